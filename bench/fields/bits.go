@@ -176,3 +176,21 @@ func simple8b(it volley.Item, offsets []int32, words, values []uint64) {
 		}
 	}
 }
+
+const streamLength = 128
+
+// streamVByte decodes each block of integers from Stream VByte: two bits of control give each one's length, of 1 to 4 bytes.
+//
+//volley:kernel
+func streamVByte(it volley.Item, offsets []int32, controls, data []byte, values []uint32) {
+	at := int(offsets[it.X])
+	for i := it.X * streamLength; i < (it.X+1)*streamLength; i++ {
+		length := int(controls[i/4]>>(i%4*2)&3) + 1
+		var value uint32
+		for k := range length {
+			value |= uint32(data[at+k]) << (8 * k)
+		}
+		values[i] = value
+		at += length
+	}
+}

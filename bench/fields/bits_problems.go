@@ -53,6 +53,10 @@ var bitProblems = []p.Problem{
 		offsets, words := series(blocks)
 		return p.Launch(simple8bKernel, p.Over(blocks), p.In(offsets), p.In(words), p.Exact[uint64](blocks*blockLength))
 	}),
+	p.New("bits", "streamvbyte", 1024, 125_000, func(blocks int) p.Job {
+		offsets, controls, data := streams(blocks)
+		return p.Launch(streamVByteKernel, p.Over(blocks), p.In(offsets), p.In(controls), p.In(data), p.Exact[uint32](blocks*streamLength))
+	}),
 }
 
 // postings returns blocks whose mean gaps are from 4 to 8,192, so that a gap takes one to three bytes.
@@ -101,4 +105,19 @@ func packWord(values []uint64) (word uint64, count int) {
 		return uint64(selector)<<60 | word, packing.count
 	}
 	panic("a value has more than 60 bits")
+}
+
+// streams returns encoded blocks of integers that have up to 1 to 28 bits.
+func streams(blocks int) (offsets []int32, controls, data []byte) {
+	offsets, controls = make([]int32, blocks+1), make([]byte, blocks*streamLength/4)
+	for i := range blocks * streamLength {
+		value := workload.Hash(1, i) >> (4 + workload.Hash(2, i)%28)
+		data = append(data, byte(value))
+		for value >>= 8; value != 0; value >>= 8 {
+			data = append(data, byte(value))
+			controls[i/4] += 1 << (i % 4 * 2)
+		}
+		offsets[i/streamLength+1] = int32(len(data))
+	}
+	return offsets, controls, data
 }

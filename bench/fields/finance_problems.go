@@ -69,6 +69,10 @@ var financeProblems = []p.Problem{
 		returns := workload.Fill(n*days, func(i int) float64 { return between(4, i, -0.02, 0.02) + between(5, i, -0.02, 0.02) })
 		return p.Launch(garchKernel, p.Over(n), p.Value(days), p.In(models), p.In(returns), p.Exact[float64](n).Within(1e-11))
 	}),
+	p.New("finance", "rsi", 256, 32_000, func(n int) p.Job {
+		const days, period = 252, 14
+		return p.Launch(rsiKernel, p.Over(n), p.Value(days), p.Value(period), p.In(closingPrices(n, days)), p.Exact[float64](n*(days-1)).Within(1e-11))
+	}),
 }
 
 // call returns quote i, priced at a volatility of 15 to 60%.
@@ -78,4 +82,17 @@ func call(i int) quote {
 	deviation := between(3, i, 0.15, 0.6) * math.Sqrt(years)
 	d1 := math.Log(forward/strike)/deviation + deviation/2
 	return quote{forward, strike, years, forward*cumulative(d1) - strike*cumulative(d1-deviation)}
+}
+
+// closingPrices returns a random walk for each asset, in whole cents.
+func closingPrices(assets, days int) []float64 {
+	closes := make([]float64, assets*days)
+	for i := range closes {
+		price := between(1, i, 10, 200)
+		if i%days > 0 {
+			price = closes[i-1] * between(2, i, 0.98, 1.02)
+		}
+		closes[i] = math.Round(100*price) / 100
+	}
+	return closes
 }

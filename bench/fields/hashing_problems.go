@@ -52,6 +52,9 @@ var hashingProblems = []p.Problem{
 		keys := workload.Fill(n, func(i int) [2]uint64 { return [2]uint64{p.Word(2, i), p.Word(3, i)} })
 		return p.Launch(sipHashKernel, p.Over(n), p.Words(1, 2), p.In(keys), p.Exact[uint64](n))
 	}),
+	p.New("hashing", "adler32", 256, 24_000, func(n int) p.Job {
+		return p.Launch(adler32Kernel, p.Over(n), p.Bytes(1, n*pageSize), p.Exact[uint32](n))
+	}),
 }
 
 // filterOfSome returns a Bloom filter that holds two fifths of the keys, chosen at random.

@@ -82,6 +82,11 @@ var imageProblems = []p.Problem{
 		return p.Launch(harrisKernel, p.Over(width, height), p.Value(width), p.Value[float32](0.04),
 			p.Between(1, (width+4)*(height+4), 0, 1), p.Floats(width*height).Within(2e-4))
 	}),
+	p.New("images", "warp", 400, 4000, func(width int) p.Job {
+		height := width * 3 / 4
+		return p.Launch(warpKernel, p.Over(width, height), p.Value(width), p.Value(height), p.In(rotation(width, height)),
+			p.Bytes(1, width*height), p.Exact[uint8](width*height).Within(1))
+	}),
 }
 
 func pixels(stream uint32, n int) []color.NRGBA {
@@ -110,4 +115,11 @@ func dctBasis(i int) float32 {
 		return float32(math.Sqrt(0.125))
 	}
 	return float32(math.Cos(float64((2*x+1)*u)*math.Pi/16) / 2)
+}
+
+// rotation turns an image about its centre by some 10 degrees. It has so few bits that coordinates are exact, fused or not.
+func rotation(width, height int) []float32 {
+	const sin, cos = 89.0 / 512, 504.0 / 512
+	x, y := float32(width/2), float32(height/2)
+	return []float32{cos, -sin, x - cos*x + sin*y, sin, cos, y - sin*x - cos*y}
 }

@@ -75,4 +75,9 @@ var neuralProblems = []p.Problem{
 		return p.Launch(depthwiseKernel, p.Over(channels, n, n), p.Value(n), p.Value(channels), p.Between(1, 9*channels, -1, 1),
 			p.Between(2, channels, -1, 1), p.Between(3, (n+2)*(n+2)*channels, 0, 6), p.Floats(n*n*channels))
 	}),
+	p.New("neural", "crossentropy", 128, 16_000, func(n int) p.Job {
+		const classes = 1000
+		labels := workload.Fill(n, func(i int) int32 { return int32(workload.Hash(2, i) % classes) })
+		return p.Launch(crossEntropyKernel, p.Over(n), p.Value(classes), p.Between(1, n*classes, -8, 8), p.In(labels), p.Floats(n), p.Floats(n*classes))
+	}),
 }

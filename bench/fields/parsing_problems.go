@@ -62,6 +62,9 @@ var parsingProblems = []p.Problem{
 	p.New("parsing", "uuids", 1<<14, 2_000_000, func(n int) p.Job {
 		return p.Launch(uuidsKernel, p.Over(n), p.In(uuidColumn(n)), p.Exact[uuid](n), p.Exact[bool](n))
 	}),
+	p.New("parsing", "jsonmarks", 1<<13, 1_000_000, func(n int) p.Job {
+		return p.Launch(jsonMarksKernel, p.Over(n), p.In(jsonLines(64*n)), p.Exact[marks](n))
+	}),
 }
 
 // decimalColumn returns amounts of up to five digits and two decimals, a fifth of them negative.
@@ -169,4 +172,15 @@ func uuidColumn(n int) (text []byte) {
 		}
 	}
 	return text
+}
+
+// jsonLines returns the first bytes of a log that has an object on each line.
+func jsonLines(size int) (text []byte) {
+	messages := []string{`ok`, `cache miss, asking the origin`, `no such key: \"colour\"`, `cannot open C:\\data\\café.txt`, `slow query\n\tSELECT 1`}
+	for i := 0; len(text) < size; i++ {
+		text = fmt.Appendf(text, `{"id": %d, "user": "%x", "message": "%s", "timings": [%d, %d], "peer": {"port": %d}}`,
+			i, workload.Hash(1, i), messages[workload.Hash(2, i)%uint32(len(messages))], workload.Hash(3, i)%100, workload.Hash(4, i)%5000, uint16(workload.Hash(5, i)))
+		text = append(text, []string{"\n", "\n", "\r\n", "\t\n"}[workload.Hash(6, i)%4]...)
+	}
+	return text[:size]
 }

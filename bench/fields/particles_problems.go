@@ -60,6 +60,17 @@ var particleProblems = []p.Problem{
 		return p.Launch(rdfKernel, p.Over(n), p.Value(solvents), p.Value(bins), p.Value[float32](box),
 			p.In(atoms(1, n, box)), p.In(atoms(2, solvents, box)), p.Sums(make([]int64, bins)))
 	}),
+	p.New("particles_svml", "ewald", 256, 8192, func(n int) p.Job {
+		const count, box = 1000, 30
+		ions := workload.Fill(count, func(i int) pointCharge {
+			return pointCharge{between(1, i, 0, box), between(2, i, 0, box), between(3, i, 0, box), float64(1 - i%2*2)}
+		})
+		waves := workload.Fill(n, func(i int) wavevector {
+			const unit = 2 * math.Pi / box
+			return wavevector{unit * float64(i%25-12), unit * float64(i/25%25-12), unit * float64(i/625)}
+		})
+		return p.Launch(ewaldKernel, p.Over(n), p.Value(count), p.In(ions), p.In(waves), p.Exact[factor](n).Within(1e-10))
+	}),
 }
 
 func vectorBetween(stream uint32, i int, least, limit float64) vector {

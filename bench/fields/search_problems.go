@@ -89,6 +89,10 @@ var searchProblems = []p.Problem{
 		candidates := workload.Fill(n, func(i int) int32 { return int32(workload.Hash(3, i) % uint32(stored)) })
 		return p.Launch(rerankKernel, p.Over(n), p.Value(dim), p.Between(1, dim, -1, 1), p.In(vectors), p.In(candidates), p.Floats(n))
 	}),
+	p.New("search", "normalise", 256, 50_000, func(n int) p.Job {
+		const dim = 384
+		return p.Launch(normaliseKernel, p.Over(n), p.Value(dim), p.Between(1, n*dim, -1, 1), p.Floats(n*dim))
+	}),
 }
 
 // appendTerms adds one embedding, whose IDs rise to about 1,000. It draws on the given stream and the next.

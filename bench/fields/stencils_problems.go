@@ -58,4 +58,9 @@ var stencilProblems = []p.Problem{
 		return p.Launch(fdtdKernel, p.Over(n, n, n), p.Value(n), p.Value[float32](0.57),
 			electric(1), electric(2), electric(3), magnetic(4), magnetic(5), magnetic(6))
 	}),
+	p.New("stencils", "coarsen", 31, 127, func(n int) p.Job {
+		side := 2*n + 1
+		fine := workload.Fill(side*side*side, func(i int) float64 { return between(1, i, -1, 1) })
+		return p.Launch(coarsenKernel, p.Over(n, n, n), p.Value(n), p.In(fine), p.Exact[float64](n*n*n).Within(1e-13))
+	}),
 }

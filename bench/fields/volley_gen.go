@@ -2388,6 +2388,209 @@ v20=v7+1;POLL(17,end)v6=v16;v7=v20;}END}
 	},
 }
 
+// streamVByteKernel launches the kernel streamVByte.
+var streamVByteKernel streamVByteLauncher
+
+// streamVByteLauncher is the type of streamVByteKernel.
+type streamVByteLauncher struct{}
+
+// Run runs streamVByte for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (streamVByteLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, controls []byte, data []byte, values []uint32) error {
+	kernel := &volley_streamVByteKernel
+	var args volley_streamVByteKernel_args
+	args.offsets = offsets
+	args.controls = controls
+	args.data = data
+	args.values = values
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs streamVByte for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (streamVByteLauncher) Call(n int, offsets []int32, controls []byte, data []byte, values []uint32) {
+	kernel := &volley_streamVByteKernel
+	var args volley_streamVByteKernel_args
+	args.offsets = offsets
+	args.controls = controls
+	args.data = data
+	args.values = values
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_streamVByteKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_streamVByteKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_streamVByteKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		streamVByte(volley.Item{}, args.offsets, args.controls, args.data, args.values)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (streamVByteLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], controls *volley.Array[byte], data *volley.Array[byte], values *volley.Array[uint32]) volley.Event {
+	var args volley_streamVByteKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.controls = launch.Slice(controls)
+	args.data = launch.Slice(data)
+	args.values = launch.Slice(values)
+	return volley_streamVByteKernel.Enqueue(q, &r, &args)
+}
+
+type volley_streamVByteKernel_args struct {
+	offsets  []int32
+	controls []byte
+	data     []byte
+	values   []uint32
+}
+
+var volley_streamVByteKernel = launch.Kernel[volley_streamVByteKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_streamVByteKernel_args) launch.None {
+		streamVByte(it, args.offsets, args.controls, args.data, args.values)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_streamVByteKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_streamVByteKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 763562, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_streamVByteKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 282140, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_streamVByteKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1030895, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "streamVByte",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "streamVByte",
+		Params:   []string{"offsets", "controls", "data", "values"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bits.go:187: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "controls",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".controls []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "data",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".data []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".values []uint32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 186, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 188, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 188, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 191, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 191, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 193, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Lt, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 1, B: 5}, 5: {Op: footprint.Const, Imm: 128},
+				6: {Op: footprint.Trips, A: 2}, 7: {Op: footprint.Add, A: 4, B: 5}, 8: {Op: footprint.Div, A: 3, B: 9},
+				9: {Op: footprint.Const, Imm: 4}, 10: {Op: footprint.Add, A: 11, B: 12}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.Trips, A: 13}, 13: {Op: footprint.Lt, A: 12, B: 14}, 14: {Op: footprint.Add, A: 15, B: 32},
+				15: {Op: footprint.Unsigned, A: 16, Imm: 8}, 16: {Op: footprint.BitAnd, A: 17, B: 31}, 17: {Op: footprint.Unsigned, A: 18, Imm: 8},
+				18: {Op: footprint.Shr, A: 19, B: 21}, 19: {Op: footprint.Unsigned, A: 20, Imm: 8}, 20: {Op: footprint.Unknown},
+				21: {Op: footprint.Unsigned, A: 22, Imm: 8}, 22: {Op: footprint.Either, A: 23, B: 29}, 23: {Op: footprint.When, A: 24, B: 25},
+				24: {Op: footprint.LeU, A: 25, B: 28}, 25: {Op: footprint.Mul, A: 26, B: 27}, 26: {Op: footprint.Rem, A: 3, B: 9},
+				27: {Op: footprint.Const, Imm: 2}, 28: {Op: footprint.Const, Imm: 8}, 29: {Op: footprint.When, A: 30, B: 28},
+				30: {Op: footprint.LtU, A: 28, B: 25}, 31: {Op: footprint.Const, Imm: 3}, 32: {Op: footprint.Const, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 2, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Read, Index: 10, Guard: 2, Stride: 1, Size: 1},
+				{Buffer: 3, Kind: footprint.Write, Index: 3, Guard: 2, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"bits.go:186", "bits.go:188", "bits.go:191", "bits.go:193"},
+			ElemSizes: []int{4, 1, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "streamLength", File: "bits.go", Length: 25, Hash: 0xd6e4246f5ce583fa},
+			{Name: "streamVByte", File: "bits.go", Length: 464, Hash: 0xaed861b79d6fff73},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v7,v15;u32 v1,v11,v13,v16;u64 v2,v3,v4,v5,v6,v8,v9,v10,v12,v14,v17,v18,v19;START(end)
+#line 186 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];
+v2=x*128;v3=v2+128;v4=(u64)(i32)v1;v5=v2;for(;;){if(!((i64)v5<(i64)v3)){break;}
+v6=(u64)((i64)v5/4);CHECK(v6<a->len[1],1,v6,a->len[1],end)v7=G(u8,1)[v6];v8=((u64)((i64)v5%4))*2;CHECK(0<=(i64)v8,2,0,0,end)v9=(u64)((u8)((u32)(shru_u8(v7,(u8)(minu_u64(v8,8))))&3));v10=v9+1;
+#line 190
+v11=0;v12=0;for(;;){if(!((i64)v12<(i64)v10)){v13=v11;break;}
+v14=v4+v12;CHECK(v14<a->len[2],3,v14,a->len[2],end)v15=G(u8,2)[v14];v16=v11|(shl_u32((u32)v15,(u32)(v12*8)));
+#line 190
+v17=v12+1;v11=v16;v12=v17;}
+#line 193
+CHECK(v5<a->len[3],5,v5,a->len[3],end)G(u32,3)[v5]=v13;
+v18=(v4+v9)+1;
+#line 187
+v19=v5+1;POLL(109,end)v4=v18;v5=v19;}END}
+ITEM(fast){BEGIN u8 v7,v14;u32 v1,v10,v12,v15;u64 v2,v3,v4,v5,v6,v8,v9,v11,v13,v16,v17,v18;
+#line 186 "go_file_0"
+v1=G(u32,0)[x];
+v2=x*128;v3=v2+128;v4=(u64)(i32)v1;v5=v2;for(;;){if(!((i64)v5<(i64)v3)){break;}
+v6=(u64)(u32)v5;v7=G(u8,1)[v6/4];v8=(u64)((u8)((u32)(shru_u8(v7,(u8)((v6%4)*2)))&3));v9=v8+1;
+#line 190
+v10=0;v11=0;for(;;){if(!((i64)v11<(i64)v9)){v12=v10;break;}
+v13=v4+v11;CHECK(v13<a->len[2],3,v13,a->len[2],end)v14=G(u8,2)[v13];v15=v10|(shl_u32((u32)v14,(u32)(v11*8)));
+#line 190
+v16=v11+1;v10=v15;v11=v16;}
+#line 193
+G(u32,3)[v5]=v12;
+v17=(v4+v8)+1;
+#line 187
+v18=v5+1;v4=v17;v5=v18;}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
+			Buffers:    4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 const:4 mul:4,5 const:-2147483648 add:6,7 min:8,1 len:3 add:10,7 min:9,11 const:2147483520 add:12,13 const:7 shr:14,15 const:1 add:16,17 len:0 min:18,19 min:3,20 const:6 const:9223372036854775807 item:0 const:128 mul:24,25 add:26,25 add:27,17 add:26,1 sub:28,29 max:30,1 div:31,17 add:32,17 min:23,33 const:103 mul:34,35 add:22,36 results:2,21,37",
+			Cost:       3992,
+			FastFaults: true,
+			Polls:      true,
+		},
+	},
+}
+
 // revenueKernel launches the kernel revenue.
 var revenueKernel revenueLauncher
 
@@ -4505,6 +4708,203 @@ G(f64,2)[x]=(-v9)*0.5;END}
 			Fast:     true,
 			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:0 len:2 min:20,21 min:22,6 min:19,23 const:-1 add:24,25 mul:5,26 add:13,27 lt:28,1 sub:3,29 and:18,30 sub:1,5 cap:1 add:32,33 mul:32,2 add:34,35 lt:36,1 sub:3,37 and:31,38 mul:32,26 add:34,40 lt:41,1 sub:3,42 and:39,43 select:44,24,2 const:15 const:9223372036854775807 add:5,3 add:1,1 sub:48,49 max:50,1 div:51,3 add:52,3 min:47,53 const:80 mul:54,55 add:46,56 results:2,45,57",
 			Cost:     729,
+			Polls:    true,
+		},
+	},
+}
+
+// rsiKernel launches the kernel rsi.
+var rsiKernel rsiLauncher
+
+// rsiLauncher is the type of rsiKernel.
+type rsiLauncher struct{}
+
+// Run runs rsi for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (rsiLauncher) Run(ctx context.Context, r volley.Range, days int, period int, closes []float64, indexes []float64) error {
+	kernel := &volley_rsiKernel
+	var args volley_rsiKernel_args
+	args.days = days
+	args.period = period
+	args.closes = closes
+	args.indexes = indexes
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs rsi for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (rsiLauncher) Call(n int, days int, period int, closes []float64, indexes []float64) {
+	kernel := &volley_rsiKernel
+	var args volley_rsiKernel_args
+	args.days = days
+	args.period = period
+	args.closes = closes
+	args.indexes = indexes
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 8).Apart(launch.Capacity(unsafe.Pointer(&args), 40, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_rsiKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_rsiKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_rsiKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		rsi(volley.Item{}, args.days, args.period, args.closes, args.indexes)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (rsiLauncher) Enqueue(q *volley.Queue, r volley.Range, days int, period int, closes *volley.Array[float64], indexes *volley.Array[float64]) volley.Event {
+	var args volley_rsiKernel_args
+	args.days = days
+	args.period = period
+	args.closes = launch.Slice(closes)
+	args.indexes = launch.Slice(indexes)
+	return volley_rsiKernel.Enqueue(q, &r, &args)
+}
+
+type volley_rsiKernel_args struct {
+	days    int
+	period  int
+	closes  []float64
+	indexes []float64
+}
+
+var volley_rsiKernel = launch.Kernel[volley_rsiKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_rsiKernel_args) launch.None {
+		rsi(it, args.days, args.period, args.closes, args.indexes)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_rsiKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_rsiKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 495616, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_rsiKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 284005, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_rsiKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 786066, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "rsi",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "rsi",
+		Params:   []string{"days", "period", "closes", "indexes"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:224: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".days int"},
+			{Path: []int{1}, Offset: 8, Shape: ".period int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "closes",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".closes []float64"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "indexes",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".indexes []float64"},
+				Use:   launch.Written | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 224, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 224, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 225, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 225, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 228, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 228, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 232, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 234, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 13}, 2: {Op: footprint.And, A: 3, B: 8},
+				3: {Op: footprint.Lt, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Trips, A: 3},
+				6: {Op: footprint.Const, Imm: 1}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.LeU, A: 9, B: 11},
+				9: {Op: footprint.Mul, A: 10, B: 7}, 10: {Op: footprint.Item}, 11: {Op: footprint.Mul, A: 12, B: 7},
+				12: {Op: footprint.Add, A: 10, B: 6}, 13: {Op: footprint.LtU, A: 4, B: 7}, 14: {Op: footprint.Add, A: 15, B: 6},
+				15: {Op: footprint.Add, A: 9, B: 5}, 16: {Op: footprint.And, A: 1, B: 17}, 17: {Op: footprint.LtU, A: 5, B: 7},
+				18: {Op: footprint.And, A: 19, B: 27}, 19: {Op: footprint.And, A: 20, B: 17}, 20: {Op: footprint.And, A: 21, B: 13},
+				21: {Op: footprint.And, A: 3, B: 22}, 22: {Op: footprint.LeU, A: 23, B: 26}, 23: {Op: footprint.Mul, A: 10, B: 24},
+				24: {Op: footprint.Add, A: 7, B: 25}, 25: {Op: footprint.Const, Imm: -1}, 26: {Op: footprint.Mul, A: 12, B: 24},
+				27: {Op: footprint.LtU, A: 5, B: 24}, 28: {Op: footprint.Add, A: 23, B: 5},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 16, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 28, Guard: 18, Stride: 8, Size: 8, ToCap: true},
+			},
+			Lines:     []string{"finance.go:228", "finance.go:228", "finance.go:232"},
+			ElemSizes: []int{8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "rsi", File: "finance.go", Length: 616, Hash: 0x6d5d49990ff548b8},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v9,v10,v12,v20;f64 v7,v8,v11,v13,v14,v15,v16,v17,v18,v19;START(end)
+#line 224 "go_file_0"
+v1=x*a->scalar[0];v2=x+1;v3=a->scalar[0]*v2;CHECK(v3<=a->cap[0],0,v3,a->cap[0],end)CHECK(v1<=v3,1,v1,v3,end)
+v4=a->scalar[0]-1;v5=x*v4;v6=v2*v4;CHECK(v6<=a->cap[1],2,v6,a->cap[1],end)CHECK(v5<=v6,3,v5,v6,end)
+#line 227
+v7=0.0;v8=0.0;v9=1;for(;;){if(!((i64)v9<(i64)a->scalar[0])){break;}
+CHECK(v9<a->scalar[0],4,v9,a->scalar[0],end)v10=v1+v9;v11=G(f64,0)[v10];v12=v9-1;CHECK(v12<a->scalar[0],5,v12,a->scalar[0],end)v13=G(f64,0)[v10-1];v14=v11-v13;v15=(f64)(i64)(min_u64(v9,a->scalar[1]));
+v16=v15-1.0;v17=(fma_f64(v7,v16,max_f64(v14,0.0)))/v15;
+v18=(fma_f64(v8,v16,max_f64(-v14,0.0)))/v15;
+v19=v17+v18;if(v19==0.0){
+CHECK(v12<v4,6,v12,v4,end)G(f64,1)[(v5+v9)-1]=50.0;}else{
+#line 234
+CHECK(v12<v4,7,v12,v4,end)G(f64,1)[(v5+v9)-1]=(v17*100.0)/v19;}
+#line 227
+v20=v9+1;POLL(36,end)v7=v17;v8=v18;v9=v20;}END}
+ITEM(fast){BEGIN u64 v1,v2,v5,v6,v15;f64 v3,v4,v7,v8,v9,v10,v11,v12,v13,v14;
+#line 224 "go_file_0"
+v1=x*a->scalar[0];
+v2=x*(a->scalar[0]-1);
+#line 227
+v3=0.0;v4=0.0;v5=1;for(;;){if(!((i64)v5<(i64)a->scalar[0])){break;}
+v6=v1+v5;v7=G(f64,0)[v6];v8=G(f64,0)[v6-1];v9=v7-v8;v10=(f64)(i64)(min_u64(v5,a->scalar[1]));
+v11=v10-1.0;v12=(fma_f64(v3,v11,max_f64(v9,0.0)))/v10;
+v13=(fma_f64(v4,v11,max_f64(-v9,0.0)))/v10;
+v14=v12+v13;if(v14==0.0){
+G(f64,1)[(v2+v5)-1]=50.0;}else{
+#line 234
+G(f64,1)[(v2+v5)-1]=(v12*100.0)/v14;}
+#line 227
+v15=v5+1;v3=v12;v4=v13;v5=v15;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:-1 add:5,10 const:0 lt:11,12 sub:3,13 and:9,14 min:5,12 mul:5,2 add:16,17 lt:18,12 sub:3,19 and:15,20 end:0 min:22,6 add:23,10 mul:5,24 add:16,25 lt:26,12 sub:3,27 and:21,28 sub:12,5 cap:0 add:30,31 mul:30,2 add:32,33 lt:34,12 sub:3,35 and:29,36 mul:30,24 add:32,38 lt:39,12 sub:3,40 and:37,41 min:5,3 mul:11,2 add:43,44 add:45,10 lt:46,12 sub:3,47 and:42,48 mul:11,24 add:43,50 add:51,10 lt:52,12 sub:3,53 and:49,54 cap:1 add:30,56 sub:3,5 mul:58,2 add:57,59 add:60,3 lt:61,12 sub:3,62 and:55,63 mul:58,24 add:57,65 add:66,3 lt:67,12 sub:3,68 and:64,69 select:70,23,2 const:5 const:9223372036854775807 add:5,3 add:3,12 sub:74,75 max:76,12 div:77,3 add:78,3 min:73,79 const:29 mul:80,81 add:72,82 results:2,71,83",
+			Cost:     592,
 			Polls:    true,
 		},
 	},
@@ -7600,6 +8000,164 @@ v86=(v84^((v83*2097152)|(v83>>43)))^(((v85*(u64)0x100000000u)|(v85>>32))^(v84^(v
 			Fast:     true,
 			Interior: "first:0 const:0 max:0,1 len:0 ltu:1,3 const:1 ltu:5,3 and:4,6 end:0 len:1 len:2 min:9,10 min:8,11 select:7,12,2 const:282 results:2,13,14",
 			Cost:     290,
+		},
+	},
+}
+
+// adler32Kernel launches the kernel adler32.
+var adler32Kernel adler32Launcher
+
+// adler32Launcher is the type of adler32Kernel.
+type adler32Launcher struct{}
+
+// Run runs adler32 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (adler32Launcher) Run(ctx context.Context, r volley.Range, data []byte, checksums []uint32) error {
+	kernel := &volley_adler32Kernel
+	var args volley_adler32Kernel_args
+	args.data = data
+	args.checksums = checksums
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs adler32 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (adler32Launcher) Call(n int, data []byte, checksums []uint32) {
+	kernel := &volley_adler32Kernel
+	var args volley_adler32Kernel_args
+	args.data = data
+	args.checksums = checksums
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_adler32Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_adler32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_adler32Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		adler32(volley.Item{}, args.data, args.checksums)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (adler32Launcher) Enqueue(q *volley.Queue, r volley.Range, data *volley.Array[byte], checksums *volley.Array[uint32]) volley.Event {
+	var args volley_adler32Kernel_args
+	args.data = launch.Slice(data)
+	args.checksums = launch.Slice(checksums)
+	return volley_adler32Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_adler32Kernel_args struct {
+	data      []byte
+	checksums []uint32
+}
+
+var volley_adler32Kernel = launch.Kernel[volley_adler32Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_adler32Kernel_args) launch.None {
+		adler32(it, args.data, args.checksums)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_adler32Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_adler32Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 90130, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_adler32Kernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 52949, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_adler32Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 151265, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "adler32",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "adler32",
+		Params:   []string{"data", "checksums"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/hashing.go:263: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "data",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".data []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "checksums",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".checksums []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 263, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 263, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 267, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 11}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 3}, 5: {Op: footprint.Const, Imm: 4096},
+				6: {Op: footprint.LeU, A: 7, B: 10}, 7: {Op: footprint.Add, A: 8, B: 5}, 8: {Op: footprint.Mul, A: 9, B: 5},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Cap}, 11: {Op: footprint.LeU, A: 8, B: 7},
+				12: {Op: footprint.Add, A: 8, B: 4},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 12, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 9, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"hashing.go:263", "hashing.go:267"},
+			ElemSizes: []int{1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "adler32", File: "hashing.go", Length: 352, Hash: 0x5f52abc7ce2c30be},
+			{Name: "pageSize", File: "hashing.go", Length: 22, Hash: 0x8ee9e2330f8cb078},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v8;u32 v3,v4,v6,v7,v9,v10;u64 v1,v2,v5,v11;
+#line 263 "go_file_0"
+v1=x*4096;v2=v1+4096;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=1;v4=0;v5=0;for(;;){if(!((i64)v5<4096)){v6=v3;v7=v4;break;}v8=G(u8,0)[v1+v5];
+v9=v3+((u32)v8);
+v10=v4+v9;
+#line 263
+v11=v5+1;v3=v9;v4=v10;v5=v11;}
+#line 267
+CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=((v7%65521)*65536)|(v6%65521);END}
+ITEM(fast){BEGIN u8 v7;u32 v2,v3,v5,v6,v8,v9;u64 v1,v4,v10;
+#line 263 "go_file_0"
+v1=x*4096;v2=1;v3=0;v4=0;for(;;){if(!((i64)v4<4096)){v5=v2;v6=v3;break;}v7=G(u8,0)[v1+v4];
+v8=v2+((u32)v7);
+v9=v3+v8;
+#line 263
+v10=v4+1;v2=v8;v3=v9;v4=v10;}
+#line 267
+G(u32,1)[x]=((v6%65521)*65536)|(v5%65521);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/hashing.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 cap:0 const:-4096 add:4,5 const:12 shr:6,7 const:1 add:8,9 len:1 min:10,11 min:3,12 const:40988 results:2,13,14",
+			Cost:     175,
 		},
 	},
 }
@@ -11394,6 +11952,214 @@ G(f32,1)[x+(a->scalar[0]*y)]=fma_f32(-(v67*to_f32(a->scalar[1])),v67,(v64*v66)-(
 	},
 }
 
+// warpKernel launches the kernel warp.
+var warpKernel warpLauncher
+
+// warpLauncher is the type of warpKernel.
+type warpLauncher struct{}
+
+// Run runs warp for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (warpLauncher) Run(ctx context.Context, r volley.Range, width int, height int, m []float32, src []uint8, dst []uint8) error {
+	kernel := &volley_warpKernel
+	var args volley_warpKernel_args
+	args.width = width
+	args.height = height
+	args.m = m
+	args.src = src
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs warp for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (warpLauncher) Call(n int, width int, height int, m []float32, src []uint8, dst []uint8) {
+	kernel := &volley_warpKernel
+	var args volley_warpKernel_args
+	args.width = width
+	args.height = height
+	args.m = m
+	args.src = src
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 1).Apart(launch.Length(unsafe.Pointer(&args), 64, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_warpKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_warpKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_warpKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		warp(volley.Item{}, args.width, args.height, args.m, args.src, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (warpLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, height int, m *volley.Array[float32], src *volley.Array[uint8], dst *volley.Array[uint8]) volley.Event {
+	var args volley_warpKernel_args
+	args.width = width
+	args.height = height
+	args.m = launch.Slice(m)
+	args.src = launch.Slice(src)
+	args.dst = launch.Slice(dst)
+	return volley_warpKernel.Enqueue(q, &r, &args)
+}
+
+type volley_warpKernel_args struct {
+	width  int
+	height int
+	m      []float32
+	src    []uint8
+	dst    []uint8
+}
+
+var volley_warpKernel = launch.Kernel[volley_warpKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_warpKernel_args) launch.None {
+		warp(it, args.width, args.height, args.m, args.src, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_warpKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_warpKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6035},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_warpKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3693},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_warpKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7873},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "warp",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "warp",
+		Params:   []string{"width", "height", "m", "src", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:302: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".height int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "m",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".m []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".src []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".dst []uint8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 303, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 303, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 303, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 303, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 303, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 303, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 305, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 311, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 311, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 312, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 312, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 313, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Choice, Imm: 5}, 2: {Op: footprint.Add, A: 3, B: 8},
+				3: {Op: footprint.Add, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Mul, A: 6, B: 7},
+				6: {Op: footprint.Unknown}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Choice, Imm: 1},
+				9: {Op: footprint.Add, A: 10, B: 8}, 10: {Op: footprint.Add, A: 7, B: 3}, 11: {Op: footprint.Add, A: 12, B: 13},
+				12: {Op: footprint.Item}, 13: {Op: footprint.Mul, A: 14, B: 7}, 14: {Op: footprint.Item, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 11, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"images.go:303", "images.go:311", "images.go:312", "images.go:305"},
+			ElemSizes: []int{4, 1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "warp", File: "images.go", Length: 812, Hash: 0xb5bb6eee8225416a},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v11;u8 v18,v21,v23,v25;u64 v12,v13,v14,v17,v20,v22,v24,v27;f32 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v15,v16,v19,v26;
+#line 302 "go_file_0"
+v1=(f32)(i64)x;v2=(f32)(i64)y;
+CHECK((u64)0<a->len[0],0,0,a->len[0],end)v3=G(f32,0)[0];CHECK((u64)1<a->len[0],1,1,a->len[0],end)v4=G(f32,0)[1];CHECK((u64)2<a->len[0],2,2,a->len[0],end)v5=G(f32,0)[2];v6=((v1*v3)+(v2*v4))+v5;CHECK((u64)3<a->len[0],3,3,a->len[0],end)v7=G(f32,0)[3];CHECK((u64)4<a->len[0],4,4,a->len[0],end)v8=G(f32,0)[4];CHECK((u64)5<a->len[0],5,5,a->len[0],end)v9=G(f32,0)[5];v10=((v1*v7)+(v2*v8))+v9;
+v11=(((v6<0.0f)|(v10<0.0f))|(((f32)(i64)(a->scalar[0]-1))<=v6))|(((f32)(i64)(a->scalar[1]-1))<=v10);
+#line 301
+
+#line 304
+if(v11){
+v12=x+(y*a->scalar[0]);CHECK(v12<a->len[2],6,v12,a->len[2],end)G(u8,2)[v12]=0;goto L1;}
+#line 308
+v13=floattoint_u64_f32(v6);v14=floattoint_u64_f32(v10);
+v15=v6-((f32)(i64)v13);v16=v10-((f32)(i64)v14);
+v17=v13+(a->scalar[0]*v14);
+CHECK(v17<a->len[1],7,v17,a->len[1],end)v18=G(u8,1)[v17];v19=1.0f-v15;v20=v17+1;CHECK(v20<a->len[1],8,v20,a->len[1],end)v21=G(u8,1)[v20];
+v22=a->scalar[0]+v17;CHECK(v22<a->len[1],9,v22,a->len[1],end)v23=G(u8,1)[v22];v24=v22+1;CHECK(v24<a->len[1],10,v24,a->len[1],end)v25=G(u8,1)[v24];
+v26=(((((f32)(i32)((u32)v18))*v19)+(v15*((f32)(i32)((u32)v21))))*(1.0f-v16))+(v16*((v19*((f32)(i32)((u32)v23)))+(v15*((f32)(i32)((u32)v25)))));v27=x+(y*a->scalar[0]);CHECK(v27<a->len[2],11,v27,a->len[2],end)G(u8,2)[v27]=floattouint_u8_f32(v26+0.5f);L1:;END}
+ITEM(fast){BEGIN bool v11;u8 v17,v20,v22,v24;u64 v12,v13,v16,v19,v21,v23;f32 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v14,v15,v18,v25;
+#line 302 "go_file_0"
+v1=(f32)(i64)((u64)(i32)x);v2=(f32)(i64)y;
+v3=G(f32,0)[0];v4=G(f32,0)[1];v5=G(f32,0)[2];v6=((v1*v3)+(v2*v4))+v5;v7=G(f32,0)[3];v8=G(f32,0)[4];v9=G(f32,0)[5];v10=((v1*v7)+(v2*v8))+v9;
+v11=(((v6<0.0f)|(v10<0.0f))|(((f32)(i64)(a->scalar[0]-1))<=v6))|(((f32)(i64)(a->scalar[1]-1))<=v10);
+#line 301
+
+#line 304
+if(v11){
+G(u8,2)[x+(y*a->scalar[0])]=0;goto L1;}
+#line 308
+v12=floattoint_u64_f32(v6);v13=floattoint_u64_f32(v10);
+v14=v6-((f32)(i64)v12);v15=v10-((f32)(i64)v13);
+v16=v12+(a->scalar[0]*v13);
+CHECK(v16<a->len[1],7,v16,a->len[1],end)v17=G(u8,1)[v16];v18=1.0f-v14;v19=v16+1;CHECK(v19<a->len[1],8,v19,a->len[1],end)v20=G(u8,1)[v19];
+v21=a->scalar[0]+v16;CHECK(v21<a->len[1],9,v21,a->len[1],end)v22=G(u8,1)[v21];v23=v21+1;CHECK(v23<a->len[1],10,v23,a->len[1],end)v24=G(u8,1)[v23];
+v25=(((((f32)(i32)((u32)v17))*v18)+(v14*((f32)(i32)((u32)v20))))*(1.0f-v15))+(v15*((v18*((f32)(i32)((u32)v22)))+(v14*((f32)(i32)((u32)v24)))));G(u8,2)[x+(y*a->scalar[0])]=floattouint_u8_f32(v25+0.5f);L1:;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:    3,
+			Scalars:    2,
+			Fast:       true,
+			Interior:   "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 const:-2147483647 max:5,6 max:0,7 len:0 ltu:1,9 const:1 ltu:11,9 and:10,12 const:2 ltu:14,9 and:13,15 const:3 ltu:17,9 and:16,18 const:4 ltu:20,9 and:19,21 const:5 ltu:23,9 and:22,24 const:1073741824 const:536870912 add:2,27 ltu:26,28 sub:11,29 and:25,30 add:3,27 ltu:26,32 sub:11,33 and:31,34 end:0 len:2 add:5,37 const:2147483648 min:38,39 min:36,40 select:35,41,8 const:83 results:8,42,43",
+			Cost:       98,
+			FastFaults: true,
+		},
+	},
+}
+
 // geluKernel launches the kernel gelu.
 var geluKernel geluLauncher
 
@@ -14518,6 +15284,251 @@ G(f32,3)[x+(a->scalar[1]*(y+(a->scalar[0]*z)))]=min_f32(max_f32(fma_f32(v23,v24,
 	},
 }
 
+// crossEntropyKernel launches the kernel crossEntropy.
+var crossEntropyKernel crossEntropyLauncher
+
+// crossEntropyLauncher is the type of crossEntropyKernel.
+type crossEntropyLauncher struct{}
+
+// Run runs crossEntropy for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (crossEntropyLauncher) Run(ctx context.Context, r volley.Range, classes int, logits []float32, labels []int32, losses []float32, gradients []float32) error {
+	kernel := &volley_crossEntropyKernel
+	var args volley_crossEntropyKernel_args
+	args.classes = classes
+	args.logits = logits
+	args.labels = labels
+	args.losses = losses
+	args.gradients = gradients
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs crossEntropy for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (crossEntropyLauncher) Call(n int, classes int, logits []float32, labels []int32, losses []float32, gradients []float32) {
+	kernel := &volley_crossEntropyKernel
+	var args volley_crossEntropyKernel_args
+	args.classes = classes
+	args.logits = logits
+	args.labels = labels
+	args.losses = losses
+	args.gradients = gradients
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_crossEntropyKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_crossEntropyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_crossEntropyKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		crossEntropy(volley.Item{}, args.classes, args.logits, args.labels, args.losses, args.gradients)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (crossEntropyLauncher) Enqueue(q *volley.Queue, r volley.Range, classes int, logits *volley.Array[float32], labels *volley.Array[int32], losses *volley.Array[float32], gradients *volley.Array[float32]) volley.Event {
+	var args volley_crossEntropyKernel_args
+	args.classes = classes
+	args.logits = launch.Slice(logits)
+	args.labels = launch.Slice(labels)
+	args.losses = launch.Slice(losses)
+	args.gradients = launch.Slice(gradients)
+	return volley_crossEntropyKernel.Enqueue(q, &r, &args)
+}
+
+type volley_crossEntropyKernel_args struct {
+	classes   int
+	logits    []float32
+	labels    []int32
+	losses    []float32
+	gradients []float32
+}
+
+var volley_crossEntropyKernel = launch.Kernel[volley_crossEntropyKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_crossEntropyKernel_args) launch.None {
+		crossEntropy(it, args.classes, args.logits, args.labels, args.losses, args.gradients)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_crossEntropyKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_crossEntropyKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 231618, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_crossEntropyKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 138217, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_crossEntropyKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 360527, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "crossEntropy",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "crossEntropy",
+		Params:   []string{"classes", "logits", "labels", "losses", "gradients"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:237: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".classes int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "logits",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".logits []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "labels",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".labels []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "losses",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".losses []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "gradients",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".gradients []float32"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 237, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 237, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 238, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 238, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 239, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 245, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 246, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 249, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 251, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 252, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 253, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 253, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.LeU, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Mul, A: 6, B: 4},
+				6: {Op: footprint.Add, A: 3, B: 7}, 7: {Op: footprint.Const, Imm: 1}, 8: {Op: footprint.And, A: 9, B: 1},
+				9: {Op: footprint.Lt, A: 10, B: 4}, 10: {Op: footprint.Trips, A: 9}, 11: {Op: footprint.Add, A: 2, B: 10},
+				12: {Op: footprint.And, A: 13, B: 1}, 13: {Op: footprint.Lt, A: 14, B: 4}, 14: {Op: footprint.Trips, A: 13},
+				15: {Op: footprint.Add, A: 2, B: 14}, 16: {Op: footprint.And, A: 17, B: 20}, 17: {Op: footprint.And, A: 1, B: 18},
+				18: {Op: footprint.LtU, A: 3, B: 19}, 19: {Op: footprint.Len, Imm: 1}, 20: {Op: footprint.LtU, A: 21, B: 4},
+				21: {Op: footprint.Signed, A: 22, Imm: 32}, 22: {Op: footprint.Unknown}, 23: {Op: footprint.Add, A: 2, B: 21},
+				24: {Op: footprint.And, A: 12, B: 25}, 25: {Op: footprint.LtU, A: 14, B: 4}, 26: {Op: footprint.And, A: 27, B: 30},
+				27: {Op: footprint.And, A: 28, B: 1}, 28: {Op: footprint.Lt, A: 29, B: 4}, 29: {Op: footprint.Trips, A: 28},
+				30: {Op: footprint.LtU, A: 29, B: 4}, 31: {Op: footprint.Add, A: 2, B: 29},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 8, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 12, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 23, Guard: 16, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 3, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 3, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 15, Guard: 24, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 15, Guard: 24, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 31, Guard: 26, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 31, Guard: 26, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 23, Guard: 16, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 23, Guard: 16, Stride: 4, Size: 4, ToCap: true, Certain: true},
+			},
+			Lines:     []string{"neural.go:239", "neural.go:240", "neural.go:244", "neural.go:253", "neural.go:251", "neural.go:253", "neural.go:245", "neural.go:246", "neural.go:249", "neural.go:249", "neural.go:252", "neural.go:252"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "crossEntropy", File: "neural.go", Length: 719, Hash: 0xd1bc43dad77241a1},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v46;u32 v27,v37,v41,v42,v47,v48;u64 v1,v2,v5,v9,v11,v13,v32,v33,v34,v36,v38,v39;f32 v3,v4,v6,v7,v8,v10,v12,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v28,v29,v30,v31,v35,v40,v43,v44,v45,v49,v50,v51,v52,v53;START(end)
+#line 237 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+CHECK(v2<=a->cap[3],2,v2,a->cap[3],end)
+CHECK((u64)0<a->scalar[0],4,0,a->scalar[0],end)v3=G(f32,0)[v1];
+v4=v3;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}v7=G(f32,0)[v1+v5];
+v8=max_f32(v4,v7);
+#line 240
+v9=v5+1;POLL(8,end)v4=v8;v5=v9;}
+#line 244
+v10=0.0f;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v10;break;}v13=v1+v11;v14=G(f32,0)[v13];
+v15=v14-v6;v16=fma_f32(v15,1.442695f,1.2582912e+07f);v17=v16-1.2582912e+07f;v18=fma_f32(v17,1.9046542e-09f,fma_f32(v17,(-0.6931472f),v15));v19=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v18,0.008366556f),v18,0.041667506f),v18,0.16666543f),v18,0.49999997f),v18,1.0f),v18,1.0f);v20=to_f32((bits_f32(v19))+((bits_f32(v16))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v15))&2147483647))){v21=min_f32(max_f32(v15,(-105.0f)),105.0f);v22=fma_f32(v21,1.442695f,1.2582912e+07f);v23=v22-1.2582912e+07f;v24=fma_f32(v23,1.9046542e-09f,fma_f32(v23,(-0.6931472f),v21));v25=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v24,0.008366556f),v24,0.041667506f),v24,0.16666543f),v24,0.49999997f),v24,1.0f),v24,1.0f);v26=fma_f32(v23,0.5f,1.2582912e+07f);v27=((bits_f32(v22+(-(v26-1.2582912e+07f))))*8388608)+1065353216;v28=(to_f32(v27))*(v25*(to_f32(((bits_f32(v26))*8388608)+1065353216)));v29=v28;}else{v29=v20;}CHECK(v11<a->scalar[0],5,v11,a->scalar[0],end)G(f32,3)[v13]=v29;
+v30=G(f32,3)[v13];v31=v10+v30;
+#line 244
+v32=v11+1;POLL(59,end)v10=v31;v11=v32;}
+#line 248
+v33=0;for(;;){if(!((i64)v33<(i64)a->scalar[0])){break;}
+CHECK(v33<a->scalar[0],7,v33,a->scalar[0],end)v34=v1+v33;v35=G(f32,3)[v34];G(f32,3)[v34]=v35/v12;
+#line 248
+v36=v33+1;POLL(11,end)v33=v36;}
+#line 251
+CHECK(x<a->len[1],8,x,a->len[1],end)v37=G(u32,1)[x];
+v38=(u64)(i32)v37;CHECK(v38<a->scalar[0],9,v38,a->scalar[0],end)v39=v1+v38;v40=G(f32,3)[v39];G(f32,3)[v39]=v40-1.0f;
+v41=bits_f32(v12);v42=v41-1060439283;v43=(to_f32(v41-(v42&(u32)-8388608)))-1.0f;v44=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v43,(-0.1431215f)),v43,0.14917637f),v43,(-0.16569787f)),v43,0.19962049f),v43,(-0.2500179f)),v43,0.3333395f);v45=fma_f32((f32)(i32)((u32)((i32)v42>>23)),0.6931472f,fma_f32(v43*v43,fma_f32(v44,v43,(-0.4999999f)),v43));if(RARELY((i32)(v41+8388608)<16777216)){v46=v12<1.1754944e-38f;v47=bits_f32(v46?(v12*1.1529215e+18f):v12);v48=v47-1060439283;v49=(to_f32(v47-(v48&(u32)-8388608)))-1.0f;v50=(f32)(i32)((u32)((i32)v48>>23));v51=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v49,(-0.1431215f)),v49,0.14917637f),v49,(-0.16569787f)),v49,0.19962049f),v49,(-0.2500179f)),v49,0.3333395f);v52=(0.0f<v12)?((v12==to_f32(0x7f800000u))?v12:(fma_f32(v46?(v50-60.0f):v50,0.6931472f,fma_f32(v49*v49,fma_f32(v51,v49,(-0.4999999f)),v49)))):((v12==0.0f)?to_f32(0xff800000u):to_f32(0x7fc00000u));}else{v52=v45;}v53=G(f32,0)[v39];CHECK(x<a->len[2],11,x,a->len[2],end)G(f32,2)[x]=(v6+v52)-v53;END}
+ITEM(fast){BEGIN bool v45;u32 v26,v36,v40,v41,v46,v47;u64 v1,v4,v8,v10,v12,v31,v32,v33,v35,v37,v38;f32 v2,v3,v5,v6,v7,v9,v11,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v27,v28,v29,v30,v34,v39,v42,v43,v44,v48,v49,v50,v51,v52;
+#line 237 "go_file_0"
+v1=x*a->scalar[0];
+#line 239
+v2=G(f32,0)[v1];
+v3=v2;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(f32,0)[v1+v4];
+v7=max_f32(v3,v6);
+#line 240
+v8=v4+1;v3=v7;v4=v8;}
+#line 244
+v9=0.0f;v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){v11=v9;break;}v12=v1+v10;v13=G(f32,0)[v12];
+v14=v13-v5;v15=fma_f32(v14,1.442695f,1.2582912e+07f);v16=v15-1.2582912e+07f;v17=fma_f32(v16,1.9046542e-09f,fma_f32(v16,(-0.6931472f),v14));v18=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v17,0.008366556f),v17,0.041667506f),v17,0.16666543f),v17,0.49999997f),v17,1.0f),v17,1.0f);v19=to_f32((bits_f32(v18))+((bits_f32(v15))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v14))&2147483647))){v20=min_f32(max_f32(v14,(-105.0f)),105.0f);v21=fma_f32(v20,1.442695f,1.2582912e+07f);v22=v21-1.2582912e+07f;v23=fma_f32(v22,1.9046542e-09f,fma_f32(v22,(-0.6931472f),v20));v24=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v23,0.008366556f),v23,0.041667506f),v23,0.16666543f),v23,0.49999997f),v23,1.0f),v23,1.0f);v25=fma_f32(v22,0.5f,1.2582912e+07f);v26=((bits_f32(v21+(-(v25-1.2582912e+07f))))*8388608)+1065353216;v27=(to_f32(v26))*(v24*(to_f32(((bits_f32(v25))*8388608)+1065353216)));v28=v27;}else{v28=v19;}G(f32,3)[v12]=v28;
+v29=G(f32,3)[v12];v30=v9+v29;
+#line 244
+v31=v10+1;v9=v30;v10=v31;}
+#line 248
+v32=0;for(;;){if(!((i64)v32<(i64)a->scalar[0])){break;}
+v33=v1+v32;v34=G(f32,3)[v33];G(f32,3)[v33]=v34/v11;
+#line 248
+v35=v32+1;v32=v35;}
+#line 251
+v36=G(u32,1)[x];
+v37=(u64)(i32)v36;CHECK(v37<a->scalar[0],9,v37,a->scalar[0],end)v38=v1+v37;v39=G(f32,3)[v38];G(f32,3)[v38]=v39-1.0f;
+v40=bits_f32(v11);v41=v40-1060439283;v42=(to_f32(v40-(v41&(u32)-8388608)))-1.0f;v43=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v42,(-0.1431215f)),v42,0.14917637f),v42,(-0.16569787f)),v42,0.19962049f),v42,(-0.2500179f)),v42,0.3333395f);v44=fma_f32((f32)(i32)((u32)((i32)v41>>23)),0.6931472f,fma_f32(v42*v42,fma_f32(v43,v42,(-0.4999999f)),v42));if(RARELY((i32)(v40+8388608)<16777216)){v45=v11<1.1754944e-38f;v46=bits_f32(v45?(v11*1.1529215e+18f):v11);v47=v46-1060439283;v48=(to_f32(v46-(v47&(u32)-8388608)))-1.0f;v49=(f32)(i32)((u32)((i32)v47>>23));v50=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v48,(-0.1431215f)),v48,0.14917637f),v48,(-0.16569787f)),v48,0.19962049f),v48,(-0.2500179f)),v48,0.3333395f);v51=(0.0f<v11)?((v11==to_f32(0x7f800000u))?v11:(fma_f32(v45?(v49-60.0f):v49,0.6931472f,fma_f32(v48*v48,fma_f32(v50,v48,(-0.4999999f)),v48)))):((v11==0.0f)?to_f32(0xff800000u):to_f32(0x7fc00000u));}else{v51=v44;}v52=G(f32,0)[v38];G(f32,2)[x]=(v5+v51)-v52;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:    4,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 scalar:0 ltu:1,3 const:1 const:1073741824 const:536870912 add:3,7 ltu:6,8 sub:5,9 and:4,10 lt:3,1 sub:5,12 and:11,13 min:3,1 mul:3,2 add:15,16 lt:17,1 sub:5,18 and:14,19 end:0 len:1 len:2 min:22,23 min:24,7 min:21,25 const:-1 add:26,27 mul:3,28 add:15,29 lt:30,1 sub:5,31 and:20,32 sub:1,3 cap:0 add:34,35 cap:3 add:34,37 min:36,38 mul:34,2 add:39,40 lt:41,1 sub:5,42 and:33,43 mul:34,28 add:39,45 lt:46,1 sub:5,47 and:44,48 select:49,26,2 const:39 const:9223372036854775807 add:3,5 add:1,1 sub:53,54 max:55,1 div:56,5 add:57,5 min:52,58 const:8 mul:59,60 add:51,61 const:57 mul:59,63 add:62,64 const:9 mul:59,66 add:65,67 const:30 max:69,5 add:68,70 results:2,50,71",
+			Cost:       886,
+			FastFaults: true,
+			Polls:      true,
+		},
+	},
+}
+
 // digitsKernel launches the kernel digits.
 var digitsKernel digitsLauncher
 
@@ -17506,6 +18517,180 @@ v168=x*16;G(u8,1)[v168]=v7;G(u8,1)[v168+1]=v8;G(u8,1)[v168+2]=v9;G(u8,1)[v168+3]
 	},
 }
 
+// jsonMarksKernel launches the kernel jsonMarks.
+var jsonMarksKernel jsonMarksLauncher
+
+// jsonMarksLauncher is the type of jsonMarksKernel.
+type jsonMarksLauncher struct{}
+
+// Run runs jsonMarks for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (jsonMarksLauncher) Run(ctx context.Context, r volley.Range, text []byte, found []marks) error {
+	kernel := &volley_jsonMarksKernel
+	var args volley_jsonMarksKernel_args
+	args.text = text
+	args.found = found
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs jsonMarks for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (jsonMarksLauncher) Call(n int, text []byte, found []marks) {
+	kernel := &volley_jsonMarksKernel
+	var args volley_jsonMarksKernel_args
+	args.text = text
+	args.found = found
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 32)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_jsonMarksKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_jsonMarksKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_jsonMarksKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		jsonMarks(volley.Item{}, args.text, args.found)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (jsonMarksLauncher) Enqueue(q *volley.Queue, r volley.Range, text *volley.Array[byte], found *volley.Array[marks]) volley.Event {
+	var args volley_jsonMarksKernel_args
+	args.text = launch.Slice(text)
+	args.found = launch.Slice(found)
+	return volley_jsonMarksKernel.Enqueue(q, &r, &args)
+}
+
+type volley_jsonMarksKernel_args struct {
+	text  []byte
+	found []marks
+}
+
+var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_jsonMarksKernel_args) launch.None {
+		jsonMarks(it, args.text, args.found)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_jsonMarksKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_jsonMarksKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14164, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_jsonMarksKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 6927, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_jsonMarksKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 32535, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "jsonMarks",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "jsonMarks",
+		Params:   []string{"text", "found"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:252: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "found",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".found []struct{Quotes uint64; Backslashes uint64; Operators uint64; Spaces uint64}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 252, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 252, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 255, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 257, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 259, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 261, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 264, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 11}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 3}, 5: {Op: footprint.Const, Imm: 64},
+				6: {Op: footprint.LeU, A: 7, B: 10}, 7: {Op: footprint.Add, A: 8, B: 5}, 8: {Op: footprint.Mul, A: 9, B: 5},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Cap}, 11: {Op: footprint.LeU, A: 8, B: 7},
+				12: {Op: footprint.Add, A: 8, B: 4},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 12, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 9, Stride: 32, Size: 32, Certain: true},
+			},
+			Lines:     []string{"parsing.go:252", "parsing.go:264"},
+			ElemSizes: []int{1, 32},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "jsonMarks", File: "parsing.go", Length: 430, Hash: 0x3f47cc9072dccbfd},
+			{Name: "marks", File: "parsing.go", Length: 71, Hash: 0x96b760f49fe2e4c5},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v17,v19;u8 v12;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v18,v20,v21,v22;
+#line 252 "go_file_0"
+v1=x*64;v2=v1+64;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=0;v4=0;v5=0;v6=0;v7=0;for(;;){if(!((i64)v7<64)){v8=v3;v9=v4;v10=v5;v11=v6;break;}v12=G(u8,0)[v1+v7];
+#line 254
+if(v12==34){v13=v3|(shl_u64(1,v7));v14=v4;v15=v5;v16=v6;}else{
+#line 256
+v17=v12==92;
+v18=shl_u64(1,v7);
+v19=(((((v12==123)|(v12==125))|(v12==91))|(v12==93))|(v12==58))|(v12==44);v20=v19?v6:(((((v12==32)|(v12==9))|(v12==10))|(v12==13))?(v6|v18):v6);
+#line 254
+v13=v3;v14=v17?(v4|v18):v4;v15=v17?v5:(v19?(v5|v18):v5);v16=v17?v6:v20;}
+#line 252
+v21=v7+1;v3=v13;v4=v14;v5=v15;v6=v16;v7=v21;}
+#line 264
+CHECK(x<a->len[1],6,x,a->len[1],end)v22=x*4;G(u64,1)[v22]=v8;G(u64,1)[v22+1]=v9;G(u64,1)[v22+2]=v10;G(u64,1)[v22+3]=v11;END}
+ITEM(fast){BEGIN bool v16,v18;u8 v11;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v12,v13,v14,v15,v17,v19,v20,v21;
+#line 252 "go_file_0"
+v1=x*64;v2=0;v3=0;v4=0;v5=0;v6=0;for(;;){if(!((i64)v6<64)){v7=v2;v8=v3;v9=v4;v10=v5;break;}v11=G(u8,0)[v1+v6];
+#line 254
+if(v11==34){v12=v2|(shl_u64(1,v6));v13=v3;v14=v4;v15=v5;}else{
+#line 256
+v16=v11==92;
+v17=shl_u64(1,v6);
+v18=(((((v11==123)|(v11==125))|(v11==91))|(v11==93))|(v11==58))|(v11==44);v19=v18?v5:(((((v11==32)|(v11==9))|(v11==10))|(v11==13))?(v5|v17):v5);
+#line 254
+v12=v2;v13=v16?(v3|v17):v3;v14=v16?v4:(v18?(v4|v17):v4);v15=v16?v5:v19;}
+#line 252
+v20=v6+1;v2=v12;v3=v13;v4=v14;v5=v15;v6=v20;}
+#line 264
+v21=x*4;G(u64,1)[v21]=v7;G(u64,1)[v21+1]=v8;G(u64,1)[v21+2]=v9;G(u64,1)[v21+3]=v10;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 cap:0 const:-64 add:4,5 const:6 shr:6,7 const:1 add:8,9 len:1 min:10,11 min:3,12 const:2585 results:2,13,14",
+			Cost:     642,
+		},
+	},
+}
+
 // particlesKernel launches the kernel particles.
 var particlesKernel particlesLauncher
 
@@ -19405,6 +20590,211 @@ v25=v7+1;v7=v25;}END}
 			Polls:       true,
 			Copies:      []int{2},
 			CopiedSizes: []int{8},
+		},
+	},
+}
+
+// ewaldKernel launches the kernel ewald.
+var ewaldKernel ewaldLauncher
+
+// ewaldLauncher is the type of ewaldKernel.
+type ewaldLauncher struct{}
+
+// Run runs ewald for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (ewaldLauncher) Run(ctx context.Context, r volley.Range, count int, ions []pointCharge, waves []wavevector, factors []factor) error {
+	kernel := &volley_ewaldKernel
+	var args volley_ewaldKernel_args
+	args.count = count
+	args.ions = ions
+	args.waves = waves
+	args.factors = factors
+	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs ewald for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (ewaldLauncher) Call(n int, count int, ions []pointCharge, waves []wavevector, factors []factor) {
+	kernel := &volley_ewaldKernel
+	var args volley_ewaldKernel_args
+	args.count = count
+	args.ions = ions
+	args.waves = waves
+	args.factors = factors
+	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 32).Apart(launch.Length(unsafe.Pointer(&args), 56, 16)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 24).Apart(launch.Length(unsafe.Pointer(&args), 56, 16)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 16).Apart(launch.Length(unsafe.Pointer(&args), 80, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_ewaldKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_ewaldKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_ewaldKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		ewald(volley.Item{}, args.count, args.ions, args.waves, args.factors)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (ewaldLauncher) Enqueue(q *volley.Queue, r volley.Range, count int, ions *volley.Array[pointCharge], waves *volley.Array[wavevector], factors *volley.Array[factor]) volley.Event {
+	var args volley_ewaldKernel_args
+	args.count = count
+	args.ions = launch.Slice(ions)
+	args.waves = launch.Slice(waves)
+	args.factors = launch.Slice(factors)
+	return volley_ewaldKernel.Enqueue(q, &r, &args)
+}
+
+type volley_ewaldKernel_args struct {
+	count   int
+	ions    []pointCharge
+	waves   []wavevector
+	factors []factor
+	text    string
+}
+
+var volley_ewaldKernel = launch.Kernel[volley_ewaldKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_ewaldKernel_args) launch.None {
+		ewald(it, args.count, args.ions, args.waves, args.factors)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_ewaldKernel_args) bool {
+		followed := true
+		args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+		return followed
+	},
+	Entries: []launch.Entry[volley_ewaldKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_ewaldKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 54189, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_ewaldKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 22811, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_ewaldKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 105017, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "ewald",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "ewald",
+		Params:   []string{"count", "ions", "waves", "factors"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:214: the length of ions is used, or ions is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".count int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "ions",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".ions []struct{X float64; Y float64; Z float64; Charge float64}"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "waves",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".waves []struct{X float64; Y float64; Z float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "factors",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".factors []struct{Real float64; Imaginary float64}"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "elementary.twoOverPi",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".text string"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 212, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 214, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 215, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 5, B: 7}, 5: {Op: footprint.Mul, A: 2, B: 6},
+				6: {Op: footprint.Const, Imm: 4}, 7: {Op: footprint.Choice, Imm: 3}, 8: {Op: footprint.Item},
+				9: {Op: footprint.Either, A: 10, B: 14}, 10: {Op: footprint.When, A: 11, B: 12}, 11: {Op: footprint.LeU, A: 12, B: 13},
+				12: {Op: footprint.Trips}, 13: {Op: footprint.Const, Imm: 24}, 14: {Op: footprint.When, A: 15, B: 13},
+				15: {Op: footprint.LtU, A: 13, B: 12},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Stride: 24, Size: 24},
+				{Buffer: 2, Kind: footprint.Write, Index: 8, Stride: 16, Size: 16, Certain: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+			},
+			Lines:     []string{"particles.go:214", "particles.go:212", "particles.go:219", "particles.go:215"},
+			ElemSizes: []int{32, 24, 16, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "ewald", File: "particles.go", Length: 423, Hash: 0x66a6b4a736b90503},
+			{Name: "factor", File: "particles.go", Length: 48, Hash: 0xc243f4422d8c1c2a},
+			{Name: "pointCharge", File: "particles.go", Length: 55, Hash: 0xab9d40ebbf62930d},
+			{Name: "wavevector", File: "particles.go", Length: 45, Hash: 0x1f3fdd2ce0fdad93},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v55;u64 v1,v7,v10,v24,v45,v54,v59,v60;f64 v2,v3,v4,v5,v6,v8,v9,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v46,v47,v48,v49,v50,v51,v52,v53,v56,v57,v58;START(end)
+#line 212 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*3;v2=G(f64,1)[v1];v3=G(f64,1)[v1+1];v4=G(f64,1)[v1+2];
+#line 214
+CHECK(a->scalar[0]<=a->cap[0],1,a->scalar[0],a->cap[0],end)v5=0.0;v6=0.0;v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v5;v9=v6;break;}v10=v7*4;v11=G(f64,0)[v10];v12=G(f64,0)[v10+1];v13=G(f64,0)[v10+2];v14=G(f64,0)[v10+3];
+v15=fma_f64(v4,v13,(v2*v11)+(v3*v12));v16=fma_f64(v15,0.6366197723675814,6.755399441055744e+15);v17=v16-6.755399441055744e+15;v18=fma_f64(v17,(-1.082856673921914e-32),fma_f64(v17,(-6.123233995736765e-17),fma_f64(v17,(-1.5707963267948966),v15)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v15))&(u64)0x7fffffffffffffffu))){v19=v15-v15;v20=0.0;v21=v19;v22=0.0;v23=v15+v19;v24=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v23)))){v25=v20;v26=v21;v27=v22;break;}v28=v23*3.552713678800501e-15;v29=G(f64,3)[minu_u64(v24,24)];v30=v28*v29;v31=fma_f64(v28,v29,-v30);v32=fma_f64(roundtoeven_f64(v30*0.25),(-4.0),v30);v33=v21+v32;v34=v33-v21;v35=fma_f64(roundtoeven_f64(v31*0.25),(-4.0),v31);v36=v33+v35;v37=v36-v33;v38=(v22+((v21-(v33-v34))+(v32-v34)))+((v33-(v36-v37))+(v35-v37));v39=roundtoeven_f64(v36);v40=v36-v39;v41=v38+v40;v42=v41-v40;v43=(v40-(v41-v42))+(v38-v42);v44=v20+v39;v45=v24+1;POLL(41,end)v20=v44;v21=v41;v22=v43;v23=v28;v24=v45;}v46=v26*1.5707963267948966;v47=v25+6.755399441055744e+15;v48=v46+(fma_f64(v26,6.123233995736766e-17,fma_f64(v27,1.5707963267948966,fma_f64(v26,1.5707963267948966,-v46))));}else{v47=v16;v48=v18;}v49=v48*v48;v50=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v49,1.605620525962577e-10),v49,(-2.5052085616978758e-08)),v49,2.7557319127900275e-06),v49,(-0.00019841269841054578)),v49,0.008333333333333099),v49,(-0.16666666666666666));v51=fma_f64(v50,fma_f64(v49,v48,0.0),v48);v52=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v49,2.0875688587888727e-09),v49,(-2.755731407983083e-07)),v49,2.4801587288465125e-05),v49,(-0.0013888888888872344)),v49,0.04166666666666659),v49,(-0.5));v53=fma_f64(v52,v49+0.0,1.0);v54=bits_f64(v47);v55=(i64)(v54*(u64)0x8000000000000000u)<0;v56=to_f64((bits_f64(v55?v51:v53))^(((bits_f64(v47+1.0))>>1)*(u64)0x8000000000000000u));
+v57=fma_f64(v14,v56,v5);
+v58=fma_f64(v14,to_f64((bits_f64(v55?v53:v51))^((v54>>1)*(u64)0x8000000000000000u)),v6);
+#line 214
+v59=v7+1;POLL(73,end)v5=v57;v6=v58;v7=v59;}
+#line 219
+CHECK(x<a->len[2],3,x,a->len[2],end)v60=x*2;G(f64,2)[v60]=v8;G(f64,2)[v60+1]=v9;END}
+ITEM(fast){BEGIN bool v55;u64 v1,v7,v10,v24,v45,v54,v59,v60;f64 v2,v3,v4,v5,v6,v8,v9,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v46,v47,v48,v49,v50,v51,v52,v53,v56,v57,v58;START(end)
+#line 212 "go_file_0"
+v1=x*3;v2=G(f64,1)[v1];v3=G(f64,1)[v1+1];v4=G(f64,1)[v1+2];
+#line 214
+v5=0.0;v6=0.0;v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v5;v9=v6;break;}v10=v7*4;v11=G(f64,0)[v10];v12=G(f64,0)[v10+1];v13=G(f64,0)[v10+2];v14=G(f64,0)[v10+3];
+v15=fma_f64(v4,v13,(v2*v11)+(v3*v12));v16=fma_f64(v15,0.6366197723675814,6.755399441055744e+15);v17=v16-6.755399441055744e+15;v18=fma_f64(v17,(-1.082856673921914e-32),fma_f64(v17,(-6.123233995736765e-17),fma_f64(v17,(-1.5707963267948966),v15)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v15))&(u64)0x7fffffffffffffffu))){v19=v15-v15;v20=0.0;v21=v19;v22=0.0;v23=v15+v19;v24=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v23)))){v25=v20;v26=v21;v27=v22;break;}v28=v23*3.552713678800501e-15;v29=G(f64,3)[minu_u64(v24,24)];v30=v28*v29;v31=fma_f64(v28,v29,-v30);v32=fma_f64(roundtoeven_f64(v30*0.25),(-4.0),v30);v33=v21+v32;v34=v33-v21;v35=fma_f64(roundtoeven_f64(v31*0.25),(-4.0),v31);v36=v33+v35;v37=v36-v33;v38=(v22+((v21-(v33-v34))+(v32-v34)))+((v33-(v36-v37))+(v35-v37));v39=roundtoeven_f64(v36);v40=v36-v39;v41=v38+v40;v42=v41-v40;v43=(v40-(v41-v42))+(v38-v42);v44=v20+v39;v45=v24+1;POLL(41,end)v20=v44;v21=v41;v22=v43;v23=v28;v24=v45;}v46=v26*1.5707963267948966;v47=v25+6.755399441055744e+15;v48=v46+(fma_f64(v26,6.123233995736766e-17,fma_f64(v27,1.5707963267948966,fma_f64(v26,1.5707963267948966,-v46))));}else{v47=v16;v48=v18;}v49=v48*v48;v50=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v49,1.605620525962577e-10),v49,(-2.5052085616978758e-08)),v49,2.7557319127900275e-06),v49,(-0.00019841269841054578)),v49,0.008333333333333099),v49,(-0.16666666666666666));v51=fma_f64(v50,fma_f64(v49,v48,0.0),v48);v52=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v49,2.0875688587888727e-09),v49,(-2.755731407983083e-07)),v49,2.4801587288465125e-05),v49,(-0.0013888888888872344)),v49,0.04166666666666659),v49,(-0.5));v53=fma_f64(v52,v49+0.0,1.0);v54=bits_f64(v47);v55=(i64)(v54*(u64)0x8000000000000000u)<0;v56=to_f64((bits_f64(v55?v51:v53))^(((bits_f64(v47+1.0))>>1)*(u64)0x8000000000000000u));
+v57=fma_f64(v14,v56,v5);
+v58=fma_f64(v14,to_f64((bits_f64(v55?v53:v51))^((v54>>1)*(u64)0x8000000000000000u)),v6);
+#line 214
+v59=v7+1;POLL(73,end)v5=v57;v6=v58;v7=v59;}
+#line 219
+v60=x*2;G(f64,2)[v60]=v8;G(f64,2)[v60+1]=v9;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:   4,
+			Scalars:   1,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 const:1 cap:0 scalar:0 ltu:4,5 sub:3,6 end:0 len:1 len:2 min:9,10 min:8,11 select:7,12,2 const:1020 results:2,13,14",
+			Cost:      1026,
+			Polls:     true,
+			FastPolls: true,
 		},
 	},
 }
@@ -22574,6 +23964,185 @@ G(f32,3)[x]=v7;END}
 	},
 }
 
+// normaliseKernel launches the kernel normalise.
+var normaliseKernel normaliseLauncher
+
+// normaliseLauncher is the type of normaliseKernel.
+type normaliseLauncher struct{}
+
+// Run runs normalise for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (normaliseLauncher) Run(ctx context.Context, r volley.Range, dim int, vectors []float32, units []float32) error {
+	kernel := &volley_normaliseKernel
+	var args volley_normaliseKernel_args
+	args.dim = dim
+	args.vectors = vectors
+	args.units = units
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs normalise for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (normaliseLauncher) Call(n int, dim int, vectors []float32, units []float32) {
+	kernel := &volley_normaliseKernel
+	var args volley_normaliseKernel_args
+	args.dim = dim
+	args.vectors = vectors
+	args.units = units
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_normaliseKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_normaliseKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_normaliseKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		normalise(volley.Item{}, args.dim, args.vectors, args.units)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (normaliseLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, vectors *volley.Array[float32], units *volley.Array[float32]) volley.Event {
+	var args volley_normaliseKernel_args
+	args.dim = dim
+	args.vectors = launch.Slice(vectors)
+	args.units = launch.Slice(units)
+	return volley_normaliseKernel.Enqueue(q, &r, &args)
+}
+
+type volley_normaliseKernel_args struct {
+	dim     int
+	vectors []float32
+	units   []float32
+}
+
+var volley_normaliseKernel = launch.Kernel[volley_normaliseKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_normaliseKernel_args) launch.None {
+		normalise(it, args.dim, args.vectors, args.units)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_normaliseKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_normaliseKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66887, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_normaliseKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 46774, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_normaliseKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 101413, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "normalise",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "normalise",
+		Params:   []string{"dim", "vectors", "units"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:287: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "vectors",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".vectors []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "units",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".units []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 287, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 287, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 294, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 4}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 4},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 3},
+				12: {Op: footprint.And, A: 13, B: 5}, 13: {Op: footprint.Lt, A: 14, B: 4}, 14: {Op: footprint.Trips, A: 13},
+				15: {Op: footprint.Add, A: 6, B: 14},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 12, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 15, Guard: 13, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"search.go:289", "search.go:293", "search.go:294"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "normalise", File: "search.go", Length: 409, Hash: 0x4a18d2ecf6c571ef},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v8,v10,v11,v13;f32 v3,v5,v6,v7,v9,v12;START(end)
+#line 287 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 289
+v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(f32,0)[v1+v4];
+v7=fma_f32(v6,v6,v3);
+#line 289
+v8=v4+1;POLL(8,end)v3=v7;v4=v8;}
+#line 292
+v9=max_f32(sqrt_f32(v5),1e-12f);
+v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){break;}v11=v1+v10;v12=G(f32,0)[v11];
+CHECK(v11<a->len[1],2,v11,a->len[1],end)G(f32,1)[v11]=v12/v9;
+#line 293
+v13=v10+1;POLL(11,end)v10=v13;}END}
+ITEM(fast){BEGIN u64 v1,v3,v7,v9,v10,v12;f32 v2,v4,v5,v6,v8,v11;
+#line 287 "go_file_0"
+v1=x*a->scalar[0];
+#line 289
+v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(f32,0)[v1+v3];
+v6=fma_f32(v5,v5,v2);
+#line 289
+v7=v3+1;v2=v6;v3=v7;}
+#line 292
+v8=max_f32(sqrt_f32(v4),1e-12f);
+v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[0])){break;}v10=v1+v9;v11=G(f32,0)[v10];
+G(f32,1)[v10]=v11/v8;
+#line 293
+v12=v9+1;v9=v12;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:0 lt:5,10 sub:3,11 and:9,12 min:5,10 mul:5,2 add:14,15 lt:16,10 sub:3,17 and:13,18 end:0 min:20,6 const:-1 add:21,22 mul:5,23 add:14,24 lt:25,10 sub:3,26 and:19,27 sub:10,5 cap:0 add:29,30 len:1 add:29,32 min:31,33 mul:29,2 add:34,35 lt:36,10 sub:3,37 and:28,38 mul:29,23 add:34,40 lt:41,10 sub:3,42 and:39,43 select:44,21,2 const:6 const:9223372036854775807 add:5,3 add:10,10 sub:48,49 max:50,10 div:51,3 add:52,3 min:47,53 const:8 mul:54,55 add:46,56 const:9 mul:54,58 add:57,59 results:2,45,60",
+			Cost:     316,
+			Polls:    true,
+		},
+	},
+}
+
 // firKernel launches the kernel fir.
 var firKernel firLauncher
 
@@ -25664,6 +27233,385 @@ v16=G(f32,1)[v13];v17=G(f32,1)[v3];v18=G(f32,0)[v4];v19=G(f32,0)[v3];IN_COPY(2,f
 	},
 }
 
+// coarsenKernel launches the kernel coarsen.
+var coarsenKernel coarsenLauncher
+
+// coarsenLauncher is the type of coarsenKernel.
+type coarsenLauncher struct{}
+
+// Run runs coarsen for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (coarsenLauncher) Run(ctx context.Context, r volley.Range, n int, fine []float64, coarse []float64) error {
+	kernel := &volley_coarsenKernel
+	var args volley_coarsenKernel_args
+	args.n = n
+	args.fine = fine
+	args.coarse = coarse
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs coarsen for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (coarsenLauncher) Call(n2 int, n int, fine []float64, coarse []float64) {
+	kernel := &volley_coarsenKernel
+	var args volley_coarsenKernel_args
+	args.n = n
+	args.fine = fine
+	args.coarse = coarse
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_coarsenKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_coarsenKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_coarsenKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		coarsen(volley.Item{}, args.n, args.fine, args.coarse)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (coarsenLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, fine *volley.Array[float64], coarse *volley.Array[float64]) volley.Event {
+	var args volley_coarsenKernel_args
+	args.n = n
+	args.fine = launch.Slice(fine)
+	args.coarse = launch.Slice(coarse)
+	return volley_coarsenKernel.Enqueue(q, &r, &args)
+}
+
+type volley_coarsenKernel_args struct {
+	n      int
+	fine   []float64
+	coarse []float64
+}
+
+var volley_coarsenKernel = launch.Kernel[volley_coarsenKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_coarsenKernel_args) launch.None {
+		coarsen(it, args.n, args.fine, args.coarse)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_coarsenKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_coarsenKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8705},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_coarsenKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 3704},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_coarsenKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 2, Cost: 9268},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "coarsen",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "coarsen",
+		Params:   []string{"n", "fine", "coarse"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:189: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "fine",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".fine []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "coarse",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".coarse []float64"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 189, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 189, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 189, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 189, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 193, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 17}, 2: {Op: footprint.Add, A: 3, B: 6},
+				3: {Op: footprint.Mul, A: 4, B: 5}, 4: {Op: footprint.Item}, 5: {Op: footprint.Const, Imm: 2},
+				6: {Op: footprint.Mul, A: 7, B: 11}, 7: {Op: footprint.Add, A: 8, B: 10}, 8: {Op: footprint.Mul, A: 9, B: 5},
+				9: {Op: footprint.Scalar}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 12, B: 14},
+				12: {Op: footprint.Mul, A: 13, B: 5}, 13: {Op: footprint.Item, Imm: 1}, 14: {Op: footprint.Mul, A: 7, B: 15},
+				15: {Op: footprint.Mul, A: 16, B: 5}, 16: {Op: footprint.Item, Imm: 2}, 17: {Op: footprint.Choice, Imm: 2},
+				18: {Op: footprint.Add, A: 19, B: 17}, 19: {Op: footprint.Add, A: 3, B: 20}, 20: {Op: footprint.Mul, A: 7, B: 21},
+				21: {Op: footprint.Add, A: 11, B: 10}, 22: {Op: footprint.Add, A: 23, B: 17}, 23: {Op: footprint.Add, A: 3, B: 24},
+				24: {Op: footprint.Mul, A: 7, B: 25}, 25: {Op: footprint.Add, A: 11, B: 5}, 26: {Op: footprint.Add, A: 27, B: 17},
+				27: {Op: footprint.Add, A: 3, B: 28}, 28: {Op: footprint.Mul, A: 7, B: 29}, 29: {Op: footprint.Add, A: 12, B: 30},
+				30: {Op: footprint.Mul, A: 7, B: 31}, 31: {Op: footprint.Add, A: 15, B: 10}, 32: {Op: footprint.Add, A: 33, B: 17},
+				33: {Op: footprint.Add, A: 3, B: 34}, 34: {Op: footprint.Mul, A: 7, B: 35}, 35: {Op: footprint.Add, A: 29, B: 10},
+				36: {Op: footprint.Add, A: 37, B: 17}, 37: {Op: footprint.Add, A: 3, B: 38}, 38: {Op: footprint.Mul, A: 7, B: 39},
+				39: {Op: footprint.Add, A: 29, B: 5}, 40: {Op: footprint.Add, A: 41, B: 17}, 41: {Op: footprint.Add, A: 3, B: 42},
+				42: {Op: footprint.Mul, A: 7, B: 43}, 43: {Op: footprint.Add, A: 12, B: 44}, 44: {Op: footprint.Mul, A: 7, B: 45},
+				45: {Op: footprint.Add, A: 15, B: 5}, 46: {Op: footprint.Add, A: 47, B: 17}, 47: {Op: footprint.Add, A: 3, B: 48},
+				48: {Op: footprint.Mul, A: 7, B: 49}, 49: {Op: footprint.Add, A: 43, B: 10}, 50: {Op: footprint.Add, A: 51, B: 17},
+				51: {Op: footprint.Add, A: 3, B: 52}, 52: {Op: footprint.Mul, A: 7, B: 53}, 53: {Op: footprint.Add, A: 43, B: 5},
+				54: {Op: footprint.Add, A: 4, B: 55}, 55: {Op: footprint.Mul, A: 56, B: 9}, 56: {Op: footprint.Add, A: 13, B: 57},
+				57: {Op: footprint.Mul, A: 16, B: 9},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 22, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 26, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 32, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 36, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 40, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 46, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 50, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 54, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"stencils.go:189", "stencils.go:189", "stencils.go:189", "stencils.go:189", "stencils.go:189", "stencils.go:189", "stencils.go:189", "stencils.go:189", "stencils.go:189", "stencils.go:193"},
+			ElemSizes: []int{8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "coarsen", File: "stencils.go", Length: 470, Hash: 0x85cc58da90f3c164},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v8,v10,v12,v14,v16,v19,v21,v23,v25,v26,v28,v30,v33,v35,v37,v39,v41,v43,v46,v47,v49,v51,v53,v55,v57,v60,v62,v64,v66;f64 v7,v9,v11,v13,v15,v17,v18,v20,v22,v24,v27,v29,v31,v32,v34,v36,v38,v40,v42,v44,v45,v48,v50,v52,v54,v56,v58,v59,v61,v63,v65;
+#line 184 "go_file_0"
+v1=(a->scalar[0]*2)+1;
+#line 189
+v2=z*2;v3=y*2;v4=x*2;v5=v3+(v1*v2);v6=v4+(v1*v5);CHECK(v6<a->len[0],3,v6,a->len[0],end)v7=G(f64,0)[v6];v8=v6+1;CHECK(v8<a->len[0],3,v8,a->len[0],end)v9=G(f64,0)[v8];v10=v6+2;CHECK(v10<a->len[0],3,v10,a->len[0],end)v11=G(f64,0)[v10];v12=v4+(v1*(v5+1));CHECK(v12<a->len[0],3,v12,a->len[0],end)v13=G(f64,0)[v12];v14=v12+1;CHECK(v14<a->len[0],3,v14,a->len[0],end)v15=G(f64,0)[v14];v16=v12+2;CHECK(v16<a->len[0],3,v16,a->len[0],end)v17=G(f64,0)[v16];v18=fma_f64(0.03125,v17,fma_f64(0.0625,v15,fma_f64(0.03125,v13,fma_f64(0.015625,v11,fma_f64(0.03125,v9,fma_f64(0.015625,v7,0.0))))));v19=v4+(v1*(v5+2));CHECK(v19<a->len[0],3,v19,a->len[0],end)v20=G(f64,0)[v19];v21=v19+1;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=G(f64,0)[v21];v23=v19+2;CHECK(v23<a->len[0],3,v23,a->len[0],end)v24=G(f64,0)[v23];v25=v3+(v1*(v2+1));v26=v4+(v1*v25);CHECK(v26<a->len[0],3,v26,a->len[0],end)v27=G(f64,0)[v26];v28=v26+1;CHECK(v28<a->len[0],3,v28,a->len[0],end)v29=G(f64,0)[v28];v30=v26+2;CHECK(v30<a->len[0],3,v30,a->len[0],end)v31=G(f64,0)[v30];v32=fma_f64(0.03125,v31,fma_f64(0.0625,v29,fma_f64(0.03125,v27,fma_f64(0.015625,v24,fma_f64(0.03125,v22,fma_f64(0.015625,v20,v18))))));v33=v4+(v1*(v25+1));CHECK(v33<a->len[0],3,v33,a->len[0],end)v34=G(f64,0)[v33];v35=v33+1;CHECK(v35<a->len[0],3,v35,a->len[0],end)v36=G(f64,0)[v35];v37=v33+2;CHECK(v37<a->len[0],3,v37,a->len[0],end)v38=G(f64,0)[v37];v39=v4+(v1*(v25+2));CHECK(v39<a->len[0],3,v39,a->len[0],end)v40=G(f64,0)[v39];v41=v39+1;CHECK(v41<a->len[0],3,v41,a->len[0],end)v42=G(f64,0)[v41];v43=v39+2;CHECK(v43<a->len[0],3,v43,a->len[0],end)v44=G(f64,0)[v43];v45=fma_f64(0.03125,v44,fma_f64(0.0625,v42,fma_f64(0.03125,v40,fma_f64(0.0625,v38,fma_f64(0.125,v36,fma_f64(0.0625,v34,v32))))));v46=v3+(v1*(v2+2));v47=v4+(v1*v46);CHECK(v47<a->len[0],3,v47,a->len[0],end)v48=G(f64,0)[v47];v49=v47+1;CHECK(v49<a->len[0],3,v49,a->len[0],end)v50=G(f64,0)[v49];v51=v47+2;CHECK(v51<a->len[0],3,v51,a->len[0],end)v52=G(f64,0)[v51];v53=v4+(v1*(v46+1));CHECK(v53<a->len[0],3,v53,a->len[0],end)v54=G(f64,0)[v53];v55=v53+1;CHECK(v55<a->len[0],3,v55,a->len[0],end)v56=G(f64,0)[v55];v57=v53+2;CHECK(v57<a->len[0],3,v57,a->len[0],end)v58=G(f64,0)[v57];v59=fma_f64(0.03125,v58,fma_f64(0.0625,v56,fma_f64(0.03125,v54,fma_f64(0.015625,v52,fma_f64(0.03125,v50,fma_f64(0.015625,v48,v45))))));v60=v4+(v1*(v46+2));CHECK(v60<a->len[0],3,v60,a->len[0],end)v61=G(f64,0)[v60];v62=v60+1;CHECK(v62<a->len[0],3,v62,a->len[0],end)v63=G(f64,0)[v62];v64=v60+2;CHECK(v64<a->len[0],3,v64,a->len[0],end)v65=G(f64,0)[v64];
+#line 193
+v66=x+(a->scalar[0]*(y+(a->scalar[0]*z)));CHECK(v66<a->len[1],4,v66,a->len[1],end)G(f64,1)[v66]=fma_f64(0.015625,v65,fma_f64(0.03125,v63,fma_f64(0.015625,v61,v59)));END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v10,v15,v19,v20,v25,v29,v34,v35,v39,v44;f64 v7,v8,v9,v11,v12,v13,v14,v16,v17,v18,v21,v22,v23,v24,v26,v27,v28,v30,v31,v32,v33,v36,v37,v38,v40,v41,v42,v43,v45,v46,v47;
+#line 184 "go_file_0"
+v1=(a->scalar[0]*2)+1;
+#line 189
+v2=z*2;v3=y*2;v4=x*2;v5=v3+(v1*v2);v6=v4+(v1*v5);v7=G(f64,0)[v6];v8=G(f64,0)[v6+1];v9=G(f64,0)[v6+2];v10=v4+(v1*(v5+1));v11=G(f64,0)[v10];v12=G(f64,0)[v10+1];v13=G(f64,0)[v10+2];v14=fma_f64(0.03125,v13,fma_f64(0.0625,v12,fma_f64(0.03125,v11,fma_f64(0.015625,v9,fma_f64(0.03125,v8,fma_f64(0.015625,v7,0.0))))));v15=v4+(v1*(v5+2));v16=G(f64,0)[v15];v17=G(f64,0)[v15+1];v18=G(f64,0)[v15+2];v19=v3+(v1*(v2+1));v20=v4+(v1*v19);v21=G(f64,0)[v20];v22=G(f64,0)[v20+1];v23=G(f64,0)[v20+2];v24=fma_f64(0.03125,v23,fma_f64(0.0625,v22,fma_f64(0.03125,v21,fma_f64(0.015625,v18,fma_f64(0.03125,v17,fma_f64(0.015625,v16,v14))))));v25=v4+(v1*(v19+1));v26=G(f64,0)[v25];v27=G(f64,0)[v25+1];v28=G(f64,0)[v25+2];v29=v4+(v1*(v19+2));v30=G(f64,0)[v29];v31=G(f64,0)[v29+1];v32=G(f64,0)[v29+2];v33=fma_f64(0.03125,v32,fma_f64(0.0625,v31,fma_f64(0.03125,v30,fma_f64(0.0625,v28,fma_f64(0.125,v27,fma_f64(0.0625,v26,v24))))));v34=v3+(v1*(v2+2));v35=v4+(v1*v34);v36=G(f64,0)[v35];v37=G(f64,0)[v35+1];v38=G(f64,0)[v35+2];v39=v4+(v1*(v34+1));v40=G(f64,0)[v39];v41=G(f64,0)[v39+1];v42=G(f64,0)[v39+2];v43=fma_f64(0.03125,v42,fma_f64(0.0625,v41,fma_f64(0.03125,v40,fma_f64(0.015625,v38,fma_f64(0.03125,v37,fma_f64(0.015625,v36,v33))))));v44=v4+(v1*(v34+2));v45=G(f64,0)[v44];v46=G(f64,0)[v44+1];v47=G(f64,0)[v44+2];
+#line 193
+G(f64,1)[x+(a->scalar[0]*(y+(a->scalar[0]*z)))]=fma_f64(0.015625,v47,fma_f64(0.03125,v46,fma_f64(0.015625,v45,v43)));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:4 mul:4,5 const:2 mul:3,7 add:6,8 mul:2,2 item:2 mul:10,11 const:8 mul:12,13 mul:2,11 mul:15,13 add:14,16 mul:11,7 add:17,18 mul:2,7 add:14,20 add:16,21 add:18,22 const:1 add:23,24 min:19,25 mul:2,5 add:14,27 add:16,28 add:18,29 add:30,7 min:26,31 mul:10,5 add:27,33 add:14,34 add:16,35 add:18,36 add:37,24 min:32,38 const:6 mul:2,40 add:33,41 add:14,42 add:16,43 add:18,44 add:45,7 min:39,46 mul:2,13 add:33,48 add:14,49 add:16,50 add:18,51 const:3 add:52,53 min:47,54 mul:10,13 add:48,56 add:14,57 add:16,58 add:18,59 add:60,7 min:55,61 const:10 mul:2,63 add:56,64 add:14,65 add:16,66 add:18,67 add:68,53 min:62,69 const:12 mul:2,71 add:56,72 add:14,73 add:16,74 add:18,75 add:76,5 min:70,77 add:9,78 shr:79,24 sub:1,80 const:-36028797018963968 max:81,82 add:4,12 sub:1,84 max:83,85 max:0,86 const:524288 const:262144 add:2,89 ltu:88,90 sub:24,91 add:11,89 ltu:88,93 sub:24,94 and:92,95 const:268435456 const:134217728 add:3,98 ltu:97,99 sub:24,100 and:96,101 end:0 const:-4 mul:4,104 const:-2 mul:3,106 add:105,107 const:-8 mul:12,109 mul:15,109 add:110,111 mul:11,106 add:112,113 len:0 add:114,115 mul:2,106 add:110,117 add:111,118 add:113,119 add:115,120 const:-1 add:121,122 min:116,123 mul:2,104 add:110,125 add:111,126 add:113,127 add:115,128 add:129,106 min:124,130 mul:10,104 add:125,132 add:110,133 add:111,134 add:113,135 add:115,136 add:137,122 min:131,138 const:-6 mul:2,140 add:132,141 add:110,142 add:111,143 add:113,144 add:115,145 add:146,106 min:139,147 mul:2,109 add:132,149 add:110,150 add:111,151 add:113,152 add:115,153 const:-3 add:154,155 min:148,156 mul:10,109 add:149,158 add:110,159 add:111,160 add:113,161 add:115,162 add:163,106 min:157,164 const:-10 mul:2,166 add:158,167 add:110,168 add:111,169 add:113,170 add:115,171 add:172,155 min:165,173 const:-12 mul:2,175 add:158,176 add:110,177 add:111,178 add:113,179 add:115,180 add:181,104 min:174,182 add:108,183 add:184,155 shr:185,24 add:186,24 const:36028797018963968 min:187,188 sub:1,4 sub:1,12 len:1 add:191,192 add:190,193 min:189,194 min:103,195 select:102,196,87 const:115 results:87,197,198",
+			Cost:     171,
+		},
+	},
+}
+
+// raid6Kernel launches the kernel raid6.
+var raid6Kernel raid6Launcher
+
+// raid6Launcher is the type of raid6Kernel.
+type raid6Launcher struct{}
+
+// Run runs raid6 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (raid6Launcher) Run(ctx context.Context, r volley.Range, shards int, size int, data []byte, parityP []byte, parityQ []byte) error {
+	kernel := &volley_raid6Kernel
+	var args volley_raid6Kernel_args
+	args.shards = shards
+	args.size = size
+	args.data = data
+	args.parityP = parityP
+	args.parityQ = parityQ
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs raid6 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (raid6Launcher) Call(n int, shards int, size int, data []byte, parityP []byte, parityQ []byte) {
+	kernel := &volley_raid6Kernel
+	var args volley_raid6Kernel_args
+	args.shards = shards
+	args.size = size
+	args.data = data
+	args.parityP = parityP
+	args.parityQ = parityQ
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 1).Apart(launch.Length(unsafe.Pointer(&args), 40, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 16, 1).Apart(launch.Length(unsafe.Pointer(&args), 64, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 1).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 64, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_raid6Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_raid6Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_raid6Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		raid6(volley.Item{}, args.shards, args.size, args.data, args.parityP, args.parityQ)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (raid6Launcher) Enqueue(q *volley.Queue, r volley.Range, shards int, size int, data *volley.Array[byte], parityP *volley.Array[byte], parityQ *volley.Array[byte]) volley.Event {
+	var args volley_raid6Kernel_args
+	args.shards = shards
+	args.size = size
+	args.data = launch.Slice(data)
+	args.parityP = launch.Slice(parityP)
+	args.parityQ = launch.Slice(parityQ)
+	return volley_raid6Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_raid6Kernel_args struct {
+	shards  int
+	size    int
+	data    []byte
+	parityP []byte
+	parityQ []byte
+}
+
+var volley_raid6Kernel = launch.Kernel[volley_raid6Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_raid6Kernel_args) launch.None {
+		raid6(it, args.shards, args.size, args.data, args.parityP, args.parityQ)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_raid6Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_raid6Kernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2040, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_raid6Kernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 973, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_raid6Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2598, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "raid6",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "raid6",
+		Params:   []string{"shards", "size", "data", "parityP", "parityQ"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/storage.go:11: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".shards int"},
+			{Path: []int{1}, Offset: 8, Shape: ".size int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "data",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".data []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "parityP",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".parityP []uint8"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "parityQ",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".parityQ []uint8"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/storage.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/storage.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/storage.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 3}, 2: {Op: footprint.Const},
+				3: {Op: footprint.Add, A: 4, B: 8}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Mul, A: 7, B: 8}, 7: {Op: footprint.Trips, A: 1}, 8: {Op: footprint.Const, Imm: -1},
+				9: {Op: footprint.Add, A: 10, B: 12}, 10: {Op: footprint.Mul, A: 3, B: 11}, 11: {Op: footprint.Scalar, Imm: 1},
+				12: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 12, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 12, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"storage.go:11", "storage.go:15", "storage.go:15"},
+			ElemSizes: []int{1, 1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "double", File: "storage.go", Length: 90, Hash: 0xe716f58a1c4318e6},
+			{Name: "raid6", File: "storage.go", Length: 309, Hash: 0xdd570bb5d9b47ffa},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1,v2,v4,v5,v7,v8,v9,v10;u64 v3,v6,v11;START(end)
+#line 10 "go_file_0"
+v1=0;v2=0;v3=a->scalar[0]-1;for(;;){if(!(0<=(i64)v3)){v4=v1;v5=v2;break;}
+v6=(v3*a->scalar[1])+x;CHECK(v6<a->len[0],0,v6,a->len[0],end)v7=G(u8,0)[v6];
+v8=(u8)((u32)v1^v7);
+#line 20
+v9=(u8)((u32)v2*2);
+#line 13
+v10=(u8)((u32)v7^((u8)((((u8)((u32)v2&(u8)-128))!=0)?((u8)((u32)v9^29)):v9)));
+#line 10
+v11=v3-1;POLL(17,end)v1=v8;v2=v10;v3=v11;}
+#line 15
+CHECK(x<a->len[1],1,x,a->len[1],end)G(u8,1)[x]=v4;CHECK(x<a->len[2],2,x,a->len[2],end)G(u8,2)[x]=v5;END}
+ITEM(fast){BEGIN u8 v1,v2,v4,v5,v6,v7,v8,v9;u64 v3,v10;
+#line 10 "go_file_0"
+v1=0;v2=0;v3=a->scalar[0]-1;for(;;){if(!(0<=(i64)v3)){v4=v1;v5=v2;break;}
+v6=G(u8,0)[(v3*a->scalar[1])+x];
+v7=(u8)((u32)v1^v6);
+#line 20
+v8=(u8)((u32)v2*2);
+#line 13
+v9=(u8)((u32)v6^((u8)((((u8)((u32)v2&(u8)-128))!=0)?((u8)((u32)v8^29)):v8)));
+#line 10
+v10=v3-1;v1=v7;v2=v9;v3=v10;}
+#line 15
+G(u8,1)[x]=v4;G(u8,2)[x]=v5;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/storage.go"},
+			Buffers:  3,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:0 add:10,6 ltu:4,11 sub:3,12 and:9,13 lt:5,1 sub:3,15 and:14,16 end:0 mul:5,10 sub:1,19 add:5,20 len:0 add:21,22 len:1 min:23,24 len:2 min:25,26 min:18,27 select:17,28,2 const:5 const:9223372036854775807 const:-1 add:10,32 add:33,1 add:1,32 sub:34,35 max:36,1 div:37,3 add:38,3 min:31,39 const:15 mul:40,41 add:30,42 results:2,29,43",
+			Cost:     281,
+			Polls:    true,
+		},
+	},
+}
+
 // forestKernel launches the kernel forest.
 var forestKernel forestLauncher
 
@@ -25911,6 +27859,7 @@ func init() {
 		&volley_bc4Kernel,
 		&volley_bitShuffleKernel,
 		&volley_simple8bKernel,
+		&volley_streamVByteKernel,
 		&volley_revenueKernel,
 		&volley_bondsKernel,
 		&volley_averageKernel,
@@ -25922,6 +27871,7 @@ func init() {
 		&volley_sabrKernel,
 		&volley_candlesKernel,
 		&volley_garchKernel,
+		&volley_rsiKernel,
 		&volley_geofenceKernel,
 		&volley_perlinKernel,
 		&volley_shardKernel,
@@ -25934,6 +27884,7 @@ func init() {
 		&volley_jumpHashKernel,
 		&volley_simHashKernel,
 		&volley_sipHashKernel,
+		&volley_adler32Kernel,
 		&volley_grayscaleKernel,
 		&volley_blendKernel,
 		&volley_sobelKernel,
@@ -25949,6 +27900,7 @@ func init() {
 		&volley_ssimKernel,
 		&volley_hsvKernel,
 		&volley_harrisKernel,
+		&volley_warpKernel,
 		&volley_geluKernel,
 		&volley_softmaxKernel,
 		&volley_convKernel,
@@ -25963,6 +27915,7 @@ func init() {
 		&volley_lstmKernel,
 		&volley_mambaKernel,
 		&volley_depthwiseKernel,
+		&volley_crossEntropyKernel,
 		&volley_digitsKernel,
 		&volley_base64Kernel,
 		&volley_unhexKernel,
@@ -25973,6 +27926,7 @@ func init() {
 		&volley_csvKernel,
 		&volley_urlDecodeKernel,
 		&volley_uuidsKernel,
+		&volley_jsonMarksKernel,
 		&volley_particlesKernel,
 		&volley_forcesKernel,
 		&volley_depositKernel,
@@ -25982,6 +27936,7 @@ func init() {
 		&volley_dihedralsKernel,
 		&volley_tumbleKernel,
 		&volley_rdfKernel,
+		&volley_ewaldKernel,
 		&volley_scoreInt8Kernel,
 		&volley_distanceKernel,
 		&volley_hammingKernel,
@@ -25998,6 +27953,7 @@ func init() {
 		&volley_bm25Kernel,
 		&volley_jensenShannonKernel,
 		&volley_rerankKernel,
+		&volley_normaliseKernel,
 		&volley_firKernel,
 		&volley_equaliserKernel,
 		&volley_spectrogramKernel,
@@ -26011,6 +27967,8 @@ func init() {
 		&volley_wenoKernel,
 		&volley_eikonalKernel,
 		&volley_fdtdKernel,
+		&volley_coarsenKernel,
+		&volley_raid6Kernel,
 		&volley_forestKernel,
 	)
 }

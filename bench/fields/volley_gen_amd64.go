@@ -129,6 +129,16 @@ func volley_simple8bKernel_NEON(*launch.Task, *volley_simple8bKernel_args) launc
 }
 
 //go:noescape
+func volley_streamVByteKernel_AVX2(task *launch.Task, args *volley_streamVByteKernel_args) launch.Status
+
+//go:noescape
+func volley_streamVByteKernel_AVX512(task *launch.Task, args *volley_streamVByteKernel_args) launch.Status
+
+func volley_streamVByteKernel_NEON(*launch.Task, *volley_streamVByteKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_revenueKernel_AVX2(task *launch.Task, args *volley_revenueKernel_args) launch.Status
 
 //go:noescape
@@ -269,6 +279,16 @@ func volley_garchKernel_NEON(*launch.Task, *volley_garchKernel_args) launch.Stat
 }
 
 //go:noescape
+func volley_rsiKernel_AVX2(task *launch.Task, args *volley_rsiKernel_args) launch.Status
+
+//go:noescape
+func volley_rsiKernel_AVX512(task *launch.Task, args *volley_rsiKernel_args) launch.Status
+
+func volley_rsiKernel_NEON(*launch.Task, *volley_rsiKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geofenceKernel_AVX2(task *launch.Task, args *volley_geofenceKernel_args) launch.Status
 
 //go:noescape
@@ -398,6 +418,16 @@ func volley_sipHashKernel_AVX2(task *launch.Task, args *volley_sipHashKernel_arg
 func volley_sipHashKernel_AVX512(task *launch.Task, args *volley_sipHashKernel_args) launch.Status
 
 func volley_sipHashKernel_NEON(*launch.Task, *volley_sipHashKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_adler32Kernel_AVX2(task *launch.Task, args *volley_adler32Kernel_args) launch.Status
+
+//go:noescape
+func volley_adler32Kernel_AVX512(task *launch.Task, args *volley_adler32Kernel_args) launch.Status
+
+func volley_adler32Kernel_NEON(*launch.Task, *volley_adler32Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -558,6 +588,16 @@ func volley_harrisKernel_NEON(*launch.Task, *volley_harrisKernel_args) launch.St
 }
 
 //go:noescape
+func volley_warpKernel_AVX2(task *launch.Task, args *volley_warpKernel_args) launch.Status
+
+//go:noescape
+func volley_warpKernel_AVX512(task *launch.Task, args *volley_warpKernel_args) launch.Status
+
+func volley_warpKernel_NEON(*launch.Task, *volley_warpKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geluKernel_AVX2(task *launch.Task, args *volley_geluKernel_args) launch.Status
 
 //go:noescape
@@ -708,6 +748,16 @@ func volley_depthwiseKernel_NEON(*launch.Task, *volley_depthwiseKernel_args) lau
 }
 
 //go:noescape
+func volley_crossEntropyKernel_AVX2(task *launch.Task, args *volley_crossEntropyKernel_args) launch.Status
+
+//go:noescape
+func volley_crossEntropyKernel_AVX512(task *launch.Task, args *volley_crossEntropyKernel_args) launch.Status
+
+func volley_crossEntropyKernel_NEON(*launch.Task, *volley_crossEntropyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_digitsKernel_AVX2(task *launch.Task, args *volley_digitsKernel_args) launch.Status
 
 //go:noescape
@@ -811,6 +861,16 @@ func volley_uuidsKernel_NEON(*launch.Task, *volley_uuidsKernel_args) launch.Stat
 }
 
 //go:noescape
+func volley_jsonMarksKernel_AVX2(task *launch.Task, args *volley_jsonMarksKernel_args) launch.Status
+
+//go:noescape
+func volley_jsonMarksKernel_AVX512(task *launch.Task, args *volley_jsonMarksKernel_args) launch.Status
+
+func volley_jsonMarksKernel_NEON(*launch.Task, *volley_jsonMarksKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_particlesKernel_AVX2(task *launch.Task, args *volley_particlesKernel_args) launch.Status
 
 //go:noescape
@@ -897,6 +957,16 @@ func volley_rdfKernel_AVX2(task *launch.Task, args *volley_rdfKernel_args) launc
 func volley_rdfKernel_AVX512(task *launch.Task, args *volley_rdfKernel_args) launch.Status
 
 func volley_rdfKernel_NEON(*launch.Task, *volley_rdfKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_ewaldKernel_AVX2(task *launch.Task, args *volley_ewaldKernel_args) launch.Status
+
+//go:noescape
+func volley_ewaldKernel_AVX512(task *launch.Task, args *volley_ewaldKernel_args) launch.Status
+
+func volley_ewaldKernel_NEON(*launch.Task, *volley_ewaldKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1064,6 +1134,16 @@ func volley_rerankKernel_NEON(*launch.Task, *volley_rerankKernel_args) launch.St
 }
 
 //go:noescape
+func volley_normaliseKernel_AVX2(task *launch.Task, args *volley_normaliseKernel_args) launch.Status
+
+//go:noescape
+func volley_normaliseKernel_AVX512(task *launch.Task, args *volley_normaliseKernel_args) launch.Status
+
+func volley_normaliseKernel_NEON(*launch.Task, *volley_normaliseKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_firKernel_AVX2(task *launch.Task, args *volley_firKernel_args) launch.Status
 
 //go:noescape
@@ -1190,6 +1270,26 @@ func volley_fdtdKernel_AVX2(task *launch.Task, args *volley_fdtdKernel_args) lau
 func volley_fdtdKernel_AVX512(task *launch.Task, args *volley_fdtdKernel_args) launch.Status
 
 func volley_fdtdKernel_NEON(*launch.Task, *volley_fdtdKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_coarsenKernel_AVX2(task *launch.Task, args *volley_coarsenKernel_args) launch.Status
+
+//go:noescape
+func volley_coarsenKernel_AVX512(task *launch.Task, args *volley_coarsenKernel_args) launch.Status
+
+func volley_coarsenKernel_NEON(*launch.Task, *volley_coarsenKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_raid6Kernel_AVX2(task *launch.Task, args *volley_raid6Kernel_args) launch.Status
+
+//go:noescape
+func volley_raid6Kernel_AVX512(task *launch.Task, args *volley_raid6Kernel_args) launch.Status
+
+func volley_raid6Kernel_NEON(*launch.Task, *volley_raid6Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -140,6 +140,17 @@ func volley_simple8bKernel_AVX512(*launch.Task, *volley_simple8bKernel_args) lau
 //go:noescape
 func volley_simple8bKernel_NEON(task *launch.Task, args *volley_simple8bKernel_args) launch.Status
 
+func volley_streamVByteKernel_AVX2(*launch.Task, *volley_streamVByteKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_streamVByteKernel_AVX512(*launch.Task, *volley_streamVByteKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_streamVByteKernel_NEON(task *launch.Task, args *volley_streamVByteKernel_args) launch.Status
+
 func volley_revenueKernel_AVX2(*launch.Task, *volley_revenueKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -294,6 +305,17 @@ func volley_garchKernel_AVX512(*launch.Task, *volley_garchKernel_args) launch.St
 //go:noescape
 func volley_garchKernel_NEON(task *launch.Task, args *volley_garchKernel_args) launch.Status
 
+func volley_rsiKernel_AVX2(*launch.Task, *volley_rsiKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rsiKernel_AVX512(*launch.Task, *volley_rsiKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_rsiKernel_NEON(task *launch.Task, args *volley_rsiKernel_args) launch.Status
+
 func volley_geofenceKernel_AVX2(*launch.Task, *volley_geofenceKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -440,6 +462,17 @@ func volley_sipHashKernel_AVX512(*launch.Task, *volley_sipHashKernel_args) launc
 
 //go:noescape
 func volley_sipHashKernel_NEON(task *launch.Task, args *volley_sipHashKernel_args) launch.Status
+
+func volley_adler32Kernel_AVX2(*launch.Task, *volley_adler32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_adler32Kernel_AVX512(*launch.Task, *volley_adler32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_adler32Kernel_NEON(task *launch.Task, args *volley_adler32Kernel_args) launch.Status
 
 func volley_grayscaleKernel_AVX2(*launch.Task, *volley_grayscaleKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -614,6 +647,17 @@ func volley_harrisKernel_AVX512(*launch.Task, *volley_harrisKernel_args) launch.
 //go:noescape
 func volley_harrisKernel_NEON(task *launch.Task, args *volley_harrisKernel_args) launch.Status
 
+func volley_warpKernel_AVX2(*launch.Task, *volley_warpKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_warpKernel_AVX512(*launch.Task, *volley_warpKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_warpKernel_NEON(task *launch.Task, args *volley_warpKernel_args) launch.Status
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -779,6 +823,17 @@ func volley_depthwiseKernel_AVX512(*launch.Task, *volley_depthwiseKernel_args) l
 //go:noescape
 func volley_depthwiseKernel_NEON(task *launch.Task, args *volley_depthwiseKernel_args) launch.Status
 
+func volley_crossEntropyKernel_AVX2(*launch.Task, *volley_crossEntropyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_crossEntropyKernel_AVX512(*launch.Task, *volley_crossEntropyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_crossEntropyKernel_NEON(task *launch.Task, args *volley_crossEntropyKernel_args) launch.Status
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -893,6 +948,17 @@ func volley_uuidsKernel_AVX512(*launch.Task, *volley_uuidsKernel_args) launch.St
 //go:noescape
 func volley_uuidsKernel_NEON(task *launch.Task, args *volley_uuidsKernel_args) launch.Status
 
+func volley_jsonMarksKernel_AVX2(*launch.Task, *volley_jsonMarksKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_jsonMarksKernel_AVX512(*launch.Task, *volley_jsonMarksKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_jsonMarksKernel_NEON(task *launch.Task, args *volley_jsonMarksKernel_args) launch.Status
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -991,6 +1057,17 @@ func volley_rdfKernel_AVX512(*launch.Task, *volley_rdfKernel_args) launch.Status
 
 //go:noescape
 func volley_rdfKernel_NEON(task *launch.Task, args *volley_rdfKernel_args) launch.Status
+
+func volley_ewaldKernel_AVX2(*launch.Task, *volley_ewaldKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ewaldKernel_AVX512(*launch.Task, *volley_ewaldKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_ewaldKernel_NEON(task *launch.Task, args *volley_ewaldKernel_args) launch.Status
 
 func volley_scoreInt8Kernel_AVX2(*launch.Task, *volley_scoreInt8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -1172,6 +1249,17 @@ func volley_rerankKernel_AVX512(*launch.Task, *volley_rerankKernel_args) launch.
 //go:noescape
 func volley_rerankKernel_NEON(task *launch.Task, args *volley_rerankKernel_args) launch.Status
 
+func volley_normaliseKernel_AVX2(*launch.Task, *volley_normaliseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_normaliseKernel_AVX512(*launch.Task, *volley_normaliseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_normaliseKernel_NEON(task *launch.Task, args *volley_normaliseKernel_args) launch.Status
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1314,6 +1402,28 @@ func volley_fdtdKernel_AVX512(*launch.Task, *volley_fdtdKernel_args) launch.Stat
 
 //go:noescape
 func volley_fdtdKernel_NEON(task *launch.Task, args *volley_fdtdKernel_args) launch.Status
+
+func volley_coarsenKernel_AVX2(*launch.Task, *volley_coarsenKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_coarsenKernel_AVX512(*launch.Task, *volley_coarsenKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_coarsenKernel_NEON(task *launch.Task, args *volley_coarsenKernel_args) launch.Status
+
+func volley_raid6Kernel_AVX2(*launch.Task, *volley_raid6Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raid6Kernel_AVX512(*launch.Task, *volley_raid6Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_raid6Kernel_NEON(task *launch.Task, args *volley_raid6Kernel_args) launch.Status
 
 func volley_forestKernel_AVX2(*launch.Task, *volley_forestKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")

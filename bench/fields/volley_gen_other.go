@@ -154,6 +154,18 @@ func volley_simple8bKernel_NEON(*launch.Task, *volley_simple8bKernel_args) launc
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_streamVByteKernel_AVX2(*launch.Task, *volley_streamVByteKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_streamVByteKernel_AVX512(*launch.Task, *volley_streamVByteKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_streamVByteKernel_NEON(*launch.Task, *volley_streamVByteKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_revenueKernel_AVX2(*launch.Task, *volley_revenueKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -322,6 +334,18 @@ func volley_garchKernel_NEON(*launch.Task, *volley_garchKernel_args) launch.Stat
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_rsiKernel_AVX2(*launch.Task, *volley_rsiKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rsiKernel_AVX512(*launch.Task, *volley_rsiKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rsiKernel_NEON(*launch.Task, *volley_rsiKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geofenceKernel_AVX2(*launch.Task, *volley_geofenceKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -479,6 +503,18 @@ func volley_sipHashKernel_AVX512(*launch.Task, *volley_sipHashKernel_args) launc
 }
 
 func volley_sipHashKernel_NEON(*launch.Task, *volley_sipHashKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_adler32Kernel_AVX2(*launch.Task, *volley_adler32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_adler32Kernel_AVX512(*launch.Task, *volley_adler32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_adler32Kernel_NEON(*launch.Task, *volley_adler32Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -670,6 +706,18 @@ func volley_harrisKernel_NEON(*launch.Task, *volley_harrisKernel_args) launch.St
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_warpKernel_AVX2(*launch.Task, *volley_warpKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_warpKernel_AVX512(*launch.Task, *volley_warpKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_warpKernel_NEON(*launch.Task, *volley_warpKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -850,6 +898,18 @@ func volley_depthwiseKernel_NEON(*launch.Task, *volley_depthwiseKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_crossEntropyKernel_AVX2(*launch.Task, *volley_crossEntropyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_crossEntropyKernel_AVX512(*launch.Task, *volley_crossEntropyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_crossEntropyKernel_NEON(*launch.Task, *volley_crossEntropyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -974,6 +1034,18 @@ func volley_uuidsKernel_NEON(*launch.Task, *volley_uuidsKernel_args) launch.Stat
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_jsonMarksKernel_AVX2(*launch.Task, *volley_jsonMarksKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_jsonMarksKernel_AVX512(*launch.Task, *volley_jsonMarksKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_jsonMarksKernel_NEON(*launch.Task, *volley_jsonMarksKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1079,6 +1151,18 @@ func volley_rdfKernel_AVX512(*launch.Task, *volley_rdfKernel_args) launch.Status
 }
 
 func volley_rdfKernel_NEON(*launch.Task, *volley_rdfKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_ewaldKernel_AVX2(*launch.Task, *volley_ewaldKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ewaldKernel_AVX512(*launch.Task, *volley_ewaldKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ewaldKernel_NEON(*launch.Task, *volley_ewaldKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1278,6 +1362,18 @@ func volley_rerankKernel_NEON(*launch.Task, *volley_rerankKernel_args) launch.St
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_normaliseKernel_AVX2(*launch.Task, *volley_normaliseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_normaliseKernel_AVX512(*launch.Task, *volley_normaliseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_normaliseKernel_NEON(*launch.Task, *volley_normaliseKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1431,6 +1527,30 @@ func volley_fdtdKernel_AVX512(*launch.Task, *volley_fdtdKernel_args) launch.Stat
 }
 
 func volley_fdtdKernel_NEON(*launch.Task, *volley_fdtdKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_coarsenKernel_AVX2(*launch.Task, *volley_coarsenKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_coarsenKernel_AVX512(*launch.Task, *volley_coarsenKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_coarsenKernel_NEON(*launch.Task, *volley_coarsenKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_raid6Kernel_AVX2(*launch.Task, *volley_raid6Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raid6Kernel_AVX512(*launch.Task, *volley_raid6Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raid6Kernel_NEON(*launch.Task, *volley_raid6Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -159,3 +159,25 @@ void simple8b(RANGE, IN(int) offsets, IN(u64) words, OUT(u64) values) {
         }
     }
 }
+
+typedef u32 __attribute__((aligned(1), may_alias)) Unaligned;
+
+// Each value is loaded as a word and masked. A block whose last word could pass the end of the data is copied first.
+void streamvbyte(RANGE, IN(int) offsets, IN(u8) controls, IN(u8) data, OUT(u32) values) {
+    enum { BLOCK = 128 };
+    static const u32 masks[4] = {0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF};
+    u8 ends[256][4], spare[4 * BLOCK + 4] = {0};
+    _Alignas(64) u32 kept[256][4];
+    for (int c = 0; c < 256; c++)
+        for (int l = 0, end = 0; l < 4; l++) ends[c][l] = end += (c >> 2 * l & 3) + 1, kept[c][l] = masks[c >> 2 * l & 3];
+    for (long i = lo; i < hi; i++) {
+        const u8 *from = data + offsets[i];
+        if (offsets[hi] - offsets[i + 1] < 3) from = memcpy(spare, from, offsets[i + 1] - offsets[i]);
+        for (long g = i * (BLOCK / 4); g < (i + 1) * (BLOCK / 4); g++) {
+            long c = controls[g];
+            values[4 * g] = *(const Unaligned *)from & kept[c][0];
+            for (int l = 1; l < 4; l++) values[4 * g + l] = *(const Unaligned *)(from + ends[c][l - 1]) & kept[c][l];
+            from += ends[c][3];
+        }
+    }
+}

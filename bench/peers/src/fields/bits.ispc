@@ -172,3 +172,44 @@ export void simple8b(RANGE, IN(int) offsets, IN(u64) words, OUT(u64) values) {
         }
     }
 }
+
+#define WORD_AT(bytes) *((const uniform u32 *varying)(bytes))
+
+// The sum of a word's 16 fields of two bits.
+static inline u32 sum_fields(u32 w) {
+    u32 nibbles = (w & 0x33333333) + (w >> 2 & 0x33333333);
+    return ((nibbles + (nibbles >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24;
+}
+
+// Sixteen values share a word of controls, from which each lane finds its place. It gathers a word there, and masks it.
+// A block whose last word could pass the end of the data is copied first.
+static const uniform int STREAM = 128; // as a macro, it would be too narrow for 4 * STREAM on a target with 8-bit masks
+#define WORDS ((programCount + 15) / 16)
+export void streamvbyte(RANGE, IN(int) offsets, IN(u32) controls, IN(u8) data, OUT(u32) values) {
+    uniform u8 spare[4 * STREAM + 4];
+    for (uniform int i = lo; i < hi; i++) {
+        IN(u8) from = data + offsets[i];
+        if (offsets[hi] - offsets[i + 1] < 3) {
+            memcpy(spare, (void *uniform)from, offsets[i + 1] - offsets[i]);
+            from = spare;
+        }
+        for (uniform int g = i * (STREAM / 16); g < (i + 1) * (STREAM / 16); g += WORDS) {
+            int control = 0, start = 0;
+            uniform int length = 0;
+#pragma unroll
+            for (uniform int w = 0; w < WORDS; w++) {
+                uniform int word = controls[g + w];
+                control = select(programIndex >= 16 * w, word, control), start = select(programIndex >= 16 * w, length, start);
+                length += 16 + popcnt(word) + popcnt((uniform int)(word & 0xAAAAAAAA));
+            }
+            OUT(u32) to = values + 16 * (uniform i64)g;
+#pragma unroll
+            for (uniform int k = 0; k < 16; k += programCount) {
+                int l = (k + programIndex) & 15;
+                int at = start + l + sum_fields(control & ((1u << 2 * l) - 1));
+                to[k + programIndex] = WORD_AT(from + at) & 0xFFFFFFFFu >> 8 * (~control >> 2 * l & 3);
+            }
+            from += length;
+        }
+    }
+}

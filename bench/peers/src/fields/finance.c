@@ -263,3 +263,32 @@ void garch(RANGE, long days, IN(double) models, IN(double) returns, OUT(double) 
         }
     }
 }
+
+// The averages of four assets advance together; the last may repeat to fill them. The changes and the quotients run along each asset's days.
+void rsi(RANGE, long days, long period, IN(double) closes, OUT(double) indexes) {
+    enum { STRIP = 4 };
+    long steps = days - 1, padded = (steps + 7) & -8;
+    _Alignas(64) double fresh[padded], kept[padded], gains[STRIP][padded], losses[STRIP][padded];
+    for (long t = 0; t < steps; t++) fresh[t] = 1.0 / MIN(t + 1, period), kept[t] = 1 - fresh[t];
+    for (long first = lo; first < hi; first += STRIP) {
+        for (int l = 0; l < STRIP; l++) {
+            const double *prices = closes + MIN(first + l, hi - 1) * days;
+#pragma omp simd
+            for (long t = 0; t < steps; t++) {
+                double change = (prices[t + 1] - prices[t]) * fresh[t];
+                gains[l][t] = MAX(change, 0), losses[l][t] = MAX(-change, 0);
+            }
+        }
+        double gain[STRIP] = {0}, loss[STRIP] = {0};
+        for (long t = 0; t < steps; t++)
+            for (int l = 0; l < STRIP; l++) gains[l][t] = gain[l] = gain[l] * kept[t] + gains[l][t], losses[l][t] = loss[l] = loss[l] * kept[t] + losses[l][t];
+        for (int l = 0; l < MIN(STRIP, hi - first); l++) {
+            double *to = indexes + (first + l) * steps;
+#pragma omp simd
+            for (long t = 0; t < steps; t++) {
+                double total = gains[l][t] + losses[l][t], index = 100 * gains[l][t] / total;
+                to[t] = total == 0 ? 50 : index;
+            }
+        }
+    }
+}

@@ -206,3 +206,41 @@ export void garch(RANGE, uniform int days, IN(double) models, IN(double) returns
     }
     delete[] variances;
 }
+
+// The averages of four assets advance together; the last may repeat to fill them. The changes and the quotients run along each asset's days.
+export void rsi(RANGE, uniform int days, uniform int period, IN(double) closes, OUT(double) indexes) {
+    uniform int steps = days - 1;
+    uniform int padded = (steps + 7) & -8;
+    OUT(double) fresh = uniform new uniform double[(2 + 2 * STRIP) * padded];
+    OUT(double) kept = fresh + padded;
+    OUT(double) gains = kept + padded;
+    OUT(double) losses = gains + STRIP * padded;
+    foreach (t = 0 ... steps) fresh[t] = 1.0d / min(t + 1, period), kept[t] = 1 - fresh[t];
+    for (uniform int first = lo; first < hi; first += STRIP) {
+        for (uniform int l = 0; l < STRIP; l++) {
+            IN(double) prices = closes + (uniform i64)min(first + l, hi - 1) * days;
+            foreach (t = 0 ... steps) {
+                double change = (prices[t + 1] - prices[t]) * fresh[t];
+                (gains + l * padded)[t] = max(change, 0.0d), (losses + l * padded)[t] = max(-change, 0.0d);
+            }
+        }
+        uniform double gain[STRIP] = {0, 0, 0, 0}, loss[STRIP] = {0, 0, 0, 0};
+        for (uniform int t = 0; t < steps; t++) {
+            uniform double share = kept[t];
+#pragma unroll
+            for (uniform int l = 0; l < STRIP; l++) {
+                (gains + l * padded)[t] = gain[l] = gain[l] * share + (gains + l * padded)[t];
+                (losses + l * padded)[t] = loss[l] = loss[l] * share + (losses + l * padded)[t];
+            }
+        }
+        for (uniform int l = 0; l < min(STRIP, hi - first); l++) {
+            OUT(double) to = indexes + (uniform i64)(first + l) * steps;
+            foreach (t = 0 ... steps) {
+                double up = (gains + l * padded)[t];
+                double total = up + (losses + l * padded)[t];
+                to[t] = select(total == 0, 50.0d, 100 * up / total);
+            }
+        }
+    }
+    delete[] fresh;
+}

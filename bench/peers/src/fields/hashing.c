@@ -209,3 +209,16 @@ void siphash(RANGE, IN(u64) secret, IN(u64) keys, OUT(u64) hashes) {
         hashes[i] = v0 ^ v1 ^ v2 ^ v3;
     }
 }
+
+// The second sum counts each byte once for each place from it to the end, so it is a dot product with a ramp.
+void adler32(RANGE, IN(u8) data, OUT(u32) checksums) {
+    enum { PAGE = 4096, MODULUS = 65521 };
+    _Alignas(64) i16 ramp[PAGE];
+    for (int k = 0; k < PAGE; k++) ramp[k] = PAGE - k;
+    for (long i = lo; i < hi; i++) {
+        const u8 *page = data + i * PAGE;
+        int a = 1, b = PAGE; // b stays below 2^31
+        for (int k = 0; k < PAGE; k++) a += page[k], b += (i16)page[k] * ramp[k];
+        checksums[i] = (u32)b % MODULUS << 16 | (u32)a % MODULUS;
+    }
+}

@@ -218,3 +218,28 @@ export void siphash(RANGE, IN(u64) secret, IN(u64) keys, OUT(u64) hashes) {
     }
     foreach (i = first ... hi) hashes[i] = sip(k0, k1, keys[2 * i], keys[2 * i + 1]);
 }
+
+// Each lane loads four bytes as a word, and keeps both sums of its words' totals. They are corrected for their places at the end.
+// In each run of words, the bytes are also summed by their place in the word, two to a number.
+#define PAGE 4096
+#define MODULUS 65521
+export void adler32(RANGE, IN(u32) data, OUT(u32) checksums) {
+    uniform int run = min(256, PAGE / 4 / programCount) * programCount; // 256 bytes sum to less than 2^16
+    for (uniform int i = lo; i < hi; i++) {
+        IN(u32) page = data + (uniform i64)i * (PAGE / 4);
+        u32 a = 0, b = 0, late = 0;
+        for (uniform int first = 0; first < PAGE / 4; first += run) {
+            u32 evens = 0, odds = 0;
+            for (uniform int k = first; k < first + run; k += programCount) {
+                u32 word = page[k + programIndex];
+                u32 even = word & 0xFF00FF, odd = word >> 8 & 0xFF00FF;
+                u32 both = even + odd;
+                evens += even, odds += odd;
+                a += (both & 0xFFFF) + (both >> 16), b += a;
+            }
+            late += (odds & 0xFFFF) + 2 * (evens >> 16) + 3 * (odds >> 16);
+        }
+        uniform u32 first_sum = 1 + reduce_add(a), second_sum = PAGE + reduce_add(4 * programCount * b - 4 * programIndex * a - late);
+        checksums[i] = second_sum % MODULUS << 16 | first_sum % MODULUS;
+    }
+}

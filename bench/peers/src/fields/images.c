@@ -257,3 +257,33 @@ void harris(RANGE, long width, float k, IN(float) image, OUT(float) scores) {
         }
     }
 }
+
+typedef u32 __attribute__((aligned(1), may_alias)) Unaligned;
+
+// Two neighbours come in one word: the upper pair begins its word, and the lower pair ends its own, so both stay inside the image.
+// A pixel that falls outside reads the first corner. The words are fetched in a loop of their own.
+void warp(RANGE, int width, int height, IN(float) m, IN(u8) src, OUT(u8) dst) {
+    _Alignas(64) int at[width], kept[width];
+    _Alignas(64) u32 corners[width];
+    _Alignas(64) float across[width], down[width];
+    float right = width - 1, bottom = height - 1, du = m[0], dv = m[3];
+    const u8 *below = src + width - 2;
+    for (long y = lo; y < hi; y++) {
+        float u0 = m[1] * y + m[2], v0 = m[4] * y + m[5];
+#pragma omp simd
+        for (int x = 0; x < width; x++) {
+            float u = du * x + u0, v = dv * x + v0;
+            int column = u, row = v, inside = (u >= 0) & (v >= 0) & (u < right) & (v < bottom);
+            at[x] = (row * width + column) & -inside, kept[x] = -inside, across[x] = u - column, down[x] = v - row;
+        }
+#pragma omp simd
+        for (int x = 0; x < width; x++) corners[x] = (*(const Unaligned *)(src + at[x]) & 0xFFFF) | (*(const Unaligned *)(below + at[x]) & 0xFFFF0000);
+        u8 *to = dst + y * width;
+#pragma omp simd
+        for (int x = 0; x < width; x++) {
+            float a = (int)(corners[x] & 255), b = (int)(corners[x] >> 8 & 255), c = (int)(corners[x] >> 16 & 255), d = (int)(corners[x] >> 24);
+            float upper = a + (b - a) * across[x], lower = c + (d - c) * across[x], value = upper + (lower - upper) * down[x] + 0.5f;
+            to[x] = (int)value & kept[x];
+        }
+    }
+}

@@ -279,3 +279,27 @@ export void harris(RANGE, uniform int width, uniform float k, IN(float) image, O
     }
     delete[] rows;
 }
+
+#define WORD_AT(bytes) *((const uniform u32 *varying)(bytes))
+
+// Two neighbours come in one word: the upper pair begins its word, and the lower pair ends its own, so both stay inside the image.
+// A pixel that falls outside reads the first corner.
+export void warp(RANGE, uniform int width, uniform int height, IN(float) m, IN(u8) src, OUT(u8) dst) {
+    uniform float right = width - 1, bottom = height - 1, du = m[0], dv = m[3];
+    IN(u8) below = src + width - 2;
+    for (uniform int y = lo; y < hi; y++) {
+        uniform float u0 = m[1] * y + m[2], v0 = m[4] * y + m[5];
+        OUT(u8) to = dst + y * width;
+        foreach (x = 0 ... width) {
+            float u = du * x + u0, v = dv * x + v0;
+            bool inside = and(and(u >= 0, v >= 0), and(u < right, v < bottom));
+            int column = (int)u, row = (int)v;
+            int at = select(inside, row * width + column, 0);
+            u32 first = WORD_AT(src + at), second = WORD_AT(below + at);
+            float a = (int)(first & 255), b = (int)(first >> 8 & 255), c = (int)(second >> 16 & 255), d = (int)(second >> 24);
+            float across = u - column;
+            float upper = a + (b - a) * across, lower = c + (d - c) * across;
+            to[x] = select(inside, (int)(upper + (lower - upper) * (v - row) + 0.5f), 0);
+        }
+    }
+}

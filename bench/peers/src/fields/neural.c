@@ -209,3 +209,19 @@ void depthwise(RANGE, long n, long channels, IN(float) weights, IN(float) bias, 
             }
         }
 }
+
+void crossentropy(RANGE, long classes, IN(float) logits, IN(int) labels, OUT(float) losses, OUT(float) gradients) {
+    for (long i = lo; i < hi; i++) {
+        const float *row = logits + i * classes;
+        float *gradient = gradients + i * classes, top = row[0], sum = 0;
+#pragma omp simd reduction(max : top)
+        for (long k = 0; k < classes; k++) top = MAX(top, row[k]);
+#pragma omp simd reduction(+ : sum)
+        for (long k = 0; k < classes; k++) sum += gradient[k] = expf(row[k] - top);
+        float scale = 1 / sum;
+#pragma omp simd
+        for (long k = 0; k < classes; k++) gradient[k] *= scale;
+        gradient[labels[i]] -= 1;
+        losses[i] = logf(sum) + top - row[labels[i]];
+    }
+}

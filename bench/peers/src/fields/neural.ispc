@@ -213,3 +213,22 @@ export void depthwise(RANGE, uniform int n, uniform int channels, IN(float) weig
             }
         }
 }
+
+export void crossentropy(RANGE, uniform int classes, IN(float) logits, IN(int) labels, OUT(float) losses, OUT(float) gradients) {
+    for (uniform int i = lo; i < hi; i++) {
+        IN(float) row = logits + (uniform i64)i * classes;
+        OUT(float) gradient = gradients + (uniform i64)i * classes;
+        float tops = row[0], sums = 0;
+        foreach (k = 0 ... classes) tops = max(tops, row[k]);
+        uniform float top = reduce_max(tops);
+        foreach (k = 0 ... classes) {
+            float e = exp(row[k] - top);
+            gradient[k] = e, sums += e;
+        }
+        uniform float sum = reduce_add(sums);
+        uniform float scale = 1 / sum;
+        foreach (k = 0 ... classes) gradient[k] *= scale;
+        gradient[labels[i]] -= 1;
+        losses[i] = log(sum) + top - row[labels[i]];
+    }
+}

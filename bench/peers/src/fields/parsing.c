@@ -196,3 +196,27 @@ void uuids(RANGE, IN(u8) text, OUT(u8) ids, OUT(u8) valid) {
         }
     }
 }
+
+static inline u8 is(u8 c, u8 wanted) { return -(c == wanted); }
+
+// A strip's bytes are classified in one flat loop. A product then collects one class's bits from each eight.
+void jsonmarks(RANGE, IN(u8) text, OUT(u64) found) {
+    enum { STRIP = 32 };
+    _Alignas(64) union { u8 bytes[64 * STRIP]; u64 words[8 * STRIP]; } classes;
+    _Alignas(64) union { u8 bytes[4][8 * STRIP]; u64 words[4][STRIP]; } planes;
+    for (long first = lo; first < hi; first += STRIP) {
+        long count = MIN(STRIP, hi - first);
+#pragma omp simd
+        for (long k = 0; k < 64 * count; k++) {
+            u8 c = text[64 * first + k], folded = c | 32;
+            u8 operator = is(folded, '{') | is(folded, '}') | is(c, ':') | is(c, ','), space = is(c, ' ') | is(c, '\t') | is(c, '\n') | is(c, '\r');
+            classes.bytes[k] = (is(c, '"') & 1) | (is(c, '\\') & 2) | (operator & 4) | (space & 8);
+        }
+#pragma omp simd
+        for (long w = 0; w < 8 * count; w++)
+#pragma GCC unroll 4
+            for (int class = 0; class < 4; class++) planes.bytes[class][w] = (classes.words[w] >> class & 0x0101010101010101) * 0x0102040810204080 >> 56;
+        for (long l = 0; l < count; l++)
+            for (int class = 0; class < 4; class++) found[4 * (first + l) + class] = planes.words[class][l];
+    }
+}

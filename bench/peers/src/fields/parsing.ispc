@@ -202,3 +202,20 @@ export void uuids(RANGE, IN(u8) text, OUT(u8) ids, OUT(u8) valid) {
         }
     }
 }
+
+// The lanes compare bytes, and their masks are the result. The numbers are those of " \ { } : , and of the four spaces.
+#define BITS(condition) ((uniform u64)packmask(condition) & ~0ull >> (64 - programCount))
+export void jsonmarks(RANGE, IN(u8) text, OUT(u64) found) {
+    for (uniform i64 i = lo; i < hi; i++) {
+        uniform u64 quotes = 0, backslashes = 0, operators = 0, spaces = 0;
+#pragma unroll
+        for (uniform int g = 0; g < 64; g += programCount) {
+            u8 c = (text + 64 * i + g)[programIndex];
+            u8 folded = c | (u8)32;
+            quotes |= BITS(c == (u8)34) << g, backslashes |= BITS(c == (u8)92) << g;
+            operators |= BITS(or(or(folded == (u8)123, folded == (u8)125), or(c == (u8)58, c == (u8)44))) << g;
+            spaces |= BITS(or(or(c == (u8)32, c == (u8)9), or(c == (u8)10, c == (u8)13))) << g;
+        }
+        found[4 * i] = quotes, found[4 * i + 1] = backslashes, found[4 * i + 2] = operators, found[4 * i + 3] = spaces;
+    }
+}

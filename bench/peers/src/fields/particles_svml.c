@@ -59,3 +59,17 @@ void dihedrals(RANGE, IN(double) atoms, IN(int) chains, OUT(double) angles) {
                           (ay * bz - az * by) * nx + (az * bx - ax * bz) * ny + (ax * by - ay * bx) * nz);
     }
 }
+
+// The ions are copied into an array for each field. Two loops, since gcc would join the calls into a sincos that it cannot vectorise.
+void ewald(RANGE, long count, IN(double) ions, IN(double) waves, OUT(double) factors) {
+    _Alignas(64) double x[count], y[count], z[count], charges[count], phases[count];
+    for (long j = 0; j < count; j++) x[j] = ions[4 * j], y[j] = ions[4 * j + 1], z[j] = ions[4 * j + 2], charges[j] = ions[4 * j + 3];
+    for (long i = lo; i < hi; i++) {
+        double kx = waves[3 * i], ky = waves[3 * i + 1], kz = waves[3 * i + 2], real = 0, imaginary = 0;
+#pragma omp simd reduction(+ : real)
+        for (long j = 0; j < count; j++) real += charges[j] * cos(phases[j] = kx * x[j] + ky * y[j] + kz * z[j]);
+#pragma omp simd reduction(+ : imaginary)
+        for (long j = 0; j < count; j++) imaginary += charges[j] * sin(phases[j]);
+        factors[2 * i] = real, factors[2 * i + 1] = imaginary;
+    }
+}

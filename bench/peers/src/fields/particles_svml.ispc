@@ -35,3 +35,17 @@ export void dihedrals(RANGE, IN(double) atoms, OUT(int) chains, OUT(double) angl
                           (ay * bz - az * by) * nx + (az * bx - ax * bz) * ny + (ax * by - ay * bx) * nz);
     }
 }
+
+// Each lane has a wavevector, and all meet one ion at a time.
+export void ewald(RANGE, uniform int count, IN(double) ions, IN(double) waves, OUT(double) factors) {
+    foreach (i = lo ... hi) {
+        double kx = waves[3 * i], ky = waves[3 * i + 1], kz = waves[3 * i + 2], real = 0, imaginary = 0;
+        for (uniform int j = 0; j < count; j++) {
+            IN(double) ion = ions + 4 * j;
+            double s, c;
+            sincos(kx * ion[0] + ky * ion[1] + kz * ion[2], &s, &c);
+            real += ion[3] * c, imaginary += ion[3] * s;
+        }
+        factors[2 * i] = real, factors[2 * i + 1] = imaginary;
+    }
+}

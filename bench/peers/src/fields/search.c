@@ -240,3 +240,26 @@ void rerank(RANGE, long dim, IN(float) query, IN(u32) vectors, IN(int) candidate
         scores[i] = sum;
     }
 }
+
+void normalise(RANGE, long dim, IN(float) vectors, OUT(float) units) {
+    enum { LANES = 32 };
+    long whole = dim & -LANES;
+    for (long i = lo; i < hi; i++) {
+        const float *v = vectors + i * dim;
+        _Alignas(64) float sums[LANES] = {0}, sixteen[16], eight[8], four[4];
+        for (long k = 0; k < whole; k += LANES)
+#pragma omp simd
+            for (int l = 0; l < LANES; l++) sums[l] += v[k + l] * v[k + l];
+#pragma omp simd
+        for (int l = 0; l < 16; l++) sixteen[l] = sums[l] + sums[l + 16];
+#pragma omp simd
+        for (int l = 0; l < 8; l++) eight[l] = sixteen[l] + sixteen[l + 8];
+#pragma omp simd
+        for (int l = 0; l < 4; l++) four[l] = eight[l] + eight[l + 4];
+        float squares = (four[0] + four[2]) + (four[1] + four[3]);
+        for (long k = whole; k < dim; k++) squares += v[k] * v[k];
+        float length = sqrtf(squares), scale = 1 / MAX(length, 1e-12f);
+#pragma omp simd
+        for (long k = 0; k < dim; k++) units[i * dim + k] = v[k] * scale;
+    }
+}

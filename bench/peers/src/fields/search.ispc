@@ -209,3 +209,14 @@ export void rerank(RANGE, uniform int dim, IN(float) query, IN(u32) vectors, IN(
     }
     delete[] even;
 }
+
+export void normalise(RANGE, uniform int dim, IN(float) vectors, OUT(float) units) {
+    for (uniform int i = lo; i < hi; i++) {
+        IN(float) v = vectors + (uniform i64)i * dim;
+        OUT(float) to = units + (uniform i64)i * dim;
+        float squares = 0;
+        foreach (k = 0 ... dim) squares += v[k] * v[k];
+        uniform float scale = 1 / max(sqrt(reduce_add(squares)), 1e-12f);
+        foreach (k = 0 ... dim) to[k] = v[k] * scale;
+    }
+}

@@ -153,3 +153,21 @@ void fdtd(RANGE, long n, float courant, IN(float) ex, IN(float) ey, IN(float) ez
             }
         }
 }
+
+// The nine fine rows are summed first, with whole vectors, and then the neighbours along that sum.
+void coarsen(RANGE, long n, IN(double) fine, OUT(double) coarse) {
+    long side = 2 * n + 1;
+    _Alignas(64) double sums[side];
+    for (long z = lo; z < hi; z++)
+        for (long y = 0; y < n; y++) {
+            const double *a = fine + (2 * z * side + 2 * y) * side, *b = a + side * side, *c = b + side * side;
+#pragma omp simd
+            for (long x = 0; x < side; x++) {
+                double corners = (a[x] + a[x + 2 * side]) + (c[x] + c[x + 2 * side]), edges = (a[x + side] + c[x + side]) + (b[x] + b[x + 2 * side]);
+                sums[x] = corners + 2 * edges + 4 * b[x + side];
+            }
+            double *to = coarse + (z * n + y) * n;
+#pragma omp simd
+            for (long x = 0; x < n; x++) to[x] = (sums[2 * x] + sums[2 * x + 2] + 2 * sums[2 * x + 1]) * (1.0 / 64);
+        }
+}

@@ -155,3 +155,30 @@ export void fdtd(RANGE, uniform int n, uniform float courant, IN(float) ex, IN(f
             }
         }
 }
+
+// The nine fine rows are summed first, with whole vectors, and then the neighbours along that sum, which shuffles pick.
+export void coarsen(RANGE, uniform int n, IN(double) fine, OUT(double) coarse) {
+    uniform int side = 2 * n + 1;
+    OUT(double) sums = uniform new uniform double[side + 2 * programCount];
+    foreach (x = side ... side + 2 * programCount) sums[x] = 0;
+    for (uniform int z = lo; z < hi; z++)
+        for (uniform int y = 0; y < n; y++) {
+            IN(double) a = fine + (uniform i64)(2 * z * side + 2 * y) * side;
+            IN(double) b = a + side * side;
+            IN(double) c = b + side * side;
+            foreach (x = 0 ... side) {
+                double corners = (a[x] + a[x + 2 * side]) + (c[x] + c[x + 2 * side]), edges = (a[x + side] + c[x + side]) + (b[x] + b[x + 2 * side]);
+                sums[x] = corners + 2 * edges + 4 * b[x + side];
+            }
+            OUT(double) to = coarse + (z * n + y) * n;
+            for (uniform int x = 0; x < n; x += programCount) {
+                IN(double) s = sums + 2 * x;
+                IN(double) t = s + programCount;
+                double p = s[programIndex] + s[programIndex + 2] + 2 * s[programIndex + 1];
+                double q = t[programIndex] + t[programIndex + 2] + 2 * t[programIndex + 1];
+                double value = shuffle(p, q, 2 * programIndex) * (1.0d / 64);
+                if (x + programIndex < n) to[x + programIndex] = value;
+            }
+        }
+    delete[] sums;
+}
