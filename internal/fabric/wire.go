@@ -38,6 +38,9 @@ const (
 	// Reading a header reads this far ahead. The rest of a payload goes straight to its place.
 	readAhead    = 8 << 10
 	streamBuffer = 256 << 10
+	// One write takes no more than this, which with a header fills four of the kernel's largest segments.
+	// Two ranks that exchange then read between writes, and keep each other's window open.
+	writeLimit = 255 << 10
 )
 
 // A stream is a wire over a socket.
@@ -87,7 +90,7 @@ func (s *stream) push(payload []byte) int {
 	if s.dead {
 		return 0
 	}
-	n, err := s.socket.write(s.out[s.sent:], payload)
+	n, err := s.socket.write(s.out[s.sent:], payload[:min(len(payload), writeLimit)])
 	s.check(err)
 	buffered := min(n, len(s.out)-s.sent)
 	s.sent += buffered
