@@ -91,17 +91,17 @@ var volley_countIntegersUint8Kernel = launch.Kernel[volley_countIntegersUint8Ker
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countIntegersUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1179},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1033},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1013},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 850},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countIntegersUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1497},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1259},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -266,17 +266,17 @@ var volley_countIntegersUint16Kernel = launch.Kernel[volley_countIntegersUint16K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countIntegersUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1286},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1150},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1066},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 909},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countIntegersUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1638},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1483},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -441,17 +441,17 @@ var volley_countIntegersUint32Kernel = launch.Kernel[volley_countIntegersUint32K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countIntegersUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1801},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1722},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1245},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1076},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countIntegersUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2175},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2061},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -616,12 +616,12 @@ var volley_countIntegersUint64Kernel = launch.Kernel[volley_countIntegersUint64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countIntegersUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3439},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3262},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1651},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1512},
 		},
 		{
 			ISA:    launch.NEON,
@@ -790,17 +790,17 @@ var volley_countFloatsFloat32Kernel = launch.Kernel[volley_countFloatsFloat32Ker
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countFloatsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1513},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1393},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countFloatsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1122},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 983},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countFloatsFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2016},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1832},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -953,17 +953,17 @@ var volley_countFloatsFloat64Kernel = launch.Kernel[volley_countFloatsFloat64Ker
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countFloatsFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2228},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2159},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countFloatsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1433},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1311},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countFloatsFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3417},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3277},
 		},
 	},
 	Compiled: launch.Compiled{

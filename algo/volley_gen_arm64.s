@@ -18,55 +18,57 @@ TEXT ·volley_countIntegersUint8Kernel_NEON(SB), 0, $2536-24
 #line 31 "histogram.go"
 	MOVD task+0(FP), R0
 #line 31 "histogram.go"
-	MOVD 16(R0), R21; MOVD 24(R0), R0; MOVD R0, 32(RSP)
+	MOVD 16(R0), R24; MOVD 24(R0), R0; MOVD R0, 40(RSP)
 l4:
 #line 31 "histogram.go"
-	MOVD task+0(FP), R4
+	MOVD task+0(FP), R5
 #line 31 "histogram.go"
-	MOVD 0(R4), R5; MOVD 8(R4), R11
+	MOVD 0(R5), R4; MOVD 8(R5), R12
 #line 31 "histogram.go"
 	MOVD args+8(FP), R2
 #line 31 "histogram.go"
-	MOVD 8(R2), R0; CMP $1, R0; CSET EQ, R1; MOVD $0, R3; MOVBU R0, R0; CMPW $0, R0; CSET NE, R0; ORR R0, R1, R6; CMP $0, R5; CSEL LT, R3, R5, R1
+	MOVD 8(R2), R0; CMP $1, R0; CSET EQ, R1; MOVD $0, R3; MOVBU R0, R0; CMPW $0, R0; CSET NE, R0; ORR R0, R1, R6; CMP $0, R4; CSEL LT, R3, R4, R1
 #line 31 "histogram.go"
-	MOVD 56(R2), R0; CMP R0, R11; CSEL LT, R11, R0, R0; TST $1, R6; CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R3; MOVBU 104(R4), R0
+	MOVD 56(R2), R0; CMP R0, R12; CSEL LT, R12, R0, R0; TST $1, R6; CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R3; MOVBU 104(R5), R0
 #line 31 "histogram.go"
-	EOR $1, R0, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R1, R11, R3; TST $1, R0; CSEL NE, R2, R11, R22
+	EOR $1, R0, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R1, R12, R3; TST $1, R0; CSEL NE, R2, R12, R0; MOVD R0, 32(RSP)
 l7:
 #line 31 "histogram.go"
-	CMP R3, R5; BLT l8
+	CMP R3, R4; BLT l8
 l9:
 #line 31 "histogram.go"
-	MOVD R7, R6; SUB $31, R22, R0; MOVD R0, R7; MOVD R21, 40(RSP); CMP R7, R5; BGE l25; MOVD $4194304, R10
+	MOVD R7, R6; MOVD 32(RSP), R0; SUB $31, R0, R0; MOVD R0, R7; MOVD R24, 48(RSP); CMP R7, R4; BGE l25; MOVD $4194304, R10
 #line 31 "histogram.go"
 	MOVD task+0(FP), R0
 #line 31 "histogram.go"
 	MOVD 160(R0), R9
 #line 32 "histogram.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 32 "histogram.go"
-	MOVD 48(R2), R8; MOVD 0(R2), R0; WORD $0x4e010c17 /* dup v23.16b, w0 */; MOVD 16(R2), R0; WORD $0x4e010c15 /* dup v21.16b, w0 */
+	MOVD 48(R1), R8; MOVD 0(R1), R0; WORD $0x4e010c16 /* dup v22.16b, w0 */; MOVD 16(R1), R0; WORD $0x4e010c15 /* dup v21.16b, w0 */
 #line 33 "histogram.go"
-	MOVD 8(R2), R0; MOVD $1, R3; CMP $1, R0; CSET NE, R4
+	MOVD 8(R1), R0; MOVD $1, R3; CMP $1, R0; CSET NE, R5
 #line 34 "histogram.go"
-	MOVBU R0, R0; MOVD $65535, R1; UDIVW R0, R1, R1; WORD $0x4e020c31 /* dup v17.8h, w1 */; WORD $0x4e020c10 /* dup v16.8h, w0 */; MOVH R0, R1
+	MOVBU R0, R0; MOVD $65535, R2; UDIVW R0, R2, R2; WORD $0x4e020c51 /* dup v17.8h, w2 */; WORD $0x4e020c10 /* dup v16.8h, w0 */; MOVH R0, R2
 #line 34 "histogram.go"
-	CMPW $1, R1; CSEL LT, R0, R3, R0; WORD $0x4e020c13 /* dup v19.8h, w0 */
+	CMPW $1, R2; CSEL LT, R0, R3, R0; WORD $0x4e020c14 /* dup v20.8h, w0 */
 #line 33 "histogram.go"
-	SBFX $0, R4, $1, R0; WORD $0x4e010c16 /* dup v22.16b, w0 */
+	SBFX $0, R5, $1, R0; WORD $0x4e010c17 /* dup v23.16b, w0 */
 #line 36 "histogram.go"
-	MOVD 32(R2), R19; MOVD $256, R0; CMP $256, R19; CSEL LT, R19, R0, R0; WORD $0x4e020c12 /* dup v18.8h, w0 */; FMOVQ 0(R25), F20
+	MOVD 32(R1), R23; MOVD $256, R0; CMP $256, R23; CSEL LT, R23, R0, R0; WORD $0x4e020c13 /* dup v19.8h, w0 */; MOVD 24(R1), R3
 #line 36 "histogram.go"
-	MOVD 24(R2), R3
+	FMOVQ 0(R25), F24
 l27:
 #line 32 "histogram.go"
-	ADD R5, R8, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F1; WORD $0x6e37840c /* sub v12.16b, v0.16b, v23.16b */
+	ADD R4, R8, R5; FMOVQ 0(R5), F0; FMOVQ 16(R5), F1; WORD $0x6e36840c /* sub v12.16b, v0.16b, v22.16b */
 #line 32 "histogram.go"
-	WORD $0x6e37842d /* sub v13.16b, v1.16b, v23.16b */; WORD $0x6e2c3eae /* cmhs v14.16b, v21.16b, v12.16b */
+	WORD $0x6e36842d /* sub v13.16b, v1.16b, v22.16b */; WORD $0x6e2c3eae /* cmhs v14.16b, v21.16b, v12.16b */
 #line 32 "histogram.go"
-	WORD $0x6e2d3eaf /* cmhs v15.16b, v21.16b, v13.16b */; WORD $0x4eaf1dc0 /* orr v0.16b, v14.16b, v15.16b */
+	WORD $0x6e2d3eaf /* cmhs v15.16b, v21.16b, v13.16b */; WORD $0x6e2059f2 /* mvn v18.16b, v15.16b */
 #line 32 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l30
+	WORD $0x4eaf1dc0 /* orr v0.16b, v14.16b, v15.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 32 "histogram.go"
+	CBZ R0, l30
 #line 34 "histogram.go"
 	WORD $0x2f08a584 /* uxtl v4.8h, v12.8b */; WORD $0x6f08a585 /* uxtl2 v5.8h, v12.16b */; WORD $0x2f08a5a6 /* uxtl v6.8h, v13.8b */
 #line 34 "histogram.go"
@@ -94,9 +96,9 @@ l27:
 #line 34 "histogram.go"
 	WORD $0x6e703c42 /* cmhs v2.8h, v2.8h, v16.8h */; WORD $0x6e703c63 /* cmhs v3.8h, v3.8h, v16.8h */
 #line 34 "histogram.go"
-	WORD $0x4e201e60 /* and v0.16b, v19.16b, v0.16b */; WORD $0x4e211e61 /* and v1.16b, v19.16b, v1.16b */
+	WORD $0x4e201e80 /* and v0.16b, v20.16b, v0.16b */; WORD $0x4e211e81 /* and v1.16b, v20.16b, v1.16b */
 #line 34 "histogram.go"
-	WORD $0x4e221e62 /* and v2.16b, v19.16b, v2.16b */; WORD $0x4e231e63 /* and v3.16b, v19.16b, v3.16b */
+	WORD $0x4e221e82 /* and v2.16b, v20.16b, v2.16b */; WORD $0x4e231e83 /* and v3.16b, v20.16b, v3.16b */
 #line 34 "histogram.go"
 	WORD $0x4e608564 /* add v4.8h, v11.8h, v0.8h */; WORD $0x4e618541 /* add v1.8h, v10.8h, v1.8h */
 #line 34 "histogram.go"
@@ -104,15 +106,15 @@ l27:
 #line 34 "histogram.go"
 	WORD $0x4e011881 /* uzp1 v1.16b, v4.16b, v1.16b */; WORD $0x4e001840 /* uzp1 v0.16b, v2.16b, v0.16b */
 #line 33 "histogram.go"
-	WORD $0x6eb61c2c /* bit v12.16b, v1.16b, v22.16b */; WORD $0x6eb61c0d /* bit v13.16b, v0.16b, v22.16b */
+	WORD $0x6eb71c2c /* bit v12.16b, v1.16b, v23.16b */; WORD $0x6eb71c0d /* bit v13.16b, v0.16b, v23.16b */
 #line 36 "histogram.go"
 	WORD $0x2f08a580 /* uxtl v0.8h, v12.8b */; WORD $0x6f08a581 /* uxtl2 v1.8h, v12.16b */; WORD $0x2f08a5a2 /* uxtl v2.8h, v13.8b */
 #line 36 "histogram.go"
-	WORD $0x6f08a5a3 /* uxtl2 v3.8h, v13.16b */; WORD $0x6e603644 /* cmhi v4.8h, v18.8h, v0.8h */
+	WORD $0x6f08a5a3 /* uxtl2 v3.8h, v13.16b */; WORD $0x6e603664 /* cmhi v4.8h, v19.8h, v0.8h */
 #line 36 "histogram.go"
-	WORD $0x6e613645 /* cmhi v5.8h, v18.8h, v1.8h */; WORD $0x6e623646 /* cmhi v6.8h, v18.8h, v2.8h */
+	WORD $0x6e613665 /* cmhi v5.8h, v19.8h, v1.8h */; WORD $0x6e623666 /* cmhi v6.8h, v19.8h, v2.8h */
 #line 36 "histogram.go"
-	WORD $0x6e633647 /* cmhi v7.8h, v18.8h, v3.8h */; WORD $0x0f08a5c0 /* sxtl v0.8h, v14.8b */; WORD $0x4f08a5c1 /* sxtl2 v1.8h, v14.16b */
+	WORD $0x6e633667 /* cmhi v7.8h, v19.8h, v3.8h */; WORD $0x0f08a5c0 /* sxtl v0.8h, v14.8b */; WORD $0x4f08a5c1 /* sxtl2 v1.8h, v14.16b */
 #line 36 "histogram.go"
 	WORD $0x0f08a5e2 /* sxtl v2.8h, v15.8b */; WORD $0x4f08a5e3 /* sxtl2 v3.8h, v15.16b */; WORD $0x4e641c08 /* bic v8.16b, v0.16b, v4.16b */
 #line 36 "histogram.go"
@@ -122,38 +124,81 @@ l27:
 #line 36 "histogram.go"
 	WORD $0x4ea21ca0 /* orr v0.16b, v5.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 36 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l31; FMOVQ F12, 16(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l31
 #line 36 "histogram.go"
-	FMOVQ F13, 32(R26); WORD $0x4e341dc0 /* and v0.16b, v14.16b, v20.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x4eee1e40 /* orn v0.16b, v18.16b, v14.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	CBNZ R0, l32; FMOVQ F12, 16(R26); FMOVQ F13, 32(R26); MOVBU 16(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
 #line 36 "histogram.go"
-	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e341de0 /* and v0.16b, v15.16b, v20.16b */
+	MOVBU 17(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 18(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1
 #line 36 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	MOVD R1, (R3)(R0<<3); MOVBU 19(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 20(R26), R0; MOVD (R3)(R0<<3), R1
 #line 36 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R1
+	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 21(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 22(R26), R0
+#line 36 "histogram.go"
+	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 23(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
+#line 36 "histogram.go"
+	MOVBU 24(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 25(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1
+#line 36 "histogram.go"
+	MOVD R1, (R3)(R0<<3); MOVBU 26(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 27(R26), R0; MOVD (R3)(R0<<3), R1
+#line 36 "histogram.go"
+	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 28(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 29(R26), R0
+#line 36 "histogram.go"
+	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 30(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
+#line 36 "histogram.go"
+	MOVBU 31(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 32(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1
+#line 36 "histogram.go"
+	MOVD R1, (R3)(R0<<3); MOVBU 33(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 34(R26), R0; MOVD (R3)(R0<<3), R1
+#line 36 "histogram.go"
+	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 35(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 36(R26), R0
+#line 36 "histogram.go"
+	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 37(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
+#line 36 "histogram.go"
+	MOVBU 38(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 39(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1
+#line 36 "histogram.go"
+	MOVD R1, (R3)(R0<<3); MOVBU 40(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 41(R26), R0; MOVD (R3)(R0<<3), R1
+#line 36 "histogram.go"
+	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 42(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 43(R26), R0
+#line 36 "histogram.go"
+	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 44(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
+#line 36 "histogram.go"
+	MOVBU 45(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 46(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1
+#line 36 "histogram.go"
+	MOVD R1, (R3)(R0<<3); MOVBU 47(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); JMP l30
 l32:
+#line 36 "histogram.go"
+	FMOVQ F12, 16(R26); FMOVQ F13, 32(R26); WORD $0x4e381dc0 /* and v0.16b, v14.16b, v24.16b */
+#line 36 "histogram.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 36 "histogram.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c01 /* umov w1, v0.h[0] */
+#line 36 "histogram.go"
+	WORD $0x4e381de0 /* and v0.16b, v15.16b, v24.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 36 "histogram.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 36 "histogram.go"
+	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R1
+l34:
 #line 36 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R26, R17; MOVBU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34
 l30:
 #line 31 "histogram.go"
-	CMP R9, R10; BGE l33; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
-l33:
+	CMP R9, R10; BGE l35; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP
+l35:
 #line 31 "histogram.go"
-	ADD $32, R5, R5; CMP R7, R5; BGE l26; SUB $700, R6, R6; TBZ $63, R6, l27; JMP l34
+	ADD $32, R4, R4; CMP R7, R4; BGE l26; SUB $874, R6, R6; TBZ $63, R6, l27; JMP l36
 l26:
 l25:
 #line 31 "histogram.go"
-	MOVD R6, R7; CMP R22, R5; BLT l35
-l36:
+	MOVD R6, R7; MOVD 32(RSP), R0; CMP R0, R4; BLT l37
+l38:
 #line 31 "histogram.go"
-	MOVD R11, R3; CMP R11, R5; BLT l7
+	MOVD R12, R3; CMP R12, R4; BLT l7
 l6:
 #line 31 "histogram.go"
-	ADD $1, R21, R21; MOVD 32(RSP), R0; CMP R0, R21; BGE l3; SUB $1164, R7, R7; TBZ $63, R7, l4; JMP l49
+	ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $1338, R7, R7; TBZ $63, R7, l4; JMP l51
 l3:
 #line 31 "histogram.go"
 	MOVD $0, R0
@@ -165,24 +210,22 @@ l1:
 #line 31 "histogram.go"
 	MOVD task+0(FP), R2
 #line 31 "histogram.go"
-	MOVD R1, 136(R2); MOVD R19, 144(R2); MOVD R5, 120(R2); MOVD 40(RSP), R0; MOVD R0, 128(R2)
+	MOVD R1, 136(R2); MOVD R23, 144(R2); MOVD R4, 120(R2); MOVD 48(RSP), R0; MOVD R0, 128(R2)
 #line 31 "histogram.go"
 	MOVD R8, ret+16(FP)
 #line 31 "histogram.go"
 	RET
 l8:
 #line 31 "histogram.go"
-	MOVD R3, R13; MOVD R21, 40(RSP); CMP R13, R5; BGE l11
+	MOVD R3, R13; MOVD R24, 48(RSP); CMP R13, R4; BGE l11
 #line 32 "histogram.go"
 	MOVD args+8(FP), R1
 #line 32 "histogram.go"
-	MOVD 56(R1), R19; MOVD 48(R1), R12; MOVD 0(R1), R0; NEG R0, R10; MOVD 16(R1), R0; MOVBU R0, R9
+	MOVD 56(R1), R23; MOVD 48(R1), R11; MOVD 0(R1), R0; NEG R0, R10; MOVD 16(R1), R0; MOVBU R0, R9
 #line 33 "histogram.go"
-	MOVD 8(R1), R20
+	MOVD 8(R1), R19
 #line 34 "histogram.go"
-	MOVBU R20, R8; MOVD $65535, R0; UDIVW R8, R0, R0; MOVHU R0, R0; MOVD R0, 48(RSP); MOVHU R8, R24; MOVH R8, R2; MOVD $1, R0; CMPW $1, R2
-#line 34 "histogram.go"
-	CSEL LT, R8, R0, R23
+	MOVBU R19, R8; MOVD $65535, R0; UDIVW R8, R0, R0; MOVHU R0, R22; MOVHU R8, R21; MOVH R8, R2; MOVD $1, R0; CMPW $1, R2; CSEL LT, R8, R0, R20
 #line 36 "histogram.go"
 	MOVD 32(R1), R15
 #line 36 "histogram.go"
@@ -191,45 +234,45 @@ l8:
 	MOVBU 104(R0), R14; MOVD 24(R1), R6
 l13:
 #line 32 "histogram.go"
-	CMP R19, R5; BHS l14; MOVBU (R12)(R5), R0; ADD R0, R10, R0; MOVBU R0, R1; CMPW R9, R1; BHI l15
+	CMP R23, R4; BHS l14; MOVBU (R11)(R4), R0; ADD R0, R10, R0; MOVBU R0, R1; CMPW R9, R1; BHI l15
 #line 33 "histogram.go"
-	CMP $1, R20; BEQ l18
+	CMP $1, R19; BEQ l18
 #line 34 "histogram.go"
-	CBZW R8, l19; MOVD 48(RSP), R0; MUL R0, R1, R0; LSRW $16, R0, R2; MUL R2, R8, R0; SUB R0, R1, R0; MOVHU R0, R1; MOVD $0, R0; CMPW R1, R24
+	CBZW R8, l19; MUL R22, R1, R0; LSRW $16, R0, R2; MUL R2, R8, R0; SUB R0, R1, R0; MOVHU R0, R1; MOVD $0, R0; CMPW R1, R21; CSEL LS, R20, R0, R0
 #line 34 "histogram.go"
-	CSEL LS, R23, R0, R0; ADD R0, R2, R0
+	ADD R0, R2, R0
 l18:
 #line 36 "histogram.go"
 	MOVBU R0, R1; CMP R15, R1; BHS l20; TST $1, R14; BNE l21; MOVD (R6)(R1<<3), R0; ADD $1, R0, R0; MOVD R0, (R6)(R1<<3); JMP l15
 l21:
 #line 36 "histogram.go"
-	ADD R1<<3, R6, R1; MOVD $1, R0; LDAXR (R1), R2; ADD R0, R2, R4; STLXR R4, (R1), R16; CBNZ R16, -3(PC)
+	ADD R1<<3, R6, R1; MOVD $1, R0; LDAXR (R1), R2; ADD R0, R2, R5; STLXR R5, (R1), R16; CBNZ R16, -3(PC)
 l15:
 #line 31 "histogram.go"
-	ADD $1, R5, R5; CMP R13, R5; BGE l12; SUB $137, R7, R7; TBZ $63, R7, l13; JMP l23
+	ADD $1, R4, R4; CMP R13, R4; BGE l12; SUB $137, R7, R7; TBZ $63, R7, l13; JMP l23
 l12:
 l11:
 #line 31 "histogram.go"
-	MOVD R3, R5; CMP R11, R3; BEQ l6; JMP l9
+	MOVD R3, R4; CMP R12, R3; BEQ l6; JMP l9
 l14:
 #line 32 "histogram.go"
-	MOVD R5, R1; MOVD $2, R8; JMP l1
+	MOVD R4, R1; MOVD $2, R8; JMP l1
 l19:
 #line 34 "histogram.go"
-	MOVD $0, R0; MOVD R0, R1; MOVD $0, R0; MOVD R0, R19; MOVD $3, R8; JMP l1
+	MOVD $0, R0; MOVD R0, R1; MOVD $0, R0; MOVD R0, R23; MOVD $3, R8; JMP l1
 l20:
 #line 36 "histogram.go"
-	MOVD R15, R19; MOVD $4, R8; JMP l1
+	MOVD R15, R23; MOVD $4, R8; JMP l1
 l23:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
-	MOVD 48(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
-	MOVD 48(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R6; ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25
+	MOVD 48(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R6; ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
 	MOVD $131072, R7; JMP l13
 l31:
@@ -246,8 +289,8 @@ l31:
 #line 36 "histogram.go"
 	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R0; CLZ R0, R0; FMOVQ F12, 16(R26); FMOVQ F13, 32(R26)
 #line 36 "histogram.go"
-	ADD R0, R26, R17; MOVBU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R8; JMP l1
-l34:
+	ADD R0, R26, R17; MOVBU 16(R17), R1; ADD R0, R4, R4; MOVD $4, R8; JMP l1
+l36:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
@@ -259,9 +302,9 @@ resume1:
 	MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R3; ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
 	MOVD $131072, R6; JMP l27
-l35:
+l37:
 #line 31 "histogram.go"
-	MOVD R22, R4; MOVD R21, 40(RSP); CMP R4, R5; BGE l38; MOVD $4, R8; FMOVQ 16(R25), F13
+	MOVD 32(RSP), R5; MOVD R24, 48(RSP); CMP R5, R4; BGE l40; MOVD $4, R8; FMOVQ 16(R25), F13
 #line 32 "histogram.go"
 	MOVD args+8(FP), R2
 #line 32 "histogram.go"
@@ -275,26 +318,26 @@ l35:
 #line 33 "histogram.go"
 	SBFX $0, R9, $1, R0; WORD $0x4e010c09 /* dup v9.16b, w0 */
 #line 36 "histogram.go"
-	MOVD 32(R2), R19; MOVD $256, R0; CMP $256, R19; CSEL LT, R19, R0, R0; WORD $0x4e020c08 /* dup v8.8h, w0 */; FMOVQ 32(R25), F7; MOVD 24(R2), R3
-l40:
+	MOVD 32(R2), R23; MOVD $256, R0; CMP $256, R23; CSEL LT, R23, R0, R0; WORD $0x4e020c08 /* dup v8.8h, w0 */; FMOVQ 32(R25), F7; MOVD 24(R2), R3
+l42:
 #line 31 "histogram.go"
-	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2d3401 /* cmgt v1.16b, v0.16b, v13.16b */
+	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2d3401 /* cmgt v1.16b, v0.16b, v13.16b */
 #line 32 "histogram.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l41; ADD R5, R6, R0; FMOVS 0(R0), F0; JMP l42
-l41:
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l43; ADD R4, R6, R0; FMOVS 0(R0), F0; JMP l44
+l43:
 #line 32 "histogram.go"
-	ADD R5, R6, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R4, R6, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 32 "histogram.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 32 "histogram.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 32 "histogram.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l42:
+l44:
 #line 32 "histogram.go"
 	WORD $0x6e2c8403 /* sub v3.16b, v0.16b, v12.16b */; WORD $0x6e233d60 /* cmhs v0.16b, v11.16b, v3.16b */
 #line 32 "histogram.go"
-	WORD $0x4e201c24 /* and v4.16b, v1.16b, v0.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l45
+	WORD $0x4e201c24 /* and v4.16b, v1.16b, v0.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l47
 #line 34 "histogram.go"
 	WORD $0x2f08a460 /* uxtl v0.8h, v3.8b */; WORD $0x2e66c002 /* umull v2.4s, v0.4h, v6.4h */; WORD $0x6e66c001 /* umull2 v1.4s, v0.8h, v6.8h */
 #line 34 "histogram.go"
@@ -308,33 +351,33 @@ l42:
 #line 36 "histogram.go"
 	WORD $0x2f08a460 /* uxtl v0.8h, v3.8b */; WORD $0x6e603501 /* cmhi v1.8h, v8.8h, v0.8h */; WORD $0x0f08a480 /* sxtl v0.8h, v4.8b */
 #line 36 "histogram.go"
-	WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l46; FMOVS F3, 16(R26)
+	WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l48; FMOVS F3, 16(R26)
 #line 36 "histogram.go"
 	WORD $0x4e271c80 /* and v0.16b, v4.16b, v7.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l47:
+l49:
 #line 36 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R26, R17; MOVBU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l47
-l45:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l49
+l47:
 #line 31 "histogram.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l39; SUB $184, R7, R7; TBZ $63, R7, l40; JMP l48
-l39:
-l38:
+	ADD $4, R4, R4; CMP R5, R4; BGE l41; SUB $184, R7, R7; TBZ $63, R7, l42; JMP l50
+l41:
+l40:
 #line 31 "histogram.go"
-	MOVD R22, R5; JMP l36
-l46:
+	MOVD 32(RSP), R4; JMP l38
+l48:
 #line 36 "histogram.go"
 	WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVS F3, 16(R26); ADD R0, R26, R17; MOVBU 16(R17), R1; ADD R0, R5, R5
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVS F3, 16(R26); ADD R0, R26, R17; MOVBU 16(R17), R1; ADD R0, R4, R4
 #line 36 "histogram.go"
 	JMP l1
-l48:
+l50:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
@@ -345,8 +388,8 @@ resume2:
 #line 31 "histogram.go"
 	MOVD 48(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R3; ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
-	MOVD $131072, R7; JMP l40
-l49:
+	MOVD $131072, R7; JMP l42
+l51:
 #line 31 "histogram.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -354,15 +397,15 @@ resume3:
 	ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 31 "histogram.go"
-	ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25; MOVD R19, 56(RSP); MOVD R5, 64(RSP); MOVD R21, 72(RSP)
+	ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25; MOVD R23, 56(RSP); MOVD R4, 64(RSP); MOVD R24, 72(RSP)
 #line 31 "histogram.go"
-	MOVD R11, 80(RSP); MOVD R22, 88(RSP); MOVD R3, 96(RSP); MOVD R13, 104(RSP); MOVD R12, 112(RSP); MOVD R10, 120(RSP); MOVD R9, 128(RSP)
+	MOVD R12, 80(RSP); MOVD R3, 88(RSP); MOVD R13, 96(RSP); MOVD R11, 104(RSP); MOVD R10, 112(RSP); MOVD R9, 120(RSP); MOVD R19, 128(RSP)
 #line 31 "histogram.go"
-	MOVD R20, 136(RSP); MOVD R8, 144(RSP); MOVD R24, 152(RSP); MOVD R23, 160(RSP); MOVD R15, 168(RSP); MOVD R14, 176(RSP); MOVD R6, 184(RSP)
+	MOVD R8, 136(RSP); MOVD R22, 144(RSP); MOVD R21, 152(RSP); MOVD R20, 160(RSP); MOVD R15, 168(RSP); MOVD R14, 176(RSP); MOVD R6, 184(RSP)
 #line 31 "histogram.go"
-	MOVD R7, 192(RSP); FMOVQ F23, 208(RSP); FMOVQ F21, 224(RSP); FMOVQ F17, 240(RSP); FMOVQ F16, 256(RSP); FMOVQ F19, 272(RSP)
+	MOVD R7, 192(RSP); FMOVQ F22, 208(RSP); FMOVQ F21, 224(RSP); FMOVQ F17, 240(RSP); FMOVQ F16, 256(RSP); FMOVQ F20, 272(RSP)
 #line 31 "histogram.go"
-	FMOVQ F22, 288(RSP); FMOVQ F18, 304(RSP); FMOVQ F20, 320(RSP); MOVD R4, 200(RSP); FMOVQ F13, 336(RSP); FMOVQ F12, 352(RSP)
+	FMOVQ F23, 288(RSP); FMOVQ F19, 304(RSP); FMOVQ F24, 320(RSP); MOVD R5, 200(RSP); FMOVQ F13, 336(RSP); FMOVQ F12, 352(RSP)
 #line 31 "histogram.go"
 	FMOVQ F11, 368(RSP); FMOVQ F6, 384(RSP); FMOVQ F5, 400(RSP); FMOVQ F10, 416(RSP); FMOVQ F9, 432(RSP); FMOVQ F8, 448(RSP); FMOVQ F7, 464(RSP)
 #line 31 "histogram.go"
@@ -370,15 +413,15 @@ pause:
 #line 31 "histogram.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $480, RSP, R26
 #line 31 "histogram.go"
-	MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25; MOVD 56(RSP), R19; MOVD 64(RSP), R5; MOVD 72(RSP), R21; MOVD 80(RSP), R11
+	MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25; MOVD 56(RSP), R23; MOVD 64(RSP), R4; MOVD 72(RSP), R24; MOVD 80(RSP), R12
 #line 31 "histogram.go"
-	MOVD 88(RSP), R22; MOVD 96(RSP), R3; MOVD 104(RSP), R13; MOVD 112(RSP), R12; MOVD 120(RSP), R10; MOVD 128(RSP), R9; MOVD 136(RSP), R20
+	MOVD 88(RSP), R3; MOVD 96(RSP), R13; MOVD 104(RSP), R11; MOVD 112(RSP), R10; MOVD 120(RSP), R9; MOVD 128(RSP), R19; MOVD 136(RSP), R8
 #line 31 "histogram.go"
-	MOVD 144(RSP), R8; MOVD 152(RSP), R24; MOVD 160(RSP), R23; MOVD 168(RSP), R15; MOVD 176(RSP), R14; MOVD 184(RSP), R6; MOVD 192(RSP), R7
+	MOVD 144(RSP), R22; MOVD 152(RSP), R21; MOVD 160(RSP), R20; MOVD 168(RSP), R15; MOVD 176(RSP), R14; MOVD 184(RSP), R6; MOVD 192(RSP), R7
 #line 31 "histogram.go"
-	FMOVQ 208(RSP), F23; FMOVQ 224(RSP), F21; FMOVQ 240(RSP), F17; FMOVQ 256(RSP), F16; FMOVQ 272(RSP), F19; FMOVQ 288(RSP), F22
+	FMOVQ 208(RSP), F22; FMOVQ 224(RSP), F21; FMOVQ 240(RSP), F17; FMOVQ 256(RSP), F16; FMOVQ 272(RSP), F20; FMOVQ 288(RSP), F23
 #line 31 "histogram.go"
-	FMOVQ 304(RSP), F18; FMOVQ 320(RSP), F20; MOVD 200(RSP), R4; FMOVQ 336(RSP), F13; FMOVQ 352(RSP), F12; FMOVQ 368(RSP), F11; FMOVQ 384(RSP), F6
+	FMOVQ 304(RSP), F19; FMOVQ 320(RSP), F24; MOVD 200(RSP), R5; FMOVQ 336(RSP), F13; FMOVQ 352(RSP), F12; FMOVQ 368(RSP), F11; FMOVQ 384(RSP), F6
 #line 31 "histogram.go"
 	FMOVQ 400(RSP), F5; FMOVQ 416(RSP), F10; FMOVQ 432(RSP), F9; FMOVQ 448(RSP), F8; FMOVQ 464(RSP), F7; CMP $0, R16; BEQ resume0
 #line 31 "histogram.go"
@@ -402,9 +445,9 @@ DATA volley_countIntegersUint16Kernel_NEONData<>+56(SB)/8, $0x800000004
 GLOBL volley_countIntegersUint16Kernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 31 "histogram.go"
-TEXT ·volley_countIntegersUint16Kernel_NEON(SB), 0, $2504-24
+TEXT ·volley_countIntegersUint16Kernel_NEON(SB), 0, $2520-24
 #line 31 "histogram.go"
-	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
+	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
 #line 31 "histogram.go"
 	MOVD task+0(FP), R0
 #line 31 "histogram.go"
@@ -427,145 +470,122 @@ l7:
 	CMP R3, R5; BLT l8
 l9:
 #line 31 "histogram.go"
-	MOVD R7, R6; SUB $31, R22, R0; MOVD R0, R8; MOVD R21, 40(RSP); CMP R8, R5; BGE l25; MOVD $2097152, R11
+	MOVD R7, R6; SUB $15, R22, R0; MOVD R0, R8; MOVD R21, 40(RSP); CMP R8, R5; BGE l25; MOVD $2097152, R11
 #line 31 "histogram.go"
 	MOVD task+0(FP), R0
 #line 31 "histogram.go"
 	MOVD 160(R0), R10
 #line 32 "histogram.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 32 "histogram.go"
-	MOVD 48(R2), R9; MOVD 0(R2), R0; WORD $0x4e020c1e /* dup v30.8h, w0 */; MOVD 16(R2), R0; WORD $0x4e020c1d /* dup v29.8h, w0 */
+	MOVD 48(R1), R9; MOVD 0(R1), R0; WORD $0x4e020c12 /* dup v18.8h, w0 */; MOVD 16(R1), R0; WORD $0x4e020c11 /* dup v17.8h, w0 */
 #line 33 "histogram.go"
-	MOVD 8(R2), R0; MOVD $1, R4; CMP $1, R0; CSET NE, R7
+	MOVD 8(R1), R0; MOVD $1, R4; CMP $1, R0; CSET NE, R7
 #line 34 "histogram.go"
-	MOVHU R0, R1; MOVD $65535, R3; UDIVW R1, R3, R3; WORD $0x4e020c7c /* dup v28.8h, w3 */; WORD $0x4e020c1b /* dup v27.8h, w0 */; CMPW $1, R1
+	MOVHU R0, R2; MOVD $65535, R3; UDIVW R2, R3, R3; WORD $0x4e020c70 /* dup v16.8h, w3 */; WORD $0x4e020c0f /* dup v15.8h, w0 */; CMPW $1, R2
 #line 34 "histogram.go"
-	CSEL LO, R0, R4, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; FMOVQ F0, 192(RSP)
+	CSEL LO, R0, R4, R0; WORD $0x4e020c14 /* dup v20.8h, w0 */
 #line 33 "histogram.go"
-	SBFX $0, R7, $1, R0; WORD $0x4e020c1f /* dup v31.8h, w0 */
+	SBFX $0, R7, $1, R0; WORD $0x4e020c13 /* dup v19.8h, w0 */
 #line 36 "histogram.go"
-	MOVD 32(R2), R20; MOVD $65536, R0; CMP R0, R20; CSEL LT, R20, R0, R0; WORD $0x4e040c16 /* dup v22.4s, w0 */; MOVD 24(R2), R3
+	MOVD 32(R1), R20; MOVD $65536, R0; CMP R0, R20; CSEL LT, R20, R0, R0; WORD $0x4e040c0e /* dup v14.4s, w0 */; MOVD 24(R1), R3
+#line 36 "histogram.go"
+	FMOVQ 0(R25), F21
 l27:
 #line 32 "histogram.go"
-	ADD R5<<1, R9, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F1; FMOVQ 32(R4), F2; FMOVQ 48(R4), F3; WORD $0x6e7e8412 /* sub v18.8h, v0.8h, v30.8h */
+	ADD R5<<1, R9, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F1; WORD $0x6e728408 /* sub v8.8h, v0.8h, v18.8h */
 #line 32 "histogram.go"
-	WORD $0x6e7e8433 /* sub v19.8h, v1.8h, v30.8h */; WORD $0x6e7e8454 /* sub v20.8h, v2.8h, v30.8h */
+	WORD $0x6e728429 /* sub v9.8h, v1.8h, v18.8h */; WORD $0x6e683e2c /* cmhs v12.8h, v17.8h, v8.8h */
 #line 32 "histogram.go"
-	WORD $0x6e7e8475 /* sub v21.8h, v3.8h, v30.8h */; WORD $0x6e723fba /* cmhs v26.8h, v29.8h, v18.8h */
+	WORD $0x6e693e2b /* cmhs v11.8h, v17.8h, v9.8h */; WORD $0x6e20596d /* mvn v13.16b, v11.16b */
 #line 32 "histogram.go"
-	WORD $0x6e733fb8 /* cmhs v24.8h, v29.8h, v19.8h */; WORD $0x6e743fb9 /* cmhs v25.8h, v29.8h, v20.8h */
+	WORD $0x4eab1d80 /* orr v0.16b, v12.16b, v11.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 32 "histogram.go"
-	WORD $0x6e753fb7 /* cmhs v23.8h, v29.8h, v21.8h */; WORD $0x4eb81f41 /* orr v1.16b, v26.16b, v24.16b */
-#line 32 "histogram.go"
-	WORD $0x4eb71f20 /* orr v0.16b, v25.16b, v23.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 32 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l30
+	CBZ R0, l30
 #line 34 "histogram.go"
-	WORD $0x2e7cc241 /* umull v1.4s, v18.4h, v28.4h */; WORD $0x6e7cc240 /* umull2 v0.4s, v18.8h, v28.8h */
+	WORD $0x2e70c101 /* umull v1.4s, v8.4h, v16.4h */; WORD $0x6e70c100 /* umull2 v0.4s, v8.8h, v16.8h */
 #line 34 "histogram.go"
-	WORD $0x4e40582a /* uzp2 v10.8h, v1.8h, v0.8h */; WORD $0x2e7cc261 /* umull v1.4s, v19.4h, v28.4h */
+	WORD $0x4e405823 /* uzp2 v3.8h, v1.8h, v0.8h */; WORD $0x2e70c121 /* umull v1.4s, v9.4h, v16.4h */
 #line 34 "histogram.go"
-	WORD $0x6e7cc260 /* umull2 v0.4s, v19.8h, v28.8h */; WORD $0x4e405829 /* uzp2 v9.8h, v1.8h, v0.8h */
+	WORD $0x6e70c120 /* umull2 v0.4s, v9.8h, v16.8h */; WORD $0x4e405822 /* uzp2 v2.8h, v1.8h, v0.8h */
 #line 34 "histogram.go"
-	WORD $0x2e7cc281 /* umull v1.4s, v20.4h, v28.4h */; WORD $0x6e7cc280 /* umull2 v0.4s, v20.8h, v28.8h */
+	WORD $0x4e639de0 /* mul v0.8h, v15.8h, v3.8h */; WORD $0x4e629de1 /* mul v1.8h, v15.8h, v2.8h */
 #line 34 "histogram.go"
-	WORD $0x4e405828 /* uzp2 v8.8h, v1.8h, v0.8h */; WORD $0x2e7cc2a1 /* umull v1.4s, v21.4h, v28.4h */
+	WORD $0x6e608500 /* sub v0.8h, v8.8h, v0.8h */; WORD $0x6e618521 /* sub v1.8h, v9.8h, v1.8h */
 #line 34 "histogram.go"
-	WORD $0x6e7cc2a0 /* umull2 v0.4s, v21.8h, v28.8h */; WORD $0x4e405827 /* uzp2 v7.8h, v1.8h, v0.8h */
+	WORD $0x6e6f3c00 /* cmhs v0.8h, v0.8h, v15.8h */; WORD $0x6e6f3c21 /* cmhs v1.8h, v1.8h, v15.8h */
 #line 34 "histogram.go"
-	WORD $0x4e6a9f60 /* mul v0.8h, v27.8h, v10.8h */; WORD $0x4e699f61 /* mul v1.8h, v27.8h, v9.8h */
+	WORD $0x4e201e80 /* and v0.16b, v20.16b, v0.16b */; WORD $0x4e211e81 /* and v1.16b, v20.16b, v1.16b */
 #line 34 "histogram.go"
-	WORD $0x4e689f62 /* mul v2.8h, v27.8h, v8.8h */; WORD $0x4e679f63 /* mul v3.8h, v27.8h, v7.8h */
-#line 34 "histogram.go"
-	WORD $0x6e608640 /* sub v0.8h, v18.8h, v0.8h */; WORD $0x6e618661 /* sub v1.8h, v19.8h, v1.8h */
-#line 34 "histogram.go"
-	WORD $0x6e628682 /* sub v2.8h, v20.8h, v2.8h */; WORD $0x6e6386a3 /* sub v3.8h, v21.8h, v3.8h */
-#line 34 "histogram.go"
-	WORD $0x6e7b3c04 /* cmhs v4.8h, v0.8h, v27.8h */; WORD $0x6e7b3c21 /* cmhs v1.8h, v1.8h, v27.8h */
-#line 34 "histogram.go"
-	WORD $0x6e7b3c45 /* cmhs v5.8h, v2.8h, v27.8h */; WORD $0x6e7b3c66 /* cmhs v6.8h, v3.8h, v27.8h */; FMOVQ 192(RSP), F0
-#line 34 "histogram.go"
-	WORD $0x4e241c04 /* and v4.16b, v0.16b, v4.16b */; FMOVQ 192(RSP), F0; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 192(RSP), F0
-#line 34 "histogram.go"
-	WORD $0x4e251c03 /* and v3.16b, v0.16b, v5.16b */; FMOVQ 192(RSP), F0; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */
-#line 34 "histogram.go"
-	WORD $0x4e648541 /* add v1.8h, v10.8h, v4.8h */; WORD $0x4e628522 /* add v2.8h, v9.8h, v2.8h */
-#line 34 "histogram.go"
-	WORD $0x4e638503 /* add v3.8h, v8.8h, v3.8h */; WORD $0x4e6084e0 /* add v0.8h, v7.8h, v0.8h */
+	WORD $0x4e608460 /* add v0.8h, v3.8h, v0.8h */; WORD $0x4e618441 /* add v1.8h, v2.8h, v1.8h */
 #line 33 "histogram.go"
-	WORD $0x6ebf1c32 /* bit v18.16b, v1.16b, v31.16b */; WORD $0x6ebf1c53 /* bit v19.16b, v2.16b, v31.16b */
-#line 33 "histogram.go"
-	WORD $0x6ebf1c74 /* bit v20.16b, v3.16b, v31.16b */; WORD $0x6ebf1c15 /* bit v21.16b, v0.16b, v31.16b */
+	WORD $0x6eb31c08 /* bit v8.16b, v0.16b, v19.16b */; WORD $0x6eb31c29 /* bit v9.16b, v1.16b, v19.16b */
 #line 36 "histogram.go"
-	WORD $0x2f10a640 /* uxtl v0.4s, v18.4h */; WORD $0x6f10a641 /* uxtl2 v1.4s, v18.8h */; WORD $0x2f10a662 /* uxtl v2.4s, v19.4h */
+	WORD $0x2f10a500 /* uxtl v0.4s, v8.4h */; WORD $0x6f10a501 /* uxtl2 v1.4s, v8.8h */; WORD $0x2f10a522 /* uxtl v2.4s, v9.4h */
 #line 36 "histogram.go"
-	WORD $0x6f10a663 /* uxtl2 v3.4s, v19.8h */; WORD $0x2f10a684 /* uxtl v4.4s, v20.4h */; WORD $0x6f10a685 /* uxtl2 v5.4s, v20.8h */
+	WORD $0x6f10a523 /* uxtl2 v3.4s, v9.8h */; WORD $0x6ea035c4 /* cmhi v4.4s, v14.4s, v0.4s */; WORD $0x6ea135c5 /* cmhi v5.4s, v14.4s, v1.4s */
 #line 36 "histogram.go"
-	WORD $0x2f10a6a6 /* uxtl v6.4s, v21.4h */; WORD $0x6f10a6a7 /* uxtl2 v7.4s, v21.8h */; WORD $0x6ea036c8 /* cmhi v8.4s, v22.4s, v0.4s */
+	WORD $0x6ea235c6 /* cmhi v6.4s, v14.4s, v2.4s */; WORD $0x6ea335c7 /* cmhi v7.4s, v14.4s, v3.4s */; WORD $0x0f10a580 /* sxtl v0.4s, v12.4h */
 #line 36 "histogram.go"
-	WORD $0x6ea136c9 /* cmhi v9.4s, v22.4s, v1.4s */; WORD $0x6ea236ca /* cmhi v10.4s, v22.4s, v2.4s */
+	WORD $0x4f10a581 /* sxtl2 v1.4s, v12.8h */; WORD $0x0f10a562 /* sxtl v2.4s, v11.4h */; WORD $0x4f10a563 /* sxtl2 v3.4s, v11.8h */
 #line 36 "histogram.go"
-	WORD $0x6ea336cb /* cmhi v11.4s, v22.4s, v3.4s */; WORD $0x6ea436cc /* cmhi v12.4s, v22.4s, v4.4s */
+	WORD $0x4e641c0a /* bic v10.16b, v0.16b, v4.16b */; WORD $0x4e651c24 /* bic v4.16b, v1.16b, v5.16b */
 #line 36 "histogram.go"
-	WORD $0x6ea536cd /* cmhi v13.4s, v22.4s, v5.4s */; WORD $0x6ea636ce /* cmhi v14.4s, v22.4s, v6.4s */
+	WORD $0x4e661c45 /* bic v5.16b, v2.16b, v6.16b */; WORD $0x4e671c62 /* bic v2.16b, v3.16b, v7.16b */
 #line 36 "histogram.go"
-	WORD $0x6ea736cf /* cmhi v15.4s, v22.4s, v7.4s */; WORD $0x0f10a740 /* sxtl v0.4s, v26.4h */; WORD $0x4f10a741 /* sxtl2 v1.4s, v26.8h */
-#line 36 "histogram.go"
-	WORD $0x0f10a702 /* sxtl v2.4s, v24.4h */; WORD $0x4f10a703 /* sxtl2 v3.4s, v24.8h */; WORD $0x0f10a724 /* sxtl v4.4s, v25.4h */
-#line 36 "histogram.go"
-	WORD $0x4f10a725 /* sxtl2 v5.4s, v25.8h */; WORD $0x0f10a6e6 /* sxtl v6.4s, v23.4h */; WORD $0x4f10a6e7 /* sxtl2 v7.4s, v23.8h */
-#line 36 "histogram.go"
-	WORD $0x4e681c11 /* bic v17.16b, v0.16b, v8.16b */; WORD $0x4e691c30 /* bic v16.16b, v1.16b, v9.16b */
-#line 36 "histogram.go"
-	WORD $0x4e6a1c4a /* bic v10.16b, v2.16b, v10.16b */; WORD $0x4e6b1c68 /* bic v8.16b, v3.16b, v11.16b */
-#line 36 "histogram.go"
-	WORD $0x4e6c1c89 /* bic v9.16b, v4.16b, v12.16b */; WORD $0x4e6d1ca5 /* bic v5.16b, v5.16b, v13.16b */
-#line 36 "histogram.go"
-	WORD $0x4e6e1cc6 /* bic v6.16b, v6.16b, v14.16b */; WORD $0x4e6f1ce4 /* bic v4.16b, v7.16b, v15.16b */
-#line 36 "histogram.go"
-	WORD $0x4eb01e23 /* orr v3.16b, v17.16b, v16.16b */; WORD $0x4ea81d41 /* orr v1.16b, v10.16b, v8.16b */
-#line 36 "histogram.go"
-	WORD $0x4ea51d22 /* orr v2.16b, v9.16b, v5.16b */; WORD $0x4ea41cc0 /* orr v0.16b, v6.16b, v4.16b */
-#line 36 "histogram.go"
-	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+	WORD $0x4ea41d41 /* orr v1.16b, v10.16b, v4.16b */; WORD $0x4ea21ca0 /* orr v0.16b, v5.16b, v2.16b */
 #line 36 "histogram.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "histogram.go"
-	CBNZ R0, l31; FMOVQ F18, 16(R26); FMOVQ F19, 32(R26); FMOVQ F20, 48(R26); FMOVQ F21, 64(R26)
+	CBNZ R0, l31; WORD $0x4eec1da0 /* orn v0.16b, v13.16b, v12.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 36 "histogram.go"
-	WORD $0x4e181b41 /* uzp1 v1.16b, v26.16b, v24.16b */; WORD $0x4e171b22 /* uzp1 v2.16b, v25.16b, v23.16b */; FMOVQ 0(R25), F0
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l32; FMOVQ F8, 16(R26); FMOVQ F9, 32(R26); MOVHU 16(R26), R0; MOVD (R3)(R0<<3), R1
 #line 36 "histogram.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 18(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 20(R26), R0
 #line 36 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 22(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
 #line 36 "histogram.go"
-	WORD $0x0e023c01 /* umov w1, v0.h[0] */; FMOVQ 0(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */
+	MOVHU 24(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 26(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1
 #line 36 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	MOVD R1, (R3)(R0<<3); MOVHU 28(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 30(R26), R0; MOVD (R3)(R0<<3), R1
 #line 36 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R1
+	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 32(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 34(R26), R0
+#line 36 "histogram.go"
+	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 36(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
+#line 36 "histogram.go"
+	MOVHU 38(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 40(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1
+#line 36 "histogram.go"
+	MOVD R1, (R3)(R0<<3); MOVHU 42(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 44(R26), R0; MOVD (R3)(R0<<3), R1
+#line 36 "histogram.go"
+	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 46(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); JMP l30
 l32:
+#line 36 "histogram.go"
+	FMOVQ F8, 16(R26); FMOVQ F9, 32(R26); WORD $0x4e0b1980 /* uzp1 v0.16b, v12.16b, v11.16b */; WORD $0x4e351c00 /* and v0.16b, v0.16b, v21.16b */
+#line 36 "histogram.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 36 "histogram.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c01 /* umov w1, v0.h[0] */
+l34:
 #line 36 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<1, R26, R17; MOVHU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34
 l30:
 #line 31 "histogram.go"
-	CMP R10, R11; BGE l33; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
-l33:
+	CMP R10, R11; BGE l35; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l35:
 #line 31 "histogram.go"
-	ADD $32, R5, R5; CMP R8, R5; BGE l26; SUB $772, R6, R6; TBZ $63, R6, l27; JMP l34
+	ADD $16, R5, R5; CMP R8, R5; BGE l26; SUB $492, R6, R6; TBZ $63, R6, l27; JMP l36
 l26:
 l25:
 #line 31 "histogram.go"
-	MOVD R6, R7; CMP R22, R5; BLT l35
-l36:
+	MOVD R6, R7; CMP R22, R5; BLT l37
+l38:
 #line 31 "histogram.go"
 	MOVD R12, R3; CMP R12, R5; BLT l7
 l6:
 #line 31 "histogram.go"
-	ADD $1, R21, R21; MOVD 32(RSP), R0; CMP R0, R21; BGE l3; SUB $1236, R7, R7; TBZ $63, R7, l4; JMP l49
+	ADD $1, R21, R21; MOVD 32(RSP), R0; CMP R0, R21; BGE l3; SUB $956, R7, R7; TBZ $63, R7, l4; JMP l51
 l3:
 #line 31 "histogram.go"
 	MOVD $0, R0
@@ -639,29 +659,21 @@ resume0:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
-	MOVD 48(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R8; ADD $448, RSP, R26
+	MOVD 48(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R8; ADD $464, RSP, R26
 #line 31 "histogram.go"
 	MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l13
 l31:
 #line 36 "histogram.go"
-	WORD $0x4e501a23 /* uzp1 v3.8h, v17.8h, v16.8h */; WORD $0x4e481941 /* uzp1 v1.8h, v10.8h, v8.8h */
+	WORD $0x4e441941 /* uzp1 v1.8h, v10.8h, v4.8h */; WORD $0x4e4218a0 /* uzp1 v0.8h, v5.8h, v2.8h */
 #line 36 "histogram.go"
-	WORD $0x4e451922 /* uzp1 v2.8h, v9.8h, v5.8h */; WORD $0x4e4418c0 /* uzp1 v0.8h, v6.8h, v4.8h */
-#line 36 "histogram.go"
-	WORD $0x4e011863 /* uzp1 v3.16b, v3.16b, v1.16b */; WORD $0x4e001842 /* uzp1 v2.16b, v2.16b, v0.16b */; FMOVQ 0(R25), F1
-#line 36 "histogram.go"
-	WORD $0x4e211c60 /* and v0.16b, v3.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 0(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
-	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e211c40 /* and v0.16b, v2.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F8, 16(R26)
 #line 36 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 36 "histogram.go"
-	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R0; CLZ R0, R0; FMOVQ F18, 16(R26); FMOVQ F19, 32(R26)
-#line 36 "histogram.go"
-	FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R8; JMP l1
-l34:
+	FMOVQ F9, 32(R26); ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R8; JMP l1
+l36:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
@@ -670,12 +682,12 @@ resume1:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
-	MOVD 48(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R3; ADD $448, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25
+	MOVD 48(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R3; ADD $464, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
 	MOVD $131072, R6; JMP l27
-l35:
+l37:
 #line 31 "histogram.go"
-	MOVD R22, R4; MOVD R21, 40(RSP); CMP R4, R5; BGE l38; MOVD $4, R8; FMOVQ 16(R25), F12
+	MOVD R22, R4; MOVD R21, 40(RSP); CMP R4, R5; BGE l40; MOVD $4, R8; FMOVQ 16(R25), F12
 #line 32 "histogram.go"
 	MOVD args+8(FP), R2
 #line 32 "histogram.go"
@@ -690,12 +702,12 @@ l35:
 	SBFX $0, R10, $1, R0; WORD $0x4e020c08 /* dup v8.8h, w0 */
 #line 36 "histogram.go"
 	MOVD 32(R2), R20; MOVD $65536, R0; CMP R0, R20; CSEL LT, R20, R0, R0; WORD $0x4e040c07 /* dup v7.4s, w0 */; FMOVQ 32(R25), F6; MOVD 24(R2), R3
-l40:
+l42:
 #line 31 "histogram.go"
 	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e6c3402 /* cmgt v2.8h, v0.8h, v12.8h */
 #line 32 "histogram.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l41; ADD R5<<1, R6, R0; FMOVD 0(R0), F0; JMP l42
-l41:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43; ADD R5<<1, R6, R0; FMOVD 0(R0), F0; JMP l44
+l43:
 #line 32 "histogram.go"
 	ADD R5<<1, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 32 "histogram.go"
@@ -704,11 +716,11 @@ l41:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 32 "histogram.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l42:
+l44:
 #line 32 "histogram.go"
 	WORD $0x6e6b8401 /* sub v1.8h, v0.8h, v11.8h */; WORD $0x6e613d40 /* cmhs v0.8h, v10.8h, v1.8h */
 #line 32 "histogram.go"
-	WORD $0x4e201c43 /* and v3.16b, v2.16b, v0.16b */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; CBZ R0, l45
+	WORD $0x4e201c43 /* and v3.16b, v2.16b, v0.16b */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; CBZ R0, l47
 #line 34 "histogram.go"
 	WORD $0x2e65c022 /* umull v2.4s, v1.4h, v5.4h */; WORD $0x6e65c020 /* umull2 v0.4s, v1.8h, v5.8h */
 #line 34 "histogram.go"
@@ -724,31 +736,31 @@ l42:
 #line 36 "histogram.go"
 	WORD $0x4e621c02 /* bic v2.16b, v0.16b, v2.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "histogram.go"
-	CBNZ R0, l46; FMOVD F1, 16(R26); WORD $0x0e212860 /* xtn v0.8b, v3.8h */; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */
+	CBNZ R0, l48; FMOVD F1, 16(R26); WORD $0x0e212860 /* xtn v0.8b, v3.8h */; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l47:
+l49:
 #line 36 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<1, R26, R17; MOVHU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l47
-l45:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l49
+l47:
 #line 31 "histogram.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l39; SUB $184, R7, R7; TBZ $63, R7, l40; JMP l48
-l39:
-l38:
+	ADD $4, R5, R5; CMP R4, R5; BGE l41; SUB $184, R7, R7; TBZ $63, R7, l42; JMP l50
+l41:
+l40:
 #line 31 "histogram.go"
-	MOVD R22, R5; JMP l36
-l46:
+	MOVD R22, R5; JMP l38
+l48:
 #line 36 "histogram.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 36 "histogram.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVD F1, 16(R26)
 #line 36 "histogram.go"
 	ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD R0, R5, R5; JMP l1
-l48:
+l50:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
@@ -757,44 +769,46 @@ resume2:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
-	MOVD 48(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R3; ADD $448, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25
+	MOVD 48(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R3; ADD $464, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
-	MOVD $131072, R7; JMP l40
-l49:
+	MOVD $131072, R7; JMP l42
+l51:
 #line 31 "histogram.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 31 "histogram.go"
-	ADD $448, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	ADD $464, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 31 "histogram.go"
-	ADD $448, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD R20, 48(RSP); MOVD R5, 56(RSP); MOVD R21, 64(RSP)
+	ADD $464, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD R20, 48(RSP); MOVD R5, 56(RSP); MOVD R21, 64(RSP)
 #line 31 "histogram.go"
 	MOVD R12, 72(RSP); MOVD R22, 80(RSP); MOVD R3, 88(RSP); MOVD R14, 96(RSP); MOVD R13, 104(RSP); MOVD R11, 112(RSP); MOVD R10, 120(RSP)
 #line 31 "histogram.go"
 	MOVD R6, 128(RSP); MOVD R9, 136(RSP); MOVD R24, 144(RSP); MOVD R23, 152(RSP); MOVD R19, 160(RSP); MOVD R15, 168(RSP); MOVD R8, 176(RSP)
 #line 31 "histogram.go"
-	FMOVQ F30, 208(RSP); FMOVQ F29, 224(RSP); FMOVQ F28, 240(RSP); FMOVQ F27, 256(RSP); FMOVQ F31, 272(RSP); FMOVQ F22, 288(RSP)
+	FMOVQ F18, 192(RSP); FMOVQ F17, 208(RSP); FMOVQ F16, 224(RSP); FMOVQ F15, 240(RSP); FMOVQ F20, 256(RSP); FMOVQ F19, 272(RSP)
 #line 31 "histogram.go"
-	MOVD R4, 184(RSP); FMOVQ F12, 304(RSP); FMOVQ F11, 320(RSP); FMOVQ F10, 336(RSP); FMOVQ F5, 352(RSP); FMOVQ F4, 368(RSP); FMOVQ F9, 384(RSP)
+	FMOVQ F14, 288(RSP); FMOVQ F21, 304(RSP); MOVD R4, 184(RSP); FMOVQ F12, 320(RSP); FMOVQ F11, 336(RSP); FMOVQ F10, 352(RSP); FMOVQ F5, 368(RSP)
 #line 31 "histogram.go"
-	FMOVQ F8, 400(RSP); FMOVQ F7, 416(RSP); FMOVQ F6, 432(RSP)
+	FMOVQ F4, 384(RSP); FMOVQ F9, 400(RSP); FMOVQ F8, 416(RSP); FMOVQ F7, 432(RSP); FMOVQ F6, 448(RSP)
 #line 31 "histogram.go"
 	MOVD task+0(FP), R16
 #line 31 "histogram.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
 #line 31 "histogram.go"
 	MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD 48(RSP), R20; MOVD 56(RSP), R5; MOVD 64(RSP), R21; MOVD 72(RSP), R12
 #line 31 "histogram.go"
 	MOVD 80(RSP), R22; MOVD 88(RSP), R3; MOVD 96(RSP), R14; MOVD 104(RSP), R13; MOVD 112(RSP), R11; MOVD 120(RSP), R10; MOVD 128(RSP), R6
 #line 31 "histogram.go"
-	MOVD 136(RSP), R9; MOVD 144(RSP), R24; MOVD 152(RSP), R23; MOVD 160(RSP), R19; MOVD 168(RSP), R15; MOVD 176(RSP), R8; FMOVQ 208(RSP), F30
+	MOVD 136(RSP), R9; MOVD 144(RSP), R24; MOVD 152(RSP), R23; MOVD 160(RSP), R19; MOVD 168(RSP), R15; MOVD 176(RSP), R8; FMOVQ 192(RSP), F18
 #line 31 "histogram.go"
-	FMOVQ 224(RSP), F29; FMOVQ 240(RSP), F28; FMOVQ 256(RSP), F27; FMOVQ 272(RSP), F31; FMOVQ 288(RSP), F22; MOVD 184(RSP), R4
+	FMOVQ 208(RSP), F17; FMOVQ 224(RSP), F16; FMOVQ 240(RSP), F15; FMOVQ 256(RSP), F20; FMOVQ 272(RSP), F19; FMOVQ 288(RSP), F14
 #line 31 "histogram.go"
-	FMOVQ 304(RSP), F12; FMOVQ 320(RSP), F11; FMOVQ 336(RSP), F10; FMOVQ 352(RSP), F5; FMOVQ 368(RSP), F4; FMOVQ 384(RSP), F9; FMOVQ 400(RSP), F8
+	FMOVQ 304(RSP), F21; MOVD 184(RSP), R4; FMOVQ 320(RSP), F12; FMOVQ 336(RSP), F11; FMOVQ 352(RSP), F10; FMOVQ 368(RSP), F5; FMOVQ 384(RSP), F4
 #line 31 "histogram.go"
-	FMOVQ 416(RSP), F7; FMOVQ 432(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 400(RSP), F9; FMOVQ 416(RSP), F8; FMOVQ 432(RSP), F7; FMOVQ 448(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 31 "histogram.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 31 "histogram.go"
 	MOVD $1, R16
@@ -820,26 +834,26 @@ TEXT ·volley_countIntegersUint32Kernel_NEON(SB), 0, $2520-24
 #line 31 "histogram.go"
 	MOVD task+0(FP), R0
 #line 31 "histogram.go"
-	MOVD 16(R0), R15; MOVD 24(R0), R0; MOVD R0, 32(RSP)
+	MOVD 16(R0), R21; MOVD 24(R0), R0; MOVD R0, 32(RSP)
 l4:
 #line 31 "histogram.go"
 	MOVD task+0(FP), R3
 #line 31 "histogram.go"
-	MOVD 0(R3), R5; MOVD 8(R3), R11
+	MOVD 0(R3), R5; MOVD 8(R3), R12
 #line 31 "histogram.go"
 	MOVD args+8(FP), R2
 #line 31 "histogram.go"
 	MOVD 8(R2), R0; CMP $1, R0; CSET EQ, R1; MOVD $0, R4; CMPW $0, R0; CSET NE, R0; ORR R0, R1, R6; CMP $0, R5; CSEL LT, R4, R5, R1
 #line 31 "histogram.go"
-	MOVD 56(R2), R0; CMP R0, R11; CSEL LT, R11, R0, R0; TST $1, R6; CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R4; MOVBU 104(R3), R0
+	MOVD 56(R2), R0; CMP R0, R12; CSEL LT, R12, R0, R0; TST $1, R6; CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R4; MOVBU 104(R3), R0
 #line 31 "histogram.go"
-	EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R1, R11, R3; TST $1, R0; CSEL NE, R2, R11, R19
+	EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R1, R12, R3; TST $1, R0; CSEL NE, R2, R12, R22
 l7:
 #line 31 "histogram.go"
 	CMP R3, R5; BLT l8
 l9:
 #line 31 "histogram.go"
-	MOVD R7, R6; SUB $15, R19, R0; MOVD R0, R7; MOVD R15, 40(RSP); CMP R7, R5; BGE l25; MOVD $1048576, R10
+	MOVD R7, R6; SUB $15, R22, R0; MOVD R0, R7; MOVD R21, 40(RSP); CMP R7, R5; BGE l25; MOVD $1048576, R10
 #line 31 "histogram.go"
 	MOVD task+0(FP), R0
 #line 31 "histogram.go"
@@ -847,88 +861,92 @@ l9:
 #line 32 "histogram.go"
 	MOVD args+8(FP), R1
 #line 32 "histogram.go"
-	MOVD 48(R1), R8; MOVD 0(R1), R0; WORD $0x4e040c1e /* dup v30.4s, w0 */; MOVD 16(R1), R0; WORD $0x4e040c1d /* dup v29.4s, w0 */
+	MOVD 48(R1), R8; MOVD 0(R1), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 208(RSP); MOVD 16(R1), R0
+#line 32 "histogram.go"
+	WORD $0x4e040c1f /* dup v31.4s, w0 */
 #line 33 "histogram.go"
 	MOVD 8(R1), R0; MOVD $1, R3; CMP $1, R0; CSET NE, R4
 #line 34 "histogram.go"
-	MOVD $-1, R2; UDIVW R0, R2, R2; WORD $0x4e040c58 /* dup v24.4s, w2 */; WORD $0x4e040c17 /* dup v23.4s, w0 */; CMPW $1, R0; CSEL LO, R0, R3, R0
+	MOVD $-1, R2; UDIVW R0, R2, R2; WORD $0x4e040c5c /* dup v28.4s, w2 */; WORD $0x4e040c1b /* dup v27.4s, w0 */; CMPW $1, R0; CSEL LO, R0, R3, R0
 #line 34 "histogram.go"
-	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 208(RSP)
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 240(RSP)
 #line 33 "histogram.go"
-	SBFX $0, R4, $1, R0; WORD $0x4e040c1f /* dup v31.4s, w0 */
+	SBFX $0, R4, $1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 224(RSP)
 #line 36 "histogram.go"
-	MOVD 32(R1), R23; WORD $0x4e080ef6 /* dup v22.2d, x23 */; MOVD 24(R1), R3
+	MOVD 32(R1), R24; WORD $0x4e080f1a /* dup v26.2d, x24 */; MOVD 24(R1), R3
 l27:
 #line 32 "histogram.go"
-	ADD R5<<2, R8, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F1; FMOVQ 32(R4), F2; FMOVQ 48(R4), F3; WORD $0x6ebe8410 /* sub v16.4s, v0.4s, v30.4s */
+	ADD R5<<2, R8, R4; FMOVQ 0(R4), F1; FMOVQ 16(R4), F2; FMOVQ 32(R4), F3; FMOVQ 48(R4), F4; FMOVQ 208(RSP), F0
 #line 32 "histogram.go"
-	WORD $0x6ebe8432 /* sub v18.4s, v1.4s, v30.4s */; WORD $0x6ebe8453 /* sub v19.4s, v2.4s, v30.4s */
+	WORD $0x6ea08432 /* sub v18.4s, v1.4s, v0.4s */; FMOVQ 208(RSP), F0; WORD $0x6ea08453 /* sub v19.4s, v2.4s, v0.4s */; FMOVQ 208(RSP), F0
 #line 32 "histogram.go"
-	WORD $0x6ebe8474 /* sub v20.4s, v3.4s, v30.4s */; WORD $0x6eb03fbc /* cmhs v28.4s, v29.4s, v16.4s */
+	WORD $0x6ea08474 /* sub v20.4s, v3.4s, v0.4s */; FMOVQ 208(RSP), F0; WORD $0x6ea08495 /* sub v21.4s, v4.4s, v0.4s */
 #line 32 "histogram.go"
-	WORD $0x6eb23fba /* cmhs v26.4s, v29.4s, v18.4s */; WORD $0x6eb33fbb /* cmhs v27.4s, v29.4s, v19.4s */
+	WORD $0x6eb23ff9 /* cmhs v25.4s, v31.4s, v18.4s */; WORD $0x6eb33ff7 /* cmhs v23.4s, v31.4s, v19.4s */
 #line 32 "histogram.go"
-	WORD $0x6eb43fb9 /* cmhs v25.4s, v29.4s, v20.4s */; WORD $0x4eba1f81 /* orr v1.16b, v28.16b, v26.16b */
+	WORD $0x6eb43ff8 /* cmhs v24.4s, v31.4s, v20.4s */; WORD $0x6eb53ff6 /* cmhs v22.4s, v31.4s, v21.4s */
 #line 32 "histogram.go"
-	WORD $0x4eb91f60 /* orr v0.16b, v27.16b, v25.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x6e205afd /* mvn v29.16b, v23.16b */; WORD $0x6e205ade /* mvn v30.16b, v22.16b */; WORD $0x4eb71f21 /* orr v1.16b, v25.16b, v23.16b */
+#line 32 "histogram.go"
+	WORD $0x4eb61f00 /* orr v0.16b, v24.16b, v22.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 32 "histogram.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l30
 #line 34 "histogram.go"
-	WORD $0x2eb8c201 /* umull v1.2d, v16.2s, v24.2s */; WORD $0x6eb8c200 /* umull2 v0.2d, v16.4s, v24.4s */
+	WORD $0x2ebcc241 /* umull v1.2d, v18.2s, v28.2s */; WORD $0x6ebcc240 /* umull2 v0.2d, v18.4s, v28.4s */
 #line 34 "histogram.go"
-	WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */; WORD $0x2eb8c241 /* umull v1.2d, v18.2s, v24.2s */
+	WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */; WORD $0x2ebcc261 /* umull v1.2d, v19.2s, v28.2s */
 #line 34 "histogram.go"
-	WORD $0x6eb8c240 /* umull2 v0.2d, v18.4s, v24.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */
+	WORD $0x6ebcc260 /* umull2 v0.2d, v19.4s, v28.4s */; WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */
 #line 34 "histogram.go"
-	WORD $0x2eb8c261 /* umull v1.2d, v19.2s, v24.2s */; WORD $0x6eb8c260 /* umull2 v0.2d, v19.4s, v24.4s */
+	WORD $0x2ebcc281 /* umull v1.2d, v20.2s, v28.2s */; WORD $0x6ebcc280 /* umull2 v0.2d, v20.4s, v28.4s */
 #line 34 "histogram.go"
-	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2eb8c281 /* umull v1.2d, v20.2s, v24.2s */
+	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ebcc2a1 /* umull v1.2d, v21.2s, v28.2s */
 #line 34 "histogram.go"
-	WORD $0x6eb8c280 /* umull2 v0.2d, v20.4s, v24.4s */; WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */
+	WORD $0x6ebcc2a0 /* umull2 v0.2d, v21.4s, v28.4s */; WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */
 #line 34 "histogram.go"
-	WORD $0x4eaa9ee0 /* mul v0.4s, v23.4s, v10.4s */; WORD $0x4ea99ee1 /* mul v1.4s, v23.4s, v9.4s */
+	WORD $0x4ea99f60 /* mul v0.4s, v27.4s, v9.4s */; WORD $0x4ea89f61 /* mul v1.4s, v27.4s, v8.4s */
 #line 34 "histogram.go"
-	WORD $0x4ea89ee2 /* mul v2.4s, v23.4s, v8.4s */; WORD $0x4ea79ee3 /* mul v3.4s, v23.4s, v7.4s */
+	WORD $0x4ea79f62 /* mul v2.4s, v27.4s, v7.4s */; WORD $0x4ea69f63 /* mul v3.4s, v27.4s, v6.4s */
 #line 34 "histogram.go"
-	WORD $0x6ea08600 /* sub v0.4s, v16.4s, v0.4s */; WORD $0x6ea18641 /* sub v1.4s, v18.4s, v1.4s */
+	WORD $0x6ea08640 /* sub v0.4s, v18.4s, v0.4s */; WORD $0x6ea18661 /* sub v1.4s, v19.4s, v1.4s */
 #line 34 "histogram.go"
-	WORD $0x6ea28662 /* sub v2.4s, v19.4s, v2.4s */; WORD $0x6ea38683 /* sub v3.4s, v20.4s, v3.4s */
+	WORD $0x6ea28682 /* sub v2.4s, v20.4s, v2.4s */; WORD $0x6ea386a3 /* sub v3.4s, v21.4s, v3.4s */
 #line 34 "histogram.go"
-	WORD $0x6eb73c04 /* cmhs v4.4s, v0.4s, v23.4s */; WORD $0x6eb73c21 /* cmhs v1.4s, v1.4s, v23.4s */
+	WORD $0x6ebb3c04 /* cmhs v4.4s, v0.4s, v27.4s */; WORD $0x6ebb3c21 /* cmhs v1.4s, v1.4s, v27.4s */
 #line 34 "histogram.go"
-	WORD $0x6eb73c45 /* cmhs v5.4s, v2.4s, v23.4s */; WORD $0x6eb73c66 /* cmhs v6.4s, v3.4s, v23.4s */; FMOVQ 208(RSP), F0
+	WORD $0x6ebb3c42 /* cmhs v2.4s, v2.4s, v27.4s */; WORD $0x6ebb3c65 /* cmhs v5.4s, v3.4s, v27.4s */; FMOVQ 240(RSP), F0
 #line 34 "histogram.go"
-	WORD $0x4e241c04 /* and v4.16b, v0.16b, v4.16b */; FMOVQ 208(RSP), F0; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 208(RSP), F0
+	WORD $0x4e241c04 /* and v4.16b, v0.16b, v4.16b */; FMOVQ 240(RSP), F0; WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 240(RSP), F0
 #line 34 "histogram.go"
-	WORD $0x4e251c03 /* and v3.16b, v0.16b, v5.16b */; FMOVQ 208(RSP), F0; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */
+	WORD $0x4e221c01 /* and v1.16b, v0.16b, v2.16b */; FMOVQ 240(RSP), F0; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */
 #line 34 "histogram.go"
-	WORD $0x4ea48541 /* add v1.4s, v10.4s, v4.4s */; WORD $0x4ea28522 /* add v2.4s, v9.4s, v2.4s */
+	WORD $0x4ea48522 /* add v2.4s, v9.4s, v4.4s */; WORD $0x4ea38503 /* add v3.4s, v8.4s, v3.4s */; WORD $0x4ea184e1 /* add v1.4s, v7.4s, v1.4s */
 #line 34 "histogram.go"
-	WORD $0x4ea38503 /* add v3.4s, v8.4s, v3.4s */; WORD $0x4ea084e0 /* add v0.4s, v7.4s, v0.4s */
+	WORD $0x4ea084c4 /* add v4.4s, v6.4s, v0.4s */
 #line 33 "histogram.go"
-	WORD $0x6ebf1c30 /* bit v16.16b, v1.16b, v31.16b */; WORD $0x6ebf1c52 /* bit v18.16b, v2.16b, v31.16b */
+	FMOVQ 224(RSP), F0; WORD $0x6ea01c52 /* bit v18.16b, v2.16b, v0.16b */; FMOVQ 224(RSP), F0; WORD $0x6ea01c73 /* bit v19.16b, v3.16b, v0.16b */
 #line 33 "histogram.go"
-	WORD $0x6ebf1c73 /* bit v19.16b, v3.16b, v31.16b */; WORD $0x6ebf1c14 /* bit v20.16b, v0.16b, v31.16b */
+	FMOVQ 224(RSP), F0; WORD $0x6ea01c34 /* bit v20.16b, v1.16b, v0.16b */; FMOVQ 224(RSP), F0; WORD $0x6ea01c95 /* bit v21.16b, v4.16b, v0.16b */
 #line 36 "histogram.go"
-	WORD $0x2f20a600 /* uxtl v0.2d, v16.2s */; WORD $0x6f20a601 /* uxtl2 v1.2d, v16.4s */; WORD $0x2f20a642 /* uxtl v2.2d, v18.2s */
+	WORD $0x2f20a640 /* uxtl v0.2d, v18.2s */; WORD $0x6f20a641 /* uxtl2 v1.2d, v18.4s */; WORD $0x2f20a662 /* uxtl v2.2d, v19.2s */
 #line 36 "histogram.go"
-	WORD $0x6f20a643 /* uxtl2 v3.2d, v18.4s */; WORD $0x2f20a664 /* uxtl v4.2d, v19.2s */; WORD $0x6f20a665 /* uxtl2 v5.2d, v19.4s */
+	WORD $0x6f20a663 /* uxtl2 v3.2d, v19.4s */; WORD $0x2f20a684 /* uxtl v4.2d, v20.2s */; WORD $0x6f20a685 /* uxtl2 v5.2d, v20.4s */
 #line 36 "histogram.go"
-	WORD $0x2f20a686 /* uxtl v6.2d, v20.2s */; WORD $0x6f20a687 /* uxtl2 v7.2d, v20.4s */; WORD $0x6ee036c8 /* cmhi v8.2d, v22.2d, v0.2d */
+	WORD $0x2f20a6a6 /* uxtl v6.2d, v21.2s */; WORD $0x6f20a6a7 /* uxtl2 v7.2d, v21.4s */; WORD $0x6ee03748 /* cmhi v8.2d, v26.2d, v0.2d */
 #line 36 "histogram.go"
-	WORD $0x6ee136c9 /* cmhi v9.2d, v22.2d, v1.2d */; WORD $0x6ee236ca /* cmhi v10.2d, v22.2d, v2.2d */
+	WORD $0x6ee13749 /* cmhi v9.2d, v26.2d, v1.2d */; WORD $0x6ee2374a /* cmhi v10.2d, v26.2d, v2.2d */
 #line 36 "histogram.go"
-	WORD $0x6ee336cb /* cmhi v11.2d, v22.2d, v3.2d */; WORD $0x6ee436cc /* cmhi v12.2d, v22.2d, v4.2d */
+	WORD $0x6ee3374b /* cmhi v11.2d, v26.2d, v3.2d */; WORD $0x6ee4374c /* cmhi v12.2d, v26.2d, v4.2d */
 #line 36 "histogram.go"
-	WORD $0x6ee536cd /* cmhi v13.2d, v22.2d, v5.2d */; WORD $0x6ee636ce /* cmhi v14.2d, v22.2d, v6.2d */
+	WORD $0x6ee5374d /* cmhi v13.2d, v26.2d, v5.2d */; WORD $0x6ee6374e /* cmhi v14.2d, v26.2d, v6.2d */
 #line 36 "histogram.go"
-	WORD $0x6ee736cf /* cmhi v15.2d, v22.2d, v7.2d */; WORD $0x0f20a780 /* sxtl v0.2d, v28.2s */; WORD $0x4f20a781 /* sxtl2 v1.2d, v28.4s */
+	WORD $0x6ee7374f /* cmhi v15.2d, v26.2d, v7.2d */; WORD $0x0f20a720 /* sxtl v0.2d, v25.2s */; WORD $0x4f20a721 /* sxtl2 v1.2d, v25.4s */
 #line 36 "histogram.go"
-	WORD $0x0f20a742 /* sxtl v2.2d, v26.2s */; WORD $0x4f20a743 /* sxtl2 v3.2d, v26.4s */; WORD $0x0f20a764 /* sxtl v4.2d, v27.2s */
+	WORD $0x0f20a6e2 /* sxtl v2.2d, v23.2s */; WORD $0x4f20a6e3 /* sxtl2 v3.2d, v23.4s */; WORD $0x0f20a704 /* sxtl v4.2d, v24.2s */
 #line 36 "histogram.go"
-	WORD $0x4f20a765 /* sxtl2 v5.2d, v27.4s */; WORD $0x0f20a726 /* sxtl v6.2d, v25.2s */; WORD $0x4f20a727 /* sxtl2 v7.2d, v25.4s */
+	WORD $0x4f20a705 /* sxtl2 v5.2d, v24.4s */; WORD $0x0f20a6c6 /* sxtl v6.2d, v22.2s */; WORD $0x4f20a6c7 /* sxtl2 v7.2d, v22.4s */
 #line 36 "histogram.go"
-	WORD $0x4e681c15 /* bic v21.16b, v0.16b, v8.16b */; WORD $0x4e691c31 /* bic v17.16b, v1.16b, v9.16b */
+	WORD $0x4e681c11 /* bic v17.16b, v0.16b, v8.16b */; WORD $0x4e691c30 /* bic v16.16b, v1.16b, v9.16b */
 #line 36 "histogram.go"
 	WORD $0x4e6a1c4a /* bic v10.16b, v2.16b, v10.16b */; WORD $0x4e6b1c68 /* bic v8.16b, v3.16b, v11.16b */
 #line 36 "histogram.go"
@@ -936,7 +954,7 @@ l27:
 #line 36 "histogram.go"
 	WORD $0x4e6e1cc6 /* bic v6.16b, v6.16b, v14.16b */; WORD $0x4e6f1ce4 /* bic v4.16b, v7.16b, v15.16b */
 #line 36 "histogram.go"
-	WORD $0x4eb11ea3 /* orr v3.16b, v21.16b, v17.16b */; WORD $0x4ea81d41 /* orr v1.16b, v10.16b, v8.16b */
+	WORD $0x4eb01e23 /* orr v3.16b, v17.16b, v16.16b */; WORD $0x4ea81d41 /* orr v1.16b, v10.16b, v8.16b */
 #line 36 "histogram.go"
 	WORD $0x4ea51d22 /* orr v2.16b, v9.16b, v5.16b */; WORD $0x4ea41cc0 /* orr v0.16b, v6.16b, v4.16b */
 #line 36 "histogram.go"
@@ -944,36 +962,65 @@ l27:
 #line 36 "histogram.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "histogram.go"
-	CBNZ R0, l31; FMOVQ F16, 16(R26); FMOVQ F18, 32(R26); FMOVQ F19, 48(R26); FMOVQ F20, 64(R26)
+	CBNZ R0, l31; WORD $0x4ef91fa1 /* orn v1.16b, v29.16b, v25.16b */; WORD $0x4ef81fc0 /* orn v0.16b, v30.16b, v24.16b */
 #line 36 "histogram.go"
-	WORD $0x4e5a1b81 /* uzp1 v1.8h, v28.8h, v26.8h */; WORD $0x4e591b60 /* uzp1 v0.8h, v27.8h, v25.8h */
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "histogram.go"
-	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 0(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	CBNZ R0, l32; FMOVQ F18, 16(R26); FMOVQ F19, 32(R26); FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); MOVD 16(R26), R1; MOVWU R1, R0
+#line 36 "histogram.go"
+	MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); LSR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
+#line 36 "histogram.go"
+	MOVD 24(R26), R1; MOVWU R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); LSR $32, R1, R0; MOVD (R3)(R0<<3), R1
+#line 36 "histogram.go"
+	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVD 32(R26), R1; MOVWU R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3)
+#line 36 "histogram.go"
+	LSR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVD 40(R26), R1; MOVWU R1, R0; MOVD (R3)(R0<<3), R2
+#line 36 "histogram.go"
+	ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); LSR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVD 48(R26), R1
+#line 36 "histogram.go"
+	MOVWU R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); LSR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1
+#line 36 "histogram.go"
+	MOVD R1, (R3)(R0<<3); MOVD 56(R26), R1; MOVWU R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); LSR $32, R1, R0
+#line 36 "histogram.go"
+	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVD 64(R26), R1; MOVWU R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2
+#line 36 "histogram.go"
+	MOVD R2, (R3)(R0<<3); LSR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVD 72(R26), R1; MOVWU R1, R0
+#line 36 "histogram.go"
+	MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); LSR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
+#line 36 "histogram.go"
+	JMP l30
+l32:
+#line 36 "histogram.go"
+	FMOVQ F18, 16(R26); FMOVQ F19, 32(R26); FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); WORD $0x4e571b21 /* uzp1 v1.8h, v25.8h, v23.8h */
+#line 36 "histogram.go"
+	WORD $0x4e561b00 /* uzp1 v0.8h, v24.8h, v22.8h */; WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 0(R25), F0
+#line 36 "histogram.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c01 /* umov w1, v0.h[0] */
-l32:
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */
+l34:
 #line 36 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34
 l30:
 #line 31 "histogram.go"
-	CMP R9, R10; BGE l33; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
-l33:
+	CMP R9, R10; BGE l35; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l35:
 #line 31 "histogram.go"
-	ADD $16, R5, R5; CMP R7, R5; BGE l26; SUB $522, R6, R6; TBZ $63, R6, l27; JMP l34
+	ADD $16, R5, R5; CMP R7, R5; BGE l26; SUB $632, R6, R6; TBZ $63, R6, l27; JMP l36
 l26:
 l25:
 #line 31 "histogram.go"
-	MOVD R6, R7; CMP R19, R5; BLT l35
-l36:
+	MOVD R6, R7; CMP R22, R5; BLT l37
+l38:
 #line 31 "histogram.go"
-	MOVD R11, R3; CMP R11, R5; BLT l7
+	MOVD R12, R3; CMP R12, R5; BLT l7
 l6:
 #line 31 "histogram.go"
-	ADD $1, R15, R15; MOVD 32(RSP), R0; CMP R0, R15; BGE l3; SUB $1004, R7, R7; TBZ $63, R7, l4; JMP l49
+	ADD $1, R21, R21; MOVD 32(RSP), R0; CMP R0, R21; BGE l3; SUB $1114, R7, R7; TBZ $63, R7, l4; JMP l51
 l3:
 #line 31 "histogram.go"
 	MOVD $0, R0
@@ -985,22 +1032,22 @@ l1:
 #line 31 "histogram.go"
 	MOVD task+0(FP), R2
 #line 31 "histogram.go"
-	MOVD R1, 136(R2); MOVD R23, 144(R2); MOVD R5, 120(R2); MOVD 40(RSP), R0; MOVD R0, 128(R2)
+	MOVD R1, 136(R2); MOVD R24, 144(R2); MOVD R5, 120(R2); MOVD 40(RSP), R0; MOVD R0, 128(R2)
 #line 31 "histogram.go"
 	MOVD R9, ret+16(FP)
 #line 31 "histogram.go"
 	RET
 l8:
 #line 31 "histogram.go"
-	MOVD R3, R12; MOVD R15, 40(RSP); CMP R12, R5; BGE l11
+	MOVD R3, R11; MOVD R21, 40(RSP); CMP R11, R5; BGE l11
 #line 32 "histogram.go"
 	MOVD args+8(FP), R0
 #line 32 "histogram.go"
-	MOVD 56(R0), R23; MOVD 48(R0), R10; MOVD 0(R0), R1; MOVD $-1, R2; NEG R1, R9; MOVD 16(R0), R8
+	MOVD 56(R0), R24; MOVD 48(R0), R10; MOVD 0(R0), R1; MOVD $-1, R2; NEG R1, R9; MOVD 16(R0), R8
 #line 33 "histogram.go"
-	MOVD 8(R0), R4; MOVD $1, R24
+	MOVD 8(R0), R4; MOVD $1, R23
 #line 34 "histogram.go"
-	MOVD $0, R22; UDIVW R4, R2, R1; MOVWU R1, R21; CMPW $1, R4; CSEL LO, R4, R24, R20
+	MOVD $0, R20; UDIVW R4, R2, R1; MOVWU R1, R19; CMPW $1, R4; CSEL LO, R4, R23, R15
 #line 36 "histogram.go"
 	MOVD 32(R0), R14
 #line 36 "histogram.go"
@@ -1009,11 +1056,11 @@ l8:
 	MOVBU 104(R1), R13; MOVD 24(R0), R6
 l13:
 #line 32 "histogram.go"
-	CMP R23, R5; BHS l14; MOVWU (R10)(R5<<2), R0; ADD R0, R9, R0; CMPW R8, R0; BHI l15
+	CMP R24, R5; BHS l14; MOVWU (R10)(R5<<2), R0; ADD R0, R9, R0; CMPW R8, R0; BHI l15
 #line 33 "histogram.go"
 	CMP $1, R4; BEQ l18
 #line 34 "histogram.go"
-	CBZW R4, l19; MOVWU R0, R1; MUL R21, R1, R1; LSR $32, R1, R1; MUL R1, R4, R2; SUB R2, R0, R0; CMPW R0, R4; CSEL LS, R20, R22, R0
+	CBZW R4, l19; MOVWU R0, R1; MUL R19, R1, R1; LSR $32, R1, R1; MUL R1, R4, R2; SUB R2, R0, R0; CMPW R0, R4; CSEL LS, R15, R20, R0
 #line 34 "histogram.go"
 	ADD R0, R1, R0
 l18:
@@ -1021,23 +1068,23 @@ l18:
 	MOVWU R0, R1; CMP R14, R1; BHS l20; TST $1, R13; BNE l21; MOVD (R6)(R1<<3), R0; ADD $1, R0, R0; MOVD R0, (R6)(R1<<3); JMP l15
 l21:
 #line 36 "histogram.go"
-	ADD R1<<3, R6, R0; LDAXR (R0), R1; ADD R24, R1, R2; STLXR R2, (R0), R16; CBNZ R16, -3(PC)
+	ADD R1<<3, R6, R0; LDAXR (R0), R1; ADD R23, R1, R2; STLXR R2, (R0), R16; CBNZ R16, -3(PC)
 l15:
 #line 31 "histogram.go"
-	ADD $1, R5, R5; CMP R12, R5; BGE l12; SUB $136, R7, R7; TBZ $63, R7, l13; JMP l23
+	ADD $1, R5, R5; CMP R11, R5; BGE l12; SUB $136, R7, R7; TBZ $63, R7, l13; JMP l23
 l12:
 l11:
 #line 31 "histogram.go"
-	MOVD R3, R5; CMP R11, R3; BEQ l6; JMP l9
+	MOVD R3, R5; CMP R12, R3; BEQ l6; JMP l9
 l14:
 #line 32 "histogram.go"
 	MOVD R5, R1; MOVD $2, R9; JMP l1
 l19:
 #line 34 "histogram.go"
-	MOVD R22, R1; MOVD R22, R23; MOVD $3, R9; JMP l1
+	MOVD R20, R1; MOVD R20, R24; MOVD $3, R9; JMP l1
 l20:
 #line 36 "histogram.go"
-	MOVD R14, R23; MOVD $4, R9; JMP l1
+	MOVD R14, R24; MOVD $4, R9; JMP l1
 l23:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
@@ -1052,7 +1099,7 @@ resume0:
 	MOVD $volley_countIntegersUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l13
 l31:
 #line 36 "histogram.go"
-	WORD $0x4e911aa3 /* uzp1 v3.4s, v21.4s, v17.4s */; WORD $0x4e881941 /* uzp1 v1.4s, v10.4s, v8.4s */
+	WORD $0x4e901a23 /* uzp1 v3.4s, v17.4s, v16.4s */; WORD $0x4e881941 /* uzp1 v1.4s, v10.4s, v8.4s */
 #line 36 "histogram.go"
 	WORD $0x4e851922 /* uzp1 v2.4s, v9.4s, v5.4s */; WORD $0x4e8418c0 /* uzp1 v0.4s, v6.4s, v4.4s */
 #line 36 "histogram.go"
@@ -1062,10 +1109,10 @@ l31:
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F16, 16(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F18, 16(R26)
 #line 36 "histogram.go"
-	FMOVQ F18, 32(R26); FMOVQ F19, 48(R26); FMOVQ F20, 64(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R9; JMP l1
-l34:
+	FMOVQ F19, 32(R26); FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R9; JMP l1
+l36:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
@@ -1077,9 +1124,9 @@ resume1:
 	MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R3; ADD $464, RSP, R26; MOVD $volley_countIntegersUint32Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
 	MOVD $131072, R6; JMP l27
-l35:
+l37:
 #line 31 "histogram.go"
-	MOVD R19, R4; MOVD R15, 40(RSP); CMP R4, R5; BGE l38; MOVD $4, R9; FMOVQ 16(R25), F14
+	MOVD R22, R4; MOVD R21, 40(RSP); CMP R4, R5; BGE l40; MOVD $4, R9; FMOVQ 16(R25), F14
 #line 32 "histogram.go"
 	MOVD args+8(FP), R1
 #line 32 "histogram.go"
@@ -1093,15 +1140,15 @@ l35:
 #line 33 "histogram.go"
 	SBFX $0, R8, $1, R0; WORD $0x4e040c0a /* dup v10.4s, w0 */
 #line 36 "histogram.go"
-	MOVD 32(R1), R23; WORD $0x4e080ee6 /* dup v6.2d, x23 */; FMOVQ 32(R25), F9; MOVD 24(R1), R3
-l40:
+	MOVD 32(R1), R24; WORD $0x4e080f06 /* dup v6.2d, x24 */; FMOVQ 32(R25), F9; MOVD 24(R1), R3
+l42:
 #line 31 "histogram.go"
 	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae3401 /* cmgt v1.4s, v0.4s, v14.4s */
 #line 32 "histogram.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 32 "histogram.go"
-	CBNZ R0, l41; ADD R5<<2, R6, R0; FMOVQ 0(R0), F0; JMP l42
-l41:
+	CBNZ R0, l43; ADD R5<<2, R6, R0; FMOVQ 0(R0), F0; JMP l44
+l43:
 #line 32 "histogram.go"
 	ADD R5<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 32 "histogram.go"
@@ -1110,13 +1157,13 @@ l41:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 32 "histogram.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l42:
+l44:
 #line 32 "histogram.go"
 	WORD $0x6ead8402 /* sub v2.4s, v0.4s, v13.4s */; WORD $0x6ea23d60 /* cmhs v0.4s, v11.4s, v2.4s */
 #line 32 "histogram.go"
 	WORD $0x4e201c23 /* and v3.16b, v1.16b, v0.16b */; WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 32 "histogram.go"
-	CBZ R0, l45
+	CBZ R0, l47
 #line 34 "histogram.go"
 	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
 #line 34 "histogram.go"
@@ -1136,22 +1183,22 @@ l42:
 #line 36 "histogram.go"
 	WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "histogram.go"
-	CBNZ R0, l46; FMOVQ F2, 16(R26); WORD $0x4e291c60 /* and v0.16b, v3.16b, v9.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	CBNZ R0, l48; FMOVQ F2, 16(R26); WORD $0x4e291c60 /* and v0.16b, v3.16b, v9.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 36 "histogram.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l47:
+l49:
 #line 36 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l47
-l45:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l49
+l47:
 #line 31 "histogram.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l39; SUB $204, R7, R7; TBZ $63, R7, l40; JMP l48
-l39:
-l38:
+	ADD $4, R5, R5; CMP R4, R5; BGE l41; SUB $204, R7, R7; TBZ $63, R7, l42; JMP l50
+l41:
+l40:
 #line 31 "histogram.go"
-	MOVD R19, R5; JMP l36
-l46:
+	MOVD R22, R5; JMP l38
+l48:
 #line 36 "histogram.go"
 	WORD $0x4e811880 /* uzp1 v0.4s, v4.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 36 "histogram.go"
@@ -1160,7 +1207,7 @@ l46:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F2, 16(R26)
 #line 36 "histogram.go"
 	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; JMP l1
-l48:
+l50:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
@@ -1171,8 +1218,8 @@ resume2:
 #line 31 "histogram.go"
 	MOVD 48(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R3; ADD $464, RSP, R26; MOVD $volley_countIntegersUint32Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
-	MOVD $131072, R7; JMP l40
-l49:
+	MOVD $131072, R7; JMP l42
+l51:
 #line 31 "histogram.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -1180,35 +1227,33 @@ resume3:
 	ADD $464, RSP, R26; MOVD $volley_countIntegersUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 31 "histogram.go"
-	ADD $464, RSP, R26; MOVD $volley_countIntegersUint32Kernel_NEONData<>(SB), R25; MOVD R23, 48(RSP); MOVD R5, 56(RSP); MOVD R15, 64(RSP)
+	ADD $464, RSP, R26; MOVD $volley_countIntegersUint32Kernel_NEONData<>(SB), R25; MOVD R24, 48(RSP); MOVD R5, 56(RSP); MOVD R21, 64(RSP)
 #line 31 "histogram.go"
-	MOVD R11, 72(RSP); MOVD R19, 80(RSP); MOVD R3, 88(RSP); MOVD R12, 96(RSP); MOVD R10, 104(RSP); MOVD R9, 112(RSP); MOVD R8, 120(RSP)
+	MOVD R12, 72(RSP); MOVD R22, 80(RSP); MOVD R3, 88(RSP); MOVD R11, 96(RSP); MOVD R10, 104(RSP); MOVD R9, 112(RSP); MOVD R8, 120(RSP)
 #line 31 "histogram.go"
-	MOVD R4, 128(RSP); MOVD R24, 136(RSP); MOVD R22, 144(RSP); MOVD R21, 152(RSP); MOVD R20, 160(RSP); MOVD R14, 168(RSP); MOVD R13, 176(RSP)
+	MOVD R4, 128(RSP); MOVD R23, 136(RSP); MOVD R20, 144(RSP); MOVD R19, 152(RSP); MOVD R15, 160(RSP); MOVD R14, 168(RSP); MOVD R13, 176(RSP)
 #line 31 "histogram.go"
-	MOVD R6, 184(RSP); MOVD R7, 192(RSP); FMOVQ F30, 224(RSP); FMOVQ F29, 240(RSP); FMOVQ F24, 256(RSP); FMOVQ F23, 272(RSP); FMOVQ F31, 288(RSP)
+	MOVD R6, 184(RSP); MOVD R7, 192(RSP); FMOVQ F31, 256(RSP); FMOVQ F28, 272(RSP); FMOVQ F27, 288(RSP); FMOVQ F26, 304(RSP); FMOVQ F14, 320(RSP)
 #line 31 "histogram.go"
-	FMOVQ F22, 304(RSP); FMOVQ F14, 320(RSP); FMOVQ F13, 336(RSP); FMOVQ F11, 352(RSP); FMOVQ F8, 368(RSP); FMOVQ F7, 384(RSP)
+	FMOVQ F13, 336(RSP); FMOVQ F11, 352(RSP); FMOVQ F8, 368(RSP); FMOVQ F7, 384(RSP); FMOVQ F12, 400(RSP); FMOVQ F10, 416(RSP); FMOVQ F6, 432(RSP)
 #line 31 "histogram.go"
-	FMOVQ F12, 400(RSP); FMOVQ F10, 416(RSP); FMOVQ F6, 432(RSP); FMOVQ F9, 448(RSP)
+	FMOVQ F9, 448(RSP)
 #line 31 "histogram.go"
 	MOVD task+0(FP), R16
 #line 31 "histogram.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
 #line 31 "histogram.go"
-	MOVD $volley_countIntegersUint32Kernel_NEONData<>(SB), R25; MOVD 48(RSP), R23; MOVD 56(RSP), R5; MOVD 64(RSP), R15; MOVD 72(RSP), R11
+	MOVD $volley_countIntegersUint32Kernel_NEONData<>(SB), R25; MOVD 48(RSP), R24; MOVD 56(RSP), R5; MOVD 64(RSP), R21; MOVD 72(RSP), R12
 #line 31 "histogram.go"
-	MOVD 80(RSP), R19; MOVD 88(RSP), R3; MOVD 96(RSP), R12; MOVD 104(RSP), R10; MOVD 112(RSP), R9; MOVD 120(RSP), R8; MOVD 128(RSP), R4
+	MOVD 80(RSP), R22; MOVD 88(RSP), R3; MOVD 96(RSP), R11; MOVD 104(RSP), R10; MOVD 112(RSP), R9; MOVD 120(RSP), R8; MOVD 128(RSP), R4
 #line 31 "histogram.go"
-	MOVD 136(RSP), R24; MOVD 144(RSP), R22; MOVD 152(RSP), R21; MOVD 160(RSP), R20; MOVD 168(RSP), R14; MOVD 176(RSP), R13; MOVD 184(RSP), R6
+	MOVD 136(RSP), R23; MOVD 144(RSP), R20; MOVD 152(RSP), R19; MOVD 160(RSP), R15; MOVD 168(RSP), R14; MOVD 176(RSP), R13; MOVD 184(RSP), R6
 #line 31 "histogram.go"
-	MOVD 192(RSP), R7; FMOVQ 224(RSP), F30; FMOVQ 240(RSP), F29; FMOVQ 256(RSP), F24; FMOVQ 272(RSP), F23; FMOVQ 288(RSP), F31
+	MOVD 192(RSP), R7; FMOVQ 256(RSP), F31; FMOVQ 272(RSP), F28; FMOVQ 288(RSP), F27; FMOVQ 304(RSP), F26; FMOVQ 320(RSP), F14
 #line 31 "histogram.go"
-	FMOVQ 304(RSP), F22; FMOVQ 320(RSP), F14; FMOVQ 336(RSP), F13; FMOVQ 352(RSP), F11; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F7
+	FMOVQ 336(RSP), F13; FMOVQ 352(RSP), F11; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F7; FMOVQ 400(RSP), F12; FMOVQ 416(RSP), F10; FMOVQ 432(RSP), F6
 #line 31 "histogram.go"
-	FMOVQ 400(RSP), F12; FMOVQ 416(RSP), F10; FMOVQ 432(RSP), F6; FMOVQ 448(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
-#line 31 "histogram.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 448(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 31 "histogram.go"
 	MOVD $1, R16
@@ -1444,7 +1489,7 @@ TEXT ·volley_countFloatsFloat32Kernel_NEON(SB), 0, $2456-24
 #line 49 "histogram.go"
 	MOVD task+0(FP), R0
 #line 49 "histogram.go"
-	MOVD 16(R0), R13; MOVD 24(R0), R19
+	MOVD 16(R0), R14; MOVD 24(R0), R19
 l4:
 #line 49 "histogram.go"
 	MOVD task+0(FP), R1
@@ -1455,13 +1500,13 @@ l4:
 #line 49 "histogram.go"
 	MOVD 48(R0), R0; CMP R0, R11; CSEL LT, R11, R0, R2; CMP R2, R3; CSET LT, R4; MOVBU 104(R1), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0
 #line 49 "histogram.go"
-	CSEL NE, R3, R11, R1; TST $1, R0; CSEL NE, R2, R11, R14
+	CSEL NE, R3, R11, R1; TST $1, R0; CSEL NE, R2, R11, R15
 l7:
 #line 49 "histogram.go"
 	CMP R1, R5; BLT l8
 l9:
 #line 49 "histogram.go"
-	SUB $15, R14, R0; MOVD R0, R7; MOVD R13, R20; CMP R7, R5; BGE l22; MOVD $1048576, R10
+	SUB $15, R15, R0; MOVD R0, R7; MOVD R14, R20; CMP R7, R5; BGE l22; MOVD $1048576, R10
 #line 49 "histogram.go"
 	MOVD task+0(FP), R0
 #line 49 "histogram.go"
@@ -1471,46 +1516,48 @@ l9:
 #line 50 "histogram.go"
 	MOVD 40(R1), R8; FMOVD 0(R1), F0; FCVTDS F0, F0; WORD $0x4e04040f /* dup v15.4s, v0.s[0] */; FMOVD 8(R1), F0; FCVTDS F0, F0
 #line 50 "histogram.go"
-	WORD $0x4e040411 /* dup v17.4s, v0.s[0] */; MOVD 24(R1), R12; SCVTFS R12, F0; WORD $0x4e040410 /* dup v16.4s, v0.s[0] */
+	WORD $0x4e040413 /* dup v19.4s, v0.s[0] */; MOVD 24(R1), R12; SCVTFS R12, F0; WORD $0x4e040412 /* dup v18.4s, v0.s[0] */
 #line 51 "histogram.go"
-	FMOVQ 0(R25), F19; MOVD $2147483648, R0; CMP R0, R12; CSEL LT, R12, R0, R0; WORD $0x4e040c12 /* dup v18.4s, w0 */; FMOVQ 16(R25), F20
+	FMOVQ 0(R25), F21; MOVD $2147483648, R0; CMP R0, R12; CSEL LT, R12, R0, R0; WORD $0x4e040c14 /* dup v20.4s, w0 */; MOVD 16(R1), R3
 #line 51 "histogram.go"
-	MOVD 16(R1), R3
+	FMOVQ 16(R25), F22
 l24:
 #line 50 "histogram.go"
 	ADD R5<<2, R8, R4; FMOVQ 0(R4), F4; FMOVQ 16(R4), F5; FMOVQ 32(R4), F6; FMOVQ 48(R4), F7; WORD $0x4eafd480 /* fsub v0.4s, v4.4s, v15.4s */
 #line 50 "histogram.go"
 	WORD $0x4eafd4a1 /* fsub v1.4s, v5.4s, v15.4s */; WORD $0x4eafd4c2 /* fsub v2.4s, v6.4s, v15.4s */
 #line 50 "histogram.go"
-	WORD $0x4eafd4e3 /* fsub v3.4s, v7.4s, v15.4s */; WORD $0x6e31fc0b /* fdiv v11.4s, v0.4s, v17.4s */
+	WORD $0x4eafd4e3 /* fsub v3.4s, v7.4s, v15.4s */; WORD $0x6e33fc0b /* fdiv v11.4s, v0.4s, v19.4s */
 #line 50 "histogram.go"
-	WORD $0x6e31fc2c /* fdiv v12.4s, v1.4s, v17.4s */; WORD $0x6e31fc4d /* fdiv v13.4s, v2.4s, v17.4s */
+	WORD $0x6e33fc2c /* fdiv v12.4s, v1.4s, v19.4s */; WORD $0x6e33fc4d /* fdiv v13.4s, v2.4s, v19.4s */
 #line 50 "histogram.go"
-	WORD $0x6e31fc6e /* fdiv v14.4s, v3.4s, v17.4s */; WORD $0x6e2fe484 /* fcmge v4.4s, v4.4s, v15.4s */
+	WORD $0x6e33fc6e /* fdiv v14.4s, v3.4s, v19.4s */; WORD $0x6e2fe484 /* fcmge v4.4s, v4.4s, v15.4s */
 #line 50 "histogram.go"
 	WORD $0x6e2fe4a5 /* fcmge v5.4s, v5.4s, v15.4s */; WORD $0x6e2fe4c6 /* fcmge v6.4s, v6.4s, v15.4s */
 #line 50 "histogram.go"
-	WORD $0x6e2fe4e7 /* fcmge v7.4s, v7.4s, v15.4s */; WORD $0x6eabe600 /* fcmgt v0.4s, v16.4s, v11.4s */
+	WORD $0x6e2fe4e7 /* fcmge v7.4s, v7.4s, v15.4s */; WORD $0x6eabe640 /* fcmgt v0.4s, v18.4s, v11.4s */
 #line 50 "histogram.go"
-	WORD $0x6eace601 /* fcmgt v1.4s, v16.4s, v12.4s */; WORD $0x6eade602 /* fcmgt v2.4s, v16.4s, v13.4s */
+	WORD $0x6eace641 /* fcmgt v1.4s, v18.4s, v12.4s */; WORD $0x6eade642 /* fcmgt v2.4s, v18.4s, v13.4s */
 #line 50 "histogram.go"
-	WORD $0x6eaee603 /* fcmgt v3.4s, v16.4s, v14.4s */; WORD $0x4e201c8a /* and v10.16b, v4.16b, v0.16b */
+	WORD $0x6eaee643 /* fcmgt v3.4s, v18.4s, v14.4s */; WORD $0x4e201c8a /* and v10.16b, v4.16b, v0.16b */
 #line 50 "histogram.go"
 	WORD $0x4e211ca8 /* and v8.16b, v5.16b, v1.16b */; WORD $0x4e221cc9 /* and v9.16b, v6.16b, v2.16b */
 #line 50 "histogram.go"
-	WORD $0x4e231ce7 /* and v7.16b, v7.16b, v3.16b */; WORD $0x4ea81d41 /* orr v1.16b, v10.16b, v8.16b */
+	WORD $0x4e231ce7 /* and v7.16b, v7.16b, v3.16b */; WORD $0x6e205910 /* mvn v16.16b, v8.16b */; WORD $0x6e2058f1 /* mvn v17.16b, v7.16b */
 #line 50 "histogram.go"
-	WORD $0x4ea71d20 /* orr v0.16b, v9.16b, v7.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x4ea81d41 /* orr v1.16b, v10.16b, v8.16b */; WORD $0x4ea71d20 /* orr v0.16b, v9.16b, v7.16b */
 #line 50 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l27
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 50 "histogram.go"
+	CBZ R0, l27
 #line 51 "histogram.go"
 	WORD $0x4ea0f960 /* fabs v0.4s, v11.4s */; WORD $0x4ea0f981 /* fabs v1.4s, v12.4s */; WORD $0x4ea0f9a2 /* fabs v2.4s, v13.4s */
 #line 51 "histogram.go"
-	WORD $0x4ea0f9c3 /* fabs v3.4s, v14.4s */; WORD $0x6ea0e660 /* fcmgt v0.4s, v19.4s, v0.4s */
+	WORD $0x4ea0f9c3 /* fabs v3.4s, v14.4s */; WORD $0x6ea0e6a0 /* fcmgt v0.4s, v21.4s, v0.4s */
 #line 51 "histogram.go"
-	WORD $0x6ea1e661 /* fcmgt v1.4s, v19.4s, v1.4s */; WORD $0x6ea2e662 /* fcmgt v2.4s, v19.4s, v2.4s */
+	WORD $0x6ea1e6a1 /* fcmgt v1.4s, v21.4s, v1.4s */; WORD $0x6ea2e6a2 /* fcmgt v2.4s, v21.4s, v2.4s */
 #line 51 "histogram.go"
-	WORD $0x6ea3e663 /* fcmgt v3.4s, v19.4s, v3.4s */; WORD $0x4e601d44 /* bic v4.16b, v10.16b, v0.16b */
+	WORD $0x6ea3e6a3 /* fcmgt v3.4s, v21.4s, v3.4s */; WORD $0x4e601d44 /* bic v4.16b, v10.16b, v0.16b */
 #line 51 "histogram.go"
 	WORD $0x4e611d01 /* bic v1.16b, v8.16b, v1.16b */; WORD $0x4e621d22 /* bic v2.16b, v9.16b, v2.16b */
 #line 51 "histogram.go"
@@ -1522,11 +1569,11 @@ l24:
 #line 51 "histogram.go"
 	WORD $0x4ea1b96b /* fcvtzs v11.4s, v11.4s */; WORD $0x4ea1b98c /* fcvtzs v12.4s, v12.4s */; WORD $0x4ea1b9ad /* fcvtzs v13.4s, v13.4s */
 #line 51 "histogram.go"
-	WORD $0x4ea1b9ce /* fcvtzs v14.4s, v14.4s */; WORD $0x6eab3640 /* cmhi v0.4s, v18.4s, v11.4s */
+	WORD $0x4ea1b9ce /* fcvtzs v14.4s, v14.4s */; WORD $0x6eab3680 /* cmhi v0.4s, v20.4s, v11.4s */
 #line 51 "histogram.go"
-	WORD $0x6eac3641 /* cmhi v1.4s, v18.4s, v12.4s */; WORD $0x6ead3642 /* cmhi v2.4s, v18.4s, v13.4s */
+	WORD $0x6eac3681 /* cmhi v1.4s, v20.4s, v12.4s */; WORD $0x6ead3682 /* cmhi v2.4s, v20.4s, v13.4s */
 #line 51 "histogram.go"
-	WORD $0x6eae3643 /* cmhi v3.4s, v18.4s, v14.4s */; WORD $0x4e601d46 /* bic v6.16b, v10.16b, v0.16b */
+	WORD $0x6eae3683 /* cmhi v3.4s, v20.4s, v14.4s */; WORD $0x4e601d46 /* bic v6.16b, v10.16b, v0.16b */
 #line 51 "histogram.go"
 	WORD $0x4e611d04 /* bic v4.16b, v8.16b, v1.16b */; WORD $0x4e621d25 /* bic v5.16b, v9.16b, v2.16b */
 #line 51 "histogram.go"
@@ -1534,39 +1581,68 @@ l24:
 #line 51 "histogram.go"
 	WORD $0x4ea21ca0 /* orr v0.16b, v5.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 51 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l29; FMOVQ F11, 16(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l29
 #line 51 "histogram.go"
-	FMOVQ F12, 32(R26); FMOVQ F13, 48(R26); FMOVQ F14, 64(R26); WORD $0x4e481941 /* uzp1 v1.8h, v10.8h, v8.8h */
+	WORD $0x4eea1e01 /* orn v1.16b, v16.16b, v10.16b */; WORD $0x4ee91e20 /* orn v0.16b, v17.16b, v9.16b */
+#line 51 "histogram.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 51 "histogram.go"
+	CBNZ R0, l30; FMOVQ F11, 16(R26); FMOVQ F12, 32(R26); FMOVQ F13, 48(R26); FMOVQ F14, 64(R26); MOVD 16(R26), R1; MOVW R1, R0
+#line 51 "histogram.go"
+	MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); ASR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
+#line 51 "histogram.go"
+	MOVD 24(R26), R1; MOVW R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); ASR $32, R1, R0; MOVD (R3)(R0<<3), R1
+#line 51 "histogram.go"
+	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVD 32(R26), R1; MOVW R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3)
+#line 51 "histogram.go"
+	ASR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVD 40(R26), R1; MOVW R1, R0; MOVD (R3)(R0<<3), R2
+#line 51 "histogram.go"
+	ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); ASR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVD 48(R26), R1
+#line 51 "histogram.go"
+	MOVW R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); ASR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1
+#line 51 "histogram.go"
+	MOVD R1, (R3)(R0<<3); MOVD 56(R26), R1; MOVW R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); ASR $32, R1, R0
+#line 51 "histogram.go"
+	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVD 64(R26), R1; MOVW R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2
+#line 51 "histogram.go"
+	MOVD R2, (R3)(R0<<3); ASR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVD 72(R26), R1; MOVW R1, R0
+#line 51 "histogram.go"
+	MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); ASR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
+#line 51 "histogram.go"
+	JMP l27
+l30:
+#line 51 "histogram.go"
+	FMOVQ F11, 16(R26); FMOVQ F12, 32(R26); FMOVQ F13, 48(R26); FMOVQ F14, 64(R26); WORD $0x4e481941 /* uzp1 v1.8h, v10.8h, v8.8h */
 #line 51 "histogram.go"
 	WORD $0x4e471920 /* uzp1 v0.8h, v9.8h, v7.8h */; WORD $0x4e001820 /* uzp1 v0.16b, v1.16b, v0.16b */
 #line 51 "histogram.go"
-	WORD $0x4e341c00 /* and v0.16b, v0.16b, v20.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x4e361c00 /* and v0.16b, v0.16b, v22.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 51 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 51 "histogram.go"
 	WORD $0x0e023c01 /* umov w1, v0.h[0] */
-l30:
+l32:
 #line 51 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 51 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32
 l27:
 #line 49 "histogram.go"
-	CMP R9, R10; BGE l31; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
-l31:
+	CMP R9, R10; BGE l33; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l33:
 #line 49 "histogram.go"
-	ADD $16, R5, R5; CMP R7, R5; BGE l23; SUB $479, R6, R6; TBZ $63, R6, l24; JMP l32
+	ADD $16, R5, R5; CMP R7, R5; BGE l23; SUB $589, R6, R6; TBZ $63, R6, l24; JMP l34
 l23:
 l22:
 l21:
 #line 49 "histogram.go"
-	CMP R14, R5; BLT l33
-l34:
+	CMP R15, R5; BLT l35
+l36:
 #line 49 "histogram.go"
 	MOVD R11, R1; CMP R11, R5; BLT l7
 l6:
 #line 49 "histogram.go"
-	ADD $1, R13, R13; CMP R19, R13; BGE l3; SUB $956, R6, R6; TBZ $63, R6, l4; JMP l47
+	ADD $1, R14, R14; CMP R19, R14; BGE l3; SUB $1066, R6, R6; TBZ $63, R6, l4; JMP l49
 l3:
 #line 49 "histogram.go"
 	MOVD $0, R0
@@ -1585,7 +1661,7 @@ l1:
 	RET
 l8:
 #line 49 "histogram.go"
-	MOVD R1, R8; MOVD R13, R20; CMP R8, R5; BGE l11
+	MOVD R1, R8; MOVD R14, R20; CMP R8, R5; BGE l11
 #line 50 "histogram.go"
 	MOVD args+8(FP), R0
 #line 50 "histogram.go"
@@ -1593,7 +1669,7 @@ l8:
 #line 51 "histogram.go"
 	MOVD task+0(FP), R2
 #line 51 "histogram.go"
-	MOVBU 104(R2), R9; MOVD 16(R0), R4; MOVD $1, R15
+	MOVBU 104(R2), R9; MOVD 16(R0), R4; MOVD $1, R13
 l13:
 #line 50 "histogram.go"
 	CMP R12, R5; BHS l14; FMOVS (R7)(R5<<2), F0; FSUBS F2, F0, F1; FDIVS F4, F1, F1; FCMPS F0, F2; BHI l15; FCMPS F3, F1; BPL l15
@@ -1601,7 +1677,7 @@ l13:
 	FCVTZSS F1, R0; CMP R10, R0; BHS l17; TST $1, R9; BNE l18; MOVD (R4)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R4)(R0<<3); JMP l15
 l18:
 #line 51 "histogram.go"
-	ADD R0<<3, R4, R0; LDAXR (R0), R2; ADD R15, R2, R3; STLXR R3, (R0), R16; CBNZ R16, -3(PC)
+	ADD R0<<3, R4, R0; LDAXR (R0), R2; ADD R13, R2, R3; STLXR R3, (R0), R16; CBNZ R16, -3(PC)
 l15:
 #line 49 "histogram.go"
 	ADD $1, R5, R5; CMP R8, R5; BGE l12; SUB $138, R6, R6; TBZ $63, R6, l13; JMP l20
@@ -1638,7 +1714,7 @@ l29:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F11, 16(R26)
 #line 51 "histogram.go"
 	FMOVQ F12, 32(R26); FMOVQ F13, 48(R26); FMOVQ F14, 64(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R0; ADD R1, R5, R5; MOVD $4, R8; JMP l1
-l32:
+l34:
 #line 49 "histogram.go"
 	MOVD args+8(FP), R16
 #line 49 "histogram.go"
@@ -1650,9 +1726,9 @@ resume1:
 	MOVD 40(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R3; ADD $400, RSP, R26; MOVD $volley_countFloatsFloat32Kernel_NEONData<>(SB), R25
 #line 49 "histogram.go"
 	MOVD $131072, R6; JMP l24
-l33:
+l35:
 #line 49 "histogram.go"
-	MOVD R14, R4; MOVD R13, R20; CMP R4, R5; BGE l36; MOVD $4, R8; FMOVQ 32(R25), F12
+	MOVD R15, R4; MOVD R14, R20; CMP R4, R5; BGE l38; MOVD $4, R8; FMOVQ 32(R25), F12
 #line 50 "histogram.go"
 	MOVD args+8(FP), R0
 #line 50 "histogram.go"
@@ -1661,14 +1737,14 @@ l33:
 	WORD $0x4e04040a /* dup v10.4s, v0.s[0] */; MOVD 24(R0), R12; SCVTFS R12, F0; WORD $0x4e040409 /* dup v9.4s, v0.s[0] */
 #line 51 "histogram.go"
 	WORD $0x4e080d88 /* dup v8.2d, x12 */; FMOVQ 48(R25), F11; MOVD 16(R0), R3
-l38:
+l40:
 #line 49 "histogram.go"
 	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eac3403 /* cmgt v3.4s, v0.4s, v12.4s */
 #line 50 "histogram.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "histogram.go"
-	CBNZ R0, l39; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; JMP l40
-l39:
+	CBNZ R0, l41; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; JMP l42
+l41:
 #line 50 "histogram.go"
 	ADD R5<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 50 "histogram.go"
@@ -1677,7 +1753,7 @@ l39:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 50 "histogram.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l40:
+l42:
 #line 50 "histogram.go"
 	WORD $0x4ea7d401 /* fsub v1.4s, v0.4s, v7.4s */; WORD $0x6e2afc21 /* fdiv v1.4s, v1.4s, v10.4s */
 #line 50 "histogram.go"
@@ -1685,7 +1761,7 @@ l40:
 #line 50 "histogram.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e201c62 /* and v2.16b, v3.16b, v0.16b */
 #line 50 "histogram.go"
-	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l43
+	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l45
 #line 51 "histogram.go"
 	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; WORD $0x4ee1b805 /* fcvtzs v5.2d, v0.2d */; WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */
 #line 51 "histogram.go"
@@ -1695,24 +1771,24 @@ l40:
 #line 51 "histogram.go"
 	WORD $0x4e641c21 /* bic v1.16b, v1.16b, v4.16b */; WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */
 #line 51 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l46; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26)
 #line 51 "histogram.go"
 	WORD $0x4e2b1c40 /* and v0.16b, v2.16b, v11.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 51 "histogram.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l45:
+l47:
 #line 51 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 51 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l45
-l43:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l47
+l45:
 #line 49 "histogram.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l37; SUB $206, R6, R6; TBZ $63, R6, l38; JMP l46
-l37:
-l36:
+	ADD $4, R5, R5; CMP R4, R5; BGE l39; SUB $206, R6, R6; TBZ $63, R6, l40; JMP l48
+l39:
+l38:
 #line 49 "histogram.go"
-	MOVD R14, R5; JMP l34
-l44:
+	MOVD R15, R5; JMP l36
+l46:
 #line 51 "histogram.go"
 	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 51 "histogram.go"
@@ -1721,7 +1797,7 @@ l44:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F5, 16(R26)
 #line 51 "histogram.go"
 	FMOVQ F6, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R0; ADD R1, R5, R5; JMP l1
-l46:
+l48:
 #line 49 "histogram.go"
 	MOVD args+8(FP), R16
 #line 49 "histogram.go"
@@ -1732,8 +1808,8 @@ resume2:
 #line 49 "histogram.go"
 	MOVD 40(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R3; ADD $400, RSP, R26; MOVD $volley_countFloatsFloat32Kernel_NEONData<>(SB), R25
 #line 49 "histogram.go"
-	MOVD $131072, R6; JMP l38
-l47:
+	MOVD $131072, R6; JMP l40
+l49:
 #line 49 "histogram.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -1743,15 +1819,13 @@ pause:
 #line 49 "histogram.go"
 	ADD $400, RSP, R26; MOVD $volley_countFloatsFloat32Kernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R12, 40(RSP); MOVD R5, 48(RSP)
 #line 49 "histogram.go"
-	MOVD R20, 56(RSP); MOVD R13, 64(RSP); MOVD R19, 72(RSP); MOVD R11, 80(RSP); MOVD R14, 88(RSP); MOVD R1, 96(RSP); MOVD R8, 104(RSP)
+	MOVD R20, 56(RSP); MOVD R14, 64(RSP); MOVD R19, 72(RSP); MOVD R11, 80(RSP); MOVD R15, 88(RSP); MOVD R1, 96(RSP); MOVD R8, 104(RSP)
 #line 49 "histogram.go"
 	MOVD R7, 112(RSP); FMOVQ F2, 160(RSP); FMOVQ F4, 176(RSP); MOVD R10, 120(RSP); FMOVQ F3, 192(RSP); MOVD R9, 128(RSP); MOVD R4, 136(RSP)
 #line 49 "histogram.go"
-	MOVD R15, 144(RSP); FMOVQ F15, 208(RSP); FMOVQ F17, 224(RSP); FMOVQ F16, 240(RSP); FMOVQ F19, 256(RSP); FMOVQ F18, 272(RSP)
+	MOVD R13, 144(RSP); FMOVQ F15, 208(RSP); FMOVQ F19, 224(RSP); FMOVQ F18, 240(RSP); FMOVQ F21, 256(RSP); FMOVQ F20, 272(RSP); MOVD R3, 152(RSP)
 #line 49 "histogram.go"
-	FMOVQ F20, 288(RSP); MOVD R3, 152(RSP); FMOVQ F12, 304(RSP); FMOVQ F7, 320(RSP); FMOVQ F10, 336(RSP); FMOVQ F9, 352(RSP); FMOVQ F8, 368(RSP)
-#line 49 "histogram.go"
-	FMOVQ F11, 384(RSP)
+	FMOVQ F22, 288(RSP); FMOVQ F12, 304(RSP); FMOVQ F7, 320(RSP); FMOVQ F10, 336(RSP); FMOVQ F9, 352(RSP); FMOVQ F8, 368(RSP); FMOVQ F11, 384(RSP)
 #line 49 "histogram.go"
 	MOVD task+0(FP), R16
 #line 49 "histogram.go"
@@ -1759,13 +1833,13 @@ pause:
 #line 49 "histogram.go"
 	MOVD $volley_countFloatsFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R12; MOVD 48(RSP), R5; MOVD 56(RSP), R20
 #line 49 "histogram.go"
-	MOVD 64(RSP), R13; MOVD 72(RSP), R19; MOVD 80(RSP), R11; MOVD 88(RSP), R14; MOVD 96(RSP), R1; MOVD 104(RSP), R8; MOVD 112(RSP), R7
+	MOVD 64(RSP), R14; MOVD 72(RSP), R19; MOVD 80(RSP), R11; MOVD 88(RSP), R15; MOVD 96(RSP), R1; MOVD 104(RSP), R8; MOVD 112(RSP), R7
 #line 49 "histogram.go"
-	FMOVQ 160(RSP), F2; FMOVQ 176(RSP), F4; MOVD 120(RSP), R10; FMOVQ 192(RSP), F3; MOVD 128(RSP), R9; MOVD 136(RSP), R4; MOVD 144(RSP), R15
+	FMOVQ 160(RSP), F2; FMOVQ 176(RSP), F4; MOVD 120(RSP), R10; FMOVQ 192(RSP), F3; MOVD 128(RSP), R9; MOVD 136(RSP), R4; MOVD 144(RSP), R13
 #line 49 "histogram.go"
-	FMOVQ 208(RSP), F15; FMOVQ 224(RSP), F17; FMOVQ 240(RSP), F16; FMOVQ 256(RSP), F19; FMOVQ 272(RSP), F18; FMOVQ 288(RSP), F20
+	FMOVQ 208(RSP), F15; FMOVQ 224(RSP), F19; FMOVQ 240(RSP), F18; FMOVQ 256(RSP), F21; FMOVQ 272(RSP), F20; MOVD 152(RSP), R3
 #line 49 "histogram.go"
-	MOVD 152(RSP), R3; FMOVQ 304(RSP), F12; FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F10; FMOVQ 352(RSP), F9; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F11
+	FMOVQ 288(RSP), F22; FMOVQ 304(RSP), F12; FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F10; FMOVQ 352(RSP), F9; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F11
 #line 49 "histogram.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -1789,9 +1863,9 @@ DATA volley_countFloatsFloat64Kernel_NEONData<>+72(SB)/8, $0x0
 GLOBL volley_countFloatsFloat64Kernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 49 "histogram.go"
-TEXT ·volley_countFloatsFloat64Kernel_NEON(SB), 0, $2472-24
+TEXT ·volley_countFloatsFloat64Kernel_NEON(SB), 0, $2456-24
 #line 49 "histogram.go"
-	NO_LOCAL_POINTERS; ADD $416, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R6
+	NO_LOCAL_POINTERS; ADD $400, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R6
 #line 49 "histogram.go"
 	MOVD task+0(FP), R0
 #line 49 "histogram.go"
@@ -1806,13 +1880,13 @@ l4:
 #line 49 "histogram.go"
 	MOVD 48(R0), R0; CMP R0, R11; CSEL LT, R11, R0, R2; CMP R2, R3; CSET LT, R4; MOVBU 104(R1), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0
 #line 49 "histogram.go"
-	CSEL NE, R3, R11, R1; TST $1, R0; CSEL NE, R2, R11, R14
+	CSEL NE, R3, R11, R1; TST $1, R0; CSEL NE, R2, R11, R15
 l7:
 #line 49 "histogram.go"
 	CMP R1, R5; BLT l8
 l9:
 #line 49 "histogram.go"
-	SUB $7, R14, R0; MOVD R0, R7; MOVD R13, R20; CMP R7, R5; BGE l22; MOVD $524288, R10
+	SUB $7, R15, R0; MOVD R0, R7; MOVD R13, R20; CMP R7, R5; BGE l22; MOVD $524288, R10
 #line 49 "histogram.go"
 	MOVD task+0(FP), R0
 #line 49 "histogram.go"
@@ -1820,100 +1894,121 @@ l9:
 #line 50 "histogram.go"
 	MOVD args+8(FP), R1
 #line 50 "histogram.go"
-	MOVD 40(R1), R8; FMOVD 0(R1), F0; WORD $0x4e08040f /* dup v15.2d, v0.d[0] */; FMOVD 8(R1), F0; WORD $0x4e080411 /* dup v17.2d, v0.d[0] */
+	MOVD 40(R1), R8; FMOVD 0(R1), F0; WORD $0x4e08040e /* dup v14.2d, v0.d[0] */; FMOVD 8(R1), F0; WORD $0x4e080412 /* dup v18.2d, v0.d[0] */
 #line 50 "histogram.go"
-	MOVD 24(R1), R12; SCVTFD R12, F0; WORD $0x4e080410 /* dup v16.2d, v0.d[0] */
+	MOVD 24(R1), R12; SCVTFD R12, F0; WORD $0x4e080411 /* dup v17.2d, v0.d[0] */
 #line 51 "histogram.go"
-	FMOVQ 0(R25), F18; MOVD $2147483648, R0; CMP R0, R12; CSEL LT, R12, R0, R0; WORD $0x4e040c13 /* dup v19.4s, w0 */; FMOVQ 16(R25), F20
+	FMOVQ 0(R25), F19; MOVD $2147483648, R0; CMP R0, R12; CSEL LT, R12, R0, R0; WORD $0x4e040c14 /* dup v20.4s, w0 */; MOVD 16(R1), R3
 #line 51 "histogram.go"
-	MOVD 16(R1), R3
+	FMOVQ 16(R25), F21
 l24:
 #line 50 "histogram.go"
-	ADD R5<<3, R8, R4; FMOVQ 0(R4), F4; FMOVQ 16(R4), F5; FMOVQ 32(R4), F6; FMOVQ 48(R4), F7; WORD $0x4eefd480 /* fsub v0.2d, v4.2d, v15.2d */
+	ADD R5<<3, R8, R4; FMOVQ 0(R4), F4; FMOVQ 16(R4), F5; FMOVQ 32(R4), F6; FMOVQ 48(R4), F7; WORD $0x4eeed480 /* fsub v0.2d, v4.2d, v14.2d */
 #line 50 "histogram.go"
-	WORD $0x4eefd4a1 /* fsub v1.2d, v5.2d, v15.2d */; WORD $0x4eefd4c2 /* fsub v2.2d, v6.2d, v15.2d */
+	WORD $0x4eeed4a1 /* fsub v1.2d, v5.2d, v14.2d */; WORD $0x4eeed4c2 /* fsub v2.2d, v6.2d, v14.2d */
 #line 50 "histogram.go"
-	WORD $0x4eefd4e3 /* fsub v3.2d, v7.2d, v15.2d */; WORD $0x6e71fc0a /* fdiv v10.2d, v0.2d, v17.2d */
+	WORD $0x4eeed4e3 /* fsub v3.2d, v7.2d, v14.2d */; WORD $0x6e72fc0a /* fdiv v10.2d, v0.2d, v18.2d */
 #line 50 "histogram.go"
-	WORD $0x6e71fc2c /* fdiv v12.2d, v1.2d, v17.2d */; WORD $0x6e71fc4d /* fdiv v13.2d, v2.2d, v17.2d */
+	WORD $0x6e72fc2b /* fdiv v11.2d, v1.2d, v18.2d */; WORD $0x6e72fc4c /* fdiv v12.2d, v2.2d, v18.2d */
 #line 50 "histogram.go"
-	WORD $0x6e71fc6e /* fdiv v14.2d, v3.2d, v17.2d */; WORD $0x6e6fe484 /* fcmge v4.2d, v4.2d, v15.2d */
+	WORD $0x6e72fc6d /* fdiv v13.2d, v3.2d, v18.2d */; WORD $0x6e6ee484 /* fcmge v4.2d, v4.2d, v14.2d */
 #line 50 "histogram.go"
-	WORD $0x6e6fe4a5 /* fcmge v5.2d, v5.2d, v15.2d */; WORD $0x6e6fe4c6 /* fcmge v6.2d, v6.2d, v15.2d */
+	WORD $0x6e6ee4a5 /* fcmge v5.2d, v5.2d, v14.2d */; WORD $0x6e6ee4c6 /* fcmge v6.2d, v6.2d, v14.2d */
 #line 50 "histogram.go"
-	WORD $0x6e6fe4e7 /* fcmge v7.2d, v7.2d, v15.2d */; WORD $0x6eeae600 /* fcmgt v0.2d, v16.2d, v10.2d */
+	WORD $0x6e6ee4e7 /* fcmge v7.2d, v7.2d, v14.2d */; WORD $0x6eeae620 /* fcmgt v0.2d, v17.2d, v10.2d */
 #line 50 "histogram.go"
-	WORD $0x6eece601 /* fcmgt v1.2d, v16.2d, v12.2d */; WORD $0x6eede602 /* fcmgt v2.2d, v16.2d, v13.2d */
+	WORD $0x6eebe621 /* fcmgt v1.2d, v17.2d, v11.2d */; WORD $0x6eece622 /* fcmgt v2.2d, v17.2d, v12.2d */
 #line 50 "histogram.go"
-	WORD $0x6eeee603 /* fcmgt v3.2d, v16.2d, v14.2d */; WORD $0x4e201c8b /* and v11.16b, v4.16b, v0.16b */
+	WORD $0x6eede623 /* fcmgt v3.2d, v17.2d, v13.2d */; WORD $0x4e201c89 /* and v9.16b, v4.16b, v0.16b */
 #line 50 "histogram.go"
-	WORD $0x4e211ca8 /* and v8.16b, v5.16b, v1.16b */; WORD $0x4e221cc9 /* and v9.16b, v6.16b, v2.16b */
+	WORD $0x4e211ca8 /* and v8.16b, v5.16b, v1.16b */; WORD $0x4e221cc6 /* and v6.16b, v6.16b, v2.16b */
 #line 50 "histogram.go"
-	WORD $0x4e231ce7 /* and v7.16b, v7.16b, v3.16b */; WORD $0x4ea81d61 /* orr v1.16b, v11.16b, v8.16b */
+	WORD $0x4e231ce5 /* and v5.16b, v7.16b, v3.16b */; WORD $0x6e20590f /* mvn v15.16b, v8.16b */; WORD $0x6e2058b0 /* mvn v16.16b, v5.16b */
 #line 50 "histogram.go"
-	WORD $0x4ea71d20 /* orr v0.16b, v9.16b, v7.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x4ea81d21 /* orr v1.16b, v9.16b, v8.16b */; WORD $0x4ea51cc0 /* orr v0.16b, v6.16b, v5.16b */
 #line 50 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l27
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 50 "histogram.go"
+	CBZ R0, l27
 #line 51 "histogram.go"
-	WORD $0x4ee0f940 /* fabs v0.2d, v10.2d */; WORD $0x4ee0f981 /* fabs v1.2d, v12.2d */; WORD $0x4ee0f9a2 /* fabs v2.2d, v13.2d */
+	WORD $0x4ee0f940 /* fabs v0.2d, v10.2d */; WORD $0x4ee0f961 /* fabs v1.2d, v11.2d */; WORD $0x4ee0f982 /* fabs v2.2d, v12.2d */
 #line 51 "histogram.go"
-	WORD $0x4ee0f9c3 /* fabs v3.2d, v14.2d */; WORD $0x6ee0e640 /* fcmgt v0.2d, v18.2d, v0.2d */
+	WORD $0x4ee0f9a3 /* fabs v3.2d, v13.2d */; WORD $0x6ee0e660 /* fcmgt v0.2d, v19.2d, v0.2d */
 #line 51 "histogram.go"
-	WORD $0x6ee1e641 /* fcmgt v1.2d, v18.2d, v1.2d */; WORD $0x6ee2e642 /* fcmgt v2.2d, v18.2d, v2.2d */
+	WORD $0x6ee1e661 /* fcmgt v1.2d, v19.2d, v1.2d */; WORD $0x6ee2e662 /* fcmgt v2.2d, v19.2d, v2.2d */
 #line 51 "histogram.go"
-	WORD $0x6ee3e643 /* fcmgt v3.2d, v18.2d, v3.2d */; WORD $0x4e601d64 /* bic v4.16b, v11.16b, v0.16b */
+	WORD $0x6ee3e663 /* fcmgt v3.2d, v19.2d, v3.2d */; WORD $0x4e601d24 /* bic v4.16b, v9.16b, v0.16b */
 #line 51 "histogram.go"
-	WORD $0x4e611d01 /* bic v1.16b, v8.16b, v1.16b */; WORD $0x4e621d22 /* bic v2.16b, v9.16b, v2.16b */
+	WORD $0x4e611d01 /* bic v1.16b, v8.16b, v1.16b */; WORD $0x4e621cc2 /* bic v2.16b, v6.16b, v2.16b */
 #line 51 "histogram.go"
-	WORD $0x4e631ce0 /* bic v0.16b, v7.16b, v3.16b */; WORD $0x4ea11c81 /* orr v1.16b, v4.16b, v1.16b */
+	WORD $0x4e631ca0 /* bic v0.16b, v5.16b, v3.16b */; WORD $0x4ea11c81 /* orr v1.16b, v4.16b, v1.16b */
 #line 51 "histogram.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 51 "histogram.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l21
 #line 51 "histogram.go"
-	WORD $0x4ee1b940 /* fcvtzs v0.2d, v10.2d */; WORD $0x0ea14803 /* sqxtn v3.2s, v0.2d */; WORD $0x4ee1b980 /* fcvtzs v0.2d, v12.2d */
+	WORD $0x4ee1b940 /* fcvtzs v0.2d, v10.2d */; WORD $0x0ea14803 /* sqxtn v3.2s, v0.2d */; WORD $0x4ee1b960 /* fcvtzs v0.2d, v11.2d */
 #line 51 "histogram.go"
-	WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */; WORD $0x4ee1b9a0 /* fcvtzs v0.2d, v13.2d */; WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */
+	WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */; WORD $0x4ee1b980 /* fcvtzs v0.2d, v12.2d */; WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */
 #line 51 "histogram.go"
-	WORD $0x4ee1b9c0 /* fcvtzs v0.2d, v14.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec23865 /* zip1 v5.2d, v3.2d, v2.2d */
+	WORD $0x4ee1b9a0 /* fcvtzs v0.2d, v13.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec23867 /* zip1 v7.2d, v3.2d, v2.2d */
 #line 51 "histogram.go"
-	WORD $0x4ec03826 /* zip1 v6.2d, v1.2d, v0.2d */; WORD $0x6ea53660 /* cmhi v0.4s, v19.4s, v5.4s */
+	WORD $0x4ec0382a /* zip1 v10.2d, v1.2d, v0.2d */; WORD $0x6ea73680 /* cmhi v0.4s, v20.4s, v7.4s */
 #line 51 "histogram.go"
-	WORD $0x6ea63663 /* cmhi v3.4s, v19.4s, v6.4s */; WORD $0x4e881962 /* uzp1 v2.4s, v11.4s, v8.4s */
+	WORD $0x6eaa3681 /* cmhi v1.4s, v20.4s, v10.4s */; WORD $0x4e881924 /* uzp1 v4.4s, v9.4s, v8.4s */
 #line 51 "histogram.go"
-	WORD $0x4e871921 /* uzp1 v1.4s, v9.4s, v7.4s */; WORD $0x4e601c44 /* bic v4.16b, v2.16b, v0.16b */
+	WORD $0x4e8518c3 /* uzp1 v3.4s, v6.4s, v5.4s */; WORD $0x4e601c82 /* bic v2.16b, v4.16b, v0.16b */
 #line 51 "histogram.go"
-	WORD $0x4e631c23 /* bic v3.16b, v1.16b, v3.16b */; WORD $0x4ea31c80 /* orr v0.16b, v4.16b, v3.16b */
+	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 51 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l29; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l29
 #line 51 "histogram.go"
-	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e341c00 /* and v0.16b, v0.16b, v20.16b */
+	WORD $0x4ee91de1 /* orn v1.16b, v15.16b, v9.16b */; WORD $0x4ee61e00 /* orn v0.16b, v16.16b, v6.16b */
+#line 51 "histogram.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 51 "histogram.go"
+	CBNZ R0, l30; FMOVQ F7, 16(R26); FMOVQ F10, 32(R26); MOVD 16(R26), R1; MOVW R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3)
+#line 51 "histogram.go"
+	ASR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVD 24(R26), R1; MOVW R1, R0; MOVD (R3)(R0<<3), R2
+#line 51 "histogram.go"
+	ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); ASR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVD 32(R26), R1
+#line 51 "histogram.go"
+	MOVW R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); ASR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1
+#line 51 "histogram.go"
+	MOVD R1, (R3)(R0<<3); MOVD 40(R26), R1; MOVW R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); ASR $32, R1, R0
+#line 51 "histogram.go"
+	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); JMP l27
+l30:
+#line 51 "histogram.go"
+	FMOVQ F7, 16(R26); FMOVQ F10, 32(R26); WORD $0x4e431880 /* uzp1 v0.8h, v4.8h, v3.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 51 "histogram.go"
+	WORD $0x4e351c00 /* and v0.16b, v0.16b, v21.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 51 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 51 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l30:
+	WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l32:
 #line 51 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 51 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32
 l27:
 #line 49 "histogram.go"
-	CMP R9, R10; BGE l31; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
-l31:
+	CMP R9, R10; BGE l33; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l33:
 #line 49 "histogram.go"
-	ADD $8, R5, R5; CMP R7, R5; BGE l23; SUB $401, R6, R6; TBZ $63, R6, l24; JMP l32
+	ADD $8, R5, R5; CMP R7, R5; BGE l23; SUB $463, R6, R6; TBZ $63, R6, l24; JMP l34
 l23:
 l22:
 l21:
 #line 49 "histogram.go"
-	CMP R14, R5; BLT l33
-l34:
+	CMP R15, R5; BLT l35
+l36:
 #line 49 "histogram.go"
 	MOVD R11, R1; CMP R11, R5; BLT l7
 l6:
 #line 49 "histogram.go"
-	ADD $1, R13, R13; CMP R19, R13; BGE l3; SUB $952, R6, R6; TBZ $63, R6, l4; JMP l47
+	ADD $1, R13, R13; CMP R19, R13; BGE l3; SUB $1014, R6, R6; TBZ $63, R6, l4; JMP l49
 l3:
 #line 49 "histogram.go"
 	MOVD $0, R0
@@ -1940,7 +2035,7 @@ l8:
 #line 51 "histogram.go"
 	MOVD task+0(FP), R2
 #line 51 "histogram.go"
-	MOVBU 104(R2), R9; MOVD 16(R0), R4; MOVD $1, R15
+	MOVBU 104(R2), R9; MOVD 16(R0), R4; MOVD $1, R14
 l13:
 #line 50 "histogram.go"
 	CMP R12, R5; BHS l14; FMOVD (R7)(R5<<3), F0; FSUBD F2, F0, F1; FDIVD F4, F1, F1; FCMPD F0, F2; BHI l15; FCMPD F3, F1; BPL l15
@@ -1948,7 +2043,7 @@ l13:
 	FCVTZSD F1, R0; CMP R10, R0; BHS l17; TST $1, R9; BNE l18; MOVD (R4)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R4)(R0<<3); JMP l15
 l18:
 #line 51 "histogram.go"
-	ADD R0<<3, R4, R0; LDAXR (R0), R2; ADD R15, R2, R3; STLXR R3, (R0), R16; CBNZ R16, -3(PC)
+	ADD R0<<3, R4, R0; LDAXR (R0), R2; ADD R14, R2, R3; STLXR R3, (R0), R16; CBNZ R16, -3(PC)
 l15:
 #line 49 "histogram.go"
 	ADD $1, R5, R5; CMP R8, R5; BGE l12; SUB $150, R6, R6; TBZ $63, R6, l13; JMP l20
@@ -1971,21 +2066,21 @@ resume0:
 #line 49 "histogram.go"
 	MOVD args+8(FP), R16
 #line 49 "histogram.go"
-	MOVD 40(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R4; ADD $416, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25
+	MOVD 40(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R4; ADD $400, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25
 #line 49 "histogram.go"
 	MOVD $131072, R6; JMP l13
 l29:
 #line 51 "histogram.go"
-	WORD $0x4e431880 /* uzp1 v0.8h, v4.8h, v3.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 16(R25), F0
+	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 16(R25), F0
 #line 51 "histogram.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 51 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 51 "histogram.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R0
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F7, 16(R26); FMOVQ F10, 32(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R0
 #line 51 "histogram.go"
 	ADD R1, R5, R5; MOVD $4, R8; JMP l1
-l32:
+l34:
 #line 49 "histogram.go"
 	MOVD args+8(FP), R16
 #line 49 "histogram.go"
@@ -1994,12 +2089,12 @@ resume1:
 #line 49 "histogram.go"
 	MOVD args+8(FP), R16
 #line 49 "histogram.go"
-	MOVD 40(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R3; ADD $416, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25
+	MOVD 40(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R3; ADD $400, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25
 #line 49 "histogram.go"
 	MOVD $131072, R6; JMP l24
-l33:
+l35:
 #line 49 "histogram.go"
-	MOVD R14, R4; MOVD R13, R20; CMP R4, R5; BGE l36; MOVD $4, R8; FMOVQ 32(R25), F14; FMOVQ 48(R25), F13
+	MOVD R15, R4; MOVD R13, R20; CMP R4, R5; BGE l38; MOVD $4, R8; FMOVQ 32(R25), F14; FMOVQ 48(R25), F13
 #line 50 "histogram.go"
 	MOVD args+8(FP), R0
 #line 50 "histogram.go"
@@ -2008,7 +2103,7 @@ l33:
 	MOVD 24(R0), R12; SCVTFD R12, F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */
 #line 51 "histogram.go"
 	WORD $0x4e080d8b /* dup v11.2d, x12 */; FMOVQ 64(R25), F12; MOVD 16(R0), R3
-l38:
+l40:
 #line 49 "histogram.go"
 	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eee3406 /* cmgt v6.2d, v0.2d, v14.2d */
 #line 49 "histogram.go"
@@ -2016,8 +2111,8 @@ l38:
 #line 50 "histogram.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 50 "histogram.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l39; ADD R5<<3, R7, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l40
-l39:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l41; ADD R5<<3, R7, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l42
+l41:
 #line 50 "histogram.go"
 	ADD R5<<3, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 50 "histogram.go"
@@ -2026,7 +2121,7 @@ l39:
 	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 50 "histogram.go"
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l40:
+l42:
 #line 50 "histogram.go"
 	WORD $0x4ee8d460 /* fsub v0.2d, v3.2d, v8.2d */; WORD $0x4ee8d441 /* fsub v1.2d, v2.2d, v8.2d */
 #line 50 "histogram.go"
@@ -2042,7 +2137,7 @@ l40:
 #line 50 "histogram.go"
 	WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "histogram.go"
-	CBZ R0, l43
+	CBZ R0, l45
 #line 51 "histogram.go"
 	WORD $0x4ee1b886 /* fcvtzs v6.2d, v4.2d */; WORD $0x4ee1b8a5 /* fcvtzs v5.2d, v5.2d */; WORD $0x6ee63560 /* cmhi v0.2d, v11.2d, v6.2d */
 #line 51 "histogram.go"
@@ -2050,26 +2145,26 @@ l40:
 #line 51 "histogram.go"
 	WORD $0x4e611c41 /* bic v1.16b, v2.16b, v1.16b */; WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */
 #line 51 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44; FMOVQ F6, 16(R26); FMOVQ F5, 32(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l46; FMOVQ F6, 16(R26); FMOVQ F5, 32(R26)
 #line 51 "histogram.go"
 	WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 51 "histogram.go"
 	WORD $0x4e2c1c00 /* and v0.16b, v0.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 51 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l45:
+l47:
 #line 51 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 51 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l45
-l43:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l47
+l45:
 #line 49 "histogram.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l37; SUB $268, R6, R6; TBZ $63, R6, l38; JMP l46
-l37:
-l36:
+	ADD $4, R5, R5; CMP R4, R5; BGE l39; SUB $268, R6, R6; TBZ $63, R6, l40; JMP l48
+l39:
+l38:
 #line 49 "histogram.go"
-	MOVD R14, R5; JMP l34
-l44:
+	MOVD R15, R5; JMP l36
+l46:
 #line 51 "histogram.go"
 	WORD $0x4e811880 /* uzp1 v0.4s, v4.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 51 "histogram.go"
@@ -2078,7 +2173,7 @@ l44:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 16(R26)
 #line 51 "histogram.go"
 	FMOVQ F5, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R0; ADD R1, R5, R5; JMP l1
-l46:
+l48:
 #line 49 "histogram.go"
 	MOVD args+8(FP), R16
 #line 49 "histogram.go"
@@ -2087,44 +2182,44 @@ resume2:
 #line 49 "histogram.go"
 	MOVD args+8(FP), R16
 #line 49 "histogram.go"
-	MOVD 40(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R3; ADD $416, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25
+	MOVD 40(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R3; ADD $400, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25
 #line 49 "histogram.go"
-	MOVD $131072, R6; JMP l38
-l47:
+	MOVD $131072, R6; JMP l40
+l49:
 #line 49 "histogram.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 49 "histogram.go"
-	ADD $416, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25; MOVD R21, R6; JMP l4
+	ADD $400, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25; MOVD R21, R6; JMP l4
 pause:
 #line 49 "histogram.go"
-	ADD $416, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R12, 40(RSP); MOVD R5, 48(RSP)
+	ADD $400, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R12, 40(RSP); MOVD R5, 48(RSP)
 #line 49 "histogram.go"
-	MOVD R20, 56(RSP); MOVD R13, 64(RSP); MOVD R19, 72(RSP); MOVD R11, 80(RSP); MOVD R14, 88(RSP); MOVD R1, 96(RSP); MOVD R8, 104(RSP)
+	MOVD R20, 56(RSP); MOVD R13, 64(RSP); MOVD R19, 72(RSP); MOVD R11, 80(RSP); MOVD R15, 88(RSP); MOVD R1, 96(RSP); MOVD R8, 104(RSP)
 #line 49 "histogram.go"
 	MOVD R7, 112(RSP); FMOVQ F2, 160(RSP); FMOVQ F4, 176(RSP); MOVD R10, 120(RSP); FMOVQ F3, 192(RSP); MOVD R9, 128(RSP); MOVD R4, 136(RSP)
 #line 49 "histogram.go"
-	MOVD R15, 144(RSP); FMOVQ F15, 208(RSP); FMOVQ F17, 224(RSP); FMOVQ F16, 240(RSP); FMOVQ F18, 256(RSP); FMOVQ F19, 272(RSP)
+	MOVD R14, 144(RSP); FMOVQ F14, 208(RSP); FMOVQ F18, 224(RSP); FMOVQ F17, 240(RSP); FMOVQ F19, 256(RSP); FMOVQ F20, 272(RSP); MOVD R3, 152(RSP)
 #line 49 "histogram.go"
-	FMOVQ F20, 288(RSP); MOVD R3, 152(RSP); FMOVQ F14, 304(RSP); FMOVQ F13, 320(RSP); FMOVQ F8, 336(RSP); FMOVQ F10, 352(RSP); FMOVQ F9, 368(RSP)
+	FMOVQ F21, 288(RSP); FMOVQ F13, 304(RSP); FMOVQ F8, 320(RSP); FMOVQ F10, 336(RSP); FMOVQ F9, 352(RSP); FMOVQ F11, 368(RSP)
 #line 49 "histogram.go"
-	FMOVQ F11, 384(RSP); FMOVQ F12, 400(RSP)
+	FMOVQ F12, 384(RSP)
 #line 49 "histogram.go"
 	MOVD task+0(FP), R16
 #line 49 "histogram.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $400, RSP, R26
 #line 49 "histogram.go"
 	MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R12; MOVD 48(RSP), R5; MOVD 56(RSP), R20
 #line 49 "histogram.go"
-	MOVD 64(RSP), R13; MOVD 72(RSP), R19; MOVD 80(RSP), R11; MOVD 88(RSP), R14; MOVD 96(RSP), R1; MOVD 104(RSP), R8; MOVD 112(RSP), R7
+	MOVD 64(RSP), R13; MOVD 72(RSP), R19; MOVD 80(RSP), R11; MOVD 88(RSP), R15; MOVD 96(RSP), R1; MOVD 104(RSP), R8; MOVD 112(RSP), R7
 #line 49 "histogram.go"
-	FMOVQ 160(RSP), F2; FMOVQ 176(RSP), F4; MOVD 120(RSP), R10; FMOVQ 192(RSP), F3; MOVD 128(RSP), R9; MOVD 136(RSP), R4; MOVD 144(RSP), R15
+	FMOVQ 160(RSP), F2; FMOVQ 176(RSP), F4; MOVD 120(RSP), R10; FMOVQ 192(RSP), F3; MOVD 128(RSP), R9; MOVD 136(RSP), R4; MOVD 144(RSP), R14
 #line 49 "histogram.go"
-	FMOVQ 208(RSP), F15; FMOVQ 224(RSP), F17; FMOVQ 240(RSP), F16; FMOVQ 256(RSP), F18; FMOVQ 272(RSP), F19; FMOVQ 288(RSP), F20
+	FMOVQ 208(RSP), F14; FMOVQ 224(RSP), F18; FMOVQ 240(RSP), F17; FMOVQ 256(RSP), F19; FMOVQ 272(RSP), F20; MOVD 152(RSP), R3
 #line 49 "histogram.go"
-	MOVD 152(RSP), R3; FMOVQ 304(RSP), F14; FMOVQ 320(RSP), F13; FMOVQ 336(RSP), F8; FMOVQ 352(RSP), F10; FMOVQ 368(RSP), F9; FMOVQ 384(RSP), F11
+	FMOVQ 288(RSP), F21; FMOVQ 304(RSP), F13; FMOVQ 320(RSP), F8; FMOVQ 336(RSP), F10; FMOVQ 352(RSP), F9; FMOVQ 368(RSP), F11
 #line 49 "histogram.go"
-	FMOVQ 400(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 384(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 49 "histogram.go"
 	MOVD $1, R16

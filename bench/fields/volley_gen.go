@@ -20455,17 +20455,17 @@ var volley_rdfKernel = launch.Kernel[volley_rdfKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rdfKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 70431, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 68915, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rdfKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 31821, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 29757, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rdfKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 79220, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 75911, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

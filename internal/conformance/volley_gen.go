@@ -2776,17 +2776,17 @@ var volley_markItemsKernel = launch.Kernel[volley_markItemsKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_markItemsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1109},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1009},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_markItemsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 850},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 735},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_markItemsKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1246},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1072},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28254,17 +28254,17 @@ var volley_tallyInt8Kernel = launch.Kernel[volley_tallyInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1457},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1325},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1129},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 986},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyInt8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1556},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1474},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28425,17 +28425,17 @@ var volley_tallyUint16Kernel = launch.Kernel[volley_tallyUint16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1439},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1298},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1129},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 986},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1573},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1504},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28596,17 +28596,17 @@ var volley_tallyInt32Kernel = launch.Kernel[volley_tallyInt32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyInt32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1421},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1297},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1131},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 996},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyInt32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1597},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1553},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28767,17 +28767,17 @@ var volley_tallyUint64Kernel = launch.Kernel[volley_tallyUint64Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1524},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1437},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1162},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1044},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1882},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1899},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28939,17 +28939,17 @@ var volley_tallyFloat32Kernel = launch.Kernel[volley_tallyFloat32Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1830},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1676},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1504},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1354},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1937},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1779},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29110,17 +29110,17 @@ var volley_tallyFloat64Kernel = launch.Kernel[volley_tallyFloat64Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1997},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1844},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1564},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1414},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2292},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2140},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -40,6 +40,8 @@ func (a access) accumulate() {
 		a.updateOnce(op, a.bits())
 	case a.combinesLanes():
 		a.accumulateTogether(op, a.taken())
+	case !a.contiguous() && a.mask.regs != nil && a.flow != nil && a.size.Lanes > 1: // a test of range seldom fails
+		a.ifAllLanes(access.accumulateEachLane, a.accumulateEachLane)
 	case !a.contiguous() || !a.supports(op):
 		a.accumulateEachLane()
 	case a.inRun():

@@ -139,6 +139,15 @@ func histogram(it volley.Item, in []byte, bins []int32) {
 	bins[in[it.X]]++
 }
 
+// avx512 has MOVBLZX 63\(
+//
+//volley:kernel
+func histogramInRange(it volley.Item, in []byte, bins []int32) {
+	if v := in[it.X]; int(v) < len(bins) {
+		bins[v]++
+	}
+}
+
 // avx512 has gang 1x1
 //
 //volley:kernel
