@@ -21,9 +21,9 @@ var layers = [][]string{
 var outside = map[string][]string{
 	"opencl":        {"github.com/ebitengine/purego", "github.com/gofrs/flock"},
 	"cuda":          {"github.com/ebitengine/purego", "github.com/gofrs/flock"},
-	"pgas":          {"github.com/ebitengine/purego", "golang.org/x/sync"},
-	"pgas/pgastest": {"github.com/ebitengine/purego", "golang.org/x/sync"},
-	"cluster":       {"github.com/ebitengine/purego", "golang.org/x/sync"},
+	"pgas":          {"github.com/ebitengine/purego", "golang.org/x/sync", "golang.org/x/crypto/"},
+	"pgas/pgastest": {"github.com/ebitengine/purego", "golang.org/x/sync", "golang.org/x/crypto/"},
+	"cluster":       {"github.com/ebitengine/purego", "golang.org/x/sync", "golang.org/x/crypto/"},
 	"kernelcheck":   {"golang.org/x/"},
 	"spark":         {""},
 }
