@@ -1,6 +1,10 @@
 package conformance
 
-import "github.com/volley-hpc/volley"
+import (
+	"math"
+
+	"github.com/volley-hpc/volley"
+)
 
 // These kernels have branches and loops that the compiler joins or moves.
 
@@ -60,7 +64,7 @@ func divideThenHalve(it volley.Item, n int, v int32, rows, dst []int32) {
 //volley:kernel
 func longestStep(it volley.Item, n int, src, dst []int32) {
 	sum := int32(1)
-	for k := n; k > 0; k += -1 << 63 {
+	for k := n; k > 0; k += math.MinInt {
 		sum += src[k&7]
 	}
 	dst[it.X] = sum

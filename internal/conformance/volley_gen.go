@@ -1825,7 +1825,7 @@ var volley_quadrantChildKernel = launch.Kernel[volley_quadrantChildKernel_args, 
 		Dir:      launch.Here(),
 		Launcher: "quadrantChild",
 		Params:   []string{"xs", "ys", "nodes", "children", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/arms.go:13: the length of children is used, or children is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/arms.go:17: the length of children is used, or children is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "xs",
@@ -1854,14 +1854,14 @@ var volley_quadrantChildKernel = launch.Kernel[volley_quadrantChildKernel_args, 
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1876,7 +1876,7 @@ var volley_quadrantChildKernel = launch.Kernel[volley_quadrantChildKernel_args, 
 				{Buffer: 3, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
 				{Buffer: 4, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"arms.go:9", "arms.go:9", "arms.go:9", "arms.go:13", "arms.go:24"},
+			Lines:     []string{"arms.go:13", "arms.go:13", "arms.go:13", "arms.go:17", "arms.go:28"},
 			ElemSizes: []int{4, 4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -1887,60 +1887,60 @@ var volley_quadrantChildKernel = launch.Kernel[volley_quadrantChildKernel_args, 
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v1,v2,v3,v6,v7,v9,v10,v12,v13,v15;u64 v4,v5,v8,v11,v14;
-#line 9 "go_file_0"
+#line 13 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(u32,1)[x];CHECK(x<a->len[2],2,x,a->len[2],end)v3=G(u32,2)[x];v4=(u64)(i32)v3;
-#line 11
+#line 15
 if((i32)v1<0){
 if((i32)v2<0){
 v5=v4+1;CHECK(v5<a->len[3],3,v5,a->len[3],end)v6=G(u32,3)[v5];
-#line 12
+#line 16
 v7=v6;}else{
-#line 15
+#line 19
 v8=v4+2;CHECK(v8<a->len[3],4,v8,a->len[3],end)v9=G(u32,3)[v8];
-#line 12
+#line 16
 v7=v9;}
-#line 11
+#line 15
 v10=v7;}else{
-#line 18
+#line 22
 if((i32)v2<0){
 v11=v4+3;CHECK(v11<a->len[3],5,v11,a->len[3],end)v12=G(u32,3)[v11];
-#line 18
+#line 22
 v13=v12;}else{
-#line 21
+#line 25
 v14=v4+4;CHECK(v14<a->len[3],6,v14,a->len[3],end)v15=G(u32,3)[v14];
-#line 18
+#line 22
 v13=v15;}
-#line 11
+#line 15
 v10=v13;}
-#line 24
+#line 28
 CHECK(x<a->len[4],7,x,a->len[4],end)G(u32,4)[x]=v10;END}
 ITEM(fast){BEGIN u32 v1,v2,v3,v6,v7,v9,v10,v12,v13,v15;u64 v4,v5,v8,v11,v14;
-#line 9 "go_file_0"
+#line 13 "go_file_0"
 v1=G(u32,0)[x];v2=G(u32,1)[x];v3=G(u32,2)[x];v4=(u64)(i32)v3;
-#line 11
+#line 15
 if((i32)v1<0){
 if((i32)v2<0){
 v5=v4+1;CHECK(v5<a->len[3],3,v5,a->len[3],end)v6=G(u32,3)[v5];
-#line 12
+#line 16
 v7=v6;}else{
-#line 15
+#line 19
 v8=v4+2;CHECK(v8<a->len[3],4,v8,a->len[3],end)v9=G(u32,3)[v8];
-#line 12
+#line 16
 v7=v9;}
-#line 11
+#line 15
 v10=v7;}else{
-#line 18
+#line 22
 if((i32)v2<0){
 v11=v4+3;CHECK(v11<a->len[3],5,v11,a->len[3],end)v12=G(u32,3)[v11];
-#line 18
+#line 22
 v13=v12;}else{
-#line 21
+#line 25
 v14=v4+4;CHECK(v14<a->len[3],6,v14,a->len[3],end)v15=G(u32,3)[v14];
-#line 18
+#line 22
 v13=v15;}
-#line 11
+#line 15
 v10=v13;}
-#line 24
+#line 28
 G(u32,4)[x]=v10;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/arms.go"},
@@ -2051,7 +2051,7 @@ var volley_lookUpThenDivideKernel = launch.Kernel[volley_lookUpThenDivideKernel_
 		Dir:      launch.Here(),
 		Launcher: "lookUpThenDivide",
 		Params:   []string{"n", "rows", "table", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/arms.go:31: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/arms.go:35: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -2073,12 +2073,12 @@ var volley_lookUpThenDivideKernel = launch.Kernel[volley_lookUpThenDivideKernel_
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 38, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 40, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 42, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2098,7 +2098,7 @@ var volley_lookUpThenDivideKernel = launch.Kernel[volley_lookUpThenDivideKernel_
 				{Buffer: 1, Kind: footprint.Read, Index: 20, Guard: 18, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Write, Index: 6, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"arms.go:31", "arms.go:38", "arms.go:32", "arms.go:34", "arms.go:40"},
+			Lines:     []string{"arms.go:35", "arms.go:42", "arms.go:36", "arms.go:38", "arms.go:44"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -2109,48 +2109,48 @@ var volley_lookUpThenDivideKernel = launch.Kernel[volley_lookUpThenDivideKernel_
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v2,v4,v6,v9,v10,v12,v14,v16,v18,v19;u64 v1,v3,v5,v7,v8,v11,v13,v15,v17,v20;START(end)
-#line 31 "go_file_0"
+#line 35 "go_file_0"
 v1=a->scalar[0]*x;
-#line 30
+#line 34
 v2=0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
 v5=v1+v3;CHECK(v5<a->len[0],0,v5,a->len[0],end)v6=G(u32,0)[v5];v7=(u64)(i32)v6;if((v7&1)==0){
 v8=v7+1;CHECK(v8<a->len[1],1,v8,a->len[1],end)v9=G(u32,1)[v8];
-#line 31
+#line 35
 v10=v2+v9;}else{
-#line 34
+#line 38
 v11=v7+2;CHECK(v11<a->len[1],2,v11,a->len[1],end)v12=G(u32,1)[v11];
-#line 31
+#line 35
 v10=v2+v12;}
-#line 30
+#line 34
 v13=v3+1;POLL(19,end)v2=v10;v3=v13;}
-#line 37
+#line 41
 v14=0;v15=0;for(;;){if(!((i64)v15<(i64)a->scalar[0])){v16=v14;break;}
 v17=v1+v15;CHECK(v17<a->len[0],3,v17,a->len[0],end)v18=G(u32,0)[v17];CHECK(v18!=0,4,0,0,end)v19=v14+(div_u32(100,v18));
-#line 37
+#line 41
 v20=v15+1;POLL(13,end)v14=v19;v15=v20;}
-#line 40
+#line 44
 CHECK(x<a->len[2],5,x,a->len[2],end)G(u32,2)[x]=v4+v16;END}
 ITEM(fast){BEGIN u32 v2,v4,v5,v8,v9,v11,v13,v15,v16,v17;u64 v1,v3,v6,v7,v10,v12,v14,v18;
-#line 31 "go_file_0"
+#line 35 "go_file_0"
 v1=a->scalar[0]*x;
-#line 30
+#line 34
 v2=0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
 v5=G(u32,0)[v1+v3];v6=(u64)(i32)v5;if((v6&1)==0){
 v7=v6+1;CHECK(v7<a->len[1],1,v7,a->len[1],end)v8=G(u32,1)[v7];
-#line 31
+#line 35
 v9=v2+v8;}else{
-#line 34
+#line 38
 v10=v6+2;CHECK(v10<a->len[1],2,v10,a->len[1],end)v11=G(u32,1)[v10];
-#line 31
+#line 35
 v9=v2+v11;}
-#line 30
+#line 34
 v12=v3+1;v2=v9;v3=v12;}
-#line 37
+#line 41
 v13=0;v14=0;for(;;){if(!((i64)v14<(i64)a->scalar[0])){v15=v13;break;}
 v16=G(u32,0)[v1+v14];CHECK(v16!=0,4,0,0,end)v17=v13+(div_u32(100,v16));
-#line 37
+#line 41
 v18=v14+1;v13=v17;v14=v18;}
-#line 40
+#line 44
 G(u32,2)[x]=v4+v15;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/arms.go"},
@@ -2262,7 +2262,7 @@ var volley_divideThenHalveKernel = launch.Kernel[volley_divideThenHalveKernel_ar
 		Dir:      launch.Here(),
 		Launcher: "divideThenHalve",
 		Params:   []string{"n", "v", "rows", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/arms.go:49: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/arms.go:53: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 			{Path: []int{1}, Offset: 8, Shape: ".v int32"},
@@ -2280,10 +2280,10 @@ var volley_divideThenHalveKernel = launch.Kernel[volley_divideThenHalveKernel_ar
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 49, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 53, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2297,7 +2297,7 @@ var volley_divideThenHalveKernel = launch.Kernel[volley_divideThenHalveKernel_ar
 				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 7, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"arms.go:49", "arms.go:55", "arms.go:57"},
+			Lines:     []string{"arms.go:53", "arms.go:59", "arms.go:61"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -2308,44 +2308,44 @@ var volley_divideThenHalveKernel = launch.Kernel[volley_divideThenHalveKernel_ar
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v2,v4,v6,v7,v9,v10,v11,v12,v13,v14,v16,v18,v19;u64 v1,v3,v5,v8,v15,v17,v20;START(end)
-#line 49 "go_file_0"
+#line 53 "go_file_0"
 v1=a->scalar[0]*x;
-#line 48
+#line 52
 v2=0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
 v5=v1+v3;CHECK(v5<a->len[0],0,v5,a->len[0],end)v6=G(u32,0)[v5];CHECK(v6!=0,1,0,0,end)v7=v2+(div_u32(100,v6));
-#line 48
+#line 52
 v8=v3+1;POLL(13,end)v2=v7;v3=v8;}
-#line 51
+#line 55
 v9=(u32)a->scalar[1];v10=0;for(;;){if(!((v9&1)==0)){v11=v10;break;}
 v12=v10+1;
-#line 51
+#line 55
 v13=(u32)((i32)v9>>1);POLL(7,end)v9=v13;v10=v12;}
-#line 54
+#line 58
 v14=0;v15=0;for(;;){if(!((i64)v15<(i64)a->scalar[0])){v16=v14;break;}
 v17=v1+v15;CHECK(v17<a->len[0],2,v17,a->len[0],end)v18=G(u32,0)[v17];v19=v14+v18;
-#line 54
+#line 58
 v20=v15+1;POLL(10,end)v14=v19;v15=v20;}
-#line 57
+#line 61
 CHECK(x<a->len[1],3,x,a->len[1],end)G(u32,1)[x]=v16+(v4+v11);END}
 ITEM(fast){BEGIN u32 v2,v4,v5,v6,v8,v9,v10,v11,v12,v13,v15,v16,v17;u64 v1,v3,v7,v14,v18;START(end)
-#line 49 "go_file_0"
+#line 53 "go_file_0"
 v1=a->scalar[0]*x;
-#line 48
+#line 52
 v2=0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
 v5=G(u32,0)[v1+v3];CHECK(v5!=0,1,0,0,end)v6=v2+(div_u32(100,v5));
-#line 48
+#line 52
 v7=v3+1;POLL(11,end)v2=v6;v3=v7;}
-#line 51
+#line 55
 v8=(u32)a->scalar[1];v9=0;for(;;){if(!((v8&1)==0)){v10=v9;break;}
 v11=v9+1;
-#line 51
+#line 55
 v12=(u32)((i32)v8>>1);POLL(7,end)v8=v12;v9=v11;}
-#line 54
+#line 58
 v13=0;v14=0;for(;;){if(!((i64)v14<(i64)a->scalar[0])){v15=v13;break;}
 v16=G(u32,0)[v1+v14];v17=v13+v16;
-#line 54
+#line 58
 v18=v14+1;POLL(8,end)v13=v17;v14=v18;}
-#line 57
+#line 61
 G(u32,1)[x]=v15+(v4+v10);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/arms.go"},
@@ -2454,7 +2454,7 @@ var volley_longestStepKernel = launch.Kernel[volley_longestStepKernel_args, laun
 		Dir:      launch.Here(),
 		Launcher: "longestStep",
 		Params:   []string{"n", "src", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/arms.go:64: the length of src is used, or src is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/arms.go:68: the length of src is used, or src is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -2471,8 +2471,8 @@ var volley_longestStepKernel = launch.Kernel[volley_longestStepKernel_args, laun
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/arms.go", Line: 70, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2485,31 +2485,31 @@ var volley_longestStepKernel = launch.Kernel[volley_longestStepKernel_args, laun
 				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 10, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"arms.go:64", "arms.go:66"},
+			Lines:     []string{"arms.go:68", "arms.go:70"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "longestStep", File: "arms.go", Length: 223, Hash: 0xbb9a93472f5bd686},
+			{Name: "longestStep", File: "arms.go", Length: 233, Hash: 0x5c441cbcd83f8ab6},
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v1,v3,v5,v6;u64 v2,v4,v7;START(end)
-#line 63 "go_file_0"
+#line 67 "go_file_0"
 v1=1;v2=a->scalar[0];for(;;){if(!(0<(i64)v2)){v3=v1;break;}
 v4=OPAQUE(u64,v2&7);CHECK(v4<a->len[0],0,v4,a->len[0],end)v5=G(u32,0)[v4];v6=v1+v5;
-#line 63
+#line 67
 v7=v2+(u64)0x8000000000000000u;POLL(10,end)v1=v6;v2=v7;}
-#line 66
+#line 70
 CHECK(x<a->len[1],1,x,a->len[1],end)G(u32,1)[x]=v3;END}
 ITEM(fast){BEGIN u32 v1,v3,v5,v6;u64 v2,v4,v7;START(end)
-#line 63 "go_file_0"
+#line 67 "go_file_0"
 v1=1;v2=a->scalar[0];for(;;){if(!(0<(i64)v2)){v3=v1;break;}
 v4=OPAQUE(u64,v2&7);CHECK(v4<a->len[0],0,v4,a->len[0],end)v5=G(u32,0)[v4];v6=v1+v5;
-#line 63
+#line 67
 v7=v2+(u64)0x8000000000000000u;POLL(10,end)v1=v6;v2=v7;}
-#line 66
+#line 70
 G(u32,1)[x]=v3;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/arms.go"},
