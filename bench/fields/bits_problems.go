@@ -57,6 +57,11 @@ var bitProblems = []p.Problem{
 		offsets, controls, data := streams(blocks)
 		return p.Launch(streamVByteKernel, p.Over(blocks), p.In(offsets), p.In(controls), p.In(data), p.Exact[uint32](blocks*streamLength))
 	}),
+	p.New("bits", "nucleotides", 1<<14, 2_500_000, func(n int) p.Job {
+		const letters = "ACGTACGTACGTacgtacgtN"
+		bases := workload.Fill(32*n, func(i int) byte { return letters[workload.Hash(1, i)%uint32(len(letters))] })
+		return p.Launch(nucleotidesKernel, p.Over(n), p.In(bases), p.Exact[uint64](n))
+	}),
 }
 
 // postings returns blocks whose mean gaps are from 4 to 8,192, so that a gap takes one to three bytes.

@@ -73,6 +73,14 @@ var financeProblems = []p.Problem{
 		const days, period = 252, 14
 		return p.Launch(rsiKernel, p.Over(n), p.Value(days), p.Value(period), p.In(closingPrices(n, days)), p.Exact[float64](n*(days-1)).Within(1e-11))
 	}),
+	p.New("finance", "swaps", 2048, 400_000, func(n int) p.Job {
+		curve := workload.Fill(33, func(year int) float64 { return 0.045 - 0.02*math.Exp(-float64(year)/5) })
+		book := workload.Fill(n, func(i int) swap {
+			years := []int64{1, 2, 3, 5, 5, 7, 10, 10, 15, 20, 30}[workload.Hash(4, i)%11]
+			return swap{between(1, i, 1, 100), between(2, i, 0.02, 0.05), between(3, i, 0, 1), 2 * years}
+		})
+		return p.Launch(swapsKernel, p.Over(n), p.In(curve), p.In(book), p.Exact[float64](n).Within(1e-11))
+	}),
 }
 
 // call returns quote i, priced at a volatility of 15 to 60%.

@@ -55,6 +55,9 @@ var hashingProblems = []p.Problem{
 	p.New("hashing", "adler32", 256, 24_000, func(n int) p.Job {
 		return p.Launch(adler32Kernel, p.Over(n), p.Bytes(1, n*pageSize), p.Exact[uint32](n))
 	}),
+	p.New("hashing", "md5", 512, 60_000, func(n int) p.Job {
+		return p.Launch(md5Kernel, p.Over(n), p.Bytes(1, n*chunkSize), p.Exact[[4]uint32](n))
+	}),
 }
 
 // filterOfSome returns a Bloom filter that holds two fifths of the keys, chosen at random.

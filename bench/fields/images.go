@@ -312,3 +312,33 @@ func warp(it volley.Item, width, height int, m []float32, src, dst []uint8) {
 	bottom := float32(src[i+width])*(1-across) + float32(src[i+width+1])*across
 	dst[it.Y*width+it.X] = uint8(top*(1-down) + bottom*down + 0.5)
 }
+
+// paeth is PNG's Paeth filter of an RGBA image, as an encoder applies it. X is the byte of a row, and what lies outside is zero.
+//
+//volley:kernel
+func paeth(it volley.Item, stride int, pix, filtered []uint8) {
+	i := it.Y*stride + it.X
+	var left, above, corner int
+	if it.X >= 4 {
+		left = int(pix[i-4])
+	}
+	if it.Y > 0 {
+		above = int(pix[i-stride])
+	}
+	if it.X >= 4 && it.Y > 0 {
+		corner = int(pix[i-stride-4])
+	}
+	filtered[i] = pix[i] - uint8(predict(left, above, corner))
+}
+
+func predict(a, b, c int) int {
+	p := a + b - c
+	pa, pb, pc := abs(p-a), abs(p-b), abs(p-c)
+	if pa <= pb && pa <= pc {
+		return a
+	}
+	if pb <= pc {
+		return b
+	}
+	return c
+}

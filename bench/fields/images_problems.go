@@ -87,6 +87,10 @@ var imageProblems = []p.Problem{
 		return p.Launch(warpKernel, p.Over(width, height), p.Value(width), p.Value(height), p.In(rotation(width, height)),
 			p.Bytes(1, width*height), p.Exact[uint8](width*height).Within(1))
 	}),
+	p.New("images", "paeth", 300, 3600, func(width int) p.Job {
+		stride, height := 4*width, width*3/4
+		return p.Launch(paethKernel, p.Over(stride, height), p.Value(stride), p.Bytes(1, stride*height), p.Exact[uint8](stride*height))
+	}),
 }
 
 func pixels(stream uint32, n int) []color.NRGBA {

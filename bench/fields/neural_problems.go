@@ -80,4 +80,9 @@ var neuralProblems = []p.Problem{
 		labels := workload.Fill(n, func(i int) int32 { return int32(workload.Hash(2, i) % classes) })
 		return p.Launch(crossEntropyKernel, p.Over(n), p.Value(classes), p.Between(1, n*classes, -8, 8), p.In(labels), p.Floats(n), p.Floats(n*classes))
 	}),
+	p.New("neural_nosvml", "batchnorm", 384, 4000, func(features int) p.Job {
+		samples := features / 2
+		return p.Launch(batchNormKernel, p.Over(features), p.Value(samples), p.Value(features),
+			p.Between(1, features, 0.5, 1.5), p.Between(2, features, -1, 1), p.Between(3, samples*features, -2, 3), p.Floats(samples*features))
+	}),
 }

@@ -1,6 +1,7 @@
 package fields
 
 import (
+	stdbase64 "encoding/base64"
 	"fmt"
 	"math"
 	"net/netip"
@@ -64,6 +65,13 @@ var parsingProblems = []p.Problem{
 	}),
 	p.New("parsing", "jsonmarks", 1<<13, 1_000_000, func(n int) p.Job {
 		return p.Launch(jsonMarksKernel, p.Over(n), p.In(jsonLines(64*n)), p.Exact[marks](n))
+	}),
+	p.New("parsing", "unbase64", 1<<16, 12_000_000, func(n int) p.Job {
+		text := stdbase64.StdEncoding.AppendEncode(nil, workload.Bytes(1, 3*n))
+		for i := range n / 1000 {
+			text[workload.Hash(2, i)%uint32(len(text))] = byte(workload.Hash(3, i))
+		}
+		return p.Launch(unbase64Kernel, p.Over(n), p.In(text), p.Exact[byte](3*n), p.Result[int]())
 	}),
 }
 

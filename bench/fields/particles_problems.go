@@ -71,6 +71,14 @@ var particleProblems = []p.Problem{
 		})
 		return p.Launch(ewaldKernel, p.Over(n), p.Value(count), p.In(ions), p.In(waves), p.Exact[factor](n).Within(1e-10))
 	}),
+	p.New("particles", "boids", 512, 8192, func(n int) p.Job {
+		// Places have so few bits that distances are exact, fused or not.
+		place := func(stream uint32, i int) float32 { return float32(workload.Hash(stream, i)%2048) / 4 }
+		flock := workload.Fill(n, func(i int) boid {
+			return boid{place(1, i), place(2, i), float32(between(3, i, -5, 5)), float32(between(4, i, -5, 5))}
+		})
+		return p.Launch(boidsKernel, p.Over(n), p.Value(n), p.In(flock), p.Exact[boid](n).Within(1e-5))
+	}),
 }
 
 func vectorBetween(stream uint32, i int, least, limit float64) vector {

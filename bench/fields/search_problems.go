@@ -93,6 +93,10 @@ var searchProblems = []p.Problem{
 		const dim = 384
 		return p.Launch(normaliseKernel, p.Over(n), p.Value(dim), p.Between(1, n*dim, -1, 1), p.Floats(n*dim))
 	}),
+	p.New("search", "hyperplanes", 1024, 100_000, func(n int) p.Job {
+		const dim = 128
+		return p.Launch(hyperplanesKernel, p.Over(n), p.Value(dim), coarseNumbers(1, 64*dim), coarseNumbers(2, n*dim), p.Exact[uint64](n))
+	}),
 }
 
 // appendTerms adds one embedding, whose IDs rise to about 1,000. It draws on the given stream and the next.
@@ -119,4 +123,9 @@ func distributions(stream uint32, n, topics int) []float32 {
 		}
 	}
 	return shares
+}
+
+// coarseNumbers have so few bits that their dot products are exact, in any order.
+func coarseNumbers(stream uint32, n int) p.Arg {
+	return p.In(workload.Fill(n, func(i int) float32 { return float32(int8(workload.Hash(stream, i))) / 128 }))
 }

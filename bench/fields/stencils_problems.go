@@ -63,4 +63,8 @@ var stencilProblems = []p.Problem{
 		fine := workload.Fill(side*side*side, func(i int) float64 { return between(1, i, -1, 1) })
 		return p.Launch(coarsenKernel, p.Over(n, n, n), p.Value(n), p.In(fine), p.Exact[float64](n*n*n).Within(1e-13))
 	}),
+	p.New("stencils", "cahnhilliard", 200, 2500, func(n int) p.Job {
+		now := workload.Fill((n+4)*(n+4), func(i int) float64 { return between(1, i, -1, 1) })
+		return p.Launch(cahnHilliardKernel, p.Over(n, n), p.Value(n), p.Value(0.01), p.Value(0.5), p.In(now), p.Exact[float64](len(now)).Within(1e-13))
+	}),
 }

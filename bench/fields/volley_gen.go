@@ -2591,6 +2591,619 @@ v18=v5+1;v4=v17;v5=v18;}END}
 	},
 }
 
+// nucleotidesKernel launches the kernel nucleotides.
+var nucleotidesKernel nucleotidesLauncher
+
+// nucleotidesLauncher is the type of nucleotidesKernel.
+type nucleotidesLauncher struct{}
+
+// Run runs nucleotides for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (nucleotidesLauncher) Run(ctx context.Context, r volley.Range, bases []byte, packed []uint64) error {
+	kernel := &volley_nucleotidesKernel
+	var args volley_nucleotidesKernel_args
+	args.bases = bases
+	args.packed = packed
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs nucleotides for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (nucleotidesLauncher) Call(n int, bases []byte, packed []uint64) {
+	kernel := &volley_nucleotidesKernel
+	var args volley_nucleotidesKernel_args
+	args.bases = bases
+	args.packed = packed
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_nucleotidesKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_nucleotidesKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_nucleotidesKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		nucleotides(volley.Item{}, args.bases, args.packed)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (nucleotidesLauncher) Enqueue(q *volley.Queue, r volley.Range, bases *volley.Array[byte], packed *volley.Array[uint64]) volley.Event {
+	var args volley_nucleotidesKernel_args
+	args.bases = launch.Slice(bases)
+	args.packed = launch.Slice(packed)
+	return volley_nucleotidesKernel.Enqueue(q, &r, &args)
+}
+
+type volley_nucleotidesKernel_args struct {
+	bases  []byte
+	packed []uint64
+}
+
+var volley_nucleotidesKernel = launch.Kernel[volley_nucleotidesKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_nucleotidesKernel_args) launch.None {
+		nucleotides(it, args.bases, args.packed)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_nucleotidesKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_nucleotidesKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 11709},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_nucleotidesKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4909},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_nucleotidesKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15823},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "nucleotides",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "nucleotides",
+		Params:   []string{"bases", "packed"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bits.go:203: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "bases",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".bases []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "packed",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".packed []uint64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 203, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 203, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 213, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 215, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.LeU, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 32}, 7: {Op: footprint.Cap}, 8: {Op: footprint.LeU, A: 4, B: 3},
+				9: {Op: footprint.Add, A: 4, B: 10}, 10: {Op: footprint.Choice, Imm: 31},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"bits.go:203", "bits.go:215"},
+			ElemSizes: []int{1, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "nucleotides", File: "bits.go", Length: 384, Hash: 0x01ccd68bf7701fba},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v3,v4,v7,v9,v11,v13,v15,v17,v20,v22,v24,v26,v28,v30,v33,v35,v37,v39,v41,v43,v46,v48,v50,v52,v54,v56,v59,v61,v63,v65,v67,v69;u64 v1,v2,v5,v6,v8,v10,v12,v14,v16,v18,v19,v21,v23,v25,v27,v29,v31,v32,v34,v36,v38,v40,v42,v44,v45,v47,v49,v51,v53,v55,v57,v58,v60,v62,v64,v66,v68,v70,v71;
+#line 203 "go_file_0"
+v1=x*32;v2=v1+32;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=G(u8,0)[v1];v4=G(u8,0)[v1+1];
+#line 213
+v5=(((v4==67)|(v4==99))?(u64)1:(((v4==71)|(v4==103))?(u64)2:(((v4==84)|(v4==116))?(u64)3:(u64)0)))*4;v6=(((v3==67)|(v3==99))?(u64)1:(((v3==71)|(v3==103))?(u64)2:(((v3==84)|(v3==116))?(u64)3:(u64)0)))|v5;
+#line 203
+v7=G(u8,0)[v1+2];
+#line 213
+v8=(((v7==67)|(v7==99))?(u64)1:(((v7==71)|(v7==103))?(u64)2:(((v7==84)|(v7==116))?(u64)3:(u64)0)))*16;
+#line 203
+v9=G(u8,0)[v1+3];
+#line 213
+v10=(((v9==67)|(v9==99))?(u64)1:(((v9==71)|(v9==103))?(u64)2:(((v9==84)|(v9==116))?(u64)3:(u64)0)))*64;
+#line 203
+v11=G(u8,0)[v1+4];
+#line 213
+v12=(((v11==67)|(v11==99))?(u64)1:(((v11==71)|(v11==103))?(u64)2:(((v11==84)|(v11==116))?(u64)3:(u64)0)))*256;
+#line 203
+v13=G(u8,0)[v1+5];
+#line 213
+v14=(((v13==67)|(v13==99))?(u64)1:(((v13==71)|(v13==103))?(u64)2:(((v13==84)|(v13==116))?(u64)3:(u64)0)))*1024;
+#line 203
+v15=G(u8,0)[v1+6];
+#line 213
+v16=(((v15==67)|(v15==99))?(u64)1:(((v15==71)|(v15==103))?(u64)2:(((v15==84)|(v15==116))?(u64)3:(u64)0)))*4096;
+#line 203
+v17=G(u8,0)[v1+7];
+#line 213
+v18=(((v17==67)|(v17==99))?(u64)1:(((v17==71)|(v17==103))?(u64)2:(((v17==84)|(v17==116))?(u64)3:(u64)0)))*16384;v19=(((((v6|v8)|v10)|v12)|v14)|v16)|v18;
+#line 203
+v20=G(u8,0)[v1+8];
+#line 213
+v21=(((v20==67)|(v20==99))?(u64)1:(((v20==71)|(v20==103))?(u64)2:(((v20==84)|(v20==116))?(u64)3:(u64)0)))*65536;
+#line 203
+v22=G(u8,0)[v1+9];
+#line 213
+v23=(((v22==67)|(v22==99))?(u64)1:(((v22==71)|(v22==103))?(u64)2:(((v22==84)|(v22==116))?(u64)3:(u64)0)))*262144;
+#line 203
+v24=G(u8,0)[v1+10];
+#line 213
+v25=(((v24==67)|(v24==99))?(u64)1:(((v24==71)|(v24==103))?(u64)2:(((v24==84)|(v24==116))?(u64)3:(u64)0)))*1048576;
+#line 203
+v26=G(u8,0)[v1+11];
+#line 213
+v27=(((v26==67)|(v26==99))?(u64)1:(((v26==71)|(v26==103))?(u64)2:(((v26==84)|(v26==116))?(u64)3:(u64)0)))*4194304;
+#line 203
+v28=G(u8,0)[v1+12];
+#line 213
+v29=(((v28==67)|(v28==99))?(u64)1:(((v28==71)|(v28==103))?(u64)2:(((v28==84)|(v28==116))?(u64)3:(u64)0)))*16777216;
+#line 203
+v30=G(u8,0)[v1+13];
+#line 213
+v31=(((v30==67)|(v30==99))?(u64)1:(((v30==71)|(v30==103))?(u64)2:(((v30==84)|(v30==116))?(u64)3:(u64)0)))*67108864;v32=(((((v19|v21)|v23)|v25)|v27)|v29)|v31;
+#line 203
+v33=G(u8,0)[v1+14];
+#line 213
+v34=(((v33==67)|(v33==99))?(u64)1:(((v33==71)|(v33==103))?(u64)2:(((v33==84)|(v33==116))?(u64)3:(u64)0)))*268435456;
+#line 203
+v35=G(u8,0)[v1+15];
+#line 213
+v36=(((v35==67)|(v35==99))?(u64)1:(((v35==71)|(v35==103))?(u64)2:(((v35==84)|(v35==116))?(u64)3:(u64)0)))*1073741824;
+#line 203
+v37=G(u8,0)[v1+16];
+#line 213
+v38=(((v37==67)|(v37==99))?(u64)1:(((v37==71)|(v37==103))?(u64)2:(((v37==84)|(v37==116))?(u64)3:(u64)0)))*(u64)0x100000000u;
+#line 203
+v39=G(u8,0)[v1+17];
+#line 213
+v40=(((v39==67)|(v39==99))?(u64)1:(((v39==71)|(v39==103))?(u64)2:(((v39==84)|(v39==116))?(u64)3:(u64)0)))*(u64)0x400000000u;
+#line 203
+v41=G(u8,0)[v1+18];
+#line 213
+v42=(((v41==67)|(v41==99))?(u64)1:(((v41==71)|(v41==103))?(u64)2:(((v41==84)|(v41==116))?(u64)3:(u64)0)))*(u64)0x1000000000u;
+#line 203
+v43=G(u8,0)[v1+19];
+#line 213
+v44=(((v43==67)|(v43==99))?(u64)1:(((v43==71)|(v43==103))?(u64)2:(((v43==84)|(v43==116))?(u64)3:(u64)0)))*(u64)0x4000000000u;v45=(((((v32|v34)|v36)|v38)|v40)|v42)|v44;
+#line 203
+v46=G(u8,0)[v1+20];
+#line 213
+v47=(((v46==67)|(v46==99))?(u64)1:(((v46==71)|(v46==103))?(u64)2:(((v46==84)|(v46==116))?(u64)3:(u64)0)))*(u64)0x10000000000u;
+#line 203
+v48=G(u8,0)[v1+21];
+#line 213
+v49=(((v48==67)|(v48==99))?(u64)1:(((v48==71)|(v48==103))?(u64)2:(((v48==84)|(v48==116))?(u64)3:(u64)0)))*(u64)0x40000000000u;
+#line 203
+v50=G(u8,0)[v1+22];
+#line 213
+v51=(((v50==67)|(v50==99))?(u64)1:(((v50==71)|(v50==103))?(u64)2:(((v50==84)|(v50==116))?(u64)3:(u64)0)))*(u64)0x100000000000u;
+#line 203
+v52=G(u8,0)[v1+23];
+#line 213
+v53=(((v52==67)|(v52==99))?(u64)1:(((v52==71)|(v52==103))?(u64)2:(((v52==84)|(v52==116))?(u64)3:(u64)0)))*(u64)0x400000000000u;
+#line 203
+v54=G(u8,0)[v1+24];
+#line 213
+v55=(((v54==67)|(v54==99))?(u64)1:(((v54==71)|(v54==103))?(u64)2:(((v54==84)|(v54==116))?(u64)3:(u64)0)))*(u64)0x1000000000000u;
+#line 203
+v56=G(u8,0)[v1+25];
+#line 213
+v57=(((v56==67)|(v56==99))?(u64)1:(((v56==71)|(v56==103))?(u64)2:(((v56==84)|(v56==116))?(u64)3:(u64)0)))*(u64)0x4000000000000u;v58=(((((v45|v47)|v49)|v51)|v53)|v55)|v57;
+#line 203
+v59=G(u8,0)[v1+26];
+#line 213
+v60=(((v59==67)|(v59==99))?(u64)1:(((v59==71)|(v59==103))?(u64)2:(((v59==84)|(v59==116))?(u64)3:(u64)0)))*(u64)0x10000000000000u;
+#line 203
+v61=G(u8,0)[v1+27];
+#line 213
+v62=(((v61==67)|(v61==99))?(u64)1:(((v61==71)|(v61==103))?(u64)2:(((v61==84)|(v61==116))?(u64)3:(u64)0)))*(u64)0x40000000000000u;
+#line 203
+v63=G(u8,0)[v1+28];
+#line 213
+v64=(((v63==67)|(v63==99))?(u64)1:(((v63==71)|(v63==103))?(u64)2:(((v63==84)|(v63==116))?(u64)3:(u64)0)))*(u64)0x100000000000000u;
+#line 203
+v65=G(u8,0)[v1+29];
+#line 213
+v66=(((v65==67)|(v65==99))?(u64)1:(((v65==71)|(v65==103))?(u64)2:(((v65==84)|(v65==116))?(u64)3:(u64)0)))*(u64)0x400000000000000u;
+#line 203
+v67=G(u8,0)[v1+30];
+#line 213
+v68=(((v67==67)|(v67==99))?(u64)1:(((v67==71)|(v67==103))?(u64)2:(((v67==84)|(v67==116))?(u64)3:(u64)0)))*(u64)0x1000000000000000u;
+#line 203
+v69=G(u8,0)[v1+31];
+#line 213
+v70=(((v69==67)|(v69==99))?(u64)1:(((v69==71)|(v69==103))?(u64)2:(((v69==84)|(v69==116))?(u64)3:(u64)0)))*(u64)0x4000000000000000u;v71=(((((v58|v60)|v62)|v64)|v66)|v68)|v70;
+#line 215
+CHECK(x<a->len[1],3,x,a->len[1],end)G(u64,1)[x]=v71;END}
+ITEM(fast){BEGIN u8 v2,v3,v6,v8,v10,v12,v14,v16,v19,v21,v23,v25,v27,v29,v32,v34,v36,v38,v40,v42,v45,v47,v49,v51,v53,v55,v58,v60,v62,v64,v66,v68;u64 v1,v4,v5,v7,v9,v11,v13,v15,v17,v18,v20,v22,v24,v26,v28,v30,v31,v33,v35,v37,v39,v41,v43,v44,v46,v48,v50,v52,v54,v56,v57,v59,v61,v63,v65,v67,v69,v70;
+#line 203 "go_file_0"
+v1=x*32;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];
+#line 213
+v4=(((v3==67)|(v3==99))?(u64)1:(((v3==71)|(v3==103))?(u64)2:(((v3==84)|(v3==116))?(u64)3:(u64)0)))*4;v5=(((v2==67)|(v2==99))?(u64)1:(((v2==71)|(v2==103))?(u64)2:(((v2==84)|(v2==116))?(u64)3:(u64)0)))|v4;
+#line 203
+v6=G(u8,0)[v1+2];
+#line 213
+v7=(((v6==67)|(v6==99))?(u64)1:(((v6==71)|(v6==103))?(u64)2:(((v6==84)|(v6==116))?(u64)3:(u64)0)))*16;
+#line 203
+v8=G(u8,0)[v1+3];
+#line 213
+v9=(((v8==67)|(v8==99))?(u64)1:(((v8==71)|(v8==103))?(u64)2:(((v8==84)|(v8==116))?(u64)3:(u64)0)))*64;
+#line 203
+v10=G(u8,0)[v1+4];
+#line 213
+v11=(((v10==67)|(v10==99))?(u64)1:(((v10==71)|(v10==103))?(u64)2:(((v10==84)|(v10==116))?(u64)3:(u64)0)))*256;
+#line 203
+v12=G(u8,0)[v1+5];
+#line 213
+v13=(((v12==67)|(v12==99))?(u64)1:(((v12==71)|(v12==103))?(u64)2:(((v12==84)|(v12==116))?(u64)3:(u64)0)))*1024;
+#line 203
+v14=G(u8,0)[v1+6];
+#line 213
+v15=(((v14==67)|(v14==99))?(u64)1:(((v14==71)|(v14==103))?(u64)2:(((v14==84)|(v14==116))?(u64)3:(u64)0)))*4096;
+#line 203
+v16=G(u8,0)[v1+7];
+#line 213
+v17=(((v16==67)|(v16==99))?(u64)1:(((v16==71)|(v16==103))?(u64)2:(((v16==84)|(v16==116))?(u64)3:(u64)0)))*16384;v18=(((((v5|v7)|v9)|v11)|v13)|v15)|v17;
+#line 203
+v19=G(u8,0)[v1+8];
+#line 213
+v20=(((v19==67)|(v19==99))?(u64)1:(((v19==71)|(v19==103))?(u64)2:(((v19==84)|(v19==116))?(u64)3:(u64)0)))*65536;
+#line 203
+v21=G(u8,0)[v1+9];
+#line 213
+v22=(((v21==67)|(v21==99))?(u64)1:(((v21==71)|(v21==103))?(u64)2:(((v21==84)|(v21==116))?(u64)3:(u64)0)))*262144;
+#line 203
+v23=G(u8,0)[v1+10];
+#line 213
+v24=(((v23==67)|(v23==99))?(u64)1:(((v23==71)|(v23==103))?(u64)2:(((v23==84)|(v23==116))?(u64)3:(u64)0)))*1048576;
+#line 203
+v25=G(u8,0)[v1+11];
+#line 213
+v26=(((v25==67)|(v25==99))?(u64)1:(((v25==71)|(v25==103))?(u64)2:(((v25==84)|(v25==116))?(u64)3:(u64)0)))*4194304;
+#line 203
+v27=G(u8,0)[v1+12];
+#line 213
+v28=(((v27==67)|(v27==99))?(u64)1:(((v27==71)|(v27==103))?(u64)2:(((v27==84)|(v27==116))?(u64)3:(u64)0)))*16777216;
+#line 203
+v29=G(u8,0)[v1+13];
+#line 213
+v30=(((v29==67)|(v29==99))?(u64)1:(((v29==71)|(v29==103))?(u64)2:(((v29==84)|(v29==116))?(u64)3:(u64)0)))*67108864;v31=(((((v18|v20)|v22)|v24)|v26)|v28)|v30;
+#line 203
+v32=G(u8,0)[v1+14];
+#line 213
+v33=(((v32==67)|(v32==99))?(u64)1:(((v32==71)|(v32==103))?(u64)2:(((v32==84)|(v32==116))?(u64)3:(u64)0)))*268435456;
+#line 203
+v34=G(u8,0)[v1+15];
+#line 213
+v35=(((v34==67)|(v34==99))?(u64)1:(((v34==71)|(v34==103))?(u64)2:(((v34==84)|(v34==116))?(u64)3:(u64)0)))*1073741824;
+#line 203
+v36=G(u8,0)[v1+16];
+#line 213
+v37=(((v36==67)|(v36==99))?(u64)1:(((v36==71)|(v36==103))?(u64)2:(((v36==84)|(v36==116))?(u64)3:(u64)0)))*(u64)0x100000000u;
+#line 203
+v38=G(u8,0)[v1+17];
+#line 213
+v39=(((v38==67)|(v38==99))?(u64)1:(((v38==71)|(v38==103))?(u64)2:(((v38==84)|(v38==116))?(u64)3:(u64)0)))*(u64)0x400000000u;
+#line 203
+v40=G(u8,0)[v1+18];
+#line 213
+v41=(((v40==67)|(v40==99))?(u64)1:(((v40==71)|(v40==103))?(u64)2:(((v40==84)|(v40==116))?(u64)3:(u64)0)))*(u64)0x1000000000u;
+#line 203
+v42=G(u8,0)[v1+19];
+#line 213
+v43=(((v42==67)|(v42==99))?(u64)1:(((v42==71)|(v42==103))?(u64)2:(((v42==84)|(v42==116))?(u64)3:(u64)0)))*(u64)0x4000000000u;v44=(((((v31|v33)|v35)|v37)|v39)|v41)|v43;
+#line 203
+v45=G(u8,0)[v1+20];
+#line 213
+v46=(((v45==67)|(v45==99))?(u64)1:(((v45==71)|(v45==103))?(u64)2:(((v45==84)|(v45==116))?(u64)3:(u64)0)))*(u64)0x10000000000u;
+#line 203
+v47=G(u8,0)[v1+21];
+#line 213
+v48=(((v47==67)|(v47==99))?(u64)1:(((v47==71)|(v47==103))?(u64)2:(((v47==84)|(v47==116))?(u64)3:(u64)0)))*(u64)0x40000000000u;
+#line 203
+v49=G(u8,0)[v1+22];
+#line 213
+v50=(((v49==67)|(v49==99))?(u64)1:(((v49==71)|(v49==103))?(u64)2:(((v49==84)|(v49==116))?(u64)3:(u64)0)))*(u64)0x100000000000u;
+#line 203
+v51=G(u8,0)[v1+23];
+#line 213
+v52=(((v51==67)|(v51==99))?(u64)1:(((v51==71)|(v51==103))?(u64)2:(((v51==84)|(v51==116))?(u64)3:(u64)0)))*(u64)0x400000000000u;
+#line 203
+v53=G(u8,0)[v1+24];
+#line 213
+v54=(((v53==67)|(v53==99))?(u64)1:(((v53==71)|(v53==103))?(u64)2:(((v53==84)|(v53==116))?(u64)3:(u64)0)))*(u64)0x1000000000000u;
+#line 203
+v55=G(u8,0)[v1+25];
+#line 213
+v56=(((v55==67)|(v55==99))?(u64)1:(((v55==71)|(v55==103))?(u64)2:(((v55==84)|(v55==116))?(u64)3:(u64)0)))*(u64)0x4000000000000u;v57=(((((v44|v46)|v48)|v50)|v52)|v54)|v56;
+#line 203
+v58=G(u8,0)[v1+26];
+#line 213
+v59=(((v58==67)|(v58==99))?(u64)1:(((v58==71)|(v58==103))?(u64)2:(((v58==84)|(v58==116))?(u64)3:(u64)0)))*(u64)0x10000000000000u;
+#line 203
+v60=G(u8,0)[v1+27];
+#line 213
+v61=(((v60==67)|(v60==99))?(u64)1:(((v60==71)|(v60==103))?(u64)2:(((v60==84)|(v60==116))?(u64)3:(u64)0)))*(u64)0x40000000000000u;
+#line 203
+v62=G(u8,0)[v1+28];
+#line 213
+v63=(((v62==67)|(v62==99))?(u64)1:(((v62==71)|(v62==103))?(u64)2:(((v62==84)|(v62==116))?(u64)3:(u64)0)))*(u64)0x100000000000000u;
+#line 203
+v64=G(u8,0)[v1+29];
+#line 213
+v65=(((v64==67)|(v64==99))?(u64)1:(((v64==71)|(v64==103))?(u64)2:(((v64==84)|(v64==116))?(u64)3:(u64)0)))*(u64)0x400000000000000u;
+#line 203
+v66=G(u8,0)[v1+30];
+#line 213
+v67=(((v66==67)|(v66==99))?(u64)1:(((v66==71)|(v66==103))?(u64)2:(((v66==84)|(v66==116))?(u64)3:(u64)0)))*(u64)0x1000000000000000u;
+#line 203
+v68=G(u8,0)[v1+31];
+#line 213
+v69=(((v68==67)|(v68==99))?(u64)1:(((v68==71)|(v68==103))?(u64)2:(((v68==84)|(v68==116))?(u64)3:(u64)0)))*(u64)0x4000000000000000u;v70=(((((v57|v59)|v61)|v63)|v65)|v67)|v69;
+#line 215
+G(u64,1)[x]=v70;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 cap:0 const:-32 add:4,5 const:5 shr:6,7 const:1 add:8,9 len:1 min:10,11 min:3,12 const:512 results:2,13,14",
+			Cost:     519,
+		},
+	},
+}
+
+// nttKernel launches the kernel ntt.
+var nttKernel nttLauncher
+
+// nttLauncher is the type of nttKernel.
+type nttLauncher struct{}
+
+// Run runs ntt for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (nttLauncher) Run(ctx context.Context, r volley.Range, zetas []uint16, polynomials []uint16, transforms []uint16) error {
+	kernel := &volley_nttKernel
+	var args volley_nttKernel_args
+	args.zetas = zetas
+	args.polynomials = polynomials
+	args.transforms = transforms
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs ntt for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (nttLauncher) Call(n int, zetas []uint16, polynomials []uint16, transforms []uint16) {
+	kernel := &volley_nttKernel
+	var args volley_nttKernel_args
+	args.zetas = zetas
+	args.polynomials = polynomials
+	args.transforms = transforms
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 2)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 2).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 2)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_nttKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_nttKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_nttKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		ntt(volley.Item{}, args.zetas, args.polynomials, args.transforms)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (nttLauncher) Enqueue(q *volley.Queue, r volley.Range, zetas *volley.Array[uint16], polynomials *volley.Array[uint16], transforms *volley.Array[uint16]) volley.Event {
+	var args volley_nttKernel_args
+	args.zetas = launch.Slice(zetas)
+	args.polynomials = launch.Slice(polynomials)
+	args.transforms = launch.Slice(transforms)
+	return volley_nttKernel.Enqueue(q, &r, &args)
+}
+
+type volley_nttKernel_args struct {
+	zetas       []uint16
+	polynomials []uint16
+	transforms  []uint16
+}
+
+var volley_nttKernel = launch.Kernel[volley_nttKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_nttKernel_args) launch.None {
+		ntt(it, args.zetas, args.polynomials, args.transforms)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_nttKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_nttKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15266589, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_nttKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 11797333, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_nttKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 10485757, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "ntt",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "ntt",
+		Params:   []string{"zetas", "polynomials", "transforms"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/cryptography.go:11: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "zetas",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".zetas []uint16"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "polynomials",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".polynomials []uint16"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "transforms",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".transforms []uint16"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/cryptography.go", Line: 11, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/cryptography.go", Line: 11, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/cryptography.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/cryptography.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/cryptography.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/cryptography.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/cryptography.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/cryptography.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/cryptography.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/cryptography.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Unknown},
+				3: {Op: footprint.Trips, A: 4}, 4: {Op: footprint.Lt, A: 5, B: 9}, 5: {Op: footprint.Mul, A: 3, B: 6},
+				6: {Op: footprint.Mul, A: 7, B: 8}, 7: {Op: footprint.Unknown}, 8: {Op: footprint.Const, Imm: 2},
+				9: {Op: footprint.Const, Imm: 256}, 10: {Op: footprint.Lt, A: 11, B: 9}, 11: {Op: footprint.Trips, A: 10},
+				12: {Op: footprint.Add, A: 13, B: 11}, 13: {Op: footprint.Mul, A: 14, B: 9}, 14: {Op: footprint.Item},
+				15: {Op: footprint.And, A: 16, B: 25}, 16: {Op: footprint.And, A: 17, B: 23}, 17: {Op: footprint.And, A: 18, B: 22},
+				18: {Op: footprint.And, A: 10, B: 19}, 19: {Op: footprint.LeU, A: 20, B: 21}, 20: {Op: footprint.Add, A: 13, B: 9},
+				21: {Op: footprint.Cap, Imm: 2}, 22: {Op: footprint.LeU, A: 13, B: 20}, 23: {Op: footprint.LtU, A: 12, B: 24},
+				24: {Op: footprint.Len, Imm: 1}, 25: {Op: footprint.LtU, A: 11, B: 9}, 26: {Op: footprint.And, A: 27, B: 36},
+				27: {Op: footprint.And, A: 28, B: 22}, 28: {Op: footprint.And, A: 29, B: 19}, 29: {Op: footprint.And, A: 30, B: 32},
+				30: {Op: footprint.And, A: 31, B: 4}, 31: {Op: footprint.Le, A: 8, B: 7}, 32: {Op: footprint.Lt, A: 33, B: 35},
+				33: {Op: footprint.Add, A: 5, B: 34}, 34: {Op: footprint.Trips, A: 32}, 35: {Op: footprint.Add, A: 7, B: 5},
+				36: {Op: footprint.LtU, A: 37, B: 9}, 37: {Op: footprint.Add, A: 7, B: 33}, 38: {Op: footprint.Add, A: 13, B: 37},
+				39: {Op: footprint.And, A: 27, B: 40}, 40: {Op: footprint.LtU, A: 33, B: 9}, 41: {Op: footprint.Add, A: 13, B: 33},
+				42: {Op: footprint.And, A: 26, B: 40},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
+				{Buffer: 1, Kind: footprint.Read, Index: 12, Guard: 10, Stride: 2, Size: 2},
+				{Buffer: 2, Kind: footprint.Write, Index: 12, Guard: 15, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 38, Guard: 26, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 41, Guard: 39, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 38, Guard: 42, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 41, Guard: 39, Stride: 2, Size: 2, ToCap: true},
+			},
+			Lines:     []string{"cryptography.go:18", "cryptography.go:13", "cryptography.go:13", "cryptography.go:21", "cryptography.go:22", "cryptography.go:22", "cryptography.go:23"},
+			ElemSizes: []int{2, 2, 2},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "degree", File: "cryptography.go", Length: 34, Hash: 0xaa4632a092ae23d8},
+			{Name: "ntt", File: "cryptography.go", Length: 618, Hash: 0x89e7c09c82351465},
+			{Name: "prime", File: "cryptography.go", Length: 34, Hash: 0xaa4632a092ae23d8},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v5,v13,v20,v21,v23,v24;u32 v14;u64 v1,v2,v3,v4,v6,v7,v8,v9,v10,v11,v12,v15,v16,v17,v18,v19,v22,v25,v26,v27;START(end)
+#line 11 "go_file_0"
+v1=x*256;v2=v1+256;CHECK(v2<=a->cap[2],0,v2,a->cap[2],end)CHECK(v1<=v2,1,v1,v2,end)
+v3=0;for(;;){if(!((i64)v3<256)){break;}
+v4=v1+v3;CHECK(v4<a->len[1],2,v4,a->len[1],end)v5=G(u16,1)[v4];CHECK(v3<256,3,v3,256,end)G(u16,2)[v4]=v5;
+#line 12
+v6=v3+1;v3=v6;}
+#line 16
+v7=1;v8=128;for(;;){if(!(2<=(i64)v8)){break;}
+v9=v8*2;v10=v7;v11=0;for(;;){if(!((i64)v11<256)){v12=v10;break;}
+CHECK(v10<a->len[0],4,v10,a->len[0],end)v13=G(u16,0)[v10];v14=(u32)v13;
+v15=v10+1;
+v16=v8+v11;v17=v11;for(;;){if(!((i64)v17<(i64)v16)){break;}
+v18=v8+v17;CHECK(v18<256,5,v18,256,end)v19=v1+v18;v20=G(u16,2)[v19];v21=(u16)((v14*((u32)v20))%3329);
+CHECK(v17<256,6,v17,256,end)v22=v1+v17;v23=G(u16,2)[v22];G(u16,2)[v19]=(u16)((u32)((u16)((u32)((u16)((u32)v23-v21))+3329))%3329);
+v24=G(u16,2)[v22];G(u16,2)[v22]=(u16)((u32)((u16)((u32)v21+v24))%3329);
+#line 20
+v25=v17+1;POLL(26,end)v17=v25;}
+#line 17
+v26=v9+v11;POLL(12,end)v10=v15;v11=v26;}
+#line 16
+v27=v8/2;POLL(7,end)v7=v12;v8=v27;}END}
+ITEM(fast){BEGIN u16 v4,v12,v19,v20,v22,v23;u32 v13;u64 v1,v2,v3,v5,v6,v7,v8,v9,v10,v11,v14,v15,v16,v17,v18,v21,v24,v25,v26;START(end)
+#line 11 "go_file_0"
+v1=x*256;
+v2=0;for(;;){if(!((i64)v2<256)){break;}
+v3=v1+v2;v4=G(u16,1)[v3];G(u16,2)[v3]=v4;
+#line 12
+v5=v2+1;v2=v5;}
+#line 16
+v6=1;v7=128;for(;;){if(!(2<=(i64)v7)){break;}
+v8=v7*2;v9=v6;v10=0;for(;;){if(!((i64)v10<256)){v11=v9;break;}
+CHECK(v9<a->len[0],4,v9,a->len[0],end)v12=G(u16,0)[v9];v13=(u32)v12;
+v14=v9+1;
+v15=v7+v10;v16=v10;for(;;){if(!((i64)v16<(i64)v15)){break;}
+v17=v7+v16;CHECK(v17<256,5,v17,256,end)v18=v1+v17;v19=G(u16,2)[v18];v20=(u16)((v13*((u32)v19))%3329);
+CHECK(v16<256,6,v16,256,end)v21=v1+v16;v22=G(u16,2)[v21];G(u16,2)[v18]=(u16)((u32)((u16)((u32)((u16)((u32)v22-v20))+3329))%3329);
+v23=G(u16,2)[v21];G(u16,2)[v21]=(u16)((u32)((u16)((u32)v20+v23))%3329);
+#line 20
+v24=v16+1;POLL(26,end)v16=v24;}
+#line 17
+v25=v8+v10;POLL(12,end)v9=v14;v10=v25;}
+#line 16
+v26=v7/2;POLL(7,end)v6=v11;v7=v26;}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/cryptography.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 cap:2 len:1 min:4,5 const:-256 add:6,7 const:8 shr:8,9 const:1 add:10,11 min:3,12 const:109812 results:2,13,14",
+			Cost:       109881,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
 // revenueKernel launches the kernel revenue.
 var revenueKernel revenueLauncher
 
@@ -4906,6 +5519,222 @@ v15=v5+1;v3=v12;v4=v13;v5=v15;}END}
 			Interior: "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:-1 add:5,10 const:0 lt:11,12 sub:3,13 and:9,14 min:5,12 mul:5,2 add:16,17 lt:18,12 sub:3,19 and:15,20 end:0 min:22,6 add:23,10 mul:5,24 add:16,25 lt:26,12 sub:3,27 and:21,28 sub:12,5 cap:0 add:30,31 mul:30,2 add:32,33 lt:34,12 sub:3,35 and:29,36 mul:30,24 add:32,38 lt:39,12 sub:3,40 and:37,41 min:5,3 mul:11,2 add:43,44 add:45,10 lt:46,12 sub:3,47 and:42,48 mul:11,24 add:43,50 add:51,10 lt:52,12 sub:3,53 and:49,54 cap:1 add:30,56 sub:3,5 mul:58,2 add:57,59 add:60,3 lt:61,12 sub:3,62 and:55,63 mul:58,24 add:57,65 add:66,3 lt:67,12 sub:3,68 and:64,69 select:70,23,2 const:5 const:9223372036854775807 add:5,3 add:3,12 sub:74,75 max:76,12 div:77,3 add:78,3 min:73,79 const:29 mul:80,81 add:72,82 results:2,71,83",
 			Cost:     592,
 			Polls:    true,
+		},
+	},
+}
+
+// swapsKernel launches the kernel swaps.
+var swapsKernel swapsLauncher
+
+// swapsLauncher is the type of swapsKernel.
+type swapsLauncher struct{}
+
+// Run runs swaps for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (swapsLauncher) Run(ctx context.Context, r volley.Range, curve []float64, book []swap, values []float64) error {
+	kernel := &volley_swapsKernel
+	var args volley_swapsKernel_args
+	args.curve = curve
+	args.book = book
+	args.values = values
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs swaps for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (swapsLauncher) Call(n int, curve []float64, book []swap, values []float64) {
+	kernel := &volley_swapsKernel
+	var args volley_swapsKernel_args
+	args.curve = curve
+	args.book = book
+	args.values = values
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 32).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_swapsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_swapsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_swapsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		swaps(volley.Item{}, args.curve, args.book, args.values)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (swapsLauncher) Enqueue(q *volley.Queue, r volley.Range, curve *volley.Array[float64], book *volley.Array[swap], values *volley.Array[float64]) volley.Event {
+	var args volley_swapsKernel_args
+	args.curve = launch.Slice(curve)
+	args.book = launch.Slice(book)
+	args.values = launch.Slice(values)
+	return volley_swapsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_swapsKernel_args struct {
+	curve  []float64
+	book   []swap
+	values []float64
+}
+
+var volley_swapsKernel = launch.Kernel[volley_swapsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_swapsKernel_args) launch.None {
+		swaps(it, args.curve, args.book, args.values)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_swapsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_swapsKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 196755, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_swapsKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 81362, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_swapsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 259408, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "swaps",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "swaps",
+		Params:   []string{"curve", "book", "values"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:260: the length of curve is used, or curve is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "curve",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".curve []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "book",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".book []struct{Notional float64; Rate float64; Start float64; Payments int64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".values []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 249, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 260, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 260, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 260, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 260, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 260, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 260, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 260, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 260, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 260, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 255, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Unknown},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 3}, 5: {Op: footprint.Unknown},
+				6: {Op: footprint.Add, A: 7, B: 3}, 7: {Op: footprint.Unknown}, 8: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Stride: 32, Size: 32},
+				{Buffer: 2, Kind: footprint.Write, Index: 8, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"finance.go:260", "finance.go:260", "finance.go:260", "finance.go:249", "finance.go:255"},
+			ElemSizes: []int{8, 32, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "discount", File: "finance.go", Length: 213, Hash: 0xd4f573c39967e91b},
+			{Name: "swap", File: "finance.go", Length: 70, Hash: 0xa6ab258f1e176d5a},
+			{Name: "swaps", File: "finance.go", Length: 472, Hash: 0xc580cbbcabec39c5},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v5,v7,v9,v11,v13,v20,v28,v32,v34,v41,v49,v53,v55,v62,v70;f64 v2,v3,v4,v6,v8,v10,v12,v14,v15,v16,v17,v18,v19,v21,v22,v23,v24,v25,v26,v27,v29,v30,v31,v33,v35,v36,v37,v38,v39,v40,v42,v43,v44,v45,v46,v47,v48,v50,v51,v52,v54,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v69,v71,v72;START(end)
+#line 249 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*4;v2=to_f64(G(u64,1)[v1]);v3=to_f64(G(u64,1)[v1+1]);v4=to_f64(G(u64,1)[v1+2]);v5=G(u64,1)[v1+3];
+#line 251
+v6=0.0;v7=0;for(;;){if(!((i64)v7<(i64)v5)){v8=v6;break;}
+v9=v7+1;v10=fma_f64(0.5,(f64)(i64)v9,v4);
+#line 259
+v11=floattoint_u64_f64(v10);
+CHECK(v11<a->len[0],1,v11,a->len[0],end)v12=G(f64,0)[v11];v13=v11+1;CHECK(v13<a->len[0],2,v13,a->len[0],end)v14=G(f64,0)[v13];
+v15=v10*(-(fma_f64(v14-v12,v10-((f64)(i64)v11),v12)));v16=fma_f64(v15,1.4426950408889634,6.755399441055744e+15);v17=v16-6.755399441055744e+15;v18=fma_f64(v17,(-2.3190468138462996e-17),fma_f64(v17,(-0.6931471805599453),v15));v19=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v18,2.762639103239486e-07),v18,2.7557388827935453e-06),v18,2.480150431737288e-05),v18,0.00019841269738953067),v18,0.001388888893245413),v18,0.008333333333380861);v20=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v19,v18,0.0416666666665735),v18,0.16666666666666602),v18,0.5000000000000006),v18,1.0),v18,1.0));v21=to_f64(v20+((bits_f64(v16))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v15))&(u64)0x7fffffffffffffffu))){v22=min_f64(max_f64(v15,(-746.0)),746.0);v23=fma_f64(v22,1.4426950408889634,6.755399441055744e+15);v24=v23-6.755399441055744e+15;v25=fma_f64(v24,(-2.3190468138462996e-17),fma_f64(v24,(-0.6931471805599453),v22));v26=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v25,2.762639103239486e-07),v25,2.7557388827935453e-06),v25,2.480150431737288e-05),v25,0.00019841269738953067),v25,0.001388888893245413),v25,0.008333333333380861);v27=fma_f64(v24,0.5,6.755399441055744e+15);v28=((bits_f64(v23+(-(v27-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v29=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v26,v25,0.0416666666665735),v25,0.16666666666666602),v25,0.5000000000000006),v25,1.0),v25,1.0))*(to_f64(((bits_f64(v27))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v30=(to_f64(v28))*v29;}else{v30=v21;}
+#line 252
+v31=fma_f64(0.5,v30,v6);
+#line 251
+POLL(78,end)v6=v31;v7=v9;}
+#line 259
+v32=floattoint_u64_f64(v4);
+CHECK(v32<a->len[0],4,v32,a->len[0],end)v33=G(f64,0)[v32];v34=v32+1;CHECK(v34<a->len[0],5,v34,a->len[0],end)v35=G(f64,0)[v34];
+v36=v4*(-(fma_f64(v35-v33,v4-((f64)(i64)v32),v33)));v37=fma_f64(v36,1.4426950408889634,6.755399441055744e+15);v38=v37-6.755399441055744e+15;v39=fma_f64(v38,(-2.3190468138462996e-17),fma_f64(v38,(-0.6931471805599453),v36));v40=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v39,2.762639103239486e-07),v39,2.7557388827935453e-06),v39,2.480150431737288e-05),v39,0.00019841269738953067),v39,0.001388888893245413),v39,0.008333333333380861);v41=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v40,v39,0.0416666666665735),v39,0.16666666666666602),v39,0.5000000000000006),v39,1.0),v39,1.0));v42=to_f64(v41+((bits_f64(v37))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v36))&(u64)0x7fffffffffffffffu))){v43=min_f64(max_f64(v36,(-746.0)),746.0);v44=fma_f64(v43,1.4426950408889634,6.755399441055744e+15);v45=v44-6.755399441055744e+15;v46=fma_f64(v45,(-2.3190468138462996e-17),fma_f64(v45,(-0.6931471805599453),v43));v47=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v46,2.762639103239486e-07),v46,2.7557388827935453e-06),v46,2.480150431737288e-05),v46,0.00019841269738953067),v46,0.001388888893245413),v46,0.008333333333380861);v48=fma_f64(v45,0.5,6.755399441055744e+15);v49=((bits_f64(v44+(-(v48-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v50=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v47,v46,0.0416666666665735),v46,0.16666666666666602),v46,0.5000000000000006),v46,1.0),v46,1.0))*(to_f64(((bits_f64(v48))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v51=(to_f64(v49))*v50;}else{v51=v42;}
+#line 254
+v52=fma_f64(0.5,(f64)(i64)v5,v4);
+#line 259
+v53=floattoint_u64_f64(v52);
+CHECK(v53<a->len[0],7,v53,a->len[0],end)v54=G(f64,0)[v53];v55=v53+1;CHECK(v55<a->len[0],8,v55,a->len[0],end)v56=G(f64,0)[v55];
+v57=v52*(-(fma_f64(v56-v54,v52-((f64)(i64)v53),v54)));v58=fma_f64(v57,1.4426950408889634,6.755399441055744e+15);v59=v58-6.755399441055744e+15;v60=fma_f64(v59,(-2.3190468138462996e-17),fma_f64(v59,(-0.6931471805599453),v57));v61=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v60,2.762639103239486e-07),v60,2.7557388827935453e-06),v60,2.480150431737288e-05),v60,0.00019841269738953067),v60,0.001388888893245413),v60,0.008333333333380861);v62=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v61,v60,0.0416666666665735),v60,0.16666666666666602),v60,0.5000000000000006),v60,1.0),v60,1.0));v63=to_f64(v62+((bits_f64(v58))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v57))&(u64)0x7fffffffffffffffu))){v64=min_f64(max_f64(v57,(-746.0)),746.0);v65=fma_f64(v64,1.4426950408889634,6.755399441055744e+15);v66=v65-6.755399441055744e+15;v67=fma_f64(v66,(-2.3190468138462996e-17),fma_f64(v66,(-0.6931471805599453),v64));v68=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v67,2.762639103239486e-07),v67,2.7557388827935453e-06),v67,2.480150431737288e-05),v67,0.00019841269738953067),v67,0.001388888893245413),v67,0.008333333333380861);v69=fma_f64(v66,0.5,6.755399441055744e+15);v70=((bits_f64(v65+(-(v69-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v71=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v68,v67,0.0416666666665735),v67,0.16666666666666602),v67,0.5000000000000006),v67,1.0),v67,1.0))*(to_f64(((bits_f64(v69))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v72=(to_f64(v70))*v71;}else{v72=v63;}
+#line 255
+CHECK(x<a->len[2],10,x,a->len[2],end)G(f64,2)[x]=v2*(fma_f64(v3,v8,-(v51-v72)));END}
+ITEM(fast){BEGIN u64 v1,v5,v7,v9,v11,v13,v20,v28,v32,v34,v41,v49,v53,v55,v62,v70;f64 v2,v3,v4,v6,v8,v10,v12,v14,v15,v16,v17,v18,v19,v21,v22,v23,v24,v25,v26,v27,v29,v30,v31,v33,v35,v36,v37,v38,v39,v40,v42,v43,v44,v45,v46,v47,v48,v50,v51,v52,v54,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v69,v71,v72;START(end)
+#line 249 "go_file_0"
+v1=x*4;v2=to_f64(G(u64,1)[v1]);v3=to_f64(G(u64,1)[v1+1]);v4=to_f64(G(u64,1)[v1+2]);v5=G(u64,1)[v1+3];
+#line 251
+v6=0.0;v7=0;for(;;){if(!((i64)v7<(i64)v5)){v8=v6;break;}
+v9=v7+1;v10=fma_f64(0.5,(f64)(i64)v9,v4);
+#line 259
+v11=floattoint_u64_f64(v10);
+CHECK(v11<a->len[0],1,v11,a->len[0],end)v12=G(f64,0)[v11];v13=v11+1;CHECK(v13<a->len[0],2,v13,a->len[0],end)v14=G(f64,0)[v13];
+v15=v10*(-(fma_f64(v14-v12,v10-((f64)(i64)v11),v12)));v16=fma_f64(v15,1.4426950408889634,6.755399441055744e+15);v17=v16-6.755399441055744e+15;v18=fma_f64(v17,(-2.3190468138462996e-17),fma_f64(v17,(-0.6931471805599453),v15));v19=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v18,2.762639103239486e-07),v18,2.7557388827935453e-06),v18,2.480150431737288e-05),v18,0.00019841269738953067),v18,0.001388888893245413),v18,0.008333333333380861);v20=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v19,v18,0.0416666666665735),v18,0.16666666666666602),v18,0.5000000000000006),v18,1.0),v18,1.0));v21=to_f64(v20+((bits_f64(v16))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v15))&(u64)0x7fffffffffffffffu))){v22=min_f64(max_f64(v15,(-746.0)),746.0);v23=fma_f64(v22,1.4426950408889634,6.755399441055744e+15);v24=v23-6.755399441055744e+15;v25=fma_f64(v24,(-2.3190468138462996e-17),fma_f64(v24,(-0.6931471805599453),v22));v26=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v25,2.762639103239486e-07),v25,2.7557388827935453e-06),v25,2.480150431737288e-05),v25,0.00019841269738953067),v25,0.001388888893245413),v25,0.008333333333380861);v27=fma_f64(v24,0.5,6.755399441055744e+15);v28=((bits_f64(v23+(-(v27-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v29=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v26,v25,0.0416666666665735),v25,0.16666666666666602),v25,0.5000000000000006),v25,1.0),v25,1.0))*(to_f64(((bits_f64(v27))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v30=(to_f64(v28))*v29;}else{v30=v21;}
+#line 252
+v31=fma_f64(0.5,v30,v6);
+#line 251
+POLL(78,end)v6=v31;v7=v9;}
+#line 259
+v32=floattoint_u64_f64(v4);
+CHECK(v32<a->len[0],4,v32,a->len[0],end)v33=G(f64,0)[v32];v34=v32+1;CHECK(v34<a->len[0],5,v34,a->len[0],end)v35=G(f64,0)[v34];
+v36=v4*(-(fma_f64(v35-v33,v4-((f64)(i64)v32),v33)));v37=fma_f64(v36,1.4426950408889634,6.755399441055744e+15);v38=v37-6.755399441055744e+15;v39=fma_f64(v38,(-2.3190468138462996e-17),fma_f64(v38,(-0.6931471805599453),v36));v40=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v39,2.762639103239486e-07),v39,2.7557388827935453e-06),v39,2.480150431737288e-05),v39,0.00019841269738953067),v39,0.001388888893245413),v39,0.008333333333380861);v41=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v40,v39,0.0416666666665735),v39,0.16666666666666602),v39,0.5000000000000006),v39,1.0),v39,1.0));v42=to_f64(v41+((bits_f64(v37))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v36))&(u64)0x7fffffffffffffffu))){v43=min_f64(max_f64(v36,(-746.0)),746.0);v44=fma_f64(v43,1.4426950408889634,6.755399441055744e+15);v45=v44-6.755399441055744e+15;v46=fma_f64(v45,(-2.3190468138462996e-17),fma_f64(v45,(-0.6931471805599453),v43));v47=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v46,2.762639103239486e-07),v46,2.7557388827935453e-06),v46,2.480150431737288e-05),v46,0.00019841269738953067),v46,0.001388888893245413),v46,0.008333333333380861);v48=fma_f64(v45,0.5,6.755399441055744e+15);v49=((bits_f64(v44+(-(v48-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v50=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v47,v46,0.0416666666665735),v46,0.16666666666666602),v46,0.5000000000000006),v46,1.0),v46,1.0))*(to_f64(((bits_f64(v48))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v51=(to_f64(v49))*v50;}else{v51=v42;}
+#line 254
+v52=fma_f64(0.5,(f64)(i64)v5,v4);
+#line 259
+v53=floattoint_u64_f64(v52);
+CHECK(v53<a->len[0],7,v53,a->len[0],end)v54=G(f64,0)[v53];v55=v53+1;CHECK(v55<a->len[0],8,v55,a->len[0],end)v56=G(f64,0)[v55];
+v57=v52*(-(fma_f64(v56-v54,v52-((f64)(i64)v53),v54)));v58=fma_f64(v57,1.4426950408889634,6.755399441055744e+15);v59=v58-6.755399441055744e+15;v60=fma_f64(v59,(-2.3190468138462996e-17),fma_f64(v59,(-0.6931471805599453),v57));v61=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v60,2.762639103239486e-07),v60,2.7557388827935453e-06),v60,2.480150431737288e-05),v60,0.00019841269738953067),v60,0.001388888893245413),v60,0.008333333333380861);v62=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v61,v60,0.0416666666665735),v60,0.16666666666666602),v60,0.5000000000000006),v60,1.0),v60,1.0));v63=to_f64(v62+((bits_f64(v58))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v57))&(u64)0x7fffffffffffffffu))){v64=min_f64(max_f64(v57,(-746.0)),746.0);v65=fma_f64(v64,1.4426950408889634,6.755399441055744e+15);v66=v65-6.755399441055744e+15;v67=fma_f64(v66,(-2.3190468138462996e-17),fma_f64(v66,(-0.6931471805599453),v64));v68=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v67,2.762639103239486e-07),v67,2.7557388827935453e-06),v67,2.480150431737288e-05),v67,0.00019841269738953067),v67,0.001388888893245413),v67,0.008333333333380861);v69=fma_f64(v66,0.5,6.755399441055744e+15);v70=((bits_f64(v65+(-(v69-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v71=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v68,v67,0.0416666666665735),v67,0.16666666666666602),v67,0.5000000000000006),v67,1.0),v67,1.0))*(to_f64(((bits_f64(v69))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v72=(to_f64(v70))*v71;}else{v72=v63;}
+#line 255
+G(f64,2)[x]=v2*(fma_f64(v3,v8,-(v51-v72)));END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Buffers:    3,
+			Float64:    true,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:847 results:2,7,8",
+			Cost:       851,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
 		},
 	},
 }
@@ -8158,6 +8987,516 @@ G(u32,1)[x]=((v6%65521)*65536)|(v5%65521);END}
 			Fast:     true,
 			Interior: "first:0 const:0 max:0,1 end:0 cap:0 const:-4096 add:4,5 const:12 shr:6,7 const:1 add:8,9 len:1 min:10,11 min:3,12 const:40988 results:2,13,14",
 			Cost:     175,
+		},
+	},
+}
+
+// md5Kernel launches the kernel md5.
+var md5Kernel md5Launcher
+
+// md5Launcher is the type of md5Kernel.
+type md5Launcher struct{}
+
+// Run runs md5 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (md5Launcher) Run(ctx context.Context, r volley.Range, data []byte, digests [][4]uint32) error {
+	kernel := &volley_md5Kernel
+	var args volley_md5Kernel_args
+	args.data = data
+	args.digests = digests
+	args.LittleEndianValue = (struct{})(binary.LittleEndian)
+	args.sinesValue = sines[:]
+	args.shiftsValue = shifts
+	if launch.Length(unsafe.Pointer(&args), 24, 16).Meets(unsafe.Pointer(&shifts), 0, 128) {
+		kernel = kernel.AsGo()
+	}
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs md5 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (md5Launcher) Call(n int, data []byte, digests [][4]uint32) {
+	kernel := &volley_md5Kernel
+	var args volley_md5Kernel_args
+	args.data = data
+	args.digests = digests
+	args.LittleEndianValue = (struct{})(binary.LittleEndian)
+	args.sinesValue = sines[:]
+	args.shiftsValue = shifts
+	if launch.Length(unsafe.Pointer(&args), 24, 16).Meets(unsafe.Pointer(&shifts), 0, 128) {
+		kernel = kernel.AsGo()
+	}
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 16)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 16).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_md5Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_md5Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_md5Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		md5(volley.Item{}, args.data, args.digests)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (md5Launcher) Enqueue(q *volley.Queue, r volley.Range, data *volley.Array[byte], digests *volley.Array[[4]uint32]) volley.Event {
+	var args volley_md5Kernel_args
+	args.data = launch.Slice(data)
+	args.digests = launch.Slice(digests)
+	return volley_md5Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_md5Kernel_args struct {
+	data              []byte
+	digests           [][4]uint32
+	LittleEndianValue struct{}
+	sinesValue        []uint32
+	shiftsValue       [16]int
+}
+
+var volley_md5Kernel = launch.Kernel[volley_md5Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_md5Kernel_args) launch.None {
+		md5(it, args.data, args.digests)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_md5Kernel_args) bool {
+		followed := true
+		args.LittleEndianValue = (struct{})(binary.LittleEndian)
+		args.sinesValue = sines[:]
+		args.shiftsValue = shifts
+		return followed
+	},
+	Entries: []launch.Entry[volley_md5Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_md5Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6657522, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_md5Kernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2983040, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_md5Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8685849, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:      "md5",
+		Package:   "github.com/volley-hpc/volley/bench/fields",
+		Dir:       launch.Here(),
+		Launcher:  "md5",
+		Params:    []string{"data", "digests"},
+		Variables: true,
+		Obstacle:  "github.com/volley-hpc/volley/bench/fields/hashing.go:291: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{4, 0}, Offset: 72, Shape: ".shiftsValue int"},
+			{Path: []int{4, 1}, Offset: 80, Shape: ".shiftsValue int"},
+			{Path: []int{4, 2}, Offset: 88, Shape: ".shiftsValue int"},
+			{Path: []int{4, 3}, Offset: 96, Shape: ".shiftsValue int"},
+			{Path: []int{4, 4}, Offset: 104, Shape: ".shiftsValue int"},
+			{Path: []int{4, 5}, Offset: 112, Shape: ".shiftsValue int"},
+			{Path: []int{4, 6}, Offset: 120, Shape: ".shiftsValue int"},
+			{Path: []int{4, 7}, Offset: 128, Shape: ".shiftsValue int"},
+			{Path: []int{4, 8}, Offset: 136, Shape: ".shiftsValue int"},
+			{Path: []int{4, 9}, Offset: 144, Shape: ".shiftsValue int"},
+			{Path: []int{4, 10}, Offset: 152, Shape: ".shiftsValue int"},
+			{Path: []int{4, 11}, Offset: 160, Shape: ".shiftsValue int"},
+			{Path: []int{4, 12}, Offset: 168, Shape: ".shiftsValue int"},
+			{Path: []int{4, 13}, Offset: 176, Shape: ".shiftsValue int"},
+			{Path: []int{4, 14}, Offset: 184, Shape: ".shiftsValue int"},
+			{Path: []int{4, 15}, Offset: 192, Shape: ".shiftsValue int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "data",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".data []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "digests",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".digests [][4]uint32"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "sines",
+				Field: launch.Field{Path: []int{3}, Offset: 48, Shape: ".sinesValue []uint32"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Arrays: []launch.Array{
+			{Compiled: 64, Actual: launch.ArrayLength(&sines)},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 294, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 294, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 316, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 316, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 316, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 316, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 316, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 316, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 298, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 11}, 2: {Op: footprint.Lt, A: 3, B: 10},
+				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 1024}, 7: {Op: footprint.Mul, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 2},
+				9: {Op: footprint.Const, Imm: 64}, 10: {Op: footprint.Add, A: 4, B: 6}, 11: {Op: footprint.LeU, A: 3, B: 12},
+				12: {Op: footprint.Len}, 13: {Op: footprint.Add, A: 3, B: 14}, 14: {Op: footprint.Const, Imm: 3},
+				15: {Op: footprint.Add, A: 3, B: 16}, 16: {Op: footprint.Choice, Imm: 2}, 17: {Op: footprint.And, A: 1, B: 18},
+				18: {Op: footprint.LeU, A: 19, B: 12}, 19: {Op: footprint.Add, A: 3, B: 20}, 20: {Op: footprint.Const, Imm: 4},
+				21: {Op: footprint.Add, A: 3, B: 22}, 22: {Op: footprint.Const, Imm: 7}, 23: {Op: footprint.Add, A: 15, B: 20},
+				24: {Op: footprint.And, A: 17, B: 25}, 25: {Op: footprint.LeU, A: 26, B: 12}, 26: {Op: footprint.Add, A: 3, B: 27},
+				27: {Op: footprint.Const, Imm: 8}, 28: {Op: footprint.Add, A: 3, B: 29}, 29: {Op: footprint.Const, Imm: 11},
+				30: {Op: footprint.Add, A: 15, B: 27}, 31: {Op: footprint.And, A: 24, B: 32}, 32: {Op: footprint.LeU, A: 33, B: 12},
+				33: {Op: footprint.Add, A: 3, B: 34}, 34: {Op: footprint.Const, Imm: 12}, 35: {Op: footprint.Add, A: 3, B: 36},
+				36: {Op: footprint.Const, Imm: 15}, 37: {Op: footprint.Add, A: 15, B: 34}, 38: {Op: footprint.And, A: 31, B: 39},
+				39: {Op: footprint.LeU, A: 40, B: 12}, 40: {Op: footprint.Add, A: 3, B: 41}, 41: {Op: footprint.Const, Imm: 16},
+				42: {Op: footprint.Add, A: 3, B: 43}, 43: {Op: footprint.Const, Imm: 19}, 44: {Op: footprint.Add, A: 15, B: 41},
+				45: {Op: footprint.And, A: 38, B: 46}, 46: {Op: footprint.LeU, A: 47, B: 12}, 47: {Op: footprint.Add, A: 3, B: 48},
+				48: {Op: footprint.Const, Imm: 20}, 49: {Op: footprint.Add, A: 3, B: 50}, 50: {Op: footprint.Const, Imm: 23},
+				51: {Op: footprint.Add, A: 15, B: 48}, 52: {Op: footprint.And, A: 45, B: 53}, 53: {Op: footprint.LeU, A: 54, B: 12},
+				54: {Op: footprint.Add, A: 3, B: 55}, 55: {Op: footprint.Const, Imm: 24}, 56: {Op: footprint.Add, A: 3, B: 57},
+				57: {Op: footprint.Const, Imm: 27}, 58: {Op: footprint.Add, A: 15, B: 55}, 59: {Op: footprint.And, A: 52, B: 60},
+				60: {Op: footprint.LeU, A: 61, B: 12}, 61: {Op: footprint.Add, A: 3, B: 62}, 62: {Op: footprint.Const, Imm: 28},
+				63: {Op: footprint.Add, A: 3, B: 64}, 64: {Op: footprint.Const, Imm: 31}, 65: {Op: footprint.Add, A: 15, B: 62},
+				66: {Op: footprint.And, A: 59, B: 67}, 67: {Op: footprint.LeU, A: 68, B: 12}, 68: {Op: footprint.Add, A: 3, B: 69},
+				69: {Op: footprint.Const, Imm: 32}, 70: {Op: footprint.Add, A: 3, B: 71}, 71: {Op: footprint.Const, Imm: 35},
+				72: {Op: footprint.Add, A: 15, B: 69}, 73: {Op: footprint.And, A: 66, B: 74}, 74: {Op: footprint.LeU, A: 75, B: 12},
+				75: {Op: footprint.Add, A: 3, B: 76}, 76: {Op: footprint.Const, Imm: 36}, 77: {Op: footprint.Add, A: 3, B: 78},
+				78: {Op: footprint.Const, Imm: 39}, 79: {Op: footprint.Add, A: 15, B: 76}, 80: {Op: footprint.And, A: 73, B: 81},
+				81: {Op: footprint.LeU, A: 82, B: 12}, 82: {Op: footprint.Add, A: 3, B: 83}, 83: {Op: footprint.Const, Imm: 40},
+				84: {Op: footprint.Add, A: 3, B: 85}, 85: {Op: footprint.Const, Imm: 43}, 86: {Op: footprint.Add, A: 15, B: 83},
+				87: {Op: footprint.And, A: 80, B: 88}, 88: {Op: footprint.LeU, A: 89, B: 12}, 89: {Op: footprint.Add, A: 3, B: 90},
+				90: {Op: footprint.Const, Imm: 44}, 91: {Op: footprint.Add, A: 3, B: 92}, 92: {Op: footprint.Const, Imm: 47},
+				93: {Op: footprint.Add, A: 15, B: 90}, 94: {Op: footprint.And, A: 87, B: 95}, 95: {Op: footprint.LeU, A: 96, B: 12},
+				96: {Op: footprint.Add, A: 3, B: 97}, 97: {Op: footprint.Const, Imm: 48}, 98: {Op: footprint.Add, A: 3, B: 99},
+				99: {Op: footprint.Const, Imm: 51}, 100: {Op: footprint.Add, A: 15, B: 97}, 101: {Op: footprint.And, A: 94, B: 102},
+				102: {Op: footprint.LeU, A: 103, B: 12}, 103: {Op: footprint.Add, A: 3, B: 104}, 104: {Op: footprint.Const, Imm: 52},
+				105: {Op: footprint.Add, A: 3, B: 106}, 106: {Op: footprint.Const, Imm: 55}, 107: {Op: footprint.Add, A: 15, B: 104},
+				108: {Op: footprint.And, A: 101, B: 109}, 109: {Op: footprint.LeU, A: 110, B: 12}, 110: {Op: footprint.Add, A: 3, B: 111},
+				111: {Op: footprint.Const, Imm: 56}, 112: {Op: footprint.Add, A: 3, B: 113}, 113: {Op: footprint.Const, Imm: 59},
+				114: {Op: footprint.Add, A: 15, B: 111}, 115: {Op: footprint.And, A: 108, B: 116}, 116: {Op: footprint.LeU, A: 117, B: 12},
+				117: {Op: footprint.Add, A: 3, B: 118}, 118: {Op: footprint.Const, Imm: 60}, 119: {Op: footprint.Add, A: 3, B: 120},
+				120: {Op: footprint.Const, Imm: 63}, 121: {Op: footprint.Add, A: 15, B: 118}, 122: {Op: footprint.And, A: 123, B: 126},
+				123: {Op: footprint.And, A: 2, B: 124}, 124: {Op: footprint.Lt, A: 125, B: 9}, 125: {Op: footprint.Trips, A: 124},
+				126: {Op: footprint.LtU, A: 125, B: 9}, 127: {Op: footprint.And, A: 128, B: 130}, 128: {Op: footprint.Lt, A: 129, B: 9},
+				129: {Op: footprint.Trips, A: 128}, 130: {Op: footprint.LtU, A: 129, B: 9},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 13, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Guard: 17, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 23, Guard: 17, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 28, Guard: 24, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 30, Guard: 24, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 35, Guard: 31, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 37, Guard: 31, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 42, Guard: 38, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 44, Guard: 38, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 49, Guard: 45, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 51, Guard: 45, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 56, Guard: 52, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 58, Guard: 52, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 63, Guard: 59, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 65, Guard: 59, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 70, Guard: 66, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 72, Guard: 66, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 77, Guard: 73, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 79, Guard: 73, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 84, Guard: 80, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 86, Guard: 80, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 91, Guard: 87, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 93, Guard: 87, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 98, Guard: 94, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 100, Guard: 94, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 105, Guard: 101, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 107, Guard: 101, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 112, Guard: 108, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 114, Guard: 108, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 119, Guard: 115, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 121, Guard: 115, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 16, Size: 16, Certain: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 125, Guard: 122, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 129, Guard: 127, Stride: 4, Size: 4, ToCap: true},
+			},
+			Lines:     []string{"binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "hashing.go:298", "hashing.go:316", "hashing.go:316"},
+			ElemSizes: []int{1, 16, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "chunkSize", File: "hashing.go", Length: 23, Hash: 0xa5c72dbc7b1d40f6},
+			{Name: "md5", File: "hashing.go", Length: 547, Hash: 0xa243f41b8b879113},
+			{Name: "md5Block", File: "hashing.go", Length: 639, Hash: 0x0310a291728b0379},
+			{Name: "shifts", File: "hashing.go", Length: 22, Hash: 0x52b034654ba862c9},
+			{Name: "sines", File: "hashing.go", Length: 24, Hash: 0x0f169ef307df507d},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v13,v14,v15,v16,v20,v21,v22,v23,v27,v28,v29,v30,v34,v35,v36,v37,v41,v42,v43,v44,v48,v49,v50,v51,v55,v56,v57,v58,v62,v63,v64,v65,v69,v70,v71,v72,v76,v77,v78,v79,v83,v84,v85,v86,v90,v91,v92,v93,v97,v98,v99,v100,v104,v105,v106,v107,v111,v112,v113,v114,v118,v119,v120,v121;u32 v3,v4,v5,v6,v8,v9,v10,v11,v17,v24,v31,v38,v45,v52,v59,v66,v73,v80,v87,v94,v101,v108,v115,v122,v123,v124,v125,v126,v128,v129,v130,v131,v133,v135,v137,v139,v140,v141,v142,v143,v149,v151,v152,v153,v154,v155,v156,v158,v159,v160,v161,v163,v164,v165,v166,v168,v170,v172,v174,v175,v176,v177,v178,v184,v186,v187;u64 v1,v2,v7,v12,v18,v19,v25,v26,v32,v33,v39,v40,v46,v47,v53,v54,v60,v61,v67,v68,v74,v75,v81,v82,v88,v89,v95,v96,v102,v103,v109,v110,v116,v117,v127,v132,v134,v136,v138,v144,v145,v146,v147,v148,v150,v157,v162,v167,v169,v171,v173,v179,v180,v181,v182,v183,v185,v188;START(end)
+#line 291 "go_file_0"
+v1=x*1024;v2=v1+1024;v3=1732584193;v4=-271733879;v5=-1732584194;v6=271733878;v7=v1;for(;;){if(!((i64)v7<(i64)v2)){v8=v3;v9=v4;v10=v5;v11=v6;break;}
+#line 294
+CHECK(v7<=a->len[0],0,v7,a->len[0],end)v12=a->len[0]-v7;
+#line 91 "go_file_1"
+CHECK((u64)3<v12,1,3,v12,end)v13=G(u8,0)[v7+3];
+v14=G(u8,0)[v7];v15=G(u8,0)[v7+1];v16=G(u8,0)[v7+2];v17=((((u32)v14)|(((u32)v15)*256))|(((u32)v16)*65536))|(((u32)v13)*16777216);
+#line 294 "go_file_0"
+v18=v7+4;CHECK(v18<=a->len[0],0,v18,a->len[0],end)v19=v12-4;
+#line 91 "go_file_1"
+CHECK((u64)3<v19,1,3,v19,end)v20=G(u8,0)[v7+7];
+v21=G(u8,0)[v18];v22=G(u8,0)[v7+5];v23=G(u8,0)[v7+6];v24=((((u32)v21)|(((u32)v22)*256))|(((u32)v23)*65536))|(((u32)v20)*16777216);
+#line 294 "go_file_0"
+v25=v7+8;CHECK(v25<=a->len[0],0,v25,a->len[0],end)v26=v12-8;
+#line 91 "go_file_1"
+CHECK((u64)3<v26,1,3,v26,end)v27=G(u8,0)[v7+11];
+v28=G(u8,0)[v25];v29=G(u8,0)[v7+9];v30=G(u8,0)[v7+10];v31=((((u32)v28)|(((u32)v29)*256))|(((u32)v30)*65536))|(((u32)v27)*16777216);
+#line 294 "go_file_0"
+v32=v7+12;CHECK(v32<=a->len[0],0,v32,a->len[0],end)v33=v12-12;
+#line 91 "go_file_1"
+CHECK((u64)3<v33,1,3,v33,end)v34=G(u8,0)[v7+15];
+v35=G(u8,0)[v32];v36=G(u8,0)[v7+13];v37=G(u8,0)[v7+14];v38=((((u32)v35)|(((u32)v36)*256))|(((u32)v37)*65536))|(((u32)v34)*16777216);
+#line 294 "go_file_0"
+v39=v7+16;CHECK(v39<=a->len[0],0,v39,a->len[0],end)v40=v12-16;
+#line 91 "go_file_1"
+CHECK((u64)3<v40,1,3,v40,end)v41=G(u8,0)[v7+19];
+v42=G(u8,0)[v39];v43=G(u8,0)[v7+17];v44=G(u8,0)[v7+18];v45=((((u32)v42)|(((u32)v43)*256))|(((u32)v44)*65536))|(((u32)v41)*16777216);
+#line 294 "go_file_0"
+v46=v7+20;CHECK(v46<=a->len[0],0,v46,a->len[0],end)v47=v12-20;
+#line 91 "go_file_1"
+CHECK((u64)3<v47,1,3,v47,end)v48=G(u8,0)[v7+23];
+v49=G(u8,0)[v46];v50=G(u8,0)[v7+21];v51=G(u8,0)[v7+22];v52=((((u32)v49)|(((u32)v50)*256))|(((u32)v51)*65536))|(((u32)v48)*16777216);
+#line 294 "go_file_0"
+v53=v7+24;CHECK(v53<=a->len[0],0,v53,a->len[0],end)v54=v12-24;
+#line 91 "go_file_1"
+CHECK((u64)3<v54,1,3,v54,end)v55=G(u8,0)[v7+27];
+v56=G(u8,0)[v53];v57=G(u8,0)[v7+25];v58=G(u8,0)[v7+26];v59=((((u32)v56)|(((u32)v57)*256))|(((u32)v58)*65536))|(((u32)v55)*16777216);
+#line 294 "go_file_0"
+v60=v7+28;CHECK(v60<=a->len[0],0,v60,a->len[0],end)v61=v12-28;
+#line 91 "go_file_1"
+CHECK((u64)3<v61,1,3,v61,end)v62=G(u8,0)[v7+31];
+v63=G(u8,0)[v60];v64=G(u8,0)[v7+29];v65=G(u8,0)[v7+30];v66=((((u32)v63)|(((u32)v64)*256))|(((u32)v65)*65536))|(((u32)v62)*16777216);
+#line 294 "go_file_0"
+v67=v7+32;CHECK(v67<=a->len[0],0,v67,a->len[0],end)v68=v12-32;
+#line 91 "go_file_1"
+CHECK((u64)3<v68,1,3,v68,end)v69=G(u8,0)[v7+35];
+v70=G(u8,0)[v67];v71=G(u8,0)[v7+33];v72=G(u8,0)[v7+34];v73=((((u32)v70)|(((u32)v71)*256))|(((u32)v72)*65536))|(((u32)v69)*16777216);
+#line 294 "go_file_0"
+v74=v7+36;CHECK(v74<=a->len[0],0,v74,a->len[0],end)v75=v12-36;
+#line 91 "go_file_1"
+CHECK((u64)3<v75,1,3,v75,end)v76=G(u8,0)[v7+39];
+v77=G(u8,0)[v74];v78=G(u8,0)[v7+37];v79=G(u8,0)[v7+38];v80=((((u32)v77)|(((u32)v78)*256))|(((u32)v79)*65536))|(((u32)v76)*16777216);
+#line 294 "go_file_0"
+v81=v7+40;CHECK(v81<=a->len[0],0,v81,a->len[0],end)v82=v12-40;
+#line 91 "go_file_1"
+CHECK((u64)3<v82,1,3,v82,end)v83=G(u8,0)[v7+43];
+v84=G(u8,0)[v81];v85=G(u8,0)[v7+41];v86=G(u8,0)[v7+42];v87=((((u32)v84)|(((u32)v85)*256))|(((u32)v86)*65536))|(((u32)v83)*16777216);
+#line 294 "go_file_0"
+v88=v7+44;CHECK(v88<=a->len[0],0,v88,a->len[0],end)v89=v12-44;
+#line 91 "go_file_1"
+CHECK((u64)3<v89,1,3,v89,end)v90=G(u8,0)[v7+47];
+v91=G(u8,0)[v88];v92=G(u8,0)[v7+45];v93=G(u8,0)[v7+46];v94=((((u32)v91)|(((u32)v92)*256))|(((u32)v93)*65536))|(((u32)v90)*16777216);
+#line 294 "go_file_0"
+v95=v7+48;CHECK(v95<=a->len[0],0,v95,a->len[0],end)v96=v12-48;
+#line 91 "go_file_1"
+CHECK((u64)3<v96,1,3,v96,end)v97=G(u8,0)[v7+51];
+v98=G(u8,0)[v95];v99=G(u8,0)[v7+49];v100=G(u8,0)[v7+50];v101=((((u32)v98)|(((u32)v99)*256))|(((u32)v100)*65536))|(((u32)v97)*16777216);
+#line 294 "go_file_0"
+v102=v7+52;CHECK(v102<=a->len[0],0,v102,a->len[0],end)v103=v12-52;
+#line 91 "go_file_1"
+CHECK((u64)3<v103,1,3,v103,end)v104=G(u8,0)[v7+55];
+v105=G(u8,0)[v102];v106=G(u8,0)[v7+53];v107=G(u8,0)[v7+54];v108=((((u32)v105)|(((u32)v106)*256))|(((u32)v107)*65536))|(((u32)v104)*16777216);
+#line 294 "go_file_0"
+v109=v7+56;CHECK(v109<=a->len[0],0,v109,a->len[0],end)v110=v12-56;
+#line 91 "go_file_1"
+CHECK((u64)3<v110,1,3,v110,end)v111=G(u8,0)[v7+59];
+v112=G(u8,0)[v109];v113=G(u8,0)[v7+57];v114=G(u8,0)[v7+58];v115=((((u32)v112)|(((u32)v113)*256))|(((u32)v114)*65536))|(((u32)v111)*16777216);
+#line 294 "go_file_0"
+v116=v7+60;CHECK(v116<=a->len[0],0,v116,a->len[0],end)v117=v12-60;
+#line 91 "go_file_1"
+CHECK((u64)3<v117,1,3,v117,end)v118=G(u8,0)[v7+63];
+v119=G(u8,0)[v116];v120=G(u8,0)[v7+61];v121=G(u8,0)[v7+62];v122=((((u32)v119)|(((u32)v120)*256))|(((u32)v121)*65536))|(((u32)v118)*16777216);
+#line 303 "go_file_0"
+v123=v3;v124=v4;v125=v5;v126=v6;v127=0;for(;;){if(!((i64)v127<64)){v128=v123;v129=v124;v130=v125;v131=v126;break;}
+#line 306
+v132=v127/16;
+if(v132==0){v133=(v124&v125)|(v126&(~v124));v134=v127;}else{
+#line 309
+if(v132==1){v135=(v124&v126)|(v125&(~v126));v136=((v127*5)+1)%16;}else{
+#line 311
+if(v132==2){v137=v126^(v124^v125);v138=((v127*3)+5)%16;}else{v137=v125^(v124|(~v126));v138=(v127*7)%16;}
+#line 309
+v135=v137;v136=v138;}
+#line 307
+v133=v135;v134=v136;}
+#line 316
+CHECK(v127<64,7,v127,64,end)v139=G(u32,2)[v127];CHECK(v134<16,8,v134,16,end)v140=(v134==5)?v52:((v134==4)?v45:((v134==3)?v38:((v134==2)?v31:((v134==1)?v24:v17))));v141=(v134==10)?v87:((v134==9)?v80:((v134==8)?v73:((v134==7)?v66:((v134==6)?v59:v140))));v142=(v134==15)?v122:((v134==14)?v115:((v134==13)?v108:((v134==12)?v101:((v134==11)?v94:v141))));v143=((v123+v133)+v139)+v142;v144=(v132*4)+(v127%4);CHECK(v144<16,9,v144,16,end)v145=(v144==5)?a->scalar[5]:((v144==4)?a->scalar[4]:((v144==3)?a->scalar[3]:((v144==2)?a->scalar[2]:((v144==1)?a->scalar[1]:a->scalar[0]))));v146=(v144==10)?a->scalar[10]:((v144==9)?a->scalar[9]:((v144==8)?a->scalar[8]:((v144==7)?a->scalar[7]:((v144==6)?a->scalar[6]:v145))));v147=(v144==15)?a->scalar[15]:((v144==14)?a->scalar[14]:((v144==13)?a->scalar[13]:((v144==12)?a->scalar[12]:((v144==11)?a->scalar[11]:v146))));
+#line 209 "go_file_2"
+v148=v147&31;
+#line 316 "go_file_0"
+v149=v124+((shl_u32(v143,(u32)v148))|(shru_u32(v143,(u32)((u64)32-v148))));
+#line 303
+v150=v127+1;v151=v124;v152=v125;v123=v126;v124=v149;v125=v151;v126=v152;v127=v150;}
+#line 318
+v153=v3+v128;v154=v4+v129;v155=v5+v130;v156=v6+v131;
+#line 291
+v157=v7+64;POLL(7043,end)v3=v153;v4=v154;v5=v155;v6=v156;v7=v157;}
+#line 303
+v158=v8;v159=v9;v160=v10;v161=v11;v162=0;for(;;){if(!((i64)v162<64)){v163=v158;v164=v159;v165=v160;v166=v161;break;}
+#line 306
+v167=v162/16;
+if(v167==0){v168=(v159&v160)|(v161&(~v159));v169=v162;}else{
+#line 309
+if(v167==1){v170=(v159&v161)|(v160&(~v161));v171=((v162*5)+1)%16;}else{
+#line 311
+if(v167==2){v172=v161^(v159^v160);v173=((v162*3)+5)%16;}else{v172=v160^(v159|(~v161));v173=(v162*7)%16;}
+#line 309
+v170=v172;v171=v173;}
+#line 307
+v168=v170;v169=v171;}
+#line 316
+CHECK(v162<64,10,v162,64,end)v174=G(u32,2)[v162];CHECK(v169<16,11,v169,16,end)v175=(v169==5)?(u32)0:((v169==4)?(u32)0:((v169==3)?(u32)0:((v169==2)?(u32)0:((v169==1)?(u32)0:(u32)128))));v176=(v169==10)?(u32)0:((v169==9)?(u32)0:((v169==8)?(u32)0:((v169==7)?(u32)0:((v169==6)?(u32)0:v175))));v177=(v169==15)?(u32)0:((v169==14)?(u32)8192:((v169==13)?(u32)0:((v169==12)?(u32)0:((v169==11)?(u32)0:v176))));v178=((v158+v168)+v174)+v177;v179=(v167*4)+(v162%4);CHECK(v179<16,12,v179,16,end)v180=(v179==5)?a->scalar[5]:((v179==4)?a->scalar[4]:((v179==3)?a->scalar[3]:((v179==2)?a->scalar[2]:((v179==1)?a->scalar[1]:a->scalar[0]))));v181=(v179==10)?a->scalar[10]:((v179==9)?a->scalar[9]:((v179==8)?a->scalar[8]:((v179==7)?a->scalar[7]:((v179==6)?a->scalar[6]:v180))));v182=(v179==15)?a->scalar[15]:((v179==14)?a->scalar[14]:((v179==13)?a->scalar[13]:((v179==12)?a->scalar[12]:((v179==11)?a->scalar[11]:v181))));
+#line 209 "go_file_2"
+v183=v182&31;
+#line 316 "go_file_0"
+v184=v159+((shl_u32(v178,(u32)v183))|(shru_u32(v178,(u32)((u64)32-v183))));
+#line 303
+v185=v162+1;v186=v159;v187=v160;v158=v161;v159=v184;v160=v186;v161=v187;v162=v185;}
+#line 298
+CHECK(x<a->len[1],13,x,a->len[1],end)v188=x*4;G(u32,1)[v188]=v8+v163;G(u32,1)[v188+1]=v9+v164;G(u32,1)[v188+2]=v10+v165;G(u32,1)[v188+3]=v11+v166;END}
+ITEM(fast){BEGIN u8 v12,v13,v14,v15,v17,v18,v19,v20,v22,v23,v24,v25,v27,v28,v29,v30,v32,v33,v34,v35,v37,v38,v39,v40,v42,v43,v44,v45,v47,v48,v49,v50,v52,v53,v54,v55,v57,v58,v59,v60,v62,v63,v64,v65,v67,v68,v69,v70,v72,v73,v74,v75,v77,v78,v79,v80,v82,v83,v84,v85,v87,v88,v89,v90;u32 v3,v4,v5,v6,v8,v9,v10,v11,v16,v21,v26,v31,v36,v41,v46,v51,v56,v61,v66,v71,v76,v81,v86,v91,v92,v93,v94,v95,v97,v98,v99,v100,v102,v104,v106,v108,v109,v110,v111,v112,v118,v120,v121,v122,v123,v124,v125,v127,v128,v129,v130,v132,v133,v134,v135,v137,v139,v141,v143,v144,v145,v146,v147,v153,v155,v156;u64 v1,v2,v7,v96,v101,v103,v105,v107,v113,v114,v115,v116,v117,v119,v126,v131,v136,v138,v140,v142,v148,v149,v150,v151,v152,v154,v157;
+#line 291 "go_file_0"
+v1=x*1024;v2=v1+1024;v3=1732584193;v4=-271733879;v5=-1732584194;v6=271733878;v7=v1;for(;;){if(!((i64)v7<(i64)v2)){v8=v3;v9=v4;v10=v5;v11=v6;break;}
+#line 91 "go_file_1"
+v12=G(u8,0)[v7+3];
+v13=G(u8,0)[v7];v14=G(u8,0)[v7+1];v15=G(u8,0)[v7+2];v16=((((u32)v13)|(((u32)v14)*256))|(((u32)v15)*65536))|(((u32)v12)*16777216);
+#line 91
+v17=G(u8,0)[v7+7];
+v18=G(u8,0)[v7+4];v19=G(u8,0)[v7+5];v20=G(u8,0)[v7+6];v21=((((u32)v18)|(((u32)v19)*256))|(((u32)v20)*65536))|(((u32)v17)*16777216);
+#line 91
+v22=G(u8,0)[v7+11];
+v23=G(u8,0)[v7+8];v24=G(u8,0)[v7+9];v25=G(u8,0)[v7+10];v26=((((u32)v23)|(((u32)v24)*256))|(((u32)v25)*65536))|(((u32)v22)*16777216);
+#line 91
+v27=G(u8,0)[v7+15];
+v28=G(u8,0)[v7+12];v29=G(u8,0)[v7+13];v30=G(u8,0)[v7+14];v31=((((u32)v28)|(((u32)v29)*256))|(((u32)v30)*65536))|(((u32)v27)*16777216);
+#line 91
+v32=G(u8,0)[v7+19];
+v33=G(u8,0)[v7+16];v34=G(u8,0)[v7+17];v35=G(u8,0)[v7+18];v36=((((u32)v33)|(((u32)v34)*256))|(((u32)v35)*65536))|(((u32)v32)*16777216);
+#line 91
+v37=G(u8,0)[v7+23];
+v38=G(u8,0)[v7+20];v39=G(u8,0)[v7+21];v40=G(u8,0)[v7+22];v41=((((u32)v38)|(((u32)v39)*256))|(((u32)v40)*65536))|(((u32)v37)*16777216);
+#line 91
+v42=G(u8,0)[v7+27];
+v43=G(u8,0)[v7+24];v44=G(u8,0)[v7+25];v45=G(u8,0)[v7+26];v46=((((u32)v43)|(((u32)v44)*256))|(((u32)v45)*65536))|(((u32)v42)*16777216);
+#line 91
+v47=G(u8,0)[v7+31];
+v48=G(u8,0)[v7+28];v49=G(u8,0)[v7+29];v50=G(u8,0)[v7+30];v51=((((u32)v48)|(((u32)v49)*256))|(((u32)v50)*65536))|(((u32)v47)*16777216);
+#line 91
+v52=G(u8,0)[v7+35];
+v53=G(u8,0)[v7+32];v54=G(u8,0)[v7+33];v55=G(u8,0)[v7+34];v56=((((u32)v53)|(((u32)v54)*256))|(((u32)v55)*65536))|(((u32)v52)*16777216);
+#line 91
+v57=G(u8,0)[v7+39];
+v58=G(u8,0)[v7+36];v59=G(u8,0)[v7+37];v60=G(u8,0)[v7+38];v61=((((u32)v58)|(((u32)v59)*256))|(((u32)v60)*65536))|(((u32)v57)*16777216);
+#line 91
+v62=G(u8,0)[v7+43];
+v63=G(u8,0)[v7+40];v64=G(u8,0)[v7+41];v65=G(u8,0)[v7+42];v66=((((u32)v63)|(((u32)v64)*256))|(((u32)v65)*65536))|(((u32)v62)*16777216);
+#line 91
+v67=G(u8,0)[v7+47];
+v68=G(u8,0)[v7+44];v69=G(u8,0)[v7+45];v70=G(u8,0)[v7+46];v71=((((u32)v68)|(((u32)v69)*256))|(((u32)v70)*65536))|(((u32)v67)*16777216);
+#line 91
+v72=G(u8,0)[v7+51];
+v73=G(u8,0)[v7+48];v74=G(u8,0)[v7+49];v75=G(u8,0)[v7+50];v76=((((u32)v73)|(((u32)v74)*256))|(((u32)v75)*65536))|(((u32)v72)*16777216);
+#line 91
+v77=G(u8,0)[v7+55];
+v78=G(u8,0)[v7+52];v79=G(u8,0)[v7+53];v80=G(u8,0)[v7+54];v81=((((u32)v78)|(((u32)v79)*256))|(((u32)v80)*65536))|(((u32)v77)*16777216);
+#line 91
+v82=G(u8,0)[v7+59];
+v83=G(u8,0)[v7+56];v84=G(u8,0)[v7+57];v85=G(u8,0)[v7+58];v86=((((u32)v83)|(((u32)v84)*256))|(((u32)v85)*65536))|(((u32)v82)*16777216);
+#line 91
+v87=G(u8,0)[v7+63];
+v88=G(u8,0)[v7+60];v89=G(u8,0)[v7+61];v90=G(u8,0)[v7+62];v91=((((u32)v88)|(((u32)v89)*256))|(((u32)v90)*65536))|(((u32)v87)*16777216);
+#line 303 "go_file_0"
+v92=v3;v93=v4;v94=v5;v95=v6;v96=0;for(;;){if(!((i64)v96<64)){v97=v92;v98=v93;v99=v94;v100=v95;break;}
+#line 306
+v101=v96/16;
+if(v101==0){v102=(v93&v94)|(v95&(~v93));v103=v96;}else{
+#line 309
+if(v101==1){v104=(v93&v95)|(v94&(~v95));v105=((v96*5)+1)%16;}else{
+#line 311
+if(v101==2){v106=v95^(v93^v94);v107=((v96*3)+5)%16;}else{v106=v94^(v93|(~v95));v107=(v96*7)%16;}
+#line 309
+v104=v106;v105=v107;}
+#line 307
+v102=v104;v103=v105;}
+#line 316
+v108=G(u32,2)[v96];CHECK(v103<16,8,v103,16,end)v109=(v103==5)?v41:((v103==4)?v36:((v103==3)?v31:((v103==2)?v26:((v103==1)?v21:v16))));v110=(v103==10)?v66:((v103==9)?v61:((v103==8)?v56:((v103==7)?v51:((v103==6)?v46:v109))));v111=(v103==15)?v91:((v103==14)?v86:((v103==13)?v81:((v103==12)?v76:((v103==11)?v71:v110))));v112=((v92+v102)+v108)+v111;v113=(v101*4)+(v96%4);CHECK(v113<16,9,v113,16,end)v114=(v113==5)?a->scalar[5]:((v113==4)?a->scalar[4]:((v113==3)?a->scalar[3]:((v113==2)?a->scalar[2]:((v113==1)?a->scalar[1]:a->scalar[0]))));v115=(v113==10)?a->scalar[10]:((v113==9)?a->scalar[9]:((v113==8)?a->scalar[8]:((v113==7)?a->scalar[7]:((v113==6)?a->scalar[6]:v114))));v116=(v113==15)?a->scalar[15]:((v113==14)?a->scalar[14]:((v113==13)?a->scalar[13]:((v113==12)?a->scalar[12]:((v113==11)?a->scalar[11]:v115))));
+#line 209 "go_file_2"
+v117=v116&31;
+#line 316 "go_file_0"
+v118=v93+((shl_u32(v112,(u32)v117))|(shru_u32(v112,(u32)((u64)32-v117))));
+#line 303
+v119=v96+1;v120=v93;v121=v94;v92=v95;v93=v118;v94=v120;v95=v121;v96=v119;}
+#line 318
+v122=v3+v97;v123=v4+v98;v124=v5+v99;v125=v6+v100;
+#line 291
+v126=v7+64;v3=v122;v4=v123;v5=v124;v6=v125;v7=v126;}
+#line 303
+v127=v8;v128=v9;v129=v10;v130=v11;v131=0;for(;;){if(!((i64)v131<64)){v132=v127;v133=v128;v134=v129;v135=v130;break;}
+#line 306
+v136=v131/16;
+if(v136==0){v137=(v128&v129)|(v130&(~v128));v138=v131;}else{
+#line 309
+if(v136==1){v139=(v128&v130)|(v129&(~v130));v140=((v131*5)+1)%16;}else{
+#line 311
+if(v136==2){v141=v130^(v128^v129);v142=((v131*3)+5)%16;}else{v141=v129^(v128|(~v130));v142=(v131*7)%16;}
+#line 309
+v139=v141;v140=v142;}
+#line 307
+v137=v139;v138=v140;}
+#line 316
+v143=G(u32,2)[v131];CHECK(v138<16,11,v138,16,end)v144=(v138==5)?(u32)0:((v138==4)?(u32)0:((v138==3)?(u32)0:((v138==2)?(u32)0:((v138==1)?(u32)0:(u32)128))));v145=(v138==10)?(u32)0:((v138==9)?(u32)0:((v138==8)?(u32)0:((v138==7)?(u32)0:((v138==6)?(u32)0:v144))));v146=(v138==15)?(u32)0:((v138==14)?(u32)8192:((v138==13)?(u32)0:((v138==12)?(u32)0:((v138==11)?(u32)0:v145))));v147=((v127+v137)+v143)+v146;v148=(v136*4)+(v131%4);CHECK(v148<16,12,v148,16,end)v149=(v148==5)?a->scalar[5]:((v148==4)?a->scalar[4]:((v148==3)?a->scalar[3]:((v148==2)?a->scalar[2]:((v148==1)?a->scalar[1]:a->scalar[0]))));v150=(v148==10)?a->scalar[10]:((v148==9)?a->scalar[9]:((v148==8)?a->scalar[8]:((v148==7)?a->scalar[7]:((v148==6)?a->scalar[6]:v149))));v151=(v148==15)?a->scalar[15]:((v148==14)?a->scalar[14]:((v148==13)?a->scalar[13]:((v148==12)?a->scalar[12]:((v148==11)?a->scalar[11]:v150))));
+#line 209 "go_file_2"
+v152=v151&31;
+#line 316 "go_file_0"
+v153=v128+((shl_u32(v147,(u32)v152))|(shru_u32(v147,(u32)((u64)32-v152))));
+#line 303
+v154=v131+1;v155=v128;v156=v129;v127=v130;v128=v153;v129=v155;v130=v156;v131=v154;}
+#line 298
+v157=x*4;G(u32,1)[v157]=v8+v132;G(u32,1)[v157+1]=v9+v133;G(u32,1)[v157+2]=v10+v134;G(u32,1)[v157+3]=v11+v135;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/hashing.go", "encoding/binary/binary.go", "math/bits/bits.go"},
+			Buffers:     3,
+			Scalars:     16,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 len:2 const:-64 add:4,5 lt:6,1 sub:3,7 end:0 len:0 const:-1024 add:10,11 const:10 shr:12,13 add:14,3 len:1 min:15,16 min:9,17 select:8,18,2 const:17 const:9223372036854775807 item:0 const:1024 mul:22,23 add:24,23 const:64 add:25,26 add:24,1 sub:27,28 max:29,1 div:30,26 add:31,3 min:21,32 const:6831 mul:33,34 add:20,35 add:26,3 add:1,1 sub:37,38 max:39,1 div:40,3 add:41,3 min:21,42 const:99 mul:43,44 add:36,45 results:2,19,46",
+			Speculative: []int{2},
+			Cost:        33523,
+			FastFaults:  true,
+			Polls:       true,
 		},
 	},
 }
@@ -12160,6 +13499,217 @@ v25=(((((f32)(i32)((u32)v17))*v18)+(v14*((f32)(i32)((u32)v20))))*(1.0f-v15))+(v1
 	},
 }
 
+// paethKernel launches the kernel paeth.
+var paethKernel paethLauncher
+
+// paethLauncher is the type of paethKernel.
+type paethLauncher struct{}
+
+// Run runs paeth for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (paethLauncher) Run(ctx context.Context, r volley.Range, stride int, pix []uint8, filtered []uint8) error {
+	kernel := &volley_paethKernel
+	var args volley_paethKernel_args
+	args.stride = stride
+	args.pix = pix
+	args.filtered = filtered
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs paeth for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (paethLauncher) Call(n int, stride int, pix []uint8, filtered []uint8) {
+	kernel := &volley_paethKernel
+	var args volley_paethKernel_args
+	args.stride = stride
+	args.pix = pix
+	args.filtered = filtered
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 32, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_paethKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_paethKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_paethKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		paeth(volley.Item{}, args.stride, args.pix, args.filtered)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (paethLauncher) Enqueue(q *volley.Queue, r volley.Range, stride int, pix *volley.Array[uint8], filtered *volley.Array[uint8]) volley.Event {
+	var args volley_paethKernel_args
+	args.stride = stride
+	args.pix = launch.Slice(pix)
+	args.filtered = launch.Slice(filtered)
+	return volley_paethKernel.Enqueue(q, &r, &args)
+}
+
+type volley_paethKernel_args struct {
+	stride   int
+	pix      []uint8
+	filtered []uint8
+}
+
+var volley_paethKernel = launch.Kernel[volley_paethKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_paethKernel_args) launch.None {
+		paeth(it, args.stride, args.pix, args.filtered)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_paethKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_paethKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 366},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_paethKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 143},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_paethKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 526},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "paeth",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "paeth",
+		Params:   []string{"stride", "pix", "filtered"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:320: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".stride int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "pix",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".pix []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "filtered",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".filtered []uint8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 323, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 326, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 329, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 331, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 331, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 3}, 2: {Op: footprint.Const, Imm: 4},
+				3: {Op: footprint.Item}, 4: {Op: footprint.Add, A: 5, B: 9}, 5: {Op: footprint.Add, A: 6, B: 3},
+				6: {Op: footprint.Mul, A: 7, B: 8}, 7: {Op: footprint.Item, Imm: 1}, 8: {Op: footprint.Scalar},
+				9: {Op: footprint.Const, Imm: -4}, 10: {Op: footprint.Lt, A: 11, B: 7}, 11: {Op: footprint.Const},
+				12: {Op: footprint.Sub, A: 5, B: 8}, 13: {Op: footprint.And, A: 1, B: 10}, 14: {Op: footprint.Add, A: 12, B: 9},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 12, Guard: 10, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 14, Guard: 13, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"images.go:323", "images.go:326", "images.go:329", "images.go:331", "images.go:331"},
+			ElemSizes: []int{1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "abs", File: "images.go", Length: 62, Hash: 0x0614f9009744e933},
+			{Name: "paeth", File: "images.go", Length: 439, Hash: 0x7c1f24b8c536449f},
+			{Name: "predict", File: "images.go", Length: 195, Hash: 0xad0b0ea58095503c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v2,v6;u8 v4,v8,v11,v20;u64 v1,v3,v5,v7,v9,v10,v12,v13,v14,v15,v16,v17,v18,v19;
+#line 320 "go_file_0"
+v1=(y*a->scalar[0])+x;
+#line 322
+v2=4<=(i64)x;if(v2){
+v3=v1-4;CHECK(v3<a->len[0],0,v3,a->len[0],end)v4=G(u8,0)[v3];
+#line 322
+v5=(u64)v4;}else{v5=0;}
+#line 325
+v6=0<(i64)y;if(v6){
+v7=v1-a->scalar[0];CHECK(v7<a->len[0],1,v7,a->len[0],end)v8=G(u8,0)[v7];
+#line 325
+v9=(u64)v8;}else{v9=0;}
+#line 328
+if(v2&v6){
+v10=(v1-a->scalar[0])-4;CHECK(v10<a->len[0],2,v10,a->len[0],end)v11=G(u8,0)[v10];
+#line 328
+v12=(u64)v11;}else{v12=0;}
+#line 335
+v13=(v5+v9)-v12;
+v14=v13-v5;
+#line 48
+v15=max_u64(v14,-v14);
+#line 336
+v16=v13-v9;
+#line 48
+v17=max_u64(v16,-v16);
+#line 336
+v18=v13-v12;
+#line 48
+v19=max_u64(v18,-v18);
+#line 331
+CHECK(v1<a->len[0],3,v1,a->len[0],end)v20=G(u8,0)[v1];CHECK(v1<a->len[1],4,v1,a->len[1],end)G(u8,1)[v1]=(u8)((u32)v20-((u8)((((i64)v15<=(i64)v17)&((i64)v15<=(i64)v19))?v5:(((i64)v17<=(i64)v19)?v9:v12))));END}
+ITEM(fast){BEGIN u8 v2,v5,v7,v16;u64 v1,v3,v4,v6,v8,v9,v10,v11,v12,v13,v14,v15;
+#line 320 "go_file_0"
+v1=(y*a->scalar[0])+x;
+#line 323
+v2=G(u8,0)[v1-4];v3=(u64)v2;
+#line 326
+v4=v1-a->scalar[0];v5=G(u8,0)[v4];v6=(u64)v5;
+#line 329
+v7=G(u8,0)[v4-4];v8=(u64)v7;
+#line 335
+v9=(v3+v6)-v8;
+v10=v9-v3;
+#line 48
+v11=max_u64(v10,-v10);
+#line 336
+v12=v9-v6;
+#line 48
+v13=max_u64(v12,-v12);
+#line 336
+v14=v9-v8;
+#line 48
+v15=max_u64(v14,-v14);
+#line 331
+v16=G(u8,0)[v1];G(u8,1)[v1]=(u8)((u32)v16-((u8)((((i64)v11<=(i64)v13)&((i64)v11<=(i64)v15))?v3:(((i64)v13<=(i64)v15)?v6:v8))));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,3 min:5,1 add:4,6 const:-4 add:7,8 sub:1,9 const:4 max:10,11 max:0,12 const:1 const:1073741824 const:536870912 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 const:-1 add:2,24 lt:25,1 sub:14,26 and:23,27 end:0 sub:1,4 len:0 add:3,31 min:31,32 len:1 min:33,34 add:30,35 const:288230376151711744 min:36,37 min:29,38 select:28,39,13 const:33 results:13,40,41",
+			Cost:     53,
+		},
+	},
+}
+
 // geluKernel launches the kernel gelu.
 var geluKernel geluLauncher
 
@@ -15529,6 +17079,229 @@ v40=bits_f32(v11);v41=v40-1060439283;v42=(to_f32(v40-(v41&(u32)-8388608)))-1.0f;
 	},
 }
 
+// batchNormKernel launches the kernel batchNorm.
+var batchNormKernel batchNormLauncher
+
+// batchNormLauncher is the type of batchNormKernel.
+type batchNormLauncher struct{}
+
+// Run runs batchNorm for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (batchNormLauncher) Run(ctx context.Context, r volley.Range, samples int, features int, gamma []float32, beta []float32, in []float32, out []float32) error {
+	kernel := &volley_batchNormKernel
+	var args volley_batchNormKernel_args
+	args.samples = samples
+	args.features = features
+	args.gamma = gamma
+	args.beta = beta
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs batchNorm for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (batchNormLauncher) Call(n int, samples int, features int, gamma []float32, beta []float32, in []float32, out []float32) {
+	kernel := &volley_batchNormKernel
+	var args volley_batchNormKernel_args
+	args.samples = samples
+	args.features = features
+	args.gamma = gamma
+	args.beta = beta
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_batchNormKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_batchNormKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_batchNormKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		batchNorm(volley.Item{}, args.samples, args.features, args.gamma, args.beta, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (batchNormLauncher) Enqueue(q *volley.Queue, r volley.Range, samples int, features int, gamma *volley.Array[float32], beta *volley.Array[float32], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_batchNormKernel_args
+	args.samples = samples
+	args.features = features
+	args.gamma = launch.Slice(gamma)
+	args.beta = launch.Slice(beta)
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_batchNormKernel.Enqueue(q, &r, &args)
+}
+
+type volley_batchNormKernel_args struct {
+	samples  int
+	features int
+	gamma    []float32
+	beta     []float32
+	in       []float32
+	out      []float32
+}
+
+var volley_batchNormKernel = launch.Kernel[volley_batchNormKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_batchNormKernel_args) launch.None {
+		batchNorm(it, args.samples, args.features, args.gamma, args.beta, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_batchNormKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_batchNormKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6317, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_batchNormKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3135, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_batchNormKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 10189, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "batchNorm",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "batchNorm",
+		Params:   []string{"samples", "features", "gamma", "beta", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:262: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".samples int"},
+			{Path: []int{1}, Offset: 8, Shape: ".features int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "gamma",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".gamma []float32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "beta",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".beta []float32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".in []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".out []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 262, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 266, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 270, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 272, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 272, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 272, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Lt, A: 6, B: 4},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Add, A: 8, B: 1}, 8: {Op: footprint.Mul, A: 6, B: 9},
+				9: {Op: footprint.Scalar, Imm: 1}, 10: {Op: footprint.Lt, A: 11, B: 4}, 11: {Op: footprint.Trips, A: 10},
+				12: {Op: footprint.Add, A: 1, B: 13}, 13: {Op: footprint.Mul, A: 11, B: 9}, 14: {Op: footprint.Add, A: 1, B: 15},
+				15: {Op: footprint.Mul, A: 3, B: 9},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Guard: 2, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 7, Guard: 5, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 12, Guard: 10, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 2, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 14, Guard: 2, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"neural.go:270", "neural.go:272", "neural.go:262", "neural.go:266", "neural.go:272", "neural.go:272"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "batchNorm", File: "neural.go", Length: 616, Hash: 0xd7f7a2afb11a46db},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v20;u64 v2,v4,v7,v11,v13,v17,v21,v22,v25;f32 v1,v3,v5,v6,v8,v9,v10,v12,v14,v15,v16,v18,v19,v23,v24;START(end)
+#line 261 "go_file_0"
+v1=0.0f;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}
+v4=(v2*a->scalar[1])+x;CHECK(v4<a->len[2],0,v4,a->len[2],end)v5=G(f32,2)[v4];v6=v1+v5;
+#line 261
+v7=v2+1;POLL(11,end)v1=v6;v2=v7;}
+#line 264
+v8=(f32)(i64)a->scalar[0];v9=v3/v8;
+v10=0.0f;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v10;break;}
+v13=x+(a->scalar[1]*v11);CHECK(v13<a->len[2],1,v13,a->len[2],end)v14=G(f32,2)[v13];v15=v14-v9;
+v16=fma_f32(v15,v15,v10);
+#line 265
+v17=v11+1;POLL(12,end)v10=v16;v11=v17;}
+#line 270
+CHECK(x<a->len[0],2,x,a->len[0],end)v18=G(f32,0)[x];v19=v18/(sqrt_f32((v12/v8)+1e-05f));
+#line 272
+v20=x<a->len[1];
+#line 271
+v21=0;for(;;){if(!((i64)v21<(i64)a->scalar[0])){break;}
+v22=x+(a->scalar[1]*v21);CHECK(v22<a->len[2],3,v22,a->len[2],end)v23=G(f32,2)[v22];CHECK(v20,4,x,a->len[1],end)v24=G(f32,1)[x];CHECK(v22<a->len[3],5,v22,a->len[3],end)G(f32,3)[v22]=fma_f32(v23-v9,v19,v24);
+#line 271
+v25=v21+1;POLL(17,end)v21=v25;}END}
+ITEM(fast){BEGIN u64 v2,v6,v10,v15,v18,v19,v22;f32 v1,v3,v4,v5,v7,v8,v9,v11,v12,v13,v14,v16,v17,v20,v21;
+#line 261 "go_file_0"
+v1=0.0f;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}
+v4=G(f32,2)[(v2*a->scalar[1])+x];v5=v1+v4;
+#line 261
+v6=v2+1;v1=v5;v2=v6;}
+#line 264
+v7=(f32)(i64)a->scalar[0];v8=v3/v7;
+v9=0.0f;v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){v11=v9;break;}
+v12=G(f32,2)[x+(a->scalar[1]*v10)];v13=v12-v8;
+v14=fma_f32(v13,v13,v9);
+#line 265
+v15=v10+1;v9=v14;v10=v15;}
+#line 270
+v16=G(f32,0)[x];v17=v16/(sqrt_f32((v11/v7)+1e-05f));
+v18=0;for(;;){if(!((i64)v18<(i64)a->scalar[0])){break;}
+v19=x+(a->scalar[1]*v18);v20=G(f32,2)[v19];v21=G(f32,1)[x];G(f32,3)[v19]=fma_f32(v20-v8,v17,v21);
+#line 271
+v22=v18+1;v18=v22;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:     4,
+			Scalars:     2,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:0 add:10,6 ltu:4,11 sub:3,12 and:9,13 lt:5,1 sub:3,15 and:14,16 end:0 mul:5,10 sub:1,19 add:5,20 len:3 add:21,22 len:2 add:21,24 len:0 min:25,26 len:1 min:27,28 min:23,29 min:18,30 select:17,31,2 const:11 const:9223372036854775807 add:10,3 add:1,1 sub:35,36 max:37,1 div:38,3 add:39,3 min:34,40 const:9 mul:41,42 add:33,43 const:10 mul:41,45 add:44,46 const:12 mul:41,48 add:47,49 results:2,32,50",
+			Speculative: []int{1},
+			Cost:        654,
+			Polls:       true,
+		},
+	},
+}
+
 // digitsKernel launches the kernel digits.
 var digitsKernel digitsLauncher
 
@@ -18691,6 +20464,250 @@ v21=x*4;G(u64,1)[v21]=v7;G(u64,1)[v21+1]=v8;G(u64,1)[v21+2]=v9;G(u64,1)[v21+3]=v
 	},
 }
 
+// unbase64Kernel launches the kernel unbase64.
+var unbase64Kernel unbase64Launcher
+
+// unbase64Launcher is the type of unbase64Kernel.
+type unbase64Launcher struct{}
+
+// Run runs unbase64 for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (unbase64Launcher) Run(ctx context.Context, r volley.Range, text []byte, data []byte) (int, error) {
+	kernel := &volley_unbase64Kernel
+	var args volley_unbase64Kernel_args
+	args.text = text
+	args.data = data
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs unbase64 for X from 0 to n-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (unbase64Launcher) Call(n int, text []byte, data []byte) int {
+	kernel := &volley_unbase64Kernel
+	var args volley_unbase64Kernel_args
+	args.text = text
+	args.data = data
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var total int
+		task.Totals = unsafe.Pointer(&total)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_unbase64Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_unbase64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_unbase64Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total
+	}
+	if launch.Never() {
+		unbase64(volley.Item{}, args.text, args.data)
+	}
+	return kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (unbase64Launcher) Enqueue(q *volley.Queue, r volley.Range, text *volley.Array[byte], data *volley.Array[byte]) volley.Future[int] {
+	var args volley_unbase64Kernel_args
+	args.text = launch.Slice(text)
+	args.data = launch.Slice(data)
+	return volley_unbase64Kernel.EnqueueTotal(q, &r, &args)
+}
+
+type volley_unbase64Kernel_args struct {
+	text []byte
+	data []byte
+}
+
+var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
+	Body: launch.Sum(func(it volley.Item, args *volley_unbase64Kernel_args) int {
+		return unbase64(it, args.text, args.data)
+	}, launch.Add[int]),
+	Entries: []launch.Entry[volley_unbase64Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_unbase64Kernel_AVX2,
+			Fold:   volley_unbase64Kernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2447},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_unbase64Kernel_AVX512,
+			Fold:   volley_unbase64Kernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 786},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_unbase64Kernel_NEON,
+			Fold:   volley_unbase64Kernel_FoldNEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2940},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "unbase64",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "unbase64",
+		Params:   []string{"text", "data"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:272: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "data",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".data []uint8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 272, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 272, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 280, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 280, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 280, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.LeU, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 4}, 7: {Op: footprint.Cap}, 8: {Op: footprint.LeU, A: 4, B: 3},
+				9: {Op: footprint.Add, A: 4, B: 10}, 10: {Op: footprint.Choice, Imm: 3}, 11: {Op: footprint.Add, A: 12, B: 14},
+				12: {Op: footprint.Mul, A: 5, B: 13}, 13: {Op: footprint.Const, Imm: 3}, 14: {Op: footprint.Choice, Imm: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 11, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"parsing.go:272", "parsing.go:280"},
+			ElemSizes: []int{1, 1},
+		},
+		Result: "int",
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "sextet", File: "parsing.go", Length: 278, Hash: 0x15d520009f907be3},
+			{Name: "unbase64", File: "parsing.go", Length: 471, Hash: 0x44796f8bdc3337f7},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u16)
+TOTAL
+#define INTEGER_SUM
+ITEM(general){BEGIN bool v5;u8 v3,v8,v10,v12;u64 v1,v2,v4,v6,v7,v9,v11,v13,v14,v15,v16,v17;
+#line 272 "go_file_0"
+v1=x*4;v2=v1+4;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=G(u8,0)[v1];
+#line 297
+v4=(((u8)65<=v3)&(v3<=90))?((u64)((u8)((u32)v3+(u8)-65))):((((u8)97<=v3)&(v3<=122))?(((u64)((u8)((u32)v3+(u8)-97)))+26):((((u8)48<=v3)&(v3<=57))?(((u64)((u8)((u32)v3+(u8)-48)))+52):((v3==43)?(u64)62:((v3==47)?(u64)63:(u64)-1))));
+#line 274
+v5=(i64)v4<0;
+#line 272
+
+#line 274
+if(v5){
+#line 276
+v6=0;v7=1;goto L1;}
+#line 272
+v8=G(u8,0)[v1+1];
+#line 297
+v9=(((u8)65<=v8)&(v8<=90))?((u64)((u8)((u32)v8+(u8)-65))):((((u8)97<=v8)&(v8<=122))?(((u64)((u8)((u32)v8+(u8)-97)))+26):((((u8)48<=v8)&(v8<=57))?(((u64)((u8)((u32)v8+(u8)-48)))+52):((v8==43)?(u64)62:((v8==47)?(u64)63:(u64)-1))));
+#line 274
+if((i64)v9<0){
+#line 276
+v6=0;v7=1;goto L1;}
+#line 272
+v10=G(u8,0)[v1+2];
+#line 297
+v11=(((u8)65<=v10)&(v10<=90))?((u64)((u8)((u32)v10+(u8)-65))):((((u8)97<=v10)&(v10<=122))?(((u64)((u8)((u32)v10+(u8)-97)))+26):((((u8)48<=v10)&(v10<=57))?(((u64)((u8)((u32)v10+(u8)-48)))+52):((v10==43)?(u64)62:((v10==47)?(u64)63:(u64)-1))));
+#line 274
+if((i64)v11<0){
+#line 276
+v6=0;v7=1;goto L1;}
+#line 272
+v12=G(u8,0)[v1+3];
+#line 297
+v13=(((u8)65<=v12)&(v12<=90))?((u64)((u8)((u32)v12+(u8)-65))):((((u8)97<=v12)&(v12<=122))?(((u64)((u8)((u32)v12+(u8)-97)))+26):((((u8)48<=v12)&(v12<=57))?(((u64)((u8)((u32)v12+(u8)-48)))+52):((v12==43)?(u64)62:((v12==47)?(u64)63:(u64)-1))));
+#line 274
+if((i64)v13<0){
+#line 276
+v6=0;v7=1;goto L1;}
+#line 278
+v14=v13|((v11|((v9|(v4*64))*64))*64);
+#line 272
+v6=v14;v7=0;L1:;
+#line 280
+v15=x*3;v16=v15+1;v17=v15+2;CHECK(v15<a->len[1],2,v15,a->len[1],end)G(u8,1)[v15]=(u8)((u64)((i64)v6>>16));CHECK(v16<a->len[1],3,v16,a->len[1],end)G(u8,1)[v16]=(u8)((u64)((i64)v6>>8));CHECK(v17<a->len[1],4,v17,a->len[1],end)G(u8,1)[v17]=(u8)v6;
+#line 270
+t->f0=v7;END}
+ITEM(fast){BEGIN bool v4;u8 v2,v7,v9,v11;u64 v1,v3,v5,v6,v8,v10,v12,v13,v14;
+#line 272 "go_file_0"
+v1=x*4;v2=G(u8,0)[v1];
+#line 297
+v3=(((u8)65<=v2)&(v2<=90))?((u64)((u8)((u32)v2+(u8)-65))):((((u8)97<=v2)&(v2<=122))?(((u64)((u8)((u32)v2+(u8)-97)))+26):((((u8)48<=v2)&(v2<=57))?(((u64)((u8)((u32)v2+(u8)-48)))+52):((v2==43)?(u64)62:((v2==47)?(u64)63:(u64)-1))));
+#line 274
+v4=(i64)v3<0;
+#line 272
+
+#line 274
+if(v4){
+#line 276
+v5=0;v6=1;goto L1;}
+#line 272
+v7=G(u8,0)[v1+1];
+#line 297
+v8=(((u8)65<=v7)&(v7<=90))?((u64)((u8)((u32)v7+(u8)-65))):((((u8)97<=v7)&(v7<=122))?(((u64)((u8)((u32)v7+(u8)-97)))+26):((((u8)48<=v7)&(v7<=57))?(((u64)((u8)((u32)v7+(u8)-48)))+52):((v7==43)?(u64)62:((v7==47)?(u64)63:(u64)-1))));
+#line 274
+if((i64)v8<0){
+#line 276
+v5=0;v6=1;goto L1;}
+#line 272
+v9=G(u8,0)[v1+2];
+#line 297
+v10=(((u8)65<=v9)&(v9<=90))?((u64)((u8)((u32)v9+(u8)-65))):((((u8)97<=v9)&(v9<=122))?(((u64)((u8)((u32)v9+(u8)-97)))+26):((((u8)48<=v9)&(v9<=57))?(((u64)((u8)((u32)v9+(u8)-48)))+52):((v9==43)?(u64)62:((v9==47)?(u64)63:(u64)-1))));
+#line 274
+if((i64)v10<0){
+#line 276
+v5=0;v6=1;goto L1;}
+#line 272
+v11=G(u8,0)[v1+3];
+#line 297
+v12=(((u8)65<=v11)&(v11<=90))?((u64)((u8)((u32)v11+(u8)-65))):((((u8)97<=v11)&(v11<=122))?(((u64)((u8)((u32)v11+(u8)-97)))+26):((((u8)48<=v11)&(v11<=57))?(((u64)((u8)((u32)v11+(u8)-48)))+52):((v11==43)?(u64)62:((v11==47)?(u64)63:(u64)-1))));
+#line 274
+if((i64)v12<0){
+#line 276
+v5=0;v6=1;goto L1;}
+#line 278
+v13=v12|((v10|((v8|(v3*64))*64))*64);
+#line 272
+v5=v13;v6=0;L1:;
+#line 280
+v14=x*3;G(u8,1)[v14]=(u8)((u64)((i64)v5>>16));G(u8,1)[v14+1]=(u8)((u64)((i64)v5>>8));G(u8,1)[v14+2]=(u8)v5;
+#line 270
+t->f0=v6;END}
+COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
+#line 270 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:     2,
+			TotalSize:   8,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 cap:0 len:0 min:4,5 const:-4 add:6,7 const:2 shr:8,9 const:1 add:10,11 len:1 const:-3 add:13,14 const:63 shr:15,16 and:17,9 sub:13,18 add:19,14 const:3 div:20,21 add:22,11 min:12,23 min:3,24 const:136 results:2,25,26",
+			Speculative: []int{0},
+			Cost:        147,
+		},
+	},
+}
+
 // particlesKernel launches the kernel particles.
 var particlesKernel particlesLauncher
 
@@ -20795,6 +22812,200 @@ v60=x*2;G(f64,2)[v60]=v8;G(f64,2)[v60+1]=v9;END}
 			Cost:      1026,
 			Polls:     true,
 			FastPolls: true,
+		},
+	},
+}
+
+// boidsKernel launches the kernel boids.
+var boidsKernel boidsLauncher
+
+// boidsLauncher is the type of boidsKernel.
+type boidsLauncher struct{}
+
+// Run runs boids for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (boidsLauncher) Run(ctx context.Context, r volley.Range, count int, flock []boid, next []boid) error {
+	kernel := &volley_boidsKernel
+	var args volley_boidsKernel_args
+	args.count = count
+	args.flock = flock
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs boids for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (boidsLauncher) Call(n int, count int, flock []boid, next []boid) {
+	kernel := &volley_boidsKernel
+	var args volley_boidsKernel_args
+	args.count = count
+	args.flock = flock
+	args.next = next
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 16).Apart(launch.Length(unsafe.Pointer(&args), 32, 16)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_boidsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_boidsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_boidsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		boids(volley.Item{}, args.count, args.flock, args.next)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (boidsLauncher) Enqueue(q *volley.Queue, r volley.Range, count int, flock *volley.Array[boid], next *volley.Array[boid]) volley.Event {
+	var args volley_boidsKernel_args
+	args.count = count
+	args.flock = launch.Slice(flock)
+	args.next = launch.Slice(next)
+	return volley_boidsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_boidsKernel_args struct {
+	count int
+	flock []boid
+	next  []boid
+}
+
+var volley_boidsKernel = launch.Kernel[volley_boidsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_boidsKernel_args) launch.None {
+		boids(it, args.count, args.flock, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_boidsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_boidsKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 36680, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_boidsKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9897, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_boidsKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 57985, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "boids",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "boids",
+		Params:   []string{"count", "flock", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:233: the length of flock is used, or flock is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".count int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "flock",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".flock []struct{X float32; Y float32; VX float32; VY float32}"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".next []struct{X float32; Y float32; VX float32; VY float32}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 229, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 233, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 258, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Add, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 3, B: 7}, 7: {Op: footprint.Const, Imm: 4}, 8: {Op: footprint.Choice, Imm: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 16, Size: 16},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Guard: 2, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 16, Size: 16, Certain: true},
+			},
+			Lines:     []string{"particles.go:229", "particles.go:233", "particles.go:258"},
+			ElemSizes: []int{16, 16},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "boid", File: "particles.go", Length: 45, Hash: 0x28028580aeeeb9c9},
+			{Name: "boids", File: "particles.go", Length: 1108, Hash: 0x0b477d2e1c13e546},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v29,v33,v34;u64 v1,v3,v5,v7,v15,v16,v23,v24,v41,v42;f32 v2,v4,v6,v8,v9,v10,v11,v12,v13,v14,v17,v18,v19,v20,v21,v22,v25,v26,v27,v28,v30,v31,v32,v35,v36,v37,v38,v39,v40,v43,v44,v45,v46,v47,v48,v49,v50;START(end)
+#line 229 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(f32,0)[v1];v3=v1+1;v4=G(f32,0)[v3];v5=v1+2;v6=G(f32,0)[v5];v7=v1+3;v8=G(f32,0)[v7];
+#line 233
+CHECK(a->scalar[0]<=a->cap[0],1,a->scalar[0],a->cap[0],end)v9=0.0f;v10=0.0f;v11=0.0f;v12=0.0f;v13=0.0f;v14=0.0f;v15=0;v16=0;for(;;){if(!((i64)v16<(i64)a->scalar[0])){v17=v9;v18=v10;v19=v11;v20=v12;v21=v13;v22=v14;v23=v15;break;}v24=v16*4;v25=G(f32,0)[v24];v26=G(f32,0)[v24+1];v27=G(f32,0)[v24+2];v28=G(f32,0)[v24+3];
+v29=x==v16;
+#line 237
+v30=v25-v2;v31=v26-v4;
+v32=(v30*v30)+(v31*v31);v33=v32<64.0f;
+#line 241
+v34=v32<1600.0f;
+#line 233
+v35=v29?v9:(v33?v9:(v34?(v9+v30):v9));v36=v29?v10:(v33?v10:(v34?(v10+v31):v10));v37=v29?v11:(v33?v11:(v34?(v11+v27):v11));v38=v29?v12:(v33?v12:(v34?(v12+v28):v12));v39=v29?v13:(v33?(v13-v30):v13);v40=v29?v14:(v33?(v14-v31):v14);v41=v29?v15:(v33?v15:(v34?(v15+1):v15));v42=v16+1;POLL(47,end)v9=v35;v10=v36;v11=v37;v12=v38;v13=v39;v14=v40;v15=v41;v16=v42;}
+#line 249
+v43=fma_f32(0.05f,v21,v6);v44=fma_f32(0.05f,v22,v8);
+if(0<(i64)v23){
+v45=(f32)(i64)v23;
+#line 250
+v46=v43+(fma_f32(0.05f,(v19/v45)-v6,(v17*0.005f)/v45));v47=v44+(fma_f32(0.05f,(v20/v45)-v8,(v18*0.005f)/v45));}else{v46=v43;v47=v44;}
+#line 255
+v48=sqrt_f32((v46*v46)+(v47*v47));if(6.0f<v48){v49=(v46*6.0f)/v48;v50=(v47*6.0f)/v48;}else{v49=v46;v50=v47;}
+#line 258
+CHECK(x<a->len[1],2,x,a->len[1],end)G(f32,1)[v1]=v2+v49;G(f32,1)[v3]=v4+v50;G(f32,1)[v5]=v49;G(f32,1)[v7]=v50;END}
+ITEM(fast){BEGIN bool v29,v33,v34;u64 v1,v3,v5,v7,v15,v16,v23,v24,v41,v42;f32 v2,v4,v6,v8,v9,v10,v11,v12,v13,v14,v17,v18,v19,v20,v21,v22,v25,v26,v27,v28,v30,v31,v32,v35,v36,v37,v38,v39,v40,v43,v44,v45,v46,v47,v48,v49,v50;
+#line 229 "go_file_0"
+v1=x*4;v2=G(f32,0)[v1];v3=v1+1;v4=G(f32,0)[v3];v5=v1+2;v6=G(f32,0)[v5];v7=v1+3;v8=G(f32,0)[v7];
+#line 233
+v9=0.0f;v10=0.0f;v11=0.0f;v12=0.0f;v13=0.0f;v14=0.0f;v15=0;v16=0;for(;;){if(!((i64)v16<(i64)a->scalar[0])){v17=v9;v18=v10;v19=v11;v20=v12;v21=v13;v22=v14;v23=v15;break;}v24=v16*4;v25=G(f32,0)[v24];v26=G(f32,0)[v24+1];v27=G(f32,0)[v24+2];v28=G(f32,0)[v24+3];
+v29=x==v16;
+#line 237
+v30=v25-v2;v31=v26-v4;
+v32=(v30*v30)+(v31*v31);v33=v32<64.0f;
+#line 241
+v34=v32<1600.0f;
+#line 233
+v35=v29?v9:(v33?v9:(v34?(v9+v30):v9));v36=v29?v10:(v33?v10:(v34?(v10+v31):v10));v37=v29?v11:(v33?v11:(v34?(v11+v27):v11));v38=v29?v12:(v33?v12:(v34?(v12+v28):v12));v39=v29?v13:(v33?(v13-v30):v13);v40=v29?v14:(v33?(v14-v31):v14);v41=v29?v15:(v33?v15:(v34?(v15+1):v15));v42=v16+1;v9=v35;v10=v36;v11=v37;v12=v38;v13=v39;v14=v40;v15=v41;v16=v42;}
+#line 249
+v43=fma_f32(0.05f,v21,v6);v44=fma_f32(0.05f,v22,v8);
+if(0<(i64)v23){
+v45=(f32)(i64)v23;
+#line 250
+v46=v43+(fma_f32(0.05f,(v19/v45)-v6,(v17*0.005f)/v45));v47=v44+(fma_f32(0.05f,(v20/v45)-v8,(v18*0.005f)/v45));}else{v46=v43;v47=v44;}
+#line 255
+v48=sqrt_f32((v46*v46)+(v47*v47));if(6.0f<v48){v49=(v46*6.0f)/v48;v50=(v47*6.0f)/v48;}else{v49=v46;v50=v47;}
+#line 258
+G(f32,1)[v1]=v2+v49;G(f32,1)[v3]=v4+v50;G(f32,1)[v5]=v49;G(f32,1)[v7]=v50;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 cap:0 scalar:0 ltu:4,5 sub:3,6 end:0 len:0 len:1 min:9,10 min:8,11 select:7,12,2 const:26 const:9223372036854775807 add:5,3 add:1,1 sub:16,17 max:18,1 div:19,3 add:20,3 min:15,21 const:47 mul:22,23 add:14,24 const:14 max:26,3 add:25,27 const:5 max:29,3 add:28,30 results:2,13,31",
+			Cost:     803,
+			Polls:    true,
 		},
 	},
 }
@@ -24143,6 +26354,204 @@ v12=v9+1;v9=v12;}END}
 	},
 }
 
+// hyperplanesKernel launches the kernel hyperplanes.
+var hyperplanesKernel hyperplanesLauncher
+
+// hyperplanesLauncher is the type of hyperplanesKernel.
+type hyperplanesLauncher struct{}
+
+// Run runs hyperplanes for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (hyperplanesLauncher) Run(ctx context.Context, r volley.Range, dim int, normals []float32, vectors []float32, signatures []uint64) error {
+	kernel := &volley_hyperplanesKernel
+	var args volley_hyperplanesKernel_args
+	args.dim = dim
+	args.normals = normals
+	args.vectors = vectors
+	args.signatures = signatures
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs hyperplanes for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (hyperplanesLauncher) Call(n int, dim int, normals []float32, vectors []float32, signatures []uint64) {
+	kernel := &volley_hyperplanesKernel
+	var args volley_hyperplanesKernel_args
+	args.dim = dim
+	args.normals = normals
+	args.vectors = vectors
+	args.signatures = signatures
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_hyperplanesKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_hyperplanesKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_hyperplanesKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		hyperplanes(volley.Item{}, args.dim, args.normals, args.vectors, args.signatures)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (hyperplanesLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, normals *volley.Array[float32], vectors *volley.Array[float32], signatures *volley.Array[uint64]) volley.Event {
+	var args volley_hyperplanesKernel_args
+	args.dim = dim
+	args.normals = launch.Slice(normals)
+	args.vectors = launch.Slice(vectors)
+	args.signatures = launch.Slice(signatures)
+	return volley_hyperplanesKernel.Enqueue(q, &r, &args)
+}
+
+type volley_hyperplanesKernel_args struct {
+	dim        int
+	normals    []float32
+	vectors    []float32
+	signatures []uint64
+}
+
+var volley_hyperplanesKernel = launch.Kernel[volley_hyperplanesKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_hyperplanesKernel_args) launch.None {
+		hyperplanes(it, args.dim, args.normals, args.vectors, args.signatures)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_hyperplanesKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_hyperplanesKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 87917, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_hyperplanesKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 62477, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_hyperplanesKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 127570, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "hyperplanes",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "hyperplanes",
+		Params:   []string{"dim", "normals", "vectors", "signatures"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:302: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "normals",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".normals []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "vectors",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".vectors []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "signatures",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".signatures []uint64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 302, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 302, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 307, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 310, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 313, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Const, Imm: 64}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Add, A: 9, B: 6},
+				9: {Op: footprint.Mul, A: 3, B: 7}, 10: {Op: footprint.And, A: 1, B: 11}, 11: {Op: footprint.LeU, A: 12, B: 14},
+				12: {Op: footprint.Mul, A: 13, B: 7}, 13: {Op: footprint.Item}, 14: {Op: footprint.Mul, A: 15, B: 7},
+				15: {Op: footprint.Add, A: 13, B: 16}, 16: {Op: footprint.Const, Imm: 1}, 17: {Op: footprint.Add, A: 12, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 17, Guard: 10, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"search.go:307", "search.go:306", "search.go:313"},
+			ElemSizes: []int{4, 4, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "hyperplanes", File: "search.go", Length: 427, Hash: 0xedb5772c64aed97b},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v8,v11,v14,v15,v16;f32 v7,v9,v10,v12,v13;START(end)
+#line 302 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 304
+v3=0;v4=0;for(;;){if(!((i64)v4<64)){v5=v3;break;}
+#line 307
+v6=a->scalar[0]*v4;
+#line 306
+v7=0.0f;v8=0;for(;;){if(!((i64)v8<(i64)a->scalar[0])){v9=v7;break;}v10=G(f32,1)[v1+v8];
+v11=v6+v8;CHECK(v11<a->len[0],2,v11,a->len[0],end)v12=G(f32,0)[v11];v13=fma_f32(v10,v12,v7);
+#line 306
+v14=v8+1;POLL(12,end)v7=v13;v8=v14;}
+#line 309
+v15=(0.0f<v9)?(v3|(shl_u64(1,v4))):v3;
+#line 304
+v16=v4+1;POLL(11,end)v3=v15;v4=v16;}
+#line 313
+CHECK(x<a->len[2],4,x,a->len[2],end)G(u64,2)[x]=v5;END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v7,v12,v13,v14;f32 v6,v8,v9,v10,v11;
+#line 302 "go_file_0"
+v1=x*a->scalar[0];
+#line 304
+v2=0;v3=0;for(;;){if(!((i64)v3<64)){v4=v2;break;}
+#line 307
+v5=a->scalar[0]*v3;
+#line 306
+v6=0.0f;v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v6;break;}v9=G(f32,1)[v1+v7];
+v10=G(f32,0)[v5+v7];v11=fma_f32(v9,v10,v6);
+#line 306
+v12=v7+1;v6=v11;v7=v12;}
+#line 309
+v13=(0.0f<v8)?(v2|(shl_u64(1,v3))):v2;
+#line 304
+v14=v3+1;v2=v13;v3=v14;}
+#line 313
+G(u64,2)[x]=v4;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:-64 mul:5,10 len:0 add:11,12 min:5,13 lt:14,1 sub:3,15 and:9,16 min:5,1 mul:5,2 add:18,19 lt:20,1 sub:3,21 and:17,22 end:0 len:2 min:25,6 min:24,26 const:-1 add:27,28 mul:5,29 add:18,30 lt:31,1 sub:3,32 and:23,33 sub:1,5 cap:1 add:35,36 mul:35,2 add:37,38 lt:39,1 sub:3,40 and:34,41 mul:35,29 add:37,43 lt:44,1 sub:3,45 and:42,46 select:47,27,2 const:4 const:9223372036854775807 const:64 add:51,3 add:1,1 sub:52,53 max:54,1 div:55,3 add:56,3 min:50,57 const:10 max:3,3 add:59,60 add:5,3 sub:62,53 max:63,1 div:64,3 add:65,3 min:50,66 mul:67,59 add:61,68 mul:58,69 add:49,70 results:2,48,71",
+			Cost:     3260,
+			Polls:    true,
+		},
+	},
+}
+
 // firKernel launches the kernel fir.
 var firKernel firLauncher
 
@@ -27420,6 +29829,252 @@ G(f64,1)[x+(a->scalar[0]*(y+(a->scalar[0]*z)))]=fma_f64(0.015625,v47,fma_f64(0.0
 	},
 }
 
+// cahnHilliardKernel launches the kernel cahnHilliard.
+var cahnHilliardKernel cahnHilliardLauncher
+
+// cahnHilliardLauncher is the type of cahnHilliardKernel.
+type cahnHilliardLauncher struct{}
+
+// Run runs cahnHilliard for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (cahnHilliardLauncher) Run(ctx context.Context, r volley.Range, n int, dt float64, kappa float64, now []float64, next []float64) error {
+	kernel := &volley_cahnHilliardKernel
+	var args volley_cahnHilliardKernel_args
+	args.n = n
+	args.dt = dt
+	args.kappa = kappa
+	args.now = now
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs cahnHilliard for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (cahnHilliardLauncher) Call(n2 int, n int, dt float64, kappa float64, now []float64, next []float64) {
+	kernel := &volley_cahnHilliardKernel
+	var args volley_cahnHilliardKernel_args
+	args.n = n
+	args.dt = dt
+	args.kappa = kappa
+	args.now = now
+	args.next = next
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_cahnHilliardKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_cahnHilliardKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_cahnHilliardKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		cahnHilliard(volley.Item{}, args.n, args.dt, args.kappa, args.now, args.next)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (cahnHilliardLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, dt float64, kappa float64, now *volley.Array[float64], next *volley.Array[float64]) volley.Event {
+	var args volley_cahnHilliardKernel_args
+	args.n = n
+	args.dt = dt
+	args.kappa = kappa
+	args.now = launch.Slice(now)
+	args.next = launch.Slice(next)
+	return volley_cahnHilliardKernel.Enqueue(q, &r, &args)
+}
+
+type volley_cahnHilliardKernel_args struct {
+	n     int
+	dt    float64
+	kappa float64
+	now   []float64
+	next  []float64
+}
+
+var volley_cahnHilliardKernel = launch.Kernel[volley_cahnHilliardKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_cahnHilliardKernel_args) launch.None {
+		cahnHilliard(it, args.n, args.dt, args.kappa, args.now, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_cahnHilliardKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_cahnHilliardKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4748},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_cahnHilliardKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1742},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_cahnHilliardKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6372},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "cahnHilliard",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "cahnHilliard",
+		Params:   []string{"n", "dt", "kappa", "now", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:201: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".dt float64"},
+			{Path: []int{2}, Offset: 16, Shape: ".kappa float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "now",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".now []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".next []float64"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 208, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 203, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 203, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 11}, 2: {Op: footprint.Add, A: 3, B: 10},
+				3: {Op: footprint.Mul, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Const, Imm: 4}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Const, Imm: 2}, 10: {Op: footprint.Item}, 11: {Op: footprint.Choice, Imm: 4},
+				12: {Op: footprint.Add, A: 13, B: 16}, 13: {Op: footprint.Add, A: 14, B: 15}, 14: {Op: footprint.Sub, A: 2, B: 5},
+				15: {Op: footprint.Choice, Imm: 2}, 16: {Op: footprint.Const, Imm: -3}, 17: {Op: footprint.Add, A: 18, B: 20},
+				18: {Op: footprint.Add, A: 19, B: 15}, 19: {Op: footprint.Add, A: 5, B: 2}, 20: {Op: footprint.Const, Imm: 5},
+				21: {Op: footprint.Add, A: 22, B: 23}, 22: {Op: footprint.Sub, A: 14, B: 5}, 23: {Op: footprint.Const, Imm: -6},
+				24: {Op: footprint.Add, A: 25, B: 9}, 25: {Op: footprint.Add, A: 5, B: 14}, 26: {Op: footprint.Add, A: 27, B: 28},
+				27: {Op: footprint.Add, A: 5, B: 19}, 28: {Op: footprint.Const, Imm: 10}, 29: {Op: footprint.Add, A: 2, B: 9},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 12, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 17, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 24, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 26, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 29, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"stencils.go:208", "stencils.go:208", "stencils.go:208", "stencils.go:208", "stencils.go:208", "stencils.go:208", "stencils.go:203"},
+			ElemSizes: []int{8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "cahnHilliard", File: "stencils.go", Length: 446, Hash: 0x655faac26dd96d30},
+			{Name: "potential", File: "stencils.go", Length: 221, Hash: 0xf44c3645f057fa20},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v6,v7,v9,v10,v14,v15,v17,v19,v22,v23,v25,v28,v29;f64 v4,v5,v8,v11,v12,v13,v16,v18,v20,v21,v24,v26,v27,v30,v31,v32,v33,v34,v35;
+#line 201 "go_file_0"
+v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
+v3=v1+1;
+#line 208
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v4=G(f64,0)[v1];CHECK(v2<a->len[0],1,v2,a->len[0],end)v5=G(f64,0)[v2];v6=v1-a->scalar[0];v7=v6-3;CHECK(v7<a->len[0],2,v7,a->len[0],end)v8=G(f64,0)[v7];v9=a->scalar[0]+v1;v10=v9+5;CHECK(v10<a->len[0],3,v10,a->len[0],end)v11=G(f64,0)[v10];CHECK(v3<a->len[0],4,v3,a->len[0],end)v12=G(f64,0)[v3];
+v13=-to_f64(a->scalar[2]);
+#line 202
+v14=v1+3;
+#line 208
+v15=v1+4;CHECK(v15<a->len[0],10,v15,a->len[0],end)v16=G(f64,0)[v15];v17=v6-1;CHECK(v17<a->len[0],11,v17,a->len[0],end)v18=G(f64,0)[v17];v19=v9+7;CHECK(v19<a->len[0],12,v19,a->len[0],end)v20=G(f64,0)[v19];CHECK(v14<a->len[0],13,v14,a->len[0],end)v21=G(f64,0)[v14];
+#line 202
+v22=v6-2;
+#line 208
+v23=(v6-a->scalar[0])-6;CHECK(v23<a->len[0],20,v23,a->len[0],end)v24=G(f64,0)[v23];v25=(a->scalar[0]+v6)+2;CHECK(v25<a->len[0],21,v25,a->len[0],end)v26=G(f64,0)[v25];CHECK(v22<a->len[0],22,v22,a->len[0],end)v27=G(f64,0)[v22];
+#line 202
+v28=v9+6;
+#line 208
+v29=(a->scalar[0]+v9)+10;CHECK(v29<a->len[0],30,v29,a->len[0],end)v30=G(f64,0)[v29];CHECK(v28<a->len[0],31,v28,a->len[0],end)v31=G(f64,0)[v28];
+#line 202
+v32=(fma_f64(v13,fma_f64((-4.0),v12,((v4+v5)+v8)+v11),fma_f64(v12*v12,v12,-v12)))+(fma_f64(v13,fma_f64((-4.0),v21,((v5+v16)+v18)+v20),fma_f64(v21*v21,v21,-v21)));v33=(fma_f64(v13,fma_f64((-4.0),v27,((v8+v18)+v24)+v26),fma_f64(v27*v27,v27,-v27)))+v32;v34=(fma_f64(v13,fma_f64((-4.0),v31,(v5+(v11+v20))+v30),fma_f64(v31*v31,v31,-v31)))+v33;
+v35=fma_f64((-4.0),fma_f64(v13,fma_f64((-4.0),v5,v31+(v27+(v12+v21))),fma_f64(v5*v5,v5,-v5)),v34);CHECK(v2<a->len[1],46,v2,a->len[1],end)G(f64,1)[v2]=fma_f64(to_f64(a->scalar[1]),v35,v5);END}
+ITEM(fast){BEGIN u64 v1,v2,v5,v7;f64 v3,v4,v6,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23;
+#line 201 "go_file_0"
+v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
+#line 208
+v3=G(f64,0)[v1];v4=G(f64,0)[v2];v5=v1-a->scalar[0];v6=G(f64,0)[v5-3];v7=a->scalar[0]+v1;v8=G(f64,0)[v7+5];v9=G(f64,0)[v1+1];
+v10=-to_f64(a->scalar[2]);
+#line 208
+v11=G(f64,0)[v1+4];v12=G(f64,0)[v5-1];v13=G(f64,0)[v7+7];v14=G(f64,0)[v1+3];v15=G(f64,0)[(v5-a->scalar[0])-6];v16=G(f64,0)[(a->scalar[0]+v5)+2];v17=G(f64,0)[v5-2];v18=G(f64,0)[(a->scalar[0]+v7)+10];v19=G(f64,0)[v7+6];
+#line 202
+v20=(fma_f64(v10,fma_f64((-4.0),v9,((v3+v4)+v6)+v8),fma_f64(v9*v9,v9,-v9)))+(fma_f64(v10,fma_f64((-4.0),v14,((v4+v11)+v12)+v13),fma_f64(v14*v14,v14,-v14)));v21=(fma_f64(v10,fma_f64((-4.0),v17,((v6+v12)+v15)+v16),fma_f64(v17*v17,v17,-v17)))+v20;v22=(fma_f64(v10,fma_f64((-4.0),v19,(v4+(v8+v13))+v18),fma_f64(v19*v19,v19,-v19)))+v21;
+v23=fma_f64((-4.0),fma_f64(v10,fma_f64((-4.0),v4,v19+(v17+(v9+v14))),fma_f64(v4*v4,v4,-v4)),v22);G(f64,1)[v2]=fma_f64(to_f64(a->scalar[1]),v23,v4);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  2,
+			Scalars:  3,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:4 mul:3,5 add:4,6 const:2 mul:2,8 const:-3 add:2,10 min:9,11 const:3 mul:2,13 const:5 add:14,15 min:12,16 const:-6 min:17,18 mul:2,5 const:10 add:20,21 min:19,22 add:7,23 const:8 add:24,25 sub:1,26 const:-144115188075855872 max:27,28 max:0,29 const:1 const:536870912 const:268435456 add:2,33 ltu:32,34 sub:31,35 add:3,33 ltu:32,37 sub:31,38 and:36,39 end:0 sub:1,4 const:-4 mul:3,43 add:42,44 const:-2 mul:2,46 len:0 add:47,48 sub:1,2 add:48,50 add:51,15 min:49,52 mul:2,10 add:48,54 add:55,10 min:53,56 add:48,21 min:57,58 mul:2,43 add:48,60 add:61,18 min:59,62 len:1 add:47,64 add:65,8 min:63,66 add:45,67 const:-12 add:68,69 const:144115188075855872 min:70,71 min:41,72 select:40,73,30 const:84 results:30,74,75",
+			Cost:     114,
+		},
+	},
+}
+
 // raid6Kernel launches the kernel raid6.
 var raid6Kernel raid6Launcher
 
@@ -27620,12 +30275,12 @@ type forestLauncher struct{}
 
 // Run runs forest for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (forestLauncher) Run(ctx context.Context, r volley.Range, features int, trees int, roots []int32, nodes []node, rows []float32, scores []float32) error {
+func (forestLauncher) Run(ctx context.Context, r volley.Range, features int, trees int, roots2 []int32, nodes []node, rows []float32, scores []float32) error {
 	kernel := &volley_forestKernel
 	var args volley_forestKernel_args
 	args.features = features
 	args.trees = trees
-	args.roots = roots
+	args.roots2 = roots2
 	args.nodes = nodes
 	args.rows = rows
 	args.scores = scores
@@ -27635,12 +30290,12 @@ func (forestLauncher) Run(ctx context.Context, r volley.Range, features int, tre
 
 // Call runs forest for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (forestLauncher) Call(n int, features int, trees int, roots []int32, nodes []node, rows []float32, scores []float32) {
+func (forestLauncher) Call(n int, features int, trees int, roots2 []int32, nodes []node, rows []float32, scores []float32) {
 	kernel := &volley_forestKernel
 	var args volley_forestKernel_args
 	args.features = features
 	args.trees = trees
-	args.roots = roots
+	args.roots2 = roots2
 	args.nodes = nodes
 	args.rows = rows
 	args.scores = scores
@@ -27665,17 +30320,17 @@ func (forestLauncher) Call(n int, features int, trees int, roots []int32, nodes 
 		return
 	}
 	if launch.Never() {
-		forest(volley.Item{}, args.features, args.trees, args.roots, args.nodes, args.rows, args.scores)
+		forest(volley.Item{}, args.features, args.trees, args.roots2, args.nodes, args.rows, args.scores)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (forestLauncher) Enqueue(q *volley.Queue, r volley.Range, features int, trees int, roots *volley.Array[int32], nodes *volley.Array[node], rows *volley.Array[float32], scores *volley.Array[float32]) volley.Event {
+func (forestLauncher) Enqueue(q *volley.Queue, r volley.Range, features int, trees int, roots2 *volley.Array[int32], nodes *volley.Array[node], rows *volley.Array[float32], scores *volley.Array[float32]) volley.Event {
 	var args volley_forestKernel_args
 	args.features = features
 	args.trees = trees
-	args.roots = launch.Slice(roots)
+	args.roots2 = launch.Slice(roots2)
 	args.nodes = launch.Slice(nodes)
 	args.rows = launch.Slice(rows)
 	args.scores = launch.Slice(scores)
@@ -27685,7 +30340,7 @@ func (forestLauncher) Enqueue(q *volley.Queue, r volley.Range, features int, tre
 type volley_forestKernel_args struct {
 	features int
 	trees    int
-	roots    []int32
+	roots2   []int32
 	nodes    []node
 	rows     []float32
 	scores   []float32
@@ -27693,7 +30348,7 @@ type volley_forestKernel_args struct {
 
 var volley_forestKernel = launch.Kernel[volley_forestKernel_args, launch.None]{
 	Body: launch.Each(func(it volley.Item, args *volley_forestKernel_args) launch.None {
-		forest(it, args.features, args.trees, args.roots, args.nodes, args.rows, args.scores)
+		forest(it, args.features, args.trees, args.roots2, args.nodes, args.rows, args.scores)
 		return launch.None{}
 	}),
 	Entries: []launch.Entry[volley_forestKernel_args]{
@@ -27727,7 +30382,7 @@ var volley_forestKernel = launch.Kernel[volley_forestKernel_args, launch.None]{
 		Buffers: []launch.Buffer{
 			{
 				Name:  "roots",
-				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".roots []int32"},
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".roots2 []int32"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
@@ -27860,6 +30515,8 @@ func init() {
 		&volley_bitShuffleKernel,
 		&volley_simple8bKernel,
 		&volley_streamVByteKernel,
+		&volley_nucleotidesKernel,
+		&volley_nttKernel,
 		&volley_revenueKernel,
 		&volley_bondsKernel,
 		&volley_averageKernel,
@@ -27872,6 +30529,7 @@ func init() {
 		&volley_candlesKernel,
 		&volley_garchKernel,
 		&volley_rsiKernel,
+		&volley_swapsKernel,
 		&volley_geofenceKernel,
 		&volley_perlinKernel,
 		&volley_shardKernel,
@@ -27885,6 +30543,7 @@ func init() {
 		&volley_simHashKernel,
 		&volley_sipHashKernel,
 		&volley_adler32Kernel,
+		&volley_md5Kernel,
 		&volley_grayscaleKernel,
 		&volley_blendKernel,
 		&volley_sobelKernel,
@@ -27901,6 +30560,7 @@ func init() {
 		&volley_hsvKernel,
 		&volley_harrisKernel,
 		&volley_warpKernel,
+		&volley_paethKernel,
 		&volley_geluKernel,
 		&volley_softmaxKernel,
 		&volley_convKernel,
@@ -27916,6 +30576,7 @@ func init() {
 		&volley_mambaKernel,
 		&volley_depthwiseKernel,
 		&volley_crossEntropyKernel,
+		&volley_batchNormKernel,
 		&volley_digitsKernel,
 		&volley_base64Kernel,
 		&volley_unhexKernel,
@@ -27927,6 +30588,7 @@ func init() {
 		&volley_urlDecodeKernel,
 		&volley_uuidsKernel,
 		&volley_jsonMarksKernel,
+		&volley_unbase64Kernel,
 		&volley_particlesKernel,
 		&volley_forcesKernel,
 		&volley_depositKernel,
@@ -27937,6 +30599,7 @@ func init() {
 		&volley_tumbleKernel,
 		&volley_rdfKernel,
 		&volley_ewaldKernel,
+		&volley_boidsKernel,
 		&volley_scoreInt8Kernel,
 		&volley_distanceKernel,
 		&volley_hammingKernel,
@@ -27954,6 +30617,7 @@ func init() {
 		&volley_jensenShannonKernel,
 		&volley_rerankKernel,
 		&volley_normaliseKernel,
+		&volley_hyperplanesKernel,
 		&volley_firKernel,
 		&volley_equaliserKernel,
 		&volley_spectrogramKernel,
@@ -27968,6 +30632,7 @@ func init() {
 		&volley_eikonalKernel,
 		&volley_fdtdKernel,
 		&volley_coarsenKernel,
+		&volley_cahnHilliardKernel,
 		&volley_raid6Kernel,
 		&volley_forestKernel,
 	)

@@ -139,6 +139,26 @@ func volley_streamVByteKernel_NEON(*launch.Task, *volley_streamVByteKernel_args)
 }
 
 //go:noescape
+func volley_nucleotidesKernel_AVX2(task *launch.Task, args *volley_nucleotidesKernel_args) launch.Status
+
+//go:noescape
+func volley_nucleotidesKernel_AVX512(task *launch.Task, args *volley_nucleotidesKernel_args) launch.Status
+
+func volley_nucleotidesKernel_NEON(*launch.Task, *volley_nucleotidesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_nttKernel_AVX2(task *launch.Task, args *volley_nttKernel_args) launch.Status
+
+//go:noescape
+func volley_nttKernel_AVX512(task *launch.Task, args *volley_nttKernel_args) launch.Status
+
+func volley_nttKernel_NEON(*launch.Task, *volley_nttKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_revenueKernel_AVX2(task *launch.Task, args *volley_revenueKernel_args) launch.Status
 
 //go:noescape
@@ -289,6 +309,16 @@ func volley_rsiKernel_NEON(*launch.Task, *volley_rsiKernel_args) launch.Status {
 }
 
 //go:noescape
+func volley_swapsKernel_AVX2(task *launch.Task, args *volley_swapsKernel_args) launch.Status
+
+//go:noescape
+func volley_swapsKernel_AVX512(task *launch.Task, args *volley_swapsKernel_args) launch.Status
+
+func volley_swapsKernel_NEON(*launch.Task, *volley_swapsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geofenceKernel_AVX2(task *launch.Task, args *volley_geofenceKernel_args) launch.Status
 
 //go:noescape
@@ -428,6 +458,16 @@ func volley_adler32Kernel_AVX2(task *launch.Task, args *volley_adler32Kernel_arg
 func volley_adler32Kernel_AVX512(task *launch.Task, args *volley_adler32Kernel_args) launch.Status
 
 func volley_adler32Kernel_NEON(*launch.Task, *volley_adler32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_md5Kernel_AVX2(task *launch.Task, args *volley_md5Kernel_args) launch.Status
+
+//go:noescape
+func volley_md5Kernel_AVX512(task *launch.Task, args *volley_md5Kernel_args) launch.Status
+
+func volley_md5Kernel_NEON(*launch.Task, *volley_md5Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -598,6 +638,16 @@ func volley_warpKernel_NEON(*launch.Task, *volley_warpKernel_args) launch.Status
 }
 
 //go:noescape
+func volley_paethKernel_AVX2(task *launch.Task, args *volley_paethKernel_args) launch.Status
+
+//go:noescape
+func volley_paethKernel_AVX512(task *launch.Task, args *volley_paethKernel_args) launch.Status
+
+func volley_paethKernel_NEON(*launch.Task, *volley_paethKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geluKernel_AVX2(task *launch.Task, args *volley_geluKernel_args) launch.Status
 
 //go:noescape
@@ -758,6 +808,16 @@ func volley_crossEntropyKernel_NEON(*launch.Task, *volley_crossEntropyKernel_arg
 }
 
 //go:noescape
+func volley_batchNormKernel_AVX2(task *launch.Task, args *volley_batchNormKernel_args) launch.Status
+
+//go:noescape
+func volley_batchNormKernel_AVX512(task *launch.Task, args *volley_batchNormKernel_args) launch.Status
+
+func volley_batchNormKernel_NEON(*launch.Task, *volley_batchNormKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_digitsKernel_AVX2(task *launch.Task, args *volley_digitsKernel_args) launch.Status
 
 //go:noescape
@@ -871,6 +931,26 @@ func volley_jsonMarksKernel_NEON(*launch.Task, *volley_jsonMarksKernel_args) lau
 }
 
 //go:noescape
+func volley_unbase64Kernel_AVX2(task *launch.Task, args *volley_unbase64Kernel_args) launch.Status
+
+//go:noescape
+func volley_unbase64Kernel_FoldAVX2(task *launch.Task, args *volley_unbase64Kernel_args) launch.Status
+
+//go:noescape
+func volley_unbase64Kernel_AVX512(task *launch.Task, args *volley_unbase64Kernel_args) launch.Status
+
+//go:noescape
+func volley_unbase64Kernel_FoldAVX512(task *launch.Task, args *volley_unbase64Kernel_args) launch.Status
+
+func volley_unbase64Kernel_NEON(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_unbase64Kernel_FoldNEON(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_particlesKernel_AVX2(task *launch.Task, args *volley_particlesKernel_args) launch.Status
 
 //go:noescape
@@ -967,6 +1047,16 @@ func volley_ewaldKernel_AVX2(task *launch.Task, args *volley_ewaldKernel_args) l
 func volley_ewaldKernel_AVX512(task *launch.Task, args *volley_ewaldKernel_args) launch.Status
 
 func volley_ewaldKernel_NEON(*launch.Task, *volley_ewaldKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_boidsKernel_AVX2(task *launch.Task, args *volley_boidsKernel_args) launch.Status
+
+//go:noescape
+func volley_boidsKernel_AVX512(task *launch.Task, args *volley_boidsKernel_args) launch.Status
+
+func volley_boidsKernel_NEON(*launch.Task, *volley_boidsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1144,6 +1234,16 @@ func volley_normaliseKernel_NEON(*launch.Task, *volley_normaliseKernel_args) lau
 }
 
 //go:noescape
+func volley_hyperplanesKernel_AVX2(task *launch.Task, args *volley_hyperplanesKernel_args) launch.Status
+
+//go:noescape
+func volley_hyperplanesKernel_AVX512(task *launch.Task, args *volley_hyperplanesKernel_args) launch.Status
+
+func volley_hyperplanesKernel_NEON(*launch.Task, *volley_hyperplanesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_firKernel_AVX2(task *launch.Task, args *volley_firKernel_args) launch.Status
 
 //go:noescape
@@ -1280,6 +1380,16 @@ func volley_coarsenKernel_AVX2(task *launch.Task, args *volley_coarsenKernel_arg
 func volley_coarsenKernel_AVX512(task *launch.Task, args *volley_coarsenKernel_args) launch.Status
 
 func volley_coarsenKernel_NEON(*launch.Task, *volley_coarsenKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_cahnHilliardKernel_AVX2(task *launch.Task, args *volley_cahnHilliardKernel_args) launch.Status
+
+//go:noescape
+func volley_cahnHilliardKernel_AVX512(task *launch.Task, args *volley_cahnHilliardKernel_args) launch.Status
+
+func volley_cahnHilliardKernel_NEON(*launch.Task, *volley_cahnHilliardKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -151,6 +151,28 @@ func volley_streamVByteKernel_AVX512(*launch.Task, *volley_streamVByteKernel_arg
 //go:noescape
 func volley_streamVByteKernel_NEON(task *launch.Task, args *volley_streamVByteKernel_args) launch.Status
 
+func volley_nucleotidesKernel_AVX2(*launch.Task, *volley_nucleotidesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_nucleotidesKernel_AVX512(*launch.Task, *volley_nucleotidesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_nucleotidesKernel_NEON(task *launch.Task, args *volley_nucleotidesKernel_args) launch.Status
+
+func volley_nttKernel_AVX2(*launch.Task, *volley_nttKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_nttKernel_AVX512(*launch.Task, *volley_nttKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_nttKernel_NEON(task *launch.Task, args *volley_nttKernel_args) launch.Status
+
 func volley_revenueKernel_AVX2(*launch.Task, *volley_revenueKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -316,6 +338,17 @@ func volley_rsiKernel_AVX512(*launch.Task, *volley_rsiKernel_args) launch.Status
 //go:noescape
 func volley_rsiKernel_NEON(task *launch.Task, args *volley_rsiKernel_args) launch.Status
 
+func volley_swapsKernel_AVX2(*launch.Task, *volley_swapsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_swapsKernel_AVX512(*launch.Task, *volley_swapsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_swapsKernel_NEON(task *launch.Task, args *volley_swapsKernel_args) launch.Status
+
 func volley_geofenceKernel_AVX2(*launch.Task, *volley_geofenceKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -473,6 +506,17 @@ func volley_adler32Kernel_AVX512(*launch.Task, *volley_adler32Kernel_args) launc
 
 //go:noescape
 func volley_adler32Kernel_NEON(task *launch.Task, args *volley_adler32Kernel_args) launch.Status
+
+func volley_md5Kernel_AVX2(*launch.Task, *volley_md5Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_md5Kernel_AVX512(*launch.Task, *volley_md5Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_md5Kernel_NEON(task *launch.Task, args *volley_md5Kernel_args) launch.Status
 
 func volley_grayscaleKernel_AVX2(*launch.Task, *volley_grayscaleKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -658,6 +702,17 @@ func volley_warpKernel_AVX512(*launch.Task, *volley_warpKernel_args) launch.Stat
 //go:noescape
 func volley_warpKernel_NEON(task *launch.Task, args *volley_warpKernel_args) launch.Status
 
+func volley_paethKernel_AVX2(*launch.Task, *volley_paethKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_paethKernel_AVX512(*launch.Task, *volley_paethKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_paethKernel_NEON(task *launch.Task, args *volley_paethKernel_args) launch.Status
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -834,6 +889,17 @@ func volley_crossEntropyKernel_AVX512(*launch.Task, *volley_crossEntropyKernel_a
 //go:noescape
 func volley_crossEntropyKernel_NEON(task *launch.Task, args *volley_crossEntropyKernel_args) launch.Status
 
+func volley_batchNormKernel_AVX2(*launch.Task, *volley_batchNormKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_batchNormKernel_AVX512(*launch.Task, *volley_batchNormKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_batchNormKernel_NEON(task *launch.Task, args *volley_batchNormKernel_args) launch.Status
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -959,6 +1025,28 @@ func volley_jsonMarksKernel_AVX512(*launch.Task, *volley_jsonMarksKernel_args) l
 //go:noescape
 func volley_jsonMarksKernel_NEON(task *launch.Task, args *volley_jsonMarksKernel_args) launch.Status
 
+func volley_unbase64Kernel_AVX2(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_unbase64Kernel_FoldAVX2(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_unbase64Kernel_AVX512(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_unbase64Kernel_FoldAVX512(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_unbase64Kernel_NEON(task *launch.Task, args *volley_unbase64Kernel_args) launch.Status
+
+//go:noescape
+func volley_unbase64Kernel_FoldNEON(task *launch.Task, args *volley_unbase64Kernel_args) launch.Status
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1068,6 +1156,17 @@ func volley_ewaldKernel_AVX512(*launch.Task, *volley_ewaldKernel_args) launch.St
 
 //go:noescape
 func volley_ewaldKernel_NEON(task *launch.Task, args *volley_ewaldKernel_args) launch.Status
+
+func volley_boidsKernel_AVX2(*launch.Task, *volley_boidsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_boidsKernel_AVX512(*launch.Task, *volley_boidsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_boidsKernel_NEON(task *launch.Task, args *volley_boidsKernel_args) launch.Status
 
 func volley_scoreInt8Kernel_AVX2(*launch.Task, *volley_scoreInt8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -1260,6 +1359,17 @@ func volley_normaliseKernel_AVX512(*launch.Task, *volley_normaliseKernel_args) l
 //go:noescape
 func volley_normaliseKernel_NEON(task *launch.Task, args *volley_normaliseKernel_args) launch.Status
 
+func volley_hyperplanesKernel_AVX2(*launch.Task, *volley_hyperplanesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hyperplanesKernel_AVX512(*launch.Task, *volley_hyperplanesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_hyperplanesKernel_NEON(task *launch.Task, args *volley_hyperplanesKernel_args) launch.Status
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1413,6 +1523,17 @@ func volley_coarsenKernel_AVX512(*launch.Task, *volley_coarsenKernel_args) launc
 
 //go:noescape
 func volley_coarsenKernel_NEON(task *launch.Task, args *volley_coarsenKernel_args) launch.Status
+
+func volley_cahnHilliardKernel_AVX2(*launch.Task, *volley_cahnHilliardKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_cahnHilliardKernel_AVX512(*launch.Task, *volley_cahnHilliardKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_cahnHilliardKernel_NEON(task *launch.Task, args *volley_cahnHilliardKernel_args) launch.Status
 
 func volley_raid6Kernel_AVX2(*launch.Task, *volley_raid6Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")

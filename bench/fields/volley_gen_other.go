@@ -166,6 +166,30 @@ func volley_streamVByteKernel_NEON(*launch.Task, *volley_streamVByteKernel_args)
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_nucleotidesKernel_AVX2(*launch.Task, *volley_nucleotidesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_nucleotidesKernel_AVX512(*launch.Task, *volley_nucleotidesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_nucleotidesKernel_NEON(*launch.Task, *volley_nucleotidesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_nttKernel_AVX2(*launch.Task, *volley_nttKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_nttKernel_AVX512(*launch.Task, *volley_nttKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_nttKernel_NEON(*launch.Task, *volley_nttKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_revenueKernel_AVX2(*launch.Task, *volley_revenueKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -346,6 +370,18 @@ func volley_rsiKernel_NEON(*launch.Task, *volley_rsiKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_swapsKernel_AVX2(*launch.Task, *volley_swapsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_swapsKernel_AVX512(*launch.Task, *volley_swapsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_swapsKernel_NEON(*launch.Task, *volley_swapsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geofenceKernel_AVX2(*launch.Task, *volley_geofenceKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -515,6 +551,18 @@ func volley_adler32Kernel_AVX512(*launch.Task, *volley_adler32Kernel_args) launc
 }
 
 func volley_adler32Kernel_NEON(*launch.Task, *volley_adler32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_md5Kernel_AVX2(*launch.Task, *volley_md5Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_md5Kernel_AVX512(*launch.Task, *volley_md5Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_md5Kernel_NEON(*launch.Task, *volley_md5Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -718,6 +766,18 @@ func volley_warpKernel_NEON(*launch.Task, *volley_warpKernel_args) launch.Status
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_paethKernel_AVX2(*launch.Task, *volley_paethKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_paethKernel_AVX512(*launch.Task, *volley_paethKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_paethKernel_NEON(*launch.Task, *volley_paethKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -910,6 +970,18 @@ func volley_crossEntropyKernel_NEON(*launch.Task, *volley_crossEntropyKernel_arg
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_batchNormKernel_AVX2(*launch.Task, *volley_batchNormKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_batchNormKernel_AVX512(*launch.Task, *volley_batchNormKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_batchNormKernel_NEON(*launch.Task, *volley_batchNormKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1046,6 +1118,30 @@ func volley_jsonMarksKernel_NEON(*launch.Task, *volley_jsonMarksKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_unbase64Kernel_AVX2(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_unbase64Kernel_FoldAVX2(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_unbase64Kernel_AVX512(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_unbase64Kernel_FoldAVX512(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_unbase64Kernel_NEON(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_unbase64Kernel_FoldNEON(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1163,6 +1259,18 @@ func volley_ewaldKernel_AVX512(*launch.Task, *volley_ewaldKernel_args) launch.St
 }
 
 func volley_ewaldKernel_NEON(*launch.Task, *volley_ewaldKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_boidsKernel_AVX2(*launch.Task, *volley_boidsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_boidsKernel_AVX512(*launch.Task, *volley_boidsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_boidsKernel_NEON(*launch.Task, *volley_boidsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1374,6 +1482,18 @@ func volley_normaliseKernel_NEON(*launch.Task, *volley_normaliseKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_hyperplanesKernel_AVX2(*launch.Task, *volley_hyperplanesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hyperplanesKernel_AVX512(*launch.Task, *volley_hyperplanesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hyperplanesKernel_NEON(*launch.Task, *volley_hyperplanesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1539,6 +1659,18 @@ func volley_coarsenKernel_AVX512(*launch.Task, *volley_coarsenKernel_args) launc
 }
 
 func volley_coarsenKernel_NEON(*launch.Task, *volley_coarsenKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_cahnHilliardKernel_AVX2(*launch.Task, *volley_cahnHilliardKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_cahnHilliardKernel_AVX512(*launch.Task, *volley_cahnHilliardKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_cahnHilliardKernel_NEON(*launch.Task, *volley_cahnHilliardKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

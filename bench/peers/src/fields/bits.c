@@ -181,3 +181,21 @@ void streamvbyte(RANGE, IN(int) offsets, IN(u8) controls, IN(u8) data, OUT(u32) 
         }
     }
 }
+
+static inline u8 where(int condition, u8 value) { return (u8)-condition & value; }
+
+// A strip's bases are coded in one flat loop. A product then collects each four codes into a byte.
+void nucleotides(RANGE, IN(u8) bases, OUT(u8) packed) {
+    enum { STRIP = 64 };
+    _Alignas(64) union { u8 bytes[32 * STRIP]; u32 words[8 * STRIP]; } codes;
+    for (long first = lo; first < hi; first += STRIP) {
+        long count = MIN(STRIP, hi - first);
+#pragma omp simd
+        for (long k = 0; k < 32 * count; k++) {
+            u8 c = bases[32 * first + k] | 32;
+            codes.bytes[k] = where(c == 'c', 1) | where(c == 'g', 2) | where(c == 't', 3);
+        }
+#pragma omp simd
+        for (long k = 0; k < 8 * count; k++) packed[8 * first + k] = codes.words[k] * 0x01041040 >> 24;
+    }
+}

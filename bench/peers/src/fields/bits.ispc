@@ -213,3 +213,20 @@ export void streamvbyte(RANGE, IN(int) offsets, IN(u32) controls, IN(u8) data, O
         }
     }
 }
+
+// A strip's bases are coded in one flat loop; the numbers are those of c g t. A product then collects each four codes into a byte.
+static const uniform int PACKED = 64;
+export void nucleotides(RANGE, IN(u8) bases, OUT(u8) packed) {
+    uniform u32 words[8 * PACKED];
+    OUT(i8) codes = (OUT(i8))&words[0];
+    for (uniform int first = lo; first < hi; first += PACKED) {
+        uniform int count = min(PACKED, hi - first);
+        IN(u8) from = bases + 32 * (uniform i64)first;
+        OUT(u8) to = packed + 8 * (uniform i64)first;
+        foreach (k = 0 ... 32 * count) {
+            u8 c = from[k] | (u8)32;
+            codes[k] = select(c == (u8)99, (i8)1, select(c == (u8)103, (i8)2, select(c == (u8)116, (i8)3, (i8)0)));
+        }
+        foreach (k = 0 ... 8 * count) to[k] = words[k] * 0x01041040 >> 24;
+    }
+}

@@ -222,3 +222,54 @@ void adler32(RANGE, IN(u8) data, OUT(u32) checksums) {
         checksums[i] = (u32)b % MODULUS << 16 | (u32)a % MODULUS;
     }
 }
+
+enum { CHUNK = 1024, CHUNKS = 32 };
+static const int shifts[16] = {7, 12, 17, 22, 5, 9, 14, 20, 4, 11, 16, 23, 6, 10, 15, 21};
+static const u32 sines[64] = {
+    0xd76aa478, 0xe8c7b756, 0x242070db, 0xc1bdceee, 0xf57c0faf, 0x4787c62a, 0xa8304613, 0xfd469501,
+    0x698098d8, 0x8b44f7af, 0xffff5bb1, 0x895cd7be, 0x6b901122, 0xfd987193, 0xa679438e, 0x49b40821,
+    0xf61e2562, 0xc040b340, 0x265e5a51, 0xe9b6c7aa, 0xd62f105d, 0x02441453, 0xd8a1e681, 0xe7d3fbc8,
+    0x21e1cde6, 0xc33707d6, 0xf4d50d87, 0x455a14ed, 0xa9e3e905, 0xfcefa3f8, 0x676f02d9, 0x8d2a4c8a,
+    0xfffa3942, 0x8771f681, 0x6d9d6122, 0xfde5380c, 0xa4beea44, 0x4bdecfa9, 0xf6bb4b60, 0xbebfbc70,
+    0x289b7ec6, 0xeaa127fa, 0xd4ef3085, 0x04881d05, 0xd9d4d039, 0xe6db99e5, 0x1fa27cf8, 0xc4ac5665,
+    0xf4292244, 0x432aff97, 0xab9423a7, 0xfc93a039, 0x655b59c3, 0x8f0ccc92, 0xffeff47d, 0x85845dd1,
+    0x6fa87e4f, 0xfe2ce6e0, 0xa3014314, 0x4e0811a1, 0xf7537e82, 0xbd3af235, 0x2ad7d2bb, 0xeb86d391,
+};
+
+static void md5_block(u32 (*restrict state)[CHUNKS], u32 (*restrict block)[CHUNKS]) {
+    _Alignas(64) u32 v[4][CHUNKS];
+    memcpy(v, state, sizeof v);
+#pragma GCC unroll 64
+    for (int i = 0; i < 64; i++) {
+        int g = (i < 16 ? i : i < 32 ? 5 * i + 1 : i < 48 ? 3 * i + 5 : 7 * i) & 15, shift = shifts[i / 16 * 4 + i % 4];
+#pragma omp simd
+        for (int l = 0; l < CHUNKS; l++) {
+            u32 b = v[(1 - i) & 3][l], c = v[(2 - i) & 3][l], d = v[(3 - i) & 3][l];
+            u32 f = i < 16 ? d ^ (b & (c ^ d)) : i < 32 ? c ^ (d & (b ^ c)) : i < 48 ? b ^ c ^ d : c ^ (b | ~d);
+            u32 sum = v[-i & 3][l] + sines[i] + block[g][l] + f;
+            v[-i & 3][l] = b + (sum << shift | sum >> (32 - shift));
+        }
+    }
+    for (int k = 0; k < 4; k++)
+        for (int l = 0; l < CHUNKS; l++) state[k][l] += v[k][l];
+}
+
+// A strip of chunks advances together; the last may repeat to fill it. Their blocks are copied together and then transposed.
+void md5(RANGE, IN(u8) data, OUT(u32) digests) {
+    for (long first = lo; first < hi; first += CHUNKS) {
+        _Alignas(64) u32 state[4][CHUNKS], rows[CHUNKS][16], block[16][CHUNKS];
+        for (int l = 0; l < CHUNKS; l++) state[0][l] = 0x67452301, state[1][l] = 0xefcdab89, state[2][l] = 0x98badcfe, state[3][l] = 0x10325476;
+        for (int at = 0; at < CHUNK; at += 64) {
+            for (int l = 0; l < CHUNKS; l++) memcpy(rows[l], data + MIN(first + l, hi - 1) * CHUNK + at, 64);
+            for (int l = 0; l < CHUNKS; l++)
+#pragma GCC unroll 16
+                for (int k = 0; k < 16; k++) block[k][l] = rows[l][k];
+            md5_block(state, block);
+        }
+        memset(block, 0, sizeof block);
+        for (int l = 0; l < CHUNKS; l++) block[0][l] = 0x80, block[14][l] = 8 * CHUNK;
+        md5_block(state, block);
+        for (int l = 0; l < MIN(CHUNKS, hi - first); l++)
+            for (int k = 0; k < 4; k++) digests[4 * (first + l) + k] = state[k][l];
+    }
+}

@@ -243,3 +243,67 @@ export void adler32(RANGE, IN(u32) data, OUT(u32) checksums) {
         checksums[i] = second_sum % MODULUS << 16 | first_sum % MODULUS;
     }
 }
+
+static const uniform int CHUNK_WORDS = 256;
+static const uniform int shifts[16] = {7, 12, 17, 22, 5, 9, 14, 20, 4, 11, 16, 23, 6, 10, 15, 21};
+static const uniform u32 sines[64] = {
+    0xd76aa478, 0xe8c7b756, 0x242070db, 0xc1bdceee, 0xf57c0faf, 0x4787c62a, 0xa8304613, 0xfd469501,
+    0x698098d8, 0x8b44f7af, 0xffff5bb1, 0x895cd7be, 0x6b901122, 0xfd987193, 0xa679438e, 0x49b40821,
+    0xf61e2562, 0xc040b340, 0x265e5a51, 0xe9b6c7aa, 0xd62f105d, 0x02441453, 0xd8a1e681, 0xe7d3fbc8,
+    0x21e1cde6, 0xc33707d6, 0xf4d50d87, 0x455a14ed, 0xa9e3e905, 0xfcefa3f8, 0x676f02d9, 0x8d2a4c8a,
+    0xfffa3942, 0x8771f681, 0x6d9d6122, 0xfde5380c, 0xa4beea44, 0x4bdecfa9, 0xf6bb4b60, 0xbebfbc70,
+    0x289b7ec6, 0xeaa127fa, 0xd4ef3085, 0x04881d05, 0xd9d4d039, 0xe6db99e5, 0x1fa27cf8, 0xc4ac5665,
+    0xf4292244, 0x432aff97, 0xab9423a7, 0xfc93a039, 0x655b59c3, 0x8f0ccc92, 0xffeff47d, 0x85845dd1,
+    0x6fa87e4f, 0xfe2ce6e0, 0xa3014314, 0x4e0811a1, 0xf7537e82, 0xbd3af235, 0x2ad7d2bb, 0xeb86d391,
+};
+
+#define MD5_ROUND(r, mixed, word)                                       \
+    for (uniform int i = 16 * r; i < 16 * r + 16; i++) {                \
+        uniform int shift = shifts[4 * r + (i & 3)];                    \
+        u32 sum = a + sines[i] + block[(word) & 15] + (mixed);          \
+        a = d, d = c, c = b, b += sum << shift | sum >> (32 - shift);   \
+    }
+
+static inline void md5_block(u32 state[4], const u32 block[16]) {
+    u32 a = state[0], b = state[1], c = state[2], d = state[3];
+#pragma unroll
+    MD5_ROUND(0, d ^ (b & (c ^ d)), i)
+#pragma unroll
+    MD5_ROUND(1, c ^ (d & (b ^ c)), 5 * i + 1)
+#pragma unroll
+    MD5_ROUND(2, b ^ c ^ d, 3 * i + 5)
+#pragma unroll
+    MD5_ROUND(3, c ^ (b | ~d), 7 * i)
+    state[0] += a, state[1] += b, state[2] += c, state[3] += d;
+}
+
+// Each lane has a chunk; the last may repeat to fill the gang. Their blocks are copied together and then transposed, in two steps of four.
+export void md5(RANGE, IN(u32) data, OUT(u32) digests) {
+    for (uniform int first = lo; first < hi; first += programCount) {
+        u32 state[4] = {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476}, block[16];
+        uniform int rows[16 * programCount], quarters[4][4 * programCount];
+        for (uniform int at = 0; at < CHUNK_WORDS; at += 16) {
+            for (uniform int l = 0; l < programCount; l++)
+                memcpy(rows + 16 * l, (void *uniform)(data + (uniform i64)min(first + l, hi - 1) * CHUNK_WORDS + at), 64);
+            int w[4];
+#pragma unroll
+            for (uniform int g = 0; g < 4; g++) {
+                aos_to_soa4(rows + 4 * g * programCount, &w[0], &w[1], &w[2], &w[3]);
+#pragma unroll
+                for (uniform int k = 0; k < 4; k++) quarters[k][g * programCount + programIndex] = w[k];
+            }
+#pragma unroll
+            for (uniform int k = 0; k < 4; k++) {
+                aos_to_soa4(quarters[k], &w[0], &w[1], &w[2], &w[3]);
+                block[k] = w[0], block[4 + k] = w[1], block[8 + k] = w[2], block[12 + k] = w[3];
+            }
+            md5_block(state, block);
+        }
+        for (uniform int k = 0; k < 16; k++) block[k] = 0;
+        block[0] = 0x80, block[14] = 32 * CHUNK_WORDS;
+        md5_block(state, block);
+        int i = first + programIndex;
+        if (i < hi)
+            for (uniform int k = 0; k < 4; k++) digests[4 * i + k] = state[k];
+    }
+}

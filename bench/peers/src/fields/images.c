@@ -287,3 +287,27 @@ void warp(RANGE, int width, int height, IN(float) m, IN(u8) src, OUT(u8) dst) {
         }
     }
 }
+
+static inline i16 magnitude(i16 x) { return abs(x); }
+
+// With only a left or only an upper neighbour, the prediction is that neighbour.
+void paeth(RANGE, long stride, IN(u8) pix, OUT(u8) filtered) {
+    for (long y = lo; y < hi; y++) {
+        const u8 *row = pix + y * stride;
+        u8 *to = filtered + y * stride;
+        if (y == 0) {
+            memcpy(to, row, 4);
+            for (long x = 4; x < stride; x++) to[x] = row[x] - row[x - 4];
+            continue;
+        }
+        const u8 *above = row - stride;
+        for (int x = 0; x < 4; x++) to[x] = row[x] - above[x];
+#pragma omp simd
+        for (long x = 4; x < stride; x++) {
+            i16 a = row[x - 4], b = above[x], c = above[x - 4];
+            i16 pa = magnitude(b - c), pb = magnitude(a - c), pc = magnitude(a + b - 2 * c);
+            i16 take_b = -(pb <= pc), take_a = -((pa <= pb) & (pa <= pc)), other = c ^ ((b ^ c) & take_b);
+            to[x] = row[x] - (other ^ ((a ^ other) & take_a));
+        }
+    }
+}

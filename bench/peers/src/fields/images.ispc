@@ -303,3 +303,25 @@ export void warp(RANGE, uniform int width, uniform int height, IN(float) m, IN(u
         }
     }
 }
+
+static inline i16 magnitude(i16 x) { return max(x, (i16)-x); }
+
+// With only a left or only an upper neighbour, the prediction is that neighbour.
+export void paeth(RANGE, uniform int stride, IN(u8) pix, OUT(u8) filtered) {
+    for (uniform int y = lo; y < hi; y++) {
+        IN(u8) row = pix + (uniform i64)y * stride;
+        OUT(u8) to = filtered + (uniform i64)y * stride;
+        if (y == 0) {
+            for (uniform int x = 0; x < 4; x++) to[x] = row[x];
+            foreach (x = 4 ... stride) to[x] = row[x] - row[x - 4];
+            continue;
+        }
+        IN(u8) above = row - stride;
+        for (uniform int x = 0; x < 4; x++) to[x] = row[x] - above[x];
+        foreach (x = 4 ... stride) {
+            i16 a = row[x - 4], b = above[x], c = above[x - 4];
+            i16 pa = magnitude(b - c), pb = magnitude(a - c), pc = magnitude(a + b - c - c);
+            to[x] = row[x] - (u8)select(pa <= min(pb, pc), a, select(pb <= pc, b, c));
+        }
+    }
+}

@@ -11,3 +11,24 @@ export void adam(RANGE, uniform float rate, uniform float correction1, uniform f
         weights[i] -= step * mean / (sqrt(square * inverse) + 1e-8f);
     }
 }
+
+// Each pass runs along the rows, with the sums of the block's features in arrays.
+export void batchnorm(RANGE, uniform int samples, uniform int features, IN(float) gamma, IN(float) beta, IN(float) src, OUT(float) out) {
+    uniform int count = hi - lo;
+    OUT(float) means = uniform new uniform float[2 * count];
+    OUT(float) scales = means + count;
+    gamma += lo, beta += lo, src += lo, out += lo;
+    foreach (k = 0 ... 2 * count) means[k] = 0;
+    for (uniform i64 s = 0; s < samples; s++)
+        foreach (k = 0 ... count) means[k] += (src + s * features)[k];
+    foreach (k = 0 ... count) means[k] /= samples;
+    for (uniform i64 s = 0; s < samples; s++)
+        foreach (k = 0 ... count) {
+            float d = (src + s * features)[k] - means[k];
+            scales[k] += d * d;
+        }
+    foreach (k = 0 ... count) scales[k] = gamma[k] / sqrt(scales[k] / samples + 1e-5f);
+    for (uniform i64 s = 0; s < samples; s++)
+        foreach (k = 0 ... count) (out + s * features)[k] = ((src + s * features)[k] - means[k]) * scales[k] + beta[k];
+    delete[] means;
+}

@@ -220,3 +220,29 @@ void jsonmarks(RANGE, IN(u8) text, OUT(u64) found) {
             for (int class = 0; class < 4; class++) found[4 * (first + l) + class] = planes.words[class][l];
     }
 }
+
+static inline u8 where(int condition, u8 value) { return (u8)-condition & value; }
+
+// A strip's letters are converted in one flat loop, with 255 for a bad one. Each four are then joined as a word.
+void unbase64(RANGE, IN(u8) text, OUT(u8) data, OUT(double) total) {
+    enum { STRIP = 512 };
+    _Alignas(64) union { u8 bytes[4 * STRIP]; u32 words[STRIP]; } s;
+    int malformed = 0;
+    for (long first = lo; first < hi; first += STRIP) {
+        long count = MIN(STRIP, hi - first);
+#pragma omp simd
+        for (long k = 0; k < 4 * count; k++) {
+            u8 c = text[4 * first + k], upper = c - 'A', lower = c - 'a', digit = c - '0';
+            s.bytes[k] = (where(upper < 26, upper + 1) | where(lower < 26, lower + 27) | where(digit < 10, digit + 53) | where(c == '+', 63) | where(c == '/', 64)) - 1;
+        }
+#pragma omp simd reduction(+ : malformed)
+        for (long k = 0; k < count; k++) {
+            u32 w = s.words[k], bad = (w & 0x80808080) != 0, pairs = (w & 0x3F003F) << 6 | (w >> 8 & 0x3F003F);
+            s.words[k] = ((pairs & 0xFFF) << 12 | pairs >> 16) & (bad - 1), malformed += bad;
+        }
+        u8 *to = data + 3 * first;
+#pragma omp simd
+        for (long k = 0; k < count; k++) to[3 * k] = s.bytes[4 * k + 2], to[3 * k + 1] = s.bytes[4 * k + 1], to[3 * k + 2] = s.bytes[4 * k];
+    }
+    *total = malformed;
+}

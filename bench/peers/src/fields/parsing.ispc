@@ -219,3 +219,44 @@ export void jsonmarks(RANGE, IN(u8) text, OUT(u64) found) {
         found[4 * i] = quotes, found[4 * i + 1] = backslashes, found[4 * i + 2] = operators, found[4 * i + 3] = spaces;
     }
 }
+
+// A strip's letters are converted in one flat loop, with 255 for a bad one; the numbers are those of A a 0 + /.
+// Each four are then joined as a word, and shuffles close the gaps between the groups' three bytes.
+static const uniform int GROUPS = 512;
+export void unbase64(RANGE, IN(u8) text, OUT(u8) data, OUT(double) total) {
+    uniform u32 words[GROUPS];
+    OUT(u8) bytes = (OUT(u8))&words[0];
+    int malformed = 0;
+    int source = min(4 * (int)programIndex / 3, programCount - 2), skipped = 8 * ((int)programIndex % 3);
+    for (uniform int first = lo; first < hi; first += GROUPS) {
+        uniform int count = min(GROUPS, hi - first);
+        IN(u8) from = text + 4 * (uniform i64)first;
+        OUT(u8) to = data + 3 * (uniform i64)first;
+        foreach (k = 0 ... 4 * count) {
+            u8 c = from[k];
+            u8 upper = c - (u8)65, lower = c - (u8)97, digit = c - (u8)48;
+            i8 value = select(c == (u8)43, (i8)62, select(c == (u8)47, (i8)63, (i8)-1));
+            value = select(digit < (u8)10, (i8)(digit + (u8)52), value);
+            bytes[k] = select(upper < (u8)26, (i8)upper, select(lower < (u8)26, (i8)(lower + (u8)26), value));
+        }
+        foreach (k = 0 ... count) {
+            u32 w = words[k];
+            bool bad = (w & 0x80808080) != 0;
+            int group = (w << 2 & 0xFC) | (w >> 12 & 3) | (w << 4 & 0xF000) | (w >> 10 & 0xF00) | (w << 6 & 0xC00000) | (w >> 8 & 0x3F0000);
+            words[k] = select(bad, (int)0, group), malformed += select(bad, (int)1, (int)0);
+        }
+        uniform int k = 0;
+        for (; 3 * k + 4 * programCount <= 3 * count; k += programCount) { // the next store overwrites the last quarter
+            int group = words[k + programIndex];
+            ((OUT(int))(to + 3 * k))[programIndex] = shuffle(group, source) >> skipped | shuffle(group, source + 1) << (24 - skipped);
+        }
+        if (k + programCount <= count) {
+            int group = words[k + programIndex];
+            int joined = shuffle(group, source) >> skipped | shuffle(group, source + 1) << (24 - skipped);
+            if (programIndex < programCount / 4 * 3) ((OUT(int))(to + 3 * k))[programIndex] = joined;
+            k += programCount;
+        }
+        for (; k < count; k++) to[3 * k] = bytes[4 * k], to[3 * k + 1] = bytes[4 * k + 1], to[3 * k + 2] = bytes[4 * k + 2];
+    }
+    *total = reduce_add(malformed);
+}

@@ -150,3 +150,35 @@ void rdf(RANGE, long solvents, long bins, float box, IN(Point) solute, IN(Point)
     }
     for (long b = 0; b < bins; b++) counts[b] = own[b];
 }
+
+// A strip of birds meets one other at a time; the last may repeat to fill it. A bird is at no distance from itself, which adds nothing.
+void boids(RANGE, long count, IN(float) flock, OUT(float) next) {
+    enum { STRIP = 32 };
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) float x[STRIP], y[STRIP], away_x[STRIP] = {0}, away_y[STRIP] = {0}, seen[STRIP] = {0};
+        _Alignas(64) float sum_x[STRIP] = {0}, sum_y[STRIP] = {0}, sum_vx[STRIP] = {0}, sum_vy[STRIP] = {0};
+        for (int l = 0; l < STRIP; l++) x[l] = flock[4 * MIN(first + l, hi - 1)], y[l] = flock[4 * MIN(first + l, hi - 1) + 1];
+        for (long j = 0; j < count; j++) {
+            float ox = flock[4 * j], oy = flock[4 * j + 1], vx = flock[4 * j + 2], vy = flock[4 * j + 3];
+#pragma omp simd
+            for (int l = 0; l < STRIP; l++) {
+                float dx = ox - x[l], dy = oy - y[l], square = dx * dx + dy * dy;
+                float close = square < 64 ? 1.0f : 0.0f, visible = (square >= 64) & (square < 1600) ? 1.0f : 0.0f;
+                away_x[l] -= close * dx, away_y[l] -= close * dy, seen[l] += visible;
+                sum_x[l] += visible * dx, sum_y[l] += visible * dy, sum_vx[l] += visible * vx, sum_vy[l] += visible * vy;
+            }
+        }
+        for (int l = 0; l < MIN(STRIP, hi - first); l++) {
+            const float *b = flock + 4 * (first + l);
+            float vx = b[2] + 0.05f * away_x[l], vy = b[3] + 0.05f * away_y[l], *to = next + 4 * (first + l);
+            if (seen[l] > 0) {
+                float share = 1 / seen[l];
+                vx += 0.005f * sum_x[l] * share + 0.05f * (sum_vx[l] * share - b[2]);
+                vy += 0.005f * sum_y[l] * share + 0.05f * (sum_vy[l] * share - b[3]);
+            }
+            float speed = sqrtf(vx * vx + vy * vy), scale = 6 / MAX(speed, 6);
+            vx *= scale, vy *= scale;
+            to[0] = b[0] + vx, to[1] = b[1] + vy, to[2] = vx, to[3] = vy;
+        }
+    }
+}

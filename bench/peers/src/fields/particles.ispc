@@ -167,3 +167,30 @@ export void rdf(RANGE, uniform int solvents, uniform int bins, uniform float box
     delete[] found;
     delete[] own;
 }
+
+// Each lane has a bird, and all meet one other at a time. A bird is at no distance from itself, which adds nothing.
+export void boids(RANGE, uniform int count, IN(float) flock, OUT(float) next) {
+    foreach (i = lo ... hi) {
+        float x = flock[4 * i], y = flock[4 * i + 1], away_x = 0, away_y = 0, sum_x = 0, sum_y = 0, sum_vx = 0, sum_vy = 0, seen = 0;
+        for (uniform int j = 0; j < count; j++) {
+            IN(float) other = flock + 4 * j;
+            float dx = other[0] - x, dy = other[1] - y;
+            float square = dx * dx + dy * dy;
+            bool close = square < 64;
+            bool visible = and(!close, square < 1600.0f);
+            away_x = select(close, away_x - dx, away_x), away_y = select(close, away_y - dy, away_y);
+            sum_x = select(visible, sum_x + dx, sum_x), sum_y = select(visible, sum_y + dy, sum_y), seen = select(visible, seen + 1, seen);
+            sum_vx = select(visible, sum_vx + other[2], sum_vx), sum_vy = select(visible, sum_vy + other[3], sum_vy);
+        }
+        float old_vx = flock[4 * i + 2], old_vy = flock[4 * i + 3];
+        float vx = old_vx + 0.05f * away_x, vy = old_vy + 0.05f * away_y;
+        if (seen > 0) {
+            float share = 1 / seen;
+            vx += 0.005f * sum_x * share + 0.05f * (sum_vx * share - old_vx);
+            vy += 0.005f * sum_y * share + 0.05f * (sum_vy * share - old_vy);
+        }
+        float scale = 6 / max(sqrt(vx * vx + vy * vy), 6.0f);
+        vx *= scale, vy *= scale;
+        next[4 * i] = x + vx, next[4 * i + 1] = y + vy, next[4 * i + 2] = vx, next[4 * i + 3] = vy;
+    }
+}

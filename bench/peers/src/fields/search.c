@@ -263,3 +263,30 @@ void normalise(RANGE, long dim, IN(float) vectors, OUT(float) units) {
         for (long k = 0; k < dim; k++) units[i * dim + k] = v[k] * scale;
     }
 }
+
+// The normals are transposed, so that the planes lie along the lanes. Four vectors share each load; the last may repeat to fill them.
+void hyperplanes(RANGE, long dim, IN(float) normals, IN(float) vectors, OUT(u64) signatures) {
+    enum { STRIP = 4 };
+    _Alignas(64) float columns[dim][64];
+    for (int p = 0; p < 64; p++)
+        for (long k = 0; k < dim; k++) columns[k][p] = normals[p * dim + k];
+    for (long first = lo; first < hi; first += STRIP) {
+        const float *v[STRIP];
+        _Alignas(64) float dots[STRIP][64] = {0};
+        for (int l = 0; l < STRIP; l++) v[l] = vectors + MIN(first + l, hi - 1) * dim;
+        for (long k = 0; k < dim; k++) {
+            float v0 = v[0][k], v1 = v[1][k], v2 = v[2][k], v3 = v[3][k];
+#pragma omp simd
+            for (int p = 0; p < 64; p++) {
+                float c = columns[k][p];
+                dots[0][p] += v0 * c, dots[1][p] += v1 * c, dots[2][p] += v2 * c, dots[3][p] += v3 * c;
+            }
+        }
+        for (int l = 0; l < MIN(STRIP, hi - first); l++) {
+            u32 low = 0, high = 0;
+#pragma omp simd reduction(| : low, high)
+            for (int p = 0; p < 32; p++) low |= (u32)(dots[l][p] > 0) << p, high |= (u32)(dots[l][32 + p] > 0) << p;
+            signatures[first + l] = (u64)high << 32 | low;
+        }
+    }
+}

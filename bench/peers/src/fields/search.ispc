@@ -220,3 +220,27 @@ export void normalise(RANGE, uniform int dim, IN(float) vectors, OUT(float) unit
         foreach (k = 0 ... dim) to[k] = v[k] * scale;
     }
 }
+
+// The normals are transposed, so that the planes lie along the lanes. Four vectors share each load; the last may repeat to fill them.
+export void hyperplanes(RANGE, uniform int dim, IN(float) normals, IN(float) vectors, OUT(u64) signatures) {
+    OUT(float) columns = uniform new uniform float[64 * dim];
+    for (uniform int k = 0; k < dim; k++)
+        foreach (p = 0 ... 64) (columns + 64 * k)[p] = normals[p * dim + k];
+    for (uniform int first = lo; first < hi; first += 4) {
+        IN(float) v[4];
+        uniform u64 found[4] = {0, 0, 0, 0};
+        for (uniform int l = 0; l < 4; l++) v[l] = vectors + (uniform i64)min(first + l, hi - 1) * dim;
+        for (uniform int p = 0; p < 64; p += programCount) {
+            float dots[4] = {0, 0, 0, 0};
+            for (uniform int k = 0; k < dim; k++) {
+                float c = (columns + 64 * k + p)[programIndex];
+#pragma unroll
+                for (uniform int l = 0; l < 4; l++) dots[l] += v[l][k] * c;
+            }
+#pragma unroll
+            for (uniform int l = 0; l < 4; l++) found[l] |= ((uniform u64)packmask(dots[l] > 0) & ~0ull >> (64 - programCount)) << p;
+        }
+        for (uniform int l = 0; l < min(4, hi - first); l++) signatures[first + l] = found[l];
+    }
+    delete[] columns;
+}

@@ -171,3 +171,21 @@ void coarsen(RANGE, long n, IN(double) fine, OUT(double) coarse) {
             for (long x = 0; x < n; x++) to[x] = (sums[2 * x] + sums[2 * x + 2] + 2 * sums[2 * x + 1]) * (1.0 / 64);
         }
 }
+
+// Three rows of potentials are kept, so that each is computed once.
+void cahnhilliard(RANGE, long n, double dt, double kappa, IN(double) now, OUT(double) next) {
+    long w = n + 4;
+    _Alignas(64) double rows[3][(n + 9) & -8];
+    double *above = rows[0], *middle = rows[1], *below = rows[2];
+    for (long y = lo - 2; y < hi; y++) {
+        double *oldest = above;
+        above = middle, middle = below, below = oldest;
+        const double *c = now + (y + 3) * w + 1;
+#pragma omp simd
+        for (long x = 0; x < n + 2; x++) below[x] = (c[x] * c[x] - 1) * c[x] - kappa * ((c[x - 1] + c[x + 1]) + (c[x - w] + c[x + w]) - 4 * c[x]);
+        if (y < lo) continue;
+        long i = (y + 2) * w + 2;
+#pragma omp simd
+        for (long x = 0; x < n; x++) next[i + x] = now[i + x] + dt * ((middle[x] + middle[x + 2]) + (above[x + 1] + below[x + 1]) - 4 * middle[x + 1]);
+    }
+}

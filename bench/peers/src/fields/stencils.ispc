@@ -182,3 +182,23 @@ export void coarsen(RANGE, uniform int n, IN(double) fine, OUT(double) coarse) {
         }
     delete[] sums;
 }
+
+// Three rows of potentials are kept, so that each is computed once.
+export void cahnhilliard(RANGE, uniform int n, uniform double dt, uniform double kappa, IN(double) now, OUT(double) next) {
+    uniform int w = n + 4, padded = (n + 9) & -8;
+    OUT(double) rows = uniform new uniform double[3 * padded];
+    OUT(double) above = rows;
+    OUT(double) middle = rows + padded;
+    OUT(double) below = middle + padded;
+    for (uniform int y = lo - 2; y < hi; y++) {
+        OUT(double) oldest = above;
+        above = middle, middle = below, below = oldest;
+        IN(double) c = now + (uniform i64)(y + 3) * w + 1;
+        foreach (x = 0 ... n + 2) below[x] = (c[x] * c[x] - 1) * c[x] - kappa * ((c[x - 1] + c[x + 1]) + (c[x - w] + c[x + w]) - 4 * c[x]);
+        if (y < lo) continue;
+        IN(double) from = now + (uniform i64)(y + 2) * w + 2;
+        OUT(double) to = next + (uniform i64)(y + 2) * w + 2;
+        foreach (x = 0 ... n) to[x] = from[x] + dt * ((middle[x] + middle[x + 2]) + (above[x + 1] + below[x + 1]) - 4 * middle[x + 1]);
+    }
+    delete[] rows;
+}
