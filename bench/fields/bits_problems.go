@@ -62,6 +62,9 @@ var bitProblems = []p.Problem{
 		bases := workload.Fill(32*n, func(i int) byte { return letters[workload.Hash(1, i)%uint32(len(letters))] })
 		return p.Launch(nucleotidesKernel, p.Over(n), p.In(bases), p.Exact[uint64](n))
 	}),
+	p.New("bits", "raw10", 1<<15, 12_000_000, func(n int) p.Job {
+		return p.Launch(raw10Kernel, p.Over(n), p.Bytes(1, 5*n), p.Exact[uint16](4*n))
+	}),
 }
 
 // postings returns blocks whose mean gaps are from 4 to 8,192, so that a gap takes one to three bytes.

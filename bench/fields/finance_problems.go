@@ -81,6 +81,17 @@ var financeProblems = []p.Problem{
 		})
 		return p.Launch(swapsKernel, p.Over(n), p.In(curve), p.In(book), p.Exact[float64](n).Within(1e-11))
 	}),
+	p.New("finance", "drawdown", 256, 60_000, func(n int) p.Job {
+		const days = 252
+		values := make([]float64, n*days)
+		for i := range values {
+			values[i] = 100
+			if i%days > 0 {
+				values[i] = values[i-1] * between(1, i, 0.98, 1.021)
+			}
+		}
+		return p.Launch(drawdownKernel, p.Over(n), p.Value(days), p.In(values), p.Exact[float64](n).Within(1e-14))
+	}),
 }
 
 // call returns quote i, priced at a volatility of 15 to 60%.

@@ -317,3 +317,14 @@ func md5Block(state [4]uint32, block [16]uint32) [4]uint32 {
 	}
 	return [4]uint32{state[0] + a, state[1] + b, state[2] + c, state[3] + d}
 }
+
+// crc32c is the checksum of each sector of a disk, from the table of Castagnoli's polynomial.
+//
+//volley:kernel
+func crc32c(it volley.Item, size int, table []uint32, data []byte, checksums []uint32) {
+	crc := ^uint32(0)
+	for _, b := range data[it.X*size : (it.X+1)*size] {
+		crc = table[byte(crc)^b] ^ crc>>8
+	}
+	checksums[it.X] = ^crc
+}

@@ -1,6 +1,8 @@
 package fields
 
 import (
+	"hash/crc32"
+
 	p "github.com/volley-hpc/volley/bench/problem"
 	"github.com/volley-hpc/volley/bench/workload"
 )
@@ -57,6 +59,10 @@ var hashingProblems = []p.Problem{
 	}),
 	p.New("hashing", "md5", 512, 60_000, func(n int) p.Job {
 		return p.Launch(md5Kernel, p.Over(n), p.Bytes(1, n*chunkSize), p.Exact[[4]uint32](n))
+	}),
+	p.New("hashing", "crc32c", 1024, 120_000, func(n int) p.Job {
+		const size = 512
+		return p.Launch(crc32cKernel, p.Over(n), p.Value(size), p.In(crc32.MakeTable(crc32.Castagnoli)[:]), p.Bytes(1, n*size), p.Exact[uint32](n))
 	}),
 }
 

@@ -91,6 +91,12 @@ var imageProblems = []p.Problem{
 		stride, height := 4*width, width*3/4
 		return p.Launch(paethKernel, p.Over(stride, height), p.Value(stride), p.Bytes(1, stride*height), p.Exact[uint8](stride*height))
 	}),
+	p.New("images", "canny", 256, 4000, func(width int) p.Job {
+		height := width * 3 / 4
+		gx, gy, magnitudes := gradients(width+2, height+2)
+		return p.Launch(cannyKernel, p.Over(width, height), p.Value(width), p.Value[float32](40), p.Value[float32](100),
+			p.In(gx), p.In(gy), p.In(magnitudes), p.Exact[uint8](width*height))
+	}),
 }
 
 func pixels(stream uint32, n int) []color.NRGBA {
@@ -126,4 +132,14 @@ func rotation(width, height int) []float32 {
 	const sin, cos = 89.0 / 512, 504.0 / 512
 	x, y := float32(width/2), float32(height/2)
 	return []float32{cos, -sin, x - cos*x + sin*y, sin, cos, y - sin*x - cos*y}
+}
+
+// gradients returns those of a noisy image of hills.
+func gradients(width, height int) (gx, gy, magnitudes []float32) {
+	slope := func(stream uint32, i, along, across int) float32 {
+		return float32(120*math.Cos(float64(along)/5)*math.Sin(float64(across)/5) + between(stream, i, -20, 20))
+	}
+	gx = workload.Fill(width*height, func(i int) float32 { return slope(1, i, i%width, i/width) })
+	gy = workload.Fill(width*height, func(i int) float32 { return slope(2, i, i/width, i%width) })
+	return gx, gy, workload.Fill(width*height, func(i int) float32 { return float32(math.Hypot(float64(gx[i]), float64(gy[i]))) })
 }

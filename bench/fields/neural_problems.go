@@ -85,4 +85,8 @@ var neuralProblems = []p.Problem{
 		return p.Launch(batchNormKernel, p.Over(features), p.Value(samples), p.Value(features),
 			p.Between(1, features, 0.5, 1.5), p.Between(2, features, -1, 1), p.Between(3, samples*features, -2, 3), p.Floats(samples*features))
 	}),
+	p.New("neural", "router", 1<<13, 3_000_000, func(n int) p.Job {
+		const experts = 8
+		return p.Launch(routerKernel, p.Over(n), p.Value(experts), p.Between(1, n*experts, -4, 4), p.Exact[[2]int32](n), p.Exact[[2]float32](n).Within(1e-5))
+	}),
 }

@@ -73,6 +73,10 @@ var parsingProblems = []p.Problem{
 		}
 		return p.Launch(unbase64Kernel, p.Over(n), p.In(text), p.Exact[byte](3*n), p.Result[int]())
 	}),
+	p.New("parsing", "accesslog", 4096, 700_000, func(n int) p.Job {
+		offsets, text := logLines(n)
+		return p.Launch(accessLogKernel, p.Over(n), p.In(offsets), p.In(text), p.Exact[int32](n), p.Exact[int64](n))
+	}),
 }
 
 // decimalColumn returns amounts of up to five digits and two decimals, a fifth of them negative.
@@ -191,4 +195,25 @@ func jsonLines(size int) (text []byte) {
 		text = append(text, []string{"\n", "\n", "\r\n", "\t\n"}[workload.Hash(6, i)%4]...)
 	}
 	return text[:size]
+}
+
+// logLines returns n lines, of which one in 100 is cut short. Spare bytes follow the last, for the ISPC peer.
+func logLines(n int) (offsets []int32, text []byte) {
+	const path = "/static/images/products/2024/spring/catalogue/large/front.jpg"
+	offsets = make([]int32, n+1)
+	for i := range n {
+		h := workload.Hash(1, i)
+		outcome := fmt.Sprint("200 ", workload.Hash(2, i)>>(10+h%16))
+		if h%7 == 0 {
+			outcome = "304 -"
+		}
+		line := fmt.Sprintf(`10.%d.%d.%d - - [12/Mar/2024:09:%02d:%02d +0000] "GET %s HTTP/1.1" %s`,
+			byte(h>>8), byte(h>>16), h>>24, i/60%60, i%60, path[:1+workload.Hash(3, i)%uint32(len(path))], outcome)
+		if workload.Hash(4, i)%100 == 0 {
+			line = line[:workload.Hash(5, i)%uint32(len(line))]
+		}
+		text = append(text, line...)
+		offsets[i+1] = int32(len(text))
+	}
+	return offsets, append(text, make([]byte, 64)...)
 }

@@ -79,6 +79,10 @@ var particleProblems = []p.Problem{
 		})
 		return p.Launch(boidsKernel, p.Over(n), p.Value(n), p.In(flock), p.Exact[boid](n).Within(1e-5))
 	}),
+	p.New("particles", "barneshut", 1024, 50_000, func(n int) p.Job {
+		tree, stars := galaxy(n)
+		return p.Launch(barnesHutKernel, p.Over(n), p.Value(len(tree)), p.Value(0.6), p.Value(0.01), p.In(tree), p.In(stars), p.Exact[vector](n).Within(1e-11))
+	}),
 }
 
 func vectorBetween(stream uint32, i int, least, limit float64) vector {
@@ -122,4 +126,36 @@ func direction(stream uint32, i int) point {
 func atoms(stream uint32, n int, box float32) []atom {
 	coordinate := func(i int) float32 { return float32(workload.Hash(stream, i)%2048) / 2048 * box }
 	return workload.Fill(n, func(i int) atom { return atom{coordinate(3 * i), coordinate(3*i + 1), coordinate(3*i + 2)} })
+}
+
+// galaxy returns the octree of n stars that crowd towards the origin, and the stars in the order of its leaves.
+func galaxy(n int) (tree []cell, stars []vector) {
+	var grow func(inside []vector, corner vector, side float64)
+	grow = func(inside []vector, corner vector, side float64) {
+		at, count := len(tree), float64(len(inside))
+		tree = append(tree, cell{Centre: inside[0], Mass: count / float64(n), Next: int64(at + 1)})
+		if len(inside) == 1 {
+			stars = append(stars, inside[0])
+			return
+		}
+		half := side / 2
+		var sum vector
+		var octants [8][]vector
+		for _, s := range inside {
+			sum = vector{sum.X + s.X, sum.Y + s.Y, sum.Z + s.Z}
+			k := int((s.X-corner.X)/half) + 2*int((s.Y-corner.Y)/half) + 4*int((s.Z-corner.Z)/half)
+			octants[k] = append(octants[k], s)
+		}
+		for k, octant := range octants {
+			if len(octant) > 0 {
+				grow(octant, vector{corner.X + half*float64(k&1), corner.Y + half*float64(k>>1&1), corner.Z + half*float64(k>>2)}, half)
+			}
+		}
+		tree[at].Centre, tree[at].Side, tree[at].Next = vector{sum.X / count, sum.Y / count, sum.Z / count}, side, int64(len(tree))
+	}
+	grow(workload.Fill(n, func(i int) vector {
+		reach := between(1, i, 0.05, 0.95)
+		return vector{reach * between(2, i, -1, 1), reach * between(3, i, -1, 1), reach * between(4, i, -1, 1)}
+	}), vector{-1, -1, -1}, 2)
+	return tree, stars
 }

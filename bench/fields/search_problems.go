@@ -97,6 +97,11 @@ var searchProblems = []p.Problem{
 		const dim = 128
 		return p.Launch(hyperplanesKernel, p.Over(n), p.Value(dim), coarseNumbers(1, 64*dim), coarseNumbers(2, n*dim), p.Exact[uint64](n))
 	}),
+	p.New("search", "mahalanobis", 2048, 500_000, func(n int) p.Job {
+		const dim = 32
+		inverse := workload.Fill(dim*dim, func(i int) float32 { return float32(math.Pow(0.5, math.Abs(float64(i/dim-i%dim)))) })
+		return p.Launch(mahalanobisKernel, p.Over(n), p.Value(dim), p.In(inverse), p.Between(1, dim, -1, 1), p.Between(2, n*dim, -1, 1), p.Floats(n))
+	}),
 }
 
 // appendTerms adds one embedding, whose IDs rise to about 1,000. It draws on the given stream and the next.

@@ -67,4 +67,10 @@ var stencilProblems = []p.Problem{
 		now := workload.Fill((n+4)*(n+4), func(i int) float64 { return between(1, i, -1, 1) })
 		return p.Launch(cahnHilliardKernel, p.Over(n, n), p.Value(n), p.Value(0.01), p.Value(0.5), p.In(now), p.Exact[float64](len(now)).Within(1e-13))
 	}),
+	p.New("stencils", "arakawa", 160, 2500, func(n int) p.Job {
+		field := func(stream uint32) p.Arg {
+			return p.In(workload.Fill(n*n, func(i int) float64 { return between(stream, i, -1, 1) }))
+		}
+		return p.Launch(arakawaKernel, p.Over(n, n), p.Value(n), p.Value(0.1), field(1), field(2), p.Exact[float64](n*n).Within(1e-12))
+	}),
 }

@@ -199,3 +199,22 @@ void nucleotides(RANGE, IN(u8) bases, OUT(u8) packed) {
         for (long k = 0; k < 8 * count; k++) packed[8 * first + k] = codes.words[k] * 0x01041040 >> 24;
     }
 }
+
+// A strip's groups are copied into a word each, whose bits are then spread over four pixels.
+void raw10(RANGE, IN(u8) packed, OUT(u64) pixels) {
+    enum { STRIP = 256 };
+    _Alignas(64) u64 words[STRIP] = {0};
+    for (long first = lo; first < hi; first += STRIP) {
+        long count = MIN(STRIP, hi - first);
+#pragma GCC unroll 8
+        for (long k = 0; k < count - 1; k++) memcpy(words + k, packed + 5 * (first + k), 8);
+        memcpy(words + count - 1, packed + 5 * (first + count - 1), 5);
+#pragma omp simd
+        for (long k = 0; k < count; k++) {
+            u64 high = words[k] & 0xFFFFFFFF, low = words[k] >> 32 & 255;
+            high = (high | high << 16) & 0x0000FFFF0000FFFF, high = (high | high << 8) & 0x00FF00FF00FF00FF;
+            low |= low << 28, low |= low << 14;
+            pixels[first + k] = high << 2 | (low & 0x0003000300030003);
+        }
+    }
+}

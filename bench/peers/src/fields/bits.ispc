@@ -230,3 +230,21 @@ export void nucleotides(RANGE, IN(u8) bases, OUT(u8) packed) {
         foreach (k = 0 ... 8 * count) to[k] = words[k] * 0x01041040 >> 24;
     }
 }
+
+static inline int byte_at(int words, int at) { return shuffle(words, at >> 2) >> 8 * (at & 3) & 255; }
+
+// Each lane makes two pixels, from bytes that shuffles bring. The last groups go one by one, so as not to read past them.
+export void raw10(RANGE, IN(u8) packed, OUT(u16) pixels) {
+    int lane = programIndex;
+    int group = 5 * (lane >> 1), pair = 2 * (lane & 1);
+    uniform i64 i = lo;
+    for (; i + programCount <= hi; i += programCount / 2) {
+        IN(int) from = (IN(int))(packed + 5 * i);
+        OUT(int) to = (OUT(int))(pixels + 4 * i);
+        int words = from[programIndex];
+        int high = byte_at(words, group + pair) | byte_at(words, group + pair + 1) << 16, low = byte_at(words, group + 4) >> 2 * pair;
+        to[programIndex] = high << 2 | ((low | low << 14) & 0x30003);
+    }
+    for (; i < hi; i++)
+        for (uniform int k = 0; k < 4; k++) pixels[4 * i + k] = (uniform int)packed[5 * i + k] << 2 | (packed[5 * i + 4] >> 2 * k & 3);
+}

@@ -328,3 +328,26 @@ void swaps(RANGE, IN(double) curve, IN(Swap) book, OUT(double) values) {
         }
     }
 }
+
+// The peaks of four funds run ahead of their quotients; the last may repeat to fill them.
+void drawdown(RANGE, long days, IN(double) values, OUT(double) losses) {
+    enum { STRIP = 4 };
+    _Alignas(64) double peaks[STRIP][(days + 7) & -8];
+    for (long first = lo; first < hi; first += STRIP) {
+        const double *funds[STRIP];
+        double peak[STRIP] = {0};
+        for (int l = 0; l < STRIP; l++) funds[l] = values + MIN(first + l, hi - 1) * days;
+        for (long t = 0; t < days; t++)
+#pragma GCC unroll 4
+            for (int l = 0; l < STRIP; l++) peaks[l][t] = peak[l] = MAX(peak[l], funds[l][t]);
+        for (int l = 0; l < MIN(STRIP, hi - first); l++) {
+            double worst = 0;
+#pragma omp simd reduction(max : worst)
+            for (long t = 0; t < days; t++) {
+                double loss = (peaks[l][t] - funds[l][t]) / peaks[l][t];
+                worst = MAX(worst, loss);
+            }
+            losses[first + l] = worst;
+        }
+    }
+}

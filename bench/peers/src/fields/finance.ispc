@@ -275,3 +275,16 @@ export void swaps(RANGE, IN(double) curve, IN(Swap) book, OUT(double) values) {
         }
     }
 }
+
+// Each lane has a fund.
+export void drawdown(RANGE, uniform int days, IN(double) values, OUT(double) losses) {
+    foreach (i = lo ... hi) {
+        double peak = 0, worst = 0;
+        for (uniform int t = 0; t < days; t++) {
+            double value = values[i * days + t];
+            peak = max(peak, value);
+            worst = max(worst, (peak - value) / peak);
+        }
+        losses[i] = worst;
+    }
+}

@@ -273,3 +273,23 @@ void md5(RANGE, IN(u8) data, OUT(u32) digests) {
             for (int k = 0; k < 4; k++) digests[4 * (first + l) + k] = state[k][l];
     }
 }
+
+// Eight sectors advance together, a word at a time, to hide the table's latency; the last may repeat to fill them.
+void crc32c(RANGE, long size, IN(u32) table, IN(u8) data, OUT(u32) checksums) {
+    enum { STRIP = 8 };
+    for (long first = lo; first < hi; first += STRIP) {
+        const u8 *sectors[STRIP];
+        u32 crc[STRIP];
+        for (int l = 0; l < STRIP; l++) sectors[l] = data + MIN(first + l, hi - 1) * size, crc[l] = ~0u;
+        for (long at = 0; at < size; at += 4)
+#pragma GCC unroll 8
+            for (int l = 0; l < STRIP; l++) {
+                u32 c;
+                memcpy(&c, sectors[l] + at, 4);
+                c ^= crc[l];
+                for (int k = 0; k < 4; k++) c = table[c & 255] ^ c >> 8;
+                crc[l] = c;
+            }
+        for (int l = 0; l < MIN(STRIP, hi - first); l++) checksums[first + l] = ~crc[l];
+    }
+}

@@ -307,3 +307,17 @@ export void md5(RANGE, IN(u32) data, OUT(u32) digests) {
             for (uniform int k = 0; k < 4; k++) digests[4 * i + k] = state[k];
     }
 }
+
+// Each lane has a sector, which it loads a word at a time.
+export void crc32c(RANGE, uniform int size, IN(u32) table, IN(u32) data, OUT(u32) checksums) {
+    uniform int words = size / 4;
+    foreach (i = lo ... hi) {
+        u32 crc = 0xFFFFFFFF;
+        for (uniform int at = 0; at < words; at++) {
+            crc ^= data[i * words + at];
+#pragma unroll
+            for (uniform int k = 0; k < 4; k++) crc = table[(int)(crc & 255)] ^ crc >> 8;
+        }
+        checksums[i] = ~crc;
+    }
+}

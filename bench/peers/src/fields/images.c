@@ -311,3 +311,23 @@ void paeth(RANGE, long stride, IN(u8) pix, OUT(u8) filtered) {
         }
     }
 }
+
+// All eight neighbours are loaded, and two are selected.
+void canny(RANGE, long width, float low, float high, IN(float) gx, IN(float) gy, IN(float) magnitudes, OUT(u8) edges) {
+    long w = width + 2;
+    for (long y = lo; y < hi; y++) {
+        long start = (y + 1) * w + 1;
+        const float *m = magnitudes + start;
+#pragma omp simd
+        for (long x = 0; x < width; x++) {
+            float dx = gx[start + x], dy = gy[start + x], across = fabsf(dx), down = fabsf(dy), here = m[x];
+            int level = down <= 0.41421356f * across, upright = down >= 2.41421356f * across, falling = (dx > 0) == (dy > 0);
+            float west = m[x - 1], north = m[x - w], north_west = m[x - w - 1], north_east = m[x - w + 1];
+            float east = m[x + 1], south = m[x + w], south_east = m[x + w + 1], south_west = m[x + w - 1];
+            float before = falling ? north_west : north_east, after = falling ? south_east : south_west;
+            before = upright ? north : before, after = upright ? south : after;
+            before = level ? west : before, after = level ? east : after;
+            edges[y * width + x] = -((here > before) & (here >= after)) & ((-(here >= high) & 255) | (-(here >= low) & 128));
+        }
+    }
+}

@@ -325,3 +325,23 @@ export void paeth(RANGE, uniform int stride, IN(u8) pix, OUT(u8) filtered) {
         }
     }
 }
+
+// All eight neighbours are loaded, and two are selected.
+export void canny(RANGE, uniform int width, uniform float low, uniform float high, IN(float) gx, IN(float) gy, IN(float) magnitudes, OUT(u8) edges) {
+    uniform int w = width + 2;
+    for (uniform i64 y = lo; y < hi; y++) {
+        uniform i64 start = (y + 1) * w + 1;
+        IN(float) m = magnitudes + start;
+        IN(float) above = m - w;
+        IN(float) below = m + w;
+        foreach (x = 0 ... width) {
+            float dx = (gx + start)[x], dy = (gy + start)[x], here = m[x];
+            float across = abs(dx), down = abs(dy);
+            bool level = down <= 0.41421356f * across, upright = down >= 2.41421356f * across, falling = (dx > 0) == (dy > 0);
+            float before = select(level, m[x - 1], select(upright, above[x], select(falling, above[x - 1], above[x + 1])));
+            float after = select(level, m[x + 1], select(upright, below[x], select(falling, below[x + 1], below[x - 1])));
+            int edge = select(here >= high, (int)255, select(here >= low, (int)128, (int)0));
+            (edges + y * width)[x] = select(and(here > before, here >= after), edge, (int)0);
+        }
+    }
+}

@@ -246,3 +246,23 @@ void unbase64(RANGE, IN(u8) text, OUT(u8) data, OUT(double) total) {
     }
     *total = malformed;
 }
+
+static inline long past_quote(const u8 *text, long at, long end) {
+    const u8 *quote = memchr(text + at, '"', end - at);
+    return quote ? quote - text + 1 : end;
+}
+
+// Skips one byte, and reads the digits that follow.
+static inline i64 leading_number(const u8 *text, long *at, long end) {
+    i64 value = 0;
+    for (++*at; *at < end && (u8)(text[*at] - '0') < 10; ++*at) value = 10 * value + (text[*at] - '0');
+    return value;
+}
+
+void accesslog(RANGE, IN(int) offsets, IN(u8) text, OUT(int) statuses, OUT(i64) sizes) {
+    for (long i = lo; i < hi; i++) {
+        long end = offsets[i + 1], at = past_quote(text, past_quote(text, offsets[i], end), end);
+        statuses[i] = leading_number(text, &at, end);
+        sizes[i] = leading_number(text, &at, end);
+    }
+}

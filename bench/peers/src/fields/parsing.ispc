@@ -260,3 +260,30 @@ export void unbase64(RANGE, IN(u8) text, OUT(u8) data, OUT(double) total) {
     }
     *total = reduce_add(malformed);
 }
+
+static const uniform u8 QUOTE = 34, ZERO = 48;
+
+// Compares a gang of bytes at a time, past the end of the line.
+static inline uniform int past_quote(IN(u8) text, uniform int at, uniform int end) {
+    for (; at < end; at += programCount) {
+        uniform u64 found = (uniform u64)packmask((text + at)[programIndex] == QUOTE) & ~0ull >> (64 - programCount);
+        if (found != 0) return min(at + (uniform int)count_trailing_zeros(found) + 1, end);
+    }
+    return end;
+}
+
+// Skips one byte, and reads the digits that follow.
+static inline uniform i64 leading_number(IN(u8) text, uniform int &at, uniform int end) {
+    uniform i64 value = 0;
+    for (at++; at < end && (uniform u8)(text[at] - ZERO) < 10; at++) value = 10 * value + (text[at] - ZERO);
+    return value;
+}
+
+export void accesslog(RANGE, IN(int) offsets, IN(u8) text, OUT(int) statuses, OUT(i64) sizes) {
+    for (uniform int i = lo; i < hi; i++) {
+        uniform int end = offsets[i + 1];
+        uniform int at = past_quote(text, past_quote(text, offsets[i], end), end);
+        statuses[i] = leading_number(text, at, end);
+        sizes[i] = leading_number(text, at, end);
+    }
+}

@@ -182,3 +182,35 @@ void boids(RANGE, long count, IN(float) flock, OUT(float) next) {
         }
     }
 }
+
+typedef struct {
+    double x, y, z, mass, side;
+    i64 next;
+} Cell;
+
+// A strip of stars walks the tree together; the last may repeat to fill it. A star that takes a cell whole rests until the walk has left that cell.
+void barneshut(RANGE, long count, double theta, double softening, IN(Cell) tree, IN(double) stars, OUT(double) accelerations) {
+    enum { STRIP = 16 };
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) double at[3][STRIP], a[3][STRIP] = {0};
+        _Alignas(64) i64 resume[STRIP] = {0};
+        for (int l = 0; l < STRIP; l++)
+            for (int k = 0; k < 3; k++) at[k][l] = stars[3 * MIN(first + l, hi - 1) + k];
+        for (long i = 0; i < count;) {
+            double x = tree[i].x, y = tree[i].y, z = tree[i].z, mass = tree[i].mass, area = tree[i].side * tree[i].side;
+            i64 next = tree[i].next, opened = 0;
+#pragma omp simd reduction(| : opened)
+            for (int l = 0; l < STRIP; l++) {
+                double dx = x - at[0][l], dy = y - at[1][l], dz = z - at[2][l], square = dx * dx + dy * dy + dz * dz;
+                i64 awake = -(i64)(resume[l] <= i), near = -(i64)(area >= theta * theta * square), taken = awake & ~near;
+                square += softening * softening;
+                double pull = (taken ? mass : 0) / (square * sqrt(square));
+                a[0][l] += pull * dx, a[1][l] += pull * dy, a[2][l] += pull * dz;
+                resume[l] = MAX(resume[l], next & taken), opened |= awake & near;
+            }
+            i = opened ? i + 1 : next;
+        }
+        for (int l = 0; l < MIN(STRIP, hi - first); l++)
+            for (int k = 0; k < 3; k++) accelerations[3 * (first + l) + k] = a[k][l];
+    }
+}

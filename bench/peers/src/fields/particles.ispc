@@ -194,3 +194,30 @@ export void boids(RANGE, uniform int count, IN(float) flock, OUT(float) next) {
         next[4 * i] = x + vx, next[4 * i + 1] = y + vy, next[4 * i + 2] = vx, next[4 * i + 3] = vy;
     }
 }
+
+struct Cell {
+    double x, y, z, mass, side;
+    i64 next;
+};
+
+// A gang of stars walks the tree together. A star that takes a cell whole rests until the walk has left that cell.
+export void barneshut(RANGE, uniform int count, uniform double theta, uniform double softening, IN(Cell) tree, IN(double) stars, OUT(double) accelerations) {
+    foreach (s = lo ... hi) {
+        double x = stars[3 * s], y = stars[3 * s + 1], z = stars[3 * s + 2], ax = 0, ay = 0, az = 0;
+        int resume = 0;
+        for (uniform int i = 0; i < count;) {
+            IN(Cell) c = tree + i;
+            uniform int next = c->next;
+            double dx = c->x - x, dy = c->y - y, dz = c->z - z;
+            double square = dx * dx + dy * dy + dz * dz;
+            bool awake = resume <= i, near = c->side * c->side >= theta * theta * square;
+            if (and(awake, !near)) {
+                square += softening * softening;
+                double pull = c->mass / (square * sqrt(square));
+                ax += pull * dx, ay += pull * dy, az += pull * dz, resume = next;
+            }
+            i = any(and(awake, near)) ? i + 1 : next;
+        }
+        accelerations[3 * s] = ax, accelerations[3 * s + 1] = ay, accelerations[3 * s + 2] = az;
+    }
+}

@@ -290,3 +290,28 @@ void hyperplanes(RANGE, long dim, IN(float) normals, IN(float) vectors, OUT(u64)
         }
     }
 }
+
+// A strip's differences are transposed; the last may repeat to fill it. Four rows of the matrix share each load.
+void mahalanobis(RANGE, long dim, IN(float) inverse, IN(float) query, IN(float) vectors, OUT(float) distances) {
+    enum { STRIP = 32 };
+    _Alignas(64) float d[dim][STRIP];
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) float sums[STRIP] = {0};
+        for (int l = 0; l < STRIP; l++) {
+            const float *vector = vectors + MIN(first + l, hi - 1) * dim;
+            for (long j = 0; j < dim; j++) d[j][l] = vector[j] - query[j];
+        }
+        for (long i = 0; i < dim; i += 4) {
+            _Alignas(64) float rows[4][STRIP] = {0};
+            for (long j = 0; j < dim; j++) {
+                const float *m = inverse + i * dim + j;
+                float m0 = m[0], m1 = m[dim], m2 = m[2 * dim], m3 = m[3 * dim];
+#pragma omp simd
+                for (int l = 0; l < STRIP; l++) rows[0][l] += m0 * d[j][l], rows[1][l] += m1 * d[j][l], rows[2][l] += m2 * d[j][l], rows[3][l] += m3 * d[j][l];
+            }
+#pragma omp simd
+            for (int l = 0; l < STRIP; l++) sums[l] += d[i][l] * rows[0][l] + d[i + 1][l] * rows[1][l] + d[i + 2][l] * rows[2][l] + d[i + 3][l] * rows[3][l];
+        }
+        for (int l = 0; l < MIN(STRIP, hi - first); l++) distances[first + l] = sqrtf(sums[l]);
+    }
+}

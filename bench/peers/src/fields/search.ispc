@@ -244,3 +244,24 @@ export void hyperplanes(RANGE, uniform int dim, IN(float) normals, IN(float) vec
     }
     delete[] columns;
 }
+
+// Each lane has a vector; the last may repeat to fill the gang. Four rows of the matrix share each load of a difference.
+export void mahalanobis(RANGE, uniform int dim, IN(float) inverse, IN(float) query, IN(float) vectors, OUT(float) distances) {
+    varying float *uniform d = uniform new varying float[dim];
+    for (uniform int first = lo; first < hi; first += programCount) {
+        IN(float) from = vectors + (uniform i64)first * dim;
+        int start = min((int)programIndex, hi - 1 - first) * dim;
+        for (uniform int j = 0; j < dim; j++) d[j] = from[start + j] - query[j];
+        float sum = 0;
+        for (uniform int i = 0; i < dim; i += 4) {
+            float rows[4] = {0, 0, 0, 0};
+            for (uniform int j = 0; j < dim; j++) {
+#pragma unroll
+                for (uniform int k = 0; k < 4; k++) rows[k] += (inverse + (i + k) * dim)[j] * d[j];
+            }
+            sum += d[i] * rows[0] + d[i + 1] * rows[1] + d[i + 2] * rows[2] + d[i + 3] * rows[3];
+        }
+        if (first + programIndex < hi) distances[first + programIndex] = sqrt(sum);
+    }
+    delete[] d;
+}

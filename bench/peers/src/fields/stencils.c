@@ -189,3 +189,24 @@ void cahnhilliard(RANGE, long n, double dt, double kappa, IN(double) now, OUT(do
         for (long x = 0; x < n; x++) next[i + x] = now[i + x] + dt * ((middle[x] + middle[x + 2]) + (above[x + 1] + below[x + 1]) - 4 * middle[x + 1]);
     }
 }
+
+// p and z are a row of each field, and n and s lead from it to the rows beside it.
+static inline double jacobians(const double *p, const double *z, long n, long s, long w, long x, long e) {
+    double j1 = (p[e] - p[w]) * (z[n + x] - z[s + x]) - (p[n + x] - p[s + x]) * (z[e] - z[w]);
+    double j2 = p[e] * (z[n + e] - z[s + e]) - p[w] * (z[n + w] - z[s + w]) - p[n + x] * (z[n + e] - z[n + w]) + p[s + x] * (z[s + e] - z[s + w]);
+    double j3 = z[n + x] * (p[n + e] - p[n + w]) - z[s + x] * (p[s + e] - p[s + w]) - z[e] * (p[n + e] - p[s + e]) + z[w] * (p[n + w] - p[s + w]);
+    return j1 + j2 + j3;
+}
+
+void arakawa(RANGE, long n, double h, IN(double) psi, IN(double) zeta, OUT(double) jacobian) {
+    double scale = 1 / (12 * h * h);
+    for (long y = lo; y < hi; y++) {
+        long north = ((y + 1) % n - y) * n, south = ((y + n - 1) % n - y) * n;
+        const double *p = psi + y * n, *z = zeta + y * n;
+        double *to = jacobian + y * n;
+        to[0] = scale * jacobians(p, z, north, south, n - 1, 0, 1);
+#pragma omp simd
+        for (long x = 1; x < n - 1; x++) to[x] = scale * jacobians(p, z, north, south, x - 1, x, x + 1);
+        to[n - 1] = scale * jacobians(p, z, north, south, n - 2, n - 1, 0);
+    }
+}

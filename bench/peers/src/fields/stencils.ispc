@@ -202,3 +202,26 @@ export void cahnhilliard(RANGE, uniform int n, uniform double dt, uniform double
     }
     delete[] rows;
 }
+
+// p and z are a row of each field, and pn, ps, zn and zs are the rows beside them.
+#define JACOBIANS(w, x, e)                                                                                    \
+    ((p[e] - p[w]) * (zn[x] - zs[x]) - (pn[x] - ps[x]) * (z[e] - z[w]) +                                      \
+     (p[e] * (zn[e] - zs[e]) - p[w] * (zn[w] - zs[w]) - pn[x] * (zn[e] - zn[w]) + ps[x] * (zs[e] - zs[w])) +  \
+     (zn[x] * (pn[e] - pn[w]) - zs[x] * (ps[e] - ps[w]) - z[e] * (pn[e] - ps[e]) + z[w] * (pn[w] - ps[w])))
+
+export void arakawa(RANGE, uniform int n, uniform double h, IN(double) psi, IN(double) zeta, OUT(double) jacobian) {
+    uniform double scale = 1 / (12 * h * h);
+    for (uniform i64 y = lo; y < hi; y++) {
+        uniform i64 north = (y + 1) % n * n, south = (y + n - 1) % n * n;
+        IN(double) p = psi + y * n;
+        IN(double) pn = psi + north;
+        IN(double) ps = psi + south;
+        IN(double) z = zeta + y * n;
+        IN(double) zn = zeta + north;
+        IN(double) zs = zeta + south;
+        OUT(double) to = jacobian + y * n;
+        to[0] = scale * JACOBIANS(n - 1, 0, 1);
+        foreach (x = 1 ... n - 1) to[x] = scale * JACOBIANS(x - 1, x, x + 1);
+        to[n - 1] = scale * JACOBIANS(n - 2, n - 1, 0);
+    }
+}
