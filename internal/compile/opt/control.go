@@ -96,11 +96,11 @@ func isWrite(n *ir.Node) bool { return n.Op.ChangesMemory() }
 
 func (r *Rewriter) copyIf(old *ir.Node) {
 	cond, then := r.Copy(old.Args[0]), true
-	if cond.Op == ir.Not {
+	if cond.Op == ir.Not && !old.Rare {
 		cond, then = cond.Args[0], false
 	}
 	n := r.open(ir.If, old, cond)
-	n.Rare = old.Rare && then
+	n.Rare = old.Rare
 	copyArm := func(value bool) []*ir.Node {
 		return r.scope(func() {
 			r.learn(cond, value)

@@ -10,6 +10,7 @@ import (
 type trip struct {
 	outer  *trip
 	values map[*ir.Node]constant
+	exits  map[*ir.Node]*ir.Node // by construct
 }
 
 type constant struct {
@@ -20,7 +21,7 @@ type constant struct {
 // run returns the whole trips of a loop inside t, if constants end it after few. Data may end it sooner.
 func (t *trip) run(loop *ir.Node) (trips []*trip, ok bool) {
 	for previous, args := t, loop.Args; len(trips) <= maxTrips; args = ir.Last(loop.Body).Args {
-		next := &trip{t, map[*ir.Node]constant{}}
+		next := &trip{t, map[*ir.Node]constant{}, map[*ir.Node]*ir.Node{}}
 		for i, param := range loop.Params {
 			next.values[param] = previous.of(args[i])
 		}
@@ -60,6 +61,10 @@ func (t *trip) of(n *ir.Node) constant {
 		return v
 	case n.Op == ir.Param:
 		return t.outer.of(n)
+	case n.Op == ir.Result:
+		if exit := t.exitOf(n.Target); exit != nil && exit.Target == n.Target {
+			v = t.of(exit.Args[n.Imm])
+		}
 	case n.Op.IsPure() && len(n.Args) > 0 && !slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return !t.of(arg).known }):
 		var bits [3]uint64
 		for i, arg := range n.Args {
@@ -69,4 +74,34 @@ func (t *trip) of(n *ir.Node) constant {
 	}
 	t.values[n] = v
 	return v
+}
+
+// exitOf returns the Break by which an If or a Block is left, if constants decide that, or else nil.
+func (t *trip) exitOf(construct *ir.Node) *ir.Node {
+	exit, seen := t.exits[construct]
+	if seen {
+		return exit
+	}
+	for _, n := range t.taken(construct) {
+		if exit = n; n.Op.IsConstruct() {
+			exit = t.exitOf(n)
+		}
+		if exit == nil && ir.Escapes([]*ir.Node{n}) || exit != nil && exit.Op == ir.Break && exit.Target != n {
+			break
+		}
+		exit = nil
+	}
+	t.exits[construct] = exit
+	return exit
+}
+
+// taken returns the body of a Block, or the arm of an If that constants choose. Otherwise it returns nil.
+func (t *trip) taken(n *ir.Node) []*ir.Node {
+	switch {
+	case n.Op == ir.Block:
+		return n.Body
+	case n.Op == ir.If && t.of(n.Args[0]).known:
+		return n.Arm(t.of(n.Args[0]).bits != 0)
+	}
+	return nil
 }

@@ -97,7 +97,14 @@ func (u *unrolling) measure(body []*ir.Node, t *trip) {
 		if u.size > u.limit {
 			return
 		}
-		if n.Op.IsPure() && t.of(n).known || (n.Op == ir.Select || n.Op == ir.Check) && t.of(n.Args[0]).known {
+		if n.Op == ir.Break && t.exitOf(n.Target) == n || n.Op.IsPure() && t.of(n).known || (n.Op == ir.Select || n.Op == ir.Check) && t.of(n.Args[0]).known {
+			continue
+		}
+		if taken := t.taken(n); taken != nil {
+			u.measure(taken, t)
+			if exit := t.exitOf(n); exit != nil && exit.Target != n {
+				return
+			}
 			continue
 		}
 		if u.size++; n.Op == ir.Loop && u.measureLoop(n, t) {
