@@ -87,6 +87,9 @@ func TestOptimisationsShowInTheOutput(t *testing.T) {
 			stages := map[string]string{
 				"optimised": optimised.Func.String(), "fast": plan.Fast.String(), "interior": plan.Interior.String(), "wide": plan.Wide.Vector.String(),
 			}
+			if s := plan.Wide.Staged; s != nil {
+				stages["staged"] = s.Func.String()
+			}
 			for _, target := range []amd64.Target{amd64.AVX2, amd64.AVX512, amd64.AVX512VNNI} {
 				choice, names := vectorize.Choose(plan.Kernel, plan.Plan, target), goasm.Names{File: func(pos ir.Pos) string { return pos.File }}
 				stages[target.Name()] = fmt.Sprintf("gang %dx%d\n", choice.Traits().GangX, choice.Traits().GangY) + amd64.Print(choice.Entry(), names)

@@ -75,7 +75,7 @@ func (e *expansion) fill(hole string) *node {
 		return text("%s", pick(e.Rand, e.loops...))
 	case "arg":
 		return text("arg%s_%d", t.title(), e.IntN(2))
-	case "in", "wide", "rows", "table", "panel", "scatter", "bins", "flags", "peaks", "sums", "cells", "share":
+	case "few", "in", "wide", "rows", "table", "panel", "scatter", "bins", "flags", "peaks", "sums", "cells", "share":
 		return text("%s%s", hole, t.title())
 	case "fields":
 		return text("outwide%s_%s", t.title(), e.name[1:])

@@ -400,6 +400,19 @@ const clampFloat = `func sampleLevel(v float32) float32 {
 	return v
 }`
 
+// digit is a parser's function of a letter.
+const digit = `func sampleDigit(c uint8) int {
+switch {
+case '0' <= c && c <= '9':
+return int(c - '0')
+case 'a' <= c && c <= 'z':
+return int(c-'a') + 10
+case c == '+' || c == 1:
+return 62
+}
+return -1
+}`
+
 // taps is a table that nothing changes.
 const taps = `var sampleTaps = [3]struct {
 	at     int

@@ -125,4 +125,26 @@ var idiomRules = []rule{
 		"$outrows[$stride*i] = $rows[i+k]\n$outrows[$stride*i+1] = $T(j)\nbreak\n}\n}\n}"},
 	{1, storing, "for k := range $bound {\nif $bool {\n$outrows[$stride*i+$field] = $operand\n" +
 		"}\n$outrows[$stride*i+k%$stride] = $outrows[$stride*i+$field] - $arg\n}"},
+	{3, storing, "for j := range h%3 + 1 {\nfor k := range 19 - j {\nif $outrows[20*i+k] $compare $outrows[20*i+k+1] {\n$outrows[20*i+k], $outrows[20*i+k+1] = $outrows[20*i+k+1], $outrows[20*i+k]-$arg\n}\n}\n}"},
+	{3, storing, "row := $outrows[i*(w%21):][:w%21]\nfor step := 1; step < len(row); step *= 2 {\nfor k := 0; k+step < len(row); k += 1 + h&1 {\nrow[k+step] += row[k] - $table[k]\n}\n}\nif len(row) > $small {\n$variable += row[$small]\n}"},
+	{2, storing, "for j := range h%3 + 1 {\nfor k := range w % 20 {\n$outrows[20*i+k+1] = $outrows[20*i+k]/2 + $rows[20*i+k] - $outrows[20*i+int($integer&15)] + $T(j)\n}\n}"},
+	{3, 0, "for j := range h%4 + 1 {\nfor k := range w%21 + $small&1 {\n$variable = $variable/2 + $rows[i*(w%21)+k] - $table[j+k]\n}\n}"},
+	{4, 0, "line, at, seen := rowsUint8[17*i:][:min(int(rowsUint8[i]), len(rowsUint8)-17*i)], $small&1, 0\n" +
+		"for ; at < len(line) && seen < $small; at++ {\nif line[at] == rowsUint8[w] || line[at] == 1 {\nseen++\n}\n}\n$variable += $T(at - 3*seen)"},
+	{4, 0, "open, column := $bool, 0\nfor k, e := range rowsUint8[len(rowsUint8)-min(int(rowsUint8[i]), len(rowsUint8)):] {\nswitch column += 2; {\ncase e == 0:\nopen = !open\n" +
+		"case int(e) == w && !open:\n$variable += $rows[k&31] - $T(column)\ncolumn = 0\n}\n}\n$variable -= $T(column)"},
+	{2, faulty, "for k := 19 * i; k < 19*i+int(rowsUint8[i]&63) && $variable != $arg; k++ {\nif rowsUint8[k+$small] == 255 {\n$variable++\n}\n}"},
+	{3, 0, "step := $small & 3\nif $bool {\nstep = w\n} else if $bool {\nstep = -(w & 1)\n}\n$variable += $rows[i+1+step] - $rows[2*i+2-step%2] + $rows[i+2+2*step]"},
+	{2, faulty, "at := i\nif $in[i] $compare $arg {\nat = i + $small - 2\n}\n$variable += $in[at]"},
+	{4, 0, "word := uint64($small & 1)\nfor k := range 5 + $small {\nword = word<<($small&1+3) | uint64(rowsUint8[$stride*i+k]&7)\n}\n$variable += $T(word) - $T(word>>20)"},
+	{3, 0, "var word uint32\nfor k := range 8 {\nword |= uint32(sampleDigit(rowsUint8[8*i+k])&15) << (28 - 4*k)\n}\n$variable += $T(word % 1001)"},
+	{4, 0, "if d := sampleDigit(uint8($integer) & (127 + $small&1*128)); d $compare $small {\n$variable += $T(d)\n}"},
+	{2, 0, "if e := uint8($integer); e == 3 || e == 90 || e == 200+$small || e&0xf0 == 16 || e == $small*9 || e%7 == 1 {\n$variable++\n}"},
+	{4, 0, "flux := func(j int) $T { return min($T($wide[j]*$wide[j+1]), $arg) - $wide[j+2] }\n$variable += flux(i+1) - flux(i) + flux(i+2+$small&3)"},
+	{3, 0, "edge := func(j int) uint16 { return uint16((int(wideUint8[j])*300+int(wideUint8[j+1])*$small)>>5) + 1 }\n$variable += $T(uint8(edge(i+$small&3))) + $T(edge(i+1)>>2) - $T(edge(i+5))"},
+	{4, 0, "j := int(uint8($integer)) % (len($few) - 2)\n$variable += $few[j+$small&1] - $few[j+$small%3] + $few[int(rowsUint8[i])%len($few)]"},
+	{3, 0, "for k := range 5 + $small%3 {\n$variable += $T(rowsUint8[(5+$small%3)*i+k]) - $T(rowsInt16[3*i+k%3])\n}"},
+	{2, 0, "for k := range w % 21 {\nif it.X $compare k+$small-2 {\n$variable += $table[k]\n}\n}"},
+	{2, 0, "p, q := uint32($integer), uint32(inInt32[i])\nfor k := range 12 {\nf := p ^ q\nswitch k / 4 {\ncase 0:\nf = p & q\ncase 1:\nif f = p | q; k == 5+$small {\ncontinue\n}\n}\n" +
+		"p, q = q, bits.RotateLeft32(p+f+uint32(k)*0x9e3779b9+uint32(rowsInt32[i+k]), 7)\n}\n$variable += $T(q >> 9)"},
 }

@@ -27,6 +27,7 @@ var roles = map[string]func(w, h int) int{
 	"sums":    func(w, h int) int { return max(w, h) },
 	"cells":   func(w, h int) int { return w * h },
 	"table":   func(int, int) int { return 256 },
+	"few":     func(w, _ int) int { return w%70 + 3 },
 	"flags":   func(int, int) int { return 16 },
 	"peaks":   func(int, int) int { return 8 },
 	"bins":    func(int, int) int { return 256 },

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/machine"
 )
 
 func (e *emitter) Convert(op ir.Op, to, from shape, a reg) reg {
@@ -131,6 +132,24 @@ func (e *emitter) Swap(s shape, a reg, distance int) reg {
 		return e.simple(s, "VPSHUFD $0xb1, %v1?, %v0", a)
 	default:
 		return e.shuffleBytes(s, a, func(i int) int { return i ^ bytes })
+	}
+}
+
+func (e *emitter) Slide(s shape, low, high reg, first int) reg {
+	switch bytes := first * s.Type.Size(); {
+	case bytes == 0:
+		return low
+	case bytes == s.Bytes():
+		return high
+	case e.evex && bytes%4 == 0:
+		return e.binary(s, fmt.Sprintf("VALIGND $%d,", bytes/4), high, low)
+	case bytes == machine.PieceBytes:
+		return e.binary(s, "VPERM2I128 $0x21,", low, high)
+	default:
+		piece := func(i int) reg {
+			return e.Slide(withType(s, ir.I8), low, high, (bytes/machine.PieceBytes+i)*machine.PieceBytes)
+		}
+		return e.binary(s, fmt.Sprintf("VPALIGNR $%d,", bytes%machine.PieceBytes), piece(1), piece(0))
 	}
 }
 

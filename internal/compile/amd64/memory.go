@@ -134,6 +134,7 @@ func (e *emitter) AddTo(t ir.Type, at machine.Address, value reg) {
 
 func (e *emitter) LoadAtomically(t ir.Type, at machine.Address) reg {
 	e.b.Wrote() // another thread may have
+	defer e.b.Wrote()
 	return e.Load(machine.Scalar(t), at, 0)
 }
 

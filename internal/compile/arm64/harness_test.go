@@ -72,7 +72,7 @@ func assemble(routines []routine) string {
 		e := NEON.NewEmitter(b)
 		r.emit(bench{e, b})
 		e.Return(e.Const(word, 0))
-		text.WriteString(Print(b.Finish(NEON.Registers()), goasm.Names{
+		text.WriteString(Print(b.Draft().Allocate(NEON.Registers()), goasm.Names{
 			Symbol: fmt.Sprint("f", i), Pause: "pause", File: func(ir.Pos) string { return "main.go" },
 		}))
 	}

@@ -147,6 +147,10 @@ func (e *emitter) Swap(s shape, a reg, distance int) reg {
 	return e.unary(full(ir.IntOfSize(apart)), fmt.Sprint("rev", 2*8*apart), a)
 }
 
+func (e *emitter) Slide(s shape, low, high reg, first int) reg {
+	return e.simple(bytes, fmt.Sprintf("ext %%v0.T, %%v1.T, %%v2.T, #%d", first*s.Type.Size()), low, high)
+}
+
 func (e *emitter) Permute(s shape, a reg, from []int, rest reg) reg {
 	size, order := s.Type.Size(), make([]uint64, vectorBytes)
 	for i := range order {

@@ -28,6 +28,7 @@ func shuffles(t ir.Type) (all []routine) {
 		s, half := shape{Type: t, Lanes: lanes}, shape{Type: t, Lanes: lanes / 2}
 		all = append(all,
 			shuffle("swap", whole, func(b bench, x, _ reg) reg { return b.Swap(whole, x, half.Lanes) }, func(i int) int { return i ^ half.Lanes }),
+			shuffle("slide", whole, func(b bench, x, y reg) reg { return b.Slide(whole, x, y, half.Lanes) }, func(i int) int { return i + half.Lanes }),
 			shuffle("part", half, func(b bench, x, _ reg) reg { return b.Part(s, x, half.Lanes, half.Lanes) }, func(i int) int { return i + half.Lanes }),
 			shuffle("join", s, func(b bench, x, y reg) reg { return b.Join(half, x, y) }, func(i int) int { return i/half.Lanes*whole.Lanes + i%half.Lanes }),
 			shuffle("load", s, func(b bench, _, _ reg) reg { return b.Load(s, b.at(0).Plus(t.Size()), 0) }, func(i int) int { return i + 1 }))

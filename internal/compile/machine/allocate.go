@@ -13,12 +13,15 @@ type allocator struct {
 	registers [Classes]int
 	pinned    map[Reg]bool // spill temporaries, which cannot be spilled again
 	postponed map[Reg]bool
+	wholes    map[Reg]Reg // the spilled register that each cluster stands for
 }
 
-func (f *Func) allocate(registers [Classes]int) {
-	a := allocator{f, registers, map[Reg]bool{}, map[Reg]bool{}}
+// Allocate gives a draft registers, from the given number in each class, and returns it.
+func (f *Func) Allocate(registers [Classes]int) *Func {
+	a := allocator{f, registers, map[Reg]bool{}, map[Reg]bool{}, map[Reg]Reg{}}
 	a.forwardCopies()
 	a.removeDead()
+	a.schedule()
 	a.expandStarts()
 	a.coalesce()
 	pointers := a.liveAtPauses(a.lifetimes(), func(h Home) bool { return h.Anchor != Input{} })
@@ -30,7 +33,7 @@ func (f *Func) allocate(registers [Classes]int) {
 			break
 		}
 		if !a.postpone(losers) {
-			a.spill(losers)
+			a.spill(losers, lives)
 		}
 	}
 	for pause, live := range a.liveAtPauses(lives, func(h Home) bool { return !h.Spilled }) {
@@ -43,6 +46,8 @@ func (f *Func) allocate(registers [Classes]int) {
 		to, from := f.Homes[in.Operands[0].Reg], f.Homes[in.Operands[1].Reg]
 		return !to.Spilled && !from.Spilled && to.Physical == from.Physical
 	})
+	f.tidyJumps()
+	return f
 }
 
 func (a *allocator) liveAtPauses(lives []lifetime, wanted func(Home) bool) map[*Inst][]Reg {

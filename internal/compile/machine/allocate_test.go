@@ -107,7 +107,7 @@ func TestAllocationKeepsMeaningWithFewRegisters(t *testing.T) {
 	for seed := range uint64(300) {
 		want := execute(newToy(seed).insts(), func(r Reg) int { return int(r) })
 		for _, registers := range []int{4, 6, 12} {
-			f := newToy(seed).Finish([Classes]int{General: registers})
+			f := newToy(seed).Draft().Allocate([Classes]int{General: registers})
 			spills += f.WordSlots
 			got := execute(f.Insts, func(r Reg) int {
 				if h := f.Homes[r]; h.Spilled {

@@ -139,7 +139,7 @@ func (b *Builder) Value(kind, temporary Kind, in Inst) Reg {
 		}
 	}
 	if in.Form == Read {
-		key.epoch, deepest = b.epoch, b.scope.depth
+		key.epoch, in.epoch, deepest = b.epoch, b.epoch, b.scope.depth
 	}
 	var outside *scope // the outermost loop that it can leave
 	for s := b.scope; s != nil; s = s.parent {
@@ -284,12 +284,10 @@ func (b *Builder) insts() (all []*Inst) {
 	return all
 }
 
-// Finish returns the function, with registers from the given number in each class.
-func (b *Builder) Finish(registers [Classes]int) *Func {
+// Draft returns the function, which is yet to be allocated.
+func (b *Builder) Draft() *Func {
 	f := &Func{Insts: b.insts(), Homes: b.homes, Scratch: b.scratch}
 	f.tidyJumps()
 	f.removeDead()
-	f.allocate(registers)
-	f.tidyJumps()
 	return f
 }

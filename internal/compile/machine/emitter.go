@@ -117,6 +117,8 @@ type Emitter interface {
 	Join(half Shape, low, high Reg) Reg
 	// Swap exchanges each lane i with lane i^distance, a power of two.
 	Swap(s Shape, a Reg, distance int) Reg
+	// Slide returns the lanes of low from the given one, and then those of high. The registers are full.
+	Slide(s Shape, low, high Reg, first int) Reg
 	// Permute fills lane i of a full register of 32- or 64-bit lanes from lane
 	// from[i] of a. Where that is negative it takes lane i of rest, if there is one.
 	Permute(s Shape, a Reg, from []int, rest Reg) Reg

@@ -80,8 +80,13 @@ func (f *Func) blocks() (blocks []block, blockOf []int) {
 // to the writes that reach it.
 func (f *Func) lifetimes() []lifetime {
 	blocks, blockOf := f.blocks()
-	lives := make([]lifetime, len(f.Homes))
-	reads, writes := make([][]int32, len(f.Homes)), make([][]int32, len(f.Homes))
+	mentions := make([]int, len(f.Homes))
+	for _, in := range f.Insts {
+		for _, o := range in.Operands {
+			mentions[o.Reg]++
+		}
+	}
+	lives, reads, writes := withRoom[lifetime](mentions), withRoom[[]int32](mentions), withRoom[[]int32](mentions)
 	for i, in := range f.Insts {
 		at := int32(2 * i)
 		if in.Start != 0 {
@@ -108,6 +113,19 @@ func (f *Func) lifetimes() []lifetime {
 		lives[r] = merged(tracer.finish(lives[r]))
 	}
 	return lives
+}
+
+// withRoom returns empty slices of the given capacities, from one allocation.
+func withRoom[S ~[]E, E span | int32](capacities []int) []S {
+	total := 0
+	for _, capacity := range capacities {
+		total += capacity
+	}
+	all, memory := make([]S, len(capacities)), make(S, total)
+	for i, capacity := range capacities {
+		all[i], memory = memory[:0:capacity], memory[capacity:]
+	}
+	return all
 }
 
 // A tracer follows one register at a time back through the flow graph.

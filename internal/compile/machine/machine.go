@@ -6,7 +6,11 @@
 // register into instructions, and prints the result.
 package machine
 
-import "github.com/volley-hpc/volley/internal/compile/ir"
+import (
+	"slices"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+)
 
 // A Reg is a virtual register that is set once. Zero is none.
 type Reg int32
@@ -113,6 +117,7 @@ type Inst struct {
 	Live []Reg
 
 	frequency float64
+	epoch     int  // of a Read
 	keepApart bool // a Move that must not be coalesced
 	hoisted   []*Inst
 }
@@ -144,4 +149,9 @@ func (f *Func) Cost() float64 {
 		total += float64(float64(in.Cost) * in.frequency)
 	}
 	return total
+}
+
+// LeastCost is the Cost of a draft if allocation removes every move and adds nothing.
+func (f *Func) LeastCost() float64 {
+	return (&Func{Insts: slices.DeleteFunc(slices.Clone(f.Insts), func(in *Inst) bool { return in.Form == Move })}).Cost()
 }

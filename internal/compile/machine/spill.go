@@ -5,7 +5,7 @@ import "slices"
 // spill takes registers out of the competition. One that a lone instruction
 // makes from nothing is made again at each use, unless its users can read it from
 // memory often enough to repay a slot. Any other gets a slot.
-func (a *allocator) spill(losers []Reg) {
+func (a *allocator) spill(losers []Reg, lives []lifetime) {
 	remake, setters := map[Reg]*Inst{}, map[Reg]int{}
 	fromMemory := map[Reg]float64{}
 	for _, in := range a.Insts {
@@ -25,6 +25,9 @@ func (a *allocator) spill(losers []Reg) {
 		if a.pinned[r] {
 			panic("machine: an instruction needs more registers than there are")
 		}
+		if a.wholes[r] != 0 {
+			continue
+		}
 		lost[r] = true
 		if setters[r] == 1 && remake[r] != nil && fromMemory[r] <= 4*remake[r].frequency {
 			continue
@@ -36,6 +39,11 @@ func (a *allocator) spill(losers []Reg) {
 		}
 		a.Homes[r].Spilled, a.Homes[r].Slot = true, *slots
 		*slots++
+	}
+	a.splitClusters(lost, remake, lives)
+	for whole := range a.rejoin(losers) {
+		lost[whole] = true
+		delete(remake, whole)
 	}
 	var out []*Inst
 	for _, in := range a.Insts {
@@ -69,17 +77,11 @@ func (a *allocator) fetch(in *Inst, lost map[Reg]bool, remake map[Reg]*Inst) (be
 			in.Cost++
 			continue
 		}
-		temporary := Reg(len(a.Homes))
-		a.Homes, a.pinned[temporary] = append(a.Homes, Home{Kind: a.Homes[r].Kind}), true
-		for j := range in.Operands {
-			if in.Operands[j].Reg == r {
-				in.Operands[j].Reg = temporary
-			}
-		}
+		temporary := a.newReg(r)
+		a.pinned[temporary] = true
+		in.rename(r, temporary)
 		if maker := remake[r]; maker != nil {
-			again := *maker
-			again.Operands, again.frequency, again.Pos = []Operand{{Reg: temporary, Role: Def}}, in.frequency, in.Pos
-			before = append(before, &again)
+			before = append(before, remade(maker, in, temporary))
 		} else if read {
 			before = append(before, costing(2, beside(in, temporary, r)))
 		}
@@ -88,6 +90,19 @@ func (a *allocator) fetch(in *Inst, lost map[Reg]bool, remake map[Reg]*Inst) (be
 		}
 	}
 	return before, after
+}
+
+// newReg returns a register like r, which lasts past no pause.
+func (a *allocator) newReg(r Reg) Reg {
+	a.Homes = append(a.Homes, Home{Kind: a.Homes[r].Kind})
+	return Reg(len(a.Homes) - 1)
+}
+
+// remade returns a copy of maker that sets r for user.
+func remade(maker, user *Inst, r Reg) *Inst {
+	again := *maker
+	again.Operands, again.frequency, again.Pos = []Operand{{Reg: r, Role: Def}}, user.frequency, user.Pos
+	return &again
 }
 
 func costing(cost int, in *Inst) *Inst {

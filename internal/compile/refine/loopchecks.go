@@ -12,10 +12,12 @@ import (
 const maxVersionedNodes = 200
 
 // hoistLoopChecks guesses that they pass.
-func (r *round) hoistLoopChecks() {
+func (r *round) hoistLoopChecks() { r.hoistChecks(func(_ *ir.Node, early bool) bool { return early }) }
+
+func (r *round) hoistChecks(from func(loop *ir.Node, early bool) bool) {
 	apart := r.newSeparation()
 	r.rebuild(func(loop *ir.Node, early bool) bool {
-		if c, plain := ir.Stepping(loop); plain && early {
+		if c, plain := ir.Stepping(loop); plain && from(loop, early) {
 			if pass := apart.takeChecks(c); pass != nil {
 				r.guess(pass)
 			}

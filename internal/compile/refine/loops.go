@@ -92,7 +92,9 @@ func hasOwnEnds(c ir.Counter, inputs ir.InputsOf) bool {
 // markRows tells the cost model how long the loops along rows are.
 func (r *round) markRows() {
 	ir.Walk(r.Func.Body, func(n *ir.Node) {
-		if step := leastStep(rowAccesses(n, r.polys, r.inputs, lineBytes)); step > 0 {
+		if q := r.quietTrip(n); q != nil && hasOwnEnds(q.Counter, r.inputs) {
+			n.Trips, r.changed = quietTrips, true
+		} else if step := leastStep(rowAccesses(n, r.polys, r.inputs, lineBytes)); step > 0 {
 			if n.Trips, r.changed = max(rowTrips, rowBytes/step), true; isRagged(n, r.inputs) {
 				n.Trips = raggedTrips
 			}
@@ -169,11 +171,11 @@ func differingByTrip(c ir.Counter) map[*ir.Node]bool {
 	return differs
 }
 
-// isElementwise reports whether a plain loop carries nothing and checks nothing, so that each item can run it in vectors.
-func isElementwise(loop *ir.Node, polys poly.Reader, ranges opt.Ranges) bool {
+// isElementwise reports whether a plain loop carries nothing, checks nothing and keeps to slices, so that each item can run it in vectors.
+func isElementwise(k *ir.Kernel, loop *ir.Node, polys poly.Reader, ranges opt.Ranges) bool {
 	c, _ := ir.Stepping(loop)
-	_, _, regular := Steps(c, polys, ranges)
-	return regular && len(loop.Params) == 1 && !checks(loop)
+	accesses, _, regular := Steps(c, polys, ranges)
+	return regular && len(loop.Params) == 1 && !checks(loop) && !slices.ContainsFunc(accesses, func(n *ir.Node) bool { return k.Buffers[n.Imm].Space == ir.Private })
 }
 
 func isCheck(n *ir.Node) bool   { return n.Op == ir.Check }
@@ -192,11 +194,11 @@ func onlyWalks(loop *ir.Node, polys poly.Reader) bool {
 }
 
 // stretchRows has each trip of a loop along a row take several neighbouring elements, which one load can bring.
-func stretchRows(f *ir.Func) *ir.Func {
+func stretchRows(k *ir.Kernel, f *ir.Func) *ir.Func {
 	factors, polys, inputs, ranges := map[*ir.Node]int{}, poly.Reader{}, ir.InputsOf{}, opt.RangesOf(f)
 	ir.Walk(f.Body, func(n *ir.Node) {
 		step := leastStep(innermostRowAccesses(n, polys, inputs))
-		if step == 0 || isElementwise(n, polys, ranges) && !isRagged(n, inputs) || (isRagged(n, inputs) || checks(n)) && onlyWalks(n, polys) {
+		if step == 0 || isElementwise(k, n, polys, ranges) && !isRagged(n, inputs) || (isRagged(n, inputs) || checks(n)) && onlyWalks(n, polys) {
 			return
 		}
 		for _, bytes := range []int{wordBytes, pieceBytes} {

@@ -22,6 +22,8 @@ type Wide struct {
 	Stepwise *ir.Func
 	// Lengthwise, unless nil, is the kernel with its lanes along a row of one item.
 	Lengthwise *ir.Kernel
+	// Staged, unless nil, is Vector with copies of the rows that items keep going over.
+	Staged *Staged
 }
 
 // Of refines the fast function of k.
@@ -30,14 +32,18 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 		return Wide{Scalar: fast, Vector: fast}
 	}
 	shared := apply(k, fast, (*round).ownElements, (*round).joinArms, (*round).hoistReads, (*round).countTrips, (*round).followCounters, (*round).holdElements, (*round).sinkStores, (*round).delayStores, (*round).reuseLoads, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).countFromZero, (*round).spareReads, (*round).markRows)
-	narrow := apply(k, shared, (*round).carryBest, (*round).narrowScalars, (*round).narrowDividends, (*round).narrowCarried, (*round).narrowTables, (*round).boundTrips, (*round).shrinkSentinels, (*round).narrowLimits, (*round).multiplyForQuotients)
-	forVectors := func(f *ir.Func) *ir.Func {
-		return apply(k, f, (*round).delayStores, (*round).delayAccumulations, (*round).mergeChecks, (*round).narrowIndexes, (*round).narrowConversions, (*round).gatherPremises)
+	narrow := apply(k, shared, (*round).boundByTrial, (*round).carryBest, (*round).narrowScalars, (*round).narrowDividends, (*round).narrowCarried, (*round).narrowTables, (*round).boundTrips, (*round).shrinkSentinels, (*round).narrowLimits, (*round).multiplyForQuotients)
+	forVectors := func(k *ir.Kernel, f *ir.Func) *ir.Func {
+		return apply(k, f, (*round).delayStores, (*round).delayAccumulations, (*round).loadAlternatives, (*round).mergeChecks, (*round).narrowIndexes, (*round).narrowConversions, (*round).gatherPremises)
 	}
-	stretched := stretchRows(fuseRows(k, narrow))
-	w := Wide{Scalar: apply(k, shared, (*round).versionLoops, (*round).skipAhead, (*round).gatherPremises), Vector: forVectors(stretched), Lengthwise: lengthwise(k, narrow)}
+	fused := fuseRows(k, narrow)
+	stretched := stretchRows(k, fused)
+	w := Wide{Scalar: apply(k, shared, (*round).versionLoops, (*round).skipAhead, (*round).skipQuietTrips, (*round).gatherPremises), Vector: forVectors(k, stretched), Lengthwise: lengthwise(k, narrow)}
 	if stretched != narrow {
-		w.Stepwise = forVectors(narrow)
+		w.Stepwise = forVectors(k, narrow)
+	}
+	if s := staged(k, fused); s != nil {
+		s.Func, w.Staged = forVectors(s.Kernel, stretchRows(s.Kernel, s.Func)), s
 	}
 	return w
 }
@@ -48,6 +54,11 @@ func (w Wide) Verify(k *ir.Kernel) error {
 		refined := *k
 		refined.Func = f
 		if err := refined.Verify(); err != nil {
+			return err
+		}
+	}
+	if w.Staged != nil {
+		if err := w.Staged.Verify(); err != nil {
 			return err
 		}
 	}

@@ -79,7 +79,7 @@ func (r *round) firstToLeave(c ir.Counter) *ir.Node {
 		blocks := r.Construct(ir.Loop, c.Start)
 		blocks.Trips, blocks.Body = 1, r.Builder.Body(func() {
 			from := blocks.Params[0]
-			bits := r.leavingBits(c, from)
+			bits := r.collectBits(opt.BitsAtOnce, func(place *ir.Node) *ir.Node { return r.wouldLeave(c, r.Op(ir.Add, from, place)) })
 			before := r.Op(ir.PopCount, r.Op(ir.And, r.with(ir.Sub, bits, 1), r.Op(ir.Not, bits)))
 			r.breakIf(r.with(ir.Ne, bits, 0), search, r.Op(ir.Add, from, before))
 			r.breakIf(r.Op(ir.Eq, from, last), search, c.Limit)
@@ -90,16 +90,16 @@ func (r *round) firstToLeave(c ir.Counter) *ir.Node {
 	return r.AddResult(search, ir.I64)
 }
 
-// leavingBits appends a loop that sets a bit for each trip of a block that would leave.
-func (r *round) leavingBits(c ir.Counter, from *ir.Node) *ir.Node {
+// collectBits appends a loop that sets each of so many bits for which a condition holds.
+func (r *round) collectBits(count int64, holds func(place *ir.Node) *ir.Node) *ir.Node {
 	zero := r.Int(ir.I64, 0)
 	loop := r.Construct(ir.Loop, zero, zero)
 	loop.Body = r.Builder.Body(func() {
 		place, bits := loop.Params[0], loop.Params[1]
-		r.breakIf(r.Op(ir.Le, r.Int(ir.I64, opt.BitsAtOnce), place), loop, bits)
-		leaves := r.wouldLeave(c, r.Op(ir.Add, from, place))
+		r.breakIf(r.Op(ir.Le, r.Int(ir.I64, count), place), loop, bits)
+		wanted := holds(place)
 		set := r.Op(ir.Or, bits, r.Op(ir.Shl, r.Int(ir.I64, 1), place))
-		r.Exit(ir.Continue, loop, r.with(ir.Add, place, 1), r.Op(ir.Select, leaves, set, bits))
+		r.Exit(ir.Continue, loop, r.with(ir.Add, place, 1), r.Op(ir.Select, wanted, set, bits))
 	})
 	return r.AddResult(loop, ir.I64)
 }

@@ -1,12 +1,15 @@
 package vectorize
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/volley-hpc/volley/internal/abi"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
+	"github.com/volley-hpc/volley/internal/compile/refine"
 )
 
 const (
@@ -88,6 +91,13 @@ func lengthwiseBody(k, along *ir.Kernel, target machine.Target) *body {
 	return &body{layout: layOut(&outer, along.Func, oneItem, target), along: layOut(along, along.Func, lanes, target), copies: 1, share: 1, isWide: true}
 }
 
+// stagedBody runs a kernel with copies of some of its rows.
+func stagedBody(k *ir.Kernel, s *refine.Staged, size Gang, target machine.Target) *body {
+	outer := *k
+	outer.Buffers = s.Buffers
+	return &body{layout: layOut(&outer, s.Func, size, target), staged: s.Rows, copies: 1, share: 1, isWide: true}
+}
+
 func narrowBody(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *body {
 	return &body{layout: layOut(k, f, size, target), copies: 1, partial: true, share: 1.0 / 16}
 }
@@ -99,7 +109,8 @@ func generalBody(k *ir.Kernel, narrow Gang, target machine.Target) *body {
 	if narrow == oneItem || k.Reduction != nil || !vector.gathers() || ir.Count(k.Func.Body) > maxGangNodes {
 		return vector
 	}
-	if scalar := narrowBody(k, k.Func, oneItem, target); scalar.estimate(target) < borderBias*vector.estimate(target) {
+	scalar := narrowBody(k, k.Func, oneItem, target)
+	if even := scalar.estimate(target, math.Inf(1)) / borderBias; vector.estimate(target, even) > even {
 		return scalar
 	}
 	return vector
@@ -122,12 +133,7 @@ func candidates(k *ir.Kernel, plan Plan, target machine.Target) (gangs []Gang) {
 			gangs = append(gangs, abreast)
 		}
 	}
-	narrow, private := narrowGang(k, Gang{Lanes: math.MaxInt}, target).Lanes, 0
-	for _, buffer := range k.Buffers {
-		if buffer.Space == ir.Private {
-			private += buffer.Count * buffer.ElemSize
-		}
-	}
+	narrow, private := narrowGang(k, Gang{Lanes: math.MaxInt}, target).Lanes, privateBytes(k)
 	fast := plan.Wide.Vector
 	if ir.Contains(fast.Body, dividesGangs) && ir.Contains(fast.Body, isAccumulation) { // as into a bitmap of bytes
 		narrow = min(narrow, minLanes)
@@ -141,6 +147,15 @@ func candidates(k *ir.Kernel, plan Plan, target machine.Target) (gangs []Gang) {
 		}
 	}
 	return gangs
+}
+
+func privateBytes(k *ir.Kernel) (bytes int) {
+	for _, buffer := range k.Buffers {
+		if buffer.Space == ir.Private {
+			bytes += buffer.Count * buffer.ElemSize
+		}
+	}
+	return bytes
 }
 
 // heights lists the rows that a gang can have.
@@ -161,6 +176,7 @@ func heights(k *ir.Kernel, fast *ir.Func) []int {
 // A Choice is a kernel with its wide body for a target.
 type Choice struct {
 	wide   *body
+	spare  *body // if wide is staged, the best that is not, for rows that prove too long
 	plan   Plan
 	target machine.Target
 	Cost   float64 // estimated, for each item
@@ -182,24 +198,43 @@ func (c Choice) Along() int {
 func Choose(k *ir.Kernel, plan Plan, target machine.Target) Choice {
 	best := Choice{Cost: math.Inf(1)}
 	costs := map[Gang]float64{}
+	var flat []Choice // those of one row
 	for _, size := range candidates(k, plan, target) {
 		half, quarter := costs[Gang{size.Lanes / 2, size.Rows}], costs[Gang{size.Lanes / 4, size.Rows}]
 		if quarter > 0 && (half == 0 || half > quarter) {
 			continue
 		}
 		c := Choice{wide: wideBody(k, plan, size, target), plan: plan, target: target}
-		c.Cost = c.wide.estimate(target)
+		c.Cost = c.wide.estimate(target, best.Cost*worthwhileGain)
 		if costs[size] = c.Cost; c.Cost < best.Cost*worthwhileGain {
 			best = c
+		}
+		if c.wide.height() == 1 {
+			flat = append(flat, c)
 		}
 	}
 	if along := plan.Wide.Lengthwise; along != nil {
 		wide := lengthwiseBody(k, along, target)
-		if cost := wide.estimate(target); cost < best.Cost*worthwhileGain {
+		if cost := wide.estimate(target, best.Cost*worthwhileGain); cost < best.Cost*worthwhileGain {
 			best.wide, best.Cost = wide, cost
 		}
 	}
+	if plan.Wide.Staged != nil {
+		best.tryStaging(k, flat)
+	}
 	return best
+}
+
+// tryStaging takes a staged body if one is cheaper, with the best of the choices that fit its frame as a spare.
+func (c *Choice) tryStaging(k *ir.Kernel, others []Choice) {
+	s := c.plan.Wide.Staged
+	for lanes := c.target.VectorBytes() / 4; lanes <= widest(k, c.target) && lanes*stagedBytes(s) <= maxStagedGangBytes; lanes *= 2 {
+		wide := stagedBody(k, s, Gang{lanes, 1}, c.target)
+		if cost := wide.estimate(c.target, c.Cost*worthwhileGain); cost < c.Cost*worthwhileGain {
+			fitting := slices.DeleteFunc(slices.Clone(others), func(o Choice) bool { return o.wide.size.Lanes*o.wide.size.Rows > lanes })
+			c.wide, c.Cost, c.spare = wide, cost, slices.MinFunc(fitting, func(a, b Choice) int { return cmp.Compare(a.Cost, b.Cost) }).wide
+		}
+	}
 }
 
 // Traits returns those of the entry.

@@ -44,7 +44,13 @@ func (g *gang) run(body []*ir.Node) {
 		g.b.Pos = n.Pos
 		switch {
 		case n.Op.IsPure():
-			g.define(n, func(row int) value { return g.pure(n, row) })
+			g.define(n, func(row int) value {
+				v := g.pure(n, row)
+				if from, slides := g.slides[n]; slides && g.active == nil && v.lanes.regs != nil {
+					return value{lanes: g.slide(v.lanes, from, row)}
+				}
+				return v
+			})
 		case n.Op == ir.Load:
 			g.define(n, func(row int) value { return g.load(n, row) })
 		case n.Op == ir.Atomic:

@@ -30,8 +30,8 @@ const (
 	windowNodes = 50
 )
 
-// estimate returns the cost of one item, or of one work-group.
-func (b *body) estimate(target machine.Target) float64 {
+// estimate returns the cost of one item, or of one work-group. One that is sure to reach the ceiling leaves out the spills.
+func (b *body) estimate(target machine.Target, ceiling float64) float64 {
 	n := newEntry(b.of, target, b.size)
 	s := stretch{y: n.task(abi.TaskY0), first: n.task(abi.TaskX0), end: n.task(abi.TaskX1)}
 	if b.of.Reduction != nil {
@@ -44,19 +44,32 @@ func (b *body) estimate(target machine.Target) float64 {
 	if n.totals != nil {
 		n.totals.write(n.totals.output(), n.totals.collapse())
 	}
+	f := n.draft()
+	if least := b.itemCost(f.LeastCost() / (rowWeight * assumedTrips)); least >= ceiling {
+		return least
+	}
+	return b.itemCost(f.Allocate(target.Registers()).Cost() / (rowWeight * assumedTrips))
+}
+
+// itemCost adds the stalls and penalties to the work of one step.
+func (b *body) itemCost(work float64) float64 {
 	stalls := float64(float64(b.copies) * b.stalls(nil, b.Body))
 	if b.slotted != nil {
 		stalls /= slotCount
 	}
-	work := n.finish().Cost() / (rowWeight * assumedTrips)
+	if !b.of.OfGroups && !ir.ContainsUsually(b.Body, isLoop) { // more rows must save work, as they misalign stores and break up streams
+		stalls = float64(stalls * float64(b.height()))
+	}
 	perStep := work + stalls
 	if idling := b.idling(); idling > 1 {
 		perStep = (work + float64(stalls*maskedStalls)) * idling
 	}
-	if b.size.Lanes > 1 && !b.transposes() && ir.Contains(b.Body, func(n *ir.Node) bool { return isLoop(n) && b.trips(n) > assumedTrips }) {
-		if perStep *= rowsPenalty; b.size.Lanes*b.size.Rows > maxRowsAtOnce {
-			perStep *= crowdingPenalty
+	if b.size.Lanes > 1 && !b.transposes() {
+		penalty := rowsPenalty
+		if b.size.Lanes*b.size.Rows > maxRowsAtOnce {
+			penalty *= crowdingPenalty
 		}
+		perStep *= 1 + float64((penalty-1)*b.rowShare())
 	}
 	if b.size.Lanes > 1 && ir.Contains(b.Body, b.storesCollide) {
 		perStep *= collisionPenalty
@@ -69,6 +82,24 @@ func (b *body) estimate(target machine.Target) float64 {
 		perStep *= 1 + waste
 	}
 	return perStep / float64(b.step()*b.height())
+}
+
+// rowShare guesses how much of its time the most affected long loop spends on moving along the lanes' own rows.
+func (l *layout) rowShare() (share float64) {
+	const nodesPerByte = 3
+	ir.Walk(l.Body, func(loop *ir.Node) {
+		if !isLoop(loop) || l.trips(loop) <= assumedTrips {
+			return
+		}
+		bytes := 0
+		ir.Walk(loop.Body, func(n *ir.Node) {
+			if n.Op.IsAccess() && l.of.Buffers[n.Imm].Space == ir.Global && !l.spread(n.Args[0]).uniform() {
+				bytes += max(n.Accessed().Size(), 2)
+			}
+		})
+		share = max(share, min(float64(nodesPerByte*bytes)/float64(usualSize(loop.Body)), 1))
+	})
+	return share
 }
 
 // idling returns the penalty of the worst divergent loop, or 1.

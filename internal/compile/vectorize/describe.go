@@ -27,8 +27,11 @@ func Patterns(k *ir.Kernel, f *ir.Func) map[*ir.Node]Pattern {
 // WorksOnBits reports whether f counts bits, looks up bytes, multiplies them or finds their distances, which newer CPUs do faster.
 func WorksOnBits(f *ir.Func) bool {
 	isByte := func(n *ir.Node) bool { return (n.Op == ir.SignExt || n.Op == ir.ZeroExt) && n.Args[0].Type == ir.I8 }
-	ranges := opt.RangesOf(f)
+	ranges, bytes := opt.RangesOf(f), opt.NewBytewise()
 	return ir.Contains(f.Body, func(n *ir.Node) bool {
+		if key := bytes.Key(n); key != nil && key != n && endsByteSteps(n) {
+			return true
+		}
 		if n.Op == ir.Load && n.Type == ir.I8 {
 			index, _ := ir.SplitOffset(n.Args[0])
 			return index.Op != ir.Const && ranges.Of(index).Within(opt.Interval{Hi: refine.MaxTableEntries - 1})

@@ -31,6 +31,8 @@ type entry struct {
 	faults        faults
 	buffers       *[]machine.Address         // lane buffers, reserved as they are needed
 	inFrame       map[uint64]machine.Address // Local and Private buffers
+	smallTables   map[uint64]smallTable
+	originals     map[uint64]machine.Address // by the buffer of a staged row
 	totals        *totals                    // of a reducing kernel
 }
 
@@ -38,7 +40,7 @@ type entry struct {
 func newEntry(k *ir.Kernel, target machine.Target, wide Gang) *entry {
 	b := machine.NewBuilder()
 	b.Pos = k.Pos
-	n := &entry{coder: coder{b, target.NewEmitter(b), target}, kernel: k, inFrame: map[uint64]machine.Address{}}
+	n := &entry{coder: coder{b, target.NewEmitter(b), target}, kernel: k, inFrame: map[uint64]machine.Address{}, originals: map[uint64]machine.Address{}}
 	n.read, n.written, n.reaches = map[uint64]bool{}, map[uint64]bool{}, map[uint64]ir.Op{}
 	ir.Walk(k.Func.Body, func(node *ir.Node) {
 		if node.Op.IsWrite() {
@@ -58,10 +60,12 @@ func newEntry(k *ir.Kernel, target machine.Target, wide Gang) *entry {
 	return n
 }
 
-func (n *entry) finish() *machine.Func {
+func (n *entry) draft() *machine.Func {
 	n.e.Return(n.number(int64(abi.Done)))
-	return n.b.Finish(n.target.Registers())
+	return n.b.Draft()
 }
+
+func (n *entry) finish() *machine.Func { return n.draft().Allocate(n.target.Registers()) }
 
 // reach is [ir.Kernel.Reach].
 func (n *entry) reach(buffer uint64) ir.Op {
@@ -69,6 +73,12 @@ func (n *entry) reach(buffer uint64) ir.Op {
 		n.reaches[buffer] = n.kernel.Reach(buffer)
 	}
 	return n.reaches[buffer]
+}
+
+// entriesOf is the number of values of type t in a slice that the kernel may touch.
+func (n *entry) entriesOf(buffer uint64, t ir.Type) reg {
+	count := (&gang{entry: n}).leaf(&ir.Node{Op: n.reach(buffer), Type: ir.I64, Imm: buffer}, 0)
+	return n.compute(ir.I64, count.scaled(int64(n.kernel.Buffers[buffer].ElemSize/t.Size())))
 }
 
 // laneBuffer is scratch memory through which one operation reaches single lanes.

@@ -21,9 +21,20 @@ func (g *gang) pure(n *ir.Node, row int) value {
 		}
 		return value{lanes: g.lookUpCase(n, table, row)}
 	}
-	if n.Op == ir.Add {
+	if table, found := g.byteTables[n]; found {
+		return value{lanes: g.lookUpByte(n, table, row)}
+	}
+	switch n.Op {
+	case ir.Add:
 		if sum := g.addQuad(n, row); sum.lanes.regs != nil {
 			return sum
+		}
+		if terms := g.chainTerms(n); terms != nil {
+			return value{lanes: g.addInOrder(terms, row)}
+		}
+	case ir.Or:
+		if v := g.zipHalves(n, row); v.regs != nil {
+			return value{lanes: v}
 		}
 	}
 	if x := n.Args[0]; n.Op == ir.SignExt || n.Op == ir.ZeroExt {

@@ -44,7 +44,7 @@ func (a access) loadScattered() value {
 		bytes = min(span, 4)
 	}
 	if bytes <= size || span < bytes {
-		return a.field(a.gatherElements(), 0, a.typ)
+		return a.field(a.unlessSmall(1, a.gatherElements, a.concat), 0, a.typ)
 	}
 	start := min((k.offset-k.lo)*size/bytes*bytes, span-bytes)
 	offset := (k.offset-k.lo)*size - start
@@ -55,7 +55,12 @@ func (a access) loadScattered() value {
 		return a.field(a.loadPieces(offset/word), offset%word, a.typ)
 	}
 	if bytes > 8 {
-		if a.words[key].regs == nil {
+		if a.words[key].regs == nil && span <= machine.PieceBytes && size >= 4 {
+			a.words[key] = a.unlessSmall(bytes/size, func() bundle {
+				a.fillWords(key, start, span)
+				return a.words[key]
+			}, a.concat)
+		} else if a.words[key].regs == nil {
 			a.fillWords(key, start, span)
 		}
 		return a.field(a.slice(a.words[key], offset/word*a.size.Lanes, a.size.Lanes), offset%word, a.typ)
@@ -64,6 +69,8 @@ func (a access) loadScattered() value {
 	case a.words[key].regs != nil:
 	case bytes < 4:
 		a.words[key] = a.gatherInWords(bytes)
+	case size == 4 && !a.isNearby():
+		a.words[key] = a.unlessSmall(2, func() bundle { return a.gatherAs(ir.I64) }, func(entries ...bundle) bundle { return retyped(a.interleave(entries), ir.I64) })
 	default:
 		a.words[key] = a.tryNearby(true, func() bundle { return a.gatherAs(ir.IntOfSize(bytes)) })
 	}
@@ -131,11 +138,7 @@ func (a access) loadEachLane() bundle {
 }
 
 // length is the number of the access's elements that the kernel may touch.
-func (a access) length() reg {
-	buffer := a.kernel.Buffers[a.node.Imm]
-	count := a.leaf(&ir.Node{Op: a.reach(a.node.Imm), Type: ir.I64, Imm: a.node.Imm}, 0)
-	return a.compute(ir.I64, count.scaled(int64(buffer.ElemSize/a.typ.Size())))
-}
+func (a access) length() reg { return a.entriesOf(a.node.Imm, a.typ) }
 
 // unlessHolds goes to the label unless so many elements from first are within the slice.
 func (a access) unlessHolds(first linear, count int, to machine.Label) {

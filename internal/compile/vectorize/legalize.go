@@ -1,6 +1,7 @@
 package vectorize
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -102,7 +103,7 @@ func (l *legalizer) lower(n *ir.Node) *ir.Node {
 	a, b := l.Copy(n.Args[0]), l.Copy(n.Args[1])
 	switch {
 	case n.Op.IsCompare():
-		return l.narrowCompare(n)
+		return cmp.Or(l.compareLanes(n), l.narrowCompare(n))
 	case n.Op == ir.Add:
 		return l.addNarrowFirst(n, a, b)
 	case n.Op >= ir.Div && n.Op <= ir.RemU:
@@ -257,6 +258,21 @@ func (l *legalizer) narrowCompare(n *ir.Node) *ir.Node {
 		args[side] = l.with(ir.MinU, args[side], want.Hi)
 	} else {
 		args[side] = l.with(ir.Min, l.with(ir.Max, args[side], want.Lo), want.Hi)
+	}
+	return l.Op(n.Op, args...)
+}
+
+// compareLanes compares the lanes' numbers in place of their X, as in "j == it.X", so that the lanes can be narrow.
+func (l *legalizer) compareLanes(n *ir.Node) *ir.Node {
+	side := slices.IndexFunc(n.Args, func(arg *ir.Node) bool { return arg.Op == ir.Item && arg.Imm == 0 && l.old.spread(arg).stride == 1 })
+	if side < 0 || n.Op >= ir.LtU || !l.old.spread(n.Args[1-side]).uniform() {
+		return nil
+	}
+	lane, other, lanes := l.Leaf(ir.Item, ir.I64, ir.LaneAxis), l.Copy(n.Args[1-side]), int64(l.old.size.Lanes)
+	first, args := l.Op(ir.Sub, l.Copy(n.Args[side]), lane), make([]*ir.Node, 2)
+	args[side], args[1-side] = l.Op(ir.Within, lane, l.Int(ir.I64, 0), l.Int(ir.I64, lanes-1)), l.with(ir.MinU, l.Op(ir.Sub, other, first), lanes)
+	if !n.Op.Commutes() {
+		args[1-side] = l.Op(ir.Select, l.Op(ir.Lt, other, first), l.Int(ir.I64, -1), args[1-side])
 	}
 	return l.Op(n.Op, args...)
 }

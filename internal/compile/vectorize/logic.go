@@ -23,8 +23,7 @@ func (g *gang) logicInputs(n *ir.Node) []*ir.Node {
 		if _, assembled := bytesOf(inner, 0); assembled {
 			return false
 		}
-		return isBitwise(inner) && g.uses[inner] == 1 && g.widths[inner] == g.widths[n] && g.rows(inner) == g.rows(n) && !g.rotates(inner) &&
-			g.b.Depth(g.value(inner, 0).lanes.regs[0]) == g.b.Here()
+		return isBitwise(inner) && g.uses[inner] == 1 && g.widths[inner] == g.widths[n] && g.rows(inner) == g.rows(n) && !g.rotates(inner) && g.isAtHand(inner)
 	}
 	var best []*ir.Node
 	most := 1

@@ -54,6 +54,9 @@ func (a access) loadApart() value {
 	if v, ok := a.rising().loadField(); ok {
 		return v
 	}
+	if v, ok := a.loadOddField(); ok {
+		return v
+	}
 	if a.shuffles() {
 		return a.loadPermuted()
 	}

@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/volley-hpc/volley/internal/abi"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
@@ -9,7 +11,7 @@ import (
 // bodies are the copies of the kernel in one entry. Only the wide one is always there.
 type bodies struct {
 	wide     *body   // whole gangs in the interior
-	bandRest []*body // in turn, what is left of a band's interior, if the items have loops
+	bandRest []*body // in turn, what is left of a band's interior, if the items have loops; a band may be one row
 	loneRow  *body   // whole narrow gangs of a row that is in no band, where the tail would gather in a loop
 	tail     *body   // what is left of a row's interior
 	edge     *body   // a few items of a border
@@ -29,8 +31,10 @@ func (n *entry) runStretch(all bodies, s stretch) {
 	x := n.b.NewVar(s.first)
 	interior := func() {
 		n.sweep(all.wide, x, s.hi, s.y)
-		if all.tail != nil {
-			n.seldom(ir.Lt, n.b.Get(x), s.hi, func() { n.sweep(all.tail, x, s.hi, s.y) })
+		for _, b := range append(slices.Clip(all.bandRest), all.tail) {
+			if b != nil {
+				n.seldom(ir.Lt, n.b.Get(x), s.hi, func() { n.sweep(b, x, s.hi, s.y) })
+			}
 		}
 	}
 	if all.general == nil {

@@ -45,16 +45,20 @@ type layout struct {
 	divergent, leaks map[*ir.Node]bool
 	changed          bool
 
-	widths    map[*ir.Node]int // bytes in each lane of a varying value
-	maskWidth int              // of the mask of active lanes
-	indexes   map[*ir.Node]bool
-	uses      map[*ir.Node]int
-	polys     poly.Reader
-	inputs    ir.InputsOf
-	kin       map[*ir.Node]kin       // of each load, unless the gang is scalar
-	cases     map[*ir.Node]caseTable // of each Select in a chain
-	strips    map[*ir.Node]*strip    // the loops that one item runs in vectors
-	premise   *ir.Node               // a guess at the start that is the same for all items, if there is one
+	widths     map[*ir.Node]int // bytes in each lane of a varying value
+	demanded   map[*ir.Node]int // low bits that some user needs
+	maskWidth  int              // of the mask of active lanes
+	indexes    map[*ir.Node]bool
+	uses       map[*ir.Node]int
+	polys      poly.Reader
+	inputs     ir.InputsOf
+	kin        map[*ir.Node]kin       // of each load, unless the gang is scalar
+	cases      map[*ir.Node]caseTable // of each Select in a chain
+	byteTables map[*ir.Node]byteTable
+	slides     map[*ir.Node]shifted
+	depths     map[*ir.Node]int
+	strips     map[*ir.Node]*strip // the loops that one item runs in vectors
+	premise    *ir.Node            // a guess at the start that is the same for all items, if there is one
 }
 
 // spreadOut finds the spread of each value. A function's parameters are varying.

@@ -78,7 +78,7 @@ func (a access) loadField() (v value, ok bool) {
 	a.prefetch(at)
 	words := a.build(a.whole(word), func(_ machine.Shape, i int) reg {
 		if bytes == tripleBytes {
-			return a.loadTriples(at, i)
+			return a.loadPadded(at, i, word)
 		}
 		records := make([]reg, count)
 		for j := range records {
@@ -107,15 +107,31 @@ func (a access) loadShort(at machine.Address, spare, recordBytes int) reg {
 	return a.pick(words, []reg{r}, func(lane int) int { return min(lane+spare/4, words.Lanes-1) })
 }
 
-// loadTriples returns register i of the gang's three-byte records, each in a word.
-func (a access) loadTriples(at machine.Address, i int) reg {
-	each := a.full(ir.I32)
-	wanted := i * each.Lanes * tripleBytes
-	start := min(wanted, a.size.Lanes*tripleBytes-each.Bytes())
-	r := a.pick(each, []reg{a.e.Load(each, at.Plus(start), 0)}, func(lane int) int {
-		return (wanted-start)/4 + lane/4*tripleBytes + min(lane%4, tripleBytes-1)
-	})
-	return a.shuffleBytes(r, func(i int) int { return i/4*tripleBytes + i%4 })
+// loadOddField is loadField for records of five to seven bytes, all of which must be within the slice.
+func (a access) loadOddField() (v value, ok bool) {
+	k, size, stride := a.kin[a.node], a.typ.Size(), int(a.stride)
+	if a.scattered != nil || a.space == ir.Private || stride*size <= 4 || stride*size >= 8 || a.size.Lanes < a.lanesIn(ir.I32) || a.size.Lanes*stride*size%4 != 0 {
+		return v, false
+	}
+	field := (k.offset - k.lo) % stride
+	if k.offset-field+stride-1 > k.hi {
+		return v, false
+	}
+	at := a.at(a.first.plus(int64(-field)))
+	a.prefetch(at)
+	return a.field(a.build(a.whole(ir.I64), func(_ machine.Shape, i int) reg { return a.loadPadded(at, i, ir.I64) }), field*size, a.typ), true
+}
+
+// loadPadded returns register i of the gang's records, each in a word that is a little longer.
+func (a access) loadPadded(at machine.Address, i int, word ir.Type) reg {
+	each, bytes := a.full(ir.I32), int(a.stride)*a.typ.Size()
+	wanted := i * a.lanesIn(word) * bytes
+	start := min(wanted, a.size.Lanes*bytes-each.Bytes())
+	ofPiece := func(piece int) int { return wanted - start + piece*machine.PieceBytes/word.Size()*bytes }
+	r := a.pick(each, []reg{a.e.Load(each, at.Plus(start), 0)}, func(lane int) int { return min(ofPiece(lane/4)/4+lane%4, each.Lanes-1) })
+	return a.e.Lookup(a.full(ir.I8), r, 0, a.table(a.full(ir.I8), func(i int) int {
+		return (ofPiece(i/machine.PieceBytes)%4 + i%machine.PieceBytes/word.Size()*bytes + i%word.Size()) % machine.PieceBytes
+	}), machine.Piece)
 }
 
 // storeRecords stores fields that fill their stride.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
+	"github.com/volley-hpc/volley/internal/compile/refine"
 )
 
 // A body is a copy of the kernel, and the way that it moves along a row.
@@ -17,6 +18,7 @@ type body struct {
 	along    *layout // if set, it runs in place of the body's own, which has one item
 	slotted  *slotted
 	column   *column
+	staged   []refine.Row
 	overlaps bool    // it may finish with a gang that runs some items again
 	mayShare bool    // see gang
 	share    float64 // of the time, roughly
@@ -39,7 +41,9 @@ func (b *body) height() int {
 }
 
 // mayStop reports whether the body may leave a gang to the next, for a failed guess or for want of a panel.
-func (b *body) mayStop() bool { return b.transposes() || ir.Contains(b.Body, (*ir.Node).IsRetry) }
+func (b *body) mayStop() bool {
+	return b.transposes() || b.staged != nil || ir.Contains(b.Body, (*ir.Node).IsRetry)
+}
 
 // sweep runs a body along row y, from x while its gangs fit below end and its guesses hold, and advances x.
 func (n *entry) sweep(b *body, x machine.Var, end, y reg) {
@@ -110,8 +114,14 @@ func (n *entry) pass(b *body, at machine.Var, first, limit, y reg, stop machine.
 		if b.column != nil {
 			g.packs = map[*ir.Node]packing{b.column.load: g.fillPanel(b.column)}
 		}
+		rows := eachRow(len(b.staged), func(i int) staging { return g.stage(b.staged[i]) })
 		g.run(g.Body)
 		n.b.Pos = n.kernel.Pos
+		for _, s := range rows {
+			if s.Written {
+				s.eachTile(s.copyOut)
+			}
+		}
 		for row := 0; row < b.size.Rows && n.totals != nil; row++ {
 			n.totals.take(g, row)
 		}

@@ -58,7 +58,15 @@ func (c Choice) Entry() *machine.Func {
 			all.loneRow = inPlaceBody(k, plan, narrow, target)
 		}
 	}
+	if wide.staged != nil {
+		masked, spare := narrowBody(k, plan.Wide.Staged.Func, narrow, target), *c.spare
+		masked.staged, spare.share = wide.staged, masked.share
+		all.bandRest = []*body{masked, &spare}
+	}
 	n := newEntry(k, target, size)
+	if size.Lanes > 1 && !k.OfGroups {
+		n.copySmallTables(wide.layout)
+	}
 	if pairs, _ := repeatable(k); wide.overlaps && ir.UsesY(k.Func) {
 		n.apart = n.allApart(pairs)
 	}

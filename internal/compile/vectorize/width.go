@@ -15,9 +15,11 @@ import (
 
 // layOut legalises f for a gang, and decides how the gang holds each value.
 func layOut(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *layout {
-	l := legalize(k, f, size, target)
+	l := legalize(k, packInPairs(k, f, size, target), size, target)
+	l.depths = map[*ir.Node]int{}
 	l.widths, l.indexes, l.uses = map[*ir.Node]int{}, map[*ir.Node]bool{}, ir.Uses(l.Body)
-	w := widthFinder{l, target, map[*ir.Node]int{}}
+	l.demanded = map[*ir.Node]int{}
+	w := widthFinder{l, target}
 	ir.Walk(l.Body, func(n *ir.Node) {
 		if n.Op.IsAccess() {
 			l.markIndex(n.Args[0])
@@ -34,6 +36,8 @@ func layOut(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *layout 
 	if size.Lanes > 1 {
 		l.findKin()
 		l.findCases(target)
+		l.findByteTables(target)
+		l.findSlides(target)
 	}
 	if size.Rows == 1 {
 		l.findStrips(target)
@@ -74,8 +78,7 @@ func (l *layout) laneType(n *ir.Node) ir.Type {
 
 type widthFinder struct {
 	*layout
-	target   machine.Target
-	demanded map[*ir.Node]int // low bits that some user needs
+	target machine.Target
 }
 
 func (w *widthFinder) demand(n *ir.Node, needed int) {
@@ -155,6 +158,8 @@ func (w *widthFinder) choose(n *ir.Node) int {
 		width = w.widths[n.Args[0]]
 	case n.Op == ir.Result && w.divergent[n.Target]:
 		width = max(width, w.maskWidth)
+	case n.Op.IsCompare() && width == 0:
+		width = min(w.maskWidth, n.Args[0].Type.Size())
 	}
 	switch {
 	case n.Op.IsCompare() && n.Args[0].Type.IsFloat():

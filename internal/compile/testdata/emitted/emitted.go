@@ -1124,3 +1124,136 @@ func addToChosenRow(it volley.Item, rows []uint8, in, sums []float32) {
 		sums[int(rows[it.X])*32+d] += in[it.X*32+d]
 	}
 }
+
+// fast lacks loop
+//
+//volley:kernel
+func roundsBySwitch(it volley.Item, words [][4]uint32, out []uint32) {
+	a, b := words[it.X][0], words[it.X][1]
+	for i := range 64 {
+		var f uint32
+		var g int
+		switch i / 16 {
+		case 0:
+			f, g = a&b|^a&7, i
+		case 1:
+			f, g = b&a|^b&9, 5*i+1
+		case 2:
+			f, g = a^b^11, 3*i+5
+		default:
+			f, g = a^(b|13), 7*i
+		}
+		a, b = b, b+bits.RotateLeft32(a+f+words[it.X][g%4], g%32)
+	}
+	out[it.X] = b
+}
+
+// avx512 lacks VPCMPQ
+//
+//volley:kernel
+func sumOfOthers(it volley.Item, x, out []float32) {
+	var sum float32
+	for j, v := range x {
+		if j != it.X {
+			sum += v * x[it.X]
+		}
+	}
+	out[it.X] = sum
+}
+
+// avx512vnni has VPERMT2B|VPERMB
+// avx512vnni lacks VPCMPUB
+//
+//volley:kernel
+func letterValues(it volley.Item, text []byte, values []int8) {
+	value := -1
+	switch c := text[it.X]; {
+	case 'A' <= c && c <= 'Z':
+		value = int(c - 'A')
+	case 'a' <= c && c <= 'z':
+		value = int(c-'a') + 26
+	case '0' <= c && c <= '9':
+		value = int(c-'0') + 52
+	}
+	values[it.X] = int8(value)
+}
+
+// avx512 has gang 64x1
+// avx512 has VPSLLW
+//
+//volley:kernel
+func packTwoBits(it volley.Item, codes []byte, words []uint32) {
+	var word uint32
+	for _, c := range codes[16*it.X : 16*it.X+16] {
+		word = word<<2 | uint32(c&3)
+	}
+	words[it.X] = word
+}
+
+// staged has store buf1
+// avx512 has gang (32|64)x1
+// avx2 has gang (16|32)x1
+//
+//volley:kernel
+func hadamard(it volley.Item, n int, rows []float32) {
+	row := rows[it.X*n : (it.X+1)*n]
+	for half := 1; half < n; half *= 2 {
+		for start := 0; start < n; start += 2 * half {
+			for j := start; j < start+half; j++ {
+				row[j], row[j+half] = row[j]+row[j+half], row[j]-row[j+half]
+			}
+		}
+	}
+}
+
+// wide has (?s)load buf1 .*load buf1 .*select
+// avx512 has gang (32|64)x1
+//
+//volley:kernel
+func upwind(it volley.Item, wind, u, next []float32) {
+	from := it.X
+	if wind[it.X] < 0 {
+		from += 2
+	}
+	next[it.X] = u[from]
+}
+
+// avx512 has gang 1x1
+// avx512 has VPCMPU?B
+// avx2 has VPMOVMSKB
+//
+//volley:kernel
+func thirdField(it volley.Item, offsets []int32, text []byte, starts []int32) {
+	line, at := text[offsets[it.X]:offsets[it.X+1]], 0
+	for tabs := 0; at < len(line) && tabs < 2; at++ {
+		if line[at] == '\t' {
+			tabs++
+		}
+	}
+	starts[it.X] = int32(at)
+}
+
+// avx512 has VALIGND
+// avx2 has VPALIGNR
+//
+//volley:kernel
+func limitedFlux(it volley.Item, u, next []float64) {
+	flux := func(i int) float64 { return u[i] * u[i+1] / (1 + u[i]*u[i] + math.Abs(u[i+1])) }
+	next[it.X] = flux(it.X+1) - flux(it.X)
+}
+
+// avx512 has VPERMT2D
+// avx2 has VPERMD
+//
+//volley:kernel
+func weighByKind(it volley.Item, kinds []int32, weights, x []float32) {
+	x[it.X] *= weights[kinds[it.X]]
+}
+
+// avx512 has VPSHUFB
+//
+//volley:kernel
+func fiveBytes(it volley.Item, records []byte, out []uint16) {
+	r := records[5*it.X : 5*it.X+5]
+	out[it.X] = uint16(r[0]) + uint16(r[1]) + uint16(r[2]) + uint16(r[3]) + uint16(r[4])
+}
