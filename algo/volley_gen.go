@@ -266,17 +266,17 @@ var volley_countIntegersUint16Kernel = launch.Kernel[volley_countIntegersUint16K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countIntegersUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1150},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1142},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 909},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 877},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countIntegersUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1483},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1400},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -446,12 +446,12 @@ var volley_countIntegersUint32Kernel = launch.Kernel[volley_countIntegersUint32K
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1076},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1061},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countIntegersUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2061},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1982},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -616,7 +616,7 @@ var volley_countIntegersUint64Kernel = launch.Kernel[volley_countIntegersUint64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countIntegersUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3262},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3156},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1121,12 +1121,12 @@ var volley_multiplyPanelsFloat32Kernel = launch.Kernel[volley_multiplyPanelsFloa
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyPanelsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1036, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1013, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyPanelsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 459, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 445, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1308,12 +1308,12 @@ var volley_multiplyPanelsFloat64Kernel = launch.Kernel[volley_multiplyPanelsFloa
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyPanelsFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1987, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1944, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyPanelsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 806, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 783, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1491,17 +1491,17 @@ var volley_packPanelsUint32Kernel = launch.Kernel[volley_packPanelsUint32Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_packPanelsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 96},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 114},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_packPanelsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 56},
+			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 59},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_packPanelsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 104},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 109},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1646,17 +1646,17 @@ var volley_packPanelsUint64Kernel = launch.Kernel[volley_packPanelsUint64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_packPanelsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 177},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 180},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_packPanelsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 99},
+			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 99},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_packPanelsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 194},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 209},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2063,19 +2063,19 @@ var volley_surveyKeysUint32Kernel = launch.Kernel[volley_surveyKeysUint32Kernel_
 			ISA:    launch.AVX2,
 			Run:    volley_surveyKeysUint32Kernel_AVX2,
 			Fold:   volley_surveyKeysUint32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1611},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1385},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_surveyKeysUint32Kernel_AVX512,
 			Fold:   volley_surveyKeysUint32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 386},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 353},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_surveyKeysUint32Kernel_NEON,
 			Fold:   volley_surveyKeysUint32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2320},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2021},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2239,19 +2239,19 @@ var volley_surveyKeysUint64Kernel = launch.Kernel[volley_surveyKeysUint64Kernel_
 			ISA:    launch.AVX2,
 			Run:    volley_surveyKeysUint64Kernel_AVX2,
 			Fold:   volley_surveyKeysUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4405},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3889},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_surveyKeysUint64Kernel_AVX512,
 			Fold:   volley_surveyKeysUint64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 855},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 816},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_surveyKeysUint64Kernel_NEON,
 			Fold:   volley_surveyKeysUint64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6980},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5596},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2434,17 +2434,17 @@ var volley_countDigitsUint32Kernel = launch.Kernel[volley_countDigitsUint32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countDigitsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 254034, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 237903, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countDigitsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 254034, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 237903, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countDigitsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 233154, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 232854, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2645,17 +2645,17 @@ var volley_countDigitsUint64Kernel = launch.Kernel[volley_countDigitsUint64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countDigitsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 214217, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 212493, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countDigitsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 214217, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 212493, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countDigitsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 222151, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 221851, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2861,17 +2861,17 @@ var volley_scatterDigitsUint32Kernel = launch.Kernel[volley_scatterDigitsUint32K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterDigitsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 392535, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 331041, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterDigitsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 360583, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 331041, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterDigitsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 298515, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 297802, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3089,17 +3089,17 @@ var volley_scatterDigitsUint64Kernel = launch.Kernel[volley_scatterDigitsUint64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterDigitsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 347890, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 305487, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterDigitsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 315939, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 305487, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterDigitsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 287368, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 286655, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3318,17 +3318,17 @@ var volley_sortBucketsUint32Kernel = launch.Kernel[volley_sortBucketsUint32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sortBucketsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57811456, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57603671, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sortBucketsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 75253248, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 74930258, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sortBucketsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55301183, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55278739, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3773,17 +3773,17 @@ var volley_sortBucketsUint64Kernel = launch.Kernel[volley_sortBucketsUint64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sortBucketsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50423389, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50254013, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sortBucketsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 67849271, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 67756714, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sortBucketsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53135985, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53132741, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4218,17 +4218,17 @@ var volley_tagUint32Kernel = launch.Kernel[volley_tagUint32Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tagUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1359},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1323},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tagUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 777},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 776},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tagUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1578},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1550},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4418,7 +4418,7 @@ var volley_tagUint64Kernel = launch.Kernel[volley_tagUint64Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tagUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1807},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1635},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -4428,7 +4428,7 @@ var volley_tagUint64Kernel = launch.Kernel[volley_tagUint64Kernel_args, launch.N
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tagUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1945},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1884},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6674,12 +6674,12 @@ var volley_scanBlocksUint8Kernel = launch.Kernel[volley_scanBlocksUint8Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 463896, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 463622, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 463896, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 463622, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6898,12 +6898,12 @@ var volley_scanBlocksUint16Kernel = launch.Kernel[volley_scanBlocksUint16Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 232520, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 232246, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 232520, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 232246, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -7122,12 +7122,12 @@ var volley_scanBlocksUint32Kernel = launch.Kernel[volley_scanBlocksUint32Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116558, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116558, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -7346,12 +7346,12 @@ var volley_scanBlocksUint64Kernel = launch.Kernel[volley_scanBlocksUint64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116558, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116832, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116558, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8154,12 +8154,12 @@ var volley_compactUint8Kernel = launch.Kernel[volley_compactUint8Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8358,12 +8358,12 @@ var volley_compactUint16Kernel = launch.Kernel[volley_compactUint16Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8562,12 +8562,12 @@ var volley_compactUint32Kernel = launch.Kernel[volley_compactUint32Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8766,12 +8766,12 @@ var volley_compactUint64Kernel = launch.Kernel[volley_compactUint64Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56979, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -9312,7 +9312,7 @@ var volley_widenUint8Kernel = launch.Kernel[volley_widenUint8Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_widenUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 129},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 128},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -9950,12 +9950,12 @@ var volley_transposeTilesUint8Kernel = launch.Kernel[volley_transposeTilesUint8K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeTilesUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeTilesUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10135,12 +10135,12 @@ var volley_transposeTilesUint16Kernel = launch.Kernel[volley_transposeTilesUint1
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeTilesUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeTilesUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10320,12 +10320,12 @@ var volley_transposeTilesUint32Kernel = launch.Kernel[volley_transposeTilesUint3
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeTilesUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeTilesUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10505,12 +10505,12 @@ var volley_transposeTilesUint64Kernel = launch.Kernel[volley_transposeTilesUint6
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeTilesUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeTilesUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 396062, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,

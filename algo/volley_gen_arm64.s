@@ -259,7 +259,7 @@ l14:
 	MOVD R4, R1; MOVD $2, R8; JMP l1
 l19:
 #line 34 "histogram.go"
-	MOVD $0, R0; MOVD R0, R1; MOVD $0, R0; MOVD R0, R23; MOVD $3, R8; JMP l1
+	MOVD $0, R23; MOVD R23, R1; MOVD $3, R8; JMP l1
 l20:
 #line 36 "histogram.go"
 	MOVD R15, R23; MOVD $4, R8; JMP l1
@@ -451,95 +451,139 @@ TEXT ·volley_countIntegersUint16Kernel_NEON(SB), 0, $2520-24
 #line 31 "histogram.go"
 	MOVD task+0(FP), R0
 #line 31 "histogram.go"
-	MOVD 16(R0), R21; MOVD 24(R0), R0; MOVD R0, 32(RSP)
+	MOVD 16(R0), R23; MOVD 24(R0), R0; MOVD R0, 40(RSP)
 l4:
 #line 31 "histogram.go"
-	MOVD task+0(FP), R4
+	MOVD task+0(FP), R5
 #line 31 "histogram.go"
-	MOVD 0(R4), R5; MOVD 8(R4), R12
+	MOVD 0(R5), R3; MOVD 8(R5), R14
 #line 31 "histogram.go"
 	MOVD args+8(FP), R2
 #line 31 "histogram.go"
-	MOVD 8(R2), R0; CMP $1, R0; CSET EQ, R1; MOVD $0, R3; MOVHU R0, R0; CMPW $0, R0; CSET NE, R0; ORR R0, R1, R6; CMP $0, R5; CSEL LT, R3, R5, R1
+	MOVD 8(R2), R0; CMP $1, R0; CSET EQ, R1; MOVD $0, R4; MOVHU R0, R0; CMPW $0, R0; CSET NE, R0; ORR R0, R1, R6; CMP $0, R3; CSEL LT, R4, R3, R1
 #line 31 "histogram.go"
-	MOVD 56(R2), R0; CMP R0, R12; CSEL LT, R12, R0, R0; TST $1, R6; CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R3; MOVBU 104(R4), R0
+	MOVD 56(R2), R0; CMP R0, R14; CSEL LT, R14, R0, R0; TST $1, R6; CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R4; MOVBU 104(R5), R0
 #line 31 "histogram.go"
-	EOR $1, R0, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R1, R12, R3; TST $1, R0; CSEL NE, R2, R12, R22
+	EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R1, R14, R4; TST $1, R0; CSEL NE, R2, R14, R0; MOVD R0, 32(RSP)
 l7:
 #line 31 "histogram.go"
-	CMP R3, R5; BLT l8
+	CMP R4, R3; BLT l8
 l9:
 #line 31 "histogram.go"
-	MOVD R7, R6; SUB $15, R22, R0; MOVD R0, R8; MOVD R21, 40(RSP); CMP R8, R5; BGE l25; MOVD $2097152, R11
+	MOVD R7, R6; MOVD R3, R5; MOVD 32(RSP), R0; SUB $31, R0, R0; MOVD R0, R8; MOVD R23, 48(RSP); CMP R8, R5; BGE l25; MOVD $2097152, R11
 #line 31 "histogram.go"
 	MOVD task+0(FP), R0
 #line 31 "histogram.go"
 	MOVD 160(R0), R10
 #line 32 "histogram.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R3
 #line 32 "histogram.go"
-	MOVD 48(R1), R9; MOVD 0(R1), R0; WORD $0x4e020c12 /* dup v18.8h, w0 */; MOVD 16(R1), R0; WORD $0x4e020c11 /* dup v17.8h, w0 */
+	MOVD 48(R3), R9; MOVD 0(R3), R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; FMOVQ F0, 208(RSP); MOVD 16(R3), R0
+#line 32 "histogram.go"
+	WORD $0x4e020c1f /* dup v31.8h, w0 */
 #line 33 "histogram.go"
-	MOVD 8(R1), R0; MOVD $1, R4; CMP $1, R0; CSET NE, R7
+	MOVD 8(R3), R0; MOVD $1, R4; CMP $1, R0; CSET NE, R7
 #line 34 "histogram.go"
-	MOVHU R0, R2; MOVD $65535, R3; UDIVW R2, R3, R3; WORD $0x4e020c70 /* dup v16.8h, w3 */; WORD $0x4e020c0f /* dup v15.8h, w0 */; CMPW $1, R2
+	MOVHU R0, R1; MOVD $65535, R2; UDIVW R1, R2, R2; WORD $0x4e020c5c /* dup v28.8h, w2 */; WORD $0x4e020c1b /* dup v27.8h, w0 */; CMPW $1, R1
 #line 34 "histogram.go"
-	CSEL LO, R0, R4, R0; WORD $0x4e020c14 /* dup v20.8h, w0 */
+	CSEL LO, R0, R4, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; FMOVQ F0, 240(RSP)
 #line 33 "histogram.go"
-	SBFX $0, R7, $1, R0; WORD $0x4e020c13 /* dup v19.8h, w0 */
+	SBFX $0, R7, $1, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; FMOVQ F0, 224(RSP)
 #line 36 "histogram.go"
-	MOVD 32(R1), R20; MOVD $65536, R0; CMP R0, R20; CSEL LT, R20, R0, R0; WORD $0x4e040c0e /* dup v14.4s, w0 */; MOVD 24(R1), R3
-#line 36 "histogram.go"
-	FMOVQ 0(R25), F21
+	MOVD 32(R3), R22; MOVD $65536, R0; CMP R0, R22; CSEL LT, R22, R0, R0; WORD $0x4e040c1a /* dup v26.4s, w0 */; MOVD 24(R3), R3
 l27:
 #line 32 "histogram.go"
-	ADD R5<<1, R9, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F1; WORD $0x6e728408 /* sub v8.8h, v0.8h, v18.8h */
+	ADD R5<<1, R9, R4; FMOVQ 0(R4), F1; FMOVQ 16(R4), F2; FMOVQ 32(R4), F3; FMOVQ 48(R4), F4; FMOVQ 208(RSP), F0
 #line 32 "histogram.go"
-	WORD $0x6e728429 /* sub v9.8h, v1.8h, v18.8h */; WORD $0x6e683e2c /* cmhs v12.8h, v17.8h, v8.8h */
+	WORD $0x6e608432 /* sub v18.8h, v1.8h, v0.8h */; WORD $0x6e608453 /* sub v19.8h, v2.8h, v0.8h */
 #line 32 "histogram.go"
-	WORD $0x6e693e2b /* cmhs v11.8h, v17.8h, v9.8h */; WORD $0x6e20596d /* mvn v13.16b, v11.16b */
+	WORD $0x6e608474 /* sub v20.8h, v3.8h, v0.8h */; WORD $0x6e608495 /* sub v21.8h, v4.8h, v0.8h */
 #line 32 "histogram.go"
-	WORD $0x4eab1d80 /* orr v0.16b, v12.16b, v11.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x6e723ff9 /* cmhs v25.8h, v31.8h, v18.8h */; WORD $0x6e733ff7 /* cmhs v23.8h, v31.8h, v19.8h */
 #line 32 "histogram.go"
-	CBZ R0, l30
+	WORD $0x6e743ff8 /* cmhs v24.8h, v31.8h, v20.8h */; WORD $0x6e753ff6 /* cmhs v22.8h, v31.8h, v21.8h */
+#line 32 "histogram.go"
+	WORD $0x6e205afd /* mvn v29.16b, v23.16b */; WORD $0x6e205ade /* mvn v30.16b, v22.16b */; WORD $0x4eb71f21 /* orr v1.16b, v25.16b, v23.16b */
+#line 32 "histogram.go"
+	WORD $0x4eb61f00 /* orr v0.16b, v24.16b, v22.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 32 "histogram.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l30
 #line 34 "histogram.go"
-	WORD $0x2e70c101 /* umull v1.4s, v8.4h, v16.4h */; WORD $0x6e70c100 /* umull2 v0.4s, v8.8h, v16.8h */
+	WORD $0x2e7cc241 /* umull v1.4s, v18.4h, v28.4h */; WORD $0x6e7cc240 /* umull2 v0.4s, v18.8h, v28.8h */
 #line 34 "histogram.go"
-	WORD $0x4e405823 /* uzp2 v3.8h, v1.8h, v0.8h */; WORD $0x2e70c121 /* umull v1.4s, v9.4h, v16.4h */
+	WORD $0x4e40582b /* uzp2 v11.8h, v1.8h, v0.8h */; WORD $0x2e7cc261 /* umull v1.4s, v19.4h, v28.4h */
 #line 34 "histogram.go"
-	WORD $0x6e70c120 /* umull2 v0.4s, v9.8h, v16.8h */; WORD $0x4e405822 /* uzp2 v2.8h, v1.8h, v0.8h */
+	WORD $0x6e7cc260 /* umull2 v0.4s, v19.8h, v28.8h */; WORD $0x4e40582a /* uzp2 v10.8h, v1.8h, v0.8h */
 #line 34 "histogram.go"
-	WORD $0x4e639de0 /* mul v0.8h, v15.8h, v3.8h */; WORD $0x4e629de1 /* mul v1.8h, v15.8h, v2.8h */
+	WORD $0x2e7cc281 /* umull v1.4s, v20.4h, v28.4h */; WORD $0x6e7cc280 /* umull2 v0.4s, v20.8h, v28.8h */
 #line 34 "histogram.go"
-	WORD $0x6e608500 /* sub v0.8h, v8.8h, v0.8h */; WORD $0x6e618521 /* sub v1.8h, v9.8h, v1.8h */
+	WORD $0x4e405829 /* uzp2 v9.8h, v1.8h, v0.8h */; WORD $0x2e7cc2a1 /* umull v1.4s, v21.4h, v28.4h */
 #line 34 "histogram.go"
-	WORD $0x6e6f3c00 /* cmhs v0.8h, v0.8h, v15.8h */; WORD $0x6e6f3c21 /* cmhs v1.8h, v1.8h, v15.8h */
+	WORD $0x6e7cc2a0 /* umull2 v0.4s, v21.8h, v28.8h */; WORD $0x4e405828 /* uzp2 v8.8h, v1.8h, v0.8h */
 #line 34 "histogram.go"
-	WORD $0x4e201e80 /* and v0.16b, v20.16b, v0.16b */; WORD $0x4e211e81 /* and v1.16b, v20.16b, v1.16b */
+	WORD $0x4e6b9f60 /* mul v0.8h, v27.8h, v11.8h */; WORD $0x4e6a9f61 /* mul v1.8h, v27.8h, v10.8h */
 #line 34 "histogram.go"
-	WORD $0x4e608460 /* add v0.8h, v3.8h, v0.8h */; WORD $0x4e618441 /* add v1.8h, v2.8h, v1.8h */
+	WORD $0x4e699f62 /* mul v2.8h, v27.8h, v9.8h */; WORD $0x4e689f63 /* mul v3.8h, v27.8h, v8.8h */
+#line 34 "histogram.go"
+	WORD $0x6e608640 /* sub v0.8h, v18.8h, v0.8h */; WORD $0x6e618661 /* sub v1.8h, v19.8h, v1.8h */
+#line 34 "histogram.go"
+	WORD $0x6e628682 /* sub v2.8h, v20.8h, v2.8h */; WORD $0x6e6386a3 /* sub v3.8h, v21.8h, v3.8h */
+#line 34 "histogram.go"
+	WORD $0x6e7b3c04 /* cmhs v4.8h, v0.8h, v27.8h */; WORD $0x6e7b3c25 /* cmhs v5.8h, v1.8h, v27.8h */
+#line 34 "histogram.go"
+	WORD $0x6e7b3c46 /* cmhs v6.8h, v2.8h, v27.8h */; WORD $0x6e7b3c67 /* cmhs v7.8h, v3.8h, v27.8h */; FMOVQ 240(RSP), F0
+#line 34 "histogram.go"
+	WORD $0x4e241c01 /* and v1.16b, v0.16b, v4.16b */; WORD $0x4e251c02 /* and v2.16b, v0.16b, v5.16b */
+#line 34 "histogram.go"
+	WORD $0x4e261c03 /* and v3.16b, v0.16b, v6.16b */; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */
+#line 34 "histogram.go"
+	WORD $0x4e618561 /* add v1.8h, v11.8h, v1.8h */; WORD $0x4e628542 /* add v2.8h, v10.8h, v2.8h */
+#line 34 "histogram.go"
+	WORD $0x4e638523 /* add v3.8h, v9.8h, v3.8h */; WORD $0x4e608504 /* add v4.8h, v8.8h, v0.8h */
 #line 33 "histogram.go"
-	WORD $0x6eb31c08 /* bit v8.16b, v0.16b, v19.16b */; WORD $0x6eb31c29 /* bit v9.16b, v1.16b, v19.16b */
+	FMOVQ 224(RSP), F0; WORD $0x6ea01c32 /* bit v18.16b, v1.16b, v0.16b */; WORD $0x6ea01c53 /* bit v19.16b, v2.16b, v0.16b */
+#line 33 "histogram.go"
+	WORD $0x6ea01c74 /* bit v20.16b, v3.16b, v0.16b */; WORD $0x6ea01c95 /* bit v21.16b, v4.16b, v0.16b */
 #line 36 "histogram.go"
-	WORD $0x2f10a500 /* uxtl v0.4s, v8.4h */; WORD $0x6f10a501 /* uxtl2 v1.4s, v8.8h */; WORD $0x2f10a522 /* uxtl v2.4s, v9.4h */
+	WORD $0x2f10a640 /* uxtl v0.4s, v18.4h */; WORD $0x6f10a641 /* uxtl2 v1.4s, v18.8h */; WORD $0x2f10a662 /* uxtl v2.4s, v19.4h */
 #line 36 "histogram.go"
-	WORD $0x6f10a523 /* uxtl2 v3.4s, v9.8h */; WORD $0x6ea035c4 /* cmhi v4.4s, v14.4s, v0.4s */; WORD $0x6ea135c5 /* cmhi v5.4s, v14.4s, v1.4s */
+	WORD $0x6f10a663 /* uxtl2 v3.4s, v19.8h */; WORD $0x2f10a684 /* uxtl v4.4s, v20.4h */; WORD $0x6f10a685 /* uxtl2 v5.4s, v20.8h */
 #line 36 "histogram.go"
-	WORD $0x6ea235c6 /* cmhi v6.4s, v14.4s, v2.4s */; WORD $0x6ea335c7 /* cmhi v7.4s, v14.4s, v3.4s */; WORD $0x0f10a580 /* sxtl v0.4s, v12.4h */
+	WORD $0x2f10a6a6 /* uxtl v6.4s, v21.4h */; WORD $0x6f10a6a7 /* uxtl2 v7.4s, v21.8h */; WORD $0x6ea03748 /* cmhi v8.4s, v26.4s, v0.4s */
 #line 36 "histogram.go"
-	WORD $0x4f10a581 /* sxtl2 v1.4s, v12.8h */; WORD $0x0f10a562 /* sxtl v2.4s, v11.4h */; WORD $0x4f10a563 /* sxtl2 v3.4s, v11.8h */
+	WORD $0x6ea13749 /* cmhi v9.4s, v26.4s, v1.4s */; WORD $0x6ea2374a /* cmhi v10.4s, v26.4s, v2.4s */
 #line 36 "histogram.go"
-	WORD $0x4e641c0a /* bic v10.16b, v0.16b, v4.16b */; WORD $0x4e651c24 /* bic v4.16b, v1.16b, v5.16b */
+	WORD $0x6ea3374b /* cmhi v11.4s, v26.4s, v3.4s */; WORD $0x6ea4374c /* cmhi v12.4s, v26.4s, v4.4s */
 #line 36 "histogram.go"
-	WORD $0x4e661c45 /* bic v5.16b, v2.16b, v6.16b */; WORD $0x4e671c62 /* bic v2.16b, v3.16b, v7.16b */
+	WORD $0x6ea5374d /* cmhi v13.4s, v26.4s, v5.4s */; WORD $0x6ea6374e /* cmhi v14.4s, v26.4s, v6.4s */
 #line 36 "histogram.go"
-	WORD $0x4ea41d41 /* orr v1.16b, v10.16b, v4.16b */; WORD $0x4ea21ca0 /* orr v0.16b, v5.16b, v2.16b */
+	WORD $0x6ea7374f /* cmhi v15.4s, v26.4s, v7.4s */; WORD $0x0f10a720 /* sxtl v0.4s, v25.4h */; WORD $0x4f10a721 /* sxtl2 v1.4s, v25.8h */
+#line 36 "histogram.go"
+	WORD $0x0f10a6e2 /* sxtl v2.4s, v23.4h */; WORD $0x4f10a6e3 /* sxtl2 v3.4s, v23.8h */; WORD $0x0f10a704 /* sxtl v4.4s, v24.4h */
+#line 36 "histogram.go"
+	WORD $0x4f10a705 /* sxtl2 v5.4s, v24.8h */; WORD $0x0f10a6c6 /* sxtl v6.4s, v22.4h */; WORD $0x4f10a6c7 /* sxtl2 v7.4s, v22.8h */
+#line 36 "histogram.go"
+	WORD $0x4e681c11 /* bic v17.16b, v0.16b, v8.16b */; WORD $0x4e691c30 /* bic v16.16b, v1.16b, v9.16b */
+#line 36 "histogram.go"
+	WORD $0x4e6a1c4a /* bic v10.16b, v2.16b, v10.16b */; WORD $0x4e6b1c68 /* bic v8.16b, v3.16b, v11.16b */
+#line 36 "histogram.go"
+	WORD $0x4e6c1c89 /* bic v9.16b, v4.16b, v12.16b */; WORD $0x4e6d1ca5 /* bic v5.16b, v5.16b, v13.16b */
+#line 36 "histogram.go"
+	WORD $0x4e6e1cc6 /* bic v6.16b, v6.16b, v14.16b */; WORD $0x4e6f1ce4 /* bic v4.16b, v7.16b, v15.16b */
+#line 36 "histogram.go"
+	WORD $0x4eb01e23 /* orr v3.16b, v17.16b, v16.16b */; WORD $0x4ea81d41 /* orr v1.16b, v10.16b, v8.16b */
+#line 36 "histogram.go"
+	WORD $0x4ea51d22 /* orr v2.16b, v9.16b, v5.16b */; WORD $0x4ea41cc0 /* orr v0.16b, v6.16b, v4.16b */
+#line 36 "histogram.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "histogram.go"
-	CBNZ R0, l31; WORD $0x4eec1da0 /* orn v0.16b, v13.16b, v12.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	CBNZ R0, l31; WORD $0x4ef91fa1 /* orn v1.16b, v29.16b, v25.16b */; WORD $0x4ef81fc0 /* orn v0.16b, v30.16b, v24.16b */
 #line 36 "histogram.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l32; FMOVQ F8, 16(R26); FMOVQ F9, 32(R26); MOVHU 16(R26), R0; MOVD (R3)(R0<<3), R1
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 36 "histogram.go"
+	CBNZ R0, l32; FMOVQ F18, 16(R26); FMOVQ F19, 32(R26); FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); MOVHU 16(R26), R0; MOVD (R3)(R0<<3), R1
 #line 36 "histogram.go"
 	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 18(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 20(R26), R0
 #line 36 "histogram.go"
@@ -557,14 +601,40 @@ l27:
 #line 36 "histogram.go"
 	MOVD R1, (R3)(R0<<3); MOVHU 42(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 44(R26), R0; MOVD (R3)(R0<<3), R1
 #line 36 "histogram.go"
-	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 46(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); JMP l30
+	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 46(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 48(R26), R0
+#line 36 "histogram.go"
+	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 50(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
+#line 36 "histogram.go"
+	MOVHU 52(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 54(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1
+#line 36 "histogram.go"
+	MOVD R1, (R3)(R0<<3); MOVHU 56(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 58(R26), R0; MOVD (R3)(R0<<3), R1
+#line 36 "histogram.go"
+	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 60(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 62(R26), R0
+#line 36 "histogram.go"
+	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 64(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
+#line 36 "histogram.go"
+	MOVHU 66(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 68(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1
+#line 36 "histogram.go"
+	MOVD R1, (R3)(R0<<3); MOVHU 70(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 72(R26), R0; MOVD (R3)(R0<<3), R1
+#line 36 "histogram.go"
+	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 74(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 76(R26), R0
+#line 36 "histogram.go"
+	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 78(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
+#line 36 "histogram.go"
+	JMP l30
 l32:
 #line 36 "histogram.go"
-	FMOVQ F8, 16(R26); FMOVQ F9, 32(R26); WORD $0x4e0b1980 /* uzp1 v0.16b, v12.16b, v11.16b */; WORD $0x4e351c00 /* and v0.16b, v0.16b, v21.16b */
+	FMOVQ F18, 16(R26); FMOVQ F19, 32(R26); FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); WORD $0x4e171b20 /* uzp1 v0.16b, v25.16b, v23.16b */
+#line 36 "histogram.go"
+	WORD $0x4e161b02 /* uzp1 v2.16b, v24.16b, v22.16b */; FMOVQ 0(R25), F1; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c01 /* umov w1, v0.h[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e211c40 /* and v0.16b, v2.16b, v1.16b */
+#line 36 "histogram.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 36 "histogram.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R1
 l34:
 #line 36 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<1, R26, R17; MOVHU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
@@ -575,17 +645,17 @@ l30:
 	CMP R10, R11; BGE l35; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
 l35:
 #line 31 "histogram.go"
-	ADD $16, R5, R5; CMP R8, R5; BGE l26; SUB $492, R6, R6; TBZ $63, R6, l27; JMP l36
+	ADD $32, R5, R5; CMP R8, R5; BGE l26; SUB $954, R6, R6; TBZ $63, R6, l27; JMP l36
 l26:
 l25:
 #line 31 "histogram.go"
-	MOVD R6, R7; CMP R22, R5; BLT l37
+	MOVD R5, R3; MOVD R6, R7; MOVD 32(RSP), R0; CMP R0, R3; BLT l37
 l38:
 #line 31 "histogram.go"
-	MOVD R12, R3; CMP R12, R5; BLT l7
+	MOVD R14, R4; CMP R14, R3; BLT l7
 l6:
 #line 31 "histogram.go"
-	ADD $1, R21, R21; MOVD 32(RSP), R0; CMP R0, R21; BGE l3; SUB $956, R7, R7; TBZ $63, R7, l4; JMP l51
+	ADD $1, R23, R23; MOVD 40(RSP), R0; CMP R0, R23; BGE l3; SUB $1418, R7, R7; TBZ $63, R7, l4; JMP l51
 l3:
 #line 31 "histogram.go"
 	MOVD $0, R0
@@ -597,82 +667,90 @@ l1:
 #line 31 "histogram.go"
 	MOVD task+0(FP), R2
 #line 31 "histogram.go"
-	MOVD R1, 136(R2); MOVD R20, 144(R2); MOVD R5, 120(R2); MOVD 40(RSP), R0; MOVD R0, 128(R2)
+	MOVD R1, 136(R2); MOVD R22, 144(R2); MOVD R3, 120(R2); MOVD 48(RSP), R0; MOVD R0, 128(R2)
 #line 31 "histogram.go"
 	MOVD R8, ret+16(FP)
 #line 31 "histogram.go"
 	RET
 l8:
 #line 31 "histogram.go"
-	MOVD R3, R14; MOVD R21, 40(RSP); CMP R14, R5; BGE l11
+	MOVD R4, R12; MOVD R23, 48(RSP); CMP R12, R3; BGE l11
 #line 32 "histogram.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 32 "histogram.go"
-	MOVD 56(R1), R20; MOVD 48(R1), R13; MOVD 0(R1), R0; NEG R0, R11; MOVD 16(R1), R0; MOVHU R0, R10
+	MOVD 56(R0), R22; MOVD 48(R0), R11; MOVD 0(R0), R1; NEG R1, R10; MOVD 16(R0), R1; MOVHU R1, R9
 #line 33 "histogram.go"
-	MOVD 8(R1), R6
+	MOVD 8(R0), R5; MOVD $1, R24
 #line 34 "histogram.go"
-	MOVHU R6, R9; MOVD $65535, R0; UDIVW R9, R0, R0; MOVHU R0, R24; MOVD $1, R0; CMPW $1, R9; CSEL LO, R6, R0, R23
+	MOVD $0, R21; MOVHU R5, R8; MOVD $65535, R1; UDIVW R8, R1, R1; MOVHU R1, R20; CMPW $1, R8; CSEL LO, R5, R24, R19
 #line 36 "histogram.go"
-	MOVD 32(R1), R19
+	MOVD 32(R0), R15
 #line 36 "histogram.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R1
 #line 36 "histogram.go"
-	MOVBU 104(R0), R15; MOVD 24(R1), R8
+	MOVBU 104(R1), R13; MOVD 24(R0), R6
 l13:
 #line 32 "histogram.go"
-	CMP R20, R5; BHS l14; MOVHU (R13)(R5<<1), R0; ADD R0, R11, R1; MOVHU R1, R0; CMPW R10, R0; BHI l15
+	CMP R22, R3; BHS l14; MOVHU (R11)(R3<<1), R0; ADD R0, R10, R1; MOVHU R1, R0; CMPW R9, R0; BHI l15
 #line 33 "histogram.go"
-	CMP $1, R6; BEQ l18
+	CMP $1, R5; BEQ l18
 #line 34 "histogram.go"
-	CBZW R9, l19; MUL R24, R0, R0; LSRW $16, R0, R2; MUL R2, R6, R0; SUB R0, R1, R0; MOVHU R0, R1; MOVD $0, R0; CMPW R1, R9; CSEL LS, R23, R0, R0
+	CBZW R8, l19; MUL R20, R0, R0; LSRW $16, R0, R0; MUL R0, R5, R2; SUB R2, R1, R1; MOVHU R1, R1; CMPW R1, R8; CSEL LS, R19, R21, R1
 #line 34 "histogram.go"
-	ADD R0, R2, R1
+	ADD R1, R0, R1
 l18:
 #line 36 "histogram.go"
-	MOVHU R1, R1; CMP R19, R1; BHS l20; TST $1, R15; BNE l21; MOVD (R8)(R1<<3), R0; ADD $1, R0, R0; MOVD R0, (R8)(R1<<3); JMP l15
+	MOVHU R1, R1; CMP R15, R1; BHS l20; TST $1, R13; BNE l21; MOVD (R6)(R1<<3), R0; ADD $1, R0, R0; MOVD R0, (R6)(R1<<3); JMP l15
 l21:
 #line 36 "histogram.go"
-	ADD R1<<3, R8, R1; MOVD $1, R0; LDAXR (R1), R2; ADD R0, R2, R4; STLXR R4, (R1), R16; CBNZ R16, -3(PC)
+	ADD R1<<3, R6, R0; LDAXR (R0), R1; ADD R24, R1, R2; STLXR R2, (R0), R16; CBNZ R16, -3(PC)
 l15:
 #line 31 "histogram.go"
-	ADD $1, R5, R5; CMP R14, R5; BGE l12; SUB $137, R7, R7; TBZ $63, R7, l13; JMP l23
+	ADD $1, R3, R3; CMP R12, R3; BGE l12; SUB $137, R7, R7; TBZ $63, R7, l13; JMP l23
 l12:
 l11:
 #line 31 "histogram.go"
-	MOVD R3, R5; CMP R12, R3; BEQ l6; JMP l9
+	MOVD R4, R3; CMP R14, R4; BEQ l6; JMP l9
 l14:
 #line 32 "histogram.go"
-	MOVD R5, R1; MOVD $2, R8; JMP l1
+	MOVD R3, R1; MOVD $2, R8; JMP l1
 l19:
 #line 34 "histogram.go"
-	MOVD $0, R0; MOVD R0, R1; MOVD $0, R0; MOVD R0, R20; MOVD $3, R8; JMP l1
+	MOVD R21, R1; MOVD R21, R22; MOVD $3, R8; JMP l1
 l20:
 #line 36 "histogram.go"
-	MOVD R19, R20; MOVD $4, R8; JMP l1
+	MOVD R15, R22; MOVD $4, R8; JMP l1
 l23:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
-	MOVD 48(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
-	MOVD 48(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R8; ADD $464, RSP, R26
+	MOVD 48(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R6; ADD $464, RSP, R26
 #line 31 "histogram.go"
 	MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l13
 l31:
 #line 36 "histogram.go"
-	WORD $0x4e441941 /* uzp1 v1.8h, v10.8h, v4.8h */; WORD $0x4e4218a0 /* uzp1 v0.8h, v5.8h, v2.8h */
+	WORD $0x4e501a23 /* uzp1 v3.8h, v17.8h, v16.8h */; WORD $0x4e481941 /* uzp1 v1.8h, v10.8h, v8.8h */
 #line 36 "histogram.go"
-	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 0(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x4e451922 /* uzp1 v2.8h, v9.8h, v5.8h */; WORD $0x4e4418c0 /* uzp1 v0.8h, v6.8h, v4.8h */
+#line 36 "histogram.go"
+	WORD $0x4e011863 /* uzp1 v3.16b, v3.16b, v1.16b */; WORD $0x4e001842 /* uzp1 v2.16b, v2.16b, v0.16b */; FMOVQ 0(R25), F1
+#line 36 "histogram.go"
+	WORD $0x4e211c60 /* and v0.16b, v3.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F8, 16(R26)
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e211c40 /* and v0.16b, v2.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
-	FMOVQ F9, 32(R26); ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R8; JMP l1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 36 "histogram.go"
+	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R0; CLZ R0, R0; FMOVQ F18, 16(R26); FMOVQ F19, 32(R26)
+#line 36 "histogram.go"
+	FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD R0, R5, R3; MOVD $4, R8; JMP l1
 l36:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
@@ -687,7 +765,7 @@ resume1:
 	MOVD $131072, R6; JMP l27
 l37:
 #line 31 "histogram.go"
-	MOVD R22, R4; MOVD R21, 40(RSP); CMP R4, R5; BGE l40; MOVD $4, R8; FMOVQ 16(R25), F12
+	MOVD R3, R4; MOVD 32(RSP), R5; MOVD R23, 48(RSP); CMP R5, R4; BGE l40; MOVD $4, R8; FMOVQ 16(R25), F12
 #line 32 "histogram.go"
 	MOVD args+8(FP), R2
 #line 32 "histogram.go"
@@ -701,15 +779,15 @@ l37:
 #line 33 "histogram.go"
 	SBFX $0, R10, $1, R0; WORD $0x4e020c08 /* dup v8.8h, w0 */
 #line 36 "histogram.go"
-	MOVD 32(R2), R20; MOVD $65536, R0; CMP R0, R20; CSEL LT, R20, R0, R0; WORD $0x4e040c07 /* dup v7.4s, w0 */; FMOVQ 32(R25), F6; MOVD 24(R2), R3
+	MOVD 32(R2), R22; MOVD $65536, R0; CMP R0, R22; CSEL LT, R22, R0, R0; WORD $0x4e040c07 /* dup v7.4s, w0 */; FMOVQ 32(R25), F6; MOVD 24(R2), R3
 l42:
 #line 31 "histogram.go"
-	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e6c3402 /* cmgt v2.8h, v0.8h, v12.8h */
+	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e6c3402 /* cmgt v2.8h, v0.8h, v12.8h */
 #line 32 "histogram.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43; ADD R5<<1, R6, R0; FMOVD 0(R0), F0; JMP l44
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43; ADD R4<<1, R6, R0; FMOVD 0(R0), F0; JMP l44
 l43:
 #line 32 "histogram.go"
-	ADD R5<<1, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
+	ADD R4<<1, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 32 "histogram.go"
 	ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d404a20 /* ld1 {v0.h}[1], [x17] */; ADD $4, R1, R17; TST $0x100000000, R0
 #line 32 "histogram.go"
@@ -748,18 +826,18 @@ l49:
 	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l49
 l47:
 #line 31 "histogram.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l41; SUB $184, R7, R7; TBZ $63, R7, l42; JMP l50
+	ADD $4, R4, R4; CMP R5, R4; BGE l41; SUB $184, R7, R7; TBZ $63, R7, l42; JMP l50
 l41:
 l40:
 #line 31 "histogram.go"
-	MOVD R22, R5; JMP l38
+	MOVD 32(RSP), R3; JMP l38
 l48:
 #line 36 "histogram.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 36 "histogram.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVD F1, 16(R26)
 #line 36 "histogram.go"
-	ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD R0, R5, R5; JMP l1
+	ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD R0, R4, R3; JMP l1
 l50:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
@@ -780,35 +858,33 @@ resume3:
 	ADD $464, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 31 "histogram.go"
-	ADD $464, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD R20, 48(RSP); MOVD R5, 56(RSP); MOVD R21, 64(RSP)
+	ADD $464, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD R22, 56(RSP); MOVD R3, 64(RSP); MOVD R23, 72(RSP)
 #line 31 "histogram.go"
-	MOVD R12, 72(RSP); MOVD R22, 80(RSP); MOVD R3, 88(RSP); MOVD R14, 96(RSP); MOVD R13, 104(RSP); MOVD R11, 112(RSP); MOVD R10, 120(RSP)
+	MOVD R14, 80(RSP); MOVD R4, 88(RSP); MOVD R12, 96(RSP); MOVD R11, 104(RSP); MOVD R10, 112(RSP); MOVD R9, 120(RSP); MOVD R5, 128(RSP)
 #line 31 "histogram.go"
-	MOVD R6, 128(RSP); MOVD R9, 136(RSP); MOVD R24, 144(RSP); MOVD R23, 152(RSP); MOVD R19, 160(RSP); MOVD R15, 168(RSP); MOVD R8, 176(RSP)
+	MOVD R24, 136(RSP); MOVD R21, 144(RSP); MOVD R8, 152(RSP); MOVD R20, 160(RSP); MOVD R19, 168(RSP); MOVD R15, 176(RSP); MOVD R13, 184(RSP)
 #line 31 "histogram.go"
-	FMOVQ F18, 192(RSP); FMOVQ F17, 208(RSP); FMOVQ F16, 224(RSP); FMOVQ F15, 240(RSP); FMOVQ F20, 256(RSP); FMOVQ F19, 272(RSP)
+	MOVD R6, 192(RSP); FMOVQ F31, 256(RSP); FMOVQ F28, 272(RSP); FMOVQ F27, 288(RSP); FMOVQ F26, 304(RSP); FMOVQ F12, 320(RSP)
 #line 31 "histogram.go"
-	FMOVQ F14, 288(RSP); FMOVQ F21, 304(RSP); MOVD R4, 184(RSP); FMOVQ F12, 320(RSP); FMOVQ F11, 336(RSP); FMOVQ F10, 352(RSP); FMOVQ F5, 368(RSP)
+	FMOVQ F11, 336(RSP); FMOVQ F10, 352(RSP); FMOVQ F5, 368(RSP); FMOVQ F4, 384(RSP); FMOVQ F9, 400(RSP); FMOVQ F8, 416(RSP); FMOVQ F7, 432(RSP)
 #line 31 "histogram.go"
-	FMOVQ F4, 384(RSP); FMOVQ F9, 400(RSP); FMOVQ F8, 416(RSP); FMOVQ F7, 432(RSP); FMOVQ F6, 448(RSP)
+	FMOVQ F6, 448(RSP)
 #line 31 "histogram.go"
 	MOVD task+0(FP), R16
 #line 31 "histogram.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
 #line 31 "histogram.go"
-	MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD 48(RSP), R20; MOVD 56(RSP), R5; MOVD 64(RSP), R21; MOVD 72(RSP), R12
+	MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD 56(RSP), R22; MOVD 64(RSP), R3; MOVD 72(RSP), R23; MOVD 80(RSP), R14
 #line 31 "histogram.go"
-	MOVD 80(RSP), R22; MOVD 88(RSP), R3; MOVD 96(RSP), R14; MOVD 104(RSP), R13; MOVD 112(RSP), R11; MOVD 120(RSP), R10; MOVD 128(RSP), R6
+	MOVD 88(RSP), R4; MOVD 96(RSP), R12; MOVD 104(RSP), R11; MOVD 112(RSP), R10; MOVD 120(RSP), R9; MOVD 128(RSP), R5; MOVD 136(RSP), R24
 #line 31 "histogram.go"
-	MOVD 136(RSP), R9; MOVD 144(RSP), R24; MOVD 152(RSP), R23; MOVD 160(RSP), R19; MOVD 168(RSP), R15; MOVD 176(RSP), R8; FMOVQ 192(RSP), F18
+	MOVD 144(RSP), R21; MOVD 152(RSP), R8; MOVD 160(RSP), R20; MOVD 168(RSP), R19; MOVD 176(RSP), R15; MOVD 184(RSP), R13; MOVD 192(RSP), R6
 #line 31 "histogram.go"
-	FMOVQ 208(RSP), F17; FMOVQ 224(RSP), F16; FMOVQ 240(RSP), F15; FMOVQ 256(RSP), F20; FMOVQ 272(RSP), F19; FMOVQ 288(RSP), F14
+	FMOVQ 256(RSP), F31; FMOVQ 272(RSP), F28; FMOVQ 288(RSP), F27; FMOVQ 304(RSP), F26; FMOVQ 320(RSP), F12; FMOVQ 336(RSP), F11
 #line 31 "histogram.go"
-	FMOVQ 304(RSP), F21; MOVD 184(RSP), R4; FMOVQ 320(RSP), F12; FMOVQ 336(RSP), F11; FMOVQ 352(RSP), F10; FMOVQ 368(RSP), F5; FMOVQ 384(RSP), F4
+	FMOVQ 352(RSP), F10; FMOVQ 368(RSP), F5; FMOVQ 384(RSP), F4; FMOVQ 400(RSP), F9; FMOVQ 416(RSP), F8; FMOVQ 432(RSP), F7; FMOVQ 448(RSP), F6
 #line 31 "histogram.go"
-	FMOVQ 400(RSP), F9; FMOVQ 416(RSP), F8; FMOVQ 432(RSP), F7; FMOVQ 448(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
-#line 31 "histogram.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 31 "histogram.go"
 	MOVD $1, R16
@@ -878,9 +954,9 @@ l27:
 #line 32 "histogram.go"
 	ADD R5<<2, R8, R4; FMOVQ 0(R4), F1; FMOVQ 16(R4), F2; FMOVQ 32(R4), F3; FMOVQ 48(R4), F4; FMOVQ 208(RSP), F0
 #line 32 "histogram.go"
-	WORD $0x6ea08432 /* sub v18.4s, v1.4s, v0.4s */; FMOVQ 208(RSP), F0; WORD $0x6ea08453 /* sub v19.4s, v2.4s, v0.4s */; FMOVQ 208(RSP), F0
+	WORD $0x6ea08432 /* sub v18.4s, v1.4s, v0.4s */; WORD $0x6ea08453 /* sub v19.4s, v2.4s, v0.4s */
 #line 32 "histogram.go"
-	WORD $0x6ea08474 /* sub v20.4s, v3.4s, v0.4s */; FMOVQ 208(RSP), F0; WORD $0x6ea08495 /* sub v21.4s, v4.4s, v0.4s */
+	WORD $0x6ea08474 /* sub v20.4s, v3.4s, v0.4s */; WORD $0x6ea08495 /* sub v21.4s, v4.4s, v0.4s */
 #line 32 "histogram.go"
 	WORD $0x6eb23ff9 /* cmhs v25.4s, v31.4s, v18.4s */; WORD $0x6eb33ff7 /* cmhs v23.4s, v31.4s, v19.4s */
 #line 32 "histogram.go"
@@ -894,39 +970,39 @@ l27:
 #line 34 "histogram.go"
 	WORD $0x2ebcc241 /* umull v1.2d, v18.2s, v28.2s */; WORD $0x6ebcc240 /* umull2 v0.2d, v18.4s, v28.4s */
 #line 34 "histogram.go"
-	WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */; WORD $0x2ebcc261 /* umull v1.2d, v19.2s, v28.2s */
+	WORD $0x4e80582b /* uzp2 v11.4s, v1.4s, v0.4s */; WORD $0x2ebcc261 /* umull v1.2d, v19.2s, v28.2s */
 #line 34 "histogram.go"
-	WORD $0x6ebcc260 /* umull2 v0.2d, v19.4s, v28.4s */; WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */
+	WORD $0x6ebcc260 /* umull2 v0.2d, v19.4s, v28.4s */; WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */
 #line 34 "histogram.go"
 	WORD $0x2ebcc281 /* umull v1.2d, v20.2s, v28.2s */; WORD $0x6ebcc280 /* umull2 v0.2d, v20.4s, v28.4s */
 #line 34 "histogram.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ebcc2a1 /* umull v1.2d, v21.2s, v28.2s */
+	WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */; WORD $0x2ebcc2a1 /* umull v1.2d, v21.2s, v28.2s */
 #line 34 "histogram.go"
-	WORD $0x6ebcc2a0 /* umull2 v0.2d, v21.4s, v28.4s */; WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */
+	WORD $0x6ebcc2a0 /* umull2 v0.2d, v21.4s, v28.4s */; WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */
 #line 34 "histogram.go"
-	WORD $0x4ea99f60 /* mul v0.4s, v27.4s, v9.4s */; WORD $0x4ea89f61 /* mul v1.4s, v27.4s, v8.4s */
+	WORD $0x4eab9f60 /* mul v0.4s, v27.4s, v11.4s */; WORD $0x4eaa9f61 /* mul v1.4s, v27.4s, v10.4s */
 #line 34 "histogram.go"
-	WORD $0x4ea79f62 /* mul v2.4s, v27.4s, v7.4s */; WORD $0x4ea69f63 /* mul v3.4s, v27.4s, v6.4s */
+	WORD $0x4ea99f62 /* mul v2.4s, v27.4s, v9.4s */; WORD $0x4ea89f63 /* mul v3.4s, v27.4s, v8.4s */
 #line 34 "histogram.go"
 	WORD $0x6ea08640 /* sub v0.4s, v18.4s, v0.4s */; WORD $0x6ea18661 /* sub v1.4s, v19.4s, v1.4s */
 #line 34 "histogram.go"
 	WORD $0x6ea28682 /* sub v2.4s, v20.4s, v2.4s */; WORD $0x6ea386a3 /* sub v3.4s, v21.4s, v3.4s */
 #line 34 "histogram.go"
-	WORD $0x6ebb3c04 /* cmhs v4.4s, v0.4s, v27.4s */; WORD $0x6ebb3c21 /* cmhs v1.4s, v1.4s, v27.4s */
+	WORD $0x6ebb3c04 /* cmhs v4.4s, v0.4s, v27.4s */; WORD $0x6ebb3c25 /* cmhs v5.4s, v1.4s, v27.4s */
 #line 34 "histogram.go"
-	WORD $0x6ebb3c42 /* cmhs v2.4s, v2.4s, v27.4s */; WORD $0x6ebb3c65 /* cmhs v5.4s, v3.4s, v27.4s */; FMOVQ 240(RSP), F0
+	WORD $0x6ebb3c46 /* cmhs v6.4s, v2.4s, v27.4s */; WORD $0x6ebb3c67 /* cmhs v7.4s, v3.4s, v27.4s */; FMOVQ 240(RSP), F0
 #line 34 "histogram.go"
-	WORD $0x4e241c04 /* and v4.16b, v0.16b, v4.16b */; FMOVQ 240(RSP), F0; WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 240(RSP), F0
+	WORD $0x4e241c01 /* and v1.16b, v0.16b, v4.16b */; WORD $0x4e251c02 /* and v2.16b, v0.16b, v5.16b */
 #line 34 "histogram.go"
-	WORD $0x4e221c01 /* and v1.16b, v0.16b, v2.16b */; FMOVQ 240(RSP), F0; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */
+	WORD $0x4e261c03 /* and v3.16b, v0.16b, v6.16b */; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */
 #line 34 "histogram.go"
-	WORD $0x4ea48522 /* add v2.4s, v9.4s, v4.4s */; WORD $0x4ea38503 /* add v3.4s, v8.4s, v3.4s */; WORD $0x4ea184e1 /* add v1.4s, v7.4s, v1.4s */
+	WORD $0x4ea18561 /* add v1.4s, v11.4s, v1.4s */; WORD $0x4ea28542 /* add v2.4s, v10.4s, v2.4s */
 #line 34 "histogram.go"
-	WORD $0x4ea084c4 /* add v4.4s, v6.4s, v0.4s */
+	WORD $0x4ea38523 /* add v3.4s, v9.4s, v3.4s */; WORD $0x4ea08504 /* add v4.4s, v8.4s, v0.4s */
 #line 33 "histogram.go"
-	FMOVQ 224(RSP), F0; WORD $0x6ea01c52 /* bit v18.16b, v2.16b, v0.16b */; FMOVQ 224(RSP), F0; WORD $0x6ea01c73 /* bit v19.16b, v3.16b, v0.16b */
+	FMOVQ 224(RSP), F0; WORD $0x6ea01c32 /* bit v18.16b, v1.16b, v0.16b */; WORD $0x6ea01c53 /* bit v19.16b, v2.16b, v0.16b */
 #line 33 "histogram.go"
-	FMOVQ 224(RSP), F0; WORD $0x6ea01c34 /* bit v20.16b, v1.16b, v0.16b */; FMOVQ 224(RSP), F0; WORD $0x6ea01c95 /* bit v21.16b, v4.16b, v0.16b */
+	WORD $0x6ea01c74 /* bit v20.16b, v3.16b, v0.16b */; WORD $0x6ea01c95 /* bit v21.16b, v4.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x2f20a640 /* uxtl v0.2d, v18.2s */; WORD $0x6f20a641 /* uxtl2 v1.2d, v18.4s */; WORD $0x2f20a662 /* uxtl v2.2d, v19.2s */
 #line 36 "histogram.go"
@@ -2249,61 +2325,55 @@ TEXT ·volley_multiplyPanelsFloat32Kernel_NEON(SB), 0, $1160-24
 #line 34 "matmul.go"
 	MOVD task+0(FP), R1
 #line 34 "matmul.go"
-	MOVD 16(R1), R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD R0, 320(RSP); MOVD 232(RSP), R0; MOVD R0, 312(RSP); MOVD 232(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 232(RSP); MOVD R0, 320(RSP); MOVD R0, 312(RSP); MOVD R0, 288(RSP); MOVD 24(R1), R0; MOVD R0, 368(RSP)
 #line 34 "matmul.go"
-	MOVD R0, 288(RSP); MOVD 24(R1), R0; MOVD R0, 368(RSP); MOVD 0(R1), R0; MOVD R0, 424(RSP); MOVD 8(R1), R0; MOVD R0, 352(RSP); MOVD 352(RSP), R0
+	MOVD 0(R1), R2; MOVD R2, 424(RSP); MOVD 8(R1), R0; MOVD R0, 352(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2
 #line 34 "matmul.go"
-	MOVD 424(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 360(RSP); MOVD 360(RSP), R0
-#line 34 "matmul.go"
-	ADD R0, R0, R0; MOVD R0, 448(RSP)
+	CSEL LE, R1, R0, R0; MOVD R0, 360(RSP); ADD R0, R0, R0; MOVD R0, 448(RSP)
 l4:
 #line 34 "matmul.go"
-	MOVD 232(RSP), R0; MOVD R0, 192(RSP); MOVD 288(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 232(RSP), R1; MOVD R1, 192(RSP); MOVD 288(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 34 "matmul.go"
-	MOVD 288(RSP), R0; MOVD 192(RSP), R1; SUB R1, R0, R3; MOVD 320(RSP), R0; MOVD R0, 184(RSP); MOVD 312(RSP), R0; MOVD R0, 104(RSP)
+	MOVD 288(RSP), R3; MOVD 192(RSP), R1; SUB R1, R3, R2; MOVD 320(RSP), R0; MOVD R0, 184(RSP); MOVD 312(RSP), R0; MOVD R0, 104(RSP)
 #line 34 "matmul.go"
-	MOVD 192(RSP), R0; MOVD 360(RSP), R1; ADD R1, R0, R2; MOVD 448(RSP), R0; MOVD 288(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 136(RSP)
-#line 34 "matmul.go"
-	CMP $6, R3; BLT l13
+	MOVD 360(RSP), R0; ADD R0, R1, R1; MOVD 448(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 136(RSP); CMP $6, R2; BLT l13
 l14:
 l12:
 #line 34 "matmul.go"
-	MOVD 136(RSP), R0; MOVD R0, 232(RSP); MOVD 424(RSP), R2; MOVD 184(RSP), R21; MOVD 136(RSP), R0; MOVD 192(RSP), R1; SUB R1, R0, R0
+	MOVD 136(RSP), R1; MOVD R1, 232(RSP); MOVD 424(RSP), R2; MOVD 184(RSP), R21; MOVD 192(RSP), R0; SUB R0, R1, R0; MOVD R0, 344(RSP)
 #line 34 "matmul.go"
-	MOVD R0, 344(RSP); MOVD 136(RSP), R0; SUB $6, R0, R0; MOVD R0, 336(RSP)
+	SUB $6, R1, R0; MOVD R0, 336(RSP)
 l19:
 #line 34 "matmul.go"
-	CMP R21, R2; BGE l20; MOVD R2, 416(RSP); MOVD R21, 464(RSP); MOVD 192(RSP), R0; MOVD R0, 216(RSP); MOVD 136(RSP), R0; MOVD R0, 408(RSP)
+	CMP R21, R2; BGE l20; MOVD R6, R5; MOVD R2, 416(RSP); MOVD R21, 464(RSP); MOVD 192(RSP), R0; MOVD R0, 216(RSP); MOVD 136(RSP), R0
 #line 34 "matmul.go"
-	FMOVQ 0(R25), F5
+	MOVD R0, 408(RSP); FMOVQ 0(R25), F5
 #line 37 "matmul.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 37 "matmul.go"
-	MOVD 8(R2), R15
+	MOVD 8(R1), R15
 #line 37 "matmul.go"
 	MOVD task+0(FP), R0
 #line 37 "matmul.go"
-	MOVD 32(R0), R3; MOVD 24(R2), R0; MUL R0, R3, R0; MOVD R0, 224(RSP)
+	MOVD 32(R0), R3; MOVD 24(R1), R0; MUL R0, R3, R0; MOVD R0, 224(RSP)
 #line 36 "matmul.go"
 	WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 37 "matmul.go"
-	MOVD 64(R2), R19; MOVD 56(R2), R0; MOVD R0, 400(RSP); MOVD 16(R2), R14; MOVD 88(R2), R0; MOVD R0, 432(RSP); MOVD $3, R0; MOVD R0, 456(RSP)
+	MOVD 64(R1), R19; MOVD 56(R1), R0; MOVD R0, 400(RSP); MOVD 16(R1), R14; MOVD 88(R1), R0; MOVD R0, 432(RSP); MOVD $3, R2; MOVD R2, 456(RSP)
 #line 37 "matmul.go"
-	MOVD 432(RSP), R0; MOVD 456(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 80(R2), R0; MOVD R0, 208(RSP)
+	CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R13; MOVD 80(R1), R0; MOVD R0, 208(RSP)
 #line 39 "matmul.go"
-	MOVD 0(R2), R0; MOVD R0, 392(RSP); LSL $6, R3, R0; MOVD R0, 384(RSP); MOVD 40(R2), R0; MOVD R0, 440(RSP); MOVD 440(RSP), R0; MOVD 456(RSP), R1
+	MOVD 0(R1), R0; MOVD R0, 392(RSP); LSL $6, R3, R0; MOVD R0, 384(RSP); MOVD 40(R1), R0; MOVD R0, 440(RSP); CMP $3, R0; CSEL LO, R2, R0, R0
 #line 39 "matmul.go"
-	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 200(RSP); MOVD 32(R2), R0; MOVD R0, 376(RSP)
+	SUB $3, R0, R0; MOVD R0, 200(RSP); MOVD 32(R1), R0; MOVD R0, 376(RSP)
 l24:
 #line 34 "matmul.go"
 	MOVD 416(RSP), R20
 #line 37 "matmul.go"
-	MOVD 216(RSP), R0; MUL R15, R0, R11; MOVD 400(RSP), R0; ADD R11<<2, R0, R12
+	MOVD 216(RSP), R1; MUL R15, R1, R12; MOVD 400(RSP), R0; ADD R12<<2, R0, R11
 #line 39 "matmul.go"
-	MOVD 216(RSP), R0; MOVD 392(RSP), R1; MUL R1, R0, R1; MOVD 384(RSP), R0; ADD R1, R0, R24; MOVD 376(RSP), R0; ADD R24<<2, R0, R0
-#line 39 "matmul.go"
-	MOVD R0, 152(RSP)
+	MOVD 392(RSP), R0; MUL R0, R1, R1; MOVD 384(RSP), R0; ADD R1, R0, R24; MOVD 376(RSP), R0; ADD R24<<2, R0, R0; MOVD R0, 152(RSP)
 l26:
 #line 34 "matmul.go"
 	MOVD 464(RSP), R0; SUB R20, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
@@ -2312,7 +2382,7 @@ l26:
 #line 36 "matmul.go"
 	VMOV V4.B16, V2.B16; MOVD $0, R0; MOVD R0, R2
 #line 37 "matmul.go"
-	MOVD 224(RSP), R0; ADD R20, R0, R5; MOVD 208(RSP), R0; ADD R5<<2, R0, R7; WORD $0x6e205860 /* mvn v0.16b, v3.16b */
+	MOVD 224(RSP), R0; ADD R20, R0, R6; MOVD 208(RSP), R0; ADD R6<<2, R0, R7; WORD $0x6e205860 /* mvn v0.16b, v3.16b */
 #line 37 "matmul.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c08 /* umov x8, v0.d[0] */; WORD $0x4e083c69 /* umov x9, v3.d[0] */
 #line 37 "matmul.go"
@@ -2321,7 +2391,7 @@ l28:
 #line 36 "matmul.go"
 	CMP R15, R2; BGE l27
 #line 37 "matmul.go"
-	ADD R2, R11, R4; CMP R19, R4; BHS l30; MUL R14, R2, R1; ADD R1, R5, R3; CMP R3, R13; BLS l32
+	ADD R2, R12, R4; CMP R19, R4; BHS l30; MUL R14, R2, R1; ADD R1, R6, R3; CMP R3, R13; BLS l32
 l33:
 #line 37 "matmul.go"
 	CBNZ R8, l36; ADD R1<<2, R7, R0; FMOVQ 0(R0), F1; JMP l37
@@ -2336,9 +2406,9 @@ l36:
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l37:
 #line 37 "matmul.go"
-	ADD R2<<2, R12, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+	ADD R2<<2, R11, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 36 "matmul.go"
-	ADD $1, R2, R2; SUB $71, R6, R6; TBZ $63, R6, l28; JMP l38
+	ADD $1, R2, R2; SUB $71, R5, R5; TBZ $63, R5, l28; JMP l38
 l27:
 #line 39 "matmul.go"
 	ADD R20, R24, R1; MOVD 200(RSP), R0; CMP R1, R0; BLS l40
@@ -2356,26 +2426,26 @@ l44:
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 l45:
 #line 34 "matmul.go"
-	ADD $4, R20, R20; MOVD 464(RSP), R0; CMP R0, R20; BGE l25; SUB $152, R6, R6; TBZ $63, R6, l26; JMP l46
+	ADD $4, R20, R20; MOVD 464(RSP), R0; CMP R0, R20; BGE l25; SUB $152, R5, R5; TBZ $63, R5, l26; JMP l46
 l25:
 #line 34 "matmul.go"
-	MOVD 216(RSP), R0; ADD $1, R0, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD 408(RSP), R1; CMP R1, R0; BGE l23; SUB $167, R6, R6
-#line 34 "matmul.go"
-	TBZ $63, R6, l24; JMP l47
+	MOVD 216(RSP), R1; ADD $1, R1, R1; MOVD R1, 216(RSP); MOVD 408(RSP), R0; CMP R0, R1; BGE l23; SUB $167, R5, R5; TBZ $63, R5, l24; JMP l47
 l23:
+#line 34 "matmul.go"
+	MOVD R5, R6
 l20:
 #line 34 "matmul.go"
 	MOVD 352(RSP), R0; CMP R0, R21; BEQ l18; MOVD 184(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l48; MOVD 192(RSP), R0; MOVD R0, 120(RSP)
 l50:
 #line 34 "matmul.go"
-	MOVD 120(RSP), R2; MOVD 184(RSP), R19; MOVD R2, 112(RSP); MOVD 136(RSP), R0; MOVD R0, 120(RSP); MOVD 104(RSP), R0; MOVD 184(RSP), R1
+	MOVD 120(RSP), R0; MOVD R0, R3; MOVD 184(RSP), R2; MOVD R2, R19; MOVD R3, 112(RSP); MOVD 136(RSP), R1; MOVD R1, R0; MOVD R0, 120(RSP)
 #line 34 "matmul.go"
-	CMP R1, R0; BLE l51; MOVD 136(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l52
+	MOVD 104(RSP), R0; CMP R2, R0; BLE l51; SUB R3, R1, R0; CMP $6, R0; BLT l52
 l53:
 #line 34 "matmul.go"
-	MOVD 112(RSP), R0; ADD $6, R0, R0; MOVD R0, 120(RSP); MOVD R6, R5; MOVD 104(RSP), R0; SUB $15, R0, R0; MOVD R0, 80(RSP); MOVD 112(RSP), R3
+	MOVD 112(RSP), R1; ADD $6, R1, R0; MOVD R0, 120(RSP); MOVD R6, R5; MOVD 104(RSP), R0; SUB $15, R0, R0; MOVD R0, 80(RSP); MOVD R1, R3
 #line 34 "matmul.go"
-	MOVD 80(RSP), R0; CMP R0, R19; BGE l55; MOVD $0, R24
+	CMP R0, R19; BGE l55; MOVD $0, R24
 #line 34 "matmul.go"
 	MOVD task+0(FP), R1
 #line 34 "matmul.go"
@@ -2499,7 +2569,7 @@ l68:
 	ADD $16, R19, R19; MOVD 80(RSP), R0; CMP R0, R19; BGE l57; SUB $460, R5, R5; TBZ $63, R5, l58; JMP l69
 l57:
 #line 34 "matmul.go"
-	MOVD 104(RSP), R0; CMP R19, R0; BLE l70; MOVD 296(RSP), R0; TST $1, R0; BEQ l70; MOVD 104(RSP), R0; SUB $16, R0, R19; JMP l56
+	MOVD 104(RSP), R1; CMP R19, R1; BLE l70; MOVD 296(RSP), R0; TST $1, R0; BEQ l70; SUB $16, R1, R19; JMP l56
 l70:
 l55:
 #line 34 "matmul.go"
@@ -2581,9 +2651,9 @@ l10:
 	JMP l6
 l13:
 #line 34 "matmul.go"
-	MOVD 368(RSP), R0; MOVD 192(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 312(RSP), R0; MOVD 320(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 192(RSP), R2; MOVD 368(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l12; MOVD 312(RSP), R1; MOVD 320(RSP), R0; CMP R0, R1; BLE l12
 #line 34 "matmul.go"
-	MOVD 192(RSP), R0; ADD $6, R0, R7; MOVD 320(RSP), R5; MOVD 312(RSP), R8; MOVD 288(RSP), R2
+	ADD $6, R2, R7; MOVD R0, R5; MOVD R1, R8; MOVD 288(RSP), R2
 l16:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R1
@@ -2642,7 +2712,7 @@ l38:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R12; MOVD 80(R16), R17; SUB R17, R7; MOVD 56(R16), R17; MOVD 400(RSP), R16; SUB R17, R16; MOVD R16, 400(RSP)
+	MOVD 56(R16), R17; SUB R17, R11; MOVD 80(R16), R17; SUB R17, R7; MOVD 56(R16), R17; MOVD 400(RSP), R16; SUB R17, R16; MOVD R16, 400(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
@@ -2659,7 +2729,7 @@ resume1:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R12; MOVD 80(R16), R17; ADD R17, R7; MOVD 56(R16), R17; MOVD 400(RSP), R16; ADD R17, R16; MOVD R16, 400(RSP)
+	MOVD 56(R16), R17; ADD R17, R11; MOVD 80(R16), R17; ADD R17, R7; MOVD 56(R16), R17; MOVD 400(RSP), R16; ADD R17, R16; MOVD R16, 400(RSP)
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
 #line 36 "matmul.go"
@@ -2673,7 +2743,7 @@ resume1:
 #line 36 "matmul.go"
 	MOVD 32(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP); ADD $1088, RSP, R26
 #line 36 "matmul.go"
-	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l28
+	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l28
 l40:
 #line 39 "matmul.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -2681,9 +2751,9 @@ l40:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l42:
 #line 39 "matmul.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 440(RSP), R0; CMP R0, R4; BLO l43; MOVD 440(RSP), R0; MOVD R0, 432(RSP); ADD R3, R20, R1
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 440(RSP), R0; CMP R0, R4; BLO l43; MOVD R0, 432(RSP); ADD R3, R20, R1; MOVD $4, R0
 #line 39 "matmul.go"
-	MOVD $4, R0; MOVD R0, 456(RSP); JMP l1
+	MOVD R0, 456(RSP); JMP l1
 l43:
 #line 39 "matmul.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
@@ -2691,7 +2761,7 @@ l46:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R12; MOVD 56(R16), R17; MOVD 400(RSP), R16; SUB R17, R16; MOVD R16, 400(RSP)
+	MOVD 56(R16), R17; SUB R17, R11; MOVD 56(R16), R17; MOVD 400(RSP), R16; SUB R17, R16; MOVD R16, 400(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -2708,7 +2778,7 @@ resume2:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R12; MOVD 56(R16), R17; MOVD 400(RSP), R16; ADD R17, R16; MOVD R16, 400(RSP)
+	MOVD 56(R16), R17; ADD R17, R11; MOVD 56(R16), R17; MOVD 400(RSP), R16; ADD R17, R16; MOVD R16, 400(RSP)
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
 #line 34 "matmul.go"
@@ -2722,7 +2792,7 @@ resume2:
 #line 34 "matmul.go"
 	MOVD 32(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP); ADD $1088, RSP, R26
 #line 34 "matmul.go"
-	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l26
+	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l26
 l47:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R16
@@ -2750,7 +2820,7 @@ resume3:
 #line 34 "matmul.go"
 	MOVD 32(R16), R17; MOVD 376(RSP), R16; ADD R17, R16; MOVD R16, 376(RSP); ADD $1088, RSP, R26
 #line 34 "matmul.go"
-	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l24
+	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l24
 l52:
 #line 34 "matmul.go"
 	MOVD 344(RSP), R0; CMP $6, R0; BLT l51; MOVD 296(RSP), R0; TST $1, R0; BEQ l51; MOVD 336(RSP), R0; MOVD R0, 112(RSP); JMP l53
@@ -3243,11 +3313,11 @@ pause:
 #line 34 "matmul.go"
 	ADD $1088, RSP, R26; MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD R7, 472(RSP); MOVD R5, 480(RSP); MOVD R8, 488(RSP)
 #line 34 "matmul.go"
-	MOVD R2, 496(RSP); MOVD R21, 504(RSP); MOVD R20, 512(RSP); FMOVQ F5, 640(RSP); FMOVQ F3, 656(RSP); MOVD R15, 520(RSP); MOVD R11, 528(RSP)
+	MOVD R2, 496(RSP); MOVD R21, 504(RSP); MOVD R20, 512(RSP); FMOVQ F5, 640(RSP); FMOVQ F3, 656(RSP); MOVD R15, 520(RSP); MOVD R12, 528(RSP)
 #line 34 "matmul.go"
-	FMOVQ F4, 672(RSP); FMOVQ F2, 688(RSP); MOVD R19, 536(RSP); MOVD R12, 544(RSP); MOVD R14, 552(RSP); MOVD R13, 560(RSP); MOVD R9, 568(RSP)
+	FMOVQ F4, 672(RSP); FMOVQ F2, 688(RSP); MOVD R19, 536(RSP); MOVD R11, 544(RSP); MOVD R14, 552(RSP); MOVD R6, 560(RSP); MOVD R13, 568(RSP)
 #line 34 "matmul.go"
-	MOVD R10, 576(RSP); MOVD R24, 584(RSP); MOVD R3, 592(RSP); MOVD R4, 600(RSP); MOVD R1, 608(RSP); MOVD R6, 616(RSP); FMOVQ F29, 704(RSP)
+	MOVD R9, 576(RSP); MOVD R10, 584(RSP); MOVD R24, 592(RSP); MOVD R3, 600(RSP); MOVD R4, 608(RSP); MOVD R1, 616(RSP); FMOVQ F29, 704(RSP)
 #line 34 "matmul.go"
 	MOVD R23, 624(RSP); MOVD R22, 632(RSP); FMOVQ F6, 720(RSP); FMOVQ F7, 736(RSP); FMOVQ F8, 752(RSP); FMOVQ F9, 768(RSP); FMOVQ F10, 784(RSP)
 #line 34 "matmul.go"
@@ -3263,11 +3333,11 @@ pause:
 #line 34 "matmul.go"
 	MOVD $volley_multiplyPanelsFloat32Kernel_NEONData<>(SB), R25; MOVD 472(RSP), R7; MOVD 480(RSP), R5; MOVD 488(RSP), R8; MOVD 496(RSP), R2
 #line 34 "matmul.go"
-	MOVD 504(RSP), R21; MOVD 512(RSP), R20; FMOVQ 640(RSP), F5; FMOVQ 656(RSP), F3; MOVD 520(RSP), R15; MOVD 528(RSP), R11; FMOVQ 672(RSP), F4
+	MOVD 504(RSP), R21; MOVD 512(RSP), R20; FMOVQ 640(RSP), F5; FMOVQ 656(RSP), F3; MOVD 520(RSP), R15; MOVD 528(RSP), R12; FMOVQ 672(RSP), F4
 #line 34 "matmul.go"
-	FMOVQ 688(RSP), F2; MOVD 536(RSP), R19; MOVD 544(RSP), R12; MOVD 552(RSP), R14; MOVD 560(RSP), R13; MOVD 568(RSP), R9; MOVD 576(RSP), R10
+	FMOVQ 688(RSP), F2; MOVD 536(RSP), R19; MOVD 544(RSP), R11; MOVD 552(RSP), R14; MOVD 560(RSP), R6; MOVD 568(RSP), R13; MOVD 576(RSP), R9
 #line 34 "matmul.go"
-	MOVD 584(RSP), R24; MOVD 592(RSP), R3; MOVD 600(RSP), R4; MOVD 608(RSP), R1; MOVD 616(RSP), R6; FMOVQ 704(RSP), F29; MOVD 624(RSP), R23
+	MOVD 584(RSP), R10; MOVD 592(RSP), R24; MOVD 600(RSP), R3; MOVD 608(RSP), R4; MOVD 616(RSP), R1; FMOVQ 704(RSP), F29; MOVD 624(RSP), R23
 #line 34 "matmul.go"
 	MOVD 632(RSP), R22; FMOVQ 720(RSP), F6; FMOVQ 736(RSP), F7; FMOVQ 752(RSP), F8; FMOVQ 768(RSP), F9; FMOVQ 784(RSP), F10; FMOVQ 800(RSP), F11
 #line 34 "matmul.go"
@@ -3305,23 +3375,19 @@ TEXT ·volley_multiplyPanelsFloat64Kernel_NEON(SB), 0, $1176-24
 #line 34 "matmul.go"
 	MOVD task+0(FP), R1
 #line 34 "matmul.go"
-	MOVD 16(R1), R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0; MOVD R0, 368(RSP); MOVD 288(RSP), R0; MOVD R0, 360(RSP); MOVD 288(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 288(RSP); MOVD R0, 368(RSP); MOVD R0, 360(RSP); MOVD R0, 336(RSP); MOVD 24(R1), R0; MOVD R0, 392(RSP)
 #line 34 "matmul.go"
-	MOVD R0, 336(RSP); MOVD 24(R1), R0; MOVD R0, 392(RSP); MOVD 0(R1), R0; MOVD R0, 432(RSP); MOVD 8(R1), R0; MOVD R0, 376(RSP); MOVD 376(RSP), R0
+	MOVD 0(R1), R2; MOVD R2, 432(RSP); MOVD 8(R1), R0; MOVD R0, 376(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2
 #line 34 "matmul.go"
-	MOVD 432(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 384(RSP); MOVD 384(RSP), R0
-#line 34 "matmul.go"
-	ADD R0, R0, R0; MOVD R0, 464(RSP)
+	CSEL LE, R1, R0, R0; MOVD R0, 384(RSP); ADD R0, R0, R0; MOVD R0, 464(RSP)
 l4:
 #line 34 "matmul.go"
-	MOVD 288(RSP), R0; MOVD R0, 240(RSP); MOVD 336(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 288(RSP), R1; MOVD R1, 240(RSP); MOVD 336(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 34 "matmul.go"
-	MOVD 336(RSP), R0; MOVD 240(RSP), R1; SUB R1, R0, R3; MOVD 368(RSP), R0; MOVD R0, 216(RSP); MOVD 360(RSP), R0; MOVD R0, 104(RSP)
+	MOVD 336(RSP), R3; MOVD 240(RSP), R1; SUB R1, R3, R2; MOVD 368(RSP), R0; MOVD R0, 216(RSP); MOVD 360(RSP), R0; MOVD R0, 104(RSP)
 #line 34 "matmul.go"
-	MOVD 240(RSP), R0; MOVD 384(RSP), R1; ADD R1, R0, R2; MOVD 464(RSP), R0; MOVD 336(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 192(RSP)
-#line 34 "matmul.go"
-	CMP $6, R3; BLT l13
+	MOVD 384(RSP), R0; ADD R0, R1, R1; MOVD 464(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 192(RSP); CMP $6, R2; BLT l13
 l14:
 l12:
 #line 34 "matmul.go"
@@ -3332,32 +3398,32 @@ l19:
 #line 34 "matmul.go"
 	FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 37 "matmul.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 37 "matmul.go"
-	MOVD 8(R2), R20
+	MOVD 8(R1), R20
 #line 37 "matmul.go"
 	MOVD task+0(FP), R0
 #line 37 "matmul.go"
-	MOVD 32(R0), R3; MOVD 24(R2), R0; MUL R0, R3, R0; MOVD R0, 256(RSP)
+	MOVD 32(R0), R3; MOVD 24(R1), R0; MUL R0, R3, R0; MOVD R0, 256(RSP)
 #line 36 "matmul.go"
 	WORD $0x4f00e407 /* movi v7.16b, #0 */
 #line 37 "matmul.go"
-	MOVD 64(R2), R21; MOVD 56(R2), R0; MOVD R0, 424(RSP); MOVD 16(R2), R19; MOVD 88(R2), R0; MOVD R0, 456(RSP); MOVD $3, R0; MOVD R0, 480(RSP)
+	MOVD 64(R1), R21; MOVD 56(R1), R0; MOVD R0, 424(RSP); MOVD 16(R1), R19; MOVD 88(R1), R0; MOVD R0, 456(RSP); MOVD $3, R2; MOVD R2, 480(RSP)
 #line 37 "matmul.go"
-	MOVD 456(RSP), R0; MOVD 480(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 80(R2), R0; MOVD R0, 232(RSP)
+	CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R15; MOVD 80(R1), R0; MOVD R0, 232(RSP)
 #line 39 "matmul.go"
-	MOVD 0(R2), R0; MOVD R0, 416(RSP); LSL $6, R3, R0; MOVD R0, 408(RSP); MOVD 40(R2), R0; MOVD R0, 472(RSP); MOVD 472(RSP), R0; MOVD 480(RSP), R1
+	MOVD 0(R1), R0; MOVD R0, 416(RSP); LSL $6, R3, R0; MOVD R0, 408(RSP); MOVD 40(R1), R0; MOVD R0, 472(RSP); CMP $3, R0; CSEL LO, R2, R0, R0
 #line 39 "matmul.go"
-	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 224(RSP); MOVD 32(R2), R0; MOVD R0, 400(RSP)
+	SUB $3, R0, R0; MOVD R0, 224(RSP); MOVD 32(R1), R0; MOVD R0, 400(RSP)
 l24:
 #line 34 "matmul.go"
 	MOVD 448(RSP), R22
 #line 37 "matmul.go"
-	MOVD 248(RSP), R0; MUL R20, R0, R9; MOVD 424(RSP), R0; ADD R9<<3, R0, R10
+	MOVD 248(RSP), R1; MUL R20, R1, R9; MOVD 424(RSP), R0; ADD R9<<3, R0, R10
 #line 39 "matmul.go"
-	MOVD 248(RSP), R0; MOVD 416(RSP), R1; MUL R1, R0, R1; MOVD 408(RSP), R0; ADD R1, R0, R0; MOVD R0, 136(RSP); MOVD 400(RSP), R0
+	MOVD 416(RSP), R0; MUL R0, R1, R1; MOVD 408(RSP), R0; ADD R1, R0, R1; MOVD R1, 136(RSP); MOVD 400(RSP), R0; ADD R1<<3, R0, R0
 #line 39 "matmul.go"
-	MOVD 136(RSP), R1; ADD R1<<3, R0, R0; MOVD R0, 176(RSP)
+	MOVD R0, 176(RSP)
 l26:
 #line 34 "matmul.go"
 	MOVD 128(RSP), R0; SUB R22, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
@@ -3417,20 +3483,18 @@ l45:
 	ADD $4, R22, R22; MOVD 128(RSP), R0; CMP R0, R22; BGE l25; SUB $171, R5, R5; TBZ $63, R5, l26; JMP l46
 l25:
 #line 34 "matmul.go"
-	MOVD 248(RSP), R0; ADD $1, R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD 440(RSP), R1; CMP R1, R0; BGE l23; SUB $186, R5, R5
-#line 34 "matmul.go"
-	TBZ $63, R5, l24; JMP l47
+	MOVD 248(RSP), R1; ADD $1, R1, R1; MOVD R1, 248(RSP); MOVD 440(RSP), R0; CMP R0, R1; BGE l23; SUB $186, R5, R5; TBZ $63, R5, l24; JMP l47
 l23:
 l20:
 #line 34 "matmul.go"
 	MOVD 376(RSP), R0; CMP R0, R23; BEQ l18; MOVD 216(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l48; MOVD 240(RSP), R0; MOVD R0, 120(RSP)
 l50:
 #line 34 "matmul.go"
-	MOVD 120(RSP), R0; MOVD R0, 112(RSP); MOVD 216(RSP), R19; MOVD 192(RSP), R0; MOVD R0, 120(RSP); MOVD 104(RSP), R0; MOVD 216(RSP), R1
+	MOVD 120(RSP), R0; MOVD R0, 112(RSP); MOVD 216(RSP), R1; MOVD R1, R19; MOVD 192(RSP), R2; MOVD R2, R0; MOVD R0, 120(RSP); MOVD 104(RSP), R3
 #line 34 "matmul.go"
-	CMP R1, R0; BLE l51; MOVD 192(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l51; MOVD 112(RSP), R0; ADD $6, R0, R0
+	CMP R1, R3; BLE l51; MOVD 112(RSP), R1; SUB R1, R2, R0; CMP $6, R0; BLT l51; ADD $6, R1, R0; MOVD R0, 120(RSP); SUB $7, R3, R0
 #line 34 "matmul.go"
-	MOVD R0, 120(RSP); MOVD 104(RSP), R0; SUB $7, R0, R0; MOVD R0, 80(RSP); MOVD 112(RSP), R3; MOVD 80(RSP), R0; CMP R0, R19; BGE l55
+	MOVD R0, 80(RSP); MOVD R1, R3; CMP R0, R19; BGE l55
 #line 34 "matmul.go"
 	MOVD task+0(FP), R1
 #line 34 "matmul.go"
@@ -3632,9 +3696,9 @@ l10:
 	JMP l6
 l13:
 #line 34 "matmul.go"
-	MOVD 392(RSP), R0; MOVD 240(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 360(RSP), R0; MOVD 368(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 240(RSP), R2; MOVD 392(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l12; MOVD 360(RSP), R1; MOVD 368(RSP), R0; CMP R0, R1; BLE l12
 #line 34 "matmul.go"
-	MOVD 240(RSP), R0; ADD $6, R0, R7; MOVD 368(RSP), R6; MOVD 360(RSP), R8; MOVD 336(RSP), R2
+	ADD $6, R2, R7; MOVD R0, R6; MOVD R1, R8; MOVD 336(RSP), R2
 l16:
 #line 34 "matmul.go"
 	MOVD args+8(FP), R1
@@ -3692,7 +3756,7 @@ l34:
 	MOVD 488(RSP), R0; RBIT R0, R24; CLZ R24, R24; ADD R24, R3, R4; MOVD 456(RSP), R0; CMP R0, R4; BLO l35; ADD R24, R22, R1; JMP l1
 l35:
 #line 37 "matmul.go"
-	MOVD 488(RSP), R0; SUB $1, R0, R4; MOVD 488(RSP), R0; AND R4, R0, R0; MOVD R0, 488(RSP); CBNZ R0, l34; JMP l33
+	MOVD 488(RSP), R0; SUB $1, R0, R4; AND R4, R0, R4; MOVD R4, R0; MOVD R0, 488(RSP); CBNZ R4, l34; JMP l33
 l38:
 #line 36 "matmul.go"
 	MOVD args+8(FP), R16
@@ -3738,9 +3802,9 @@ l40:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l42:
 #line 39 "matmul.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 472(RSP), R0; CMP R0, R4; BLO l43; MOVD 472(RSP), R0; MOVD R0, 456(RSP); ADD R3, R22, R1
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 472(RSP), R0; CMP R0, R4; BLO l43; MOVD R0, 456(RSP); ADD R3, R22, R1; MOVD $4, R0
 #line 39 "matmul.go"
-	MOVD $4, R0; MOVD R0, 480(RSP); JMP l1
+	MOVD R0, 480(RSP); JMP l1
 l43:
 #line 39 "matmul.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
@@ -4397,9 +4461,9 @@ DATA volley_packPanelsUint32Kernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_packPanelsUint32Kernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 49 "matmul.go"
-TEXT ·volley_packPanelsUint32Kernel_NEON(SB), 0, $536-24
+TEXT ·volley_packPanelsUint32Kernel_NEON(SB), 0, $552-24
 #line 49 "matmul.go"
-	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $480, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 49 "matmul.go"
 	MOVD args+8(FP), R0
 #line 49 "matmul.go"
@@ -4409,19 +4473,19 @@ TEXT ·volley_packPanelsUint32Kernel_NEON(SB), 0, $536-24
 #line 49 "matmul.go"
 	MOVD task+0(FP), R1
 #line 49 "matmul.go"
-	MOVD 16(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD R0, 72(RSP); MOVD 48(RSP), R0; MOVD R0, 64(RSP); MOVD 48(RSP), R0; MOVD R0, 80(RSP)
+	MOVD 16(R1), R0; MOVD R0, 48(RSP); MOVD R0, 72(RSP); MOVD R0, 64(RSP); MOVD R0, 80(RSP); MOVD 24(R1), R0; MOVD R0, 160(RSP); MOVD 0(R1), R2
 #line 49 "matmul.go"
-	MOVD 24(R1), R0; MOVD R0, 160(RSP); MOVD 0(R1), R0; MOVD R0, 168(RSP); MOVD 8(R1), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 168(RSP), R1
+	MOVD R2, 168(RSP); MOVD 8(R1), R0; MOVD R0, 136(RSP); SUB R2, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R5, R0; MOVD R0, 152(RSP)
 #line 49 "matmul.go"
-	SUB R1, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R5, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; ADD R0, R0, R0; MOVD R0, 184(RSP)
+	ADD R0, R0, R0; MOVD R0, 184(RSP)
 l4:
 #line 49 "matmul.go"
-	MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD 80(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 48(RSP), R1; MOVD R1, 32(RSP); MOVD 80(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 49 "matmul.go"
-	MOVD 80(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R3; MOVD 72(RSP), R24; MOVD 64(RSP), R22; MOVD 32(RSP), R0; MOVD 152(RSP), R1; ADD R1, R0, R2
+	MOVD 80(RSP), R3; MOVD 32(RSP), R1; SUB R1, R3, R2; MOVD 72(RSP), R24; MOVD 64(RSP), R22; MOVD 152(RSP), R0; ADD R0, R1, R1; MOVD 184(RSP), R0
 #line 49 "matmul.go"
-	MOVD 184(RSP), R0; MOVD 80(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R23; CMP $4, R3; BLT l13
+	CMP R0, R2; CSEL LT, R3, R1, R23; CMP $4, R2; BLT l13
 l14:
 l12:
 #line 49 "matmul.go"
@@ -4430,31 +4494,31 @@ l12:
 	SUB $4, R23, R0; MOVD R0, 88(RSP)
 l19:
 #line 49 "matmul.go"
-	CMP R5, R1; BGE l20; MOVD R1, 200(RSP); MOVD R5, R9; MOVD 32(RSP), R14; MOVD R23, 192(RSP); MOVD $4, R15; FMOVQ 0(R25), F2
+	CMP R5, R1; BGE l20; MOVD R1, 200(RSP); MOVD R5, R8; MOVD 32(RSP), R13; MOVD R23, 192(RSP); MOVD $4, R15; FMOVQ 0(R25), F2
 #line 50 "matmul.go"
 	MOVD task+0(FP), R3
 #line 50 "matmul.go"
 	MOVD 32(R3), R4
 #line 50 "matmul.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 50 "matmul.go"
-	MOVD 0(R2), R0; MUL R0, R4, R0; MOVD R0, 176(RSP); MOVD 40(R2), R0; MOVD R0, 216(RSP); MOVD $3, R0; MOVD R0, 224(RSP); MOVD 216(RSP), R0
+	MOVD 0(R1), R0; MUL R0, R4, R0; MOVD R0, 176(RSP); MOVD 40(R1), R0; MOVD R0, 216(RSP); MOVD $3, R2; MOVD R2, 224(RSP); CMP $3, R0
 #line 50 "matmul.go"
-	MOVD 224(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 32(R2), R0; MOVD R0, 248(RSP); MOVD 56(R3), R21; LSL $6, R4, R20
+	CSEL LO, R2, R0, R0; SUB $3, R0, R14; MOVD 32(R1), R0; MOVD R0, 288(RSP); MOVD 56(R3), R21; LSL $6, R4, R20; MOVD 16(R1), R0
 #line 50 "matmul.go"
-	MOVD 16(R2), R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; MOVD 224(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12; MOVD 8(R2), R19
+	MOVD R0, 208(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R12; MOVD 8(R1), R19
 l24:
 #line 49 "matmul.go"
 	MOVD 200(RSP), R2
 #line 50 "matmul.go"
-	LSL $6, R14, R1; MOVD 176(RSP), R0; ADD R1, R0, R8; MOVD 248(RSP), R0; ADD R8<<2, R0, R11; MUL R21, R14, R0; LSL $6, R0, R0; ADD R0, R20, R7
+	LSL $6, R13, R1; MOVD 176(RSP), R0; ADD R1, R0, R9; MOVD 288(RSP), R0; ADD R9<<2, R0, R11; MUL R21, R13, R0; LSL $6, R0, R0; ADD R0, R20, R7
 #line 50 "matmul.go"
 	ADD R7<<2, R19, R10
 l26:
 #line 49 "matmul.go"
-	SUB R2, R9, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
+	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 50 "matmul.go"
-	ADD R2, R8, R3; CMP R3, R13; BLS l28
+	ADD R2, R9, R1; CMP R1, R14; BLS l28
 l29:
 #line 50 "matmul.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
@@ -4486,10 +4550,10 @@ l39:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l40:
 #line 49 "matmul.go"
-	ADD $4, R2, R2; CMP R9, R2; BGE l25; SUB $132, R6, R6; TBZ $63, R6, l26; JMP l41
+	ADD $4, R2, R2; CMP R8, R2; BGE l25; SUB $132, R6, R6; TBZ $63, R6, l26; JMP l41
 l25:
 #line 49 "matmul.go"
-	ADD $1, R14, R14; MOVD 192(RSP), R0; CMP R0, R14; BGE l23; SUB $147, R6, R6; TBZ $63, R6, l24; JMP l42
+	ADD $1, R13, R13; MOVD 192(RSP), R0; CMP R0, R13; BGE l23; SUB $147, R6, R6; TBZ $63, R6, l24; JMP l42
 l23:
 l20:
 #line 49 "matmul.go"
@@ -4600,7 +4664,7 @@ l1:
 #line 49 "matmul.go"
 	MOVD task+0(FP), R2
 #line 49 "matmul.go"
-	MOVD 240(RSP), R0; MOVD R0, 136(R2); MOVD 216(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R14, 128(R2); MOVD 224(RSP), R0
+	MOVD 240(RSP), R0; MOVD R0, 136(R2); MOVD 216(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R13, 128(R2); MOVD 224(RSP), R0
 #line 49 "matmul.go"
 	MOVD R0, ret+16(FP)
 #line 49 "matmul.go"
@@ -4644,11 +4708,9 @@ l10:
 	JMP l6
 l13:
 #line 49 "matmul.go"
-	MOVD 160(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l12; MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 32(RSP), R3; MOVD 160(RSP), R0; SUB R3, R0, R0; CMP $4, R0; BLT l12; MOVD 64(RSP), R1; MOVD 72(RSP), R0; CMP R0, R1; BLE l12
 #line 49 "matmul.go"
-	MOVD 64(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $32, R0; BLO l12; MOVD 32(RSP), R0; ADD $4, R0, R8; MOVD 72(RSP), R3; MOVD 64(RSP), R4
-#line 49 "matmul.go"
-	MOVD 80(RSP), R1
+	SUB R0, R1, R2; CMP $32, R2; BLO l12; ADD $4, R3, R8; MOVD R0, R3; MOVD R1, R4; MOVD 80(RSP), R1
 l16:
 #line 49 "matmul.go"
 	LSL $6, R1, R0; MOVD R0, 40(RSP)
@@ -4682,20 +4744,20 @@ l17:
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 49 "matmul.go"
-	ADD $464, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
+	ADD $480, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
 l28:
 #line 50 "matmul.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 50 "matmul.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c04 /* umov w4, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 264(RSP)
 l30:
 #line 50 "matmul.go"
-	RBIT R4, R0; CLZ R0, R0; MOVD R0, 256(RSP); MOVD 256(RSP), R0; ADD R0, R3, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD 216(RSP), R1
+	MOVD 264(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 256(RSP); ADD R0, R1, R3; MOVD R3, 240(RSP); MOVD 216(RSP), R0; CMP R0, R3; BLO l31
 #line 50 "matmul.go"
-	CMP R1, R0; BLO l31; MOVD 256(RSP), R0; ADD R0, R2, R1; MOVD $2, R0; MOVD R0, 224(RSP); JMP l1
+	MOVD 256(RSP), R0; ADD R0, R2, R1; MOVD $2, R0; MOVD R0, 224(RSP); JMP l1
 l31:
 #line 50 "matmul.go"
-	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l30; JMP l29
+	MOVD 264(RSP), R0; SUB $1, R0, R3; AND R3, R0, R3; MOVD R3, R0; MOVD R0, 264(RSP); CBNZ R3, l30; JMP l29
 l35:
 #line 50 "matmul.go"
 	FMOVQ 16(R25), F3; WORD $0x4e231c23 /* and v3.16b, v1.16b, v3.16b */; WORD $0x4ea3bc63 /* addp v3.4s, v3.4s, v3.4s */
@@ -4703,40 +4765,42 @@ l35:
 	WORD $0x4ea3bc63 /* addp v3.4s, v3.4s, v3.4s */; WORD $0x0e013c60 /* umov w0, v3.b[0] */; MOVD R0, 232(RSP)
 l37:
 #line 50 "matmul.go"
-	MOVD 232(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; ADD R0, R4, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0
+	MOVD 232(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 280(RSP); ADD R0, R4, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD 208(RSP), R1
 #line 50 "matmul.go"
-	MOVD 208(RSP), R1; CMP R1, R0; BLO l38; MOVD 208(RSP), R0; MOVD R0, 216(RSP); MOVD 264(RSP), R0; ADD R0, R2, R1; JMP l1
+	CMP R1, R0; BLO l38; MOVD 208(RSP), R0; MOVD R0, 216(RSP); MOVD 280(RSP), R0; ADD R0, R2, R1; JMP l1
 l38:
 #line 50 "matmul.go"
-	MOVD 232(RSP), R0; SUB $1, R0, R1; MOVD 232(RSP), R0; AND R1, R0, R0; MOVD R0, 232(RSP); CBNZ R0, l37; JMP l36
+	MOVD 232(RSP), R1; SUB $1, R1, R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0; AND R0, R1, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R1
+#line 50 "matmul.go"
+	MOVD R1, 232(RSP); MOVD 248(RSP), R0; CBNZ R0, l37; JMP l36
 l41:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
 #line 49 "matmul.go"
 	MOVD 32(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R19; MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17
 #line 49 "matmul.go"
-	MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
 #line 49 "matmul.go"
 	MOVD 32(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R19; MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17
 #line 49 "matmul.go"
-	MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $464, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25
+	MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $480, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25
 #line 49 "matmul.go"
 	MOVD $131072, R6; JMP l26
 l42:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
 #line 49 "matmul.go"
-	MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
+	MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
 #line 49 "matmul.go"
 	JMP pause
 resume2:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
 #line 49 "matmul.go"
-	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $464, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $480, RSP, R26
 #line 49 "matmul.go"
 	MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l24
 l47:
@@ -4755,7 +4819,7 @@ resume3:
 #line 49 "matmul.go"
 	MOVD 32(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8
 #line 49 "matmul.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $464, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l54
+	MOVD 8(R16), R17; ADD R17, R7; ADD $480, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l54
 l59:
 #line 49 "matmul.go"
 	MOVD R6, R4; MOVD R5, R15; MOVD R22, R5; MOVD R21, R14; MOVD $4, R8; FMOVQ 0(R25), F2
@@ -4822,7 +4886,7 @@ resume4:
 #line 49 "matmul.go"
 	MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R6
 #line 49 "matmul.go"
-	ADD $464, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l64
+	ADD $480, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l64
 l70:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
@@ -4832,7 +4896,7 @@ resume5:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
 #line 49 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R10; ADD $464, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R10; ADD $480, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25
 #line 49 "matmul.go"
 	MOVD $131072, R4; JMP l62
 l71:
@@ -4840,34 +4904,34 @@ l71:
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 49 "matmul.go"
-	ADD $464, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l45
+	ADD $480, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l45
 l72:
 #line 49 "matmul.go"
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 49 "matmul.go"
-	ADD $464, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $480, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 49 "matmul.go"
-	ADD $464, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD R24, 272(RSP); MOVD R22, 280(RSP); MOVD R23, 288(RSP)
+	ADD $480, RSP, R26; MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD R24, 296(RSP); MOVD R22, 304(RSP); MOVD R23, 312(RSP)
 #line 49 "matmul.go"
-	MOVD R8, 296(RSP); MOVD R3, 304(RSP); MOVD R4, 312(RSP); MOVD R1, 320(RSP); MOVD R14, 328(RSP); MOVD R5, 336(RSP); MOVD R9, 344(RSP)
+	MOVD R8, 320(RSP); MOVD R3, 328(RSP); MOVD R4, 336(RSP); MOVD R1, 344(RSP); MOVD R13, 352(RSP); MOVD R5, 360(RSP); MOVD R2, 368(RSP)
 #line 49 "matmul.go"
-	MOVD R2, 352(RSP); MOVD R15, 360(RSP); FMOVQ F2, 448(RSP); MOVD R13, 368(RSP); MOVD R11, 376(RSP); MOVD R21, 384(RSP); MOVD R20, 392(RSP)
+	MOVD R15, 376(RSP); FMOVQ F2, 464(RSP); MOVD R9, 384(RSP); MOVD R14, 392(RSP); MOVD R11, 400(RSP); MOVD R21, 408(RSP); MOVD R20, 416(RSP)
 #line 49 "matmul.go"
-	MOVD R7, 400(RSP); MOVD R12, 408(RSP); MOVD R19, 416(RSP); MOVD R10, 424(RSP); MOVD R6, 432(RSP)
+	MOVD R7, 424(RSP); MOVD R12, 432(RSP); MOVD R19, 440(RSP); MOVD R10, 448(RSP); MOVD R6, 456(RSP)
 #line 49 "matmul.go"
 	MOVD task+0(FP), R16
 #line 49 "matmul.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $480, RSP, R26
 #line 49 "matmul.go"
-	MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD 272(RSP), R24; MOVD 280(RSP), R22; MOVD 288(RSP), R23; MOVD 296(RSP), R8
+	MOVD $volley_packPanelsUint32Kernel_NEONData<>(SB), R25; MOVD 296(RSP), R24; MOVD 304(RSP), R22; MOVD 312(RSP), R23; MOVD 320(RSP), R8
 #line 49 "matmul.go"
-	MOVD 304(RSP), R3; MOVD 312(RSP), R4; MOVD 320(RSP), R1; MOVD 328(RSP), R14; MOVD 336(RSP), R5; MOVD 344(RSP), R9; MOVD 352(RSP), R2
+	MOVD 328(RSP), R3; MOVD 336(RSP), R4; MOVD 344(RSP), R1; MOVD 352(RSP), R13; MOVD 360(RSP), R5; MOVD 368(RSP), R2; MOVD 376(RSP), R15
 #line 49 "matmul.go"
-	MOVD 360(RSP), R15; FMOVQ 448(RSP), F2; MOVD 368(RSP), R13; MOVD 376(RSP), R11; MOVD 384(RSP), R21; MOVD 392(RSP), R20; MOVD 400(RSP), R7
+	FMOVQ 464(RSP), F2; MOVD 384(RSP), R9; MOVD 392(RSP), R14; MOVD 400(RSP), R11; MOVD 408(RSP), R21; MOVD 416(RSP), R20; MOVD 424(RSP), R7
 #line 49 "matmul.go"
-	MOVD 408(RSP), R12; MOVD 416(RSP), R19; MOVD 424(RSP), R10; MOVD 432(RSP), R6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 432(RSP), R12; MOVD 440(RSP), R19; MOVD 448(RSP), R10; MOVD 456(RSP), R6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 49 "matmul.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 #line 49 "matmul.go"
@@ -4889,73 +4953,71 @@ DATA volley_packPanelsUint64Kernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_packPanelsUint64Kernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 49 "matmul.go"
-TEXT ·volley_packPanelsUint64Kernel_NEON(SB), 0, $552-24
+TEXT ·volley_packPanelsUint64Kernel_NEON(SB), 0, $600-24
 #line 49 "matmul.go"
-	NO_LOCAL_POINTERS; ADD $480, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $528, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 49 "matmul.go"
 	MOVD args+8(FP), R0
 #line 49 "matmul.go"
 	MOVD 40(R0), R1; LSL $3, R1, R4; MOVD 8(R0), R3; MOVD 32(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 16(R0), R0; LSL $3, R0, R2
 #line 49 "matmul.go"
-	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 56(RSP)
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 48(RSP)
 #line 49 "matmul.go"
 	MOVD task+0(FP), R1
 #line 49 "matmul.go"
-	MOVD 16(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD R0, 72(RSP); MOVD 48(RSP), R0; MOVD R0, 64(RSP); MOVD 48(RSP), R0; MOVD R0, 80(RSP)
+	MOVD 16(R1), R23; MOVD R23, 64(RSP); MOVD R23, 56(RSP); MOVD R23, 72(RSP); MOVD 24(R1), R0; MOVD R0, 168(RSP); MOVD 0(R1), R2
 #line 49 "matmul.go"
-	MOVD 24(R1), R0; MOVD R0, 160(RSP); MOVD 0(R1), R0; MOVD R0, 168(RSP); MOVD 8(R1), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 168(RSP), R1
+	MOVD R2, 176(RSP); MOVD 8(R1), R0; MOVD R0, 144(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 49 "matmul.go"
-	SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; ADD R0, R0, R0
-#line 49 "matmul.go"
-	MOVD R0, 176(RSP)
+	MOVD R0, 160(RSP); ADD R0, R0, R0; MOVD R0, 192(RSP)
 l4:
 #line 49 "matmul.go"
-	MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD 80(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l5
+	MOVD R23, R24; MOVD 72(RSP), R0; CMP R24, R0; BLE l5
 l6:
 #line 49 "matmul.go"
-	MOVD 80(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R3; MOVD 72(RSP), R24; MOVD 64(RSP), R22; MOVD 32(RSP), R0; MOVD 152(RSP), R1; ADD R1, R0, R2
+	MOVD 72(RSP), R3; SUB R24, R3, R1; MOVD 64(RSP), R22; MOVD 56(RSP), R20; MOVD 160(RSP), R0; ADD R0, R24, R2; MOVD 192(RSP), R0; CMP R0, R1
 #line 49 "matmul.go"
-	MOVD 176(RSP), R0; MOVD 80(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R23; CMP $4, R3; BLT l13
+	CSEL LT, R3, R2, R21; CMP $2, R1; BLT l13
 l14:
 l12:
 #line 49 "matmul.go"
-	MOVD R23, 48(RSP); MOVD 168(RSP), R1; MOVD R24, R5; SUB R24, R22, R0; MOVD R0, 104(RSP); MOVD 32(RSP), R0; SUB R0, R23, R0; MOVD R0, 96(RSP)
+	MOVD R21, R23; MOVD 176(RSP), R1; MOVD R22, R6; SUB R22, R20, R0; MOVD R0, 96(RSP); SUB R24, R21, R0; MOVD R0, 88(RSP); SUB $2, R21, R0
 #line 49 "matmul.go"
-	SUB $4, R23, R0; MOVD R0, 88(RSP)
+	MOVD R0, 80(RSP)
 l19:
 #line 49 "matmul.go"
-	CMP R5, R1; BGE l20; MOVD R1, 200(RSP); MOVD R5, R8; MOVD 32(RSP), R14; MOVD R23, 192(RSP); MOVD $4, R15; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
+	CMP R6, R1; BGE l20; MOVD R1, 224(RSP); MOVD R6, R8; MOVD R24, R13; MOVD R21, 216(RSP); MOVD $4, R15; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
 #line 50 "matmul.go"
 	MOVD task+0(FP), R3
 #line 50 "matmul.go"
 	MOVD 32(R3), R4
 #line 50 "matmul.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 50 "matmul.go"
-	MOVD 0(R2), R0; MUL R0, R4, R0; MOVD R0, 184(RSP); MOVD 40(R2), R0; MOVD R0, 216(RSP); MOVD $3, R0; MOVD R0, 224(RSP); MOVD 216(RSP), R0
+	MOVD 0(R1), R0; MUL R0, R4, R0; MOVD R0, 208(RSP); MOVD 40(R1), R0; MOVD R0, 240(RSP); MOVD $3, R2; MOVD R2, 248(RSP); CMP $3, R0
 #line 50 "matmul.go"
-	MOVD 224(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 32(R2), R0; MOVD R0, 248(RSP); MOVD 56(R3), R21; LSL $6, R4, R20
+	CSEL LO, R2, R0, R0; SUB $3, R0, R14; MOVD 32(R1), R0; MOVD R0, 200(RSP); MOVD 56(R3), R0; MOVD R0, 184(RSP); LSL $6, R4, R0
 #line 50 "matmul.go"
-	MOVD 16(R2), R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; MOVD 224(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12; MOVD 8(R2), R19
+	MOVD R0, 312(RSP); MOVD 16(R1), R0; MOVD R0, 232(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R12; MOVD 8(R1), R19
 l24:
 #line 49 "matmul.go"
-	MOVD 200(RSP), R2
+	MOVD 224(RSP), R2
 #line 50 "matmul.go"
-	LSL $6, R14, R1; MOVD 184(RSP), R0; ADD R1, R0, R9; MOVD 248(RSP), R0; ADD R9<<3, R0, R11; MUL R21, R14, R0; LSL $6, R0, R0; ADD R0, R20, R7
+	LSL $6, R13, R1; MOVD 208(RSP), R0; ADD R1, R0, R9; MOVD 200(RSP), R0; ADD R9<<3, R0, R11; MOVD 184(RSP), R0; MUL R0, R13, R0; LSL $6, R0, R1
 #line 50 "matmul.go"
-	ADD R7<<3, R19, R10
+	MOVD 312(RSP), R0; ADD R1, R0, R7; ADD R7<<3, R19, R10
 l26:
 #line 49 "matmul.go"
 	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee53402 /* cmgt v2.2d, v0.2d, v5.2d */
 #line 49 "matmul.go"
 	WORD $0x4ee43403 /* cmgt v3.2d, v0.2d, v4.2d */
 #line 50 "matmul.go"
-	ADD R2, R9, R3; CMP R3, R13; BLS l28
+	ADD R2, R9, R1; CMP R1, R14; BLS l28
 l29:
 #line 50 "matmul.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 50 "matmul.go"
-	WORD $0x4e083c04 /* umov x4, v0.d[0] */; CBNZ R4, l32; ADD R2<<3, R11, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l33
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l32; ADD R2<<3, R11, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l33
 l32:
 #line 50 "matmul.go"
 	ADD R2<<3, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
@@ -4967,10 +5029,10 @@ l32:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l33:
 #line 50 "matmul.go"
-	ADD R2, R7, R3; CMP R3, R12; BLS l35
+	ADD R2, R7, R4; CMP R4, R12; BLS l35
 l36:
 #line 50 "matmul.go"
-	CBNZ R4, l39; ADD R2<<3, R10, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l40
+	CBNZ R3, l39; ADD R2<<3, R10, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l40
 l39:
 #line 50 "matmul.go"
 	ADD R2<<3, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
@@ -4982,111 +5044,109 @@ l39:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l40:
 #line 49 "matmul.go"
-	ADD $4, R2, R2; CMP R8, R2; BGE l25; SUB $154, R6, R6; TBZ $63, R6, l26; JMP l41
+	ADD $4, R2, R2; CMP R8, R2; BGE l25; SUB $154, R5, R5; TBZ $63, R5, l26; JMP l41
 l25:
 #line 49 "matmul.go"
-	ADD $1, R14, R14; MOVD 192(RSP), R0; CMP R0, R14; BGE l23; SUB $169, R6, R6; TBZ $63, R6, l24; JMP l42
+	ADD $1, R13, R13; MOVD 216(RSP), R0; CMP R0, R13; BGE l23; SUB $169, R5, R5; TBZ $63, R5, l24; JMP l42
 l23:
 l20:
 #line 49 "matmul.go"
-	MOVD 136(RSP), R0; CMP R0, R5; BEQ l18; CMP R22, R24; BGE l43; MOVD 32(RSP), R21
+	MOVD 144(RSP), R0; CMP R0, R6; BEQ l18; CMP R20, R22; BGE l43; MOVD R24, R19
 l45:
 #line 49 "matmul.go"
-	MOVD R21, R1; MOVD R24, R5; MOVD R1, R19; MOVD R23, R21; CMP R24, R22; BLE l46; MOVD 104(RSP), R0; CMP $16, R0; BLO l46; SUB R1, R23, R0
+	MOVD R19, R1; MOVD R22, R3; MOVD R1, R14; MOVD R21, R19; CMP R22, R20; BLE l46; MOVD 96(RSP), R0; CMP $32, R0; BLO l46; SUB R1, R21, R0
 #line 49 "matmul.go"
-	CMP $4, R0; BLT l47
+	CMP $2, R0; BLT l47
 l48:
 #line 49 "matmul.go"
-	ADD $4, R19, R21; SUB $15, R22, R0; MOVD R0, R15; MOVD R19, R8; CMP R15, R5; BGE l50; MOVD R15, R12; MOVD $0, R20
+	ADD $2, R14, R19; MOVD R5, R4; SUB $31, R20, R0; MOVD R0, R13; MOVD R14, R12; CMP R13, R3; BGE l50; MOVD R13, R10; MOVD $0, R15
 #line 49 "matmul.go"
 	MOVD task+0(FP), R0
 #line 49 "matmul.go"
-	MOVD 32(R0), R1; MOVD 56(R0), R0; MUL R0, R8, R2
+	MOVD 32(R0), R1; MOVD 56(R0), R0; MUL R0, R12, R2
 #line 49 "matmul.go"
 	MOVD args+8(FP), R0
 #line 49 "matmul.go"
-	MOVD 8(R0), R3; LSL $9, R1, R1; LSL $9, R2, R0; ADD R0, R1, R1; LSL $3, R5, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0
+	MOVD 8(R0), R5; LSL $9, R1, R1; LSL $9, R2, R0; ADD R0, R1, R1; LSL $3, R3, R0; ADD R0, R1, R0; ADD R5, R0, R0; AND $63, R0, R0
 #line 49 "matmul.go"
-	LSR $3, R0, R1; CBZ R1, l51; ADD $48, R5, R0; CMP R0, R22; BLT l51; MOVD 56(RSP), R0; TST $1, R0; BEQ l51; MOVD R5, R12; MOVD R1, R20
+	LSR $3, R0, R1; CBZ R1, l51; ADD $96, R3, R0; CMP R0, R20; BLT l51; MOVD 48(RSP), R0; TST $1, R0; BEQ l51; MOVD R3, R10; MOVD R1, R15
 l51:
 #line 49 "matmul.go"
-	MOVD $262144, R14
+	MOVD $262144, R11
 #line 49 "matmul.go"
 	MOVD task+0(FP), R1
 #line 49 "matmul.go"
-	MOVD 160(R1), R13
+	MOVD 160(R1), R9
 #line 50 "matmul.go"
 	MOVD 32(R1), R7
 #line 50 "matmul.go"
 	MOVD args+8(FP), R0
 #line 50 "matmul.go"
-	MOVD 0(R0), R2; MUL R2, R7, R3; MOVD 32(R0), R4; LSL $6, R8, R2; ADD R3, R2, R2; ADD R2<<3, R4, R11; MOVD 56(R1), R3; MUL R3, R8, R1
+	MOVD 0(R0), R2; MUL R2, R7, R5; MOVD 32(R0), R6; LSL $6, R12, R2; ADD R5, R2, R2; ADD R2<<3, R6, R8; MOVD 56(R1), R5; MUL R5, R12, R1
 #line 50 "matmul.go"
-	MOVD 8(R0), R4; LSL $6, R7, R0; LSL $6, R1, R1; ADD R1, R0, R2; ADD R2<<3, R4, R10; LSL $6, R3, R2; ADD R2, R0, R2; ADD R1, R2, R2
+	MOVD 8(R0), R6; LSL $6, R7, R0; LSL $6, R1, R1; ADD R1, R0, R2; ADD R2<<3, R6, R7; LSL $6, R5, R2; ADD R2, R0, R0; ADD R1, R0, R0
 #line 50 "matmul.go"
-	ADD R2<<3, R4, R9; LSL $7, R3, R2; ADD R0, R2, R2; ADD R1, R2, R2; ADD R2<<3, R4, R8; MOVD $192, R2; MUL R2, R3, R2; ADD R0, R2, R0
-#line 50 "matmul.go"
-	ADD R1, R0, R0; ADD R0<<3, R4, R7
+	ADD R0<<3, R6, R5
 l52:
 l54:
 #line 50 "matmul.go"
-	ADD R5<<3, R11, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5
+	ADD R3<<3, R8, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; FMOVQ 64(R1), F4; FMOVQ 80(R1), F5; FMOVQ 96(R1), F6
 #line 50 "matmul.go"
-	FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; FMOVQ 512(R0), F8; FMOVQ 528(R0), F9; FMOVQ 544(R0), F10; FMOVQ 560(R0), F11; FMOVQ 576(R0), F12
+	FMOVQ 112(R1), F7; FMOVQ 128(R1), F8; FMOVQ 144(R1), F9; FMOVQ 160(R1), F10; FMOVQ 176(R1), F11; FMOVQ 192(R1), F12; FMOVQ 208(R1), F13
 #line 50 "matmul.go"
-	FMOVQ 592(R0), F13; FMOVQ 608(R0), F14; FMOVQ 624(R0), F15; FMOVQ 1024(R0), F16; FMOVQ 1040(R0), F17; FMOVQ 1056(R0), F18; FMOVQ 1072(R0), F19
+	FMOVQ 224(R1), F14; FMOVQ 240(R1), F15; FMOVQ 512(R1), F16; FMOVQ 528(R1), F17; FMOVQ 544(R1), F18; FMOVQ 560(R1), F19; FMOVQ 576(R1), F20
 #line 50 "matmul.go"
-	FMOVQ 1088(R0), F20; FMOVQ 1104(R0), F21; FMOVQ 1120(R0), F22; FMOVQ 1136(R0), F23; FMOVQ 1536(R0), F24; FMOVQ 1552(R0), F25
+	FMOVQ 592(R1), F21; FMOVQ 608(R1), F22; FMOVQ 624(R1), F23; FMOVQ 640(R1), F24; FMOVQ 656(R1), F25; FMOVQ 672(R1), F26; FMOVQ 688(R1), F27
 #line 50 "matmul.go"
-	FMOVQ 1568(R0), F26; FMOVQ 1584(R0), F27; FMOVQ 1600(R0), F28; FMOVQ 1616(R0), F29; FMOVQ 1632(R0), F30; FMOVQ 1648(R0), F31
+	FMOVQ 704(R1), F28; FMOVQ 720(R1), F29; FMOVQ 736(R1), F30; FMOVQ 752(R1), F31; ADD R3<<3, R7, R2; FMOVQ F0, 0(R2); FMOVQ F1, 16(R2)
 #line 50 "matmul.go"
-	ADD R5<<3, R10, R4; FMOVQ F0, 0(R4); FMOVQ F1, 16(R4); FMOVQ F2, 32(R4); FMOVQ F3, 48(R4); FMOVQ F4, 64(R4); FMOVQ F5, 80(R4)
+	FMOVQ F2, 32(R2); FMOVQ F3, 48(R2); FMOVQ F4, 64(R2); FMOVQ F5, 80(R2); FMOVQ F6, 96(R2); FMOVQ F7, 112(R2); FMOVQ F8, 128(R2)
 #line 50 "matmul.go"
-	FMOVQ F6, 96(R4); FMOVQ F7, 112(R4); ADD R5<<3, R9, R3; FMOVQ F8, 0(R3); FMOVQ F9, 16(R3); FMOVQ F10, 32(R3); FMOVQ F11, 48(R3)
+	FMOVQ F9, 144(R2); FMOVQ F10, 160(R2); FMOVQ F11, 176(R2); FMOVQ F12, 192(R2); FMOVQ F13, 208(R2); FMOVQ F14, 224(R2); FMOVQ F15, 240(R2)
 #line 50 "matmul.go"
-	FMOVQ F12, 64(R3); FMOVQ F13, 80(R3); FMOVQ F14, 96(R3); FMOVQ F15, 112(R3); ADD R5<<3, R8, R2; FMOVQ F16, 0(R2); FMOVQ F17, 16(R2)
+	ADD R3<<3, R5, R0; FMOVQ F16, 0(R0); FMOVQ F17, 16(R0); FMOVQ F18, 32(R0); FMOVQ F19, 48(R0); FMOVQ F20, 64(R0); FMOVQ F21, 80(R0)
 #line 50 "matmul.go"
-	FMOVQ F18, 32(R2); FMOVQ F19, 48(R2); FMOVQ F20, 64(R2); FMOVQ F21, 80(R2); FMOVQ F22, 96(R2); FMOVQ F23, 112(R2); ADD R5<<3, R7, R1
+	FMOVQ F22, 96(R0); FMOVQ F23, 112(R0); FMOVQ F24, 128(R0); FMOVQ F25, 144(R0); FMOVQ F26, 160(R0); FMOVQ F27, 176(R0); FMOVQ F28, 192(R0)
 #line 50 "matmul.go"
-	FMOVQ F24, 0(R1); FMOVQ F25, 16(R1); FMOVQ F26, 32(R1); FMOVQ F27, 48(R1); FMOVQ F28, 64(R1); FMOVQ F29, 80(R1); FMOVQ F30, 96(R1)
-#line 50 "matmul.go"
-	FMOVQ F31, 112(R1)
+	FMOVQ F29, 208(R0); FMOVQ F30, 224(R0); FMOVQ F31, 240(R0)
 #line 49 "matmul.go"
-	CMP R13, R14; BGE l55; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2560, R0, R17
+	CMP R9, R11; BGE l55; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17
 #line 49 "matmul.go"
-	PRFM (R17), PLDL2KEEP; ADD $2624, R0, R17; PRFM (R17), PLDL2KEEP; ADD $3072, R0, R17; PRFM (R17), PLDL2KEEP; ADD $3136, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2240, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2560, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2624, R1, R17
 #line 49 "matmul.go"
-	PRFM (R17), PLDL2KEEP; ADD $3584, R0, R17; PRFM (R17), PLDL2KEEP; ADD $3648, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17
+	PRFM (R17), PLDL2KEEP; ADD $2688, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2752, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
 #line 49 "matmul.go"
-	PRFM (R17), PLDL2KEEP; ADD $2112, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R3, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R2, R17
 #line 49 "matmul.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17
 #line 49 "matmul.go"
-	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP
+	PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
 l55:
 #line 49 "matmul.go"
-	ADD $16, R5, R5; CMP R12, R5; BGE l53; SUB $160, R6, R6; TBZ $63, R6, l54; JMP l56
+	ADD $32, R3, R3; CMP R10, R3; BGE l53; SUB $158, R4, R4; TBZ $63, R4, l54; JMP l56
 l53:
 #line 49 "matmul.go"
-	CMP R15, R12; BEQ l57; SUB R20, R5, R5; MOVD R15, R12; JMP l52
+	CMP R13, R10; BEQ l57; SUB R15, R3, R3; MOVD R13, R10; JMP l52
 l57:
 #line 49 "matmul.go"
-	CMP R5, R22; BLE l58; MOVD 56(RSP), R0; TST $1, R0; BEQ l58; SUB $16, R22, R5; JMP l52
+	CMP R3, R20; BLE l58; MOVD 48(RSP), R0; TST $1, R0; BEQ l58; SUB $32, R20, R3; JMP l52
 l58:
 l50:
+#line 49 "matmul.go"
+	MOVD R4, R5
 l46:
 #line 49 "matmul.go"
-	CMP R22, R5; BLT l59
+	CMP R20, R3; BLT l59
 l60:
 #line 49 "matmul.go"
-	CMP R23, R21; BGE l44; SUB $437, R6, R6; TBZ $63, R6, l45; JMP l71
+	CMP R21, R19; BGE l44; SUB $435, R5, R5; TBZ $63, R5, l45; JMP l71
 l44:
 l43:
 #line 49 "matmul.go"
-	MOVD R22, R1; MOVD 136(RSP), R5; JMP l19
+	MOVD R20, R1; MOVD 144(RSP), R6; JMP l19
 l18:
 #line 49 "matmul.go"
-	MOVD 48(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l3; SUB $1013, R6, R6; TBZ $63, R6, l4; JMP l72
+	MOVD 168(RSP), R0; CMP R0, R23; BGE l3; SUB $1011, R5, R5; TBZ $63, R5, l4; JMP l72
 l3:
 #line 49 "matmul.go"
 	MOVD $0, R0
@@ -5098,7 +5158,7 @@ l1:
 #line 49 "matmul.go"
 	MOVD task+0(FP), R2
 #line 49 "matmul.go"
-	MOVD 240(RSP), R0; MOVD R0, 136(R2); MOVD 216(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R14, 128(R2); MOVD 224(RSP), R0
+	MOVD 264(RSP), R0; MOVD R0, 136(R2); MOVD 240(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R13, 128(R2); MOVD 248(RSP), R0
 #line 49 "matmul.go"
 	MOVD R0, ret+16(FP)
 #line 49 "matmul.go"
@@ -5107,46 +5167,44 @@ l5:
 #line 49 "matmul.go"
 	MOVD task+0(FP), R1
 #line 49 "matmul.go"
-	MOVD 24(R1), R0; MOVD R0, 144(RSP); MOVD 32(RSP), R5; MOVD $0, R7; MOVD 8(R1), R10; MOVD 0(R1), R19; MOVD 32(R1), R2
+	MOVD 24(R1), R0; MOVD R0, 152(RSP); MOVD R24, R6; MOVD $0, R7; MOVD 8(R1), R10; MOVD 0(R1), R19; MOVD 32(R1), R2
 #line 49 "matmul.go"
 	MOVD args+8(FP), R3
 #line 49 "matmul.go"
-	MOVD 0(R3), R8; MUL R8, R2, R23; MOVD $-64, R14; NEG R23, R4; MOVD 40(R3), R0; ADD R0, R4, R0; MOVD R0, 128(RSP); MOVD 56(R1), R20
+	MOVD 0(R3), R8; MUL R8, R2, R23; MOVD $-64, R14; NEG R23, R4; MOVD 40(R3), R0; ADD R0, R4, R0; MOVD R0, 136(RSP); MOVD 56(R1), R21
 #line 49 "matmul.go"
-	LSL $6, R2, R0; MOVD R0, 120(RSP); MUL R14, R2, R1; MOVD 16(R3), R0; ADD R0, R1, R0; MOVD R0, 112(RSP); MOVD $134217728, R11; ADD R11, R2, R1
+	LSL $6, R2, R0; MOVD R0, 128(RSP); MUL R14, R2, R1; MOVD 16(R3), R0; ADD R0, R1, R0; MOVD R0, 120(RSP); MOVD $134217728, R12; ADD R12, R2, R1
 #line 49 "matmul.go"
-	MOVD $268435456, R0; CMP R0, R1; CSET LS, R2; ADD R11, R8, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R24; MOVD $67108864, R15; ADD R15, R20, R0
+	MOVD $268435456, R0; CMP R0, R1; CSET LS, R2; ADD R12, R8, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; MOVD R0, 104(RSP); MOVD $67108864, R15
 #line 49 "matmul.go"
-	CMP R11, R0; CSET LS, R22; MOVD $-9007199254740992, R13; MOVD $9007199254740992, R12; MOVD $1, R21
+	ADD R15, R21, R0; CMP R12, R0; CSET LS, R22; MOVD $-9007199254740992, R13; MOVD $9007199254740992, R11; MOVD $1, R20
 l8:
 #line 49 "matmul.go"
-	LSL $6, R5, R1; MUL R14, R5, R2; MUL R20, R5, R0; LSL $6, R0, R4; MUL R14, R0, R8; ADD R15, R5, R0; CMP R11, R0; CSET LS, R0; AND R0, R24, R0
+	LSL $6, R6, R2; MUL R14, R6, R3; MUL R21, R6, R0; LSL $6, R0, R4; MUL R14, R0, R9; ADD R15, R6, R0; CMP R12, R0; CSET LS, R1
 #line 49 "matmul.go"
-	AND R22, R0, R9; ADD R1, R23, R0; NEG R0, R0; CMP R13, R0; CSEL LT, R13, R0, R1; MOVD 128(RSP), R0; ADD R2, R0, R0; CMP R12, R0
+	MOVD 104(RSP), R0; AND R1, R0, R0; AND R22, R0, R8; ADD R2, R23, R0; NEG R0, R0; CMP R13, R0; CSEL LT, R13, R0, R1; MOVD 136(RSP), R0
 #line 49 "matmul.go"
-	CSEL LT, R0, R12, R3; MOVD 120(RSP), R0; ADD R4, R0, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R2; MOVD 112(RSP), R0; ADD R8, R0, R0
+	ADD R3, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R3; MOVD 128(RSP), R0; ADD R4, R0, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R2
 #line 49 "matmul.go"
-	CMP R0, R3; CSEL LT, R3, R0, R1; CMP R2, R19; CSEL LT, R2, R19, R0; CMP R1, R10; CSEL LT, R10, R1, R1; TST $1, R9; CSEL NE, R1, R0, R1
+	MOVD 120(RSP), R0; ADD R9, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R1; CMP R2, R19; CSEL LT, R2, R19, R0; CMP R1, R10; CSEL LT, R10, R1, R1
 #line 49 "matmul.go"
-	CMP R1, R0; CSEL LT, R0, R10, R2; CMP R1, R0; CSEL LT, R1, R10, R1; CBNZ R7, l9; MOVD R2, 72(RSP); MOVD R1, 64(RSP)
+	TST $1, R8; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R10, R2; CMP R1, R0; CSEL LT, R1, R10, R1; CBNZ R7, l9; MOVD R2, 64(RSP)
+#line 49 "matmul.go"
+	MOVD R1, 56(RSP)
 l9:
 #line 49 "matmul.go"
-	MOVD 72(RSP), R0; CMP R0, R2; BNE l10; MOVD 64(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 80(RSP); CBNZ R7, l6; CMP R1, R2
+	MOVD 64(RSP), R0; CMP R0, R2; BNE l10; MOVD 56(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 72(RSP); CBNZ R7, l6; CMP R1, R2
 #line 49 "matmul.go"
 	BEQ l6
 l11:
 l10:
 #line 49 "matmul.go"
-	CMP $4, R7; BEQ l6; ADD R7, R7, R0; CMP $1, R0; CSEL LT, R21, R0, R7; MOVD 144(RSP), R0; SUB R7, R0, R5; MOVD 32(RSP), R0; CMP R5, R0; BLT l8
-#line 49 "matmul.go"
-	JMP l6
+	CMP $4, R7; BEQ l6; ADD R7, R7, R0; CMP $1, R0; CSEL LT, R20, R0, R7; MOVD 152(RSP), R0; SUB R7, R0, R6; CMP R6, R24; BLT l8; JMP l6
 l13:
 #line 49 "matmul.go"
-	MOVD 160(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l12; MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 168(RSP), R0; SUB R24, R0, R0; CMP $2, R0; BLT l12; MOVD 56(RSP), R1; MOVD 64(RSP), R0; CMP R0, R1; BLE l12; SUB R0, R1, R2; CMP $32, R2
 #line 49 "matmul.go"
-	MOVD 64(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $16, R0; BLO l12; MOVD 32(RSP), R0; ADD $4, R0, R8; MOVD 72(RSP), R3; MOVD 64(RSP), R4
-#line 49 "matmul.go"
-	MOVD 80(RSP), R1
+	BLO l12; ADD $2, R24, R8; MOVD R0, R3; MOVD R1, R4; MOVD 72(RSP), R1
 l16:
 #line 49 "matmul.go"
 	LSL $6, R1, R0; MOVD R0, 40(RSP)
@@ -5157,110 +5215,110 @@ l16:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R9
 #line 49 "matmul.go"
-	MOVD 0(R9), R11; MUL R11, R7, R12; MOVD $-64, R2; MUL R2, R1, R21; NEG R12, R5; MOVD 40(R9), R0; ADD R0, R5, R15; MOVD 56(R10), R10
+	MOVD 0(R9), R11; MUL R11, R7, R12; MOVD $-64, R2; MUL R2, R1, R0; MOVD R0, 32(RSP); NEG R12, R6; MOVD 40(R9), R0; ADD R0, R6, R15
 #line 49 "matmul.go"
-	MUL R10, R1, R0; LSL $6, R0, R19; LSL $6, R7, R14; MUL R2, R0, R20; MUL R2, R7, R2; MOVD 16(R9), R0; ADD R0, R2, R13; MOVD $134217728, R2
+	MOVD 56(R10), R10; MUL R10, R1, R0; LSL $6, R0, R19; LSL $6, R7, R14; MUL R2, R0, R23; MUL R2, R7, R2; MOVD 16(R9), R0; ADD R0, R2, R13
 #line 49 "matmul.go"
-	ADD R2, R7, R5; MOVD $268435456, R0; CMP R0, R5; CSET LS, R7; ADD R2, R11, R5; CMP R0, R5; CSET LS, R0; AND R0, R7, R7; MOVD $67108864, R0
+	MOVD $134217728, R2; ADD R2, R7, R6; MOVD $268435456, R0; CMP R0, R6; CSET LS, R7; ADD R2, R11, R6; CMP R0, R6; CSET LS, R0; AND R0, R7, R7
 #line 49 "matmul.go"
-	ADD R0, R1, R5; CMP R2, R5; CSET LS, R5; AND R5, R7, R5; ADD R0, R10, R0; CMP R2, R0; CSET LS, R0; AND R0, R5, R9; MOVD 40(RSP), R0
+	MOVD $67108864, R0; ADD R0, R1, R6; CMP R2, R6; CSET LS, R6; AND R6, R7, R6; ADD R0, R10, R0; CMP R2, R0; CSET LS, R0; AND R0, R6, R9
 #line 49 "matmul.go"
-	ADD R12, R0, R0; NEG R0, R2; MOVD $-9007199254740992, R0; CMP R0, R2; CSEL LT, R0, R2, R7; ADD R15, R21, R2; MOVD $9007199254740992, R0
+	MOVD 40(RSP), R0; ADD R12, R0, R0; NEG R0, R2; MOVD $-9007199254740992, R0; CMP R0, R2; CSEL LT, R0, R2, R7; MOVD 32(RSP), R0; ADD R15, R0, R2
 #line 49 "matmul.go"
-	CMP R0, R2; CSEL LT, R2, R0, R5; ADD R14, R19, R0; NEG R0, R0; CMP R0, R7; CSEL LT, R0, R7, R2; ADD R13, R20, R0; CMP R0, R5
+	MOVD $9007199254740992, R0; CMP R0, R2; CSEL LT, R2, R0, R6; ADD R14, R19, R0; NEG R0, R0; CMP R0, R7; CSEL LT, R0, R7, R2; ADD R13, R23, R0
 #line 49 "matmul.go"
-	CSEL LT, R5, R0, R0; CMP R2, R3; CSEL LT, R2, R3, R3; CMP R0, R4; CSEL LT, R4, R0, R0; TST $1, R9; CSEL NE, R0, R3, R4; ADD $1, R1, R1
+	CMP R0, R6; CSEL LT, R6, R0, R0; CMP R2, R3; CSEL LT, R2, R3, R3; CMP R0, R4; CSEL LT, R4, R0, R0; TST $1, R9; CSEL NE, R0, R3, R4
 #line 49 "matmul.go"
-	CMP R8, R1; BGE l15; SUB $96, R6, R6; TBZ $63, R6, l16; JMP l17
+	ADD $1, R1, R1; CMP R8, R1; BGE l15; SUB $96, R5, R5; TBZ $63, R5, l16; JMP l17
 l15:
 #line 49 "matmul.go"
-	CMP R3, R4; BLE l12; SUB R3, R4, R0; CMP $16, R0; BLO l12; MOVD R3, R24; MOVD R4, R22; MOVD R8, R23; JMP l14
+	CMP R3, R4; BLE l12; SUB R3, R4, R0; CMP $32, R0; BLO l12; MOVD R3, R22; MOVD R4, R20; MOVD R8, R21; JMP l14
 l17:
 #line 49 "matmul.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 49 "matmul.go"
-	ADD $480, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
+	ADD $528, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
 l28:
 #line 50 "matmul.go"
 	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 50 "matmul.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "matmul.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c04 /* umov w4, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 288(RSP)
 l30:
 #line 50 "matmul.go"
-	RBIT R4, R0; CLZ R0, R0; MOVD R0, 256(RSP); MOVD 256(RSP), R0; ADD R0, R3, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD 216(RSP), R1
+	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 280(RSP); ADD R0, R1, R3; MOVD R3, 264(RSP); MOVD 240(RSP), R0; CMP R0, R3; BLO l31
 #line 50 "matmul.go"
-	CMP R1, R0; BLO l31; MOVD 256(RSP), R0; ADD R0, R2, R1; MOVD $2, R0; MOVD R0, 224(RSP); JMP l1
+	MOVD 280(RSP), R0; ADD R0, R2, R1; MOVD $2, R0; MOVD R0, 248(RSP); JMP l1
 l31:
 #line 50 "matmul.go"
-	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l30; JMP l29
+	MOVD 288(RSP), R0; SUB $1, R0, R3; AND R3, R0, R3; MOVD R3, R0; MOVD R0, 288(RSP); CBNZ R3, l30; JMP l29
 l35:
 #line 50 "matmul.go"
 	WORD $0x4e831846 /* uzp1 v6.4s, v2.4s, v3.4s */; WORD $0x0e6128c6 /* xtn v6.4h, v6.4s */; WORD $0x0e2128c7 /* xtn v7.8b, v6.8h */
 #line 50 "matmul.go"
 	FMOVQ 32(R25), F6; WORD $0x4e261ce6 /* and v6.16b, v7.16b, v6.16b */; WORD $0x4e26bcc6 /* addp v6.16b, v6.16b, v6.16b */
 #line 50 "matmul.go"
-	WORD $0x4e26bcc6 /* addp v6.16b, v6.16b, v6.16b */; WORD $0x0e013cc0 /* umov w0, v6.b[0] */; MOVD R0, 232(RSP)
+	WORD $0x4e26bcc6 /* addp v6.16b, v6.16b, v6.16b */; WORD $0x0e013cc0 /* umov w0, v6.b[0] */; MOVD R0, 256(RSP)
 l37:
 #line 50 "matmul.go"
-	MOVD 232(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; ADD R0, R3, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0
+	MOVD 256(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 304(RSP); ADD R0, R4, R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; MOVD 232(RSP), R1
 #line 50 "matmul.go"
-	MOVD 208(RSP), R1; CMP R1, R0; BLO l38; MOVD 208(RSP), R0; MOVD R0, 216(RSP); MOVD 264(RSP), R0; ADD R0, R2, R1; JMP l1
+	CMP R1, R0; BLO l38; MOVD 232(RSP), R0; MOVD R0, 240(RSP); MOVD 304(RSP), R0; ADD R0, R2, R1; JMP l1
 l38:
 #line 50 "matmul.go"
-	MOVD 232(RSP), R0; SUB $1, R0, R1; MOVD 232(RSP), R0; AND R1, R0, R0; MOVD R0, 232(RSP); CBNZ R0, l37; JMP l36
+	MOVD 256(RSP), R1; SUB $1, R1, R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0; AND R0, R1, R0; MOVD R0, 272(RSP); MOVD 272(RSP), R1
+#line 50 "matmul.go"
+	MOVD R1, 256(RSP); MOVD 272(RSP), R0; CBNZ R0, l37; JMP l36
 l41:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
 #line 49 "matmul.go"
 	MOVD 32(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R19; MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17
 #line 49 "matmul.go"
-	MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
 #line 49 "matmul.go"
 	MOVD 32(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R19; MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17
 #line 49 "matmul.go"
-	MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $480, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25
+	MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP); ADD $528, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25
 #line 49 "matmul.go"
-	MOVD $131072, R6; JMP l26
+	MOVD $131072, R5; JMP l26
 l42:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
 #line 49 "matmul.go"
-	MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
+	MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
 #line 49 "matmul.go"
 	JMP pause
 resume2:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
 #line 49 "matmul.go"
-	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $480, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP); ADD $528, RSP, R26
 #line 49 "matmul.go"
-	MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l24
+	MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l24
 l47:
 #line 49 "matmul.go"
-	MOVD 96(RSP), R0; CMP $4, R0; BLT l46; MOVD 56(RSP), R0; TST $1, R0; BEQ l46; MOVD 88(RSP), R19; JMP l48
+	MOVD 88(RSP), R0; CMP $2, R0; BLT l46; MOVD 48(RSP), R0; TST $1, R0; BEQ l46; MOVD 80(RSP), R14; JMP l48
 l56:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
 #line 49 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8
-#line 49 "matmul.go"
-	MOVD 8(R16), R17; SUB R17, R7; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
 #line 49 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8
+	MOVD 32(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R5; ADD $528, RSP, R26
 #line 49 "matmul.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $480, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l54
+	MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l54
 l59:
 #line 49 "matmul.go"
-	MOVD R6, R4; MOVD R5, R15; MOVD R22, R5; MOVD R21, R14; MOVD $4, R8; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
+	MOVD R5, R4; MOVD R3, 112(RSP); MOVD R20, R5; MOVD R19, R15; MOVD $4, R8; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
 #line 50 "matmul.go"
 	MOVD task+0(FP), R2
 #line 50 "matmul.go"
@@ -5271,9 +5329,9 @@ l59:
 	MOVD 0(R0), R1; MUL R1, R3, R13; MOVD 32(R0), R12; MOVD 56(R2), R11; MOVD 8(R0), R10; LSL $6, R3, R9
 l62:
 #line 49 "matmul.go"
-	MOVD R15, R3
+	MOVD 112(RSP), R3
 #line 50 "matmul.go"
-	LSL $6, R19, R0; ADD R0, R13, R0; ADD R0<<3, R12, R7; MUL R11, R19, R0; LSL $6, R0, R0; ADD R0, R9, R0; ADD R0<<3, R10, R6
+	LSL $6, R14, R0; ADD R0, R13, R0; ADD R0<<3, R12, R7; MUL R11, R14, R0; LSL $6, R0, R0; ADD R0, R9, R0; ADD R0<<3, R10, R6
 l64:
 #line 49 "matmul.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee53402 /* cmgt v2.2d, v0.2d, v5.2d */
@@ -5309,10 +5367,10 @@ l68:
 	ADD $4, R3, R3; CMP R5, R3; BGE l63; SUB $120, R4, R4; TBZ $63, R4, l64; JMP l69
 l63:
 #line 49 "matmul.go"
-	ADD $1, R19, R19; CMP R14, R19; BGE l61; SUB $135, R4, R4; TBZ $63, R4, l62; JMP l70
+	ADD $1, R14, R14; CMP R15, R14; BGE l61; SUB $135, R4, R4; TBZ $63, R4, l62; JMP l70
 l61:
 #line 49 "matmul.go"
-	MOVD R4, R6; JMP l60
+	MOVD R4, R5; JMP l60
 l69:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
@@ -5326,7 +5384,7 @@ resume4:
 #line 49 "matmul.go"
 	MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R6
 #line 49 "matmul.go"
-	ADD $480, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l64
+	ADD $528, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l64
 l70:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
@@ -5336,7 +5394,7 @@ resume5:
 #line 49 "matmul.go"
 	MOVD args+8(FP), R16
 #line 49 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R10; ADD $480, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R10; ADD $528, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25
 #line 49 "matmul.go"
 	MOVD $131072, R4; JMP l62
 l71:
@@ -5344,34 +5402,34 @@ l71:
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 49 "matmul.go"
-	ADD $480, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l45
+	ADD $528, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l45
 l72:
 #line 49 "matmul.go"
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 49 "matmul.go"
-	ADD $480, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $528, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 49 "matmul.go"
-	ADD $480, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD R24, 272(RSP); MOVD R22, 280(RSP); MOVD R23, 288(RSP)
+	ADD $528, RSP, R26; MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD R24, 320(RSP); MOVD R22, 328(RSP); MOVD R20, 336(RSP)
 #line 49 "matmul.go"
-	MOVD R8, 296(RSP); MOVD R3, 304(RSP); MOVD R4, 312(RSP); MOVD R1, 320(RSP); MOVD R14, 328(RSP); MOVD R5, 336(RSP); MOVD R2, 344(RSP)
+	MOVD R21, 344(RSP); MOVD R8, 352(RSP); MOVD R3, 360(RSP); MOVD R4, 368(RSP); MOVD R1, 376(RSP); MOVD R13, 384(RSP); MOVD R23, 392(RSP)
 #line 49 "matmul.go"
-	MOVD R15, 352(RSP); FMOVQ F5, 448(RSP); FMOVQ F4, 464(RSP); MOVD R9, 360(RSP); MOVD R13, 368(RSP); MOVD R11, 376(RSP); MOVD R21, 384(RSP)
+	MOVD R6, 400(RSP); MOVD R2, 408(RSP); MOVD R15, 416(RSP); FMOVQ F5, 496(RSP); FMOVQ F4, 512(RSP); MOVD R9, 424(RSP); MOVD R14, 432(RSP)
 #line 49 "matmul.go"
-	MOVD R20, 392(RSP); MOVD R7, 400(RSP); MOVD R12, 408(RSP); MOVD R19, 416(RSP); MOVD R10, 424(RSP); MOVD R6, 432(RSP)
+	MOVD R11, 440(RSP); MOVD R7, 448(RSP); MOVD R12, 456(RSP); MOVD R19, 464(RSP); MOVD R10, 472(RSP); MOVD R5, 480(RSP)
 #line 49 "matmul.go"
 	MOVD task+0(FP), R16
 #line 49 "matmul.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $480, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $528, RSP, R26
 #line 49 "matmul.go"
-	MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD 272(RSP), R24; MOVD 280(RSP), R22; MOVD 288(RSP), R23; MOVD 296(RSP), R8
+	MOVD $volley_packPanelsUint64Kernel_NEONData<>(SB), R25; MOVD 320(RSP), R24; MOVD 328(RSP), R22; MOVD 336(RSP), R20; MOVD 344(RSP), R21
 #line 49 "matmul.go"
-	MOVD 304(RSP), R3; MOVD 312(RSP), R4; MOVD 320(RSP), R1; MOVD 328(RSP), R14; MOVD 336(RSP), R5; MOVD 344(RSP), R2; MOVD 352(RSP), R15
+	MOVD 352(RSP), R8; MOVD 360(RSP), R3; MOVD 368(RSP), R4; MOVD 376(RSP), R1; MOVD 384(RSP), R13; MOVD 392(RSP), R23; MOVD 400(RSP), R6
 #line 49 "matmul.go"
-	FMOVQ 448(RSP), F5; FMOVQ 464(RSP), F4; MOVD 360(RSP), R9; MOVD 368(RSP), R13; MOVD 376(RSP), R11; MOVD 384(RSP), R21; MOVD 392(RSP), R20
+	MOVD 408(RSP), R2; MOVD 416(RSP), R15; FMOVQ 496(RSP), F5; FMOVQ 512(RSP), F4; MOVD 424(RSP), R9; MOVD 432(RSP), R14; MOVD 440(RSP), R11
 #line 49 "matmul.go"
-	MOVD 400(RSP), R7; MOVD 408(RSP), R12; MOVD 416(RSP), R19; MOVD 424(RSP), R10; MOVD 432(RSP), R6; CMP $0, R16; BEQ resume0
+	MOVD 448(RSP), R7; MOVD 456(RSP), R12; MOVD 464(RSP), R19; MOVD 472(RSP), R10; MOVD 480(RSP), R5; CMP $0, R16; BEQ resume0
 #line 49 "matmul.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 49 "matmul.go"
@@ -5397,9 +5455,9 @@ TEXT ·volley_multiplyVectorFloat32Kernel_NEON(SB), 0, $968-24
 #line 58 "matmul.go"
 	MOVD task+0(FP), R1
 #line 58 "matmul.go"
-	MOVD 16(R1), R12; MOVD R12, 72(RSP); MOVD R12, 48(RSP); MOVD R12, 56(RSP); MOVD 24(R1), R0; MOVD R0, 112(RSP); MOVD 8(R1), R15; MOVD 0(R1), R0
+	MOVD 16(R1), R12; MOVD R12, 72(RSP); MOVD R12, 48(RSP); MOVD R12, 56(RSP); MOVD 24(R1), R0; MOVD R0, 112(RSP); MOVD 8(R1), R20; MOVD 0(R1), R0
 #line 58 "matmul.go"
-	MOVD R0, 32(RSP); MOVD 32(RSP), R0; SUB R0, R15, R0; MOVD R0, 104(RSP)
+	MOVD R0, 32(RSP); SUB R0, R20, R0; MOVD R0, 104(RSP)
 l4:
 #line 58 "matmul.go"
 	MOVD 104(RSP), R0; CMP $32, R0; BGT l6
@@ -5409,7 +5467,7 @@ l4:
 	MOVD 0(R0), R7; MOVD 8(R0), R8; MOVD 56(RSP), R0; CMP R12, R0; BLE l7
 l8:
 #line 58 "matmul.go"
-	MOVD 72(RSP), R0; CMP R7, R0; BNE l6; MOVD 48(RSP), R0; CMP R8, R0; BNE l6; MOVD R3, R4; MOVD R7, R19; MOVD 56(RSP), R14
+	MOVD 72(RSP), R0; CMP R7, R0; BNE l6; MOVD 48(RSP), R0; CMP R8, R0; BNE l6; MOVD R3, R4; MOVD R7, R15; MOVD 56(RSP), R14
 #line 58 "matmul.go"
 	WORD $0x4f00e40b /* movi v11.16b, #0 */; MOVD $4, R7; FMOVQ 0(R25), F12
 #line 108 "step.go"
@@ -5424,7 +5482,7 @@ l15:
 #line 58 "matmul.go"
 	VMOV V11.B16, V7.B16; VMOV V11.B16, V8.B16; VMOV V11.B16, V9.B16; VMOV V11.B16, V10.B16; VMOV V11.B16, V3.B16; VMOV V11.B16, V4.B16
 #line 58 "matmul.go"
-	VMOV V11.B16, V5.B16; VMOV V11.B16, V6.B16; MOVD R19, R3
+	VMOV V11.B16, V5.B16; VMOV V11.B16, V6.B16; MOVD R15, R3
 #line 108 "step.go"
 	MUL R13, R12, R0
 #line 58 "matmul.go"
@@ -5487,18 +5545,16 @@ l6:
 	MOVD 56(RSP), R0; CMP R12, R0; BLE l24
 l25:
 #line 58 "matmul.go"
-	MOVD 72(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R1; MOVD 32(RSP), R0; ADD R1, R0, R24; MOVD 48(RSP), R0
+	MOVD 32(RSP), R2; MOVD 72(RSP), R0; SUB R2, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R2, R24; MOVD 48(RSP), R0; SUB R2, R0, R1
 #line 58 "matmul.go"
-	MOVD 32(RSP), R1; SUB R1, R0, R0; AND $-4, R0, R1; MOVD 32(RSP), R0; ADD R1, R0, R1; MOVD 48(RSP), R0; CMP R15, R0; CSEL EQ, R15, R1, R23
-#line 58 "matmul.go"
-	MOVD 32(RSP), R2; MOVD $0, R22; MOVD R22, R13; MOVD R22, R9
+	AND $-4, R1, R1; ADD R1, R2, R1; CMP R20, R0; CSEL EQ, R20, R1, R23; MOVD $0, R22; MOVD R22, R13; MOVD R22, R9
 #line 58 "matmul.go"
 	MOVD task+0(FP), R0
 #line 58 "matmul.go"
 	MOVD 96(R0), R0; MOVD R0, 40(RSP); WORD $0x4f00e418 /* movi v24.16b, #0 */
 l32:
 #line 58 "matmul.go"
-	MOVD 40(RSP), R0; ADD R0, R2, R0; CMP R15, R0; CSEL LT, R0, R15, R10; CMP R2, R24; CSEL LT, R2, R24, R0; CMP R10, R0; CSEL LT, R0, R10, R4
+	MOVD 40(RSP), R0; ADD R0, R2, R0; CMP R20, R0; CSEL LT, R0, R20, R10; CMP R2, R24; CSEL LT, R2, R24, R0; CMP R10, R0; CSEL LT, R0, R10, R4
 #line 58 "matmul.go"
 	CMP R4, R23; CSEL LT, R4, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R11; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16; VMOV V24.B16, V22.B16
 #line 58 "matmul.go"
@@ -5566,24 +5622,20 @@ l33:
 #line 58 "matmul.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 58 "matmul.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R15, R10; CSEL EQ, R22, R0, R1; CMP R9, R1; BGE l73
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R20, R10; CSEL EQ, R22, R0, R1; CMP R9, R1; BGE l73
 l74:
 #line 58 "matmul.go"
 	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l74
 l73:
 #line 58 "matmul.go"
-	CMP R15, R10; BEQ l31; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $594, R3, R3; TBZ $63, R3, l32
+	CMP R20, R10; BEQ l31; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $594, R3, R3; TBZ $63, R3, l32
 #line 58 "matmul.go"
 	JMP l75
 l31:
 #line 58 "matmul.go"
 	MOVD task+0(FP), R0
 #line 58 "matmul.go"
-	MOVD 88(R0), R1
-#line 58 "matmul.go"
-	MOVD task+0(FP), R0
-#line 58 "matmul.go"
-	MOVD 16(R0), R0; SUB R0, R12, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R12, R12
+	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R12, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R12, R12
 l5:
 #line 58 "matmul.go"
 	MOVD 112(RSP), R0; CMP R0, R12; BGE l3; SUB $1201, R3, R3; TBZ $63, R3, l4; JMP l76
@@ -5609,16 +5661,16 @@ l7:
 #line 58 "matmul.go"
 	MOVD task+0(FP), R1
 #line 58 "matmul.go"
-	MOVD 24(R1), R0; MOVD R0, 64(RSP); MOVD R12, R6; MOVD $0, R21; MOVD R21, R4; MOVD 8(R1), R9; MOVD 0(R1), R13; MOVD 40(R1), R20
+	MOVD 24(R1), R0; MOVD R0, 64(RSP); MOVD R12, R6; MOVD $0, R21; MOVD R21, R4; MOVD 8(R1), R9; MOVD 0(R1), R13; MOVD 40(R1), R19
 #line 58 "matmul.go"
-	MOVD $536870912, R19; ADD R19, R20, R0; MOVD $1073741824, R14; CMP R14, R0; CSET LS, R24
+	MOVD $536870912, R15; ADD R15, R19, R0; MOVD $1073741824, R14; CMP R14, R0; CSET LS, R24
 #line 58 "matmul.go"
 	MOVD args+8(FP), R0
 #line 58 "matmul.go"
 	MOVD 8(R0), R23; MOVD $576460752303423488, R11; MOVD 32(R0), R10; MOVD $1, R22
 l10:
 #line 58 "matmul.go"
-	MUL R6, R20, R0; NEG R0, R1; ADD R19, R6, R0; CMP R14, R0; CSET LS, R0; AND R0, R24, R5; ADD R1, R23, R0; CMP R11, R0; CSEL LT, R0, R11, R0
+	MUL R6, R19, R0; NEG R0, R1; ADD R15, R6, R0; CMP R14, R0; CSET LS, R0; AND R0, R24, R5; ADD R1, R23, R0; CMP R11, R0; CSEL LT, R0, R11, R0
 #line 58 "matmul.go"
 	CMP $0, R1; CSEL LT, R21, R1, R1; CMP R10, R0; CSEL LT, R0, R10, R2; CMP R1, R13; CSEL LT, R1, R13, R0; CMP R2, R9; CSEL LT, R9, R2, R1
 #line 58 "matmul.go"
@@ -5674,18 +5726,18 @@ l24:
 #line 58 "matmul.go"
 	MOVD task+0(FP), R0
 #line 58 "matmul.go"
-	MOVD 24(R0), R23; MOVD R12, R6; MOVD $0, R19; MOVD R19, R4; MOVD 8(R0), R7; MOVD 0(R0), R10; MOVD 40(R0), R14; MOVD $536870912, R13
+	MOVD 24(R0), R23; MOVD R12, R6; MOVD $0, R15; MOVD R15, R4; MOVD 8(R0), R7; MOVD 0(R0), R10; MOVD 40(R0), R14; MOVD $536870912, R13
 #line 58 "matmul.go"
 	ADD R13, R14, R0; MOVD $1073741824, R11; CMP R11, R0; CSET LS, R22
 #line 58 "matmul.go"
 	MOVD args+8(FP), R0
 #line 58 "matmul.go"
-	MOVD 8(R0), R21; MOVD $576460752303423488, R9; MOVD 32(R0), R8; MOVD $1, R20
+	MOVD 8(R0), R21; MOVD $576460752303423488, R9; MOVD 32(R0), R8; MOVD $1, R19
 l27:
 #line 58 "matmul.go"
 	MUL R6, R14, R0; NEG R0, R1; ADD R13, R6, R0; CMP R11, R0; CSET LS, R0; AND R0, R22, R5; ADD R1, R21, R0; CMP R9, R0; CSEL LT, R0, R9, R0
 #line 58 "matmul.go"
-	CMP $0, R1; CSEL LT, R19, R1, R1; CMP R8, R0; CSEL LT, R0, R8, R2; CMP R1, R10; CSEL LT, R1, R10, R0; CMP R2, R7; CSEL LT, R7, R2, R1
+	CMP $0, R1; CSEL LT, R15, R1, R1; CMP R8, R0; CSEL LT, R0, R8, R2; CMP R1, R10; CSEL LT, R1, R10, R0; CMP R2, R7; CSEL LT, R7, R2, R1
 #line 58 "matmul.go"
 	TST $1, R5; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R4, l28; MOVD R2, 72(RSP)
 #line 58 "matmul.go"
@@ -5698,27 +5750,25 @@ l28:
 l30:
 l29:
 #line 58 "matmul.go"
-	CMP $4, R4; BEQ l25; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R20, R0, R4; SUB R4, R23, R6; CMP R6, R12; BLT l27; JMP l25
+	CMP $4, R4; BEQ l25; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R19, R0, R4; SUB R4, R23, R6; CMP R6, R12; BLT l27; JMP l25
 l35:
 #line 58 "matmul.go"
 	MOVD R3, R5; MOVD R2, R3; MOVD R4, R6; MOVD R12, 120(RSP); CMP R6, R3; BGE l38; MOVD $4, R21; FMOVQ 0(R25), F3
 #line 108 "step.go"
 	MOVD task+0(FP), R0
 #line 108 "step.go"
-	MOVD 40(R0), R1; MOVD 120(RSP), R0; MUL R1, R0, R20
+	MOVD 40(R0), R1; MOVD 120(RSP), R0; MUL R1, R0, R15
 #line 58 "matmul.go"
 	MOVD args+8(FP), R2
 #line 58 "matmul.go"
-	MOVD 8(R2), R0; MOVD R0, 88(RSP); MOVD $3, R0; MOVD R0, 96(RSP); MOVD 88(RSP), R0; MOVD 96(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R2), R0; MOVD R0, 88(RSP); MOVD $3, R1; MOVD R1, 96(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R19; MOVD 0(R2), R0
 #line 58 "matmul.go"
-	SUB $3, R0, R19; MOVD 0(R2), R0; ADD R20<<2, R0, R14; MOVD 32(R2), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 96(RSP), R1; CMP $3, R0
-#line 58 "matmul.go"
-	CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R2), R7
+	ADD R15<<2, R0, R14; MOVD 32(R2), R0; MOVD R0, 80(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R2), R7
 l40:
 #line 58 "matmul.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 58 "matmul.go"
-	ADD R3, R20, R2; CMP R2, R19; BLS l42
+	ADD R3, R15, R1; CMP R1, R19; BLS l42
 l43:
 #line 58 "matmul.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
@@ -5765,15 +5815,15 @@ l42:
 #line 58 "matmul.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 58 "matmul.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 136(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 144(RSP)
 l44:
 #line 58 "matmul.go"
-	MOVD 136(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0, R2, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
+	MOVD 144(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 136(RSP); ADD R0, R1, R2; MOVD R2, 128(RSP); MOVD 88(RSP), R0; CMP R0, R2; BLO l45
 #line 58 "matmul.go"
-	MOVD 88(RSP), R1; CMP R1, R0; BLO l45; MOVD 144(RSP), R0; ADD R0, R3, R0; MOVD R0, 152(RSP); MOVD $2, R0; MOVD R0, 96(RSP); JMP l1
+	MOVD 136(RSP), R0; ADD R0, R3, R0; MOVD R0, 152(RSP); MOVD $2, R0; MOVD R0, 96(RSP); JMP l1
 l45:
 #line 58 "matmul.go"
-	MOVD 136(RSP), R0; SUB $1, R0, R1; MOVD 136(RSP), R0; AND R1, R0, R0; MOVD R0, 136(RSP); CBNZ R0, l44; JMP l43
+	MOVD 144(RSP), R0; SUB $1, R0, R2; AND R2, R0, R2; MOVD R2, R0; MOVD R0, 144(RSP); CBNZ R2, l44; JMP l43
 l49:
 #line 58 "matmul.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -5781,12 +5831,12 @@ l49:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 160(RSP)
 l51:
 #line 58 "matmul.go"
-	MOVD 160(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 152(RSP); MOVD 80(RSP), R0; MOVD 152(RSP), R1; CMP R0, R1; BLO l52
+	MOVD 160(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 152(RSP); MOVD 80(RSP), R1; CMP R1, R0; BLO l52; MOVD 152(RSP), R0
 #line 58 "matmul.go"
-	MOVD 152(RSP), R0; MOVD R0, 128(RSP); MOVD 80(RSP), R0; MOVD R0, 88(RSP); JMP l1
+	MOVD R0, 128(RSP); MOVD R1, 88(RSP); JMP l1
 l52:
 #line 58 "matmul.go"
-	MOVD 160(RSP), R0; SUB $1, R0, R1; MOVD 160(RSP), R0; AND R1, R0, R0; MOVD R0, 160(RSP); CBNZ R0, l51; JMP l50
+	MOVD 160(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 160(RSP); CBNZ R1, l51; JMP l50
 l55:
 #line 58 "matmul.go"
 	MOVD args+8(FP), R16
@@ -5889,7 +5939,7 @@ resume6:
 	ADD $640, RSP, R26; MOVD $volley_multiplyVectorFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l4
 pause:
 #line 58 "matmul.go"
-	ADD $640, RSP, R26; MOVD $volley_multiplyVectorFloat32Kernel_NEONData<>(SB), R25; MOVD R15, 168(RSP); MOVD R19, 176(RSP); MOVD R8, 184(RSP)
+	ADD $640, RSP, R26; MOVD $volley_multiplyVectorFloat32Kernel_NEONData<>(SB), R25; MOVD R20, 168(RSP); MOVD R15, 176(RSP); MOVD R8, 184(RSP)
 #line 58 "matmul.go"
 	MOVD R12, 192(RSP); MOVD R14, 200(RSP); FMOVQ F11, 336(RSP); FMOVQ F7, 352(RSP); FMOVQ F8, 368(RSP); FMOVQ F9, 384(RSP); FMOVQ F10, 400(RSP)
 #line 58 "matmul.go"
@@ -5901,13 +5951,13 @@ pause:
 #line 58 "matmul.go"
 	FMOVQ F23, 560(RSP); FMOVQ F16, 576(RSP); FMOVQ F17, 592(RSP); FMOVQ F18, 608(RSP); FMOVQ F19, 624(RSP); MOVD R4, 296(RSP); MOVD R21, 304(RSP)
 #line 58 "matmul.go"
-	MOVD R20, 312(RSP); MOVD R2, 320(RSP)
+	MOVD R19, 312(RSP); MOVD R2, 320(RSP)
 #line 58 "matmul.go"
 	MOVD task+0(FP), R16
 #line 58 "matmul.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $640, RSP, R26
 #line 58 "matmul.go"
-	MOVD $volley_multiplyVectorFloat32Kernel_NEONData<>(SB), R25; MOVD 168(RSP), R15; MOVD 176(RSP), R19; MOVD 184(RSP), R8; MOVD 192(RSP), R12
+	MOVD $volley_multiplyVectorFloat32Kernel_NEONData<>(SB), R25; MOVD 168(RSP), R20; MOVD 176(RSP), R15; MOVD 184(RSP), R8; MOVD 192(RSP), R12
 #line 58 "matmul.go"
 	MOVD 200(RSP), R14; FMOVQ 336(RSP), F11; FMOVQ 352(RSP), F7; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F9; FMOVQ 400(RSP), F10; FMOVQ 416(RSP), F3
 #line 58 "matmul.go"
@@ -5917,7 +5967,7 @@ pause:
 #line 58 "matmul.go"
 	MOVD 288(RSP), R22; FMOVQ 496(RSP), F24; FMOVQ 512(RSP), F20; FMOVQ 528(RSP), F21; FMOVQ 544(RSP), F22; FMOVQ 560(RSP), F23
 #line 58 "matmul.go"
-	FMOVQ 576(RSP), F16; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F18; FMOVQ 624(RSP), F19; MOVD 296(RSP), R4; MOVD 304(RSP), R21; MOVD 312(RSP), R20
+	FMOVQ 576(RSP), F16; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F18; FMOVQ 624(RSP), F19; MOVD 296(RSP), R4; MOVD 304(RSP), R21; MOVD 312(RSP), R19
 #line 58 "matmul.go"
 	MOVD 320(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 58 "matmul.go"
@@ -6012,7 +6062,7 @@ TEXT ·volley_multiplyVectorFloat64Kernel_NEON(SB), 0, $1224-24
 #line 58 "matmul.go"
 	MOVD 16(R1), R12; MOVD R12, 72(RSP); MOVD R12, 48(RSP); MOVD R12, 64(RSP); MOVD 24(R1), R0; MOVD R0, 112(RSP); MOVD 8(R1), R14; MOVD 0(R1), R0
 #line 58 "matmul.go"
-	MOVD R0, 32(RSP); MOVD 32(RSP), R0; SUB R0, R14, R0; MOVD R0, 104(RSP)
+	MOVD R0, 32(RSP); SUB R0, R14, R0; MOVD R0, 104(RSP)
 l4:
 #line 58 "matmul.go"
 	MOVD 104(RSP), R0; CMP $32, R0; BGT l6
@@ -6104,11 +6154,9 @@ l6:
 	MOVD 64(RSP), R0; CMP R12, R0; BLE l24
 l25:
 #line 58 "matmul.go"
-	MOVD 72(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R1; MOVD 32(RSP), R0; ADD R1, R0, R24; MOVD 48(RSP), R0
+	MOVD 32(RSP), R2; MOVD 72(RSP), R0; SUB R2, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R2, R24; MOVD 48(RSP), R0; SUB R2, R0, R1
 #line 58 "matmul.go"
-	MOVD 32(RSP), R1; SUB R1, R0, R0; AND $-4, R0, R1; MOVD 32(RSP), R0; ADD R1, R0, R1; MOVD 48(RSP), R0; CMP R14, R0; CSEL EQ, R14, R1, R23
-#line 58 "matmul.go"
-	MOVD 32(RSP), R2; MOVD $0, R22; MOVD R22, R13; MOVD R22, R9
+	AND $-4, R1, R1; ADD R1, R2, R1; CMP R14, R0; CSEL EQ, R14, R1, R23; MOVD $0, R22; MOVD R22, R13; MOVD R22, R9
 #line 58 "matmul.go"
 	MOVD task+0(FP), R0
 #line 58 "matmul.go"
@@ -6196,11 +6244,7 @@ l31:
 #line 58 "matmul.go"
 	MOVD task+0(FP), R0
 #line 58 "matmul.go"
-	MOVD 88(R0), R1
-#line 58 "matmul.go"
-	MOVD task+0(FP), R0
-#line 58 "matmul.go"
-	MOVD 16(R0), R0; SUB R0, R12, R0; LSL $3, R0, R0; FMOVD F1, (R1)(R0); ADD $1, R12, R12
+	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R12, R0; LSL $3, R0, R0; FMOVD F1, (R1)(R0); ADD $1, R12, R12
 l5:
 #line 58 "matmul.go"
 	MOVD 112(RSP), R0; CMP R0, R12; BGE l3; SUB $1313, R3, R3; TBZ $63, R3, l4; JMP l76
@@ -6322,20 +6366,18 @@ l35:
 #line 108 "step.go"
 	MOVD task+0(FP), R0
 #line 108 "step.go"
-	MOVD 40(R0), R1; MOVD 120(RSP), R0; MUL R1, R0, R20
+	MOVD 40(R0), R1; MOVD 120(RSP), R0; MUL R1, R0, R19
 #line 58 "matmul.go"
 	MOVD args+8(FP), R2
 #line 58 "matmul.go"
-	MOVD 8(R2), R0; MOVD R0, 88(RSP); MOVD $3, R0; MOVD R0, 96(RSP); MOVD 88(RSP), R0; MOVD 96(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R2), R0; MOVD R0, 88(RSP); MOVD $3, R1; MOVD R1, 96(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 0(R2), R0
 #line 58 "matmul.go"
-	SUB $3, R0, R19; MOVD 0(R2), R0; ADD R20<<3, R0, R15; MOVD 32(R2), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 96(RSP), R1; CMP $3, R0
-#line 58 "matmul.go"
-	CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R2), R7
+	ADD R19<<3, R0, R15; MOVD 32(R2), R0; MOVD R0, 80(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R2), R7
 l40:
 #line 58 "matmul.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 58 "matmul.go"
-	WORD $0x4ee63403 /* cmgt v3.2d, v0.2d, v6.2d */; ADD R3, R20, R2; CMP R2, R19; BLS l42
+	WORD $0x4ee63403 /* cmgt v3.2d, v0.2d, v6.2d */; ADD R3, R19, R1; CMP R1, R20; BLS l42
 l43:
 #line 58 "matmul.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
@@ -6386,15 +6428,15 @@ l42:
 #line 58 "matmul.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 58 "matmul.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 136(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 144(RSP)
 l44:
 #line 58 "matmul.go"
-	MOVD 136(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0, R2, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
+	MOVD 144(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 136(RSP); ADD R0, R1, R2; MOVD R2, 128(RSP); MOVD 88(RSP), R0; CMP R0, R2; BLO l45
 #line 58 "matmul.go"
-	MOVD 88(RSP), R1; CMP R1, R0; BLO l45; MOVD 144(RSP), R0; ADD R0, R3, R0; MOVD R0, 152(RSP); MOVD $2, R0; MOVD R0, 96(RSP); JMP l1
+	MOVD 136(RSP), R0; ADD R0, R3, R0; MOVD R0, 152(RSP); MOVD $2, R0; MOVD R0, 96(RSP); JMP l1
 l45:
 #line 58 "matmul.go"
-	MOVD 136(RSP), R0; SUB $1, R0, R1; MOVD 136(RSP), R0; AND R1, R0, R0; MOVD R0, 136(RSP); CBNZ R0, l44; JMP l43
+	MOVD 144(RSP), R0; SUB $1, R0, R2; AND R2, R0, R2; MOVD R2, R0; MOVD R0, 144(RSP); CBNZ R2, l44; JMP l43
 l49:
 #line 58 "matmul.go"
 	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -6404,12 +6446,12 @@ l49:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 160(RSP)
 l51:
 #line 58 "matmul.go"
-	MOVD 160(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 152(RSP); MOVD 80(RSP), R0; MOVD 152(RSP), R1; CMP R0, R1; BLO l52
+	MOVD 160(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 152(RSP); MOVD 80(RSP), R1; CMP R1, R0; BLO l52; MOVD 152(RSP), R0
 #line 58 "matmul.go"
-	MOVD 152(RSP), R0; MOVD R0, 128(RSP); MOVD 80(RSP), R0; MOVD R0, 88(RSP); JMP l1
+	MOVD R0, 128(RSP); MOVD R1, 88(RSP); JMP l1
 l52:
 #line 58 "matmul.go"
-	MOVD 160(RSP), R0; SUB $1, R0, R1; MOVD 160(RSP), R0; AND R1, R0, R0; MOVD R0, 160(RSP); CBNZ R0, l51; JMP l50
+	MOVD 160(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 160(RSP); CBNZ R1, l51; JMP l50
 l55:
 #line 58 "matmul.go"
 	MOVD args+8(FP), R16
@@ -6631,9 +6673,9 @@ DATA volley_surveyKeysUint32Kernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_surveyKeysUint32Kernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 24 "passes.go"
-TEXT ·volley_surveyKeysUint32Kernel_NEON(SB), 0, $2072-24
+TEXT ·volley_surveyKeysUint32Kernel_NEON(SB), 0, $2328-24
 #line 24 "passes.go"
-	NO_LOCAL_POINTERS; ADD $784, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25
+	NO_LOCAL_POINTERS; ADD $1040, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25
 #line 33 "passes.go"
 	MOVD $131072, R0; MOVD R0, R20
 #line 33 "passes.go"
@@ -6658,32 +6700,28 @@ l4:
 #line 33 "passes.go"
 	SUB R9, R1, R0; AND $-4, R0, R0; ADD R0, R9, R0; CMP R23, R1; CSEL EQ, R23, R0, R0; MOVD R0, 40(RSP); MOVD $0, R0; MOVD R0, 32(RSP)
 #line 33 "passes.go"
-	MOVD $0, R0; MOVD R0, R22
+	MOVD R0, R22
 #line 33 "passes.go"
 	MOVD task+0(FP), R0
 #line 33 "passes.go"
-	MOVD 96(R0), R0; MOVD R0, 64(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 480(RSP); MOVD $20, R24
+	MOVD 96(R0), R0; MOVD R0, 64(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 784(RSP); MOVD $20, R24
 l7:
 #line 33 "passes.go"
 	MOVD 64(RSP), R0; ADD R0, R9, R0; CMP R23, R0; CSEL LT, R0, R23, R21; MOVD 48(RSP), R0; CMP R9, R0; CSEL LT, R9, R0, R0; CMP R21, R0
 #line 33 "passes.go"
-	CSEL LT, R0, R21, R4; MOVD 40(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R21, R0; CSEL LT, R0, R21, R10; FMOVQ 480(RSP), F0
+	CSEL LT, R0, R21, R4; MOVD 40(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R21, R0; CSEL LT, R0, R21, R10; FMOVQ 784(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 272(RSP); FMOVQ 480(RSP), F0; FMOVQ F0, 336(RSP); FMOVQ 480(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ 480(RSP), F0; FMOVQ F0, 400(RSP)
+	FMOVQ F0, 528(RSP); FMOVQ F0, 576(RSP); FMOVQ F0, 624(RSP); FMOVQ F0, 608(RSP); FMOVQ F0, 560(RSP); FMOVQ F0, 736(RSP); FMOVQ F0, 752(RSP)
 #line 33 "passes.go"
-	FMOVQ 480(RSP), F0; FMOVQ F0, 256(RSP); FMOVQ 480(RSP), F0; FMOVQ F0, 320(RSP); FMOVQ 480(RSP), F0; FMOVQ F0, 448(RSP); FMOVQ 480(RSP), F0
+	FMOVQ F0, 720(RSP); FMOVQ F0, 544(RSP); FMOVQ F0, 672(RSP); FMOVQ F0, 704(RSP); FMOVQ F0, 640(RSP); FMOVQ F0, 512(RSP); FMOVQ F0, 656(RSP)
 #line 33 "passes.go"
-	FMOVQ F0, 384(RSP); FMOVQ 480(RSP), F0; FMOVQ F0, 240(RSP); FMOVQ 480(RSP), F0; FMOVQ F0, 304(RSP); FMOVQ 480(RSP), F0; FMOVQ F0, 432(RSP)
-#line 33 "passes.go"
-	FMOVQ 480(RSP), F0; FMOVQ F0, 368(RSP); FMOVQ 480(RSP), F0; FMOVQ F0, 224(RSP); FMOVQ 480(RSP), F0; FMOVQ F0, 288(RSP); FMOVQ 480(RSP), F0
-#line 33 "passes.go"
-	FMOVQ F0, 416(RSP); FMOVQ 480(RSP), F0; FMOVQ F0, 352(RSP); FMOVQ 480(RSP), F31; MOVD R9, R1
+	FMOVQ F0, 688(RSP); FMOVQ F0, 592(RSP); FMOVQ F0, 496(RSP); MOVD R9, R0
 l9:
 #line 33 "passes.go"
-	CMP R4, R1; BLT l10
+	CMP R4, R0; BLT l10
 l11:
 #line 33 "passes.go"
-	MOVD R20, R2; SUB $7, R10, R0; MOVD R0, R5; CMP R5, R1; BGE l32; MOVD $1048576, R8
+	MOVD R20, R4; MOVD R0, R3; SUB $31, R10, R0; MOVD R0, R5; CMP R5, R3; BGE l32; MOVD $1048576, R8
 #line 33 "passes.go"
 	MOVD task+0(FP), R0
 #line 33 "passes.go"
@@ -6693,287 +6731,545 @@ l11:
 #line 34 "passes.go"
 	MOVD 48(R0), R6
 #line 63 "order.go"
-	MOVD 8(R0), R3
+	MOVD 8(R0), R1
 #line 64 "order.go"
-	FMOVQ 0(R25), F27
+	FMOVQ 0(R25), F29
 #line 65 "order.go"
-	MOVD 0(R0), R4; EOR R4, R3, R4
+	MOVD 0(R0), R2; EOR R2, R1, R2
 #line 64 "order.go"
-	WORD $0x4e040c9a /* dup v26.4s, w4 */; WORD $0x4e040c79 /* dup v25.4s, w3 */
+	WORD $0x4e040c5c /* dup v28.4s, w2 */; WORD $0x4e040c3b /* dup v27.4s, w1 */
 #line 77 "order.go"
-	MOVD 16(R0), R3; WORD $0x4e040c78 /* dup v24.4s, w3 */; MOVD 24(R0), R3; WORD $0x4e040c77 /* dup v23.4s, w3 */; MOVD 32(R0), R3; MVN R3, R3
+	MOVD 16(R0), R1; WORD $0x4e040c3a /* dup v26.4s, w1 */; MOVD 24(R0), R1; WORD $0x4e040c39 /* dup v25.4s, w1 */; MOVD 32(R0), R1; MVN R1, R1
 #line 77 "order.go"
-	WORD $0x4e040c76 /* dup v22.4s, w3 */
+	WORD $0x4e040c38 /* dup v24.4s, w1 */
 #line 34 "passes.go"
-	MOVD 40(R0), R0; MVN R0, R0; WORD $0x4e040c15 /* dup v21.4s, w0 */
+	MOVD 40(R0), R0; MVN R0, R0; WORD $0x4e040c17 /* dup v23.4s, w0 */
 #line 33 "passes.go"
-	WORD $0x4f00e41d /* movi v29.16b, #0 */; WORD $0x4f00e43c /* movi v28.16b, #1 */; WORD $0x6e3c8fa0 /* cmeq v0.16b, v29.16b, v28.16b */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4f00e421 /* movi v1.16b, #1 */; WORD $0x6e218c00 /* cmeq v0.16b, v0.16b, v1.16b */
 #line 33 "passes.go"
-	WORD $0x6e20581e /* mvn v30.16b, v0.16b */
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 768(RSP)
 l34:
 #line 34 "passes.go"
-	ADD R1<<2, R6, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3
+	ADD R3<<2, R6, R0; FMOVQ 0(R0), F1
 #line 64 "order.go"
-	WORD $0x6ebb3440 /* cmhi v0.4s, v2.4s, v27.4s */; WORD $0x6ebb3461 /* cmhi v1.4s, v3.4s, v27.4s */
-#line 64 "order.go"
-	WORD $0x6e791f40 /* bsl v0.16b, v26.16b, v25.16b */; WORD $0x6e791f41 /* bsl v1.16b, v26.16b, v25.16b */
+	WORD $0x6ebd3420 /* cmhi v0.4s, v1.4s, v29.4s */; WORD $0x6e7b1f80 /* bsl v0.16b, v28.16b, v27.16b */
 #line 67 "order.go"
-	WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */; WORD $0x6e211c61 /* eor v1.16b, v3.16b, v1.16b */
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x4eb88400 /* add v0.4s, v0.4s, v24.4s */; WORD $0x4eb88421 /* add v1.4s, v1.4s, v24.4s */
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x6eb96400 /* umax v0.4s, v0.4s, v25.4s */
 #line 77 "order.go"
-	WORD $0x6eb76400 /* umax v0.4s, v0.4s, v23.4s */; WORD $0x6eb76421 /* umax v1.4s, v1.4s, v23.4s */
-#line 77 "order.go"
-	WORD $0x6eb66c04 /* umin v4.4s, v0.4s, v22.4s */; WORD $0x6eb66c25 /* umin v5.4s, v1.4s, v22.4s */
+	WORD $0x6eb86c00 /* umin v0.4s, v0.4s, v24.4s */
 #line 34 "passes.go"
-	FMOVQ 4(R0), F2; FMOVQ 20(R0), F3
+	WORD $0x4e371c06 /* and v6.16b, v0.16b, v23.16b */; FMOVQ 16(R0), F1
 #line 64 "order.go"
-	WORD $0x6ebb3440 /* cmhi v0.4s, v2.4s, v27.4s */; WORD $0x6ebb3461 /* cmhi v1.4s, v3.4s, v27.4s */
-#line 64 "order.go"
-	WORD $0x6e791f40 /* bsl v0.16b, v26.16b, v25.16b */; WORD $0x6e791f41 /* bsl v1.16b, v26.16b, v25.16b */
+	WORD $0x6ebd3420 /* cmhi v0.4s, v1.4s, v29.4s */; WORD $0x6e7b1f80 /* bsl v0.16b, v28.16b, v27.16b */
 #line 67 "order.go"
-	WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */; WORD $0x6e211c61 /* eor v1.16b, v3.16b, v1.16b */
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x4ea08700 /* add v0.4s, v24.4s, v0.4s */; WORD $0x4ea18701 /* add v1.4s, v24.4s, v1.4s */
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x6eb96400 /* umax v0.4s, v0.4s, v25.4s */
 #line 77 "order.go"
-	WORD $0x6ea066e0 /* umax v0.4s, v23.4s, v0.4s */; WORD $0x6ea166e1 /* umax v1.4s, v23.4s, v1.4s */
-#line 77 "order.go"
-	WORD $0x6ea06ec2 /* umin v2.4s, v22.4s, v0.4s */; WORD $0x6ea16ec3 /* umin v3.4s, v22.4s, v1.4s */
+	WORD $0x6eb86c00 /* umin v0.4s, v0.4s, v24.4s */
 #line 34 "passes.go"
-	WORD $0x4e351c80 /* and v0.16b, v4.16b, v21.16b */; WORD $0x4e351ca1 /* and v1.16b, v5.16b, v21.16b */
+	WORD $0x4e371c09 /* and v9.16b, v0.16b, v23.16b */; WORD $0x6e0920c0 /* ext v0.16b, v6.16b, v9.16b, #4 */
+#line 35 "passes.go"
+	WORD $0x6ea06cc7 /* umin v7.4s, v6.4s, v0.4s */; WORD $0x6ea064c0 /* umax v0.4s, v6.4s, v0.4s */; FMOVQ F0, 352(RSP)
+#line 33 "passes.go"
+	FMOVQ 496(RSP), F2; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6e228c01 /* cmeq v1.16b, v0.16b, v2.16b */
+#line 33 "passes.go"
+	WORD $0x4f00e423 /* movi v3.16b, #1 */; WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; WORD $0x6e205824 /* mvn v4.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 768(RSP), F0; WORD $0x4e611c05 /* bic v5.16b, v0.16b, v1.16b */; WORD $0x6ea51c62 /* bit v2.16b, v3.16b, v5.16b */; FMOVQ F2, 496(RSP)
+#line 33 "passes.go"
+	WORD $0x0f08a480 /* sxtl v0.8h, v4.8b */; WORD $0x4f08a48f /* sxtl2 v15.8h, v4.16b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
+#line 33 "passes.go"
+	FMOVQ F1, 288(RSP); WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; FMOVQ F0, 336(RSP); VMOV V7.B16, V8.B16; FMOVQ 528(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea11c08 /* bit v8.16b, v0.16b, v1.16b */
+#line 24 "passes.go"
+	WORD $0x6ea76c02 /* umin v2.4s, v0.4s, v7.4s */
+#line 36 "passes.go"
+	WORD $0x6e271cc0 /* eor v0.16b, v6.16b, v7.16b */; FMOVQ F0, 464(RSP); FMOVQ 352(RSP), F0; WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */
+#line 36 "passes.go"
+	FMOVQ F0, 480(RSP)
+#line 33 "passes.go"
+	WORD $0x0f08a4a1 /* sxtl v1.8h, v5.8b */; WORD $0x4f08a4ac /* sxtl2 v12.8h, v5.16b */; WORD $0x0f10a420 /* sxtl v0.4s, v1.4h */
+#line 33 "passes.go"
+	FMOVQ F0, 256(RSP); WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */; WORD $0x4f10a420 /* sxtl2 v0.4s, v1.8h */; FMOVQ F0, 304(RSP)
 #line 34 "passes.go"
-	WORD $0x4e351c42 /* and v2.16b, v2.16b, v21.16b */; WORD $0x4e351c63 /* and v3.16b, v3.16b, v21.16b */
+	FMOVQ 64(R0), F1
+#line 64 "order.go"
+	WORD $0x6ebd3420 /* cmhi v0.4s, v1.4s, v29.4s */; WORD $0x6e7b1f80 /* bsl v0.16b, v28.16b, v27.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x6eb96400 /* umax v0.4s, v0.4s, v25.4s */
+#line 77 "order.go"
+	WORD $0x6eb86c00 /* umin v0.4s, v0.4s, v24.4s */
+#line 34 "passes.go"
+	WORD $0x4e371c0a /* and v10.16b, v0.16b, v23.16b */; FMOVQ 80(R0), F1
+#line 64 "order.go"
+	WORD $0x6ebd3420 /* cmhi v0.4s, v1.4s, v29.4s */; WORD $0x6e7b1f80 /* bsl v0.16b, v28.16b, v27.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x6eb96400 /* umax v0.4s, v0.4s, v25.4s */
+#line 77 "order.go"
+	WORD $0x6eb86c00 /* umin v0.4s, v0.4s, v24.4s */
+#line 34 "passes.go"
+	WORD $0x4e371c07 /* and v7.16b, v0.16b, v23.16b */; WORD $0x6e072140 /* ext v0.16b, v10.16b, v7.16b, #4 */
 #line 35 "passes.go"
-	WORD $0x6ea26c04 /* umin v4.4s, v0.4s, v2.4s */; WORD $0x6ea36c25 /* umin v5.4s, v1.4s, v3.4s */
+	WORD $0x6ea06d46 /* umin v6.4s, v10.4s, v0.4s */; WORD $0x6ea06555 /* umax v21.4s, v10.4s, v0.4s */
+#line 33 "passes.go"
+	FMOVQ 496(RSP), F2; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6e228c01 /* cmeq v1.16b, v0.16b, v2.16b */
+#line 33 "passes.go"
+	WORD $0x4f00e423 /* movi v3.16b, #1 */; WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; WORD $0x6e205824 /* mvn v4.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 768(RSP), F0; WORD $0x4e611c05 /* bic v5.16b, v0.16b, v1.16b */; WORD $0x6ea51c62 /* bit v2.16b, v3.16b, v5.16b */; FMOVQ F2, 496(RSP)
+#line 33 "passes.go"
+	WORD $0x0f08a480 /* sxtl v0.8h, v4.8b */; WORD $0x4f08a48b /* sxtl2 v11.8h, v4.16b */; WORD $0x0f10a416 /* sxtl v22.4s, v0.4h */
+#line 33 "passes.go"
+	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; FMOVQ F0, 208(RSP); VMOV V6.B16, V1.B16; WORD $0x6eb61d01 /* bit v1.16b, v8.16b, v22.16b */
+#line 24 "passes.go"
+	WORD $0x6ea66d02 /* umin v2.4s, v8.4s, v6.4s */
+#line 36 "passes.go"
+	WORD $0x6e261d40 /* eor v0.16b, v10.16b, v6.16b */; FMOVQ F0, 448(RSP)
+#line 33 "passes.go"
+	WORD $0x0f08a4a0 /* sxtl v0.8h, v5.8b */; WORD $0x4f08a4ae /* sxtl2 v14.8h, v5.16b */; WORD $0x0f10a413 /* sxtl v19.4s, v0.4h */
+#line 33 "passes.go"
+	WORD $0x6eb31c41 /* bit v1.16b, v2.16b, v19.16b */; FMOVQ F1, 528(RSP); WORD $0x4f10a41e /* sxtl2 v30.4s, v0.8h */
+#line 34 "passes.go"
+	FMOVQ 32(R0), F1
+#line 64 "order.go"
+	WORD $0x6ebd3420 /* cmhi v0.4s, v1.4s, v29.4s */; WORD $0x6e7b1f80 /* bsl v0.16b, v28.16b, v27.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x6eb96400 /* umax v0.4s, v0.4s, v25.4s */
+#line 77 "order.go"
+	WORD $0x6eb86c00 /* umin v0.4s, v0.4s, v24.4s */
+#line 34 "passes.go"
+	WORD $0x4e371c05 /* and v5.16b, v0.16b, v23.16b */; WORD $0x6e052120 /* ext v0.16b, v9.16b, v5.16b, #4 */
 #line 35 "passes.go"
-	WORD $0x6ea26406 /* umax v6.4s, v0.4s, v2.4s */; WORD $0x6ea36427 /* umax v7.4s, v1.4s, v3.4s */
+	WORD $0x6ea06d22 /* umin v2.4s, v9.4s, v0.4s */; WORD $0x6ea0652d /* umax v13.4s, v9.4s, v0.4s */
+#line 33 "passes.go"
+	VMOV V2.B16, V3.B16; FMOVQ 576(RSP), F1; FMOVQ 336(RSP), F0; WORD $0x6ea01c23 /* bit v3.16b, v1.16b, v0.16b */
+#line 24 "passes.go"
+	WORD $0x6ea26c21 /* umin v1.4s, v1.4s, v2.4s */
+#line 33 "passes.go"
+	FMOVQ 304(RSP), F0; WORD $0x6ea01c23 /* bit v3.16b, v1.16b, v0.16b */
 #line 36 "passes.go"
-	WORD $0x6e241c08 /* eor v8.16b, v0.16b, v4.16b */; WORD $0x6e251c29 /* eor v9.16b, v1.16b, v5.16b */
+	WORD $0x6e221d20 /* eor v0.16b, v9.16b, v2.16b */; FMOVQ F0, 416(RSP); WORD $0x6e2d1d20 /* eor v0.16b, v9.16b, v13.16b */; FMOVQ F0, 432(RSP)
+#line 34 "passes.go"
+	FMOVQ 96(R0), F1
+#line 64 "order.go"
+	WORD $0x6ebd3420 /* cmhi v0.4s, v1.4s, v29.4s */; WORD $0x6e7b1f80 /* bsl v0.16b, v28.16b, v27.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x6eb96400 /* umax v0.4s, v0.4s, v25.4s */
+#line 77 "order.go"
+	WORD $0x6eb86c00 /* umin v0.4s, v0.4s, v24.4s */
+#line 34 "passes.go"
+	WORD $0x4e371c06 /* and v6.16b, v0.16b, v23.16b */; WORD $0x6e0620e0 /* ext v0.16b, v7.16b, v6.16b, #4 */
+#line 35 "passes.go"
+	WORD $0x6ea06ce2 /* umin v2.4s, v7.4s, v0.4s */; WORD $0x6ea064e9 /* umax v9.4s, v7.4s, v0.4s */
+#line 33 "passes.go"
+	VMOV V2.B16, V1.B16; FMOVQ 208(RSP), F0; WORD $0x6ea01c61 /* bit v1.16b, v3.16b, v0.16b */
+#line 24 "passes.go"
+	WORD $0x6ea26c60 /* umin v0.4s, v3.4s, v2.4s */
+#line 33 "passes.go"
+	WORD $0x6ebe1c01 /* bit v1.16b, v0.16b, v30.16b */; FMOVQ F1, 576(RSP)
 #line 36 "passes.go"
-	WORD $0x6e261c0a /* eor v10.16b, v0.16b, v6.16b */; WORD $0x6e271c2b /* eor v11.16b, v1.16b, v7.16b */
+	WORD $0x6e221ce0 /* eor v0.16b, v7.16b, v2.16b */; FMOVQ F0, 384(RSP); WORD $0x6e291ce0 /* eor v0.16b, v7.16b, v9.16b */; FMOVQ F0, 400(RSP)
+#line 34 "passes.go"
+	FMOVQ 48(R0), F1
+#line 64 "order.go"
+	WORD $0x6ebd3420 /* cmhi v0.4s, v1.4s, v29.4s */; WORD $0x6e7b1f80 /* bsl v0.16b, v28.16b, v27.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x6eb96400 /* umax v0.4s, v0.4s, v25.4s */
+#line 77 "order.go"
+	WORD $0x6eb86c00 /* umin v0.4s, v0.4s, v24.4s */
+#line 34 "passes.go"
+	WORD $0x4e371c04 /* and v4.16b, v0.16b, v23.16b */; WORD $0x6e0420a0 /* ext v0.16b, v5.16b, v4.16b, #4 */
+#line 35 "passes.go"
+	WORD $0x6ea06ca1 /* umin v1.4s, v5.4s, v0.4s */; WORD $0x6ea064a8 /* umax v8.4s, v5.4s, v0.4s */
 #line 33 "passes.go"
-	WORD $0x6e3f8fa3 /* cmeq v3.16b, v29.16b, v31.16b */; WORD $0x6e205861 /* mvn v1.16b, v3.16b */
+	WORD $0x0f10a5f0 /* sxtl v16.4s, v15.4h */; WORD $0x4f10a5f4 /* sxtl2 v20.4s, v15.8h */; VMOV V1.B16, V3.B16; FMOVQ 624(RSP), F0
 #line 33 "passes.go"
-	WORD $0x4e631fcc /* bic v12.16b, v30.16b, v3.16b */
+	WORD $0x6eb01c03 /* bit v3.16b, v0.16b, v16.16b */
 #line 24 "passes.go"
-	FMOVQ 272(RSP), F0; WORD $0x6ea46c14 /* umin v20.4s, v0.4s, v4.4s */; FMOVQ 336(RSP), F0; WORD $0x6ea56c13 /* umin v19.4s, v0.4s, v5.4s */
+	WORD $0x6ea16c02 /* umin v2.4s, v0.4s, v1.4s */
+#line 36 "passes.go"
+	WORD $0x6e211ca0 /* eor v0.16b, v5.16b, v1.16b */; FMOVQ F0, 320(RSP); WORD $0x6e281ca0 /* eor v0.16b, v5.16b, v8.16b */; FMOVQ F0, 368(RSP)
+#line 33 "passes.go"
+	WORD $0x0f10a58f /* sxtl v15.4s, v12.4h */; WORD $0x6eaf1c43 /* bit v3.16b, v2.16b, v15.16b */; WORD $0x4f10a592 /* sxtl2 v18.4s, v12.8h */
+#line 34 "passes.go"
+	FMOVQ 112(R0), F1
+#line 64 "order.go"
+	WORD $0x6ebd3420 /* cmhi v0.4s, v1.4s, v29.4s */; WORD $0x6e7b1f80 /* bsl v0.16b, v28.16b, v27.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x6eb96400 /* umax v0.4s, v0.4s, v25.4s */
+#line 77 "order.go"
+	WORD $0x6eb86c00 /* umin v0.4s, v0.4s, v24.4s */
+#line 34 "passes.go"
+	WORD $0x4e371c05 /* and v5.16b, v0.16b, v23.16b */; WORD $0x6e0520c0 /* ext v0.16b, v6.16b, v5.16b, #4 */
+#line 35 "passes.go"
+	WORD $0x6ea06cc1 /* umin v1.4s, v6.4s, v0.4s */; WORD $0x6ea064c7 /* umax v7.4s, v6.4s, v0.4s */
+#line 33 "passes.go"
+	WORD $0x0f10a56c /* sxtl v12.4s, v11.4h */; WORD $0x4f10a571 /* sxtl2 v17.4s, v11.8h */; VMOV V1.B16, V2.B16
+#line 33 "passes.go"
+	WORD $0x6eac1c62 /* bit v2.16b, v3.16b, v12.16b */
 #line 24 "passes.go"
-	FMOVQ 256(RSP), F0; WORD $0x6ea66412 /* umax v18.4s, v0.4s, v6.4s */; FMOVQ 320(RSP), F0; WORD $0x6ea76411 /* umax v17.4s, v0.4s, v7.4s */
+	WORD $0x6ea16c63 /* umin v3.4s, v3.4s, v1.4s */
+#line 36 "passes.go"
+	WORD $0x6e211cc0 /* eor v0.16b, v6.16b, v1.16b */; FMOVQ F0, 240(RSP); WORD $0x6e271cc0 /* eor v0.16b, v6.16b, v7.16b */; FMOVQ F0, 272(RSP)
+#line 33 "passes.go"
+	WORD $0x0f10a5cb /* sxtl v11.4s, v14.4h */; WORD $0x6eab1c62 /* bit v2.16b, v3.16b, v11.16b */; FMOVQ F2, 624(RSP)
+#line 33 "passes.go"
+	WORD $0x4f10a5ce /* sxtl2 v14.4s, v14.8h */
+#line 34 "passes.go"
+	WORD $0x6e0a2080 /* ext v0.16b, v4.16b, v10.16b, #4 */
+#line 36 "passes.go"
+	WORD $0x6e351d4a /* eor v10.16b, v10.16b, v21.16b */
+#line 35 "passes.go"
+	WORD $0x6ea06c81 /* umin v1.4s, v4.4s, v0.4s */; WORD $0x6ea06486 /* umax v6.4s, v4.4s, v0.4s */
+#line 33 "passes.go"
+	VMOV V1.B16, V2.B16; FMOVQ 608(RSP), F0; WORD $0x6eb41c02 /* bit v2.16b, v0.16b, v20.16b */
 #line 24 "passes.go"
-	FMOVQ 240(RSP), F0; WORD $0x4ea81c10 /* orr v16.16b, v0.16b, v8.16b */; FMOVQ 304(RSP), F0; WORD $0x4ea91c0f /* orr v15.16b, v0.16b, v9.16b */
+	WORD $0x6ea16c00 /* umin v0.4s, v0.4s, v1.4s */
+#line 33 "passes.go"
+	WORD $0x6eb21c02 /* bit v2.16b, v0.16b, v18.16b */
+#line 36 "passes.go"
+	WORD $0x6e211c80 /* eor v0.16b, v4.16b, v1.16b */; FMOVQ F0, 816(RSP); WORD $0x6e261c80 /* eor v0.16b, v4.16b, v6.16b */; FMOVQ F0, 224(RSP)
+#line 34 "passes.go"
+	FMOVQ 116(R0), F1
+#line 64 "order.go"
+	WORD $0x6ebd3420 /* cmhi v0.4s, v1.4s, v29.4s */; WORD $0x6e7b1f80 /* bsl v0.16b, v28.16b, v27.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; WORD $0x6ea06720 /* umax v0.4s, v25.4s, v0.4s */
+#line 77 "order.go"
+	WORD $0x6ea06f00 /* umin v0.4s, v24.4s, v0.4s */
+#line 34 "passes.go"
+	WORD $0x4e371c00 /* and v0.16b, v0.16b, v23.16b */
+#line 35 "passes.go"
+	WORD $0x6ea06ca1 /* umin v1.4s, v5.4s, v0.4s */; WORD $0x6ea064a4 /* umax v4.4s, v5.4s, v0.4s */
+#line 33 "passes.go"
+	VMOV V1.B16, V0.B16; WORD $0x6eb11c40 /* bit v0.16b, v2.16b, v17.16b */
 #line 24 "passes.go"
-	FMOVQ 224(RSP), F0; WORD $0x4eaa1c0e /* orr v14.16b, v0.16b, v10.16b */; FMOVQ 288(RSP), F0
+	WORD $0x6ea16c42 /* umin v2.4s, v2.4s, v1.4s */
+#line 33 "passes.go"
+	WORD $0x6eae1c40 /* bit v0.16b, v2.16b, v14.16b */; FMOVQ F0, 608(RSP)
+#line 36 "passes.go"
+	WORD $0x6e211cbf /* eor v31.16b, v5.16b, v1.16b */; WORD $0x6e241ca0 /* eor v0.16b, v5.16b, v4.16b */; FMOVQ F0, 800(RSP)
+#line 33 "passes.go"
+	FMOVQ 352(RSP), F3; VMOV V3.B16, V2.B16; FMOVQ 560(RSP), F1; FMOVQ 288(RSP), F0; WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */
 #line 24 "passes.go"
-	WORD $0x4eab1c0d /* orr v13.16b, v0.16b, v11.16b */
+	WORD $0x6ea36421 /* umax v1.4s, v1.4s, v3.4s */
 #line 33 "passes.go"
-	WORD $0x0f08a420 /* sxtl v0.8h, v1.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a402 /* sxtl2 v2.4s, v0.8h */
+	FMOVQ 256(RSP), F0; WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */; VMOV V21.B16, V1.B16
 #line 33 "passes.go"
-	FMOVQ 272(RSP), F0; WORD $0x6ea11c04 /* bit v4.16b, v0.16b, v1.16b */; FMOVQ 336(RSP), F0; WORD $0x6ea21c05 /* bit v5.16b, v0.16b, v2.16b */
+	WORD $0x6eb61c41 /* bit v1.16b, v2.16b, v22.16b */
+#line 24 "passes.go"
+	WORD $0x6eb56440 /* umax v0.4s, v2.4s, v21.4s */
 #line 33 "passes.go"
-	FMOVQ 256(RSP), F0; WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */; FMOVQ 320(RSP), F0; WORD $0x6ea21c07 /* bit v7.16b, v0.16b, v2.16b */
+	WORD $0x6eb31c01 /* bit v1.16b, v0.16b, v19.16b */; FMOVQ F1, 560(RSP); VMOV V13.B16, V2.B16; FMOVQ 736(RSP), F1; FMOVQ 336(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 240(RSP), F0; WORD $0x6ea11c08 /* bit v8.16b, v0.16b, v1.16b */; FMOVQ 304(RSP), F0; WORD $0x6ea21c09 /* bit v9.16b, v0.16b, v2.16b */
+	WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */
+#line 24 "passes.go"
+	WORD $0x6ead6421 /* umax v1.4s, v1.4s, v13.4s */
 #line 33 "passes.go"
-	FMOVQ 224(RSP), F0; WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; FMOVQ 288(RSP), F0; WORD $0x6ea21c0b /* bit v11.16b, v0.16b, v2.16b */
+	FMOVQ 304(RSP), F0; WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */; VMOV V9.B16, V1.B16; FMOVQ 208(RSP), F0
 #line 33 "passes.go"
-	VMOV V31.B16, V2.B16; WORD $0x6ea31f82 /* bit v2.16b, v28.16b, v3.16b */; WORD $0x0f08a581 /* sxtl v1.8h, v12.8b */
+	WORD $0x6ea01c41 /* bit v1.16b, v2.16b, v0.16b */
+#line 24 "passes.go"
+	WORD $0x6ea96440 /* umax v0.4s, v2.4s, v9.4s */
 #line 33 "passes.go"
-	WORD $0x0f10a420 /* sxtl v0.4s, v1.4h */; WORD $0x4f10a421 /* sxtl2 v1.4s, v1.8h */; WORD $0x6ea01e84 /* bit v4.16b, v20.16b, v0.16b */
+	WORD $0x6ebe1c01 /* bit v1.16b, v0.16b, v30.16b */; FMOVQ F1, 736(RSP); VMOV V8.B16, V1.B16; FMOVQ 752(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6ea11e65 /* bit v5.16b, v19.16b, v1.16b */; WORD $0x6ea01e46 /* bit v6.16b, v18.16b, v0.16b */
+	WORD $0x6eb01c01 /* bit v1.16b, v0.16b, v16.16b */
+#line 24 "passes.go"
+	WORD $0x6ea86400 /* umax v0.4s, v0.4s, v8.4s */
 #line 33 "passes.go"
-	WORD $0x6ea11e27 /* bit v7.16b, v17.16b, v1.16b */; WORD $0x6ea01e08 /* bit v8.16b, v16.16b, v0.16b */
+	WORD $0x6eaf1c01 /* bit v1.16b, v0.16b, v15.16b */; VMOV V7.B16, V0.B16; WORD $0x6eac1c20 /* bit v0.16b, v1.16b, v12.16b */
+#line 24 "passes.go"
+	WORD $0x6ea76421 /* umax v1.4s, v1.4s, v7.4s */
 #line 33 "passes.go"
-	WORD $0x6ea11de9 /* bit v9.16b, v15.16b, v1.16b */; WORD $0x6ea01dca /* bit v10.16b, v14.16b, v0.16b */
+	WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 752(RSP); VMOV V6.B16, V1.B16; FMOVQ 720(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6ea11dab /* bit v11.16b, v13.16b, v1.16b */; WORD $0x6eac1f82 /* bit v2.16b, v28.16b, v12.16b */
+	WORD $0x6eb41c01 /* bit v1.16b, v0.16b, v20.16b */
+#line 24 "passes.go"
+	WORD $0x6ea66400 /* umax v0.4s, v0.4s, v6.4s */
 #line 33 "passes.go"
-	WORD $0x6e1f43e0 /* ext v0.16b, v31.16b, v31.16b, #8 */; WORD $0x4ec2381f /* zip1 v31.2d, v0.2d, v2.2d */; FMOVQ 464(RSP), F0
+	WORD $0x6eb21c01 /* bit v1.16b, v0.16b, v18.16b */; VMOV V4.B16, V0.B16; WORD $0x6eb11c20 /* bit v0.16b, v1.16b, v17.16b */
+#line 24 "passes.go"
+	WORD $0x6ea46421 /* umax v1.4s, v1.4s, v4.4s */
 #line 33 "passes.go"
-	FMOVQ F0, 272(RSP); FMOVQ 400(RSP), F0; FMOVQ F0, 336(RSP); FMOVQ F4, 464(RSP); FMOVQ F5, 400(RSP); FMOVQ 448(RSP), F0; FMOVQ F0, 256(RSP)
+	WORD $0x6eae1c20 /* bit v0.16b, v1.16b, v14.16b */; FMOVQ F0, 720(RSP); FMOVQ 464(RSP), F1; VMOV V1.B16, V3.B16; FMOVQ 544(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 384(RSP), F0; FMOVQ F0, 320(RSP); FMOVQ F6, 448(RSP); FMOVQ F7, 384(RSP); FMOVQ 432(RSP), F0; FMOVQ F0, 240(RSP); FMOVQ 368(RSP), F0
+	FMOVQ 288(RSP), F5; WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 33 "passes.go"
-	FMOVQ F0, 304(RSP); FMOVQ F8, 432(RSP); FMOVQ F9, 368(RSP); FMOVQ 416(RSP), F0; FMOVQ F0, 224(RSP); FMOVQ 352(RSP), F0; FMOVQ F0, 288(RSP)
+	FMOVQ 256(RSP), F4; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */; FMOVQ 480(RSP), F1; VMOV V1.B16, V2.B16; FMOVQ 512(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F10, 416(RSP); FMOVQ F11, 352(RSP); CMP R7, R8; BGE l35; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea41c02 /* bit v2.16b, v0.16b, v4.16b */; FMOVQ 448(RSP), F1; VMOV V1.B16, V0.B16; WORD $0x6eb61c60 /* bit v0.16b, v3.16b, v22.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6eb31c20 /* bit v0.16b, v1.16b, v19.16b */; FMOVQ F0, 544(RSP); VMOV V10.B16, V0.B16
+#line 33 "passes.go"
+	WORD $0x6eb61c40 /* bit v0.16b, v2.16b, v22.16b */
+#line 24 "passes.go"
+	WORD $0x4eaa1c41 /* orr v1.16b, v2.16b, v10.16b */
+#line 33 "passes.go"
+	WORD $0x6eb31c20 /* bit v0.16b, v1.16b, v19.16b */; FMOVQ F0, 512(RSP); FMOVQ 416(RSP), F1; VMOV V1.B16, V3.B16; FMOVQ 672(RSP), F0
+#line 33 "passes.go"
+	FMOVQ 336(RSP), F5; WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 304(RSP), F4; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */; FMOVQ 432(RSP), F1; VMOV V1.B16, V2.B16; FMOVQ 656(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea41c02 /* bit v2.16b, v0.16b, v4.16b */; FMOVQ 384(RSP), F1; VMOV V1.B16, V0.B16; FMOVQ 208(RSP), F4
+#line 33 "passes.go"
+	WORD $0x6ea41c60 /* bit v0.16b, v3.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ebe1c20 /* bit v0.16b, v1.16b, v30.16b */; FMOVQ F0, 672(RSP); FMOVQ 400(RSP), F1; VMOV V1.B16, V0.B16
+#line 33 "passes.go"
+	WORD $0x6ea41c40 /* bit v0.16b, v2.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c41 /* orr v1.16b, v2.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ebe1c20 /* bit v0.16b, v1.16b, v30.16b */; FMOVQ F0, 656(RSP); FMOVQ 320(RSP), F1; VMOV V1.B16, V2.B16; FMOVQ 704(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6eb01c02 /* bit v2.16b, v0.16b, v16.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6eaf1c02 /* bit v2.16b, v0.16b, v15.16b */; FMOVQ 368(RSP), F1; VMOV V1.B16, V3.B16; FMOVQ 688(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6eb01c03 /* bit v3.16b, v0.16b, v16.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6eaf1c03 /* bit v3.16b, v0.16b, v15.16b */; FMOVQ 240(RSP), F1; VMOV V1.B16, V0.B16
+#line 33 "passes.go"
+	WORD $0x6eac1c40 /* bit v0.16b, v2.16b, v12.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c41 /* orr v1.16b, v2.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 704(RSP); FMOVQ 272(RSP), F1; VMOV V1.B16, V0.B16
+#line 33 "passes.go"
+	WORD $0x6eac1c60 /* bit v0.16b, v3.16b, v12.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 688(RSP); FMOVQ 816(RSP), F1; VMOV V1.B16, V2.B16; FMOVQ 640(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6eb41c02 /* bit v2.16b, v0.16b, v20.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6eb21c02 /* bit v2.16b, v0.16b, v18.16b */; FMOVQ 224(RSP), F1; VMOV V1.B16, V3.B16; FMOVQ 592(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6eb41c03 /* bit v3.16b, v0.16b, v20.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6eb21c03 /* bit v3.16b, v0.16b, v18.16b */; VMOV V31.B16, V0.B16; WORD $0x6eb11c40 /* bit v0.16b, v2.16b, v17.16b */
+#line 24 "passes.go"
+	WORD $0x4ebf1c41 /* orr v1.16b, v2.16b, v31.16b */
+#line 33 "passes.go"
+	WORD $0x6eae1c20 /* bit v0.16b, v1.16b, v14.16b */; FMOVQ F0, 640(RSP); FMOVQ 800(RSP), F1; VMOV V1.B16, V0.B16
+#line 33 "passes.go"
+	WORD $0x6eb11c60 /* bit v0.16b, v3.16b, v17.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6eae1c20 /* bit v0.16b, v1.16b, v14.16b */; FMOVQ F0, 592(RSP); CMP R7, R8; BGE l35; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+#line 33 "passes.go"
+	ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
 l35:
 #line 33 "passes.go"
-	ADD $8, R1, R1; CMP R5, R1; BGE l33; SUB $205, R2, R2; TBZ $63, R2, l34; JMP l36
+	ADD $32, R3, R3; CMP R5, R3; BGE l33; SUB $722, R4, R4; TBZ $63, R4, l34; JMP l36
 l33:
 l32:
 #line 33 "passes.go"
-	MOVD R2, R20; CMP R10, R1; BLT l37
+	MOVD R3, R0; MOVD R4, R20; CMP R10, R0; BLT l37
 l38:
 #line 33 "passes.go"
-	MOVD R21, R4; CMP R21, R1; BLT l9
+	MOVD R21, R4; CMP R21, R0; BLT l9
 l8:
 #line 33 "passes.go"
 	SUB R9, R21, R0; ADD $3, R0, R0; AND $12, R0, R0; CBZ R0, l48; CMP $16, R0; BGE l49
 l51:
 #line 33 "passes.go"
-	FMOVQ 272(RSP), F3; FMOVQ 256(RSP), F4; FMOVQ 240(RSP), F5; FMOVQ 224(RSP), F6; WORD $0x6e1f23e2 /* ext v2.16b, v31.16b, v31.16b, #4 */
+	FMOVQ 528(RSP), F0; VMOV V0.B16, V4.B16; FMOVQ 560(RSP), F5; FMOVQ 544(RSP), F6; FMOVQ 512(RSP), F7; FMOVQ 496(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6e1f43e0 /* ext v0.16b, v31.16b, v31.16b, #8 */; WORD $0x6e1f63e1 /* ext v1.16b, v31.16b, v31.16b, #12 */
+	WORD $0x6e002003 /* ext v3.16b, v0.16b, v0.16b, #4 */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 33 "passes.go"
-	WORD $0x4e803842 /* zip1 v2.4s, v2.4s, v0.4s */; WORD $0x4e9f3820 /* zip1 v0.4s, v1.4s, v31.4s */
+	WORD $0x6e006002 /* ext v2.16b, v0.16b, v0.16b, #12 */; WORD $0x4e813861 /* zip1 v1.4s, v3.4s, v1.4s */
 #line 33 "passes.go"
-	WORD $0x4ec0385f /* zip1 v31.2d, v2.2d, v0.2d */; FMOVQ 336(RSP), F0; FMOVQ F0, 272(RSP); FMOVQ 464(RSP), F0; FMOVQ F0, 336(RSP)
+	WORD $0x4e803840 /* zip1 v0.4s, v2.4s, v0.4s */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; FMOVQ F0, 496(RSP); FMOVQ 576(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 400(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F3, 400(RSP); FMOVQ 320(RSP), F0; FMOVQ F0, 256(RSP); FMOVQ 448(RSP), F0; FMOVQ F0, 320(RSP)
+	FMOVQ F0, 528(RSP); FMOVQ 624(RSP), F0; FMOVQ F0, 576(RSP); FMOVQ 608(RSP), F0; FMOVQ F0, 624(RSP); VMOV V4.B16, V0.B16; FMOVQ F0, 608(RSP)
 #line 33 "passes.go"
-	FMOVQ 384(RSP), F0; FMOVQ F0, 448(RSP); FMOVQ F4, 384(RSP); FMOVQ 304(RSP), F0; FMOVQ F0, 240(RSP); FMOVQ 432(RSP), F0; FMOVQ F0, 304(RSP)
+	FMOVQ 736(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ 752(RSP), F0; FMOVQ F0, 736(RSP); FMOVQ 720(RSP), F0; FMOVQ F0, 752(RSP); VMOV V5.B16, V0.B16
 #line 33 "passes.go"
-	FMOVQ 368(RSP), F0; FMOVQ F0, 432(RSP); FMOVQ F5, 368(RSP); FMOVQ 288(RSP), F0; FMOVQ F0, 224(RSP); FMOVQ 416(RSP), F0; FMOVQ F0, 288(RSP)
+	FMOVQ F0, 720(RSP); FMOVQ 672(RSP), F0; FMOVQ F0, 544(RSP); FMOVQ 704(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 640(RSP), F0; FMOVQ F0, 704(RSP)
 #line 33 "passes.go"
-	FMOVQ 352(RSP), F0; FMOVQ F0, 416(RSP); FMOVQ F6, 352(RSP); ADD $4, R0, R0; CMP $16, R0; BGE l50; SUB $55, R20, R20; TBZ $63, R20, l51
+	VMOV V6.B16, V0.B16; FMOVQ F0, 640(RSP); FMOVQ 656(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 592(RSP), F0
+#line 33 "passes.go"
+	FMOVQ F0, 688(RSP); VMOV V7.B16, V0.B16; FMOVQ F0, 592(RSP); ADD $4, R0, R0; CMP $16, R0; BGE l50; SUB $55, R20, R20; TBZ $63, R20, l51
 #line 33 "passes.go"
 	JMP l52
 l50:
 l49:
 l48:
 #line 33 "passes.go"
-	WORD $0x6e1f43e5 /* ext v5.16b, v31.16b, v31.16b, #8 */; FMOVQ 480(RSP), F0; WORD $0x6e3f8c04 /* cmeq v4.16b, v0.16b, v31.16b */
+	FMOVQ 496(RSP), F0; WORD $0x6e004013 /* ext v19.16b, v0.16b, v0.16b, #8 */; FMOVQ 784(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6e205882 /* mvn v2.16b, v4.16b */; FMOVQ 480(RSP), F0; WORD $0x6e258c00 /* cmeq v0.16b, v0.16b, v5.16b */
+	WORD $0x6e208c32 /* cmeq v18.16b, v1.16b, v0.16b */; WORD $0x6e205a54 /* mvn v20.16b, v18.16b */
 #line 33 "passes.go"
-	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e641c06 /* bic v6.16b, v0.16b, v4.16b */
+	WORD $0x6e338c20 /* cmeq v0.16b, v1.16b, v19.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x4e721c18 /* bic v24.16b, v0.16b, v18.16b */
 #line 24 "passes.go"
-	FMOVQ 272(RSP), F0; FMOVQ 464(RSP), F1; WORD $0x6ea16c07 /* umin v7.4s, v0.4s, v1.4s */; FMOVQ 336(RSP), F0; FMOVQ 400(RSP), F1
+	FMOVQ 528(RSP), F17; FMOVQ 624(RSP), F10; WORD $0x6eaa6e3d /* umin v29.4s, v17.4s, v10.4s */; FMOVQ 576(RSP), F15; FMOVQ 608(RSP), F9
 #line 24 "passes.go"
-	WORD $0x6ea16c08 /* umin v8.4s, v0.4s, v1.4s */; FMOVQ 256(RSP), F0; FMOVQ 448(RSP), F1; WORD $0x6ea16409 /* umax v9.4s, v0.4s, v1.4s */
+	WORD $0x6ea96dfc /* umin v28.4s, v15.4s, v9.4s */; FMOVQ 560(RSP), F14; FMOVQ 752(RSP), F8; WORD $0x6ea865db /* umax v27.4s, v14.4s, v8.4s */
 #line 24 "passes.go"
-	FMOVQ 320(RSP), F0; FMOVQ 384(RSP), F1; WORD $0x6ea1640a /* umax v10.4s, v0.4s, v1.4s */; FMOVQ 240(RSP), F0; FMOVQ 432(RSP), F1
+	FMOVQ 736(RSP), F12; FMOVQ 720(RSP), F6; WORD $0x6ea6659a /* umax v26.4s, v12.4s, v6.4s */; FMOVQ 544(RSP), F7; FMOVQ 704(RSP), F5
 #line 24 "passes.go"
-	WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */; FMOVQ 304(RSP), F0; FMOVQ 368(RSP), F1; WORD $0x4ea11c0c /* orr v12.16b, v0.16b, v1.16b */
+	WORD $0x4ea51cf9 /* orr v25.16b, v7.16b, v5.16b */; FMOVQ 672(RSP), F4; FMOVQ 640(RSP), F13
 #line 24 "passes.go"
-	FMOVQ 224(RSP), F0; FMOVQ 416(RSP), F1; WORD $0x4ea11c0d /* orr v13.16b, v0.16b, v1.16b */; FMOVQ 288(RSP), F0; FMOVQ 352(RSP), F1
+	WORD $0x4ead1c97 /* orr v23.16b, v4.16b, v13.16b */; FMOVQ 512(RSP), F3; FMOVQ 688(RSP), F16
 #line 24 "passes.go"
-	WORD $0x4ea11c0e /* orr v14.16b, v0.16b, v1.16b */
-#line 33 "passes.go"
-	WORD $0x0f08a440 /* sxtl v0.8h, v2.8b */; WORD $0x0f10a402 /* sxtl v2.4s, v0.4h */; WORD $0x4f10a403 /* sxtl2 v3.4s, v0.8h */
-#line 33 "passes.go"
-	FMOVQ 464(RSP), F0; FMOVQ 272(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 464(RSP); FMOVQ 400(RSP), F0
-#line 33 "passes.go"
-	FMOVQ 336(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 400(RSP); FMOVQ 448(RSP), F0; FMOVQ 256(RSP), F1
-#line 33 "passes.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 448(RSP); FMOVQ 384(RSP), F0; FMOVQ 320(RSP), F1
-#line 33 "passes.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 384(RSP); FMOVQ 432(RSP), F0; FMOVQ 240(RSP), F1
-#line 33 "passes.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 432(RSP); FMOVQ 368(RSP), F0; FMOVQ 304(RSP), F1
-#line 33 "passes.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 368(RSP); FMOVQ 416(RSP), F0; FMOVQ 224(RSP), F1
-#line 33 "passes.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 416(RSP); FMOVQ 352(RSP), F0; FMOVQ 288(RSP), F1
-#line 33 "passes.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 352(RSP); WORD $0x6ea41cbf /* bit v31.16b, v5.16b, v4.16b */
-#line 33 "passes.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a402 /* sxtl2 v2.4s, v0.8h */
-#line 33 "passes.go"
-	FMOVQ 464(RSP), F0; WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; FMOVQ F0, 464(RSP); FMOVQ 400(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6ea21d00 /* bit v0.16b, v8.16b, v2.16b */; FMOVQ F0, 400(RSP); FMOVQ 448(RSP), F0; WORD $0x6ea11d20 /* bit v0.16b, v9.16b, v1.16b */
-#line 33 "passes.go"
-	FMOVQ F0, 448(RSP); FMOVQ 384(RSP), F0; WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 384(RSP); FMOVQ 432(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6ea11d60 /* bit v0.16b, v11.16b, v1.16b */; FMOVQ F0, 432(RSP); FMOVQ 368(RSP), F0; WORD $0x6ea21d80 /* bit v0.16b, v12.16b, v2.16b */
-#line 33 "passes.go"
-	FMOVQ F0, 368(RSP); FMOVQ 416(RSP), F0; WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; FMOVQ F0, 416(RSP); FMOVQ 352(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6ea21dc0 /* bit v0.16b, v14.16b, v2.16b */; FMOVQ F0, 352(RSP); WORD $0x4f00e420 /* movi v0.16b, #1 */
-#line 33 "passes.go"
-	WORD $0x6ea61c1f /* bit v31.16b, v0.16b, v6.16b */; WORD $0x4ea00be4 /* rev64 v4.4s, v31.4s */; FMOVQ 480(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6e3f8c03 /* cmeq v3.16b, v0.16b, v31.16b */; WORD $0x6e205862 /* mvn v2.16b, v3.16b */; FMOVQ 480(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6e248c00 /* cmeq v0.16b, v0.16b, v4.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
-#line 33 "passes.go"
-	WORD $0x4e631c05 /* bic v5.16b, v0.16b, v3.16b */
+	WORD $0x4eb01c76 /* orr v22.16b, v3.16b, v16.16b */; FMOVQ 656(RSP), F2; FMOVQ 592(RSP), F11
 #line 24 "passes.go"
-	FMOVQ 464(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x6ea16c06 /* umin v6.4s, v0.4s, v1.4s */; FMOVQ 448(RSP), F0; FMOVQ 384(RSP), F1
-#line 24 "passes.go"
-	WORD $0x6ea16407 /* umax v7.4s, v0.4s, v1.4s */; FMOVQ 432(RSP), F0; FMOVQ 368(RSP), F1; WORD $0x4ea11c08 /* orr v8.16b, v0.16b, v1.16b */
-#line 24 "passes.go"
-	FMOVQ 416(RSP), F0; FMOVQ 352(RSP), F1; WORD $0x4ea11c09 /* orr v9.16b, v0.16b, v1.16b */
+	WORD $0x4eab1c55 /* orr v21.16b, v2.16b, v11.16b */
 #line 33 "passes.go"
-	WORD $0x0f08a440 /* sxtl v0.8h, v2.8b */; WORD $0x0f10a402 /* sxtl v2.4s, v0.4h */; FMOVQ 400(RSP), F0; FMOVQ 464(RSP), F1
+	WORD $0x0f08a681 /* sxtl v1.8h, v20.8b */; WORD $0x0f10a420 /* sxtl v0.4s, v1.4h */; WORD $0x4f10a421 /* sxtl2 v1.4s, v1.8h */
 #line 33 "passes.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 400(RSP); FMOVQ 384(RSP), F0; FMOVQ 448(RSP), F1
+	WORD $0x6ea01e2a /* bit v10.16b, v17.16b, v0.16b */; WORD $0x6ea11de9 /* bit v9.16b, v15.16b, v1.16b */
 #line 33 "passes.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 384(RSP); FMOVQ 368(RSP), F0; FMOVQ 432(RSP), F1
+	WORD $0x6ea01dc8 /* bit v8.16b, v14.16b, v0.16b */; WORD $0x6ea11d86 /* bit v6.16b, v12.16b, v1.16b */
 #line 33 "passes.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 368(RSP); FMOVQ 352(RSP), F0; FMOVQ 416(RSP), F1
+	WORD $0x6ea01ce5 /* bit v5.16b, v7.16b, v0.16b */; WORD $0x6ea11c8d /* bit v13.16b, v4.16b, v1.16b */
 #line 33 "passes.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 352(RSP); WORD $0x6ea31c9f /* bit v31.16b, v4.16b, v3.16b */
+	WORD $0x6ea01c70 /* bit v16.16b, v3.16b, v0.16b */; WORD $0x6ea11c4b /* bit v11.16b, v2.16b, v1.16b */; FMOVQ 496(RSP), F2
 #line 33 "passes.go"
-	WORD $0x0f08a4a0 /* sxtl v0.8h, v5.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; FMOVQ 400(RSP), F0
+	WORD $0x6eb21e62 /* bit v2.16b, v19.16b, v18.16b */; WORD $0x0f08a700 /* sxtl v0.8h, v24.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
 #line 33 "passes.go"
-	WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */; FMOVQ F0, 400(RSP); FMOVQ 384(RSP), F0; WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */
+	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x6ea11faa /* bit v10.16b, v29.16b, v1.16b */; FMOVQ F10, 624(RSP)
 #line 33 "passes.go"
-	FMOVQ F0, 384(RSP); FMOVQ 368(RSP), F0; WORD $0x6ea11d00 /* bit v0.16b, v8.16b, v1.16b */; FMOVQ F0, 368(RSP); FMOVQ 352(RSP), F0
+	WORD $0x6ea01f89 /* bit v9.16b, v28.16b, v0.16b */; FMOVQ F9, 608(RSP); WORD $0x6ea11f68 /* bit v8.16b, v27.16b, v1.16b */; FMOVQ F8, 752(RSP)
 #line 33 "passes.go"
-	WORD $0x6ea11d20 /* bit v0.16b, v9.16b, v1.16b */; FMOVQ F0, 352(RSP); WORD $0x4f00e420 /* movi v0.16b, #1 */
+	WORD $0x6ea01f46 /* bit v6.16b, v26.16b, v0.16b */; FMOVQ F6, 720(RSP); WORD $0x6ea11f25 /* bit v5.16b, v25.16b, v1.16b */; FMOVQ F5, 704(RSP)
 #line 33 "passes.go"
-	WORD $0x6ea51c1f /* bit v31.16b, v0.16b, v5.16b */; FMOVQ 400(RSP), F0; WORD $0x6e00400c /* ext v12.16b, v0.16b, v0.16b, #8 */
+	WORD $0x6ea01eed /* bit v13.16b, v23.16b, v0.16b */; WORD $0x6ea11ed0 /* bit v16.16b, v22.16b, v1.16b */
 #line 33 "passes.go"
-	FMOVQ 384(RSP), F0; WORD $0x6e00400b /* ext v11.16b, v0.16b, v0.16b, #8 */; FMOVQ 368(RSP), F0
+	WORD $0x6ea01eab /* bit v11.16b, v21.16b, v0.16b */; WORD $0x4f00e420 /* movi v0.16b, #1 */
 #line 33 "passes.go"
-	WORD $0x6e00400a /* ext v10.16b, v0.16b, v0.16b, #8 */; FMOVQ 352(RSP), F0; WORD $0x6e004009 /* ext v9.16b, v0.16b, v0.16b, #8 */
+	WORD $0x6eb81c02 /* bit v2.16b, v0.16b, v24.16b */; FMOVQ F2, 496(RSP); WORD $0x4ea00847 /* rev64 v7.4s, v2.4s */; FMOVQ 784(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6e600be3 /* rev32 v3.8h, v31.8h */; FMOVQ 480(RSP), F0; WORD $0x6e3f8c02 /* cmeq v2.16b, v0.16b, v31.16b */
-#line 33 "passes.go"
-	WORD $0x6e205841 /* mvn v1.16b, v2.16b */; FMOVQ 480(RSP), F0; WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */
-#line 33 "passes.go"
-	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e621c04 /* bic v4.16b, v0.16b, v2.16b */
-#line 24 "passes.go"
-	FMOVQ 400(RSP), F0; WORD $0x6eac6c08 /* umin v8.4s, v0.4s, v12.4s */; FMOVQ 384(RSP), F0; WORD $0x6eab6407 /* umax v7.4s, v0.4s, v11.4s */
-#line 24 "passes.go"
-	FMOVQ 368(RSP), F0; WORD $0x4eaa1c06 /* orr v6.16b, v0.16b, v10.16b */; FMOVQ 352(RSP), F0; WORD $0x4ea91c05 /* orr v5.16b, v0.16b, v9.16b */
-#line 33 "passes.go"
-	WORD $0x0f08a420 /* sxtl v0.8h, v1.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; FMOVQ 400(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6ea11c0c /* bit v12.16b, v0.16b, v1.16b */; FMOVQ 384(RSP), F0; WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; FMOVQ 368(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; FMOVQ 352(RSP), F0; WORD $0x6ea11c09 /* bit v9.16b, v0.16b, v1.16b */
-#line 33 "passes.go"
-	WORD $0x6ea21c7f /* bit v31.16b, v3.16b, v2.16b */; WORD $0x0f08a480 /* sxtl v0.8h, v4.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
-#line 33 "passes.go"
-	WORD $0x6ea01d0c /* bit v12.16b, v8.16b, v0.16b */; WORD $0x6ea01ceb /* bit v11.16b, v7.16b, v0.16b */
-#line 33 "passes.go"
-	WORD $0x6ea01cca /* bit v10.16b, v6.16b, v0.16b */; WORD $0x6ea01ca9 /* bit v9.16b, v5.16b, v0.16b */; WORD $0x4f00e420 /* movi v0.16b, #1 */
-#line 33 "passes.go"
-	WORD $0x6ea41c1f /* bit v31.16b, v0.16b, v4.16b */; WORD $0x4ea00982 /* rev64 v2.4s, v12.4s */; WORD $0x4ea00963 /* rev64 v3.4s, v11.4s */
-#line 33 "passes.go"
-	WORD $0x4ea00944 /* rev64 v4.4s, v10.4s */; WORD $0x4ea00925 /* rev64 v5.4s, v9.4s */; WORD $0x4e201be7 /* rev16 v7.16b, v31.16b */
-#line 33 "passes.go"
-	FMOVQ 480(RSP), F0; WORD $0x6e3f8c01 /* cmeq v1.16b, v0.16b, v31.16b */; WORD $0x6e205826 /* mvn v6.16b, v1.16b */; FMOVQ 480(RSP), F0
+	WORD $0x6e228c06 /* cmeq v6.16b, v0.16b, v2.16b */; WORD $0x6e2058c8 /* mvn v8.16b, v6.16b */
 #line 33 "passes.go"
 	WORD $0x6e278c00 /* cmeq v0.16b, v0.16b, v7.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x4e611c08 /* bic v8.16b, v0.16b, v1.16b */
+	WORD $0x4e661c09 /* bic v9.16b, v0.16b, v6.16b */
 #line 24 "passes.go"
-	WORD $0x6ea26d8d /* umin v13.4s, v12.4s, v2.4s */; WORD $0x6ea3656e /* umax v14.4s, v11.4s, v3.4s */
+	FMOVQ 624(RSP), F3; FMOVQ 608(RSP), F5; WORD $0x6ea56c6f /* umin v15.4s, v3.4s, v5.4s */; FMOVQ 752(RSP), F2; FMOVQ 720(RSP), F4
 #line 24 "passes.go"
-	WORD $0x4ea41d4f /* orr v15.16b, v10.16b, v4.16b */; WORD $0x4ea51d30 /* orr v16.16b, v9.16b, v5.16b */
+	WORD $0x6ea4644e /* umax v14.4s, v2.4s, v4.4s */; FMOVQ 704(RSP), F1; WORD $0x4ead1c2a /* orr v10.16b, v1.16b, v13.16b */
+#line 24 "passes.go"
+	WORD $0x4eab1e0c /* orr v12.16b, v16.16b, v11.16b */
 #line 33 "passes.go"
-	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01d82 /* bit v2.16b, v12.16b, v0.16b */
+	WORD $0x0f08a500 /* sxtl v0.8h, v8.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea01d63 /* bit v3.16b, v11.16b, v0.16b */; WORD $0x6ea01d44 /* bit v4.16b, v10.16b, v0.16b */
+	WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */; WORD $0x6ea01c2d /* bit v13.16b, v1.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea01d25 /* bit v5.16b, v9.16b, v0.16b */; WORD $0x6ea11cff /* bit v31.16b, v7.16b, v1.16b */
+	WORD $0x6ea01e0b /* bit v11.16b, v16.16b, v0.16b */; FMOVQ 496(RSP), F1; WORD $0x6ea61ce1 /* bit v1.16b, v7.16b, v6.16b */
 #line 33 "passes.go"
-	WORD $0x0f08a500 /* sxtl v0.8h, v8.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01da2 /* bit v2.16b, v13.16b, v0.16b */
+	WORD $0x0f08a520 /* sxtl v0.8h, v9.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01de5 /* bit v5.16b, v15.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea01dc3 /* bit v3.16b, v14.16b, v0.16b */; WORD $0x6ea01de4 /* bit v4.16b, v15.16b, v0.16b */
+	WORD $0x6ea01dc4 /* bit v4.16b, v14.16b, v0.16b */; WORD $0x6ea01d4d /* bit v13.16b, v10.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea01e05 /* bit v5.16b, v16.16b, v0.16b */; WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x6ea81c1f /* bit v31.16b, v0.16b, v8.16b */
+	WORD $0x6ea01d8b /* bit v11.16b, v12.16b, v0.16b */; WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x6ea91c01 /* bit v1.16b, v0.16b, v9.16b */
 #line 33 "passes.go"
-	WORD $0x0e043c4b /* umov w11, v2.s[0] */; WORD $0x0e043c6c /* umov w12, v3.s[0] */; WORD $0x0e043c8d /* umov w13, v4.s[0] */
+	FMOVQ F1, 496(RSP); WORD $0x6e0540a7 /* ext v7.16b, v5.16b, v5.16b, #8 */; WORD $0x6e044088 /* ext v8.16b, v4.16b, v4.16b, #8 */
 #line 33 "passes.go"
-	WORD $0x0e043cae /* umov w14, v5.s[0] */; WORD $0x0e013fef /* umov w15, v31.b[0] */; MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP)
+	WORD $0x6e0d41a9 /* ext v9.16b, v13.16b, v13.16b, #8 */; WORD $0x6e0b416a /* ext v10.16b, v11.16b, v11.16b, #8 */
 #line 33 "passes.go"
-	MOVD 32(RSP), R0; RBIT R0, R0; CLZ R0, R0; SUB R0, R22, R1; MOVD $0, R0; CMP R23, R21; CSEL EQ, R0, R1, R19; CMP R22, R19; BGE l53
+	WORD $0x6e600823 /* rev32 v3.8h, v1.8h */; FMOVQ 784(RSP), F0; WORD $0x6e218c02 /* cmeq v2.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6e205841 /* mvn v1.16b, v2.16b */; WORD $0x6e238c00 /* cmeq v0.16b, v0.16b, v3.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x4e621c06 /* bic v6.16b, v0.16b, v2.16b */
+#line 24 "passes.go"
+	WORD $0x6ea76cac /* umin v12.4s, v5.4s, v7.4s */; WORD $0x6ea8648e /* umax v14.4s, v4.4s, v8.4s */
+#line 24 "passes.go"
+	WORD $0x4ea91daf /* orr v15.16b, v13.16b, v9.16b */; WORD $0x4eaa1d70 /* orr v16.16b, v11.16b, v10.16b */
+#line 33 "passes.go"
+	WORD $0x0f08a420 /* sxtl v0.8h, v1.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01ca7 /* bit v7.16b, v5.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x6ea01c88 /* bit v8.16b, v4.16b, v0.16b */; WORD $0x6ea01da9 /* bit v9.16b, v13.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x6ea01d6a /* bit v10.16b, v11.16b, v0.16b */; FMOVQ 496(RSP), F1; WORD $0x6ea21c61 /* bit v1.16b, v3.16b, v2.16b */
+#line 33 "passes.go"
+	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01d87 /* bit v7.16b, v12.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x6ea01dc8 /* bit v8.16b, v14.16b, v0.16b */; WORD $0x6ea01de9 /* bit v9.16b, v15.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x6ea01e0a /* bit v10.16b, v16.16b, v0.16b */; WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x6ea61c01 /* bit v1.16b, v0.16b, v6.16b */
+#line 33 "passes.go"
+	FMOVQ F1, 496(RSP); WORD $0x4ea008e3 /* rev64 v3.4s, v7.4s */; WORD $0x4ea00904 /* rev64 v4.4s, v8.4s */
+#line 33 "passes.go"
+	WORD $0x4ea00925 /* rev64 v5.4s, v9.4s */; WORD $0x4ea00946 /* rev64 v6.4s, v10.4s */; WORD $0x4e20182b /* rev16 v11.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 784(RSP), F0; WORD $0x6e218c02 /* cmeq v2.16b, v0.16b, v1.16b */; WORD $0x6e205841 /* mvn v1.16b, v2.16b */
+#line 33 "passes.go"
+	WORD $0x6e2b8c00 /* cmeq v0.16b, v0.16b, v11.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x4e621c0c /* bic v12.16b, v0.16b, v2.16b */
+#line 24 "passes.go"
+	WORD $0x6ea36ced /* umin v13.4s, v7.4s, v3.4s */; WORD $0x6ea4650e /* umax v14.4s, v8.4s, v4.4s */
+#line 24 "passes.go"
+	WORD $0x4ea51d2f /* orr v15.16b, v9.16b, v5.16b */; WORD $0x4ea61d50 /* orr v16.16b, v10.16b, v6.16b */
+#line 33 "passes.go"
+	WORD $0x0f08a420 /* sxtl v0.8h, v1.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01ce3 /* bit v3.16b, v7.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x6ea01d04 /* bit v4.16b, v8.16b, v0.16b */; WORD $0x6ea01d25 /* bit v5.16b, v9.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x6ea01d46 /* bit v6.16b, v10.16b, v0.16b */; FMOVQ 496(RSP), F1; WORD $0x6ea21d61 /* bit v1.16b, v11.16b, v2.16b */
+#line 33 "passes.go"
+	WORD $0x0f08a580 /* sxtl v0.8h, v12.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01da3 /* bit v3.16b, v13.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x6ea01dc4 /* bit v4.16b, v14.16b, v0.16b */; WORD $0x6ea01de5 /* bit v5.16b, v15.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x6ea01e06 /* bit v6.16b, v16.16b, v0.16b */; WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x6eac1c01 /* bit v1.16b, v0.16b, v12.16b */
+#line 33 "passes.go"
+	WORD $0x0e043c6b /* umov w11, v3.s[0] */; WORD $0x0e043c8c /* umov w12, v4.s[0] */; WORD $0x0e043cad /* umov w13, v5.s[0] */
+#line 33 "passes.go"
+	WORD $0x0e043cce /* umov w14, v6.s[0] */; WORD $0x0e013c2f /* umov w15, v1.b[0] */; MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP)
+#line 33 "passes.go"
+	RBIT R0, R0; CLZ R0, R0; SUB R0, R22, R1; MOVD $0, R0; CMP R23, R21; CSEL EQ, R0, R1, R19; CMP R22, R19; BGE l53
 l54:
 #line 33 "passes.go"
 	SUB $1, R22, R22; MUL R24, R22, R0; ADD R0, R26, R17; MOVWU 16(R17), R2; ADD R0, R26, R17; MOVWU 20(R17), R3; ADD R0, R26, R17
@@ -6995,20 +7291,16 @@ l53:
 #line 33 "passes.go"
 	MOVW R13, 24(R17); ADD R0, R26, R17; MOVW R14, 28(R17); ADD R0, R26, R17; MOVB R15, 32(R17); ADD $1, R19, R22; MOVD R21, R9
 #line 33 "passes.go"
-	SUB $1487, R20, R20; TBZ $63, R20, l7; JMP l55
+	SUB $2004, R20, R20; TBZ $63, R20, l7; JMP l55
 l6:
 #line 33 "passes.go"
 	MOVD task+0(FP), R0
 #line 33 "passes.go"
-	MOVD 88(R0), R1
+	MOVD 88(R0), R2; MOVD 16(R0), R0; MOVD 56(RSP), R1; SUB R0, R1, R0; MUL R24, R0, R0; MOVW R11, (R2)(R0); ADD R0, R2, R0; MOVW R12, 4(R0)
 #line 33 "passes.go"
-	MOVD task+0(FP), R0
+	MOVW R13, 8(R0); MOVW R14, 12(R0); MOVB R15, 16(R0); ADD $1, R1, R1; MOVD R1, 56(RSP); MOVD 72(RSP), R0; CMP R0, R1; BGE l3
 #line 33 "passes.go"
-	MOVD 16(R0), R2; MOVD 56(RSP), R0; SUB R2, R0, R0; MUL R24, R0, R0; MOVW R11, (R1)(R0); ADD R0, R1, R0; MOVW R12, 4(R0); MOVW R13, 8(R0)
-#line 33 "passes.go"
-	MOVW R14, 12(R0); MOVB R15, 16(R0); MOVD 56(RSP), R0; ADD $1, R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l3
-#line 33 "passes.go"
-	SUB $1561, R20, R20; TBZ $63, R20, l4; JMP l56
+	SUB $2078, R20, R20; TBZ $63, R20, l4; JMP l56
 l3:
 #line 33 "passes.go"
 	MOVD $0, R0
@@ -7027,30 +7319,30 @@ l1:
 	RET
 l10:
 #line 33 "passes.go"
-	MOVD R1, R3; MOVD R4, R7; MOVD 56(RSP), R14; CMP R7, R3; BGE l13; MOVD $4, R8; FMOVQ 16(R25), F23
+	MOVD R0, R3; MOVD R4, R7; MOVD 56(RSP), R14; CMP R7, R3; BGE l13; MOVD $4, R8; FMOVQ 16(R25), F26
 #line 34 "passes.go"
 	MOVD args+8(FP), R0
 #line 34 "passes.go"
-	MOVD 56(R0), R11; MOVD $3, R13; CMP $3, R11; CSEL LO, R13, R11, R1; SUB $3, R1, R6; MOVD 48(R0), R5; WORD $0x4f00e416 /* movi v22.16b, #0 */
+	MOVD 56(R0), R11; MOVD $3, R13; CMP $3, R11; CSEL LO, R13, R11, R1; SUB $3, R1, R6; MOVD 48(R0), R5; WORD $0x4f00e419 /* movi v25.16b, #0 */
 #line 63 "order.go"
 	MOVD 8(R0), R1
 #line 64 "order.go"
-	FMOVQ 0(R25), F21
+	FMOVQ 0(R25), F24
 #line 65 "order.go"
 	MOVD 0(R0), R2; EOR R2, R1, R2
 #line 64 "order.go"
-	WORD $0x4e040c54 /* dup v20.4s, w2 */; WORD $0x4e040c33 /* dup v19.4s, w1 */
+	WORD $0x4e040c57 /* dup v23.4s, w2 */; WORD $0x4e040c36 /* dup v22.4s, w1 */
 #line 77 "order.go"
-	MOVD 16(R0), R1; WORD $0x4e040c32 /* dup v18.4s, w1 */; MOVD 24(R0), R1; WORD $0x4e040c31 /* dup v17.4s, w1 */; MOVD 32(R0), R1; MVN R1, R1
+	MOVD 16(R0), R1; WORD $0x4e040c35 /* dup v21.4s, w1 */; MOVD 24(R0), R1; WORD $0x4e040c34 /* dup v20.4s, w1 */; MOVD 32(R0), R1; MVN R1, R1
 #line 77 "order.go"
-	WORD $0x4e040c30 /* dup v16.4s, w1 */
+	WORD $0x4e040c33 /* dup v19.4s, w1 */
 #line 34 "passes.go"
-	MOVD 40(R0), R0; MVN R0, R0; WORD $0x4e040c0f /* dup v15.4s, w0 */
+	MOVD 40(R0), R0; MVN R0, R0; WORD $0x4e040c12 /* dup v18.4s, w0 */
 #line 33 "passes.go"
-	WORD $0x4f00e42e /* movi v14.16b, #1 */
+	WORD $0x4f00e431 /* movi v17.16b, #1 */
 l15:
 #line 33 "passes.go"
-	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb73404 /* cmgt v4.4s, v0.4s, v23.4s */
+	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eba3404 /* cmgt v4.4s, v0.4s, v26.4s */
 #line 34 "passes.go"
 	CMP R3, R6; BLS l17
 l18:
@@ -7069,13 +7361,13 @@ l21:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l22:
 #line 64 "order.go"
-	WORD $0x6eb53420 /* cmhi v0.4s, v1.4s, v21.4s */; WORD $0x6e731e80 /* bsl v0.16b, v20.16b, v19.16b */
+	WORD $0x6eb83420 /* cmhi v0.4s, v1.4s, v24.4s */; WORD $0x6e761ee0 /* bsl v0.16b, v23.16b, v22.16b */
 #line 67 "order.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */; WORD $0x6eb16400 /* umax v0.4s, v0.4s, v17.4s */
+	WORD $0x4eb58400 /* add v0.4s, v0.4s, v21.4s */; WORD $0x6eb46400 /* umax v0.4s, v0.4s, v20.4s */
 #line 77 "order.go"
-	WORD $0x6eb06c02 /* umin v2.4s, v0.4s, v16.4s */
+	WORD $0x6eb36c02 /* umin v2.4s, v0.4s, v19.4s */
 #line 34 "passes.go"
 	ADD $1, R3, R0; CMP R0, R6; BLS l24
 l25:
@@ -7094,69 +7386,71 @@ l28:
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l29:
 #line 64 "order.go"
-	WORD $0x6eb53420 /* cmhi v0.4s, v1.4s, v21.4s */; WORD $0x6e731e80 /* bsl v0.16b, v20.16b, v19.16b */
+	WORD $0x6eb83420 /* cmhi v0.4s, v1.4s, v24.4s */; WORD $0x6e761ee0 /* bsl v0.16b, v23.16b, v22.16b */
 #line 67 "order.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x4ea08640 /* add v0.4s, v18.4s, v0.4s */; WORD $0x6ea06620 /* umax v0.4s, v17.4s, v0.4s */
+	WORD $0x4ea086a0 /* add v0.4s, v21.4s, v0.4s */; WORD $0x6ea06680 /* umax v0.4s, v20.4s, v0.4s */
 #line 77 "order.go"
-	WORD $0x6ea06e01 /* umin v1.4s, v16.4s, v0.4s */
+	WORD $0x6ea06e61 /* umin v1.4s, v19.4s, v0.4s */
 #line 34 "passes.go"
-	WORD $0x4e2f1c40 /* and v0.16b, v2.16b, v15.16b */; WORD $0x4e2f1c21 /* and v1.16b, v1.16b, v15.16b */
+	WORD $0x4e321c40 /* and v0.16b, v2.16b, v18.16b */; WORD $0x4e321c21 /* and v1.16b, v1.16b, v18.16b */
 #line 35 "passes.go"
 	WORD $0x6ea16c02 /* umin v2.4s, v0.4s, v1.4s */; WORD $0x6ea16401 /* umax v1.4s, v0.4s, v1.4s */
 #line 36 "passes.go"
 	WORD $0x6e221c03 /* eor v3.16b, v0.16b, v2.16b */; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
 #line 33 "passes.go"
-	WORD $0x4e241c46 /* and v6.16b, v2.16b, v4.16b */; WORD $0x4e241c28 /* and v8.16b, v1.16b, v4.16b */
+	WORD $0x4e241c4b /* and v11.16b, v2.16b, v4.16b */; WORD $0x4e241c2e /* and v14.16b, v1.16b, v4.16b */
 #line 33 "passes.go"
-	WORD $0x4e241c6b /* and v11.16b, v3.16b, v4.16b */; WORD $0x4e241c0d /* and v13.16b, v0.16b, v4.16b */
+	WORD $0x4e241c6f /* and v15.16b, v3.16b, v4.16b */; WORD $0x4e241c10 /* and v16.16b, v0.16b, v4.16b */
 #line 33 "passes.go"
-	WORD $0x0e612880 /* xtn v0.4h, v4.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201dc4 /* and v4.16b, v14.16b, v0.16b */
+	WORD $0x0e612880 /* xtn v0.4h, v4.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201e27 /* and v7.16b, v17.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6e3f8ec2 /* cmeq v2.16b, v22.16b, v31.16b */; WORD $0x6e205841 /* mvn v1.16b, v2.16b */
+	FMOVQ 496(RSP), F0; WORD $0x6e208f25 /* cmeq v5.16b, v25.16b, v0.16b */; WORD $0x6e2058a6 /* mvn v6.16b, v5.16b */
 #line 33 "passes.go"
-	WORD $0x6e248ec0 /* cmeq v0.16b, v22.16b, v4.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+	WORD $0x6e278f20 /* cmeq v0.16b, v25.16b, v7.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x4e621c05 /* bic v5.16b, v0.16b, v2.16b */
+	WORD $0x4e651c08 /* bic v8.16b, v0.16b, v5.16b */
 #line 24 "passes.go"
-	FMOVQ 272(RSP), F0; WORD $0x6ea66c0c /* umin v12.4s, v0.4s, v6.4s */; FMOVQ 256(RSP), F0; WORD $0x6ea8640a /* umax v10.4s, v0.4s, v8.4s */
+	FMOVQ 528(RSP), F4; WORD $0x6eab6c8d /* umin v13.4s, v4.4s, v11.4s */; FMOVQ 560(RSP), F3; WORD $0x6eae646c /* umax v12.4s, v3.4s, v14.4s */
 #line 24 "passes.go"
-	FMOVQ 240(RSP), F0; WORD $0x4eab1c09 /* orr v9.16b, v0.16b, v11.16b */; FMOVQ 224(RSP), F0; WORD $0x4ead1c07 /* orr v7.16b, v0.16b, v13.16b */
+	FMOVQ 544(RSP), F2; WORD $0x4eaf1c4a /* orr v10.16b, v2.16b, v15.16b */; FMOVQ 512(RSP), F1
+#line 24 "passes.go"
+	WORD $0x4eb01c29 /* orr v9.16b, v1.16b, v16.16b */
 #line 33 "passes.go"
-	WORD $0x0f08a420 /* sxtl v0.8h, v1.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; FMOVQ 272(RSP), F0
+	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01c8b /* bit v11.16b, v4.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */; FMOVQ 256(RSP), F0; WORD $0x6ea11c08 /* bit v8.16b, v0.16b, v1.16b */; FMOVQ 240(RSP), F0
+	WORD $0x6ea01c6e /* bit v14.16b, v3.16b, v0.16b */; WORD $0x6ea01c4f /* bit v15.16b, v2.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; FMOVQ 224(RSP), F0; WORD $0x6ea11c0d /* bit v13.16b, v0.16b, v1.16b */
+	WORD $0x6ea01c30 /* bit v16.16b, v1.16b, v0.16b */; FMOVQ 496(RSP), F1; VMOV V1.B16, V3.B16; WORD $0x6ea51ce3 /* bit v3.16b, v7.16b, v5.16b */
 #line 33 "passes.go"
-	VMOV V31.B16, V3.B16; WORD $0x6ea21c83 /* bit v3.16b, v4.16b, v2.16b */; WORD $0x0f08a4a0 /* sxtl v0.8h, v5.8b */
+	WORD $0x0f08a500 /* sxtl v0.8h, v8.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01dab /* bit v11.16b, v13.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01d86 /* bit v6.16b, v12.16b, v0.16b */
+	WORD $0x6ea01d8e /* bit v14.16b, v12.16b, v0.16b */; WORD $0x6ea01d4f /* bit v15.16b, v10.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea01d48 /* bit v8.16b, v10.16b, v0.16b */; WORD $0x6ea01d2b /* bit v11.16b, v9.16b, v0.16b */
+	WORD $0x6ea01d30 /* bit v16.16b, v9.16b, v0.16b */; WORD $0x6ea81e23 /* bit v3.16b, v17.16b, v8.16b */
 #line 33 "passes.go"
-	WORD $0x6ea01ced /* bit v13.16b, v7.16b, v0.16b */; WORD $0x6ea51dc3 /* bit v3.16b, v14.16b, v5.16b */
+	WORD $0x6e012022 /* ext v2.16b, v1.16b, v1.16b, #4 */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */
 #line 33 "passes.go"
-	WORD $0x6e1f23e2 /* ext v2.16b, v31.16b, v31.16b, #4 */; WORD $0x6e1f43e0 /* ext v0.16b, v31.16b, v31.16b, #8 */
+	WORD $0x6e016021 /* ext v1.16b, v1.16b, v1.16b, #12 */; WORD $0x4e803842 /* zip1 v2.4s, v2.4s, v0.4s */
 #line 33 "passes.go"
-	WORD $0x6e1f63e1 /* ext v1.16b, v31.16b, v31.16b, #12 */; WORD $0x4e803842 /* zip1 v2.4s, v2.4s, v0.4s */
+	WORD $0x4e833820 /* zip1 v0.4s, v1.4s, v3.4s */; WORD $0x4ec03841 /* zip1 v1.2d, v2.2d, v0.2d */; FMOVQ F1, 496(RSP); FMOVQ 576(RSP), F0
 #line 33 "passes.go"
-	WORD $0x4e833820 /* zip1 v0.4s, v1.4s, v3.4s */; WORD $0x4ec0385f /* zip1 v31.2d, v2.2d, v0.2d */; FMOVQ 336(RSP), F0; FMOVQ F0, 272(RSP)
+	FMOVQ F0, 528(RSP); FMOVQ 624(RSP), F0; FMOVQ F0, 576(RSP); FMOVQ 608(RSP), F0; FMOVQ F0, 624(RSP); VMOV V11.B16, V0.B16; FMOVQ F0, 608(RSP)
 #line 33 "passes.go"
-	FMOVQ 464(RSP), F0; FMOVQ F0, 336(RSP); FMOVQ 400(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F6, 400(RSP); FMOVQ 320(RSP), F0; FMOVQ F0, 256(RSP)
+	FMOVQ 736(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ 752(RSP), F0; FMOVQ F0, 736(RSP); FMOVQ 720(RSP), F0; FMOVQ F0, 752(RSP); VMOV V14.B16, V0.B16
 #line 33 "passes.go"
-	FMOVQ 448(RSP), F0; FMOVQ F0, 320(RSP); FMOVQ 384(RSP), F0; FMOVQ F0, 448(RSP); FMOVQ F8, 384(RSP); FMOVQ 304(RSP), F0; FMOVQ F0, 240(RSP)
+	FMOVQ F0, 720(RSP); FMOVQ 672(RSP), F0; FMOVQ F0, 544(RSP); FMOVQ 704(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 640(RSP), F0; FMOVQ F0, 704(RSP)
 #line 33 "passes.go"
-	FMOVQ 432(RSP), F0; FMOVQ F0, 304(RSP); FMOVQ 368(RSP), F0; FMOVQ F0, 432(RSP); FMOVQ F11, 368(RSP); FMOVQ 288(RSP), F0; FMOVQ F0, 224(RSP)
+	VMOV V15.B16, V0.B16; FMOVQ F0, 640(RSP); FMOVQ 656(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 592(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 416(RSP), F0; FMOVQ F0, 288(RSP); FMOVQ 352(RSP), F0; FMOVQ F0, 416(RSP); FMOVQ F13, 352(RSP); ADD $4, R3, R3; CMP R7, R3; BGE l14
+	FMOVQ F0, 688(RSP); VMOV V16.B16, V0.B16; FMOVQ F0, 592(RSP); ADD $4, R3, R3; CMP R7, R3; BGE l14; SUB $270, R20, R20; TBZ $63, R20, l15
 #line 33 "passes.go"
-	SUB $270, R20, R20; TBZ $63, R20, l15; JMP l30
+	JMP l30
 l14:
 l13:
 #line 33 "passes.go"
-	MOVD R4, R1; CMP R21, R4; BEQ l8; JMP l11
+	MOVD R4, R0; CMP R21, R4; BEQ l8; JMP l11
 l17:
 #line 34 "passes.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -7188,7 +7482,7 @@ resume0:
 #line 33 "passes.go"
 	MOVD args+8(FP), R16
 #line 33 "passes.go"
-	MOVD 48(R16), R17; ADD R17, R5; ADD $784, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l15
+	MOVD 48(R16), R17; ADD R17, R5; ADD $1040, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l15
 l36:
 #line 33 "passes.go"
 	MOVD args+8(FP), R16
@@ -7198,40 +7492,40 @@ resume1:
 #line 33 "passes.go"
 	MOVD args+8(FP), R16
 #line 33 "passes.go"
-	MOVD 48(R16), R17; ADD R17, R6; ADD $784, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l34
+	MOVD 48(R16), R17; ADD R17, R6; ADD $1040, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l34
 l37:
 #line 33 "passes.go"
-	MOVD R1, R3; MOVD R10, R5; CMP R5, R3; BGE l40; MOVD $4, R6; FMOVQ 16(R25), F23
+	MOVD R0, R3; MOVD R10, R4; CMP R4, R3; BGE l40; MOVD $4, R6; FMOVQ 16(R25), F26
 #line 34 "passes.go"
 	MOVD args+8(FP), R0
 #line 34 "passes.go"
-	MOVD 48(R0), R4; WORD $0x4f00e416 /* movi v22.16b, #0 */
+	MOVD 48(R0), R5; WORD $0x4f00e419 /* movi v25.16b, #0 */
 #line 63 "order.go"
 	MOVD 8(R0), R1
 #line 64 "order.go"
-	FMOVQ 0(R25), F21
+	FMOVQ 0(R25), F24
 #line 65 "order.go"
 	MOVD 0(R0), R2; EOR R2, R1, R2
 #line 64 "order.go"
-	WORD $0x4e040c54 /* dup v20.4s, w2 */; WORD $0x4e040c33 /* dup v19.4s, w1 */
+	WORD $0x4e040c57 /* dup v23.4s, w2 */; WORD $0x4e040c36 /* dup v22.4s, w1 */
 #line 77 "order.go"
-	MOVD 16(R0), R1; WORD $0x4e040c32 /* dup v18.4s, w1 */; MOVD 24(R0), R1; WORD $0x4e040c31 /* dup v17.4s, w1 */; MOVD 32(R0), R1; MVN R1, R1
+	MOVD 16(R0), R1; WORD $0x4e040c35 /* dup v21.4s, w1 */; MOVD 24(R0), R1; WORD $0x4e040c34 /* dup v20.4s, w1 */; MOVD 32(R0), R1; MVN R1, R1
 #line 77 "order.go"
-	WORD $0x4e040c30 /* dup v16.4s, w1 */
+	WORD $0x4e040c33 /* dup v19.4s, w1 */
 #line 34 "passes.go"
-	MOVD 40(R0), R0; MVN R0, R0; WORD $0x4e040c0f /* dup v15.4s, w0 */
+	MOVD 40(R0), R0; MVN R0, R0; WORD $0x4e040c12 /* dup v18.4s, w0 */
 #line 33 "passes.go"
-	WORD $0x4f00e42e /* movi v14.16b, #1 */
+	WORD $0x4f00e431 /* movi v17.16b, #1 */
 l42:
 #line 33 "passes.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb73404 /* cmgt v4.4s, v0.4s, v23.4s */
+	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eba3404 /* cmgt v4.4s, v0.4s, v26.4s */
 #line 34 "passes.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 34 "passes.go"
-	CBNZ R2, l43; ADD R3<<2, R4, R0; FMOVQ 0(R0), F1; JMP l44
+	CBNZ R2, l43; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; JMP l44
 l43:
 #line 34 "passes.go"
-	ADD R3<<2, R4, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R3<<2, R5, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 34 "passes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 34 "passes.go"
@@ -7240,18 +7534,18 @@ l43:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l44:
 #line 64 "order.go"
-	WORD $0x6eb53420 /* cmhi v0.4s, v1.4s, v21.4s */; WORD $0x6e731e80 /* bsl v0.16b, v20.16b, v19.16b */
+	WORD $0x6eb83420 /* cmhi v0.4s, v1.4s, v24.4s */; WORD $0x6e761ee0 /* bsl v0.16b, v23.16b, v22.16b */
 #line 67 "order.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */; WORD $0x6eb16400 /* umax v0.4s, v0.4s, v17.4s */
+	WORD $0x4eb58400 /* add v0.4s, v0.4s, v21.4s */; WORD $0x6eb46400 /* umax v0.4s, v0.4s, v20.4s */
 #line 77 "order.go"
-	WORD $0x6eb06c02 /* umin v2.4s, v0.4s, v16.4s */
+	WORD $0x6eb36c02 /* umin v2.4s, v0.4s, v19.4s */
 #line 34 "passes.go"
-	CBNZ R2, l45; ADD R3<<2, R4, R0; FMOVQ 4(R0), F1; JMP l46
+	CBNZ R2, l45; ADD R3<<2, R5, R0; FMOVQ 4(R0), F1; JMP l46
 l45:
 #line 34 "passes.go"
-	ADD R3<<2, R4, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<2, R5, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 34 "passes.go"
 	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 34 "passes.go"
@@ -7262,128 +7556,126 @@ l45:
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l46:
 #line 64 "order.go"
-	WORD $0x6eb53420 /* cmhi v0.4s, v1.4s, v21.4s */; WORD $0x6e731e80 /* bsl v0.16b, v20.16b, v19.16b */
+	WORD $0x6eb83420 /* cmhi v0.4s, v1.4s, v24.4s */; WORD $0x6e761ee0 /* bsl v0.16b, v23.16b, v22.16b */
 #line 67 "order.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x4ea08640 /* add v0.4s, v18.4s, v0.4s */; WORD $0x6ea06620 /* umax v0.4s, v17.4s, v0.4s */
+	WORD $0x4ea086a0 /* add v0.4s, v21.4s, v0.4s */; WORD $0x6ea06680 /* umax v0.4s, v20.4s, v0.4s */
 #line 77 "order.go"
-	WORD $0x6ea06e01 /* umin v1.4s, v16.4s, v0.4s */
+	WORD $0x6ea06e61 /* umin v1.4s, v19.4s, v0.4s */
 #line 34 "passes.go"
-	WORD $0x4e2f1c40 /* and v0.16b, v2.16b, v15.16b */; WORD $0x4e2f1c21 /* and v1.16b, v1.16b, v15.16b */
+	WORD $0x4e321c40 /* and v0.16b, v2.16b, v18.16b */; WORD $0x4e321c21 /* and v1.16b, v1.16b, v18.16b */
 #line 35 "passes.go"
 	WORD $0x6ea16c02 /* umin v2.4s, v0.4s, v1.4s */; WORD $0x6ea16401 /* umax v1.4s, v0.4s, v1.4s */
 #line 36 "passes.go"
 	WORD $0x6e221c03 /* eor v3.16b, v0.16b, v2.16b */; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
 #line 33 "passes.go"
-	WORD $0x4e241c46 /* and v6.16b, v2.16b, v4.16b */; WORD $0x4e241c28 /* and v8.16b, v1.16b, v4.16b */
+	WORD $0x4e241c4b /* and v11.16b, v2.16b, v4.16b */; WORD $0x4e241c2e /* and v14.16b, v1.16b, v4.16b */
 #line 33 "passes.go"
-	WORD $0x4e241c6b /* and v11.16b, v3.16b, v4.16b */; WORD $0x4e241c0d /* and v13.16b, v0.16b, v4.16b */
+	WORD $0x4e241c6f /* and v15.16b, v3.16b, v4.16b */; WORD $0x4e241c10 /* and v16.16b, v0.16b, v4.16b */
 #line 33 "passes.go"
-	WORD $0x0e612880 /* xtn v0.4h, v4.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201dc4 /* and v4.16b, v14.16b, v0.16b */
+	WORD $0x0e612880 /* xtn v0.4h, v4.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201e27 /* and v7.16b, v17.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6e3f8ec2 /* cmeq v2.16b, v22.16b, v31.16b */; WORD $0x6e205841 /* mvn v1.16b, v2.16b */
+	FMOVQ 496(RSP), F0; WORD $0x6e208f25 /* cmeq v5.16b, v25.16b, v0.16b */; WORD $0x6e2058a6 /* mvn v6.16b, v5.16b */
 #line 33 "passes.go"
-	WORD $0x6e248ec0 /* cmeq v0.16b, v22.16b, v4.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+	WORD $0x6e278f20 /* cmeq v0.16b, v25.16b, v7.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x4e621c05 /* bic v5.16b, v0.16b, v2.16b */
+	WORD $0x4e651c08 /* bic v8.16b, v0.16b, v5.16b */
 #line 24 "passes.go"
-	FMOVQ 272(RSP), F0; WORD $0x6ea66c0c /* umin v12.4s, v0.4s, v6.4s */; FMOVQ 256(RSP), F0; WORD $0x6ea8640a /* umax v10.4s, v0.4s, v8.4s */
+	FMOVQ 528(RSP), F4; WORD $0x6eab6c8d /* umin v13.4s, v4.4s, v11.4s */; FMOVQ 560(RSP), F3; WORD $0x6eae646c /* umax v12.4s, v3.4s, v14.4s */
 #line 24 "passes.go"
-	FMOVQ 240(RSP), F0; WORD $0x4eab1c09 /* orr v9.16b, v0.16b, v11.16b */; FMOVQ 224(RSP), F0; WORD $0x4ead1c07 /* orr v7.16b, v0.16b, v13.16b */
+	FMOVQ 544(RSP), F2; WORD $0x4eaf1c4a /* orr v10.16b, v2.16b, v15.16b */; FMOVQ 512(RSP), F1
+#line 24 "passes.go"
+	WORD $0x4eb01c29 /* orr v9.16b, v1.16b, v16.16b */
 #line 33 "passes.go"
-	WORD $0x0f08a420 /* sxtl v0.8h, v1.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; FMOVQ 272(RSP), F0
+	WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01c8b /* bit v11.16b, v4.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */; FMOVQ 256(RSP), F0; WORD $0x6ea11c08 /* bit v8.16b, v0.16b, v1.16b */; FMOVQ 240(RSP), F0
+	WORD $0x6ea01c6e /* bit v14.16b, v3.16b, v0.16b */; WORD $0x6ea01c4f /* bit v15.16b, v2.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; FMOVQ 224(RSP), F0; WORD $0x6ea11c0d /* bit v13.16b, v0.16b, v1.16b */
+	WORD $0x6ea01c30 /* bit v16.16b, v1.16b, v0.16b */; FMOVQ 496(RSP), F1; VMOV V1.B16, V3.B16; WORD $0x6ea51ce3 /* bit v3.16b, v7.16b, v5.16b */
 #line 33 "passes.go"
-	VMOV V31.B16, V3.B16; WORD $0x6ea21c83 /* bit v3.16b, v4.16b, v2.16b */; WORD $0x0f08a4a0 /* sxtl v0.8h, v5.8b */
+	WORD $0x0f08a500 /* sxtl v0.8h, v8.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01dab /* bit v11.16b, v13.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01d86 /* bit v6.16b, v12.16b, v0.16b */
+	WORD $0x6ea01d8e /* bit v14.16b, v12.16b, v0.16b */; WORD $0x6ea01d4f /* bit v15.16b, v10.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea01d48 /* bit v8.16b, v10.16b, v0.16b */; WORD $0x6ea01d2b /* bit v11.16b, v9.16b, v0.16b */
+	WORD $0x6ea01d30 /* bit v16.16b, v9.16b, v0.16b */; WORD $0x6ea81e23 /* bit v3.16b, v17.16b, v8.16b */
 #line 33 "passes.go"
-	WORD $0x6ea01ced /* bit v13.16b, v7.16b, v0.16b */; WORD $0x6ea51dc3 /* bit v3.16b, v14.16b, v5.16b */
+	WORD $0x6e012022 /* ext v2.16b, v1.16b, v1.16b, #4 */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */
 #line 33 "passes.go"
-	WORD $0x6e1f23e2 /* ext v2.16b, v31.16b, v31.16b, #4 */; WORD $0x6e1f43e0 /* ext v0.16b, v31.16b, v31.16b, #8 */
+	WORD $0x6e016021 /* ext v1.16b, v1.16b, v1.16b, #12 */; WORD $0x4e803842 /* zip1 v2.4s, v2.4s, v0.4s */
 #line 33 "passes.go"
-	WORD $0x6e1f63e1 /* ext v1.16b, v31.16b, v31.16b, #12 */; WORD $0x4e803842 /* zip1 v2.4s, v2.4s, v0.4s */
+	WORD $0x4e833820 /* zip1 v0.4s, v1.4s, v3.4s */; WORD $0x4ec03841 /* zip1 v1.2d, v2.2d, v0.2d */; FMOVQ F1, 496(RSP); FMOVQ 576(RSP), F0
 #line 33 "passes.go"
-	WORD $0x4e833820 /* zip1 v0.4s, v1.4s, v3.4s */; WORD $0x4ec0385f /* zip1 v31.2d, v2.2d, v0.2d */; FMOVQ 336(RSP), F0; FMOVQ F0, 272(RSP)
+	FMOVQ F0, 528(RSP); FMOVQ 624(RSP), F0; FMOVQ F0, 576(RSP); FMOVQ 608(RSP), F0; FMOVQ F0, 624(RSP); VMOV V11.B16, V0.B16; FMOVQ F0, 608(RSP)
 #line 33 "passes.go"
-	FMOVQ 464(RSP), F0; FMOVQ F0, 336(RSP); FMOVQ 400(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F6, 400(RSP); FMOVQ 320(RSP), F0; FMOVQ F0, 256(RSP)
+	FMOVQ 736(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ 752(RSP), F0; FMOVQ F0, 736(RSP); FMOVQ 720(RSP), F0; FMOVQ F0, 752(RSP); VMOV V14.B16, V0.B16
 #line 33 "passes.go"
-	FMOVQ 448(RSP), F0; FMOVQ F0, 320(RSP); FMOVQ 384(RSP), F0; FMOVQ F0, 448(RSP); FMOVQ F8, 384(RSP); FMOVQ 304(RSP), F0; FMOVQ F0, 240(RSP)
+	FMOVQ F0, 720(RSP); FMOVQ 672(RSP), F0; FMOVQ F0, 544(RSP); FMOVQ 704(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 640(RSP), F0; FMOVQ F0, 704(RSP)
 #line 33 "passes.go"
-	FMOVQ 432(RSP), F0; FMOVQ F0, 304(RSP); FMOVQ 368(RSP), F0; FMOVQ F0, 432(RSP); FMOVQ F11, 368(RSP); FMOVQ 288(RSP), F0; FMOVQ F0, 224(RSP)
+	VMOV V15.B16, V0.B16; FMOVQ F0, 640(RSP); FMOVQ 656(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 592(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 416(RSP), F0; FMOVQ F0, 288(RSP); FMOVQ 352(RSP), F0; FMOVQ F0, 416(RSP); FMOVQ F13, 352(RSP); ADD $4, R3, R3; CMP R5, R3; BGE l41
+	FMOVQ F0, 688(RSP); VMOV V16.B16, V0.B16; FMOVQ F0, 592(RSP); ADD $4, R3, R3; CMP R4, R3; BGE l41; SUB $237, R20, R20; TBZ $63, R20, l42
 #line 33 "passes.go"
-	SUB $237, R20, R20; TBZ $63, R20, l42; JMP l47
+	JMP l47
 l41:
 l40:
 #line 33 "passes.go"
-	MOVD R10, R1; JMP l38
+	MOVD R10, R0; JMP l38
 l47:
 #line 33 "passes.go"
 	MOVD args+8(FP), R16
 #line 33 "passes.go"
-	MOVD 48(R16), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 33 "passes.go"
 	MOVD args+8(FP), R16
 #line 33 "passes.go"
-	MOVD 48(R16), R17; ADD R17, R4; ADD $784, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l42
+	MOVD 48(R16), R17; ADD R17, R5; ADD $1040, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l42
 l52:
 #line 33 "passes.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 33 "passes.go"
-	ADD $784, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l51
+	ADD $1040, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l51
 l55:
 #line 33 "passes.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 33 "passes.go"
-	ADD $784, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l7
+	ADD $1040, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l7
 l56:
 #line 33 "passes.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 33 "passes.go"
-	ADD $784, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R20; JMP l4
+	ADD $1040, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R20; JMP l4
 pause:
 #line 33 "passes.go"
-	ADD $784, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD R13, 80(RSP); MOVD R11, 88(RSP); MOVD R14, 96(RSP)
+	ADD $1040, RSP, R26; MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD R13, 80(RSP); MOVD R11, 88(RSP); MOVD R14, 96(RSP)
 #line 33 "passes.go"
 	MOVD R23, 104(RSP); MOVD R9, 112(RSP); MOVD R22, 120(RSP); MOVD R21, 128(RSP); MOVD R10, 136(RSP); MOVD R4, 144(RSP); MOVD R3, 152(RSP)
 #line 33 "passes.go"
-	MOVD R7, 160(RSP); MOVD R8, 168(RSP); FMOVQ F23, 496(RSP); MOVD R6, 176(RSP); MOVD R5, 184(RSP); FMOVQ F22, 512(RSP); FMOVQ F21, 528(RSP)
+	MOVD R7, 160(RSP); MOVD R8, 168(RSP); FMOVQ F26, 832(RSP); MOVD R6, 176(RSP); MOVD R5, 184(RSP); FMOVQ F25, 848(RSP); FMOVQ F24, 864(RSP)
 #line 33 "passes.go"
-	FMOVQ F20, 544(RSP); FMOVQ F19, 560(RSP); FMOVQ F18, 576(RSP); FMOVQ F17, 592(RSP); FMOVQ F16, 608(RSP); FMOVQ F15, 624(RSP)
+	FMOVQ F23, 880(RSP); FMOVQ F22, 896(RSP); FMOVQ F21, 912(RSP); FMOVQ F20, 928(RSP); FMOVQ F19, 944(RSP); FMOVQ F18, 960(RSP)
 #line 33 "passes.go"
-	FMOVQ F14, 640(RSP); FMOVQ F31, 656(RSP); MOVD R24, 192(RSP); MOVD R1, 200(RSP); FMOVQ F27, 672(RSP); FMOVQ F26, 688(RSP); FMOVQ F25, 704(RSP)
-#line 33 "passes.go"
-	FMOVQ F24, 720(RSP); FMOVQ F29, 736(RSP); FMOVQ F28, 752(RSP); FMOVQ F30, 768(RSP); MOVD R0, 208(RSP)
+	FMOVQ F17, 976(RSP); MOVD R24, 192(RSP); FMOVQ F29, 992(RSP); FMOVQ F28, 1008(RSP); FMOVQ F27, 1024(RSP); MOVD R0, 200(RSP)
 #line 33 "passes.go"
 	MOVD task+0(FP), R16
 #line 33 "passes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $784, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1040, RSP, R26
 #line 33 "passes.go"
 	MOVD $volley_surveyKeysUint32Kernel_NEONData<>(SB), R25; MOVD 80(RSP), R13; MOVD 88(RSP), R11; MOVD 96(RSP), R14; MOVD 104(RSP), R23
 #line 33 "passes.go"
 	MOVD 112(RSP), R9; MOVD 120(RSP), R22; MOVD 128(RSP), R21; MOVD 136(RSP), R10; MOVD 144(RSP), R4; MOVD 152(RSP), R3; MOVD 160(RSP), R7
 #line 33 "passes.go"
-	MOVD 168(RSP), R8; FMOVQ 496(RSP), F23; MOVD 176(RSP), R6; MOVD 184(RSP), R5; FMOVQ 512(RSP), F22; FMOVQ 528(RSP), F21; FMOVQ 544(RSP), F20
+	MOVD 168(RSP), R8; FMOVQ 832(RSP), F26; MOVD 176(RSP), R6; MOVD 184(RSP), R5; FMOVQ 848(RSP), F25; FMOVQ 864(RSP), F24; FMOVQ 880(RSP), F23
 #line 33 "passes.go"
-	FMOVQ 560(RSP), F19; FMOVQ 576(RSP), F18; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F16; FMOVQ 624(RSP), F15; FMOVQ 640(RSP), F14
+	FMOVQ 896(RSP), F22; FMOVQ 912(RSP), F21; FMOVQ 928(RSP), F20; FMOVQ 944(RSP), F19; FMOVQ 960(RSP), F18; FMOVQ 976(RSP), F17
 #line 33 "passes.go"
-	FMOVQ 656(RSP), F31; MOVD 192(RSP), R24; MOVD 200(RSP), R1; FMOVQ 672(RSP), F27; FMOVQ 688(RSP), F26; FMOVQ 704(RSP), F25; FMOVQ 720(RSP), F24
+	MOVD 192(RSP), R24; FMOVQ 992(RSP), F29; FMOVQ 1008(RSP), F28; FMOVQ 1024(RSP), F27; MOVD 200(RSP), R0; CMP $0, R16; BEQ resume0
 #line 33 "passes.go"
-	FMOVQ 736(RSP), F29; FMOVQ 752(RSP), F28; FMOVQ 768(RSP), F30; MOVD 208(RSP), R0; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
-#line 33 "passes.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
 #line 33 "passes.go"
 	MOVD $1, R16
@@ -7401,12 +7693,10 @@ TEXT ·volley_surveyKeysUint32Kernel_FoldNEON(SB), 0, $88-24
 #line 33 "passes.go"
 	MOVD task+0(FP), R2
 #line 33 "passes.go"
-	MOVD 8(R2), R0; MOVD R0, 48(RSP); MOVD $1, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; MOVD 88(R2), R22
-#line 33 "passes.go"
-	MOVD $20, R24
+	MOVD 8(R2), R1; MOVD R1, 48(RSP); MOVD $1, R0; MOVD R0, 32(RSP); CMP R1, R0; BGE l3; MOVD 88(R2), R22; MOVD $20, R24
 l5:
 #line 33 "passes.go"
-	MOVD 32(RSP), R0; ADD R0, R0, R0; MOVD R0, 40(RSP); MOVD 32(RSP), R21; MOVD 48(RSP), R0; CMP R0, R21; BGE l6
+	MOVD 32(RSP), R21; ADD R21, R21, R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; CMP R0, R21; BGE l6
 l8:
 #line 33 "passes.go"
 	MOVD 32(RSP), R0; SUB R0, R21, R0; MUL R24, R0, R20; MOVWU (R22)(R20), R10; ADD R20, R22, R3; MOVWU 4(R3), R9; MOVWU 8(R3), R15
@@ -7429,7 +7719,7 @@ l8:
 l7:
 l6:
 #line 33 "passes.go"
-	MOVD 40(RSP), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l4; SUB $93, R23, R23; TBZ $63, R23, l5; JMP l10
+	MOVD 40(RSP), R1; MOVD R1, 32(RSP); MOVD 48(RSP), R0; CMP R0, R1; BGE l4; SUB $93, R23, R23; TBZ $63, R23, l5; JMP l10
 l4:
 l3:
 #line 33 "passes.go"
@@ -7486,9 +7776,9 @@ DATA volley_surveyKeysUint64Kernel_NEONData<>+56(SB)/8, $0x0
 GLOBL volley_surveyKeysUint64Kernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 24 "passes.go"
-TEXT ·volley_surveyKeysUint64Kernel_NEON(SB), 0, $3512-24
+TEXT ·volley_surveyKeysUint64Kernel_NEON(SB), 0, $4488-24
 #line 24 "passes.go"
-	NO_LOCAL_POINTERS; ADD $944, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25
+	NO_LOCAL_POINTERS; ADD $1920, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25
 #line 33 "passes.go"
 	MOVD $131072, R0; MOVD R0, R20
 #line 33 "passes.go"
@@ -7513,42 +7803,34 @@ l4:
 #line 33 "passes.go"
 	SUB R9, R1, R0; AND $-4, R0, R0; ADD R0, R9, R0; CMP R23, R1; CSEL EQ, R23, R0, R0; MOVD R0, 40(RSP); MOVD $0, R0; MOVD R0, 32(RSP)
 #line 33 "passes.go"
-	MOVD $0, R0; MOVD R0, R22
+	MOVD R0, R22
 #line 33 "passes.go"
 	MOVD task+0(FP), R0
 #line 33 "passes.go"
-	MOVD 96(R0), R0; MOVD R0, 64(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 736(RSP); MOVD $40, R24
+	MOVD 96(R0), R0; MOVD R0, 64(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1696(RSP); MOVD $40, R24
 l7:
 #line 33 "passes.go"
 	MOVD 64(RSP), R0; ADD R0, R9, R0; CMP R23, R0; CSEL LT, R0, R23, R21; MOVD 48(RSP), R0; CMP R9, R0; CSEL LT, R9, R0, R0; CMP R21, R0
 #line 33 "passes.go"
-	CSEL LT, R0, R21, R4; MOVD 40(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R21, R0; CSEL LT, R0, R21, R10; FMOVQ 736(RSP), F0
+	CSEL LT, R0, R21, R4; MOVD 40(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R21, R0; CSEL LT, R0, R21, R10; FMOVQ 1696(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 256(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 272(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 576(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 592(RSP)
+	FMOVQ F0, 1168(RSP); FMOVQ F0, 1184(RSP); FMOVQ F0, 1232(RSP); FMOVQ F0, 1248(RSP); FMOVQ F0, 1264(RSP); FMOVQ F0, 1280(RSP)
 #line 33 "passes.go"
-	FMOVQ 736(RSP), F0; FMOVQ F0, 496(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 432(RSP); FMOVQ 736(RSP), F0
+	FMOVQ F0, 1216(RSP); FMOVQ F0, 1200(RSP); FMOVQ F0, 1552(RSP); FMOVQ F0, 1568(RSP); FMOVQ F0, 1648(RSP); FMOVQ F0, 1664(RSP)
 #line 33 "passes.go"
-	FMOVQ F0, 368(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 752(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 224(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 544(RSP)
+	FMOVQ F0, 1616(RSP); FMOVQ F0, 1632(RSP); FMOVQ F0, 1600(RSP); FMOVQ F0, 1584(RSP); FMOVQ F0, 1328(RSP); FMOVQ F0, 1344(RSP)
 #line 33 "passes.go"
-	FMOVQ 736(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 448(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ 736(RSP), F0
+	FMOVQ F0, 1440(RSP); FMOVQ F0, 1456(RSP); FMOVQ F0, 1520(RSP); FMOVQ F0, 1536(RSP); FMOVQ F0, 1472(RSP); FMOVQ F0, 1376(RSP)
 #line 33 "passes.go"
-	FMOVQ F0, 384(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 352(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 320(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 336(RSP)
+	FMOVQ F0, 1296(RSP); FMOVQ F0, 1312(RSP); FMOVQ F0, 1408(RSP); FMOVQ F0, 1424(RSP); FMOVQ F0, 1488(RSP); FMOVQ F0, 1504(RSP)
 #line 33 "passes.go"
-	FMOVQ 736(RSP), F0; FMOVQ F0, 704(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 720(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 736(RSP), F0
-#line 33 "passes.go"
-	FMOVQ F0, 688(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 528(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 416(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 288(RSP)
-#line 33 "passes.go"
-	FMOVQ 736(RSP), F0; FMOVQ F0, 304(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 640(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 736(RSP), F0
-#line 33 "passes.go"
-	FMOVQ F0, 608(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 624(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 480(RSP); FMOVQ 736(RSP), F0; FMOVQ F0, 400(RSP)
-#line 33 "passes.go"
-	FMOVQ 736(RSP), F30; MOVD R9, R0
+	FMOVQ F0, 1392(RSP); FMOVQ F0, 1360(RSP); FMOVQ F0, 1152(RSP); MOVD R9, R0
 l9:
 #line 33 "passes.go"
 	CMP R4, R0; BLT l10
 l11:
 #line 33 "passes.go"
-	MOVD R20, R4; MOVD R0, R1; SUB $3, R10, R0; MOVD R0, R5; CMP R5, R1; BGE l32; MOVD $524288, R8
+	MOVD R20, R4; MOVD R0, R3; SUB $31, R10, R0; MOVD R0, R5; CMP R5, R3; BGE l32; MOVD $524288, R8
 #line 33 "passes.go"
 	MOVD task+0(FP), R0
 #line 33 "passes.go"
@@ -7558,145 +7840,789 @@ l11:
 #line 34 "passes.go"
 	MOVD 48(R0), R6
 #line 64 "order.go"
-	FMOVQ 0(R25), F28
+	FMOVQ 0(R25), F30
 #line 65 "order.go"
-	MOVD 8(R0), R2; MOVD 0(R0), R3; EOR R3, R2, R3
+	MOVD 8(R0), R1; MOVD 0(R0), R2; EOR R2, R1, R2
 #line 64 "order.go"
-	WORD $0x4e080c7b /* dup v27.2d, x3 */; WORD $0x4e080c5a /* dup v26.2d, x2 */
+	WORD $0x4e080c5d /* dup v29.2d, x2 */; WORD $0x4e080c3c /* dup v28.2d, x1 */
 #line 77 "order.go"
-	MOVD 16(R0), R2; WORD $0x4e080c59 /* dup v25.2d, x2 */; MOVD 24(R0), R2; WORD $0x4e080c55 /* dup v21.2d, x2 */; MOVD 32(R0), R2; MVN R2, R2
+	MOVD 16(R0), R1; WORD $0x4e080c3a /* dup v26.2d, x1 */; MOVD 24(R0), R1; WORD $0x4e080c2d /* dup v13.2d, x1 */; MOVD 32(R0), R1; MVN R1, R1
 #line 77 "order.go"
-	WORD $0x4e080c54 /* dup v20.2d, x2 */
+	WORD $0x4e080c2c /* dup v12.2d, x1 */
 #line 34 "passes.go"
-	MOVD 40(R0), R0; MVN R0, R0; WORD $0x4e080c18 /* dup v24.2d, x0 */
+	MOVD 40(R0), R0; MVN R0, R0; WORD $0x4e080c19 /* dup v25.2d, x0 */
 #line 33 "passes.go"
-	WORD $0x4f00e41f /* movi v31.16b, #0 */; WORD $0x4f00e43d /* movi v29.16b, #1 */; WORD $0x6e3d8fe0 /* cmeq v0.16b, v31.16b, v29.16b */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4f00e421 /* movi v1.16b, #1 */; WORD $0x6e218c00 /* cmeq v0.16b, v0.16b, v1.16b */
 #line 33 "passes.go"
-	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 240(RSP)
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 1680(RSP)
 l34:
 #line 34 "passes.go"
-	ADD R1<<3, R6, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3
+	ADD R3<<3, R6, R0; FMOVQ 0(R0), F1
 #line 64 "order.go"
-	WORD $0x6efc3440 /* cmhi v0.2d, v2.2d, v28.2d */; WORD $0x6efc3461 /* cmhi v1.2d, v3.2d, v28.2d */
-#line 64 "order.go"
-	WORD $0x6e7a1f60 /* bsl v0.16b, v27.16b, v26.16b */; WORD $0x6e7a1f61 /* bsl v1.16b, v27.16b, v26.16b */
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
 #line 67 "order.go"
-	WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */; WORD $0x6e211c61 /* eor v1.16b, v3.16b, v1.16b */
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x4ef98404 /* add v4.2d, v0.2d, v25.2d */; WORD $0x4ef98425 /* add v5.2d, v1.2d, v25.2d */
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
 #line 77 "order.go"
-	WORD $0x6ee436a0 /* cmhi v0.2d, v21.2d, v4.2d */; WORD $0x6ea01ea4 /* bit v4.16b, v21.16b, v0.16b */
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
 #line 77 "order.go"
-	WORD $0x6ee536a0 /* cmhi v0.2d, v21.2d, v5.2d */; WORD $0x6ea01ea5 /* bit v5.16b, v21.16b, v0.16b */
-#line 77 "order.go"
-	WORD $0x6ee43680 /* cmhi v0.2d, v20.2d, v4.2d */; WORD $0x6ee01e84 /* bif v4.16b, v20.16b, v0.16b */
-#line 77 "order.go"
-	WORD $0x6ee53680 /* cmhi v0.2d, v20.2d, v5.2d */; WORD $0x6ee01e85 /* bif v5.16b, v20.16b, v0.16b */
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
 #line 34 "passes.go"
-	FMOVQ 8(R0), F2; FMOVQ 24(R0), F3
+	WORD $0x4e391c07 /* and v7.16b, v0.16b, v25.16b */; FMOVQ 16(R0), F1
 #line 64 "order.go"
-	WORD $0x6efc3440 /* cmhi v0.2d, v2.2d, v28.2d */; WORD $0x6efc3461 /* cmhi v1.2d, v3.2d, v28.2d */
-#line 64 "order.go"
-	WORD $0x6e7a1f60 /* bsl v0.16b, v27.16b, v26.16b */; WORD $0x6e7a1f61 /* bsl v1.16b, v27.16b, v26.16b */
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
 #line 67 "order.go"
-	WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */; WORD $0x6e211c61 /* eor v1.16b, v3.16b, v1.16b */
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x4ee08720 /* add v0.2d, v25.2d, v0.2d */; WORD $0x4ee18721 /* add v1.2d, v25.2d, v1.2d */
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
 #line 77 "order.go"
-	WORD $0x6ef53402 /* cmhi v2.2d, v0.2d, v21.2d */; WORD $0x6ee21ea0 /* bif v0.16b, v21.16b, v2.16b */
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
 #line 77 "order.go"
-	WORD $0x6ef53422 /* cmhi v2.2d, v1.2d, v21.2d */; WORD $0x6ee21ea1 /* bif v1.16b, v21.16b, v2.16b */
-#line 77 "order.go"
-	WORD $0x6ef43402 /* cmhi v2.2d, v0.2d, v20.2d */; WORD $0x6ea21e80 /* bit v0.16b, v20.16b, v2.16b */
-#line 77 "order.go"
-	WORD $0x6ef43422 /* cmhi v2.2d, v1.2d, v20.2d */; WORD $0x6ea21e81 /* bit v1.16b, v20.16b, v2.16b */
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
 #line 34 "passes.go"
-	WORD $0x4e381c82 /* and v2.16b, v4.16b, v24.16b */; WORD $0x4e381ca3 /* and v3.16b, v5.16b, v24.16b */
+	WORD $0x4e391c0b /* and v11.16b, v0.16b, v25.16b */; WORD $0x6e0b40e0 /* ext v0.16b, v7.16b, v11.16b, #8 */
+#line 35 "passes.go"
+	WORD $0x6ee73401 /* cmhi v1.2d, v0.2d, v7.2d */; VMOV V0.B16, V5.B16; WORD $0x6ea11ce5 /* bit v5.16b, v7.16b, v1.16b */; VMOV V7.B16, V27.B16
+#line 35 "passes.go"
+	WORD $0x6ea11c1b /* bit v27.16b, v0.16b, v1.16b */
+#line 24 "passes.go"
+	FMOVQ 1168(RSP), F8; WORD $0x6ee834a0 /* cmhi v0.2d, v5.2d, v8.2d */; VMOV V5.B16, V10.B16; WORD $0x6ea01d0a /* bit v10.16b, v8.16b, v0.16b */
+#line 33 "passes.go"
+	FMOVQ 1152(RSP), F2; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6e228c01 /* cmeq v1.16b, v0.16b, v2.16b */
+#line 33 "passes.go"
+	WORD $0x4f00e423 /* movi v3.16b, #1 */; WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; WORD $0x6e205824 /* mvn v4.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 1680(RSP), F0; WORD $0x4e611c06 /* bic v6.16b, v0.16b, v1.16b */; WORD $0x6ea61c62 /* bit v2.16b, v3.16b, v6.16b */; FMOVQ F2, 1152(RSP)
+#line 33 "passes.go"
+	WORD $0x0f08a480 /* sxtl v0.8h, v4.8b */; WORD $0x4f08a496 /* sxtl2 v22.8h, v4.16b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
+#line 33 "passes.go"
+	WORD $0x4f10a40f /* sxtl2 v15.4s, v0.8h */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 800(RSP); VMOV V5.B16, V9.B16
+#line 33 "passes.go"
+	WORD $0x6ea01d09 /* bit v9.16b, v8.16b, v0.16b */
+#line 36 "passes.go"
+	WORD $0x6e251ce0 /* eor v0.16b, v7.16b, v5.16b */; FMOVQ F0, 1120(RSP); WORD $0x6e3b1ce0 /* eor v0.16b, v7.16b, v27.16b */
+#line 36 "passes.go"
+	FMOVQ F0, 1136(RSP)
+#line 33 "passes.go"
+	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 832(RSP); WORD $0x0f08a4c1 /* sxtl v1.8h, v6.8b */
+#line 33 "passes.go"
+	WORD $0x4f08a4c0 /* sxtl2 v0.8h, v6.16b */; FMOVQ F0, 480(RSP); WORD $0x0f10a422 /* sxtl v2.4s, v1.4h */
+#line 33 "passes.go"
+	WORD $0x4f10a42e /* sxtl2 v14.4s, v1.8h */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; FMOVQ F0, 784(RSP)
+#line 33 "passes.go"
+	WORD $0x6ea01d49 /* bit v9.16b, v10.16b, v0.16b */; WORD $0x4f20a440 /* sxtl2 v0.2d, v2.4s */; FMOVQ F0, 816(RSP)
 #line 34 "passes.go"
-	WORD $0x4e381c00 /* and v0.16b, v0.16b, v24.16b */; WORD $0x4e381c21 /* and v1.16b, v1.16b, v24.16b */
+	FMOVQ 128(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c1f /* and v31.16b, v0.16b, v25.16b */; FMOVQ 144(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c08 /* and v8.16b, v0.16b, v25.16b */; WORD $0x6e0843e0 /* ext v0.16b, v31.16b, v8.16b, #8 */
 #line 35 "passes.go"
-	WORD $0x6ee23405 /* cmhi v5.2d, v0.2d, v2.2d */; VMOV V0.B16, V7.B16; WORD $0x6ea51c47 /* bit v7.16b, v2.16b, v5.16b */
+	WORD $0x6eff3402 /* cmhi v2.2d, v0.2d, v31.2d */; VMOV V0.B16, V5.B16; WORD $0x6ea21fe5 /* bit v5.16b, v31.16b, v2.16b */
 #line 35 "passes.go"
-	WORD $0x6ee33424 /* cmhi v4.2d, v1.2d, v3.2d */; VMOV V1.B16, V6.B16; WORD $0x6ea41c66 /* bit v6.16b, v3.16b, v4.16b */; VMOV V2.B16, V8.B16
-#line 35 "passes.go"
-	WORD $0x6ea51c08 /* bit v8.16b, v0.16b, v5.16b */; VMOV V3.B16, V5.B16; WORD $0x6ea41c25 /* bit v5.16b, v1.16b, v4.16b */
+	VMOV V31.B16, V1.B16; WORD $0x6ea21c01 /* bit v1.16b, v0.16b, v2.16b */; FMOVQ F1, 1712(RSP)
+#line 24 "passes.go"
+	WORD $0x6ee934a0 /* cmhi v0.2d, v5.2d, v9.2d */; VMOV V5.B16, V7.B16; WORD $0x6ea01d27 /* bit v7.16b, v9.16b, v0.16b */
+#line 33 "passes.go"
+	FMOVQ 1152(RSP), F2; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6e228c01 /* cmeq v1.16b, v0.16b, v2.16b */
+#line 33 "passes.go"
+	WORD $0x4f00e423 /* movi v3.16b, #1 */; WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; WORD $0x6e205824 /* mvn v4.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 1680(RSP), F0; WORD $0x4e611c06 /* bic v6.16b, v0.16b, v1.16b */; WORD $0x6ea61c62 /* bit v2.16b, v3.16b, v6.16b */; FMOVQ F2, 1152(RSP)
+#line 33 "passes.go"
+	WORD $0x0f08a480 /* sxtl v0.8h, v4.8b */; WORD $0x4f08a493 /* sxtl2 v19.8h, v4.16b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
+#line 33 "passes.go"
+	WORD $0x4f10a40a /* sxtl2 v10.4s, v0.8h */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 704(RSP); VMOV V5.B16, V3.B16
+#line 33 "passes.go"
+	WORD $0x6ea01d23 /* bit v3.16b, v9.16b, v0.16b */
 #line 36 "passes.go"
-	WORD $0x6e271c52 /* eor v18.16b, v2.16b, v7.16b */; WORD $0x6e261c73 /* eor v19.16b, v3.16b, v6.16b */
+	WORD $0x6e251fe0 /* eor v0.16b, v31.16b, v5.16b */; FMOVQ F0, 1104(RSP)
+#line 33 "passes.go"
+	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 736(RSP); WORD $0x0f08a4c1 /* sxtl v1.8h, v6.8b */
+#line 33 "passes.go"
+	WORD $0x4f08a4c0 /* sxtl2 v0.8h, v6.16b */; FMOVQ F0, 1728(RSP); WORD $0x0f10a422 /* sxtl v2.4s, v1.4h */
+#line 33 "passes.go"
+	WORD $0x4f10a429 /* sxtl2 v9.4s, v1.8h */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; FMOVQ F0, 672(RSP)
+#line 33 "passes.go"
+	WORD $0x6ea01ce3 /* bit v3.16b, v7.16b, v0.16b */; FMOVQ F3, 1168(RSP); WORD $0x4f20a440 /* sxtl2 v0.2d, v2.4s */; FMOVQ F0, 720(RSP)
+#line 34 "passes.go"
+	FMOVQ 32(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c05 /* and v5.16b, v0.16b, v25.16b */; WORD $0x6e054160 /* ext v0.16b, v11.16b, v5.16b, #8 */
+#line 35 "passes.go"
+	WORD $0x6eeb3402 /* cmhi v2.2d, v0.2d, v11.2d */; VMOV V0.B16, V1.B16; WORD $0x6ea21d61 /* bit v1.16b, v11.16b, v2.16b */
+#line 35 "passes.go"
+	VMOV V11.B16, V20.B16; WORD $0x6ea21c14 /* bit v20.16b, v0.16b, v2.16b */
+#line 24 "passes.go"
+	FMOVQ 1184(RSP), F2; WORD $0x6ee23420 /* cmhi v0.2d, v1.2d, v2.2d */; VMOV V1.B16, V3.B16; WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */
+#line 33 "passes.go"
+	VMOV V1.B16, V4.B16; FMOVQ 832(RSP), F0; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */; FMOVQ 816(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea01c64 /* bit v4.16b, v3.16b, v0.16b */
 #line 36 "passes.go"
-	WORD $0x6e281c56 /* eor v22.16b, v2.16b, v8.16b */; WORD $0x6e251c77 /* eor v23.16b, v3.16b, v5.16b */
-#line 33 "passes.go"
-	WORD $0x6e3e8fe4 /* cmeq v4.16b, v31.16b, v30.16b */; WORD $0x6e205882 /* mvn v2.16b, v4.16b */; FMOVQ 240(RSP), F0
-#line 33 "passes.go"
-	WORD $0x4e641c11 /* bic v17.16b, v0.16b, v4.16b */
+	WORD $0x6e211d60 /* eor v0.16b, v11.16b, v1.16b */; FMOVQ F0, 1072(RSP); WORD $0x6e341d60 /* eor v0.16b, v11.16b, v20.16b */
+#line 36 "passes.go"
+	FMOVQ F0, 1088(RSP)
+#line 34 "passes.go"
+	FMOVQ 160(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c06 /* and v6.16b, v0.16b, v25.16b */; WORD $0x6e064100 /* ext v0.16b, v8.16b, v6.16b, #8 */
+#line 35 "passes.go"
+	WORD $0x6ee83401 /* cmhi v1.2d, v0.2d, v8.2d */; VMOV V0.B16, V2.B16; WORD $0x6ea11d02 /* bit v2.16b, v8.16b, v1.16b */; VMOV V8.B16, V24.B16
+#line 35 "passes.go"
+	WORD $0x6ea11c18 /* bit v24.16b, v0.16b, v1.16b */
 #line 24 "passes.go"
-	FMOVQ 256(RSP), F0; WORD $0x6ee034e1 /* cmhi v1.2d, v7.2d, v0.2d */; VMOV V7.B16, V12.B16; FMOVQ 256(RSP), F0
+	WORD $0x6ee43440 /* cmhi v0.2d, v2.2d, v4.2d */; VMOV V2.B16, V3.B16; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */
+#line 33 "passes.go"
+	VMOV V2.B16, V1.B16; FMOVQ 736(RSP), F0; WORD $0x6ea01c81 /* bit v1.16b, v4.16b, v0.16b */; FMOVQ 720(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea01c61 /* bit v1.16b, v3.16b, v0.16b */; FMOVQ F1, 1184(RSP)
+#line 36 "passes.go"
+	WORD $0x6e221d00 /* eor v0.16b, v8.16b, v2.16b */; FMOVQ F0, 1040(RSP); WORD $0x6e381d00 /* eor v0.16b, v8.16b, v24.16b */
+#line 36 "passes.go"
+	FMOVQ F0, 1056(RSP)
+#line 34 "passes.go"
+	FMOVQ 48(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c07 /* and v7.16b, v0.16b, v25.16b */; WORD $0x6e0740a0 /* ext v0.16b, v5.16b, v7.16b, #8 */
+#line 35 "passes.go"
+	WORD $0x6ee53402 /* cmhi v2.2d, v0.2d, v5.2d */; VMOV V0.B16, V1.B16; WORD $0x6ea21ca1 /* bit v1.16b, v5.16b, v2.16b */; VMOV V5.B16, V17.B16
+#line 35 "passes.go"
+	WORD $0x6ea21c11 /* bit v17.16b, v0.16b, v2.16b */
 #line 24 "passes.go"
-	WORD $0x6ea11c0c /* bit v12.16b, v0.16b, v1.16b */; FMOVQ 272(RSP), F0; WORD $0x6ee034c1 /* cmhi v1.2d, v6.2d, v0.2d */; VMOV V6.B16, V11.B16
+	FMOVQ 1232(RSP), F2; WORD $0x6ee23420 /* cmhi v0.2d, v1.2d, v2.2d */; VMOV V1.B16, V4.B16; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x0f20a5e0 /* sxtl v0.2d, v15.2s */; FMOVQ F0, 576(RSP); VMOV V1.B16, V3.B16; WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */
+#line 36 "passes.go"
+	WORD $0x6e211ca0 /* eor v0.16b, v5.16b, v1.16b */; FMOVQ F0, 1008(RSP); WORD $0x6e311ca0 /* eor v0.16b, v5.16b, v17.16b */
+#line 36 "passes.go"
+	FMOVQ F0, 1024(RSP)
+#line 33 "passes.go"
+	WORD $0x4f20a5e0 /* sxtl2 v0.2d, v15.4s */; FMOVQ F0, 608(RSP); WORD $0x0f20a5c0 /* sxtl v0.2d, v14.2s */; FMOVQ F0, 560(RSP)
+#line 33 "passes.go"
+	WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f20a5c0 /* sxtl2 v0.2d, v14.4s */; FMOVQ F0, 592(RSP)
+#line 34 "passes.go"
+	FMOVQ 176(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c05 /* and v5.16b, v0.16b, v25.16b */; WORD $0x6e0540c1 /* ext v1.16b, v6.16b, v5.16b, #8 */
+#line 35 "passes.go"
+	WORD $0x6ee63422 /* cmhi v2.2d, v1.2d, v6.2d */; VMOV V1.B16, V0.B16; WORD $0x6ea21cc0 /* bit v0.16b, v6.16b, v2.16b */; VMOV V6.B16, V21.B16
+#line 35 "passes.go"
+	WORD $0x6ea21c35 /* bit v21.16b, v1.16b, v2.16b */
 #line 24 "passes.go"
-	FMOVQ 272(RSP), F0; WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; FMOVQ 752(RSP), F0; WORD $0x6ee03500 /* cmhi v0.2d, v8.2d, v0.2d */
+	WORD $0x6ee33401 /* cmhi v1.2d, v0.2d, v3.2d */; VMOV V0.B16, V4.B16; WORD $0x6ea11c64 /* bit v4.16b, v3.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x0f20a541 /* sxtl v1.2d, v10.2s */; FMOVQ F1, 464(RSP); VMOV V0.B16, V2.B16; WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */
+#line 36 "passes.go"
+	WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */; FMOVQ F0, 976(RSP); WORD $0x6e351cc0 /* eor v0.16b, v6.16b, v21.16b */; FMOVQ F0, 992(RSP)
+#line 33 "passes.go"
+	WORD $0x4f20a540 /* sxtl2 v0.2d, v10.4s */; FMOVQ F0, 544(RSP); WORD $0x0f20a520 /* sxtl v0.2d, v9.2s */; FMOVQ F0, 448(RSP)
+#line 33 "passes.go"
+	WORD $0x6ea01c82 /* bit v2.16b, v4.16b, v0.16b */; FMOVQ F2, 1232(RSP); WORD $0x4f20a520 /* sxtl2 v0.2d, v9.4s */; FMOVQ F0, 512(RSP)
+#line 34 "passes.go"
+	FMOVQ 64(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c06 /* and v6.16b, v0.16b, v25.16b */; WORD $0x6e0640e0 /* ext v0.16b, v7.16b, v6.16b, #8 */
+#line 35 "passes.go"
+	WORD $0x6ee73402 /* cmhi v2.2d, v0.2d, v7.2d */; VMOV V0.B16, V1.B16; WORD $0x6ea21ce1 /* bit v1.16b, v7.16b, v2.16b */; VMOV V7.B16, V16.B16
+#line 35 "passes.go"
+	WORD $0x6ea21c10 /* bit v16.16b, v0.16b, v2.16b */
 #line 24 "passes.go"
-	FMOVQ 752(RSP), F10; WORD $0x6ea01d0a /* bit v10.16b, v8.16b, v0.16b */; FMOVQ 224(RSP), F0; WORD $0x6ee034a0 /* cmhi v0.2d, v5.2d, v0.2d */
+	FMOVQ 1248(RSP), F2; WORD $0x6ee23420 /* cmhi v0.2d, v1.2d, v2.2d */; VMOV V1.B16, V3.B16; WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */
+#line 33 "passes.go"
+	VMOV V1.B16, V4.B16; FMOVQ 608(RSP), F0; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */; FMOVQ 592(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea01c64 /* bit v4.16b, v3.16b, v0.16b */
+#line 36 "passes.go"
+	WORD $0x6e211ce0 /* eor v0.16b, v7.16b, v1.16b */; FMOVQ F0, 944(RSP); WORD $0x6e301ce0 /* eor v0.16b, v7.16b, v16.16b */; FMOVQ F0, 960(RSP)
+#line 34 "passes.go"
+	FMOVQ 192(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c07 /* and v7.16b, v0.16b, v25.16b */; WORD $0x6e0740a0 /* ext v0.16b, v5.16b, v7.16b, #8 */
+#line 35 "passes.go"
+	WORD $0x6ee53401 /* cmhi v1.2d, v0.2d, v5.2d */; VMOV V0.B16, V2.B16; WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; VMOV V5.B16, V18.B16
+#line 35 "passes.go"
+	WORD $0x6ea11c12 /* bit v18.16b, v0.16b, v1.16b */
 #line 24 "passes.go"
-	FMOVQ 224(RSP), F9; WORD $0x6ea01ca9 /* bit v9.16b, v5.16b, v0.16b */; FMOVQ 320(RSP), F0; WORD $0x4eb21c10 /* orr v16.16b, v0.16b, v18.16b */
+	WORD $0x6ee43440 /* cmhi v0.2d, v2.2d, v4.2d */; VMOV V2.B16, V3.B16; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */
+#line 33 "passes.go"
+	VMOV V2.B16, V1.B16; FMOVQ 544(RSP), F0; WORD $0x6ea01c81 /* bit v1.16b, v4.16b, v0.16b */; FMOVQ 512(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea01c61 /* bit v1.16b, v3.16b, v0.16b */; FMOVQ F1, 1248(RSP)
+#line 36 "passes.go"
+	WORD $0x6e221ca0 /* eor v0.16b, v5.16b, v2.16b */; FMOVQ F0, 912(RSP); WORD $0x6e321ca0 /* eor v0.16b, v5.16b, v18.16b */; FMOVQ F0, 928(RSP)
+#line 34 "passes.go"
+	FMOVQ 80(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c08 /* and v8.16b, v0.16b, v25.16b */; WORD $0x6e0840c0 /* ext v0.16b, v6.16b, v8.16b, #8 */
+#line 35 "passes.go"
+	WORD $0x6ee63402 /* cmhi v2.2d, v0.2d, v6.2d */; VMOV V0.B16, V1.B16; WORD $0x6ea21cc1 /* bit v1.16b, v6.16b, v2.16b */; VMOV V6.B16, V14.B16
+#line 35 "passes.go"
+	WORD $0x6ea21c0e /* bit v14.16b, v0.16b, v2.16b */
 #line 24 "passes.go"
-	FMOVQ 336(RSP), F0; WORD $0x4eb31c0f /* orr v15.16b, v0.16b, v19.16b */; FMOVQ 288(RSP), F0
+	FMOVQ 1264(RSP), F2; WORD $0x6ee23420 /* cmhi v0.2d, v1.2d, v2.2d */; VMOV V1.B16, V5.B16; WORD $0x6ea01c45 /* bit v5.16b, v2.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x0f10a6c3 /* sxtl v3.4s, v22.4h */; WORD $0x4f10a6d7 /* sxtl2 v23.4s, v22.8h */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
+#line 33 "passes.go"
+	FMOVQ F0, 384(RSP); VMOV V1.B16, V4.B16; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */
+#line 36 "passes.go"
+	WORD $0x6e211cc0 /* eor v0.16b, v6.16b, v1.16b */; FMOVQ F0, 880(RSP); WORD $0x6e2e1cc0 /* eor v0.16b, v6.16b, v14.16b */; FMOVQ F0, 896(RSP)
+#line 33 "passes.go"
+	WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */; FMOVQ F0, 416(RSP); FMOVQ 480(RSP), F0; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
+#line 33 "passes.go"
+	WORD $0x4f10a409 /* sxtl2 v9.4s, v0.8h */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 368(RSP)
+#line 33 "passes.go"
+	WORD $0x6ea01ca4 /* bit v4.16b, v5.16b, v0.16b */; WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 400(RSP)
+#line 34 "passes.go"
+	FMOVQ 208(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c06 /* and v6.16b, v0.16b, v25.16b */; WORD $0x6e0640e0 /* ext v0.16b, v7.16b, v6.16b, #8 */
+#line 35 "passes.go"
+	WORD $0x6ee73402 /* cmhi v2.2d, v0.2d, v7.2d */; VMOV V0.B16, V1.B16; WORD $0x6ea21ce1 /* bit v1.16b, v7.16b, v2.16b */; VMOV V7.B16, V15.B16
+#line 35 "passes.go"
+	WORD $0x6ea21c0f /* bit v15.16b, v0.16b, v2.16b */
 #line 24 "passes.go"
-	WORD $0x4eb61c0e /* orr v14.16b, v0.16b, v22.16b */; FMOVQ 304(RSP), F0; WORD $0x4eb71c0d /* orr v13.16b, v0.16b, v23.16b */
+	WORD $0x6ee43420 /* cmhi v0.2d, v1.2d, v4.2d */; VMOV V1.B16, V5.B16; WORD $0x6ea01c85 /* bit v5.16b, v4.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x0f08a440 /* sxtl v0.8h, v2.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x0f10a663 /* sxtl v3.4s, v19.4h */; WORD $0x4f10a676 /* sxtl2 v22.4s, v19.8h */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
 #line 33 "passes.go"
-	WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */; FMOVQ 272(RSP), F0
+	FMOVQ F0, 320(RSP); VMOV V1.B16, V2.B16; WORD $0x6ea01c82 /* bit v2.16b, v4.16b, v0.16b */
+#line 36 "passes.go"
+	WORD $0x6e211ce0 /* eor v0.16b, v7.16b, v1.16b */; FMOVQ F0, 848(RSP); WORD $0x6e2f1ce0 /* eor v0.16b, v7.16b, v15.16b */; FMOVQ F0, 864(RSP)
 #line 33 "passes.go"
-	WORD $0x6ea21c06 /* bit v6.16b, v0.16b, v2.16b */; FMOVQ 752(RSP), F0; WORD $0x6ea11c08 /* bit v8.16b, v0.16b, v1.16b */; FMOVQ 224(RSP), F0
+	WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */; FMOVQ F0, 352(RSP); FMOVQ 1728(RSP), F0; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */
 #line 33 "passes.go"
-	WORD $0x6ea21c05 /* bit v5.16b, v0.16b, v2.16b */; FMOVQ 320(RSP), F0; WORD $0x6ea11c12 /* bit v18.16b, v0.16b, v1.16b */; FMOVQ 336(RSP), F0
+	WORD $0x4f10a413 /* sxtl2 v19.4s, v0.8h */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 304(RSP)
 #line 33 "passes.go"
-	WORD $0x6ea21c13 /* bit v19.16b, v0.16b, v2.16b */; FMOVQ 288(RSP), F0; WORD $0x6ea11c16 /* bit v22.16b, v0.16b, v1.16b */; FMOVQ 304(RSP), F0
+	WORD $0x6ea01ca2 /* bit v2.16b, v5.16b, v0.16b */; FMOVQ F2, 1264(RSP); WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 336(RSP)
+#line 34 "passes.go"
+	FMOVQ 96(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c05 /* and v5.16b, v0.16b, v25.16b */; WORD $0x6e054100 /* ext v0.16b, v8.16b, v5.16b, #8 */
+#line 35 "passes.go"
+	WORD $0x6ee83402 /* cmhi v2.2d, v0.2d, v8.2d */; VMOV V0.B16, V1.B16; WORD $0x6ea21d01 /* bit v1.16b, v8.16b, v2.16b */; VMOV V8.B16, V10.B16
+#line 35 "passes.go"
+	WORD $0x6ea21c0a /* bit v10.16b, v0.16b, v2.16b */
+#line 24 "passes.go"
+	FMOVQ 1280(RSP), F2; WORD $0x6ee23420 /* cmhi v0.2d, v1.2d, v2.2d */; VMOV V1.B16, V3.B16; WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea21c17 /* bit v23.16b, v0.16b, v2.16b */; VMOV V30.B16, V3.B16; WORD $0x6ea41fa3 /* bit v3.16b, v29.16b, v4.16b */
+	VMOV V1.B16, V4.B16; FMOVQ 416(RSP), F0; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */; FMOVQ 400(RSP), F0
 #line 33 "passes.go"
-	WORD $0x0f08a620 /* sxtl v0.8h, v17.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
+	WORD $0x6ea01c64 /* bit v4.16b, v3.16b, v0.16b */
+#line 36 "passes.go"
+	WORD $0x6e211d00 /* eor v0.16b, v8.16b, v1.16b */; FMOVQ F0, 752(RSP); WORD $0x6e2a1d00 /* eor v0.16b, v8.16b, v10.16b */; FMOVQ F0, 768(RSP)
+#line 34 "passes.go"
+	FMOVQ 224(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c07 /* and v7.16b, v0.16b, v25.16b */; WORD $0x6e0740c0 /* ext v0.16b, v6.16b, v7.16b, #8 */
+#line 35 "passes.go"
+	WORD $0x6ee63401 /* cmhi v1.2d, v0.2d, v6.2d */; VMOV V0.B16, V2.B16; WORD $0x6ea11cc2 /* bit v2.16b, v6.16b, v1.16b */; VMOV V6.B16, V11.B16
+#line 35 "passes.go"
+	WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */
+#line 24 "passes.go"
+	WORD $0x6ee43440 /* cmhi v0.2d, v2.2d, v4.2d */; VMOV V2.B16, V3.B16; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x6ea01d87 /* bit v7.16b, v12.16b, v0.16b */
+	VMOV V2.B16, V1.B16; FMOVQ 352(RSP), F0; WORD $0x6ea01c81 /* bit v1.16b, v4.16b, v0.16b */; FMOVQ 336(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6ea11d66 /* bit v6.16b, v11.16b, v1.16b */; WORD $0x6ea01d48 /* bit v8.16b, v10.16b, v0.16b */
+	WORD $0x6ea01c61 /* bit v1.16b, v3.16b, v0.16b */; FMOVQ F1, 1280(RSP)
+#line 36 "passes.go"
+	WORD $0x6e221cc0 /* eor v0.16b, v6.16b, v2.16b */; FMOVQ F0, 656(RSP); WORD $0x6e2b1cc0 /* eor v0.16b, v6.16b, v11.16b */; FMOVQ F0, 688(RSP)
+#line 34 "passes.go"
+	FMOVQ 112(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c06 /* and v6.16b, v0.16b, v25.16b */; WORD $0x6e0640a0 /* ext v0.16b, v5.16b, v6.16b, #8 */
+#line 35 "passes.go"
+	WORD $0x6ee53402 /* cmhi v2.2d, v0.2d, v5.2d */; VMOV V0.B16, V1.B16; WORD $0x6ea21ca1 /* bit v1.16b, v5.16b, v2.16b */; VMOV V5.B16, V8.B16
+#line 35 "passes.go"
+	WORD $0x6ea21c08 /* bit v8.16b, v0.16b, v2.16b */
+#line 24 "passes.go"
+	FMOVQ 1216(RSP), F2; WORD $0x6ee23420 /* cmhi v0.2d, v1.2d, v2.2d */; VMOV V1.B16, V4.B16; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea11d25 /* bit v5.16b, v9.16b, v1.16b */; WORD $0x6ea01e12 /* bit v18.16b, v16.16b, v0.16b */
+	WORD $0x0f20a6e0 /* sxtl v0.2d, v23.2s */; FMOVQ F0, 256(RSP); VMOV V1.B16, V3.B16; WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */
+#line 36 "passes.go"
+	WORD $0x6e211ca0 /* eor v0.16b, v5.16b, v1.16b */; FMOVQ F0, 624(RSP); WORD $0x6e281ca0 /* eor v0.16b, v5.16b, v8.16b */; FMOVQ F0, 640(RSP)
 #line 33 "passes.go"
-	WORD $0x6ea11df3 /* bit v19.16b, v15.16b, v1.16b */; WORD $0x6ea01dd6 /* bit v22.16b, v14.16b, v0.16b */
+	WORD $0x4f20a6e0 /* sxtl2 v0.2d, v23.4s */; FMOVQ F0, 288(RSP); WORD $0x0f20a520 /* sxtl v0.2d, v9.2s */; FMOVQ F0, 240(RSP)
 #line 33 "passes.go"
-	WORD $0x6ea11db7 /* bit v23.16b, v13.16b, v1.16b */; WORD $0x6eb11fa3 /* bit v3.16b, v29.16b, v17.16b */
+	WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f20a520 /* sxtl2 v0.2d, v9.4s */; FMOVQ F0, 272(RSP)
+#line 34 "passes.go"
+	FMOVQ 240(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */
+#line 77 "order.go"
+	WORD $0x6ee11d80 /* bif v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c05 /* and v5.16b, v0.16b, v25.16b */; WORD $0x6e0540e1 /* ext v1.16b, v7.16b, v5.16b, #8 */
+#line 35 "passes.go"
+	WORD $0x6ee73422 /* cmhi v2.2d, v1.2d, v7.2d */; VMOV V1.B16, V0.B16; WORD $0x6ea21ce0 /* bit v0.16b, v7.16b, v2.16b */; VMOV V7.B16, V9.B16
+#line 35 "passes.go"
+	WORD $0x6ea21c29 /* bit v9.16b, v1.16b, v2.16b */
+#line 24 "passes.go"
+	WORD $0x6ee33401 /* cmhi v1.2d, v0.2d, v3.2d */; VMOV V0.B16, V2.B16; WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */
 #line 33 "passes.go"
-	WORD $0x6e1e23c2 /* ext v2.16b, v30.16b, v30.16b, #4 */; WORD $0x6e1e43c0 /* ext v0.16b, v30.16b, v30.16b, #8 */
+	WORD $0x0f20a6d7 /* sxtl v23.2d, v22.2s */; VMOV V0.B16, V1.B16; WORD $0x6eb71c61 /* bit v1.16b, v3.16b, v23.16b */
+#line 36 "passes.go"
+	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; FMOVQ F0, 496(RSP); WORD $0x6e291ce0 /* eor v0.16b, v7.16b, v9.16b */; FMOVQ F0, 528(RSP)
 #line 33 "passes.go"
-	WORD $0x6e1e63c1 /* ext v1.16b, v30.16b, v30.16b, #12 */; WORD $0x4e803842 /* zip1 v2.4s, v2.4s, v0.4s */
+	WORD $0x4f20a6c0 /* sxtl2 v0.2d, v22.4s */; FMOVQ F0, 224(RSP); WORD $0x0f20a676 /* sxtl v22.2d, v19.2s */
 #line 33 "passes.go"
-	WORD $0x4e833820 /* zip1 v0.4s, v1.4s, v3.4s */; WORD $0x4ec0385e /* zip1 v30.2d, v2.2d, v0.2d */; FMOVQ 576(RSP), F0; FMOVQ F0, 256(RSP)
+	WORD $0x6eb61c41 /* bit v1.16b, v2.16b, v22.16b */; FMOVQ F1, 1216(RSP); WORD $0x4f20a660 /* sxtl2 v0.2d, v19.4s */; FMOVQ F0, 208(RSP)
+#line 34 "passes.go"
+	WORD $0x6e1f40c2 /* ext v2.16b, v6.16b, v31.16b, #8 */
+#line 36 "passes.go"
+	FMOVQ 1712(RSP), F0; WORD $0x6e201ff3 /* eor v19.16b, v31.16b, v0.16b */
+#line 35 "passes.go"
+	WORD $0x6ee63440 /* cmhi v0.2d, v2.2d, v6.2d */; VMOV V2.B16, V1.B16; WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */; VMOV V6.B16, V7.B16
+#line 35 "passes.go"
+	WORD $0x6ea01c47 /* bit v7.16b, v2.16b, v0.16b */
+#line 24 "passes.go"
+	FMOVQ 1200(RSP), F2; WORD $0x6ee23420 /* cmhi v0.2d, v1.2d, v2.2d */; VMOV V1.B16, V3.B16; WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */
 #line 33 "passes.go"
-	FMOVQ 592(RSP), F0; FMOVQ F0, 272(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 576(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 592(RSP); FMOVQ 432(RSP), F0
+	VMOV V1.B16, V4.B16; FMOVQ 288(RSP), F0; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */; FMOVQ 272(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 496(RSP); FMOVQ 368(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ F7, 432(RSP); FMOVQ F6, 368(RSP); FMOVQ 544(RSP), F0; FMOVQ F0, 752(RSP)
+	WORD $0x6ea01c64 /* bit v4.16b, v3.16b, v0.16b */
+#line 36 "passes.go"
+	WORD $0x6e211cc0 /* eor v0.16b, v6.16b, v1.16b */; FMOVQ F0, 1760(RSP); WORD $0x6e271cc0 /* eor v0.16b, v6.16b, v7.16b */; FMOVQ F0, 432(RSP)
+#line 34 "passes.go"
+	FMOVQ 248(R0), F1
+#line 64 "order.go"
+	WORD $0x6efe3420 /* cmhi v0.2d, v1.2d, v30.2d */; WORD $0x6e7c1fa0 /* bsl v0.16b, v29.16b, v28.16b */
+#line 67 "order.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x4ee08740 /* add v0.2d, v26.2d, v0.2d */; WORD $0x6eed3401 /* cmhi v1.2d, v0.2d, v13.2d */
+#line 77 "order.go"
+	WORD $0x6ee11da0 /* bif v0.16b, v13.16b, v1.16b */; WORD $0x6eec3401 /* cmhi v1.2d, v0.2d, v12.2d */
+#line 77 "order.go"
+	WORD $0x6ea11d80 /* bit v0.16b, v12.16b, v1.16b */
+#line 34 "passes.go"
+	WORD $0x4e391c00 /* and v0.16b, v0.16b, v25.16b */
+#line 35 "passes.go"
+	WORD $0x6ee53401 /* cmhi v1.2d, v0.2d, v5.2d */; VMOV V0.B16, V2.B16; WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; VMOV V5.B16, V6.B16
+#line 35 "passes.go"
+	WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */
+#line 24 "passes.go"
+	WORD $0x6ee43440 /* cmhi v0.2d, v2.2d, v4.2d */; VMOV V2.B16, V3.B16; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */
 #line 33 "passes.go"
-	FMOVQ 560(RSP), F0; FMOVQ F0, 224(RSP); FMOVQ 448(RSP), F0; FMOVQ F0, 544(RSP); FMOVQ 464(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ 384(RSP), F0
+	VMOV V2.B16, V1.B16; FMOVQ 224(RSP), F0; WORD $0x6ea01c81 /* bit v1.16b, v4.16b, v0.16b */; FMOVQ 208(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 448(RSP); FMOVQ 352(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F8, 384(RSP); FMOVQ F5, 352(RSP); FMOVQ 704(RSP), F0; FMOVQ F0, 320(RSP)
+	WORD $0x6ea01c61 /* bit v1.16b, v3.16b, v0.16b */; FMOVQ F1, 1200(RSP)
+#line 36 "passes.go"
+	WORD $0x6e221cbf /* eor v31.16b, v5.16b, v2.16b */; WORD $0x6e261ca0 /* eor v0.16b, v5.16b, v6.16b */; FMOVQ F0, 1744(RSP)
+#line 24 "passes.go"
+	FMOVQ 1552(RSP), F1; WORD $0x6ee13760 /* cmhi v0.2d, v27.2d, v1.2d */; VMOV V1.B16, V2.B16; WORD $0x6ea01f62 /* bit v2.16b, v27.16b, v0.16b */
 #line 33 "passes.go"
-	FMOVQ 720(RSP), F0; FMOVQ F0, 336(RSP); FMOVQ 672(RSP), F0; FMOVQ F0, 704(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 720(RSP); FMOVQ 528(RSP), F0
+	FMOVQ 800(RSP), F0; WORD $0x6ea01c3b /* bit v27.16b, v1.16b, v0.16b */; FMOVQ 784(RSP), F0; WORD $0x6ea01c5b /* bit v27.16b, v2.16b, v0.16b */
+#line 24 "passes.go"
+	FMOVQ 1712(RSP), F1; WORD $0x6efb3420 /* cmhi v0.2d, v1.2d, v27.2d */; VMOV V27.B16, V2.B16; WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */
 #line 33 "passes.go"
-	FMOVQ F0, 672(RSP); FMOVQ 416(RSP), F0; FMOVQ F0, 688(RSP); FMOVQ F18, 528(RSP); FMOVQ F19, 416(RSP); FMOVQ 640(RSP), F0; FMOVQ F0, 288(RSP)
+	FMOVQ 704(RSP), F0; WORD $0x6ea01f61 /* bit v1.16b, v27.16b, v0.16b */; FMOVQ 672(RSP), F0; WORD $0x6ea01c41 /* bit v1.16b, v2.16b, v0.16b */
 #line 33 "passes.go"
-	FMOVQ 656(RSP), F0; FMOVQ F0, 304(RSP); FMOVQ 608(RSP), F0; FMOVQ F0, 640(RSP); FMOVQ 624(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 480(RSP), F0
+	FMOVQ F1, 1552(RSP)
+#line 24 "passes.go"
+	FMOVQ 1568(RSP), F1; WORD $0x6ee13680 /* cmhi v0.2d, v20.2d, v1.2d */; VMOV V1.B16, V2.B16; WORD $0x6ea01e82 /* bit v2.16b, v20.16b, v0.16b */
 #line 33 "passes.go"
-	FMOVQ F0, 608(RSP); FMOVQ 400(RSP), F0; FMOVQ F0, 624(RSP); FMOVQ F22, 480(RSP); FMOVQ F23, 400(RSP); CMP R7, R8; BGE l35; ADD $2048, R0, R17
+	FMOVQ 832(RSP), F0; WORD $0x6ea01c34 /* bit v20.16b, v1.16b, v0.16b */; FMOVQ 816(RSP), F0; WORD $0x6ea01c54 /* bit v20.16b, v2.16b, v0.16b */
+#line 24 "passes.go"
+	WORD $0x6ef43700 /* cmhi v0.2d, v24.2d, v20.2d */; VMOV V20.B16, V1.B16; WORD $0x6ea01f01 /* bit v1.16b, v24.16b, v0.16b */
 #line 33 "passes.go"
-	PRFM (R17), PLDL2KEEP
+	FMOVQ 736(RSP), F0; WORD $0x6ea01e98 /* bit v24.16b, v20.16b, v0.16b */; FMOVQ 720(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea01c38 /* bit v24.16b, v1.16b, v0.16b */; VMOV V24.B16, V1.B16; FMOVQ F1, 1568(RSP)
+#line 24 "passes.go"
+	FMOVQ 1648(RSP), F1; WORD $0x6ee13620 /* cmhi v0.2d, v17.2d, v1.2d */; VMOV V1.B16, V2.B16; WORD $0x6ea01e22 /* bit v2.16b, v17.16b, v0.16b */
+#line 33 "passes.go"
+	FMOVQ 576(RSP), F0; WORD $0x6ea01c31 /* bit v17.16b, v1.16b, v0.16b */; FMOVQ 560(RSP), F0; WORD $0x6ea01c51 /* bit v17.16b, v2.16b, v0.16b */
+#line 24 "passes.go"
+	WORD $0x6ef136a0 /* cmhi v0.2d, v21.2d, v17.2d */; VMOV V17.B16, V1.B16; WORD $0x6ea01ea1 /* bit v1.16b, v21.16b, v0.16b */
+#line 33 "passes.go"
+	FMOVQ 464(RSP), F0; WORD $0x6ea01e35 /* bit v21.16b, v17.16b, v0.16b */; FMOVQ 448(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea01c35 /* bit v21.16b, v1.16b, v0.16b */; VMOV V21.B16, V1.B16; FMOVQ F1, 1648(RSP)
+#line 24 "passes.go"
+	FMOVQ 1664(RSP), F1; WORD $0x6ee13600 /* cmhi v0.2d, v16.2d, v1.2d */; VMOV V1.B16, V2.B16; WORD $0x6ea01e02 /* bit v2.16b, v16.16b, v0.16b */
+#line 33 "passes.go"
+	FMOVQ 608(RSP), F0; WORD $0x6ea01c30 /* bit v16.16b, v1.16b, v0.16b */; FMOVQ 592(RSP), F0; WORD $0x6ea01c50 /* bit v16.16b, v2.16b, v0.16b */
+#line 24 "passes.go"
+	WORD $0x6ef03640 /* cmhi v0.2d, v18.2d, v16.2d */; VMOV V16.B16, V1.B16; WORD $0x6ea01e41 /* bit v1.16b, v18.16b, v0.16b */
+#line 33 "passes.go"
+	FMOVQ 544(RSP), F0; WORD $0x6ea01e12 /* bit v18.16b, v16.16b, v0.16b */; FMOVQ 512(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea01c32 /* bit v18.16b, v1.16b, v0.16b */; VMOV V18.B16, V1.B16; FMOVQ F1, 1664(RSP)
+#line 24 "passes.go"
+	FMOVQ 1616(RSP), F1; WORD $0x6ee135c0 /* cmhi v0.2d, v14.2d, v1.2d */; VMOV V1.B16, V2.B16; WORD $0x6ea01dc2 /* bit v2.16b, v14.16b, v0.16b */
+#line 33 "passes.go"
+	FMOVQ 384(RSP), F0; WORD $0x6ea01c2e /* bit v14.16b, v1.16b, v0.16b */; FMOVQ 368(RSP), F0; WORD $0x6ea01c4e /* bit v14.16b, v2.16b, v0.16b */
+#line 24 "passes.go"
+	WORD $0x6eee35e0 /* cmhi v0.2d, v15.2d, v14.2d */; VMOV V14.B16, V1.B16; WORD $0x6ea01de1 /* bit v1.16b, v15.16b, v0.16b */
+#line 33 "passes.go"
+	FMOVQ 320(RSP), F0; WORD $0x6ea01dcf /* bit v15.16b, v14.16b, v0.16b */; FMOVQ 304(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea01c2f /* bit v15.16b, v1.16b, v0.16b */; VMOV V15.B16, V1.B16; FMOVQ F1, 1616(RSP)
+#line 24 "passes.go"
+	FMOVQ 1632(RSP), F1; WORD $0x6ee13540 /* cmhi v0.2d, v10.2d, v1.2d */; VMOV V1.B16, V2.B16; WORD $0x6ea01d42 /* bit v2.16b, v10.16b, v0.16b */
+#line 33 "passes.go"
+	FMOVQ 416(RSP), F0; WORD $0x6ea01c2a /* bit v10.16b, v1.16b, v0.16b */; FMOVQ 400(RSP), F0; WORD $0x6ea01c4a /* bit v10.16b, v2.16b, v0.16b */
+#line 24 "passes.go"
+	WORD $0x6eea3560 /* cmhi v0.2d, v11.2d, v10.2d */; VMOV V10.B16, V1.B16; WORD $0x6ea01d61 /* bit v1.16b, v11.16b, v0.16b */
+#line 33 "passes.go"
+	FMOVQ 352(RSP), F0; WORD $0x6ea01d4b /* bit v11.16b, v10.16b, v0.16b */; FMOVQ 336(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea01c2b /* bit v11.16b, v1.16b, v0.16b */; VMOV V11.B16, V1.B16; FMOVQ F1, 1632(RSP)
+#line 24 "passes.go"
+	FMOVQ 1600(RSP), F1; WORD $0x6ee13500 /* cmhi v0.2d, v8.2d, v1.2d */; VMOV V1.B16, V2.B16; WORD $0x6ea01d02 /* bit v2.16b, v8.16b, v0.16b */
+#line 33 "passes.go"
+	FMOVQ 256(RSP), F0; WORD $0x6ea01c28 /* bit v8.16b, v1.16b, v0.16b */; FMOVQ 240(RSP), F0; WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */
+#line 24 "passes.go"
+	WORD $0x6ee83521 /* cmhi v1.2d, v9.2d, v8.2d */; VMOV V8.B16, V0.B16; WORD $0x6ea11d20 /* bit v0.16b, v9.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6eb71d09 /* bit v9.16b, v8.16b, v23.16b */; WORD $0x6eb61c09 /* bit v9.16b, v0.16b, v22.16b */; VMOV V9.B16, V1.B16
+#line 33 "passes.go"
+	FMOVQ F1, 1600(RSP)
+#line 24 "passes.go"
+	FMOVQ 1584(RSP), F1; WORD $0x6ee134e0 /* cmhi v0.2d, v7.2d, v1.2d */; VMOV V1.B16, V2.B16; WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */
+#line 33 "passes.go"
+	FMOVQ 288(RSP), F0; WORD $0x6ea01c27 /* bit v7.16b, v1.16b, v0.16b */; FMOVQ 272(RSP), F0; WORD $0x6ea01c47 /* bit v7.16b, v2.16b, v0.16b */
+#line 24 "passes.go"
+	WORD $0x6ee734c0 /* cmhi v0.2d, v6.2d, v7.2d */; VMOV V7.B16, V1.B16; WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */
+#line 33 "passes.go"
+	FMOVQ 224(RSP), F0; WORD $0x6ea01ce6 /* bit v6.16b, v7.16b, v0.16b */; FMOVQ 208(RSP), F0; WORD $0x6ea01c26 /* bit v6.16b, v1.16b, v0.16b */
+#line 33 "passes.go"
+	VMOV V6.B16, V1.B16; FMOVQ F1, 1584(RSP); FMOVQ 1120(RSP), F1; VMOV V1.B16, V3.B16; FMOVQ 1328(RSP), F0; FMOVQ 800(RSP), F5
+#line 33 "passes.go"
+	WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 784(RSP), F4; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */; FMOVQ 1136(RSP), F1; VMOV V1.B16, V2.B16; FMOVQ 1296(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea41c02 /* bit v2.16b, v0.16b, v4.16b */; FMOVQ 1104(RSP), F1; VMOV V1.B16, V0.B16; FMOVQ 704(RSP), F4
+#line 33 "passes.go"
+	WORD $0x6ea41c60 /* bit v0.16b, v3.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 672(RSP), F3; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1328(RSP); VMOV V19.B16, V0.B16
+#line 33 "passes.go"
+	WORD $0x6ea41c40 /* bit v0.16b, v2.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4eb31c41 /* orr v1.16b, v2.16b, v19.16b */
+#line 33 "passes.go"
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1296(RSP); FMOVQ 1072(RSP), F1; VMOV V1.B16, V3.B16; FMOVQ 1344(RSP), F0
+#line 33 "passes.go"
+	FMOVQ 832(RSP), F5; WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 816(RSP), F4; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */; FMOVQ 1088(RSP), F1; VMOV V1.B16, V2.B16; FMOVQ 1312(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea41c02 /* bit v2.16b, v0.16b, v4.16b */; FMOVQ 1040(RSP), F1; VMOV V1.B16, V0.B16; FMOVQ 736(RSP), F4
+#line 33 "passes.go"
+	WORD $0x6ea41c60 /* bit v0.16b, v3.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 720(RSP), F3; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1344(RSP); FMOVQ 1056(RSP), F1; VMOV V1.B16, V0.B16
+#line 33 "passes.go"
+	WORD $0x6ea41c40 /* bit v0.16b, v2.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c41 /* orr v1.16b, v2.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1312(RSP); FMOVQ 1008(RSP), F1; VMOV V1.B16, V3.B16; FMOVQ 1440(RSP), F0
+#line 33 "passes.go"
+	FMOVQ 576(RSP), F5; WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 560(RSP), F4; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */; FMOVQ 1024(RSP), F1; VMOV V1.B16, V2.B16; FMOVQ 1408(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea41c02 /* bit v2.16b, v0.16b, v4.16b */; FMOVQ 976(RSP), F1; VMOV V1.B16, V0.B16; FMOVQ 464(RSP), F4
+#line 33 "passes.go"
+	WORD $0x6ea41c60 /* bit v0.16b, v3.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 448(RSP), F3; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1440(RSP); FMOVQ 992(RSP), F1; VMOV V1.B16, V0.B16
+#line 33 "passes.go"
+	WORD $0x6ea41c40 /* bit v0.16b, v2.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c41 /* orr v1.16b, v2.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1408(RSP); FMOVQ 944(RSP), F1; VMOV V1.B16, V3.B16; FMOVQ 1456(RSP), F0
+#line 33 "passes.go"
+	FMOVQ 608(RSP), F5; WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 592(RSP), F4; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */; FMOVQ 960(RSP), F1; VMOV V1.B16, V2.B16; FMOVQ 1424(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea41c02 /* bit v2.16b, v0.16b, v4.16b */; FMOVQ 912(RSP), F1; VMOV V1.B16, V0.B16; FMOVQ 544(RSP), F4
+#line 33 "passes.go"
+	WORD $0x6ea41c60 /* bit v0.16b, v3.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 512(RSP), F3; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1456(RSP); FMOVQ 928(RSP), F1; VMOV V1.B16, V0.B16
+#line 33 "passes.go"
+	WORD $0x6ea41c40 /* bit v0.16b, v2.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c41 /* orr v1.16b, v2.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1424(RSP); FMOVQ 880(RSP), F1; VMOV V1.B16, V3.B16; FMOVQ 1520(RSP), F0
+#line 33 "passes.go"
+	FMOVQ 384(RSP), F5; WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 368(RSP), F4; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */; FMOVQ 896(RSP), F1; VMOV V1.B16, V2.B16; FMOVQ 1488(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea41c02 /* bit v2.16b, v0.16b, v4.16b */; FMOVQ 848(RSP), F1; VMOV V1.B16, V0.B16; FMOVQ 320(RSP), F4
+#line 33 "passes.go"
+	WORD $0x6ea41c60 /* bit v0.16b, v3.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 304(RSP), F3; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1520(RSP); FMOVQ 864(RSP), F1; VMOV V1.B16, V0.B16
+#line 33 "passes.go"
+	WORD $0x6ea41c40 /* bit v0.16b, v2.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c41 /* orr v1.16b, v2.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1488(RSP); FMOVQ 752(RSP), F1; VMOV V1.B16, V3.B16; FMOVQ 1536(RSP), F0
+#line 33 "passes.go"
+	FMOVQ 416(RSP), F5; WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 400(RSP), F4; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */; FMOVQ 768(RSP), F1; VMOV V1.B16, V2.B16; FMOVQ 1504(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea41c02 /* bit v2.16b, v0.16b, v4.16b */; FMOVQ 656(RSP), F1; VMOV V1.B16, V0.B16; FMOVQ 352(RSP), F4
+#line 33 "passes.go"
+	WORD $0x6ea41c60 /* bit v0.16b, v3.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 336(RSP), F3; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1536(RSP); FMOVQ 688(RSP), F1; VMOV V1.B16, V0.B16
+#line 33 "passes.go"
+	WORD $0x6ea41c40 /* bit v0.16b, v2.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c41 /* orr v1.16b, v2.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1504(RSP); FMOVQ 624(RSP), F1; VMOV V1.B16, V3.B16; FMOVQ 1472(RSP), F0
+#line 33 "passes.go"
+	FMOVQ 256(RSP), F5; WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 240(RSP), F4; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */; FMOVQ 640(RSP), F1; VMOV V1.B16, V2.B16; FMOVQ 1392(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea41c02 /* bit v2.16b, v0.16b, v4.16b */; FMOVQ 496(RSP), F1; VMOV V1.B16, V0.B16; WORD $0x6eb71c60 /* bit v0.16b, v3.16b, v23.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6eb61c20 /* bit v0.16b, v1.16b, v22.16b */; FMOVQ F0, 1472(RSP); FMOVQ 528(RSP), F1; VMOV V1.B16, V0.B16
+#line 33 "passes.go"
+	WORD $0x6eb71c40 /* bit v0.16b, v2.16b, v23.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c41 /* orr v1.16b, v2.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6eb61c20 /* bit v0.16b, v1.16b, v22.16b */; FMOVQ F0, 1392(RSP); FMOVQ 1760(RSP), F1; VMOV V1.B16, V3.B16; FMOVQ 1376(RSP), F0
+#line 33 "passes.go"
+	FMOVQ 288(RSP), F5; WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	FMOVQ 272(RSP), F4; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */; FMOVQ 432(RSP), F1; VMOV V1.B16, V2.B16; FMOVQ 1360(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea41c02 /* bit v2.16b, v0.16b, v4.16b */; VMOV V31.B16, V0.B16; FMOVQ 224(RSP), F4; WORD $0x6ea41c60 /* bit v0.16b, v3.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ebf1c61 /* orr v1.16b, v3.16b, v31.16b */
+#line 33 "passes.go"
+	FMOVQ 208(RSP), F3; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1376(RSP); FMOVQ 1744(RSP), F1; VMOV V1.B16, V0.B16
+#line 33 "passes.go"
+	WORD $0x6ea41c40 /* bit v0.16b, v2.16b, v4.16b */
+#line 24 "passes.go"
+	WORD $0x4ea11c41 /* orr v1.16b, v2.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1360(RSP); CMP R7, R8; BGE l35; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+#line 33 "passes.go"
+	ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
 l35:
 #line 33 "passes.go"
-	ADD $4, R1, R1; CMP R5, R1; BGE l33; SUB $277, R4, R4; TBZ $63, R4, l34; JMP l36
+	ADD $32, R3, R3; CMP R5, R3; BGE l33; SUB $1668, R4, R4; TBZ $63, R4, l34; JMP l36
 l33:
 l32:
 #line 33 "passes.go"
-	MOVD R1, R0; MOVD R4, R20; CMP R10, R0; BLT l37
+	MOVD R3, R0; MOVD R4, R20; CMP R10, R0; BLT l37
 l38:
 #line 33 "passes.go"
 	MOVD R21, R4; CMP R21, R0; BLT l9
@@ -7705,266 +8631,288 @@ l8:
 	SUB R9, R21, R0; ADD $3, R0, R0; AND $12, R0, R0; CBZ R0, l48; CMP $16, R0; BGE l49
 l51:
 #line 33 "passes.go"
-	FMOVQ 256(RSP), F3; FMOVQ 272(RSP), F4; FMOVQ 752(RSP), F5; FMOVQ 224(RSP), F6; FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F8; FMOVQ 288(RSP), F9
+	FMOVQ 1168(RSP), F4; FMOVQ 1184(RSP), F5; FMOVQ 1552(RSP), F6; FMOVQ 1568(RSP), F7; FMOVQ 1328(RSP), F8; FMOVQ 1344(RSP), F9
 #line 33 "passes.go"
-	FMOVQ 304(RSP), F10; WORD $0x6e1e23c2 /* ext v2.16b, v30.16b, v30.16b, #4 */; WORD $0x6e1e43c0 /* ext v0.16b, v30.16b, v30.16b, #8 */
+	FMOVQ 1296(RSP), F10; FMOVQ 1312(RSP), F11; FMOVQ 1152(RSP), F0; WORD $0x6e002003 /* ext v3.16b, v0.16b, v0.16b, #4 */
 #line 33 "passes.go"
-	WORD $0x6e1e63c1 /* ext v1.16b, v30.16b, v30.16b, #12 */; WORD $0x4e803842 /* zip1 v2.4s, v2.4s, v0.4s */
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x6e006002 /* ext v2.16b, v0.16b, v0.16b, #12 */
 #line 33 "passes.go"
-	WORD $0x4e9e3820 /* zip1 v0.4s, v1.4s, v30.4s */; WORD $0x4ec0385e /* zip1 v30.2d, v2.2d, v0.2d */; FMOVQ 576(RSP), F0; FMOVQ F0, 256(RSP)
+	WORD $0x4e813861 /* zip1 v1.4s, v3.4s, v1.4s */; WORD $0x4e803840 /* zip1 v0.4s, v2.4s, v0.4s */
 #line 33 "passes.go"
-	FMOVQ 592(RSP), F0; FMOVQ F0, 272(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 576(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 592(RSP); FMOVQ 432(RSP), F0
+	WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1152(RSP); FMOVQ 1232(RSP), F0; FMOVQ F0, 1168(RSP); FMOVQ 1248(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 496(RSP); FMOVQ 368(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ F3, 432(RSP); FMOVQ F4, 368(RSP); FMOVQ 544(RSP), F0; FMOVQ F0, 752(RSP)
+	FMOVQ F0, 1184(RSP); FMOVQ 1264(RSP), F0; FMOVQ F0, 1232(RSP); FMOVQ 1280(RSP), F0; FMOVQ F0, 1248(RSP); FMOVQ 1216(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 560(RSP), F0; FMOVQ F0, 224(RSP); FMOVQ 448(RSP), F0; FMOVQ F0, 544(RSP); FMOVQ 464(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ 384(RSP), F0
+	FMOVQ F0, 1264(RSP); FMOVQ 1200(RSP), F0; FMOVQ F0, 1280(RSP); VMOV V4.B16, V0.B16; FMOVQ F0, 1216(RSP); VMOV V5.B16, V0.B16
 #line 33 "passes.go"
-	FMOVQ F0, 448(RSP); FMOVQ 352(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F5, 384(RSP); FMOVQ F6, 352(RSP); FMOVQ 704(RSP), F0; FMOVQ F0, 320(RSP)
+	FMOVQ F0, 1200(RSP); FMOVQ 1648(RSP), F0; FMOVQ F0, 1552(RSP); FMOVQ 1664(RSP), F0; FMOVQ F0, 1568(RSP); FMOVQ 1616(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 720(RSP), F0; FMOVQ F0, 336(RSP); FMOVQ 672(RSP), F0; FMOVQ F0, 704(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 720(RSP); FMOVQ 528(RSP), F0
+	FMOVQ F0, 1648(RSP); FMOVQ 1632(RSP), F0; FMOVQ F0, 1664(RSP); FMOVQ 1600(RSP), F0; FMOVQ F0, 1616(RSP); FMOVQ 1584(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 672(RSP); FMOVQ 416(RSP), F0; FMOVQ F0, 688(RSP); FMOVQ F7, 528(RSP); FMOVQ F8, 416(RSP); FMOVQ 640(RSP), F0; FMOVQ F0, 288(RSP)
+	FMOVQ F0, 1632(RSP); VMOV V6.B16, V0.B16; FMOVQ F0, 1600(RSP); VMOV V7.B16, V0.B16; FMOVQ F0, 1584(RSP); FMOVQ 1440(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 656(RSP), F0; FMOVQ F0, 304(RSP); FMOVQ 608(RSP), F0; FMOVQ F0, 640(RSP); FMOVQ 624(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 480(RSP), F0
+	FMOVQ F0, 1328(RSP); FMOVQ 1456(RSP), F0; FMOVQ F0, 1344(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1440(RSP); FMOVQ 1536(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 608(RSP); FMOVQ 400(RSP), F0; FMOVQ F0, 624(RSP); FMOVQ F9, 480(RSP); FMOVQ F10, 400(RSP); ADD $4, R0, R0; CMP $16, R0; BGE l50
+	FMOVQ F0, 1456(RSP); FMOVQ 1472(RSP), F0; FMOVQ F0, 1520(RSP); FMOVQ 1376(RSP), F0; FMOVQ F0, 1536(RSP); VMOV V8.B16, V0.B16
 #line 33 "passes.go"
-	SUB $87, R20, R20; TBZ $63, R20, l51; JMP l52
+	FMOVQ F0, 1472(RSP); VMOV V9.B16, V0.B16; FMOVQ F0, 1376(RSP); FMOVQ 1408(RSP), F0; FMOVQ F0, 1296(RSP); FMOVQ 1424(RSP), F0
+#line 33 "passes.go"
+	FMOVQ F0, 1312(RSP); FMOVQ 1488(RSP), F0; FMOVQ F0, 1408(RSP); FMOVQ 1504(RSP), F0; FMOVQ F0, 1424(RSP); FMOVQ 1392(RSP), F0
+#line 33 "passes.go"
+	FMOVQ F0, 1488(RSP); FMOVQ 1360(RSP), F0; FMOVQ F0, 1504(RSP); VMOV V10.B16, V0.B16; FMOVQ F0, 1392(RSP); VMOV V11.B16, V0.B16
+#line 33 "passes.go"
+	FMOVQ F0, 1360(RSP); ADD $4, R0, R0; CMP $16, R0; BGE l50; SUB $87, R20, R20; TBZ $63, R20, l51; JMP l52
 l50:
 l49:
 l48:
 #line 33 "passes.go"
-	WORD $0x6e1e43cf /* ext v15.16b, v30.16b, v30.16b, #8 */; FMOVQ 736(RSP), F0; WORD $0x6e3e8c06 /* cmeq v6.16b, v0.16b, v30.16b */
+	FMOVQ 1152(RSP), F0; WORD $0x6e00400e /* ext v14.16b, v0.16b, v0.16b, #8 */; FMOVQ 1696(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6e2058c2 /* mvn v2.16b, v6.16b */; FMOVQ 736(RSP), F0; WORD $0x6e2f8c00 /* cmeq v0.16b, v0.16b, v15.16b */
+	WORD $0x6e208c26 /* cmeq v6.16b, v1.16b, v0.16b */; WORD $0x6e2058c3 /* mvn v3.16b, v6.16b */
 #line 33 "passes.go"
-	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e661c18 /* bic v24.16b, v0.16b, v6.16b */
-#line 24 "passes.go"
-	FMOVQ 496(RSP), F0; FMOVQ 256(RSP), F1; WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */; FMOVQ 496(RSP), F14; FMOVQ 256(RSP), F0
-#line 24 "passes.go"
-	WORD $0x6ea11c0e /* bit v14.16b, v0.16b, v1.16b */; FMOVQ 512(RSP), F0; FMOVQ 272(RSP), F1; WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */
-#line 24 "passes.go"
-	FMOVQ 512(RSP), F13; FMOVQ 272(RSP), F0; WORD $0x6ea11c0d /* bit v13.16b, v0.16b, v1.16b */; FMOVQ 432(RSP), F0; FMOVQ 576(RSP), F1
-#line 24 "passes.go"
-	WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */; FMOVQ 432(RSP), F12; FMOVQ 576(RSP), F0; WORD $0x6ea11c0c /* bit v12.16b, v0.16b, v1.16b */
-#line 24 "passes.go"
-	FMOVQ 368(RSP), F0; FMOVQ 592(RSP), F1; WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */; FMOVQ 368(RSP), F11; FMOVQ 592(RSP), F0
-#line 24 "passes.go"
-	WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; FMOVQ 448(RSP), F0; FMOVQ 752(RSP), F1; WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */
-#line 24 "passes.go"
-	FMOVQ 752(RSP), F10; FMOVQ 448(RSP), F0; WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; FMOVQ 464(RSP), F0; FMOVQ 224(RSP), F1
-#line 24 "passes.go"
-	WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */; FMOVQ 224(RSP), F9; FMOVQ 464(RSP), F0; WORD $0x6ea11c09 /* bit v9.16b, v0.16b, v1.16b */
-#line 24 "passes.go"
-	FMOVQ 384(RSP), F0; FMOVQ 544(RSP), F1; WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */; FMOVQ 544(RSP), F8; FMOVQ 384(RSP), F0
-#line 24 "passes.go"
-	WORD $0x6ea11c08 /* bit v8.16b, v0.16b, v1.16b */; FMOVQ 352(RSP), F0; FMOVQ 560(RSP), F1; WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */
-#line 24 "passes.go"
-	FMOVQ 560(RSP), F7; FMOVQ 352(RSP), F0; WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */; FMOVQ 320(RSP), F0; FMOVQ 672(RSP), F1
-#line 24 "passes.go"
-	WORD $0x4ea11c10 /* orr v16.16b, v0.16b, v1.16b */; FMOVQ 336(RSP), F0; FMOVQ 688(RSP), F1; WORD $0x4ea11c11 /* orr v17.16b, v0.16b, v1.16b */
-#line 24 "passes.go"
-	FMOVQ 704(RSP), F0; FMOVQ 528(RSP), F1; WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */; FMOVQ 720(RSP), F0; FMOVQ 416(RSP), F1
-#line 24 "passes.go"
-	WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 288(RSP), F0; FMOVQ 608(RSP), F1; WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */
-#line 24 "passes.go"
-	FMOVQ 304(RSP), F0; FMOVQ 624(RSP), F1; WORD $0x4ea11c15 /* orr v21.16b, v0.16b, v1.16b */; FMOVQ 640(RSP), F0; FMOVQ 480(RSP), F1
-#line 24 "passes.go"
-	WORD $0x4ea11c16 /* orr v22.16b, v0.16b, v1.16b */; FMOVQ 656(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x4ea11c17 /* orr v23.16b, v0.16b, v1.16b */
+	WORD $0x6e2e8c20 /* cmeq v0.16b, v1.16b, v14.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x0f08a440 /* sxtl v0.8h, v2.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
+	WORD $0x4e661c10 /* bic v16.16b, v0.16b, v6.16b */
+#line 24 "passes.go"
+	FMOVQ 1264(RSP), F0; FMOVQ 1168(RSP), F1; WORD $0x6ee13402 /* cmhi v2.2d, v0.2d, v1.2d */; VMOV V0.B16, V15.B16
+#line 24 "passes.go"
+	WORD $0x6ea21c2f /* bit v15.16b, v1.16b, v2.16b */; FMOVQ 1280(RSP), F0; FMOVQ 1184(RSP), F1; WORD $0x6ee13402 /* cmhi v2.2d, v0.2d, v1.2d */
+#line 24 "passes.go"
+	VMOV V0.B16, V13.B16; WORD $0x6ea21c2d /* bit v13.16b, v1.16b, v2.16b */; FMOVQ 1216(RSP), F0; FMOVQ 1232(RSP), F1
+#line 24 "passes.go"
+	WORD $0x6ee13402 /* cmhi v2.2d, v0.2d, v1.2d */; VMOV V0.B16, V12.B16; WORD $0x6ea21c2c /* bit v12.16b, v1.16b, v2.16b */; FMOVQ 1200(RSP), F0
+#line 24 "passes.go"
+	FMOVQ 1248(RSP), F1; WORD $0x6ee13402 /* cmhi v2.2d, v0.2d, v1.2d */; VMOV V0.B16, V11.B16; WORD $0x6ea21c2b /* bit v11.16b, v1.16b, v2.16b */
+#line 24 "passes.go"
+	FMOVQ 1616(RSP), F1; FMOVQ 1552(RSP), F0; WORD $0x6ee03422 /* cmhi v2.2d, v1.2d, v0.2d */; VMOV V0.B16, V10.B16
+#line 24 "passes.go"
+	WORD $0x6ea21c2a /* bit v10.16b, v1.16b, v2.16b */; FMOVQ 1632(RSP), F1; FMOVQ 1568(RSP), F0; WORD $0x6ee03422 /* cmhi v2.2d, v1.2d, v0.2d */
+#line 24 "passes.go"
+	VMOV V0.B16, V9.B16; WORD $0x6ea21c29 /* bit v9.16b, v1.16b, v2.16b */; FMOVQ 1600(RSP), F1; FMOVQ 1648(RSP), F0
+#line 24 "passes.go"
+	WORD $0x6ee03422 /* cmhi v2.2d, v1.2d, v0.2d */; VMOV V0.B16, V8.B16; WORD $0x6ea21c28 /* bit v8.16b, v1.16b, v2.16b */; FMOVQ 1584(RSP), F1
+#line 24 "passes.go"
+	FMOVQ 1664(RSP), F0; WORD $0x6ee03422 /* cmhi v2.2d, v1.2d, v0.2d */; VMOV V0.B16, V7.B16; WORD $0x6ea21c27 /* bit v7.16b, v1.16b, v2.16b */
+#line 24 "passes.go"
+	FMOVQ 1328(RSP), F0; FMOVQ 1520(RSP), F1; WORD $0x4ea11c11 /* orr v17.16b, v0.16b, v1.16b */; FMOVQ 1344(RSP), F0; FMOVQ 1536(RSP), F1
+#line 24 "passes.go"
+	WORD $0x4ea11c12 /* orr v18.16b, v0.16b, v1.16b */; FMOVQ 1440(RSP), F0; FMOVQ 1472(RSP), F1
+#line 24 "passes.go"
+	WORD $0x4ea11c13 /* orr v19.16b, v0.16b, v1.16b */; FMOVQ 1456(RSP), F0; FMOVQ 1376(RSP), F1
+#line 24 "passes.go"
+	WORD $0x4ea11c14 /* orr v20.16b, v0.16b, v1.16b */; FMOVQ 1296(RSP), F0; FMOVQ 1488(RSP), F1
+#line 24 "passes.go"
+	WORD $0x4ea11c15 /* orr v21.16b, v0.16b, v1.16b */; FMOVQ 1312(RSP), F0; FMOVQ 1504(RSP), F1
+#line 24 "passes.go"
+	WORD $0x4ea11c16 /* orr v22.16b, v0.16b, v1.16b */; FMOVQ 1408(RSP), F0; FMOVQ 1392(RSP), F1
+#line 24 "passes.go"
+	WORD $0x4ea11c17 /* orr v23.16b, v0.16b, v1.16b */; FMOVQ 1424(RSP), F0; FMOVQ 1360(RSP), F1
+#line 24 "passes.go"
+	WORD $0x4ea11c18 /* orr v24.16b, v0.16b, v1.16b */
+#line 33 "passes.go"
+	WORD $0x0f08a460 /* sxtl v0.8h, v3.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
 #line 33 "passes.go"
 	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a423 /* sxtl2 v3.2d, v1.4s */; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */
 #line 33 "passes.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 496(RSP), F0; FMOVQ 256(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
+	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 1264(RSP), F0; FMOVQ 1168(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
 #line 33 "passes.go"
-	FMOVQ F0, 496(RSP); FMOVQ 512(RSP), F0; FMOVQ 272(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 512(RSP)
+	FMOVQ F0, 1264(RSP); FMOVQ 1280(RSP), F0; FMOVQ 1184(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1280(RSP)
 #line 33 "passes.go"
-	FMOVQ 432(RSP), F0; FMOVQ 576(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 432(RSP); FMOVQ 368(RSP), F0
+	FMOVQ 1216(RSP), F0; FMOVQ 1232(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1216(RSP); FMOVQ 1200(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 592(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 368(RSP); FMOVQ 448(RSP), F0; FMOVQ 752(RSP), F1
+	FMOVQ 1248(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1200(RSP); FMOVQ 1616(RSP), F0; FMOVQ 1552(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 448(RSP); FMOVQ 464(RSP), F0; FMOVQ 224(RSP), F1
+	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1616(RSP); FMOVQ 1632(RSP), F0; FMOVQ 1568(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 464(RSP); FMOVQ 384(RSP), F0; FMOVQ 544(RSP), F1
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1632(RSP); FMOVQ 1600(RSP), F0; FMOVQ 1648(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 384(RSP); FMOVQ 352(RSP), F0; FMOVQ 560(RSP), F1
+	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1600(RSP); FMOVQ 1584(RSP), F0; FMOVQ 1664(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 352(RSP); FMOVQ 672(RSP), F0; FMOVQ 320(RSP), F1
+	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1584(RSP); FMOVQ 1520(RSP), F0; FMOVQ 1328(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0; FMOVQ 336(RSP), F1
+	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1520(RSP); FMOVQ 1536(RSP), F0; FMOVQ 1344(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 688(RSP); FMOVQ 528(RSP), F0; FMOVQ 704(RSP), F1
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1536(RSP); FMOVQ 1472(RSP), F0; FMOVQ 1440(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 528(RSP); FMOVQ 416(RSP), F0; FMOVQ 720(RSP), F1
+	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1472(RSP); FMOVQ 1376(RSP), F0; FMOVQ 1456(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 416(RSP); FMOVQ 608(RSP), F0; FMOVQ 288(RSP), F1
+	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1376(RSP); FMOVQ 1488(RSP), F0; FMOVQ 1296(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0; FMOVQ 304(RSP), F1
+	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1488(RSP); FMOVQ 1504(RSP), F0; FMOVQ 1312(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 624(RSP); FMOVQ 480(RSP), F0; FMOVQ 640(RSP), F1
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1504(RSP); FMOVQ 1392(RSP), F0; FMOVQ 1408(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 480(RSP); FMOVQ 400(RSP), F0; FMOVQ 656(RSP), F1
+	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1392(RSP); FMOVQ 1360(RSP), F0; FMOVQ 1424(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 400(RSP); WORD $0x6ea61dfe /* bit v30.16b, v15.16b, v6.16b */
+	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1360(RSP); FMOVQ 1152(RSP), F0
 #line 33 "passes.go"
-	WORD $0x0f08a700 /* sxtl v0.8h, v24.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
+	WORD $0x6ea61dc0 /* bit v0.16b, v14.16b, v6.16b */; FMOVQ F0, 1152(RSP); WORD $0x0f08a600 /* sxtl v0.8h, v16.8b */
 #line 33 "passes.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
+	WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */
 #line 33 "passes.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; FMOVQ 496(RSP), F0; WORD $0x6ea21dc0 /* bit v0.16b, v14.16b, v2.16b */; FMOVQ F0, 496(RSP)
+	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 33 "passes.go"
-	FMOVQ 512(RSP), F0; WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; FMOVQ F0, 512(RSP); FMOVQ 432(RSP), F0
+	FMOVQ 1264(RSP), F0; WORD $0x6ea21de0 /* bit v0.16b, v15.16b, v2.16b */; FMOVQ F0, 1264(RSP); FMOVQ 1280(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6ea31d80 /* bit v0.16b, v12.16b, v3.16b */; FMOVQ F0, 432(RSP); FMOVQ 368(RSP), F0; WORD $0x6ea41d60 /* bit v0.16b, v11.16b, v4.16b */
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; FMOVQ F0, 1280(RSP); FMOVQ 1216(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 368(RSP); FMOVQ 448(RSP), F0; WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 448(RSP); FMOVQ 464(RSP), F0
+	WORD $0x6ea31d80 /* bit v0.16b, v12.16b, v3.16b */; FMOVQ F0, 1216(RSP); FMOVQ 1200(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6ea11d20 /* bit v0.16b, v9.16b, v1.16b */; FMOVQ F0, 464(RSP); FMOVQ 384(RSP), F0; WORD $0x6ea31d00 /* bit v0.16b, v8.16b, v3.16b */
+	WORD $0x6ea41d60 /* bit v0.16b, v11.16b, v4.16b */; FMOVQ F0, 1200(RSP); FMOVQ 1616(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 384(RSP); FMOVQ 352(RSP), F0; WORD $0x6ea41ce0 /* bit v0.16b, v7.16b, v4.16b */; FMOVQ F0, 352(RSP); FMOVQ 672(RSP), F0
+	WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 1616(RSP); FMOVQ 1632(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6ea21e00 /* bit v0.16b, v16.16b, v2.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0; WORD $0x6ea11e20 /* bit v0.16b, v17.16b, v1.16b */
+	WORD $0x6ea11d20 /* bit v0.16b, v9.16b, v1.16b */; FMOVQ F0, 1632(RSP); FMOVQ 1600(RSP), F0; WORD $0x6ea31d00 /* bit v0.16b, v8.16b, v3.16b */
 #line 33 "passes.go"
-	FMOVQ F0, 688(RSP); FMOVQ 528(RSP), F0; WORD $0x6ea31e40 /* bit v0.16b, v18.16b, v3.16b */; FMOVQ F0, 528(RSP); FMOVQ 416(RSP), F0
+	FMOVQ F0, 1600(RSP); FMOVQ 1584(RSP), F0; WORD $0x6ea41ce0 /* bit v0.16b, v7.16b, v4.16b */; FMOVQ F0, 1584(RSP); FMOVQ 1520(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6ea41e60 /* bit v0.16b, v19.16b, v4.16b */; FMOVQ F0, 416(RSP); FMOVQ 608(RSP), F0; WORD $0x6ea21e80 /* bit v0.16b, v20.16b, v2.16b */
+	WORD $0x6ea21e20 /* bit v0.16b, v17.16b, v2.16b */; FMOVQ F0, 1520(RSP); FMOVQ 1536(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0; WORD $0x6ea11ea0 /* bit v0.16b, v21.16b, v1.16b */; FMOVQ F0, 624(RSP); FMOVQ 480(RSP), F0
+	WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; FMOVQ F0, 1536(RSP); FMOVQ 1472(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6ea31ec0 /* bit v0.16b, v22.16b, v3.16b */; FMOVQ F0, 480(RSP); FMOVQ 400(RSP), F0; WORD $0x6ea41ee0 /* bit v0.16b, v23.16b, v4.16b */
+	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 1472(RSP); FMOVQ 1376(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 400(RSP); WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x6eb81c1e /* bit v30.16b, v0.16b, v24.16b */
+	WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */; FMOVQ F0, 1376(RSP); FMOVQ 1488(RSP), F0
 #line 33 "passes.go"
-	WORD $0x4ea00bc9 /* rev64 v9.4s, v30.4s */; FMOVQ 736(RSP), F0; WORD $0x6e3e8c04 /* cmeq v4.16b, v0.16b, v30.16b */
+	WORD $0x6ea21ea0 /* bit v0.16b, v21.16b, v2.16b */; FMOVQ F0, 1488(RSP); FMOVQ 1504(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6e205882 /* mvn v2.16b, v4.16b */; FMOVQ 736(RSP), F0; WORD $0x6e298c00 /* cmeq v0.16b, v0.16b, v9.16b */
+	WORD $0x6ea11ec0 /* bit v0.16b, v22.16b, v1.16b */; FMOVQ F0, 1504(RSP); FMOVQ 1392(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e641c0e /* bic v14.16b, v0.16b, v4.16b */
+	WORD $0x6ea31ee0 /* bit v0.16b, v23.16b, v3.16b */; FMOVQ F0, 1392(RSP); FMOVQ 1360(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea41f00 /* bit v0.16b, v24.16b, v4.16b */; FMOVQ F0, 1360(RSP); FMOVQ 1152(RSP), F1; WORD $0x4f00e420 /* movi v0.16b, #1 */
+#line 33 "passes.go"
+	WORD $0x6eb01c01 /* bit v1.16b, v0.16b, v16.16b */; FMOVQ F1, 1152(RSP); WORD $0x4ea00832 /* rev64 v18.4s, v1.4s */; FMOVQ 1696(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6e218c0d /* cmeq v13.16b, v0.16b, v1.16b */; WORD $0x6e2059a3 /* mvn v3.16b, v13.16b */
+#line 33 "passes.go"
+	WORD $0x6e328c00 /* cmeq v0.16b, v0.16b, v18.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x4e6d1c17 /* bic v23.16b, v0.16b, v13.16b */
 #line 24 "passes.go"
-	FMOVQ 432(RSP), F0; FMOVQ 496(RSP), F1; WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */; FMOVQ 432(RSP), F8; FMOVQ 496(RSP), F0
+	FMOVQ 1216(RSP), F0; FMOVQ 1264(RSP), F1; WORD $0x6ee13402 /* cmhi v2.2d, v0.2d, v1.2d */; VMOV V0.B16, V17.B16
 #line 24 "passes.go"
-	WORD $0x6ea11c08 /* bit v8.16b, v0.16b, v1.16b */; FMOVQ 368(RSP), F0; FMOVQ 512(RSP), F1; WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */
+	WORD $0x6ea21c31 /* bit v17.16b, v1.16b, v2.16b */; FMOVQ 1200(RSP), F0; FMOVQ 1280(RSP), F1; WORD $0x6ee13402 /* cmhi v2.2d, v0.2d, v1.2d */
 #line 24 "passes.go"
-	FMOVQ 368(RSP), F7; FMOVQ 512(RSP), F0; WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */; FMOVQ 384(RSP), F0; FMOVQ 448(RSP), F1
+	VMOV V0.B16, V16.B16; WORD $0x6ea21c30 /* bit v16.16b, v1.16b, v2.16b */; FMOVQ 1600(RSP), F1; FMOVQ 1616(RSP), F0
 #line 24 "passes.go"
-	WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */; FMOVQ 448(RSP), F6; FMOVQ 384(RSP), F0; WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */
+	WORD $0x6ee03422 /* cmhi v2.2d, v1.2d, v0.2d */; VMOV V0.B16, V15.B16; WORD $0x6ea21c2f /* bit v15.16b, v1.16b, v2.16b */; FMOVQ 1584(RSP), F4
 #line 24 "passes.go"
-	FMOVQ 352(RSP), F0; FMOVQ 464(RSP), F1; WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */; FMOVQ 464(RSP), F5; FMOVQ 352(RSP), F0
+	FMOVQ 1632(RSP), F0; WORD $0x6ee03481 /* cmhi v1.2d, v4.2d, v0.2d */; VMOV V0.B16, V14.B16; WORD $0x6ea11c8e /* bit v14.16b, v4.16b, v1.16b */
 #line 24 "passes.go"
-	WORD $0x6ea11c05 /* bit v5.16b, v0.16b, v1.16b */; FMOVQ 672(RSP), F0; FMOVQ 528(RSP), F1; WORD $0x4ea11c0a /* orr v10.16b, v0.16b, v1.16b */
+	FMOVQ 1520(RSP), F12; FMOVQ 1472(RSP), F8; WORD $0x4ea81d93 /* orr v19.16b, v12.16b, v8.16b */; FMOVQ 1536(RSP), F11; FMOVQ 1376(RSP), F7
 #line 24 "passes.go"
-	FMOVQ 688(RSP), F0; FMOVQ 416(RSP), F1; WORD $0x4ea11c0b /* orr v11.16b, v0.16b, v1.16b */; FMOVQ 608(RSP), F0; FMOVQ 480(RSP), F1
+	WORD $0x4ea71d74 /* orr v20.16b, v11.16b, v7.16b */; FMOVQ 1488(RSP), F10; FMOVQ 1392(RSP), F6
 #line 24 "passes.go"
-	WORD $0x4ea11c0c /* orr v12.16b, v0.16b, v1.16b */; FMOVQ 624(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x4ea11c0d /* orr v13.16b, v0.16b, v1.16b */
-#line 33 "passes.go"
-	WORD $0x0f08a440 /* sxtl v0.8h, v2.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
-#line 33 "passes.go"
-	WORD $0x4f20a403 /* sxtl2 v3.2d, v0.4s */; FMOVQ 432(RSP), F0; FMOVQ 496(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 33 "passes.go"
-	FMOVQ F0, 432(RSP); FMOVQ 368(RSP), F0; FMOVQ 512(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 368(RSP)
-#line 33 "passes.go"
-	FMOVQ 384(RSP), F0; FMOVQ 448(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 384(RSP); FMOVQ 352(RSP), F0
-#line 33 "passes.go"
-	FMOVQ 464(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 352(RSP); FMOVQ 528(RSP), F0; FMOVQ 672(RSP), F1
-#line 33 "passes.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 528(RSP); FMOVQ 416(RSP), F0; FMOVQ 688(RSP), F1
-#line 33 "passes.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 416(RSP); FMOVQ 480(RSP), F0; FMOVQ 608(RSP), F1
-#line 33 "passes.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 480(RSP); FMOVQ 400(RSP), F0; FMOVQ 624(RSP), F1
-#line 33 "passes.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 400(RSP); WORD $0x6ea41d3e /* bit v30.16b, v9.16b, v4.16b */
-#line 33 "passes.go"
-	WORD $0x0f08a5c0 /* sxtl v0.8h, v14.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 33 "passes.go"
-	WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; FMOVQ 432(RSP), F0; WORD $0x6ea11d00 /* bit v0.16b, v8.16b, v1.16b */; FMOVQ F0, 432(RSP)
-#line 33 "passes.go"
-	FMOVQ 368(RSP), F0; WORD $0x6ea21ce0 /* bit v0.16b, v7.16b, v2.16b */; FMOVQ F0, 368(RSP); FMOVQ 384(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */; FMOVQ F0, 384(RSP); FMOVQ 352(RSP), F0; WORD $0x6ea21ca0 /* bit v0.16b, v5.16b, v2.16b */
-#line 33 "passes.go"
-	FMOVQ F0, 352(RSP); FMOVQ 528(RSP), F0; WORD $0x6ea11d40 /* bit v0.16b, v10.16b, v1.16b */; FMOVQ F0, 528(RSP); FMOVQ 416(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6ea21d60 /* bit v0.16b, v11.16b, v2.16b */; FMOVQ F0, 416(RSP); FMOVQ 480(RSP), F0; WORD $0x6ea11d80 /* bit v0.16b, v12.16b, v1.16b */
-#line 33 "passes.go"
-	FMOVQ F0, 480(RSP); FMOVQ 400(RSP), F0; WORD $0x6ea21da0 /* bit v0.16b, v13.16b, v2.16b */; FMOVQ F0, 400(RSP)
-#line 33 "passes.go"
-	WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x6eae1c1e /* bit v30.16b, v0.16b, v14.16b */; WORD $0x6e600bc6 /* rev32 v6.8h, v30.8h */
-#line 33 "passes.go"
-	FMOVQ 736(RSP), F0; WORD $0x6e3e8c03 /* cmeq v3.16b, v0.16b, v30.16b */; WORD $0x6e205862 /* mvn v2.16b, v3.16b */; FMOVQ 736(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6e268c00 /* cmeq v0.16b, v0.16b, v6.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
-#line 33 "passes.go"
-	WORD $0x4e631c07 /* bic v7.16b, v0.16b, v3.16b */
+	WORD $0x4ea61d55 /* orr v21.16b, v10.16b, v6.16b */; FMOVQ 1504(RSP), F9; FMOVQ 1360(RSP), F5
 #line 24 "passes.go"
-	FMOVQ 368(RSP), F0; FMOVQ 432(RSP), F1; WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */; FMOVQ 368(RSP), F5; FMOVQ 432(RSP), F0
+	WORD $0x4ea51d36 /* orr v22.16b, v9.16b, v5.16b */
+#line 33 "passes.go"
+	WORD $0x0f08a460 /* sxtl v0.8h, v3.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
+#line 33 "passes.go"
+	WORD $0x4f20a403 /* sxtl2 v3.2d, v0.4s */; FMOVQ 1216(RSP), F0; FMOVQ 1264(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
+#line 33 "passes.go"
+	FMOVQ F0, 1216(RSP); FMOVQ 1200(RSP), F0; FMOVQ 1280(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 1200(RSP)
+#line 33 "passes.go"
+	FMOVQ 1600(RSP), F0; FMOVQ 1616(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1600(RSP); FMOVQ 1632(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea31c04 /* bit v4.16b, v0.16b, v3.16b */; FMOVQ F4, 1584(RSP); WORD $0x6ea21d88 /* bit v8.16b, v12.16b, v2.16b */
+#line 33 "passes.go"
+	FMOVQ F8, 1472(RSP); WORD $0x6ea31d67 /* bit v7.16b, v11.16b, v3.16b */; FMOVQ F7, 1376(RSP)
+#line 33 "passes.go"
+	WORD $0x6ea21d46 /* bit v6.16b, v10.16b, v2.16b */; FMOVQ F6, 1392(RSP); WORD $0x6ea31d25 /* bit v5.16b, v9.16b, v3.16b */
+#line 33 "passes.go"
+	FMOVQ F5, 1360(RSP); FMOVQ 1152(RSP), F0; WORD $0x6ead1e40 /* bit v0.16b, v18.16b, v13.16b */; FMOVQ F0, 1152(RSP)
+#line 33 "passes.go"
+	WORD $0x0f08a6e0 /* sxtl v0.8h, v23.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 33 "passes.go"
+	WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; FMOVQ 1216(RSP), F0; WORD $0x6ea11e20 /* bit v0.16b, v17.16b, v1.16b */; FMOVQ F0, 1216(RSP)
+#line 33 "passes.go"
+	FMOVQ 1200(RSP), F0; WORD $0x6ea21e00 /* bit v0.16b, v16.16b, v2.16b */; FMOVQ F0, 1200(RSP); FMOVQ 1600(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea11de0 /* bit v0.16b, v15.16b, v1.16b */; FMOVQ F0, 1600(RSP); FMOVQ 1584(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea21dc0 /* bit v0.16b, v14.16b, v2.16b */; FMOVQ F0, 1584(RSP); FMOVQ 1472(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea11e60 /* bit v0.16b, v19.16b, v1.16b */; FMOVQ F0, 1472(RSP); FMOVQ 1376(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea21e80 /* bit v0.16b, v20.16b, v2.16b */; FMOVQ F0, 1376(RSP); FMOVQ 1392(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea11ea0 /* bit v0.16b, v21.16b, v1.16b */; FMOVQ F0, 1392(RSP); FMOVQ 1360(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6ea21ec0 /* bit v0.16b, v22.16b, v2.16b */; FMOVQ F0, 1360(RSP); FMOVQ 1152(RSP), F1; WORD $0x4f00e420 /* movi v0.16b, #1 */
+#line 33 "passes.go"
+	WORD $0x6eb71c01 /* bit v1.16b, v0.16b, v23.16b */; FMOVQ F1, 1152(RSP); WORD $0x6e60082d /* rev32 v13.8h, v1.8h */; FMOVQ 1696(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6e218c09 /* cmeq v9.16b, v0.16b, v1.16b */; WORD $0x6e20592f /* mvn v15.16b, v9.16b */
+#line 33 "passes.go"
+	WORD $0x6e2d8c00 /* cmeq v0.16b, v0.16b, v13.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x4e691c10 /* bic v16.16b, v0.16b, v9.16b */
 #line 24 "passes.go"
-	WORD $0x6ea11c05 /* bit v5.16b, v0.16b, v1.16b */; FMOVQ 352(RSP), F0; FMOVQ 384(RSP), F1; WORD $0x6ee13401 /* cmhi v1.2d, v0.2d, v1.2d */
+	FMOVQ 1200(RSP), F8; FMOVQ 1216(RSP), F6; WORD $0x6ee63500 /* cmhi v0.2d, v8.2d, v6.2d */; VMOV V8.B16, V11.B16
 #line 24 "passes.go"
-	FMOVQ 384(RSP), F4; FMOVQ 352(RSP), F0; WORD $0x6ea11c04 /* bit v4.16b, v0.16b, v1.16b */; FMOVQ 528(RSP), F0; FMOVQ 416(RSP), F1
+	WORD $0x6ea01ccb /* bit v11.16b, v6.16b, v0.16b */; FMOVQ 1584(RSP), F7; FMOVQ 1600(RSP), F1; WORD $0x6ee134e0 /* cmhi v0.2d, v7.2d, v1.2d */
 #line 24 "passes.go"
-	WORD $0x4ea11c08 /* orr v8.16b, v0.16b, v1.16b */; FMOVQ 480(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x4ea11c09 /* orr v9.16b, v0.16b, v1.16b */
-#line 33 "passes.go"
-	WORD $0x0f08a440 /* sxtl v0.8h, v2.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
-#line 33 "passes.go"
-	FMOVQ 368(RSP), F0; FMOVQ 432(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 368(RSP); FMOVQ 352(RSP), F0
-#line 33 "passes.go"
-	FMOVQ 384(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 352(RSP); FMOVQ 416(RSP), F0; FMOVQ 528(RSP), F1
-#line 33 "passes.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 416(RSP); FMOVQ 400(RSP), F0; FMOVQ 480(RSP), F1
-#line 33 "passes.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 400(RSP); WORD $0x6ea31cde /* bit v30.16b, v6.16b, v3.16b */
-#line 33 "passes.go"
-	WORD $0x0f08a4e0 /* sxtl v0.8h, v7.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 33 "passes.go"
-	FMOVQ 368(RSP), F0; WORD $0x6ea11ca0 /* bit v0.16b, v5.16b, v1.16b */; FMOVQ F0, 368(RSP); FMOVQ 352(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */; FMOVQ F0, 352(RSP); FMOVQ 416(RSP), F0; WORD $0x6ea11d00 /* bit v0.16b, v8.16b, v1.16b */
-#line 33 "passes.go"
-	FMOVQ F0, 416(RSP); FMOVQ 400(RSP), F0; WORD $0x6ea11d20 /* bit v0.16b, v9.16b, v1.16b */; FMOVQ F0, 400(RSP)
-#line 33 "passes.go"
-	WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x6ea71c1e /* bit v30.16b, v0.16b, v7.16b */; FMOVQ 368(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; FMOVQ 352(RSP), F0; WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */
-#line 33 "passes.go"
-	FMOVQ 416(RSP), F0; WORD $0x6e004007 /* ext v7.16b, v0.16b, v0.16b, #8 */; FMOVQ 400(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6e004006 /* ext v6.16b, v0.16b, v0.16b, #8 */; WORD $0x4e201bca /* rev16 v10.16b, v30.16b */; FMOVQ 736(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6e3e8c03 /* cmeq v3.16b, v0.16b, v30.16b */; WORD $0x6e205869 /* mvn v9.16b, v3.16b */; FMOVQ 736(RSP), F0
-#line 33 "passes.go"
-	WORD $0x6e2a8c00 /* cmeq v0.16b, v0.16b, v10.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
-#line 33 "passes.go"
-	WORD $0x4e631c0c /* bic v12.16b, v0.16b, v3.16b */
+	VMOV V1.B16, V10.B16; WORD $0x6ea01cea /* bit v10.16b, v7.16b, v0.16b */; FMOVQ 1472(RSP), F5; FMOVQ 1376(RSP), F4
 #line 24 "passes.go"
-	FMOVQ 368(RSP), F0; WORD $0x6ee03481 /* cmhi v1.2d, v4.2d, v0.2d */; VMOV V4.B16, V8.B16; FMOVQ 368(RSP), F0
+	WORD $0x4ea41cae /* orr v14.16b, v5.16b, v4.16b */; FMOVQ 1392(RSP), F2; FMOVQ 1360(RSP), F3
 #line 24 "passes.go"
-	WORD $0x6ea11c08 /* bit v8.16b, v0.16b, v1.16b */; FMOVQ 352(RSP), F0; WORD $0x6ee03440 /* cmhi v0.2d, v2.2d, v0.2d */; FMOVQ 352(RSP), F5
+	WORD $0x4ea31c4c /* orr v12.16b, v2.16b, v3.16b */
+#line 33 "passes.go"
+	WORD $0x0f08a5e0 /* sxtl v0.8h, v15.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a400 /* sxtl v0.2d, v0.2s */
+#line 33 "passes.go"
+	WORD $0x6ea01cc8 /* bit v8.16b, v6.16b, v0.16b */; WORD $0x6ea01c27 /* bit v7.16b, v1.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x6ea01ca4 /* bit v4.16b, v5.16b, v0.16b */; WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */; FMOVQ 1152(RSP), F1
+#line 33 "passes.go"
+	WORD $0x6ea91da1 /* bit v1.16b, v13.16b, v9.16b */; WORD $0x0f08a600 /* sxtl v0.8h, v16.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
+#line 33 "passes.go"
+	WORD $0x0f20a400 /* sxtl v0.2d, v0.2s */; WORD $0x6ea01d68 /* bit v8.16b, v11.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x6ea01d47 /* bit v7.16b, v10.16b, v0.16b */; WORD $0x6ea01dc4 /* bit v4.16b, v14.16b, v0.16b */; FMOVQ F4, 1376(RSP)
+#line 33 "passes.go"
+	WORD $0x6ea01d83 /* bit v3.16b, v12.16b, v0.16b */; FMOVQ F3, 1360(RSP); WORD $0x4f00e420 /* movi v0.16b, #1 */
+#line 33 "passes.go"
+	WORD $0x6eb01c01 /* bit v1.16b, v0.16b, v16.16b */; FMOVQ F1, 1152(RSP); WORD $0x6e084105 /* ext v5.16b, v8.16b, v8.16b, #8 */
+#line 33 "passes.go"
+	WORD $0x6e0740e6 /* ext v6.16b, v7.16b, v7.16b, #8 */; WORD $0x6e044089 /* ext v9.16b, v4.16b, v4.16b, #8 */
+#line 33 "passes.go"
+	WORD $0x6e03406a /* ext v10.16b, v3.16b, v3.16b, #8 */; WORD $0x4e20182c /* rev16 v12.16b, v1.16b */; FMOVQ 1696(RSP), F0
+#line 33 "passes.go"
+	WORD $0x6e218c03 /* cmeq v3.16b, v0.16b, v1.16b */; WORD $0x6e20586d /* mvn v13.16b, v3.16b */
+#line 33 "passes.go"
+	WORD $0x6e2c8c00 /* cmeq v0.16b, v0.16b, v12.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 33 "passes.go"
+	WORD $0x4e631c0e /* bic v14.16b, v0.16b, v3.16b */
 #line 24 "passes.go"
-	WORD $0x6ea01c45 /* bit v5.16b, v2.16b, v0.16b */; FMOVQ 416(RSP), F0; WORD $0x4ea71c0d /* orr v13.16b, v0.16b, v7.16b */; FMOVQ 400(RSP), F0
+	WORD $0x6ee834a0 /* cmhi v0.2d, v5.2d, v8.2d */; VMOV V5.B16, V11.B16; WORD $0x6ea01d0b /* bit v11.16b, v8.16b, v0.16b */
 #line 24 "passes.go"
-	WORD $0x4ea61c0b /* orr v11.16b, v0.16b, v6.16b */
+	WORD $0x6ee734c0 /* cmhi v0.2d, v6.2d, v7.2d */; VMOV V7.B16, V4.B16; WORD $0x6ea01cc4 /* bit v4.16b, v6.16b, v0.16b */; FMOVQ 1376(RSP), F2
+#line 24 "passes.go"
+	WORD $0x4ea91c50 /* orr v16.16b, v2.16b, v9.16b */; FMOVQ 1360(RSP), F1; WORD $0x4eaa1c2f /* orr v15.16b, v1.16b, v10.16b */
 #line 33 "passes.go"
-	WORD $0x0f08a520 /* sxtl v0.8h, v9.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x0f08a5a0 /* sxtl v0.8h, v13.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a400 /* sxtl v0.2d, v0.2s */
 #line 33 "passes.go"
-	FMOVQ 368(RSP), F0; WORD $0x6ea11c04 /* bit v4.16b, v0.16b, v1.16b */; FMOVQ 352(RSP), F0; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */
+	WORD $0x6ea01d05 /* bit v5.16b, v8.16b, v0.16b */; WORD $0x6ea01ce6 /* bit v6.16b, v7.16b, v0.16b */
 #line 33 "passes.go"
-	FMOVQ 416(RSP), F0; WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */; FMOVQ 400(RSP), F0; WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */
+	WORD $0x6ea01c49 /* bit v9.16b, v2.16b, v0.16b */; WORD $0x6ea01c2a /* bit v10.16b, v1.16b, v0.16b */; FMOVQ 1152(RSP), F1
 #line 33 "passes.go"
-	WORD $0x6ea31d5e /* bit v30.16b, v10.16b, v3.16b */; WORD $0x0f08a580 /* sxtl v0.8h, v12.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
+	WORD $0x6ea31d81 /* bit v1.16b, v12.16b, v3.16b */; WORD $0x0f08a5c0 /* sxtl v0.8h, v14.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
 #line 33 "passes.go"
-	WORD $0x0f20a400 /* sxtl v0.2d, v0.2s */; WORD $0x6ea01d04 /* bit v4.16b, v8.16b, v0.16b */; WORD $0x6ea01ca2 /* bit v2.16b, v5.16b, v0.16b */
+	WORD $0x0f20a400 /* sxtl v0.2d, v0.2s */; WORD $0x6ea01d65 /* bit v5.16b, v11.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea01da7 /* bit v7.16b, v13.16b, v0.16b */; WORD $0x6ea01d66 /* bit v6.16b, v11.16b, v0.16b */; WORD $0x4f00e420 /* movi v0.16b, #1 */
+	WORD $0x6ea01c86 /* bit v6.16b, v4.16b, v0.16b */; WORD $0x6ea01e09 /* bit v9.16b, v16.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6eac1c1e /* bit v30.16b, v0.16b, v12.16b */; WORD $0x4e083c8b /* umov x11, v4.d[0] */; WORD $0x4e083c4c /* umov x12, v2.d[0] */
+	WORD $0x6ea01dea /* bit v10.16b, v15.16b, v0.16b */; WORD $0x4f00e420 /* movi v0.16b, #1 */
 #line 33 "passes.go"
-	WORD $0x4e083ced /* umov x13, v7.d[0] */; WORD $0x4e083cce /* umov x14, v6.d[0] */; WORD $0x0e013fcf /* umov w15, v30.b[0] */
+	WORD $0x6eae1c01 /* bit v1.16b, v0.16b, v14.16b */; WORD $0x4e083cab /* umov x11, v5.d[0] */; WORD $0x4e083ccc /* umov x12, v6.d[0] */
 #line 33 "passes.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; RBIT R0, R0; CLZ R0, R0; SUB R0, R22, R1; MOVD $0, R0; CMP R23, R21
+	WORD $0x4e083d2d /* umov x13, v9.d[0] */; WORD $0x4e083d4e /* umov x14, v10.d[0] */; WORD $0x0e013c2f /* umov w15, v1.b[0] */
 #line 33 "passes.go"
-	CSEL EQ, R0, R1, R19; CMP R22, R19; BGE l53
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); RBIT R0, R0; CLZ R0, R0; SUB R0, R22, R1; MOVD $0, R0; CMP R23, R21; CSEL EQ, R0, R1, R19
+#line 33 "passes.go"
+	CMP R22, R19; BGE l53
 l54:
 #line 33 "passes.go"
 	SUB $1, R22, R22; MUL R24, R22, R0; ADD R0, R26, R17; MOVD 16(R17), R2; ADD R0, R26, R17; MOVD 24(R17), R3; ADD R0, R26, R17; MOVD 32(R17), R5
@@ -7986,20 +8934,16 @@ l53:
 #line 33 "passes.go"
 	MOVD R13, 32(R17); ADD R0, R26, R17; MOVD R14, 40(R17); ADD R0, R26, R17; MOVB R15, 48(R17); ADD $1, R19, R22; MOVD R21, R9
 #line 33 "passes.go"
-	SUB $2311, R20, R20; TBZ $63, R20, l7; JMP l55
+	SUB $3702, R20, R20; TBZ $63, R20, l7; JMP l55
 l6:
 #line 33 "passes.go"
 	MOVD task+0(FP), R0
 #line 33 "passes.go"
-	MOVD 88(R0), R1
+	MOVD 88(R0), R2; MOVD 16(R0), R0; MOVD 56(RSP), R1; SUB R0, R1, R0; MUL R24, R0, R0; MOVD R11, (R2)(R0); ADD R0, R2, R0; MOVD R12, 8(R0)
 #line 33 "passes.go"
-	MOVD task+0(FP), R0
+	MOVD R13, 16(R0); MOVD R14, 24(R0); MOVB R15, 32(R0); ADD $1, R1, R1; MOVD R1, 56(RSP); MOVD 72(RSP), R0; CMP R0, R1; BGE l3
 #line 33 "passes.go"
-	MOVD 16(R0), R2; MOVD 56(RSP), R0; SUB R2, R0, R0; MUL R24, R0, R0; MOVD R11, (R1)(R0); ADD R0, R1, R0; MOVD R12, 8(R0); MOVD R13, 16(R0)
-#line 33 "passes.go"
-	MOVD R14, 24(R0); MOVB R15, 32(R0); MOVD 56(RSP), R0; ADD $1, R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l3
-#line 33 "passes.go"
-	SUB $2385, R20, R20; TBZ $63, R20, l4; JMP l56
+	SUB $3776, R20, R20; TBZ $63, R20, l4; JMP l56
 l3:
 #line 33 "passes.go"
 	MOVD $0, R0
@@ -8023,20 +8967,16 @@ l10:
 	MOVD args+8(FP), R0
 #line 34 "passes.go"
 	MOVD 56(R0), R12; MOVD $3, R13; CMP $3, R12; CSEL LO, R13, R12, R1; SUB $3, R1, R7; MOVD 48(R0), R6
-#line 64 "order.go"
-	FMOVQ 0(R25), F29
 #line 65 "order.go"
 	MOVD 8(R0), R1; MOVD 0(R0), R2; EOR R2, R1, R2
 #line 64 "order.go"
-	WORD $0x4e080c5c /* dup v28.2d, x2 */; WORD $0x4e080c3b /* dup v27.2d, x1 */
+	WORD $0x4e080c5f /* dup v31.2d, x2 */; WORD $0x4e080c3e /* dup v30.2d, x1 */
 #line 77 "order.go"
-	MOVD 16(R0), R1; WORD $0x4e080c3a /* dup v26.2d, x1 */; MOVD 24(R0), R1; WORD $0x4e080c38 /* dup v24.2d, x1 */; MOVD 32(R0), R1; MVN R1, R1
+	MOVD 16(R0), R1; WORD $0x4e080c3d /* dup v29.2d, x1 */; MOVD 24(R0), R1; WORD $0x4e080c3b /* dup v27.2d, x1 */; MOVD 32(R0), R1; MVN R1, R1
 #line 77 "order.go"
-	WORD $0x4e080c37 /* dup v23.2d, x1 */
+	WORD $0x4e080c3a /* dup v26.2d, x1 */
 #line 34 "passes.go"
-	MOVD 40(R0), R0; MVN R0, R0; WORD $0x4e080c19 /* dup v25.2d, x0 */
-#line 33 "passes.go"
-	WORD $0x4f00e43f /* movi v31.16b, #1 */
+	MOVD 40(R0), R0; MVN R0, R0; WORD $0x4e080c1c /* dup v28.2d, x0 */
 l15:
 #line 33 "passes.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 16(R25), F0
@@ -8062,21 +9002,21 @@ l21:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l22:
 #line 64 "order.go"
-	WORD $0x6efd3460 /* cmhi v0.2d, v3.2d, v29.2d */; WORD $0x6efd3441 /* cmhi v1.2d, v2.2d, v29.2d */
+	FMOVQ 0(R25), F0; WORD $0x6ee03461 /* cmhi v1.2d, v3.2d, v0.2d */; WORD $0x6ee03440 /* cmhi v0.2d, v2.2d, v0.2d */
 #line 64 "order.go"
-	WORD $0x6e7b1f80 /* bsl v0.16b, v28.16b, v27.16b */; WORD $0x6e7b1f81 /* bsl v1.16b, v28.16b, v27.16b */
+	WORD $0x6e7e1fe1 /* bsl v1.16b, v31.16b, v30.16b */; WORD $0x6e7e1fe0 /* bsl v0.16b, v31.16b, v30.16b */
 #line 67 "order.go"
-	WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */; WORD $0x6e211c41 /* eor v1.16b, v2.16b, v1.16b */
+	WORD $0x6e211c61 /* eor v1.16b, v3.16b, v1.16b */; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x4efa8404 /* add v4.2d, v0.2d, v26.2d */; WORD $0x4efa8425 /* add v5.2d, v1.2d, v26.2d */
+	WORD $0x4efd8424 /* add v4.2d, v1.2d, v29.2d */; WORD $0x4efd8405 /* add v5.2d, v0.2d, v29.2d */
 #line 77 "order.go"
-	WORD $0x6ee43700 /* cmhi v0.2d, v24.2d, v4.2d */; WORD $0x6ea01f04 /* bit v4.16b, v24.16b, v0.16b */
+	WORD $0x6ee43760 /* cmhi v0.2d, v27.2d, v4.2d */; WORD $0x6ea01f64 /* bit v4.16b, v27.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x6ee53700 /* cmhi v0.2d, v24.2d, v5.2d */; WORD $0x6ea01f05 /* bit v5.16b, v24.16b, v0.16b */
+	WORD $0x6ee53760 /* cmhi v0.2d, v27.2d, v5.2d */; WORD $0x6ea01f65 /* bit v5.16b, v27.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x6ee436e0 /* cmhi v0.2d, v23.2d, v4.2d */; WORD $0x6ee01ee4 /* bif v4.16b, v23.16b, v0.16b */
+	WORD $0x6ee43740 /* cmhi v0.2d, v26.2d, v4.2d */; WORD $0x6ee01f44 /* bif v4.16b, v26.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x6ee536e0 /* cmhi v0.2d, v23.2d, v5.2d */; WORD $0x6ee01ee5 /* bif v5.16b, v23.16b, v0.16b */
+	WORD $0x6ee53740 /* cmhi v0.2d, v26.2d, v5.2d */; WORD $0x6ee01f45 /* bif v5.16b, v26.16b, v0.16b */
 #line 34 "passes.go"
 	ADD $1, R3, R0; CMP R0, R7; BLS l24
 l25:
@@ -8095,25 +9035,25 @@ l28:
 	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l29:
 #line 64 "order.go"
-	WORD $0x6efd3460 /* cmhi v0.2d, v3.2d, v29.2d */; WORD $0x6efd3441 /* cmhi v1.2d, v2.2d, v29.2d */
+	FMOVQ 0(R25), F0; WORD $0x6ee03461 /* cmhi v1.2d, v3.2d, v0.2d */; WORD $0x6ee03440 /* cmhi v0.2d, v2.2d, v0.2d */
 #line 64 "order.go"
-	WORD $0x6e7b1f80 /* bsl v0.16b, v28.16b, v27.16b */; WORD $0x6e7b1f81 /* bsl v1.16b, v28.16b, v27.16b */
+	WORD $0x6e7e1fe1 /* bsl v1.16b, v31.16b, v30.16b */; WORD $0x6e7e1fe0 /* bsl v0.16b, v31.16b, v30.16b */
 #line 67 "order.go"
-	WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */; WORD $0x6e211c41 /* eor v1.16b, v2.16b, v1.16b */
+	WORD $0x6e211c61 /* eor v1.16b, v3.16b, v1.16b */; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x4ee08740 /* add v0.2d, v26.2d, v0.2d */; WORD $0x4ee18741 /* add v1.2d, v26.2d, v1.2d */
+	WORD $0x4ee187a0 /* add v0.2d, v29.2d, v1.2d */; WORD $0x4ee287a1 /* add v1.2d, v29.2d, v2.2d */
 #line 77 "order.go"
-	WORD $0x6ef83402 /* cmhi v2.2d, v0.2d, v24.2d */; WORD $0x6ee21f00 /* bif v0.16b, v24.16b, v2.16b */
+	WORD $0x6efb3402 /* cmhi v2.2d, v0.2d, v27.2d */; WORD $0x6ee21f60 /* bif v0.16b, v27.16b, v2.16b */
 #line 77 "order.go"
-	WORD $0x6ef83422 /* cmhi v2.2d, v1.2d, v24.2d */; WORD $0x6ee21f01 /* bif v1.16b, v24.16b, v2.16b */
+	WORD $0x6efb3422 /* cmhi v2.2d, v1.2d, v27.2d */; WORD $0x6ee21f61 /* bif v1.16b, v27.16b, v2.16b */
 #line 77 "order.go"
-	WORD $0x6ef73402 /* cmhi v2.2d, v0.2d, v23.2d */; WORD $0x6ea21ee0 /* bit v0.16b, v23.16b, v2.16b */
+	WORD $0x6efa3402 /* cmhi v2.2d, v0.2d, v26.2d */; WORD $0x6ea21f40 /* bit v0.16b, v26.16b, v2.16b */
 #line 77 "order.go"
-	WORD $0x6ef73422 /* cmhi v2.2d, v1.2d, v23.2d */; WORD $0x6ea21ee1 /* bit v1.16b, v23.16b, v2.16b */
+	WORD $0x6efa3422 /* cmhi v2.2d, v1.2d, v26.2d */; WORD $0x6ea21f41 /* bit v1.16b, v26.16b, v2.16b */
 #line 34 "passes.go"
-	WORD $0x4e391c82 /* and v2.16b, v4.16b, v25.16b */; WORD $0x4e391ca3 /* and v3.16b, v5.16b, v25.16b */
+	WORD $0x4e3c1c82 /* and v2.16b, v4.16b, v28.16b */; WORD $0x4e3c1ca3 /* and v3.16b, v5.16b, v28.16b */
 #line 34 "passes.go"
-	WORD $0x4e391c00 /* and v0.16b, v0.16b, v25.16b */; WORD $0x4e391c21 /* and v1.16b, v1.16b, v25.16b */
+	WORD $0x4e3c1c00 /* and v0.16b, v0.16b, v28.16b */; WORD $0x4e3c1c21 /* and v1.16b, v1.16b, v28.16b */
 #line 35 "passes.go"
 	WORD $0x6ee23407 /* cmhi v7.2d, v0.2d, v2.2d */; VMOV V0.B16, V8.B16; WORD $0x6ea71c48 /* bit v8.16b, v2.16b, v7.16b */
 #line 35 "passes.go"
@@ -8125,87 +9065,93 @@ l29:
 #line 36 "passes.go"
 	WORD $0x6e241c42 /* eor v2.16b, v2.16b, v4.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x4e2a1d07 /* and v7.16b, v8.16b, v10.16b */; WORD $0x4e291cc8 /* and v8.16b, v6.16b, v9.16b */
+	WORD $0x4e2a1d0c /* and v12.16b, v8.16b, v10.16b */; WORD $0x4e291ccd /* and v13.16b, v6.16b, v9.16b */
 #line 33 "passes.go"
-	WORD $0x4e2a1c8b /* and v11.16b, v4.16b, v10.16b */; WORD $0x4e291c0c /* and v12.16b, v0.16b, v9.16b */
+	WORD $0x4e2a1c93 /* and v19.16b, v4.16b, v10.16b */; WORD $0x4e291c14 /* and v20.16b, v0.16b, v9.16b */
 #line 33 "passes.go"
-	WORD $0x4e2a1c33 /* and v19.16b, v1.16b, v10.16b */; WORD $0x4e291cb4 /* and v20.16b, v5.16b, v9.16b */
+	WORD $0x4e2a1c36 /* and v22.16b, v1.16b, v10.16b */; WORD $0x4e291cb7 /* and v23.16b, v5.16b, v9.16b */
 #line 33 "passes.go"
-	WORD $0x4e2a1c55 /* and v21.16b, v2.16b, v10.16b */; WORD $0x4e291c76 /* and v22.16b, v3.16b, v9.16b */
+	WORD $0x4e2a1c58 /* and v24.16b, v2.16b, v10.16b */; WORD $0x4e291c79 /* and v25.16b, v3.16b, v9.16b */
 #line 33 "passes.go"
-	WORD $0x4e891940 /* uzp1 v0.4s, v10.4s, v9.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	WORD $0x4e891940 /* uzp1 v0.4s, v10.4s, v9.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 33 "passes.go"
-	WORD $0x4e201fed /* and v13.16b, v31.16b, v0.16b */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x4e211c0e /* and v14.16b, v0.16b, v1.16b */; FMOVQ 1152(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6e3e8c04 /* cmeq v4.16b, v0.16b, v30.16b */; WORD $0x6e205882 /* mvn v2.16b, v4.16b */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x6e208c27 /* cmeq v7.16b, v1.16b, v0.16b */; WORD $0x6e2058e2 /* mvn v2.16b, v7.16b */
 #line 33 "passes.go"
-	WORD $0x6e2d8c00 /* cmeq v0.16b, v0.16b, v13.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+	WORD $0x6e2e8c20 /* cmeq v0.16b, v1.16b, v14.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x4e641c12 /* bic v18.16b, v0.16b, v4.16b */
+	WORD $0x4e671c15 /* bic v21.16b, v0.16b, v7.16b */
 #line 24 "passes.go"
-	FMOVQ 256(RSP), F0; WORD $0x6ee034e1 /* cmhi v1.2d, v7.2d, v0.2d */; VMOV V7.B16, V10.B16; FMOVQ 256(RSP), F0
+	FMOVQ 1168(RSP), F0; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */; VMOV V12.B16, V11.B16
 #line 24 "passes.go"
-	WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; FMOVQ 272(RSP), F0; WORD $0x6ee03501 /* cmhi v1.2d, v8.2d, v0.2d */; VMOV V8.B16, V9.B16
+	WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; FMOVQ 1184(RSP), F0; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
 #line 24 "passes.go"
-	FMOVQ 272(RSP), F0; WORD $0x6ea11c09 /* bit v9.16b, v0.16b, v1.16b */; FMOVQ 752(RSP), F0; WORD $0x6ee03560 /* cmhi v0.2d, v11.2d, v0.2d */
+	VMOV V13.B16, V10.B16; WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; FMOVQ 1552(RSP), F0
 #line 24 "passes.go"
-	FMOVQ 752(RSP), F6; WORD $0x6ea01d66 /* bit v6.16b, v11.16b, v0.16b */; FMOVQ 224(RSP), F0; WORD $0x6ee03580 /* cmhi v0.2d, v12.2d, v0.2d */
+	WORD $0x6ee03661 /* cmhi v1.2d, v19.2d, v0.2d */; VMOV V0.B16, V9.B16; WORD $0x6ea11e69 /* bit v9.16b, v19.16b, v1.16b */; FMOVQ 1568(RSP), F0
 #line 24 "passes.go"
-	FMOVQ 224(RSP), F5; WORD $0x6ea01d85 /* bit v5.16b, v12.16b, v0.16b */; FMOVQ 320(RSP), F0
+	WORD $0x6ee03681 /* cmhi v1.2d, v20.2d, v0.2d */; VMOV V0.B16, V8.B16; WORD $0x6ea11e88 /* bit v8.16b, v20.16b, v1.16b */; FMOVQ 1328(RSP), F6
 #line 24 "passes.go"
-	WORD $0x4eb31c11 /* orr v17.16b, v0.16b, v19.16b */; FMOVQ 336(RSP), F0; WORD $0x4eb41c10 /* orr v16.16b, v0.16b, v20.16b */
+	WORD $0x4eb61cd2 /* orr v18.16b, v6.16b, v22.16b */; FMOVQ 1344(RSP), F5; WORD $0x4eb71cb1 /* orr v17.16b, v5.16b, v23.16b */
 #line 24 "passes.go"
-	FMOVQ 288(RSP), F0; WORD $0x4eb51c0f /* orr v15.16b, v0.16b, v21.16b */; FMOVQ 304(RSP), F0
+	FMOVQ 1296(RSP), F4; WORD $0x4eb81c90 /* orr v16.16b, v4.16b, v24.16b */; FMOVQ 1312(RSP), F3
 #line 24 "passes.go"
-	WORD $0x4eb61c0e /* orr v14.16b, v0.16b, v22.16b */
+	WORD $0x4eb91c6f /* orr v15.16b, v3.16b, v25.16b */
 #line 33 "passes.go"
 	WORD $0x0f08a440 /* sxtl v0.8h, v2.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 33 "passes.go"
-	WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */; FMOVQ 272(RSP), F0
+	WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; FMOVQ 1168(RSP), F0; WORD $0x6ea11c0c /* bit v12.16b, v0.16b, v1.16b */; FMOVQ 1184(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6ea21c08 /* bit v8.16b, v0.16b, v2.16b */; FMOVQ 752(RSP), F0; WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; FMOVQ 224(RSP), F0
+	WORD $0x6ea21c0d /* bit v13.16b, v0.16b, v2.16b */; FMOVQ 1552(RSP), F0; WORD $0x6ea11c13 /* bit v19.16b, v0.16b, v1.16b */
 #line 33 "passes.go"
-	WORD $0x6ea21c0c /* bit v12.16b, v0.16b, v2.16b */; FMOVQ 320(RSP), F0; WORD $0x6ea11c13 /* bit v19.16b, v0.16b, v1.16b */; FMOVQ 336(RSP), F0
+	FMOVQ 1568(RSP), F0; WORD $0x6ea21c14 /* bit v20.16b, v0.16b, v2.16b */; WORD $0x6ea11cd6 /* bit v22.16b, v6.16b, v1.16b */
 #line 33 "passes.go"
-	WORD $0x6ea21c14 /* bit v20.16b, v0.16b, v2.16b */; FMOVQ 288(RSP), F0; WORD $0x6ea11c15 /* bit v21.16b, v0.16b, v1.16b */; FMOVQ 304(RSP), F0
+	WORD $0x6ea21cb7 /* bit v23.16b, v5.16b, v2.16b */; WORD $0x6ea11c98 /* bit v24.16b, v4.16b, v1.16b */
 #line 33 "passes.go"
-	WORD $0x6ea21c16 /* bit v22.16b, v0.16b, v2.16b */; VMOV V30.B16, V3.B16; WORD $0x6ea41da3 /* bit v3.16b, v13.16b, v4.16b */
+	WORD $0x6ea21c79 /* bit v25.16b, v3.16b, v2.16b */; FMOVQ 1152(RSP), F3; WORD $0x6ea71dc3 /* bit v3.16b, v14.16b, v7.16b */
 #line 33 "passes.go"
-	WORD $0x0f08a640 /* sxtl v0.8h, v18.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
+	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
 #line 33 "passes.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x6ea01d47 /* bit v7.16b, v10.16b, v0.16b */
+	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x6ea01d6c /* bit v12.16b, v11.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea11d28 /* bit v8.16b, v9.16b, v1.16b */; WORD $0x6ea01ccb /* bit v11.16b, v6.16b, v0.16b */
+	WORD $0x6ea11d4d /* bit v13.16b, v10.16b, v1.16b */; WORD $0x6ea01d33 /* bit v19.16b, v9.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea11cac /* bit v12.16b, v5.16b, v1.16b */; WORD $0x6ea01e33 /* bit v19.16b, v17.16b, v0.16b */
+	WORD $0x6ea11d14 /* bit v20.16b, v8.16b, v1.16b */; WORD $0x6ea01e56 /* bit v22.16b, v18.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea11e14 /* bit v20.16b, v16.16b, v1.16b */; WORD $0x6ea01df5 /* bit v21.16b, v15.16b, v0.16b */
+	WORD $0x6ea11e37 /* bit v23.16b, v17.16b, v1.16b */; WORD $0x6ea01e18 /* bit v24.16b, v16.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea11dd6 /* bit v22.16b, v14.16b, v1.16b */; WORD $0x6eb21fe3 /* bit v3.16b, v31.16b, v18.16b */
+	WORD $0x6ea11df9 /* bit v25.16b, v15.16b, v1.16b */; WORD $0x4f00e420 /* movi v0.16b, #1 */
 #line 33 "passes.go"
-	WORD $0x6e1e23c2 /* ext v2.16b, v30.16b, v30.16b, #4 */; WORD $0x6e1e43c0 /* ext v0.16b, v30.16b, v30.16b, #8 */
+	WORD $0x6eb51c03 /* bit v3.16b, v0.16b, v21.16b */; FMOVQ 1152(RSP), F0; WORD $0x6e002002 /* ext v2.16b, v0.16b, v0.16b, #4 */
 #line 33 "passes.go"
-	WORD $0x6e1e63c1 /* ext v1.16b, v30.16b, v30.16b, #12 */; WORD $0x4e803842 /* zip1 v2.4s, v2.4s, v0.4s */
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x6e006000 /* ext v0.16b, v0.16b, v0.16b, #12 */
 #line 33 "passes.go"
-	WORD $0x4e833820 /* zip1 v0.4s, v1.4s, v3.4s */; WORD $0x4ec0385e /* zip1 v30.2d, v2.2d, v0.2d */; FMOVQ 576(RSP), F0; FMOVQ F0, 256(RSP)
+	WORD $0x4e813841 /* zip1 v1.4s, v2.4s, v1.4s */; WORD $0x4e833800 /* zip1 v0.4s, v0.4s, v3.4s */
 #line 33 "passes.go"
-	FMOVQ 592(RSP), F0; FMOVQ F0, 272(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 576(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 592(RSP); FMOVQ 432(RSP), F0
+	WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1152(RSP); FMOVQ 1232(RSP), F0; FMOVQ F0, 1168(RSP); FMOVQ 1248(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 496(RSP); FMOVQ 368(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ F7, 432(RSP); FMOVQ F8, 368(RSP); FMOVQ 544(RSP), F0; FMOVQ F0, 752(RSP)
+	FMOVQ F0, 1184(RSP); FMOVQ 1264(RSP), F0; FMOVQ F0, 1232(RSP); FMOVQ 1280(RSP), F0; FMOVQ F0, 1248(RSP); FMOVQ 1216(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 560(RSP), F0; FMOVQ F0, 224(RSP); FMOVQ 448(RSP), F0; FMOVQ F0, 544(RSP); FMOVQ 464(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ 384(RSP), F0
+	FMOVQ F0, 1264(RSP); FMOVQ 1200(RSP), F0; FMOVQ F0, 1280(RSP); VMOV V12.B16, V0.B16; FMOVQ F0, 1216(RSP); VMOV V13.B16, V0.B16
 #line 33 "passes.go"
-	FMOVQ F0, 448(RSP); FMOVQ 352(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F11, 384(RSP); FMOVQ F12, 352(RSP); FMOVQ 704(RSP), F0; FMOVQ F0, 320(RSP)
+	FMOVQ F0, 1200(RSP); FMOVQ 1648(RSP), F0; FMOVQ F0, 1552(RSP); FMOVQ 1664(RSP), F0; FMOVQ F0, 1568(RSP); FMOVQ 1616(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 720(RSP), F0; FMOVQ F0, 336(RSP); FMOVQ 672(RSP), F0; FMOVQ F0, 704(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 720(RSP); FMOVQ 528(RSP), F0
+	FMOVQ F0, 1648(RSP); FMOVQ 1632(RSP), F0; FMOVQ F0, 1664(RSP); FMOVQ 1600(RSP), F0; FMOVQ F0, 1616(RSP); FMOVQ 1584(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 672(RSP); FMOVQ 416(RSP), F0; FMOVQ F0, 688(RSP); FMOVQ F19, 528(RSP); FMOVQ F20, 416(RSP); FMOVQ 640(RSP), F0; FMOVQ F0, 288(RSP)
+	FMOVQ F0, 1632(RSP); VMOV V19.B16, V0.B16; FMOVQ F0, 1600(RSP); VMOV V20.B16, V0.B16; FMOVQ F0, 1584(RSP); FMOVQ 1440(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 656(RSP), F0; FMOVQ F0, 304(RSP); FMOVQ 608(RSP), F0; FMOVQ F0, 640(RSP); FMOVQ 624(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 480(RSP), F0
+	FMOVQ F0, 1328(RSP); FMOVQ 1456(RSP), F0; FMOVQ F0, 1344(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1440(RSP); FMOVQ 1536(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 608(RSP); FMOVQ 400(RSP), F0; FMOVQ F0, 624(RSP); FMOVQ F21, 480(RSP); FMOVQ F22, 400(RSP); ADD $4, R3, R3; CMP R5, R3; BGE l14
+	FMOVQ F0, 1456(RSP); FMOVQ 1472(RSP), F0; FMOVQ F0, 1520(RSP); FMOVQ 1376(RSP), F0; FMOVQ F0, 1536(RSP); VMOV V22.B16, V0.B16
 #line 33 "passes.go"
-	SUB $438, R20, R20; TBZ $63, R20, l15; JMP l30
+	FMOVQ F0, 1472(RSP); VMOV V23.B16, V0.B16; FMOVQ F0, 1376(RSP); FMOVQ 1408(RSP), F0; FMOVQ F0, 1296(RSP); FMOVQ 1424(RSP), F0
+#line 33 "passes.go"
+	FMOVQ F0, 1312(RSP); FMOVQ 1488(RSP), F0; FMOVQ F0, 1408(RSP); FMOVQ 1504(RSP), F0; FMOVQ F0, 1424(RSP); FMOVQ 1392(RSP), F0
+#line 33 "passes.go"
+	FMOVQ F0, 1488(RSP); FMOVQ 1360(RSP), F0; FMOVQ F0, 1504(RSP); VMOV V24.B16, V0.B16; FMOVQ F0, 1392(RSP); VMOV V25.B16, V0.B16
+#line 33 "passes.go"
+	FMOVQ F0, 1360(RSP); ADD $4, R3, R3; CMP R5, R3; BGE l14; SUB $438, R20, R20; TBZ $63, R20, l15; JMP l30
 l14:
 l13:
 #line 33 "passes.go"
@@ -8245,7 +9191,7 @@ resume0:
 #line 33 "passes.go"
 	MOVD args+8(FP), R16
 #line 33 "passes.go"
-	MOVD 48(R16), R17; ADD R17, R6; ADD $944, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l15
+	MOVD 48(R16), R17; ADD R17, R6; ADD $1920, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l15
 l36:
 #line 33 "passes.go"
 	MOVD args+8(FP), R16
@@ -8255,7 +9201,7 @@ resume1:
 #line 33 "passes.go"
 	MOVD args+8(FP), R16
 #line 33 "passes.go"
-	MOVD 48(R16), R17; ADD R17, R6; ADD $944, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l34
+	MOVD 48(R16), R17; ADD R17, R6; ADD $1920, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l34
 l37:
 #line 33 "passes.go"
 	MOVD R0, R3; MOVD R10, R4; CMP R4, R3; BGE l40; MOVD $4, R6
@@ -8263,20 +9209,16 @@ l37:
 	MOVD args+8(FP), R0
 #line 34 "passes.go"
 	MOVD 48(R0), R5
-#line 64 "order.go"
-	FMOVQ 0(R25), F29
 #line 65 "order.go"
 	MOVD 8(R0), R1; MOVD 0(R0), R2; EOR R2, R1, R2
 #line 64 "order.go"
-	WORD $0x4e080c5c /* dup v28.2d, x2 */; WORD $0x4e080c3b /* dup v27.2d, x1 */
+	WORD $0x4e080c5f /* dup v31.2d, x2 */; WORD $0x4e080c3e /* dup v30.2d, x1 */
 #line 77 "order.go"
-	MOVD 16(R0), R1; WORD $0x4e080c3a /* dup v26.2d, x1 */; MOVD 24(R0), R1; WORD $0x4e080c38 /* dup v24.2d, x1 */; MOVD 32(R0), R1; MVN R1, R1
+	MOVD 16(R0), R1; WORD $0x4e080c3d /* dup v29.2d, x1 */; MOVD 24(R0), R1; WORD $0x4e080c3b /* dup v27.2d, x1 */; MOVD 32(R0), R1; MVN R1, R1
 #line 77 "order.go"
-	WORD $0x4e080c37 /* dup v23.2d, x1 */
+	WORD $0x4e080c3a /* dup v26.2d, x1 */
 #line 34 "passes.go"
-	MOVD 40(R0), R0; MVN R0, R0; WORD $0x4e080c19 /* dup v25.2d, x0 */
-#line 33 "passes.go"
-	WORD $0x4f00e43f /* movi v31.16b, #1 */
+	MOVD 40(R0), R0; MVN R0, R0; WORD $0x4e080c1c /* dup v28.2d, x0 */
 l42:
 #line 33 "passes.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 16(R25), F0
@@ -8299,21 +9241,21 @@ l43:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l44:
 #line 64 "order.go"
-	WORD $0x6efd3460 /* cmhi v0.2d, v3.2d, v29.2d */; WORD $0x6efd3441 /* cmhi v1.2d, v2.2d, v29.2d */
+	FMOVQ 0(R25), F0; WORD $0x6ee03461 /* cmhi v1.2d, v3.2d, v0.2d */; WORD $0x6ee03440 /* cmhi v0.2d, v2.2d, v0.2d */
 #line 64 "order.go"
-	WORD $0x6e7b1f80 /* bsl v0.16b, v28.16b, v27.16b */; WORD $0x6e7b1f81 /* bsl v1.16b, v28.16b, v27.16b */
+	WORD $0x6e7e1fe1 /* bsl v1.16b, v31.16b, v30.16b */; WORD $0x6e7e1fe0 /* bsl v0.16b, v31.16b, v30.16b */
 #line 67 "order.go"
-	WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */; WORD $0x6e211c41 /* eor v1.16b, v2.16b, v1.16b */
+	WORD $0x6e211c61 /* eor v1.16b, v3.16b, v1.16b */; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x4efa8404 /* add v4.2d, v0.2d, v26.2d */; WORD $0x4efa8425 /* add v5.2d, v1.2d, v26.2d */
+	WORD $0x4efd8424 /* add v4.2d, v1.2d, v29.2d */; WORD $0x4efd8405 /* add v5.2d, v0.2d, v29.2d */
 #line 77 "order.go"
-	WORD $0x6ee43700 /* cmhi v0.2d, v24.2d, v4.2d */; WORD $0x6ea01f04 /* bit v4.16b, v24.16b, v0.16b */
+	WORD $0x6ee43760 /* cmhi v0.2d, v27.2d, v4.2d */; WORD $0x6ea01f64 /* bit v4.16b, v27.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x6ee53700 /* cmhi v0.2d, v24.2d, v5.2d */; WORD $0x6ea01f05 /* bit v5.16b, v24.16b, v0.16b */
+	WORD $0x6ee53760 /* cmhi v0.2d, v27.2d, v5.2d */; WORD $0x6ea01f65 /* bit v5.16b, v27.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x6ee436e0 /* cmhi v0.2d, v23.2d, v4.2d */; WORD $0x6ee01ee4 /* bif v4.16b, v23.16b, v0.16b */
+	WORD $0x6ee43740 /* cmhi v0.2d, v26.2d, v4.2d */; WORD $0x6ee01f44 /* bif v4.16b, v26.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x6ee536e0 /* cmhi v0.2d, v23.2d, v5.2d */; WORD $0x6ee01ee5 /* bif v5.16b, v23.16b, v0.16b */
+	WORD $0x6ee53740 /* cmhi v0.2d, v26.2d, v5.2d */; WORD $0x6ee01f45 /* bif v5.16b, v26.16b, v0.16b */
 #line 34 "passes.go"
 	CBNZ R2, l45; ADD R3<<3, R5, R0; FMOVQ 8(R0), F3; FMOVQ 24(R0), F2; JMP l46
 l45:
@@ -8329,25 +9271,25 @@ l45:
 	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l46:
 #line 64 "order.go"
-	WORD $0x6efd3460 /* cmhi v0.2d, v3.2d, v29.2d */; WORD $0x6efd3441 /* cmhi v1.2d, v2.2d, v29.2d */
+	FMOVQ 0(R25), F0; WORD $0x6ee03461 /* cmhi v1.2d, v3.2d, v0.2d */; WORD $0x6ee03440 /* cmhi v0.2d, v2.2d, v0.2d */
 #line 64 "order.go"
-	WORD $0x6e7b1f80 /* bsl v0.16b, v28.16b, v27.16b */; WORD $0x6e7b1f81 /* bsl v1.16b, v28.16b, v27.16b */
+	WORD $0x6e7e1fe1 /* bsl v1.16b, v31.16b, v30.16b */; WORD $0x6e7e1fe0 /* bsl v0.16b, v31.16b, v30.16b */
 #line 67 "order.go"
-	WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */; WORD $0x6e211c41 /* eor v1.16b, v2.16b, v1.16b */
+	WORD $0x6e211c61 /* eor v1.16b, v3.16b, v1.16b */; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x4ee08740 /* add v0.2d, v26.2d, v0.2d */; WORD $0x4ee18741 /* add v1.2d, v26.2d, v1.2d */
+	WORD $0x4ee187a0 /* add v0.2d, v29.2d, v1.2d */; WORD $0x4ee287a1 /* add v1.2d, v29.2d, v2.2d */
 #line 77 "order.go"
-	WORD $0x6ef83402 /* cmhi v2.2d, v0.2d, v24.2d */; WORD $0x6ee21f00 /* bif v0.16b, v24.16b, v2.16b */
+	WORD $0x6efb3402 /* cmhi v2.2d, v0.2d, v27.2d */; WORD $0x6ee21f60 /* bif v0.16b, v27.16b, v2.16b */
 #line 77 "order.go"
-	WORD $0x6ef83422 /* cmhi v2.2d, v1.2d, v24.2d */; WORD $0x6ee21f01 /* bif v1.16b, v24.16b, v2.16b */
+	WORD $0x6efb3422 /* cmhi v2.2d, v1.2d, v27.2d */; WORD $0x6ee21f61 /* bif v1.16b, v27.16b, v2.16b */
 #line 77 "order.go"
-	WORD $0x6ef73402 /* cmhi v2.2d, v0.2d, v23.2d */; WORD $0x6ea21ee0 /* bit v0.16b, v23.16b, v2.16b */
+	WORD $0x6efa3402 /* cmhi v2.2d, v0.2d, v26.2d */; WORD $0x6ea21f40 /* bit v0.16b, v26.16b, v2.16b */
 #line 77 "order.go"
-	WORD $0x6ef73422 /* cmhi v2.2d, v1.2d, v23.2d */; WORD $0x6ea21ee1 /* bit v1.16b, v23.16b, v2.16b */
+	WORD $0x6efa3422 /* cmhi v2.2d, v1.2d, v26.2d */; WORD $0x6ea21f41 /* bit v1.16b, v26.16b, v2.16b */
 #line 34 "passes.go"
-	WORD $0x4e391c82 /* and v2.16b, v4.16b, v25.16b */; WORD $0x4e391ca3 /* and v3.16b, v5.16b, v25.16b */
+	WORD $0x4e3c1c82 /* and v2.16b, v4.16b, v28.16b */; WORD $0x4e3c1ca3 /* and v3.16b, v5.16b, v28.16b */
 #line 34 "passes.go"
-	WORD $0x4e391c00 /* and v0.16b, v0.16b, v25.16b */; WORD $0x4e391c21 /* and v1.16b, v1.16b, v25.16b */
+	WORD $0x4e3c1c00 /* and v0.16b, v0.16b, v28.16b */; WORD $0x4e3c1c21 /* and v1.16b, v1.16b, v28.16b */
 #line 35 "passes.go"
 	WORD $0x6ee23407 /* cmhi v7.2d, v0.2d, v2.2d */; VMOV V0.B16, V8.B16; WORD $0x6ea71c48 /* bit v8.16b, v2.16b, v7.16b */
 #line 35 "passes.go"
@@ -8359,87 +9301,93 @@ l46:
 #line 36 "passes.go"
 	WORD $0x6e241c42 /* eor v2.16b, v2.16b, v4.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x4e2a1d07 /* and v7.16b, v8.16b, v10.16b */; WORD $0x4e291cc8 /* and v8.16b, v6.16b, v9.16b */
+	WORD $0x4e2a1d0c /* and v12.16b, v8.16b, v10.16b */; WORD $0x4e291ccd /* and v13.16b, v6.16b, v9.16b */
 #line 33 "passes.go"
-	WORD $0x4e2a1c8b /* and v11.16b, v4.16b, v10.16b */; WORD $0x4e291c0c /* and v12.16b, v0.16b, v9.16b */
+	WORD $0x4e2a1c93 /* and v19.16b, v4.16b, v10.16b */; WORD $0x4e291c14 /* and v20.16b, v0.16b, v9.16b */
 #line 33 "passes.go"
-	WORD $0x4e2a1c33 /* and v19.16b, v1.16b, v10.16b */; WORD $0x4e291cb4 /* and v20.16b, v5.16b, v9.16b */
+	WORD $0x4e2a1c36 /* and v22.16b, v1.16b, v10.16b */; WORD $0x4e291cb7 /* and v23.16b, v5.16b, v9.16b */
 #line 33 "passes.go"
-	WORD $0x4e2a1c55 /* and v21.16b, v2.16b, v10.16b */; WORD $0x4e291c76 /* and v22.16b, v3.16b, v9.16b */
+	WORD $0x4e2a1c58 /* and v24.16b, v2.16b, v10.16b */; WORD $0x4e291c79 /* and v25.16b, v3.16b, v9.16b */
 #line 33 "passes.go"
-	WORD $0x4e891940 /* uzp1 v0.4s, v10.4s, v9.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	WORD $0x4e891940 /* uzp1 v0.4s, v10.4s, v9.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 33 "passes.go"
-	WORD $0x4e201fed /* and v13.16b, v31.16b, v0.16b */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x4e211c0e /* and v14.16b, v0.16b, v1.16b */; FMOVQ 1152(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6e3e8c04 /* cmeq v4.16b, v0.16b, v30.16b */; WORD $0x6e205882 /* mvn v2.16b, v4.16b */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x6e208c27 /* cmeq v7.16b, v1.16b, v0.16b */; WORD $0x6e2058e2 /* mvn v2.16b, v7.16b */
 #line 33 "passes.go"
-	WORD $0x6e2d8c00 /* cmeq v0.16b, v0.16b, v13.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+	WORD $0x6e2e8c20 /* cmeq v0.16b, v1.16b, v14.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x4e641c12 /* bic v18.16b, v0.16b, v4.16b */
+	WORD $0x4e671c15 /* bic v21.16b, v0.16b, v7.16b */
 #line 24 "passes.go"
-	FMOVQ 256(RSP), F0; WORD $0x6ee034e1 /* cmhi v1.2d, v7.2d, v0.2d */; VMOV V7.B16, V10.B16; FMOVQ 256(RSP), F0
+	FMOVQ 1168(RSP), F0; WORD $0x6ee03581 /* cmhi v1.2d, v12.2d, v0.2d */; VMOV V12.B16, V11.B16
 #line 24 "passes.go"
-	WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; FMOVQ 272(RSP), F0; WORD $0x6ee03501 /* cmhi v1.2d, v8.2d, v0.2d */; VMOV V8.B16, V9.B16
+	WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; FMOVQ 1184(RSP), F0; WORD $0x6ee035a1 /* cmhi v1.2d, v13.2d, v0.2d */
 #line 24 "passes.go"
-	FMOVQ 272(RSP), F0; WORD $0x6ea11c09 /* bit v9.16b, v0.16b, v1.16b */; FMOVQ 752(RSP), F0; WORD $0x6ee03560 /* cmhi v0.2d, v11.2d, v0.2d */
+	VMOV V13.B16, V10.B16; WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; FMOVQ 1552(RSP), F0
 #line 24 "passes.go"
-	FMOVQ 752(RSP), F6; WORD $0x6ea01d66 /* bit v6.16b, v11.16b, v0.16b */; FMOVQ 224(RSP), F0; WORD $0x6ee03580 /* cmhi v0.2d, v12.2d, v0.2d */
+	WORD $0x6ee03661 /* cmhi v1.2d, v19.2d, v0.2d */; VMOV V0.B16, V9.B16; WORD $0x6ea11e69 /* bit v9.16b, v19.16b, v1.16b */; FMOVQ 1568(RSP), F0
 #line 24 "passes.go"
-	FMOVQ 224(RSP), F5; WORD $0x6ea01d85 /* bit v5.16b, v12.16b, v0.16b */; FMOVQ 320(RSP), F0
+	WORD $0x6ee03681 /* cmhi v1.2d, v20.2d, v0.2d */; VMOV V0.B16, V8.B16; WORD $0x6ea11e88 /* bit v8.16b, v20.16b, v1.16b */; FMOVQ 1328(RSP), F6
 #line 24 "passes.go"
-	WORD $0x4eb31c11 /* orr v17.16b, v0.16b, v19.16b */; FMOVQ 336(RSP), F0; WORD $0x4eb41c10 /* orr v16.16b, v0.16b, v20.16b */
+	WORD $0x4eb61cd2 /* orr v18.16b, v6.16b, v22.16b */; FMOVQ 1344(RSP), F5; WORD $0x4eb71cb1 /* orr v17.16b, v5.16b, v23.16b */
 #line 24 "passes.go"
-	FMOVQ 288(RSP), F0; WORD $0x4eb51c0f /* orr v15.16b, v0.16b, v21.16b */; FMOVQ 304(RSP), F0
+	FMOVQ 1296(RSP), F4; WORD $0x4eb81c90 /* orr v16.16b, v4.16b, v24.16b */; FMOVQ 1312(RSP), F3
 #line 24 "passes.go"
-	WORD $0x4eb61c0e /* orr v14.16b, v0.16b, v22.16b */
+	WORD $0x4eb91c6f /* orr v15.16b, v3.16b, v25.16b */
 #line 33 "passes.go"
 	WORD $0x0f08a440 /* sxtl v0.8h, v2.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 33 "passes.go"
-	WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */; FMOVQ 272(RSP), F0
+	WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; FMOVQ 1168(RSP), F0; WORD $0x6ea11c0c /* bit v12.16b, v0.16b, v1.16b */; FMOVQ 1184(RSP), F0
 #line 33 "passes.go"
-	WORD $0x6ea21c08 /* bit v8.16b, v0.16b, v2.16b */; FMOVQ 752(RSP), F0; WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; FMOVQ 224(RSP), F0
+	WORD $0x6ea21c0d /* bit v13.16b, v0.16b, v2.16b */; FMOVQ 1552(RSP), F0; WORD $0x6ea11c13 /* bit v19.16b, v0.16b, v1.16b */
 #line 33 "passes.go"
-	WORD $0x6ea21c0c /* bit v12.16b, v0.16b, v2.16b */; FMOVQ 320(RSP), F0; WORD $0x6ea11c13 /* bit v19.16b, v0.16b, v1.16b */; FMOVQ 336(RSP), F0
+	FMOVQ 1568(RSP), F0; WORD $0x6ea21c14 /* bit v20.16b, v0.16b, v2.16b */; WORD $0x6ea11cd6 /* bit v22.16b, v6.16b, v1.16b */
 #line 33 "passes.go"
-	WORD $0x6ea21c14 /* bit v20.16b, v0.16b, v2.16b */; FMOVQ 288(RSP), F0; WORD $0x6ea11c15 /* bit v21.16b, v0.16b, v1.16b */; FMOVQ 304(RSP), F0
+	WORD $0x6ea21cb7 /* bit v23.16b, v5.16b, v2.16b */; WORD $0x6ea11c98 /* bit v24.16b, v4.16b, v1.16b */
 #line 33 "passes.go"
-	WORD $0x6ea21c16 /* bit v22.16b, v0.16b, v2.16b */; VMOV V30.B16, V3.B16; WORD $0x6ea41da3 /* bit v3.16b, v13.16b, v4.16b */
+	WORD $0x6ea21c79 /* bit v25.16b, v3.16b, v2.16b */; FMOVQ 1152(RSP), F3; WORD $0x6ea71dc3 /* bit v3.16b, v14.16b, v7.16b */
 #line 33 "passes.go"
-	WORD $0x0f08a640 /* sxtl v0.8h, v18.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
+	WORD $0x0f08a6a0 /* sxtl v0.8h, v21.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
 #line 33 "passes.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x6ea01d47 /* bit v7.16b, v10.16b, v0.16b */
+	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x6ea01d6c /* bit v12.16b, v11.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea11d28 /* bit v8.16b, v9.16b, v1.16b */; WORD $0x6ea01ccb /* bit v11.16b, v6.16b, v0.16b */
+	WORD $0x6ea11d4d /* bit v13.16b, v10.16b, v1.16b */; WORD $0x6ea01d33 /* bit v19.16b, v9.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea11cac /* bit v12.16b, v5.16b, v1.16b */; WORD $0x6ea01e33 /* bit v19.16b, v17.16b, v0.16b */
+	WORD $0x6ea11d14 /* bit v20.16b, v8.16b, v1.16b */; WORD $0x6ea01e56 /* bit v22.16b, v18.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea11e14 /* bit v20.16b, v16.16b, v1.16b */; WORD $0x6ea01df5 /* bit v21.16b, v15.16b, v0.16b */
+	WORD $0x6ea11e37 /* bit v23.16b, v17.16b, v1.16b */; WORD $0x6ea01e18 /* bit v24.16b, v16.16b, v0.16b */
 #line 33 "passes.go"
-	WORD $0x6ea11dd6 /* bit v22.16b, v14.16b, v1.16b */; WORD $0x6eb21fe3 /* bit v3.16b, v31.16b, v18.16b */
+	WORD $0x6ea11df9 /* bit v25.16b, v15.16b, v1.16b */; WORD $0x4f00e420 /* movi v0.16b, #1 */
 #line 33 "passes.go"
-	WORD $0x6e1e23c2 /* ext v2.16b, v30.16b, v30.16b, #4 */; WORD $0x6e1e43c0 /* ext v0.16b, v30.16b, v30.16b, #8 */
+	WORD $0x6eb51c03 /* bit v3.16b, v0.16b, v21.16b */; FMOVQ 1152(RSP), F0; WORD $0x6e002002 /* ext v2.16b, v0.16b, v0.16b, #4 */
 #line 33 "passes.go"
-	WORD $0x6e1e63c1 /* ext v1.16b, v30.16b, v30.16b, #12 */; WORD $0x4e803842 /* zip1 v2.4s, v2.4s, v0.4s */
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x6e006000 /* ext v0.16b, v0.16b, v0.16b, #12 */
 #line 33 "passes.go"
-	WORD $0x4e833820 /* zip1 v0.4s, v1.4s, v3.4s */; WORD $0x4ec0385e /* zip1 v30.2d, v2.2d, v0.2d */; FMOVQ 576(RSP), F0; FMOVQ F0, 256(RSP)
+	WORD $0x4e813841 /* zip1 v1.4s, v2.4s, v1.4s */; WORD $0x4e833800 /* zip1 v0.4s, v0.4s, v3.4s */
 #line 33 "passes.go"
-	FMOVQ 592(RSP), F0; FMOVQ F0, 272(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 576(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 592(RSP); FMOVQ 432(RSP), F0
+	WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1152(RSP); FMOVQ 1232(RSP), F0; FMOVQ F0, 1168(RSP); FMOVQ 1248(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 496(RSP); FMOVQ 368(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ F7, 432(RSP); FMOVQ F8, 368(RSP); FMOVQ 544(RSP), F0; FMOVQ F0, 752(RSP)
+	FMOVQ F0, 1184(RSP); FMOVQ 1264(RSP), F0; FMOVQ F0, 1232(RSP); FMOVQ 1280(RSP), F0; FMOVQ F0, 1248(RSP); FMOVQ 1216(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 560(RSP), F0; FMOVQ F0, 224(RSP); FMOVQ 448(RSP), F0; FMOVQ F0, 544(RSP); FMOVQ 464(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ 384(RSP), F0
+	FMOVQ F0, 1264(RSP); FMOVQ 1200(RSP), F0; FMOVQ F0, 1280(RSP); VMOV V12.B16, V0.B16; FMOVQ F0, 1216(RSP); VMOV V13.B16, V0.B16
 #line 33 "passes.go"
-	FMOVQ F0, 448(RSP); FMOVQ 352(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F11, 384(RSP); FMOVQ F12, 352(RSP); FMOVQ 704(RSP), F0; FMOVQ F0, 320(RSP)
+	FMOVQ F0, 1200(RSP); FMOVQ 1648(RSP), F0; FMOVQ F0, 1552(RSP); FMOVQ 1664(RSP), F0; FMOVQ F0, 1568(RSP); FMOVQ 1616(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 720(RSP), F0; FMOVQ F0, 336(RSP); FMOVQ 672(RSP), F0; FMOVQ F0, 704(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 720(RSP); FMOVQ 528(RSP), F0
+	FMOVQ F0, 1648(RSP); FMOVQ 1632(RSP), F0; FMOVQ F0, 1664(RSP); FMOVQ 1600(RSP), F0; FMOVQ F0, 1616(RSP); FMOVQ 1584(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 672(RSP); FMOVQ 416(RSP), F0; FMOVQ F0, 688(RSP); FMOVQ F19, 528(RSP); FMOVQ F20, 416(RSP); FMOVQ 640(RSP), F0; FMOVQ F0, 288(RSP)
+	FMOVQ F0, 1632(RSP); VMOV V19.B16, V0.B16; FMOVQ F0, 1600(RSP); VMOV V20.B16, V0.B16; FMOVQ F0, 1584(RSP); FMOVQ 1440(RSP), F0
 #line 33 "passes.go"
-	FMOVQ 656(RSP), F0; FMOVQ F0, 304(RSP); FMOVQ 608(RSP), F0; FMOVQ F0, 640(RSP); FMOVQ 624(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 480(RSP), F0
+	FMOVQ F0, 1328(RSP); FMOVQ 1456(RSP), F0; FMOVQ F0, 1344(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1440(RSP); FMOVQ 1536(RSP), F0
 #line 33 "passes.go"
-	FMOVQ F0, 608(RSP); FMOVQ 400(RSP), F0; FMOVQ F0, 624(RSP); FMOVQ F21, 480(RSP); FMOVQ F22, 400(RSP); ADD $4, R3, R3; CMP R4, R3; BGE l41
+	FMOVQ F0, 1456(RSP); FMOVQ 1472(RSP), F0; FMOVQ F0, 1520(RSP); FMOVQ 1376(RSP), F0; FMOVQ F0, 1536(RSP); VMOV V22.B16, V0.B16
 #line 33 "passes.go"
-	SUB $405, R20, R20; TBZ $63, R20, l42; JMP l47
+	FMOVQ F0, 1472(RSP); VMOV V23.B16, V0.B16; FMOVQ F0, 1376(RSP); FMOVQ 1408(RSP), F0; FMOVQ F0, 1296(RSP); FMOVQ 1424(RSP), F0
+#line 33 "passes.go"
+	FMOVQ F0, 1312(RSP); FMOVQ 1488(RSP), F0; FMOVQ F0, 1408(RSP); FMOVQ 1504(RSP), F0; FMOVQ F0, 1424(RSP); FMOVQ 1392(RSP), F0
+#line 33 "passes.go"
+	FMOVQ F0, 1488(RSP); FMOVQ 1360(RSP), F0; FMOVQ F0, 1504(RSP); VMOV V24.B16, V0.B16; FMOVQ F0, 1392(RSP); VMOV V25.B16, V0.B16
+#line 33 "passes.go"
+	FMOVQ F0, 1360(RSP); ADD $4, R3, R3; CMP R4, R3; BGE l41; SUB $405, R20, R20; TBZ $63, R20, l42; JMP l47
 l41:
 l40:
 #line 33 "passes.go"
@@ -8453,50 +9401,50 @@ resume2:
 #line 33 "passes.go"
 	MOVD args+8(FP), R16
 #line 33 "passes.go"
-	MOVD 48(R16), R17; ADD R17, R5; ADD $944, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l42
+	MOVD 48(R16), R17; ADD R17, R5; ADD $1920, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l42
 l52:
 #line 33 "passes.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 33 "passes.go"
-	ADD $944, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l51
+	ADD $1920, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l51
 l55:
 #line 33 "passes.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 33 "passes.go"
-	ADD $944, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l7
+	ADD $1920, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l7
 l56:
 #line 33 "passes.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 33 "passes.go"
-	ADD $944, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R20; JMP l4
+	ADD $1920, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R20; JMP l4
 pause:
 #line 33 "passes.go"
-	ADD $944, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD R13, 80(RSP); MOVD R12, 88(RSP); MOVD R14, 96(RSP)
+	ADD $1920, RSP, R26; MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD R13, 80(RSP); MOVD R12, 88(RSP); MOVD R14, 96(RSP)
 #line 33 "passes.go"
 	MOVD R23, 104(RSP); MOVD R9, 112(RSP); MOVD R22, 120(RSP); MOVD R21, 128(RSP); MOVD R10, 136(RSP); MOVD R4, 144(RSP); MOVD R3, 152(RSP)
 #line 33 "passes.go"
-	MOVD R5, 160(RSP); MOVD R8, 168(RSP); MOVD R7, 176(RSP); MOVD R6, 184(RSP); FMOVQ F29, 768(RSP); FMOVQ F28, 784(RSP); FMOVQ F27, 800(RSP)
+	MOVD R5, 160(RSP); MOVD R8, 168(RSP); MOVD R7, 176(RSP); MOVD R6, 184(RSP); FMOVQ F31, 1776(RSP); FMOVQ F30, 1792(RSP); FMOVQ F29, 1808(RSP)
 #line 33 "passes.go"
-	FMOVQ F26, 816(RSP); FMOVQ F24, 832(RSP); FMOVQ F23, 848(RSP); FMOVQ F25, 864(RSP); FMOVQ F31, 880(RSP); FMOVQ F30, 896(RSP)
+	FMOVQ F27, 1824(RSP); FMOVQ F26, 1840(RSP); FMOVQ F28, 1856(RSP); MOVD R24, 192(RSP); FMOVQ F13, 1872(RSP); FMOVQ F12, 1888(RSP)
 #line 33 "passes.go"
-	MOVD R24, 192(RSP); MOVD R1, 200(RSP); FMOVQ F21, 912(RSP); FMOVQ F20, 928(RSP); MOVD R0, 208(RSP)
+	FMOVQ F25, 1904(RSP); MOVD R0, 200(RSP)
 #line 33 "passes.go"
 	MOVD task+0(FP), R16
 #line 33 "passes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $944, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1920, RSP, R26
 #line 33 "passes.go"
 	MOVD $volley_surveyKeysUint64Kernel_NEONData<>(SB), R25; MOVD 80(RSP), R13; MOVD 88(RSP), R12; MOVD 96(RSP), R14; MOVD 104(RSP), R23
 #line 33 "passes.go"
 	MOVD 112(RSP), R9; MOVD 120(RSP), R22; MOVD 128(RSP), R21; MOVD 136(RSP), R10; MOVD 144(RSP), R4; MOVD 152(RSP), R3; MOVD 160(RSP), R5
 #line 33 "passes.go"
-	MOVD 168(RSP), R8; MOVD 176(RSP), R7; MOVD 184(RSP), R6; FMOVQ 768(RSP), F29; FMOVQ 784(RSP), F28; FMOVQ 800(RSP), F27; FMOVQ 816(RSP), F26
+	MOVD 168(RSP), R8; MOVD 176(RSP), R7; MOVD 184(RSP), R6; FMOVQ 1776(RSP), F31; FMOVQ 1792(RSP), F30; FMOVQ 1808(RSP), F29
 #line 33 "passes.go"
-	FMOVQ 832(RSP), F24; FMOVQ 848(RSP), F23; FMOVQ 864(RSP), F25; FMOVQ 880(RSP), F31; FMOVQ 896(RSP), F30; MOVD 192(RSP), R24; MOVD 200(RSP), R1
+	FMOVQ 1824(RSP), F27; FMOVQ 1840(RSP), F26; FMOVQ 1856(RSP), F28; MOVD 192(RSP), R24; FMOVQ 1872(RSP), F13; FMOVQ 1888(RSP), F12
 #line 33 "passes.go"
-	FMOVQ 912(RSP), F21; FMOVQ 928(RSP), F20; MOVD 208(RSP), R0; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 1904(RSP), F25; MOVD 200(RSP), R0; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 33 "passes.go"
 	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
@@ -8516,12 +9464,10 @@ TEXT ·volley_surveyKeysUint64Kernel_FoldNEON(SB), 0, $88-24
 #line 33 "passes.go"
 	MOVD task+0(FP), R2
 #line 33 "passes.go"
-	MOVD 8(R2), R0; MOVD R0, 48(RSP); MOVD $1, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; MOVD 88(R2), R22
-#line 33 "passes.go"
-	MOVD $40, R24
+	MOVD 8(R2), R1; MOVD R1, 48(RSP); MOVD $1, R0; MOVD R0, 32(RSP); CMP R1, R0; BGE l3; MOVD 88(R2), R22; MOVD $40, R24
 l5:
 #line 33 "passes.go"
-	MOVD 32(RSP), R0; ADD R0, R0, R0; MOVD R0, 40(RSP); MOVD 32(RSP), R21; MOVD 48(RSP), R0; CMP R0, R21; BGE l6
+	MOVD 32(RSP), R21; ADD R21, R21, R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; CMP R0, R21; BGE l6
 l8:
 #line 33 "passes.go"
 	MOVD 32(RSP), R0; SUB R0, R21, R0; MUL R24, R0, R20; MOVD (R22)(R20), R10; ADD R20, R22, R3; MOVD 8(R3), R9; MOVD 16(R3), R15
@@ -8544,7 +9490,7 @@ l8:
 l7:
 l6:
 #line 33 "passes.go"
-	MOVD 40(RSP), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l4; SUB $93, R23, R23; TBZ $63, R23, l5; JMP l10
+	MOVD 40(RSP), R1; MOVD R1, 32(RSP); MOVD 48(RSP), R0; CMP R0, R1; BGE l4; SUB $93, R23, R23; TBZ $63, R23, l5; JMP l10
 l4:
 l3:
 #line 33 "passes.go"
@@ -8591,9 +9537,9 @@ stop:
 	RET
 
 #line 62 "passes.go"
-TEXT ·volley_countDigitsUint32Kernel_NEON(SB), 0, $8504-24
+TEXT ·volley_countDigitsUint32Kernel_NEON(SB), 0, $8488-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; ADD $304, RSP, R26
+	NO_LOCAL_POINTERS; ADD $288, RSP, R26
 #line 72 "passes.go"
 	MOVD $131072, R0; MOVD R0, R12
 #line 72 "passes.go"
@@ -8624,15 +9570,15 @@ l4:
 #line 72 "passes.go"
 	AND R0, R1, R2; SUB $1, R10, R1; MUL R3, R1, R0; ADD R0, R11, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R4, R1, R0
 #line 72 "passes.go"
-	ADD R0, R11, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R7, R3, R1; MOVD 72(RSP), R0; CMP R1, R3
+	ADD R0, R11, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R7, R3, R0; MOVD 72(RSP), R1; CMP R0, R3
 #line 72 "passes.go"
-	CSEL LT, R3, R0, R13; MOVD 72(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 88(RSP)
+	CSEL LT, R3, R1, R13; CMP R0, R3; CSEL LT, R0, R1, R0; MOVD R0, 88(RSP)
 l7:
 #line 72 "passes.go"
 	CMP R13, R23; BLT l8
 l9:
 #line 72 "passes.go"
-	MOVD R12, R10; MOVD 88(RSP), R0; SUB $3, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP R0, R23; BGE l30
+	MOVD R12, R10; MOVD 88(RSP), R0; SUB $3, R0, R0; MOVD R0, 64(RSP); CMP R0, R23; BGE l30
 #line 73 "passes.go"
 	MOVD $0, R11
 #line 114 "step.go"
@@ -8657,13 +9603,11 @@ l34:
 	MOVW R11, 4112(R17); ADD R0<<2, R26, R17; MOVW R11, 6160(R17); ADD $1, R0, R0; SUB $20, R10, R10; TBZ $63, R10, l34; JMP l36
 l33:
 #line 114 "step.go"
-	MUL R22, R23, R4; ADD $1, R23, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MUL R22, R0, R3; ADD $2, R23, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0
+	MUL R22, R23, R4; ADD $1, R23, R0; MOVD R0, 40(RSP); MUL R22, R0, R3; ADD $2, R23, R0; MOVD R0, 32(RSP); MUL R22, R0, R2; ADD $3, R23, R24
 #line 114 "step.go"
-	MUL R22, R0, R1; ADD $3, R23, R24; MUL R22, R24, R2
+	MUL R22, R24, R1
 #line 74 "passes.go"
-	MOVD R11, R8; MOVD 56(RSP), R0; ADD R4<<2, R0, R20; MOVD 56(RSP), R0; ADD R3<<2, R0, R19; MOVD 56(RSP), R0; ADD R1<<2, R0, R15
-#line 74 "passes.go"
-	MOVD 56(RSP), R0; ADD R2<<2, R0, R14
+	MOVD R11, R8; MOVD 56(RSP), R0; ADD R4<<2, R0, R20; ADD R3<<2, R0, R19; ADD R2<<2, R0, R15; ADD R1<<2, R0, R14
 l38:
 #line 74 "passes.go"
 	CMP R22, R8; BGE l37; MOVWU (R20)(R8<<2), R0; MOVWU (R19)(R8<<2), R1; MOVWU (R15)(R8<<2), R2; MOVWU (R14)(R8<<2), R3
@@ -8683,34 +9627,30 @@ l38:
 	ADD $1, R8, R8; SUB $60, R10, R10; TBZ $63, R10, l38; JMP l40
 l37:
 #line 78 "passes.go"
-	MUL R21, R23, R2; MOVD 40(RSP), R0; MUL R21, R0, R3; MOVD 32(RSP), R0; MUL R21, R0, R4; MUL R21, R24, R5
+	MUL R21, R23, R5; MOVD 40(RSP), R0; MUL R21, R0, R4; MOVD 32(RSP), R0; MUL R21, R0, R2; MUL R21, R24, R3
 #line 77 "passes.go"
-	MOVD R11, R1
+	MOVD R11, R0
 #line 78 "passes.go"
-	MOVD 48(RSP), R0; ADD R2<<3, R0, R8; MOVD 48(RSP), R0; ADD R3<<3, R0, R7; MOVD 48(RSP), R0; ADD R4<<3, R0, R6; MOVD 48(RSP), R0
-#line 78 "passes.go"
-	ADD R5<<3, R0, R5
+	MOVD 48(RSP), R1; ADD R5<<3, R1, R8; ADD R4<<3, R1, R7; ADD R2<<3, R1, R6; ADD R3<<3, R1, R5
 l42:
 #line 77 "passes.go"
-	CMP R21, R1; BGE l41
+	CMP R21, R0; BGE l41
 #line 78 "passes.go"
-	ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1<<2, R26, R17; MOVWU 2064(R17), R2; ADD R1<<2, R26, R17; MOVWU 4112(R17), R3
+	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0<<2, R26, R17; MOVWU 2064(R17), R2; ADD R0<<2, R26, R17; MOVWU 4112(R17), R3
 #line 78 "passes.go"
-	ADD R1<<2, R26, R17; MOVWU 6160(R17), R4; MOVD R0, (R8)(R1<<3); MOVD R2, (R7)(R1<<3); MOVD R3, (R6)(R1<<3); MOVD R4, (R5)(R1<<3)
+	ADD R0<<2, R26, R17; MOVWU 6160(R17), R4; MOVD R1, (R8)(R0<<3); MOVD R2, (R7)(R0<<3); MOVD R3, (R6)(R0<<3); MOVD R4, (R5)(R0<<3)
 #line 77 "passes.go"
-	ADD $1, R1, R1; SUB $24, R10, R10; TBZ $63, R10, l42; JMP l44
+	ADD $1, R0, R0; SUB $24, R10, R10; TBZ $63, R10, l42; JMP l44
 l41:
 #line 72 "passes.go"
 	ADD $4, R23, R23; MOVD 64(RSP), R0; CMP R0, R23; BGE l31; SUB $158, R10, R10; TBZ $63, R10, l32; JMP l45
 l31:
 l30:
 #line 72 "passes.go"
-	MOVD R10, R12; MOVD 72(RSP), R13; MOVD 72(RSP), R0; CMP R0, R23; BLT l7
+	MOVD R10, R12; MOVD 72(RSP), R0; MOVD R0, R13; CMP R0, R23; BLT l7
 l6:
 #line 72 "passes.go"
-	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l3; SUB $701, R12, R12
-#line 72 "passes.go"
-	TBZ $63, R12, l4; JMP l46
+	MOVD 80(RSP), R1; ADD $1, R1, R1; MOVD R1, 80(RSP); MOVD 96(RSP), R0; CMP R0, R1; BGE l3; SUB $701, R12, R12; TBZ $63, R12, l4; JMP l46
 l3:
 #line 72 "passes.go"
 	MOVD $0, R0
@@ -8834,7 +9774,7 @@ resume0:
 #line 74 "passes.go"
 	MOVD args+8(FP), R16
 #line 74 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R15; ADD $304, RSP, R26; MOVD $131072, R5
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R15; ADD $288, RSP, R26; MOVD $131072, R5
 #line 74 "passes.go"
 	JMP l19
 l25:
@@ -8852,7 +9792,7 @@ resume1:
 #line 77 "passes.go"
 	MOVD args+8(FP), R16
 #line 77 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R3; ADD $304, RSP, R26; MOVD $131072, R5
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R3; ADD $288, RSP, R26; MOVD $131072, R5
 #line 77 "passes.go"
 	JMP l23
 l28:
@@ -8864,7 +9804,7 @@ resume2:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
 #line 72 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; ADD $304, RSP, R26; MOVD $131072, R5; JMP l13
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; ADD $288, RSP, R26; MOVD $131072, R5; JMP l13
 l36:
 #line 73 "passes.go"
 	MOVD args+8(FP), R16
@@ -8882,7 +9822,7 @@ resume3:
 #line 73 "passes.go"
 	MOVD args+8(FP), R16
 #line 73 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l34
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $288, RSP, R26; MOVD $131072, R10; JMP l34
 l40:
 #line 74 "passes.go"
 	MOVD args+8(FP), R16
@@ -8904,7 +9844,7 @@ resume4:
 #line 74 "passes.go"
 	MOVD args+8(FP), R16
 #line 74 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l38
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $288, RSP, R26; MOVD $131072, R10; JMP l38
 l44:
 #line 77 "passes.go"
 	MOVD args+8(FP), R16
@@ -8926,7 +9866,7 @@ resume5:
 #line 77 "passes.go"
 	MOVD args+8(FP), R16
 #line 77 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l42
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $288, RSP, R26; MOVD $131072, R10; JMP l42
 l45:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
@@ -8944,36 +9884,36 @@ resume6:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
 #line 72 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l32
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $288, RSP, R26; MOVD $131072, R10; JMP l32
 l46:
 #line 72 "passes.go"
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 72 "passes.go"
-	ADD $304, RSP, R26; MOVD $131072, R0; MOVD R0, R12; JMP l4
+	ADD $288, RSP, R26; MOVD $131072, R0; MOVD R0, R12; JMP l4
 pause:
 #line 72 "passes.go"
-	ADD $304, RSP, R26; MOVD R22, 104(RSP); MOVD R23, 112(RSP); MOVD R24, 120(RSP); MOVD R13, 128(RSP); MOVD R20, 136(RSP); MOVD R8, 144(RSP)
+	ADD $288, RSP, R26; MOVD R22, 104(RSP); MOVD R23, 112(RSP); MOVD R24, 120(RSP); MOVD R13, 128(RSP); MOVD R20, 136(RSP); MOVD R8, 144(RSP)
 #line 72 "passes.go"
-	FMOVQ F0, 288(RSP); MOVD R12, 152(RSP); MOVD R14, 160(RSP); MOVD R21, 168(RSP); MOVD R4, 176(RSP); MOVD R6, 184(RSP); MOVD R11, 192(RSP)
+	FMOVQ F0, 272(RSP); MOVD R12, 152(RSP); MOVD R14, 160(RSP); MOVD R21, 168(RSP); MOVD R4, 176(RSP); MOVD R6, 184(RSP); MOVD R11, 192(RSP)
 #line 72 "passes.go"
 	MOVD R3, 200(RSP); MOVD R19, 208(RSP); MOVD R2, 216(RSP); MOVD R9, 224(RSP); MOVD R7, 232(RSP); MOVD R10, 240(RSP); MOVD R15, 248(RSP)
 #line 72 "passes.go"
-	MOVD R0, 256(RSP); MOVD R1, 264(RSP); MOVD R5, 272(RSP)
+	MOVD R0, 256(RSP); MOVD R5, 264(RSP)
 #line 72 "passes.go"
 	MOVD task+0(FP), R16
 #line 72 "passes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $304, RSP, R26; MOVD 104(RSP), R22
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $288, RSP, R26; MOVD 104(RSP), R22
 #line 72 "passes.go"
-	MOVD 112(RSP), R23; MOVD 120(RSP), R24; MOVD 128(RSP), R13; MOVD 136(RSP), R20; MOVD 144(RSP), R8; FMOVQ 288(RSP), F0; MOVD 152(RSP), R12
+	MOVD 112(RSP), R23; MOVD 120(RSP), R24; MOVD 128(RSP), R13; MOVD 136(RSP), R20; MOVD 144(RSP), R8; FMOVQ 272(RSP), F0; MOVD 152(RSP), R12
 #line 72 "passes.go"
 	MOVD 160(RSP), R14; MOVD 168(RSP), R21; MOVD 176(RSP), R4; MOVD 184(RSP), R6; MOVD 192(RSP), R11; MOVD 200(RSP), R3; MOVD 208(RSP), R19
 #line 72 "passes.go"
-	MOVD 216(RSP), R2; MOVD 224(RSP), R9; MOVD 232(RSP), R7; MOVD 240(RSP), R10; MOVD 248(RSP), R15; MOVD 256(RSP), R0; MOVD 264(RSP), R1
+	MOVD 216(RSP), R2; MOVD 224(RSP), R9; MOVD 232(RSP), R7; MOVD 240(RSP), R10; MOVD 248(RSP), R15; MOVD 256(RSP), R0; MOVD 264(RSP), R5
 #line 72 "passes.go"
-	MOVD 272(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 72 "passes.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 72 "passes.go"
 	MOVD $1, R16
@@ -8983,9 +9923,9 @@ stop:
 	RET
 
 #line 62 "passes.go"
-TEXT ·volley_countDigitsUint64Kernel_NEON(SB), 0, $8504-24
+TEXT ·volley_countDigitsUint64Kernel_NEON(SB), 0, $8488-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; ADD $304, RSP, R26
+	NO_LOCAL_POINTERS; ADD $288, RSP, R26
 #line 72 "passes.go"
 	MOVD $131072, R0; MOVD R0, R12
 #line 72 "passes.go"
@@ -9016,15 +9956,15 @@ l4:
 #line 72 "passes.go"
 	AND R0, R1, R2; SUB $1, R10, R1; MUL R3, R1, R0; ADD R0, R11, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R4, R1, R0
 #line 72 "passes.go"
-	ADD R0, R11, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R7, R3, R1; MOVD 72(RSP), R0; CMP R1, R3
+	ADD R0, R11, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R7, R3, R0; MOVD 72(RSP), R1; CMP R0, R3
 #line 72 "passes.go"
-	CSEL LT, R3, R0, R13; MOVD 72(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 88(RSP)
+	CSEL LT, R3, R1, R13; CMP R0, R3; CSEL LT, R0, R1, R0; MOVD R0, 88(RSP)
 l7:
 #line 72 "passes.go"
 	CMP R13, R23; BLT l8
 l9:
 #line 72 "passes.go"
-	MOVD R12, R10; MOVD 88(RSP), R0; SUB $3, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP R0, R23; BGE l30
+	MOVD R12, R10; MOVD 88(RSP), R0; SUB $3, R0, R0; MOVD R0, 64(RSP); CMP R0, R23; BGE l30
 #line 73 "passes.go"
 	MOVD $0, R11
 #line 114 "step.go"
@@ -9049,13 +9989,11 @@ l34:
 	MOVW R11, 4112(R17); ADD R0<<2, R26, R17; MOVW R11, 6160(R17); ADD $1, R0, R0; SUB $20, R10, R10; TBZ $63, R10, l34; JMP l36
 l33:
 #line 114 "step.go"
-	MUL R22, R23, R4; ADD $1, R23, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MUL R22, R0, R3; ADD $2, R23, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0
+	MUL R22, R23, R4; ADD $1, R23, R0; MOVD R0, 40(RSP); MUL R22, R0, R3; ADD $2, R23, R0; MOVD R0, 32(RSP); MUL R22, R0, R2; ADD $3, R23, R24
 #line 114 "step.go"
-	MUL R22, R0, R1; ADD $3, R23, R24; MUL R22, R24, R2
+	MUL R22, R24, R1
 #line 74 "passes.go"
-	MOVD R11, R8; MOVD 56(RSP), R0; ADD R4<<3, R0, R20; MOVD 56(RSP), R0; ADD R3<<3, R0, R19; MOVD 56(RSP), R0; ADD R1<<3, R0, R15
-#line 74 "passes.go"
-	MOVD 56(RSP), R0; ADD R2<<3, R0, R14
+	MOVD R11, R8; MOVD 56(RSP), R0; ADD R4<<3, R0, R20; ADD R3<<3, R0, R19; ADD R2<<3, R0, R15; ADD R1<<3, R0, R14
 l38:
 #line 74 "passes.go"
 	CMP R22, R8; BGE l37; MOVD (R20)(R8<<3), R0; MOVD (R19)(R8<<3), R1; MOVD (R15)(R8<<3), R2; MOVD (R14)(R8<<3), R3
@@ -9075,34 +10013,30 @@ l38:
 	ADD $1, R8, R8; SUB $56, R10, R10; TBZ $63, R10, l38; JMP l40
 l37:
 #line 78 "passes.go"
-	MUL R21, R23, R2; MOVD 40(RSP), R0; MUL R21, R0, R3; MOVD 32(RSP), R0; MUL R21, R0, R4; MUL R21, R24, R5
+	MUL R21, R23, R5; MOVD 40(RSP), R0; MUL R21, R0, R4; MOVD 32(RSP), R0; MUL R21, R0, R2; MUL R21, R24, R3
 #line 77 "passes.go"
-	MOVD R11, R1
+	MOVD R11, R0
 #line 78 "passes.go"
-	MOVD 48(RSP), R0; ADD R2<<3, R0, R8; MOVD 48(RSP), R0; ADD R3<<3, R0, R7; MOVD 48(RSP), R0; ADD R4<<3, R0, R6; MOVD 48(RSP), R0
-#line 78 "passes.go"
-	ADD R5<<3, R0, R5
+	MOVD 48(RSP), R1; ADD R5<<3, R1, R8; ADD R4<<3, R1, R7; ADD R2<<3, R1, R6; ADD R3<<3, R1, R5
 l42:
 #line 77 "passes.go"
-	CMP R21, R1; BGE l41
+	CMP R21, R0; BGE l41
 #line 78 "passes.go"
-	ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1<<2, R26, R17; MOVWU 2064(R17), R2; ADD R1<<2, R26, R17; MOVWU 4112(R17), R3
+	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0<<2, R26, R17; MOVWU 2064(R17), R2; ADD R0<<2, R26, R17; MOVWU 4112(R17), R3
 #line 78 "passes.go"
-	ADD R1<<2, R26, R17; MOVWU 6160(R17), R4; MOVD R0, (R8)(R1<<3); MOVD R2, (R7)(R1<<3); MOVD R3, (R6)(R1<<3); MOVD R4, (R5)(R1<<3)
+	ADD R0<<2, R26, R17; MOVWU 6160(R17), R4; MOVD R1, (R8)(R0<<3); MOVD R2, (R7)(R0<<3); MOVD R3, (R6)(R0<<3); MOVD R4, (R5)(R0<<3)
 #line 77 "passes.go"
-	ADD $1, R1, R1; SUB $24, R10, R10; TBZ $63, R10, l42; JMP l44
+	ADD $1, R0, R0; SUB $24, R10, R10; TBZ $63, R10, l42; JMP l44
 l41:
 #line 72 "passes.go"
 	ADD $4, R23, R23; MOVD 64(RSP), R0; CMP R0, R23; BGE l31; SUB $154, R10, R10; TBZ $63, R10, l32; JMP l45
 l31:
 l30:
 #line 72 "passes.go"
-	MOVD R10, R12; MOVD 72(RSP), R13; MOVD 72(RSP), R0; CMP R0, R23; BLT l7
+	MOVD R10, R12; MOVD 72(RSP), R0; MOVD R0, R13; CMP R0, R23; BLT l7
 l6:
 #line 72 "passes.go"
-	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l3; SUB $696, R12, R12
-#line 72 "passes.go"
-	TBZ $63, R12, l4; JMP l46
+	MOVD 80(RSP), R1; ADD $1, R1, R1; MOVD R1, 80(RSP); MOVD 96(RSP), R0; CMP R0, R1; BGE l3; SUB $696, R12, R12; TBZ $63, R12, l4; JMP l46
 l3:
 #line 72 "passes.go"
 	MOVD $0, R0
@@ -9226,7 +10160,7 @@ resume0:
 #line 74 "passes.go"
 	MOVD args+8(FP), R16
 #line 74 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R15; ADD $304, RSP, R26; MOVD $131072, R5
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R15; ADD $288, RSP, R26; MOVD $131072, R5
 #line 74 "passes.go"
 	JMP l19
 l25:
@@ -9244,7 +10178,7 @@ resume1:
 #line 77 "passes.go"
 	MOVD args+8(FP), R16
 #line 77 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R3; ADD $304, RSP, R26; MOVD $131072, R5
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R3; ADD $288, RSP, R26; MOVD $131072, R5
 #line 77 "passes.go"
 	JMP l23
 l28:
@@ -9256,7 +10190,7 @@ resume2:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
 #line 72 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; ADD $304, RSP, R26; MOVD $131072, R5; JMP l13
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; ADD $288, RSP, R26; MOVD $131072, R5; JMP l13
 l36:
 #line 73 "passes.go"
 	MOVD args+8(FP), R16
@@ -9274,7 +10208,7 @@ resume3:
 #line 73 "passes.go"
 	MOVD args+8(FP), R16
 #line 73 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l34
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $288, RSP, R26; MOVD $131072, R10; JMP l34
 l40:
 #line 74 "passes.go"
 	MOVD args+8(FP), R16
@@ -9296,7 +10230,7 @@ resume4:
 #line 74 "passes.go"
 	MOVD args+8(FP), R16
 #line 74 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l38
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $288, RSP, R26; MOVD $131072, R10; JMP l38
 l44:
 #line 77 "passes.go"
 	MOVD args+8(FP), R16
@@ -9318,7 +10252,7 @@ resume5:
 #line 77 "passes.go"
 	MOVD args+8(FP), R16
 #line 77 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l42
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $288, RSP, R26; MOVD $131072, R10; JMP l42
 l45:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
@@ -9336,36 +10270,36 @@ resume6:
 #line 72 "passes.go"
 	MOVD args+8(FP), R16
 #line 72 "passes.go"
-	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $304, RSP, R26; MOVD $131072, R10; JMP l32
+	MOVD 32(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $288, RSP, R26; MOVD $131072, R10; JMP l32
 l46:
 #line 72 "passes.go"
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 72 "passes.go"
-	ADD $304, RSP, R26; MOVD $131072, R0; MOVD R0, R12; JMP l4
+	ADD $288, RSP, R26; MOVD $131072, R0; MOVD R0, R12; JMP l4
 pause:
 #line 72 "passes.go"
-	ADD $304, RSP, R26; MOVD R22, 104(RSP); MOVD R23, 112(RSP); MOVD R24, 120(RSP); MOVD R13, 128(RSP); MOVD R20, 136(RSP); MOVD R8, 144(RSP)
+	ADD $288, RSP, R26; MOVD R22, 104(RSP); MOVD R23, 112(RSP); MOVD R24, 120(RSP); MOVD R13, 128(RSP); MOVD R20, 136(RSP); MOVD R8, 144(RSP)
 #line 72 "passes.go"
-	FMOVQ F0, 288(RSP); MOVD R12, 152(RSP); MOVD R14, 160(RSP); MOVD R21, 168(RSP); MOVD R4, 176(RSP); MOVD R6, 184(RSP); MOVD R11, 192(RSP)
+	FMOVQ F0, 272(RSP); MOVD R12, 152(RSP); MOVD R14, 160(RSP); MOVD R21, 168(RSP); MOVD R4, 176(RSP); MOVD R6, 184(RSP); MOVD R11, 192(RSP)
 #line 72 "passes.go"
 	MOVD R3, 200(RSP); MOVD R19, 208(RSP); MOVD R2, 216(RSP); MOVD R9, 224(RSP); MOVD R7, 232(RSP); MOVD R10, 240(RSP); MOVD R15, 248(RSP)
 #line 72 "passes.go"
-	MOVD R0, 256(RSP); MOVD R1, 264(RSP); MOVD R5, 272(RSP)
+	MOVD R0, 256(RSP); MOVD R5, 264(RSP)
 #line 72 "passes.go"
 	MOVD task+0(FP), R16
 #line 72 "passes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $304, RSP, R26; MOVD 104(RSP), R22
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $288, RSP, R26; MOVD 104(RSP), R22
 #line 72 "passes.go"
-	MOVD 112(RSP), R23; MOVD 120(RSP), R24; MOVD 128(RSP), R13; MOVD 136(RSP), R20; MOVD 144(RSP), R8; FMOVQ 288(RSP), F0; MOVD 152(RSP), R12
+	MOVD 112(RSP), R23; MOVD 120(RSP), R24; MOVD 128(RSP), R13; MOVD 136(RSP), R20; MOVD 144(RSP), R8; FMOVQ 272(RSP), F0; MOVD 152(RSP), R12
 #line 72 "passes.go"
 	MOVD 160(RSP), R14; MOVD 168(RSP), R21; MOVD 176(RSP), R4; MOVD 184(RSP), R6; MOVD 192(RSP), R11; MOVD 200(RSP), R3; MOVD 208(RSP), R19
 #line 72 "passes.go"
-	MOVD 216(RSP), R2; MOVD 224(RSP), R9; MOVD 232(RSP), R7; MOVD 240(RSP), R10; MOVD 248(RSP), R15; MOVD 256(RSP), R0; MOVD 264(RSP), R1
+	MOVD 216(RSP), R2; MOVD 224(RSP), R9; MOVD 232(RSP), R7; MOVD 240(RSP), R10; MOVD 248(RSP), R15; MOVD 256(RSP), R0; MOVD 264(RSP), R5
 #line 72 "passes.go"
-	MOVD 272(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 72 "passes.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 72 "passes.go"
 	MOVD $1, R16
@@ -9408,19 +10342,19 @@ l4:
 #line 89 "passes.go"
 	CSET GE, R0; AND R0, R2, R2; MUL R4, R1, R0; ADD R0, R12, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R1; MUL R3, R10, R0
 #line 89 "passes.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R6, R3, R1
+	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R6, R3, R0
 #line 89 "passes.go"
-	MOVD 128(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R19; MOVD 128(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 144(RSP)
+	MOVD 128(RSP), R1; CMP R0, R3; CSEL LT, R3, R1, R19; CMP R0, R3; CSEL LT, R0, R1, R0; MOVD R0, 144(RSP)
 l7:
 #line 89 "passes.go"
 	CMP R19, R11; BLT l8
 l9:
 #line 89 "passes.go"
-	MOVD R11, 112(RSP); MOVD 144(RSP), R0; SUB $3, R0, R0; MOVD R0, 120(RSP); MOVD 136(RSP), R0; MOVD R0, 160(RSP); MOVD 112(RSP), R0
+	MOVD R11, R2; MOVD R2, 112(RSP); MOVD 144(RSP), R0; SUB $3, R0, R1; MOVD R1, 120(RSP); MOVD 136(RSP), R0; MOVD R0, 160(RSP); CMP R1, R2
 #line 89 "passes.go"
-	MOVD 120(RSP), R1; CMP R1, R0; BGE l31
+	BGE l31
 #line 90 "passes.go"
-	MOVD $0, R19
+	MOVD $0, R20
 #line 91 "passes.go"
 	MOVD args+8(FP), R1
 #line 91 "passes.go"
@@ -9436,28 +10370,24 @@ l9:
 #line 62 "passes.go"
 	NEG R4, R21
 #line 106 "passes.go"
-	MOVD 40(R1), R0; MOVD R0, 48(RSP); MOVD 32(R1), R20
+	MOVD 40(R1), R0; MOVD R0, 48(RSP); MOVD 32(R1), R19
 l33:
 #line 90 "passes.go"
-	MOVD R19, R0
+	MOVD R20, R0
 l35:
 #line 90 "passes.go"
-	CMP $512, R0; BGE l34; ADD R0<<3, R26, R17; MOVD R19, 16(R17); ADD R0<<3, R26, R17; MOVD R19, 4112(R17); ADD R0<<3, R26, R17
+	CMP $512, R0; BGE l34; ADD R0<<3, R26, R17; MOVD R20, 16(R17); ADD R0<<3, R26, R17; MOVD R20, 4112(R17); ADD R0<<3, R26, R17
 #line 90 "passes.go"
-	MOVD R19, 8208(R17); ADD R0<<3, R26, R17; MOVD R19, 12304(R17); ADD $1, R0, R0; SUB $20, R15, R15; TBZ $63, R15, l35; JMP l37
+	MOVD R20, 8208(R17); ADD R0<<3, R26, R17; MOVD R20, 12304(R17); ADD $1, R0, R0; SUB $20, R15, R15; TBZ $63, R15, l35; JMP l37
 l34:
 #line 92 "passes.go"
-	MOVD 64(RSP), R0; MOVD 112(RSP), R1; MUL R1, R0, R5; MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 96(RSP); MOVD 64(RSP), R0; MOVD 96(RSP), R1
+	MOVD 64(RSP), R2; MOVD 112(RSP), R0; MUL R0, R2, R5; ADD $1, R0, R1; MOVD R1, 96(RSP); MUL R1, R2, R4; ADD $2, R0, R1; MOVD R1, 80(RSP)
 #line 92 "passes.go"
-	MUL R1, R0, R4; MOVD 112(RSP), R0; ADD $2, R0, R0; MOVD R0, 80(RSP); MOVD 64(RSP), R0; MOVD 80(RSP), R1; MUL R1, R0, R3; MOVD 112(RSP), R0
-#line 92 "passes.go"
-	ADD $3, R0, R0; MOVD R0, 72(RSP); MOVD 64(RSP), R0; MOVD 72(RSP), R1; MUL R1, R0, R2
+	MUL R1, R2, R3; ADD $3, R0, R0; MOVD R0, 72(RSP); MUL R0, R2, R2
 #line 91 "passes.go"
-	MOVD R19, R1
+	MOVD R20, R1
 #line 92 "passes.go"
-	MOVD 104(RSP), R0; ADD R5<<3, R0, R8; MOVD 104(RSP), R0; ADD R4<<3, R0, R7; MOVD 104(RSP), R0; ADD R3<<3, R0, R6; MOVD 104(RSP), R0
-#line 92 "passes.go"
-	ADD R2<<3, R0, R5
+	MOVD 104(RSP), R0; ADD R5<<3, R0, R8; ADD R4<<3, R0, R7; ADD R3<<3, R0, R6; ADD R2<<3, R0, R5
 l39:
 #line 91 "passes.go"
 	MOVD 64(RSP), R0; CMP R0, R1; BGE l38
@@ -9469,54 +10399,50 @@ l39:
 	ADD $1, R1, R1; SUB $24, R15, R15; TBZ $63, R15, l39; JMP l41
 l38:
 #line 114 "step.go"
-	MOVD 112(RSP), R0; MOVD 56(RSP), R1; MUL R1, R0, R2; MOVD 96(RSP), R0; MOVD 56(RSP), R1; MUL R1, R0, R3; MOVD 80(RSP), R0; MOVD 56(RSP), R1
+	MOVD 56(RSP), R1; MOVD 112(RSP), R0; MUL R1, R0, R3; MOVD 96(RSP), R0; MUL R1, R0, R4; MOVD 80(RSP), R0; MUL R1, R0, R5; MOVD 72(RSP), R0
 #line 114 "step.go"
-	MUL R1, R0, R4; MOVD 72(RSP), R0; MOVD 56(RSP), R1; MUL R1, R0, R1
+	MUL R1, R0, R2
 #line 102 "passes.go"
-	MOVD R19, R8; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; MOVD R0, 40(RSP); MOVD 88(RSP), R0; ADD R3<<2, R0, R0; MOVD R0, 32(RSP); MOVD 88(RSP), R0
+	MOVD R20, R8; MOVD 88(RSP), R1; ADD R3<<2, R1, R0; MOVD R0, 40(RSP); ADD R4<<2, R1, R0; MOVD R0, 32(RSP); ADD R5<<2, R1, R24
 #line 102 "passes.go"
-	ADD R4<<2, R0, R24; MOVD 88(RSP), R0; ADD R1<<2, R0, R23
+	ADD R2<<2, R1, R23
 l43:
 #line 102 "passes.go"
 	MOVD 56(RSP), R0; CMP R0, R8; BGE l42; MOVD 40(RSP), R0; MOVWU (R0)(R8<<2), R12; MOVD 32(RSP), R0; MOVWU (R0)(R8<<2), R9
 #line 102 "passes.go"
 	MOVWU (R24)(R8<<2), R10; MOVWU (R23)(R8<<2), R11
 #line 62 "passes.go"
-	ADD R12, R21, R0; ADD R9, R21, R1; ADD R10, R21, R2; ADD R11, R21, R5; LSRW R14, R0, R0; CMPW $31, R14; CSEL LS, R0, R19, R6; LSRW R14, R1, R0
+	ADD R12, R21, R0; ADD R9, R21, R1; ADD R10, R21, R2; ADD R11, R21, R5; LSRW R14, R0, R0; CMPW $31, R14; CSEL LS, R0, R20, R6; LSRW R14, R1, R0
 #line 62 "passes.go"
-	CMPW $31, R14; CSEL LS, R0, R19, R4; LSRW R14, R2, R0; CMPW $31, R14; CSEL LS, R0, R19, R3; LSRW R14, R5, R0; CMPW $31, R14
+	CMPW $31, R14; CSEL LS, R0, R20, R4; LSRW R14, R2, R0; CMPW $31, R14; CSEL LS, R0, R20, R3; LSRW R14, R5, R0; CMPW $31, R14
 #line 62 "passes.go"
-	CSEL LS, R0, R19, R0; MOVWU R6, R1; MOVWU R4, R2; MOVWU R3, R3; MOVWU R0, R0; AND R1, R22, R1; AND R2, R22, R2; AND R3, R22, R3
+	CSEL LS, R0, R20, R0; MOVWU R6, R1; MOVWU R4, R2; MOVWU R3, R3; MOVWU R0, R0; AND R1, R22, R1; AND R2, R22, R2; AND R3, R22, R3
 #line 62 "passes.go"
-	AND R0, R22, R4
+	AND R0, R22, R7
 #line 104 "passes.go"
-	ADD R1<<3, R26, R17; MOVD 16(R17), R13; ADD R2<<3, R26, R17; MOVD 4112(R17), R5; ADD R3<<3, R26, R17; MOVD 8208(R17), R6; ADD R4<<3, R26, R17
+	ADD R1<<3, R26, R17; MOVD 16(R17), R13; ADD R2<<3, R26, R17; MOVD 4112(R17), R4; ADD R3<<3, R26, R17; MOVD 8208(R17), R5; ADD R7<<3, R26, R17
 #line 104 "passes.go"
-	MOVD 12304(R17), R7
+	MOVD 12304(R17), R6
 #line 105 "passes.go"
-	ADD $1, R13, R0; ADD R1<<3, R26, R17; MOVD R0, 16(R17); ADD $1, R5, R0; ADD R2<<3, R26, R17; MOVD R0, 4112(R17); ADD $1, R6, R0
+	ADD $1, R13, R0; ADD R1<<3, R26, R17; MOVD R0, 16(R17); ADD $1, R4, R0; ADD R2<<3, R26, R17; MOVD R0, 4112(R17); ADD $1, R5, R0
 #line 105 "passes.go"
-	ADD R3<<3, R26, R17; MOVD R0, 8208(R17); ADD $1, R7, R0; ADD R4<<3, R26, R17; MOVD R0, 12304(R17)
+	ADD R3<<3, R26, R17; MOVD R0, 8208(R17); ADD $1, R6, R0; ADD R7<<3, R26, R17; MOVD R0, 12304(R17)
 #line 106 "passes.go"
-	MOVD 48(RSP), R0; CMP R0, R13; BHS l45; MOVD 48(RSP), R0; CMP R0, R5; BHS l46; MOVD 48(RSP), R0; CMP R0, R6; BHS l47; MOVD 48(RSP), R0
+	MOVD 48(RSP), R0; CMP R0, R13; BHS l45; CMP R0, R4; BHS l46; CMP R0, R5; BHS l47; CMP R0, R6; BHS l48; MOVW R12, (R19)(R13<<2)
 #line 106 "passes.go"
-	CMP R0, R7; BHS l48; MOVW R12, (R20)(R13<<2); MOVW R9, (R20)(R5<<2); MOVW R10, (R20)(R6<<2); MOVW R11, (R20)(R7<<2)
+	MOVW R9, (R19)(R4<<2); MOVW R10, (R19)(R5<<2); MOVW R11, (R19)(R6<<2)
 #line 102 "passes.go"
 	ADD $1, R8, R8; SUB $84, R15, R15; TBZ $63, R15, l43; JMP l49
 l42:
 #line 89 "passes.go"
-	MOVD 112(RSP), R0; ADD $4, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l32; SUB $182, R15, R15
-#line 89 "passes.go"
-	TBZ $63, R15, l33; JMP l50
+	MOVD 112(RSP), R1; ADD $4, R1, R1; MOVD R1, 112(RSP); MOVD 120(RSP), R0; CMP R0, R1; BGE l32; SUB $182, R15, R15; TBZ $63, R15, l33; JMP l50
 l32:
 l31:
 #line 89 "passes.go"
-	MOVD 112(RSP), R11; MOVD 128(RSP), R19; MOVD 128(RSP), R0; CMP R0, R11; BLT l7
+	MOVD 112(RSP), R11; MOVD 128(RSP), R0; MOVD R0, R19; CMP R0, R11; BLT l7
 l6:
 #line 89 "passes.go"
-	MOVD 136(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l3; SUB $989, R15, R15
-#line 89 "passes.go"
-	TBZ $63, R15, l4; JMP l51
+	MOVD 136(RSP), R1; ADD $1, R1, R1; MOVD R1, 136(RSP); MOVD 152(RSP), R0; CMP R0, R1; BGE l3; SUB $989, R15, R15; TBZ $63, R15, l4; JMP l51
 l3:
 #line 89 "passes.go"
 	MOVD $0, R0
@@ -9535,7 +10461,7 @@ l1:
 	RET
 l8:
 #line 89 "passes.go"
-	MOVD R15, R6; MOVD R11, 112(RSP); MOVD R19, R22; MOVD 136(RSP), R0; MOVD R0, 160(RSP); MOVD 112(RSP), R0; CMP R22, R0; BGE l11
+	MOVD R15, R6; MOVD R11, 112(RSP); MOVD R19, R22; MOVD 136(RSP), R0; MOVD R0, 160(RSP); CMP R22, R11; BGE l11
 #line 90 "passes.go"
 	MOVD $0, R8; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 91 "passes.go"
@@ -9674,7 +10600,7 @@ l25:
 	ADD $1, R3, R3; SUB $27, R6, R6; TBZ $63, R6, l25; JMP l28
 l24:
 #line 89 "passes.go"
-	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; CMP R22, R0; BGE l12; SUB $609, R6, R6; TBZ $63, R6, l13; JMP l29
+	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); CMP R22, R0; BGE l12; SUB $609, R6, R6; TBZ $63, R6, l13; JMP l29
 l12:
 l11:
 #line 89 "passes.go"
@@ -9738,7 +10664,7 @@ l37:
 #line 90 "passes.go"
 	MOVD args+8(FP), R16
 #line 90 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R20; MOVD 80(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 32(R16), R17; SUB R17, R19; MOVD 80(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 90 "passes.go"
 	MOVD args+8(FP), R16
 #line 90 "passes.go"
@@ -9747,7 +10673,7 @@ resume3:
 #line 90 "passes.go"
 	MOVD args+8(FP), R16
 #line 90 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R20; MOVD 80(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 32(R16), R17; ADD R17, R19; MOVD 80(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 90 "passes.go"
 	MOVD args+8(FP), R16
 #line 90 "passes.go"
@@ -9758,7 +10684,7 @@ l41:
 #line 91 "passes.go"
 	MOVD 80(R16), R17; SUB R17, R8; MOVD 80(R16), R17; SUB R17, R7; MOVD 80(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5
 #line 91 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R20; MOVD 80(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 32(R16), R17; SUB R17, R19; MOVD 80(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 91 "passes.go"
 	MOVD args+8(FP), R16
 #line 91 "passes.go"
@@ -9769,7 +10695,7 @@ resume4:
 #line 91 "passes.go"
 	MOVD 80(R16), R17; ADD R17, R8; MOVD 80(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5
 #line 91 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R20; MOVD 80(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 32(R16), R17; ADD R17, R19; MOVD 80(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 91 "passes.go"
 	MOVD args+8(FP), R16
 #line 91 "passes.go"
@@ -9779,18 +10705,18 @@ l45:
 	MOVD $9, R1; JMP l1
 l46:
 #line 106 "passes.go"
-	MOVD R5, R13; MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
+	MOVD R4, R13; MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
 l47:
 #line 106 "passes.go"
-	MOVD R6, R13; MOVD 80(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
+	MOVD R5, R13; MOVD 80(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
 l48:
 #line 106 "passes.go"
-	MOVD R7, R13; MOVD 72(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
+	MOVD R6, R13; MOVD 72(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
 l49:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R20; MOVD 80(R16), R17
+	MOVD 56(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R19; MOVD 80(R16), R17
 #line 102 "passes.go"
 	MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 102 "passes.go"
@@ -9809,7 +10735,7 @@ resume5:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R20; MOVD 80(R16), R17
+	MOVD 56(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R19; MOVD 80(R16), R17
 #line 102 "passes.go"
 	MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 102 "passes.go"
@@ -9828,7 +10754,7 @@ l50:
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R20; MOVD 80(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 32(R16), R17; SUB R17, R19; MOVD 80(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
@@ -9837,7 +10763,7 @@ resume6:
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R20; MOVD 80(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 32(R16), R17; ADD R17, R19; MOVD 80(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 89 "passes.go"
 	MOVD args+8(FP), R16
 #line 89 "passes.go"
@@ -9913,17 +10839,17 @@ l4:
 #line 89 "passes.go"
 	CSET GE, R0; AND R0, R2, R2; MUL R4, R1, R0; ADD R0, R12, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R1; MUL R3, R10, R0
 #line 89 "passes.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R6, R3, R1
+	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R6, R3, R0
 #line 89 "passes.go"
-	MOVD 128(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R19; MOVD 128(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 144(RSP)
+	MOVD 128(RSP), R1; CMP R0, R3; CSEL LT, R3, R1, R19; CMP R0, R3; CSEL LT, R0, R1, R0; MOVD R0, 144(RSP)
 l7:
 #line 89 "passes.go"
 	CMP R19, R11; BLT l8
 l9:
 #line 89 "passes.go"
-	MOVD R11, 112(RSP); MOVD 144(RSP), R0; SUB $3, R0, R0; MOVD R0, 120(RSP); MOVD 136(RSP), R0; MOVD R0, 160(RSP); MOVD 112(RSP), R0
+	MOVD R11, R2; MOVD R2, 112(RSP); MOVD 144(RSP), R0; SUB $3, R0, R1; MOVD R1, 120(RSP); MOVD 136(RSP), R0; MOVD R0, 160(RSP); CMP R1, R2
 #line 89 "passes.go"
-	MOVD 120(RSP), R1; CMP R1, R0; BGE l31
+	BGE l31
 #line 90 "passes.go"
 	MOVD $0, R19
 #line 91 "passes.go"
@@ -9952,17 +10878,13 @@ l35:
 	MOVD R19, 8208(R17); ADD R0<<3, R26, R17; MOVD R19, 12304(R17); ADD $1, R0, R0; SUB $20, R15, R15; TBZ $63, R15, l35; JMP l37
 l34:
 #line 92 "passes.go"
-	MOVD 64(RSP), R0; MOVD 112(RSP), R1; MUL R1, R0, R5; MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 88(RSP); MOVD 64(RSP), R0; MOVD 88(RSP), R1
+	MOVD 64(RSP), R2; MOVD 112(RSP), R0; MUL R0, R2, R5; ADD $1, R0, R1; MOVD R1, 88(RSP); MUL R1, R2, R4; ADD $2, R0, R1; MOVD R1, 80(RSP)
 #line 92 "passes.go"
-	MUL R1, R0, R4; MOVD 112(RSP), R0; ADD $2, R0, R0; MOVD R0, 80(RSP); MOVD 64(RSP), R0; MOVD 80(RSP), R1; MUL R1, R0, R3; MOVD 112(RSP), R0
-#line 92 "passes.go"
-	ADD $3, R0, R0; MOVD R0, 72(RSP); MOVD 64(RSP), R0; MOVD 72(RSP), R1; MUL R1, R0, R2
+	MUL R1, R2, R3; ADD $3, R0, R0; MOVD R0, 72(RSP); MUL R0, R2, R2
 #line 91 "passes.go"
 	MOVD R19, R1
 #line 92 "passes.go"
-	MOVD 104(RSP), R0; ADD R5<<3, R0, R8; MOVD 104(RSP), R0; ADD R4<<3, R0, R7; MOVD 104(RSP), R0; ADD R3<<3, R0, R6; MOVD 104(RSP), R0
-#line 92 "passes.go"
-	ADD R2<<3, R0, R5
+	MOVD 104(RSP), R0; ADD R5<<3, R0, R8; ADD R4<<3, R0, R7; ADD R3<<3, R0, R6; ADD R2<<3, R0, R5
 l39:
 #line 91 "passes.go"
 	MOVD 64(RSP), R0; CMP R0, R1; BGE l38
@@ -9974,13 +10896,13 @@ l39:
 	ADD $1, R1, R1; SUB $24, R15, R15; TBZ $63, R15, l39; JMP l41
 l38:
 #line 114 "step.go"
-	MOVD 112(RSP), R0; MOVD 56(RSP), R1; MUL R1, R0, R2; MOVD 88(RSP), R0; MOVD 56(RSP), R1; MUL R1, R0, R3; MOVD 80(RSP), R0; MOVD 56(RSP), R1
+	MOVD 56(RSP), R1; MOVD 112(RSP), R0; MUL R1, R0, R3; MOVD 88(RSP), R0; MUL R1, R0, R4; MOVD 80(RSP), R0; MUL R1, R0, R5; MOVD 72(RSP), R0
 #line 114 "step.go"
-	MUL R1, R0, R4; MOVD 72(RSP), R0; MOVD 56(RSP), R1; MUL R1, R0, R1
+	MUL R1, R0, R2
 #line 102 "passes.go"
-	MOVD R19, R8; MOVD 96(RSP), R0; ADD R2<<3, R0, R0; MOVD R0, 40(RSP); MOVD 96(RSP), R0; ADD R3<<3, R0, R0; MOVD R0, 32(RSP); MOVD 96(RSP), R0
+	MOVD R19, R8; MOVD 96(RSP), R1; ADD R3<<3, R1, R0; MOVD R0, 40(RSP); ADD R4<<3, R1, R0; MOVD R0, 32(RSP); ADD R5<<3, R1, R24
 #line 102 "passes.go"
-	ADD R4<<3, R0, R24; MOVD 96(RSP), R0; ADD R1<<3, R0, R23
+	ADD R2<<3, R1, R23
 l43:
 #line 102 "passes.go"
 	MOVD 56(RSP), R0; CMP R0, R8; BGE l42; MOVD 40(RSP), R0; MOVD (R0)(R8<<3), R12; MOVD 32(RSP), R0; MOVD (R0)(R8<<3), R9; MOVD (R24)(R8<<3), R10
@@ -9991,35 +10913,31 @@ l43:
 #line 62 "passes.go"
 	CMP $63, R14; CSEL LS, R0, R19, R4; LSR R14, R2, R0; CMP $63, R14; CSEL LS, R0, R19, R3; LSR R14, R5, R0; CMP $63, R14; CSEL LS, R0, R19, R0
 #line 62 "passes.go"
-	AND R6, R22, R1; AND R4, R22, R2; AND R3, R22, R3; AND R0, R22, R4
+	AND R6, R22, R1; AND R4, R22, R2; AND R3, R22, R3; AND R0, R22, R7
 #line 104 "passes.go"
-	ADD R1<<3, R26, R17; MOVD 16(R17), R13; ADD R2<<3, R26, R17; MOVD 4112(R17), R5; ADD R3<<3, R26, R17; MOVD 8208(R17), R6; ADD R4<<3, R26, R17
+	ADD R1<<3, R26, R17; MOVD 16(R17), R13; ADD R2<<3, R26, R17; MOVD 4112(R17), R4; ADD R3<<3, R26, R17; MOVD 8208(R17), R5; ADD R7<<3, R26, R17
 #line 104 "passes.go"
-	MOVD 12304(R17), R7
+	MOVD 12304(R17), R6
 #line 105 "passes.go"
-	ADD $1, R13, R0; ADD R1<<3, R26, R17; MOVD R0, 16(R17); ADD $1, R5, R0; ADD R2<<3, R26, R17; MOVD R0, 4112(R17); ADD $1, R6, R0
+	ADD $1, R13, R0; ADD R1<<3, R26, R17; MOVD R0, 16(R17); ADD $1, R4, R0; ADD R2<<3, R26, R17; MOVD R0, 4112(R17); ADD $1, R5, R0
 #line 105 "passes.go"
-	ADD R3<<3, R26, R17; MOVD R0, 8208(R17); ADD $1, R7, R0; ADD R4<<3, R26, R17; MOVD R0, 12304(R17)
+	ADD R3<<3, R26, R17; MOVD R0, 8208(R17); ADD $1, R6, R0; ADD R7<<3, R26, R17; MOVD R0, 12304(R17)
 #line 106 "passes.go"
-	MOVD 48(RSP), R0; CMP R0, R13; BHS l45; MOVD 48(RSP), R0; CMP R0, R5; BHS l46; MOVD 48(RSP), R0; CMP R0, R6; BHS l47; MOVD 48(RSP), R0
+	MOVD 48(RSP), R0; CMP R0, R13; BHS l45; CMP R0, R4; BHS l46; CMP R0, R5; BHS l47; CMP R0, R6; BHS l48; MOVD R12, (R20)(R13<<3)
 #line 106 "passes.go"
-	CMP R0, R7; BHS l48; MOVD R12, (R20)(R13<<3); MOVD R9, (R20)(R5<<3); MOVD R10, (R20)(R6<<3); MOVD R11, (R20)(R7<<3)
+	MOVD R9, (R20)(R4<<3); MOVD R10, (R20)(R5<<3); MOVD R11, (R20)(R6<<3)
 #line 102 "passes.go"
 	ADD $1, R8, R8; SUB $80, R15, R15; TBZ $63, R15, l43; JMP l49
 l42:
 #line 89 "passes.go"
-	MOVD 112(RSP), R0; ADD $4, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l32; SUB $178, R15, R15
-#line 89 "passes.go"
-	TBZ $63, R15, l33; JMP l50
+	MOVD 112(RSP), R1; ADD $4, R1, R1; MOVD R1, 112(RSP); MOVD 120(RSP), R0; CMP R0, R1; BGE l32; SUB $178, R15, R15; TBZ $63, R15, l33; JMP l50
 l32:
 l31:
 #line 89 "passes.go"
-	MOVD 112(RSP), R11; MOVD 128(RSP), R19; MOVD 128(RSP), R0; CMP R0, R11; BLT l7
+	MOVD 112(RSP), R11; MOVD 128(RSP), R0; MOVD R0, R19; CMP R0, R11; BLT l7
 l6:
 #line 89 "passes.go"
-	MOVD 136(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l3; SUB $984, R15, R15
-#line 89 "passes.go"
-	TBZ $63, R15, l4; JMP l51
+	MOVD 136(RSP), R1; ADD $1, R1, R1; MOVD R1, 136(RSP); MOVD 152(RSP), R0; CMP R0, R1; BGE l3; SUB $984, R15, R15; TBZ $63, R15, l4; JMP l51
 l3:
 #line 89 "passes.go"
 	MOVD $0, R0
@@ -10038,7 +10956,7 @@ l1:
 	RET
 l8:
 #line 89 "passes.go"
-	MOVD R15, R6; MOVD R11, 112(RSP); MOVD R19, R21; MOVD 136(RSP), R0; MOVD R0, 160(RSP); MOVD 112(RSP), R0; CMP R21, R0; BGE l11
+	MOVD R15, R6; MOVD R11, 112(RSP); MOVD R19, R21; MOVD 136(RSP), R0; MOVD R0, 160(RSP); CMP R21, R11; BGE l11
 #line 90 "passes.go"
 	MOVD $0, R8; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 91 "passes.go"
@@ -10177,7 +11095,7 @@ l25:
 	ADD $1, R3, R3; SUB $26, R6, R6; TBZ $63, R6, l25; JMP l28
 l24:
 #line 89 "passes.go"
-	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; CMP R21, R0; BGE l12; SUB $608, R6, R6; TBZ $63, R6, l13; JMP l29
+	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); CMP R21, R0; BGE l12; SUB $608, R6, R6; TBZ $63, R6, l13; JMP l29
 l12:
 l11:
 #line 89 "passes.go"
@@ -10282,13 +11200,13 @@ l45:
 	MOVD $9, R1; JMP l1
 l46:
 #line 106 "passes.go"
-	MOVD R5, R13; MOVD 88(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
+	MOVD R4, R13; MOVD 88(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
 l47:
 #line 106 "passes.go"
-	MOVD R6, R13; MOVD 80(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
+	MOVD R5, R13; MOVD 80(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
 l48:
 #line 106 "passes.go"
-	MOVD R7, R13; MOVD 72(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
+	MOVD R6, R13; MOVD 72(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
 l49:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
@@ -10400,58 +11318,52 @@ l4:
 #line 127 "passes.go"
 	MOVD task+0(FP), R0
 #line 127 "passes.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R0; MOVD R0, 256(RSP)
+	MOVD 0(R0), R4; MOVD 8(R0), R2; MOVD R2, 256(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R0
 #line 127 "passes.go"
-	MOVD 88(R0), R1; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R2; SUB $1, R1, R1; MOVD 256(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	MOVD 88(R0), R1; MOVD $0, R0; CMP $0, R4; CSEL LT, R0, R4, R3; SUB $1, R1, R0; CMP R0, R2; CSEL LT, R2, R0, R1; CMP R1, R3
 #line 127 "passes.go"
-	MOVD 256(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 240(RSP); MOVD 256(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 336(RSP)
+	CSEL LT, R3, R2, R0; MOVD R0, 240(RSP); CMP R1, R3; CSEL LT, R1, R2, R0; MOVD R0, 336(RSP)
 l7:
 #line 127 "passes.go"
-	MOVD 240(RSP), R0; CMP R0, R3; BLT l8
+	MOVD 240(RSP), R0; CMP R0, R4; BLT l8
 l9:
 #line 127 "passes.go"
-	MOVD R3, 152(RSP); MOVD 336(RSP), R0; MOVD R0, 200(RSP); MOVD 280(RSP), R0; MOVD R0, 376(RSP); MOVD 152(RSP), R0; MOVD 200(RSP), R1
-#line 127 "passes.go"
-	CMP R1, R0; BGE l114
+	MOVD R4, 152(RSP); MOVD 336(RSP), R1; MOVD R1, 200(RSP); MOVD 280(RSP), R0; MOVD R0, 376(RSP); CMP R1, R4; BGE l114
 #line 128 "passes.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 128 "passes.go"
-	MOVD 80(R2), R0; MOVD R0, 168(RSP)
+	MOVD 80(R1), R0; MOVD R0, 168(RSP)
 #line 129 "passes.go"
-	MOVD 48(R2), R0; MOVD R0, 192(RSP); MOVD 72(R2), R0; MOVD R0, 184(RSP)
+	MOVD 48(R1), R6; MOVD R6, 192(RSP); MOVD 72(R1), R3; MOVD R3, 184(RSP)
 #line 130 "passes.go"
-	MOVBU 24(R2), R0; MOVD R0, 208(RSP)
+	MOVBU 24(R1), R0; MOVD R0, 208(RSP)
 #line 131 "passes.go"
-	MOVD 32(R2), R0; MOVD R0, 136(RSP); MOVD 56(R2), R0; MOVD R0, 128(RSP); MOVD $0, R11; MOVD 184(RSP), R0; LSL $2, R0, R3; MOVD 136(RSP), R0
+	MOVD 32(R1), R2; MOVD R2, 136(RSP); MOVD 56(R1), R0; MOVD R0, 128(RSP); MOVD $0, R11; LSL $2, R3, R4; SUB R0, R2, R3; MOVD R3, 216(RSP)
 #line 131 "passes.go"
-	MOVD 128(RSP), R1; SUB R1, R0, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; CMP R0, R3; CSET LS, R4; MOVD 192(RSP), R0; LSL $2, R0, R3
+	CMP R3, R4; CSET LS, R5; LSL $2, R6, R4; SUB R2, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; MOVD R0, 232(RSP)
 #line 131 "passes.go"
-	MOVD 128(RSP), R0; MOVD 136(RSP), R1; SUB R1, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 232(RSP); MOVD $-7, R3
-#line 131 "passes.go"
-	FMOVQ 0(R25), F4; MOVD 216(RSP), R0; ADD $256, R0, R0; MOVD R0, 224(RSP)
+	MOVD $-7, R4; FMOVQ 0(R25), F4; ADD $256, R3, R0; MOVD R0, 224(RSP)
 #line 134 "passes.go"
-	MOVD 16(R2), R0; MOVD R0, 40(RSP); MOVD 8(R2), R0; MOVD R0, 72(RSP)
+	MOVD 16(R1), R2; MOVD R2, 40(RSP); MOVD 8(R1), R0; MOVD R0, 72(RSP)
 #line 62 "passes.go"
-	MOVD 0(R2), R2
+	MOVD 0(R1), R3
 #line 144 "passes.go"
-	MOVD 72(RSP), R0; AND $63, R0, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R1; MOVD $1, R0; LSLW R1, R0, R0; CMPW $31, R1
-#line 144 "passes.go"
-	CSEL LS, R0, R11, R1
+	AND $63, R0, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R1; MOVD $1, R0; LSLW R1, R0, R0; CMPW $31, R1; CSEL LS, R0, R11, R1
 #line 142 "passes.go"
-	MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 32(RSP)
+	SUB $1, R2, R0; MOVD R0, 32(RSP)
 #line 155 "passes.go"
-	MOVD $4096, R20; SUB $0, R20, R0; MOVD R0, 384(RSP); MOVD $-15, R0; ADD R20, R0, R24; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R20, R3, R23
+	MOVD $4096, R20; SUB $0, R20, R0; MOVD R0, 384(RSP); MOVD $-15, R0; ADD R20, R0, R24; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R20, R4, R23
 #line 62 "passes.go"
-	NEG R2, R12
+	NEG R3, R12
 #line 161 "passes.go"
 	MOVD $24, R0; MOVD R0, 120(RSP)
 #line 173 "passes.go"
 	SUB $1, R1, R0; MOVD R0, 48(RSP)
 l116:
 #line 128 "passes.go"
-	MOVD 168(RSP), R0; MOVD 152(RSP), R1; MOVD (R0)(R1<<3), R8; MOVD 168(RSP), R0; MOVD 152(RSP), R1; ADD R1<<3, R0, R0; MOVD 8(R0), R4
+	MOVD 168(RSP), R1; MOVD 152(RSP), R0; MOVD (R1)(R0<<3), R8; ADD R0<<3, R1, R0; MOVD 8(R0), R4
 #line 129 "passes.go"
 	MOVD 192(RSP), R0; CMP R0, R4; BHI l117; CMP R4, R8; BHI l118; MOVD 184(RSP), R0; CMP R0, R4; BHI l119
 #line 130 "passes.go"
@@ -10514,9 +11426,9 @@ l120:
 #line 133 "passes.go"
 	MOVD $12, R0; CMP $12, R1; CSEL LT, R1, R0, R0; MOVD R0, 64(RSP)
 #line 134 "passes.go"
-	MOVD 64(RSP), R0; LSL $1, R0, R1; MOVD 40(RSP), R0; SUB R1, R0, R1; MOVD 72(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R1
+	LSL $1, R0, R0; MOVD 40(RSP), R2; SUB R0, R2, R1; MOVD 72(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R0
 #line 135 "passes.go"
-	MOVD 40(RSP), R0; CMP $32, R13; CSEL LE, R0, R1, R0; MOVD R0, 56(RSP)
+	CMP $32, R13; CSEL LE, R2, R0, R0; MOVD R0, 56(RSP)
 #line 171 "passes.go"
 	LSL $1, R4, R1; LSL $1, R8, R0; SUB R0, R1, R1
 #line 156 "passes.go"
@@ -10527,13 +11439,13 @@ l120:
 	ADD $512, R1, R0; MOVD R0, 88(RSP)
 l145:
 #line 139 "passes.go"
-	MOVD 40(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R21
+	MOVD 56(RSP), R19; MOVD 40(RSP), R0; SUB R19, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R21
 #line 141 "passes.go"
 	AND $63, R21, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R0
 #line 62 "passes.go"
 	SUB $1, R0, R0; AND $4095, R0, R9
 #line 140 "passes.go"
-	LSL $1, R21, R22; MOVD 56(RSP), R19
+	LSL $1, R21, R22
 #line 161 "passes.go"
 	ADD $1, R9, R15
 l147:
@@ -10584,7 +11496,7 @@ l172:
 	CMP R20, R1; BGE l162; ADD R1<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l172; JMP l174
 l162:
 #line 62 "passes.go"
-	AND $63, R19, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R5; AND $63, R2, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R6
+	AND $63, R19, R0; MOVD $32, R1; CMP $32, R0; CSEL LT, R0, R1, R5; AND $63, R2, R0; CMP $32, R0; CSEL LT, R0, R1, R6
 #line 156 "passes.go"
 	MOVD R11, R3
 l176:
@@ -10687,18 +11599,14 @@ l194:
 	MOVD 72(RSP), R0; MOVD R0, 56(RSP); SUB $409, R7, R7; TBZ $63, R7, l145; JMP l211
 l143:
 #line 127 "passes.go"
-	MOVD 152(RSP), R0; ADD $1, R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l115; SUB $644, R7, R7
-#line 127 "passes.go"
-	TBZ $63, R7, l116; JMP l212
+	MOVD 152(RSP), R1; ADD $1, R1, R1; MOVD R1, 152(RSP); MOVD 200(RSP), R0; CMP R0, R1; BGE l115; SUB $644, R7, R7; TBZ $63, R7, l116; JMP l212
 l115:
 l114:
 #line 127 "passes.go"
-	MOVD 152(RSP), R3; MOVD 256(RSP), R0; MOVD R0, 240(RSP); MOVD 256(RSP), R0; CMP R0, R3; BLT l7
+	MOVD 152(RSP), R4; MOVD 256(RSP), R0; MOVD R0, 240(RSP); CMP R0, R4; BLT l7
 l6:
 #line 127 "passes.go"
-	MOVD 280(RSP), R0; ADD $1, R0, R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0; MOVD 344(RSP), R1; CMP R1, R0; BGE l3; SUB $1399, R7, R7
-#line 127 "passes.go"
-	TBZ $63, R7, l4; JMP l213
+	MOVD 280(RSP), R1; ADD $1, R1, R1; MOVD R1, 280(RSP); MOVD 344(RSP), R0; CMP R0, R1; BGE l3; SUB $1399, R7, R7; TBZ $63, R7, l4; JMP l213
 l3:
 #line 127 "passes.go"
 	MOVD $0, R0
@@ -10717,50 +11625,42 @@ l1:
 	RET
 l8:
 #line 127 "passes.go"
-	MOVD R7, R6; MOVD R3, 152(RSP); MOVD 240(RSP), R0; MOVD R0, 320(RSP); MOVD 280(RSP), R0; MOVD R0, 376(RSP); MOVD 152(RSP), R0
-#line 127 "passes.go"
-	MOVD 320(RSP), R1; CMP R1, R0; BGE l11
+	MOVD R7, R6; MOVD R4, 152(RSP); MOVD 240(RSP), R1; MOVD R1, 320(RSP); MOVD 280(RSP), R0; MOVD R0, 376(RSP); CMP R1, R4; BGE l11
 #line 128 "passes.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 128 "passes.go"
-	MOVD 88(R2), R0; MOVD R0, 296(RSP); MOVD 80(R2), R0; MOVD R0, 288(RSP)
+	MOVD 88(R1), R0; MOVD R0, 296(RSP); MOVD 80(R1), R0; MOVD R0, 288(RSP)
 #line 129 "passes.go"
-	MOVD 48(R2), R0; MOVD R0, 312(RSP); MOVD 72(R2), R0; MOVD R0, 304(RSP)
+	MOVD 48(R1), R7; MOVD R7, 312(RSP); MOVD 72(R1), R3; MOVD R3, 304(RSP)
 #line 130 "passes.go"
-	MOVBU 24(R2), R0; MOVD R0, 328(RSP)
+	MOVBU 24(R1), R0; MOVD R0, 328(RSP)
 #line 131 "passes.go"
-	MOVD 32(R2), R0; MOVD R0, 264(RSP); MOVD 56(R2), R0; MOVD R0, 248(RSP); MOVD $0, R11; MOVD 304(RSP), R0; LSL $2, R0, R3; MOVD 264(RSP), R0
+	MOVD 32(R1), R2; MOVD R2, 264(RSP); MOVD 56(R1), R0; MOVD R0, 248(RSP); MOVD $0, R11; LSL $2, R3, R4; SUB R0, R2, R3; MOVD R3, 352(RSP)
 #line 131 "passes.go"
-	MOVD 248(RSP), R1; SUB R1, R0, R0; MOVD R0, 352(RSP); MOVD 352(RSP), R0; CMP R0, R3; CSET LS, R4; MOVD 312(RSP), R0; LSL $2, R0, R3
+	CMP R3, R4; CSET LS, R5; LSL $2, R7, R4; SUB R2, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; MOVD R0, 368(RSP)
 #line 131 "passes.go"
-	MOVD 248(RSP), R0; MOVD 264(RSP), R1; SUB R1, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 368(RSP); MOVD $-7, R3
-#line 131 "passes.go"
-	FMOVQ 0(R25), F4; MOVD 352(RSP), R0; ADD $256, R0, R0; MOVD R0, 360(RSP)
+	MOVD $-7, R4; FMOVQ 0(R25), F4; ADD $256, R3, R0; MOVD R0, 360(RSP)
 #line 134 "passes.go"
-	MOVD 16(R2), R0; MOVD R0, 96(RSP); MOVD 8(R2), R0; MOVD R0, 160(RSP)
+	MOVD 16(R1), R2; MOVD R2, 96(RSP); MOVD 8(R1), R0; MOVD R0, 160(RSP)
 #line 62 "passes.go"
-	MOVD 0(R2), R2
+	MOVD 0(R1), R3
 #line 144 "passes.go"
-	MOVD 160(RSP), R0; AND $63, R0, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R1; MOVD $1, R0; LSLW R1, R0, R0; CMPW $31, R1
-#line 144 "passes.go"
-	CSEL LS, R0, R11, R1
+	AND $63, R0, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R1; MOVD $1, R0; LSLW R1, R0, R0; CMPW $31, R1; CSEL LS, R0, R11, R1
 #line 142 "passes.go"
-	MOVD 96(RSP), R0; SUB $1, R0, R0; MOVD R0, 80(RSP)
+	SUB $1, R2, R0; MOVD R0, 80(RSP)
 #line 155 "passes.go"
-	MOVD $4096, R13; SUB $0, R13, R24; MOVD $-15, R0; ADD R13, R0, R23; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R13, R3, R22
+	MOVD $4096, R13; SUB $0, R13, R24; MOVD $-15, R0; ADD R13, R0, R23; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R13, R4, R22
 #line 62 "passes.go"
-	NEG R2, R12
+	NEG R3, R12
 #line 102 "passes.go"
 	MOVD $27, R0; MOVD R0, 120(RSP)
 #line 173 "passes.go"
 	SUB $1, R1, R0; MOVD R0, 104(RSP)
 l13:
 #line 128 "passes.go"
-	MOVD 152(RSP), R0; MOVD 296(RSP), R1; CMP R1, R0; BHS l14; MOVD 288(RSP), R0; MOVD 152(RSP), R1; MOVD (R0)(R1<<3), R8; MOVD 152(RSP), R0
+	MOVD 152(RSP), R0; MOVD 296(RSP), R3; CMP R3, R0; BHS l14; MOVD 288(RSP), R2; MOVD (R2)(R0<<3), R8; ADD $1, R0, R1; MOVD R1, 272(RSP)
 #line 128 "passes.go"
-	ADD $1, R0, R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0; MOVD 296(RSP), R1; CMP R1, R0; BHS l15; MOVD 288(RSP), R0; MOVD 152(RSP), R1
-#line 128 "passes.go"
-	ADD R1<<3, R0, R0; MOVD 8(R0), R4
+	CMP R3, R1; BHS l15; ADD R0<<3, R2, R0; MOVD 8(R0), R4
 #line 129 "passes.go"
 	MOVD 312(RSP), R0; CMP R0, R4; BHI l16; CMP R4, R8; BHI l17; MOVD 304(RSP), R0; CMP R0, R4; BHI l18
 #line 130 "passes.go"
@@ -10823,9 +11723,9 @@ l19:
 #line 133 "passes.go"
 	MOVD $12, R0; CMP $12, R1; CSEL LT, R1, R0, R0; MOVD R0, 144(RSP)
 #line 134 "passes.go"
-	MOVD 144(RSP), R0; LSL $1, R0, R1; MOVD 96(RSP), R0; SUB R1, R0, R1; MOVD 160(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R1
+	LSL $1, R0, R0; MOVD 96(RSP), R2; SUB R0, R2, R1; MOVD 160(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R0
 #line 135 "passes.go"
-	MOVD 96(RSP), R0; CMP $32, R7; CSEL LE, R0, R1, R0; MOVD R0, 112(RSP)
+	CMP $32, R7; CSEL LE, R2, R0, R0; MOVD R0, 112(RSP)
 #line 171 "passes.go"
 	LSL $1, R4, R1; LSL $1, R8, R0; SUB R0, R1, R1
 #line 156 "passes.go"
@@ -10836,13 +11736,13 @@ l19:
 	ADD $512, R1, R0; MOVD R0, 176(RSP)
 l44:
 #line 139 "passes.go"
-	MOVD 96(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R20
+	MOVD 112(RSP), R19; MOVD 96(RSP), R0; SUB R19, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R20
 #line 141 "passes.go"
 	AND $63, R20, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R0
 #line 62 "passes.go"
 	SUB $1, R0, R0; AND $4095, R0, R9
 #line 140 "passes.go"
-	LSL $1, R20, R21; MOVD 112(RSP), R19
+	LSL $1, R20, R21
 #line 161 "passes.go"
 	ADD $1, R9, R15
 l46:
@@ -10893,7 +11793,7 @@ l71:
 	CMP R13, R0; BGE l61; ADD R0<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R0, R0; SUB $11, R6, R6; TBZ $63, R6, l71; JMP l73
 l61:
 #line 62 "passes.go"
-	AND $63, R19, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R4; AND $63, R2, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R5
+	AND $63, R19, R0; MOVD $32, R1; CMP $32, R0; CSEL LT, R0, R1, R4; AND $63, R2, R0; CMP $32, R0; CSEL LT, R0, R1, R5
 #line 156 "passes.go"
 	MOVD R11, R3
 l75:
@@ -10996,11 +11896,11 @@ l94:
 	MOVD 160(RSP), R0; MOVD R0, 112(RSP); SUB $413, R6, R6; TBZ $63, R6, l44; JMP l111
 l42:
 #line 127 "passes.go"
-	MOVD 272(RSP), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 320(RSP), R1; CMP R1, R0; BGE l12; SUB $656, R6, R6; TBZ $63, R6, l13; JMP l112
+	MOVD 272(RSP), R1; MOVD R1, 152(RSP); MOVD 320(RSP), R0; CMP R0, R1; BGE l12; SUB $656, R6, R6; TBZ $63, R6, l13; JMP l112
 l12:
 l11:
 #line 127 "passes.go"
-	MOVD R6, R7; MOVD 240(RSP), R3; MOVD 240(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BEQ l6; JMP l9
+	MOVD R6, R7; MOVD 240(RSP), R1; MOVD R1, R4; MOVD 256(RSP), R0; CMP R0, R1; BEQ l6; JMP l9
 l14:
 #line 128 "passes.go"
 	MOVD 152(RSP), R8; MOVD 296(RSP), R13; MOVD $2, R0; MOVD R0, 120(RSP); JMP l1
@@ -12194,54 +13094,50 @@ l4:
 #line 127 "passes.go"
 	MOVD task+0(FP), R0
 #line 127 "passes.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R0; MOVD R0, 264(RSP)
+	MOVD 0(R0), R4; MOVD 8(R0), R2; MOVD R2, 264(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R0
 #line 127 "passes.go"
-	MOVD 88(R0), R1; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R2; SUB $1, R1, R1; MOVD 264(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	MOVD 88(R0), R1; MOVD $0, R0; CMP $0, R4; CSEL LT, R0, R4, R3; SUB $1, R1, R0; CMP R0, R2; CSEL LT, R2, R0, R1; CMP R1, R3
 #line 127 "passes.go"
-	MOVD 264(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 248(RSP); MOVD 264(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 344(RSP)
+	CSEL LT, R3, R2, R0; MOVD R0, 248(RSP); CMP R1, R3; CSEL LT, R1, R2, R0; MOVD R0, 344(RSP)
 l7:
 #line 127 "passes.go"
-	MOVD 248(RSP), R0; CMP R0, R3; BLT l8
+	MOVD 248(RSP), R0; CMP R0, R4; BLT l8
 l9:
 #line 127 "passes.go"
-	MOVD R3, 160(RSP); MOVD 344(RSP), R0; MOVD R0, 208(RSP); MOVD 288(RSP), R0; MOVD R0, 384(RSP); MOVD 160(RSP), R0; MOVD 208(RSP), R1
-#line 127 "passes.go"
-	CMP R1, R0; BGE l114
+	MOVD R4, 160(RSP); MOVD 344(RSP), R1; MOVD R1, 208(RSP); MOVD 288(RSP), R0; MOVD R0, 384(RSP); CMP R1, R4; BGE l114
 #line 128 "passes.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R4
 #line 128 "passes.go"
-	MOVD 80(R3), R0; MOVD R0, 176(RSP)
+	MOVD 80(R4), R0; MOVD R0, 176(RSP)
 #line 129 "passes.go"
-	MOVD 48(R3), R0; MOVD R0, 200(RSP); MOVD 72(R3), R0; MOVD R0, 192(RSP)
+	MOVD 48(R4), R6; MOVD R6, 200(RSP); MOVD 72(R4), R2; MOVD R2, 192(RSP)
 #line 130 "passes.go"
-	MOVBU 24(R3), R0; MOVD R0, 216(RSP)
+	MOVBU 24(R4), R0; MOVD R0, 216(RSP)
 #line 131 "passes.go"
-	MOVD 32(R3), R0; MOVD R0, 144(RSP); MOVD 56(R3), R0; MOVD R0, 136(RSP); MOVD $0, R11; MOVD 192(RSP), R0; LSL $3, R0, R2; MOVD 144(RSP), R0
+	MOVD 32(R4), R1; MOVD R1, 144(RSP); MOVD 56(R4), R0; MOVD R0, 136(RSP); MOVD $0, R11; LSL $3, R2, R3; SUB R0, R1, R2; MOVD R2, 224(RSP)
 #line 131 "passes.go"
-	MOVD 136(RSP), R1; SUB R1, R0, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; CMP R0, R2; CSET LS, R4; MOVD 200(RSP), R0; LSL $3, R0, R2
+	CMP R2, R3; CSET LS, R5; LSL $3, R6, R3; SUB R1, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; MOVD R0, 240(RSP)
 #line 131 "passes.go"
-	MOVD 136(RSP), R0; MOVD 144(RSP), R1; SUB R1, R0, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 240(RSP); MOVD $-7, R2
-#line 131 "passes.go"
-	FMOVQ 0(R25), F7; MOVD 224(RSP), R0; ADD $512, R0, R0; MOVD R0, 232(RSP)
+	MOVD $-7, R3; FMOVQ 0(R25), F7; ADD $512, R2, R0; MOVD R0, 232(RSP)
 #line 134 "passes.go"
-	MOVD 16(R3), R0; MOVD R0, 48(RSP); MOVD 8(R3), R0; MOVD R0, 80(RSP)
+	MOVD 16(R4), R2; MOVD R2, 48(RSP); MOVD 8(R4), R0; MOVD R0, 80(RSP)
 #line 144 "passes.go"
-	MOVD 80(RSP), R0; AND $63, R0, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R1
+	AND $63, R0, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R1
 #line 142 "passes.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R0; MOVD R0, 40(RSP)
+	SUB $1, R2, R0; MOVD R0, 40(RSP)
 #line 155 "passes.go"
-	MOVD $4096, R20; SUB $0, R20, R0; MOVD R0, 32(RSP); MOVD $-15, R0; ADD R20, R0, R24; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R20, R2, R23
+	MOVD $4096, R20; SUB $0, R20, R0; MOVD R0, 32(RSP); MOVD $-15, R0; ADD R20, R0, R24; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R20, R3, R23
 #line 62 "passes.go"
-	MOVD 0(R3), R0; NEG R0, R12
+	MOVD 0(R4), R0; NEG R0, R12
 #line 161 "passes.go"
 	MOVD $24, R0; MOVD R0, 128(RSP)
 #line 173 "passes.go"
 	SUB $1, R1, R0; MOVD R0, 56(RSP)
 l116:
 #line 128 "passes.go"
-	MOVD 176(RSP), R0; MOVD 160(RSP), R1; MOVD (R0)(R1<<3), R8; MOVD 176(RSP), R0; MOVD 160(RSP), R1; ADD R1<<3, R0, R0; MOVD 8(R0), R4
+	MOVD 176(RSP), R1; MOVD 160(RSP), R0; MOVD (R1)(R0<<3), R8; ADD R0<<3, R1, R0; MOVD 8(R0), R4
 #line 129 "passes.go"
 	MOVD 200(RSP), R0; CMP R0, R4; BHI l117; CMP R4, R8; BHI l118; MOVD 192(RSP), R0; CMP R0, R4; BHI l119
 #line 130 "passes.go"
@@ -12308,9 +13204,9 @@ l120:
 #line 133 "passes.go"
 	MOVD $12, R0; CMP $12, R1; CSEL LT, R1, R0, R0; MOVD R0, 72(RSP)
 #line 134 "passes.go"
-	MOVD 72(RSP), R0; LSL $1, R0, R1; MOVD 48(RSP), R0; SUB R1, R0, R1; MOVD 80(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R1
+	LSL $1, R0, R0; MOVD 48(RSP), R2; SUB R0, R2, R1; MOVD 80(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R0
 #line 135 "passes.go"
-	MOVD 48(RSP), R0; CMP $32, R13; CSEL LE, R0, R1, R0; MOVD R0, 64(RSP)
+	CMP $32, R13; CSEL LE, R2, R0, R0; MOVD R0, 64(RSP)
 #line 171 "passes.go"
 	LSL $1, R4, R1; LSL $1, R8, R0; SUB R0, R1, R1
 #line 156 "passes.go"
@@ -12321,13 +13217,13 @@ l120:
 	ADD $512, R1, R0; MOVD R0, 96(RSP)
 l145:
 #line 139 "passes.go"
-	MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 72(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R21
+	MOVD 64(RSP), R19; MOVD 48(RSP), R0; SUB R19, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 72(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R21
 #line 141 "passes.go"
 	AND $63, R21, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R0
 #line 62 "passes.go"
 	SUB $1, R0, R0; AND $4095, R0, R9
 #line 140 "passes.go"
-	LSL $1, R21, R22; MOVD 64(RSP), R19
+	LSL $1, R21, R22
 #line 161 "passes.go"
 	ADD $1, R9, R15
 l147:
@@ -12481,18 +13377,14 @@ l194:
 	MOVD 80(RSP), R0; MOVD R0, 64(RSP); SUB $397, R7, R7; TBZ $63, R7, l145; JMP l211
 l143:
 #line 127 "passes.go"
-	MOVD 160(RSP), R0; ADD $1, R0, R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BGE l115; SUB $656, R7, R7
-#line 127 "passes.go"
-	TBZ $63, R7, l116; JMP l212
+	MOVD 160(RSP), R1; ADD $1, R1, R1; MOVD R1, 160(RSP); MOVD 208(RSP), R0; CMP R0, R1; BGE l115; SUB $656, R7, R7; TBZ $63, R7, l116; JMP l212
 l115:
 l114:
 #line 127 "passes.go"
-	MOVD 160(RSP), R3; MOVD 264(RSP), R0; MOVD R0, 248(RSP); MOVD 264(RSP), R0; CMP R0, R3; BLT l7
+	MOVD 160(RSP), R4; MOVD 264(RSP), R0; MOVD R0, 248(RSP); CMP R0, R4; BLT l7
 l6:
 #line 127 "passes.go"
-	MOVD 288(RSP), R0; ADD $1, R0, R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0; BGE l3; SUB $1423, R7, R7
-#line 127 "passes.go"
-	TBZ $63, R7, l4; JMP l213
+	MOVD 288(RSP), R1; ADD $1, R1, R1; MOVD R1, 288(RSP); MOVD 352(RSP), R0; CMP R0, R1; BGE l3; SUB $1423, R7, R7; TBZ $63, R7, l4; JMP l213
 l3:
 #line 127 "passes.go"
 	MOVD $0, R0
@@ -12511,46 +13403,40 @@ l1:
 	RET
 l8:
 #line 127 "passes.go"
-	MOVD R7, R6; MOVD R3, 160(RSP); MOVD 248(RSP), R0; MOVD R0, 328(RSP); MOVD 288(RSP), R0; MOVD R0, 384(RSP); MOVD 160(RSP), R0
-#line 127 "passes.go"
-	MOVD 328(RSP), R1; CMP R1, R0; BGE l11
+	MOVD R7, R6; MOVD R4, 160(RSP); MOVD 248(RSP), R1; MOVD R1, 328(RSP); MOVD 288(RSP), R0; MOVD R0, 384(RSP); CMP R1, R4; BGE l11
 #line 128 "passes.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R3
 #line 128 "passes.go"
-	MOVD 88(R2), R0; MOVD R0, 304(RSP); MOVD 80(R2), R0; MOVD R0, 296(RSP)
+	MOVD 88(R3), R0; MOVD R0, 304(RSP); MOVD 80(R3), R0; MOVD R0, 296(RSP)
 #line 129 "passes.go"
-	MOVD 48(R2), R0; MOVD R0, 320(RSP); MOVD 72(R2), R0; MOVD R0, 312(RSP)
+	MOVD 48(R3), R7; MOVD R7, 320(RSP); MOVD 72(R3), R2; MOVD R2, 312(RSP)
 #line 130 "passes.go"
-	MOVBU 24(R2), R0; MOVD R0, 336(RSP)
+	MOVBU 24(R3), R0; MOVD R0, 336(RSP)
 #line 131 "passes.go"
-	MOVD 32(R2), R0; MOVD R0, 272(RSP); MOVD 56(R2), R0; MOVD R0, 256(RSP); MOVD $0, R11; MOVD 312(RSP), R0; LSL $3, R0, R3; MOVD 272(RSP), R0
+	MOVD 32(R3), R1; MOVD R1, 272(RSP); MOVD 56(R3), R0; MOVD R0, 256(RSP); MOVD $0, R11; LSL $3, R2, R4; SUB R0, R1, R2; MOVD R2, 360(RSP)
 #line 131 "passes.go"
-	MOVD 256(RSP), R1; SUB R1, R0, R0; MOVD R0, 360(RSP); MOVD 360(RSP), R0; CMP R0, R3; CSET LS, R4; MOVD 320(RSP), R0; LSL $3, R0, R3
+	CMP R2, R4; CSET LS, R5; LSL $3, R7, R4; SUB R1, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; MOVD R0, 376(RSP)
 #line 131 "passes.go"
-	MOVD 256(RSP), R0; MOVD 272(RSP), R1; SUB R1, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 376(RSP); MOVD $-7, R3
-#line 131 "passes.go"
-	FMOVQ 0(R25), F7; MOVD 360(RSP), R0; ADD $512, R0, R0; MOVD R0, 368(RSP)
+	MOVD $-7, R4; FMOVQ 0(R25), F7; ADD $512, R2, R0; MOVD R0, 368(RSP)
 #line 134 "passes.go"
-	MOVD 16(R2), R0; MOVD R0, 104(RSP); MOVD 8(R2), R0; MOVD R0, 168(RSP)
+	MOVD 16(R3), R2; MOVD R2, 104(RSP); MOVD 8(R3), R0; MOVD R0, 168(RSP)
 #line 144 "passes.go"
-	MOVD 168(RSP), R0; AND $63, R0, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R1
+	AND $63, R0, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R1
 #line 142 "passes.go"
-	MOVD 104(RSP), R0; SUB $1, R0, R0; MOVD R0, 88(RSP)
+	SUB $1, R2, R0; MOVD R0, 88(RSP)
 #line 155 "passes.go"
-	MOVD $4096, R13; SUB $0, R13, R24; MOVD $-15, R0; ADD R13, R0, R23; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R13, R3, R22
+	MOVD $4096, R13; SUB $0, R13, R24; MOVD $-15, R0; ADD R13, R0, R23; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R13, R4, R22
 #line 62 "passes.go"
-	MOVD 0(R2), R0; NEG R0, R12
+	MOVD 0(R3), R0; NEG R0, R12
 #line 102 "passes.go"
 	MOVD $26, R0; MOVD R0, 128(RSP)
 #line 173 "passes.go"
 	SUB $1, R1, R0; MOVD R0, 112(RSP)
 l13:
 #line 128 "passes.go"
-	MOVD 160(RSP), R0; MOVD 304(RSP), R1; CMP R1, R0; BHS l14; MOVD 296(RSP), R0; MOVD 160(RSP), R1; MOVD (R0)(R1<<3), R8; MOVD 160(RSP), R0
+	MOVD 160(RSP), R0; MOVD 304(RSP), R3; CMP R3, R0; BHS l14; MOVD 296(RSP), R2; MOVD (R2)(R0<<3), R8; ADD $1, R0, R1; MOVD R1, 280(RSP)
 #line 128 "passes.go"
-	ADD $1, R0, R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0; MOVD 304(RSP), R1; CMP R1, R0; BHS l15; MOVD 296(RSP), R0; MOVD 160(RSP), R1
-#line 128 "passes.go"
-	ADD R1<<3, R0, R0; MOVD 8(R0), R4
+	CMP R3, R1; BHS l15; ADD R0<<3, R2, R0; MOVD 8(R0), R4
 #line 129 "passes.go"
 	MOVD 320(RSP), R0; CMP R0, R4; BHI l16; CMP R4, R8; BHI l17; MOVD 312(RSP), R0; CMP R0, R4; BHI l18
 #line 130 "passes.go"
@@ -12617,9 +13503,9 @@ l19:
 #line 133 "passes.go"
 	MOVD $12, R0; CMP $12, R1; CSEL LT, R1, R0, R0; MOVD R0, 152(RSP)
 #line 134 "passes.go"
-	MOVD 152(RSP), R0; LSL $1, R0, R1; MOVD 104(RSP), R0; SUB R1, R0, R1; MOVD 168(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R1
+	LSL $1, R0, R0; MOVD 104(RSP), R2; SUB R0, R2, R1; MOVD 168(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R0
 #line 135 "passes.go"
-	MOVD 104(RSP), R0; CMP $32, R7; CSEL LE, R0, R1, R0; MOVD R0, 120(RSP)
+	CMP $32, R7; CSEL LE, R2, R0, R0; MOVD R0, 120(RSP)
 #line 171 "passes.go"
 	LSL $1, R4, R1; LSL $1, R8, R0; SUB R0, R1, R1
 #line 156 "passes.go"
@@ -12630,13 +13516,13 @@ l19:
 	ADD $512, R1, R0; MOVD R0, 184(RSP)
 l44:
 #line 139 "passes.go"
-	MOVD 104(RSP), R0; MOVD 120(RSP), R1; SUB R1, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 152(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R20
+	MOVD 120(RSP), R19; MOVD 104(RSP), R0; SUB R19, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 152(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R20
 #line 141 "passes.go"
 	AND $63, R20, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R0
 #line 62 "passes.go"
 	SUB $1, R0, R0; AND $4095, R0, R9
 #line 140 "passes.go"
-	LSL $1, R20, R21; MOVD 120(RSP), R19
+	LSL $1, R20, R21
 #line 161 "passes.go"
 	ADD $1, R9, R15
 l46:
@@ -12790,11 +13676,11 @@ l94:
 	MOVD 168(RSP), R0; MOVD R0, 120(RSP); SUB $401, R6, R6; TBZ $63, R6, l44; JMP l111
 l42:
 #line 127 "passes.go"
-	MOVD 280(RSP), R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; MOVD 328(RSP), R1; CMP R1, R0; BGE l12; SUB $668, R6, R6; TBZ $63, R6, l13; JMP l112
+	MOVD 280(RSP), R1; MOVD R1, 160(RSP); MOVD 328(RSP), R0; CMP R0, R1; BGE l12; SUB $668, R6, R6; TBZ $63, R6, l13; JMP l112
 l12:
 l11:
 #line 127 "passes.go"
-	MOVD R6, R7; MOVD 248(RSP), R3; MOVD 248(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BEQ l6; JMP l9
+	MOVD R6, R7; MOVD 248(RSP), R1; MOVD R1, R4; MOVD 264(RSP), R0; CMP R0, R1; BEQ l6; JMP l9
 l14:
 #line 128 "passes.go"
 	MOVD 160(RSP), R8; MOVD 304(RSP), R13; MOVD $2, R0; MOVD R0, 128(RSP); JMP l1
@@ -14028,29 +14914,29 @@ l9:
 #line 33 "rank.go"
 	MOVD 160(R0), R8
 #line 36 "rank.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R0
 #line 36 "rank.go"
-	MOVD 48(R3), R10; MOVD $0, R4
+	MOVD 48(R0), R10; MOVD $0, R4
 #line 37 "rank.go"
-	MOVD 88(R3), R1
+	MOVD 88(R0), R1
 #line 39 "rank.go"
-	MOVD 64(R3), R6; MOVD 56(R3), R0; AND $63, R0, R7; MOVD $1, R0; LSL R7, R0, R0; CMP $63, R7; CSEL LS, R0, R4, R0; SUB $1, R0, R0
+	MOVD 64(R0), R6; MOVD 56(R0), R3; AND $63, R3, R7; MOVD $1, R3; LSL R7, R3, R3; CMP $63, R7; CSEL LS, R3, R4, R3; SUB $1, R3, R3
 #line 39 "rank.go"
-	WORD $0x4e080c1a /* dup v26.2d, x0 */
+	WORD $0x4e080c7a /* dup v26.2d, x3 */
 #line 40 "rank.go"
-	MOVD 96(R3), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; WORD $0x4e080c19 /* dup v25.2d, x0 */
+	MOVD 96(R0), R3; MOVD R3, 48(RSP); WORD $0x4e080c79 /* dup v25.2d, x3 */
 #line 63 "order.go"
-	MOVD 8(R3), R0
+	MOVD 8(R0), R3
 #line 65 "order.go"
-	MOVD 0(R3), R4; EOR R4, R0, R4
+	MOVD 0(R0), R4; EOR R4, R3, R4
 #line 64 "order.go"
-	WORD $0x4e040c9f /* dup v31.4s, w4 */; WORD $0x4e040c1e /* dup v30.4s, w0 */
+	WORD $0x4e040c9f /* dup v31.4s, w4 */; WORD $0x4e040c7e /* dup v30.4s, w3 */
 #line 77 "order.go"
-	MOVD 16(R3), R0; WORD $0x4e040c1d /* dup v29.4s, w0 */; MOVD 24(R3), R0; WORD $0x4e040c1c /* dup v28.4s, w0 */; MOVD 32(R3), R0; MVN R0, R0
+	MOVD 16(R0), R3; WORD $0x4e040c7d /* dup v29.4s, w3 */; MOVD 24(R0), R3; WORD $0x4e040c7c /* dup v28.4s, w3 */; MOVD 32(R0), R3; MVN R3, R3
 #line 77 "order.go"
-	WORD $0x4e040c1b /* dup v27.4s, w0 */
+	WORD $0x4e040c7b /* dup v27.4s, w3 */
 #line 42 "rank.go"
-	MOVD 40(R3), R0; WORD $0x4e080c0c /* dup v12.2d, x0 */; AND $63, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	MOVD 40(R0), R0; WORD $0x4e080c0c /* dup v12.2d, x0 */; AND $63, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 42 "rank.go"
 	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b80b /* neg v11.2d, v0.2d */
 #line 42 "rank.go"
@@ -14147,29 +15033,29 @@ l28:
 	WORD $0x4ec23865 /* zip1 v5.2d, v3.2d, v2.2d */; WORD $0x4ec03824 /* zip1 v4.2d, v1.2d, v0.2d */
 l25:
 #line 64 "order.go"
-	FMOVQ 128(R25), F0; WORD $0x6ea034e3 /* cmhi v3.4s, v7.4s, v0.4s */; FMOVQ 128(R25), F0; WORD $0x6ea034c2 /* cmhi v2.4s, v6.4s, v0.4s */
+	FMOVQ 128(R25), F0; WORD $0x6ea034e1 /* cmhi v1.4s, v7.4s, v0.4s */; WORD $0x6ea034c2 /* cmhi v2.4s, v6.4s, v0.4s */
 #line 64 "order.go"
-	FMOVQ 128(R25), F0; WORD $0x6ea034a1 /* cmhi v1.4s, v5.4s, v0.4s */; FMOVQ 128(R25), F0; WORD $0x6ea03480 /* cmhi v0.4s, v4.4s, v0.4s */
+	WORD $0x6ea034a3 /* cmhi v3.4s, v5.4s, v0.4s */; WORD $0x6ea03480 /* cmhi v0.4s, v4.4s, v0.4s */
 #line 64 "order.go"
-	WORD $0x6e7e1fe3 /* bsl v3.16b, v31.16b, v30.16b */; WORD $0x6e7e1fe2 /* bsl v2.16b, v31.16b, v30.16b */
+	WORD $0x6e7e1fe1 /* bsl v1.16b, v31.16b, v30.16b */; WORD $0x6e7e1fe2 /* bsl v2.16b, v31.16b, v30.16b */
 #line 64 "order.go"
-	WORD $0x6e7e1fe1 /* bsl v1.16b, v31.16b, v30.16b */; WORD $0x6e7e1fe0 /* bsl v0.16b, v31.16b, v30.16b */
+	WORD $0x6e7e1fe3 /* bsl v3.16b, v31.16b, v30.16b */; WORD $0x6e7e1fe0 /* bsl v0.16b, v31.16b, v30.16b */
 #line 67 "order.go"
-	WORD $0x6e231ce3 /* eor v3.16b, v7.16b, v3.16b */; WORD $0x6e221cc2 /* eor v2.16b, v6.16b, v2.16b */
+	WORD $0x6e211ce1 /* eor v1.16b, v7.16b, v1.16b */; WORD $0x6e221cc2 /* eor v2.16b, v6.16b, v2.16b */
 #line 67 "order.go"
-	WORD $0x6e211ca1 /* eor v1.16b, v5.16b, v1.16b */; WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */
+	WORD $0x6e231ca3 /* eor v3.16b, v5.16b, v3.16b */; WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x4ebd8463 /* add v3.4s, v3.4s, v29.4s */; WORD $0x4ebd8442 /* add v2.4s, v2.4s, v29.4s */
+	WORD $0x4ebd8421 /* add v1.4s, v1.4s, v29.4s */; WORD $0x4ebd8442 /* add v2.4s, v2.4s, v29.4s */
 #line 77 "order.go"
-	WORD $0x4ebd8421 /* add v1.4s, v1.4s, v29.4s */; WORD $0x4ebd8400 /* add v0.4s, v0.4s, v29.4s */
+	WORD $0x4ebd8463 /* add v3.4s, v3.4s, v29.4s */; WORD $0x4ebd8400 /* add v0.4s, v0.4s, v29.4s */
 #line 77 "order.go"
-	WORD $0x6ebc6463 /* umax v3.4s, v3.4s, v28.4s */; WORD $0x6ebc6442 /* umax v2.4s, v2.4s, v28.4s */
+	WORD $0x6ebc6421 /* umax v1.4s, v1.4s, v28.4s */; WORD $0x6ebc6442 /* umax v2.4s, v2.4s, v28.4s */
 #line 77 "order.go"
-	WORD $0x6ebc6424 /* umax v4.4s, v1.4s, v28.4s */; WORD $0x6ebc6405 /* umax v5.4s, v0.4s, v28.4s */
+	WORD $0x6ebc6463 /* umax v3.4s, v3.4s, v28.4s */; WORD $0x6ebc6404 /* umax v4.4s, v0.4s, v28.4s */
 #line 77 "order.go"
-	WORD $0x6ebb6c60 /* umin v0.4s, v3.4s, v27.4s */; WORD $0x6ebb6c41 /* umin v1.4s, v2.4s, v27.4s */
+	WORD $0x6ebb6c20 /* umin v0.4s, v1.4s, v27.4s */; WORD $0x6ebb6c41 /* umin v1.4s, v2.4s, v27.4s */
 #line 77 "order.go"
-	WORD $0x6ebb6c82 /* umin v2.4s, v4.4s, v27.4s */; WORD $0x6ebb6ca3 /* umin v3.4s, v5.4s, v27.4s */
+	WORD $0x6ebb6c62 /* umin v2.4s, v3.4s, v27.4s */; WORD $0x6ebb6c83 /* umin v3.4s, v4.4s, v27.4s */
 #line 42 "rank.go"
 	WORD $0x2f20a404 /* uxtl v4.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x2f20a425 /* uxtl v5.2d, v1.2s */
 #line 42 "rank.go"
@@ -14221,9 +15107,7 @@ l32:
 	MOVD R24, R4; CMP R24, R2; BLT l7
 l6:
 #line 33 "rank.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l3; SUB $934, R6, R6; TBZ $63, R6, l4
-#line 33 "rank.go"
-	JMP l47
+	MOVD 40(RSP), R1; ADD $1, R1, R1; MOVD R1, 40(RSP); MOVD 64(RSP), R0; CMP R0, R1; BGE l3; SUB $934, R6, R6; TBZ $63, R6, l4; JMP l47
 l3:
 #line 33 "rank.go"
 	MOVD $0, R0
@@ -14349,42 +15233,42 @@ l31:
 #line 33 "rank.go"
 	MOVD 56(RSP), R5; MOVD 40(RSP), R0; MOVD R0, 72(RSP); CMP R5, R2; BGE l34; MOVD $4, R10; FMOVQ 160(R25), F19
 #line 36 "rank.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 36 "rank.go"
-	MOVD 48(R1), R8; MOVD $0, R4
+	MOVD 48(R0), R9; MOVD $0, R4
 #line 37 "rank.go"
-	MOVD 88(R1), R3
+	MOVD 88(R0), R3
 #line 36 "rank.go"
 	FMOVQ 0(R25), F21; FMOVQ 16(R25), F20
 #line 39 "rank.go"
-	MOVD 64(R1), R7; MOVD 56(R1), R0; AND $63, R0, R9; MOVD $1, R0; LSL R9, R0, R0; CMP $63, R9; CSEL LS, R0, R4, R0; SUB $1, R0, R0
+	MOVD 64(R0), R7; MOVD 56(R0), R1; AND $63, R1, R8; MOVD $1, R1; LSL R8, R1, R1; CMP $63, R8; CSEL LS, R1, R4, R1; SUB $1, R1, R1
 #line 39 "rank.go"
-	WORD $0x4e080c0c /* dup v12.2d, x0 */
+	WORD $0x4e080c2c /* dup v12.2d, x1 */
 #line 40 "rank.go"
-	MOVD 96(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; WORD $0x4e080c0b /* dup v11.2d, x0 */
+	MOVD 96(R0), R1; MOVD R1, 48(RSP); WORD $0x4e080c2b /* dup v11.2d, x1 */
 #line 63 "order.go"
-	MOVD 8(R1), R0
+	MOVD 8(R0), R1
 #line 64 "order.go"
 	FMOVQ 128(R25), F18
 #line 65 "order.go"
-	MOVD 0(R1), R4; EOR R4, R0, R4
+	MOVD 0(R0), R4; EOR R4, R1, R4
 #line 64 "order.go"
-	WORD $0x4e040c91 /* dup v17.4s, w4 */; WORD $0x4e040c10 /* dup v16.4s, w0 */
+	WORD $0x4e040c91 /* dup v17.4s, w4 */; WORD $0x4e040c30 /* dup v16.4s, w1 */
 #line 77 "order.go"
-	MOVD 16(R1), R0; WORD $0x4e040c0f /* dup v15.4s, w0 */; MOVD 24(R1), R0; WORD $0x4e040c0e /* dup v14.4s, w0 */; MOVD 32(R1), R0; MVN R0, R0
+	MOVD 16(R0), R1; WORD $0x4e040c2f /* dup v15.4s, w1 */; MOVD 24(R0), R1; WORD $0x4e040c2e /* dup v14.4s, w1 */; MOVD 32(R0), R1; MVN R1, R1
 #line 77 "order.go"
-	WORD $0x4e040c0d /* dup v13.4s, w0 */
+	WORD $0x4e040c2d /* dup v13.4s, w1 */
 #line 42 "rank.go"
-	MOVD 40(R1), R0; WORD $0x4e080c0a /* dup v10.2d, x0 */; AND $63, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	MOVD 40(R0), R0; WORD $0x4e080c0a /* dup v10.2d, x0 */; AND $63, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 42 "rank.go"
 	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b809 /* neg v9.2d, v0.2d */
 #line 42 "rank.go"
-	WORD $0x4e080d20 /* dup v0.2d, x9 */; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470408 /* ushr v8.2d, v0.2d, #57 */
+	WORD $0x4e080d00 /* dup v0.2d, x8 */; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470408 /* ushr v8.2d, v0.2d, #57 */
 l36:
 #line 33 "rank.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb33404 /* cmgt v4.4s, v0.4s, v19.4s */
 #line 36 "rank.go"
-	CBNZ R8, l38
+	CBNZ R9, l38
 #line 37 "rank.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 37 "rank.go"
@@ -14551,26 +15435,34 @@ stop:
 #line 33 "rank.go"
 	RET
 
-DATA volley_tagUint64Kernel_NEONData<>+0(SB)/8, $0x0
-DATA volley_tagUint64Kernel_NEONData<>+8(SB)/8, $0x1
-DATA volley_tagUint64Kernel_NEONData<>+16(SB)/8, $0x2
-DATA volley_tagUint64Kernel_NEONData<>+24(SB)/8, $0x3
-DATA volley_tagUint64Kernel_NEONData<>+32(SB)/8, $0x4
-DATA volley_tagUint64Kernel_NEONData<>+40(SB)/8, $0x5
-DATA volley_tagUint64Kernel_NEONData<>+48(SB)/8, $0x6
-DATA volley_tagUint64Kernel_NEONData<>+56(SB)/8, $0x7
-DATA volley_tagUint64Kernel_NEONData<>+64(SB)/8, $0x7fffffffffffffff
-DATA volley_tagUint64Kernel_NEONData<>+72(SB)/8, $0x7fffffffffffffff
-DATA volley_tagUint64Kernel_NEONData<>+80(SB)/8, $0x8040201008040201
-DATA volley_tagUint64Kernel_NEONData<>+88(SB)/8, $0x0
-DATA volley_tagUint64Kernel_NEONData<>+96(SB)/8, $0x8040201
-DATA volley_tagUint64Kernel_NEONData<>+104(SB)/8, $0x0
-GLOBL volley_tagUint64Kernel_NEONData<>(SB), RODATA|NOPTR, $112
+DATA volley_tagUint64Kernel_NEONData<>+0(SB)/8, $0x7fffffffffffffff
+DATA volley_tagUint64Kernel_NEONData<>+8(SB)/8, $0x7fffffffffffffff
+DATA volley_tagUint64Kernel_NEONData<>+16(SB)/8, $0x0
+DATA volley_tagUint64Kernel_NEONData<>+24(SB)/8, $0x1
+DATA volley_tagUint64Kernel_NEONData<>+32(SB)/8, $0x2
+DATA volley_tagUint64Kernel_NEONData<>+40(SB)/8, $0x3
+DATA volley_tagUint64Kernel_NEONData<>+48(SB)/8, $0x4
+DATA volley_tagUint64Kernel_NEONData<>+56(SB)/8, $0x5
+DATA volley_tagUint64Kernel_NEONData<>+64(SB)/8, $0x6
+DATA volley_tagUint64Kernel_NEONData<>+72(SB)/8, $0x7
+DATA volley_tagUint64Kernel_NEONData<>+80(SB)/8, $0x8
+DATA volley_tagUint64Kernel_NEONData<>+88(SB)/8, $0x9
+DATA volley_tagUint64Kernel_NEONData<>+96(SB)/8, $0xa
+DATA volley_tagUint64Kernel_NEONData<>+104(SB)/8, $0xb
+DATA volley_tagUint64Kernel_NEONData<>+112(SB)/8, $0xc
+DATA volley_tagUint64Kernel_NEONData<>+120(SB)/8, $0xd
+DATA volley_tagUint64Kernel_NEONData<>+128(SB)/8, $0xe
+DATA volley_tagUint64Kernel_NEONData<>+136(SB)/8, $0xf
+DATA volley_tagUint64Kernel_NEONData<>+144(SB)/8, $0x8040201008040201
+DATA volley_tagUint64Kernel_NEONData<>+152(SB)/8, $0x8040201008040201
+DATA volley_tagUint64Kernel_NEONData<>+160(SB)/8, $0x8040201
+DATA volley_tagUint64Kernel_NEONData<>+168(SB)/8, $0x0
+GLOBL volley_tagUint64Kernel_NEONData<>(SB), RODATA|NOPTR, $176
 
 #line 33 "rank.go"
 TEXT ·volley_tagUint64Kernel_NEON(SB), 0, $1080-24
 #line 33 "rank.go"
-	NO_LOCAL_POINTERS; ADD $560, RSP, R26; MOVD $volley_tagUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $560, RSP, R26; MOVD $volley_tagUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
 #line 33 "rank.go"
 	MOVD task+0(FP), R1
 #line 33 "rank.go"
@@ -14579,170 +15471,254 @@ l4:
 #line 33 "rank.go"
 	MOVD task+0(FP), R0
 #line 33 "rank.go"
-	MOVD 0(R0), R2; MOVD 8(R0), R22
+	MOVD 0(R0), R4; MOVD 8(R0), R2; MOVD R2, 32(RSP)
 #line 33 "rank.go"
 	MOVD args+8(FP), R0
 #line 33 "rank.go"
-	MOVD 48(R0), R4; MOVD $0, R5; MOVD 96(R0), R3; MOVD $576460752303423488, R1; CMP $0, R4; CSEL EQ, R3, R1, R1; MOVD 72(R0), R0; CMP R0, R1
+	MOVD 48(R0), R5; MOVD $0, R6; MOVD 96(R0), R3; MOVD $576460752303423488, R1; CMP $0, R5; CSEL EQ, R3, R1, R1; MOVD 72(R0), R0; CMP R0, R1
 #line 33 "rank.go"
-	CSEL LT, R1, R0, R3; CMP $0, R4; CSEL NE, R3, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R0; CMP $0, R2; CSEL LT, R5, R2, R1; CMP R0, R22
+	CSEL LT, R1, R0, R3; CMP $0, R5; CSEL NE, R3, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R0; CMP $0, R4; CSEL LT, R6, R4, R1; CMP R0, R2
 #line 33 "rank.go"
-	CSEL LT, R22, R0, R0; CMP R0, R1; CSEL LT, R1, R22, R4; CMP R0, R1; CSEL LT, R0, R22, R0; MOVD R0, 56(RSP)
+	CSEL LT, R2, R0, R0; CMP R0, R1; CSEL LT, R1, R2, R5; CMP R0, R1; CSEL LT, R0, R2, R0; MOVD R0, 56(RSP)
 l7:
 #line 33 "rank.go"
-	CMP R4, R2; BLT l8
+	CMP R5, R4; BLT l8
 l9:
 #line 33 "rank.go"
-	MOVD R6, R4; MOVD 56(RSP), R0; SUB $7, R0, R0; MOVD R0, R11; MOVD 40(RSP), R0; MOVD R0, 72(RSP); CMP R11, R2; BGE l22; MOVD $174762, R8
+	MOVD R7, R5; MOVD R4, R2; MOVD 56(RSP), R0; SUB $15, R0, R0; MOVD R0, R11; MOVD 40(RSP), R0; MOVD R0, 72(RSP); CMP R11, R2; BGE l22
+#line 33 "rank.go"
+	MOVD $174762, R9
 #line 33 "rank.go"
 	MOVD task+0(FP), R0
 #line 33 "rank.go"
-	MOVD 160(R0), R7
+	MOVD 160(R0), R8
 #line 36 "rank.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R0
 #line 36 "rank.go"
-	MOVD 48(R3), R10; MOVD $0, R5
+	MOVD 48(R0), R10; MOVD $0, R4
 #line 37 "rank.go"
-	MOVD 88(R3), R1
-#line 36 "rank.go"
-	FMOVQ 0(R25), F26; FMOVQ 16(R25), F25; FMOVQ 32(R25), F24; FMOVQ 48(R25), F23
+	MOVD 88(R0), R1
 #line 39 "rank.go"
-	MOVD 64(R3), R6; MOVD 56(R3), R0; AND $63, R0, R9; MOVD $1, R0; LSL R9, R0, R0; CMP $63, R9; CSEL LS, R0, R5, R0; SUB $1, R0, R0
+	MOVD 64(R0), R6; MOVD 56(R0), R3; AND $63, R3, R7; MOVD $1, R3; LSL R7, R3, R3; CMP $63, R7; CSEL LS, R3, R4, R3; SUB $1, R3, R3
 #line 39 "rank.go"
-	WORD $0x4e080c16 /* dup v22.2d, x0 */
+	WORD $0x4e080c60 /* dup v0.2d, x3 */; FMOVQ F0, 272(RSP)
 #line 40 "rank.go"
-	MOVD 96(R3), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; WORD $0x4e080c15 /* dup v21.2d, x0 */
+	MOVD 96(R0), R3; MOVD R3, 48(RSP); WORD $0x4e080c60 /* dup v0.2d, x3 */; FMOVQ F0, 256(RSP)
 #line 64 "order.go"
-	FMOVQ 64(R25), F20
+	FMOVQ 0(R25), F24
 #line 65 "order.go"
-	MOVD 8(R3), R0; MOVD 0(R3), R5; EOR R5, R0, R5
+	MOVD 8(R0), R3; MOVD 0(R0), R4; EOR R4, R3, R4
 #line 64 "order.go"
-	WORD $0x4e080cb3 /* dup v19.2d, x5 */; WORD $0x4e080c12 /* dup v18.2d, x0 */
+	WORD $0x4e080c97 /* dup v23.2d, x4 */; WORD $0x4e080c76 /* dup v22.2d, x3 */
 #line 77 "order.go"
-	MOVD 16(R3), R0; WORD $0x4e080c11 /* dup v17.2d, x0 */; MOVD 24(R3), R0; WORD $0x4e080c09 /* dup v9.2d, x0 */; MOVD 32(R3), R0; MVN R0, R0
+	MOVD 16(R0), R3; WORD $0x4e080c75 /* dup v21.2d, x3 */; MOVD 24(R0), R3; WORD $0x4e080c6c /* dup v12.2d, x3 */; MOVD 32(R0), R3; MVN R3, R3
 #line 77 "order.go"
-	WORD $0x4e080c08 /* dup v8.2d, x0 */
+	WORD $0x4e080c6b /* dup v11.2d, x3 */
 #line 42 "rank.go"
-	MOVD 40(R3), R0; WORD $0x4e080c10 /* dup v16.2d, x0 */; AND $63, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	MOVD 40(R0), R0; WORD $0x4e080c14 /* dup v20.2d, x0 */; AND $63, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 42 "rank.go"
-	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b80f /* neg v15.2d, v0.2d */
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b813 /* neg v19.2d, v0.2d */
 #line 42 "rank.go"
-	WORD $0x4e080d20 /* dup v0.2d, x9 */; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f47040e /* ushr v14.2d, v0.2d, #57 */
+	WORD $0x4e080ce0 /* dup v0.2d, x7 */; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470412 /* ushr v18.2d, v0.2d, #57 */
 l24:
 #line 36 "rank.go"
 	CBNZ R10, l26
 #line 37 "rank.go"
-	CMP R7, R8; BGE l27; ADD R2<<3, R1, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+	CMP R8, R9; BGE l27; ADD R2<<3, R1, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
 l27:
 #line 37 "rank.go"
-	ADD R2<<3, R1, R0; FMOVQ 0(R0), F7; FMOVQ 16(R0), F4; FMOVQ 32(R0), F5; FMOVQ 48(R0), F6
+	ADD R2<<3, R1, R0; FMOVQ 0(R0), F17; FMOVQ 16(R0), F16; FMOVQ 32(R0), F15; FMOVQ 48(R0), F14; FMOVQ 64(R0), F13; FMOVQ 80(R0), F10
+#line 37 "rank.go"
+	FMOVQ 96(R0), F9; FMOVQ 112(R0), F8
 #line 36 "rank.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4efa840a /* add v10.2d, v0.2d, v26.2d */; WORD $0x4ef9840b /* add v11.2d, v0.2d, v25.2d */
+	WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 16(R25), F0; WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0
 #line 36 "rank.go"
-	WORD $0x4ef8840c /* add v12.2d, v0.2d, v24.2d */; WORD $0x4ef7840d /* add v13.2d, v0.2d, v23.2d */; JMP l25
+	WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0; WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0
+#line 36 "rank.go"
+	WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0
+#line 36 "rank.go"
+	WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0; WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0
+#line 36 "rank.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 240(RSP); JMP l25
 l26:
 #line 39 "rank.go"
-	CMP R7, R8; BGE l28; ADD R2<<3, R6, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+	CMP R8, R9; BGE l28; ADD R2<<3, R6, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
 l28:
 #line 39 "rank.go"
-	ADD R2<<3, R6, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e361c0a /* and v10.16b, v0.16b, v22.16b */
+	ADD R2<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5; FMOVQ 80(R0), F6; FMOVQ 96(R0), F7
 #line 39 "rank.go"
-	WORD $0x4e361c2b /* and v11.16b, v1.16b, v22.16b */; WORD $0x4e361c4c /* and v12.16b, v2.16b, v22.16b */
+	FMOVQ 112(R0), F8; FMOVQ 272(RSP), F0; WORD $0x4e201c3f /* and v31.16b, v1.16b, v0.16b */; WORD $0x4e201c5e /* and v30.16b, v2.16b, v0.16b */
 #line 39 "rank.go"
-	WORD $0x4e361c6d /* and v13.16b, v3.16b, v22.16b */
+	WORD $0x4e201c7d /* and v29.16b, v3.16b, v0.16b */; WORD $0x4e201c9c /* and v28.16b, v4.16b, v0.16b */
+#line 39 "rank.go"
+	WORD $0x4e201cbb /* and v27.16b, v5.16b, v0.16b */; WORD $0x4e201cda /* and v26.16b, v6.16b, v0.16b */
+#line 39 "rank.go"
+	WORD $0x4e201cf9 /* and v25.16b, v7.16b, v0.16b */; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */; FMOVQ F1, 240(RSP)
 #line 40 "rank.go"
-	WORD $0x6eea36a1 /* cmhi v1.2d, v21.2d, v10.2d */; WORD $0x6eeb36a2 /* cmhi v2.2d, v21.2d, v11.2d */
+	FMOVQ 256(RSP), F0; WORD $0x6eff3408 /* cmhi v8.2d, v0.2d, v31.2d */; WORD $0x6efe3403 /* cmhi v3.2d, v0.2d, v30.2d */
 #line 40 "rank.go"
-	WORD $0x6eec36a0 /* cmhi v0.2d, v21.2d, v12.2d */; WORD $0x6eed36a3 /* cmhi v3.2d, v21.2d, v13.2d */
+	WORD $0x6efd3405 /* cmhi v5.2d, v0.2d, v29.2d */; WORD $0x6efc3406 /* cmhi v6.2d, v0.2d, v28.2d */
 #line 40 "rank.go"
-	WORD $0x6e205826 /* mvn v6.16b, v1.16b */; WORD $0x6e205844 /* mvn v4.16b, v2.16b */; WORD $0x6e205805 /* mvn v5.16b, v0.16b */
+	WORD $0x6efb3402 /* cmhi v2.2d, v0.2d, v27.2d */; WORD $0x6efa3407 /* cmhi v7.2d, v0.2d, v26.2d */
 #line 40 "rank.go"
-	WORD $0x6e205862 /* mvn v2.16b, v3.16b */; WORD $0x4ee11c81 /* orn v1.16b, v4.16b, v1.16b */
+	WORD $0x6ef93404 /* cmhi v4.2d, v0.2d, v25.2d */; WORD $0x6ee13400 /* cmhi v0.2d, v0.2d, v1.2d */; WORD $0x6e205910 /* mvn v16.16b, v8.16b */
 #line 40 "rank.go"
-	WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x6e20586a /* mvn v10.16b, v3.16b */; WORD $0x6e2058af /* mvn v15.16b, v5.16b */; WORD $0x6e2058c9 /* mvn v9.16b, v6.16b */
+#line 40 "rank.go"
+	WORD $0x6e20584e /* mvn v14.16b, v2.16b */; WORD $0x6e2058e7 /* mvn v7.16b, v7.16b */; WORD $0x6e20588d /* mvn v13.16b, v4.16b */
+#line 40 "rank.go"
+	WORD $0x6e205806 /* mvn v6.16b, v0.16b */; WORD $0x4ee81d43 /* orn v3.16b, v10.16b, v8.16b */
+#line 40 "rank.go"
+	WORD $0x4ee51d21 /* orn v1.16b, v9.16b, v5.16b */; WORD $0x4ee21ce2 /* orn v2.16b, v7.16b, v2.16b */
+#line 40 "rank.go"
+	WORD $0x4ee41cc0 /* orn v0.16b, v6.16b, v4.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 40 "rank.go"
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 40 "rank.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l29
 #line 40 "rank.go"
-	WORD $0x4e083d40 /* umov x0, v10.d[0] */; ADD R0<<3, R1, R0; WORD $0x4d40cc07 /* ld1r {v7.2d}, [x0] */
+	WORD $0x4e083fe0 /* umov x0, v31.d[0] */; ADD R0<<3, R1, R0; WORD $0x4d40cc11 /* ld1r {v17.2d}, [x0] */
 #line 40 "rank.go"
-	WORD $0x4e183d40 /* umov x0, v10.d[1] */; ADD R0<<3, R1, R0; WORD $0x4d408407 /* ld1 {v7.d}[1], [x0] */
+	WORD $0x4e183fe0 /* umov x0, v31.d[1] */; ADD R0<<3, R1, R0; WORD $0x4d408411 /* ld1 {v17.d}[1], [x0] */
 #line 40 "rank.go"
-	WORD $0x4e083d60 /* umov x0, v11.d[0] */; ADD R0<<3, R1, R0; WORD $0x4d40cc04 /* ld1r {v4.2d}, [x0] */
+	WORD $0x4e083fc0 /* umov x0, v30.d[0] */; ADD R0<<3, R1, R0; WORD $0x4d40cc10 /* ld1r {v16.2d}, [x0] */
 #line 40 "rank.go"
-	WORD $0x4e183d60 /* umov x0, v11.d[1] */; ADD R0<<3, R1, R0; WORD $0x4d408404 /* ld1 {v4.d}[1], [x0] */
+	WORD $0x4e183fc0 /* umov x0, v30.d[1] */; ADD R0<<3, R1, R0; WORD $0x4d408410 /* ld1 {v16.d}[1], [x0] */
 #line 40 "rank.go"
-	WORD $0x4e083d80 /* umov x0, v12.d[0] */; ADD R0<<3, R1, R0; WORD $0x4d40cc05 /* ld1r {v5.2d}, [x0] */
+	WORD $0x4e083fa0 /* umov x0, v29.d[0] */; ADD R0<<3, R1, R0; WORD $0x4d40cc0f /* ld1r {v15.2d}, [x0] */
 #line 40 "rank.go"
-	WORD $0x4e183d80 /* umov x0, v12.d[1] */; ADD R0<<3, R1, R0; WORD $0x4d408405 /* ld1 {v5.d}[1], [x0] */
+	WORD $0x4e183fa0 /* umov x0, v29.d[1] */; ADD R0<<3, R1, R0; WORD $0x4d40840f /* ld1 {v15.d}[1], [x0] */
 #line 40 "rank.go"
-	WORD $0x4e083da0 /* umov x0, v13.d[0] */; ADD R0<<3, R1, R0; WORD $0x4d40cc06 /* ld1r {v6.2d}, [x0] */
+	WORD $0x4e083f80 /* umov x0, v28.d[0] */; ADD R0<<3, R1, R0; WORD $0x4d40cc0e /* ld1r {v14.2d}, [x0] */
 #line 40 "rank.go"
-	WORD $0x4e183da0 /* umov x0, v13.d[1] */; ADD R0<<3, R1, R0; WORD $0x4d408406 /* ld1 {v6.d}[1], [x0] */
+	WORD $0x4e183f80 /* umov x0, v28.d[1] */; ADD R0<<3, R1, R0; WORD $0x4d40840e /* ld1 {v14.d}[1], [x0] */
+#line 40 "rank.go"
+	WORD $0x4e083f60 /* umov x0, v27.d[0] */; ADD R0<<3, R1, R0; WORD $0x4d40cc0d /* ld1r {v13.2d}, [x0] */
+#line 40 "rank.go"
+	WORD $0x4e183f60 /* umov x0, v27.d[1] */; ADD R0<<3, R1, R0; WORD $0x4d40840d /* ld1 {v13.d}[1], [x0] */
+#line 40 "rank.go"
+	WORD $0x4e083f40 /* umov x0, v26.d[0] */; ADD R0<<3, R1, R0; WORD $0x4d40cc0a /* ld1r {v10.2d}, [x0] */
+#line 40 "rank.go"
+	WORD $0x4e183f40 /* umov x0, v26.d[1] */; ADD R0<<3, R1, R0; WORD $0x4d40840a /* ld1 {v10.d}[1], [x0] */
+#line 40 "rank.go"
+	WORD $0x4e083f20 /* umov x0, v25.d[0] */; ADD R0<<3, R1, R0; WORD $0x4d40cc09 /* ld1r {v9.2d}, [x0] */
+#line 40 "rank.go"
+	WORD $0x4e183f20 /* umov x0, v25.d[1] */; ADD R0<<3, R1, R0; WORD $0x4d408409 /* ld1 {v9.d}[1], [x0] */; FMOVQ 240(RSP), F0
+#line 40 "rank.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD R0<<3, R1, R0; WORD $0x4d40cc08 /* ld1r {v8.2d}, [x0] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+#line 40 "rank.go"
+	ADD R0<<3, R1, R0; WORD $0x4d408408 /* ld1 {v8.d}[1], [x0] */
 l25:
 #line 64 "order.go"
-	WORD $0x6ef434e0 /* cmhi v0.2d, v7.2d, v20.2d */; WORD $0x6ef43481 /* cmhi v1.2d, v4.2d, v20.2d */
+	WORD $0x6ef83620 /* cmhi v0.2d, v17.2d, v24.2d */; WORD $0x6ef83601 /* cmhi v1.2d, v16.2d, v24.2d */
 #line 64 "order.go"
-	WORD $0x6ef434a2 /* cmhi v2.2d, v5.2d, v20.2d */; WORD $0x6ef434c3 /* cmhi v3.2d, v6.2d, v20.2d */
+	WORD $0x6ef835e2 /* cmhi v2.2d, v15.2d, v24.2d */; WORD $0x6ef835c3 /* cmhi v3.2d, v14.2d, v24.2d */
 #line 64 "order.go"
-	WORD $0x6e721e60 /* bsl v0.16b, v19.16b, v18.16b */; WORD $0x6e721e61 /* bsl v1.16b, v19.16b, v18.16b */
+	WORD $0x6ef835a4 /* cmhi v4.2d, v13.2d, v24.2d */; WORD $0x6ef83545 /* cmhi v5.2d, v10.2d, v24.2d */
 #line 64 "order.go"
-	WORD $0x6e721e62 /* bsl v2.16b, v19.16b, v18.16b */; WORD $0x6e721e63 /* bsl v3.16b, v19.16b, v18.16b */
+	WORD $0x6ef83526 /* cmhi v6.2d, v9.2d, v24.2d */; WORD $0x6ef83507 /* cmhi v7.2d, v8.2d, v24.2d */
+#line 64 "order.go"
+	WORD $0x6e761ee0 /* bsl v0.16b, v23.16b, v22.16b */; WORD $0x6e761ee1 /* bsl v1.16b, v23.16b, v22.16b */
+#line 64 "order.go"
+	WORD $0x6e761ee2 /* bsl v2.16b, v23.16b, v22.16b */; WORD $0x6e761ee3 /* bsl v3.16b, v23.16b, v22.16b */
+#line 64 "order.go"
+	WORD $0x6e761ee4 /* bsl v4.16b, v23.16b, v22.16b */; WORD $0x6e761ee5 /* bsl v5.16b, v23.16b, v22.16b */
+#line 64 "order.go"
+	WORD $0x6e761ee6 /* bsl v6.16b, v23.16b, v22.16b */; WORD $0x6e761ee7 /* bsl v7.16b, v23.16b, v22.16b */
 #line 67 "order.go"
-	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e211c84 /* eor v4.16b, v4.16b, v1.16b */
+	WORD $0x6e201e20 /* eor v0.16b, v17.16b, v0.16b */; WORD $0x6e211e01 /* eor v1.16b, v16.16b, v1.16b */
 #line 67 "order.go"
-	WORD $0x6e221ca5 /* eor v5.16b, v5.16b, v2.16b */; WORD $0x6e231cc6 /* eor v6.16b, v6.16b, v3.16b */
+	WORD $0x6e221de2 /* eor v2.16b, v15.16b, v2.16b */; WORD $0x6e231dc3 /* eor v3.16b, v14.16b, v3.16b */
+#line 67 "order.go"
+	WORD $0x6e241da4 /* eor v4.16b, v13.16b, v4.16b */; WORD $0x6e251d45 /* eor v5.16b, v10.16b, v5.16b */
+#line 67 "order.go"
+	WORD $0x6e261d26 /* eor v6.16b, v9.16b, v6.16b */; WORD $0x6e271d07 /* eor v7.16b, v8.16b, v7.16b */
 #line 77 "order.go"
-	WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */; WORD $0x4ef18482 /* add v2.2d, v4.2d, v17.2d */
+	WORD $0x4ef58408 /* add v8.2d, v0.2d, v21.2d */; WORD $0x4ef58421 /* add v1.2d, v1.2d, v21.2d */
 #line 77 "order.go"
-	WORD $0x4ef184a3 /* add v3.2d, v5.2d, v17.2d */; WORD $0x4ef184c4 /* add v4.2d, v6.2d, v17.2d */
+	WORD $0x4ef58442 /* add v2.2d, v2.2d, v21.2d */; WORD $0x4ef58463 /* add v3.2d, v3.2d, v21.2d */
 #line 77 "order.go"
-	WORD $0x6ee13520 /* cmhi v0.2d, v9.2d, v1.2d */; WORD $0x6ea01d21 /* bit v1.16b, v9.16b, v0.16b */
+	WORD $0x4ef58484 /* add v4.2d, v4.2d, v21.2d */; WORD $0x4ef584a5 /* add v5.2d, v5.2d, v21.2d */
 #line 77 "order.go"
-	WORD $0x6ee23520 /* cmhi v0.2d, v9.2d, v2.2d */; WORD $0x6ea01d22 /* bit v2.16b, v9.16b, v0.16b */
+	WORD $0x4ef584c6 /* add v6.2d, v6.2d, v21.2d */; WORD $0x4ef584e7 /* add v7.2d, v7.2d, v21.2d */
 #line 77 "order.go"
-	WORD $0x6ee33520 /* cmhi v0.2d, v9.2d, v3.2d */; WORD $0x6ea01d23 /* bit v3.16b, v9.16b, v0.16b */
+	WORD $0x6ee83580 /* cmhi v0.2d, v12.2d, v8.2d */; WORD $0x6ea01d88 /* bit v8.16b, v12.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x6ee43520 /* cmhi v0.2d, v9.2d, v4.2d */; WORD $0x6ea01d24 /* bit v4.16b, v9.16b, v0.16b */
+	WORD $0x6ee13580 /* cmhi v0.2d, v12.2d, v1.2d */; WORD $0x6ea01d81 /* bit v1.16b, v12.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x6ee13500 /* cmhi v0.2d, v8.2d, v1.2d */; WORD $0x6ee01d01 /* bif v1.16b, v8.16b, v0.16b */
+	WORD $0x6ee23580 /* cmhi v0.2d, v12.2d, v2.2d */; WORD $0x6ea01d82 /* bit v2.16b, v12.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x6ee23500 /* cmhi v0.2d, v8.2d, v2.2d */; WORD $0x6ee01d02 /* bif v2.16b, v8.16b, v0.16b */
+	WORD $0x6ee33580 /* cmhi v0.2d, v12.2d, v3.2d */; WORD $0x6ea01d83 /* bit v3.16b, v12.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x6ee33500 /* cmhi v0.2d, v8.2d, v3.2d */; WORD $0x6ee01d03 /* bif v3.16b, v8.16b, v0.16b */
+	WORD $0x6ee43580 /* cmhi v0.2d, v12.2d, v4.2d */; WORD $0x6ea01d84 /* bit v4.16b, v12.16b, v0.16b */
 #line 77 "order.go"
-	WORD $0x6ee43500 /* cmhi v0.2d, v8.2d, v4.2d */; WORD $0x6ee01d04 /* bif v4.16b, v8.16b, v0.16b */
+	WORD $0x6ee53580 /* cmhi v0.2d, v12.2d, v5.2d */; WORD $0x6ea01d85 /* bit v5.16b, v12.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x6ee63580 /* cmhi v0.2d, v12.2d, v6.2d */; WORD $0x6ea01d86 /* bit v6.16b, v12.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x6ee73580 /* cmhi v0.2d, v12.2d, v7.2d */; WORD $0x6ea01d87 /* bit v7.16b, v12.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x6ee83560 /* cmhi v0.2d, v11.2d, v8.2d */; WORD $0x6ee01d68 /* bif v8.16b, v11.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x6ee13560 /* cmhi v0.2d, v11.2d, v1.2d */; WORD $0x6ee01d61 /* bif v1.16b, v11.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x6ee23560 /* cmhi v0.2d, v11.2d, v2.2d */; WORD $0x6ee01d62 /* bif v2.16b, v11.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x6ee33560 /* cmhi v0.2d, v11.2d, v3.2d */; WORD $0x6ee01d63 /* bif v3.16b, v11.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x6ee43560 /* cmhi v0.2d, v11.2d, v4.2d */; WORD $0x6ee01d64 /* bif v4.16b, v11.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x6ee53560 /* cmhi v0.2d, v11.2d, v5.2d */; WORD $0x6ee01d65 /* bif v5.16b, v11.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x6ee63560 /* cmhi v0.2d, v11.2d, v6.2d */; WORD $0x6ee01d66 /* bif v6.16b, v11.16b, v0.16b */
+#line 77 "order.go"
+	WORD $0x6ee73560 /* cmhi v0.2d, v11.2d, v7.2d */; WORD $0x6ee01d67 /* bif v7.16b, v11.16b, v0.16b */
 #line 42 "rank.go"
-	WORD $0x6ef08420 /* sub v0.2d, v1.2d, v16.2d */; WORD $0x6ef08441 /* sub v1.2d, v2.2d, v16.2d */
+	WORD $0x6ef48500 /* sub v0.2d, v8.2d, v20.2d */; WORD $0x6ef48421 /* sub v1.2d, v1.2d, v20.2d */
 #line 42 "rank.go"
-	WORD $0x6ef08462 /* sub v2.2d, v3.2d, v16.2d */; WORD $0x6ef08483 /* sub v3.2d, v4.2d, v16.2d */
+	WORD $0x6ef48442 /* sub v2.2d, v2.2d, v20.2d */; WORD $0x6ef48463 /* sub v3.2d, v3.2d, v20.2d */
 #line 42 "rank.go"
-	WORD $0x6eef4400 /* ushl v0.2d, v0.2d, v15.2d */; WORD $0x6eef4421 /* ushl v1.2d, v1.2d, v15.2d */
+	WORD $0x6ef48484 /* sub v4.2d, v4.2d, v20.2d */; WORD $0x6ef484a5 /* sub v5.2d, v5.2d, v20.2d */
 #line 42 "rank.go"
-	WORD $0x6eef4442 /* ushl v2.2d, v2.2d, v15.2d */; WORD $0x6eef4463 /* ushl v3.2d, v3.2d, v15.2d */
+	WORD $0x6ef484c6 /* sub v6.2d, v6.2d, v20.2d */; WORD $0x6ef484e7 /* sub v7.2d, v7.2d, v20.2d */
 #line 42 "rank.go"
-	WORD $0x6eee4400 /* ushl v0.2d, v0.2d, v14.2d */; WORD $0x6eee4421 /* ushl v1.2d, v1.2d, v14.2d */
+	WORD $0x6ef34400 /* ushl v0.2d, v0.2d, v19.2d */; WORD $0x6ef34421 /* ushl v1.2d, v1.2d, v19.2d */
 #line 42 "rank.go"
-	WORD $0x6eee4442 /* ushl v2.2d, v2.2d, v14.2d */; WORD $0x6eee4463 /* ushl v3.2d, v3.2d, v14.2d */
+	WORD $0x6ef34442 /* ushl v2.2d, v2.2d, v19.2d */; WORD $0x6ef34463 /* ushl v3.2d, v3.2d, v19.2d */
 #line 42 "rank.go"
-	WORD $0x4ea01d40 /* orr v0.16b, v10.16b, v0.16b */; WORD $0x4ea11d61 /* orr v1.16b, v11.16b, v1.16b */
+	WORD $0x6ef34484 /* ushl v4.2d, v4.2d, v19.2d */; WORD $0x6ef344a5 /* ushl v5.2d, v5.2d, v19.2d */
 #line 42 "rank.go"
-	WORD $0x4ea21d82 /* orr v2.16b, v12.16b, v2.16b */; WORD $0x4ea31da3 /* orr v3.16b, v13.16b, v3.16b */; ADD R2<<3, R6, R0; FMOVQ F0, 0(R0)
+	WORD $0x6ef344c6 /* ushl v6.2d, v6.2d, v19.2d */; WORD $0x6ef344e7 /* ushl v7.2d, v7.2d, v19.2d */
 #line 42 "rank.go"
-	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x6ef24400 /* ushl v0.2d, v0.2d, v18.2d */; WORD $0x6ef24421 /* ushl v1.2d, v1.2d, v18.2d */
+#line 42 "rank.go"
+	WORD $0x6ef24442 /* ushl v2.2d, v2.2d, v18.2d */; WORD $0x6ef24463 /* ushl v3.2d, v3.2d, v18.2d */
+#line 42 "rank.go"
+	WORD $0x6ef24484 /* ushl v4.2d, v4.2d, v18.2d */; WORD $0x6ef244a5 /* ushl v5.2d, v5.2d, v18.2d */
+#line 42 "rank.go"
+	WORD $0x6ef244c6 /* ushl v6.2d, v6.2d, v18.2d */; WORD $0x6ef244e7 /* ushl v7.2d, v7.2d, v18.2d */
+#line 42 "rank.go"
+	WORD $0x4ea01fe8 /* orr v8.16b, v31.16b, v0.16b */; WORD $0x4ea11fc1 /* orr v1.16b, v30.16b, v1.16b */
+#line 42 "rank.go"
+	WORD $0x4ea21fa2 /* orr v2.16b, v29.16b, v2.16b */; WORD $0x4ea31f83 /* orr v3.16b, v28.16b, v3.16b */
+#line 42 "rank.go"
+	WORD $0x4ea41f64 /* orr v4.16b, v27.16b, v4.16b */; WORD $0x4ea51f45 /* orr v5.16b, v26.16b, v5.16b */
+#line 42 "rank.go"
+	WORD $0x4ea61f26 /* orr v6.16b, v25.16b, v6.16b */; FMOVQ 240(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; ADD R2<<3, R6, R0
+#line 42 "rank.go"
+	FMOVQ F8, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F0, 112(R0)
 #line 33 "rank.go"
-	ADD $8, R2, R2; CMP R11, R2; BGE l23; SUB $264, R4, R4; TBZ $63, R4, l24; JMP l30
+	ADD $16, R2, R2; CMP R11, R2; BGE l23; SUB $498, R5, R5; TBZ $63, R5, l24; JMP l30
 l23:
 l22:
 #line 33 "rank.go"
-	MOVD R4, R6; MOVD 56(RSP), R0; CMP R0, R2; BLT l31
+	MOVD R2, R4; MOVD R5, R7; MOVD 56(RSP), R0; CMP R0, R4; BLT l31
 l32:
 #line 33 "rank.go"
-	MOVD R22, R4; CMP R22, R2; BLT l7
+	MOVD 32(RSP), R0; MOVD R0, R5; CMP R0, R4; BLT l7
 l6:
 #line 33 "rank.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l3; SUB $798, R6, R6; TBZ $63, R6, l4
-#line 33 "rank.go"
-	JMP l47
+	MOVD 40(RSP), R1; ADD $1, R1, R1; MOVD R1, 40(RSP); MOVD 64(RSP), R0; CMP R0, R1; BGE l3; SUB $1032, R7, R7; TBZ $63, R7, l4; JMP l47
 l3:
 #line 33 "rank.go"
 	MOVD $0, R0
@@ -14752,75 +15728,75 @@ l3:
 	RET
 l1:
 #line 33 "rank.go"
-	MOVD task+0(FP), R4
+	MOVD task+0(FP), R2
 #line 33 "rank.go"
-	MOVD R3, 136(R4); MOVD 48(RSP), R0; MOVD R0, 144(R4); MOVD R2, 120(R4); MOVD 72(RSP), R0; MOVD R0, 128(R4)
+	MOVD R3, 136(R2); MOVD 48(RSP), R0; MOVD R0, 144(R2); MOVD R4, 120(R2); MOVD 72(RSP), R0; MOVD R0, 128(R2)
 #line 33 "rank.go"
 	MOVD R1, ret+16(FP)
 #line 33 "rank.go"
 	RET
 l8:
 #line 33 "rank.go"
-	MOVD R6, R7; MOVD R4, R24; MOVD 40(RSP), R0; MOVD R0, 72(RSP); CMP R24, R2; BGE l11
+	MOVD R5, R23; MOVD 40(RSP), R0; MOVD R0, 72(RSP); CMP R23, R4; BGE l11
 #line 36 "rank.go"
 	MOVD args+8(FP), R1
 #line 36 "rank.go"
-	MOVD 48(R1), R23; MOVD $0, R10
+	MOVD 48(R1), R22; MOVD $0, R10
 #line 37 "rank.go"
-	MOVD 96(R1), R19; MOVD 88(R1), R13
+	MOVD 96(R1), R14; MOVD 88(R1), R13
 #line 39 "rank.go"
 	MOVD 72(R1), R0; MOVD R0, 48(RSP); MOVD 64(R1), R11; MOVD 56(R1), R0; AND $63, R0, R9; MOVD $1, R0; LSL R9, R0, R0; CMP $63, R9
 #line 39 "rank.go"
-	CSEL LS, R0, R10, R0; SUB $1, R0, R0; MOVD R0, 32(RSP)
+	CSEL LS, R0, R10, R0; SUB $1, R0, R24
 #line 64 "order.go"
 	MOVD $9223372036854775807, R21
 #line 65 "order.go"
-	MOVD 8(R1), R14; MOVD 0(R1), R0; EOR R0, R14, R20
+	MOVD 8(R1), R15; MOVD 0(R1), R0; EOR R0, R15, R20
 #line 77 "order.go"
-	MOVD 16(R1), R15; MOVD 24(R1), R8; MOVD 32(R1), R0; MVN R0, R6
+	MOVD 16(R1), R19; MOVD 24(R1), R8; MOVD 32(R1), R0; MVN R0, R6
 #line 42 "rank.go"
-	MOVD 40(R1), R0; NEG R0, R12; AND $63, R23, R5
+	MOVD 40(R1), R0; NEG R0, R12; AND $63, R22, R2
 l13:
 #line 36 "rank.go"
-	CBNZ R23, l15
+	CBNZ R22, l15
 #line 37 "rank.go"
-	CMP R19, R2; BHS l16; MOVD (R13)(R2<<3), R0
+	CMP R14, R4; BHS l16; MOVD (R13)(R4<<3), R0
 #line 36 "rank.go"
-	MOVD R2, R3; JMP l14
+	MOVD R4, R3; JMP l14
 l15:
 #line 39 "rank.go"
-	MOVD 48(RSP), R0; CMP R0, R2; BHS l17; MOVD (R11)(R2<<3), R1; MOVD 32(RSP), R0; AND R0, R1, R3
+	MOVD 48(RSP), R0; CMP R0, R4; BHS l17; MOVD (R11)(R4<<3), R0; AND R24, R0, R3
 #line 40 "rank.go"
-	CMP R19, R3; BHS l18; MOVD (R13)(R3<<3), R0
+	CMP R14, R3; BHS l18; MOVD (R13)(R3<<3), R0
 l14:
 #line 64 "order.go"
-	CMP R0, R21; CSEL LO, R20, R14, R1
+	CMP R0, R21; CSEL LO, R20, R15, R1
 #line 67 "order.go"
 	EOR R1, R0, R0
 #line 77 "order.go"
-	ADD R0, R15, R0; CMP R8, R0; CSEL LO, R8, R0, R0; CMP R6, R0; CSEL LO, R0, R6, R0
+	ADD R0, R19, R0; CMP R8, R0; CSEL LO, R8, R0, R0; CMP R6, R0; CSEL LO, R0, R6, R0
 #line 42 "rank.go"
-	ADD R0, R12, R0; LSR R5, R0, R0; CMP $63, R5; CSEL LS, R0, R10, R0; LSL R9, R0, R0; CMP $63, R9; CSEL LS, R0, R10, R0; ORR R0, R3, R1
+	ADD R0, R12, R0; LSR R2, R0, R0; CMP $63, R2; CSEL LS, R0, R10, R0; LSL R9, R0, R0; CMP $63, R9; CSEL LS, R0, R10, R0; ORR R0, R3, R1
 #line 42 "rank.go"
-	MOVD 48(RSP), R0; CMP R0, R2; BHS l19; MOVD R1, (R11)(R2<<3)
+	MOVD 48(RSP), R0; CMP R0, R4; BHS l19; MOVD R1, (R11)(R4<<3)
 #line 33 "rank.go"
-	ADD $1, R2, R2; CMP R24, R2; BGE l12; SUB $62, R7, R7; TBZ $63, R7, l13; JMP l20
+	ADD $1, R4, R4; CMP R23, R4; BGE l12; SUB $62, R7, R7; TBZ $63, R7, l13; JMP l20
 l12:
 l11:
 #line 33 "rank.go"
-	MOVD R7, R6; MOVD R4, R2; CMP R22, R4; BEQ l6; JMP l9
+	MOVD R5, R4; MOVD 32(RSP), R0; CMP R0, R5; BEQ l6; JMP l9
 l16:
 #line 37 "rank.go"
-	MOVD R2, R3; MOVD R19, 48(RSP); MOVD $2, R1; JMP l1
+	MOVD R4, R3; MOVD R14, 48(RSP); MOVD $2, R1; JMP l1
 l17:
 #line 39 "rank.go"
-	MOVD R2, R3; MOVD $3, R1; JMP l1
+	MOVD R4, R3; MOVD $3, R1; JMP l1
 l18:
 #line 40 "rank.go"
-	MOVD R19, 48(RSP); MOVD $5, R1; JMP l1
+	MOVD R14, 48(RSP); MOVD $5, R1; JMP l1
 l19:
 #line 42 "rank.go"
-	MOVD R2, R3; MOVD $8, R1; JMP l1
+	MOVD R4, R3; MOVD $8, R1; JMP l1
 l20:
 #line 33 "rank.go"
 	MOVD args+8(FP), R16
@@ -14835,17 +15811,21 @@ resume0:
 	MOVD $131072, R7; JMP l13
 l29:
 #line 40 "rank.go"
-	WORD $0x4e8418c1 /* uzp1 v1.4s, v6.4s, v4.4s */; WORD $0x4e8218a0 /* uzp1 v0.4s, v5.4s, v2.4s */
+	WORD $0x4e8a1a03 /* uzp1 v3.4s, v16.4s, v10.4s */; WORD $0x4e8919e1 /* uzp1 v1.4s, v15.4s, v9.4s */
 #line 40 "rank.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 80(R25), F0
+	WORD $0x4e8719c2 /* uzp1 v2.4s, v14.4s, v7.4s */; WORD $0x4e8619a0 /* uzp1 v0.4s, v13.4s, v6.4s */
 #line 40 "rank.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x4e411861 /* uzp1 v1.8h, v3.8h, v1.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
+#line 40 "rank.go"
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 40 "rank.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 40 "rank.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F10, 16(R26); FMOVQ F11, 32(R26); FMOVQ F12, 48(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F31, 16(R26)
 #line 40 "rank.go"
-	FMOVQ F13, 64(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R3; ADD R0, R2, R2; MOVD $5, R1; JMP l1
+	FMOVQ F30, 32(R26); FMOVQ F29, 48(R26); FMOVQ F28, 64(R26); FMOVQ F27, 80(R26); FMOVQ F26, 96(R26); FMOVQ F25, 112(R26); FMOVQ 240(RSP), F0
+#line 40 "rank.go"
+	FMOVQ F0, 128(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R3; ADD R0, R2, R4; MOVD $5, R1; JMP l1
 l30:
 #line 33 "rank.go"
 	MOVD args+8(FP), R16
@@ -14857,41 +15837,41 @@ resume1:
 #line 33 "rank.go"
 	MOVD 88(R16), R17; ADD R17, R1; MOVD 64(R16), R17; ADD R17, R6; ADD $560, RSP, R26; MOVD $volley_tagUint64Kernel_NEONData<>(SB), R25
 #line 33 "rank.go"
-	MOVD $131072, R4; JMP l24
+	MOVD $131072, R5; JMP l24
 l31:
 #line 33 "rank.go"
-	MOVD 56(RSP), R5; MOVD 40(RSP), R0; MOVD R0, 72(RSP); CMP R5, R2; BGE l34; MOVD $4, R10; FMOVQ 0(R25), F18; FMOVQ 16(R25), F17
+	MOVD 56(RSP), R5; MOVD 40(RSP), R0; MOVD R0, 72(RSP); CMP R5, R4; BGE l34; MOVD $4, R10; FMOVQ 16(R25), F18; FMOVQ 32(R25), F17
 #line 36 "rank.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 36 "rank.go"
-	MOVD 48(R1), R9; MOVD $0, R4
+	MOVD 48(R0), R9; MOVD $0, R3
 #line 37 "rank.go"
-	MOVD 88(R1), R3
+	MOVD 88(R0), R2
 #line 39 "rank.go"
-	MOVD 64(R1), R7; MOVD 56(R1), R0; AND $63, R0, R8; MOVD $1, R0; LSL R8, R0, R0; CMP $63, R8; CSEL LS, R0, R4, R0; SUB $1, R0, R0
+	MOVD 64(R0), R6; MOVD 56(R0), R1; AND $63, R1, R8; MOVD $1, R1; LSL R8, R1, R1; CMP $63, R8; CSEL LS, R1, R3, R1; SUB $1, R1, R1
 #line 39 "rank.go"
-	WORD $0x4e080c14 /* dup v20.2d, x0 */
+	WORD $0x4e080c34 /* dup v20.2d, x1 */
 #line 40 "rank.go"
-	MOVD 96(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; WORD $0x4e080c13 /* dup v19.2d, x0 */
+	MOVD 96(R0), R1; MOVD R1, 48(RSP); WORD $0x4e080c33 /* dup v19.2d, x1 */
 #line 64 "order.go"
-	FMOVQ 64(R25), F16
+	FMOVQ 0(R25), F16
 #line 65 "order.go"
-	MOVD 8(R1), R0; MOVD 0(R1), R4; EOR R4, R0, R4
+	MOVD 8(R0), R1; MOVD 0(R0), R3; EOR R3, R1, R3
 #line 64 "order.go"
-	WORD $0x4e080c8f /* dup v15.2d, x4 */; WORD $0x4e080c0e /* dup v14.2d, x0 */
+	WORD $0x4e080c6f /* dup v15.2d, x3 */; WORD $0x4e080c2e /* dup v14.2d, x1 */
 #line 77 "order.go"
-	MOVD 16(R1), R0; WORD $0x4e080c0d /* dup v13.2d, x0 */; MOVD 24(R1), R0; WORD $0x4e080c09 /* dup v9.2d, x0 */; MOVD 32(R1), R0; MVN R0, R0
+	MOVD 16(R0), R1; WORD $0x4e080c2d /* dup v13.2d, x1 */; MOVD 24(R0), R1; WORD $0x4e080c29 /* dup v9.2d, x1 */; MOVD 32(R0), R1; MVN R1, R1
 #line 77 "order.go"
-	WORD $0x4e080c08 /* dup v8.2d, x0 */
+	WORD $0x4e080c28 /* dup v8.2d, x1 */
 #line 42 "rank.go"
-	MOVD 40(R1), R0; WORD $0x4e080c0c /* dup v12.2d, x0 */; AND $63, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	MOVD 40(R0), R0; WORD $0x4e080c0c /* dup v12.2d, x0 */; AND $63, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 42 "rank.go"
 	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b80b /* neg v11.2d, v0.2d */
 #line 42 "rank.go"
 	WORD $0x4e080d00 /* dup v0.2d, x8 */; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f47040a /* ushr v10.2d, v0.2d, #57 */
 l36:
 #line 33 "rank.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef23404 /* cmgt v4.2d, v0.2d, v18.2d */
+	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef23404 /* cmgt v4.2d, v0.2d, v18.2d */
 #line 33 "rank.go"
 	WORD $0x4ef13405 /* cmgt v5.2d, v0.2d, v17.2d */
 #line 36 "rank.go"
@@ -14899,10 +15879,10 @@ l36:
 #line 37 "rank.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 37 "rank.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l39; ADD R2<<3, R3, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l40
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l39; ADD R4<<3, R2, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l40
 l39:
 #line 37 "rank.go"
-	ADD R2<<3, R3, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R4<<3, R2, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 37 "rank.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 37 "rank.go"
@@ -14911,17 +15891,17 @@ l39:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l40:
 #line 36 "rank.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ef28406 /* add v6.2d, v0.2d, v18.2d */; WORD $0x4ef18407 /* add v7.2d, v0.2d, v17.2d */
+	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4ef28406 /* add v6.2d, v0.2d, v18.2d */; WORD $0x4ef18407 /* add v7.2d, v0.2d, v17.2d */
 #line 36 "rank.go"
 	JMP l37
 l38:
 #line 39 "rank.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 39 "rank.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l41; ADD R2<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l42
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l41; ADD R4<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l42
 l41:
 #line 39 "rank.go"
-	ADD R2<<3, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R4<<3, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 39 "rank.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 39 "rank.go"
@@ -14938,15 +15918,15 @@ l42:
 #line 40 "rank.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 40 "rank.go"
-	CBNZ R0, l43; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R0<<3, R3, R1; WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0
+	CBNZ R0, l43; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R0<<3, R2, R1; WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0
 #line 40 "rank.go"
-	CSEL NE, R1, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R0<<3, R3, R1
+	CSEL NE, R1, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R0<<3, R2, R1
 #line 40 "rank.go"
 	WORD $0x4e183c80 /* umov x0, v4.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 40 "rank.go"
-	WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD R0<<3, R3, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
+	WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD R0<<3, R2, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 40 "rank.go"
-	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD R0<<3, R3, R1
+	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD R0<<3, R2, R1
 #line 40 "rank.go"
 	WORD $0x4e183ca0 /* umov x0, v5.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l37:
@@ -14977,10 +15957,10 @@ l37:
 #line 42 "rank.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 42 "rank.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44; ADD R2<<3, R7, R0; FMOVQ F2, 0(R0); FMOVQ F1, 16(R0); JMP l45
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44; ADD R4<<3, R6, R0; FMOVQ F2, 0(R0); FMOVQ F1, 16(R0); JMP l45
 l44:
 #line 42 "rank.go"
-	ADD R2<<3, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
+	ADD R4<<3, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 42 "rank.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
 #line 42 "rank.go"
@@ -14989,73 +15969,69 @@ l44:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l45:
 #line 33 "rank.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l35; SUB $323, R6, R6; TBZ $63, R6, l36; JMP l46
+	ADD $4, R4, R4; CMP R5, R4; BGE l35; SUB $323, R7, R7; TBZ $63, R7, l36; JMP l46
 l35:
 l34:
 #line 33 "rank.go"
-	MOVD 56(RSP), R2; JMP l32
+	MOVD 56(RSP), R4; JMP l32
 l43:
 #line 40 "rank.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 40 "rank.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 160(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 40 "rank.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 16(R26)
 #line 40 "rank.go"
-	FMOVQ F7, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R3; ADD R0, R2, R2; MOVD $5, R1; JMP l1
+	FMOVQ F7, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R3; ADD R0, R4, R4; MOVD $5, R1; JMP l1
 l46:
 #line 33 "rank.go"
 	MOVD args+8(FP), R16
 #line 33 "rank.go"
-	MOVD 88(R16), R17; SUB R17, R3; MOVD 64(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 88(R16), R17; SUB R17, R2; MOVD 64(R16), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 33 "rank.go"
 	MOVD args+8(FP), R16
 #line 33 "rank.go"
-	MOVD 88(R16), R17; ADD R17, R3; MOVD 64(R16), R17; ADD R17, R7; ADD $560, RSP, R26; MOVD $volley_tagUint64Kernel_NEONData<>(SB), R25
+	MOVD 88(R16), R17; ADD R17, R2; MOVD 64(R16), R17; ADD R17, R6; ADD $560, RSP, R26; MOVD $volley_tagUint64Kernel_NEONData<>(SB), R25
 #line 33 "rank.go"
-	MOVD $131072, R6; JMP l36
+	MOVD $131072, R7; JMP l36
 l47:
 #line 33 "rank.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 33 "rank.go"
-	ADD $560, RSP, R26; MOVD $volley_tagUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $560, RSP, R26; MOVD $volley_tagUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 33 "rank.go"
-	ADD $560, RSP, R26; MOVD $volley_tagUint64Kernel_NEONData<>(SB), R25; MOVD R2, 80(RSP); MOVD R22, 88(RSP); MOVD R4, 96(RSP)
+	ADD $560, RSP, R26; MOVD $volley_tagUint64Kernel_NEONData<>(SB), R25; MOVD R4, 80(RSP); MOVD R5, 88(RSP); MOVD R23, 96(RSP)
 #line 33 "rank.go"
-	MOVD R24, 104(RSP); MOVD R23, 112(RSP); MOVD R10, 120(RSP); MOVD R19, 128(RSP); MOVD R13, 136(RSP); MOVD R11, 144(RSP); MOVD R9, 152(RSP)
+	MOVD R22, 104(RSP); MOVD R10, 112(RSP); MOVD R14, 120(RSP); MOVD R13, 128(RSP); MOVD R11, 136(RSP); MOVD R9, 144(RSP); MOVD R24, 152(RSP)
 #line 33 "rank.go"
-	MOVD R21, 160(RSP); MOVD R14, 168(RSP); MOVD R20, 176(RSP); MOVD R15, 184(RSP); MOVD R8, 192(RSP); MOVD R6, 200(RSP); MOVD R12, 208(RSP)
+	MOVD R21, 160(RSP); MOVD R15, 168(RSP); MOVD R20, 176(RSP); MOVD R19, 184(RSP); MOVD R8, 192(RSP); MOVD R6, 200(RSP); MOVD R12, 208(RSP)
 #line 33 "rank.go"
-	MOVD R5, 216(RSP); MOVD R7, 224(RSP); MOVD R1, 232(RSP); FMOVQ F26, 256(RSP); FMOVQ F25, 272(RSP); FMOVQ F24, 288(RSP); FMOVQ F23, 304(RSP)
+	MOVD R2, 216(RSP); MOVD R1, 224(RSP); FMOVQ F24, 288(RSP); FMOVQ F23, 304(RSP); FMOVQ F22, 320(RSP); FMOVQ F21, 336(RSP); FMOVQ F12, 352(RSP)
 #line 33 "rank.go"
-	FMOVQ F22, 320(RSP); FMOVQ F21, 336(RSP); FMOVQ F20, 352(RSP); FMOVQ F19, 368(RSP); FMOVQ F18, 384(RSP); FMOVQ F17, 400(RSP)
+	FMOVQ F11, 368(RSP); FMOVQ F20, 384(RSP); FMOVQ F19, 400(RSP); FMOVQ F18, 416(RSP); FMOVQ F17, 432(RSP); FMOVQ F16, 448(RSP)
 #line 33 "rank.go"
-	FMOVQ F9, 416(RSP); FMOVQ F8, 432(RSP); FMOVQ F16, 448(RSP); FMOVQ F15, 464(RSP); FMOVQ F14, 480(RSP); MOVD R3, 240(RSP); FMOVQ F13, 496(RSP)
-#line 33 "rank.go"
-	FMOVQ F12, 512(RSP); FMOVQ F11, 528(RSP); FMOVQ F10, 544(RSP)
+	FMOVQ F15, 464(RSP); FMOVQ F14, 480(RSP); FMOVQ F13, 496(RSP); FMOVQ F9, 512(RSP); FMOVQ F8, 528(RSP); FMOVQ F10, 544(RSP)
 #line 33 "rank.go"
 	MOVD task+0(FP), R16
 #line 33 "rank.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26
 #line 33 "rank.go"
-	MOVD $volley_tagUint64Kernel_NEONData<>(SB), R25; MOVD 80(RSP), R2; MOVD 88(RSP), R22; MOVD 96(RSP), R4; MOVD 104(RSP), R24
+	MOVD $volley_tagUint64Kernel_NEONData<>(SB), R25; MOVD 80(RSP), R4; MOVD 88(RSP), R5; MOVD 96(RSP), R23; MOVD 104(RSP), R22
 #line 33 "rank.go"
-	MOVD 112(RSP), R23; MOVD 120(RSP), R10; MOVD 128(RSP), R19; MOVD 136(RSP), R13; MOVD 144(RSP), R11; MOVD 152(RSP), R9; MOVD 160(RSP), R21
+	MOVD 112(RSP), R10; MOVD 120(RSP), R14; MOVD 128(RSP), R13; MOVD 136(RSP), R11; MOVD 144(RSP), R9; MOVD 152(RSP), R24; MOVD 160(RSP), R21
 #line 33 "rank.go"
-	MOVD 168(RSP), R14; MOVD 176(RSP), R20; MOVD 184(RSP), R15; MOVD 192(RSP), R8; MOVD 200(RSP), R6; MOVD 208(RSP), R12; MOVD 216(RSP), R5
+	MOVD 168(RSP), R15; MOVD 176(RSP), R20; MOVD 184(RSP), R19; MOVD 192(RSP), R8; MOVD 200(RSP), R6; MOVD 208(RSP), R12; MOVD 216(RSP), R2
 #line 33 "rank.go"
-	MOVD 224(RSP), R7; MOVD 232(RSP), R1; FMOVQ 256(RSP), F26; FMOVQ 272(RSP), F25; FMOVQ 288(RSP), F24; FMOVQ 304(RSP), F23; FMOVQ 320(RSP), F22
+	MOVD 224(RSP), R1; FMOVQ 288(RSP), F24; FMOVQ 304(RSP), F23; FMOVQ 320(RSP), F22; FMOVQ 336(RSP), F21; FMOVQ 352(RSP), F12
 #line 33 "rank.go"
-	FMOVQ 336(RSP), F21; FMOVQ 352(RSP), F20; FMOVQ 368(RSP), F19; FMOVQ 384(RSP), F18; FMOVQ 400(RSP), F17; FMOVQ 416(RSP), F9
+	FMOVQ 368(RSP), F11; FMOVQ 384(RSP), F20; FMOVQ 400(RSP), F19; FMOVQ 416(RSP), F18; FMOVQ 432(RSP), F17; FMOVQ 448(RSP), F16
 #line 33 "rank.go"
-	FMOVQ 432(RSP), F8; FMOVQ 448(RSP), F16; FMOVQ 464(RSP), F15; FMOVQ 480(RSP), F14; MOVD 240(RSP), R3; FMOVQ 496(RSP), F13; FMOVQ 512(RSP), F12
+	FMOVQ 464(RSP), F15; FMOVQ 480(RSP), F14; FMOVQ 496(RSP), F13; FMOVQ 512(RSP), F9; FMOVQ 528(RSP), F8; FMOVQ 544(RSP), F10
 #line 33 "rank.go"
-	FMOVQ 528(RSP), F11; FMOVQ 544(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
-#line 33 "rank.go"
-	CMP $3, R16; BEQ resume3
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 33 "rank.go"
 	MOVD $1, R16
@@ -15681,7 +16657,7 @@ TEXT ·volley_sumRowsUint8Kernel_NEON(SB), 0, $328-24
 #line 67 "reduce.go"
 	MOVD 16(R1), R7; MOVD R7, 32(RSP); MOVD R7, R13; MOVD R7, R19; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
 #line 67 "reduce.go"
-	MOVD R0, 56(RSP); MOVD 56(RSP), R0; SUB R0, R21, R0; MOVD R0, 64(RSP)
+	MOVD R0, 56(RSP); SUB R0, R21, R0; MOVD R0, 64(RSP)
 l4:
 #line 67 "reduce.go"
 	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
@@ -16134,7 +17110,7 @@ TEXT ·volley_sumRowsUint16Kernel_NEON(SB), 0, $328-24
 #line 67 "reduce.go"
 	MOVD 16(R1), R7; MOVD R7, 32(RSP); MOVD R7, R13; MOVD R7, R19; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
 #line 67 "reduce.go"
-	MOVD R0, 56(RSP); MOVD 56(RSP), R0; SUB R0, R21, R0; MOVD R0, 64(RSP)
+	MOVD R0, 56(RSP); SUB R0, R21, R0; MOVD R0, 64(RSP)
 l4:
 #line 67 "reduce.go"
 	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
@@ -16581,7 +17557,7 @@ TEXT ·volley_sumRowsUint32Kernel_NEON(SB), 0, $344-24
 #line 67 "reduce.go"
 	MOVD 16(R1), R7; MOVD R7, 32(RSP); MOVD R7, R13; MOVD R7, R20; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
 #line 67 "reduce.go"
-	MOVD R0, 56(RSP); MOVD 56(RSP), R0; SUB R0, R21, R0; MOVD R0, 64(RSP)
+	MOVD R0, 56(RSP); SUB R0, R21, R0; MOVD R0, 64(RSP)
 l4:
 #line 67 "reduce.go"
 	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
@@ -17032,7 +18008,7 @@ TEXT ·volley_sumRowsUint64Kernel_NEON(SB), 0, $360-24
 #line 67 "reduce.go"
 	MOVD 16(R1), R9; MOVD R9, 40(RSP); MOVD R9, R13; MOVD R9, R22; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R23; MOVD 0(R1), R0
 #line 67 "reduce.go"
-	MOVD R0, 56(RSP); MOVD 56(RSP), R0; SUB R0, R23, R0; MOVD R0, 64(RSP)
+	MOVD R0, 56(RSP); SUB R0, R23, R0; MOVD R0, 64(RSP)
 l4:
 #line 67 "reduce.go"
 	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
@@ -17495,9 +18471,9 @@ DATA volley_sumRowsFloat32Kernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_sumRowsFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 67 "reduce.go"
-TEXT ·volley_sumRowsFloat32Kernel_NEON(SB), 0, $872-24
+TEXT ·volley_sumRowsFloat32Kernel_NEON(SB), 0, $888-24
 #line 67 "reduce.go"
-	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $560, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 67 "reduce.go"
 	MOVD task+0(FP), R1
 #line 67 "reduce.go"
@@ -17577,16 +18553,16 @@ l6:
 	MOVD 40(RSP), R0; CMP R11, R0; BLE l22
 l23:
 #line 67 "reduce.go"
-	MOVD 56(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 32(RSP), R0; SUB R24, R0, R0; AND $-4, R0, R0
+	MOVD 56(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 32(RSP), R0; SUB R24, R0, R1; AND $-4, R1, R1
 #line 67 "reduce.go"
-	ADD R0, R24, R1; MOVD 32(RSP), R0; CMP R19, R0; CSEL EQ, R19, R1, R21; MOVD R24, R1; MOVD $0, R20; MOVD R20, R14; MOVD R20, R7
+	ADD R1, R24, R1; CMP R19, R0; CSEL EQ, R19, R1, R21; MOVD R24, R1; MOVD $0, R20; MOVD R20, R14; MOVD R20, R7
 #line 67 "reduce.go"
 	MOVD task+0(FP), R23
 #line 67 "reduce.go"
-	MOVD 96(R23), R0; MOVD R0, 112(RSP); WORD $0x4f00e410 /* movi v16.16b, #0 */
+	MOVD 96(R23), R0; MOVD R0, 136(RSP); WORD $0x4f00e410 /* movi v16.16b, #0 */
 l30:
 #line 67 "reduce.go"
-	MOVD 112(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R8; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R8, R0; CSEL LT, R0, R8, R3
+	MOVD 136(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R8; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R8, R0; CSEL LT, R0, R8, R3
 #line 67 "reduce.go"
 	CMP R3, R21; CSEL LT, R3, R21, R0; CMP R8, R0; CSEL LT, R0, R8, R9; VMOV V16.B16, V12.B16; VMOV V16.B16, V13.B16; VMOV V16.B16, V14.B16
 #line 67 "reduce.go"
@@ -17717,7 +18693,7 @@ resume0:
 #line 67 "reduce.go"
 	MOVD task+0(FP), R16
 #line 67 "reduce.go"
-	MOVD 88(R16), R17; ADD R17, R7; ADD $544, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
+	MOVD 88(R16), R17; ADD R17, R7; ADD $560, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
 l21:
 #line 67 "reduce.go"
 	MOVD args+8(FP), R16
@@ -17735,7 +18711,7 @@ resume1:
 #line 67 "reduce.go"
 	MOVD task+0(FP), R16
 #line 67 "reduce.go"
-	MOVD 88(R16), R17; ADD R17, R7; ADD $544, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
+	MOVD 88(R16), R17; ADD R17, R7; ADD $560, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
 l22:
 #line 67 "reduce.go"
 	MOVD task+0(FP), R0
@@ -17771,11 +18747,9 @@ l33:
 #line 108 "step.go"
 	MOVD 40(R0), R1; MOVD 88(RSP), R0; MUL R1, R0, R13
 #line 67 "reduce.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R4
 #line 67 "reduce.go"
-	MOVD 8(R1), R0; MOVD R0, 64(RSP); MOVD $3, R4; MOVD 64(RSP), R0; CMP $3, R0; CSEL LO, R4, R0, R0; SUB $3, R0, R12; MOVD 0(R1), R0
-#line 67 "reduce.go"
-	ADD R13<<2, R0, R10
+	MOVD 8(R4), R0; MOVD R0, 64(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12; MOVD 0(R4), R0; ADD R13<<2, R0, R10
 l38:
 #line 67 "reduce.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
@@ -17813,12 +18787,12 @@ l40:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
 l42:
 #line 67 "reduce.go"
-	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; ADD R0, R4, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0
+	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 120(RSP); ADD R0, R4, R0; MOVD R0, 104(RSP); MOVD 64(RSP), R0; MOVD 104(RSP), R1
 #line 67 "reduce.go"
-	MOVD 64(RSP), R1; CMP R1, R0; BLO l43; MOVD 120(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
+	CMP R0, R1; BLO l43; MOVD 120(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
 l43:
 #line 67 "reduce.go"
-	MOVD 96(RSP), R0; SUB $1, R0, R1; MOVD 96(RSP), R0; AND R1, R0, R0; MOVD R0, 96(RSP); CBNZ R0, l42; JMP l41
+	MOVD 96(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 112(RSP); MOVD R1, R0; MOVD R0, 96(RSP); CBNZ R1, l42; JMP l41
 l46:
 #line 67 "reduce.go"
 	MOVD task+0(FP), R16
@@ -17836,7 +18810,7 @@ resume2:
 #line 67 "reduce.go"
 	MOVD args+8(FP), R16
 #line 67 "reduce.go"
-	MOVD 0(R16), R17; ADD R17, R10; ADD $544, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
+	MOVD 0(R16), R17; ADD R17, R10; ADD $560, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
 l52:
 #line 67 "reduce.go"
 	MOVD task+0(FP), R16
@@ -17854,7 +18828,7 @@ resume3:
 #line 67 "reduce.go"
 	MOVD args+8(FP), R16
 #line 67 "reduce.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $544, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
+	MOVD 0(R16), R17; ADD R17, R3; ADD $560, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
 l53:
 #line 67 "reduce.go"
 	MOVD R5, R3; MOVD R1, R2; MOVD R9, R4; MOVD R11, R1; CMP R4, R2; BGE l56; MOVD $4, R6; FMOVQ 0(R25), F2
@@ -17910,7 +18884,7 @@ resume4:
 #line 67 "reduce.go"
 	MOVD args+8(FP), R16
 #line 67 "reduce.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $544, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+	MOVD 0(R16), R17; ADD R17, R5; ADD $560, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
 l64:
 #line 67 "reduce.go"
 	MOVD task+0(FP), R16
@@ -17920,42 +18894,42 @@ resume5:
 #line 67 "reduce.go"
 	MOVD task+0(FP), R16
 #line 67 "reduce.go"
-	ADD R16, R23; ADD $544, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
+	ADD R16, R23; ADD $560, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
 l65:
 #line 67 "reduce.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 67 "reduce.go"
-	ADD $544, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $560, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 67 "reduce.go"
-	ADD $544, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD R19, 128(RSP); MOVD R24, 136(RSP); MOVD R13, 144(RSP)
+	ADD $560, RSP, R26; MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD R19, 144(RSP); MOVD R24, 152(RSP); MOVD R13, 160(RSP)
 #line 67 "reduce.go"
-	MOVD R8, 152(RSP); MOVD R11, 160(RSP); MOVD R12, 168(RSP); FMOVQ F10, 304(RSP); FMOVQ F6, 320(RSP); FMOVQ F7, 336(RSP); FMOVQ F8, 352(RSP)
+	MOVD R8, 168(RSP); MOVD R11, 176(RSP); MOVD R12, 184(RSP); FMOVQ F10, 320(RSP); FMOVQ F6, 336(RSP); FMOVQ F7, 352(RSP); FMOVQ F8, 368(RSP)
 #line 67 "reduce.go"
-	FMOVQ F9, 368(RSP); FMOVQ F2, 384(RSP); FMOVQ F3, 400(RSP); FMOVQ F4, 416(RSP); FMOVQ F5, 432(RSP); MOVD R2, 176(RSP); MOVD R4, 184(RSP)
+	FMOVQ F9, 384(RSP); FMOVQ F2, 400(RSP); FMOVQ F3, 416(RSP); FMOVQ F4, 432(RSP); FMOVQ F5, 448(RSP); MOVD R2, 192(RSP); MOVD R4, 200(RSP)
 #line 67 "reduce.go"
-	FMOVQ F11, 448(RSP); MOVD R10, 192(RSP); MOVD R9, 200(RSP); MOVD R3, 208(RSP); MOVD R7, 216(RSP); MOVD R6, 224(RSP); MOVD R22, 232(RSP)
+	FMOVQ F11, 464(RSP); MOVD R10, 208(RSP); MOVD R9, 216(RSP); MOVD R3, 224(RSP); MOVD R7, 232(RSP); MOVD R6, 240(RSP); MOVD R22, 248(RSP)
 #line 67 "reduce.go"
-	MOVD R21, 240(RSP); MOVD R20, 248(RSP); MOVD R14, 256(RSP); MOVD R23, 264(RSP); FMOVQ F16, 464(RSP); FMOVQ F12, 480(RSP); FMOVQ F13, 496(RSP)
+	MOVD R21, 256(RSP); MOVD R20, 264(RSP); MOVD R14, 272(RSP); MOVD R23, 280(RSP); FMOVQ F16, 480(RSP); FMOVQ F12, 496(RSP); FMOVQ F13, 512(RSP)
 #line 67 "reduce.go"
-	FMOVQ F14, 512(RSP); FMOVQ F15, 528(RSP); MOVD R15, 272(RSP); MOVD R1, 280(RSP); MOVD R5, 288(RSP)
+	FMOVQ F14, 528(RSP); FMOVQ F15, 544(RSP); MOVD R15, 288(RSP); MOVD R1, 296(RSP); MOVD R5, 304(RSP)
 #line 67 "reduce.go"
 	MOVD task+0(FP), R16
 #line 67 "reduce.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26
 #line 67 "reduce.go"
-	MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD 128(RSP), R19; MOVD 136(RSP), R24; MOVD 144(RSP), R13; MOVD 152(RSP), R8
+	MOVD $volley_sumRowsFloat32Kernel_NEONData<>(SB), R25; MOVD 144(RSP), R19; MOVD 152(RSP), R24; MOVD 160(RSP), R13; MOVD 168(RSP), R8
 #line 67 "reduce.go"
-	MOVD 160(RSP), R11; MOVD 168(RSP), R12; FMOVQ 304(RSP), F10; FMOVQ 320(RSP), F6; FMOVQ 336(RSP), F7; FMOVQ 352(RSP), F8; FMOVQ 368(RSP), F9
+	MOVD 176(RSP), R11; MOVD 184(RSP), R12; FMOVQ 320(RSP), F10; FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F7; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F9
 #line 67 "reduce.go"
-	FMOVQ 384(RSP), F2; FMOVQ 400(RSP), F3; FMOVQ 416(RSP), F4; FMOVQ 432(RSP), F5; MOVD 176(RSP), R2; MOVD 184(RSP), R4; FMOVQ 448(RSP), F11
+	FMOVQ 400(RSP), F2; FMOVQ 416(RSP), F3; FMOVQ 432(RSP), F4; FMOVQ 448(RSP), F5; MOVD 192(RSP), R2; MOVD 200(RSP), R4; FMOVQ 464(RSP), F11
 #line 67 "reduce.go"
-	MOVD 192(RSP), R10; MOVD 200(RSP), R9; MOVD 208(RSP), R3; MOVD 216(RSP), R7; MOVD 224(RSP), R6; MOVD 232(RSP), R22; MOVD 240(RSP), R21
+	MOVD 208(RSP), R10; MOVD 216(RSP), R9; MOVD 224(RSP), R3; MOVD 232(RSP), R7; MOVD 240(RSP), R6; MOVD 248(RSP), R22; MOVD 256(RSP), R21
 #line 67 "reduce.go"
-	MOVD 248(RSP), R20; MOVD 256(RSP), R14; MOVD 264(RSP), R23; FMOVQ 464(RSP), F16; FMOVQ 480(RSP), F12; FMOVQ 496(RSP), F13; FMOVQ 512(RSP), F14
+	MOVD 264(RSP), R20; MOVD 272(RSP), R14; MOVD 280(RSP), R23; FMOVQ 480(RSP), F16; FMOVQ 496(RSP), F12; FMOVQ 512(RSP), F13; FMOVQ 528(RSP), F14
 #line 67 "reduce.go"
-	FMOVQ 528(RSP), F15; MOVD 272(RSP), R15; MOVD 280(RSP), R1; MOVD 288(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 544(RSP), F15; MOVD 288(RSP), R15; MOVD 296(RSP), R1; MOVD 304(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 67 "reduce.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
@@ -18040,9 +19014,9 @@ DATA volley_sumRowsFloat64Kernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_sumRowsFloat64Kernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 67 "reduce.go"
-TEXT ·volley_sumRowsFloat64Kernel_NEON(SB), 0, $1208-24
+TEXT ·volley_sumRowsFloat64Kernel_NEON(SB), 0, $1224-24
 #line 67 "reduce.go"
-	NO_LOCAL_POINTERS; ADD $624, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $640, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 67 "reduce.go"
 	MOVD task+0(FP), R1
 #line 67 "reduce.go"
@@ -18126,16 +19100,16 @@ l6:
 	MOVD 40(RSP), R0; CMP R10, R0; BLE l22
 l23:
 #line 67 "reduce.go"
-	MOVD 56(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 32(RSP), R0; SUB R24, R0, R0; AND $-4, R0, R0
+	MOVD 56(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 32(RSP), R0; SUB R24, R0, R1; AND $-4, R1, R1
 #line 67 "reduce.go"
-	ADD R0, R24, R1; MOVD 32(RSP), R0; CMP R19, R0; CSEL EQ, R19, R1, R21; MOVD R24, R1; MOVD $0, R20; MOVD R20, R14; MOVD R20, R7
+	ADD R1, R24, R1; CMP R19, R0; CSEL EQ, R19, R1, R21; MOVD R24, R1; MOVD $0, R20; MOVD R20, R14; MOVD R20, R7
 #line 67 "reduce.go"
 	MOVD task+0(FP), R23
 #line 67 "reduce.go"
-	MOVD 96(R23), R0; MOVD R0, 112(RSP); WORD $0x4f00e418 /* movi v24.16b, #0 */
+	MOVD 96(R23), R0; MOVD R0, 136(RSP); WORD $0x4f00e418 /* movi v24.16b, #0 */
 l30:
 #line 67 "reduce.go"
-	MOVD 112(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R8; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R8, R0; CSEL LT, R0, R8, R3
+	MOVD 136(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R8; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R8, R0; CSEL LT, R0, R8, R3
 #line 67 "reduce.go"
 	CMP R3, R21; CSEL LT, R3, R21, R0; CMP R8, R0; CSEL LT, R0, R8, R9; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16; VMOV V24.B16, V22.B16
 #line 67 "reduce.go"
@@ -18278,7 +19252,7 @@ resume0:
 #line 67 "reduce.go"
 	MOVD task+0(FP), R16
 #line 67 "reduce.go"
-	MOVD 88(R16), R17; ADD R17, R7; ADD $624, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
+	MOVD 88(R16), R17; ADD R17, R7; ADD $640, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
 l21:
 #line 67 "reduce.go"
 	MOVD args+8(FP), R16
@@ -18296,7 +19270,7 @@ resume1:
 #line 67 "reduce.go"
 	MOVD task+0(FP), R16
 #line 67 "reduce.go"
-	MOVD 88(R16), R17; ADD R17, R7; ADD $624, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
+	MOVD 88(R16), R17; ADD R17, R7; ADD $640, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
 l22:
 #line 67 "reduce.go"
 	MOVD task+0(FP), R0
@@ -18332,11 +19306,9 @@ l33:
 #line 108 "step.go"
 	MOVD 40(R0), R1; MOVD 88(RSP), R0; MUL R1, R0, R13
 #line 67 "reduce.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R4
 #line 67 "reduce.go"
-	MOVD 8(R1), R0; MOVD R0, 64(RSP); MOVD $3, R4; MOVD 64(RSP), R0; CMP $3, R0; CSEL LO, R4, R0, R0; SUB $3, R0, R12; MOVD 0(R1), R0
-#line 67 "reduce.go"
-	ADD R13<<3, R0, R11
+	MOVD 8(R4), R0; MOVD R0, 64(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12; MOVD 0(R4), R0; ADD R13<<3, R0, R11
 l38:
 #line 67 "reduce.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee53402 /* cmgt v2.2d, v0.2d, v5.2d */
@@ -18378,12 +19350,12 @@ l40:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
 l42:
 #line 67 "reduce.go"
-	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; ADD R0, R4, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0
+	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 120(RSP); ADD R0, R4, R0; MOVD R0, 104(RSP); MOVD 64(RSP), R0; MOVD 104(RSP), R1
 #line 67 "reduce.go"
-	MOVD 64(RSP), R1; CMP R1, R0; BLO l43; MOVD 120(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
+	CMP R0, R1; BLO l43; MOVD 120(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
 l43:
 #line 67 "reduce.go"
-	MOVD 96(RSP), R0; SUB $1, R0, R1; MOVD 96(RSP), R0; AND R1, R0, R0; MOVD R0, 96(RSP); CBNZ R0, l42; JMP l41
+	MOVD 96(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 112(RSP); MOVD R1, R0; MOVD R0, 96(RSP); CBNZ R1, l42; JMP l41
 l46:
 #line 67 "reduce.go"
 	MOVD task+0(FP), R16
@@ -18401,7 +19373,7 @@ resume2:
 #line 67 "reduce.go"
 	MOVD args+8(FP), R16
 #line 67 "reduce.go"
-	MOVD 0(R16), R17; ADD R17, R11; ADD $624, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
+	MOVD 0(R16), R17; ADD R17, R11; ADD $640, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
 l52:
 #line 67 "reduce.go"
 	MOVD task+0(FP), R16
@@ -18419,7 +19391,7 @@ resume3:
 #line 67 "reduce.go"
 	MOVD args+8(FP), R16
 #line 67 "reduce.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $624, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
+	MOVD 0(R16), R17; ADD R17, R3; ADD $640, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
 l53:
 #line 67 "reduce.go"
 	MOVD R5, R3; MOVD R1, R2; MOVD R9, R4; MOVD R10, R1; CMP R4, R2; BGE l56; MOVD $4, R6; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
@@ -18479,7 +19451,7 @@ resume4:
 #line 67 "reduce.go"
 	MOVD args+8(FP), R16
 #line 67 "reduce.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $624, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+	MOVD 0(R16), R17; ADD R17, R5; ADD $640, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
 l64:
 #line 67 "reduce.go"
 	MOVD task+0(FP), R16
@@ -18489,46 +19461,46 @@ resume5:
 #line 67 "reduce.go"
 	MOVD task+0(FP), R16
 #line 67 "reduce.go"
-	ADD R16, R23; ADD $624, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
+	ADD R16, R23; ADD $640, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
 l65:
 #line 67 "reduce.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 67 "reduce.go"
-	ADD $624, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $640, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 67 "reduce.go"
-	ADD $624, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD R19, 128(RSP); MOVD R24, 136(RSP); MOVD R13, 144(RSP)
+	ADD $640, RSP, R26; MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD R19, 144(RSP); MOVD R24, 152(RSP); MOVD R13, 160(RSP)
 #line 67 "reduce.go"
-	MOVD R8, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP); FMOVQ F12, 304(RSP); FMOVQ F8, 320(RSP); FMOVQ F9, 336(RSP); FMOVQ F10, 352(RSP)
+	MOVD R8, 168(RSP); MOVD R10, 176(RSP); MOVD R12, 184(RSP); FMOVQ F12, 320(RSP); FMOVQ F8, 336(RSP); FMOVQ F9, 352(RSP); FMOVQ F10, 368(RSP)
 #line 67 "reduce.go"
-	FMOVQ F11, 368(RSP); FMOVQ F4, 384(RSP); FMOVQ F5, 400(RSP); FMOVQ F6, 416(RSP); FMOVQ F7, 432(RSP); MOVD R2, 176(RSP); MOVD R4, 184(RSP)
+	FMOVQ F11, 384(RSP); FMOVQ F4, 400(RSP); FMOVQ F5, 416(RSP); FMOVQ F6, 432(RSP); FMOVQ F7, 448(RSP); MOVD R2, 192(RSP); MOVD R4, 200(RSP)
 #line 67 "reduce.go"
-	FMOVQ F14, 448(RSP); FMOVQ F13, 464(RSP); MOVD R11, 192(RSP); MOVD R9, 200(RSP); MOVD R3, 208(RSP); MOVD R7, 216(RSP); MOVD R6, 224(RSP)
+	FMOVQ F14, 464(RSP); FMOVQ F13, 480(RSP); MOVD R11, 208(RSP); MOVD R9, 216(RSP); MOVD R3, 224(RSP); MOVD R7, 232(RSP); MOVD R6, 240(RSP)
 #line 67 "reduce.go"
-	MOVD R22, 232(RSP); MOVD R21, 240(RSP); MOVD R20, 248(RSP); MOVD R14, 256(RSP); MOVD R23, 264(RSP); FMOVQ F24, 480(RSP); FMOVQ F20, 496(RSP)
+	MOVD R22, 248(RSP); MOVD R21, 256(RSP); MOVD R20, 264(RSP); MOVD R14, 272(RSP); MOVD R23, 280(RSP); FMOVQ F24, 496(RSP); FMOVQ F20, 512(RSP)
 #line 67 "reduce.go"
-	FMOVQ F21, 512(RSP); FMOVQ F22, 528(RSP); FMOVQ F23, 544(RSP); FMOVQ F16, 560(RSP); FMOVQ F17, 576(RSP); FMOVQ F18, 592(RSP)
+	FMOVQ F21, 528(RSP); FMOVQ F22, 544(RSP); FMOVQ F23, 560(RSP); FMOVQ F16, 576(RSP); FMOVQ F17, 592(RSP); FMOVQ F18, 608(RSP)
 #line 67 "reduce.go"
-	FMOVQ F19, 608(RSP); MOVD R15, 272(RSP); MOVD R1, 280(RSP); MOVD R5, 288(RSP)
+	FMOVQ F19, 624(RSP); MOVD R15, 288(RSP); MOVD R1, 296(RSP); MOVD R5, 304(RSP)
 #line 67 "reduce.go"
 	MOVD task+0(FP), R16
 #line 67 "reduce.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $640, RSP, R26
 #line 67 "reduce.go"
-	MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD 128(RSP), R19; MOVD 136(RSP), R24; MOVD 144(RSP), R13; MOVD 152(RSP), R8
+	MOVD $volley_sumRowsFloat64Kernel_NEONData<>(SB), R25; MOVD 144(RSP), R19; MOVD 152(RSP), R24; MOVD 160(RSP), R13; MOVD 168(RSP), R8
 #line 67 "reduce.go"
-	MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 304(RSP), F12; FMOVQ 320(RSP), F8; FMOVQ 336(RSP), F9; FMOVQ 352(RSP), F10; FMOVQ 368(RSP), F11
+	MOVD 176(RSP), R10; MOVD 184(RSP), R12; FMOVQ 320(RSP), F12; FMOVQ 336(RSP), F8; FMOVQ 352(RSP), F9; FMOVQ 368(RSP), F10; FMOVQ 384(RSP), F11
 #line 67 "reduce.go"
-	FMOVQ 384(RSP), F4; FMOVQ 400(RSP), F5; FMOVQ 416(RSP), F6; FMOVQ 432(RSP), F7; MOVD 176(RSP), R2; MOVD 184(RSP), R4; FMOVQ 448(RSP), F14
+	FMOVQ 400(RSP), F4; FMOVQ 416(RSP), F5; FMOVQ 432(RSP), F6; FMOVQ 448(RSP), F7; MOVD 192(RSP), R2; MOVD 200(RSP), R4; FMOVQ 464(RSP), F14
 #line 67 "reduce.go"
-	FMOVQ 464(RSP), F13; MOVD 192(RSP), R11; MOVD 200(RSP), R9; MOVD 208(RSP), R3; MOVD 216(RSP), R7; MOVD 224(RSP), R6; MOVD 232(RSP), R22
+	FMOVQ 480(RSP), F13; MOVD 208(RSP), R11; MOVD 216(RSP), R9; MOVD 224(RSP), R3; MOVD 232(RSP), R7; MOVD 240(RSP), R6; MOVD 248(RSP), R22
 #line 67 "reduce.go"
-	MOVD 240(RSP), R21; MOVD 248(RSP), R20; MOVD 256(RSP), R14; MOVD 264(RSP), R23; FMOVQ 480(RSP), F24; FMOVQ 496(RSP), F20; FMOVQ 512(RSP), F21
+	MOVD 256(RSP), R21; MOVD 264(RSP), R20; MOVD 272(RSP), R14; MOVD 280(RSP), R23; FMOVQ 496(RSP), F24; FMOVQ 512(RSP), F20; FMOVQ 528(RSP), F21
 #line 67 "reduce.go"
-	FMOVQ 528(RSP), F22; FMOVQ 544(RSP), F23; FMOVQ 560(RSP), F16; FMOVQ 576(RSP), F17; FMOVQ 592(RSP), F18; FMOVQ 608(RSP), F19
+	FMOVQ 544(RSP), F22; FMOVQ 560(RSP), F23; FMOVQ 576(RSP), F16; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F18; FMOVQ 624(RSP), F19
 #line 67 "reduce.go"
-	MOVD 272(RSP), R15; MOVD 280(RSP), R1; MOVD 288(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 288(RSP), R15; MOVD 296(RSP), R1; MOVD 304(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 67 "reduce.go"
 	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
@@ -18617,9 +19589,9 @@ TEXT ·volley_leastKeyUint8Kernel_NEON(SB), 0, $504-24
 #line 77 "reduce.go"
 	MOVD task+0(FP), R1
 #line 77 "reduce.go"
-	MOVD 16(R1), R9; MOVD R9, 48(RSP); MOVD R9, R15; MOVD R9, R24; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R0; MOVD R0, 32(RSP)
+	MOVD 16(R1), R9; MOVD R9, 48(RSP); MOVD R9, R15; MOVD R9, R24; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R2; MOVD R2, 32(RSP)
 #line 77 "reduce.go"
-	MOVD 0(R1), R0; MOVD R0, 56(RSP); MOVD 32(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; MOVD R0, 64(RSP)
+	MOVD 0(R1), R0; MOVD R0, 56(RSP); SUB R0, R2, R0; MOVD R0, 64(RSP)
 l4:
 #line 77 "reduce.go"
 	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
@@ -18778,7 +19750,7 @@ l46:
 	MOVD R2, R5; CMP R15, R1; BLT l51
 l52:
 #line 77 "reduce.go"
-	MOVD 32(RSP), R3; MOVD 32(RSP), R0; CMP R0, R1; BLT l30
+	MOVD 32(RSP), R0; MOVD R0, R3; CMP R0, R1; BLT l30
 l29:
 #line 77 "reduce.go"
 	WORD $0x6e2b6d40 /* umin v0.16b, v10.16b, v11.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
@@ -19200,9 +20172,9 @@ TEXT ·volley_leastKeyUint16Kernel_NEON(SB), 0, $488-24
 #line 77 "reduce.go"
 	MOVD task+0(FP), R1
 #line 77 "reduce.go"
-	MOVD 16(R1), R9; MOVD R9, 48(RSP); MOVD R9, R15; MOVD R9, R24; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R0; MOVD R0, 32(RSP)
+	MOVD 16(R1), R9; MOVD R9, 48(RSP); MOVD R9, R15; MOVD R9, R24; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R2; MOVD R2, 32(RSP)
 #line 77 "reduce.go"
-	MOVD 0(R1), R0; MOVD R0, 56(RSP); MOVD 32(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; MOVD R0, 64(RSP)
+	MOVD 0(R1), R0; MOVD R0, 56(RSP); SUB R0, R2, R0; MOVD R0, 64(RSP)
 l4:
 #line 77 "reduce.go"
 	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
@@ -19371,7 +20343,7 @@ l46:
 	MOVD R2, R5; CMP R15, R1; BLT l51
 l52:
 #line 77 "reduce.go"
-	MOVD 32(RSP), R3; MOVD 32(RSP), R0; CMP R0, R1; BLT l30
+	MOVD 32(RSP), R0; MOVD R0, R3; CMP R0, R1; BLT l30
 l29:
 #line 77 "reduce.go"
 	WORD $0x6e706de1 /* umin v1.8h, v15.8h, v16.8h */; WORD $0x6e6e6e20 /* umin v0.8h, v17.8h, v14.8h */
@@ -19785,9 +20757,9 @@ TEXT ·volley_leastKeyUint32Kernel_NEON(SB), 0, $696-24
 #line 77 "reduce.go"
 	MOVD task+0(FP), R1
 #line 77 "reduce.go"
-	MOVD 16(R1), R9; MOVD R9, 48(RSP); MOVD R9, R20; MOVD R9, 32(RSP); MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R0; MOVD R0, 40(RSP)
+	MOVD 16(R1), R9; MOVD R9, 48(RSP); MOVD R9, R20; MOVD R9, 32(RSP); MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R2; MOVD R2, 40(RSP)
 #line 77 "reduce.go"
-	MOVD 0(R1), R0; MOVD R0, 56(RSP); MOVD 40(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; MOVD R0, 64(RSP)
+	MOVD 0(R1), R0; MOVD R0, 56(RSP); SUB R0, R2, R0; MOVD R0, 64(RSP)
 l4:
 #line 77 "reduce.go"
 	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
@@ -19988,7 +20960,7 @@ l46:
 	MOVD R2, R8; CMP R20, R1; BLT l51
 l52:
 #line 77 "reduce.go"
-	MOVD 40(RSP), R3; MOVD 40(RSP), R0; CMP R0, R1; BLT l30
+	MOVD 40(RSP), R0; MOVD R0, R3; CMP R0, R1; BLT l30
 l29:
 #line 77 "reduce.go"
 	WORD $0x6eb76f42 /* umin v2.4s, v26.4s, v23.4s */; WORD $0x6eb86f63 /* umin v3.4s, v27.4s, v24.4s */
@@ -20406,9 +21378,9 @@ TEXT ·volley_leastKeyUint64Kernel_NEON(SB), 0, $680-24
 #line 77 "reduce.go"
 	MOVD task+0(FP), R1
 #line 77 "reduce.go"
-	MOVD 16(R1), R10; MOVD R10, 48(RSP); MOVD R10, R23; MOVD R10, 32(RSP); MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R0; MOVD R0, 40(RSP)
+	MOVD 16(R1), R10; MOVD R10, 48(RSP); MOVD R10, R23; MOVD R10, 32(RSP); MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R2; MOVD R2, 40(RSP)
 #line 77 "reduce.go"
-	MOVD 0(R1), R0; MOVD R0, 56(RSP); MOVD 40(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; MOVD R0, 64(RSP)
+	MOVD 0(R1), R0; MOVD R0, 56(RSP); SUB R0, R2, R0; MOVD R0, 64(RSP)
 l4:
 #line 77 "reduce.go"
 	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
@@ -20651,7 +21623,7 @@ l46:
 	MOVD R2, R8; CMP R23, R1; BLT l51
 l52:
 #line 77 "reduce.go"
-	MOVD 40(RSP), R3; MOVD 40(RSP), R0; CMP R0, R1; BLT l30
+	MOVD 40(RSP), R0; MOVD R0, R3; CMP R0, R1; BLT l30
 l29:
 #line 77 "reduce.go"
 	WORD $0x6ef73740 /* cmhi v0.2d, v26.2d, v23.2d */; WORD $0x6ea01efa /* bit v26.16b, v23.16b, v0.16b */
@@ -21162,9 +22134,7 @@ l36:
 	MOVD R24, R7; CMP R24, R14; BLT l7
 l6:
 #line 47 "scan.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $335, R11, R11
-#line 47 "scan.go"
-	TBZ $63, R11, l4; JMP l51
+	MOVD 32(RSP), R1; ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 48(RSP), R0; CMP R0, R1; BGE l3; SUB $335, R11, R11; TBZ $63, R11, l4; JMP l51
 l3:
 #line 47 "scan.go"
 	MOVD $0, R0
@@ -21467,9 +22437,7 @@ l36:
 	MOVD R24, R7; CMP R24, R14; BLT l7
 l6:
 #line 47 "scan.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $335, R11, R11
-#line 47 "scan.go"
-	TBZ $63, R11, l4; JMP l51
+	MOVD 32(RSP), R1; ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 48(RSP), R0; CMP R0, R1; BGE l3; SUB $335, R11, R11; TBZ $63, R11, l4; JMP l51
 l3:
 #line 47 "scan.go"
 	MOVD $0, R0
@@ -21772,9 +22740,7 @@ l36:
 	MOVD R24, R7; CMP R24, R14; BLT l7
 l6:
 #line 47 "scan.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $335, R11, R11
-#line 47 "scan.go"
-	TBZ $63, R11, l4; JMP l51
+	MOVD 32(RSP), R1; ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 48(RSP), R0; CMP R0, R1; BGE l3; SUB $335, R11, R11; TBZ $63, R11, l4; JMP l51
 l3:
 #line 47 "scan.go"
 	MOVD $0, R0
@@ -22077,9 +23043,7 @@ l36:
 	MOVD R24, R7; CMP R24, R14; BLT l7
 l6:
 #line 47 "scan.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $335, R11, R11
-#line 47 "scan.go"
-	TBZ $63, R11, l4; JMP l51
+	MOVD 32(RSP), R1; ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 48(RSP), R0; CMP R0, R1; BGE l3; SUB $335, R11, R11; TBZ $63, R11, l4; JMP l51
 l3:
 #line 47 "scan.go"
 	MOVD $0, R0
@@ -22933,7 +23897,7 @@ TEXT ·volley_countKeptKernel_NEON(SB), 0, $360-24
 #line 26 "select.go"
 	MOVD 16(R1), R7; MOVD R7, 40(RSP); MOVD R7, R13; MOVD R7, R21; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R22; MOVD 0(R1), R0
 #line 26 "select.go"
-	MOVD R0, 56(RSP); MOVD 56(RSP), R0; SUB R0, R22, R0; MOVD R0, 64(RSP)
+	MOVD R0, 56(RSP); SUB R0, R22, R0; MOVD R0, 64(RSP)
 l4:
 #line 26 "select.go"
 	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
@@ -23461,9 +24425,7 @@ l28:
 	MOVD R20, R19; CMP R20, R12; BLT l7
 l6:
 #line 37 "select.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l3; SUB $242, R4, R4; TBZ $63, R4, l4
-#line 37 "select.go"
-	JMP l39
+	MOVD 32(RSP), R1; ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 80(RSP), R0; CMP R0, R1; BGE l3; SUB $242, R4, R4; TBZ $63, R4, l4; JMP l39
 l3:
 #line 37 "select.go"
 	MOVD $0, R0
@@ -23482,7 +24444,7 @@ l1:
 	RET
 l8:
 #line 37 "select.go"
-	MOVD R4, R5; MOVD R19, 64(RSP); MOVD 32(RSP), R0; MOVD R0, 88(RSP); MOVD 64(RSP), R0; CMP R0, R12; BGE l11
+	MOVD R4, R5; MOVD R19, R1; MOVD R1, 64(RSP); MOVD 32(RSP), R0; MOVD R0, 88(RSP); CMP R1, R12; BGE l11
 #line 38 "select.go"
 	MOVD args+8(FP), R1
 #line 38 "select.go"
@@ -23706,9 +24668,7 @@ l28:
 	MOVD R20, R19; CMP R20, R12; BLT l7
 l6:
 #line 37 "select.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l3; SUB $242, R4, R4; TBZ $63, R4, l4
-#line 37 "select.go"
-	JMP l39
+	MOVD 32(RSP), R1; ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 80(RSP), R0; CMP R0, R1; BGE l3; SUB $242, R4, R4; TBZ $63, R4, l4; JMP l39
 l3:
 #line 37 "select.go"
 	MOVD $0, R0
@@ -23727,7 +24687,7 @@ l1:
 	RET
 l8:
 #line 37 "select.go"
-	MOVD R4, R5; MOVD R19, 64(RSP); MOVD 32(RSP), R0; MOVD R0, 88(RSP); MOVD 64(RSP), R0; CMP R0, R12; BGE l11
+	MOVD R4, R5; MOVD R19, R1; MOVD R1, 64(RSP); MOVD 32(RSP), R0; MOVD R0, 88(RSP); CMP R1, R12; BGE l11
 #line 38 "select.go"
 	MOVD args+8(FP), R1
 #line 38 "select.go"
@@ -23951,9 +24911,7 @@ l28:
 	MOVD R20, R19; CMP R20, R12; BLT l7
 l6:
 #line 37 "select.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l3; SUB $242, R4, R4; TBZ $63, R4, l4
-#line 37 "select.go"
-	JMP l39
+	MOVD 32(RSP), R1; ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 80(RSP), R0; CMP R0, R1; BGE l3; SUB $242, R4, R4; TBZ $63, R4, l4; JMP l39
 l3:
 #line 37 "select.go"
 	MOVD $0, R0
@@ -23972,7 +24930,7 @@ l1:
 	RET
 l8:
 #line 37 "select.go"
-	MOVD R4, R5; MOVD R19, 64(RSP); MOVD 32(RSP), R0; MOVD R0, 88(RSP); MOVD 64(RSP), R0; CMP R0, R12; BGE l11
+	MOVD R4, R5; MOVD R19, R1; MOVD R1, 64(RSP); MOVD 32(RSP), R0; MOVD R0, 88(RSP); CMP R1, R12; BGE l11
 #line 38 "select.go"
 	MOVD args+8(FP), R1
 #line 38 "select.go"
@@ -24196,9 +25154,7 @@ l28:
 	MOVD R20, R19; CMP R20, R12; BLT l7
 l6:
 #line 37 "select.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l3; SUB $242, R4, R4; TBZ $63, R4, l4
-#line 37 "select.go"
-	JMP l39
+	MOVD 32(RSP), R1; ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 80(RSP), R0; CMP R0, R1; BGE l3; SUB $242, R4, R4; TBZ $63, R4, l4; JMP l39
 l3:
 #line 37 "select.go"
 	MOVD $0, R0
@@ -24217,7 +25173,7 @@ l1:
 	RET
 l8:
 #line 37 "select.go"
-	MOVD R4, R5; MOVD R19, 64(RSP); MOVD 32(RSP), R0; MOVD R0, 88(RSP); MOVD 64(RSP), R0; CMP R0, R12; BGE l11
+	MOVD R4, R5; MOVD R19, R1; MOVD R1, 64(RSP); MOVD 32(RSP), R0; MOVD R0, 88(RSP); CMP R1, R12; BGE l11
 #line 38 "select.go"
 	MOVD args+8(FP), R1
 #line 38 "select.go"
@@ -26961,7 +27917,7 @@ l36:
 l34:
 l33:
 #line 30 "transpose.go"
-	MOVD R2, R5; MOVD 32(RSP), R20; MOVD 32(RSP), R0; CMP R0, R13; BLT l14
+	MOVD R2, R5; MOVD 32(RSP), R0; MOVD R0, R20; CMP R0, R13; BLT l14
 l13:
 #line 30 "transpose.go"
 	ADD $1, R22, R22; MOVD 72(RSP), R0; CMP R0, R22; BGE l3; SUB $455, R5, R5; TBZ $63, R5, l4; JMP l45
@@ -27241,7 +28197,7 @@ l36:
 l34:
 l33:
 #line 30 "transpose.go"
-	MOVD R2, R5; MOVD 32(RSP), R20; MOVD 32(RSP), R0; CMP R0, R13; BLT l14
+	MOVD R2, R5; MOVD 32(RSP), R0; MOVD R0, R20; CMP R0, R13; BLT l14
 l13:
 #line 30 "transpose.go"
 	ADD $1, R22, R22; MOVD 72(RSP), R0; CMP R0, R22; BGE l3; SUB $455, R5, R5; TBZ $63, R5, l4; JMP l45
@@ -27521,7 +28477,7 @@ l36:
 l34:
 l33:
 #line 30 "transpose.go"
-	MOVD R2, R5; MOVD 32(RSP), R20; MOVD 32(RSP), R0; CMP R0, R13; BLT l14
+	MOVD R2, R5; MOVD 32(RSP), R0; MOVD R0, R20; CMP R0, R13; BLT l14
 l13:
 #line 30 "transpose.go"
 	ADD $1, R22, R22; MOVD 72(RSP), R0; CMP R0, R22; BGE l3; SUB $455, R5, R5; TBZ $63, R5, l4; JMP l45
@@ -27801,7 +28757,7 @@ l36:
 l34:
 l33:
 #line 30 "transpose.go"
-	MOVD R2, R5; MOVD 32(RSP), R20; MOVD 32(RSP), R0; CMP R0, R13; BLT l14
+	MOVD R2, R5; MOVD 32(RSP), R0; MOVD R0, R20; CMP R0, R13; BLT l14
 l13:
 #line 30 "transpose.go"
 	ADD $1, R22, R22; MOVD 72(RSP), R0; CMP R0, R22; BGE l3; SUB $455, R5, R5; TBZ $63, R5, l4; JMP l45

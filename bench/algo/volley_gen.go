@@ -100,17 +100,17 @@ var volley_threeLoopsKernel = launch.Kernel[volley_threeLoopsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_threeLoopsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1032, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1011, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_threeLoopsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 454, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 441, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_threeLoopsKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1417, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1416, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -93,17 +93,17 @@ var volley_unpackKernel = launch.Kernel[volley_unpackKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_unpackKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1472},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1315},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_unpackKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 496},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 441},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_unpackKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1677},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1448},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -249,17 +249,17 @@ var volley_bitmapKernel = launch.Kernel[volley_bitmapKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bitmapKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2735},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2613},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bitmapKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 832},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 797},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bitmapKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2790},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2715},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -399,17 +399,17 @@ var volley_mortonKernel = launch.Kernel[volley_mortonKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mortonKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1879},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1732},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mortonKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 646},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 631},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mortonKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3187},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2938},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -596,7 +596,7 @@ var volley_zigzagKernel = launch.Kernel[volley_zigzagKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_zigzagKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 174},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 173},
 		},
 		{
 			ISA:    launch.NEON,
@@ -741,17 +741,17 @@ var volley_packKernel = launch.Kernel[volley_packKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_packKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 389916, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 384028, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_packKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 235390, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 235387, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_packKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 637102, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 585739, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -967,12 +967,12 @@ var volley_varintsKernel = launch.Kernel[volley_varintsKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_varintsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 13276690, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 12820352, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_varintsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5422993, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4299265, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1200,7 +1200,7 @@ var volley_toHalfKernel = launch.Kernel[volley_toHalfKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_toHalfKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 696},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 697},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1368,17 +1368,17 @@ var volley_bc4Kernel = launch.Kernel[volley_bc4Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bc4Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 17269},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 16511},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bc4Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6451},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5865},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bc4Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 21331},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 17501},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1665,17 +1665,17 @@ var volley_bitShuffleKernel = launch.Kernel[volley_bitShuffleKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bitShuffleKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4515},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4092},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bitShuffleKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1962},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1711},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bitShuffleKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5859},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5007},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2263,17 +2263,17 @@ var volley_simple8bKernel = launch.Kernel[volley_simple8bKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_simple8bKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 815651, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 399910, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_simple8bKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 815651, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 399910, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_simple8bKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 783660, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 385520, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2468,17 +2468,17 @@ var volley_streamVByteKernel = launch.Kernel[volley_streamVByteKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_streamVByteKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 763562, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 445621, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_streamVByteKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 282140, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 275751, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_streamVByteKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1030895, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 369091, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2625,6 +2625,8 @@ func (nucleotidesLauncher) Call(n int, bases []byte, packed []uint64) {
 			status = volley_nucleotidesKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_nucleotidesKernel_AVX512(&task, &args)
+		case launch.AVX512VNNI:
+			status = volley_nucleotidesKernel_AVX512VNNI(&task, &args)
 		case launch.NEON:
 			status = volley_nucleotidesKernel_NEON(&task, &args)
 		}
@@ -2661,17 +2663,22 @@ var volley_nucleotidesKernel = launch.Kernel[volley_nucleotidesKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_nucleotidesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 11709},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6567},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_nucleotidesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4909},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2715},
+		},
+		{
+			ISA:    launch.AVX512VNNI,
+			Run:    volley_nucleotidesKernel_AVX512VNNI,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1811},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_nucleotidesKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15823},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7528},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2984,6 +2991,158 @@ G(u64,1)[x]=v70;END}
 	},
 }
 
+// raw10Kernel launches the kernel raw10.
+var raw10Kernel raw10Launcher
+
+// raw10Launcher is the type of raw10Kernel.
+type raw10Launcher struct{}
+
+// Run runs raw10 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (raw10Launcher) Run(ctx context.Context, r volley.Range, packed []byte, pixels2 []uint16) error {
+	kernel := &volley_raw10Kernel
+	var args volley_raw10Kernel_args
+	args.packed = packed
+	args.pixels2 = pixels2
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs raw10 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (raw10Launcher) Call(n int, packed []byte, pixels2 []uint16) {
+	kernel := &volley_raw10Kernel
+	var args volley_raw10Kernel_args
+	args.packed = packed
+	args.pixels2 = pixels2
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 2)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_raw10Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_raw10Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_raw10Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		raw10(volley.Item{}, args.packed, args.pixels2)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (raw10Launcher) Enqueue(q *volley.Queue, r volley.Range, packed *volley.Array[byte], pixels2 *volley.Array[uint16]) volley.Event {
+	var args volley_raw10Kernel_args
+	args.packed = launch.Slice(packed)
+	args.pixels2 = launch.Slice(pixels2)
+	return volley_raw10Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_raw10Kernel_args struct {
+	packed  []byte
+	pixels2 []uint16
+}
+
+var volley_raw10Kernel = launch.Kernel[volley_raw10Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_raw10Kernel_args) launch.None {
+		raw10(it, args.packed, args.pixels2)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_raw10Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_raw10Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 957},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_raw10Kernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 374},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_raw10Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1110},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "raw10",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "raw10",
+		Params:   []string{"packed", "pixels"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bits.go:222: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "packed",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".packed []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "pixels",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".pixels2 []uint16"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 222, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 222, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 224, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.LeU, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 5}, 7: {Op: footprint.Cap}, 8: {Op: footprint.LeU, A: 4, B: 3},
+				9: {Op: footprint.Add, A: 4, B: 10}, 10: {Op: footprint.Choice, Imm: 4}, 11: {Op: footprint.Add, A: 12, B: 14},
+				12: {Op: footprint.Mul, A: 5, B: 13}, 13: {Op: footprint.Const, Imm: 4}, 14: {Op: footprint.Choice, Imm: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 11, Stride: 2, Size: 2, Certain: true},
+			},
+			Lines:     []string{"bits.go:224", "bits.go:224"},
+			ElemSizes: []int{1, 2},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "raw10", File: "bits.go", Length: 289, Hash: 0x8e314db64e960fa6},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v3,v5,v7,v8,v10,v11,v13,v14;u64 v1,v2,v4,v6,v9,v12,v15;
+#line 222 "go_file_0"
+v1=x*5;v2=v1+5;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 224
+v3=G(u8,0)[v1];v4=v1+4;v5=G(u8,0)[v4];v6=x*4;CHECK(v6<a->len[1],5,v6,a->len[1],end)G(u16,1)[v6]=(u16)((u32)((u16)((u32)((u16)v3)*4))|((u16)((u8)((u32)v5&3))));v7=G(u8,0)[v1+1];v8=G(u8,0)[v4];v9=v6+1;CHECK(v9<a->len[1],5,v9,a->len[1],end)G(u16,1)[v9]=(u16)((u32)((u16)((u32)((u16)v7)*4))|((u16)((u8)((u32)((u8)((u32)v8>>2))&3))));v10=G(u8,0)[v1+2];v11=G(u8,0)[v4];v12=v6+2;CHECK(v12<a->len[1],5,v12,a->len[1],end)G(u16,1)[v12]=(u16)((u32)((u16)((u32)((u16)v10)*4))|((u16)((u8)((u32)((u8)((u32)v11>>4))&3))));v13=G(u8,0)[v1+3];v14=G(u8,0)[v4];v15=v6+3;CHECK(v15<a->len[1],5,v15,a->len[1],end)G(u16,1)[v15]=(u16)((u32)((u16)((u32)((u16)v13)*4))|((u16)((u8)((u32)v14>>6))));END}
+ITEM(fast){BEGIN u8 v2,v4,v6,v7,v8,v9,v10,v11;u64 v1,v3,v5;
+#line 222 "go_file_0"
+v1=x*5;
+#line 224
+v2=G(u8,0)[v1];v3=v1+4;v4=G(u8,0)[v3];v5=x*4;G(u16,1)[v5]=(u16)((u32)((u16)((u32)((u16)v2)*4))|((u16)((u8)((u32)v4&3))));v6=G(u8,0)[v1+1];v7=G(u8,0)[v3];G(u16,1)[v5+1]=(u16)((u32)((u16)((u32)((u16)v6)*4))|((u16)((u8)((u32)((u8)((u32)v7>>2))&3))));v8=G(u8,0)[v1+2];v9=G(u8,0)[v3];G(u16,1)[v5+2]=(u16)((u32)((u16)((u32)((u16)v8)*4))|((u16)((u8)((u32)((u8)((u32)v9>>4))&3))));v10=G(u8,0)[v1+3];v11=G(u8,0)[v3];G(u16,1)[v5+3]=(u16)((u32)((u16)((u32)((u16)v10)*4))|((u16)((u8)((u32)v11>>6))));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 cap:0 const:-5 add:4,5 const:63 shr:6,7 const:4 and:8,9 sub:4,10 add:11,5 const:5 div:12,13 const:1 add:14,15 len:1 const:-4 add:17,18 const:2 shr:19,20 add:21,15 min:16,22 min:3,23 const:44 results:2,24,25",
+			Cost:     57,
+		},
+	},
+}
+
 // nttKernel launches the kernel ntt.
 var nttKernel nttLauncher
 
@@ -3059,17 +3218,17 @@ var volley_nttKernel = launch.Kernel[volley_nttKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_nttKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15266589, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2827327, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_nttKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 11797333, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1248816, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_nttKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 10485757, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5087192, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3493,12 +3652,12 @@ var volley_bondsKernel = launch.Kernel[volley_bondsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bondsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 24617, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 24564, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bondsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9010, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9009, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3663,7 +3822,7 @@ var volley_averageKernel = launch.Kernel[volley_averageKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_averageKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2505, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2474, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -3673,7 +3832,7 @@ var volley_averageKernel = launch.Kernel[volley_averageKernel_args, launch.None]
 		{
 			ISA:    launch.NEON,
 			Run:    volley_averageKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4277, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4174, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3831,19 +3990,19 @@ var volley_asianKernel = launch.Kernel[volley_asianKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_asianKernel_AVX2,
 			Fold:   volley_asianKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 18750, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 17174, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_asianKernel_AVX512,
 			Fold:   volley_asianKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7578, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7358, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_asianKernel_NEON,
 			Fold:   volley_asianKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 35201, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 32331, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3996,17 +4155,17 @@ var volley_binomialKernel = launch.Kernel[volley_binomialKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_binomialKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 364317, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 359554, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_binomialKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 164132, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 162603, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_binomialKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 618648, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 564834, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4218,17 +4377,17 @@ var volley_backtestKernel = launch.Kernel[volley_backtestKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_backtestKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47217, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 43096, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_backtestKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16414, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16154, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_backtestKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 61396, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 61274, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4429,17 +4588,17 @@ var volley_irrKernel = launch.Kernel[volley_irrKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_irrKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4742984, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3128498, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_irrKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2704150, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1102712, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_irrKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6303356, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4513740, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4620,17 +4779,17 @@ var volley_impliedVolKernel = launch.Kernel[volley_impliedVolKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_impliedVolKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 510239, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 453145, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_impliedVolKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 217159, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 189676, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_impliedVolKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 948389, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 831485, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4839,17 +4998,17 @@ var volley_sabrKernel = launch.Kernel[volley_sabrKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sabrKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 29374},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26831},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sabrKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 12719},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 11392},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sabrKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 54477},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 45847},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5020,12 +5179,12 @@ var volley_candlesKernel = launch.Kernel[volley_candlesKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_candlesKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 59219, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57845, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_candlesKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 38015, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 37651, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5221,17 +5380,17 @@ var volley_garchKernel = launch.Kernel[volley_garchKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_garchKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 651987, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 584143, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_garchKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 289296, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 264202, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_garchKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1263776, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1008993, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5404,17 +5563,17 @@ var volley_rsiKernel = launch.Kernel[volley_rsiKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rsiKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 495616, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 484690, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rsiKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 284005, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 283977, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rsiKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 786066, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 785989, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5598,12 +5757,12 @@ var volley_swapsKernel = launch.Kernel[volley_swapsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_swapsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 196755, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 179834, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_swapsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 81362, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 77765, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5739,6 +5898,173 @@ G(f64,2)[x]=v2*(fma_f64(v3,v8,-(v51-v72)));END}
 	},
 }
 
+// drawdownKernel launches the kernel drawdown.
+var drawdownKernel drawdownLauncher
+
+// drawdownLauncher is the type of drawdownKernel.
+type drawdownLauncher struct{}
+
+// Run runs drawdown for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (drawdownLauncher) Run(ctx context.Context, r volley.Range, days int, values []float64, losses []float64) error {
+	kernel := &volley_drawdownKernel
+	var args volley_drawdownKernel_args
+	args.days = days
+	args.values = values
+	args.losses = losses
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs drawdown for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (drawdownLauncher) Call(n int, days int, values []float64, losses []float64) {
+	kernel := &volley_drawdownKernel
+	var args volley_drawdownKernel_args
+	args.days = days
+	args.values = values
+	args.losses = losses
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_drawdownKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_drawdownKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_drawdownKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		drawdown(volley.Item{}, args.days, args.values, args.losses)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (drawdownLauncher) Enqueue(q *volley.Queue, r volley.Range, days int, values *volley.Array[float64], losses *volley.Array[float64]) volley.Event {
+	var args volley_drawdownKernel_args
+	args.days = days
+	args.values = launch.Slice(values)
+	args.losses = launch.Slice(losses)
+	return volley_drawdownKernel.Enqueue(q, &r, &args)
+}
+
+type volley_drawdownKernel_args struct {
+	days   int
+	values []float64
+	losses []float64
+}
+
+var volley_drawdownKernel = launch.Kernel[volley_drawdownKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_drawdownKernel_args) launch.None {
+		drawdown(it, args.days, args.values, args.losses)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_drawdownKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_drawdownKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 196923, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_drawdownKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 107395, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_drawdownKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 250022, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "drawdown",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "drawdown",
+		Params:   []string{"days", "values", "losses"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:269: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".days int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".values []float64"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "losses",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".losses []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 269, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 269, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 273, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 4}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 4},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 7, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"finance.go:269", "finance.go:273"},
+			ElemSizes: []int{8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "drawdown", File: "finance.go", Length: 335, Hash: 0x2b34408c89f16a0f},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v5,v10;f64 v3,v4,v6,v7,v8,v9;START(end)
+#line 269 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=0.0;v4=0.0;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}v7=G(f64,0)[v1+v5];
+v8=max_f64(v3,v7);
+v9=max_f64(v4,(v8-v7)/v8);
+#line 269
+v10=v5+1;POLL(11,end)v3=v8;v4=v9;v5=v10;}
+#line 273
+CHECK(x<a->len[1],2,x,a->len[1],end)G(f64,1)[x]=v6;END}
+ITEM(fast){BEGIN u64 v1,v4,v9;f64 v2,v3,v5,v6,v7,v8;
+#line 269 "go_file_0"
+v1=x*a->scalar[0];v2=0.0;v3=0.0;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(f64,0)[v1+v4];
+v7=max_f64(v2,v6);
+v8=max_f64(v3,(v7-v6)/v7);
+#line 269
+v9=v4+1;v2=v7;v3=v8;v4=v9;}
+#line 273
+G(f64,1)[x]=v5;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:1 min:20,6 min:19,21 const:-1 add:22,23 mul:5,24 add:13,25 lt:26,1 sub:3,27 and:18,28 sub:1,5 cap:0 add:30,31 mul:30,2 add:32,33 lt:34,1 sub:3,35 and:29,36 mul:30,24 add:32,38 lt:39,1 sub:3,40 and:37,41 select:42,22,2 const:4 const:9223372036854775807 add:5,3 add:1,1 sub:46,47 max:48,1 div:49,3 add:50,3 min:45,51 const:11 mul:52,53 add:44,54 results:2,43,55",
+			Cost:     188,
+			Polls:    true,
+		},
+	},
+}
+
 // geofenceKernel launches the kernel geofence.
 var geofenceKernel geofenceLauncher
 
@@ -5818,17 +6144,17 @@ var volley_geofenceKernel = launch.Kernel[volley_geofenceKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_geofenceKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 23854, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 23212, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_geofenceKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9782, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 10578, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_geofenceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 39306, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 39071, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6005,22 +6331,22 @@ var volley_perlinKernel = launch.Kernel[volley_perlinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_perlinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 99640, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 84479, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_perlinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 49184, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 44473, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512VNNI,
 			Run:    volley_perlinKernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 27675, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 24498, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_perlinKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 130147, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 93091, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6424,17 +6750,17 @@ var volley_fnvKernel = launch.Kernel[volley_fnvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_fnvKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 20419, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 20162, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_fnvKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7274, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7078, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_fnvKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21777, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21748, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6590,17 +6916,17 @@ var volley_murmurKernel = launch.Kernel[volley_murmurKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_murmurKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2302},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2301},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_murmurKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 980},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 933},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_murmurKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3996},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3762},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6761,12 +7087,12 @@ var volley_bloomKernel = launch.Kernel[volley_bloomKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bloomKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 62713, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 62543, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bloomKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 35969, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 37495, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6979,17 +7305,17 @@ var volley_merkleKernel = launch.Kernel[volley_merkleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_merkleKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 75866, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 75632, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_merkleKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 23583, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 23500, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_merkleKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 122395, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 121730, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7587,17 +7913,17 @@ var volley_xxhashKernel = launch.Kernel[volley_xxhashKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_xxhashKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 421971, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 420161, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_xxhashKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 181870, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 178775, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_xxhashKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 410221, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 410034, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7974,12 +8300,12 @@ var volley_minHashKernel = launch.Kernel[volley_minHashKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_minHashKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 527845, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 525745, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_minHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 170765, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 168426, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8183,12 +8509,12 @@ var volley_jumpHashKernel = launch.Kernel[volley_jumpHashKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_jumpHashKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 51146, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 48092, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_jumpHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16460, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16451, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8353,17 +8679,17 @@ var volley_simHashKernel = launch.Kernel[volley_simHashKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_simHashKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 600265, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 482571, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_simHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 135434, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 135438, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_simHashKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1016055, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 662571, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8534,17 +8860,17 @@ var volley_sipHashKernel = launch.Kernel[volley_sipHashKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sipHashKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14505},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14506},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sipHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3979},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3934},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sipHashKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24777},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24570},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8903,17 +9229,17 @@ var volley_adler32Kernel = launch.Kernel[volley_adler32Kernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_adler32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 90130, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 88312, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_adler32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 52949, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 52848, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_adler32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 151265, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 148709, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9005,9 +9331,10 @@ func (md5Launcher) Run(ctx context.Context, r volley.Range, data []byte, digests
 	args.data = data
 	args.digests = digests
 	args.LittleEndianValue = (struct{})(binary.LittleEndian)
-	args.sinesValue = sines[:]
+	args.sinesValue = sines
 	args.shiftsValue = shifts
-	if launch.Length(unsafe.Pointer(&args), 24, 16).Meets(unsafe.Pointer(&shifts), 0, 128) {
+	if launch.Length(unsafe.Pointer(&args), 24, 16).Meets(unsafe.Pointer(&sines), 0, 256) ||
+		launch.Length(unsafe.Pointer(&args), 24, 16).Meets(unsafe.Pointer(&shifts), 0, 128) {
 		kernel = kernel.AsGo()
 	}
 	_, err := kernel.Run(ctx, &r, &args)
@@ -9022,14 +9349,14 @@ func (md5Launcher) Call(n int, data []byte, digests [][4]uint32) {
 	args.data = data
 	args.digests = digests
 	args.LittleEndianValue = (struct{})(binary.LittleEndian)
-	args.sinesValue = sines[:]
+	args.sinesValue = sines
 	args.shiftsValue = shifts
-	if launch.Length(unsafe.Pointer(&args), 24, 16).Meets(unsafe.Pointer(&shifts), 0, 128) {
+	if launch.Length(unsafe.Pointer(&args), 24, 16).Meets(unsafe.Pointer(&sines), 0, 256) ||
+		launch.Length(unsafe.Pointer(&args), 24, 16).Meets(unsafe.Pointer(&shifts), 0, 128) {
 		kernel = kernel.AsGo()
 	}
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 16)) &&
-		launch.Length(unsafe.Pointer(&args), 24, 16).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 16)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
@@ -9064,7 +9391,7 @@ type volley_md5Kernel_args struct {
 	data              []byte
 	digests           [][4]uint32
 	LittleEndianValue struct{}
-	sinesValue        []uint32
+	sinesValue        [64]uint32
 	shiftsValue       [16]int
 }
 
@@ -9076,7 +9403,7 @@ var volley_md5Kernel = launch.Kernel[volley_md5Kernel_args, launch.None]{
 	Hidden: func(args *volley_md5Kernel_args) bool {
 		followed := true
 		args.LittleEndianValue = (struct{})(binary.LittleEndian)
-		args.sinesValue = sines[:]
+		args.sinesValue = sines
 		args.shiftsValue = shifts
 		return followed
 	},
@@ -9084,17 +9411,17 @@ var volley_md5Kernel = launch.Kernel[volley_md5Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_md5Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6657522, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4790403, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_md5Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2983040, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2514632, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_md5Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8685849, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8921403, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9106,22 +9433,86 @@ var volley_md5Kernel = launch.Kernel[volley_md5Kernel_args, launch.None]{
 		Variables: true,
 		Obstacle:  "github.com/volley-hpc/volley/bench/fields/hashing.go:291: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{4, 0}, Offset: 72, Shape: ".shiftsValue int"},
-			{Path: []int{4, 1}, Offset: 80, Shape: ".shiftsValue int"},
-			{Path: []int{4, 2}, Offset: 88, Shape: ".shiftsValue int"},
-			{Path: []int{4, 3}, Offset: 96, Shape: ".shiftsValue int"},
-			{Path: []int{4, 4}, Offset: 104, Shape: ".shiftsValue int"},
-			{Path: []int{4, 5}, Offset: 112, Shape: ".shiftsValue int"},
-			{Path: []int{4, 6}, Offset: 120, Shape: ".shiftsValue int"},
-			{Path: []int{4, 7}, Offset: 128, Shape: ".shiftsValue int"},
-			{Path: []int{4, 8}, Offset: 136, Shape: ".shiftsValue int"},
-			{Path: []int{4, 9}, Offset: 144, Shape: ".shiftsValue int"},
-			{Path: []int{4, 10}, Offset: 152, Shape: ".shiftsValue int"},
-			{Path: []int{4, 11}, Offset: 160, Shape: ".shiftsValue int"},
-			{Path: []int{4, 12}, Offset: 168, Shape: ".shiftsValue int"},
-			{Path: []int{4, 13}, Offset: 176, Shape: ".shiftsValue int"},
-			{Path: []int{4, 14}, Offset: 184, Shape: ".shiftsValue int"},
-			{Path: []int{4, 15}, Offset: 192, Shape: ".shiftsValue int"},
+			{Path: []int{3, 0}, Offset: 48, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 1}, Offset: 52, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 2}, Offset: 56, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 3}, Offset: 60, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 4}, Offset: 64, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 5}, Offset: 68, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 6}, Offset: 72, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 7}, Offset: 76, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 8}, Offset: 80, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 9}, Offset: 84, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 10}, Offset: 88, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 11}, Offset: 92, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 12}, Offset: 96, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 13}, Offset: 100, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 14}, Offset: 104, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 15}, Offset: 108, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 16}, Offset: 112, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 17}, Offset: 116, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 18}, Offset: 120, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 19}, Offset: 124, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 20}, Offset: 128, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 21}, Offset: 132, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 22}, Offset: 136, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 23}, Offset: 140, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 24}, Offset: 144, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 25}, Offset: 148, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 26}, Offset: 152, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 27}, Offset: 156, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 28}, Offset: 160, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 29}, Offset: 164, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 30}, Offset: 168, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 31}, Offset: 172, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 32}, Offset: 176, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 33}, Offset: 180, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 34}, Offset: 184, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 35}, Offset: 188, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 36}, Offset: 192, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 37}, Offset: 196, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 38}, Offset: 200, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 39}, Offset: 204, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 40}, Offset: 208, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 41}, Offset: 212, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 42}, Offset: 216, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 43}, Offset: 220, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 44}, Offset: 224, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 45}, Offset: 228, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 46}, Offset: 232, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 47}, Offset: 236, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 48}, Offset: 240, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 49}, Offset: 244, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 50}, Offset: 248, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 51}, Offset: 252, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 52}, Offset: 256, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 53}, Offset: 260, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 54}, Offset: 264, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 55}, Offset: 268, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 56}, Offset: 272, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 57}, Offset: 276, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 58}, Offset: 280, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 59}, Offset: 284, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 60}, Offset: 288, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 61}, Offset: 292, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 62}, Offset: 296, Shape: ".sinesValue uint32"},
+			{Path: []int{3, 63}, Offset: 300, Shape: ".sinesValue uint32"},
+			{Path: []int{4, 0}, Offset: 304, Shape: ".shiftsValue int"},
+			{Path: []int{4, 1}, Offset: 312, Shape: ".shiftsValue int"},
+			{Path: []int{4, 2}, Offset: 320, Shape: ".shiftsValue int"},
+			{Path: []int{4, 3}, Offset: 328, Shape: ".shiftsValue int"},
+			{Path: []int{4, 4}, Offset: 336, Shape: ".shiftsValue int"},
+			{Path: []int{4, 5}, Offset: 344, Shape: ".shiftsValue int"},
+			{Path: []int{4, 6}, Offset: 352, Shape: ".shiftsValue int"},
+			{Path: []int{4, 7}, Offset: 360, Shape: ".shiftsValue int"},
+			{Path: []int{4, 8}, Offset: 368, Shape: ".shiftsValue int"},
+			{Path: []int{4, 9}, Offset: 376, Shape: ".shiftsValue int"},
+			{Path: []int{4, 10}, Offset: 384, Shape: ".shiftsValue int"},
+			{Path: []int{4, 11}, Offset: 392, Shape: ".shiftsValue int"},
+			{Path: []int{4, 12}, Offset: 400, Shape: ".shiftsValue int"},
+			{Path: []int{4, 13}, Offset: 408, Shape: ".shiftsValue int"},
+			{Path: []int{4, 14}, Offset: 416, Shape: ".shiftsValue int"},
+			{Path: []int{4, 15}, Offset: 424, Shape: ".shiftsValue int"},
 		},
 		Buffers: []launch.Buffer{
 			{
@@ -9134,14 +9525,6 @@ var volley_md5Kernel = launch.Kernel[volley_md5Kernel_args, launch.None]{
 				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".digests [][4]uint32"},
 				Use:   launch.Written,
 			},
-			{
-				Name:  "sines",
-				Field: launch.Field{Path: []int{3}, Offset: 48, Shape: ".sinesValue []uint32"},
-				Use:   launch.Read | launch.Indirect,
-			},
-		},
-		Arrays: []launch.Array{
-			{Compiled: 64, Actual: launch.ArrayLength(&sines)},
 		},
 		Sites: []launch.Site{
 			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 294, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
@@ -9201,10 +9584,7 @@ var volley_md5Kernel = launch.Kernel[volley_md5Kernel_args, launch.None]{
 				111: {Op: footprint.Const, Imm: 56}, 112: {Op: footprint.Add, A: 3, B: 113}, 113: {Op: footprint.Const, Imm: 59},
 				114: {Op: footprint.Add, A: 15, B: 111}, 115: {Op: footprint.And, A: 108, B: 116}, 116: {Op: footprint.LeU, A: 117, B: 12},
 				117: {Op: footprint.Add, A: 3, B: 118}, 118: {Op: footprint.Const, Imm: 60}, 119: {Op: footprint.Add, A: 3, B: 120},
-				120: {Op: footprint.Const, Imm: 63}, 121: {Op: footprint.Add, A: 15, B: 118}, 122: {Op: footprint.And, A: 123, B: 126},
-				123: {Op: footprint.And, A: 2, B: 124}, 124: {Op: footprint.Lt, A: 125, B: 9}, 125: {Op: footprint.Trips, A: 124},
-				126: {Op: footprint.LtU, A: 125, B: 9}, 127: {Op: footprint.And, A: 128, B: 130}, 128: {Op: footprint.Lt, A: 129, B: 9},
-				129: {Op: footprint.Trips, A: 128}, 130: {Op: footprint.LtU, A: 129, B: 9},
+				120: {Op: footprint.Const, Imm: 63}, 121: {Op: footprint.Add, A: 15, B: 118},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 13, Guard: 1, Stride: 1, Size: 1},
@@ -9240,11 +9620,9 @@ var volley_md5Kernel = launch.Kernel[volley_md5Kernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 119, Guard: 115, Stride: 1, Size: 1},
 				{Buffer: 0, Kind: footprint.Read, Index: 121, Guard: 115, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 16, Size: 16, Certain: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 125, Guard: 122, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 129, Guard: 127, Stride: 4, Size: 4, ToCap: true},
 			},
-			Lines:     []string{"binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "hashing.go:298", "hashing.go:316", "hashing.go:316"},
-			ElemSizes: []int{1, 16, 4},
+			Lines:     []string{"binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "binary.go:91", "binary.go:92", "hashing.go:298"},
+			ElemSizes: []int{1, 16},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
@@ -9257,246 +9635,478 @@ var volley_md5Kernel = launch.Kernel[volley_md5Kernel_args, launch.None]{
 			{Name: "sines", File: "hashing.go", Length: 24, Hash: 0x0f169ef307df507d},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v13,v14,v15,v16,v20,v21,v22,v23,v27,v28,v29,v30,v34,v35,v36,v37,v41,v42,v43,v44,v48,v49,v50,v51,v55,v56,v57,v58,v62,v63,v64,v65,v69,v70,v71,v72,v76,v77,v78,v79,v83,v84,v85,v86,v90,v91,v92,v93,v97,v98,v99,v100,v104,v105,v106,v107,v111,v112,v113,v114,v118,v119,v120,v121;u32 v3,v4,v5,v6,v8,v9,v10,v11,v17,v24,v31,v38,v45,v52,v59,v66,v73,v80,v87,v94,v101,v108,v115,v122,v123,v124,v125,v126,v128,v129,v130,v131,v133,v135,v137,v139,v140,v141,v142,v143,v149,v151,v152,v153,v154,v155,v156,v158,v159,v160,v161,v163,v164,v165,v166,v168,v170,v172,v174,v175,v176,v177,v178,v184,v186,v187;u64 v1,v2,v7,v12,v18,v19,v25,v26,v32,v33,v39,v40,v46,v47,v53,v54,v60,v61,v67,v68,v74,v75,v81,v82,v88,v89,v95,v96,v102,v103,v109,v110,v116,v117,v127,v132,v134,v136,v138,v144,v145,v146,v147,v148,v150,v157,v162,v167,v169,v171,v173,v179,v180,v181,v182,v183,v185,v188;START(end)
+			Source: `ITEM(general){BEGIN u8 v61,v62,v63,v64,v68,v69,v70,v71,v75,v76,v77,v78,v82,v83,v84,v85,v89,v90,v91,v92,v96,v97,v98,v99,v103,v104,v105,v106,v110,v111,v112,v113,v117,v118,v119,v120,v124,v125,v126,v127,v131,v132,v133,v134,v138,v139,v140,v141,v145,v146,v147,v148,v152,v153,v154,v155,v159,v160,v161,v162,v166,v167,v168,v169;u32 v4,v5,v7,v8,v10,v11,v13,v14,v16,v17,v19,v20,v22,v23,v25,v26,v28,v29,v31,v32,v34,v35,v37,v38,v40,v41,v43,v44,v46,v47,v49,v50,v51,v52,v53,v54,v56,v57,v58,v59,v65,v72,v79,v86,v93,v100,v107,v114,v121,v128,v135,v142,v149,v156,v163,v170,v171,v172,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v210,v211,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241,v242,v243,v244,v245,v246,v247,v248,v249,v250,v251,v252,v253,v254,v255,v256,v257,v258,v259,v260,v261,v262,v263,v264,v265,v266,v267,v268,v269,v270,v271,v272,v273,v274,v275,v276,v277,v278,v279,v280,v281,v282,v283,v284,v285,v286,v287,v288,v289,v290,v291,v292,v293,v294,v295,v296,v297,v298,v299,v300,v301,v302,v303,v305,v306,v307,v308,v309,v310,v311,v312,v313,v314,v315,v316,v317,v318,v319,v320,v321,v322,v323,v324,v325,v326,v327,v328,v329,v330,v331,v332,v333,v334,v335,v336,v337,v338,v339,v340,v341,v342,v343,v344,v345,v346,v347,v348,v349,v350,v351,v352,v353,v354,v355,v356,v357,v358,v359,v360,v361,v362,v363,v364,v365,v366,v367,v368,v369,v370,v371,v372,v373,v374,v375,v376,v377,v378,v379,v380,v381,v382,v383,v384,v385,v386,v387,v388,v389,v390,v391,v392,v393,v394,v395,v396,v397,v398,v399,v400,v401,v402,v403,v404,v405,v406,v407,v408,v409,v410,v411,v412,v413,v414,v415,v416,v417,v418,v419,v420,v421,v422,v423,v424,v425,v426,v427,v428,v429,v430,v431,v432,v433;u64 v1,v2,v3,v6,v9,v12,v15,v18,v21,v24,v27,v30,v33,v36,v39,v42,v45,v48,v55,v60,v66,v67,v73,v74,v80,v81,v87,v88,v94,v95,v101,v102,v108,v109,v115,v116,v122,v123,v129,v130,v136,v137,v143,v144,v150,v151,v157,v158,v164,v165,v304,v434;START(end)
 #line 291 "go_file_0"
-v1=x*1024;v2=v1+1024;v3=1732584193;v4=-271733879;v5=-1732584194;v6=271733878;v7=v1;for(;;){if(!((i64)v7<(i64)v2)){v8=v3;v9=v4;v10=v5;v11=v6;break;}
+v1=x*1024;v2=v1+1024;
+#line 209 "go_file_1"
+v3=a->scalar[64]&31;
+v4=(u32)v3;v5=(u32)((u64)32-v3);
+#line 209
+v6=a->scalar[65]&31;
+v7=(u32)v6;v8=(u32)((u64)32-v6);
+#line 209
+v9=a->scalar[66]&31;
+v10=(u32)v9;v11=(u32)((u64)32-v9);
+#line 209
+v12=a->scalar[67]&31;
+v13=(u32)v12;v14=(u32)((u64)32-v12);
+#line 209
+v15=a->scalar[68]&31;
+v16=(u32)v15;v17=(u32)((u64)32-v15);
+#line 209
+v18=a->scalar[69]&31;
+v19=(u32)v18;v20=(u32)((u64)32-v18);
+#line 209
+v21=a->scalar[70]&31;
+v22=(u32)v21;v23=(u32)((u64)32-v21);
+#line 209
+v24=a->scalar[71]&31;
+v25=(u32)v24;v26=(u32)((u64)32-v24);
+#line 209
+v27=a->scalar[72]&31;
+v28=(u32)v27;v29=(u32)((u64)32-v27);
+#line 209
+v30=a->scalar[73]&31;
+v31=(u32)v30;v32=(u32)((u64)32-v30);
+#line 209
+v33=a->scalar[74]&31;
+v34=(u32)v33;v35=(u32)((u64)32-v33);
+#line 209
+v36=a->scalar[75]&31;
+v37=(u32)v36;v38=(u32)((u64)32-v36);
+#line 209
+v39=a->scalar[76]&31;
+v40=(u32)v39;v41=(u32)((u64)32-v39);
+#line 209
+v42=a->scalar[77]&31;
+v43=(u32)v42;v44=(u32)((u64)32-v42);
+#line 209
+v45=a->scalar[78]&31;
+v46=(u32)v45;v47=(u32)((u64)32-v45);
+#line 209
+v48=a->scalar[79]&31;
+v49=(u32)v48;v50=(u32)((u64)32-v48);
+#line 291 "go_file_0"
+v51=1732584193;v52=-271733879;v53=-1732584194;v54=271733878;v55=v1;for(;;){if(!((i64)v55<(i64)v2)){v56=v51;v57=v52;v58=v53;v59=v54;break;}
 #line 294
-CHECK(v7<=a->len[0],0,v7,a->len[0],end)v12=a->len[0]-v7;
-#line 91 "go_file_1"
-CHECK((u64)3<v12,1,3,v12,end)v13=G(u8,0)[v7+3];
-v14=G(u8,0)[v7];v15=G(u8,0)[v7+1];v16=G(u8,0)[v7+2];v17=((((u32)v14)|(((u32)v15)*256))|(((u32)v16)*65536))|(((u32)v13)*16777216);
+CHECK(v55<=a->len[0],0,v55,a->len[0],end)v60=a->len[0]-v55;
+#line 91 "go_file_2"
+CHECK((u64)3<v60,1,3,v60,end)v61=G(u8,0)[v55+3];
+v62=G(u8,0)[v55];v63=G(u8,0)[v55+1];v64=G(u8,0)[v55+2];v65=((((u32)v62)|(((u32)v63)*256))|(((u32)v64)*65536))|(((u32)v61)*16777216);
 #line 294 "go_file_0"
-v18=v7+4;CHECK(v18<=a->len[0],0,v18,a->len[0],end)v19=v12-4;
-#line 91 "go_file_1"
-CHECK((u64)3<v19,1,3,v19,end)v20=G(u8,0)[v7+7];
-v21=G(u8,0)[v18];v22=G(u8,0)[v7+5];v23=G(u8,0)[v7+6];v24=((((u32)v21)|(((u32)v22)*256))|(((u32)v23)*65536))|(((u32)v20)*16777216);
+v66=v55+4;CHECK(v66<=a->len[0],0,v66,a->len[0],end)v67=v60-4;
+#line 91 "go_file_2"
+CHECK((u64)3<v67,1,3,v67,end)v68=G(u8,0)[v55+7];
+v69=G(u8,0)[v66];v70=G(u8,0)[v55+5];v71=G(u8,0)[v55+6];v72=((((u32)v69)|(((u32)v70)*256))|(((u32)v71)*65536))|(((u32)v68)*16777216);
 #line 294 "go_file_0"
-v25=v7+8;CHECK(v25<=a->len[0],0,v25,a->len[0],end)v26=v12-8;
-#line 91 "go_file_1"
-CHECK((u64)3<v26,1,3,v26,end)v27=G(u8,0)[v7+11];
-v28=G(u8,0)[v25];v29=G(u8,0)[v7+9];v30=G(u8,0)[v7+10];v31=((((u32)v28)|(((u32)v29)*256))|(((u32)v30)*65536))|(((u32)v27)*16777216);
+v73=v55+8;CHECK(v73<=a->len[0],0,v73,a->len[0],end)v74=v60-8;
+#line 91 "go_file_2"
+CHECK((u64)3<v74,1,3,v74,end)v75=G(u8,0)[v55+11];
+v76=G(u8,0)[v73];v77=G(u8,0)[v55+9];v78=G(u8,0)[v55+10];v79=((((u32)v76)|(((u32)v77)*256))|(((u32)v78)*65536))|(((u32)v75)*16777216);
 #line 294 "go_file_0"
-v32=v7+12;CHECK(v32<=a->len[0],0,v32,a->len[0],end)v33=v12-12;
-#line 91 "go_file_1"
-CHECK((u64)3<v33,1,3,v33,end)v34=G(u8,0)[v7+15];
-v35=G(u8,0)[v32];v36=G(u8,0)[v7+13];v37=G(u8,0)[v7+14];v38=((((u32)v35)|(((u32)v36)*256))|(((u32)v37)*65536))|(((u32)v34)*16777216);
+v80=v55+12;CHECK(v80<=a->len[0],0,v80,a->len[0],end)v81=v60-12;
+#line 91 "go_file_2"
+CHECK((u64)3<v81,1,3,v81,end)v82=G(u8,0)[v55+15];
+v83=G(u8,0)[v80];v84=G(u8,0)[v55+13];v85=G(u8,0)[v55+14];v86=((((u32)v83)|(((u32)v84)*256))|(((u32)v85)*65536))|(((u32)v82)*16777216);
 #line 294 "go_file_0"
-v39=v7+16;CHECK(v39<=a->len[0],0,v39,a->len[0],end)v40=v12-16;
-#line 91 "go_file_1"
-CHECK((u64)3<v40,1,3,v40,end)v41=G(u8,0)[v7+19];
-v42=G(u8,0)[v39];v43=G(u8,0)[v7+17];v44=G(u8,0)[v7+18];v45=((((u32)v42)|(((u32)v43)*256))|(((u32)v44)*65536))|(((u32)v41)*16777216);
+v87=v55+16;CHECK(v87<=a->len[0],0,v87,a->len[0],end)v88=v60-16;
+#line 91 "go_file_2"
+CHECK((u64)3<v88,1,3,v88,end)v89=G(u8,0)[v55+19];
+v90=G(u8,0)[v87];v91=G(u8,0)[v55+17];v92=G(u8,0)[v55+18];v93=((((u32)v90)|(((u32)v91)*256))|(((u32)v92)*65536))|(((u32)v89)*16777216);
 #line 294 "go_file_0"
-v46=v7+20;CHECK(v46<=a->len[0],0,v46,a->len[0],end)v47=v12-20;
-#line 91 "go_file_1"
-CHECK((u64)3<v47,1,3,v47,end)v48=G(u8,0)[v7+23];
-v49=G(u8,0)[v46];v50=G(u8,0)[v7+21];v51=G(u8,0)[v7+22];v52=((((u32)v49)|(((u32)v50)*256))|(((u32)v51)*65536))|(((u32)v48)*16777216);
+v94=v55+20;CHECK(v94<=a->len[0],0,v94,a->len[0],end)v95=v60-20;
+#line 91 "go_file_2"
+CHECK((u64)3<v95,1,3,v95,end)v96=G(u8,0)[v55+23];
+v97=G(u8,0)[v94];v98=G(u8,0)[v55+21];v99=G(u8,0)[v55+22];v100=((((u32)v97)|(((u32)v98)*256))|(((u32)v99)*65536))|(((u32)v96)*16777216);
 #line 294 "go_file_0"
-v53=v7+24;CHECK(v53<=a->len[0],0,v53,a->len[0],end)v54=v12-24;
-#line 91 "go_file_1"
-CHECK((u64)3<v54,1,3,v54,end)v55=G(u8,0)[v7+27];
-v56=G(u8,0)[v53];v57=G(u8,0)[v7+25];v58=G(u8,0)[v7+26];v59=((((u32)v56)|(((u32)v57)*256))|(((u32)v58)*65536))|(((u32)v55)*16777216);
+v101=v55+24;CHECK(v101<=a->len[0],0,v101,a->len[0],end)v102=v60-24;
+#line 91 "go_file_2"
+CHECK((u64)3<v102,1,3,v102,end)v103=G(u8,0)[v55+27];
+v104=G(u8,0)[v101];v105=G(u8,0)[v55+25];v106=G(u8,0)[v55+26];v107=((((u32)v104)|(((u32)v105)*256))|(((u32)v106)*65536))|(((u32)v103)*16777216);
 #line 294 "go_file_0"
-v60=v7+28;CHECK(v60<=a->len[0],0,v60,a->len[0],end)v61=v12-28;
-#line 91 "go_file_1"
-CHECK((u64)3<v61,1,3,v61,end)v62=G(u8,0)[v7+31];
-v63=G(u8,0)[v60];v64=G(u8,0)[v7+29];v65=G(u8,0)[v7+30];v66=((((u32)v63)|(((u32)v64)*256))|(((u32)v65)*65536))|(((u32)v62)*16777216);
+v108=v55+28;CHECK(v108<=a->len[0],0,v108,a->len[0],end)v109=v60-28;
+#line 91 "go_file_2"
+CHECK((u64)3<v109,1,3,v109,end)v110=G(u8,0)[v55+31];
+v111=G(u8,0)[v108];v112=G(u8,0)[v55+29];v113=G(u8,0)[v55+30];v114=((((u32)v111)|(((u32)v112)*256))|(((u32)v113)*65536))|(((u32)v110)*16777216);
 #line 294 "go_file_0"
-v67=v7+32;CHECK(v67<=a->len[0],0,v67,a->len[0],end)v68=v12-32;
-#line 91 "go_file_1"
-CHECK((u64)3<v68,1,3,v68,end)v69=G(u8,0)[v7+35];
-v70=G(u8,0)[v67];v71=G(u8,0)[v7+33];v72=G(u8,0)[v7+34];v73=((((u32)v70)|(((u32)v71)*256))|(((u32)v72)*65536))|(((u32)v69)*16777216);
+v115=v55+32;CHECK(v115<=a->len[0],0,v115,a->len[0],end)v116=v60-32;
+#line 91 "go_file_2"
+CHECK((u64)3<v116,1,3,v116,end)v117=G(u8,0)[v55+35];
+v118=G(u8,0)[v115];v119=G(u8,0)[v55+33];v120=G(u8,0)[v55+34];v121=((((u32)v118)|(((u32)v119)*256))|(((u32)v120)*65536))|(((u32)v117)*16777216);
 #line 294 "go_file_0"
-v74=v7+36;CHECK(v74<=a->len[0],0,v74,a->len[0],end)v75=v12-36;
-#line 91 "go_file_1"
-CHECK((u64)3<v75,1,3,v75,end)v76=G(u8,0)[v7+39];
-v77=G(u8,0)[v74];v78=G(u8,0)[v7+37];v79=G(u8,0)[v7+38];v80=((((u32)v77)|(((u32)v78)*256))|(((u32)v79)*65536))|(((u32)v76)*16777216);
+v122=v55+36;CHECK(v122<=a->len[0],0,v122,a->len[0],end)v123=v60-36;
+#line 91 "go_file_2"
+CHECK((u64)3<v123,1,3,v123,end)v124=G(u8,0)[v55+39];
+v125=G(u8,0)[v122];v126=G(u8,0)[v55+37];v127=G(u8,0)[v55+38];v128=((((u32)v125)|(((u32)v126)*256))|(((u32)v127)*65536))|(((u32)v124)*16777216);
 #line 294 "go_file_0"
-v81=v7+40;CHECK(v81<=a->len[0],0,v81,a->len[0],end)v82=v12-40;
-#line 91 "go_file_1"
-CHECK((u64)3<v82,1,3,v82,end)v83=G(u8,0)[v7+43];
-v84=G(u8,0)[v81];v85=G(u8,0)[v7+41];v86=G(u8,0)[v7+42];v87=((((u32)v84)|(((u32)v85)*256))|(((u32)v86)*65536))|(((u32)v83)*16777216);
+v129=v55+40;CHECK(v129<=a->len[0],0,v129,a->len[0],end)v130=v60-40;
+#line 91 "go_file_2"
+CHECK((u64)3<v130,1,3,v130,end)v131=G(u8,0)[v55+43];
+v132=G(u8,0)[v129];v133=G(u8,0)[v55+41];v134=G(u8,0)[v55+42];v135=((((u32)v132)|(((u32)v133)*256))|(((u32)v134)*65536))|(((u32)v131)*16777216);
 #line 294 "go_file_0"
-v88=v7+44;CHECK(v88<=a->len[0],0,v88,a->len[0],end)v89=v12-44;
-#line 91 "go_file_1"
-CHECK((u64)3<v89,1,3,v89,end)v90=G(u8,0)[v7+47];
-v91=G(u8,0)[v88];v92=G(u8,0)[v7+45];v93=G(u8,0)[v7+46];v94=((((u32)v91)|(((u32)v92)*256))|(((u32)v93)*65536))|(((u32)v90)*16777216);
+v136=v55+44;CHECK(v136<=a->len[0],0,v136,a->len[0],end)v137=v60-44;
+#line 91 "go_file_2"
+CHECK((u64)3<v137,1,3,v137,end)v138=G(u8,0)[v55+47];
+v139=G(u8,0)[v136];v140=G(u8,0)[v55+45];v141=G(u8,0)[v55+46];v142=((((u32)v139)|(((u32)v140)*256))|(((u32)v141)*65536))|(((u32)v138)*16777216);
 #line 294 "go_file_0"
-v95=v7+48;CHECK(v95<=a->len[0],0,v95,a->len[0],end)v96=v12-48;
-#line 91 "go_file_1"
-CHECK((u64)3<v96,1,3,v96,end)v97=G(u8,0)[v7+51];
-v98=G(u8,0)[v95];v99=G(u8,0)[v7+49];v100=G(u8,0)[v7+50];v101=((((u32)v98)|(((u32)v99)*256))|(((u32)v100)*65536))|(((u32)v97)*16777216);
+v143=v55+48;CHECK(v143<=a->len[0],0,v143,a->len[0],end)v144=v60-48;
+#line 91 "go_file_2"
+CHECK((u64)3<v144,1,3,v144,end)v145=G(u8,0)[v55+51];
+v146=G(u8,0)[v143];v147=G(u8,0)[v55+49];v148=G(u8,0)[v55+50];v149=((((u32)v146)|(((u32)v147)*256))|(((u32)v148)*65536))|(((u32)v145)*16777216);
 #line 294 "go_file_0"
-v102=v7+52;CHECK(v102<=a->len[0],0,v102,a->len[0],end)v103=v12-52;
-#line 91 "go_file_1"
-CHECK((u64)3<v103,1,3,v103,end)v104=G(u8,0)[v7+55];
-v105=G(u8,0)[v102];v106=G(u8,0)[v7+53];v107=G(u8,0)[v7+54];v108=((((u32)v105)|(((u32)v106)*256))|(((u32)v107)*65536))|(((u32)v104)*16777216);
+v150=v55+52;CHECK(v150<=a->len[0],0,v150,a->len[0],end)v151=v60-52;
+#line 91 "go_file_2"
+CHECK((u64)3<v151,1,3,v151,end)v152=G(u8,0)[v55+55];
+v153=G(u8,0)[v150];v154=G(u8,0)[v55+53];v155=G(u8,0)[v55+54];v156=((((u32)v153)|(((u32)v154)*256))|(((u32)v155)*65536))|(((u32)v152)*16777216);
 #line 294 "go_file_0"
-v109=v7+56;CHECK(v109<=a->len[0],0,v109,a->len[0],end)v110=v12-56;
-#line 91 "go_file_1"
-CHECK((u64)3<v110,1,3,v110,end)v111=G(u8,0)[v7+59];
-v112=G(u8,0)[v109];v113=G(u8,0)[v7+57];v114=G(u8,0)[v7+58];v115=((((u32)v112)|(((u32)v113)*256))|(((u32)v114)*65536))|(((u32)v111)*16777216);
+v157=v55+56;CHECK(v157<=a->len[0],0,v157,a->len[0],end)v158=v60-56;
+#line 91 "go_file_2"
+CHECK((u64)3<v158,1,3,v158,end)v159=G(u8,0)[v55+59];
+v160=G(u8,0)[v157];v161=G(u8,0)[v55+57];v162=G(u8,0)[v55+58];v163=((((u32)v160)|(((u32)v161)*256))|(((u32)v162)*65536))|(((u32)v159)*16777216);
 #line 294 "go_file_0"
-v116=v7+60;CHECK(v116<=a->len[0],0,v116,a->len[0],end)v117=v12-60;
-#line 91 "go_file_1"
-CHECK((u64)3<v117,1,3,v117,end)v118=G(u8,0)[v7+63];
-v119=G(u8,0)[v116];v120=G(u8,0)[v7+61];v121=G(u8,0)[v7+62];v122=((((u32)v119)|(((u32)v120)*256))|(((u32)v121)*65536))|(((u32)v118)*16777216);
-#line 303 "go_file_0"
-v123=v3;v124=v4;v125=v5;v126=v6;v127=0;for(;;){if(!((i64)v127<64)){v128=v123;v129=v124;v130=v125;v131=v126;break;}
-#line 306
-v132=v127/16;
-if(v132==0){v133=(v124&v125)|(v126&(~v124));v134=v127;}else{
-#line 309
-if(v132==1){v135=(v124&v126)|(v125&(~v126));v136=((v127*5)+1)%16;}else{
-#line 311
-if(v132==2){v137=v126^(v124^v125);v138=((v127*3)+5)%16;}else{v137=v125^(v124|(~v126));v138=(v127*7)%16;}
-#line 309
-v135=v137;v136=v138;}
-#line 307
-v133=v135;v134=v136;}
-#line 316
-CHECK(v127<64,7,v127,64,end)v139=G(u32,2)[v127];CHECK(v134<16,8,v134,16,end)v140=(v134==5)?v52:((v134==4)?v45:((v134==3)?v38:((v134==2)?v31:((v134==1)?v24:v17))));v141=(v134==10)?v87:((v134==9)?v80:((v134==8)?v73:((v134==7)?v66:((v134==6)?v59:v140))));v142=(v134==15)?v122:((v134==14)?v115:((v134==13)?v108:((v134==12)?v101:((v134==11)?v94:v141))));v143=((v123+v133)+v139)+v142;v144=(v132*4)+(v127%4);CHECK(v144<16,9,v144,16,end)v145=(v144==5)?a->scalar[5]:((v144==4)?a->scalar[4]:((v144==3)?a->scalar[3]:((v144==2)?a->scalar[2]:((v144==1)?a->scalar[1]:a->scalar[0]))));v146=(v144==10)?a->scalar[10]:((v144==9)?a->scalar[9]:((v144==8)?a->scalar[8]:((v144==7)?a->scalar[7]:((v144==6)?a->scalar[6]:v145))));v147=(v144==15)?a->scalar[15]:((v144==14)?a->scalar[14]:((v144==13)?a->scalar[13]:((v144==12)?a->scalar[12]:((v144==11)?a->scalar[11]:v146))));
-#line 209 "go_file_2"
-v148=v147&31;
+v164=v55+60;CHECK(v164<=a->len[0],0,v164,a->len[0],end)v165=v60-60;
+#line 91 "go_file_2"
+CHECK((u64)3<v165,1,3,v165,end)v166=G(u8,0)[v55+63];
+v167=G(u8,0)[v164];v168=G(u8,0)[v55+61];v169=G(u8,0)[v55+62];v170=((((u32)v167)|(((u32)v168)*256))|(((u32)v169)*65536))|(((u32)v166)*16777216);
 #line 316 "go_file_0"
-v149=v124+((shl_u32(v143,(u32)v148))|(shru_u32(v143,(u32)((u64)32-v148))));
-#line 303
-v150=v127+1;v151=v124;v152=v125;v123=v126;v124=v149;v125=v151;v126=v152;v127=v150;}
+v171=v65+((v51+((v52&v53)|(v54&(~v52))))+(u32)a->scalar[0]);v172=v52+((shl_u32(v171,v4))|(shru_u32(v171,v5)));v173=v72+((v54+((v52&v172)|(v53&(~v172))))+(u32)a->scalar[1]);v174=v172+((shl_u32(v173,v7))|(shru_u32(v173,v8)));v175=v79+((v53+((v172&v174)|(v52&(~v174))))+(u32)a->scalar[2]);v176=v174+((shl_u32(v175,v10))|(shru_u32(v175,v11)));v177=v86+((v52+((v174&v176)|(v172&(~v176))))+(u32)a->scalar[3]);v178=v176+((shl_u32(v177,v13))|(shru_u32(v177,v14)));v179=v93+((v172+((v176&v178)|(v174&(~v178))))+(u32)a->scalar[4]);v180=v178+((shl_u32(v179,v4))|(shru_u32(v179,v5)));v181=v100+((v174+((v178&v180)|(v176&(~v180))))+(u32)a->scalar[5]);v182=v180+((shl_u32(v181,v7))|(shru_u32(v181,v8)));v183=v107+((v176+((v180&v182)|(v178&(~v182))))+(u32)a->scalar[6]);v184=v182+((shl_u32(v183,v10))|(shru_u32(v183,v11)));v185=v114+((v178+((v182&v184)|(v180&(~v184))))+(u32)a->scalar[7]);v186=v184+((shl_u32(v185,v13))|(shru_u32(v185,v14)));v187=v121+((v180+((v184&v186)|(v182&(~v186))))+(u32)a->scalar[8]);v188=v186+((shl_u32(v187,v4))|(shru_u32(v187,v5)));v189=v128+((v182+((v186&v188)|(v184&(~v188))))+(u32)a->scalar[9]);v190=v188+((shl_u32(v189,v7))|(shru_u32(v189,v8)));v191=v135+((v184+((v188&v190)|(v186&(~v190))))+(u32)a->scalar[10]);v192=v190+((shl_u32(v191,v10))|(shru_u32(v191,v11)));v193=v142+((v186+((v190&v192)|(v188&(~v192))))+(u32)a->scalar[11]);v194=v192+((shl_u32(v193,v13))|(shru_u32(v193,v14)));v195=v149+((v188+((v192&v194)|(v190&(~v194))))+(u32)a->scalar[12]);v196=v194+((shl_u32(v195,v4))|(shru_u32(v195,v5)));v197=v156+((v190+((v194&v196)|(v192&(~v196))))+(u32)a->scalar[13]);v198=v196+((shl_u32(v197,v7))|(shru_u32(v197,v8)));
+#line 308
+v199=~v198;
+#line 316
+v200=v163+((v192+((v196&v198)|(v194&v199)))+(u32)a->scalar[14]);v201=v198+((shl_u32(v200,v10))|(shru_u32(v200,v11)));
+#line 308
+v202=~v201;
+#line 316
+v203=v170+((v194+((v198&v201)|(v196&v202)))+(u32)a->scalar[15]);v204=v201+((shl_u32(v203,v13))|(shru_u32(v203,v14)));v205=v72+((v196+((v198&v204)|(v199&v201)))+(u32)a->scalar[16]);v206=v204+((shl_u32(v205,v16))|(shru_u32(v205,v17)));v207=v107+((v198+((v201&v206)|(v202&v204)))+(u32)a->scalar[17]);v208=v206+((shl_u32(v207,v19))|(shru_u32(v207,v20)));v209=v142+((v201+((v204&v208)|(v206&(~v204))))+(u32)a->scalar[18]);v210=v208+((shl_u32(v209,v22))|(shru_u32(v209,v23)));v211=v65+((v204+((v206&v210)|(v208&(~v206))))+(u32)a->scalar[19]);v212=v210+((shl_u32(v211,v25))|(shru_u32(v211,v26)));v213=v100+((v206+((v208&v212)|(v210&(~v208))))+(u32)a->scalar[20]);v214=v212+((shl_u32(v213,v16))|(shru_u32(v213,v17)));v215=v135+((v208+((v210&v214)|(v212&(~v210))))+(u32)a->scalar[21]);v216=v214+((shl_u32(v215,v19))|(shru_u32(v215,v20)));v217=v170+((v210+((v212&v216)|(v214&(~v212))))+(u32)a->scalar[22]);v218=v216+((shl_u32(v217,v22))|(shru_u32(v217,v23)));v219=v93+((v212+((v214&v218)|(v216&(~v214))))+(u32)a->scalar[23]);v220=v218+((shl_u32(v219,v25))|(shru_u32(v219,v26)));v221=v128+((v214+((v216&v220)|(v218&(~v216))))+(u32)a->scalar[24]);v222=v220+((shl_u32(v221,v16))|(shru_u32(v221,v17)));v223=v163+((v216+((v218&v222)|(v220&(~v218))))+(u32)a->scalar[25]);v224=v222+((shl_u32(v223,v19))|(shru_u32(v223,v20)));v225=v86+((v218+((v220&v224)|(v222&(~v220))))+(u32)a->scalar[26]);v226=v224+((shl_u32(v225,v22))|(shru_u32(v225,v23)));v227=v121+((v220+((v222&v226)|(v224&(~v222))))+(u32)a->scalar[27]);v228=v226+((shl_u32(v227,v25))|(shru_u32(v227,v26)));v229=v156+((v222+((v224&v228)|(v226&(~v224))))+(u32)a->scalar[28]);v230=v228+((shl_u32(v229,v16))|(shru_u32(v229,v17)));v231=v79+((v224+((v226&v230)|(v228&(~v226))))+(u32)a->scalar[29]);v232=v230+((shl_u32(v231,v19))|(shru_u32(v231,v20)));v233=v114+((v226+((v228&v232)|(v230&(~v228))))+(u32)a->scalar[30]);v234=v232+((shl_u32(v233,v22))|(shru_u32(v233,v23)));v235=v149+((v228+((v230&v234)|(v232&(~v230))))+(u32)a->scalar[31]);v236=v234+((shl_u32(v235,v25))|(shru_u32(v235,v26)));v237=v100+((v230+(v232^(v234^v236)))+(u32)a->scalar[32]);v238=v236+((shl_u32(v237,v28))|(shru_u32(v237,v29)));v239=v121+((v232+(v234^(v236^v238)))+(u32)a->scalar[33]);v240=v238+((shl_u32(v239,v31))|(shru_u32(v239,v32)));v241=v142+((v234+(v236^(v238^v240)))+(u32)a->scalar[34]);v242=v240+((shl_u32(v241,v34))|(shru_u32(v241,v35)));v243=v163+((v236+(v238^(v240^v242)))+(u32)a->scalar[35]);v244=v242+((shl_u32(v243,v37))|(shru_u32(v243,v38)));v245=v72+((v238+(v240^(v242^v244)))+(u32)a->scalar[36]);v246=v244+((shl_u32(v245,v28))|(shru_u32(v245,v29)));v247=v93+((v240+(v242^(v244^v246)))+(u32)a->scalar[37]);v248=v246+((shl_u32(v247,v31))|(shru_u32(v247,v32)));v249=v114+((v242+(v244^(v246^v248)))+(u32)a->scalar[38]);v250=v248+((shl_u32(v249,v34))|(shru_u32(v249,v35)));v251=v135+((v244+(v246^(v248^v250)))+(u32)a->scalar[39]);v252=v250+((shl_u32(v251,v37))|(shru_u32(v251,v38)));v253=v156+((v246+(v248^(v250^v252)))+(u32)a->scalar[40]);v254=v252+((shl_u32(v253,v28))|(shru_u32(v253,v29)));v255=v65+((v248+(v250^(v252^v254)))+(u32)a->scalar[41]);v256=v254+((shl_u32(v255,v31))|(shru_u32(v255,v32)));v257=v86+((v250+(v252^(v254^v256)))+(u32)a->scalar[42]);v258=v256+((shl_u32(v257,v34))|(shru_u32(v257,v35)));v259=v107+((v252+(v254^(v256^v258)))+(u32)a->scalar[43]);v260=v258+((shl_u32(v259,v37))|(shru_u32(v259,v38)));v261=v128+((v254+(v256^(v258^v260)))+(u32)a->scalar[44]);v262=v260+((shl_u32(v261,v28))|(shru_u32(v261,v29)));v263=v149+((v256+(v258^(v260^v262)))+(u32)a->scalar[45]);v264=v262+((shl_u32(v263,v31))|(shru_u32(v263,v32)));v265=v170+((v258+(v260^(v262^v264)))+(u32)a->scalar[46]);v266=v264+((shl_u32(v265,v34))|(shru_u32(v265,v35)));v267=v79+((v260+(v262^(v264^v266)))+(u32)a->scalar[47]);v268=v266+((shl_u32(v267,v37))|(shru_u32(v267,v38)));v269=v65+((v262+(v266^(v268|(~v264))))+(u32)a->scalar[48]);v270=v268+((shl_u32(v269,v40))|(shru_u32(v269,v41)));v271=v114+((v264+(v268^(v270|(~v266))))+(u32)a->scalar[49]);v272=v270+((shl_u32(v271,v43))|(shru_u32(v271,v44)));v273=v163+((v266+(v270^(v272|(~v268))))+(u32)a->scalar[50]);v274=v272+((shl_u32(v273,v46))|(shru_u32(v273,v47)));v275=v100+((v268+(v272^(v274|(~v270))))+(u32)a->scalar[51]);v276=v274+((shl_u32(v275,v49))|(shru_u32(v275,v50)));v277=v149+((v270+(v274^(v276|(~v272))))+(u32)a->scalar[52]);v278=v276+((shl_u32(v277,v40))|(shru_u32(v277,v41)));v279=v86+((v272+(v276^(v278|(~v274))))+(u32)a->scalar[53]);v280=v278+((shl_u32(v279,v43))|(shru_u32(v279,v44)));v281=v135+((v274+(v278^(v280|(~v276))))+(u32)a->scalar[54]);v282=v280+((shl_u32(v281,v46))|(shru_u32(v281,v47)));v283=v72+((v276+(v280^(v282|(~v278))))+(u32)a->scalar[55]);v284=v282+((shl_u32(v283,v49))|(shru_u32(v283,v50)));v285=v121+((v278+(v282^(v284|(~v280))))+(u32)a->scalar[56]);v286=v284+((shl_u32(v285,v40))|(shru_u32(v285,v41)));v287=v170+((v280+(v284^(v286|(~v282))))+(u32)a->scalar[57]);v288=v286+((shl_u32(v287,v43))|(shru_u32(v287,v44)));v289=v107+((v282+(v286^(v288|(~v284))))+(u32)a->scalar[58]);v290=v288+((shl_u32(v289,v46))|(shru_u32(v289,v47)));v291=v156+((v284+(v288^(v290|(~v286))))+(u32)a->scalar[59]);v292=v290+((shl_u32(v291,v49))|(shru_u32(v291,v50)));v293=v93+((v286+(v290^(v292|(~v288))))+(u32)a->scalar[60]);v294=v292+((shl_u32(v293,v40))|(shru_u32(v293,v41)));v295=v142+((v288+(v292^(v294|(~v290))))+(u32)a->scalar[61]);v296=v294+((shl_u32(v295,v43))|(shru_u32(v295,v44)));v297=v79+((v290+(v294^(v296|(~v292))))+(u32)a->scalar[62]);v298=v296+((shl_u32(v297,v46))|(shru_u32(v297,v47)));v299=v128+((v292+(v296^(v298|(~v294))))+(u32)a->scalar[63]);
 #line 318
-v153=v3+v128;v154=v4+v129;v155=v5+v130;v156=v6+v131;
+v300=v51+v294;v301=v52+(v298+((shl_u32(v299,v49))|(shru_u32(v299,v50))));v302=v53+v298;v303=v54+v296;
 #line 291
-v157=v7+64;POLL(7043,end)v3=v153;v4=v154;v5=v155;v6=v156;v7=v157;}
-#line 303
-v158=v8;v159=v9;v160=v10;v161=v11;v162=0;for(;;){if(!((i64)v162<64)){v163=v158;v164=v159;v165=v160;v166=v161;break;}
-#line 306
-v167=v162/16;
-if(v167==0){v168=(v159&v160)|(v161&(~v159));v169=v162;}else{
-#line 309
-if(v167==1){v170=(v159&v161)|(v160&(~v161));v171=((v162*5)+1)%16;}else{
-#line 311
-if(v167==2){v172=v161^(v159^v160);v173=((v162*3)+5)%16;}else{v172=v160^(v159|(~v161));v173=(v162*7)%16;}
-#line 309
-v170=v172;v171=v173;}
-#line 307
-v168=v170;v169=v171;}
+v304=v55+64;POLL(1030,end)v51=v300;v52=v301;v53=v302;v54=v303;v55=v304;}
 #line 316
-CHECK(v162<64,10,v162,64,end)v174=G(u32,2)[v162];CHECK(v169<16,11,v169,16,end)v175=(v169==5)?(u32)0:((v169==4)?(u32)0:((v169==3)?(u32)0:((v169==2)?(u32)0:((v169==1)?(u32)0:(u32)128))));v176=(v169==10)?(u32)0:((v169==9)?(u32)0:((v169==8)?(u32)0:((v169==7)?(u32)0:((v169==6)?(u32)0:v175))));v177=(v169==15)?(u32)0:((v169==14)?(u32)8192:((v169==13)?(u32)0:((v169==12)?(u32)0:((v169==11)?(u32)0:v176))));v178=((v158+v168)+v174)+v177;v179=(v167*4)+(v162%4);CHECK(v179<16,12,v179,16,end)v180=(v179==5)?a->scalar[5]:((v179==4)?a->scalar[4]:((v179==3)?a->scalar[3]:((v179==2)?a->scalar[2]:((v179==1)?a->scalar[1]:a->scalar[0]))));v181=(v179==10)?a->scalar[10]:((v179==9)?a->scalar[9]:((v179==8)?a->scalar[8]:((v179==7)?a->scalar[7]:((v179==6)?a->scalar[6]:v180))));v182=(v179==15)?a->scalar[15]:((v179==14)?a->scalar[14]:((v179==13)?a->scalar[13]:((v179==12)?a->scalar[12]:((v179==11)?a->scalar[11]:v181))));
-#line 209 "go_file_2"
-v183=v182&31;
-#line 316 "go_file_0"
-v184=v159+((shl_u32(v178,(u32)v183))|(shru_u32(v178,(u32)((u64)32-v183))));
-#line 303
-v185=v162+1;v186=v159;v187=v160;v158=v161;v159=v184;v160=v186;v161=v187;v162=v185;}
+v305=((u32)a->scalar[0]+(v56+((v57&v58)|(v59&(~v57)))))+128;v306=v57+((shl_u32(v305,v4))|(shru_u32(v305,v5)));v307=(u32)a->scalar[1]+(v59+((v57&v306)|(v58&(~v306))));v308=v306+((shl_u32(v307,v7))|(shru_u32(v307,v8)));v309=(u32)a->scalar[2]+(v58+((v306&v308)|(v57&(~v308))));v310=v308+((shl_u32(v309,v10))|(shru_u32(v309,v11)));v311=(u32)a->scalar[3]+(v57+((v308&v310)|(v306&(~v310))));v312=v310+((shl_u32(v311,v13))|(shru_u32(v311,v14)));v313=(u32)a->scalar[4]+(v306+((v310&v312)|(v308&(~v312))));v314=v312+((shl_u32(v313,v4))|(shru_u32(v313,v5)));v315=(u32)a->scalar[5]+(v308+((v312&v314)|(v310&(~v314))));v316=v314+((shl_u32(v315,v7))|(shru_u32(v315,v8)));v317=(u32)a->scalar[6]+(v310+((v314&v316)|(v312&(~v316))));v318=v316+((shl_u32(v317,v10))|(shru_u32(v317,v11)));v319=(u32)a->scalar[7]+(v312+((v316&v318)|(v314&(~v318))));v320=v318+((shl_u32(v319,v13))|(shru_u32(v319,v14)));v321=(u32)a->scalar[8]+(v314+((v318&v320)|(v316&(~v320))));v322=v320+((shl_u32(v321,v4))|(shru_u32(v321,v5)));v323=(u32)a->scalar[9]+(v316+((v320&v322)|(v318&(~v322))));v324=v322+((shl_u32(v323,v7))|(shru_u32(v323,v8)));v325=(u32)a->scalar[10]+(v318+((v322&v324)|(v320&(~v324))));v326=v324+((shl_u32(v325,v10))|(shru_u32(v325,v11)));v327=(u32)a->scalar[11]+(v320+((v324&v326)|(v322&(~v326))));v328=v326+((shl_u32(v327,v13))|(shru_u32(v327,v14)));v329=(u32)a->scalar[12]+(v322+((v326&v328)|(v324&(~v328))));v330=v328+((shl_u32(v329,v4))|(shru_u32(v329,v5)));v331=(u32)a->scalar[13]+(v324+((v328&v330)|(v326&(~v330))));v332=v330+((shl_u32(v331,v7))|(shru_u32(v331,v8)));
+#line 308
+v333=~v332;
+#line 316
+v334=((u32)a->scalar[14]+(v326+((v330&v332)|(v328&v333))))+8192;v335=v332+((shl_u32(v334,v10))|(shru_u32(v334,v11)));
+#line 308
+v336=~v335;
+#line 316
+v337=(u32)a->scalar[15]+(v328+((v332&v335)|(v330&v336)));v338=v335+((shl_u32(v337,v13))|(shru_u32(v337,v14)));v339=(u32)a->scalar[16]+(v330+((v332&v338)|(v333&v335)));v340=v338+((shl_u32(v339,v16))|(shru_u32(v339,v17)));v341=(u32)a->scalar[17]+(v332+((v335&v340)|(v336&v338)));v342=v340+((shl_u32(v341,v19))|(shru_u32(v341,v20)));v343=(u32)a->scalar[18]+(v335+((v338&v342)|(v340&(~v338))));v344=v342+((shl_u32(v343,v22))|(shru_u32(v343,v23)));v345=((u32)a->scalar[19]+(v338+((v340&v344)|(v342&(~v340)))))+128;v346=v344+((shl_u32(v345,v25))|(shru_u32(v345,v26)));v347=(u32)a->scalar[20]+(v340+((v342&v346)|(v344&(~v342))));v348=v346+((shl_u32(v347,v16))|(shru_u32(v347,v17)));v349=(u32)a->scalar[21]+(v342+((v344&v348)|(v346&(~v344))));v350=v348+((shl_u32(v349,v19))|(shru_u32(v349,v20)));v351=(u32)a->scalar[22]+(v344+((v346&v350)|(v348&(~v346))));v352=v350+((shl_u32(v351,v22))|(shru_u32(v351,v23)));v353=(u32)a->scalar[23]+(v346+((v348&v352)|(v350&(~v348))));v354=v352+((shl_u32(v353,v25))|(shru_u32(v353,v26)));v355=(u32)a->scalar[24]+(v348+((v350&v354)|(v352&(~v350))));v356=v354+((shl_u32(v355,v16))|(shru_u32(v355,v17)));v357=((u32)a->scalar[25]+(v350+((v352&v356)|(v354&(~v352)))))+8192;v358=v356+((shl_u32(v357,v19))|(shru_u32(v357,v20)));v359=(u32)a->scalar[26]+(v352+((v354&v358)|(v356&(~v354))));v360=v358+((shl_u32(v359,v22))|(shru_u32(v359,v23)));v361=(u32)a->scalar[27]+(v354+((v356&v360)|(v358&(~v356))));v362=v360+((shl_u32(v361,v25))|(shru_u32(v361,v26)));v363=(u32)a->scalar[28]+(v356+((v358&v362)|(v360&(~v358))));v364=v362+((shl_u32(v363,v16))|(shru_u32(v363,v17)));v365=(u32)a->scalar[29]+(v358+((v360&v364)|(v362&(~v360))));v366=v364+((shl_u32(v365,v19))|(shru_u32(v365,v20)));v367=(u32)a->scalar[30]+(v360+((v362&v366)|(v364&(~v362))));v368=v366+((shl_u32(v367,v22))|(shru_u32(v367,v23)));v369=(u32)a->scalar[31]+(v362+((v364&v368)|(v366&(~v364))));v370=v368+((shl_u32(v369,v25))|(shru_u32(v369,v26)));v371=(u32)a->scalar[32]+(v364+(v366^(v368^v370)));v372=v370+((shl_u32(v371,v28))|(shru_u32(v371,v29)));v373=(u32)a->scalar[33]+(v366+(v368^(v370^v372)));v374=v372+((shl_u32(v373,v31))|(shru_u32(v373,v32)));v375=(u32)a->scalar[34]+(v368+(v370^(v372^v374)));v376=v374+((shl_u32(v375,v34))|(shru_u32(v375,v35)));v377=((u32)a->scalar[35]+(v370+(v372^(v374^v376))))+8192;v378=v376+((shl_u32(v377,v37))|(shru_u32(v377,v38)));v379=(u32)a->scalar[36]+(v372+(v374^(v376^v378)));v380=v378+((shl_u32(v379,v28))|(shru_u32(v379,v29)));v381=(u32)a->scalar[37]+(v374+(v376^(v378^v380)));v382=v380+((shl_u32(v381,v31))|(shru_u32(v381,v32)));v383=(u32)a->scalar[38]+(v376+(v378^(v380^v382)));v384=v382+((shl_u32(v383,v34))|(shru_u32(v383,v35)));v385=(u32)a->scalar[39]+(v378+(v380^(v382^v384)));v386=v384+((shl_u32(v385,v37))|(shru_u32(v385,v38)));v387=(u32)a->scalar[40]+(v380+(v382^(v384^v386)));v388=v386+((shl_u32(v387,v28))|(shru_u32(v387,v29)));v389=((u32)a->scalar[41]+(v382+(v384^(v386^v388))))+128;v390=v388+((shl_u32(v389,v31))|(shru_u32(v389,v32)));v391=(u32)a->scalar[42]+(v384+(v386^(v388^v390)));v392=v390+((shl_u32(v391,v34))|(shru_u32(v391,v35)));v393=(u32)a->scalar[43]+(v386+(v388^(v390^v392)));v394=v392+((shl_u32(v393,v37))|(shru_u32(v393,v38)));v395=(u32)a->scalar[44]+(v388+(v390^(v392^v394)));v396=v394+((shl_u32(v395,v28))|(shru_u32(v395,v29)));v397=(u32)a->scalar[45]+(v390+(v392^(v394^v396)));v398=v396+((shl_u32(v397,v31))|(shru_u32(v397,v32)));v399=(u32)a->scalar[46]+(v392+(v394^(v396^v398)));v400=v398+((shl_u32(v399,v34))|(shru_u32(v399,v35)));v401=(u32)a->scalar[47]+(v394+(v396^(v398^v400)));v402=v400+((shl_u32(v401,v37))|(shru_u32(v401,v38)));v403=((u32)a->scalar[48]+(v396+(v400^(v402|(~v398)))))+128;v404=v402+((shl_u32(v403,v40))|(shru_u32(v403,v41)));v405=(u32)a->scalar[49]+(v398+(v402^(v404|(~v400))));v406=v404+((shl_u32(v405,v43))|(shru_u32(v405,v44)));v407=((u32)a->scalar[50]+(v400+(v404^(v406|(~v402)))))+8192;v408=v406+((shl_u32(v407,v46))|(shru_u32(v407,v47)));v409=(u32)a->scalar[51]+(v402+(v406^(v408|(~v404))));v410=v408+((shl_u32(v409,v49))|(shru_u32(v409,v50)));v411=(u32)a->scalar[52]+(v404+(v408^(v410|(~v406))));v412=v410+((shl_u32(v411,v40))|(shru_u32(v411,v41)));v413=(u32)a->scalar[53]+(v406+(v410^(v412|(~v408))));v414=v412+((shl_u32(v413,v43))|(shru_u32(v413,v44)));v415=(u32)a->scalar[54]+(v408+(v412^(v414|(~v410))));v416=v414+((shl_u32(v415,v46))|(shru_u32(v415,v47)));v417=(u32)a->scalar[55]+(v410+(v414^(v416|(~v412))));v418=v416+((shl_u32(v417,v49))|(shru_u32(v417,v50)));v419=(u32)a->scalar[56]+(v412+(v416^(v418|(~v414))));v420=v418+((shl_u32(v419,v40))|(shru_u32(v419,v41)));v421=(u32)a->scalar[57]+(v414+(v418^(v420|(~v416))));v422=v420+((shl_u32(v421,v43))|(shru_u32(v421,v44)));v423=(u32)a->scalar[58]+(v416+(v420^(v422|(~v418))));v424=v422+((shl_u32(v423,v46))|(shru_u32(v423,v47)));v425=(u32)a->scalar[59]+(v418+(v422^(v424|(~v420))));v426=v424+((shl_u32(v425,v49))|(shru_u32(v425,v50)));v427=(u32)a->scalar[60]+(v420+(v424^(v426|(~v422))));v428=v426+((shl_u32(v427,v40))|(shru_u32(v427,v41)));v429=(u32)a->scalar[61]+(v422+(v426^(v428|(~v424))));v430=v428+((shl_u32(v429,v43))|(shru_u32(v429,v44)));v431=(u32)a->scalar[62]+(v424+(v428^(v430|(~v426))));v432=v430+((shl_u32(v431,v46))|(shru_u32(v431,v47)));v433=(u32)a->scalar[63]+(v426+(v430^(v432|(~v428))));
 #line 298
-CHECK(x<a->len[1],13,x,a->len[1],end)v188=x*4;G(u32,1)[v188]=v8+v163;G(u32,1)[v188+1]=v9+v164;G(u32,1)[v188+2]=v10+v165;G(u32,1)[v188+3]=v11+v166;END}
-ITEM(fast){BEGIN u8 v12,v13,v14,v15,v17,v18,v19,v20,v22,v23,v24,v25,v27,v28,v29,v30,v32,v33,v34,v35,v37,v38,v39,v40,v42,v43,v44,v45,v47,v48,v49,v50,v52,v53,v54,v55,v57,v58,v59,v60,v62,v63,v64,v65,v67,v68,v69,v70,v72,v73,v74,v75,v77,v78,v79,v80,v82,v83,v84,v85,v87,v88,v89,v90;u32 v3,v4,v5,v6,v8,v9,v10,v11,v16,v21,v26,v31,v36,v41,v46,v51,v56,v61,v66,v71,v76,v81,v86,v91,v92,v93,v94,v95,v97,v98,v99,v100,v102,v104,v106,v108,v109,v110,v111,v112,v118,v120,v121,v122,v123,v124,v125,v127,v128,v129,v130,v132,v133,v134,v135,v137,v139,v141,v143,v144,v145,v146,v147,v153,v155,v156;u64 v1,v2,v7,v96,v101,v103,v105,v107,v113,v114,v115,v116,v117,v119,v126,v131,v136,v138,v140,v142,v148,v149,v150,v151,v152,v154,v157;
+CHECK(x<a->len[1],13,x,a->len[1],end)v434=x*4;G(u32,1)[v434]=v56+v428;G(u32,1)[v434+1]=v57+(v432+((shl_u32(v433,v49))|(shru_u32(v433,v50))));G(u32,1)[v434+2]=v58+v432;G(u32,1)[v434+3]=v59+v430;END}
+ITEM(fast){BEGIN u8 v60,v61,v62,v63,v65,v66,v67,v68,v70,v71,v72,v73,v75,v76,v77,v78,v80,v81,v82,v83,v85,v86,v87,v88,v90,v91,v92,v93,v95,v96,v97,v98,v100,v101,v102,v103,v105,v106,v107,v108,v110,v111,v112,v113,v115,v116,v117,v118,v120,v121,v122,v123,v125,v126,v127,v128,v130,v131,v132,v133,v135,v136,v137,v138;u32 v4,v5,v7,v8,v10,v11,v13,v14,v16,v17,v19,v20,v22,v23,v25,v26,v28,v29,v31,v32,v34,v35,v37,v38,v40,v41,v43,v44,v46,v47,v49,v50,v51,v52,v53,v54,v56,v57,v58,v59,v64,v69,v74,v79,v84,v89,v94,v99,v104,v109,v114,v119,v124,v129,v134,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v210,v211,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241,v242,v243,v244,v245,v246,v247,v248,v249,v250,v251,v252,v253,v254,v255,v256,v257,v258,v259,v260,v261,v262,v263,v264,v265,v266,v267,v268,v269,v270,v271,v272,v274,v275,v276,v277,v278,v279,v280,v281,v282,v283,v284,v285,v286,v287,v288,v289,v290,v291,v292,v293,v294,v295,v296,v297,v298,v299,v300,v301,v302,v303,v304,v305,v306,v307,v308,v309,v310,v311,v312,v313,v314,v315,v316,v317,v318,v319,v320,v321,v322,v323,v324,v325,v326,v327,v328,v329,v330,v331,v332,v333,v334,v335,v336,v337,v338,v339,v340,v341,v342,v343,v344,v345,v346,v347,v348,v349,v350,v351,v352,v353,v354,v355,v356,v357,v358,v359,v360,v361,v362,v363,v364,v365,v366,v367,v368,v369,v370,v371,v372,v373,v374,v375,v376,v377,v378,v379,v380,v381,v382,v383,v384,v385,v386,v387,v388,v389,v390,v391,v392,v393,v394,v395,v396,v397,v398,v399,v400,v401,v402;u64 v1,v2,v3,v6,v9,v12,v15,v18,v21,v24,v27,v30,v33,v36,v39,v42,v45,v48,v55,v273,v403;
 #line 291 "go_file_0"
-v1=x*1024;v2=v1+1024;v3=1732584193;v4=-271733879;v5=-1732584194;v6=271733878;v7=v1;for(;;){if(!((i64)v7<(i64)v2)){v8=v3;v9=v4;v10=v5;v11=v6;break;}
-#line 91 "go_file_1"
-v12=G(u8,0)[v7+3];
-v13=G(u8,0)[v7];v14=G(u8,0)[v7+1];v15=G(u8,0)[v7+2];v16=((((u32)v13)|(((u32)v14)*256))|(((u32)v15)*65536))|(((u32)v12)*16777216);
+v1=x*1024;v2=v1+1024;
+#line 209 "go_file_1"
+v3=a->scalar[64]&31;
+v4=(u32)v3;v5=(u32)((u64)32-v3);
+#line 209
+v6=a->scalar[65]&31;
+v7=(u32)v6;v8=(u32)((u64)32-v6);
+#line 209
+v9=a->scalar[66]&31;
+v10=(u32)v9;v11=(u32)((u64)32-v9);
+#line 209
+v12=a->scalar[67]&31;
+v13=(u32)v12;v14=(u32)((u64)32-v12);
+#line 209
+v15=a->scalar[68]&31;
+v16=(u32)v15;v17=(u32)((u64)32-v15);
+#line 209
+v18=a->scalar[69]&31;
+v19=(u32)v18;v20=(u32)((u64)32-v18);
+#line 209
+v21=a->scalar[70]&31;
+v22=(u32)v21;v23=(u32)((u64)32-v21);
+#line 209
+v24=a->scalar[71]&31;
+v25=(u32)v24;v26=(u32)((u64)32-v24);
+#line 209
+v27=a->scalar[72]&31;
+v28=(u32)v27;v29=(u32)((u64)32-v27);
+#line 209
+v30=a->scalar[73]&31;
+v31=(u32)v30;v32=(u32)((u64)32-v30);
+#line 209
+v33=a->scalar[74]&31;
+v34=(u32)v33;v35=(u32)((u64)32-v33);
+#line 209
+v36=a->scalar[75]&31;
+v37=(u32)v36;v38=(u32)((u64)32-v36);
+#line 209
+v39=a->scalar[76]&31;
+v40=(u32)v39;v41=(u32)((u64)32-v39);
+#line 209
+v42=a->scalar[77]&31;
+v43=(u32)v42;v44=(u32)((u64)32-v42);
+#line 209
+v45=a->scalar[78]&31;
+v46=(u32)v45;v47=(u32)((u64)32-v45);
+#line 209
+v48=a->scalar[79]&31;
+v49=(u32)v48;v50=(u32)((u64)32-v48);
+#line 291 "go_file_0"
+v51=1732584193;v52=-271733879;v53=-1732584194;v54=271733878;v55=v1;for(;;){if(!((i64)v55<(i64)v2)){v56=v51;v57=v52;v58=v53;v59=v54;break;}
+#line 91 "go_file_2"
+v60=G(u8,0)[v55+3];
+v61=G(u8,0)[v55];v62=G(u8,0)[v55+1];v63=G(u8,0)[v55+2];v64=((((u32)v61)|(((u32)v62)*256))|(((u32)v63)*65536))|(((u32)v60)*16777216);
 #line 91
-v17=G(u8,0)[v7+7];
-v18=G(u8,0)[v7+4];v19=G(u8,0)[v7+5];v20=G(u8,0)[v7+6];v21=((((u32)v18)|(((u32)v19)*256))|(((u32)v20)*65536))|(((u32)v17)*16777216);
+v65=G(u8,0)[v55+7];
+v66=G(u8,0)[v55+4];v67=G(u8,0)[v55+5];v68=G(u8,0)[v55+6];v69=((((u32)v66)|(((u32)v67)*256))|(((u32)v68)*65536))|(((u32)v65)*16777216);
 #line 91
-v22=G(u8,0)[v7+11];
-v23=G(u8,0)[v7+8];v24=G(u8,0)[v7+9];v25=G(u8,0)[v7+10];v26=((((u32)v23)|(((u32)v24)*256))|(((u32)v25)*65536))|(((u32)v22)*16777216);
+v70=G(u8,0)[v55+11];
+v71=G(u8,0)[v55+8];v72=G(u8,0)[v55+9];v73=G(u8,0)[v55+10];v74=((((u32)v71)|(((u32)v72)*256))|(((u32)v73)*65536))|(((u32)v70)*16777216);
 #line 91
-v27=G(u8,0)[v7+15];
-v28=G(u8,0)[v7+12];v29=G(u8,0)[v7+13];v30=G(u8,0)[v7+14];v31=((((u32)v28)|(((u32)v29)*256))|(((u32)v30)*65536))|(((u32)v27)*16777216);
+v75=G(u8,0)[v55+15];
+v76=G(u8,0)[v55+12];v77=G(u8,0)[v55+13];v78=G(u8,0)[v55+14];v79=((((u32)v76)|(((u32)v77)*256))|(((u32)v78)*65536))|(((u32)v75)*16777216);
 #line 91
-v32=G(u8,0)[v7+19];
-v33=G(u8,0)[v7+16];v34=G(u8,0)[v7+17];v35=G(u8,0)[v7+18];v36=((((u32)v33)|(((u32)v34)*256))|(((u32)v35)*65536))|(((u32)v32)*16777216);
+v80=G(u8,0)[v55+19];
+v81=G(u8,0)[v55+16];v82=G(u8,0)[v55+17];v83=G(u8,0)[v55+18];v84=((((u32)v81)|(((u32)v82)*256))|(((u32)v83)*65536))|(((u32)v80)*16777216);
 #line 91
-v37=G(u8,0)[v7+23];
-v38=G(u8,0)[v7+20];v39=G(u8,0)[v7+21];v40=G(u8,0)[v7+22];v41=((((u32)v38)|(((u32)v39)*256))|(((u32)v40)*65536))|(((u32)v37)*16777216);
+v85=G(u8,0)[v55+23];
+v86=G(u8,0)[v55+20];v87=G(u8,0)[v55+21];v88=G(u8,0)[v55+22];v89=((((u32)v86)|(((u32)v87)*256))|(((u32)v88)*65536))|(((u32)v85)*16777216);
 #line 91
-v42=G(u8,0)[v7+27];
-v43=G(u8,0)[v7+24];v44=G(u8,0)[v7+25];v45=G(u8,0)[v7+26];v46=((((u32)v43)|(((u32)v44)*256))|(((u32)v45)*65536))|(((u32)v42)*16777216);
+v90=G(u8,0)[v55+27];
+v91=G(u8,0)[v55+24];v92=G(u8,0)[v55+25];v93=G(u8,0)[v55+26];v94=((((u32)v91)|(((u32)v92)*256))|(((u32)v93)*65536))|(((u32)v90)*16777216);
 #line 91
-v47=G(u8,0)[v7+31];
-v48=G(u8,0)[v7+28];v49=G(u8,0)[v7+29];v50=G(u8,0)[v7+30];v51=((((u32)v48)|(((u32)v49)*256))|(((u32)v50)*65536))|(((u32)v47)*16777216);
+v95=G(u8,0)[v55+31];
+v96=G(u8,0)[v55+28];v97=G(u8,0)[v55+29];v98=G(u8,0)[v55+30];v99=((((u32)v96)|(((u32)v97)*256))|(((u32)v98)*65536))|(((u32)v95)*16777216);
 #line 91
-v52=G(u8,0)[v7+35];
-v53=G(u8,0)[v7+32];v54=G(u8,0)[v7+33];v55=G(u8,0)[v7+34];v56=((((u32)v53)|(((u32)v54)*256))|(((u32)v55)*65536))|(((u32)v52)*16777216);
+v100=G(u8,0)[v55+35];
+v101=G(u8,0)[v55+32];v102=G(u8,0)[v55+33];v103=G(u8,0)[v55+34];v104=((((u32)v101)|(((u32)v102)*256))|(((u32)v103)*65536))|(((u32)v100)*16777216);
 #line 91
-v57=G(u8,0)[v7+39];
-v58=G(u8,0)[v7+36];v59=G(u8,0)[v7+37];v60=G(u8,0)[v7+38];v61=((((u32)v58)|(((u32)v59)*256))|(((u32)v60)*65536))|(((u32)v57)*16777216);
+v105=G(u8,0)[v55+39];
+v106=G(u8,0)[v55+36];v107=G(u8,0)[v55+37];v108=G(u8,0)[v55+38];v109=((((u32)v106)|(((u32)v107)*256))|(((u32)v108)*65536))|(((u32)v105)*16777216);
 #line 91
-v62=G(u8,0)[v7+43];
-v63=G(u8,0)[v7+40];v64=G(u8,0)[v7+41];v65=G(u8,0)[v7+42];v66=((((u32)v63)|(((u32)v64)*256))|(((u32)v65)*65536))|(((u32)v62)*16777216);
+v110=G(u8,0)[v55+43];
+v111=G(u8,0)[v55+40];v112=G(u8,0)[v55+41];v113=G(u8,0)[v55+42];v114=((((u32)v111)|(((u32)v112)*256))|(((u32)v113)*65536))|(((u32)v110)*16777216);
 #line 91
-v67=G(u8,0)[v7+47];
-v68=G(u8,0)[v7+44];v69=G(u8,0)[v7+45];v70=G(u8,0)[v7+46];v71=((((u32)v68)|(((u32)v69)*256))|(((u32)v70)*65536))|(((u32)v67)*16777216);
+v115=G(u8,0)[v55+47];
+v116=G(u8,0)[v55+44];v117=G(u8,0)[v55+45];v118=G(u8,0)[v55+46];v119=((((u32)v116)|(((u32)v117)*256))|(((u32)v118)*65536))|(((u32)v115)*16777216);
 #line 91
-v72=G(u8,0)[v7+51];
-v73=G(u8,0)[v7+48];v74=G(u8,0)[v7+49];v75=G(u8,0)[v7+50];v76=((((u32)v73)|(((u32)v74)*256))|(((u32)v75)*65536))|(((u32)v72)*16777216);
+v120=G(u8,0)[v55+51];
+v121=G(u8,0)[v55+48];v122=G(u8,0)[v55+49];v123=G(u8,0)[v55+50];v124=((((u32)v121)|(((u32)v122)*256))|(((u32)v123)*65536))|(((u32)v120)*16777216);
 #line 91
-v77=G(u8,0)[v7+55];
-v78=G(u8,0)[v7+52];v79=G(u8,0)[v7+53];v80=G(u8,0)[v7+54];v81=((((u32)v78)|(((u32)v79)*256))|(((u32)v80)*65536))|(((u32)v77)*16777216);
+v125=G(u8,0)[v55+55];
+v126=G(u8,0)[v55+52];v127=G(u8,0)[v55+53];v128=G(u8,0)[v55+54];v129=((((u32)v126)|(((u32)v127)*256))|(((u32)v128)*65536))|(((u32)v125)*16777216);
 #line 91
-v82=G(u8,0)[v7+59];
-v83=G(u8,0)[v7+56];v84=G(u8,0)[v7+57];v85=G(u8,0)[v7+58];v86=((((u32)v83)|(((u32)v84)*256))|(((u32)v85)*65536))|(((u32)v82)*16777216);
+v130=G(u8,0)[v55+59];
+v131=G(u8,0)[v55+56];v132=G(u8,0)[v55+57];v133=G(u8,0)[v55+58];v134=((((u32)v131)|(((u32)v132)*256))|(((u32)v133)*65536))|(((u32)v130)*16777216);
 #line 91
-v87=G(u8,0)[v7+63];
-v88=G(u8,0)[v7+60];v89=G(u8,0)[v7+61];v90=G(u8,0)[v7+62];v91=((((u32)v88)|(((u32)v89)*256))|(((u32)v90)*65536))|(((u32)v87)*16777216);
-#line 303 "go_file_0"
-v92=v3;v93=v4;v94=v5;v95=v6;v96=0;for(;;){if(!((i64)v96<64)){v97=v92;v98=v93;v99=v94;v100=v95;break;}
-#line 306
-v101=v96/16;
-if(v101==0){v102=(v93&v94)|(v95&(~v93));v103=v96;}else{
-#line 309
-if(v101==1){v104=(v93&v95)|(v94&(~v95));v105=((v96*5)+1)%16;}else{
-#line 311
-if(v101==2){v106=v95^(v93^v94);v107=((v96*3)+5)%16;}else{v106=v94^(v93|(~v95));v107=(v96*7)%16;}
-#line 309
-v104=v106;v105=v107;}
-#line 307
-v102=v104;v103=v105;}
-#line 316
-v108=G(u32,2)[v96];CHECK(v103<16,8,v103,16,end)v109=(v103==5)?v41:((v103==4)?v36:((v103==3)?v31:((v103==2)?v26:((v103==1)?v21:v16))));v110=(v103==10)?v66:((v103==9)?v61:((v103==8)?v56:((v103==7)?v51:((v103==6)?v46:v109))));v111=(v103==15)?v91:((v103==14)?v86:((v103==13)?v81:((v103==12)?v76:((v103==11)?v71:v110))));v112=((v92+v102)+v108)+v111;v113=(v101*4)+(v96%4);CHECK(v113<16,9,v113,16,end)v114=(v113==5)?a->scalar[5]:((v113==4)?a->scalar[4]:((v113==3)?a->scalar[3]:((v113==2)?a->scalar[2]:((v113==1)?a->scalar[1]:a->scalar[0]))));v115=(v113==10)?a->scalar[10]:((v113==9)?a->scalar[9]:((v113==8)?a->scalar[8]:((v113==7)?a->scalar[7]:((v113==6)?a->scalar[6]:v114))));v116=(v113==15)?a->scalar[15]:((v113==14)?a->scalar[14]:((v113==13)?a->scalar[13]:((v113==12)?a->scalar[12]:((v113==11)?a->scalar[11]:v115))));
-#line 209 "go_file_2"
-v117=v116&31;
+v135=G(u8,0)[v55+63];
+v136=G(u8,0)[v55+60];v137=G(u8,0)[v55+61];v138=G(u8,0)[v55+62];v139=((((u32)v136)|(((u32)v137)*256))|(((u32)v138)*65536))|(((u32)v135)*16777216);
 #line 316 "go_file_0"
-v118=v93+((shl_u32(v112,(u32)v117))|(shru_u32(v112,(u32)((u64)32-v117))));
-#line 303
-v119=v96+1;v120=v93;v121=v94;v92=v95;v93=v118;v94=v120;v95=v121;v96=v119;}
+v140=v64+((v51+((v52&v53)|(v54&(~v52))))+(u32)a->scalar[0]);v141=v52+((shl_u32(v140,v4))|(shru_u32(v140,v5)));v142=v69+((v54+((v52&v141)|(v53&(~v141))))+(u32)a->scalar[1]);v143=v141+((shl_u32(v142,v7))|(shru_u32(v142,v8)));v144=v74+((v53+((v141&v143)|(v52&(~v143))))+(u32)a->scalar[2]);v145=v143+((shl_u32(v144,v10))|(shru_u32(v144,v11)));v146=v79+((v52+((v143&v145)|(v141&(~v145))))+(u32)a->scalar[3]);v147=v145+((shl_u32(v146,v13))|(shru_u32(v146,v14)));v148=v84+((v141+((v145&v147)|(v143&(~v147))))+(u32)a->scalar[4]);v149=v147+((shl_u32(v148,v4))|(shru_u32(v148,v5)));v150=v89+((v143+((v147&v149)|(v145&(~v149))))+(u32)a->scalar[5]);v151=v149+((shl_u32(v150,v7))|(shru_u32(v150,v8)));v152=v94+((v145+((v149&v151)|(v147&(~v151))))+(u32)a->scalar[6]);v153=v151+((shl_u32(v152,v10))|(shru_u32(v152,v11)));v154=v99+((v147+((v151&v153)|(v149&(~v153))))+(u32)a->scalar[7]);v155=v153+((shl_u32(v154,v13))|(shru_u32(v154,v14)));v156=v104+((v149+((v153&v155)|(v151&(~v155))))+(u32)a->scalar[8]);v157=v155+((shl_u32(v156,v4))|(shru_u32(v156,v5)));v158=v109+((v151+((v155&v157)|(v153&(~v157))))+(u32)a->scalar[9]);v159=v157+((shl_u32(v158,v7))|(shru_u32(v158,v8)));v160=v114+((v153+((v157&v159)|(v155&(~v159))))+(u32)a->scalar[10]);v161=v159+((shl_u32(v160,v10))|(shru_u32(v160,v11)));v162=v119+((v155+((v159&v161)|(v157&(~v161))))+(u32)a->scalar[11]);v163=v161+((shl_u32(v162,v13))|(shru_u32(v162,v14)));v164=v124+((v157+((v161&v163)|(v159&(~v163))))+(u32)a->scalar[12]);v165=v163+((shl_u32(v164,v4))|(shru_u32(v164,v5)));v166=v129+((v159+((v163&v165)|(v161&(~v165))))+(u32)a->scalar[13]);v167=v165+((shl_u32(v166,v7))|(shru_u32(v166,v8)));
+#line 308
+v168=~v167;
+#line 316
+v169=v134+((v161+((v165&v167)|(v163&v168)))+(u32)a->scalar[14]);v170=v167+((shl_u32(v169,v10))|(shru_u32(v169,v11)));
+#line 308
+v171=~v170;
+#line 316
+v172=v139+((v163+((v167&v170)|(v165&v171)))+(u32)a->scalar[15]);v173=v170+((shl_u32(v172,v13))|(shru_u32(v172,v14)));v174=v69+((v165+((v167&v173)|(v168&v170)))+(u32)a->scalar[16]);v175=v173+((shl_u32(v174,v16))|(shru_u32(v174,v17)));v176=v94+((v167+((v170&v175)|(v171&v173)))+(u32)a->scalar[17]);v177=v175+((shl_u32(v176,v19))|(shru_u32(v176,v20)));v178=v119+((v170+((v173&v177)|(v175&(~v173))))+(u32)a->scalar[18]);v179=v177+((shl_u32(v178,v22))|(shru_u32(v178,v23)));v180=v64+((v173+((v175&v179)|(v177&(~v175))))+(u32)a->scalar[19]);v181=v179+((shl_u32(v180,v25))|(shru_u32(v180,v26)));v182=v89+((v175+((v177&v181)|(v179&(~v177))))+(u32)a->scalar[20]);v183=v181+((shl_u32(v182,v16))|(shru_u32(v182,v17)));v184=v114+((v177+((v179&v183)|(v181&(~v179))))+(u32)a->scalar[21]);v185=v183+((shl_u32(v184,v19))|(shru_u32(v184,v20)));v186=v139+((v179+((v181&v185)|(v183&(~v181))))+(u32)a->scalar[22]);v187=v185+((shl_u32(v186,v22))|(shru_u32(v186,v23)));v188=v84+((v181+((v183&v187)|(v185&(~v183))))+(u32)a->scalar[23]);v189=v187+((shl_u32(v188,v25))|(shru_u32(v188,v26)));v190=v109+((v183+((v185&v189)|(v187&(~v185))))+(u32)a->scalar[24]);v191=v189+((shl_u32(v190,v16))|(shru_u32(v190,v17)));v192=v134+((v185+((v187&v191)|(v189&(~v187))))+(u32)a->scalar[25]);v193=v191+((shl_u32(v192,v19))|(shru_u32(v192,v20)));v194=v79+((v187+((v189&v193)|(v191&(~v189))))+(u32)a->scalar[26]);v195=v193+((shl_u32(v194,v22))|(shru_u32(v194,v23)));v196=v104+((v189+((v191&v195)|(v193&(~v191))))+(u32)a->scalar[27]);v197=v195+((shl_u32(v196,v25))|(shru_u32(v196,v26)));v198=v129+((v191+((v193&v197)|(v195&(~v193))))+(u32)a->scalar[28]);v199=v197+((shl_u32(v198,v16))|(shru_u32(v198,v17)));v200=v74+((v193+((v195&v199)|(v197&(~v195))))+(u32)a->scalar[29]);v201=v199+((shl_u32(v200,v19))|(shru_u32(v200,v20)));v202=v99+((v195+((v197&v201)|(v199&(~v197))))+(u32)a->scalar[30]);v203=v201+((shl_u32(v202,v22))|(shru_u32(v202,v23)));v204=v124+((v197+((v199&v203)|(v201&(~v199))))+(u32)a->scalar[31]);v205=v203+((shl_u32(v204,v25))|(shru_u32(v204,v26)));v206=v89+((v199+(v201^(v203^v205)))+(u32)a->scalar[32]);v207=v205+((shl_u32(v206,v28))|(shru_u32(v206,v29)));v208=v104+((v201+(v203^(v205^v207)))+(u32)a->scalar[33]);v209=v207+((shl_u32(v208,v31))|(shru_u32(v208,v32)));v210=v119+((v203+(v205^(v207^v209)))+(u32)a->scalar[34]);v211=v209+((shl_u32(v210,v34))|(shru_u32(v210,v35)));v212=v134+((v205+(v207^(v209^v211)))+(u32)a->scalar[35]);v213=v211+((shl_u32(v212,v37))|(shru_u32(v212,v38)));v214=v69+((v207+(v209^(v211^v213)))+(u32)a->scalar[36]);v215=v213+((shl_u32(v214,v28))|(shru_u32(v214,v29)));v216=v84+((v209+(v211^(v213^v215)))+(u32)a->scalar[37]);v217=v215+((shl_u32(v216,v31))|(shru_u32(v216,v32)));v218=v99+((v211+(v213^(v215^v217)))+(u32)a->scalar[38]);v219=v217+((shl_u32(v218,v34))|(shru_u32(v218,v35)));v220=v114+((v213+(v215^(v217^v219)))+(u32)a->scalar[39]);v221=v219+((shl_u32(v220,v37))|(shru_u32(v220,v38)));v222=v129+((v215+(v217^(v219^v221)))+(u32)a->scalar[40]);v223=v221+((shl_u32(v222,v28))|(shru_u32(v222,v29)));v224=v64+((v217+(v219^(v221^v223)))+(u32)a->scalar[41]);v225=v223+((shl_u32(v224,v31))|(shru_u32(v224,v32)));v226=v79+((v219+(v221^(v223^v225)))+(u32)a->scalar[42]);v227=v225+((shl_u32(v226,v34))|(shru_u32(v226,v35)));v228=v94+((v221+(v223^(v225^v227)))+(u32)a->scalar[43]);v229=v227+((shl_u32(v228,v37))|(shru_u32(v228,v38)));v230=v109+((v223+(v225^(v227^v229)))+(u32)a->scalar[44]);v231=v229+((shl_u32(v230,v28))|(shru_u32(v230,v29)));v232=v124+((v225+(v227^(v229^v231)))+(u32)a->scalar[45]);v233=v231+((shl_u32(v232,v31))|(shru_u32(v232,v32)));v234=v139+((v227+(v229^(v231^v233)))+(u32)a->scalar[46]);v235=v233+((shl_u32(v234,v34))|(shru_u32(v234,v35)));v236=v74+((v229+(v231^(v233^v235)))+(u32)a->scalar[47]);v237=v235+((shl_u32(v236,v37))|(shru_u32(v236,v38)));v238=v64+((v231+(v235^(v237|(~v233))))+(u32)a->scalar[48]);v239=v237+((shl_u32(v238,v40))|(shru_u32(v238,v41)));v240=v99+((v233+(v237^(v239|(~v235))))+(u32)a->scalar[49]);v241=v239+((shl_u32(v240,v43))|(shru_u32(v240,v44)));v242=v134+((v235+(v239^(v241|(~v237))))+(u32)a->scalar[50]);v243=v241+((shl_u32(v242,v46))|(shru_u32(v242,v47)));v244=v89+((v237+(v241^(v243|(~v239))))+(u32)a->scalar[51]);v245=v243+((shl_u32(v244,v49))|(shru_u32(v244,v50)));v246=v124+((v239+(v243^(v245|(~v241))))+(u32)a->scalar[52]);v247=v245+((shl_u32(v246,v40))|(shru_u32(v246,v41)));v248=v79+((v241+(v245^(v247|(~v243))))+(u32)a->scalar[53]);v249=v247+((shl_u32(v248,v43))|(shru_u32(v248,v44)));v250=v114+((v243+(v247^(v249|(~v245))))+(u32)a->scalar[54]);v251=v249+((shl_u32(v250,v46))|(shru_u32(v250,v47)));v252=v69+((v245+(v249^(v251|(~v247))))+(u32)a->scalar[55]);v253=v251+((shl_u32(v252,v49))|(shru_u32(v252,v50)));v254=v104+((v247+(v251^(v253|(~v249))))+(u32)a->scalar[56]);v255=v253+((shl_u32(v254,v40))|(shru_u32(v254,v41)));v256=v139+((v249+(v253^(v255|(~v251))))+(u32)a->scalar[57]);v257=v255+((shl_u32(v256,v43))|(shru_u32(v256,v44)));v258=v94+((v251+(v255^(v257|(~v253))))+(u32)a->scalar[58]);v259=v257+((shl_u32(v258,v46))|(shru_u32(v258,v47)));v260=v129+((v253+(v257^(v259|(~v255))))+(u32)a->scalar[59]);v261=v259+((shl_u32(v260,v49))|(shru_u32(v260,v50)));v262=v84+((v255+(v259^(v261|(~v257))))+(u32)a->scalar[60]);v263=v261+((shl_u32(v262,v40))|(shru_u32(v262,v41)));v264=v119+((v257+(v261^(v263|(~v259))))+(u32)a->scalar[61]);v265=v263+((shl_u32(v264,v43))|(shru_u32(v264,v44)));v266=v74+((v259+(v263^(v265|(~v261))))+(u32)a->scalar[62]);v267=v265+((shl_u32(v266,v46))|(shru_u32(v266,v47)));v268=v109+((v261+(v265^(v267|(~v263))))+(u32)a->scalar[63]);
 #line 318
-v122=v3+v97;v123=v4+v98;v124=v5+v99;v125=v6+v100;
+v269=v51+v263;v270=v52+(v267+((shl_u32(v268,v49))|(shru_u32(v268,v50))));v271=v53+v267;v272=v54+v265;
 #line 291
-v126=v7+64;v3=v122;v4=v123;v5=v124;v6=v125;v7=v126;}
-#line 303
-v127=v8;v128=v9;v129=v10;v130=v11;v131=0;for(;;){if(!((i64)v131<64)){v132=v127;v133=v128;v134=v129;v135=v130;break;}
-#line 306
-v136=v131/16;
-if(v136==0){v137=(v128&v129)|(v130&(~v128));v138=v131;}else{
-#line 309
-if(v136==1){v139=(v128&v130)|(v129&(~v130));v140=((v131*5)+1)%16;}else{
-#line 311
-if(v136==2){v141=v130^(v128^v129);v142=((v131*3)+5)%16;}else{v141=v129^(v128|(~v130));v142=(v131*7)%16;}
-#line 309
-v139=v141;v140=v142;}
-#line 307
-v137=v139;v138=v140;}
+v273=v55+64;v51=v269;v52=v270;v53=v271;v54=v272;v55=v273;}
 #line 316
-v143=G(u32,2)[v131];CHECK(v138<16,11,v138,16,end)v144=(v138==5)?(u32)0:((v138==4)?(u32)0:((v138==3)?(u32)0:((v138==2)?(u32)0:((v138==1)?(u32)0:(u32)128))));v145=(v138==10)?(u32)0:((v138==9)?(u32)0:((v138==8)?(u32)0:((v138==7)?(u32)0:((v138==6)?(u32)0:v144))));v146=(v138==15)?(u32)0:((v138==14)?(u32)8192:((v138==13)?(u32)0:((v138==12)?(u32)0:((v138==11)?(u32)0:v145))));v147=((v127+v137)+v143)+v146;v148=(v136*4)+(v131%4);CHECK(v148<16,12,v148,16,end)v149=(v148==5)?a->scalar[5]:((v148==4)?a->scalar[4]:((v148==3)?a->scalar[3]:((v148==2)?a->scalar[2]:((v148==1)?a->scalar[1]:a->scalar[0]))));v150=(v148==10)?a->scalar[10]:((v148==9)?a->scalar[9]:((v148==8)?a->scalar[8]:((v148==7)?a->scalar[7]:((v148==6)?a->scalar[6]:v149))));v151=(v148==15)?a->scalar[15]:((v148==14)?a->scalar[14]:((v148==13)?a->scalar[13]:((v148==12)?a->scalar[12]:((v148==11)?a->scalar[11]:v150))));
-#line 209 "go_file_2"
-v152=v151&31;
-#line 316 "go_file_0"
-v153=v128+((shl_u32(v147,(u32)v152))|(shru_u32(v147,(u32)((u64)32-v152))));
-#line 303
-v154=v131+1;v155=v128;v156=v129;v127=v130;v128=v153;v129=v155;v130=v156;v131=v154;}
+v274=((u32)a->scalar[0]+(v56+((v57&v58)|(v59&(~v57)))))+128;v275=v57+((shl_u32(v274,v4))|(shru_u32(v274,v5)));v276=(u32)a->scalar[1]+(v59+((v57&v275)|(v58&(~v275))));v277=v275+((shl_u32(v276,v7))|(shru_u32(v276,v8)));v278=(u32)a->scalar[2]+(v58+((v275&v277)|(v57&(~v277))));v279=v277+((shl_u32(v278,v10))|(shru_u32(v278,v11)));v280=(u32)a->scalar[3]+(v57+((v277&v279)|(v275&(~v279))));v281=v279+((shl_u32(v280,v13))|(shru_u32(v280,v14)));v282=(u32)a->scalar[4]+(v275+((v279&v281)|(v277&(~v281))));v283=v281+((shl_u32(v282,v4))|(shru_u32(v282,v5)));v284=(u32)a->scalar[5]+(v277+((v281&v283)|(v279&(~v283))));v285=v283+((shl_u32(v284,v7))|(shru_u32(v284,v8)));v286=(u32)a->scalar[6]+(v279+((v283&v285)|(v281&(~v285))));v287=v285+((shl_u32(v286,v10))|(shru_u32(v286,v11)));v288=(u32)a->scalar[7]+(v281+((v285&v287)|(v283&(~v287))));v289=v287+((shl_u32(v288,v13))|(shru_u32(v288,v14)));v290=(u32)a->scalar[8]+(v283+((v287&v289)|(v285&(~v289))));v291=v289+((shl_u32(v290,v4))|(shru_u32(v290,v5)));v292=(u32)a->scalar[9]+(v285+((v289&v291)|(v287&(~v291))));v293=v291+((shl_u32(v292,v7))|(shru_u32(v292,v8)));v294=(u32)a->scalar[10]+(v287+((v291&v293)|(v289&(~v293))));v295=v293+((shl_u32(v294,v10))|(shru_u32(v294,v11)));v296=(u32)a->scalar[11]+(v289+((v293&v295)|(v291&(~v295))));v297=v295+((shl_u32(v296,v13))|(shru_u32(v296,v14)));v298=(u32)a->scalar[12]+(v291+((v295&v297)|(v293&(~v297))));v299=v297+((shl_u32(v298,v4))|(shru_u32(v298,v5)));v300=(u32)a->scalar[13]+(v293+((v297&v299)|(v295&(~v299))));v301=v299+((shl_u32(v300,v7))|(shru_u32(v300,v8)));
+#line 308
+v302=~v301;
+#line 316
+v303=((u32)a->scalar[14]+(v295+((v299&v301)|(v297&v302))))+8192;v304=v301+((shl_u32(v303,v10))|(shru_u32(v303,v11)));
+#line 308
+v305=~v304;
+#line 316
+v306=(u32)a->scalar[15]+(v297+((v301&v304)|(v299&v305)));v307=v304+((shl_u32(v306,v13))|(shru_u32(v306,v14)));v308=(u32)a->scalar[16]+(v299+((v301&v307)|(v302&v304)));v309=v307+((shl_u32(v308,v16))|(shru_u32(v308,v17)));v310=(u32)a->scalar[17]+(v301+((v304&v309)|(v305&v307)));v311=v309+((shl_u32(v310,v19))|(shru_u32(v310,v20)));v312=(u32)a->scalar[18]+(v304+((v307&v311)|(v309&(~v307))));v313=v311+((shl_u32(v312,v22))|(shru_u32(v312,v23)));v314=((u32)a->scalar[19]+(v307+((v309&v313)|(v311&(~v309)))))+128;v315=v313+((shl_u32(v314,v25))|(shru_u32(v314,v26)));v316=(u32)a->scalar[20]+(v309+((v311&v315)|(v313&(~v311))));v317=v315+((shl_u32(v316,v16))|(shru_u32(v316,v17)));v318=(u32)a->scalar[21]+(v311+((v313&v317)|(v315&(~v313))));v319=v317+((shl_u32(v318,v19))|(shru_u32(v318,v20)));v320=(u32)a->scalar[22]+(v313+((v315&v319)|(v317&(~v315))));v321=v319+((shl_u32(v320,v22))|(shru_u32(v320,v23)));v322=(u32)a->scalar[23]+(v315+((v317&v321)|(v319&(~v317))));v323=v321+((shl_u32(v322,v25))|(shru_u32(v322,v26)));v324=(u32)a->scalar[24]+(v317+((v319&v323)|(v321&(~v319))));v325=v323+((shl_u32(v324,v16))|(shru_u32(v324,v17)));v326=((u32)a->scalar[25]+(v319+((v321&v325)|(v323&(~v321)))))+8192;v327=v325+((shl_u32(v326,v19))|(shru_u32(v326,v20)));v328=(u32)a->scalar[26]+(v321+((v323&v327)|(v325&(~v323))));v329=v327+((shl_u32(v328,v22))|(shru_u32(v328,v23)));v330=(u32)a->scalar[27]+(v323+((v325&v329)|(v327&(~v325))));v331=v329+((shl_u32(v330,v25))|(shru_u32(v330,v26)));v332=(u32)a->scalar[28]+(v325+((v327&v331)|(v329&(~v327))));v333=v331+((shl_u32(v332,v16))|(shru_u32(v332,v17)));v334=(u32)a->scalar[29]+(v327+((v329&v333)|(v331&(~v329))));v335=v333+((shl_u32(v334,v19))|(shru_u32(v334,v20)));v336=(u32)a->scalar[30]+(v329+((v331&v335)|(v333&(~v331))));v337=v335+((shl_u32(v336,v22))|(shru_u32(v336,v23)));v338=(u32)a->scalar[31]+(v331+((v333&v337)|(v335&(~v333))));v339=v337+((shl_u32(v338,v25))|(shru_u32(v338,v26)));v340=(u32)a->scalar[32]+(v333+(v335^(v337^v339)));v341=v339+((shl_u32(v340,v28))|(shru_u32(v340,v29)));v342=(u32)a->scalar[33]+(v335+(v337^(v339^v341)));v343=v341+((shl_u32(v342,v31))|(shru_u32(v342,v32)));v344=(u32)a->scalar[34]+(v337+(v339^(v341^v343)));v345=v343+((shl_u32(v344,v34))|(shru_u32(v344,v35)));v346=((u32)a->scalar[35]+(v339+(v341^(v343^v345))))+8192;v347=v345+((shl_u32(v346,v37))|(shru_u32(v346,v38)));v348=(u32)a->scalar[36]+(v341+(v343^(v345^v347)));v349=v347+((shl_u32(v348,v28))|(shru_u32(v348,v29)));v350=(u32)a->scalar[37]+(v343+(v345^(v347^v349)));v351=v349+((shl_u32(v350,v31))|(shru_u32(v350,v32)));v352=(u32)a->scalar[38]+(v345+(v347^(v349^v351)));v353=v351+((shl_u32(v352,v34))|(shru_u32(v352,v35)));v354=(u32)a->scalar[39]+(v347+(v349^(v351^v353)));v355=v353+((shl_u32(v354,v37))|(shru_u32(v354,v38)));v356=(u32)a->scalar[40]+(v349+(v351^(v353^v355)));v357=v355+((shl_u32(v356,v28))|(shru_u32(v356,v29)));v358=((u32)a->scalar[41]+(v351+(v353^(v355^v357))))+128;v359=v357+((shl_u32(v358,v31))|(shru_u32(v358,v32)));v360=(u32)a->scalar[42]+(v353+(v355^(v357^v359)));v361=v359+((shl_u32(v360,v34))|(shru_u32(v360,v35)));v362=(u32)a->scalar[43]+(v355+(v357^(v359^v361)));v363=v361+((shl_u32(v362,v37))|(shru_u32(v362,v38)));v364=(u32)a->scalar[44]+(v357+(v359^(v361^v363)));v365=v363+((shl_u32(v364,v28))|(shru_u32(v364,v29)));v366=(u32)a->scalar[45]+(v359+(v361^(v363^v365)));v367=v365+((shl_u32(v366,v31))|(shru_u32(v366,v32)));v368=(u32)a->scalar[46]+(v361+(v363^(v365^v367)));v369=v367+((shl_u32(v368,v34))|(shru_u32(v368,v35)));v370=(u32)a->scalar[47]+(v363+(v365^(v367^v369)));v371=v369+((shl_u32(v370,v37))|(shru_u32(v370,v38)));v372=((u32)a->scalar[48]+(v365+(v369^(v371|(~v367)))))+128;v373=v371+((shl_u32(v372,v40))|(shru_u32(v372,v41)));v374=(u32)a->scalar[49]+(v367+(v371^(v373|(~v369))));v375=v373+((shl_u32(v374,v43))|(shru_u32(v374,v44)));v376=((u32)a->scalar[50]+(v369+(v373^(v375|(~v371)))))+8192;v377=v375+((shl_u32(v376,v46))|(shru_u32(v376,v47)));v378=(u32)a->scalar[51]+(v371+(v375^(v377|(~v373))));v379=v377+((shl_u32(v378,v49))|(shru_u32(v378,v50)));v380=(u32)a->scalar[52]+(v373+(v377^(v379|(~v375))));v381=v379+((shl_u32(v380,v40))|(shru_u32(v380,v41)));v382=(u32)a->scalar[53]+(v375+(v379^(v381|(~v377))));v383=v381+((shl_u32(v382,v43))|(shru_u32(v382,v44)));v384=(u32)a->scalar[54]+(v377+(v381^(v383|(~v379))));v385=v383+((shl_u32(v384,v46))|(shru_u32(v384,v47)));v386=(u32)a->scalar[55]+(v379+(v383^(v385|(~v381))));v387=v385+((shl_u32(v386,v49))|(shru_u32(v386,v50)));v388=(u32)a->scalar[56]+(v381+(v385^(v387|(~v383))));v389=v387+((shl_u32(v388,v40))|(shru_u32(v388,v41)));v390=(u32)a->scalar[57]+(v383+(v387^(v389|(~v385))));v391=v389+((shl_u32(v390,v43))|(shru_u32(v390,v44)));v392=(u32)a->scalar[58]+(v385+(v389^(v391|(~v387))));v393=v391+((shl_u32(v392,v46))|(shru_u32(v392,v47)));v394=(u32)a->scalar[59]+(v387+(v391^(v393|(~v389))));v395=v393+((shl_u32(v394,v49))|(shru_u32(v394,v50)));v396=(u32)a->scalar[60]+(v389+(v393^(v395|(~v391))));v397=v395+((shl_u32(v396,v40))|(shru_u32(v396,v41)));v398=(u32)a->scalar[61]+(v391+(v395^(v397|(~v393))));v399=v397+((shl_u32(v398,v43))|(shru_u32(v398,v44)));v400=(u32)a->scalar[62]+(v393+(v397^(v399|(~v395))));v401=v399+((shl_u32(v400,v46))|(shru_u32(v400,v47)));v402=(u32)a->scalar[63]+(v395+(v399^(v401|(~v397))));
 #line 298
-v157=x*4;G(u32,1)[v157]=v8+v132;G(u32,1)[v157+1]=v9+v133;G(u32,1)[v157+2]=v10+v134;G(u32,1)[v157+3]=v11+v135;END}
+v403=x*4;G(u32,1)[v403]=v56+v397;G(u32,1)[v403+1]=v57+(v401+((shl_u32(v402,v49))|(shru_u32(v402,v50))));G(u32,1)[v403+2]=v58+v401;G(u32,1)[v403+3]=v59+v399;END}
 `,
-			Files:       []string{"github.com/volley-hpc/volley/bench/fields/hashing.go", "encoding/binary/binary.go", "math/bits/bits.go"},
-			Buffers:     3,
-			Scalars:     16,
-			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 const:1 len:2 const:-64 add:4,5 lt:6,1 sub:3,7 end:0 len:0 const:-1024 add:10,11 const:10 shr:12,13 add:14,3 len:1 min:15,16 min:9,17 select:8,18,2 const:17 const:9223372036854775807 item:0 const:1024 mul:22,23 add:24,23 const:64 add:25,26 add:24,1 sub:27,28 max:29,1 div:30,26 add:31,3 min:21,32 const:6831 mul:33,34 add:20,35 add:26,3 add:1,1 sub:37,38 max:39,1 div:40,3 add:41,3 min:21,42 const:99 mul:43,44 add:36,45 results:2,19,46",
-			Speculative: []int{2},
-			Cost:        33523,
-			FastFaults:  true,
-			Polls:       true,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/hashing.go", "math/bits/bits.go", "encoding/binary/binary.go"},
+			Buffers:  2,
+			Scalars:  80,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 const:-1024 add:4,5 const:10 shr:6,7 const:1 add:8,9 len:1 min:10,11 min:3,12 const:678 const:9223372036854775807 item:0 const:1024 mul:16,17 add:18,17 const:64 add:19,20 add:18,1 sub:21,22 max:23,1 div:24,20 add:25,9 min:15,26 const:950 mul:27,28 add:14,29 results:2,13,30",
+			Cost:     17160,
+			Polls:    true,
+		},
+	},
+}
+
+// crc32cKernel launches the kernel crc32c.
+var crc32cKernel crc32cLauncher
+
+// crc32cLauncher is the type of crc32cKernel.
+type crc32cLauncher struct{}
+
+// Run runs crc32c for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (crc32cLauncher) Run(ctx context.Context, r volley.Range, size int, table []uint32, data []byte, checksums []uint32) error {
+	kernel := &volley_crc32cKernel
+	var args volley_crc32cKernel_args
+	args.size = size
+	args.table = table
+	args.data = data
+	args.checksums = checksums
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs crc32c for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (crc32cLauncher) Call(n int, size int, table []uint32, data []byte, checksums []uint32) {
+	kernel := &volley_crc32cKernel
+	var args volley_crc32cKernel_args
+	args.size = size
+	args.table = table
+	args.data = data
+	args.checksums = checksums
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_crc32cKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_crc32cKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_crc32cKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		crc32c(volley.Item{}, args.size, args.table, args.data, args.checksums)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (crc32cLauncher) Enqueue(q *volley.Queue, r volley.Range, size int, table *volley.Array[uint32], data *volley.Array[byte], checksums *volley.Array[uint32]) volley.Event {
+	var args volley_crc32cKernel_args
+	args.size = size
+	args.table = launch.Slice(table)
+	args.data = launch.Slice(data)
+	args.checksums = launch.Slice(checksums)
+	return volley_crc32cKernel.Enqueue(q, &r, &args)
+}
+
+type volley_crc32cKernel_args struct {
+	size      int
+	table     []uint32
+	data      []byte
+	checksums []uint32
+}
+
+var volley_crc32cKernel = launch.Kernel[volley_crc32cKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_crc32cKernel_args) launch.None {
+		crc32c(it, args.size, args.table, args.data, args.checksums)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_crc32cKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_crc32cKernel_AVX2,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 477946, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_crc32cKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 372893, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_crc32cKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 381517, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "crc32c",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "crc32c",
+		Params:   []string{"size", "table", "data", "checksums"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/hashing.go:326: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".size int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "table",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".table []uint32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "data",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".data []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "checksums",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".checksums []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 326, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 326, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 327, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 329, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Unsigned, A: 5, Imm: 8}, 5: {Op: footprint.BitXor, A: 6, B: 8},
+				6: {Op: footprint.Unsigned, A: 7, Imm: 8}, 7: {Op: footprint.Unknown}, 8: {Op: footprint.Unsigned, A: 9, Imm: 8},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.And, A: 1, B: 11}, 11: {Op: footprint.LeU, A: 12, B: 14},
+				12: {Op: footprint.Mul, A: 13, B: 3}, 13: {Op: footprint.Item}, 14: {Op: footprint.Mul, A: 15, B: 3},
+				15: {Op: footprint.Add, A: 13, B: 16}, 16: {Op: footprint.Const, Imm: 1}, 17: {Op: footprint.Add, A: 12, B: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 17, Guard: 10, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"hashing.go:327", "hashing.go:326", "hashing.go:329"},
+			ElemSizes: []int{4, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "crc32c", File: "hashing.go", Length: 321, Hash: 0x2094c59f5ddfb197},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v6;u32 v3,v5,v8,v9;u64 v1,v2,v4,v7,v10;START(end)
+#line 326 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)v3=-1;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(u8,1)[v1+v4];
+v7=OPAQUE(u64,(u64)((u8)((u32)v6^((u8)v3))));CHECK(v7<a->len[0],2,v7,a->len[0],end)v8=G(u32,0)[v7];v9=v8^(v3>>8);
+#line 326
+v10=v4+1;POLL(15,end)v3=v9;v4=v10;}
+#line 329
+CHECK(x<a->len[2],3,x,a->len[2],end)G(u32,2)[x]=~v5;END}
+ITEM(fast){BEGIN u8 v5;u32 v2,v4,v7,v8;u64 v1,v3,v6,v9;
+#line 326 "go_file_0"
+v1=x*a->scalar[0];v2=-1;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(u8,1)[v1+v3];
+v6=OPAQUE(u64,(u64)((u8)((u32)v5^((u8)v2))));CHECK(v6<a->len[0],2,v6,a->len[0],end)v7=G(u32,0)[v6];v8=v7^(v2>>8);
+#line 326
+v9=v3+1;v2=v8;v3=v9;}
+#line 329
+G(u32,2)[x]=~v4;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/hashing.go"},
+			Buffers:    3,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:2 min:20,6 min:19,21 const:-1 add:22,23 mul:5,24 add:13,25 lt:26,1 sub:3,27 and:18,28 sub:1,5 cap:1 add:30,31 mul:30,2 add:32,33 lt:34,1 sub:3,35 and:29,36 mul:30,24 add:32,38 lt:39,1 sub:3,40 and:37,41 select:42,22,2 const:5 const:9223372036854775807 add:5,3 add:1,1 sub:46,47 max:48,1 div:49,3 add:50,3 min:45,51 const:15 mul:52,53 add:44,54 results:2,43,55",
+			Cost:       253,
+			FastFaults: true,
+			Polls:      true,
 		},
 	},
 }
@@ -9889,12 +10499,12 @@ var volley_sobelKernel = launch.Kernel[volley_sobelKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sobelKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 160},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 209},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sobelKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 601},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 660},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10083,17 +10693,17 @@ var volley_resizeKernel = launch.Kernel[volley_resizeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_resizeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 6611},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7277},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_resizeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2660},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3214},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_resizeKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 2, Cost: 9809},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10176},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10350,12 +10960,12 @@ var volley_yuvKernel = launch.Kernel[volley_yuvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_yuvKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1315},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1281},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_yuvKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 717},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 780},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10548,17 +11158,17 @@ var volley_medianKernel = launch.Kernel[volley_medianKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_medianKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 297},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 338},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_medianKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 164},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 186},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_medianKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 450},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 559},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10768,12 +11378,12 @@ var volley_curvesKernel = launch.Kernel[volley_curvesKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_curvesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1804},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1545},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_curvesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 573},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 558},
 		},
 		{
 			ISA:    launch.AVX512VNNI,
@@ -10950,17 +11560,17 @@ var volley_turnKernel = launch.Kernel[volley_turnKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_turnKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 198, Turns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 251, Turns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_turnKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 167, Turns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 188, Turns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_turnKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 263, Turns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 289, Turns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11102,17 +11712,17 @@ var volley_demosaicKernel = launch.Kernel[volley_demosaicKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_demosaicKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 925},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 992},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_demosaicKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 400},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 459},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_demosaicKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1225},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1292},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11267,6 +11877,8 @@ func (motionLauncher) Call(n int, width int, reach int, previous []uint8, frame 
 			status = volley_motionKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_motionKernel_AVX512(&task, &args)
+		case launch.AVX512VNNI:
+			status = volley_motionKernel_AVX512VNNI(&task, &args)
 		case launch.NEON:
 			status = volley_motionKernel_NEON(&task, &args)
 		}
@@ -11309,17 +11921,22 @@ var volley_motionKernel = launch.Kernel[volley_motionKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_motionKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 12428136, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 8358280, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_motionKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 5301144, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 4206886, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512VNNI,
+			Run:    volley_motionKernel_AVX512VNNI,
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 3729176, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_motionKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 2, Cost: 15064060, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 12407067, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11650,17 +12267,17 @@ var volley_dctKernel = launch.Kernel[volley_dctKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_dctKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1290975, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1053078, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_dctKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 764530, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 578739, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_dctKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 2253483, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 1858120, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11965,17 +12582,17 @@ var volley_bilateralKernel = launch.Kernel[volley_bilateralKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bilateralKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 83078, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 74330, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bilateralKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 33308, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 33290, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bilateralKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 144057, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 143935, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12032,7 +12649,7 @@ var volley_bilateralKernel = launch.Kernel[volley_bilateralKernel_args, launch.N
 			{Name: "bilateral", File: "images.go", Length: 715, Hash: 0x9552c74abb7548c7},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v6;u8 v14,v16,v36,v56,v75,v94;u32 v32,v52,v71,v90,v109;u64 v1,v2,v3,v9,v12,v13,v35,v55,v74,v93,v114,v115;f32 v4,v5,v7,v8,v10,v11,v15,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v33,v34,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v53,v54,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v72,v73,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v91,v92,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v110,v111,v112,v113;
+			Source: `ITEM(general){BEGIN bool v6;u8 v13,v15,v36,v56,v75,v94;u32 v32,v52,v71,v90,v109;u64 v1,v2,v3,v9,v12,v18,v35,v55,v74,v93,v114,v115;f32 v4,v5,v7,v8,v10,v11,v14,v16,v17,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v33,v34,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v53,v54,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v72,v73,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v91,v92,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v110,v111,v112,v113;
 #line 204 "go_file_0"
 v1=a->scalar[0]+4;
 v2=(v1*(y+2))+x;v3=v2+2;
@@ -12042,36 +12659,32 @@ v6=v3<a->len[0];
 #line 208
 v7=0.0f;v8=0.0f;v9=-2;for(;;){if(!((i64)v9<=2)){v10=v7;v11=v8;break;}
 #line 210
-v12=v2+(v1*v9);
-#line 212
-v13=v9*v9;
-#line 210
-CHECK(v12<a->len[0],0,v12,a->len[0],end)v14=G(u8,0)[v12];v15=(f32)(i32)((u32)v14);
-CHECK(v6,1,v3,a->len[0],end)v16=G(u8,0)[v3];v17=(f32)(i32)((u32)v16);v18=v15-v17;
-v19=v4*(-((f32)(i64)(v13+4)));v20=v19-(v5*(v18*v18));v21=fma_f32(v20,1.442695f,1.2582912e+07f);v22=v21-1.2582912e+07f;v23=fma_f32(v22,1.9046542e-09f,fma_f32(v22,(-0.6931472f),v20));v24=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v23,0.008366556f),v23,0.041667506f),v23,0.16666543f),v23,0.49999997f),v23,1.0f),v23,1.0f);v25=to_f32((bits_f32(v24))+((bits_f32(v21))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v20))&2147483647))){v26=min_f32(max_f32(v20,(-105.0f)),105.0f);v27=fma_f32(v26,1.442695f,1.2582912e+07f);v28=v27-1.2582912e+07f;v29=fma_f32(v28,1.9046542e-09f,fma_f32(v28,(-0.6931472f),v26));v30=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v29,0.008366556f),v29,0.041667506f),v29,0.16666543f),v29,0.49999997f),v29,1.0f),v29,1.0f);v31=fma_f32(v28,0.5f,1.2582912e+07f);v32=((bits_f32(v27+(-(v31-1.2582912e+07f))))*8388608)+1065353216;v33=(to_f32(v32))*(v30*(to_f32(((bits_f32(v31))*8388608)+1065353216)));v34=v33;}else{v34=v25;}
+v12=v2+(v1*v9);CHECK(v12<a->len[0],0,v12,a->len[0],end)v13=G(u8,0)[v12];v14=(f32)(i32)((u32)v13);
+CHECK(v6,1,v3,a->len[0],end)v15=G(u8,0)[v3];v16=(f32)(i32)((u32)v15);v17=v14-v16;
+v18=v9*v9;v19=v4*(-((f32)(i64)(v18+4)));v20=v19-(v5*(v17*v17));v21=fma_f32(v20,1.442695f,1.2582912e+07f);v22=v21-1.2582912e+07f;v23=fma_f32(v22,1.9046542e-09f,fma_f32(v22,(-0.6931472f),v20));v24=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v23,0.008366556f),v23,0.041667506f),v23,0.16666543f),v23,0.49999997f),v23,1.0f),v23,1.0f);v25=to_f32((bits_f32(v24))+((bits_f32(v21))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v20))&2147483647))){v26=min_f32(max_f32(v20,(-105.0f)),105.0f);v27=fma_f32(v26,1.442695f,1.2582912e+07f);v28=v27-1.2582912e+07f;v29=fma_f32(v28,1.9046542e-09f,fma_f32(v28,(-0.6931472f),v26));v30=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v29,0.008366556f),v29,0.041667506f),v29,0.16666543f),v29,0.49999997f),v29,1.0f),v29,1.0f);v31=fma_f32(v28,0.5f,1.2582912e+07f);v32=((bits_f32(v27+(-(v31-1.2582912e+07f))))*8388608)+1065353216;v33=(to_f32(v32))*(v30*(to_f32(((bits_f32(v31))*8388608)+1065353216)));v34=v33;}else{v34=v25;}
 #line 210
 v35=v12+1;CHECK(v35<a->len[0],0,v35,a->len[0],end)v36=G(u8,0)[v35];v37=(f32)(i32)((u32)v36);
-v38=v37-v17;
-v39=v4*(-((f32)(i64)(v13+1)));v40=v39-(v5*(v38*v38));v41=fma_f32(v40,1.442695f,1.2582912e+07f);v42=v41-1.2582912e+07f;v43=fma_f32(v42,1.9046542e-09f,fma_f32(v42,(-0.6931472f),v40));v44=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v43,0.008366556f),v43,0.041667506f),v43,0.16666543f),v43,0.49999997f),v43,1.0f),v43,1.0f);v45=to_f32((bits_f32(v44))+((bits_f32(v41))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v40))&2147483647))){v46=min_f32(max_f32(v40,(-105.0f)),105.0f);v47=fma_f32(v46,1.442695f,1.2582912e+07f);v48=v47-1.2582912e+07f;v49=fma_f32(v48,1.9046542e-09f,fma_f32(v48,(-0.6931472f),v46));v50=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v49,0.008366556f),v49,0.041667506f),v49,0.16666543f),v49,0.49999997f),v49,1.0f),v49,1.0f);v51=fma_f32(v48,0.5f,1.2582912e+07f);v52=((bits_f32(v47+(-(v51-1.2582912e+07f))))*8388608)+1065353216;v53=(to_f32(v52))*(v50*(to_f32(((bits_f32(v51))*8388608)+1065353216)));v54=v53;}else{v54=v45;}
+v38=v37-v16;
+v39=v4*(-((f32)(i64)(v18+1)));v40=v39-(v5*(v38*v38));v41=fma_f32(v40,1.442695f,1.2582912e+07f);v42=v41-1.2582912e+07f;v43=fma_f32(v42,1.9046542e-09f,fma_f32(v42,(-0.6931472f),v40));v44=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v43,0.008366556f),v43,0.041667506f),v43,0.16666543f),v43,0.49999997f),v43,1.0f),v43,1.0f);v45=to_f32((bits_f32(v44))+((bits_f32(v41))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v40))&2147483647))){v46=min_f32(max_f32(v40,(-105.0f)),105.0f);v47=fma_f32(v46,1.442695f,1.2582912e+07f);v48=v47-1.2582912e+07f;v49=fma_f32(v48,1.9046542e-09f,fma_f32(v48,(-0.6931472f),v46));v50=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v49,0.008366556f),v49,0.041667506f),v49,0.16666543f),v49,0.49999997f),v49,1.0f),v49,1.0f);v51=fma_f32(v48,0.5f,1.2582912e+07f);v52=((bits_f32(v47+(-(v51-1.2582912e+07f))))*8388608)+1065353216;v53=(to_f32(v52))*(v50*(to_f32(((bits_f32(v51))*8388608)+1065353216)));v54=v53;}else{v54=v45;}
 #line 210
 v55=v12+2;CHECK(v55<a->len[0],0,v55,a->len[0],end)v56=G(u8,0)[v55];v57=(f32)(i32)((u32)v56);
-v58=v57-v17;
-v59=(v4*(-((f32)(i64)v13)))-(v5*(v58*v58));v60=fma_f32(v59,1.442695f,1.2582912e+07f);v61=v60-1.2582912e+07f;v62=fma_f32(v61,1.9046542e-09f,fma_f32(v61,(-0.6931472f),v59));v63=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v62,0.008366556f),v62,0.041667506f),v62,0.16666543f),v62,0.49999997f),v62,1.0f),v62,1.0f);v64=to_f32((bits_f32(v63))+((bits_f32(v60))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v59))&2147483647))){v65=min_f32(max_f32(v59,(-105.0f)),105.0f);v66=fma_f32(v65,1.442695f,1.2582912e+07f);v67=v66-1.2582912e+07f;v68=fma_f32(v67,1.9046542e-09f,fma_f32(v67,(-0.6931472f),v65));v69=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v68,0.008366556f),v68,0.041667506f),v68,0.16666543f),v68,0.49999997f),v68,1.0f),v68,1.0f);v70=fma_f32(v67,0.5f,1.2582912e+07f);v71=((bits_f32(v66+(-(v70-1.2582912e+07f))))*8388608)+1065353216;v72=(to_f32(v71))*(v69*(to_f32(((bits_f32(v70))*8388608)+1065353216)));v73=v72;}else{v73=v64;}
+v58=v57-v16;
+v59=(v4*(-((f32)(i64)v18)))-(v5*(v58*v58));v60=fma_f32(v59,1.442695f,1.2582912e+07f);v61=v60-1.2582912e+07f;v62=fma_f32(v61,1.9046542e-09f,fma_f32(v61,(-0.6931472f),v59));v63=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v62,0.008366556f),v62,0.041667506f),v62,0.16666543f),v62,0.49999997f),v62,1.0f),v62,1.0f);v64=to_f32((bits_f32(v63))+((bits_f32(v60))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v59))&2147483647))){v65=min_f32(max_f32(v59,(-105.0f)),105.0f);v66=fma_f32(v65,1.442695f,1.2582912e+07f);v67=v66-1.2582912e+07f;v68=fma_f32(v67,1.9046542e-09f,fma_f32(v67,(-0.6931472f),v65));v69=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v68,0.008366556f),v68,0.041667506f),v68,0.16666543f),v68,0.49999997f),v68,1.0f),v68,1.0f);v70=fma_f32(v67,0.5f,1.2582912e+07f);v71=((bits_f32(v66+(-(v70-1.2582912e+07f))))*8388608)+1065353216;v72=(to_f32(v71))*(v69*(to_f32(((bits_f32(v70))*8388608)+1065353216)));v73=v72;}else{v73=v64;}
 #line 210
 v74=v12+3;CHECK(v74<a->len[0],0,v74,a->len[0],end)v75=G(u8,0)[v74];v76=(f32)(i32)((u32)v75);
-v77=v76-v17;
+v77=v76-v16;
 v78=v39-(v5*(v77*v77));v79=fma_f32(v78,1.442695f,1.2582912e+07f);v80=v79-1.2582912e+07f;v81=fma_f32(v80,1.9046542e-09f,fma_f32(v80,(-0.6931472f),v78));v82=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v81,0.008366556f),v81,0.041667506f),v81,0.16666543f),v81,0.49999997f),v81,1.0f),v81,1.0f);v83=to_f32((bits_f32(v82))+((bits_f32(v79))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v78))&2147483647))){v84=min_f32(max_f32(v78,(-105.0f)),105.0f);v85=fma_f32(v84,1.442695f,1.2582912e+07f);v86=v85-1.2582912e+07f;v87=fma_f32(v86,1.9046542e-09f,fma_f32(v86,(-0.6931472f),v84));v88=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v87,0.008366556f),v87,0.041667506f),v87,0.16666543f),v87,0.49999997f),v87,1.0f),v87,1.0f);v89=fma_f32(v86,0.5f,1.2582912e+07f);v90=((bits_f32(v85+(-(v89-1.2582912e+07f))))*8388608)+1065353216;v91=(to_f32(v90))*(v88*(to_f32(((bits_f32(v89))*8388608)+1065353216)));v92=v91;}else{v92=v83;}
 #line 210
 v93=v12+4;CHECK(v93<a->len[0],0,v93,a->len[0],end)v94=G(u8,0)[v93];v95=(f32)(i32)((u32)v94);
-v96=v95-v17;
+v96=v95-v16;
 v97=v19-(v5*(v96*v96));v98=fma_f32(v97,1.442695f,1.2582912e+07f);v99=v98-1.2582912e+07f;v100=fma_f32(v99,1.9046542e-09f,fma_f32(v99,(-0.6931472f),v97));v101=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v100,0.008366556f),v100,0.041667506f),v100,0.16666543f),v100,0.49999997f),v100,1.0f),v100,1.0f);v102=to_f32((bits_f32(v101))+((bits_f32(v98))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v97))&2147483647))){v103=min_f32(max_f32(v97,(-105.0f)),105.0f);v104=fma_f32(v103,1.442695f,1.2582912e+07f);v105=v104-1.2582912e+07f;v106=fma_f32(v105,1.9046542e-09f,fma_f32(v105,(-0.6931472f),v103));v107=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v106,0.008366556f),v106,0.041667506f),v106,0.16666543f),v106,0.49999997f),v106,1.0f),v106,1.0f);v108=fma_f32(v105,0.5f,1.2582912e+07f);v109=((bits_f32(v104+(-(v108-1.2582912e+07f))))*8388608)+1065353216;v110=(to_f32(v109))*(v107*(to_f32(((bits_f32(v108))*8388608)+1065353216)));v111=v110;}else{v111=v102;}
-v112=fma_f32(v111,v95,fma_f32(v92,v76,fma_f32(v73,v57,fma_f32(v54,v37,fma_f32(v34,v15,v7)))));
+v112=fma_f32(v111,v95,fma_f32(v92,v76,fma_f32(v73,v57,fma_f32(v54,v37,fma_f32(v34,v14,v7)))));
 v113=((((v8+v34)+v54)+v73)+v92)+v111;
 #line 208
 v114=v9+1;v7=v112;v8=v113;v9=v114;}
 #line 217
 v115=x+(a->scalar[0]*y);CHECK(v115<a->len[1],2,v115,a->len[1],end)G(u8,1)[v115]=floattouint_u8_f32((v10/v11)+0.5f);END}
-ITEM(fast){BEGIN u8 v5,v14,v33,v52,v70,v88;u32 v30,v49,v67,v85,v103;u64 v1,v2,v9,v12,v13,v108;f32 v3,v4,v6,v7,v8,v10,v11,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v31,v32,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v50,v51,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v68,v69,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v86,v87,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v104,v105,v106,v107;
+ITEM(fast){BEGIN u8 v5,v13,v33,v52,v70,v88;u32 v30,v49,v67,v85,v103;u64 v1,v2,v9,v12,v16,v108;f32 v3,v4,v6,v7,v8,v10,v11,v14,v15,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v31,v32,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v50,v51,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v68,v69,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v86,v87,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v104,v105,v106,v107;
 #line 204 "go_file_0"
 v1=a->scalar[0]+4;
 v2=(v1*(y+2))+x;
@@ -12081,21 +12694,17 @@ v5=G(u8,0)[v2+2];v6=(f32)(i32)((u32)v5);
 #line 208
 v7=0.0f;v8=0.0f;v9=-2;for(;;){if(!((i64)v9<=2)){v10=v7;v11=v8;break;}
 #line 210
-v12=v2+(v1*v9);
-#line 212
-v13=v9*v9;
-#line 210
-v14=G(u8,0)[v12];v15=(f32)(i32)((u32)v14);
-v16=v15-v6;
-v17=v3*(-((f32)(i64)(v13+4)));v18=v17-(v4*(v16*v16));v19=fma_f32(v18,1.442695f,1.2582912e+07f);v20=v19-1.2582912e+07f;v21=fma_f32(v20,1.9046542e-09f,fma_f32(v20,(-0.6931472f),v18));v22=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v21,0.008366556f),v21,0.041667506f),v21,0.16666543f),v21,0.49999997f),v21,1.0f),v21,1.0f);v23=to_f32((bits_f32(v22))+((bits_f32(v19))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v18))&2147483647))){v24=min_f32(max_f32(v18,(-105.0f)),105.0f);v25=fma_f32(v24,1.442695f,1.2582912e+07f);v26=v25-1.2582912e+07f;v27=fma_f32(v26,1.9046542e-09f,fma_f32(v26,(-0.6931472f),v24));v28=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v27,0.008366556f),v27,0.041667506f),v27,0.16666543f),v27,0.49999997f),v27,1.0f),v27,1.0f);v29=fma_f32(v26,0.5f,1.2582912e+07f);v30=((bits_f32(v25+(-(v29-1.2582912e+07f))))*8388608)+1065353216;v31=(to_f32(v30))*(v28*(to_f32(((bits_f32(v29))*8388608)+1065353216)));v32=v31;}else{v32=v23;}
+v12=v2+(v1*v9);v13=G(u8,0)[v12];v14=(f32)(i32)((u32)v13);
+v15=v14-v6;
+v16=v9*v9;v17=v3*(-((f32)(i64)(v16+4)));v18=v17-(v4*(v15*v15));v19=fma_f32(v18,1.442695f,1.2582912e+07f);v20=v19-1.2582912e+07f;v21=fma_f32(v20,1.9046542e-09f,fma_f32(v20,(-0.6931472f),v18));v22=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v21,0.008366556f),v21,0.041667506f),v21,0.16666543f),v21,0.49999997f),v21,1.0f),v21,1.0f);v23=to_f32((bits_f32(v22))+((bits_f32(v19))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v18))&2147483647))){v24=min_f32(max_f32(v18,(-105.0f)),105.0f);v25=fma_f32(v24,1.442695f,1.2582912e+07f);v26=v25-1.2582912e+07f;v27=fma_f32(v26,1.9046542e-09f,fma_f32(v26,(-0.6931472f),v24));v28=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v27,0.008366556f),v27,0.041667506f),v27,0.16666543f),v27,0.49999997f),v27,1.0f),v27,1.0f);v29=fma_f32(v26,0.5f,1.2582912e+07f);v30=((bits_f32(v25+(-(v29-1.2582912e+07f))))*8388608)+1065353216;v31=(to_f32(v30))*(v28*(to_f32(((bits_f32(v29))*8388608)+1065353216)));v32=v31;}else{v32=v23;}
 #line 210
 v33=G(u8,0)[v12+1];v34=(f32)(i32)((u32)v33);
 v35=v34-v6;
-v36=v3*(-((f32)(i64)(v13+1)));v37=v36-(v4*(v35*v35));v38=fma_f32(v37,1.442695f,1.2582912e+07f);v39=v38-1.2582912e+07f;v40=fma_f32(v39,1.9046542e-09f,fma_f32(v39,(-0.6931472f),v37));v41=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v40,0.008366556f),v40,0.041667506f),v40,0.16666543f),v40,0.49999997f),v40,1.0f),v40,1.0f);v42=to_f32((bits_f32(v41))+((bits_f32(v38))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v37))&2147483647))){v43=min_f32(max_f32(v37,(-105.0f)),105.0f);v44=fma_f32(v43,1.442695f,1.2582912e+07f);v45=v44-1.2582912e+07f;v46=fma_f32(v45,1.9046542e-09f,fma_f32(v45,(-0.6931472f),v43));v47=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v46,0.008366556f),v46,0.041667506f),v46,0.16666543f),v46,0.49999997f),v46,1.0f),v46,1.0f);v48=fma_f32(v45,0.5f,1.2582912e+07f);v49=((bits_f32(v44+(-(v48-1.2582912e+07f))))*8388608)+1065353216;v50=(to_f32(v49))*(v47*(to_f32(((bits_f32(v48))*8388608)+1065353216)));v51=v50;}else{v51=v42;}
+v36=v3*(-((f32)(i64)(v16+1)));v37=v36-(v4*(v35*v35));v38=fma_f32(v37,1.442695f,1.2582912e+07f);v39=v38-1.2582912e+07f;v40=fma_f32(v39,1.9046542e-09f,fma_f32(v39,(-0.6931472f),v37));v41=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v40,0.008366556f),v40,0.041667506f),v40,0.16666543f),v40,0.49999997f),v40,1.0f),v40,1.0f);v42=to_f32((bits_f32(v41))+((bits_f32(v38))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v37))&2147483647))){v43=min_f32(max_f32(v37,(-105.0f)),105.0f);v44=fma_f32(v43,1.442695f,1.2582912e+07f);v45=v44-1.2582912e+07f;v46=fma_f32(v45,1.9046542e-09f,fma_f32(v45,(-0.6931472f),v43));v47=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v46,0.008366556f),v46,0.041667506f),v46,0.16666543f),v46,0.49999997f),v46,1.0f),v46,1.0f);v48=fma_f32(v45,0.5f,1.2582912e+07f);v49=((bits_f32(v44+(-(v48-1.2582912e+07f))))*8388608)+1065353216;v50=(to_f32(v49))*(v47*(to_f32(((bits_f32(v48))*8388608)+1065353216)));v51=v50;}else{v51=v42;}
 #line 210
 v52=G(u8,0)[v12+2];v53=(f32)(i32)((u32)v52);
 v54=v53-v6;
-v55=(v3*(-((f32)(i64)v13)))-(v4*(v54*v54));v56=fma_f32(v55,1.442695f,1.2582912e+07f);v57=v56-1.2582912e+07f;v58=fma_f32(v57,1.9046542e-09f,fma_f32(v57,(-0.6931472f),v55));v59=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v58,0.008366556f),v58,0.041667506f),v58,0.16666543f),v58,0.49999997f),v58,1.0f),v58,1.0f);v60=to_f32((bits_f32(v59))+((bits_f32(v56))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v55))&2147483647))){v61=min_f32(max_f32(v55,(-105.0f)),105.0f);v62=fma_f32(v61,1.442695f,1.2582912e+07f);v63=v62-1.2582912e+07f;v64=fma_f32(v63,1.9046542e-09f,fma_f32(v63,(-0.6931472f),v61));v65=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v64,0.008366556f),v64,0.041667506f),v64,0.16666543f),v64,0.49999997f),v64,1.0f),v64,1.0f);v66=fma_f32(v63,0.5f,1.2582912e+07f);v67=((bits_f32(v62+(-(v66-1.2582912e+07f))))*8388608)+1065353216;v68=(to_f32(v67))*(v65*(to_f32(((bits_f32(v66))*8388608)+1065353216)));v69=v68;}else{v69=v60;}
+v55=(v3*(-((f32)(i64)v16)))-(v4*(v54*v54));v56=fma_f32(v55,1.442695f,1.2582912e+07f);v57=v56-1.2582912e+07f;v58=fma_f32(v57,1.9046542e-09f,fma_f32(v57,(-0.6931472f),v55));v59=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v58,0.008366556f),v58,0.041667506f),v58,0.16666543f),v58,0.49999997f),v58,1.0f),v58,1.0f);v60=to_f32((bits_f32(v59))+((bits_f32(v56))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v55))&2147483647))){v61=min_f32(max_f32(v55,(-105.0f)),105.0f);v62=fma_f32(v61,1.442695f,1.2582912e+07f);v63=v62-1.2582912e+07f;v64=fma_f32(v63,1.9046542e-09f,fma_f32(v63,(-0.6931472f),v61));v65=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v64,0.008366556f),v64,0.041667506f),v64,0.16666543f),v64,0.49999997f),v64,1.0f),v64,1.0f);v66=fma_f32(v63,0.5f,1.2582912e+07f);v67=((bits_f32(v62+(-(v66-1.2582912e+07f))))*8388608)+1065353216;v68=(to_f32(v67))*(v65*(to_f32(((bits_f32(v66))*8388608)+1065353216)));v69=v68;}else{v69=v60;}
 #line 210
 v70=G(u8,0)[v12+3];v71=(f32)(i32)((u32)v70);
 v72=v71-v6;
@@ -12104,7 +12713,7 @@ v73=v36-(v4*(v72*v72));v74=fma_f32(v73,1.442695f,1.2582912e+07f);v75=v74-1.25829
 v88=G(u8,0)[v12+4];v89=(f32)(i32)((u32)v88);
 v90=v89-v6;
 v91=v17-(v4*(v90*v90));v92=fma_f32(v91,1.442695f,1.2582912e+07f);v93=v92-1.2582912e+07f;v94=fma_f32(v93,1.9046542e-09f,fma_f32(v93,(-0.6931472f),v91));v95=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v94,0.008366556f),v94,0.041667506f),v94,0.16666543f),v94,0.49999997f),v94,1.0f),v94,1.0f);v96=to_f32((bits_f32(v95))+((bits_f32(v92))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v91))&2147483647))){v97=min_f32(max_f32(v91,(-105.0f)),105.0f);v98=fma_f32(v97,1.442695f,1.2582912e+07f);v99=v98-1.2582912e+07f;v100=fma_f32(v99,1.9046542e-09f,fma_f32(v99,(-0.6931472f),v97));v101=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v100,0.008366556f),v100,0.041667506f),v100,0.16666543f),v100,0.49999997f),v100,1.0f),v100,1.0f);v102=fma_f32(v99,0.5f,1.2582912e+07f);v103=((bits_f32(v98+(-(v102-1.2582912e+07f))))*8388608)+1065353216;v104=(to_f32(v103))*(v101*(to_f32(((bits_f32(v102))*8388608)+1065353216)));v105=v104;}else{v105=v96;}
-v106=fma_f32(v105,v89,fma_f32(v87,v71,fma_f32(v69,v53,fma_f32(v51,v34,fma_f32(v32,v15,v7)))));
+v106=fma_f32(v105,v89,fma_f32(v87,v71,fma_f32(v69,v53,fma_f32(v51,v34,fma_f32(v32,v14,v7)))));
 v107=((((v8+v32)+v51)+v69)+v87)+v105;
 #line 208
 v108=v9+1;v7=v106;v8=v107;v9=v108;}
@@ -12203,22 +12812,22 @@ var volley_ssimKernel = launch.Kernel[volley_ssimKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ssimKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14039},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14036},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ssimKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 6193},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 7141},
 		},
 		{
 			ISA:    launch.AVX512VNNI,
 			Run:    volley_ssimKernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 5478},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 6260},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_ssimKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 2, Cost: 26431},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 29692},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12913,17 +13522,17 @@ var volley_hsvKernel = launch.Kernel[volley_hsvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hsvKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3180},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3051},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hsvKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1096},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1082},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_hsvKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4629},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4411},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13099,17 +13708,17 @@ var volley_harrisKernel = launch.Kernel[volley_harrisKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_harrisKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6329},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 5538},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_harrisKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2788},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2286},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_harrisKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10321},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7854},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13374,17 +13983,17 @@ var volley_warpKernel = launch.Kernel[volley_warpKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_warpKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6035},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5765},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_warpKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3693},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3694},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_warpKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7873},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7789},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13578,12 +14187,12 @@ var volley_paethKernel = launch.Kernel[volley_paethKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_paethKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 143},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 163},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_paethKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 526},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 577},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13710,6 +14319,218 @@ v16=G(u8,0)[v1];G(u8,1)[v1]=(u8)((u32)v16-((u8)((((i64)v11<=(i64)v13)&((i64)v11<
 	},
 }
 
+// cannyKernel launches the kernel canny.
+var cannyKernel cannyLauncher
+
+// cannyLauncher is the type of cannyKernel.
+type cannyLauncher struct{}
+
+// Run runs canny for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (cannyLauncher) Run(ctx context.Context, r volley.Range, width int, low float32, high float32, gx []float32, gy []float32, magnitudes []float32, edges []uint8) error {
+	kernel := &volley_cannyKernel
+	var args volley_cannyKernel_args
+	args.width = width
+	args.low = low
+	args.high = high
+	args.gx = gx
+	args.gy = gy
+	args.magnitudes = magnitudes
+	args.edges = edges
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs canny for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (cannyLauncher) Call(n int, width int, low float32, high float32, gx []float32, gy []float32, magnitudes []float32, edges []uint8) {
+	kernel := &volley_cannyKernel
+	var args volley_cannyKernel_args
+	args.width = width
+	args.low = low
+	args.high = high
+	args.gx = gx
+	args.gy = gy
+	args.magnitudes = magnitudes
+	args.edges = edges
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_cannyKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_cannyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_cannyKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		canny(volley.Item{}, args.width, args.low, args.high, args.gx, args.gy, args.magnitudes, args.edges)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (cannyLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, low float32, high float32, gx *volley.Array[float32], gy *volley.Array[float32], magnitudes *volley.Array[float32], edges *volley.Array[uint8]) volley.Event {
+	var args volley_cannyKernel_args
+	args.width = width
+	args.low = low
+	args.high = high
+	args.gx = launch.Slice(gx)
+	args.gy = launch.Slice(gy)
+	args.magnitudes = launch.Slice(magnitudes)
+	args.edges = launch.Slice(edges)
+	return volley_cannyKernel.Enqueue(q, &r, &args)
+}
+
+type volley_cannyKernel_args struct {
+	width      int
+	low        float32
+	high       float32
+	gx         []float32
+	gy         []float32
+	magnitudes []float32
+	edges      []uint8
+}
+
+var volley_cannyKernel = launch.Kernel[volley_cannyKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_cannyKernel_args) launch.None {
+		canny(it, args.width, args.low, args.high, args.gx, args.gy, args.magnitudes, args.edges)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_cannyKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_cannyKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1934},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_cannyKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 798},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_cannyKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3314},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "canny",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "canny",
+		Params:   []string{"width", "low", "high", "gx", "gy", "magnitudes", "edges"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:353: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".low float32"},
+			{Path: []int{2}, Offset: 12, Shape: ".high float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "gx",
+				Field: launch.Field{Path: []int{3}, Offset: 16, Shape: ".gx []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "gy",
+				Field: launch.Field{Path: []int{4}, Offset: 40, Shape: ".gy []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "magnitudes",
+				Field: launch.Field{Path: []int{5}, Offset: 64, Shape: ".magnitudes []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "edges",
+				Field: launch.Field{Path: []int{6}, Offset: 88, Shape: ".edges []uint8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 354, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 354, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 361, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 361, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 367, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 367, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 367, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 374, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 9}, 2: {Op: footprint.Add, A: 3, B: 10},
+				3: {Op: footprint.Mul, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Const, Imm: 2}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Const, Imm: 1}, 10: {Op: footprint.Item}, 11: {Op: footprint.Add, A: 12, B: 9},
+				12: {Op: footprint.Sub, A: 2, B: 13}, 13: {Op: footprint.Either, A: 9, B: 14}, 14: {Op: footprint.Either, A: 4, B: 15},
+				15: {Op: footprint.Either, A: 16, B: 17}, 16: {Op: footprint.Add, A: 5, B: 9}, 17: {Op: footprint.Add, A: 5, B: 18},
+				18: {Op: footprint.Const, Imm: 3}, 19: {Op: footprint.Add, A: 20, B: 9}, 20: {Op: footprint.Add, A: 2, B: 13},
+				21: {Op: footprint.Add, A: 10, B: 22}, 22: {Op: footprint.Mul, A: 8, B: 5},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 11, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 19, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 21, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"images.go:354", "images.go:354", "images.go:367", "images.go:367", "images.go:367", "images.go:374"},
+			ElemSizes: []int{4, 4, 4, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "canny", File: "images.go", Length: 829, Hash: 0x809b0949320c6baf},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v14;u64 v1,v2,v3,v8,v10,v12,v15;f32 v4,v5,v6,v7,v9,v11,v13;
+#line 352 "go_file_0"
+v1=a->scalar[0]+2;
+v2=(v1*(y+1))+x;v3=v2+1;
+CHECK(v3<a->len[0],0,v3,a->len[0],end)v4=G(f32,0)[v3];v5=abs_f32(v4);CHECK(v3<a->len[1],1,v3,a->len[1],end)v6=G(f32,1)[v3];v7=abs_f32(v6);
+#line 357
+v8=(v7<=(v5*0.41421357f))?(u64)1:(((v5*2.4142137f)<=v7)?v1:(((0.0f<v4)^(0.0f<v6))?(a->scalar[0]+1):(a->scalar[0]+3)));
+#line 367
+CHECK(v3<a->len[2],4,v3,a->len[2],end)v9=G(f32,2)[v3];v10=(v2-v8)+1;CHECK(v10<a->len[2],5,v10,a->len[2],end)v11=G(f32,2)[v10];if(v11<v9){v12=(v2+v8)+1;CHECK(v12<a->len[2],6,v12,a->len[2],end)v13=G(f32,2)[v12];v14=v13<=v9;}else{v14=false;}
+#line 374
+v15=x+(a->scalar[0]*y);CHECK(v15<a->len[3],7,v15,a->len[3],end)G(u8,3)[v15]=(u8)(v14?((u8)((to_f32(a->scalar[2])<=v9)?(u8)-1:((u8)((to_f32(a->scalar[1])<=v9)?(u8)-128:(u8)0)))):(u8)0);END}
+ITEM(fast){BEGIN bool v14;u64 v1,v2,v3,v8,v10,v12;f32 v4,v5,v6,v7,v9,v11,v13;
+#line 352 "go_file_0"
+v1=a->scalar[0]+2;
+v2=(v1*(y+1))+x;v3=v2+1;
+v4=G(f32,0)[v3];v5=abs_f32(v4);v6=G(f32,1)[v3];v7=abs_f32(v6);
+#line 357
+v8=(v7<=(v5*0.41421357f))?(u64)1:(((v5*2.4142137f)<=v7)?v1:(((0.0f<v4)^(0.0f<v6))?(a->scalar[0]+1):(a->scalar[0]+3)));
+#line 367
+v9=G(f32,2)[v3];v10=(v2-v8)+1;CHECK(v10<a->len[2],5,v10,a->len[2],end)v11=G(f32,2)[v10];if(v11<v9){v12=(v2+v8)+1;CHECK(v12<a->len[2],6,v12,a->len[2],end)v13=G(f32,2)[v12];v14=v13<=v9;}else{v14=false;}
+#line 374
+G(u8,3)[x+(a->scalar[0]*y)]=(u8)(v14?((u8)((to_f32(a->scalar[2])<=v9)?(u8)-1:((u8)((to_f32(a->scalar[1])<=v9)?(u8)-128:(u8)0)))):(u8)0);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:    4,
+			Scalars:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 scalar:0 item:1 mul:2,3 const:2 mul:3,5 add:4,6 add:2,7 const:3 add:8,9 sub:1,10 const:-288230376151711744 max:11,12 sub:1,4 max:13,14 max:0,15 const:1 const:1073741824 const:536870912 add:2,19 ltu:18,20 sub:17,21 add:3,19 ltu:18,23 sub:17,24 and:22,25 end:0 const:-2 mul:3,28 add:14,29 sub:1,2 len:2 add:31,32 len:0 add:31,34 len:1 add:31,36 min:35,37 min:33,38 add:30,39 const:-3 add:40,41 const:288230376151711744 min:42,43 len:3 add:14,45 min:44,46 min:27,47 select:26,48,16 const:45 results:16,49,50",
+			Cost:       53,
+			FastFaults: true,
+		},
+	},
+}
+
 // geluKernel launches the kernel gelu.
 var geluKernel geluLauncher
 
@@ -13780,17 +14601,17 @@ var volley_geluKernel = launch.Kernel[volley_geluKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_geluKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1806},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1611},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_geluKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 721},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 674},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_geluKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3198},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2857},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13928,17 +14749,17 @@ var volley_softmaxKernel = launch.Kernel[volley_softmaxKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_softmaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 225354, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 222903, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_softmaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 134109, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 133951, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_softmaxKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 353004, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 352961, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14139,17 +14960,17 @@ var volley_convKernel = launch.Kernel[volley_convKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_convKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 10556, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 9174, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_convKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 4381, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 3978, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_convKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 15825, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 12769, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14330,17 +15151,17 @@ var volley_maxpoolKernel = launch.Kernel[volley_maxpoolKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_maxpoolKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 721},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 775},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_maxpoolKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 381},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 400},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_maxpoolKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 647},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 716},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14500,17 +15321,17 @@ var volley_layernormKernel = launch.Kernel[volley_layernormKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_layernormKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 94644, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 94400, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_layernormKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 70527, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 70259, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_layernormKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 143852, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 143849, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14720,12 +15541,12 @@ var volley_denseKernel = launch.Kernel[volley_denseKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_denseKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 6718, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 6690, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_denseKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 3015, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 2998, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -14841,13 +15662,13 @@ type adamLauncher struct{}
 
 // Run runs adam for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (adamLauncher) Run(ctx context.Context, r volley.Range, rate float32, correction1 float32, correction2 float32, gradients []float32, m []float32, v []float32, weights []float32) error {
+func (adamLauncher) Run(ctx context.Context, r volley.Range, rate float32, correction1 float32, correction2 float32, gradients2 []float32, m []float32, v []float32, weights []float32) error {
 	kernel := &volley_adamKernel
 	var args volley_adamKernel_args
 	args.rate = rate
 	args.correction1 = correction1
 	args.correction2 = correction2
-	args.gradients = gradients
+	args.gradients2 = gradients2
 	args.m = m
 	args.v = v
 	args.weights = weights
@@ -14857,13 +15678,13 @@ func (adamLauncher) Run(ctx context.Context, r volley.Range, rate float32, corre
 
 // Call runs adam for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (adamLauncher) Call(n int, rate float32, correction1 float32, correction2 float32, gradients []float32, m []float32, v []float32, weights []float32) {
+func (adamLauncher) Call(n int, rate float32, correction1 float32, correction2 float32, gradients2 []float32, m []float32, v []float32, weights []float32) {
 	kernel := &volley_adamKernel
 	var args volley_adamKernel_args
 	args.rate = rate
 	args.correction1 = correction1
 	args.correction2 = correction2
-	args.gradients = gradients
+	args.gradients2 = gradients2
 	args.m = m
 	args.v = v
 	args.weights = weights
@@ -14905,18 +15726,18 @@ func (adamLauncher) Call(n int, rate float32, correction1 float32, correction2 f
 		return
 	}
 	if launch.Never() {
-		adam(volley.Item{}, args.rate, args.correction1, args.correction2, args.gradients, args.m, args.v, args.weights)
+		adam(volley.Item{}, args.rate, args.correction1, args.correction2, args.gradients2, args.m, args.v, args.weights)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (adamLauncher) Enqueue(q *volley.Queue, r volley.Range, rate float32, correction1 float32, correction2 float32, gradients *volley.Array[float32], m *volley.Array[float32], v *volley.Array[float32], weights *volley.Array[float32]) volley.Event {
+func (adamLauncher) Enqueue(q *volley.Queue, r volley.Range, rate float32, correction1 float32, correction2 float32, gradients2 *volley.Array[float32], m *volley.Array[float32], v *volley.Array[float32], weights *volley.Array[float32]) volley.Event {
 	var args volley_adamKernel_args
 	args.rate = rate
 	args.correction1 = correction1
 	args.correction2 = correction2
-	args.gradients = launch.Slice(gradients)
+	args.gradients2 = launch.Slice(gradients2)
 	args.m = launch.Slice(m)
 	args.v = launch.Slice(v)
 	args.weights = launch.Slice(weights)
@@ -14927,7 +15748,7 @@ type volley_adamKernel_args struct {
 	rate        float32
 	correction1 float32
 	correction2 float32
-	gradients   []float32
+	gradients2  []float32
 	m           []float32
 	v           []float32
 	weights     []float32
@@ -14935,14 +15756,14 @@ type volley_adamKernel_args struct {
 
 var volley_adamKernel = launch.Kernel[volley_adamKernel_args, launch.None]{
 	Body: launch.Each(func(it volley.Item, args *volley_adamKernel_args) launch.None {
-		adam(it, args.rate, args.correction1, args.correction2, args.gradients, args.m, args.v, args.weights)
+		adam(it, args.rate, args.correction1, args.correction2, args.gradients2, args.m, args.v, args.weights)
 		return launch.None{}
 	}),
 	Entries: []launch.Entry[volley_adamKernel_args]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_adamKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1167},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1125},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -14952,7 +15773,7 @@ var volley_adamKernel = launch.Kernel[volley_adamKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_adamKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1831},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1743},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14970,7 +15791,7 @@ var volley_adamKernel = launch.Kernel[volley_adamKernel_args, launch.None]{
 		Buffers: []launch.Buffer{
 			{
 				Name:  "gradients",
-				Field: launch.Field{Path: []int{3}, Offset: 16, Shape: ".gradients []float32"},
+				Field: launch.Field{Path: []int{3}, Offset: 16, Shape: ".gradients2 []float32"},
 				Use:   launch.Read | launch.ByX,
 			},
 			{
@@ -15131,17 +15952,17 @@ var volley_ropeKernel = launch.Kernel[volley_ropeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ropeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 706},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 784},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ropeKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 404},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 428},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_ropeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 863},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 965},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -15311,17 +16132,17 @@ var volley_q4MatVecKernel = launch.Kernel[volley_q4MatVecKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_q4MatVecKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1136959, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 954338, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_q4MatVecKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 644115, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 451661, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_q4MatVecKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1409249, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1233099, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -15601,17 +16422,17 @@ var volley_attentionKernel = launch.Kernel[volley_attentionKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_attentionKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3267399, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3280458, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_attentionKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2340279, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2384492, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_attentionKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5408219, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5381932, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -15856,17 +16677,17 @@ var volley_embeddingBagKernel = launch.Kernel[volley_embeddingBagKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_embeddingBagKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3387025, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 373648, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_embeddingBagKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3271202, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 258815, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_embeddingBagKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3270109, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 475369, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16095,17 +16916,17 @@ var volley_lstmKernel = launch.Kernel[volley_lstmKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_lstmKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 6915},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6703},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_lstmKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 3028},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3297},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_lstmKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 12308},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11479},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16343,17 +17164,17 @@ var volley_mambaKernel = launch.Kernel[volley_mambaKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mambaKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 228966, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 215377, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mambaKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 97661, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 93739, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mambaKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 387490, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 378073, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16698,17 +17519,17 @@ var volley_depthwiseKernel = launch.Kernel[volley_depthwiseKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_depthwiseKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 723},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1193},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_depthwiseKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 371},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 538},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_depthwiseKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1106},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 1483},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16842,28 +17663,28 @@ type crossEntropyLauncher struct{}
 
 // Run runs crossEntropy for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (crossEntropyLauncher) Run(ctx context.Context, r volley.Range, classes int, logits []float32, labels []int32, losses []float32, gradients []float32) error {
+func (crossEntropyLauncher) Run(ctx context.Context, r volley.Range, classes int, logits []float32, labels []int32, losses []float32, gradients2 []float32) error {
 	kernel := &volley_crossEntropyKernel
 	var args volley_crossEntropyKernel_args
 	args.classes = classes
 	args.logits = logits
 	args.labels = labels
 	args.losses = losses
-	args.gradients = gradients
+	args.gradients2 = gradients2
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
 // Call runs crossEntropy for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (crossEntropyLauncher) Call(n int, classes int, logits []float32, labels []int32, losses []float32, gradients []float32) {
+func (crossEntropyLauncher) Call(n int, classes int, logits []float32, labels []int32, losses []float32, gradients2 []float32) {
 	kernel := &volley_crossEntropyKernel
 	var args volley_crossEntropyKernel_args
 	args.classes = classes
 	args.logits = logits
 	args.labels = labels
 	args.losses = losses
-	args.gradients = gradients
+	args.gradients2 = gradients2
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 32, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
@@ -16887,50 +17708,50 @@ func (crossEntropyLauncher) Call(n int, classes int, logits []float32, labels []
 		return
 	}
 	if launch.Never() {
-		crossEntropy(volley.Item{}, args.classes, args.logits, args.labels, args.losses, args.gradients)
+		crossEntropy(volley.Item{}, args.classes, args.logits, args.labels, args.losses, args.gradients2)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (crossEntropyLauncher) Enqueue(q *volley.Queue, r volley.Range, classes int, logits *volley.Array[float32], labels *volley.Array[int32], losses *volley.Array[float32], gradients *volley.Array[float32]) volley.Event {
+func (crossEntropyLauncher) Enqueue(q *volley.Queue, r volley.Range, classes int, logits *volley.Array[float32], labels *volley.Array[int32], losses *volley.Array[float32], gradients2 *volley.Array[float32]) volley.Event {
 	var args volley_crossEntropyKernel_args
 	args.classes = classes
 	args.logits = launch.Slice(logits)
 	args.labels = launch.Slice(labels)
 	args.losses = launch.Slice(losses)
-	args.gradients = launch.Slice(gradients)
+	args.gradients2 = launch.Slice(gradients2)
 	return volley_crossEntropyKernel.Enqueue(q, &r, &args)
 }
 
 type volley_crossEntropyKernel_args struct {
-	classes   int
-	logits    []float32
-	labels    []int32
-	losses    []float32
-	gradients []float32
+	classes    int
+	logits     []float32
+	labels     []int32
+	losses     []float32
+	gradients2 []float32
 }
 
 var volley_crossEntropyKernel = launch.Kernel[volley_crossEntropyKernel_args, launch.None]{
 	Body: launch.Each(func(it volley.Item, args *volley_crossEntropyKernel_args) launch.None {
-		crossEntropy(it, args.classes, args.logits, args.labels, args.losses, args.gradients)
+		crossEntropy(it, args.classes, args.logits, args.labels, args.losses, args.gradients2)
 		return launch.None{}
 	}),
 	Entries: []launch.Entry[volley_crossEntropyKernel_args]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_crossEntropyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 231618, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 227741, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_crossEntropyKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 138217, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 137963, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_crossEntropyKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 360527, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 346366, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16961,7 +17782,7 @@ var volley_crossEntropyKernel = launch.Kernel[volley_crossEntropyKernel_args, la
 			},
 			{
 				Name:  "gradients",
-				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".gradients []float32"},
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".gradients2 []float32"},
 				Use:   launch.Read | launch.Written | launch.Resliced,
 			},
 		},
@@ -17167,7 +17988,7 @@ var volley_batchNormKernel = launch.Kernel[volley_batchNormKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_batchNormKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6317, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6289, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -17177,7 +17998,7 @@ var volley_batchNormKernel = launch.Kernel[volley_batchNormKernel_args, launch.N
 		{
 			ISA:    launch.NEON,
 			Run:    volley_batchNormKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 10189, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 10060, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -17302,6 +18123,194 @@ v22=v18+1;v18=v22;}END}
 	},
 }
 
+// routerKernel launches the kernel router.
+var routerKernel routerLauncher
+
+// routerLauncher is the type of routerKernel.
+type routerLauncher struct{}
+
+// Run runs router for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (routerLauncher) Run(ctx context.Context, r volley.Range, experts int, logits []float32, chosen [][2]int32, weights [][2]float32) error {
+	kernel := &volley_routerKernel
+	var args volley_routerKernel_args
+	args.experts = experts
+	args.logits = logits
+	args.chosen = chosen
+	args.weights = weights
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs router for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (routerLauncher) Call(n int, experts int, logits []float32, chosen [][2]int32, weights [][2]float32) {
+	kernel := &volley_routerKernel
+	var args volley_routerKernel_args
+	args.experts = experts
+	args.logits = logits
+	args.chosen = chosen
+	args.weights = weights
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_routerKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_routerKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_routerKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		router(volley.Item{}, args.experts, args.logits, args.chosen, args.weights)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (routerLauncher) Enqueue(q *volley.Queue, r volley.Range, experts int, logits *volley.Array[float32], chosen *volley.Array[[2]int32], weights *volley.Array[[2]float32]) volley.Event {
+	var args volley_routerKernel_args
+	args.experts = experts
+	args.logits = launch.Slice(logits)
+	args.chosen = launch.Slice(chosen)
+	args.weights = launch.Slice(weights)
+	return volley_routerKernel.Enqueue(q, &r, &args)
+}
+
+type volley_routerKernel_args struct {
+	experts int
+	logits  []float32
+	chosen  [][2]int32
+	weights [][2]float32
+}
+
+var volley_routerKernel = launch.Kernel[volley_routerKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_routerKernel_args) launch.None {
+		router(it, args.experts, args.logits, args.chosen, args.weights)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_routerKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_routerKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 88537, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_routerKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 50976, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_routerKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 133960, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "router",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "router",
+		Params:   []string{"experts", "logits", "chosen", "weights"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:282: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".experts int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "logits",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".logits []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "chosen",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".chosen [][2]int32"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "weights",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".weights [][2]float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 282, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 282, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 291, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 292, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 4}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 4},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 7, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"neural.go:282", "neural.go:291", "neural.go:292"},
+			ElemSizes: []int{4, 8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "router", File: "neural.go", Length: 740, Hash: 0x22679f18a7c72ac2},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v13,v14;u32 v32;u64 v1,v2,v5,v6,v7,v10,v11,v17,v18,v19,v35,v36;f32 v3,v4,v8,v9,v12,v15,v16,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v33,v34,v37;START(end)
+#line 282 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=to_f32(0xff800000u);v4=to_f32(0xff800000u);v5=0;v6=0;v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v3;v9=v4;v10=v5;v11=v6;break;}v12=G(f32,0)[v1+v7];
+v13=v3<v12;
+#line 286
+v14=v4<v12;
+#line 283
+v15=v13?v12:v3;v16=v13?v3:(v14?v12:v4);v17=v13?v7:v5;v18=v13?v5:(v14?v7:v6);
+#line 282
+v19=v7+1;POLL(15,end)v3=v15;v4=v16;v5=v17;v6=v18;v7=v19;}
+#line 290
+v20=v9-v8;v21=fma_f32(v20,1.442695f,1.2582912e+07f);v22=v21-1.2582912e+07f;v23=fma_f32(v22,1.9046542e-09f,fma_f32(v22,(-0.6931472f),v20));v24=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v23,0.008366556f),v23,0.041667506f),v23,0.16666543f),v23,0.49999997f),v23,1.0f),v23,1.0f);v25=to_f32((bits_f32(v24))+((bits_f32(v21))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v20))&2147483647))){v26=min_f32(max_f32(v20,(-105.0f)),105.0f);v27=fma_f32(v26,1.442695f,1.2582912e+07f);v28=v27-1.2582912e+07f;v29=fma_f32(v28,1.9046542e-09f,fma_f32(v28,(-0.6931472f),v26));v30=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v29,0.008366556f),v29,0.041667506f),v29,0.16666543f),v29,0.49999997f),v29,1.0f),v29,1.0f);v31=fma_f32(v28,0.5f,1.2582912e+07f);v32=((bits_f32(v27+(-(v31-1.2582912e+07f))))*8388608)+1065353216;v33=(to_f32(v32))*(v30*(to_f32(((bits_f32(v31))*8388608)+1065353216)));v34=v33;}else{v34=v25;}
+CHECK(x<a->len[1],2,x,a->len[1],end)v35=x*2;G(u32,1)[v35]=(u32)v10;v36=v35+1;G(u32,1)[v36]=(u32)v11;
+v37=v34+1.0f;CHECK(x<a->len[2],3,x,a->len[2],end)G(f32,2)[v35]=1.0f/v37;G(f32,2)[v36]=v34/v37;END}
+ITEM(fast){BEGIN bool v12,v13;u32 v31;u64 v1,v4,v5,v6,v9,v10,v16,v17,v18,v34,v35;f32 v2,v3,v7,v8,v11,v14,v15,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v32,v33,v36;
+#line 282 "go_file_0"
+v1=x*a->scalar[0];v2=to_f32(0xff800000u);v3=to_f32(0xff800000u);v4=0;v5=0;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v2;v8=v3;v9=v4;v10=v5;break;}v11=G(f32,0)[v1+v6];
+v12=v2<v11;
+#line 286
+v13=v3<v11;
+#line 283
+v14=v12?v11:v2;v15=v12?v2:(v13?v11:v3);v16=v12?v6:v4;v17=v12?v4:(v13?v6:v5);
+#line 282
+v18=v6+1;v2=v14;v3=v15;v4=v16;v5=v17;v6=v18;}
+#line 290
+v19=v8-v7;v20=fma_f32(v19,1.442695f,1.2582912e+07f);v21=v20-1.2582912e+07f;v22=fma_f32(v21,1.9046542e-09f,fma_f32(v21,(-0.6931472f),v19));v23=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v22,0.008366556f),v22,0.041667506f),v22,0.16666543f),v22,0.49999997f),v22,1.0f),v22,1.0f);v24=to_f32((bits_f32(v23))+((bits_f32(v20))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v19))&2147483647))){v25=min_f32(max_f32(v19,(-105.0f)),105.0f);v26=fma_f32(v25,1.442695f,1.2582912e+07f);v27=v26-1.2582912e+07f;v28=fma_f32(v27,1.9046542e-09f,fma_f32(v27,(-0.6931472f),v25));v29=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v28,0.008366556f),v28,0.041667506f),v28,0.16666543f),v28,0.49999997f),v28,1.0f),v28,1.0f);v30=fma_f32(v27,0.5f,1.2582912e+07f);v31=((bits_f32(v26+(-(v30-1.2582912e+07f))))*8388608)+1065353216;v32=(to_f32(v31))*(v29*(to_f32(((bits_f32(v30))*8388608)+1065353216)));v33=v32;}else{v33=v24;}
+v34=x*2;G(u32,1)[v34]=(u32)v9;v35=v34+1;G(u32,1)[v35]=(u32)v10;
+v36=v33+1.0f;G(f32,2)[v34]=1.0f/v36;G(f32,2)[v35]=v33/v36;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:1 len:2 min:20,21 min:22,6 min:19,23 const:-1 add:24,25 mul:5,26 add:13,27 lt:28,1 sub:3,29 and:18,30 sub:1,5 cap:0 add:32,33 mul:32,2 add:34,35 lt:36,1 sub:3,37 and:31,38 mul:32,26 add:34,40 lt:41,1 sub:3,42 and:39,43 select:44,24,2 const:34 const:9223372036854775807 add:5,3 add:1,1 sub:48,49 max:50,1 div:51,3 add:52,3 min:47,53 const:15 mul:54,55 add:46,56 const:27 max:58,3 add:57,59 results:2,45,60",
+			Cost:     285,
+			Polls:    true,
+		},
+	},
+}
+
 // digitsKernel launches the kernel digits.
 var digitsKernel digitsLauncher
 
@@ -17372,12 +18381,12 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_digitsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1940},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1888},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_digitsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 680},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 669},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17630,7 +18639,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_base64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1111},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1087},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -17640,7 +18649,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512VNNI,
 			Run:    volley_base64Kernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 275},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 276},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17781,6 +18790,8 @@ func (unhexLauncher) Call(n int, text []byte, out []byte) {
 			status = volley_unhexKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_unhexKernel_AVX512(&task, &args)
+		case launch.AVX512VNNI:
+			status = volley_unhexKernel_AVX512VNNI(&task, &args)
 		case launch.NEON:
 			status = volley_unhexKernel_NEON(&task, &args)
 		}
@@ -17817,17 +18828,22 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_unhexKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 272},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 267},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_unhexKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 123},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 125},
+		},
+		{
+			ISA:    launch.AVX512VNNI,
+			Run:    volley_unhexKernel_AVX512VNNI,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 76},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_unhexKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 328},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 331},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -17965,17 +18981,17 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_decimalsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 89349, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 88288, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_decimalsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 26081, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 24542, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_decimalsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64897, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64868, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -18161,12 +19177,12 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_validUTF8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2230276, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2229605, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_validUTF8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2230276, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2229605, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18587,17 +19603,17 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_timestampsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4235},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4197},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_timestampsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1883},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1812},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_timestampsKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5270},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4984},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -18813,12 +19829,12 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ipv4Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 100687, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 100400, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ipv4Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 26394, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25530, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -19040,17 +20056,17 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_csvKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 52601, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 49851, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_csvKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 52601, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46308, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_csvKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50064, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 62140, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -19267,12 +20283,12 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_urlDecodeKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 89788, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 87242, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_urlDecodeKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 89788, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 87242, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -19467,6 +20483,8 @@ func (uuidsLauncher) Call(n int, text []byte, ids []uuid, valid []bool) {
 			status = volley_uuidsKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_uuidsKernel_AVX512(&task, &args)
+		case launch.AVX512VNNI:
+			status = volley_uuidsKernel_AVX512VNNI(&task, &args)
 		case launch.NEON:
 			status = volley_uuidsKernel_NEON(&task, &args)
 		}
@@ -19505,17 +20523,22 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_uuidsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8683},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8271},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_uuidsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3687},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3473},
+		},
+		{
+			ISA:    launch.AVX512VNNI,
+			Run:    volley_uuidsKernel_AVX512VNNI,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2557},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_uuidsKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10286},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10056},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -20324,6 +21347,8 @@ func (jsonMarksLauncher) Call(n int, text []byte, found []marks) {
 			status = volley_jsonMarksKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_jsonMarksKernel_AVX512(&task, &args)
+		case launch.AVX512VNNI:
+			status = volley_jsonMarksKernel_AVX512VNNI(&task, &args)
 		case launch.NEON:
 			status = volley_jsonMarksKernel_NEON(&task, &args)
 		}
@@ -20366,6 +21391,11 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 			ISA:    launch.AVX512,
 			Run:    volley_jsonMarksKernel_AVX512,
 			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 6927, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512VNNI,
+			Run:    volley_jsonMarksKernel_AVX512VNNI,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 5235, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -20499,6 +21529,8 @@ func (unbase64Launcher) Call(n int, text []byte, data []byte) int {
 			status = volley_unbase64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_unbase64Kernel_AVX512(&task, &args)
+		case launch.AVX512VNNI:
+			status = volley_unbase64Kernel_AVX512VNNI(&task, &args)
 		case launch.NEON:
 			status = volley_unbase64Kernel_NEON(&task, &args)
 		}
@@ -20535,19 +21567,25 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_unbase64Kernel_AVX2,
 			Fold:   volley_unbase64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2447},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1415},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_unbase64Kernel_AVX512,
 			Fold:   volley_unbase64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 786},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 506},
+		},
+		{
+			ISA:    launch.AVX512VNNI,
+			Run:    volley_unbase64Kernel_AVX512VNNI,
+			Fold:   volley_unbase64Kernel_FoldAVX512VNNI,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 408},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_unbase64Kernel_NEON,
 			Fold:   volley_unbase64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2940},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1901},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -20708,6 +21746,233 @@ t->f0=v1+v2;END}
 	},
 }
 
+// accessLogKernel launches the kernel accessLog.
+var accessLogKernel accessLogLauncher
+
+// accessLogLauncher is the type of accessLogKernel.
+type accessLogLauncher struct{}
+
+// Run runs accessLog for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (accessLogLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, statuses []int32, sizes []int64) error {
+	kernel := &volley_accessLogKernel
+	var args volley_accessLogKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.statuses = statuses
+	args.sizes = sizes
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs accessLog for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (accessLogLauncher) Call(n int, offsets []int32, text []byte, statuses []int32, sizes []int64) {
+	kernel := &volley_accessLogKernel
+	var args volley_accessLogKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.statuses = statuses
+	args.sizes = sizes
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_accessLogKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_accessLogKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_accessLogKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		accessLog(volley.Item{}, args.offsets, args.text, args.statuses, args.sizes)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (accessLogLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], statuses *volley.Array[int32], sizes *volley.Array[int64]) volley.Event {
+	var args volley_accessLogKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.statuses = launch.Slice(statuses)
+	args.sizes = launch.Slice(sizes)
+	return volley_accessLogKernel.Enqueue(q, &r, &args)
+}
+
+type volley_accessLogKernel_args struct {
+	offsets  []int32
+	text     []byte
+	statuses []int32
+	sizes    []int64
+}
+
+var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_accessLogKernel_args) launch.None {
+		accessLog(it, args.offsets, args.text, args.statuses, args.sizes)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_accessLogKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_accessLogKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 130863, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_accessLogKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 128838, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_accessLogKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 144764, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "accessLog",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "accessLog",
+		Params:   []string{"offsets", "text", "statuses", "sizes"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:305: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "statuses",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".statuses []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "sizes",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".sizes []int64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 305, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 305, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 305, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 305, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 308, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 318, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 318, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 319, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 318, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 318, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 319, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 314, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 314, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 14}, 5: {Op: footprint.And, A: 6, B: 13},
+				6: {Op: footprint.Lt, A: 7, B: 8}, 7: {Op: footprint.Trips, A: 6}, 8: {Op: footprint.Sub, A: 9, B: 11},
+				9: {Op: footprint.Signed, A: 10, Imm: 32}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.Signed, A: 12, Imm: 32},
+				12: {Op: footprint.Unknown}, 13: {Op: footprint.LeU, A: 11, B: 9}, 14: {Op: footprint.LtU, A: 7, B: 8},
+				15: {Op: footprint.Add, A: 11, B: 7}, 16: {Op: footprint.And, A: 17, B: 23}, 17: {Op: footprint.And, A: 18, B: 13},
+				18: {Op: footprint.Lt, A: 19, B: 8}, 19: {Op: footprint.Add, A: 20, B: 22}, 20: {Op: footprint.Add, A: 7, B: 21},
+				21: {Op: footprint.Trips, A: 18}, 22: {Op: footprint.Const, Imm: 1}, 23: {Op: footprint.LtU, A: 19, B: 8},
+				24: {Op: footprint.Add, A: 25, B: 22}, 25: {Op: footprint.Add, A: 11, B: 20}, 26: {Op: footprint.And, A: 27, B: 34},
+				27: {Op: footprint.And, A: 28, B: 13}, 28: {Op: footprint.Lt, A: 29, B: 8}, 29: {Op: footprint.Add, A: 30, B: 22},
+				30: {Op: footprint.Add, A: 31, B: 33}, 31: {Op: footprint.Either, A: 19, B: 32}, 32: {Op: footprint.Either, A: 19, B: 19},
+				33: {Op: footprint.Trips, A: 28}, 34: {Op: footprint.LtU, A: 29, B: 8}, 35: {Op: footprint.Add, A: 36, B: 22},
+				36: {Op: footprint.Add, A: 11, B: 30},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 15, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 24, Guard: 16, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 35, Guard: 26, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"parsing.go:305", "parsing.go:308", "parsing.go:318", "parsing.go:318", "parsing.go:314", "parsing.go:314"},
+			ElemSizes: []int{4, 1, 4, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "accessLog", File: "parsing.go", Length: 504, Hash: 0xbc894d75798a1667},
+			{Name: "leadingNumber", File: "parsing.go", Length: 215, Hash: 0x849a8dc9cd08c74e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v10,v17,v23;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v24,v25;START(end)
+#line 305 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
+#line 307
+v7=0;v8=0;for(;;){if(!(((i64)v7<(i64)v6)&((i64)v8<2))){v9=v7;break;}
+CHECK(v7<v6,4,v7,v6,end)v10=G(u8,1)[v2+v7];v11=(v10==34)?(v8+1):v8;
+#line 307
+v12=v7+1;POLL(14,end)v7=v12;v8=v11;}
+#line 318
+v13=v9+1;v14=0;for(;;){if(!((i64)v13<(i64)v6)){v15=v13;v16=v14;break;}CHECK(v13<v6,5,v13,v6,end)v17=G(u8,1)[v2+v13];if(!((u8)48<=v17)){v15=v13;v16=v14;break;}if(!(v17<=57)){v15=v13;v16=v14;break;}
+v18=(v14*10)+((u64)((u8)((u32)v17+(u8)-48)));
+v19=v13+1;
+#line 318
+POLL(19,end)v13=v19;v14=v18;}v20=v15+1;v21=0;for(;;){if(!((i64)v20<(i64)v6)){v22=v21;break;}CHECK(v20<v6,8,v20,v6,end)v23=G(u8,1)[v2+v20];if(!((u8)48<=v23)){v22=v21;break;}if(!(v23<=57)){v22=v21;break;}
+v24=(v21*10)+((u64)((u8)((u32)v23+(u8)-48)));
+v25=v20+1;
+#line 318
+POLL(19,end)v20=v25;v21=v24;}
+#line 314
+CHECK(x<a->len[2],11,x,a->len[2],end)G(u32,2)[x]=(u32)v16;CHECK(x<a->len[3],12,x,a->len[3],end)G(u64,3)[x]=v22;END}
+ITEM(fast){BEGIN u8 v9,v16,v22;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15,v17,v18,v19,v20,v21,v23,v24;START(end)
+#line 305 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
+#line 307
+v6=0;v7=0;for(;;){if(!(((i64)v6<(i64)v5)&((i64)v7<2))){v8=v6;break;}
+CHECK(v6<v5,4,v6,v5,end)v9=G(u8,1)[v2+v6];v10=(v9==34)?(v7+1):v7;
+#line 307
+v11=v6+1;POLL(14,end)v6=v11;v7=v10;}
+#line 318
+v12=v8+1;v13=0;for(;;){if(!((i64)v12<(i64)v5)){v14=v12;v15=v13;break;}CHECK(v12<v5,5,v12,v5,end)v16=G(u8,1)[v2+v12];if(!((u8)48<=v16)){v14=v12;v15=v13;break;}if(!(v16<=57)){v14=v12;v15=v13;break;}
+v17=(v13*10)+((u64)((u8)((u32)v16+(u8)-48)));
+v18=v12+1;
+#line 318
+POLL(19,end)v12=v18;v13=v17;}v19=v14+1;v20=0;for(;;){if(!((i64)v19<(i64)v5)){v21=v20;break;}CHECK(v19<v5,8,v19,v5,end)v22=G(u8,1)[v2+v19];if(!((u8)48<=v22)){v21=v20;break;}if(!(v22<=57)){v21=v20;break;}
+v23=(v20*10)+((u64)((u8)((u32)v22+(u8)-48)));
+v24=v19+1;
+#line 318
+POLL(19,end)v19=v24;v20=v23;}
+#line 314
+G(u32,2)[x]=(u32)v15;G(u64,3)[x]=v21;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:    4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 len:3 add:9,5 min:8,10 const:-1 add:11,12 min:3,13 const:851 results:2,14,15",
+			Cost:       859,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
 // particlesKernel launches the kernel particles.
 var particlesKernel particlesLauncher
 
@@ -20777,17 +22042,17 @@ var volley_particlesKernel = launch.Kernel[volley_particlesKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_particlesKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3118},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3115},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_particlesKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1090},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1089},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_particlesKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3256},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3237},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -20940,17 +22205,17 @@ var volley_forcesKernel = launch.Kernel[volley_forcesKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forcesKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 384230, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 382826, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forcesKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 206514, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 206373, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_forcesKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 566340, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 562639, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21134,12 +22399,12 @@ var volley_depositKernel = launch.Kernel[volley_depositKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_depositKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6637},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6478},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_depositKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4449},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4450},
 		},
 		{
 			ISA:    launch.NEON,
@@ -21324,17 +22589,17 @@ var volley_borisKernel = launch.Kernel[volley_borisKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_borisKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 23570},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 18815},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_borisKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10594},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9876},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_borisKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 41790},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 29726},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21563,17 +22828,17 @@ var volley_sphKernel = launch.Kernel[volley_sphKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sphKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 325921619, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 318460124, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sphKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 139547799, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 139161637, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sphKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 416744310, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 416740260, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21814,17 +23079,17 @@ var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_keplerKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 231753, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 205120, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_keplerKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 90164, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 82228, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_keplerKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 340772, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 341262, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22018,17 +23283,17 @@ var volley_dihedralsKernel = launch.Kernel[volley_dihedralsKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_dihedralsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 17326},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 17232},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_dihedralsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7986},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7631},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_dihedralsKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 27887},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 25337},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22250,17 +23515,17 @@ var volley_tumbleKernel = launch.Kernel[volley_tumbleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tumbleKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5454},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4677},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tumbleKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2269},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2079},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tumbleKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8424},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7918},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22472,17 +23737,17 @@ var volley_rdfKernel = launch.Kernel[volley_rdfKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rdfKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 68915, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66546, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rdfKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 29757, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 29668, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rdfKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 75911, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 70043, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22699,17 +23964,17 @@ var volley_ewaldKernel = launch.Kernel[volley_ewaldKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ewaldKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 54189, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 53794, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ewaldKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 22811, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 21359, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_ewaldKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 105017, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 93499, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22890,17 +24155,17 @@ var volley_boidsKernel = launch.Kernel[volley_boidsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_boidsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 36680, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24163, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_boidsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9897, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6837, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_boidsKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 57985, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 37499, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -23010,6 +24275,225 @@ G(f32,1)[v1]=v2+v49;G(f32,1)[v3]=v4+v50;G(f32,1)[v5]=v49;G(f32,1)[v7]=v50;END}
 	},
 }
 
+// barnesHutKernel launches the kernel barnesHut.
+var barnesHutKernel barnesHutLauncher
+
+// barnesHutLauncher is the type of barnesHutKernel.
+type barnesHutLauncher struct{}
+
+// Run runs barnesHut for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (barnesHutLauncher) Run(ctx context.Context, r volley.Range, count int, theta float64, softening float64, tree []cell, stars []vector, accelerations []vector) error {
+	kernel := &volley_barnesHutKernel
+	var args volley_barnesHutKernel_args
+	args.count = count
+	args.theta = theta
+	args.softening = softening
+	args.tree = tree
+	args.stars = stars
+	args.accelerations = accelerations
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs barnesHut for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (barnesHutLauncher) Call(n int, count int, theta float64, softening float64, tree []cell, stars []vector, accelerations []vector) {
+	kernel := &volley_barnesHutKernel
+	var args volley_barnesHutKernel_args
+	args.count = count
+	args.theta = theta
+	args.softening = softening
+	args.tree = tree
+	args.stars = stars
+	args.accelerations = accelerations
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 48).Apart(launch.Length(unsafe.Pointer(&args), 72, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 24).Apart(launch.Length(unsafe.Pointer(&args), 72, 24)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_barnesHutKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_barnesHutKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_barnesHutKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		barnesHut(volley.Item{}, args.count, args.theta, args.softening, args.tree, args.stars, args.accelerations)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (barnesHutLauncher) Enqueue(q *volley.Queue, r volley.Range, count int, theta float64, softening float64, tree *volley.Array[cell], stars *volley.Array[vector], accelerations *volley.Array[vector]) volley.Event {
+	var args volley_barnesHutKernel_args
+	args.count = count
+	args.theta = theta
+	args.softening = softening
+	args.tree = launch.Slice(tree)
+	args.stars = launch.Slice(stars)
+	args.accelerations = launch.Slice(accelerations)
+	return volley_barnesHutKernel.Enqueue(q, &r, &args)
+}
+
+type volley_barnesHutKernel_args struct {
+	count         int
+	theta         float64
+	softening     float64
+	tree          []cell
+	stars         []vector
+	accelerations []vector
+}
+
+var volley_barnesHutKernel = launch.Kernel[volley_barnesHutKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_barnesHutKernel_args) launch.None {
+		barnesHut(it, args.count, args.theta, args.softening, args.tree, args.stars, args.accelerations)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_barnesHutKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_barnesHutKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 191324, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_barnesHutKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 86464, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_barnesHutKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 315048, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "barnesHut",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "barnesHut",
+		Params:   []string{"count", "theta", "softening", "tree", "stars", "accelerations"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:275: the length of tree is used, or tree is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".count int"},
+			{Path: []int{1}, Offset: 8, Shape: ".theta float64"},
+			{Path: []int{2}, Offset: 16, Shape: ".softening float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "tree",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".tree []struct{Centre struct{X float64; Y float64; Z float64}; Mass float64; Side float64; Next int64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "stars",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".stars []struct{X float64; Y float64; Z float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "accelerations",
+				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".accelerations []struct{X float64; Y float64; Z float64}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 272, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 275, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 289, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Unknown},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 48, Size: 48},
+				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 24, Size: 24},
+				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 24, Size: 24, Certain: true},
+			},
+			Lines:     []string{"particles.go:275", "particles.go:272", "particles.go:289"},
+			ElemSizes: []int{48, 24, 24},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "barnesHut", File: "particles.go", Length: 689, Hash: 0x70a4b1eec64f39d7},
+			{Name: "cell", File: "particles.go", Length: 70, Hash: 0x9e94f573a0c976a3},
+			{Name: "vector", File: "particles.go", Length: 41, Hash: 0x14593343891df5e6},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v26;u64 v1,v3,v5,v11,v15,v21,v30;f64 v2,v4,v6,v7,v8,v9,v10,v12,v13,v14,v16,v17,v18,v19,v20,v22,v23,v24,v25,v27,v28,v29,v31,v32;START(end)
+#line 272 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*3;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];v5=v1+2;v6=G(f64,1)[v5];
+#line 278
+v7=to_f64(a->scalar[1])*to_f64(a->scalar[1]);
+#line 274
+v8=0.0;v9=0.0;v10=0.0;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v8;v13=v9;v14=v10;break;}
+CHECK(v11<a->len[0],1,v11,a->len[0],end)v15=v11*6;v16=to_f64(G(u64,0)[v15]);v17=to_f64(G(u64,0)[v15+1]);v18=to_f64(G(u64,0)[v15+2]);v19=to_f64(G(u64,0)[v15+3]);v20=to_f64(G(u64,0)[v15+4]);v21=G(u64,0)[v15+5];
+v22=v16-v2;v23=v17-v4;v24=v18-v6;
+v25=fma_f64(v24,v24,(v22*v22)+(v23*v23));
+v26=(v7*v25)<=(v20*v20);
+#line 274
+
+#line 278
+if(v26){
+#line 280
+v27=v8;v28=v9;v29=v10;v30=v11+1;goto L1;}
+#line 282
+v31=fma_f64(to_f64(a->scalar[2]),to_f64(a->scalar[2]),v25);
+v32=v19/(v31*(sqrt_f64(v31)));
+#line 274
+v27=fma_f64(v32,v22,v8);v28=fma_f64(v32,v23,v9);v29=fma_f64(v32,v24,v10);v30=v21;L1:;POLL(40,end)v8=v27;v9=v28;v10=v29;v11=v30;}
+#line 289
+CHECK(x<a->len[2],2,x,a->len[2],end)G(f64,2)[v1]=v12;G(f64,2)[v3]=v13;G(f64,2)[v5]=v14;END}
+ITEM(fast){BEGIN bool v26;u64 v1,v3,v5,v11,v15,v21,v30;f64 v2,v4,v6,v7,v8,v9,v10,v12,v13,v14,v16,v17,v18,v19,v20,v22,v23,v24,v25,v27,v28,v29,v31,v32;START(end)
+#line 272 "go_file_0"
+v1=x*3;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];v5=v1+2;v6=G(f64,1)[v5];
+#line 278
+v7=to_f64(a->scalar[1])*to_f64(a->scalar[1]);
+#line 274
+v8=0.0;v9=0.0;v10=0.0;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v8;v13=v9;v14=v10;break;}
+CHECK(v11<a->len[0],1,v11,a->len[0],end)v15=v11*6;v16=to_f64(G(u64,0)[v15]);v17=to_f64(G(u64,0)[v15+1]);v18=to_f64(G(u64,0)[v15+2]);v19=to_f64(G(u64,0)[v15+3]);v20=to_f64(G(u64,0)[v15+4]);v21=G(u64,0)[v15+5];
+v22=v16-v2;v23=v17-v4;v24=v18-v6;
+v25=fma_f64(v24,v24,(v22*v22)+(v23*v23));
+v26=(v7*v25)<=(v20*v20);
+#line 274
+
+#line 278
+if(v26){
+#line 280
+v27=v8;v28=v9;v29=v10;v30=v11+1;goto L1;}
+#line 282
+v31=fma_f64(to_f64(a->scalar[2]),to_f64(a->scalar[2]),v25);
+v32=v19/(v31*(sqrt_f64(v31)));
+#line 274
+v27=fma_f64(v32,v22,v8);v28=fma_f64(v32,v23,v9);v29=fma_f64(v32,v24,v10);v30=v21;L1:;POLL(40,end)v8=v27;v9=v28;v10=v29;v11=v30;}
+#line 289
+G(f64,2)[v1]=v12;G(f64,2)[v3]=v13;G(f64,2)[v5]=v14;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:    3,
+			Scalars:    3,
+			Float64:    true,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:652 results:2,7,8",
+			Cost:       656,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
 // scoreInt8Kernel launches the kernel scoreInt8.
 var scoreInt8Kernel scoreInt8Launcher
 
@@ -23089,12 +24573,12 @@ var volley_scoreInt8Kernel = launch.Kernel[volley_scoreInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scoreInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29513, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29503, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scoreInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 22388, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 22153, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -23264,17 +24748,17 @@ var volley_distanceKernel = launch.Kernel[volley_distanceKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_distanceKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31072, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31017, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_distanceKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26755, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26691, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_distanceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47598, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47597, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -23441,12 +24925,12 @@ var volley_hammingKernel = launch.Kernel[volley_hammingKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hammingKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2538},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2482},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hammingKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1228},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1165},
 		},
 		{
 			ISA:    launch.AVX512VNNI,
@@ -23609,17 +25093,17 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_nearestKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7105, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7067, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_nearestKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2581, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2553, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_nearestKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10821, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10488, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -23789,17 +25273,17 @@ var volley_cosineKernel = launch.Kernel[volley_cosineKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_cosineKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31251, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31196, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_cosineKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26647, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26589, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_cosineKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47982, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47981, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -23975,7 +25459,7 @@ var volley_quantisedKernel = launch.Kernel[volley_quantisedKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_quantisedKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2953},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2804},
 		},
 		{
 			ISA:    launch.NEON,
@@ -24321,12 +25805,12 @@ var volley_absmaxKernel = launch.Kernel[volley_absmaxKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_absmaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 262316, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 248882, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_absmaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 111683, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 111448, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -24524,17 +26008,17 @@ var volley_haversineKernel = launch.Kernel[volley_haversineKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_haversineKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 13976},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 13493},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_haversineKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5848},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5185},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_haversineKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24306},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 20090},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -24714,12 +26198,12 @@ var volley_sparseDotKernel = launch.Kernel[volley_sparseDotKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sparseDotKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 146955, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 133325, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseDotKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74636, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74632, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -24940,17 +26424,17 @@ var volley_maxSimKernel = launch.Kernel[volley_maxSimKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_maxSimKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4965171, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5082589, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_maxSimKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3440428, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3439690, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_maxSimKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7063588, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7001597, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25180,17 +26664,17 @@ var volley_levenshteinKernel = launch.Kernel[volley_levenshteinKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_levenshteinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 400290, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 398627, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_levenshteinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 113951, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 123736, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_levenshteinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 558660, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 558222, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25402,17 +26886,17 @@ var volley_topKKernel = launch.Kernel[volley_topKKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_topKKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1288923, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1030268, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_topKKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 550382, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 369925, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_topKKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2951314, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1757275, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25605,17 +27089,17 @@ var volley_bm25Kernel = launch.Kernel[volley_bm25Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bm25Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3234},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2968},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bm25Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1400},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1371},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bm25Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5532},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5349},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25846,17 +27330,17 @@ var volley_jensenShannonKernel = launch.Kernel[volley_jensenShannonKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_jensenShannonKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 359359, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 289236, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_jensenShannonKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 163999, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 130738, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_jensenShannonKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 650317, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 512504, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26064,17 +27548,17 @@ var volley_rerankKernel = launch.Kernel[volley_rerankKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rerankKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 69172, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 64833, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rerankKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 55342, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 51943, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rerankKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 100380, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 93844, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26249,17 +27733,17 @@ var volley_normaliseKernel = launch.Kernel[volley_normaliseKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_normaliseKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66887, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66683, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_normaliseKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 46774, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 46553, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_normaliseKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 101413, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 101411, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26433,17 +27917,17 @@ var volley_hyperplanesKernel = launch.Kernel[volley_hyperplanesKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hyperplanesKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 87917, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 71458, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hyperplanesKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 62477, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 30893, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_hyperplanesKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 127570, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 106851, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26552,6 +28036,222 @@ G(u64,2)[x]=v4;END}
 	},
 }
 
+// mahalanobisKernel launches the kernel mahalanobis.
+var mahalanobisKernel mahalanobisLauncher
+
+// mahalanobisLauncher is the type of mahalanobisKernel.
+type mahalanobisLauncher struct{}
+
+// Run runs mahalanobis for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (mahalanobisLauncher) Run(ctx context.Context, r volley.Range, dim int, inverse []float32, query []float32, vectors []float32, distances []float32) error {
+	kernel := &volley_mahalanobisKernel
+	var args volley_mahalanobisKernel_args
+	args.dim = dim
+	args.inverse = inverse
+	args.query = query
+	args.vectors = vectors
+	args.distances = distances
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs mahalanobis for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (mahalanobisLauncher) Call(n int, dim int, inverse []float32, query []float32, vectors []float32, distances []float32) {
+	kernel := &volley_mahalanobisKernel
+	var args volley_mahalanobisKernel_args
+	args.dim = dim
+	args.inverse = inverse
+	args.query = query
+	args.vectors = vectors
+	args.distances = distances
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_mahalanobisKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_mahalanobisKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_mahalanobisKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		mahalanobis(volley.Item{}, args.dim, args.inverse, args.query, args.vectors, args.distances)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (mahalanobisLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, inverse *volley.Array[float32], query *volley.Array[float32], vectors *volley.Array[float32], distances *volley.Array[float32]) volley.Event {
+	var args volley_mahalanobisKernel_args
+	args.dim = dim
+	args.inverse = launch.Slice(inverse)
+	args.query = launch.Slice(query)
+	args.vectors = launch.Slice(vectors)
+	args.distances = launch.Slice(distances)
+	return volley_mahalanobisKernel.Enqueue(q, &r, &args)
+}
+
+type volley_mahalanobisKernel_args struct {
+	dim       int
+	inverse   []float32
+	query     []float32
+	vectors   []float32
+	distances []float32
+}
+
+var volley_mahalanobisKernel = launch.Kernel[volley_mahalanobisKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_mahalanobisKernel_args) launch.None {
+		mahalanobis(it, args.dim, args.inverse, args.query, args.vectors, args.distances)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_mahalanobisKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_mahalanobisKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1475415, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_mahalanobisKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 780846, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_mahalanobisKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2279406, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "mahalanobis",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "mahalanobis",
+		Params:   []string{"dim", "inverse", "query", "vectors", "distances"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:320: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "inverse",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".inverse []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".query []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "vectors",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".vectors []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "distances",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".distances []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 320, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 320, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 325, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 325, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 325, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 327, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 327, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 329, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Lt, A: 6, B: 4},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Add, A: 8, B: 6}, 8: {Op: footprint.Mul, A: 3, B: 4},
+				9: {Op: footprint.And, A: 10, B: 17}, 10: {Op: footprint.And, A: 1, B: 11}, 11: {Op: footprint.LeU, A: 12, B: 14},
+				12: {Op: footprint.Mul, A: 13, B: 4}, 13: {Op: footprint.Item}, 14: {Op: footprint.Mul, A: 15, B: 4},
+				15: {Op: footprint.Add, A: 13, B: 16}, 16: {Op: footprint.Const, Imm: 1}, 17: {Op: footprint.LtU, A: 6, B: 4},
+				18: {Op: footprint.Add, A: 12, B: 6}, 19: {Op: footprint.And, A: 20, B: 21}, 20: {Op: footprint.And, A: 2, B: 11},
+				21: {Op: footprint.LtU, A: 3, B: 4}, 22: {Op: footprint.Add, A: 12, B: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 3, Guard: 2, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 18, Guard: 9, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 22, Guard: 19, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 13, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:325", "search.go:325", "search.go:327", "search.go:325", "search.go:327", "search.go:329"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "mahalanobis", File: "search.go", Length: 477, Hash: 0xa0a0b400d54b426c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v6,v8,v10,v15,v19;f32 v3,v5,v7,v9,v11,v12,v13,v14,v16,v17,v18;START(end)
+#line 320 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[2],0,v2,a->cap[2],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 322
+v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+#line 325
+v6=a->scalar[0]*v4;
+#line 324
+v7=0.0f;v8=0;for(;;){if(!((i64)v8<(i64)a->scalar[0])){v9=v7;break;}
+v10=v6+v8;CHECK(v10<a->len[0],2,v10,a->len[0],end)v11=G(f32,0)[v10];CHECK(v8<a->scalar[0],3,v8,a->scalar[0],end)v12=G(f32,2)[v1+v8];CHECK(v8<a->len[1],4,v8,a->len[1],end)v13=G(f32,1)[v8];v14=fma_f32(v11,v12-v13,v7);
+#line 324
+v15=v8+1;POLL(18,end)v7=v14;v8=v15;}
+#line 327
+CHECK(v4<a->scalar[0],5,v4,a->scalar[0],end)v16=G(f32,2)[v1+v4];CHECK(v4<a->len[1],6,v4,a->len[1],end)v17=G(f32,1)[v4];v18=fma_f32(v16-v17,v9,v3);
+#line 322
+v19=v4+1;POLL(16,end)v3=v18;v4=v19;}
+#line 329
+CHECK(x<a->len[3],7,x,a->len[3],end)G(f32,3)[x]=sqrt_f32(v5);END}
+ITEM(fast){BEGIN u64 v1,v3,v5,v7,v13,v17;f32 v2,v4,v6,v8,v9,v10,v11,v12,v14,v15,v16;
+#line 320 "go_file_0"
+v1=x*a->scalar[0];
+#line 322
+v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+#line 325
+v5=a->scalar[0]*v3;
+#line 324
+v6=0.0f;v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v6;break;}
+v9=G(f32,0)[v5+v7];v10=G(f32,2)[v1+v7];v11=G(f32,1)[v7];v12=fma_f32(v9,v10-v11,v6);
+#line 324
+v13=v7+1;v6=v12;v7=v13;}
+#line 327
+v14=G(f32,2)[v1+v3];v15=G(f32,1)[v3];v16=fma_f32(v14-v15,v8,v2);
+#line 322
+v17=v3+1;v2=v16;v3=v17;}
+#line 329
+G(f32,3)[x]=sqrt_f32(v4);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:  4,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:1 add:10,11 mul:5,5 sub:1,13 len:0 add:14,15 min:5,16 min:12,17 lt:18,1 sub:3,19 and:9,20 min:5,1 mul:5,2 add:22,23 lt:24,1 sub:3,25 and:21,26 end:0 len:3 min:29,6 min:28,30 const:-1 add:31,32 mul:5,33 add:22,34 lt:35,1 sub:3,36 and:27,37 cap:2 add:10,39 mul:10,2 add:40,41 lt:42,1 sub:3,43 and:38,44 mul:10,33 add:40,46 lt:47,1 sub:3,48 and:45,49 select:50,31,2 const:5 const:9223372036854775807 add:5,3 add:1,1 sub:54,55 max:56,1 div:57,3 add:58,3 min:53,59 const:11 max:3,3 add:61,62 const:12 mul:60,64 add:63,65 mul:60,66 add:52,67 results:2,51,68",
+			Cost:     4877,
+			Polls:    true,
+		},
+	},
+}
+
 // firKernel launches the kernel fir.
 var firKernel firLauncher
 
@@ -26631,7 +28331,7 @@ var volley_firKernel = launch.Kernel[volley_firKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_firKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1442, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1441, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -26803,17 +28503,17 @@ var volley_equaliserKernel = launch.Kernel[volley_equaliserKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_equaliserKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 338000, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 283326, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_equaliserKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 165046, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 153504, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_equaliserKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 528044, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 451234, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -27029,17 +28729,17 @@ var volley_spectrogramKernel = launch.Kernel[volley_spectrogramKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spectrogramKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6333170, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4626878, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spectrogramKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3438568, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2970354, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spectrogramKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10163819, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7566593, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -27267,17 +28967,17 @@ var volley_jacobiKernel = launch.Kernel[volley_jacobiKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_jacobiKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 547},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 599},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_jacobiKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 305},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 330},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_jacobiKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 908},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 948},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -27446,17 +29146,17 @@ var volley_lifeKernel = launch.Kernel[volley_lifeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_lifeKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 364},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 438},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_lifeKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 182},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 240},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_lifeKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 592},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 666},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -27639,17 +29339,17 @@ var volley_waveKernel = launch.Kernel[volley_waveKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_waveKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 820},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 868},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_waveKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 425},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 424},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_waveKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1290},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1227},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -27848,17 +29548,17 @@ var volley_grayScottKernel = launch.Kernel[volley_grayScottKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_grayScottKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1193},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1154},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_grayScottKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 589},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 584},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_grayScottKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1725},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1724},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28095,17 +29795,17 @@ var volley_boltzmannKernel = launch.Kernel[volley_boltzmannKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_boltzmannKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 7543},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7389},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_boltzmannKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3538},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3255},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_boltzmannKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 11970},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10790},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28633,7 +30333,7 @@ var volley_redBlackKernel = launch.Kernel[volley_redBlackKernel_args, launch.Non
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_redBlackKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 976},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 1070},
 		},
 		{
 			ISA:    launch.NEON,
@@ -28827,17 +30527,17 @@ var volley_shallowWaterKernel = launch.Kernel[volley_shallowWaterKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_shallowWaterKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3675},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3665},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_shallowWaterKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1790},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1647},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_shallowWaterKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5625},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5237},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29098,17 +30798,17 @@ var volley_wenoKernel = launch.Kernel[volley_wenoKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_wenoKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 12084},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6648},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_wenoKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5177},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2756},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_wenoKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 20721},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 10067},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29291,17 +30991,17 @@ var volley_eikonalKernel = launch.Kernel[volley_eikonalKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_eikonalKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1250},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1340},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_eikonalKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 638},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 694},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_eikonalKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1439},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1490},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29504,7 +31204,7 @@ var volley_fdtdKernel = launch.Kernel[volley_fdtdKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_fdtdKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 894},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 893},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -29716,17 +31416,17 @@ var volley_coarsenKernel = launch.Kernel[volley_coarsenKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_coarsenKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8705},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 7705},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_coarsenKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 3704},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 4162},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_coarsenKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 2, Cost: 9268},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9899},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29911,17 +31611,17 @@ var volley_cahnHilliardKernel = launch.Kernel[volley_cahnHilliardKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_cahnHilliardKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4748},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2872},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_cahnHilliardKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1742},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1445},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_cahnHilliardKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6372},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4929},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30075,6 +31775,243 @@ v23=fma_f64((-4.0),fma_f64(v10,fma_f64((-4.0),v4,v19+(v17+(v9+v14))),fma_f64(v4*
 	},
 }
 
+// arakawaKernel launches the kernel arakawa.
+var arakawaKernel arakawaLauncher
+
+// arakawaLauncher is the type of arakawaKernel.
+type arakawaLauncher struct{}
+
+// Run runs arakawa for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (arakawaLauncher) Run(ctx context.Context, r volley.Range, n int, h float64, psi []float64, zeta []float64, jacobian []float64) error {
+	kernel := &volley_arakawaKernel
+	var args volley_arakawaKernel_args
+	args.n = n
+	args.h = h
+	args.psi = psi
+	args.zeta = zeta
+	args.jacobian = jacobian
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs arakawa for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (arakawaLauncher) Call(n2 int, n int, h float64, psi []float64, zeta []float64, jacobian []float64) {
+	kernel := &volley_arakawaKernel
+	var args volley_arakawaKernel_args
+	args.n = n
+	args.h = h
+	args.psi = psi
+	args.zeta = zeta
+	args.jacobian = jacobian
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_arakawaKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_arakawaKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_arakawaKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		arakawa(volley.Item{}, args.n, args.h, args.psi, args.zeta, args.jacobian)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (arakawaLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, h float64, psi *volley.Array[float64], zeta *volley.Array[float64], jacobian *volley.Array[float64]) volley.Event {
+	var args volley_arakawaKernel_args
+	args.n = n
+	args.h = h
+	args.psi = launch.Slice(psi)
+	args.zeta = launch.Slice(zeta)
+	args.jacobian = launch.Slice(jacobian)
+	return volley_arakawaKernel.Enqueue(q, &r, &args)
+}
+
+type volley_arakawaKernel_args struct {
+	n        int
+	h        float64
+	psi      []float64
+	zeta     []float64
+	jacobian []float64
+}
+
+var volley_arakawaKernel = launch.Kernel[volley_arakawaKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_arakawaKernel_args) launch.None {
+		arakawa(it, args.n, args.h, args.psi, args.zeta, args.jacobian)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_arakawaKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_arakawaKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3093},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_arakawaKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1753},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_arakawaKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6032},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "arakawa",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "arakawa",
+		Params:   []string{"n", "h", "psi", "zeta", "jacobian"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:217: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".h float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "psi",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".psi []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "zeta",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".zeta []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "jacobian",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".jacobian []float64"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 217, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 217, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 218, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 218, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 220, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 220, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 220, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 220, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 221, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 221, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 221, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 221, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 221, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 221, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 222, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 222, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 222, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 222, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 222, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 222, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 223, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 223, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 223, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 223, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 223, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 223, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 225, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 7}, 2: {Op: footprint.Rem, A: 3, B: 6},
+				3: {Op: footprint.Add, A: 4, B: 5}, 4: {Op: footprint.Item}, 5: {Op: footprint.Const, Imm: 1},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Mul, A: 8, B: 6}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Add, A: 10, B: 7}, 10: {Op: footprint.Rem, A: 11, B: 6}, 11: {Op: footprint.Add, A: 12, B: 13},
+				12: {Op: footprint.Add, A: 4, B: 6}, 13: {Op: footprint.Const, Imm: -1}, 14: {Op: footprint.Add, A: 4, B: 15},
+				15: {Op: footprint.Mul, A: 16, B: 6}, 16: {Op: footprint.Rem, A: 17, B: 6}, 17: {Op: footprint.Add, A: 8, B: 5},
+				18: {Op: footprint.Add, A: 4, B: 19}, 19: {Op: footprint.Mul, A: 20, B: 6}, 20: {Op: footprint.Rem, A: 21, B: 6},
+				21: {Op: footprint.Add, A: 22, B: 13}, 22: {Op: footprint.Add, A: 6, B: 8}, 23: {Op: footprint.Add, A: 2, B: 15},
+				24: {Op: footprint.Add, A: 10, B: 15}, 25: {Op: footprint.Add, A: 2, B: 19}, 26: {Op: footprint.Add, A: 10, B: 19},
+				27: {Op: footprint.Add, A: 4, B: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 14, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 23, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 24, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 25, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 26, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 23, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 25, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 24, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 26, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 27, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"stencils.go:219", "stencils.go:219", "stencils.go:220", "stencils.go:220", "stencils.go:223", "stencils.go:223", "stencils.go:223", "stencils.go:223", "stencils.go:219", "stencils.go:219", "stencils.go:220", "stencils.go:220", "stencils.go:221", "stencils.go:221", "stencils.go:221", "stencils.go:221", "stencils.go:225"},
+			ElemSizes: []int{8, 8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "arakawa", File: "stencils.go", Length: 1139, Hash: 0xc145fba092435478},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v8,v10,v12,v18,v20,v22,v24,v32;f64 v7,v9,v11,v13,v14,v15,v16,v17,v19,v21,v23,v25,v26,v27,v28,v29,v30,v31;
+#line 217 "go_file_0"
+CHECK(a->scalar[0]!=0,0,0,0,end)v1=rem_u64(x+1,a->scalar[0]);v2=rem_u64((x+a->scalar[0])-1,a->scalar[0]);
+v3=a->scalar[0]*y;v4=a->scalar[0]*(rem_u64(y+1,a->scalar[0]));v5=a->scalar[0]*(rem_u64((a->scalar[0]+y)-1,a->scalar[0]));
+v6=v1+v3;CHECK(v6<a->len[0],4,v6,a->len[0],end)v7=G(f64,0)[v6];v8=v2+v3;CHECK(v8<a->len[0],5,v8,a->len[0],end)v9=G(f64,0)[v8];v10=x+v4;CHECK(v10<a->len[1],6,v10,a->len[1],end)v11=G(f64,1)[v10];v12=x+v5;CHECK(v12<a->len[1],7,v12,a->len[1],end)v13=G(f64,1)[v12];
+CHECK(v10<a->len[0],8,v10,a->len[0],end)v14=G(f64,0)[v10];CHECK(v12<a->len[0],9,v12,a->len[0],end)v15=G(f64,0)[v12];CHECK(v6<a->len[1],10,v6,a->len[1],end)v16=G(f64,1)[v6];CHECK(v8<a->len[1],11,v8,a->len[1],end)v17=G(f64,1)[v8];
+v18=v1+v4;CHECK(v18<a->len[1],13,v18,a->len[1],end)v19=G(f64,1)[v18];v20=v1+v5;CHECK(v20<a->len[1],14,v20,a->len[1],end)v21=G(f64,1)[v20];v22=v2+v4;CHECK(v22<a->len[1],16,v22,a->len[1],end)v23=G(f64,1)[v22];v24=v2+v5;CHECK(v24<a->len[1],17,v24,a->len[1],end)v25=G(f64,1)[v24];
+#line 223
+CHECK(v18<a->len[0],25,v18,a->len[0],end)v26=G(f64,0)[v18];CHECK(v22<a->len[0],26,v22,a->len[0],end)v27=G(f64,0)[v22];CHECK(v20<a->len[0],28,v20,a->len[0],end)v28=G(f64,0)[v20];CHECK(v24<a->len[0],29,v24,a->len[0],end)v29=G(f64,0)[v24];
+#line 225
+v30=(((v7-v9)*(v11-v13))-((v14-v15)*(v16-v17)))+(fma_f64(v15,v21-v25,fma_f64(-v14,v19-v23,(v7*(v19-v21))-(v9*(v23-v25)))));v31=(fma_f64(v17,v27-v29,fma_f64(-v16,v26-v28,(v11*(v26-v27))-(v13*(v28-v29)))))+v30;v32=x+v3;CHECK(v32<a->len[2],36,v32,a->len[2],end)G(f64,2)[v32]=v31/(to_f64(a->scalar[1])*(to_f64(a->scalar[1])*12.0));END}
+ITEM(fast){BEGIN u64 v1,v2,v4,v6,v8,v14,v16,v18,v20;f64 v3,v5,v7,v9,v10,v11,v12,v13,v15,v17,v19,v21,v22,v23,v24,v25,v26,v27;
+#line 219 "go_file_0"
+v1=(a->scalar[0]*y)+x;v2=v1+1;v3=G(f64,0)[v2];v4=v1-1;v5=G(f64,0)[v4];v6=(a->scalar[0]*(rem_u64(y+1,a->scalar[0])))+x;v7=G(f64,1)[v6];v8=(a->scalar[0]*(rem_u64((a->scalar[0]+y)-1,a->scalar[0])))+x;v9=G(f64,1)[v8];
+v10=G(f64,0)[v6];v11=G(f64,0)[v8];v12=G(f64,1)[v2];v13=G(f64,1)[v4];
+v14=v6+1;v15=G(f64,1)[v14];v16=v8+1;v17=G(f64,1)[v16];v18=v6-1;v19=G(f64,1)[v18];v20=v8-1;v21=G(f64,1)[v20];
+#line 223
+v22=G(f64,0)[v14];v23=G(f64,0)[v18];v24=G(f64,0)[v16];v25=G(f64,0)[v20];
+#line 225
+v26=(((v3-v5)*(v7-v9))-((v10-v11)*(v12-v13)))+(fma_f64(v11,v17-v21,fma_f64(-v10,v15-v19,(v3*(v15-v17))-(v5*(v19-v21)))));v27=(fma_f64(v13,v23-v25,fma_f64(-v12,v22-v24,(v7*(v22-v23))-(v9*(v24-v25)))))+v26;G(f64,2)[v1]=v27/(to_f64(a->scalar[1])*(to_f64(a->scalar[1])*12.0));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  3,
+			Scalars:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:-1 add:4,5 sub:1,6 const:1 max:7,8 max:0,9 eq:2,1 sub:8,11 const:1073741824 const:536870912 add:2,14 ltu:13,15 sub:8,16 and:12,17 add:3,14 ltu:13,19 sub:8,20 and:18,21 const:-2 add:2,23 min:24,1 add:3,25 add:26,8 lt:27,1 sub:8,28 and:22,29 add:2,5 lt:31,1 sub:8,32 and:30,33 end:0 mul:2,2 sub:2,36 len:0 add:37,38 len:1 add:37,40 min:2,41 min:39,42 add:43,5 const:288230376151711744 min:44,45 sub:1,4 min:40,38 len:2 add:49,8 min:48,50 add:47,51 add:52,5 min:46,53 min:35,54 select:34,55,10 const:67 results:10,56,57",
+			Cost:     108,
+		},
+	},
+}
+
 // raid6Kernel launches the kernel raid6.
 var raid6Kernel raid6Launcher
 
@@ -30159,7 +32096,7 @@ var volley_raid6Kernel = launch.Kernel[volley_raid6Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_raid6Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2040, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2039, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -30267,6 +32204,219 @@ G(u8,1)[x]=v4;G(u8,2)[x]=v5;END}
 	},
 }
 
+// backprojectKernel launches the kernel backproject.
+var backprojectKernel backprojectLauncher
+
+// backprojectLauncher is the type of backprojectKernel.
+type backprojectLauncher struct{}
+
+// Run runs backproject for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (backprojectLauncher) Run(ctx context.Context, r volley.Range, n int, angles int, bins2 int, cosines []float32, sines2 []float32, sinogram []float32, slice []float32) error {
+	kernel := &volley_backprojectKernel
+	var args volley_backprojectKernel_args
+	args.n = n
+	args.angles = angles
+	args.bins2 = bins2
+	args.cosines = cosines
+	args.sines2 = sines2
+	args.sinogram = sinogram
+	args.slice = slice
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs backproject for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (backprojectLauncher) Call(n2 int, n int, angles int, bins2 int, cosines []float32, sines2 []float32, sinogram []float32, slice []float32) {
+	kernel := &volley_backprojectKernel
+	var args volley_backprojectKernel_args
+	args.n = n
+	args.angles = angles
+	args.bins2 = bins2
+	args.cosines = cosines
+	args.sines2 = sines2
+	args.sinogram = sinogram
+	args.slice = slice
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 72, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_backprojectKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_backprojectKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_backprojectKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		backproject(volley.Item{}, args.n, args.angles, args.bins2, args.cosines, args.sines2, args.sinogram, args.slice)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (backprojectLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, angles int, bins2 int, cosines *volley.Array[float32], sines2 *volley.Array[float32], sinogram *volley.Array[float32], slice *volley.Array[float32]) volley.Event {
+	var args volley_backprojectKernel_args
+	args.n = n
+	args.angles = angles
+	args.bins2 = bins2
+	args.cosines = launch.Slice(cosines)
+	args.sines2 = launch.Slice(sines2)
+	args.sinogram = launch.Slice(sinogram)
+	args.slice = launch.Slice(slice)
+	return volley_backprojectKernel.Enqueue(q, &r, &args)
+}
+
+type volley_backprojectKernel_args struct {
+	n        int
+	angles   int
+	bins2    int
+	cosines  []float32
+	sines2   []float32
+	sinogram []float32
+	slice    []float32
+}
+
+var volley_backprojectKernel = launch.Kernel[volley_backprojectKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_backprojectKernel_args) launch.None {
+		backproject(it, args.n, args.angles, args.bins2, args.cosines, args.sines2, args.sinogram, args.slice)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_backprojectKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_backprojectKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 27429, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_backprojectKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 18252, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_backprojectKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 28913, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "backproject",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "backproject",
+		Params:   []string{"n", "angles", "bins", "cosines", "sines", "sinogram", "slice"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/tomography.go:13: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".angles int"},
+			{Path: []int{2}, Offset: 16, Shape: ".bins2 int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "cosines",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".cosines []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "sines",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".sines2 []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "sinogram",
+				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".sinogram []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "slice",
+				Field: launch.Field{Path: []int{6}, Offset: 96, Shape: ".slice []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/tomography.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tomography.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tomography.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tomography.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tomography.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 9}, 5: {Op: footprint.Add, A: 6, B: 7},
+				6: {Op: footprint.Unknown}, 7: {Op: footprint.Mul, A: 2, B: 8}, 8: {Op: footprint.Scalar, Imm: 2},
+				9: {Op: footprint.Choice, Imm: 1}, 10: {Op: footprint.Add, A: 11, B: 12}, 11: {Op: footprint.Item},
+				12: {Op: footprint.Mul, A: 13, B: 14}, 13: {Op: footprint.Item, Imm: 1}, 14: {Op: footprint.Scalar},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 10, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"tomography.go:16", "tomography.go:16", "tomography.go:19", "tomography.go:21"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "backproject", File: "tomography.go", Length: 558, Hash: 0x5e3932a92682b41f},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v6,v11,v13,v15,v18,v19;f32 v2,v3,v4,v5,v7,v8,v9,v10,v12,v14,v16,v17;START(end)
+#line 13 "go_file_0"
+v1=(u64)((i64)a->scalar[0]/2);v2=(f32)(i64)(x-v1);v3=(f32)(i64)(y-v1);
+#line 16
+v4=(f32)(i64)((u64)((i64)a->scalar[2]/2));
+#line 15
+v5=0.0f;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[1])){v7=v5;break;}
+CHECK(v6<a->len[0],0,v6,a->len[0],end)v8=G(f32,0)[v6];CHECK(v6<a->len[1],1,v6,a->len[1],end)v9=G(f32,1)[v6];v10=v4+((v2*v8)+(v3*v9));
+v11=floattoint_u64_f32(v10);
+v12=v10-((f32)(i64)v11);
+v13=v11+(a->scalar[2]*v6);CHECK(v13<a->len[2],2,v13,a->len[2],end)v14=G(f32,2)[v13];v15=v13+1;CHECK(v15<a->len[2],3,v15,a->len[2],end)v16=G(f32,2)[v15];v17=v5+(((1.0f-v12)*v14)+(v12*v16));
+#line 15
+v18=v6+1;POLL(32,end)v5=v17;v6=v18;}
+#line 21
+v19=x+(a->scalar[0]*y);CHECK(v19<a->len[3],4,v19,a->len[3],end)G(f32,3)[v19]=(v7*3.1415927f)/((f32)(i64)a->scalar[1]);END}
+ITEM(fast){BEGIN u64 v1,v6,v11,v13,v15,v18;f32 v2,v3,v4,v5,v7,v8,v9,v10,v12,v14,v16,v17;
+#line 13 "go_file_0"
+v1=(u64)((i64)a->scalar[0]/2);v2=(f32)(i64)((u64)(i32)(x-v1));v3=(f32)(i64)(y-v1);
+#line 16
+v4=(f32)(i64)((u64)((i64)a->scalar[2]/2));
+#line 15
+v5=0.0f;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[1])){v7=v5;break;}
+v8=G(f32,0)[v6];v9=G(f32,1)[v6];v10=v4+((v2*v8)+(v3*v9));
+v11=floattoint_u64_f32(v10);
+v12=v10-((f32)(i64)v11);
+v13=v11+(a->scalar[2]*v6);CHECK(v13<a->len[2],2,v13,a->len[2],end)v14=G(f32,2)[v13];v15=v13+1;CHECK(v15<a->len[2],3,v15,a->len[2],end)v16=G(f32,2)[v15];v17=v5+(((1.0f-v12)*v14)+(v12*v16));
+#line 15
+v18=v6+1;v5=v17;v6=v18;}
+#line 21
+G(f32,3)[x+(a->scalar[0]*y)]=(v7*3.1415927f)/((f32)(i64)a->scalar[1]);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/tomography.go"},
+			Buffers:    4,
+			Scalars:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 scalar:0 const:2 div:2,3 sub:1,4 const:2147483647 add:5,6 sub:1,7 const:-576460752303423488 max:8,9 item:1 mul:2,11 sub:1,12 max:10,13 max:0,14 const:1 const:1152921504606846976 const:576460752303423488 add:4,18 ltu:17,19 sub:16,20 scalar:1 add:22,18 ltu:17,23 sub:16,24 and:21,25 const:1073741824 const:536870912 add:2,28 ltu:27,29 sub:16,30 and:26,31 add:11,28 ltu:27,33 sub:16,34 and:32,35 sub:1,22 len:0 add:37,38 len:1 add:37,40 min:39,41 lt:42,1 sub:16,43 and:36,44 end:0 const:2147483648 add:4,47 min:48,18 len:3 add:13,50 min:49,51 min:46,52 select:45,53,15 const:16 const:9223372036854775807 add:22,16 add:1,1 sub:57,58 max:59,1 div:60,16 add:61,16 min:56,62 const:28 mul:63,64 add:55,65 results:15,54,66",
+			Cost:       529,
+			FastFaults: true,
+			Polls:      true,
+		},
+	},
+}
+
 // forestKernel launches the kernel forest.
 var forestKernel forestLauncher
 
@@ -30355,12 +32505,12 @@ var volley_forestKernel = launch.Kernel[volley_forestKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forestKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1064923, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1042754, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forestKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 552964, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 556952, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -30516,6 +32666,7 @@ func init() {
 		&volley_simple8bKernel,
 		&volley_streamVByteKernel,
 		&volley_nucleotidesKernel,
+		&volley_raw10Kernel,
 		&volley_nttKernel,
 		&volley_revenueKernel,
 		&volley_bondsKernel,
@@ -30530,6 +32681,7 @@ func init() {
 		&volley_garchKernel,
 		&volley_rsiKernel,
 		&volley_swapsKernel,
+		&volley_drawdownKernel,
 		&volley_geofenceKernel,
 		&volley_perlinKernel,
 		&volley_shardKernel,
@@ -30544,6 +32696,7 @@ func init() {
 		&volley_sipHashKernel,
 		&volley_adler32Kernel,
 		&volley_md5Kernel,
+		&volley_crc32cKernel,
 		&volley_grayscaleKernel,
 		&volley_blendKernel,
 		&volley_sobelKernel,
@@ -30561,6 +32714,7 @@ func init() {
 		&volley_harrisKernel,
 		&volley_warpKernel,
 		&volley_paethKernel,
+		&volley_cannyKernel,
 		&volley_geluKernel,
 		&volley_softmaxKernel,
 		&volley_convKernel,
@@ -30577,6 +32731,7 @@ func init() {
 		&volley_depthwiseKernel,
 		&volley_crossEntropyKernel,
 		&volley_batchNormKernel,
+		&volley_routerKernel,
 		&volley_digitsKernel,
 		&volley_base64Kernel,
 		&volley_unhexKernel,
@@ -30589,6 +32744,7 @@ func init() {
 		&volley_uuidsKernel,
 		&volley_jsonMarksKernel,
 		&volley_unbase64Kernel,
+		&volley_accessLogKernel,
 		&volley_particlesKernel,
 		&volley_forcesKernel,
 		&volley_depositKernel,
@@ -30600,6 +32756,7 @@ func init() {
 		&volley_rdfKernel,
 		&volley_ewaldKernel,
 		&volley_boidsKernel,
+		&volley_barnesHutKernel,
 		&volley_scoreInt8Kernel,
 		&volley_distanceKernel,
 		&volley_hammingKernel,
@@ -30618,6 +32775,7 @@ func init() {
 		&volley_rerankKernel,
 		&volley_normaliseKernel,
 		&volley_hyperplanesKernel,
+		&volley_mahalanobisKernel,
 		&volley_firKernel,
 		&volley_equaliserKernel,
 		&volley_spectrogramKernel,
@@ -30633,7 +32791,9 @@ func init() {
 		&volley_fdtdKernel,
 		&volley_coarsenKernel,
 		&volley_cahnHilliardKernel,
+		&volley_arakawaKernel,
 		&volley_raid6Kernel,
+		&volley_backprojectKernel,
 		&volley_forestKernel,
 	)
 }

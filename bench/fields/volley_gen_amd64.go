@@ -144,7 +144,20 @@ func volley_nucleotidesKernel_AVX2(task *launch.Task, args *volley_nucleotidesKe
 //go:noescape
 func volley_nucleotidesKernel_AVX512(task *launch.Task, args *volley_nucleotidesKernel_args) launch.Status
 
+//go:noescape
+func volley_nucleotidesKernel_AVX512VNNI(task *launch.Task, args *volley_nucleotidesKernel_args) launch.Status
+
 func volley_nucleotidesKernel_NEON(*launch.Task, *volley_nucleotidesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_raw10Kernel_AVX2(task *launch.Task, args *volley_raw10Kernel_args) launch.Status
+
+//go:noescape
+func volley_raw10Kernel_AVX512(task *launch.Task, args *volley_raw10Kernel_args) launch.Status
+
+func volley_raw10Kernel_NEON(*launch.Task, *volley_raw10Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -319,6 +332,16 @@ func volley_swapsKernel_NEON(*launch.Task, *volley_swapsKernel_args) launch.Stat
 }
 
 //go:noescape
+func volley_drawdownKernel_AVX2(task *launch.Task, args *volley_drawdownKernel_args) launch.Status
+
+//go:noescape
+func volley_drawdownKernel_AVX512(task *launch.Task, args *volley_drawdownKernel_args) launch.Status
+
+func volley_drawdownKernel_NEON(*launch.Task, *volley_drawdownKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geofenceKernel_AVX2(task *launch.Task, args *volley_geofenceKernel_args) launch.Status
 
 //go:noescape
@@ -472,6 +495,16 @@ func volley_md5Kernel_NEON(*launch.Task, *volley_md5Kernel_args) launch.Status {
 }
 
 //go:noescape
+func volley_crc32cKernel_AVX2(task *launch.Task, args *volley_crc32cKernel_args) launch.Status
+
+//go:noescape
+func volley_crc32cKernel_AVX512(task *launch.Task, args *volley_crc32cKernel_args) launch.Status
+
+func volley_crc32cKernel_NEON(*launch.Task, *volley_crc32cKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_grayscaleKernel_AVX2(task *launch.Task, args *volley_grayscaleKernel_args) launch.Status
 
 //go:noescape
@@ -570,6 +603,9 @@ func volley_motionKernel_AVX2(task *launch.Task, args *volley_motionKernel_args)
 //go:noescape
 func volley_motionKernel_AVX512(task *launch.Task, args *volley_motionKernel_args) launch.Status
 
+//go:noescape
+func volley_motionKernel_AVX512VNNI(task *launch.Task, args *volley_motionKernel_args) launch.Status
+
 func volley_motionKernel_NEON(*launch.Task, *volley_motionKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
@@ -644,6 +680,16 @@ func volley_paethKernel_AVX2(task *launch.Task, args *volley_paethKernel_args) l
 func volley_paethKernel_AVX512(task *launch.Task, args *volley_paethKernel_args) launch.Status
 
 func volley_paethKernel_NEON(*launch.Task, *volley_paethKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_cannyKernel_AVX2(task *launch.Task, args *volley_cannyKernel_args) launch.Status
+
+//go:noescape
+func volley_cannyKernel_AVX512(task *launch.Task, args *volley_cannyKernel_args) launch.Status
+
+func volley_cannyKernel_NEON(*launch.Task, *volley_cannyKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -818,6 +864,16 @@ func volley_batchNormKernel_NEON(*launch.Task, *volley_batchNormKernel_args) lau
 }
 
 //go:noescape
+func volley_routerKernel_AVX2(task *launch.Task, args *volley_routerKernel_args) launch.Status
+
+//go:noescape
+func volley_routerKernel_AVX512(task *launch.Task, args *volley_routerKernel_args) launch.Status
+
+func volley_routerKernel_NEON(*launch.Task, *volley_routerKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_digitsKernel_AVX2(task *launch.Task, args *volley_digitsKernel_args) launch.Status
 
 //go:noescape
@@ -845,6 +901,9 @@ func volley_unhexKernel_AVX2(task *launch.Task, args *volley_unhexKernel_args) l
 
 //go:noescape
 func volley_unhexKernel_AVX512(task *launch.Task, args *volley_unhexKernel_args) launch.Status
+
+//go:noescape
+func volley_unhexKernel_AVX512VNNI(task *launch.Task, args *volley_unhexKernel_args) launch.Status
 
 func volley_unhexKernel_NEON(*launch.Task, *volley_unhexKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
@@ -916,6 +975,9 @@ func volley_uuidsKernel_AVX2(task *launch.Task, args *volley_uuidsKernel_args) l
 //go:noescape
 func volley_uuidsKernel_AVX512(task *launch.Task, args *volley_uuidsKernel_args) launch.Status
 
+//go:noescape
+func volley_uuidsKernel_AVX512VNNI(task *launch.Task, args *volley_uuidsKernel_args) launch.Status
+
 func volley_uuidsKernel_NEON(*launch.Task, *volley_uuidsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
@@ -925,6 +987,9 @@ func volley_jsonMarksKernel_AVX2(task *launch.Task, args *volley_jsonMarksKernel
 
 //go:noescape
 func volley_jsonMarksKernel_AVX512(task *launch.Task, args *volley_jsonMarksKernel_args) launch.Status
+
+//go:noescape
+func volley_jsonMarksKernel_AVX512VNNI(task *launch.Task, args *volley_jsonMarksKernel_args) launch.Status
 
 func volley_jsonMarksKernel_NEON(*launch.Task, *volley_jsonMarksKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
@@ -942,11 +1007,27 @@ func volley_unbase64Kernel_AVX512(task *launch.Task, args *volley_unbase64Kernel
 //go:noescape
 func volley_unbase64Kernel_FoldAVX512(task *launch.Task, args *volley_unbase64Kernel_args) launch.Status
 
+//go:noescape
+func volley_unbase64Kernel_AVX512VNNI(task *launch.Task, args *volley_unbase64Kernel_args) launch.Status
+
+//go:noescape
+func volley_unbase64Kernel_FoldAVX512VNNI(task *launch.Task, args *volley_unbase64Kernel_args) launch.Status
+
 func volley_unbase64Kernel_NEON(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 func volley_unbase64Kernel_FoldNEON(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_accessLogKernel_AVX2(task *launch.Task, args *volley_accessLogKernel_args) launch.Status
+
+//go:noescape
+func volley_accessLogKernel_AVX512(task *launch.Task, args *volley_accessLogKernel_args) launch.Status
+
+func volley_accessLogKernel_NEON(*launch.Task, *volley_accessLogKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1057,6 +1138,16 @@ func volley_boidsKernel_AVX2(task *launch.Task, args *volley_boidsKernel_args) l
 func volley_boidsKernel_AVX512(task *launch.Task, args *volley_boidsKernel_args) launch.Status
 
 func volley_boidsKernel_NEON(*launch.Task, *volley_boidsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_barnesHutKernel_AVX2(task *launch.Task, args *volley_barnesHutKernel_args) launch.Status
+
+//go:noescape
+func volley_barnesHutKernel_AVX512(task *launch.Task, args *volley_barnesHutKernel_args) launch.Status
+
+func volley_barnesHutKernel_NEON(*launch.Task, *volley_barnesHutKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1244,6 +1335,16 @@ func volley_hyperplanesKernel_NEON(*launch.Task, *volley_hyperplanesKernel_args)
 }
 
 //go:noescape
+func volley_mahalanobisKernel_AVX2(task *launch.Task, args *volley_mahalanobisKernel_args) launch.Status
+
+//go:noescape
+func volley_mahalanobisKernel_AVX512(task *launch.Task, args *volley_mahalanobisKernel_args) launch.Status
+
+func volley_mahalanobisKernel_NEON(*launch.Task, *volley_mahalanobisKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_firKernel_AVX2(task *launch.Task, args *volley_firKernel_args) launch.Status
 
 //go:noescape
@@ -1394,12 +1495,32 @@ func volley_cahnHilliardKernel_NEON(*launch.Task, *volley_cahnHilliardKernel_arg
 }
 
 //go:noescape
+func volley_arakawaKernel_AVX2(task *launch.Task, args *volley_arakawaKernel_args) launch.Status
+
+//go:noescape
+func volley_arakawaKernel_AVX512(task *launch.Task, args *volley_arakawaKernel_args) launch.Status
+
+func volley_arakawaKernel_NEON(*launch.Task, *volley_arakawaKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_raid6Kernel_AVX2(task *launch.Task, args *volley_raid6Kernel_args) launch.Status
 
 //go:noescape
 func volley_raid6Kernel_AVX512(task *launch.Task, args *volley_raid6Kernel_args) launch.Status
 
 func volley_raid6Kernel_NEON(*launch.Task, *volley_raid6Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_backprojectKernel_AVX2(task *launch.Task, args *volley_backprojectKernel_args) launch.Status
+
+//go:noescape
+func volley_backprojectKernel_AVX512(task *launch.Task, args *volley_backprojectKernel_args) launch.Status
+
+func volley_backprojectKernel_NEON(*launch.Task, *volley_backprojectKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

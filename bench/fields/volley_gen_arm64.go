@@ -159,8 +159,23 @@ func volley_nucleotidesKernel_AVX512(*launch.Task, *volley_nucleotidesKernel_arg
 	panic("volley: not an amd64 CPU")
 }
 
+func volley_nucleotidesKernel_AVX512VNNI(*launch.Task, *volley_nucleotidesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
 //go:noescape
 func volley_nucleotidesKernel_NEON(task *launch.Task, args *volley_nucleotidesKernel_args) launch.Status
+
+func volley_raw10Kernel_AVX2(*launch.Task, *volley_raw10Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raw10Kernel_AVX512(*launch.Task, *volley_raw10Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_raw10Kernel_NEON(task *launch.Task, args *volley_raw10Kernel_args) launch.Status
 
 func volley_nttKernel_AVX2(*launch.Task, *volley_nttKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -349,6 +364,17 @@ func volley_swapsKernel_AVX512(*launch.Task, *volley_swapsKernel_args) launch.St
 //go:noescape
 func volley_swapsKernel_NEON(task *launch.Task, args *volley_swapsKernel_args) launch.Status
 
+func volley_drawdownKernel_AVX2(*launch.Task, *volley_drawdownKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_drawdownKernel_AVX512(*launch.Task, *volley_drawdownKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_drawdownKernel_NEON(task *launch.Task, args *volley_drawdownKernel_args) launch.Status
+
 func volley_geofenceKernel_AVX2(*launch.Task, *volley_geofenceKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -518,6 +544,17 @@ func volley_md5Kernel_AVX512(*launch.Task, *volley_md5Kernel_args) launch.Status
 //go:noescape
 func volley_md5Kernel_NEON(task *launch.Task, args *volley_md5Kernel_args) launch.Status
 
+func volley_crc32cKernel_AVX2(*launch.Task, *volley_crc32cKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_crc32cKernel_AVX512(*launch.Task, *volley_crc32cKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_crc32cKernel_NEON(task *launch.Task, args *volley_crc32cKernel_args) launch.Status
+
 func volley_grayscaleKernel_AVX2(*launch.Task, *volley_grayscaleKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -629,6 +666,10 @@ func volley_motionKernel_AVX512(*launch.Task, *volley_motionKernel_args) launch.
 	panic("volley: not an amd64 CPU")
 }
 
+func volley_motionKernel_AVX512VNNI(*launch.Task, *volley_motionKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
 //go:noescape
 func volley_motionKernel_NEON(task *launch.Task, args *volley_motionKernel_args) launch.Status
 
@@ -712,6 +753,17 @@ func volley_paethKernel_AVX512(*launch.Task, *volley_paethKernel_args) launch.St
 
 //go:noescape
 func volley_paethKernel_NEON(task *launch.Task, args *volley_paethKernel_args) launch.Status
+
+func volley_cannyKernel_AVX2(*launch.Task, *volley_cannyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_cannyKernel_AVX512(*launch.Task, *volley_cannyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_cannyKernel_NEON(task *launch.Task, args *volley_cannyKernel_args) launch.Status
 
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -900,6 +952,17 @@ func volley_batchNormKernel_AVX512(*launch.Task, *volley_batchNormKernel_args) l
 //go:noescape
 func volley_batchNormKernel_NEON(task *launch.Task, args *volley_batchNormKernel_args) launch.Status
 
+func volley_routerKernel_AVX2(*launch.Task, *volley_routerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_routerKernel_AVX512(*launch.Task, *volley_routerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_routerKernel_NEON(task *launch.Task, args *volley_routerKernel_args) launch.Status
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -931,6 +994,10 @@ func volley_unhexKernel_AVX2(*launch.Task, *volley_unhexKernel_args) launch.Stat
 }
 
 func volley_unhexKernel_AVX512(*launch.Task, *volley_unhexKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_unhexKernel_AVX512VNNI(*launch.Task, *volley_unhexKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
@@ -1011,6 +1078,10 @@ func volley_uuidsKernel_AVX512(*launch.Task, *volley_uuidsKernel_args) launch.St
 	panic("volley: not an amd64 CPU")
 }
 
+func volley_uuidsKernel_AVX512VNNI(*launch.Task, *volley_uuidsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
 //go:noescape
 func volley_uuidsKernel_NEON(task *launch.Task, args *volley_uuidsKernel_args) launch.Status
 
@@ -1019,6 +1090,10 @@ func volley_jsonMarksKernel_AVX2(*launch.Task, *volley_jsonMarksKernel_args) lau
 }
 
 func volley_jsonMarksKernel_AVX512(*launch.Task, *volley_jsonMarksKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_jsonMarksKernel_AVX512VNNI(*launch.Task, *volley_jsonMarksKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
@@ -1041,11 +1116,30 @@ func volley_unbase64Kernel_FoldAVX512(*launch.Task, *volley_unbase64Kernel_args)
 	panic("volley: not an amd64 CPU")
 }
 
+func volley_unbase64Kernel_AVX512VNNI(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_unbase64Kernel_FoldAVX512VNNI(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
 //go:noescape
 func volley_unbase64Kernel_NEON(task *launch.Task, args *volley_unbase64Kernel_args) launch.Status
 
 //go:noescape
 func volley_unbase64Kernel_FoldNEON(task *launch.Task, args *volley_unbase64Kernel_args) launch.Status
+
+func volley_accessLogKernel_AVX2(*launch.Task, *volley_accessLogKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_accessLogKernel_AVX512(*launch.Task, *volley_accessLogKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_accessLogKernel_NEON(task *launch.Task, args *volley_accessLogKernel_args) launch.Status
 
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -1167,6 +1261,17 @@ func volley_boidsKernel_AVX512(*launch.Task, *volley_boidsKernel_args) launch.St
 
 //go:noescape
 func volley_boidsKernel_NEON(task *launch.Task, args *volley_boidsKernel_args) launch.Status
+
+func volley_barnesHutKernel_AVX2(*launch.Task, *volley_barnesHutKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_barnesHutKernel_AVX512(*launch.Task, *volley_barnesHutKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_barnesHutKernel_NEON(task *launch.Task, args *volley_barnesHutKernel_args) launch.Status
 
 func volley_scoreInt8Kernel_AVX2(*launch.Task, *volley_scoreInt8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -1370,6 +1475,17 @@ func volley_hyperplanesKernel_AVX512(*launch.Task, *volley_hyperplanesKernel_arg
 //go:noescape
 func volley_hyperplanesKernel_NEON(task *launch.Task, args *volley_hyperplanesKernel_args) launch.Status
 
+func volley_mahalanobisKernel_AVX2(*launch.Task, *volley_mahalanobisKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mahalanobisKernel_AVX512(*launch.Task, *volley_mahalanobisKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_mahalanobisKernel_NEON(task *launch.Task, args *volley_mahalanobisKernel_args) launch.Status
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1535,6 +1651,17 @@ func volley_cahnHilliardKernel_AVX512(*launch.Task, *volley_cahnHilliardKernel_a
 //go:noescape
 func volley_cahnHilliardKernel_NEON(task *launch.Task, args *volley_cahnHilliardKernel_args) launch.Status
 
+func volley_arakawaKernel_AVX2(*launch.Task, *volley_arakawaKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_arakawaKernel_AVX512(*launch.Task, *volley_arakawaKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_arakawaKernel_NEON(task *launch.Task, args *volley_arakawaKernel_args) launch.Status
+
 func volley_raid6Kernel_AVX2(*launch.Task, *volley_raid6Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1545,6 +1672,17 @@ func volley_raid6Kernel_AVX512(*launch.Task, *volley_raid6Kernel_args) launch.St
 
 //go:noescape
 func volley_raid6Kernel_NEON(task *launch.Task, args *volley_raid6Kernel_args) launch.Status
+
+func volley_backprojectKernel_AVX2(*launch.Task, *volley_backprojectKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_backprojectKernel_AVX512(*launch.Task, *volley_backprojectKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_backprojectKernel_NEON(task *launch.Task, args *volley_backprojectKernel_args) launch.Status
 
 func volley_forestKernel_AVX2(*launch.Task, *volley_forestKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")

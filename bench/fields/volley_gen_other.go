@@ -174,7 +174,23 @@ func volley_nucleotidesKernel_AVX512(*launch.Task, *volley_nucleotidesKernel_arg
 	panic("volley: not an amd64 CPU")
 }
 
+func volley_nucleotidesKernel_AVX512VNNI(*launch.Task, *volley_nucleotidesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
 func volley_nucleotidesKernel_NEON(*launch.Task, *volley_nucleotidesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_raw10Kernel_AVX2(*launch.Task, *volley_raw10Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raw10Kernel_AVX512(*launch.Task, *volley_raw10Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raw10Kernel_NEON(*launch.Task, *volley_raw10Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -382,6 +398,18 @@ func volley_swapsKernel_NEON(*launch.Task, *volley_swapsKernel_args) launch.Stat
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_drawdownKernel_AVX2(*launch.Task, *volley_drawdownKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_drawdownKernel_AVX512(*launch.Task, *volley_drawdownKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_drawdownKernel_NEON(*launch.Task, *volley_drawdownKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geofenceKernel_AVX2(*launch.Task, *volley_geofenceKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -566,6 +594,18 @@ func volley_md5Kernel_NEON(*launch.Task, *volley_md5Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_crc32cKernel_AVX2(*launch.Task, *volley_crc32cKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_crc32cKernel_AVX512(*launch.Task, *volley_crc32cKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_crc32cKernel_NEON(*launch.Task, *volley_crc32cKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_grayscaleKernel_AVX2(*launch.Task, *volley_grayscaleKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -686,6 +726,10 @@ func volley_motionKernel_AVX512(*launch.Task, *volley_motionKernel_args) launch.
 	panic("volley: not an amd64 CPU")
 }
 
+func volley_motionKernel_AVX512VNNI(*launch.Task, *volley_motionKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
 func volley_motionKernel_NEON(*launch.Task, *volley_motionKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
@@ -775,6 +819,18 @@ func volley_paethKernel_AVX512(*launch.Task, *volley_paethKernel_args) launch.St
 }
 
 func volley_paethKernel_NEON(*launch.Task, *volley_paethKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_cannyKernel_AVX2(*launch.Task, *volley_cannyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_cannyKernel_AVX512(*launch.Task, *volley_cannyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_cannyKernel_NEON(*launch.Task, *volley_cannyKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -982,6 +1038,18 @@ func volley_batchNormKernel_NEON(*launch.Task, *volley_batchNormKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_routerKernel_AVX2(*launch.Task, *volley_routerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_routerKernel_AVX512(*launch.Task, *volley_routerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_routerKernel_NEON(*launch.Task, *volley_routerKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1015,6 +1083,10 @@ func volley_unhexKernel_AVX2(*launch.Task, *volley_unhexKernel_args) launch.Stat
 }
 
 func volley_unhexKernel_AVX512(*launch.Task, *volley_unhexKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_unhexKernel_AVX512VNNI(*launch.Task, *volley_unhexKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
@@ -1102,6 +1174,10 @@ func volley_uuidsKernel_AVX512(*launch.Task, *volley_uuidsKernel_args) launch.St
 	panic("volley: not an amd64 CPU")
 }
 
+func volley_uuidsKernel_AVX512VNNI(*launch.Task, *volley_uuidsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
 func volley_uuidsKernel_NEON(*launch.Task, *volley_uuidsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
@@ -1111,6 +1187,10 @@ func volley_jsonMarksKernel_AVX2(*launch.Task, *volley_jsonMarksKernel_args) lau
 }
 
 func volley_jsonMarksKernel_AVX512(*launch.Task, *volley_jsonMarksKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_jsonMarksKernel_AVX512VNNI(*launch.Task, *volley_jsonMarksKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
@@ -1134,11 +1214,31 @@ func volley_unbase64Kernel_FoldAVX512(*launch.Task, *volley_unbase64Kernel_args)
 	panic("volley: not an amd64 CPU")
 }
 
+func volley_unbase64Kernel_AVX512VNNI(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_unbase64Kernel_FoldAVX512VNNI(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
 func volley_unbase64Kernel_NEON(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 func volley_unbase64Kernel_FoldNEON(*launch.Task, *volley_unbase64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_accessLogKernel_AVX2(*launch.Task, *volley_accessLogKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_accessLogKernel_AVX512(*launch.Task, *volley_accessLogKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_accessLogKernel_NEON(*launch.Task, *volley_accessLogKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1271,6 +1371,18 @@ func volley_boidsKernel_AVX512(*launch.Task, *volley_boidsKernel_args) launch.St
 }
 
 func volley_boidsKernel_NEON(*launch.Task, *volley_boidsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_barnesHutKernel_AVX2(*launch.Task, *volley_barnesHutKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_barnesHutKernel_AVX512(*launch.Task, *volley_barnesHutKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_barnesHutKernel_NEON(*launch.Task, *volley_barnesHutKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1494,6 +1606,18 @@ func volley_hyperplanesKernel_NEON(*launch.Task, *volley_hyperplanesKernel_args)
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_mahalanobisKernel_AVX2(*launch.Task, *volley_mahalanobisKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mahalanobisKernel_AVX512(*launch.Task, *volley_mahalanobisKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mahalanobisKernel_NEON(*launch.Task, *volley_mahalanobisKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1674,6 +1798,18 @@ func volley_cahnHilliardKernel_NEON(*launch.Task, *volley_cahnHilliardKernel_arg
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_arakawaKernel_AVX2(*launch.Task, *volley_arakawaKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_arakawaKernel_AVX512(*launch.Task, *volley_arakawaKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_arakawaKernel_NEON(*launch.Task, *volley_arakawaKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_raid6Kernel_AVX2(*launch.Task, *volley_raid6Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1683,6 +1819,18 @@ func volley_raid6Kernel_AVX512(*launch.Task, *volley_raid6Kernel_args) launch.St
 }
 
 func volley_raid6Kernel_NEON(*launch.Task, *volley_raid6Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_backprojectKernel_AVX2(*launch.Task, *volley_backprojectKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_backprojectKernel_AVX512(*launch.Task, *volley_backprojectKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_backprojectKernel_NEON(*launch.Task, *volley_backprojectKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -105,17 +105,17 @@ var volley_BlackScholesKernel = launch.Kernel[volley_BlackScholesKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_BlackScholesKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5679},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4943},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_BlackScholesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2320},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2158},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_BlackScholesKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10215},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8834},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -316,17 +316,17 @@ var volley_BlurKernel = launch.Kernel[volley_BlurKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_BlurKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 607},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 750},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_BlurKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 234},
+			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 409},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_BlurKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 863},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 1200},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -961,17 +961,17 @@ var volley_HeatKernel = launch.Kernel[volley_HeatKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_HeatKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 277},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 353},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_HeatKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 160},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 180},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_HeatKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 465},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 513},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1310,7 +1310,7 @@ var volley_LinRegKernel = launch.Kernel[volley_LinRegKernel_args, Moments]{
 			ISA:    launch.NEON,
 			Run:    volley_LinRegKernel_NEON,
 			Fold:   volley_LinRegKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1354},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1217},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1453,17 +1453,17 @@ var volley_MandelbrotKernel = launch.Kernel[volley_MandelbrotKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MandelbrotKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 22892, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 22819, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MandelbrotKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 7487, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 7452, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MandelbrotKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 32104, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 31936, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1618,12 +1618,12 @@ var volley_MatMulKernel = launch.Kernel[volley_MatMulKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MatMulKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1030, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1008, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MatMulKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 453, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 439, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1784,12 +1784,12 @@ var volley_MatMulTiledKernel = launch.Kernel[volley_MatMulTiledKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MatMulTiledKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 28722890, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 28719585, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MatMulTiledKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12231481, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 11960994, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2031,13 +2031,13 @@ var volley_MonteCarloKernel = launch.Kernel[volley_MonteCarloKernel_args, int]{
 			ISA:    launch.AVX512,
 			Run:    volley_MonteCarloKernel_AVX512,
 			Fold:   volley_MonteCarloKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1994},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1881},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MonteCarloKernel_NEON,
 			Fold:   volley_MonteCarloKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8263},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7672},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2176,17 +2176,17 @@ var volley_NBodyKernel = launch.Kernel[volley_NBodyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_NBodyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15238, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15062, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_NBodyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6420, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6404, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_NBodyKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 23027, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 22966, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2390,17 +2390,17 @@ var volley_SpMVKernel = launch.Kernel[volley_SpMVKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_SpMVKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30771, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29299, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_SpMVKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30771, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29299, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_SpMVKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27452, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27210, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2593,7 +2593,7 @@ var volley_VAddKernel = launch.Kernel[volley_VAddKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_VAddKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 77},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 76},
 		},
 		{
 			ISA:    launch.NEON,

@@ -27,50 +27,50 @@ DATA volley_BlackScholesKernel_NEONData<>+160(SB)/8, $0xbeb68f87beb68f87
 DATA volley_BlackScholesKernel_NEONData<>+168(SB)/8, $0xbeb68f87beb68f87
 DATA volley_BlackScholesKernel_NEONData<>+176(SB)/8, $0x3ea385fa3ea385fa
 DATA volley_BlackScholesKernel_NEONData<>+184(SB)/8, $0x3ea385fa3ea385fa
-DATA volley_BlackScholesKernel_NEONData<>+192(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_BlackScholesKernel_NEONData<>+200(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_BlackScholesKernel_NEONData<>+208(SB)/8, $0x4b4000004b400000
-DATA volley_BlackScholesKernel_NEONData<>+216(SB)/8, $0x4b4000004b400000
-DATA volley_BlackScholesKernel_NEONData<>+224(SB)/8, $0xbf317218bf317218
-DATA volley_BlackScholesKernel_NEONData<>+232(SB)/8, $0xbf317218bf317218
-DATA volley_BlackScholesKernel_NEONData<>+240(SB)/8, $0x3102e3083102e308
-DATA volley_BlackScholesKernel_NEONData<>+248(SB)/8, $0x3102e3083102e308
-DATA volley_BlackScholesKernel_NEONData<>+256(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_BlackScholesKernel_NEONData<>+264(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_BlackScholesKernel_NEONData<>+272(SB)/8, $0x3c0913e13c0913e1
-DATA volley_BlackScholesKernel_NEONData<>+280(SB)/8, $0x3c0913e13c0913e1
-DATA volley_BlackScholesKernel_NEONData<>+288(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_BlackScholesKernel_NEONData<>+296(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_BlackScholesKernel_NEONData<>+304(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_BlackScholesKernel_NEONData<>+312(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_BlackScholesKernel_NEONData<>+320(SB)/8, $0x3effffff3effffff
-DATA volley_BlackScholesKernel_NEONData<>+328(SB)/8, $0x3effffff3effffff
-DATA volley_BlackScholesKernel_NEONData<>+336(SB)/8, $0x7fffffff7fffffff
-DATA volley_BlackScholesKernel_NEONData<>+344(SB)/8, $0x7fffffff7fffffff
-DATA volley_BlackScholesKernel_NEONData<>+352(SB)/8, $0x42ac000042ac0000
-DATA volley_BlackScholesKernel_NEONData<>+360(SB)/8, $0x42ac000042ac0000
-DATA volley_BlackScholesKernel_NEONData<>+368(SB)/8, $0x3e99999a3e99999a
-DATA volley_BlackScholesKernel_NEONData<>+376(SB)/8, $0x3e99999a3e99999a
-DATA volley_BlackScholesKernel_NEONData<>+384(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_BlackScholesKernel_NEONData<>+392(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_BlackScholesKernel_NEONData<>+400(SB)/8, $0xff800000ff800000
-DATA volley_BlackScholesKernel_NEONData<>+408(SB)/8, $0xff800000ff800000
-DATA volley_BlackScholesKernel_NEONData<>+416(SB)/8, $0x3db3045b3db3045b
-DATA volley_BlackScholesKernel_NEONData<>+424(SB)/8, $0x3db3045b3db3045b
-DATA volley_BlackScholesKernel_NEONData<>+432(SB)/8, $0x3f3172183f317218
-DATA volley_BlackScholesKernel_NEONData<>+440(SB)/8, $0x3f3172183f317218
-DATA volley_BlackScholesKernel_NEONData<>+448(SB)/8, $0x80000000800000
-DATA volley_BlackScholesKernel_NEONData<>+456(SB)/8, $0x80000000800000
-DATA volley_BlackScholesKernel_NEONData<>+464(SB)/8, $0x100000001000000
-DATA volley_BlackScholesKernel_NEONData<>+472(SB)/8, $0x100000001000000
-DATA volley_BlackScholesKernel_NEONData<>+480(SB)/8, $0x3d851eb83d851eb8
-DATA volley_BlackScholesKernel_NEONData<>+488(SB)/8, $0x3d851eb83d851eb8
-DATA volley_BlackScholesKernel_NEONData<>+496(SB)/8, $0x3e6d33893e6d3389
-DATA volley_BlackScholesKernel_NEONData<>+504(SB)/8, $0x3e6d33893e6d3389
-DATA volley_BlackScholesKernel_NEONData<>+512(SB)/8, $0x3faa466f3faa466f
-DATA volley_BlackScholesKernel_NEONData<>+520(SB)/8, $0x3faa466f3faa466f
-DATA volley_BlackScholesKernel_NEONData<>+528(SB)/8, $0xbf000000bf000000
-DATA volley_BlackScholesKernel_NEONData<>+536(SB)/8, $0xbf000000bf000000
+DATA volley_BlackScholesKernel_NEONData<>+192(SB)/8, $0x4b4000004b400000
+DATA volley_BlackScholesKernel_NEONData<>+200(SB)/8, $0x4b4000004b400000
+DATA volley_BlackScholesKernel_NEONData<>+208(SB)/8, $0x3c0913e13c0913e1
+DATA volley_BlackScholesKernel_NEONData<>+216(SB)/8, $0x3c0913e13c0913e1
+DATA volley_BlackScholesKernel_NEONData<>+224(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_BlackScholesKernel_NEONData<>+232(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_BlackScholesKernel_NEONData<>+240(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_BlackScholesKernel_NEONData<>+248(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_BlackScholesKernel_NEONData<>+256(SB)/8, $0x3effffff3effffff
+DATA volley_BlackScholesKernel_NEONData<>+264(SB)/8, $0x3effffff3effffff
+DATA volley_BlackScholesKernel_NEONData<>+272(SB)/8, $0x7fffffff7fffffff
+DATA volley_BlackScholesKernel_NEONData<>+280(SB)/8, $0x7fffffff7fffffff
+DATA volley_BlackScholesKernel_NEONData<>+288(SB)/8, $0x42ac000042ac0000
+DATA volley_BlackScholesKernel_NEONData<>+296(SB)/8, $0x42ac000042ac0000
+DATA volley_BlackScholesKernel_NEONData<>+304(SB)/8, $0x3e99999a3e99999a
+DATA volley_BlackScholesKernel_NEONData<>+312(SB)/8, $0x3e99999a3e99999a
+DATA volley_BlackScholesKernel_NEONData<>+320(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_BlackScholesKernel_NEONData<>+328(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_BlackScholesKernel_NEONData<>+336(SB)/8, $0xff800000ff800000
+DATA volley_BlackScholesKernel_NEONData<>+344(SB)/8, $0xff800000ff800000
+DATA volley_BlackScholesKernel_NEONData<>+352(SB)/8, $0x3db3045b3db3045b
+DATA volley_BlackScholesKernel_NEONData<>+360(SB)/8, $0x3db3045b3db3045b
+DATA volley_BlackScholesKernel_NEONData<>+368(SB)/8, $0x3f3172183f317218
+DATA volley_BlackScholesKernel_NEONData<>+376(SB)/8, $0x3f3172183f317218
+DATA volley_BlackScholesKernel_NEONData<>+384(SB)/8, $0x80000000800000
+DATA volley_BlackScholesKernel_NEONData<>+392(SB)/8, $0x80000000800000
+DATA volley_BlackScholesKernel_NEONData<>+400(SB)/8, $0x100000001000000
+DATA volley_BlackScholesKernel_NEONData<>+408(SB)/8, $0x100000001000000
+DATA volley_BlackScholesKernel_NEONData<>+416(SB)/8, $0x3d851eb83d851eb8
+DATA volley_BlackScholesKernel_NEONData<>+424(SB)/8, $0x3d851eb83d851eb8
+DATA volley_BlackScholesKernel_NEONData<>+432(SB)/8, $0x3e6d33893e6d3389
+DATA volley_BlackScholesKernel_NEONData<>+440(SB)/8, $0x3e6d33893e6d3389
+DATA volley_BlackScholesKernel_NEONData<>+448(SB)/8, $0x3faa466f3faa466f
+DATA volley_BlackScholesKernel_NEONData<>+456(SB)/8, $0x3faa466f3faa466f
+DATA volley_BlackScholesKernel_NEONData<>+464(SB)/8, $0xbf000000bf000000
+DATA volley_BlackScholesKernel_NEONData<>+472(SB)/8, $0xbf000000bf000000
+DATA volley_BlackScholesKernel_NEONData<>+480(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_BlackScholesKernel_NEONData<>+488(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_BlackScholesKernel_NEONData<>+496(SB)/8, $0xbf317218bf317218
+DATA volley_BlackScholesKernel_NEONData<>+504(SB)/8, $0xbf317218bf317218
+DATA volley_BlackScholesKernel_NEONData<>+512(SB)/8, $0x3102e3083102e308
+DATA volley_BlackScholesKernel_NEONData<>+520(SB)/8, $0x3102e3083102e308
+DATA volley_BlackScholesKernel_NEONData<>+528(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_BlackScholesKernel_NEONData<>+536(SB)/8, $0x3ab5b8d43ab5b8d4
 DATA volley_BlackScholesKernel_NEONData<>+544(SB)/8, $0x3ecc422a3ecc422a
 DATA volley_BlackScholesKernel_NEONData<>+552(SB)/8, $0x3ecc422a3ecc422a
 DATA volley_BlackScholesKernel_NEONData<>+560(SB)/8, $0xbca3d70abca3d70a
@@ -96,318 +96,600 @@ DATA volley_BlackScholesKernel_NEONData<>+712(SB)/8, $0x3f0000003f000000
 GLOBL volley_BlackScholesKernel_NEONData<>(SB), RODATA|NOPTR, $720
 
 #line 12 "blackscholes.go"
-TEXT ·volley_BlackScholesKernel_NEON(SB), 0, $1624-24
+TEXT ·volley_BlackScholesKernel_NEON(SB), 0, $2392-24
 #line 12 "blackscholes.go"
-	NO_LOCAL_POINTERS; ADD $1552, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $2320, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 12 "blackscholes.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R1
 #line 12 "blackscholes.go"
-	MOVD 16(R0), R20; MOVD 24(R0), R0; MOVD R0, 88(RSP)
+	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD 24(R1), R0; MOVD R0, 72(RSP)
 l4:
 #line 12 "blackscholes.go"
 	MOVD task+0(FP), R0
 #line 12 "blackscholes.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R15
+	MOVD 0(R0), R3; MOVD 8(R0), R0; MOVD R0, 40(RSP)
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R0
 #line 12 "blackscholes.go"
 	MOVD 8(R0), R2; MOVD 32(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R2; MOVD 80(R0), R1
 #line 12 "blackscholes.go"
-	CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 104(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R15
+	CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 104(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R2
 #line 12 "blackscholes.go"
-	CSEL LT, R15, R0, R0; CMP R0, R1; CSEL LT, R1, R15, R5; CMP R0, R1; CSEL LT, R0, R15, R19
+	MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; CMP R1, R2; CSEL LT, R2, R0, R5; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 48(RSP)
 l7:
 #line 12 "blackscholes.go"
 	CMP R5, R3; BLT l8
 l9:
 #line 12 "blackscholes.go"
-	MOVD R4, R6; SUB $7, R19, R0; MOVD R0, R7; CMP R7, R3; BGE l67; MOVD $209715, R14
+	MOVD R4, R14; MOVD R3, R11; MOVD 48(RSP), R0; SUB $15, R0, R0; MOVD R0, 32(RSP); CMP R0, R11; BGE l67; MOVD 32(RSP), R15; MOVD $0, R0
+#line 12 "blackscholes.go"
+	MOVD R0, 56(RSP)
+#line 12 "blackscholes.go"
+	MOVD args+8(FP), R2
+#line 12 "blackscholes.go"
+	MOVD 72(R2), R3; LSL $2, R11, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R13; CBZ R13, l68; ADD $256, R11, R1; MOVD 48(RSP), R0
+#line 12 "blackscholes.go"
+	CMP R1, R0; BLT l68; MOVD 8(R2), R0; LSL $2, R0, R12; MOVD 0(R2), R7; SUB R7, R3, R0; CMP R0, R12; CSET LS, R1; MOVD 80(R2), R0
+#line 12 "blackscholes.go"
+	LSL $2, R0, R5; SUB R3, R7, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND $1, R0, R4; MOVD 32(R2), R0; LSL $2, R0, R10; MOVD 24(R2), R6
+#line 12 "blackscholes.go"
+	SUB R6, R3, R0; CMP R0, R10; CSET LS, R1; SUB R3, R6, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R4, R8; MOVD 56(R2), R0
+#line 12 "blackscholes.go"
+	LSL $2, R0, R9; MOVD 48(R2), R4; SUB R4, R3, R0; CMP R0, R9; CSET LS, R1; SUB R3, R4, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0
+#line 12 "blackscholes.go"
+	AND R0, R8, R5; MOVD 96(R2), R0; SUB R7, R0, R1; CMP R1, R12; CSET LS, R3; MOVD 104(R2), R1; LSL $2, R1, R2; SUB R0, R7, R1; CMP R1, R2
+#line 12 "blackscholes.go"
+	CSET LS, R1; AND R1, R3, R1; AND R1, R5, R5; SUB R6, R0, R1; CMP R1, R10; CSET LS, R3; SUB R0, R6, R1; CMP R1, R2; CSET LS, R1; AND R1, R3, R1
+#line 12 "blackscholes.go"
+	AND R1, R5, R3; SUB R4, R0, R1; CMP R1, R9; CSET LS, R1; SUB R0, R4, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R0; AND R0, R3, R0; TST $1, R0
+#line 12 "blackscholes.go"
+	BEQ l68; MOVD R11, R15; MOVD R13, 56(RSP)
+l68:
+#line 12 "blackscholes.go"
+	MOVD $209715, R24
 #line 12 "blackscholes.go"
 	MOVD task+0(FP), R0
 #line 12 "blackscholes.go"
-	MOVD 160(R0), R13
+	MOVD 160(R0), R23
 #line 14 "blackscholes.go"
 	MOVD args+8(FP), R0
 #line 14 "blackscholes.go"
-	MOVD 0(R0), R12; MOVD 24(R0), R11; MOVD 48(R0), R10
+	MOVD 0(R0), R22; MOVD 24(R0), R21; MOVD 48(R0), R20
 #line 16 "blackscholes.go"
-	FMOVQ 0(R25), F9; FMOVQ 16(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 432(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 416(RSP)
+	FMOVQ 0(R25), F16; FMOVQ 16(R25), F0; FMOVQ F0, 720(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 704(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 688(RSP)
 #line 16 "blackscholes.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 400(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 384(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 368(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 672(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 656(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 640(RSP); FMOVQ 112(R25), F0
 #line 16 "blackscholes.go"
-	FMOVQ F0, 352(RSP)
+	FMOVQ F0, 624(RSP)
 #line 26 "blackscholes.go"
-	FMOVQ 128(R25), F0; FMOVQ F0, 304(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 288(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 272(RSP); FMOVQ 176(R25), F0
+	FMOVQ 128(R25), F0; FMOVQ F0, 416(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 400(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 384(RSP); FMOVQ 176(R25), F0
 #line 26 "blackscholes.go"
-	FMOVQ F0, 256(RSP)
+	FMOVQ F0, 368(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 192(R25), F28; FMOVQ 208(R25), F14; FMOVQ 224(R25), F27; FMOVQ 240(R25), F26; FMOVQ 256(R25), F25; FMOVQ 272(R25), F24
+	FMOVQ 192(R25), F25; FMOVQ 208(R25), F0; FMOVQ F0, 288(RSP); FMOVQ 224(R25), F0; FMOVQ F0, 272(RSP); FMOVQ 240(R25), F0; FMOVQ F0, 256(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 288(R25), F23; FMOVQ 304(R25), F22; FMOVQ 320(R25), F21; FMOVQ 336(R25), F20; FMOVQ 352(R25), F19
+	FMOVQ 256(R25), F0; FMOVQ F0, 1872(RSP); FMOVQ 272(R25), F31; FMOVQ 288(R25), F30
 #line 19 "blackscholes.go"
-	MOVD 72(R0), R9
+	MOVD 72(R0), R19
 #line 20 "blackscholes.go"
-	MOVD 96(R0), R8
+	MOVD 96(R0), R13
 l69:
+l71:
 #line 14 "blackscholes.go"
-	ADD R3<<2, R12, R5; FMOVQ 0(R5), F31; FMOVQ 16(R5), F0; FMOVQ F0, 240(RSP); ADD R3<<2, R11, R4; FMOVQ 0(R4), F0; FMOVQ F0, 320(RSP)
+	ADD R11<<2, R22, R4; FMOVQ 0(R4), F0; FMOVQ F0, 560(RSP); FMOVQ 16(R4), F0; FMOVQ F0, 576(RSP); FMOVQ 32(R4), F0; FMOVQ F0, 592(RSP)
 #line 14 "blackscholes.go"
-	FMOVQ 16(R4), F0; FMOVQ F0, 336(RSP); ADD R3<<2, R10, R2; FMOVQ 0(R2), F29; FMOVQ 16(R2), F30
+	FMOVQ 48(R4), F0; FMOVQ F0, 608(RSP); ADD R11<<2, R21, R3; FMOVQ 0(R3), F0; FMOVQ F0, 736(RSP); FMOVQ 16(R3), F0; FMOVQ F0, 752(RSP)
+#line 14 "blackscholes.go"
+	FMOVQ 32(R3), F0; FMOVQ F0, 768(RSP); FMOVQ 48(R3), F0; FMOVQ F0, 784(RSP); ADD R11<<2, R20, R2; FMOVQ 0(R2), F3; FMOVQ F3, 496(RSP)
+#line 14 "blackscholes.go"
+	FMOVQ 16(R2), F2; FMOVQ F2, 512(RSP); FMOVQ 32(R2), F1; FMOVQ F1, 528(RSP); FMOVQ 48(R2), F0; FMOVQ F0, 544(RSP)
 #line 15 "blackscholes.go"
-	WORD $0x6ea1fba1 /* fsqrt v1.4s, v29.4s */; WORD $0x6ea1fbc2 /* fsqrt v2.4s, v30.4s */; FMOVQ 368(R25), F0
+	WORD $0x6ea1f863 /* fsqrt v3.4s, v3.4s */; WORD $0x6ea1f842 /* fsqrt v2.4s, v2.4s */; WORD $0x6ea1f824 /* fsqrt v4.4s, v1.4s */
 #line 15 "blackscholes.go"
-	WORD $0x6e20dc32 /* fmul v18.4s, v1.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x6e20dc51 /* fmul v17.4s, v2.4s, v0.4s */
+	WORD $0x6ea1f805 /* fsqrt v5.4s, v0.4s */; FMOVQ 304(R25), F1; WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 432(RSP)
+#line 15 "blackscholes.go"
+	WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 448(RSP); WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 464(RSP)
+#line 15 "blackscholes.go"
+	WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 480(RSP)
 #line 16 "blackscholes.go"
-	FMOVQ 320(RSP), F0; WORD $0x6e20ffea /* fdiv v10.4s, v31.4s, v0.4s */; FMOVQ 240(RSP), F0; FMOVQ 336(RSP), F1
+	FMOVQ 560(RSP), F0; FMOVQ 736(RSP), F1; WORD $0x6e21fc14 /* fdiv v20.4s, v0.4s, v1.4s */; FMOVQ 576(RSP), F0; FMOVQ 752(RSP), F1
 #line 16 "blackscholes.go"
-	WORD $0x6e21fc08 /* fdiv v8.4s, v0.4s, v1.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08543 /* add v3.4s, v10.4s, v0.4s */; FMOVQ 384(R25), F0
+	WORD $0x6e21fc13 /* fdiv v19.4s, v0.4s, v1.4s */; FMOVQ 592(RSP), F0; FMOVQ 768(RSP), F1; WORD $0x6e21fc12 /* fdiv v18.4s, v0.4s, v1.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea08502 /* add v2.4s, v8.4s, v0.4s */; FMOVQ 400(R25), F0; WORD $0x4e201c61 /* and v1.16b, v3.16b, v0.16b */; FMOVQ 400(R25), F0
+	FMOVQ 608(RSP), F0; FMOVQ 784(RSP), F1; WORD $0x6e21fc11 /* fdiv v17.4s, v0.4s, v1.4s */; FMOVQ 320(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x6ea18541 /* sub v1.4s, v10.4s, v1.4s */
+	WORD $0x4ea08684 /* add v4.4s, v20.4s, v0.4s */; WORD $0x4ea08665 /* add v5.4s, v19.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6ea08500 /* sub v0.4s, v8.4s, v0.4s */; WORD $0x4ea9d424 /* fsub v4.4s, v1.4s, v9.4s */
+	WORD $0x4ea08646 /* add v6.4s, v18.4s, v0.4s */; WORD $0x4ea08627 /* add v7.4s, v17.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4ea9d405 /* fsub v5.4s, v0.4s, v9.4s */; WORD $0x4f290460 /* sshr v0.4s, v3.4s, #23 */; WORD $0x4f290441 /* sshr v1.4s, v2.4s, #23 */
+	WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */; WORD $0x4e21d827 /* scvtf v7.4s, v1.4s */; FMOVQ 448(RSP), F1; FMOVQ 416(R25), F0
+	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 448(RSP), F2; FMOVQ 416(R25), F0; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+	WORD $0x6ea18681 /* sub v1.4s, v20.4s, v1.4s */; WORD $0x6ea28662 /* sub v2.4s, v19.4s, v2.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 432(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 432(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */
+	WORD $0x6ea38643 /* sub v3.4s, v18.4s, v3.4s */; WORD $0x6ea08620 /* sub v0.4s, v17.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 416(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 416(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */
+	WORD $0x4eb0d428 /* fsub v8.4s, v1.4s, v16.4s */; WORD $0x4eb0d449 /* fsub v9.4s, v2.4s, v16.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 400(RSP), F1; WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */; FMOVQ 400(RSP), F2; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+	WORD $0x4eb0d46a /* fsub v10.4s, v3.4s, v16.4s */; WORD $0x4eb0d40b /* fsub v11.4s, v0.4s, v16.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 384(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 384(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */
+	WORD $0x4f290480 /* sshr v0.4s, v4.4s, #23 */; WORD $0x4f2904a1 /* sshr v1.4s, v5.4s, #23 */; WORD $0x4f2904c2 /* sshr v2.4s, v6.4s, #23 */
 #line 16 "blackscholes.go"
-	FMOVQ 368(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 368(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */
+	WORD $0x4f2904e3 /* sshr v3.4s, v7.4s, #23 */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 352(RSP), F3; WORD $0x4e24cc43 /* fmla v3.4s, v2.4s, v4.4s */; FMOVQ 352(RSP), F1; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 720(RSP), F1; VMOV V1.B16, V5.B16
 #line 16 "blackscholes.go"
-	WORD $0x6e24dc80 /* fmul v0.4s, v4.4s, v4.4s */; WORD $0x6e25dca2 /* fmul v2.4s, v5.4s, v5.4s */
+	FMOVQ 352(R25), F0; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; VMOV V1.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; WORD $0x4e21cc45 /* fmla v5.4s, v2.4s, v1.4s */; FMOVQ 432(R25), F0
+	VMOV V1.B16, V3.B16; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; FMOVQ 704(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e20ccc4 /* fmla v4.4s, v6.4s, v0.4s */; FMOVQ 432(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; FMOVQ 448(R25), F0
+	VMOV V0.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */; VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea08541 /* add v1.4s, v10.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4ea08502 /* add v2.4s, v8.4s, v0.4s */; FMOVQ 464(R25), F0
+	VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2bcc23 /* fmla v3.4s, v1.4s, v11.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea13403 /* cmgt v3.4s, v0.4s, v1.4s */; FMOVQ 464(R25), F0; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
+	FMOVQ 688(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e28cc81 /* fmla v1.4s, v4.4s, v8.4s */; VMOV V0.B16, V4.B16
 #line 16 "blackscholes.go"
-	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e29cca4 /* fmla v4.4s, v5.4s, v9.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V2.B16
 #line 16 "blackscholes.go"
-	CBNZ R0, l73
-l72:
+	WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 672(RSP), F0; VMOV V0.B16, V3.B16; WORD $0x4e28cc23 /* fmla v3.4s, v1.4s, v8.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 480(R25), F0; WORD $0x4e3dcc04 /* fmla v4.4s, v0.4s, v29.4s */; FMOVQ 480(R25), F0; WORD $0x4e3ecc05 /* fmla v5.4s, v0.4s, v30.4s */
+	VMOV V0.B16, V1.B16; WORD $0x4e29cc81 /* fmla v1.4s, v4.4s, v9.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2acca4 /* fmla v4.4s, v5.4s, v10.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e32fc8a /* fdiv v10.4s, v4.4s, v18.4s */; WORD $0x6e31fcab /* fdiv v11.4s, v5.4s, v17.4s */
+	VMOV V0.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */; FMOVQ 656(RSP), F0; VMOV V0.B16, V2.B16
+#line 16 "blackscholes.go"
+	WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V0.B16, V3.B16; WORD $0x4e29cc23 /* fmla v3.4s, v1.4s, v9.4s */; VMOV V0.B16, V1.B16
+#line 16 "blackscholes.go"
+	WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */; FMOVQ 640(RSP), F0
+#line 16 "blackscholes.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e28cc45 /* fmla v5.4s, v2.4s, v8.4s */; VMOV V0.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */
+#line 16 "blackscholes.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2acc23 /* fmla v3.4s, v1.4s, v10.4s */; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */
+#line 16 "blackscholes.go"
+	FMOVQ 624(RSP), F0; VMOV V0.B16, V7.B16; WORD $0x4e28cca7 /* fmla v7.4s, v5.4s, v8.4s */; VMOV V0.B16, V6.B16
+#line 16 "blackscholes.go"
+	WORD $0x4e29cc46 /* fmla v6.4s, v2.4s, v9.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */; WORD $0x6e28dd01 /* fmul v1.4s, v8.4s, v8.4s */
+#line 16 "blackscholes.go"
+	WORD $0x6e29dd23 /* fmul v3.4s, v9.4s, v9.4s */; WORD $0x6e2add44 /* fmul v4.4s, v10.4s, v10.4s */
+#line 16 "blackscholes.go"
+	WORD $0x6e2bdd65 /* fmul v5.4s, v11.4s, v11.4s */; WORD $0x4e27cc28 /* fmla v8.4s, v1.4s, v7.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e26cc69 /* fmla v9.4s, v3.4s, v6.4s */; WORD $0x4e22cc8a /* fmla v10.4s, v4.4s, v2.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e20ccab /* fmla v11.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20cd88 /* fmla v8.4s, v12.4s, v0.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e20cda9 /* fmla v9.4s, v13.4s, v0.4s */; WORD $0x4e20cdca /* fmla v10.4s, v14.4s, v0.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e20cdeb /* fmla v11.4s, v15.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08681 /* add v1.4s, v20.4s, v0.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4ea08662 /* add v2.4s, v19.4s, v0.4s */; WORD $0x4ea08643 /* add v3.4s, v18.4s, v0.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4ea08624 /* add v4.4s, v17.4s, v0.4s */; FMOVQ 400(R25), F0; WORD $0x4ea13405 /* cmgt v5.4s, v0.4s, v1.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4ea23402 /* cmgt v2.4s, v0.4s, v2.4s */; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; WORD $0x4ea21ca1 /* orr v1.16b, v5.16b, v2.16b */
+#line 16 "blackscholes.go"
+	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 16 "blackscholes.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l75
+l74:
+#line 16 "blackscholes.go"
+	FMOVQ 416(R25), F1; FMOVQ 496(RSP), F0; WORD $0x4e20cc28 /* fmla v8.4s, v1.4s, v0.4s */; FMOVQ 512(RSP), F0
+#line 16 "blackscholes.go"
+	WORD $0x4e20cc29 /* fmla v9.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0; WORD $0x4e20cc2a /* fmla v10.4s, v1.4s, v0.4s */; FMOVQ 544(RSP), F0
+#line 16 "blackscholes.go"
+	WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */; FMOVQ 432(RSP), F0; WORD $0x6e20fd15 /* fdiv v21.4s, v8.4s, v0.4s */; FMOVQ 448(RSP), F0
+#line 16 "blackscholes.go"
+	WORD $0x6e20fd36 /* fdiv v22.4s, v9.4s, v0.4s */; FMOVQ 464(RSP), F0; WORD $0x6e20fd57 /* fdiv v23.4s, v10.4s, v0.4s */; FMOVQ 480(RSP), F0
+#line 16 "blackscholes.go"
+	WORD $0x6e20fd78 /* fdiv v24.4s, v11.4s, v0.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f941 /* fabs v1.4s, v10.4s */; WORD $0x4ea0f963 /* fabs v3.4s, v11.4s */; VMOV V9.B16, V2.B16; FMOVQ 496(R25), F0
+	WORD $0x4ea0faa1 /* fabs v1.4s, v21.4s */; WORD $0x4ea0fac2 /* fabs v2.4s, v22.4s */; WORD $0x4ea0fae5 /* fabs v5.4s, v23.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V9.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+	WORD $0x4ea0fb06 /* fabs v6.4s, v24.4s */; VMOV V16.B16, V4.B16; FMOVQ 432(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 25 "blackscholes.go"
-	WORD $0x6e22fd24 /* fdiv v4.4s, v9.4s, v2.4s */; WORD $0x6e21fd25 /* fdiv v5.4s, v9.4s, v1.4s */
+	VMOV V16.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V16.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+#line 25 "blackscholes.go"
+	VMOV V16.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fe07 /* fdiv v7.4s, v16.4s, v4.4s */
+#line 25 "blackscholes.go"
+	WORD $0x6e23fe08 /* fdiv v8.4s, v16.4s, v3.4s */; WORD $0x6e22fe09 /* fdiv v9.4s, v16.4s, v2.4s */
+#line 25 "blackscholes.go"
+	WORD $0x6e21fe0a /* fdiv v10.4s, v16.4s, v1.4s */
 #line 26 "blackscholes.go"
-	FMOVQ 304(RSP), F1; FMOVQ 512(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 304(RSP), F2; FMOVQ 512(R25), F0
+	FMOVQ 416(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 448(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; VMOV V1.B16, V2.B16
 #line 26 "blackscholes.go"
-	WORD $0x4e20cca2 /* fmla v2.4s, v5.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ 288(RSP), F1
+	WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */; VMOV V1.B16, V3.B16; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 272(RSP), F2; WORD $0x4e20cc82 /* fmla v2.4s, v4.4s, v0.4s */; FMOVQ 272(RSP), F3
+	WORD $0x4e20cd41 /* fmla v1.4s, v10.4s, v0.4s */; FMOVQ 400(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e25cce4 /* fmla v4.4s, v7.4s, v5.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e21cca3 /* fmla v3.4s, v5.4s, v1.4s */; FMOVQ 256(RSP), F1; WORD $0x4e22cc81 /* fmla v1.4s, v4.4s, v2.4s */; FMOVQ 256(RSP), F0
+	VMOV V0.B16, V5.B16; WORD $0x4e22cd05 /* fmla v5.4s, v8.4s, v2.4s */; VMOV V0.B16, V2.B16; WORD $0x4e23cd22 /* fmla v2.4s, v9.4s, v3.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e21dc8c /* fmul v12.4s, v4.4s, v1.4s */
+	VMOV V0.B16, V3.B16; WORD $0x4e21cd43 /* fmla v3.4s, v10.4s, v1.4s */; FMOVQ 384(RSP), F0; VMOV V0.B16, V1.B16
 #line 26 "blackscholes.go"
-	WORD $0x6e20dcad /* fmul v13.4s, v5.4s, v0.4s */
+	WORD $0x4e24cce1 /* fmla v1.4s, v7.4s, v4.4s */; VMOV V0.B16, V4.B16; WORD $0x4e25cd04 /* fmla v4.4s, v8.4s, v5.4s */; VMOV V0.B16, V5.B16
+#line 26 "blackscholes.go"
+	WORD $0x4e22cd25 /* fmla v5.4s, v9.4s, v2.4s */; VMOV V0.B16, V6.B16; WORD $0x4e23cd46 /* fmla v6.4s, v10.4s, v3.4s */; FMOVQ 368(RSP), F0
+#line 26 "blackscholes.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e21cce3 /* fmla v3.4s, v7.4s, v1.4s */; VMOV V0.B16, V2.B16; WORD $0x4e24cd02 /* fmla v2.4s, v8.4s, v4.4s */
+#line 26 "blackscholes.go"
+	VMOV V0.B16, V1.B16; WORD $0x4e25cd21 /* fmla v1.4s, v9.4s, v5.4s */; WORD $0x4e26cd40 /* fmla v0.4s, v10.4s, v6.4s */
+#line 26 "blackscholes.go"
+	WORD $0x6e23dcfa /* fmul v26.4s, v7.4s, v3.4s */; WORD $0x6e22dd1b /* fmul v27.4s, v8.4s, v2.4s */
+#line 26 "blackscholes.go"
+	WORD $0x6e21dd3c /* fmul v28.4s, v9.4s, v1.4s */; WORD $0x6e20dd5d /* fmul v29.4s, v10.4s, v0.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 528(R25), F0; WORD $0x6e20dd41 /* fmul v1.4s, v10.4s, v0.4s */; FMOVQ 528(R25), F0; WORD $0x6e20dd60 /* fmul v0.4s, v11.4s, v0.4s */
+	FMOVQ 464(R25), F0; WORD $0x6e20dea1 /* fmul v1.4s, v21.4s, v0.4s */; WORD $0x6e20dec2 /* fmul v2.4s, v22.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e21dd47 /* fmul v7.4s, v10.4s, v1.4s */; WORD $0x6e20dd68 /* fmul v8.4s, v11.4s, v0.4s */; VMOV V14.B16, V6.B16
+	WORD $0x6e20dee3 /* fmul v3.4s, v23.4s, v0.4s */; WORD $0x6e20df00 /* fmul v0.4s, v24.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V14.B16, V5.B16; WORD $0x4e3ccd05 /* fmla v5.4s, v8.4s, v28.4s */
+	WORD $0x6e21deb1 /* fmul v17.4s, v21.4s, v1.4s */; WORD $0x6e22ded2 /* fmul v18.4s, v22.4s, v2.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4eaed4c2 /* fsub v2.4s, v6.4s, v14.4s */; WORD $0x4eaed4a3 /* fsub v3.4s, v5.4s, v14.4s */; VMOV V7.B16, V0.B16
+	WORD $0x6e23def3 /* fmul v19.4s, v23.4s, v3.4s */; WORD $0x6e20df14 /* fmul v20.4s, v24.4s, v0.4s */; VMOV V25.B16, V15.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V8.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
+	FMOVQ 480(R25), F0; WORD $0x4e20ce2f /* fmla v15.4s, v17.4s, v0.4s */; VMOV V25.B16, V14.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
+	WORD $0x4e20ce4e /* fmla v14.4s, v18.4s, v0.4s */; VMOV V25.B16, V13.B16; WORD $0x4e20ce6d /* fmla v13.4s, v19.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
+	VMOV V25.B16, V12.B16; WORD $0x4e20ce8c /* fmla v12.4s, v20.4s, v0.4s */; WORD $0x4eb9d5e1 /* fsub v1.4s, v15.4s, v25.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
+	WORD $0x4eb9d5c2 /* fsub v2.4s, v14.4s, v25.4s */; WORD $0x4eb9d5a3 /* fsub v3.4s, v13.4s, v25.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
+	WORD $0x4eb9d584 /* fsub v4.4s, v12.4s, v25.4s */; VMOV V17.B16, V11.B16; FMOVQ 496(R25), F0; WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
+	VMOV V18.B16, V8.B16; WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */; VMOV V19.B16, V9.B16; WORD $0x4e20cc69 /* fmla v9.4s, v3.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
+	VMOV V20.B16, V10.B16; WORD $0x4e20cc8a /* fmla v10.4s, v4.4s, v0.4s */; FMOVQ 512(R25), F0; WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */; WORD $0x4e20cc69 /* fmla v9.4s, v3.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18464 /* add v4.4s, v3.4s, v1.4s */
+	WORD $0x4e20cc8a /* fmla v10.4s, v4.4s, v0.4s */; FMOVQ 288(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 528(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */; WORD $0x4e341ce0 /* and v0.16b, v7.16b, v20.16b */
+	WORD $0x4e2bcc05 /* fmla v5.4s, v0.4s, v11.4s */; VMOV V1.B16, V2.B16; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */; VMOV V1.B16, V3.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e341d01 /* and v1.16b, v8.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
+	WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; WORD $0x4e2acc01 /* fmla v1.4s, v0.4s, v10.4s */; FMOVQ 272(RSP), F0; VMOV V0.B16, V4.B16
 #line 27 "blackscholes.go"
-	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+	WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */; VMOV V0.B16, V5.B16; WORD $0x4e28cc45 /* fmla v5.4s, v2.4s, v8.4s */; VMOV V0.B16, V2.B16
 #line 27 "blackscholes.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l77
-l76:
+	WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2acc23 /* fmla v3.4s, v1.4s, v10.4s */; FMOVQ 256(RSP), F0
 #line 27 "blackscholes.go"
-	FMOVQ 544(R25), F0; WORD $0x6e20dc81 /* fmul v1.4s, v4.4s, v0.4s */; FMOVQ 544(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
+	VMOV V0.B16, V6.B16; WORD $0x4e2bcc86 /* fmla v6.4s, v4.4s, v11.4s */; VMOV V0.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e21dd8f /* fmul v15.4s, v12.4s, v1.4s */; WORD $0x6e20ddb0 /* fmul v16.4s, v13.4s, v0.4s */
+	VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */; VMOV V0.B16, V7.B16; WORD $0x4e2acc67 /* fmla v7.4s, v3.4s, v10.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 1872(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bccc1 /* fmla v1.4s, v6.4s, v11.4s */; VMOV V0.B16, V2.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e28cc82 /* fmla v2.4s, v4.4s, v8.4s */; VMOV V0.B16, V3.B16; WORD $0x4e29cca3 /* fmla v3.4s, v5.4s, v9.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e2acce0 /* fmla v0.4s, v7.4s, v10.4s */; VMOV V16.B16, V4.B16; WORD $0x4e2bcc24 /* fmla v4.4s, v1.4s, v11.4s */; VMOV V16.B16, V1.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V16.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V16.B16, V3.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; VMOV V16.B16, V7.B16; WORD $0x4e2bcc87 /* fmla v7.4s, v4.4s, v11.4s */; VMOV V16.B16, V6.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e28cc26 /* fmla v6.4s, v1.4s, v8.4s */; VMOV V16.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V16.B16, V0.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e2acc60 /* fmla v0.4s, v3.4s, v10.4s */; WORD $0x4f3755e2 /* shl v2.4s, v15.4s, #23 */; WORD $0x4f3755c3 /* shl v3.4s, v14.4s, #23 */
+#line 27 "blackscholes.go"
+	WORD $0x4f3755a4 /* shl v4.4s, v13.4s, #23 */; WORD $0x4f375585 /* shl v5.4s, v12.4s, #23 */; WORD $0x4ea284e7 /* add v7.4s, v7.4s, v2.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48428 /* add v8.4s, v1.4s, v4.4s */; WORD $0x4ea58409 /* add v9.4s, v0.4s, v5.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e3f1e20 /* and v0.16b, v17.16b, v31.16b */; WORD $0x4e3f1e41 /* and v1.16b, v18.16b, v31.16b */
+#line 27 "blackscholes.go"
+	WORD $0x4e3f1e62 /* and v2.16b, v19.16b, v31.16b */; WORD $0x4e3f1e83 /* and v3.16b, v20.16b, v31.16b */
+#line 27 "blackscholes.go"
+	WORD $0x4ebe3404 /* cmgt v4.4s, v0.4s, v30.4s */; WORD $0x4ebe3425 /* cmgt v5.4s, v1.4s, v30.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ebe3442 /* cmgt v2.4s, v2.4s, v30.4s */; WORD $0x4ebe3463 /* cmgt v3.4s, v3.4s, v30.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+#line 27 "blackscholes.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 27 "blackscholes.go"
+	CBNZ R0, l79
+l78:
+#line 27 "blackscholes.go"
+	FMOVQ 544(R25), F0; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */; WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e20dd03 /* fmul v3.4s, v8.4s, v0.4s */; WORD $0x6e20dd20 /* fmul v0.4s, v9.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e21df41 /* fmul v1.4s, v26.4s, v1.4s */; WORD $0x6e22df62 /* fmul v2.4s, v27.4s, v2.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e23df83 /* fmul v3.4s, v28.4s, v3.4s */; WORD $0x6e20dfa4 /* fmul v4.4s, v29.4s, v0.4s */
 #line 28 "blackscholes.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e543 /* fcmgt v3.4s, v10.4s, v0.4s */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e6a8 /* fcmgt v8.4s, v21.4s, v0.4s */; WORD $0x6ea0e6c9 /* fcmgt v9.4s, v22.4s, v0.4s */
 #line 28 "blackscholes.go"
-	WORD $0x6ea0e562 /* fcmgt v2.4s, v11.4s, v0.4s */
+	WORD $0x6ea0e6ea /* fcmgt v10.4s, v23.4s, v0.4s */; WORD $0x6ea0e70b /* fcmgt v11.4s, v24.4s, v0.4s */
 #line 29 "blackscholes.go"
-	WORD $0x4eafd520 /* fsub v0.4s, v9.4s, v15.4s */; WORD $0x4eb0d521 /* fsub v1.4s, v9.4s, v16.4s */
+	WORD $0x4ea1d600 /* fsub v0.4s, v16.4s, v1.4s */; WORD $0x4ea2d605 /* fsub v5.4s, v16.4s, v2.4s */
+#line 29 "blackscholes.go"
+	WORD $0x4ea3d606 /* fsub v6.4s, v16.4s, v3.4s */; WORD $0x4ea4d607 /* fsub v7.4s, v16.4s, v4.4s */
 #line 31 "blackscholes.go"
-	WORD $0x6ea31c0f /* bit v15.16b, v0.16b, v3.16b */; WORD $0x6ea21c30 /* bit v16.16b, v1.16b, v2.16b */
+	WORD $0x6ea81c01 /* bit v1.16b, v0.16b, v8.16b */; FMOVQ F1, 304(RSP); WORD $0x6ea91ca2 /* bit v2.16b, v5.16b, v9.16b */; FMOVQ F2, 320(RSP)
+#line 31 "blackscholes.go"
+	WORD $0x6eaa1cc3 /* bit v3.16b, v6.16b, v10.16b */; FMOVQ F3, 336(RSP); WORD $0x6eab1ce4 /* bit v4.16b, v7.16b, v11.16b */; FMOVQ F4, 352(RSP)
 #line 17 "blackscholes.go"
-	WORD $0x4eb2d54c /* fsub v12.4s, v10.4s, v18.4s */; WORD $0x4eb1d56d /* fsub v13.4s, v11.4s, v17.4s */
+	FMOVQ 432(RSP), F0; WORD $0x4ea0d6bd /* fsub v29.4s, v21.4s, v0.4s */; FMOVQ 448(RSP), F0; WORD $0x4ea0d6dc /* fsub v28.4s, v22.4s, v0.4s */
+#line 17 "blackscholes.go"
+	FMOVQ 464(RSP), F0; WORD $0x4ea0d6fb /* fsub v27.4s, v23.4s, v0.4s */; FMOVQ 480(RSP), F0; WORD $0x4ea0d71a /* fsub v26.4s, v24.4s, v0.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f981 /* fabs v1.4s, v12.4s */; WORD $0x4ea0f9a3 /* fabs v3.4s, v13.4s */; VMOV V9.B16, V2.B16; FMOVQ 496(R25), F0
+	WORD $0x4ea0fba1 /* fabs v1.4s, v29.4s */; WORD $0x4ea0fb82 /* fabs v2.4s, v28.4s */; WORD $0x4ea0fb65 /* fabs v5.4s, v27.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V9.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+	WORD $0x4ea0fb46 /* fabs v6.4s, v26.4s */; VMOV V16.B16, V4.B16; FMOVQ 432(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 25 "blackscholes.go"
-	WORD $0x6e22fd24 /* fdiv v4.4s, v9.4s, v2.4s */; WORD $0x6e21fd25 /* fdiv v5.4s, v9.4s, v1.4s */
+	VMOV V16.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V16.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+#line 25 "blackscholes.go"
+	VMOV V16.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fe07 /* fdiv v7.4s, v16.4s, v4.4s */
+#line 25 "blackscholes.go"
+	WORD $0x6e23fe08 /* fdiv v8.4s, v16.4s, v3.4s */; WORD $0x6e22fe09 /* fdiv v9.4s, v16.4s, v2.4s */
+#line 25 "blackscholes.go"
+	WORD $0x6e21fe0a /* fdiv v10.4s, v16.4s, v1.4s */
 #line 26 "blackscholes.go"
-	FMOVQ 304(RSP), F1; FMOVQ 512(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 304(RSP), F2; FMOVQ 512(R25), F0
+	FMOVQ 416(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 448(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; VMOV V1.B16, V2.B16
 #line 26 "blackscholes.go"
-	WORD $0x4e20cca2 /* fmla v2.4s, v5.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ 288(RSP), F1
+	WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */; VMOV V1.B16, V3.B16; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 272(RSP), F2; WORD $0x4e20cc82 /* fmla v2.4s, v4.4s, v0.4s */; FMOVQ 272(RSP), F3
+	WORD $0x4e20cd41 /* fmla v1.4s, v10.4s, v0.4s */; FMOVQ 400(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e25cce4 /* fmla v4.4s, v7.4s, v5.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e21cca3 /* fmla v3.4s, v5.4s, v1.4s */; FMOVQ 256(RSP), F1; WORD $0x4e22cc81 /* fmla v1.4s, v4.4s, v2.4s */; FMOVQ 256(RSP), F0
+	VMOV V0.B16, V5.B16; WORD $0x4e22cd05 /* fmla v5.4s, v8.4s, v2.4s */; VMOV V0.B16, V2.B16; WORD $0x4e23cd22 /* fmla v2.4s, v9.4s, v3.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e21dc8a /* fmul v10.4s, v4.4s, v1.4s */
+	VMOV V0.B16, V3.B16; WORD $0x4e21cd43 /* fmla v3.4s, v10.4s, v1.4s */; FMOVQ 384(RSP), F0; VMOV V0.B16, V1.B16
 #line 26 "blackscholes.go"
-	WORD $0x6e20dcab /* fmul v11.4s, v5.4s, v0.4s */
+	WORD $0x4e24cce1 /* fmla v1.4s, v7.4s, v4.4s */; VMOV V0.B16, V4.B16; WORD $0x4e25cd04 /* fmla v4.4s, v8.4s, v5.4s */; VMOV V0.B16, V5.B16
+#line 26 "blackscholes.go"
+	WORD $0x4e22cd25 /* fmla v5.4s, v9.4s, v2.4s */; VMOV V0.B16, V6.B16; WORD $0x4e23cd46 /* fmla v6.4s, v10.4s, v3.4s */; FMOVQ 368(RSP), F0
+#line 26 "blackscholes.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e21cce3 /* fmla v3.4s, v7.4s, v1.4s */; VMOV V0.B16, V2.B16; WORD $0x4e24cd02 /* fmla v2.4s, v8.4s, v4.4s */
+#line 26 "blackscholes.go"
+	VMOV V0.B16, V1.B16; WORD $0x4e25cd21 /* fmla v1.4s, v9.4s, v5.4s */; WORD $0x4e26cd40 /* fmla v0.4s, v10.4s, v6.4s */
+#line 26 "blackscholes.go"
+	WORD $0x6e23dcf5 /* fmul v21.4s, v7.4s, v3.4s */; WORD $0x6e22dd16 /* fmul v22.4s, v8.4s, v2.4s */
+#line 26 "blackscholes.go"
+	WORD $0x6e21dd37 /* fmul v23.4s, v9.4s, v1.4s */; WORD $0x6e20dd58 /* fmul v24.4s, v10.4s, v0.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 528(R25), F0; WORD $0x6e20dd81 /* fmul v1.4s, v12.4s, v0.4s */; FMOVQ 528(R25), F0; WORD $0x6e20dda0 /* fmul v0.4s, v13.4s, v0.4s */
+	FMOVQ 464(R25), F0; WORD $0x6e20dfa1 /* fmul v1.4s, v29.4s, v0.4s */; WORD $0x6e20df82 /* fmul v2.4s, v28.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e21dd87 /* fmul v7.4s, v12.4s, v1.4s */; WORD $0x6e20dda8 /* fmul v8.4s, v13.4s, v0.4s */; VMOV V14.B16, V6.B16
+	WORD $0x6e20df63 /* fmul v3.4s, v27.4s, v0.4s */; WORD $0x6e20df40 /* fmul v0.4s, v26.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V14.B16, V5.B16; WORD $0x4e3ccd05 /* fmla v5.4s, v8.4s, v28.4s */
+	WORD $0x6e21dfb1 /* fmul v17.4s, v29.4s, v1.4s */; WORD $0x6e22df92 /* fmul v18.4s, v28.4s, v2.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4eaed4c2 /* fsub v2.4s, v6.4s, v14.4s */; WORD $0x4eaed4a3 /* fsub v3.4s, v5.4s, v14.4s */; VMOV V7.B16, V0.B16
+	WORD $0x6e23df73 /* fmul v19.4s, v27.4s, v3.4s */; WORD $0x6e20df54 /* fmul v20.4s, v26.4s, v0.4s */; VMOV V25.B16, V15.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V8.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
+	FMOVQ 480(R25), F0; WORD $0x4e20ce2f /* fmla v15.4s, v17.4s, v0.4s */; VMOV V25.B16, V14.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
+	WORD $0x4e20ce4e /* fmla v14.4s, v18.4s, v0.4s */; VMOV V25.B16, V13.B16; WORD $0x4e20ce6d /* fmla v13.4s, v19.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
+	VMOV V25.B16, V12.B16; WORD $0x4e20ce8c /* fmla v12.4s, v20.4s, v0.4s */; WORD $0x4eb9d5e1 /* fsub v1.4s, v15.4s, v25.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
+	WORD $0x4eb9d5c2 /* fsub v2.4s, v14.4s, v25.4s */; WORD $0x4eb9d5a3 /* fsub v3.4s, v13.4s, v25.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
+	WORD $0x4eb9d584 /* fsub v4.4s, v12.4s, v25.4s */; VMOV V17.B16, V11.B16; FMOVQ 496(R25), F0; WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
+	VMOV V18.B16, V8.B16; WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */; VMOV V19.B16, V9.B16; WORD $0x4e20cc69 /* fmla v9.4s, v3.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
+	VMOV V20.B16, V10.B16; WORD $0x4e20cc8a /* fmla v10.4s, v4.4s, v0.4s */; FMOVQ 512(R25), F0; WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */; WORD $0x4e20cc69 /* fmla v9.4s, v3.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18464 /* add v4.4s, v3.4s, v1.4s */
+	WORD $0x4e20cc8a /* fmla v10.4s, v4.4s, v0.4s */; FMOVQ 288(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 528(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */; WORD $0x4e341ce0 /* and v0.16b, v7.16b, v20.16b */
+	WORD $0x4e2bcc05 /* fmla v5.4s, v0.4s, v11.4s */; VMOV V1.B16, V2.B16; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */; VMOV V1.B16, V3.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e341d01 /* and v1.16b, v8.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
+	WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; WORD $0x4e2acc01 /* fmla v1.4s, v0.4s, v10.4s */; FMOVQ 272(RSP), F0; VMOV V0.B16, V4.B16
 #line 27 "blackscholes.go"
-	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+	WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */; VMOV V0.B16, V5.B16; WORD $0x4e28cc45 /* fmla v5.4s, v2.4s, v8.4s */; VMOV V0.B16, V2.B16
 #line 27 "blackscholes.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l81
-l80:
+	WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2acc23 /* fmla v3.4s, v1.4s, v10.4s */; FMOVQ 256(RSP), F0
 #line 27 "blackscholes.go"
-	FMOVQ 544(R25), F0; WORD $0x6e20dc81 /* fmul v1.4s, v4.4s, v0.4s */; FMOVQ 544(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
+	VMOV V0.B16, V6.B16; WORD $0x4e2bcc86 /* fmla v6.4s, v4.4s, v11.4s */; VMOV V0.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e21dd4a /* fmul v10.4s, v10.4s, v1.4s */; WORD $0x6e20dd6b /* fmul v11.4s, v11.4s, v0.4s */
+	VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */; VMOV V0.B16, V7.B16; WORD $0x4e2acc67 /* fmla v7.4s, v3.4s, v10.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 1872(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bccc1 /* fmla v1.4s, v6.4s, v11.4s */; VMOV V0.B16, V2.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e28cc82 /* fmla v2.4s, v4.4s, v8.4s */; VMOV V0.B16, V3.B16; WORD $0x4e29cca3 /* fmla v3.4s, v5.4s, v9.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e2acce0 /* fmla v0.4s, v7.4s, v10.4s */; VMOV V16.B16, V4.B16; WORD $0x4e2bcc24 /* fmla v4.4s, v1.4s, v11.4s */; VMOV V16.B16, V1.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V16.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V16.B16, V3.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; VMOV V16.B16, V7.B16; WORD $0x4e2bcc87 /* fmla v7.4s, v4.4s, v11.4s */; VMOV V16.B16, V6.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e28cc26 /* fmla v6.4s, v1.4s, v8.4s */; VMOV V16.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V16.B16, V0.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e2acc60 /* fmla v0.4s, v3.4s, v10.4s */; WORD $0x4f3755e2 /* shl v2.4s, v15.4s, #23 */; WORD $0x4f3755c3 /* shl v3.4s, v14.4s, #23 */
+#line 27 "blackscholes.go"
+	WORD $0x4f3755a4 /* shl v4.4s, v13.4s, #23 */; WORD $0x4f375585 /* shl v5.4s, v12.4s, #23 */; WORD $0x4ea284e7 /* add v7.4s, v7.4s, v2.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48428 /* add v8.4s, v1.4s, v4.4s */; WORD $0x4ea58409 /* add v9.4s, v0.4s, v5.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e3f1e20 /* and v0.16b, v17.16b, v31.16b */; WORD $0x4e3f1e41 /* and v1.16b, v18.16b, v31.16b */
+#line 27 "blackscholes.go"
+	WORD $0x4e3f1e62 /* and v2.16b, v19.16b, v31.16b */; WORD $0x4e3f1e83 /* and v3.16b, v20.16b, v31.16b */
+#line 27 "blackscholes.go"
+	WORD $0x4ebe3404 /* cmgt v4.4s, v0.4s, v30.4s */; WORD $0x4ebe3425 /* cmgt v5.4s, v1.4s, v30.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ebe3442 /* cmgt v2.4s, v2.4s, v30.4s */; WORD $0x4ebe3463 /* cmgt v3.4s, v3.4s, v30.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+#line 27 "blackscholes.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 27 "blackscholes.go"
+	CBNZ R0, l83
+l82:
+#line 27 "blackscholes.go"
+	FMOVQ 544(R25), F0; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */; WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e20dd03 /* fmul v3.4s, v8.4s, v0.4s */; WORD $0x6e20dd20 /* fmul v0.4s, v9.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e21deb5 /* fmul v21.4s, v21.4s, v1.4s */; WORD $0x6e22ded6 /* fmul v22.4s, v22.4s, v2.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e23def7 /* fmul v23.4s, v23.4s, v3.4s */; WORD $0x6e20df18 /* fmul v24.4s, v24.4s, v0.4s */
 #line 28 "blackscholes.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e583 /* fcmgt v3.4s, v12.4s, v0.4s */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e7a4 /* fcmgt v4.4s, v29.4s, v0.4s */; WORD $0x6ea0e785 /* fcmgt v5.4s, v28.4s, v0.4s */
 #line 28 "blackscholes.go"
-	WORD $0x6ea0e5a2 /* fcmgt v2.4s, v13.4s, v0.4s */
+	WORD $0x6ea0e766 /* fcmgt v6.4s, v27.4s, v0.4s */; WORD $0x6ea0e747 /* fcmgt v7.4s, v26.4s, v0.4s */
 #line 29 "blackscholes.go"
-	WORD $0x4eaad520 /* fsub v0.4s, v9.4s, v10.4s */; WORD $0x4eabd521 /* fsub v1.4s, v9.4s, v11.4s */
+	WORD $0x4eb5d600 /* fsub v0.4s, v16.4s, v21.4s */; WORD $0x4eb6d601 /* fsub v1.4s, v16.4s, v22.4s */
+#line 29 "blackscholes.go"
+	WORD $0x4eb7d602 /* fsub v2.4s, v16.4s, v23.4s */; WORD $0x4eb8d603 /* fsub v3.4s, v16.4s, v24.4s */
 #line 31 "blackscholes.go"
-	WORD $0x6ea31c0a /* bit v10.16b, v0.16b, v3.16b */; WORD $0x6ea21c2b /* bit v11.16b, v1.16b, v2.16b */
+	WORD $0x6ea41c15 /* bit v21.16b, v0.16b, v4.16b */; WORD $0x6ea51c36 /* bit v22.16b, v1.16b, v5.16b */
+#line 31 "blackscholes.go"
+	WORD $0x6ea61c57 /* bit v23.16b, v2.16b, v6.16b */; WORD $0x6ea71c78 /* bit v24.16b, v3.16b, v7.16b */
 #line 18 "blackscholes.go"
-	FMOVQ 560(R25), F0; WORD $0x6e20dfa8 /* fmul v8.4s, v29.4s, v0.4s */; FMOVQ 560(R25), F0; WORD $0x6e20dfc7 /* fmul v7.4s, v30.4s, v0.4s */
+	FMOVQ 560(R25), F1; FMOVQ 496(RSP), F0; WORD $0x6e21dc14 /* fmul v20.4s, v0.4s, v1.4s */; FMOVQ 512(RSP), F0
 #line 18 "blackscholes.go"
-	VMOV V14.B16, V6.B16; WORD $0x4e3ccd06 /* fmla v6.4s, v8.4s, v28.4s */; VMOV V14.B16, V5.B16; WORD $0x4e3ccce5 /* fmla v5.4s, v7.4s, v28.4s */
+	WORD $0x6e21dc13 /* fmul v19.4s, v0.4s, v1.4s */; FMOVQ 528(RSP), F0; WORD $0x6e21dc12 /* fmul v18.4s, v0.4s, v1.4s */; FMOVQ 544(RSP), F0
 #line 18 "blackscholes.go"
-	WORD $0x4eaed4c2 /* fsub v2.4s, v6.4s, v14.4s */; WORD $0x4eaed4a3 /* fsub v3.4s, v5.4s, v14.4s */; VMOV V8.B16, V0.B16
+	WORD $0x6e21dc11 /* fmul v17.4s, v0.4s, v1.4s */; VMOV V25.B16, V15.B16; FMOVQ 480(R25), F0; WORD $0x4e20ce8f /* fmla v15.4s, v20.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V7.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
+	VMOV V25.B16, V14.B16; WORD $0x4e20ce6e /* fmla v14.4s, v19.4s, v0.4s */; VMOV V25.B16, V13.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
+	WORD $0x4e20ce4d /* fmla v13.4s, v18.4s, v0.4s */; VMOV V25.B16, V12.B16; WORD $0x4e20ce2c /* fmla v12.4s, v17.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
+	WORD $0x4eb9d5e1 /* fsub v1.4s, v15.4s, v25.4s */; WORD $0x4eb9d5c2 /* fsub v2.4s, v14.4s, v25.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
+	WORD $0x4eb9d5a3 /* fsub v3.4s, v13.4s, v25.4s */; WORD $0x4eb9d584 /* fsub v4.4s, v12.4s, v25.4s */; VMOV V20.B16, V11.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
+	FMOVQ 496(R25), F0; WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */; VMOV V19.B16, V8.B16; WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
+	VMOV V18.B16, V9.B16; WORD $0x4e20cc69 /* fmla v9.4s, v3.4s, v0.4s */; VMOV V17.B16, V10.B16; WORD $0x4e20cc8a /* fmla v10.4s, v4.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
+	FMOVQ 512(R25), F0; WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */; WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	WORD $0x4e20cc69 /* fmla v9.4s, v3.4s, v0.4s */; WORD $0x4e20cc8a /* fmla v10.4s, v4.4s, v0.4s */; FMOVQ 288(RSP), F1; VMOV V1.B16, V5.B16
 #line 18 "blackscholes.go"
-	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18463 /* add v3.4s, v3.4s, v1.4s */
+	FMOVQ 528(R25), F0; WORD $0x4e2bcc05 /* fmla v5.4s, v0.4s, v11.4s */; VMOV V1.B16, V2.B16; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4ea28404 /* add v4.4s, v0.4s, v2.4s */; WORD $0x4e341d00 /* and v0.16b, v8.16b, v20.16b */
+	VMOV V1.B16, V3.B16; WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; WORD $0x4e2acc01 /* fmla v1.4s, v0.4s, v10.4s */; FMOVQ 272(RSP), F0
 #line 18 "blackscholes.go"
-	WORD $0x4e341ce1 /* and v1.16b, v7.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
+	VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */; VMOV V0.B16, V5.B16; WORD $0x4e28cc45 /* fmla v5.4s, v2.4s, v8.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4eb33421 /* cmgt v1.4s, v1.4s, v19.4s */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+	VMOV V0.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2acc23 /* fmla v3.4s, v1.4s, v10.4s */
 #line 18 "blackscholes.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l85
-l84:
+	FMOVQ 256(RSP), F0; VMOV V0.B16, V6.B16; WORD $0x4e2bcc86 /* fmla v6.4s, v4.4s, v11.4s */; VMOV V0.B16, V4.B16
 #line 18 "blackscholes.go"
-	FMOVQ 320(RSP), F0; WORD $0x6e23dc05 /* fmul v5.4s, v0.4s, v3.4s */; FMOVQ 336(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */
+	WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */; VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */; VMOV V0.B16, V7.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e2acc67 /* fmla v7.4s, v3.4s, v10.4s */; FMOVQ 1872(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bccc1 /* fmla v1.4s, v6.4s, v11.4s */
+#line 18 "blackscholes.go"
+	VMOV V0.B16, V2.B16; WORD $0x4e28cc82 /* fmla v2.4s, v4.4s, v8.4s */; VMOV V0.B16, V3.B16; WORD $0x4e29cca3 /* fmla v3.4s, v5.4s, v9.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4e2acce0 /* fmla v0.4s, v7.4s, v10.4s */; VMOV V16.B16, V4.B16; WORD $0x4e2bcc24 /* fmla v4.4s, v1.4s, v11.4s */; VMOV V16.B16, V1.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V16.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V16.B16, V3.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; VMOV V16.B16, V7.B16; WORD $0x4e2bcc87 /* fmla v7.4s, v4.4s, v11.4s */; VMOV V16.B16, V6.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e28cc26 /* fmla v6.4s, v1.4s, v8.4s */; VMOV V16.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V16.B16, V0.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e2acc60 /* fmla v0.4s, v3.4s, v10.4s */; WORD $0x4f3755e2 /* shl v2.4s, v15.4s, #23 */; WORD $0x4f3755c3 /* shl v3.4s, v14.4s, #23 */
+#line 18 "blackscholes.go"
+	WORD $0x4f3755a4 /* shl v4.4s, v13.4s, #23 */; WORD $0x4f375585 /* shl v5.4s, v12.4s, #23 */; WORD $0x4ea284e7 /* add v7.4s, v7.4s, v2.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48428 /* add v8.4s, v1.4s, v4.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4ea5840c /* add v12.4s, v0.4s, v5.4s */; WORD $0x4e3f1e80 /* and v0.16b, v20.16b, v31.16b */
+#line 18 "blackscholes.go"
+	WORD $0x4e3f1e61 /* and v1.16b, v19.16b, v31.16b */; WORD $0x4e3f1e42 /* and v2.16b, v18.16b, v31.16b */
+#line 18 "blackscholes.go"
+	WORD $0x4e3f1e23 /* and v3.16b, v17.16b, v31.16b */; WORD $0x4ebe3404 /* cmgt v4.4s, v0.4s, v30.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4ebe3425 /* cmgt v5.4s, v1.4s, v30.4s */; WORD $0x4ebe3442 /* cmgt v2.4s, v2.4s, v30.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4ebe3463 /* cmgt v3.4s, v3.4s, v30.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
+#line 18 "blackscholes.go"
+	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 18 "blackscholes.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l87
+l86:
+#line 18 "blackscholes.go"
+	FMOVQ 736(RSP), F0; WORD $0x6e27dc0b /* fmul v11.4s, v0.4s, v7.4s */; FMOVQ 752(RSP), F0; WORD $0x6e26dc0a /* fmul v10.4s, v0.4s, v6.4s */
+#line 18 "blackscholes.go"
+	FMOVQ 768(RSP), F0; WORD $0x6e28dc09 /* fmul v9.4s, v0.4s, v8.4s */; FMOVQ 784(RSP), F0; WORD $0x6e2cdc08 /* fmul v8.4s, v0.4s, v12.4s */
 #line 19 "blackscholes.go"
-	WORD $0x6e2fdfe3 /* fmul v3.4s, v31.4s, v15.4s */; FMOVQ 240(RSP), F0; WORD $0x6e30dc02 /* fmul v2.4s, v0.4s, v16.4s */
+	FMOVQ 560(RSP), F0; FMOVQ 304(RSP), F1; WORD $0x6e21dc07 /* fmul v7.4s, v0.4s, v1.4s */; FMOVQ 576(RSP), F0; FMOVQ 320(RSP), F1
 #line 19 "blackscholes.go"
-	WORD $0x6e25dd40 /* fmul v0.4s, v10.4s, v5.4s */; WORD $0x6e24dd61 /* fmul v1.4s, v11.4s, v4.4s */
+	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */; FMOVQ 592(RSP), F0; FMOVQ 336(RSP), F1; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */
 #line 19 "blackscholes.go"
-	WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */; WORD $0x4ea1d441 /* fsub v1.4s, v2.4s, v1.4s */; ADD R3<<2, R9, R1; FMOVQ F0, 0(R1)
+	FMOVQ 608(RSP), F0; FMOVQ 352(RSP), F1; WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */; WORD $0x6e2bdea0 /* fmul v0.4s, v21.4s, v11.4s */
 #line 19 "blackscholes.go"
-	FMOVQ F1, 16(R1)
+	WORD $0x6e2adec1 /* fmul v1.4s, v22.4s, v10.4s */; WORD $0x6e29dee2 /* fmul v2.4s, v23.4s, v9.4s */
+#line 19 "blackscholes.go"
+	WORD $0x6e28df03 /* fmul v3.4s, v24.4s, v8.4s */; WORD $0x4ea0d4e0 /* fsub v0.4s, v7.4s, v0.4s */
+#line 19 "blackscholes.go"
+	WORD $0x4ea1d4c1 /* fsub v1.4s, v6.4s, v1.4s */; WORD $0x4ea2d4a2 /* fsub v2.4s, v5.4s, v2.4s */
+#line 19 "blackscholes.go"
+	WORD $0x4ea3d483 /* fsub v3.4s, v4.4s, v3.4s */; ADD R11<<2, R19, R1; FMOVQ F0, 0(R1); FMOVQ F1, 16(R1); FMOVQ F2, 32(R1); FMOVQ F3, 48(R1)
 #line 20 "blackscholes.go"
-	WORD $0x4eaad520 /* fsub v0.4s, v9.4s, v10.4s */; WORD $0x4eabd521 /* fsub v1.4s, v9.4s, v11.4s */
+	WORD $0x4eb5d600 /* fsub v0.4s, v16.4s, v21.4s */; WORD $0x4eb6d601 /* fsub v1.4s, v16.4s, v22.4s */
 #line 20 "blackscholes.go"
-	WORD $0x6e20dca3 /* fmul v3.4s, v5.4s, v0.4s */; WORD $0x6e21dc84 /* fmul v4.4s, v4.4s, v1.4s */
+	WORD $0x4eb7d602 /* fsub v2.4s, v16.4s, v23.4s */; WORD $0x4eb8d603 /* fsub v3.4s, v16.4s, v24.4s */
 #line 20 "blackscholes.go"
-	WORD $0x4eafd520 /* fsub v0.4s, v9.4s, v15.4s */; WORD $0x4eb0d521 /* fsub v1.4s, v9.4s, v16.4s */
+	WORD $0x6e20dd66 /* fmul v6.4s, v11.4s, v0.4s */; WORD $0x6e21dd47 /* fmul v7.4s, v10.4s, v1.4s */
 #line 20 "blackscholes.go"
-	WORD $0x6e20dfe2 /* fmul v2.4s, v31.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */
+	WORD $0x6e22dd29 /* fmul v9.4s, v9.4s, v2.4s */; WORD $0x6e23dd08 /* fmul v8.4s, v8.4s, v3.4s */; FMOVQ 304(RSP), F0
 #line 20 "blackscholes.go"
-	WORD $0x4ea2d461 /* fsub v1.4s, v3.4s, v2.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */; ADD R3<<2, R8, R0; FMOVQ F1, 0(R0)
+	WORD $0x4ea0d601 /* fsub v1.4s, v16.4s, v0.4s */; FMOVQ 320(RSP), F0; WORD $0x4ea0d603 /* fsub v3.4s, v16.4s, v0.4s */; FMOVQ 336(RSP), F0
 #line 20 "blackscholes.go"
-	FMOVQ F0, 16(R0)
+	WORD $0x4ea0d604 /* fsub v4.4s, v16.4s, v0.4s */; FMOVQ 352(RSP), F0; WORD $0x4ea0d605 /* fsub v5.4s, v16.4s, v0.4s */; FMOVQ 560(RSP), F0
+#line 20 "blackscholes.go"
+	WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 576(RSP), F0; WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */; FMOVQ 592(RSP), F0
+#line 20 "blackscholes.go"
+	WORD $0x6e24dc01 /* fmul v1.4s, v0.4s, v4.4s */; FMOVQ 608(RSP), F0; WORD $0x6e25dc00 /* fmul v0.4s, v0.4s, v5.4s */
+#line 20 "blackscholes.go"
+	WORD $0x4ea2d4c2 /* fsub v2.4s, v6.4s, v2.4s */; WORD $0x4ea3d4e3 /* fsub v3.4s, v7.4s, v3.4s */
+#line 20 "blackscholes.go"
+	WORD $0x4ea1d521 /* fsub v1.4s, v9.4s, v1.4s */; WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */; ADD R11<<2, R13, R0; FMOVQ F2, 0(R0)
+#line 20 "blackscholes.go"
+	FMOVQ F3, 16(R0); FMOVQ F1, 32(R0); FMOVQ F0, 48(R0)
 #line 12 "blackscholes.go"
-	CMP R13, R14; BGE l86; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
+	CMP R23, R24; BGE l88; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
 #line 12 "blackscholes.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l86:
+l88:
 #line 12 "blackscholes.go"
-	ADD $8, R3, R3; CMP R7, R3; BGE l68; SUB $1174, R6, R6; TBZ $63, R6, l69; JMP l87
-l68:
+	ADD $16, R11, R11; CMP R15, R11; BGE l70; SUB $2178, R14, R14; TBZ $63, R14, l71; JMP l89
+l70:
+#line 12 "blackscholes.go"
+	MOVD 32(RSP), R1; CMP R1, R15; BEQ l90; MOVD 56(RSP), R0; SUB R0, R11, R11; MOVD R1, R15; JMP l69
+l90:
+#line 12 "blackscholes.go"
+	MOVD 48(RSP), R0; CMP R11, R0; BLE l91
+#line 12 "blackscholes.go"
+	MOVD args+8(FP), R1
+#line 12 "blackscholes.go"
+	MOVD 8(R1), R0; LSL $2, R0, R12; MOVD 72(R1), R2; MOVD 0(R1), R7; SUB R7, R2, R0; CMP R0, R12; CSET LS, R3; MOVD 80(R1), R0; LSL $2, R0, R5
+#line 12 "blackscholes.go"
+	SUB R2, R7, R0; CMP R0, R5; CSET LS, R0; AND R0, R3, R0; AND $1, R0, R4; MOVD 32(R1), R0; LSL $2, R0, R10; MOVD 24(R1), R6; SUB R6, R2, R0
+#line 12 "blackscholes.go"
+	CMP R0, R10; CSET LS, R3; SUB R2, R6, R0; CMP R0, R5; CSET LS, R0; AND R0, R3, R0; AND R0, R4, R8; MOVD 56(R1), R0; LSL $2, R0, R9
+#line 12 "blackscholes.go"
+	MOVD 48(R1), R4; SUB R4, R2, R0; CMP R0, R9; CSET LS, R3; SUB R2, R4, R0; CMP R0, R5; CSET LS, R0; AND R0, R3, R0; AND R0, R8, R5
+#line 12 "blackscholes.go"
+	MOVD 96(R1), R0; SUB R7, R0, R2; CMP R2, R12; CSET LS, R3; MOVD 104(R1), R1; LSL $2, R1, R2; SUB R0, R7, R1; CMP R1, R2; CSET LS, R1
+#line 12 "blackscholes.go"
+	AND R1, R3, R1; AND R1, R5, R5; SUB R6, R0, R1; CMP R1, R10; CSET LS, R3; SUB R0, R6, R1; CMP R1, R2; CSET LS, R1; AND R1, R3, R1
+#line 12 "blackscholes.go"
+	AND R1, R5, R3; SUB R4, R0, R1; CMP R1, R9; CSET LS, R1; SUB R0, R4, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R0; AND R0, R3, R0; TST $1, R0
+#line 12 "blackscholes.go"
+	BEQ l91; MOVD 48(RSP), R0; SUB $16, R0, R11; JMP l69
+l91:
 l67:
 #line 12 "blackscholes.go"
-	MOVD R6, R4; CMP R19, R3; BLT l88
-l89:
+	MOVD R11, R3; MOVD R14, R4; MOVD 48(RSP), R0; CMP R0, R3; BLT l92
+l93:
 #line 12 "blackscholes.go"
-	MOVD R15, R5; CMP R15, R3; BLT l7
+	MOVD 40(RSP), R0; MOVD R0, R5; CMP R0, R3; BLT l7
 l6:
 #line 12 "blackscholes.go"
-	ADD $1, R20, R20; MOVD 88(RSP), R0; CMP R0, R20; BGE l3; SUB $3088, R4, R4; TBZ $63, R4, l4; JMP l121
+	MOVD 64(RSP), R1; ADD $1, R1, R1; MOVD R1, 64(RSP); MOVD 72(RSP), R0; CMP R0, R1; BGE l3; MOVD $4273, R0; SUB R0, R4, R4; TBZ $63, R4, l4
+#line 12 "blackscholes.go"
+	JMP l125
 l3:
 #line 12 "blackscholes.go"
 	MOVD $0, R0
@@ -419,57 +701,55 @@ l1:
 #line 12 "blackscholes.go"
 	MOVD task+0(FP), R3
 #line 12 "blackscholes.go"
-	MOVD R2, 136(R3); MOVD 56(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 80(RSP), R0; MOVD R0, 128(R3); MOVD 32(RSP), R0
+	MOVD R2, 136(R3); MOVD 104(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 96(RSP), R0; MOVD R0, 128(R3)
 #line 12 "blackscholes.go"
-	MOVD R0, ret+16(FP)
+	MOVD R22, ret+16(FP)
 #line 12 "blackscholes.go"
 	RET
 l8:
 #line 12 "blackscholes.go"
-	MOVD R5, R6; MOVD R20, 80(RSP); CMP R6, R3; BGE l11; MOVD $4, R23
+	MOVD R5, R6; MOVD 64(RSP), R0; MOVD R0, 96(RSP); CMP R6, R3; BGE l11; MOVD $4, R20
 #line 14 "blackscholes.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 14 "blackscholes.go"
-	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R0; MOVD R0, 32(RSP); MOVD 56(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R1), R0; MOVD R0, 104(RSP); MOVD $3, R22; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R19; MOVD 0(R1), R15; MOVD 32(R1), R0
 #line 14 "blackscholes.go"
-	SUB $3, R0, R22; MOVD 0(R2), R21; MOVD 32(R2), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD R0, 88(RSP); CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R14; MOVD 24(R1), R13; MOVD 56(R1), R0; MOVD R0, 80(RSP); CMP $3, R0
 #line 14 "blackscholes.go"
-	SUB $3, R0, R14; MOVD 24(R2), R13; MOVD 56(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 14 "blackscholes.go"
-	SUB $3, R0, R12; MOVD 48(R2), R11
+	CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 48(R1), R11
 #line 16 "blackscholes.go"
-	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 672(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 656(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 640(RSP)
+	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 1008(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 992(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 976(RSP)
 #line 16 "blackscholes.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 624(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 608(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 592(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 960(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 944(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 928(RSP); FMOVQ 112(R25), F0
 #line 16 "blackscholes.go"
-	FMOVQ F0, 576(RSP)
+	FMOVQ F0, 912(RSP)
 #line 26 "blackscholes.go"
-	FMOVQ 512(R25), F31; FMOVQ 128(R25), F30; FMOVQ 144(R25), F29; FMOVQ 160(R25), F28; FMOVQ 176(R25), F27
+	FMOVQ 448(R25), F31; FMOVQ 128(R25), F30; FMOVQ 144(R25), F29; FMOVQ 160(R25), F28; FMOVQ 176(R25), F27
 #line 27 "blackscholes.go"
-	FMOVQ 528(R25), F26; FMOVQ 192(R25), F24; FMOVQ 208(R25), F14; FMOVQ 224(R25), F23; FMOVQ 240(R25), F22; FMOVQ 256(R25), F21
+	FMOVQ 464(R25), F26; FMOVQ 480(R25), F24; FMOVQ 192(R25), F14; FMOVQ 496(R25), F23; FMOVQ 512(R25), F22; FMOVQ 528(R25), F21
 #line 27 "blackscholes.go"
-	FMOVQ 272(R25), F20; FMOVQ 288(R25), F19; FMOVQ 304(R25), F18; FMOVQ 320(R25), F17; FMOVQ 336(R25), F16; FMOVQ 352(R25), F15
+	FMOVQ 208(R25), F20; FMOVQ 224(R25), F19; FMOVQ 240(R25), F18; FMOVQ 256(R25), F17; FMOVQ 272(R25), F16; FMOVQ 288(R25), F15
 #line 27 "blackscholes.go"
 	FMOVQ 544(R25), F25
 #line 19 "blackscholes.go"
-	MOVD 80(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R10; MOVD 72(R2), R9
+	MOVD 80(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 72(R1), R9
 #line 20 "blackscholes.go"
-	MOVD 104(R2), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 96(R2), R7
+	MOVD 104(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0; SUB $3, R0, R8; MOVD 96(R1), R7
 l13:
 #line 12 "blackscholes.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 576(R25), F0
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 576(R25), F0
 #line 12 "blackscholes.go"
 	WORD $0x4ea03429 /* cmgt v9.4s, v1.4s, v0.4s */
 #line 14 "blackscholes.go"
-	CMP R3, R22; BLS l15
+	CMP R3, R19; BLS l15
 l16:
 #line 14 "blackscholes.go"
 	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 14 "blackscholes.go"
-	CBNZ R2, l19; ADD R3<<2, R21, R0; FMOVQ 0(R0), F12; JMP l20
+	CBNZ R2, l19; ADD R3<<2, R15, R0; FMOVQ 0(R0), F12; JMP l20
 l19:
 #line 14 "blackscholes.go"
-	ADD R3<<2, R21, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
+	ADD R3<<2, R15, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 14 "blackscholes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922c /* ld1 {v12.s}[1], [x17] */
 #line 14 "blackscholes.go"
@@ -508,34 +788,34 @@ l33:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */
 l34:
 #line 15 "blackscholes.go"
-	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 368(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
+	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 304(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e2dfd84 /* fdiv v4.4s, v12.4s, v13.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
+	WORD $0x6e2dfd84 /* fdiv v4.4s, v12.4s, v13.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 16 "blackscholes.go"
 	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 672(RSP), F1; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 656(RSP), F0
+	FMOVQ 1008(RSP), F1; FMOVQ 352(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 992(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 640(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 624(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 976(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 960(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 608(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 592(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 944(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 928(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 576(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 912(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 432(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 368(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 464(R25), F0
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */
 #line 16 "blackscholes.go"
 	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38
 l37:
 #line 16 "blackscholes.go"
-	FMOVQ 480(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
+	FMOVQ 416(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 432(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
@@ -576,7 +856,7 @@ l41:
 #line 17 "blackscholes.go"
 	WORD $0x4eabd4a5 /* fsub v5.4s, v5.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 432(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
@@ -676,7 +956,7 @@ l64:
 l12:
 l11:
 #line 12 "blackscholes.go"
-	MOVD R5, R3; CMP R15, R5; BEQ l6; JMP l9
+	MOVD R5, R3; MOVD 40(RSP), R0; CMP R0, R5; BEQ l6; JMP l9
 l15:
 #line 14 "blackscholes.go"
 	FMOVQ 592(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -684,7 +964,7 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 14 "blackscholes.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 32(RSP); JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 104(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R22; JMP l1
 l18:
 #line 14 "blackscholes.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
@@ -692,37 +972,35 @@ l22:
 #line 14 "blackscholes.go"
 	FMOVQ 592(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "blackscholes.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c15 /* umov w21, v0.b[0] */
 l24:
 #line 14 "blackscholes.go"
-	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD 72(RSP), R0; MOVD R0, 56(RSP); JMP l1
+	RBIT R21, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 88(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD R0, 104(RSP); JMP l1
 l25:
 #line 14 "blackscholes.go"
-	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l24; JMP l23
+	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l24; JMP l23
 l29:
 #line 14 "blackscholes.go"
 	FMOVQ 592(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "blackscholes.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c15 /* umov w21, v0.b[0] */
 l31:
 #line 14 "blackscholes.go"
-	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD 64(RSP), R0; MOVD R0, 56(RSP)
-#line 14 "blackscholes.go"
-	MOVD R23, 32(RSP); JMP l1
+	RBIT R21, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD R0, 104(RSP); MOVD R20, R22; JMP l1
 l32:
 #line 14 "blackscholes.go"
-	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l31; JMP l30
+	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l31; JMP l30
 l38:
 #line 16 "blackscholes.go"
-	FMOVQ 448(R25), F0; WORD $0x6ea4e408 /* fcmgt v8.4s, v0.4s, v4.4s */; FMOVQ 608(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 384(R25), F0; WORD $0x6ea4e408 /* fcmgt v8.4s, v0.4s, v4.4s */; FMOVQ 608(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 16 "blackscholes.go"
-	VMOV V4.B16, V3.B16; WORD $0x6ea81c03 /* bit v3.16b, v0.16b, v8.16b */; FMOVQ 384(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
+	VMOV V4.B16, V3.B16; WORD $0x6ea81c03 /* bit v3.16b, v0.16b, v8.16b */; FMOVQ 320(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 400(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
+	FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 624(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea81c06 /* bit v6.16b, v0.16b, v8.16b */; FMOVQ 416(R25), F5
+	FMOVQ 624(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea81c06 /* bit v6.16b, v0.16b, v8.16b */; FMOVQ 352(R25), F5
 #line 16 "blackscholes.go"
 	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 16 "blackscholes.go"
@@ -732,11 +1010,11 @@ l38:
 #line 16 "blackscholes.go"
 	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 432(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 640(R25), F0
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 640(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e406 /* movi v6.16b, #0 */
 #line 16 "blackscholes.go"
-	WORD $0x4e24e4c5 /* fcmeq v5.4s, v6.4s, v4.4s */; FMOVQ 656(R25), F8; FMOVQ 400(R25), F0; WORD $0x6e681c05 /* bsl v5.16b, v0.16b, v8.16b */
+	WORD $0x4e24e4c5 /* fcmeq v5.4s, v6.4s, v4.4s */; FMOVQ 656(R25), F8; FMOVQ 336(R25), F0; WORD $0x6e681c05 /* bsl v5.16b, v0.16b, v8.16b */
 #line 16 "blackscholes.go"
 	WORD $0x6ea6e480 /* fcmgt v0.4s, v4.4s, v6.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 16 "blackscholes.go"
@@ -745,387 +1023,587 @@ l42:
 #line 27 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 192(R25), F1; FMOVQ 208(R25), F0; FMOVQ F0, 1024(RSP); FMOVQ 1024(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+	FMOVQ 480(R25), F8; FMOVQ 192(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e28cc81 /* fmla v1.4s, v4.4s, v8.4s */; FMOVQ F1, 1776(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ F0, 1024(RSP); FMOVQ 1024(RSP), F0; FMOVQ 208(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 960(RSP)
+	FMOVQ 192(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1712(RSP); FMOVQ 496(R25), F1
 #line 27 "blackscholes.go"
-	FMOVQ 224(R25), F1; FMOVQ 960(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F1; FMOVQ 960(RSP), F0
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 528(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 208(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 224(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 256(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 320(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V8.B16
+	FMOVQ 0(R25), F0; VMOV V0.B16, V8.B16; WORD $0x4e24cc28 /* fmla v8.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e24cc28 /* fmla v8.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1152(RSP); FMOVQ 1152(RSP), F0
+	WORD $0x4e24cd00 /* fmla v0.4s, v8.4s, v4.4s */; FMOVQ F0, 1936(RSP); FMOVQ 192(R25), F8; VMOV V8.B16, V4.B16; FMOVQ 1712(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e24cd00 /* fmla v0.4s, v8.4s, v4.4s */; FMOVQ F0, 1152(RSP); FMOVQ 704(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16
+	FMOVQ 704(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	FMOVQ 960(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1648(RSP); WORD $0x4ea8d480 /* fsub v0.4s, v4.4s, v8.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 896(RSP); FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1776(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1024(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1936(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 896(RSP), F0
-#line 27 "blackscholes.go"
-	FMOVQ 1152(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 1648(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 27 "blackscholes.go"
 	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l41
 l46:
 #line 27 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 192(R25), F1; FMOVQ 208(R25), F0; FMOVQ F0, 1040(RSP); FMOVQ 1040(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+	FMOVQ 480(R25), F11; FMOVQ 192(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; FMOVQ F1, 1792(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ F0, 1040(RSP); FMOVQ 1040(RSP), F0; FMOVQ 208(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 976(RSP)
+	FMOVQ 192(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1728(RSP); FMOVQ 496(R25), F1
 #line 27 "blackscholes.go"
-	FMOVQ 224(R25), F1; FMOVQ 976(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F1; FMOVQ 976(RSP), F0
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 528(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 208(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 224(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 256(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 320(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16
+	FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1168(RSP); FMOVQ 1168(RSP), F0
+	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1952(RSP); FMOVQ 192(R25), F11; VMOV V11.B16, V4.B16; FMOVQ 1728(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1168(RSP); FMOVQ 704(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16
+	FMOVQ 704(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	FMOVQ 976(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1664(RSP); WORD $0x4eabd480 /* fsub v0.4s, v4.4s, v11.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 912(RSP); FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1792(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1040(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1952(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 912(RSP), F0
-#line 27 "blackscholes.go"
-	FMOVQ 1168(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 1664(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 27 "blackscholes.go"
 	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l45
 l50:
 #line 18 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f463 /* fmin v3.4s, v3.4s, v0.4s */
 #line 18 "blackscholes.go"
-	FMOVQ 192(R25), F4; FMOVQ 208(R25), F11; FMOVQ F11, 1056(RSP); FMOVQ 1056(RSP), F0; WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */
+	FMOVQ 480(R25), F4; FMOVQ 192(R25), F10; VMOV V10.B16, V0.B16; WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */; FMOVQ F0, 1808(RSP)
 #line 18 "blackscholes.go"
-	FMOVQ F0, 1056(RSP); FMOVQ 1056(RSP), F0; WORD $0x4eabd40a /* fsub v10.4s, v0.4s, v11.4s */; FMOVQ 224(R25), F0
+	WORD $0x4eaad40b /* fsub v11.4s, v0.4s, v10.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ 512(R25), F0
 #line 18 "blackscholes.go"
-	WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */; FMOVQ 256(R25), F4
+	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ 528(R25), F4; FMOVQ 208(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
 #line 18 "blackscholes.go"
-	FMOVQ 272(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; FMOVQ 288(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
+	FMOVQ 224(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 240(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
 #line 18 "blackscholes.go"
-	FMOVQ 304(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; FMOVQ 320(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
+	FMOVQ 256(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 0(R25), F5; VMOV V5.B16, V0.B16
 #line 18 "blackscholes.go"
-	FMOVQ 0(R25), F5; VMOV V5.B16, V0.B16; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; VMOV V5.B16, V4.B16
+	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; VMOV V5.B16, V4.B16; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 704(R25), F3
 #line 18 "blackscholes.go"
-	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 704(R25), F3; VMOV V11.B16, V0.B16; WORD $0x4e23cd40 /* fmla v0.4s, v10.4s, v3.4s */
+	VMOV V10.B16, V0.B16; WORD $0x4e23cd60 /* fmla v0.4s, v11.4s, v3.4s */; WORD $0x4f375403 /* shl v3.4s, v0.4s, #23 */
 #line 18 "blackscholes.go"
-	WORD $0x4f375403 /* shl v3.4s, v0.4s, #23 */; WORD $0x4ea5846a /* add v10.4s, v3.4s, v5.4s */
+	WORD $0x4ea5846b /* add v11.4s, v3.4s, v5.4s */; WORD $0x4eaad400 /* fsub v0.4s, v0.4s, v10.4s */; WORD $0x6ea0f803 /* fneg v3.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4eabd400 /* fsub v0.4s, v0.4s, v11.4s */; WORD $0x6ea0f803 /* fneg v3.4s, v0.4s */; FMOVQ 1056(RSP), F0
+	FMOVQ 1808(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 18 "blackscholes.go"
-	WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea58403 /* add v3.4s, v0.4s, v5.4s */
+	WORD $0x4ea58403 /* add v3.4s, v0.4s, v5.4s */; WORD $0x6e2bdc80 /* fmul v0.4s, v4.4s, v11.4s */
 #line 18 "blackscholes.go"
-	WORD $0x6e2adc80 /* fmul v0.4s, v4.4s, v10.4s */; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */
-#line 18 "blackscholes.go"
-	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l49
+	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l49
 l52:
 #line 19 "blackscholes.go"
 	FMOVQ 592(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 19 "blackscholes.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c38 /* umov w24, v1.b[0] */
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c35 /* umov w21, v1.b[0] */
 l54:
 #line 19 "blackscholes.go"
-	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l55; MOVD R1, R2; MOVD 48(RSP), R0; MOVD R0, 56(RSP); MOVD $5, R0
-#line 19 "blackscholes.go"
-	MOVD R0, 32(RSP); JMP l1
+	RBIT R21, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l55; MOVD R1, R2; MOVD R24, 104(RSP); MOVD $5, R22; JMP l1
 l55:
 #line 19 "blackscholes.go"
-	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l54; JMP l53
+	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l54; JMP l53
 l59:
 #line 20 "blackscholes.go"
 	FMOVQ 592(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 20 "blackscholes.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c38 /* umov w24, v1.b[0] */
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c35 /* umov w21, v1.b[0] */
 l61:
 #line 20 "blackscholes.go"
-	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l62; MOVD R1, R2; MOVD 40(RSP), R0; MOVD R0, 56(RSP); MOVD $6, R0
-#line 20 "blackscholes.go"
-	MOVD R0, 32(RSP); JMP l1
+	RBIT R21, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l62; MOVD R1, R2; MOVD R23, 104(RSP); MOVD $6, R22; JMP l1
 l62:
 #line 20 "blackscholes.go"
-	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l61; JMP l60
+	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l61; JMP l60
 l65:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R16
 #line 12 "blackscholes.go"
-	MOVD 0(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R13; MOVD 48(R16), R17; SUB R17, R11; MOVD 72(R16), R17; SUB R17, R9
+	MOVD 0(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R13; MOVD 48(R16), R17; SUB R17, R11; MOVD 72(R16), R17; SUB R17, R9
 #line 12 "blackscholes.go"
 	MOVD 96(R16), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R16
 #line 12 "blackscholes.go"
-	MOVD 0(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R13; MOVD 48(R16), R17; ADD R17, R11; MOVD 72(R16), R17; ADD R17, R9
+	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R13; MOVD 48(R16), R17; ADD R17, R11; MOVD 72(R16), R17; ADD R17, R9
 #line 12 "blackscholes.go"
-	MOVD 96(R16), R17; ADD R17, R7; ADD $1552, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
-l73:
+	MOVD 96(R16), R17; ADD R17, R7; ADD $2320, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l75:
 #line 16 "blackscholes.go"
-	FMOVQ 448(R25), F0; WORD $0x6eaae410 /* fcmgt v16.4s, v0.4s, v10.4s */; WORD $0x6ea8e400 /* fcmgt v0.4s, v0.4s, v8.4s */; FMOVQ F0, 784(RSP)
+	FMOVQ 384(R25), F0; WORD $0x6eb4e407 /* fcmgt v7.4s, v0.4s, v20.4s */; FMOVQ F7, 1296(RSP); WORD $0x6eb3e40c /* fcmgt v12.4s, v0.4s, v19.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 608(R25), F0; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */; WORD $0x6e20dd07 /* fmul v7.4s, v8.4s, v0.4s */; VMOV V10.B16, V6.B16
+	FMOVQ F12, 1312(RSP); WORD $0x6eb2e40f /* fcmgt v15.4s, v0.4s, v18.4s */; FMOVQ F15, 1328(RSP)
 #line 16 "blackscholes.go"
-	WORD $0x6eb01c46 /* bit v6.16b, v2.16b, v16.16b */; VMOV V8.B16, V2.B16; FMOVQ 784(RSP), F0; WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */
+	WORD $0x6eb1e400 /* fcmgt v0.4s, v0.4s, v17.4s */; FMOVQ F0, 1344(RSP); FMOVQ 608(R25), F0; WORD $0x6e20de81 /* fmul v1.4s, v20.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 384(R25), F0; WORD $0x4ea084cb /* add v11.4s, v6.4s, v0.4s */; WORD $0x4ea0844f /* add v15.4s, v2.4s, v0.4s */; FMOVQ 400(R25), F0
+	WORD $0x6e20de66 /* fmul v6.4s, v19.4s, v0.4s */; WORD $0x6e20de55 /* fmul v21.4s, v18.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e201d67 /* and v7.16b, v11.16b, v0.16b */; FMOVQ 400(R25), F0; WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */
+	WORD $0x6e20de37 /* fmul v23.4s, v17.4s, v0.4s */; VMOV V20.B16, V22.B16; WORD $0x6ea71c36 /* bit v22.16b, v1.16b, v7.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea784c6 /* sub v6.4s, v6.4s, v7.4s */; WORD $0x6ea08442 /* sub v2.4s, v2.4s, v0.4s */; FMOVQ 0(R25), F0
+	VMOV V19.B16, V14.B16; WORD $0x6eac1cce /* bit v14.16b, v6.16b, v12.16b */; VMOV V18.B16, V13.B16
 #line 16 "blackscholes.go"
-	WORD $0x4ea0d4cc /* fsub v12.4s, v6.4s, v0.4s */; WORD $0x4ea0d44d /* fsub v13.4s, v2.4s, v0.4s */
+	WORD $0x6eaf1ead /* bit v13.16b, v21.16b, v15.16b */; VMOV V17.B16, V12.B16; FMOVQ 1344(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4f290560 /* sshr v0.4s, v11.4s, #23 */; WORD $0x4f2905e2 /* sshr v2.4s, v15.4s, #23 */; WORD $0x4e21d80b /* scvtf v11.4s, v0.4s */
+	WORD $0x6ea01eec /* bit v12.16b, v23.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x4ea086cf /* add v15.4s, v22.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e21d84f /* scvtf v15.4s, v2.4s */; FMOVQ 624(R25), F0; WORD $0x4ea0d562 /* fsub v2.4s, v11.4s, v0.4s */
+	WORD $0x4ea085d5 /* add v21.4s, v14.4s, v0.4s */; WORD $0x4ea085ba /* add v26.4s, v13.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea0d5e6 /* fsub v6.4s, v15.4s, v0.4s */; WORD $0x6eb01c4b /* bit v11.16b, v2.16b, v16.16b */; FMOVQ 784(RSP), F0
+	WORD $0x4ea0859b /* add v27.4s, v12.4s, v0.4s */; FMOVQ 336(R25), F0; WORD $0x4e201de6 /* and v6.16b, v15.16b, v0.16b */; FMOVQ 336(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x6ea01ccf /* bit v15.16b, v6.16b, v0.16b */; FMOVQ 416(R25), F2; FMOVQ 16(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4e201ea7 /* and v7.16b, v21.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x4e201f41 /* and v1.16b, v26.16b, v0.16b */; FMOVQ 336(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e2ccc46 /* fmla v6.4s, v2.4s, v12.4s */; WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */; FMOVQ 32(R25), F2; VMOV V2.B16, V7.B16
+	WORD $0x4e201f60 /* and v0.16b, v27.16b, v0.16b */; WORD $0x6ea686c6 /* sub v6.4s, v22.4s, v6.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */; WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; FMOVQ 48(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x6ea785c7 /* sub v7.4s, v14.4s, v7.4s */; WORD $0x6ea185a1 /* sub v1.4s, v13.4s, v1.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */; WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */; FMOVQ 64(R25), F2; VMOV V2.B16, V7.B16
+	WORD $0x6ea0858c /* sub v12.4s, v12.4s, v0.4s */; FMOVQ 0(R25), F0; WORD $0x4ea0d4d6 /* fsub v22.4s, v6.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */; WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; FMOVQ 80(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4ea0d4f7 /* fsub v23.4s, v7.4s, v0.4s */; WORD $0x4ea0d438 /* fsub v24.4s, v1.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */; WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */; FMOVQ 96(R25), F2; VMOV V2.B16, V7.B16
+	WORD $0x4ea0d580 /* fsub v0.4s, v12.4s, v0.4s */; FMOVQ F0, 1024(RSP); WORD $0x4f2905e0 /* sshr v0.4s, v15.4s, #23 */
 #line 16 "blackscholes.go"
-	WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */; WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; FMOVQ 112(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4f2906a1 /* sshr v1.4s, v21.4s, #23 */; WORD $0x4f290746 /* sshr v6.4s, v26.4s, #23 */; WORD $0x4f290767 /* sshr v7.4s, v27.4s, #23 */
 #line 16 "blackscholes.go"
-	WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */; WORD $0x4e2dcc40 /* fmla v0.4s, v2.4s, v13.4s */
+	WORD $0x4e21d81a /* scvtf v26.4s, v0.4s */; WORD $0x4e21d83b /* scvtf v27.4s, v1.4s */; WORD $0x4e21d8dc /* scvtf v28.4s, v6.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e2cdd82 /* fmul v2.4s, v12.4s, v12.4s */; WORD $0x6e2ddda7 /* fmul v7.4s, v13.4s, v13.4s */
+	WORD $0x4e21d8fd /* scvtf v29.4s, v7.4s */; FMOVQ 624(R25), F0; WORD $0x4ea0d741 /* fsub v1.4s, v26.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e26cc4c /* fmla v12.4s, v2.4s, v6.4s */; WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 432(R25), F0
+	WORD $0x4ea0d766 /* fsub v6.4s, v27.4s, v0.4s */; WORD $0x4ea0d787 /* fsub v7.4s, v28.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e20cd6c /* fmla v12.4s, v11.4s, v0.4s */; WORD $0x4e20cded /* fmla v13.4s, v15.4s, v0.4s */; FMOVQ 640(R25), F0
+	WORD $0x4ea0d7ac /* fsub v12.4s, v29.4s, v0.4s */; FMOVQ 1296(RSP), F0; WORD $0x6ea01c3a /* bit v26.16b, v1.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x4e2ae402 /* fcmeq v2.4s, v0.4s, v10.4s */; WORD $0x4e28e400 /* fcmeq v0.4s, v0.4s, v8.4s */
+	FMOVQ 1312(RSP), F0; WORD $0x6ea01cdb /* bit v27.16b, v6.16b, v0.16b */; FMOVQ 1328(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x6ea21d4c /* bit v12.16b, v10.16b, v2.16b */; WORD $0x6ea01d0d /* bit v13.16b, v8.16b, v0.16b */
+	WORD $0x6ea01cfc /* bit v28.16b, v7.16b, v0.16b */; FMOVQ 1344(RSP), F0; WORD $0x6ea01d9d /* bit v29.16b, v12.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x4f00e402 /* movi v2.16b, #0 */; WORD $0x4e2ae447 /* fcmeq v7.4s, v2.4s, v10.4s */; WORD $0x4e28e44b /* fcmeq v11.4s, v2.4s, v8.4s */
+	FMOVQ 352(R25), F0; FMOVQ 16(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e36cc07 /* fmla v7.4s, v0.4s, v22.4s */; VMOV V1.B16, V12.B16
 #line 16 "blackscholes.go"
-	FMOVQ 656(R25), F6; FMOVQ 400(R25), F0; WORD $0x6e661c07 /* bsl v7.16b, v0.16b, v6.16b */; FMOVQ 400(R25), F0
+	WORD $0x4e37cc0c /* fmla v12.4s, v0.4s, v23.4s */; VMOV V1.B16, V13.B16; WORD $0x4e38cc0d /* fmla v13.4s, v0.4s, v24.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e661c0b /* bsl v11.16b, v0.16b, v6.16b */; WORD $0x6ea2e540 /* fcmgt v0.4s, v10.4s, v2.4s */
+	FMOVQ 1024(RSP), F14; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 32(R25), F0; VMOV V0.B16, V6.B16
 #line 16 "blackscholes.go"
-	WORD $0x6ea2e502 /* fcmgt v2.4s, v8.4s, v2.4s */; WORD $0x6ea01d87 /* bit v7.16b, v12.16b, v0.16b */
+	WORD $0x4e36cce6 /* fmla v6.4s, v7.4s, v22.4s */; VMOV V0.B16, V7.B16; WORD $0x4e37cd87 /* fmla v7.4s, v12.4s, v23.4s */; VMOV V0.B16, V12.B16
 #line 16 "blackscholes.go"
-	WORD $0x6ea21dab /* bit v11.16b, v13.16b, v2.16b */; WORD $0x6ea31ce4 /* bit v4.16b, v7.16b, v3.16b */
+	WORD $0x4e38cdac /* fmla v12.4s, v13.4s, v24.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 48(R25), F1; VMOV V1.B16, V13.B16
 #line 16 "blackscholes.go"
-	WORD $0x6ea11d65 /* bit v5.16b, v11.16b, v1.16b */; JMP l72
-l77:
+	WORD $0x4e36cccd /* fmla v13.4s, v6.4s, v22.4s */; VMOV V1.B16, V6.B16; WORD $0x4e37cce6 /* fmla v6.4s, v7.4s, v23.4s */; VMOV V1.B16, V7.B16
+#line 16 "blackscholes.go"
+	WORD $0x4e38cd87 /* fmla v7.4s, v12.4s, v24.4s */; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 64(R25), F0; VMOV V0.B16, V12.B16
+#line 16 "blackscholes.go"
+	WORD $0x4e36cdac /* fmla v12.4s, v13.4s, v22.4s */; VMOV V0.B16, V13.B16; WORD $0x4e37cccd /* fmla v13.4s, v6.4s, v23.4s */
+#line 16 "blackscholes.go"
+	VMOV V0.B16, V6.B16; WORD $0x4e38cce6 /* fmla v6.4s, v7.4s, v24.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 80(R25), F1
+#line 16 "blackscholes.go"
+	VMOV V1.B16, V7.B16; WORD $0x4e36cd87 /* fmla v7.4s, v12.4s, v22.4s */; VMOV V1.B16, V12.B16
+#line 16 "blackscholes.go"
+	WORD $0x4e37cdac /* fmla v12.4s, v13.4s, v23.4s */; VMOV V1.B16, V13.B16; WORD $0x4e38cccd /* fmla v13.4s, v6.4s, v24.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 96(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e36cce6 /* fmla v6.4s, v7.4s, v22.4s */
+#line 16 "blackscholes.go"
+	VMOV V0.B16, V7.B16; WORD $0x4e37cd87 /* fmla v7.4s, v12.4s, v23.4s */; VMOV V0.B16, V12.B16
+#line 16 "blackscholes.go"
+	WORD $0x4e38cdac /* fmla v12.4s, v13.4s, v24.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V21.B16
+#line 16 "blackscholes.go"
+	WORD $0x4e36ccd5 /* fmla v21.4s, v6.4s, v22.4s */; VMOV V1.B16, V13.B16; WORD $0x4e37cced /* fmla v13.4s, v7.4s, v23.4s */
+#line 16 "blackscholes.go"
+	VMOV V1.B16, V6.B16; WORD $0x4e38cd86 /* fmla v6.4s, v12.4s, v24.4s */; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */
+#line 16 "blackscholes.go"
+	WORD $0x6e36dec0 /* fmul v0.4s, v22.4s, v22.4s */; WORD $0x6e37dee7 /* fmul v7.4s, v23.4s, v23.4s */
+#line 16 "blackscholes.go"
+	WORD $0x6e38df0c /* fmul v12.4s, v24.4s, v24.4s */; WORD $0x6e2eddcf /* fmul v15.4s, v14.4s, v14.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e35cc16 /* fmla v22.4s, v0.4s, v21.4s */; WORD $0x4e2dccf7 /* fmla v23.4s, v7.4s, v13.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e26cd98 /* fmla v24.4s, v12.4s, v6.4s */; WORD $0x4e21cdee /* fmla v14.4s, v15.4s, v1.4s */; FMOVQ 368(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4e20cf56 /* fmla v22.4s, v26.4s, v0.4s */; WORD $0x4e20cf77 /* fmla v23.4s, v27.4s, v0.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e20cf98 /* fmla v24.4s, v28.4s, v0.4s */; WORD $0x4e20cfae /* fmla v14.4s, v29.4s, v0.4s */; FMOVQ 640(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4e34e401 /* fcmeq v1.4s, v0.4s, v20.4s */; WORD $0x4e33e406 /* fcmeq v6.4s, v0.4s, v19.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e32e407 /* fcmeq v7.4s, v0.4s, v18.4s */; WORD $0x4e31e400 /* fcmeq v0.4s, v0.4s, v17.4s */
+#line 16 "blackscholes.go"
+	WORD $0x6ea11e96 /* bit v22.16b, v20.16b, v1.16b */; WORD $0x6ea61e77 /* bit v23.16b, v19.16b, v6.16b */
+#line 16 "blackscholes.go"
+	WORD $0x6ea71e58 /* bit v24.16b, v18.16b, v7.16b */; WORD $0x6ea01e2e /* bit v14.16b, v17.16b, v0.16b */; FMOVQ F14, 1024(RSP)
+#line 16 "blackscholes.go"
+	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e34e42c /* fcmeq v12.4s, v1.4s, v20.4s */; WORD $0x4e33e42d /* fcmeq v13.4s, v1.4s, v19.4s */
+#line 16 "blackscholes.go"
+	WORD $0x4e32e42e /* fcmeq v14.4s, v1.4s, v18.4s */; WORD $0x4e31e42f /* fcmeq v15.4s, v1.4s, v17.4s */; FMOVQ 656(R25), F6; FMOVQ 336(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x6e661c0c /* bsl v12.16b, v0.16b, v6.16b */; WORD $0x6e661c0d /* bsl v13.16b, v0.16b, v6.16b */
+#line 16 "blackscholes.go"
+	WORD $0x6e661c0e /* bsl v14.16b, v0.16b, v6.16b */; WORD $0x6e661c0f /* bsl v15.16b, v0.16b, v6.16b */
+#line 16 "blackscholes.go"
+	WORD $0x6ea1e680 /* fcmgt v0.4s, v20.4s, v1.4s */; WORD $0x6ea1e666 /* fcmgt v6.4s, v19.4s, v1.4s */
+#line 16 "blackscholes.go"
+	WORD $0x6ea1e647 /* fcmgt v7.4s, v18.4s, v1.4s */; WORD $0x6ea1e621 /* fcmgt v1.4s, v17.4s, v1.4s */
+#line 16 "blackscholes.go"
+	WORD $0x6ea01ecc /* bit v12.16b, v22.16b, v0.16b */; WORD $0x6ea61eed /* bit v13.16b, v23.16b, v6.16b */
+#line 16 "blackscholes.go"
+	WORD $0x6ea71f0e /* bit v14.16b, v24.16b, v7.16b */; FMOVQ 1024(RSP), F0; WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */
+#line 16 "blackscholes.go"
+	WORD $0x6ea51d88 /* bit v8.16b, v12.16b, v5.16b */; WORD $0x6ea21da9 /* bit v9.16b, v13.16b, v2.16b */
+#line 16 "blackscholes.go"
+	WORD $0x6ea31dca /* bit v10.16b, v14.16b, v3.16b */; WORD $0x6ea41deb /* bit v11.16b, v15.16b, v4.16b */; JMP l74
+l79:
 #line 27 "blackscholes.go"
-	FMOVQ 672(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 688(R25), F0
+	FMOVQ 672(R25), F0; WORD $0x4e20f621 /* fmax v1.4s, v17.4s, v0.4s */; WORD $0x4e20f64a /* fmax v10.4s, v18.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ea0f42f /* fmin v15.4s, v1.4s, v0.4s */; WORD $0x4ea0f4d0 /* fmin v16.4s, v6.4s, v0.4s */; FMOVQ 192(R25), F1; FMOVQ 208(R25), F0
+	WORD $0x4e20f66b /* fmax v11.4s, v19.4s, v0.4s */; WORD $0x4e20f68c /* fmax v12.4s, v20.4s, v0.4s */; FMOVQ 688(R25), F0
 #line 27 "blackscholes.go"
-	FMOVQ F0, 848(RSP); FMOVQ 848(RSP), F0; WORD $0x4e21cde0 /* fmla v0.4s, v15.4s, v1.4s */; FMOVQ F0, 848(RSP); FMOVQ 208(R25), F0
+	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f551 /* fmin v17.4s, v10.4s, v0.4s */
 #line 27 "blackscholes.go"
-	FMOVQ F0, 800(RSP); FMOVQ 800(RSP), F0; WORD $0x4e21ce00 /* fmla v0.4s, v16.4s, v1.4s */; FMOVQ F0, 800(RSP); FMOVQ 848(RSP), F0
+	WORD $0x4ea0f572 /* fmin v18.4s, v11.4s, v0.4s */; WORD $0x4ea0f593 /* fmin v19.4s, v12.4s, v0.4s */; FMOVQ 480(R25), F0; FMOVQ 192(R25), F15
 #line 27 "blackscholes.go"
-	FMOVQ 208(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 720(RSP); FMOVQ 800(RSP), F0; FMOVQ 208(R25), F1
+	VMOV V15.B16, V12.B16; WORD $0x4e20cdcc /* fmla v12.4s, v14.4s, v0.4s */; FMOVQ F12, 1600(RSP); VMOV V15.B16, V11.B16
 #line 27 "blackscholes.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 752(RSP); FMOVQ 224(R25), F1; FMOVQ 720(RSP), F0
+	WORD $0x4e20ce2b /* fmla v11.4s, v17.4s, v0.4s */; FMOVQ F11, 1552(RSP); VMOV V15.B16, V10.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 752(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F1
+	WORD $0x4e20ce4a /* fmla v10.4s, v18.4s, v0.4s */; FMOVQ F10, 1504(RSP); VMOV V15.B16, V1.B16
 #line 27 "blackscholes.go"
-	FMOVQ 720(RSP), F0; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 752(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */
+	WORD $0x4e20ce61 /* fmla v1.4s, v19.4s, v0.4s */; FMOVQ F1, 1456(RSP); WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 256(R25), F1; FMOVQ 272(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2fcc26 /* fmla v6.4s, v1.4s, v15.4s */
+	FMOVQ F12, 1216(RSP); WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */; FMOVQ F11, 1248(RSP)
 #line 27 "blackscholes.go"
-	WORD $0x4e30cc20 /* fmla v0.4s, v1.4s, v16.4s */; FMOVQ 288(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e2fccc7 /* fmla v7.4s, v6.4s, v15.4s */
+	WORD $0x4eafd54a /* fsub v10.4s, v10.4s, v15.4s */; FMOVQ F10, 1360(RSP); WORD $0x4eafd421 /* fsub v1.4s, v1.4s, v15.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e30cc01 /* fmla v1.4s, v0.4s, v16.4s */; FMOVQ 304(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
+	FMOVQ F1, 1408(RSP); FMOVQ 496(R25), F0; WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd71 /* fmla v17.4s, v11.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e30cc20 /* fmla v0.4s, v1.4s, v16.4s */; FMOVQ 320(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e2fccc7 /* fmla v7.4s, v6.4s, v15.4s */
+	WORD $0x4e20cd52 /* fmla v18.4s, v10.4s, v0.4s */; WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e30cc01 /* fmla v1.4s, v0.4s, v16.4s */; FMOVQ 0(R25), F8; VMOV V8.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
+	WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd71 /* fmla v17.4s, v11.4s, v0.4s */
 #line 27 "blackscholes.go"
-	VMOV V8.B16, V7.B16; WORD $0x4e30cc27 /* fmla v7.4s, v1.4s, v16.4s */; FMOVQ F8, 688(RSP); FMOVQ 688(RSP), F0
+	WORD $0x4e20cd52 /* fmla v18.4s, v10.4s, v0.4s */; WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; FMOVQ 528(R25), F0; FMOVQ 208(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e2fccc0 /* fmla v0.4s, v6.4s, v15.4s */; FMOVQ F0, 688(RSP); FMOVQ F8, 1120(RSP); FMOVQ 1120(RSP), F0
+	VMOV V1.B16, V10.B16; WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e30cce0 /* fmla v0.4s, v7.4s, v16.4s */; FMOVQ F0, 1120(RSP); FMOVQ 704(R25), F7; FMOVQ 208(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4e31cc0b /* fmla v11.4s, v0.4s, v17.4s */; VMOV V1.B16, V12.B16; WORD $0x4e32cc0c /* fmla v12.4s, v0.4s, v18.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 720(RSP), F0; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 752(RSP), F0
+	WORD $0x4e33cc01 /* fmla v1.4s, v0.4s, v19.4s */; FMOVQ 224(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */; WORD $0x4f3754c0 /* shl v0.4s, v6.4s, #23 */; WORD $0x4f375427 /* shl v7.4s, v1.4s, #23 */
+	VMOV V0.B16, V10.B16; WORD $0x4e31cd6a /* fmla v10.4s, v11.4s, v17.4s */; VMOV V0.B16, V11.B16
 #line 27 "blackscholes.go"
-	WORD $0x4ea8840f /* add v15.4s, v0.4s, v8.4s */; WORD $0x4ea884f0 /* add v16.4s, v7.4s, v8.4s */; FMOVQ 208(R25), F0
+	WORD $0x4e32cd8b /* fmla v11.4s, v12.4s, v18.4s */; WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */; FMOVQ 240(R25), F1; VMOV V1.B16, V12.B16
 #line 27 "blackscholes.go"
-	WORD $0x4ea0d4c6 /* fsub v6.4s, v6.4s, v0.4s */; FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */; VMOV V1.B16, V13.B16; WORD $0x4e31cd4d /* fmla v13.4s, v10.4s, v17.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea0f8c1 /* fneg v1.4s, v6.4s */; WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 848(RSP), F0
+	VMOV V1.B16, V10.B16; WORD $0x4e32cd6a /* fmla v10.4s, v11.4s, v18.4s */; WORD $0x4e33cc01 /* fmla v1.4s, v0.4s, v19.4s */; FMOVQ 256(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */; FMOVQ 800(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
+	VMOV V0.B16, V11.B16; WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16
 #line 27 "blackscholes.go"
-	WORD $0x4f375421 /* shl v1.4s, v1.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea88426 /* add v6.4s, v1.4s, v8.4s */
+	WORD $0x4e31cdac /* fmla v12.4s, v13.4s, v17.4s */; VMOV V0.B16, V13.B16; WORD $0x4e32cd4d /* fmla v13.4s, v10.4s, v18.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ea88407 /* add v7.4s, v0.4s, v8.4s */; FMOVQ 688(RSP), F0; WORD $0x6e2fdc01 /* fmul v1.4s, v0.4s, v15.4s */; FMOVQ 1120(RSP), F0
+	WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */; FMOVQ 0(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e30dc00 /* fmul v0.4s, v0.4s, v16.4s */; WORD $0x6e21dcc1 /* fmul v1.4s, v6.4s, v1.4s */
+	VMOV V10.B16, V11.B16; WORD $0x4e31cd8b /* fmla v11.4s, v12.4s, v17.4s */; VMOV V10.B16, V12.B16
 #line 27 "blackscholes.go"
-	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
+	WORD $0x4e32cdac /* fmla v12.4s, v13.4s, v18.4s */; VMOV V10.B16, V13.B16; WORD $0x4e33cc0d /* fmla v13.4s, v0.4s, v19.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l76
-l81:
+	VMOV V10.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 1168(RSP); VMOV V10.B16, V0.B16
 #line 27 "blackscholes.go"
-	FMOVQ 672(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 688(R25), F0
+	WORD $0x4e31cd60 /* fmla v0.4s, v11.4s, v17.4s */; FMOVQ F0, 1136(RSP); VMOV V10.B16, V0.B16
 #line 27 "blackscholes.go"
-	WORD $0x4ea0f431 /* fmin v17.4s, v1.4s, v0.4s */; WORD $0x4ea0f4d2 /* fmin v18.4s, v6.4s, v0.4s */; FMOVQ 192(R25), F1; FMOVQ 208(R25), F0
+	WORD $0x4e32cd80 /* fmla v0.4s, v12.4s, v18.4s */; FMOVQ F0, 1104(RSP); VMOV V10.B16, V0.B16
 #line 27 "blackscholes.go"
-	FMOVQ F0, 864(RSP); FMOVQ 864(RSP), F0; WORD $0x4e21ce20 /* fmla v0.4s, v17.4s, v1.4s */; FMOVQ F0, 864(RSP); FMOVQ 208(R25), F0
+	WORD $0x4e33cda0 /* fmla v0.4s, v13.4s, v19.4s */; FMOVQ F0, 1072(RSP); FMOVQ 704(R25), F1; VMOV V15.B16, V18.B16; FMOVQ 1216(RSP), F0
 #line 27 "blackscholes.go"
-	FMOVQ F0, 816(RSP); FMOVQ 816(RSP), F0; WORD $0x4e21ce40 /* fmla v0.4s, v18.4s, v1.4s */; FMOVQ F0, 816(RSP); FMOVQ 864(RSP), F0
+	WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */; VMOV V15.B16, V17.B16; FMOVQ 1248(RSP), F0; WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 208(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 736(RSP); FMOVQ 816(RSP), F0; FMOVQ 208(R25), F1
+	VMOV V15.B16, V12.B16; FMOVQ 1360(RSP), F0; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; VMOV V15.B16, V11.B16; FMOVQ 1408(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 768(RSP); FMOVQ 224(R25), F1; FMOVQ 736(RSP), F0
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375640 /* shl v0.4s, v18.4s, #23 */; WORD $0x4f375621 /* shl v1.4s, v17.4s, #23 */
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; FMOVQ 768(RSP), F0; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F1
+	WORD $0x4f37558d /* shl v13.4s, v12.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
 #line 27 "blackscholes.go"
-	FMOVQ 736(RSP), F0; WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; FMOVQ 768(RSP), F0; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
+	WORD $0x4eaa8413 /* add v19.4s, v0.4s, v10.4s */; WORD $0x4eaa8420 /* add v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1040(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 256(R25), F1; FMOVQ 272(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e31cc26 /* fmla v6.4s, v1.4s, v17.4s */
+	WORD $0x4eaa85b4 /* add v20.4s, v13.4s, v10.4s */; WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 1904(RSP)
 #line 27 "blackscholes.go"
-	WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; FMOVQ 288(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e31ccc7 /* fmla v7.4s, v6.4s, v17.4s */
+	WORD $0x4eafd640 /* fsub v0.4s, v18.4s, v15.4s */; WORD $0x4eafd621 /* fsub v1.4s, v17.4s, v15.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 304(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e31cce6 /* fmla v6.4s, v7.4s, v17.4s */
+	WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; FMOVQ 320(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e31ccc7 /* fmla v7.4s, v6.4s, v17.4s */
+	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 0(R25), F8; VMOV V8.B16, V6.B16; WORD $0x4e31cce6 /* fmla v6.4s, v7.4s, v17.4s */
+	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 1600(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 1552(RSP), F0
 #line 27 "blackscholes.go"
-	VMOV V8.B16, V7.B16; WORD $0x4e32cc27 /* fmla v7.4s, v1.4s, v18.4s */; FMOVQ F8, 704(RSP); FMOVQ 704(RSP), F0
+	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 1504(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 1456(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e31ccc0 /* fmla v0.4s, v6.4s, v17.4s */; FMOVQ F0, 704(RSP); FMOVQ F8, 1136(RSP); FMOVQ 1136(RSP), F0
+	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
 #line 27 "blackscholes.go"
-	WORD $0x4e32cce0 /* fmla v0.4s, v7.4s, v18.4s */; FMOVQ F0, 1136(RSP); FMOVQ 704(R25), F7; FMOVQ 208(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 27 "blackscholes.go"
-	FMOVQ 736(RSP), F0; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 768(RSP), F0
+	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */; WORD $0x4f3754c0 /* shl v0.4s, v6.4s, #23 */; WORD $0x4f375427 /* shl v7.4s, v1.4s, #23 */
+	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8411 /* add v17.4s, v0.4s, v10.4s */; FMOVQ 1168(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea88411 /* add v17.4s, v0.4s, v8.4s */; WORD $0x4ea884f2 /* add v18.4s, v7.4s, v8.4s */; FMOVQ 208(R25), F0
+	WORD $0x6e33dc0c /* fmul v12.4s, v0.4s, v19.4s */; FMOVQ 1136(RSP), F0; FMOVQ 1040(RSP), F1; WORD $0x6e21dc0a /* fmul v10.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ea0d4c6 /* fsub v6.4s, v6.4s, v0.4s */; FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	FMOVQ 1104(RSP), F0; WORD $0x6e34dc0b /* fmul v11.4s, v0.4s, v20.4s */; FMOVQ 1072(RSP), F0; FMOVQ 1904(RSP), F1
 #line 27 "blackscholes.go"
-	WORD $0x6ea0f8c1 /* fneg v1.4s, v6.4s */; WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 864(RSP), F0
+	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */; FMOVQ 816(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
+	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f375421 /* shl v1.4s, v1.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea88426 /* add v6.4s, v1.4s, v8.4s */
+	WORD $0x6e20de20 /* fmul v0.4s, v17.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
 #line 27 "blackscholes.go"
-	WORD $0x4ea88407 /* add v7.4s, v0.4s, v8.4s */; FMOVQ 704(RSP), F0; WORD $0x6e31dc01 /* fmul v1.4s, v0.4s, v17.4s */; FMOVQ 1136(RSP), F0
+	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
 #line 27 "blackscholes.go"
-	WORD $0x6e32dc00 /* fmul v0.4s, v0.4s, v18.4s */; WORD $0x6e21dcc1 /* fmul v1.4s, v6.4s, v1.4s */
+	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l78
+l83:
 #line 27 "blackscholes.go"
-	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
+	FMOVQ 672(R25), F0; WORD $0x4e20f621 /* fmax v1.4s, v17.4s, v0.4s */; WORD $0x4e20f64a /* fmax v10.4s, v18.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l80
-l85:
-#line 18 "blackscholes.go"
-	FMOVQ 672(R25), F0; WORD $0x4e20f505 /* fmax v5.4s, v8.4s, v0.4s */; WORD $0x4e20f4e6 /* fmax v6.4s, v7.4s, v0.4s */; FMOVQ 688(R25), F0
-#line 18 "blackscholes.go"
-	WORD $0x4ea0f4ac /* fmin v12.4s, v5.4s, v0.4s */; WORD $0x4ea0f4cd /* fmin v13.4s, v6.4s, v0.4s */; FMOVQ 192(R25), F5; FMOVQ 208(R25), F17
-#line 18 "blackscholes.go"
-	FMOVQ F17, 880(RSP); FMOVQ 880(RSP), F0; WORD $0x4e25cd80 /* fmla v0.4s, v12.4s, v5.4s */; FMOVQ F0, 880(RSP); FMOVQ F17, 832(RSP)
-#line 18 "blackscholes.go"
-	FMOVQ 832(RSP), F0; WORD $0x4e25cda0 /* fmla v0.4s, v13.4s, v5.4s */; FMOVQ F0, 832(RSP); FMOVQ 880(RSP), F0
-#line 18 "blackscholes.go"
-	WORD $0x4eb1d41d /* fsub v29.4s, v0.4s, v17.4s */; FMOVQ 832(RSP), F0; WORD $0x4eb1d41e /* fsub v30.4s, v0.4s, v17.4s */; FMOVQ 224(R25), F0
-#line 18 "blackscholes.go"
-	WORD $0x4e20cfac /* fmla v12.4s, v29.4s, v0.4s */; WORD $0x4e20cfcd /* fmla v13.4s, v30.4s, v0.4s */; FMOVQ 240(R25), F0
-#line 18 "blackscholes.go"
-	WORD $0x4e20cfac /* fmla v12.4s, v29.4s, v0.4s */; WORD $0x4e20cfcd /* fmla v13.4s, v30.4s, v0.4s */; FMOVQ 256(R25), F5; FMOVQ 272(R25), F0
-#line 18 "blackscholes.go"
-	VMOV V0.B16, V6.B16; WORD $0x4e2ccca6 /* fmla v6.4s, v5.4s, v12.4s */; WORD $0x4e2dcca0 /* fmla v0.4s, v5.4s, v13.4s */; FMOVQ 288(R25), F5
-#line 18 "blackscholes.go"
-	VMOV V5.B16, V7.B16; WORD $0x4e2cccc7 /* fmla v7.4s, v6.4s, v12.4s */; WORD $0x4e2dcc05 /* fmla v5.4s, v0.4s, v13.4s */; FMOVQ 304(R25), F0
-#line 18 "blackscholes.go"
-	VMOV V0.B16, V6.B16; WORD $0x4e2ccce6 /* fmla v6.4s, v7.4s, v12.4s */; WORD $0x4e2dcca0 /* fmla v0.4s, v5.4s, v13.4s */; FMOVQ 320(R25), F5
-#line 18 "blackscholes.go"
-	VMOV V5.B16, V8.B16; WORD $0x4e2cccc8 /* fmla v8.4s, v6.4s, v12.4s */; WORD $0x4e2dcc05 /* fmla v5.4s, v0.4s, v13.4s */; FMOVQ 0(R25), F7
-#line 18 "blackscholes.go"
-	VMOV V7.B16, V0.B16; WORD $0x4e2ccd00 /* fmla v0.4s, v8.4s, v12.4s */; VMOV V7.B16, V6.B16; WORD $0x4e2dcca6 /* fmla v6.4s, v5.4s, v13.4s */
-#line 18 "blackscholes.go"
-	VMOV V7.B16, V18.B16; WORD $0x4e2ccc12 /* fmla v18.4s, v0.4s, v12.4s */; VMOV V7.B16, V12.B16
-#line 18 "blackscholes.go"
-	WORD $0x4e2dcccc /* fmla v12.4s, v6.4s, v13.4s */; FMOVQ 704(R25), F5; VMOV V17.B16, V6.B16; WORD $0x4e25cfa6 /* fmla v6.4s, v29.4s, v5.4s */
-#line 18 "blackscholes.go"
-	VMOV V17.B16, V0.B16; WORD $0x4e25cfc0 /* fmla v0.4s, v30.4s, v5.4s */; WORD $0x4f3754c5 /* shl v5.4s, v6.4s, #23 */
-#line 18 "blackscholes.go"
-	WORD $0x4f375408 /* shl v8.4s, v0.4s, #23 */; WORD $0x4ea784ad /* add v13.4s, v5.4s, v7.4s */; WORD $0x4ea78508 /* add v8.4s, v8.4s, v7.4s */
-#line 18 "blackscholes.go"
-	WORD $0x4eb1d4c5 /* fsub v5.4s, v6.4s, v17.4s */; WORD $0x4eb1d400 /* fsub v0.4s, v0.4s, v17.4s */; WORD $0x6ea0f8a5 /* fneg v5.4s, v5.4s */
-#line 18 "blackscholes.go"
-	WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 880(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 832(RSP), F0
-#line 18 "blackscholes.go"
-	WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */; WORD $0x4f3754a5 /* shl v5.4s, v5.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
-#line 18 "blackscholes.go"
-	WORD $0x4ea784a6 /* add v6.4s, v5.4s, v7.4s */; WORD $0x4ea78407 /* add v7.4s, v0.4s, v7.4s */
-#line 18 "blackscholes.go"
-	WORD $0x6e2dde40 /* fmul v0.4s, v18.4s, v13.4s */; WORD $0x6e28dd85 /* fmul v5.4s, v12.4s, v8.4s */
-#line 18 "blackscholes.go"
-	WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */; WORD $0x6e25dce5 /* fmul v5.4s, v7.4s, v5.4s */
-#line 18 "blackscholes.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; WORD $0x6ea11ca4 /* bit v4.16b, v5.16b, v1.16b */; JMP l84
+	WORD $0x4e20f66b /* fmax v11.4s, v19.4s, v0.4s */; WORD $0x4e20f68c /* fmax v12.4s, v20.4s, v0.4s */; FMOVQ 688(R25), F0
+#line 27 "blackscholes.go"
+	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f551 /* fmin v17.4s, v10.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ea0f572 /* fmin v18.4s, v11.4s, v0.4s */; WORD $0x4ea0f593 /* fmin v19.4s, v12.4s, v0.4s */; FMOVQ 480(R25), F0; FMOVQ 192(R25), F15
+#line 27 "blackscholes.go"
+	VMOV V15.B16, V12.B16; WORD $0x4e20cdcc /* fmla v12.4s, v14.4s, v0.4s */; FMOVQ F12, 1616(RSP); VMOV V15.B16, V11.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20ce2b /* fmla v11.4s, v17.4s, v0.4s */; FMOVQ F11, 1568(RSP); VMOV V15.B16, V10.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20ce4a /* fmla v10.4s, v18.4s, v0.4s */; FMOVQ F10, 1520(RSP); VMOV V15.B16, V1.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20ce61 /* fmla v1.4s, v19.4s, v0.4s */; FMOVQ F1, 1472(RSP); WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */
+#line 27 "blackscholes.go"
+	FMOVQ F12, 1232(RSP); WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */; FMOVQ F11, 1264(RSP)
+#line 27 "blackscholes.go"
+	WORD $0x4eafd54a /* fsub v10.4s, v10.4s, v15.4s */; FMOVQ F10, 1376(RSP); WORD $0x4eafd421 /* fsub v1.4s, v1.4s, v15.4s */
+#line 27 "blackscholes.go"
+	FMOVQ F1, 1424(RSP); FMOVQ 496(R25), F0; WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd71 /* fmla v17.4s, v11.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e20cd52 /* fmla v18.4s, v10.4s, v0.4s */; WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd71 /* fmla v17.4s, v11.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e20cd52 /* fmla v18.4s, v10.4s, v0.4s */; WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; FMOVQ 528(R25), F0; FMOVQ 208(R25), F1
+#line 27 "blackscholes.go"
+	VMOV V1.B16, V10.B16; WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e31cc0b /* fmla v11.4s, v0.4s, v17.4s */; VMOV V1.B16, V12.B16; WORD $0x4e32cc0c /* fmla v12.4s, v0.4s, v18.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e33cc01 /* fmla v1.4s, v0.4s, v19.4s */; FMOVQ 224(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */
+#line 27 "blackscholes.go"
+	VMOV V0.B16, V10.B16; WORD $0x4e31cd6a /* fmla v10.4s, v11.4s, v17.4s */; VMOV V0.B16, V11.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e32cd8b /* fmla v11.4s, v12.4s, v18.4s */; WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */; FMOVQ 240(R25), F1; VMOV V1.B16, V12.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */; VMOV V1.B16, V13.B16; WORD $0x4e31cd4d /* fmla v13.4s, v10.4s, v17.4s */
+#line 27 "blackscholes.go"
+	VMOV V1.B16, V10.B16; WORD $0x4e32cd6a /* fmla v10.4s, v11.4s, v18.4s */; WORD $0x4e33cc01 /* fmla v1.4s, v0.4s, v19.4s */; FMOVQ 256(R25), F0
+#line 27 "blackscholes.go"
+	VMOV V0.B16, V11.B16; WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e31cdac /* fmla v12.4s, v13.4s, v17.4s */; VMOV V0.B16, V13.B16; WORD $0x4e32cd4d /* fmla v13.4s, v10.4s, v18.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */; FMOVQ 0(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */
+#line 27 "blackscholes.go"
+	VMOV V10.B16, V11.B16; WORD $0x4e31cd8b /* fmla v11.4s, v12.4s, v17.4s */; VMOV V10.B16, V12.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e32cdac /* fmla v12.4s, v13.4s, v18.4s */; VMOV V10.B16, V13.B16; WORD $0x4e33cc0d /* fmla v13.4s, v0.4s, v19.4s */
+#line 27 "blackscholes.go"
+	VMOV V10.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 1184(RSP); VMOV V10.B16, V0.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e31cd60 /* fmla v0.4s, v11.4s, v17.4s */; FMOVQ F0, 1152(RSP); VMOV V10.B16, V0.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e32cd80 /* fmla v0.4s, v12.4s, v18.4s */; FMOVQ F0, 1120(RSP); VMOV V10.B16, V0.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e33cda0 /* fmla v0.4s, v13.4s, v19.4s */; FMOVQ F0, 1088(RSP); FMOVQ 704(R25), F1; VMOV V15.B16, V18.B16; FMOVQ 1232(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */; VMOV V15.B16, V17.B16; FMOVQ 1264(RSP), F0; WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */
+#line 27 "blackscholes.go"
+	VMOV V15.B16, V12.B16; FMOVQ 1376(RSP), F0; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; VMOV V15.B16, V11.B16; FMOVQ 1424(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375640 /* shl v0.4s, v18.4s, #23 */; WORD $0x4f375621 /* shl v1.4s, v17.4s, #23 */
+#line 27 "blackscholes.go"
+	WORD $0x4f37558d /* shl v13.4s, v12.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
+#line 27 "blackscholes.go"
+	WORD $0x4eaa8413 /* add v19.4s, v0.4s, v10.4s */; WORD $0x4eaa8420 /* add v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1056(RSP)
+#line 27 "blackscholes.go"
+	WORD $0x4eaa85b4 /* add v20.4s, v13.4s, v10.4s */; WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 1920(RSP)
+#line 27 "blackscholes.go"
+	WORD $0x4eafd640 /* fsub v0.4s, v18.4s, v15.4s */; WORD $0x4eafd621 /* fsub v1.4s, v17.4s, v15.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 1616(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 1568(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 1520(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 1472(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
+#line 27 "blackscholes.go"
+	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+#line 27 "blackscholes.go"
+	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8411 /* add v17.4s, v0.4s, v10.4s */; FMOVQ 1184(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x6e33dc0c /* fmul v12.4s, v0.4s, v19.4s */; FMOVQ 1152(RSP), F0; FMOVQ 1056(RSP), F1; WORD $0x6e21dc0a /* fmul v10.4s, v0.4s, v1.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 1120(RSP), F0; WORD $0x6e34dc0b /* fmul v11.4s, v0.4s, v20.4s */; FMOVQ 1088(RSP), F0; FMOVQ 1920(RSP), F1
+#line 27 "blackscholes.go"
+	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e20de20 /* fmul v0.4s, v17.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
+#line 27 "blackscholes.go"
+	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
+#line 27 "blackscholes.go"
+	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l82
 l87:
+#line 18 "blackscholes.go"
+	FMOVQ 672(R25), F0; WORD $0x4e20f681 /* fmax v1.4s, v20.4s, v0.4s */; WORD $0x4e20f669 /* fmax v9.4s, v19.4s, v0.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4e20f64a /* fmax v10.4s, v18.4s, v0.4s */; WORD $0x4e20f62b /* fmax v11.4s, v17.4s, v0.4s */; FMOVQ 688(R25), F0
+#line 18 "blackscholes.go"
+	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f52f /* fmin v15.4s, v9.4s, v0.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4ea0f552 /* fmin v18.4s, v10.4s, v0.4s */; WORD $0x4ea0f573 /* fmin v19.4s, v11.4s, v0.4s */; FMOVQ 480(R25), F0; FMOVQ 192(R25), F17
+#line 18 "blackscholes.go"
+	VMOV V17.B16, V11.B16; WORD $0x4e20cdcb /* fmla v11.4s, v14.4s, v0.4s */; FMOVQ F11, 1632(RSP); VMOV V17.B16, V10.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */; FMOVQ F10, 1584(RSP); VMOV V17.B16, V9.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e20ce49 /* fmla v9.4s, v18.4s, v0.4s */; FMOVQ F9, 1536(RSP); VMOV V17.B16, V1.B16; WORD $0x4e20ce61 /* fmla v1.4s, v19.4s, v0.4s */
+#line 18 "blackscholes.go"
+	FMOVQ F1, 1488(RSP); WORD $0x4eb1d574 /* fsub v20.4s, v11.4s, v17.4s */; WORD $0x4eb1d54a /* fsub v10.4s, v10.4s, v17.4s */
+#line 18 "blackscholes.go"
+	FMOVQ F10, 1280(RSP); WORD $0x4eb1d529 /* fsub v9.4s, v9.4s, v17.4s */; FMOVQ F9, 1392(RSP); WORD $0x4eb1d421 /* fsub v1.4s, v1.4s, v17.4s */
+#line 18 "blackscholes.go"
+	FMOVQ F1, 1440(RSP); FMOVQ 496(R25), F0; WORD $0x4e20ce8e /* fmla v14.4s, v20.4s, v0.4s */; WORD $0x4e20cd4f /* fmla v15.4s, v10.4s, v0.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4e20cd32 /* fmla v18.4s, v9.4s, v0.4s */; WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0
+#line 18 "blackscholes.go"
+	WORD $0x4e20ce8e /* fmla v14.4s, v20.4s, v0.4s */; WORD $0x4e20cd4f /* fmla v15.4s, v10.4s, v0.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4e20cd32 /* fmla v18.4s, v9.4s, v0.4s */; WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; FMOVQ 528(R25), F0; FMOVQ 208(R25), F1
+#line 18 "blackscholes.go"
+	VMOV V1.B16, V9.B16; WORD $0x4e2ecc09 /* fmla v9.4s, v0.4s, v14.4s */; VMOV V1.B16, V10.B16; WORD $0x4e2fcc0a /* fmla v10.4s, v0.4s, v15.4s */
+#line 18 "blackscholes.go"
+	VMOV V1.B16, V11.B16; WORD $0x4e32cc0b /* fmla v11.4s, v0.4s, v18.4s */; WORD $0x4e33cc01 /* fmla v1.4s, v0.4s, v19.4s */; FMOVQ 224(R25), F0
+#line 18 "blackscholes.go"
+	VMOV V0.B16, V13.B16; WORD $0x4e2ecd2d /* fmla v13.4s, v9.4s, v14.4s */; VMOV V0.B16, V9.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e2fcd49 /* fmla v9.4s, v10.4s, v15.4s */; VMOV V0.B16, V10.B16; WORD $0x4e32cd6a /* fmla v10.4s, v11.4s, v18.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */; FMOVQ 240(R25), F1; VMOV V1.B16, V11.B16; WORD $0x4e2ecdab /* fmla v11.4s, v13.4s, v14.4s */
+#line 18 "blackscholes.go"
+	VMOV V1.B16, V13.B16; WORD $0x4e2fcd2d /* fmla v13.4s, v9.4s, v15.4s */; VMOV V1.B16, V9.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e32cd49 /* fmla v9.4s, v10.4s, v18.4s */; WORD $0x4e33cc01 /* fmla v1.4s, v0.4s, v19.4s */; FMOVQ 256(R25), F0; VMOV V0.B16, V10.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e2ecd6a /* fmla v10.4s, v11.4s, v14.4s */; VMOV V0.B16, V11.B16; WORD $0x4e2fcdab /* fmla v11.4s, v13.4s, v15.4s */
+#line 18 "blackscholes.go"
+	VMOV V0.B16, V13.B16; WORD $0x4e32cd2d /* fmla v13.4s, v9.4s, v18.4s */; WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */; FMOVQ 0(R25), F9
+#line 18 "blackscholes.go"
+	VMOV V9.B16, V1.B16; WORD $0x4e2ecd41 /* fmla v1.4s, v10.4s, v14.4s */; VMOV V9.B16, V10.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e2fcd6a /* fmla v10.4s, v11.4s, v15.4s */; VMOV V9.B16, V11.B16; WORD $0x4e32cdab /* fmla v11.4s, v13.4s, v18.4s */
+#line 18 "blackscholes.go"
+	VMOV V9.B16, V13.B16; WORD $0x4e33cc0d /* fmla v13.4s, v0.4s, v19.4s */; VMOV V9.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */
+#line 18 "blackscholes.go"
+	FMOVQ F0, 1200(RSP); VMOV V9.B16, V0.B16; WORD $0x4e2fcd40 /* fmla v0.4s, v10.4s, v15.4s */; FMOVQ F0, 1888(RSP); VMOV V9.B16, V29.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e32cd7d /* fmla v29.4s, v11.4s, v18.4s */; VMOV V9.B16, V28.B16; WORD $0x4e33cdbc /* fmla v28.4s, v13.4s, v19.4s */
+#line 18 "blackscholes.go"
+	FMOVQ 704(R25), F1; VMOV V17.B16, V18.B16; WORD $0x4e21ce92 /* fmla v18.4s, v20.4s, v1.4s */; VMOV V17.B16, V15.B16; FMOVQ 1280(RSP), F0
+#line 18 "blackscholes.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; VMOV V17.B16, V11.B16; FMOVQ 1392(RSP), F0; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */
+#line 18 "blackscholes.go"
+	VMOV V17.B16, V10.B16; FMOVQ 1440(RSP), F0; WORD $0x4e21cc0a /* fmla v10.4s, v0.4s, v1.4s */; WORD $0x4f375640 /* shl v0.4s, v18.4s, #23 */
+#line 18 "blackscholes.go"
+	WORD $0x4f3755e1 /* shl v1.4s, v15.4s, #23 */; WORD $0x4f37556d /* shl v13.4s, v11.4s, #23 */; WORD $0x4f37554e /* shl v14.4s, v10.4s, #23 */
+#line 18 "blackscholes.go"
+	WORD $0x4ea98413 /* add v19.4s, v0.4s, v9.4s */; WORD $0x4ea98434 /* add v20.4s, v1.4s, v9.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4ea985ba /* add v26.4s, v13.4s, v9.4s */; WORD $0x4ea985db /* add v27.4s, v14.4s, v9.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4eb1d640 /* fsub v0.4s, v18.4s, v17.4s */; WORD $0x4eb1d5e1 /* fsub v1.4s, v15.4s, v17.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4eb1d56b /* fsub v11.4s, v11.4s, v17.4s */; WORD $0x4eb1d54a /* fsub v10.4s, v10.4s, v17.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f96b /* fneg v11.4s, v11.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6ea0f94e /* fneg v14.4s, v10.4s */; FMOVQ 1632(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 1584(RSP), F0
+#line 18 "blackscholes.go"
+	WORD $0x4e21d40a /* fadd v10.4s, v0.4s, v1.4s */; FMOVQ 1536(RSP), F0; WORD $0x4e2bd40b /* fadd v11.4s, v0.4s, v11.4s */; FMOVQ 1488(RSP), F0
+#line 18 "blackscholes.go"
+	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
+#line 18 "blackscholes.go"
+	WORD $0x4f37554a /* shl v10.4s, v10.4s, #23 */; WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+#line 18 "blackscholes.go"
+	WORD $0x4ea9842d /* add v13.4s, v1.4s, v9.4s */; WORD $0x4ea9854e /* add v14.4s, v10.4s, v9.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4ea9856b /* add v11.4s, v11.4s, v9.4s */; WORD $0x4ea9840f /* add v15.4s, v0.4s, v9.4s */; FMOVQ 1200(RSP), F0
+#line 18 "blackscholes.go"
+	WORD $0x6e33dc0a /* fmul v10.4s, v0.4s, v19.4s */; FMOVQ 1888(RSP), F0; WORD $0x6e34dc00 /* fmul v0.4s, v0.4s, v20.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6e3adfa1 /* fmul v1.4s, v29.4s, v26.4s */; WORD $0x6e3bdf89 /* fmul v9.4s, v28.4s, v27.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6e2addaa /* fmul v10.4s, v13.4s, v10.4s */; WORD $0x6e20ddc0 /* fmul v0.4s, v14.4s, v0.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6e21dd61 /* fmul v1.4s, v11.4s, v1.4s */; WORD $0x6e29dde9 /* fmul v9.4s, v15.4s, v9.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6ea41d47 /* bit v7.16b, v10.16b, v4.16b */; WORD $0x6ea51c06 /* bit v6.16b, v0.16b, v5.16b */
+#line 18 "blackscholes.go"
+	WORD $0x6ea21c28 /* bit v8.16b, v1.16b, v2.16b */; WORD $0x6ea31d2c /* bit v12.16b, v9.16b, v3.16b */; JMP l86
+l89:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R16
 #line 12 "blackscholes.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R11; MOVD 48(R16), R17; SUB R17, R10; MOVD 72(R16), R17; SUB R17, R9
+	MOVD 0(R16), R17; SUB R17, R22; MOVD 24(R16), R17; SUB R17, R21; MOVD 48(R16), R17; SUB R17, R20; MOVD 72(R16), R17; SUB R17, R19
 #line 12 "blackscholes.go"
-	MOVD 96(R16), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R16), R17; SUB R17, R13; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R16
 #line 12 "blackscholes.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R10; MOVD 72(R16), R17; ADD R17, R9
+	MOVD 0(R16), R17; ADD R17, R22; MOVD 24(R16), R17; ADD R17, R21; MOVD 48(R16), R17; ADD R17, R20; MOVD 72(R16), R17; ADD R17, R19
 #line 12 "blackscholes.go"
-	MOVD 96(R16), R17; ADD R17, R8; ADD $1552, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l69
-l88:
+	MOVD 96(R16), R17; ADD R17, R13; ADD $2320, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R14; JMP l71
+l92:
 #line 12 "blackscholes.go"
-	MOVD R19, R5; CMP R5, R3; BGE l91; MOVD $4, R11
+	MOVD 48(RSP), R5; CMP R5, R3; BGE l95; MOVD $4, R11
 #line 14 "blackscholes.go"
 	MOVD args+8(FP), R0
 #line 14 "blackscholes.go"
 	MOVD 0(R0), R10; MOVD 24(R0), R9; MOVD 48(R0), R8
 #line 16 "blackscholes.go"
-	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 560(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 544(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 528(RSP)
+	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 896(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 880(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 864(RSP)
 #line 16 "blackscholes.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 512(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 496(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 480(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 848(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 832(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 816(RSP); FMOVQ 112(R25), F0
 #line 16 "blackscholes.go"
-	FMOVQ F0, 464(RSP)
+	FMOVQ F0, 800(RSP)
 #line 26 "blackscholes.go"
-	FMOVQ 512(R25), F31; FMOVQ 128(R25), F30; FMOVQ 144(R25), F29; FMOVQ 160(R25), F28; FMOVQ 176(R25), F27
+	FMOVQ 448(R25), F31; FMOVQ 128(R25), F30; FMOVQ 144(R25), F29; FMOVQ 160(R25), F28; FMOVQ 176(R25), F27
 #line 27 "blackscholes.go"
-	FMOVQ 528(R25), F26; FMOVQ 192(R25), F24; FMOVQ 208(R25), F13; FMOVQ 224(R25), F23; FMOVQ 240(R25), F22; FMOVQ 256(R25), F21
+	FMOVQ 464(R25), F26; FMOVQ 480(R25), F24; FMOVQ 192(R25), F13; FMOVQ 496(R25), F23; FMOVQ 512(R25), F22; FMOVQ 528(R25), F21
 #line 27 "blackscholes.go"
-	FMOVQ 272(R25), F20; FMOVQ 288(R25), F19; FMOVQ 304(R25), F18; FMOVQ 320(R25), F17; FMOVQ 336(R25), F16; FMOVQ 352(R25), F15
+	FMOVQ 208(R25), F20; FMOVQ 224(R25), F19; FMOVQ 240(R25), F18; FMOVQ 256(R25), F17; FMOVQ 272(R25), F16; FMOVQ 288(R25), F15
 #line 27 "blackscholes.go"
 	FMOVQ 544(R25), F25
 #line 19 "blackscholes.go"
 	MOVD 72(R0), R7
 #line 20 "blackscholes.go"
 	MOVD 96(R0), R6
-l93:
+l97:
 #line 12 "blackscholes.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 576(R25), F0
 #line 12 "blackscholes.go"
@@ -1133,8 +1611,8 @@ l93:
 #line 14 "blackscholes.go"
 	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 14 "blackscholes.go"
-	CBNZ R2, l94; ADD R3<<2, R10, R0; FMOVQ 0(R0), F12; JMP l95
-l94:
+	CBNZ R2, l98; ADD R3<<2, R10, R0; FMOVQ 0(R0), F12; JMP l99
+l98:
 #line 14 "blackscholes.go"
 	ADD R3<<2, R10, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 14 "blackscholes.go"
@@ -1143,10 +1621,10 @@ l94:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
-l95:
+l99:
 #line 14 "blackscholes.go"
-	CBNZ R2, l96; ADD R3<<2, R9, R0; FMOVQ 0(R0), F14; JMP l97
-l96:
+	CBNZ R2, l100; ADD R3<<2, R9, R0; FMOVQ 0(R0), F14; JMP l101
+l100:
 #line 14 "blackscholes.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2e /* ld1r {v14.4s}, [x17] */
 #line 14 "blackscholes.go"
@@ -1155,10 +1633,10 @@ l96:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822e /* ld1 {v14.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922e /* ld1 {v14.s}[3], [x17] */
-l97:
+l101:
 #line 14 "blackscholes.go"
-	CBNZ R2, l98; ADD R3<<2, R8, R0; FMOVQ 0(R0), F10; JMP l99
-l98:
+	CBNZ R2, l102; ADD R3<<2, R8, R0; FMOVQ 0(R0), F10; JMP l103
+l102:
 #line 14 "blackscholes.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
 #line 14 "blackscholes.go"
@@ -1167,36 +1645,36 @@ l98:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822a /* ld1 {v10.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */
-l99:
+l103:
 #line 15 "blackscholes.go"
-	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 368(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
+	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 304(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e2efd84 /* fdiv v4.4s, v12.4s, v14.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
+	WORD $0x6e2efd84 /* fdiv v4.4s, v12.4s, v14.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 16 "blackscholes.go"
 	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 560(RSP), F1; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 544(RSP), F0
+	FMOVQ 896(RSP), F1; FMOVQ 352(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 880(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 528(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 512(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 864(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 848(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 496(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 480(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 832(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 816(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 464(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 800(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 432(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 368(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 464(R25), F0
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l103
-l102:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l107
+l106:
 #line 16 "blackscholes.go"
-	FMOVQ 480(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
+	FMOVQ 416(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 432(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
@@ -1224,8 +1702,8 @@ l102:
 #line 27 "blackscholes.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
-	CBNZ R0, l107
-l106:
+	CBNZ R0, l111
+l110:
 #line 27 "blackscholes.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc9 /* fmul v9.4s, v6.4s, v0.4s */
 #line 28 "blackscholes.go"
@@ -1237,7 +1715,7 @@ l106:
 #line 17 "blackscholes.go"
 	WORD $0x4eabd4a6 /* fsub v6.4s, v5.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8c2 /* fabs v2.4s, v6.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8c2 /* fabs v2.4s, v6.4s */; VMOV V7.B16, V1.B16; FMOVQ 432(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
@@ -1265,8 +1743,8 @@ l106:
 #line 27 "blackscholes.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
-	CBNZ R0, l111
-l110:
+	CBNZ R0, l115
+l114:
 #line 27 "blackscholes.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dca5 /* fmul v5.4s, v5.4s, v0.4s */
 #line 28 "blackscholes.go"
@@ -1292,15 +1770,15 @@ l110:
 #line 18 "blackscholes.go"
 	WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "blackscholes.go"
-	CBNZ R0, l115
-l114:
+	CBNZ R0, l119
+l118:
 #line 18 "blackscholes.go"
 	WORD $0x6e22ddc2 /* fmul v2.4s, v14.4s, v2.4s */
 #line 19 "blackscholes.go"
 	WORD $0x6e29dd81 /* fmul v1.4s, v12.4s, v9.4s */; WORD $0x6e22dca0 /* fmul v0.4s, v5.4s, v2.4s */
 #line 19 "blackscholes.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R2, l116; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l117
-l116:
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R2, l120; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l121
+l120:
 #line 19 "blackscholes.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 19 "blackscholes.go"
@@ -1309,14 +1787,14 @@ l116:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 19 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l117:
+l121:
 #line 20 "blackscholes.go"
 	WORD $0x4ea5d4e0 /* fsub v0.4s, v7.4s, v5.4s */; WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */
 #line 20 "blackscholes.go"
 	WORD $0x4ea9d4e0 /* fsub v0.4s, v7.4s, v9.4s */; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
 #line 20 "blackscholes.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R2, l118; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l119
-l118:
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R2, l122; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l123
+l122:
 #line 20 "blackscholes.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 20 "blackscholes.go"
@@ -1325,24 +1803,24 @@ l118:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 20 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l119:
+l123:
 #line 12 "blackscholes.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l92; SUB $858, R4, R4; TBZ $63, R4, l93; JMP l120
-l92:
-l91:
+	ADD $4, R3, R3; CMP R5, R3; BGE l96; SUB $858, R4, R4; TBZ $63, R4, l97; JMP l124
+l96:
+l95:
 #line 12 "blackscholes.go"
-	MOVD R19, R3; JMP l89
-l103:
+	MOVD 48(RSP), R3; JMP l93
+l107:
 #line 16 "blackscholes.go"
-	FMOVQ 448(R25), F0; WORD $0x6ea4e409 /* fcmgt v9.4s, v0.4s, v4.4s */; FMOVQ 608(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 384(R25), F0; WORD $0x6ea4e409 /* fcmgt v9.4s, v0.4s, v4.4s */; FMOVQ 608(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 16 "blackscholes.go"
-	VMOV V4.B16, V3.B16; WORD $0x6ea91c03 /* bit v3.16b, v0.16b, v9.16b */; FMOVQ 384(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
+	VMOV V4.B16, V3.B16; WORD $0x6ea91c03 /* bit v3.16b, v0.16b, v9.16b */; FMOVQ 320(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 400(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
+	FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 624(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea91c06 /* bit v6.16b, v0.16b, v9.16b */; FMOVQ 416(R25), F5
+	FMOVQ 624(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea91c06 /* bit v6.16b, v0.16b, v9.16b */; FMOVQ 352(R25), F5
 #line 16 "blackscholes.go"
 	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 16 "blackscholes.go"
@@ -1352,105 +1830,99 @@ l103:
 #line 16 "blackscholes.go"
 	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 432(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 640(R25), F0
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 640(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e406 /* movi v6.16b, #0 */
 #line 16 "blackscholes.go"
-	WORD $0x4e24e4c5 /* fcmeq v5.4s, v6.4s, v4.4s */; FMOVQ 656(R25), F9; FMOVQ 400(R25), F0; WORD $0x6e691c05 /* bsl v5.16b, v0.16b, v9.16b */
+	WORD $0x4e24e4c5 /* fcmeq v5.4s, v6.4s, v4.4s */; FMOVQ 656(R25), F9; FMOVQ 336(R25), F0; WORD $0x6e691c05 /* bsl v5.16b, v0.16b, v9.16b */
 #line 16 "blackscholes.go"
 	WORD $0x6ea6e480 /* fcmgt v0.4s, v4.4s, v6.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l102
-l107:
-#line 27 "blackscholes.go"
-	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 192(R25), F1; FMOVQ 208(R25), F0; FMOVQ F0, 1072(RSP); FMOVQ 1072(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
-#line 27 "blackscholes.go"
-	FMOVQ F0, 1072(RSP); FMOVQ 1072(RSP), F0; FMOVQ 208(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 992(RSP)
-#line 27 "blackscholes.go"
-	FMOVQ 224(R25), F1; FMOVQ 992(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F1; FMOVQ 992(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 320(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V9.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e24cc29 /* fmla v9.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1184(RSP); FMOVQ 1184(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e24cd20 /* fmla v0.4s, v9.4s, v4.4s */; FMOVQ F0, 1184(RSP); FMOVQ 704(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16
-#line 27 "blackscholes.go"
-	FMOVQ 992(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 928(RSP); FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1072(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 928(RSP), F0
-#line 27 "blackscholes.go"
-	FMOVQ 1184(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l106
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l106
 l111:
 #line 27 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 192(R25), F1; FMOVQ 208(R25), F0; FMOVQ F0, 1088(RSP); FMOVQ 1088(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+	FMOVQ 480(R25), F9; FMOVQ 192(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e29cc81 /* fmla v1.4s, v4.4s, v9.4s */; FMOVQ F1, 1824(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ F0, 1088(RSP); FMOVQ 1088(RSP), F0; FMOVQ 208(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1008(RSP)
+	FMOVQ 192(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1744(RSP); FMOVQ 496(R25), F1
 #line 27 "blackscholes.go"
-	FMOVQ 224(R25), F1; FMOVQ 1008(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F1; FMOVQ 1008(RSP), F0
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 528(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 208(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 224(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 304(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 256(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 320(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16
+	FMOVQ 0(R25), F0; VMOV V0.B16, V9.B16; WORD $0x4e24cc29 /* fmla v9.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1200(RSP); FMOVQ 1200(RSP), F0
+	WORD $0x4e24cd20 /* fmla v0.4s, v9.4s, v4.4s */; FMOVQ F0, 1968(RSP); FMOVQ 192(R25), F9; VMOV V9.B16, V4.B16; FMOVQ 1744(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1200(RSP); FMOVQ 704(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16
+	FMOVQ 704(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	FMOVQ 1008(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1680(RSP); WORD $0x4ea9d480 /* fsub v0.4s, v4.4s, v9.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 944(RSP); FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1824(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1088(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1968(RSP), F0
 #line 27 "blackscholes.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 944(RSP), F0
-#line 27 "blackscholes.go"
-	FMOVQ 1200(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 1680(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 27 "blackscholes.go"
 	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l110
 l115:
+#line 27 "blackscholes.go"
+	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 480(R25), F11; FMOVQ 192(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; FMOVQ F1, 1840(RSP)
+#line 27 "blackscholes.go"
+	FMOVQ 192(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1760(RSP); FMOVQ 496(R25), F1
+#line 27 "blackscholes.go"
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 528(R25), F1
+#line 27 "blackscholes.go"
+	FMOVQ 208(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 224(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 240(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 256(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1984(RSP); FMOVQ 192(R25), F11; VMOV V11.B16, V4.B16; FMOVQ 1760(RSP), F0
+#line 27 "blackscholes.go"
+	FMOVQ 704(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
+#line 27 "blackscholes.go"
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1696(RSP); WORD $0x4eabd480 /* fsub v0.4s, v4.4s, v11.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1840(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1984(RSP), F0
+#line 27 "blackscholes.go"
+	FMOVQ 1696(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l114
+l119:
 #line 18 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f463 /* fmin v3.4s, v3.4s, v0.4s */
 #line 18 "blackscholes.go"
-	FMOVQ 192(R25), F4; FMOVQ 208(R25), F11; FMOVQ F11, 1104(RSP); FMOVQ 1104(RSP), F0; WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */
+	FMOVQ 480(R25), F4; FMOVQ 192(R25), F10; VMOV V10.B16, V0.B16; WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */; FMOVQ F0, 1856(RSP)
 #line 18 "blackscholes.go"
-	FMOVQ F0, 1104(RSP); FMOVQ 1104(RSP), F0; WORD $0x4eabd40a /* fsub v10.4s, v0.4s, v11.4s */; FMOVQ 224(R25), F0
+	WORD $0x4eaad40b /* fsub v11.4s, v0.4s, v10.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ 512(R25), F0
 #line 18 "blackscholes.go"
-	WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */; FMOVQ 256(R25), F4
+	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ 528(R25), F4; FMOVQ 208(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
 #line 18 "blackscholes.go"
-	FMOVQ 272(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; FMOVQ 288(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
+	FMOVQ 224(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 240(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
 #line 18 "blackscholes.go"
-	FMOVQ 304(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; FMOVQ 320(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
+	FMOVQ 256(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 0(R25), F6; VMOV V6.B16, V0.B16
 #line 18 "blackscholes.go"
-	FMOVQ 0(R25), F6; VMOV V6.B16, V0.B16; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; VMOV V6.B16, V4.B16
+	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; VMOV V6.B16, V4.B16; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 704(R25), F3
 #line 18 "blackscholes.go"
-	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 704(R25), F3; VMOV V11.B16, V0.B16; WORD $0x4e23cd40 /* fmla v0.4s, v10.4s, v3.4s */
+	VMOV V10.B16, V0.B16; WORD $0x4e23cd60 /* fmla v0.4s, v11.4s, v3.4s */; WORD $0x4f375403 /* shl v3.4s, v0.4s, #23 */
 #line 18 "blackscholes.go"
-	WORD $0x4f375403 /* shl v3.4s, v0.4s, #23 */; WORD $0x4ea6846a /* add v10.4s, v3.4s, v6.4s */
+	WORD $0x4ea6846b /* add v11.4s, v3.4s, v6.4s */; WORD $0x4eaad400 /* fsub v0.4s, v0.4s, v10.4s */; WORD $0x6ea0f803 /* fneg v3.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4eabd400 /* fsub v0.4s, v0.4s, v11.4s */; WORD $0x6ea0f803 /* fneg v3.4s, v0.4s */; FMOVQ 1104(RSP), F0
+	FMOVQ 1856(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 18 "blackscholes.go"
-	WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea68403 /* add v3.4s, v0.4s, v6.4s */
+	WORD $0x4ea68403 /* add v3.4s, v0.4s, v6.4s */; WORD $0x6e2bdc80 /* fmul v0.4s, v4.4s, v11.4s */
 #line 18 "blackscholes.go"
-	WORD $0x6e2adc80 /* fmul v0.4s, v4.4s, v10.4s */; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */
-#line 18 "blackscholes.go"
-	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l114
-l120:
+	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l118
+l124:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R16
 #line 12 "blackscholes.go"
@@ -1463,46 +1935,46 @@ resume2:
 #line 12 "blackscholes.go"
 	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R7
 #line 12 "blackscholes.go"
-	MOVD 96(R16), R17; ADD R17, R6; ADD $1552, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l93
-l121:
+	MOVD 96(R16), R17; ADD R17, R6; ADD $2320, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l97
+l125:
 #line 12 "blackscholes.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 12 "blackscholes.go"
-	ADD $1552, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	ADD $2320, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 12 "blackscholes.go"
-	ADD $1552, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD R20, 96(RSP); MOVD R15, 104(RSP); MOVD R19, 112(RSP)
+	ADD $2320, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD R22, 112(RSP); MOVD R5, 120(RSP); MOVD R3, 128(RSP)
 #line 12 "blackscholes.go"
-	MOVD R5, 120(RSP); MOVD R3, 128(RSP); MOVD R6, 136(RSP); MOVD R23, 144(RSP); MOVD R22, 152(RSP); MOVD R21, 160(RSP); MOVD R14, 168(RSP)
+	MOVD R6, 136(RSP); MOVD R20, 144(RSP); MOVD R19, 152(RSP); MOVD R15, 160(RSP); MOVD R14, 168(RSP); MOVD R13, 176(RSP); MOVD R12, 184(RSP)
 #line 12 "blackscholes.go"
-	MOVD R13, 176(RSP); MOVD R12, 184(RSP); MOVD R11, 192(RSP); FMOVQ F7, 1216(RSP); FMOVQ F31, 1232(RSP); FMOVQ F30, 1248(RSP)
+	MOVD R11, 192(RSP); FMOVQ F7, 2000(RSP); FMOVQ F31, 2016(RSP); FMOVQ F30, 2032(RSP); FMOVQ F29, 2048(RSP); FMOVQ F28, 2064(RSP)
 #line 12 "blackscholes.go"
-	FMOVQ F29, 1264(RSP); FMOVQ F28, 1280(RSP); FMOVQ F27, 1296(RSP); FMOVQ F26, 1312(RSP); FMOVQ F24, 1328(RSP); FMOVQ F14, 1344(RSP)
+	FMOVQ F27, 2080(RSP); FMOVQ F26, 2096(RSP); FMOVQ F24, 2112(RSP); FMOVQ F14, 2128(RSP); FMOVQ F23, 2144(RSP); FMOVQ F22, 2160(RSP)
 #line 12 "blackscholes.go"
-	FMOVQ F23, 1360(RSP); FMOVQ F22, 1376(RSP); FMOVQ F21, 1392(RSP); FMOVQ F20, 1408(RSP); FMOVQ F19, 1424(RSP); FMOVQ F18, 1440(RSP)
+	FMOVQ F21, 2176(RSP); FMOVQ F20, 2192(RSP); FMOVQ F19, 2208(RSP); FMOVQ F18, 2224(RSP); FMOVQ F17, 2240(RSP); FMOVQ F16, 2256(RSP)
 #line 12 "blackscholes.go"
-	FMOVQ F17, 1456(RSP); FMOVQ F16, 1472(RSP); FMOVQ F15, 1488(RSP); FMOVQ F25, 1504(RSP); MOVD R10, 200(RSP); MOVD R9, 208(RSP)
+	FMOVQ F15, 2272(RSP); FMOVQ F25, 2288(RSP); MOVD R24, 200(RSP); MOVD R10, 208(RSP); MOVD R9, 216(RSP); MOVD R23, 224(RSP); MOVD R8, 232(RSP)
 #line 12 "blackscholes.go"
-	MOVD R8, 216(RSP); MOVD R7, 224(RSP); FMOVQ F9, 1520(RSP); FMOVQ F13, 1536(RSP)
+	MOVD R7, 240(RSP); MOVD R21, 248(RSP); FMOVQ F13, 2304(RSP)
 #line 12 "blackscholes.go"
 	MOVD task+0(FP), R16
 #line 12 "blackscholes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1552, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2320, RSP, R26
 #line 12 "blackscholes.go"
-	MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD 96(RSP), R20; MOVD 104(RSP), R15; MOVD 112(RSP), R19; MOVD 120(RSP), R5
+	MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD 112(RSP), R22; MOVD 120(RSP), R5; MOVD 128(RSP), R3; MOVD 136(RSP), R6
 #line 12 "blackscholes.go"
-	MOVD 128(RSP), R3; MOVD 136(RSP), R6; MOVD 144(RSP), R23; MOVD 152(RSP), R22; MOVD 160(RSP), R21; MOVD 168(RSP), R14; MOVD 176(RSP), R13
+	MOVD 144(RSP), R20; MOVD 152(RSP), R19; MOVD 160(RSP), R15; MOVD 168(RSP), R14; MOVD 176(RSP), R13; MOVD 184(RSP), R12; MOVD 192(RSP), R11
 #line 12 "blackscholes.go"
-	MOVD 184(RSP), R12; MOVD 192(RSP), R11; FMOVQ 1216(RSP), F7; FMOVQ 1232(RSP), F31; FMOVQ 1248(RSP), F30; FMOVQ 1264(RSP), F29
+	FMOVQ 2000(RSP), F7; FMOVQ 2016(RSP), F31; FMOVQ 2032(RSP), F30; FMOVQ 2048(RSP), F29; FMOVQ 2064(RSP), F28; FMOVQ 2080(RSP), F27
 #line 12 "blackscholes.go"
-	FMOVQ 1280(RSP), F28; FMOVQ 1296(RSP), F27; FMOVQ 1312(RSP), F26; FMOVQ 1328(RSP), F24; FMOVQ 1344(RSP), F14; FMOVQ 1360(RSP), F23
+	FMOVQ 2096(RSP), F26; FMOVQ 2112(RSP), F24; FMOVQ 2128(RSP), F14; FMOVQ 2144(RSP), F23; FMOVQ 2160(RSP), F22; FMOVQ 2176(RSP), F21
 #line 12 "blackscholes.go"
-	FMOVQ 1376(RSP), F22; FMOVQ 1392(RSP), F21; FMOVQ 1408(RSP), F20; FMOVQ 1424(RSP), F19; FMOVQ 1440(RSP), F18; FMOVQ 1456(RSP), F17
+	FMOVQ 2192(RSP), F20; FMOVQ 2208(RSP), F19; FMOVQ 2224(RSP), F18; FMOVQ 2240(RSP), F17; FMOVQ 2256(RSP), F16; FMOVQ 2272(RSP), F15
 #line 12 "blackscholes.go"
-	FMOVQ 1472(RSP), F16; FMOVQ 1488(RSP), F15; FMOVQ 1504(RSP), F25; MOVD 200(RSP), R10; MOVD 208(RSP), R9; MOVD 216(RSP), R8; MOVD 224(RSP), R7
+	FMOVQ 2288(RSP), F25; MOVD 200(RSP), R24; MOVD 208(RSP), R10; MOVD 216(RSP), R9; MOVD 224(RSP), R23; MOVD 232(RSP), R8; MOVD 240(RSP), R7
 #line 12 "blackscholes.go"
-	FMOVQ 1520(RSP), F9; FMOVQ 1536(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 248(RSP), R21; FMOVQ 2304(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 12 "blackscholes.go"
 	CMP $3, R16; BEQ resume3
 stop:
@@ -1513,358 +1985,401 @@ stop:
 #line 12 "blackscholes.go"
 	RET
 
-DATA volley_BlurKernel_NEONData<>+0(SB)/8, $0x80008000800080
-DATA volley_BlurKernel_NEONData<>+8(SB)/8, $0x80008000800080
-DATA volley_BlurKernel_NEONData<>+16(SB)/8, $0x6000600060006
-DATA volley_BlurKernel_NEONData<>+24(SB)/8, $0x6000600060006
+DATA volley_BlurKernel_NEONData<>+0(SB)/8, $0x6000600060006
+DATA volley_BlurKernel_NEONData<>+8(SB)/8, $0x6000600060006
+DATA volley_BlurKernel_NEONData<>+16(SB)/8, $0x80008000800080
+DATA volley_BlurKernel_NEONData<>+24(SB)/8, $0x80008000800080
 DATA volley_BlurKernel_NEONData<>+32(SB)/8, $0x302010003020100
 DATA volley_BlurKernel_NEONData<>+40(SB)/8, $0x302010003020100
 GLOBL volley_BlurKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 9 "blur.go"
-TEXT ·volley_BlurKernel_NEON(SB), 0, $856-24
+TEXT ·volley_BlurKernel_NEON(SB), 0, $1048-24
 #line 9 "blur.go"
-	NO_LOCAL_POINTERS; ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15
+	NO_LOCAL_POINTERS; ADD $976, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
+#line 9 "blur.go"
+	MOVD args+8(FP), R0
+#line 9 "blur.go"
+	MOVD 16(R0), R4; MOVD 32(R0), R2; MOVD 8(R0), R1; SUB R1, R2, R3; CMP R3, R4; CSET LS, R4; MOVD 40(R0), R3; SUB R2, R1, R0; CMP R0, R3
+#line 9 "blur.go"
+	CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 312(RSP)
 #line 9 "blur.go"
 	MOVD task+0(FP), R1
 #line 9 "blur.go"
-	MOVD 16(R1), R0; MOVD R0, 336(RSP); MOVD 336(RSP), R0; MOVD R0, 360(RSP); MOVD 336(RSP), R0; MOVD R0, 352(RSP); MOVD 336(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 272(RSP); MOVD R0, 296(RSP); MOVD R0, 288(RSP); MOVD R0, 304(RSP); MOVD 24(R1), R0; MOVD R0, 384(RSP)
 #line 9 "blur.go"
-	MOVD R0, 368(RSP); MOVD 24(R1), R0; MOVD R0, 424(RSP); MOVD 0(R1), R0; MOVD R0, 440(RSP); MOVD 8(R1), R0; MOVD R0, 408(RSP); MOVD 408(RSP), R0
+	MOVD 0(R1), R2; MOVD R2, 400(RSP); MOVD 8(R1), R0; MOVD R0, 368(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2
 #line 9 "blur.go"
-	MOVD 440(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 416(RSP); MOVD 416(RSP), R0
-#line 9 "blur.go"
-	ADD R0, R0, R0; MOVD R0, 464(RSP)
+	CSEL LE, R1, R0, R0; MOVD R0, 376(RSP); ADD R0, R0, R0; MOVD R0, 424(RSP)
 l4:
 #line 9 "blur.go"
-	MOVD 336(RSP), R0; MOVD R0, 296(RSP); MOVD 368(RSP), R0; MOVD 296(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 272(RSP), R1; MOVD R1, 224(RSP); MOVD 304(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 9 "blur.go"
-	MOVD 368(RSP), R0; MOVD 296(RSP), R1; SUB R1, R0, R3; MOVD 360(RSP), R0; MOVD R0, 264(RSP); MOVD 352(RSP), R0; MOVD R0, 184(RSP)
+	MOVD 304(RSP), R3; MOVD 224(RSP), R1; SUB R1, R3, R2; MOVD 296(RSP), R0; MOVD R0, 216(RSP); MOVD 288(RSP), R0; MOVD R0, 72(RSP)
 #line 9 "blur.go"
-	MOVD 296(RSP), R0; MOVD 416(RSP), R1; ADD R1, R0, R2; MOVD 464(RSP), R0; MOVD 368(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 256(RSP)
-#line 9 "blur.go"
-	CMP $6, R3; BLT l13
+	MOVD 376(RSP), R0; ADD R0, R1, R1; MOVD 424(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 168(RSP); CMP $4, R2; BLT l13
 l14:
 l12:
 #line 9 "blur.go"
-	MOVD 256(RSP), R0; MOVD R0, 336(RSP); MOVD 440(RSP), R2; MOVD 264(RSP), R0; MOVD R0, 128(RSP); MOVD 184(RSP), R0; MOVD 264(RSP), R1
+	MOVD 168(RSP), R2; MOVD R2, 272(RSP); MOVD 400(RSP), R3; MOVD 216(RSP), R1; MOVD R1, 64(RSP); MOVD 72(RSP), R0; SUB R1, R0, R0
 #line 9 "blur.go"
-	SUB R1, R0, R0; MOVD R0, 384(RSP)
+	MOVD R0, 352(RSP); MOVD 224(RSP), R0; SUB R0, R2, R0; MOVD R0, 344(RSP); SUB $4, R2, R0; MOVD R0, 336(RSP)
 l19:
 #line 9 "blur.go"
-	MOVD 128(RSP), R0; CMP R0, R2; BGE l20; MOVD R15, 120(RSP); MOVD R2, 456(RSP); MOVD 128(RSP), R0; MOVD R0, 328(RSP); MOVD 296(RSP), R0
+	MOVD 64(RSP), R0; CMP R0, R3; BGE l20; MOVD R11, 56(RSP); MOVD R3, 416(RSP); MOVD R0, 264(RSP); MOVD 224(RSP), R0; MOVD R0, 184(RSP)
 #line 9 "blur.go"
-	MOVD R0, 240(RSP); MOVD 256(RSP), R0; MOVD R0, 448(RSP)
+	MOVD 168(RSP), R0; MOVD R0, 408(RSP)
 #line 14 "blur.go"
 	MOVD args+8(FP), R1
 #line 14 "blur.go"
-	MOVD 0(R1), R0; MOVD R0, 280(RSP)
+	MOVD 0(R1), R0; MOVD R0, 208(RSP)
 #line 22 "blur.go"
-	MOVD $0, R24; MOVD 280(RSP), R0; SUB $1, R0, R9
+	MOVD $0, R24; SUB $1, R0, R10
 #line 15 "blur.go"
-	MOVD 16(R1), R7; MOVD 8(R1), R0; MOVD R0, 288(RSP); MOVD $4, R0; MOVD R0, 472(RSP)
+	MOVD 16(R1), R6; MOVD 8(R1), R0; MOVD R0, 232(RSP); MOVD $4, R0; MOVD R0, 432(RSP)
 #line 18 "blur.go"
-	MOVD 40(R1), R0; MOVD R0, 312(RSP); MOVD 32(R1), R0; MOVD R0, 432(RSP)
+	MOVD 40(R1), R0; MOVD R0, 248(RSP); MOVD 32(R1), R0; MOVD R0, 392(RSP)
 l24:
 #line 9 "blur.go"
-	MOVD 456(RSP), R10
+	MOVD 416(RSP), R11
 #line 22 "blur.go"
-	MOVD 240(RSP), R0; SUB $2, R0, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R1
+	MOVD 184(RSP), R1; SUB $2, R1, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R0
 #line 15 "blur.go"
-	MOVD 280(RSP), R0; MUL R0, R1, R23; MOVD 288(RSP), R0; ADD R23, R0, R0; MOVD R0, 496(RSP)
+	MOVD 208(RSP), R2; MUL R2, R0, R22; MOVD 232(RSP), R3; ADD R22, R3, R0; MOVD R0, 464(RSP)
 #line 22 "blur.go"
-	MOVD 240(RSP), R0; SUB $1, R0, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R1
+	SUB $1, R1, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R0
 #line 15 "blur.go"
-	MOVD 280(RSP), R0; MUL R0, R1, R20; MOVD 288(RSP), R0; ADD R20, R0, R22
+	MUL R2, R0, R20; ADD R20, R3, R23
 #line 22 "blur.go"
-	MOVD 240(RSP), R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R1
+	CMP $0, R1; CSEL LT, R24, R1, R0; CMP R0, R10; CSEL LT, R10, R0, R0
 #line 15 "blur.go"
-	MOVD 280(RSP), R0; MUL R0, R1, R15; MOVD 288(RSP), R0; ADD R15, R0, R21
+	MUL R2, R0, R15; ADD R15, R3, R21
 #line 22 "blur.go"
-	MOVD 240(RSP), R0; ADD $1, R0, R0; MOVD R0, 304(RSP); MOVD 304(RSP), R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R1
+	ADD $1, R1, R0; MOVD R0, 240(RSP); CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R0
 #line 15 "blur.go"
-	MOVD 280(RSP), R0; MUL R0, R1, R13; MOVD 288(RSP), R0; ADD R13, R0, R14
+	MUL R2, R0, R13; ADD R13, R3, R19
 #line 22 "blur.go"
-	MOVD 240(RSP), R0; ADD $2, R0, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R1
+	ADD $2, R1, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R0
 #line 15 "blur.go"
-	MOVD 280(RSP), R0; MUL R0, R1, R11; MOVD 288(RSP), R0; ADD R11, R0, R12
+	MUL R2, R0, R12; ADD R12, R3, R14
 #line 18 "blur.go"
-	MOVD 240(RSP), R0; MOVD 280(RSP), R1; MUL R1, R0, R0; MOVD R0, 232(RSP); MOVD 432(RSP), R0; MOVD 232(RSP), R1; ADD R1, R0, R0
-#line 18 "blur.go"
-	MOVD R0, 272(RSP)
+	MUL R2, R1, R1; MOVD R1, 176(RSP); MOVD 392(RSP), R0; ADD R1, R0, R0; MOVD R0, 200(RSP)
 l26:
 #line 22 "blur.go"
-	SUB $2, R10, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R3; SUB $1, R10, R0; CMP $0, R0; CSEL LT, R24, R0, R0
+	SUB $2, R11, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R4; SUB $1, R11, R0; CMP $0, R0; CSEL LT, R24, R0, R0
 #line 22 "blur.go"
-	CMP R0, R9; CSEL LT, R9, R0, R4; CMP $0, R10; CSEL LT, R24, R10, R0; CMP R0, R9; CSEL LT, R9, R0, R5; ADD $1, R10, R19; CMP $0, R19
+	CMP R0, R10; CSEL LT, R10, R0, R5; CMP $0, R11; CSEL LT, R24, R11, R0; CMP R0, R10; CSEL LT, R10, R0, R7; ADD $1, R11, R0; MOVD R0, 456(RSP)
 #line 22 "blur.go"
-	CSEL LT, R24, R19, R0; CMP R0, R9; CSEL LT, R9, R0, R6; ADD $2, R10, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R8
+	CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R8; ADD $2, R11, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R10
+#line 22 "blur.go"
+	CSEL LT, R10, R0, R9
 #line 15 "blur.go"
-	ADD R3, R23, R1; CMP R7, R1; BHS l27; MOVD 496(RSP), R0; MOVBU (R0)(R3), R2; ADD R4, R23, R1; CMP R7, R1; BHS l28; MOVD 496(RSP), R0
+	ADD R4, R22, R1; CMP R6, R1; BHS l27; MOVD 464(RSP), R2; MOVBU (R2)(R4), R3; ADD R5, R22, R1; CMP R6, R1; BHS l28; MOVBU (R2)(R5), R0
 #line 15 "blur.go"
-	MOVBU (R0)(R4), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R23, R1; CMP R7, R1; BHS l1; MOVD 496(RSP), R0; MOVBU (R0)(R5), R1; MOVD $6, R0
+	LSL $2, R0, R0; ADD R0, R3, R3; ADD R7, R22, R1; CMP R6, R1; BHS l1; MOVBU (R2)(R7), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R3, R3
 #line 15 "blur.go"
-	MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R23, R1; CMP R7, R1; BHS l1; MOVD 496(RSP), R0; MOVBU (R0)(R6), R0; LSL $2, R0, R0; ADD R0, R2, R2
+	ADD R8, R22, R1; CMP R6, R1; BHS l1; MOVBU (R2)(R8), R0; LSL $2, R0, R0; ADD R0, R3, R3; ADD R9, R22, R1; CMP R6, R1; BHS l1
 #line 15 "blur.go"
-	ADD R8, R23, R1; CMP R7, R1; BHS l1; MOVD 496(RSP), R0; MOVBU (R0)(R8), R0; ADD R0, R2, R2; ADD R3, R20, R1; CMP R7, R1; BHS l1
+	MOVBU (R2)(R9), R0; ADD R0, R3, R2; ADD R4, R20, R1; CMP R6, R1; BHS l1; MOVBU (R23)(R4), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R20, R1
 #line 15 "blur.go"
-	MOVBU (R22)(R3), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R4, R20, R1; CMP R7, R1; BHS l1; MOVBU (R22)(R4), R0; LSL $4, R0, R0; ADD R0, R2, R2
+	CMP R6, R1; BHS l1; MOVBU (R23)(R5), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R7, R20, R1; CMP R6, R1; BHS l1; MOVBU (R23)(R7), R1
 #line 15 "blur.go"
-	ADD R5, R20, R1; CMP R7, R1; BHS l1; MOVBU (R22)(R5), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R20, R1; CMP R7, R1; BHS l1
+	MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R8, R20, R1; CMP R6, R1; BHS l1; MOVBU (R23)(R8), R0; LSL $4, R0, R0; ADD R0, R2, R2
 #line 15 "blur.go"
-	MOVBU (R22)(R6), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R8, R20, R1; CMP R7, R1; BHS l1; MOVBU (R22)(R8), R0; LSL $2, R0, R0; ADD R0, R2, R2
+	ADD R9, R20, R1; CMP R6, R1; BHS l1; MOVBU (R23)(R9), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R4, R15, R1; CMP R6, R1; BHS l1
 #line 15 "blur.go"
-	ADD R3, R15, R1; CMP R7, R1; BHS l1; MOVBU (R21)(R3), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R4, R15, R1; CMP R7, R1; BHS l1
+	MOVBU (R21)(R4), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R5, R15, R1; CMP R6, R1; BHS l1; MOVBU (R21)(R5), R0; MOVD $24, R3
 #line 15 "blur.go"
-	MOVBU (R21)(R4), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R5, R15, R1; CMP R7, R1; BHS l1; MOVBU (R21)(R5), R1; MOVD $36, R0
+	MUL R3, R0, R0; ADD R0, R2, R2; ADD R7, R15, R1; CMP R6, R1; BHS l1; MOVBU (R21)(R7), R1; MOVD $36, R0; MUL R0, R1, R0; ADD R0, R2, R2
 #line 15 "blur.go"
-	MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R15, R1; CMP R7, R1; BHS l1; MOVBU (R21)(R6), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2
+	ADD R8, R15, R1; CMP R6, R1; BHS l1; MOVBU (R21)(R8), R0; MUL R3, R0, R0; ADD R0, R2, R2; ADD R9, R15, R1; CMP R6, R1; BHS l1
 #line 15 "blur.go"
-	ADD R8, R15, R1; CMP R7, R1; BHS l1; MOVBU (R21)(R8), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R3, R13, R1; CMP R7, R1; BHS l1
+	MOVBU (R21)(R9), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R4, R13, R1; CMP R6, R1; BHS l1; MOVBU (R19)(R4), R0; LSL $2, R0, R0
 #line 15 "blur.go"
-	MOVBU (R14)(R3), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R4, R13, R1; CMP R7, R1; BHS l1; MOVBU (R14)(R4), R0; LSL $4, R0, R0; ADD R0, R2, R2
+	ADD R0, R2, R2; ADD R5, R13, R1; CMP R6, R1; BHS l1; MOVBU (R19)(R5), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R7, R13, R1; CMP R6, R1; BHS l1
 #line 15 "blur.go"
-	ADD R5, R13, R1; CMP R7, R1; BHS l1; MOVBU (R14)(R5), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R13, R1; CMP R7, R1; BHS l1
+	MOVBU (R19)(R7), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R8, R13, R1; CMP R6, R1; BHS l1; MOVBU (R19)(R8), R0; LSL $4, R0, R0
 #line 15 "blur.go"
-	MOVBU (R14)(R6), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R8, R13, R1; CMP R7, R1; BHS l1; MOVBU (R14)(R8), R0; LSL $2, R0, R0; ADD R0, R2, R2
+	ADD R0, R2, R2; ADD R9, R13, R1; CMP R6, R1; BHS l1; MOVBU (R19)(R9), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R4, R12, R1; CMP R6, R1; BHS l1
 #line 15 "blur.go"
-	ADD R3, R11, R1; CMP R7, R1; BHS l1; MOVBU (R12)(R3), R0; ADD R0, R2, R2; ADD R4, R11, R1; CMP R7, R1; BHS l1; MOVBU (R12)(R4), R0
+	MOVBU (R14)(R4), R0; ADD R0, R2, R2; ADD R5, R12, R1; CMP R6, R1; BHS l1; MOVBU (R14)(R5), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R7, R12, R1
 #line 15 "blur.go"
-	LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R11, R1; CMP R7, R1; BHS l1; MOVBU (R12)(R5), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2
+	CMP R6, R1; BHS l1; MOVBU (R14)(R7), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R8, R12, R1; CMP R6, R1; BHS l1; MOVBU (R14)(R8), R0
 #line 15 "blur.go"
-	ADD R6, R11, R1; CMP R7, R1; BHS l1; MOVBU (R12)(R6), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R8, R11, R1; CMP R7, R1; BHS l1
-#line 15 "blur.go"
-	MOVBU (R12)(R8), R0; ADD R0, R2, R0
+	LSL $2, R0, R0; ADD R0, R2, R2; ADD R9, R12, R1; CMP R6, R1; BHS l1; MOVBU (R14)(R9), R0; ADD R0, R2, R0
 #line 18 "blur.go"
-	ADD $128, R0, R0; LSR $8, R0, R2; MOVD 232(RSP), R0; ADD R10, R0, R1; MOVD 312(RSP), R0; CMP R0, R1; BHS l52; MOVD 272(RSP), R0
+	ADD $128, R0, R0; LSR $8, R0, R2; MOVD 176(RSP), R0; ADD R11, R0, R1; MOVD 248(RSP), R0; CMP R0, R1; BHS l52; MOVD 200(RSP), R0
 #line 18 "blur.go"
-	MOVB R2, (R0)(R10)
+	MOVB R2, (R0)(R11)
 #line 9 "blur.go"
-	MOVD R19, R10; MOVD 328(RSP), R0; CMP R0, R10; BGE l25; MOVD 120(RSP), R0; SUB $274, R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
-#line 9 "blur.go"
-	TBZ $63, R0, l26; JMP l53
+	MOVD 456(RSP), R11; MOVD 264(RSP), R0; CMP R0, R11; BGE l25; MOVD 56(RSP), R0; SUB $274, R0, R0; MOVD R0, 56(RSP); TBZ $63, R0, l26; JMP l53
 l25:
 #line 9 "blur.go"
-	MOVD 304(RSP), R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD 448(RSP), R1; CMP R1, R0; BGE l23; MOVD 120(RSP), R0; SUB $288, R0, R0
+	MOVD 240(RSP), R1; MOVD R1, 184(RSP); MOVD 408(RSP), R0; CMP R0, R1; BGE l23; MOVD 56(RSP), R0; SUB $288, R0, R0; MOVD R0, 56(RSP)
 #line 9 "blur.go"
-	MOVD R0, 120(RSP); MOVD 120(RSP), R0; TBZ $63, R0, l24; JMP l54
+	TBZ $63, R0, l24; JMP l54
 l23:
 #line 9 "blur.go"
-	MOVD 120(RSP), R15
+	MOVD 56(RSP), R11
 l20:
 #line 9 "blur.go"
-	MOVD 128(RSP), R0; MOVD 408(RSP), R1; CMP R1, R0; BEQ l18; MOVD 264(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BGE l55; MOVD 296(RSP), R0
+	MOVD 64(RSP), R0; MOVD 368(RSP), R1; CMP R1, R0; BEQ l18; MOVD 216(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l55; MOVD 224(RSP), R0
 #line 9 "blur.go"
-	MOVD R0, 144(RSP)
+	MOVD R0, 88(RSP)
 l57:
 #line 9 "blur.go"
-	MOVD 144(RSP), R0; MOVD R0, 112(RSP); MOVD 264(RSP), R8; MOVD 256(RSP), R0; MOVD R0, 144(RSP); MOVD 184(RSP), R0; MOVD 264(RSP), R1
+	MOVD 88(RSP), R0; MOVD R0, R3; MOVD 216(RSP), R1; MOVD R1, R6; MOVD R3, 48(RSP); MOVD 168(RSP), R2; MOVD R2, R0; MOVD R0, 88(RSP)
 #line 9 "blur.go"
-	CMP R1, R0; BLE l58; MOVD 384(RSP), R0; CMP $8, R0; BLO l58; MOVD 256(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l58
+	MOVD 72(RSP), R0; CMP R1, R0; BLE l58; MOVD 352(RSP), R0; CMP $16, R0; BLO l58; SUB R3, R2, R0; CMP $4, R0; BLT l59
+l60:
 #line 9 "blur.go"
-	MOVD 112(RSP), R0; ADD $6, R0, R0; MOVD R0, 144(RSP); MOVD 184(RSP), R0; SUB $7, R0, R0; MOVD R0, 96(RSP); MOVD 112(RSP), R6; MOVD 96(RSP), R0
-#line 9 "blur.go"
-	CMP R0, R8; BGE l62
+	MOVD 48(RSP), R7; ADD $4, R7, R0; MOVD R0, 88(RSP); MOVD 72(RSP), R0; SUB $15, R0, R0; MOVD R0, 32(RSP); CMP R0, R6; BGE l62; MOVD $0, R8
 #line 9 "blur.go"
 	MOVD task+0(FP), R0
 #line 9 "blur.go"
-	MOVD 160(R0), R0; MOVD R0, 104(RSP)
+	MOVD 160(R0), R0; MOVD R0, 40(RSP)
 #line 14 "blur.go"
-	MOVD args+8(FP), R13
+	MOVD args+8(FP), R12
 #line 14 "blur.go"
-	MOVD 0(R13), R3
+	MOVD 0(R12), R3
 #line 22 "blur.go"
-	SUB $2, R6, R0; MOVD $0, R5; CMP $0, R0; CSEL LT, R5, R0, R10; SUB $1, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R7; CMP $0, R6
+	SUB $2, R7, R0; CMP $0, R0; CSEL LT, R8, R0, R5; SUB $1, R7, R0; CMP $0, R0; CSEL LT, R8, R0, R2; CMP $0, R7; CSEL LT, R8, R7, R4
 #line 22 "blur.go"
-	CSEL LT, R5, R6, R9; ADD $1, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R4; ADD $2, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R2; MOVD $3, R14
+	ADD $1, R7, R0; CMP $0, R0; CSEL LT, R8, R0, R0; SUB $1, R3, R1; CMP R5, R1; CSEL LT, R1, R5, R5; CMP R2, R1; CSEL LT, R1, R2, R2; CMP R4, R1
 #line 22 "blur.go"
-	ADD $3, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R0; SUB $1, R3, R1; CMP R10, R1; CSEL LT, R1, R10, R10; CMP R7, R1; CSEL LT, R1, R7, R7
+	CSEL LT, R1, R4, R4; CMP R0, R1; CSEL LT, R1, R0, R0
+#line 15 "blur.go"
+	MUL R3, R5, R5; MUL R3, R2, R9; MUL R3, R4, R4; MUL R3, R0, R10; MOVD 8(R12), R2; ADD R5, R2, R0; MOVD R0, 448(RSP); ADD R9, R2, R0
+#line 15 "blur.go"
+	MOVD R0, 440(RSP); ADD R4, R2, R24; ADD R10, R2, R23; WORD $0x4f00e4d8 /* movi v24.16b, #6 */
 #line 22 "blur.go"
-	CMP R9, R1; CSEL LT, R1, R9, R9; CMP R4, R1; CSEL LT, R1, R4, R4; CMP R2, R1; CSEL LT, R1, R2, R2; CMP R0, R1; CSEL LT, R1, R0, R0
+	ADD $2, R7, R0; CMP $0, R0; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 15 "blur.go"
-	MUL R3, R10, R10; MUL R3, R7, R7; MUL R3, R9, R9; MUL R3, R4, R4; MUL R3, R2, R11; MUL R3, R0, R12; MOVD 8(R13), R2; ADD R10, R2, R0
-#line 15 "blur.go"
-	MOVD R0, 88(RSP); ADD R7, R2, R0; MOVD R0, 80(RSP); ADD R9, R2, R0; MOVD R0, 72(RSP); ADD R4, R2, R0; MOVD R0, 64(RSP); ADD R11, R2, R0
-#line 15 "blur.go"
-	MOVD R0, 56(RSP); ADD R12, R2, R0; MOVD R0, 48(RSP); WORD $0x4f00e4dc /* movi v28.16b, #6 */
+	MUL R3, R0, R0; ADD R0, R2, R22
 #line 22 "blur.go"
-	ADD $4, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	MOVD $3, R4; ADD $3, R7, R0; CMP $0, R0; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 15 "blur.go"
-	MUL R3, R0, R0; ADD R0, R2, R0; MOVD R0, 40(RSP)
+	MUL R3, R0, R0; ADD R0, R2, R21
 #line 22 "blur.go"
-	MOVD $5, R4; ADD $5, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	ADD $4, R7, R0; CMP $0, R0; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 15 "blur.go"
-	MUL R3, R0, R0; ADD R0, R2, R0; MOVD R0, 32(RSP)
+	MUL R3, R0, R0; ADD R0, R2, R20
 #line 22 "blur.go"
-	ADD $6, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	ADD $5, R7, R0; CMP $0, R0; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 15 "blur.go"
-	MUL R3, R0, R0; ADD R0, R2, R0; MOVD R0, 488(RSP)
-#line 22 "blur.go"
-	ADD $7, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
-#line 15 "blur.go"
-	MUL R3, R0, R0; ADD R0, R2, R0; MOVD R0, 480(RSP); FMOVQ 0(R25), F31
+	MUL R3, R0, R0; ADD R0, R2, R19
 #line 18 "blur.go"
-	MUL R3, R6, R0; MOVD 32(R13), R1; ADD R0, R1, R24; ADD R0, R3, R2; ADD R2, R1, R23; LSL $1, R3, R2; ADD R0, R2, R2; ADD R2, R1, R22
+	MUL R3, R7, R0; MOVD 32(R12), R1; ADD R0, R1, R15; ADD R0, R3, R2; ADD R2, R1, R14; LSL $1, R3, R2; ADD R0, R2, R2; ADD R2, R1, R13
 #line 18 "blur.go"
-	MUL R14, R3, R2; ADD R0, R2, R2; ADD R2, R1, R21; LSL $2, R3, R2; ADD R0, R2, R2; ADD R2, R1, R20; MUL R4, R3, R2; ADD R0, R2, R0
-#line 18 "blur.go"
-	ADD R0, R1, R19
-l64:
-#line 15 "blur.go"
-	MOVD 88(RSP), R0; ADD R8, R0, R14; FMOVD -2(R14), F30; MOVD 80(RSP), R0; ADD R8, R0, R13; FMOVD -2(R13), F29; MOVD 72(RSP), R0
-#line 15 "blur.go"
-	ADD R8, R0, R12; FMOVD -2(R12), F27; MOVD 64(RSP), R0; ADD R8, R0, R11; FMOVD -2(R11), F26; MOVD 56(RSP), R0; ADD R8, R0, R10
-#line 15 "blur.go"
-	FMOVD -2(R10), F25; MOVD 48(RSP), R0; ADD R8, R0, R9; FMOVD -2(R9), F23; FMOVD -1(R14), F12; FMOVD -1(R13), F13; FMOVD -1(R12), F14
-#line 15 "blur.go"
-	FMOVD -1(R11), F15; FMOVD -1(R10), F16; FMOVD -1(R9), F17; FMOVD 0(R14), F0; FMOVD 0(R13), F1; FMOVD 0(R12), F2; FMOVD 0(R11), F3
-#line 15 "blur.go"
-	FMOVD 0(R10), F4; FMOVD 0(R9), F5; WORD $0x2e3cc018 /* umull v24.8h, v0.8b, v28.8b */; WORD $0x2e3cc032 /* umull v18.8h, v1.8b, v28.8b */
-#line 15 "blur.go"
-	WORD $0x2e3cc053 /* umull v19.8h, v2.8b, v28.8b */; WORD $0x2e3cc074 /* umull v20.8h, v3.8b, v28.8b */
-#line 15 "blur.go"
-	WORD $0x2e3cc095 /* umull v21.8h, v4.8b, v28.8b */; WORD $0x2e3cc0b6 /* umull v22.8h, v5.8b, v28.8b */; FMOVD 1(R14), F0; FMOVD 1(R13), F1
-#line 15 "blur.go"
-	FMOVD 1(R12), F2; FMOVD 1(R11), F3; FMOVD 1(R10), F4; FMOVD 1(R9), F5; FMOVD 2(R14), F6; FMOVD 2(R13), F7; FMOVD 2(R12), F8; FMOVD 2(R11), F9
-#line 15 "blur.go"
-	FMOVD 2(R10), F10; FMOVD 2(R9), F11; WORD $0x2e200180 /* uaddl v0.8h, v12.8b, v0.8b */; WORD $0x2e2101a1 /* uaddl v1.8h, v13.8b, v1.8b */
-#line 15 "blur.go"
-	WORD $0x2e2201c2 /* uaddl v2.8h, v14.8b, v2.8b */; WORD $0x2e2301e3 /* uaddl v3.8h, v15.8b, v3.8b */
-#line 15 "blur.go"
-	WORD $0x2e240204 /* uaddl v4.8h, v16.8b, v4.8b */; WORD $0x2e250225 /* uaddl v5.8h, v17.8b, v5.8b */
-#line 15 "blur.go"
-	WORD $0x2e2603c6 /* uaddl v6.8h, v30.8b, v6.8b */; WORD $0x2e2703a7 /* uaddl v7.8h, v29.8b, v7.8b */
-#line 15 "blur.go"
-	WORD $0x2e280368 /* uaddl v8.8h, v27.8b, v8.8b */; WORD $0x2e290349 /* uaddl v9.8h, v26.8b, v9.8b */
-#line 15 "blur.go"
-	WORD $0x2e2a032a /* uaddl v10.8h, v25.8b, v10.8b */; WORD $0x2e2b02eb /* uaddl v11.8h, v23.8b, v11.8b */
-#line 15 "blur.go"
-	WORD $0x4f125400 /* shl v0.8h, v0.8h, #2 */; WORD $0x4f125421 /* shl v1.8h, v1.8h, #2 */; WORD $0x4f125442 /* shl v2.8h, v2.8h, #2 */
-#line 15 "blur.go"
-	WORD $0x4f125463 /* shl v3.8h, v3.8h, #2 */; WORD $0x4f125484 /* shl v4.8h, v4.8h, #2 */; WORD $0x4f1254a5 /* shl v5.8h, v5.8h, #2 */
-#line 15 "blur.go"
-	WORD $0x4e6084c0 /* add v0.8h, v6.8h, v0.8h */; WORD $0x4e6184e6 /* add v6.8h, v7.8h, v1.8h */; WORD $0x4e628507 /* add v7.8h, v8.8h, v2.8h */
-#line 15 "blur.go"
-	WORD $0x4e638528 /* add v8.8h, v9.8h, v3.8h */; WORD $0x4e648549 /* add v9.8h, v10.8h, v4.8h */
-#line 15 "blur.go"
-	WORD $0x4e658565 /* add v5.8h, v11.8h, v5.8h */; WORD $0x4e60871a /* add v26.8h, v24.8h, v0.8h */
-#line 15 "blur.go"
-	WORD $0x4e66865b /* add v27.8h, v18.8h, v6.8h */; WORD $0x4e67867d /* add v29.8h, v19.8h, v7.8h */
-#line 15 "blur.go"
-	WORD $0x4e68869e /* add v30.8h, v20.8h, v8.8h */; WORD $0x4e6986b7 /* add v23.8h, v21.8h, v9.8h */
-#line 15 "blur.go"
-	WORD $0x4e6586d8 /* add v24.8h, v22.8h, v5.8h */; MOVD 40(RSP), R0; ADD R8, R0, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F4
-#line 15 "blur.go"
-	FMOVD 1(R0), F0; FMOVD 2(R0), F1; WORD $0x2e200040 /* uaddl v0.8h, v2.8b, v0.8b */; WORD $0x2e210061 /* uaddl v1.8h, v3.8b, v1.8b */
-#line 15 "blur.go"
-	WORD $0x4f125400 /* shl v0.8h, v0.8h, #2 */; WORD $0x4e60842b /* add v11.8h, v1.8h, v0.8h */
-#line 15 "blur.go"
-	WORD $0x2e3cc08a /* umull v10.8h, v4.8b, v28.8b */; WORD $0x4e7284cc /* add v12.8h, v6.8h, v18.8h */
-#line 15 "blur.go"
-	WORD $0x4e7384f9 /* add v25.8h, v7.8h, v19.8h */; WORD $0x4e748512 /* add v18.8h, v8.8h, v20.8h */
-#line 15 "blur.go"
-	WORD $0x4e758533 /* add v19.8h, v9.8h, v21.8h */; WORD $0x4e7684b4 /* add v20.8h, v5.8h, v22.8h */
-#line 15 "blur.go"
-	WORD $0x4e6a8575 /* add v21.8h, v11.8h, v10.8h */; MOVD 32(RSP), R0; ADD R8, R0, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F4
-#line 15 "blur.go"
-	FMOVD 1(R0), F0; FMOVD 2(R0), F1; WORD $0x2e200040 /* uaddl v0.8h, v2.8b, v0.8b */; WORD $0x2e210061 /* uaddl v1.8h, v3.8b, v1.8b */
-#line 15 "blur.go"
-	WORD $0x4f125400 /* shl v0.8h, v0.8h, #2 */; WORD $0x4e608428 /* add v8.8h, v1.8h, v0.8h */; WORD $0x2e3cc087 /* umull v7.8h, v4.8b, v28.8b */
-#line 15 "blur.go"
-	WORD $0x4e678516 /* add v22.8h, v8.8h, v7.8h */; MOVD 488(RSP), R0; ADD R8, R0, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F4
-#line 15 "blur.go"
-	FMOVD 1(R0), F0; FMOVD 2(R0), F1; WORD $0x2e200040 /* uaddl v0.8h, v2.8b, v0.8b */; WORD $0x2e210061 /* uaddl v1.8h, v3.8b, v1.8b */
-#line 15 "blur.go"
-	WORD $0x4f125400 /* shl v0.8h, v0.8h, #2 */; WORD $0x4e608426 /* add v6.8h, v1.8h, v0.8h */; WORD $0x2e3cc085 /* umull v5.8h, v4.8b, v28.8b */
-#line 15 "blur.go"
-	WORD $0x4e6584c0 /* add v0.8h, v6.8h, v5.8h */; WORD $0x4e72858c /* add v12.8h, v12.8h, v18.8h */
-#line 15 "blur.go"
-	WORD $0x4e73872d /* add v13.8h, v25.8h, v19.8h */; WORD $0x4e74864e /* add v14.8h, v18.8h, v20.8h */
-#line 15 "blur.go"
-	WORD $0x4e75866f /* add v15.8h, v19.8h, v21.8h */; WORD $0x4e768690 /* add v16.8h, v20.8h, v22.8h */
-#line 15 "blur.go"
-	WORD $0x4e6086b1 /* add v17.8h, v21.8h, v0.8h */; MOVD 480(RSP), R0; ADD R8, R0, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F0
-#line 15 "blur.go"
-	WORD $0x2e3cc004 /* umull v4.8h, v0.8b, v28.8b */; FMOVD 1(R0), F0; FMOVD 2(R0), F1; WORD $0x2e200040 /* uaddl v0.8h, v2.8b, v0.8b */
-#line 15 "blur.go"
-	WORD $0x2e210061 /* uaddl v1.8h, v3.8b, v1.8b */; WORD $0x4f125400 /* shl v0.8h, v0.8h, #2 */; WORD $0x4e608420 /* add v0.8h, v1.8h, v0.8h */
-#line 15 "blur.go"
-	WORD $0x4e6b8541 /* add v1.8h, v10.8h, v11.8h */; WORD $0x4e6884e2 /* add v2.8h, v7.8h, v8.8h */
-#line 15 "blur.go"
-	WORD $0x4e6684a3 /* add v3.8h, v5.8h, v6.8h */; WORD $0x4e608480 /* add v0.8h, v4.8h, v0.8h */
-#line 15 "blur.go"
-	WORD $0x4e778746 /* add v6.8h, v26.8h, v23.8h */; WORD $0x4e788767 /* add v7.8h, v27.8h, v24.8h */
-#line 15 "blur.go"
-	WORD $0x4e6187a8 /* add v8.8h, v29.8h, v1.8h */; WORD $0x4e6287c9 /* add v9.8h, v30.8h, v2.8h */
-#line 15 "blur.go"
-	WORD $0x4e6386ea /* add v10.8h, v23.8h, v3.8h */; WORD $0x4e60870b /* add v11.8h, v24.8h, v0.8h */
-#line 15 "blur.go"
-	WORD $0x4f125580 /* shl v0.8h, v12.8h, #2 */; WORD $0x4f1255a1 /* shl v1.8h, v13.8h, #2 */; WORD $0x4f1255c2 /* shl v2.8h, v14.8h, #2 */
-#line 15 "blur.go"
-	WORD $0x4f1255e3 /* shl v3.8h, v15.8h, #2 */; WORD $0x4f125604 /* shl v4.8h, v16.8h, #2 */; WORD $0x4f125625 /* shl v5.8h, v17.8h, #2 */
-#line 15 "blur.go"
-	WORD $0x4e6084c6 /* add v6.8h, v6.8h, v0.8h */; WORD $0x4e6184e7 /* add v7.8h, v7.8h, v1.8h */; WORD $0x4e628508 /* add v8.8h, v8.8h, v2.8h */
-#line 15 "blur.go"
-	WORD $0x4e638529 /* add v9.8h, v9.8h, v3.8h */; WORD $0x4e64854a /* add v10.8h, v10.8h, v4.8h */
-#line 15 "blur.go"
-	WORD $0x4e65856b /* add v11.8h, v11.8h, v5.8h */; FMOVQ 16(R25), F0; WORD $0x4e609f21 /* mul v1.8h, v25.8h, v0.8h */; FMOVQ 16(R25), F0
-#line 15 "blur.go"
-	WORD $0x4e609e42 /* mul v2.8h, v18.8h, v0.8h */; FMOVQ 16(R25), F0; WORD $0x4e609e63 /* mul v3.8h, v19.8h, v0.8h */; FMOVQ 16(R25), F0
-#line 15 "blur.go"
-	WORD $0x4e609e84 /* mul v4.8h, v20.8h, v0.8h */; FMOVQ 16(R25), F0; WORD $0x4e609ea5 /* mul v5.8h, v21.8h, v0.8h */; FMOVQ 16(R25), F0
-#line 15 "blur.go"
-	WORD $0x4e609ec0 /* mul v0.8h, v22.8h, v0.8h */; WORD $0x4e6184c1 /* add v1.8h, v6.8h, v1.8h */
-#line 15 "blur.go"
-	WORD $0x4e6284e2 /* add v2.8h, v7.8h, v2.8h */; WORD $0x4e638503 /* add v3.8h, v8.8h, v3.8h */; WORD $0x4e648524 /* add v4.8h, v9.8h, v4.8h */
-#line 15 "blur.go"
-	WORD $0x4e658545 /* add v5.8h, v10.8h, v5.8h */; WORD $0x4e608560 /* add v0.8h, v11.8h, v0.8h */
-#line 15 "blur.go"
-	WORD $0x4e7f8421 /* add v1.8h, v1.8h, v31.8h */; WORD $0x4e7f8442 /* add v2.8h, v2.8h, v31.8h */
-#line 15 "blur.go"
-	WORD $0x4e7f8463 /* add v3.8h, v3.8h, v31.8h */; WORD $0x4e7f8484 /* add v4.8h, v4.8h, v31.8h */
-#line 15 "blur.go"
-	WORD $0x4e7f84a5 /* add v5.8h, v5.8h, v31.8h */; WORD $0x4e7f8400 /* add v0.8h, v0.8h, v31.8h */
-#line 18 "blur.go"
-	WORD $0x6f180421 /* ushr v1.8h, v1.8h, #8 */; WORD $0x6f180442 /* ushr v2.8h, v2.8h, #8 */; WORD $0x6f180463 /* ushr v3.8h, v3.8h, #8 */
-#line 18 "blur.go"
-	WORD $0x6f180484 /* ushr v4.8h, v4.8h, #8 */; WORD $0x6f1804a5 /* ushr v5.8h, v5.8h, #8 */; WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */
-#line 18 "blur.go"
-	WORD $0x0e212821 /* xtn v1.8b, v1.8h */; WORD $0x0e212842 /* xtn v2.8b, v2.8h */; WORD $0x0e212863 /* xtn v3.8b, v3.8h */
-#line 18 "blur.go"
-	WORD $0x0e212884 /* xtn v4.8b, v4.8h */; WORD $0x0e2128a5 /* xtn v5.8b, v5.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; ADD R8, R24, R7
-#line 18 "blur.go"
-	FMOVD F1, 0(R7); ADD R8, R23, R6; FMOVD F2, 0(R6); ADD R8, R22, R5; FMOVD F3, 0(R5); ADD R8, R21, R4; FMOVD F4, 0(R4); ADD R8, R20, R3
-#line 18 "blur.go"
-	FMOVD F5, 0(R3); ADD R8, R19, R2; FMOVD F0, 0(R2)
-#line 9 "blur.go"
-	MOVD $2097152, R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l65; ADD $2046, R14, R17; PRFM (R17), PLDL2KEEP; ADD $2046, R13, R17
-#line 9 "blur.go"
-	PRFM (R17), PLDL2KEEP; ADD $2046, R12, R17; PRFM (R17), PLDL2KEEP; ADD $2046, R11, R17; PRFM (R17), PLDL2KEEP; ADD $2046, R10, R17
-#line 9 "blur.go"
-	PRFM (R17), PLDL2KEEP; ADD $2046, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17
-#line 9 "blur.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17
-#line 9 "blur.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
-l65:
-#line 9 "blur.go"
-	ADD $8, R8, R8; MOVD 96(RSP), R0; CMP R0, R8; BGE l63; SUB $507, R15, R15; TBZ $63, R15, l64; JMP l66
+	MUL R4, R3, R2; ADD R0, R2, R0; ADD R0, R1, R12
 l63:
+l65:
+#line 15 "blur.go"
+	MOVD 448(RSP), R0; ADD R6, R0, R10; FMOVQ -2(R10), F17; MOVD 440(RSP), R0; ADD R6, R0, R9; FMOVQ -2(R9), F19; ADD R6, R24, R8
+#line 15 "blur.go"
+	FMOVQ -2(R8), F21; ADD R6, R23, R7; FMOVQ -2(R7), F23; FMOVQ -1(R10), F8; FMOVQ -1(R9), F9; FMOVQ -1(R8), F10; FMOVQ -1(R7), F15
+#line 15 "blur.go"
+	FMOVQ 0(R10), F0; FMOVQ 0(R9), F1; FMOVQ 0(R8), F2; FMOVQ 0(R7), F3; WORD $0x2e38c019 /* umull v25.8h, v0.8b, v24.8b */
+#line 15 "blur.go"
+	WORD $0x6e38c000 /* umull2 v0.8h, v0.16b, v24.16b */; FMOVQ F0, 704(RSP); WORD $0x2e38c03a /* umull v26.8h, v1.8b, v24.8b */
+#line 15 "blur.go"
+	WORD $0x6e38c03b /* umull2 v27.8h, v1.16b, v24.16b */; WORD $0x2e38c05c /* umull v28.8h, v2.8b, v24.8b */
+#line 15 "blur.go"
+	WORD $0x6e38c05d /* umull2 v29.8h, v2.16b, v24.16b */; WORD $0x2e38c07e /* umull v30.8h, v3.8b, v24.8b */
+#line 15 "blur.go"
+	WORD $0x6e38c07f /* umull2 v31.8h, v3.16b, v24.16b */; FMOVQ 1(R10), F0; FMOVQ 1(R9), F1; FMOVQ 1(R8), F2; FMOVQ 1(R7), F3; FMOVQ 2(R10), F4
+#line 15 "blur.go"
+	FMOVQ 2(R9), F5; FMOVQ 2(R8), F6; FMOVQ 2(R7), F7; WORD $0x2e20010b /* uaddl v11.8h, v8.8b, v0.8b */
+#line 15 "blur.go"
+	WORD $0x6e200108 /* uaddl2 v8.8h, v8.16b, v0.16b */; WORD $0x2e21012c /* uaddl v12.8h, v9.8b, v1.8b */
+#line 15 "blur.go"
+	WORD $0x6e210129 /* uaddl2 v9.8h, v9.16b, v1.16b */; WORD $0x2e22014d /* uaddl v13.8h, v10.8b, v2.8b */
+#line 15 "blur.go"
+	WORD $0x6e22014a /* uaddl2 v10.8h, v10.16b, v2.16b */; WORD $0x2e2301ee /* uaddl v14.8h, v15.8b, v3.8b */
+#line 15 "blur.go"
+	WORD $0x6e2301ef /* uaddl2 v15.8h, v15.16b, v3.16b */; WORD $0x2e240230 /* uaddl v16.8h, v17.8b, v4.8b */
+#line 15 "blur.go"
+	WORD $0x6e240231 /* uaddl2 v17.8h, v17.16b, v4.16b */; WORD $0x2e250272 /* uaddl v18.8h, v19.8b, v5.8b */
+#line 15 "blur.go"
+	WORD $0x6e250273 /* uaddl2 v19.8h, v19.16b, v5.16b */; WORD $0x2e2602b4 /* uaddl v20.8h, v21.8b, v6.8b */
+#line 15 "blur.go"
+	WORD $0x6e2602b5 /* uaddl2 v21.8h, v21.16b, v6.16b */; WORD $0x2e2702f6 /* uaddl v22.8h, v23.8b, v7.8b */
+#line 15 "blur.go"
+	WORD $0x6e2702f7 /* uaddl2 v23.8h, v23.16b, v7.16b */; WORD $0x4f125560 /* shl v0.8h, v11.8h, #2 */
+#line 15 "blur.go"
+	WORD $0x4f125501 /* shl v1.8h, v8.8h, #2 */; WORD $0x4f125582 /* shl v2.8h, v12.8h, #2 */; WORD $0x4f125523 /* shl v3.8h, v9.8h, #2 */
+#line 15 "blur.go"
+	WORD $0x4f1255a4 /* shl v4.8h, v13.8h, #2 */; WORD $0x4f125545 /* shl v5.8h, v10.8h, #2 */; WORD $0x4f1255c6 /* shl v6.8h, v14.8h, #2 */
+#line 15 "blur.go"
+	WORD $0x4f1255e7 /* shl v7.8h, v15.8h, #2 */; WORD $0x4e608600 /* add v0.8h, v16.8h, v0.8h */; WORD $0x4e618621 /* add v1.8h, v17.8h, v1.8h */
+#line 15 "blur.go"
+	WORD $0x4e628648 /* add v8.8h, v18.8h, v2.8h */; WORD $0x4e638669 /* add v9.8h, v19.8h, v3.8h */
+#line 15 "blur.go"
+	WORD $0x4e64868a /* add v10.8h, v20.8h, v4.8h */; WORD $0x4e6586ab /* add v11.8h, v21.8h, v5.8h */
+#line 15 "blur.go"
+	WORD $0x4e6686cc /* add v12.8h, v22.8h, v6.8h */; WORD $0x4e6786e7 /* add v7.8h, v23.8h, v7.8h */
+#line 15 "blur.go"
+	WORD $0x4e608720 /* add v0.8h, v25.8h, v0.8h */; FMOVQ F0, 768(RSP); FMOVQ 704(RSP), F0; WORD $0x4e618400 /* add v0.8h, v0.8h, v1.8h */
+#line 15 "blur.go"
+	FMOVQ F0, 784(RSP); WORD $0x4e688740 /* add v0.8h, v26.8h, v8.8h */; FMOVQ F0, 800(RSP); WORD $0x4e698760 /* add v0.8h, v27.8h, v9.8h */
+#line 15 "blur.go"
+	FMOVQ F0, 816(RSP); WORD $0x4e6a8780 /* add v0.8h, v28.8h, v10.8h */; FMOVQ F0, 832(RSP); WORD $0x4e6b87a0 /* add v0.8h, v29.8h, v11.8h */
+#line 15 "blur.go"
+	FMOVQ F0, 848(RSP); WORD $0x4e6c87c0 /* add v0.8h, v30.8h, v12.8h */; FMOVQ F0, 864(RSP); WORD $0x4e6787e0 /* add v0.8h, v31.8h, v7.8h */
+#line 15 "blur.go"
+	FMOVQ F0, 880(RSP); ADD R6, R22, R0; FMOVQ -2(R0), F3; FMOVQ -1(R0), F2; FMOVQ 0(R0), F6; FMOVQ 1(R0), F0; FMOVQ 2(R0), F1
+#line 15 "blur.go"
+	WORD $0x2e200044 /* uaddl v4.8h, v2.8b, v0.8b */; WORD $0x6e200042 /* uaddl2 v2.8h, v2.16b, v0.16b */
+#line 15 "blur.go"
+	WORD $0x2e210065 /* uaddl v5.8h, v3.8b, v1.8b */; WORD $0x6e210063 /* uaddl2 v3.8h, v3.16b, v1.16b */
+#line 15 "blur.go"
+	WORD $0x4f125480 /* shl v0.8h, v4.8h, #2 */; WORD $0x4f125441 /* shl v1.8h, v2.8h, #2 */; WORD $0x4e6084a4 /* add v4.8h, v5.8h, v0.8h */
+#line 15 "blur.go"
+	FMOVQ F4, 672(RSP); WORD $0x4e618462 /* add v2.8h, v3.8h, v1.8h */; FMOVQ F2, 688(RSP); WORD $0x2e38c0d2 /* umull v18.8h, v6.8b, v24.8b */
+#line 15 "blur.go"
+	WORD $0x6e38c0c1 /* umull2 v1.8h, v6.16b, v24.16b */; FMOVQ F1, 656(RSP); WORD $0x4e7a8511 /* add v17.8h, v8.8h, v26.8h */
+#line 15 "blur.go"
+	WORD $0x4e7b8529 /* add v9.8h, v9.8h, v27.8h */; WORD $0x4e7c8540 /* add v0.8h, v10.8h, v28.8h */; FMOVQ F0, 736(RSP)
+#line 15 "blur.go"
+	WORD $0x4e7d8560 /* add v0.8h, v11.8h, v29.8h */; FMOVQ F0, 752(RSP); WORD $0x4e7e8599 /* add v25.8h, v12.8h, v30.8h */
+#line 15 "blur.go"
+	WORD $0x4e7f84fa /* add v26.8h, v7.8h, v31.8h */; WORD $0x4e72849b /* add v27.8h, v4.8h, v18.8h */
+#line 15 "blur.go"
+	WORD $0x4e61845c /* add v28.8h, v2.8h, v1.8h */; ADD R6, R21, R0; FMOVQ -2(R0), F3; FMOVQ -1(R0), F2; FMOVQ 0(R0), F6; FMOVQ 1(R0), F0
+#line 15 "blur.go"
+	FMOVQ 2(R0), F1; WORD $0x2e200044 /* uaddl v4.8h, v2.8b, v0.8b */; WORD $0x6e200042 /* uaddl2 v2.8h, v2.16b, v0.16b */
+#line 15 "blur.go"
+	WORD $0x2e210065 /* uaddl v5.8h, v3.8b, v1.8b */; WORD $0x6e210063 /* uaddl2 v3.8h, v3.16b, v1.16b */
+#line 15 "blur.go"
+	WORD $0x4f125480 /* shl v0.8h, v4.8h, #2 */; WORD $0x4f125441 /* shl v1.8h, v2.8h, #2 */; WORD $0x4e6084af /* add v15.8h, v5.8h, v0.8h */
+#line 15 "blur.go"
+	WORD $0x4e618470 /* add v16.8h, v3.8h, v1.8h */; WORD $0x2e38c0cd /* umull v13.8h, v6.8b, v24.8b */
+#line 15 "blur.go"
+	WORD $0x6e38c0ce /* umull2 v14.8h, v6.16b, v24.16b */; WORD $0x4e6d85ff /* add v31.8h, v15.8h, v13.8h */
+#line 15 "blur.go"
+	WORD $0x4e6e8600 /* add v0.8h, v16.8h, v14.8h */; FMOVQ F0, 720(RSP); ADD R6, R20, R0; FMOVQ -2(R0), F3; FMOVQ -1(R0), F2; FMOVQ 0(R0), F6
+#line 15 "blur.go"
+	FMOVQ 1(R0), F0; FMOVQ 2(R0), F1; WORD $0x2e200044 /* uaddl v4.8h, v2.8b, v0.8b */; WORD $0x6e200042 /* uaddl2 v2.8h, v2.16b, v0.16b */
+#line 15 "blur.go"
+	WORD $0x2e210065 /* uaddl v5.8h, v3.8b, v1.8b */; WORD $0x6e210063 /* uaddl2 v3.8h, v3.16b, v1.16b */
+#line 15 "blur.go"
+	WORD $0x4f125480 /* shl v0.8h, v4.8h, #2 */; WORD $0x4f125441 /* shl v1.8h, v2.8h, #2 */; WORD $0x4e6084ab /* add v11.8h, v5.8h, v0.8h */
+#line 15 "blur.go"
+	WORD $0x4e61846c /* add v12.8h, v3.8h, v1.8h */; WORD $0x2e38c0c7 /* umull v7.8h, v6.8b, v24.8b */
+#line 15 "blur.go"
+	WORD $0x6e38c0c8 /* umull2 v8.8h, v6.16b, v24.16b */; WORD $0x4e678561 /* add v1.8h, v11.8h, v7.8h */
+#line 15 "blur.go"
+	WORD $0x4e688582 /* add v2.8h, v12.8h, v8.8h */; WORD $0x4e79863d /* add v29.8h, v17.8h, v25.8h */
+#line 15 "blur.go"
+	WORD $0x4e7a853e /* add v30.8h, v9.8h, v26.8h */; FMOVQ 736(RSP), F0; WORD $0x4e7b8417 /* add v23.8h, v0.8h, v27.8h */; FMOVQ 752(RSP), F0
+#line 15 "blur.go"
+	WORD $0x4e7c8415 /* add v21.8h, v0.8h, v28.8h */; WORD $0x4e7f8736 /* add v22.8h, v25.8h, v31.8h */; FMOVQ 720(RSP), F0
+#line 15 "blur.go"
+	WORD $0x4e608751 /* add v17.8h, v26.8h, v0.8h */; WORD $0x4e618773 /* add v19.8h, v27.8h, v1.8h */
+#line 15 "blur.go"
+	WORD $0x4e628794 /* add v20.8h, v28.8h, v2.8h */; ADD R6, R19, R0; FMOVQ -2(R0), F3; FMOVQ -1(R0), F2; FMOVQ 0(R0), F0
+#line 15 "blur.go"
+	WORD $0x2e38c009 /* umull v9.8h, v0.8b, v24.8b */; WORD $0x6e38c00a /* umull2 v10.8h, v0.16b, v24.16b */; FMOVQ 1(R0), F0; FMOVQ 2(R0), F1
+#line 15 "blur.go"
+	WORD $0x2e200044 /* uaddl v4.8h, v2.8b, v0.8b */; WORD $0x6e200042 /* uaddl2 v2.8h, v2.16b, v0.16b */
+#line 15 "blur.go"
+	WORD $0x2e210065 /* uaddl v5.8h, v3.8b, v1.8b */; WORD $0x6e210063 /* uaddl2 v3.8h, v3.16b, v1.16b */
+#line 15 "blur.go"
+	WORD $0x4f125480 /* shl v0.8h, v4.8h, #2 */; WORD $0x4f125441 /* shl v1.8h, v2.8h, #2 */; WORD $0x4e6084a2 /* add v2.8h, v5.8h, v0.8h */
+#line 15 "blur.go"
+	WORD $0x4e618463 /* add v3.8h, v3.8h, v1.8h */; FMOVQ 672(RSP), F0; WORD $0x4e608644 /* add v4.8h, v18.8h, v0.8h */; FMOVQ 656(RSP), F0
+#line 15 "blur.go"
+	FMOVQ 688(RSP), F1; WORD $0x4e618401 /* add v1.8h, v0.8h, v1.8h */; WORD $0x4e6f85a5 /* add v5.8h, v13.8h, v15.8h */
+#line 15 "blur.go"
+	WORD $0x4e7085c6 /* add v6.8h, v14.8h, v16.8h */; WORD $0x4e6b84e7 /* add v7.8h, v7.8h, v11.8h */
+#line 15 "blur.go"
+	WORD $0x4e6c8508 /* add v8.8h, v8.8h, v12.8h */; WORD $0x4e628522 /* add v2.8h, v9.8h, v2.8h */
+#line 15 "blur.go"
+	WORD $0x4e638543 /* add v3.8h, v10.8h, v3.8h */; FMOVQ 768(RSP), F0; WORD $0x4e64840d /* add v13.8h, v0.8h, v4.8h */; FMOVQ 784(RSP), F0
+#line 15 "blur.go"
+	WORD $0x4e61840e /* add v14.8h, v0.8h, v1.8h */; FMOVQ 800(RSP), F0; WORD $0x4e65840f /* add v15.8h, v0.8h, v5.8h */; FMOVQ 816(RSP), F0
+#line 15 "blur.go"
+	WORD $0x4e66840c /* add v12.8h, v0.8h, v6.8h */; FMOVQ 832(RSP), F0; WORD $0x4e67840b /* add v11.8h, v0.8h, v7.8h */; FMOVQ 848(RSP), F0
+#line 15 "blur.go"
+	WORD $0x4e68840a /* add v10.8h, v0.8h, v8.8h */; FMOVQ 864(RSP), F0; WORD $0x4e628409 /* add v9.8h, v0.8h, v2.8h */; FMOVQ 880(RSP), F0
+#line 15 "blur.go"
+	WORD $0x4e638408 /* add v8.8h, v0.8h, v3.8h */; WORD $0x4f1257a0 /* shl v0.8h, v29.8h, #2 */; WORD $0x4f1257c1 /* shl v1.8h, v30.8h, #2 */
+#line 15 "blur.go"
+	WORD $0x4f1256e2 /* shl v2.8h, v23.8h, #2 */; WORD $0x4f1256a3 /* shl v3.8h, v21.8h, #2 */; WORD $0x4f1256c4 /* shl v4.8h, v22.8h, #2 */
+#line 15 "blur.go"
+	WORD $0x4f125625 /* shl v5.8h, v17.8h, #2 */; WORD $0x4f125666 /* shl v6.8h, v19.8h, #2 */; WORD $0x4f125687 /* shl v7.8h, v20.8h, #2 */
+#line 15 "blur.go"
+	WORD $0x4e6085ad /* add v13.8h, v13.8h, v0.8h */; WORD $0x4e6185ce /* add v14.8h, v14.8h, v1.8h */
+#line 15 "blur.go"
+	WORD $0x4e6285ef /* add v15.8h, v15.8h, v2.8h */; WORD $0x4e63858c /* add v12.8h, v12.8h, v3.8h */
+#line 15 "blur.go"
+	WORD $0x4e64856b /* add v11.8h, v11.8h, v4.8h */; WORD $0x4e65854a /* add v10.8h, v10.8h, v5.8h */
+#line 15 "blur.go"
+	WORD $0x4e668530 /* add v16.8h, v9.8h, v6.8h */; WORD $0x4e678511 /* add v17.8h, v8.8h, v7.8h */; FMOVQ 0(R25), F1; FMOVQ 736(RSP), F0
+#line 15 "blur.go"
+	WORD $0x4e619c08 /* mul v8.8h, v0.8h, v1.8h */; FMOVQ 752(RSP), F0; WORD $0x4e619c02 /* mul v2.8h, v0.8h, v1.8h */
+#line 15 "blur.go"
+	WORD $0x4e619f23 /* mul v3.8h, v25.8h, v1.8h */; WORD $0x4e619f44 /* mul v4.8h, v26.8h, v1.8h */
+#line 15 "blur.go"
+	WORD $0x4e619f65 /* mul v5.8h, v27.8h, v1.8h */; WORD $0x4e619f86 /* mul v6.8h, v28.8h, v1.8h */
+#line 15 "blur.go"
+	WORD $0x4e619fe7 /* mul v7.8h, v31.8h, v1.8h */; FMOVQ 720(RSP), F0; WORD $0x4e619c00 /* mul v0.8h, v0.8h, v1.8h */
+#line 15 "blur.go"
+	WORD $0x4e6885a1 /* add v1.8h, v13.8h, v8.8h */; WORD $0x4e6285c2 /* add v2.8h, v14.8h, v2.8h */
+#line 15 "blur.go"
+	WORD $0x4e6385e3 /* add v3.8h, v15.8h, v3.8h */; WORD $0x4e648588 /* add v8.8h, v12.8h, v4.8h */
+#line 15 "blur.go"
+	WORD $0x4e658569 /* add v9.8h, v11.8h, v5.8h */; WORD $0x4e668546 /* add v6.8h, v10.8h, v6.8h */
+#line 15 "blur.go"
+	WORD $0x4e67860a /* add v10.8h, v16.8h, v7.8h */; WORD $0x4e60862b /* add v11.8h, v17.8h, v0.8h */; FMOVQ 16(R25), F0
+#line 15 "blur.go"
+	WORD $0x4e608421 /* add v1.8h, v1.8h, v0.8h */; WORD $0x4e608442 /* add v2.8h, v2.8h, v0.8h */; WORD $0x4e608464 /* add v4.8h, v3.8h, v0.8h */
+#line 15 "blur.go"
+	WORD $0x4e608505 /* add v5.8h, v8.8h, v0.8h */; WORD $0x4e608527 /* add v7.8h, v9.8h, v0.8h */; WORD $0x4e6084c8 /* add v8.8h, v6.8h, v0.8h */
+#line 15 "blur.go"
+	WORD $0x4e608549 /* add v9.8h, v10.8h, v0.8h */; WORD $0x4e608560 /* add v0.8h, v11.8h, v0.8h */
+#line 18 "blur.go"
+	WORD $0x6f18042a /* ushr v10.8h, v1.8h, #8 */; WORD $0x6f180443 /* ushr v3.8h, v2.8h, #8 */; WORD $0x6f180486 /* ushr v6.8h, v4.8h, #8 */
+#line 18 "blur.go"
+	WORD $0x6f1804a4 /* ushr v4.8h, v5.8h, #8 */; WORD $0x6f1804e5 /* ushr v5.8h, v7.8h, #8 */; WORD $0x6f180501 /* ushr v1.8h, v8.8h, #8 */
+#line 18 "blur.go"
+	WORD $0x6f180522 /* ushr v2.8h, v9.8h, #8 */; WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */
+#line 18 "blur.go"
+	WORD $0x4e031943 /* uzp1 v3.16b, v10.16b, v3.16b */; WORD $0x4e0418c4 /* uzp1 v4.16b, v6.16b, v4.16b */
+#line 18 "blur.go"
+	WORD $0x4e0118a1 /* uzp1 v1.16b, v5.16b, v1.16b */; WORD $0x4e001840 /* uzp1 v0.16b, v2.16b, v0.16b */; ADD R6, R15, R5; FMOVQ F3, 0(R5)
+#line 18 "blur.go"
+	ADD R6, R14, R4; FMOVQ F4, 0(R4); ADD R6, R13, R3; FMOVQ F1, 0(R3); ADD R6, R12, R2; FMOVQ F0, 0(R2)
+#line 9 "blur.go"
+	MOVD $2097152, R0; MOVD 40(RSP), R1; CMP R1, R0; BGE l66; ADD $2046, R10, R17; PRFM (R17), PLDL2KEEP; ADD $2046, R9, R17
+#line 9 "blur.go"
+	PRFM (R17), PLDL2KEEP; ADD $2046, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2046, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17
+#line 9 "blur.go"
+	PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
+#line 9 "blur.go"
+	PRFM (R17), PLDL2KEEP
+l66:
+#line 9 "blur.go"
+	ADD $16, R6, R6; MOVD 32(RSP), R0; CMP R0, R6; BGE l64; SUB $727, R11, R11; TBZ $63, R11, l65; JMP l67
+l64:
+#line 9 "blur.go"
+	MOVD 72(RSP), R1; CMP R6, R1; BLE l68; MOVD 312(RSP), R0; TST $1, R0; BEQ l68; SUB $16, R1, R6; JMP l63
+l68:
 l62:
 l58:
 #line 9 "blur.go"
-	MOVD 184(RSP), R0; CMP R0, R8; BLT l67
-l68:
+	MOVD 72(RSP), R0; CMP R0, R6; BLT l69
+l70:
 #line 9 "blur.go"
-	MOVD 144(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l56; SUB $1572, R15, R15; TBZ $63, R15, l57; JMP l127
+	MOVD 88(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BGE l56; SUB $1811, R11, R11; TBZ $63, R11, l57; JMP l129
 l56:
 l55:
 #line 9 "blur.go"
-	MOVD 184(RSP), R2; MOVD 408(RSP), R0; MOVD R0, 128(RSP); JMP l19
+	MOVD 72(RSP), R3; MOVD 368(RSP), R0; MOVD R0, 64(RSP); JMP l19
 l18:
 #line 9 "blur.go"
-	MOVD 336(RSP), R0; MOVD 424(RSP), R1; CMP R1, R0; BGE l3; SUB $2667, R15, R15; TBZ $63, R15, l4; JMP l128
+	MOVD 272(RSP), R0; MOVD 384(RSP), R1; CMP R1, R0; BGE l3; SUB $2906, R11, R11; TBZ $63, R11, l4; JMP l130
 l3:
 #line 9 "blur.go"
 	MOVD $0, R0
@@ -1876,7 +2391,7 @@ l1:
 #line 9 "blur.go"
 	MOVD task+0(FP), R2
 #line 9 "blur.go"
-	MOVD R1, 136(R2); MOVD R7, 144(R2); MOVD R10, 120(R2); MOVD 240(RSP), R0; MOVD R0, 128(R2); MOVD 472(RSP), R0
+	MOVD R1, 136(R2); MOVD R6, 144(R2); MOVD R11, 120(R2); MOVD 184(RSP), R0; MOVD R0, 128(R2); MOVD 432(RSP), R0
 #line 9 "blur.go"
 	MOVD R0, ret+16(FP)
 #line 9 "blur.go"
@@ -1885,339 +2400,272 @@ l5:
 #line 9 "blur.go"
 	MOVD task+0(FP), R1
 #line 9 "blur.go"
-	MOVD 24(R1), R0; MOVD R0, 400(RSP); MOVD 296(RSP), R2; MOVD $0, R0; MOVD R0, R20; MOVD 8(R1), R0; MOVD R0, 248(RSP); MOVD 0(R1), R0
+	MOVD 24(R1), R0; MOVD R0, 360(RSP); MOVD 224(RSP), R2; MOVD $0, R0; MOVD R0, R21; MOVD 8(R1), R0; MOVD R0, 192(RSP); MOVD 0(R1), R0
 #line 9 "blur.go"
-	MOVD R0, 344(RSP)
+	MOVD R0, 280(RSP)
 #line 9 "blur.go"
 	MOVD args+8(FP), R3
 #line 9 "blur.go"
-	MOVD 0(R3), R14; SUB $1, R14, R9; MOVD $536870912, R22; ADD R22, R14, R0; MOVD $1073741824, R21; CMP R21, R0; CSET LS, R0; MOVD R0, 392(RSP)
+	MOVD 0(R3), R19; SUB $1, R19, R9; MOVD $536870912, R23; ADD R23, R19, R0; MOVD $1073741824, R22; CMP R22, R0; CSET LS, R0; MOVD R0, 328(RSP)
 #line 9 "blur.go"
-	SUB $2, R14, R1; MOVD $576460752303423488, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 320(RSP); MOVD 16(R3), R0; MOVD R0, 504(RSP)
+	SUB $2, R19, R1; MOVD $576460752303423488, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 256(RSP); MOVD 16(R3), R0; MOVD R0, 480(RSP)
 #line 9 "blur.go"
-	MOVD 40(R3), R0; MOVD R0, 376(RSP)
+	MOVD 40(R3), R0; MOVD R0, 320(RSP)
 l8:
 #line 9 "blur.go"
-	SUB $2, R2, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R3; CMP R9, R3; CSEL LT, R3, R9, R8; MUL R8, R14, R0; NEG R0, R23; SUB $1, R2, R1
+	SUB $2, R2, R0; MOVD $0, R1; CMP $0, R0; CSEL LT, R1, R0, R4; CMP R9, R4; CSEL LT, R4, R9, R10; MUL R10, R19, R0; NEG R0, R24; SUB $1, R2, R0
 #line 9 "blur.go"
-	MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R4; CMP R4, R9; CSEL LT, R9, R4, R10; MUL R10, R14, R0; NEG R0, R24; MOVD $0, R0; CMP $0, R2
+	CMP $0, R0; CSEL LT, R1, R0, R5; CMP R5, R9; CSEL LT, R9, R5, R12; MUL R12, R19, R0; NEG R0, R0; MOVD R0, 472(RSP); CMP $0, R2
 #line 9 "blur.go"
-	CSEL LT, R0, R2, R6; CMP R6, R9; CSEL LT, R9, R6, R12; MUL R12, R14, R0; NEG R0, R0; MOVD R0, 152(RSP); ADD $1, R2, R0; MOVD R0, 176(RSP)
+	CSEL LT, R1, R2, R8; CMP R8, R9; CSEL LT, R9, R8, R15; MUL R15, R19, R0; NEG R0, R0; MOVD R0, 96(RSP); ADD $1, R2, R0; MOVD R0, 120(RSP)
 #line 9 "blur.go"
-	MOVD 176(RSP), R0; MOVD $0, R1; CMP $0, R0; CSEL LT, R1, R0, R5; CMP R5, R9; CSEL LT, R9, R5, R11; MUL R11, R14, R0; NEG R0, R0
+	CMP $0, R0; CSEL LT, R1, R0, R6; CMP R6, R9; CSEL LT, R9, R6, R13; MUL R13, R19, R0; NEG R0, R0; MOVD R0, 104(RSP); ADD $2, R2, R0; CMP $0, R0
 #line 9 "blur.go"
-	MOVD R0, 160(RSP); ADD $2, R2, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R7; CMP R7, R9; CSEL LT, R9, R7, R13; MUL R13, R14, R0
+	CSEL LT, R1, R0, R7; CMP R7, R9; CSEL LT, R9, R7, R14; MUL R14, R19, R0; NEG R0, R0; MOVD R0, 112(RSP); MUL R19, R2, R0; NEG R0, R20
 #line 9 "blur.go"
-	NEG R0, R0; MOVD R0, 168(RSP); MUL R14, R2, R0; NEG R0, R19; ADD R22, R2, R0; CMP R21, R0; CSET LS, R1; MOVD 392(RSP), R0; AND R1, R0, R2
+	ADD R23, R2, R0; CMP R22, R0; CSET LS, R1; MOVD 328(RSP), R0; AND R1, R0, R1; MOVD $1152921504606846976, R3; ADD R3, R4, R0
 #line 9 "blur.go"
-	MOVD $1152921504606846976, R0; ADD R0, R3, R1; MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R8, R0
+	MOVD $2305843009213693952, R2; CMP R2, R0; CSET LS, R0; AND R0, R1, R1; ADD R23, R10, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R1
 #line 9 "blur.go"
-	CMP R21, R0; CSET LS, R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R4, R1; MOVD $2305843009213693952, R0; CMP R0, R1
+	ADD R3, R5, R0; CMP R2, R0; CSET LS, R0; AND R0, R1, R1; ADD R23, R12, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R1; ADD R3, R8, R0
 #line 9 "blur.go"
-	CSET LS, R0; AND R0, R2, R1; ADD R22, R10, R0; CMP R21, R0; CSET LS, R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R6, R1
+	CMP R2, R0; CSET LS, R0; AND R0, R1, R1; ADD R23, R15, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R1; ADD R3, R6, R0; CMP R2, R0; CSET LS, R0
 #line 9 "blur.go"
-	MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R12, R0; CMP R21, R0; CSET LS, R0; AND R0, R1, R2
+	AND R0, R1, R1; ADD R23, R13, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R1; ADD R3, R7, R0; CMP R2, R0; CSET LS, R0; AND R0, R1, R1
 #line 9 "blur.go"
-	MOVD $1152921504606846976, R0; ADD R0, R5, R1; MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R11, R0
+	ADD R23, R14, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R6; ADD $2, R24, R1; MOVD $2, R0; CMP $2, R1; CSEL LT, R0, R1, R3; MOVD 480(RSP), R5
 #line 9 "blur.go"
-	CMP R21, R0; CSET LS, R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R7, R1; MOVD $2305843009213693952, R0; CMP R0, R1
+	ADD R24, R5, R0; SUB $2, R0, R1; MOVD 256(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2; MOVD 472(RSP), R1; ADD $2, R1, R0; CMP R0, R3
 #line 9 "blur.go"
-	CSET LS, R0; AND R0, R2, R1; ADD R22, R13, R0; CMP R21, R0; CSET LS, R0; AND R0, R1, R4; ADD $2, R23, R1; MOVD $2, R0; CMP $2, R1
+	CSEL LT, R0, R3, R3; ADD R1, R5, R0; SUB $2, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R2; MOVD 96(RSP), R1; ADD $2, R1, R0; CMP R0, R3
 #line 9 "blur.go"
-	CSEL LT, R0, R1, R2; MOVD 504(RSP), R0; ADD R23, R0, R0; SUB $2, R0, R1; MOVD 320(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; ADD $2, R24, R0
+	CSEL LT, R0, R3, R3; ADD R1, R5, R0; SUB $2, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R2; MOVD 104(RSP), R1; ADD $2, R1, R0; CMP R0, R3
 #line 9 "blur.go"
-	CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 504(RSP), R0; ADD R24, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R3; MOVD 152(RSP), R0
+	CSEL LT, R0, R3, R3; ADD R1, R5, R0; SUB $2, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R4; MOVD 112(RSP), R1; ADD $2, R1, R0; CMP R0, R3
 #line 9 "blur.go"
-	ADD $2, R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 152(RSP), R0; MOVD 504(RSP), R1; ADD R0, R1, R0; SUB $2, R0, R0; CMP R0, R3
+	CSEL LT, R0, R3, R2; ADD R1, R5, R0; SUB $2, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R1; CMP R20, R2; CSEL LT, R20, R2, R2; MOVD 320(RSP), R0
 #line 9 "blur.go"
-	CSEL LT, R3, R0, R3; MOVD 160(RSP), R0; ADD $2, R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; MOVD 504(RSP), R1; ADD R0, R1, R0
+	ADD R20, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 280(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R2; MOVD 192(RSP), R0; CMP R1, R0
 #line 9 "blur.go"
-	SUB $2, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R3; MOVD 168(RSP), R0; ADD $2, R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 168(RSP), R0
+	CSEL LT, R0, R1, R1; TST $1, R6; CSEL NE, R1, R2, R1; CMP R1, R2; CSEL LT, R2, R0, R3; CMP R1, R2; CSEL LT, R1, R0, R1; CBNZ R21, l9
 #line 9 "blur.go"
-	MOVD 504(RSP), R1; ADD R0, R1, R0; SUB $2, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R1; CMP R19, R2; CSEL LT, R19, R2, R3; MOVD 376(RSP), R0
-#line 9 "blur.go"
-	ADD R19, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 344(RSP), R0; CMP R3, R0; CSEL LT, R3, R0, R1; MOVD 248(RSP), R0; CMP R2, R0
-#line 9 "blur.go"
-	CSEL LT, R0, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2; MOVD 248(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R3; MOVD 248(RSP), R0; CMP R2, R1
-#line 9 "blur.go"
-	CSEL LT, R2, R0, R1; CBNZ R20, l9; MOVD R3, 360(RSP); MOVD R1, 352(RSP)
+	MOVD R3, 296(RSP); MOVD R1, 288(RSP)
 l9:
 #line 9 "blur.go"
-	MOVD 360(RSP), R0; CMP R0, R3; BNE l10; MOVD 352(RSP), R0; CMP R0, R1; BNE l11; MOVD 176(RSP), R0; MOVD R0, 368(RSP); CBNZ R20, l6; CMP R1, R3
+	MOVD 296(RSP), R0; CMP R0, R3; BNE l10; MOVD 288(RSP), R0; CMP R0, R1; BNE l11; MOVD 120(RSP), R0; MOVD R0, 304(RSP); CBNZ R21, l6; CMP R1, R3
 #line 9 "blur.go"
 	BEQ l6
 l11:
 l10:
 #line 9 "blur.go"
-	CMP $4, R20; BEQ l6; ADD R20, R20, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R20; MOVD 400(RSP), R0; SUB R20, R0, R2; MOVD 296(RSP), R0
+	CMP $4, R21; BEQ l6; ADD R21, R21, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R21; MOVD 360(RSP), R0; SUB R21, R0, R2; MOVD 224(RSP), R0
 #line 9 "blur.go"
 	CMP R2, R0; BLT l8; JMP l6
 l13:
 #line 9 "blur.go"
-	MOVD 424(RSP), R0; MOVD 296(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 352(RSP), R0; MOVD 360(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 224(RSP), R3; MOVD 384(RSP), R0; SUB R3, R0, R0; CMP $4, R0; BLT l12; MOVD 288(RSP), R1; MOVD 296(RSP), R0; CMP R0, R1; BLE l12
 #line 9 "blur.go"
-	MOVD 352(RSP), R0; MOVD 360(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 296(RSP), R0; ADD $6, R0, R10; MOVD 360(RSP), R7
-#line 9 "blur.go"
-	MOVD 352(RSP), R9; MOVD 368(RSP), R2
+	SUB R0, R1, R2; CMP $16, R2; BLO l12; ADD $4, R3, R10; MOVD R0, R7; MOVD R1, R8; MOVD 304(RSP), R2
 l16:
 #line 9 "blur.go"
 	SUB $2, R2, R0; MOVD $0, R3; CMP $0, R0; CSEL LT, R3, R0, R19
 #line 9 "blur.go"
 	MOVD args+8(FP), R0
 #line 9 "blur.go"
-	MOVD 0(R0), R8; SUB $1, R8, R1; CMP R1, R19; CSEL LT, R19, R1, R20; MUL R20, R8, R0; NEG R0, R0; MOVD R0, 192(RSP); SUB $1, R2, R0; CMP $0, R0
+	MOVD 0(R0), R9; SUB $1, R9, R1; CMP R1, R19; CSEL LT, R19, R1, R20; MUL R20, R9, R0; NEG R0, R0; MOVD R0, 128(RSP); SUB $1, R2, R0; CMP $0, R0
 #line 9 "blur.go"
-	CSEL LT, R3, R0, R11; CMP R11, R1; CSEL LT, R1, R11, R21; MUL R21, R8, R0; NEG R0, R0; MOVD R0, 200(RSP); CMP $0, R2; CSEL LT, R3, R2, R12
+	CSEL LT, R3, R0, R12; CMP R12, R1; CSEL LT, R1, R12, R21; MUL R21, R9, R0; NEG R0, R0; MOVD R0, 136(RSP); CMP $0, R2; CSEL LT, R3, R2, R13
 #line 9 "blur.go"
-	CMP R12, R1; CSEL LT, R1, R12, R22; MUL R22, R8, R0; NEG R0, R0; MOVD R0, 216(RSP); ADD $1, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R13
+	CMP R13, R1; CSEL LT, R1, R13, R22; MUL R22, R9, R0; NEG R0, R0; MOVD R0, 152(RSP); ADD $1, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R14
 #line 9 "blur.go"
-	CMP R13, R1; CSEL LT, R1, R13, R23; MUL R23, R8, R0; NEG R0, R0; MOVD R0, 224(RSP); ADD $2, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R14
+	CMP R14, R1; CSEL LT, R1, R14, R23; MUL R23, R9, R0; NEG R0, R0; MOVD R0, 160(RSP); ADD $2, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R15
 #line 9 "blur.go"
-	CMP R14, R1; CSEL LT, R1, R14, R24; MUL R24, R8, R0; NEG R0, R0; MOVD R0, 208(RSP); MUL R8, R2, R0; NEG R0, R0; MOVD R0, 136(RSP)
+	CMP R15, R1; CSEL LT, R1, R15, R24; MUL R24, R9, R0; NEG R0, R0; MOVD R0, 144(RSP); MUL R9, R2, R0; NEG R0, R0; MOVD R0, 80(RSP)
 #line 9 "blur.go"
-	MOVD $536870912, R3; ADD R3, R8, R0; MOVD $1073741824, R1; CMP R1, R0; CSET LS, R4; ADD R3, R2, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R5
+	MOVD $536870912, R3; ADD R3, R9, R0; MOVD $1073741824, R1; CMP R1, R0; CSET LS, R4; ADD R3, R2, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R5
 #line 9 "blur.go"
 	MOVD $1152921504606846976, R6; ADD R6, R19, R0; MOVD $2305843009213693952, R4; CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R20, R0
 #line 9 "blur.go"
-	CMP R1, R0; CSET LS, R0; AND R0, R5, R5; ADD R6, R11, R0; CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R21, R0; CMP R1, R0; CSET LS, R0
+	CMP R1, R0; CSET LS, R0; AND R0, R5, R5; ADD R6, R12, R0; CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R21, R0; CMP R1, R0; CSET LS, R0
 #line 9 "blur.go"
-	AND R0, R5, R5; ADD R6, R12, R0; CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R22, R0; CMP R1, R0; CSET LS, R0; AND R0, R5, R5
+	AND R0, R5, R5; ADD R6, R13, R0; CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R22, R0; CMP R1, R0; CSET LS, R0; AND R0, R5, R5
 #line 9 "blur.go"
-	ADD R6, R13, R0; CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R23, R0; CMP R1, R0; CSET LS, R0; AND R0, R5, R5; ADD R6, R14, R0
+	ADD R6, R14, R0; CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R23, R0; CMP R1, R0; CSET LS, R0; AND R0, R5, R5; ADD R6, R15, R0
 #line 9 "blur.go"
-	CMP R4, R0; CSET LS, R0; AND R0, R5, R4; ADD R3, R24, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R6; SUB $2, R8, R1
+	CMP R4, R0; CSET LS, R0; AND R0, R5, R4; ADD R3, R24, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R12; SUB $2, R9, R1
 #line 9 "blur.go"
-	MOVD $576460752303423488, R0; CMP R0, R1; CSEL LT, R1, R0, R4; MOVD 192(RSP), R0; ADD $2, R0, R1; MOVD $2, R0; CMP $2, R1; CSEL LT, R0, R1, R3
-#line 9 "blur.go"
-	MOVD args+8(FP), R0
-#line 9 "blur.go"
-	MOVD 16(R0), R5; MOVD 192(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R1; MOVD 200(RSP), R0; ADD $2, R0, R0
-#line 9 "blur.go"
-	CMP R0, R3; CSEL LT, R0, R3, R3; MOVD 200(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 216(RSP), R0
-#line 9 "blur.go"
-	ADD $2, R0, R0; CMP R0, R3; CSEL LT, R0, R3, R3; MOVD 216(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1
-#line 9 "blur.go"
-	MOVD 224(RSP), R0; ADD $2, R0, R0; CMP R0, R3; CSEL LT, R0, R3, R3; MOVD 224(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R1
-#line 9 "blur.go"
-	CSEL LT, R1, R0, R4; MOVD 208(RSP), R0; ADD $2, R0, R0; CMP R0, R3; CSEL LT, R0, R3, R1; MOVD 208(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0
-#line 9 "blur.go"
-	CMP R0, R4; CSEL LT, R4, R0, R3; MOVD 136(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R1
+	MOVD $576460752303423488, R0; CMP R0, R1; CSEL LT, R1, R0, R5; MOVD 128(RSP), R3; ADD $2, R3, R1; MOVD $2, R0; CMP $2, R1; CSEL LT, R0, R1, R4
 #line 9 "blur.go"
 	MOVD args+8(FP), R0
 #line 9 "blur.go"
-	MOVD 40(R0), R4; MOVD 136(RSP), R0; ADD R4, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R0; CMP R1, R7; CSEL LT, R1, R7, R7; CMP R0, R9
+	MOVD 16(R0), R6; ADD R6, R3, R0; SUB $2, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R3; MOVD 136(RSP), R1; ADD $2, R1, R0; CMP R0, R4
 #line 9 "blur.go"
-	CSEL LT, R9, R0, R0; TST $1, R6; CSEL NE, R0, R7, R9; ADD $1, R2, R2; CMP R10, R2; BGE l15; SUB $222, R15, R15; TBZ $63, R15, l16; JMP l17
+	CSEL LT, R0, R4, R4; ADD R6, R1, R0; SUB $2, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R3; MOVD 152(RSP), R1; ADD $2, R1, R0; CMP R0, R4
+#line 9 "blur.go"
+	CSEL LT, R0, R4, R4; ADD R6, R1, R0; SUB $2, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R3; MOVD 160(RSP), R1; ADD $2, R1, R0; CMP R0, R4
+#line 9 "blur.go"
+	CSEL LT, R0, R4, R4; ADD R6, R1, R0; SUB $2, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R5; MOVD 144(RSP), R1; ADD $2, R1, R0; CMP R0, R4
+#line 9 "blur.go"
+	CSEL LT, R0, R4, R3; ADD R6, R1, R0; SUB $2, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R4; MOVD 80(RSP), R1; CMP R1, R3; CSEL LT, R1, R3, R3
+#line 9 "blur.go"
+	MOVD args+8(FP), R0
+#line 9 "blur.go"
+	MOVD 40(R0), R0; ADD R0, R1, R0; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R3, R7; CSEL LT, R3, R7, R7; CMP R0, R8; CSEL LT, R8, R0, R0
+#line 9 "blur.go"
+	TST $1, R12; CSEL NE, R0, R7, R8; ADD $1, R2, R2; CMP R10, R2; BGE l15; SUB $222, R11, R11; TBZ $63, R11, l16; JMP l17
 l15:
 #line 9 "blur.go"
-	CMP R7, R9; BLE l12; SUB R7, R9, R0; CMP $8, R0; BLO l12; MOVD R7, 264(RSP); MOVD R9, 184(RSP); MOVD R10, 256(RSP); JMP l14
+	CMP R7, R8; BLE l12; SUB R7, R8, R0; CMP $16, R0; BLO l12; MOVD R7, 216(RSP); MOVD R8, 72(RSP); MOVD R10, 168(RSP); JMP l14
 l17:
 #line 9 "blur.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "blur.go"
-	ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l16
+	ADD $976, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l16
 l27:
 #line 15 "blur.go"
-	MOVD $4, R0; MOVD R0, 472(RSP); JMP l1
+	MOVD $4, R0; MOVD R0, 432(RSP); JMP l1
 l28:
 #line 15 "blur.go"
-	MOVD $4, R0; MOVD R0, 472(RSP); JMP l1
+	MOVD $4, R0; MOVD R0, 432(RSP); JMP l1
 l52:
 #line 18 "blur.go"
-	MOVD 312(RSP), R7; MOVD $5, R0; MOVD R0, 472(RSP); JMP l1
+	MOVD 248(RSP), R6; MOVD $5, R0; MOVD R0, 432(RSP); JMP l1
 l53:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; SUB R17, R22; MOVD 8(R16), R17; SUB R17, R21; MOVD 8(R16), R17; SUB R17, R14; MOVD 8(R16), R17; SUB R17, R12
+	MOVD 8(R16), R17; SUB R17, R23; MOVD 8(R16), R17; SUB R17, R21; MOVD 8(R16), R17; SUB R17, R19; MOVD 8(R16), R17; SUB R17, R14
 #line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 496(RSP), R16; SUB R17, R16; MOVD R16, 496(RSP)
+	MOVD 8(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 32(R16), R17; MOVD 432(RSP), R16; SUB R17, R16; MOVD R16, 432(RSP)
+	MOVD 8(R16), R17; MOVD 464(RSP), R16; SUB R17, R16; MOVD R16, 464(RSP)
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP)
+#line 9 "blur.go"
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 32(R16), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; ADD R17, R22; MOVD 8(R16), R17; ADD R17, R21; MOVD 8(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R12
+	MOVD 8(R16), R17; ADD R17, R23; MOVD 8(R16), R17; ADD R17, R21; MOVD 8(R16), R17; ADD R17, R19; MOVD 8(R16), R17; ADD R17, R14
 #line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 496(RSP), R16; ADD R17, R16; MOVD R16, 496(RSP)
+	MOVD 8(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 32(R16), R17; MOVD 432(RSP), R16; ADD R17, R16; MOVD R16, 432(RSP)
+	MOVD 8(R16), R17; MOVD 464(RSP), R16; ADD R17, R16; MOVD R16, 464(RSP)
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP); ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP)
 #line 9 "blur.go"
-	MOVD $131072, R0; MOVD R0, 120(RSP); JMP l26
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 32(R16), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP); ADD $976, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
+#line 9 "blur.go"
+	MOVD $131072, R0; MOVD R0, 56(RSP); JMP l26
 l54:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 8(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 32(R16), R17; MOVD 432(RSP), R16; SUB R17, R16; MOVD R16, 432(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 392(RSP), R16; SUB R17, R16; MOVD R16, 392(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 8(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 32(R16), R17; MOVD 432(RSP), R16; ADD R17, R16; MOVD R16, 432(RSP); ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP); ADD $976, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
 #line 9 "blur.go"
-	MOVD $131072, R0; MOVD R0, 120(RSP); JMP l24
-l66:
+	MOVD $131072, R0; MOVD R0, 56(RSP); JMP l24
+l59:
 #line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R21
-#line 9 "blur.go"
-	MOVD 32(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R19; MOVD 8(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+	MOVD 344(RSP), R0; CMP $4, R0; BLT l58; MOVD 312(RSP), R0; TST $1, R0; BEQ l58; MOVD 336(RSP), R0; MOVD R0, 48(RSP); JMP l60
+l67:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 8(R16), R17; SUB R17, R24; MOVD 8(R16), R17; SUB R17, R23; MOVD 8(R16), R17; SUB R17, R22; MOVD 8(R16), R17; SUB R17, R21
+#line 9 "blur.go"
+	MOVD 8(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R14
+#line 9 "blur.go"
+	MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP)
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 488(RSP), R16; SUB R17, R16; MOVD R16, 488(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 480(RSP), R16; SUB R17, R16; MOVD R16, 480(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; MOVD 440(RSP), R16; SUB R17, R16; MOVD R16, 440(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R21
+	MOVD 8(R16), R17; ADD R17, R24; MOVD 8(R16), R17; ADD R17, R23; MOVD 8(R16), R17; ADD R17, R22; MOVD 8(R16), R17; ADD R17, R21
 #line 9 "blur.go"
-	MOVD 32(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R19; MOVD 8(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+	MOVD 8(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R14
 #line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP)
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+	MOVD 8(R16), R17; MOVD 440(RSP), R16; ADD R17, R16; MOVD R16, 440(RSP); ADD $976, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
 #line 9 "blur.go"
-	MOVD args+8(FP), R16
+	MOVD $131072, R11; JMP l65
+l69:
 #line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 488(RSP), R16; ADD R17, R16; MOVD R16, 488(RSP)
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 480(RSP), R16; ADD R17, R16; MOVD R16, 480(RSP); ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
-#line 9 "blur.go"
-	MOVD $131072, R15; JMP l64
-l67:
-#line 9 "blur.go"
-	MOVD R8, R23; MOVD 184(RSP), R10; MOVD 112(RSP), R1; MOVD 144(RSP), R22; MOVD $4, R20; FMOVQ 32(R25), F12
+	MOVD R6, R23; MOVD 72(RSP), R10; MOVD 48(RSP), R1; MOVD 88(RSP), R22; MOVD $4, R20; FMOVQ 32(R25), F12
 #line 14 "blur.go"
 	MOVD args+8(FP), R0
 #line 14 "blur.go"
-	MOVD 0(R0), R11
+	MOVD 0(R0), R12
 #line 22 "blur.go"
-	MOVD $0, R14; SUB $1, R11, R9
+	MOVD $0, R15; SUB $1, R12, R9
 #line 15 "blur.go"
-	MOVD 8(R0), R13; FMOVQ 16(R25), F11; WORD $0x4f00e4c8 /* movi v8.16b, #6 */; FMOVQ 0(R25), F10
+	MOVD 8(R0), R14; FMOVQ 0(R25), F11; WORD $0x4f00e4c8 /* movi v8.16b, #6 */; FMOVQ 16(R25), F10
 #line 18 "blur.go"
 	MOVD 32(R0), R21
-l70:
+l72:
 #line 9 "blur.go"
 	MOVD R23, R3
 #line 22 "blur.go"
-	SUB $2, R1, R0; CMP $0, R0; CSEL LT, R14, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	SUB $2, R1, R0; CMP $0, R0; CSEL LT, R15, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
-	MUL R11, R0, R0; ADD R0, R13, R8
+	MUL R12, R0, R0; ADD R0, R14, R8
 #line 22 "blur.go"
-	SUB $1, R1, R0; CMP $0, R0; CSEL LT, R14, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	SUB $1, R1, R0; CMP $0, R0; CSEL LT, R15, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
-	MUL R11, R0, R0; ADD R0, R13, R7
+	MUL R12, R0, R0; ADD R0, R14, R7
 #line 22 "blur.go"
-	CMP $0, R1; CSEL LT, R14, R1, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	CMP $0, R1; CSEL LT, R15, R1, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
-	MUL R11, R0, R0; ADD R0, R13, R6
+	MUL R12, R0, R0; ADD R0, R14, R6
 #line 22 "blur.go"
-	ADD $1, R1, R19; CMP $0, R19; CSEL LT, R14, R19, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	ADD $1, R1, R19; CMP $0, R19; CSEL LT, R15, R19, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
-	MUL R11, R0, R0; ADD R0, R13, R5
+	MUL R12, R0, R0; ADD R0, R14, R5
 #line 22 "blur.go"
-	ADD $2, R1, R0; CMP $0, R0; CSEL LT, R14, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	ADD $2, R1, R0; CMP $0, R0; CSEL LT, R15, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 15 "blur.go"
-	MUL R11, R0, R0; ADD R0, R13, R4
+	MUL R12, R0, R0; ADD R0, R14, R4
 #line 18 "blur.go"
-	MUL R11, R1, R0; ADD R0, R21, R12
-l72:
+	MUL R12, R1, R0; ADD R0, R21, R13
+l74:
 #line 9 "blur.go"
 	SUB R3, R10, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2c3405 /* cmgt v5.16b, v0.16b, v12.16b */
 #line 15 "blur.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l73; ADD R3, R8, R0; FMOVS -2(R0), F3; JMP l74
-l73:
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l75; ADD R3, R8, R0; FMOVS -2(R0), F3; JMP l76
+l75:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2226,10 +2674,10 @@ l73:
 	WORD $0x0d400623 /* ld1 {v3.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l74:
+l76:
 #line 15 "blur.go"
-	CBNZ R2, l75; ADD R3, R8, R0; FMOVS -1(R0), F2; JMP l76
-l75:
+	CBNZ R2, l77; ADD R3, R8, R0; FMOVS -1(R0), F2; JMP l78
+l77:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2238,10 +2686,10 @@ l75:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l76:
+l78:
 #line 15 "blur.go"
-	CBNZ R2, l77; ADD R3, R8, R0; FMOVS 0(R0), F0; JMP l78
-l77:
+	CBNZ R2, l79; ADD R3, R8, R0; FMOVS 0(R0), F0; JMP l80
+l79:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 15 "blur.go"
@@ -2250,10 +2698,10 @@ l77:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l78:
+l80:
 #line 15 "blur.go"
-	WORD $0x2e28c004 /* umull v4.8h, v0.8b, v8.8b */; CBNZ R2, l79; ADD R3, R8, R0; FMOVS 1(R0), F1; JMP l80
-l79:
+	WORD $0x2e28c004 /* umull v4.8h, v0.8b, v8.8b */; CBNZ R2, l81; ADD R3, R8, R0; FMOVS 1(R0), F1; JMP l82
+l81:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2264,10 +2712,10 @@ l79:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l80:
+l82:
 #line 15 "blur.go"
-	CBNZ R2, l81; ADD R3, R8, R0; FMOVS 2(R0), F0; JMP l82
-l81:
+	CBNZ R2, l83; ADD R3, R8, R0; FMOVS 2(R0), F0; JMP l84
+l83:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2278,14 +2726,14 @@ l81:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l82:
+l84:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200062 /* uaddl v2.8h, v3.8b, v0.8b */
 #line 15 "blur.go"
 	WORD $0x4f125420 /* shl v0.8h, v1.8h, #2 */; WORD $0x4e608440 /* add v0.8h, v2.8h, v0.8h */; WORD $0x4e608489 /* add v9.8h, v4.8h, v0.8h */
 #line 15 "blur.go"
-	CBNZ R2, l83; ADD R3, R7, R0; FMOVS -2(R0), F4; JMP l84
-l83:
+	CBNZ R2, l85; ADD R3, R7, R0; FMOVS -2(R0), F4; JMP l86
+l85:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2294,10 +2742,10 @@ l83:
 	WORD $0x0d400624 /* ld1 {v4.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a24 /* ld1 {v4.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e24 /* ld1 {v4.b}[3], [x17] */
-l84:
+l86:
 #line 15 "blur.go"
-	CBNZ R2, l85; ADD R3, R7, R0; FMOVS -1(R0), F2; JMP l86
-l85:
+	CBNZ R2, l87; ADD R3, R7, R0; FMOVS -1(R0), F2; JMP l88
+l87:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2306,10 +2754,10 @@ l85:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l86:
+l88:
 #line 15 "blur.go"
-	CBNZ R2, l87; ADD R3, R7, R0; FMOVS 0(R0), F3; JMP l88
-l87:
+	CBNZ R2, l89; ADD R3, R7, R0; FMOVS 0(R0), F3; JMP l90
+l89:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */
 #line 15 "blur.go"
@@ -2318,10 +2766,10 @@ l87:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l88:
+l90:
 #line 15 "blur.go"
-	CBNZ R2, l89; ADD R3, R7, R0; FMOVS 1(R0), F1; JMP l90
-l89:
+	CBNZ R2, l91; ADD R3, R7, R0; FMOVS 1(R0), F1; JMP l92
+l91:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2332,10 +2780,10 @@ l89:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l90:
+l92:
 #line 15 "blur.go"
-	CBNZ R2, l91; ADD R3, R7, R0; FMOVS 2(R0), F0; JMP l92
-l91:
+	CBNZ R2, l93; ADD R3, R7, R0; FMOVS 2(R0), F0; JMP l94
+l93:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2346,14 +2794,14 @@ l91:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l92:
+l94:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200082 /* uaddl v2.8h, v4.8b, v0.8b */
 #line 15 "blur.go"
 	WORD $0x4f125420 /* shl v0.8h, v1.8h, #2 */; WORD $0x4e608441 /* add v1.8h, v2.8h, v0.8h */; WORD $0x2e28c060 /* umull v0.8h, v3.8b, v8.8b */
 #line 15 "blur.go"
-	WORD $0x4e608426 /* add v6.8h, v1.8h, v0.8h */; CBNZ R2, l93; ADD R3, R6, R0; FMOVS -2(R0), F4; JMP l94
-l93:
+	WORD $0x4e608426 /* add v6.8h, v1.8h, v0.8h */; CBNZ R2, l95; ADD R3, R6, R0; FMOVS -2(R0), F4; JMP l96
+l95:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2362,10 +2810,10 @@ l93:
 	WORD $0x0d400624 /* ld1 {v4.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a24 /* ld1 {v4.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e24 /* ld1 {v4.b}[3], [x17] */
-l94:
+l96:
 #line 15 "blur.go"
-	CBNZ R2, l95; ADD R3, R6, R0; FMOVS -1(R0), F2; JMP l96
-l95:
+	CBNZ R2, l97; ADD R3, R6, R0; FMOVS -1(R0), F2; JMP l98
+l97:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2374,10 +2822,10 @@ l95:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l96:
+l98:
 #line 15 "blur.go"
-	CBNZ R2, l97; ADD R3, R6, R0; FMOVS 0(R0), F3; JMP l98
-l97:
+	CBNZ R2, l99; ADD R3, R6, R0; FMOVS 0(R0), F3; JMP l100
+l99:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */
 #line 15 "blur.go"
@@ -2386,10 +2834,10 @@ l97:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l98:
+l100:
 #line 15 "blur.go"
-	CBNZ R2, l99; ADD R3, R6, R0; FMOVS 1(R0), F1; JMP l100
-l99:
+	CBNZ R2, l101; ADD R3, R6, R0; FMOVS 1(R0), F1; JMP l102
+l101:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2400,10 +2848,10 @@ l99:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l100:
+l102:
 #line 15 "blur.go"
-	CBNZ R2, l101; ADD R3, R6, R0; FMOVS 2(R0), F0; JMP l102
-l101:
+	CBNZ R2, l103; ADD R3, R6, R0; FMOVS 2(R0), F0; JMP l104
+l103:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2414,14 +2862,14 @@ l101:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l102:
+l104:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200082 /* uaddl v2.8h, v4.8b, v0.8b */
 #line 15 "blur.go"
 	WORD $0x4f125420 /* shl v0.8h, v1.8h, #2 */; WORD $0x4e608441 /* add v1.8h, v2.8h, v0.8h */; WORD $0x2e28c060 /* umull v0.8h, v3.8b, v8.8b */
 #line 15 "blur.go"
-	WORD $0x4e608427 /* add v7.8h, v1.8h, v0.8h */; CBNZ R2, l103; ADD R3, R5, R0; FMOVS -2(R0), F4; JMP l104
-l103:
+	WORD $0x4e608427 /* add v7.8h, v1.8h, v0.8h */; CBNZ R2, l105; ADD R3, R5, R0; FMOVS -2(R0), F4; JMP l106
+l105:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2430,10 +2878,10 @@ l103:
 	WORD $0x0d400624 /* ld1 {v4.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a24 /* ld1 {v4.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e24 /* ld1 {v4.b}[3], [x17] */
-l104:
+l106:
 #line 15 "blur.go"
-	CBNZ R2, l105; ADD R3, R5, R0; FMOVS -1(R0), F2; JMP l106
-l105:
+	CBNZ R2, l107; ADD R3, R5, R0; FMOVS -1(R0), F2; JMP l108
+l107:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2442,10 +2890,10 @@ l105:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l106:
+l108:
 #line 15 "blur.go"
-	CBNZ R2, l107; ADD R3, R5, R0; FMOVS 0(R0), F3; JMP l108
-l107:
+	CBNZ R2, l109; ADD R3, R5, R0; FMOVS 0(R0), F3; JMP l110
+l109:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */
 #line 15 "blur.go"
@@ -2454,10 +2902,10 @@ l107:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l108:
+l110:
 #line 15 "blur.go"
-	CBNZ R2, l109; ADD R3, R5, R0; FMOVS 1(R0), F1; JMP l110
-l109:
+	CBNZ R2, l111; ADD R3, R5, R0; FMOVS 1(R0), F1; JMP l112
+l111:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2468,10 +2916,10 @@ l109:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l110:
+l112:
 #line 15 "blur.go"
-	CBNZ R2, l111; ADD R3, R5, R0; FMOVS 2(R0), F0; JMP l112
-l111:
+	CBNZ R2, l113; ADD R3, R5, R0; FMOVS 2(R0), F0; JMP l114
+l113:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2482,16 +2930,16 @@ l111:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l112:
+l114:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200082 /* uaddl v2.8h, v4.8b, v0.8b */
 #line 15 "blur.go"
 	WORD $0x4f125420 /* shl v0.8h, v1.8h, #2 */; WORD $0x4e608441 /* add v1.8h, v2.8h, v0.8h */; WORD $0x2e28c060 /* umull v0.8h, v3.8b, v8.8b */
 #line 15 "blur.go"
-	WORD $0x4e608420 /* add v0.8h, v1.8h, v0.8h */; WORD $0x4e6084c6 /* add v6.8h, v6.8h, v0.8h */; CBNZ R2, l113; ADD R3, R4, R0
+	WORD $0x4e608420 /* add v0.8h, v1.8h, v0.8h */; WORD $0x4e6084c6 /* add v6.8h, v6.8h, v0.8h */; CBNZ R2, l115; ADD R3, R4, R0
 #line 15 "blur.go"
-	FMOVS -2(R0), F3; JMP l114
-l113:
+	FMOVS -2(R0), F3; JMP l116
+l115:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2500,10 +2948,10 @@ l113:
 	WORD $0x0d400623 /* ld1 {v3.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l114:
+l116:
 #line 15 "blur.go"
-	CBNZ R2, l115; ADD R3, R4, R0; FMOVS -1(R0), F2; JMP l116
-l115:
+	CBNZ R2, l117; ADD R3, R4, R0; FMOVS -1(R0), F2; JMP l118
+l117:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2512,10 +2960,10 @@ l115:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l116:
+l118:
 #line 15 "blur.go"
-	CBNZ R2, l117; ADD R3, R4, R0; FMOVS 0(R0), F0; JMP l118
-l117:
+	CBNZ R2, l119; ADD R3, R4, R0; FMOVS 0(R0), F0; JMP l120
+l119:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 15 "blur.go"
@@ -2524,10 +2972,10 @@ l117:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l118:
+l120:
 #line 15 "blur.go"
-	WORD $0x2e28c004 /* umull v4.8h, v0.8b, v8.8b */; CBNZ R2, l119; ADD R3, R4, R0; FMOVS 1(R0), F1; JMP l120
-l119:
+	WORD $0x2e28c004 /* umull v4.8h, v0.8b, v8.8b */; CBNZ R2, l121; ADD R3, R4, R0; FMOVS 1(R0), F1; JMP l122
+l121:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2538,10 +2986,10 @@ l119:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l120:
+l122:
 #line 15 "blur.go"
-	CBNZ R2, l121; ADD R3, R4, R0; FMOVS 2(R0), F0; JMP l122
-l121:
+	CBNZ R2, l123; ADD R3, R4, R0; FMOVS 2(R0), F0; JMP l124
+l123:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2552,7 +3000,7 @@ l121:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l122:
+l124:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200062 /* uaddl v2.8h, v3.8b, v0.8b */
 #line 15 "blur.go"
@@ -2564,93 +3012,93 @@ l122:
 #line 15 "blur.go"
 	WORD $0x4e6a8400 /* add v0.8h, v0.8h, v10.8h */
 #line 18 "blur.go"
-	WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; CBNZ R2, l123; ADD R3, R12, R0; FMOVS F0, 0(R0)
+	WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; CBNZ R2, l125; ADD R3, R13, R0; FMOVS F0, 0(R0)
 #line 18 "blur.go"
-	JMP l124
-l123:
+	JMP l126
+l125:
 #line 18 "blur.go"
-	ADD R3, R12, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
+	ADD R3, R13, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 18 "blur.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 18 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 18 "blur.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l124:
+l126:
 #line 9 "blur.go"
-	ADD $4, R3, R3; CMP R10, R3; BGE l71; SUB $976, R15, R15; TBZ $63, R15, l72; JMP l125
-l71:
+	ADD $4, R3, R3; CMP R10, R3; BGE l73; SUB $976, R11, R11; TBZ $63, R11, l74; JMP l127
+l73:
 #line 9 "blur.go"
-	MOVD R19, R1; CMP R22, R1; BGE l68; SUB $990, R15, R15; TBZ $63, R15, l70; JMP l126
-l125:
+	MOVD R19, R1; CMP R22, R1; BGE l70; SUB $990, R11, R11; TBZ $63, R11, l72; JMP l128
+l127:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6; MOVD 8(R16), R17
+	MOVD 8(R16), R17; SUB R17, R14; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6; MOVD 8(R16), R17
 #line 9 "blur.go"
-	SUB R17, R5; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R12; MOVD $4, R16; MOVD R16, 24(RSP)
+	SUB R17, R5; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R13; MOVD $4, R16; MOVD R16, 24(RSP)
 #line 9 "blur.go"
 	JMP pause
 resume4:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; MOVD 8(R16), R17
+	MOVD 8(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; MOVD 8(R16), R17
 #line 9 "blur.go"
-	ADD R17, R5; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R12; ADD $784, RSP, R26
+	ADD R17, R5; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R13; ADD $976, RSP, R26
 #line 9 "blur.go"
-	MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R15; JMP l72
-l126:
+	MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l74
+l128:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R21; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R21; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R21; ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R21; ADD $976, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
 #line 9 "blur.go"
-	MOVD $131072, R15; JMP l70
-l127:
+	MOVD $131072, R11; JMP l72
+l129:
 #line 9 "blur.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 9 "blur.go"
-	ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l57
-l128:
+	ADD $976, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l57
+l130:
 #line 9 "blur.go"
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 9 "blur.go"
-	ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l4
+	ADD $976, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l4
 pause:
 #line 9 "blur.go"
-	ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD R10, 512(RSP); MOVD R7, 520(RSP); MOVD R9, 528(RSP); MOVD R2, 536(RSP)
+	ADD $976, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD R10, 488(RSP); MOVD R7, 496(RSP); MOVD R8, 504(RSP); MOVD R2, 512(RSP)
 #line 9 "blur.go"
-	MOVD R24, 544(RSP); MOVD R23, 552(RSP); MOVD R20, 560(RSP); MOVD R22, 568(RSP); MOVD R15, 576(RSP); MOVD R21, 584(RSP); MOVD R13, 592(RSP)
+	MOVD R6, 520(RSP); MOVD R11, 528(RSP); MOVD R24, 536(RSP); MOVD R22, 544(RSP); MOVD R20, 552(RSP); MOVD R23, 560(RSP); MOVD R15, 568(RSP)
 #line 9 "blur.go"
-	MOVD R14, 600(RSP); MOVD R11, 608(RSP); MOVD R12, 616(RSP); MOVD R8, 624(RSP); FMOVQ F28, 688(RSP); FMOVQ F31, 704(RSP); MOVD R19, 632(RSP)
+	MOVD R21, 576(RSP); MOVD R13, 584(RSP); MOVD R19, 592(RSP); MOVD R12, 600(RSP); MOVD R14, 608(RSP); FMOVQ F24, 896(RSP); MOVD R3, 616(RSP)
 #line 9 "blur.go"
-	MOVD R3, 640(RSP); FMOVQ F12, 720(RSP); FMOVQ F11, 736(RSP); FMOVQ F8, 752(RSP); MOVD R6, 648(RSP); MOVD R5, 656(RSP); MOVD R4, 664(RSP)
+	FMOVQ F12, 912(RSP); MOVD R9, 624(RSP); FMOVQ F11, 928(RSP); FMOVQ F8, 944(RSP); MOVD R5, 632(RSP); MOVD R4, 640(RSP); FMOVQ F10, 960(RSP)
 #line 9 "blur.go"
-	FMOVQ F10, 768(RSP); MOVD R1, 672(RSP)
+	MOVD R1, 648(RSP)
 #line 9 "blur.go"
 	MOVD task+0(FP), R16
 #line 9 "blur.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $784, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $976, RSP, R26
 #line 9 "blur.go"
-	MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD 512(RSP), R10; MOVD 520(RSP), R7; MOVD 528(RSP), R9; MOVD 536(RSP), R2; MOVD 544(RSP), R24
+	MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD 488(RSP), R10; MOVD 496(RSP), R7; MOVD 504(RSP), R8; MOVD 512(RSP), R2; MOVD 520(RSP), R6
 #line 9 "blur.go"
-	MOVD 552(RSP), R23; MOVD 560(RSP), R20; MOVD 568(RSP), R22; MOVD 576(RSP), R15; MOVD 584(RSP), R21; MOVD 592(RSP), R13; MOVD 600(RSP), R14
+	MOVD 528(RSP), R11; MOVD 536(RSP), R24; MOVD 544(RSP), R22; MOVD 552(RSP), R20; MOVD 560(RSP), R23; MOVD 568(RSP), R15; MOVD 576(RSP), R21
 #line 9 "blur.go"
-	MOVD 608(RSP), R11; MOVD 616(RSP), R12; MOVD 624(RSP), R8; FMOVQ 688(RSP), F28; FMOVQ 704(RSP), F31; MOVD 632(RSP), R19; MOVD 640(RSP), R3
+	MOVD 584(RSP), R13; MOVD 592(RSP), R19; MOVD 600(RSP), R12; MOVD 608(RSP), R14; FMOVQ 896(RSP), F24; MOVD 616(RSP), R3; FMOVQ 912(RSP), F12
 #line 9 "blur.go"
-	FMOVQ 720(RSP), F12; FMOVQ 736(RSP), F11; FMOVQ 752(RSP), F8; MOVD 648(RSP), R6; MOVD 656(RSP), R5; MOVD 664(RSP), R4; FMOVQ 768(RSP), F10
+	MOVD 624(RSP), R9; FMOVQ 928(RSP), F11; FMOVQ 944(RSP), F8; MOVD 632(RSP), R5; MOVD 640(RSP), R4; FMOVQ 960(RSP), F10; MOVD 648(RSP), R1
 #line 9 "blur.go"
-	MOVD 672(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 9 "blur.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 9 "blur.go"
 	MOVD $1, R16
@@ -2681,11 +3129,11 @@ l4:
 #line 9 "dot.go"
 	MOVD args+8(FP), R0
 #line 9 "dot.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R19; CMP $0, R2; CSEL LT, R19, R2, R1; CMP R0, R11
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R20; CMP $0, R2; CSEL LT, R20, R2, R1; CMP R0, R11
 #line 9 "dot.go"
 	CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R3; CMP R0, R1; CSEL LT, R0, R11, R1; SUB R2, R3, R0; ADD $3, R0, R0; AND $-4, R0, R0
 #line 9 "dot.go"
-	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
+	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R20, R13; MOVD R20, R9
 #line 9 "dot.go"
 	MOVD 96(R21), R0; MOVD R0, 32(RSP); WORD $0x4f00e418 /* movi v24.16b, #0 */
 l7:
@@ -2758,7 +3206,7 @@ l8:
 #line 9 "dot.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 9 "dot.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l48
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l48
 l49:
 #line 9 "dot.go"
 	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l49
@@ -2790,28 +3238,26 @@ l1:
 	RET
 l10:
 #line 9 "dot.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R20; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R2; BGE l13; MOVD $4, R19; FMOVQ 0(R25), F3
 #line 10 "dot.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R3
 #line 10 "dot.go"
-	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R3), R0; MOVD R0, 56(RSP); MOVD $3, R1; MOVD R1, 64(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 0(R3), R14
 #line 10 "dot.go"
-	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 10 "dot.go"
-	SUB $3, R0, R8; MOVD 24(R2), R7
+	MOVD 32(R3), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R3), R7
 l15:
 #line 9 "dot.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 10 "dot.go"
-	CMP R3, R15; BLS l17
+	CMP R2, R15; BLS l17
 l18:
 #line 10 "dot.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 10 "dot.go"
-	CBNZ R2, l21; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
+	CBNZ R3, l21; ADD R2<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
 l21:
 #line 10 "dot.go"
-	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R2<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 10 "dot.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 10 "dot.go"
@@ -2820,13 +3266,13 @@ l21:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l22:
 #line 10 "dot.go"
-	CMP R3, R8; BLS l24
+	CMP R2, R8; BLS l24
 l25:
 #line 10 "dot.go"
-	CBNZ R2, l28; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
+	CBNZ R3, l28; ADD R2<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
 l28:
 #line 10 "dot.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R2<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 10 "dot.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 10 "dot.go"
@@ -2841,7 +3287,7 @@ l29:
 #line 9 "dot.go"
 	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
 #line 9 "dot.go"
-	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $140, R4, R4; TBZ $63, R4, l15; JMP l30
+	VMOV V0.B16, V19.B16; ADD $4, R2, R2; CMP R6, R2; BGE l14; SUB $140, R4, R4; TBZ $63, R4, l15; JMP l30
 l14:
 l13:
 #line 9 "dot.go"
@@ -2850,15 +3296,15 @@ l17:
 #line 10 "dot.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 10 "dot.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l19:
 #line 10 "dot.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 80(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD 80(RSP), R1; MOVD $2, R0
 #line 10 "dot.go"
-	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
+	MOVD R0, 64(RSP); JMP l1
 l20:
 #line 10 "dot.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l19; JMP l18
 l24:
 #line 10 "dot.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -2866,12 +3312,12 @@ l24:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
 l26:
 #line 10 "dot.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 80(RSP); MOVD 48(RSP), R0; CMP R0, R1; BLO l27; MOVD 80(RSP), R1
 #line 10 "dot.go"
-	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, 56(RSP); JMP l1
 l27:
 #line 10 "dot.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l26; JMP l25
 l30:
 #line 9 "dot.go"
 	MOVD task+0(FP), R16
@@ -2998,29 +3444,29 @@ resume4:
 	ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 9 "dot.go"
-	ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R19, 120(RSP)
+	ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R20, 120(RSP)
 #line 9 "dot.go"
 	MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP); FMOVQ F24, 256(RSP)
 #line 9 "dot.go"
 	FMOVQ F20, 272(RSP); FMOVQ F21, 288(RSP); FMOVQ F22, 304(RSP); FMOVQ F23, 320(RSP); FMOVQ F16, 336(RSP); FMOVQ F17, 352(RSP)
 #line 9 "dot.go"
-	FMOVQ F18, 368(RSP); FMOVQ F19, 384(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP); MOVD R6, 192(RSP); MOVD R20, 200(RSP); FMOVQ F3, 400(RSP)
+	FMOVQ F18, 368(RSP); FMOVQ F19, 384(RSP); MOVD R5, 176(RSP); MOVD R2, 184(RSP); MOVD R6, 192(RSP); MOVD R19, 200(RSP); FMOVQ F3, 400(RSP)
 #line 9 "dot.go"
-	MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R2, 240(RSP); MOVD R4, 248(RSP)
+	MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R4, 240(RSP); MOVD R3, 248(RSP)
 #line 9 "dot.go"
 	MOVD task+0(FP), R16
 #line 9 "dot.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
 #line 9 "dot.go"
-	MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R19; MOVD 128(RSP), R23
+	MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R20; MOVD 128(RSP), R23
 #line 9 "dot.go"
 	MOVD 136(RSP), R22; MOVD 144(RSP), R13; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 256(RSP), F24; FMOVQ 272(RSP), F20
 #line 9 "dot.go"
 	FMOVQ 288(RSP), F21; FMOVQ 304(RSP), F22; FMOVQ 320(RSP), F23; FMOVQ 336(RSP), F16; FMOVQ 352(RSP), F17; FMOVQ 368(RSP), F18
 #line 9 "dot.go"
-	FMOVQ 384(RSP), F19; MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6; MOVD 200(RSP), R20; FMOVQ 400(RSP), F3; MOVD 208(RSP), R15
+	FMOVQ 384(RSP), F19; MOVD 176(RSP), R5; MOVD 184(RSP), R2; MOVD 192(RSP), R6; MOVD 200(RSP), R19; FMOVQ 400(RSP), F3; MOVD 208(RSP), R15
 #line 9 "dot.go"
-	MOVD 216(RSP), R14; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R2; MOVD 248(RSP), R4; CMP $0, R16; BEQ resume0
+	MOVD 216(RSP), R14; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R4; MOVD 248(RSP), R3; CMP $0, R16; BEQ resume0
 #line 9 "dot.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
@@ -3486,143 +3932,133 @@ DATA volley_HeatKernel_NEONData<>+16(SB)/8, $0x3e4ccccd3e4ccccd
 DATA volley_HeatKernel_NEONData<>+24(SB)/8, $0x3e4ccccd3e4ccccd
 DATA volley_HeatKernel_NEONData<>+32(SB)/8, $0x100000000
 DATA volley_HeatKernel_NEONData<>+40(SB)/8, $0x300000002
-DATA volley_HeatKernel_NEONData<>+48(SB)/8, $0x0
-DATA volley_HeatKernel_NEONData<>+56(SB)/8, $0x1
-DATA volley_HeatKernel_NEONData<>+64(SB)/8, $0x2
-DATA volley_HeatKernel_NEONData<>+72(SB)/8, $0x3
-DATA volley_HeatKernel_NEONData<>+80(SB)/8, $0x200000001
-DATA volley_HeatKernel_NEONData<>+88(SB)/8, $0x800000004
-GLOBL volley_HeatKernel_NEONData<>(SB), RODATA|NOPTR, $96
+DATA volley_HeatKernel_NEONData<>+48(SB)/8, $0x200000001
+DATA volley_HeatKernel_NEONData<>+56(SB)/8, $0x800000004
+GLOBL volley_HeatKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 9 "heat.go"
-TEXT ·volley_HeatKernel_NEON(SB), 0, $728-24
+TEXT ·volley_HeatKernel_NEON(SB), 0, $680-24
 #line 9 "heat.go"
-	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
+	NO_LOCAL_POINTERS; ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+#line 9 "heat.go"
+	MOVD args+8(FP), R0
+#line 9 "heat.go"
+	MOVD 16(R0), R1; LSL $2, R1, R4; MOVD 32(R0), R3; MOVD 8(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 40(R0), R0; LSL $2, R0, R2
+#line 9 "heat.go"
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 56(RSP)
 #line 9 "heat.go"
 	MOVD task+0(FP), R1
 #line 9 "heat.go"
-	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD R0, 96(RSP); MOVD 80(RSP), R0; MOVD R0, 88(RSP); MOVD 80(RSP), R0; MOVD R0, 104(RSP)
+	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD R0, 80(RSP); MOVD R0, 72(RSP); MOVD R0, 88(RSP); MOVD 24(R1), R0; MOVD R0, 152(RSP); MOVD 0(R1), R2
 #line 9 "heat.go"
-	MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R0; MOVD R0, 144(RSP); MOVD 8(R1), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD 144(RSP), R1
+	MOVD R2, 168(RSP); MOVD 8(R1), R0; MOVD R0, 128(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 9 "heat.go"
-	SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; ADD R0, R0, R0
-#line 9 "heat.go"
-	MOVD R0, 160(RSP)
+	MOVD R0, 144(RSP); ADD R0, R0, R0; MOVD R0, 192(RSP)
 l4:
 #line 9 "heat.go"
-	MOVD 80(RSP), R0; MOVD R0, 72(RSP); MOVD 104(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 64(RSP), R1; MOVD R1, 48(RSP); MOVD 88(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 9 "heat.go"
-	MOVD 104(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R3; MOVD 96(RSP), R0; MOVD R0, 64(RSP); MOVD 88(RSP), R0; MOVD R0, 48(RSP); MOVD 72(RSP), R0
+	MOVD 88(RSP), R3; MOVD 48(RSP), R1; SUB R1, R3, R2; MOVD 80(RSP), R0; MOVD R0, 40(RSP); MOVD 72(RSP), R23; MOVD 144(RSP), R0; ADD R0, R1, R1
 #line 9 "heat.go"
-	MOVD 128(RSP), R1; ADD R1, R0, R2; MOVD 160(RSP), R0; MOVD 104(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 56(RSP); CMP $4, R3
-#line 9 "heat.go"
-	BLT l13
+	MOVD 192(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R24; CMP $2, R2; BLT l13
 l14:
 l12:
 #line 9 "heat.go"
-	MOVD 56(RSP), R0; MOVD R0, 80(RSP); MOVD 144(RSP), R5; MOVD 64(RSP), R23; MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0
+	MOVD R24, 64(RSP); MOVD 168(RSP), R6; MOVD 40(RSP), R0; MOVD R0, 32(RSP); SUB R0, R23, R0; MOVD R0, 120(RSP); MOVD 48(RSP), R0
 #line 9 "heat.go"
-	MOVD R0, 112(RSP)
+	SUB R0, R24, R0; MOVD R0, 112(RSP); SUB $2, R24, R0; MOVD R0, 104(RSP)
 l19:
 #line 9 "heat.go"
-	CMP R23, R5; BGE l20; SUB R5, R23, R0; CMP $4, R0; BHI l21
+	MOVD 32(RSP), R0; CMP R0, R6; BGE l20; SUB R6, R0, R0; CMP $4, R0; BHI l21
 #line 10 "heat.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R1
 #line 10 "heat.go"
-	MOVD 0(R0), R20
+	MOVD 0(R1), R20
 #line 11 "heat.go"
 	SUB $1, R20, R21
 #line 12 "heat.go"
-	MOVD 16(R0), R22; MOVD 8(R0), R24; MOVD 40(R0), R7; MOVD 32(R0), R0; MOVD R0, 176(RSP)
+	MOVD 16(R1), R22; MOVD 8(R1), R0; MOVD R0, 136(RSP); MOVD 40(R1), R9; MOVD 32(R1), R0; MOVD R0, 184(RSP)
 #line 15 "heat.go"
-	NEG R20, R0; MOVD R0, 168(RSP); FMOVQ 0(R25), F4; FMOVQ 16(R25), F3
+	NEG R20, R0; MOVD R0, 176(RSP); FMOVQ 0(R25), F4; FMOVQ 16(R25), F3
 l24:
 #line 9 "heat.go"
-	MOVD 72(RSP), R19; MOVD 56(RSP), R15
+	MOVD 48(RSP), R19; MOVD R24, R15
 #line 11 "heat.go"
-	CMP $0, R5; CSET EQ, R14; CMP R21, R5; CSET EQ, R13
+	CMP $0, R6; CSET EQ, R14; CMP R21, R6; CSET EQ, R13
 #line 12 "heat.go"
-	ADD R5<<2, R24, R4; MOVD 176(RSP), R0; ADD R5<<2, R0, R6
+	MOVD 136(RSP), R1; ADD R6<<2, R1, R4; MOVD 184(RSP), R0; ADD R6<<2, R0, R7
 #line 15 "heat.go"
-	MOVD 168(RSP), R0; ADD R5, R0, R9; ADD R9<<2, R24, R12; ADD R5, R20, R8; ADD R8<<2, R24, R10
+	MOVD 176(RSP), R0; ADD R6, R0, R10; ADD R10<<2, R1, R12; ADD R6, R20, R8; ADD R8<<2, R1, R11
 l26:
 #line 10 "heat.go"
 	MUL R20, R19, R0
 #line 11 "heat.go"
 	CMP $0, R19; CSET EQ, R1; ORR R1, R14, R1; ORR R13, R1, R2; CMP R21, R19; CSET EQ, R1; ORR R1, R2, R1; TST $1, R1; BEQ l28
 #line 12 "heat.go"
-	ADD R0, R5, R3; CMP R22, R3; BHS l30; FMOVS (R4)(R0<<2), F0; CMP R7, R3; BHS l31; FMOVS F0, (R6)(R0<<2)
+	ADD R0, R6, R3; CMP R22, R3; BHS l30; FMOVS (R4)(R0<<2), F0; CMP R9, R3; BHS l31; FMOVS F0, (R7)(R0<<2)
 #line 13 "heat.go"
 	JMP l27
 l28:
 #line 15 "heat.go"
-	ADD R0, R5, R3; CMP R22, R3; BHS l32; FMOVS (R4)(R0<<2), F2; SUB $1, R3, R1; CMP R22, R1; BHS l33; ADD R0<<2, R4, R1; FMOVS -4(R1), F1
+	ADD R0, R6, R3; CMP R22, R3; BHS l32; FMOVS (R4)(R0<<2), F2; SUB $1, R3, R1; CMP R22, R1; BHS l33; ADD R0<<2, R4, R1; FMOVS -4(R1), F1
 #line 15 "heat.go"
-	ADD $1, R3, R2; CMP R22, R2; BHS l34; FMOVS 4(R1), F0; FADDS F0, F1, F1; ADD R0, R9, R1; CMP R22, R1; BHS l35; FMOVS (R12)(R0<<2), F0
+	ADD $1, R3, R2; CMP R22, R2; BHS l34; FMOVS 4(R1), F0; FADDS F0, F1, F1; ADD R0, R10, R1; CMP R22, R1; BHS l35; FMOVS (R12)(R0<<2), F0
 #line 15 "heat.go"
-	FADDS F0, F1, F1; ADD R0, R8, R1; CMP R22, R1; BHS l36; FMOVS (R10)(R0<<2), F0; FADDS F0, F1, F0; FMADDS F2, F0, F4, F0; FMADDS F0, F2, F3, F0
+	FADDS F0, F1, F1; ADD R0, R8, R1; CMP R22, R1; BHS l36; FMOVS (R11)(R0<<2), F0; FADDS F0, F1, F0; FMADDS F2, F0, F4, F0; FMADDS F0, F2, F3, F0
 #line 15 "heat.go"
-	CMP R7, R3; BHS l37; FMOVS F0, (R6)(R0<<2)
+	CMP R9, R3; BHS l37; FMOVS F0, (R7)(R0<<2)
 l27:
 #line 9 "heat.go"
-	ADD $1, R19, R19; CMP R15, R19; BGE l25; SUB $89, R11, R11; TBZ $63, R11, l26; JMP l38
+	ADD $1, R19, R19; CMP R15, R19; BGE l25; SUB $89, R5, R5; TBZ $63, R5, l26; JMP l38
 l25:
 #line 9 "heat.go"
-	ADD $1, R5, R5; CMP R23, R5; BGE l22; SUB $105, R11, R11; TBZ $63, R11, l24; JMP l39
+	ADD $1, R6, R6; MOVD 32(RSP), R0; CMP R0, R6; BGE l22; SUB $105, R5, R5; TBZ $63, R5, l24; JMP l39
 l21:
 #line 9 "heat.go"
-	MOVD R5, 232(RSP); MOVD R23, R12; MOVD 72(RSP), R19; MOVD 56(RSP), R0; MOVD R0, 224(RSP); MOVD $4, R21; FMOVQ 32(R25), F13
+	MOVD R5, R8; MOVD R6, 248(RSP); MOVD 32(RSP), R13; MOVD 48(RSP), R19; MOVD R24, 240(RSP); MOVD $4, R10; FMOVQ 32(R25), F10
 #line 10 "heat.go"
 	MOVD args+8(FP), R2
 #line 10 "heat.go"
-	MOVD 0(R2), R0; MOVD R0, 152(RSP)
+	MOVD 0(R2), R20
 #line 11 "heat.go"
-	FMOVQ 48(R25), F12; FMOVQ 64(R25), F11; WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD 152(RSP), R0; SUB $1, R0, R0; MOVD R0, 184(RSP)
-#line 11 "heat.go"
-	MOVD 184(RSP), R0; WORD $0x4e080c08 /* dup v8.2d, x0 */
+	WORD $0x4f00e407 /* movi v7.16b, #0 */; WORD $0x4ea78544 /* add v4.4s, v10.4s, v7.4s */; SUB $1, R20, R0; MOVD R0, 232(RSP)
 #line 12 "heat.go"
-	MOVD 16(R2), R22; MOVD $3, R0; CMP $3, R22; CSEL LO, R0, R22, R0; SUB $3, R0, R6; MOVD 8(R2), R24; MOVD 40(R2), R0; MOVD R0, 240(RSP)
+	MOVD 16(R2), R22; MOVD $3, R0; CMP $3, R22; CSEL LO, R0, R22, R0; SUB $3, R0, R6; MOVD 8(R2), R0; MOVD R0, 160(RSP); MOVD 40(R2), R1
 #line 12 "heat.go"
-	MOVD 240(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R10; MOVD 32(R2), R0; MOVD R0, 216(RSP)
+	MOVD R1, 256(RSP); MOVD $3, R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R12; MOVD 32(R2), R0; MOVD R0, 224(RSP)
 #line 15 "heat.go"
-	MOVD 152(RSP), R0; NEG R0, R0; MOVD R0, 208(RSP); FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
+	NEG R20, R0; MOVD R0, 216(RSP); FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 l41:
 #line 9 "heat.go"
-	MOVD 232(RSP), R4
+	MOVD 248(RSP), R4
 #line 10 "heat.go"
-	MOVD 152(RSP), R0; MUL R0, R19, R8
+	MUL R20, R19, R9
 #line 11 "heat.go"
-	CMP $0, R19; CSET EQ, R0; SBFX $0, R0, $1, R0; WORD $0x4e080c07 /* dup v7.2d, x0 */; MOVD 184(RSP), R0; CMP R0, R19; CSET EQ, R0
+	CMP $0, R19; CSET EQ, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c06 /* dup v6.4s, w0 */; MOVD 232(RSP), R0; CMP R0, R19; CSET EQ, R0
 #line 11 "heat.go"
-	SBFX $0, R0, $1, R0; WORD $0x4e080c06 /* dup v6.2d, x0 */
+	SBFX $0, R0, $1, R0; WORD $0x4e040c05 /* dup v5.4s, w0 */
 #line 12 "heat.go"
-	ADD R8<<2, R24, R7; MOVD 216(RSP), R0; ADD R8<<2, R0, R9
+	MOVD 160(RSP), R1; ADD R9<<2, R1, R7; MOVD 224(RSP), R0; ADD R9<<2, R0, R11
 #line 15 "heat.go"
-	MOVD 208(RSP), R0; ADD R8, R0, R14; ADD R14<<2, R24, R20; MOVD 152(RSP), R0; ADD R8, R0, R13; ADD R13<<2, R24, R15
+	MOVD 216(RSP), R0; ADD R9, R0, R15; ADD R15<<2, R1, R0; MOVD R0, 96(RSP); ADD R9, R20, R14; ADD R14<<2, R1, R21
 l43:
 #line 9 "heat.go"
-	SUB R4, R12, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3404 /* cmgt v4.4s, v0.4s, v13.4s */
+	SUB R4, R13, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3402 /* cmgt v2.4s, v0.4s, v10.4s */
 #line 11 "heat.go"
-	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4eec8401 /* add v1.2d, v0.2d, v12.2d */; WORD $0x4eeb8400 /* add v0.2d, v0.2d, v11.2d */
+	NEG R4, R0; CMP $4, R0; CSEL LO, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x6ea48c00 /* cmeq v0.4s, v0.4s, v4.4s */
 #line 11 "heat.go"
-	WORD $0x6ee18ca2 /* cmeq v2.2d, v5.2d, v1.2d */; WORD $0x6ee08ca3 /* cmeq v3.2d, v5.2d, v0.2d */
+	WORD $0x4ea61c01 /* orr v1.16b, v0.16b, v6.16b */; SUB R4, R20, R0; SUB $1, R0, R0; CMP $4, R0; CSEL LO, R0, R10, R0
 #line 11 "heat.go"
-	WORD $0x4ea71c42 /* orr v2.16b, v2.16b, v7.16b */; WORD $0x4ea71c63 /* orr v3.16b, v3.16b, v7.16b */
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x6ea48c00 /* cmeq v0.4s, v0.4s, v4.4s */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 11 "heat.go"
-	WORD $0x6ee18d01 /* cmeq v1.2d, v8.2d, v1.2d */; WORD $0x6ee08d00 /* cmeq v0.2d, v8.2d, v0.2d */
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; VMOV V7.B16, V3.B16; WORD $0x4e601c41 /* bic v1.16b, v2.16b, v0.16b */
 #line 11 "heat.go"
-	WORD $0x4ea11c41 /* orr v1.16b, v2.16b, v1.16b */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
-#line 11 "heat.go"
-	WORD $0x4ea61c21 /* orr v1.16b, v1.16b, v6.16b */; WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */; VMOV V5.B16, V2.B16
-#line 11 "heat.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e601c81 /* bic v1.16b, v4.16b, v0.16b */
-#line 11 "heat.go"
-	WORD $0x4ea11c42 /* orr v2.16b, v2.16b, v1.16b */; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
+	WORD $0x4ea11c63 /* orr v3.16b, v3.16b, v1.16b */; WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */
 #line 11 "heat.go"
 	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l47
 #line 12 "heat.go"
-	ADD R4, R8, R5; CMP R5, R6; BLS l49
+	ADD R4, R9, R5; CMP R5, R6; BLS l49
 l50:
 #line 12 "heat.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
@@ -3639,13 +4075,13 @@ l53:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l54:
 #line 12 "heat.go"
-	CMP R5, R10; BLS l56
+	CMP R5, R12; BLS l56
 l57:
 #line 12 "heat.go"
-	CBNZ R2, l60; ADD R4<<2, R9, R0; FMOVQ F0, 0(R0); JMP l47
+	CBNZ R2, l60; ADD R4<<2, R11, R0; FMOVQ F0, 0(R0); JMP l47
 l60:
 #line 12 "heat.go"
-	ADD R4<<2, R9, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R4<<2, R11, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 12 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 12 "heat.go"
@@ -3654,23 +4090,23 @@ l60:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l47:
 #line 13 "heat.go"
-	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l44
+	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l44
 #line 15 "heat.go"
-	ADD R4, R8, R5; CMP R5, R6; BLS l63
+	ADD R4, R9, R5; CMP R5, R6; BLS l63
 l64:
 #line 15 "heat.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 15 "heat.go"
-	CBNZ R2, l67; ADD R4<<2, R7, R0; FMOVQ 0(R0), F3; JMP l68
+	CBNZ R2, l67; ADD R4<<2, R7, R0; FMOVQ 0(R0), F2; JMP l68
 l67:
 #line 15 "heat.go"
-	ADD R4<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
+	ADD R4<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 15 "heat.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
 #line 15 "heat.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 15 "heat.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
 l68:
 #line 15 "heat.go"
 	SUB $1, R5, R0; CMP R0, R6; BLS l70
@@ -3679,11 +4115,11 @@ l71:
 	CBNZ R2, l74; ADD R4<<2, R7, R0; FMOVQ -4(R0), F1; JMP l75
 l74:
 #line 15 "heat.go"
-	ADD R4<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R4<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 15 "heat.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l75:
@@ -3694,175 +4130,188 @@ l78:
 	CBNZ R2, l81; ADD R4<<2, R7, R0; FMOVQ 4(R0), F0; JMP l82
 l81:
 #line 15 "heat.go"
-	ADD R4<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R4<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l82:
 #line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R4, R14, R1; CMP R1, R6; BLS l84
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R4, R15, R1; CMP R1, R6; BLS l84
 l85:
 #line 15 "heat.go"
-	CBNZ R2, l88; ADD R4<<2, R20, R0; FMOVQ 0(R0), F0; JMP l89
+	CBNZ R2, l88; MOVD 96(RSP), R0; ADD R4<<2, R0, R0; FMOVQ 0(R0), F0; JMP l89
 l88:
 #line 15 "heat.go"
-	ADD R4<<2, R20, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	MOVD 96(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 15 "heat.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 15 "heat.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l89:
 #line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R4, R13, R1; CMP R1, R6; BLS l91
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R4, R14, R1; CMP R1, R6; BLS l91
 l92:
 #line 15 "heat.go"
-	CBNZ R2, l95; ADD R4<<2, R15, R0; FMOVQ 0(R0), F0; JMP l96
+	CBNZ R2, l95; ADD R4<<2, R21, R0; FMOVQ 0(R0), F0; JMP l96
 l95:
 #line 15 "heat.go"
-	ADD R4<<2, R15, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R4<<2, R21, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 15 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 15 "heat.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l96:
 #line 15 "heat.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e23cd40 /* fmla v0.4s, v10.4s, v3.4s */
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e22cd20 /* fmla v0.4s, v9.4s, v2.4s */
 #line 15 "heat.go"
-	WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; CMP R5, R10; BLS l98
+	WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */; CMP R5, R12; BLS l98
 l99:
 #line 15 "heat.go"
-	CBNZ R2, l102; ADD R4<<2, R9, R0; FMOVQ F3, 0(R0); JMP l44
+	CBNZ R2, l102; ADD R4<<2, R11, R0; FMOVQ F2, 0(R0); JMP l44
 l102:
 #line 15 "heat.go"
-	ADD R4<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+	ADD R4<<2, R11, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 15 "heat.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
 #line 15 "heat.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 15 "heat.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 l44:
 #line 9 "heat.go"
-	ADD $4, R4, R4; CMP R12, R4; BGE l42; SUB $496, R11, R11; TBZ $63, R11, l43; JMP l104
+	ADD $4, R4, R4; CMP R13, R4; BGE l42; SUB $495, R8, R8; TBZ $63, R8, l43; JMP l104
 l42:
 #line 9 "heat.go"
-	ADD $1, R19, R19; MOVD 224(RSP), R0; CMP R0, R19; BGE l40; SUB $511, R11, R11; TBZ $63, R11, l41; JMP l105
+	ADD $1, R19, R19; MOVD 240(RSP), R0; CMP R0, R19; BGE l40; SUB $510, R8, R8; TBZ $63, R8, l41; JMP l105
 l40:
+#line 9 "heat.go"
+	MOVD R8, R5
 l22:
 l20:
 #line 9 "heat.go"
-	MOVD 120(RSP), R0; CMP R0, R23; BEQ l18; MOVD 64(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l106; MOVD 72(RSP), R0; MOVD R0, 40(RSP)
+	MOVD 32(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BEQ l18; MOVD 40(RSP), R0; CMP R23, R0; BGE l106; MOVD 48(RSP), R22
 l108:
 #line 9 "heat.go"
-	MOVD 40(RSP), R0; MOVD R0, 32(RSP); MOVD 64(RSP), R6; MOVD 56(RSP), R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0
+	MOVD R22, R1; MOVD 40(RSP), R0; MOVD R0, R4; MOVD R1, R20; MOVD R24, R22; CMP R0, R23; BLE l109; MOVD 120(RSP), R0; CMP $16, R0; BLO l109
 #line 9 "heat.go"
-	BLE l109; MOVD 112(RSP), R0; CMP $8, R0; BLO l109; MOVD 56(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l109; MOVD 32(RSP), R0
+	SUB R1, R24, R0; CMP $2, R0; BLT l110
+l111:
 #line 9 "heat.go"
-	ADD $4, R0, R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; SUB $7, R0, R0; MOVD R0, 272(RSP); MOVD 32(RSP), R1; MOVD 272(RSP), R0; CMP R0, R6
+	ADD $2, R20, R22; SUB $15, R23, R0; MOVD R0, R19; MOVD R20, R7; CMP R19, R4; BGE l113; MOVD R19, R13; MOVD $0, R21
 #line 9 "heat.go"
-	BGE l113
+	MOVD args+8(FP), R0
+#line 9 "heat.go"
+	MOVD 0(R0), R1; MUL R1, R7, R2; MOVD 32(R0), R3; LSL $2, R4, R1; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0
+#line 9 "heat.go"
+	LSR $2, R0, R1; CBZ R1, l114; ADD $48, R4, R0; CMP R0, R23; BLT l114; MOVD 56(RSP), R0; TST $1, R0; BEQ l114; MOVD R4, R13; MOVD R1, R21
+l114:
+#line 9 "heat.go"
+	MOVD $524288, R15
 #line 9 "heat.go"
 	MOVD task+0(FP), R0
 #line 9 "heat.go"
-	MOVD 160(R0), R0; MOVD R0, 248(RSP)
+	MOVD 160(R0), R14
 #line 10 "heat.go"
-	MOVD args+8(FP), R5
+	MOVD args+8(FP), R6
 #line 10 "heat.go"
-	MOVD 0(R5), R0; MUL R0, R1, R2
+	MOVD 0(R6), R0; MUL R0, R7, R2
 #line 15 "heat.go"
-	MOVD 8(R5), R1; ADD R2<<2, R1, R24; ADD R2, R0, R8; ADD R8<<2, R1, R23; LSL $1, R0, R3; ADD R2, R3, R7; ADD R7<<2, R1, R22; MOVD $3, R3
+	MOVD 8(R6), R1; ADD R2<<2, R1, R12; ADD R2, R0, R7; ADD R7<<2, R1, R11; SUB R0, R2, R3; ADD R3<<2, R1, R10; LSL $1, R0, R0; ADD R2, R0, R0
 #line 15 "heat.go"
-	MUL R3, R0, R3; ADD R2, R3, R4; ADD R4<<2, R1, R21; SUB R0, R2, R3; ADD R3<<2, R1, R20; LSL $2, R0, R0; ADD R2, R0, R0; ADD R0<<2, R1, R19
-#line 15 "heat.go"
-	FMOVQ 0(R25), F21; FMOVQ 16(R25), F20; MOVD 32(R5), R0; ADD R2<<2, R0, R15; ADD R8<<2, R0, R14; ADD R7<<2, R0, R13; ADD R4<<2, R0, R12
+	ADD R0<<2, R1, R9; FMOVQ 0(R25), F17; FMOVQ 16(R25), F16; MOVD 32(R6), R0; ADD R2<<2, R0, R8; ADD R7<<2, R0, R6
 l115:
+l117:
 #line 15 "heat.go"
-	ADD R6<<2, R24, R0; FMOVQ 0(R0), F22; FMOVQ 16(R0), F23; ADD R6<<2, R23, R9; FMOVQ 0(R9), F16; FMOVQ 16(R9), F17; ADD R6<<2, R22, R8
+	ADD R4<<2, R12, R0; FMOVQ 0(R0), F18; FMOVQ 16(R0), F19; FMOVQ 32(R0), F20; FMOVQ 48(R0), F21; ADD R4<<2, R11, R2; FMOVQ 0(R2), F22
 #line 15 "heat.go"
-	FMOVQ 0(R8), F18; FMOVQ 16(R8), F19; ADD R6<<2, R21, R7; FMOVQ 0(R7), F24; FMOVQ 16(R7), F25; FMOVQ -4(R0), F8; FMOVQ 12(R0), F9
+	FMOVQ 16(R2), F23; FMOVQ 32(R2), F24; FMOVQ 48(R2), F25; FMOVQ -4(R0), F8; FMOVQ 12(R0), F9; FMOVQ 28(R0), F10; FMOVQ 44(R0), F11
 #line 15 "heat.go"
-	FMOVQ -4(R9), F10; FMOVQ 12(R9), F11; FMOVQ -4(R8), F12; FMOVQ 12(R8), F13; FMOVQ -4(R7), F14; FMOVQ 12(R7), F15; FMOVQ 4(R0), F0
+	FMOVQ -4(R2), F12; FMOVQ 12(R2), F13; FMOVQ 28(R2), F14; FMOVQ 44(R2), F15; FMOVQ 4(R0), F0; FMOVQ 20(R0), F1; FMOVQ 36(R0), F2
 #line 15 "heat.go"
-	FMOVQ 20(R0), F1; FMOVQ 4(R9), F2; FMOVQ 20(R9), F3; FMOVQ 4(R8), F4; FMOVQ 20(R8), F5; FMOVQ 4(R7), F6; FMOVQ 20(R7), F7
+	FMOVQ 52(R0), F3; FMOVQ 4(R2), F4; FMOVQ 20(R2), F5; FMOVQ 36(R2), F6; FMOVQ 52(R2), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
+#line 15 "heat.go"
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
+#line 15 "heat.go"
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */
+#line 15 "heat.go"
+	WORD $0x4e25d5a5 /* fadd v5.4s, v13.4s, v5.4s */; WORD $0x4e26d5c6 /* fadd v6.4s, v14.4s, v6.4s */
+#line 15 "heat.go"
+	WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; ADD R4<<2, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
 #line 15 "heat.go"
 	WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */
 #line 15 "heat.go"
-	WORD $0x4e22d542 /* fadd v2.4s, v10.4s, v2.4s */; WORD $0x4e23d563 /* fadd v3.4s, v11.4s, v3.4s */
+	WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */; WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */
 #line 15 "heat.go"
-	WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */; WORD $0x4e25d5a5 /* fadd v5.4s, v13.4s, v5.4s */
+	WORD $0x4e32d48c /* fadd v12.4s, v4.4s, v18.4s */; WORD $0x4e33d4ad /* fadd v13.4s, v5.4s, v19.4s */
 #line 15 "heat.go"
-	WORD $0x4e26d5c6 /* fadd v6.4s, v14.4s, v6.4s */; WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; ADD R6<<2, R20, R0; FMOVQ 0(R0), F0
+	WORD $0x4e34d4ce /* fadd v14.4s, v6.4s, v20.4s */; WORD $0x4e35d4ef /* fadd v15.4s, v7.4s, v21.4s */; ADD R4<<2, R9, R3; FMOVQ 0(R3), F0
 #line 15 "heat.go"
-	FMOVQ 16(R0), F1; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */
+	FMOVQ 16(R3), F1; FMOVQ 32(R3), F2; FMOVQ 48(R3), F3; WORD $0x4e36d504 /* fadd v4.4s, v8.4s, v22.4s */
 #line 15 "heat.go"
-	WORD $0x4e36d44a /* fadd v10.4s, v2.4s, v22.4s */; WORD $0x4e37d46b /* fadd v11.4s, v3.4s, v23.4s */
+	WORD $0x4e37d525 /* fadd v5.4s, v9.4s, v23.4s */; WORD $0x4e38d546 /* fadd v6.4s, v10.4s, v24.4s */
 #line 15 "heat.go"
-	WORD $0x4e30d48c /* fadd v12.4s, v4.4s, v16.4s */; WORD $0x4e31d4ad /* fadd v13.4s, v5.4s, v17.4s */
+	WORD $0x4e39d567 /* fadd v7.4s, v11.4s, v25.4s */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */
 #line 15 "heat.go"
-	WORD $0x4e32d4ce /* fadd v14.4s, v6.4s, v18.4s */; WORD $0x4e33d4ef /* fadd v15.4s, v7.4s, v19.4s */; ADD R6<<2, R19, R10; FMOVQ 0(R10), F0
+	WORD $0x4e21d5a1 /* fadd v1.4s, v13.4s, v1.4s */; WORD $0x4e22d5c2 /* fadd v2.4s, v14.4s, v2.4s */
 #line 15 "heat.go"
-	FMOVQ 16(R10), F1; WORD $0x4e30d502 /* fadd v2.4s, v8.4s, v16.4s */; WORD $0x4e31d523 /* fadd v3.4s, v9.4s, v17.4s */
+	WORD $0x4e23d5e3 /* fadd v3.4s, v15.4s, v3.4s */; WORD $0x4e32ce24 /* fmla v4.4s, v17.4s, v18.4s */
 #line 15 "heat.go"
-	WORD $0x4e32d544 /* fadd v4.4s, v10.4s, v18.4s */; WORD $0x4e33d565 /* fadd v5.4s, v11.4s, v19.4s */
+	WORD $0x4e33ce25 /* fmla v5.4s, v17.4s, v19.4s */; WORD $0x4e34ce26 /* fmla v6.4s, v17.4s, v20.4s */
 #line 15 "heat.go"
-	WORD $0x4e38d586 /* fadd v6.4s, v12.4s, v24.4s */; WORD $0x4e39d5a7 /* fadd v7.4s, v13.4s, v25.4s */
+	WORD $0x4e35ce27 /* fmla v7.4s, v17.4s, v21.4s */; WORD $0x4e36ce20 /* fmla v0.4s, v17.4s, v22.4s */
 #line 15 "heat.go"
-	WORD $0x4e20d5c0 /* fadd v0.4s, v14.4s, v0.4s */; WORD $0x4e21d5e1 /* fadd v1.4s, v15.4s, v1.4s */
+	WORD $0x4e37ce21 /* fmla v1.4s, v17.4s, v23.4s */; WORD $0x4e38ce22 /* fmla v2.4s, v17.4s, v24.4s */
 #line 15 "heat.go"
-	WORD $0x4e36cea2 /* fmla v2.4s, v21.4s, v22.4s */; WORD $0x4e37cea3 /* fmla v3.4s, v21.4s, v23.4s */
+	WORD $0x4e39ce23 /* fmla v3.4s, v17.4s, v25.4s */; WORD $0x4e24ce12 /* fmla v18.4s, v16.4s, v4.4s */
 #line 15 "heat.go"
-	WORD $0x4e30cea4 /* fmla v4.4s, v21.4s, v16.4s */; WORD $0x4e31cea5 /* fmla v5.4s, v21.4s, v17.4s */
+	WORD $0x4e25ce13 /* fmla v19.4s, v16.4s, v5.4s */; WORD $0x4e26ce14 /* fmla v20.4s, v16.4s, v6.4s */
 #line 15 "heat.go"
-	WORD $0x4e32cea6 /* fmla v6.4s, v21.4s, v18.4s */; WORD $0x4e33cea7 /* fmla v7.4s, v21.4s, v19.4s */
+	WORD $0x4e27ce15 /* fmla v21.4s, v16.4s, v7.4s */; WORD $0x4e20ce16 /* fmla v22.4s, v16.4s, v0.4s */
 #line 15 "heat.go"
-	WORD $0x4e38cea0 /* fmla v0.4s, v21.4s, v24.4s */; WORD $0x4e39cea1 /* fmla v1.4s, v21.4s, v25.4s */
+	WORD $0x4e21ce17 /* fmla v23.4s, v16.4s, v1.4s */; WORD $0x4e22ce18 /* fmla v24.4s, v16.4s, v2.4s */
 #line 15 "heat.go"
-	WORD $0x4e22ce96 /* fmla v22.4s, v20.4s, v2.4s */; WORD $0x4e23ce97 /* fmla v23.4s, v20.4s, v3.4s */
+	WORD $0x4e23ce19 /* fmla v25.4s, v16.4s, v3.4s */; ADD R4<<2, R8, R1; FMOVQ F18, 0(R1); FMOVQ F19, 16(R1); FMOVQ F20, 32(R1)
 #line 15 "heat.go"
-	WORD $0x4e24ce90 /* fmla v16.4s, v20.4s, v4.4s */; WORD $0x4e25ce91 /* fmla v17.4s, v20.4s, v5.4s */
-#line 15 "heat.go"
-	WORD $0x4e26ce92 /* fmla v18.4s, v20.4s, v6.4s */; WORD $0x4e27ce93 /* fmla v19.4s, v20.4s, v7.4s */
-#line 15 "heat.go"
-	WORD $0x4e20ce98 /* fmla v24.4s, v20.4s, v0.4s */; WORD $0x4e21ce99 /* fmla v25.4s, v20.4s, v1.4s */; ADD R6<<2, R15, R5; FMOVQ F22, 0(R5)
-#line 15 "heat.go"
-	FMOVQ F23, 16(R5); ADD R6<<2, R14, R4; FMOVQ F16, 0(R4); FMOVQ F17, 16(R4); ADD R6<<2, R13, R3; FMOVQ F18, 0(R3); FMOVQ F19, 16(R3)
-#line 15 "heat.go"
-	ADD R6<<2, R12, R2; FMOVQ F24, 0(R2); FMOVQ F25, 16(R2)
+	FMOVQ F21, 48(R1); ADD R4<<2, R6, R0; FMOVQ F22, 0(R0); FMOVQ F23, 16(R0); FMOVQ F24, 32(R0); FMOVQ F25, 48(R0)
 #line 9 "heat.go"
-	MOVD $524288, R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l116; ADD $2048, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R8, R17
+	CMP R14, R15; BGE l118; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 9 "heat.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R10, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l118:
 #line 9 "heat.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
-#line 9 "heat.go"
-	PRFM (R17), PLDL2KEEP
+	ADD $16, R4, R4; CMP R13, R4; BGE l116; SUB $181, R5, R5; TBZ $63, R5, l117; JMP l119
 l116:
 #line 9 "heat.go"
-	ADD $8, R6, R6; MOVD 272(RSP), R0; CMP R0, R6; BGE l114; SUB $181, R11, R11; TBZ $63, R11, l115; JMP l117
-l114:
+	CMP R19, R13; BEQ l120; SUB R21, R4, R4; MOVD R19, R13; JMP l115
+l120:
+#line 9 "heat.go"
+	CMP R4, R23; BLE l121; MOVD 56(RSP), R0; TST $1, R0; BEQ l121; SUB $16, R23, R4; JMP l115
+l121:
 l113:
 l109:
 #line 9 "heat.go"
-	MOVD 48(RSP), R0; CMP R0, R6; BLT l118
-l119:
+	CMP R23, R4; BLT l122
+l123:
 #line 9 "heat.go"
-	MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l107; SUB $512, R11, R11; TBZ $63, R11, l108; JMP l138
+	CMP R24, R22; BGE l107; SUB $574, R5, R5; TBZ $63, R5, l108; JMP l142
 l107:
 l106:
 #line 9 "heat.go"
-	MOVD 48(RSP), R5; MOVD 120(RSP), R23; JMP l19
+	MOVD R23, R6; MOVD 128(RSP), R0; MOVD R0, 32(RSP); JMP l19
 l18:
 #line 9 "heat.go"
-	MOVD 80(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1544, R11, R11; TBZ $63, R11, l4; JMP l139
+	MOVD 64(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l3; SUB $1605, R5, R5; TBZ $63, R5, l4; JMP l143
 l3:
 #line 9 "heat.go"
 	MOVD $0, R0
@@ -3874,228 +4323,238 @@ l1:
 #line 9 "heat.go"
 	MOVD task+0(FP), R0
 #line 9 "heat.go"
-	MOVD R3, 136(R0); MOVD R22, 144(R0); MOVD R5, 120(R0); MOVD R19, 128(R0)
+	MOVD R3, 136(R0); MOVD R22, 144(R0); MOVD R6, 120(R0); MOVD R19, 128(R0)
 #line 9 "heat.go"
-	MOVD R21, ret+16(FP)
+	MOVD R10, ret+16(FP)
 #line 9 "heat.go"
 	RET
 l5:
 #line 9 "heat.go"
 	MOVD task+0(FP), R0
 #line 9 "heat.go"
-	MOVD 24(R0), R21; MOVD 72(RSP), R4; MOVD $0, R6; MOVD R6, R5; MOVD 8(R0), R9; MOVD 0(R0), R13
+	MOVD 24(R0), R21; MOVD 48(RSP), R4; MOVD $0, R7; MOVD R7, R6; MOVD 8(R0), R10; MOVD 0(R0), R13
 #line 9 "heat.go"
 	MOVD args+8(FP), R3
 #line 9 "heat.go"
-	MOVD 0(R3), R7; NEG R7, R2; MOVD 16(R3), R1; ADD R1, R7, R8; ADD R1, R2, R10; MOVD $536870912, R15; MOVD $1073741824, R14; ADD R15, R7, R0
+	MOVD 0(R3), R8; NEG R8, R2; MOVD 16(R3), R1; ADD R1, R8, R9; ADD R1, R2, R11; MOVD $536870912, R15; MOVD $1073741824, R14; ADD R15, R8, R0
 #line 9 "heat.go"
-	CMP R14, R0; CSET LS, R20; MOVD $1, R12; ADD $1, R2, R0; CMP $0, R0; CSEL LT, R0, R6, R2; ADD $1, R8, R0; CMP R0, R1; CSEL LT, R1, R0, R1
+	CMP R14, R0; CSET LS, R20; MOVD $1, R12; ADD $1, R2, R0; CMP $0, R0; CSEL LT, R0, R7, R2; ADD $1, R9, R0; CMP R0, R1; CSEL LT, R1, R0, R1
 #line 9 "heat.go"
-	ADD $1, R7, R0; CMP R0, R2; CSEL LT, R2, R0, R19; ADD $1, R10, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 40(R3), R0; ADD $1, R0, R0
+	ADD $1, R8, R0; CMP R0, R2; CSEL LT, R2, R0, R19; ADD $1, R11, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 40(R3), R0; ADD $1, R0, R0
 #line 9 "heat.go"
-	CMP R0, R1; CSEL LT, R1, R0, R10; SUB $1, R7, R1; MOVD $288230376151711744, R0; CMP R0, R1; CSEL LT, R1, R0, R8
+	CMP R0, R1; CSEL LT, R1, R0, R11; SUB $1, R8, R1; MOVD $288230376151711744, R0; CMP R0, R1; CSEL LT, R1, R0, R9
 l8:
 #line 9 "heat.go"
-	NEG R4, R3; MUL R7, R4, R2; NEG R2, R6; ADD R15, R4, R0; CMP R14, R0; CSET LS, R0; AND R20, R0, R1; SUB $1, R4, R0; CMP $0, R0; CSET GE, R0
+	NEG R4, R3; MUL R8, R4, R2; NEG R2, R7; ADD R15, R4, R0; CMP R14, R0; CSET LS, R0; AND R20, R0, R1; SUB $1, R4, R0; CMP $0, R0; CSET GE, R0
 #line 9 "heat.go"
-	AND R0, R1, R1; ADD R3, R7, R0; SUB $2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; ADD R2, R19, R0; NEG R0, R0; ADD $1, R0, R0
+	AND R0, R1, R1; ADD R3, R8, R0; SUB $2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; ADD R2, R19, R0; NEG R0, R0; ADD $1, R0, R0
 #line 9 "heat.go"
-	CMP $1, R0; CSEL LT, R12, R0, R2; ADD R6, R10, R0; SUB $1, R0, R0; CMP R0, R8; CSEL LT, R8, R0, R1; CMP R2, R13; CSEL LT, R2, R13, R0
+	CMP $1, R0; CSEL LT, R12, R0, R2; ADD R7, R11, R0; SUB $1, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R1; CMP R2, R13; CSEL LT, R2, R13, R0
 #line 9 "heat.go"
-	CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R9, R2; CMP R1, R0; CSEL LT, R1, R9, R1
+	CMP R1, R10; CSEL LT, R10, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R10, R2; CMP R1, R0; CSEL LT, R1, R10, R1
 #line 9 "heat.go"
-	CBNZ R5, l9; MOVD R2, 96(RSP); MOVD R1, 88(RSP)
+	CBNZ R6, l9; MOVD R2, 80(RSP); MOVD R1, 72(RSP)
 l9:
 #line 9 "heat.go"
-	MOVD 96(RSP), R0; CMP R0, R2; BNE l10; MOVD 88(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R4, R0; MOVD R0, 104(RSP); CBNZ R5, l6; CMP R1, R2
+	MOVD 80(RSP), R0; CMP R0, R2; BNE l10; MOVD 72(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R4, R0; MOVD R0, 88(RSP); CBNZ R6, l6; CMP R1, R2
 #line 9 "heat.go"
 	BEQ l6
 l11:
 l10:
 #line 9 "heat.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R12, R0, R5; SUB R5, R21, R4; MOVD 72(RSP), R0; CMP R4, R0; BLT l8; JMP l6
+	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R12, R0, R6; SUB R6, R21, R4; MOVD 48(RSP), R0; CMP R4, R0; BLT l8; JMP l6
 l13:
 #line 9 "heat.go"
-	MOVD 136(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l12; MOVD 88(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 48(RSP), R3; MOVD 152(RSP), R0; SUB R3, R0, R0; CMP $2, R0; BLT l12; MOVD 72(RSP), R1; MOVD 80(RSP), R0; CMP R0, R1; BLE l12
 #line 9 "heat.go"
-	MOVD 88(RSP), R0; MOVD 96(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 72(RSP), R0; ADD $4, R0, R6; MOVD 96(RSP), R3; MOVD 88(RSP), R4
-#line 9 "heat.go"
-	MOVD 104(RSP), R1
+	SUB R0, R1, R2; CMP $16, R2; BLO l12; ADD $2, R3, R7; MOVD R0, R3; MOVD R1, R4; MOVD 88(RSP), R1
 l16:
 #line 9 "heat.go"
 	NEG R1, R19
 #line 9 "heat.go"
-	MOVD args+8(FP), R10
+	MOVD args+8(FP), R11
 #line 9 "heat.go"
-	MOVD 0(R10), R8; MUL R8, R1, R14; NEG R14, R20; NEG R8, R9; MOVD 16(R10), R5; ADD R5, R8, R12; ADD R5, R9, R13; MOVD $536870912, R2
+	MOVD 0(R11), R9; MUL R9, R1, R14; NEG R14, R20; NEG R9, R10; MOVD 16(R11), R6; ADD R6, R9, R12; ADD R6, R10, R13; MOVD $536870912, R2
 #line 9 "heat.go"
-	ADD R2, R1, R7; MOVD $1073741824, R0; CMP R0, R7; CSET LS, R7; ADD R2, R8, R2; CMP R0, R2; CSET LS, R0; AND R0, R7, R7; MOVD $1, R15
+	ADD R2, R1, R8; MOVD $1073741824, R0; CMP R0, R8; CSET LS, R8; ADD R2, R9, R2; CMP R0, R2; CSET LS, R0; AND R0, R8, R8; MOVD $1, R15
 #line 9 "heat.go"
-	ADD $1, R9, R0; MOVD $0, R2; CMP $0, R0; CSEL LT, R0, R2, R2; ADD $1, R12, R0; CMP R0, R5; CSEL LT, R5, R0, R5; ADD $1, R8, R0; CMP R0, R2
+	ADD $1, R10, R0; MOVD $0, R2; CMP $0, R0; CSEL LT, R0, R2, R2; ADD $1, R12, R0; CMP R0, R6; CSEL LT, R6, R0, R6; ADD $1, R9, R0; CMP R0, R2
 #line 9 "heat.go"
-	CSEL LT, R2, R0, R12; ADD $1, R13, R0; CMP R0, R5; CSEL LT, R5, R0, R2; MOVD 40(R10), R0; ADD $1, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R9
+	CSEL LT, R2, R0, R12; ADD $1, R13, R0; CMP R0, R6; CSEL LT, R6, R0, R2; MOVD 40(R11), R0; ADD $1, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R10
 #line 9 "heat.go"
-	SUB $1, R1, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R7; SUB $1, R8, R2; MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R5
+	SUB $1, R1, R0; CMP $0, R0; CSET GE, R0; AND R0, R8, R8; SUB $1, R9, R2; MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R6
 #line 9 "heat.go"
-	ADD R8, R19, R0; SUB $2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R7; ADD R12, R14, R0; NEG R0, R0; ADD $1, R0, R0; CMP $1, R0
+	ADD R9, R19, R0; SUB $2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R8, R8; ADD R12, R14, R0; NEG R0, R0; ADD $1, R0, R0; CMP $1, R0
 #line 9 "heat.go"
-	CSEL LT, R15, R0, R2; ADD R9, R20, R0; SUB $1, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R2, R3; CSEL LT, R2, R3, R3; CMP R0, R4
+	CSEL LT, R15, R0, R2; ADD R10, R20, R0; SUB $1, R0, R0; CMP R0, R6; CSEL LT, R6, R0, R0; CMP R2, R3; CSEL LT, R2, R3, R3; CMP R0, R4
 #line 9 "heat.go"
-	CSEL LT, R4, R0, R0; TST $1, R7; CSEL NE, R0, R3, R4; ADD $1, R1, R1; CMP R6, R1; BGE l15; SUB $101, R11, R11; TBZ $63, R11, l16; JMP l17
+	CSEL LT, R4, R0, R0; TST $1, R8; CSEL NE, R0, R3, R4; ADD $1, R1, R1; CMP R7, R1; BGE l15; SUB $101, R5, R5; TBZ $63, R5, l16; JMP l17
 l15:
 #line 9 "heat.go"
-	CMP R3, R4; BLE l12; SUB R3, R4, R0; CMP $8, R0; BLO l12; MOVD R3, 64(RSP); MOVD R4, 48(RSP); MOVD R6, 56(RSP); JMP l14
+	CMP R3, R4; BLE l12; SUB R3, R4, R0; CMP $16, R0; BLO l12; MOVD R3, 40(RSP); MOVD R4, R23; MOVD R7, R24; JMP l14
 l17:
 #line 9 "heat.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "heat.go"
-	ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l16
+	ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
 l30:
 #line 12 "heat.go"
-	MOVD $2, R21; JMP l1
+	MOVD $2, R10; JMP l1
 l31:
 #line 12 "heat.go"
-	MOVD R7, R22; MOVD $3, R21; JMP l1
+	MOVD R9, R22; MOVD $3, R10; JMP l1
 l32:
 #line 15 "heat.go"
-	MOVD $4, R21; JMP l1
+	MOVD $4, R10; JMP l1
 l33:
 #line 15 "heat.go"
-	MOVD R1, R3; MOVD $5, R21; JMP l1
+	MOVD R1, R3; MOVD $5, R10; JMP l1
 l34:
 #line 15 "heat.go"
-	MOVD R2, R3; MOVD $6, R21; JMP l1
+	MOVD R2, R3; MOVD $6, R10; JMP l1
 l35:
 #line 15 "heat.go"
-	MOVD R1, R3; MOVD $7, R21; JMP l1
+	MOVD R1, R3; MOVD $7, R10; JMP l1
 l36:
 #line 15 "heat.go"
-	MOVD R1, R3; MOVD $8, R21; JMP l1
+	MOVD R1, R3; MOVD $8, R10; JMP l1
 l37:
 #line 15 "heat.go"
-	MOVD R7, R22; MOVD $10, R21; JMP l1
+	MOVD R9, R22; MOVD $10, R10; JMP l1
 l38:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; SUB R17, R24; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R12
+	MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11
 #line 9 "heat.go"
-	MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $1, R16; MOVD R16, 24(RSP)
+	MOVD 8(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 9 "heat.go"
-	JMP pause
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 32(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R24; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R12
+	MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11
 #line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $656, RSP, R26
+	MOVD 8(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 9 "heat.go"
-	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l26
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 32(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
+#line 9 "heat.go"
+	MOVD $131072, R5; JMP l26
 l39:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; SUB R17, R24; MOVD 32(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
+	MOVD 8(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 9 "heat.go"
-	JMP pause
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 32(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R24; MOVD 32(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $656, RSP, R26
+	MOVD 8(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 9 "heat.go"
-	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l24
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 32(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
+#line 9 "heat.go"
+	MOVD $131072, R5; JMP l24
 l49:
 #line 12 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 12 "heat.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l51:
 #line 12 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; CMP R22, R3; BLO l52; ADD R0, R4, R5; MOVD $2, R21; JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; CMP R22, R3; BLO l52; ADD R0, R4, R6; MOVD $2, R10; JMP l1
 l52:
 #line 12 "heat.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l51; JMP l50
 l56:
 #line 12 "heat.go"
-	FMOVQ 80(R25), F3; WORD $0x4e231c23 /* and v3.16b, v1.16b, v3.16b */; WORD $0x4ea3bc63 /* addp v3.4s, v3.4s, v3.4s */
+	FMOVQ 48(R25), F2; WORD $0x4e221c22 /* and v2.16b, v1.16b, v2.16b */; WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */
 #line 12 "heat.go"
-	WORD $0x4ea3bc63 /* addp v3.4s, v3.4s, v3.4s */; WORD $0x0e013c61 /* umov w1, v3.b[0] */
+	WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */; WORD $0x0e013c41 /* umov w1, v2.b[0] */
 l58:
 #line 12 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; ADD R0, R5, R3; MOVD 240(RSP), R0; CMP R0, R3; BLO l59; MOVD 240(RSP), R22
+	RBIT R1, R0; CLZ R0, R0; MOVD R0, 272(RSP); ADD R0, R5, R3; MOVD 256(RSP), R0; CMP R0, R3; BLO l59; MOVD R0, R22; MOVD 272(RSP), R0
 #line 12 "heat.go"
-	MOVD 264(RSP), R0; ADD R0, R4, R5; MOVD $3, R0; MOVD R0, R21; JMP l1
+	ADD R0, R4, R6; MOVD $3, R0; MOVD R0, R10; JMP l1
 l59:
 #line 12 "heat.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l58; JMP l57
 l63:
 #line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l65:
 #line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; CMP R22, R3; BLO l66; ADD R0, R4, R5; JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; CMP R22, R3; BLO l66; ADD R0, R4, R6; JMP l1
 l66:
 #line 15 "heat.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l65; JMP l64
 l70:
 #line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l72:
 #line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; SUB $1, R3, R3; CMP R22, R3; BLO l73; ADD R0, R4, R5; MOVD $5, R21; JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; SUB $1, R3, R3; CMP R22, R3; BLO l73; ADD R0, R4, R6; MOVD $5, R10; JMP l1
 l73:
 #line 15 "heat.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l72; JMP l71
 l77:
 #line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l79:
 #line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; ADD $1, R3, R3; CMP R22, R3; BLO l80; ADD R0, R4, R5; MOVD $6, R21; JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; ADD $1, R3, R3; CMP R22, R3; BLO l80; ADD R0, R4, R6; MOVD $6, R10; JMP l1
 l80:
 #line 15 "heat.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l79; JMP l78
 l84:
 #line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 192(RSP)
-l86:
-#line 15 "heat.go"
-	MOVD 192(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R3; CMP R22, R3; BLO l87; ADD R0, R4, R5; MOVD $7, R21; JMP l1
-l87:
-#line 15 "heat.go"
-	MOVD 192(RSP), R0; SUB $1, R0, R3; MOVD 192(RSP), R0; AND R3, R0, R0; MOVD R0, 192(RSP); CBNZ R0, l86; JMP l85
-l91:
-#line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 200(RSP)
+l86:
+#line 15 "heat.go"
+	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R3; CMP R22, R3; BLO l87; ADD R0, R4, R6; MOVD $7, R10; JMP l1
+l87:
+#line 15 "heat.go"
+	MOVD 200(RSP), R0; SUB $1, R0, R3; AND R3, R0, R3; MOVD R3, R0; MOVD R0, 200(RSP); CBNZ R3, l86; JMP l85
+l91:
+#line 15 "heat.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 208(RSP)
 l93:
 #line 15 "heat.go"
-	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R3; CMP R22, R3; BLO l94; ADD R0, R4, R5; MOVD $8, R21; JMP l1
+	MOVD 208(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R3; CMP R22, R3; BLO l94; ADD R0, R4, R6; MOVD $8, R10; JMP l1
 l94:
 #line 15 "heat.go"
-	MOVD 200(RSP), R0; SUB $1, R0, R3; MOVD 200(RSP), R0; AND R3, R0, R0; MOVD R0, 200(RSP); CBNZ R0, l93; JMP l92
+	MOVD 208(RSP), R0; SUB $1, R0, R3; AND R3, R0, R3; MOVD R3, R0; MOVD R0, 208(RSP); CBNZ R3, l93; JMP l92
 l98:
 #line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l100:
 #line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; MOVD R0, 256(RSP); MOVD 256(RSP), R0; ADD R0, R5, R3; MOVD 240(RSP), R0; CMP R0, R3; BLO l101; MOVD 240(RSP), R22
+	RBIT R1, R0; CLZ R0, R0; MOVD R0, 264(RSP); ADD R0, R5, R3; MOVD 256(RSP), R0; CMP R0, R3; BLO l101; MOVD R0, R22; MOVD 264(RSP), R0
 #line 15 "heat.go"
-	MOVD 256(RSP), R0; ADD R0, R4, R5; MOVD $10, R21; JMP l1
+	ADD R0, R4, R6; MOVD $10, R10; JMP l1
 l101:
 #line 15 "heat.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l100; JMP l99
@@ -4103,78 +4562,97 @@ l104:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; SUB R17, R24; MOVD 8(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R20
+	MOVD 8(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R21; MOVD 8(R16), R17
 #line 9 "heat.go"
-	MOVD 8(R16), R17; SUB R17, R15; MOVD 32(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP); MOVD $3, R16; MOVD R16, 24(RSP)
+	MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 9 "heat.go"
-	JMP pause
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 32(R16), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP)
+#line 9 "heat.go"
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 8(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R24; MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R20
+	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R21; MOVD 8(R16), R17
 #line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R15; MOVD 32(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $656, RSP, R26
+	MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 9 "heat.go"
-	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l43
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 32(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP)
+#line 9 "heat.go"
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 8(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
+#line 9 "heat.go"
+	MOVD $131072, R8; JMP l43
 l105:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; SUB R17, R24; MOVD 32(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP); MOVD $4, R16; MOVD R16, 24(RSP)
+	MOVD 8(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 9 "heat.go"
-	JMP pause
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 32(R16), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R24; MOVD 32(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $656, RSP, R26
-#line 9 "heat.go"
-	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l41
-l117:
+	MOVD 8(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; SUB R17, R24; MOVD 8(R16), R17; SUB R17, R23; MOVD 8(R16), R17; SUB R17, R22; MOVD 8(R16), R17; SUB R17, R21
+	MOVD 32(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
 #line 9 "heat.go"
-	MOVD 8(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R14
+	MOVD $131072, R8; JMP l41
+l110:
 #line 9 "heat.go"
-	MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 112(RSP), R0; CMP $2, R0; BLT l109; MOVD 56(RSP), R0; TST $1, R0; BEQ l109; MOVD 104(RSP), R20; JMP l111
+l119:
+#line 9 "heat.go"
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9
+#line 9 "heat.go"
+	MOVD 32(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R6; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R24; MOVD 8(R16), R17; ADD R17, R23; MOVD 8(R16), R17; ADD R17, R22; MOVD 8(R16), R17; ADD R17, R21
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9
 #line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R14
+	MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R6; ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
 #line 9 "heat.go"
-	MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12; ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
+	MOVD $131072, R5; JMP l117
+l122:
 #line 9 "heat.go"
-	MOVD $131072, R11; JMP l115
-l118:
-#line 9 "heat.go"
-	MOVD R6, R20; MOVD 48(RSP), R5; MOVD 32(RSP), R10; MOVD 40(RSP), R19; MOVD $4, R9; FMOVQ 32(R25), F6
+	MOVD R4, R19; MOVD R23, R6; MOVD R22, R15; MOVD $4, R10; FMOVQ 32(R25), F6
 #line 10 "heat.go"
 	MOVD args+8(FP), R0
 #line 10 "heat.go"
-	MOVD 0(R0), R13
+	MOVD 0(R0), R12
 #line 15 "heat.go"
-	MOVD 8(R0), R12; NEG R13, R15; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4; MOVD 32(R0), R14
-l121:
+	MOVD 8(R0), R11; NEG R12, R14; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4; MOVD 32(R0), R13
+l125:
 #line 9 "heat.go"
-	MOVD R20, R2
+	MOVD R19, R2
 #line 10 "heat.go"
-	MUL R13, R10, R0
+	MUL R12, R20, R0
 #line 15 "heat.go"
-	ADD R0<<2, R12, R4; ADD R0, R15, R1; ADD R1<<2, R12, R8; ADD R0, R13, R1; ADD R1<<2, R12, R7; ADD R0<<2, R14, R6
-l123:
+	ADD R0<<2, R11, R4; ADD R0, R14, R1; ADD R1<<2, R11, R9; ADD R0, R12, R1; ADD R1<<2, R11, R8; ADD R0<<2, R13, R7
+l127:
 #line 9 "heat.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
 #line 15 "heat.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 15 "heat.go"
-	CBNZ R3, l124; ADD R2<<2, R4, R0; FMOVQ 0(R0), F3; JMP l125
-l124:
+	CBNZ R3, l128; ADD R2<<2, R4, R0; FMOVQ 0(R0), F3; JMP l129
+l128:
 #line 15 "heat.go"
 	ADD R2<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 15 "heat.go"
@@ -4183,10 +4661,10 @@ l124:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l125:
+l129:
 #line 15 "heat.go"
-	CBNZ R3, l126; ADD R2<<2, R4, R0; FMOVQ -4(R0), F1; JMP l127
-l126:
+	CBNZ R3, l130; ADD R2<<2, R4, R0; FMOVQ -4(R0), F1; JMP l131
+l130:
 #line 15 "heat.go"
 	ADD R2<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
@@ -4195,10 +4673,10 @@ l126:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l127:
+l131:
 #line 15 "heat.go"
-	CBNZ R3, l128; ADD R2<<2, R4, R0; FMOVQ 4(R0), F0; JMP l129
-l128:
+	CBNZ R3, l132; ADD R2<<2, R4, R0; FMOVQ 4(R0), F0; JMP l133
+l132:
 #line 15 "heat.go"
 	ADD R2<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
@@ -4209,10 +4687,22 @@ l128:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l129:
+l133:
 #line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R3, l130; ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; JMP l131
-l130:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R3, l134; ADD R2<<2, R9, R0; FMOVQ 0(R0), F0; JMP l135
+l134:
+#line 15 "heat.go"
+	ADD R2<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 15 "heat.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 15 "heat.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 15 "heat.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l135:
+#line 15 "heat.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R3, l136; ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; JMP l137
+l136:
 #line 15 "heat.go"
 	ADD R2<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 15 "heat.go"
@@ -4221,107 +4711,93 @@ l130:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l131:
-#line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R3, l132; ADD R2<<2, R7, R0; FMOVQ 0(R0), F0; JMP l133
-l132:
-#line 15 "heat.go"
-	ADD R2<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 15 "heat.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 15 "heat.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 15 "heat.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l133:
+l137:
 #line 15 "heat.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */
 #line 15 "heat.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; CBNZ R3, l134; ADD R2<<2, R6, R0; FMOVQ F3, 0(R0); JMP l135
-l134:
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; CBNZ R3, l138; ADD R2<<2, R7, R0; FMOVQ F3, 0(R0); JMP l139
+l138:
 #line 15 "heat.go"
-	ADD R2<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+	ADD R2<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 15 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
 #line 15 "heat.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l135:
+l139:
 #line 9 "heat.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l122; SUB $241, R11, R11; TBZ $63, R11, l123; JMP l136
-l122:
+	ADD $4, R2, R2; CMP R6, R2; BGE l126; SUB $241, R5, R5; TBZ $63, R5, l127; JMP l140
+l126:
 #line 9 "heat.go"
-	ADD $1, R10, R10; CMP R19, R10; BGE l119; SUB $256, R11, R11; TBZ $63, R11, l121; JMP l137
-l136:
+	ADD $1, R20, R20; CMP R15, R20; BGE l123; SUB $256, R5, R5; TBZ $63, R5, l125; JMP l141
+l140:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 32(R16), R17
+	MOVD 8(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17
 #line 9 "heat.go"
-	SUB R17, R14; MOVD 32(R16), R17; SUB R17, R6; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R17, R13; MOVD 32(R16), R17; SUB R17, R7; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17
 #line 9 "heat.go"
-	ADD R17, R14; MOVD 32(R16), R17; ADD R17, R6; ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l123
-l137:
+	ADD R17, R13; MOVD 32(R16), R17; ADD R17, R7; ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l127
+l141:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R14; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R13; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R14; ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R13; ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
 #line 9 "heat.go"
-	MOVD $131072, R11; JMP l121
-l138:
+	MOVD $131072, R5; JMP l125
+l142:
 #line 9 "heat.go"
 	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 9 "heat.go"
-	ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l108
-l139:
+	ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l108
+l143:
 #line 9 "heat.go"
 	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 9 "heat.go"
-	ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l4
+	ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 9 "heat.go"
-	ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD R6, 280(RSP); MOVD R3, 288(RSP); MOVD R4, 296(RSP); MOVD R1, 304(RSP)
+	ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD R23, 280(RSP); MOVD R24, 288(RSP); MOVD R7, 296(RSP); MOVD R3, 304(RSP)
 #line 9 "heat.go"
-	MOVD R22, 312(RSP); MOVD R5, 320(RSP); MOVD R19, 328(RSP); MOVD R23, 336(RSP); MOVD R15, 344(RSP); MOVD R20, 352(RSP); MOVD R14, 360(RSP)
+	MOVD R4, 312(RSP); MOVD R1, 320(RSP); MOVD R22, 328(RSP); MOVD R6, 336(RSP); MOVD R19, 344(RSP); MOVD R15, 352(RSP); MOVD R20, 360(RSP)
 #line 9 "heat.go"
-	MOVD R21, 368(RSP); MOVD R13, 376(RSP); MOVD R24, 384(RSP); MOVD R7, 392(RSP); MOVD R9, 400(RSP); MOVD R12, 408(RSP); MOVD R8, 416(RSP)
+	MOVD R14, 368(RSP); MOVD R21, 376(RSP); MOVD R13, 384(RSP); MOVD R9, 392(RSP); MOVD R10, 400(RSP); MOVD R12, 408(RSP); MOVD R8, 416(RSP)
 #line 9 "heat.go"
-	MOVD R10, 424(RSP); FMOVQ F4, 448(RSP); FMOVQ F3, 464(RSP); FMOVQ F13, 480(RSP); FMOVQ F12, 496(RSP); FMOVQ F11, 512(RSP); FMOVQ F5, 528(RSP)
+	MOVD R11, 424(RSP); FMOVQ F4, 448(RSP); FMOVQ F3, 464(RSP); FMOVQ F10, 480(RSP); FMOVQ F7, 496(RSP); FMOVQ F6, 512(RSP); FMOVQ F5, 528(RSP)
 #line 9 "heat.go"
-	FMOVQ F7, 544(RSP); FMOVQ F8, 560(RSP); FMOVQ F6, 576(RSP); FMOVQ F10, 592(RSP); FMOVQ F9, 608(RSP); FMOVQ F21, 624(RSP); FMOVQ F20, 640(RSP)
-#line 9 "heat.go"
-	MOVD R2, 432(RSP)
+	FMOVQ F9, 544(RSP); FMOVQ F8, 560(RSP); FMOVQ F17, 576(RSP); FMOVQ F16, 592(RSP); MOVD R2, 432(RSP)
 #line 9 "heat.go"
 	MOVD task+0(FP), R16
 #line 9 "heat.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
 #line 9 "heat.go"
-	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD 280(RSP), R6; MOVD 288(RSP), R3; MOVD 296(RSP), R4; MOVD 304(RSP), R1; MOVD 312(RSP), R22
+	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD 280(RSP), R23; MOVD 288(RSP), R24; MOVD 296(RSP), R7; MOVD 304(RSP), R3; MOVD 312(RSP), R4
 #line 9 "heat.go"
-	MOVD 320(RSP), R5; MOVD 328(RSP), R19; MOVD 336(RSP), R23; MOVD 344(RSP), R15; MOVD 352(RSP), R20; MOVD 360(RSP), R14; MOVD 368(RSP), R21
+	MOVD 320(RSP), R1; MOVD 328(RSP), R22; MOVD 336(RSP), R6; MOVD 344(RSP), R19; MOVD 352(RSP), R15; MOVD 360(RSP), R20; MOVD 368(RSP), R14
 #line 9 "heat.go"
-	MOVD 376(RSP), R13; MOVD 384(RSP), R24; MOVD 392(RSP), R7; MOVD 400(RSP), R9; MOVD 408(RSP), R12; MOVD 416(RSP), R8; MOVD 424(RSP), R10
+	MOVD 376(RSP), R21; MOVD 384(RSP), R13; MOVD 392(RSP), R9; MOVD 400(RSP), R10; MOVD 408(RSP), R12; MOVD 416(RSP), R8; MOVD 424(RSP), R11
 #line 9 "heat.go"
-	FMOVQ 448(RSP), F4; FMOVQ 464(RSP), F3; FMOVQ 480(RSP), F13; FMOVQ 496(RSP), F12; FMOVQ 512(RSP), F11; FMOVQ 528(RSP), F5; FMOVQ 544(RSP), F7
+	FMOVQ 448(RSP), F4; FMOVQ 464(RSP), F3; FMOVQ 480(RSP), F10; FMOVQ 496(RSP), F7; FMOVQ 512(RSP), F6; FMOVQ 528(RSP), F5; FMOVQ 544(RSP), F9
 #line 9 "heat.go"
-	FMOVQ 560(RSP), F8; FMOVQ 576(RSP), F6; FMOVQ 592(RSP), F10; FMOVQ 608(RSP), F9; FMOVQ 624(RSP), F21; FMOVQ 640(RSP), F20; MOVD 432(RSP), R2
+	FMOVQ 560(RSP), F8; FMOVQ 576(RSP), F17; FMOVQ 592(RSP), F16; MOVD 432(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 9 "heat.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 #line 9 "heat.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
 stop:
 #line 9 "heat.go"
 	MOVD $1, R16
@@ -4502,9 +4978,9 @@ DATA volley_LinRegKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_LinRegKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 14 "linreg.go"
-TEXT ·volley_LinRegKernel_NEON(SB), 0, $3176-24
+TEXT ·volley_LinRegKernel_NEON(SB), 0, $3208-24
 #line 14 "linreg.go"
-	NO_LOCAL_POINTERS; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $640, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 14 "linreg.go"
 	MOVD task+0(FP), R1
 #line 14 "linreg.go"
@@ -4517,104 +4993,240 @@ l4:
 #line 14 "linreg.go"
 	MOVD args+8(FP), R0
 #line 14 "linreg.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R20; CMP $0, R2; CSEL LT, R20, R2, R1; CMP R0, R11
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R21; CMP $0, R2; CSEL LT, R21, R2, R1; CMP R0, R11
 #line 14 "linreg.go"
 	CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R3; CMP R0, R1; CSEL LT, R0, R11, R1; SUB R2, R3, R0; ADD $3, R0, R0; AND $-4, R0, R0
 #line 14 "linreg.go"
-	ADD R0, R2, R24; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R23; MOVD R20, R14; MOVD R20, R9
+	ADD R0, R2, R24; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R23; MOVD R21, R14; MOVD R21, R9
 #line 14 "linreg.go"
-	MOVD 96(R22), R0; MOVD R0, 40(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 272(RSP); MOVD $40, R13
+	MOVD 96(R22), R0; MOVD R0, 40(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 368(RSP); MOVD $40, R13
 l7:
 #line 14 "linreg.go"
 	MOVD 40(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R24; CSEL LT, R2, R24, R0; CMP R10, R0; CSEL LT, R0, R10, R5
 #line 14 "linreg.go"
-	CMP R5, R23; CSEL LT, R5, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R12; FMOVQ 272(RSP), F20; FMOVQ 272(RSP), F21; FMOVQ 272(RSP), F22
+	CMP R5, R23; CSEL LT, R5, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R12; FMOVQ 368(RSP), F0; VMOV V0.B16, V27.B16; VMOV V0.B16, V26.B16
 #line 14 "linreg.go"
-	FMOVQ 272(RSP), F23; FMOVQ 272(RSP), F18; FMOVQ 272(RSP), F19; FMOVQ 272(RSP), F24; FMOVQ 272(RSP), F25; FMOVQ 272(RSP), F16
+	FMOVQ F0, 272(RSP); FMOVQ F0, 288(RSP); VMOV V0.B16, V25.B16; VMOV V0.B16, V24.B16; FMOVQ F0, 336(RSP); FMOVQ F0, 352(RSP)
 #line 14 "linreg.go"
-	FMOVQ 272(RSP), F17; FMOVQ 272(RSP), F26; FMOVQ 272(RSP), F27; FMOVQ 272(RSP), F14; FMOVQ 272(RSP), F15; FMOVQ 272(RSP), F28
+	VMOV V0.B16, V22.B16; VMOV V0.B16, V23.B16; VMOV V0.B16, V28.B16; VMOV V0.B16, V29.B16; VMOV V0.B16, V20.B16; VMOV V0.B16, V21.B16
 #line 14 "linreg.go"
-	FMOVQ 272(RSP), F29; FMOVQ 272(RSP), F12; FMOVQ 272(RSP), F13; FMOVQ 272(RSP), F30; FMOVQ 272(RSP), F31
+	VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; VMOV V0.B16, V19.B16; VMOV V0.B16, V18.B16; FMOVQ F0, 304(RSP); FMOVQ F0, 320(RSP)
 l9:
 #line 14 "linreg.go"
 	CMP R5, R2; BLT l10
 l11:
 #line 14 "linreg.go"
-	MOVD R4, R3; MOVD R2, R0; SUB $3, R12, R7; CMP R7, R0; BGE l32; MOVD $262144, R8
+	MOVD R4, R3; SUB $15, R12, R0; MOVD R0, R5; CMP R5, R2; BGE l32; MOVD $262144, R8
 #line 14 "linreg.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 14 "linreg.go"
-	MOVD 160(R1), R6
+	MOVD 160(R0), R7
 #line 15 "linreg.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 15 "linreg.go"
-	MOVD 0(R1), R5; MOVD 24(R1), R4
+	MOVD 0(R0), R6; MOVD 24(R0), R4
 l34:
 #line 15 "linreg.go"
-	ADD R0<<3, R5, R2; FMOVQ 0(R2), F2; FMOVQ 16(R2), F3; ADD R0<<3, R4, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
+	ADD R2<<3, R6, R1; FMOVQ 0(R1), F3
+#line 14 "linreg.go"
+	WORD $0x4e63d760 /* fadd v0.2d, v27.2d, v3.2d */
+#line 15 "linreg.go"
+	FMOVQ 64(R1), F9
+#line 14 "linreg.go"
+	WORD $0x4e69d41b /* fadd v27.2d, v0.2d, v9.2d */
+#line 15 "linreg.go"
+	FMOVQ 16(R1), F11
+#line 14 "linreg.go"
+	WORD $0x4e6bd740 /* fadd v0.2d, v26.2d, v11.2d */
+#line 15 "linreg.go"
+	FMOVQ 80(R1), F13
+#line 14 "linreg.go"
+	WORD $0x4e6dd41a /* fadd v26.2d, v0.2d, v13.2d */
+#line 15 "linreg.go"
+	FMOVQ 32(R1), F14
+#line 14 "linreg.go"
+	FMOVQ 272(RSP), F0; WORD $0x4e6ed400 /* fadd v0.2d, v0.2d, v14.2d */
+#line 15 "linreg.go"
+	FMOVQ 96(R1), F15
+#line 14 "linreg.go"
+	WORD $0x4e6fd400 /* fadd v0.2d, v0.2d, v15.2d */; FMOVQ F0, 272(RSP)
+#line 15 "linreg.go"
+	FMOVQ 48(R1), F16
+#line 14 "linreg.go"
+	FMOVQ 288(RSP), F0; WORD $0x4e70d400 /* fadd v0.2d, v0.2d, v16.2d */
+#line 15 "linreg.go"
+	FMOVQ 112(R1), F17
+#line 14 "linreg.go"
+	WORD $0x4e71d400 /* fadd v0.2d, v0.2d, v17.2d */; FMOVQ F0, 288(RSP)
+#line 15 "linreg.go"
+	ADD R2<<3, R4, R0; FMOVQ 0(R0), F1
+#line 14 "linreg.go"
+	WORD $0x4e61d720 /* fadd v0.2d, v25.2d, v1.2d */
+#line 15 "linreg.go"
+	FMOVQ 64(R0), F4
+#line 14 "linreg.go"
+	WORD $0x4e64d419 /* fadd v25.2d, v0.2d, v4.2d */
+#line 15 "linreg.go"
+	FMOVQ 16(R0), F5
+#line 14 "linreg.go"
+	WORD $0x4e65d700 /* fadd v0.2d, v24.2d, v5.2d */
+#line 15 "linreg.go"
+	FMOVQ 80(R0), F6
+#line 14 "linreg.go"
+	WORD $0x4e66d418 /* fadd v24.2d, v0.2d, v6.2d */
+#line 15 "linreg.go"
+	FMOVQ 32(R0), F7
+#line 14 "linreg.go"
+	FMOVQ 336(RSP), F0; WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */
+#line 15 "linreg.go"
+	FMOVQ 96(R0), F8
+#line 14 "linreg.go"
+	WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */; FMOVQ F0, 336(RSP)
+#line 15 "linreg.go"
+	FMOVQ 48(R0), F10
+#line 14 "linreg.go"
+	FMOVQ 352(RSP), F0; WORD $0x4e6ad400 /* fadd v0.2d, v0.2d, v10.2d */
+#line 15 "linreg.go"
+	FMOVQ 112(R0), F12
+#line 14 "linreg.go"
+	WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 352(RSP)
 #line 16 "linreg.go"
-	WORD $0x6e62dc44 /* fmul v4.2d, v2.2d, v2.2d */; WORD $0x6e63dc65 /* fmul v5.2d, v3.2d, v3.2d */
+	WORD $0x6e63dc60 /* fmul v0.2d, v3.2d, v3.2d */
+#line 14 "linreg.go"
+	WORD $0x4e60d6c2 /* fadd v2.2d, v22.2d, v0.2d */
 #line 16 "linreg.go"
-	WORD $0x6e60dc46 /* fmul v6.2d, v2.2d, v0.2d */; WORD $0x6e61dc67 /* fmul v7.2d, v3.2d, v1.2d */
+	WORD $0x6e61dc60 /* fmul v0.2d, v3.2d, v1.2d */
+#line 14 "linreg.go"
+	WORD $0x4e60d683 /* fadd v3.2d, v20.2d, v0.2d */
 #line 16 "linreg.go"
-	WORD $0x6e60dc08 /* fmul v8.2d, v0.2d, v0.2d */; WORD $0x6e61dc29 /* fmul v9.2d, v1.2d, v1.2d */
+	WORD $0x6e61dc20 /* fmul v0.2d, v1.2d, v1.2d */
 #line 14 "linreg.go"
-	WORD $0x4e62d682 /* fadd v2.2d, v20.2d, v2.2d */; WORD $0x4e63d6a3 /* fadd v3.2d, v21.2d, v3.2d */
+	WORD $0x4e60d661 /* fadd v1.2d, v19.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e69dd20 /* fmul v0.2d, v9.2d, v9.2d */
 #line 14 "linreg.go"
-	WORD $0x4e60d640 /* fadd v0.2d, v18.2d, v0.2d */; WORD $0x4e61d661 /* fadd v1.2d, v19.2d, v1.2d */
+	WORD $0x4e60d456 /* fadd v22.2d, v2.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e64dd20 /* fmul v0.2d, v9.2d, v4.2d */
 #line 14 "linreg.go"
-	WORD $0x4e64d604 /* fadd v4.2d, v16.2d, v4.2d */; WORD $0x4e65d625 /* fadd v5.2d, v17.2d, v5.2d */
+	WORD $0x4e60d474 /* fadd v20.2d, v3.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e64dc80 /* fmul v0.2d, v4.2d, v4.2d */
 #line 14 "linreg.go"
-	WORD $0x4e66d5c6 /* fadd v6.2d, v14.2d, v6.2d */; WORD $0x4e67d5e7 /* fadd v7.2d, v15.2d, v7.2d */
+	WORD $0x4e60d433 /* fadd v19.2d, v1.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e6bdd60 /* fmul v0.2d, v11.2d, v11.2d */
 #line 14 "linreg.go"
-	WORD $0x4e68d588 /* fadd v8.2d, v12.2d, v8.2d */; WORD $0x4e69d5a9 /* fadd v9.2d, v13.2d, v9.2d */; VMOV V22.B16, V20.B16
+	WORD $0x4e60d6e1 /* fadd v1.2d, v23.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e65dd60 /* fmul v0.2d, v11.2d, v5.2d */
 #line 14 "linreg.go"
-	VMOV V23.B16, V21.B16; VMOV V2.B16, V22.B16; VMOV V3.B16, V23.B16; VMOV V24.B16, V18.B16; VMOV V25.B16, V19.B16; VMOV V0.B16, V24.B16
+	WORD $0x4e60d6a2 /* fadd v2.2d, v21.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e65dca0 /* fmul v0.2d, v5.2d, v5.2d */
 #line 14 "linreg.go"
-	VMOV V1.B16, V25.B16; VMOV V26.B16, V16.B16; VMOV V27.B16, V17.B16; VMOV V4.B16, V26.B16; VMOV V5.B16, V27.B16; VMOV V28.B16, V14.B16
+	WORD $0x4e60d643 /* fadd v3.2d, v18.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e6ddda0 /* fmul v0.2d, v13.2d, v13.2d */
 #line 14 "linreg.go"
-	VMOV V29.B16, V15.B16; VMOV V6.B16, V28.B16; VMOV V7.B16, V29.B16; VMOV V30.B16, V12.B16; VMOV V31.B16, V13.B16; VMOV V8.B16, V30.B16
+	WORD $0x4e60d437 /* fadd v23.2d, v1.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e66dda0 /* fmul v0.2d, v13.2d, v6.2d */
 #line 14 "linreg.go"
-	VMOV V9.B16, V31.B16; CMP R6, R8; BGE l35; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+	WORD $0x4e60d455 /* fadd v21.2d, v2.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e66dcc0 /* fmul v0.2d, v6.2d, v6.2d */
+#line 14 "linreg.go"
+	WORD $0x4e60d472 /* fadd v18.2d, v3.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e6eddc0 /* fmul v0.2d, v14.2d, v14.2d */
+#line 14 "linreg.go"
+	WORD $0x4e60d782 /* fadd v2.2d, v28.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e67ddc0 /* fmul v0.2d, v14.2d, v7.2d */
+#line 14 "linreg.go"
+	WORD $0x4e60d7c3 /* fadd v3.2d, v30.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e67dce1 /* fmul v1.2d, v7.2d, v7.2d */
+#line 14 "linreg.go"
+	FMOVQ 304(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+#line 16 "linreg.go"
+	WORD $0x6e6fdde0 /* fmul v0.2d, v15.2d, v15.2d */
+#line 14 "linreg.go"
+	WORD $0x4e60d45c /* fadd v28.2d, v2.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e68dde0 /* fmul v0.2d, v15.2d, v8.2d */
+#line 14 "linreg.go"
+	WORD $0x4e60d47e /* fadd v30.2d, v3.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e68dd00 /* fmul v0.2d, v8.2d, v8.2d */
+#line 14 "linreg.go"
+	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; FMOVQ F0, 304(RSP)
+#line 16 "linreg.go"
+	WORD $0x6e70de00 /* fmul v0.2d, v16.2d, v16.2d */
+#line 14 "linreg.go"
+	WORD $0x4e60d7a2 /* fadd v2.2d, v29.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e6ade00 /* fmul v0.2d, v16.2d, v10.2d */
+#line 14 "linreg.go"
+	WORD $0x4e60d7e3 /* fadd v3.2d, v31.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e6add41 /* fmul v1.2d, v10.2d, v10.2d */
+#line 14 "linreg.go"
+	FMOVQ 320(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+#line 16 "linreg.go"
+	WORD $0x6e71de20 /* fmul v0.2d, v17.2d, v17.2d */
+#line 14 "linreg.go"
+	WORD $0x4e60d45d /* fadd v29.2d, v2.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e6cde20 /* fmul v0.2d, v17.2d, v12.2d */
+#line 14 "linreg.go"
+	WORD $0x4e60d47f /* fadd v31.2d, v3.2d, v0.2d */
+#line 16 "linreg.go"
+	WORD $0x6e6cdd80 /* fmul v0.2d, v12.2d, v12.2d */
+#line 14 "linreg.go"
+	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; FMOVQ F0, 320(RSP); CMP R7, R8; BGE l35; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+#line 14 "linreg.go"
+	ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
 l35:
 #line 14 "linreg.go"
-	ADD $4, R0, R0; CMP R7, R0; BGE l33; SUB $95, R3, R3; TBZ $63, R3, l34; JMP l36
+	ADD $16, R2, R2; CMP R5, R2; BGE l33; SUB $217, R3, R3; TBZ $63, R3, l34; JMP l36
 l33:
 l32:
 #line 14 "linreg.go"
-	MOVD R0, R2; MOVD R3, R4; CMP R12, R2; BLT l37
+	MOVD R3, R4; CMP R12, R2; BLT l37
 l38:
 #line 14 "linreg.go"
 	MOVD R10, R5; CMP R10, R2; BLT l9
 l8:
 #line 14 "linreg.go"
-	WORD $0x4e76d681 /* fadd v1.2d, v20.2d, v22.2d */; WORD $0x4e77d6a0 /* fadd v0.2d, v21.2d, v23.2d */
+	FMOVQ 272(RSP), F0; WORD $0x4e60d761 /* fadd v1.2d, v27.2d, v0.2d */; FMOVQ 288(RSP), F0; WORD $0x4e60d740 /* fadd v0.2d, v26.2d, v0.2d */
 #line 14 "linreg.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 14 "linreg.go"
-	WORD $0x4e61d409 /* fadd v9.2d, v0.2d, v1.2d */; WORD $0x4e78d641 /* fadd v1.2d, v18.2d, v24.2d */
+	WORD $0x4e61d409 /* fadd v9.2d, v0.2d, v1.2d */; FMOVQ 336(RSP), F0; WORD $0x4e60d721 /* fadd v1.2d, v25.2d, v0.2d */; FMOVQ 352(RSP), F0
 #line 14 "linreg.go"
-	WORD $0x4e79d660 /* fadd v0.2d, v19.2d, v25.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+	WORD $0x4e60d700 /* fadd v0.2d, v24.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 14 "linreg.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d408 /* fadd v8.2d, v0.2d, v1.2d */
 #line 14 "linreg.go"
-	WORD $0x4e7ad601 /* fadd v1.2d, v16.2d, v26.2d */; WORD $0x4e7bd620 /* fadd v0.2d, v17.2d, v27.2d */
+	WORD $0x4e7cd6c1 /* fadd v1.2d, v22.2d, v28.2d */; WORD $0x4e7dd6e0 /* fadd v0.2d, v23.2d, v29.2d */
 #line 14 "linreg.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 14 "linreg.go"
-	WORD $0x4e61d407 /* fadd v7.2d, v0.2d, v1.2d */; WORD $0x4e7cd5c1 /* fadd v1.2d, v14.2d, v28.2d */
+	WORD $0x4e61d407 /* fadd v7.2d, v0.2d, v1.2d */; WORD $0x4e7ed681 /* fadd v1.2d, v20.2d, v30.2d */
 #line 14 "linreg.go"
-	WORD $0x4e7dd5e0 /* fadd v0.2d, v15.2d, v29.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+	WORD $0x4e7fd6a0 /* fadd v0.2d, v21.2d, v31.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 14 "linreg.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0
 #line 14 "linreg.go"
-	WORD $0x4e7ed581 /* fadd v1.2d, v12.2d, v30.2d */; WORD $0x4e7fd5a0 /* fadd v0.2d, v13.2d, v31.2d */
+	WORD $0x4e60d661 /* fadd v1.2d, v19.2d, v0.2d */; FMOVQ 320(RSP), F0; WORD $0x4e60d640 /* fadd v0.2d, v18.2d, v0.2d */
 #line 14 "linreg.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 14 "linreg.go"
 	WORD $0x4e61d405 /* fadd v5.2d, v0.2d, v1.2d */; ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10
 #line 14 "linreg.go"
-	CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l48
+	CSEL EQ, R21, R0, R1; CMP R9, R1; BGE l48
 l49:
 #line 14 "linreg.go"
 	SUB $1, R9, R9; MUL R13, R9, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; ADD R0, R26, R17; FMOVD 24(R17), F1; ADD R0, R26, R17; FMOVD 32(R17), F2
@@ -4626,16 +5238,16 @@ l48:
 #line 14 "linreg.go"
 	CMP R11, R10; BEQ l6; MUL R13, R1, R0; ADD R0, R26, R17; FMOVD F9, 16(R17); ADD R0, R26, R17; FMOVD F8, 24(R17); ADD R0, R26, R17
 #line 14 "linreg.go"
-	FMOVD F7, 32(R17); ADD R0, R26, R17; FMOVD F6, 40(R17); ADD R0, R26, R17; FMOVD F5, 48(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $1009, R4, R4
+	FMOVD F7, 32(R17); ADD R0, R26, R17; FMOVD F6, 40(R17); ADD R0, R26, R17; FMOVD F5, 48(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $1131, R4, R4
 #line 14 "linreg.go"
 	TBZ $63, R4, l7; JMP l50
 l6:
 #line 14 "linreg.go"
-	MOVD 88(R22), R1; MOVD 16(R22), R2; MOVD 32(RSP), R0; SUB R2, R0, R0; MUL R13, R0, R0; FMOVD F9, (R1)(R0); ADD R0, R1, R0; FMOVD F8, 8(R0)
+	MOVD 88(R22), R2; MOVD 16(R22), R0; MOVD 32(RSP), R1; SUB R0, R1, R0; MUL R13, R0, R0; FMOVD F9, (R2)(R0); ADD R0, R2, R0; FMOVD F8, 8(R0)
 #line 14 "linreg.go"
-	FMOVD F7, 16(R0); FMOVD F6, 24(R0); FMOVD F5, 32(R0); MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1
+	FMOVD F7, 16(R0); FMOVD F6, 24(R0); FMOVD F5, 32(R0); ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 48(RSP), R0; CMP R0, R1; BGE l3
 #line 14 "linreg.go"
-	CMP R1, R0; BGE l3; SUB $1086, R4, R4; TBZ $63, R4, l4; JMP l51
+	SUB $1208, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
 #line 14 "linreg.go"
 	MOVD $0, R0
@@ -4654,38 +5266,36 @@ l1:
 	RET
 l10:
 #line 14 "linreg.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD 32(RSP), R0; MOVD R0, 80(RSP); CMP R6, R3; BGE l13; MOVD $4, R21
+	MOVD R2, R3; MOVD R5, R6; MOVD 32(RSP), R0; MOVD R0, 80(RSP); CMP R6, R3; BGE l13; MOVD $4, R20; FMOVQ 0(R25), F13; FMOVQ 16(R25), F12
 #line 15 "linreg.go"
 	MOVD args+8(FP), R2
 #line 15 "linreg.go"
-	MOVD 8(R2), R0; MOVD R0, 64(RSP); MOVD $3, R0; MOVD R0, 72(RSP); MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R2), R0; MOVD R0, 64(RSP); MOVD $3, R1; MOVD R1, 72(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R19; MOVD 0(R2), R15
 #line 15 "linreg.go"
-	SUB $3, R0, R19; MOVD 0(R2), R15; MOVD 32(R2), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 15 "linreg.go"
-	SUB $3, R0, R8; MOVD 24(R2), R7
+	MOVD 32(R2), R0; MOVD R0, 56(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R2), R7
 l15:
 #line 14 "linreg.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 0(R25), F0
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed340a /* cmgt v10.2d, v0.2d, v13.2d */
 #line 14 "linreg.go"
-	WORD $0x4ee0342b /* cmgt v11.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0; WORD $0x4ee0342a /* cmgt v10.2d, v1.2d, v0.2d */
+	WORD $0x4eec340b /* cmgt v11.2d, v0.2d, v12.2d */
 #line 15 "linreg.go"
 	CMP R3, R19; BLS l17
 l18:
 #line 15 "linreg.go"
-	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4eeb1c00 /* orn v0.16b, v0.16b, v11.16b */
+	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */
 #line 15 "linreg.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l21; ADD R3<<3, R15, R0; FMOVQ 0(R0), F8
 #line 15 "linreg.go"
 	FMOVQ 16(R0), F9; JMP l22
 l21:
 #line 15 "linreg.go"
-	ADD R3<<3, R15, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+	ADD R3<<3, R15, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
 #line 15 "linreg.go"
-	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
 #line 15 "linreg.go"
-	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
+	WORD $0x4e083d61 /* umov x1, v11.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
 #line 15 "linreg.go"
-	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
+	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
 l22:
 #line 15 "linreg.go"
 	CMP R3, R8; BLS l24
@@ -4694,13 +5304,13 @@ l25:
 	CBNZ R2, l28; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l29
 l28:
 #line 15 "linreg.go"
-	ADD R3<<3, R7, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R3<<3, R7, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 15 "linreg.go"
-	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 15 "linreg.go"
-	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	WORD $0x4e083d61 /* umov x1, v11.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 15 "linreg.go"
-	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l29:
 #line 16 "linreg.go"
 	WORD $0x6e68dd02 /* fmul v2.2d, v8.2d, v8.2d */; WORD $0x6e69dd23 /* fmul v3.2d, v9.2d, v9.2d */
@@ -4709,67 +5319,71 @@ l29:
 #line 16 "linreg.go"
 	WORD $0x6e61dc26 /* fmul v6.2d, v1.2d, v1.2d */; WORD $0x6e60dc07 /* fmul v7.2d, v0.2d, v0.2d */
 #line 14 "linreg.go"
-	WORD $0x4e2b1d08 /* and v8.16b, v8.16b, v11.16b */; WORD $0x4e2a1d29 /* and v9.16b, v9.16b, v10.16b */
+	WORD $0x4e2a1d08 /* and v8.16b, v8.16b, v10.16b */; WORD $0x4e2b1d29 /* and v9.16b, v9.16b, v11.16b */
 #line 14 "linreg.go"
-	WORD $0x4e2b1c21 /* and v1.16b, v1.16b, v11.16b */; WORD $0x4e2a1c00 /* and v0.16b, v0.16b, v10.16b */
+	WORD $0x4e2a1c21 /* and v1.16b, v1.16b, v10.16b */; WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */
 #line 14 "linreg.go"
-	WORD $0x4e2b1c42 /* and v2.16b, v2.16b, v11.16b */; WORD $0x4e2a1c63 /* and v3.16b, v3.16b, v10.16b */
+	WORD $0x4e2a1c42 /* and v2.16b, v2.16b, v10.16b */; WORD $0x4e2b1c63 /* and v3.16b, v3.16b, v11.16b */
 #line 14 "linreg.go"
-	WORD $0x4e2b1c84 /* and v4.16b, v4.16b, v11.16b */; WORD $0x4e2a1ca5 /* and v5.16b, v5.16b, v10.16b */
+	WORD $0x4e2a1c84 /* and v4.16b, v4.16b, v10.16b */; WORD $0x4e2b1ca5 /* and v5.16b, v5.16b, v11.16b */
 #line 14 "linreg.go"
-	WORD $0x4e2b1cc6 /* and v6.16b, v6.16b, v11.16b */; WORD $0x4e2a1ce7 /* and v7.16b, v7.16b, v10.16b */
+	WORD $0x4e2a1cc6 /* and v6.16b, v6.16b, v10.16b */; WORD $0x4e2b1ce7 /* and v7.16b, v7.16b, v11.16b */
 #line 14 "linreg.go"
-	WORD $0x4e68d688 /* fadd v8.2d, v20.2d, v8.2d */; WORD $0x4e69d6a9 /* fadd v9.2d, v21.2d, v9.2d */
+	WORD $0x4e68d768 /* fadd v8.2d, v27.2d, v8.2d */; WORD $0x4e69d749 /* fadd v9.2d, v26.2d, v9.2d */
 #line 14 "linreg.go"
-	WORD $0x4e61d641 /* fadd v1.2d, v18.2d, v1.2d */; WORD $0x4e60d660 /* fadd v0.2d, v19.2d, v0.2d */
+	WORD $0x4e61d721 /* fadd v1.2d, v25.2d, v1.2d */; WORD $0x4e60d70a /* fadd v10.2d, v24.2d, v0.2d */
 #line 14 "linreg.go"
-	WORD $0x4e62d602 /* fadd v2.2d, v16.2d, v2.2d */; WORD $0x4e63d623 /* fadd v3.2d, v17.2d, v3.2d */
+	WORD $0x4e62d6c2 /* fadd v2.2d, v22.2d, v2.2d */; WORD $0x4e63d6e3 /* fadd v3.2d, v23.2d, v3.2d */
 #line 14 "linreg.go"
-	WORD $0x4e64d5c4 /* fadd v4.2d, v14.2d, v4.2d */; WORD $0x4e65d5e5 /* fadd v5.2d, v15.2d, v5.2d */
+	WORD $0x4e64d684 /* fadd v4.2d, v20.2d, v4.2d */; WORD $0x4e65d6a5 /* fadd v5.2d, v21.2d, v5.2d */
 #line 14 "linreg.go"
-	WORD $0x4e66d586 /* fadd v6.2d, v12.2d, v6.2d */; WORD $0x4e67d5a7 /* fadd v7.2d, v13.2d, v7.2d */; VMOV V22.B16, V20.B16
+	WORD $0x4e66d666 /* fadd v6.2d, v19.2d, v6.2d */; WORD $0x4e67d647 /* fadd v7.2d, v18.2d, v7.2d */; FMOVQ 272(RSP), F0; VMOV V0.B16, V27.B16
 #line 14 "linreg.go"
-	VMOV V23.B16, V21.B16; VMOV V8.B16, V22.B16; VMOV V9.B16, V23.B16; VMOV V24.B16, V18.B16; VMOV V25.B16, V19.B16; VMOV V1.B16, V24.B16
+	FMOVQ 288(RSP), F0; VMOV V0.B16, V26.B16; VMOV V8.B16, V0.B16; FMOVQ F0, 272(RSP); VMOV V9.B16, V0.B16; FMOVQ F0, 288(RSP); FMOVQ 336(RSP), F0
 #line 14 "linreg.go"
-	VMOV V0.B16, V25.B16; VMOV V26.B16, V16.B16; VMOV V27.B16, V17.B16; VMOV V2.B16, V26.B16; VMOV V3.B16, V27.B16; VMOV V28.B16, V14.B16
+	VMOV V0.B16, V25.B16; FMOVQ 352(RSP), F0; VMOV V0.B16, V24.B16; VMOV V1.B16, V0.B16; FMOVQ F0, 336(RSP); VMOV V10.B16, V0.B16
 #line 14 "linreg.go"
-	VMOV V29.B16, V15.B16; VMOV V4.B16, V28.B16; VMOV V5.B16, V29.B16; VMOV V30.B16, V12.B16; VMOV V31.B16, V13.B16; VMOV V6.B16, V30.B16
+	FMOVQ F0, 352(RSP); VMOV V28.B16, V22.B16; VMOV V29.B16, V23.B16; VMOV V2.B16, V28.B16; VMOV V3.B16, V29.B16; VMOV V30.B16, V20.B16
 #line 14 "linreg.go"
-	VMOV V7.B16, V31.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $236, R4, R4; TBZ $63, R4, l15; JMP l30
+	VMOV V31.B16, V21.B16; VMOV V4.B16, V30.B16; VMOV V5.B16, V31.B16; FMOVQ 304(RSP), F0; VMOV V0.B16, V19.B16; FMOVQ 320(RSP), F0
+#line 14 "linreg.go"
+	VMOV V0.B16, V18.B16; VMOV V6.B16, V0.B16; FMOVQ F0, 304(RSP); VMOV V7.B16, V0.B16; FMOVQ F0, 320(RSP); ADD $4, R3, R3; CMP R6, R3; BGE l14
+#line 14 "linreg.go"
+	SUB $236, R4, R4; TBZ $63, R4, l15; JMP l30
 l14:
 l13:
 #line 14 "linreg.go"
 	MOVD R5, R2; CMP R10, R5; BEQ l8; JMP l11
 l17:
 #line 15 "linreg.go"
-	WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 15 "linreg.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 15 "linreg.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 15 "linreg.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 64(RSP), R0; MOVD 88(RSP), R1; CMP R0, R1; BLO l20; MOVD 88(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 88(RSP); MOVD 64(RSP), R0; CMP R0, R1; BLO l20; MOVD 88(RSP), R1; MOVD $2, R0
 #line 15 "linreg.go"
-	MOVD $2, R0; MOVD R0, 72(RSP); JMP l1
+	MOVD R0, 72(RSP); JMP l1
 l20:
 #line 15 "linreg.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
 l24:
 #line 15 "linreg.go"
-	WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 15 "linreg.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 15 "linreg.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
 l26:
 #line 15 "linreg.go"
-	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 56(RSP), R0; MOVD 88(RSP), R1; CMP R0, R1; BLO l27
+	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 88(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l27; MOVD 88(RSP), R1
 #line 15 "linreg.go"
-	MOVD 88(RSP), R1; MOVD 56(RSP), R0; MOVD R0, 64(RSP); JMP l1
+	MOVD R0, 64(RSP); JMP l1
 l27:
 #line 15 "linreg.go"
-	MOVD 96(RSP), R0; SUB $1, R0, R1; MOVD 96(RSP), R0; AND R1, R0, R0; MOVD R0, 96(RSP); CBNZ R0, l26; JMP l25
+	MOVD 96(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 96(RSP); CBNZ R1, l26; JMP l25
 l30:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
@@ -4787,7 +5401,7 @@ resume0:
 #line 14 "linreg.go"
 	MOVD args+8(FP), R16
 #line 14 "linreg.go"
-	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R7; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R7; ADD $640, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
 #line 14 "linreg.go"
 	MOVD $131072, R4; JMP l15
 l36:
@@ -4798,7 +5412,7 @@ l36:
 #line 14 "linreg.go"
 	MOVD args+8(FP), R16
 #line 14 "linreg.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
@@ -4807,46 +5421,46 @@ resume1:
 #line 14 "linreg.go"
 	MOVD args+8(FP), R16
 #line 14 "linreg.go"
-	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R4; ADD $640, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
 #line 14 "linreg.go"
 	MOVD $131072, R3; JMP l34
 l37:
 #line 14 "linreg.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F13; FMOVQ 16(R25), F12
 #line 15 "linreg.go"
 	MOVD args+8(FP), R0
 #line 15 "linreg.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
 l42:
 #line 14 "linreg.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 0(R25), F0
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3403 /* cmgt v3.2d, v0.2d, v13.2d */
 #line 14 "linreg.go"
-	WORD $0x4ee03424 /* cmgt v4.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0; WORD $0x4ee03423 /* cmgt v3.2d, v1.2d, v0.2d */
+	WORD $0x4eec3404 /* cmgt v4.2d, v0.2d, v12.2d */
 #line 15 "linreg.go"
-	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee31c00 /* orn v0.16b, v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 15 "linreg.go"
 	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l43; ADD R3<<3, R7, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F2; JMP l44
 l43:
 #line 15 "linreg.go"
-	ADD R3<<3, R7, R0; WORD $0x4e083c82 /* umov x2, v4.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+	ADD R3<<3, R7, R0; WORD $0x4e083c62 /* umov x2, v3.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 15 "linreg.go"
-	WORD $0x4e183c82 /* umov x2, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+	WORD $0x4e183c62 /* umov x2, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
 #line 15 "linreg.go"
-	WORD $0x4e083c62 /* umov x2, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	WORD $0x4e083c82 /* umov x2, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 15 "linreg.go"
-	WORD $0x4e183c62 /* umov x2, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4e183c82 /* umov x2, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l44:
 #line 15 "linreg.go"
 	CBNZ R1, l45; ADD R3<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l46
 l45:
 #line 15 "linreg.go"
-	ADD R3<<3, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R3<<3, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 15 "linreg.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 15 "linreg.go"
-	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 15 "linreg.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l46:
 #line 16 "linreg.go"
 	WORD $0x6e65dca6 /* fmul v6.2d, v5.2d, v5.2d */; WORD $0x6e62dc47 /* fmul v7.2d, v2.2d, v2.2d */
@@ -4855,33 +5469,37 @@ l46:
 #line 16 "linreg.go"
 	WORD $0x6e61dc2a /* fmul v10.2d, v1.2d, v1.2d */; WORD $0x6e60dc0b /* fmul v11.2d, v0.2d, v0.2d */
 #line 14 "linreg.go"
-	WORD $0x4e241ca5 /* and v5.16b, v5.16b, v4.16b */; WORD $0x4e231c42 /* and v2.16b, v2.16b, v3.16b */
+	WORD $0x4e231ca5 /* and v5.16b, v5.16b, v3.16b */; WORD $0x4e241c42 /* and v2.16b, v2.16b, v4.16b */
 #line 14 "linreg.go"
-	WORD $0x4e241c21 /* and v1.16b, v1.16b, v4.16b */; WORD $0x4e231c00 /* and v0.16b, v0.16b, v3.16b */
+	WORD $0x4e231c21 /* and v1.16b, v1.16b, v3.16b */; WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */
 #line 14 "linreg.go"
-	WORD $0x4e241cc6 /* and v6.16b, v6.16b, v4.16b */; WORD $0x4e231ce7 /* and v7.16b, v7.16b, v3.16b */
+	WORD $0x4e231cc6 /* and v6.16b, v6.16b, v3.16b */; WORD $0x4e241ce7 /* and v7.16b, v7.16b, v4.16b */
 #line 14 "linreg.go"
-	WORD $0x4e241d08 /* and v8.16b, v8.16b, v4.16b */; WORD $0x4e231d29 /* and v9.16b, v9.16b, v3.16b */
+	WORD $0x4e231d08 /* and v8.16b, v8.16b, v3.16b */; WORD $0x4e241d29 /* and v9.16b, v9.16b, v4.16b */
 #line 14 "linreg.go"
-	WORD $0x4e241d44 /* and v4.16b, v10.16b, v4.16b */; WORD $0x4e231d63 /* and v3.16b, v11.16b, v3.16b */
+	WORD $0x4e231d43 /* and v3.16b, v10.16b, v3.16b */; WORD $0x4e241d64 /* and v4.16b, v11.16b, v4.16b */
 #line 14 "linreg.go"
-	WORD $0x4e65d685 /* fadd v5.2d, v20.2d, v5.2d */; WORD $0x4e62d6a2 /* fadd v2.2d, v21.2d, v2.2d */
+	WORD $0x4e65d765 /* fadd v5.2d, v27.2d, v5.2d */; WORD $0x4e62d742 /* fadd v2.2d, v26.2d, v2.2d */
 #line 14 "linreg.go"
-	WORD $0x4e61d641 /* fadd v1.2d, v18.2d, v1.2d */; WORD $0x4e60d660 /* fadd v0.2d, v19.2d, v0.2d */
+	WORD $0x4e61d721 /* fadd v1.2d, v25.2d, v1.2d */; WORD $0x4e60d70a /* fadd v10.2d, v24.2d, v0.2d */
 #line 14 "linreg.go"
-	WORD $0x4e66d606 /* fadd v6.2d, v16.2d, v6.2d */; WORD $0x4e67d627 /* fadd v7.2d, v17.2d, v7.2d */
+	WORD $0x4e66d6c6 /* fadd v6.2d, v22.2d, v6.2d */; WORD $0x4e67d6e7 /* fadd v7.2d, v23.2d, v7.2d */
 #line 14 "linreg.go"
-	WORD $0x4e68d5c8 /* fadd v8.2d, v14.2d, v8.2d */; WORD $0x4e69d5e9 /* fadd v9.2d, v15.2d, v9.2d */
+	WORD $0x4e68d688 /* fadd v8.2d, v20.2d, v8.2d */; WORD $0x4e69d6a9 /* fadd v9.2d, v21.2d, v9.2d */
 #line 14 "linreg.go"
-	WORD $0x4e64d584 /* fadd v4.2d, v12.2d, v4.2d */; WORD $0x4e63d5a3 /* fadd v3.2d, v13.2d, v3.2d */; VMOV V22.B16, V20.B16
+	WORD $0x4e63d663 /* fadd v3.2d, v19.2d, v3.2d */; WORD $0x4e64d644 /* fadd v4.2d, v18.2d, v4.2d */; FMOVQ 272(RSP), F0; VMOV V0.B16, V27.B16
 #line 14 "linreg.go"
-	VMOV V23.B16, V21.B16; VMOV V5.B16, V22.B16; VMOV V2.B16, V23.B16; VMOV V24.B16, V18.B16; VMOV V25.B16, V19.B16; VMOV V1.B16, V24.B16
+	FMOVQ 288(RSP), F0; VMOV V0.B16, V26.B16; VMOV V5.B16, V0.B16; FMOVQ F0, 272(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 288(RSP); FMOVQ 336(RSP), F0
 #line 14 "linreg.go"
-	VMOV V0.B16, V25.B16; VMOV V26.B16, V16.B16; VMOV V27.B16, V17.B16; VMOV V6.B16, V26.B16; VMOV V7.B16, V27.B16; VMOV V28.B16, V14.B16
+	VMOV V0.B16, V25.B16; FMOVQ 352(RSP), F0; VMOV V0.B16, V24.B16; VMOV V1.B16, V0.B16; FMOVQ F0, 336(RSP); VMOV V10.B16, V0.B16
 #line 14 "linreg.go"
-	VMOV V29.B16, V15.B16; VMOV V8.B16, V28.B16; VMOV V9.B16, V29.B16; VMOV V30.B16, V12.B16; VMOV V31.B16, V13.B16; VMOV V4.B16, V30.B16
+	FMOVQ F0, 352(RSP); VMOV V28.B16, V22.B16; VMOV V29.B16, V23.B16; VMOV V6.B16, V28.B16; VMOV V7.B16, V29.B16; VMOV V30.B16, V20.B16
 #line 14 "linreg.go"
-	VMOV V3.B16, V31.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $212, R4, R4; TBZ $63, R4, l42; JMP l47
+	VMOV V31.B16, V21.B16; VMOV V8.B16, V30.B16; VMOV V9.B16, V31.B16; FMOVQ 304(RSP), F0; VMOV V0.B16, V19.B16; FMOVQ 320(RSP), F0
+#line 14 "linreg.go"
+	VMOV V0.B16, V18.B16; VMOV V3.B16, V0.B16; FMOVQ F0, 304(RSP); VMOV V4.B16, V0.B16; FMOVQ F0, 320(RSP); ADD $4, R3, R3; CMP R5, R3; BGE l41
+#line 14 "linreg.go"
+	SUB $212, R4, R4; TBZ $63, R4, l42; JMP l47
 l41:
 l40:
 #line 14 "linreg.go"
@@ -4903,7 +5521,7 @@ resume2:
 #line 14 "linreg.go"
 	MOVD args+8(FP), R16
 #line 14 "linreg.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $640, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
 #line 14 "linreg.go"
 	MOVD $131072, R4; JMP l42
 l50:
@@ -4915,46 +5533,42 @@ resume3:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
 #line 14 "linreg.go"
-	ADD R16, R22; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+	ADD R16, R22; ADD $640, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
 l51:
 #line 14 "linreg.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 14 "linreg.go"
-	ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	ADD $640, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 14 "linreg.go"
-	ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD R22, 104(RSP); MOVD R11, 112(RSP); MOVD R20, 120(RSP)
+	ADD $640, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD R22, 104(RSP); MOVD R11, 112(RSP); MOVD R21, 120(RSP)
 #line 14 "linreg.go"
-	MOVD R24, 128(RSP); MOVD R23, 136(RSP); MOVD R14, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP); FMOVQ F20, 288(RSP)
+	MOVD R24, 128(RSP); MOVD R23, 136(RSP); MOVD R14, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP); FMOVQ F27, 384(RSP)
 #line 14 "linreg.go"
-	FMOVQ F21, 304(RSP); FMOVQ F22, 320(RSP); FMOVQ F23, 336(RSP); FMOVQ F18, 352(RSP); FMOVQ F19, 368(RSP); FMOVQ F24, 384(RSP)
+	FMOVQ F26, 400(RSP); FMOVQ F25, 416(RSP); FMOVQ F24, 432(RSP); FMOVQ F22, 448(RSP); FMOVQ F23, 464(RSP); FMOVQ F28, 480(RSP)
 #line 14 "linreg.go"
-	FMOVQ F25, 400(RSP); FMOVQ F16, 416(RSP); FMOVQ F17, 432(RSP); FMOVQ F26, 448(RSP); FMOVQ F27, 464(RSP); FMOVQ F14, 480(RSP)
+	FMOVQ F29, 496(RSP); FMOVQ F20, 512(RSP); FMOVQ F21, 528(RSP); FMOVQ F30, 544(RSP); FMOVQ F31, 560(RSP); FMOVQ F19, 576(RSP)
 #line 14 "linreg.go"
-	FMOVQ F15, 496(RSP); FMOVQ F28, 512(RSP); FMOVQ F29, 528(RSP); FMOVQ F12, 544(RSP); FMOVQ F13, 560(RSP); FMOVQ F30, 576(RSP)
+	FMOVQ F18, 592(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP); MOVD R6, 192(RSP); MOVD R20, 200(RSP); FMOVQ F13, 608(RSP); FMOVQ F12, 624(RSP)
 #line 14 "linreg.go"
-	FMOVQ F31, 592(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP); MOVD R6, 192(RSP); MOVD R21, 200(RSP); MOVD R19, 208(RSP); MOVD R15, 216(RSP)
-#line 14 "linreg.go"
-	MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R13, 240(RSP); MOVD R0, 248(RSP); MOVD R4, 256(RSP); MOVD R2, 264(RSP)
+	MOVD R19, 208(RSP); MOVD R15, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R13, 240(RSP); MOVD R2, 248(RSP); MOVD R4, 256(RSP)
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
 #line 14 "linreg.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $640, RSP, R26
 #line 14 "linreg.go"
-	MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD 104(RSP), R22; MOVD 112(RSP), R11; MOVD 120(RSP), R20; MOVD 128(RSP), R24
+	MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD 104(RSP), R22; MOVD 112(RSP), R11; MOVD 120(RSP), R21; MOVD 128(RSP), R24
 #line 14 "linreg.go"
-	MOVD 136(RSP), R23; MOVD 144(RSP), R14; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 288(RSP), F20; FMOVQ 304(RSP), F21
+	MOVD 136(RSP), R23; MOVD 144(RSP), R14; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 384(RSP), F27; FMOVQ 400(RSP), F26
 #line 14 "linreg.go"
-	FMOVQ 320(RSP), F22; FMOVQ 336(RSP), F23; FMOVQ 352(RSP), F18; FMOVQ 368(RSP), F19; FMOVQ 384(RSP), F24; FMOVQ 400(RSP), F25
+	FMOVQ 416(RSP), F25; FMOVQ 432(RSP), F24; FMOVQ 448(RSP), F22; FMOVQ 464(RSP), F23; FMOVQ 480(RSP), F28; FMOVQ 496(RSP), F29
 #line 14 "linreg.go"
-	FMOVQ 416(RSP), F16; FMOVQ 432(RSP), F17; FMOVQ 448(RSP), F26; FMOVQ 464(RSP), F27; FMOVQ 480(RSP), F14; FMOVQ 496(RSP), F15
+	FMOVQ 512(RSP), F20; FMOVQ 528(RSP), F21; FMOVQ 544(RSP), F30; FMOVQ 560(RSP), F31; FMOVQ 576(RSP), F19; FMOVQ 592(RSP), F18
 #line 14 "linreg.go"
-	FMOVQ 512(RSP), F28; FMOVQ 528(RSP), F29; FMOVQ 544(RSP), F12; FMOVQ 560(RSP), F13; FMOVQ 576(RSP), F30; FMOVQ 592(RSP), F31
+	MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6; MOVD 200(RSP), R20; FMOVQ 608(RSP), F13; FMOVQ 624(RSP), F12; MOVD 208(RSP), R19
 #line 14 "linreg.go"
-	MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6; MOVD 200(RSP), R21; MOVD 208(RSP), R19; MOVD 216(RSP), R15; MOVD 224(RSP), R8
-#line 14 "linreg.go"
-	MOVD 232(RSP), R7; MOVD 240(RSP), R13; MOVD 248(RSP), R0; MOVD 256(RSP), R4; MOVD 264(RSP), R2; CMP $0, R16; BEQ resume0
+	MOVD 216(RSP), R15; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R13; MOVD 248(RSP), R2; MOVD 256(RSP), R4; CMP $0, R16; BEQ resume0
 #line 14 "linreg.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
@@ -4984,11 +5598,11 @@ TEXT ·volley_LinRegKernel_BriefNEON(SB), 0, $232-24
 #line 14 "linreg.go"
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP R0, R5; BGT l3; WORD $0x4f00e414 /* movi v20.16b, #0 */
 #line 14 "linreg.go"
-	VMOV V20.B16, V21.B16; VMOV V20.B16, V22.B16; VMOV V20.B16, V31.B16; FMOVQ F20, 32(RSP); VMOV V20.B16, V23.B16; VMOV V20.B16, V24.B16
+	VMOV V20.B16, V29.B16; VMOV V20.B16, V30.B16; VMOV V20.B16, V31.B16; FMOVQ F20, 32(RSP); VMOV V20.B16, V27.B16; VMOV V20.B16, V28.B16
 #line 14 "linreg.go"
 	FMOVQ F20, 48(RSP); FMOVQ F20, 64(RSP); VMOV V20.B16, V25.B16; VMOV V20.B16, V26.B16; FMOVQ F20, 80(RSP); FMOVQ F20, 96(RSP)
 #line 14 "linreg.go"
-	VMOV V20.B16, V27.B16; VMOV V20.B16, V28.B16; FMOVQ F20, 112(RSP); FMOVQ F20, 128(RSP); VMOV V20.B16, V29.B16; VMOV V20.B16, V30.B16
+	VMOV V20.B16, V23.B16; VMOV V20.B16, V24.B16; FMOVQ F20, 112(RSP); FMOVQ F20, 128(RSP); VMOV V20.B16, V21.B16; VMOV V20.B16, V22.B16
 #line 14 "linreg.go"
 	FMOVQ F20, 144(RSP); MOVD R7, R1; SUB $7, R5, R2; CMP R2, R1; BGE l5
 #line 15 "linreg.go"
@@ -5013,11 +5627,11 @@ l6:
 #line 16 "linreg.go"
 	WORD $0x6e66dcd2 /* fmul v18.2d, v6.2d, v6.2d */; WORD $0x6e67dcf3 /* fmul v19.2d, v7.2d, v7.2d */
 #line 14 "linreg.go"
-	WORD $0x4e60d6b5 /* fadd v21.2d, v21.2d, v0.2d */; WORD $0x4e61d6d6 /* fadd v22.2d, v22.2d, v1.2d */
+	WORD $0x4e60d7bd /* fadd v29.2d, v29.2d, v0.2d */; WORD $0x4e61d7de /* fadd v30.2d, v30.2d, v1.2d */
 #line 14 "linreg.go"
 	WORD $0x4e62d7ff /* fadd v31.2d, v31.2d, v2.2d */; FMOVQ 32(RSP), F0; WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */; FMOVQ F0, 32(RSP)
 #line 14 "linreg.go"
-	WORD $0x4e64d6f7 /* fadd v23.2d, v23.2d, v4.2d */; WORD $0x4e65d718 /* fadd v24.2d, v24.2d, v5.2d */; FMOVQ 48(RSP), F0
+	WORD $0x4e64d77b /* fadd v27.2d, v27.2d, v4.2d */; WORD $0x4e65d79c /* fadd v28.2d, v28.2d, v5.2d */; FMOVQ 48(RSP), F0
 #line 14 "linreg.go"
 	WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */; FMOVQ F0, 48(RSP); FMOVQ 64(RSP), F0; WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */
 #line 14 "linreg.go"
@@ -5025,11 +5639,11 @@ l6:
 #line 14 "linreg.go"
 	WORD $0x4e6ad400 /* fadd v0.2d, v0.2d, v10.2d */; FMOVQ F0, 80(RSP); FMOVQ 96(RSP), F0; WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */
 #line 14 "linreg.go"
-	FMOVQ F0, 96(RSP); WORD $0x4e6cd77b /* fadd v27.2d, v27.2d, v12.2d */; WORD $0x4e6dd79c /* fadd v28.2d, v28.2d, v13.2d */; FMOVQ 112(RSP), F0
+	FMOVQ F0, 96(RSP); WORD $0x4e6cd6f7 /* fadd v23.2d, v23.2d, v12.2d */; WORD $0x4e6dd718 /* fadd v24.2d, v24.2d, v13.2d */; FMOVQ 112(RSP), F0
 #line 14 "linreg.go"
 	WORD $0x4e6ed400 /* fadd v0.2d, v0.2d, v14.2d */; FMOVQ F0, 112(RSP); FMOVQ 128(RSP), F0; WORD $0x4e6fd400 /* fadd v0.2d, v0.2d, v15.2d */
 #line 14 "linreg.go"
-	FMOVQ F0, 128(RSP); WORD $0x4e70d7bd /* fadd v29.2d, v29.2d, v16.2d */; WORD $0x4e71d7de /* fadd v30.2d, v30.2d, v17.2d */; FMOVQ 144(RSP), F0
+	FMOVQ F0, 128(RSP); WORD $0x4e70d6b5 /* fadd v21.2d, v21.2d, v16.2d */; WORD $0x4e71d6d6 /* fadd v22.2d, v22.2d, v17.2d */; FMOVQ 144(RSP), F0
 #line 14 "linreg.go"
 	WORD $0x4e72d400 /* fadd v0.2d, v0.2d, v18.2d */; FMOVQ F0, 144(RSP); WORD $0x4e73d694 /* fadd v20.2d, v20.2d, v19.2d */; ADD $8, R1, R1
 #line 14 "linreg.go"
@@ -5039,13 +5653,13 @@ l5:
 	CMP R5, R1; BLT l7
 l8:
 #line 14 "linreg.go"
-	WORD $0x4e7fd6a1 /* fadd v1.2d, v21.2d, v31.2d */; FMOVQ 32(RSP), F0; WORD $0x4e60d6c0 /* fadd v0.2d, v22.2d, v0.2d */
+	WORD $0x4e7fd7a1 /* fadd v1.2d, v29.2d, v31.2d */; FMOVQ 32(RSP), F0; WORD $0x4e60d7c0 /* fadd v0.2d, v30.2d, v0.2d */
 #line 14 "linreg.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 14 "linreg.go"
-	WORD $0x4e61d405 /* fadd v5.2d, v0.2d, v1.2d */; FMOVQ 48(RSP), F0; WORD $0x4e60d6e1 /* fadd v1.2d, v23.2d, v0.2d */; FMOVQ 64(RSP), F0
+	WORD $0x4e61d405 /* fadd v5.2d, v0.2d, v1.2d */; FMOVQ 48(RSP), F0; WORD $0x4e60d761 /* fadd v1.2d, v27.2d, v0.2d */; FMOVQ 64(RSP), F0
 #line 14 "linreg.go"
-	WORD $0x4e60d700 /* fadd v0.2d, v24.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+	WORD $0x4e60d780 /* fadd v0.2d, v28.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 14 "linreg.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d404 /* fadd v4.2d, v0.2d, v1.2d */; FMOVQ 80(RSP), F0
 #line 14 "linreg.go"
@@ -5053,13 +5667,13 @@ l8:
 #line 14 "linreg.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 14 "linreg.go"
-	WORD $0x4e61d403 /* fadd v3.2d, v0.2d, v1.2d */; FMOVQ 112(RSP), F0; WORD $0x4e60d761 /* fadd v1.2d, v27.2d, v0.2d */; FMOVQ 128(RSP), F0
+	WORD $0x4e61d403 /* fadd v3.2d, v0.2d, v1.2d */; FMOVQ 112(RSP), F0; WORD $0x4e60d6e1 /* fadd v1.2d, v23.2d, v0.2d */; FMOVQ 128(RSP), F0
 #line 14 "linreg.go"
-	WORD $0x4e60d780 /* fadd v0.2d, v28.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+	WORD $0x4e60d700 /* fadd v0.2d, v24.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 14 "linreg.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 144(RSP), F0
 #line 14 "linreg.go"
-	WORD $0x4e60d7a1 /* fadd v1.2d, v29.2d, v0.2d */; WORD $0x4e74d7c0 /* fadd v0.2d, v30.2d, v20.2d */
+	WORD $0x4e60d6a1 /* fadd v1.2d, v21.2d, v0.2d */; WORD $0x4e74d6c0 /* fadd v0.2d, v22.2d, v20.2d */
 #line 14 "linreg.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 14 "linreg.go"
@@ -5130,21 +5744,27 @@ l15:
 #line 14 "linreg.go"
 	WORD $0x4e231d43 /* and v3.16b, v10.16b, v3.16b */; WORD $0x4e241d64 /* and v4.16b, v11.16b, v4.16b */
 #line 14 "linreg.go"
-	WORD $0x4e65d6a5 /* fadd v5.2d, v21.2d, v5.2d */; WORD $0x4e62d6c2 /* fadd v2.2d, v22.2d, v2.2d */
+	WORD $0x4e65d7a5 /* fadd v5.2d, v29.2d, v5.2d */; WORD $0x4e62d7c2 /* fadd v2.2d, v30.2d, v2.2d */
 #line 14 "linreg.go"
-	WORD $0x4e61d6e1 /* fadd v1.2d, v23.2d, v1.2d */; WORD $0x4e60d700 /* fadd v0.2d, v24.2d, v0.2d */
+	WORD $0x4e61d761 /* fadd v1.2d, v27.2d, v1.2d */; WORD $0x4e60d78a /* fadd v10.2d, v28.2d, v0.2d */
 #line 14 "linreg.go"
 	WORD $0x4e66d726 /* fadd v6.2d, v25.2d, v6.2d */; WORD $0x4e67d747 /* fadd v7.2d, v26.2d, v7.2d */
 #line 14 "linreg.go"
-	WORD $0x4e68d768 /* fadd v8.2d, v27.2d, v8.2d */; WORD $0x4e69d789 /* fadd v9.2d, v28.2d, v9.2d */
+	WORD $0x4e68d6e8 /* fadd v8.2d, v23.2d, v8.2d */; WORD $0x4e69d709 /* fadd v9.2d, v24.2d, v9.2d */
 #line 14 "linreg.go"
-	WORD $0x4e63d7a3 /* fadd v3.2d, v29.2d, v3.2d */; WORD $0x4e64d7c4 /* fadd v4.2d, v30.2d, v4.2d */; VMOV V31.B16, V21.B16; FMOVQ 32(RSP), F22
+	WORD $0x4e63d6a3 /* fadd v3.2d, v21.2d, v3.2d */; WORD $0x4e64d6c4 /* fadd v4.2d, v22.2d, v4.2d */; VMOV V31.B16, V29.B16; FMOVQ 32(RSP), F0
 #line 14 "linreg.go"
-	VMOV V5.B16, V31.B16; FMOVQ F2, 32(RSP); FMOVQ 48(RSP), F23; FMOVQ 64(RSP), F24; FMOVQ F1, 48(RSP); FMOVQ F0, 64(RSP); FMOVQ 80(RSP), F25
+	VMOV V0.B16, V30.B16; VMOV V5.B16, V31.B16; VMOV V2.B16, V0.B16; FMOVQ F0, 32(RSP); FMOVQ 48(RSP), F0; VMOV V0.B16, V27.B16; FMOVQ 64(RSP), F0
 #line 14 "linreg.go"
-	FMOVQ 96(RSP), F26; FMOVQ F6, 80(RSP); FMOVQ F7, 96(RSP); FMOVQ 112(RSP), F27; FMOVQ 128(RSP), F28; FMOVQ F8, 112(RSP); FMOVQ F9, 128(RSP)
+	VMOV V0.B16, V28.B16; VMOV V1.B16, V0.B16; FMOVQ F0, 48(RSP); VMOV V10.B16, V0.B16; FMOVQ F0, 64(RSP); FMOVQ 80(RSP), F0; VMOV V0.B16, V25.B16
 #line 14 "linreg.go"
-	FMOVQ 144(RSP), F29; VMOV V20.B16, V30.B16; FMOVQ F3, 144(RSP); VMOV V4.B16, V20.B16; ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
+	FMOVQ 96(RSP), F0; VMOV V0.B16, V26.B16; VMOV V6.B16, V0.B16; FMOVQ F0, 80(RSP); VMOV V7.B16, V0.B16; FMOVQ F0, 96(RSP); FMOVQ 112(RSP), F0
+#line 14 "linreg.go"
+	VMOV V0.B16, V23.B16; FMOVQ 128(RSP), F0; VMOV V0.B16, V24.B16; VMOV V8.B16, V0.B16; FMOVQ F0, 112(RSP); VMOV V9.B16, V0.B16
+#line 14 "linreg.go"
+	FMOVQ F0, 128(RSP); FMOVQ 144(RSP), F0; VMOV V0.B16, V21.B16; VMOV V20.B16, V22.B16; VMOV V3.B16, V0.B16; FMOVQ F0, 144(RSP)
+#line 14 "linreg.go"
+	VMOV V4.B16, V20.B16; ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
 
 #line 14 "linreg.go"
 TEXT ·volley_LinRegKernel_FoldNEON(SB), 0, $104-24
@@ -5240,17 +5860,17 @@ DATA volley_MandelbrotKernel_NEONData<>+136(SB)/8, $0x800000004
 GLOBL volley_MandelbrotKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 9 "mandelbrot.go"
-TEXT ·volley_MandelbrotKernel_NEON(SB), 0, $1080-24
+TEXT ·volley_MandelbrotKernel_NEON(SB), 0, $1096-24
 #line 9 "mandelbrot.go"
-	NO_LOCAL_POINTERS; ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3
+	NO_LOCAL_POINTERS; ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3
 #line 9 "mandelbrot.go"
 	MOVD task+0(FP), R1
 #line 9 "mandelbrot.go"
-	MOVD 16(R1), R23; MOVD R23, 40(RSP); MOVD R23, 32(RSP); MOVD R23, R24; MOVD 24(R1), R0; MOVD R0, 64(RSP); MOVD 0(R1), R0; MOVD R0, 72(RSP)
+	MOVD 16(R1), R23; MOVD R23, 40(RSP); MOVD R23, 32(RSP); MOVD R23, R24; MOVD 24(R1), R0; MOVD R0, 64(RSP); MOVD 0(R1), R2; MOVD R2, 72(RSP)
 #line 9 "mandelbrot.go"
-	MOVD 8(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2
+	MOVD 8(R1), R0; MOVD R0, 48(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 56(RSP)
 #line 9 "mandelbrot.go"
-	CSEL LE, R1, R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; ADD R0, R0, R0; MOVD R0, 80(RSP)
+	ADD R0, R0, R0; MOVD R0, 80(RSP)
 l4:
 #line 9 "mandelbrot.go"
 	MOVD R23, R22; CMP R22, R24; BLE l5
@@ -5265,7 +5885,7 @@ l12:
 	MOVD R20, R23; MOVD 72(RSP), R0; MOVD R21, R5
 l19:
 #line 9 "mandelbrot.go"
-	CMP R5, R0; BGE l20; MOVD R3, R2; MOVD R0, 112(RSP); MOVD R5, R6; MOVD R22, R10; MOVD R20, R19; MOVD $4, R12; FMOVQ 0(R25), F18
+	CMP R5, R0; BGE l20; MOVD R3, R2; MOVD R0, 136(RSP); MOVD R5, R6; MOVD R22, R10; MOVD R20, R19; MOVD $4, R12; FMOVQ 0(R25), F18
 #line 10 "mandelbrot.go"
 	MOVD args+8(FP), R3
 #line 10 "mandelbrot.go"
@@ -5277,10 +5897,10 @@ l19:
 #line 15 "mandelbrot.go"
 	FMOVQ 112(R25), F10
 #line 18 "mandelbrot.go"
-	MOVD 16(R3), R0; MOVD R0, 88(RSP); MOVD $3, R1; MOVD 88(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R9; MOVD 8(R3), R14
+	MOVD 16(R3), R0; MOVD R0, 88(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R9; MOVD 8(R3), R14
 l24:
 #line 9 "mandelbrot.go"
-	MOVD 112(RSP), R4
+	MOVD 136(RSP), R4
 #line 11 "mandelbrot.go"
 	SCVTFS R10, F0; FMADDS F19, F20, F0, F0
 #line 15 "mandelbrot.go"
@@ -5360,21 +5980,21 @@ l41:
 #line 10 "mandelbrot.go"
 	MOVD 0(R3), R4; SCVTFS R4, F1; FMOVQ 16(R25), F0; FDIVS F1, F0, F1
 #line 11 "mandelbrot.go"
-	WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 416(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 400(RSP); SCVTFS R1, F5; ADD $1, R1, R0
+	WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 432(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 416(RSP); SCVTFS R1, F5; ADD $1, R1, R0
 #line 11 "mandelbrot.go"
 	SCVTFS R0, F4; ADD $2, R1, R0; SCVTFS R0, F3; MOVD $3, R6; ADD $3, R1, R0; SCVTFS R0, F2; FMOVQ 80(R25), F0; FMADDS F1, F0, F5, F5
 #line 11 "mandelbrot.go"
 	FMADDS F1, F0, F4, F4; FMADDS F1, F0, F3, F3; FMADDS F1, F0, F2, F1
 #line 14 "mandelbrot.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 368(RSP); MOVD $0, R10; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 384(RSP)
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 384(RSP); MOVD $0, R10; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 400(RSP)
 #line 14 "mandelbrot.go"
 	FMOVQ 96(R25), F27
 #line 15 "mandelbrot.go"
-	FMOVQ 112(R25), F26; WORD $0x4e0404a0 /* dup v0.4s, v5.s[0] */; FMOVQ F0, 352(RSP); WORD $0x4e040480 /* dup v0.4s, v4.s[0] */
+	FMOVQ 112(R25), F26; WORD $0x4e0404a0 /* dup v0.4s, v5.s[0] */; FMOVQ F0, 368(RSP); WORD $0x4e040480 /* dup v0.4s, v4.s[0] */
 #line 15 "mandelbrot.go"
-	FMOVQ F0, 336(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */; FMOVQ F0, 320(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
+	FMOVQ F0, 352(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */; FMOVQ F0, 336(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
 #line 15 "mandelbrot.go"
-	FMOVQ F0, 304(RSP)
+	FMOVQ F0, 320(RSP)
 #line 18 "mandelbrot.go"
 	MUL R4, R1, R0; MOVD 8(R3), R1; ADD R0<<2, R1, R9; ADD R0, R4, R3; ADD R3<<2, R1, R8; LSL $1, R4, R3; ADD R0, R3, R3; ADD R3<<2, R1, R7
 #line 18 "mandelbrot.go"
@@ -5383,13 +6003,13 @@ l48:
 #line 11 "mandelbrot.go"
 	WORD $0x4e040ca1 /* dup v1.4s, w5 */; FMOVQ 0(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 11 "mandelbrot.go"
-	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 400(RSP), F25; FMOVQ 416(RSP), F0; WORD $0x4e20cc39 /* fmla v25.4s, v1.4s, v0.4s */
+	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 416(RSP), F25; FMOVQ 432(RSP), F0; WORD $0x4e20cc39 /* fmla v25.4s, v1.4s, v0.4s */
 #line 14 "mandelbrot.go"
-	FMOVQ 368(RSP), F28; FMOVQ 368(RSP), F29; FMOVQ 368(RSP), F30; FMOVQ 368(RSP), F31; FMOVQ 368(RSP), F20; FMOVQ 368(RSP), F19
+	FMOVQ 384(RSP), F17; VMOV V17.B16, V28.B16; VMOV V17.B16, V29.B16; VMOV V17.B16, V30.B16; VMOV V17.B16, V31.B16; VMOV V17.B16, V20.B16
 #line 14 "mandelbrot.go"
-	FMOVQ 368(RSP), F18; FMOVQ 368(RSP), F13; FMOVQ 368(RSP), F14; FMOVQ 368(RSP), F15; FMOVQ 368(RSP), F16; FMOVQ 368(RSP), F17; MOVD R10, R1
+	VMOV V17.B16, V19.B16; VMOV V17.B16, V18.B16; VMOV V17.B16, V13.B16; VMOV V17.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V17.B16, V16.B16
 #line 14 "mandelbrot.go"
-	FMOVQ 384(RSP), F24; FMOVQ 384(RSP), F23; FMOVQ 384(RSP), F22; FMOVQ 384(RSP), F21
+	MOVD R10, R1; FMOVQ 400(RSP), F21; VMOV V21.B16, V24.B16; VMOV V21.B16, V23.B16; VMOV V21.B16, V22.B16
 l50:
 #line 14 "mandelbrot.go"
 	WORD $0x6e34de89 /* fmul v9.4s, v20.4s, v20.4s */; WORD $0x6e33de6a /* fmul v10.4s, v19.4s, v19.4s */
@@ -5432,11 +6052,11 @@ l50:
 #line 15 "mandelbrot.go"
 	WORD $0x6e3ade80 /* fmul v0.4s, v20.4s, v26.4s */; WORD $0x6e3ade61 /* fmul v1.4s, v19.4s, v26.4s */
 #line 15 "mandelbrot.go"
-	WORD $0x6e3ade44 /* fmul v4.4s, v18.4s, v26.4s */; WORD $0x6e3adda5 /* fmul v5.4s, v13.4s, v26.4s */; FMOVQ 352(RSP), F3
+	WORD $0x6e3ade44 /* fmul v4.4s, v18.4s, v26.4s */; WORD $0x6e3adda5 /* fmul v5.4s, v13.4s, v26.4s */; FMOVQ 368(RSP), F3
 #line 15 "mandelbrot.go"
-	WORD $0x4e2ecc03 /* fmla v3.4s, v0.4s, v14.4s */; FMOVQ 336(RSP), F2; WORD $0x4e2fcc22 /* fmla v2.4s, v1.4s, v15.4s */; FMOVQ 320(RSP), F1
+	WORD $0x4e2ecc03 /* fmla v3.4s, v0.4s, v14.4s */; FMOVQ 352(RSP), F2; WORD $0x4e2fcc22 /* fmla v2.4s, v1.4s, v15.4s */; FMOVQ 336(RSP), F1
 #line 15 "mandelbrot.go"
-	WORD $0x4e30cc81 /* fmla v1.4s, v4.4s, v16.4s */; FMOVQ 304(RSP), F0; WORD $0x4e31cca0 /* fmla v0.4s, v5.4s, v17.4s */
+	WORD $0x4e30cc81 /* fmla v1.4s, v4.4s, v16.4s */; FMOVQ 320(RSP), F0; WORD $0x4e31cca0 /* fmla v0.4s, v5.4s, v17.4s */
 #line 14 "mandelbrot.go"
 	ADD $1, R1, R1; VMOV V6.B16, V20.B16; VMOV V7.B16, V19.B16; VMOV V8.B16, V18.B16; VMOV V9.B16, V13.B16; VMOV V3.B16, V14.B16
 #line 14 "mandelbrot.go"
@@ -5514,9 +6134,9 @@ l10:
 	CMP $4, R4; BEQ l6; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R14, R0, R4; SUB R4, R20, R6; CMP R6, R22; BLT l8; JMP l6
 l13:
 #line 9 "mandelbrot.go"
-	MOVD 64(RSP), R0; SUB R22, R0, R0; CMP $4, R0; BLT l12; MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l12; ADD $4, R22, R5
+	MOVD 64(RSP), R0; SUB R22, R0, R0; CMP $4, R0; BLT l12; MOVD 32(RSP), R1; MOVD 40(RSP), R0; CMP R0, R1; BLE l12; ADD $4, R22, R5; MOVD R0, R2
 #line 9 "mandelbrot.go"
-	MOVD 40(RSP), R2; MOVD 32(RSP), R4; MOVD R24, R1
+	MOVD R1, R4; MOVD R24, R1
 l16:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R9
@@ -5536,7 +6156,7 @@ l17:
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "mandelbrot.go"
-	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l16
+	ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l16
 l29:
 #line 14 "mandelbrot.go"
 	MOVD args+8(FP), R16
@@ -5546,7 +6166,7 @@ resume1:
 #line 14 "mandelbrot.go"
 	MOVD args+8(FP), R16
 #line 14 "mandelbrot.go"
-	MOVD 8(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R8; ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R8; ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25
 #line 14 "mandelbrot.go"
 	MOVD $131072, R2; JMP l28
 l31:
@@ -5556,12 +6176,12 @@ l31:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
 l33:
 #line 18 "mandelbrot.go"
-	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; ADD R0, R3, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0
+	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 120(RSP); ADD R0, R3, R0; MOVD R0, 104(RSP); MOVD 88(RSP), R0; MOVD 104(RSP), R1
 #line 18 "mandelbrot.go"
-	MOVD 88(RSP), R1; CMP R1, R0; BLO l34; MOVD 120(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
+	CMP R0, R1; BLO l34; MOVD 120(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
 l34:
 #line 18 "mandelbrot.go"
-	MOVD 96(RSP), R0; SUB $1, R0, R1; MOVD 96(RSP), R0; AND R1, R0, R0; MOVD R0, 96(RSP); CBNZ R0, l33; JMP l32
+	MOVD 96(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 112(RSP); MOVD R1, R0; MOVD R0, 96(RSP); CBNZ R1, l33; JMP l32
 l37:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R16
@@ -5571,7 +6191,7 @@ resume2:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R16
 #line 9 "mandelbrot.go"
-	MOVD 8(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R8; ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R8; ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25
 #line 9 "mandelbrot.go"
 	MOVD $131072, R2; JMP l26
 l38:
@@ -5583,7 +6203,7 @@ resume3:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R16
 #line 9 "mandelbrot.go"
-	MOVD 8(R16), R17; ADD R17, R14; ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l24
+	MOVD 8(R16), R17; ADD R17, R14; ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l24
 l51:
 #line 14 "mandelbrot.go"
 	MOVD args+8(FP), R16
@@ -5597,7 +6217,7 @@ resume4:
 #line 14 "mandelbrot.go"
 	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
 #line 14 "mandelbrot.go"
-	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
+	ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
 l53:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R16
@@ -5611,7 +6231,7 @@ resume5:
 #line 9 "mandelbrot.go"
 	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
 #line 9 "mandelbrot.go"
-	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
+	ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
 l54:
 #line 9 "mandelbrot.go"
 	MOVD R3, R2; MOVD R15, R4; MOVD R14, R1; CMP R4, R5; BGE l57; MOVD $4, R11
@@ -5620,38 +6240,38 @@ l54:
 #line 10 "mandelbrot.go"
 	MOVD 0(R3), R6; SCVTFS R6, F1; FMOVQ 16(R25), F0; FDIVS F1, F0, F1
 #line 11 "mandelbrot.go"
-	WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 544(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 528(RSP); SCVTFS R1, F5; ADD $1, R1, R0
+	WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 560(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 544(RSP); SCVTFS R1, F5; ADD $1, R1, R0
 #line 11 "mandelbrot.go"
 	SCVTFS R0, F4; ADD $2, R1, R0; SCVTFS R0, F3; MOVD $3, R12; ADD $3, R1, R0; SCVTFS R0, F2; FMOVQ 80(R25), F0; FMADDS F1, F0, F5, F5
 #line 11 "mandelbrot.go"
 	FMADDS F1, F0, F4, F4; FMADDS F1, F0, F3, F3; FMADDS F1, F0, F2, F1
 #line 14 "mandelbrot.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 512(RSP); MOVD $0, R10; FMOVQ 96(R25), F27
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 528(RSP); MOVD $0, R10; FMOVQ 96(R25), F27
 #line 15 "mandelbrot.go"
-	FMOVQ 112(R25), F26; WORD $0x4e0404a0 /* dup v0.4s, v5.s[0] */; FMOVQ F0, 480(RSP); WORD $0x4e040480 /* dup v0.4s, v4.s[0] */
+	FMOVQ 112(R25), F26; WORD $0x4e0404a0 /* dup v0.4s, v5.s[0] */; FMOVQ F0, 496(RSP); WORD $0x4e040480 /* dup v0.4s, v4.s[0] */
 #line 15 "mandelbrot.go"
-	FMOVQ F0, 464(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */; FMOVQ F0, 448(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
+	FMOVQ F0, 480(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */; FMOVQ F0, 464(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
 #line 15 "mandelbrot.go"
-	FMOVQ F0, 432(RSP)
+	FMOVQ F0, 448(RSP)
 #line 18 "mandelbrot.go"
 	MUL R6, R1, R0; MOVD 8(R3), R1; ADD R0<<2, R1, R9; ADD R0, R6, R3; ADD R3<<2, R1, R8; LSL $1, R6, R3; ADD R0, R3, R3; ADD R3<<2, R1, R7
 #line 18 "mandelbrot.go"
 	MUL R12, R6, R3; ADD R0, R3, R0; ADD R0<<2, R1, R6
 l59:
 #line 9 "mandelbrot.go"
-	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 0(R25), F0
+	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ 0(R25), F1
 #line 9 "mandelbrot.go"
-	WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */; FMOVQ F0, 496(RSP)
+	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; FMOVQ F0, 512(RSP)
 #line 11 "mandelbrot.go"
-	WORD $0x4e040ca1 /* dup v1.4s, w5 */; FMOVQ 0(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+	WORD $0x4e040ca0 /* dup v0.4s, w5 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
 #line 11 "mandelbrot.go"
-	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 528(RSP), F25; FMOVQ 544(RSP), F0; WORD $0x4e20cc39 /* fmla v25.4s, v1.4s, v0.4s */
+	FMOVQ 544(RSP), F25; FMOVQ 560(RSP), F0; WORD $0x4e20cc39 /* fmla v25.4s, v1.4s, v0.4s */
 #line 14 "mandelbrot.go"
-	FMOVQ 512(RSP), F28; FMOVQ 512(RSP), F29; FMOVQ 512(RSP), F30; FMOVQ 512(RSP), F31; FMOVQ 512(RSP), F20; FMOVQ 512(RSP), F19
+	FMOVQ 528(RSP), F17; VMOV V17.B16, V28.B16; VMOV V17.B16, V29.B16; VMOV V17.B16, V30.B16; VMOV V17.B16, V31.B16; VMOV V17.B16, V20.B16
 #line 14 "mandelbrot.go"
-	FMOVQ 512(RSP), F18; FMOVQ 512(RSP), F13; FMOVQ 512(RSP), F14; FMOVQ 512(RSP), F15; FMOVQ 512(RSP), F16; FMOVQ 512(RSP), F17; MOVD R10, R1
+	VMOV V17.B16, V19.B16; VMOV V17.B16, V18.B16; VMOV V17.B16, V13.B16; VMOV V17.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V17.B16, V16.B16
 #line 14 "mandelbrot.go"
-	FMOVQ 496(RSP), F24; FMOVQ 496(RSP), F23; FMOVQ 496(RSP), F22; FMOVQ 496(RSP), F21
+	MOVD R10, R1; FMOVQ 512(RSP), F21; VMOV V21.B16, V24.B16; VMOV V21.B16, V23.B16; VMOV V21.B16, V22.B16
 l61:
 #line 14 "mandelbrot.go"
 	WORD $0x6e34de89 /* fmul v9.4s, v20.4s, v20.4s */; WORD $0x6e33de6a /* fmul v10.4s, v19.4s, v19.4s */
@@ -5694,29 +6314,29 @@ l61:
 #line 15 "mandelbrot.go"
 	WORD $0x6e3ade80 /* fmul v0.4s, v20.4s, v26.4s */; WORD $0x6e3ade61 /* fmul v1.4s, v19.4s, v26.4s */
 #line 15 "mandelbrot.go"
-	WORD $0x6e3ade44 /* fmul v4.4s, v18.4s, v26.4s */; WORD $0x6e3adda5 /* fmul v5.4s, v13.4s, v26.4s */; FMOVQ 480(RSP), F3
+	WORD $0x6e3ade44 /* fmul v4.4s, v18.4s, v26.4s */; WORD $0x6e3adda5 /* fmul v5.4s, v13.4s, v26.4s */; FMOVQ 496(RSP), F3
 #line 15 "mandelbrot.go"
-	WORD $0x4e2ecc03 /* fmla v3.4s, v0.4s, v14.4s */; FMOVQ 464(RSP), F2; WORD $0x4e2fcc22 /* fmla v2.4s, v1.4s, v15.4s */; FMOVQ 448(RSP), F1
+	WORD $0x4e2ecc03 /* fmla v3.4s, v0.4s, v14.4s */; FMOVQ 480(RSP), F2; WORD $0x4e2fcc22 /* fmla v2.4s, v1.4s, v15.4s */; FMOVQ 464(RSP), F1
 #line 15 "mandelbrot.go"
-	WORD $0x4e30cc81 /* fmla v1.4s, v4.4s, v16.4s */; FMOVQ 432(RSP), F0; WORD $0x4e31cca0 /* fmla v0.4s, v5.4s, v17.4s */
+	WORD $0x4e30cc81 /* fmla v1.4s, v4.4s, v16.4s */; FMOVQ 448(RSP), F0; WORD $0x4e31cca0 /* fmla v0.4s, v5.4s, v17.4s */
 #line 14 "mandelbrot.go"
 	ADD $1, R1, R1; VMOV V6.B16, V20.B16; VMOV V7.B16, V19.B16; VMOV V8.B16, V18.B16; VMOV V9.B16, V13.B16; VMOV V3.B16, V14.B16
 #line 14 "mandelbrot.go"
 	VMOV V2.B16, V15.B16; VMOV V1.B16, V16.B16; VMOV V0.B16, V17.B16; SUB $150, R2, R2; TBZ $63, R2, l61; JMP l62
 l60:
 #line 18 "mandelbrot.go"
-	FMOVQ 496(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	FMOVQ 512(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 18 "mandelbrot.go"
 	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l63; ADD R5<<2, R9, R0; FMOVQ F28, 0(R0); JMP l64
 l63:
 #line 18 "mandelbrot.go"
-	ADD R5<<2, R9, R0; FMOVQ 496(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R5<<2, R9, R0; FMOVQ 512(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x0d00823c /* st1 {v28.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
-	WORD $0x0d00923c /* st1 {v28.s}[1], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+	WORD $0x0d00923c /* st1 {v28.s}[1], [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d00823c /* st1 {v28.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d00823c /* st1 {v28.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x4d00923c /* st1 {v28.s}[3], [x17] */
 l64:
@@ -5724,13 +6344,13 @@ l64:
 	CBNZ R3, l65; ADD R5<<2, R8, R0; FMOVQ F29, 0(R0); JMP l66
 l65:
 #line 18 "mandelbrot.go"
-	ADD R5<<2, R8, R0; FMOVQ 496(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R5<<2, R8, R0; FMOVQ 512(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x0d00823d /* st1 {v29.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
-	WORD $0x0d00923d /* st1 {v29.s}[1], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+	WORD $0x0d00923d /* st1 {v29.s}[1], [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d00823d /* st1 {v29.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d00823d /* st1 {v29.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x4d00923d /* st1 {v29.s}[3], [x17] */
 l66:
@@ -5738,13 +6358,13 @@ l66:
 	CBNZ R3, l67; ADD R5<<2, R7, R0; FMOVQ F30, 0(R0); JMP l68
 l67:
 #line 18 "mandelbrot.go"
-	ADD R5<<2, R7, R0; FMOVQ 496(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R5<<2, R7, R0; FMOVQ 512(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x0d00823e /* st1 {v30.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
-	WORD $0x0d00923e /* st1 {v30.s}[1], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+	WORD $0x0d00923e /* st1 {v30.s}[1], [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d00823e /* st1 {v30.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d00823e /* st1 {v30.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x4d00923e /* st1 {v30.s}[3], [x17] */
 l68:
@@ -5752,13 +6372,13 @@ l68:
 	CBNZ R3, l69; ADD R5<<2, R6, R0; FMOVQ F31, 0(R0); JMP l70
 l69:
 #line 18 "mandelbrot.go"
-	ADD R5<<2, R6, R0; FMOVQ 496(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R5<<2, R6, R0; FMOVQ 512(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x0d00823f /* st1 {v31.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
-	WORD $0x0d00923f /* st1 {v31.s}[1], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+	WORD $0x0d00923f /* st1 {v31.s}[1], [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d00823f /* st1 {v31.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	WORD $0x4d00823f /* st1 {v31.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x4d00923f /* st1 {v31.s}[3], [x17] */
 l70:
@@ -5781,7 +6401,7 @@ resume6:
 #line 14 "mandelbrot.go"
 	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
 #line 14 "mandelbrot.go"
-	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l61
+	ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l61
 l71:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R16
@@ -5795,7 +6415,7 @@ resume7:
 #line 9 "mandelbrot.go"
 	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
 #line 9 "mandelbrot.go"
-	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l59
+	ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l59
 l72:
 #line 9 "mandelbrot.go"
 	MOVD R3, R2; MOVD R5, R12; MOVD R15, R4; MOVD R14, R6; MOVD R19, R11; MOVD $4, R8; FMOVQ 0(R25), F14
@@ -5876,7 +6496,7 @@ resume8:
 #line 14 "mandelbrot.go"
 	MOVD args+8(FP), R16
 #line 14 "mandelbrot.go"
-	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R5; ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R5; ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25
 #line 14 "mandelbrot.go"
 	MOVD $131072, R2; JMP l79
 l83:
@@ -5888,7 +6508,7 @@ resume9:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R16
 #line 9 "mandelbrot.go"
-	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R5; ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R5; ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25
 #line 9 "mandelbrot.go"
 	MOVD $131072, R2; JMP l77
 l84:
@@ -5900,56 +6520,56 @@ resume10:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R16
 #line 9 "mandelbrot.go"
-	MOVD 8(R16), R17; ADD R17, R10; ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l75
+	MOVD 8(R16), R17; ADD R17, R10; ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l75
 l85:
 #line 9 "mandelbrot.go"
 	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
 resume11:
 #line 9 "mandelbrot.go"
-	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l41
+	ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l41
 l86:
 #line 9 "mandelbrot.go"
 	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
 resume12:
 #line 9 "mandelbrot.go"
-	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l4
+	ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l4
 pause:
 #line 9 "mandelbrot.go"
-	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD R24, 128(RSP); MOVD R22, 136(RSP); MOVD R21, 144(RSP)
+	ADD $1024, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD R24, 144(RSP); MOVD R22, 152(RSP); MOVD R21, 160(RSP)
 #line 9 "mandelbrot.go"
-	MOVD R15, 152(RSP); MOVD R20, 160(RSP); MOVD R5, 168(RSP); MOVD R2, 176(RSP); MOVD R4, 184(RSP); MOVD R1, 192(RSP); MOVD R10, 200(RSP)
+	MOVD R15, 168(RSP); MOVD R20, 176(RSP); MOVD R5, 184(RSP); MOVD R2, 192(RSP); MOVD R4, 200(RSP); MOVD R1, 208(RSP); MOVD R10, 216(RSP)
 #line 9 "mandelbrot.go"
-	MOVD R23, 208(RSP); MOVD R6, 216(RSP); MOVD R19, 224(RSP); MOVD R12, 232(RSP); FMOVQ F18, 560(RSP); FMOVQ F12, 576(RSP); MOVD R13, 240(RSP)
+	MOVD R23, 224(RSP); MOVD R6, 232(RSP); MOVD R19, 240(RSP); MOVD R12, 248(RSP); FMOVQ F18, 576(RSP); FMOVQ F12, 592(RSP); MOVD R13, 256(RSP)
 #line 9 "mandelbrot.go"
-	FMOVQ F19, 592(RSP); FMOVQ F17, 608(RSP); FMOVQ F16, 624(RSP); FMOVQ F15, 640(RSP); FMOVQ F14, 656(RSP); FMOVQ F8, 672(RSP)
+	FMOVQ F19, 608(RSP); FMOVQ F17, 624(RSP); FMOVQ F16, 640(RSP); FMOVQ F15, 656(RSP); FMOVQ F14, 672(RSP); FMOVQ F8, 688(RSP)
 #line 9 "mandelbrot.go"
-	FMOVQ F20, 688(RSP); FMOVQ F13, 704(RSP); FMOVQ F5, 720(RSP); FMOVQ F6, 736(RSP); MOVD R11, 248(RSP); FMOVQ F4, 752(RSP); FMOVQ F11, 768(RSP)
+	FMOVQ F20, 704(RSP); FMOVQ F13, 720(RSP); FMOVQ F5, 736(RSP); FMOVQ F6, 752(RSP); MOVD R11, 264(RSP); FMOVQ F4, 768(RSP); FMOVQ F11, 784(RSP)
 #line 9 "mandelbrot.go"
-	FMOVQ F7, 784(RSP); FMOVQ F10, 800(RSP); FMOVQ F9, 816(RSP); MOVD R7, 256(RSP); MOVD R9, 264(RSP); MOVD R14, 272(RSP); MOVD R8, 280(RSP)
+	FMOVQ F7, 800(RSP); FMOVQ F10, 816(RSP); FMOVQ F9, 832(RSP); MOVD R7, 272(RSP); MOVD R9, 280(RSP); MOVD R14, 288(RSP); MOVD R8, 296(RSP)
 #line 9 "mandelbrot.go"
-	FMOVQ F25, 832(RSP); FMOVQ F24, 848(RSP); FMOVQ F23, 864(RSP); FMOVQ F22, 880(RSP); FMOVQ F21, 896(RSP); FMOVQ F27, 912(RSP)
+	FMOVQ F25, 848(RSP); FMOVQ F24, 864(RSP); FMOVQ F23, 880(RSP); FMOVQ F22, 896(RSP); FMOVQ F21, 912(RSP); FMOVQ F27, 928(RSP)
 #line 9 "mandelbrot.go"
-	FMOVQ F28, 928(RSP); FMOVQ F29, 944(RSP); FMOVQ F30, 960(RSP); FMOVQ F31, 976(RSP); FMOVQ F26, 992(RSP); MOVD R3, 288(RSP)
+	FMOVQ F28, 944(RSP); FMOVQ F29, 960(RSP); FMOVQ F30, 976(RSP); FMOVQ F31, 992(RSP); FMOVQ F26, 1008(RSP); MOVD R3, 304(RSP)
 #line 9 "mandelbrot.go"
 	MOVD task+0(FP), R16
 #line 9 "mandelbrot.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1008, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1024, RSP, R26
 #line 9 "mandelbrot.go"
-	MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD 128(RSP), R24; MOVD 136(RSP), R22; MOVD 144(RSP), R21; MOVD 152(RSP), R15
+	MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD 144(RSP), R24; MOVD 152(RSP), R22; MOVD 160(RSP), R21; MOVD 168(RSP), R15
 #line 9 "mandelbrot.go"
-	MOVD 160(RSP), R20; MOVD 168(RSP), R5; MOVD 176(RSP), R2; MOVD 184(RSP), R4; MOVD 192(RSP), R1; MOVD 200(RSP), R10; MOVD 208(RSP), R23
+	MOVD 176(RSP), R20; MOVD 184(RSP), R5; MOVD 192(RSP), R2; MOVD 200(RSP), R4; MOVD 208(RSP), R1; MOVD 216(RSP), R10; MOVD 224(RSP), R23
 #line 9 "mandelbrot.go"
-	MOVD 216(RSP), R6; MOVD 224(RSP), R19; MOVD 232(RSP), R12; FMOVQ 560(RSP), F18; FMOVQ 576(RSP), F12; MOVD 240(RSP), R13; FMOVQ 592(RSP), F19
+	MOVD 232(RSP), R6; MOVD 240(RSP), R19; MOVD 248(RSP), R12; FMOVQ 576(RSP), F18; FMOVQ 592(RSP), F12; MOVD 256(RSP), R13; FMOVQ 608(RSP), F19
 #line 9 "mandelbrot.go"
-	FMOVQ 608(RSP), F17; FMOVQ 624(RSP), F16; FMOVQ 640(RSP), F15; FMOVQ 656(RSP), F14; FMOVQ 672(RSP), F8; FMOVQ 688(RSP), F20
+	FMOVQ 624(RSP), F17; FMOVQ 640(RSP), F16; FMOVQ 656(RSP), F15; FMOVQ 672(RSP), F14; FMOVQ 688(RSP), F8; FMOVQ 704(RSP), F20
 #line 9 "mandelbrot.go"
-	FMOVQ 704(RSP), F13; FMOVQ 720(RSP), F5; FMOVQ 736(RSP), F6; MOVD 248(RSP), R11; FMOVQ 752(RSP), F4; FMOVQ 768(RSP), F11; FMOVQ 784(RSP), F7
+	FMOVQ 720(RSP), F13; FMOVQ 736(RSP), F5; FMOVQ 752(RSP), F6; MOVD 264(RSP), R11; FMOVQ 768(RSP), F4; FMOVQ 784(RSP), F11; FMOVQ 800(RSP), F7
 #line 9 "mandelbrot.go"
-	FMOVQ 800(RSP), F10; FMOVQ 816(RSP), F9; MOVD 256(RSP), R7; MOVD 264(RSP), R9; MOVD 272(RSP), R14; MOVD 280(RSP), R8; FMOVQ 832(RSP), F25
+	FMOVQ 816(RSP), F10; FMOVQ 832(RSP), F9; MOVD 272(RSP), R7; MOVD 280(RSP), R9; MOVD 288(RSP), R14; MOVD 296(RSP), R8; FMOVQ 848(RSP), F25
 #line 9 "mandelbrot.go"
-	FMOVQ 848(RSP), F24; FMOVQ 864(RSP), F23; FMOVQ 880(RSP), F22; FMOVQ 896(RSP), F21; FMOVQ 912(RSP), F27; FMOVQ 928(RSP), F28
+	FMOVQ 864(RSP), F24; FMOVQ 880(RSP), F23; FMOVQ 896(RSP), F22; FMOVQ 912(RSP), F21; FMOVQ 928(RSP), F27; FMOVQ 944(RSP), F28
 #line 9 "mandelbrot.go"
-	FMOVQ 944(RSP), F29; FMOVQ 960(RSP), F30; FMOVQ 976(RSP), F31; FMOVQ 992(RSP), F26; MOVD 288(RSP), R3; CMP $0, R16; BEQ resume0
+	FMOVQ 960(RSP), F29; FMOVQ 976(RSP), F30; FMOVQ 992(RSP), F31; FMOVQ 1008(RSP), F26; MOVD 304(RSP), R3; CMP $0, R16; BEQ resume0
 #line 9 "mandelbrot.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 9 "mandelbrot.go"
@@ -5985,48 +6605,42 @@ TEXT ·volley_MatMulKernel_NEON(SB), 0, $1000-24
 #line 9 "matmul.go"
 	MOVD task+0(FP), R1
 #line 9 "matmul.go"
-	MOVD 16(R1), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD R0, 176(RSP); MOVD 136(RSP), R0; MOVD R0, 168(RSP); MOVD 136(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 136(RSP); MOVD R0, 176(RSP); MOVD R0, 168(RSP); MOVD R0, 152(RSP); MOVD 24(R1), R0; MOVD R0, 216(RSP)
 #line 9 "matmul.go"
-	MOVD R0, 152(RSP); MOVD 24(R1), R0; MOVD R0, 216(RSP); MOVD 0(R1), R0; MOVD R0, 240(RSP); MOVD 8(R1), R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0
+	MOVD 0(R1), R2; MOVD R2, 240(RSP); MOVD 8(R1), R0; MOVD R0, 200(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2
 #line 9 "matmul.go"
-	MOVD 240(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0
-#line 9 "matmul.go"
-	ADD R0, R0, R0; MOVD R0, 272(RSP)
+	CSEL LE, R1, R0, R0; MOVD R0, 208(RSP); ADD R0, R0, R0; MOVD R0, 272(RSP)
 l4:
 #line 9 "matmul.go"
-	MOVD 136(RSP), R0; MOVD R0, 128(RSP); MOVD 152(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 136(RSP), R1; MOVD R1, 128(RSP); MOVD 152(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 9 "matmul.go"
-	MOVD 152(RSP), R0; MOVD 128(RSP), R1; SUB R1, R0, R3; MOVD 176(RSP), R0; MOVD R0, 120(RSP); MOVD 168(RSP), R0; MOVD R0, 80(RSP)
+	MOVD 152(RSP), R3; MOVD 128(RSP), R1; SUB R1, R3, R2; MOVD 176(RSP), R0; MOVD R0, 120(RSP); MOVD 168(RSP), R0; MOVD R0, 80(RSP)
 #line 9 "matmul.go"
-	MOVD 128(RSP), R0; MOVD 208(RSP), R1; ADD R1, R0, R2; MOVD 272(RSP), R0; MOVD 152(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 104(RSP)
-#line 9 "matmul.go"
-	CMP $6, R3; BLT l13
+	MOVD 208(RSP), R0; ADD R0, R1, R1; MOVD 272(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 104(RSP); CMP $6, R2; BLT l13
 l14:
 l12:
 #line 9 "matmul.go"
-	MOVD 104(RSP), R0; MOVD R0, 136(RSP); MOVD 240(RSP), R2; MOVD 120(RSP), R19; MOVD 104(RSP), R0; MOVD 128(RSP), R1; SUB R1, R0, R0
+	MOVD 104(RSP), R1; MOVD R1, 136(RSP); MOVD 240(RSP), R2; MOVD 120(RSP), R19; MOVD 128(RSP), R0; SUB R0, R1, R0; MOVD R0, 192(RSP)
 #line 9 "matmul.go"
-	MOVD R0, 192(RSP); MOVD 104(RSP), R0; SUB $6, R0, R0; MOVD R0, 184(RSP)
+	SUB $6, R1, R0; MOVD R0, 184(RSP)
 l19:
 #line 9 "matmul.go"
 	CMP R19, R2; BGE l20; MOVD R6, R5; MOVD R2, 256(RSP); MOVD R19, R22; MOVD 128(RSP), R0; MOVD R0, 144(RSP); MOVD 104(RSP), R0
 #line 9 "matmul.go"
 	MOVD R0, 248(RSP); FMOVQ 0(R25), F5
 #line 12 "matmul.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 12 "matmul.go"
-	MOVD 0(R2), R10
+	MOVD 0(R1), R10
 #line 11 "matmul.go"
 	WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 12 "matmul.go"
-	MOVD 16(R2), R15; MOVD 8(R2), R0; MOVD R0, 232(RSP); MOVD 40(R2), R0; MOVD R0, 264(RSP); MOVD $3, R0; MOVD R0, 288(RSP); MOVD 264(RSP), R0
+	MOVD 16(R1), R15; MOVD 8(R1), R0; MOVD R0, 232(RSP); MOVD 40(R1), R0; MOVD R0, 264(RSP); MOVD $3, R2; MOVD R2, 288(RSP); CMP $3, R0
 #line 12 "matmul.go"
-	MOVD 288(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R14; MOVD 32(R2), R0; MOVD R0, 296(RSP)
+	CSEL LO, R2, R0, R0; SUB $3, R0, R14; MOVD 32(R1), R0; MOVD R0, 296(RSP)
 #line 14 "matmul.go"
-	MOVD 64(R2), R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0; MOVD 288(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R24; MOVD 56(R2), R0
-#line 14 "matmul.go"
-	MOVD R0, 224(RSP)
+	MOVD 64(R1), R0; MOVD R0, 280(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R24; MOVD 56(R1), R0; MOVD R0, 224(RSP)
 l24:
 #line 9 "matmul.go"
 	MOVD 256(RSP), R11
@@ -6069,7 +6683,7 @@ l37:
 	ADD $1, R1, R1; SUB $71, R5, R5; TBZ $63, R5, l28; JMP l38
 l27:
 #line 14 "matmul.go"
-	ADD R11, R12, R1; CMP R1, R24; BLS l40
+	ADD R11, R12, R0; CMP R0, R24; BLS l40
 l41:
 #line 14 "matmul.go"
 	CBNZ R7, l44; ADD R11<<2, R23, R0; FMOVQ F2, 0(R0); JMP l45
@@ -6087,9 +6701,7 @@ l45:
 	ADD $4, R11, R11; CMP R22, R11; BGE l25; SUB $152, R5, R5; TBZ $63, R5, l26; JMP l46
 l25:
 #line 9 "matmul.go"
-	MOVD 144(RSP), R0; ADD $1, R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l23; SUB $167, R5, R5
-#line 9 "matmul.go"
-	TBZ $63, R5, l24; JMP l47
+	MOVD 144(RSP), R1; ADD $1, R1, R1; MOVD R1, 144(RSP); MOVD 248(RSP), R0; CMP R0, R1; BGE l23; SUB $167, R5, R5; TBZ $63, R5, l24; JMP l47
 l23:
 #line 9 "matmul.go"
 	MOVD R5, R6
@@ -6098,14 +6710,14 @@ l20:
 	MOVD 200(RSP), R0; CMP R0, R19; BEQ l18; MOVD 120(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l48; MOVD 128(RSP), R0; MOVD R0, 96(RSP)
 l50:
 #line 9 "matmul.go"
-	MOVD 96(RSP), R2; MOVD 120(RSP), R19; MOVD R2, 88(RSP); MOVD 104(RSP), R0; MOVD R0, 96(RSP); MOVD 80(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0
+	MOVD 96(RSP), R0; MOVD R0, R3; MOVD 120(RSP), R2; MOVD R2, R19; MOVD R3, 88(RSP); MOVD 104(RSP), R1; MOVD R1, R0; MOVD R0, 96(RSP)
 #line 9 "matmul.go"
-	BLE l51; MOVD 104(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l52
+	MOVD 80(RSP), R0; CMP R2, R0; BLE l51; SUB R3, R1, R0; CMP $6, R0; BLT l52
 l53:
 #line 9 "matmul.go"
-	MOVD 88(RSP), R0; ADD $6, R0, R0; MOVD R0, 96(RSP); MOVD R6, R5; MOVD 80(RSP), R0; SUB $15, R0, R0; MOVD R0, 64(RSP); MOVD 88(RSP), R1
+	MOVD 88(RSP), R1; ADD $6, R1, R0; MOVD R0, 96(RSP); MOVD R6, R4; MOVD 80(RSP), R0; SUB $15, R0, R0; MOVD R0, 64(RSP); CMP R0, R19; BGE l55
 #line 9 "matmul.go"
-	MOVD 64(RSP), R0; CMP R0, R19; BGE l55; MOVD $0, R21
+	MOVD $0, R21
 #line 9 "matmul.go"
 	MOVD task+0(FP), R0
 #line 9 "matmul.go"
@@ -6123,11 +6735,11 @@ l53:
 #line 12 "matmul.go"
 	MUL R1, R9, R1; ADD R2, R1, R7; ADD R7<<2, R0, R12; LSL $2, R9, R1; ADD R2, R1, R6; ADD R6<<2, R0, R11; MOVD $5, R1; MUL R1, R9, R1
 #line 12 "matmul.go"
-	ADD R2, R1, R4; ADD R4<<2, R0, R10; MOVD 32(R3), R0; MOVD R0, 48(RSP)
+	ADD R2, R1, R5; ADD R5<<2, R0, R10; MOVD 32(R3), R0; MOVD R0, 48(RSP)
 #line 14 "matmul.go"
 	MOVD 56(R3), R1; ADD R2<<2, R1, R0; MOVD R0, 40(RSP); ADD R20<<2, R1, R0; MOVD R0, 32(RSP); ADD R8<<2, R1, R24; ADD R7<<2, R1, R23
 #line 14 "matmul.go"
-	ADD R6<<2, R1, R22; ADD R4<<2, R1, R20
+	ADD R6<<2, R1, R22; ADD R5<<2, R1, R20
 l56:
 l58:
 #line 9 "matmul.go"
@@ -6139,23 +6751,23 @@ l58:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R1
 #line 9 "matmul.go"
-	MOVD 32(R1), R7; SUB R7, R0, R4; CBZ R0, l59; AND $3, R4, R0; CBNZ R0, l59; CMP $0, R9; BLE l59; MOVD $16352, R1; SUB $0, R9, R0
+	MOVD 32(R1), R7; SUB R7, R0, R5; CBZ R0, l59; AND $3, R5, R0; CBNZ R0, l59; CMP $0, R9; BLE l59; MOVD $16352, R1; SUB $0, R9, R0
 #line 9 "matmul.go"
-	SUB $32, R0, R0; CMP R0, R1; BLO l59; ASR $2, R4, R1; MOVD $-16, R0; MUL R21, R0, R0; ADD R1, R0, R4; MOVD $16, R3; MOVD R4, R2
+	SUB $32, R0, R0; CMP R0, R1; BLO l59; ASR $2, R5, R1; MOVD $-16, R0; MUL R21, R0, R0; ADD R1, R0, R5; MOVD $16, R3; MOVD R5, R2
 #line 9 "matmul.go"
 	LSL $6, R19, R1; LSL $6, R8, R0; ADD R0, R1, R0; ADD $64, R0, R0; MOVD R0, 56(RSP); MOVD 192(R6), R0; CMP R9, R0; BNE l60; MOVD 184(R6), R1
 #line 9 "matmul.go"
 	MOVD 56(RSP), R0; CMP R0, R1; BEQ l59
 l60:
 #line 9 "matmul.go"
-	MOVD $0, R0; MOVD R0, 184(R6); MOVD R21, R1; ADD R19<<2, R7, R8; ADD R4<<2, R7, R4
+	MOVD $0, R0; MOVD R0, 184(R6); MOVD R21, R1; ADD R19<<2, R7, R8; ADD R5<<2, R7, R5
 l62:
 #line 9 "matmul.go"
 	ADD $8, R1, R0; MUL R0, R9, R0; ADD R0<<2, R8, R0; PRFM (R0), PLDL2KEEP; MUL R1, R9, R0; ADD R0<<2, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
 #line 9 "matmul.go"
-	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $4, R1, R0; ADD R0<<2, R4, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $4, R1, R0; ADD R0<<2, R5, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 9 "matmul.go"
-	ADD $1, R1, R1; CMP R9, R1; BGE l61; SUB $37, R5, R5; TBZ $63, R5, l62; JMP l63
+	ADD $1, R1, R1; CMP R9, R1; BGE l61; SUB $37, R4, R4; TBZ $63, R4, l62; JMP l63
 l61:
 #line 9 "matmul.go"
 	MOVD 56(RSP), R0; MOVD R0, 184(R6); MOVD R9, 192(R6)
@@ -6202,34 +6814,34 @@ l65:
 #line 12 "matmul.go"
 	WORD $0x4e23cc1b /* fmla v27.4s, v0.4s, v3.4s */; WORD $0x4e24cc1c /* fmla v28.4s, v0.4s, v4.4s */
 #line 11 "matmul.go"
-	ADD $1, R1, R1; SUB $149, R5, R5; TBZ $63, R5, l65; JMP l67
+	ADD $1, R1, R1; SUB $149, R4, R4; TBZ $63, R4, l65; JMP l67
 l64:
 #line 14 "matmul.go"
 	MOVD 40(RSP), R0; ADD R19<<2, R0, R8; FMOVQ F5, 0(R8); FMOVQ F6, 16(R8); FMOVQ F7, 32(R8); FMOVQ F8, 48(R8); MOVD 32(RSP), R0
 #line 14 "matmul.go"
 	ADD R19<<2, R0, R7; FMOVQ F9, 0(R7); FMOVQ F10, 16(R7); FMOVQ F11, 32(R7); FMOVQ F12, 48(R7); ADD R19<<2, R24, R6; FMOVQ F13, 0(R6)
 #line 14 "matmul.go"
-	FMOVQ F14, 16(R6); FMOVQ F15, 32(R6); FMOVQ F16, 48(R6); ADD R19<<2, R23, R4; FMOVQ F17, 0(R4); FMOVQ F18, 16(R4); FMOVQ F19, 32(R4)
+	FMOVQ F14, 16(R6); FMOVQ F15, 32(R6); FMOVQ F16, 48(R6); ADD R19<<2, R23, R5; FMOVQ F17, 0(R5); FMOVQ F18, 16(R5); FMOVQ F19, 32(R5)
 #line 14 "matmul.go"
-	FMOVQ F20, 48(R4); ADD R19<<2, R22, R3; FMOVQ F21, 0(R3); FMOVQ F22, 16(R3); FMOVQ F23, 32(R3); FMOVQ F24, 48(R3); ADD R19<<2, R20, R2
+	FMOVQ F20, 48(R5); ADD R19<<2, R22, R3; FMOVQ F21, 0(R3); FMOVQ F22, 16(R3); FMOVQ F23, 32(R3); FMOVQ F24, 48(R3); ADD R19<<2, R20, R2
 #line 14 "matmul.go"
 	FMOVQ F25, 0(R2); FMOVQ F26, 16(R2); FMOVQ F27, 32(R2); FMOVQ F28, 48(R2)
 #line 9 "matmul.go"
 	MOVD $524288, R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l68; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
 #line 9 "matmul.go"
-	ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
 #line 9 "matmul.go"
 	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l68:
 #line 9 "matmul.go"
-	ADD $16, R19, R19; MOVD 64(RSP), R0; CMP R0, R19; BGE l57; SUB $459, R5, R5; TBZ $63, R5, l58; JMP l69
+	ADD $16, R19, R19; MOVD 64(RSP), R0; CMP R0, R19; BGE l57; SUB $459, R4, R4; TBZ $63, R4, l58; JMP l69
 l57:
 #line 9 "matmul.go"
-	MOVD 80(RSP), R0; CMP R19, R0; BLE l70; MOVD 160(RSP), R0; TST $1, R0; BEQ l70; MOVD 80(RSP), R0; SUB $16, R0, R19; JMP l56
+	MOVD 80(RSP), R1; CMP R19, R1; BLE l70; MOVD 160(RSP), R0; TST $1, R0; BEQ l70; SUB $16, R1, R19; JMP l56
 l70:
 l55:
 #line 9 "matmul.go"
-	MOVD R5, R6; MOVD 80(RSP), R0; CMP R0, R19; BLT l71
+	MOVD R4, R6; MOVD 80(RSP), R0; CMP R0, R19; BLT l71
 l72:
 l51:
 #line 9 "matmul.go"
@@ -6293,9 +6905,9 @@ l10:
 	CMP $4, R4; BEQ l6; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R13, R0, R4; SUB R4, R22, R5; MOVD 128(RSP), R0; CMP R5, R0; BLT l8; JMP l6
 l13:
 #line 9 "matmul.go"
-	MOVD 216(RSP), R0; MOVD 128(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 168(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 128(RSP), R2; MOVD 216(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l12; MOVD 168(RSP), R1; MOVD 176(RSP), R0; CMP R0, R1; BLE l12
 #line 9 "matmul.go"
-	MOVD 128(RSP), R0; ADD $6, R0, R4; MOVD 176(RSP), R2; MOVD 168(RSP), R3; MOVD 152(RSP), R1
+	ADD $6, R2, R4; MOVD R0, R2; MOVD R1, R3; MOVD 152(RSP), R1
 l16:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R10
@@ -6377,12 +6989,12 @@ l40:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l42:
 #line 14 "matmul.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 280(RSP), R0; CMP R0, R4; BLO l43; MOVD 280(RSP), R0; MOVD R0, 264(RSP); ADD R3, R11, R1
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R0, R4; MOVD 280(RSP), R1; CMP R1, R4; BLO l43; MOVD R1, 264(RSP); ADD R3, R11, R1; MOVD $4, R0
 #line 14 "matmul.go"
-	MOVD $4, R0; MOVD R0, 288(RSP); JMP l1
+	MOVD R0, 288(RSP); JMP l1
 l43:
 #line 14 "matmul.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
+	SUB $1, R2, R1; AND R1, R2, R1; MOVD R1, R2; CBNZ R1, l42; JMP l41
 l46:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
@@ -6450,7 +7062,7 @@ l63:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R14
+	MOVD 32(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R5; MOVD 8(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R14
 #line 9 "matmul.go"
 	MOVD 8(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10
 #line 9 "matmul.go"
@@ -6473,7 +7085,7 @@ resume4:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R14
+	MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R5; MOVD 8(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R14
 #line 9 "matmul.go"
 	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10
 #line 9 "matmul.go"
@@ -6489,7 +7101,7 @@ resume4:
 #line 9 "matmul.go"
 	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 9 "matmul.go"
-	MOVD $131072, R5; JMP l62
+	MOVD $131072, R4; JMP l62
 l67:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
@@ -6529,7 +7141,7 @@ resume5:
 #line 11 "matmul.go"
 	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 11 "matmul.go"
-	MOVD $131072, R5; JMP l65
+	MOVD $131072, R4; JMP l65
 l69:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
@@ -6565,7 +7177,7 @@ resume6:
 #line 9 "matmul.go"
 	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 9 "matmul.go"
-	MOVD $131072, R5; JMP l58
+	MOVD $131072, R4; JMP l58
 l71:
 #line 9 "matmul.go"
 	MOVD R6, R3; MOVD 80(RSP), R14; MOVD 88(RSP), R0; CMP R14, R19; BGE l74; FMOVQ 0(R25), F9
@@ -6885,15 +7497,15 @@ pause:
 #line 9 "matmul.go"
 	FMOVQ F4, 512(RSP); FMOVQ F2, 528(RSP); MOVD R15, 376(RSP); MOVD R13, 384(RSP); MOVD R14, 392(RSP); MOVD R6, 400(RSP); MOVD R7, 408(RSP)
 #line 9 "matmul.go"
-	MOVD R8, 416(RSP); MOVD R9, 424(RSP); MOVD R24, 432(RSP); MOVD R23, 440(RSP); MOVD R21, 448(RSP); FMOVQ F29, 544(RSP); MOVD R20, 456(RSP)
+	MOVD R8, 416(RSP); MOVD R9, 424(RSP); MOVD R24, 432(RSP); MOVD R23, 440(RSP); MOVD R21, 448(RSP); MOVD R5, 456(RSP); FMOVQ F29, 544(RSP)
 #line 9 "matmul.go"
-	FMOVQ F6, 560(RSP); FMOVQ F7, 576(RSP); FMOVQ F8, 592(RSP); FMOVQ F9, 608(RSP); FMOVQ F10, 624(RSP); FMOVQ F11, 640(RSP); FMOVQ F12, 656(RSP)
+	MOVD R20, 464(RSP); FMOVQ F6, 560(RSP); FMOVQ F7, 576(RSP); FMOVQ F8, 592(RSP); FMOVQ F9, 608(RSP); FMOVQ F10, 624(RSP); FMOVQ F11, 640(RSP)
 #line 9 "matmul.go"
-	FMOVQ F13, 672(RSP); FMOVQ F14, 688(RSP); FMOVQ F15, 704(RSP); FMOVQ F16, 720(RSP); FMOVQ F17, 736(RSP); FMOVQ F18, 752(RSP)
+	FMOVQ F12, 656(RSP); FMOVQ F13, 672(RSP); FMOVQ F14, 688(RSP); FMOVQ F15, 704(RSP); FMOVQ F16, 720(RSP); FMOVQ F17, 736(RSP)
 #line 9 "matmul.go"
-	FMOVQ F19, 768(RSP); FMOVQ F20, 784(RSP); FMOVQ F21, 800(RSP); FMOVQ F22, 816(RSP); FMOVQ F23, 832(RSP); FMOVQ F24, 848(RSP)
+	FMOVQ F18, 752(RSP); FMOVQ F19, 768(RSP); FMOVQ F20, 784(RSP); FMOVQ F21, 800(RSP); FMOVQ F22, 816(RSP); FMOVQ F23, 832(RSP)
 #line 9 "matmul.go"
-	FMOVQ F25, 864(RSP); FMOVQ F26, 880(RSP); FMOVQ F27, 896(RSP); FMOVQ F28, 912(RSP); MOVD R5, 464(RSP)
+	FMOVQ F24, 848(RSP); FMOVQ F25, 864(RSP); FMOVQ F26, 880(RSP); FMOVQ F27, 896(RSP); FMOVQ F28, 912(RSP)
 #line 9 "matmul.go"
 	MOVD task+0(FP), R16
 #line 9 "matmul.go"
@@ -6905,15 +7517,15 @@ pause:
 #line 9 "matmul.go"
 	FMOVQ 528(RSP), F2; MOVD 376(RSP), R15; MOVD 384(RSP), R13; MOVD 392(RSP), R14; MOVD 400(RSP), R6; MOVD 408(RSP), R7; MOVD 416(RSP), R8
 #line 9 "matmul.go"
-	MOVD 424(RSP), R9; MOVD 432(RSP), R24; MOVD 440(RSP), R23; MOVD 448(RSP), R21; FMOVQ 544(RSP), F29; MOVD 456(RSP), R20; FMOVQ 560(RSP), F6
+	MOVD 424(RSP), R9; MOVD 432(RSP), R24; MOVD 440(RSP), R23; MOVD 448(RSP), R21; MOVD 456(RSP), R5; FMOVQ 544(RSP), F29; MOVD 464(RSP), R20
 #line 9 "matmul.go"
-	FMOVQ 576(RSP), F7; FMOVQ 592(RSP), F8; FMOVQ 608(RSP), F9; FMOVQ 624(RSP), F10; FMOVQ 640(RSP), F11; FMOVQ 656(RSP), F12; FMOVQ 672(RSP), F13
+	FMOVQ 560(RSP), F6; FMOVQ 576(RSP), F7; FMOVQ 592(RSP), F8; FMOVQ 608(RSP), F9; FMOVQ 624(RSP), F10; FMOVQ 640(RSP), F11; FMOVQ 656(RSP), F12
 #line 9 "matmul.go"
-	FMOVQ 688(RSP), F14; FMOVQ 704(RSP), F15; FMOVQ 720(RSP), F16; FMOVQ 736(RSP), F17; FMOVQ 752(RSP), F18; FMOVQ 768(RSP), F19
+	FMOVQ 672(RSP), F13; FMOVQ 688(RSP), F14; FMOVQ 704(RSP), F15; FMOVQ 720(RSP), F16; FMOVQ 736(RSP), F17; FMOVQ 752(RSP), F18
 #line 9 "matmul.go"
-	FMOVQ 784(RSP), F20; FMOVQ 800(RSP), F21; FMOVQ 816(RSP), F22; FMOVQ 832(RSP), F23; FMOVQ 848(RSP), F24; FMOVQ 864(RSP), F25
+	FMOVQ 768(RSP), F19; FMOVQ 784(RSP), F20; FMOVQ 800(RSP), F21; FMOVQ 816(RSP), F22; FMOVQ 832(RSP), F23; FMOVQ 848(RSP), F24
 #line 9 "matmul.go"
-	FMOVQ 880(RSP), F26; FMOVQ 896(RSP), F27; FMOVQ 912(RSP), F28; MOVD 464(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 864(RSP), F25; FMOVQ 880(RSP), F26; FMOVQ 896(RSP), F27; FMOVQ 912(RSP), F28; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 9 "matmul.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 #line 9 "matmul.go"
@@ -6935,9 +7547,9 @@ TEXT ·volley_MatMulTiledKernel_NEON(SB), 0, $12728-24
 #line 11 "matmul_tiled.go"
 	MOVD task+0(FP), R1
 #line 11 "matmul_tiled.go"
-	MOVD 16(R1), R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD R0, 168(RSP); MOVD 112(RSP), R0; MOVD R0, 160(RSP); MOVD 112(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 112(RSP); MOVD R0, 168(RSP); MOVD R0, 160(RSP); MOVD R0, 176(RSP); MOVD 24(R1), R0; MOVD R0, 192(RSP)
 #line 11 "matmul_tiled.go"
-	MOVD R0, 176(RSP); MOVD 24(R1), R0; MOVD R0, 192(RSP); MOVD 0(R1), R0; MOVD R0, 184(RSP); MOVD 8(R1), R0; MOVD R0, 152(RSP)
+	MOVD 0(R1), R0; MOVD R0, 184(RSP); MOVD 8(R1), R0; MOVD R0, 152(RSP)
 l4:
 #line 11 "matmul_tiled.go"
 	MOVD 176(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l6
@@ -7738,12 +8350,10 @@ l89:
 l71:
 l70:
 #line 11 "matmul_tiled.go"
-	MOVD R14, R2; MOVD 152(RSP), R0; MOVD R0, 88(RSP); MOVD 152(RSP), R0; CMP R0, R2; BLT l14
+	MOVD R14, R2; MOVD 152(RSP), R0; MOVD R0, 88(RSP); CMP R0, R2; BLT l14
 l13:
 #line 11 "matmul_tiled.go"
-	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BGE l3; SUB $3380, R7, R7
-#line 11 "matmul_tiled.go"
-	TBZ $63, R7, l4; JMP l94
+	MOVD 112(RSP), R1; ADD $1, R1, R1; MOVD R1, 112(RSP); MOVD 192(RSP), R0; CMP R0, R1; BGE l3; SUB $3380, R7, R7; TBZ $63, R7, l4; JMP l94
 l3:
 #line 11 "matmul_tiled.go"
 	MOVD $0, R0
@@ -7753,9 +8363,9 @@ l3:
 	RET
 l1:
 #line 11 "matmul_tiled.go"
-	MOVD task+0(FP), R4
+	MOVD task+0(FP), R3
 #line 11 "matmul_tiled.go"
-	MOVD 32(RSP), R0; MOVD R0, 136(R4); MOVD 64(RSP), R0; MOVD R0, 144(R4); MOVD R3, 120(R4); MOVD R14, 128(R4); MOVD R2, 152(R4)
+	MOVD 32(RSP), R0; MOVD R0, 136(R3); MOVD 64(RSP), R0; MOVD R0, 144(R3); MOVD R5, 120(R3); MOVD R12, 128(R3); MOVD R2, 152(R3)
 #line 11 "matmul_tiled.go"
 	MOVD R1, ret+16(FP)
 #line 11 "matmul_tiled.go"
@@ -7809,9 +8419,7 @@ l11:
 	BLT l9; JMP l7
 l15:
 #line 11 "matmul_tiled.go"
-	MOVD R7, R5; MOVD R2, 72(RSP); MOVD 88(RSP), R0; MOVD R0, 136(RSP); MOVD 112(RSP), R3; MOVD 72(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0
-#line 11 "matmul_tiled.go"
-	BGE l18
+	MOVD R7, R3; MOVD R2, 72(RSP); MOVD 88(RSP), R0; MOVD R0, 136(RSP); MOVD 112(RSP), R4; CMP R0, R2; BGE l18
 #line 14 "matmul_tiled.go"
 	MOVD $0, R20; WORD $0x4f00e403 /* movi v3.16b, #0 */
 #line 15 "matmul_tiled.go"
@@ -7827,66 +8435,64 @@ l15:
 #line 14 "matmul_tiled.go"
 	MOVD 0(R1), R21
 #line 15 "matmul_tiled.go"
-	LSL $5, R3, R0; ADD R2, R0, R24; MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD $3, R2; MOVD 64(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0
+	LSL $5, R4, R0; ADD R2, R0, R24; MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD $3, R2; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R11
 #line 15 "matmul_tiled.go"
-	SUB $3, R0, R13; MOVD 8(R1), R0; MOVD R0, 208(RSP)
+	MOVD 8(R1), R0; MOVD R0, 208(RSP)
 #line 16 "matmul_tiled.go"
-	MOVD 40(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R12; MOVD 32(R1), R0; MOVD R0, 200(RSP)
+	MOVD 40(R1), R0; MOVD R0, 56(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R10; MOVD 32(R1), R0; MOVD R0, 200(RSP)
 #line 23 "matmul_tiled.go"
-	MOVD 64(R1), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 40(RSP); MOVD 56(R1), R0
-#line 23 "matmul_tiled.go"
-	MOVD R0, 48(RSP)
+	MOVD 64(R1), R0; MOVD R0, 96(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 40(RSP); MOVD 56(R1), R0; MOVD R0, 48(RSP)
 l20:
 #line 14 "matmul_tiled.go"
-	MOVD R20, R3
+	MOVD R20, R4
 l22:
 #line 14 "matmul_tiled.go"
-	MOVD R20, R1; LSL $5, R3, R2
+	MOVD R20, R1; LSL $5, R4, R2
 l24:
 #line 14 "matmul_tiled.go"
-	ADD R1, R2, R0; ADD R0<<2, R26, R17; FMOVQ F3, 8208(R17); ADD $4, R1, R1; CMP $32, R1; BGE l23; SUB $14, R5, R5; TBZ $63, R5, l24; JMP l26
+	ADD R1, R2, R0; ADD R0<<2, R26, R17; FMOVQ F3, 8208(R17); ADD $4, R1, R1; CMP $32, R1; BGE l23; SUB $14, R3, R3; TBZ $63, R3, l24; JMP l26
 l23:
 #line 14 "matmul_tiled.go"
-	ADD $1, R3, R3; CMP $32, R3; BGE l21; SUB $29, R5, R5; TBZ $63, R5, l22; JMP l27
+	ADD $1, R4, R4; CMP $32, R4; BGE l21; SUB $29, R3, R3; TBZ $63, R3, l22; JMP l27
 l21:
 #line 14 "matmul_tiled.go"
-	MOVD R20, R15
+	MOVD R20, R13
 #line 16 "matmul_tiled.go"
 	MOVD 72(RSP), R0; LSL $5, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R23
 l29:
 #line 14 "matmul_tiled.go"
-	CMP R21, R15; BGE l28
+	CMP R21, R13; BGE l28
 #line 15 "matmul_tiled.go"
-	MOVD R20, R11
+	MOVD R20, R9
 l32:
 #line 15 "matmul_tiled.go"
-	MOVD R20, R3; ADD R11, R24, R14; MUL R21, R14, R0; ADD R0, R15, R8; MOVD 208(RSP), R0; ADD R8<<2, R0, R10; LSL $5, R11, R9
+	MOVD R20, R2; ADD R9, R24, R12; MUL R21, R12, R0; ADD R0, R13, R6; MOVD 208(RSP), R0; ADD R6<<2, R0, R8; LSL $5, R9, R7
 #line 16 "matmul_tiled.go"
-	ADD R11, R15, R0; MUL R0, R21, R0; ADD R0, R23, R6; MOVD 200(RSP), R0; ADD R6<<2, R0, R7
+	ADD R9, R13, R0; MUL R0, R21, R0; ADD R0, R23, R4; MOVD 200(RSP), R0; ADD R4<<2, R0, R5
 l34:
 #line 15 "matmul_tiled.go"
-	ADD R3, R8, R2; CMP R2, R13; BLS l37
+	ADD R2, R6, R1; CMP R1, R11; BLS l37
 l38:
 #line 15 "matmul_tiled.go"
-	ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; ADD R3, R9, R2; ADD R2<<2, R26, R17; FMOVQ F0, 16(R17)
+	ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; ADD R2, R7, R1; ADD R1<<2, R26, R17; FMOVQ F0, 16(R17)
 #line 16 "matmul_tiled.go"
-	ADD R3, R6, R4; CMP R4, R12; BLS l42
+	ADD R2, R4, R0; CMP R0, R10; BLS l42
 l43:
 #line 16 "matmul_tiled.go"
-	ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; ADD R2<<2, R26, R17; FMOVQ F0, 4112(R17)
+	ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; ADD R1<<2, R26, R17; FMOVQ F0, 4112(R17)
 #line 19 "matmul_tiled.go"
-	ADD $4, R3, R3; CMP $32, R3; BGE l33
+	ADD $4, R2, R2; CMP $32, R2; BGE l33
 #line 15 "matmul_tiled.go"
-	SUB $57, R5, R5; TBZ $63, R5, l34; JMP l46
+	SUB $57, R3, R3; TBZ $63, R3, l34; JMP l46
 l33:
 #line 15 "matmul_tiled.go"
-	ADD $1, R11, R11; CMP $32, R11; BGE l31; SUB $72, R5, R5; TBZ $63, R5, l32; JMP l47
+	ADD $1, R9, R9; CMP $32, R9; BGE l31; SUB $72, R3, R3; TBZ $63, R3, l32; JMP l47
 l31:
 #line 19 "matmul_tiled.go"
-	MOVD R20, R3
+	MOVD R20, R4
 l49:
 #line 19 "matmul_tiled.go"
-	MOVD R20, R0; LSL $5, R3, R1
+	MOVD R20, R0; LSL $5, R4, R1
 l51:
 #line 19 "matmul_tiled.go"
 	ADD R0<<2, R26, R17; FMOVQ 4112(R17), F2; ADD R0, R1, R2; ADD R2<<2, R26, R17; FMOVQ 8208(R17), F0; ADD R1<<2, R26, R17; ADD $16, R17, R17
@@ -7977,45 +8583,43 @@ l51:
 #line 14 "matmul_tiled.go"
 	ADD R2<<2, R26, R17; FMOVQ F0, 8208(R17); ADD $4, R0, R0; CMP $32, R0; BGE l50
 #line 19 "matmul_tiled.go"
-	SUB $401, R5, R5; TBZ $63, R5, l51; JMP l53
+	SUB $401, R3, R3; TBZ $63, R3, l51; JMP l53
 l50:
 #line 19 "matmul_tiled.go"
-	ADD $1, R3, R3; CMP $32, R3; BGE l48; SUB $416, R5, R5; TBZ $63, R5, l49; JMP l54
+	ADD $1, R4, R4; CMP $32, R4; BGE l48; SUB $416, R3, R3; TBZ $63, R3, l49; JMP l54
 l48:
 #line 14 "matmul_tiled.go"
-	ADD $32, R15, R15; SUB $508, R5, R5; TBZ $63, R5, l29; JMP l55
+	ADD $32, R13, R13; SUB $508, R3, R3; TBZ $63, R3, l29; JMP l55
 l28:
 #line 23 "matmul_tiled.go"
-	MOVD R20, R8
+	MOVD R20, R7
 l57:
 #line 23 "matmul_tiled.go"
-	MOVD R20, R2
+	MOVD R20, R1
 #line 15 "matmul_tiled.go"
-	ADD R8, R24, R14; MUL R21, R14, R0
+	ADD R7, R24, R12; MUL R21, R12, R0
 #line 23 "matmul_tiled.go"
-	ADD R0, R23, R4; LSL $5, R8, R7; MOVD 48(RSP), R0; ADD R4<<2, R0, R6
+	ADD R0, R23, R4; LSL $5, R7, R6; MOVD 48(RSP), R0; ADD R4<<2, R0, R5
 l59:
 #line 23 "matmul_tiled.go"
-	ADD R2, R4, R3; MOVD 40(RSP), R0; CMP R3, R0; BLS l62
+	ADD R1, R4, R2; MOVD 40(RSP), R0; CMP R2, R0; BLS l62
 l63:
 #line 23 "matmul_tiled.go"
-	ADD R2, R7, R0; ADD R0<<2, R26, R17; FMOVQ 8208(R17), F0; ADD R2<<2, R6, R0; FMOVQ F0, 0(R0)
+	ADD R1, R6, R0; ADD R0<<2, R26, R17; FMOVQ 8208(R17), F0; ADD R1<<2, R5, R0; FMOVQ F0, 0(R0)
 #line 11 "matmul_tiled.go"
-	ADD $4, R2, R2; CMP $32, R2; BGE l58
+	ADD $4, R1, R1; CMP $32, R1; BGE l58
 #line 23 "matmul_tiled.go"
-	SUB $34, R5, R5; TBZ $63, R5, l59; JMP l66
+	SUB $34, R3, R3; TBZ $63, R3, l59; JMP l66
 l58:
 #line 23 "matmul_tiled.go"
-	ADD $1, R8, R8; CMP $32, R8; BGE l56; SUB $49, R5, R5; TBZ $63, R5, l57; JMP l67
+	ADD $1, R7, R7; CMP $32, R7; BGE l56; SUB $49, R3, R3; TBZ $63, R3, l57; JMP l67
 l56:
 #line 11 "matmul_tiled.go"
-	MOVD 72(RSP), R0; ADD $1, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l19; SUB $613, R5, R5
-#line 11 "matmul_tiled.go"
-	TBZ $63, R5, l20; JMP l68
+	MOVD 72(RSP), R1; ADD $1, R1, R1; MOVD R1, 72(RSP); MOVD 136(RSP), R0; CMP R0, R1; BGE l19; SUB $613, R3, R3; TBZ $63, R3, l20; JMP l68
 l19:
 l18:
 #line 11 "matmul_tiled.go"
-	MOVD R5, R7; MOVD 88(RSP), R2; MOVD 88(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BEQ l13; JMP l16
+	MOVD R3, R7; MOVD 88(RSP), R1; MOVD R1, R2; MOVD 152(RSP), R0; CMP R0, R1; BEQ l13; JMP l16
 l26:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
@@ -8041,7 +8645,7 @@ resume0:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 14 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l24
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R3; JMP l24
 l27:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
@@ -8067,48 +8671,40 @@ resume1:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 14 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l22
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R3; JMP l22
 l37:
 #line 15 "matmul_tiled.go"
-	MOVD $15, R4
+	MOVD $15, R15
 l39:
 #line 15 "matmul_tiled.go"
-	RBIT R4, R19; CLZ R19, R19; ADD R19, R2, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLO l40
+	RBIT R15, R19; CLZ R19, R19; ADD R19, R1, R14; MOVD R14, 32(RSP); MOVD 64(RSP), R0; CMP R0, R14; BLO l40
 #line 15 "matmul_tiled.go"
 	MOVD task+0(FP), R0
 #line 15 "matmul_tiled.go"
-	MOVD 32(R0), R4
+	MOVD 32(R0), R4; MOVD 80(R0), R3; MOVD 72(RSP), R0; LSL $5, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R0; ADD R19, R0, R5
 #line 15 "matmul_tiled.go"
-	MOVD task+0(FP), R0
-#line 15 "matmul_tiled.go"
-	MOVD 80(R0), R2; MOVD 72(RSP), R0; LSL $5, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R0; ADD R19, R0, R3; ADD R2, R4, R2
-#line 15 "matmul_tiled.go"
-	MOVD $2, R1; JMP l1
+	ADD R3, R4, R2; MOVD $2, R1; JMP l1
 l40:
 #line 15 "matmul_tiled.go"
-	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l39; JMP l38
+	SUB $1, R15, R0; AND R0, R15, R0; MOVD R0, R15; CBNZ R0, l39; JMP l38
 l42:
 #line 16 "matmul_tiled.go"
 	MOVD $15, R19
 l44:
 #line 16 "matmul_tiled.go"
-	RBIT R19, R22; CLZ R22, R22; ADD R22, R4, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLO l45
+	RBIT R19, R22; CLZ R22, R22; ADD R22, R0, R14; MOVD R14, 32(RSP); MOVD 56(RSP), R15; CMP R15, R14; BLO l45
 #line 16 "matmul_tiled.go"
 	MOVD task+0(FP), R0
 #line 16 "matmul_tiled.go"
-	MOVD 32(R0), R2
-#line 16 "matmul_tiled.go"
-	MOVD task+0(FP), R0
-#line 16 "matmul_tiled.go"
-	MOVD 80(R0), R1; MOVD 56(RSP), R0; MOVD R0, 64(RSP); ADD R3, R23, R0; ADD R22, R0, R3; ADD R1, R2, R2; MOVD $5, R1; JMP l1
+	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD R15, 64(RSP); ADD R2, R23, R0; ADD R22, R0, R5; ADD R1, R3, R2; MOVD $5, R1; JMP l1
 l45:
 #line 16 "matmul_tiled.go"
-	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l44; JMP l43
+	SUB $1, R19, R14; AND R14, R19, R14; MOVD R14, R19; CBNZ R14, l44; JMP l43
 l46:
 #line 15 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 15 "matmul_tiled.go"
-	MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R7; MOVD 8(R16), R17; MOVD 208(RSP), R16; SUB R17, R16; MOVD R16, 208(RSP)
+	MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R5; MOVD 8(R16), R17; MOVD 208(RSP), R16; SUB R17, R16; MOVD R16, 208(RSP)
 #line 15 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 15 "matmul_tiled.go"
@@ -8121,7 +8717,7 @@ resume2:
 #line 15 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 15 "matmul_tiled.go"
-	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R7; MOVD 8(R16), R17; MOVD 208(RSP), R16; ADD R17, R16; MOVD R16, 208(RSP)
+	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R5; MOVD 8(R16), R17; MOVD 208(RSP), R16; ADD R17, R16; MOVD R16, 208(RSP)
 #line 15 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 15 "matmul_tiled.go"
@@ -8129,7 +8725,7 @@ resume2:
 #line 15 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 15 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l34
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R3; JMP l34
 l47:
 #line 15 "matmul_tiled.go"
 	MOVD args+8(FP), R16
@@ -8155,7 +8751,7 @@ resume3:
 #line 15 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 15 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l32
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R3; JMP l32
 l53:
 #line 19 "matmul_tiled.go"
 	MOVD args+8(FP), R16
@@ -8181,7 +8777,7 @@ resume4:
 #line 19 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 19 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l51
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R3; JMP l51
 l54:
 #line 19 "matmul_tiled.go"
 	MOVD args+8(FP), R16
@@ -8207,7 +8803,7 @@ resume5:
 #line 19 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 19 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l49
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R3; JMP l49
 l55:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
@@ -8233,21 +8829,17 @@ resume6:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 14 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l29
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R3; JMP l29
 l62:
 #line 23 "matmul_tiled.go"
 	MOVD $15, R9
 l64:
 #line 23 "matmul_tiled.go"
-	RBIT R9, R10; CLZ R10, R10; ADD R10, R3, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLO l65
+	RBIT R9, R13; CLZ R13, R13; ADD R13, R2, R0; MOVD R0, 32(RSP); MOVD 96(RSP), R8; CMP R8, R0; BLO l65
 #line 23 "matmul_tiled.go"
 	MOVD task+0(FP), R0
 #line 23 "matmul_tiled.go"
-	MOVD 32(R0), R4
-#line 23 "matmul_tiled.go"
-	MOVD task+0(FP), R0
-#line 23 "matmul_tiled.go"
-	MOVD 80(R0), R1; MOVD 96(RSP), R0; MOVD R0, 64(RSP); ADD R2, R23, R0; ADD R10, R0, R3; ADD R1, R4, R2; MOVD $12, R1; JMP l1
+	MOVD 32(R0), R3; MOVD 80(R0), R2; MOVD R8, 64(RSP); ADD R1, R23, R0; ADD R13, R0, R5; ADD R2, R3, R2; MOVD $12, R1; JMP l1
 l65:
 #line 23 "matmul_tiled.go"
 	SUB $1, R9, R0; AND R0, R9, R0; MOVD R0, R9; CBNZ R0, l64; JMP l63
@@ -8255,7 +8847,7 @@ l66:
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 23 "matmul_tiled.go"
-	MOVD 56(R16), R17; SUB R17, R6; MOVD 8(R16), R17; MOVD 208(RSP), R16; SUB R17, R16; MOVD R16, 208(RSP)
+	MOVD 56(R16), R17; SUB R17, R5; MOVD 8(R16), R17; MOVD 208(RSP), R16; SUB R17, R16; MOVD R16, 208(RSP)
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 23 "matmul_tiled.go"
@@ -8268,7 +8860,7 @@ resume7:
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 23 "matmul_tiled.go"
-	MOVD 56(R16), R17; ADD R17, R6; MOVD 8(R16), R17; MOVD 208(RSP), R16; ADD R17, R16; MOVD R16, 208(RSP)
+	MOVD 56(R16), R17; ADD R17, R5; MOVD 8(R16), R17; MOVD 208(RSP), R16; ADD R17, R16; MOVD R16, 208(RSP)
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 23 "matmul_tiled.go"
@@ -8276,7 +8868,7 @@ resume7:
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 23 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l59
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R3; JMP l59
 l67:
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R16
@@ -8302,7 +8894,7 @@ resume8:
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 23 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l57
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R3; JMP l57
 l68:
 #line 11 "matmul_tiled.go"
 	MOVD args+8(FP), R16
@@ -8328,7 +8920,7 @@ resume9:
 #line 11 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l20
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R3; JMP l20
 l76:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
@@ -8417,25 +9009,25 @@ resume16:
 	ADD $432, RSP, R26; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 11 "matmul_tiled.go"
-	ADD $432, RSP, R26; MOVD R20, 216(RSP); MOVD R3, 224(RSP); MOVD R1, 232(RSP); FMOVQ F3, 400(RSP); MOVD R2, 240(RSP); MOVD R21, 248(RSP)
+	ADD $432, RSP, R26; MOVD R20, 216(RSP); MOVD R4, 224(RSP); MOVD R1, 232(RSP); FMOVQ F3, 400(RSP); MOVD R2, 240(RSP); MOVD R21, 248(RSP)
 #line 11 "matmul_tiled.go"
-	MOVD R24, 256(RSP); MOVD R13, 264(RSP); MOVD R12, 272(RSP); MOVD R14, 280(RSP); MOVD R15, 288(RSP); MOVD R11, 296(RSP); MOVD R8, 304(RSP)
+	MOVD R24, 256(RSP); MOVD R11, 264(RSP); MOVD R10, 272(RSP); MOVD R12, 280(RSP); MOVD R13, 288(RSP); MOVD R9, 296(RSP); MOVD R6, 304(RSP)
 #line 11 "matmul_tiled.go"
-	MOVD R10, 312(RSP); MOVD R9, 320(RSP); MOVD R23, 328(RSP); MOVD R6, 336(RSP); MOVD R7, 344(RSP); MOVD R0, 352(RSP); MOVD R4, 360(RSP)
+	MOVD R8, 312(RSP); MOVD R7, 320(RSP); MOVD R23, 328(RSP); MOVD R5, 336(RSP); MOVD R0, 344(RSP); MOVD R14, 352(RSP); MOVD R22, 360(RSP)
 #line 11 "matmul_tiled.go"
-	MOVD R22, 368(RSP); FMOVQ F25, 416(RSP); MOVD R5, 376(RSP); MOVD R19, 384(RSP)
+	FMOVQ F25, 416(RSP); MOVD R19, 368(RSP); MOVD R15, 376(RSP); MOVD R3, 384(RSP)
 #line 11 "matmul_tiled.go"
 	MOVD task+0(FP), R16
 #line 11 "matmul_tiled.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26; MOVD 216(RSP), R20
 #line 11 "matmul_tiled.go"
-	MOVD 224(RSP), R3; MOVD 232(RSP), R1; FMOVQ 400(RSP), F3; MOVD 240(RSP), R2; MOVD 248(RSP), R21; MOVD 256(RSP), R24; MOVD 264(RSP), R13
+	MOVD 224(RSP), R4; MOVD 232(RSP), R1; FMOVQ 400(RSP), F3; MOVD 240(RSP), R2; MOVD 248(RSP), R21; MOVD 256(RSP), R24; MOVD 264(RSP), R11
 #line 11 "matmul_tiled.go"
-	MOVD 272(RSP), R12; MOVD 280(RSP), R14; MOVD 288(RSP), R15; MOVD 296(RSP), R11; MOVD 304(RSP), R8; MOVD 312(RSP), R10; MOVD 320(RSP), R9
+	MOVD 272(RSP), R10; MOVD 280(RSP), R12; MOVD 288(RSP), R13; MOVD 296(RSP), R9; MOVD 304(RSP), R6; MOVD 312(RSP), R8; MOVD 320(RSP), R7
 #line 11 "matmul_tiled.go"
-	MOVD 328(RSP), R23; MOVD 336(RSP), R6; MOVD 344(RSP), R7; MOVD 352(RSP), R0; MOVD 360(RSP), R4; MOVD 368(RSP), R22; FMOVQ 416(RSP), F25
+	MOVD 328(RSP), R23; MOVD 336(RSP), R5; MOVD 344(RSP), R0; MOVD 352(RSP), R14; MOVD 360(RSP), R22; FMOVQ 416(RSP), F25; MOVD 368(RSP), R19
 #line 11 "matmul_tiled.go"
-	MOVD 376(RSP), R5; MOVD 384(RSP), R19; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 376(RSP), R15; MOVD 384(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 11 "matmul_tiled.go"
 	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 #line 11 "matmul_tiled.go"
@@ -8511,20 +9103,20 @@ DATA volley_MonteCarloKernel_NEONData<>+456(SB)/8, $0xffffffff
 GLOBL volley_MonteCarloKernel_NEONData<>(SB), RODATA|NOPTR, $464
 
 #line 9 "montecarlo.go"
-TEXT ·volley_MonteCarloKernel_NEON(SB), 0, $680-24
+TEXT ·volley_MonteCarloKernel_NEON(SB), 0, $696-24
 #line 9 "montecarlo.go"
-	NO_LOCAL_POINTERS; ADD $672, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R8; MOVD R8, R3
+	NO_LOCAL_POINTERS; ADD $688, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R8; MOVD R8, R3
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R0
 #line 9 "montecarlo.go"
 	MOVD 16(R0), R6; MOVD 24(R0), R7
 l4:
 #line 9 "montecarlo.go"
-	MOVD task+0(FP), R5
+	MOVD task+0(FP), R4
 #line 9 "montecarlo.go"
-	MOVD 0(R5), R0; MOVD 8(R5), R2; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 144(RSP); MOVD R0, R1; SUB $15, R2, R0; CMP R0, R1; BGE l7
+	MOVD 0(R4), R0; MOVD 8(R4), R2; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 144(RSP); MOVD R0, R1; SUB $15, R2, R0; CMP R0, R1; BGE l7
 #line 24 "montecarlo.go"
-	FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	FMOVQ 0(R25), F6; FMOVQ 16(R25), F5
 #line 39 "montecarlo.go"
 	FMOVQ 32(R25), F25
 l9:
@@ -8533,439 +9125,439 @@ l9:
 #line 24 "montecarlo.go"
 	WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 96(R25), F0
 #line 24 "montecarlo.go"
-	WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */; WORD $0x4ea79c4d /* mul v13.4s, v2.4s, v7.4s */
+	WORD $0x4ea08427 /* add v7.4s, v1.4s, v0.4s */; WORD $0x4ea69c4d /* mul v13.4s, v2.4s, v6.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79c6e /* mul v14.4s, v3.4s, v7.4s */; WORD $0x4ea79c8f /* mul v15.4s, v4.4s, v7.4s */
+	WORD $0x4ea69c6e /* mul v14.4s, v3.4s, v6.4s */; WORD $0x4ea69c8f /* mul v15.4s, v4.4s, v6.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79cb0 /* mul v16.4s, v5.4s, v7.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201d01 /* eor v1.16b, v8.16b, v0.16b */; FMOVQ 112(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 112(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 112(R25), F0; WORD $0x6e201c45 /* eor v5.16b, v2.16b, v0.16b */
-#line 24 "montecarlo.go"
-	WORD $0x4ea69c31 /* mul v17.4s, v1.4s, v6.4s */; WORD $0x4ea69c72 /* mul v18.4s, v3.4s, v6.4s */
-#line 24 "montecarlo.go"
-	WORD $0x4ea69c93 /* mul v19.4s, v4.4s, v6.4s */; WORD $0x4ea69cb4 /* mul v20.4s, v5.4s, v6.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea6c022 /* umull v2.2d, v1.2s, v6.2s */; WORD $0x6ea6c020 /* umull2 v0.2d, v1.4s, v6.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805848 /* uzp2 v8.4s, v2.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 128(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201d09 /* eor v9.16b, v8.16b, v0.16b */; FMOVQ 128(R25), F0; WORD $0x6e201c6a /* eor v10.16b, v3.16b, v0.16b */; FMOVQ 128(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c4b /* eor v11.16b, v2.16b, v0.16b */; FMOVQ 128(R25), F0; WORD $0x6e201c2c /* eor v12.16b, v1.16b, v0.16b */; FMOVQ 144(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201da2 /* eor v2.16b, v13.16b, v0.16b */; FMOVQ 144(R25), F0; WORD $0x6e201dc3 /* eor v3.16b, v14.16b, v0.16b */; FMOVQ 144(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201de4 /* eor v4.16b, v15.16b, v0.16b */; FMOVQ 144(R25), F0; WORD $0x6e201e05 /* eor v5.16b, v16.16b, v0.16b */
-#line 24 "montecarlo.go"
-	WORD $0x4ea79d3a /* mul v26.4s, v9.4s, v7.4s */; WORD $0x4ea79d5b /* mul v27.4s, v10.4s, v7.4s */
-#line 24 "montecarlo.go"
-	WORD $0x4ea79d7c /* mul v28.4s, v11.4s, v7.4s */; WORD $0x4ea79d9d /* mul v29.4s, v12.4s, v7.4s */
-#line 24 "montecarlo.go"
-	WORD $0x4ea69c55 /* mul v21.4s, v2.4s, v6.4s */; WORD $0x4ea69c76 /* mul v22.4s, v3.4s, v6.4s */
-#line 24 "montecarlo.go"
-	WORD $0x4ea69c97 /* mul v23.4s, v4.4s, v6.4s */; WORD $0x4ea69cb8 /* mul v24.4s, v5.4s, v6.4s */
+	WORD $0x4ea69cf0 /* mul v16.4s, v7.4s, v6.4s */
 #line 25 "montecarlo.go"
 	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 25 "montecarlo.go"
 	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
 	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c0e1 /* umull v1.2d, v7.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c0e0 /* umull2 v0.2d, v7.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e281e21 /* eor v1.16b, v17.16b, v8.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+	WORD $0x6e201d01 /* eor v1.16b, v8.16b, v0.16b */; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 160(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c2d /* eor v13.16b, v1.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x6e201c6e /* eor v14.16b, v3.16b, v0.16b */; FMOVQ 160(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c4f /* eor v15.16b, v2.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x6e201c90 /* eor v16.16b, v4.16b, v0.16b */
-#line 25 "montecarlo.go"
-	WORD $0x2ea7c121 /* umull v1.2d, v9.2s, v7.2s */; WORD $0x6ea7c120 /* umull2 v0.2d, v9.4s, v7.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c141 /* umull v1.2d, v10.2s, v7.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea7c140 /* umull2 v0.2d, v10.4s, v7.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 25 "montecarlo.go"
-	WORD $0x2ea7c161 /* umull v1.2d, v11.2s, v7.2s */; WORD $0x6ea7c160 /* umull2 v0.2d, v11.4s, v7.4s */
-#line 25 "montecarlo.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea7c181 /* umull v1.2d, v12.2s, v7.2s */
-#line 25 "montecarlo.go"
-	WORD $0x6ea7c180 /* umull2 v0.2d, v12.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 176(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */; FMOVQ 176(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 176(R25), F0
-#line 25 "montecarlo.go"
-	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 176(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201c67 /* eor v7.16b, v3.16b, v0.16b */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79dbe /* mul v30.4s, v13.4s, v7.4s */; WORD $0x4ea79ddf /* mul v31.4s, v14.4s, v7.4s */
+	WORD $0x4ea59c31 /* mul v17.4s, v1.4s, v5.4s */; WORD $0x4ea59c52 /* mul v18.4s, v2.4s, v5.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79de0 /* mul v0.4s, v15.4s, v7.4s */; FMOVQ F0, 160(RSP); WORD $0x4ea79e00 /* mul v0.4s, v16.4s, v7.4s */; FMOVQ F0, 96(RSP)
+	WORD $0x4ea59c93 /* mul v19.4s, v4.4s, v5.4s */; WORD $0x4ea59cf4 /* mul v20.4s, v7.4s, v5.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea5c023 /* umull v3.2d, v1.2s, v5.2s */; WORD $0x6ea5c020 /* umull2 v0.2d, v1.4s, v5.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805868 /* uzp2 v8.4s, v3.4s, v0.4s */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea5c081 /* umull v1.2d, v4.2s, v5.2s */; WORD $0x6ea5c080 /* umull2 v0.2d, v4.4s, v5.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea5c0e1 /* umull v1.2d, v7.2s, v5.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea5c0e0 /* umull2 v0.2d, v7.4s, v5.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 128(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201d09 /* eor v9.16b, v8.16b, v0.16b */; WORD $0x6e201c6a /* eor v10.16b, v3.16b, v0.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e201c4b /* eor v11.16b, v2.16b, v0.16b */; WORD $0x6e201c2c /* eor v12.16b, v1.16b, v0.16b */; FMOVQ 144(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201da2 /* eor v2.16b, v13.16b, v0.16b */; WORD $0x6e201dc3 /* eor v3.16b, v14.16b, v0.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e201de4 /* eor v4.16b, v15.16b, v0.16b */; WORD $0x6e201e07 /* eor v7.16b, v16.16b, v0.16b */
 #line 24 "montecarlo.go"
-	WORD $0x4ea69c4c /* mul v12.4s, v2.4s, v6.4s */; WORD $0x4ea69c72 /* mul v18.4s, v3.4s, v6.4s */
+	WORD $0x4ea69d3a /* mul v26.4s, v9.4s, v6.4s */; WORD $0x4ea69d5b /* mul v27.4s, v10.4s, v6.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea69c93 /* mul v19.4s, v4.4s, v6.4s */; WORD $0x4ea69cb4 /* mul v20.4s, v5.4s, v6.4s */
+	WORD $0x4ea69d7c /* mul v28.4s, v11.4s, v6.4s */; WORD $0x4ea69d9d /* mul v29.4s, v12.4s, v6.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea59c55 /* mul v21.4s, v2.4s, v5.4s */; WORD $0x4ea59c76 /* mul v22.4s, v3.4s, v5.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea59c97 /* mul v23.4s, v4.4s, v5.4s */; WORD $0x4ea59cf8 /* mul v24.4s, v7.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+	WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */; WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+	WORD $0x2ea5c081 /* umull v1.2d, v4.2s, v5.2s */; WORD $0x6ea5c080 /* umull2 v0.2d, v4.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea5c0e1 /* umull v1.2d, v7.2s, v5.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c0e0 /* umull2 v0.2d, v7.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e281ea1 /* eor v1.16b, v21.16b, v8.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
+	WORD $0x6e281e21 /* eor v1.16b, v17.16b, v8.16b */; WORD $0x6e221e42 /* eor v2.16b, v18.16b, v2.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 192(R25), F0
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 160(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x6e201c6a /* eor v10.16b, v3.16b, v0.16b */; FMOVQ 192(R25), F0
+	WORD $0x6e201c2d /* eor v13.16b, v1.16b, v0.16b */; WORD $0x6e201c4e /* eor v14.16b, v2.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e201c4b /* eor v11.16b, v2.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */
+	WORD $0x6e201c6f /* eor v15.16b, v3.16b, v0.16b */; WORD $0x6e201c90 /* eor v16.16b, v4.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x2ea7c1a1 /* umull v1.2d, v13.2s, v7.2s */; WORD $0x6ea7c1a0 /* umull2 v0.2d, v13.4s, v7.4s */
+	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea7c1c1 /* umull v1.2d, v14.2s, v7.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea7c1c0 /* umull2 v0.2d, v14.4s, v7.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea7c1e1 /* umull v1.2d, v15.2s, v7.2s */; WORD $0x6ea7c1e0 /* umull2 v0.2d, v15.4s, v7.4s */
+	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c201 /* umull v1.2d, v16.2s, v7.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea7c200 /* umull2 v0.2d, v16.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 176(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */
+#line 24 "montecarlo.go"
+	WORD $0x4ea69dbe /* mul v30.4s, v13.4s, v6.4s */; WORD $0x4ea69ddf /* mul v31.4s, v14.4s, v6.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 160(RSP); WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 96(RSP)
+#line 24 "montecarlo.go"
+	WORD $0x4ea59c4b /* mul v11.4s, v2.4s, v5.4s */; WORD $0x4ea59c72 /* mul v18.4s, v3.4s, v5.4s */
+#line 24 "montecarlo.go"
+	WORD $0x4ea59c93 /* mul v19.4s, v4.4s, v5.4s */; WORD $0x4ea59cf4 /* mul v20.4s, v7.4s, v5.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */; WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea5c081 /* umull v1.2d, v4.2s, v5.2s */; WORD $0x6ea5c080 /* umull2 v0.2d, v4.4s, v5.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea5c0e1 /* umull v1.2d, v7.2s, v5.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea5c0e0 /* umull2 v0.2d, v7.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x6e281ea1 /* eor v1.16b, v21.16b, v8.16b */; WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e231ee3 /* eor v3.16b, v23.16b, v3.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 192(R25), F0
+#line 25 "montecarlo.go"
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
+#line 25 "montecarlo.go"
+	WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "montecarlo.go"
+	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
+#line 25 "montecarlo.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
+#line 25 "montecarlo.go"
+	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
 	WORD $0x6e241f41 /* eor v1.16b, v26.16b, v4.16b */; WORD $0x6e231f63 /* eor v3.16b, v27.16b, v3.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e221f84 /* eor v4.16b, v28.16b, v2.16b */; WORD $0x6e201fa5 /* eor v5.16b, v29.16b, v0.16b */; FMOVQ 208(R25), F0
+	WORD $0x6e221f84 /* eor v4.16b, v28.16b, v2.16b */; WORD $0x6e201fa7 /* eor v7.16b, v29.16b, v0.16b */; FMOVQ 208(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 208(R25), F0
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201ce7 /* eor v7.16b, v7.16b, v0.16b */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79d37 /* mul v23.4s, v9.4s, v7.4s */; WORD $0x4ea79d5b /* mul v27.4s, v10.4s, v7.4s */
+	WORD $0x4ea69d38 /* mul v24.4s, v9.4s, v6.4s */; WORD $0x4ea69d5a /* mul v26.4s, v10.4s, v6.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79d60 /* mul v0.4s, v11.4s, v7.4s */; FMOVQ F0, 176(RSP); WORD $0x4ea79e20 /* mul v0.4s, v17.4s, v7.4s */; FMOVQ F0, 192(RSP)
+	WORD $0x4ea69d9b /* mul v27.4s, v12.4s, v6.4s */; WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 176(RSP)
 #line 24 "montecarlo.go"
-	WORD $0x4ea69c4e /* mul v14.4s, v2.4s, v6.4s */; WORD $0x4ea69c70 /* mul v16.4s, v3.4s, v6.4s */
+	WORD $0x4ea59c4f /* mul v15.4s, v2.4s, v5.4s */; WORD $0x4ea59c75 /* mul v21.4s, v3.4s, v5.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea69c95 /* mul v21.4s, v4.4s, v6.4s */; WORD $0x4ea69cb6 /* mul v22.4s, v5.4s, v6.4s */
+	WORD $0x4ea59c96 /* mul v22.4s, v4.4s, v5.4s */; WORD $0x4ea59cf7 /* mul v23.4s, v7.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+	WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */; WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+	WORD $0x2ea5c081 /* umull v1.2d, v4.2s, v5.2s */; WORD $0x6ea5c080 /* umull2 v0.2d, v4.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea5c0e1 /* umull v1.2d, v7.2s, v5.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c0e0 /* umull2 v0.2d, v7.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e281d81 /* eor v1.16b, v12.16b, v8.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+	WORD $0x6e281d61 /* eor v1.16b, v11.16b, v8.16b */; WORD $0x6e221e42 /* eor v2.16b, v18.16b, v2.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 224(R25), F0
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 224(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e201c2c /* eor v12.16b, v1.16b, v0.16b */; FMOVQ 224(R25), F0; WORD $0x6e201c6d /* eor v13.16b, v3.16b, v0.16b */; FMOVQ 224(R25), F0
+	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e201c4f /* eor v15.16b, v2.16b, v0.16b */; FMOVQ 224(R25), F0; WORD $0x6e201c92 /* eor v18.16b, v4.16b, v0.16b */
+	WORD $0x6e201c6e /* eor v14.16b, v3.16b, v0.16b */; WORD $0x6e201c90 /* eor v16.16b, v4.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x2ea7c121 /* umull v1.2d, v9.2s, v7.2s */; WORD $0x6ea7c120 /* umull2 v0.2d, v9.4s, v7.4s */
+	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c141 /* umull v1.2d, v10.2s, v7.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea7c140 /* umull2 v0.2d, v10.4s, v7.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea7c161 /* umull v1.2d, v11.2s, v7.2s */; WORD $0x6ea7c160 /* umull2 v0.2d, v11.4s, v7.4s */
+	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c221 /* umull v1.2d, v17.2s, v7.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c221 /* umull v1.2d, v17.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea7c220 /* umull2 v0.2d, v17.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c220 /* umull2 v0.2d, v17.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e231fc3 /* eor v3.16b, v30.16b, v3.16b */; WORD $0x6e241fe4 /* eor v4.16b, v31.16b, v4.16b */; FMOVQ 160(RSP), F0
+	WORD $0x6e231fc3 /* eor v3.16b, v30.16b, v3.16b */; WORD $0x6e241fe7 /* eor v7.16b, v31.16b, v4.16b */; FMOVQ 160(RSP), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 96(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 240(R25), F0
+	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 96(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 240(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 240(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 240(R25), F0
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201ce3 /* eor v3.16b, v7.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 240(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79d98 /* mul v24.4s, v12.4s, v7.4s */; WORD $0x4ea79dba /* mul v26.4s, v13.4s, v7.4s */
+	WORD $0x4ea69d7c /* mul v28.4s, v11.4s, v6.4s */; WORD $0x4ea69dbd /* mul v29.4s, v13.4s, v6.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79de0 /* mul v0.4s, v15.4s, v7.4s */; FMOVQ F0, 208(RSP); WORD $0x4ea79e40 /* mul v0.4s, v18.4s, v7.4s */; FMOVQ F0, 224(RSP)
+	WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 192(RSP); WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 208(RSP)
 #line 24 "montecarlo.go"
-	WORD $0x4ea69c4b /* mul v11.4s, v2.4s, v6.4s */; WORD $0x4ea69c71 /* mul v17.4s, v3.4s, v6.4s */
+	WORD $0x4ea59c51 /* mul v17.4s, v2.4s, v5.4s */; WORD $0x4ea59c72 /* mul v18.4s, v3.4s, v5.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea69c93 /* mul v19.4s, v4.4s, v6.4s */; WORD $0x4ea69cb4 /* mul v20.4s, v5.4s, v6.4s */
+	WORD $0x4ea59c93 /* mul v19.4s, v4.4s, v5.4s */; WORD $0x4ea59cf4 /* mul v20.4s, v7.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+	WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */; WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+	WORD $0x2ea5c081 /* umull v1.2d, v4.2s, v5.2s */; WORD $0x6ea5c080 /* umull2 v0.2d, v4.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea5c0e1 /* umull v1.2d, v7.2s, v5.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c0e0 /* umull2 v0.2d, v7.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e281dc1 /* eor v1.16b, v14.16b, v8.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
+	WORD $0x6e281de1 /* eor v1.16b, v15.16b, v8.16b */; WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */; WORD $0x6e201ec4 /* eor v4.16b, v22.16b, v0.16b */; FMOVQ 256(R25), F0
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 256(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 256(R25), F0; WORD $0x6e201c6a /* eor v10.16b, v3.16b, v0.16b */; FMOVQ 256(R25), F0
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e201c4e /* eor v14.16b, v2.16b, v0.16b */; FMOVQ 256(R25), F0; WORD $0x6e201c90 /* eor v16.16b, v4.16b, v0.16b */
+	WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; WORD $0x6e201c8f /* eor v15.16b, v4.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x2ea7c181 /* umull v1.2d, v12.2s, v7.2s */; WORD $0x6ea7c180 /* umull2 v0.2d, v12.4s, v7.4s */
+	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c1a1 /* umull v1.2d, v13.2s, v7.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea7c1a0 /* umull2 v0.2d, v13.4s, v7.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea7c1e1 /* umull v1.2d, v15.2s, v7.2s */; WORD $0x6ea7c1e0 /* umull2 v0.2d, v15.4s, v7.4s */
+	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c241 /* umull v1.2d, v18.2s, v7.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea7c240 /* umull2 v0.2d, v18.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e231ee3 /* eor v3.16b, v23.16b, v3.16b */; WORD $0x6e241f64 /* eor v4.16b, v27.16b, v4.16b */; FMOVQ 176(RSP), F0
+	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 192(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 272(R25), F0
+	WORD $0x6e221f67 /* eor v7.16b, v27.16b, v2.16b */; FMOVQ 176(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 272(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 272(R25), F0
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6e201ce4 /* eor v4.16b, v7.16b, v0.16b */; WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79d3b /* mul v27.4s, v9.4s, v7.4s */; WORD $0x4ea79d5c /* mul v28.4s, v10.4s, v7.4s */
+	WORD $0x4ea69d38 /* mul v24.4s, v9.4s, v6.4s */; WORD $0x4ea69d5a /* mul v26.4s, v10.4s, v6.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79ddd /* mul v29.4s, v14.4s, v7.4s */; WORD $0x4ea79e00 /* mul v0.4s, v16.4s, v7.4s */; FMOVQ F0, 112(RSP)
+	WORD $0x4ea69d80 /* mul v0.4s, v12.4s, v6.4s */; FMOVQ F0, 224(RSP); WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 112(RSP)
 #line 24 "montecarlo.go"
-	WORD $0x4ea69c4c /* mul v12.4s, v2.4s, v6.4s */; WORD $0x4ea69c75 /* mul v21.4s, v3.4s, v6.4s */
+	WORD $0x4ea59c4e /* mul v14.4s, v2.4s, v5.4s */; WORD $0x4ea59c75 /* mul v21.4s, v3.4s, v5.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea69c96 /* mul v22.4s, v4.4s, v6.4s */; WORD $0x4ea69cb7 /* mul v23.4s, v5.4s, v6.4s */
+	WORD $0x4ea59c96 /* mul v22.4s, v4.4s, v5.4s */; WORD $0x4ea59cf7 /* mul v23.4s, v7.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+	WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */; WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+	WORD $0x2ea5c081 /* umull v1.2d, v4.2s, v5.2s */; WORD $0x6ea5c080 /* umull2 v0.2d, v4.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea5c0e1 /* umull v1.2d, v7.2s, v5.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c0e0 /* umull2 v0.2d, v7.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e281d61 /* eor v1.16b, v11.16b, v8.16b */; WORD $0x6e231e23 /* eor v3.16b, v17.16b, v3.16b */
+	WORD $0x6e281e21 /* eor v1.16b, v17.16b, v8.16b */; WORD $0x6e221e42 /* eor v2.16b, v18.16b, v2.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 288(R25), F0
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 288(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x6e201c6d /* eor v13.16b, v3.16b, v0.16b */; FMOVQ 288(R25), F0
+	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e201c4f /* eor v15.16b, v2.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */
+	WORD $0x6e201c70 /* eor v16.16b, v3.16b, v0.16b */; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x2ea7c121 /* umull v1.2d, v9.2s, v7.2s */; WORD $0x6ea7c120 /* umull2 v0.2d, v9.4s, v7.4s */
+	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c141 /* umull v1.2d, v10.2s, v7.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea7c140 /* umull2 v0.2d, v10.4s, v7.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea7c1c1 /* umull v1.2d, v14.2s, v7.2s */; WORD $0x6ea7c1c0 /* umull2 v0.2d, v14.4s, v7.4s */
+	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c201 /* umull v1.2d, v16.2s, v7.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea7c200 /* umull2 v0.2d, v16.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */; FMOVQ 208(RSP), F0
+	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; WORD $0x6e241fa7 /* eor v7.16b, v29.16b, v4.16b */; FMOVQ 192(RSP), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 224(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 304(R25), F0
+	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 208(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 304(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 304(R25), F0
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201ce3 /* eor v3.16b, v7.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79d78 /* mul v24.4s, v11.4s, v7.4s */; WORD $0x4ea79dba /* mul v26.4s, v13.4s, v7.4s */
+	WORD $0x4ea69d60 /* mul v0.4s, v11.4s, v6.4s */; FMOVQ F0, 240(RSP); WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 256(RSP)
 #line 24 "montecarlo.go"
-	WORD $0x4ea79de0 /* mul v0.4s, v15.4s, v7.4s */; FMOVQ F0, 240(RSP); WORD $0x4ea79e20 /* mul v0.4s, v17.4s, v7.4s */; FMOVQ F0, 256(RSP)
+	WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 272(RSP); WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 288(RSP)
 #line 24 "montecarlo.go"
-	WORD $0x4ea69c50 /* mul v16.4s, v2.4s, v6.4s */; WORD $0x4ea69c72 /* mul v18.4s, v3.4s, v6.4s */
+	WORD $0x4ea59c4f /* mul v15.4s, v2.4s, v5.4s */; WORD $0x4ea59c72 /* mul v18.4s, v3.4s, v5.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea69c93 /* mul v19.4s, v4.4s, v6.4s */; WORD $0x4ea69cb4 /* mul v20.4s, v5.4s, v6.4s */
+	WORD $0x4ea59c93 /* mul v19.4s, v4.4s, v5.4s */; WORD $0x4ea59cf4 /* mul v20.4s, v7.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+	WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */; WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+	WORD $0x2ea5c081 /* umull v1.2d, v4.2s, v5.2s */; WORD $0x6ea5c080 /* umull2 v0.2d, v4.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea5c0e1 /* umull v1.2d, v7.2s, v5.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c0e0 /* umull2 v0.2d, v7.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e281d81 /* eor v1.16b, v12.16b, v8.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
+	WORD $0x6e281dc1 /* eor v1.16b, v14.16b, v8.16b */; WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 320(R25), F0
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 320(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x6e201c6a /* eor v10.16b, v3.16b, v0.16b */; FMOVQ 320(R25), F0
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e201c4c /* eor v12.16b, v2.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x6e201c8e /* eor v14.16b, v4.16b, v0.16b */
+	WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; WORD $0x6e201c8e /* eor v14.16b, v4.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x2ea7c161 /* umull v1.2d, v11.2s, v7.2s */; WORD $0x6ea7c160 /* umull2 v0.2d, v11.4s, v7.4s */
+	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c1a1 /* umull v1.2d, v13.2s, v7.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea7c1a0 /* umull2 v0.2d, v13.4s, v7.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea7c1e1 /* umull v1.2d, v15.2s, v7.2s */; WORD $0x6ea7c1e0 /* umull2 v0.2d, v15.4s, v7.4s */
+	WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */; WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c221 /* umull v1.2d, v17.2s, v7.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c221 /* umull v1.2d, v17.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea7c220 /* umull2 v0.2d, v17.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c220 /* umull2 v0.2d, v17.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e231f63 /* eor v3.16b, v27.16b, v3.16b */; WORD $0x6e241f84 /* eor v4.16b, v28.16b, v4.16b */
+	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e241f47 /* eor v7.16b, v26.16b, v4.16b */; FMOVQ 224(RSP), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e221fa5 /* eor v5.16b, v29.16b, v2.16b */; FMOVQ 112(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 336(R25), F0
+	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 112(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 336(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 336(R25), F0
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201ce3 /* eor v3.16b, v7.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79d3b /* mul v27.4s, v9.4s, v7.4s */; WORD $0x4ea79d5c /* mul v28.4s, v10.4s, v7.4s */
+	WORD $0x4ea69d38 /* mul v24.4s, v9.4s, v6.4s */; WORD $0x4ea69d5a /* mul v26.4s, v10.4s, v6.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79d9d /* mul v29.4s, v12.4s, v7.4s */; WORD $0x4ea79dc0 /* mul v0.4s, v14.4s, v7.4s */; FMOVQ F0, 128(RSP)
+	WORD $0x4ea69d9b /* mul v27.4s, v12.4s, v6.4s */; WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 128(RSP)
 #line 24 "montecarlo.go"
-	WORD $0x4ea69c51 /* mul v17.4s, v2.4s, v6.4s */; WORD $0x4ea69c75 /* mul v21.4s, v3.4s, v6.4s */
+	WORD $0x4ea59c51 /* mul v17.4s, v2.4s, v5.4s */; WORD $0x4ea59c75 /* mul v21.4s, v3.4s, v5.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea69c96 /* mul v22.4s, v4.4s, v6.4s */; WORD $0x4ea69cb7 /* mul v23.4s, v5.4s, v6.4s */
+	WORD $0x4ea59c96 /* mul v22.4s, v4.4s, v5.4s */; WORD $0x4ea59cf7 /* mul v23.4s, v7.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+	WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */; WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+	WORD $0x2ea5c081 /* umull v1.2d, v4.2s, v5.2s */; WORD $0x6ea5c080 /* umull2 v0.2d, v4.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea5c0e1 /* umull v1.2d, v7.2s, v5.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c0e0 /* umull2 v0.2d, v7.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e281e01 /* eor v1.16b, v16.16b, v8.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+	WORD $0x6e281de1 /* eor v1.16b, v15.16b, v8.16b */; WORD $0x6e221e42 /* eor v2.16b, v18.16b, v2.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 352(R25), F0
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 352(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; FMOVQ 352(R25), F0; WORD $0x6e201c6d /* eor v13.16b, v3.16b, v0.16b */; FMOVQ 352(R25), F0
+	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e201c4f /* eor v15.16b, v2.16b, v0.16b */; FMOVQ 352(R25), F0; WORD $0x6e201c90 /* eor v16.16b, v4.16b, v0.16b */
+	WORD $0x6e201c6f /* eor v15.16b, v3.16b, v0.16b */; WORD $0x6e201c90 /* eor v16.16b, v4.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x2ea7c121 /* umull v1.2d, v9.2s, v7.2s */; WORD $0x6ea7c120 /* umull2 v0.2d, v9.4s, v7.4s */
+	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c141 /* umull v1.2d, v10.2s, v7.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea7c140 /* umull2 v0.2d, v10.4s, v7.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea7c181 /* umull v1.2d, v12.2s, v7.2s */; WORD $0x6ea7c180 /* umull2 v0.2d, v12.4s, v7.4s */
+	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c1c1 /* umull v1.2d, v14.2s, v7.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea7c1c0 /* umull2 v0.2d, v14.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 240(RSP), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */; FMOVQ 240(RSP), F0
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 256(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 272(RSP), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 256(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 368(R25), F0
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 288(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 368(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 368(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 368(R25), F0
+	WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 368(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79d78 /* mul v24.4s, v11.4s, v7.4s */; WORD $0x4ea79dba /* mul v26.4s, v13.4s, v7.4s */
+	WORD $0x4ea69d7c /* mul v28.4s, v11.4s, v6.4s */; WORD $0x4ea69dbd /* mul v29.4s, v13.4s, v6.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea79dfe /* mul v30.4s, v15.4s, v7.4s */; WORD $0x4ea79e00 /* mul v0.4s, v16.4s, v7.4s */; FMOVQ F0, 272(RSP)
+	WORD $0x4ea69dfe /* mul v30.4s, v15.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 304(RSP)
 #line 24 "montecarlo.go"
-	WORD $0x4ea69c4c /* mul v12.4s, v2.4s, v6.4s */; WORD $0x4ea69c6e /* mul v14.4s, v3.4s, v6.4s */
+	WORD $0x4ea59c4c /* mul v12.4s, v2.4s, v5.4s */; WORD $0x4ea59c6e /* mul v14.4s, v3.4s, v5.4s */
 #line 24 "montecarlo.go"
-	WORD $0x4ea69c93 /* mul v19.4s, v4.4s, v6.4s */; WORD $0x4ea69cb4 /* mul v20.4s, v5.4s, v6.4s */
+	WORD $0x4ea59c93 /* mul v19.4s, v4.4s, v5.4s */; WORD $0x4ea59cf4 /* mul v20.4s, v7.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+	WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */; WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+	WORD $0x2ea5c081 /* umull v1.2d, v4.2s, v5.2s */; WORD $0x6ea5c080 /* umull2 v0.2d, v4.4s, v5.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea5c0e1 /* umull v1.2d, v7.2s, v5.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c0e0 /* umull2 v0.2d, v7.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e281e21 /* eor v1.16b, v17.16b, v8.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
+	WORD $0x6e281e21 /* eor v1.16b, v17.16b, v8.16b */; WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 384(R25), F0
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 384(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e201c2a /* eor v10.16b, v1.16b, v0.16b */; FMOVQ 384(R25), F0; WORD $0x6e201c69 /* eor v9.16b, v3.16b, v0.16b */; FMOVQ 384(R25), F0
+	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; WORD $0x6e201c48 /* eor v8.16b, v2.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e201c48 /* eor v8.16b, v2.16b, v0.16b */; FMOVQ 384(R25), F0; WORD $0x6e201c85 /* eor v5.16b, v4.16b, v0.16b */
+	WORD $0x6e201c69 /* eor v9.16b, v3.16b, v0.16b */; WORD $0x6e201c8a /* eor v10.16b, v4.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x2ea7c161 /* umull v1.2d, v11.2s, v7.2s */; WORD $0x6ea7c160 /* umull2 v0.2d, v11.4s, v7.4s */
+	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c1a1 /* umull v1.2d, v13.2s, v7.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea7c1a0 /* umull2 v0.2d, v13.4s, v7.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x2ea7c1e1 /* umull v1.2d, v15.2s, v7.2s */; WORD $0x6ea7c1e0 /* umull2 v0.2d, v15.4s, v7.4s */
+	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c201 /* umull v1.2d, v16.2s, v7.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
 #line 25 "montecarlo.go"
-	WORD $0x6ea7c200 /* umull2 v0.2d, v16.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e231f63 /* eor v3.16b, v27.16b, v3.16b */; WORD $0x6e241f84 /* eor v4.16b, v28.16b, v4.16b */
+	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e221fa2 /* eor v2.16b, v29.16b, v2.16b */; FMOVQ 128(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 400(R25), F0
+	WORD $0x6e221f62 /* eor v2.16b, v27.16b, v2.16b */; FMOVQ 128(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 400(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e201c72 /* eor v18.16b, v3.16b, v0.16b */; FMOVQ 400(R25), F0; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */; FMOVQ 400(R25), F0
+	WORD $0x6e201c6f /* eor v15.16b, v3.16b, v0.16b */; WORD $0x6e201c90 /* eor v16.16b, v4.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e201c50 /* eor v16.16b, v2.16b, v0.16b */; FMOVQ 400(R25), F0; WORD $0x6e201c2f /* eor v15.16b, v1.16b, v0.16b */
+	WORD $0x6e201c51 /* eor v17.16b, v2.16b, v0.16b */; WORD $0x6e201c32 /* eor v18.16b, v1.16b, v0.16b */
 #line 39 "montecarlo.go"
-	WORD $0x6f380540 /* ushr v0.4s, v10.4s, #8 */; WORD $0x6f380521 /* ushr v1.4s, v9.4s, #8 */; WORD $0x6f380502 /* ushr v2.4s, v8.4s, #8 */
+	WORD $0x6f3804e0 /* ushr v0.4s, v7.4s, #8 */; WORD $0x6f380501 /* ushr v1.4s, v8.4s, #8 */; WORD $0x6f380522 /* ushr v2.4s, v9.4s, #8 */
 #line 39 "montecarlo.go"
-	WORD $0x6f3804a3 /* ushr v3.4s, v5.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x6f380543 /* ushr v3.4s, v10.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 39 "montecarlo.go"
 	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x6e39dc04 /* fmul v4.4s, v0.4s, v25.4s */
 #line 39 "montecarlo.go"
-	WORD $0x6e39dc25 /* fmul v5.4s, v1.4s, v25.4s */; WORD $0x6e39dc48 /* fmul v8.4s, v2.4s, v25.4s */
+	WORD $0x6e39dc27 /* fmul v7.4s, v1.4s, v25.4s */; WORD $0x6e39dc48 /* fmul v8.4s, v2.4s, v25.4s */
 #line 39 "montecarlo.go"
 	WORD $0x6e39dc69 /* fmul v9.4s, v3.4s, v25.4s */; WORD $0x6f380580 /* ushr v0.4s, v12.4s, #8 */; WORD $0x6f3805c1 /* ushr v1.4s, v14.4s, #8 */
 #line 39 "montecarlo.go"
@@ -8977,7 +9569,7 @@ l9:
 #line 39 "montecarlo.go"
 	WORD $0x6e39dc42 /* fmul v2.4s, v2.4s, v25.4s */; WORD $0x6e39dc63 /* fmul v3.4s, v3.4s, v25.4s */
 #line 34 "montecarlo.go"
-	WORD $0x6e24dc84 /* fmul v4.4s, v4.4s, v4.4s */; WORD $0x6e25dca5 /* fmul v5.4s, v5.4s, v5.4s */
+	WORD $0x6e24dc84 /* fmul v4.4s, v4.4s, v4.4s */; WORD $0x6e27dce7 /* fmul v7.4s, v7.4s, v7.4s */
 #line 34 "montecarlo.go"
 	WORD $0x6e28dd08 /* fmul v8.4s, v8.4s, v8.4s */; WORD $0x6e29dd29 /* fmul v9.4s, v9.4s, v9.4s */
 #line 34 "montecarlo.go"
@@ -8985,29 +9577,29 @@ l9:
 #line 34 "montecarlo.go"
 	WORD $0x6e22dc42 /* fmul v2.4s, v2.4s, v2.4s */; WORD $0x6e23dc63 /* fmul v3.4s, v3.4s, v3.4s */
 #line 34 "montecarlo.go"
-	WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */; WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */
+	WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */; WORD $0x4e21d4e1 /* fadd v1.4s, v7.4s, v1.4s */
 #line 34 "montecarlo.go"
 	WORD $0x4e22d502 /* fadd v2.4s, v8.4s, v2.4s */; WORD $0x4e23d523 /* fadd v3.4s, v9.4s, v3.4s */; FMOVQ 416(R25), F0
 #line 34 "montecarlo.go"
-	WORD $0x6ea4e404 /* fcmgt v4.4s, v0.4s, v4.4s */; FMOVQ 416(R25), F0; WORD $0x6ea1e401 /* fcmgt v1.4s, v0.4s, v1.4s */; FMOVQ 416(R25), F0
+	WORD $0x6ea4e404 /* fcmgt v4.4s, v0.4s, v4.4s */; WORD $0x6ea1e401 /* fcmgt v1.4s, v0.4s, v1.4s */
 #line 34 "montecarlo.go"
-	WORD $0x6ea2e402 /* fcmgt v2.4s, v0.4s, v2.4s */; FMOVQ 416(R25), F0; WORD $0x6ea3e403 /* fcmgt v3.4s, v0.4s, v3.4s */
+	WORD $0x6ea2e402 /* fcmgt v2.4s, v0.4s, v2.4s */; WORD $0x6ea3e403 /* fcmgt v3.4s, v0.4s, v3.4s */
 #line 12 "montecarlo.go"
-	FMOVQ 432(R25), F0; WORD $0x4e241c0e /* and v14.16b, v0.16b, v4.16b */; FMOVQ 432(R25), F0; WORD $0x4e211c0d /* and v13.16b, v0.16b, v1.16b */
+	FMOVQ 432(R25), F0; WORD $0x4e241c0e /* and v14.16b, v0.16b, v4.16b */; WORD $0x4e211c0c /* and v12.16b, v0.16b, v1.16b */
 #line 12 "montecarlo.go"
-	FMOVQ 432(R25), F0; WORD $0x4e221c0c /* and v12.16b, v0.16b, v2.16b */; FMOVQ 432(R25), F0; WORD $0x4e231c0b /* and v11.16b, v0.16b, v3.16b */
+	WORD $0x4e221c0d /* and v13.16b, v0.16b, v2.16b */; WORD $0x4e231c0b /* and v11.16b, v0.16b, v3.16b */
 #line 39 "montecarlo.go"
-	WORD $0x6f380640 /* ushr v0.4s, v18.4s, #8 */; WORD $0x6f380621 /* ushr v1.4s, v17.4s, #8 */; WORD $0x6f380602 /* ushr v2.4s, v16.4s, #8 */
+	WORD $0x6f3805e0 /* ushr v0.4s, v15.4s, #8 */; WORD $0x6f380601 /* ushr v1.4s, v16.4s, #8 */; WORD $0x6f380622 /* ushr v2.4s, v17.4s, #8 */
 #line 39 "montecarlo.go"
-	WORD $0x6f3805e3 /* ushr v3.4s, v15.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x6f380643 /* ushr v3.4s, v18.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 39 "montecarlo.go"
-	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x6e39dc05 /* fmul v5.4s, v0.4s, v25.4s */
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x6e39dc07 /* fmul v7.4s, v0.4s, v25.4s */
 #line 39 "montecarlo.go"
 	WORD $0x6e39dc28 /* fmul v8.4s, v1.4s, v25.4s */; WORD $0x6e39dc49 /* fmul v9.4s, v2.4s, v25.4s */
 #line 39 "montecarlo.go"
-	WORD $0x6e39dc6a /* fmul v10.4s, v3.4s, v25.4s */; WORD $0x6f380701 /* ushr v1.4s, v24.4s, #8 */
+	WORD $0x6e39dc6a /* fmul v10.4s, v3.4s, v25.4s */; WORD $0x6f380781 /* ushr v1.4s, v28.4s, #8 */
 #line 39 "montecarlo.go"
-	WORD $0x6f380742 /* ushr v2.4s, v26.4s, #8 */; WORD $0x6f3807c3 /* ushr v3.4s, v30.4s, #8 */; FMOVQ 272(RSP), F0
+	WORD $0x6f3807a2 /* ushr v2.4s, v29.4s, #8 */; WORD $0x6f3807c3 /* ushr v3.4s, v30.4s, #8 */; FMOVQ 304(RSP), F0
 #line 39 "montecarlo.go"
 	WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
 #line 39 "montecarlo.go"
@@ -9017,7 +9609,7 @@ l9:
 #line 39 "montecarlo.go"
 	WORD $0x6e39dc83 /* fmul v3.4s, v4.4s, v25.4s */
 #line 34 "montecarlo.go"
-	WORD $0x6e25dca4 /* fmul v4.4s, v5.4s, v5.4s */; WORD $0x6e28dd05 /* fmul v5.4s, v8.4s, v8.4s */
+	WORD $0x6e27dce4 /* fmul v4.4s, v7.4s, v7.4s */; WORD $0x6e28dd07 /* fmul v7.4s, v8.4s, v8.4s */
 #line 34 "montecarlo.go"
 	WORD $0x6e29dd28 /* fmul v8.4s, v9.4s, v9.4s */; WORD $0x6e2add49 /* fmul v9.4s, v10.4s, v10.4s */
 #line 34 "montecarlo.go"
@@ -9025,23 +9617,23 @@ l9:
 #line 34 "montecarlo.go"
 	WORD $0x6e22dc42 /* fmul v2.4s, v2.4s, v2.4s */; WORD $0x6e23dc63 /* fmul v3.4s, v3.4s, v3.4s */
 #line 34 "montecarlo.go"
-	WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */; WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */
+	WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */; WORD $0x4e21d4e1 /* fadd v1.4s, v7.4s, v1.4s */
 #line 34 "montecarlo.go"
 	WORD $0x4e22d502 /* fadd v2.4s, v8.4s, v2.4s */; WORD $0x4e23d523 /* fadd v3.4s, v9.4s, v3.4s */; FMOVQ 416(R25), F0
 #line 34 "montecarlo.go"
-	WORD $0x6ea4e409 /* fcmgt v9.4s, v0.4s, v4.4s */; FMOVQ 416(R25), F0; WORD $0x6ea1e408 /* fcmgt v8.4s, v0.4s, v1.4s */; FMOVQ 416(R25), F0
+	WORD $0x6ea4e404 /* fcmgt v4.4s, v0.4s, v4.4s */; WORD $0x6ea1e407 /* fcmgt v7.4s, v0.4s, v1.4s */
 #line 34 "montecarlo.go"
-	WORD $0x6ea2e405 /* fcmgt v5.4s, v0.4s, v2.4s */; FMOVQ 416(R25), F0; WORD $0x6ea3e404 /* fcmgt v4.4s, v0.4s, v3.4s */
+	WORD $0x6ea2e408 /* fcmgt v8.4s, v0.4s, v2.4s */; WORD $0x6ea3e409 /* fcmgt v9.4s, v0.4s, v3.4s */
 #line 16 "montecarlo.go"
-	FMOVQ 432(R25), F0; WORD $0x4ea085c3 /* add v3.4s, v14.4s, v0.4s */; FMOVQ 432(R25), F0; WORD $0x4ea085a2 /* add v2.4s, v13.4s, v0.4s */
+	FMOVQ 432(R25), F0; WORD $0x4ea085c1 /* add v1.4s, v14.4s, v0.4s */; WORD $0x4ea08582 /* add v2.4s, v12.4s, v0.4s */
 #line 16 "montecarlo.go"
-	FMOVQ 432(R25), F0; WORD $0x4ea08581 /* add v1.4s, v12.4s, v0.4s */; FMOVQ 432(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
+	WORD $0x4ea085a3 /* add v3.4s, v13.4s, v0.4s */; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
 #line 15 "montecarlo.go"
-	WORD $0x6ea91c6e /* bit v14.16b, v3.16b, v9.16b */; WORD $0x6ea81c4d /* bit v13.16b, v2.16b, v8.16b */
+	WORD $0x6ea41c2e /* bit v14.16b, v1.16b, v4.16b */; WORD $0x6ea71c4c /* bit v12.16b, v2.16b, v7.16b */
 #line 15 "montecarlo.go"
-	WORD $0x6ea51c2c /* bit v12.16b, v1.16b, v5.16b */; WORD $0x6ea41c0b /* bit v11.16b, v0.16b, v4.16b */
+	WORD $0x6ea81c6d /* bit v13.16b, v3.16b, v8.16b */; WORD $0x6ea91c0b /* bit v11.16b, v0.16b, v9.16b */
 #line 9 "montecarlo.go"
-	WORD $0x4ead85c1 /* add v1.4s, v14.4s, v13.4s */; WORD $0x4eab8580 /* add v0.4s, v12.4s, v11.4s */
+	WORD $0x4eac85c1 /* add v1.4s, v14.4s, v12.4s */; WORD $0x4eab85a0 /* add v0.4s, v13.4s, v11.4s */
 #line 9 "montecarlo.go"
 	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4e201c22 /* and v2.16b, v1.16b, v0.16b */
 #line 9 "montecarlo.go"
@@ -9056,9 +9648,9 @@ l7:
 	MOVD R1, R0; CMP R2, R0; BLT l11
 l12:
 #line 9 "montecarlo.go"
-	FMOVQ 144(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; FMOVQ 144(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+	FMOVQ 144(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
 #line 9 "montecarlo.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R5), R1; MOVD 16(R5), R0; SUB R0, R6, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R6, R6
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R4), R1; MOVD 16(R4), R0; SUB R0, R6, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R6, R6
 #line 9 "montecarlo.go"
 	CMP R7, R6; BGE l3; SUB $1632, R3, R3; TBZ $63, R3, l4; JMP l18
 l3:
@@ -9072,15 +9664,15 @@ l10:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
-	SUB R16, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R4; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
-	ADD R16, R5; ADD $672, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l9
+	ADD R16, R4; ADD $688, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l9
 l11:
 #line 9 "montecarlo.go"
-	MOVD R0, R1; CMP R2, R1; BGE l12; MOVD $4, R4; FMOVQ 48(R25), F15
+	MOVD R0, R1; CMP R2, R1; BGE l12; MOVD $4, R5; FMOVQ 48(R25), F15
 #line 24 "montecarlo.go"
 	FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
 #line 25 "montecarlo.go"
@@ -9099,7 +9691,7 @@ l11:
 	FMOVQ 448(R25), F16
 l16:
 #line 9 "montecarlo.go"
-	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340c /* cmgt v12.4s, v0.4s, v15.4s */
+	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340c /* cmgt v12.4s, v0.4s, v15.4s */
 #line 24 "montecarlo.go"
 	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4eaf8400 /* add v0.4s, v0.4s, v15.4s */; WORD $0x4ea59c02 /* mul v2.4s, v0.4s, v5.4s */
 #line 25 "montecarlo.go"
@@ -9241,47 +9833,47 @@ l16:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
-	SUB R16, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
-	ADD R16, R5; ADD $672, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l16
+	ADD R16, R4; ADD $688, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l16
 l18:
 #line 9 "montecarlo.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 9 "montecarlo.go"
-	ADD $672, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD R8, R3; JMP l4
+	ADD $688, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD R8, R3; JMP l4
 pause:
 #line 9 "montecarlo.go"
-	ADD $672, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD R8, 32(RSP); MOVD R6, 40(RSP); MOVD R7, 48(RSP); MOVD R5, 56(RSP)
+	ADD $688, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD R8, 32(RSP); MOVD R6, 40(RSP); MOVD R7, 48(RSP); MOVD R4, 56(RSP)
 #line 9 "montecarlo.go"
-	MOVD R2, 64(RSP); MOVD R1, 72(RSP); MOVD R0, 80(RSP); FMOVQ F7, 288(RSP); FMOVQ F6, 304(RSP); FMOVQ F25, 320(RSP); MOVD R4, 88(RSP)
+	MOVD R2, 64(RSP); MOVD R1, 72(RSP); MOVD R0, 80(RSP); FMOVQ F6, 320(RSP); FMOVQ F5, 336(RSP); FMOVQ F25, 352(RSP); MOVD R5, 88(RSP)
 #line 9 "montecarlo.go"
-	FMOVQ F15, 336(RSP); FMOVQ F5, 352(RSP); FMOVQ F4, 368(RSP); FMOVQ F31, 384(RSP); FMOVQ F30, 400(RSP); FMOVQ F29, 416(RSP)
+	FMOVQ F15, 368(RSP); FMOVQ F4, 384(RSP); FMOVQ F31, 400(RSP); FMOVQ F30, 416(RSP); FMOVQ F29, 432(RSP); FMOVQ F28, 448(RSP)
 #line 9 "montecarlo.go"
-	FMOVQ F28, 432(RSP); FMOVQ F27, 448(RSP); FMOVQ F26, 464(RSP); FMOVQ F24, 480(RSP); FMOVQ F23, 496(RSP); FMOVQ F22, 512(RSP)
+	FMOVQ F27, 464(RSP); FMOVQ F26, 480(RSP); FMOVQ F24, 496(RSP); FMOVQ F23, 512(RSP); FMOVQ F22, 528(RSP); FMOVQ F21, 544(RSP)
 #line 9 "montecarlo.go"
-	FMOVQ F21, 528(RSP); FMOVQ F20, 544(RSP); FMOVQ F19, 560(RSP); FMOVQ F18, 576(RSP); FMOVQ F17, 592(RSP); FMOVQ F11, 608(RSP)
+	FMOVQ F20, 560(RSP); FMOVQ F19, 576(RSP); FMOVQ F18, 592(RSP); FMOVQ F17, 608(RSP); FMOVQ F11, 624(RSP); FMOVQ F14, 640(RSP)
 #line 9 "montecarlo.go"
-	FMOVQ F14, 624(RSP); FMOVQ F13, 640(RSP); FMOVQ F16, 656(RSP)
+	FMOVQ F13, 656(RSP); FMOVQ F16, 672(RSP)
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $672, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $688, RSP, R26
 #line 9 "montecarlo.go"
-	MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD 32(RSP), R8; MOVD 40(RSP), R6; MOVD 48(RSP), R7; MOVD 56(RSP), R5; MOVD 64(RSP), R2
+	MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD 32(RSP), R8; MOVD 40(RSP), R6; MOVD 48(RSP), R7; MOVD 56(RSP), R4; MOVD 64(RSP), R2
 #line 9 "montecarlo.go"
-	MOVD 72(RSP), R1; MOVD 80(RSP), R0; FMOVQ 288(RSP), F7; FMOVQ 304(RSP), F6; FMOVQ 320(RSP), F25; MOVD 88(RSP), R4; FMOVQ 336(RSP), F15
+	MOVD 72(RSP), R1; MOVD 80(RSP), R0; FMOVQ 320(RSP), F6; FMOVQ 336(RSP), F5; FMOVQ 352(RSP), F25; MOVD 88(RSP), R5; FMOVQ 368(RSP), F15
 #line 9 "montecarlo.go"
-	FMOVQ 352(RSP), F5; FMOVQ 368(RSP), F4; FMOVQ 384(RSP), F31; FMOVQ 400(RSP), F30; FMOVQ 416(RSP), F29; FMOVQ 432(RSP), F28
+	FMOVQ 384(RSP), F4; FMOVQ 400(RSP), F31; FMOVQ 416(RSP), F30; FMOVQ 432(RSP), F29; FMOVQ 448(RSP), F28; FMOVQ 464(RSP), F27
 #line 9 "montecarlo.go"
-	FMOVQ 448(RSP), F27; FMOVQ 464(RSP), F26; FMOVQ 480(RSP), F24; FMOVQ 496(RSP), F23; FMOVQ 512(RSP), F22; FMOVQ 528(RSP), F21
+	FMOVQ 480(RSP), F26; FMOVQ 496(RSP), F24; FMOVQ 512(RSP), F23; FMOVQ 528(RSP), F22; FMOVQ 544(RSP), F21; FMOVQ 560(RSP), F20
 #line 9 "montecarlo.go"
-	FMOVQ 544(RSP), F20; FMOVQ 560(RSP), F19; FMOVQ 576(RSP), F18; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F11; FMOVQ 624(RSP), F14
+	FMOVQ 576(RSP), F19; FMOVQ 592(RSP), F18; FMOVQ 608(RSP), F17; FMOVQ 624(RSP), F11; FMOVQ 640(RSP), F14; FMOVQ 656(RSP), F13
 #line 9 "montecarlo.go"
-	FMOVQ 640(RSP), F13; FMOVQ 656(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 672(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 9 "montecarlo.go"
 	MOVD $1, R16
@@ -9366,9 +9958,9 @@ DATA volley_NBodyKernel_NEONData<>+56(SB)/8, $0x800000004
 GLOBL volley_NBodyKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 13 "nbody.go"
-TEXT ·volley_NBodyKernel_NEON(SB), 0, $1048-24
+TEXT ·volley_NBodyKernel_NEON(SB), 0, $1016-24
 #line 13 "nbody.go"
-	NO_LOCAL_POINTERS; ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12
+	NO_LOCAL_POINTERS; ADD $944, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12
 #line 13 "nbody.go"
 	MOVD task+0(FP), R1
 #line 13 "nbody.go"
@@ -9377,27 +9969,27 @@ l4:
 #line 13 "nbody.go"
 	MOVD task+0(FP), R0
 #line 13 "nbody.go"
-	MOVD 0(R0), R11; MOVD 8(R0), R0; MOVD R0, 64(RSP)
+	MOVD 0(R0), R10; MOVD 8(R0), R0; MOVD R0, 64(RSP)
 #line 13 "nbody.go"
 	MOVD args+8(FP), R0
 #line 13 "nbody.go"
-	MOVD 8(R0), R6; MOVD 80(R0), R1; SUB R1, R6, R10; MOVD 32(R0), R3; SUB R1, R3, R7; MOVD 56(R0), R4; SUB R1, R4, R8; NEG R1, R5
+	MOVD 8(R0), R6; MOVD 80(R0), R1; SUB R1, R6, R11; MOVD 32(R0), R3; SUB R1, R3, R7; MOVD 56(R0), R4; SUB R1, R4, R8; NEG R1, R5
 #line 13 "nbody.go"
-	MOVD 104(R0), R2; ADD R2, R5, R9; MOVD $-2, R0; MUL R0, R1, R0; ADD R0, R2, R5; CMP R7, R10; CSEL LT, R10, R7, R0; CMP R3, R6
+	MOVD 104(R0), R2; ADD R2, R5, R9; MOVD $-2, R0; MUL R0, R1, R0; ADD R0, R2, R5; CMP R7, R11; CSEL LT, R11, R7, R0; CMP R3, R6
 #line 13 "nbody.go"
-	CSEL LT, R6, R3, R1; CMP R0, R8; CSEL LT, R8, R0, R3; CMP R1, R4; CSEL LT, R4, R1, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R9
+	CSEL LT, R6, R3, R1; CMP R0, R8; CSEL LT, R8, R0, R6; CMP R1, R4; CSEL LT, R4, R1, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R9
 #line 13 "nbody.go"
-	CSEL LT, R9, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R2; MOVD $0, R0; CMP $0, R11; CSEL LT, R0, R11, R1; MOVD 64(RSP), R0; CMP R2, R0
+	CSEL LT, R9, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R0; MOVD $0, R1; CMP $0, R10; CSEL LT, R1, R10, R3; MOVD 64(RSP), R1; CMP R0, R1
 #line 13 "nbody.go"
-	CSEL LT, R0, R2, R0; CMP $0, R3; CSEL GE, R0, R1, R2; MOVD 64(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R0; MOVD R0, 192(RSP); MOVD 64(RSP), R0
+	CSEL LT, R1, R0, R0; CMP $0, R6; CSEL GE, R0, R3, R2; CMP R2, R3; CSEL LT, R3, R1, R0; MOVD R0, 160(RSP); CMP R2, R3; CSEL LT, R2, R1, R0
 #line 13 "nbody.go"
-	CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 72(RSP)
+	MOVD R0, 72(RSP)
 l7:
 #line 13 "nbody.go"
-	MOVD 192(RSP), R0; CMP R0, R11; BLT l8
+	MOVD 160(RSP), R0; CMP R0, R10; BLT l8
 l9:
 #line 13 "nbody.go"
-	MOVD R12, R2; MOVD R11, R8; MOVD 72(RSP), R0; SUB $15, R0, R0; MOVD R0, R20; CMP R20, R8; BGE l65; MOVD $0, R23; MOVD $262144, R22
+	MOVD R12, R2; MOVD R10, R8; MOVD 72(RSP), R0; SUB $15, R0, R0; MOVD R0, R20; CMP R20, R8; BGE l65; MOVD $0, R23; MOVD $262144, R22
 #line 13 "nbody.go"
 	MOVD task+0(FP), R0
 #line 13 "nbody.go"
@@ -9407,7 +9999,7 @@ l9:
 #line 17 "nbody.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4; MOVD 48(R0), R3
 #line 16 "nbody.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 608(RSP); MOVD 80(R0), R6; MOVD 72(R0), R7
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 576(RSP); MOVD 80(R0), R6; MOVD 72(R0), R7
 #line 18 "nbody.go"
 	FMOVQ 0(R25), F22; FMOVQ 16(R25), F21
 #line 24 "nbody.go"
@@ -9415,38 +10007,38 @@ l9:
 l66:
 l68:
 #line 17 "nbody.go"
-	ADD R8<<2, R5, R11; FMOVQ 0(R11), F0; FMOVQ F0, 592(RSP); FMOVQ 16(R11), F0; FMOVQ F0, 576(RSP); FMOVQ 32(R11), F0; FMOVQ F0, 560(RSP)
+	ADD R8<<2, R5, R11; FMOVQ 0(R11), F0; FMOVQ F0, 560(RSP); FMOVQ 16(R11), F0; FMOVQ F0, 544(RSP); FMOVQ 32(R11), F0; FMOVQ F0, 528(RSP)
 #line 17 "nbody.go"
-	FMOVQ 48(R11), F0; FMOVQ F0, 544(RSP); ADD R8<<2, R4, R10; FMOVQ 0(R10), F0; FMOVQ F0, 528(RSP); FMOVQ 16(R10), F0; FMOVQ F0, 512(RSP)
+	FMOVQ 48(R11), F0; FMOVQ F0, 512(RSP); ADD R8<<2, R4, R10; FMOVQ 0(R10), F0; FMOVQ F0, 496(RSP); FMOVQ 16(R10), F0; FMOVQ F0, 480(RSP)
 #line 17 "nbody.go"
-	FMOVQ 32(R10), F0; FMOVQ F0, 496(RSP); FMOVQ 48(R10), F0; FMOVQ F0, 480(RSP); ADD R8<<2, R3, R9; FMOVQ 0(R9), F0; FMOVQ F0, 464(RSP)
+	FMOVQ 32(R10), F0; FMOVQ F0, 464(RSP); FMOVQ 48(R10), F0; FMOVQ F0, 448(RSP); ADD R8<<2, R3, R9; FMOVQ 0(R9), F0; FMOVQ F0, 432(RSP)
 #line 17 "nbody.go"
-	FMOVQ 16(R9), F0; FMOVQ F0, 448(RSP); FMOVQ 32(R9), F0; FMOVQ F0, 432(RSP); FMOVQ 48(R9), F0; FMOVQ F0, 416(RSP)
+	FMOVQ 16(R9), F0; FMOVQ F0, 416(RSP); FMOVQ 32(R9), F0; FMOVQ F0, 400(RSP); FMOVQ 48(R9), F0; FMOVQ F0, 384(RSP)
 #line 16 "nbody.go"
-	FMOVQ 608(RSP), F23; FMOVQ 608(RSP), F24; FMOVQ 608(RSP), F25; FMOVQ 608(RSP), F26; FMOVQ 608(RSP), F27; FMOVQ 608(RSP), F28
+	FMOVQ 576(RSP), F0; VMOV V0.B16, V23.B16; VMOV V0.B16, V24.B16; VMOV V0.B16, V25.B16; VMOV V0.B16, V26.B16; VMOV V0.B16, V27.B16
 #line 16 "nbody.go"
-	FMOVQ 608(RSP), F29; FMOVQ 608(RSP), F30; FMOVQ 608(RSP), F31; FMOVQ 608(RSP), F0; FMOVQ F0, 368(RSP); FMOVQ 608(RSP), F0; FMOVQ F0, 384(RSP)
+	VMOV V0.B16, V28.B16; VMOV V0.B16, V29.B16; VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; FMOVQ F0, 336(RSP); FMOVQ F0, 352(RSP)
 #line 16 "nbody.go"
-	FMOVQ 608(RSP), F0; FMOVQ F0, 400(RSP); MOVD R23, R1
+	FMOVQ F0, 368(RSP); MOVD R23, R1
 l70:
 #line 16 "nbody.go"
 	CMP R6, R1; BGE l69
 #line 17 "nbody.go"
-	ADD R1<<2, R5, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; FMOVQ 592(RSP), F0; WORD $0x4ea0d434 /* fsub v20.4s, v1.4s, v0.4s */
+	ADD R1<<2, R5, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; FMOVQ 560(RSP), F0; WORD $0x4ea0d434 /* fsub v20.4s, v1.4s, v0.4s */
 #line 17 "nbody.go"
-	FMOVQ 576(RSP), F0; WORD $0x4ea0d433 /* fsub v19.4s, v1.4s, v0.4s */; FMOVQ 560(RSP), F0; WORD $0x4ea0d432 /* fsub v18.4s, v1.4s, v0.4s */
+	FMOVQ 544(RSP), F0; WORD $0x4ea0d433 /* fsub v19.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0; WORD $0x4ea0d432 /* fsub v18.4s, v1.4s, v0.4s */
 #line 17 "nbody.go"
-	FMOVQ 544(RSP), F0; WORD $0x4ea0d431 /* fsub v17.4s, v1.4s, v0.4s */; ADD R1<<2, R4, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */
+	FMOVQ 512(RSP), F0; WORD $0x4ea0d431 /* fsub v17.4s, v1.4s, v0.4s */; ADD R1<<2, R4, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */
 #line 17 "nbody.go"
-	FMOVQ 528(RSP), F0; WORD $0x4ea0d430 /* fsub v16.4s, v1.4s, v0.4s */; FMOVQ 512(RSP), F0; WORD $0x4ea0d42f /* fsub v15.4s, v1.4s, v0.4s */
+	FMOVQ 496(RSP), F0; WORD $0x4ea0d430 /* fsub v16.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0; WORD $0x4ea0d42f /* fsub v15.4s, v1.4s, v0.4s */
 #line 17 "nbody.go"
-	FMOVQ 496(RSP), F0; WORD $0x4ea0d42e /* fsub v14.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */
+	FMOVQ 464(RSP), F0; WORD $0x4ea0d42e /* fsub v14.4s, v1.4s, v0.4s */; FMOVQ 448(RSP), F0; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */
 #line 17 "nbody.go"
-	ADD R1<<2, R3, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; FMOVQ 464(RSP), F0; WORD $0x4ea0d429 /* fsub v9.4s, v1.4s, v0.4s */
+	ADD R1<<2, R3, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; FMOVQ 432(RSP), F0; WORD $0x4ea0d429 /* fsub v9.4s, v1.4s, v0.4s */
 #line 17 "nbody.go"
-	FMOVQ 448(RSP), F0; WORD $0x4ea0d42a /* fsub v10.4s, v1.4s, v0.4s */; FMOVQ 432(RSP), F0; WORD $0x4ea0d42b /* fsub v11.4s, v1.4s, v0.4s */
+	FMOVQ 416(RSP), F0; WORD $0x4ea0d42a /* fsub v10.4s, v1.4s, v0.4s */; FMOVQ 400(RSP), F0; WORD $0x4ea0d42b /* fsub v11.4s, v1.4s, v0.4s */
 #line 17 "nbody.go"
-	FMOVQ 416(RSP), F0; WORD $0x4ea0d42c /* fsub v12.4s, v1.4s, v0.4s */
+	FMOVQ 384(RSP), F0; WORD $0x4ea0d42c /* fsub v12.4s, v1.4s, v0.4s */
 #line 18 "nbody.go"
 	VMOV V22.B16, V3.B16; WORD $0x4e34ce83 /* fmla v3.4s, v20.4s, v20.4s */; VMOV V22.B16, V2.B16
 #line 18 "nbody.go"
@@ -9492,16 +10084,16 @@ l70:
 #line 21 "nbody.go"
 	WORD $0x4e22cddd /* fmla v29.4s, v14.4s, v2.4s */; WORD $0x4e23cdbe /* fmla v30.4s, v13.4s, v3.4s */
 #line 22 "nbody.go"
-	WORD $0x4e20cd3f /* fmla v31.4s, v9.4s, v0.4s */; FMOVQ 368(RSP), F0; WORD $0x4e21cd40 /* fmla v0.4s, v10.4s, v1.4s */; FMOVQ F0, 368(RSP)
+	WORD $0x4e20cd3f /* fmla v31.4s, v9.4s, v0.4s */; FMOVQ 336(RSP), F0; WORD $0x4e21cd40 /* fmla v0.4s, v10.4s, v1.4s */; FMOVQ F0, 336(RSP)
 #line 22 "nbody.go"
-	FMOVQ 384(RSP), F0; WORD $0x4e22cd60 /* fmla v0.4s, v11.4s, v2.4s */; FMOVQ F0, 384(RSP); FMOVQ 400(RSP), F0
+	FMOVQ 352(RSP), F0; WORD $0x4e22cd60 /* fmla v0.4s, v11.4s, v2.4s */; FMOVQ F0, 352(RSP); FMOVQ 368(RSP), F0
 #line 22 "nbody.go"
-	WORD $0x4e23cd80 /* fmla v0.4s, v12.4s, v3.4s */; FMOVQ F0, 400(RSP)
+	WORD $0x4e23cd80 /* fmla v0.4s, v12.4s, v3.4s */; FMOVQ F0, 368(RSP)
 #line 16 "nbody.go"
 	ADD $1, R1, R1; SUB $244, R2, R2; TBZ $63, R2, l70; JMP l72
 l69:
 #line 16 "nbody.go"
-	FMOVQ 368(RSP), F0; FMOVQ 384(RSP), F1; FMOVQ 400(RSP), F2
+	FMOVQ 336(RSP), F0; FMOVQ 352(RSP), F1; FMOVQ 368(RSP), F2
 #line 24 "nbody.go"
 	ADD R8<<2, R14, R0; FMOVQ F23, 0(R0); FMOVQ F24, 16(R0); FMOVQ F25, 32(R0); FMOVQ F26, 48(R0); ADD R8<<2, R19, R0; FMOVQ F27, 0(R0)
 #line 24 "nbody.go"
@@ -9535,15 +10127,13 @@ l67:
 l75:
 l65:
 #line 13 "nbody.go"
-	MOVD R8, R11; MOVD R2, R12; MOVD 72(RSP), R0; CMP R0, R11; BLT l76
+	MOVD R8, R10; MOVD R2, R12; MOVD 72(RSP), R0; CMP R0, R10; BLT l76
 l77:
 #line 13 "nbody.go"
-	MOVD 64(RSP), R0; MOVD R0, 192(RSP); MOVD 64(RSP), R0; CMP R0, R11; BLT l7
+	MOVD 64(RSP), R0; MOVD R0, 160(RSP); CMP R0, R10; BLT l7
 l6:
 #line 13 "nbody.go"
-	MOVD 88(RSP), R0; ADD $1, R0, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BGE l3; SUB $1345, R12, R12
-#line 13 "nbody.go"
-	TBZ $63, R12, l4; JMP l99
+	MOVD 88(RSP), R1; ADD $1, R1, R1; MOVD R1, 88(RSP); MOVD 128(RSP), R0; CMP R0, R1; BGE l3; SUB $1345, R12, R12; TBZ $63, R12, l4; JMP l99
 l3:
 #line 13 "nbody.go"
 	MOVD $0, R0
@@ -9553,105 +10143,99 @@ l3:
 	RET
 l1:
 #line 13 "nbody.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R2
 #line 13 "nbody.go"
-	MOVD R2, 136(R1); MOVD R24, 144(R1); MOVD 184(RSP), R0; MOVD R0, 120(R1); MOVD 152(RSP), R0; MOVD R0, 128(R1); MOVD 136(RSP), R0
+	MOVD R1, 136(R2); MOVD R23, 144(R2); MOVD R24, 120(R2); MOVD 152(RSP), R0; MOVD R0, 128(R2); MOVD 136(RSP), R0
 #line 13 "nbody.go"
 	MOVD R0, ret+16(FP)
 #line 13 "nbody.go"
 	RET
 l8:
 #line 13 "nbody.go"
-	MOVD R12, R10; MOVD R11, R9; MOVD 192(RSP), R0; MOVD R0, 80(RSP); MOVD 88(RSP), R0; MOVD R0, 152(RSP); MOVD 80(RSP), R0; CMP R0, R9; BGE l11
-#line 13 "nbody.go"
-	FMOVQ 32(R25), F12
+	MOVD R12, R9; MOVD R10, R8; MOVD 160(RSP), R1; MOVD R1, 80(RSP); MOVD 88(RSP), R0; MOVD R0, 152(RSP); CMP R1, R8; BGE l11; FMOVQ 32(R25), F12
 #line 17 "nbody.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 17 "nbody.go"
-	MOVD 8(R2), R24; MOVD 32(R2), R23; MOVD 56(R2), R22
+	MOVD 8(R1), R23; MOVD 32(R1), R22; MOVD 56(R1), R21
 #line 16 "nbody.go"
-	WORD $0x4f00e40b /* movi v11.16b, #0 */; MOVD 80(R2), R13; MOVD 72(R2), R21
+	WORD $0x4f00e40b /* movi v11.16b, #0 */; MOVD 80(R1), R12; MOVD 72(R1), R20
 #line 17 "nbody.go"
-	MOVD 0(R2), R14; MOVD $3, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; CMP $3, R24; CSEL LO, R0, R24, R0; SUB $3, R0, R20; MOVD 24(R2), R12
+	MOVD 0(R1), R13; MOVD $3, R2; MOVD R2, 136(RSP); CMP $3, R23; CSEL LO, R2, R23, R0; SUB $3, R0, R19; MOVD 24(R1), R11; CMP $3, R22
 #line 17 "nbody.go"
-	MOVD 136(RSP), R0; CMP $3, R23; CSEL LO, R0, R23, R0; SUB $3, R0, R19; MOVD 48(R2), R11; MOVD 136(RSP), R0; CMP $3, R22; CSEL LO, R0, R22, R0
-#line 17 "nbody.go"
-	SUB $3, R0, R15
+	CSEL LO, R2, R22, R0; SUB $3, R0, R15; MOVD 48(R1), R10; CMP $3, R21; CSEL LO, R2, R21, R0; SUB $3, R0, R14
 #line 18 "nbody.go"
 	FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 24 "nbody.go"
-	MOVD 104(R2), R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; MOVD 136(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 56(RSP)
+	MOVD 104(R1), R0; MOVD R0, 144(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 56(RSP); MOVD 96(R1), R1; MOVD R1, 96(RSP)
 #line 24 "nbody.go"
-	MOVD 96(R2), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; ADD R13<<2, R0, R0; MOVD R0, 120(RSP); LSL $1, R13, R0; MOVD R0, 104(RSP)
-#line 24 "nbody.go"
-	MOVD 96(RSP), R0; MOVD 104(RSP), R1; ADD R1<<2, R0, R0; MOVD R0, 112(RSP)
+	ADD R12<<2, R1, R0; MOVD R0, 120(RSP); LSL $1, R12, R0; MOVD R0, 104(RSP); ADD R0<<2, R1, R0; MOVD R0, 112(RSP)
 l13:
 #line 13 "nbody.go"
-	MOVD 80(RSP), R0; SUB R9, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	MOVD 80(RSP), R0; SUB R8, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 13 "nbody.go"
 	WORD $0x4eac340a /* cmgt v10.4s, v0.4s, v12.4s */
 #line 16 "nbody.go"
-	VMOV V11.B16, V5.B16; VMOV V11.B16, V6.B16; VMOV V11.B16, V7.B16; MOVD $0, R0; MOVD R0, R2
+	VMOV V11.B16, V5.B16; VMOV V11.B16, V6.B16; VMOV V11.B16, V7.B16; MOVD $0, R0; MOVD R0, R1
 #line 17 "nbody.go"
-	ADD R9<<2, R14, R5; WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	ADD R8<<2, R13, R4; WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
-	WORD $0x4e083c06 /* umov x6, v0.d[0] */; WORD $0x4e083d47 /* umov x7, v10.d[0] */; WORD $0x4e183d48 /* umov x8, v10.d[1] */
+	WORD $0x4e083c05 /* umov x5, v0.d[0] */; WORD $0x4e083d46 /* umov x6, v10.d[0] */; WORD $0x4e183d47 /* umov x7, v10.d[1] */
 #line 17 "nbody.go"
-	ADD R9<<2, R12, R4; ADD R9<<2, R11, R3
+	ADD R8<<2, R11, R3; ADD R8<<2, R10, R2
 l15:
 #line 16 "nbody.go"
-	CMP R13, R2; BGE l14
+	CMP R12, R1; BGE l14
 #line 17 "nbody.go"
-	CMP R24, R2; BHS l17; CMP R9, R20; BLS l19
+	CMP R23, R1; BHS l17; CMP R8, R19; BLS l19
 l20:
 #line 17 "nbody.go"
-	CBNZ R6, l23; FMOVQ 0(R5), F1; JMP l24
+	CBNZ R5, l23; FMOVQ 0(R4), F1; JMP l24
 l23:
 #line 17 "nbody.go"
-	TST $0x1, R7; CSEL NE, R5, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R5, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
+	TST $0x1, R6; CSEL NE, R4, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R4, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
-	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R5, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R4, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
-	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R5, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R4, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l24:
 #line 17 "nbody.go"
-	ADD R2<<2, R14, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */; CMP R23, R2; BHS l25
+	ADD R1<<2, R13, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */; CMP R22, R1; BHS l25
 #line 17 "nbody.go"
-	CMP R9, R19; BLS l27
+	CMP R8, R15; BLS l27
 l28:
 #line 17 "nbody.go"
-	CBNZ R6, l31; FMOVQ 0(R4), F1; JMP l32
+	CBNZ R5, l31; FMOVQ 0(R3), F1; JMP l32
 l31:
 #line 17 "nbody.go"
-	TST $0x1, R7; CSEL NE, R4, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R4, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
+	TST $0x1, R6; CSEL NE, R3, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R3, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
-	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R4, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R3, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
-	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R4, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R3, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l32:
 #line 17 "nbody.go"
-	ADD R2<<2, R12, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; CMP R22, R2; BHS l33
+	ADD R1<<2, R11, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; CMP R21, R1; BHS l33
 #line 17 "nbody.go"
-	CMP R9, R15; BLS l35
+	CMP R8, R14; BLS l35
 l36:
 #line 17 "nbody.go"
-	CBNZ R6, l39; FMOVQ 0(R3), F1; JMP l40
+	CBNZ R5, l39; FMOVQ 0(R2), F1; JMP l40
 l39:
 #line 17 "nbody.go"
-	TST $0x1, R7; CSEL NE, R3, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R3, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
+	TST $0x1, R6; CSEL NE, R2, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R2, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
-	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R3, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R2, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
-	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R3, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R2, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l40:
 #line 17 "nbody.go"
-	ADD R2<<2, R11, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */
+	ADD R1<<2, R10, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */
 #line 18 "nbody.go"
 	VMOV V9.B16, V0.B16; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; WORD $0x4e23cc60 /* fmla v0.4s, v3.4s, v3.4s */
 #line 18 "nbody.go"
@@ -9661,7 +10245,7 @@ l40:
 #line 18 "nbody.go"
 	WORD $0x6e20fd00 /* fdiv v0.4s, v8.4s, v0.4s */
 #line 19 "nbody.go"
-	ADD R2<<2, R21, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */
+	ADD R1<<2, R20, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */
 #line 19 "nbody.go"
 	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */
 #line 20 "nbody.go"
@@ -9671,66 +10255,66 @@ l40:
 #line 22 "nbody.go"
 	WORD $0x4e20cc47 /* fmla v7.4s, v2.4s, v0.4s */
 #line 16 "nbody.go"
-	ADD $1, R2, R2; SUB $181, R10, R10; TBZ $63, R10, l15; JMP l41
+	ADD $1, R1, R1; SUB $181, R9, R9; TBZ $63, R9, l15; JMP l41
 l14:
 #line 24 "nbody.go"
-	MOVD 56(RSP), R0; CMP R9, R0; BLS l43
+	MOVD 56(RSP), R0; CMP R8, R0; BLS l43
 l44:
 #line 24 "nbody.go"
-	CBNZ R6, l47; MOVD 96(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F5, 0(R0); JMP l48
+	CBNZ R5, l47; MOVD 96(RSP), R0; ADD R8<<2, R0, R0; FMOVQ F5, 0(R0); JMP l48
 l47:
 #line 24 "nbody.go"
-	MOVD 96(RSP), R0; ADD R9<<2, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17
+	MOVD 96(RSP), R0; ADD R8<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17
 #line 24 "nbody.go"
-	TST $0x100000000, R7; CSEL NE, R17, R26, R17; WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R8
+	TST $0x100000000, R6; CSEL NE, R17, R26, R17; WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R7
 #line 24 "nbody.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
 	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
 l48:
 #line 24 "nbody.go"
-	ADD R9, R13, R1; MOVD 56(RSP), R0; CMP R1, R0; BLS l50
+	ADD R8, R12, R2; MOVD 56(RSP), R0; CMP R2, R0; BLS l50
 l51:
 #line 24 "nbody.go"
-	CBNZ R6, l54; MOVD 120(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F6, 0(R0); JMP l55
+	CBNZ R5, l54; MOVD 120(RSP), R0; ADD R8<<2, R0, R0; FMOVQ F6, 0(R0); JMP l55
 l54:
 #line 24 "nbody.go"
-	MOVD 120(RSP), R0; ADD R9<<2, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17
+	MOVD 120(RSP), R0; ADD R8<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17
 #line 24 "nbody.go"
-	TST $0x100000000, R7; CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R8
+	TST $0x100000000, R6; CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R7
 #line 24 "nbody.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
 	WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
 l55:
 #line 24 "nbody.go"
-	MOVD 104(RSP), R0; ADD R9, R0, R1; MOVD 56(RSP), R0; CMP R1, R0; BLS l57
+	MOVD 104(RSP), R0; ADD R8, R0, R2; MOVD 56(RSP), R0; CMP R2, R0; BLS l57
 l58:
 #line 24 "nbody.go"
-	CBNZ R6, l61; MOVD 112(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F7, 0(R0); JMP l62
+	CBNZ R5, l61; MOVD 112(RSP), R0; ADD R8<<2, R0, R0; FMOVQ F7, 0(R0); JMP l62
 l61:
 #line 24 "nbody.go"
-	MOVD 112(RSP), R0; ADD R9<<2, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17
+	MOVD 112(RSP), R0; ADD R8<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17
 #line 24 "nbody.go"
-	TST $0x100000000, R7; CSEL NE, R17, R26, R17; WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R8
+	TST $0x100000000, R6; CSEL NE, R17, R26, R17; WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R7
 #line 24 "nbody.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
 	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
 l62:
 #line 13 "nbody.go"
-	ADD $4, R9, R9; MOVD 80(RSP), R0; CMP R0, R9; BGE l12; SUB $383, R10, R10; TBZ $63, R10, l13; JMP l63
+	ADD $4, R8, R8; MOVD 80(RSP), R0; CMP R0, R8; BGE l12; SUB $383, R9, R9; TBZ $63, R9, l13; JMP l63
 l12:
 l11:
 #line 13 "nbody.go"
-	MOVD R10, R12; MOVD 192(RSP), R11; MOVD 64(RSP), R0; MOVD 192(RSP), R1; CMP R0, R1; BEQ l6; JMP l9
+	MOVD R9, R12; MOVD 160(RSP), R1; MOVD R1, R10; MOVD 64(RSP), R0; CMP R0, R1; BEQ l6; JMP l9
 l17:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R24
 #line 17 "nbody.go"
-	MOVD R0, 184(RSP); MOVD $2, R0; MOVD R0, 136(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 136(RSP); JMP l1
 l19:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -9738,21 +10322,17 @@ l19:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 32(RSP)
 l21:
 #line 17 "nbody.go"
-	MOVD 32(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; CMP R24, R0; BLO l22; MOVD 184(RSP), R2
-#line 17 "nbody.go"
-	JMP l1
+	MOVD 32(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R24; CMP R23, R24; BLO l22; MOVD R24, R1; JMP l1
 l22:
 #line 17 "nbody.go"
-	MOVD 32(RSP), R0; SUB $1, R0, R0; MOVD R0, 160(RSP); MOVD 32(RSP), R0; MOVD 160(RSP), R1; AND R1, R0, R0; MOVD R0, 32(RSP); CBNZ R0, l21
-#line 17 "nbody.go"
-	JMP l20
+	MOVD 32(RSP), R0; SUB $1, R0, R24; AND R24, R0, R24; MOVD R24, R0; MOVD R0, 32(RSP); CBNZ R24, l21; JMP l20
 l25:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R23, R24
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R22, R23
 #line 17 "nbody.go"
-	ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD $4, R0; MOVD R0, 136(RSP); JMP l1
+	ADD R0, R8, R24; MOVD $4, R0; MOVD R0, 136(RSP); JMP l1
 l27:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -9760,21 +10340,19 @@ l27:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 40(RSP)
 l29:
 #line 17 "nbody.go"
-	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; CMP R23, R0; BLO l30; MOVD 184(RSP), R2
+	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R24; CMP R22, R24; BLO l30; MOVD R24, R1; MOVD R22, R23; MOVD $5, R0; MOVD R0, 136(RSP)
 #line 17 "nbody.go"
-	MOVD R23, R24; MOVD $5, R0; MOVD R0, 136(RSP); JMP l1
+	JMP l1
 l30:
 #line 17 "nbody.go"
-	MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 168(RSP); MOVD 40(RSP), R0; MOVD 168(RSP), R1; AND R1, R0, R0; MOVD R0, 40(RSP); CBNZ R0, l29
-#line 17 "nbody.go"
-	JMP l28
+	MOVD 40(RSP), R0; SUB $1, R0, R24; AND R24, R0, R24; MOVD R24, R0; MOVD R0, 40(RSP); CBNZ R24, l29; JMP l28
 l33:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R22, R24
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R21, R23
 #line 17 "nbody.go"
-	ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD $6, R0; MOVD R0, 136(RSP); JMP l1
+	ADD R0, R8, R24; MOVD $6, R0; MOVD R0, 136(RSP); JMP l1
 l35:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -9782,21 +10360,19 @@ l35:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l37:
 #line 17 "nbody.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; CMP R22, R0; BLO l38; MOVD 184(RSP), R2
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R24; CMP R21, R24; BLO l38; MOVD R24, R1; MOVD R21, R23; MOVD $7, R0; MOVD R0, 136(RSP)
 #line 17 "nbody.go"
-	MOVD R22, R24; MOVD $7, R0; MOVD R0, 136(RSP); JMP l1
+	JMP l1
 l38:
 #line 17 "nbody.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R0; MOVD R0, 176(RSP); MOVD 48(RSP), R0; MOVD 176(RSP), R1; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l37
-#line 17 "nbody.go"
-	JMP l36
+	MOVD 48(RSP), R0; SUB $1, R0, R24; AND R24, R0, R24; MOVD R24, R0; MOVD R0, 48(RSP); CBNZ R24, l37; JMP l36
 l41:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
 #line 16 "nbody.go"
-	MOVD 72(R16), R17; SUB R17, R21; MOVD 0(R16), R17; SUB R17, R14; MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R12
+	MOVD 72(R16), R17; SUB R17, R20; MOVD 0(R16), R17; SUB R17, R13; MOVD 0(R16), R17; SUB R17, R4; MOVD 24(R16), R17; SUB R17, R11
 #line 16 "nbody.go"
-	MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R11; MOVD 48(R16), R17; SUB R17, R3; MOVD 96(R16), R17
+	MOVD 24(R16), R17; SUB R17, R3; MOVD 48(R16), R17; SUB R17, R10; MOVD 48(R16), R17; SUB R17, R2; MOVD 96(R16), R17
 #line 16 "nbody.go"
 	MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
 #line 16 "nbody.go"
@@ -9811,9 +10387,9 @@ resume0:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
 #line 16 "nbody.go"
-	MOVD 72(R16), R17; ADD R17, R21; MOVD 0(R16), R17; ADD R17, R14; MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R12
+	MOVD 72(R16), R17; ADD R17, R20; MOVD 0(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R4; MOVD 24(R16), R17; ADD R17, R11
 #line 16 "nbody.go"
-	MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R3; MOVD 96(R16), R17
+	MOVD 24(R16), R17; ADD R17, R3; MOVD 48(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R2; MOVD 96(R16), R17
 #line 16 "nbody.go"
 	MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
 #line 16 "nbody.go"
@@ -9823,22 +10399,22 @@ resume0:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
 #line 16 "nbody.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
+	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $944, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
 #line 16 "nbody.go"
-	MOVD $131072, R10; JMP l15
+	MOVD $131072, R9; JMP l15
 l43:
 #line 24 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 24 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l45:
 #line 24 "nbody.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 144(RSP), R0; MOVD 184(RSP), R1; CMP R0, R1; BLO l46; MOVD 184(RSP), R2
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R8, R24; MOVD 144(RSP), R0; CMP R0, R24; BLO l46; MOVD R24, R1; MOVD R0, R23; MOVD $8, R0; MOVD R0, 136(RSP)
 #line 24 "nbody.go"
-	MOVD 144(RSP), R24; MOVD $8, R0; MOVD R0, 136(RSP); JMP l1
+	JMP l1
 l46:
 #line 24 "nbody.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l45; JMP l44
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l45; JMP l44
 l50:
 #line 24 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -9846,9 +10422,9 @@ l50:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l52:
 #line 24 "nbody.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R1, R2; MOVD 144(RSP), R0; CMP R0, R2; BLO l53; MOVD 144(RSP), R24; ADD R4, R9, R0; MOVD R0, 184(RSP)
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R1; MOVD 144(RSP), R0; CMP R0, R1; BLO l53; MOVD R0, R23; ADD R4, R8, R24; MOVD $9, R0; MOVD R0, 136(RSP)
 #line 24 "nbody.go"
-	MOVD $9, R0; MOVD R0, 136(RSP); JMP l1
+	JMP l1
 l53:
 #line 24 "nbody.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l52; JMP l51
@@ -9859,9 +10435,9 @@ l57:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l59:
 #line 24 "nbody.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R1, R2; MOVD 144(RSP), R0; CMP R0, R2; BLO l60; MOVD 144(RSP), R24; ADD R4, R9, R0; MOVD R0, 184(RSP)
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R1; MOVD 144(RSP), R0; CMP R0, R1; BLO l60; MOVD R0, R23; ADD R4, R8, R24; MOVD $10, R0
 #line 24 "nbody.go"
-	MOVD $10, R0; MOVD R0, 136(RSP); JMP l1
+	MOVD R0, 136(RSP); JMP l1
 l60:
 #line 24 "nbody.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l59; JMP l58
@@ -9869,7 +10445,7 @@ l63:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R16
 #line 13 "nbody.go"
-	MOVD 72(R16), R17; SUB R17, R21; MOVD 0(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R12; MOVD 48(R16), R17; SUB R17, R11
+	MOVD 72(R16), R17; SUB R17, R20; MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R11; MOVD 48(R16), R17; SUB R17, R10
 #line 13 "nbody.go"
 	MOVD 96(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
 #line 13 "nbody.go"
@@ -9884,7 +10460,7 @@ resume1:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R16
 #line 13 "nbody.go"
-	MOVD 72(R16), R17; ADD R17, R21; MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R11
+	MOVD 72(R16), R17; ADD R17, R20; MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R10
 #line 13 "nbody.go"
 	MOVD 96(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
 #line 13 "nbody.go"
@@ -9894,9 +10470,9 @@ resume1:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R16
 #line 13 "nbody.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
+	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $944, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
 #line 13 "nbody.go"
-	MOVD $131072, R10; JMP l13
+	MOVD $131072, R9; JMP l13
 l72:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
@@ -9914,7 +10490,7 @@ resume2:
 #line 16 "nbody.go"
 	MOVD 48(R16), R17; ADD R17, R3; MOVD 48(R16), R17; ADD R17, R9; MOVD 72(R16), R17; ADD R17, R7; MOVD 96(R16), R17; ADD R17, R14
 #line 16 "nbody.go"
-	MOVD 96(R16), R17; ADD R17, R19; MOVD 96(R16), R17; ADD R17, R15; ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
+	MOVD 96(R16), R17; ADD R17, R19; MOVD 96(R16), R17; ADD R17, R15; ADD $944, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
 #line 16 "nbody.go"
 	MOVD $131072, R2; JMP l70
 l74:
@@ -9930,12 +10506,12 @@ resume3:
 #line 13 "nbody.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R7
 #line 13 "nbody.go"
-	MOVD 96(R16), R17; ADD R17, R14; MOVD 96(R16), R17; ADD R17, R19; MOVD 96(R16), R17; ADD R17, R15; ADD $976, RSP, R26
+	MOVD 96(R16), R17; ADD R17, R14; MOVD 96(R16), R17; ADD R17, R19; MOVD 96(R16), R17; ADD R17, R15; ADD $944, RSP, R26
 #line 13 "nbody.go"
 	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l68
 l76:
 #line 13 "nbody.go"
-	MOVD R12, R2; MOVD 72(RSP), R9; CMP R9, R11; BGE l79; MOVD $4, R15; FMOVQ 32(R25), F15
+	MOVD R12, R2; MOVD 72(RSP), R9; CMP R9, R10; BGE l79; MOVD $4, R15; FMOVQ 32(R25), F15
 #line 17 "nbody.go"
 	MOVD args+8(FP), R0
 #line 17 "nbody.go"
@@ -9945,17 +10521,17 @@ l76:
 #line 18 "nbody.go"
 	FMOVQ 0(R25), F12; FMOVQ 16(R25), F11
 #line 24 "nbody.go"
-	MOVD 96(R0), R10; ADD R6<<2, R10, R13; LSL $1, R6, R0; ADD R0<<2, R10, R12
+	MOVD 96(R0), R11; ADD R6<<2, R11, R13; LSL $1, R6, R0; ADD R0<<2, R11, R12
 l81:
 #line 13 "nbody.go"
-	SUB R11, R9, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340d /* cmgt v13.4s, v0.4s, v15.4s */
+	SUB R10, R9, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340d /* cmgt v13.4s, v0.4s, v15.4s */
 #line 17 "nbody.go"
 	WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c08 /* umov x8, v0.d[0] */
 #line 17 "nbody.go"
-	CBNZ R8, l82; ADD R11<<2, R5, R0; FMOVQ 0(R0), F10; JMP l83
+	CBNZ R8, l82; ADD R10<<2, R5, R0; FMOVQ 0(R0), F10; JMP l83
 l82:
 #line 17 "nbody.go"
-	ADD R11<<2, R5, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
+	ADD R10<<2, R5, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
 #line 17 "nbody.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922a /* ld1 {v10.s}[1], [x17] */
 #line 17 "nbody.go"
@@ -9964,10 +10540,10 @@ l82:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */
 l83:
 #line 17 "nbody.go"
-	CBNZ R8, l84; ADD R11<<2, R4, R0; FMOVQ 0(R0), F9; JMP l85
+	CBNZ R8, l84; ADD R10<<2, R4, R0; FMOVQ 0(R0), F9; JMP l85
 l84:
 #line 17 "nbody.go"
-	ADD R11<<2, R4, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca29 /* ld1r {v9.4s}, [x17] */
+	ADD R10<<2, R4, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca29 /* ld1r {v9.4s}, [x17] */
 #line 17 "nbody.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409229 /* ld1 {v9.s}[1], [x17] */
 #line 17 "nbody.go"
@@ -9976,10 +10552,10 @@ l84:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409229 /* ld1 {v9.s}[3], [x17] */
 l85:
 #line 17 "nbody.go"
-	CBNZ R8, l86; ADD R11<<2, R3, R0; FMOVQ 0(R0), F8; JMP l87
+	CBNZ R8, l86; ADD R10<<2, R3, R0; FMOVQ 0(R0), F8; JMP l87
 l86:
 #line 17 "nbody.go"
-	ADD R11<<2, R3, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca28 /* ld1r {v8.4s}, [x17] */
+	ADD R10<<2, R3, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca28 /* ld1r {v8.4s}, [x17] */
 #line 17 "nbody.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409228 /* ld1 {v8.s}[1], [x17] */
 #line 17 "nbody.go"
@@ -10020,10 +10596,10 @@ l89:
 	ADD $1, R1, R1; SUB $82, R2, R2; TBZ $63, R2, l89; JMP l91
 l88:
 #line 24 "nbody.go"
-	CBNZ R8, l92; ADD R11<<2, R10, R0; FMOVQ F5, 0(R0); JMP l93
+	CBNZ R8, l92; ADD R10<<2, R11, R0; FMOVQ F5, 0(R0); JMP l93
 l92:
 #line 24 "nbody.go"
-	ADD R11<<2, R10, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R10<<2, R11, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 24 "nbody.go"
 	WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
@@ -10034,10 +10610,10 @@ l92:
 	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
 l93:
 #line 24 "nbody.go"
-	CBNZ R8, l94; ADD R11<<2, R13, R0; FMOVQ F6, 0(R0); JMP l95
+	CBNZ R8, l94; ADD R10<<2, R13, R0; FMOVQ F6, 0(R0); JMP l95
 l94:
 #line 24 "nbody.go"
-	ADD R11<<2, R13, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R10<<2, R13, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 24 "nbody.go"
 	WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
@@ -10048,10 +10624,10 @@ l94:
 	WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
 l95:
 #line 24 "nbody.go"
-	CBNZ R8, l96; ADD R11<<2, R12, R0; FMOVQ F7, 0(R0); JMP l97
+	CBNZ R8, l96; ADD R10<<2, R12, R0; FMOVQ F7, 0(R0); JMP l97
 l96:
 #line 24 "nbody.go"
-	ADD R11<<2, R12, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R10<<2, R12, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 24 "nbody.go"
 	WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
@@ -10062,25 +10638,25 @@ l96:
 	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
 l97:
 #line 13 "nbody.go"
-	ADD $4, R11, R11; CMP R9, R11; BGE l80; SUB $341, R2, R2; TBZ $63, R2, l81; JMP l98
+	ADD $4, R10, R10; CMP R9, R10; BGE l80; SUB $341, R2, R2; TBZ $63, R2, l81; JMP l98
 l80:
 l79:
 #line 13 "nbody.go"
-	MOVD R2, R12; MOVD 72(RSP), R11; JMP l77
+	MOVD R2, R12; MOVD 72(RSP), R10; JMP l77
 l91:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
 #line 16 "nbody.go"
 	MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R3; MOVD 72(R16), R17; SUB R17, R7
 #line 16 "nbody.go"
-	MOVD 96(R16), R17; SUB R17, R10; MOVD 96(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R12; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R16), R17; SUB R17, R11; MOVD 96(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R12; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
 #line 16 "nbody.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R7
 #line 16 "nbody.go"
-	MOVD 96(R16), R17; ADD R17, R10; MOVD 96(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R12; ADD $976, RSP, R26
+	MOVD 96(R16), R17; ADD R17, R11; MOVD 96(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R12; ADD $944, RSP, R26
 #line 16 "nbody.go"
 	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l89
 l98:
@@ -10089,14 +10665,14 @@ l98:
 #line 13 "nbody.go"
 	MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R3; MOVD 72(R16), R17; SUB R17, R7
 #line 13 "nbody.go"
-	MOVD 96(R16), R17; SUB R17, R10; MOVD 96(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R12; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R16), R17; SUB R17, R11; MOVD 96(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R12; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R16
 #line 13 "nbody.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R7
 #line 13 "nbody.go"
-	MOVD 96(R16), R17; ADD R17, R10; MOVD 96(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R12; ADD $976, RSP, R26
+	MOVD 96(R16), R17; ADD R17, R11; MOVD 96(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R12; ADD $944, RSP, R26
 #line 13 "nbody.go"
 	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l81
 l99:
@@ -10104,44 +10680,42 @@ l99:
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 13 "nbody.go"
-	ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l4
+	ADD $944, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l4
 pause:
 #line 13 "nbody.go"
-	ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD R2, 200(RSP); MOVD R24, 208(RSP); MOVD R9, 216(RSP)
+	ADD $944, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD R1, 168(RSP); MOVD R23, 176(RSP); MOVD R8, 184(RSP)
 #line 13 "nbody.go"
-	FMOVQ F12, 624(RSP); FMOVQ F10, 640(RSP); MOVD R23, 224(RSP); MOVD R22, 232(RSP); FMOVQ F11, 656(RSP); FMOVQ F5, 672(RSP); FMOVQ F6, 688(RSP)
+	FMOVQ F12, 592(RSP); FMOVQ F10, 608(RSP); MOVD R22, 192(RSP); MOVD R21, 200(RSP); FMOVQ F11, 624(RSP); FMOVQ F5, 640(RSP); FMOVQ F6, 656(RSP)
 #line 13 "nbody.go"
-	FMOVQ F7, 704(RSP); MOVD R13, 240(RSP); MOVD R21, 248(RSP); MOVD R14, 256(RSP); MOVD R20, 264(RSP); MOVD R5, 272(RSP); MOVD R6, 280(RSP)
+	FMOVQ F7, 672(RSP); MOVD R12, 208(RSP); MOVD R20, 216(RSP); MOVD R13, 224(RSP); MOVD R19, 232(RSP); MOVD R4, 240(RSP); MOVD R5, 248(RSP)
 #line 13 "nbody.go"
-	MOVD R7, 288(RSP); MOVD R8, 296(RSP); MOVD R12, 304(RSP); MOVD R19, 312(RSP); MOVD R4, 320(RSP); MOVD R11, 328(RSP); MOVD R15, 336(RSP)
+	MOVD R6, 256(RSP); MOVD R7, 264(RSP); MOVD R11, 272(RSP); MOVD R15, 280(RSP); MOVD R3, 288(RSP); MOVD R10, 296(RSP); MOVD R14, 304(RSP)
 #line 13 "nbody.go"
-	MOVD R3, 344(RSP); FMOVQ F9, 720(RSP); FMOVQ F8, 736(RSP); MOVD R10, 352(RSP); FMOVQ F23, 752(RSP); FMOVQ F24, 768(RSP); FMOVQ F25, 784(RSP)
+	MOVD R2, 312(RSP); FMOVQ F9, 688(RSP); FMOVQ F8, 704(RSP); MOVD R9, 320(RSP); FMOVQ F23, 720(RSP); FMOVQ F24, 736(RSP); FMOVQ F25, 752(RSP)
 #line 13 "nbody.go"
-	FMOVQ F26, 800(RSP); FMOVQ F27, 816(RSP); FMOVQ F28, 832(RSP); FMOVQ F29, 848(RSP); FMOVQ F30, 864(RSP); FMOVQ F31, 880(RSP)
+	FMOVQ F26, 768(RSP); FMOVQ F27, 784(RSP); FMOVQ F28, 800(RSP); FMOVQ F29, 816(RSP); FMOVQ F30, 832(RSP); FMOVQ F31, 848(RSP)
 #line 13 "nbody.go"
-	MOVD R1, 360(RSP); FMOVQ F22, 896(RSP); FMOVQ F21, 912(RSP); FMOVQ F15, 928(RSP); FMOVQ F13, 944(RSP); FMOVQ F14, 960(RSP)
+	FMOVQ F22, 864(RSP); FMOVQ F21, 880(RSP); FMOVQ F15, 896(RSP); FMOVQ F13, 912(RSP); FMOVQ F14, 928(RSP)
 #line 13 "nbody.go"
 	MOVD task+0(FP), R16
 #line 13 "nbody.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $976, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $944, RSP, R26
 #line 13 "nbody.go"
-	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD 200(RSP), R2; MOVD 208(RSP), R24; MOVD 216(RSP), R9; FMOVQ 624(RSP), F12
+	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD 168(RSP), R1; MOVD 176(RSP), R23; MOVD 184(RSP), R8; FMOVQ 592(RSP), F12
 #line 13 "nbody.go"
-	FMOVQ 640(RSP), F10; MOVD 224(RSP), R23; MOVD 232(RSP), R22; FMOVQ 656(RSP), F11; FMOVQ 672(RSP), F5; FMOVQ 688(RSP), F6; FMOVQ 704(RSP), F7
+	FMOVQ 608(RSP), F10; MOVD 192(RSP), R22; MOVD 200(RSP), R21; FMOVQ 624(RSP), F11; FMOVQ 640(RSP), F5; FMOVQ 656(RSP), F6; FMOVQ 672(RSP), F7
 #line 13 "nbody.go"
-	MOVD 240(RSP), R13; MOVD 248(RSP), R21; MOVD 256(RSP), R14; MOVD 264(RSP), R20; MOVD 272(RSP), R5; MOVD 280(RSP), R6; MOVD 288(RSP), R7
+	MOVD 208(RSP), R12; MOVD 216(RSP), R20; MOVD 224(RSP), R13; MOVD 232(RSP), R19; MOVD 240(RSP), R4; MOVD 248(RSP), R5; MOVD 256(RSP), R6
 #line 13 "nbody.go"
-	MOVD 296(RSP), R8; MOVD 304(RSP), R12; MOVD 312(RSP), R19; MOVD 320(RSP), R4; MOVD 328(RSP), R11; MOVD 336(RSP), R15; MOVD 344(RSP), R3
+	MOVD 264(RSP), R7; MOVD 272(RSP), R11; MOVD 280(RSP), R15; MOVD 288(RSP), R3; MOVD 296(RSP), R10; MOVD 304(RSP), R14; MOVD 312(RSP), R2
 #line 13 "nbody.go"
-	FMOVQ 720(RSP), F9; FMOVQ 736(RSP), F8; MOVD 352(RSP), R10; FMOVQ 752(RSP), F23; FMOVQ 768(RSP), F24; FMOVQ 784(RSP), F25; FMOVQ 800(RSP), F26
+	FMOVQ 688(RSP), F9; FMOVQ 704(RSP), F8; MOVD 320(RSP), R9; FMOVQ 720(RSP), F23; FMOVQ 736(RSP), F24; FMOVQ 752(RSP), F25; FMOVQ 768(RSP), F26
 #line 13 "nbody.go"
-	FMOVQ 816(RSP), F27; FMOVQ 832(RSP), F28; FMOVQ 848(RSP), F29; FMOVQ 864(RSP), F30; FMOVQ 880(RSP), F31; MOVD 360(RSP), R1
+	FMOVQ 784(RSP), F27; FMOVQ 800(RSP), F28; FMOVQ 816(RSP), F29; FMOVQ 832(RSP), F30; FMOVQ 848(RSP), F31; FMOVQ 864(RSP), F22
 #line 13 "nbody.go"
-	FMOVQ 896(RSP), F22; FMOVQ 912(RSP), F21; FMOVQ 928(RSP), F15; FMOVQ 944(RSP), F13; FMOVQ 960(RSP), F14; CMP $0, R16; BEQ resume0
+	FMOVQ 880(RSP), F21; FMOVQ 896(RSP), F15; FMOVQ 912(RSP), F13; FMOVQ 928(RSP), F14; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 13 "nbody.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
-#line 13 "nbody.go"
-	CMP $6, R16; BEQ resume6
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 13 "nbody.go"
 	MOVD $1, R16
@@ -10162,37 +10736,33 @@ l4:
 #line 9 "spmv.go"
 	MOVD task+0(FP), R0
 #line 9 "spmv.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R0; MOVD R0, 72(RSP)
+	MOVD 0(R0), R3; MOVD 8(R0), R2; MOVD R2, 72(RSP)
 #line 9 "spmv.go"
 	MOVD args+8(FP), R0
 #line 9 "spmv.go"
-	MOVD 104(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R2
+	MOVD 104(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R4; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R1
 #line 9 "spmv.go"
-	SUB $1, R1, R1; MOVD 72(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 72(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R11; MOVD 72(RSP), R0
-#line 9 "spmv.go"
-	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 80(RSP)
+	SUB $1, R4, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R1; CSEL LT, R1, R2, R11; CMP R0, R1; CSEL LT, R0, R2, R0; MOVD R0, 80(RSP)
 l7:
 #line 9 "spmv.go"
 	CMP R11, R3; BLT l8
 l9:
 #line 9 "spmv.go"
-	MOVD R3, 88(RSP); MOVD 80(RSP), R1; MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD 88(RSP), R0; CMP R1, R0; BGE l26; MOVD 88(RSP), R1
+	MOVD R3, 88(RSP); MOVD 80(RSP), R4; MOVD R4, R1; MOVD 96(RSP), R0; MOVD R0, 112(RSP); CMP R1, R3; BGE l26; MOVD 88(RSP), R0; MOVD R0, R1
 #line 9 "spmv.go"
-	ADD $3, R1, R2; MOVD 80(RSP), R0; CMP R2, R0; BLT l25; MOVD 80(RSP), R0; MOVD R0, 88(RSP); MOVD 80(RSP), R0; SUB R1, R0, R2
+	ADD $3, R1, R0; CMP R0, R4; BLT l25; MOVD R4, R0; MOVD R0, 88(RSP); SUB R1, R4, R2; MOVD $6148914691236517206, R0; UMULH R0, R2, R3
 #line 9 "spmv.go"
-	MOVD $6148914691236517206, R0; UMULH R0, R2, R2; MOVD R1, 32(RSP); ADD R2, R1, R0; MOVD R0, 64(RSP); MOVD R0, R24; ADD R2, R0, R23
-#line 9 "spmv.go"
-	MOVD R23, 56(RSP); MOVD 80(RSP), R0; MOVD R0, 48(RSP)
+	MOVD R1, R2; MOVD R2, 32(RSP); ADD R3, R1, R0; MOVD R0, 64(RSP); MOVD R0, R24; ADD R3, R0, R23; MOVD R23, 56(RSP); MOVD R4, 48(RSP)
 #line 11 "spmv.go"
 	MOVD args+8(FP), R4
 #line 11 "spmv.go"
-	MOVD 0(R4), R1; MOVD 32(RSP), R0; MOVWU (R1)(R0<<2), R7; MOVD 32(RSP), R0; ADD R0<<2, R1, R2; MOVWU 4(R2), R6; CMPW R6, R7; CSET LT, R5
+	MOVD 0(R4), R0; MOVWU (R0)(R2<<2), R7; ADD R2<<2, R0, R1; MOVWU 4(R1), R6; CMPW R6, R7; CSET LT, R5; MOVW (R0)(R2<<2), R3; MOVW 4(R1), R9
 #line 11 "spmv.go"
-	MOVD 32(RSP), R0; MOVW (R1)(R0<<2), R3; MOVW 4(R2), R9; SUB R3, R9, R2; MOVD 56(R4), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R2
+	SUB R3, R9, R2; MOVD 56(R4), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R5
 #line 11 "spmv.go"
-	CSET LS, R0; AND R0, R1, R0; AND R0, R5, R5; MOVD 32(R4), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R0
+	MOVD 32(R4), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R1; CMPW R7, R6; CSET LE, R0
 #line 11 "spmv.go"
-	AND R0, R5, R1; CMPW R7, R6; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27; WORD $0x4f00e403 /* movi v3.16b, #0 */
+	ORR R0, R1, R0; TST $1, R0; BEQ l27; WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 11 "spmv.go"
 	MOVD args+8(FP), R4
 #line 11 "spmv.go"
@@ -10202,7 +10772,7 @@ l9:
 #line 11 "spmv.go"
 	MOVD 32(R4), R0; CMP R0, R2; CSET LO, R1; SUB R2, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R6, R1; CMPW R10, R7; CSET LE, R0
 #line 11 "spmv.go"
-	ORR R0, R1, R0; TST $1, R0; BEQ l27; WORD $0x4f00e404 /* movi v4.16b, #0 */
+	ORR R0, R1, R0; TST $1, R0; BEQ l27; WORD $0x4f00e403 /* movi v3.16b, #0 */
 #line 11 "spmv.go"
 	MOVD args+8(FP), R6
 #line 11 "spmv.go"
@@ -10225,11 +10795,11 @@ l48:
 #line 11 "spmv.go"
 	CMP R9, R3; BGE l50
 #line 12 "spmv.go"
-	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R0; CMP R10, R0; BHS l27; FMOVS (R5)(R0<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R3, R3
+	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R0; CMP R10, R0; BHS l27; FMOVS (R5)(R0<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R3, R3
 #line 11 "spmv.go"
 	CMP R8, R2; BGE l58
 #line 12 "spmv.go"
-	FMOVS (R7)(R2<<2), F1; MOVW (R6)(R2<<2), R0; CMP R10, R0; BHS l27; FMOVS (R5)(R0<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R2, R2
+	FMOVS (R7)(R2<<2), F1; MOVW (R6)(R2<<2), R0; CMP R10, R0; BHS l27; FMOVS (R5)(R0<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R2, R2
 #line 11 "spmv.go"
 	CMP R4, R1; BGE l66
 #line 12 "spmv.go"
@@ -10242,31 +10812,29 @@ l76:
 #line 11 "spmv.go"
 	CMP R9, R3; BGE l75
 #line 12 "spmv.go"
-	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R0; CMP R10, R0; BHS l77; FMOVS (R5)(R0<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R3, R3
+	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R1; CMP R10, R1; BHS l77; FMOVS (R5)(R1<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R3, R3
 #line 11 "spmv.go"
 	SUB $24, R12, R12; TBZ $63, R12, l76; JMP l78
 l75:
 #line 14 "spmv.go"
-	MOVD 40(RSP), R0; MOVD 32(RSP), R1; FMOVS F3, (R0)(R1<<2)
+	MOVD 40(RSP), R0; MOVD 32(RSP), R1; FMOVS F4, (R0)(R1<<2)
 l80:
 #line 11 "spmv.go"
 	CMP R8, R2; BGE l79
 #line 12 "spmv.go"
-	FMOVS (R7)(R2<<2), F1; MOVW (R6)(R2<<2), R0; CMP R10, R0; BHS l81; FMOVS (R5)(R0<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R2, R2
+	FMOVS (R7)(R2<<2), F1; MOVW (R6)(R2<<2), R1; CMP R10, R1; BHS l81; FMOVS (R5)(R1<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R2, R2
 #line 9 "spmv.go"
 	SUB $24, R12, R12; TBZ $63, R12, l80; JMP l82
 l79:
 #line 14 "spmv.go"
-	MOVD 40(RSP), R0; FMOVS F4, (R0)(R24<<2)
+	MOVD 40(RSP), R0; FMOVS F3, (R0)(R24<<2)
 l26:
 l25:
 #line 9 "spmv.go"
-	MOVD 88(RSP), R3; MOVD 72(RSP), R11; MOVD 72(RSP), R0; CMP R0, R3; BLT l7
+	MOVD 88(RSP), R3; MOVD 72(RSP), R0; MOVD R0, R11; CMP R0, R3; BLT l7
 l6:
 #line 9 "spmv.go"
-	MOVD 96(RSP), R0; ADD $1, R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l3; SUB $643, R12, R12
-#line 9 "spmv.go"
-	TBZ $63, R12, l4; JMP l83
+	MOVD 96(RSP), R1; ADD $1, R1, R1; MOVD R1, 96(RSP); MOVD 104(RSP), R0; CMP R0, R1; BGE l3; SUB $643, R12, R12; TBZ $63, R12, l4; JMP l83
 l3:
 #line 9 "spmv.go"
 	MOVD $0, R0
@@ -10276,16 +10844,16 @@ l3:
 	RET
 l1:
 #line 9 "spmv.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R2
 #line 9 "spmv.go"
-	MOVD R0, 136(R1); MOVD R10, 144(R1); MOVD 32(RSP), R0; MOVD R0, 120(R1); MOVD 112(RSP), R0; MOVD R0, 128(R1)
+	MOVD R1, 136(R2); MOVD R10, 144(R2); MOVD 32(RSP), R0; MOVD R0, 120(R2); MOVD 112(RSP), R0; MOVD R0, 128(R2)
 #line 9 "spmv.go"
 	MOVD R5, ret+16(FP)
 #line 9 "spmv.go"
 	RET
 l8:
 #line 9 "spmv.go"
-	MOVD R12, R2; MOVD R3, 32(RSP); MOVD R11, R19; MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD 32(RSP), R0; CMP R19, R0; BGE l11
+	MOVD R12, R2; MOVD R3, 32(RSP); MOVD R11, R19; MOVD 96(RSP), R0; MOVD R0, 112(RSP); CMP R19, R3; BGE l11
 #line 11 "spmv.go"
 	MOVD args+8(FP), R0
 #line 11 "spmv.go"
@@ -10296,33 +10864,33 @@ l8:
 	MOVD 104(R0), R15; MOVD 96(R0), R14
 l13:
 #line 11 "spmv.go"
-	MOVD 32(RSP), R0; CMP R13, R0; BHS l14; MOVD 32(RSP), R0; MOVWU (R12)(R0<<2), R1; MOVD 32(RSP), R0; ADD $1, R0, R9; CMP R13, R9; BHS l15
+	MOVD 32(RSP), R1; CMP R13, R1; BHS l14; MOVWU (R12)(R1<<2), R0; ADD $1, R1, R9; CMP R13, R9; BHS l15; ADD R1<<2, R12, R1; MOVWU 4(R1), R3
 #line 11 "spmv.go"
-	MOVD 32(RSP), R0; ADD R0<<2, R12, R0; MOVWU 4(R0), R3; VMOV V3.B16, V2.B16
+	VMOV V3.B16, V2.B16
 l17:
 #line 11 "spmv.go"
-	CMPW R3, R1; BGE l16
+	CMPW R3, R0; BGE l16
 #line 12 "spmv.go"
-	MOVW R1, R0; CMP R10, R0; BHS l19; FMOVS (R7)(R0<<2), F1; CMP R8, R0; BHS l20; MOVW (R5)(R0<<2), R0; CMP R6, R0; BHS l21
+	MOVW R0, R1; CMP R10, R1; BHS l19; FMOVS (R7)(R1<<2), F1; CMP R8, R1; BHS l20; MOVW (R5)(R1<<2), R1; CMP R6, R1; BHS l21
 #line 12 "spmv.go"
-	FMOVS (R4)(R0<<2), F0; FMADDS F0, F2, F1, F2
+	FMOVS (R4)(R1<<2), F0; FMADDS F0, F2, F1, F2
 #line 11 "spmv.go"
-	ADD $1, R1, R1; SUB $31, R2, R2; TBZ $63, R2, l17; JMP l22
+	ADD $1, R0, R0; SUB $31, R2, R2; TBZ $63, R2, l17; JMP l22
 l16:
 #line 14 "spmv.go"
-	MOVD 32(RSP), R0; CMP R15, R0; BHS l23; MOVD 32(RSP), R0; FMOVS F2, (R14)(R0<<2)
+	MOVD 32(RSP), R0; CMP R15, R0; BHS l23; FMOVS F2, (R14)(R0<<2)
 #line 9 "spmv.go"
-	MOVD R9, 32(RSP); MOVD 32(RSP), R0; CMP R19, R0; BGE l12; SUB $65, R2, R2; TBZ $63, R2, l13; JMP l24
+	MOVD R9, R0; MOVD R0, 32(RSP); CMP R19, R0; BGE l12; SUB $65, R2, R2; TBZ $63, R2, l13; JMP l24
 l12:
 l11:
 #line 9 "spmv.go"
 	MOVD R2, R12; MOVD R11, R3; MOVD 72(RSP), R0; CMP R0, R11; BEQ l6; JMP l9
 l14:
 #line 11 "spmv.go"
-	MOVD 32(RSP), R0; MOVD R13, R10; MOVD $2, R5; JMP l1
+	MOVD 32(RSP), R1; MOVD R13, R10; MOVD $2, R5; JMP l1
 l15:
 #line 11 "spmv.go"
-	MOVD R9, R0; MOVD R13, R10; MOVD $3, R5; JMP l1
+	MOVD R9, R1; MOVD R13, R10; MOVD $3, R5; JMP l1
 l19:
 #line 12 "spmv.go"
 	MOVD $4, R5; JMP l1
@@ -10348,7 +10916,7 @@ resume0:
 	MOVD 96(R16), R17; ADD R17, R14; ADD $352, RSP, R26; MOVD $131072, R2; JMP l17
 l23:
 #line 14 "spmv.go"
-	MOVD 32(RSP), R0; MOVD R15, R10; MOVD $7, R5; JMP l1
+	MOVD 32(RSP), R1; MOVD R15, R10; MOVD $7, R5; JMP l1
 l24:
 #line 9 "spmv.go"
 	MOVD args+8(FP), R16
@@ -10368,13 +10936,13 @@ l27:
 	MOVD $0, R9; MOVD R9, R8; MOVD $3, R5
 l29:
 #line 9 "spmv.go"
-	MOVD $9223372036854775807, R2; MOVD 32(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R3; MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R2, R0
+	MOVD $9223372036854775807, R2; MOVD 32(RSP), R1; CMP R2, R1; CSEL LT, R1, R2, R3; MOVD 64(RSP), R0; CMP R2, R1; CSEL LT, R0, R9, R6
 #line 9 "spmv.go"
-	CSEL LT, R1, R9, R4; CMP R3, R24; CSEL LT, R24, R3, R1; MOVD 56(RSP), R0; CMP R3, R24; CSEL LT, R0, R4, R3; CMP R1, R23; CSEL LT, R23, R1, R6
+	CMP R3, R24; CSEL LT, R24, R3, R4; MOVD 56(RSP), R0; CMP R3, R24; CSEL LT, R0, R6, R3; CMP R4, R23; CSEL LT, R23, R4, R6; MOVD 48(RSP), R0
 #line 9 "spmv.go"
-	MOVD 48(RSP), R0; CMP R1, R23; CSEL LT, R0, R3, R11; MOVD 32(RSP), R0; CMP R6, R0; CSEL EQ, R2, R0, R0; MOVD R0, 32(RSP); CMP R6, R24
+	CMP R4, R23; CSEL LT, R0, R3, R11; CMP R6, R1; CSEL EQ, R2, R1, R1; MOVD R1, 32(RSP); CMP R6, R24; CSEL EQ, R2, R24, R24; CMP R6, R23
 #line 9 "spmv.go"
-	CSEL EQ, R2, R24, R24; CMP R6, R23; CSEL EQ, R2, R23, R23
+	CSEL EQ, R2, R23, R23
 l31:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R2
@@ -10386,9 +10954,9 @@ l35:
 #line 11 "spmv.go"
 	CMPW R4, R3; BGE l34
 #line 12 "spmv.go"
-	MOVW R3, R0; MOVD 56(R2), R10; CMP R10, R0; BHS l37; MOVD 48(R2), R1; FMOVS (R1)(R0<<2), F1; MOVD 32(R2), R10; CMP R10, R0; BHS l38
+	MOVW R3, R1; MOVD 56(R2), R10; CMP R10, R1; BHS l37; MOVD 48(R2), R0; FMOVS (R0)(R1<<2), F1; MOVD 32(R2), R10; CMP R10, R1; BHS l38
 #line 12 "spmv.go"
-	MOVD 24(R2), R1; MOVW (R1)(R0<<2), R0; MOVD 80(R2), R10; CMP R10, R0; BHS l39; MOVD 72(R2), R1; FMOVS (R1)(R0<<2), F0; FMADDS F0, F2, F1, F2
+	MOVD 24(R2), R0; MOVW (R0)(R1<<2), R1; MOVD 80(R2), R10; CMP R10, R1; BHS l39; MOVD 72(R2), R0; FMOVS (R0)(R1<<2), F0; FMADDS F0, F2, F1, F2
 #line 11 "spmv.go"
 	ADD $1, R3, R3; SUB $1, R12, R12; TBZ $63, R12, l35; JMP l40
 l34:
@@ -10401,10 +10969,10 @@ l30:
 	ADD $1, R8, R8; CMP $3, R8; BGE l25; SUB $1, R12, R12; TBZ $63, R12, l29; JMP l43
 l32:
 #line 11 "spmv.go"
-	MOVD R6, R0; MOVD R6, 32(RSP); MOVD $2, R5; JMP l1
+	MOVD R6, R1; MOVD R6, 32(RSP); MOVD $2, R5; JMP l1
 l33:
 #line 11 "spmv.go"
-	MOVD R7, R0; MOVD R6, 32(RSP); JMP l1
+	MOVD R7, R1; MOVD R6, 32(RSP); JMP l1
 l37:
 #line 12 "spmv.go"
 	MOVD R6, 32(RSP); MOVD $4, R5; JMP l1
@@ -10426,7 +10994,7 @@ resume2:
 	ADD R16, R2; ADD $352, RSP, R26; MOVD $131072, R12; JMP l35
 l41:
 #line 14 "spmv.go"
-	MOVD R6, R0; MOVD R6, 32(RSP); MOVD $7, R5; JMP l1
+	MOVD R6, R1; MOVD R6, 32(RSP); MOVD $7, R5; JMP l1
 l42:
 #line 9 "spmv.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
@@ -10443,36 +11011,32 @@ l50:
 #line 12 "spmv.go"
 	MOVD R2, R14; MOVD R8, R15; MOVD R1, R19; MOVD R4, R20
 #line 14 "spmv.go"
-	MOVD 40(RSP), R0; MOVD 32(RSP), R1; FMOVS F3, (R0)(R1<<2)
+	MOVD 32(RSP), R1; MOVD 40(RSP), R0; FMOVS F4, (R0)(R1<<2)
 #line 9 "spmv.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BEQ l52
+	ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 64(RSP), R0; CMP R0, R1; BEQ l52
 l53:
 #line 11 "spmv.go"
-	MOVD 32(RSP), R0; MOVWU (R13)(R0<<2), R11; MOVD 32(RSP), R0; ADD R0<<2, R13, R1; MOVWU 4(R1), R8; CMPW R8, R11; CSET LT, R4; MOVD 32(RSP), R0
+	MOVD 32(RSP), R0; MOVWU (R13)(R0<<2), R11; ADD R0<<2, R13, R1; MOVWU 4(R1), R8; CMPW R8, R11; CSET LT, R4; MOVW (R13)(R0<<2), R3
 #line 11 "spmv.go"
-	MOVW (R13)(R0<<2), R3; MOVW 4(R1), R9; SUB R3, R9, R1; CMP R22, R3; CSET LO, R2; SUB R3, R22, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0
+	MOVW 4(R1), R9; SUB R3, R9, R1; CMP R22, R3; CSET LO, R2; SUB R3, R22, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND R0, R4, R4
 #line 11 "spmv.go"
-	AND R0, R4, R4; CMP R21, R3; CSET LO, R2; SUB R3, R21, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND R0, R4, R1; CMPW R11, R8; CSET LE, R0
+	CMP R21, R3; CSET LO, R2; SUB R3, R21, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND R0, R4, R1; CMPW R11, R8; CSET LE, R0; ORR R0, R1, R0
 #line 11 "spmv.go"
-	ORR R0, R1, R0; TST $1, R0; BEQ l27; VMOV V5.B16, V3.B16; MOVD R14, R2; MOVD R15, R8; MOVD R19, R1; MOVD R20, R4; JMP l49
+	TST $1, R0; BEQ l27; VMOV V5.B16, V4.B16; MOVD R14, R2; MOVD R15, R8; MOVD R19, R1; MOVD R20, R4; JMP l49
 l52:
 #line 9 "spmv.go"
-	MOVD 56(RSP), R0; SUB R24, R0, R0; LSR $1, R0, R1; CBZ R1, l55; MOVD 56(RSP), R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; SUB R1, R0, R0
-#line 9 "spmv.go"
-	MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 32(RSP); JMP l53
+	MOVD 56(RSP), R0; SUB R24, R0, R1; LSR $1, R1, R1; CBZ R1, l55; MOVD R0, 64(RSP); SUB R1, R0, R0; MOVD R0, 56(RSP); MOVD R0, 32(RSP); JMP l53
 l55:
 #line 9 "spmv.go"
-	MOVD 48(RSP), R0; SUB R23, R0, R0; LSR $1, R0, R1; CBZ R1, l54; MOVD 48(RSP), R0; MOVD R0, 64(RSP); MOVD 48(RSP), R0; SUB R1, R0, R0
-#line 9 "spmv.go"
-	MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD R0, 32(RSP); JMP l53
+	MOVD 48(RSP), R0; SUB R23, R0, R1; LSR $1, R1, R1; CBZ R1, l54; MOVD R0, 64(RSP); SUB R1, R0, R0; MOVD R0, 48(RSP); MOVD R0, 32(RSP); JMP l53
 l54:
 #line 11 "spmv.go"
-	MOVD R14, R2; MOVD R15, R8; MOVD R19, R1; MOVD R20, R4; MOVD R23, 32(RSP); VMOV V2.B16, V3.B16; MOVD R1, R3; MOVD R4, R9; JMP l47
+	MOVD R14, R2; MOVD R15, R8; MOVD R19, R1; MOVD R20, R4; MOVD R23, 32(RSP); VMOV V2.B16, V4.B16; MOVD R1, R3; MOVD R4, R9; JMP l47
 l58:
 #line 12 "spmv.go"
 	MOVD R3, R14; MOVD R9, R15; MOVD R1, R19; MOVD R4, R20
 #line 14 "spmv.go"
-	MOVD 40(RSP), R0; FMOVS F4, (R0)(R24<<2)
+	MOVD 40(RSP), R0; FMOVS F3, (R0)(R24<<2)
 #line 9 "spmv.go"
 	ADD $1, R24, R24; MOVD 56(RSP), R0; CMP R0, R24; BEQ l60
 l61:
@@ -10483,20 +11047,18 @@ l61:
 #line 11 "spmv.go"
 	SUB R2, R21, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R0; AND R0, R4, R1; CMPW R11, R9; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27
 #line 11 "spmv.go"
-	VMOV V5.B16, V4.B16; MOVD R14, R3; MOVD R15, R9; MOVD R19, R1; MOVD R20, R4; JMP l49
+	VMOV V5.B16, V3.B16; MOVD R14, R3; MOVD R15, R9; MOVD R19, R1; MOVD R20, R4; JMP l49
 l60:
 #line 9 "spmv.go"
-	MOVD 64(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; LSR $1, R0, R1; CBZ R1, l63; MOVD 64(RSP), R0; MOVD R0, 56(RSP); MOVD 64(RSP), R0
+	MOVD 64(RSP), R24; MOVD 32(RSP), R0; SUB R0, R24, R0; LSR $1, R0, R0; CBZ R0, l63; MOVD R24, 56(RSP); SUB R0, R24, R24; MOVD R24, 64(RSP)
 #line 9 "spmv.go"
-	SUB R1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R24; JMP l61
+	JMP l61
 l63:
 #line 9 "spmv.go"
-	MOVD 48(RSP), R0; SUB R23, R0, R0; LSR $1, R0, R1; CBZ R1, l62; MOVD 48(RSP), R0; MOVD R0, 56(RSP); MOVD 48(RSP), R0; SUB R1, R0, R0
-#line 9 "spmv.go"
-	MOVD R0, 48(RSP); MOVD 48(RSP), R24; JMP l61
+	MOVD 48(RSP), R24; SUB R23, R24, R0; LSR $1, R0, R0; CBZ R0, l62; MOVD R24, 56(RSP); SUB R0, R24, R24; MOVD R24, 48(RSP); JMP l61
 l62:
 #line 11 "spmv.go"
-	MOVD R14, R3; MOVD R15, R9; MOVD R19, R1; MOVD R20, R4; MOVD R23, R24; VMOV V2.B16, V4.B16; MOVD R1, R2; MOVD R4, R8; JMP l47
+	MOVD R14, R3; MOVD R15, R9; MOVD R19, R1; MOVD R20, R4; MOVD R23, R24; VMOV V2.B16, V3.B16; MOVD R1, R2; MOVD R4, R8; JMP l47
 l66:
 #line 12 "spmv.go"
 	MOVD R3, R14; MOVD R9, R15; MOVD R2, R19; MOVD R8, R20
@@ -10515,14 +11077,12 @@ l69:
 	VMOV V5.B16, V2.B16; MOVD R14, R3; MOVD R15, R9; MOVD R19, R2; MOVD R20, R8; JMP l49
 l68:
 #line 9 "spmv.go"
-	MOVD 64(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; LSR $1, R0, R1; CBZ R1, l71; MOVD 64(RSP), R0; MOVD R0, 48(RSP); MOVD 64(RSP), R0
+	MOVD 64(RSP), R23; MOVD 32(RSP), R0; SUB R0, R23, R0; LSR $1, R0, R0; CBZ R0, l71; MOVD R23, 48(RSP); SUB R0, R23, R23; MOVD R23, 64(RSP)
 #line 9 "spmv.go"
-	SUB R1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R23; JMP l69
+	JMP l69
 l71:
 #line 9 "spmv.go"
-	MOVD 56(RSP), R0; SUB R24, R0, R0; LSR $1, R0, R1; CBZ R1, l70; MOVD 56(RSP), R0; MOVD R0, 48(RSP); MOVD 56(RSP), R0; SUB R1, R0, R0
-#line 9 "spmv.go"
-	MOVD R0, 56(RSP); MOVD 56(RSP), R23; JMP l69
+	MOVD 56(RSP), R23; SUB R24, R23, R0; LSR $1, R0, R0; CBZ R0, l70; MOVD R23, 48(RSP); SUB R0, R23, R23; MOVD R23, 56(RSP); JMP l69
 l70:
 #line 11 "spmv.go"
 	MOVD R14, R3; MOVD R15, R9; MOVD R19, R2; MOVD R20, R8; JMP l47
@@ -10584,11 +11144,11 @@ pause:
 #line 9 "spmv.go"
 	ADD $352, RSP, R26; MOVD R10, 120(RSP); MOVD R11, 128(RSP); MOVD R19, 136(RSP); MOVD R13, 144(RSP); MOVD R12, 152(RSP); MOVD R9, 160(RSP)
 #line 9 "spmv.go"
-	MOVD R3, 168(RSP); FMOVQ F2, 288(RSP); FMOVQ F3, 304(RSP); MOVD R1, 176(RSP); MOVD R7, 184(RSP); MOVD R8, 192(RSP); MOVD R5, 200(RSP)
+	MOVD R3, 168(RSP); FMOVQ F2, 288(RSP); FMOVQ F3, 304(RSP); MOVD R0, 176(RSP); MOVD R7, 184(RSP); MOVD R8, 192(RSP); MOVD R5, 200(RSP)
 #line 9 "spmv.go"
 	MOVD R6, 208(RSP); MOVD R4, 216(RSP); MOVD R15, 224(RSP); MOVD R14, 232(RSP); MOVD R24, 240(RSP); MOVD R23, 248(RSP); MOVD R2, 256(RSP)
 #line 9 "spmv.go"
-	FMOVQ F4, 320(RSP); MOVD R22, 264(RSP); MOVD R21, 272(RSP); FMOVQ F5, 336(RSP)
+	FMOVQ F4, 320(RSP); MOVD R1, 264(RSP); MOVD R22, 272(RSP); MOVD R21, 280(RSP); FMOVQ F5, 336(RSP)
 #line 9 "spmv.go"
 	MOVD task+0(FP), R16
 #line 9 "spmv.go"
@@ -10596,13 +11156,15 @@ pause:
 #line 9 "spmv.go"
 	MOVD 128(RSP), R11; MOVD 136(RSP), R19; MOVD 144(RSP), R13; MOVD 152(RSP), R12; MOVD 160(RSP), R9; MOVD 168(RSP), R3; FMOVQ 288(RSP), F2
 #line 9 "spmv.go"
-	FMOVQ 304(RSP), F3; MOVD 176(RSP), R1; MOVD 184(RSP), R7; MOVD 192(RSP), R8; MOVD 200(RSP), R5; MOVD 208(RSP), R6; MOVD 216(RSP), R4
+	FMOVQ 304(RSP), F3; MOVD 176(RSP), R0; MOVD 184(RSP), R7; MOVD 192(RSP), R8; MOVD 200(RSP), R5; MOVD 208(RSP), R6; MOVD 216(RSP), R4
 #line 9 "spmv.go"
-	MOVD 224(RSP), R15; MOVD 232(RSP), R14; MOVD 240(RSP), R24; MOVD 248(RSP), R23; MOVD 256(RSP), R2; FMOVQ 320(RSP), F4; MOVD 264(RSP), R22
+	MOVD 224(RSP), R15; MOVD 232(RSP), R14; MOVD 240(RSP), R24; MOVD 248(RSP), R23; MOVD 256(RSP), R2; FMOVQ 320(RSP), F4; MOVD 264(RSP), R1
 #line 9 "spmv.go"
-	MOVD 272(RSP), R21; FMOVQ 336(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 272(RSP), R22; MOVD 280(RSP), R21; FMOVQ 336(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 9 "spmv.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+#line 9 "spmv.go"
+	CMP $8, R16; BEQ resume8
 stop:
 #line 9 "spmv.go"
 	MOVD $1, R16
@@ -10738,11 +11300,11 @@ l8:
 #line 10 "vadd.go"
 	MOVD args+8(FP), R1
 #line 10 "vadd.go"
-	MOVD 8(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 0(R1), R11
+	MOVD 8(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 0(R1), R11; MOVD 32(R1), R24
 #line 10 "vadd.go"
-	MOVD 32(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 24(R1), R9; MOVD 56(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 24(R1), R9; MOVD 56(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 10 "vadd.go"
-	SUB $3, R0, R8; MOVD 48(R1), R7
+	MOVD 48(R1), R7
 l13:
 #line 9 "vadd.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
@@ -10820,7 +11382,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 10 "vadd.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 10 "vadd.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -10831,7 +11393,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 10 "vadd.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 9 "vadd.go"
 	MOVD args+8(FP), R16
@@ -11056,20 +11618,16 @@ l17:
 
 DATA volley_WordCountKernel_NEONData<>+0(SB)/8, $0x302010003020100
 DATA volley_WordCountKernel_NEONData<>+8(SB)/8, $0x302010003020100
-DATA volley_WordCountKernel_NEONData<>+16(SB)/8, $0x0
-DATA volley_WordCountKernel_NEONData<>+24(SB)/8, $0x1
-DATA volley_WordCountKernel_NEONData<>+32(SB)/8, $0x2
-DATA volley_WordCountKernel_NEONData<>+40(SB)/8, $0x3
-DATA volley_WordCountKernel_NEONData<>+48(SB)/8, $0xffffffff
-DATA volley_WordCountKernel_NEONData<>+56(SB)/8, $0xffffffff
-DATA volley_WordCountKernel_NEONData<>+64(SB)/8, $0x8040201
-DATA volley_WordCountKernel_NEONData<>+72(SB)/8, $0x0
-GLOBL volley_WordCountKernel_NEONData<>(SB), RODATA|NOPTR, $80
+DATA volley_WordCountKernel_NEONData<>+16(SB)/8, $0xffffffff
+DATA volley_WordCountKernel_NEONData<>+24(SB)/8, $0xffffffff
+DATA volley_WordCountKernel_NEONData<>+32(SB)/8, $0x8040201
+DATA volley_WordCountKernel_NEONData<>+40(SB)/8, $0x0
+GLOBL volley_WordCountKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 9 "wordcount.go"
-TEXT ·volley_WordCountKernel_NEON(SB), 0, $440-24
+TEXT ·volley_WordCountKernel_NEON(SB), 0, $424-24
 #line 9 "wordcount.go"
-	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R4
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R4
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R0
 #line 9 "wordcount.go"
@@ -11132,7 +11690,7 @@ l6:
 #line 9 "wordcount.go"
 	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4ee084c0 /* add v0.2d, v6.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 9 "wordcount.go"
-	MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R10, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $506, R4, R4
+	MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R10, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $507, R4, R4
 #line 9 "wordcount.go"
 	TBZ $63, R4, l4; JMP l52
 l3:
@@ -11153,32 +11711,28 @@ l1:
 	RET
 l8:
 #line 9 "wordcount.go"
-	MOVD R2, R5; MOVD R10, R21; CMP R5, R3; BGE l11; MOVD $4, R12; FMOVQ 0(R25), F13
-#line 10 "wordcount.go"
-	FMOVQ 16(R25), F12; FMOVQ 32(R25), F11
+	MOVD R2, R5; MOVD R10, R21; CMP R5, R3; BGE l11; MOVD $4, R12; FMOVQ 0(R25), F10
 #line 10 "wordcount.go"
 	MOVD args+8(FP), R0
 #line 10 "wordcount.go"
-	MOVD 8(R0), R15; MOVD $3, R19; CMP $3, R15; CSEL LO, R19, R15, R1; SUB $3, R1, R9; MOVD 0(R0), R6; WORD $0x4f00e407 /* movi v7.16b, #0 */
+	MOVD 8(R0), R15; MOVD $3, R19; CMP $3, R15; CSEL LO, R19, R15, R1; SUB $3, R1, R9; MOVD 0(R0), R6; WORD $0x4f00e40b /* movi v11.16b, #0 */
 #line 10 "wordcount.go"
-	WORD $0x4f01e408 /* movi v8.16b, #32 */; WORD $0x4f07e7ee /* movi v14.16b, #255 */
+	WORD $0x4f01e407 /* movi v7.16b, #32 */; WORD $0x4e2b854d /* add v13.16b, v10.16b, v11.16b */; WORD $0x4f07e7ec /* movi v12.16b, #255 */
 #line 13 "wordcount.go"
-	WORD $0x4f00e42a /* movi v10.16b, #1 */
+	WORD $0x4f00e429 /* movi v9.16b, #1 */
 #line 9 "wordcount.go"
-	FMOVQ 48(R25), F9
+	FMOVQ 16(R25), F8
 l13:
 #line 9 "wordcount.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2d3405 /* cmgt v5.16b, v0.16b, v13.16b */
-#line 10 "wordcount.go"
-	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4eec8401 /* add v1.2d, v0.2d, v12.2d */; WORD $0x4eeb8403 /* add v3.2d, v0.2d, v11.2d */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2a3404 /* cmgt v4.16b, v0.16b, v10.16b */
 #line 10 "wordcount.go"
 	CMP R3, R9; BLS l15
 l16:
 #line 10 "wordcount.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l19; ADD R3, R6, R0; FMOVS 0(R0), F0; JMP l20
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l19; ADD R3, R6, R0; FMOVS 0(R0), F0; JMP l20
 l19:
 #line 10 "wordcount.go"
-	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R3, R6, R1; WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 10 "wordcount.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 10 "wordcount.go"
@@ -11187,13 +11741,11 @@ l19:
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l20:
 #line 10 "wordcount.go"
-	WORD $0x6e283400 /* cmhi v0.16b, v0.16b, v8.16b */; VMOV V7.B16, V4.B16; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */
+	WORD $0x6e273400 /* cmhi v0.16b, v0.16b, v7.16b */; VMOV V11.B16, V5.B16; WORD $0x4e201c82 /* and v2.16b, v4.16b, v0.16b */
 #line 10 "wordcount.go"
-	WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l23; WORD $0x6ee18ce1 /* cmeq v1.2d, v7.2d, v1.2d */
+	WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l23; NEG R3, R0; CMP $4, R0; CSEL LO, R0, R12, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */
 #line 10 "wordcount.go"
-	WORD $0x6ee38ce0 /* cmeq v0.2d, v7.2d, v3.2d */; VMOV V14.B16, V3.B16; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */
-#line 10 "wordcount.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e601c41 /* bic v1.16b, v2.16b, v0.16b */
+	WORD $0x6e2d8c00 /* cmeq v0.16b, v0.16b, v13.16b */; VMOV V12.B16, V3.B16; WORD $0x4e601c41 /* bic v1.16b, v2.16b, v0.16b */
 #line 10 "wordcount.go"
 	WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBZ R0, l26; SUB $1, R3, R0; CMP R0, R9; BLS l28
 l29:
@@ -11210,30 +11762,30 @@ l32:
 	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l33:
 #line 17 "wordcount.go"
-	WORD $0x6e203d00 /* cmhs v0.16b, v8.16b, v0.16b */
+	WORD $0x6e203ce0 /* cmhs v0.16b, v7.16b, v0.16b */
 #line 10 "wordcount.go"
 	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
 l26:
 #line 10 "wordcount.go"
-	WORD $0x6ea21c64 /* bit v4.16b, v3.16b, v2.16b */
+	WORD $0x6ea21c65 /* bit v5.16b, v3.16b, v2.16b */
 l23:
 #line 13 "wordcount.go"
-	WORD $0x4e241d40 /* and v0.16b, v10.16b, v4.16b */
+	WORD $0x4e251d20 /* and v0.16b, v9.16b, v5.16b */
 #line 9 "wordcount.go"
-	WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
+	WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
 #line 9 "wordcount.go"
-	WORD $0x4e291c01 /* and v1.16b, v0.16b, v9.16b */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+	WORD $0x4e281c01 /* and v1.16b, v0.16b, v8.16b */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 9 "wordcount.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R3, R3; CMP R5, R3; BGE l12
 #line 9 "wordcount.go"
-	SUB $198, R4, R4; TBZ $63, R4, l13; JMP l34
+	SUB $199, R4, R4; TBZ $63, R4, l13; JMP l34
 l12:
 l11:
 #line 9 "wordcount.go"
 	MOVD R2, R3; CMP R7, R2; BEQ l6; JMP l9
 l15:
 #line 10 "wordcount.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 10 "wordcount.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
@@ -11244,7 +11796,7 @@ l18:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
 l28:
 #line 10 "wordcount.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 10 "wordcount.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l30:
@@ -11270,7 +11822,7 @@ resume0:
 #line 9 "wordcount.go"
 	MOVD args+8(FP), R16
 #line 9 "wordcount.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $368, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+	MOVD 0(R16), R17; ADD R17, R6; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
 l40:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R16
@@ -11288,7 +11840,7 @@ resume1:
 #line 9 "wordcount.go"
 	MOVD args+8(FP), R16
 #line 9 "wordcount.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l38
+	MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l38
 l41:
 #line 9 "wordcount.go"
 	MOVD R11, R6; CMP R6, R3; BGE l44; MOVD $4, R9; FMOVQ 0(R25), F7
@@ -11299,7 +11851,7 @@ l41:
 #line 13 "wordcount.go"
 	WORD $0x4f00e425 /* movi v5.16b, #1 */
 #line 9 "wordcount.go"
-	FMOVQ 48(R25), F4
+	FMOVQ 16(R25), F4
 l46:
 #line 9 "wordcount.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e273401 /* cmgt v1.16b, v0.16b, v7.16b */
@@ -11362,40 +11914,40 @@ resume2:
 #line 9 "wordcount.go"
 	MOVD args+8(FP), R16
 #line 9 "wordcount.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $368, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l46
+	MOVD 0(R16), R17; ADD R17, R5; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l46
 l52:
 #line 9 "wordcount.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 9 "wordcount.go"
-	ADD $368, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD R14, R4; JMP l4
+	ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD R14, R4; JMP l4
 pause:
 #line 9 "wordcount.go"
-	ADD $368, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R19, 40(RSP); MOVD R15, 48(RSP)
+	ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R19, 40(RSP); MOVD R15, 48(RSP)
 #line 9 "wordcount.go"
 	MOVD R21, 56(RSP); MOVD R10, 64(RSP); MOVD R13, 72(RSP); MOVD R8, 80(RSP); MOVD R7, 88(RSP); MOVD R11, 96(RSP); FMOVQ F6, 176(RSP)
 #line 9 "wordcount.go"
-	MOVD R2, 104(RSP); MOVD R3, 112(RSP); MOVD R5, 120(RSP); MOVD R12, 128(RSP); FMOVQ F13, 192(RSP); FMOVQ F12, 208(RSP); FMOVQ F11, 224(RSP)
+	MOVD R2, 104(RSP); MOVD R3, 112(RSP); MOVD R5, 120(RSP); MOVD R12, 128(RSP); FMOVQ F10, 192(RSP); MOVD R9, 136(RSP); MOVD R6, 144(RSP)
 #line 9 "wordcount.go"
-	MOVD R9, 136(RSP); MOVD R6, 144(RSP); FMOVQ F7, 240(RSP); FMOVQ F8, 256(RSP); FMOVQ F14, 272(RSP); FMOVQ F10, 288(RSP); FMOVQ F9, 304(RSP)
+	FMOVQ F11, 208(RSP); FMOVQ F7, 224(RSP); FMOVQ F13, 240(RSP); FMOVQ F12, 256(RSP); FMOVQ F9, 272(RSP); FMOVQ F8, 288(RSP); MOVD R1, 152(RSP)
 #line 9 "wordcount.go"
-	MOVD R1, 152(RSP); MOVD R4, 160(RSP); FMOVQ F4, 320(RSP); FMOVQ F5, 336(RSP); FMOVQ F3, 352(RSP)
+	MOVD R4, 160(RSP); FMOVQ F4, 304(RSP); FMOVQ F5, 320(RSP); FMOVQ F3, 336(RSP)
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R16
 #line 9 "wordcount.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
 #line 9 "wordcount.go"
 	MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R19; MOVD 48(RSP), R15; MOVD 56(RSP), R21
 #line 9 "wordcount.go"
 	MOVD 64(RSP), R10; MOVD 72(RSP), R13; MOVD 80(RSP), R8; MOVD 88(RSP), R7; MOVD 96(RSP), R11; FMOVQ 176(RSP), F6; MOVD 104(RSP), R2
 #line 9 "wordcount.go"
-	MOVD 112(RSP), R3; MOVD 120(RSP), R5; MOVD 128(RSP), R12; FMOVQ 192(RSP), F13; FMOVQ 208(RSP), F12; FMOVQ 224(RSP), F11; MOVD 136(RSP), R9
+	MOVD 112(RSP), R3; MOVD 120(RSP), R5; MOVD 128(RSP), R12; FMOVQ 192(RSP), F10; MOVD 136(RSP), R9; MOVD 144(RSP), R6; FMOVQ 208(RSP), F11
 #line 9 "wordcount.go"
-	MOVD 144(RSP), R6; FMOVQ 240(RSP), F7; FMOVQ 256(RSP), F8; FMOVQ 272(RSP), F14; FMOVQ 288(RSP), F10; FMOVQ 304(RSP), F9; MOVD 152(RSP), R1
+	FMOVQ 224(RSP), F7; FMOVQ 240(RSP), F13; FMOVQ 256(RSP), F12; FMOVQ 272(RSP), F9; FMOVQ 288(RSP), F8; MOVD 152(RSP), R1; MOVD 160(RSP), R4
 #line 9 "wordcount.go"
-	MOVD 160(RSP), R4; FMOVQ 320(RSP), F4; FMOVQ 336(RSP), F5; FMOVQ 352(RSP), F3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 304(RSP), F4; FMOVQ 320(RSP), F5; FMOVQ 336(RSP), F3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 9 "wordcount.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $3, R16; BEQ resume3
 stop:
 #line 9 "wordcount.go"
 	MOVD $1, R16

@@ -87,7 +87,7 @@ var volley_expFloat32Kernel = launch.Kernel[volley_expFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_expFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 626},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 549},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -229,17 +229,17 @@ var volley_expFloat64Kernel = launch.Kernel[volley_expFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_expFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1596},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1417},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_expFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 612},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 606},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_expFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2959},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2733},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -372,17 +372,17 @@ var volley_logFloat32Kernel = launch.Kernel[volley_logFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_logFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 740},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 681},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_logFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 276},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 271},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_logFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1208},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1151},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -514,17 +514,17 @@ var volley_logFloat64Kernel = launch.Kernel[volley_logFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_logFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2434},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2445},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_logFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1009},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 967},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_logFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4607},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3979},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -665,17 +665,17 @@ var volley_sinFloat32Kernel = launch.Kernel[volley_sinFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sinFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 798},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 793},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sinFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 310},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 296},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sinFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1370},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1233},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -822,17 +822,17 @@ var volley_sinFloat64Kernel = launch.Kernel[volley_sinFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sinFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1734},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1671},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sinFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 699},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 664},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sinFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3186},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2766},
 		},
 	},
 	Compiled: launch.Compiled{

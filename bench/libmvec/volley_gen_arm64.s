@@ -333,79 +333,73 @@ l42:
 #line 12 "kernels.go"
 	WORD $0x4e20f62b /* fmax v11.4s, v17.4s, v0.4s */; WORD $0x4e20f64c /* fmax v12.4s, v18.4s, v0.4s */; FMOVQ 240(R25), F0
 #line 12 "kernels.go"
-	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f54f /* fmin v15.4s, v10.4s, v0.4s */
+	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f550 /* fmin v16.4s, v10.4s, v0.4s */
 #line 12 "kernels.go"
-	WORD $0x4ea0f570 /* fmin v16.4s, v11.4s, v0.4s */; WORD $0x4ea0f592 /* fmin v18.4s, v12.4s, v0.4s */; FMOVQ 0(R25), F1; FMOVQ 16(R25), F17
+	WORD $0x4ea0f571 /* fmin v17.4s, v11.4s, v0.4s */; WORD $0x4ea0f592 /* fmin v18.4s, v12.4s, v0.4s */; FMOVQ 0(R25), F0; FMOVQ 16(R25), F15
 #line 12 "kernels.go"
-	FMOVQ F17, 336(RSP); FMOVQ 336(RSP), F0; WORD $0x4e21cdc0 /* fmla v0.4s, v14.4s, v1.4s */; FMOVQ F0, 336(RSP); FMOVQ F17, 320(RSP)
+	VMOV V15.B16, V12.B16; WORD $0x4e20cdcc /* fmla v12.4s, v14.4s, v0.4s */; FMOVQ F12, 336(RSP); VMOV V15.B16, V11.B16
 #line 12 "kernels.go"
-	FMOVQ 320(RSP), F0; WORD $0x4e21cde0 /* fmla v0.4s, v15.4s, v1.4s */; FMOVQ F0, 320(RSP); FMOVQ F17, 304(RSP); FMOVQ 304(RSP), F0
+	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; FMOVQ F11, 320(RSP); VMOV V15.B16, V10.B16
 #line 12 "kernels.go"
-	WORD $0x4e21ce00 /* fmla v0.4s, v16.4s, v1.4s */; FMOVQ F0, 304(RSP); FMOVQ F17, 288(RSP); FMOVQ 288(RSP), F0
+	WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; FMOVQ F10, 304(RSP); VMOV V15.B16, V1.B16; WORD $0x4e20ce41 /* fmla v1.4s, v18.4s, v0.4s */
 #line 12 "kernels.go"
-	WORD $0x4e21ce40 /* fmla v0.4s, v18.4s, v1.4s */; FMOVQ F0, 288(RSP); FMOVQ 336(RSP), F0; WORD $0x4eb1d41f /* fsub v31.4s, v0.4s, v17.4s */
+	FMOVQ F1, 288(RSP); WORD $0x4eafd59f /* fsub v31.4s, v12.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
 #line 12 "kernels.go"
-	FMOVQ 320(RSP), F0; WORD $0x4eb1d400 /* fsub v0.4s, v0.4s, v17.4s */; FMOVQ F0, 240(RSP); FMOVQ 304(RSP), F0
+	FMOVQ F11, 240(RSP); WORD $0x4eafd54a /* fsub v10.4s, v10.4s, v15.4s */; FMOVQ F10, 256(RSP); WORD $0x4eafd421 /* fsub v1.4s, v1.4s, v15.4s */
 #line 12 "kernels.go"
-	WORD $0x4eb1d400 /* fsub v0.4s, v0.4s, v17.4s */; FMOVQ F0, 256(RSP); FMOVQ 288(RSP), F0; WORD $0x4eb1d400 /* fsub v0.4s, v0.4s, v17.4s */
+	FMOVQ F1, 272(RSP); FMOVQ 32(R25), F0; WORD $0x4e20cfee /* fmla v14.4s, v31.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
 #line 12 "kernels.go"
-	FMOVQ F0, 272(RSP); FMOVQ 32(R25), F1; WORD $0x4e21cfee /* fmla v14.4s, v31.4s, v1.4s */; FMOVQ 240(RSP), F0
+	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0
 #line 12 "kernels.go"
-	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 256(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */; FMOVQ 272(RSP), F0
+	WORD $0x4e20cfee /* fmla v14.4s, v31.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
 #line 12 "kernels.go"
-	WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */; FMOVQ 48(R25), F1; WORD $0x4e21cfee /* fmla v14.4s, v31.4s, v1.4s */; FMOVQ 240(RSP), F0
+	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; FMOVQ 64(R25), F0; FMOVQ 80(R25), F1
 #line 12 "kernels.go"
-	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 256(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */; FMOVQ 272(RSP), F0
+	VMOV V1.B16, V10.B16; WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16
 #line 12 "kernels.go"
-	WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */; FMOVQ 64(R25), F0; FMOVQ 80(R25), F1; VMOV V1.B16, V10.B16
+	WORD $0x4e30cc0b /* fmla v11.4s, v0.4s, v16.4s */; VMOV V1.B16, V12.B16; WORD $0x4e31cc0c /* fmla v12.4s, v0.4s, v17.4s */
 #line 12 "kernels.go"
-	WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16; WORD $0x4e2fcc0b /* fmla v11.4s, v0.4s, v15.4s */
+	WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 96(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */
 #line 12 "kernels.go"
-	VMOV V1.B16, V12.B16; WORD $0x4e30cc0c /* fmla v12.4s, v0.4s, v16.4s */; WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 96(R25), F0
+	VMOV V0.B16, V10.B16; WORD $0x4e30cd6a /* fmla v10.4s, v11.4s, v16.4s */; VMOV V0.B16, V11.B16
 #line 12 "kernels.go"
-	VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */; VMOV V0.B16, V10.B16
+	WORD $0x4e31cd8b /* fmla v11.4s, v12.4s, v17.4s */; WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V12.B16
 #line 12 "kernels.go"
-	WORD $0x4e2fcd6a /* fmla v10.4s, v11.4s, v15.4s */; VMOV V0.B16, V11.B16; WORD $0x4e30cd8b /* fmla v11.4s, v12.4s, v16.4s */
+	WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */; VMOV V1.B16, V13.B16; WORD $0x4e30cd4d /* fmla v13.4s, v10.4s, v16.4s */
 #line 12 "kernels.go"
-	WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V12.B16; WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */
+	VMOV V1.B16, V10.B16; WORD $0x4e31cd6a /* fmla v10.4s, v11.4s, v17.4s */; WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 128(R25), F0
 #line 12 "kernels.go"
-	VMOV V1.B16, V13.B16; WORD $0x4e2fcd4d /* fmla v13.4s, v10.4s, v15.4s */; VMOV V1.B16, V10.B16
+	VMOV V0.B16, V11.B16; WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16
 #line 12 "kernels.go"
-	WORD $0x4e30cd6a /* fmla v10.4s, v11.4s, v16.4s */; WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 128(R25), F0; VMOV V0.B16, V11.B16
+	WORD $0x4e30cdac /* fmla v12.4s, v13.4s, v16.4s */; VMOV V0.B16, V13.B16; WORD $0x4e31cd4d /* fmla v13.4s, v10.4s, v17.4s */
 #line 12 "kernels.go"
-	WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16; WORD $0x4e2fcdac /* fmla v12.4s, v13.4s, v15.4s */
+	WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; FMOVQ 144(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */
 #line 12 "kernels.go"
-	VMOV V0.B16, V13.B16; WORD $0x4e30cd4d /* fmla v13.4s, v10.4s, v16.4s */; WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */
+	VMOV V10.B16, V11.B16; WORD $0x4e30cd8b /* fmla v11.4s, v12.4s, v16.4s */; VMOV V10.B16, V12.B16
 #line 12 "kernels.go"
-	FMOVQ 144(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */; VMOV V10.B16, V11.B16
+	WORD $0x4e31cdac /* fmla v12.4s, v13.4s, v17.4s */; VMOV V10.B16, V13.B16; WORD $0x4e32cc0d /* fmla v13.4s, v0.4s, v18.4s */
 #line 12 "kernels.go"
-	WORD $0x4e2fcd8b /* fmla v11.4s, v12.4s, v15.4s */; VMOV V10.B16, V12.B16; WORD $0x4e30cdac /* fmla v12.4s, v13.4s, v16.4s */
+	VMOV V10.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 224(RSP); VMOV V10.B16, V0.B16
 #line 12 "kernels.go"
-	VMOV V10.B16, V13.B16; WORD $0x4e32cc0d /* fmla v13.4s, v0.4s, v18.4s */; FMOVQ F10, 224(RSP); FMOVQ 224(RSP), F0
+	WORD $0x4e30cd60 /* fmla v0.4s, v11.4s, v16.4s */; FMOVQ F0, 208(RSP); VMOV V10.B16, V0.B16; WORD $0x4e31cd80 /* fmla v0.4s, v12.4s, v17.4s */
 #line 12 "kernels.go"
-	WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 224(RSP); FMOVQ F10, 208(RSP); FMOVQ 208(RSP), F0
+	FMOVQ F0, 192(RSP); VMOV V10.B16, V0.B16; WORD $0x4e32cda0 /* fmla v0.4s, v13.4s, v18.4s */; FMOVQ F0, 176(RSP); FMOVQ 256(R25), F1
 #line 12 "kernels.go"
-	WORD $0x4e2fcd60 /* fmla v0.4s, v11.4s, v15.4s */; FMOVQ F0, 208(RSP); FMOVQ F10, 192(RSP); FMOVQ 192(RSP), F0
+	VMOV V15.B16, V17.B16; WORD $0x4e21cff1 /* fmla v17.4s, v31.4s, v1.4s */; VMOV V15.B16, V16.B16; FMOVQ 240(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x4e30cd80 /* fmla v0.4s, v12.4s, v16.4s */; FMOVQ F0, 192(RSP); FMOVQ F10, 176(RSP); FMOVQ 176(RSP), F0
+	WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */; VMOV V15.B16, V13.B16; FMOVQ 256(RSP), F0; WORD $0x4e21cc0d /* fmla v13.4s, v0.4s, v1.4s */
 #line 12 "kernels.go"
-	WORD $0x4e32cda0 /* fmla v0.4s, v13.4s, v18.4s */; FMOVQ F0, 176(RSP); FMOVQ 256(R25), F1; VMOV V17.B16, V16.B16
+	VMOV V15.B16, V11.B16; FMOVQ 272(RSP), F0; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375620 /* shl v0.4s, v17.4s, #23 */
 #line 12 "kernels.go"
-	WORD $0x4e21cff0 /* fmla v16.4s, v31.4s, v1.4s */; VMOV V17.B16, V15.B16; FMOVQ 240(RSP), F0; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */
-#line 12 "kernels.go"
-	VMOV V17.B16, V13.B16; FMOVQ 256(RSP), F0; WORD $0x4e21cc0d /* fmla v13.4s, v0.4s, v1.4s */; VMOV V17.B16, V11.B16; FMOVQ 272(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375600 /* shl v0.4s, v16.4s, #23 */; WORD $0x4f3755e1 /* shl v1.4s, v15.4s, #23 */
-#line 12 "kernels.go"
-	WORD $0x4f3755ac /* shl v12.4s, v13.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
+	WORD $0x4f375601 /* shl v1.4s, v16.4s, #23 */; WORD $0x4f3755ac /* shl v12.4s, v13.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
 #line 12 "kernels.go"
 	WORD $0x4eaa8412 /* add v18.4s, v0.4s, v10.4s */; WORD $0x4eaa843f /* add v31.4s, v1.4s, v10.4s */
 #line 12 "kernels.go"
 	WORD $0x4eaa8580 /* add v0.4s, v12.4s, v10.4s */; FMOVQ F0, 352(RSP); WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 368(RSP)
 #line 12 "kernels.go"
-	WORD $0x4eb1d600 /* fsub v0.4s, v16.4s, v17.4s */; WORD $0x4eb1d5e1 /* fsub v1.4s, v15.4s, v17.4s */
+	WORD $0x4eafd620 /* fsub v0.4s, v17.4s, v15.4s */; WORD $0x4eafd601 /* fsub v1.4s, v16.4s, v15.4s */
 #line 12 "kernels.go"
-	WORD $0x4eb1d5ac /* fsub v12.4s, v13.4s, v17.4s */; WORD $0x4eb1d56b /* fsub v11.4s, v11.4s, v17.4s */
+	WORD $0x4eafd5ac /* fsub v12.4s, v13.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
 #line 12 "kernels.go"
 	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
 #line 12 "kernels.go"
@@ -644,9 +638,9 @@ DATA volley_expFloat64Kernel_NEONData<>+360(SB)/8, $0x3fe0000000000000
 GLOBL volley_expFloat64Kernel_NEONData<>(SB), RODATA|NOPTR, $368
 
 #line 12 "kernels.go"
-TEXT ·volley_expFloat64Kernel_NEON(SB), 0, $1000-24
+TEXT ·volley_expFloat64Kernel_NEON(SB), 0, $1048-24
 #line 12 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $928, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
+	NO_LOCAL_POINTERS; ADD $976, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 12 "kernels.go"
 	MOVD task+0(FP), R0
 #line 12 "kernels.go"
@@ -684,11 +678,9 @@ l36:
 #line 12 "kernels.go"
 	ADD R2<<3, R6, R1; FMOVQ 0(R1), F14; FMOVQ 16(R1), F15; FMOVQ 32(R1), F16; FMOVQ 48(R1), F17; VMOV V19.B16, V13.B16; FMOVQ 208(R25), F0
 #line 12 "kernels.go"
-	WORD $0x4e60cdcd /* fmla v13.2d, v14.2d, v0.2d */; VMOV V19.B16, V12.B16; FMOVQ 208(R25), F0
+	WORD $0x4e60cdcd /* fmla v13.2d, v14.2d, v0.2d */; VMOV V19.B16, V12.B16; WORD $0x4e60cdec /* fmla v12.2d, v15.2d, v0.2d */
 #line 12 "kernels.go"
-	WORD $0x4e60cdec /* fmla v12.2d, v15.2d, v0.2d */; VMOV V19.B16, V11.B16; FMOVQ 208(R25), F0
-#line 12 "kernels.go"
-	WORD $0x4e60ce0b /* fmla v11.2d, v16.2d, v0.2d */; VMOV V19.B16, V10.B16; FMOVQ 208(R25), F0
+	VMOV V19.B16, V11.B16; WORD $0x4e60ce0b /* fmla v11.2d, v16.2d, v0.2d */; VMOV V19.B16, V10.B16
 #line 12 "kernels.go"
 	WORD $0x4e60ce2a /* fmla v10.2d, v17.2d, v0.2d */; WORD $0x4ef3d5a1 /* fsub v1.2d, v13.2d, v19.2d */
 #line 12 "kernels.go"
@@ -696,79 +688,75 @@ l36:
 #line 12 "kernels.go"
 	WORD $0x4ef3d544 /* fsub v4.2d, v10.2d, v19.2d */; VMOV V14.B16, V6.B16; FMOVQ 224(R25), F0; WORD $0x4e60cc26 /* fmla v6.2d, v1.2d, v0.2d */
 #line 12 "kernels.go"
-	VMOV V15.B16, V9.B16; FMOVQ 224(R25), F0; WORD $0x4e60cc49 /* fmla v9.2d, v2.2d, v0.2d */; VMOV V16.B16, V8.B16; FMOVQ 224(R25), F0
+	VMOV V15.B16, V5.B16; WORD $0x4e60cc45 /* fmla v5.2d, v2.2d, v0.2d */; VMOV V16.B16, V8.B16; WORD $0x4e60cc68 /* fmla v8.2d, v3.2d, v0.2d */
 #line 12 "kernels.go"
-	WORD $0x4e60cc68 /* fmla v8.2d, v3.2d, v0.2d */; VMOV V17.B16, V5.B16; FMOVQ 224(R25), F0; WORD $0x4e60cc85 /* fmla v5.2d, v4.2d, v0.2d */
+	VMOV V17.B16, V9.B16; WORD $0x4e60cc89 /* fmla v9.2d, v4.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4e60cc26 /* fmla v6.2d, v1.2d, v0.2d */
 #line 12 "kernels.go"
-	FMOVQ 240(R25), F0; WORD $0x4e60cc26 /* fmla v6.2d, v1.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4e60cc49 /* fmla v9.2d, v2.2d, v0.2d */
+	WORD $0x4e60cc45 /* fmla v5.2d, v2.2d, v0.2d */; WORD $0x4e60cc68 /* fmla v8.2d, v3.2d, v0.2d */
 #line 12 "kernels.go"
-	FMOVQ 240(R25), F0; WORD $0x4e60cc68 /* fmla v8.2d, v3.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4e60cc85 /* fmla v5.2d, v4.2d, v0.2d */
+	WORD $0x4e60cc89 /* fmla v9.2d, v4.2d, v0.2d */; VMOV V30.B16, V4.B16; FMOVQ 256(R25), F0; WORD $0x4e66cc04 /* fmla v4.2d, v0.2d, v6.2d */
 #line 12 "kernels.go"
-	VMOV V30.B16, V1.B16; FMOVQ 256(R25), F0; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; VMOV V30.B16, V2.B16; FMOVQ 256(R25), F0
+	VMOV V30.B16, V1.B16; WORD $0x4e65cc01 /* fmla v1.2d, v0.2d, v5.2d */; VMOV V30.B16, V2.B16; WORD $0x4e68cc02 /* fmla v2.2d, v0.2d, v8.2d */
 #line 12 "kernels.go"
-	WORD $0x4e69cc02 /* fmla v2.2d, v0.2d, v9.2d */; VMOV V30.B16, V3.B16; FMOVQ 256(R25), F0; WORD $0x4e68cc03 /* fmla v3.2d, v0.2d, v8.2d */
+	VMOV V30.B16, V3.B16; WORD $0x4e69cc03 /* fmla v3.2d, v0.2d, v9.2d */; VMOV V29.B16, V0.B16; WORD $0x4e66cc80 /* fmla v0.2d, v4.2d, v6.2d */
 #line 12 "kernels.go"
-	VMOV V30.B16, V4.B16; FMOVQ 256(R25), F0; WORD $0x4e65cc04 /* fmla v4.2d, v0.2d, v5.2d */; VMOV V29.B16, V0.B16
+	VMOV V29.B16, V4.B16; WORD $0x4e65cc24 /* fmla v4.2d, v1.2d, v5.2d */; VMOV V29.B16, V1.B16; WORD $0x4e68cc41 /* fmla v1.2d, v2.2d, v8.2d */
 #line 12 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; VMOV V29.B16, V1.B16; WORD $0x4e69cc41 /* fmla v1.2d, v2.2d, v9.2d */; VMOV V29.B16, V2.B16
+	VMOV V29.B16, V2.B16; WORD $0x4e69cc62 /* fmla v2.2d, v3.2d, v9.2d */; VMOV V28.B16, V3.B16; WORD $0x4e66cc03 /* fmla v3.2d, v0.2d, v6.2d */
 #line 12 "kernels.go"
-	WORD $0x4e68cc62 /* fmla v2.2d, v3.2d, v8.2d */; VMOV V29.B16, V3.B16; WORD $0x4e65cc83 /* fmla v3.2d, v4.2d, v5.2d */; VMOV V28.B16, V4.B16
+	VMOV V28.B16, V0.B16; WORD $0x4e65cc80 /* fmla v0.2d, v4.2d, v5.2d */; VMOV V28.B16, V4.B16; WORD $0x4e68cc24 /* fmla v4.2d, v1.2d, v8.2d */
 #line 12 "kernels.go"
-	WORD $0x4e66cc04 /* fmla v4.2d, v0.2d, v6.2d */; VMOV V28.B16, V0.B16; WORD $0x4e69cc20 /* fmla v0.2d, v1.2d, v9.2d */; VMOV V28.B16, V1.B16
+	VMOV V28.B16, V1.B16; WORD $0x4e69cc41 /* fmla v1.2d, v2.2d, v9.2d */; VMOV V27.B16, V2.B16; WORD $0x4e66cc62 /* fmla v2.2d, v3.2d, v6.2d */
 #line 12 "kernels.go"
-	WORD $0x4e68cc41 /* fmla v1.2d, v2.2d, v8.2d */; VMOV V28.B16, V2.B16; WORD $0x4e65cc62 /* fmla v2.2d, v3.2d, v5.2d */; VMOV V27.B16, V3.B16
+	VMOV V27.B16, V3.B16; WORD $0x4e65cc03 /* fmla v3.2d, v0.2d, v5.2d */; VMOV V27.B16, V0.B16; WORD $0x4e68cc80 /* fmla v0.2d, v4.2d, v8.2d */
 #line 12 "kernels.go"
-	WORD $0x4e66cc83 /* fmla v3.2d, v4.2d, v6.2d */; VMOV V27.B16, V4.B16; WORD $0x4e69cc04 /* fmla v4.2d, v0.2d, v9.2d */; VMOV V27.B16, V0.B16
+	VMOV V27.B16, V4.B16; WORD $0x4e69cc24 /* fmla v4.2d, v1.2d, v9.2d */; VMOV V26.B16, V1.B16; WORD $0x4e66cc41 /* fmla v1.2d, v2.2d, v6.2d */
 #line 12 "kernels.go"
-	WORD $0x4e68cc20 /* fmla v0.2d, v1.2d, v8.2d */; VMOV V27.B16, V1.B16; WORD $0x4e65cc41 /* fmla v1.2d, v2.2d, v5.2d */; VMOV V26.B16, V2.B16
+	VMOV V26.B16, V2.B16; WORD $0x4e65cc62 /* fmla v2.2d, v3.2d, v5.2d */; VMOV V26.B16, V3.B16; WORD $0x4e68cc03 /* fmla v3.2d, v0.2d, v8.2d */
 #line 12 "kernels.go"
-	WORD $0x4e66cc62 /* fmla v2.2d, v3.2d, v6.2d */; VMOV V26.B16, V3.B16; WORD $0x4e69cc83 /* fmla v3.2d, v4.2d, v9.2d */; VMOV V26.B16, V4.B16
+	VMOV V26.B16, V0.B16; WORD $0x4e69cc80 /* fmla v0.2d, v4.2d, v9.2d */; VMOV V25.B16, V4.B16; WORD $0x4e66cc24 /* fmla v4.2d, v1.2d, v6.2d */
 #line 12 "kernels.go"
-	WORD $0x4e68cc04 /* fmla v4.2d, v0.2d, v8.2d */; VMOV V26.B16, V0.B16; WORD $0x4e65cc20 /* fmla v0.2d, v1.2d, v5.2d */; VMOV V25.B16, V1.B16
+	VMOV V25.B16, V1.B16; WORD $0x4e65cc41 /* fmla v1.2d, v2.2d, v5.2d */; VMOV V25.B16, V2.B16; WORD $0x4e68cc62 /* fmla v2.2d, v3.2d, v8.2d */
 #line 12 "kernels.go"
-	WORD $0x4e66cc41 /* fmla v1.2d, v2.2d, v6.2d */; VMOV V25.B16, V2.B16; WORD $0x4e69cc62 /* fmla v2.2d, v3.2d, v9.2d */; VMOV V25.B16, V3.B16
+	VMOV V25.B16, V3.B16; WORD $0x4e69cc03 /* fmla v3.2d, v0.2d, v9.2d */; VMOV V24.B16, V0.B16; WORD $0x4e66cc80 /* fmla v0.2d, v4.2d, v6.2d */
 #line 12 "kernels.go"
-	WORD $0x4e68cc83 /* fmla v3.2d, v4.2d, v8.2d */; VMOV V25.B16, V4.B16; WORD $0x4e65cc04 /* fmla v4.2d, v0.2d, v5.2d */; VMOV V24.B16, V0.B16
+	VMOV V24.B16, V4.B16; WORD $0x4e65cc24 /* fmla v4.2d, v1.2d, v5.2d */; VMOV V24.B16, V1.B16; WORD $0x4e68cc41 /* fmla v1.2d, v2.2d, v8.2d */
 #line 12 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; VMOV V24.B16, V1.B16; WORD $0x4e69cc41 /* fmla v1.2d, v2.2d, v9.2d */; VMOV V24.B16, V2.B16
+	VMOV V24.B16, V2.B16; WORD $0x4e69cc62 /* fmla v2.2d, v3.2d, v9.2d */; VMOV V23.B16, V3.B16; WORD $0x4e66cc03 /* fmla v3.2d, v0.2d, v6.2d */
 #line 12 "kernels.go"
-	WORD $0x4e68cc62 /* fmla v2.2d, v3.2d, v8.2d */; VMOV V24.B16, V3.B16; WORD $0x4e65cc83 /* fmla v3.2d, v4.2d, v5.2d */; VMOV V23.B16, V4.B16
+	VMOV V23.B16, V0.B16; WORD $0x4e65cc80 /* fmla v0.2d, v4.2d, v5.2d */; VMOV V23.B16, V4.B16; WORD $0x4e68cc24 /* fmla v4.2d, v1.2d, v8.2d */
 #line 12 "kernels.go"
-	WORD $0x4e66cc04 /* fmla v4.2d, v0.2d, v6.2d */; VMOV V23.B16, V0.B16; WORD $0x4e69cc20 /* fmla v0.2d, v1.2d, v9.2d */; VMOV V23.B16, V1.B16
+	VMOV V23.B16, V1.B16; WORD $0x4e69cc41 /* fmla v1.2d, v2.2d, v9.2d */; VMOV V22.B16, V2.B16; WORD $0x4e66cc62 /* fmla v2.2d, v3.2d, v6.2d */
 #line 12 "kernels.go"
-	WORD $0x4e68cc41 /* fmla v1.2d, v2.2d, v8.2d */; VMOV V23.B16, V2.B16; WORD $0x4e65cc62 /* fmla v2.2d, v3.2d, v5.2d */; VMOV V22.B16, V3.B16
+	VMOV V22.B16, V3.B16; WORD $0x4e65cc03 /* fmla v3.2d, v0.2d, v5.2d */; VMOV V22.B16, V0.B16; WORD $0x4e68cc80 /* fmla v0.2d, v4.2d, v8.2d */
 #line 12 "kernels.go"
-	WORD $0x4e66cc83 /* fmla v3.2d, v4.2d, v6.2d */; VMOV V22.B16, V4.B16; WORD $0x4e69cc04 /* fmla v4.2d, v0.2d, v9.2d */; VMOV V22.B16, V0.B16
+	VMOV V22.B16, V4.B16; WORD $0x4e69cc24 /* fmla v4.2d, v1.2d, v9.2d */; VMOV V18.B16, V1.B16; WORD $0x4e66cc41 /* fmla v1.2d, v2.2d, v6.2d */
 #line 12 "kernels.go"
-	WORD $0x4e68cc20 /* fmla v0.2d, v1.2d, v8.2d */; VMOV V22.B16, V1.B16; WORD $0x4e65cc41 /* fmla v1.2d, v2.2d, v5.2d */; VMOV V18.B16, V2.B16
+	VMOV V18.B16, V2.B16; WORD $0x4e65cc62 /* fmla v2.2d, v3.2d, v5.2d */; VMOV V18.B16, V3.B16; WORD $0x4e68cc03 /* fmla v3.2d, v0.2d, v8.2d */
 #line 12 "kernels.go"
-	WORD $0x4e66cc62 /* fmla v2.2d, v3.2d, v6.2d */; VMOV V18.B16, V3.B16; WORD $0x4e69cc83 /* fmla v3.2d, v4.2d, v9.2d */; VMOV V18.B16, V4.B16
+	VMOV V18.B16, V0.B16; WORD $0x4e69cc80 /* fmla v0.2d, v4.2d, v9.2d */; VMOV V18.B16, V7.B16; WORD $0x4e66cc27 /* fmla v7.2d, v1.2d, v6.2d */
 #line 12 "kernels.go"
-	WORD $0x4e68cc04 /* fmla v4.2d, v0.2d, v8.2d */; VMOV V18.B16, V0.B16; WORD $0x4e65cc20 /* fmla v0.2d, v1.2d, v5.2d */; VMOV V18.B16, V7.B16
+	VMOV V18.B16, V6.B16; WORD $0x4e65cc46 /* fmla v6.2d, v2.2d, v5.2d */; VMOV V18.B16, V2.B16; WORD $0x4e68cc62 /* fmla v2.2d, v3.2d, v8.2d */
 #line 12 "kernels.go"
-	WORD $0x4e66cc47 /* fmla v7.2d, v2.2d, v6.2d */; VMOV V18.B16, V6.B16; WORD $0x4e69cc66 /* fmla v6.2d, v3.2d, v9.2d */; VMOV V18.B16, V2.B16
+	VMOV V18.B16, V1.B16; WORD $0x4e69cc01 /* fmla v1.2d, v0.2d, v9.2d */; WORD $0x4f7455a0 /* shl v0.2d, v13.2d, #52 */
 #line 12 "kernels.go"
-	WORD $0x4e68cc82 /* fmla v2.2d, v4.2d, v8.2d */; VMOV V18.B16, V1.B16; WORD $0x4e65cc01 /* fmla v1.2d, v0.2d, v5.2d */
+	WORD $0x4f745583 /* shl v3.2d, v12.2d, #52 */; WORD $0x4f745564 /* shl v4.2d, v11.2d, #52 */; WORD $0x4f745545 /* shl v5.2d, v10.2d, #52 */
 #line 12 "kernels.go"
-	WORD $0x4f7455a0 /* shl v0.2d, v13.2d, #52 */; WORD $0x4f745583 /* shl v3.2d, v12.2d, #52 */; WORD $0x4f745564 /* shl v4.2d, v11.2d, #52 */
+	WORD $0x4ee084e7 /* add v7.2d, v7.2d, v0.2d */; WORD $0x4ee384c6 /* add v6.2d, v6.2d, v3.2d */; WORD $0x4ee48448 /* add v8.2d, v2.2d, v4.2d */
 #line 12 "kernels.go"
-	WORD $0x4f745545 /* shl v5.2d, v10.2d, #52 */; WORD $0x4ee084e7 /* add v7.2d, v7.2d, v0.2d */; WORD $0x4ee384c6 /* add v6.2d, v6.2d, v3.2d */
+	WORD $0x4ee58429 /* add v9.2d, v1.2d, v5.2d */; WORD $0x4e351dc0 /* and v0.16b, v14.16b, v21.16b */
 #line 12 "kernels.go"
-	WORD $0x4ee48448 /* add v8.2d, v2.2d, v4.2d */; WORD $0x4ee58429 /* add v9.2d, v1.2d, v5.2d */
+	WORD $0x4e351de1 /* and v1.16b, v15.16b, v21.16b */; WORD $0x4e351e02 /* and v2.16b, v16.16b, v21.16b */
 #line 12 "kernels.go"
-	WORD $0x4e351dc0 /* and v0.16b, v14.16b, v21.16b */; WORD $0x4e351de1 /* and v1.16b, v15.16b, v21.16b */
+	WORD $0x4e351e23 /* and v3.16b, v17.16b, v21.16b */; WORD $0x4ef43404 /* cmgt v4.2d, v0.2d, v20.2d */
 #line 12 "kernels.go"
-	WORD $0x4e351e02 /* and v2.16b, v16.16b, v21.16b */; WORD $0x4e351e23 /* and v3.16b, v17.16b, v21.16b */
+	WORD $0x4ef43425 /* cmgt v5.2d, v1.2d, v20.2d */; WORD $0x4ef43442 /* cmgt v2.2d, v2.2d, v20.2d */
 #line 12 "kernels.go"
-	WORD $0x4ef43404 /* cmgt v4.2d, v0.2d, v20.2d */; WORD $0x4ef43425 /* cmgt v5.2d, v1.2d, v20.2d */
+	WORD $0x4ef43463 /* cmgt v3.2d, v3.2d, v20.2d */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
 #line 12 "kernels.go"
-	WORD $0x4ef43442 /* cmgt v2.2d, v2.2d, v20.2d */; WORD $0x4ef43463 /* cmgt v3.2d, v3.2d, v20.2d */
+	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 12 "kernels.go"
-	WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
-#line 12 "kernels.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 12 "kernels.go"
-	CBNZ R0, l40
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40
 l39:
 #line 12 "kernels.go"
 	ADD R2<<3, R5, R0; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0); CMP R7, R8; BGE l41; ADD $2048, R1, R17
@@ -919,63 +907,57 @@ l24:
 #line 12 "kernels.go"
 	FMOVQ 320(R25), F0; WORD $0x4e60f501 /* fmax v1.2d, v8.2d, v0.2d */; WORD $0x4e60f4e6 /* fmax v6.2d, v7.2d, v0.2d */; FMOVQ 336(R25), F0
 #line 12 "kernels.go"
-	WORD $0x4ee0f43e /* fmin v30.2d, v1.2d, v0.2d */; WORD $0x4ee0f4df /* fmin v31.2d, v6.2d, v0.2d */; FMOVQ 208(R25), F1; FMOVQ 0(R25), F0
+	WORD $0x4ee0f428 /* fmin v8.2d, v1.2d, v0.2d */; WORD $0x4ee0f4de /* fmin v30.2d, v6.2d, v0.2d */; FMOVQ 208(R25), F6; FMOVQ 0(R25), F31
 #line 12 "kernels.go"
-	FMOVQ F0, 560(RSP); FMOVQ 560(RSP), F0; WORD $0x4e61cfc0 /* fmla v0.2d, v30.2d, v1.2d */; FMOVQ F0, 560(RSP); FMOVQ 0(R25), F0
+	VMOV V31.B16, V1.B16; WORD $0x4e66cd01 /* fmla v1.2d, v8.2d, v6.2d */; FMOVQ F1, 560(RSP); VMOV V31.B16, V0.B16
 #line 12 "kernels.go"
-	FMOVQ F0, 528(RSP); FMOVQ 528(RSP), F0; WORD $0x4e61cfe0 /* fmla v0.2d, v31.2d, v1.2d */; FMOVQ F0, 528(RSP); FMOVQ 560(RSP), F0
+	WORD $0x4e66cfc0 /* fmla v0.2d, v30.2d, v6.2d */; FMOVQ F0, 528(RSP); WORD $0x4effd426 /* fsub v6.2d, v1.2d, v31.2d */; FMOVQ F6, 464(RSP)
 #line 12 "kernels.go"
-	FMOVQ 0(R25), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 464(RSP); FMOVQ 528(RSP), F0; FMOVQ 0(R25), F1
+	WORD $0x4effd401 /* fsub v1.2d, v0.2d, v31.2d */; FMOVQ F1, 496(RSP); FMOVQ 224(R25), F0; WORD $0x4e60ccc8 /* fmla v8.2d, v6.2d, v0.2d */
 #line 12 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 496(RSP); FMOVQ 224(R25), F1; FMOVQ 464(RSP), F0
+	WORD $0x4e60cc3e /* fmla v30.2d, v1.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4e60ccc8 /* fmla v8.2d, v6.2d, v0.2d */
 #line 12 "kernels.go"
-	WORD $0x4e61cc1e /* fmla v30.2d, v0.2d, v1.2d */; FMOVQ 496(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */; FMOVQ 240(R25), F1
+	WORD $0x4e60cc3e /* fmla v30.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F1; FMOVQ 16(R25), F0; VMOV V0.B16, V6.B16
 #line 12 "kernels.go"
-	FMOVQ 464(RSP), F0; WORD $0x4e61cc1e /* fmla v30.2d, v0.2d, v1.2d */; FMOVQ 496(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */
+	WORD $0x4e68cc26 /* fmla v6.2d, v1.2d, v8.2d */; WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ 32(R25), F1; VMOV V1.B16, V7.B16
 #line 12 "kernels.go"
-	FMOVQ 256(R25), F1; FMOVQ 16(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecc26 /* fmla v6.2d, v1.2d, v30.2d */
+	WORD $0x4e68ccc7 /* fmla v7.2d, v6.2d, v8.2d */; WORD $0x4e7ecc01 /* fmla v1.2d, v0.2d, v30.2d */; FMOVQ 48(R25), F0; VMOV V0.B16, V6.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 32(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+	WORD $0x4e68cce6 /* fmla v6.2d, v7.2d, v8.2d */; WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ 64(R25), F1; VMOV V1.B16, V7.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 48(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
+	WORD $0x4e68ccc7 /* fmla v7.2d, v6.2d, v8.2d */; WORD $0x4e7ecc01 /* fmla v1.2d, v0.2d, v30.2d */; FMOVQ 80(R25), F0; VMOV V0.B16, V6.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 64(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+	WORD $0x4e68cce6 /* fmla v6.2d, v7.2d, v8.2d */; WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ 96(R25), F1; VMOV V1.B16, V7.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 80(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
+	WORD $0x4e68ccc7 /* fmla v7.2d, v6.2d, v8.2d */; WORD $0x4e7ecc01 /* fmla v1.2d, v0.2d, v30.2d */; FMOVQ 112(R25), F0; VMOV V0.B16, V6.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 96(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+	WORD $0x4e68cce6 /* fmla v6.2d, v7.2d, v8.2d */; WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ 128(R25), F1; VMOV V1.B16, V7.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 112(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
+	WORD $0x4e68ccc7 /* fmla v7.2d, v6.2d, v8.2d */; WORD $0x4e7ecc01 /* fmla v1.2d, v0.2d, v30.2d */; FMOVQ 144(R25), F0; VMOV V0.B16, V6.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 128(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+	WORD $0x4e68cce6 /* fmla v6.2d, v7.2d, v8.2d */; WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ 160(R25), F7; VMOV V7.B16, V1.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 144(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
+	WORD $0x4e68ccc1 /* fmla v1.2d, v6.2d, v8.2d */; VMOV V7.B16, V6.B16; WORD $0x4e7ecc06 /* fmla v6.2d, v0.2d, v30.2d */; VMOV V7.B16, V0.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 160(R25), F8; VMOV V8.B16, V1.B16; WORD $0x4e7eccc1 /* fmla v1.2d, v6.2d, v30.2d */
+	WORD $0x4e68cc20 /* fmla v0.2d, v1.2d, v8.2d */; FMOVQ F0, 432(RSP); VMOV V7.B16, V0.B16; WORD $0x4e7eccc0 /* fmla v0.2d, v6.2d, v30.2d */
 #line 12 "kernels.go"
-	VMOV V8.B16, V6.B16; WORD $0x4e7fcc06 /* fmla v6.2d, v0.2d, v31.2d */; FMOVQ F8, 432(RSP); FMOVQ 432(RSP), F0
+	FMOVQ F0, 400(RSP); FMOVQ 352(R25), F6; VMOV V31.B16, V8.B16; FMOVQ 464(RSP), F0; WORD $0x4e66cc08 /* fmla v8.2d, v0.2d, v6.2d */
 #line 12 "kernels.go"
-	WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ F0, 432(RSP); FMOVQ F8, 400(RSP); FMOVQ 400(RSP), F0
+	VMOV V31.B16, V1.B16; FMOVQ 496(RSP), F0; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; WORD $0x4f745500 /* shl v0.2d, v8.2d, #52 */
 #line 12 "kernels.go"
-	WORD $0x4e7fccc0 /* fmla v0.2d, v6.2d, v31.2d */; FMOVQ F0, 400(RSP); FMOVQ 352(R25), F7; FMOVQ 0(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4f745426 /* shl v6.2d, v1.2d, #52 */; WORD $0x4ee7841e /* add v30.2d, v0.2d, v7.2d */; WORD $0x4ee784c0 /* add v0.2d, v6.2d, v7.2d */
 #line 12 "kernels.go"
-	FMOVQ 464(RSP), F0; WORD $0x4e67cc06 /* fmla v6.2d, v0.2d, v7.2d */; FMOVQ 0(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 496(RSP), F0
+	FMOVQ F0, 624(RSP); WORD $0x4effd500 /* fsub v0.2d, v8.2d, v31.2d */; WORD $0x4effd421 /* fsub v1.2d, v1.2d, v31.2d */
 #line 12 "kernels.go"
-	WORD $0x4e67cc01 /* fmla v1.2d, v0.2d, v7.2d */; WORD $0x4f7454c0 /* shl v0.2d, v6.2d, #52 */; WORD $0x4f745427 /* shl v7.2d, v1.2d, #52 */
+	WORD $0x6ee0f806 /* fneg v6.2d, v0.2d */; WORD $0x6ee0f828 /* fneg v8.2d, v1.2d */; FMOVQ 560(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x4ee8841e /* add v30.2d, v0.2d, v8.2d */; WORD $0x4ee884ff /* add v31.2d, v7.2d, v8.2d */; FMOVQ 0(R25), F0
+	WORD $0x4e66d401 /* fadd v1.2d, v0.2d, v6.2d */; FMOVQ 528(RSP), F0; WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */
 #line 12 "kernels.go"
-	WORD $0x4ee0d4c6 /* fsub v6.2d, v6.2d, v0.2d */; FMOVQ 0(R25), F0; WORD $0x4ee0d420 /* fsub v0.2d, v1.2d, v0.2d */
+	WORD $0x4f745421 /* shl v1.2d, v1.2d, #52 */; WORD $0x4f745400 /* shl v0.2d, v0.2d, #52 */; WORD $0x4ee78428 /* add v8.2d, v1.2d, v7.2d */
 #line 12 "kernels.go"
-	WORD $0x6ee0f8c1 /* fneg v1.2d, v6.2d */; WORD $0x6ee0f806 /* fneg v6.2d, v0.2d */; FMOVQ 560(RSP), F0
+	WORD $0x4ee78407 /* add v7.2d, v0.2d, v7.2d */; FMOVQ 432(RSP), F0; WORD $0x6e7edc06 /* fmul v6.2d, v0.2d, v30.2d */; FMOVQ 400(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 528(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */
-#line 12 "kernels.go"
-	WORD $0x4f745421 /* shl v1.2d, v1.2d, #52 */; WORD $0x4f745400 /* shl v0.2d, v0.2d, #52 */; WORD $0x4ee88426 /* add v6.2d, v1.2d, v8.2d */
-#line 12 "kernels.go"
-	WORD $0x4ee88407 /* add v7.2d, v0.2d, v8.2d */; FMOVQ 432(RSP), F0; WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 400(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x6e7fdc00 /* fmul v0.2d, v0.2d, v31.2d */; WORD $0x6e61dcc1 /* fmul v1.2d, v6.2d, v1.2d */
+	FMOVQ 624(RSP), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; WORD $0x6e66dd01 /* fmul v1.2d, v8.2d, v6.2d */
 #line 12 "kernels.go"
 	WORD $0x6e60dce0 /* fmul v0.2d, v7.2d, v0.2d */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
 #line 12 "kernels.go"
@@ -1002,7 +984,7 @@ resume0:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; ADD $928, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; ADD $976, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
 	MOVD $131072, R5; JMP l13
 l40:
@@ -1015,129 +997,121 @@ l40:
 #line 12 "kernels.go"
 	WORD $0x4ee0f571 /* fmin v17.2d, v11.2d, v0.2d */; WORD $0x4ee0f59f /* fmin v31.2d, v12.2d, v0.2d */; FMOVQ 208(R25), F1; FMOVQ 0(R25), F0
 #line 12 "kernels.go"
-	FMOVQ F0, 176(RSP); FMOVQ 176(RSP), F0; FMOVQ F0, 384(RSP); FMOVQ 384(RSP), F0; WORD $0x4e61cde0 /* fmla v0.2d, v15.2d, v1.2d */
+	FMOVQ F0, 176(RSP); VMOV V0.B16, V13.B16; WORD $0x4e61cded /* fmla v13.2d, v15.2d, v1.2d */; FMOVQ F13, 384(RSP); VMOV V0.B16, V12.B16
 #line 12 "kernels.go"
-	FMOVQ F0, 384(RSP); FMOVQ 176(RSP), F0; FMOVQ F0, 368(RSP); FMOVQ 368(RSP), F0; WORD $0x4e61ce00 /* fmla v0.2d, v16.2d, v1.2d */
+	WORD $0x4e61ce0c /* fmla v12.2d, v16.2d, v1.2d */; FMOVQ F12, 368(RSP); VMOV V0.B16, V11.B16
 #line 12 "kernels.go"
-	FMOVQ F0, 368(RSP); FMOVQ 176(RSP), F0; FMOVQ F0, 352(RSP); FMOVQ 352(RSP), F0; WORD $0x4e61ce20 /* fmla v0.2d, v17.2d, v1.2d */
+	WORD $0x4e61ce2b /* fmla v11.2d, v17.2d, v1.2d */; FMOVQ F11, 352(RSP); VMOV V0.B16, V10.B16
 #line 12 "kernels.go"
-	FMOVQ F0, 352(RSP); FMOVQ 176(RSP), F0; FMOVQ F0, 336(RSP); FMOVQ 336(RSP), F0; WORD $0x4e61cfe0 /* fmla v0.2d, v31.2d, v1.2d */
+	WORD $0x4e61cfea /* fmla v10.2d, v31.2d, v1.2d */; FMOVQ F10, 336(RSP); WORD $0x4ee0d5ad /* fsub v13.2d, v13.2d, v0.2d */; FMOVQ F13, 272(RSP)
 #line 12 "kernels.go"
-	FMOVQ F0, 336(RSP); FMOVQ 384(RSP), F0; FMOVQ 176(RSP), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 272(RSP)
+	WORD $0x4ee0d58c /* fsub v12.2d, v12.2d, v0.2d */; FMOVQ F12, 288(RSP); WORD $0x4ee0d56b /* fsub v11.2d, v11.2d, v0.2d */; FMOVQ F11, 304(RSP)
 #line 12 "kernels.go"
-	FMOVQ 368(RSP), F0; FMOVQ 176(RSP), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 288(RSP); FMOVQ 352(RSP), F0
+	WORD $0x4ee0d541 /* fsub v1.2d, v10.2d, v0.2d */; FMOVQ F1, 320(RSP); FMOVQ 224(R25), F0; WORD $0x4e60cdaf /* fmla v15.2d, v13.2d, v0.2d */
 #line 12 "kernels.go"
-	FMOVQ 176(RSP), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 304(RSP); FMOVQ 336(RSP), F0; FMOVQ 176(RSP), F1
+	WORD $0x4e60cd90 /* fmla v16.2d, v12.2d, v0.2d */; WORD $0x4e60cd71 /* fmla v17.2d, v11.2d, v0.2d */
 #line 12 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 320(RSP); FMOVQ 224(R25), F1; FMOVQ 272(RSP), F0
+	WORD $0x4e60cc3f /* fmla v31.2d, v1.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4e60cdaf /* fmla v15.2d, v13.2d, v0.2d */
 #line 12 "kernels.go"
-	WORD $0x4e61cc0f /* fmla v15.2d, v0.2d, v1.2d */; FMOVQ 288(RSP), F0; WORD $0x4e61cc10 /* fmla v16.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0
+	WORD $0x4e60cd90 /* fmla v16.2d, v12.2d, v0.2d */; WORD $0x4e60cd71 /* fmla v17.2d, v11.2d, v0.2d */
 #line 12 "kernels.go"
-	WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; FMOVQ 320(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */; FMOVQ 240(R25), F1
+	WORD $0x4e60cc3f /* fmla v31.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0; FMOVQ 16(R25), F1; VMOV V1.B16, V10.B16
 #line 12 "kernels.go"
-	FMOVQ 272(RSP), F0; WORD $0x4e61cc0f /* fmla v15.2d, v0.2d, v1.2d */; FMOVQ 288(RSP), F0; WORD $0x4e61cc10 /* fmla v16.2d, v0.2d, v1.2d */
+	WORD $0x4e6fcc0a /* fmla v10.2d, v0.2d, v15.2d */; VMOV V1.B16, V11.B16; WORD $0x4e70cc0b /* fmla v11.2d, v0.2d, v16.2d */
 #line 12 "kernels.go"
-	FMOVQ 304(RSP), F0; WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; FMOVQ 320(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */
+	VMOV V1.B16, V12.B16; WORD $0x4e71cc0c /* fmla v12.2d, v0.2d, v17.2d */; WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 32(R25), F0
 #line 12 "kernels.go"
-	FMOVQ 256(R25), F0; FMOVQ 16(R25), F1; VMOV V1.B16, V10.B16; WORD $0x4e6fcc0a /* fmla v10.2d, v0.2d, v15.2d */; VMOV V1.B16, V11.B16
+	VMOV V0.B16, V13.B16; WORD $0x4e6fcd4d /* fmla v13.2d, v10.2d, v15.2d */; VMOV V0.B16, V10.B16
 #line 12 "kernels.go"
-	WORD $0x4e70cc0b /* fmla v11.2d, v0.2d, v16.2d */; VMOV V1.B16, V12.B16; WORD $0x4e71cc0c /* fmla v12.2d, v0.2d, v17.2d */
+	WORD $0x4e70cd6a /* fmla v10.2d, v11.2d, v16.2d */; VMOV V0.B16, V11.B16; WORD $0x4e71cd8b /* fmla v11.2d, v12.2d, v17.2d */
 #line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 32(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e6fcd4d /* fmla v13.2d, v10.2d, v15.2d */
+	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 48(R25), F1; VMOV V1.B16, V12.B16; WORD $0x4e6fcdac /* fmla v12.2d, v13.2d, v15.2d */
+#line 12 "kernels.go"
+	VMOV V1.B16, V13.B16; WORD $0x4e70cd4d /* fmla v13.2d, v10.2d, v16.2d */; VMOV V1.B16, V10.B16
+#line 12 "kernels.go"
+	WORD $0x4e71cd6a /* fmla v10.2d, v11.2d, v17.2d */; WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 64(R25), F0; VMOV V0.B16, V11.B16
+#line 12 "kernels.go"
+	WORD $0x4e6fcd8b /* fmla v11.2d, v12.2d, v15.2d */; VMOV V0.B16, V12.B16; WORD $0x4e70cdac /* fmla v12.2d, v13.2d, v16.2d */
+#line 12 "kernels.go"
+	VMOV V0.B16, V13.B16; WORD $0x4e71cd4d /* fmla v13.2d, v10.2d, v17.2d */; WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 80(R25), F1
+#line 12 "kernels.go"
+	VMOV V1.B16, V10.B16; WORD $0x4e6fcd6a /* fmla v10.2d, v11.2d, v15.2d */; VMOV V1.B16, V11.B16
+#line 12 "kernels.go"
+	WORD $0x4e70cd8b /* fmla v11.2d, v12.2d, v16.2d */; VMOV V1.B16, V12.B16; WORD $0x4e71cdac /* fmla v12.2d, v13.2d, v17.2d */
+#line 12 "kernels.go"
+	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 96(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e6fcd4d /* fmla v13.2d, v10.2d, v15.2d */
 #line 12 "kernels.go"
 	VMOV V0.B16, V10.B16; WORD $0x4e70cd6a /* fmla v10.2d, v11.2d, v16.2d */; VMOV V0.B16, V11.B16
 #line 12 "kernels.go"
-	WORD $0x4e71cd8b /* fmla v11.2d, v12.2d, v17.2d */; WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 48(R25), F1; VMOV V1.B16, V12.B16
+	WORD $0x4e71cd8b /* fmla v11.2d, v12.2d, v17.2d */; WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 112(R25), F1; VMOV V1.B16, V12.B16
 #line 12 "kernels.go"
 	WORD $0x4e6fcdac /* fmla v12.2d, v13.2d, v15.2d */; VMOV V1.B16, V13.B16; WORD $0x4e70cd4d /* fmla v13.2d, v10.2d, v16.2d */
 #line 12 "kernels.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e71cd6a /* fmla v10.2d, v11.2d, v17.2d */; WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 64(R25), F0
+	VMOV V1.B16, V10.B16; WORD $0x4e71cd6a /* fmla v10.2d, v11.2d, v17.2d */; WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 128(R25), F0
 #line 12 "kernels.go"
 	VMOV V0.B16, V11.B16; WORD $0x4e6fcd8b /* fmla v11.2d, v12.2d, v15.2d */; VMOV V0.B16, V12.B16
 #line 12 "kernels.go"
 	WORD $0x4e70cdac /* fmla v12.2d, v13.2d, v16.2d */; VMOV V0.B16, V13.B16; WORD $0x4e71cd4d /* fmla v13.2d, v10.2d, v17.2d */
 #line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 80(R25), F1; VMOV V1.B16, V10.B16; WORD $0x4e6fcd6a /* fmla v10.2d, v11.2d, v15.2d */
+	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 144(R25), F1; VMOV V1.B16, V10.B16; WORD $0x4e6fcd6a /* fmla v10.2d, v11.2d, v15.2d */
 #line 12 "kernels.go"
-	VMOV V1.B16, V11.B16; WORD $0x4e70cd8b /* fmla v11.2d, v12.2d, v16.2d */; VMOV V1.B16, V12.B16
+	VMOV V1.B16, V14.B16; WORD $0x4e70cd8e /* fmla v14.2d, v12.2d, v16.2d */; VMOV V1.B16, V12.B16
 #line 12 "kernels.go"
-	WORD $0x4e71cdac /* fmla v12.2d, v13.2d, v17.2d */; WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 96(R25), F0; VMOV V0.B16, V13.B16
+	WORD $0x4e71cdac /* fmla v12.2d, v13.2d, v17.2d */; WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 160(R25), F11
 #line 12 "kernels.go"
-	WORD $0x4e6fcd4d /* fmla v13.2d, v10.2d, v15.2d */; VMOV V0.B16, V10.B16; WORD $0x4e70cd6a /* fmla v10.2d, v11.2d, v16.2d */
+	VMOV V11.B16, V13.B16; WORD $0x4e6fcd4d /* fmla v13.2d, v10.2d, v15.2d */; VMOV V11.B16, V10.B16
 #line 12 "kernels.go"
-	VMOV V0.B16, V11.B16; WORD $0x4e71cd8b /* fmla v11.2d, v12.2d, v17.2d */; WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 112(R25), F1
+	WORD $0x4e70cdca /* fmla v10.2d, v14.2d, v16.2d */; VMOV V11.B16, V14.B16; WORD $0x4e71cd8e /* fmla v14.2d, v12.2d, v17.2d */
 #line 12 "kernels.go"
-	VMOV V1.B16, V12.B16; WORD $0x4e6fcdac /* fmla v12.2d, v13.2d, v15.2d */; VMOV V1.B16, V13.B16
+	VMOV V11.B16, V12.B16; WORD $0x4e7fcc2c /* fmla v12.2d, v1.2d, v31.2d */; VMOV V11.B16, V0.B16
 #line 12 "kernels.go"
-	WORD $0x4e70cd4d /* fmla v13.2d, v10.2d, v16.2d */; VMOV V1.B16, V10.B16; WORD $0x4e71cd6a /* fmla v10.2d, v11.2d, v17.2d */
+	WORD $0x4e6fcda0 /* fmla v0.2d, v13.2d, v15.2d */; FMOVQ F0, 256(RSP); VMOV V11.B16, V0.B16; WORD $0x4e70cd40 /* fmla v0.2d, v10.2d, v16.2d */
 #line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 128(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e6fcd8b /* fmla v11.2d, v12.2d, v15.2d */
+	FMOVQ F0, 240(RSP); VMOV V11.B16, V0.B16; WORD $0x4e71cdc0 /* fmla v0.2d, v14.2d, v17.2d */; FMOVQ F0, 224(RSP); VMOV V11.B16, V0.B16
 #line 12 "kernels.go"
-	VMOV V0.B16, V12.B16; WORD $0x4e70cdac /* fmla v12.2d, v13.2d, v16.2d */; VMOV V0.B16, V13.B16
+	WORD $0x4e7fcd80 /* fmla v0.2d, v12.2d, v31.2d */; FMOVQ F0, 208(RSP); FMOVQ 352(R25), F10; FMOVQ 176(RSP), F1; VMOV V1.B16, V17.B16
 #line 12 "kernels.go"
-	WORD $0x4e71cd4d /* fmla v13.2d, v10.2d, v17.2d */; WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 144(R25), F1; VMOV V1.B16, V14.B16
+	FMOVQ 272(RSP), F0; WORD $0x4e6acc11 /* fmla v17.2d, v0.2d, v10.2d */; VMOV V1.B16, V16.B16; FMOVQ 288(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x4e6fcd6e /* fmla v14.2d, v11.2d, v15.2d */; VMOV V1.B16, V11.B16; WORD $0x4e70cd8b /* fmla v11.2d, v12.2d, v16.2d */
+	WORD $0x4e6acc10 /* fmla v16.2d, v0.2d, v10.2d */; VMOV V1.B16, V14.B16; FMOVQ 304(RSP), F0; WORD $0x4e6acc0e /* fmla v14.2d, v0.2d, v10.2d */
 #line 12 "kernels.go"
-	VMOV V1.B16, V12.B16; WORD $0x4e71cdac /* fmla v12.2d, v13.2d, v17.2d */; WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */
+	VMOV V1.B16, V13.B16; FMOVQ 320(RSP), F0; WORD $0x4e6acc0d /* fmla v13.2d, v0.2d, v10.2d */; WORD $0x4f745620 /* shl v0.2d, v17.2d, #52 */
 #line 12 "kernels.go"
-	FMOVQ 160(R25), F10; VMOV V10.B16, V13.B16; WORD $0x4e6fcdcd /* fmla v13.2d, v14.2d, v15.2d */; VMOV V10.B16, V14.B16
+	WORD $0x4f74560a /* shl v10.2d, v16.2d, #52 */; WORD $0x4f7455cc /* shl v12.2d, v14.2d, #52 */; WORD $0x4f7455af /* shl v15.2d, v13.2d, #52 */
 #line 12 "kernels.go"
-	WORD $0x4e70cd6e /* fmla v14.2d, v11.2d, v16.2d */; VMOV V10.B16, V11.B16; WORD $0x4e71cd8b /* fmla v11.2d, v12.2d, v17.2d */
+	WORD $0x4eeb841f /* add v31.2d, v0.2d, v11.2d */; WORD $0x4eeb8540 /* add v0.2d, v10.2d, v11.2d */; FMOVQ F0, 592(RSP)
 #line 12 "kernels.go"
-	VMOV V10.B16, V12.B16; WORD $0x4e7fcc2c /* fmla v12.2d, v1.2d, v31.2d */; FMOVQ F10, 256(RSP); FMOVQ 256(RSP), F0
+	WORD $0x4eeb8580 /* add v0.2d, v12.2d, v11.2d */; FMOVQ F0, 192(RSP); WORD $0x4eeb85e0 /* add v0.2d, v15.2d, v11.2d */; FMOVQ F0, 608(RSP)
 #line 12 "kernels.go"
-	WORD $0x4e6fcda0 /* fmla v0.2d, v13.2d, v15.2d */; FMOVQ F0, 256(RSP); FMOVQ F10, 240(RSP); FMOVQ 240(RSP), F0
+	WORD $0x4ee1d620 /* fsub v0.2d, v17.2d, v1.2d */; WORD $0x4ee1d60a /* fsub v10.2d, v16.2d, v1.2d */
 #line 12 "kernels.go"
-	WORD $0x4e70cdc0 /* fmla v0.2d, v14.2d, v16.2d */; FMOVQ F0, 240(RSP); FMOVQ F10, 224(RSP); FMOVQ 224(RSP), F0
+	WORD $0x4ee1d5cc /* fsub v12.2d, v14.2d, v1.2d */; WORD $0x4ee1d5a1 /* fsub v1.2d, v13.2d, v1.2d */; WORD $0x6ee0f80d /* fneg v13.2d, v0.2d */
 #line 12 "kernels.go"
-	WORD $0x4e71cd60 /* fmla v0.2d, v11.2d, v17.2d */; FMOVQ F0, 224(RSP); FMOVQ F10, 208(RSP); FMOVQ 208(RSP), F0
+	WORD $0x6ee0f94a /* fneg v10.2d, v10.2d */; WORD $0x6ee0f98c /* fneg v12.2d, v12.2d */; WORD $0x6ee0f82e /* fneg v14.2d, v1.2d */
 #line 12 "kernels.go"
-	WORD $0x4e7fcd80 /* fmla v0.2d, v12.2d, v31.2d */; FMOVQ F0, 208(RSP); FMOVQ 352(R25), F1; FMOVQ 176(RSP), F16; FMOVQ 272(RSP), F0
+	FMOVQ 384(RSP), F0; WORD $0x4e6dd401 /* fadd v1.2d, v0.2d, v13.2d */; FMOVQ 368(RSP), F0; WORD $0x4e6ad40a /* fadd v10.2d, v0.2d, v10.2d */
 #line 12 "kernels.go"
-	WORD $0x4e61cc10 /* fmla v16.2d, v0.2d, v1.2d */; FMOVQ 176(RSP), F15; FMOVQ 288(RSP), F0; WORD $0x4e61cc0f /* fmla v15.2d, v0.2d, v1.2d */
+	FMOVQ 352(RSP), F0; WORD $0x4e6cd40c /* fadd v12.2d, v0.2d, v12.2d */; FMOVQ 336(RSP), F0; WORD $0x4e6ed400 /* fadd v0.2d, v0.2d, v14.2d */
 #line 12 "kernels.go"
-	FMOVQ 176(RSP), F14; FMOVQ 304(RSP), F0; WORD $0x4e61cc0e /* fmla v14.2d, v0.2d, v1.2d */; FMOVQ 176(RSP), F13; FMOVQ 320(RSP), F0
+	WORD $0x4f745421 /* shl v1.2d, v1.2d, #52 */; WORD $0x4f74554a /* shl v10.2d, v10.2d, #52 */; WORD $0x4f74558c /* shl v12.2d, v12.2d, #52 */
 #line 12 "kernels.go"
-	WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; WORD $0x4f745600 /* shl v0.2d, v16.2d, #52 */; WORD $0x4f7455e1 /* shl v1.2d, v15.2d, #52 */
+	WORD $0x4f745400 /* shl v0.2d, v0.2d, #52 */; WORD $0x4eeb842d /* add v13.2d, v1.2d, v11.2d */
 #line 12 "kernels.go"
-	WORD $0x4f7455cb /* shl v11.2d, v14.2d, #52 */; WORD $0x4f7455ac /* shl v12.2d, v13.2d, #52 */
+	WORD $0x4eeb854e /* add v14.2d, v10.2d, v11.2d */; WORD $0x4eeb858f /* add v15.2d, v12.2d, v11.2d */
 #line 12 "kernels.go"
-	WORD $0x4eea8411 /* add v17.2d, v0.2d, v10.2d */; WORD $0x4eea843f /* add v31.2d, v1.2d, v10.2d */
+	WORD $0x4eeb8410 /* add v16.2d, v0.2d, v11.2d */; FMOVQ 256(RSP), F0; WORD $0x6e7fdc0c /* fmul v12.2d, v0.2d, v31.2d */; FMOVQ 240(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x4eea8560 /* add v0.2d, v11.2d, v10.2d */; FMOVQ F0, 192(RSP); WORD $0x4eea8580 /* add v0.2d, v12.2d, v10.2d */; FMOVQ F0, 592(RSP)
+	FMOVQ 592(RSP), F1; WORD $0x6e61dc0a /* fmul v10.2d, v0.2d, v1.2d */; FMOVQ 224(RSP), F0; FMOVQ 192(RSP), F1
 #line 12 "kernels.go"
-	FMOVQ 176(RSP), F0; WORD $0x4ee0d60b /* fsub v11.2d, v16.2d, v0.2d */; FMOVQ 176(RSP), F0; WORD $0x4ee0d5ec /* fsub v12.2d, v15.2d, v0.2d */
+	WORD $0x6e61dc0b /* fmul v11.2d, v0.2d, v1.2d */; FMOVQ 208(RSP), F0; FMOVQ 608(RSP), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
 #line 12 "kernels.go"
-	FMOVQ 176(RSP), F0; WORD $0x4ee0d5c1 /* fsub v1.2d, v14.2d, v0.2d */; FMOVQ 176(RSP), F0; WORD $0x4ee0d5a0 /* fsub v0.2d, v13.2d, v0.2d */
+	WORD $0x6e6cdda1 /* fmul v1.2d, v13.2d, v12.2d */; WORD $0x6e6addca /* fmul v10.2d, v14.2d, v10.2d */
 #line 12 "kernels.go"
-	WORD $0x6ee0f96b /* fneg v11.2d, v11.2d */; WORD $0x6ee0f98c /* fneg v12.2d, v12.2d */; WORD $0x6ee0f821 /* fneg v1.2d, v1.2d */
+	WORD $0x6e6bddeb /* fmul v11.2d, v15.2d, v11.2d */; WORD $0x6e60de00 /* fmul v0.2d, v16.2d, v0.2d */
 #line 12 "kernels.go"
-	WORD $0x6ee0f80e /* fneg v14.2d, v0.2d */; FMOVQ 384(RSP), F0; WORD $0x4e6bd40d /* fadd v13.2d, v0.2d, v11.2d */; FMOVQ 368(RSP), F0
+	WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */; WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */
 #line 12 "kernels.go"
-	WORD $0x4e6cd40b /* fadd v11.2d, v0.2d, v12.2d */; FMOVQ 352(RSP), F0; WORD $0x4e61d40c /* fadd v12.2d, v0.2d, v1.2d */; FMOVQ 336(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x4e6ed400 /* fadd v0.2d, v0.2d, v14.2d */; WORD $0x4f7455a1 /* shl v1.2d, v13.2d, #52 */
-#line 12 "kernels.go"
-	WORD $0x4f74556b /* shl v11.2d, v11.2d, #52 */; WORD $0x4f74558c /* shl v12.2d, v12.2d, #52 */; WORD $0x4f745400 /* shl v0.2d, v0.2d, #52 */
-#line 12 "kernels.go"
-	WORD $0x4eea842d /* add v13.2d, v1.2d, v10.2d */; WORD $0x4eea856e /* add v14.2d, v11.2d, v10.2d */
-#line 12 "kernels.go"
-	WORD $0x4eea858f /* add v15.2d, v12.2d, v10.2d */; WORD $0x4eea8410 /* add v16.2d, v0.2d, v10.2d */; FMOVQ 256(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x6e71dc0c /* fmul v12.2d, v0.2d, v17.2d */; FMOVQ 240(RSP), F0; WORD $0x6e7fdc0a /* fmul v10.2d, v0.2d, v31.2d */; FMOVQ 224(RSP), F0
-#line 12 "kernels.go"
-	FMOVQ 192(RSP), F1; WORD $0x6e61dc0b /* fmul v11.2d, v0.2d, v1.2d */; FMOVQ 208(RSP), F0; FMOVQ 592(RSP), F1
-#line 12 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; WORD $0x6e6cdda1 /* fmul v1.2d, v13.2d, v12.2d */
-#line 12 "kernels.go"
-	WORD $0x6e6addca /* fmul v10.2d, v14.2d, v10.2d */; WORD $0x6e6bddeb /* fmul v11.2d, v15.2d, v11.2d */
-#line 12 "kernels.go"
-	WORD $0x6e60de00 /* fmul v0.2d, v16.2d, v0.2d */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
-#line 12 "kernels.go"
-	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
-#line 12 "kernels.go"
-	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l39
+	WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */; WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l39
 l42:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1147,7 +1121,7 @@ resume1:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $928, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $976, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
 	MOVD $131072, R3; JMP l36
 l43:
@@ -1245,63 +1219,57 @@ l54:
 #line 12 "kernels.go"
 	FMOVQ 320(R25), F0; WORD $0x4e60f501 /* fmax v1.2d, v8.2d, v0.2d */; WORD $0x4e60f4e6 /* fmax v6.2d, v7.2d, v0.2d */; FMOVQ 336(R25), F0
 #line 12 "kernels.go"
-	WORD $0x4ee0f43e /* fmin v30.2d, v1.2d, v0.2d */; WORD $0x4ee0f4df /* fmin v31.2d, v6.2d, v0.2d */; FMOVQ 208(R25), F1; FMOVQ 0(R25), F0
+	WORD $0x4ee0f428 /* fmin v8.2d, v1.2d, v0.2d */; WORD $0x4ee0f4de /* fmin v30.2d, v6.2d, v0.2d */; FMOVQ 208(R25), F6; FMOVQ 0(R25), F31
 #line 12 "kernels.go"
-	FMOVQ F0, 576(RSP); FMOVQ 576(RSP), F0; WORD $0x4e61cfc0 /* fmla v0.2d, v30.2d, v1.2d */; FMOVQ F0, 576(RSP); FMOVQ 0(R25), F0
+	VMOV V31.B16, V1.B16; WORD $0x4e66cd01 /* fmla v1.2d, v8.2d, v6.2d */; FMOVQ F1, 576(RSP); VMOV V31.B16, V0.B16
 #line 12 "kernels.go"
-	FMOVQ F0, 544(RSP); FMOVQ 544(RSP), F0; WORD $0x4e61cfe0 /* fmla v0.2d, v31.2d, v1.2d */; FMOVQ F0, 544(RSP); FMOVQ 576(RSP), F0
+	WORD $0x4e66cfc0 /* fmla v0.2d, v30.2d, v6.2d */; FMOVQ F0, 544(RSP); WORD $0x4effd426 /* fsub v6.2d, v1.2d, v31.2d */; FMOVQ F6, 480(RSP)
 #line 12 "kernels.go"
-	FMOVQ 0(R25), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 480(RSP); FMOVQ 544(RSP), F0; FMOVQ 0(R25), F1
+	WORD $0x4effd401 /* fsub v1.2d, v0.2d, v31.2d */; FMOVQ F1, 512(RSP); FMOVQ 224(R25), F0; WORD $0x4e60ccc8 /* fmla v8.2d, v6.2d, v0.2d */
 #line 12 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 512(RSP); FMOVQ 224(R25), F1; FMOVQ 480(RSP), F0
+	WORD $0x4e60cc3e /* fmla v30.2d, v1.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4e60ccc8 /* fmla v8.2d, v6.2d, v0.2d */
 #line 12 "kernels.go"
-	WORD $0x4e61cc1e /* fmla v30.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */; FMOVQ 240(R25), F1
+	WORD $0x4e60cc3e /* fmla v30.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F1; FMOVQ 16(R25), F0; VMOV V0.B16, V6.B16
 #line 12 "kernels.go"
-	FMOVQ 480(RSP), F0; WORD $0x4e61cc1e /* fmla v30.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; WORD $0x4e61cc1f /* fmla v31.2d, v0.2d, v1.2d */
+	WORD $0x4e68cc26 /* fmla v6.2d, v1.2d, v8.2d */; WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ 32(R25), F1; VMOV V1.B16, V7.B16
 #line 12 "kernels.go"
-	FMOVQ 256(R25), F1; FMOVQ 16(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecc26 /* fmla v6.2d, v1.2d, v30.2d */
+	WORD $0x4e68ccc7 /* fmla v7.2d, v6.2d, v8.2d */; WORD $0x4e7ecc01 /* fmla v1.2d, v0.2d, v30.2d */; FMOVQ 48(R25), F0; VMOV V0.B16, V6.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 32(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+	WORD $0x4e68cce6 /* fmla v6.2d, v7.2d, v8.2d */; WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ 64(R25), F1; VMOV V1.B16, V7.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 48(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
+	WORD $0x4e68ccc7 /* fmla v7.2d, v6.2d, v8.2d */; WORD $0x4e7ecc01 /* fmla v1.2d, v0.2d, v30.2d */; FMOVQ 80(R25), F0; VMOV V0.B16, V6.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 64(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+	WORD $0x4e68cce6 /* fmla v6.2d, v7.2d, v8.2d */; WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ 96(R25), F1; VMOV V1.B16, V7.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 80(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
+	WORD $0x4e68ccc7 /* fmla v7.2d, v6.2d, v8.2d */; WORD $0x4e7ecc01 /* fmla v1.2d, v0.2d, v30.2d */; FMOVQ 112(R25), F0; VMOV V0.B16, V6.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 96(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+	WORD $0x4e68cce6 /* fmla v6.2d, v7.2d, v8.2d */; WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ 128(R25), F1; VMOV V1.B16, V7.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 112(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
+	WORD $0x4e68ccc7 /* fmla v7.2d, v6.2d, v8.2d */; WORD $0x4e7ecc01 /* fmla v1.2d, v0.2d, v30.2d */; FMOVQ 144(R25), F0; VMOV V0.B16, V6.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 128(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e7eccc7 /* fmla v7.2d, v6.2d, v30.2d */
+	WORD $0x4e68cce6 /* fmla v6.2d, v7.2d, v8.2d */; WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ 160(R25), F7; VMOV V7.B16, V1.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc01 /* fmla v1.2d, v0.2d, v31.2d */; FMOVQ 144(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e7ecce6 /* fmla v6.2d, v7.2d, v30.2d */
+	WORD $0x4e68ccc1 /* fmla v1.2d, v6.2d, v8.2d */; VMOV V7.B16, V6.B16; WORD $0x4e7ecc06 /* fmla v6.2d, v0.2d, v30.2d */; VMOV V7.B16, V0.B16
 #line 12 "kernels.go"
-	WORD $0x4e7fcc20 /* fmla v0.2d, v1.2d, v31.2d */; FMOVQ 160(R25), F8; VMOV V8.B16, V1.B16; WORD $0x4e7eccc1 /* fmla v1.2d, v6.2d, v30.2d */
+	WORD $0x4e68cc20 /* fmla v0.2d, v1.2d, v8.2d */; FMOVQ F0, 448(RSP); VMOV V7.B16, V0.B16; WORD $0x4e7eccc0 /* fmla v0.2d, v6.2d, v30.2d */
 #line 12 "kernels.go"
-	VMOV V8.B16, V6.B16; WORD $0x4e7fcc06 /* fmla v6.2d, v0.2d, v31.2d */; FMOVQ F8, 448(RSP); FMOVQ 448(RSP), F0
+	FMOVQ F0, 416(RSP); FMOVQ 352(R25), F6; VMOV V31.B16, V8.B16; FMOVQ 480(RSP), F0; WORD $0x4e66cc08 /* fmla v8.2d, v0.2d, v6.2d */
 #line 12 "kernels.go"
-	WORD $0x4e7ecc20 /* fmla v0.2d, v1.2d, v30.2d */; FMOVQ F0, 448(RSP); FMOVQ F8, 416(RSP); FMOVQ 416(RSP), F0
+	VMOV V31.B16, V1.B16; FMOVQ 512(RSP), F0; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; WORD $0x4f745500 /* shl v0.2d, v8.2d, #52 */
 #line 12 "kernels.go"
-	WORD $0x4e7fccc0 /* fmla v0.2d, v6.2d, v31.2d */; FMOVQ F0, 416(RSP); FMOVQ 352(R25), F7; FMOVQ 0(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4f745426 /* shl v6.2d, v1.2d, #52 */; WORD $0x4ee7841e /* add v30.2d, v0.2d, v7.2d */; WORD $0x4ee784c0 /* add v0.2d, v6.2d, v7.2d */
 #line 12 "kernels.go"
-	FMOVQ 480(RSP), F0; WORD $0x4e67cc06 /* fmla v6.2d, v0.2d, v7.2d */; FMOVQ 0(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 512(RSP), F0
+	FMOVQ F0, 640(RSP); WORD $0x4effd500 /* fsub v0.2d, v8.2d, v31.2d */; WORD $0x4effd421 /* fsub v1.2d, v1.2d, v31.2d */
 #line 12 "kernels.go"
-	WORD $0x4e67cc01 /* fmla v1.2d, v0.2d, v7.2d */; WORD $0x4f7454c0 /* shl v0.2d, v6.2d, #52 */; WORD $0x4f745427 /* shl v7.2d, v1.2d, #52 */
+	WORD $0x6ee0f806 /* fneg v6.2d, v0.2d */; WORD $0x6ee0f828 /* fneg v8.2d, v1.2d */; FMOVQ 576(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x4ee8841e /* add v30.2d, v0.2d, v8.2d */; WORD $0x4ee884ff /* add v31.2d, v7.2d, v8.2d */; FMOVQ 0(R25), F0
+	WORD $0x4e66d401 /* fadd v1.2d, v0.2d, v6.2d */; FMOVQ 544(RSP), F0; WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */
 #line 12 "kernels.go"
-	WORD $0x4ee0d4c6 /* fsub v6.2d, v6.2d, v0.2d */; FMOVQ 0(R25), F0; WORD $0x4ee0d420 /* fsub v0.2d, v1.2d, v0.2d */
+	WORD $0x4f745421 /* shl v1.2d, v1.2d, #52 */; WORD $0x4f745400 /* shl v0.2d, v0.2d, #52 */; WORD $0x4ee78428 /* add v8.2d, v1.2d, v7.2d */
 #line 12 "kernels.go"
-	WORD $0x6ee0f8c1 /* fneg v1.2d, v6.2d */; WORD $0x6ee0f806 /* fneg v6.2d, v0.2d */; FMOVQ 576(RSP), F0
+	WORD $0x4ee78407 /* add v7.2d, v0.2d, v7.2d */; FMOVQ 448(RSP), F0; WORD $0x6e7edc06 /* fmul v6.2d, v0.2d, v30.2d */; FMOVQ 416(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 544(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */
-#line 12 "kernels.go"
-	WORD $0x4f745421 /* shl v1.2d, v1.2d, #52 */; WORD $0x4f745400 /* shl v0.2d, v0.2d, #52 */; WORD $0x4ee88426 /* add v6.2d, v1.2d, v8.2d */
-#line 12 "kernels.go"
-	WORD $0x4ee88407 /* add v7.2d, v0.2d, v8.2d */; FMOVQ 448(RSP), F0; WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 416(RSP), F0
-#line 12 "kernels.go"
-	WORD $0x6e7fdc00 /* fmul v0.2d, v0.2d, v31.2d */; WORD $0x6e61dcc1 /* fmul v1.2d, v6.2d, v1.2d */
+	FMOVQ 640(RSP), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; WORD $0x6e66dd01 /* fmul v1.2d, v8.2d, v6.2d */
 #line 12 "kernels.go"
 	WORD $0x6e60dce0 /* fmul v0.2d, v7.2d, v0.2d */; WORD $0x6ea41c23 /* bit v3.16b, v1.16b, v4.16b */
 #line 12 "kernels.go"
@@ -1315,7 +1283,7 @@ resume2:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $928, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $976, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
 	MOVD $131072, R4; JMP l48
 l58:
@@ -1323,38 +1291,38 @@ l58:
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 12 "kernels.go"
-	ADD $928, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
+	ADD $976, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 12 "kernels.go"
-	ADD $928, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R22, 40(RSP); MOVD R21, 48(RSP)
+	ADD $976, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R22, 40(RSP); MOVD R21, 48(RSP)
 #line 12 "kernels.go"
 	MOVD R23, 56(RSP); MOVD R13, 64(RSP); MOVD R15, 72(RSP); MOVD R9, 80(RSP); MOVD R10, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 12 "kernels.go"
-	MOVD R6, 112(RSP); MOVD R14, 120(RSP); FMOVQ F29, 608(RSP); FMOVQ F28, 624(RSP); MOVD R12, 128(RSP); MOVD R11, 136(RSP); FMOVQ F27, 640(RSP)
+	MOVD R6, 112(RSP); MOVD R14, 120(RSP); FMOVQ F29, 656(RSP); FMOVQ F28, 672(RSP); MOVD R12, 128(RSP); MOVD R11, 136(RSP); FMOVQ F27, 688(RSP)
 #line 12 "kernels.go"
-	FMOVQ F12, 656(RSP); FMOVQ F26, 672(RSP); FMOVQ F25, 688(RSP); FMOVQ F24, 704(RSP); FMOVQ F23, 720(RSP); FMOVQ F22, 736(RSP)
+	FMOVQ F12, 704(RSP); FMOVQ F26, 720(RSP); FMOVQ F25, 736(RSP); FMOVQ F24, 752(RSP); FMOVQ F23, 768(RSP); FMOVQ F22, 784(RSP)
 #line 12 "kernels.go"
-	FMOVQ F21, 752(RSP); FMOVQ F20, 768(RSP); FMOVQ F19, 784(RSP); FMOVQ F18, 800(RSP); FMOVQ F17, 816(RSP); FMOVQ F16, 832(RSP)
+	FMOVQ F21, 800(RSP); FMOVQ F20, 816(RSP); FMOVQ F19, 832(RSP); FMOVQ F18, 848(RSP); FMOVQ F17, 864(RSP); FMOVQ F16, 880(RSP)
 #line 12 "kernels.go"
-	FMOVQ F15, 848(RSP); FMOVQ F11, 864(RSP); FMOVQ F14, 880(RSP); FMOVQ F13, 896(RSP); MOVD R20, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP)
+	FMOVQ F15, 896(RSP); FMOVQ F11, 912(RSP); FMOVQ F14, 928(RSP); FMOVQ F13, 944(RSP); MOVD R20, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP)
 #line 12 "kernels.go"
-	FMOVQ F30, 912(RSP); MOVD R5, 168(RSP)
+	FMOVQ F30, 960(RSP); MOVD R5, 168(RSP)
 #line 12 "kernels.go"
 	MOVD task+0(FP), R16
 #line 12 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $928, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $976, RSP, R26
 #line 12 "kernels.go"
 	MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R22; MOVD 48(RSP), R21; MOVD 56(RSP), R23
 #line 12 "kernels.go"
 	MOVD 64(RSP), R13; MOVD 72(RSP), R15; MOVD 80(RSP), R9; MOVD 88(RSP), R10; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
 #line 12 "kernels.go"
-	MOVD 120(RSP), R14; FMOVQ 608(RSP), F29; FMOVQ 624(RSP), F28; MOVD 128(RSP), R12; MOVD 136(RSP), R11; FMOVQ 640(RSP), F27; FMOVQ 656(RSP), F12
+	MOVD 120(RSP), R14; FMOVQ 656(RSP), F29; FMOVQ 672(RSP), F28; MOVD 128(RSP), R12; MOVD 136(RSP), R11; FMOVQ 688(RSP), F27; FMOVQ 704(RSP), F12
 #line 12 "kernels.go"
-	FMOVQ 672(RSP), F26; FMOVQ 688(RSP), F25; FMOVQ 704(RSP), F24; FMOVQ 720(RSP), F23; FMOVQ 736(RSP), F22; FMOVQ 752(RSP), F21
+	FMOVQ 720(RSP), F26; FMOVQ 736(RSP), F25; FMOVQ 752(RSP), F24; FMOVQ 768(RSP), F23; FMOVQ 784(RSP), F22; FMOVQ 800(RSP), F21
 #line 12 "kernels.go"
-	FMOVQ 768(RSP), F20; FMOVQ 784(RSP), F19; FMOVQ 800(RSP), F18; FMOVQ 816(RSP), F17; FMOVQ 832(RSP), F16; FMOVQ 848(RSP), F15
+	FMOVQ 816(RSP), F20; FMOVQ 832(RSP), F19; FMOVQ 848(RSP), F18; FMOVQ 864(RSP), F17; FMOVQ 880(RSP), F16; FMOVQ 896(RSP), F15
 #line 12 "kernels.go"
-	FMOVQ 864(RSP), F11; FMOVQ 880(RSP), F14; FMOVQ 896(RSP), F13; MOVD 144(RSP), R20; MOVD 152(RSP), R8; MOVD 160(RSP), R7; FMOVQ 912(RSP), F30
+	FMOVQ 912(RSP), F11; FMOVQ 928(RSP), F14; FMOVQ 944(RSP), F13; MOVD 144(RSP), R20; MOVD 152(RSP), R8; MOVD 160(RSP), R7; FMOVQ 960(RSP), F30
 #line 12 "kernels.go"
 	MOVD 168(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -1408,9 +1376,9 @@ DATA volley_logFloat32Kernel_NEONData<>+312(SB)/8, $0x7fc000007fc00000
 GLOBL volley_logFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $320
 
 #line 15 "kernels.go"
-TEXT ·volley_logFloat32Kernel_NEON(SB), 0, $968-24
+TEXT ·volley_logFloat32Kernel_NEON(SB), 0, $1064-24
 #line 15 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R3
+	NO_LOCAL_POINTERS; ADD $992, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R3
 #line 15 "kernels.go"
 	MOVD task+0(FP), R0
 #line 15 "kernels.go"
@@ -1458,13 +1426,13 @@ l38:
 #line 15 "kernels.go"
 	ADD R4<<2, R9, R1; FMOVQ 0(R1), F16; FMOVQ 16(R1), F17; FMOVQ 32(R1), F18; FMOVQ 48(R1), F19; FMOVQ 192(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ea08607 /* add v7.4s, v16.4s, v0.4s */; FMOVQ 192(R25), F0; WORD $0x4ea08626 /* add v6.4s, v17.4s, v0.4s */; FMOVQ 192(R25), F0
+	WORD $0x4ea08604 /* add v4.4s, v16.4s, v0.4s */; WORD $0x4ea08625 /* add v5.4s, v17.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea08645 /* add v5.4s, v18.4s, v0.4s */; FMOVQ 192(R25), F0; WORD $0x4ea08664 /* add v4.4s, v19.4s, v0.4s */; FMOVQ 208(R25), F0
+	WORD $0x4ea08646 /* add v6.4s, v18.4s, v0.4s */; WORD $0x4ea08667 /* add v7.4s, v19.4s, v0.4s */; FMOVQ 208(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x4e201cc2 /* and v2.16b, v6.16b, v0.16b */; FMOVQ 208(R25), F0
+	WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x4e201ca3 /* and v3.16b, v5.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
+	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */
 #line 15 "kernels.go"
 	WORD $0x6ea18601 /* sub v1.4s, v16.4s, v1.4s */; WORD $0x6ea28622 /* sub v2.4s, v17.4s, v2.4s */
 #line 15 "kernels.go"
@@ -1474,9 +1442,9 @@ l38:
 #line 15 "kernels.go"
 	WORD $0x4ebfd46a /* fsub v10.4s, v3.4s, v31.4s */; WORD $0x4ebfd40b /* fsub v11.4s, v0.4s, v31.4s */
 #line 15 "kernels.go"
-	WORD $0x4f2904e0 /* sshr v0.4s, v7.4s, #23 */; WORD $0x4f2904c1 /* sshr v1.4s, v6.4s, #23 */; WORD $0x4f2904a2 /* sshr v2.4s, v5.4s, #23 */
+	WORD $0x4f290480 /* sshr v0.4s, v4.4s, #23 */; WORD $0x4f2904a1 /* sshr v1.4s, v5.4s, #23 */; WORD $0x4f2904c2 /* sshr v2.4s, v6.4s, #23 */
 #line 15 "kernels.go"
-	WORD $0x4f290483 /* sshr v3.4s, v4.4s, #23 */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
+	WORD $0x4f2904e3 /* sshr v3.4s, v7.4s, #23 */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 15 "kernels.go"
 	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; VMOV V29.B16, V0.B16
 #line 15 "kernels.go"
@@ -1716,66 +1684,62 @@ resume0:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $992, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
 	MOVD $131072, R5; JMP l13
 l42:
 #line 15 "kernels.go"
-	FMOVQ 160(R25), F1; WORD $0x6eb0e420 /* fcmgt v0.4s, v1.4s, v16.4s */; FMOVQ F0, 304(RSP); WORD $0x6eb1e420 /* fcmgt v0.4s, v1.4s, v17.4s */
+	FMOVQ 160(R25), F0; WORD $0x6eb0e407 /* fcmgt v7.4s, v0.4s, v16.4s */; FMOVQ F7, 304(RSP); WORD $0x6eb1e40d /* fcmgt v13.4s, v0.4s, v17.4s */
 #line 15 "kernels.go"
-	FMOVQ F0, 320(RSP); WORD $0x6eb2e420 /* fcmgt v0.4s, v1.4s, v18.4s */; FMOVQ F0, 336(RSP); WORD $0x6eb3e420 /* fcmgt v0.4s, v1.4s, v19.4s */
+	FMOVQ F13, 320(RSP); WORD $0x6eb2e40f /* fcmgt v15.4s, v0.4s, v18.4s */; FMOVQ F15, 336(RSP)
 #line 15 "kernels.go"
-	FMOVQ F0, 352(RSP); FMOVQ 256(R25), F0; WORD $0x6e20de06 /* fmul v6.4s, v16.4s, v0.4s */; WORD $0x6e20de27 /* fmul v7.4s, v17.4s, v0.4s */
+	WORD $0x6eb3e400 /* fcmgt v0.4s, v0.4s, v19.4s */; FMOVQ F0, 352(RSP); FMOVQ 256(R25), F1; WORD $0x6e21de06 /* fmul v6.4s, v16.4s, v1.4s */
 #line 15 "kernels.go"
-	WORD $0x6e20de4c /* fmul v12.4s, v18.4s, v0.4s */; WORD $0x6e20de6d /* fmul v13.4s, v19.4s, v0.4s */; FMOVQ F16, 464(RSP); FMOVQ 304(RSP), F0
+	WORD $0x6e21de2e /* fmul v14.4s, v17.4s, v1.4s */; WORD $0x6e21de40 /* fmul v0.4s, v18.4s, v1.4s */; FMOVQ F0, 544(RSP)
 #line 15 "kernels.go"
-	FMOVQ 464(RSP), F1; WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */; FMOVQ F1, 464(RSP); VMOV V17.B16, V15.B16; FMOVQ 320(RSP), F0
+	WORD $0x6e21de60 /* fmul v0.4s, v19.4s, v1.4s */; FMOVQ F0, 496(RSP); VMOV V16.B16, V12.B16
 #line 15 "kernels.go"
-	WORD $0x6ea01cef /* bit v15.16b, v7.16b, v0.16b */; VMOV V18.B16, V14.B16; FMOVQ 336(RSP), F0
+	WORD $0x6ea71ccc /* bit v12.16b, v6.16b, v7.16b */; FMOVQ F12, 512(RSP); VMOV V17.B16, V7.B16
 #line 15 "kernels.go"
-	WORD $0x6ea01d8e /* bit v14.16b, v12.16b, v0.16b */; VMOV V19.B16, V12.B16; FMOVQ 352(RSP), F0
+	WORD $0x6ead1dc7 /* bit v7.16b, v14.16b, v13.16b */; FMOVQ F7, 480(RSP); VMOV V18.B16, V6.B16; FMOVQ 544(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ea01dac /* bit v12.16b, v13.16b, v0.16b */; FMOVQ 192(R25), F1; FMOVQ 464(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x6eaf1c06 /* bit v6.16b, v0.16b, v15.16b */; FMOVQ F6, 464(RSP); VMOV V19.B16, V15.B16; FMOVQ 352(RSP), F0; FMOVQ 496(RSP), F1
 #line 15 "kernels.go"
-	FMOVQ F0, 176(RSP); WORD $0x4ea185e0 /* add v0.4s, v15.4s, v1.4s */; FMOVQ F0, 192(RSP); WORD $0x4ea185c0 /* add v0.4s, v14.4s, v1.4s */
+	WORD $0x6ea01c2f /* bit v15.16b, v1.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x4ea08581 /* add v1.4s, v12.4s, v0.4s */; FMOVQ F1, 176(RSP)
 #line 15 "kernels.go"
-	FMOVQ F0, 208(RSP); WORD $0x4ea18580 /* add v0.4s, v12.4s, v1.4s */; FMOVQ F0, 224(RSP); FMOVQ 176(RSP), F0; FMOVQ 208(R25), F1
+	WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; FMOVQ F7, 192(RSP); WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; FMOVQ F6, 208(RSP)
 #line 15 "kernels.go"
-	WORD $0x4e211c0d /* and v13.16b, v0.16b, v1.16b */; FMOVQ 192(RSP), F0; FMOVQ 208(R25), F1; WORD $0x4e211c06 /* and v6.16b, v0.16b, v1.16b */
+	WORD $0x4ea085ec /* add v12.4s, v15.4s, v0.4s */; FMOVQ F12, 224(RSP); FMOVQ 208(R25), F0; WORD $0x4e201c2d /* and v13.16b, v1.16b, v0.16b */
 #line 15 "kernels.go"
-	FMOVQ 208(RSP), F0; FMOVQ 208(R25), F1; WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 224(RSP), F0; FMOVQ 208(R25), F1
+	FMOVQ 208(R25), F0; WORD $0x4e201ce7 /* and v7.16b, v7.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x4e201cce /* and v14.16b, v6.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x4e211c01 /* and v1.16b, v0.16b, v1.16b */; FMOVQ 464(RSP), F0; WORD $0x6ead8400 /* sub v0.4s, v0.4s, v13.4s */
+	FMOVQ 208(R25), F0; WORD $0x4e201d81 /* and v1.16b, v12.16b, v0.16b */; FMOVQ 512(RSP), F0; WORD $0x6ead8406 /* sub v6.4s, v0.4s, v13.4s */
 #line 15 "kernels.go"
-	WORD $0x6ea685e6 /* sub v6.4s, v15.4s, v6.4s */; WORD $0x6ea785c7 /* sub v7.4s, v14.4s, v7.4s */
+	FMOVQ 480(RSP), F0; WORD $0x6ea78407 /* sub v7.4s, v0.4s, v7.4s */; FMOVQ 464(RSP), F0; WORD $0x6eae840c /* sub v12.4s, v0.4s, v14.4s */
 #line 15 "kernels.go"
-	WORD $0x6ea1858c /* sub v12.4s, v12.4s, v1.4s */; FMOVQ 0(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 240(RSP)
+	WORD $0x6ea185ed /* sub v13.4s, v15.4s, v1.4s */; FMOVQ 0(R25), F1; WORD $0x4ea1d4c0 /* fsub v0.4s, v6.4s, v1.4s */; FMOVQ F0, 240(RSP)
 #line 15 "kernels.go"
-	WORD $0x4ea1d4c0 /* fsub v0.4s, v6.4s, v1.4s */; FMOVQ F0, 256(RSP); WORD $0x4ea1d4e0 /* fsub v0.4s, v7.4s, v1.4s */; FMOVQ F0, 272(RSP)
+	WORD $0x4ea1d4e0 /* fsub v0.4s, v7.4s, v1.4s */; FMOVQ F0, 256(RSP); WORD $0x4ea1d580 /* fsub v0.4s, v12.4s, v1.4s */; FMOVQ F0, 272(RSP)
 #line 15 "kernels.go"
-	WORD $0x4ea1d580 /* fsub v0.4s, v12.4s, v1.4s */; FMOVQ F0, 288(RSP); FMOVQ 176(RSP), F0; WORD $0x4f290401 /* sshr v1.4s, v0.4s, #23 */
+	WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 288(RSP); FMOVQ 176(RSP), F0; WORD $0x4f290401 /* sshr v1.4s, v0.4s, #23 */
 #line 15 "kernels.go"
 	FMOVQ 192(RSP), F0; WORD $0x4f290406 /* sshr v6.4s, v0.4s, #23 */; FMOVQ 208(RSP), F0; WORD $0x4f290407 /* sshr v7.4s, v0.4s, #23 */
 #line 15 "kernels.go"
-	FMOVQ 224(RSP), F0; WORD $0x4f29040c /* sshr v12.4s, v0.4s, #23 */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 368(RSP)
+	FMOVQ 224(RSP), F0; WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 15 "kernels.go"
-	WORD $0x4e21d8c0 /* scvtf v0.4s, v6.4s */; FMOVQ F0, 384(RSP); WORD $0x4e21d8e0 /* scvtf v0.4s, v7.4s */; FMOVQ F0, 400(RSP)
+	WORD $0x4e21d8c6 /* scvtf v6.4s, v6.4s */; WORD $0x4e21d8e7 /* scvtf v7.4s, v7.4s */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4e21d980 /* scvtf v0.4s, v12.4s */; FMOVQ F0, 416(RSP); FMOVQ 272(R25), F1; FMOVQ 368(RSP), F0
+	FMOVQ 272(R25), F0; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */; WORD $0x4ea0d4ce /* fsub v14.4s, v6.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea1d406 /* fsub v6.4s, v0.4s, v1.4s */; FMOVQ 384(RSP), F0; WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 400(RSP), F0
+	WORD $0x4ea0d4ef /* fsub v15.4s, v7.4s, v0.4s */; WORD $0x4ea0d580 /* fsub v0.4s, v12.4s, v0.4s */; FMOVQ F0, 528(RSP); FMOVQ 304(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4ea1d40c /* fsub v12.4s, v0.4s, v1.4s */; FMOVQ 416(RSP), F0; WORD $0x4ea1d40d /* fsub v13.4s, v0.4s, v1.4s */; FMOVQ 368(RSP), F0
+	WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ F1, 368(RSP); FMOVQ 320(RSP), F0; WORD $0x6ea01dc6 /* bit v6.16b, v14.16b, v0.16b */
 #line 15 "kernels.go"
-	FMOVQ 304(RSP), F1; WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */; FMOVQ F0, 368(RSP); FMOVQ 384(RSP), F0; FMOVQ 320(RSP), F1
+	FMOVQ F6, 384(RSP); FMOVQ 336(RSP), F0; WORD $0x6ea01de7 /* bit v7.16b, v15.16b, v0.16b */; FMOVQ F7, 400(RSP); FMOVQ 352(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; FMOVQ F0, 384(RSP); FMOVQ 400(RSP), F0; FMOVQ 336(RSP), F1
+	FMOVQ 528(RSP), F1; WORD $0x6ea01c2c /* bit v12.16b, v1.16b, v0.16b */; FMOVQ F12, 416(RSP); FMOVQ 16(R25), F1; FMOVQ 32(R25), F6
 #line 15 "kernels.go"
-	WORD $0x6ea11d80 /* bit v0.16b, v12.16b, v1.16b */; FMOVQ F0, 400(RSP); FMOVQ 416(RSP), F0; FMOVQ 352(RSP), F1
-#line 15 "kernels.go"
-	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; FMOVQ F0, 416(RSP); FMOVQ 16(R25), F1; FMOVQ 32(R25), F6; VMOV V6.B16, V7.B16
-#line 15 "kernels.go"
-	FMOVQ 240(RSP), F0; WORD $0x4e20cc27 /* fmla v7.4s, v1.4s, v0.4s */; VMOV V6.B16, V12.B16; FMOVQ 256(RSP), F0
+	VMOV V6.B16, V7.B16; FMOVQ 240(RSP), F0; WORD $0x4e20cc27 /* fmla v7.4s, v1.4s, v0.4s */; VMOV V6.B16, V12.B16; FMOVQ 256(RSP), F0
 #line 15 "kernels.go"
 	WORD $0x4e20cc2c /* fmla v12.4s, v1.4s, v0.4s */; VMOV V6.B16, V13.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cc2d /* fmla v13.4s, v1.4s, v0.4s */
 #line 15 "kernels.go"
@@ -1797,43 +1761,43 @@ l42:
 #line 15 "kernels.go"
 	VMOV V1.B16, V14.B16; FMOVQ 272(RSP), F0; WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; FMOVQ 288(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 96(R25), F6; VMOV V6.B16, V7.B16; FMOVQ 240(RSP), F0
+	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 96(R25), F6; VMOV V6.B16, V15.B16; FMOVQ 240(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */; VMOV V6.B16, V12.B16; FMOVQ 256(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */
+	WORD $0x4e20cd8f /* fmla v15.4s, v12.4s, v0.4s */; VMOV V6.B16, V12.B16; FMOVQ 256(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */
 #line 15 "kernels.go"
 	VMOV V6.B16, V13.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; FMOVQ 288(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V14.B16; FMOVQ 240(RSP), F0
+	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F7; VMOV V7.B16, V14.B16; FMOVQ 240(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; VMOV V1.B16, V7.B16; FMOVQ 256(RSP), F0; WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */
+	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; VMOV V7.B16, V15.B16; FMOVQ 256(RSP), F0; WORD $0x4e20cd8f /* fmla v15.4s, v12.4s, v0.4s */
 #line 15 "kernels.go"
-	VMOV V1.B16, V12.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */; FMOVQ 288(RSP), F0
+	VMOV V7.B16, V12.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */; FMOVQ 288(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 128(R25), F6; VMOV V6.B16, V13.B16; FMOVQ 240(RSP), F0
+	WORD $0x4e20ccc7 /* fmla v7.4s, v6.4s, v0.4s */; FMOVQ 128(R25), F6; FMOVQ F6, 432(RSP); FMOVQ 240(RSP), F0; FMOVQ 432(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V6.B16, V14.B16; FMOVQ 256(RSP), F0; WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */
+	WORD $0x4e20cdc1 /* fmla v1.4s, v14.4s, v0.4s */; FMOVQ F1, 432(RSP); VMOV V6.B16, V13.B16; FMOVQ 256(RSP), F0
 #line 15 "kernels.go"
-	VMOV V6.B16, V15.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cd8f /* fmla v15.4s, v12.4s, v0.4s */; FMOVQ 288(RSP), F0
+	WORD $0x4e20cded /* fmla v13.4s, v15.4s, v0.4s */; VMOV V6.B16, V14.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */; FMOVQ 256(RSP), F0
+	FMOVQ 288(RSP), F0; WORD $0x4e20cce6 /* fmla v6.4s, v7.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x6e20dc07 /* fmul v7.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x6e20dc07 /* fmul v7.4s, v0.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x6e20dc0c /* fmul v12.4s, v0.4s, v0.4s */; FMOVQ 288(RSP), F0
+	FMOVQ 256(RSP), F0; WORD $0x6e20dc0c /* fmul v12.4s, v0.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x6e20dc0f /* fmul v15.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */; FMOVQ F0, 448(RSP); FMOVQ 240(RSP), F0; WORD $0x4e2dcc20 /* fmla v0.4s, v1.4s, v13.4s */
+	FMOVQ 288(RSP), F0; WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */; FMOVQ F0, 560(RSP); FMOVQ 240(RSP), F0; FMOVQ 432(RSP), F1
 #line 15 "kernels.go"
-	FMOVQ F0, 240(RSP); FMOVQ 256(RSP), F0; WORD $0x4e2ecce0 /* fmla v0.4s, v7.4s, v14.4s */; FMOVQ F0, 256(RSP); FMOVQ 272(RSP), F0
+	WORD $0x4e21cce0 /* fmla v0.4s, v7.4s, v1.4s */; FMOVQ F0, 240(RSP); FMOVQ 256(RSP), F0; WORD $0x4e2dcd80 /* fmla v0.4s, v12.4s, v13.4s */
 #line 15 "kernels.go"
-	WORD $0x4e2fcd80 /* fmla v0.4s, v12.4s, v15.4s */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0; FMOVQ 448(RSP), F1
+	FMOVQ F0, 256(RSP); FMOVQ 272(RSP), F0; WORD $0x4e2ecde0 /* fmla v0.4s, v15.4s, v14.4s */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 288(RSP); FMOVQ 144(R25), F6; FMOVQ 240(RSP), F0; FMOVQ 368(RSP), F1
+	FMOVQ 560(RSP), F1; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 288(RSP); FMOVQ 144(R25), F6; FMOVQ 368(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 240(RSP); FMOVQ 256(RSP), F0; FMOVQ 384(RSP), F1
+	FMOVQ 240(RSP), F1; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ F1, 240(RSP); FMOVQ 384(RSP), F0; FMOVQ 256(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 256(RSP); FMOVQ 272(RSP), F0; FMOVQ 400(RSP), F1
+	WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ F1, 256(RSP); FMOVQ 400(RSP), F0; FMOVQ 272(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0; FMOVQ 416(RSP), F1
+	WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ F1, 272(RSP); FMOVQ 416(RSP), F0; FMOVQ 288(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 288(RSP); FMOVQ 288(R25), F0; WORD $0x4e30e401 /* fcmeq v1.4s, v0.4s, v16.4s */
+	WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ F1, 288(RSP); FMOVQ 288(R25), F0; WORD $0x4e30e401 /* fcmeq v1.4s, v0.4s, v16.4s */
 #line 15 "kernels.go"
 	WORD $0x4e31e406 /* fcmeq v6.4s, v0.4s, v17.4s */; WORD $0x4e32e407 /* fcmeq v7.4s, v0.4s, v18.4s */
 #line 15 "kernels.go"
@@ -1847,25 +1811,23 @@ l42:
 #line 15 "kernels.go"
 	WORD $0x4e30e4cd /* fcmeq v13.4s, v6.4s, v16.4s */; WORD $0x4e31e4ce /* fcmeq v14.4s, v6.4s, v17.4s */
 #line 15 "kernels.go"
-	WORD $0x4e32e4cf /* fcmeq v15.4s, v6.4s, v18.4s */; WORD $0x4e33e4c0 /* fcmeq v0.4s, v6.4s, v19.4s */; FMOVQ F0, 432(RSP); FMOVQ 304(R25), F7
+	WORD $0x4e32e4cf /* fcmeq v15.4s, v6.4s, v18.4s */; WORD $0x4e33e4c0 /* fcmeq v0.4s, v6.4s, v19.4s */; FMOVQ F0, 448(RSP); FMOVQ 304(R25), F7
 #line 15 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x6e671c0d /* bsl v13.16b, v0.16b, v7.16b */; FMOVQ 208(R25), F0; WORD $0x6e671c0e /* bsl v14.16b, v0.16b, v7.16b */
+	FMOVQ 208(R25), F1; WORD $0x6e671c2d /* bsl v13.16b, v1.16b, v7.16b */; WORD $0x6e671c2e /* bsl v14.16b, v1.16b, v7.16b */
 #line 15 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x6e671c0f /* bsl v15.16b, v0.16b, v7.16b */; FMOVQ 208(R25), F0; FMOVQ 432(RSP), F1
+	WORD $0x6e671c2f /* bsl v15.16b, v1.16b, v7.16b */; FMOVQ 448(RSP), F0; WORD $0x6e671c20 /* bsl v0.16b, v1.16b, v7.16b */; FMOVQ F0, 448(RSP)
 #line 15 "kernels.go"
-	WORD $0x6e671c01 /* bsl v1.16b, v0.16b, v7.16b */; FMOVQ F1, 432(RSP); WORD $0x6ea6e601 /* fcmgt v1.4s, v16.4s, v6.4s */
+	WORD $0x6ea6e601 /* fcmgt v1.4s, v16.4s, v6.4s */; WORD $0x6ea6e627 /* fcmgt v7.4s, v17.4s, v6.4s */
 #line 15 "kernels.go"
-	WORD $0x6ea6e627 /* fcmgt v7.4s, v17.4s, v6.4s */; WORD $0x6ea6e64c /* fcmgt v12.4s, v18.4s, v6.4s */
+	WORD $0x6ea6e64c /* fcmgt v12.4s, v18.4s, v6.4s */; WORD $0x6ea6e666 /* fcmgt v6.4s, v19.4s, v6.4s */; FMOVQ 240(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ea6e666 /* fcmgt v6.4s, v19.4s, v6.4s */; FMOVQ 240(RSP), F0; WORD $0x6ea11c0d /* bit v13.16b, v0.16b, v1.16b */; FMOVQ 256(RSP), F0
+	WORD $0x6ea11c0d /* bit v13.16b, v0.16b, v1.16b */; FMOVQ 256(RSP), F0; WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */; FMOVQ 272(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */; FMOVQ 272(RSP), F0; WORD $0x6eac1c0f /* bit v15.16b, v0.16b, v12.16b */
+	WORD $0x6eac1c0f /* bit v15.16b, v0.16b, v12.16b */; FMOVQ 288(RSP), F0; FMOVQ 448(RSP), F1; WORD $0x6ea61c01 /* bit v1.16b, v0.16b, v6.16b */
 #line 15 "kernels.go"
-	FMOVQ 288(RSP), F0; FMOVQ 432(RSP), F1; WORD $0x6ea61c01 /* bit v1.16b, v0.16b, v6.16b */; FMOVQ F1, 432(RSP)
+	FMOVQ F1, 448(RSP); WORD $0x6ea41da8 /* bit v8.16b, v13.16b, v4.16b */; WORD $0x6ea51dc9 /* bit v9.16b, v14.16b, v5.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea41da8 /* bit v8.16b, v13.16b, v4.16b */; WORD $0x6ea51dc9 /* bit v9.16b, v14.16b, v5.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea21dea /* bit v10.16b, v15.16b, v2.16b */; FMOVQ 432(RSP), F0; WORD $0x6ea31c0b /* bit v11.16b, v0.16b, v3.16b */; JMP l41
+	WORD $0x6ea21dea /* bit v10.16b, v15.16b, v2.16b */; FMOVQ 448(RSP), F0; WORD $0x6ea31c0b /* bit v11.16b, v0.16b, v3.16b */; JMP l41
 l44:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1875,7 +1837,7 @@ resume1:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R6; ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R6; ADD $992, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
 	MOVD $131072, R7; JMP l38
 l47:
@@ -1985,7 +1947,7 @@ resume2:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $992, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
 	MOVD $131072, R4; JMP l52
 l62:
@@ -1993,42 +1955,42 @@ l62:
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 15 "kernels.go"
-	ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD R21, R3; JMP l4
+	ADD $992, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD R21, R3; JMP l4
 pause:
 #line 15 "kernels.go"
-	ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R22, 40(RSP); MOVD R15, 48(RSP)
+	ADD $992, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R22, 40(RSP); MOVD R15, 48(RSP)
 #line 15 "kernels.go"
 	MOVD R23, 56(RSP); MOVD R19, 64(RSP); MOVD R20, 72(RSP); MOVD R13, 80(RSP); MOVD R14, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 15 "kernels.go"
-	MOVD R6, 112(RSP); MOVD R11, 120(RSP); FMOVQ F20, 480(RSP); MOVD R10, 128(RSP); MOVD R9, 136(RSP); FMOVQ F19, 496(RSP); FMOVQ F18, 512(RSP)
+	MOVD R6, 112(RSP); MOVD R11, 120(RSP); FMOVQ F20, 576(RSP); MOVD R10, 128(RSP); MOVD R9, 136(RSP); FMOVQ F19, 592(RSP); FMOVQ F18, 608(RSP)
 #line 15 "kernels.go"
-	FMOVQ F17, 528(RSP); FMOVQ F16, 544(RSP); FMOVQ F15, 560(RSP); FMOVQ F14, 576(RSP); FMOVQ F13, 592(RSP); FMOVQ F12, 608(RSP)
+	FMOVQ F17, 624(RSP); FMOVQ F16, 640(RSP); FMOVQ F15, 656(RSP); FMOVQ F14, 672(RSP); FMOVQ F13, 688(RSP); FMOVQ F12, 704(RSP)
 #line 15 "kernels.go"
-	FMOVQ F11, 624(RSP); FMOVQ F10, 640(RSP); FMOVQ F9, 656(RSP); FMOVQ F8, 672(RSP); FMOVQ F7, 688(RSP); FMOVQ F6, 704(RSP); MOVD R12, 144(RSP)
+	FMOVQ F11, 720(RSP); FMOVQ F10, 736(RSP); FMOVQ F9, 752(RSP); FMOVQ F8, 768(RSP); FMOVQ F7, 784(RSP); FMOVQ F6, 800(RSP); MOVD R12, 144(RSP)
 #line 15 "kernels.go"
-	MOVD R8, 152(RSP); MOVD R7, 160(RSP); FMOVQ F31, 720(RSP); FMOVQ F30, 736(RSP); FMOVQ F29, 752(RSP); FMOVQ F28, 768(RSP); FMOVQ F27, 784(RSP)
+	MOVD R8, 152(RSP); MOVD R7, 160(RSP); FMOVQ F31, 816(RSP); FMOVQ F30, 832(RSP); FMOVQ F29, 848(RSP); FMOVQ F28, 864(RSP); FMOVQ F27, 880(RSP)
 #line 15 "kernels.go"
-	FMOVQ F26, 800(RSP); FMOVQ F25, 816(RSP); FMOVQ F24, 832(RSP); FMOVQ F23, 848(RSP); FMOVQ F22, 864(RSP); FMOVQ F21, 880(RSP)
+	FMOVQ F26, 896(RSP); FMOVQ F25, 912(RSP); FMOVQ F24, 928(RSP); FMOVQ F23, 944(RSP); FMOVQ F22, 960(RSP); FMOVQ F21, 976(RSP)
 #line 15 "kernels.go"
 	MOVD R5, 168(RSP)
 #line 15 "kernels.go"
 	MOVD task+0(FP), R16
 #line 15 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $896, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $992, RSP, R26
 #line 15 "kernels.go"
 	MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R22; MOVD 48(RSP), R15; MOVD 56(RSP), R23
 #line 15 "kernels.go"
 	MOVD 64(RSP), R19; MOVD 72(RSP), R20; MOVD 80(RSP), R13; MOVD 88(RSP), R14; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
 #line 15 "kernels.go"
-	MOVD 120(RSP), R11; FMOVQ 480(RSP), F20; MOVD 128(RSP), R10; MOVD 136(RSP), R9; FMOVQ 496(RSP), F19; FMOVQ 512(RSP), F18; FMOVQ 528(RSP), F17
+	MOVD 120(RSP), R11; FMOVQ 576(RSP), F20; MOVD 128(RSP), R10; MOVD 136(RSP), R9; FMOVQ 592(RSP), F19; FMOVQ 608(RSP), F18; FMOVQ 624(RSP), F17
 #line 15 "kernels.go"
-	FMOVQ 544(RSP), F16; FMOVQ 560(RSP), F15; FMOVQ 576(RSP), F14; FMOVQ 592(RSP), F13; FMOVQ 608(RSP), F12; FMOVQ 624(RSP), F11
+	FMOVQ 640(RSP), F16; FMOVQ 656(RSP), F15; FMOVQ 672(RSP), F14; FMOVQ 688(RSP), F13; FMOVQ 704(RSP), F12; FMOVQ 720(RSP), F11
 #line 15 "kernels.go"
-	FMOVQ 640(RSP), F10; FMOVQ 656(RSP), F9; FMOVQ 672(RSP), F8; FMOVQ 688(RSP), F7; FMOVQ 704(RSP), F6; MOVD 144(RSP), R12; MOVD 152(RSP), R8
+	FMOVQ 736(RSP), F10; FMOVQ 752(RSP), F9; FMOVQ 768(RSP), F8; FMOVQ 784(RSP), F7; FMOVQ 800(RSP), F6; MOVD 144(RSP), R12; MOVD 152(RSP), R8
 #line 15 "kernels.go"
-	MOVD 160(RSP), R7; FMOVQ 720(RSP), F31; FMOVQ 736(RSP), F30; FMOVQ 752(RSP), F29; FMOVQ 768(RSP), F28; FMOVQ 784(RSP), F27
+	MOVD 160(RSP), R7; FMOVQ 816(RSP), F31; FMOVQ 832(RSP), F30; FMOVQ 848(RSP), F29; FMOVQ 864(RSP), F28; FMOVQ 880(RSP), F27
 #line 15 "kernels.go"
-	FMOVQ 800(RSP), F26; FMOVQ 816(RSP), F25; FMOVQ 832(RSP), F24; FMOVQ 848(RSP), F23; FMOVQ 864(RSP), F22; FMOVQ 880(RSP), F21
+	FMOVQ 896(RSP), F26; FMOVQ 912(RSP), F25; FMOVQ 928(RSP), F24; FMOVQ 944(RSP), F23; FMOVQ 960(RSP), F22; FMOVQ 976(RSP), F21
 #line 15 "kernels.go"
 	MOVD 168(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -2092,13 +2054,13 @@ DATA volley_logFloat64Kernel_NEONData<>+392(SB)/8, $0x7ff8000000000001
 GLOBL volley_logFloat64Kernel_NEONData<>(SB), RODATA|NOPTR, $400
 
 #line 15 "kernels.go"
-TEXT ·volley_logFloat64Kernel_NEON(SB), 0, $1080-24
+TEXT ·volley_logFloat64Kernel_NEON(SB), 0, $1160-24
 #line 15 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $1008, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
+	NO_LOCAL_POINTERS; ADD $1088, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 15 "kernels.go"
 	MOVD task+0(FP), R0
 #line 15 "kernels.go"
-	MOVD 16(R0), R14; MOVD 24(R0), R15
+	MOVD 16(R0), R11; MOVD 24(R0), R15
 l4:
 #line 15 "kernels.go"
 	MOVD task+0(FP), R0
@@ -2125,106 +2087,108 @@ l9:
 #line 15 "kernels.go"
 	MOVD 0(R0), R6; FMOVQ 0(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 16(R25), F0; FMOVQ F0, 240(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 224(RSP)
 #line 15 "kernels.go"
-	FMOVQ 48(R25), F0; FMOVQ F0, 208(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 192(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 176(RSP); FMOVQ 96(R25), F30
+	FMOVQ 48(R25), F0; FMOVQ F0, 208(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 192(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 176(RSP); FMOVQ 96(R25), F31
 #line 15 "kernels.go"
-	FMOVQ 112(R25), F29; FMOVQ 128(R25), F28; MOVD 24(R0), R5
+	FMOVQ 112(R25), F30; FMOVQ 128(R25), F29; MOVD 24(R0), R5
 l36:
 #line 15 "kernels.go"
-	ADD R2<<3, R6, R1; FMOVQ 0(R1), F24; FMOVQ 16(R1), F25; FMOVQ 32(R1), F26; FMOVQ 48(R1), F27; FMOVQ 144(R25), F0
+	ADD R2<<3, R6, R1; FMOVQ 0(R1), F25; FMOVQ 16(R1), F26; FMOVQ 32(R1), F27; FMOVQ 48(R1), F28; FMOVQ 144(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee08705 /* add v5.2d, v24.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08726 /* add v6.2d, v25.2d, v0.2d */; FMOVQ 144(R25), F0
+	WORD $0x4ee08725 /* add v5.2d, v25.2d, v0.2d */; WORD $0x4ee08746 /* add v6.2d, v26.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee08747 /* add v7.2d, v26.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08768 /* add v8.2d, v27.2d, v0.2d */; FMOVQ 160(R25), F0
+	WORD $0x4ee08767 /* add v7.2d, v27.2d, v0.2d */; WORD $0x4ee08788 /* add v8.2d, v28.2d, v0.2d */; FMOVQ 160(R25), F0
 #line 15 "kernels.go"
-	WORD $0x6e201ca2 /* eor v2.16b, v5.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x6e201cc3 /* eor v3.16b, v6.16b, v0.16b */; FMOVQ 160(R25), F0
+	WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */; WORD $0x6e201cc2 /* eor v2.16b, v6.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
+	WORD $0x6e201ce3 /* eor v3.16b, v7.16b, v0.16b */; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x6f4c0442 /* ushr v2.2d, v2.2d, #52 */; WORD $0x6f4c0463 /* ushr v3.2d, v3.2d, #52 */; WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */
+	WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */; WORD $0x6f4c0442 /* ushr v2.2d, v2.2d, #52 */; WORD $0x6f4c0463 /* ushr v3.2d, v3.2d, #52 */
 #line 15 "kernels.go"
-	WORD $0x6f4c0404 /* ushr v4.2d, v0.2d, #52 */; FMOVQ 176(R25), F0; WORD $0x4ea01c49 /* orr v9.16b, v2.16b, v0.16b */; FMOVQ 176(R25), F0
+	WORD $0x6f4c0404 /* ushr v4.2d, v0.2d, #52 */; FMOVQ 176(R25), F0; WORD $0x4ea01c29 /* orr v9.16b, v1.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x4ea01c6a /* orr v10.16b, v3.16b, v0.16b */; FMOVQ 176(R25), F0; WORD $0x4ea01c2b /* orr v11.16b, v1.16b, v0.16b */; FMOVQ 176(R25), F0
+	WORD $0x4ea01c4a /* orr v10.16b, v2.16b, v0.16b */; WORD $0x4ea01c6b /* orr v11.16b, v3.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x4ea01c8c /* orr v12.16b, v4.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */; FMOVQ 192(R25), F0
+	WORD $0x4ea01c8c /* orr v12.16b, v4.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; FMOVQ 192(R25), F0
+	WORD $0x4e201cc2 /* and v2.16b, v6.16b, v0.16b */; WORD $0x4e201ce3 /* and v3.16b, v7.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x6ee28702 /* sub v2.2d, v24.2d, v2.2d */
+	WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x6ee18721 /* sub v1.2d, v25.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee38723 /* sub v3.2d, v25.2d, v3.2d */; WORD $0x6ee18741 /* sub v1.2d, v26.2d, v1.2d */
+	WORD $0x6ee28742 /* sub v2.2d, v26.2d, v2.2d */; WORD $0x6ee38763 /* sub v3.2d, v27.2d, v3.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee08764 /* sub v4.2d, v27.2d, v0.2d */; FMOVQ 208(R25), F0; WORD $0x4ee0d457 /* fsub v23.2d, v2.2d, v0.2d */; FMOVQ 208(R25), F0
+	WORD $0x6ee08784 /* sub v4.2d, v28.2d, v0.2d */; FMOVQ 208(R25), F0; WORD $0x4ee0d435 /* fsub v21.2d, v1.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee0d476 /* fsub v22.2d, v3.2d, v0.2d */; FMOVQ 208(R25), F0; WORD $0x4ee0d435 /* fsub v21.2d, v1.2d, v0.2d */; FMOVQ 208(R25), F0
+	WORD $0x4ee0d456 /* fsub v22.2d, v2.2d, v0.2d */; WORD $0x4ee0d477 /* fsub v23.2d, v3.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee0d494 /* fsub v20.2d, v4.2d, v0.2d */; FMOVQ 224(R25), F0; WORD $0x4ee0d533 /* fsub v19.2d, v9.2d, v0.2d */; FMOVQ 224(R25), F0
+	WORD $0x4ee0d498 /* fsub v24.2d, v4.2d, v0.2d */; FMOVQ 224(R25), F0; WORD $0x4ee0d531 /* fsub v17.2d, v9.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee0d552 /* fsub v18.2d, v10.2d, v0.2d */; FMOVQ 224(R25), F0; WORD $0x4ee0d571 /* fsub v17.2d, v11.2d, v0.2d */; FMOVQ 224(R25), F0
+	WORD $0x4ee0d552 /* fsub v18.2d, v10.2d, v0.2d */; WORD $0x4ee0d573 /* fsub v19.2d, v11.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee0d590 /* fsub v16.2d, v12.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4e60d6e3 /* fadd v3.2d, v23.2d, v0.2d */; FMOVQ 240(R25), F0
+	WORD $0x4ee0d594 /* fsub v20.2d, v12.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4e60d6a1 /* fadd v1.2d, v21.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4e60d6c2 /* fadd v2.2d, v22.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x4e60d6a1 /* fadd v1.2d, v21.2d, v0.2d */; FMOVQ 240(R25), F0
+	WORD $0x4e60d6c2 /* fadd v2.2d, v22.2d, v0.2d */; WORD $0x4e60d6e3 /* fadd v3.2d, v23.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4e60d680 /* fadd v0.2d, v20.2d, v0.2d */; WORD $0x6e63feec /* fdiv v12.2d, v23.2d, v3.2d */
+	WORD $0x4e60d700 /* fadd v0.2d, v24.2d, v0.2d */; WORD $0x6e61fead /* fdiv v13.2d, v21.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x6e62fecd /* fdiv v13.2d, v22.2d, v2.2d */; WORD $0x6e61feae /* fdiv v14.2d, v21.2d, v1.2d */
+	WORD $0x6e62fece /* fdiv v14.2d, v22.2d, v2.2d */; WORD $0x6e63feef /* fdiv v15.2d, v23.2d, v3.2d */
 #line 15 "kernels.go"
-	WORD $0x6e60fe8f /* fdiv v15.2d, v20.2d, v0.2d */; WORD $0x6e6cdd88 /* fmul v8.2d, v12.2d, v12.2d */
+	WORD $0x6e60ff10 /* fdiv v16.2d, v24.2d, v0.2d */; WORD $0x6e6ddda9 /* fmul v9.2d, v13.2d, v13.2d */
 #line 15 "kernels.go"
-	WORD $0x6e6ddda9 /* fmul v9.2d, v13.2d, v13.2d */; WORD $0x6e6eddca /* fmul v10.2d, v14.2d, v14.2d */
+	WORD $0x6e6eddca /* fmul v10.2d, v14.2d, v14.2d */; WORD $0x6e6fddeb /* fmul v11.2d, v15.2d, v15.2d */
 #line 15 "kernels.go"
-	WORD $0x6e6fddeb /* fmul v11.2d, v15.2d, v15.2d */; FMOVQ 256(RSP), F1; FMOVQ 256(R25), F0; WORD $0x4e68cc01 /* fmla v1.2d, v0.2d, v8.2d */
+	WORD $0x6e70de0c /* fmul v12.2d, v16.2d, v16.2d */; FMOVQ 256(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 256(R25), F0
 #line 15 "kernels.go"
-	FMOVQ 256(RSP), F2; FMOVQ 256(R25), F0; WORD $0x4e69cc02 /* fmla v2.2d, v0.2d, v9.2d */; FMOVQ 256(RSP), F3; FMOVQ 256(R25), F0
+	WORD $0x4e69cc05 /* fmla v5.2d, v0.2d, v9.2d */; VMOV V1.B16, V2.B16; WORD $0x4e6acc02 /* fmla v2.2d, v0.2d, v10.2d */; VMOV V1.B16, V3.B16
 #line 15 "kernels.go"
-	WORD $0x4e6acc03 /* fmla v3.2d, v0.2d, v10.2d */; FMOVQ 256(RSP), F4; FMOVQ 256(R25), F0; WORD $0x4e6bcc04 /* fmla v4.2d, v0.2d, v11.2d */
+	WORD $0x4e6bcc03 /* fmla v3.2d, v0.2d, v11.2d */; WORD $0x4e6ccc01 /* fmla v1.2d, v0.2d, v12.2d */; FMOVQ 240(RSP), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	FMOVQ 240(RSP), F0; WORD $0x4e68cc20 /* fmla v0.2d, v1.2d, v8.2d */; FMOVQ 240(RSP), F1; WORD $0x4e69cc41 /* fmla v1.2d, v2.2d, v9.2d */
+	WORD $0x4e69cca4 /* fmla v4.2d, v5.2d, v9.2d */; VMOV V0.B16, V5.B16; WORD $0x4e6acc45 /* fmla v5.2d, v2.2d, v10.2d */; VMOV V0.B16, V2.B16
 #line 15 "kernels.go"
-	FMOVQ 240(RSP), F2; WORD $0x4e6acc62 /* fmla v2.2d, v3.2d, v10.2d */; FMOVQ 240(RSP), F3; WORD $0x4e6bcc83 /* fmla v3.2d, v4.2d, v11.2d */
+	WORD $0x4e6bcc62 /* fmla v2.2d, v3.2d, v11.2d */; VMOV V0.B16, V3.B16; WORD $0x4e6ccc23 /* fmla v3.2d, v1.2d, v12.2d */; FMOVQ 224(RSP), F0
 #line 15 "kernels.go"
-	FMOVQ 224(RSP), F4; WORD $0x4e68cc04 /* fmla v4.2d, v0.2d, v8.2d */; FMOVQ 224(RSP), F0; WORD $0x4e69cc20 /* fmla v0.2d, v1.2d, v9.2d */
+	VMOV V0.B16, V1.B16; WORD $0x4e69cc81 /* fmla v1.2d, v4.2d, v9.2d */; VMOV V0.B16, V4.B16; WORD $0x4e6acca4 /* fmla v4.2d, v5.2d, v10.2d */
 #line 15 "kernels.go"
-	FMOVQ 224(RSP), F1; WORD $0x4e6acc41 /* fmla v1.2d, v2.2d, v10.2d */; FMOVQ 224(RSP), F2; WORD $0x4e6bcc62 /* fmla v2.2d, v3.2d, v11.2d */
+	VMOV V0.B16, V5.B16; WORD $0x4e6bcc45 /* fmla v5.2d, v2.2d, v11.2d */; VMOV V0.B16, V2.B16; WORD $0x4e6ccc62 /* fmla v2.2d, v3.2d, v12.2d */
 #line 15 "kernels.go"
-	FMOVQ 208(RSP), F3; WORD $0x4e68cc83 /* fmla v3.2d, v4.2d, v8.2d */; FMOVQ 208(RSP), F4; WORD $0x4e69cc04 /* fmla v4.2d, v0.2d, v9.2d */
+	FMOVQ 208(RSP), F0; VMOV V0.B16, V3.B16; WORD $0x4e69cc23 /* fmla v3.2d, v1.2d, v9.2d */; VMOV V0.B16, V1.B16
 #line 15 "kernels.go"
-	FMOVQ 208(RSP), F0; WORD $0x4e6acc20 /* fmla v0.2d, v1.2d, v10.2d */; FMOVQ 208(RSP), F1; WORD $0x4e6bcc41 /* fmla v1.2d, v2.2d, v11.2d */
+	WORD $0x4e6acc81 /* fmla v1.2d, v4.2d, v10.2d */; VMOV V0.B16, V4.B16; WORD $0x4e6bcca4 /* fmla v4.2d, v5.2d, v11.2d */; VMOV V0.B16, V5.B16
 #line 15 "kernels.go"
-	FMOVQ 192(RSP), F2; WORD $0x4e68cc62 /* fmla v2.2d, v3.2d, v8.2d */; FMOVQ 192(RSP), F3; WORD $0x4e69cc83 /* fmla v3.2d, v4.2d, v9.2d */
+	WORD $0x4e6ccc45 /* fmla v5.2d, v2.2d, v12.2d */; FMOVQ 192(RSP), F0; VMOV V0.B16, V2.B16; WORD $0x4e69cc62 /* fmla v2.2d, v3.2d, v9.2d */
 #line 15 "kernels.go"
-	FMOVQ 192(RSP), F4; WORD $0x4e6acc04 /* fmla v4.2d, v0.2d, v10.2d */; FMOVQ 192(RSP), F0; WORD $0x4e6bcc20 /* fmla v0.2d, v1.2d, v11.2d */
+	VMOV V0.B16, V3.B16; WORD $0x4e6acc23 /* fmla v3.2d, v1.2d, v10.2d */; VMOV V0.B16, V1.B16; WORD $0x4e6bcc81 /* fmla v1.2d, v4.2d, v11.2d */
 #line 15 "kernels.go"
-	FMOVQ 176(RSP), F7; WORD $0x4e68cc47 /* fmla v7.2d, v2.2d, v8.2d */; FMOVQ 176(RSP), F6; WORD $0x4e69cc66 /* fmla v6.2d, v3.2d, v9.2d */
+	VMOV V0.B16, V6.B16; WORD $0x4e6ccca6 /* fmla v6.2d, v5.2d, v12.2d */; FMOVQ 176(RSP), F0; VMOV V0.B16, V8.B16
 #line 15 "kernels.go"
-	FMOVQ 176(RSP), F5; WORD $0x4e6acc85 /* fmla v5.2d, v4.2d, v10.2d */; FMOVQ 176(RSP), F4; WORD $0x4e6bcc04 /* fmla v4.2d, v0.2d, v11.2d */
+	WORD $0x4e69cc48 /* fmla v8.2d, v2.2d, v9.2d */; VMOV V0.B16, V7.B16; WORD $0x4e6acc67 /* fmla v7.2d, v3.2d, v10.2d */; VMOV V0.B16, V5.B16
 #line 15 "kernels.go"
-	WORD $0x6ee0fae0 /* fneg v0.2d, v23.2d */; WORD $0x6ee0fac1 /* fneg v1.2d, v22.2d */; WORD $0x6ee0faa2 /* fneg v2.2d, v21.2d */
+	WORD $0x4e6bcc25 /* fmla v5.2d, v1.2d, v11.2d */; VMOV V0.B16, V4.B16; WORD $0x4e6cccc4 /* fmla v4.2d, v6.2d, v12.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee0fa83 /* fneg v3.2d, v20.2d */; WORD $0x4e67cd00 /* fmla v0.2d, v8.2d, v7.2d */; WORD $0x4e66cd21 /* fmla v1.2d, v9.2d, v6.2d */
+	WORD $0x6ee0faa0 /* fneg v0.2d, v21.2d */; WORD $0x6ee0fac1 /* fneg v1.2d, v22.2d */; WORD $0x6ee0fae2 /* fneg v2.2d, v23.2d */
 #line 15 "kernels.go"
-	WORD $0x4e65cd42 /* fmla v2.2d, v10.2d, v5.2d */; WORD $0x4e64cd63 /* fmla v3.2d, v11.2d, v4.2d */
+	WORD $0x6ee0fb03 /* fneg v3.2d, v24.2d */; WORD $0x4e68cd20 /* fmla v0.2d, v9.2d, v8.2d */; WORD $0x4e67cd41 /* fmla v1.2d, v10.2d, v7.2d */
 #line 15 "kernels.go"
-	WORD $0x4e60cd97 /* fmla v23.2d, v12.2d, v0.2d */; WORD $0x4e61cdb6 /* fmla v22.2d, v13.2d, v1.2d */
+	WORD $0x4e65cd62 /* fmla v2.2d, v11.2d, v5.2d */; WORD $0x4e64cd83 /* fmla v3.2d, v12.2d, v4.2d */
 #line 15 "kernels.go"
-	WORD $0x4e62cdd5 /* fmla v21.2d, v14.2d, v2.2d */; WORD $0x4e63cdf4 /* fmla v20.2d, v15.2d, v3.2d */; FMOVQ 272(R25), F0
+	WORD $0x4e60cdb5 /* fmla v21.2d, v13.2d, v0.2d */; WORD $0x4e61cdd6 /* fmla v22.2d, v14.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x4e60ce77 /* fmla v23.2d, v19.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x4e60ce56 /* fmla v22.2d, v18.2d, v0.2d */; FMOVQ 272(R25), F0
+	WORD $0x4e62cdf7 /* fmla v23.2d, v15.2d, v2.2d */; WORD $0x4e63ce18 /* fmla v24.2d, v16.2d, v3.2d */; FMOVQ 272(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e60ce35 /* fmla v21.2d, v17.2d, v0.2d */; FMOVQ 272(R25), F0; WORD $0x4e60ce14 /* fmla v20.2d, v16.2d, v0.2d */
+	WORD $0x4e60ce35 /* fmla v21.2d, v17.2d, v0.2d */; WORD $0x4e60ce56 /* fmla v22.2d, v18.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4e7ece77 /* fmla v23.2d, v19.2d, v30.2d */; WORD $0x4e7ece56 /* fmla v22.2d, v18.2d, v30.2d */
+	WORD $0x4e60ce77 /* fmla v23.2d, v19.2d, v0.2d */; WORD $0x4e60ce98 /* fmla v24.2d, v20.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4e7ece35 /* fmla v21.2d, v17.2d, v30.2d */; WORD $0x4e7ece14 /* fmla v20.2d, v16.2d, v30.2d */
+	WORD $0x4e7fce35 /* fmla v21.2d, v17.2d, v31.2d */; WORD $0x4e7fce56 /* fmla v22.2d, v18.2d, v31.2d */
 #line 15 "kernels.go"
-	WORD $0x4efd8700 /* add v0.2d, v24.2d, v29.2d */; WORD $0x4efd8721 /* add v1.2d, v25.2d, v29.2d */
+	WORD $0x4e7fce77 /* fmla v23.2d, v19.2d, v31.2d */; WORD $0x4e7fce98 /* fmla v24.2d, v20.2d, v31.2d */
 #line 15 "kernels.go"
-	WORD $0x4efd8742 /* add v2.2d, v26.2d, v29.2d */; WORD $0x4efd8763 /* add v3.2d, v27.2d, v29.2d */
+	WORD $0x4efe8720 /* add v0.2d, v25.2d, v30.2d */; WORD $0x4efe8741 /* add v1.2d, v26.2d, v30.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee03784 /* cmgt v4.2d, v28.2d, v0.2d */; WORD $0x4ee13785 /* cmgt v5.2d, v28.2d, v1.2d */
+	WORD $0x4efe8762 /* add v2.2d, v27.2d, v30.2d */; WORD $0x4efe8783 /* add v3.2d, v28.2d, v30.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee23782 /* cmgt v2.2d, v28.2d, v2.2d */; WORD $0x4ee33783 /* cmgt v3.2d, v28.2d, v3.2d */
+	WORD $0x4ee037a4 /* cmgt v4.2d, v29.2d, v0.2d */; WORD $0x4ee137a5 /* cmgt v5.2d, v29.2d, v1.2d */
+#line 15 "kernels.go"
+	WORD $0x4ee237a2 /* cmgt v2.2d, v29.2d, v2.2d */; WORD $0x4ee337a3 /* cmgt v3.2d, v29.2d, v3.2d */
 #line 15 "kernels.go"
 	WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 15 "kernels.go"
@@ -2233,7 +2197,7 @@ l36:
 	CBNZ R0, l40
 l39:
 #line 15 "kernels.go"
-	ADD R2<<3, R5, R0; FMOVQ F23, 0(R0); FMOVQ F22, 16(R0); FMOVQ F21, 32(R0); FMOVQ F20, 48(R0); CMP R7, R8; BGE l41; ADD $2048, R1, R17
+	ADD R2<<3, R5, R0; FMOVQ F21, 0(R0); FMOVQ F22, 16(R0); FMOVQ F23, 32(R0); FMOVQ F24, 48(R0); CMP R7, R8; BGE l41; ADD $2048, R1, R17
 #line 15 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l41:
@@ -2248,7 +2212,7 @@ l44:
 	MOVD R9, R4; CMP R9, R2; BLT l7
 l6:
 #line 15 "kernels.go"
-	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $1954, R3, R3; TBZ $63, R3, l4; JMP l58
+	ADD $1, R11, R11; CMP R15, R11; BGE l3; SUB $1954, R3, R3; TBZ $63, R3, l4; JMP l58
 l3:
 #line 15 "kernels.go"
 	MOVD $0, R0
@@ -2267,11 +2231,11 @@ l1:
 	RET
 l8:
 #line 15 "kernels.go"
-	MOVD R3, R5; MOVD R4, R6; MOVD R14, R23; CMP R6, R2; BGE l11; MOVD $4, R13
+	MOVD R3, R5; MOVD R4, R6; MOVD R11, R23; CMP R6, R2; BGE l11; MOVD $4, R14
 #line 15 "kernels.go"
 	MOVD args+8(FP), R1
 #line 15 "kernels.go"
-	MOVD 8(R1), R21; MOVD $3, R22; CMP $3, R21; CSEL LO, R22, R21, R0; SUB $3, R0, R12; MOVD 0(R1), R11; FMOVQ 176(R25), F31; FMOVQ 192(R25), F30
+	MOVD 8(R1), R21; MOVD $3, R22; CMP $3, R21; CSEL LO, R22, R21, R0; SUB $3, R0, R13; MOVD 0(R1), R12; FMOVQ 176(R25), F31; FMOVQ 192(R25), F30
 #line 15 "kernels.go"
 	FMOVQ 208(R25), F29; FMOVQ 224(R25), F28; FMOVQ 240(R25), F27; FMOVQ 256(R25), F26; FMOVQ 0(R25), F25; FMOVQ 16(R25), F24; FMOVQ 32(R25), F23
 #line 15 "kernels.go"
@@ -2280,19 +2244,19 @@ l8:
 	MOVD 32(R1), R20; CMP $3, R20; CSEL LO, R22, R20, R0; SUB $3, R0, R8; MOVD 24(R1), R7
 l13:
 #line 15 "kernels.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 288(R25), F0
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 288(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */; CMP R2, R12; BLS l15
+	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */; CMP R2, R13; BLS l15
 l16:
 #line 15 "kernels.go"
 	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l19; ADD R2<<3, R11, R0; FMOVQ 0(R0), F13
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l19; ADD R2<<3, R12, R0; FMOVQ 0(R0), F13
 #line 15 "kernels.go"
 	FMOVQ 16(R0), F12; JMP l20
 l19:
 #line 15 "kernels.go"
-	ADD R2<<3, R11, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
+	ADD R2<<3, R12, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
 #line 15 "kernels.go"
 	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862d /* ld1 {v13.d}[1], [x17] */
 #line 15 "kernels.go"
@@ -2301,15 +2265,15 @@ l19:
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
 l20:
 #line 15 "kernels.go"
-	FMOVQ 144(R25), F0; WORD $0x4ee085a3 /* add v3.2d, v13.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08582 /* add v2.2d, v12.2d, v0.2d */
+	FMOVQ 144(R25), F0; WORD $0x4ee085a2 /* add v2.2d, v13.2d, v0.2d */; WORD $0x4ee08583 /* add v3.2d, v12.2d, v0.2d */; FMOVQ 160(R25), F0
 #line 15 "kernels.go"
-	FMOVQ 160(R25), F0; WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
+	WORD $0x6e201c41 /* eor v1.16b, v2.16b, v0.16b */; WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */
 #line 15 "kernels.go"
 	WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */; WORD $0x6f4c0400 /* ushr v0.2d, v0.2d, #52 */
 #line 15 "kernels.go"
 	WORD $0x4ebf1c24 /* orr v4.16b, v1.16b, v31.16b */; WORD $0x4ebf1c05 /* orr v5.16b, v0.16b, v31.16b */
 #line 15 "kernels.go"
-	WORD $0x4e3e1c60 /* and v0.16b, v3.16b, v30.16b */; WORD $0x4e3e1c41 /* and v1.16b, v2.16b, v30.16b */
+	WORD $0x4e3e1c40 /* and v0.16b, v2.16b, v30.16b */; WORD $0x4e3e1c61 /* and v1.16b, v3.16b, v30.16b */
 #line 15 "kernels.go"
 	WORD $0x6ee085a0 /* sub v0.2d, v13.2d, v0.2d */; WORD $0x6ee18581 /* sub v1.2d, v12.2d, v1.2d */
 #line 15 "kernels.go"
@@ -2389,83 +2353,79 @@ l18:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
 l24:
 #line 15 "kernels.go"
-	FMOVQ 112(R25), F1; WORD $0x6eede420 /* fcmgt v0.2d, v1.2d, v13.2d */; FMOVQ F0, 640(RSP); WORD $0x6eece420 /* fcmgt v0.2d, v1.2d, v12.2d */
+	FMOVQ 112(R25), F0; WORD $0x6eede401 /* fcmgt v1.2d, v0.2d, v13.2d */; FMOVQ F1, 640(RSP); WORD $0x6eece404 /* fcmgt v4.2d, v0.2d, v12.2d */
 #line 15 "kernels.go"
-	FMOVQ F0, 656(RSP); FMOVQ 336(R25), F0; WORD $0x6e60dda1 /* fmul v1.2d, v13.2d, v0.2d */; WORD $0x6e60dd84 /* fmul v4.2d, v12.2d, v0.2d */
+	FMOVQ F4, 656(RSP); FMOVQ 336(R25), F0; WORD $0x6e60dda5 /* fmul v5.2d, v13.2d, v0.2d */; WORD $0x6e60dd80 /* fmul v0.2d, v12.2d, v0.2d */
 #line 15 "kernels.go"
-	VMOV V13.B16, V9.B16; FMOVQ 640(RSP), F0; WORD $0x6ea01c29 /* bit v9.16b, v1.16b, v0.16b */; VMOV V12.B16, V7.B16; FMOVQ 656(RSP), F0
+	VMOV V13.B16, V8.B16; WORD $0x6ea11ca8 /* bit v8.16b, v5.16b, v1.16b */; VMOV V12.B16, V6.B16
 #line 15 "kernels.go"
-	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 144(R25), F0; WORD $0x4ee08526 /* add v6.2d, v9.2d, v0.2d */
+	WORD $0x6ea41c06 /* bit v6.16b, v0.16b, v4.16b */; FMOVQ 144(R25), F0; WORD $0x4ee08507 /* add v7.2d, v8.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee084e8 /* add v8.2d, v7.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */
+	WORD $0x4ee084c9 /* add v9.2d, v6.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6f4c0424 /* ushr v4.2d, v1.2d, #52 */
+	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6f4c0424 /* ushr v4.2d, v1.2d, #52 */
 #line 15 "kernels.go"
 	WORD $0x6f4c0405 /* ushr v5.2d, v0.2d, #52 */; FMOVQ 176(R25), F1; WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */; FMOVQ F0, 448(RSP)
 #line 15 "kernels.go"
-	WORD $0x4ea11ca0 /* orr v0.16b, v5.16b, v1.16b */; FMOVQ F0, 464(RSP); FMOVQ 192(R25), F0; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
+	WORD $0x4ea11ca0 /* orr v0.16b, v5.16b, v1.16b */; FMOVQ F0, 464(RSP); FMOVQ 192(R25), F0; WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */
 #line 15 "kernels.go"
-	FMOVQ 192(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x6ee18521 /* sub v1.2d, v9.2d, v1.2d */
+	FMOVQ 192(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x6ee18504 /* sub v4.2d, v8.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee084e4 /* sub v4.2d, v7.2d, v0.2d */; FMOVQ 208(R25), F0; WORD $0x4ee0d429 /* fsub v9.2d, v1.2d, v0.2d */
+	WORD $0x6ee084c5 /* sub v5.2d, v6.2d, v0.2d */; FMOVQ 208(R25), F1; WORD $0x4ee1d480 /* fsub v0.2d, v4.2d, v1.2d */; FMOVQ F0, 800(RSP)
 #line 15 "kernels.go"
-	WORD $0x4ee0d480 /* fsub v0.2d, v4.2d, v0.2d */; FMOVQ F0, 720(RSP); FMOVQ 224(R25), F1; FMOVQ 448(RSP), F0
+	WORD $0x4ee1d4a0 /* fsub v0.2d, v5.2d, v1.2d */; FMOVQ F0, 752(RSP); FMOVQ 224(R25), F1; FMOVQ 448(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 576(RSP); FMOVQ 464(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
+	WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */; FMOVQ 464(RSP), F0; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */; FMOVQ 352(R25), F0
 #line 15 "kernels.go"
-	FMOVQ F0, 592(RSP); FMOVQ 352(R25), F1; FMOVQ 576(RSP), F0; WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */; FMOVQ 592(RSP), F0
+	WORD $0x4ee0d485 /* fsub v5.2d, v4.2d, v0.2d */; WORD $0x4ee0d426 /* fsub v6.2d, v1.2d, v0.2d */; FMOVQ 640(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */; FMOVQ 576(RSP), F0; FMOVQ 640(RSP), F1; WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */
+	WORD $0x6ea01ca4 /* bit v4.16b, v5.16b, v0.16b */; FMOVQ F4, 576(RSP); FMOVQ 656(RSP), F0; WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */
 #line 15 "kernels.go"
-	FMOVQ F0, 576(RSP); FMOVQ 592(RSP), F0; FMOVQ 656(RSP), F1; WORD $0x6ea11ca0 /* bit v0.16b, v5.16b, v1.16b */; FMOVQ F0, 592(RSP)
+	FMOVQ F1, 592(RSP); FMOVQ 240(R25), F0; FMOVQ 800(RSP), F1; WORD $0x4e60d425 /* fadd v5.2d, v1.2d, v0.2d */; FMOVQ 752(RSP), F4
 #line 15 "kernels.go"
-	FMOVQ 240(R25), F1; WORD $0x4e61d524 /* fadd v4.2d, v9.2d, v1.2d */; FMOVQ 720(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x6e65fc21 /* fdiv v1.2d, v1.2d, v5.2d */; FMOVQ F1, 512(RSP)
 #line 15 "kernels.go"
-	WORD $0x6e64fd20 /* fdiv v0.2d, v9.2d, v4.2d */; FMOVQ F0, 512(RSP); FMOVQ 720(RSP), F0; WORD $0x6e61fc00 /* fdiv v0.2d, v0.2d, v1.2d */
+	WORD $0x6e60fc80 /* fdiv v0.2d, v4.2d, v0.2d */; FMOVQ F0, 528(RSP); WORD $0x6e61dc26 /* fmul v6.2d, v1.2d, v1.2d */
 #line 15 "kernels.go"
-	FMOVQ F0, 528(RSP); FMOVQ 512(RSP), F0; WORD $0x6e60dc07 /* fmul v7.2d, v0.2d, v0.2d */; FMOVQ 528(RSP), F0
+	WORD $0x6e60dc07 /* fmul v7.2d, v0.2d, v0.2d */; FMOVQ 256(R25), F1; FMOVQ 0(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	WORD $0x6e60dc06 /* fmul v6.2d, v0.2d, v0.2d */; FMOVQ 256(R25), F1; FMOVQ 0(R25), F0; VMOV V0.B16, V4.B16
+	WORD $0x4e66cc24 /* fmla v4.2d, v1.2d, v6.2d */; WORD $0x4e67cc20 /* fmla v0.2d, v1.2d, v7.2d */; FMOVQ 16(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cc24 /* fmla v4.2d, v1.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 16(R25), F1; VMOV V1.B16, V5.B16
+	WORD $0x4e66cc85 /* fmla v5.2d, v4.2d, v6.2d */; WORD $0x4e67cc01 /* fmla v1.2d, v0.2d, v7.2d */; FMOVQ 32(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 32(R25), F0; VMOV V0.B16, V4.B16
+	WORD $0x4e66cca4 /* fmla v4.2d, v5.2d, v6.2d */; WORD $0x4e67cc20 /* fmla v0.2d, v1.2d, v7.2d */; FMOVQ 48(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 48(R25), F1; VMOV V1.B16, V5.B16
+	WORD $0x4e66cc85 /* fmla v5.2d, v4.2d, v6.2d */; WORD $0x4e67cc01 /* fmla v1.2d, v0.2d, v7.2d */; FMOVQ 64(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 64(R25), F0; VMOV V0.B16, V4.B16
+	WORD $0x4e66cca4 /* fmla v4.2d, v5.2d, v6.2d */; WORD $0x4e67cc20 /* fmla v0.2d, v1.2d, v7.2d */; FMOVQ 80(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 80(R25), F1; VMOV V1.B16, V5.B16
+	WORD $0x4e66cc85 /* fmla v5.2d, v4.2d, v6.2d */; WORD $0x4e67cc01 /* fmla v1.2d, v0.2d, v7.2d */; FMOVQ 800(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; WORD $0x6ee0f924 /* fneg v4.2d, v9.2d */
+	WORD $0x6ee0f804 /* fneg v4.2d, v0.2d */; FMOVQ 752(RSP), F9; WORD $0x6ee0f928 /* fneg v8.2d, v9.2d */
 #line 15 "kernels.go"
-	FMOVQ 720(RSP), F0; WORD $0x6ee0f808 /* fneg v8.2d, v0.2d */; WORD $0x4e65cce4 /* fmla v4.2d, v7.2d, v5.2d */
+	WORD $0x4e65ccc4 /* fmla v4.2d, v6.2d, v5.2d */; WORD $0x4e61cce8 /* fmla v8.2d, v7.2d, v1.2d */; FMOVQ 512(RSP), F0; FMOVQ 800(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x4e61ccc8 /* fmla v8.2d, v6.2d, v1.2d */; FMOVQ 512(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 528(RSP), F0
+	WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; FMOVQ F1, 800(RSP); FMOVQ 528(RSP), F0; WORD $0x4e68cc09 /* fmla v9.2d, v0.2d, v8.2d */
 #line 15 "kernels.go"
-	FMOVQ 720(RSP), F1; WORD $0x4e68cc01 /* fmla v1.2d, v0.2d, v8.2d */; FMOVQ F1, 720(RSP); FMOVQ 272(R25), F4; FMOVQ 576(RSP), F0
+	FMOVQ 272(R25), F1; FMOVQ 576(RSP), F5; FMOVQ 800(RSP), F0; WORD $0x4e61cca0 /* fmla v0.2d, v5.2d, v1.2d */; FMOVQ F0, 800(RSP)
 #line 15 "kernels.go"
-	WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 592(RSP), F0; FMOVQ 720(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */
+	FMOVQ 592(RSP), F4; WORD $0x4e61cc89 /* fmla v9.2d, v4.2d, v1.2d */; FMOVQ 96(R25), F1; FMOVQ 800(RSP), F0
 #line 15 "kernels.go"
-	FMOVQ F1, 720(RSP); FMOVQ 96(R25), F4; FMOVQ 576(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 592(RSP), F0
+	WORD $0x4e61cca0 /* fmla v0.2d, v5.2d, v1.2d */; FMOVQ F0, 800(RSP); WORD $0x4e61cc89 /* fmla v9.2d, v4.2d, v1.2d */; FMOVQ 368(R25), F0
 #line 15 "kernels.go"
-	FMOVQ 720(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; FMOVQ F1, 720(RSP); FMOVQ 368(R25), F0
+	WORD $0x4e6de401 /* fcmeq v1.2d, v0.2d, v13.2d */; WORD $0x4e6ce404 /* fcmeq v4.2d, v0.2d, v12.2d */; FMOVQ 800(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e6de401 /* fcmeq v1.2d, v0.2d, v13.2d */; WORD $0x4e6ce404 /* fcmeq v4.2d, v0.2d, v12.2d */
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; FMOVQ F0, 800(RSP); WORD $0x6ea41d89 /* bit v9.16b, v12.16b, v4.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea11da9 /* bit v9.16b, v13.16b, v1.16b */; FMOVQ 720(RSP), F0; WORD $0x6ea41d80 /* bit v0.16b, v12.16b, v4.16b */; FMOVQ F0, 720(RSP)
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e6de405 /* fcmeq v5.2d, v0.2d, v13.2d */; WORD $0x4e6ce406 /* fcmeq v6.2d, v0.2d, v12.2d */
 #line 15 "kernels.go"
-	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e6de425 /* fcmeq v5.2d, v1.2d, v13.2d */; WORD $0x4e6ce426 /* fcmeq v6.2d, v1.2d, v12.2d */
+	FMOVQ 384(R25), F4; FMOVQ 192(R25), F1; WORD $0x6e641c25 /* bsl v5.16b, v1.16b, v4.16b */; WORD $0x6e641c26 /* bsl v6.16b, v1.16b, v4.16b */
 #line 15 "kernels.go"
-	FMOVQ 384(R25), F4; FMOVQ 192(R25), F0; WORD $0x6e641c05 /* bsl v5.16b, v0.16b, v4.16b */; FMOVQ 192(R25), F0
+	WORD $0x6ee0e5a1 /* fcmgt v1.2d, v13.2d, v0.2d */; WORD $0x6ee0e584 /* fcmgt v4.2d, v12.2d, v0.2d */; FMOVQ 800(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6e641c06 /* bsl v6.16b, v0.16b, v4.16b */; WORD $0x6ee1e5a0 /* fcmgt v0.2d, v13.2d, v1.2d */
+	WORD $0x6ea11c05 /* bit v5.16b, v0.16b, v1.16b */; WORD $0x6ea41d26 /* bit v6.16b, v9.16b, v4.16b */
 #line 15 "kernels.go"
-	WORD $0x6ee1e581 /* fcmgt v1.2d, v12.2d, v1.2d */; WORD $0x6ea01d25 /* bit v5.16b, v9.16b, v0.16b */; FMOVQ 720(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */; WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */; JMP l23
+	WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */; WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */; JMP l23
 l26:
 #line 15 "kernels.go"
 	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -2483,31 +2443,29 @@ l32:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; ADD $1008, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; ADD $1088, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
 	MOVD $131072, R5; JMP l13
 l40:
 #line 15 "kernels.go"
-	FMOVQ 112(R25), F1; WORD $0x6ef8e420 /* fcmgt v0.2d, v1.2d, v24.2d */; FMOVQ F0, 384(RSP); WORD $0x6ef9e420 /* fcmgt v0.2d, v1.2d, v25.2d */
+	FMOVQ 112(R25), F0; WORD $0x6ef9e407 /* fcmgt v7.2d, v0.2d, v25.2d */; FMOVQ F7, 384(RSP); WORD $0x6efae408 /* fcmgt v8.2d, v0.2d, v26.2d */
 #line 15 "kernels.go"
-	FMOVQ F0, 400(RSP); WORD $0x6efae420 /* fcmgt v0.2d, v1.2d, v26.2d */; FMOVQ F0, 416(RSP); WORD $0x6efbe420 /* fcmgt v0.2d, v1.2d, v27.2d */
+	FMOVQ F8, 400(RSP); WORD $0x6efbe409 /* fcmgt v9.2d, v0.2d, v27.2d */; FMOVQ F9, 416(RSP); WORD $0x6efce400 /* fcmgt v0.2d, v0.2d, v28.2d */
 #line 15 "kernels.go"
-	FMOVQ F0, 432(RSP); FMOVQ 336(R25), F0; WORD $0x6e60df01 /* fmul v1.2d, v24.2d, v0.2d */; WORD $0x6e60df26 /* fmul v6.2d, v25.2d, v0.2d */
+	FMOVQ F0, 432(RSP); FMOVQ 336(R25), F0; WORD $0x6e60df21 /* fmul v1.2d, v25.2d, v0.2d */; WORD $0x6e60df46 /* fmul v6.2d, v26.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x6e60df47 /* fmul v7.2d, v26.2d, v0.2d */; WORD $0x6e60df68 /* fmul v8.2d, v27.2d, v0.2d */; VMOV V24.B16, V16.B16; FMOVQ 384(RSP), F0
+	WORD $0x6e60df6a /* fmul v10.2d, v27.2d, v0.2d */; WORD $0x6e60df8b /* fmul v11.2d, v28.2d, v0.2d */; VMOV V25.B16, V16.B16
 #line 15 "kernels.go"
-	WORD $0x6ea01c30 /* bit v16.16b, v1.16b, v0.16b */; VMOV V25.B16, V15.B16; FMOVQ 400(RSP), F0
+	WORD $0x6ea71c30 /* bit v16.16b, v1.16b, v7.16b */; VMOV V26.B16, V15.B16; WORD $0x6ea81ccf /* bit v15.16b, v6.16b, v8.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea01ccf /* bit v15.16b, v6.16b, v0.16b */; VMOV V26.B16, V14.B16; FMOVQ 416(RSP), F0
+	VMOV V27.B16, V14.B16; WORD $0x6ea91d4e /* bit v14.16b, v10.16b, v9.16b */; VMOV V28.B16, V13.B16; FMOVQ 432(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ea01cee /* bit v14.16b, v7.16b, v0.16b */; VMOV V27.B16, V13.B16; FMOVQ 432(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea01d0d /* bit v13.16b, v8.16b, v0.16b */; FMOVQ 144(R25), F0; WORD $0x4ee08609 /* add v9.2d, v16.2d, v0.2d */
+	WORD $0x6ea01d6d /* bit v13.16b, v11.16b, v0.16b */; FMOVQ 144(R25), F0; WORD $0x4ee08609 /* add v9.2d, v16.2d, v0.2d */
 #line 15 "kernels.go"
 	WORD $0x4ee085ea /* add v10.2d, v15.2d, v0.2d */; WORD $0x4ee085cb /* add v11.2d, v14.2d, v0.2d */
 #line 15 "kernels.go"
@@ -2521,7 +2479,7 @@ l40:
 #line 15 "kernels.go"
 	FMOVQ 176(R25), F0; WORD $0x4ea01c31 /* orr v17.16b, v1.16b, v0.16b */; WORD $0x4ea01cd2 /* orr v18.16b, v6.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x4ea01cf3 /* orr v19.16b, v7.16b, v0.16b */; WORD $0x4ea01d1f /* orr v31.16b, v8.16b, v0.16b */; FMOVQ 192(R25), F0
+	WORD $0x4ea01cf3 /* orr v19.16b, v7.16b, v0.16b */; WORD $0x4ea01d14 /* orr v20.16b, v8.16b, v0.16b */; FMOVQ 192(R25), F0
 #line 15 "kernels.go"
 	WORD $0x4e201d26 /* and v6.16b, v9.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x4e201d47 /* and v7.16b, v10.16b, v0.16b */; FMOVQ 192(R25), F0
 #line 15 "kernels.go"
@@ -2535,117 +2493,105 @@ l40:
 #line 15 "kernels.go"
 	WORD $0x4ee1d500 /* fsub v0.2d, v8.2d, v1.2d */; FMOVQ F0, 288(RSP); WORD $0x4ee1d520 /* fsub v0.2d, v9.2d, v1.2d */; FMOVQ F0, 304(RSP)
 #line 15 "kernels.go"
-	FMOVQ 224(R25), F1; WORD $0x4ee1d620 /* fsub v0.2d, v17.2d, v1.2d */; FMOVQ F0, 320(RSP); WORD $0x4ee1d640 /* fsub v0.2d, v18.2d, v1.2d */
+	FMOVQ 224(R25), F0; WORD $0x4ee0d621 /* fsub v1.2d, v17.2d, v0.2d */; WORD $0x4ee0d646 /* fsub v6.2d, v18.2d, v0.2d */
 #line 15 "kernels.go"
-	FMOVQ F0, 336(RSP); WORD $0x4ee1d660 /* fsub v0.2d, v19.2d, v1.2d */; FMOVQ F0, 352(RSP); WORD $0x4ee1d7e0 /* fsub v0.2d, v31.2d, v1.2d */
+	WORD $0x4ee0d667 /* fsub v7.2d, v19.2d, v0.2d */; WORD $0x4ee0d688 /* fsub v8.2d, v20.2d, v0.2d */; FMOVQ 352(R25), F0
 #line 15 "kernels.go"
-	FMOVQ F0, 368(RSP); FMOVQ 352(R25), F1; FMOVQ 320(RSP), F0; WORD $0x4ee1d406 /* fsub v6.2d, v0.2d, v1.2d */; FMOVQ 336(RSP), F0
+	WORD $0x4ee0d429 /* fsub v9.2d, v1.2d, v0.2d */; WORD $0x4ee0d4ca /* fsub v10.2d, v6.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee1d407 /* fsub v7.2d, v0.2d, v1.2d */; FMOVQ 352(RSP), F0; WORD $0x4ee1d408 /* fsub v8.2d, v0.2d, v1.2d */; FMOVQ 368(RSP), F0
+	WORD $0x4ee0d4eb /* fsub v11.2d, v7.2d, v0.2d */; WORD $0x4ee0d50c /* fsub v12.2d, v8.2d, v0.2d */; FMOVQ 384(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4ee1d409 /* fsub v9.2d, v0.2d, v1.2d */; FMOVQ 320(RSP), F0; FMOVQ 384(RSP), F1; WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */
+	WORD $0x6ea01d21 /* bit v1.16b, v9.16b, v0.16b */; FMOVQ F1, 320(RSP); FMOVQ 400(RSP), F0; WORD $0x6ea01d46 /* bit v6.16b, v10.16b, v0.16b */
 #line 15 "kernels.go"
-	FMOVQ F0, 320(RSP); FMOVQ 336(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; FMOVQ F0, 336(RSP)
+	FMOVQ F6, 336(RSP); FMOVQ 416(RSP), F0; WORD $0x6ea01d67 /* bit v7.16b, v11.16b, v0.16b */; FMOVQ F7, 352(RSP); FMOVQ 432(RSP), F0
 #line 15 "kernels.go"
-	FMOVQ 352(RSP), F0; FMOVQ 416(RSP), F1; WORD $0x6ea11d00 /* bit v0.16b, v8.16b, v1.16b */; FMOVQ F0, 352(RSP); FMOVQ 368(RSP), F0
+	WORD $0x6ea01d88 /* bit v8.16b, v12.16b, v0.16b */; FMOVQ F8, 368(RSP); FMOVQ 240(R25), F0; FMOVQ 704(RSP), F6
 #line 15 "kernels.go"
-	FMOVQ 432(RSP), F1; WORD $0x6ea11d20 /* bit v0.16b, v9.16b, v1.16b */; FMOVQ F0, 368(RSP); FMOVQ 240(R25), F1; FMOVQ 704(RSP), F0
+	WORD $0x4e60d4cb /* fadd v11.2d, v6.2d, v0.2d */; FMOVQ 272(RSP), F1; WORD $0x4e60d429 /* fadd v9.2d, v1.2d, v0.2d */; FMOVQ 288(RSP), F7
 #line 15 "kernels.go"
-	WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */; FMOVQ 272(RSP), F0; WORD $0x4e61d407 /* fadd v7.2d, v0.2d, v1.2d */; FMOVQ 288(RSP), F0
+	WORD $0x4e60d4ea /* fadd v10.2d, v7.2d, v0.2d */; FMOVQ 304(RSP), F8; WORD $0x4e60d500 /* fadd v0.2d, v8.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4e61d408 /* fadd v8.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 704(RSP), F0
+	WORD $0x6e6bfcd4 /* fdiv v20.2d, v6.2d, v11.2d */; WORD $0x6e69fc26 /* fdiv v6.2d, v1.2d, v9.2d */; FMOVQ F6, 784(RSP)
 #line 15 "kernels.go"
-	WORD $0x6e66fc11 /* fdiv v17.2d, v0.2d, v6.2d */; FMOVQ 272(RSP), F0; WORD $0x6e67fc12 /* fdiv v18.2d, v0.2d, v7.2d */; FMOVQ 288(RSP), F0
+	WORD $0x6e6afce1 /* fdiv v1.2d, v7.2d, v10.2d */; FMOVQ F1, 720(RSP); WORD $0x6e60fd00 /* fdiv v0.2d, v8.2d, v0.2d */; FMOVQ F0, 736(RSP)
 #line 15 "kernels.go"
-	WORD $0x6e68fc13 /* fdiv v19.2d, v0.2d, v8.2d */; FMOVQ 304(RSP), F0; WORD $0x6e61fc1f /* fdiv v31.2d, v0.2d, v1.2d */
+	WORD $0x6e74de90 /* fmul v16.2d, v20.2d, v20.2d */; WORD $0x6e66dcd1 /* fmul v17.2d, v6.2d, v6.2d */
 #line 15 "kernels.go"
-	WORD $0x6e71de2d /* fmul v13.2d, v17.2d, v17.2d */; WORD $0x6e72de4e /* fmul v14.2d, v18.2d, v18.2d */
+	WORD $0x6e61dc32 /* fmul v18.2d, v1.2d, v1.2d */; WORD $0x6e60dc13 /* fmul v19.2d, v0.2d, v0.2d */; FMOVQ 256(R25), F0; FMOVQ 0(R25), F1
 #line 15 "kernels.go"
-	WORD $0x6e73de6f /* fmul v15.2d, v19.2d, v19.2d */; WORD $0x6e7fdff0 /* fmul v16.2d, v31.2d, v31.2d */; FMOVQ 256(R25), F0; FMOVQ 0(R25), F1
+	VMOV V1.B16, V6.B16; WORD $0x4e70cc06 /* fmla v6.2d, v0.2d, v16.2d */; VMOV V1.B16, V7.B16; WORD $0x4e71cc07 /* fmla v7.2d, v0.2d, v17.2d */
 #line 15 "kernels.go"
-	VMOV V1.B16, V6.B16; WORD $0x4e6dcc06 /* fmla v6.2d, v0.2d, v13.2d */; VMOV V1.B16, V7.B16; WORD $0x4e6ecc07 /* fmla v7.2d, v0.2d, v14.2d */
+	VMOV V1.B16, V8.B16; WORD $0x4e72cc08 /* fmla v8.2d, v0.2d, v18.2d */; WORD $0x4e73cc01 /* fmla v1.2d, v0.2d, v19.2d */; FMOVQ 16(R25), F0
 #line 15 "kernels.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e6fcc08 /* fmla v8.2d, v0.2d, v15.2d */; WORD $0x4e70cc01 /* fmla v1.2d, v0.2d, v16.2d */; FMOVQ 16(R25), F0
+	VMOV V0.B16, V9.B16; WORD $0x4e70ccc9 /* fmla v9.2d, v6.2d, v16.2d */; VMOV V0.B16, V6.B16; WORD $0x4e71cce6 /* fmla v6.2d, v7.2d, v17.2d */
 #line 15 "kernels.go"
-	VMOV V0.B16, V9.B16; WORD $0x4e6dccc9 /* fmla v9.2d, v6.2d, v13.2d */; VMOV V0.B16, V6.B16; WORD $0x4e6ecce6 /* fmla v6.2d, v7.2d, v14.2d */
+	VMOV V0.B16, V7.B16; WORD $0x4e72cd07 /* fmla v7.2d, v8.2d, v18.2d */; WORD $0x4e73cc20 /* fmla v0.2d, v1.2d, v19.2d */; FMOVQ 32(R25), F1
 #line 15 "kernels.go"
-	VMOV V0.B16, V7.B16; WORD $0x4e6fcd07 /* fmla v7.2d, v8.2d, v15.2d */; WORD $0x4e70cc20 /* fmla v0.2d, v1.2d, v16.2d */; FMOVQ 32(R25), F1
+	VMOV V1.B16, V8.B16; WORD $0x4e70cd28 /* fmla v8.2d, v9.2d, v16.2d */; VMOV V1.B16, V9.B16; WORD $0x4e71ccc9 /* fmla v9.2d, v6.2d, v17.2d */
 #line 15 "kernels.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e6dcd28 /* fmla v8.2d, v9.2d, v13.2d */; VMOV V1.B16, V9.B16; WORD $0x4e6eccc9 /* fmla v9.2d, v6.2d, v14.2d */
+	VMOV V1.B16, V6.B16; WORD $0x4e72cce6 /* fmla v6.2d, v7.2d, v18.2d */; WORD $0x4e73cc01 /* fmla v1.2d, v0.2d, v19.2d */; FMOVQ 48(R25), F0
 #line 15 "kernels.go"
-	VMOV V1.B16, V6.B16; WORD $0x4e6fcce6 /* fmla v6.2d, v7.2d, v15.2d */; WORD $0x4e70cc01 /* fmla v1.2d, v0.2d, v16.2d */; FMOVQ 48(R25), F0
+	VMOV V0.B16, V7.B16; WORD $0x4e70cd07 /* fmla v7.2d, v8.2d, v16.2d */; VMOV V0.B16, V8.B16; WORD $0x4e71cd28 /* fmla v8.2d, v9.2d, v17.2d */
 #line 15 "kernels.go"
-	VMOV V0.B16, V7.B16; WORD $0x4e6dcd07 /* fmla v7.2d, v8.2d, v13.2d */; VMOV V0.B16, V8.B16; WORD $0x4e6ecd28 /* fmla v8.2d, v9.2d, v14.2d */
+	VMOV V0.B16, V9.B16; WORD $0x4e72ccc9 /* fmla v9.2d, v6.2d, v18.2d */; WORD $0x4e73cc20 /* fmla v0.2d, v1.2d, v19.2d */; FMOVQ 64(R25), F1
 #line 15 "kernels.go"
-	VMOV V0.B16, V9.B16; WORD $0x4e6fccc9 /* fmla v9.2d, v6.2d, v15.2d */; WORD $0x4e70cc20 /* fmla v0.2d, v1.2d, v16.2d */; FMOVQ 64(R25), F1
+	VMOV V1.B16, V6.B16; WORD $0x4e70cce6 /* fmla v6.2d, v7.2d, v16.2d */; VMOV V1.B16, V7.B16; WORD $0x4e71cd07 /* fmla v7.2d, v8.2d, v17.2d */
 #line 15 "kernels.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e6dccea /* fmla v10.2d, v7.2d, v13.2d */; VMOV V1.B16, V7.B16; WORD $0x4e6ecd07 /* fmla v7.2d, v8.2d, v14.2d */
+	VMOV V1.B16, V8.B16; WORD $0x4e72cd28 /* fmla v8.2d, v9.2d, v18.2d */; WORD $0x4e73cc01 /* fmla v1.2d, v0.2d, v19.2d */; FMOVQ 80(R25), F0
 #line 15 "kernels.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e6fcd28 /* fmla v8.2d, v9.2d, v15.2d */; WORD $0x4e70cc01 /* fmla v1.2d, v0.2d, v16.2d */; FMOVQ 80(R25), F6
+	VMOV V0.B16, V15.B16; WORD $0x4e70cccf /* fmla v15.2d, v6.2d, v16.2d */; VMOV V0.B16, V14.B16
 #line 15 "kernels.go"
-	VMOV V6.B16, V11.B16; WORD $0x4e6dcd4b /* fmla v11.2d, v10.2d, v13.2d */; VMOV V6.B16, V9.B16
+	WORD $0x4e71ccee /* fmla v14.2d, v7.2d, v17.2d */; VMOV V0.B16, V13.B16; WORD $0x4e72cd0d /* fmla v13.2d, v8.2d, v18.2d */
 #line 15 "kernels.go"
-	WORD $0x4e6ecce9 /* fmla v9.2d, v7.2d, v14.2d */; VMOV V6.B16, V7.B16; WORD $0x4e6fcd07 /* fmla v7.2d, v8.2d, v15.2d */
+	WORD $0x4e73cc20 /* fmla v0.2d, v1.2d, v19.2d */; FMOVQ 704(RSP), F12; WORD $0x6ee0f981 /* fneg v1.2d, v12.2d */; FMOVQ 272(RSP), F9
 #line 15 "kernels.go"
-	WORD $0x4e70cc26 /* fmla v6.2d, v1.2d, v16.2d */; FMOVQ 704(RSP), F0; WORD $0x6ee0f801 /* fneg v1.2d, v0.2d */; FMOVQ 272(RSP), F0
+	WORD $0x6ee0f926 /* fneg v6.2d, v9.2d */; FMOVQ 288(RSP), F10; WORD $0x6ee0f947 /* fneg v7.2d, v10.2d */; FMOVQ 304(RSP), F11
 #line 15 "kernels.go"
-	WORD $0x6ee0f808 /* fneg v8.2d, v0.2d */; FMOVQ 288(RSP), F0; WORD $0x6ee0f80a /* fneg v10.2d, v0.2d */; FMOVQ 304(RSP), F0
+	WORD $0x6ee0f968 /* fneg v8.2d, v11.2d */; WORD $0x4e6fce01 /* fmla v1.2d, v16.2d, v15.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee0f80c /* fneg v12.2d, v0.2d */; WORD $0x4e6bcda1 /* fmla v1.2d, v13.2d, v11.2d */; WORD $0x4e69cdc8 /* fmla v8.2d, v14.2d, v9.2d */
+	WORD $0x4e6ece26 /* fmla v6.2d, v17.2d, v14.2d */; WORD $0x4e6dce47 /* fmla v7.2d, v18.2d, v13.2d */
 #line 15 "kernels.go"
-	WORD $0x4e67cdea /* fmla v10.2d, v15.2d, v7.2d */; WORD $0x4e66ce0c /* fmla v12.2d, v16.2d, v6.2d */; FMOVQ 704(RSP), F0
+	WORD $0x4e60ce68 /* fmla v8.2d, v19.2d, v0.2d */; WORD $0x4e61ce8c /* fmla v12.2d, v20.2d, v1.2d */; FMOVQ 784(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e61ce20 /* fmla v0.2d, v17.2d, v1.2d */; FMOVQ F0, 704(RSP); FMOVQ 272(RSP), F0; WORD $0x4e68ce40 /* fmla v0.2d, v18.2d, v8.2d */
+	WORD $0x4e66cc09 /* fmla v9.2d, v0.2d, v6.2d */; FMOVQ 720(RSP), F0; WORD $0x4e67cc0a /* fmla v10.2d, v0.2d, v7.2d */; FMOVQ 736(RSP), F0
 #line 15 "kernels.go"
-	FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0; WORD $0x4e6ace60 /* fmla v0.2d, v19.2d, v10.2d */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0
+	WORD $0x4e68cc0b /* fmla v11.2d, v0.2d, v8.2d */; FMOVQ 272(R25), F0; FMOVQ 320(RSP), F8; WORD $0x4e60cd0c /* fmla v12.2d, v8.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4e6ccfe0 /* fmla v0.2d, v31.2d, v12.2d */; FMOVQ F0, 304(RSP); FMOVQ 272(R25), F6; FMOVQ 320(RSP), F0; FMOVQ 704(RSP), F1
+	FMOVQ 336(RSP), F7; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 352(RSP), F6; WORD $0x4e60ccca /* fmla v10.2d, v6.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ F1, 704(RSP); FMOVQ 272(RSP), F0; FMOVQ 336(RSP), F1
+	FMOVQ 368(RSP), F1; WORD $0x4e60cc2b /* fmla v11.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x4e60cd0c /* fmla v12.2d, v8.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0; FMOVQ 352(RSP), F1
+	WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; WORD $0x4e60ccca /* fmla v10.2d, v6.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; FMOVQ 368(RSP), F1
+	WORD $0x4e60cc2b /* fmla v11.2d, v1.2d, v0.2d */; FMOVQ 368(R25), F0; WORD $0x4e79e401 /* fcmeq v1.2d, v0.2d, v25.2d */
 #line 15 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 304(RSP); FMOVQ 96(R25), F6; FMOVQ 320(RSP), F0; FMOVQ 704(RSP), F1
+	WORD $0x4e7ae406 /* fcmeq v6.2d, v0.2d, v26.2d */; WORD $0x4e7be407 /* fcmeq v7.2d, v0.2d, v27.2d */
 #line 15 "kernels.go"
-	WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ F1, 704(RSP); FMOVQ 272(RSP), F0; FMOVQ 336(RSP), F1
+	WORD $0x4e7ce400 /* fcmeq v0.2d, v0.2d, v28.2d */; WORD $0x6ea11f2c /* bit v12.16b, v25.16b, v1.16b */; FMOVQ F12, 704(RSP)
 #line 15 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0; FMOVQ 352(RSP), F1
+	WORD $0x6ea61f49 /* bit v9.16b, v26.16b, v6.16b */; FMOVQ F9, 272(RSP); WORD $0x6ea71f6a /* bit v10.16b, v27.16b, v7.16b */
 #line 15 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; FMOVQ 368(RSP), F1
+	FMOVQ F10, 288(RSP); WORD $0x6ea01f8b /* bit v11.16b, v28.16b, v0.16b */; FMOVQ F11, 304(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */
 #line 15 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 304(RSP); FMOVQ 368(R25), F0; WORD $0x4e78e401 /* fcmeq v1.2d, v0.2d, v24.2d */
+	WORD $0x4e79e429 /* fcmeq v9.2d, v1.2d, v25.2d */; WORD $0x4e7ae42a /* fcmeq v10.2d, v1.2d, v26.2d */
 #line 15 "kernels.go"
-	WORD $0x4e79e406 /* fcmeq v6.2d, v0.2d, v25.2d */; WORD $0x4e7ae407 /* fcmeq v7.2d, v0.2d, v26.2d */
+	WORD $0x4e7be42b /* fcmeq v11.2d, v1.2d, v27.2d */; WORD $0x4e7ce42c /* fcmeq v12.2d, v1.2d, v28.2d */; FMOVQ 384(R25), F6; FMOVQ 192(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e7be408 /* fcmeq v8.2d, v0.2d, v27.2d */; FMOVQ 704(RSP), F0; WORD $0x6ea11f00 /* bit v0.16b, v24.16b, v1.16b */; FMOVQ F0, 704(RSP)
+	WORD $0x6e661c09 /* bsl v9.16b, v0.16b, v6.16b */; WORD $0x6e661c0a /* bsl v10.16b, v0.16b, v6.16b */
 #line 15 "kernels.go"
-	FMOVQ 272(RSP), F0; WORD $0x6ea61f20 /* bit v0.16b, v25.16b, v6.16b */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0
+	WORD $0x6e661c0b /* bsl v11.16b, v0.16b, v6.16b */; WORD $0x6e661c0c /* bsl v12.16b, v0.16b, v6.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea71f40 /* bit v0.16b, v26.16b, v7.16b */; FMOVQ F0, 288(RSP); FMOVQ 304(RSP), F0; WORD $0x6ea81f60 /* bit v0.16b, v27.16b, v8.16b */
+	WORD $0x6ee1e726 /* fcmgt v6.2d, v25.2d, v1.2d */; WORD $0x6ee1e747 /* fcmgt v7.2d, v26.2d, v1.2d */
 #line 15 "kernels.go"
-	FMOVQ F0, 304(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e78e429 /* fcmeq v9.2d, v1.2d, v24.2d */
+	WORD $0x6ee1e768 /* fcmgt v8.2d, v27.2d, v1.2d */; WORD $0x6ee1e781 /* fcmgt v1.2d, v28.2d, v1.2d */; FMOVQ 704(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e79e42a /* fcmeq v10.2d, v1.2d, v25.2d */; WORD $0x4e7ae42b /* fcmeq v11.2d, v1.2d, v26.2d */
+	WORD $0x6ea61c09 /* bit v9.16b, v0.16b, v6.16b */; FMOVQ 272(RSP), F0; WORD $0x6ea71c0a /* bit v10.16b, v0.16b, v7.16b */; FMOVQ 288(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e7be42c /* fcmeq v12.2d, v1.2d, v27.2d */; FMOVQ 384(R25), F6; FMOVQ 192(R25), F0; WORD $0x6e661c09 /* bsl v9.16b, v0.16b, v6.16b */
+	WORD $0x6ea81c0b /* bit v11.16b, v0.16b, v8.16b */; FMOVQ 304(RSP), F0; WORD $0x6ea11c0c /* bit v12.16b, v0.16b, v1.16b */
 #line 15 "kernels.go"
-	FMOVQ 192(R25), F0; WORD $0x6e661c0a /* bsl v10.16b, v0.16b, v6.16b */; FMOVQ 192(R25), F0; WORD $0x6e661c0b /* bsl v11.16b, v0.16b, v6.16b */
+	WORD $0x6ea41d35 /* bit v21.16b, v9.16b, v4.16b */; WORD $0x6ea51d56 /* bit v22.16b, v10.16b, v5.16b */
 #line 15 "kernels.go"
-	FMOVQ 192(R25), F0; WORD $0x6e661c0c /* bsl v12.16b, v0.16b, v6.16b */; WORD $0x6ee1e706 /* fcmgt v6.2d, v24.2d, v1.2d */
-#line 15 "kernels.go"
-	WORD $0x6ee1e727 /* fcmgt v7.2d, v25.2d, v1.2d */; WORD $0x6ee1e748 /* fcmgt v8.2d, v26.2d, v1.2d */
-#line 15 "kernels.go"
-	WORD $0x6ee1e761 /* fcmgt v1.2d, v27.2d, v1.2d */; FMOVQ 704(RSP), F0; WORD $0x6ea61c09 /* bit v9.16b, v0.16b, v6.16b */; FMOVQ 272(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea71c0a /* bit v10.16b, v0.16b, v7.16b */; FMOVQ 288(RSP), F0; WORD $0x6ea81c0b /* bit v11.16b, v0.16b, v8.16b */; FMOVQ 304(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea11c0c /* bit v12.16b, v0.16b, v1.16b */; WORD $0x6ea41d37 /* bit v23.16b, v9.16b, v4.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea51d56 /* bit v22.16b, v10.16b, v5.16b */; WORD $0x6ea21d75 /* bit v21.16b, v11.16b, v2.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea31d94 /* bit v20.16b, v12.16b, v3.16b */; JMP l39
+	WORD $0x6ea21d77 /* bit v23.16b, v11.16b, v2.16b */; WORD $0x6ea31d98 /* bit v24.16b, v12.16b, v3.16b */; JMP l39
 l42:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
@@ -2655,7 +2601,7 @@ resume1:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $1008, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $1088, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
 	MOVD $131072, R3; JMP l36
 l43:
@@ -2691,15 +2637,15 @@ l49:
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
 l50:
 #line 15 "kernels.go"
-	FMOVQ 144(R25), F0; WORD $0x4ee085a3 /* add v3.2d, v13.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08582 /* add v2.2d, v12.2d, v0.2d */
+	FMOVQ 144(R25), F0; WORD $0x4ee085a2 /* add v2.2d, v13.2d, v0.2d */; WORD $0x4ee08583 /* add v3.2d, v12.2d, v0.2d */; FMOVQ 160(R25), F0
 #line 15 "kernels.go"
-	FMOVQ 160(R25), F0; WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
+	WORD $0x6e201c41 /* eor v1.16b, v2.16b, v0.16b */; WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */
 #line 15 "kernels.go"
 	WORD $0x6f4c0421 /* ushr v1.2d, v1.2d, #52 */; WORD $0x6f4c0400 /* ushr v0.2d, v0.2d, #52 */
 #line 15 "kernels.go"
 	WORD $0x4ebf1c24 /* orr v4.16b, v1.16b, v31.16b */; WORD $0x4ebf1c05 /* orr v5.16b, v0.16b, v31.16b */
 #line 15 "kernels.go"
-	WORD $0x4e3e1c60 /* and v0.16b, v3.16b, v30.16b */; WORD $0x4e3e1c41 /* and v1.16b, v2.16b, v30.16b */
+	WORD $0x4e3e1c40 /* and v0.16b, v2.16b, v30.16b */; WORD $0x4e3e1c61 /* and v1.16b, v3.16b, v30.16b */
 #line 15 "kernels.go"
 	WORD $0x6ee085a0 /* sub v0.2d, v13.2d, v0.2d */; WORD $0x6ee18581 /* sub v1.2d, v12.2d, v1.2d */
 #line 15 "kernels.go"
@@ -2763,83 +2709,79 @@ l46:
 	MOVD R4, R3; MOVD R10, R2; JMP l44
 l54:
 #line 15 "kernels.go"
-	FMOVQ 112(R25), F1; WORD $0x6eede420 /* fcmgt v0.2d, v1.2d, v13.2d */; FMOVQ F0, 672(RSP); WORD $0x6eece420 /* fcmgt v0.2d, v1.2d, v12.2d */
+	FMOVQ 112(R25), F0; WORD $0x6eede401 /* fcmgt v1.2d, v0.2d, v13.2d */; FMOVQ F1, 672(RSP); WORD $0x6eece404 /* fcmgt v4.2d, v0.2d, v12.2d */
 #line 15 "kernels.go"
-	FMOVQ F0, 688(RSP); FMOVQ 336(R25), F0; WORD $0x6e60dda1 /* fmul v1.2d, v13.2d, v0.2d */; WORD $0x6e60dd84 /* fmul v4.2d, v12.2d, v0.2d */
+	FMOVQ F4, 688(RSP); FMOVQ 336(R25), F0; WORD $0x6e60dda5 /* fmul v5.2d, v13.2d, v0.2d */; WORD $0x6e60dd80 /* fmul v0.2d, v12.2d, v0.2d */
 #line 15 "kernels.go"
-	VMOV V13.B16, V9.B16; FMOVQ 672(RSP), F0; WORD $0x6ea01c29 /* bit v9.16b, v1.16b, v0.16b */; VMOV V12.B16, V7.B16; FMOVQ 688(RSP), F0
+	VMOV V13.B16, V8.B16; WORD $0x6ea11ca8 /* bit v8.16b, v5.16b, v1.16b */; VMOV V12.B16, V6.B16
 #line 15 "kernels.go"
-	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 144(R25), F0; WORD $0x4ee08526 /* add v6.2d, v9.2d, v0.2d */
+	WORD $0x6ea41c06 /* bit v6.16b, v0.16b, v4.16b */; FMOVQ 144(R25), F0; WORD $0x4ee08507 /* add v7.2d, v8.2d, v0.2d */
 #line 15 "kernels.go"
-	WORD $0x4ee084e8 /* add v8.2d, v7.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */
+	WORD $0x4ee084c9 /* add v9.2d, v6.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */
 #line 15 "kernels.go"
-	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6f4c0424 /* ushr v4.2d, v1.2d, #52 */
+	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6f4c0424 /* ushr v4.2d, v1.2d, #52 */
 #line 15 "kernels.go"
 	WORD $0x6f4c0405 /* ushr v5.2d, v0.2d, #52 */; FMOVQ 176(R25), F1; WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */; FMOVQ F0, 480(RSP)
 #line 15 "kernels.go"
-	WORD $0x4ea11ca0 /* orr v0.16b, v5.16b, v1.16b */; FMOVQ F0, 496(RSP); FMOVQ 192(R25), F0; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
+	WORD $0x4ea11ca0 /* orr v0.16b, v5.16b, v1.16b */; FMOVQ F0, 496(RSP); FMOVQ 192(R25), F0; WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */
 #line 15 "kernels.go"
-	FMOVQ 192(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x6ee18521 /* sub v1.2d, v9.2d, v1.2d */
+	FMOVQ 192(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x6ee18504 /* sub v4.2d, v8.2d, v1.2d */
 #line 15 "kernels.go"
-	WORD $0x6ee084e4 /* sub v4.2d, v7.2d, v0.2d */; FMOVQ 208(R25), F0; WORD $0x4ee0d429 /* fsub v9.2d, v1.2d, v0.2d */
+	WORD $0x6ee084c5 /* sub v5.2d, v6.2d, v0.2d */; FMOVQ 208(R25), F1; WORD $0x4ee1d480 /* fsub v0.2d, v4.2d, v1.2d */; FMOVQ F0, 816(RSP)
 #line 15 "kernels.go"
-	WORD $0x4ee0d480 /* fsub v0.2d, v4.2d, v0.2d */; FMOVQ F0, 736(RSP); FMOVQ 224(R25), F1; FMOVQ 480(RSP), F0
+	WORD $0x4ee1d4a0 /* fsub v0.2d, v5.2d, v1.2d */; FMOVQ F0, 768(RSP); FMOVQ 224(R25), F1; FMOVQ 480(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 608(RSP); FMOVQ 496(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
+	WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */; FMOVQ 496(RSP), F0; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */; FMOVQ 352(R25), F0
 #line 15 "kernels.go"
-	FMOVQ F0, 624(RSP); FMOVQ 352(R25), F1; FMOVQ 608(RSP), F0; WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0
+	WORD $0x4ee0d485 /* fsub v5.2d, v4.2d, v0.2d */; WORD $0x4ee0d426 /* fsub v6.2d, v1.2d, v0.2d */; FMOVQ 672(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */; FMOVQ 608(RSP), F0; FMOVQ 672(RSP), F1; WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */
+	WORD $0x6ea01ca4 /* bit v4.16b, v5.16b, v0.16b */; FMOVQ F4, 608(RSP); FMOVQ 688(RSP), F0; WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */
 #line 15 "kernels.go"
-	FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0; FMOVQ 688(RSP), F1; WORD $0x6ea11ca0 /* bit v0.16b, v5.16b, v1.16b */; FMOVQ F0, 624(RSP)
+	FMOVQ F1, 624(RSP); FMOVQ 240(R25), F0; FMOVQ 816(RSP), F1; WORD $0x4e60d425 /* fadd v5.2d, v1.2d, v0.2d */; FMOVQ 768(RSP), F4
 #line 15 "kernels.go"
-	FMOVQ 240(R25), F1; WORD $0x4e61d524 /* fadd v4.2d, v9.2d, v1.2d */; FMOVQ 736(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x6e65fc21 /* fdiv v1.2d, v1.2d, v5.2d */; FMOVQ F1, 544(RSP)
 #line 15 "kernels.go"
-	WORD $0x6e64fd20 /* fdiv v0.2d, v9.2d, v4.2d */; FMOVQ F0, 544(RSP); FMOVQ 736(RSP), F0; WORD $0x6e61fc00 /* fdiv v0.2d, v0.2d, v1.2d */
+	WORD $0x6e60fc80 /* fdiv v0.2d, v4.2d, v0.2d */; FMOVQ F0, 560(RSP); WORD $0x6e61dc26 /* fmul v6.2d, v1.2d, v1.2d */
 #line 15 "kernels.go"
-	FMOVQ F0, 560(RSP); FMOVQ 544(RSP), F0; WORD $0x6e60dc07 /* fmul v7.2d, v0.2d, v0.2d */; FMOVQ 560(RSP), F0
+	WORD $0x6e60dc07 /* fmul v7.2d, v0.2d, v0.2d */; FMOVQ 256(R25), F1; FMOVQ 0(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	WORD $0x6e60dc06 /* fmul v6.2d, v0.2d, v0.2d */; FMOVQ 256(R25), F1; FMOVQ 0(R25), F0; VMOV V0.B16, V4.B16
+	WORD $0x4e66cc24 /* fmla v4.2d, v1.2d, v6.2d */; WORD $0x4e67cc20 /* fmla v0.2d, v1.2d, v7.2d */; FMOVQ 16(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cc24 /* fmla v4.2d, v1.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 16(R25), F1; VMOV V1.B16, V5.B16
+	WORD $0x4e66cc85 /* fmla v5.2d, v4.2d, v6.2d */; WORD $0x4e67cc01 /* fmla v1.2d, v0.2d, v7.2d */; FMOVQ 32(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 32(R25), F0; VMOV V0.B16, V4.B16
+	WORD $0x4e66cca4 /* fmla v4.2d, v5.2d, v6.2d */; WORD $0x4e67cc20 /* fmla v0.2d, v1.2d, v7.2d */; FMOVQ 48(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 48(R25), F1; VMOV V1.B16, V5.B16
+	WORD $0x4e66cc85 /* fmla v5.2d, v4.2d, v6.2d */; WORD $0x4e67cc01 /* fmla v1.2d, v0.2d, v7.2d */; FMOVQ 64(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; FMOVQ 64(R25), F0; VMOV V0.B16, V4.B16
+	WORD $0x4e66cca4 /* fmla v4.2d, v5.2d, v6.2d */; WORD $0x4e67cc20 /* fmla v0.2d, v1.2d, v7.2d */; FMOVQ 80(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */; WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ 80(R25), F1; VMOV V1.B16, V5.B16
+	WORD $0x4e66cc85 /* fmla v5.2d, v4.2d, v6.2d */; WORD $0x4e67cc01 /* fmla v1.2d, v0.2d, v7.2d */; FMOVQ 816(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e67cc85 /* fmla v5.2d, v4.2d, v7.2d */; WORD $0x4e66cc01 /* fmla v1.2d, v0.2d, v6.2d */; WORD $0x6ee0f924 /* fneg v4.2d, v9.2d */
+	WORD $0x6ee0f804 /* fneg v4.2d, v0.2d */; FMOVQ 768(RSP), F9; WORD $0x6ee0f928 /* fneg v8.2d, v9.2d */
 #line 15 "kernels.go"
-	FMOVQ 736(RSP), F0; WORD $0x6ee0f808 /* fneg v8.2d, v0.2d */; WORD $0x4e65cce4 /* fmla v4.2d, v7.2d, v5.2d */
+	WORD $0x4e65ccc4 /* fmla v4.2d, v6.2d, v5.2d */; WORD $0x4e61cce8 /* fmla v8.2d, v7.2d, v1.2d */; FMOVQ 544(RSP), F0; FMOVQ 816(RSP), F1
 #line 15 "kernels.go"
-	WORD $0x4e61ccc8 /* fmla v8.2d, v6.2d, v1.2d */; FMOVQ 544(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 560(RSP), F0
+	WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; FMOVQ F1, 816(RSP); FMOVQ 560(RSP), F0; WORD $0x4e68cc09 /* fmla v9.2d, v0.2d, v8.2d */
 #line 15 "kernels.go"
-	FMOVQ 736(RSP), F1; WORD $0x4e68cc01 /* fmla v1.2d, v0.2d, v8.2d */; FMOVQ F1, 736(RSP); FMOVQ 272(R25), F4; FMOVQ 608(RSP), F0
+	FMOVQ 272(R25), F1; FMOVQ 608(RSP), F5; FMOVQ 816(RSP), F0; WORD $0x4e61cca0 /* fmla v0.2d, v5.2d, v1.2d */; FMOVQ F0, 816(RSP)
 #line 15 "kernels.go"
-	WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 624(RSP), F0; FMOVQ 736(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */
+	FMOVQ 624(RSP), F4; WORD $0x4e61cc89 /* fmla v9.2d, v4.2d, v1.2d */; FMOVQ 96(R25), F1; FMOVQ 816(RSP), F0
 #line 15 "kernels.go"
-	FMOVQ F1, 736(RSP); FMOVQ 96(R25), F4; FMOVQ 608(RSP), F0; WORD $0x4e64cc09 /* fmla v9.2d, v0.2d, v4.2d */; FMOVQ 624(RSP), F0
+	WORD $0x4e61cca0 /* fmla v0.2d, v5.2d, v1.2d */; FMOVQ F0, 816(RSP); WORD $0x4e61cc89 /* fmla v9.2d, v4.2d, v1.2d */; FMOVQ 368(R25), F0
 #line 15 "kernels.go"
-	FMOVQ 736(RSP), F1; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; FMOVQ F1, 736(RSP); FMOVQ 368(R25), F0
+	WORD $0x4e6de401 /* fcmeq v1.2d, v0.2d, v13.2d */; WORD $0x4e6ce404 /* fcmeq v4.2d, v0.2d, v12.2d */; FMOVQ 816(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e6de401 /* fcmeq v1.2d, v0.2d, v13.2d */; WORD $0x4e6ce404 /* fcmeq v4.2d, v0.2d, v12.2d */
+	WORD $0x6ea11da0 /* bit v0.16b, v13.16b, v1.16b */; FMOVQ F0, 816(RSP); WORD $0x6ea41d89 /* bit v9.16b, v12.16b, v4.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea11da9 /* bit v9.16b, v13.16b, v1.16b */; FMOVQ 736(RSP), F0; WORD $0x6ea41d80 /* bit v0.16b, v12.16b, v4.16b */; FMOVQ F0, 736(RSP)
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e6de405 /* fcmeq v5.2d, v0.2d, v13.2d */; WORD $0x4e6ce406 /* fcmeq v6.2d, v0.2d, v12.2d */
 #line 15 "kernels.go"
-	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e6de425 /* fcmeq v5.2d, v1.2d, v13.2d */; WORD $0x4e6ce426 /* fcmeq v6.2d, v1.2d, v12.2d */
+	FMOVQ 384(R25), F4; FMOVQ 192(R25), F1; WORD $0x6e641c25 /* bsl v5.16b, v1.16b, v4.16b */; WORD $0x6e641c26 /* bsl v6.16b, v1.16b, v4.16b */
 #line 15 "kernels.go"
-	FMOVQ 384(R25), F4; FMOVQ 192(R25), F0; WORD $0x6e641c05 /* bsl v5.16b, v0.16b, v4.16b */; FMOVQ 192(R25), F0
+	WORD $0x6ee0e5a1 /* fcmgt v1.2d, v13.2d, v0.2d */; WORD $0x6ee0e584 /* fcmgt v4.2d, v12.2d, v0.2d */; FMOVQ 816(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6e641c06 /* bsl v6.16b, v0.16b, v4.16b */; WORD $0x6ee1e5a0 /* fcmgt v0.2d, v13.2d, v1.2d */
+	WORD $0x6ea11c05 /* bit v5.16b, v0.16b, v1.16b */; WORD $0x6ea41d26 /* bit v6.16b, v9.16b, v4.16b */
 #line 15 "kernels.go"
-	WORD $0x6ee1e581 /* fcmgt v1.2d, v12.2d, v1.2d */; WORD $0x6ea01d25 /* bit v5.16b, v9.16b, v0.16b */; FMOVQ 736(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */; WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */; JMP l53
+	WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */; WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */; JMP l53
 l57:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
@@ -2849,7 +2791,7 @@ resume2:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $1008, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $1088, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
 	MOVD $131072, R4; JMP l48
 l58:
@@ -2857,34 +2799,34 @@ l58:
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 15 "kernels.go"
-	ADD $1008, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
+	ADD $1088, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 15 "kernels.go"
-	ADD $1008, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R22, 40(RSP); MOVD R21, 48(RSP)
+	ADD $1088, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R22, 40(RSP); MOVD R21, 48(RSP)
 #line 15 "kernels.go"
-	MOVD R23, 56(RSP); MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R9, 80(RSP); MOVD R10, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
+	MOVD R23, 56(RSP); MOVD R11, 64(RSP); MOVD R15, 72(RSP); MOVD R9, 80(RSP); MOVD R10, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 15 "kernels.go"
-	MOVD R6, 112(RSP); MOVD R13, 120(RSP); MOVD R12, 128(RSP); MOVD R11, 136(RSP); FMOVQ F31, 752(RSP); FMOVQ F30, 768(RSP); FMOVQ F29, 784(RSP)
+	MOVD R6, 112(RSP); MOVD R14, 120(RSP); MOVD R13, 128(RSP); MOVD R12, 136(RSP); FMOVQ F31, 832(RSP); FMOVQ F30, 848(RSP); FMOVQ F29, 864(RSP)
 #line 15 "kernels.go"
-	FMOVQ F28, 800(RSP); FMOVQ F27, 816(RSP); FMOVQ F26, 832(RSP); FMOVQ F25, 848(RSP); FMOVQ F24, 864(RSP); FMOVQ F23, 880(RSP)
+	FMOVQ F28, 880(RSP); FMOVQ F27, 896(RSP); FMOVQ F26, 912(RSP); FMOVQ F25, 928(RSP); FMOVQ F24, 944(RSP); FMOVQ F23, 960(RSP)
 #line 15 "kernels.go"
-	FMOVQ F22, 896(RSP); FMOVQ F21, 912(RSP); FMOVQ F20, 928(RSP); FMOVQ F19, 944(RSP); FMOVQ F18, 960(RSP); FMOVQ F17, 976(RSP)
+	FMOVQ F22, 976(RSP); FMOVQ F21, 992(RSP); FMOVQ F20, 1008(RSP); FMOVQ F19, 1024(RSP); FMOVQ F18, 1040(RSP); FMOVQ F17, 1056(RSP)
 #line 15 "kernels.go"
-	FMOVQ F16, 992(RSP); MOVD R20, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP); MOVD R5, 168(RSP)
+	FMOVQ F16, 1072(RSP); MOVD R20, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP); MOVD R5, 168(RSP)
 #line 15 "kernels.go"
 	MOVD task+0(FP), R16
 #line 15 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1008, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1088, RSP, R26
 #line 15 "kernels.go"
 	MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R22; MOVD 48(RSP), R21; MOVD 56(RSP), R23
 #line 15 "kernels.go"
-	MOVD 64(RSP), R14; MOVD 72(RSP), R15; MOVD 80(RSP), R9; MOVD 88(RSP), R10; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
+	MOVD 64(RSP), R11; MOVD 72(RSP), R15; MOVD 80(RSP), R9; MOVD 88(RSP), R10; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
 #line 15 "kernels.go"
-	MOVD 120(RSP), R13; MOVD 128(RSP), R12; MOVD 136(RSP), R11; FMOVQ 752(RSP), F31; FMOVQ 768(RSP), F30; FMOVQ 784(RSP), F29; FMOVQ 800(RSP), F28
+	MOVD 120(RSP), R14; MOVD 128(RSP), R13; MOVD 136(RSP), R12; FMOVQ 832(RSP), F31; FMOVQ 848(RSP), F30; FMOVQ 864(RSP), F29; FMOVQ 880(RSP), F28
 #line 15 "kernels.go"
-	FMOVQ 816(RSP), F27; FMOVQ 832(RSP), F26; FMOVQ 848(RSP), F25; FMOVQ 864(RSP), F24; FMOVQ 880(RSP), F23; FMOVQ 896(RSP), F22
+	FMOVQ 896(RSP), F27; FMOVQ 912(RSP), F26; FMOVQ 928(RSP), F25; FMOVQ 944(RSP), F24; FMOVQ 960(RSP), F23; FMOVQ 976(RSP), F22
 #line 15 "kernels.go"
-	FMOVQ 912(RSP), F21; FMOVQ 928(RSP), F20; FMOVQ 944(RSP), F19; FMOVQ 960(RSP), F18; FMOVQ 976(RSP), F17; FMOVQ 992(RSP), F16
+	FMOVQ 992(RSP), F21; FMOVQ 1008(RSP), F20; FMOVQ 1024(RSP), F19; FMOVQ 1040(RSP), F18; FMOVQ 1056(RSP), F17; FMOVQ 1072(RSP), F16
 #line 15 "kernels.go"
 	MOVD 144(RSP), R20; MOVD 152(RSP), R8; MOVD 160(RSP), R7; MOVD 168(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 15 "kernels.go"
@@ -2897,34 +2839,34 @@ stop:
 #line 15 "kernels.go"
 	RET
 
-DATA volley_sinFloat32Kernel_NEONData<>+0(SB)/8, $0x3ea2f9833ea2f983
-DATA volley_sinFloat32Kernel_NEONData<>+8(SB)/8, $0x3ea2f9833ea2f983
-DATA volley_sinFloat32Kernel_NEONData<>+16(SB)/8, $0x4b4000004b400000
-DATA volley_sinFloat32Kernel_NEONData<>+24(SB)/8, $0x4b4000004b400000
-DATA volley_sinFloat32Kernel_NEONData<>+32(SB)/8, $0xc0490fdac0490fda
-DATA volley_sinFloat32Kernel_NEONData<>+40(SB)/8, $0xc0490fdac0490fda
-DATA volley_sinFloat32Kernel_NEONData<>+48(SB)/8, $0xb4222168b4222168
-DATA volley_sinFloat32Kernel_NEONData<>+56(SB)/8, $0xb4222168b4222168
-DATA volley_sinFloat32Kernel_NEONData<>+64(SB)/8, $0xa84234c5a84234c5
-DATA volley_sinFloat32Kernel_NEONData<>+72(SB)/8, $0xa84234c5a84234c5
-DATA volley_sinFloat32Kernel_NEONData<>+80(SB)/8, $0x32d0b0e532d0b0e5
-DATA volley_sinFloat32Kernel_NEONData<>+88(SB)/8, $0x32d0b0e532d0b0e5
-DATA volley_sinFloat32Kernel_NEONData<>+96(SB)/8, $0xb638e532b638e532
-DATA volley_sinFloat32Kernel_NEONData<>+104(SB)/8, $0xb638e532b638e532
-DATA volley_sinFloat32Kernel_NEONData<>+112(SB)/8, $0x39500d8439500d84
-DATA volley_sinFloat32Kernel_NEONData<>+120(SB)/8, $0x39500d8439500d84
-DATA volley_sinFloat32Kernel_NEONData<>+128(SB)/8, $0xbc08888cbc08888c
-DATA volley_sinFloat32Kernel_NEONData<>+136(SB)/8, $0xbc08888cbc08888c
-DATA volley_sinFloat32Kernel_NEONData<>+144(SB)/8, $0x3d2aaaab3d2aaaab
-DATA volley_sinFloat32Kernel_NEONData<>+152(SB)/8, $0x3d2aaaab3d2aaaab
-DATA volley_sinFloat32Kernel_NEONData<>+160(SB)/8, $0x3e0000003e000000
-DATA volley_sinFloat32Kernel_NEONData<>+168(SB)/8, $0x3e0000003e000000
-DATA volley_sinFloat32Kernel_NEONData<>+176(SB)/8, $0x8000000080000000
-DATA volley_sinFloat32Kernel_NEONData<>+184(SB)/8, $0x8000000080000000
-DATA volley_sinFloat32Kernel_NEONData<>+192(SB)/8, $0x7fffffff7fffffff
-DATA volley_sinFloat32Kernel_NEONData<>+200(SB)/8, $0x7fffffff7fffffff
-DATA volley_sinFloat32Kernel_NEONData<>+208(SB)/8, $0x4780000047800000
-DATA volley_sinFloat32Kernel_NEONData<>+216(SB)/8, $0x4780000047800000
+DATA volley_sinFloat32Kernel_NEONData<>+0(SB)/8, $0x4b4000004b400000
+DATA volley_sinFloat32Kernel_NEONData<>+8(SB)/8, $0x4b4000004b400000
+DATA volley_sinFloat32Kernel_NEONData<>+16(SB)/8, $0xb638e532b638e532
+DATA volley_sinFloat32Kernel_NEONData<>+24(SB)/8, $0xb638e532b638e532
+DATA volley_sinFloat32Kernel_NEONData<>+32(SB)/8, $0x39500d8439500d84
+DATA volley_sinFloat32Kernel_NEONData<>+40(SB)/8, $0x39500d8439500d84
+DATA volley_sinFloat32Kernel_NEONData<>+48(SB)/8, $0xbc08888cbc08888c
+DATA volley_sinFloat32Kernel_NEONData<>+56(SB)/8, $0xbc08888cbc08888c
+DATA volley_sinFloat32Kernel_NEONData<>+64(SB)/8, $0x3d2aaaab3d2aaaab
+DATA volley_sinFloat32Kernel_NEONData<>+72(SB)/8, $0x3d2aaaab3d2aaaab
+DATA volley_sinFloat32Kernel_NEONData<>+80(SB)/8, $0x3e0000003e000000
+DATA volley_sinFloat32Kernel_NEONData<>+88(SB)/8, $0x3e0000003e000000
+DATA volley_sinFloat32Kernel_NEONData<>+96(SB)/8, $0x8000000080000000
+DATA volley_sinFloat32Kernel_NEONData<>+104(SB)/8, $0x8000000080000000
+DATA volley_sinFloat32Kernel_NEONData<>+112(SB)/8, $0x7fffffff7fffffff
+DATA volley_sinFloat32Kernel_NEONData<>+120(SB)/8, $0x7fffffff7fffffff
+DATA volley_sinFloat32Kernel_NEONData<>+128(SB)/8, $0x4780000047800000
+DATA volley_sinFloat32Kernel_NEONData<>+136(SB)/8, $0x4780000047800000
+DATA volley_sinFloat32Kernel_NEONData<>+144(SB)/8, $0x3ea2f9833ea2f983
+DATA volley_sinFloat32Kernel_NEONData<>+152(SB)/8, $0x3ea2f9833ea2f983
+DATA volley_sinFloat32Kernel_NEONData<>+160(SB)/8, $0xc0490fdac0490fda
+DATA volley_sinFloat32Kernel_NEONData<>+168(SB)/8, $0xc0490fdac0490fda
+DATA volley_sinFloat32Kernel_NEONData<>+176(SB)/8, $0xb4222168b4222168
+DATA volley_sinFloat32Kernel_NEONData<>+184(SB)/8, $0xb4222168b4222168
+DATA volley_sinFloat32Kernel_NEONData<>+192(SB)/8, $0xa84234c5a84234c5
+DATA volley_sinFloat32Kernel_NEONData<>+200(SB)/8, $0xa84234c5a84234c5
+DATA volley_sinFloat32Kernel_NEONData<>+208(SB)/8, $0x32d0b0e532d0b0e5
+DATA volley_sinFloat32Kernel_NEONData<>+216(SB)/8, $0x32d0b0e532d0b0e5
 DATA volley_sinFloat32Kernel_NEONData<>+224(SB)/8, $0x100000000
 DATA volley_sinFloat32Kernel_NEONData<>+232(SB)/8, $0x300000002
 DATA volley_sinFloat32Kernel_NEONData<>+240(SB)/8, $0x200000001
@@ -3002,99 +2944,163 @@ DATA volley_sinFloat32Kernel_NEONData<>+808(SB)/8, $0xbe2aaaabbe2aaaab
 GLOBL volley_sinFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $816
 
 #line 18 "kernels.go"
-TEXT ·volley_sinFloat32Kernel_NEON(SB), 0, $2344-24
+TEXT ·volley_sinFloat32Kernel_NEON(SB), 0, $5304-24
 #line 18 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $2272, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
+	NO_LOCAL_POINTERS; ADD $5232, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R3
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
-	MOVD 16(R0), R14; MOVD 24(R0), R15
+	MOVD 16(R0), R19; MOVD 24(R0), R21; MOVD $4395, R20
 l4:
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
-	MOVD 0(R0), R2; MOVD 8(R0), R9
+	MOVD 0(R0), R2; MOVD 8(R0), R12
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R12
 #line 18 "kernels.go"
-	CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R4; CMP R0, R1; CSEL LT, R0, R9, R12
+	CSEL LT, R12, R0, R0; CMP R0, R1; CSEL LT, R1, R12, R4; CMP R0, R1; CSEL LT, R0, R12, R14
 l7:
 #line 18 "kernels.go"
 	CMP R4, R2; BLT l8
 l9:
 #line 18 "kernels.go"
-	SUB $7, R12, R0; MOVD R0, R4; CMP R4, R2; BGE l34; MOVD $524288, R8
+	MOVD R3, R7; MOVD R2, R6; SUB $15, R14, R0; MOVD R0, R13; CMP R13, R6; BGE l34; MOVD R13, R8; MOVD $0, R15
+#line 18 "kernels.go"
+	MOVD args+8(FP), R1
+#line 18 "kernels.go"
+	MOVD 24(R1), R4; LSL $2, R6, R0; ADD R4, R0, R0; AND $63, R0, R0; LSR $2, R0, R5; CBZ R5, l35; ADD $240, R6, R0; CMP R0, R14; BLT l35
+#line 18 "kernels.go"
+	MOVD 8(R1), R0; LSL $2, R0, R3; MOVD 0(R1), R0; SUB R0, R4, R2; CMP R2, R3; CSET LS, R2; MOVD 32(R1), R1; LSL $2, R1, R1; SUB R4, R0, R0
+#line 18 "kernels.go"
+	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l35; MOVD R6, R8; MOVD R5, R15
+l35:
+#line 18 "kernels.go"
+	MOVD $524288, R11
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
-	MOVD 160(R0), R7
+	MOVD 160(R0), R10
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 0(R0), R6; FMOVQ 0(R25), F27; FMOVQ 16(R25), F13; FMOVQ 32(R25), F26; FMOVQ 48(R25), F25; FMOVQ 64(R25), F24; FMOVQ 80(R25), F23
+	MOVD 0(R0), R9; FMOVQ 0(R25), F20; FMOVQ 16(R25), F0; FMOVQ F0, 192(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 176(RSP); FMOVQ 48(R25), F31
 #line 18 "kernels.go"
-	FMOVQ 96(R25), F22; FMOVQ 112(R25), F21; FMOVQ 128(R25), F20; FMOVQ 144(R25), F19; FMOVQ 160(R25), F18
+	FMOVQ 64(R25), F30; FMOVQ 80(R25), F29; WORD $0x4f00e41c /* movi v28.16b, #0 */; FMOVQ 96(R25), F27; FMOVQ 112(R25), F26; FMOVQ 128(R25), F25
 #line 18 "kernels.go"
-	WORD $0x4f00e411 /* movi v17.16b, #0 */; FMOVQ 176(R25), F16; FMOVQ 192(R25), F15; FMOVQ 208(R25), F14; MOVD 24(R0), R5
+	MOVD 24(R0), R5
 l36:
+l38:
 #line 18 "kernels.go"
-	ADD R2<<2, R6, R1; FMOVQ 0(R1), F11; FMOVQ 16(R1), F12; VMOV V13.B16, V10.B16; WORD $0x4e3bcd6a /* fmla v10.4s, v11.4s, v27.4s */
+	ADD R6<<2, R9, R1; FMOVQ 0(R1), F21; FMOVQ 16(R1), F22; FMOVQ 32(R1), F23; FMOVQ 48(R1), F24; VMOV V20.B16, V19.B16; FMOVQ 144(R25), F0
 #line 18 "kernels.go"
-	VMOV V13.B16, V9.B16; WORD $0x4e3bcd89 /* fmla v9.4s, v12.4s, v27.4s */; WORD $0x4eadd542 /* fsub v2.4s, v10.4s, v13.4s */
+	WORD $0x4e20ceb3 /* fmla v19.4s, v21.4s, v0.4s */; VMOV V20.B16, V18.B16; WORD $0x4e20ced2 /* fmla v18.4s, v22.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4eadd523 /* fsub v3.4s, v9.4s, v13.4s */; VMOV V11.B16, V1.B16; WORD $0x4e3acc41 /* fmla v1.4s, v2.4s, v26.4s */; VMOV V12.B16, V0.B16
+	VMOV V20.B16, V17.B16; WORD $0x4e20cef1 /* fmla v17.4s, v23.4s, v0.4s */; VMOV V20.B16, V16.B16
 #line 18 "kernels.go"
-	WORD $0x4e3acc60 /* fmla v0.4s, v3.4s, v26.4s */; WORD $0x4e39cc41 /* fmla v1.4s, v2.4s, v25.4s */
+	WORD $0x4e20cf10 /* fmla v16.4s, v24.4s, v0.4s */; WORD $0x4eb4d665 /* fsub v5.4s, v19.4s, v20.4s */
 #line 18 "kernels.go"
-	WORD $0x4e39cc60 /* fmla v0.4s, v3.4s, v25.4s */; VMOV V1.B16, V8.B16; WORD $0x4e38cc48 /* fmla v8.4s, v2.4s, v24.4s */; VMOV V0.B16, V7.B16
+	WORD $0x4eb4d646 /* fsub v6.4s, v18.4s, v20.4s */; WORD $0x4eb4d627 /* fsub v7.4s, v17.4s, v20.4s */
 #line 18 "kernels.go"
-	WORD $0x4e38cc67 /* fmla v7.4s, v3.4s, v24.4s */; WORD $0x6e21dc24 /* fmul v4.4s, v1.4s, v1.4s */
+	WORD $0x4eb4d608 /* fsub v8.4s, v16.4s, v20.4s */; VMOV V21.B16, V4.B16; FMOVQ 160(R25), F0; WORD $0x4e20cca4 /* fmla v4.4s, v5.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6e20dc05 /* fmul v5.4s, v0.4s, v0.4s */; VMOV V22.B16, V0.B16; WORD $0x4e24cee0 /* fmla v0.4s, v23.4s, v4.4s */; VMOV V22.B16, V1.B16
+	VMOV V22.B16, V3.B16; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e20cce2 /* fmla v2.4s, v7.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e25cee1 /* fmla v1.4s, v23.4s, v5.4s */; VMOV V21.B16, V2.B16; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; VMOV V21.B16, V0.B16
+	VMOV V24.B16, V1.B16; WORD $0x4e20cd01 /* fmla v1.4s, v8.4s, v0.4s */; FMOVQ 176(R25), F0; WORD $0x4e20cca4 /* fmla v4.4s, v5.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; VMOV V20.B16, V1.B16; WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */; VMOV V20.B16, V2.B16
+	WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; WORD $0x4e20cce2 /* fmla v2.4s, v7.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */; VMOV V19.B16, V6.B16; WORD $0x4e24cc26 /* fmla v6.4s, v1.4s, v4.4s */; VMOV V19.B16, V3.B16
+	WORD $0x4e20cd01 /* fmla v1.4s, v8.4s, v0.4s */; VMOV V4.B16, V15.B16; FMOVQ 192(R25), F0; WORD $0x4e20ccaf /* fmla v15.4s, v5.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e25cc43 /* fmla v3.4s, v2.4s, v5.4s */; VMOV V17.B16, V1.B16; WORD $0x4e32cd01 /* fmla v1.4s, v8.4s, v18.4s */; VMOV V17.B16, V0.B16
+	VMOV V3.B16, V14.B16; WORD $0x4e20ccce /* fmla v14.4s, v6.4s, v0.4s */; VMOV V2.B16, V13.B16; WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e32cce0 /* fmla v0.4s, v7.4s, v18.4s */; WORD $0x4e26cd01 /* fmla v1.4s, v8.4s, v6.4s */
+	VMOV V1.B16, V12.B16; WORD $0x4e20cd0c /* fmla v12.4s, v8.4s, v0.4s */; WORD $0x6e24dc88 /* fmul v8.4s, v4.4s, v4.4s */
 #line 18 "kernels.go"
-	WORD $0x4e23cce0 /* fmla v0.4s, v7.4s, v3.4s */; WORD $0x4ea1cc88 /* fmls v8.4s, v4.4s, v1.4s */
+	WORD $0x6e23dc69 /* fmul v9.4s, v3.4s, v3.4s */; WORD $0x6e22dc4a /* fmul v10.4s, v2.4s, v2.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea0cca7 /* fmls v7.4s, v5.4s, v0.4s */; WORD $0x4eb09d40 /* mul v0.4s, v10.4s, v16.4s */
+	WORD $0x6e21dc2b /* fmul v11.4s, v1.4s, v1.4s */; FMOVQ 192(RSP), F1; VMOV V1.B16, V2.B16; FMOVQ 208(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4eb09d21 /* mul v1.4s, v9.4s, v16.4s */; WORD $0x6e201d05 /* eor v5.16b, v8.16b, v0.16b */
+	WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */; VMOV V1.B16, V3.B16; WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; VMOV V1.B16, V4.B16
 #line 18 "kernels.go"
-	WORD $0x6e211ce6 /* eor v6.16b, v7.16b, v1.16b */; WORD $0x4e2f1d61 /* and v1.16b, v11.16b, v15.16b */
+	WORD $0x4e2acc04 /* fmla v4.4s, v0.4s, v10.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2bcc05 /* fmla v5.4s, v0.4s, v11.4s */; FMOVQ 176(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e2f1d82 /* and v2.16b, v12.16b, v15.16b */; WORD $0x4eae3423 /* cmgt v3.4s, v1.4s, v14.4s */
+	VMOV V0.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V0.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */
 #line 18 "kernels.go"
-	WORD $0x4eae3444 /* cmgt v4.4s, v2.4s, v14.4s */; WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */
+	VMOV V0.B16, V3.B16; WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; WORD $0x4e2bcca0 /* fmla v0.4s, v5.4s, v11.4s */; VMOV V31.B16, V4.B16
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40
-l39:
+	WORD $0x4e28cc24 /* fmla v4.4s, v1.4s, v8.4s */; VMOV V31.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V31.B16, V2.B16
 #line 18 "kernels.go"
-	ADD R2<<2, R5, R0; FMOVQ F5, 0(R0); FMOVQ F6, 16(R0); CMP R7, R8; BGE l41; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
+	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; VMOV V31.B16, V3.B16; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */; VMOV V30.B16, V7.B16
 #line 18 "kernels.go"
-	PRFM (R17), PLDL2KEEP
+	WORD $0x4e28cc87 /* fmla v7.4s, v4.4s, v8.4s */; VMOV V30.B16, V6.B16; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; VMOV V30.B16, V5.B16
+#line 18 "kernels.go"
+	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V30.B16, V4.B16; WORD $0x4e2bcc64 /* fmla v4.4s, v3.4s, v11.4s */; VMOV V28.B16, V3.B16
+#line 18 "kernels.go"
+	WORD $0x4e3dcde3 /* fmla v3.4s, v15.4s, v29.4s */; VMOV V28.B16, V2.B16; WORD $0x4e3dcdc2 /* fmla v2.4s, v14.4s, v29.4s */
+#line 18 "kernels.go"
+	VMOV V28.B16, V1.B16; WORD $0x4e3dcda1 /* fmla v1.4s, v13.4s, v29.4s */; VMOV V28.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x4e3dcd80 /* fmla v0.4s, v12.4s, v29.4s */; WORD $0x4e27cde3 /* fmla v3.4s, v15.4s, v7.4s */
+#line 18 "kernels.go"
+	WORD $0x4e26cdc2 /* fmla v2.4s, v14.4s, v6.4s */; WORD $0x4e25cda1 /* fmla v1.4s, v13.4s, v5.4s */
+#line 18 "kernels.go"
+	WORD $0x4e24cd80 /* fmla v0.4s, v12.4s, v4.4s */; WORD $0x4ea3cd0f /* fmls v15.4s, v8.4s, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea2cd2e /* fmls v14.4s, v9.4s, v2.4s */; WORD $0x4ea1cd4d /* fmls v13.4s, v10.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea0cd6c /* fmls v12.4s, v11.4s, v0.4s */; WORD $0x4ebb9e60 /* mul v0.4s, v19.4s, v27.4s */
+#line 18 "kernels.go"
+	WORD $0x4ebb9e41 /* mul v1.4s, v18.4s, v27.4s */; WORD $0x4ebb9e22 /* mul v2.4s, v17.4s, v27.4s */
+#line 18 "kernels.go"
+	WORD $0x4ebb9e03 /* mul v3.4s, v16.4s, v27.4s */; WORD $0x6e201dea /* eor v10.16b, v15.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x6e211dcb /* eor v11.16b, v14.16b, v1.16b */; WORD $0x6e221dad /* eor v13.16b, v13.16b, v2.16b */
+#line 18 "kernels.go"
+	WORD $0x6e231d8c /* eor v12.16b, v12.16b, v3.16b */; WORD $0x4e3a1ea2 /* and v2.16b, v21.16b, v26.16b */
+#line 18 "kernels.go"
+	WORD $0x4e3a1ec3 /* and v3.16b, v22.16b, v26.16b */; WORD $0x4e3a1ee4 /* and v4.16b, v23.16b, v26.16b */
+#line 18 "kernels.go"
+	WORD $0x4e3a1f05 /* and v5.16b, v24.16b, v26.16b */; WORD $0x4eb93446 /* cmgt v6.4s, v2.4s, v25.4s */
+#line 18 "kernels.go"
+	WORD $0x4eb93467 /* cmgt v7.4s, v3.4s, v25.4s */; WORD $0x4eb93488 /* cmgt v8.4s, v4.4s, v25.4s */
+#line 18 "kernels.go"
+	WORD $0x4eb934a9 /* cmgt v9.4s, v5.4s, v25.4s */; WORD $0x4ea71cc1 /* orr v1.16b, v6.16b, v7.16b */
+#line 18 "kernels.go"
+	WORD $0x4ea91d00 /* orr v0.16b, v8.16b, v9.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42
 l41:
 #line 18 "kernels.go"
-	ADD $8, R2, R2; CMP R4, R2; BGE l35; SUB $1329, R3, R3; TBZ $63, R3, l36; JMP l42
-l35:
+	ADD R6<<2, R5, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); FMOVQ F13, 32(R0); FMOVQ F12, 48(R0); CMP R10, R11; BGE l43; ADD $2048, R1, R17
+#line 18 "kernels.go"
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l43:
+#line 18 "kernels.go"
+	ADD $16, R6, R6; CMP R8, R6; BGE l37; SUB $2547, R7, R7; TBZ $63, R7, l38; JMP l44
+l37:
+#line 18 "kernels.go"
+	CMP R13, R8; BEQ l45; SUB R15, R6, R6; MOVD R13, R8; JMP l36
+l45:
+#line 18 "kernels.go"
+	CMP R6, R14; BLE l46
+#line 18 "kernels.go"
+	MOVD args+8(FP), R0
+#line 18 "kernels.go"
+	MOVD 8(R0), R1; LSL $2, R1, R4; MOVD 24(R0), R3; MOVD 0(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 32(R0), R0; LSL $2, R0, R2
+#line 18 "kernels.go"
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l46; SUB $16, R14, R6; JMP l36
+l46:
 l34:
 #line 18 "kernels.go"
-	CMP R12, R2; BLT l43
-l44:
+	MOVD R6, R2; MOVD R7, R3; CMP R14, R2; BLT l47
+l48:
 #line 18 "kernels.go"
-	MOVD R9, R4; CMP R9, R2; BLT l7
+	MOVD R12, R4; CMP R12, R2; BLT l7
 l6:
 #line 18 "kernels.go"
-	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $3094, R3, R3; TBZ $63, R3, l4; JMP l58
+	ADD $1, R19, R19; CMP R21, R19; BGE l3; SUB R20, R3, R3; TBZ $63, R3, l4; JMP l62
 l3:
 #line 18 "kernels.go"
 	MOVD $0, R0
@@ -3106,37 +3112,37 @@ l1:
 #line 18 "kernels.go"
 	MOVD task+0(FP), R2
 #line 18 "kernels.go"
-	MOVD R1, 136(R2); MOVD R21, 144(R2); MOVD R0, 120(R2); MOVD R22, 128(R2)
+	MOVD R1, 136(R2); MOVD R15, 144(R2); MOVD R0, 120(R2); MOVD R23, 128(R2)
 #line 18 "kernels.go"
-	MOVD R13, ret+16(FP)
+	MOVD R11, ret+16(FP)
 #line 18 "kernels.go"
 	RET
 l8:
 #line 18 "kernels.go"
-	MOVD R3, R5; MOVD R4, R6; MOVD R14, R22; CMP R6, R2; BGE l11; MOVD $4, R13; FMOVQ 224(R25), F22
+	MOVD R3, R5; MOVD R4, R6; MOVD R19, R23; CMP R6, R2; BGE l11; MOVD $4, R11; FMOVQ 224(R25), F22
 #line 18 "kernels.go"
 	MOVD args+8(FP), R1
 #line 18 "kernels.go"
-	MOVD 8(R1), R21; MOVD $3, R3; CMP $3, R21; CSEL LO, R3, R21, R0; SUB $3, R0, R11; MOVD 0(R1), R10; WORD $0x4f00e415 /* movi v21.16b, #0 */
+	MOVD 8(R1), R15; MOVD $3, R3; CMP $3, R15; CSEL LO, R3, R15, R0; SUB $3, R0, R10; MOVD 0(R1), R9; WORD $0x4f00e415 /* movi v21.16b, #0 */
 #line 18 "kernels.go"
-	FMOVQ 0(R25), F20; FMOVQ 16(R25), F7; FMOVQ 32(R25), F19; FMOVQ 48(R25), F18; FMOVQ 64(R25), F17; FMOVQ 80(R25), F16; FMOVQ 96(R25), F15
+	FMOVQ 144(R25), F20; FMOVQ 0(R25), F7; FMOVQ 160(R25), F19; FMOVQ 176(R25), F18; FMOVQ 192(R25), F17; FMOVQ 208(R25), F16; FMOVQ 16(R25), F15
 #line 18 "kernels.go"
-	FMOVQ 112(R25), F14; FMOVQ 128(R25), F13; FMOVQ 144(R25), F12; FMOVQ 160(R25), F11; FMOVQ 176(R25), F10; FMOVQ 192(R25), F9
+	FMOVQ 32(R25), F14; FMOVQ 48(R25), F13; FMOVQ 64(R25), F12; FMOVQ 80(R25), F11; FMOVQ 96(R25), F10; FMOVQ 112(R25), F9; FMOVQ 128(R25), F8
 #line 18 "kernels.go"
-	FMOVQ 208(R25), F8; MOVD 32(R1), R20; CMP $3, R20; CSEL LO, R3, R20, R0; SUB $3, R0, R8; MOVD 24(R1), R7
+	MOVD 32(R1), R13; CMP $3, R13; CSEL LO, R3, R13, R0; SUB $3, R0, R8; MOVD 24(R1), R7
 l13:
 #line 18 "kernels.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
 #line 18 "kernels.go"
-	CMP R2, R11; BLS l15
+	CMP R2, R10; BLS l15
 l16:
 #line 18 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R3, l19; ADD R2<<2, R10, R0; FMOVQ 0(R0), F5; JMP l20
+	CBNZ R3, l19; ADD R2<<2, R9, R0; FMOVQ 0(R0), F5; JMP l20
 l19:
 #line 18 "kernels.go"
-	ADD R2<<2, R10, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
+	ADD R2<<2, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 18 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
 #line 18 "kernels.go"
@@ -3185,7 +3191,7 @@ l31:
 l12:
 l11:
 #line 18 "kernels.go"
-	MOVD R5, R3; MOVD R4, R2; CMP R9, R4; BEQ l6; JMP l9
+	MOVD R5, R3; MOVD R4, R2; CMP R12, R4; BEQ l6; JMP l9
 l15:
 #line 18 "kernels.go"
 	FMOVQ 240(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -3193,7 +3199,7 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R13; JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R11; JMP l1
 l18:
 #line 18 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
@@ -3201,69 +3207,65 @@ l24:
 #line 18 "kernels.go"
 	FMOVQ 256(R25), F0; WORD $0x4e201ca4 /* and v4.16b, v5.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ F0, 1488(RSP); WORD $0x6f29043a /* ushr v26.4s, v1.4s, #23 */; FMOVQ 288(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
+	FMOVQ F0, 4304(RSP); WORD $0x6f29043a /* ushr v26.4s, v1.4s, #23 */; FMOVQ 288(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1808(RSP); FMOVQ 304(R25), F0; FMOVQ 1808(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4624(RSP); FMOVQ 304(R25), F0; WORD $0x6ee14417 /* ushl v23.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee14417 /* ushl v23.2d, v0.2d, v1.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4592(RSP); FMOVQ 304(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1776(RSP); FMOVQ 304(R25), F0; FMOVQ 1776(RSP), F1
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 4656(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1840(RSP); FMOVQ 1840(RSP), F0
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4496(RSP); FMOVQ 320(R25), F31; WORD $0x4ebf8401 /* add v1.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
-	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1680(RSP); FMOVQ 320(R25), F31; FMOVQ 1680(RSP), F0
+	FMOVQ 336(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4ebf8401 /* add v1.4s, v0.4s, v31.4s */; FMOVQ 336(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea11ef9 /* orr v25.16b, v23.16b, v1.16b */; WORD $0x4ea01c9b /* orr v27.16b, v4.16b, v0.16b */; FMOVQ 368(R25), F0
 #line 18 "kernels.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x4ea11ef9 /* orr v25.16b, v23.16b, v1.16b */
+	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 384(R25), F30; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x4ea01c9b /* orr v27.16b, v4.16b, v0.16b */; FMOVQ 368(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 384(R25), F30
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	FMOVQ F0, 4560(RSP); WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 4528(RSP); WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 400(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4400(RSP); WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1744(RSP); FMOVQ 1744(RSP), F0; WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1712(RSP); FMOVQ 1712(RSP), F0
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 400(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1584(RSP)
+	WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */; WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */
 #line 18 "kernels.go"
-	FMOVQ 1584(RSP), F0; WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */; WORD $0x4ea11f39 /* orr v25.16b, v25.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x4ea01f7d /* orr v29.16b, v27.16b, v0.16b */; FMOVQ 416(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 432(R25), F27
 #line 18 "kernels.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 4464(RSP); WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 4432(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ea11f39 /* orr v25.16b, v25.16b, v1.16b */; WORD $0x4ea01f7c /* orr v28.16b, v27.16b, v0.16b */; FMOVQ 416(R25), F0
-#line 18 "kernels.go"
-	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 432(R25), F29; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	FMOVQ F0, 1648(RSP); FMOVQ 1648(RSP), F0; WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1616(RSP); FMOVQ 1616(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 448(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1520(RSP); FMOVQ 1520(RSP), F0
+	WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */; FMOVQ 448(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4336(RSP)
 #line 18 "kernels.go"
 	WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee047a1 /* ushl v1.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04760 /* ushl v0.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f3b /* orr v27.16b, v25.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 464(R25), F0
+	WORD $0x4ea11f3c /* orr v28.16b, v25.16b, v1.16b */; WORD $0x4ea01fbd /* orr v29.16b, v29.16b, v0.16b */; FMOVQ 464(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 480(R25), F25; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
@@ -3273,7 +3275,7 @@ l24:
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 496(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1456(RSP); FMOVQ 1456(RSP), F0; WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4272(RSP); WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
 	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a404 /* uxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
@@ -3283,25 +3285,25 @@ l24:
 #line 18 "kernels.go"
 	WORD $0x6ee04720 /* ushl v0.2d, v25.2d, v0.2d */; WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */; WORD $0x4ea11f7f /* orr v31.16b, v27.16b, v1.16b */
+	WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */; WORD $0x4ea11f9f /* orr v31.16b, v28.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea01f80 /* orr v0.16b, v28.16b, v0.16b */; FMOVQ F0, 1552(RSP); FMOVQ 512(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
+	WORD $0x4ea01fa0 /* orr v0.16b, v29.16b, v0.16b */; FMOVQ F0, 4368(RSP); FMOVQ 512(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
 	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0; WORD $0x6ee14417 /* ushl v23.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0
+	WORD $0x6f797481 /* uqshl v1.2d, v4.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; FMOVQ 528(R25), F26; FMOVQ 1680(RSP), F0; WORD $0x4eba8401 /* add v1.4s, v0.4s, v26.4s */
+	FMOVQ 528(R25), F26; FMOVQ 4496(RSP), F0; WORD $0x4eba8401 /* add v1.4s, v0.4s, v26.4s */; FMOVQ 336(R25), F0
 #line 18 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
+	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea11efb /* orr v27.16b, v23.16b, v1.16b */; WORD $0x4ea01c9c /* orr v28.16b, v4.16b, v0.16b */; FMOVQ 1808(RSP), F0
+	WORD $0x4ea11efc /* orr v28.16b, v23.16b, v1.16b */; WORD $0x4ea01c9d /* orr v29.16b, v4.16b, v0.16b */; FMOVQ 4624(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; FMOVQ 1776(RSP), F0; WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 1584(RSP), F0
+	WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; FMOVQ 4592(RSP), F0; WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 4400(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
@@ -3313,23 +3315,23 @@ l24:
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1744(RSP), F0
+	WORD $0x4ea11f9c /* orr v28.16b, v28.16b, v1.16b */; WORD $0x4ea01fbd /* orr v29.16b, v29.16b, v0.16b */; FMOVQ 4560(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; FMOVQ 1712(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */; FMOVQ 1520(RSP), F0
+	WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */; FMOVQ 4528(RSP), F0; WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */; FMOVQ 4336(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee047a1 /* ushl v1.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04760 /* ushl v0.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1648(RSP), F0
+	WORD $0x4ea11f9b /* orr v27.16b, v28.16b, v1.16b */; WORD $0x4ea01fbc /* orr v28.16b, v29.16b, v0.16b */; FMOVQ 4464(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; FMOVQ 1616(RSP), F0; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 1456(RSP), F0
+	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; FMOVQ 4432(RSP), F0; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 4272(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
@@ -3341,27 +3343,25 @@ l24:
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f7a /* orr v26.16b, v27.16b, v1.16b */; WORD $0x4ea01f9b /* orr v27.16b, v28.16b, v0.16b */; FMOVQ 1488(RSP), F0
+	WORD $0x4ea11f7a /* orr v26.16b, v27.16b, v1.16b */; WORD $0x4ea01f9b /* orr v27.16b, v28.16b, v0.16b */; FMOVQ 4304(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 1488(RSP), F0; WORD $0x6e004018 /* ext v24.16b, v0.16b, v0.16b, #8 */; FMOVQ 1488(RSP), F0
+	WORD $0x2f20a404 /* uxtl v4.2d, v0.2s */; WORD $0x6e004018 /* ext v24.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a417 /* uxtl2 v23.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6f20a417 /* uxtl2 v23.2d, v0.4s */; WORD $0x4ea00be0 /* rev64 v0.4s, v31.4s */; WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */
+	WORD $0x4ea00be1 /* rev64 v1.4s, v31.4s */; WORD $0x4ea19c81 /* mul v1.4s, v4.4s, v1.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */; WORD $0x0ea12be1 /* xtn v1.2s, v31.2d */; FMOVQ 1488(RSP), F0
+	WORD $0x0ea12be1 /* xtn v1.2s, v31.2d */; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 4368(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 1552(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+	WORD $0x4ea19ee1 /* mul v1.4s, v23.4s, v1.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ea09ee0 /* mul v0.4s, v23.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */; FMOVQ 1552(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c301 /* umull v1.2d, v24.2s, v0.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+	WORD $0x2ea0c301 /* umull v1.2d, v24.2s, v0.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 18 "kernels.go"
 	WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; WORD $0x6f600741 /* ushr v1.2d, v26.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x6f600760 /* ushr v0.2d, v27.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 1488(RSP), F0
+	WORD $0x6f600760 /* ushr v0.2d, v27.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 4304(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x2ea1c004 /* umull v4.2d, v0.2s, v1.2s */; FMOVQ 1488(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+	WORD $0x2ea1c004 /* umull v4.2d, v0.2s, v1.2s */; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
 #line 18 "kernels.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 18 "kernels.go"
@@ -3399,11 +3399,11 @@ l24:
 #line 18 "kernels.go"
 	WORD $0x4eb7d421 /* fsub v1.4s, v1.4s, v23.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e20d777 /* fadd v23.4s, v27.4s, v0.4s */; FMOVQ 176(R25), F27
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e20d777 /* fadd v23.4s, v27.4s, v0.4s */; FMOVQ 96(R25), F27
 #line 18 "kernels.go"
 	WORD $0x4e3b1ca0 /* and v0.16b, v5.16b, v27.16b */; FMOVQ 640(R25), F26; WORD $0x6e3a1c19 /* eor v25.16b, v0.16b, v26.16b */
 #line 18 "kernels.go"
-	WORD $0x6e39df81 /* fmul v1.4s, v28.4s, v25.4s */; FMOVQ 16(R25), F0; WORD $0x4e20d43c /* fadd v28.4s, v1.4s, v0.4s */
+	WORD $0x6e39df81 /* fmul v1.4s, v28.4s, v25.4s */; FMOVQ 0(R25), F0; WORD $0x4e20d43c /* fadd v28.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4e37d704 /* fadd v4.4s, v24.4s, v23.4s */; WORD $0x4eb8d480 /* fsub v0.4s, v4.4s, v24.4s */
 #line 18 "kernels.go"
@@ -3413,7 +3413,7 @@ l24:
 #line 18 "kernels.go"
 	FMOVQ 672(R25), F1; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; WORD $0x4e20d4a0 /* fadd v0.4s, v5.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6e20df21 /* fmul v1.4s, v25.4s, v0.4s */; WORD $0x4ebb9f84 /* mul v4.4s, v28.4s, v27.4s */; FMOVQ 1840(RSP), F0
+	WORD $0x6e20df21 /* fmul v1.4s, v25.4s, v0.4s */; WORD $0x4ebb9f84 /* mul v4.4s, v28.4s, v27.4s */; FMOVQ 4656(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; VMOV V1.B16, V25.B16; WORD $0x6ea41f59 /* bit v25.16b, v26.16b, v4.16b */
 #line 18 "kernels.go"
@@ -3425,9 +3425,9 @@ l24:
 #line 18 "kernels.go"
 	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 784(R25), F5
 #line 18 "kernels.go"
-	FMOVQ 800(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1840(RSP), F0
+	FMOVQ 800(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 4656(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1840(RSP); FMOVQ 1840(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
+	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6f3f0780 /* ushr v0.4s, v28.4s, #1 */; WORD $0x4ebb9c00 /* mul v0.4s, v0.4s, v27.4s */
 #line 18 "kernels.go"
@@ -3439,7 +3439,7 @@ l26:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l28:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l29; MOVD R0, R1; MOVD R20, R21; JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R13, R0; BLO l29; MOVD R0, R1; MOVD R13, R15; JMP l1
 l29:
 #line 18 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
@@ -3447,546 +3447,1076 @@ l32:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R7; ADD $2272, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $5232, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
 	MOVD $131072, R5; JMP l13
-l40:
-#line 18 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e201d68 /* and v8.16b, v11.16b, v0.16b */; WORD $0x4e201d89 /* and v9.16b, v12.16b, v0.16b */; FMOVQ 272(R25), F7
-#line 18 "kernels.go"
-	WORD $0x4ea78500 /* add v0.4s, v8.4s, v7.4s */; FMOVQ F0, 1120(RSP); WORD $0x4ea78520 /* add v0.4s, v9.4s, v7.4s */; FMOVQ F0, 1136(RSP)
-#line 18 "kernels.go"
-	WORD $0x6f290420 /* ushr v0.4s, v1.4s, #23 */; FMOVQ F0, 624(RSP); WORD $0x6f290440 /* ushr v0.4s, v2.4s, #23 */; FMOVQ F0, 640(RSP)
-#line 18 "kernels.go"
-	FMOVQ 288(R25), F1; FMOVQ 624(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 640(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
-#line 18 "kernels.go"
-	WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1440(RSP); FMOVQ 304(R25), F0; FMOVQ 1440(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ee1441d /* ushl v29.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1424(RSP); FMOVQ 304(R25), F0; FMOVQ 1424(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ee1441c /* ushl v28.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1408(RSP); FMOVQ 304(R25), F0; FMOVQ 1408(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */; WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1392(RSP); FMOVQ 304(R25), F0; FMOVQ 1392(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1216(RSP); FMOVQ 1216(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 624(RSP), F1; WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1280(RSP); FMOVQ 1216(RSP), F0; FMOVQ 640(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1296(RSP); FMOVQ 1280(RSP), F0; FMOVQ 320(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1296(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18407 /* add v7.4s, v0.4s, v1.4s */
-#line 18 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
-#line 18 "kernels.go"
-	WORD $0x6ea14401 /* ushl v1.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0; WORD $0x6ea06ce0 /* umin v0.4s, v7.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x6ea0b802 /* neg v2.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea24400 /* ushl v0.4s, v0.4s, v2.4s */
-#line 18 "kernels.go"
-	WORD $0x2f20a422 /* uxtl v2.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */; WORD $0x2f20a407 /* uxtl v7.2d, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x6f20a408 /* uxtl2 v8.2d, v0.4s */; WORD $0x4ea21fa0 /* orr v0.16b, v29.16b, v2.16b */; FMOVQ F0, 800(RSP)
-#line 18 "kernels.go"
-	WORD $0x4ea11f80 /* orr v0.16b, v28.16b, v1.16b */; FMOVQ F0, 816(RSP); WORD $0x4ea71d40 /* orr v0.16b, v10.16b, v7.16b */; FMOVQ F0, 832(RSP)
-#line 18 "kernels.go"
-	WORD $0x4ea81d20 /* orr v0.16b, v9.16b, v8.16b */; FMOVQ F0, 848(RSP); FMOVQ 368(R25), F1; FMOVQ 624(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 640(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 384(R25), F31
-#line 18 "kernels.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	FMOVQ F0, 1376(RSP); FMOVQ 1376(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 656(RSP)
-#line 18 "kernels.go"
-	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1360(RSP); FMOVQ 1360(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 1920(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1344(RSP); FMOVQ 1344(RSP), F0; WORD $0x6ee047fe /* ushl v30.2d, v31.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1328(RSP); FMOVQ 1328(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ee047fd /* ushl v29.2d, v31.2d, v0.2d */; FMOVQ 400(R25), F1; FMOVQ 624(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
-#line 18 "kernels.go"
-	FMOVQ F0, 1184(RSP); FMOVQ 640(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1200(RSP); FMOVQ 1184(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 320(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1200(RSP), F0; FMOVQ 320(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
-#line 18 "kernels.go"
-	WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a40a /* sxtl2 v10.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047fc /* ushl v28.2d, v31.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee047e9 /* ushl v9.2d, v31.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e8 /* ushl v8.2d, v31.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee047e1 /* ushl v1.2d, v31.2d, v0.2d */; FMOVQ 656(RSP), F0; WORD $0x4ebc1c02 /* orr v2.16b, v0.16b, v28.16b */; FMOVQ 1920(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea91c07 /* orr v7.16b, v0.16b, v9.16b */; WORD $0x4ea81fc8 /* orr v8.16b, v30.16b, v8.16b */
-#line 18 "kernels.go"
-	WORD $0x4ea11fa1 /* orr v1.16b, v29.16b, v1.16b */; FMOVQ 800(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 864(RSP)
-#line 18 "kernels.go"
-	FMOVQ 816(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 880(RSP); FMOVQ 832(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 896(RSP); FMOVQ 848(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 18 "kernels.go"
-	FMOVQ F0, 912(RSP); FMOVQ 416(R25), F1; FMOVQ 624(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 640(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 432(R25), F30; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1312(RSP); FMOVQ 1312(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */; FMOVQ F0, 672(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1264(RSP); FMOVQ 1264(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 400(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1248(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1248(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */; FMOVQ F0, 1904(RSP); WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1232(RSP); FMOVQ 1232(RSP), F0; WORD $0x6ee047dd /* ushl v29.2d, v30.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 448(R25), F1; FMOVQ 624(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1088(RSP); FMOVQ 640(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1104(RSP); FMOVQ 1088(RSP), F0; FMOVQ 320(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1104(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a40a /* sxtl2 v10.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047dc /* ushl v28.2d, v30.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c9 /* ushl v9.2d, v30.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee047c8 /* ushl v8.2d, v30.2d, v0.2d */; WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 672(RSP), F0; WORD $0x4ebc1c02 /* orr v2.16b, v0.16b, v28.16b */; FMOVQ 400(RSP), F0; WORD $0x4ea91c07 /* orr v7.16b, v0.16b, v9.16b */
-#line 18 "kernels.go"
-	FMOVQ 1904(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; WORD $0x4ea11fa1 /* orr v1.16b, v29.16b, v1.16b */; FMOVQ 864(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 928(RSP); FMOVQ 880(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
-#line 18 "kernels.go"
-	FMOVQ F0, 944(RSP); FMOVQ 896(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 960(RSP); FMOVQ 912(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 976(RSP); FMOVQ 464(R25), F1; FMOVQ 624(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 640(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F29
-#line 18 "kernels.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 688(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 416(RSP)
-#line 18 "kernels.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 384(RSP); WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 1888(RSP); FMOVQ 496(R25), F1
-#line 18 "kernels.go"
-	FMOVQ 624(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1024(RSP); FMOVQ 640(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1040(RSP); FMOVQ 1024(RSP), F0; FMOVQ 320(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1040(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x2f20a441 /* uxtl v1.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a407 /* uxtl v7.2d, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x6f20a40a /* uxtl2 v10.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047bc /* ushl v28.2d, v29.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a9 /* ushl v9.2d, v29.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee047a8 /* ushl v8.2d, v29.2d, v0.2d */; WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a1 /* ushl v1.2d, v29.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 688(RSP), F0; WORD $0x4ebc1c02 /* orr v2.16b, v0.16b, v28.16b */; FMOVQ 416(RSP), F0; WORD $0x4ea91c07 /* orr v7.16b, v0.16b, v9.16b */
-#line 18 "kernels.go"
-	FMOVQ 384(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; FMOVQ 1888(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
-#line 18 "kernels.go"
-	FMOVQ 928(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 1056(RSP); FMOVQ 944(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 1072(RSP); FMOVQ 960(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */
-#line 18 "kernels.go"
-	FMOVQ F0, 1152(RSP); FMOVQ 976(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1168(RSP); FMOVQ 512(R25), F1
-#line 18 "kernels.go"
-	FMOVQ 624(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 640(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 240(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1872(RSP)
-#line 18 "kernels.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0
-#line 18 "kernels.go"
-	WORD $0x6ee1441c /* ushl v28.2d, v0.2d, v1.2d */; WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0; WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */; FMOVQ 528(R25), F10
-#line 18 "kernels.go"
-	FMOVQ 1280(RSP), F0; WORD $0x4eaa8401 /* add v1.4s, v0.4s, v10.4s */; FMOVQ 1296(RSP), F0; WORD $0x4eaa8402 /* add v2.4s, v0.4s, v10.4s */
-#line 18 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
-#line 18 "kernels.go"
-	WORD $0x6ea14401 /* ushl v1.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x6ea0b802 /* neg v2.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea24400 /* ushl v0.4s, v0.4s, v2.4s */
-#line 18 "kernels.go"
-	WORD $0x2f20a422 /* uxtl v2.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */; WORD $0x2f20a407 /* uxtl v7.2d, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x6f20a408 /* uxtl2 v8.2d, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 432(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1872(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 448(RSP); WORD $0x4ea71f80 /* orr v0.16b, v28.16b, v7.16b */
-#line 18 "kernels.go"
-	FMOVQ F0, 464(RSP); WORD $0x4ea81d20 /* orr v0.16b, v9.16b, v8.16b */; FMOVQ F0, 480(RSP); FMOVQ 1440(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ee047fc /* ushl v28.2d, v31.2d, v0.2d */; FMOVQ 1424(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 256(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1408(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 272(RSP); FMOVQ 1392(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 288(RSP); FMOVQ 1184(RSP), F0; WORD $0x4eaa8401 /* add v1.4s, v0.4s, v10.4s */
-#line 18 "kernels.go"
-	FMOVQ 1200(RSP), F0; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee047e2 /* ushl v2.2d, v31.2d, v0.2d */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e8 /* ushl v8.2d, v31.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee047e7 /* ushl v7.2d, v31.2d, v0.2d */; WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e1 /* ushl v1.2d, v31.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x4ea21f82 /* orr v2.16b, v28.16b, v2.16b */; FMOVQ 256(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; FMOVQ 272(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 288(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 432(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 496(RSP); FMOVQ 448(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */
-#line 18 "kernels.go"
-	FMOVQ F0, 512(RSP); FMOVQ 464(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 528(RSP); FMOVQ 480(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 544(RSP); FMOVQ 1376(RSP), F0; WORD $0x6ee047df /* ushl v31.2d, v30.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 1360(RSP), F0; WORD $0x6ee047dc /* ushl v28.2d, v30.2d, v0.2d */; FMOVQ 1344(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 304(RSP); FMOVQ 1328(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */; FMOVQ F0, 320(RSP); FMOVQ 1088(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eaa8401 /* add v1.4s, v0.4s, v10.4s */; FMOVQ 1104(RSP), F0; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */
-#line 18 "kernels.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c2 /* ushl v2.2d, v30.2d, v0.2d */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c8 /* ushl v8.2d, v30.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee047c7 /* ushl v7.2d, v30.2d, v0.2d */; WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x4ea21fe2 /* orr v2.16b, v31.16b, v2.16b */; WORD $0x4ea81f88 /* orr v8.16b, v28.16b, v8.16b */; FMOVQ 304(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 320(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 496(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 560(RSP); FMOVQ 512(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */
-#line 18 "kernels.go"
-	FMOVQ F0, 576(RSP); FMOVQ 528(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 592(RSP); FMOVQ 544(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 608(RSP); FMOVQ 1312(RSP), F0; WORD $0x6ee047bf /* ushl v31.2d, v29.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 1264(RSP), F0; WORD $0x6ee047be /* ushl v30.2d, v29.2d, v0.2d */; FMOVQ 1248(RSP), F0; WORD $0x6ee047bc /* ushl v28.2d, v29.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 1232(RSP), F0; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 336(RSP); FMOVQ 1024(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eaa8401 /* add v1.4s, v0.4s, v10.4s */; FMOVQ 1040(RSP), F0; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */
-#line 18 "kernels.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a2 /* ushl v2.2d, v29.2d, v0.2d */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a8 /* ushl v8.2d, v29.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee047a7 /* ushl v7.2d, v29.2d, v0.2d */; WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a1 /* ushl v1.2d, v29.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x4ea21fe2 /* orr v2.16b, v31.16b, v2.16b */; WORD $0x4ea81fc8 /* orr v8.16b, v30.16b, v8.16b */
-#line 18 "kernels.go"
-	WORD $0x4ea71f87 /* orr v7.16b, v28.16b, v7.16b */; FMOVQ 336(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 560(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea21c1f /* orr v31.16b, v0.16b, v2.16b */; FMOVQ 576(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 704(RSP)
-#line 18 "kernels.go"
-	FMOVQ 592(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 720(RSP); FMOVQ 608(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 736(RSP); FMOVQ 1120(RSP), F0; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
-#line 18 "kernels.go"
-	FMOVQ 1120(RSP), F0; WORD $0x6e004008 /* ext v8.16b, v0.16b, v0.16b, #8 */; FMOVQ 1120(RSP), F0; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */
-#line 18 "kernels.go"
-	FMOVQ 1136(RSP), F0; WORD $0x2f20a409 /* uxtl v9.2d, v0.2s */; FMOVQ 1136(RSP), F0; WORD $0x6e00401d /* ext v29.16b, v0.16b, v0.16b, #8 */
-#line 18 "kernels.go"
-	FMOVQ 1136(RSP), F0; WORD $0x6f20a40a /* uxtl2 v10.2d, v0.4s */; FMOVQ 1056(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 1056(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 1120(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
-#line 18 "kernels.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 752(RSP); FMOVQ 1072(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ce0 /* mul v0.4s, v7.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 18 "kernels.go"
-	FMOVQ 1072(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c101 /* umull v1.2d, v8.2s, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 1152(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09d20 /* mul v0.4s, v9.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 18 "kernels.go"
-	FMOVQ 1152(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 1136(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
-#line 18 "kernels.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; FMOVQ 1168(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09d40 /* mul v0.4s, v10.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 18 "kernels.go"
-	FMOVQ 1168(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c3a1 /* umull v1.2d, v29.2s, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; WORD $0x6f6007e7 /* ushr v7.2d, v31.2d, #32 */
-#line 18 "kernels.go"
-	FMOVQ 704(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 720(RSP), F0; WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */
-#line 18 "kernels.go"
-	FMOVQ 736(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e8118e1 /* uzp1 v1.4s, v7.4s, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x4e801847 /* uzp1 v7.4s, v2.4s, v0.4s */; FMOVQ 1120(RSP), F0; WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 1120(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e805841 /* uzp2 v1.4s, v2.4s, v0.4s */; FMOVQ 1136(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x2ea7c002 /* umull v2.2d, v0.2s, v7.2s */; FMOVQ 1136(RSP), F0; WORD $0x6ea7c000 /* umull2 v0.2d, v0.4s, v7.4s */
-#line 18 "kernels.go"
-	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x2f20a422 /* uxtl v2.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x2f20a407 /* uxtl v7.2d, v0.2s */; WORD $0x6f20a408 /* uxtl2 v8.2d, v0.4s */; FMOVQ 752(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ee28409 /* add v9.2d, v0.2d, v2.2d */; WORD $0x4ee187ca /* add v10.2d, v30.2d, v1.2d */
-#line 18 "kernels.go"
-	WORD $0x4ee7879c /* add v28.2d, v28.2d, v7.2d */; WORD $0x4ee887bd /* add v29.2d, v29.2d, v8.2d */; FMOVQ 544(R25), F0
-#line 18 "kernels.go"
-	WORD $0x4ee08521 /* add v1.2d, v9.2d, v0.2d */; WORD $0x4ee08542 /* add v2.2d, v10.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x4ee08787 /* add v7.2d, v28.2d, v0.2d */; WORD $0x4ee087a0 /* add v0.2d, v29.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f420428 /* ushr v8.2d, v1.2d, #62 */; WORD $0x6f420441 /* ushr v1.2d, v2.2d, #62 */; WORD $0x6f4204e2 /* ushr v2.2d, v7.2d, #62 */
-#line 18 "kernels.go"
-	WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */; WORD $0x4e811901 /* uzp1 v1.4s, v8.4s, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x4e801842 /* uzp1 v2.4s, v2.4s, v0.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 992(RSP)
-#line 18 "kernels.go"
-	WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */; FMOVQ F0, 1008(RSP); WORD $0x4f42553f /* shl v31.2d, v9.2d, #2 */
-#line 18 "kernels.go"
-	WORD $0x4f425540 /* shl v0.2d, v10.2d, #2 */; FMOVQ F0, 192(RSP); WORD $0x4f425780 /* shl v0.2d, v28.2d, #2 */; FMOVQ F0, 208(RSP)
-#line 18 "kernels.go"
-	WORD $0x4f4257a0 /* shl v0.2d, v29.2d, #2 */; FMOVQ F0, 224(RSP); WORD $0x4f5807e7 /* sshr v7.2d, v31.2d, #40 */; FMOVQ 192(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 208(RSP), F0; WORD $0x4f580402 /* sshr v2.2d, v0.2d, #40 */; FMOVQ 224(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; WORD $0x4e8118e1 /* uzp1 v1.4s, v7.4s, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x4eabd57d /* fsub v29.4s, v11.4s, v11.4s */; WORD $0x4eacd59e /* fsub v30.4s, v12.4s, v12.4s */; FMOVQ 560(R25), F0
-#line 18 "kernels.go"
-	WORD $0x4e20cc3d /* fmla v29.4s, v1.4s, v0.4s */; WORD $0x4e20cc5e /* fmla v30.4s, v2.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x4f7007e7 /* sshr v7.2d, v31.2d, #16 */; FMOVQ 192(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */; FMOVQ 208(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */; FMOVQ 224(RSP), F0; WORD $0x4f700408 /* sshr v8.2d, v0.2d, #16 */; FMOVQ 576(R25), F0
-#line 18 "kernels.go"
-	WORD $0x4e201ce7 /* and v7.16b, v7.16b, v0.16b */; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x4e8118e1 /* uzp1 v1.4s, v7.4s, v1.4s */; WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; FMOVQ 592(R25), F0; WORD $0x6e20dc28 /* fmul v8.4s, v1.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x6e20dc49 /* fmul v9.4s, v2.4s, v0.4s */; WORD $0x4e28d7aa /* fadd v10.4s, v29.4s, v8.4s */
-#line 18 "kernels.go"
-	WORD $0x4e29d7dc /* fadd v28.4s, v30.4s, v9.4s */; WORD $0x4ebdd540 /* fsub v0.4s, v10.4s, v29.4s */
-#line 18 "kernels.go"
-	WORD $0x4ebed781 /* fsub v1.4s, v28.4s, v30.4s */; WORD $0x4ea0d542 /* fsub v2.4s, v10.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x4ea1d787 /* fsub v7.4s, v28.4s, v1.4s */; WORD $0x4ea2d7a2 /* fsub v2.4s, v29.4s, v2.4s */
-#line 18 "kernels.go"
-	WORD $0x4ea7d7c7 /* fsub v7.4s, v30.4s, v7.4s */; WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x4ea1d521 /* fsub v1.4s, v9.4s, v1.4s */; WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; FMOVQ F0, 352(RSP)
-#line 18 "kernels.go"
-	WORD $0x4e21d4e0 /* fadd v0.4s, v7.4s, v1.4s */; FMOVQ F0, 368(RSP); FMOVQ 608(R25), F1; WORD $0x4e211fe8 /* and v8.16b, v31.16b, v1.16b */
-#line 18 "kernels.go"
-	FMOVQ 192(RSP), F0; WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 208(RSP), F0; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */
-#line 18 "kernels.go"
-	FMOVQ 224(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e871901 /* uzp1 v1.4s, v8.4s, v7.4s */
-#line 18 "kernels.go"
-	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */
-#line 18 "kernels.go"
-	FMOVQ 624(R25), F0; WORD $0x6e20dc28 /* fmul v8.4s, v1.4s, v0.4s */; WORD $0x6e20dc49 /* fmul v9.4s, v2.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x4e28d55d /* fadd v29.4s, v10.4s, v8.4s */; WORD $0x4e29d79e /* fadd v30.4s, v28.4s, v9.4s */
-#line 18 "kernels.go"
-	WORD $0x4eaad7a0 /* fsub v0.4s, v29.4s, v10.4s */; WORD $0x4ebcd7c1 /* fsub v1.4s, v30.4s, v28.4s */
-#line 18 "kernels.go"
-	WORD $0x4ea0d7a2 /* fsub v2.4s, v29.4s, v0.4s */; WORD $0x4ea1d7c7 /* fsub v7.4s, v30.4s, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x4ea2d542 /* fsub v2.4s, v10.4s, v2.4s */; WORD $0x4ea7d787 /* fsub v7.4s, v28.4s, v7.4s */
-#line 18 "kernels.go"
-	WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */; WORD $0x4ea1d521 /* fsub v1.4s, v9.4s, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x4e20d442 /* fadd v2.4s, v2.4s, v0.4s */; WORD $0x4e21d4e1 /* fadd v1.4s, v7.4s, v1.4s */; FMOVQ 352(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e22d40a /* fadd v10.4s, v0.4s, v2.4s */; FMOVQ 368(RSP), F0; WORD $0x4e21d409 /* fadd v9.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F0
-#line 18 "kernels.go"
-	WORD $0x4e201d61 /* and v1.16b, v11.16b, v0.16b */; FMOVQ 176(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */
-#line 18 "kernels.go"
-	FMOVQ 640(R25), F28; WORD $0x6e3c1c3f /* eor v31.16b, v1.16b, v28.16b */; WORD $0x6e3c1c00 /* eor v0.16b, v0.16b, v28.16b */
-#line 18 "kernels.go"
-	FMOVQ F0, 176(RSP); FMOVQ 992(RSP), F0; WORD $0x6e3fdc07 /* fmul v7.4s, v0.4s, v31.4s */; FMOVQ 1008(RSP), F0; FMOVQ 176(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 16(R25), F1; WORD $0x4e21d4e0 /* fadd v0.4s, v7.4s, v1.4s */; FMOVQ F0, 768(RSP)
-#line 18 "kernels.go"
-	WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 784(RSP); WORD $0x4e2ad7a7 /* fadd v7.4s, v29.4s, v10.4s */
-#line 18 "kernels.go"
-	WORD $0x4e29d7c8 /* fadd v8.4s, v30.4s, v9.4s */; WORD $0x4ebdd4e0 /* fsub v0.4s, v7.4s, v29.4s */
-#line 18 "kernels.go"
-	WORD $0x4ebed501 /* fsub v1.4s, v8.4s, v30.4s */; WORD $0x4ea0d54b /* fsub v11.4s, v10.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x4ea1d52c /* fsub v12.4s, v9.4s, v1.4s */; FMOVQ 656(R25), F0; WORD $0x6e20dce9 /* fmul v9.4s, v7.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x6e20dd0a /* fmul v10.4s, v8.4s, v0.4s */; WORD $0x6ea0f921 /* fneg v1.4s, v9.4s */; WORD $0x6ea0f942 /* fneg v2.4s, v10.4s */
-#line 18 "kernels.go"
-	WORD $0x4e20cce1 /* fmla v1.4s, v7.4s, v0.4s */; WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x4e20cd61 /* fmla v1.4s, v11.4s, v0.4s */; WORD $0x4e20cd82 /* fmla v2.4s, v12.4s, v0.4s */; FMOVQ 672(R25), F0
-#line 18 "kernels.go"
-	WORD $0x4e20cce1 /* fmla v1.4s, v7.4s, v0.4s */; WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x4e21d520 /* fadd v0.4s, v9.4s, v1.4s */; WORD $0x4e22d541 /* fadd v1.4s, v10.4s, v2.4s */
-#line 18 "kernels.go"
-	WORD $0x6e20dfe7 /* fmul v7.4s, v31.4s, v0.4s */; FMOVQ 176(RSP), F0; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 768(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 176(R25), F1; WORD $0x4ea19c08 /* mul v8.4s, v0.4s, v1.4s */; FMOVQ 784(RSP), F0; FMOVQ 176(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4ea19c01 /* mul v1.4s, v0.4s, v1.4s */; FMOVQ 1216(RSP), F0; WORD $0x4ea8340a /* cmgt v10.4s, v0.4s, v8.4s */; FMOVQ 1216(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea1340b /* cmgt v11.4s, v0.4s, v1.4s */; VMOV V7.B16, V30.B16; WORD $0x6eaa1f9e /* bit v30.16b, v28.16b, v10.16b */
-#line 18 "kernels.go"
-	VMOV V2.B16, V29.B16; WORD $0x6eab1f9d /* bit v29.16b, v28.16b, v11.16b */; WORD $0x6e27dcec /* fmul v12.4s, v7.4s, v7.4s */
-#line 18 "kernels.go"
-	WORD $0x6e22dc5c /* fmul v28.4s, v2.4s, v2.4s */; FMOVQ 688(R25), F1; FMOVQ 704(R25), F0; VMOV V10.B16, V7.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V11.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; FMOVQ 720(R25), F1
-#line 18 "kernels.go"
-	FMOVQ 736(R25), F0; VMOV V10.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; VMOV V11.B16, V8.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; WORD $0x4e2ccce9 /* fmla v9.4s, v7.4s, v12.4s */
-#line 18 "kernels.go"
-	WORD $0x4e3ccc48 /* fmla v8.4s, v2.4s, v28.4s */; FMOVQ 752(R25), F1; FMOVQ 768(R25), F0; VMOV V10.B16, V7.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V11.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x4e2ccd27 /* fmla v7.4s, v9.4s, v12.4s */; WORD $0x4e3ccd02 /* fmla v2.4s, v8.4s, v28.4s */; FMOVQ 784(R25), F1; FMOVQ 800(R25), F0
-#line 18 "kernels.go"
-	WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */; WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x4e2cccea /* fmla v10.4s, v7.4s, v12.4s */; WORD $0x4e3ccc4b /* fmla v11.4s, v2.4s, v28.4s */; FMOVQ 1216(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e3ecd81 /* fmla v1.4s, v12.4s, v30.4s */; FMOVQ 1216(RSP), F0; WORD $0x4e3dcf80 /* fmla v0.4s, v28.4s, v29.4s */; FMOVQ F0, 1216(RSP)
-#line 18 "kernels.go"
-	WORD $0x4e21cd5e /* fmla v30.4s, v10.4s, v1.4s */; FMOVQ 1216(RSP), F0; WORD $0x4e20cd7d /* fmla v29.4s, v11.4s, v0.4s */; FMOVQ 768(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */; FMOVQ 784(RSP), F0; WORD $0x6f3f0402 /* ushr v2.4s, v0.4s, #1 */; FMOVQ 176(R25), F0
-#line 18 "kernels.go"
-	WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */; FMOVQ 176(R25), F0; WORD $0x4ea09c40 /* mul v0.4s, v2.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x6e211fc1 /* eor v1.16b, v30.16b, v1.16b */; WORD $0x6e201fa0 /* eor v0.16b, v29.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x6ea31c25 /* bit v5.16b, v1.16b, v3.16b */; WORD $0x6ea41c06 /* bit v6.16b, v0.16b, v4.16b */; JMP l39
 l42:
+#line 18 "kernels.go"
+	FMOVQ 256(R25), F0; WORD $0x4e201eae /* and v14.16b, v21.16b, v0.16b */; WORD $0x4e201ecf /* and v15.16b, v22.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e201ef0 /* and v16.16b, v23.16b, v0.16b */; WORD $0x4e201f11 /* and v17.16b, v24.16b, v0.16b */; FMOVQ 272(R25), F1
+#line 18 "kernels.go"
+	WORD $0x4ea185c0 /* add v0.4s, v14.4s, v1.4s */; FMOVQ F0, 3632(RSP); WORD $0x4ea185e0 /* add v0.4s, v15.4s, v1.4s */; FMOVQ F0, 3648(RSP)
+#line 18 "kernels.go"
+	WORD $0x4ea18600 /* add v0.4s, v16.4s, v1.4s */; FMOVQ F0, 3664(RSP); WORD $0x4ea18620 /* add v0.4s, v17.4s, v1.4s */; FMOVQ F0, 3680(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f290441 /* ushr v1.4s, v2.4s, #23 */; FMOVQ F1, 2688(RSP); WORD $0x6f290462 /* ushr v2.4s, v3.4s, #23 */; FMOVQ F2, 2704(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f290484 /* ushr v4.4s, v4.4s, #23 */; FMOVQ F4, 2720(RSP); WORD $0x6f2904a3 /* ushr v3.4s, v5.4s, #23 */; FMOVQ F3, 2736(RSP)
+#line 18 "kernels.go"
+	FMOVQ 288(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a410 /* sxtl v16.2d, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a411 /* sxtl2 v17.2d, v0.4s */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	FMOVQ F1, 4256(RSP); FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1840(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4240(RSP); FMOVQ 304(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1424(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4224(RSP); FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1328(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4208(RSP)
+#line 18 "kernels.go"
+	FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1312(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4192(RSP); FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 4848(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4160(RSP)
+#line 18 "kernels.go"
+	FMOVQ 304(R25), F0; WORD $0x6ee14413 /* ushl v19.2d, v0.2d, v1.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4128(RSP); FMOVQ 304(R25), F0; WORD $0x6ee14412 /* ushl v18.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	WORD $0x6f797620 /* uqshl v0.2d, v17.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4096(RSP); FMOVQ 304(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ F1, 3360(RSP); FMOVQ 2688(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 3856(RSP); FMOVQ 2704(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F3, 3872(RSP); FMOVQ 2720(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 3888(RSP); FMOVQ 2736(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */; FMOVQ F1, 3904(RSP); FMOVQ 320(R25), F0; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 320(R25), F0; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 320(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0; WORD $0x6ea06c80 /* umin v0.4s, v4.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea14404 /* ushl v4.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6ea06c60 /* umin v0.4s, v3.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea14402 /* ushl v2.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6ea06ca0 /* umin v0.4s, v5.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
+#line 18 "kernels.go"
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 1840(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2976(RSP); FMOVQ 1424(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 2992(RSP); FMOVQ 1328(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 3008(RSP); FMOVQ 1312(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 3024(RSP); FMOVQ 4848(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3040(RSP); WORD $0x4ea21e60 /* orr v0.16b, v19.16b, v2.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 3056(RSP); WORD $0x4eaf1e40 /* orr v0.16b, v18.16b, v15.16b */; FMOVQ F0, 3072(RSP)
+#line 18 "kernels.go"
+	WORD $0x4eb01e20 /* orr v0.16b, v17.16b, v16.16b */; FMOVQ F0, 3088(RSP); FMOVQ 368(R25), F1; FMOVQ 2688(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 2704(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 2720(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 2736(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4176(RSP); FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 2640(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4144(RSP)
+#line 18 "kernels.go"
+	FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2576(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4112(RSP); FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 2144(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4080(RSP)
+#line 18 "kernels.go"
+	FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2096(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4064(RSP); FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 2032(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4048(RSP)
+#line 18 "kernels.go"
+	FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1984(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4032(RSP); FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1936(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4016(RSP)
+#line 18 "kernels.go"
+	FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1872(RSP); FMOVQ 400(R25), F1; FMOVQ 2688(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 3760(RSP); FMOVQ 2704(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F2, 3776(RSP); FMOVQ 2720(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 3792(RSP); FMOVQ 2736(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 3808(RSP); FMOVQ 320(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a412 /* sxtl v18.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 4784(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 384(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 832(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04423 /* ushl v3.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04431 /* ushl v17.2d, v1.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f797640 /* uqshl v0.2d, v18.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */; FMOVQ 4784(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04422 /* ushl v2.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 2640(RSP), F0; FMOVQ 832(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2576(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 2144(RSP), F0; WORD $0x4eb11c04 /* orr v4.16b, v0.16b, v17.16b */
+#line 18 "kernels.go"
+	FMOVQ 2096(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 2032(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 1984(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
+#line 18 "kernels.go"
+	FMOVQ 1936(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 1872(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 2976(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3104(RSP)
+#line 18 "kernels.go"
+	FMOVQ 2992(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 3120(RSP); FMOVQ 3008(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 3136(RSP); FMOVQ 3024(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 3152(RSP); FMOVQ 3040(RSP), F0; WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 3168(RSP); FMOVQ 3056(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 3184(RSP); FMOVQ 3072(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3200(RSP); FMOVQ 3088(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3216(RSP); FMOVQ 416(R25), F1; FMOVQ 2688(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 2704(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 2720(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 2736(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 432(R25), F19
+#line 18 "kernels.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 4000(RSP); WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 2656(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3984(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 2592(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3968(RSP); WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 2160(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3952(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 2112(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3936(RSP); WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 2048(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3920(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 2000(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3840(RSP); WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 1952(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3824(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 1888(RSP); FMOVQ 448(R25), F1; FMOVQ 2688(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 3552(RSP); FMOVQ 2704(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F2, 3568(RSP); FMOVQ 2720(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 3584(RSP); FMOVQ 2736(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 3600(RSP); FMOVQ 320(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a411 /* sxtl v17.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 848(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 864(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04663 /* ushl v3.2d, v19.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04672 /* ushl v18.2d, v19.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04665 /* ushl v5.2d, v19.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee0466f /* ushl v15.2d, v19.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04670 /* ushl v16.2d, v19.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f797620 /* uqshl v0.2d, v17.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee0466e /* ushl v14.2d, v19.2d, v0.2d */; FMOVQ 848(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04662 /* ushl v2.2d, v19.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 2656(RSP), F0; FMOVQ 864(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2592(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 2160(RSP), F0; WORD $0x4eb21c04 /* orr v4.16b, v0.16b, v18.16b */
+#line 18 "kernels.go"
+	FMOVQ 2112(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 2048(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 2000(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
+#line 18 "kernels.go"
+	FMOVQ 1952(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 1888(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 3104(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3232(RSP)
+#line 18 "kernels.go"
+	FMOVQ 3120(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 3248(RSP); FMOVQ 3136(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 3264(RSP); FMOVQ 3152(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 3280(RSP); FMOVQ 3168(RSP), F0; WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 3296(RSP); FMOVQ 3184(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 3312(RSP); FMOVQ 3200(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3328(RSP); FMOVQ 3216(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3344(RSP); FMOVQ 464(R25), F1; FMOVQ 2688(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 2704(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 2720(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 2736(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F17
+#line 18 "kernels.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2672(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2608(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2176(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2128(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2064(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2016(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1968(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1904(RSP); FMOVQ 496(R25), F1; FMOVQ 2688(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 3440(RSP); FMOVQ 2704(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F2, 3456(RSP); FMOVQ 2720(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 3472(RSP); FMOVQ 2736(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 3488(RSP); FMOVQ 320(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a423 /* uxtl v3.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */; WORD $0x2f20a445 /* uxtl v5.2d, v2.2s */
+#line 18 "kernels.go"
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a48e /* uxtl v14.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; FMOVQ F0, 880(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 896(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 720(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04632 /* ushl v18.2d, v17.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04625 /* ushl v5.2d, v17.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee0462e /* ushl v14.2d, v17.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04630 /* ushl v16.2d, v17.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */; FMOVQ 880(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 2672(RSP), F0; FMOVQ 896(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 2608(RSP), F0; FMOVQ 720(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2176(RSP), F0; WORD $0x4eb21c04 /* orr v4.16b, v0.16b, v18.16b */
+#line 18 "kernels.go"
+	FMOVQ 2128(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 2064(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 2016(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
+#line 18 "kernels.go"
+	FMOVQ 1968(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 1904(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 3232(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3504(RSP)
+#line 18 "kernels.go"
+	FMOVQ 3248(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3520(RSP); FMOVQ 3264(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 3536(RSP); FMOVQ 3280(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 3616(RSP); FMOVQ 3296(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3696(RSP); FMOVQ 3312(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 3712(RSP); FMOVQ 3328(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 3728(RSP); FMOVQ 3344(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 3744(RSP); FMOVQ 512(R25), F1; FMOVQ 2688(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 2704(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 2720(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 2736(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ 304(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1296(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1280(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1264(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1248(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1104(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1088(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1072(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1056(RSP); FMOVQ 528(R25), F18
+#line 18 "kernels.go"
+	FMOVQ 3856(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 3872(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */
+#line 18 "kernels.go"
+	FMOVQ 3888(RSP), F0; WORD $0x4eb28405 /* add v5.4s, v0.4s, v18.4s */; FMOVQ 3904(RSP), F0; WORD $0x4eb2840e /* add v14.4s, v0.4s, v18.4s */
+#line 18 "kernels.go"
+	FMOVQ 336(R25), F1; WORD $0x6ea16c40 /* umin v0.4s, v2.4s, v1.4s */; WORD $0x6ea0b802 /* neg v2.4s, v0.4s */; FMOVQ 352(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6ea24404 /* ushl v4.4s, v0.4s, v2.4s */; WORD $0x6ea16c62 /* umin v2.4s, v3.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea24403 /* ushl v3.4s, v0.4s, v2.4s */; WORD $0x6ea16ca2 /* umin v2.4s, v5.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea24402 /* ushl v2.4s, v0.4s, v2.4s */; WORD $0x6ea16dc1 /* umin v1.4s, v14.4s, v1.4s */; WORD $0x6ea0b821 /* neg v1.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
+#line 18 "kernels.go"
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 1296(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2192(RSP); FMOVQ 1280(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 2208(RSP); FMOVQ 1264(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 2224(RSP); FMOVQ 1248(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 2240(RSP); FMOVQ 1104(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 2256(RSP); FMOVQ 1088(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 2272(RSP); FMOVQ 1072(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 2288(RSP); FMOVQ 1056(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 2304(RSP); FMOVQ 4256(RSP), F0; FMOVQ 384(R25), F1
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1440(RSP); FMOVQ 4240(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1456(RSP); FMOVQ 4224(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1472(RSP); FMOVQ 4208(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1488(RSP); FMOVQ 4192(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1504(RSP); FMOVQ 4160(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1520(RSP); FMOVQ 4128(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1536(RSP); FMOVQ 4096(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1552(RSP); FMOVQ 3760(RSP), F0; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 3776(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 3792(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */; FMOVQ 3808(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */; WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a470 /* sxtl v16.2d, v3.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; FMOVQ F0, 736(RSP)
+#line 18 "kernels.go"
+	WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 912(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 384(R25), F1
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 928(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 752(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04424 /* ushl v4.2d, v1.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 736(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; FMOVQ 912(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04423 /* ushl v3.2d, v1.2d, v0.2d */; FMOVQ 1440(RSP), F0; FMOVQ 928(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ 1456(RSP), F0; FMOVQ 752(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 1472(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 1488(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 1504(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 1520(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
+#line 18 "kernels.go"
+	FMOVQ 1536(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 1552(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 2192(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 2320(RSP)
+#line 18 "kernels.go"
+	FMOVQ 2208(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2336(RSP); FMOVQ 2224(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 2352(RSP); FMOVQ 2240(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 2368(RSP); FMOVQ 2256(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 2384(RSP); FMOVQ 2272(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 2400(RSP); FMOVQ 2288(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 2416(RSP); FMOVQ 2304(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 2432(RSP); FMOVQ 4176(RSP), F0; WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1568(RSP); FMOVQ 4144(RSP), F0; WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 1584(RSP); FMOVQ 4112(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 1600(RSP); FMOVQ 4080(RSP), F0; WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1616(RSP); FMOVQ 4064(RSP), F0; WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 1632(RSP); FMOVQ 4048(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 1648(RSP); FMOVQ 4032(RSP), F0; WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1664(RSP); FMOVQ 4016(RSP), F0; WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 1680(RSP); FMOVQ 3552(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 3568(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 3584(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */; FMOVQ 3600(RSP), F0; WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 944(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 960(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 768(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04664 /* ushl v4.2d, v19.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04665 /* ushl v5.2d, v19.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee0466e /* ushl v14.2d, v19.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04670 /* ushl v16.2d, v19.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee0466f /* ushl v15.2d, v19.2d, v0.2d */; FMOVQ 944(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04663 /* ushl v3.2d, v19.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 1568(RSP), F0; FMOVQ 960(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 1584(RSP), F0; FMOVQ 768(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 1600(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 1616(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 1632(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
+#line 18 "kernels.go"
+	FMOVQ 1648(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 1664(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 1680(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */
+#line 18 "kernels.go"
+	FMOVQ 2320(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 2448(RSP); FMOVQ 2336(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2464(RSP); FMOVQ 2352(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 2480(RSP); FMOVQ 2368(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 2496(RSP); FMOVQ 2384(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 2512(RSP); FMOVQ 2400(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 2528(RSP); FMOVQ 2416(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 2544(RSP); FMOVQ 2432(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 2560(RSP); FMOVQ 4000(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1696(RSP); FMOVQ 3984(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1712(RSP); FMOVQ 3968(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1728(RSP); FMOVQ 3952(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1744(RSP); FMOVQ 3936(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1760(RSP); FMOVQ 3920(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1776(RSP); FMOVQ 3840(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1792(RSP); FMOVQ 3824(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1808(RSP); FMOVQ 3440(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 3456(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 3472(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */; FMOVQ 3488(RSP), F0; WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 4800(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 976(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 4736(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04624 /* ushl v4.2d, v17.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04625 /* ushl v5.2d, v17.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee0462e /* ushl v14.2d, v17.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04630 /* ushl v16.2d, v17.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */; FMOVQ 4800(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 1696(RSP), F0; FMOVQ 976(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 1712(RSP), F0; FMOVQ 4736(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 1728(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 1744(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 1760(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
+#line 18 "kernels.go"
+	FMOVQ 1776(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 1792(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 1808(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */
+#line 18 "kernels.go"
+	FMOVQ 2448(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 2752(RSP); FMOVQ 2464(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2768(RSP); FMOVQ 2480(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 2784(RSP); FMOVQ 2496(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 2800(RSP); FMOVQ 2512(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 2816(RSP); FMOVQ 2528(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 2832(RSP); FMOVQ 2544(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 2848(RSP); FMOVQ 2560(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 2864(RSP); FMOVQ 3632(RSP), F0; WORD $0x2f20a402 /* uxtl v2.2d, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */; FMOVQ 3648(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; WORD $0x6e00400f /* ext v15.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a40e /* uxtl2 v14.2d, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 3664(RSP), F0; WORD $0x2f20a410 /* uxtl v16.2d, v0.2s */; WORD $0x6e004012 /* ext v18.16b, v0.16b, v0.16b, #8 */
+#line 18 "kernels.go"
+	WORD $0x6f20a411 /* uxtl2 v17.2d, v0.4s */; FMOVQ 3680(RSP), F1; WORD $0x2f20a433 /* uxtl v19.2d, v1.2s */
+#line 18 "kernels.go"
+	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 1856(RSP); WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 1408(RSP)
+#line 18 "kernels.go"
+	FMOVQ 3504(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c41 /* mul v1.4s, v2.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 3632(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 2960(RSP); FMOVQ 3520(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c61 /* mul v1.4s, v3.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c081 /* umull v1.2d, v4.2s, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2880(RSP); FMOVQ 3536(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19ca1 /* mul v1.4s, v5.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 3648(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 18 "kernels.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2624(RSP); FMOVQ 3616(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19dc1 /* mul v1.4s, v14.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c1e1 /* umull v1.2d, v15.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 18 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2080(RSP); FMOVQ 3696(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea19e01 /* mul v1.4s, v16.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 3664(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 18 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1920(RSP); FMOVQ 3712(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea19e21 /* mul v1.4s, v17.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x2ea0c241 /* umull v1.2d, v18.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 18 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1824(RSP); FMOVQ 3728(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea19e61 /* mul v1.4s, v19.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 3680(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 18 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4832(RSP); FMOVQ 3744(RSP), F1; WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ 1408(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 1856(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 18 "kernels.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; FMOVQ 2752(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f60040f /* ushr v15.2d, v0.2d, #32 */; FMOVQ 2768(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 2784(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f60040e /* ushr v14.2d, v0.2d, #32 */; FMOVQ 2800(RSP), F0; WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 2816(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 2832(RSP), F0; WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 2848(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 2864(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+#line 18 "kernels.go"
+	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8319c3 /* uzp1 v3.4s, v14.4s, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */; WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; FMOVQ 3632(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e805845 /* uzp2 v5.4s, v2.4s, v0.4s */; FMOVQ 3648(RSP), F0; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 18 "kernels.go"
+	WORD $0x6ea3c000 /* umull2 v0.2d, v0.4s, v3.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 3664(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */; WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 3680(RSP), F0; WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */
+#line 18 "kernels.go"
+	WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x2f20a4a1 /* uxtl v1.2d, v5.2s */
+#line 18 "kernels.go"
+	WORD $0x6f20a4a4 /* uxtl2 v4.2d, v5.4s */; WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a410 /* uxtl v16.2d, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x6f20a411 /* uxtl2 v17.2d, v0.4s */; FMOVQ 2960(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4752(RSP)
+#line 18 "kernels.go"
+	FMOVQ 2880(RSP), F0; WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */; FMOVQ F0, 4768(RSP); FMOVQ 2624(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ee58405 /* add v5.2d, v0.2d, v5.2d */; FMOVQ F5, 608(RSP); FMOVQ 2080(RSP), F0; WORD $0x4ee3840f /* add v15.2d, v0.2d, v3.2d */
+#line 18 "kernels.go"
+	FMOVQ F15, 624(RSP); FMOVQ 1920(RSP), F0; WORD $0x4eee840e /* add v14.2d, v0.2d, v14.2d */; FMOVQ F14, 640(RSP); FMOVQ 1824(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ee28404 /* add v4.2d, v0.2d, v2.2d */; FMOVQ F4, 656(RSP); FMOVQ 4832(RSP), F0; WORD $0x4ef08403 /* add v3.2d, v0.2d, v16.2d */
+#line 18 "kernels.go"
+	FMOVQ F3, 672(RSP); WORD $0x4ef18642 /* add v2.2d, v18.2d, v17.2d */; FMOVQ F2, 688(RSP); FMOVQ 544(R25), F1; FMOVQ 4752(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ee18413 /* add v19.2d, v0.2d, v1.2d */; FMOVQ 4768(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	WORD $0x4ee184a5 /* add v5.2d, v5.2d, v1.2d */; WORD $0x4ee185ef /* add v15.2d, v15.2d, v1.2d */
+#line 18 "kernels.go"
+	WORD $0x4ee185d0 /* add v16.2d, v14.2d, v1.2d */; WORD $0x4ee18491 /* add v17.2d, v4.2d, v1.2d */
+#line 18 "kernels.go"
+	WORD $0x4ee18463 /* add v3.2d, v3.2d, v1.2d */; WORD $0x4ee18452 /* add v18.2d, v2.2d, v1.2d */
+#line 18 "kernels.go"
+	WORD $0x6f420673 /* ushr v19.2d, v19.2d, #62 */; WORD $0x6f420401 /* ushr v1.2d, v0.2d, #62 */; WORD $0x6f4204ae /* ushr v14.2d, v5.2d, #62 */
+#line 18 "kernels.go"
+	WORD $0x6f4205e4 /* ushr v4.2d, v15.2d, #62 */; WORD $0x6f420605 /* ushr v5.2d, v16.2d, #62 */; WORD $0x6f420622 /* ushr v2.2d, v17.2d, #62 */
+#line 18 "kernels.go"
+	WORD $0x6f420463 /* ushr v3.2d, v3.2d, #62 */; WORD $0x6f420640 /* ushr v0.2d, v18.2d, #62 */
+#line 18 "kernels.go"
+	WORD $0x4e811a61 /* uzp1 v1.4s, v19.4s, v1.4s */; WORD $0x4e8419c4 /* uzp1 v4.4s, v14.4s, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x4e8218a2 /* uzp1 v2.4s, v5.4s, v2.4s */; WORD $0x4e801863 /* uzp1 v3.4s, v3.4s, v0.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 3376(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */; FMOVQ F0, 3392(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 3408(RSP); WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; FMOVQ F0, 3424(RSP); FMOVQ 4752(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4f42540f /* shl v15.2d, v0.2d, #2 */; FMOVQ F15, 1120(RSP); FMOVQ 4768(RSP), F0; WORD $0x4f42540e /* shl v14.2d, v0.2d, #2 */
+#line 18 "kernels.go"
+	FMOVQ F14, 1136(RSP); FMOVQ 608(RSP), F0; WORD $0x4f425405 /* shl v5.2d, v0.2d, #2 */; FMOVQ F5, 1152(RSP); FMOVQ 624(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4f425402 /* shl v2.2d, v0.2d, #2 */; FMOVQ F2, 1168(RSP); FMOVQ 640(RSP), F0; WORD $0x4f425404 /* shl v4.2d, v0.2d, #2 */
+#line 18 "kernels.go"
+	FMOVQ F4, 1184(RSP); FMOVQ 656(RSP), F0; WORD $0x4f425403 /* shl v3.2d, v0.2d, #2 */; FMOVQ F3, 1200(RSP); FMOVQ 672(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4f425401 /* shl v1.2d, v0.2d, #2 */; FMOVQ F1, 1216(RSP); FMOVQ 688(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+#line 18 "kernels.go"
+	FMOVQ F0, 1232(RSP); WORD $0x4f5805f0 /* sshr v16.2d, v15.2d, #40 */; WORD $0x4f5805ce /* sshr v14.2d, v14.2d, #40 */
+#line 18 "kernels.go"
+	WORD $0x4f5804af /* sshr v15.2d, v5.2d, #40 */; WORD $0x4f580442 /* sshr v2.2d, v2.2d, #40 */; WORD $0x4f580485 /* sshr v5.2d, v4.2d, #40 */
+#line 18 "kernels.go"
+	WORD $0x4f580463 /* sshr v3.2d, v3.2d, #40 */; WORD $0x4f580424 /* sshr v4.2d, v1.2d, #40 */; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */
+#line 18 "kernels.go"
+	WORD $0x4e8e1a01 /* uzp1 v1.4s, v16.4s, v14.4s */; WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21d845 /* scvtf v5.4s, v2.4s */; WORD $0x4e21d86e /* scvtf v14.4s, v3.4s */; WORD $0x4e21d80f /* scvtf v15.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4eb5d6b3 /* fsub v19.4s, v21.4s, v21.4s */; WORD $0x4eb6d6c1 /* fsub v1.4s, v22.4s, v22.4s */
+#line 18 "kernels.go"
+	WORD $0x4eb7d6e2 /* fsub v2.4s, v23.4s, v23.4s */; WORD $0x4eb8d703 /* fsub v3.4s, v24.4s, v24.4s */; FMOVQ 560(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4e20cc93 /* fmla v19.4s, v4.4s, v0.4s */; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 400(RSP)
+#line 18 "kernels.go"
+	WORD $0x4e20cdc2 /* fmla v2.4s, v14.4s, v0.4s */; FMOVQ F2, 416(RSP); WORD $0x4e20cde3 /* fmla v3.4s, v15.4s, v0.4s */; FMOVQ F3, 432(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1120(RSP), F0; WORD $0x4f70040f /* sshr v15.2d, v0.2d, #16 */; FMOVQ 1136(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */
+#line 18 "kernels.go"
+	FMOVQ 1152(RSP), F0; WORD $0x4f70040e /* sshr v14.2d, v0.2d, #16 */; FMOVQ 1168(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */
+#line 18 "kernels.go"
+	FMOVQ 1184(RSP), F0; WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */; FMOVQ 1200(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */
+#line 18 "kernels.go"
+	FMOVQ 1216(RSP), F0; WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */; FMOVQ 1232(RSP), F0; WORD $0x4f700410 /* sshr v16.2d, v0.2d, #16 */
+#line 18 "kernels.go"
+	FMOVQ 576(R25), F0; WORD $0x4e201def /* and v15.16b, v15.16b, v0.16b */; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e201dce /* and v14.16b, v14.16b, v0.16b */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x4e201c63 /* and v3.16b, v3.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x4e201e00 /* and v0.16b, v16.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 592(R25), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ F1, 208(RSP); WORD $0x6e20dc42 /* fmul v2.4s, v2.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F2, 224(RSP); WORD $0x6e20dc63 /* fmul v3.4s, v3.4s, v0.4s */; FMOVQ F3, 240(RSP); WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 256(RSP); WORD $0x4e21d664 /* fadd v4.4s, v19.4s, v1.4s */; FMOVQ F4, 336(RSP); FMOVQ 400(RSP), F14
+#line 18 "kernels.go"
+	WORD $0x4e22d5c2 /* fadd v2.4s, v14.4s, v2.4s */; FMOVQ F2, 352(RSP); FMOVQ 416(RSP), F5; WORD $0x4e23d4a1 /* fadd v1.4s, v5.4s, v3.4s */
+#line 18 "kernels.go"
+	FMOVQ F1, 368(RSP); FMOVQ 432(RSP), F3; WORD $0x4e20d460 /* fadd v0.4s, v3.4s, v0.4s */; FMOVQ F0, 384(RSP)
+#line 18 "kernels.go"
+	WORD $0x4eb3d48f /* fsub v15.4s, v4.4s, v19.4s */; WORD $0x4eaed450 /* fsub v16.4s, v2.4s, v14.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea5d431 /* fsub v17.4s, v1.4s, v5.4s */; WORD $0x4ea3d412 /* fsub v18.4s, v0.4s, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x4eafd484 /* fsub v4.4s, v4.4s, v15.4s */; WORD $0x4eb0d442 /* fsub v2.4s, v2.4s, v16.4s */
+#line 18 "kernels.go"
+	WORD $0x4eb1d421 /* fsub v1.4s, v1.4s, v17.4s */; WORD $0x4eb2d400 /* fsub v0.4s, v0.4s, v18.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea4d673 /* fsub v19.4s, v19.4s, v4.4s */; WORD $0x4ea2d5ce /* fsub v14.4s, v14.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea1d4a5 /* fsub v5.4s, v5.4s, v1.4s */; WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */; FMOVQ F0, 4688(RSP); FMOVQ 208(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eafd401 /* fsub v1.4s, v0.4s, v15.4s */; FMOVQ 224(RSP), F0; WORD $0x4eb0d402 /* fsub v2.4s, v0.4s, v16.4s */; FMOVQ 240(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb1d403 /* fsub v3.4s, v0.4s, v17.4s */; FMOVQ 256(RSP), F0; WORD $0x4eb2d404 /* fsub v4.4s, v0.4s, v18.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21d660 /* fadd v0.4s, v19.4s, v1.4s */; FMOVQ F0, 1344(RSP); WORD $0x4e22d5c0 /* fadd v0.4s, v14.4s, v2.4s */; FMOVQ F0, 1360(RSP)
+#line 18 "kernels.go"
+	WORD $0x4e23d4a0 /* fadd v0.4s, v5.4s, v3.4s */; FMOVQ F0, 1376(RSP); FMOVQ 4688(RSP), F0; WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 1392(RSP); FMOVQ 608(R25), F1; FMOVQ 1120(RSP), F0; WORD $0x4e211c10 /* and v16.16b, v0.16b, v1.16b */; FMOVQ 1136(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e211c0f /* and v15.16b, v0.16b, v1.16b */; FMOVQ 1152(RSP), F0; WORD $0x4e211c0e /* and v14.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ 1168(RSP), F0; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 1184(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ 1200(RSP), F0; WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 1216(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ 1232(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e8f1a01 /* uzp1 v1.4s, v16.4s, v15.4s */
+#line 18 "kernels.go"
+	WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */; WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 624(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ F1, 272(RSP); WORD $0x6e20dc42 /* fmul v2.4s, v2.4s, v0.4s */; FMOVQ F2, 288(RSP)
+#line 18 "kernels.go"
+	WORD $0x6e20dc63 /* fmul v3.4s, v3.4s, v0.4s */; FMOVQ F3, 304(RSP); WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 320(RSP)
+#line 18 "kernels.go"
+	FMOVQ 336(RSP), F16; WORD $0x4e21d604 /* fadd v4.4s, v16.4s, v1.4s */; FMOVQ F4, 448(RSP); FMOVQ 352(RSP), F14
+#line 18 "kernels.go"
+	WORD $0x4e22d5c2 /* fadd v2.4s, v14.4s, v2.4s */; FMOVQ F2, 464(RSP); FMOVQ 368(RSP), F5; WORD $0x4e23d4a1 /* fadd v1.4s, v5.4s, v3.4s */
+#line 18 "kernels.go"
+	FMOVQ F1, 480(RSP); FMOVQ 384(RSP), F3; WORD $0x4e20d460 /* fadd v0.4s, v3.4s, v0.4s */; FMOVQ F0, 496(RSP)
+#line 18 "kernels.go"
+	WORD $0x4eb0d48f /* fsub v15.4s, v4.4s, v16.4s */; WORD $0x4eaed451 /* fsub v17.4s, v2.4s, v14.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea5d432 /* fsub v18.4s, v1.4s, v5.4s */; WORD $0x4ea3d413 /* fsub v19.4s, v0.4s, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x4eafd484 /* fsub v4.4s, v4.4s, v15.4s */; WORD $0x4eb1d442 /* fsub v2.4s, v2.4s, v17.4s */
+#line 18 "kernels.go"
+	WORD $0x4eb2d421 /* fsub v1.4s, v1.4s, v18.4s */; WORD $0x4eb3d400 /* fsub v0.4s, v0.4s, v19.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea4d604 /* fsub v4.4s, v16.4s, v4.4s */; WORD $0x4ea2d5ce /* fsub v14.4s, v14.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea1d4a5 /* fsub v5.4s, v5.4s, v1.4s */; WORD $0x4ea0d470 /* fsub v16.4s, v3.4s, v0.4s */; FMOVQ 272(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 288(RSP), F0; WORD $0x4eb1d403 /* fsub v3.4s, v0.4s, v17.4s */; FMOVQ 304(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eb2d401 /* fsub v1.4s, v0.4s, v18.4s */; FMOVQ 320(RSP), F0; WORD $0x4eb3d400 /* fsub v0.4s, v0.4s, v19.4s */
+#line 18 "kernels.go"
+	WORD $0x4e22d482 /* fadd v2.4s, v4.4s, v2.4s */; WORD $0x4e23d5c3 /* fadd v3.4s, v14.4s, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */; WORD $0x4e20d604 /* fadd v4.4s, v16.4s, v0.4s */; FMOVQ 1344(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; FMOVQ F0, 4816(RSP); FMOVQ 1360(RSP), F0; WORD $0x4e23d413 /* fadd v19.4s, v0.4s, v3.4s */
+#line 18 "kernels.go"
+	FMOVQ 1376(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 576(RSP); FMOVQ 1392(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 592(RSP); FMOVQ 96(R25), F0; WORD $0x4e201ea1 /* and v1.16b, v21.16b, v0.16b */
+#line 18 "kernels.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201ec2 /* and v2.16b, v22.16b, v0.16b */; FMOVQ 96(R25), F0; WORD $0x4e201ee3 /* and v3.16b, v23.16b, v0.16b */
+#line 18 "kernels.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201f00 /* and v0.16b, v24.16b, v0.16b */; FMOVQ 640(R25), F24; WORD $0x6e381c21 /* eor v1.16b, v1.16b, v24.16b */
+#line 18 "kernels.go"
+	FMOVQ F1, 992(RSP); WORD $0x6e381c42 /* eor v2.16b, v2.16b, v24.16b */; FMOVQ F2, 1008(RSP)
+#line 18 "kernels.go"
+	WORD $0x6e381c63 /* eor v3.16b, v3.16b, v24.16b */; FMOVQ F3, 1024(RSP); WORD $0x6e381c04 /* eor v4.16b, v0.16b, v24.16b */
+#line 18 "kernels.go"
+	FMOVQ F4, 1040(RSP); FMOVQ 3376(RSP), F0; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */; FMOVQ 3392(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; FMOVQ 3408(RSP), F0; WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */; FMOVQ 3424(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F1; WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */; FMOVQ F0, 2896(RSP)
+#line 18 "kernels.go"
+	WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 2912(RSP); WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; FMOVQ F0, 2928(RSP)
+#line 18 "kernels.go"
+	WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 2944(RSP); FMOVQ 448(RSP), F3; FMOVQ 4816(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e20d472 /* fadd v18.4s, v3.4s, v0.4s */; FMOVQ 464(RSP), F2; WORD $0x4e33d451 /* fadd v17.4s, v2.4s, v19.4s */; FMOVQ 480(RSP), F1
+#line 18 "kernels.go"
+	FMOVQ 576(RSP), F5; WORD $0x4e25d430 /* fadd v16.4s, v1.4s, v5.4s */; FMOVQ 496(RSP), F0; FMOVQ 592(RSP), F4
+#line 18 "kernels.go"
+	WORD $0x4e24d40f /* fadd v15.4s, v0.4s, v4.4s */; WORD $0x4ea3d643 /* fsub v3.4s, v18.4s, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea2d622 /* fsub v2.4s, v17.4s, v2.4s */; WORD $0x4ea1d601 /* fsub v1.4s, v16.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea0d5ee /* fsub v14.4s, v15.4s, v0.4s */; FMOVQ 4816(RSP), F0; WORD $0x4ea3d417 /* fsub v23.4s, v0.4s, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea2d660 /* fsub v0.4s, v19.4s, v2.4s */; FMOVQ F0, 4704(RSP); WORD $0x4ea1d4a0 /* fsub v0.4s, v5.4s, v1.4s */; FMOVQ F0, 512(RSP)
+#line 18 "kernels.go"
+	WORD $0x4eaed480 /* fsub v0.4s, v4.4s, v14.4s */; FMOVQ F0, 528(RSP); FMOVQ 656(R25), F1; WORD $0x6e21de4e /* fmul v14.4s, v18.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x6e21de33 /* fmul v19.4s, v17.4s, v1.4s */; WORD $0x6e21de15 /* fmul v21.4s, v16.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x6e21ddf6 /* fmul v22.4s, v15.4s, v1.4s */; WORD $0x6ea0f9c2 /* fneg v2.4s, v14.4s */; WORD $0x6ea0fa63 /* fneg v3.4s, v19.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea0faa4 /* fneg v4.4s, v21.4s */; WORD $0x6ea0fac5 /* fneg v5.4s, v22.4s */; WORD $0x4e21ce42 /* fmla v2.4s, v18.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21ce23 /* fmla v3.4s, v17.4s, v1.4s */; WORD $0x4e21ce04 /* fmla v4.4s, v16.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21cde5 /* fmla v5.4s, v15.4s, v1.4s */; WORD $0x4e21cee2 /* fmla v2.4s, v23.4s, v1.4s */; FMOVQ 4704(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 512(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 528(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; FMOVQ 672(R25), F0; WORD $0x4e20ce42 /* fmla v2.4s, v18.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4e20ce23 /* fmla v3.4s, v17.4s, v0.4s */; WORD $0x4e20ce04 /* fmla v4.4s, v16.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4e20cde5 /* fmla v5.4s, v15.4s, v0.4s */; WORD $0x4e22d5c1 /* fadd v1.4s, v14.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x4e23d662 /* fadd v2.4s, v19.4s, v3.4s */; WORD $0x4e24d6a3 /* fadd v3.4s, v21.4s, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x4e25d6c4 /* fadd v4.4s, v22.4s, v5.4s */; FMOVQ 992(RSP), F0; WORD $0x6e21dc10 /* fmul v16.4s, v0.4s, v1.4s */; FMOVQ 1008(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e22dc05 /* fmul v5.4s, v0.4s, v2.4s */; FMOVQ 1024(RSP), F0; WORD $0x6e23dc0e /* fmul v14.4s, v0.4s, v3.4s */; FMOVQ 1040(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e24dc0f /* fmul v15.4s, v0.4s, v4.4s */; FMOVQ 96(R25), F1; FMOVQ 2896(RSP), F0; WORD $0x4ea19c04 /* mul v4.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ 2912(RSP), F0; WORD $0x4ea19c03 /* mul v3.4s, v0.4s, v1.4s */; FMOVQ 2928(RSP), F0; WORD $0x4ea19c02 /* mul v2.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ 2944(RSP), F0; WORD $0x4ea19c01 /* mul v1.4s, v0.4s, v1.4s */; FMOVQ 3360(RSP), F0; WORD $0x4ea43413 /* cmgt v19.4s, v0.4s, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea33415 /* cmgt v21.4s, v0.4s, v3.4s */; WORD $0x4ea23416 /* cmgt v22.4s, v0.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea13417 /* cmgt v23.4s, v0.4s, v1.4s */; VMOV V16.B16, V0.B16; WORD $0x6eb31f00 /* bit v0.16b, v24.16b, v19.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 816(RSP); VMOV V5.B16, V0.B16; WORD $0x6eb51f00 /* bit v0.16b, v24.16b, v21.16b */; FMOVQ F0, 800(RSP); VMOV V14.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x6eb61f00 /* bit v0.16b, v24.16b, v22.16b */; FMOVQ F0, 784(RSP); VMOV V15.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x6eb71f00 /* bit v0.16b, v24.16b, v23.16b */; FMOVQ F0, 704(RSP); WORD $0x6e30de18 /* fmul v24.4s, v16.4s, v16.4s */
+#line 18 "kernels.go"
+	WORD $0x6e25dca0 /* fmul v0.4s, v5.4s, v5.4s */; FMOVQ F0, 4720(RSP); WORD $0x6e2eddc0 /* fmul v0.4s, v14.4s, v14.4s */; FMOVQ F0, 544(RSP)
+#line 18 "kernels.go"
+	WORD $0x6e2fdde0 /* fmul v0.4s, v15.4s, v15.4s */; FMOVQ F0, 560(RSP); FMOVQ 688(R25), F1; FMOVQ 704(R25), F0; VMOV V19.B16, V2.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V21.B16, V3.B16; WORD $0x6e601c23 /* bsl v3.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	VMOV V22.B16, V4.B16; WORD $0x6e601c24 /* bsl v4.16b, v1.16b, v0.16b */; VMOV V23.B16, V5.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c25 /* bsl v5.16b, v1.16b, v0.16b */; FMOVQ 720(R25), F1; FMOVQ 736(R25), F0; VMOV V19.B16, V14.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c2e /* bsl v14.16b, v1.16b, v0.16b */; VMOV V21.B16, V15.B16; WORD $0x6e601c2f /* bsl v15.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	VMOV V22.B16, V16.B16; WORD $0x6e601c30 /* bsl v16.16b, v1.16b, v0.16b */; VMOV V23.B16, V17.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c31 /* bsl v17.16b, v1.16b, v0.16b */; WORD $0x4e38cc4e /* fmla v14.4s, v2.4s, v24.4s */; FMOVQ 4720(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e20cc6f /* fmla v15.4s, v3.4s, v0.4s */; FMOVQ 544(RSP), F0; WORD $0x4e20cc90 /* fmla v16.4s, v4.4s, v0.4s */; FMOVQ 560(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e20ccb1 /* fmla v17.4s, v5.4s, v0.4s */; FMOVQ 752(R25), F1; FMOVQ 768(R25), F0; VMOV V19.B16, V5.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c25 /* bsl v5.16b, v1.16b, v0.16b */; VMOV V21.B16, V4.B16; WORD $0x6e601c24 /* bsl v4.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	VMOV V22.B16, V3.B16; WORD $0x6e601c23 /* bsl v3.16b, v1.16b, v0.16b */; VMOV V23.B16, V2.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; WORD $0x4e38cdc5 /* fmla v5.4s, v14.4s, v24.4s */; FMOVQ 4720(RSP), F14
+#line 18 "kernels.go"
+	WORD $0x4e2ecde4 /* fmla v4.4s, v15.4s, v14.4s */; FMOVQ 544(RSP), F15; WORD $0x4e2fce03 /* fmla v3.4s, v16.4s, v15.4s */; FMOVQ 560(RSP), F16
+#line 18 "kernels.go"
+	WORD $0x4e30ce22 /* fmla v2.4s, v17.4s, v16.4s */; FMOVQ 784(R25), F1; FMOVQ 800(R25), F0; WORD $0x6e601c33 /* bsl v19.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x6e601c35 /* bsl v21.16b, v1.16b, v0.16b */; WORD $0x6e601c36 /* bsl v22.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x6e601c37 /* bsl v23.16b, v1.16b, v0.16b */; WORD $0x4e38ccb3 /* fmla v19.4s, v5.4s, v24.4s */
+#line 18 "kernels.go"
+	WORD $0x4e2ecc95 /* fmla v21.4s, v4.4s, v14.4s */; WORD $0x4e2fcc76 /* fmla v22.4s, v3.4s, v15.4s */
+#line 18 "kernels.go"
+	WORD $0x4e30cc57 /* fmla v23.4s, v2.4s, v16.4s */; FMOVQ 3360(RSP), F0; VMOV V0.B16, V3.B16; FMOVQ 816(RSP), F18
+#line 18 "kernels.go"
+	WORD $0x4e32cf03 /* fmla v3.4s, v24.4s, v18.4s */; VMOV V0.B16, V2.B16; FMOVQ 800(RSP), F17; WORD $0x4e31cdc2 /* fmla v2.4s, v14.4s, v17.4s */
+#line 18 "kernels.go"
+	VMOV V0.B16, V1.B16; FMOVQ 784(RSP), F14; WORD $0x4e2ecde1 /* fmla v1.4s, v15.4s, v14.4s */; FMOVQ 704(RSP), F5
+#line 18 "kernels.go"
+	WORD $0x4e25ce00 /* fmla v0.4s, v16.4s, v5.4s */; WORD $0x4e23ce72 /* fmla v18.4s, v19.4s, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x4e22ceb1 /* fmla v17.4s, v21.4s, v2.4s */; WORD $0x4e21cece /* fmla v14.4s, v22.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e20cee5 /* fmla v5.4s, v23.4s, v0.4s */; FMOVQ 2896(RSP), F0; WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */; FMOVQ 2912(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f3f0402 /* ushr v2.4s, v0.4s, #1 */; FMOVQ 2928(RSP), F0; WORD $0x6f3f0403 /* ushr v3.4s, v0.4s, #1 */; FMOVQ 2944(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f3f0404 /* ushr v4.4s, v0.4s, #1 */; FMOVQ 96(R25), F0; WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; WORD $0x4ea09c63 /* mul v3.4s, v3.4s, v0.4s */; WORD $0x4ea09c80 /* mul v0.4s, v4.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6e211e41 /* eor v1.16b, v18.16b, v1.16b */; WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */
+#line 18 "kernels.go"
+	WORD $0x6e231dc3 /* eor v3.16b, v14.16b, v3.16b */; WORD $0x6e201ca0 /* eor v0.16b, v5.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x6ea61c2a /* bit v10.16b, v1.16b, v6.16b */; WORD $0x6ea71c4b /* bit v11.16b, v2.16b, v7.16b */
+#line 18 "kernels.go"
+	WORD $0x6ea81c6d /* bit v13.16b, v3.16b, v8.16b */; WORD $0x6ea91c0c /* bit v12.16b, v0.16b, v9.16b */; JMP l41
+l44:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $2272, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R5; ADD $5232, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
-	MOVD $131072, R3; JMP l36
-l43:
+	MOVD $131072, R7; JMP l38
+l47:
 #line 18 "kernels.go"
-	MOVD R3, R4; MOVD R12, R5; CMP R5, R2; BGE l46; MOVD $4, R8; FMOVQ 224(R25), F22
+	MOVD R3, R4; MOVD R14, R5; CMP R5, R2; BGE l50; MOVD $4, R8; FMOVQ 224(R25), F22
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 0(R0), R7; WORD $0x4f00e415 /* movi v21.16b, #0 */; FMOVQ 0(R25), F20; FMOVQ 16(R25), F7; FMOVQ 32(R25), F19; FMOVQ 48(R25), F18
+	MOVD 0(R0), R7; WORD $0x4f00e415 /* movi v21.16b, #0 */; FMOVQ 144(R25), F20; FMOVQ 0(R25), F7; FMOVQ 160(R25), F19; FMOVQ 176(R25), F18
 #line 18 "kernels.go"
-	FMOVQ 64(R25), F17; FMOVQ 80(R25), F16; FMOVQ 96(R25), F15; FMOVQ 112(R25), F14; FMOVQ 128(R25), F13; FMOVQ 144(R25), F12; FMOVQ 160(R25), F11
+	FMOVQ 192(R25), F17; FMOVQ 208(R25), F16; FMOVQ 16(R25), F15; FMOVQ 32(R25), F14; FMOVQ 48(R25), F13; FMOVQ 64(R25), F12; FMOVQ 80(R25), F11
 #line 18 "kernels.go"
-	FMOVQ 176(R25), F10; FMOVQ 192(R25), F9; FMOVQ 208(R25), F8; MOVD 24(R0), R6
-l48:
+	FMOVQ 96(R25), F10; FMOVQ 112(R25), F9; FMOVQ 128(R25), F8; MOVD 24(R0), R6
+l52:
 #line 18 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
 #line 18 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R3, l49; ADD R2<<2, R7, R0; FMOVQ 0(R0), F5; JMP l50
-l49:
+	CBNZ R3, l53; ADD R2<<2, R7, R0; FMOVQ 0(R0), F5; JMP l54
+l53:
 #line 18 "kernels.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 18 "kernels.go"
@@ -3995,7 +4525,7 @@ l49:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l50:
+l54:
 #line 18 "kernels.go"
 	VMOV V7.B16, V4.B16; WORD $0x4e34cca4 /* fmla v4.4s, v5.4s, v20.4s */; WORD $0x4ea7d481 /* fsub v1.4s, v4.4s, v7.4s */; VMOV V5.B16, V0.B16
 #line 18 "kernels.go"
@@ -4015,11 +4545,11 @@ l50:
 #line 18 "kernels.go"
 	WORD $0x4ea83420 /* cmgt v0.4s, v1.4s, v8.4s */; WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54
-l53:
+	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l58
+l57:
 #line 18 "kernels.go"
-	CBNZ R3, l55; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l56
-l55:
+	CBNZ R3, l59; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l60
+l59:
 #line 18 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 18 "kernels.go"
@@ -4028,80 +4558,76 @@ l55:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l56:
+l60:
 #line 18 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l47; SUB $803, R4, R4; TBZ $63, R4, l48; JMP l57
-l47:
-l46:
+	ADD $4, R2, R2; CMP R5, R2; BGE l51; SUB $803, R4, R4; TBZ $63, R4, l52; JMP l61
+l51:
+l50:
 #line 18 "kernels.go"
-	MOVD R4, R3; MOVD R12, R2; JMP l44
-l54:
+	MOVD R4, R3; MOVD R14, R2; JMP l48
+l58:
 #line 18 "kernels.go"
 	FMOVQ 256(R25), F0; WORD $0x4e201ca4 /* and v4.16b, v5.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ F0, 1504(RSP); WORD $0x6f29043a /* ushr v26.4s, v1.4s, #23 */; FMOVQ 288(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
+	FMOVQ F0, 4320(RSP); WORD $0x6f29043a /* ushr v26.4s, v1.4s, #23 */; FMOVQ 288(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1824(RSP); FMOVQ 304(R25), F0; FMOVQ 1824(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4640(RSP); FMOVQ 304(R25), F0; WORD $0x6ee14417 /* ushl v23.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee14417 /* ushl v23.2d, v0.2d, v1.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4608(RSP); FMOVQ 304(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1792(RSP); FMOVQ 304(R25), F0; FMOVQ 1792(RSP), F1
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 4672(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1856(RSP); FMOVQ 1856(RSP), F0
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4512(RSP); FMOVQ 320(R25), F31; WORD $0x4ebf8401 /* add v1.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
-	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1696(RSP); FMOVQ 320(R25), F31; FMOVQ 1696(RSP), F0
+	FMOVQ 336(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4ebf8401 /* add v1.4s, v0.4s, v31.4s */; FMOVQ 336(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea11ef9 /* orr v25.16b, v23.16b, v1.16b */; WORD $0x4ea01c9b /* orr v27.16b, v4.16b, v0.16b */; FMOVQ 368(R25), F0
 #line 18 "kernels.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x4ea11ef9 /* orr v25.16b, v23.16b, v1.16b */
+	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 384(R25), F30; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x4ea01c9b /* orr v27.16b, v4.16b, v0.16b */; FMOVQ 368(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 384(R25), F30
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	FMOVQ F0, 4576(RSP); WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 4544(RSP); WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 400(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4416(RSP); WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1760(RSP); FMOVQ 1760(RSP), F0; WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1728(RSP); FMOVQ 1728(RSP), F0
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 400(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1600(RSP)
+	WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */; WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */
 #line 18 "kernels.go"
-	FMOVQ 1600(RSP), F0; WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */; WORD $0x4ea11f39 /* orr v25.16b, v25.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x4ea01f7d /* orr v29.16b, v27.16b, v0.16b */; FMOVQ 416(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 432(R25), F27
 #line 18 "kernels.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 4480(RSP); WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 4448(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ea11f39 /* orr v25.16b, v25.16b, v1.16b */; WORD $0x4ea01f7c /* orr v28.16b, v27.16b, v0.16b */; FMOVQ 416(R25), F0
-#line 18 "kernels.go"
-	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 432(R25), F29; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	FMOVQ F0, 1664(RSP); FMOVQ 1664(RSP), F0; WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1632(RSP); FMOVQ 1632(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 448(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1536(RSP); FMOVQ 1536(RSP), F0
+	WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */; FMOVQ 448(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4352(RSP)
 #line 18 "kernels.go"
 	WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee047a1 /* ushl v1.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04760 /* ushl v0.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f3b /* orr v27.16b, v25.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 464(R25), F0
+	WORD $0x4ea11f3c /* orr v28.16b, v25.16b, v1.16b */; WORD $0x4ea01fbd /* orr v29.16b, v29.16b, v0.16b */; FMOVQ 464(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 480(R25), F25; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
@@ -4111,7 +4637,7 @@ l54:
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 496(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1472(RSP); FMOVQ 1472(RSP), F0; WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4288(RSP); WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
 	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a404 /* uxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
@@ -4121,25 +4647,25 @@ l54:
 #line 18 "kernels.go"
 	WORD $0x6ee04720 /* ushl v0.2d, v25.2d, v0.2d */; WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */; WORD $0x4ea11f7f /* orr v31.16b, v27.16b, v1.16b */
+	WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */; WORD $0x4ea11f9f /* orr v31.16b, v28.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea01f80 /* orr v0.16b, v28.16b, v0.16b */; FMOVQ F0, 1568(RSP); FMOVQ 512(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
+	WORD $0x4ea01fa0 /* orr v0.16b, v29.16b, v0.16b */; FMOVQ F0, 4384(RSP); FMOVQ 512(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
 	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0; WORD $0x6ee14417 /* ushl v23.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0
+	WORD $0x6f797481 /* uqshl v1.2d, v4.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; FMOVQ 528(R25), F26; FMOVQ 1696(RSP), F0; WORD $0x4eba8401 /* add v1.4s, v0.4s, v26.4s */
+	FMOVQ 528(R25), F26; FMOVQ 4512(RSP), F0; WORD $0x4eba8401 /* add v1.4s, v0.4s, v26.4s */; FMOVQ 336(R25), F0
 #line 18 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
+	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea11efb /* orr v27.16b, v23.16b, v1.16b */; WORD $0x4ea01c9c /* orr v28.16b, v4.16b, v0.16b */; FMOVQ 1824(RSP), F0
+	WORD $0x4ea11efc /* orr v28.16b, v23.16b, v1.16b */; WORD $0x4ea01c9d /* orr v29.16b, v4.16b, v0.16b */; FMOVQ 4640(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; FMOVQ 1792(RSP), F0; WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 1600(RSP), F0
+	WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; FMOVQ 4608(RSP), F0; WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 4416(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
@@ -4151,23 +4677,23 @@ l54:
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1760(RSP), F0
+	WORD $0x4ea11f9c /* orr v28.16b, v28.16b, v1.16b */; WORD $0x4ea01fbd /* orr v29.16b, v29.16b, v0.16b */; FMOVQ 4576(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; FMOVQ 1728(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */; FMOVQ 1536(RSP), F0
+	WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */; FMOVQ 4544(RSP), F0; WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */; FMOVQ 4352(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee047a1 /* ushl v1.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04760 /* ushl v0.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1664(RSP), F0
+	WORD $0x4ea11f9b /* orr v27.16b, v28.16b, v1.16b */; WORD $0x4ea01fbc /* orr v28.16b, v29.16b, v0.16b */; FMOVQ 4480(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; FMOVQ 1632(RSP), F0; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 1472(RSP), F0
+	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; FMOVQ 4448(RSP), F0; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 4288(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
@@ -4179,27 +4705,25 @@ l54:
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f7a /* orr v26.16b, v27.16b, v1.16b */; WORD $0x4ea01f9b /* orr v27.16b, v28.16b, v0.16b */; FMOVQ 1504(RSP), F0
+	WORD $0x4ea11f7a /* orr v26.16b, v27.16b, v1.16b */; WORD $0x4ea01f9b /* orr v27.16b, v28.16b, v0.16b */; FMOVQ 4320(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 1504(RSP), F0; WORD $0x6e004018 /* ext v24.16b, v0.16b, v0.16b, #8 */; FMOVQ 1504(RSP), F0
+	WORD $0x2f20a404 /* uxtl v4.2d, v0.2s */; WORD $0x6e004018 /* ext v24.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a417 /* uxtl2 v23.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6f20a417 /* uxtl2 v23.2d, v0.4s */; WORD $0x4ea00be0 /* rev64 v0.4s, v31.4s */; WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */
+	WORD $0x4ea00be1 /* rev64 v1.4s, v31.4s */; WORD $0x4ea19c81 /* mul v1.4s, v4.4s, v1.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */; WORD $0x0ea12be1 /* xtn v1.2s, v31.2d */; FMOVQ 1504(RSP), F0
+	WORD $0x0ea12be1 /* xtn v1.2s, v31.2d */; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 4384(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 1568(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+	WORD $0x4ea19ee1 /* mul v1.4s, v23.4s, v1.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ea09ee0 /* mul v0.4s, v23.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */; FMOVQ 1568(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c301 /* umull v1.2d, v24.2s, v0.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+	WORD $0x2ea0c301 /* umull v1.2d, v24.2s, v0.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 18 "kernels.go"
 	WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; WORD $0x6f600741 /* ushr v1.2d, v26.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x6f600760 /* ushr v0.2d, v27.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 1504(RSP), F0
+	WORD $0x6f600760 /* ushr v0.2d, v27.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 4320(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x2ea1c004 /* umull v4.2d, v0.2s, v1.2s */; FMOVQ 1504(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+	WORD $0x2ea1c004 /* umull v4.2d, v0.2s, v1.2s */; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
 #line 18 "kernels.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 18 "kernels.go"
@@ -4237,11 +4761,11 @@ l54:
 #line 18 "kernels.go"
 	WORD $0x4eb7d421 /* fsub v1.4s, v1.4s, v23.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e20d777 /* fadd v23.4s, v27.4s, v0.4s */; FMOVQ 176(R25), F27
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e20d777 /* fadd v23.4s, v27.4s, v0.4s */; FMOVQ 96(R25), F27
 #line 18 "kernels.go"
 	WORD $0x4e3b1ca0 /* and v0.16b, v5.16b, v27.16b */; FMOVQ 640(R25), F26; WORD $0x6e3a1c19 /* eor v25.16b, v0.16b, v26.16b */
 #line 18 "kernels.go"
-	WORD $0x6e39df81 /* fmul v1.4s, v28.4s, v25.4s */; FMOVQ 16(R25), F0; WORD $0x4e20d43c /* fadd v28.4s, v1.4s, v0.4s */
+	WORD $0x6e39df81 /* fmul v1.4s, v28.4s, v25.4s */; FMOVQ 0(R25), F0; WORD $0x4e20d43c /* fadd v28.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4e37d704 /* fadd v4.4s, v24.4s, v23.4s */; WORD $0x4eb8d480 /* fsub v0.4s, v4.4s, v24.4s */
 #line 18 "kernels.go"
@@ -4251,7 +4775,7 @@ l54:
 #line 18 "kernels.go"
 	FMOVQ 672(R25), F1; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; WORD $0x4e20d4a0 /* fadd v0.4s, v5.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6e20df21 /* fmul v1.4s, v25.4s, v0.4s */; WORD $0x4ebb9f84 /* mul v4.4s, v28.4s, v27.4s */; FMOVQ 1856(RSP), F0
+	WORD $0x6e20df21 /* fmul v1.4s, v25.4s, v0.4s */; WORD $0x4ebb9f84 /* mul v4.4s, v28.4s, v27.4s */; FMOVQ 4672(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; VMOV V1.B16, V25.B16; WORD $0x6ea41f59 /* bit v25.16b, v26.16b, v4.16b */
 #line 18 "kernels.go"
@@ -4263,14 +4787,14 @@ l54:
 #line 18 "kernels.go"
 	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 784(R25), F5
 #line 18 "kernels.go"
-	FMOVQ 800(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1856(RSP), F0
+	FMOVQ 800(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 4672(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1856(RSP); FMOVQ 1856(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
+	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6f3f0780 /* ushr v0.4s, v28.4s, #1 */; WORD $0x4ebb9c00 /* mul v0.4s, v0.4s, v27.4s */
 #line 18 "kernels.go"
-	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l53
-l57:
+	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l57
+l61:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -4279,50 +4803,50 @@ resume2:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $2272, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $5232, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
-	MOVD $131072, R4; JMP l48
-l58:
+	MOVD $131072, R4; JMP l52
+l62:
 #line 18 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 18 "kernels.go"
-	ADD $2272, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
+	ADD $5232, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R22, R3; JMP l4
 pause:
 #line 18 "kernels.go"
-	ADD $2272, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R13, 40(RSP); MOVD R21, 48(RSP)
+	ADD $5232, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R11, 40(RSP); MOVD R15, 48(RSP)
 #line 18 "kernels.go"
-	MOVD R22, 56(RSP); MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R9, 80(RSP); MOVD R12, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
+	MOVD R23, 56(RSP); MOVD R19, 64(RSP); MOVD R21, 72(RSP); MOVD R12, 80(RSP); MOVD R14, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 18 "kernels.go"
-	MOVD R6, 112(RSP); FMOVQ F22, 1936(RSP); MOVD R11, 120(RSP); MOVD R10, 128(RSP); FMOVQ F21, 1952(RSP); FMOVQ F20, 1968(RSP)
+	MOVD R6, 112(RSP); FMOVQ F22, 4864(RSP); MOVD R10, 120(RSP); MOVD R9, 128(RSP); FMOVQ F21, 4880(RSP); FMOVQ F20, 4896(RSP)
 #line 18 "kernels.go"
-	FMOVQ F7, 1984(RSP); FMOVQ F19, 2000(RSP); FMOVQ F18, 2016(RSP); FMOVQ F17, 2032(RSP); FMOVQ F16, 2048(RSP); FMOVQ F15, 2064(RSP)
+	FMOVQ F7, 4912(RSP); FMOVQ F19, 4928(RSP); FMOVQ F18, 4944(RSP); FMOVQ F17, 4960(RSP); FMOVQ F16, 4976(RSP); FMOVQ F15, 4992(RSP)
 #line 18 "kernels.go"
-	FMOVQ F14, 2080(RSP); FMOVQ F13, 2096(RSP); FMOVQ F12, 2112(RSP); FMOVQ F11, 2128(RSP); FMOVQ F10, 2144(RSP); FMOVQ F9, 2160(RSP)
+	FMOVQ F14, 5008(RSP); FMOVQ F13, 5024(RSP); FMOVQ F12, 5040(RSP); FMOVQ F11, 5056(RSP); FMOVQ F10, 5072(RSP); FMOVQ F9, 5088(RSP)
 #line 18 "kernels.go"
-	FMOVQ F8, 2176(RSP); MOVD R20, 136(RSP); MOVD R8, 144(RSP); MOVD R7, 152(RSP); FMOVQ F27, 2192(RSP); FMOVQ F26, 2208(RSP)
+	FMOVQ F8, 5104(RSP); MOVD R13, 136(RSP); MOVD R8, 144(RSP); MOVD R7, 152(RSP); MOVD R20, 160(RSP); FMOVQ F31, 5120(RSP); FMOVQ F30, 5136(RSP)
 #line 18 "kernels.go"
-	FMOVQ F25, 2224(RSP); FMOVQ F24, 2240(RSP); FMOVQ F23, 2256(RSP); MOVD R5, 160(RSP)
+	FMOVQ F29, 5152(RSP); FMOVQ F28, 5168(RSP); FMOVQ F27, 5184(RSP); FMOVQ F26, 5200(RSP); FMOVQ F25, 5216(RSP); MOVD R5, 168(RSP)
 #line 18 "kernels.go"
 	MOVD task+0(FP), R16
 #line 18 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2272, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $5232, RSP, R26
 #line 18 "kernels.go"
-	MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R13; MOVD 48(RSP), R21; MOVD 56(RSP), R22
+	MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R11; MOVD 48(RSP), R15; MOVD 56(RSP), R23
 #line 18 "kernels.go"
-	MOVD 64(RSP), R14; MOVD 72(RSP), R15; MOVD 80(RSP), R9; MOVD 88(RSP), R12; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
+	MOVD 64(RSP), R19; MOVD 72(RSP), R21; MOVD 80(RSP), R12; MOVD 88(RSP), R14; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
 #line 18 "kernels.go"
-	FMOVQ 1936(RSP), F22; MOVD 120(RSP), R11; MOVD 128(RSP), R10; FMOVQ 1952(RSP), F21; FMOVQ 1968(RSP), F20; FMOVQ 1984(RSP), F7
+	FMOVQ 4864(RSP), F22; MOVD 120(RSP), R10; MOVD 128(RSP), R9; FMOVQ 4880(RSP), F21; FMOVQ 4896(RSP), F20; FMOVQ 4912(RSP), F7
 #line 18 "kernels.go"
-	FMOVQ 2000(RSP), F19; FMOVQ 2016(RSP), F18; FMOVQ 2032(RSP), F17; FMOVQ 2048(RSP), F16; FMOVQ 2064(RSP), F15; FMOVQ 2080(RSP), F14
+	FMOVQ 4928(RSP), F19; FMOVQ 4944(RSP), F18; FMOVQ 4960(RSP), F17; FMOVQ 4976(RSP), F16; FMOVQ 4992(RSP), F15; FMOVQ 5008(RSP), F14
 #line 18 "kernels.go"
-	FMOVQ 2096(RSP), F13; FMOVQ 2112(RSP), F12; FMOVQ 2128(RSP), F11; FMOVQ 2144(RSP), F10; FMOVQ 2160(RSP), F9; FMOVQ 2176(RSP), F8
+	FMOVQ 5024(RSP), F13; FMOVQ 5040(RSP), F12; FMOVQ 5056(RSP), F11; FMOVQ 5072(RSP), F10; FMOVQ 5088(RSP), F9; FMOVQ 5104(RSP), F8
 #line 18 "kernels.go"
-	MOVD 136(RSP), R20; MOVD 144(RSP), R8; MOVD 152(RSP), R7; FMOVQ 2192(RSP), F27; FMOVQ 2208(RSP), F26; FMOVQ 2224(RSP), F25
+	MOVD 136(RSP), R13; MOVD 144(RSP), R8; MOVD 152(RSP), R7; MOVD 160(RSP), R20; FMOVQ 5120(RSP), F31; FMOVQ 5136(RSP), F30; FMOVQ 5152(RSP), F29
 #line 18 "kernels.go"
-	FMOVQ 2240(RSP), F24; FMOVQ 2256(RSP), F23; MOVD 160(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 5168(RSP), F28; FMOVQ 5184(RSP), F27; FMOVQ 5200(RSP), F26; FMOVQ 5216(RSP), F25; MOVD 168(RSP), R5; CMP $0, R16; BEQ resume0
 #line 18 "kernels.go"
-	CMP $3, R16; BEQ resume3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 18 "kernels.go"
 	MOVD $1, R16
@@ -4410,9 +4934,9 @@ DATA volley_sinFloat64Kernel_NEONData<>+600(SB)/8, $0xbfe0000000000000
 GLOBL volley_sinFloat64Kernel_NEONData<>(SB), RODATA|NOPTR, $608
 
 #line 18 "kernels.go"
-TEXT ·volley_sinFloat64Kernel_NEON(SB), 0, $2568-24
+TEXT ·volley_sinFloat64Kernel_NEON(SB), 0, $2728-24
 #line 18 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $2496, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
+	NO_LOCAL_POINTERS; ADD $2656, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
@@ -4450,11 +4974,9 @@ l39:
 #line 18 "kernels.go"
 	ADD R2<<3, R6, R1; FMOVQ 0(R1), F23; FMOVQ 16(R1), F24; FMOVQ 32(R1), F25; FMOVQ 48(R1), F26; VMOV V27.B16, V22.B16; FMOVQ 160(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e60cef6 /* fmla v22.2d, v23.2d, v0.2d */; VMOV V27.B16, V21.B16; FMOVQ 160(R25), F0
+	WORD $0x4e60cef6 /* fmla v22.2d, v23.2d, v0.2d */; VMOV V27.B16, V21.B16; WORD $0x4e60cf15 /* fmla v21.2d, v24.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cf15 /* fmla v21.2d, v24.2d, v0.2d */; VMOV V27.B16, V20.B16; FMOVQ 160(R25), F0
-#line 18 "kernels.go"
-	WORD $0x4e60cf34 /* fmla v20.2d, v25.2d, v0.2d */; VMOV V27.B16, V19.B16; FMOVQ 160(R25), F0
+	VMOV V27.B16, V20.B16; WORD $0x4e60cf34 /* fmla v20.2d, v25.2d, v0.2d */; VMOV V27.B16, V19.B16
 #line 18 "kernels.go"
 	WORD $0x4e60cf53 /* fmla v19.2d, v26.2d, v0.2d */; WORD $0x4efbd6c5 /* fsub v5.2d, v22.2d, v27.2d */
 #line 18 "kernels.go"
@@ -4462,82 +4984,84 @@ l39:
 #line 18 "kernels.go"
 	WORD $0x4efbd668 /* fsub v8.2d, v19.2d, v27.2d */; VMOV V23.B16, V4.B16; FMOVQ 176(R25), F0; WORD $0x4e60cca4 /* fmla v4.2d, v5.2d, v0.2d */
 #line 18 "kernels.go"
-	VMOV V24.B16, V3.B16; FMOVQ 176(R25), F0; WORD $0x4e60ccc3 /* fmla v3.2d, v6.2d, v0.2d */; VMOV V25.B16, V2.B16; FMOVQ 176(R25), F0
+	VMOV V24.B16, V3.B16; WORD $0x4e60ccc3 /* fmla v3.2d, v6.2d, v0.2d */; VMOV V25.B16, V2.B16; WORD $0x4e60cce2 /* fmla v2.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cce2 /* fmla v2.2d, v7.2d, v0.2d */; VMOV V26.B16, V1.B16; FMOVQ 176(R25), F0; WORD $0x4e60cd01 /* fmla v1.2d, v8.2d, v0.2d */
+	VMOV V26.B16, V1.B16; WORD $0x4e60cd01 /* fmla v1.2d, v8.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4e60cca4 /* fmla v4.2d, v5.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 192(R25), F0; WORD $0x4e60cca4 /* fmla v4.2d, v5.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4e60ccc3 /* fmla v3.2d, v6.2d, v0.2d */
+	WORD $0x4e60ccc3 /* fmla v3.2d, v6.2d, v0.2d */; WORD $0x4e60cce2 /* fmla v2.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 192(R25), F0; WORD $0x4e60cce2 /* fmla v2.2d, v7.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x4e60cd01 /* fmla v1.2d, v8.2d, v0.2d */
+	WORD $0x4e60cd01 /* fmla v1.2d, v8.2d, v0.2d */; VMOV V4.B16, V14.B16; FMOVQ 208(R25), F0; WORD $0x4e60ccae /* fmla v14.2d, v5.2d, v0.2d */
 #line 18 "kernels.go"
-	VMOV V4.B16, V14.B16; FMOVQ 208(R25), F0; WORD $0x4e60ccae /* fmla v14.2d, v5.2d, v0.2d */; VMOV V3.B16, V13.B16; FMOVQ 208(R25), F0
+	VMOV V3.B16, V13.B16; WORD $0x4e60cccd /* fmla v13.2d, v6.2d, v0.2d */; VMOV V2.B16, V12.B16; WORD $0x4e60ccec /* fmla v12.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cccd /* fmla v13.2d, v6.2d, v0.2d */; VMOV V2.B16, V12.B16; FMOVQ 208(R25), F0; WORD $0x4e60ccec /* fmla v12.2d, v7.2d, v0.2d */
-#line 18 "kernels.go"
-	VMOV V1.B16, V11.B16; FMOVQ 208(R25), F0; WORD $0x4e60cd0b /* fmla v11.2d, v8.2d, v0.2d */; WORD $0x6e64dc87 /* fmul v7.2d, v4.2d, v4.2d */
+	VMOV V1.B16, V11.B16; WORD $0x4e60cd0b /* fmla v11.2d, v8.2d, v0.2d */; WORD $0x6e64dc87 /* fmul v7.2d, v4.2d, v4.2d */
 #line 18 "kernels.go"
 	WORD $0x6e63dc68 /* fmul v8.2d, v3.2d, v3.2d */; WORD $0x6e62dc49 /* fmul v9.2d, v2.2d, v2.2d */
 #line 18 "kernels.go"
-	WORD $0x6e61dc2a /* fmul v10.2d, v1.2d, v1.2d */; FMOVQ 288(RSP), F18; WORD $0x4e67cdd2 /* fmla v18.2d, v14.2d, v7.2d */; FMOVQ 288(RSP), F17
+	WORD $0x6e61dc2a /* fmul v10.2d, v1.2d, v1.2d */; FMOVQ 288(RSP), F0; VMOV V0.B16, V18.B16; WORD $0x4e67cdd2 /* fmla v18.2d, v14.2d, v7.2d */
 #line 18 "kernels.go"
-	WORD $0x4e68cdb1 /* fmla v17.2d, v13.2d, v8.2d */; FMOVQ 288(RSP), F16; WORD $0x4e69cd90 /* fmla v16.2d, v12.2d, v9.2d */; FMOVQ 288(RSP), F15
+	VMOV V0.B16, V17.B16; WORD $0x4e68cdb1 /* fmla v17.2d, v13.2d, v8.2d */; VMOV V0.B16, V16.B16
 #line 18 "kernels.go"
-	WORD $0x4e6acd6f /* fmla v15.2d, v11.2d, v10.2d */; FMOVQ 272(RSP), F1; FMOVQ 224(R25), F0; WORD $0x4e67cc01 /* fmla v1.2d, v0.2d, v7.2d */
+	WORD $0x4e69cd90 /* fmla v16.2d, v12.2d, v9.2d */; VMOV V0.B16, V15.B16; WORD $0x4e6acd6f /* fmla v15.2d, v11.2d, v10.2d */
 #line 18 "kernels.go"
-	FMOVQ 272(RSP), F2; FMOVQ 224(R25), F0; WORD $0x4e68cc02 /* fmla v2.2d, v0.2d, v8.2d */; FMOVQ 272(RSP), F3; FMOVQ 224(R25), F0
+	FMOVQ 272(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 224(R25), F0; WORD $0x4e67cc05 /* fmla v5.2d, v0.2d, v7.2d */; VMOV V1.B16, V2.B16
 #line 18 "kernels.go"
-	WORD $0x4e69cc03 /* fmla v3.2d, v0.2d, v9.2d */; FMOVQ 272(RSP), F4; FMOVQ 224(R25), F0; WORD $0x4e6acc04 /* fmla v4.2d, v0.2d, v10.2d */
+	WORD $0x4e68cc02 /* fmla v2.2d, v0.2d, v8.2d */; VMOV V1.B16, V3.B16; WORD $0x4e69cc03 /* fmla v3.2d, v0.2d, v9.2d */
 #line 18 "kernels.go"
-	FMOVQ 256(RSP), F0; WORD $0x4e67cc20 /* fmla v0.2d, v1.2d, v7.2d */; FMOVQ 256(RSP), F1; WORD $0x4e68cc41 /* fmla v1.2d, v2.2d, v8.2d */
+	WORD $0x4e6acc01 /* fmla v1.2d, v0.2d, v10.2d */; FMOVQ 256(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e67cca4 /* fmla v4.2d, v5.2d, v7.2d */
 #line 18 "kernels.go"
-	FMOVQ 256(RSP), F2; WORD $0x4e69cc62 /* fmla v2.2d, v3.2d, v9.2d */; FMOVQ 256(RSP), F3; WORD $0x4e6acc83 /* fmla v3.2d, v4.2d, v10.2d */
+	VMOV V0.B16, V5.B16; WORD $0x4e68cc45 /* fmla v5.2d, v2.2d, v8.2d */; VMOV V0.B16, V2.B16; WORD $0x4e69cc62 /* fmla v2.2d, v3.2d, v9.2d */
 #line 18 "kernels.go"
-	FMOVQ 240(RSP), F4; WORD $0x4e67cc04 /* fmla v4.2d, v0.2d, v7.2d */; FMOVQ 240(RSP), F0; WORD $0x4e68cc20 /* fmla v0.2d, v1.2d, v8.2d */
+	VMOV V0.B16, V3.B16; WORD $0x4e6acc23 /* fmla v3.2d, v1.2d, v10.2d */; FMOVQ 240(RSP), F0; VMOV V0.B16, V1.B16
 #line 18 "kernels.go"
-	FMOVQ 240(RSP), F1; WORD $0x4e69cc41 /* fmla v1.2d, v2.2d, v9.2d */; FMOVQ 240(RSP), F2; WORD $0x4e6acc62 /* fmla v2.2d, v3.2d, v10.2d */
+	WORD $0x4e67cc81 /* fmla v1.2d, v4.2d, v7.2d */; VMOV V0.B16, V4.B16; WORD $0x4e68cca4 /* fmla v4.2d, v5.2d, v8.2d */; VMOV V0.B16, V5.B16
 #line 18 "kernels.go"
-	FMOVQ 224(RSP), F3; WORD $0x4e67cc83 /* fmla v3.2d, v4.2d, v7.2d */; FMOVQ 224(RSP), F4; WORD $0x4e68cc04 /* fmla v4.2d, v0.2d, v8.2d */
+	WORD $0x4e69cc45 /* fmla v5.2d, v2.2d, v9.2d */; VMOV V0.B16, V2.B16; WORD $0x4e6acc62 /* fmla v2.2d, v3.2d, v10.2d */; FMOVQ 224(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 224(RSP), F0; WORD $0x4e69cc20 /* fmla v0.2d, v1.2d, v9.2d */; FMOVQ 224(RSP), F1; WORD $0x4e6acc41 /* fmla v1.2d, v2.2d, v10.2d */
+	VMOV V0.B16, V3.B16; WORD $0x4e67cc23 /* fmla v3.2d, v1.2d, v7.2d */; VMOV V0.B16, V6.B16; WORD $0x4e68cc86 /* fmla v6.2d, v4.2d, v8.2d */
 #line 18 "kernels.go"
-	FMOVQ 208(RSP), F2; WORD $0x4e67cc62 /* fmla v2.2d, v3.2d, v7.2d */; FMOVQ 208(RSP), F3; WORD $0x4e68cc83 /* fmla v3.2d, v4.2d, v8.2d */
+	VMOV V0.B16, V4.B16; WORD $0x4e69cca4 /* fmla v4.2d, v5.2d, v9.2d */; VMOV V0.B16, V5.B16; WORD $0x4e6acc45 /* fmla v5.2d, v2.2d, v10.2d */
 #line 18 "kernels.go"
-	FMOVQ 208(RSP), F4; WORD $0x4e69cc04 /* fmla v4.2d, v0.2d, v9.2d */; FMOVQ 208(RSP), F0; WORD $0x4e6acc20 /* fmla v0.2d, v1.2d, v10.2d */
+	FMOVQ 208(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e67cc61 /* fmla v1.2d, v3.2d, v7.2d */; VMOV V0.B16, V2.B16
 #line 18 "kernels.go"
-	VMOV V31.B16, V1.B16; WORD $0x4e67cc41 /* fmla v1.2d, v2.2d, v7.2d */; VMOV V31.B16, V5.B16; WORD $0x4e68cc65 /* fmla v5.2d, v3.2d, v8.2d */
+	WORD $0x4e68ccc2 /* fmla v2.2d, v6.2d, v8.2d */; VMOV V0.B16, V3.B16; WORD $0x4e69cc83 /* fmla v3.2d, v4.2d, v9.2d */
 #line 18 "kernels.go"
-	VMOV V31.B16, V6.B16; WORD $0x4e69cc86 /* fmla v6.2d, v4.2d, v9.2d */; VMOV V31.B16, V4.B16; WORD $0x4e6acc04 /* fmla v4.2d, v0.2d, v10.2d */
+	WORD $0x4e6acca0 /* fmla v0.2d, v5.2d, v10.2d */; VMOV V31.B16, V4.B16; WORD $0x4e67cc24 /* fmla v4.2d, v1.2d, v7.2d */; VMOV V31.B16, V1.B16
 #line 18 "kernels.go"
-	VMOV V30.B16, V3.B16; WORD $0x4e67cc23 /* fmla v3.2d, v1.2d, v7.2d */; VMOV V30.B16, V2.B16; WORD $0x4e68cca2 /* fmla v2.2d, v5.2d, v8.2d */
+	WORD $0x4e68cc41 /* fmla v1.2d, v2.2d, v8.2d */; VMOV V31.B16, V5.B16; WORD $0x4e69cc65 /* fmla v5.2d, v3.2d, v9.2d */; VMOV V31.B16, V6.B16
 #line 18 "kernels.go"
-	VMOV V30.B16, V1.B16; WORD $0x4e69ccc1 /* fmla v1.2d, v6.2d, v9.2d */; VMOV V30.B16, V0.B16; WORD $0x4e6acc80 /* fmla v0.2d, v4.2d, v10.2d */
+	WORD $0x4e6acc06 /* fmla v6.2d, v0.2d, v10.2d */; VMOV V30.B16, V3.B16; WORD $0x4e67cc83 /* fmla v3.2d, v4.2d, v7.2d */; VMOV V30.B16, V2.B16
 #line 18 "kernels.go"
-	WORD $0x4e63ce4e /* fmla v14.2d, v18.2d, v3.2d */; WORD $0x4e62ce2d /* fmla v13.2d, v17.2d, v2.2d */
+	WORD $0x4e68cc22 /* fmla v2.2d, v1.2d, v8.2d */; VMOV V30.B16, V1.B16; WORD $0x4e69cca1 /* fmla v1.2d, v5.2d, v9.2d */; VMOV V30.B16, V0.B16
 #line 18 "kernels.go"
-	WORD $0x4e61ce0c /* fmla v12.2d, v16.2d, v1.2d */; WORD $0x4e60cdeb /* fmla v11.2d, v15.2d, v0.2d */
+	WORD $0x4e6accc0 /* fmla v0.2d, v6.2d, v10.2d */; WORD $0x4e63ce4e /* fmla v14.2d, v18.2d, v3.2d */
 #line 18 "kernels.go"
-	WORD $0x4f7f56c0 /* shl v0.2d, v22.2d, #63 */; WORD $0x4f7f56a1 /* shl v1.2d, v21.2d, #63 */; WORD $0x4f7f5682 /* shl v2.2d, v20.2d, #63 */
+	WORD $0x4e62ce2d /* fmla v13.2d, v17.2d, v2.2d */; WORD $0x4e61ce0c /* fmla v12.2d, v16.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4f7f5663 /* shl v3.2d, v19.2d, #63 */; WORD $0x6e201dc7 /* eor v7.16b, v14.16b, v0.16b */
+	WORD $0x4e60cdeb /* fmla v11.2d, v15.2d, v0.2d */; WORD $0x4f7f56c0 /* shl v0.2d, v22.2d, #63 */
 #line 18 "kernels.go"
-	WORD $0x6e211da8 /* eor v8.16b, v13.16b, v1.16b */; WORD $0x6e221d89 /* eor v9.16b, v12.16b, v2.16b */
+	WORD $0x4f7f56a1 /* shl v1.2d, v21.2d, #63 */; WORD $0x4f7f5682 /* shl v2.2d, v20.2d, #63 */; WORD $0x4f7f5663 /* shl v3.2d, v19.2d, #63 */
 #line 18 "kernels.go"
-	WORD $0x6e231d6a /* eor v10.16b, v11.16b, v3.16b */; WORD $0x4e3d1ee0 /* and v0.16b, v23.16b, v29.16b */
+	WORD $0x6e201dc6 /* eor v6.16b, v14.16b, v0.16b */; WORD $0x6e211da7 /* eor v7.16b, v13.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4e3d1f01 /* and v1.16b, v24.16b, v29.16b */; WORD $0x4e3d1f22 /* and v2.16b, v25.16b, v29.16b */
+	WORD $0x6e221d88 /* eor v8.16b, v12.16b, v2.16b */; WORD $0x6e231d69 /* eor v9.16b, v11.16b, v3.16b */
 #line 18 "kernels.go"
-	WORD $0x4e3d1f43 /* and v3.16b, v26.16b, v29.16b */; WORD $0x4efc3404 /* cmgt v4.2d, v0.2d, v28.2d */
+	WORD $0x4e3d1ee0 /* and v0.16b, v23.16b, v29.16b */; WORD $0x4e3d1f01 /* and v1.16b, v24.16b, v29.16b */
 #line 18 "kernels.go"
-	WORD $0x4efc3425 /* cmgt v5.2d, v1.2d, v28.2d */; WORD $0x4efc3446 /* cmgt v6.2d, v2.2d, v28.2d */
+	WORD $0x4e3d1f22 /* and v2.16b, v25.16b, v29.16b */; WORD $0x4e3d1f43 /* and v3.16b, v26.16b, v29.16b */
 #line 18 "kernels.go"
-	WORD $0x4efc3463 /* cmgt v3.2d, v3.2d, v28.2d */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
+	WORD $0x4efc3404 /* cmgt v4.2d, v0.2d, v28.2d */; WORD $0x4efc3425 /* cmgt v5.2d, v1.2d, v28.2d */
 #line 18 "kernels.go"
-	WORD $0x4ea31cc0 /* orr v0.16b, v6.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x4efc3442 /* cmgt v2.2d, v2.2d, v28.2d */; WORD $0x4efc3463 /* cmgt v3.2d, v3.2d, v28.2d */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43
+	WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+#line 18 "kernels.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 18 "kernels.go"
+	CBNZ R0, l43
 l42:
 #line 18 "kernels.go"
-	ADD R2<<3, R5, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); FMOVQ F9, 32(R0); FMOVQ F10, 48(R0); CMP R7, R8; BGE l47; ADD $2048, R1, R17
+	ADD R2<<3, R5, R0; FMOVQ F6, 0(R0); FMOVQ F7, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0); CMP R7, R8; BGE l47; ADD $2048, R1, R17
 #line 18 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l47:
@@ -4637,15 +5161,15 @@ l20:
 #line 18 "kernels.go"
 	WORD $0x4e60cd06 /* fmla v6.2d, v8.2d, v0.2d */; WORD $0x4f7f5560 /* shl v0.2d, v11.2d, #63 */; WORD $0x4f7f5541 /* shl v1.2d, v10.2d, #63 */
 #line 18 "kernels.go"
-	WORD $0x6e201ce3 /* eor v3.16b, v7.16b, v0.16b */; WORD $0x6e211cc4 /* eor v4.16b, v6.16b, v1.16b */
+	WORD $0x6e201ce2 /* eor v2.16b, v7.16b, v0.16b */; WORD $0x6e211cc3 /* eor v3.16b, v6.16b, v1.16b */
 #line 18 "kernels.go"
 	WORD $0x4e321da0 /* and v0.16b, v13.16b, v18.16b */; WORD $0x4e321d81 /* and v1.16b, v12.16b, v18.16b */
 #line 18 "kernels.go"
 	WORD $0x4ef13400 /* cmgt v0.2d, v0.2d, v17.2d */; WORD $0x4ef13421 /* cmgt v1.2d, v1.2d, v17.2d */
 #line 18 "kernels.go"
-	WORD $0x4e201dc5 /* and v5.16b, v14.16b, v0.16b */; WORD $0x4e211de6 /* and v6.16b, v15.16b, v1.16b */
+	WORD $0x4e201dc4 /* and v4.16b, v14.16b, v0.16b */; WORD $0x4e211de5 /* and v5.16b, v15.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea61ca0 /* orr v0.16b, v5.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4ea51c80 /* orr v0.16b, v4.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
 	CBNZ R0, l24
 l23:
@@ -4653,16 +5177,16 @@ l23:
 	CMP R2, R8; BLS l29
 l30:
 #line 18 "kernels.go"
-	CBNZ R3, l33; ADD R2<<3, R7, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l34
+	CBNZ R3, l33; ADD R2<<3, R7, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l34
 l33:
 #line 18 "kernels.go"
-	ADD R2<<3, R7, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
+	ADD R2<<3, R7, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 18 "kernels.go"
-	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
+	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
 #line 18 "kernels.go"
-	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 18 "kernels.go"
-	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
+	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
 l34:
 #line 18 "kernels.go"
 	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $675, R5, R5; TBZ $63, R5, l13; JMP l35
@@ -4685,191 +5209,183 @@ l18:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
 l24:
 #line 18 "kernels.go"
-	WORD $0x4eedd5a1 /* fsub v1.2d, v13.2d, v13.2d */; WORD $0x4eecd582 /* fsub v2.2d, v12.2d, v12.2d */
+	WORD $0x4eedd5a1 /* fsub v1.2d, v13.2d, v13.2d */; WORD $0x4eecd586 /* fsub v6.2d, v12.2d, v12.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61d5a7 /* fadd v7.2d, v13.2d, v1.2d */; WORD $0x4e62d588 /* fadd v8.2d, v12.2d, v2.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x4e61d5a7 /* fadd v7.2d, v13.2d, v1.2d */; WORD $0x4e66d588 /* fadd v8.2d, v12.2d, v6.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 18 "kernels.go"
-	FMOVQ F0, 1776(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1552(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1568(RSP); FMOVQ 1776(RSP), F0
+	FMOVQ F0, 1776(RSP); FMOVQ F0, 1552(RSP); FMOVQ F0, 1568(RSP); FMOVQ F0, 1584(RSP); FMOVQ F0, 1600(RSP); FMOVQ F0, 1616(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 1584(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1600(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1616(RSP); FMOVQ 1776(RSP), F0
+	FMOVQ F0, 1632(RSP); FMOVQ F0, 1456(RSP); FMOVQ F0, 1424(RSP); FMOVQ F1, 816(RSP); FMOVQ F6, 784(RSP); FMOVQ F0, 1392(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 1632(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1456(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1424(RSP); FMOVQ F1, 816(RSP)
-#line 18 "kernels.go"
-	FMOVQ F2, 784(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1392(RSP); FMOVQ 1776(RSP), F0; FMOVQ F0, 1344(RSP); FMOVQ F7, 1232(RSP)
-#line 18 "kernels.go"
-	FMOVQ F8, 1200(RSP); MOVD $0, R1; FMOVQ F5, 1168(RSP); FMOVQ F6, 1136(RSP); MOVD $24, R24
+	FMOVQ F0, 1344(RSP); FMOVQ F7, 1232(RSP); FMOVQ F8, 1200(RSP); MOVD $0, R1; FMOVQ F4, 1168(RSP); FMOVQ F5, 1136(RSP); MOVD $24, R24
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVD 48(R0), R23
 l26:
 #line 18 "kernels.go"
-	FMOVQ 1232(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1200(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
+	FMOVQ 1232(RSP), F0; WORD $0x4ee0f806 /* fabs v6.2d, v0.2d */; FMOVQ 1200(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 288(R25), F0; WORD $0x6ee0e427 /* fcmgt v7.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6ee0e448 /* fcmgt v8.2d, v2.2d, v0.2d */
+	FMOVQ 288(R25), F0; WORD $0x6ee0e4c8 /* fcmgt v8.2d, v6.2d, v0.2d */; WORD $0x6ee0e429 /* fcmgt v9.2d, v1.2d, v0.2d */; FMOVQ 1168(RSP), F7
 #line 18 "kernels.go"
-	FMOVQ 1552(RSP), F0; FMOVQ 1456(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1552(RSP)
+	FMOVQ 1552(RSP), F0; FMOVQ 1456(RSP), F1; WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 1552(RSP); FMOVQ 1136(RSP), F6
 #line 18 "kernels.go"
-	FMOVQ 1568(RSP), F0; FMOVQ 1424(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1568(RSP)
+	FMOVQ 1568(RSP), F0; FMOVQ 1424(RSP), F1; WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 1568(RSP); FMOVQ 1584(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1584(RSP), F0; FMOVQ 816(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1584(RSP)
+	FMOVQ 816(RSP), F1; WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 1584(RSP); FMOVQ 1600(RSP), F0; FMOVQ 784(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 1600(RSP), F0; FMOVQ 784(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1600(RSP)
+	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 1600(RSP); FMOVQ 1616(RSP), F0; FMOVQ 1392(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 1616(RSP), F0; FMOVQ 1392(RSP), F1; FMOVQ 1168(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1616(RSP)
+	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 1616(RSP); FMOVQ 1632(RSP), F0; FMOVQ 1344(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 1632(RSP), F0; FMOVQ 1344(RSP), F1; FMOVQ 1136(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1632(RSP)
+	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 1632(RSP); WORD $0x4e281ce7 /* and v7.16b, v7.16b, v8.16b */; FMOVQ F7, 1168(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1168(RSP), F0; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; FMOVQ F0, 1168(RSP); FMOVQ 1136(RSP), F0
+	WORD $0x4e291cc6 /* and v6.16b, v6.16b, v9.16b */; FMOVQ F6, 1136(RSP); WORD $0x4ea61ce0 /* orr v0.16b, v7.16b, v6.16b */
 #line 18 "kernels.go"
-	WORD $0x4e281c00 /* and v0.16b, v0.16b, v8.16b */; FMOVQ F0, 1136(RSP); FMOVQ 1168(RSP), F0; FMOVQ 1136(RSP), F1
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l25; FMOVQ 1232(RSP), F6
 #line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	FMOVQ 304(R25), F0; WORD $0x6e60dcc6 /* fmul v6.2d, v6.2d, v0.2d */; FMOVQ F6, 1232(RSP); FMOVQ 1200(RSP), F1
 #line 18 "kernels.go"
-	CBZ R0, l25; FMOVQ 1232(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1232(RSP)
+	WORD $0x6e60dc21 /* fmul v1.2d, v1.2d, v0.2d */; FMOVQ F1, 1200(RSP); CMP $24, R1; CSEL LO, R1, R24, R0; ADD R0<<3, R23, R0
 #line 18 "kernels.go"
-	FMOVQ 1200(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1200(RSP); CMP $24, R1
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x6e60dcca /* fmul v10.2d, v6.2d, v0.2d */; WORD $0x6e60dc2b /* fmul v11.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	CSEL LO, R1, R24, R0; ADD R0<<3, R23, R0; WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; FMOVQ 1232(RSP), F0
+	WORD $0x6ee0f947 /* fneg v7.2d, v10.2d */; WORD $0x6ee0f968 /* fneg v8.2d, v11.2d */; WORD $0x4e60ccc7 /* fmla v7.2d, v6.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6e62dc0a /* fmul v10.2d, v0.2d, v2.2d */; FMOVQ 1200(RSP), F0; WORD $0x6e62dc09 /* fmul v9.2d, v0.2d, v2.2d */
+	FMOVQ F7, 2000(RSP); WORD $0x4e60cc28 /* fmla v8.2d, v1.2d, v0.2d */; FMOVQ F8, 2016(RSP); FMOVQ 320(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0f94d /* fneg v13.2d, v10.2d */; WORD $0x6ee0f920 /* fneg v0.2d, v9.2d */; FMOVQ F0, 2032(RSP); FMOVQ 1232(RSP), F0
+	WORD $0x6e60dd41 /* fmul v1.2d, v10.2d, v0.2d */; WORD $0x6e60dd60 /* fmul v0.2d, v11.2d, v0.2d */; WORD $0x4e618821 /* frintn v1.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62cc0d /* fmla v13.2d, v0.2d, v2.2d */; FMOVQ 1200(RSP), F0; FMOVQ 2032(RSP), F1; WORD $0x4e62cc01 /* fmla v1.2d, v0.2d, v2.2d */
+	WORD $0x4e618806 /* frintn v6.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4e60cc2a /* fmla v10.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ F1, 2032(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dd41 /* fmul v1.2d, v10.2d, v0.2d */; FMOVQ 320(R25), F0
+	WORD $0x4e60cccb /* fmla v11.2d, v6.2d, v0.2d */; FMOVQ 816(RSP), F1; WORD $0x4e6ad42d /* fadd v13.2d, v1.2d, v10.2d */; FMOVQ 784(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e60dd20 /* fmul v0.2d, v9.2d, v0.2d */; WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618802 /* frintn v2.2d, v0.2d */
+	WORD $0x4e6bd40c /* fadd v12.2d, v0.2d, v11.2d */; WORD $0x4ee1d5a6 /* fsub v6.2d, v13.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x4e60cc2a /* fmla v10.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4e60cc49 /* fmla v9.2d, v2.2d, v0.2d */
+	WORD $0x4ee0d587 /* fsub v7.2d, v12.2d, v0.2d */; WORD $0x4ee6d5a8 /* fsub v8.2d, v13.2d, v6.2d */
 #line 18 "kernels.go"
-	FMOVQ 816(RSP), F0; WORD $0x4e6ad40c /* fadd v12.2d, v0.2d, v10.2d */; FMOVQ 784(RSP), F0; WORD $0x4e69d40b /* fadd v11.2d, v0.2d, v9.2d */
+	WORD $0x4ee7d589 /* fsub v9.2d, v12.2d, v7.2d */; WORD $0x4ee8d428 /* fsub v8.2d, v1.2d, v8.2d */
 #line 18 "kernels.go"
-	FMOVQ 816(RSP), F0; WORD $0x4ee0d587 /* fsub v7.2d, v12.2d, v0.2d */; FMOVQ 784(RSP), F0; WORD $0x4ee0d561 /* fsub v1.2d, v11.2d, v0.2d */
+	WORD $0x4ee9d409 /* fsub v9.2d, v0.2d, v9.2d */; WORD $0x4ee6d540 /* fsub v0.2d, v10.2d, v6.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee7d582 /* fsub v2.2d, v12.2d, v7.2d */; WORD $0x4ee1d568 /* fsub v8.2d, v11.2d, v1.2d */; FMOVQ 816(RSP), F0
+	WORD $0x4ee7d561 /* fsub v1.2d, v11.2d, v7.2d */; WORD $0x4e60d506 /* fadd v6.2d, v8.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee2d402 /* fsub v2.2d, v0.2d, v2.2d */; FMOVQ 784(RSP), F0; WORD $0x4ee8d408 /* fsub v8.2d, v0.2d, v8.2d */
+	WORD $0x4e61d521 /* fadd v1.2d, v9.2d, v1.2d */; FMOVQ 1392(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */; FMOVQ F0, 1072(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ee7d540 /* fsub v0.2d, v10.2d, v7.2d */; WORD $0x4ee1d521 /* fsub v1.2d, v9.2d, v1.2d */
+	FMOVQ 1344(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1088(RSP); FMOVQ 320(R25), F0; FMOVQ 2000(RSP), F9
 #line 18 "kernels.go"
-	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d501 /* fadd v1.2d, v8.2d, v1.2d */; FMOVQ 1392(RSP), F0
+	WORD $0x6e60dd21 /* fmul v1.2d, v9.2d, v0.2d */; FMOVQ 2016(RSP), F6; WORD $0x6e60dcc0 /* fmul v0.2d, v6.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1072(RSP); FMOVQ 1344(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618807 /* frintn v7.2d, v0.2d */; FMOVQ 336(R25), F0
 #line 18 "kernels.go"
-	FMOVQ F0, 1088(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dda2 /* fmul v2.2d, v13.2d, v0.2d */; FMOVQ 320(R25), F0; FMOVQ 2032(RSP), F1
+	WORD $0x4e60cc29 /* fmla v9.2d, v1.2d, v0.2d */; WORD $0x4e60cce6 /* fmla v6.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; WORD $0x4e618841 /* frintn v1.2d, v2.2d */; WORD $0x4e618802 /* frintn v2.2d, v0.2d */
+	WORD $0x4e69d5aa /* fadd v10.2d, v13.2d, v9.2d */; WORD $0x4e66d58b /* fadd v11.2d, v12.2d, v6.2d */
 #line 18 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x4e60cc2d /* fmla v13.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; FMOVQ 2032(RSP), F1
+	WORD $0x4eedd540 /* fsub v0.2d, v10.2d, v13.2d */; WORD $0x4eecd561 /* fsub v1.2d, v11.2d, v12.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cc41 /* fmla v1.2d, v2.2d, v0.2d */; FMOVQ F1, 2032(RSP); WORD $0x4e6dd589 /* fadd v9.2d, v12.2d, v13.2d */; FMOVQ 2032(RSP), F0
+	WORD $0x4ee0d547 /* fsub v7.2d, v10.2d, v0.2d */; WORD $0x4ee1d568 /* fsub v8.2d, v11.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d568 /* fadd v8.2d, v11.2d, v0.2d */; WORD $0x4eecd520 /* fsub v0.2d, v9.2d, v12.2d */
+	WORD $0x4ee7d5a7 /* fsub v7.2d, v13.2d, v7.2d */; WORD $0x4ee8d588 /* fsub v8.2d, v12.2d, v8.2d */
 #line 18 "kernels.go"
-	WORD $0x4eebd501 /* fsub v1.2d, v8.2d, v11.2d */; WORD $0x4ee0d522 /* fsub v2.2d, v9.2d, v0.2d */
+	WORD $0x4ee0d520 /* fsub v0.2d, v9.2d, v0.2d */; WORD $0x4ee1d4c1 /* fsub v1.2d, v6.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee1d507 /* fsub v7.2d, v8.2d, v1.2d */; WORD $0x4ee2d58a /* fsub v10.2d, v12.2d, v2.2d */
+	WORD $0x4e60d4e6 /* fadd v6.2d, v7.2d, v0.2d */; WORD $0x4e61d501 /* fadd v1.2d, v8.2d, v1.2d */; FMOVQ 1072(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee7d567 /* fsub v7.2d, v11.2d, v7.2d */; WORD $0x4ee0d5a2 /* fsub v2.2d, v13.2d, v0.2d */; FMOVQ 2032(RSP), F0
+	WORD $0x4e66d40d /* fadd v13.2d, v0.2d, v6.2d */; FMOVQ 1088(RSP), F0; WORD $0x4e61d40c /* fadd v12.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; WORD $0x4e62d541 /* fadd v1.2d, v10.2d, v2.2d */
+	WORD $0x4e618941 /* frintn v1.2d, v10.2d */; FMOVQ F1, 2128(RSP); WORD $0x4e618960 /* frintn v0.2d, v11.2d */; FMOVQ F0, 2160(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e60d4e2 /* fadd v2.2d, v7.2d, v0.2d */; FMOVQ 1072(RSP), F0; WORD $0x4e61d40b /* fadd v11.2d, v0.2d, v1.2d */; FMOVQ 1088(RSP), F0
+	WORD $0x4ee1d546 /* fsub v6.2d, v10.2d, v1.2d */; WORD $0x4ee0d567 /* fsub v7.2d, v11.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62d40a /* fadd v10.2d, v0.2d, v2.2d */; WORD $0x4e61892c /* frintn v12.2d, v9.2d */; WORD $0x4e61890d /* frintn v13.2d, v8.2d */
+	WORD $0x4e66d5a1 /* fadd v1.2d, v13.2d, v6.2d */; FMOVQ F1, 816(RSP); WORD $0x4e67d580 /* fadd v0.2d, v12.2d, v7.2d */; FMOVQ F0, 784(RSP)
 #line 18 "kernels.go"
-	WORD $0x4eecd522 /* fsub v2.2d, v9.2d, v12.2d */; WORD $0x4eedd507 /* fsub v7.2d, v8.2d, v13.2d */
+	WORD $0x4ee6d428 /* fsub v8.2d, v1.2d, v6.2d */; WORD $0x4ee7d409 /* fsub v9.2d, v0.2d, v7.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62d560 /* fadd v0.2d, v11.2d, v2.2d */; FMOVQ F0, 816(RSP); WORD $0x4e67d540 /* fadd v0.2d, v10.2d, v7.2d */; FMOVQ F0, 784(RSP)
+	WORD $0x4ee8d421 /* fsub v1.2d, v1.2d, v8.2d */; WORD $0x4ee9d400 /* fsub v0.2d, v0.2d, v9.2d */
 #line 18 "kernels.go"
-	FMOVQ 816(RSP), F0; WORD $0x4ee2d409 /* fsub v9.2d, v0.2d, v2.2d */; FMOVQ 784(RSP), F0; WORD $0x4ee7d401 /* fsub v1.2d, v0.2d, v7.2d */
+	WORD $0x4ee1d4c6 /* fsub v6.2d, v6.2d, v1.2d */; WORD $0x4ee0d4e7 /* fsub v7.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 816(RSP), F0; WORD $0x4ee9d408 /* fsub v8.2d, v0.2d, v9.2d */; FMOVQ 784(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
+	WORD $0x4ee8d5a0 /* fsub v0.2d, v13.2d, v8.2d */; WORD $0x4ee9d581 /* fsub v1.2d, v12.2d, v9.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee8d442 /* fsub v2.2d, v2.2d, v8.2d */; WORD $0x4ee0d4e7 /* fsub v7.2d, v7.2d, v0.2d */
+	WORD $0x4e60d4c0 /* fadd v0.2d, v6.2d, v0.2d */; FMOVQ F0, 1392(RSP); WORD $0x4e61d4e0 /* fadd v0.2d, v7.2d, v1.2d */; FMOVQ F0, 1344(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ee9d560 /* fsub v0.2d, v11.2d, v9.2d */; WORD $0x4ee1d541 /* fsub v1.2d, v10.2d, v1.2d */
+	FMOVQ 1456(RSP), F0; FMOVQ 2128(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1456(RSP); FMOVQ 1424(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1392(RSP); WORD $0x4e61d4e0 /* fadd v0.2d, v7.2d, v1.2d */; FMOVQ F0, 1344(RSP)
+	FMOVQ 2160(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1424(RSP); ADD $1, R1, R1; SUB $210, R5, R5; TBZ $63, R5, l26
 #line 18 "kernels.go"
-	FMOVQ 1456(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1456(RSP); FMOVQ 1424(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1424(RSP); ADD $1, R1, R1; SUB $210, R5, R5; TBZ $63, R5, l26; JMP l27
+	JMP l27
 l25:
 #line 18 "kernels.go"
 	FMOVQ 1552(RSP), F13; FMOVQ 1568(RSP), F0; FMOVQ F0, 1808(RSP); FMOVQ 1584(RSP), F7; FMOVQ 1600(RSP), F8; FMOVQ 1616(RSP), F11
 #line 18 "kernels.go"
 	FMOVQ 1632(RSP), F12; FMOVQ 352(R25), F0; WORD $0x6e60dce9 /* fmul v9.2d, v7.2d, v0.2d */; WORD $0x6e60dd0a /* fmul v10.2d, v8.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee0f921 /* fneg v1.2d, v9.2d */; WORD $0x6ee0f942 /* fneg v2.2d, v10.2d */; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
+	WORD $0x6ee0f921 /* fneg v1.2d, v9.2d */; WORD $0x6ee0f946 /* fneg v6.2d, v10.2d */; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cd02 /* fmla v2.2d, v8.2d, v0.2d */; WORD $0x4e60cd61 /* fmla v1.2d, v11.2d, v0.2d */
+	WORD $0x4e60cd06 /* fmla v6.2d, v8.2d, v0.2d */; WORD $0x4e60cd61 /* fmla v1.2d, v11.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cd82 /* fmla v2.2d, v12.2d, v0.2d */; FMOVQ 368(R25), F0; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
+	WORD $0x4e60cd86 /* fmla v6.2d, v12.2d, v0.2d */; FMOVQ 368(R25), F0; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cd02 /* fmla v2.2d, v8.2d, v0.2d */; WORD $0x4e61d527 /* fadd v7.2d, v9.2d, v1.2d */
+	WORD $0x4e60cd06 /* fmla v6.2d, v8.2d, v0.2d */; WORD $0x4e61d527 /* fadd v7.2d, v9.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62d548 /* fadd v8.2d, v10.2d, v2.2d */; FMOVQ 0(R25), F1; WORD $0x4e61d5a0 /* fadd v0.2d, v13.2d, v1.2d */; FMOVQ F0, 1904(RSP)
+	WORD $0x4e66d548 /* fadd v8.2d, v10.2d, v6.2d */; FMOVQ 0(R25), F1; WORD $0x4e61d5a6 /* fadd v6.2d, v13.2d, v1.2d */; FMOVQ F6, 1904(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1808(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1920(RSP); FMOVQ 1904(RSP), F0
+	FMOVQ 1808(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1920(RSP); WORD $0x4f7f54c1 /* shl v1.2d, v6.2d, #63 */
 #line 18 "kernels.go"
-	WORD $0x4f7f5401 /* shl v1.2d, v0.2d, #63 */; FMOVQ 1920(RSP), F0; WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1776(RSP), F0
+	WORD $0x4f7f5406 /* shl v6.2d, v0.2d, #63 */; FMOVQ 1776(RSP), F0; WORD $0x4ee1340c /* cmgt v12.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee1340a /* cmgt v10.2d, v0.2d, v1.2d */; FMOVQ 1776(RSP), F0; WORD $0x4ee2340b /* cmgt v11.2d, v0.2d, v2.2d */; FMOVQ 384(R25), F1
+	WORD $0x4ee63400 /* cmgt v0.2d, v0.2d, v6.2d */; FMOVQ F0, 2192(RSP); FMOVQ 384(R25), F6; VMOV V7.B16, V0.B16
 #line 18 "kernels.go"
-	FMOVQ F7, 1872(RSP); FMOVQ 1872(RSP), F0; WORD $0x6eaa1c20 /* bit v0.16b, v1.16b, v10.16b */; FMOVQ F0, 1872(RSP); FMOVQ F8, 1840(RSP)
+	WORD $0x6eac1cc0 /* bit v0.16b, v6.16b, v12.16b */; FMOVQ F0, 1872(RSP); VMOV V8.B16, V1.B16; FMOVQ 2192(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1840(RSP), F0; WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 1840(RSP); WORD $0x6e67dcec /* fmul v12.2d, v7.2d, v7.2d */
+	WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */; FMOVQ F1, 1840(RSP); WORD $0x6e67dce0 /* fmul v0.2d, v7.2d, v7.2d */; FMOVQ F0, 2064(RSP)
 #line 18 "kernels.go"
-	WORD $0x6e68dd00 /* fmul v0.2d, v8.2d, v8.2d */; FMOVQ F0, 1744(RSP); FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V10.B16, V8.B16
+	WORD $0x6e68dd00 /* fmul v0.2d, v8.2d, v8.2d */; FMOVQ F0, 1744(RSP); FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V12.B16, V6.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; FMOVQ 432(R25), F1
+	WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */; FMOVQ 2192(RSP), F8; WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; FMOVQ 432(R25), F1
 #line 18 "kernels.go"
-	FMOVQ 448(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
+	FMOVQ 448(R25), F0; VMOV V12.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; FMOVQ 2192(RSP), F7
 #line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1744(RSP), F0
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; FMOVQ 2064(RSP), F11; WORD $0x4e6bccc9 /* fmla v9.2d, v6.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 464(R25), F1; FMOVQ 480(R25), F0; VMOV V10.B16, V8.B16
+	FMOVQ 1744(RSP), F10; WORD $0x4e6acd07 /* fmla v7.2d, v8.2d, v10.2d */; FMOVQ 464(R25), F1; FMOVQ 480(R25), F0; VMOV V12.B16, V8.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
+	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; FMOVQ 2192(RSP), F6; WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1744(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 496(R25), F1
+	WORD $0x4e6bcd28 /* fmla v8.2d, v9.2d, v11.2d */; WORD $0x4e6acce6 /* fmla v6.2d, v7.2d, v10.2d */; FMOVQ 496(R25), F1; FMOVQ 512(R25), F0
 #line 18 "kernels.go"
-	FMOVQ 512(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
+	VMOV V12.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; FMOVQ 2192(RSP), F7
 #line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1744(RSP), F0
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6bcd09 /* fmla v9.2d, v8.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 528(R25), F1; FMOVQ 544(R25), F0; VMOV V10.B16, V8.B16
+	WORD $0x4e6accc7 /* fmla v7.2d, v6.2d, v10.2d */; FMOVQ 528(R25), F1; FMOVQ 544(R25), F0; VMOV V12.B16, V8.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
+	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; FMOVQ 2192(RSP), F6; WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1744(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 560(R25), F1
+	WORD $0x4e6bcd28 /* fmla v8.2d, v9.2d, v11.2d */; WORD $0x4e6acce6 /* fmla v6.2d, v7.2d, v10.2d */; FMOVQ 560(R25), F1; FMOVQ 576(R25), F0
 #line 18 "kernels.go"
-	FMOVQ 576(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
+	VMOV V12.B16, V7.B16; WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; FMOVQ 2192(RSP), F9
 #line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1744(RSP), F0
+	WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; WORD $0x4e6bcd07 /* fmla v7.2d, v8.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 592(R25), F1; FMOVQ 112(R25), F0; WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */
+	WORD $0x4e6accc9 /* fmla v9.2d, v6.2d, v10.2d */; FMOVQ 592(R25), F6; FMOVQ 112(R25), F1; WORD $0x6e611ccc /* bsl v12.16b, v6.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e6ccc4a /* fmla v10.2d, v2.2d, v12.2d */; FMOVQ 1744(RSP), F0
+	FMOVQ 2192(RSP), F0; WORD $0x6e611cc0 /* bsl v0.16b, v6.16b, v1.16b */; FMOVQ F0, 2192(RSP); WORD $0x4e6bccec /* fmla v12.2d, v7.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cceb /* fmla v11.2d, v7.2d, v0.2d */; FMOVQ 1776(RSP), F7; FMOVQ 1872(RSP), F0; WORD $0x4e60cd87 /* fmla v7.2d, v12.2d, v0.2d */
+	FMOVQ 2192(RSP), F0; WORD $0x4e6acd20 /* fmla v0.2d, v9.2d, v10.2d */; FMOVQ F0, 2192(RSP); FMOVQ 1776(RSP), F1; VMOV V1.B16, V0.B16
 #line 18 "kernels.go"
-	FMOVQ 1776(RSP), F0; FMOVQ 1744(RSP), F1; FMOVQ 1840(RSP), F2; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1776(RSP)
+	FMOVQ 1872(RSP), F7; WORD $0x4e67cd60 /* fmla v0.2d, v11.2d, v7.2d */; FMOVQ 1840(RSP), F6; WORD $0x4e66cd41 /* fmla v1.2d, v10.2d, v6.2d */
 #line 18 "kernels.go"
-	FMOVQ 1872(RSP), F0; WORD $0x4e67cd40 /* fmla v0.2d, v10.2d, v7.2d */; FMOVQ F0, 1872(RSP); FMOVQ 1840(RSP), F0; FMOVQ 1776(RSP), F1
+	WORD $0x4e60cd87 /* fmla v7.2d, v12.2d, v0.2d */; FMOVQ 2192(RSP), F0; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 1904(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 1840(RSP); FMOVQ 1904(RSP), F0; WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */
+	WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */; FMOVQ 1920(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */
 #line 18 "kernels.go"
-	FMOVQ 1920(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */; WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */
+	WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */; WORD $0x4f7f5400 /* shl v0.2d, v0.2d, #63 */; WORD $0x6e211ce1 /* eor v1.16b, v7.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1872(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 1840(RSP), F0
+	WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */; WORD $0x6ea41c22 /* bit v2.16b, v1.16b, v4.16b */
 #line 18 "kernels.go"
-	WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */; WORD $0x6ea51c23 /* bit v3.16b, v1.16b, v5.16b */
-#line 18 "kernels.go"
-	WORD $0x6ea61c04 /* bit v4.16b, v0.16b, v6.16b */; JMP l23
+	WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */; JMP l23
 l27:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
@@ -4879,7 +5395,7 @@ resume0:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R23; MOVD 24(R16), R17; ADD R17, R7; ADD $2496, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R23; MOVD 24(R16), R17; ADD R17, R7; ADD $2656, RSP, R26
 #line 18 "kernels.go"
 	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l26
 l29:
@@ -4904,233 +5420,209 @@ resume1:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; ADD $2496, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; ADD $2656, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
 	MOVD $131072, R5; JMP l13
 l43:
 #line 18 "kernels.go"
-	WORD $0x4ef7d6e1 /* fsub v1.2d, v23.2d, v23.2d */; WORD $0x4ef8d702 /* fsub v2.2d, v24.2d, v24.2d */
+	WORD $0x4ef7d6e1 /* fsub v1.2d, v23.2d, v23.2d */; WORD $0x4ef8d70a /* fsub v10.2d, v24.2d, v24.2d */
 #line 18 "kernels.go"
 	WORD $0x4ef9d72b /* fsub v11.2d, v25.2d, v25.2d */; WORD $0x4efad74c /* fsub v12.2d, v26.2d, v26.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61d6ed /* fadd v13.2d, v23.2d, v1.2d */; WORD $0x4e62d70e /* fadd v14.2d, v24.2d, v2.2d */
+	WORD $0x4e61d6ed /* fadd v13.2d, v23.2d, v1.2d */; WORD $0x4e6ad70e /* fadd v14.2d, v24.2d, v10.2d */
 #line 18 "kernels.go"
 	WORD $0x4e6bd72f /* fadd v15.2d, v25.2d, v11.2d */; WORD $0x4e6cd750 /* fadd v16.2d, v26.2d, v12.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 18 "kernels.go"
-	FMOVQ F0, 1040(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 848(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 864(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 880(RSP)
+	FMOVQ F0, 1040(RSP); FMOVQ F0, 848(RSP); FMOVQ F0, 864(RSP); FMOVQ F0, 880(RSP); FMOVQ F0, 896(RSP); FMOVQ F0, 912(RSP); FMOVQ F0, 928(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1040(RSP), F0; FMOVQ F0, 896(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 912(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 928(RSP); FMOVQ 1040(RSP), F0
+	FMOVQ F0, 944(RSP); FMOVQ F0, 960(RSP); FMOVQ F0, 976(RSP); FMOVQ F0, 992(RSP); FMOVQ F0, 1008(RSP); FMOVQ F0, 1024(RSP); FMOVQ F0, 768(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 944(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 960(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 976(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 992(RSP)
+	FMOVQ F0, 752(RSP); FMOVQ F0, 736(RSP); FMOVQ F0, 720(RSP); FMOVQ F1, 448(RSP); FMOVQ F10, 432(RSP); FMOVQ F11, 416(RSP); FMOVQ F12, 400(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1040(RSP), F0; FMOVQ F0, 1008(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 1024(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 768(RSP)
+	FMOVQ F0, 704(RSP); FMOVQ F0, 688(RSP); FMOVQ F0, 672(RSP); FMOVQ F0, 656(RSP); FMOVQ F13, 640(RSP); FMOVQ F14, 624(RSP); FMOVQ F15, 608(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1040(RSP), F0; FMOVQ F0, 752(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 736(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 720(RSP); FMOVQ F1, 448(RSP)
-#line 18 "kernels.go"
-	FMOVQ F2, 432(RSP); FMOVQ F11, 416(RSP); FMOVQ F12, 400(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 704(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 688(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1040(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ F13, 640(RSP); FMOVQ F14, 624(RSP)
-#line 18 "kernels.go"
-	FMOVQ F15, 608(RSP); FMOVQ F16, 592(RSP); MOVD $0, R11; FMOVQ F4, 576(RSP); FMOVQ F5, 560(RSP); FMOVQ F6, 544(RSP); FMOVQ F3, 528(RSP)
-#line 18 "kernels.go"
-	MOVD $24, R13
+	FMOVQ F16, 592(RSP); MOVD $0, R11; FMOVQ F4, 576(RSP); FMOVQ F5, 560(RSP); FMOVQ F2, 544(RSP); FMOVQ F3, 528(RSP); MOVD $24, R13
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVD 48(R0), R12
 l45:
 #line 18 "kernels.go"
-	FMOVQ 640(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 624(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */; FMOVQ 608(RSP), F0
+	FMOVQ 640(RSP), F0; WORD $0x4ee0f80c /* fabs v12.2d, v0.2d */; FMOVQ 624(RSP), F0; WORD $0x4ee0f80b /* fabs v11.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee0f80b /* fabs v11.2d, v0.2d */; FMOVQ 592(RSP), F0; WORD $0x4ee0f80c /* fabs v12.2d, v0.2d */; FMOVQ 288(R25), F0
+	FMOVQ 608(RSP), F0; WORD $0x4ee0f80a /* fabs v10.2d, v0.2d */; FMOVQ 592(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee0e42d /* fcmgt v13.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6ee0e44e /* fcmgt v14.2d, v2.2d, v0.2d */; FMOVQ 288(R25), F0
+	FMOVQ 288(R25), F0; WORD $0x6ee0e58e /* fcmgt v14.2d, v12.2d, v0.2d */; WORD $0x6ee0e56f /* fcmgt v15.2d, v11.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee0e56b /* fcmgt v11.2d, v11.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6ee0e58c /* fcmgt v12.2d, v12.2d, v0.2d */; FMOVQ 848(RSP), F0
+	WORD $0x6ee0e550 /* fcmgt v16.2d, v10.2d, v0.2d */; WORD $0x6ee0e431 /* fcmgt v17.2d, v1.2d, v0.2d */; FMOVQ 576(RSP), F13; FMOVQ 848(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 768(RSP), F1; FMOVQ 576(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 848(RSP); FMOVQ 864(RSP), F0
+	FMOVQ 768(RSP), F1; WORD $0x6ead1c20 /* bit v0.16b, v1.16b, v13.16b */; FMOVQ F0, 848(RSP); FMOVQ 560(RSP), F12; FMOVQ 864(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 752(RSP), F1; FMOVQ 560(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 864(RSP); FMOVQ 880(RSP), F0
+	FMOVQ 752(RSP), F1; WORD $0x6eac1c20 /* bit v0.16b, v1.16b, v12.16b */; FMOVQ F0, 864(RSP); FMOVQ 544(RSP), F11; FMOVQ 880(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 736(RSP), F1; FMOVQ 544(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 880(RSP); FMOVQ 896(RSP), F0
+	FMOVQ 736(RSP), F1; WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 880(RSP); FMOVQ 528(RSP), F10; FMOVQ 896(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 720(RSP), F1; FMOVQ 528(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 896(RSP); FMOVQ 912(RSP), F0
+	FMOVQ 720(RSP), F1; WORD $0x6eaa1c20 /* bit v0.16b, v1.16b, v10.16b */; FMOVQ F0, 896(RSP); FMOVQ 912(RSP), F0; FMOVQ 448(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 448(RSP), F1; FMOVQ 576(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 912(RSP); FMOVQ 928(RSP), F0
+	WORD $0x6ead1c20 /* bit v0.16b, v1.16b, v13.16b */; FMOVQ F0, 912(RSP); FMOVQ 928(RSP), F0; FMOVQ 432(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 432(RSP), F1; FMOVQ 560(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 928(RSP); FMOVQ 944(RSP), F0
+	WORD $0x6eac1c20 /* bit v0.16b, v1.16b, v12.16b */; FMOVQ F0, 928(RSP); FMOVQ 944(RSP), F0; FMOVQ 416(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 416(RSP), F1; FMOVQ 544(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 944(RSP); FMOVQ 960(RSP), F0
+	WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 944(RSP); FMOVQ 960(RSP), F0; FMOVQ 400(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 400(RSP), F1; FMOVQ 528(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 960(RSP); FMOVQ 976(RSP), F0
+	WORD $0x6eaa1c20 /* bit v0.16b, v1.16b, v10.16b */; FMOVQ F0, 960(RSP); FMOVQ 976(RSP), F0; FMOVQ 704(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 704(RSP), F1; FMOVQ 576(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 976(RSP); FMOVQ 992(RSP), F0
+	WORD $0x6ead1c20 /* bit v0.16b, v1.16b, v13.16b */; FMOVQ F0, 976(RSP); FMOVQ 992(RSP), F0; FMOVQ 688(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 688(RSP), F1; FMOVQ 560(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 992(RSP); FMOVQ 1008(RSP), F0
+	WORD $0x6eac1c20 /* bit v0.16b, v1.16b, v12.16b */; FMOVQ F0, 992(RSP); FMOVQ 1008(RSP), F0; FMOVQ 672(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 672(RSP), F1; FMOVQ 544(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1008(RSP); FMOVQ 1024(RSP), F0
+	WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 1008(RSP); FMOVQ 1024(RSP), F0; FMOVQ 656(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 656(RSP), F1; FMOVQ 528(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1024(RSP); FMOVQ 576(RSP), F0
+	WORD $0x6eaa1c20 /* bit v0.16b, v1.16b, v10.16b */; FMOVQ F0, 1024(RSP); WORD $0x4e2e1dad /* and v13.16b, v13.16b, v14.16b */
 #line 18 "kernels.go"
-	WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */; FMOVQ F0, 576(RSP); FMOVQ 560(RSP), F0; WORD $0x4e2e1c00 /* and v0.16b, v0.16b, v14.16b */
+	FMOVQ F13, 576(RSP); WORD $0x4e2f1d8c /* and v12.16b, v12.16b, v15.16b */; FMOVQ F12, 560(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 560(RSP); FMOVQ 544(RSP), F0; WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */; FMOVQ F0, 544(RSP); FMOVQ 528(RSP), F0
+	WORD $0x4e301d6b /* and v11.16b, v11.16b, v16.16b */; FMOVQ F11, 544(RSP); WORD $0x4e311d4a /* and v10.16b, v10.16b, v17.16b */
 #line 18 "kernels.go"
-	WORD $0x4e2c1c00 /* and v0.16b, v0.16b, v12.16b */; FMOVQ F0, 528(RSP); FMOVQ 576(RSP), F0; FMOVQ 560(RSP), F1
+	FMOVQ F10, 528(RSP); WORD $0x4eac1da1 /* orr v1.16b, v13.16b, v12.16b */; WORD $0x4eaa1d60 /* orr v0.16b, v11.16b, v10.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 544(RSP), F0; FMOVQ 528(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	CBZ R0, l44; FMOVQ 640(RSP), F15; FMOVQ 304(R25), F0; WORD $0x6e60ddef /* fmul v15.2d, v15.2d, v0.2d */; FMOVQ F15, 640(RSP)
 #line 18 "kernels.go"
-	CBZ R0, l44; FMOVQ 640(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 640(RSP); FMOVQ 624(RSP), F0
+	FMOVQ 624(RSP), F13; WORD $0x6e60ddad /* fmul v13.2d, v13.2d, v0.2d */; FMOVQ F13, 624(RSP); FMOVQ 608(RSP), F12
 #line 18 "kernels.go"
-	FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 624(RSP); FMOVQ 608(RSP), F0; FMOVQ 304(R25), F1
+	WORD $0x6e60dd8c /* fmul v12.2d, v12.2d, v0.2d */; FMOVQ F12, 608(RSP); FMOVQ 592(RSP), F10; WORD $0x6e60dd4a /* fmul v10.2d, v10.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 608(RSP); FMOVQ 592(RSP), F0; FMOVQ 304(R25), F1
+	FMOVQ F10, 592(RSP); CMP $24, R11; CSEL LO, R11, R13, R0; ADD R0<<3, R12, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 592(RSP); CMP $24, R11; CSEL LO, R11, R13, R0; ADD R0<<3, R12, R0
+	WORD $0x6e60ddf5 /* fmul v21.2d, v15.2d, v0.2d */; WORD $0x6e60ddb6 /* fmul v22.2d, v13.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; FMOVQ 640(RSP), F0; WORD $0x6e62dc18 /* fmul v24.2d, v0.2d, v2.2d */; FMOVQ 624(RSP), F0
+	WORD $0x6e60dd97 /* fmul v23.2d, v12.2d, v0.2d */; WORD $0x6e60dd58 /* fmul v24.2d, v10.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6e62dc17 /* fmul v23.2d, v0.2d, v2.2d */; FMOVQ 608(RSP), F0; WORD $0x6e62dc16 /* fmul v22.2d, v0.2d, v2.2d */; FMOVQ 592(RSP), F0
+	WORD $0x6ee0faa1 /* fneg v1.2d, v21.2d */; WORD $0x6ee0facb /* fneg v11.2d, v22.2d */; WORD $0x6ee0faee /* fneg v14.2d, v23.2d */
 #line 18 "kernels.go"
-	WORD $0x6e62dc15 /* fmul v21.2d, v0.2d, v2.2d */; WORD $0x6ee0fb00 /* fneg v0.2d, v24.2d */; FMOVQ F0, 336(RSP)
+	WORD $0x6ee0fb10 /* fneg v16.2d, v24.2d */; WORD $0x4e60cde1 /* fmla v1.2d, v15.2d, v0.2d */; FMOVQ F1, 336(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ee0fae0 /* fneg v0.2d, v23.2d */; FMOVQ F0, 352(RSP); WORD $0x6ee0fac0 /* fneg v0.2d, v22.2d */; FMOVQ F0, 368(RSP)
+	WORD $0x4e60cdab /* fmla v11.2d, v13.2d, v0.2d */; FMOVQ F11, 352(RSP); WORD $0x4e60cd8e /* fmla v14.2d, v12.2d, v0.2d */; FMOVQ F14, 368(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ee0faa0 /* fneg v0.2d, v21.2d */; FMOVQ F0, 384(RSP); FMOVQ 336(RSP), F0; FMOVQ 640(RSP), F1
+	WORD $0x4e60cd50 /* fmla v16.2d, v10.2d, v0.2d */; FMOVQ F16, 384(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dea1 /* fmul v1.2d, v21.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 336(RSP); FMOVQ 352(RSP), F0; FMOVQ 624(RSP), F1
+	WORD $0x6e60deca /* fmul v10.2d, v22.2d, v0.2d */; WORD $0x6e60deeb /* fmul v11.2d, v23.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 352(RSP); FMOVQ 368(RSP), F0; FMOVQ 608(RSP), F1
+	WORD $0x6e60df00 /* fmul v0.2d, v24.2d, v0.2d */; WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e61894a /* frintn v10.2d, v10.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 368(RSP); FMOVQ 384(RSP), F0; FMOVQ 592(RSP), F1
+	WORD $0x4e61896b /* frintn v11.2d, v11.2d */; WORD $0x4e61880c /* frintn v12.2d, v0.2d */; FMOVQ 336(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 384(RSP); FMOVQ 320(R25), F0; WORD $0x6e60df02 /* fmul v2.2d, v24.2d, v0.2d */
+	WORD $0x4e60cc35 /* fmla v21.2d, v1.2d, v0.2d */; WORD $0x4e60cd56 /* fmla v22.2d, v10.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 320(R25), F0; WORD $0x6e60deeb /* fmul v11.2d, v23.2d, v0.2d */; FMOVQ 320(R25), F0; WORD $0x6e60dec1 /* fmul v1.2d, v22.2d, v0.2d */
+	WORD $0x4e60cd77 /* fmla v23.2d, v11.2d, v0.2d */; WORD $0x4e60cd98 /* fmla v24.2d, v12.2d, v0.2d */; FMOVQ 448(RSP), F15
 #line 18 "kernels.go"
-	FMOVQ 320(R25), F0; WORD $0x6e60dea0 /* fmul v0.2d, v21.2d, v0.2d */; WORD $0x4e618842 /* frintn v2.2d, v2.2d */
+	WORD $0x4e75d5e1 /* fadd v1.2d, v15.2d, v21.2d */; FMOVQ F1, 1968(RSP); FMOVQ 432(RSP), F14
 #line 18 "kernels.go"
-	WORD $0x4e61896b /* frintn v11.2d, v11.2d */; WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e61880c /* frintn v12.2d, v0.2d */
+	WORD $0x4e76d5da /* fadd v26.2d, v14.2d, v22.2d */; FMOVQ 416(RSP), F11; WORD $0x4e77d579 /* fadd v25.2d, v11.2d, v23.2d */
 #line 18 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x4e60cc58 /* fmla v24.2d, v2.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4e60cd77 /* fmla v23.2d, v11.2d, v0.2d */
+	FMOVQ 400(RSP), F10; WORD $0x4e78d540 /* fadd v0.2d, v10.2d, v24.2d */; FMOVQ F0, 304(RSP); WORD $0x4eefd430 /* fsub v16.2d, v1.2d, v15.2d */
 #line 18 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x4e60cc36 /* fmla v22.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4e60cd95 /* fmla v21.2d, v12.2d, v0.2d */
+	WORD $0x4eeed751 /* fsub v17.2d, v26.2d, v14.2d */; WORD $0x4eebd732 /* fsub v18.2d, v25.2d, v11.2d */
 #line 18 "kernels.go"
-	FMOVQ 448(RSP), F0; WORD $0x4e78d400 /* fadd v0.2d, v0.2d, v24.2d */; FMOVQ F0, 1968(RSP); FMOVQ 432(RSP), F0
+	WORD $0x4eead413 /* fsub v19.2d, v0.2d, v10.2d */; WORD $0x4ef0d421 /* fsub v1.2d, v1.2d, v16.2d */
 #line 18 "kernels.go"
-	WORD $0x4e77d41a /* fadd v26.2d, v0.2d, v23.2d */; FMOVQ 416(RSP), F0; WORD $0x4e76d419 /* fadd v25.2d, v0.2d, v22.2d */; FMOVQ 400(RSP), F0
+	WORD $0x4ef1d74c /* fsub v12.2d, v26.2d, v17.2d */; WORD $0x4ef2d72d /* fsub v13.2d, v25.2d, v18.2d */
 #line 18 "kernels.go"
-	WORD $0x4e75d400 /* fadd v0.2d, v0.2d, v21.2d */; FMOVQ F0, 304(RSP); FMOVQ 448(RSP), F0; FMOVQ 1968(RSP), F1
+	WORD $0x4ef3d400 /* fsub v0.2d, v0.2d, v19.2d */; WORD $0x4ee1d5ef /* fsub v15.2d, v15.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee0d434 /* fsub v20.2d, v1.2d, v0.2d */; FMOVQ 432(RSP), F0; WORD $0x4ee0d753 /* fsub v19.2d, v26.2d, v0.2d */; FMOVQ 416(RSP), F0
+	WORD $0x4eecd5ce /* fsub v14.2d, v14.2d, v12.2d */; WORD $0x4eedd56d /* fsub v13.2d, v11.2d, v13.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee0d731 /* fsub v17.2d, v25.2d, v0.2d */; FMOVQ 304(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x4ee1d40f /* fsub v15.2d, v0.2d, v1.2d */
+	WORD $0x4ee0d554 /* fsub v20.2d, v10.2d, v0.2d */; WORD $0x4ef0d6a0 /* fsub v0.2d, v21.2d, v16.2d */
 #line 18 "kernels.go"
-	FMOVQ 1968(RSP), F0; WORD $0x4ef4d401 /* fsub v1.2d, v0.2d, v20.2d */; WORD $0x4ef3d742 /* fsub v2.2d, v26.2d, v19.2d */
+	WORD $0x4ef1d6c1 /* fsub v1.2d, v22.2d, v17.2d */; WORD $0x4ef2d6ea /* fsub v10.2d, v23.2d, v18.2d */
 #line 18 "kernels.go"
-	WORD $0x4ef1d72b /* fsub v11.2d, v25.2d, v17.2d */; FMOVQ 304(RSP), F0; WORD $0x4eefd40c /* fsub v12.2d, v0.2d, v15.2d */; FMOVQ 448(RSP), F0
+	WORD $0x4ef3d70b /* fsub v11.2d, v24.2d, v19.2d */; WORD $0x4e60d5ec /* fadd v12.2d, v15.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee1d412 /* fsub v18.2d, v0.2d, v1.2d */; FMOVQ 432(RSP), F0; WORD $0x4ee2d410 /* fsub v16.2d, v0.2d, v2.2d */; FMOVQ 416(RSP), F0
+	WORD $0x4e61d5c1 /* fadd v1.2d, v14.2d, v1.2d */; WORD $0x4e6ad5aa /* fadd v10.2d, v13.2d, v10.2d */
 #line 18 "kernels.go"
-	WORD $0x4eebd40e /* fsub v14.2d, v0.2d, v11.2d */; FMOVQ 400(RSP), F0; WORD $0x4eecd40d /* fsub v13.2d, v0.2d, v12.2d */
+	WORD $0x4e6bd68b /* fadd v11.2d, v20.2d, v11.2d */; FMOVQ 704(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 464(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ef4d700 /* fsub v0.2d, v24.2d, v20.2d */; WORD $0x4ef3d6e1 /* fsub v1.2d, v23.2d, v19.2d */
+	FMOVQ 688(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 480(RSP); FMOVQ 672(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ef1d6c2 /* fsub v2.2d, v22.2d, v17.2d */; WORD $0x4eefd6ab /* fsub v11.2d, v21.2d, v15.2d */
+	WORD $0x4e6ad400 /* fadd v0.2d, v0.2d, v10.2d */; FMOVQ F0, 496(RSP); FMOVQ 656(RSP), F0; WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d64c /* fadd v12.2d, v18.2d, v0.2d */; WORD $0x4e61d601 /* fadd v1.2d, v16.2d, v1.2d */
+	FMOVQ F0, 512(RSP); FMOVQ 336(RSP), F13; FMOVQ 320(R25), F0; WORD $0x6e60ddae /* fmul v14.2d, v13.2d, v0.2d */; FMOVQ 352(RSP), F12
 #line 18 "kernels.go"
-	WORD $0x4e62d5c2 /* fadd v2.2d, v14.2d, v2.2d */; WORD $0x4e6bd5ab /* fadd v11.2d, v13.2d, v11.2d */; FMOVQ 704(RSP), F0
+	WORD $0x6e60dd8f /* fmul v15.2d, v12.2d, v0.2d */; FMOVQ 368(RSP), F10; WORD $0x6e60dd41 /* fmul v1.2d, v10.2d, v0.2d */; FMOVQ 384(RSP), F11
 #line 18 "kernels.go"
-	WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 464(RSP); FMOVQ 688(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+	WORD $0x6e60dd60 /* fmul v0.2d, v11.2d, v0.2d */; WORD $0x4e6189ce /* frintn v14.2d, v14.2d */; WORD $0x4e6189ef /* frintn v15.2d, v15.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 480(RSP); FMOVQ 672(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 496(RSP); FMOVQ 656(RSP), F0
+	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618810 /* frintn v16.2d, v0.2d */; FMOVQ 336(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */; FMOVQ F0, 512(RSP); FMOVQ 336(RSP), F0; FMOVQ 320(R25), F1
+	WORD $0x4e60cdcd /* fmla v13.2d, v14.2d, v0.2d */; FMOVQ F13, 336(RSP); WORD $0x4e60cdec /* fmla v12.2d, v15.2d, v0.2d */; FMOVQ F12, 352(RSP)
 #line 18 "kernels.go"
-	WORD $0x6e61dc0b /* fmul v11.2d, v0.2d, v1.2d */; FMOVQ 352(RSP), F0; FMOVQ 320(R25), F1; WORD $0x6e61dc0c /* fmul v12.2d, v0.2d, v1.2d */
+	WORD $0x4e60cc2a /* fmla v10.2d, v1.2d, v0.2d */; FMOVQ F10, 368(RSP); WORD $0x4e60ce0b /* fmla v11.2d, v16.2d, v0.2d */; FMOVQ F11, 384(RSP)
 #line 18 "kernels.go"
-	FMOVQ 368(RSP), F0; FMOVQ 320(R25), F1; WORD $0x6e61dc02 /* fmul v2.2d, v0.2d, v1.2d */; FMOVQ 384(RSP), F0; FMOVQ 320(R25), F1
+	FMOVQ 1968(RSP), F1; WORD $0x4e6dd435 /* fadd v21.2d, v1.2d, v13.2d */; WORD $0x4e6cd756 /* fadd v22.2d, v26.2d, v12.2d */
 #line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; WORD $0x4e61896b /* frintn v11.2d, v11.2d */; WORD $0x4e61898c /* frintn v12.2d, v12.2d */
+	WORD $0x4e6ad737 /* fadd v23.2d, v25.2d, v10.2d */; FMOVQ 304(RSP), F0; WORD $0x4e6bd414 /* fadd v20.2d, v0.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4e618842 /* frintn v2.2d, v2.2d */; WORD $0x4e61880d /* frintn v13.2d, v0.2d */; FMOVQ 336(RSP), F0; FMOVQ 336(R25), F1
+	WORD $0x4ee1d6ae /* fsub v14.2d, v21.2d, v1.2d */; WORD $0x4efad6cf /* fsub v15.2d, v22.2d, v26.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 336(RSP); FMOVQ 352(RSP), F0; FMOVQ 336(R25), F1
+	WORD $0x4ef9d6f0 /* fsub v16.2d, v23.2d, v25.2d */; WORD $0x4ee0d691 /* fsub v17.2d, v20.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61cd80 /* fmla v0.2d, v12.2d, v1.2d */; FMOVQ F0, 352(RSP); FMOVQ 368(RSP), F0; FMOVQ 336(R25), F1
+	WORD $0x4eeed6aa /* fsub v10.2d, v21.2d, v14.2d */; WORD $0x4eefd6cb /* fsub v11.2d, v22.2d, v15.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61cc40 /* fmla v0.2d, v2.2d, v1.2d */; FMOVQ F0, 368(RSP); FMOVQ 384(RSP), F0; FMOVQ 336(R25), F1
+	WORD $0x4ef0d6ec /* fsub v12.2d, v23.2d, v16.2d */; WORD $0x4ef1d68d /* fsub v13.2d, v20.2d, v17.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61cda0 /* fmla v0.2d, v13.2d, v1.2d */; FMOVQ F0, 384(RSP); FMOVQ 336(RSP), F0; FMOVQ 1968(RSP), F1
+	WORD $0x4eead432 /* fsub v18.2d, v1.2d, v10.2d */; WORD $0x4eebd753 /* fsub v19.2d, v26.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d435 /* fadd v21.2d, v1.2d, v0.2d */; FMOVQ 352(RSP), F0; WORD $0x4e60d756 /* fadd v22.2d, v26.2d, v0.2d */; FMOVQ 368(RSP), F0
+	WORD $0x4eecd72c /* fsub v12.2d, v25.2d, v12.2d */; WORD $0x4eedd40d /* fsub v13.2d, v0.2d, v13.2d */; FMOVQ 336(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e60d737 /* fadd v23.2d, v25.2d, v0.2d */; FMOVQ 304(RSP), F0; FMOVQ 384(RSP), F1; WORD $0x4e61d414 /* fadd v20.2d, v0.2d, v1.2d */
+	WORD $0x4eeed40a /* fsub v10.2d, v0.2d, v14.2d */; FMOVQ 352(RSP), F0; WORD $0x4eefd40b /* fsub v11.2d, v0.2d, v15.2d */; FMOVQ 368(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1968(RSP), F0; WORD $0x4ee0d6ad /* fsub v13.2d, v21.2d, v0.2d */; WORD $0x4efad6ce /* fsub v14.2d, v22.2d, v26.2d */
+	WORD $0x4ef0d401 /* fsub v1.2d, v0.2d, v16.2d */; FMOVQ 384(RSP), F0; WORD $0x4ef1d400 /* fsub v0.2d, v0.2d, v17.2d */
 #line 18 "kernels.go"
-	WORD $0x4ef9d6ef /* fsub v15.2d, v23.2d, v25.2d */; FMOVQ 304(RSP), F0; WORD $0x4ee0d690 /* fsub v16.2d, v20.2d, v0.2d */
+	WORD $0x4e6ad64a /* fadd v10.2d, v18.2d, v10.2d */; WORD $0x4e6bd66b /* fadd v11.2d, v19.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4eedd6a1 /* fsub v1.2d, v21.2d, v13.2d */; WORD $0x4eeed6c2 /* fsub v2.2d, v22.2d, v14.2d */
+	WORD $0x4e61d581 /* fadd v1.2d, v12.2d, v1.2d */; WORD $0x4e60d5ac /* fadd v12.2d, v13.2d, v0.2d */; FMOVQ 464(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4eefd6eb /* fsub v11.2d, v23.2d, v15.2d */; WORD $0x4ef0d68c /* fsub v12.2d, v20.2d, v16.2d */; FMOVQ 1968(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ee1d411 /* fsub v17.2d, v0.2d, v1.2d */; WORD $0x4ee2d752 /* fsub v18.2d, v26.2d, v2.2d */
-#line 18 "kernels.go"
-	WORD $0x4eebd733 /* fsub v19.2d, v25.2d, v11.2d */; FMOVQ 304(RSP), F0; WORD $0x4eecd40c /* fsub v12.2d, v0.2d, v12.2d */; FMOVQ 336(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eedd402 /* fsub v2.2d, v0.2d, v13.2d */; FMOVQ 352(RSP), F0; WORD $0x4eeed40b /* fsub v11.2d, v0.2d, v14.2d */; FMOVQ 368(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eefd401 /* fsub v1.2d, v0.2d, v15.2d */; FMOVQ 384(RSP), F0; WORD $0x4ef0d400 /* fsub v0.2d, v0.2d, v16.2d */
-#line 18 "kernels.go"
-	WORD $0x4e62d622 /* fadd v2.2d, v17.2d, v2.2d */; WORD $0x4e6bd64b /* fadd v11.2d, v18.2d, v11.2d */
-#line 18 "kernels.go"
-	WORD $0x4e61d661 /* fadd v1.2d, v19.2d, v1.2d */; WORD $0x4e60d58c /* fadd v12.2d, v12.2d, v0.2d */; FMOVQ 464(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 2064(RSP); FMOVQ 480(RSP), F0; WORD $0x4e6bd41a /* fadd v26.2d, v0.2d, v11.2d */
+	WORD $0x4e6ad400 /* fadd v0.2d, v0.2d, v10.2d */; FMOVQ F0, 2224(RSP); FMOVQ 480(RSP), F0; WORD $0x4e6bd41a /* fadd v26.2d, v0.2d, v11.2d */
 #line 18 "kernels.go"
 	FMOVQ 496(RSP), F0; WORD $0x4e61d419 /* fadd v25.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; WORD $0x4e6cd418 /* fadd v24.2d, v0.2d, v12.2d */
 #line 18 "kernels.go"
-	WORD $0x4e618aa0 /* frintn v0.2d, v21.2d */; FMOVQ F0, 1984(RSP); WORD $0x4e618ac0 /* frintn v0.2d, v22.2d */; FMOVQ F0, 2000(RSP)
+	WORD $0x4e618aab /* frintn v11.2d, v21.2d */; FMOVQ F11, 2096(RSP); WORD $0x4e618aca /* frintn v10.2d, v22.2d */; FMOVQ F10, 2112(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e618ae0 /* frintn v0.2d, v23.2d */; FMOVQ F0, 2016(RSP); WORD $0x4e618a80 /* frintn v0.2d, v20.2d */; FMOVQ F0, 320(RSP)
+	WORD $0x4e618ae1 /* frintn v1.2d, v23.2d */; FMOVQ F1, 1984(RSP); WORD $0x4e618a80 /* frintn v0.2d, v20.2d */; FMOVQ F0, 320(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1984(RSP), F0; WORD $0x4ee0d6ad /* fsub v13.2d, v21.2d, v0.2d */; FMOVQ 2000(RSP), F0; WORD $0x4ee0d6d0 /* fsub v16.2d, v22.2d, v0.2d */
+	WORD $0x4eebd6b0 /* fsub v16.2d, v21.2d, v11.2d */; WORD $0x4eead6d1 /* fsub v17.2d, v22.2d, v10.2d */
 #line 18 "kernels.go"
-	FMOVQ 2016(RSP), F0; WORD $0x4ee0d6f3 /* fsub v19.2d, v23.2d, v0.2d */; FMOVQ 320(RSP), F0; WORD $0x4ee0d691 /* fsub v17.2d, v20.2d, v0.2d */
+	WORD $0x4ee1d6f2 /* fsub v18.2d, v23.2d, v1.2d */; WORD $0x4ee0d693 /* fsub v19.2d, v20.2d, v0.2d */; FMOVQ 2224(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 2064(RSP), F0; WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 448(RSP); WORD $0x4e70d740 /* fadd v0.2d, v26.2d, v16.2d */
+	WORD $0x4e70d40b /* fadd v11.2d, v0.2d, v16.2d */; FMOVQ F11, 448(RSP); WORD $0x4e71d74a /* fadd v10.2d, v26.2d, v17.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 432(RSP); WORD $0x4e73d720 /* fadd v0.2d, v25.2d, v19.2d */; FMOVQ F0, 416(RSP); WORD $0x4e71d700 /* fadd v0.2d, v24.2d, v17.2d */
+	FMOVQ F10, 432(RSP); WORD $0x4e72d721 /* fadd v1.2d, v25.2d, v18.2d */; FMOVQ F1, 416(RSP); WORD $0x4e73d700 /* fadd v0.2d, v24.2d, v19.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 400(RSP); FMOVQ 448(RSP), F0; WORD $0x4eedd412 /* fsub v18.2d, v0.2d, v13.2d */; FMOVQ 432(RSP), F0
+	FMOVQ F0, 400(RSP); WORD $0x4ef0d56c /* fsub v12.2d, v11.2d, v16.2d */; WORD $0x4ef1d54d /* fsub v13.2d, v10.2d, v17.2d */
 #line 18 "kernels.go"
-	WORD $0x4ef0d40f /* fsub v15.2d, v0.2d, v16.2d */; FMOVQ 416(RSP), F0; WORD $0x4ef3d40e /* fsub v14.2d, v0.2d, v19.2d */; FMOVQ 400(RSP), F0
+	WORD $0x4ef2d42e /* fsub v14.2d, v1.2d, v18.2d */; WORD $0x4ef3d40f /* fsub v15.2d, v0.2d, v19.2d */
 #line 18 "kernels.go"
-	WORD $0x4ef1d40c /* fsub v12.2d, v0.2d, v17.2d */; FMOVQ 448(RSP), F0; WORD $0x4ef2d40b /* fsub v11.2d, v0.2d, v18.2d */; FMOVQ 432(RSP), F0
+	WORD $0x4eecd56b /* fsub v11.2d, v11.2d, v12.2d */; WORD $0x4eedd54a /* fsub v10.2d, v10.2d, v13.2d */
 #line 18 "kernels.go"
-	WORD $0x4eefd402 /* fsub v2.2d, v0.2d, v15.2d */; FMOVQ 416(RSP), F0; WORD $0x4eeed401 /* fsub v1.2d, v0.2d, v14.2d */; FMOVQ 400(RSP), F0
+	WORD $0x4eeed421 /* fsub v1.2d, v1.2d, v14.2d */; WORD $0x4eefd400 /* fsub v0.2d, v0.2d, v15.2d */
 #line 18 "kernels.go"
-	WORD $0x4eecd400 /* fsub v0.2d, v0.2d, v12.2d */; WORD $0x4eebd5ad /* fsub v13.2d, v13.2d, v11.2d */
+	WORD $0x4eebd610 /* fsub v16.2d, v16.2d, v11.2d */; WORD $0x4eead631 /* fsub v17.2d, v17.2d, v10.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee2d610 /* fsub v16.2d, v16.2d, v2.2d */; WORD $0x4ee1d673 /* fsub v19.2d, v19.2d, v1.2d */
+	WORD $0x4ee1d652 /* fsub v18.2d, v18.2d, v1.2d */; WORD $0x4ee0d673 /* fsub v19.2d, v19.2d, v0.2d */; FMOVQ 2224(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee0d631 /* fsub v17.2d, v17.2d, v0.2d */; FMOVQ 2064(RSP), F0; WORD $0x4ef2d400 /* fsub v0.2d, v0.2d, v18.2d */
+	WORD $0x4eecd400 /* fsub v0.2d, v0.2d, v12.2d */; WORD $0x4eedd741 /* fsub v1.2d, v26.2d, v13.2d */
 #line 18 "kernels.go"
-	WORD $0x4eefd741 /* fsub v1.2d, v26.2d, v15.2d */; WORD $0x4eeed722 /* fsub v2.2d, v25.2d, v14.2d */
+	WORD $0x4eeed72a /* fsub v10.2d, v25.2d, v14.2d */; WORD $0x4eefd70b /* fsub v11.2d, v24.2d, v15.2d */
 #line 18 "kernels.go"
-	WORD $0x4eecd70b /* fsub v11.2d, v24.2d, v12.2d */; WORD $0x4e60d5a0 /* fadd v0.2d, v13.2d, v0.2d */; FMOVQ F0, 704(RSP)
+	WORD $0x4e60d600 /* fadd v0.2d, v16.2d, v0.2d */; FMOVQ F0, 704(RSP); WORD $0x4e61d620 /* fadd v0.2d, v17.2d, v1.2d */; FMOVQ F0, 688(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e61d600 /* fadd v0.2d, v16.2d, v1.2d */; FMOVQ F0, 688(RSP); WORD $0x4e62d660 /* fadd v0.2d, v19.2d, v2.2d */; FMOVQ F0, 672(RSP)
+	WORD $0x4e6ad640 /* fadd v0.2d, v18.2d, v10.2d */; FMOVQ F0, 672(RSP); WORD $0x4e6bd660 /* fadd v0.2d, v19.2d, v11.2d */; FMOVQ F0, 656(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e6bd620 /* fadd v0.2d, v17.2d, v11.2d */; FMOVQ F0, 656(RSP); FMOVQ 768(RSP), F0; FMOVQ 1984(RSP), F1
+	FMOVQ 768(RSP), F0; FMOVQ 2096(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 768(RSP); FMOVQ 752(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 768(RSP); FMOVQ 752(RSP), F0; FMOVQ 2000(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 752(RSP); FMOVQ 736(RSP), F0; FMOVQ 2016(RSP), F1
+	FMOVQ 2112(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 752(RSP); FMOVQ 736(RSP), F0; FMOVQ 1984(RSP), F1
 #line 18 "kernels.go"
 	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 736(RSP); FMOVQ 720(RSP), F0; FMOVQ 320(RSP), F1
 #line 18 "kernels.go"
@@ -5145,43 +5637,43 @@ l44:
 #line 18 "kernels.go"
 	WORD $0x6e60ddd2 /* fmul v18.2d, v14.2d, v0.2d */; WORD $0x6e60ddf3 /* fmul v19.2d, v15.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6e60de14 /* fmul v20.2d, v16.2d, v0.2d */; WORD $0x6ee0fa21 /* fneg v1.2d, v17.2d */; WORD $0x6ee0fa42 /* fneg v2.2d, v18.2d */
+	WORD $0x6e60de14 /* fmul v20.2d, v16.2d, v0.2d */; WORD $0x6ee0fa21 /* fneg v1.2d, v17.2d */; WORD $0x6ee0fa4a /* fneg v10.2d, v18.2d */
 #line 18 "kernels.go"
 	WORD $0x6ee0fa6b /* fneg v11.2d, v19.2d */; WORD $0x6ee0fa8c /* fneg v12.2d, v20.2d */; WORD $0x4e60cda1 /* fmla v1.2d, v13.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cdc2 /* fmla v2.2d, v14.2d, v0.2d */; WORD $0x4e60cdeb /* fmla v11.2d, v15.2d, v0.2d */
+	WORD $0x4e60cdca /* fmla v10.2d, v14.2d, v0.2d */; WORD $0x4e60cdeb /* fmla v11.2d, v15.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4e60ce0c /* fmla v12.2d, v16.2d, v0.2d */; WORD $0x4e60cea1 /* fmla v1.2d, v21.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cec2 /* fmla v2.2d, v22.2d, v0.2d */; WORD $0x4e60ceeb /* fmla v11.2d, v23.2d, v0.2d */
+	WORD $0x4e60ceca /* fmla v10.2d, v22.2d, v0.2d */; WORD $0x4e60ceeb /* fmla v11.2d, v23.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4e60cf0c /* fmla v12.2d, v24.2d, v0.2d */; FMOVQ 368(R25), F0; WORD $0x4e60cda1 /* fmla v1.2d, v13.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cdc2 /* fmla v2.2d, v14.2d, v0.2d */; WORD $0x4e60cdeb /* fmla v11.2d, v15.2d, v0.2d */
+	WORD $0x4e60cdca /* fmla v10.2d, v14.2d, v0.2d */; WORD $0x4e60cdeb /* fmla v11.2d, v15.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4e60ce0c /* fmla v12.2d, v16.2d, v0.2d */; WORD $0x4e61d62d /* fadd v13.2d, v17.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62d64e /* fadd v14.2d, v18.2d, v2.2d */; WORD $0x4e6bd66f /* fadd v15.2d, v19.2d, v11.2d */
+	WORD $0x4e6ad64e /* fadd v14.2d, v18.2d, v10.2d */; WORD $0x4e6bd66f /* fadd v15.2d, v19.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4e6cd690 /* fadd v16.2d, v20.2d, v12.2d */; FMOVQ 0(R25), F1; WORD $0x4e61d720 /* fadd v0.2d, v25.2d, v1.2d */; FMOVQ F0, 1488(RSP)
+	WORD $0x4e6cd690 /* fadd v16.2d, v20.2d, v12.2d */; FMOVQ 0(R25), F1; WORD $0x4e61d72c /* fadd v12.2d, v25.2d, v1.2d */; FMOVQ F12, 1488(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e61d740 /* fadd v0.2d, v26.2d, v1.2d */; FMOVQ F0, 1504(RSP); FMOVQ 1264(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+	WORD $0x4e61d74b /* fadd v11.2d, v26.2d, v1.2d */; FMOVQ F11, 1504(RSP); FMOVQ 1264(RSP), F0; WORD $0x4e61d40a /* fadd v10.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 1520(RSP); FMOVQ 1280(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1536(RSP); FMOVQ 1488(RSP), F0
+	FMOVQ F10, 1520(RSP); FMOVQ 1280(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1536(RSP)
 #line 18 "kernels.go"
-	WORD $0x4f7f5401 /* shl v1.2d, v0.2d, #63 */; FMOVQ 1504(RSP), F0; WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1520(RSP), F0
+	WORD $0x4f7f5581 /* shl v1.2d, v12.2d, #63 */; WORD $0x4f7f556b /* shl v11.2d, v11.2d, #63 */; WORD $0x4f7f554a /* shl v10.2d, v10.2d, #63 */
 #line 18 "kernels.go"
-	WORD $0x4f7f540b /* shl v11.2d, v0.2d, #63 */; FMOVQ 1536(RSP), F0; WORD $0x4f7f540c /* shl v12.2d, v0.2d, #63 */; FMOVQ 1040(RSP), F0
+	WORD $0x4f7f540c /* shl v12.2d, v0.2d, #63 */; FMOVQ 1040(RSP), F0; WORD $0x4ee13414 /* cmgt v20.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee13414 /* cmgt v20.2d, v0.2d, v1.2d */; FMOVQ 1040(RSP), F0; WORD $0x4ee23415 /* cmgt v21.2d, v0.2d, v2.2d */; FMOVQ 1040(RSP), F0
+	WORD $0x4eeb3415 /* cmgt v21.2d, v0.2d, v11.2d */; WORD $0x4eea3416 /* cmgt v22.2d, v0.2d, v10.2d */
 #line 18 "kernels.go"
-	WORD $0x4eeb3416 /* cmgt v22.2d, v0.2d, v11.2d */; FMOVQ 1040(RSP), F0; WORD $0x4eec3417 /* cmgt v23.2d, v0.2d, v12.2d */; FMOVQ 384(R25), F1
+	WORD $0x4eec3417 /* cmgt v23.2d, v0.2d, v12.2d */; FMOVQ 384(R25), F1; VMOV V13.B16, V0.B16
 #line 18 "kernels.go"
-	FMOVQ F13, 1376(RSP); FMOVQ 1376(RSP), F0; WORD $0x6eb41c20 /* bit v0.16b, v1.16b, v20.16b */; FMOVQ F0, 1376(RSP); FMOVQ F14, 1328(RSP)
+	WORD $0x6eb41c20 /* bit v0.16b, v1.16b, v20.16b */; FMOVQ F0, 1376(RSP); VMOV V14.B16, V0.B16
 #line 18 "kernels.go"
-	FMOVQ 1328(RSP), F0; WORD $0x6eb51c20 /* bit v0.16b, v1.16b, v21.16b */; FMOVQ F0, 1328(RSP); FMOVQ F15, 1312(RSP); FMOVQ 1312(RSP), F0
+	WORD $0x6eb51c20 /* bit v0.16b, v1.16b, v21.16b */; FMOVQ F0, 1328(RSP); VMOV V15.B16, V0.B16
 #line 18 "kernels.go"
-	WORD $0x6eb61c20 /* bit v0.16b, v1.16b, v22.16b */; FMOVQ F0, 1312(RSP); FMOVQ F16, 1296(RSP); FMOVQ 1296(RSP), F0
+	WORD $0x6eb61c20 /* bit v0.16b, v1.16b, v22.16b */; FMOVQ F0, 1312(RSP); VMOV V16.B16, V0.B16
 #line 18 "kernels.go"
 	WORD $0x6eb71c20 /* bit v0.16b, v1.16b, v23.16b */; FMOVQ F0, 1296(RSP); WORD $0x6e6dddb8 /* fmul v24.2d, v13.2d, v13.2d */
 #line 18 "kernels.go"
@@ -5197,11 +5689,11 @@ l44:
 #line 18 "kernels.go"
 	WORD $0x6e601c30 /* bsl v16.16b, v1.16b, v0.16b */; VMOV V21.B16, V14.B16; WORD $0x6e601c2e /* bsl v14.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	VMOV V22.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V23.B16, V11.B16
+	VMOV V22.B16, V10.B16; WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */; VMOV V23.B16, V11.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e78ce30 /* fmla v16.2d, v17.2d, v24.2d */
 #line 18 "kernels.go"
-	WORD $0x4e79cdee /* fmla v14.2d, v15.2d, v25.2d */; WORD $0x4e7acd82 /* fmla v2.2d, v12.2d, v26.2d */; FMOVQ 1056(RSP), F0
+	WORD $0x4e79cdee /* fmla v14.2d, v15.2d, v25.2d */; WORD $0x4e7acd8a /* fmla v10.2d, v12.2d, v26.2d */; FMOVQ 1056(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cdab /* fmla v11.2d, v13.2d, v0.2d */; FMOVQ 464(R25), F1; FMOVQ 480(R25), F0; VMOV V20.B16, V17.B16
 #line 18 "kernels.go"
@@ -5211,17 +5703,17 @@ l44:
 #line 18 "kernels.go"
 	WORD $0x6e601c2d /* bsl v13.16b, v1.16b, v0.16b */; WORD $0x4e78ce11 /* fmla v17.2d, v16.2d, v24.2d */
 #line 18 "kernels.go"
-	WORD $0x4e79cdcf /* fmla v15.2d, v14.2d, v25.2d */; WORD $0x4e7acc4c /* fmla v12.2d, v2.2d, v26.2d */; FMOVQ 1056(RSP), F0
+	WORD $0x4e79cdcf /* fmla v15.2d, v14.2d, v25.2d */; WORD $0x4e7acd4c /* fmla v12.2d, v10.2d, v26.2d */; FMOVQ 1056(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cd6d /* fmla v13.2d, v11.2d, v0.2d */; FMOVQ 496(R25), F1; FMOVQ 512(R25), F0; VMOV V20.B16, V18.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c32 /* bsl v18.16b, v1.16b, v0.16b */; VMOV V21.B16, V16.B16; WORD $0x6e601c30 /* bsl v16.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	VMOV V22.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V23.B16, V11.B16
+	VMOV V22.B16, V10.B16; WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */; VMOV V23.B16, V11.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e78ce32 /* fmla v18.2d, v17.2d, v24.2d */
 #line 18 "kernels.go"
-	WORD $0x4e79cdf0 /* fmla v16.2d, v15.2d, v25.2d */; WORD $0x4e7acd82 /* fmla v2.2d, v12.2d, v26.2d */; FMOVQ 1056(RSP), F0
+	WORD $0x4e79cdf0 /* fmla v16.2d, v15.2d, v25.2d */; WORD $0x4e7acd8a /* fmla v10.2d, v12.2d, v26.2d */; FMOVQ 1056(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cdab /* fmla v11.2d, v13.2d, v0.2d */; FMOVQ 528(R25), F1; FMOVQ 544(R25), F0; VMOV V20.B16, V19.B16
 #line 18 "kernels.go"
@@ -5231,57 +5723,53 @@ l44:
 #line 18 "kernels.go"
 	WORD $0x6e601c2f /* bsl v15.16b, v1.16b, v0.16b */; WORD $0x4e78ce53 /* fmla v19.2d, v18.2d, v24.2d */
 #line 18 "kernels.go"
-	WORD $0x4e79ce11 /* fmla v17.2d, v16.2d, v25.2d */; WORD $0x4e7acc4e /* fmla v14.2d, v2.2d, v26.2d */; FMOVQ 1056(RSP), F0
+	WORD $0x4e79ce11 /* fmla v17.2d, v16.2d, v25.2d */; WORD $0x4e7acd4e /* fmla v14.2d, v10.2d, v26.2d */; FMOVQ 1056(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e60cd6f /* fmla v15.2d, v11.2d, v0.2d */; FMOVQ 560(R25), F1; FMOVQ 576(R25), F0; VMOV V20.B16, V13.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c2d /* bsl v13.16b, v1.16b, v0.16b */; VMOV V21.B16, V12.B16; WORD $0x6e601c2c /* bsl v12.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	VMOV V22.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V23.B16, V11.B16
+	VMOV V22.B16, V11.B16; WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; VMOV V23.B16, V10.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e78ce6d /* fmla v13.2d, v19.2d, v24.2d */
+	WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */; WORD $0x4e78ce6d /* fmla v13.2d, v19.2d, v24.2d */
 #line 18 "kernels.go"
-	WORD $0x4e79ce2c /* fmla v12.2d, v17.2d, v25.2d */; WORD $0x4e7acdc2 /* fmla v2.2d, v14.2d, v26.2d */; FMOVQ 1056(RSP), F0
+	WORD $0x4e79ce2c /* fmla v12.2d, v17.2d, v25.2d */; WORD $0x4e7acdcb /* fmla v11.2d, v14.2d, v26.2d */; FMOVQ 1056(RSP), F14
 #line 18 "kernels.go"
-	WORD $0x4e60cdeb /* fmla v11.2d, v15.2d, v0.2d */; FMOVQ 592(R25), F1; FMOVQ 112(R25), F0; WORD $0x6e601c34 /* bsl v20.16b, v1.16b, v0.16b */
+	WORD $0x4e6ecdea /* fmla v10.2d, v15.2d, v14.2d */; FMOVQ 592(R25), F1; FMOVQ 112(R25), F0; WORD $0x6e601c34 /* bsl v20.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
 	WORD $0x6e601c35 /* bsl v21.16b, v1.16b, v0.16b */; WORD $0x6e601c36 /* bsl v22.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
 	WORD $0x6e601c37 /* bsl v23.16b, v1.16b, v0.16b */; WORD $0x4e78cdb4 /* fmla v20.2d, v13.2d, v24.2d */
 #line 18 "kernels.go"
-	WORD $0x4e79cd95 /* fmla v21.2d, v12.2d, v25.2d */; WORD $0x4e7acc56 /* fmla v22.2d, v2.2d, v26.2d */; FMOVQ 1056(RSP), F0
+	WORD $0x4e79cd95 /* fmla v21.2d, v12.2d, v25.2d */; WORD $0x4e7acd76 /* fmla v22.2d, v11.2d, v26.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cd77 /* fmla v23.2d, v11.2d, v0.2d */; FMOVQ 1040(RSP), F11; FMOVQ 1376(RSP), F0
+	WORD $0x4e6ecd57 /* fmla v23.2d, v10.2d, v14.2d */; FMOVQ 1040(RSP), F0; VMOV V0.B16, V11.B16; FMOVQ 1376(RSP), F16
 #line 18 "kernels.go"
-	WORD $0x4e60cf0b /* fmla v11.2d, v24.2d, v0.2d */; FMOVQ 1040(RSP), F12; FMOVQ 1328(RSP), F0
+	WORD $0x4e70cf0b /* fmla v11.2d, v24.2d, v16.2d */; VMOV V0.B16, V10.B16; FMOVQ 1328(RSP), F15
 #line 18 "kernels.go"
-	WORD $0x4e60cf2c /* fmla v12.2d, v25.2d, v0.2d */; FMOVQ 1040(RSP), F13; FMOVQ 1312(RSP), F0
+	WORD $0x4e6fcf2a /* fmla v10.2d, v25.2d, v15.2d */; VMOV V0.B16, V1.B16; FMOVQ 1312(RSP), F13
 #line 18 "kernels.go"
-	WORD $0x4e60cf4d /* fmla v13.2d, v26.2d, v0.2d */; FMOVQ 1040(RSP), F0; FMOVQ 1056(RSP), F1; FMOVQ 1296(RSP), F2
+	WORD $0x4e6dcf41 /* fmla v1.2d, v26.2d, v13.2d */; FMOVQ 1296(RSP), F12; WORD $0x4e6ccdc0 /* fmla v0.2d, v14.2d, v12.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1040(RSP); FMOVQ 1376(RSP), F0; WORD $0x4e6bce80 /* fmla v0.2d, v20.2d, v11.2d */
+	WORD $0x4e6bce90 /* fmla v16.2d, v20.2d, v11.2d */; WORD $0x4e6aceaf /* fmla v15.2d, v21.2d, v10.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 1376(RSP); FMOVQ 1328(RSP), F0; WORD $0x4e6ccea0 /* fmla v0.2d, v21.2d, v12.2d */; FMOVQ F0, 1328(RSP); FMOVQ 1312(RSP), F0
+	WORD $0x4e61cecd /* fmla v13.2d, v22.2d, v1.2d */; WORD $0x4e60ceec /* fmla v12.2d, v23.2d, v0.2d */; FMOVQ 1488(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e6dcec0 /* fmla v0.2d, v22.2d, v13.2d */; FMOVQ F0, 1312(RSP); FMOVQ 1296(RSP), F0; FMOVQ 1040(RSP), F1
+	WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */; FMOVQ 1504(RSP), F0; WORD $0x6f7f040a /* ushr v10.2d, v0.2d, #1 */; FMOVQ 1520(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61cee0 /* fmla v0.2d, v23.2d, v1.2d */; FMOVQ F0, 1296(RSP); FMOVQ 1488(RSP), F0; WORD $0x6f7f0402 /* ushr v2.2d, v0.2d, #1 */
+	WORD $0x6f7f040b /* ushr v11.2d, v0.2d, #1 */; FMOVQ 1536(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */
 #line 18 "kernels.go"
-	FMOVQ 1504(RSP), F0; WORD $0x6f7f040b /* ushr v11.2d, v0.2d, #1 */; FMOVQ 1520(RSP), F0; WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */
+	WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */; WORD $0x4f7f554a /* shl v10.2d, v10.2d, #63 */; WORD $0x4f7f556b /* shl v11.2d, v11.2d, #63 */
 #line 18 "kernels.go"
-	FMOVQ 1536(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */; WORD $0x4f7f5442 /* shl v2.2d, v2.2d, #63 */
+	WORD $0x4f7f5400 /* shl v0.2d, v0.2d, #63 */; WORD $0x6e211e01 /* eor v1.16b, v16.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4f7f556b /* shl v11.2d, v11.2d, #63 */; WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */; WORD $0x4f7f540d /* shl v13.2d, v0.2d, #63 */
+	WORD $0x6e2a1dea /* eor v10.16b, v15.16b, v10.16b */; WORD $0x6e2b1dab /* eor v11.16b, v13.16b, v11.16b */
 #line 18 "kernels.go"
-	FMOVQ 1376(RSP), F0; WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */; FMOVQ 1328(RSP), F0
+	WORD $0x6e201d80 /* eor v0.16b, v12.16b, v0.16b */; WORD $0x6ea41c26 /* bit v6.16b, v1.16b, v4.16b */
 #line 18 "kernels.go"
-	WORD $0x6e2b1c02 /* eor v2.16b, v0.16b, v11.16b */; FMOVQ 1312(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+	WORD $0x6ea51d47 /* bit v7.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
 #line 18 "kernels.go"
-	FMOVQ 1296(RSP), F0; WORD $0x6e2d1c00 /* eor v0.16b, v0.16b, v13.16b */; WORD $0x6ea41d87 /* bit v7.16b, v12.16b, v4.16b */
-#line 18 "kernels.go"
-	WORD $0x6ea51c48 /* bit v8.16b, v2.16b, v5.16b */; WORD $0x6ea61c29 /* bit v9.16b, v1.16b, v6.16b */
-#line 18 "kernels.go"
-	WORD $0x6ea31c0a /* bit v10.16b, v0.16b, v3.16b */; JMP l42
+	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l42
 l46:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
@@ -5295,7 +5783,7 @@ resume2:
 #line 18 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R1; MOVD 48(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5
 #line 18 "kernels.go"
-	ADD $2496, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l45
+	ADD $2656, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l45
 l48:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
@@ -5305,7 +5793,7 @@ resume3:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $2496, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $2656, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
 	MOVD $131072, R3; JMP l39
 l49:
@@ -5373,29 +5861,29 @@ l56:
 #line 18 "kernels.go"
 	WORD $0x4e60cd06 /* fmla v6.2d, v8.2d, v0.2d */; WORD $0x4f7f5560 /* shl v0.2d, v11.2d, #63 */; WORD $0x4f7f5541 /* shl v1.2d, v10.2d, #63 */
 #line 18 "kernels.go"
-	WORD $0x6e201ce3 /* eor v3.16b, v7.16b, v0.16b */; WORD $0x6e211cc4 /* eor v4.16b, v6.16b, v1.16b */
+	WORD $0x6e201ce2 /* eor v2.16b, v7.16b, v0.16b */; WORD $0x6e211cc3 /* eor v3.16b, v6.16b, v1.16b */
 #line 18 "kernels.go"
 	WORD $0x4e321da0 /* and v0.16b, v13.16b, v18.16b */; WORD $0x4e321d81 /* and v1.16b, v12.16b, v18.16b */
 #line 18 "kernels.go"
 	WORD $0x4ef13400 /* cmgt v0.2d, v0.2d, v17.2d */; WORD $0x4ef13421 /* cmgt v1.2d, v1.2d, v17.2d */
 #line 18 "kernels.go"
-	WORD $0x4e201dc5 /* and v5.16b, v14.16b, v0.16b */; WORD $0x4e211de6 /* and v6.16b, v15.16b, v1.16b */
+	WORD $0x4e201dc4 /* and v4.16b, v14.16b, v0.16b */; WORD $0x4e211de5 /* and v5.16b, v15.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea61ca0 /* orr v0.16b, v5.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4ea51c80 /* orr v0.16b, v4.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
 	CBNZ R0, l60
 l59:
 #line 18 "kernels.go"
-	CBNZ R3, l64; ADD R2<<3, R6, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l65
+	CBNZ R3, l64; ADD R2<<3, R6, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l65
 l64:
 #line 18 "kernels.go"
-	ADD R2<<3, R6, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
+	ADD R2<<3, R6, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 18 "kernels.go"
-	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
+	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
 #line 18 "kernels.go"
-	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 18 "kernels.go"
-	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
+	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
 l65:
 #line 18 "kernels.go"
 	ADD $4, R2, R2; CMP R5, R2; BGE l53; SUB $651, R4, R4; TBZ $63, R4, l54; JMP l66
@@ -5405,191 +5893,183 @@ l52:
 	MOVD R4, R3; MOVD R10, R2; JMP l50
 l60:
 #line 18 "kernels.go"
-	WORD $0x4eedd5a1 /* fsub v1.2d, v13.2d, v13.2d */; WORD $0x4eecd582 /* fsub v2.2d, v12.2d, v12.2d */
+	WORD $0x4eedd5a1 /* fsub v1.2d, v13.2d, v13.2d */; WORD $0x4eecd586 /* fsub v6.2d, v12.2d, v12.2d */
 #line 18 "kernels.go"
-	WORD $0x4e61d5a7 /* fadd v7.2d, v13.2d, v1.2d */; WORD $0x4e62d588 /* fadd v8.2d, v12.2d, v2.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x4e61d5a7 /* fadd v7.2d, v13.2d, v1.2d */; WORD $0x4e66d588 /* fadd v8.2d, v12.2d, v6.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 18 "kernels.go"
-	FMOVQ F0, 1792(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1648(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1664(RSP); FMOVQ 1792(RSP), F0
+	FMOVQ F0, 1792(RSP); FMOVQ F0, 1648(RSP); FMOVQ F0, 1664(RSP); FMOVQ F0, 1680(RSP); FMOVQ F0, 1696(RSP); FMOVQ F0, 1712(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 1680(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1696(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1712(RSP); FMOVQ 1792(RSP), F0
+	FMOVQ F0, 1728(RSP); FMOVQ F0, 1472(RSP); FMOVQ F0, 1440(RSP); FMOVQ F1, 832(RSP); FMOVQ F6, 800(RSP); FMOVQ F0, 1408(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 1728(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1472(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1440(RSP); FMOVQ F1, 832(RSP)
-#line 18 "kernels.go"
-	FMOVQ F2, 800(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1408(RSP); FMOVQ 1792(RSP), F0; FMOVQ F0, 1360(RSP); FMOVQ F7, 1248(RSP)
-#line 18 "kernels.go"
-	FMOVQ F8, 1216(RSP); MOVD $0, R1; FMOVQ F5, 1184(RSP); FMOVQ F6, 1152(RSP); MOVD $24, R12
+	FMOVQ F0, 1360(RSP); FMOVQ F7, 1248(RSP); FMOVQ F8, 1216(RSP); MOVD $0, R1; FMOVQ F4, 1184(RSP); FMOVQ F5, 1152(RSP); MOVD $24, R12
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVD 48(R0), R11
 l62:
 #line 18 "kernels.go"
-	FMOVQ 1248(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1216(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
+	FMOVQ 1248(RSP), F0; WORD $0x4ee0f806 /* fabs v6.2d, v0.2d */; FMOVQ 1216(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 288(R25), F0; WORD $0x6ee0e427 /* fcmgt v7.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6ee0e448 /* fcmgt v8.2d, v2.2d, v0.2d */
+	FMOVQ 288(R25), F0; WORD $0x6ee0e4c8 /* fcmgt v8.2d, v6.2d, v0.2d */; WORD $0x6ee0e429 /* fcmgt v9.2d, v1.2d, v0.2d */; FMOVQ 1184(RSP), F7
 #line 18 "kernels.go"
-	FMOVQ 1648(RSP), F0; FMOVQ 1472(RSP), F1; FMOVQ 1184(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1648(RSP)
+	FMOVQ 1648(RSP), F0; FMOVQ 1472(RSP), F1; WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 1648(RSP); FMOVQ 1152(RSP), F6
 #line 18 "kernels.go"
-	FMOVQ 1664(RSP), F0; FMOVQ 1440(RSP), F1; FMOVQ 1152(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1664(RSP)
+	FMOVQ 1664(RSP), F0; FMOVQ 1440(RSP), F1; WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 1664(RSP); FMOVQ 1680(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1680(RSP), F0; FMOVQ 832(RSP), F1; FMOVQ 1184(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1680(RSP)
+	FMOVQ 832(RSP), F1; WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 1680(RSP); FMOVQ 1696(RSP), F0; FMOVQ 800(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 1696(RSP), F0; FMOVQ 800(RSP), F1; FMOVQ 1152(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1696(RSP)
+	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 1696(RSP); FMOVQ 1712(RSP), F0; FMOVQ 1408(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 1712(RSP), F0; FMOVQ 1408(RSP), F1; FMOVQ 1184(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1712(RSP)
+	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 1712(RSP); FMOVQ 1728(RSP), F0; FMOVQ 1360(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 1728(RSP), F0; FMOVQ 1360(RSP), F1; FMOVQ 1152(RSP), F2; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 1728(RSP)
+	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 1728(RSP); WORD $0x4e281ce7 /* and v7.16b, v7.16b, v8.16b */; FMOVQ F7, 1184(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1184(RSP), F0; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; FMOVQ F0, 1184(RSP); FMOVQ 1152(RSP), F0
+	WORD $0x4e291cc6 /* and v6.16b, v6.16b, v9.16b */; FMOVQ F6, 1152(RSP); WORD $0x4ea61ce0 /* orr v0.16b, v7.16b, v6.16b */
 #line 18 "kernels.go"
-	WORD $0x4e281c00 /* and v0.16b, v0.16b, v8.16b */; FMOVQ F0, 1152(RSP); FMOVQ 1184(RSP), F0; FMOVQ 1152(RSP), F1
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l61; FMOVQ 1248(RSP), F6
 #line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	FMOVQ 304(R25), F0; WORD $0x6e60dcc6 /* fmul v6.2d, v6.2d, v0.2d */; FMOVQ F6, 1248(RSP); FMOVQ 1216(RSP), F1
 #line 18 "kernels.go"
-	CBZ R0, l61; FMOVQ 1248(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1248(RSP)
+	WORD $0x6e60dc21 /* fmul v1.2d, v1.2d, v0.2d */; FMOVQ F1, 1216(RSP); CMP $24, R1; CSEL LO, R1, R12, R0; ADD R0<<3, R11, R0
 #line 18 "kernels.go"
-	FMOVQ 1216(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1216(RSP); CMP $24, R1
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x6e60dcca /* fmul v10.2d, v6.2d, v0.2d */; WORD $0x6e60dc2b /* fmul v11.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	CSEL LO, R1, R12, R0; ADD R0<<3, R11, R0; WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; FMOVQ 1248(RSP), F0
+	WORD $0x6ee0f947 /* fneg v7.2d, v10.2d */; WORD $0x6ee0f968 /* fneg v8.2d, v11.2d */; WORD $0x4e60ccc7 /* fmla v7.2d, v6.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6e62dc0a /* fmul v10.2d, v0.2d, v2.2d */; FMOVQ 1216(RSP), F0; WORD $0x6e62dc09 /* fmul v9.2d, v0.2d, v2.2d */
+	FMOVQ F7, 2032(RSP); WORD $0x4e60cc28 /* fmla v8.2d, v1.2d, v0.2d */; FMOVQ F8, 2048(RSP); FMOVQ 320(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0f94d /* fneg v13.2d, v10.2d */; WORD $0x6ee0f920 /* fneg v0.2d, v9.2d */; FMOVQ F0, 2048(RSP); FMOVQ 1248(RSP), F0
+	WORD $0x6e60dd41 /* fmul v1.2d, v10.2d, v0.2d */; WORD $0x6e60dd60 /* fmul v0.2d, v11.2d, v0.2d */; WORD $0x4e618821 /* frintn v1.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62cc0d /* fmla v13.2d, v0.2d, v2.2d */; FMOVQ 1216(RSP), F0; FMOVQ 2048(RSP), F1; WORD $0x4e62cc01 /* fmla v1.2d, v0.2d, v2.2d */
+	WORD $0x4e618806 /* frintn v6.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4e60cc2a /* fmla v10.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ F1, 2048(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dd41 /* fmul v1.2d, v10.2d, v0.2d */; FMOVQ 320(R25), F0
+	WORD $0x4e60cccb /* fmla v11.2d, v6.2d, v0.2d */; FMOVQ 832(RSP), F1; WORD $0x4e6ad42d /* fadd v13.2d, v1.2d, v10.2d */; FMOVQ 800(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e60dd20 /* fmul v0.2d, v9.2d, v0.2d */; WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618802 /* frintn v2.2d, v0.2d */
+	WORD $0x4e6bd40c /* fadd v12.2d, v0.2d, v11.2d */; WORD $0x4ee1d5a6 /* fsub v6.2d, v13.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x4e60cc2a /* fmla v10.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; WORD $0x4e60cc49 /* fmla v9.2d, v2.2d, v0.2d */
+	WORD $0x4ee0d587 /* fsub v7.2d, v12.2d, v0.2d */; WORD $0x4ee6d5a8 /* fsub v8.2d, v13.2d, v6.2d */
 #line 18 "kernels.go"
-	FMOVQ 832(RSP), F0; WORD $0x4e6ad40c /* fadd v12.2d, v0.2d, v10.2d */; FMOVQ 800(RSP), F0; WORD $0x4e69d40b /* fadd v11.2d, v0.2d, v9.2d */
+	WORD $0x4ee7d589 /* fsub v9.2d, v12.2d, v7.2d */; WORD $0x4ee8d428 /* fsub v8.2d, v1.2d, v8.2d */
 #line 18 "kernels.go"
-	FMOVQ 832(RSP), F0; WORD $0x4ee0d587 /* fsub v7.2d, v12.2d, v0.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee0d561 /* fsub v1.2d, v11.2d, v0.2d */
+	WORD $0x4ee9d409 /* fsub v9.2d, v0.2d, v9.2d */; WORD $0x4ee6d540 /* fsub v0.2d, v10.2d, v6.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee7d582 /* fsub v2.2d, v12.2d, v7.2d */; WORD $0x4ee1d568 /* fsub v8.2d, v11.2d, v1.2d */; FMOVQ 832(RSP), F0
+	WORD $0x4ee7d561 /* fsub v1.2d, v11.2d, v7.2d */; WORD $0x4e60d506 /* fadd v6.2d, v8.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee2d402 /* fsub v2.2d, v0.2d, v2.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee8d408 /* fsub v8.2d, v0.2d, v8.2d */
+	WORD $0x4e61d521 /* fadd v1.2d, v9.2d, v1.2d */; FMOVQ 1408(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */; FMOVQ F0, 1104(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ee7d540 /* fsub v0.2d, v10.2d, v7.2d */; WORD $0x4ee1d521 /* fsub v1.2d, v9.2d, v1.2d */
+	FMOVQ 1360(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1120(RSP); FMOVQ 320(R25), F0; FMOVQ 2032(RSP), F9
 #line 18 "kernels.go"
-	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d501 /* fadd v1.2d, v8.2d, v1.2d */; FMOVQ 1408(RSP), F0
+	WORD $0x6e60dd21 /* fmul v1.2d, v9.2d, v0.2d */; FMOVQ 2048(RSP), F6; WORD $0x6e60dcc0 /* fmul v0.2d, v6.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1104(RSP); FMOVQ 1360(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618807 /* frintn v7.2d, v0.2d */; FMOVQ 336(R25), F0
 #line 18 "kernels.go"
-	FMOVQ F0, 1120(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dda2 /* fmul v2.2d, v13.2d, v0.2d */; FMOVQ 320(R25), F0; FMOVQ 2048(RSP), F1
+	WORD $0x4e60cc29 /* fmla v9.2d, v1.2d, v0.2d */; WORD $0x4e60cce6 /* fmla v6.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; WORD $0x4e618841 /* frintn v1.2d, v2.2d */; WORD $0x4e618802 /* frintn v2.2d, v0.2d */
+	WORD $0x4e69d5aa /* fadd v10.2d, v13.2d, v9.2d */; WORD $0x4e66d58b /* fadd v11.2d, v12.2d, v6.2d */
 #line 18 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x4e60cc2d /* fmla v13.2d, v1.2d, v0.2d */; FMOVQ 336(R25), F0; FMOVQ 2048(RSP), F1
+	WORD $0x4eedd540 /* fsub v0.2d, v10.2d, v13.2d */; WORD $0x4eecd561 /* fsub v1.2d, v11.2d, v12.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cc41 /* fmla v1.2d, v2.2d, v0.2d */; FMOVQ F1, 2048(RSP); WORD $0x4e6dd589 /* fadd v9.2d, v12.2d, v13.2d */; FMOVQ 2048(RSP), F0
+	WORD $0x4ee0d547 /* fsub v7.2d, v10.2d, v0.2d */; WORD $0x4ee1d568 /* fsub v8.2d, v11.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d568 /* fadd v8.2d, v11.2d, v0.2d */; WORD $0x4eecd520 /* fsub v0.2d, v9.2d, v12.2d */
+	WORD $0x4ee7d5a7 /* fsub v7.2d, v13.2d, v7.2d */; WORD $0x4ee8d588 /* fsub v8.2d, v12.2d, v8.2d */
 #line 18 "kernels.go"
-	WORD $0x4eebd501 /* fsub v1.2d, v8.2d, v11.2d */; WORD $0x4ee0d522 /* fsub v2.2d, v9.2d, v0.2d */
+	WORD $0x4ee0d520 /* fsub v0.2d, v9.2d, v0.2d */; WORD $0x4ee1d4c1 /* fsub v1.2d, v6.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee1d507 /* fsub v7.2d, v8.2d, v1.2d */; WORD $0x4ee2d58a /* fsub v10.2d, v12.2d, v2.2d */
+	WORD $0x4e60d4e6 /* fadd v6.2d, v7.2d, v0.2d */; WORD $0x4e61d501 /* fadd v1.2d, v8.2d, v1.2d */; FMOVQ 1104(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee7d567 /* fsub v7.2d, v11.2d, v7.2d */; WORD $0x4ee0d5a2 /* fsub v2.2d, v13.2d, v0.2d */; FMOVQ 2048(RSP), F0
+	WORD $0x4e66d40d /* fadd v13.2d, v0.2d, v6.2d */; FMOVQ 1120(RSP), F0; WORD $0x4e61d40c /* fadd v12.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; WORD $0x4e62d541 /* fadd v1.2d, v10.2d, v2.2d */
+	WORD $0x4e618941 /* frintn v1.2d, v10.2d */; FMOVQ F1, 2144(RSP); WORD $0x4e618960 /* frintn v0.2d, v11.2d */; FMOVQ F0, 2176(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e60d4e2 /* fadd v2.2d, v7.2d, v0.2d */; FMOVQ 1104(RSP), F0; WORD $0x4e61d40b /* fadd v11.2d, v0.2d, v1.2d */; FMOVQ 1120(RSP), F0
+	WORD $0x4ee1d546 /* fsub v6.2d, v10.2d, v1.2d */; WORD $0x4ee0d567 /* fsub v7.2d, v11.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62d40a /* fadd v10.2d, v0.2d, v2.2d */; WORD $0x4e61892c /* frintn v12.2d, v9.2d */; WORD $0x4e61890d /* frintn v13.2d, v8.2d */
+	WORD $0x4e66d5a1 /* fadd v1.2d, v13.2d, v6.2d */; FMOVQ F1, 832(RSP); WORD $0x4e67d580 /* fadd v0.2d, v12.2d, v7.2d */; FMOVQ F0, 800(RSP)
 #line 18 "kernels.go"
-	WORD $0x4eecd522 /* fsub v2.2d, v9.2d, v12.2d */; WORD $0x4eedd507 /* fsub v7.2d, v8.2d, v13.2d */
+	WORD $0x4ee6d428 /* fsub v8.2d, v1.2d, v6.2d */; WORD $0x4ee7d409 /* fsub v9.2d, v0.2d, v7.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62d560 /* fadd v0.2d, v11.2d, v2.2d */; FMOVQ F0, 832(RSP); WORD $0x4e67d540 /* fadd v0.2d, v10.2d, v7.2d */; FMOVQ F0, 800(RSP)
+	WORD $0x4ee8d421 /* fsub v1.2d, v1.2d, v8.2d */; WORD $0x4ee9d400 /* fsub v0.2d, v0.2d, v9.2d */
 #line 18 "kernels.go"
-	FMOVQ 832(RSP), F0; WORD $0x4ee2d409 /* fsub v9.2d, v0.2d, v2.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee7d401 /* fsub v1.2d, v0.2d, v7.2d */
+	WORD $0x4ee1d4c6 /* fsub v6.2d, v6.2d, v1.2d */; WORD $0x4ee0d4e7 /* fsub v7.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 832(RSP), F0; WORD $0x4ee9d408 /* fsub v8.2d, v0.2d, v9.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
+	WORD $0x4ee8d5a0 /* fsub v0.2d, v13.2d, v8.2d */; WORD $0x4ee9d581 /* fsub v1.2d, v12.2d, v9.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee8d442 /* fsub v2.2d, v2.2d, v8.2d */; WORD $0x4ee0d4e7 /* fsub v7.2d, v7.2d, v0.2d */
+	WORD $0x4e60d4c0 /* fadd v0.2d, v6.2d, v0.2d */; FMOVQ F0, 1408(RSP); WORD $0x4e61d4e0 /* fadd v0.2d, v7.2d, v1.2d */; FMOVQ F0, 1360(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ee9d560 /* fsub v0.2d, v11.2d, v9.2d */; WORD $0x4ee1d541 /* fsub v1.2d, v10.2d, v1.2d */
+	FMOVQ 1472(RSP), F0; FMOVQ 2144(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1472(RSP); FMOVQ 1440(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1408(RSP); WORD $0x4e61d4e0 /* fadd v0.2d, v7.2d, v1.2d */; FMOVQ F0, 1360(RSP)
+	FMOVQ 2176(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1440(RSP); ADD $1, R1, R1; SUB $210, R4, R4; TBZ $63, R4, l62
 #line 18 "kernels.go"
-	FMOVQ 1472(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1472(RSP); FMOVQ 1440(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1440(RSP); ADD $1, R1, R1; SUB $210, R4, R4; TBZ $63, R4, l62; JMP l63
+	JMP l63
 l61:
 #line 18 "kernels.go"
 	FMOVQ 1648(RSP), F13; FMOVQ 1664(RSP), F0; FMOVQ F0, 1824(RSP); FMOVQ 1680(RSP), F7; FMOVQ 1696(RSP), F8; FMOVQ 1712(RSP), F11
 #line 18 "kernels.go"
 	FMOVQ 1728(RSP), F12; FMOVQ 352(R25), F0; WORD $0x6e60dce9 /* fmul v9.2d, v7.2d, v0.2d */; WORD $0x6e60dd0a /* fmul v10.2d, v8.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee0f921 /* fneg v1.2d, v9.2d */; WORD $0x6ee0f942 /* fneg v2.2d, v10.2d */; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
+	WORD $0x6ee0f921 /* fneg v1.2d, v9.2d */; WORD $0x6ee0f946 /* fneg v6.2d, v10.2d */; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cd02 /* fmla v2.2d, v8.2d, v0.2d */; WORD $0x4e60cd61 /* fmla v1.2d, v11.2d, v0.2d */
+	WORD $0x4e60cd06 /* fmla v6.2d, v8.2d, v0.2d */; WORD $0x4e60cd61 /* fmla v1.2d, v11.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cd82 /* fmla v2.2d, v12.2d, v0.2d */; FMOVQ 368(R25), F0; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
+	WORD $0x4e60cd86 /* fmla v6.2d, v12.2d, v0.2d */; FMOVQ 368(R25), F0; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cd02 /* fmla v2.2d, v8.2d, v0.2d */; WORD $0x4e61d527 /* fadd v7.2d, v9.2d, v1.2d */
+	WORD $0x4e60cd06 /* fmla v6.2d, v8.2d, v0.2d */; WORD $0x4e61d527 /* fadd v7.2d, v9.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e62d548 /* fadd v8.2d, v10.2d, v2.2d */; FMOVQ 0(R25), F1; WORD $0x4e61d5a0 /* fadd v0.2d, v13.2d, v1.2d */; FMOVQ F0, 1936(RSP)
+	WORD $0x4e66d548 /* fadd v8.2d, v10.2d, v6.2d */; FMOVQ 0(R25), F1; WORD $0x4e61d5a6 /* fadd v6.2d, v13.2d, v1.2d */; FMOVQ F6, 1936(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1824(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1952(RSP); FMOVQ 1936(RSP), F0
+	FMOVQ 1824(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1952(RSP); WORD $0x4f7f54c1 /* shl v1.2d, v6.2d, #63 */
 #line 18 "kernels.go"
-	WORD $0x4f7f5401 /* shl v1.2d, v0.2d, #63 */; FMOVQ 1952(RSP), F0; WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1792(RSP), F0
+	WORD $0x4f7f5406 /* shl v6.2d, v0.2d, #63 */; FMOVQ 1792(RSP), F0; WORD $0x4ee1340c /* cmgt v12.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee1340a /* cmgt v10.2d, v0.2d, v1.2d */; FMOVQ 1792(RSP), F0; WORD $0x4ee2340b /* cmgt v11.2d, v0.2d, v2.2d */; FMOVQ 384(R25), F1
+	WORD $0x4ee63400 /* cmgt v0.2d, v0.2d, v6.2d */; FMOVQ F0, 2208(RSP); FMOVQ 384(R25), F6; VMOV V7.B16, V0.B16
 #line 18 "kernels.go"
-	FMOVQ F7, 1888(RSP); FMOVQ 1888(RSP), F0; WORD $0x6eaa1c20 /* bit v0.16b, v1.16b, v10.16b */; FMOVQ F0, 1888(RSP); FMOVQ F8, 1856(RSP)
+	WORD $0x6eac1cc0 /* bit v0.16b, v6.16b, v12.16b */; FMOVQ F0, 1888(RSP); VMOV V8.B16, V1.B16; FMOVQ 2208(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1856(RSP), F0; WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 1856(RSP); WORD $0x6e67dcec /* fmul v12.2d, v7.2d, v7.2d */
+	WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */; FMOVQ F1, 1856(RSP); WORD $0x6e67dce0 /* fmul v0.2d, v7.2d, v7.2d */; FMOVQ F0, 2080(RSP)
 #line 18 "kernels.go"
-	WORD $0x6e68dd00 /* fmul v0.2d, v8.2d, v8.2d */; FMOVQ F0, 1760(RSP); FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V10.B16, V8.B16
+	WORD $0x6e68dd00 /* fmul v0.2d, v8.2d, v8.2d */; FMOVQ F0, 1760(RSP); FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V12.B16, V6.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; FMOVQ 432(R25), F1
+	WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */; FMOVQ 2208(RSP), F8; WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; FMOVQ 432(R25), F1
 #line 18 "kernels.go"
-	FMOVQ 448(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
+	FMOVQ 448(R25), F0; VMOV V12.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; FMOVQ 2208(RSP), F7
 #line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1760(RSP), F0
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; FMOVQ 2080(RSP), F11; WORD $0x4e6bccc9 /* fmla v9.2d, v6.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 464(R25), F1; FMOVQ 480(R25), F0; VMOV V10.B16, V8.B16
+	FMOVQ 1760(RSP), F10; WORD $0x4e6acd07 /* fmla v7.2d, v8.2d, v10.2d */; FMOVQ 464(R25), F1; FMOVQ 480(R25), F0; VMOV V12.B16, V8.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
+	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; FMOVQ 2208(RSP), F6; WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1760(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 496(R25), F1
+	WORD $0x4e6bcd28 /* fmla v8.2d, v9.2d, v11.2d */; WORD $0x4e6acce6 /* fmla v6.2d, v7.2d, v10.2d */; FMOVQ 496(R25), F1; FMOVQ 512(R25), F0
 #line 18 "kernels.go"
-	FMOVQ 512(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
+	VMOV V12.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; FMOVQ 2208(RSP), F7
 #line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1760(RSP), F0
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6bcd09 /* fmla v9.2d, v8.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 528(R25), F1; FMOVQ 544(R25), F0; VMOV V10.B16, V8.B16
+	WORD $0x4e6accc7 /* fmla v7.2d, v6.2d, v10.2d */; FMOVQ 528(R25), F1; FMOVQ 544(R25), F0; VMOV V12.B16, V8.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; VMOV V11.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
+	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; FMOVQ 2208(RSP), F6; WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e6ccc48 /* fmla v8.2d, v2.2d, v12.2d */; FMOVQ 1760(RSP), F0; WORD $0x4e60cce9 /* fmla v9.2d, v7.2d, v0.2d */; FMOVQ 560(R25), F1
+	WORD $0x4e6bcd28 /* fmla v8.2d, v9.2d, v11.2d */; WORD $0x4e6acce6 /* fmla v6.2d, v7.2d, v10.2d */; FMOVQ 560(R25), F1; FMOVQ 576(R25), F0
 #line 18 "kernels.go"
-	FMOVQ 576(R25), F0; VMOV V10.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V11.B16, V7.B16
+	VMOV V12.B16, V7.B16; WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; FMOVQ 2208(RSP), F9
 #line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; WORD $0x4e6ccd02 /* fmla v2.2d, v8.2d, v12.2d */; FMOVQ 1760(RSP), F0
+	WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; WORD $0x4e6bcd07 /* fmla v7.2d, v8.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cd27 /* fmla v7.2d, v9.2d, v0.2d */; FMOVQ 592(R25), F1; FMOVQ 112(R25), F0; WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */
+	WORD $0x4e6accc9 /* fmla v9.2d, v6.2d, v10.2d */; FMOVQ 592(R25), F6; FMOVQ 112(R25), F1; WORD $0x6e611ccc /* bsl v12.16b, v6.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e6ccc4a /* fmla v10.2d, v2.2d, v12.2d */; FMOVQ 1760(RSP), F0
+	FMOVQ 2208(RSP), F0; WORD $0x6e611cc0 /* bsl v0.16b, v6.16b, v1.16b */; FMOVQ F0, 2208(RSP); WORD $0x4e6bccec /* fmla v12.2d, v7.2d, v11.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cceb /* fmla v11.2d, v7.2d, v0.2d */; FMOVQ 1792(RSP), F7; FMOVQ 1888(RSP), F0; WORD $0x4e60cd87 /* fmla v7.2d, v12.2d, v0.2d */
+	FMOVQ 2208(RSP), F0; WORD $0x4e6acd20 /* fmla v0.2d, v9.2d, v10.2d */; FMOVQ F0, 2208(RSP); FMOVQ 1792(RSP), F1; VMOV V1.B16, V0.B16
 #line 18 "kernels.go"
-	FMOVQ 1792(RSP), F0; FMOVQ 1760(RSP), F1; FMOVQ 1856(RSP), F2; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1792(RSP)
+	FMOVQ 1888(RSP), F7; WORD $0x4e67cd60 /* fmla v0.2d, v11.2d, v7.2d */; FMOVQ 1856(RSP), F6; WORD $0x4e66cd41 /* fmla v1.2d, v10.2d, v6.2d */
 #line 18 "kernels.go"
-	FMOVQ 1888(RSP), F0; WORD $0x4e67cd40 /* fmla v0.2d, v10.2d, v7.2d */; FMOVQ F0, 1888(RSP); FMOVQ 1856(RSP), F0; FMOVQ 1792(RSP), F1
+	WORD $0x4e60cd87 /* fmla v7.2d, v12.2d, v0.2d */; FMOVQ 2208(RSP), F0; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 1936(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 1856(RSP); FMOVQ 1936(RSP), F0; WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */
+	WORD $0x6f7f0401 /* ushr v1.2d, v0.2d, #1 */; FMOVQ 1952(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */
 #line 18 "kernels.go"
-	FMOVQ 1952(RSP), F0; WORD $0x6f7f0400 /* ushr v0.2d, v0.2d, #1 */; WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */
+	WORD $0x4f7f5421 /* shl v1.2d, v1.2d, #63 */; WORD $0x4f7f5400 /* shl v0.2d, v0.2d, #63 */; WORD $0x6e211ce1 /* eor v1.16b, v7.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4f7f5402 /* shl v2.2d, v0.2d, #63 */; FMOVQ 1888(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 1856(RSP), F0
+	WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */; WORD $0x6ea41c22 /* bit v2.16b, v1.16b, v4.16b */
 #line 18 "kernels.go"
-	WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */; WORD $0x6ea51c23 /* bit v3.16b, v1.16b, v5.16b */
-#line 18 "kernels.go"
-	WORD $0x6ea61c04 /* bit v4.16b, v0.16b, v6.16b */; JMP l59
+	WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */; JMP l59
 l63:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
@@ -5599,7 +6079,7 @@ resume4:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R6; ADD $2496, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R6; ADD $2656, RSP, R26
 #line 18 "kernels.go"
 	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l62
 l66:
@@ -5611,7 +6091,7 @@ resume5:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $2496, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $2656, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
 	MOVD $131072, R4; JMP l54
 l67:
@@ -5619,44 +6099,44 @@ l67:
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 18 "kernels.go"
-	ADD $2496, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
+	ADD $2656, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 18 "kernels.go"
-	ADD $2496, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R13, 40(RSP); MOVD R21, 48(RSP)
+	ADD $2656, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R13, 40(RSP); MOVD R21, 48(RSP)
 #line 18 "kernels.go"
 	MOVD R22, 56(RSP); MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R9, 80(RSP); MOVD R10, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 18 "kernels.go"
-	MOVD R6, 112(RSP); FMOVQ F14, 2080(RSP); FMOVQ F15, 2096(RSP); MOVD R12, 120(RSP); MOVD R11, 128(RSP); FMOVQ F31, 2112(RSP); MOVD R3, 136(RSP)
+	MOVD R6, 112(RSP); FMOVQ F14, 2240(RSP); FMOVQ F15, 2256(RSP); MOVD R12, 120(RSP); MOVD R11, 128(RSP); FMOVQ F31, 2272(RSP); MOVD R3, 136(RSP)
 #line 18 "kernels.go"
-	FMOVQ F30, 2128(RSP); FMOVQ F16, 2144(RSP); FMOVQ F29, 2160(RSP); FMOVQ F28, 2176(RSP); FMOVQ F27, 2192(RSP); FMOVQ F26, 2208(RSP)
+	FMOVQ F30, 2288(RSP); FMOVQ F16, 2304(RSP); FMOVQ F29, 2320(RSP); FMOVQ F28, 2336(RSP); FMOVQ F27, 2352(RSP); FMOVQ F26, 2368(RSP)
 #line 18 "kernels.go"
-	FMOVQ F25, 2224(RSP); FMOVQ F24, 2240(RSP); FMOVQ F23, 2256(RSP); FMOVQ F22, 2272(RSP); FMOVQ F21, 2288(RSP); FMOVQ F20, 2304(RSP)
+	FMOVQ F25, 2384(RSP); FMOVQ F24, 2400(RSP); FMOVQ F23, 2416(RSP); FMOVQ F22, 2432(RSP); FMOVQ F21, 2448(RSP); FMOVQ F20, 2464(RSP)
 #line 18 "kernels.go"
-	FMOVQ F19, 2320(RSP); FMOVQ F18, 2336(RSP); FMOVQ F17, 2352(RSP); FMOVQ F5, 2368(RSP); FMOVQ F6, 2384(RSP); MOVD R1, 144(RSP)
+	FMOVQ F19, 2480(RSP); FMOVQ F18, 2496(RSP); FMOVQ F17, 2512(RSP); FMOVQ F4, 2528(RSP); FMOVQ F5, 2544(RSP); MOVD R1, 144(RSP)
 #line 18 "kernels.go"
-	MOVD R24, 152(RSP); MOVD R23, 160(RSP); FMOVQ F3, 2400(RSP); FMOVQ F4, 2416(RSP); MOVD R20, 168(RSP); MOVD R8, 176(RSP); MOVD R7, 184(RSP)
+	MOVD R24, 152(RSP); MOVD R23, 160(RSP); FMOVQ F2, 2560(RSP); FMOVQ F3, 2576(RSP); MOVD R20, 168(RSP); MOVD R8, 176(RSP); MOVD R7, 184(RSP)
 #line 18 "kernels.go"
-	FMOVQ F7, 2432(RSP); FMOVQ F8, 2448(RSP); FMOVQ F9, 2464(RSP); FMOVQ F10, 2480(RSP); MOVD R5, 192(RSP)
+	FMOVQ F6, 2592(RSP); FMOVQ F7, 2608(RSP); FMOVQ F8, 2624(RSP); FMOVQ F9, 2640(RSP); MOVD R5, 192(RSP)
 #line 18 "kernels.go"
 	MOVD task+0(FP), R16
 #line 18 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2496, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2656, RSP, R26
 #line 18 "kernels.go"
 	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R13; MOVD 48(RSP), R21; MOVD 56(RSP), R22
 #line 18 "kernels.go"
 	MOVD 64(RSP), R14; MOVD 72(RSP), R15; MOVD 80(RSP), R9; MOVD 88(RSP), R10; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
 #line 18 "kernels.go"
-	FMOVQ 2080(RSP), F14; FMOVQ 2096(RSP), F15; MOVD 120(RSP), R12; MOVD 128(RSP), R11; FMOVQ 2112(RSP), F31; MOVD 136(RSP), R3
+	FMOVQ 2240(RSP), F14; FMOVQ 2256(RSP), F15; MOVD 120(RSP), R12; MOVD 128(RSP), R11; FMOVQ 2272(RSP), F31; MOVD 136(RSP), R3
 #line 18 "kernels.go"
-	FMOVQ 2128(RSP), F30; FMOVQ 2144(RSP), F16; FMOVQ 2160(RSP), F29; FMOVQ 2176(RSP), F28; FMOVQ 2192(RSP), F27; FMOVQ 2208(RSP), F26
+	FMOVQ 2288(RSP), F30; FMOVQ 2304(RSP), F16; FMOVQ 2320(RSP), F29; FMOVQ 2336(RSP), F28; FMOVQ 2352(RSP), F27; FMOVQ 2368(RSP), F26
 #line 18 "kernels.go"
-	FMOVQ 2224(RSP), F25; FMOVQ 2240(RSP), F24; FMOVQ 2256(RSP), F23; FMOVQ 2272(RSP), F22; FMOVQ 2288(RSP), F21; FMOVQ 2304(RSP), F20
+	FMOVQ 2384(RSP), F25; FMOVQ 2400(RSP), F24; FMOVQ 2416(RSP), F23; FMOVQ 2432(RSP), F22; FMOVQ 2448(RSP), F21; FMOVQ 2464(RSP), F20
 #line 18 "kernels.go"
-	FMOVQ 2320(RSP), F19; FMOVQ 2336(RSP), F18; FMOVQ 2352(RSP), F17; FMOVQ 2368(RSP), F5; FMOVQ 2384(RSP), F6; MOVD 144(RSP), R1
+	FMOVQ 2480(RSP), F19; FMOVQ 2496(RSP), F18; FMOVQ 2512(RSP), F17; FMOVQ 2528(RSP), F4; FMOVQ 2544(RSP), F5; MOVD 144(RSP), R1
 #line 18 "kernels.go"
-	MOVD 152(RSP), R24; MOVD 160(RSP), R23; FMOVQ 2400(RSP), F3; FMOVQ 2416(RSP), F4; MOVD 168(RSP), R20; MOVD 176(RSP), R8; MOVD 184(RSP), R7
+	MOVD 152(RSP), R24; MOVD 160(RSP), R23; FMOVQ 2560(RSP), F2; FMOVQ 2576(RSP), F3; MOVD 168(RSP), R20; MOVD 176(RSP), R8; MOVD 184(RSP), R7
 #line 18 "kernels.go"
-	FMOVQ 2432(RSP), F7; FMOVQ 2448(RSP), F8; FMOVQ 2464(RSP), F9; FMOVQ 2480(RSP), F10; MOVD 192(RSP), R5; CMP $0, R16; BEQ resume0
+	FMOVQ 2592(RSP), F6; FMOVQ 2608(RSP), F7; FMOVQ 2624(RSP), F8; FMOVQ 2640(RSP), F9; MOVD 192(RSP), R5; CMP $0, R16; BEQ resume0
 #line 18 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 18 "kernels.go"

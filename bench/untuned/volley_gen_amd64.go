@@ -7,101 +7,101 @@ import (
 )
 
 //go:noescape
-func volley_raw10Kernel_AVX2(task *launch.Task, args *volley_raw10Kernel_args) launch.Status
+func volley_rgb9e5Kernel_AVX2(task *launch.Task, args *volley_rgb9e5Kernel_args) launch.Status
 
 //go:noescape
-func volley_raw10Kernel_AVX512(task *launch.Task, args *volley_raw10Kernel_args) launch.Status
+func volley_rgb9e5Kernel_AVX512(task *launch.Task, args *volley_rgb9e5Kernel_args) launch.Status
 
-func volley_raw10Kernel_NEON(*launch.Task, *volley_raw10Kernel_args) launch.Status {
+func volley_rgb9e5Kernel_NEON(*launch.Task, *volley_rgb9e5Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_drawdownKernel_AVX2(task *launch.Task, args *volley_drawdownKernel_args) launch.Status
+func volley_mortgagesKernel_AVX2(task *launch.Task, args *volley_mortgagesKernel_args) launch.Status
 
 //go:noescape
-func volley_drawdownKernel_AVX512(task *launch.Task, args *volley_drawdownKernel_args) launch.Status
+func volley_mortgagesKernel_AVX512(task *launch.Task, args *volley_mortgagesKernel_args) launch.Status
 
-func volley_drawdownKernel_NEON(*launch.Task, *volley_drawdownKernel_args) launch.Status {
+func volley_mortgagesKernel_NEON(*launch.Task, *volley_mortgagesKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_crc32cKernel_AVX2(task *launch.Task, args *volley_crc32cKernel_args) launch.Status
+func volley_geodeticKernel_AVX2(task *launch.Task, args *volley_geodeticKernel_args) launch.Status
 
 //go:noescape
-func volley_crc32cKernel_AVX512(task *launch.Task, args *volley_crc32cKernel_args) launch.Status
+func volley_geodeticKernel_AVX512(task *launch.Task, args *volley_geodeticKernel_args) launch.Status
 
-func volley_crc32cKernel_NEON(*launch.Task, *volley_crc32cKernel_args) launch.Status {
+func volley_geodeticKernel_NEON(*launch.Task, *volley_geodeticKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_cannyKernel_AVX2(task *launch.Task, args *volley_cannyKernel_args) launch.Status
+func volley_rendezvousKernel_AVX2(task *launch.Task, args *volley_rendezvousKernel_args) launch.Status
 
 //go:noescape
-func volley_cannyKernel_AVX512(task *launch.Task, args *volley_cannyKernel_args) launch.Status
+func volley_rendezvousKernel_AVX512(task *launch.Task, args *volley_rendezvousKernel_args) launch.Status
 
-func volley_cannyKernel_NEON(*launch.Task, *volley_cannyKernel_args) launch.Status {
+func volley_rendezvousKernel_NEON(*launch.Task, *volley_rendezvousKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_routerKernel_AVX2(task *launch.Task, args *volley_routerKernel_args) launch.Status
+func volley_claheKernel_AVX2(task *launch.Task, args *volley_claheKernel_args) launch.Status
 
 //go:noescape
-func volley_routerKernel_AVX512(task *launch.Task, args *volley_routerKernel_args) launch.Status
+func volley_claheKernel_AVX512(task *launch.Task, args *volley_claheKernel_args) launch.Status
 
-func volley_routerKernel_NEON(*launch.Task, *volley_routerKernel_args) launch.Status {
+func volley_claheKernel_NEON(*launch.Task, *volley_claheKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_accessLogKernel_AVX2(task *launch.Task, args *volley_accessLogKernel_args) launch.Status
+func volley_requantiseKernel_AVX2(task *launch.Task, args *volley_requantiseKernel_args) launch.Status
 
 //go:noescape
-func volley_accessLogKernel_AVX512(task *launch.Task, args *volley_accessLogKernel_args) launch.Status
+func volley_requantiseKernel_AVX512(task *launch.Task, args *volley_requantiseKernel_args) launch.Status
 
-func volley_accessLogKernel_NEON(*launch.Task, *volley_accessLogKernel_args) launch.Status {
+func volley_requantiseKernel_NEON(*launch.Task, *volley_requantiseKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_barnesHutKernel_AVX2(task *launch.Task, args *volley_barnesHutKernel_args) launch.Status
+func volley_ibanKernel_AVX2(task *launch.Task, args *volley_ibanKernel_args) launch.Status
 
 //go:noescape
-func volley_barnesHutKernel_AVX512(task *launch.Task, args *volley_barnesHutKernel_args) launch.Status
+func volley_ibanKernel_AVX512(task *launch.Task, args *volley_ibanKernel_args) launch.Status
 
-func volley_barnesHutKernel_NEON(*launch.Task, *volley_barnesHutKernel_args) launch.Status {
+func volley_ibanKernel_NEON(*launch.Task, *volley_ibanKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_mahalanobisKernel_AVX2(task *launch.Task, args *volley_mahalanobisKernel_args) launch.Status
+func volley_shakeKernel_AVX2(task *launch.Task, args *volley_shakeKernel_args) launch.Status
 
 //go:noescape
-func volley_mahalanobisKernel_AVX512(task *launch.Task, args *volley_mahalanobisKernel_args) launch.Status
+func volley_shakeKernel_AVX512(task *launch.Task, args *volley_shakeKernel_args) launch.Status
 
-func volley_mahalanobisKernel_NEON(*launch.Task, *volley_mahalanobisKernel_args) launch.Status {
+func volley_shakeKernel_NEON(*launch.Task, *volley_shakeKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_arakawaKernel_AVX2(task *launch.Task, args *volley_arakawaKernel_args) launch.Status
+func volley_dtwKernel_AVX2(task *launch.Task, args *volley_dtwKernel_args) launch.Status
 
 //go:noescape
-func volley_arakawaKernel_AVX512(task *launch.Task, args *volley_arakawaKernel_args) launch.Status
+func volley_dtwKernel_AVX512(task *launch.Task, args *volley_dtwKernel_args) launch.Status
 
-func volley_arakawaKernel_NEON(*launch.Task, *volley_arakawaKernel_args) launch.Status {
+func volley_dtwKernel_NEON(*launch.Task, *volley_dtwKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_backprojectKernel_AVX2(task *launch.Task, args *volley_backprojectKernel_args) launch.Status
+func volley_smagorinskyKernel_AVX2(task *launch.Task, args *volley_smagorinskyKernel_args) launch.Status
 
 //go:noescape
-func volley_backprojectKernel_AVX512(task *launch.Task, args *volley_backprojectKernel_args) launch.Status
+func volley_smagorinskyKernel_AVX512(task *launch.Task, args *volley_smagorinskyKernel_args) launch.Status
 
-func volley_backprojectKernel_NEON(*launch.Task, *volley_backprojectKernel_args) launch.Status {
+func volley_smagorinskyKernel_NEON(*launch.Task, *volley_smagorinskyKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

@@ -95,17 +95,17 @@ var volley_gaussKernel = launch.Kernel[volley_gaussKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gaussKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1170},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 1186},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gaussKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 450},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 615},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gaussKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 1693},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 2034},
 		},
 	},
 	Compiled: launch.Compiled{

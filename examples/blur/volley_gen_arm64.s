@@ -3,161 +3,160 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-DATA volley_gaussKernel_NEONData<>+0(SB)/8, $0x6000600060006
-DATA volley_gaussKernel_NEONData<>+8(SB)/8, $0x6000600060006
-DATA volley_gaussKernel_NEONData<>+16(SB)/8, $0x8000000080
-DATA volley_gaussKernel_NEONData<>+24(SB)/8, $0x8000000080
-DATA volley_gaussKernel_NEONData<>+32(SB)/8, $0x600000006
-DATA volley_gaussKernel_NEONData<>+40(SB)/8, $0x600000006
+DATA volley_gaussKernel_NEONData<>+0(SB)/8, $0x600000006
+DATA volley_gaussKernel_NEONData<>+8(SB)/8, $0x600000006
+DATA volley_gaussKernel_NEONData<>+16(SB)/8, $0x6000600060006
+DATA volley_gaussKernel_NEONData<>+24(SB)/8, $0x6000600060006
+DATA volley_gaussKernel_NEONData<>+32(SB)/8, $0x8000000080
+DATA volley_gaussKernel_NEONData<>+40(SB)/8, $0x8000000080
 DATA volley_gaussKernel_NEONData<>+48(SB)/8, $0x3000200010000
 DATA volley_gaussKernel_NEONData<>+56(SB)/8, $0x3000200010000
 GLOBL volley_gaussKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 22 "blur.go"
-TEXT ·volley_gaussKernel_NEON(SB), 0, $856-24
+TEXT ·volley_gaussKernel_NEON(SB), 0, $1976-24
 #line 22 "blur.go"
-	NO_LOCAL_POINTERS; ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15
+	NO_LOCAL_POINTERS; ADD $1904, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15
+#line 22 "blur.go"
+	MOVD args+8(FP), R0
+#line 22 "blur.go"
+	MOVD 24(R0), R1; LSL $1, R1, R4; MOVD 40(R0), R3; MOVD 16(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 48(R0), R0; LSL $1, R0, R2
+#line 22 "blur.go"
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 408(RSP)
 #line 22 "blur.go"
 	MOVD task+0(FP), R1
 #line 22 "blur.go"
-	MOVD 16(R1), R0; MOVD R0, 344(RSP); MOVD 344(RSP), R0; MOVD R0, 368(RSP); MOVD 344(RSP), R0; MOVD R0, 360(RSP); MOVD 344(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 352(RSP); MOVD R0, 384(RSP); MOVD R0, 376(RSP); MOVD R0, 392(RSP); MOVD 24(R1), R0; MOVD R0, 480(RSP)
 #line 22 "blur.go"
-	MOVD R0, 376(RSP); MOVD 24(R1), R0; MOVD R0, 432(RSP); MOVD 0(R1), R0; MOVD R0, 448(RSP); MOVD 8(R1), R0; MOVD R0, 416(RSP); MOVD 416(RSP), R0
+	MOVD 0(R1), R2; MOVD R2, 488(RSP); MOVD 8(R1), R0; MOVD R0, 440(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2
 #line 22 "blur.go"
-	MOVD 448(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 424(RSP); MOVD 424(RSP), R0
-#line 22 "blur.go"
-	ADD R0, R0, R0; MOVD R0, 472(RSP)
+	CSEL LE, R1, R0, R0; MOVD R0, 472(RSP); ADD R0, R0, R0; MOVD R0, 496(RSP)
 l4:
 #line 22 "blur.go"
-	MOVD 344(RSP), R0; MOVD R0, 312(RSP); MOVD 376(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 352(RSP), R1; MOVD R1, 336(RSP); MOVD 392(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 22 "blur.go"
-	MOVD 376(RSP), R0; MOVD 312(RSP), R1; SUB R1, R0, R3; MOVD 368(RSP), R0; MOVD R0, 272(RSP); MOVD 360(RSP), R0; MOVD R0, 192(RSP)
+	MOVD 392(RSP), R3; MOVD 336(RSP), R1; SUB R1, R3, R2; MOVD 384(RSP), R0; MOVD R0, 304(RSP); MOVD 376(RSP), R0; MOVD R0, 208(RSP)
 #line 22 "blur.go"
-	MOVD 312(RSP), R0; MOVD 424(RSP), R1; ADD R1, R0, R2; MOVD 472(RSP), R0; MOVD 376(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 264(RSP)
-#line 22 "blur.go"
-	CMP $6, R3; BLT l13
+	MOVD 472(RSP), R0; ADD R0, R1, R1; MOVD 496(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 280(RSP); CMP $6, R2; BLT l13
 l14:
 l12:
 #line 22 "blur.go"
-	MOVD 264(RSP), R0; MOVD R0, 344(RSP); MOVD 448(RSP), R2; MOVD 272(RSP), R0; MOVD R0, 128(RSP); MOVD 192(RSP), R0; MOVD 272(RSP), R1
+	MOVD 280(RSP), R2; MOVD R2, 352(RSP); MOVD 488(RSP), R3; MOVD 304(RSP), R1; MOVD R1, 120(RSP); MOVD 208(RSP), R0; SUB R1, R0, R0
 #line 22 "blur.go"
-	SUB R1, R0, R0; MOVD R0, 392(RSP)
+	MOVD R0, 432(RSP); MOVD 336(RSP), R0; SUB R0, R2, R0; MOVD R0, 424(RSP); SUB $6, R2, R0; MOVD R0, 416(RSP)
 l19:
 #line 22 "blur.go"
-	MOVD 128(RSP), R0; CMP R0, R2; BGE l20; MOVD R15, 120(RSP); MOVD R2, 464(RSP); MOVD 128(RSP), R0; MOVD R0, 336(RSP); MOVD 312(RSP), R0
+	MOVD 120(RSP), R0; CMP R0, R3; BGE l20; MOVD R15, 112(RSP); MOVD R3, 464(RSP); MOVD R0, 328(RSP); MOVD 336(RSP), R0; MOVD R0, 240(RSP)
 #line 22 "blur.go"
-	MOVD R0, 248(RSP); MOVD 264(RSP), R0; MOVD R0, 456(RSP)
+	MOVD 280(RSP), R0; MOVD R0, 456(RSP)
 #line 36 "blur.go"
 	MOVD args+8(FP), R1
 #line 36 "blur.go"
-	MOVD 8(R1), R2; MOVD $0, R24; MOVD 0(R1), R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0; SUB $1, R0, R9; SUB $1, R2, R0; MOVD R0, 144(RSP)
+	MOVD 8(R1), R2; MOVD 0(R1), R0; MOVD R0, 264(RSP); SUB $1, R0, R10; SUB $1, R2, R0; MOVD R0, 136(RSP)
 #line 28 "blur.go"
-	MOVD 24(R1), R8; MOVD 16(R1), R0; MOVD R0, 296(RSP); MOVD $4, R0; MOVD R0, 480(RSP)
+	MOVD 24(R1), R6; MOVD 16(R1), R0; MOVD R0, 288(RSP); MOVD $4, R0; MOVD R0, 504(RSP)
 #line 31 "blur.go"
-	MOVD 48(R1), R0; MOVD R0, 320(RSP); MOVD 40(R1), R0; MOVD R0, 440(RSP)
+	MOVD 48(R1), R0; MOVD R0, 312(RSP); MOVD 40(R1), R0; MOVD R0, 448(RSP)
 l24:
 #line 22 "blur.go"
-	MOVD 464(RSP), R10
+	MOVD 464(RSP), R11
 #line 36 "blur.go"
-	MOVD 248(RSP), R0; SUB $2, R0, R0; CMP $0, R0; CSEL LT, R24, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	MOVD 240(RSP), R3; SUB $2, R3, R0; MOVD $0, R5; CMP $0, R0; CSEL LT, R5, R0, R0; MOVD 136(RSP), R1; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 28 "blur.go"
-	MOVD 288(RSP), R0; MUL R0, R1, R23; MOVD 296(RSP), R0; ADD R23<<1, R0, R0; MOVD R0, 504(RSP)
+	MOVD 264(RSP), R2; MUL R2, R0, R22; MOVD 288(RSP), R4; ADD R22<<1, R4, R0; MOVD R0, 528(RSP)
 #line 36 "blur.go"
-	MOVD 248(RSP), R0; SUB $1, R0, R0; CMP $0, R0; CSEL LT, R24, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	SUB $1, R3, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 28 "blur.go"
-	MOVD 288(RSP), R0; MUL R0, R1, R21; MOVD 296(RSP), R0; ADD R21<<1, R0, R22
+	MUL R2, R0, R20; ADD R20<<1, R4, R23
 #line 36 "blur.go"
-	MOVD 248(RSP), R0; CMP $0, R0; CSEL LT, R24, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	CMP $0, R3; CSEL LT, R5, R3, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 28 "blur.go"
-	MOVD 288(RSP), R0; MUL R0, R1, R15; MOVD 296(RSP), R0; ADD R15<<1, R0, R20
+	MUL R2, R0, R15; ADD R15<<1, R4, R21
 #line 36 "blur.go"
-	MOVD 248(RSP), R0; ADD $1, R0, R0; MOVD R0, 304(RSP); MOVD 304(RSP), R0; CMP $0, R0; CSEL LT, R24, R0, R1; MOVD 144(RSP), R0; CMP R1, R0
-#line 36 "blur.go"
-	CSEL LT, R0, R1, R1
+	ADD $1, R3, R0; MOVD R0, 296(RSP); CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 28 "blur.go"
-	MOVD 288(RSP), R0; MUL R0, R1, R13; MOVD 296(RSP), R0; ADD R13<<1, R0, R14
+	MUL R2, R0, R13; ADD R13<<1, R4, R19
 #line 36 "blur.go"
-	MOVD 248(RSP), R0; ADD $2, R0, R0; CMP $0, R0; CSEL LT, R24, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	ADD $2, R3, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 28 "blur.go"
-	MOVD 288(RSP), R0; MUL R0, R1, R11; MOVD 296(RSP), R0; ADD R11<<1, R0, R12
+	MUL R2, R0, R12; ADD R12<<1, R4, R14
 #line 31 "blur.go"
-	MOVD 248(RSP), R0; MOVD 288(RSP), R1; MUL R1, R0, R0; MOVD R0, 240(RSP); MOVD 440(RSP), R0; MOVD 240(RSP), R1; ADD R1<<1, R0, R0
-#line 31 "blur.go"
-	MOVD R0, 280(RSP)
+	MUL R2, R3, R1; MOVD R1, 232(RSP); MOVD 448(RSP), R0; ADD R1<<1, R0, R0; MOVD R0, 256(RSP)
 l26:
 #line 36 "blur.go"
-	SUB $2, R10, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R9, R0; CSEL LT, R0, R9, R3; SUB $1, R10, R0; CMP $0, R0; CSEL LT, R24, R0, R0
+	SUB $2, R11, R0; MOVD $0, R1; CMP $0, R0; CSEL LT, R1, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R4; SUB $1, R11, R0; CMP $0, R0
 #line 36 "blur.go"
-	CMP R0, R9; CSEL LT, R9, R0, R4; CMP $0, R10; CSEL LT, R24, R10, R0; CMP R0, R9; CSEL LT, R9, R0, R5; ADD $1, R10, R19; CMP $0, R19
+	CSEL LT, R1, R0, R0; CMP R0, R10; CSEL LT, R10, R0, R5; CMP $0, R11; CSEL LT, R1, R11, R0; CMP R0, R10; CSEL LT, R10, R0, R7; ADD $1, R11, R24
 #line 36 "blur.go"
-	CSEL LT, R24, R19, R0; CMP R0, R9; CSEL LT, R9, R0, R6; ADD $2, R10, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R7
+	CMP $0, R24; CSEL LT, R1, R24, R0; CMP R0, R10; CSEL LT, R10, R0, R8; ADD $2, R11, R0; CMP $0, R0; CSEL LT, R1, R0, R0; CMP R0, R10
+#line 36 "blur.go"
+	CSEL LT, R10, R0, R9
 #line 28 "blur.go"
-	ADD R3, R23, R1; CMP R8, R1; BHS l27; MOVD 504(RSP), R0; MOVHU (R0)(R3<<1), R2; ADD R4, R23, R1; CMP R8, R1; BHS l28; MOVD 504(RSP), R0
+	ADD R4, R22, R1; CMP R6, R1; BHS l27; MOVD 528(RSP), R2; MOVHU (R2)(R4<<1), R3; ADD R5, R22, R1; CMP R6, R1; BHS l28; MOVHU (R2)(R5<<1), R0
 #line 28 "blur.go"
-	MOVHU (R0)(R4<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R23, R1; CMP R8, R1; BHS l1; MOVD 504(RSP), R0; MOVHU (R0)(R5<<1), R1
+	LSL $2, R0, R0; ADD R0, R3, R3; ADD R7, R22, R1; CMP R6, R1; BHS l1; MOVHU (R2)(R7<<1), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R3, R3
 #line 28 "blur.go"
-	MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R23, R1; CMP R8, R1; BHS l1; MOVD 504(RSP), R0; MOVHU (R0)(R6<<1), R0; LSL $2, R0, R0
+	ADD R8, R22, R1; CMP R6, R1; BHS l1; MOVHU (R2)(R8<<1), R0; LSL $2, R0, R0; ADD R0, R3, R3; ADD R9, R22, R1; CMP R6, R1; BHS l1
 #line 28 "blur.go"
-	ADD R0, R2, R2; ADD R7, R23, R1; CMP R8, R1; BHS l1; MOVD 504(RSP), R0; MOVHU (R0)(R7<<1), R0; ADD R0, R2, R2; ADD R3, R21, R1; CMP R8, R1
+	MOVHU (R2)(R9<<1), R0; ADD R0, R3, R2; ADD R4, R20, R1; CMP R6, R1; BHS l1; MOVHU (R23)(R4<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2
 #line 28 "blur.go"
-	BHS l1; MOVHU (R22)(R3<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R4, R21, R1; CMP R8, R1; BHS l1; MOVHU (R22)(R4<<1), R0; LSL $4, R0, R0
+	ADD R5, R20, R1; CMP R6, R1; BHS l1; MOVHU (R23)(R5<<1), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R7, R20, R1; CMP R6, R1; BHS l1
 #line 28 "blur.go"
-	ADD R0, R2, R2; ADD R5, R21, R1; CMP R8, R1; BHS l1; MOVHU (R22)(R5<<1), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R21, R1
+	MOVHU (R23)(R7<<1), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R8, R20, R1; CMP R6, R1; BHS l1; MOVHU (R23)(R8<<1), R0
 #line 28 "blur.go"
-	CMP R8, R1; BHS l1; MOVHU (R22)(R6<<1), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R7, R21, R1; CMP R8, R1; BHS l1; MOVHU (R22)(R7<<1), R0
+	LSL $4, R0, R0; ADD R0, R2, R2; ADD R9, R20, R1; CMP R6, R1; BHS l1; MOVHU (R23)(R9<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R4, R15, R1
 #line 28 "blur.go"
-	LSL $2, R0, R0; ADD R0, R2, R2; ADD R3, R15, R1; CMP R8, R1; BHS l1; MOVHU (R20)(R3<<1), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2
+	CMP R6, R1; BHS l1; MOVHU (R21)(R4<<1), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R5, R15, R1; CMP R6, R1; BHS l1
 #line 28 "blur.go"
-	ADD R4, R15, R1; CMP R8, R1; BHS l1; MOVHU (R20)(R4<<1), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R5, R15, R1; CMP R8, R1; BHS l1
+	MOVHU (R21)(R5<<1), R0; MOVD $24, R3; MUL R3, R0, R0; ADD R0, R2, R2; ADD R7, R15, R1; CMP R6, R1; BHS l1; MOVHU (R21)(R7<<1), R1
 #line 28 "blur.go"
-	MOVHU (R20)(R5<<1), R1; MOVD $36, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R15, R1; CMP R8, R1; BHS l1; MOVHU (R20)(R6<<1), R1
+	MOVD $36, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R8, R15, R1; CMP R6, R1; BHS l1; MOVHU (R21)(R8<<1), R0; MUL R3, R0, R0; ADD R0, R2, R2
 #line 28 "blur.go"
-	MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R7, R15, R1; CMP R8, R1; BHS l1; MOVHU (R20)(R7<<1), R1; MOVD $6, R0; MUL R0, R1, R0
+	ADD R9, R15, R1; CMP R6, R1; BHS l1; MOVHU (R21)(R9<<1), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R4, R13, R1; CMP R6, R1; BHS l1
 #line 28 "blur.go"
-	ADD R0, R2, R2; ADD R3, R13, R1; CMP R8, R1; BHS l1; MOVHU (R14)(R3<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R4, R13, R1; CMP R8, R1
+	MOVHU (R19)(R4<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R13, R1; CMP R6, R1; BHS l1; MOVHU (R19)(R5<<1), R0; LSL $4, R0, R0
 #line 28 "blur.go"
-	BHS l1; MOVHU (R14)(R4<<1), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R5, R13, R1; CMP R8, R1; BHS l1; MOVHU (R14)(R5<<1), R1; MOVD $24, R0
+	ADD R0, R2, R2; ADD R7, R13, R1; CMP R6, R1; BHS l1; MOVHU (R19)(R7<<1), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R8, R13, R1
 #line 28 "blur.go"
-	MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R13, R1; CMP R8, R1; BHS l1; MOVHU (R14)(R6<<1), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R7, R13, R1
+	CMP R6, R1; BHS l1; MOVHU (R19)(R8<<1), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R9, R13, R1; CMP R6, R1; BHS l1; MOVHU (R19)(R9<<1), R0
 #line 28 "blur.go"
-	CMP R8, R1; BHS l1; MOVHU (R14)(R7<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R3, R11, R1; CMP R8, R1; BHS l1; MOVHU (R12)(R3<<1), R0
+	LSL $2, R0, R0; ADD R0, R2, R2; ADD R4, R12, R1; CMP R6, R1; BHS l1; MOVHU (R14)(R4<<1), R0; ADD R0, R2, R2; ADD R5, R12, R1; CMP R6, R1
 #line 28 "blur.go"
-	ADD R0, R2, R2; ADD R4, R11, R1; CMP R8, R1; BHS l1; MOVHU (R12)(R4<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R11, R1; CMP R8, R1
+	BHS l1; MOVHU (R14)(R5<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R7, R12, R1; CMP R6, R1; BHS l1; MOVHU (R14)(R7<<1), R1; MOVD $6, R0
 #line 28 "blur.go"
-	BHS l1; MOVHU (R12)(R5<<1), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R11, R1; CMP R8, R1; BHS l1; MOVHU (R12)(R6<<1), R0
+	MUL R0, R1, R0; ADD R0, R2, R2; ADD R8, R12, R1; CMP R6, R1; BHS l1; MOVHU (R14)(R8<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R9, R12, R1
 #line 28 "blur.go"
-	LSL $2, R0, R0; ADD R0, R2, R2; ADD R7, R11, R1; CMP R8, R1; BHS l1; MOVHU (R12)(R7<<1), R0; ADD R0, R2, R0
+	CMP R6, R1; BHS l1; MOVHU (R14)(R9<<1), R0; ADD R0, R2, R0
 #line 31 "blur.go"
-	ADD $128, R0, R0; LSR $8, R0, R2; MOVD 240(RSP), R0; ADD R10, R0, R1; MOVD 320(RSP), R0; CMP R0, R1; BHS l52; MOVD 280(RSP), R0
+	ADD $128, R0, R0; LSR $8, R0, R2; MOVD 232(RSP), R0; ADD R11, R0, R1; MOVD 312(RSP), R0; CMP R0, R1; BHS l52; MOVD 256(RSP), R0
 #line 31 "blur.go"
-	MOVH R2, (R0)(R10<<1)
+	MOVH R2, (R0)(R11<<1)
 #line 22 "blur.go"
-	MOVD R19, R10; MOVD 336(RSP), R0; CMP R0, R10; BGE l25; MOVD 120(RSP), R0; SUB $274, R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
-#line 22 "blur.go"
-	TBZ $63, R0, l26; JMP l53
+	MOVD R24, R11; MOVD 328(RSP), R0; CMP R0, R11; BGE l25; MOVD 112(RSP), R0; SUB $274, R0, R0; MOVD R0, 112(RSP); TBZ $63, R0, l26; JMP l53
 l25:
 #line 22 "blur.go"
-	MOVD 304(RSP), R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD 456(RSP), R1; CMP R1, R0; BGE l23; MOVD 120(RSP), R0; SUB $288, R0, R0
+	MOVD 296(RSP), R1; MOVD R1, 240(RSP); MOVD 456(RSP), R0; CMP R0, R1; BGE l23; MOVD 112(RSP), R0; SUB $288, R0, R0; MOVD R0, 112(RSP)
 #line 22 "blur.go"
-	MOVD R0, 120(RSP); MOVD 120(RSP), R0; TBZ $63, R0, l24; JMP l54
+	TBZ $63, R0, l24; JMP l54
 l23:
 #line 22 "blur.go"
-	MOVD 120(RSP), R15
+	MOVD 112(RSP), R15
 l20:
 #line 22 "blur.go"
-	MOVD 128(RSP), R0; MOVD 416(RSP), R1; CMP R1, R0; BEQ l18; MOVD 272(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BGE l55; MOVD 312(RSP), R0
+	MOVD 120(RSP), R0; MOVD 440(RSP), R1; CMP R1, R0; BEQ l18; MOVD 304(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BGE l55; MOVD 336(RSP), R0
 #line 22 "blur.go"
-	MOVD R0, 152(RSP)
+	MOVD R0, 272(RSP)
 l57:
 #line 22 "blur.go"
-	MOVD 152(RSP), R0; MOVD R0, 112(RSP); MOVD 272(RSP), R8; MOVD 264(RSP), R0; MOVD R0, 152(RSP); MOVD 192(RSP), R0; MOVD 272(RSP), R1
+	MOVD 272(RSP), R0; MOVD R0, R3; MOVD 304(RSP), R1; MOVD R1, R4; MOVD R3, 176(RSP); MOVD 280(RSP), R2; MOVD R2, R0; MOVD R0, 272(RSP)
 #line 22 "blur.go"
-	CMP R1, R0; BLE l58; MOVD 392(RSP), R0; CMP $4, R0; BLO l58; MOVD 264(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l58
+	MOVD 208(RSP), R0; CMP R1, R0; BLE l58; MOVD 432(RSP), R0; CMP $16, R0; BLO l58; SUB R3, R2, R0; CMP $6, R0; BLT l59
+l60:
 #line 22 "blur.go"
-	MOVD 112(RSP), R0; ADD $6, R0, R0; MOVD R0, 152(RSP); MOVD 192(RSP), R0; SUB $3, R0, R0; MOVD R0, 96(RSP); MOVD 112(RSP), R7; MOVD 96(RSP), R0
+	MOVD 176(RSP), R1; ADD $6, R1, R0; MOVD R0, 272(RSP); MOVD 208(RSP), R0; SUB $15, R0, R0; MOVD R0, 56(RSP); MOVD R1, R7; CMP R0, R4; BGE l62
 #line 22 "blur.go"
-	CMP R0, R8; BGE l62
+	MOVD $0, R9
 #line 22 "blur.go"
 	MOVD task+0(FP), R0
 #line 22 "blur.go"
@@ -165,196 +164,666 @@ l57:
 #line 36 "blur.go"
 	MOVD args+8(FP), R13
 #line 36 "blur.go"
-	MOVD 8(R13), R1; SUB $2, R7, R0; MOVD $0, R4; CMP $0, R0; CSEL LT, R4, R0, R9; SUB $1, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R5; CMP $0, R7
+	MOVD 8(R13), R1; SUB $2, R7, R0; CMP $0, R0; CSEL LT, R9, R0, R8; SUB $1, R7, R0; CMP $0, R0; CSEL LT, R9, R0, R5; CMP $0, R7
 #line 36 "blur.go"
-	CSEL LT, R4, R7, R6; ADD $1, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R3; ADD $2, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R2; MOVD $3, R14
+	CSEL LT, R9, R7, R6; ADD $1, R7, R0; CMP $0, R0; CSEL LT, R9, R0, R3; ADD $2, R7, R0; CMP $0, R0; CSEL LT, R9, R0, R2; MOVD $3, R14
 #line 36 "blur.go"
-	ADD $3, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R0; SUB $1, R1, R1; CMP R9, R1; CSEL LT, R1, R9, R9; CMP R5, R1; CSEL LT, R1, R5, R5; CMP R6, R1
+	ADD $3, R7, R0; CMP $0, R0; CSEL LT, R9, R0, R0; SUB $1, R1, R1; CMP R8, R1; CSEL LT, R1, R8, R8; CMP R5, R1; CSEL LT, R1, R5, R5; CMP R6, R1
 #line 36 "blur.go"
 	CSEL LT, R1, R6, R6; CMP R3, R1; CSEL LT, R1, R3, R3; CMP R2, R1; CSEL LT, R1, R2, R10; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 28 "blur.go"
-	MOVD 0(R13), R2; MUL R2, R9, R9; MUL R2, R5, R5; MUL R2, R6, R6; MUL R2, R3, R11; MUL R2, R10, R10; MUL R2, R0, R12; MOVD 16(R13), R3
+	MOVD 0(R13), R2; MUL R2, R8, R8; MUL R2, R5, R5; MUL R2, R6, R6; MUL R2, R3, R11; MUL R2, R10, R10; MUL R2, R0, R12; MOVD 16(R13), R3
 #line 28 "blur.go"
-	ADD R9<<1, R3, R0; MOVD R0, 88(RSP); ADD R5<<1, R3, R0; MOVD R0, 80(RSP); ADD R6<<1, R3, R0; MOVD R0, 72(RSP); ADD R11<<1, R3, R0
+	ADD R8<<1, R3, R0; MOVD R0, 96(RSP); ADD R5<<1, R3, R0; MOVD R0, 88(RSP); ADD R6<<1, R3, R0; MOVD R0, 80(RSP); ADD R11<<1, R3, R0
 #line 28 "blur.go"
-	MOVD R0, 64(RSP); ADD R10<<1, R3, R0; MOVD R0, 56(RSP); ADD R12<<1, R3, R0; MOVD R0, 48(RSP); FMOVQ 0(R25), F28
+	MOVD R0, 72(RSP); ADD R10<<1, R3, R0; MOVD R0, 64(RSP); ADD R12<<1, R3, R0; MOVD R0, 48(RSP); FMOVQ 0(R25), F15; FMOVQ 16(R25), F9
 #line 36 "blur.go"
-	ADD $4, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	ADD $4, R7, R0; CMP $0, R0; CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 28 "blur.go"
 	MUL R2, R0, R0; ADD R0<<1, R3, R0; MOVD R0, 40(RSP)
 #line 36 "blur.go"
-	MOVD $5, R5; ADD $5, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	MOVD $5, R5; ADD $5, R7, R0; CMP $0, R0; CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 28 "blur.go"
 	MUL R2, R0, R0; ADD R0<<1, R3, R0; MOVD R0, 32(RSP)
 #line 36 "blur.go"
-	ADD $6, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	ADD $6, R7, R0; CMP $0, R0; CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 28 "blur.go"
-	MUL R2, R0, R0; ADD R0<<1, R3, R0; MOVD R0, 496(RSP)
+	MUL R2, R0, R0; ADD R0<<1, R3, R0; MOVD R0, 520(RSP)
 #line 36 "blur.go"
-	ADD $7, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	ADD $7, R7, R0; CMP $0, R0; CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 28 "blur.go"
-	MUL R2, R0, R0; ADD R0<<1, R3, R0; MOVD R0, 488(RSP)
+	MUL R2, R0, R0; ADD R0<<1, R3, R0; MOVD R0, 512(RSP)
 #line 31 "blur.go"
-	FMOVQ 16(R25), F31; MUL R2, R7, R0; MOVD 40(R13), R1; ADD R0<<1, R1, R24; ADD R0, R2, R3; ADD R3<<1, R1, R23; LSL $1, R2, R3; ADD R0, R3, R3
+	FMOVQ 32(R25), F14; MUL R2, R7, R0; MOVD 40(R13), R1; ADD R0<<1, R1, R24; ADD R0, R2, R3; ADD R3<<1, R1, R23; LSL $1, R2, R3; ADD R0, R3, R3
 #line 31 "blur.go"
 	ADD R3<<1, R1, R22; MUL R14, R2, R3; ADD R0, R3, R3; ADD R3<<1, R1, R21; LSL $2, R2, R3; ADD R0, R3, R3; ADD R3<<1, R1, R20; MUL R5, R2, R2
 #line 31 "blur.go"
 	ADD R0, R2, R0; ADD R0<<1, R1, R19
-l64:
+l63:
+l65:
 #line 28 "blur.go"
-	MOVD 88(RSP), R0; ADD R8<<1, R0, R14; FMOVD -4(R14), F30; MOVD 80(RSP), R0; ADD R8<<1, R0, R13; FMOVD -4(R13), F29; MOVD 72(RSP), R0
+	MOVD 88(RSP), R0; ADD R4<<1, R0, R11; FMOVQ -2(R11), F1; FMOVQ 2(R11), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */
 #line 28 "blur.go"
-	ADD R8<<1, R0, R12; FMOVD -4(R12), F27; MOVD 64(RSP), R0; ADD R8<<1, R0, R11; FMOVD -4(R11), F26; MOVD 56(RSP), R0; ADD R8<<1, R0, R10
+	WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */; WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */
 #line 28 "blur.go"
-	FMOVD -4(R10), F25; MOVD 48(RSP), R0; ADD R8<<1, R0, R9; FMOVD -4(R9), F23; FMOVD -2(R14), F12; FMOVD -2(R13), F13; FMOVD -2(R12), F14
+	FMOVQ -4(R11), F1; FMOVQ 4(R11), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38442 /* add v2.4s, v2.4s, v3.4s */
 #line 28 "blur.go"
-	FMOVD -2(R11), F15; FMOVD -2(R10), F16; FMOVD -2(R9), F17; FMOVD 0(R14), F0; FMOVD 0(R13), F1; FMOVD 0(R12), F2; FMOVD 0(R11), F3
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea48410 /* add v16.4s, v0.4s, v4.4s */; FMOVQ 0(R11), F0
 #line 28 "blur.go"
-	FMOVD 0(R10), F4; FMOVD 0(R9), F5; WORD $0x2e7cc018 /* umull v24.4s, v0.4h, v28.4h */; WORD $0x2e7cc032 /* umull v18.4s, v1.4h, v28.4h */
+	WORD $0x2e69c001 /* umull v1.4s, v0.4h, v9.4h */; WORD $0x6e69c00c /* umull2 v12.4s, v0.8h, v9.8h */
 #line 28 "blur.go"
-	WORD $0x2e7cc053 /* umull v19.4s, v2.4h, v28.4h */; WORD $0x2e7cc074 /* umull v20.4s, v3.4h, v28.4h */
+	WORD $0x4ea18445 /* add v5.4s, v2.4s, v1.4s */; WORD $0x4ea28420 /* add v0.4s, v1.4s, v2.4s */; FMOVQ F0, 1744(RSP); MOVD 72(RSP), R0
 #line 28 "blur.go"
-	WORD $0x2e7cc095 /* umull v21.4s, v4.4h, v28.4h */; WORD $0x2e7cc0b6 /* umull v22.4s, v5.4h, v28.4h */; FMOVD 2(R14), F0; FMOVD 2(R13), F1
+	ADD R4<<1, R0, R10; FMOVQ -2(R10), F1; FMOVQ 2(R10), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */
 #line 28 "blur.go"
-	FMOVD 2(R12), F2; FMOVD 2(R11), F3; FMOVD 2(R10), F4; FMOVD 2(R9), F5; FMOVD 4(R14), F6; FMOVD 4(R13), F7; FMOVD 4(R12), F8; FMOVD 4(R11), F9
+	WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */; WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */
 #line 28 "blur.go"
-	FMOVD 4(R10), F10; FMOVD 4(R9), F11; WORD $0x2e600180 /* uaddl v0.4s, v12.4h, v0.4h */; WORD $0x2e6101a1 /* uaddl v1.4s, v13.4h, v1.4h */
+	FMOVQ -4(R10), F1; FMOVQ 4(R10), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38442 /* add v2.4s, v2.4s, v3.4s */
 #line 28 "blur.go"
-	WORD $0x2e6201c2 /* uaddl v2.4s, v14.4h, v2.4h */; WORD $0x2e6301e3 /* uaddl v3.4s, v15.4h, v3.4h */
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea4840b /* add v11.4s, v0.4s, v4.4s */; FMOVQ 0(R10), F0
 #line 28 "blur.go"
-	WORD $0x2e640204 /* uaddl v4.4s, v16.4h, v4.4h */; WORD $0x2e650225 /* uaddl v5.4s, v17.4h, v5.4h */
+	WORD $0x2e69c001 /* umull v1.4s, v0.4h, v9.4h */; WORD $0x6e69c00a /* umull2 v10.4s, v0.8h, v9.8h */
 #line 28 "blur.go"
-	WORD $0x2e6603c6 /* uaddl v6.4s, v30.4h, v6.4h */; WORD $0x2e6703a7 /* uaddl v7.4s, v29.4h, v7.4h */
-#line 28 "blur.go"
-	WORD $0x2e680368 /* uaddl v8.4s, v27.4h, v8.4h */; WORD $0x2e690349 /* uaddl v9.4s, v26.4h, v9.4h */
-#line 28 "blur.go"
-	WORD $0x2e6a032a /* uaddl v10.4s, v25.4h, v10.4h */; WORD $0x2e6b02eb /* uaddl v11.4s, v23.4h, v11.4h */
-#line 28 "blur.go"
-	WORD $0x4f225400 /* shl v0.4s, v0.4s, #2 */; WORD $0x4f225421 /* shl v1.4s, v1.4s, #2 */; WORD $0x4f225442 /* shl v2.4s, v2.4s, #2 */
-#line 28 "blur.go"
-	WORD $0x4f225463 /* shl v3.4s, v3.4s, #2 */; WORD $0x4f225484 /* shl v4.4s, v4.4s, #2 */; WORD $0x4f2254a5 /* shl v5.4s, v5.4s, #2 */
-#line 28 "blur.go"
-	WORD $0x4ea084c0 /* add v0.4s, v6.4s, v0.4s */; WORD $0x4ea184e6 /* add v6.4s, v7.4s, v1.4s */; WORD $0x4ea28507 /* add v7.4s, v8.4s, v2.4s */
-#line 28 "blur.go"
-	WORD $0x4ea38528 /* add v8.4s, v9.4s, v3.4s */; WORD $0x4ea48549 /* add v9.4s, v10.4s, v4.4s */
-#line 28 "blur.go"
-	WORD $0x4ea58565 /* add v5.4s, v11.4s, v5.4s */; WORD $0x4ea0871a /* add v26.4s, v24.4s, v0.4s */
-#line 28 "blur.go"
-	WORD $0x4ea6865b /* add v27.4s, v18.4s, v6.4s */; WORD $0x4ea7867d /* add v29.4s, v19.4s, v7.4s */
-#line 28 "blur.go"
-	WORD $0x4ea8869e /* add v30.4s, v20.4s, v8.4s */; WORD $0x4ea986b7 /* add v23.4s, v21.4s, v9.4s */
-#line 28 "blur.go"
-	WORD $0x4ea586d8 /* add v24.4s, v22.4s, v5.4s */; MOVD 40(RSP), R0; ADD R8<<1, R0, R0; FMOVD -4(R0), F3; FMOVD -2(R0), F2; FMOVD 0(R0), F4
-#line 28 "blur.go"
-	FMOVD 2(R0), F0; FMOVD 4(R0), F1; WORD $0x2e600040 /* uaddl v0.4s, v2.4h, v0.4h */; WORD $0x2e610061 /* uaddl v1.4s, v3.4h, v1.4h */
-#line 28 "blur.go"
-	WORD $0x4f225400 /* shl v0.4s, v0.4s, #2 */; WORD $0x4ea0842b /* add v11.4s, v1.4s, v0.4s */
-#line 28 "blur.go"
-	WORD $0x2e7cc08a /* umull v10.4s, v4.4h, v28.4h */; WORD $0x4eb284cc /* add v12.4s, v6.4s, v18.4s */
-#line 28 "blur.go"
-	WORD $0x4eb384f9 /* add v25.4s, v7.4s, v19.4s */; WORD $0x4eb48512 /* add v18.4s, v8.4s, v20.4s */
-#line 28 "blur.go"
-	WORD $0x4eb58533 /* add v19.4s, v9.4s, v21.4s */; WORD $0x4eb684b4 /* add v20.4s, v5.4s, v22.4s */
-#line 28 "blur.go"
-	WORD $0x4eaa8575 /* add v21.4s, v11.4s, v10.4s */; MOVD 32(RSP), R0; ADD R8<<1, R0, R0; FMOVD -4(R0), F3; FMOVD -2(R0), F2; FMOVD 0(R0), F4
-#line 28 "blur.go"
-	FMOVD 2(R0), F0; FMOVD 4(R0), F1; WORD $0x2e600040 /* uaddl v0.4s, v2.4h, v0.4h */; WORD $0x2e610061 /* uaddl v1.4s, v3.4h, v1.4h */
-#line 28 "blur.go"
-	WORD $0x4f225400 /* shl v0.4s, v0.4s, #2 */; WORD $0x4ea08428 /* add v8.4s, v1.4s, v0.4s */; WORD $0x2e7cc087 /* umull v7.4s, v4.4h, v28.4h */
-#line 28 "blur.go"
-	WORD $0x4ea78516 /* add v22.4s, v8.4s, v7.4s */; MOVD 496(RSP), R0; ADD R8<<1, R0, R0; FMOVD -4(R0), F3; FMOVD -2(R0), F2; FMOVD 0(R0), F4
-#line 28 "blur.go"
-	FMOVD 2(R0), F0; FMOVD 4(R0), F1; WORD $0x2e600040 /* uaddl v0.4s, v2.4h, v0.4h */; WORD $0x2e610061 /* uaddl v1.4s, v3.4h, v1.4h */
-#line 28 "blur.go"
-	WORD $0x4f225400 /* shl v0.4s, v0.4s, #2 */; WORD $0x4ea08426 /* add v6.4s, v1.4s, v0.4s */; WORD $0x2e7cc085 /* umull v5.4s, v4.4h, v28.4h */
-#line 28 "blur.go"
-	WORD $0x4ea584c0 /* add v0.4s, v6.4s, v5.4s */; WORD $0x4eb2858c /* add v12.4s, v12.4s, v18.4s */
-#line 28 "blur.go"
-	WORD $0x4eb3872d /* add v13.4s, v25.4s, v19.4s */; WORD $0x4eb4864e /* add v14.4s, v18.4s, v20.4s */
-#line 28 "blur.go"
-	WORD $0x4eb5866f /* add v15.4s, v19.4s, v21.4s */; WORD $0x4eb68690 /* add v16.4s, v20.4s, v22.4s */
-#line 28 "blur.go"
-	WORD $0x4ea086b1 /* add v17.4s, v21.4s, v0.4s */; MOVD 488(RSP), R0; ADD R8<<1, R0, R0; FMOVD -4(R0), F3; FMOVD -2(R0), F2; FMOVD 0(R0), F0
-#line 28 "blur.go"
-	WORD $0x2e7cc004 /* umull v4.4s, v0.4h, v28.4h */; FMOVD 2(R0), F0; FMOVD 4(R0), F1; WORD $0x2e600040 /* uaddl v0.4s, v2.4h, v0.4h */
-#line 28 "blur.go"
-	WORD $0x2e610061 /* uaddl v1.4s, v3.4h, v1.4h */; WORD $0x4f225400 /* shl v0.4s, v0.4s, #2 */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
-#line 28 "blur.go"
-	WORD $0x4eab8541 /* add v1.4s, v10.4s, v11.4s */; WORD $0x4ea884e2 /* add v2.4s, v7.4s, v8.4s */
-#line 28 "blur.go"
-	WORD $0x4ea684a3 /* add v3.4s, v5.4s, v6.4s */; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */
-#line 28 "blur.go"
-	WORD $0x4eb78746 /* add v6.4s, v26.4s, v23.4s */; WORD $0x4eb88767 /* add v7.4s, v27.4s, v24.4s */
-#line 28 "blur.go"
-	WORD $0x4ea187a8 /* add v8.4s, v29.4s, v1.4s */; WORD $0x4ea287c9 /* add v9.4s, v30.4s, v2.4s */
-#line 28 "blur.go"
-	WORD $0x4ea386ea /* add v10.4s, v23.4s, v3.4s */; WORD $0x4ea0870b /* add v11.4s, v24.4s, v0.4s */
+	WORD $0x4ea18440 /* add v0.4s, v2.4s, v1.4s */; FMOVQ F0, 960(RSP); WORD $0x4ea084a0 /* add v0.4s, v5.4s, v0.4s */
 #line 31 "blur.go"
-	WORD $0x4f225580 /* shl v0.4s, v12.4s, #2 */; WORD $0x4f2255a1 /* shl v1.4s, v13.4s, #2 */; WORD $0x4f2255c2 /* shl v2.4s, v14.4s, #2 */
+	WORD $0x4f225406 /* shl v6.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x4ea28420 /* add v0.4s, v1.4s, v2.4s */; FMOVQ F0, 1776(RSP); MOVD 96(RSP), R0; ADD R4<<1, R0, R9; FMOVQ -2(R9), F1; FMOVQ 2(R9), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */; FMOVQ -4(R9), F1; FMOVQ 4(R9), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38442 /* add v2.4s, v2.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea48403 /* add v3.4s, v0.4s, v4.4s */; FMOVQ 0(R9), F0
+#line 28 "blur.go"
+	WORD $0x2e69c001 /* umull v1.4s, v0.4h, v9.4h */; WORD $0x4ea28425 /* add v5.4s, v1.4s, v2.4s */
+#line 28 "blur.go"
+	WORD $0x6e69c000 /* umull2 v0.4s, v0.8h, v9.8h */; WORD $0x4ea3840d /* add v13.4s, v0.4s, v3.4s */; MOVD 64(RSP), R0; ADD R4<<1, R0, R8
+#line 28 "blur.go"
+	FMOVQ -2(R8), F1; FMOVQ 2(R8), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */; FMOVQ -4(R8), F1; FMOVQ 4(R8), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38442 /* add v2.4s, v2.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea48408 /* add v8.4s, v0.4s, v4.4s */; FMOVQ 0(R8), F0
+#line 28 "blur.go"
+	WORD $0x2e69c001 /* umull v1.4s, v0.4h, v9.4h */; WORD $0x6e69c007 /* umull2 v7.4s, v0.8h, v9.8h */
+#line 28 "blur.go"
+	WORD $0x4ea28420 /* add v0.4s, v1.4s, v2.4s */; FMOVQ F0, 1728(RSP); WORD $0x4ea084a0 /* add v0.4s, v5.4s, v0.4s */
 #line 31 "blur.go"
-	WORD $0x4f2255e3 /* shl v3.4s, v15.4s, #2 */; WORD $0x4f225604 /* shl v4.4s, v16.4s, #2 */; WORD $0x4f225625 /* shl v5.4s, v17.4s, #2 */
+	WORD $0x4ea68406 /* add v6.4s, v0.4s, v6.4s */
+#line 28 "blur.go"
+	WORD $0x4ea18440 /* add v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1024(RSP); MOVD 80(RSP), R0; ADD R4<<1, R0, R6; FMOVQ -2(R6), F1; FMOVQ 2(R6), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */; FMOVQ -4(R6), F1; FMOVQ 4(R6), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38442 /* add v2.4s, v2.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea48405 /* add v5.4s, v0.4s, v4.4s */; FMOVQ 0(R6), F0
+#line 28 "blur.go"
+	WORD $0x2e69c001 /* umull v1.4s, v0.4h, v9.4h */; WORD $0x6e69c004 /* umull2 v4.4s, v0.8h, v9.8h */
+#line 28 "blur.go"
+	WORD $0x4ea18443 /* add v3.4s, v2.4s, v1.4s */; WORD $0x4ea28420 /* add v0.4s, v1.4s, v2.4s */; FMOVQ F0, 1712(RSP)
 #line 31 "blur.go"
-	WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; WORD $0x4ea184e7 /* add v7.4s, v7.4s, v1.4s */; WORD $0x4ea28508 /* add v8.4s, v8.4s, v2.4s */
+	WORD $0x4eaf9c60 /* mul v0.4s, v3.4s, v15.4s */; WORD $0x4ea084c0 /* add v0.4s, v6.4s, v0.4s */
 #line 31 "blur.go"
-	WORD $0x4ea38529 /* add v9.4s, v9.4s, v3.4s */; WORD $0x4ea4854a /* add v10.4s, v10.4s, v4.4s */
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380406 /* ushr v6.4s, v0.4s, #8 */
+#line 28 "blur.go"
+	FMOVQ 1024(RSP), F0; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
 #line 31 "blur.go"
-	WORD $0x4ea5856b /* add v11.4s, v11.4s, v5.4s */; FMOVQ 32(R25), F0; WORD $0x4ea09f21 /* mul v1.4s, v25.4s, v0.4s */; FMOVQ 32(R25), F0
+	WORD $0x4f225400 /* shl v0.4s, v0.4s, #2 */; FMOVQ F0, 1344(RSP)
+#line 28 "blur.go"
+	WORD $0x4eac8601 /* add v1.4s, v16.4s, v12.4s */; WORD $0x4eb08580 /* add v0.4s, v12.4s, v16.4s */; FMOVQ F0, 1408(RSP)
+#line 28 "blur.go"
+	WORD $0x4eaa8560 /* add v0.4s, v11.4s, v10.4s */; FMOVQ F0, 784(RSP); WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 31 "blur.go"
-	WORD $0x4ea09e42 /* mul v2.4s, v18.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x4ea09e63 /* mul v3.4s, v19.4s, v0.4s */; FMOVQ 32(R25), F0
+	WORD $0x4f225401 /* shl v1.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x4eab8540 /* add v0.4s, v10.4s, v11.4s */; FMOVQ F0, 1760(RSP); WORD $0x4ea884e0 /* add v0.4s, v7.4s, v8.4s */; FMOVQ F0, 1696(RSP)
+#line 28 "blur.go"
+	WORD $0x4ea085a0 /* add v0.4s, v13.4s, v0.4s */
 #line 31 "blur.go"
-	WORD $0x4ea09e84 /* mul v4.4s, v20.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x4ea09ea5 /* mul v5.4s, v21.4s, v0.4s */; FMOVQ 32(R25), F0
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+#line 28 "blur.go"
+	WORD $0x4ea78502 /* add v2.4s, v8.4s, v7.4s */; FMOVQ F2, 992(RSP); WORD $0x4ea484a1 /* add v1.4s, v5.4s, v4.4s */
+#line 28 "blur.go"
+	WORD $0x4ea58480 /* add v0.4s, v4.4s, v5.4s */; FMOVQ F0, 1680(RSP)
 #line 31 "blur.go"
-	WORD $0x4ea09ec0 /* mul v0.4s, v22.4s, v0.4s */; WORD $0x4ea184c1 /* add v1.4s, v6.4s, v1.4s */
+	WORD $0x4eaf9c20 /* mul v0.4s, v1.4s, v15.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
 #line 31 "blur.go"
-	WORD $0x4ea284e2 /* add v2.4s, v7.4s, v2.4s */; WORD $0x4ea38503 /* add v3.4s, v8.4s, v3.4s */; WORD $0x4ea48524 /* add v4.4s, v9.4s, v4.4s */
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */
 #line 31 "blur.go"
-	WORD $0x4ea58545 /* add v5.4s, v10.4s, v5.4s */; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
+	WORD $0x4e4018cd /* uzp1 v13.8h, v6.8h, v0.8h */
+#line 28 "blur.go"
+	WORD $0x4ea28420 /* add v0.4s, v1.4s, v2.4s */
 #line 31 "blur.go"
-	WORD $0x4ebf8421 /* add v1.4s, v1.4s, v31.4s */; WORD $0x4ebf8442 /* add v2.4s, v2.4s, v31.4s */
+	WORD $0x4f225400 /* shl v0.4s, v0.4s, #2 */; FMOVQ F0, 1296(RSP)
+#line 28 "blur.go"
+	FMOVQ 12(R9), F26; FMOVQ 12(R11), F11; FMOVQ 12(R6), F30; FMOVQ 12(R10), F16; FMOVQ 12(R8), F27; MOVD 48(RSP), R0; ADD R4<<1, R0, R5
+#line 28 "blur.go"
+	FMOVQ -4(R5), F0; FMOVQ F0, 800(RSP); FMOVQ 12(R5), F0; FMOVQ F0, 944(RSP); FMOVQ 14(R9), F21; FMOVQ 14(R11), F7; FMOVQ 14(R6), F29
+#line 28 "blur.go"
+	FMOVQ 14(R10), F10; FMOVQ 14(R8), F25; FMOVQ -2(R5), F0; FMOVQ F0, 752(RSP); FMOVQ 14(R5), F0; FMOVQ F0, 864(RSP); FMOVQ 16(R9), F20
+#line 28 "blur.go"
+	FMOVQ 16(R11), F4; FMOVQ 16(R6), F28; FMOVQ 16(R10), F8; FMOVQ 16(R8), F23; FMOVQ 0(R5), F0; FMOVQ F0, 768(RSP); FMOVQ 16(R5), F0
+#line 28 "blur.go"
+	FMOVQ F0, 880(RSP); FMOVQ 18(R9), F17; FMOVQ 18(R11), F2; FMOVQ 18(R6), F24; FMOVQ 18(R10), F6; FMOVQ 18(R8), F19; FMOVQ 2(R5), F0
+#line 28 "blur.go"
+	FMOVQ F0, 736(RSP); FMOVQ 18(R5), F0; FMOVQ F0, 832(RSP); FMOVQ 20(R9), F12; FMOVQ 20(R11), F3; FMOVQ 20(R6), F22; FMOVQ 20(R10), F5
+#line 28 "blur.go"
+	FMOVQ 20(R8), F18; FMOVQ 4(R5), F0; FMOVQ F0, 720(RSP); FMOVQ 20(R5), F0; FMOVQ F0, 816(RSP); MOVD 40(RSP), R0; ADD R4<<1, R0, R0
+#line 28 "blur.go"
+	FMOVQ -4(R0), F0; FMOVQ F0, 1008(RSP); FMOVQ 12(R0), F0; FMOVQ F0, 1104(RSP); FMOVQ -2(R0), F0; FMOVQ F0, 928(RSP); FMOVQ 14(R0), F0
+#line 28 "blur.go"
+	FMOVQ F0, 1072(RSP); FMOVQ 0(R0), F0; FMOVQ F0, 976(RSP); FMOVQ 16(R0), F0; FMOVQ F0, 1088(RSP); FMOVQ 2(R0), F0; FMOVQ F0, 896(RSP)
+#line 28 "blur.go"
+	FMOVQ 18(R0), F0; FMOVQ F0, 1040(RSP); FMOVQ 4(R0), F0; FMOVQ F0, 912(RSP); FMOVQ 20(R0), F0; FMOVQ F0, 1056(RSP); MOVD 32(RSP), R0
+#line 28 "blur.go"
+	ADD R4<<1, R0, R0; FMOVQ -4(R0), F0; FMOVQ F0, 1184(RSP); FMOVQ 12(R0), F0; FMOVQ F0, 1280(RSP); FMOVQ -2(R0), F0; FMOVQ F0, 1152(RSP)
+#line 28 "blur.go"
+	FMOVQ 14(R0), F0; FMOVQ F0, 1248(RSP); FMOVQ 0(R0), F0; FMOVQ F0, 1168(RSP); FMOVQ 16(R0), F0; FMOVQ F0, 1264(RSP); FMOVQ 2(R0), F0
+#line 28 "blur.go"
+	FMOVQ F0, 1120(RSP); FMOVQ 18(R0), F0; FMOVQ F0, 1200(RSP); FMOVQ 4(R0), F0; FMOVQ F0, 1136(RSP); FMOVQ 20(R0), F0; FMOVQ F0, 1232(RSP)
+#line 28 "blur.go"
+	MOVD 520(RSP), R0; ADD R4<<1, R0, R0; FMOVQ -4(R0), F0; FMOVQ F0, 1392(RSP); FMOVQ 12(R0), F0; FMOVQ F0, 1488(RSP); FMOVQ -2(R0), F0
+#line 28 "blur.go"
+	FMOVQ F0, 1360(RSP); FMOVQ 14(R0), F0; FMOVQ F0, 1456(RSP); FMOVQ 0(R0), F0; FMOVQ F0, 1376(RSP); FMOVQ 16(R0), F0; FMOVQ F0, 1472(RSP)
+#line 28 "blur.go"
+	FMOVQ 2(R0), F0; FMOVQ F0, 1312(RSP); FMOVQ 18(R0), F0; FMOVQ F0, 1424(RSP); FMOVQ 4(R0), F0; FMOVQ F0, 1328(RSP); FMOVQ 20(R0), F0
+#line 28 "blur.go"
+	FMOVQ F0, 1440(RSP); MOVD 512(RSP), R0; ADD R4<<1, R0, R0; FMOVQ -4(R0), F0; FMOVQ F0, 1568(RSP); FMOVQ 12(R0), F0; FMOVQ F0, 1648(RSP)
+#line 28 "blur.go"
+	FMOVQ -2(R0), F0; FMOVQ F0, 1552(RSP); FMOVQ 14(R0), F0; FMOVQ F0, 1632(RSP); FMOVQ 0(R0), F0; FMOVQ F0, 1584(RSP); FMOVQ 16(R0), F0
+#line 28 "blur.go"
+	FMOVQ F0, 1664(RSP); FMOVQ 2(R0), F0; FMOVQ F0, 1504(RSP); FMOVQ 18(R0), F0; FMOVQ F0, 1600(RSP); FMOVQ 4(R0), F0; FMOVQ F0, 1520(RSP)
+#line 28 "blur.go"
+	FMOVQ 20(R0), F0; FMOVQ F0, 1616(RSP)
 #line 31 "blur.go"
-	WORD $0x4ebf8463 /* add v3.4s, v3.4s, v31.4s */; WORD $0x4ebf8484 /* add v4.4s, v4.4s, v31.4s */
+	ADD R4<<1, R24, R14; FMOVQ F13, 0(R14)
+#line 28 "blur.go"
+	WORD $0x2e6200e0 /* uaddl v0.4s, v7.4h, v2.4h */; WORD $0x4f225401 /* shl v1.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e6200e0 /* uaddl2 v0.4s, v7.8h, v2.8h */; WORD $0x4f225402 /* shl v2.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x2e630160 /* uaddl v0.4s, v11.4h, v3.4h */; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 28 "blur.go"
+	WORD $0x6e630160 /* uaddl2 v0.4s, v11.8h, v3.8h */; WORD $0x4ea2840d /* add v13.4s, v0.4s, v2.4s */
+#line 28 "blur.go"
+	WORD $0x2e69c080 /* umull v0.4s, v4.4h, v9.4h */; WORD $0x6e69c08b /* umull2 v11.4s, v4.8h, v9.8h */
+#line 28 "blur.go"
+	WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 848(RSP)
+#line 28 "blur.go"
+	WORD $0x2e660140 /* uaddl v0.4s, v10.4h, v6.4h */; WORD $0x4f225401 /* shl v1.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e660140 /* uaddl2 v0.4s, v10.8h, v6.8h */; WORD $0x4f225403 /* shl v3.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x2e650200 /* uaddl v0.4s, v16.4h, v5.4h */; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */
+#line 28 "blur.go"
+	WORD $0x6e650200 /* uaddl2 v0.4s, v16.8h, v5.8h */; WORD $0x4ea3840a /* add v10.4s, v0.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x2e69c100 /* umull v0.4s, v8.4h, v9.4h */; WORD $0x6e69c108 /* umull2 v8.4s, v8.8h, v9.8h */
+#line 28 "blur.go"
+	WORD $0x4ea08450 /* add v16.4s, v2.4s, v0.4s */; WORD $0x4eb08481 /* add v1.4s, v4.4s, v16.4s */
 #line 31 "blur.go"
-	WORD $0x4ebf84a5 /* add v5.4s, v5.4s, v31.4s */; WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */; WORD $0x6f380421 /* ushr v1.4s, v1.4s, #8 */
+	WORD $0x4f225425 /* shl v5.4s, v1.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */; FMOVQ F0, 1536(RSP); WORD $0x2e7102a0 /* uaddl v0.4s, v21.4h, v17.4h */
+#line 28 "blur.go"
+	WORD $0x4f225401 /* shl v1.4s, v0.4s, #2 */; WORD $0x6e7102a0 /* uaddl2 v0.4s, v21.8h, v17.8h */; WORD $0x4f225402 /* shl v2.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x2e6c0340 /* uaddl v0.4s, v26.4h, v12.4h */; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 28 "blur.go"
+	WORD $0x6e6c0340 /* uaddl2 v0.4s, v26.8h, v12.8h */; WORD $0x4ea28402 /* add v2.4s, v0.4s, v2.4s */
+#line 28 "blur.go"
+	WORD $0x2e69c280 /* umull v0.4s, v20.4h, v9.4h */; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */
+#line 28 "blur.go"
+	WORD $0x6e69c280 /* umull2 v0.4s, v20.8h, v9.8h */; WORD $0x4ea2840c /* add v12.4s, v0.4s, v2.4s */
+#line 28 "blur.go"
+	WORD $0x2e730320 /* uaddl v0.4s, v25.4h, v19.4h */; WORD $0x4f225401 /* shl v1.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e730320 /* uaddl2 v0.4s, v25.8h, v19.8h */; WORD $0x4f225403 /* shl v3.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x2e720360 /* uaddl v0.4s, v27.4h, v18.4h */; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */
+#line 28 "blur.go"
+	WORD $0x6e720360 /* uaddl2 v0.4s, v27.8h, v18.8h */; WORD $0x4ea38407 /* add v7.4s, v0.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x2e69c2e1 /* umull v1.4s, v23.4h, v9.4h */; WORD $0x6e69c2e6 /* umull2 v6.4s, v23.8h, v9.8h */
+#line 28 "blur.go"
+	WORD $0x4ea28420 /* add v0.4s, v1.4s, v2.4s */; FMOVQ F0, 1216(RSP); WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */
 #line 31 "blur.go"
-	WORD $0x6f380442 /* ushr v2.4s, v2.4s, #8 */; WORD $0x6f380463 /* ushr v3.4s, v3.4s, #8 */; WORD $0x6f380484 /* ushr v4.4s, v4.4s, #8 */
+	WORD $0x4ea58405 /* add v5.4s, v0.4s, v5.4s */
+#line 28 "blur.go"
+	WORD $0x4ea18457 /* add v23.4s, v2.4s, v1.4s */; WORD $0x2e7803a0 /* uaddl v0.4s, v29.4h, v24.4h */
+#line 28 "blur.go"
+	WORD $0x4f225401 /* shl v1.4s, v0.4s, #2 */; WORD $0x6e7803a0 /* uaddl2 v0.4s, v29.8h, v24.8h */; WORD $0x4f225402 /* shl v2.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x2e7603c0 /* uaddl v0.4s, v30.4h, v22.4h */; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 28 "blur.go"
+	WORD $0x6e7603c0 /* uaddl2 v0.4s, v30.8h, v22.8h */; WORD $0x4ea28404 /* add v4.4s, v0.4s, v2.4s */
+#line 28 "blur.go"
+	WORD $0x2e69c380 /* umull v0.4s, v28.4h, v9.4h */; WORD $0x6e69c383 /* umull2 v3.4s, v28.8h, v9.8h */
+#line 28 "blur.go"
+	WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; WORD $0x4ea18419 /* add v25.4s, v0.4s, v1.4s */
 #line 31 "blur.go"
-	WORD $0x6f3804a5 /* ushr v5.4s, v5.4s, #8 */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x0e612821 /* xtn v1.4h, v1.4s */
+	WORD $0x4eaf9c40 /* mul v0.4s, v2.4s, v15.4s */; WORD $0x4ea084a0 /* add v0.4s, v5.4s, v0.4s */
 #line 31 "blur.go"
-	WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e612863 /* xtn v3.4h, v3.4s */; WORD $0x0e612884 /* xtn v4.4h, v4.4s */
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380405 /* ushr v5.4s, v0.4s, #8 */
+#line 28 "blur.go"
+	WORD $0x4eb78440 /* add v0.4s, v2.4s, v23.4s */
 #line 31 "blur.go"
-	WORD $0x0e6128a5 /* xtn v5.4h, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; ADD R8<<1, R24, R7; FMOVD F1, 0(R7); ADD R8<<1, R23, R6
+	WORD $0x4f225411 /* shl v17.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x4eab85a0 /* add v0.4s, v13.4s, v11.4s */; WORD $0x4ead856d /* add v13.4s, v11.4s, v13.4s */
+#line 28 "blur.go"
+	WORD $0x4ea8854b /* add v11.4s, v10.4s, v8.4s */; WORD $0x4eab8400 /* add v0.4s, v0.4s, v11.4s */
 #line 31 "blur.go"
-	FMOVD F2, 0(R6); ADD R8<<1, R22, R5; FMOVD F3, 0(R5); ADD R8<<1, R21, R4; FMOVD F4, 0(R4); ADD R8<<1, R20, R3; FMOVD F5, 0(R3)
+	WORD $0x4f225401 /* shl v1.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x4eaa851f /* add v31.4s, v8.4s, v10.4s */; WORD $0x4ea784de /* add v30.4s, v6.4s, v7.4s */
+#line 28 "blur.go"
+	WORD $0x4ebe8580 /* add v0.4s, v12.4s, v30.4s */
 #line 31 "blur.go"
-	ADD R8<<1, R19, R2; FMOVD F0, 0(R2)
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */
+#line 28 "blur.go"
+	WORD $0x4ea684f6 /* add v22.4s, v7.4s, v6.4s */; WORD $0x4ea38481 /* add v1.4s, v4.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x4ea48478 /* add v24.4s, v3.4s, v4.4s */
+#line 31 "blur.go"
+	WORD $0x4eaf9c20 /* mul v0.4s, v1.4s, v15.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e4018a0 /* uzp1 v0.8h, v5.8h, v0.8h */
+#line 31 "blur.go"
+	FMOVQ F0, 16(R14)
+#line 28 "blur.go"
+	WORD $0x4eb68420 /* add v0.4s, v1.4s, v22.4s */
+#line 31 "blur.go"
+	WORD $0x4f225406 /* shl v6.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	FMOVQ 752(RSP), F1; FMOVQ 736(RSP), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */; FMOVQ 800(RSP), F1; FMOVQ 720(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38443 /* add v3.4s, v2.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea48405 /* add v5.4s, v0.4s, v4.4s */; FMOVQ 768(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e69c001 /* umull v1.4s, v0.4h, v9.4h */; WORD $0x6e69c004 /* umull2 v4.4s, v0.8h, v9.8h */
+#line 28 "blur.go"
+	WORD $0x4ea3843d /* add v29.4s, v1.4s, v3.4s */; FMOVQ 1744(RSP), F0; WORD $0x4ebd8402 /* add v2.4s, v0.4s, v29.4s */
+#line 31 "blur.go"
+	FMOVQ 1344(RSP), F0; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
+#line 28 "blur.go"
+	WORD $0x4ea18473 /* add v19.4s, v3.4s, v1.4s */
+#line 31 "blur.go"
+	FMOVQ 960(RSP), F0; WORD $0x4eaf9c01 /* mul v1.4s, v0.4s, v15.4s */; WORD $0x4ea18441 /* add v1.4s, v2.4s, v1.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8421 /* add v1.4s, v1.4s, v14.4s */; WORD $0x6f380423 /* ushr v3.4s, v1.4s, #8 */
+#line 28 "blur.go"
+	WORD $0x4eb38400 /* add v0.4s, v0.4s, v19.4s */
+#line 31 "blur.go"
+	WORD $0x4f225408 /* shl v8.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x4ea5849c /* add v28.4s, v4.4s, v5.4s */; FMOVQ 1408(RSP), F0; WORD $0x4ebc8401 /* add v1.4s, v0.4s, v28.4s */
+#line 31 "blur.go"
+	FMOVQ 1296(RSP), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */
+#line 28 "blur.go"
+	WORD $0x4ea484b4 /* add v20.4s, v5.4s, v4.4s */
+#line 31 "blur.go"
+	FMOVQ 784(RSP), F1; WORD $0x4eaf9c20 /* mul v0.4s, v1.4s, v15.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e401862 /* uzp1 v2.8h, v3.8h, v0.8h */
+#line 28 "blur.go"
+	WORD $0x4eb48420 /* add v0.4s, v1.4s, v20.4s */
+#line 31 "blur.go"
+	WORD $0x4f225407 /* shl v7.4s, v0.4s, #2 */; ADD R4<<1, R23, R13; FMOVQ F2, 0(R13)
+#line 28 "blur.go"
+	FMOVQ 864(RSP), F1; FMOVQ 832(RSP), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */; FMOVQ 944(RSP), F1; FMOVQ 816(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38443 /* add v3.4s, v2.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea48405 /* add v5.4s, v0.4s, v4.4s */; FMOVQ 880(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e69c001 /* umull v1.4s, v0.4h, v9.4h */; WORD $0x6e69c004 /* umull2 v4.4s, v0.8h, v9.8h */
+#line 28 "blur.go"
+	WORD $0x4ea3843b /* add v27.4s, v1.4s, v3.4s */; FMOVQ 848(RSP), F0; WORD $0x4ebb8400 /* add v0.4s, v0.4s, v27.4s */
+#line 31 "blur.go"
+	WORD $0x4eb18402 /* add v2.4s, v0.4s, v17.4s */
+#line 28 "blur.go"
+	WORD $0x4ea18471 /* add v17.4s, v3.4s, v1.4s */
+#line 31 "blur.go"
+	WORD $0x4eaf9e00 /* mul v0.4s, v16.4s, v15.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380402 /* ushr v2.4s, v0.4s, #8 */
+#line 28 "blur.go"
+	WORD $0x4eb18600 /* add v0.4s, v16.4s, v17.4s */
+#line 31 "blur.go"
+	WORD $0x4f22540a /* shl v10.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x4ea5849a /* add v26.4s, v4.4s, v5.4s */; WORD $0x4eba85a0 /* add v0.4s, v13.4s, v26.4s */
+#line 31 "blur.go"
+	WORD $0x4ea68401 /* add v1.4s, v0.4s, v6.4s */
+#line 28 "blur.go"
+	WORD $0x4ea484b5 /* add v21.4s, v5.4s, v4.4s */
+#line 31 "blur.go"
+	WORD $0x4eaf9d60 /* mul v0.4s, v11.4s, v15.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
+#line 31 "blur.go"
+	FMOVQ F0, 16(R13)
+#line 28 "blur.go"
+	WORD $0x4eb58560 /* add v0.4s, v11.4s, v21.4s */
+#line 31 "blur.go"
+	WORD $0x4f225406 /* shl v6.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	FMOVQ 928(RSP), F1; FMOVQ 896(RSP), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */; FMOVQ 1008(RSP), F1; FMOVQ 912(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38443 /* add v3.4s, v2.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea48405 /* add v5.4s, v0.4s, v4.4s */; FMOVQ 976(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e69c001 /* umull v1.4s, v0.4h, v9.4h */; WORD $0x6e69c004 /* umull2 v4.4s, v0.8h, v9.8h */
+#line 28 "blur.go"
+	WORD $0x4ea38422 /* add v2.4s, v1.4s, v3.4s */; FMOVQ 1712(RSP), F0; WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */
+#line 31 "blur.go"
+	WORD $0x4ea88402 /* add v2.4s, v0.4s, v8.4s */
+#line 28 "blur.go"
+	WORD $0x4ea18472 /* add v18.4s, v3.4s, v1.4s */
+#line 31 "blur.go"
+	FMOVQ 1024(RSP), F0; WORD $0x4eaf9c01 /* mul v1.4s, v0.4s, v15.4s */; WORD $0x4ea18441 /* add v1.4s, v2.4s, v1.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8421 /* add v1.4s, v1.4s, v14.4s */; WORD $0x6f380423 /* ushr v3.4s, v1.4s, #8 */
+#line 28 "blur.go"
+	WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */
+#line 31 "blur.go"
+	WORD $0x4f225408 /* shl v8.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x4ea58481 /* add v1.4s, v4.4s, v5.4s */; FMOVQ 1680(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 31 "blur.go"
+	WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */
+#line 28 "blur.go"
+	WORD $0x4ea484ac /* add v12.4s, v5.4s, v4.4s */
+#line 31 "blur.go"
+	FMOVQ 992(RSP), F1; WORD $0x4eaf9c20 /* mul v0.4s, v1.4s, v15.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e401862 /* uzp1 v2.8h, v3.8h, v0.8h */
+#line 28 "blur.go"
+	WORD $0x4eac8420 /* add v0.4s, v1.4s, v12.4s */
+#line 31 "blur.go"
+	WORD $0x4f225407 /* shl v7.4s, v0.4s, #2 */; ADD R4<<1, R22, R12; FMOVQ F2, 0(R12)
+#line 28 "blur.go"
+	FMOVQ 1072(RSP), F1; FMOVQ 1040(RSP), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */; FMOVQ 1104(RSP), F1; FMOVQ 1056(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38443 /* add v3.4s, v2.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea48405 /* add v5.4s, v0.4s, v4.4s */; FMOVQ 1088(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e69c001 /* umull v1.4s, v0.4h, v9.4h */; WORD $0x6e69c004 /* umull2 v4.4s, v0.8h, v9.8h */
+#line 28 "blur.go"
+	WORD $0x4ea38420 /* add v0.4s, v1.4s, v3.4s */; WORD $0x4ea08720 /* add v0.4s, v25.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eaa8402 /* add v2.4s, v0.4s, v10.4s */
+#line 28 "blur.go"
+	WORD $0x4ea1846d /* add v13.4s, v3.4s, v1.4s */
+#line 31 "blur.go"
+	WORD $0x4eaf9ee0 /* mul v0.4s, v23.4s, v15.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380402 /* ushr v2.4s, v0.4s, #8 */
+#line 28 "blur.go"
+	WORD $0x4ead86e0 /* add v0.4s, v23.4s, v13.4s */
+#line 31 "blur.go"
+	WORD $0x4f22540a /* shl v10.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x4ea58480 /* add v0.4s, v4.4s, v5.4s */; WORD $0x4ea08700 /* add v0.4s, v24.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4ea68401 /* add v1.4s, v0.4s, v6.4s */
+#line 28 "blur.go"
+	WORD $0x4ea484b0 /* add v16.4s, v5.4s, v4.4s */
+#line 31 "blur.go"
+	WORD $0x4eaf9ec0 /* mul v0.4s, v22.4s, v15.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
+#line 31 "blur.go"
+	FMOVQ F0, 16(R12)
+#line 28 "blur.go"
+	WORD $0x4eb086c0 /* add v0.4s, v22.4s, v16.4s */
+#line 31 "blur.go"
+	WORD $0x4f225406 /* shl v6.4s, v0.4s, #2 */
+#line 28 "blur.go"
+	FMOVQ 1152(RSP), F1; FMOVQ 1120(RSP), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */; FMOVQ 1184(RSP), F1; FMOVQ 1136(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38443 /* add v3.4s, v2.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea48405 /* add v5.4s, v0.4s, v4.4s */; FMOVQ 1168(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e69c001 /* umull v1.4s, v0.4h, v9.4h */; WORD $0x6e69c004 /* umull2 v4.4s, v0.8h, v9.8h */
+#line 28 "blur.go"
+	WORD $0x4ea38422 /* add v2.4s, v1.4s, v3.4s */; FMOVQ 1776(RSP), F0; WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */
+#line 31 "blur.go"
+	WORD $0x4ea88402 /* add v2.4s, v0.4s, v8.4s */
+#line 28 "blur.go"
+	WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */
+#line 31 "blur.go"
+	WORD $0x4eaf9e60 /* mul v0.4s, v19.4s, v15.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380403 /* ushr v3.4s, v0.4s, #8 */
+#line 28 "blur.go"
+	WORD $0x4ea18660 /* add v0.4s, v19.4s, v1.4s */
+#line 31 "blur.go"
+	WORD $0x4f22540b /* shl v11.4s, v0.4s, #2 */; WORD $0x4eaf9c36 /* mul v22.4s, v1.4s, v15.4s */
+#line 28 "blur.go"
+	WORD $0x4ea58481 /* add v1.4s, v4.4s, v5.4s */; FMOVQ 1760(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 31 "blur.go"
+	WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */
+#line 28 "blur.go"
+	WORD $0x4ea484a1 /* add v1.4s, v5.4s, v4.4s */
+#line 31 "blur.go"
+	WORD $0x4eaf9e80 /* mul v0.4s, v20.4s, v15.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e401862 /* uzp1 v2.8h, v3.8h, v0.8h */
+#line 28 "blur.go"
+	WORD $0x4ea18680 /* add v0.4s, v20.4s, v1.4s */
+#line 31 "blur.go"
+	WORD $0x4f225407 /* shl v7.4s, v0.4s, #2 */; WORD $0x4eaf9c34 /* mul v20.4s, v1.4s, v15.4s */; ADD R4<<1, R21, R7; FMOVQ F2, 0(R7)
+#line 28 "blur.go"
+	FMOVQ 1248(RSP), F1; FMOVQ 1200(RSP), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */; FMOVQ 1280(RSP), F1; FMOVQ 1232(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38443 /* add v3.4s, v2.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea48405 /* add v5.4s, v0.4s, v4.4s */; FMOVQ 1264(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e69c001 /* umull v1.4s, v0.4h, v9.4h */; WORD $0x6e69c004 /* umull2 v4.4s, v0.8h, v9.8h */
+#line 28 "blur.go"
+	WORD $0x4ea38422 /* add v2.4s, v1.4s, v3.4s */; FMOVQ 1536(RSP), F0; WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */
+#line 31 "blur.go"
+	WORD $0x4eaa8402 /* add v2.4s, v0.4s, v10.4s */
+#line 28 "blur.go"
+	WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */
+#line 31 "blur.go"
+	WORD $0x4eaf9e20 /* mul v0.4s, v17.4s, v15.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380403 /* ushr v3.4s, v0.4s, #8 */
+#line 28 "blur.go"
+	WORD $0x4ea18620 /* add v0.4s, v17.4s, v1.4s */
+#line 31 "blur.go"
+	WORD $0x4f22540a /* shl v10.4s, v0.4s, #2 */; WORD $0x4eaf9c33 /* mul v19.4s, v1.4s, v15.4s */
+#line 28 "blur.go"
+	WORD $0x4ea58480 /* add v0.4s, v4.4s, v5.4s */; WORD $0x4ea087e0 /* add v0.4s, v31.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4ea68401 /* add v1.4s, v0.4s, v6.4s */
+#line 28 "blur.go"
+	WORD $0x4ea484a2 /* add v2.4s, v5.4s, v4.4s */
+#line 31 "blur.go"
+	WORD $0x4eaf9ea0 /* mul v0.4s, v21.4s, v15.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e401860 /* uzp1 v0.8h, v3.8h, v0.8h */
+#line 31 "blur.go"
+	FMOVQ F0, 16(R7)
+#line 28 "blur.go"
+	WORD $0x4ea286a0 /* add v0.4s, v21.4s, v2.4s */
+#line 31 "blur.go"
+	WORD $0x4f225408 /* shl v8.4s, v0.4s, #2 */; WORD $0x4eaf9c51 /* mul v17.4s, v2.4s, v15.4s */
+#line 28 "blur.go"
+	FMOVQ 1360(RSP), F1; FMOVQ 1312(RSP), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */; FMOVQ 1392(RSP), F1; FMOVQ 1328(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38443 /* add v3.4s, v2.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea48405 /* add v5.4s, v0.4s, v4.4s */; FMOVQ 1376(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e69c001 /* umull v1.4s, v0.4h, v9.4h */; WORD $0x6e69c004 /* umull2 v4.4s, v0.8h, v9.8h */
+#line 28 "blur.go"
+	WORD $0x4ea38422 /* add v2.4s, v1.4s, v3.4s */; FMOVQ 1728(RSP), F0; WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */
+#line 31 "blur.go"
+	WORD $0x4eab8402 /* add v2.4s, v0.4s, v11.4s */
+#line 28 "blur.go"
+	WORD $0x4ea18460 /* add v0.4s, v3.4s, v1.4s */; WORD $0x4ea08640 /* add v0.4s, v18.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4f22540b /* shl v11.4s, v0.4s, #2 */; WORD $0x4eaf9e40 /* mul v0.4s, v18.4s, v15.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380402 /* ushr v2.4s, v0.4s, #8 */
+#line 28 "blur.go"
+	WORD $0x4ea58481 /* add v1.4s, v4.4s, v5.4s */; FMOVQ 1696(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 31 "blur.go"
+	WORD $0x4ea78401 /* add v1.4s, v0.4s, v7.4s */
+#line 28 "blur.go"
+	WORD $0x4ea484a0 /* add v0.4s, v5.4s, v4.4s */; WORD $0x4ea08580 /* add v0.4s, v12.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4f225407 /* shl v7.4s, v0.4s, #2 */; WORD $0x4eaf9d80 /* mul v0.4s, v12.4s, v15.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
+#line 31 "blur.go"
+	ADD R4<<1, R20, R3; FMOVQ F0, 0(R3)
+#line 28 "blur.go"
+	FMOVQ 1456(RSP), F1; FMOVQ 1424(RSP), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */; FMOVQ 1488(RSP), F1; FMOVQ 1440(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38443 /* add v3.4s, v2.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea48405 /* add v5.4s, v0.4s, v4.4s */; FMOVQ 1472(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e69c001 /* umull v1.4s, v0.4h, v9.4h */; WORD $0x6e69c004 /* umull2 v4.4s, v0.8h, v9.8h */
+#line 28 "blur.go"
+	WORD $0x4ea38422 /* add v2.4s, v1.4s, v3.4s */; FMOVQ 1216(RSP), F0; WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */
+#line 31 "blur.go"
+	WORD $0x4eaa8402 /* add v2.4s, v0.4s, v10.4s */
+#line 28 "blur.go"
+	WORD $0x4ea18460 /* add v0.4s, v3.4s, v1.4s */; WORD $0x4ea085a0 /* add v0.4s, v13.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4f225406 /* shl v6.4s, v0.4s, #2 */; WORD $0x4eaf9da0 /* mul v0.4s, v13.4s, v15.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380402 /* ushr v2.4s, v0.4s, #8 */
+#line 28 "blur.go"
+	WORD $0x4ea58480 /* add v0.4s, v4.4s, v5.4s */; WORD $0x4ea087c0 /* add v0.4s, v30.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4ea88401 /* add v1.4s, v0.4s, v8.4s */
+#line 28 "blur.go"
+	WORD $0x4ea484a0 /* add v0.4s, v5.4s, v4.4s */; WORD $0x4ea08600 /* add v0.4s, v16.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4f225405 /* shl v5.4s, v0.4s, #2 */; WORD $0x4eaf9e00 /* mul v0.4s, v16.4s, v15.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
+#line 31 "blur.go"
+	FMOVQ F0, 16(R3)
+#line 28 "blur.go"
+	FMOVQ 1552(RSP), F1; FMOVQ 1504(RSP), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */; FMOVQ 1568(RSP), F1; FMOVQ 1520(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38442 /* add v2.4s, v2.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea48403 /* add v3.4s, v0.4s, v4.4s */; FMOVQ 1584(RSP), F1
+#line 28 "blur.go"
+	WORD $0x2e69c020 /* umull v0.4s, v1.4h, v9.4h */; WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */
+#line 28 "blur.go"
+	WORD $0x4ea087a0 /* add v0.4s, v29.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4eab8400 /* add v0.4s, v0.4s, v11.4s */; WORD $0x4eb68400 /* add v0.4s, v0.4s, v22.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380402 /* ushr v2.4s, v0.4s, #8 */
+#line 28 "blur.go"
+	WORD $0x6e69c020 /* umull2 v0.4s, v1.8h, v9.8h */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x4ea08780 /* add v0.4s, v28.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4ea78400 /* add v0.4s, v0.4s, v7.4s */; WORD $0x4eb48400 /* add v0.4s, v0.4s, v20.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
+#line 31 "blur.go"
+	ADD R4<<1, R19, R2; FMOVQ F0, 0(R2)
+#line 28 "blur.go"
+	FMOVQ 1632(RSP), F1; FMOVQ 1600(RSP), F0; WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4f225443 /* shl v3.4s, v2.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4f225404 /* shl v4.4s, v0.4s, #2 */; FMOVQ 1648(RSP), F1; FMOVQ 1616(RSP), F0
+#line 28 "blur.go"
+	WORD $0x2e600022 /* uaddl v2.4s, v1.4h, v0.4h */; WORD $0x4ea38442 /* add v2.4s, v2.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x6e600020 /* uaddl2 v0.4s, v1.8h, v0.8h */; WORD $0x4ea48403 /* add v3.4s, v0.4s, v4.4s */; FMOVQ 1664(RSP), F1
+#line 28 "blur.go"
+	WORD $0x2e69c020 /* umull v0.4s, v1.4h, v9.4h */; WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */
+#line 28 "blur.go"
+	WORD $0x4ea08760 /* add v0.4s, v27.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4ea68400 /* add v0.4s, v0.4s, v6.4s */; WORD $0x4eb38400 /* add v0.4s, v0.4s, v19.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380402 /* ushr v2.4s, v0.4s, #8 */
+#line 28 "blur.go"
+	WORD $0x6e69c020 /* umull2 v0.4s, v1.8h, v9.8h */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */
+#line 28 "blur.go"
+	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
+#line 31 "blur.go"
+	WORD $0x4ea58400 /* add v0.4s, v0.4s, v5.4s */; WORD $0x4eb18400 /* add v0.4s, v0.4s, v17.4s */
+#line 31 "blur.go"
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
+#line 31 "blur.go"
+	FMOVQ F0, 16(R2)
 #line 22 "blur.go"
-	MOVD $1048576, R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l65; ADD $2044, R14, R17; PRFM (R17), PLDL2KEEP; ADD $2044, R13, R17
+	MOVD $1048576, R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l66; ADD $2044, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2044, R11, R17
 #line 22 "blur.go"
-	PRFM (R17), PLDL2KEEP; ADD $2044, R12, R17; PRFM (R17), PLDL2KEEP; ADD $2044, R11, R17; PRFM (R17), PLDL2KEEP; ADD $2044, R10, R17
+	PRFM (R17), PLDL2KEEP; ADD $2044, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2044, R10, R17; PRFM (R17), PLDL2KEEP; ADD $2044, R8, R17
 #line 22 "blur.go"
-	PRFM (R17), PLDL2KEEP; ADD $2044, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17
+	PRFM (R17), PLDL2KEEP; ADD $2044, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R14, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R13, R17
 #line 22 "blur.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17
+	PRFM (R17), PLDL2KEEP; ADD $2048, R12, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17
 #line 22 "blur.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
-l65:
+l66:
 #line 22 "blur.go"
-	ADD $4, R8, R8; MOVD 96(RSP), R0; CMP R0, R8; BGE l63; SUB $507, R15, R15; TBZ $63, R15, l64; JMP l66
-l63:
+	ADD $16, R4, R4; MOVD 56(RSP), R0; CMP R0, R4; BGE l64; SUB $1863, R15, R15; TBZ $63, R15, l65; JMP l67
+l64:
+#line 22 "blur.go"
+	MOVD 208(RSP), R1; CMP R4, R1; BLE l68; MOVD 408(RSP), R0; TST $1, R0; BEQ l68; SUB $16, R1, R4; JMP l63
+l68:
 l62:
 l58:
 #line 22 "blur.go"
-	MOVD 192(RSP), R0; CMP R0, R8; BLT l67
-l68:
+	MOVD 208(RSP), R0; CMP R0, R4; BLT l69
+l70:
 #line 22 "blur.go"
-	MOVD 152(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BGE l56; SUB $1572, R15, R15; TBZ $63, R15, l57; JMP l127
+	MOVD 272(RSP), R0; MOVD 280(RSP), R1; CMP R1, R0; BGE l56; SUB $2947, R15, R15; TBZ $63, R15, l57; JMP l129
 l56:
 l55:
 #line 22 "blur.go"
-	MOVD 192(RSP), R2; MOVD 416(RSP), R0; MOVD R0, 128(RSP); JMP l19
+	MOVD 208(RSP), R3; MOVD 440(RSP), R0; MOVD R0, 120(RSP); JMP l19
 l18:
 #line 22 "blur.go"
-	MOVD 344(RSP), R0; MOVD 432(RSP), R1; CMP R1, R0; BGE l3; SUB $2668, R15, R15; TBZ $63, R15, l4; JMP l128
+	MOVD 352(RSP), R0; MOVD 480(RSP), R1; CMP R1, R0; BGE l3; SUB $4043, R15, R15; TBZ $63, R15, l4; JMP l130
 l3:
 #line 22 "blur.go"
 	MOVD $0, R0
@@ -366,7 +835,7 @@ l1:
 #line 22 "blur.go"
 	MOVD task+0(FP), R2
 #line 22 "blur.go"
-	MOVD R1, 136(R2); MOVD R8, 144(R2); MOVD R10, 120(R2); MOVD 248(RSP), R0; MOVD R0, 128(R2); MOVD 480(RSP), R0
+	MOVD R1, 136(R2); MOVD R6, 144(R2); MOVD R11, 120(R2); MOVD 240(RSP), R0; MOVD R0, 128(R2); MOVD 504(RSP), R0
 #line 22 "blur.go"
 	MOVD R0, ret+16(FP)
 #line 22 "blur.go"
@@ -375,80 +844,72 @@ l5:
 #line 22 "blur.go"
 	MOVD task+0(FP), R1
 #line 22 "blur.go"
-	MOVD 24(R1), R0; MOVD R0, 408(RSP); MOVD 312(RSP), R2; MOVD $0, R0; MOVD R0, R20; MOVD 8(R1), R0; MOVD R0, 256(RSP); MOVD 0(R1), R0
+	MOVD 24(R1), R0; MOVD R0, 400(RSP); MOVD 336(RSP), R2; MOVD $0, R0; MOVD R0, R21; MOVD 8(R1), R0; MOVD R0, 248(RSP); MOVD 0(R1), R0
 #line 22 "blur.go"
-	MOVD R0, 352(RSP)
+	MOVD R0, 344(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R3
 #line 22 "blur.go"
-	MOVD 8(R3), R0; SUB $1, R0, R9; MOVD 0(R3), R19; MOVD $536870912, R22; ADD R22, R19, R0; MOVD $1073741824, R21; CMP R21, R0; CSET LS, R0
+	MOVD 8(R3), R0; SUB $1, R0, R9; MOVD 0(R3), R20; MOVD $536870912, R23; ADD R23, R20, R0; MOVD $1073741824, R22; CMP R22, R0; CSET LS, R0
 #line 22 "blur.go"
-	MOVD R0, 400(RSP); SUB $2, R19, R1; MOVD $576460752303423488, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 328(RSP); MOVD 24(R3), R0
+	MOVD R0, 368(RSP); SUB $2, R20, R1; MOVD $576460752303423488, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 320(RSP); MOVD 24(R3), R0
 #line 22 "blur.go"
-	MOVD R0, 512(RSP); MOVD 48(R3), R0; MOVD R0, 384(RSP)
+	MOVD R0, 544(RSP); MOVD 48(R3), R0; MOVD R0, 360(RSP)
 l8:
 #line 22 "blur.go"
-	SUB $2, R2, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R3; CMP R9, R3; CSEL LT, R3, R9, R8; MUL R19, R8, R0; NEG R0, R23; SUB $1, R2, R1
+	SUB $2, R2, R0; MOVD $0, R1; CMP $0, R0; CSEL LT, R1, R0, R4; CMP R9, R4; CSEL LT, R4, R9, R10; MUL R20, R10, R0; NEG R0, R24; SUB $1, R2, R0
 #line 22 "blur.go"
-	MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R4; CMP R4, R9; CSEL LT, R9, R4, R10; MUL R10, R19, R0; NEG R0, R24; MOVD $0, R0; CMP $0, R2
+	CMP $0, R0; CSEL LT, R1, R0, R5; CMP R5, R9; CSEL LT, R9, R5, R11; MUL R11, R20, R0; NEG R0, R0; MOVD R0, 536(RSP); CMP $0, R2
 #line 22 "blur.go"
-	CSEL LT, R0, R2, R6; CMP R6, R9; CSEL LT, R9, R6, R12; MUL R12, R19, R0; NEG R0, R0; MOVD R0, 160(RSP); ADD $1, R2, R0; MOVD R0, 184(RSP)
+	CSEL LT, R1, R2, R8; CMP R8, R9; CSEL LT, R9, R8, R14; MUL R14, R20, R0; NEG R0, R0; MOVD R0, 144(RSP); ADD $1, R2, R0; MOVD R0, 168(RSP)
 #line 22 "blur.go"
-	MOVD 184(RSP), R0; MOVD $0, R1; CMP $0, R0; CSEL LT, R1, R0, R5; CMP R5, R9; CSEL LT, R9, R5, R11; MUL R11, R19, R0; NEG R0, R0
+	CMP $0, R0; CSEL LT, R1, R0, R6; CMP R6, R9; CSEL LT, R9, R6, R12; MUL R12, R20, R0; NEG R0, R0; MOVD R0, 152(RSP); ADD $2, R2, R0; CMP $0, R0
 #line 22 "blur.go"
-	MOVD R0, 168(RSP); ADD $2, R2, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R7; CMP R7, R9; CSEL LT, R9, R7, R13; MUL R13, R19, R0
+	CSEL LT, R1, R0, R7; CMP R7, R9; CSEL LT, R9, R7, R13; MUL R13, R20, R0; NEG R0, R0; MOVD R0, 160(RSP); MUL R20, R2, R0; NEG R0, R19
 #line 22 "blur.go"
-	NEG R0, R0; MOVD R0, 176(RSP); MUL R19, R2, R0; NEG R0, R14; ADD R22, R2, R0; CMP R21, R0; CSET LS, R1; MOVD 400(RSP), R0; AND R1, R0, R2
+	ADD R23, R2, R0; CMP R22, R0; CSET LS, R1; MOVD 368(RSP), R0; AND R1, R0, R1; MOVD $1152921504606846976, R3; ADD R3, R4, R0
 #line 22 "blur.go"
-	MOVD $1152921504606846976, R0; ADD R0, R3, R1; MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R8, R0
+	MOVD $2305843009213693952, R2; CMP R2, R0; CSET LS, R0; AND R0, R1, R1; ADD R23, R10, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R1
 #line 22 "blur.go"
-	CMP R21, R0; CSET LS, R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R4, R1; MOVD $2305843009213693952, R0; CMP R0, R1
+	ADD R3, R5, R0; CMP R2, R0; CSET LS, R0; AND R0, R1, R1; ADD R23, R11, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R1; ADD R3, R8, R0
 #line 22 "blur.go"
-	CSET LS, R0; AND R0, R2, R1; ADD R22, R10, R0; CMP R21, R0; CSET LS, R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R6, R1
+	CMP R2, R0; CSET LS, R0; AND R0, R1, R1; ADD R23, R14, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R1; ADD R3, R6, R0; CMP R2, R0; CSET LS, R0
 #line 22 "blur.go"
-	MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R12, R0; CMP R21, R0; CSET LS, R0; AND R0, R1, R2
+	AND R0, R1, R1; ADD R23, R12, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R1; ADD R3, R7, R0; CMP R2, R0; CSET LS, R0; AND R0, R1, R1
 #line 22 "blur.go"
-	MOVD $1152921504606846976, R0; ADD R0, R5, R1; MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R11, R0
+	ADD R23, R13, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R6; ADD $2, R24, R1; MOVD $2, R0; CMP $2, R1; CSEL LT, R0, R1, R3; MOVD 544(RSP), R5
 #line 22 "blur.go"
-	CMP R21, R0; CSET LS, R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R7, R1; MOVD $2305843009213693952, R0; CMP R0, R1
+	ADD R24, R5, R0; SUB $2, R0, R1; MOVD 320(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2; MOVD 536(RSP), R1; ADD $2, R1, R0; CMP R0, R3
 #line 22 "blur.go"
-	CSET LS, R0; AND R0, R2, R1; ADD R22, R13, R0; CMP R21, R0; CSET LS, R0; AND R0, R1, R4; ADD $2, R23, R1; MOVD $2, R0; CMP $2, R1
+	CSEL LT, R0, R3, R3; ADD R1, R5, R0; SUB $2, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R2; MOVD 144(RSP), R1; ADD $2, R1, R0; CMP R0, R3
 #line 22 "blur.go"
-	CSEL LT, R0, R1, R2; MOVD 512(RSP), R0; ADD R23, R0, R0; SUB $2, R0, R1; MOVD 328(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; ADD $2, R24, R0
+	CSEL LT, R0, R3, R3; ADD R1, R5, R0; SUB $2, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R2; MOVD 152(RSP), R1; ADD $2, R1, R0; CMP R0, R3
 #line 22 "blur.go"
-	CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 512(RSP), R0; ADD R24, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R3; MOVD 160(RSP), R0
+	CSEL LT, R0, R3, R3; ADD R1, R5, R0; SUB $2, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R4; MOVD 160(RSP), R1; ADD $2, R1, R0; CMP R0, R3
 #line 22 "blur.go"
-	ADD $2, R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; MOVD 512(RSP), R1; ADD R0, R1, R0; SUB $2, R0, R0; CMP R0, R3
+	CSEL LT, R0, R3, R2; ADD R1, R5, R0; SUB $2, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R1; CMP R19, R2; CSEL LT, R19, R2, R2; MOVD 360(RSP), R0
 #line 22 "blur.go"
-	CSEL LT, R3, R0, R3; MOVD 168(RSP), R0; ADD $2, R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 168(RSP), R0; MOVD 512(RSP), R1; ADD R0, R1, R0
+	ADD R19, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 344(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R2; MOVD 248(RSP), R0; CMP R1, R0
 #line 22 "blur.go"
-	SUB $2, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R3; MOVD 176(RSP), R0; ADD $2, R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 176(RSP), R0
+	CSEL LT, R0, R1, R1; TST $1, R6; CSEL NE, R1, R2, R1; CMP R1, R2; CSEL LT, R2, R0, R3; CMP R1, R2; CSEL LT, R1, R0, R1; CBNZ R21, l9
 #line 22 "blur.go"
-	MOVD 512(RSP), R1; ADD R0, R1, R0; SUB $2, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R1; CMP R14, R2; CSEL LT, R14, R2, R3; MOVD 384(RSP), R0
-#line 22 "blur.go"
-	ADD R14, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 352(RSP), R0; CMP R3, R0; CSEL LT, R3, R0, R1; MOVD 256(RSP), R0; CMP R2, R0
-#line 22 "blur.go"
-	CSEL LT, R0, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2; MOVD 256(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R3; MOVD 256(RSP), R0; CMP R2, R1
-#line 22 "blur.go"
-	CSEL LT, R2, R0, R1; CBNZ R20, l9; MOVD R3, 368(RSP); MOVD R1, 360(RSP)
+	MOVD R3, 384(RSP); MOVD R1, 376(RSP)
 l9:
 #line 22 "blur.go"
-	MOVD 368(RSP), R0; CMP R0, R3; BNE l10; MOVD 360(RSP), R0; CMP R0, R1; BNE l11; MOVD 184(RSP), R0; MOVD R0, 376(RSP); CBNZ R20, l6; CMP R1, R3
+	MOVD 384(RSP), R0; CMP R0, R3; BNE l10; MOVD 376(RSP), R0; CMP R0, R1; BNE l11; MOVD 168(RSP), R0; MOVD R0, 392(RSP); CBNZ R21, l6; CMP R1, R3
 #line 22 "blur.go"
 	BEQ l6
 l11:
 l10:
 #line 22 "blur.go"
-	CMP $4, R20; BEQ l6; ADD R20, R20, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R20; MOVD 408(RSP), R0; SUB R20, R0, R2; MOVD 312(RSP), R0
+	CMP $4, R21; BEQ l6; ADD R21, R21, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R21; MOVD 400(RSP), R0; SUB R21, R0, R2; MOVD 336(RSP), R0
 #line 22 "blur.go"
 	CMP R2, R0; BLT l8; JMP l6
 l13:
 #line 22 "blur.go"
-	MOVD 432(RSP), R0; MOVD 312(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 360(RSP), R0; MOVD 368(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 336(RSP), R3; MOVD 480(RSP), R0; SUB R3, R0, R0; CMP $6, R0; BLT l12; MOVD 376(RSP), R1; MOVD 384(RSP), R0; CMP R0, R1; BLE l12
 #line 22 "blur.go"
-	MOVD 360(RSP), R0; MOVD 368(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLO l12; MOVD 312(RSP), R0; ADD $6, R0, R10; MOVD 368(RSP), R7
-#line 22 "blur.go"
-	MOVD 360(RSP), R8; MOVD 376(RSP), R2
+	SUB R0, R1, R2; CMP $16, R2; BLO l12; ADD $6, R3, R10; MOVD R0, R7; MOVD R1, R8; MOVD 392(RSP), R2
 l16:
 #line 22 "blur.go"
 	SUB $2, R2, R0; MOVD $0, R3; CMP $0, R0; CSEL LT, R3, R0, R19
@@ -459,15 +920,15 @@ l16:
 #line 22 "blur.go"
 	MOVD args+8(FP), R0
 #line 22 "blur.go"
-	MOVD 0(R0), R9; MUL R9, R24, R0; NEG R0, R0; MOVD R0, 200(RSP); SUB $1, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R11; CMP R11, R1
+	MOVD 0(R0), R9; MUL R9, R24, R0; NEG R0, R0; MOVD R0, 184(RSP); SUB $1, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R11; CMP R11, R1
 #line 22 "blur.go"
-	CSEL LT, R1, R11, R20; MUL R20, R9, R0; NEG R0, R0; MOVD R0, 208(RSP); CMP $0, R2; CSEL LT, R3, R2, R12; CMP R12, R1; CSEL LT, R1, R12, R21
+	CSEL LT, R1, R11, R20; MUL R20, R9, R0; NEG R0, R0; MOVD R0, 192(RSP); CMP $0, R2; CSEL LT, R3, R2, R12; CMP R12, R1; CSEL LT, R1, R12, R21
 #line 22 "blur.go"
-	MUL R21, R9, R0; NEG R0, R0; MOVD R0, 224(RSP); ADD $1, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R13; CMP R13, R1; CSEL LT, R1, R13, R22
+	MUL R21, R9, R0; NEG R0, R0; MOVD R0, 216(RSP); ADD $1, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R13; CMP R13, R1; CSEL LT, R1, R13, R22
 #line 22 "blur.go"
-	MUL R22, R9, R0; NEG R0, R0; MOVD R0, 232(RSP); ADD $2, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R14; CMP R14, R1; CSEL LT, R1, R14, R23
+	MUL R22, R9, R0; NEG R0, R0; MOVD R0, 224(RSP); ADD $2, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R14; CMP R14, R1; CSEL LT, R1, R14, R23
 #line 22 "blur.go"
-	MUL R23, R9, R0; NEG R0, R0; MOVD R0, 216(RSP); MUL R9, R2, R0; NEG R0, R0; MOVD R0, 136(RSP); MOVD $536870912, R3; ADD R3, R9, R0
+	MUL R23, R9, R0; NEG R0, R0; MOVD R0, 200(RSP); MUL R9, R2, R0; NEG R0, R0; MOVD R0, 128(RSP); MOVD $536870912, R3; ADD R3, R9, R0
 #line 22 "blur.go"
 	MOVD $1073741824, R1; CMP R1, R0; CSET LS, R4; ADD R3, R2, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R5; MOVD $1152921504606846976, R6
 #line 22 "blur.go"
@@ -479,114 +940,119 @@ l16:
 #line 22 "blur.go"
 	CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R22, R0; CMP R1, R0; CSET LS, R0; AND R0, R5, R5; ADD R6, R14, R0; CMP R4, R0; CSET LS, R0
 #line 22 "blur.go"
-	AND R0, R5, R4; ADD R3, R23, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R6; SUB $2, R9, R1; MOVD $576460752303423488, R0; CMP R0, R1
+	AND R0, R5, R4; ADD R3, R23, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R11; SUB $2, R9, R1; MOVD $576460752303423488, R0; CMP R0, R1
 #line 22 "blur.go"
-	CSEL LT, R1, R0, R4; MOVD 200(RSP), R0; ADD $2, R0, R1; MOVD $2, R0; CMP $2, R1; CSEL LT, R0, R1, R3
-#line 22 "blur.go"
-	MOVD args+8(FP), R0
-#line 22 "blur.go"
-	MOVD 24(R0), R5; MOVD 200(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R1; MOVD 208(RSP), R0; ADD $2, R0, R0
-#line 22 "blur.go"
-	CMP R0, R3; CSEL LT, R0, R3, R3; MOVD 208(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 224(RSP), R0
-#line 22 "blur.go"
-	ADD $2, R0, R0; CMP R0, R3; CSEL LT, R0, R3, R3; MOVD 224(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1
-#line 22 "blur.go"
-	MOVD 232(RSP), R0; ADD $2, R0, R0; CMP R0, R3; CSEL LT, R0, R3, R3; MOVD 232(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R1
-#line 22 "blur.go"
-	CSEL LT, R1, R0, R4; MOVD 216(RSP), R0; ADD $2, R0, R0; CMP R0, R3; CSEL LT, R0, R3, R1; MOVD 216(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0
-#line 22 "blur.go"
-	CMP R0, R4; CSEL LT, R4, R0, R3; MOVD 136(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R1
+	CSEL LT, R1, R0, R5; MOVD 184(RSP), R3; ADD $2, R3, R1; MOVD $2, R0; CMP $2, R1; CSEL LT, R0, R1, R4
 #line 22 "blur.go"
 	MOVD args+8(FP), R0
 #line 22 "blur.go"
-	MOVD 48(R0), R4; MOVD 136(RSP), R0; ADD R4, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R0; CMP R1, R7; CSEL LT, R1, R7, R7; CMP R0, R8
+	MOVD 24(R0), R6; ADD R6, R3, R0; SUB $2, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R3; MOVD 192(RSP), R1; ADD $2, R1, R0; CMP R0, R4
 #line 22 "blur.go"
-	CSEL LT, R8, R0, R0; TST $1, R6; CSEL NE, R0, R7, R8; ADD $1, R2, R2; CMP R10, R2; BGE l15; SUB $223, R15, R15; TBZ $63, R15, l16; JMP l17
+	CSEL LT, R0, R4, R4; ADD R6, R1, R0; SUB $2, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R3; MOVD 216(RSP), R1; ADD $2, R1, R0; CMP R0, R4
+#line 22 "blur.go"
+	CSEL LT, R0, R4, R4; ADD R6, R1, R0; SUB $2, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R3; MOVD 224(RSP), R1; ADD $2, R1, R0; CMP R0, R4
+#line 22 "blur.go"
+	CSEL LT, R0, R4, R4; ADD R6, R1, R0; SUB $2, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R5; MOVD 200(RSP), R1; ADD $2, R1, R0; CMP R0, R4
+#line 22 "blur.go"
+	CSEL LT, R0, R4, R3; ADD R6, R1, R0; SUB $2, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R4; MOVD 128(RSP), R1; CMP R1, R3; CSEL LT, R1, R3, R3
+#line 22 "blur.go"
+	MOVD args+8(FP), R0
+#line 22 "blur.go"
+	MOVD 48(R0), R0; ADD R0, R1, R0; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R3, R7; CSEL LT, R3, R7, R7; CMP R0, R8; CSEL LT, R8, R0, R0
+#line 22 "blur.go"
+	TST $1, R11; CSEL NE, R0, R7, R8; ADD $1, R2, R2; CMP R10, R2; BGE l15; SUB $223, R15, R15; TBZ $63, R15, l16; JMP l17
 l15:
 #line 22 "blur.go"
-	CMP R7, R8; BLE l12; SUB R7, R8, R0; CMP $4, R0; BLO l12; MOVD R7, 272(RSP); MOVD R8, 192(RSP); MOVD R10, 264(RSP); JMP l14
+	CMP R7, R8; BLE l12; SUB R7, R8, R0; CMP $16, R0; BLO l12; MOVD R7, 304(RSP); MOVD R8, 208(RSP); MOVD R10, 280(RSP); JMP l14
 l17:
 #line 22 "blur.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 22 "blur.go"
-	ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l16
+	ADD $1904, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l16
 l27:
 #line 28 "blur.go"
-	MOVD $4, R0; MOVD R0, 480(RSP); JMP l1
+	MOVD $4, R0; MOVD R0, 504(RSP); JMP l1
 l28:
 #line 28 "blur.go"
-	MOVD $4, R0; MOVD R0, 480(RSP); JMP l1
+	MOVD $4, R0; MOVD R0, 504(RSP); JMP l1
 l52:
 #line 31 "blur.go"
-	MOVD 320(RSP), R8; MOVD $5, R0; MOVD R0, 480(RSP); JMP l1
+	MOVD 312(RSP), R6; MOVD $5, R0; MOVD R0, 504(RSP); JMP l1
 l53:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R12
+	MOVD 16(R16), R17; SUB R17, R23; MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R14
 #line 22 "blur.go"
-	MOVD 16(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
-#line 22 "blur.go"
-	MOVD args+8(FP), R16
-#line 22 "blur.go"
-	MOVD 16(R16), R17; MOVD 504(RSP), R16; SUB R17, R16; MOVD R16, 504(RSP)
+	MOVD 16(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 40(R16), R17; MOVD 440(RSP), R16; SUB R17, R16; MOVD R16, 440(RSP)
+	MOVD 16(R16), R17; MOVD 528(RSP), R16; SUB R17, R16; MOVD R16, 528(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 40(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 40(R16), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 40(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R12
+	MOVD 16(R16), R17; ADD R17, R23; MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R14
 #line 22 "blur.go"
-	MOVD 16(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
-#line 22 "blur.go"
-	MOVD args+8(FP), R16
-#line 22 "blur.go"
-	MOVD 16(R16), R17; MOVD 504(RSP), R16; ADD R17, R16; MOVD R16, 504(RSP)
+	MOVD 16(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 40(R16), R17; MOVD 440(RSP), R16; ADD R17, R16; MOVD R16, 440(RSP)
+	MOVD 16(R16), R17; MOVD 528(RSP), R16; ADD R17, R16; MOVD R16, 528(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 40(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP); ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25
+	MOVD 40(R16), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP)
 #line 22 "blur.go"
-	MOVD $131072, R0; MOVD R0, 120(RSP); JMP l26
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 40(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $1904, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25
+#line 22 "blur.go"
+	MOVD $131072, R0; MOVD R0, 112(RSP); JMP l26
 l54:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 16(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 40(R16), R17; MOVD 440(RSP), R16; SUB R17, R16; MOVD R16, 440(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 40(R16), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 16(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 40(R16), R17; MOVD 440(RSP), R16; ADD R17, R16; MOVD R16, 440(RSP); ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25
+	MOVD 40(R16), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $1904, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25
 #line 22 "blur.go"
-	MOVD $131072, R0; MOVD R0, 120(RSP); JMP l24
-l66:
+	MOVD $131072, R0; MOVD R0, 112(RSP); JMP l24
+l59:
+#line 22 "blur.go"
+	MOVD 424(RSP), R0; CMP $6, R0; BLT l58; MOVD 408(RSP), R0; TST $1, R0; BEQ l58; MOVD 416(RSP), R0; MOVD R0, 176(RSP); JMP l60
+l67:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
 	MOVD 40(R16), R17; SUB R17, R24; MOVD 40(R16), R17; SUB R17, R23; MOVD 40(R16), R17; SUB R17, R22; MOVD 40(R16), R17; SUB R17, R21
 #line 22 "blur.go"
-	MOVD 40(R16), R17; SUB R17, R20; MOVD 40(R16), R17; SUB R17, R19; MOVD 16(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+	MOVD 40(R16), R17; SUB R17, R20; MOVD 40(R16), R17; SUB R17, R19; MOVD 16(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 16(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
@@ -602,10 +1068,6 @@ l66:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
-#line 22 "blur.go"
-	MOVD args+8(FP), R16
-#line 22 "blur.go"
 	MOVD 16(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
@@ -618,18 +1080,22 @@ l66:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; MOVD 496(RSP), R16; SUB R17, R16; MOVD R16, 496(RSP)
+	MOVD 16(R16), R17; MOVD 520(RSP), R16; SUB R17, R16; MOVD R16, 520(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; MOVD 488(RSP), R16; SUB R17, R16; MOVD R16, 488(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; MOVD 512(RSP), R16; SUB R17, R16; MOVD R16, 512(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
 	MOVD 40(R16), R17; ADD R17, R24; MOVD 40(R16), R17; ADD R17, R23; MOVD 40(R16), R17; ADD R17, R22; MOVD 40(R16), R17; ADD R17, R21
 #line 22 "blur.go"
-	MOVD 40(R16), R17; ADD R17, R20; MOVD 40(R16), R17; ADD R17, R19; MOVD 16(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+	MOVD 40(R16), R17; ADD R17, R20; MOVD 40(R16), R17; ADD R17, R19; MOVD 16(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 16(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
@@ -645,10 +1111,6 @@ resume3:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
-#line 22 "blur.go"
-	MOVD args+8(FP), R16
-#line 22 "blur.go"
 	MOVD 16(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
@@ -661,25 +1123,25 @@ resume3:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; MOVD 496(RSP), R16; ADD R17, R16; MOVD R16, 496(RSP)
+	MOVD 16(R16), R17; MOVD 520(RSP), R16; ADD R17, R16; MOVD R16, 520(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; MOVD 488(RSP), R16; ADD R17, R16; MOVD R16, 488(RSP); ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; MOVD 512(RSP), R16; ADD R17, R16; MOVD R16, 512(RSP); ADD $1904, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25
 #line 22 "blur.go"
-	MOVD $131072, R15; JMP l64
-l67:
+	MOVD $131072, R15; JMP l65
+l69:
 #line 22 "blur.go"
-	MOVD R8, R23; MOVD 192(RSP), R10; MOVD 112(RSP), R1; MOVD 152(RSP), R22; MOVD $4, R20; FMOVQ 48(R25), F12
+	MOVD R4, R23; MOVD 208(RSP), R10; MOVD 176(RSP), R1; MOVD 272(RSP), R22; MOVD $4, R20; FMOVQ 48(R25), F12
 #line 36 "blur.go"
 	MOVD args+8(FP), R0
 #line 36 "blur.go"
 	MOVD 8(R0), R2; MOVD $0, R14; SUB $1, R2, R9
 #line 28 "blur.go"
-	MOVD 0(R0), R11; MOVD 16(R0), R13; FMOVQ 32(R25), F11; FMOVQ 0(R25), F8
+	MOVD 0(R0), R11; MOVD 16(R0), R13; FMOVQ 0(R25), F11; FMOVQ 16(R25), F8
 #line 31 "blur.go"
-	FMOVQ 16(R25), F10; MOVD 40(R0), R21
-l70:
+	FMOVQ 32(R25), F10; MOVD 40(R0), R21
+l72:
 #line 22 "blur.go"
 	MOVD R23, R3
 #line 36 "blur.go"
@@ -704,12 +1166,12 @@ l70:
 	MUL R11, R0, R0; ADD R0<<1, R13, R4
 #line 31 "blur.go"
 	MUL R11, R1, R0; ADD R0<<1, R21, R12
-l72:
+l74:
 #line 22 "blur.go"
 	SUB R3, R10, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e6c3405 /* cmgt v5.8h, v0.8h, v12.8h */
 #line 28 "blur.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l73; ADD R3<<1, R8, R0; FMOVD -4(R0), F3; JMP l74
-l73:
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l75; ADD R3<<1, R8, R0; FMOVD -4(R0), F3; JMP l76
+l75:
 #line 28 "blur.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -718,10 +1180,10 @@ l73:
 	WORD $0x0d404a23 /* ld1 {v3.h}[1], [x17] */; TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d405223 /* ld1 {v3.h}[2], [x17] */
 #line 28 "blur.go"
 	ADD $2, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a23 /* ld1 {v3.h}[3], [x17] */
-l74:
+l76:
 #line 28 "blur.go"
-	CBNZ R2, l75; ADD R3<<1, R8, R0; FMOVD -2(R0), F2; JMP l76
-l75:
+	CBNZ R2, l77; ADD R3<<1, R8, R0; FMOVD -2(R0), F2; JMP l78
+l77:
 #line 28 "blur.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -730,10 +1192,10 @@ l75:
 	ADD $2, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405222 /* ld1 {v2.h}[2], [x17] */; ADD $4, R1, R17
 #line 28 "blur.go"
 	TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a22 /* ld1 {v2.h}[3], [x17] */
-l76:
+l78:
 #line 28 "blur.go"
-	CBNZ R2, l77; ADD R3<<1, R8, R0; FMOVD 0(R0), F0; JMP l78
-l77:
+	CBNZ R2, l79; ADD R3<<1, R8, R0; FMOVD 0(R0), F0; JMP l80
+l79:
 #line 28 "blur.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 28 "blur.go"
@@ -742,10 +1204,10 @@ l77:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l78:
+l80:
 #line 28 "blur.go"
-	WORD $0x2e68c004 /* umull v4.4s, v0.4h, v8.4h */; CBNZ R2, l79; ADD R3<<1, R8, R0; FMOVD 2(R0), F1; JMP l80
-l79:
+	WORD $0x2e68c004 /* umull v4.4s, v0.4h, v8.4h */; CBNZ R2, l81; ADD R3<<1, R8, R0; FMOVD 2(R0), F1; JMP l82
+l81:
 #line 28 "blur.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -756,10 +1218,10 @@ l79:
 	WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $8, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l80:
+l82:
 #line 28 "blur.go"
-	CBNZ R2, l81; ADD R3<<1, R8, R0; FMOVD 4(R0), F0; JMP l82
-l81:
+	CBNZ R2, l83; ADD R3<<1, R8, R0; FMOVD 4(R0), F0; JMP l84
+l83:
 #line 28 "blur.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -770,14 +1232,14 @@ l81:
 	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $10, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l82:
+l84:
 #line 28 "blur.go"
 	WORD $0x2e610041 /* uaddl v1.4s, v2.4h, v1.4h */; WORD $0x2e600062 /* uaddl v2.4s, v3.4h, v0.4h */
 #line 28 "blur.go"
 	WORD $0x4f225420 /* shl v0.4s, v1.4s, #2 */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08489 /* add v9.4s, v4.4s, v0.4s */
 #line 28 "blur.go"
-	CBNZ R2, l83; ADD R3<<1, R7, R0; FMOVD -4(R0), F4; JMP l84
-l83:
+	CBNZ R2, l85; ADD R3<<1, R7, R0; FMOVD -4(R0), F4; JMP l86
+l85:
 #line 28 "blur.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -786,10 +1248,10 @@ l83:
 	WORD $0x0d404a24 /* ld1 {v4.h}[1], [x17] */; TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d405224 /* ld1 {v4.h}[2], [x17] */
 #line 28 "blur.go"
 	ADD $2, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a24 /* ld1 {v4.h}[3], [x17] */
-l84:
+l86:
 #line 28 "blur.go"
-	CBNZ R2, l85; ADD R3<<1, R7, R0; FMOVD -2(R0), F2; JMP l86
-l85:
+	CBNZ R2, l87; ADD R3<<1, R7, R0; FMOVD -2(R0), F2; JMP l88
+l87:
 #line 28 "blur.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -798,10 +1260,10 @@ l85:
 	ADD $2, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405222 /* ld1 {v2.h}[2], [x17] */; ADD $4, R1, R17
 #line 28 "blur.go"
 	TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a22 /* ld1 {v2.h}[3], [x17] */
-l86:
+l88:
 #line 28 "blur.go"
-	CBNZ R2, l87; ADD R3<<1, R7, R0; FMOVD 0(R0), F3; JMP l88
-l87:
+	CBNZ R2, l89; ADD R3<<1, R7, R0; FMOVD 0(R0), F3; JMP l90
+l89:
 #line 28 "blur.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c623 /* ld1r {v3.8h}, [x17] */
 #line 28 "blur.go"
@@ -810,10 +1272,10 @@ l87:
 	CSEL NE, R17, R26, R17; WORD $0x0d405223 /* ld1 {v3.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a23 /* ld1 {v3.h}[3], [x17] */
-l88:
+l90:
 #line 28 "blur.go"
-	CBNZ R2, l89; ADD R3<<1, R7, R0; FMOVD 2(R0), F1; JMP l90
-l89:
+	CBNZ R2, l91; ADD R3<<1, R7, R0; FMOVD 2(R0), F1; JMP l92
+l91:
 #line 28 "blur.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -824,10 +1286,10 @@ l89:
 	WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $8, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l90:
+l92:
 #line 28 "blur.go"
-	CBNZ R2, l91; ADD R3<<1, R7, R0; FMOVD 4(R0), F0; JMP l92
-l91:
+	CBNZ R2, l93; ADD R3<<1, R7, R0; FMOVD 4(R0), F0; JMP l94
+l93:
 #line 28 "blur.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -838,14 +1300,14 @@ l91:
 	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $10, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l92:
+l94:
 #line 28 "blur.go"
 	WORD $0x2e610041 /* uaddl v1.4s, v2.4h, v1.4h */; WORD $0x2e600082 /* uaddl v2.4s, v4.4h, v0.4h */
 #line 28 "blur.go"
 	WORD $0x4f225420 /* shl v0.4s, v1.4s, #2 */; WORD $0x4ea08441 /* add v1.4s, v2.4s, v0.4s */; WORD $0x2e68c060 /* umull v0.4s, v3.4h, v8.4h */
 #line 28 "blur.go"
-	WORD $0x4ea08426 /* add v6.4s, v1.4s, v0.4s */; CBNZ R2, l93; ADD R3<<1, R6, R0; FMOVD -4(R0), F4; JMP l94
-l93:
+	WORD $0x4ea08426 /* add v6.4s, v1.4s, v0.4s */; CBNZ R2, l95; ADD R3<<1, R6, R0; FMOVD -4(R0), F4; JMP l96
+l95:
 #line 28 "blur.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -854,10 +1316,10 @@ l93:
 	WORD $0x0d404a24 /* ld1 {v4.h}[1], [x17] */; TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d405224 /* ld1 {v4.h}[2], [x17] */
 #line 28 "blur.go"
 	ADD $2, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a24 /* ld1 {v4.h}[3], [x17] */
-l94:
+l96:
 #line 28 "blur.go"
-	CBNZ R2, l95; ADD R3<<1, R6, R0; FMOVD -2(R0), F2; JMP l96
-l95:
+	CBNZ R2, l97; ADD R3<<1, R6, R0; FMOVD -2(R0), F2; JMP l98
+l97:
 #line 28 "blur.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -866,10 +1328,10 @@ l95:
 	ADD $2, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405222 /* ld1 {v2.h}[2], [x17] */; ADD $4, R1, R17
 #line 28 "blur.go"
 	TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a22 /* ld1 {v2.h}[3], [x17] */
-l96:
+l98:
 #line 28 "blur.go"
-	CBNZ R2, l97; ADD R3<<1, R6, R0; FMOVD 0(R0), F3; JMP l98
-l97:
+	CBNZ R2, l99; ADD R3<<1, R6, R0; FMOVD 0(R0), F3; JMP l100
+l99:
 #line 28 "blur.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c623 /* ld1r {v3.8h}, [x17] */
 #line 28 "blur.go"
@@ -878,10 +1340,10 @@ l97:
 	CSEL NE, R17, R26, R17; WORD $0x0d405223 /* ld1 {v3.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a23 /* ld1 {v3.h}[3], [x17] */
-l98:
+l100:
 #line 28 "blur.go"
-	CBNZ R2, l99; ADD R3<<1, R6, R0; FMOVD 2(R0), F1; JMP l100
-l99:
+	CBNZ R2, l101; ADD R3<<1, R6, R0; FMOVD 2(R0), F1; JMP l102
+l101:
 #line 28 "blur.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -892,10 +1354,10 @@ l99:
 	WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $8, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l100:
+l102:
 #line 28 "blur.go"
-	CBNZ R2, l101; ADD R3<<1, R6, R0; FMOVD 4(R0), F0; JMP l102
-l101:
+	CBNZ R2, l103; ADD R3<<1, R6, R0; FMOVD 4(R0), F0; JMP l104
+l103:
 #line 28 "blur.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -906,14 +1368,14 @@ l101:
 	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $10, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l102:
+l104:
 #line 28 "blur.go"
 	WORD $0x2e610041 /* uaddl v1.4s, v2.4h, v1.4h */; WORD $0x2e600082 /* uaddl v2.4s, v4.4h, v0.4h */
 #line 28 "blur.go"
 	WORD $0x4f225420 /* shl v0.4s, v1.4s, #2 */; WORD $0x4ea08441 /* add v1.4s, v2.4s, v0.4s */; WORD $0x2e68c060 /* umull v0.4s, v3.4h, v8.4h */
 #line 28 "blur.go"
-	WORD $0x4ea08427 /* add v7.4s, v1.4s, v0.4s */; CBNZ R2, l103; ADD R3<<1, R5, R0; FMOVD -4(R0), F4; JMP l104
-l103:
+	WORD $0x4ea08427 /* add v7.4s, v1.4s, v0.4s */; CBNZ R2, l105; ADD R3<<1, R5, R0; FMOVD -4(R0), F4; JMP l106
+l105:
 #line 28 "blur.go"
 	ADD R3<<1, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -922,10 +1384,10 @@ l103:
 	WORD $0x0d404a24 /* ld1 {v4.h}[1], [x17] */; TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d405224 /* ld1 {v4.h}[2], [x17] */
 #line 28 "blur.go"
 	ADD $2, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a24 /* ld1 {v4.h}[3], [x17] */
-l104:
+l106:
 #line 28 "blur.go"
-	CBNZ R2, l105; ADD R3<<1, R5, R0; FMOVD -2(R0), F2; JMP l106
-l105:
+	CBNZ R2, l107; ADD R3<<1, R5, R0; FMOVD -2(R0), F2; JMP l108
+l107:
 #line 28 "blur.go"
 	ADD R3<<1, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -934,10 +1396,10 @@ l105:
 	ADD $2, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405222 /* ld1 {v2.h}[2], [x17] */; ADD $4, R1, R17
 #line 28 "blur.go"
 	TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a22 /* ld1 {v2.h}[3], [x17] */
-l106:
+l108:
 #line 28 "blur.go"
-	CBNZ R2, l107; ADD R3<<1, R5, R0; FMOVD 0(R0), F3; JMP l108
-l107:
+	CBNZ R2, l109; ADD R3<<1, R5, R0; FMOVD 0(R0), F3; JMP l110
+l109:
 #line 28 "blur.go"
 	ADD R3<<1, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c623 /* ld1r {v3.8h}, [x17] */
 #line 28 "blur.go"
@@ -946,10 +1408,10 @@ l107:
 	CSEL NE, R17, R26, R17; WORD $0x0d405223 /* ld1 {v3.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a23 /* ld1 {v3.h}[3], [x17] */
-l108:
+l110:
 #line 28 "blur.go"
-	CBNZ R2, l109; ADD R3<<1, R5, R0; FMOVD 2(R0), F1; JMP l110
-l109:
+	CBNZ R2, l111; ADD R3<<1, R5, R0; FMOVD 2(R0), F1; JMP l112
+l111:
 #line 28 "blur.go"
 	ADD R3<<1, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -960,10 +1422,10 @@ l109:
 	WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $8, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l110:
+l112:
 #line 28 "blur.go"
-	CBNZ R2, l111; ADD R3<<1, R5, R0; FMOVD 4(R0), F0; JMP l112
-l111:
+	CBNZ R2, l113; ADD R3<<1, R5, R0; FMOVD 4(R0), F0; JMP l114
+l113:
 #line 28 "blur.go"
 	ADD R3<<1, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -974,16 +1436,16 @@ l111:
 	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $10, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l112:
+l114:
 #line 28 "blur.go"
 	WORD $0x2e610041 /* uaddl v1.4s, v2.4h, v1.4h */; WORD $0x2e600082 /* uaddl v2.4s, v4.4h, v0.4h */
 #line 28 "blur.go"
 	WORD $0x4f225420 /* shl v0.4s, v1.4s, #2 */; WORD $0x4ea08441 /* add v1.4s, v2.4s, v0.4s */; WORD $0x2e68c060 /* umull v0.4s, v3.4h, v8.4h */
 #line 28 "blur.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; CBNZ R2, l113; ADD R3<<1, R4, R0
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; CBNZ R2, l115; ADD R3<<1, R4, R0
 #line 28 "blur.go"
-	FMOVD -4(R0), F3; JMP l114
-l113:
+	FMOVD -4(R0), F3; JMP l116
+l115:
 #line 28 "blur.go"
 	ADD R3<<1, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -992,10 +1454,10 @@ l113:
 	WORD $0x0d404a23 /* ld1 {v3.h}[1], [x17] */; TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d405223 /* ld1 {v3.h}[2], [x17] */
 #line 28 "blur.go"
 	ADD $2, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a23 /* ld1 {v3.h}[3], [x17] */
-l114:
+l116:
 #line 28 "blur.go"
-	CBNZ R2, l115; ADD R3<<1, R4, R0; FMOVD -2(R0), F2; JMP l116
-l115:
+	CBNZ R2, l117; ADD R3<<1, R4, R0; FMOVD -2(R0), F2; JMP l118
+l117:
 #line 28 "blur.go"
 	ADD R3<<1, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -1004,10 +1466,10 @@ l115:
 	ADD $2, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405222 /* ld1 {v2.h}[2], [x17] */; ADD $4, R1, R17
 #line 28 "blur.go"
 	TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a22 /* ld1 {v2.h}[3], [x17] */
-l116:
+l118:
 #line 28 "blur.go"
-	CBNZ R2, l117; ADD R3<<1, R4, R0; FMOVD 0(R0), F0; JMP l118
-l117:
+	CBNZ R2, l119; ADD R3<<1, R4, R0; FMOVD 0(R0), F0; JMP l120
+l119:
 #line 28 "blur.go"
 	ADD R3<<1, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 28 "blur.go"
@@ -1016,10 +1478,10 @@ l117:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l118:
+l120:
 #line 28 "blur.go"
-	WORD $0x2e68c004 /* umull v4.4s, v0.4h, v8.4h */; CBNZ R2, l119; ADD R3<<1, R4, R0; FMOVD 2(R0), F1; JMP l120
-l119:
+	WORD $0x2e68c004 /* umull v4.4s, v0.4h, v8.4h */; CBNZ R2, l121; ADD R3<<1, R4, R0; FMOVD 2(R0), F1; JMP l122
+l121:
 #line 28 "blur.go"
 	ADD R3<<1, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -1030,10 +1492,10 @@ l119:
 	WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $8, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l120:
+l122:
 #line 28 "blur.go"
-	CBNZ R2, l121; ADD R3<<1, R4, R0; FMOVD 4(R0), F0; JMP l122
-l121:
+	CBNZ R2, l123; ADD R3<<1, R4, R0; FMOVD 4(R0), F0; JMP l124
+l123:
 #line 28 "blur.go"
 	ADD R3<<1, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -1044,7 +1506,7 @@ l121:
 	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $10, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l122:
+l124:
 #line 28 "blur.go"
 	WORD $0x2e610041 /* uaddl v1.4s, v2.4h, v1.4h */; WORD $0x2e600062 /* uaddl v2.4s, v3.4h, v0.4h */
 #line 28 "blur.go"
@@ -1056,8 +1518,8 @@ l122:
 #line 31 "blur.go"
 	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */
 #line 31 "blur.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; CBNZ R2, l123; ADD R3<<1, R12, R0; FMOVD F0, 0(R0); JMP l124
-l123:
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; CBNZ R2, l125; ADD R3<<1, R12, R0; FMOVD F0, 0(R0); JMP l126
+l125:
 #line 31 "blur.go"
 	ADD R3<<1, R12, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 31 "blur.go"
@@ -1066,13 +1528,13 @@ l123:
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 31 "blur.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-l124:
+l126:
 #line 22 "blur.go"
-	ADD $4, R3, R3; CMP R10, R3; BGE l71; SUB $976, R15, R15; TBZ $63, R15, l72; JMP l125
-l71:
+	ADD $4, R3, R3; CMP R10, R3; BGE l73; SUB $976, R15, R15; TBZ $63, R15, l74; JMP l127
+l73:
 #line 22 "blur.go"
-	MOVD R19, R1; CMP R22, R1; BGE l68; SUB $990, R15, R15; TBZ $63, R15, l70; JMP l126
-l125:
+	MOVD R19, R1; CMP R22, R1; BGE l70; SUB $990, R15, R15; TBZ $63, R15, l72; JMP l128
+l127:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
@@ -1089,8 +1551,8 @@ resume4:
 #line 22 "blur.go"
 	MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; ADD R17, R4; MOVD 40(R16), R17; ADD R17, R21; MOVD 40(R16), R17; ADD R17, R12
 #line 22 "blur.go"
-	ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R15; JMP l72
-l126:
+	ADD $1904, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R15; JMP l74
+l128:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
@@ -1099,48 +1561,48 @@ resume5:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; ADD R17, R13; MOVD 40(R16), R17; ADD R17, R21; ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; ADD R17, R13; MOVD 40(R16), R17; ADD R17, R21; ADD $1904, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25
 #line 22 "blur.go"
-	MOVD $131072, R15; JMP l70
-l127:
+	MOVD $131072, R15; JMP l72
+l129:
 #line 22 "blur.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 22 "blur.go"
-	ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l57
-l128:
+	ADD $1904, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l57
+l130:
 #line 22 "blur.go"
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 22 "blur.go"
-	ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l4
+	ADD $1904, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l4
 pause:
 #line 22 "blur.go"
-	ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD R10, 520(RSP); MOVD R7, 528(RSP); MOVD R8, 536(RSP); MOVD R2, 544(RSP)
+	ADD $1904, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD R10, 552(RSP); MOVD R7, 560(RSP); MOVD R8, 568(RSP); MOVD R2, 576(RSP)
 #line 22 "blur.go"
-	MOVD R24, 552(RSP); MOVD R9, 560(RSP); MOVD R23, 568(RSP); MOVD R21, 576(RSP); MOVD R22, 584(RSP); MOVD R15, 592(RSP); MOVD R20, 600(RSP)
+	MOVD R6, 584(RSP); MOVD R11, 592(RSP); MOVD R22, 600(RSP); MOVD R20, 608(RSP); MOVD R23, 616(RSP); MOVD R15, 624(RSP); MOVD R21, 632(RSP)
 #line 22 "blur.go"
-	MOVD R13, 608(RSP); MOVD R14, 616(RSP); MOVD R11, 624(RSP); MOVD R12, 632(RSP); FMOVQ F28, 688(RSP); FMOVQ F31, 704(RSP); MOVD R19, 640(RSP)
+	MOVD R13, 640(RSP); MOVD R19, 648(RSP); MOVD R12, 656(RSP); MOVD R14, 664(RSP); MOVD R4, 672(RSP); FMOVQ F15, 1792(RSP); FMOVQ F9, 1808(RSP)
 #line 22 "blur.go"
-	MOVD R3, 648(RSP); FMOVQ F12, 720(RSP); FMOVQ F11, 736(RSP); FMOVQ F8, 752(RSP); MOVD R6, 656(RSP); MOVD R5, 664(RSP); MOVD R4, 672(RSP)
+	FMOVQ F14, 1824(RSP); MOVD R24, 680(RSP); MOVD R3, 688(RSP); FMOVQ F12, 1840(RSP); MOVD R9, 696(RSP); FMOVQ F11, 1856(RSP)
 #line 22 "blur.go"
-	FMOVQ F10, 768(RSP); MOVD R1, 680(RSP)
+	FMOVQ F8, 1872(RSP); MOVD R5, 704(RSP); FMOVQ F10, 1888(RSP); MOVD R1, 712(RSP)
 #line 22 "blur.go"
 	MOVD task+0(FP), R16
 #line 22 "blur.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $784, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1904, RSP, R26
 #line 22 "blur.go"
-	MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD 520(RSP), R10; MOVD 528(RSP), R7; MOVD 536(RSP), R8; MOVD 544(RSP), R2; MOVD 552(RSP), R24
+	MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD 552(RSP), R10; MOVD 560(RSP), R7; MOVD 568(RSP), R8; MOVD 576(RSP), R2; MOVD 584(RSP), R6
 #line 22 "blur.go"
-	MOVD 560(RSP), R9; MOVD 568(RSP), R23; MOVD 576(RSP), R21; MOVD 584(RSP), R22; MOVD 592(RSP), R15; MOVD 600(RSP), R20; MOVD 608(RSP), R13
+	MOVD 592(RSP), R11; MOVD 600(RSP), R22; MOVD 608(RSP), R20; MOVD 616(RSP), R23; MOVD 624(RSP), R15; MOVD 632(RSP), R21; MOVD 640(RSP), R13
 #line 22 "blur.go"
-	MOVD 616(RSP), R14; MOVD 624(RSP), R11; MOVD 632(RSP), R12; FMOVQ 688(RSP), F28; FMOVQ 704(RSP), F31; MOVD 640(RSP), R19; MOVD 648(RSP), R3
+	MOVD 648(RSP), R19; MOVD 656(RSP), R12; MOVD 664(RSP), R14; MOVD 672(RSP), R4; FMOVQ 1792(RSP), F15; FMOVQ 1808(RSP), F9; FMOVQ 1824(RSP), F14
 #line 22 "blur.go"
-	FMOVQ 720(RSP), F12; FMOVQ 736(RSP), F11; FMOVQ 752(RSP), F8; MOVD 656(RSP), R6; MOVD 664(RSP), R5; MOVD 672(RSP), R4; FMOVQ 768(RSP), F10
+	MOVD 680(RSP), R24; MOVD 688(RSP), R3; FMOVQ 1840(RSP), F12; MOVD 696(RSP), R9; FMOVQ 1856(RSP), F11; FMOVQ 1872(RSP), F8; MOVD 704(RSP), R5
 #line 22 "blur.go"
-	MOVD 680(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 1888(RSP), F10; MOVD 712(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 22 "blur.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 22 "blur.go"
 	MOVD $1, R16

@@ -12,9 +12,9 @@ DATA volley_averageKernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_averageKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 124 "main.go"
-TEXT ·volley_averageKernel_NEON(SB), 0, $360-24
+TEXT ·volley_averageKernel_NEON(SB), 0, $376-24
 #line 124 "main.go"
-	NO_LOCAL_POINTERS; ADD $288, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $304, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 124 "main.go"
 	MOVD task+0(FP), R0
 #line 124 "main.go"
@@ -155,9 +155,9 @@ l3:
 	RET
 l1:
 #line 124 "main.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R2
 #line 124 "main.go"
-	MOVD 56(RSP), R0; MOVD R0, 136(R1); MOVD 48(RSP), R0; MOVD R0, 144(R1); MOVD R20, 120(R1); MOVD 64(RSP), R0; MOVD R0, 128(R1)
+	MOVD 56(RSP), R0; MOVD R0, 136(R2); MOVD 48(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 64(RSP), R0; MOVD R0, 128(R2)
 #line 124 "main.go"
 	MOVD R19, ret+16(FP)
 #line 124 "main.go"
@@ -168,13 +168,13 @@ l8:
 #line 125 "main.go"
 	MOVD args+8(FP), R1
 #line 125 "main.go"
-	MOVD 32(R1), R0; MOVD R0, 48(RSP); MOVD $3, R19; MOVD 48(RSP), R0; CMP $3, R0; CSEL LO, R19, R0, R0; SUB $3, R0, R14; MOVD 24(R1), R13
+	MOVD 32(R1), R0; MOVD R0, 48(RSP); MOVD $3, R19; CMP $3, R0; CSEL LO, R19, R0, R0; SUB $3, R0, R14; MOVD 24(R1), R13; MOVD 80(R1), R0
 #line 125 "main.go"
-	MOVD 80(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; CMP $3, R0; CSEL LO, R19, R0, R0; SUB $3, R0, R12; MOVD 72(R1), R11; MOVD 56(R1), R0
+	MOVD R0, 40(RSP); CMP $3, R0; CSEL LO, R19, R0, R0; SUB $3, R0, R12; MOVD 72(R1), R11; MOVD 56(R1), R20; CMP $3, R20; CSEL LO, R19, R20, R0
 #line 125 "main.go"
-	MOVD R0, 72(RSP); MOVD 72(RSP), R0; CMP $3, R0; CSEL LO, R19, R0, R0; SUB $3, R0, R7; MOVD 48(R1), R6; FMOVQ 0(R25), F3; MOVD 8(R1), R0
+	SUB $3, R0, R7; MOVD 48(R1), R6; FMOVQ 0(R25), F3; MOVD 8(R1), R0; MOVD R0, 32(RSP); CMP $3, R0; CSEL LO, R19, R0, R0; SUB $3, R0, R10
 #line 125 "main.go"
-	MOVD R0, 32(RSP); MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R19, R0, R0; SUB $3, R0, R10; MOVD 0(R1), R9
+	MOVD 0(R1), R9
 l13:
 #line 124 "main.go"
 	SUB R4, R8, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
@@ -267,65 +267,61 @@ l15:
 #line 125 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 125 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 125 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R20; MOVD 48(RSP), R0; CMP R0, R20; BLO l18; MOVD R20, 56(RSP); MOVD $2, R19; JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, 56(RSP); MOVD $2, R19; JMP l1
 l18:
 #line 125 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
 l22:
 #line 125 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 125 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
 l24:
 #line 125 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R20; MOVD 40(RSP), R0; CMP R0, R20; BLO l25; MOVD R20, 56(RSP); MOVD 40(RSP), R0; MOVD R0, 48(RSP)
-#line 125 "main.go"
-	JMP l1
+	MOVD 80(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, 56(RSP); MOVD R0, 48(RSP); JMP l1
 l25:
 #line 125 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
+	MOVD 80(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 80(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 125 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 125 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 72(RSP)
 l31:
 #line 125 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R20; MOVD 72(RSP), R0; CMP R0, R20; BLO l32; MOVD R20, 56(RSP); MOVD 72(RSP), R0; MOVD R0, 48(RSP)
-#line 125 "main.go"
-	MOVD R15, R19; JMP l1
+	MOVD 72(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; CMP R20, R1; BLO l32; MOVD R1, 56(RSP); MOVD R20, 48(RSP); MOVD R15, R19; JMP l1
 l32:
 #line 125 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31; JMP l30
+	MOVD 72(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 72(RSP); CBNZ R1, l31; JMP l30
 l36:
 #line 125 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 125 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
 l38:
 #line 125 "main.go"
-	MOVD 80(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R20; ADD $2, R20, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0
+	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; ADD $2, R1, R0; MOVD R0, 56(RSP); CMP R20, R0; BLO l39; MOVD R20, 48(RSP)
 #line 125 "main.go"
-	BLO l39; MOVD 72(RSP), R0; MOVD R0, 48(RSP); MOVD $5, R19; JMP l1
+	MOVD $5, R19; JMP l1
 l39:
 #line 125 "main.go"
-	MOVD 80(RSP), R0; SUB $1, R0, R1; MOVD 80(RSP), R0; AND R1, R0, R0; MOVD R0, 80(RSP); CBNZ R0, l38; JMP l37
+	MOVD 96(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 96(RSP); CBNZ R1, l38; JMP l37
 l43:
 #line 125 "main.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 125 "main.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 88(RSP)
 l45:
 #line 125 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R20; MOVD 32(RSP), R0; CMP R0, R20; BLO l46; MOVD R20, 56(RSP); MOVD 32(RSP), R0; MOVD R0, 48(RSP)
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l46; MOVD R1, 56(RSP); MOVD R0, 48(RSP)
 #line 125 "main.go"
 	MOVD $6, R19; JMP l1
 l46:
 #line 125 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l45; JMP l44
+	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l45; JMP l44
 l49:
 #line 124 "main.go"
 	MOVD args+8(FP), R16
@@ -339,7 +335,7 @@ resume0:
 #line 124 "main.go"
 	MOVD 24(R16), R17; ADD R17, R13; MOVD 72(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R9
 #line 124 "main.go"
-	ADD $288, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+	ADD $304, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
 l57:
 #line 124 "main.go"
 	MOVD args+8(FP), R16
@@ -353,7 +349,7 @@ resume1:
 #line 124 "main.go"
 	MOVD 24(R16), R17; ADD R17, R12; MOVD 72(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R9
 #line 124 "main.go"
-	ADD $288, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l55
+	ADD $304, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l55
 l60:
 #line 124 "main.go"
 	MOVD R22, R6; CMP R6, R4; BGE l63; MOVD $4, R10; FMOVQ 16(R25), F4
@@ -449,34 +445,34 @@ resume2:
 #line 124 "main.go"
 	MOVD 24(R16), R17; ADD R17, R9; MOVD 72(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R3; MOVD 0(R16), R17; ADD R17, R7
 #line 124 "main.go"
-	ADD $288, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l65
+	ADD $304, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l65
 l77:
 #line 124 "main.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 124 "main.go"
-	ADD $288, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $304, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 124 "main.go"
-	ADD $288, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD R19, 88(RSP); MOVD R23, 96(RSP); MOVD R24, 104(RSP)
+	ADD $304, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD R19, 104(RSP); MOVD R23, 112(RSP); MOVD R24, 120(RSP)
 #line 124 "main.go"
-	MOVD R21, 112(RSP); MOVD R22, 120(RSP); MOVD R3, 128(RSP); MOVD R4, 136(RSP); MOVD R8, 144(RSP); MOVD R15, 152(RSP); FMOVQ F4, 240(RSP)
+	MOVD R21, 128(RSP); MOVD R22, 136(RSP); MOVD R3, 144(RSP); MOVD R4, 152(RSP); MOVD R8, 160(RSP); MOVD R15, 168(RSP); FMOVQ F4, 256(RSP)
 #line 124 "main.go"
-	MOVD R14, 160(RSP); MOVD R13, 168(RSP); MOVD R12, 176(RSP); MOVD R11, 184(RSP); MOVD R7, 192(RSP); MOVD R6, 200(RSP); FMOVQ F3, 256(RSP)
+	MOVD R14, 176(RSP); MOVD R13, 184(RSP); MOVD R12, 192(RSP); MOVD R11, 200(RSP); MOVD R20, 208(RSP); MOVD R7, 216(RSP); MOVD R6, 224(RSP)
 #line 124 "main.go"
-	MOVD R10, 208(RSP); MOVD R9, 216(RSP); MOVD R20, 224(RSP); FMOVQ F16, 272(RSP)
+	FMOVQ F3, 272(RSP); MOVD R10, 232(RSP); MOVD R9, 240(RSP); FMOVQ F16, 288(RSP)
 #line 124 "main.go"
 	MOVD task+0(FP), R16
 #line 124 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $288, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $304, RSP, R26
 #line 124 "main.go"
-	MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD 88(RSP), R19; MOVD 96(RSP), R23; MOVD 104(RSP), R24; MOVD 112(RSP), R21
+	MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD 104(RSP), R19; MOVD 112(RSP), R23; MOVD 120(RSP), R24; MOVD 128(RSP), R21
 #line 124 "main.go"
-	MOVD 120(RSP), R22; MOVD 128(RSP), R3; MOVD 136(RSP), R4; MOVD 144(RSP), R8; MOVD 152(RSP), R15; FMOVQ 240(RSP), F4; MOVD 160(RSP), R14
+	MOVD 136(RSP), R22; MOVD 144(RSP), R3; MOVD 152(RSP), R4; MOVD 160(RSP), R8; MOVD 168(RSP), R15; FMOVQ 256(RSP), F4; MOVD 176(RSP), R14
 #line 124 "main.go"
-	MOVD 168(RSP), R13; MOVD 176(RSP), R12; MOVD 184(RSP), R11; MOVD 192(RSP), R7; MOVD 200(RSP), R6; FMOVQ 256(RSP), F3; MOVD 208(RSP), R10
+	MOVD 184(RSP), R13; MOVD 192(RSP), R12; MOVD 200(RSP), R11; MOVD 208(RSP), R20; MOVD 216(RSP), R7; MOVD 224(RSP), R6; FMOVQ 272(RSP), F3
 #line 124 "main.go"
-	MOVD 216(RSP), R9; MOVD 224(RSP), R20; FMOVQ 272(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 232(RSP), R10; MOVD 240(RSP), R9; FMOVQ 288(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 124 "main.go"
 	CMP $3, R16; BEQ resume3
 stop:

@@ -85,17 +85,17 @@ var volley_escapeKernel = launch.Kernel[volley_escapeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_escapeKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26432, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 23964, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_escapeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 7713, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 7677, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_escapeKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 33282, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 33115, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

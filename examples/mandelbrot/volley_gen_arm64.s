@@ -20,34 +20,32 @@ DATA volley_escapeKernel_NEONData<>+104(SB)/8, $0x800000004
 GLOBL volley_escapeKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
 #line 37 "main.go"
-TEXT ·volley_escapeKernel_NEON(SB), 0, $1064-24
+TEXT ·volley_escapeKernel_NEON(SB), 0, $1080-24
 #line 37 "main.go"
-	NO_LOCAL_POINTERS; ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 37 "main.go"
 	MOVD task+0(FP), R1
 #line 37 "main.go"
-	MOVD 16(R1), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD R0, 56(RSP); MOVD 32(RSP), R0; MOVD R0, 48(RSP); MOVD 32(RSP), R0; MOVD R0, 40(RSP)
+	MOVD 16(R1), R0; MOVD R0, 32(RSP); MOVD R0, 56(RSP); MOVD R0, 48(RSP); MOVD R0, 40(RSP); MOVD 24(R1), R0; MOVD R0, 80(RSP); MOVD 0(R1), R2
 #line 37 "main.go"
-	MOVD 24(R1), R0; MOVD R0, 80(RSP); MOVD 0(R1), R0; MOVD R0, 88(RSP); MOVD 8(R1), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 88(RSP), R1
+	MOVD R2, 88(RSP); MOVD 8(R1), R0; MOVD R0, 64(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 37 "main.go"
-	SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; ADD R0, R0, R0
-#line 37 "main.go"
-	MOVD R0, 96(RSP)
+	MOVD R0, 72(RSP); ADD R0, R0, R0; MOVD R0, 96(RSP)
 l4:
 #line 37 "main.go"
 	MOVD 32(RSP), R24; MOVD 40(RSP), R0; CMP R24, R0; BLE l5
 l6:
 #line 37 "main.go"
-	MOVD 40(RSP), R0; SUB R24, R0, R2; MOVD 56(RSP), R23; MOVD 48(RSP), R20; MOVD 72(RSP), R0; ADD R0, R24, R3; MOVD 96(RSP), R0; MOVD 40(RSP), R1
+	MOVD 40(RSP), R3; SUB R24, R3, R1; MOVD 56(RSP), R23; MOVD 48(RSP), R20; MOVD 72(RSP), R0; ADD R0, R24, R2; MOVD 96(RSP), R0; CMP R0, R1
 #line 37 "main.go"
-	CMP R0, R2; CSEL LT, R1, R3, R22; CMP $4, R2; BLT l13
+	CSEL LT, R3, R2, R22; CMP $4, R1; BLT l13
 l14:
 l12:
 #line 37 "main.go"
 	MOVD R22, 32(RSP); MOVD 88(RSP), R0; MOVD R23, R5
 l19:
 #line 37 "main.go"
-	CMP R5, R0; BGE l20; MOVD R4, R2; MOVD R0, 128(RSP); MOVD R5, R6; MOVD R24, R10; MOVD R22, R21; MOVD $4, R13; FMOVQ 0(R25), F18
+	CMP R5, R0; BGE l20; MOVD R4, R2; MOVD R0, 152(RSP); MOVD R5, R6; MOVD R24, R10; MOVD R22, R21; MOVD $4, R13; FMOVQ 0(R25), F18
 #line 39 "main.go"
 	MOVD task+0(FP), R1
 #line 39 "main.go"
@@ -65,10 +63,10 @@ l19:
 #line 48 "main.go"
 	FMOVQ 80(R25), F10
 #line 50 "main.go"
-	MOVD 16(R3), R0; MOVD R0, 104(RSP); MOVD $3, R1; MOVD 104(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R9; MOVD 8(R3), R15
+	MOVD 16(R3), R0; MOVD R0, 104(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R9; MOVD 8(R3), R15
 l24:
 #line 37 "main.go"
-	MOVD 128(RSP), R4
+	MOVD 152(RSP), R4
 #line 40 "main.go"
 	ADD R10, R19, R0; SCVTFS R0, F0; FMULS F0, F19, F0
 #line 48 "main.go"
@@ -156,21 +154,21 @@ l42:
 #line 39 "main.go"
 	MOVD args+8(FP), R3
 #line 39 "main.go"
-	FMOVS 0(R3), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 416(RSP)
+	FMOVS 0(R3), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 432(RSP)
 #line 40 "main.go"
 	MOVD 48(R0), R0; LSR $1, R0, R0; SUB R0, R6, R0; SCVTFS R0, F4; ADD $1, R0, R1; SCVTFS R1, F3; ADD $2, R0, R1; SCVTFS R1, F2; MOVD $3, R15
 #line 40 "main.go"
 	ADD $3, R0, R0; SCVTFS R0, F0; FMULS F4, F1, F4; FMULS F3, F1, F3; FMULS F2, F1, F2; FMULS F0, F1, F1
 #line 43 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 384(RSP); MOVD $0, R10; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 400(RSP)
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 400(RSP); MOVD $0, R10; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 416(RSP)
 #line 45 "main.go"
 	FMOVQ 64(R25), F27
 #line 48 "main.go"
-	FMOVQ 80(R25), F26; WORD $0x4e040480 /* dup v0.4s, v4.s[0] */; FMOVQ F0, 368(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */
+	FMOVQ 80(R25), F26; WORD $0x4e040480 /* dup v0.4s, v4.s[0] */; FMOVQ F0, 384(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */
 #line 48 "main.go"
-	FMOVQ F0, 352(RSP); WORD $0x4e040440 /* dup v0.4s, v2.s[0] */; FMOVQ F0, 336(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
+	FMOVQ F0, 368(RSP); WORD $0x4e040440 /* dup v0.4s, v2.s[0] */; FMOVQ F0, 352(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
 #line 48 "main.go"
-	FMOVQ F0, 320(RSP)
+	FMOVQ F0, 336(RSP)
 #line 50 "main.go"
 	MUL R4, R6, R0; MOVD 8(R3), R1; ADD R0, R1, R9; ADD R0, R4, R3; ADD R3, R1, R8; LSL $1, R4, R3; ADD R0, R3, R3; ADD R3, R1, R7
 #line 50 "main.go"
@@ -179,15 +177,15 @@ l49:
 #line 39 "main.go"
 	ADD R5, R12, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 0(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 39 "main.go"
-	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 416(RSP), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0
+	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 432(RSP), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0
 #line 39 "main.go"
 	WORD $0x4ea0d439 /* fsub v25.4s, v1.4s, v0.4s */
 #line 43 "main.go"
-	FMOVQ 384(RSP), F28; FMOVQ 384(RSP), F29; FMOVQ 384(RSP), F30; FMOVQ 384(RSP), F31; FMOVQ 384(RSP), F16; FMOVQ 384(RSP), F15
+	FMOVQ 400(RSP), F17; VMOV V17.B16, V28.B16; VMOV V17.B16, V29.B16; VMOV V17.B16, V30.B16; VMOV V17.B16, V31.B16; VMOV V17.B16, V16.B16
 #line 43 "main.go"
-	FMOVQ 384(RSP), F14; FMOVQ 384(RSP), F13; FMOVQ 384(RSP), F20; FMOVQ 384(RSP), F19; FMOVQ 384(RSP), F18; FMOVQ 384(RSP), F17; MOVD R10, R1
+	VMOV V17.B16, V15.B16; VMOV V17.B16, V14.B16; VMOV V17.B16, V13.B16; VMOV V17.B16, V20.B16; VMOV V17.B16, V19.B16; VMOV V17.B16, V18.B16
 #line 43 "main.go"
-	FMOVQ 400(RSP), F21; FMOVQ 400(RSP), F22; FMOVQ 400(RSP), F23; FMOVQ 400(RSP), F24
+	MOVD R10, R1; FMOVQ 416(RSP), F24; VMOV V24.B16, V21.B16; VMOV V24.B16, V22.B16; VMOV V24.B16, V23.B16
 l51:
 #line 43 "main.go"
 	CMP $255, R1; BGE l52
@@ -236,11 +234,11 @@ l51:
 #line 48 "main.go"
 	WORD $0x6e20de84 /* fmul v4.4s, v20.4s, v0.4s */; WORD $0x6e21de61 /* fmul v1.4s, v19.4s, v1.4s */
 #line 48 "main.go"
-	WORD $0x6e22de42 /* fmul v2.4s, v18.4s, v2.4s */; WORD $0x6e23de23 /* fmul v3.4s, v17.4s, v3.4s */; FMOVQ 368(RSP), F0
+	WORD $0x6e22de42 /* fmul v2.4s, v18.4s, v2.4s */; WORD $0x6e23de23 /* fmul v3.4s, v17.4s, v3.4s */; FMOVQ 384(RSP), F0
 #line 48 "main.go"
-	WORD $0x4e24d414 /* fadd v20.4s, v0.4s, v4.4s */; FMOVQ 352(RSP), F0; WORD $0x4e21d413 /* fadd v19.4s, v0.4s, v1.4s */; FMOVQ 336(RSP), F0
+	WORD $0x4e24d414 /* fadd v20.4s, v0.4s, v4.4s */; FMOVQ 368(RSP), F0; WORD $0x4e21d413 /* fadd v19.4s, v0.4s, v1.4s */; FMOVQ 352(RSP), F0
 #line 48 "main.go"
-	WORD $0x4e22d412 /* fadd v18.4s, v0.4s, v2.4s */; FMOVQ 320(RSP), F0; WORD $0x4e23d411 /* fadd v17.4s, v0.4s, v3.4s */
+	WORD $0x4e22d412 /* fadd v18.4s, v0.4s, v2.4s */; FMOVQ 336(RSP), F0; WORD $0x4e23d411 /* fadd v17.4s, v0.4s, v3.4s */
 #line 43 "main.go"
 	ADD $1, R1, R1; VMOV V5.B16, V16.B16; VMOV V6.B16, V15.B16; VMOV V7.B16, V14.B16; VMOV V8.B16, V13.B16; SUB $153, R2, R2; TBZ $63, R2, l51
 #line 43 "main.go"
@@ -328,9 +326,9 @@ l10:
 	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R19, R0, R5; SUB R5, R20, R6; CMP R6, R24; BLT l8; JMP l6
 l13:
 #line 37 "main.go"
-	MOVD 80(RSP), R0; SUB R24, R0, R0; CMP $4, R0; BLT l12; MOVD 48(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l12; ADD $4, R24, R5
+	MOVD 80(RSP), R0; SUB R24, R0, R0; CMP $4, R0; BLT l12; MOVD 48(RSP), R1; MOVD 56(RSP), R0; CMP R0, R1; BLE l12; ADD $4, R24, R5; MOVD R0, R2
 #line 37 "main.go"
-	MOVD 56(RSP), R2; MOVD 48(RSP), R3; MOVD 40(RSP), R1
+	MOVD R1, R3; MOVD 40(RSP), R1
 l16:
 #line 37 "main.go"
 	MOVD task+0(FP), R0
@@ -356,7 +354,7 @@ l17:
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 37 "main.go"
-	ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l16
+	ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l16
 l29:
 #line 43 "main.go"
 	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; JMP l27
@@ -369,7 +367,7 @@ resume1:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 8(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R8; ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R8; ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25
 #line 43 "main.go"
 	MOVD $131072, R2; JMP l28
 l32:
@@ -379,12 +377,12 @@ l32:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 112(RSP)
 l34:
 #line 50 "main.go"
-	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; ADD R0, R3, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
+	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 136(RSP); ADD R0, R3, R0; MOVD R0, 120(RSP); MOVD 104(RSP), R0; MOVD 120(RSP), R1
 #line 50 "main.go"
-	MOVD 104(RSP), R1; CMP R1, R0; BLO l35; MOVD 136(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
+	CMP R0, R1; BLO l35; MOVD 136(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
 l35:
 #line 50 "main.go"
-	MOVD 112(RSP), R0; SUB $1, R0, R1; MOVD 112(RSP), R0; AND R1, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l34; JMP l33
+	MOVD 112(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 128(RSP); MOVD R1, R0; MOVD R0, 112(RSP); CBNZ R1, l34; JMP l33
 l38:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
@@ -394,7 +392,7 @@ resume2:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R8; ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R8; ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25
 #line 37 "main.go"
 	MOVD $131072, R2; JMP l26
 l39:
@@ -406,7 +404,7 @@ resume3:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R15; ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l24
+	MOVD 8(R16), R17; ADD R17, R15; ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l24
 l52:
 #line 43 "main.go"
 	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6eb51c1c /* bit v28.16b, v0.16b, v21.16b */; WORD $0x6eb61c1d /* bit v29.16b, v0.16b, v22.16b */
@@ -423,9 +421,9 @@ resume4:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $992, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
 #line 43 "main.go"
-	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l51
+	ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l51
 l55:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
@@ -437,9 +435,9 @@ resume5:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $992, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
 #line 37 "main.go"
-	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l49
+	ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l49
 l56:
 #line 37 "main.go"
 	MOVD R4, R2; MOVD R20, R4; MOVD R19, R7; CMP R4, R5; BGE l59; MOVD $4, R12
@@ -450,42 +448,42 @@ l56:
 #line 39 "main.go"
 	MOVD args+8(FP), R3
 #line 39 "main.go"
-	FMOVS 0(R3), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 528(RSP)
+	FMOVS 0(R3), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 544(RSP)
 #line 40 "main.go"
 	MOVD 48(R1), R0; LSR $1, R0, R0; SUB R0, R7, R0; SCVTFS R0, F4; ADD $1, R0, R1; SCVTFS R1, F3; ADD $2, R0, R1; SCVTFS R1, F2; MOVD $3, R13
 #line 40 "main.go"
 	ADD $3, R0, R0; SCVTFS R0, F0; FMULS F4, F1, F4; FMULS F3, F1, F3; FMULS F2, F1, F2; FMULS F0, F1, F1
 #line 43 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 496(RSP); MOVD $0, R10
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 512(RSP); MOVD $0, R10
 #line 45 "main.go"
 	FMOVQ 64(R25), F27
 #line 48 "main.go"
-	FMOVQ 80(R25), F26; WORD $0x4e040480 /* dup v0.4s, v4.s[0] */; FMOVQ F0, 480(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */
+	FMOVQ 80(R25), F26; WORD $0x4e040480 /* dup v0.4s, v4.s[0] */; FMOVQ F0, 496(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */
 #line 48 "main.go"
-	FMOVQ F0, 464(RSP); WORD $0x4e040440 /* dup v0.4s, v2.s[0] */; FMOVQ F0, 448(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
+	FMOVQ F0, 480(RSP); WORD $0x4e040440 /* dup v0.4s, v2.s[0] */; FMOVQ F0, 464(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
 #line 48 "main.go"
-	FMOVQ F0, 432(RSP)
+	FMOVQ F0, 448(RSP)
 #line 50 "main.go"
 	MUL R6, R7, R0; MOVD 8(R3), R1; ADD R0, R1, R9; ADD R0, R6, R3; ADD R3, R1, R8; LSL $1, R6, R3; ADD R0, R3, R3; ADD R3, R1, R7
 #line 50 "main.go"
 	MUL R13, R6, R3; ADD R0, R3, R0; ADD R0, R1, R6
 l61:
 #line 37 "main.go"
-	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 0(R25), F0
+	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ 0(R25), F1
 #line 37 "main.go"
-	WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */; FMOVQ F0, 512(RSP)
+	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; FMOVQ F0, 528(RSP)
 #line 39 "main.go"
-	ADD R5, R11, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 0(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+	ADD R5, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 39 "main.go"
-	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 528(RSP), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0
+	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 544(RSP), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0
 #line 39 "main.go"
 	WORD $0x4ea0d439 /* fsub v25.4s, v1.4s, v0.4s */
 #line 43 "main.go"
-	FMOVQ 496(RSP), F28; FMOVQ 496(RSP), F29; FMOVQ 496(RSP), F30; FMOVQ 496(RSP), F31; FMOVQ 496(RSP), F16; FMOVQ 496(RSP), F15
+	FMOVQ 512(RSP), F17; VMOV V17.B16, V28.B16; VMOV V17.B16, V29.B16; VMOV V17.B16, V30.B16; VMOV V17.B16, V31.B16; VMOV V17.B16, V16.B16
 #line 43 "main.go"
-	FMOVQ 496(RSP), F14; FMOVQ 496(RSP), F13; FMOVQ 496(RSP), F20; FMOVQ 496(RSP), F19; FMOVQ 496(RSP), F18; FMOVQ 496(RSP), F17; MOVD R10, R1
+	VMOV V17.B16, V15.B16; VMOV V17.B16, V14.B16; VMOV V17.B16, V13.B16; VMOV V17.B16, V20.B16; VMOV V17.B16, V19.B16; VMOV V17.B16, V18.B16
 #line 43 "main.go"
-	FMOVQ 512(RSP), F21; FMOVQ 512(RSP), F22; FMOVQ 512(RSP), F23; FMOVQ 512(RSP), F24
+	MOVD R10, R1; FMOVQ 528(RSP), F24; VMOV V24.B16, V21.B16; VMOV V24.B16, V22.B16; VMOV V24.B16, V23.B16
 l63:
 #line 43 "main.go"
 	CMP $255, R1; BGE l64
@@ -534,11 +532,11 @@ l63:
 #line 48 "main.go"
 	WORD $0x6e20de84 /* fmul v4.4s, v20.4s, v0.4s */; WORD $0x6e21de61 /* fmul v1.4s, v19.4s, v1.4s */
 #line 48 "main.go"
-	WORD $0x6e22de42 /* fmul v2.4s, v18.4s, v2.4s */; WORD $0x6e23de23 /* fmul v3.4s, v17.4s, v3.4s */; FMOVQ 480(RSP), F0
+	WORD $0x6e22de42 /* fmul v2.4s, v18.4s, v2.4s */; WORD $0x6e23de23 /* fmul v3.4s, v17.4s, v3.4s */; FMOVQ 496(RSP), F0
 #line 48 "main.go"
-	WORD $0x4e24d414 /* fadd v20.4s, v0.4s, v4.4s */; FMOVQ 464(RSP), F0; WORD $0x4e21d413 /* fadd v19.4s, v0.4s, v1.4s */; FMOVQ 448(RSP), F0
+	WORD $0x4e24d414 /* fadd v20.4s, v0.4s, v4.4s */; FMOVQ 480(RSP), F0; WORD $0x4e21d413 /* fadd v19.4s, v0.4s, v1.4s */; FMOVQ 464(RSP), F0
 #line 48 "main.go"
-	WORD $0x4e22d412 /* fadd v18.4s, v0.4s, v2.4s */; FMOVQ 432(RSP), F0; WORD $0x4e23d411 /* fadd v17.4s, v0.4s, v3.4s */
+	WORD $0x4e22d412 /* fadd v18.4s, v0.4s, v2.4s */; FMOVQ 448(RSP), F0; WORD $0x4e23d411 /* fadd v17.4s, v0.4s, v3.4s */
 #line 43 "main.go"
 	ADD $1, R1, R1; VMOV V5.B16, V16.B16; VMOV V6.B16, V15.B16; VMOV V7.B16, V14.B16; VMOV V8.B16, V13.B16; SUB $153, R2, R2; TBZ $63, R2, l63
 #line 43 "main.go"
@@ -549,14 +547,14 @@ l62:
 #line 50 "main.go"
 	WORD $0x0e212802 /* xtn v2.8b, v0.8h */; WORD $0x0e612bc0 /* xtn v0.4h, v30.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
 #line 50 "main.go"
-	WORD $0x0e612be0 /* xtn v0.4h, v31.4s */; WORD $0x0e212804 /* xtn v4.8b, v0.8h */; FMOVQ 512(RSP), F0
+	WORD $0x0e612be0 /* xtn v0.4h, v31.4s */; WORD $0x0e212804 /* xtn v4.8b, v0.8h */; FMOVQ 528(RSP), F0
 #line 50 "main.go"
 	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 50 "main.go"
 	CBNZ R3, l66; ADD R5, R9, R0; FMOVS F1, 0(R0); JMP l67
 l66:
 #line 50 "main.go"
-	ADD R5, R9, R1; FMOVQ 512(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	ADD R5, R9, R1; FMOVQ 528(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 50 "main.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $1, R1, R17
 #line 50 "main.go"
@@ -570,7 +568,7 @@ l67:
 	CBNZ R3, l68; ADD R5, R8, R0; FMOVS F2, 0(R0); JMP l69
 l68:
 #line 50 "main.go"
-	ADD R5, R8, R1; FMOVQ 512(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	ADD R5, R8, R1; FMOVQ 528(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 50 "main.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000222 /* st1 {v2.b}[0], [x17] */; ADD $1, R1, R17
 #line 50 "main.go"
@@ -584,7 +582,7 @@ l69:
 	CBNZ R3, l70; ADD R5, R7, R0; FMOVS F3, 0(R0); JMP l71
 l70:
 #line 50 "main.go"
-	ADD R5, R7, R1; FMOVQ 512(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	ADD R5, R7, R1; FMOVQ 528(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 50 "main.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000223 /* st1 {v3.b}[0], [x17] */; ADD $1, R1, R17
 #line 50 "main.go"
@@ -598,7 +596,7 @@ l71:
 	CBNZ R3, l72; ADD R5, R6, R0; FMOVS F4, 0(R0); JMP l73
 l72:
 #line 50 "main.go"
-	ADD R5, R6, R1; FMOVQ 512(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	ADD R5, R6, R1; FMOVQ 528(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 50 "main.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000224 /* st1 {v4.b}[0], [x17] */; ADD $1, R1, R17
 #line 50 "main.go"
@@ -630,9 +628,9 @@ resume6:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $992, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
 #line 43 "main.go"
-	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l63
+	ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l63
 l74:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
@@ -644,9 +642,9 @@ resume7:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $992, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
 #line 37 "main.go"
-	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l61
+	ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l61
 l75:
 #line 37 "main.go"
 	MOVD R4, R2; MOVD R5, R14; MOVD R20, R4; MOVD R19, R6; MOVD R21, R13; MOVD $4, R9; FMOVQ 0(R25), F14
@@ -744,7 +742,7 @@ resume8:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R5; ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R5; ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25
 #line 43 "main.go"
 	MOVD $131072, R2; JMP l82
 l87:
@@ -756,7 +754,7 @@ resume9:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R5; ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R5; ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25
 #line 37 "main.go"
 	MOVD $131072, R2; JMP l80
 l88:
@@ -768,56 +766,56 @@ resume10:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R11; ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l78
+	MOVD 8(R16), R17; ADD R17, R11; ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l78
 l89:
 #line 37 "main.go"
 	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
 resume11:
 #line 37 "main.go"
-	ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l42
+	ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l42
 l90:
 #line 37 "main.go"
 	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
 resume12:
 #line 37 "main.go"
-	ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 37 "main.go"
-	ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD R24, 144(RSP); MOVD R23, 152(RSP); MOVD R20, 160(RSP)
+	ADD $1008, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD R24, 160(RSP); MOVD R23, 168(RSP); MOVD R20, 176(RSP)
 #line 37 "main.go"
-	MOVD R22, 168(RSP); MOVD R5, 176(RSP); MOVD R2, 184(RSP); MOVD R3, 192(RSP); MOVD R1, 200(RSP); MOVD R10, 208(RSP); MOVD R6, 216(RSP)
+	MOVD R22, 184(RSP); MOVD R5, 192(RSP); MOVD R2, 200(RSP); MOVD R3, 208(RSP); MOVD R1, 216(RSP); MOVD R10, 224(RSP); MOVD R6, 232(RSP)
 #line 37 "main.go"
-	MOVD R21, 224(RSP); MOVD R4, 232(RSP); MOVD R13, 240(RSP); FMOVQ F18, 544(RSP); FMOVQ F12, 560(RSP); MOVD R14, 248(RSP); MOVD R12, 256(RSP)
+	MOVD R21, 240(RSP); MOVD R4, 248(RSP); MOVD R13, 256(RSP); FMOVQ F18, 560(RSP); FMOVQ F12, 576(RSP); MOVD R14, 264(RSP); MOVD R12, 272(RSP)
 #line 37 "main.go"
-	FMOVQ F17, 576(RSP); FMOVQ F16, 592(RSP); FMOVQ F19, 608(RSP); FMOVQ F15, 624(RSP); FMOVQ F14, 640(RSP); FMOVQ F7, 656(RSP)
+	FMOVQ F17, 592(RSP); FMOVQ F16, 608(RSP); FMOVQ F19, 624(RSP); FMOVQ F15, 640(RSP); FMOVQ F14, 656(RSP); FMOVQ F7, 672(RSP)
 #line 37 "main.go"
-	MOVD R19, 264(RSP); FMOVQ F13, 672(RSP); FMOVQ F5, 688(RSP); FMOVQ F6, 704(RSP); MOVD R11, 272(RSP); FMOVQ F4, 720(RSP); FMOVQ F8, 736(RSP)
+	MOVD R19, 280(RSP); FMOVQ F13, 688(RSP); FMOVQ F5, 704(RSP); FMOVQ F6, 720(RSP); MOVD R11, 288(RSP); FMOVQ F4, 736(RSP); FMOVQ F8, 752(RSP)
 #line 37 "main.go"
-	FMOVQ F11, 752(RSP); FMOVQ F10, 768(RSP); FMOVQ F9, 784(RSP); MOVD R7, 280(RSP); MOVD R9, 288(RSP); MOVD R15, 296(RSP); MOVD R8, 304(RSP)
+	FMOVQ F11, 768(RSP); FMOVQ F10, 784(RSP); FMOVQ F9, 800(RSP); MOVD R7, 296(RSP); MOVD R9, 304(RSP); MOVD R15, 312(RSP); MOVD R8, 320(RSP)
 #line 37 "main.go"
-	FMOVQ F25, 800(RSP); FMOVQ F20, 816(RSP); FMOVQ F21, 832(RSP); FMOVQ F22, 848(RSP); FMOVQ F23, 864(RSP); FMOVQ F24, 880(RSP)
+	FMOVQ F25, 816(RSP); FMOVQ F20, 832(RSP); FMOVQ F21, 848(RSP); FMOVQ F22, 864(RSP); FMOVQ F23, 880(RSP); FMOVQ F24, 896(RSP)
 #line 37 "main.go"
-	FMOVQ F28, 896(RSP); FMOVQ F29, 912(RSP); FMOVQ F30, 928(RSP); FMOVQ F31, 944(RSP); FMOVQ F27, 960(RSP); FMOVQ F26, 976(RSP)
+	FMOVQ F28, 912(RSP); FMOVQ F29, 928(RSP); FMOVQ F30, 944(RSP); FMOVQ F31, 960(RSP); FMOVQ F27, 976(RSP); FMOVQ F26, 992(RSP)
 #line 37 "main.go"
 	MOVD task+0(FP), R16
 #line 37 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $992, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1008, RSP, R26
 #line 37 "main.go"
-	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD 144(RSP), R24; MOVD 152(RSP), R23; MOVD 160(RSP), R20; MOVD 168(RSP), R22
+	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD 160(RSP), R24; MOVD 168(RSP), R23; MOVD 176(RSP), R20; MOVD 184(RSP), R22
 #line 37 "main.go"
-	MOVD 176(RSP), R5; MOVD 184(RSP), R2; MOVD 192(RSP), R3; MOVD 200(RSP), R1; MOVD 208(RSP), R10; MOVD 216(RSP), R6; MOVD 224(RSP), R21
+	MOVD 192(RSP), R5; MOVD 200(RSP), R2; MOVD 208(RSP), R3; MOVD 216(RSP), R1; MOVD 224(RSP), R10; MOVD 232(RSP), R6; MOVD 240(RSP), R21
 #line 37 "main.go"
-	MOVD 232(RSP), R4; MOVD 240(RSP), R13; FMOVQ 544(RSP), F18; FMOVQ 560(RSP), F12; MOVD 248(RSP), R14; MOVD 256(RSP), R12; FMOVQ 576(RSP), F17
+	MOVD 248(RSP), R4; MOVD 256(RSP), R13; FMOVQ 560(RSP), F18; FMOVQ 576(RSP), F12; MOVD 264(RSP), R14; MOVD 272(RSP), R12; FMOVQ 592(RSP), F17
 #line 37 "main.go"
-	FMOVQ 592(RSP), F16; FMOVQ 608(RSP), F19; FMOVQ 624(RSP), F15; FMOVQ 640(RSP), F14; FMOVQ 656(RSP), F7; MOVD 264(RSP), R19
+	FMOVQ 608(RSP), F16; FMOVQ 624(RSP), F19; FMOVQ 640(RSP), F15; FMOVQ 656(RSP), F14; FMOVQ 672(RSP), F7; MOVD 280(RSP), R19
 #line 37 "main.go"
-	FMOVQ 672(RSP), F13; FMOVQ 688(RSP), F5; FMOVQ 704(RSP), F6; MOVD 272(RSP), R11; FMOVQ 720(RSP), F4; FMOVQ 736(RSP), F8; FMOVQ 752(RSP), F11
+	FMOVQ 688(RSP), F13; FMOVQ 704(RSP), F5; FMOVQ 720(RSP), F6; MOVD 288(RSP), R11; FMOVQ 736(RSP), F4; FMOVQ 752(RSP), F8; FMOVQ 768(RSP), F11
 #line 37 "main.go"
-	FMOVQ 768(RSP), F10; FMOVQ 784(RSP), F9; MOVD 280(RSP), R7; MOVD 288(RSP), R9; MOVD 296(RSP), R15; MOVD 304(RSP), R8; FMOVQ 800(RSP), F25
+	FMOVQ 784(RSP), F10; FMOVQ 800(RSP), F9; MOVD 296(RSP), R7; MOVD 304(RSP), R9; MOVD 312(RSP), R15; MOVD 320(RSP), R8; FMOVQ 816(RSP), F25
 #line 37 "main.go"
-	FMOVQ 816(RSP), F20; FMOVQ 832(RSP), F21; FMOVQ 848(RSP), F22; FMOVQ 864(RSP), F23; FMOVQ 880(RSP), F24; FMOVQ 896(RSP), F28
+	FMOVQ 832(RSP), F20; FMOVQ 848(RSP), F21; FMOVQ 864(RSP), F22; FMOVQ 880(RSP), F23; FMOVQ 896(RSP), F24; FMOVQ 912(RSP), F28
 #line 37 "main.go"
-	FMOVQ 912(RSP), F29; FMOVQ 928(RSP), F30; FMOVQ 944(RSP), F31; FMOVQ 960(RSP), F27; FMOVQ 976(RSP), F26; CMP $0, R16; BEQ resume0
+	FMOVQ 928(RSP), F29; FMOVQ 944(RSP), F30; FMOVQ 960(RSP), F31; FMOVQ 976(RSP), F27; FMOVQ 992(RSP), F26; CMP $0, R16; BEQ resume0
 #line 37 "main.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 37 "main.go"

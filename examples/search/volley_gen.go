@@ -102,7 +102,7 @@ var volley_fromFloat16Kernel = launch.Kernel[volley_fromFloat16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_fromFloat16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 557},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 556},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -505,7 +505,7 @@ var volley_rescaleFloat32Kernel = launch.Kernel[volley_rescaleFloat32Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rescaleFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 226},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 225},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -664,7 +664,7 @@ var volley_rescaleFloat64Kernel = launch.Kernel[volley_rescaleFloat64Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rescaleFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 566},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 565},
 		},
 		{
 			ISA:    launch.AVX512,

@@ -575,7 +575,7 @@ TEXT ·volley_largestFloat32Kernel_NEON(SB), 0, $504-24
 #line 53 "matrix.go"
 	MOVD 16(R1), R9; MOVD R9, 40(RSP); MOVD R9, R14; MOVD R9, R23; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R24; MOVD 0(R1), R0
 #line 53 "matrix.go"
-	MOVD R0, 56(RSP); MOVD 56(RSP), R0; SUB R0, R24, R0; MOVD R0, 64(RSP)
+	MOVD R0, 56(RSP); SUB R0, R24, R0; MOVD R0, 64(RSP)
 l4:
 #line 53 "matrix.go"
 	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
@@ -1054,9 +1054,9 @@ TEXT ·volley_largestFloat64Kernel_NEON(SB), 0, $472-24
 #line 53 "matrix.go"
 	MOVD task+0(FP), R1
 #line 53 "matrix.go"
-	MOVD 16(R1), R9; MOVD R9, 48(RSP); MOVD R9, R14; MOVD R9, R24; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R0; MOVD R0, 32(RSP)
+	MOVD 16(R1), R9; MOVD R9, 48(RSP); MOVD R9, R14; MOVD R9, R24; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R2; MOVD R2, 32(RSP)
 #line 53 "matrix.go"
-	MOVD 0(R1), R0; MOVD R0, 56(RSP); MOVD 32(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; MOVD R0, 64(RSP)
+	MOVD 0(R1), R0; MOVD R0, 56(RSP); SUB R0, R2, R0; MOVD R0, 64(RSP)
 l4:
 #line 53 "matrix.go"
 	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
@@ -1177,7 +1177,7 @@ l46:
 	MOVD R2, R8; CMP R14, R1; BLT l51
 l52:
 #line 53 "matrix.go"
-	MOVD 32(RSP), R3; MOVD 32(RSP), R0; CMP R0, R1; BLT l30
+	MOVD 32(RSP), R0; MOVD R0, R3; CMP R0, R1; BLT l30
 l29:
 #line 53 "matrix.go"
 	WORD $0x4e69f582 /* fmax v2.2d, v12.2d, v9.2d */; WORD $0x4e6af5a3 /* fmax v3.2d, v13.2d, v10.2d */
@@ -1557,11 +1557,11 @@ TEXT ·volley_rescaleFloat32Kernel_NEON(SB), 0, $536-24
 #line 58 "matrix.go"
 	MOVD task+0(FP), R1
 #line 58 "matrix.go"
-	MOVD 16(R1), R20; MOVD R20, R15; MOVD R20, R14; MOVD R20, R24; MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R0; MOVD R0, 120(RSP)
+	MOVD 16(R1), R20; MOVD R20, R15; MOVD R20, R14; MOVD R20, R24; MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R2; MOVD R2, 120(RSP)
 #line 58 "matrix.go"
-	MOVD 8(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 120(RSP), R1; SUB R1, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R7, R0
+	MOVD 8(R1), R0; MOVD R0, 80(RSP); SUB R2, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R7, R0; MOVD R0, 112(RSP); ADD R0, R0, R0
 #line 58 "matrix.go"
-	MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0, R0, R0; MOVD R0, 128(RSP)
+	MOVD R0, 128(RSP)
 l4:
 #line 58 "matrix.go"
 	MOVD R20, R21; CMP R21, R24; BLE l5
@@ -1578,15 +1578,15 @@ l14:
 #line 59 "matrix.go"
 	MOVD 40(R0), R0; MOVD R0, 168(RSP)
 #line 59 "matrix.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 59 "matrix.go"
-	MOVD 56(R2), R0; MOVD R0, 40(RSP); MOVD 48(R2), R0; MOVD R0, 160(RSP); WORD $0x4f00e403 /* movi v3.16b, #0 */
+	MOVD 56(R1), R0; MOVD R0, 40(RSP); MOVD 48(R1), R0; MOVD R0, 160(RSP); WORD $0x4f00e403 /* movi v3.16b, #0 */
 #line 60 "matrix.go"
-	MOVD 32(R2), R0; MOVD R0, 208(RSP); MOVD $3, R0; MOVD R0, 200(RSP); MOVD 208(RSP), R0; MOVD 200(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 32(R1), R0; MOVD R0, 208(RSP); MOVD $3, R2; MOVD R2, 200(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 96(RSP)
 #line 60 "matrix.go"
-	SUB $3, R0, R0; MOVD R0, 96(RSP); MOVD 24(R2), R0; MOVD R0, 152(RSP); MOVD 8(R2), R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 200(RSP), R1
+	MOVD 24(R1), R0; MOVD R0, 152(RSP); MOVD 8(R1), R0; MOVD R0, 192(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 88(RSP)
 #line 60 "matrix.go"
-	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 88(RSP); MOVD 0(R2), R0; MOVD R0, 144(RSP)
+	MOVD 0(R1), R0; MOVD R0, 144(RSP)
 l19:
 #line 58 "matrix.go"
 	MOVD 184(RSP), R2
@@ -1780,30 +1780,26 @@ l26:
 #line 60 "matrix.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 60 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 224(RSP)
 l28:
 #line 60 "matrix.go"
-	RBIT R3, R0; CLZ R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; ADD R0, R4, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD 208(RSP), R1
-#line 60 "matrix.go"
-	CMP R1, R0; BLO l29; MOVD 232(RSP), R0; ADD R0, R2, R1; JMP l1
+	MOVD 224(RSP), R0; RBIT R0, R3; CLZ R3, R3; ADD R3, R4, R1; MOVD R1, 216(RSP); MOVD 208(RSP), R0; CMP R0, R1; BLO l29; ADD R3, R2, R1; JMP l1
 l29:
 #line 60 "matrix.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l28; JMP l27
+	MOVD 224(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 224(RSP); CBNZ R1, l28; JMP l27
 l33:
 #line 60 "matrix.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 60 "matrix.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 224(RSP)
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 232(RSP)
 l35:
 #line 60 "matrix.go"
-	MOVD 224(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; ADD R0, R4, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0
+	MOVD 232(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); ADD R0, R4, R1; MOVD R1, 216(RSP); MOVD 192(RSP), R0; CMP R0, R1; BLO l36
 #line 60 "matrix.go"
-	MOVD 192(RSP), R1; CMP R1, R0; BLO l36; MOVD 192(RSP), R0; MOVD R0, 208(RSP); MOVD 240(RSP), R0; ADD R0, R2, R1; MOVD $5, R0
-#line 60 "matrix.go"
-	MOVD R0, 200(RSP); JMP l1
+	MOVD R0, 208(RSP); MOVD 240(RSP), R0; ADD R0, R2, R1; MOVD $5, R0; MOVD R0, 200(RSP); JMP l1
 l36:
 #line 60 "matrix.go"
-	MOVD 224(RSP), R0; SUB $1, R0, R1; MOVD 224(RSP), R0; AND R1, R0, R0; MOVD R0, 224(RSP); CBNZ R0, l35; JMP l34
+	MOVD 232(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 232(RSP); CBNZ R1, l35; JMP l34
 l39:
 #line 58 "matrix.go"
 	MOVD args+8(FP), R16
@@ -2032,50 +2028,50 @@ TEXT ·volley_rescaleFloat64Kernel_NEON(SB), 0, $536-24
 #line 58 "matrix.go"
 	MOVD task+0(FP), R1
 #line 58 "matrix.go"
-	MOVD 16(R1), R21; MOVD R21, R15; MOVD R21, R14; MOVD R21, R24; MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R0; MOVD R0, 120(RSP)
+	MOVD 16(R1), R20; MOVD R20, R15; MOVD R20, R14; MOVD R20, R23; MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R2; MOVD R2, 120(RSP)
 #line 58 "matrix.go"
-	MOVD 8(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 120(RSP), R1; SUB R1, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R7, R0
+	MOVD 8(R1), R0; MOVD R0, 80(RSP); SUB R2, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R7, R0; MOVD R0, 112(RSP); ADD R0, R0, R0
 #line 58 "matrix.go"
-	MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0, R0, R0; MOVD R0, 128(RSP)
+	MOVD R0, 128(RSP)
 l4:
 #line 58 "matrix.go"
-	MOVD R21, R20; CMP R20, R24; BLE l5
+	MOVD R20, R21; CMP R21, R23; BLE l5
 l6:
 #line 58 "matrix.go"
-	SUB R20, R24, R2; MOVD 112(RSP), R0; ADD R0, R20, R1; MOVD 128(RSP), R0; CMP R0, R2; CSEL LT, R24, R1, R19; MOVD R19, R21; MOVD 120(RSP), R0
+	SUB R21, R23, R2; MOVD 112(RSP), R0; ADD R0, R21, R1; MOVD 128(RSP), R0; CMP R0, R2; CSEL LT, R23, R1, R19; MOVD R19, R20; MOVD 120(RSP), R0
 #line 58 "matrix.go"
-	MOVD R15, R6; SUB R15, R14, R23
+	MOVD R15, R6; SUB R15, R14, R24
 l14:
 #line 58 "matrix.go"
-	CMP R6, R0; BGE l15; MOVD R4, R5; MOVD R0, 184(RSP); MOVD R6, R8; MOVD R20, R10; MOVD R19, 176(RSP); MOVD $4, R13; FMOVQ 0(R25), F6
+	CMP R6, R0; BGE l15; MOVD R4, R5; MOVD R0, 184(RSP); MOVD R6, R8; MOVD R21, R9; MOVD R19, 176(RSP); MOVD $4, R13; FMOVQ 0(R25), F6
 #line 59 "matrix.go"
 	MOVD task+0(FP), R0
 #line 59 "matrix.go"
 	MOVD 40(R0), R0; MOVD R0, 168(RSP)
 #line 59 "matrix.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 59 "matrix.go"
-	MOVD 56(R2), R0; MOVD R0, 32(RSP); MOVD 48(R2), R0; MOVD R0, 160(RSP); WORD $0x4f00e405 /* movi v5.16b, #0 */
+	MOVD 56(R1), R0; MOVD R0, 32(RSP); MOVD 48(R1), R0; MOVD R0, 160(RSP); WORD $0x4f00e405 /* movi v5.16b, #0 */
 #line 60 "matrix.go"
-	MOVD 32(R2), R0; MOVD R0, 208(RSP); MOVD $3, R0; MOVD R0, 200(RSP); MOVD 208(RSP), R0; MOVD 200(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 32(R1), R0; MOVD R0, 208(RSP); MOVD $3, R2; MOVD R2, 200(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 96(RSP)
 #line 60 "matrix.go"
-	SUB $3, R0, R0; MOVD R0, 96(RSP); MOVD 24(R2), R0; MOVD R0, 152(RSP); MOVD 8(R2), R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 200(RSP), R1
+	MOVD 24(R1), R0; MOVD R0, 152(RSP); MOVD 8(R1), R0; MOVD R0, 192(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 88(RSP)
 #line 60 "matrix.go"
-	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 88(RSP); MOVD 0(R2), R0; MOVD R0, 144(RSP)
+	MOVD 0(R1), R0; MOVD R0, 144(RSP)
 l19:
 #line 58 "matrix.go"
 	MOVD 184(RSP), R2
 #line 59 "matrix.go"
-	MOVD 168(RSP), R0; MUL R0, R10, R9; MOVD 160(RSP), R0; ADD R10<<3, R0, R7
+	MOVD 168(RSP), R0; MUL R0, R9, R10; MOVD 160(RSP), R0; ADD R9<<3, R0, R7
 #line 60 "matrix.go"
-	MOVD 152(RSP), R0; ADD R9<<3, R0, R12; MOVD 144(RSP), R0; ADD R9<<2, R0, R11
+	MOVD 152(RSP), R0; ADD R10<<3, R0, R12; MOVD 144(RSP), R0; ADD R10<<2, R0, R11
 l21:
 #line 58 "matrix.go"
 	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63404 /* cmgt v4.4s, v0.4s, v6.4s */
 #line 59 "matrix.go"
-	MOVD 32(RSP), R0; CMP R0, R10; BHS l22; FMOVD 0(R7), F0; FCMPD F0, F5; BPL l23
+	MOVD 32(RSP), R0; CMP R0, R9; BHS l22; FMOVD 0(R7), F0; FCMPD F0, F5; BPL l23
 #line 60 "matrix.go"
-	ADD R2, R9, R4; MOVD 96(RSP), R0; CMP R4, R0; BLS l26
+	ADD R2, R10, R4; MOVD 96(RSP), R0; CMP R4, R0; BLS l26
 l27:
 #line 60 "matrix.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
@@ -2116,16 +2112,16 @@ l23:
 	ADD $4, R2, R2; CMP R8, R2; BGE l20; SUB $207, R5, R5; TBZ $63, R5, l21; JMP l39
 l20:
 #line 58 "matrix.go"
-	ADD $1, R10, R10; MOVD 176(RSP), R0; CMP R0, R10; BGE l18; SUB $222, R5, R5; TBZ $63, R5, l19; JMP l40
+	ADD $1, R9, R9; MOVD 176(RSP), R0; CMP R0, R9; BGE l18; SUB $222, R5, R5; TBZ $63, R5, l19; JMP l40
 l18:
 #line 58 "matrix.go"
 	MOVD R5, R4
 l15:
 #line 58 "matrix.go"
-	MOVD 80(RSP), R0; CMP R0, R6; BEQ l13; CMP R14, R15; BGE l41; MOVD R20, R13
+	MOVD 80(RSP), R0; CMP R0, R6; BEQ l13; CMP R14, R15; BGE l41; MOVD R21, R13
 l43:
 #line 58 "matrix.go"
-	MOVD R15, R1; MOVD R13, R12; MOVD R19, R13; CMP R15, R14; BLE l44; CMP $16, R23; BLO l44; ADD $1, R12, R13; MOVD R4, R2; SUB $15, R14, R0
+	MOVD R15, R1; MOVD R13, R12; MOVD R19, R13; CMP R15, R14; BLE l44; CMP $16, R24; BLO l44; ADD $1, R12, R13; MOVD R4, R2; SUB $15, R14, R0
 #line 58 "matrix.go"
 	MOVD R0, R10; MOVD R12, R6; CMP R10, R1; BGE l46; MOVD R10, R8; MOVD $0, R11
 #line 58 "matrix.go"
@@ -2210,7 +2206,7 @@ l41:
 	MOVD R14, R0; MOVD 80(RSP), R6; JMP l14
 l13:
 #line 58 "matrix.go"
-	MOVD 136(RSP), R0; CMP R0, R21; BGE l3; SUB $1061, R4, R4; TBZ $63, R4, l4; JMP l73
+	MOVD 136(RSP), R0; CMP R0, R20; BGE l3; SUB $1061, R4, R4; TBZ $63, R4, l4; JMP l73
 l3:
 #line 58 "matrix.go"
 	MOVD $0, R0
@@ -2222,7 +2218,7 @@ l1:
 #line 58 "matrix.go"
 	MOVD task+0(FP), R2
 #line 58 "matrix.go"
-	MOVD 216(RSP), R0; MOVD R0, 136(R2); MOVD 208(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R10, 128(R2); MOVD 200(RSP), R0
+	MOVD 216(RSP), R0; MOVD R0, 136(R2); MOVD 208(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R9, 128(R2); MOVD 200(RSP), R0
 #line 58 "matrix.go"
 	MOVD R0, ret+16(FP)
 #line 58 "matrix.go"
@@ -2231,66 +2227,62 @@ l5:
 #line 58 "matrix.go"
 	MOVD task+0(FP), R1
 #line 58 "matrix.go"
-	MOVD 24(R1), R0; MOVD R0, 104(RSP); MOVD R20, R5; MOVD $0, R6; MOVD 8(R1), R7; MOVD 0(R1), R10; MOVD 40(R1), R13; MOVD $536870912, R12
+	MOVD 24(R1), R0; MOVD R0, 104(RSP); MOVD R21, R5; MOVD $0, R6; MOVD 8(R1), R7; MOVD 0(R1), R10; MOVD 40(R1), R13; MOVD $536870912, R12
 #line 58 "matrix.go"
 	MOVD $1073741824, R11; ADD R12, R13, R0; CMP R11, R0; CSET LS, R0; MOVD R0, 56(RSP)
 #line 58 "matrix.go"
 	MOVD args+8(FP), R0
 #line 58 "matrix.go"
-	MOVD 32(R0), R2; MOVD 8(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R23; MOVD 56(R0), R21; MOVD $-576460752303423488, R9
+	MOVD 32(R0), R2; MOVD 8(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R24; MOVD 56(R0), R20; MOVD $-576460752303423488, R9
 #line 58 "matrix.go"
 	MOVD $576460752303423488, R8; MOVD $1, R19
 l8:
 #line 58 "matrix.go"
 	NEG R5, R3; MUL R13, R5, R0; NEG R0, R1; ADD R12, R5, R0; CMP R11, R0; CSET LS, R2; MOVD 56(RSP), R0; AND R0, R2, R2; CMP $0, R5; CSET GE, R0
 #line 58 "matrix.go"
-	AND R0, R2, R2; ADD R3, R21, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R3; CMP R9, R1; CSEL LT, R9, R1, R2; ADD R1, R23, R0
+	AND R0, R2, R2; ADD R3, R20, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R3; CMP R9, R1; CSEL LT, R9, R1, R2; ADD R1, R24, R0
 #line 58 "matrix.go"
 	CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1
 #line 58 "matrix.go"
 	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R0; CBNZ R6, l9; MOVD R2, R15; MOVD R0, R14
 l9:
 #line 58 "matrix.go"
-	CMP R15, R2; BNE l10; CMP R14, R0; BNE l11; ADD $1, R5, R24; CBNZ R6, l6; CMP R0, R2; BEQ l6
+	CMP R15, R2; BNE l10; CMP R14, R0; BNE l11; ADD $1, R5, R23; CBNZ R6, l6; CMP R0, R2; BEQ l6
 l11:
 l10:
 #line 58 "matrix.go"
-	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R19, R0, R6; MOVD 104(RSP), R0; SUB R6, R0, R5; CMP R5, R20; BLT l8; JMP l6
+	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R19, R0, R6; MOVD 104(RSP), R0; SUB R6, R0, R5; CMP R5, R21; BLT l8; JMP l6
 l22:
 #line 59 "matrix.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 59 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R10, 216(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R9, 216(RSP)
 #line 59 "matrix.go"
 	MOVD 32(RSP), R0; MOVD R0, 208(RSP); ADD R1, R2, R1; MOVD $2, R0; MOVD R0, 200(RSP); JMP l1
 l26:
 #line 60 "matrix.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 60 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 224(RSP)
 l28:
 #line 60 "matrix.go"
-	RBIT R3, R0; CLZ R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; ADD R0, R4, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD 208(RSP), R1
-#line 60 "matrix.go"
-	CMP R1, R0; BLO l29; MOVD 232(RSP), R0; ADD R0, R2, R1; JMP l1
+	MOVD 224(RSP), R0; RBIT R0, R3; CLZ R3, R3; ADD R3, R4, R1; MOVD R1, 216(RSP); MOVD 208(RSP), R0; CMP R0, R1; BLO l29; ADD R3, R2, R1; JMP l1
 l29:
 #line 60 "matrix.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l28; JMP l27
+	MOVD 224(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 224(RSP); CBNZ R1, l28; JMP l27
 l33:
 #line 60 "matrix.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 60 "matrix.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 224(RSP)
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 232(RSP)
 l35:
 #line 60 "matrix.go"
-	MOVD 224(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; ADD R0, R4, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0
+	MOVD 232(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); ADD R0, R4, R1; MOVD R1, 216(RSP); MOVD 192(RSP), R0; CMP R0, R1; BLO l36
 #line 60 "matrix.go"
-	MOVD 192(RSP), R1; CMP R1, R0; BLO l36; MOVD 192(RSP), R0; MOVD R0, 208(RSP); MOVD 240(RSP), R0; ADD R0, R2, R1; MOVD $5, R0
-#line 60 "matrix.go"
-	MOVD R0, 200(RSP); JMP l1
+	MOVD R0, 208(RSP); MOVD 240(RSP), R0; ADD R0, R2, R1; MOVD $5, R0; MOVD R0, 200(RSP); JMP l1
 l36:
 #line 60 "matrix.go"
-	MOVD 224(RSP), R0; SUB $1, R0, R1; MOVD 224(RSP), R0; AND R1, R0, R0; MOVD R0, 224(RSP); CBNZ R0, l35; JMP l34
+	MOVD 232(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 232(RSP); CBNZ R1, l35; JMP l34
 l39:
 #line 58 "matrix.go"
 	MOVD args+8(FP), R16
@@ -2471,25 +2463,25 @@ resume6:
 	ADD $464, RSP, R26; MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 58 "matrix.go"
-	ADD $464, RSP, R26; MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD R10, 248(RSP); MOVD R22, 256(RSP); MOVD R15, 264(RSP)
+	ADD $464, RSP, R26; MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD R9, 248(RSP); MOVD R22, 256(RSP); MOVD R15, 264(RSP)
 #line 58 "matrix.go"
-	MOVD R14, 272(RSP); MOVD R24, 280(RSP); MOVD R21, 288(RSP); MOVD R20, 296(RSP); MOVD R19, 304(RSP); MOVD R6, 312(RSP); MOVD R8, 320(RSP)
+	MOVD R14, 272(RSP); MOVD R23, 280(RSP); MOVD R20, 288(RSP); MOVD R21, 296(RSP); MOVD R19, 304(RSP); MOVD R6, 312(RSP); MOVD R8, 320(RSP)
 #line 58 "matrix.go"
-	MOVD R2, 328(RSP); MOVD R13, 336(RSP); FMOVQ F6, 416(RSP); MOVD R9, 344(RSP); MOVD R7, 352(RSP); FMOVQ F5, 432(RSP); MOVD R12, 360(RSP)
+	MOVD R2, 328(RSP); MOVD R13, 336(RSP); FMOVQ F6, 416(RSP); MOVD R10, 344(RSP); MOVD R7, 352(RSP); FMOVQ F5, 432(RSP); MOVD R12, 360(RSP)
 #line 58 "matrix.go"
-	MOVD R11, 368(RSP); MOVD R23, 376(RSP); MOVD R1, 384(RSP); MOVD R5, 392(RSP); MOVD R4, 400(RSP); MOVD R3, 408(RSP); FMOVQ F11, 448(RSP)
+	MOVD R11, 368(RSP); MOVD R24, 376(RSP); MOVD R1, 384(RSP); MOVD R5, 392(RSP); MOVD R4, 400(RSP); MOVD R3, 408(RSP); FMOVQ F11, 448(RSP)
 #line 58 "matrix.go"
 	MOVD task+0(FP), R16
 #line 58 "matrix.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
 #line 58 "matrix.go"
-	MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD 248(RSP), R10; MOVD 256(RSP), R22; MOVD 264(RSP), R15; MOVD 272(RSP), R14
+	MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD 248(RSP), R9; MOVD 256(RSP), R22; MOVD 264(RSP), R15; MOVD 272(RSP), R14
 #line 58 "matrix.go"
-	MOVD 280(RSP), R24; MOVD 288(RSP), R21; MOVD 296(RSP), R20; MOVD 304(RSP), R19; MOVD 312(RSP), R6; MOVD 320(RSP), R8; MOVD 328(RSP), R2
+	MOVD 280(RSP), R23; MOVD 288(RSP), R20; MOVD 296(RSP), R21; MOVD 304(RSP), R19; MOVD 312(RSP), R6; MOVD 320(RSP), R8; MOVD 328(RSP), R2
 #line 58 "matrix.go"
-	MOVD 336(RSP), R13; FMOVQ 416(RSP), F6; MOVD 344(RSP), R9; MOVD 352(RSP), R7; FMOVQ 432(RSP), F5; MOVD 360(RSP), R12; MOVD 368(RSP), R11
+	MOVD 336(RSP), R13; FMOVQ 416(RSP), F6; MOVD 344(RSP), R10; MOVD 352(RSP), R7; FMOVQ 432(RSP), F5; MOVD 360(RSP), R12; MOVD 368(RSP), R11
 #line 58 "matrix.go"
-	MOVD 376(RSP), R23; MOVD 384(RSP), R1; MOVD 392(RSP), R5; MOVD 400(RSP), R4; MOVD 408(RSP), R3; FMOVQ 448(RSP), F11; CMP $0, R16; BEQ resume0
+	MOVD 376(RSP), R24; MOVD 384(RSP), R1; MOVD 392(RSP), R5; MOVD 400(RSP), R4; MOVD 408(RSP), R3; FMOVQ 448(RSP), F11; CMP $0, R16; BEQ resume0
 #line 58 "matrix.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 58 "matrix.go"
@@ -2509,13 +2501,13 @@ DATA volley_sumOfSquaresKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_sumOfSquaresKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 65 "matrix.go"
-TEXT ·volley_sumOfSquaresKernel_NEON(SB), 0, $872-24
+TEXT ·volley_sumOfSquaresKernel_NEON(SB), 0, $888-24
 #line 65 "matrix.go"
-	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 65 "matrix.go"
 	MOVD task+0(FP), R1
 #line 65 "matrix.go"
-	MOVD 16(R1), R12; MOVD R12, 56(RSP); MOVD R12, 32(RSP); MOVD R12, 40(RSP); MOVD 24(R1), R0; MOVD R0, 80(RSP); MOVD 8(R1), R19; MOVD 0(R1), R24
+	MOVD 16(R1), R11; MOVD R11, 56(RSP); MOVD R11, 32(RSP); MOVD R11, 40(RSP); MOVD 24(R1), R0; MOVD R0, 80(RSP); MOVD 8(R1), R19; MOVD 0(R1), R24
 #line 65 "matrix.go"
 	SUB R24, R19, R0; MOVD R0, 72(RSP)
 l4:
@@ -2524,10 +2516,10 @@ l4:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R0
 #line 65 "matrix.go"
-	MOVD 0(R0), R7; MOVD 8(R0), R8; MOVD 40(RSP), R0; CMP R12, R0; BLE l7
+	MOVD 0(R0), R7; MOVD 8(R0), R8; MOVD 40(RSP), R0; CMP R11, R0; BLE l7
 l8:
 #line 65 "matrix.go"
-	MOVD 56(RSP), R0; CMP R7, R0; BNE l6; MOVD 32(RSP), R0; CMP R8, R0; BNE l6; MOVD R7, R13; MOVD 40(RSP), R11
+	MOVD 56(RSP), R0; CMP R7, R0; BNE l6; MOVD 32(RSP), R0; CMP R8, R0; BNE l6; MOVD R7, R13; MOVD 40(RSP), R12
 #line 65 "matrix.go"
 	WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD $4, R4; FMOVQ 0(R25), F11
 #line 66 "matrix.go"
@@ -2546,7 +2538,7 @@ l15:
 #line 65 "matrix.go"
 	VMOV V10.B16, V4.B16; VMOV V10.B16, V5.B16; MOVD R13, R2
 #line 66 "matrix.go"
-	MUL R10, R12, R0; ADD R0<<2, R9, R3
+	MUL R10, R11, R0; ADD R0<<2, R9, R3
 l17:
 #line 65 "matrix.go"
 	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3401 /* cmgt v1.4s, v0.4s, v11.4s */
@@ -2584,25 +2576,25 @@ l16:
 #line 65 "matrix.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 65 "matrix.go"
-	SUB R6, R12, R0; LSL $2, R0, R0; FMOVS F0, (R7)(R0); ADD $1, R12, R12; CMP R11, R12; BGE l14; SUB $150, R5, R5; TBZ $63, R5, l15; JMP l21
+	SUB R6, R11, R0; LSL $2, R0, R0; FMOVS F0, (R7)(R0); ADD $1, R11, R11; CMP R12, R11; BGE l14; SUB $150, R5, R5; TBZ $63, R5, l15; JMP l21
 l14:
 #line 65 "matrix.go"
-	MOVD 40(RSP), R12; JMP l5
+	MOVD 40(RSP), R11; JMP l5
 l6:
 #line 65 "matrix.go"
-	MOVD 40(RSP), R0; CMP R12, R0; BLE l22
+	MOVD 40(RSP), R0; CMP R11, R0; BLE l22
 l23:
 #line 65 "matrix.go"
-	MOVD 56(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 32(RSP), R0; SUB R24, R0, R0; AND $-4, R0, R0
+	MOVD 56(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 32(RSP), R0; SUB R24, R0, R1; AND $-4, R1, R1
 #line 65 "matrix.go"
-	ADD R0, R24, R1; MOVD 32(RSP), R0; CMP R19, R0; CSEL EQ, R19, R1, R21; MOVD R24, R1; MOVD $0, R20; MOVD R20, R14; MOVD R20, R7
+	ADD R1, R24, R1; CMP R19, R0; CSEL EQ, R19, R1, R21; MOVD R24, R1; MOVD $0, R20; MOVD R20, R14; MOVD R20, R7
 #line 65 "matrix.go"
 	MOVD task+0(FP), R23
 #line 65 "matrix.go"
-	MOVD 96(R23), R0; MOVD R0, 112(RSP); WORD $0x4f00e410 /* movi v16.16b, #0 */
+	MOVD 96(R23), R0; MOVD R0, 136(RSP); WORD $0x4f00e410 /* movi v16.16b, #0 */
 l30:
 #line 65 "matrix.go"
-	MOVD 112(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R8; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R8, R0; CSEL LT, R0, R8, R3
+	MOVD 136(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R8; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R8, R0; CSEL LT, R0, R8, R3
 #line 65 "matrix.go"
 	CMP R3, R21; CSEL LT, R3, R21, R0; CMP R8, R0; CSEL LT, R0, R8, R9; VMOV V16.B16, V12.B16; VMOV V16.B16, V13.B16; VMOV V16.B16, V14.B16
 #line 65 "matrix.go"
@@ -2612,7 +2604,7 @@ l32:
 	CMP R3, R1; BLT l33
 l34:
 #line 65 "matrix.go"
-	MOVD R5, R2; SUB $31, R9, R5; MOVD R12, R3; CMP R5, R1; BGE l48; MOVD $1048576, R6
+	MOVD R5, R2; SUB $31, R9, R5; MOVD R11, R3; CMP R5, R1; BGE l48; MOVD $1048576, R6
 #line 65 "matrix.go"
 	MOVD task+0(FP), R0
 #line 65 "matrix.go"
@@ -2679,10 +2671,10 @@ l62:
 	JMP l64
 l29:
 #line 65 "matrix.go"
-	MOVD 88(R23), R1; MOVD 16(R23), R0; SUB R0, R12, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R12, R12
+	MOVD 88(R23), R1; MOVD 16(R23), R0; SUB R0, R11, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R11, R11
 l5:
 #line 65 "matrix.go"
-	MOVD 80(RSP), R0; CMP R0, R12; BGE l3; SUB $1051, R5, R5; TBZ $63, R5, l4; JMP l65
+	MOVD 80(RSP), R0; CMP R0, R11; BGE l3; SUB $1051, R5, R5; TBZ $63, R5, l4; JMP l65
 l3:
 #line 65 "matrix.go"
 	MOVD $0, R0
@@ -2703,16 +2695,16 @@ l7:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R1
 #line 65 "matrix.go"
-	MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD R12, R6; MOVD $0, R4; MOVD 8(R1), R9; MOVD 0(R1), R13; MOVD 40(R1), R20; MOVD $536870912, R15
+	MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD R11, R6; MOVD $0, R4; MOVD 8(R1), R9; MOVD 0(R1), R13; MOVD 40(R1), R20; MOVD $536870912, R15
 #line 65 "matrix.go"
-	ADD R15, R20, R0; MOVD $1073741824, R14; CMP R14, R0; CSET LS, R23; MOVD $-576460752303423488, R11
+	ADD R15, R20, R0; MOVD $1073741824, R14; CMP R14, R0; CSET LS, R23; MOVD $-576460752303423488, R12
 #line 65 "matrix.go"
 	MOVD args+8(FP), R0
 #line 65 "matrix.go"
 	MOVD 8(R0), R22; MOVD $576460752303423488, R10; MOVD $1, R21
 l10:
 #line 65 "matrix.go"
-	MUL R6, R20, R0; NEG R0, R0; ADD R15, R6, R1; CMP R14, R1; CSET LS, R1; AND R1, R23, R3; CMP R11, R0; CSEL LT, R11, R0, R2; ADD R0, R22, R0
+	MUL R6, R20, R0; NEG R0, R0; ADD R15, R6, R1; CMP R14, R1; CSET LS, R1; AND R1, R23, R3; CMP R12, R0; CSEL LT, R12, R0, R2; ADD R0, R22, R0
 #line 65 "matrix.go"
 	CMP R10, R0; CSEL LT, R0, R10, R1; CMP R2, R13; CSEL LT, R2, R13, R0; CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1
 #line 65 "matrix.go"
@@ -2725,7 +2717,7 @@ l11:
 l13:
 l12:
 #line 65 "matrix.go"
-	CMP $4, R4; BEQ l8; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R21, R0, R4; MOVD 48(RSP), R0; SUB R4, R0, R6; CMP R6, R12; BLT l10; JMP l8
+	CMP $4, R4; BEQ l8; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R21, R0, R4; MOVD 48(RSP), R0; SUB R4, R0, R6; CMP R6, R11; BLT l10; JMP l8
 l20:
 #line 65 "matrix.go"
 	MOVD args+8(FP), R16
@@ -2743,7 +2735,7 @@ resume0:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
-	MOVD 88(R16), R17; ADD R17, R7; ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
+	MOVD 88(R16), R17; ADD R17, R7; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
 l21:
 #line 65 "matrix.go"
 	MOVD args+8(FP), R16
@@ -2761,21 +2753,21 @@ resume1:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
-	MOVD 88(R16), R17; ADD R17, R7; ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
+	MOVD 88(R16), R17; ADD R17, R7; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
 l22:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R0
 #line 65 "matrix.go"
-	MOVD 24(R0), R22; MOVD R12, R6; MOVD $0, R3; MOVD 8(R0), R7; MOVD 0(R0), R10; MOVD 40(R0), R14; MOVD $536870912, R13; ADD R13, R14, R0
+	MOVD 24(R0), R22; MOVD R11, R6; MOVD $0, R3; MOVD 8(R0), R7; MOVD 0(R0), R10; MOVD 40(R0), R14; MOVD $536870912, R13; ADD R13, R14, R0
 #line 65 "matrix.go"
-	MOVD $1073741824, R11; CMP R11, R0; CSET LS, R21; MOVD $-576460752303423488, R9
+	MOVD $1073741824, R12; CMP R12, R0; CSET LS, R21; MOVD $-576460752303423488, R9
 #line 65 "matrix.go"
 	MOVD args+8(FP), R0
 #line 65 "matrix.go"
 	MOVD 8(R0), R20; MOVD $576460752303423488, R8; MOVD $1, R15
 l25:
 #line 65 "matrix.go"
-	MUL R6, R14, R0; NEG R0, R0; ADD R13, R6, R1; CMP R11, R1; CSET LS, R1; AND R1, R21, R4; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R20, R0
+	MUL R6, R14, R0; NEG R0, R0; ADD R13, R6, R1; CMP R12, R1; CSET LS, R1; AND R1, R21, R4; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R20, R0
 #line 65 "matrix.go"
 	CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 65 "matrix.go"
@@ -2788,25 +2780,23 @@ l26:
 l28:
 l27:
 #line 65 "matrix.go"
-	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R15, R0, R3; SUB R3, R22, R6; CMP R6, R12; BLT l25; JMP l23
+	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R15, R0, R3; SUB R3, R22, R6; CMP R6, R11; BLT l25; JMP l23
 l33:
 #line 65 "matrix.go"
-	MOVD R1, R2; MOVD R3, R6; MOVD R12, 88(RSP); CMP R6, R2; BGE l36; MOVD $4, R15; FMOVQ 0(R25), F2
+	MOVD R1, R2; MOVD R3, R6; MOVD R11, 88(RSP); CMP R6, R2; BGE l36; MOVD $4, R15; FMOVQ 0(R25), F2
 #line 66 "matrix.go"
 	MOVD task+0(FP), R0
 #line 66 "matrix.go"
 	MOVD 40(R0), R1; MOVD 88(RSP), R0; MUL R1, R0, R13
 #line 66 "matrix.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R4
 #line 66 "matrix.go"
-	MOVD 8(R1), R0; MOVD R0, 64(RSP); MOVD $3, R4; MOVD 64(RSP), R0; CMP $3, R0; CSEL LO, R4, R0, R0; SUB $3, R0, R11; MOVD 0(R1), R0
-#line 66 "matrix.go"
-	ADD R13<<2, R0, R10
+	MOVD 8(R4), R0; MOVD R0, 64(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12; MOVD 0(R4), R0; ADD R13<<2, R0, R10
 l38:
 #line 65 "matrix.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 66 "matrix.go"
-	ADD R2, R13, R4; CMP R4, R11; BLS l40
+	ADD R2, R13, R4; CMP R4, R12; BLS l40
 l41:
 #line 66 "matrix.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
@@ -2841,12 +2831,12 @@ l40:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
 l42:
 #line 66 "matrix.go"
-	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; ADD R0, R4, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0
+	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 120(RSP); ADD R0, R4, R0; MOVD R0, 104(RSP); MOVD 64(RSP), R0; MOVD 104(RSP), R1
 #line 66 "matrix.go"
-	MOVD 64(RSP), R1; CMP R1, R0; BLO l43; MOVD 120(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
+	CMP R0, R1; BLO l43; MOVD 120(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
 l43:
 #line 66 "matrix.go"
-	MOVD 96(RSP), R0; SUB $1, R0, R1; MOVD 96(RSP), R0; AND R1, R0, R0; MOVD R0, 96(RSP); CBNZ R0, l42; JMP l41
+	MOVD 96(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 112(RSP); MOVD R1, R0; MOVD R0, 96(RSP); CBNZ R1, l42; JMP l41
 l46:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
@@ -2864,7 +2854,7 @@ resume2:
 #line 65 "matrix.go"
 	MOVD args+8(FP), R16
 #line 65 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R10; ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
+	MOVD 0(R16), R17; ADD R17, R10; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
 l52:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
@@ -2882,10 +2872,10 @@ resume3:
 #line 65 "matrix.go"
 	MOVD args+8(FP), R16
 #line 65 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
+	MOVD 0(R16), R17; ADD R17, R3; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
 l53:
 #line 65 "matrix.go"
-	MOVD R5, R3; MOVD R1, R2; MOVD R9, R4; MOVD R12, R1; CMP R4, R2; BGE l56; MOVD $4, R6; FMOVQ 0(R25), F2
+	MOVD R5, R3; MOVD R1, R2; MOVD R9, R4; MOVD R11, R1; CMP R4, R2; BGE l56; MOVD $4, R6; FMOVQ 0(R25), F2
 #line 66 "matrix.go"
 	MOVD task+0(FP), R0
 #line 66 "matrix.go"
@@ -2940,7 +2930,7 @@ resume4:
 #line 65 "matrix.go"
 	MOVD args+8(FP), R16
 #line 65 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+	MOVD 0(R16), R17; ADD R17, R5; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
 l64:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
@@ -2950,42 +2940,42 @@ resume5:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
-	ADD R16, R23; ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
+	ADD R16, R23; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
 l65:
 #line 65 "matrix.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 65 "matrix.go"
-	ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 65 "matrix.go"
-	ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD R19, 128(RSP); MOVD R24, 136(RSP); MOVD R13, 144(RSP)
+	ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD R19, 144(RSP); MOVD R24, 152(RSP); MOVD R13, 160(RSP)
 #line 65 "matrix.go"
-	MOVD R8, 152(RSP); MOVD R12, 160(RSP); MOVD R11, 168(RSP); FMOVQ F10, 304(RSP); FMOVQ F6, 320(RSP); FMOVQ F7, 336(RSP); FMOVQ F8, 352(RSP)
+	MOVD R8, 168(RSP); MOVD R11, 176(RSP); MOVD R12, 184(RSP); FMOVQ F10, 320(RSP); FMOVQ F6, 336(RSP); FMOVQ F7, 352(RSP); FMOVQ F8, 368(RSP)
 #line 65 "matrix.go"
-	FMOVQ F9, 368(RSP); FMOVQ F2, 384(RSP); FMOVQ F3, 400(RSP); FMOVQ F4, 416(RSP); FMOVQ F5, 432(RSP); MOVD R2, 176(RSP); MOVD R4, 184(RSP)
+	FMOVQ F9, 384(RSP); FMOVQ F2, 400(RSP); FMOVQ F3, 416(RSP); FMOVQ F4, 432(RSP); FMOVQ F5, 448(RSP); MOVD R2, 192(RSP); MOVD R4, 200(RSP)
 #line 65 "matrix.go"
-	FMOVQ F11, 448(RSP); MOVD R10, 192(RSP); MOVD R9, 200(RSP); MOVD R3, 208(RSP); MOVD R7, 216(RSP); MOVD R6, 224(RSP); MOVD R22, 232(RSP)
+	FMOVQ F11, 464(RSP); MOVD R10, 208(RSP); MOVD R9, 216(RSP); MOVD R3, 224(RSP); MOVD R7, 232(RSP); MOVD R6, 240(RSP); MOVD R22, 248(RSP)
 #line 65 "matrix.go"
-	MOVD R21, 240(RSP); MOVD R20, 248(RSP); MOVD R14, 256(RSP); MOVD R23, 264(RSP); FMOVQ F16, 464(RSP); FMOVQ F12, 480(RSP); FMOVQ F13, 496(RSP)
+	MOVD R21, 256(RSP); MOVD R20, 264(RSP); MOVD R14, 272(RSP); MOVD R23, 280(RSP); FMOVQ F16, 480(RSP); FMOVQ F12, 496(RSP); FMOVQ F13, 512(RSP)
 #line 65 "matrix.go"
-	FMOVQ F14, 512(RSP); FMOVQ F15, 528(RSP); MOVD R15, 272(RSP); MOVD R1, 280(RSP); MOVD R5, 288(RSP)
+	FMOVQ F14, 528(RSP); FMOVQ F15, 544(RSP); MOVD R15, 288(RSP); MOVD R1, 296(RSP); MOVD R5, 304(RSP)
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26
 #line 65 "matrix.go"
-	MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD 128(RSP), R19; MOVD 136(RSP), R24; MOVD 144(RSP), R13; MOVD 152(RSP), R8
+	MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD 144(RSP), R19; MOVD 152(RSP), R24; MOVD 160(RSP), R13; MOVD 168(RSP), R8
 #line 65 "matrix.go"
-	MOVD 160(RSP), R12; MOVD 168(RSP), R11; FMOVQ 304(RSP), F10; FMOVQ 320(RSP), F6; FMOVQ 336(RSP), F7; FMOVQ 352(RSP), F8; FMOVQ 368(RSP), F9
+	MOVD 176(RSP), R11; MOVD 184(RSP), R12; FMOVQ 320(RSP), F10; FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F7; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F9
 #line 65 "matrix.go"
-	FMOVQ 384(RSP), F2; FMOVQ 400(RSP), F3; FMOVQ 416(RSP), F4; FMOVQ 432(RSP), F5; MOVD 176(RSP), R2; MOVD 184(RSP), R4; FMOVQ 448(RSP), F11
+	FMOVQ 400(RSP), F2; FMOVQ 416(RSP), F3; FMOVQ 432(RSP), F4; FMOVQ 448(RSP), F5; MOVD 192(RSP), R2; MOVD 200(RSP), R4; FMOVQ 464(RSP), F11
 #line 65 "matrix.go"
-	MOVD 192(RSP), R10; MOVD 200(RSP), R9; MOVD 208(RSP), R3; MOVD 216(RSP), R7; MOVD 224(RSP), R6; MOVD 232(RSP), R22; MOVD 240(RSP), R21
+	MOVD 208(RSP), R10; MOVD 216(RSP), R9; MOVD 224(RSP), R3; MOVD 232(RSP), R7; MOVD 240(RSP), R6; MOVD 248(RSP), R22; MOVD 256(RSP), R21
 #line 65 "matrix.go"
-	MOVD 248(RSP), R20; MOVD 256(RSP), R14; MOVD 264(RSP), R23; FMOVQ 464(RSP), F16; FMOVQ 480(RSP), F12; FMOVQ 496(RSP), F13; FMOVQ 512(RSP), F14
+	MOVD 264(RSP), R20; MOVD 272(RSP), R14; MOVD 280(RSP), R23; FMOVQ 480(RSP), F16; FMOVQ 496(RSP), F12; FMOVQ 512(RSP), F13; FMOVQ 528(RSP), F14
 #line 65 "matrix.go"
-	FMOVQ 528(RSP), F15; MOVD 272(RSP), R15; MOVD 280(RSP), R1; MOVD 288(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 544(RSP), F15; MOVD 288(RSP), R15; MOVD 296(RSP), R1; MOVD 304(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 65 "matrix.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
@@ -3076,11 +3066,11 @@ TEXT ·volley_normaliseKernel_NEON(SB), 0, $2488-24
 #line 71 "matrix.go"
 	MOVD task+0(FP), R1
 #line 71 "matrix.go"
-	MOVD 16(R1), R19; MOVD R19, R14; MOVD R19, R12; MOVD R19, R22; MOVD 24(R1), R0; MOVD R0, 128(RSP); MOVD 0(R1), R0; MOVD R0, 104(RSP)
+	MOVD 16(R1), R19; MOVD R19, R14; MOVD R19, R12; MOVD R19, R22; MOVD 24(R1), R0; MOVD R0, 128(RSP); MOVD 0(R1), R2; MOVD R2, 104(RSP)
 #line 71 "matrix.go"
-	MOVD 8(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 104(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $1, R0; CMP $1024, R2
+	MOVD 8(R1), R0; MOVD R0, 48(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $1, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 88(RSP)
 #line 71 "matrix.go"
-	CSEL LE, R1, R0, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; ADD R0, R0, R0; MOVD R0, 120(RSP)
+	ADD R0, R0, R0; MOVD R0, 120(RSP)
 l4:
 #line 71 "matrix.go"
 	MOVD R19, R20; CMP R20, R22; BLE l5
@@ -3099,9 +3089,9 @@ l14:
 #line 73 "matrix.go"
 	MOVD task+0(FP), R3
 #line 73 "matrix.go"
-	MOVD 40(R3), R0; MOVD R0, 136(RSP); MOVD 8(R2), R0; MOVD R0, 168(RSP); MOVD $3, R1; MOVD 168(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 40(R3), R0; MOVD R0, 136(RSP); MOVD 8(R2), R0; MOVD R0, 168(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0
 #line 73 "matrix.go"
-	SUB $3, R0, R0; MOVD R0, 72(RSP); FMOVQ 16(R25), F5; MOVBU 104(R3), R0; MOVD R0, 64(RSP); MOVD 0(R2), R0; MOVD R0, 56(RSP); FMOVQ 32(R25), F6
+	MOVD R0, 72(RSP); FMOVQ 16(R25), F5; MOVBU 104(R3), R0; MOVD R0, 64(RSP); MOVD 0(R2), R0; MOVD R0, 56(RSP); FMOVQ 32(R25), F6
 l19:
 #line 71 "matrix.go"
 	MOVD 160(RSP), R6

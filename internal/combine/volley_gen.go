@@ -106,7 +106,7 @@ var volley_sumUint8Kernel = launch.Kernel[volley_sumUint8Kernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -275,7 +275,7 @@ var volley_sumUint16Kernel = launch.Kernel[volley_sumUint16Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 101},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 104},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -618,7 +618,7 @@ var volley_sumUint64Kernel = launch.Kernel[volley_sumUint64Kernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 127},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 126},
 		},
 		{
 			ISA:    launch.NEON,
@@ -787,7 +787,7 @@ var volley_sumFloat32Kernel = launch.Kernel[volley_sumFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 77},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 76},
 		},
 		{
 			ISA:    launch.NEON,
@@ -951,7 +951,7 @@ var volley_sumFloat64Kernel = launch.Kernel[volley_sumFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 250},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 249},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1121,7 +1121,7 @@ var volley_productUint8Kernel = launch.Kernel[volley_productUint8Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_productUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 74},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 73},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1800,7 +1800,7 @@ var volley_productFloat32Kernel = launch.Kernel[volley_productFloat32Kernel_args
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 77},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 76},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1964,7 +1964,7 @@ var volley_productFloat64Kernel = launch.Kernel[volley_productFloat64Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_productFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 250},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 249},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -2446,7 +2446,7 @@ var volley_leastInt8Kernel = launch.Kernel[volley_leastInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_leastInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -2615,7 +2615,7 @@ var volley_leastInt16Kernel = launch.Kernel[volley_leastInt16Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_leastInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 101},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 104},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -2958,12 +2958,12 @@ var volley_leastInt64Kernel = launch.Kernel[volley_leastInt64Kernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 127},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 126},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_leastInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 440},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 436},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3122,7 +3122,7 @@ var volley_leastUint8Kernel = launch.Kernel[volley_leastUint8Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_leastUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -3291,7 +3291,7 @@ var volley_leastUint16Kernel = launch.Kernel[volley_leastUint16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_leastUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 101},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 104},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -3634,12 +3634,12 @@ var volley_leastUint64Kernel = launch.Kernel[volley_leastUint64Kernel_args, laun
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 127},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 126},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_leastUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 440},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 436},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3967,7 +3967,7 @@ var volley_leastFloat64Kernel = launch.Kernel[volley_leastFloat64Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_leastFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 378},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 377},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -4137,7 +4137,7 @@ var volley_greatestInt8Kernel = launch.Kernel[volley_greatestInt8Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_greatestInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -4306,7 +4306,7 @@ var volley_greatestInt16Kernel = launch.Kernel[volley_greatestInt16Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_greatestInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 101},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 104},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -4644,12 +4644,12 @@ var volley_greatestInt64Kernel = launch.Kernel[volley_greatestInt64Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_greatestInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 321},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 319},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 127},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 126},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4813,7 +4813,7 @@ var volley_greatestUint8Kernel = launch.Kernel[volley_greatestUint8Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_greatestUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -4982,7 +4982,7 @@ var volley_greatestUint16Kernel = launch.Kernel[volley_greatestUint16Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_greatestUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 101},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 104},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -5325,7 +5325,7 @@ var volley_greatestUint64Kernel = launch.Kernel[volley_greatestUint64Kernel_args
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 127},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 126},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5658,12 +5658,12 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_greatestFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 453},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 452},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 165},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 164},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5828,7 +5828,7 @@ var volley_andKernel = launch.Kernel[volley_andKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_andKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -5994,7 +5994,7 @@ var volley_orKernel = launch.Kernel[volley_orKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_orKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -6160,7 +6160,7 @@ var volley_xorKernel = launch.Kernel[volley_xorKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_xorKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
 		},
 		{
 			ISA:    launch.AVX512,

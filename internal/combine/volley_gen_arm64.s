@@ -98,11 +98,11 @@ l8:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R1
 #line 21 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 21 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
+	CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0; SUB $3, R0, R8
 #line 21 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
@@ -178,7 +178,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -189,7 +189,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
@@ -521,11 +521,11 @@ l8:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R1
 #line 21 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 21 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 21 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
@@ -605,7 +605,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 21 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
@@ -618,7 +618,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
@@ -960,11 +960,11 @@ l8:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R1
 #line 21 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 21 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 21 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
@@ -1042,7 +1042,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -1053,7 +1053,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1421,11 +1421,11 @@ l8:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R1
 #line 21 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 21 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 21 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
@@ -1507,7 +1507,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 21 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
@@ -1520,7 +1520,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1878,11 +1878,11 @@ l8:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R1
 #line 21 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 21 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 21 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
@@ -1960,7 +1960,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -1971,7 +1971,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
@@ -2339,11 +2339,11 @@ l8:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R1
 #line 21 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 21 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 21 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
@@ -2425,7 +2425,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 21 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
@@ -2438,7 +2438,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
@@ -2766,11 +2766,11 @@ l8:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R1
 #line 24 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 24 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
+	CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0; SUB $3, R0, R8
 #line 24 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 24 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
@@ -2846,7 +2846,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -2857,7 +2857,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
@@ -3189,11 +3189,11 @@ l8:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R1
 #line 24 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 24 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 24 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 24 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
@@ -3273,7 +3273,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 24 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
@@ -3286,7 +3286,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
@@ -3628,11 +3628,11 @@ l8:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R1
 #line 24 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 24 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 24 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 24 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
@@ -3710,7 +3710,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -3721,7 +3721,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
@@ -4216,11 +4216,11 @@ l8:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R1
 #line 24 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 24 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 24 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 24 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
@@ -4298,7 +4298,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -4309,7 +4309,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
@@ -4677,11 +4677,11 @@ l8:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R1
 #line 24 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 24 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 24 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 24 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
@@ -4763,7 +4763,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 24 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
@@ -4776,7 +4776,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
@@ -5730,11 +5730,11 @@ l8:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 27 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
+	CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0; SUB $3, R0, R8
 #line 27 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
@@ -5810,7 +5810,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -5821,7 +5821,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -6153,11 +6153,11 @@ l8:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 27 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 27 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
@@ -6237,7 +6237,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
@@ -6250,7 +6250,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -6592,11 +6592,11 @@ l8:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 27 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 27 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
@@ -6674,7 +6674,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -6685,7 +6685,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -6963,61 +6963,61 @@ l38:
 l39:
 l41:
 #line 27 "kernels.go"
-	ADD R3<<3, R10, R2; FMOVQ 0(R2), F1; FMOVQ 16(R2), F2; FMOVQ 32(R2), F19; FMOVQ 48(R2), F20; FMOVQ 64(R2), F21; FMOVQ 80(R2), F22
+	ADD R3<<3, R10, R2; FMOVQ 0(R2), F1; FMOVQ 16(R2), F18; FMOVQ 32(R2), F19; FMOVQ 48(R2), F20; FMOVQ 64(R2), F21; FMOVQ 80(R2), F22
 #line 27 "kernels.go"
 	FMOVQ 96(R2), F23; FMOVQ 112(R2), F24; FMOVQ 128(R2), F25; FMOVQ 144(R2), F26; FMOVQ 160(R2), F27; FMOVQ 176(R2), F28; FMOVQ 192(R2), F29
 #line 27 "kernels.go"
-	FMOVQ 208(R2), F30; FMOVQ 224(R2), F31; FMOVQ 240(R2), F0; FMOVQ F0, 208(RSP); ADD R3<<3, R9, R1; FMOVQ 0(R1), F3; FMOVQ 16(R1), F4
+	FMOVQ 208(R2), F30; FMOVQ 224(R2), F31; FMOVQ 240(R2), F0; FMOVQ F0, 208(RSP); ADD R3<<3, R9, R1; FMOVQ 0(R1), F2; FMOVQ 16(R1), F3
 #line 27 "kernels.go"
-	FMOVQ 32(R1), F5; FMOVQ 48(R1), F6; FMOVQ 64(R1), F7; FMOVQ 80(R1), F8; FMOVQ 96(R1), F9; FMOVQ 112(R1), F10; FMOVQ 128(R1), F11
+	FMOVQ 32(R1), F4; FMOVQ 48(R1), F5; FMOVQ 64(R1), F6; FMOVQ 80(R1), F7; FMOVQ 96(R1), F8; FMOVQ 112(R1), F9; FMOVQ 128(R1), F10
 #line 27 "kernels.go"
-	FMOVQ 144(R1), F12; FMOVQ 160(R1), F13; FMOVQ 176(R1), F14; FMOVQ 192(R1), F15; FMOVQ 208(R1), F16; FMOVQ 224(R1), F17; FMOVQ 240(R1), F18
+	FMOVQ 144(R1), F11; FMOVQ 160(R1), F12; FMOVQ 176(R1), F13; FMOVQ 192(R1), F14; FMOVQ 208(R1), F15; FMOVQ 224(R1), F16; FMOVQ 240(R1), F17
 #line 27 "kernels.go"
-	WORD $0x4ee13460 /* cmgt v0.2d, v3.2d, v1.2d */; WORD $0x6ea01c23 /* bit v3.16b, v1.16b, v0.16b */
+	WORD $0x4ee13440 /* cmgt v0.2d, v2.2d, v1.2d */; WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4ee23480 /* cmgt v0.2d, v4.2d, v2.2d */; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */
+	WORD $0x4ef23460 /* cmgt v0.2d, v3.2d, v18.2d */; WORD $0x6ea01e43 /* bit v3.16b, v18.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4ef334a0 /* cmgt v0.2d, v5.2d, v19.2d */; WORD $0x6ea01e65 /* bit v5.16b, v19.16b, v0.16b */
+	WORD $0x4ef33480 /* cmgt v0.2d, v4.2d, v19.2d */; WORD $0x6ea01e64 /* bit v4.16b, v19.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4ef434c0 /* cmgt v0.2d, v6.2d, v20.2d */; WORD $0x6ea01e86 /* bit v6.16b, v20.16b, v0.16b */
+	WORD $0x4ef434a0 /* cmgt v0.2d, v5.2d, v20.2d */; WORD $0x6ea01e85 /* bit v5.16b, v20.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4ef534e0 /* cmgt v0.2d, v7.2d, v21.2d */; WORD $0x6ea01ea7 /* bit v7.16b, v21.16b, v0.16b */
+	WORD $0x4ef534c0 /* cmgt v0.2d, v6.2d, v21.2d */; WORD $0x6ea01ea6 /* bit v6.16b, v21.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4ef63500 /* cmgt v0.2d, v8.2d, v22.2d */; WORD $0x6ea01ec8 /* bit v8.16b, v22.16b, v0.16b */
+	WORD $0x4ef634e0 /* cmgt v0.2d, v7.2d, v22.2d */; WORD $0x6ea01ec7 /* bit v7.16b, v22.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4ef73520 /* cmgt v0.2d, v9.2d, v23.2d */; WORD $0x6ea01ee9 /* bit v9.16b, v23.16b, v0.16b */
+	WORD $0x4ef73500 /* cmgt v0.2d, v8.2d, v23.2d */; WORD $0x6ea01ee8 /* bit v8.16b, v23.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4ef83540 /* cmgt v0.2d, v10.2d, v24.2d */; WORD $0x6ea01f0a /* bit v10.16b, v24.16b, v0.16b */
+	WORD $0x4ef83520 /* cmgt v0.2d, v9.2d, v24.2d */; WORD $0x6ea01f09 /* bit v9.16b, v24.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4ef93560 /* cmgt v0.2d, v11.2d, v25.2d */; WORD $0x6ea01f2b /* bit v11.16b, v25.16b, v0.16b */
+	WORD $0x4ef93540 /* cmgt v0.2d, v10.2d, v25.2d */; WORD $0x6ea01f2a /* bit v10.16b, v25.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4efa3580 /* cmgt v0.2d, v12.2d, v26.2d */; WORD $0x6ea01f4c /* bit v12.16b, v26.16b, v0.16b */
+	WORD $0x4efa3560 /* cmgt v0.2d, v11.2d, v26.2d */; WORD $0x6ea01f4b /* bit v11.16b, v26.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4efb35a0 /* cmgt v0.2d, v13.2d, v27.2d */; WORD $0x6ea01f6d /* bit v13.16b, v27.16b, v0.16b */
+	WORD $0x4efb3580 /* cmgt v0.2d, v12.2d, v27.2d */; WORD $0x6ea01f6c /* bit v12.16b, v27.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4efc35c0 /* cmgt v0.2d, v14.2d, v28.2d */; WORD $0x6ea01f8e /* bit v14.16b, v28.16b, v0.16b */
+	WORD $0x4efc35a0 /* cmgt v0.2d, v13.2d, v28.2d */; WORD $0x6ea01f8d /* bit v13.16b, v28.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4efd35e0 /* cmgt v0.2d, v15.2d, v29.2d */; WORD $0x6ea01faf /* bit v15.16b, v29.16b, v0.16b */
+	WORD $0x4efd35c0 /* cmgt v0.2d, v14.2d, v29.2d */; WORD $0x6ea01fae /* bit v14.16b, v29.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4efe3600 /* cmgt v0.2d, v16.2d, v30.2d */; WORD $0x6ea01fd0 /* bit v16.16b, v30.16b, v0.16b */
+	WORD $0x4efe35e0 /* cmgt v0.2d, v15.2d, v30.2d */; WORD $0x6ea01fcf /* bit v15.16b, v30.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4eff3620 /* cmgt v0.2d, v17.2d, v31.2d */; WORD $0x6ea01ff1 /* bit v17.16b, v31.16b, v0.16b */; FMOVQ 208(RSP), F0
+	WORD $0x4eff3600 /* cmgt v0.2d, v16.2d, v31.2d */; WORD $0x6ea01ff0 /* bit v16.16b, v31.16b, v0.16b */; FMOVQ 208(RSP), F0
 #line 27 "kernels.go"
-	WORD $0x4ee03641 /* cmgt v1.2d, v18.2d, v0.2d */; FMOVQ 208(RSP), F0; WORD $0x6ea11c12 /* bit v18.16b, v0.16b, v1.16b */; ADD R3<<3, R8, R0
+	WORD $0x4ee03621 /* cmgt v1.2d, v17.2d, v0.2d */; WORD $0x6ea11c11 /* bit v17.16b, v0.16b, v1.16b */; ADD R3<<3, R8, R0; FMOVQ F2, 0(R0)
 #line 27 "kernels.go"
-	FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); FMOVQ F5, 32(R0); FMOVQ F6, 48(R0); FMOVQ F7, 64(R0); FMOVQ F8, 80(R0); FMOVQ F9, 96(R0)
+	FMOVQ F3, 16(R0); FMOVQ F4, 32(R0); FMOVQ F5, 48(R0); FMOVQ F6, 64(R0); FMOVQ F7, 80(R0); FMOVQ F8, 96(R0); FMOVQ F9, 112(R0)
 #line 27 "kernels.go"
-	FMOVQ F10, 112(R0); FMOVQ F11, 128(R0); FMOVQ F12, 144(R0); FMOVQ F13, 160(R0); FMOVQ F14, 176(R0); FMOVQ F15, 192(R0); FMOVQ F16, 208(R0)
+	FMOVQ F10, 128(R0); FMOVQ F11, 144(R0); FMOVQ F12, 160(R0); FMOVQ F13, 176(R0); FMOVQ F14, 192(R0); FMOVQ F15, 208(R0); FMOVQ F16, 224(R0)
 #line 27 "kernels.go"
-	FMOVQ F17, 224(R0); FMOVQ F18, 240(R0); CMP R11, R12; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17
+	FMOVQ F17, 240(R0); CMP R11, R12; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $2176, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+	ADD $2176, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R1, R17
+	ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R1, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+	ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
 l42:
 #line 27 "kernels.go"
 	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $186, R4, R4; TBZ $63, R4, l41; JMP l43
@@ -7069,11 +7069,11 @@ l8:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 27 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R19; CMP $3, R19; CSEL LO, R14, R19, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R19; CMP $3, R19; CSEL LO, R14, R19, R0; SUB $3, R0, R8
 #line 27 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
@@ -7157,7 +7157,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
@@ -7170,7 +7170,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R19, R1; BLO l32; MOVD R1, R0; MOVD R19, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -7506,11 +7506,11 @@ l8:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 27 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
+	CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0; SUB $3, R0, R8
 #line 27 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
@@ -7586,7 +7586,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -7597,7 +7597,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -7929,11 +7929,11 @@ l8:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 27 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 27 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
@@ -8013,7 +8013,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
@@ -8026,7 +8026,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8368,11 +8368,11 @@ l8:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 27 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 27 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
@@ -8450,7 +8450,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -8461,7 +8461,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8739,61 +8739,61 @@ l38:
 l39:
 l41:
 #line 27 "kernels.go"
-	ADD R3<<3, R10, R2; FMOVQ 0(R2), F1; FMOVQ 16(R2), F2; FMOVQ 32(R2), F19; FMOVQ 48(R2), F20; FMOVQ 64(R2), F21; FMOVQ 80(R2), F22
+	ADD R3<<3, R10, R2; FMOVQ 0(R2), F1; FMOVQ 16(R2), F18; FMOVQ 32(R2), F19; FMOVQ 48(R2), F20; FMOVQ 64(R2), F21; FMOVQ 80(R2), F22
 #line 27 "kernels.go"
 	FMOVQ 96(R2), F23; FMOVQ 112(R2), F24; FMOVQ 128(R2), F25; FMOVQ 144(R2), F26; FMOVQ 160(R2), F27; FMOVQ 176(R2), F28; FMOVQ 192(R2), F29
 #line 27 "kernels.go"
-	FMOVQ 208(R2), F30; FMOVQ 224(R2), F31; FMOVQ 240(R2), F0; FMOVQ F0, 208(RSP); ADD R3<<3, R9, R1; FMOVQ 0(R1), F3; FMOVQ 16(R1), F4
+	FMOVQ 208(R2), F30; FMOVQ 224(R2), F31; FMOVQ 240(R2), F0; FMOVQ F0, 208(RSP); ADD R3<<3, R9, R1; FMOVQ 0(R1), F2; FMOVQ 16(R1), F3
 #line 27 "kernels.go"
-	FMOVQ 32(R1), F5; FMOVQ 48(R1), F6; FMOVQ 64(R1), F7; FMOVQ 80(R1), F8; FMOVQ 96(R1), F9; FMOVQ 112(R1), F10; FMOVQ 128(R1), F11
+	FMOVQ 32(R1), F4; FMOVQ 48(R1), F5; FMOVQ 64(R1), F6; FMOVQ 80(R1), F7; FMOVQ 96(R1), F8; FMOVQ 112(R1), F9; FMOVQ 128(R1), F10
 #line 27 "kernels.go"
-	FMOVQ 144(R1), F12; FMOVQ 160(R1), F13; FMOVQ 176(R1), F14; FMOVQ 192(R1), F15; FMOVQ 208(R1), F16; FMOVQ 224(R1), F17; FMOVQ 240(R1), F18
+	FMOVQ 144(R1), F11; FMOVQ 160(R1), F12; FMOVQ 176(R1), F13; FMOVQ 192(R1), F14; FMOVQ 208(R1), F15; FMOVQ 224(R1), F16; FMOVQ 240(R1), F17
 #line 27 "kernels.go"
-	WORD $0x6ee13460 /* cmhi v0.2d, v3.2d, v1.2d */; WORD $0x6ea01c23 /* bit v3.16b, v1.16b, v0.16b */
+	WORD $0x6ee13440 /* cmhi v0.2d, v2.2d, v1.2d */; WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6ee23480 /* cmhi v0.2d, v4.2d, v2.2d */; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */
+	WORD $0x6ef23460 /* cmhi v0.2d, v3.2d, v18.2d */; WORD $0x6ea01e43 /* bit v3.16b, v18.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6ef334a0 /* cmhi v0.2d, v5.2d, v19.2d */; WORD $0x6ea01e65 /* bit v5.16b, v19.16b, v0.16b */
+	WORD $0x6ef33480 /* cmhi v0.2d, v4.2d, v19.2d */; WORD $0x6ea01e64 /* bit v4.16b, v19.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6ef434c0 /* cmhi v0.2d, v6.2d, v20.2d */; WORD $0x6ea01e86 /* bit v6.16b, v20.16b, v0.16b */
+	WORD $0x6ef434a0 /* cmhi v0.2d, v5.2d, v20.2d */; WORD $0x6ea01e85 /* bit v5.16b, v20.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6ef534e0 /* cmhi v0.2d, v7.2d, v21.2d */; WORD $0x6ea01ea7 /* bit v7.16b, v21.16b, v0.16b */
+	WORD $0x6ef534c0 /* cmhi v0.2d, v6.2d, v21.2d */; WORD $0x6ea01ea6 /* bit v6.16b, v21.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6ef63500 /* cmhi v0.2d, v8.2d, v22.2d */; WORD $0x6ea01ec8 /* bit v8.16b, v22.16b, v0.16b */
+	WORD $0x6ef634e0 /* cmhi v0.2d, v7.2d, v22.2d */; WORD $0x6ea01ec7 /* bit v7.16b, v22.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6ef73520 /* cmhi v0.2d, v9.2d, v23.2d */; WORD $0x6ea01ee9 /* bit v9.16b, v23.16b, v0.16b */
+	WORD $0x6ef73500 /* cmhi v0.2d, v8.2d, v23.2d */; WORD $0x6ea01ee8 /* bit v8.16b, v23.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6ef83540 /* cmhi v0.2d, v10.2d, v24.2d */; WORD $0x6ea01f0a /* bit v10.16b, v24.16b, v0.16b */
+	WORD $0x6ef83520 /* cmhi v0.2d, v9.2d, v24.2d */; WORD $0x6ea01f09 /* bit v9.16b, v24.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6ef93560 /* cmhi v0.2d, v11.2d, v25.2d */; WORD $0x6ea01f2b /* bit v11.16b, v25.16b, v0.16b */
+	WORD $0x6ef93540 /* cmhi v0.2d, v10.2d, v25.2d */; WORD $0x6ea01f2a /* bit v10.16b, v25.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6efa3580 /* cmhi v0.2d, v12.2d, v26.2d */; WORD $0x6ea01f4c /* bit v12.16b, v26.16b, v0.16b */
+	WORD $0x6efa3560 /* cmhi v0.2d, v11.2d, v26.2d */; WORD $0x6ea01f4b /* bit v11.16b, v26.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6efb35a0 /* cmhi v0.2d, v13.2d, v27.2d */; WORD $0x6ea01f6d /* bit v13.16b, v27.16b, v0.16b */
+	WORD $0x6efb3580 /* cmhi v0.2d, v12.2d, v27.2d */; WORD $0x6ea01f6c /* bit v12.16b, v27.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6efc35c0 /* cmhi v0.2d, v14.2d, v28.2d */; WORD $0x6ea01f8e /* bit v14.16b, v28.16b, v0.16b */
+	WORD $0x6efc35a0 /* cmhi v0.2d, v13.2d, v28.2d */; WORD $0x6ea01f8d /* bit v13.16b, v28.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6efd35e0 /* cmhi v0.2d, v15.2d, v29.2d */; WORD $0x6ea01faf /* bit v15.16b, v29.16b, v0.16b */
+	WORD $0x6efd35c0 /* cmhi v0.2d, v14.2d, v29.2d */; WORD $0x6ea01fae /* bit v14.16b, v29.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6efe3600 /* cmhi v0.2d, v16.2d, v30.2d */; WORD $0x6ea01fd0 /* bit v16.16b, v30.16b, v0.16b */
+	WORD $0x6efe35e0 /* cmhi v0.2d, v15.2d, v30.2d */; WORD $0x6ea01fcf /* bit v15.16b, v30.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6eff3620 /* cmhi v0.2d, v17.2d, v31.2d */; WORD $0x6ea01ff1 /* bit v17.16b, v31.16b, v0.16b */; FMOVQ 208(RSP), F0
+	WORD $0x6eff3600 /* cmhi v0.2d, v16.2d, v31.2d */; WORD $0x6ea01ff0 /* bit v16.16b, v31.16b, v0.16b */; FMOVQ 208(RSP), F0
 #line 27 "kernels.go"
-	WORD $0x6ee03641 /* cmhi v1.2d, v18.2d, v0.2d */; FMOVQ 208(RSP), F0; WORD $0x6ea11c12 /* bit v18.16b, v0.16b, v1.16b */; ADD R3<<3, R8, R0
+	WORD $0x6ee03621 /* cmhi v1.2d, v17.2d, v0.2d */; WORD $0x6ea11c11 /* bit v17.16b, v0.16b, v1.16b */; ADD R3<<3, R8, R0; FMOVQ F2, 0(R0)
 #line 27 "kernels.go"
-	FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); FMOVQ F5, 32(R0); FMOVQ F6, 48(R0); FMOVQ F7, 64(R0); FMOVQ F8, 80(R0); FMOVQ F9, 96(R0)
+	FMOVQ F3, 16(R0); FMOVQ F4, 32(R0); FMOVQ F5, 48(R0); FMOVQ F6, 64(R0); FMOVQ F7, 80(R0); FMOVQ F8, 96(R0); FMOVQ F9, 112(R0)
 #line 27 "kernels.go"
-	FMOVQ F10, 112(R0); FMOVQ F11, 128(R0); FMOVQ F12, 144(R0); FMOVQ F13, 160(R0); FMOVQ F14, 176(R0); FMOVQ F15, 192(R0); FMOVQ F16, 208(R0)
+	FMOVQ F10, 128(R0); FMOVQ F11, 144(R0); FMOVQ F12, 160(R0); FMOVQ F13, 176(R0); FMOVQ F14, 192(R0); FMOVQ F15, 208(R0); FMOVQ F16, 224(R0)
 #line 27 "kernels.go"
-	FMOVQ F17, 224(R0); FMOVQ F18, 240(R0); CMP R11, R12; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17
+	FMOVQ F17, 240(R0); CMP R11, R12; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $2176, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+	ADD $2176, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R1, R17
+	ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R1, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+	ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
 l42:
 #line 27 "kernels.go"
 	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $186, R4, R4; TBZ $63, R4, l41; JMP l43
@@ -8845,11 +8845,11 @@ l8:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 27 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R19; CMP $3, R19; CSEL LO, R14, R19, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R19; CMP $3, R19; CSEL LO, R14, R19, R0; SUB $3, R0, R8
 #line 27 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
@@ -8933,7 +8933,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
@@ -8946,7 +8946,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R19, R1; BLO l32; MOVD R1, R0; MOVD R19, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -9312,11 +9312,11 @@ l8:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 27 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 27 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
@@ -9394,7 +9394,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -9405,7 +9405,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -9773,11 +9773,11 @@ l8:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 27 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 27 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
@@ -9859,7 +9859,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
@@ -9872,7 +9872,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -10200,11 +10200,11 @@ l8:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 30 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
+	CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0; SUB $3, R0, R8
 #line 30 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
@@ -10280,7 +10280,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -10291,7 +10291,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -10623,11 +10623,11 @@ l8:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 30 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 30 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
@@ -10707,7 +10707,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
@@ -10720,7 +10720,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -11062,11 +11062,11 @@ l8:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 30 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 30 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
@@ -11144,7 +11144,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -11155,7 +11155,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -11511,11 +11511,11 @@ l8:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 30 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 30 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
@@ -11599,7 +11599,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -11612,7 +11612,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -11948,11 +11948,11 @@ l8:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 30 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
+	CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0; SUB $3, R0, R8
 #line 30 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
@@ -12028,7 +12028,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -12039,7 +12039,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -12371,11 +12371,11 @@ l8:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 30 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 30 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
@@ -12455,7 +12455,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
@@ -12468,7 +12468,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -12810,11 +12810,11 @@ l8:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 30 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 30 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
@@ -12892,7 +12892,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -12903,7 +12903,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -13259,11 +13259,11 @@ l8:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 30 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 30 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
@@ -13347,7 +13347,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -13360,7 +13360,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -13726,11 +13726,11 @@ l8:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 30 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 30 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
@@ -13808,7 +13808,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -13819,7 +13819,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -14187,11 +14187,11 @@ l8:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R14; CMP $3, R0; CSEL LO, R14, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 30 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
+	CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0; SUB $3, R0, R8
 #line 30 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
@@ -14273,7 +14273,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
@@ -14286,7 +14286,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -14614,11 +14614,11 @@ l8:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R1
 #line 33 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 33 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
+	CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0; SUB $3, R0, R8
 #line 33 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 33 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
@@ -14694,7 +14694,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 33 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 33 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -14705,7 +14705,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 33 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
@@ -15017,11 +15017,11 @@ l8:
 #line 36 "kernels.go"
 	MOVD args+8(FP), R1
 #line 36 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 36 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
+	CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0; SUB $3, R0, R8
 #line 36 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 36 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
@@ -15097,7 +15097,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 36 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 36 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -15108,7 +15108,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 36 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 36 "kernels.go"
 	MOVD args+8(FP), R16
@@ -15420,11 +15420,11 @@ l8:
 #line 39 "kernels.go"
 	MOVD args+8(FP), R1
 #line 39 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11
+	MOVD 32(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 24(R1), R11; MOVD 56(R1), R24
 #line 39 "kernels.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
+	CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0; SUB $3, R0, R8
 #line 39 "kernels.go"
-	SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 0(R1), R7
 l13:
 #line 39 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
@@ -15500,7 +15500,7 @@ l24:
 	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 39 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 39 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -15511,7 +15511,7 @@ l31:
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 39 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
 l35:
 #line 39 "kernels.go"
 	MOVD args+8(FP), R16

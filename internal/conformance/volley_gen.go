@@ -92,12 +92,12 @@ var volley_trapsKernel = launch.Kernel[volley_trapsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_trapsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 97371, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 96447, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_trapsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 68899, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 68430, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -328,17 +328,17 @@ var volley_elementaryKernel = launch.Kernel[volley_elementaryKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_elementaryKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3457},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3415},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_elementaryKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1524},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1436},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_elementaryKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6204},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5773},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -493,7 +493,7 @@ var volley_weighKernel = launch.Kernel[volley_weighKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_weighKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1803},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1784},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -771,19 +771,19 @@ var volley_spectrumKernel = launch.Kernel[volley_spectrumKernel_args, [48]float6
 			ISA:    launch.AVX2,
 			Run:    volley_spectrumKernel_AVX2,
 			Fold:   volley_spectrumKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 15458},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6892},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spectrumKernel_AVX512,
 			Fold:   volley_spectrumKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6709},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3454},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spectrumKernel_NEON,
 			Fold:   volley_spectrumKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 33483},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13194},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -913,7 +913,7 @@ var volley_highestKernel = launch.Kernel[volley_highestKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_highestKernel_AVX2,
 			Fold:   volley_highestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1779},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1774},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1068,17 +1068,17 @@ var volley_relayKernel = launch.Kernel[volley_relayKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_relayKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 600326, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 588037, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_relayKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 439280, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 437758, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_relayKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 594107, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 591686, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1438,7 +1438,7 @@ var volley_dawdleKernel = launch.Kernel[volley_dawdleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_dawdleKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3472, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3402, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1448,7 +1448,7 @@ var volley_dawdleKernel = launch.Kernel[volley_dawdleKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_dawdleKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4444, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4416, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1591,12 +1591,12 @@ var volley_stirKernel = launch.Kernel[volley_stirKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_stirKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 236292},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 236296},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_stirKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 185729},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 185734},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1811,7 +1811,7 @@ var volley_quadrantChildKernel = launch.Kernel[volley_quadrantChildKernel_args, 
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_quadrantChildKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 879},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 842},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2032,17 +2032,17 @@ var volley_lookUpThenDivideKernel = launch.Kernel[volley_lookUpThenDivideKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_lookUpThenDivideKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 457711, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 403587, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_lookUpThenDivideKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 214899, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 214849, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_lookUpThenDivideKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 453452, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 453429, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2243,17 +2243,17 @@ var volley_divideThenHalveKernel = launch.Kernel[volley_divideThenHalveKernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_divideThenHalveKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 263800, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 256161, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_divideThenHalveKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 111542, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 111463, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_divideThenHalveKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 310443, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 310407, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2559,6 +2559,8 @@ func (markClassesLauncher) Call(n int, text []byte, dst []uint64) {
 			status = volley_markClassesKernel_AVX2(&task, &args)
 		case launch.AVX512:
 			status = volley_markClassesKernel_AVX512(&task, &args)
+		case launch.AVX512VNNI:
+			status = volley_markClassesKernel_AVX512VNNI(&task, &args)
 		case launch.NEON:
 			status = volley_markClassesKernel_NEON(&task, &args)
 		}
@@ -2601,6 +2603,11 @@ var volley_markClassesKernel = launch.Kernel[volley_markClassesKernel_args, laun
 			ISA:    launch.AVX512,
 			Run:    volley_markClassesKernel_AVX512,
 			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 5300, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512VNNI,
+			Run:    volley_markClassesKernel_AVX512VNNI,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2990, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2776,7 +2783,7 @@ var volley_markItemsKernel = launch.Kernel[volley_markItemsKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_markItemsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1009},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1005},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -2955,17 +2962,17 @@ var volley_markRowsKernel = launch.Kernel[volley_markRowsKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_markRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 610676, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 543288, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_markRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 474726, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 474341, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_markRowsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 68334, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 68333, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3132,17 +3139,17 @@ var volley_firstZeroKernel = launch.Kernel[volley_firstZeroKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_firstZeroKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 10715, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 48789, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_firstZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 10640, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46308, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_firstZeroKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12571, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 62672, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3308,7 +3315,7 @@ var volley_threeBytesAtKernel = launch.Kernel[volley_threeBytesAtKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_threeBytesAtKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1098},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1079},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -3473,12 +3480,12 @@ var volley_sweepKernel = launch.Kernel[volley_sweepKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sweepKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1548},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1528},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sweepKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 737},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 682},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3699,17 +3706,17 @@ var volley_sweepFlatKernel = launch.Kernel[volley_sweepFlatKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sweepFlatKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1909},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1722},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sweepFlatKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 686},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 717},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sweepFlatKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3152},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3027},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3876,17 +3883,17 @@ var volley_sweepHalfKernel = launch.Kernel[volley_sweepHalfKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sweepHalfKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 985},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 1026},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sweepHalfKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 450},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 472},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sweepHalfKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1366},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1433},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4370,17 +4377,17 @@ var volley_locateKernel = launch.Kernel[volley_locateKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_locateKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1542},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1475},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_locateKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 713},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 746},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_locateKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 1015},
+			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 1141},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4534,7 +4541,7 @@ var volley_leaveEarlyKernel = launch.Kernel[volley_leaveEarlyKernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leaveEarlyKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 408},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 378},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4742,17 +4749,17 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mazeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2132648, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2132156, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mazeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 821522, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 805185, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mazeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3680586, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3595255, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5027,17 +5034,17 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7251, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6996, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2336, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2263, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10281, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9938, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5491,17 +5498,17 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_riskKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 2807},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3180},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_riskKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2193},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2518},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_riskKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 2729},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3071},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5719,17 +5726,17 @@ var volley_refuseKernel = launch.Kernel[volley_refuseKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_refuseKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 160},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 81},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_refuseKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 79},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 36},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_refuseKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 259},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 121},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6018,12 +6025,12 @@ var volley_driftWideKernel = launch.Kernel[volley_driftWideKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_driftWideKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 27424, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 27317, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_driftWideKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 27424, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 27317, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6209,17 +6216,17 @@ var volley_driftColumnsKernel = launch.Kernel[volley_driftColumnsKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_driftColumnsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1002},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1022},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_driftColumnsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 1020},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 1031},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_driftColumnsKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 884},
+			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 926},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6347,17 +6354,17 @@ var volley_transposeTiledKernel = launch.Kernel[volley_transposeTiledKernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeTiledKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 295354},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 288159},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeTiledKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 237735},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 237740},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_transposeTiledKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 387137},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 387132},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6528,17 +6535,17 @@ var volley_multiplyTiledKernel = launch.Kernel[volley_multiplyTiledKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyTiledKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3336279, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3897645, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyTiledKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1599260, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1596256, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyTiledKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 15165295, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 15164986, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6759,17 +6766,17 @@ var volley_sumByTreeKernel = launch.Kernel[volley_sumByTreeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumByTreeKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 323648, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 321272, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumByTreeKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 102987, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 102912, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumByTreeKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1281912, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1277443, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6969,17 +6976,17 @@ var volley_scanGroupsKernel = launch.Kernel[volley_scanGroupsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanGroupsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1762783, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1715090, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanGroupsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 836744, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 837124, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanGroupsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2555398, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2555098, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7236,12 +7243,12 @@ var volley_countInGroupsKernel = launch.Kernel[volley_countInGroupsKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countInGroupsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1366254, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1366259, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countInGroupsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1366254, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1366259, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -7444,12 +7451,12 @@ var volley_halveUntilSmallKernel = launch.Kernel[volley_halveUntilSmallKernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_halveUntilSmallKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1522007, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1393622, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_halveUntilSmallKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 764943, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 764933, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -7817,14 +7824,14 @@ var volley_sumMirroredKernel = launch.Kernel[volley_sumMirroredKernel_args, floa
 			Run:     volley_sumMirroredKernel_AVX2,
 			Fold:    volley_sumMirroredKernel_FoldAVX2,
 			Collect: volley_sumMirroredKernel_CollectAVX2,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 110253},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 110239},
 		},
 		{
 			ISA:     launch.AVX512,
 			Run:     volley_sumMirroredKernel_AVX512,
 			Fold:    volley_sumMirroredKernel_FoldAVX512,
 			Collect: volley_sumMirroredKernel_CollectAVX512,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 89525},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 89511},
 		},
 		{
 			ISA:     launch.NEON,
@@ -8001,21 +8008,21 @@ var volley_bestMirroredKernel = launch.Kernel[volley_bestMirroredKernel_args, vo
 			Run:     volley_bestMirroredKernel_AVX2,
 			Fold:    volley_bestMirroredKernel_FoldAVX2,
 			Collect: volley_bestMirroredKernel_CollectAVX2,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 265238},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 263977},
 		},
 		{
 			ISA:     launch.AVX512,
 			Run:     volley_bestMirroredKernel_AVX512,
 			Fold:    volley_bestMirroredKernel_FoldAVX512,
 			Collect: volley_bestMirroredKernel_CollectAVX512,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 265238},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 263977},
 		},
 		{
 			ISA:     launch.NEON,
 			Run:     volley_bestMirroredKernel_NEON,
 			Fold:    volley_bestMirroredKernel_FoldNEON,
 			Collect: volley_bestMirroredKernel_CollectNEON,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 242363},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 242321},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8517,12 +8524,12 @@ var volley_updateAtomicallyKernel = launch.Kernel[volley_updateAtomicallyKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_updateAtomicallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150192, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150197, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_updateAtomicallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150192, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150197, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8718,7 +8725,7 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mediansKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 150188, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 149718, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -8912,12 +8919,12 @@ var volley_copyRowKernel = launch.Kernel[volley_copyRowKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_copyRowKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 40970, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 40531, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_copyRowKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 38088, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 37682, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -9227,12 +9234,12 @@ var volley_doubleRowsKernel = launch.Kernel[volley_doubleRowsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_doubleRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 19030, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 18713, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_doubleRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11370, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11057, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -9389,13 +9396,13 @@ var volley_extendRowKernel = launch.Kernel[volley_extendRowKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_extendRowKernel_AVX2,
 			Fold:   volley_extendRowKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29767, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29729, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_extendRowKernel_AVX512,
 			Fold:   volley_extendRowKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23945, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23509, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -9570,7 +9577,7 @@ var volley_translateKernel = launch.Kernel[volley_translateKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_translateKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 461},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 408},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -9733,12 +9740,12 @@ var volley_sampleAtKernel = launch.Kernel[volley_sampleAtKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sampleAtKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1709},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1593},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sampleAtKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 965},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 964},
 		},
 		{
 			ISA:    launch.NEON,
@@ -9900,12 +9907,12 @@ var volley_sparseRowsKernel = launch.Kernel[volley_sparseRowsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sparseRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27404, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 26497, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 14655, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 14422, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10073,12 +10080,12 @@ var volley_multiplyKernel = launch.Kernel[volley_multiplyKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1049, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1026, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 459, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 445, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10262,12 +10269,12 @@ var volley_multiplyRowsFloat32Kernel = launch.Kernel[volley_multiplyRowsFloat32K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyRowsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 6669, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 6645, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyRowsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 2985, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 2971, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10452,17 +10459,17 @@ var volley_multiplyRowsFloat64Kernel = launch.Kernel[volley_multiplyRowsFloat64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyRowsFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 12831, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 12788, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyRowsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 5244, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 5220, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyRowsFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 19802, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 19801, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10643,17 +10650,17 @@ var volley_multiplyRowsInt32Kernel = launch.Kernel[volley_multiplyRowsInt32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyRowsInt32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 11966, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 11930, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyRowsInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 5349, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 5335, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyRowsInt32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 22279, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 22259, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10833,12 +10840,12 @@ var volley_addProductsKernel = launch.Kernel[volley_addProductsKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_addProductsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 11937, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 11918, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_addProductsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 5348, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 5342, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -11183,17 +11190,17 @@ var volley_sumAheadKernel = launch.Kernel[volley_sumAheadKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumAheadKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 16630, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15641, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumAheadKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7226, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7195, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumAheadKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 20403, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 19672, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11350,7 +11357,7 @@ var volley_sumFromPlaceKernel = launch.Kernel[volley_sumFromPlaceKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumFromPlaceKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 165923, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 165777, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -11542,12 +11549,12 @@ var volley_sumToPlaceKernel = launch.Kernel[volley_sumToPlaceKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumToPlaceKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 237556, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 222594, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumToPlaceKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 122640, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 122628, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -11927,12 +11934,12 @@ var volley_appendPositiveKernel = launch.Kernel[volley_appendPositiveKernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_appendPositiveKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 21553, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 21552, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_appendPositiveKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 16588, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 16584, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -12119,17 +12126,17 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_clearSomeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2468, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2410, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_clearSomeKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 1175, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 1124, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_clearSomeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3924, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 4011, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12508,17 +12515,17 @@ var volley_neighbourSumsKernel = launch.Kernel[volley_neighbourSumsKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_neighbourSumsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 90657, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 90211, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_neighbourSumsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 67665, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 65101, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_neighbourSumsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 251570, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 244595, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12692,17 +12699,17 @@ var volley_majorityBitsKernel = launch.Kernel[volley_majorityBitsKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_majorityBitsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 600265, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 482571, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_majorityBitsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 135434, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 135438, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_majorityBitsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1016055, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 662571, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13219,17 +13226,17 @@ var volley_spreadRoundARingKernel = launch.Kernel[volley_spreadRoundARingKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spreadRoundARingKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 265076, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 248981, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spreadRoundARingKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 121900, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 112437, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spreadRoundARingKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 387178, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 368450, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13388,12 +13395,12 @@ var volley_moveUint8Kernel = launch.Kernel[volley_moveUint8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 503},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 483},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 238},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 226},
 		},
 		{
 			ISA:    launch.NEON,
@@ -13666,12 +13673,12 @@ var volley_moveInt16Kernel = launch.Kernel[volley_moveInt16Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 562},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 539},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 256},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 243},
 		},
 		{
 			ISA:    launch.NEON,
@@ -13944,12 +13951,12 @@ var volley_moveFloat32Kernel = launch.Kernel[volley_moveFloat32Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 580},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 555},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 242},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 231},
 		},
 		{
 			ISA:    launch.NEON,
@@ -14222,17 +14229,17 @@ var volley_moveInt64Kernel = launch.Kernel[volley_moveInt64Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1101},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 951},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 399},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 369},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 956},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 950},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14815,7 +14822,7 @@ var volley_forwardFloat32Kernel = launch.Kernel[volley_forwardFloat32Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forwardFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 167},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 124},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -17188,12 +17195,12 @@ var volley_gatherFloat32Kernel = launch.Kernel[volley_gatherFloat32Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 580},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 523},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 366},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 365},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17347,7 +17354,7 @@ var volley_gatherInt64Kernel = launch.Kernel[volley_gatherInt64Kernel_args, laun
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 395},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 394},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17806,7 +17813,7 @@ var volley_gatherUnsignedFloat32Kernel = launch.Kernel[volley_gatherUnsignedFloa
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUnsignedFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 555},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 522},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -17961,7 +17968,7 @@ var volley_gatherUnsignedInt64Kernel = launch.Kernel[volley_gatherUnsignedInt64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUnsignedInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 595},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 562},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -18424,7 +18431,7 @@ var volley_scatterFloat32Kernel = launch.Kernel[volley_scatterFloat32Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 678},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 677},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -18727,7 +18734,7 @@ var volley_chargesKernel = launch.Kernel[volley_chargesKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_chargesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 474},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 473},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -19040,17 +19047,17 @@ var volley_copyRowsKernel = launch.Kernel[volley_copyRowsKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_copyRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 30},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 32},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_copyRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 28},
+			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 29},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_copyRowsKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 36},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 38},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -19199,7 +19206,7 @@ var volley_smoothKernel = launch.Kernel[volley_smoothKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_smoothKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 189},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 143},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -19682,12 +19689,12 @@ var volley_integerOpsInt8Kernel = launch.Kernel[volley_integerOpsInt8Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2115},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2113},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 472},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 465},
 		},
 		{
 			ISA:    launch.NEON,
@@ -19906,17 +19913,17 @@ var volley_integerOpsUint8Kernel = launch.Kernel[volley_integerOpsUint8Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1414},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1413},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 437},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 426},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1563},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1562},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -20126,17 +20133,17 @@ var volley_integerOpsInt16Kernel = launch.Kernel[volley_integerOpsInt16Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2495},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2492},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 547},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 523},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2711},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2637},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -20350,17 +20357,17 @@ var volley_integerOpsUint16Kernel = launch.Kernel[volley_integerOpsUint16Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1731},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1729},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 508},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 479},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1932},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1892},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -20570,17 +20577,17 @@ var volley_integerOpsInt32Kernel = launch.Kernel[volley_integerOpsInt32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3514},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3515},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1046},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 997},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4762},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4614},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -20794,17 +20801,17 @@ var volley_integerOpsUint32Kernel = launch.Kernel[volley_integerOpsUint32Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3294},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3295},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 986},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 936},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3717},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3637},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21014,17 +21021,17 @@ var volley_integerOpsInt64Kernel = launch.Kernel[volley_integerOpsInt64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9112},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8724},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5023},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4622},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 11910},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 11423},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21238,17 +21245,17 @@ var volley_integerOpsUint64Kernel = launch.Kernel[volley_integerOpsUint64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7912},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7571},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4603},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4385},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9781},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9753},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21458,17 +21465,17 @@ var volley_floatOpsFloat32Kernel = launch.Kernel[volley_floatOpsFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_floatOpsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1722},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1565},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 743},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 709},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_floatOpsFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2127},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2080},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21663,17 +21670,17 @@ var volley_floatOpsFloat64Kernel = launch.Kernel[volley_floatOpsFloat64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_floatOpsFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4203},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4031},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1834},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1869},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_floatOpsFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5499},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5274},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22094,12 +22101,12 @@ var volley_saturateFloat32Kernel = launch.Kernel[volley_saturateFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saturateFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3425},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3406},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saturateFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 807},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 783},
 		},
 		{
 			ISA:    launch.NEON,
@@ -22326,12 +22333,12 @@ var volley_saturateFloat64Kernel = launch.Kernel[volley_saturateFloat64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saturateFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4098},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3967},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saturateFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1124},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1073},
 		},
 		{
 			ISA:    launch.NEON,
@@ -25388,7 +25395,7 @@ var volley_whereLeastInt8Kernel = launch.Kernel[volley_whereLeastInt8Kernel_args
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastInt8Kernel_AVX2,
 			Fold:   volley_whereLeastInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 186},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 180},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -26265,7 +26272,7 @@ var volley_whereGreatestInt8Kernel = launch.Kernel[volley_whereGreatestInt8Kerne
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestInt8Kernel_AVX2,
 			Fold:   volley_whereGreatestInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 183},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 180},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -27274,7 +27281,7 @@ var volley_measureKernel = launch.Kernel[volley_measureKernel_args, moments]{
 			ISA:    launch.AVX2,
 			Run:    volley_measureKernel_AVX2,
 			Fold:   volley_measureKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 582},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 621},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -28254,7 +28261,7 @@ var volley_tallyInt8Kernel = launch.Kernel[volley_tallyInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1325},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1280},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -28949,7 +28956,7 @@ var volley_tallyFloat32Kernel = launch.Kernel[volley_tallyFloat32Kernel_args, la
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1779},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1777},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29291,7 +29298,7 @@ var volley_marginsKernel = launch.Kernel[volley_marginsKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_marginsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 168},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 162},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -29301,7 +29308,7 @@ var volley_marginsKernel = launch.Kernel[volley_marginsKernel_args, launch.None]
 		{
 			ISA:    launch.NEON,
 			Run:    volley_marginsKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 240},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 231},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29471,12 +29478,12 @@ var volley_hashUpToZeroKernel = launch.Kernel[volley_hashUpToZeroKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hashUpToZeroKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28634, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28378, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hashUpToZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9573, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9272, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -29809,12 +29816,12 @@ var volley_rowExtremesKernel = launch.Kernel[volley_rowExtremesKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rowExtremesKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31986, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31976, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowExtremesKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23660, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23651, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -30000,17 +30007,17 @@ var volley_sparseProductKernel = launch.Kernel[volley_sparseProductKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sparseProductKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30959, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29487, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseProductKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30959, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29487, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sparseProductKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27724, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27482, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

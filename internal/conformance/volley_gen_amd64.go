@@ -154,6 +154,9 @@ func volley_markClassesKernel_AVX2(task *launch.Task, args *volley_markClassesKe
 //go:noescape
 func volley_markClassesKernel_AVX512(task *launch.Task, args *volley_markClassesKernel_args) launch.Status
 
+//go:noescape
+func volley_markClassesKernel_AVX512VNNI(task *launch.Task, args *volley_markClassesKernel_args) launch.Status
+
 func volley_markClassesKernel_NEON(*launch.Task, *volley_markClassesKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

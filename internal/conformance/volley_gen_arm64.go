@@ -170,6 +170,10 @@ func volley_markClassesKernel_AVX512(*launch.Task, *volley_markClassesKernel_arg
 	panic("volley: not an amd64 CPU")
 }
 
+func volley_markClassesKernel_AVX512VNNI(*launch.Task, *volley_markClassesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
 //go:noescape
 func volley_markClassesKernel_NEON(task *launch.Task, args *volley_markClassesKernel_args) launch.Status
 

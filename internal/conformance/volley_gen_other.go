@@ -186,6 +186,10 @@ func volley_markClassesKernel_AVX512(*launch.Task, *volley_markClassesKernel_arg
 	panic("volley: not an amd64 CPU")
 }
 
+func volley_markClassesKernel_AVX512VNNI(*launch.Task, *volley_markClassesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
 func volley_markClassesKernel_NEON(*launch.Task, *volley_markClassesKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

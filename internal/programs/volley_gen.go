@@ -102,12 +102,12 @@ var volley_expandKernel = launch.Kernel[volley_expandKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_expandKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30938, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30943, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_expandKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30938, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30943, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -314,7 +314,7 @@ var volley_admitKernel = launch.Kernel[volley_admitKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_admitKernel_AVX2,
 			Fold:   volley_admitKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 341},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 337},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -516,12 +516,12 @@ var volley_claimKernel = launch.Kernel[volley_claimKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_claimKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 239334, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 238738, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_claimKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 239334, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 238738, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -724,7 +724,7 @@ var volley_centreKernel = launch.Kernel[volley_centreKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_centreKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5657, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5627, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -734,7 +734,7 @@ var volley_centreKernel = launch.Kernel[volley_centreKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_centreKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8610, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8507, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -902,17 +902,17 @@ var volley_covarianceKernel = launch.Kernel[volley_covarianceKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_covarianceKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6807, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6772, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_covarianceKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4291, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4304, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_covarianceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9396, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9235, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1100,19 +1100,19 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_assignKernel_AVX2,
 			Fold:   volley_assignKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 105775, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 105158, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_assignKernel_AVX512,
 			Fold:   volley_assignKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 73321, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 72870, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_assignKernel_NEON,
 			Fold:   volley_assignKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 169645, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 168720, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1336,12 +1336,12 @@ var volley_tallyKernel = launch.Kernel[volley_tallyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24581, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24166, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 14856, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 14530, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1535,7 +1535,7 @@ var volley_scaleColumnKernel = launch.Kernel[volley_scaleColumnKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scaleColumnKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 660},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 659},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1689,17 +1689,17 @@ var volley_eliminateKernel = launch.Kernel[volley_eliminateKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_eliminateKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 134},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 140},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_eliminateKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 71},
+			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 76},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_eliminateKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 192},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 198},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1837,17 +1837,17 @@ var volley_factorCornerKernel = launch.Kernel[volley_factorCornerKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_factorCornerKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3332179, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3329328, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_factorCornerKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2156287, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2154636, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_factorCornerKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 7728607, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 7727641, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2162,17 +2162,17 @@ var volley_solveStripsKernel = launch.Kernel[volley_solveStripsKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_solveStripsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6127021, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6025209, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_solveStripsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5410494, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4259950, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_solveStripsKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8544598, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8523559, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2369,12 +2369,12 @@ var volley_updateRestKernel = launch.Kernel[volley_updateRestKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_updateRestKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 281549},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 268860},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_updateRestKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 159848},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 158920},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2785,17 +2785,17 @@ var volley_addRowsKernel = launch.Kernel[volley_addRowsKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_addRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 141},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 150},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_addRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 69},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 72},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_addRowsKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 242},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 252},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2965,17 +2965,17 @@ var volley_bicgKernel = launch.Kernel[volley_bicgKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bicgKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 363},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 371},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bicgKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 168},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 175},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bicgKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 500},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 526},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3175,12 +3175,12 @@ var volley_mvtKernel = launch.Kernel[volley_mvtKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mvtKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43740, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43485, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mvtKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 38758, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 38601, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3386,17 +3386,17 @@ var volley_gesummvKernel = launch.Kernel[volley_gesummvKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gesummvKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 83474, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 83258, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gesummvKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 60241, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 60133, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gesummvKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 119638, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 119619, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3597,17 +3597,17 @@ var volley_alignDiagonalKernel = launch.Kernel[volley_alignDiagonalKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_alignDiagonalKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2079},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2041},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_alignDiagonalKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1786},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1626},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_alignDiagonalKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2474},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2453},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3798,17 +3798,17 @@ var volley_alignTilesKernel = launch.Kernel[volley_alignTilesKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_alignTilesKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1521092, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1487043, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_alignTilesKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1146683, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1134464, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_alignTilesKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1401383, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1393874, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4332,7 +4332,7 @@ var volley_descendKernel = launch.Kernel[volley_descendKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_descendKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 274},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 228},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -4514,17 +4514,17 @@ var volley_gemmKernel = launch.Kernel[volley_gemmKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gemmKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2368, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2177, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gemmKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 1006, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 931, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gemmKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3528, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3368, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4709,12 +4709,12 @@ var volley_productKernel = launch.Kernel[volley_productKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_productKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1955, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2040, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 809, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 773, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4918,17 +4918,17 @@ var volley_syrkKernel = launch.Kernel[volley_syrkKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_syrkKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 48286, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 48085, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_syrkKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43340, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43210, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_syrkKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74978, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74674, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5115,17 +5115,17 @@ var volley_relaxKernel = launch.Kernel[volley_relaxKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_relaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 621},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 635},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_relaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 306},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 327},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_relaxKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 876},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 869},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5335,17 +5335,17 @@ var volley_electricKernel = launch.Kernel[volley_electricKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_electricKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 611},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 642},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_electricKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 321},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 327},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_electricKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 966},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1026},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5565,17 +5565,17 @@ var volley_magneticKernel = launch.Kernel[volley_magneticKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_magneticKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 521},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 537},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_magneticKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 264},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 276},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_magneticKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 875},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 880},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5761,12 +5761,12 @@ var volley_hotspotKernel = launch.Kernel[volley_hotspotKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hotspotKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 598},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 578},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hotspotKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 305},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 307},
 		},
 		{
 			ISA:    launch.NEON,

@@ -80,7 +80,7 @@ l1:
 	RET
 l8:
 #line 37 "bfs.go"
-	MOVD R12, 32(RSP); MOVD R20, 64(RSP); MOVD 32(RSP), R0; CMP R0, R9; BGE l11
+	MOVD R12, R0; MOVD R0, 32(RSP); MOVD R20, 64(RSP); CMP R0, R9; BGE l11
 #line 38 "bfs.go"
 	MOVD args+8(FP), R1
 #line 38 "bfs.go"
@@ -1103,19 +1103,19 @@ l4:
 #line 72 "bfs.go"
 	MOVD task+0(FP), R0
 #line 72 "bfs.go"
-	MOVD 0(R0), R23; MOVD 8(R0), R0; MOVD R0, 48(RSP); MOVD $0, R1
+	MOVD 0(R0), R23; MOVD 8(R0), R2; MOVD R2, 48(RSP); MOVD $0, R1
 #line 72 "bfs.go"
 	MOVD args+8(FP), R0
 #line 72 "bfs.go"
-	MOVD 136(R0), R3; CMP $0, R23; CSEL LT, R1, R23, R2; MOVD 64(R0), R1; MOVD 48(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0; CMP $0, R3
+	MOVD 136(R0), R3; CMP $0, R23; CSEL LT, R1, R23, R1; MOVD 64(R0), R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP $0, R3; CSEL HI, R0, R1, R0
 #line 72 "bfs.go"
-	CSEL HI, R0, R2, R1; MOVD 48(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R21; MOVD 48(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 104(RSP)
+	CMP R0, R1; CSEL LT, R1, R2, R21; CMP R0, R1; CSEL LT, R0, R2, R0; MOVD R0, 104(RSP)
 l7:
 #line 72 "bfs.go"
 	CMP R21, R23; BLT l8
 l9:
 #line 72 "bfs.go"
-	MOVD 104(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R0; MOVD R0, 120(RSP); MOVD 40(RSP), R0; CMP R0, R23; BGE l33
+	MOVD 104(RSP), R1; MOVD R1, 40(RSP); MOVD 64(RSP), R0; MOVD R0, 120(RSP); CMP R1, R23; BGE l33
 #line 73 "bfs.go"
 	MOVD args+8(FP), R1
 #line 73 "bfs.go"
@@ -1160,12 +1160,10 @@ l40:
 l34:
 l33:
 #line 72 "bfs.go"
-	MOVD 48(RSP), R21; MOVD 48(RSP), R0; CMP R0, R23; BLT l7
+	MOVD 48(RSP), R0; MOVD R0, R21; CMP R0, R23; BLT l7
 l6:
 #line 72 "bfs.go"
-	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l3; SUB $598, R7, R7; TBZ $63, R7, l4
-#line 72 "bfs.go"
-	JMP l52
+	MOVD 64(RSP), R1; ADD $1, R1, R1; MOVD R1, 64(RSP); MOVD 112(RSP), R0; CMP R0, R1; BGE l3; SUB $598, R7, R7; TBZ $63, R7, l4; JMP l52
 l3:
 #line 72 "bfs.go"
 	MOVD $0, R0
@@ -1184,7 +1182,7 @@ l1:
 	RET
 l8:
 #line 72 "bfs.go"
-	MOVD R21, 88(RSP); MOVD 64(RSP), R0; MOVD R0, 120(RSP); MOVD 88(RSP), R0; CMP R0, R23; BGE l11
+	MOVD R21, R1; MOVD R1, 88(RSP); MOVD 64(RSP), R0; MOVD R0, 120(RSP); CMP R1, R23; BGE l11
 #line 73 "bfs.go"
 	MOVD args+8(FP), R1
 #line 73 "bfs.go"
@@ -1203,11 +1201,11 @@ l13:
 #line 73 "bfs.go"
 	MOVD 96(RSP), R0; CMP R0, R23; BHS l14; MOVWU (R24)(R23<<2), R1
 #line 74 "bfs.go"
-	MOVW (R24)(R23<<2), R4; MOVD 56(RSP), R0; CMP R0, R4; BHS l15; MOVW (R22)(R4<<2), R2; ADD $1, R1, R0; MOVW R0, R4; MOVD 56(RSP), R0
+	MOVW (R24)(R23<<2), R4; MOVD 56(RSP), R0; CMP R0, R4; BHS l15; MOVW (R22)(R4<<2), R2; ADD $1, R1, R1; MOVW R1, R4; CMP R0, R4; BHS l16
 #line 74 "bfs.go"
-	CMP R0, R4; BHS l16; MOVW (R22)(R4<<2), R1; MOVD 80(RSP), R0; CMP R0, R1; BHI l17; CMP R1, R2; BHI l18; SUB R2, R1, R8; MOVD R14, R3
+	MOVW (R22)(R4<<2), R1; MOVD 80(RSP), R0; CMP R0, R1; BHI l17; CMP R1, R2; BHI l18; SUB R2, R1, R8; MOVD R14, R3; MOVD 72(RSP), R0
 #line 74 "bfs.go"
-	MOVD 72(RSP), R0; ADD R2<<2, R0, R6
+	ADD R2<<2, R0, R6
 l20:
 #line 74 "bfs.go"
 	CMP R8, R3; BGE l19; MOVWU (R6)(R3<<2), R5
@@ -1430,11 +1428,11 @@ l9:
 	SCVTFD R5, F0; WORD $0x4e080400 /* dup v0.2d, v0.d[0] */; FMOVQ F0, 240(RSP)
 l42:
 #line 22 "covariance.go"
-	FMOVQ 256(RSP), F16; FMOVQ 256(RSP), F17; FMOVQ 256(RSP), F18; FMOVQ 256(RSP), F19; FMOVQ 256(RSP), F20; FMOVQ 256(RSP), F21
+	FMOVQ 256(RSP), F0; VMOV V0.B16, V16.B16; VMOV V0.B16, V17.B16; VMOV V0.B16, V18.B16; VMOV V0.B16, V19.B16; VMOV V0.B16, V20.B16
 #line 22 "covariance.go"
-	FMOVQ 256(RSP), F22; FMOVQ 256(RSP), F23; FMOVQ 256(RSP), F24; FMOVQ 256(RSP), F25; FMOVQ 256(RSP), F26; FMOVQ 256(RSP), F27
+	VMOV V0.B16, V21.B16; VMOV V0.B16, V22.B16; VMOV V0.B16, V23.B16; VMOV V0.B16, V24.B16; VMOV V0.B16, V25.B16; VMOV V0.B16, V26.B16
 #line 22 "covariance.go"
-	FMOVQ 256(RSP), F28; FMOVQ 256(RSP), F29; FMOVQ 256(RSP), F30; FMOVQ 256(RSP), F31; MOVD R7, R1
+	VMOV V0.B16, V27.B16; VMOV V0.B16, V28.B16; VMOV V0.B16, V29.B16; VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; MOVD R7, R1
 #line 16 "matrix.go"
 	ADD R6<<3, R9, R3
 l44:
@@ -1470,21 +1468,21 @@ l43:
 #line 22 "covariance.go"
 	VMOV V30.B16, V7.B16; VMOV V31.B16, V8.B16
 #line 25 "covariance.go"
-	FMOVQ 240(RSP), F0; WORD $0x6e60fe1f /* fdiv v31.2d, v16.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60fe3e /* fdiv v30.2d, v17.2d, v0.2d */
+	FMOVQ 240(RSP), F0; WORD $0x6e60fe1f /* fdiv v31.2d, v16.2d, v0.2d */; WORD $0x6e60fe3e /* fdiv v30.2d, v17.2d, v0.2d */
 #line 25 "covariance.go"
-	FMOVQ 240(RSP), F0; WORD $0x6e60fe5d /* fdiv v29.2d, v18.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60fe7c /* fdiv v28.2d, v19.2d, v0.2d */
+	WORD $0x6e60fe5d /* fdiv v29.2d, v18.2d, v0.2d */; WORD $0x6e60fe7c /* fdiv v28.2d, v19.2d, v0.2d */
 #line 25 "covariance.go"
-	FMOVQ 240(RSP), F0; WORD $0x6e60fe9b /* fdiv v27.2d, v20.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60feba /* fdiv v26.2d, v21.2d, v0.2d */
+	WORD $0x6e60fe9b /* fdiv v27.2d, v20.2d, v0.2d */; WORD $0x6e60feba /* fdiv v26.2d, v21.2d, v0.2d */
 #line 25 "covariance.go"
-	FMOVQ 240(RSP), F0; WORD $0x6e60fed9 /* fdiv v25.2d, v22.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60fef8 /* fdiv v24.2d, v23.2d, v0.2d */
+	WORD $0x6e60fed9 /* fdiv v25.2d, v22.2d, v0.2d */; WORD $0x6e60fef8 /* fdiv v24.2d, v23.2d, v0.2d */
 #line 25 "covariance.go"
-	FMOVQ 240(RSP), F0; WORD $0x6e60fc37 /* fdiv v23.2d, v1.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60fc56 /* fdiv v22.2d, v2.2d, v0.2d */
+	WORD $0x6e60fc37 /* fdiv v23.2d, v1.2d, v0.2d */; WORD $0x6e60fc56 /* fdiv v22.2d, v2.2d, v0.2d */
 #line 25 "covariance.go"
-	FMOVQ 240(RSP), F0; WORD $0x6e60fc75 /* fdiv v21.2d, v3.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60fc94 /* fdiv v20.2d, v4.2d, v0.2d */
+	WORD $0x6e60fc75 /* fdiv v21.2d, v3.2d, v0.2d */; WORD $0x6e60fc94 /* fdiv v20.2d, v4.2d, v0.2d */
 #line 25 "covariance.go"
-	FMOVQ 240(RSP), F0; WORD $0x6e60fcb3 /* fdiv v19.2d, v5.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60fcd2 /* fdiv v18.2d, v6.2d, v0.2d */
+	WORD $0x6e60fcb3 /* fdiv v19.2d, v5.2d, v0.2d */; WORD $0x6e60fcd2 /* fdiv v18.2d, v6.2d, v0.2d */
 #line 25 "covariance.go"
-	FMOVQ 240(RSP), F0; WORD $0x6e60fcf1 /* fdiv v17.2d, v7.2d, v0.2d */; FMOVQ 240(RSP), F0; WORD $0x6e60fd10 /* fdiv v16.2d, v8.2d, v0.2d */
+	WORD $0x6e60fcf1 /* fdiv v17.2d, v7.2d, v0.2d */; WORD $0x6e60fd10 /* fdiv v16.2d, v8.2d, v0.2d */
 #line 26 "covariance.go"
 	MOVD R7, R1
 l48:
@@ -1532,9 +1530,7 @@ l53:
 	MOVD R21, R15; CMP R21, R6; BLT l7
 l6:
 #line 20 "covariance.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $1355, R7, R7; TBZ $63, R7, l4
-#line 20 "covariance.go"
-	JMP l73
+	MOVD 40(RSP), R1; ADD $1, R1, R1; MOVD R1, 40(RSP); MOVD 48(RSP), R0; CMP R0, R1; BGE l3; SUB $1355, R7, R7; TBZ $63, R7, l4; JMP l73
 l3:
 #line 20 "covariance.go"
 	MOVD $0, R0
@@ -1561,9 +1557,9 @@ l8:
 #line 22 "covariance.go"
 	MOVD 0(R2), R14
 #line 16 "matrix.go"
-	MOVD 8(R2), R13; MOVD 24(R2), R0; MOVD R0, 56(RSP); MOVD $3, R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0
+	MOVD 8(R2), R13; MOVD 24(R2), R0; MOVD R0, 56(RSP); MOVD $3, R1; MOVD R1, 64(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8
 #line 16 "matrix.go"
-	CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 16(R2), R0; MOVD R0, 32(RSP)
+	MOVD 16(R2), R0; MOVD R0, 32(RSP)
 #line 25 "covariance.go"
 	SCVTFD R14, F0; WORD $0x4e080406 /* dup v6.2d, v0.d[0] */
 l13:
@@ -1945,86 +1941,80 @@ DATA volley_covarianceKernel_NEONData<>+136(SB)/8, $0x0
 GLOBL volley_covarianceKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 32 "covariance.go"
-TEXT ·volley_covarianceKernel_NEON(SB), 0, $1672-24
+TEXT ·volley_covarianceKernel_NEON(SB), 0, $1816-24
 #line 32 "covariance.go"
-	NO_LOCAL_POINTERS; ADD $1088, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $1232, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 32 "covariance.go"
 	MOVD args+8(FP), R0
 #line 32 "covariance.go"
 	MOVD 24(R0), R1; LSL $3, R1, R4; MOVD 56(R0), R3; MOVD 16(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 64(R0), R0; LSL $3, R0, R2
 #line 32 "covariance.go"
-	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; MOVD $1, R2; AND $1, R0, R0; MOVD R0, 152(RSP)
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; MOVD $1, R3; AND $1, R0, R0; MOVD R0, 176(RSP)
 #line 32 "covariance.go"
 	MOVD task+0(FP), R1
 #line 32 "covariance.go"
-	MOVD 16(R1), R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD R0, 56(RSP); MOVD 104(RSP), R23; MOVD 104(RSP), R0; MOVD R0, 168(RSP)
+	MOVD 16(R1), R0; MOVD R0, 128(RSP); MOVD R0, 80(RSP); MOVD R0, R24; MOVD R0, 192(RSP); MOVD 24(R1), R0; MOVD R0, 272(RSP); MOVD 0(R1), R2
 #line 32 "covariance.go"
-	MOVD 24(R1), R0; MOVD R0, 248(RSP); MOVD 0(R1), R0; MOVD R0, 232(RSP); MOVD 8(R1), R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; MOVD 232(RSP), R1
+	MOVD R2, 256(RSP); MOVD 8(R1), R0; MOVD R0, 232(RSP); SUB R2, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R3, R0; MOVD R0, 248(RSP)
 #line 32 "covariance.go"
-	SUB R1, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R2, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; ADD R0, R0, R0; MOVD R0, 240(RSP)
+	ADD R0, R0, R0; MOVD R0, 264(RSP)
 l4:
 #line 32 "covariance.go"
-	MOVD 104(RSP), R0; MOVD R0, 112(RSP); MOVD 168(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 128(RSP), R1; MOVD R1, 136(RSP); MOVD 192(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 32 "covariance.go"
-	MOVD 168(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R3; MOVD 112(RSP), R0; MOVD 224(RSP), R1; ADD R1, R0, R2; MOVD 240(RSP), R0
+	MOVD 192(RSP), R2; MOVD 136(RSP), R1; SUB R1, R2, R3; MOVD 248(RSP), R0; ADD R0, R1, R1; MOVD 264(RSP), R0; CMP R0, R3; CSEL LT, R2, R1, R0
 #line 32 "covariance.go"
-	MOVD 168(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD R0, 104(RSP); MOVD 232(RSP), R1
-#line 32 "covariance.go"
-	MOVD 56(RSP), R24; MOVD 56(RSP), R0; SUB R0, R23, R0; MOVD R0, 184(RSP)
+	MOVD R0, 88(RSP); MOVD R0, 128(RSP); MOVD 256(RSP), R1; MOVD 80(RSP), R0; MOVD R0, R23; SUB R0, R24, R0; MOVD R0, 208(RSP)
 l14:
 #line 32 "covariance.go"
-	CMP R24, R1; BGE l15; MOVD R1, 264(RSP); MOVD R24, 40(RSP); MOVD 112(RSP), R20; MOVD 64(RSP), R0; MOVD R0, 256(RSP); FMOVQ 0(R25), F15
+	CMP R23, R1; BGE l15; MOVD R1, 288(RSP); MOVD R23, 64(RSP); MOVD 136(RSP), R15; MOVD 88(RSP), R0; MOVD R0, 280(RSP); FMOVQ 0(R25), F17
 #line 32 "covariance.go"
-	FMOVQ 16(R25), F14
+	FMOVQ 16(R25), F16
+#line 34 "covariance.go"
+	WORD $0x4f00e40e /* movi v14.16b, #0 */; WORD $0x4eee8634 /* add v20.2d, v17.2d, v14.2d */; WORD $0x4eee8613 /* add v19.2d, v16.2d, v14.2d */
 #line 38 "covariance.go"
-	WORD $0x4f00e410 /* movi v16.16b, #0 */
+	MOVD args+8(FP), R1
 #line 38 "covariance.go"
-	MOVD args+8(FP), R2
-#line 38 "covariance.go"
-	MOVD 0(R2), R19
+	MOVD 0(R1), R20
 #line 16 "matrix.go"
-	MOVD 8(R2), R15; MOVD 24(R2), R21; MOVD 16(R2), R0; MOVD R0, 96(RSP); MOVD $3, R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0; CMP $3, R21
+	MOVD 8(R1), R19; MOVD 24(R1), R21; MOVD 16(R1), R0; MOVD R0, 120(RSP); MOVD $3, R2; MOVD R2, 304(RSP); CMP $3, R21; CSEL LO, R2, R21, R0
 #line 16 "matrix.go"
-	CSEL LO, R0, R21, R0; SUB $3, R0, R14
+	SUB $3, R0, R14
 #line 41 "covariance.go"
-	SUB $1, R19, R0; SCVTFD R0, F0; WORD $0x4e08040d /* dup v13.2d, v0.d[0] */
+	SUB $1, R20, R0; SCVTFD R0, F0; WORD $0x4e08040d /* dup v13.2d, v0.d[0] */
 #line 19 "matrix.go"
-	MOVD 48(R2), R0; MOVD R0, 88(RSP); MOVD 64(R2), R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0; WORD $0x4e080c0c /* dup v12.2d, x0 */
+	MOVD 48(R1), R3; MOVD R3, 112(RSP); MOVD 64(R1), R0; MOVD R0, 296(RSP); WORD $0x4e080c0c /* dup v12.2d, x0 */; CMP $3, R0; CSEL LO, R2, R0, R0
 #line 19 "matrix.go"
-	MOVD 272(RSP), R0; MOVD 280(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 120(RSP); MOVD 56(R2), R0; MOVD R0, 216(RSP)
+	SUB $3, R0, R0; MOVD R0, 144(RSP); MOVD 56(R1), R0; MOVD R0, 240(RSP); WORD $0x4e080c60 /* dup v0.2d, x3 */
 #line 19 "matrix.go"
-	MOVD 88(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+	WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */; WORD $0x4ea39e21 /* mul v1.4s, v17.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */
 #line 19 "matrix.go"
-	WORD $0x4ea39de1 /* mul v1.4s, v15.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea129e1 /* xtn v1.2s, v15.2d */
+	WORD $0x0ea12a21 /* xtn v1.2s, v17.2d */; WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */
 #line 19 "matrix.go"
-	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; WORD $0x4ea39e00 /* mul v0.4s, v16.4s, v3.4s */
 #line 19 "matrix.go"
-	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; WORD $0x4ea39dc0 /* mul v0.4s, v14.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+	WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */; WORD $0x0ea12a00 /* xtn v0.2s, v16.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */
 #line 19 "matrix.go"
-	WORD $0x0ea129c0 /* xtn v0.2s, v14.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 19 "matrix.go"
-	WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */
+	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */
 l19:
 #line 32 "covariance.go"
-	MOVD 264(RSP), R8
-#line 34 "covariance.go"
-	WORD $0x4e080e8b /* dup v11.2d, x20 */
+	MOVD 288(RSP), R8
 #line 16 "matrix.go"
-	MOVD 96(RSP), R0; ADD R20<<3, R0, R9
+	MOVD 120(RSP), R0; ADD R15<<3, R0, R9
 #line 19 "matrix.go"
-	MOVD 88(RSP), R0; MUL R0, R20, R0; MOVD R0, 48(RSP); MOVD 216(RSP), R0; MOVD 48(RSP), R1; ADD R1<<3, R0, R0; MOVD R0, 72(RSP)
+	MOVD 112(RSP), R0; MUL R0, R15, R0; MOVD R0, 72(RSP); MOVD 240(RSP), R1; ADD R0<<3, R1, R0; MOVD R0, 96(RSP)
 #line 19 "matrix.go"
-	MOVD 216(RSP), R0; ADD R20<<3, R0, R22
+	WORD $0x4e080deb /* dup v11.2d, x15 */; ADD R15<<3, R1, R22
 l21:
 #line 32 "covariance.go"
-	MOVD 40(RSP), R0; SUB R8, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	MOVD 64(RSP), R0; SUB R8, R0, R0; MOVD $4, R1; CMP $4, R0; CSEL LT, R0, R1, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 32 "covariance.go"
-	WORD $0x4eef3402 /* cmgt v2.2d, v0.2d, v15.2d */; WORD $0x4eee3403 /* cmgt v3.2d, v0.2d, v14.2d */
+	WORD $0x4ef13402 /* cmgt v2.2d, v0.2d, v17.2d */; WORD $0x4ef03403 /* cmgt v3.2d, v0.2d, v16.2d */
 #line 34 "covariance.go"
-	WORD $0x4e080d00 /* dup v0.2d, x8 */; WORD $0x4eef8401 /* add v1.2d, v0.2d, v15.2d */; WORD $0x4eee8400 /* add v0.2d, v0.2d, v14.2d */
+	SUB R8, R15, R0; CMP $4, R0; CSEL LO, R0, R1, R1; MOVD $-1, R0; CMP R8, R15; CSEL LT, R0, R1, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 34 "covariance.go"
-	WORD $0x4ee13561 /* cmgt v1.2d, v11.2d, v1.2d */; WORD $0x4ee03560 /* cmgt v0.2d, v11.2d, v0.2d */
+	WORD $0x4ef43401 /* cmgt v1.2d, v0.2d, v20.2d */; WORD $0x4ef33400 /* cmgt v0.2d, v0.2d, v19.2d */
 #line 34 "covariance.go"
 	WORD $0x4e611c49 /* bic v9.16b, v2.16b, v1.16b */; WORD $0x4e601c6a /* bic v10.16b, v3.16b, v0.16b */
 #line 34 "covariance.go"
@@ -2032,18 +2022,18 @@ l21:
 #line 34 "covariance.go"
 	CBZ R0, l22
 #line 38 "covariance.go"
-	VMOV V16.B16, V3.B16; VMOV V16.B16, V4.B16; MOVD $0, R0; MOVD R0, R3
+	VMOV V14.B16, V3.B16; VMOV V14.B16, V4.B16; MOVD $0, R0; MOVD R0, R3
 #line 16 "matrix.go"
-	MOVD 96(RSP), R0; ADD R8<<3, R0, R5; WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */
+	MOVD 120(RSP), R0; ADD R8<<3, R0, R5; WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */
 #line 16 "matrix.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c07 /* umov x7, v0.d[0] */; WORD $0x4e083d2a /* umov x10, v9.d[0] */
 #line 16 "matrix.go"
 	WORD $0x4e183d2b /* umov x11, v9.d[1] */; WORD $0x4e083d4c /* umov x12, v10.d[0] */; WORD $0x4e183d4d /* umov x13, v10.d[1] */
 l24:
 #line 38 "covariance.go"
-	CMP R19, R3; BGE l23
+	CMP R20, R3; BGE l23
 #line 16 "matrix.go"
-	MUL R15, R3, R1; ADD R1, R20, R4; CMP R21, R4; BHS l26; ADD R1, R8, R2; CMP R2, R14; BLS l28
+	MUL R19, R3, R1; ADD R1, R15, R4; CMP R21, R4; BHS l26; ADD R1, R8, R2; CMP R2, R14; BLS l28
 l29:
 #line 16 "matrix.go"
 	CBNZ R7, l32; ADD R1<<3, R5, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l33
@@ -2067,13 +2057,13 @@ l23:
 #line 41 "covariance.go"
 	WORD $0x6e6dfc67 /* fdiv v7.2d, v3.2d, v13.2d */; WORD $0x6e6dfc88 /* fdiv v8.2d, v4.2d, v13.2d */
 #line 19 "matrix.go"
-	MOVD 48(RSP), R0; ADD R8, R0, R1; MOVD 120(RSP), R0; CMP R1, R0; BLS l36
+	MOVD 72(RSP), R0; ADD R8, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; BLS l36
 l37:
 #line 19 "matrix.go"
-	CBNZ R7, l40; MOVD 72(RSP), R0; ADD R8<<3, R0, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); JMP l41
+	CBNZ R7, l40; MOVD 96(RSP), R0; ADD R8<<3, R0, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); JMP l41
 l40:
 #line 19 "matrix.go"
-	MOVD 72(RSP), R0; ADD R8<<3, R0, R0; TST $0x1, R10; CSEL NE, R0, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $8, R0, R17
+	MOVD 96(RSP), R0; ADD R8<<3, R0, R0; TST $0x1, R10; CSEL NE, R0, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $8, R0, R17
 #line 19 "matrix.go"
 	TST $0x1, R11; CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R12; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
@@ -2082,9 +2072,9 @@ l40:
 	WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */
 l41:
 #line 19 "matrix.go"
-	MOVD 88(RSP), R0; MUL R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef28402 /* add v2.2d, v0.2d, v18.2d */
+	MOVD 112(RSP), R0; MUL R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef28402 /* add v2.2d, v0.2d, v18.2d */
 #line 19 "matrix.go"
-	WORD $0x4ef18403 /* add v3.2d, v0.2d, v17.2d */; WORD $0x4ee28565 /* add v5.2d, v11.2d, v2.2d */
+	WORD $0x4eef8403 /* add v3.2d, v0.2d, v15.2d */; WORD $0x4ee28565 /* add v5.2d, v11.2d, v2.2d */
 #line 19 "matrix.go"
 	WORD $0x4ee38566 /* add v6.2d, v11.2d, v3.2d */; WORD $0x6ee53580 /* cmhi v0.2d, v12.2d, v5.2d */
 #line 19 "matrix.go"
@@ -2103,130 +2093,128 @@ l41:
 	WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD R0<<3, R22, R0; TST $0x1, R13; CSEL NE, R0, R26, R17; WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */
 l22:
 #line 32 "covariance.go"
-	ADD $4, R8, R8; MOVD 40(RSP), R0; CMP R0, R8; BGE l20; SUB $321, R6, R6; TBZ $63, R6, l21; JMP l43
+	ADD $4, R8, R8; MOVD 64(RSP), R0; CMP R0, R8; BGE l20; SUB $326, R6, R6; TBZ $63, R6, l21; JMP l43
 l20:
 #line 32 "covariance.go"
-	ADD $1, R20, R20; MOVD 256(RSP), R0; CMP R0, R20; BGE l18; SUB $336, R6, R6; TBZ $63, R6, l19; JMP l44
+	ADD $1, R15, R15; MOVD 280(RSP), R0; CMP R0, R15; BGE l18; SUB $341, R6, R6; TBZ $63, R6, l19; JMP l44
 l18:
 l15:
 #line 32 "covariance.go"
-	MOVD 208(RSP), R0; CMP R0, R24; BEQ l13; MOVD 56(RSP), R0; CMP R23, R0; BGE l45; MOVD 112(RSP), R24
+	MOVD 232(RSP), R0; CMP R0, R23; BEQ l13; MOVD 80(RSP), R0; CMP R24, R0; BGE l45; MOVD 136(RSP), R0; MOVD R0, 40(RSP)
 l47:
 #line 32 "covariance.go"
-	MOVD 56(RSP), R9; MOVD R24, R22; MOVD 64(RSP), R24; MOVD 56(RSP), R0; CMP R0, R23; BLE l48; MOVD 184(RSP), R0; CMP $16, R0; BLO l48
+	MOVD 80(RSP), R1; MOVD R1, R9; MOVD 40(RSP), R0; MOVD R0, 48(RSP); MOVD 88(RSP), R0; MOVD R0, 40(RSP); CMP R1, R24; BLE l48; MOVD 208(RSP), R0
 #line 32 "covariance.go"
-	ADD $1, R22, R24; MOVD R6, R4; SUB $15, R23, R0; MOVD R0, R20; MOVD R22, R5; CMP R20, R9; BGE l50; MOVD R20, R12; MOVD $0, R14; MOVD R14, R21
+	CMP $16, R0; BLO l48; MOVD 48(RSP), R1; ADD $1, R1, R0; MOVD R0, 40(RSP); MOVD R6, R4; SUB $15, R24, R0; MOVD R0, R23; MOVD R1, R10
+#line 32 "covariance.go"
+	CMP R23, R9; BGE l50; MOVD R23, R14; MOVD $0, R20; MOVD R20, 32(RSP)
 #line 32 "covariance.go"
 	MOVD args+8(FP), R0
 #line 32 "covariance.go"
-	MOVD 48(R0), R1; MUL R1, R5, R2; MOVD 56(R0), R3; LSL $3, R9, R1; LSL $3, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0
+	MOVD 48(R0), R1; MUL R1, R10, R2; MOVD 56(R0), R3; LSL $3, R9, R1; LSL $3, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0
 #line 32 "covariance.go"
-	LSR $3, R0, R1; CBZ R1, l51; ADD $48, R9, R0; CMP R0, R23; BLT l51; MOVD 152(RSP), R0; TST $1, R0; BEQ l51; MOVD R9, R12; MOVD R1, R21
+	LSR $3, R0, R1; CBZ R1, l51; ADD $48, R9, R0; CMP R0, R24; BLT l51; MOVD 176(RSP), R0; TST $1, R0; BEQ l51; MOVD R9, R14; MOVD R1, 32(RSP)
 l51:
 #line 32 "covariance.go"
-	MOVD $262144, R19
+	MOVD $262144, R22
 #line 32 "covariance.go"
 	MOVD task+0(FP), R0
 #line 32 "covariance.go"
-	MOVD 160(R0), R15
+	MOVD 160(R0), R21
 #line 34 "covariance.go"
-	WORD $0x4e080cbf /* dup v31.2d, x5 */
-#line 38 "covariance.go"
-	WORD $0x4f00e41e /* movi v30.16b, #0 */
+	MOVD $16, R19; MOVD $-1, R15; WORD $0x4f00e41e /* movi v30.16b, #0 */; FMOVQ 0(R25), F3; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6
+#line 34 "covariance.go"
+	FMOVQ 48(R25), F7; FMOVQ 64(R25), F8; FMOVQ 80(R25), F9; FMOVQ 96(R25), F10; FMOVQ 112(R25), F11
+#line 34 "covariance.go"
+	WORD $0x4efe8460 /* add v0.2d, v3.2d, v30.2d */; FMOVQ F0, 768(RSP); WORD $0x4efe84a0 /* add v0.2d, v5.2d, v30.2d */; FMOVQ F0, 752(RSP)
+#line 34 "covariance.go"
+	WORD $0x4efe84c0 /* add v0.2d, v6.2d, v30.2d */; FMOVQ F0, 736(RSP); WORD $0x4efe84e0 /* add v0.2d, v7.2d, v30.2d */; FMOVQ F0, 720(RSP)
+#line 34 "covariance.go"
+	WORD $0x4efe8500 /* add v0.2d, v8.2d, v30.2d */; FMOVQ F0, 704(RSP); WORD $0x4efe8520 /* add v0.2d, v9.2d, v30.2d */; FMOVQ F0, 688(RSP)
+#line 34 "covariance.go"
+	WORD $0x4efe8540 /* add v0.2d, v10.2d, v30.2d */; FMOVQ F0, 672(RSP); WORD $0x4efe8560 /* add v0.2d, v11.2d, v30.2d */; FMOVQ F0, 656(RSP)
 #line 38 "covariance.go"
 	MOVD args+8(FP), R0
 #line 38 "covariance.go"
 	MOVD 0(R0), R7
 #line 16 "matrix.go"
-	MOVD 8(R0), R8; MOVD 16(R0), R13; ADD R5<<3, R13, R6
+	MOVD 8(R0), R8; MOVD 16(R0), R13; ADD R10<<3, R13, R6
 #line 41 "covariance.go"
-	SUB $1, R7, R1; SCVTFD R1, F0; WORD $0x4e08041d /* dup v29.2d, v0.d[0] */
+	SUB $1, R7, R1; SCVTFD R1, F0; WORD $0x4e08041c /* dup v28.2d, v0.d[0] */
 #line 19 "matrix.go"
-	MOVD 48(R0), R11; MUL R11, R5, R1; MOVD 56(R0), R0; ADD R1<<3, R0, R10; WORD $0x4e080d61 /* dup v1.2d, x11 */
+	MOVD 48(R0), R12; MUL R12, R10, R1; MOVD 56(R0), R0; ADD R1<<3, R0, R11; WORD $0x4e080d80 /* dup v0.2d, x12 */
 #line 19 "matrix.go"
-	WORD $0x4ea00824 /* rev64 v4.4s, v1.4s */; FMOVQ 0(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
+	WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49c61 /* mul v1.4s, v3.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
 #line 19 "matrix.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 0(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x0ea12823 /* xtn v3.2s, v1.2d */
+	WORD $0x0ea12861 /* xtn v1.2s, v3.2d */; WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */
 #line 19 "matrix.go"
-	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 640(RSP)
 #line 19 "matrix.go"
-	FMOVQ F0, 624(RSP); FMOVQ 16(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 19 "matrix.go"
-	FMOVQ 16(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
-#line 19 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 608(RSP); FMOVQ 32(R25), F0
-#line 19 "matrix.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 32(R25), F0
-#line 19 "matrix.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 19 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 592(RSP); FMOVQ 48(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
-#line 19 "matrix.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 48(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+	WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */
 #line 19 "matrix.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 19 "matrix.go"
-	FMOVQ F0, 576(RSP); FMOVQ 64(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 624(RSP); WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 19 "matrix.go"
-	FMOVQ 64(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 19 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 560(RSP); FMOVQ 80(R25), F0
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 608(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */
 #line 19 "matrix.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 80(R25), F0
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 19 "matrix.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 592(RSP)
 #line 19 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 544(RSP); FMOVQ 96(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
-#line 19 "matrix.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 96(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+	WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12900 /* xtn v0.2s, v8.2d */
 #line 19 "matrix.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 19 "matrix.go"
-	FMOVQ F0, 528(RSP); FMOVQ 112(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 576(RSP); WORD $0x4ea49d20 /* mul v0.4s, v9.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 19 "matrix.go"
-	FMOVQ 112(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+	WORD $0x0ea12920 /* xtn v0.2s, v9.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 19 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 512(RSP); ADD R5<<3, R0, R5
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 560(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */
+#line 19 "matrix.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12940 /* xtn v0.2s, v10.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 19 "matrix.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 544(RSP)
+#line 19 "matrix.go"
+	WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12960 /* xtn v0.2s, v11.2d */
+#line 19 "matrix.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 528(RSP); ADD R10<<3, R0, R5
 l52:
 l54:
 #line 34 "covariance.go"
-	WORD $0x4e080d21 /* dup v1.2d, x9 */; FMOVQ 0(R25), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
+	SUB R9, R10, R0; CMP $16, R0; CSEL LO, R0, R19, R0; CMP R9, R10; CSEL LT, R15, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */
 #line 34 "covariance.go"
-	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0
+	FMOVQ 768(RSP), F0; WORD $0x4ee03434 /* cmgt v20.2d, v1.2d, v0.2d */; FMOVQ 752(RSP), F0; WORD $0x4ee03438 /* cmgt v24.2d, v1.2d, v0.2d */
 #line 34 "covariance.go"
-	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0
+	FMOVQ 736(RSP), F0; WORD $0x4ee03433 /* cmgt v19.2d, v1.2d, v0.2d */; FMOVQ 720(RSP), F0; WORD $0x4ee03437 /* cmgt v23.2d, v1.2d, v0.2d */
 #line 34 "covariance.go"
-	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0
+	FMOVQ 704(RSP), F0; WORD $0x4ee03432 /* cmgt v18.2d, v1.2d, v0.2d */; FMOVQ 688(RSP), F0; WORD $0x4ee03436 /* cmgt v22.2d, v1.2d, v0.2d */
 #line 34 "covariance.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee837f4 /* cmgt v20.2d, v31.2d, v8.2d */
+	FMOVQ 672(RSP), F0; WORD $0x4ee03431 /* cmgt v17.2d, v1.2d, v0.2d */; FMOVQ 656(RSP), F0; WORD $0x4ee03435 /* cmgt v21.2d, v1.2d, v0.2d */
 #line 34 "covariance.go"
-	WORD $0x4ee737f8 /* cmgt v24.2d, v31.2d, v7.2d */; WORD $0x4ee637f3 /* cmgt v19.2d, v31.2d, v6.2d */
+	WORD $0x6e205a9d /* mvn v29.16b, v20.16b */; WORD $0x6e205b19 /* mvn v25.16b, v24.16b */; WORD $0x6e205a60 /* mvn v0.16b, v19.16b */
 #line 34 "covariance.go"
-	WORD $0x4ee537f7 /* cmgt v23.2d, v31.2d, v5.2d */; WORD $0x4ee437f2 /* cmgt v18.2d, v31.2d, v4.2d */
+	FMOVQ F0, 480(RSP); WORD $0x6e205afa /* mvn v26.16b, v23.16b */; WORD $0x6e205a40 /* mvn v0.16b, v18.16b */; FMOVQ F0, 496(RSP)
 #line 34 "covariance.go"
-	WORD $0x4ee337f6 /* cmgt v22.2d, v31.2d, v3.2d */; WORD $0x4ee237f1 /* cmgt v17.2d, v31.2d, v2.2d */
+	WORD $0x6e205adb /* mvn v27.16b, v22.16b */; WORD $0x6e205a20 /* mvn v0.16b, v17.16b */; FMOVQ F0, 512(RSP)
 #line 34 "covariance.go"
-	WORD $0x4ee037f5 /* cmgt v21.2d, v31.2d, v0.2d */; WORD $0x6e205a9c /* mvn v28.16b, v20.16b */; WORD $0x6e205b19 /* mvn v25.16b, v24.16b */
+	WORD $0x6e205abf /* mvn v31.16b, v21.16b */; WORD $0x4ef41f23 /* orn v3.16b, v25.16b, v20.16b */
 #line 34 "covariance.go"
-	WORD $0x6e205a60 /* mvn v0.16b, v19.16b */; FMOVQ F0, 464(RSP); WORD $0x6e205afa /* mvn v26.16b, v23.16b */
+	WORD $0x4ef31f41 /* orn v1.16b, v26.16b, v19.16b */; WORD $0x4ef21f62 /* orn v2.16b, v27.16b, v18.16b */
 #line 34 "covariance.go"
-	WORD $0x6e205a40 /* mvn v0.16b, v18.16b */; FMOVQ F0, 480(RSP); WORD $0x6e205adb /* mvn v27.16b, v22.16b */
+	WORD $0x4ef11fe0 /* orn v0.16b, v31.16b, v17.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
 #line 34 "covariance.go"
-	WORD $0x6e205a20 /* mvn v0.16b, v17.16b */; FMOVQ F0, 496(RSP); WORD $0x6e205aa0 /* mvn v0.16b, v21.16b */; FMOVQ F0, 448(RSP)
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 34 "covariance.go"
-	WORD $0x4ef41f23 /* orn v3.16b, v25.16b, v20.16b */; WORD $0x4ef31f41 /* orn v1.16b, v26.16b, v19.16b */
-#line 34 "covariance.go"
-	WORD $0x4ef21f62 /* orn v2.16b, v27.16b, v18.16b */; FMOVQ 448(RSP), F0; WORD $0x4ef11c00 /* orn v0.16b, v0.16b, v17.16b */
-#line 34 "covariance.go"
-	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
-#line 34 "covariance.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 34 "covariance.go"
-	CBZ R0, l55
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l55
 #line 38 "covariance.go"
 	VMOV V30.B16, V9.B16; VMOV V30.B16, V10.B16; VMOV V30.B16, V11.B16; VMOV V30.B16, V12.B16; VMOV V30.B16, V13.B16; VMOV V30.B16, V14.B16
 #line 38 "covariance.go"
-	VMOV V30.B16, V15.B16; VMOV V30.B16, V16.B16; MOVD R14, R2
+	VMOV V30.B16, V15.B16; VMOV V30.B16, V16.B16; MOVD R20, R2
 #line 16 "matrix.go"
 	ADD R9<<3, R13, R3
 l57:
@@ -2250,13 +2238,13 @@ l57:
 	ADD $1, R2, R2; SUB $65, R4, R4; TBZ $63, R4, l57; JMP l59
 l56:
 #line 41 "covariance.go"
-	WORD $0x6e7dfd29 /* fdiv v9.2d, v9.2d, v29.2d */; WORD $0x6e7dfd4a /* fdiv v10.2d, v10.2d, v29.2d */
+	WORD $0x6e7cfd29 /* fdiv v9.2d, v9.2d, v28.2d */; WORD $0x6e7cfd4a /* fdiv v10.2d, v10.2d, v28.2d */
 #line 41 "covariance.go"
-	WORD $0x6e7dfd6b /* fdiv v11.2d, v11.2d, v29.2d */; WORD $0x6e7dfd8c /* fdiv v12.2d, v12.2d, v29.2d */
+	WORD $0x6e7cfd6b /* fdiv v11.2d, v11.2d, v28.2d */; WORD $0x6e7cfd8c /* fdiv v12.2d, v12.2d, v28.2d */
 #line 41 "covariance.go"
-	WORD $0x6e7dfdad /* fdiv v13.2d, v13.2d, v29.2d */; WORD $0x6e7dfdce /* fdiv v14.2d, v14.2d, v29.2d */
+	WORD $0x6e7cfdad /* fdiv v13.2d, v13.2d, v28.2d */; WORD $0x6e7cfdce /* fdiv v14.2d, v14.2d, v28.2d */
 #line 41 "covariance.go"
-	WORD $0x6e7dfdef /* fdiv v15.2d, v15.2d, v29.2d */; WORD $0x6e7dfe10 /* fdiv v16.2d, v16.2d, v29.2d */
+	WORD $0x6e7cfdef /* fdiv v15.2d, v15.2d, v28.2d */; WORD $0x6e7cfe10 /* fdiv v16.2d, v16.2d, v28.2d */
 #line 19 "matrix.go"
 	WORD $0x4eb81e83 /* orr v3.16b, v20.16b, v24.16b */; WORD $0x4eb71e61 /* orr v1.16b, v19.16b, v23.16b */
 #line 19 "matrix.go"
@@ -2266,64 +2254,64 @@ l56:
 #line 19 "matrix.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 19 "matrix.go"
-	CBNZ R0, l60; CMP R15, R19; BGE l62; ADD R9<<3, R10, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+	CBNZ R0, l60; CMP R21, R22; BGE l62; ADD R9<<3, R11, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
 l62:
 #line 19 "matrix.go"
-	ADD R9<<3, R10, R0; FMOVQ F9, 0(R0); FMOVQ F10, 16(R0); FMOVQ F11, 32(R0); FMOVQ F12, 48(R0); FMOVQ F13, 64(R0); FMOVQ F14, 80(R0)
+	ADD R9<<3, R11, R0; FMOVQ F9, 0(R0); FMOVQ F10, 16(R0); FMOVQ F11, 32(R0); FMOVQ F12, 48(R0); FMOVQ F13, 64(R0); FMOVQ F14, 80(R0)
 #line 19 "matrix.go"
 	FMOVQ F15, 96(R0); FMOVQ F16, 112(R0); JMP l61
 l60:
 #line 19 "matrix.go"
-	ADD R9<<3, R10, R0; WORD $0x4e083f81 /* umov x1, v28.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
+	ADD R9<<3, R11, R0; WORD $0x4e083fa1 /* umov x1, v29.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183f81 /* umov x1, v28.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
+	WORD $0x4e183fa1 /* umov x1, v29.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
 #line 19 "matrix.go"
 	WORD $0x4e083f21 /* umov x1, v25.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
 #line 19 "matrix.go"
 	WORD $0x4e183f21 /* umov x1, v25.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */
 #line 19 "matrix.go"
-	FMOVQ 464(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	FMOVQ 480(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; FMOVQ 464(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $40, R0, R17; TST $0x1, R1
+	WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $40, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */; WORD $0x4e083f41 /* umov x1, v26.d[0] */; ADD $48, R0, R17; TST $0x1, R1
+	WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */; WORD $0x4e083f41 /* umov x1, v26.d[0] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d00862c /* st1 {v12.d}[0], [x17] */; WORD $0x4e183f41 /* umov x1, v26.d[1] */; ADD $56, R0, R17; TST $0x1, R1
+	WORD $0x0d00862c /* st1 {v12.d}[0], [x17] */; WORD $0x4e183f41 /* umov x1, v26.d[1] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d00862c /* st1 {v12.d}[1], [x17] */; FMOVQ 480(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */
+	WORD $0x4d00862c /* st1 {v12.d}[1], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; ADD $64, R0, R17; TST $0x1, R1
 #line 19 "matrix.go"
-	ADD $64, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862d /* st1 {v13.d}[0], [x17] */; FMOVQ 480(RSP), F0
+	CSEL NE, R17, R26, R17; WORD $0x0d00862d /* st1 {v13.d}[0], [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $72, R0, R17; TST $0x1, R1
 #line 19 "matrix.go"
-	WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $72, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862d /* st1 {v13.d}[1], [x17] */
+	CSEL NE, R17, R26, R17; WORD $0x4d00862d /* st1 {v13.d}[1], [x17] */; WORD $0x4e083f61 /* umov x1, v27.d[0] */; ADD $80, R0, R17; TST $0x1, R1
 #line 19 "matrix.go"
-	WORD $0x4e083f61 /* umov x1, v27.d[0] */; ADD $80, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862e /* st1 {v14.d}[0], [x17] */
+	CSEL NE, R17, R26, R17; WORD $0x0d00862e /* st1 {v14.d}[0], [x17] */; WORD $0x4e183f61 /* umov x1, v27.d[1] */; ADD $88, R0, R17; TST $0x1, R1
 #line 19 "matrix.go"
-	WORD $0x4e183f61 /* umov x1, v27.d[1] */; ADD $88, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862e /* st1 {v14.d}[1], [x17] */
+	CSEL NE, R17, R26, R17; WORD $0x4d00862e /* st1 {v14.d}[1], [x17] */; FMOVQ 512(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */
 #line 19 "matrix.go"
-	FMOVQ 496(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; ADD $96, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD $96, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862f /* st1 {v15.d}[0], [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */
 #line 19 "matrix.go"
-	WORD $0x0d00862f /* st1 {v15.d}[0], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $104, R0, R17; TST $0x1, R1
+	ADD $104, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862f /* st1 {v15.d}[1], [x17] */
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d00862f /* st1 {v15.d}[1], [x17] */; FMOVQ 448(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */
+	WORD $0x4e083fe1 /* umov x1, v31.d[0] */; ADD $112, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	ADD $112, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008630 /* st1 {v16.d}[0], [x17] */; FMOVQ 448(RSP), F0
+	WORD $0x0d008630 /* st1 {v16.d}[0], [x17] */; WORD $0x4e183fe1 /* umov x1, v31.d[1] */; ADD $120, R0, R17; TST $0x1, R1
 #line 19 "matrix.go"
-	WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $120, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008630 /* st1 {v16.d}[1], [x17] */
+	CSEL NE, R17, R26, R17; WORD $0x4d008630 /* st1 {v16.d}[1], [x17] */
 l61:
 #line 19 "matrix.go"
-	MUL R11, R9, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 624(RSP), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 608(RSP), F0
+	MUL R12, R9, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 640(RSP), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 624(RSP), F0
 #line 19 "matrix.go"
-	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 592(RSP), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 576(RSP), F0
+	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 608(RSP), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 592(RSP), F0
 #line 19 "matrix.go"
-	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 560(RSP), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 544(RSP), F0
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 576(RSP), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 560(RSP), F0
 #line 19 "matrix.go"
-	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 528(RSP), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 512(RSP), F0
+	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 544(RSP), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 528(RSP), F0
 #line 19 "matrix.go"
 	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD R0<<3, R5, R1
 #line 19 "matrix.go"
-	WORD $0x4e083f80 /* umov x0, v28.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
+	WORD $0x4e083fa0 /* umov x0, v29.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD R0<<3, R5, R1; WORD $0x4e183f80 /* umov x0, v28.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
+	WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD R0<<3, R5, R1; WORD $0x4e183fa0 /* umov x0, v29.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 19 "matrix.go"
 	WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD R0<<3, R5, R1
 #line 19 "matrix.go"
@@ -2331,69 +2319,69 @@ l61:
 #line 19 "matrix.go"
 	WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD R0<<3, R5, R1; WORD $0x4e183f20 /* umov x0, v25.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0<<3, R5, R1; FMOVQ 464(RSP), F0
+	WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0<<3, R5, R1; FMOVQ 480(RSP), F0
 #line 19 "matrix.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183c80 /* umov x0, v4.d[1] */; ADD R0<<3, R5, R1; FMOVQ 464(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; TST $0x1, R0
+	WORD $0x4e183c80 /* umov x0, v4.d[1] */; ADD R0<<3, R5, R1; WORD $0x4e183c00 /* umov x0, v0.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 19 "matrix.go"
-	CSEL NE, R1, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0<<3, R5, R1
+	WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0<<3, R5, R1
 #line 19 "matrix.go"
 	WORD $0x4e083f40 /* umov x0, v26.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00862c /* st1 {v12.d}[0], [x17] */
 #line 19 "matrix.go"
 	WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R0<<3, R5, R1; WORD $0x4e183f40 /* umov x0, v26.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d00862c /* st1 {v12.d}[1], [x17] */; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R0<<3, R5, R1; FMOVQ 480(RSP), F0
+	WORD $0x4d00862c /* st1 {v12.d}[1], [x17] */; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R0<<3, R5, R1; FMOVQ 496(RSP), F0
 #line 19 "matrix.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00862d /* st1 {v13.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R0<<3, R5, R1; FMOVQ 480(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; TST $0x1, R0
+	WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R0<<3, R5, R1; WORD $0x4e183c00 /* umov x0, v0.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 19 "matrix.go"
-	CSEL NE, R1, R26, R17; WORD $0x4d00862d /* st1 {v13.d}[1], [x17] */; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD R0<<3, R5, R1
+	WORD $0x4d00862d /* st1 {v13.d}[1], [x17] */; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD R0<<3, R5, R1
 #line 19 "matrix.go"
 	WORD $0x4e083f60 /* umov x0, v27.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00862e /* st1 {v14.d}[0], [x17] */
 #line 19 "matrix.go"
 	WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD R0<<3, R5, R1; WORD $0x4e183f60 /* umov x0, v27.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 19 "matrix.go"
-	WORD $0x4d00862e /* st1 {v14.d}[1], [x17] */; WORD $0x4e083d00 /* umov x0, v8.d[0] */; ADD R0<<3, R5, R1; FMOVQ 496(RSP), F0
+	WORD $0x4d00862e /* st1 {v14.d}[1], [x17] */; WORD $0x4e083d00 /* umov x0, v8.d[0] */; ADD R0<<3, R5, R1; FMOVQ 512(RSP), F0
 #line 19 "matrix.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00862f /* st1 {v15.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183d00 /* umov x0, v8.d[1] */; ADD R0<<3, R5, R1; FMOVQ 496(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; TST $0x1, R0
+	WORD $0x4e183d00 /* umov x0, v8.d[1] */; ADD R0<<3, R5, R1; WORD $0x4e183c00 /* umov x0, v0.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 19 "matrix.go"
-	CSEL NE, R1, R26, R17; WORD $0x4d00862f /* st1 {v15.d}[1], [x17] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<3, R5, R1
+	WORD $0x4d00862f /* st1 {v15.d}[1], [x17] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<3, R5, R1
 #line 19 "matrix.go"
-	FMOVQ 448(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008630 /* st1 {v16.d}[0], [x17] */
+	WORD $0x4e083fe0 /* umov x0, v31.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008630 /* st1 {v16.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<3, R5, R1; FMOVQ 448(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; TST $0x1, R0
+	WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<3, R5, R1; WORD $0x4e183fe0 /* umov x0, v31.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 19 "matrix.go"
-	CSEL NE, R1, R26, R17; WORD $0x4d008630 /* st1 {v16.d}[1], [x17] */
+	WORD $0x4d008630 /* st1 {v16.d}[1], [x17] */
 l55:
 #line 32 "covariance.go"
-	ADD $16, R9, R9; CMP R12, R9; BGE l53; SUB $789, R4, R4; TBZ $63, R4, l54; JMP l63
+	ADD $16, R9, R9; CMP R14, R9; BGE l53; SUB $782, R4, R4; TBZ $63, R4, l54; JMP l63
 l53:
 #line 32 "covariance.go"
-	CMP R20, R12; BEQ l64; SUB R21, R9, R9; MOVD R20, R12; JMP l52
+	CMP R23, R14; BEQ l64; MOVD 32(RSP), R0; SUB R0, R9, R9; MOVD R23, R14; JMP l52
 l64:
 #line 32 "covariance.go"
-	CMP R9, R23; BLE l65; MOVD 152(RSP), R0; TST $1, R0; BEQ l65; SUB $16, R23, R9; JMP l52
+	CMP R9, R24; BLE l65; MOVD 176(RSP), R0; TST $1, R0; BEQ l65; SUB $16, R24, R9; JMP l52
 l65:
 l50:
 #line 32 "covariance.go"
 	MOVD R4, R6
 l48:
 #line 32 "covariance.go"
-	CMP R23, R9; BLT l66
+	CMP R24, R9; BLT l66
 l67:
 #line 32 "covariance.go"
-	MOVD 64(RSP), R0; CMP R0, R24; BGE l46; SUB $1219, R6, R6; TBZ $63, R6, l47; JMP l83
+	MOVD 40(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BGE l46; SUB $1217, R6, R6; TBZ $63, R6, l47; JMP l83
 l46:
 l45:
 #line 32 "covariance.go"
-	MOVD R23, R1; MOVD 208(RSP), R24; JMP l14
+	MOVD R24, R1; MOVD 232(RSP), R23; JMP l14
 l13:
 #line 32 "covariance.go"
-	MOVD 104(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l3; SUB $1870, R6, R6; TBZ $63, R6, l4; JMP l84
+	MOVD 128(RSP), R0; MOVD 272(RSP), R1; CMP R1, R0; BGE l3; SUB $1873, R6, R6; TBZ $63, R6, l4; JMP l84
 l3:
 #line 32 "covariance.go"
 	MOVD $0, R0
@@ -2405,7 +2393,7 @@ l1:
 #line 32 "covariance.go"
 	MOVD task+0(FP), R0
 #line 32 "covariance.go"
-	MOVD R4, 136(R0); MOVD R21, 144(R0); MOVD R1, 120(R0); MOVD R20, 128(R0); MOVD 280(RSP), R0
+	MOVD R4, 136(R0); MOVD R21, 144(R0); MOVD R1, 120(R0); MOVD R15, 128(R0); MOVD 304(RSP), R0
 #line 32 "covariance.go"
 	MOVD R0, ret+16(FP)
 #line 32 "covariance.go"
@@ -2414,24 +2402,24 @@ l5:
 #line 32 "covariance.go"
 	MOVD task+0(FP), R1
 #line 32 "covariance.go"
-	MOVD 24(R1), R0; MOVD R0, 176(RSP); MOVD 112(RSP), R7; MOVD $0, R24; MOVD R24, R8; MOVD 8(R1), R12; MOVD 0(R1), R21
+	MOVD 24(R1), R0; MOVD R0, 200(RSP); MOVD 136(RSP), R7; MOVD $0, R23; MOVD R23, R8; MOVD 8(R1), R12; MOVD 0(R1), R21
 #line 32 "covariance.go"
 	MOVD args+8(FP), R2
 #line 32 "covariance.go"
 	MOVD 8(R2), R3; MOVD 0(R2), R4; MUL R4, R3, R0; NEG R0, R0; ADD R0, R3, R1; MOVD 24(R2), R0; ADD R0, R1, R20; MOVD 48(R2), R10; NEG R10, R19
 #line 32 "covariance.go"
-	MOVD $536870912, R11; ADD R11, R3, R0; MOVD $1073741824, R13; CMP R13, R0; CSET LS, R0; MOVD R0, 160(RSP); ADD R11, R4, R0; CMP R13, R0
+	MOVD $536870912, R11; ADD R11, R3, R0; MOVD $1073741824, R13; CMP R13, R0; CSET LS, R0; MOVD R0, 184(RSP); ADD R11, R4, R0; CMP R13, R0
 #line 32 "covariance.go"
-	CSET LS, R0; MOVD R0, 144(RSP); ADD R11, R10, R0; CMP R13, R0; CSET LS, R0; MOVD R0, 136(RSP); CMP $0, R3; CSET GE, R0; MOVD R0, 128(RSP)
+	CSET LS, R0; MOVD R0, 168(RSP); ADD R11, R10, R0; CMP R13, R0; CSET LS, R0; MOVD R0, 160(RSP); CMP $0, R3; CSET GE, R0; MOVD R0, 152(RSP)
 #line 32 "covariance.go"
 	CMP R11, R20; CSEL LT, R20, R11, R15; MOVD 64(R2), R14; MOVD $1, R22
 l8:
 #line 32 "covariance.go"
-	NEG R7, R9; MUL R10, R7, R0; NEG R0, R2; ADD R11, R7, R0; CMP R13, R0; CSET LS, R1; MOVD 160(RSP), R0; AND R1, R0, R1; MOVD 144(RSP), R0
+	NEG R7, R9; MUL R10, R7, R0; NEG R0, R2; ADD R11, R7, R0; CMP R13, R0; CSET LS, R1; MOVD 184(RSP), R0; AND R1, R0, R1; MOVD 168(RSP), R0
 #line 32 "covariance.go"
-	AND R0, R1, R1; MOVD 136(RSP), R0; AND R0, R1, R1; MOVD 128(RSP), R0; AND R0, R1, R1; CMP $0, R7; CSET GE, R0; AND R0, R1, R1; ADD R9, R20, R0
+	AND R0, R1, R1; MOVD 160(RSP), R0; AND R0, R1, R1; MOVD 152(RSP), R0; AND R0, R1, R1; CMP $0, R7; CSET GE, R0; AND R0, R1, R1; ADD R9, R20, R0
 #line 32 "covariance.go"
-	SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; CMP $0, R2; CSEL LT, R24, R2, R1; ADD R2, R14, R0; CMP R0, R15; CSEL LT, R15, R0, R0
+	SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; CMP $0, R2; CSEL LT, R23, R2, R1; ADD R2, R14, R0; CMP R0, R15; CSEL LT, R15, R0, R0
 #line 32 "covariance.go"
 	CMP R1, R21; CSEL LT, R1, R21, R1; CMP R0, R12; CSEL LT, R12, R0, R5; MUL R1, R10, R0; ADD R0, R7, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R2
 #line 32 "covariance.go"
@@ -2441,14 +2429,14 @@ l8:
 #line 32 "covariance.go"
 	AND R0, R4, R0; TST $1, R0; CSEL NE, R5, R1, R0; CMP R0, R1; CSEL LT, R1, R12, R2; CMP R0, R1; CSEL LT, R0, R12, R1; CBNZ R8, l9
 #line 32 "covariance.go"
-	MOVD R2, 56(RSP); MOVD R1, R23
+	MOVD R2, 80(RSP); MOVD R1, R24
 l9:
 #line 32 "covariance.go"
-	MOVD 56(RSP), R0; CMP R0, R2; BNE l10; CMP R23, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 168(RSP); CBNZ R8, l6; CMP R1, R2; BEQ l6
+	MOVD 80(RSP), R0; CMP R0, R2; BNE l10; CMP R24, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 192(RSP); CBNZ R8, l6; CMP R1, R2; BEQ l6
 l11:
 l10:
 #line 32 "covariance.go"
-	CMP $4, R8; BEQ l6; ADD R8, R8, R0; CMP $1, R0; CSEL LT, R22, R0, R8; MOVD 176(RSP), R0; SUB R8, R0, R7; MOVD 112(RSP), R0; CMP R7, R0; BLT l8
+	CMP $4, R8; BEQ l6; ADD R8, R8, R0; CMP $1, R0; CSEL LT, R22, R0, R8; MOVD 200(RSP), R0; SUB R8, R0, R7; MOVD 136(RSP), R0; CMP R7, R0; BLT l8
 #line 32 "covariance.go"
 	JMP l6
 l26:
@@ -2459,50 +2447,50 @@ l26:
 #line 16 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R1
 #line 16 "matrix.go"
-	MOVD $2, R0; MOVD R0, 280(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 304(RSP); JMP l1
 l28:
 #line 16 "matrix.go"
 	WORD $0x4e8a1920 /* uzp1 v0.4s, v9.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 32(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
 l30:
 #line 16 "matrix.go"
-	MOVD 32(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R4; CMP R21, R4; BLO l31; ADD R0, R8, R1; JMP l1
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R4; CMP R21, R4; BLO l31; ADD R0, R8, R1; JMP l1
 l31:
 #line 16 "matrix.go"
-	MOVD 32(RSP), R0; SUB $1, R0, R4; MOVD 32(RSP), R0; AND R4, R0, R0; MOVD R0, 32(RSP); CBNZ R0, l30; JMP l29
+	MOVD 56(RSP), R0; SUB $1, R0, R4; AND R4, R0, R4; MOVD R4, R0; MOVD R0, 56(RSP); CBNZ R4, l30; JMP l29
 l34:
 #line 38 "covariance.go"
 	MOVD args+8(FP), R16
 #line 38 "covariance.go"
 	MOVD 16(R16), R17; SUB R17, R9; MOVD 16(R16), R17; SUB R17, R5; MOVD 56(R16), R17; SUB R17, R22; MOVD 16(R16), R17
 #line 38 "covariance.go"
-	MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 38 "covariance.go"
 	MOVD args+8(FP), R16
 #line 38 "covariance.go"
-	MOVD 56(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP)
+	MOVD 56(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP)
 #line 38 "covariance.go"
 	MOVD args+8(FP), R16
 #line 38 "covariance.go"
-	MOVD 56(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 38 "covariance.go"
 	MOVD args+8(FP), R16
 #line 38 "covariance.go"
 	MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R5; MOVD 56(R16), R17; ADD R17, R22; MOVD 16(R16), R17
 #line 38 "covariance.go"
-	MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 38 "covariance.go"
 	MOVD args+8(FP), R16
 #line 38 "covariance.go"
-	MOVD 56(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP)
+	MOVD 56(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP)
 #line 38 "covariance.go"
 	MOVD args+8(FP), R16
 #line 38 "covariance.go"
-	MOVD 56(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP); ADD $1088, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $1232, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25
 #line 38 "covariance.go"
 	MOVD $131072, R6; JMP l24
 l36:
@@ -2514,9 +2502,9 @@ l36:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l38:
 #line 19 "matrix.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 272(RSP), R0; CMP R0, R4; BLO l39; MOVD 272(RSP), R21; ADD R3, R8, R1; MOVD $4, R0
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 296(RSP), R0; CMP R0, R4; BLO l39; MOVD R0, R21; ADD R3, R8, R1; MOVD $4, R0; MOVD R0, 304(RSP)
 #line 19 "matrix.go"
-	MOVD R0, 280(RSP); JMP l1
+	JMP l1
 l39:
 #line 19 "matrix.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l38; JMP l37
@@ -2528,126 +2516,126 @@ l42:
 #line 19 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 80(R26)
 #line 19 "matrix.go"
-	FMOVQ F6, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R4; MOVD 272(RSP), R21; ADD R0, R8, R1; MOVD $5, R0; MOVD R0, 280(RSP); JMP l1
+	FMOVQ F6, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R4; MOVD 296(RSP), R21; ADD R0, R8, R1; MOVD $5, R0; MOVD R0, 304(RSP); JMP l1
 l43:
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 16(R16), R17; SUB R17, R9; MOVD 56(R16), R17; SUB R17, R22; MOVD 16(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 16(R16), R17; SUB R17, R9; MOVD 56(R16), R17; SUB R17, R22; MOVD 16(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 56(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP)
+	MOVD 56(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP)
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 56(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 16(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R22; MOVD 16(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 16(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R22; MOVD 16(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 56(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP)
+	MOVD 56(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP)
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 56(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP); ADD $1088, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $1232, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25
 #line 32 "covariance.go"
 	MOVD $131072, R6; JMP l21
 l44:
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 16(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 16(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 56(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 16(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 16(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 56(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $1088, RSP, R26
+	MOVD 56(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP); ADD $1232, RSP, R26
 #line 32 "covariance.go"
 	MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l19
 l59:
 #line 38 "covariance.go"
 	MOVD args+8(FP), R16
 #line 38 "covariance.go"
-	MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R3; MOVD 56(R16), R17; SUB R17, R10
+	MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R3; MOVD 56(R16), R17; SUB R17, R11
 #line 38 "covariance.go"
 	MOVD 56(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 38 "covariance.go"
 	MOVD args+8(FP), R16
 #line 38 "covariance.go"
-	MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R3; MOVD 56(R16), R17; ADD R17, R10
+	MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R3; MOVD 56(R16), R17; ADD R17, R11
 #line 38 "covariance.go"
-	MOVD 56(R16), R17; ADD R17, R5; ADD $1088, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l57
+	MOVD 56(R16), R17; ADD R17, R5; ADD $1232, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l57
 l63:
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R6; MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R5
+	MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R6; MOVD 56(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R5
 #line 32 "covariance.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R5
+	MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R5
 #line 32 "covariance.go"
-	ADD $1088, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l54
+	ADD $1232, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l54
 l66:
 #line 32 "covariance.go"
-	MOVD R6, R5; MOVD R9, 200(RSP); MOVD R23, R15; MOVD R22, R19; MOVD R24, 192(RSP); FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
-#line 38 "covariance.go"
-	WORD $0x4f00e40c /* movi v12.16b, #0 */
+	MOVD R6, R5; MOVD R9, 224(RSP); MOVD R24, R20; MOVD 48(RSP), R15; MOVD 40(RSP), R0; MOVD R0, 216(RSP); MOVD $4, R19; FMOVQ 0(R25), F12
+#line 32 "covariance.go"
+	FMOVQ 16(R25), F11
+#line 34 "covariance.go"
+	WORD $0x4f00e408 /* movi v8.16b, #0 */; WORD $0x4ee8858f /* add v15.2d, v12.2d, v8.2d */; WORD $0x4ee8856e /* add v14.2d, v11.2d, v8.2d */
 #line 38 "covariance.go"
 	MOVD args+8(FP), R0
 #line 38 "covariance.go"
 	MOVD 0(R0), R12
 #line 16 "matrix.go"
-	MOVD 8(R0), R11; MOVD 16(R0), R22
+	MOVD 8(R0), R11; MOVD 16(R0), R23
 #line 41 "covariance.go"
-	SUB $1, R12, R1; SCVTFD R1, F0; WORD $0x4e08040b /* dup v11.2d, v0.d[0] */
+	SUB $1, R12, R1; SCVTFD R1, F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */
 #line 19 "matrix.go"
-	MOVD 48(R0), R21; MOVD 56(R0), R0; MOVD R0, 80(RSP); WORD $0x4e080ea0 /* dup v0.2d, x21 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+	MOVD 48(R0), R22; MOVD 56(R0), R0; MOVD R0, 104(RSP); WORD $0x4e080ec0 /* dup v0.2d, x22 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 19 "matrix.go"
-	WORD $0x4ea39d41 /* mul v1.4s, v10.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12941 /* xtn v1.2s, v10.2d */
+	WORD $0x4ea39d81 /* mul v1.4s, v12.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12981 /* xtn v1.2s, v12.2d */
 #line 19 "matrix.go"
 	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 19 "matrix.go"
-	WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */; WORD $0x4ea39d20 /* mul v0.4s, v9.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; WORD $0x4ea39d60 /* mul v0.4s, v11.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 19 "matrix.go"
-	WORD $0x0ea12920 /* xtn v0.2s, v9.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+	WORD $0x0ea12960 /* xtn v0.2s, v11.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 19 "matrix.go"
-	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */
+	WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */
 l69:
 #line 32 "covariance.go"
-	MOVD 200(RSP), R13
-#line 34 "covariance.go"
-	WORD $0x4e080e68 /* dup v8.2d, x19 */
+	MOVD 224(RSP), R13
 #line 16 "matrix.go"
-	ADD R19<<3, R22, R10
+	ADD R15<<3, R23, R10
 #line 19 "matrix.go"
-	MUL R21, R19, R1; MOVD 80(RSP), R0; ADD R1<<3, R0, R20; MOVD 80(RSP), R0; ADD R19<<3, R0, R14
+	MUL R22, R15, R1; MOVD 104(RSP), R0; ADD R1<<3, R0, R21; ADD R15<<3, R0, R14
 l71:
 #line 32 "covariance.go"
-	SUB R13, R15, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	SUB R13, R20, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eec3402 /* cmgt v2.2d, v0.2d, v12.2d */
 #line 32 "covariance.go"
-	WORD $0x4eea3402 /* cmgt v2.2d, v0.2d, v10.2d */; WORD $0x4ee93405 /* cmgt v5.2d, v0.2d, v9.2d */
+	WORD $0x4eeb3405 /* cmgt v5.2d, v0.2d, v11.2d */
 #line 34 "covariance.go"
-	WORD $0x4e080da0 /* dup v0.2d, x13 */; WORD $0x4eea8401 /* add v1.2d, v0.2d, v10.2d */; WORD $0x4ee98400 /* add v0.2d, v0.2d, v9.2d */
+	SUB R13, R15, R0; CMP $4, R0; CSEL LO, R0, R19, R1; MOVD $-1, R0; CMP R13, R15; CSEL LT, R0, R1, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 34 "covariance.go"
-	WORD $0x4ee13501 /* cmgt v1.2d, v8.2d, v1.2d */; WORD $0x4ee03500 /* cmgt v0.2d, v8.2d, v0.2d */
+	WORD $0x4eef3401 /* cmgt v1.2d, v0.2d, v15.2d */; WORD $0x4eee3400 /* cmgt v0.2d, v0.2d, v14.2d */
 #line 34 "covariance.go"
 	WORD $0x4e611c46 /* bic v6.16b, v2.16b, v1.16b */; WORD $0x4e601ca7 /* bic v7.16b, v5.16b, v0.16b */
 #line 34 "covariance.go"
@@ -2655,9 +2643,9 @@ l71:
 #line 34 "covariance.go"
 	CBZ R0, l72
 #line 38 "covariance.go"
-	VMOV V12.B16, V3.B16; VMOV V12.B16, V4.B16; MOVD $0, R0; MOVD R0, R2
+	VMOV V8.B16, V3.B16; VMOV V8.B16, V4.B16; MOVD $0, R0; MOVD R0, R2
 #line 16 "matrix.go"
-	ADD R13<<3, R22, R4; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
+	ADD R13<<3, R23, R4; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
 #line 16 "matrix.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; WORD $0x4e083c49 /* umov x9, v2.d[0] */
 #line 16 "matrix.go"
@@ -2685,14 +2673,14 @@ l77:
 	ADD $1, R2, R2; SUB $59, R5, R5; TBZ $63, R5, l74; JMP l78
 l73:
 #line 41 "covariance.go"
-	WORD $0x6e6bfc62 /* fdiv v2.2d, v3.2d, v11.2d */; WORD $0x6e6bfc83 /* fdiv v3.2d, v4.2d, v11.2d */
+	WORD $0x6e69fc62 /* fdiv v2.2d, v3.2d, v9.2d */; WORD $0x6e69fc83 /* fdiv v3.2d, v4.2d, v9.2d */
 #line 19 "matrix.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 19 "matrix.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l79; ADD R13<<3, R20, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l80
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l79; ADD R13<<3, R21, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l80
 l79:
 #line 19 "matrix.go"
-	ADD R13<<3, R20, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
+	ADD R13<<3, R21, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 19 "matrix.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
 #line 19 "matrix.go"
@@ -2701,9 +2689,9 @@ l79:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
 l80:
 #line 19 "matrix.go"
-	MUL R21, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eee8401 /* add v1.2d, v0.2d, v14.2d */
+	MUL R22, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed8401 /* add v1.2d, v0.2d, v13.2d */
 #line 19 "matrix.go"
-	WORD $0x4eed8400 /* add v0.2d, v0.2d, v13.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<3, R14, R1
+	WORD $0x4eea8400 /* add v0.2d, v0.2d, v10.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<3, R14, R1
 #line 19 "matrix.go"
 	WORD $0x4e083cc0 /* umov x0, v6.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 19 "matrix.go"
@@ -2718,10 +2706,10 @@ l80:
 	WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
 l72:
 #line 32 "covariance.go"
-	ADD $4, R13, R13; CMP R15, R13; BGE l70; SUB $289, R5, R5; TBZ $63, R5, l71; JMP l81
+	ADD $4, R13, R13; CMP R20, R13; BGE l70; SUB $294, R5, R5; TBZ $63, R5, l71; JMP l81
 l70:
 #line 32 "covariance.go"
-	ADD $1, R19, R19; MOVD 192(RSP), R0; CMP R0, R19; BGE l68; SUB $304, R5, R5; TBZ $63, R5, l69; JMP l82
+	ADD $1, R15, R15; MOVD 216(RSP), R0; CMP R0, R15; BGE l68; SUB $309, R5, R5; TBZ $63, R5, l69; JMP l82
 l68:
 #line 32 "covariance.go"
 	MOVD R5, R6; JMP l67
@@ -2729,48 +2717,48 @@ l78:
 #line 38 "covariance.go"
 	MOVD args+8(FP), R16
 #line 38 "covariance.go"
-	MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R10; MOVD 16(R16), R17; SUB R17, R4; MOVD 56(R16), R17; SUB R17, R20
+	MOVD 16(R16), R17; SUB R17, R23; MOVD 16(R16), R17; SUB R17, R10; MOVD 16(R16), R17; SUB R17, R4; MOVD 56(R16), R17; SUB R17, R21
 #line 38 "covariance.go"
-	MOVD 56(R16), R17; SUB R17, R14; MOVD 56(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $5, R16; MOVD R16, 24(RSP)
+	MOVD 56(R16), R17; SUB R17, R14; MOVD 56(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $5, R16; MOVD R16, 24(RSP)
 #line 38 "covariance.go"
 	JMP pause
 resume5:
 #line 38 "covariance.go"
 	MOVD args+8(FP), R16
 #line 38 "covariance.go"
-	MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R4; MOVD 56(R16), R17; ADD R17, R20
+	MOVD 16(R16), R17; ADD R17, R23; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R4; MOVD 56(R16), R17; ADD R17, R21
 #line 38 "covariance.go"
-	MOVD 56(R16), R17; ADD R17, R14; MOVD 56(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $1088, RSP, R26
+	MOVD 56(R16), R17; ADD R17, R14; MOVD 56(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $1232, RSP, R26
 #line 38 "covariance.go"
 	MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l74
 l81:
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R14
+	MOVD 16(R16), R17; SUB R17, R23; MOVD 16(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R21; MOVD 56(R16), R17; SUB R17, R14
 #line 32 "covariance.go"
-	MOVD 56(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R14
+	MOVD 16(R16), R17; ADD R17, R23; MOVD 16(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R21; MOVD 56(R16), R17; ADD R17, R14
 #line 32 "covariance.go"
-	MOVD 56(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $1088, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $1232, RSP, R26
 #line 32 "covariance.go"
-	MOVD $131072, R5; JMP l71
+	MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l71
 l82:
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 16(R16), R17; SUB R17, R22; MOVD 56(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $7, R16; MOVD R16, 24(RSP)
+	MOVD 16(R16), R17; SUB R17, R23; MOVD 56(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $7, R16; MOVD R16, 24(RSP)
 #line 32 "covariance.go"
 	JMP pause
 resume7:
 #line 32 "covariance.go"
 	MOVD args+8(FP), R16
 #line 32 "covariance.go"
-	MOVD 16(R16), R17; ADD R17, R22; MOVD 56(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $1088, RSP, R26
+	MOVD 16(R16), R17; ADD R17, R23; MOVD 56(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $1232, RSP, R26
 #line 32 "covariance.go"
 	MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l69
 l83:
@@ -2778,50 +2766,50 @@ l83:
 	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 32 "covariance.go"
-	ADD $1088, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l47
+	ADD $1232, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l47
 l84:
 #line 32 "covariance.go"
 	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 32 "covariance.go"
-	ADD $1088, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $1232, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 32 "covariance.go"
-	ADD $1088, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD R21, 288(RSP); MOVD R20, 296(RSP); MOVD R23, 304(RSP)
+	ADD $1232, RSP, R26; MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD R21, 312(RSP); MOVD R15, 320(RSP); MOVD R24, 328(RSP)
 #line 32 "covariance.go"
-	MOVD R24, 312(RSP); MOVD R8, 320(RSP); FMOVQ F15, 640(RSP); FMOVQ F14, 656(RSP); FMOVQ F11, 672(RSP); FMOVQ F9, 688(RSP); FMOVQ F10, 704(RSP)
+	MOVD R23, 336(RSP); MOVD R8, 344(RSP); FMOVQ F17, 784(RSP); FMOVQ F16, 800(RSP); FMOVQ F14, 816(RSP); FMOVQ F20, 832(RSP); FMOVQ F19, 848(RSP)
 #line 32 "covariance.go"
-	FMOVQ F16, 720(RSP); FMOVQ F3, 736(RSP); FMOVQ F4, 752(RSP); MOVD R3, 328(RSP); MOVD R19, 336(RSP); MOVD R15, 344(RSP); MOVD R9, 352(RSP)
+	FMOVQ F9, 864(RSP); FMOVQ F10, 880(RSP); FMOVQ F3, 896(RSP); FMOVQ F4, 912(RSP); MOVD R3, 352(RSP); MOVD R20, 360(RSP); MOVD R19, 368(RSP)
 #line 32 "covariance.go"
-	MOVD R14, 360(RSP); MOVD R5, 368(RSP); MOVD R7, 376(RSP); MOVD R10, 384(RSP); MOVD R11, 392(RSP); MOVD R12, 400(RSP); MOVD R13, 408(RSP)
+	MOVD R9, 376(RSP); MOVD R14, 384(RSP); MOVD R5, 392(RSP); MOVD R7, 400(RSP); MOVD R10, 408(RSP); MOVD R11, 416(RSP); MOVD R12, 424(RSP)
 #line 32 "covariance.go"
-	FMOVQ F13, 768(RSP); FMOVQ F12, 784(RSP); FMOVQ F18, 800(RSP); FMOVQ F17, 816(RSP); MOVD R22, 416(RSP); FMOVQ F31, 832(RSP)
+	MOVD R13, 432(RSP); FMOVQ F13, 928(RSP); FMOVQ F12, 944(RSP); FMOVQ F18, 960(RSP); FMOVQ F15, 976(RSP); FMOVQ F11, 992(RSP)
 #line 32 "covariance.go"
-	FMOVQ F20, 848(RSP); FMOVQ F24, 864(RSP); FMOVQ F19, 880(RSP); FMOVQ F23, 896(RSP); FMOVQ F22, 912(RSP); FMOVQ F21, 928(RSP)
+	MOVD R22, 440(RSP); FMOVQ F30, 1008(RSP); FMOVQ F24, 1024(RSP); FMOVQ F23, 1040(RSP); FMOVQ F22, 1056(RSP); FMOVQ F21, 1072(RSP)
 #line 32 "covariance.go"
-	FMOVQ F28, 944(RSP); FMOVQ F25, 960(RSP); FMOVQ F26, 976(RSP); FMOVQ F27, 992(RSP); FMOVQ F30, 1008(RSP); MOVD R2, 424(RSP); MOVD R6, 432(RSP)
+	FMOVQ F29, 1088(RSP); FMOVQ F25, 1104(RSP); FMOVQ F26, 1120(RSP); FMOVQ F27, 1136(RSP); FMOVQ F31, 1152(RSP); MOVD R2, 448(RSP)
 #line 32 "covariance.go"
-	FMOVQ F29, 1024(RSP); FMOVQ F8, 1040(RSP); FMOVQ F6, 1056(RSP); FMOVQ F7, 1072(RSP); MOVD R4, 440(RSP)
+	MOVD R6, 456(RSP); FMOVQ F28, 1168(RSP); FMOVQ F8, 1184(RSP); FMOVQ F6, 1200(RSP); FMOVQ F7, 1216(RSP); MOVD R4, 464(RSP)
 #line 32 "covariance.go"
 	MOVD task+0(FP), R16
 #line 32 "covariance.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1088, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1232, RSP, R26
 #line 32 "covariance.go"
-	MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD 288(RSP), R21; MOVD 296(RSP), R20; MOVD 304(RSP), R23; MOVD 312(RSP), R24
+	MOVD $volley_covarianceKernel_NEONData<>(SB), R25; MOVD 312(RSP), R21; MOVD 320(RSP), R15; MOVD 328(RSP), R24; MOVD 336(RSP), R23
 #line 32 "covariance.go"
-	MOVD 320(RSP), R8; FMOVQ 640(RSP), F15; FMOVQ 656(RSP), F14; FMOVQ 672(RSP), F11; FMOVQ 688(RSP), F9; FMOVQ 704(RSP), F10; FMOVQ 720(RSP), F16
+	MOVD 344(RSP), R8; FMOVQ 784(RSP), F17; FMOVQ 800(RSP), F16; FMOVQ 816(RSP), F14; FMOVQ 832(RSP), F20; FMOVQ 848(RSP), F19; FMOVQ 864(RSP), F9
 #line 32 "covariance.go"
-	FMOVQ 736(RSP), F3; FMOVQ 752(RSP), F4; MOVD 328(RSP), R3; MOVD 336(RSP), R19; MOVD 344(RSP), R15; MOVD 352(RSP), R9; MOVD 360(RSP), R14
+	FMOVQ 880(RSP), F10; FMOVQ 896(RSP), F3; FMOVQ 912(RSP), F4; MOVD 352(RSP), R3; MOVD 360(RSP), R20; MOVD 368(RSP), R19; MOVD 376(RSP), R9
 #line 32 "covariance.go"
-	MOVD 368(RSP), R5; MOVD 376(RSP), R7; MOVD 384(RSP), R10; MOVD 392(RSP), R11; MOVD 400(RSP), R12; MOVD 408(RSP), R13; FMOVQ 768(RSP), F13
+	MOVD 384(RSP), R14; MOVD 392(RSP), R5; MOVD 400(RSP), R7; MOVD 408(RSP), R10; MOVD 416(RSP), R11; MOVD 424(RSP), R12; MOVD 432(RSP), R13
 #line 32 "covariance.go"
-	FMOVQ 784(RSP), F12; FMOVQ 800(RSP), F18; FMOVQ 816(RSP), F17; MOVD 416(RSP), R22; FMOVQ 832(RSP), F31; FMOVQ 848(RSP), F20
+	FMOVQ 928(RSP), F13; FMOVQ 944(RSP), F12; FMOVQ 960(RSP), F18; FMOVQ 976(RSP), F15; FMOVQ 992(RSP), F11; MOVD 440(RSP), R22
 #line 32 "covariance.go"
-	FMOVQ 864(RSP), F24; FMOVQ 880(RSP), F19; FMOVQ 896(RSP), F23; FMOVQ 912(RSP), F22; FMOVQ 928(RSP), F21; FMOVQ 944(RSP), F28
+	FMOVQ 1008(RSP), F30; FMOVQ 1024(RSP), F24; FMOVQ 1040(RSP), F23; FMOVQ 1056(RSP), F22; FMOVQ 1072(RSP), F21; FMOVQ 1088(RSP), F29
 #line 32 "covariance.go"
-	FMOVQ 960(RSP), F25; FMOVQ 976(RSP), F26; FMOVQ 992(RSP), F27; FMOVQ 1008(RSP), F30; MOVD 424(RSP), R2; MOVD 432(RSP), R6
+	FMOVQ 1104(RSP), F25; FMOVQ 1120(RSP), F26; FMOVQ 1136(RSP), F27; FMOVQ 1152(RSP), F31; MOVD 448(RSP), R2; MOVD 456(RSP), R6
 #line 32 "covariance.go"
-	FMOVQ 1024(RSP), F29; FMOVQ 1040(RSP), F8; FMOVQ 1056(RSP), F6; FMOVQ 1072(RSP), F7; MOVD 440(RSP), R4; CMP $0, R16; BEQ resume0
+	FMOVQ 1168(RSP), F28; FMOVQ 1184(RSP), F8; FMOVQ 1200(RSP), F6; FMOVQ 1216(RSP), F7; MOVD 464(RSP), R4; CMP $0, R16; BEQ resume0
 #line 32 "covariance.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 32 "covariance.go"
@@ -2863,9 +2851,9 @@ DATA volley_assignKernel_NEONData<>+200(SB)/8, $0x800000004
 GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $208
 
 #line 41 "kmeans.go"
-TEXT ·volley_assignKernel_NEON(SB), 0, $3160-24
+TEXT ·volley_assignKernel_NEON(SB), 0, $3176-24
 #line 41 "kmeans.go"
-	NO_LOCAL_POINTERS; ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13
+	NO_LOCAL_POINTERS; ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R1
 #line 41 "kmeans.go"
@@ -2888,27 +2876,23 @@ l4:
 #line 41 "kmeans.go"
 	CMP R0, R3; CSET LS, R3; AND R3, R6, R6; ADD R1, R7, R3; CMP R0, R3; CSET LS, R0; AND R0, R6, R6; MOVD $0, R3; CMP $0, R4; CSEL LT, R4, R3, R7
 #line 41 "kmeans.go"
-	CMP R2, R4; CSEL LT, R4, R2, R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R6, R6
+	CMP R2, R4; CSEL LT, R4, R2, R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R6, R2
 #line 41 "kmeans.go"
-	MOVD 88(R5), R0; CMP R1, R0; CSEL LT, R0, R1, R1; CMP $0, R10; CSEL LT, R3, R10, R2; MOVD 280(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R5
+	MOVD 88(R5), R0; CMP R1, R0; CSEL LT, R0, R1, R1; CMP $0, R10; CSEL LT, R3, R10, R3; MOVD 280(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R5
 #line 41 "kmeans.go"
-	MUL R2, R4, R0; ADD R0, R7, R0; CMP $0, R0; CSET GE, R0; AND R0, R6, R3; SUB $1, R5, R1; MUL R1, R4, R0; ADD R0, R7, R0; CMP $0, R0
+	MUL R3, R4, R0; ADD R0, R7, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; SUB $1, R5, R1; MUL R1, R4, R0; ADD R0, R7, R0; CMP $0, R0
 #line 41 "kmeans.go"
-	CSET GE, R0; AND R0, R3, R3; MUL R2, R11, R0; ADD R0, R12, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R1, R11, R0; ADD R0, R12, R0
+	CSET GE, R0; AND R0, R2, R2; MUL R3, R11, R0; ADD R0, R12, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R1, R11, R0; ADD R0, R12, R0
 #line 41 "kmeans.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R5, R2, R1; MOVD 280(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0
+	CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R1; MOVD 280(RSP), R2; CMP R1, R3; CSEL LT, R3, R2, R0
 #line 41 "kmeans.go"
-	MOVD R0, 152(RSP); MOVD 280(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 304(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */
-#line 41 "kmeans.go"
-	FMOVQ F0, 912(RSP)
+	MOVD R0, 152(RSP); CMP R1, R3; CSEL LT, R1, R2, R0; MOVD R0, 304(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 928(RSP)
 l7:
 #line 41 "kmeans.go"
 	MOVD 152(RSP), R0; CMP R0, R10; BLT l8
 l9:
 #line 41 "kmeans.go"
-	MOVD R13, R7; MOVD R10, 40(RSP); MOVD 304(RSP), R0; SUB $15, R0, R0; MOVD R0, 200(RSP); MOVD 40(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0
-#line 41 "kmeans.go"
-	BGE l47; MOVD $8128, R15
+	MOVD R13, R7; MOVD R10, R1; MOVD R1, 40(RSP); MOVD 304(RSP), R0; SUB $15, R0, R0; MOVD R0, 200(RSP); CMP R0, R1; BGE l47; MOVD $8128, R15
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R0
 #line 41 "kmeans.go"
@@ -2918,101 +2902,93 @@ l9:
 #line 22 "matrix.go"
 	FMOVQ 112(R25), F11
 #line 22 "matrix.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R5
 #line 22 "matrix.go"
-	MOVD 8(R3), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
+	MOVD 8(R5), R0; MOVD R0, 88(RSP); WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
 #line 22 "matrix.go"
 	WORD $0x4ea49c61 /* mul v1.4s, v3.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12861 /* xtn v1.2s, v3.2d */
 #line 22 "matrix.go"
 	WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1040(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1056(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
 #line 22 "matrix.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 22 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1024(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1040(RSP)
 #line 22 "matrix.go"
 	WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */
 #line 22 "matrix.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 22 "matrix.go"
-	FMOVQ F0, 1008(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 1024(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 22 "matrix.go"
 	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 992(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1008(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */
 #line 22 "matrix.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 22 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 976(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 992(RSP)
 #line 22 "matrix.go"
 	WORD $0x4ea49d20 /* mul v0.4s, v9.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12920 /* xtn v0.2s, v9.2d */
 #line 22 "matrix.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 22 "matrix.go"
-	FMOVQ F0, 960(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 976(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 22 "matrix.go"
 	WORD $0x0ea12940 /* xtn v0.2s, v10.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 944(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 960(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
 #line 22 "matrix.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12960 /* xtn v0.2s, v11.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 22 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 928(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 944(RSP)
 #line 43 "kmeans.go"
-	MOVD 40(R3), R0; MOVD R0, 144(RSP); MOVD $-9223372036854775805, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0
+	MOVD 40(R5), R0; MOVD R0, 144(RSP); MOVD $-9223372036854775805, R2; CMP R2, R0; CSEL LT, R2, R0, R0; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 43 "kmeans.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 576(RSP); FMOVQ 128(R25), F0; FMOVQ F0, 768(RSP); SUB $3, R0, R0; MOVD R0, 184(RSP)
+	FMOVQ F0, 592(RSP); FMOVQ 128(R25), F0; FMOVQ F0, 784(RSP); SUB $3, R0, R0; MOVD R0, 184(RSP)
 #line 22 "matrix.go"
-	MOVD 48(R3), R0; MOVD R0, 32(RSP); MOVD $3, R2
+	MOVD 48(R5), R0; MOVD R0, 32(RSP); MOVD $3, R3
 #line 55 "kmeans.go"
-	MOVD 88(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0; SUB $3, R0, R13
+	MOVD 88(RSP), R1; CMP R2, R1; CSEL LT, R2, R1, R0; SUB $3, R0, R13
 #line 56 "kmeans.go"
-	MOVD 16(R3), R0; MOVD R0, 96(RSP); MOVD 88(RSP), R0; LSL $4, R0, R0; MOVD R0, 176(RSP); MOVD 88(RSP), R0; LSL $2, R0, R4; MOVD $12, R1
+	MOVD 16(R5), R0; MOVD R0, 96(RSP); LSL $4, R1, R0; MOVD R0, 176(RSP); LSL $2, R1, R4; MOVD $12, R0; MUL R0, R1, R6; MOVD 56(R5), R24
 #line 56 "kmeans.go"
-	MOVD 88(RSP), R0; MUL R1, R0, R6; MOVD 56(R3), R24; MOVD 32(R3), R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0
-#line 56 "kmeans.go"
-	SUB $3, R0, R0; MOVD R0, 248(RSP)
+	MOVD 32(R5), R0; MOVD R0, 216(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 248(RSP)
 #line 48 "kmeans.go"
-	MOVD 80(R3), R0; MOVD R0, 168(RSP)
+	MOVD 80(R5), R0; MOVD R0, 168(RSP)
 l49:
 #line 22 "matrix.go"
-	MOVD 40(RSP), R0; MOVD 88(RSP), R1; MUL R1, R0, R2; WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 1040(RSP), F0
+	MOVD 40(RSP), R0; MOVD 88(RSP), R1; MUL R1, R0, R2; WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 1056(RSP), F0
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 896(RSP); FMOVQ 1024(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 912(RSP); FMOVQ 1040(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 22 "matrix.go"
-	FMOVQ F0, 880(RSP); FMOVQ 1008(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 864(RSP); FMOVQ 992(RSP), F0
+	FMOVQ F0, 896(RSP); FMOVQ 1024(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 880(RSP); FMOVQ 1008(RSP), F0
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 848(RSP); FMOVQ 976(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 864(RSP); FMOVQ 992(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 22 "matrix.go"
-	FMOVQ F0, 832(RSP); FMOVQ 960(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 816(RSP); FMOVQ 944(RSP), F0
+	FMOVQ F0, 848(RSP); FMOVQ 976(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 832(RSP); FMOVQ 960(RSP), F0
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 800(RSP); FMOVQ 928(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 816(RSP); FMOVQ 944(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 22 "matrix.go"
-	FMOVQ F0, 784(RSP)
+	FMOVQ F0, 800(RSP)
 #line 43 "kmeans.go"
-	FMOVQ 576(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 688(RSP); FMOVQ 576(RSP), F0
+	FMOVQ 592(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ F0, 688(RSP); FMOVQ F0, 704(RSP); FMOVQ F0, 720(RSP); FMOVQ 784(RSP), F0; FMOVQ F0, 608(RSP)
 #line 43 "kmeans.go"
-	FMOVQ F0, 704(RSP); FMOVQ 768(RSP), F0; FMOVQ F0, 592(RSP); FMOVQ 768(RSP), F0; FMOVQ F0, 608(RSP); FMOVQ 768(RSP), F0; FMOVQ F0, 624(RSP)
-#line 43 "kmeans.go"
-	FMOVQ 768(RSP), F0; FMOVQ F0, 640(RSP); MOVD $0, R0; MOVD R0, R19
+	FMOVQ F0, 624(RSP); FMOVQ F0, 640(RSP); FMOVQ F0, 656(RSP); MOVD $0, R0; MOVD R0, R19
 #line 56 "kmeans.go"
-	MOVD 176(RSP), R0; ADD R2, R0, R1; MOVD 96(RSP), R0; ADD R1<<2, R0, R20; MOVD 96(RSP), R0; ADD R2<<2, R0, R12
+	MOVD 176(RSP), R0; ADD R2, R0, R1; MOVD 96(RSP), R0; ADD R1<<2, R0, R20; ADD R2<<2, R0, R12
 l51:
 #line 43 "kmeans.go"
 	MOVD 184(RSP), R0; CMP R0, R19; BGE l50
 #line 22 "matrix.go"
-	MOVD 32(RSP), R0; MUL R0, R19, R8; ADD $1, R19, R21; MOVD 32(RSP), R0; MUL R21, R0, R3; ADD $2, R19, R22; MOVD 32(RSP), R0; MUL R22, R0, R2
-#line 22 "matrix.go"
-	ADD $3, R19, R23; MOVD 32(RSP), R0; MUL R23, R0, R1
+	MOVD 32(RSP), R0; MUL R0, R19, R8; ADD $1, R19, R21; MUL R21, R0, R3; ADD $2, R19, R22; MUL R22, R0, R2; ADD $3, R19, R23; MUL R23, R0, R1
 #line 55 "kmeans.go"
-	FMOVQ 576(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 528(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 544(RSP); FMOVQ 576(RSP), F0
+	FMOVQ 592(RSP), F0; FMOVQ F0, 528(RSP); FMOVQ F0, 544(RSP); FMOVQ F0, 560(RSP); FMOVQ F0, 576(RSP); MOVD $0, R0; MOVD R0, R5
 #line 55 "kmeans.go"
-	FMOVQ F0, 560(RSP); MOVD $0, R0; MOVD R0, R5; FMOVQ 576(RSP), F21; FMOVQ 576(RSP), F22; FMOVQ 576(RSP), F23; FMOVQ 576(RSP), F24
+	VMOV V0.B16, V21.B16; VMOV V0.B16, V22.B16; VMOV V0.B16, V23.B16; VMOV V0.B16, V24.B16; VMOV V0.B16, V25.B16; VMOV V0.B16, V26.B16
 #line 55 "kmeans.go"
-	FMOVQ 576(RSP), F25; FMOVQ 576(RSP), F26; FMOVQ 576(RSP), F27; FMOVQ 576(RSP), F28; FMOVQ 576(RSP), F29; FMOVQ 576(RSP), F30
-#line 55 "kmeans.go"
-	FMOVQ 576(RSP), F31; FMOVQ 576(RSP), F0; FMOVQ F0, 1056(RSP)
+	VMOV V0.B16, V27.B16; VMOV V0.B16, V28.B16; VMOV V0.B16, V29.B16; VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; FMOVQ F0, 1072(RSP)
 #line 56 "kmeans.go"
 	ADD R8<<2, R24, R11; ADD R3<<2, R24, R10; ADD R2<<2, R24, R9; ADD R1<<2, R24, R8
 l54:
@@ -3068,11 +3044,11 @@ l56:
 #line 56 "kmeans.go"
 	WORD $0x4ea0d4e3 /* fsub v3.4s, v7.4s, v0.4s */; WORD $0x4ea0d4c4 /* fsub v4.4s, v6.4s, v0.4s */
 #line 57 "kmeans.go"
-	FMOVQ 512(RSP), F0; WORD $0x4e21cc20 /* fmla v0.4s, v1.4s, v1.4s */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0
+	FMOVQ 528(RSP), F0; WORD $0x4e21cc20 /* fmla v0.4s, v1.4s, v1.4s */; FMOVQ F0, 528(RSP); FMOVQ 544(RSP), F0
 #line 57 "kmeans.go"
-	WORD $0x4e22cc40 /* fmla v0.4s, v2.4s, v2.4s */; FMOVQ F0, 528(RSP); FMOVQ 544(RSP), F0; WORD $0x4e23cc60 /* fmla v0.4s, v3.4s, v3.4s */
+	WORD $0x4e22cc40 /* fmla v0.4s, v2.4s, v2.4s */; FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x4e23cc60 /* fmla v0.4s, v3.4s, v3.4s */
 #line 57 "kmeans.go"
-	FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 560(RSP)
+	FMOVQ F0, 560(RSP); FMOVQ 576(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 576(RSP)
 #line 56 "kmeans.go"
 	ADD R5<<2, R10, R2; WORD $0x4d40c840 /* ld1r {v0.4s}, [x2] */; WORD $0x4ea0d521 /* fsub v1.4s, v9.4s, v0.4s */
 #line 56 "kmeans.go"
@@ -3102,7 +3078,7 @@ l56:
 #line 57 "kmeans.go"
 	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
 #line 57 "kmeans.go"
-	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1056(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1056(RSP)
+	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1072(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1072(RSP)
 #line 56 "kmeans.go"
 	ADD $4, R3, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d581 /* fsub v1.4s, v12.4s, v0.4s */
 #line 56 "kmeans.go"
@@ -3110,11 +3086,11 @@ l56:
 #line 56 "kmeans.go"
 	WORD $0x4ea0d4a4 /* fsub v4.4s, v5.4s, v0.4s */
 #line 57 "kmeans.go"
-	FMOVQ 512(RSP), F0; WORD $0x4e21cc20 /* fmla v0.4s, v1.4s, v1.4s */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0
+	FMOVQ 528(RSP), F0; WORD $0x4e21cc20 /* fmla v0.4s, v1.4s, v1.4s */; FMOVQ F0, 528(RSP); FMOVQ 544(RSP), F0
 #line 57 "kmeans.go"
-	WORD $0x4e22cc40 /* fmla v0.4s, v2.4s, v2.4s */; FMOVQ F0, 528(RSP); FMOVQ 544(RSP), F0; WORD $0x4e23cc60 /* fmla v0.4s, v3.4s, v3.4s */
+	WORD $0x4e22cc40 /* fmla v0.4s, v2.4s, v2.4s */; FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x4e23cc60 /* fmla v0.4s, v3.4s, v3.4s */
 #line 57 "kmeans.go"
-	FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 560(RSP)
+	FMOVQ F0, 560(RSP); FMOVQ 576(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 576(RSP)
 #line 56 "kmeans.go"
 	ADD $4, R2, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d581 /* fsub v1.4s, v12.4s, v0.4s */
 #line 56 "kmeans.go"
@@ -3144,7 +3120,7 @@ l56:
 #line 57 "kmeans.go"
 	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
 #line 57 "kmeans.go"
-	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1056(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1056(RSP)
+	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1072(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1072(RSP)
 #line 56 "kmeans.go"
 	ADD $8, R3, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d601 /* fsub v1.4s, v16.4s, v0.4s */
 #line 56 "kmeans.go"
@@ -3152,11 +3128,11 @@ l56:
 #line 56 "kmeans.go"
 	WORD $0x4ea0d5a4 /* fsub v4.4s, v13.4s, v0.4s */
 #line 57 "kmeans.go"
-	FMOVQ 512(RSP), F0; WORD $0x4e21cc20 /* fmla v0.4s, v1.4s, v1.4s */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0
+	FMOVQ 528(RSP), F0; WORD $0x4e21cc20 /* fmla v0.4s, v1.4s, v1.4s */; FMOVQ F0, 528(RSP); FMOVQ 544(RSP), F0
 #line 57 "kmeans.go"
-	WORD $0x4e22cc40 /* fmla v0.4s, v2.4s, v2.4s */; FMOVQ F0, 528(RSP); FMOVQ 544(RSP), F0; WORD $0x4e23cc60 /* fmla v0.4s, v3.4s, v3.4s */
+	WORD $0x4e22cc40 /* fmla v0.4s, v2.4s, v2.4s */; FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x4e23cc60 /* fmla v0.4s, v3.4s, v3.4s */
 #line 57 "kmeans.go"
-	FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 560(RSP)
+	FMOVQ F0, 560(RSP); FMOVQ 576(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 576(RSP)
 #line 56 "kmeans.go"
 	ADD $8, R2, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d601 /* fsub v1.4s, v16.4s, v0.4s */
 #line 56 "kmeans.go"
@@ -3186,7 +3162,7 @@ l56:
 #line 57 "kmeans.go"
 	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
 #line 57 "kmeans.go"
-	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1056(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1056(RSP)
+	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1072(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1072(RSP)
 #line 56 "kmeans.go"
 	ADD $12, R3, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d681 /* fsub v1.4s, v20.4s, v0.4s */
 #line 56 "kmeans.go"
@@ -3194,11 +3170,11 @@ l56:
 #line 56 "kmeans.go"
 	WORD $0x4ea0d624 /* fsub v4.4s, v17.4s, v0.4s */
 #line 57 "kmeans.go"
-	FMOVQ 512(RSP), F0; WORD $0x4e21cc20 /* fmla v0.4s, v1.4s, v1.4s */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0
+	FMOVQ 528(RSP), F0; WORD $0x4e21cc20 /* fmla v0.4s, v1.4s, v1.4s */; FMOVQ F0, 528(RSP); FMOVQ 544(RSP), F0
 #line 57 "kmeans.go"
-	WORD $0x4e22cc40 /* fmla v0.4s, v2.4s, v2.4s */; FMOVQ F0, 528(RSP); FMOVQ 544(RSP), F0; WORD $0x4e23cc60 /* fmla v0.4s, v3.4s, v3.4s */
+	WORD $0x4e22cc40 /* fmla v0.4s, v2.4s, v2.4s */; FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x4e23cc60 /* fmla v0.4s, v3.4s, v3.4s */
 #line 57 "kmeans.go"
-	FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 560(RSP)
+	FMOVQ F0, 560(RSP); FMOVQ 576(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 576(RSP)
 #line 56 "kmeans.go"
 	ADD $12, R2, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d681 /* fsub v1.4s, v20.4s, v0.4s */
 #line 56 "kmeans.go"
@@ -3228,16 +3204,16 @@ l56:
 #line 57 "kmeans.go"
 	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
 #line 57 "kmeans.go"
-	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1056(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1056(RSP)
+	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1072(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1072(RSP)
 #line 57 "kmeans.go"
 	ADD $4, R5, R5
 #line 55 "kmeans.go"
 	SUB $564, R7, R7; TBZ $63, R7, l54; JMP l57
 l53:
 #line 55 "kmeans.go"
-	FMOVQ 512(RSP), F0; FMOVQ 528(RSP), F1; FMOVQ 544(RSP), F2; FMOVQ 560(RSP), F3; FMOVQ 1056(RSP), F4
+	FMOVQ 528(RSP), F0; FMOVQ 544(RSP), F1; FMOVQ 560(RSP), F2; FMOVQ 576(RSP), F3; FMOVQ 1072(RSP), F4
 #line 57 "kmeans.go"
-	VMOV V0.B16, V11.B16; VMOV V1.B16, V12.B16; VMOV V2.B16, V13.B16; VMOV V3.B16, V14.B16; FMOVQ F4, 1072(RSP); MOVD $0, R0; MOVD R0, R3
+	VMOV V0.B16, V11.B16; VMOV V1.B16, V12.B16; VMOV V2.B16, V13.B16; VMOV V3.B16, V14.B16; FMOVQ F4, 1088(RSP); MOVD $0, R0; MOVD R0, R3
 l59:
 #line 55 "kmeans.go"
 	MOVD 88(RSP), R0; CMP R0, R5; BGE l58
@@ -3246,13 +3222,13 @@ l59:
 #line 56 "kmeans.go"
 	CMP $0, R0; BLS l62; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l62; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 56 "kmeans.go"
-	FMOVQ 896(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 880(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
+	FMOVQ 912(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 896(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
-	FMOVQ 864(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 848(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
+	FMOVQ 880(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 864(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
-	FMOVQ 832(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 816(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */
+	FMOVQ 848(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 832(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
-	FMOVQ 800(RSP), F0; WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ 784(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
+	FMOVQ 816(RSP), F0; WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
 	WORD $0x4ea31d03 /* orr v3.16b, v8.16b, v3.16b */; WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */
 #line 56 "kmeans.go"
@@ -3262,11 +3238,11 @@ l59:
 #line 56 "kmeans.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kmeans.go"
-	CBNZ R0, l62; FMOVQ 896(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 48(R26)
+	CBNZ R0, l62; FMOVQ 912(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 896(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 48(R26)
 #line 56 "kmeans.go"
-	FMOVQ 848(RSP), F0; FMOVQ F0, 64(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 800(RSP), F0
+	FMOVQ 864(RSP), F0; FMOVQ F0, 64(R26); FMOVQ 848(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 816(RSP), F0
 #line 56 "kmeans.go"
-	FMOVQ F0, 112(R26); FMOVQ 784(RSP), F0; FMOVQ F0, 128(R26); MOVD 16(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 24(R26), R0
+	FMOVQ F0, 112(R26); FMOVQ 800(RSP), F0; FMOVQ F0, 128(R26); MOVD 16(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 24(R26), R0
 #line 56 "kmeans.go"
 	ADD R0<<2, R2, R0; FMOVQ 0(R0), F3; MOVD 32(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 40(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0
 #line 56 "kmeans.go"
@@ -3274,9 +3250,9 @@ l59:
 #line 56 "kmeans.go"
 	WORD $0x4e821893 /* uzp1 v19.4s, v4.4s, v2.4s */; WORD $0x4e8358a3 /* uzp2 v3.4s, v5.4s, v3.4s */
 #line 56 "kmeans.go"
-	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; FMOVQ F0, 720(RSP)
+	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; FMOVQ F0, 736(RSP)
 #line 56 "kmeans.go"
-	WORD $0x4e825880 /* uzp2 v0.4s, v4.4s, v2.4s */; FMOVQ F0, 736(RSP); WORD $0x4e815860 /* uzp2 v0.4s, v3.4s, v1.4s */; FMOVQ F0, 752(RSP)
+	WORD $0x4e825880 /* uzp2 v0.4s, v4.4s, v2.4s */; FMOVQ F0, 752(RSP); WORD $0x4e815860 /* uzp2 v0.4s, v3.4s, v1.4s */; FMOVQ F0, 768(RSP)
 #line 56 "kmeans.go"
 	MOVD 48(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 56(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 64(R26), R0
 #line 56 "kmeans.go"
@@ -3312,9 +3288,9 @@ l59:
 #line 56 "kmeans.go"
 	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ F19, 1104(R26); FMOVQ F15, 1120(R26); FMOVQ F7, 1136(R26); FMOVQ F6, 1152(R26)
 #line 56 "kmeans.go"
-	FMOVQ 720(RSP), F0; FMOVQ F0, 1168(R26); FMOVQ F16, 1184(R26); FMOVQ F8, 1200(R26); FMOVQ F4, 1216(R26); FMOVQ 736(RSP), F0
+	FMOVQ 736(RSP), F0; FMOVQ F0, 1168(R26); FMOVQ F16, 1184(R26); FMOVQ F8, 1200(R26); FMOVQ F4, 1216(R26); FMOVQ 752(RSP), F0
 #line 56 "kmeans.go"
-	FMOVQ F0, 1232(R26); FMOVQ F17, 1248(R26); FMOVQ F9, 1264(R26); FMOVQ F2, 1280(R26); FMOVQ 752(RSP), F0; FMOVQ F0, 1296(R26)
+	FMOVQ F0, 1232(R26); FMOVQ F17, 1248(R26); FMOVQ F9, 1264(R26); FMOVQ F2, 1280(R26); FMOVQ 768(RSP), F0; FMOVQ F0, 1296(R26)
 #line 56 "kmeans.go"
 	FMOVQ F18, 1312(R26); FMOVQ F10, 1328(R26); FMOVQ F1, 1344(R26)
 l63:
@@ -3360,89 +3336,83 @@ l61:
 #line 57 "kmeans.go"
 	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
 #line 57 "kmeans.go"
-	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1072(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1072(RSP)
+	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 1088(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 1088(RSP)
 #line 55 "kmeans.go"
 	ADD $1, R5, R5
 #line 57 "kmeans.go"
 	SUB $400, R7, R7; TBZ $63, R7, l59; JMP l66
 l58:
 #line 57 "kmeans.go"
-	VMOV V11.B16, V6.B16; VMOV V12.B16, V7.B16; VMOV V13.B16, V8.B16; VMOV V14.B16, V9.B16; VMOV V21.B16, V10.B16; VMOV V22.B16, V11.B16
+	VMOV V11.B16, V10.B16; VMOV V12.B16, V11.B16; VMOV V13.B16, V12.B16; VMOV V14.B16, V13.B16; VMOV V21.B16, V14.B16; VMOV V22.B16, V15.B16
 #line 57 "kmeans.go"
-	VMOV V23.B16, V12.B16; VMOV V24.B16, V13.B16; VMOV V25.B16, V14.B16; VMOV V26.B16, V15.B16; VMOV V27.B16, V16.B16; VMOV V28.B16, V17.B16
+	VMOV V23.B16, V16.B16; VMOV V24.B16, V17.B16; VMOV V25.B16, V18.B16; VMOV V26.B16, V19.B16; VMOV V27.B16, V20.B16; VMOV V28.B16, V21.B16
 #line 57 "kmeans.go"
-	VMOV V29.B16, V18.B16; VMOV V30.B16, V19.B16; VMOV V31.B16, V20.B16; FMOVQ 1072(RSP), F21
+	VMOV V29.B16, V22.B16; VMOV V30.B16, V23.B16; VMOV V31.B16, V24.B16; FMOVQ 1088(RSP), F25
 #line 44 "kmeans.go"
-	FMOVQ 592(RSP), F0; WORD $0x6ea6e402 /* fcmgt v2.4s, v0.4s, v6.4s */; FMOVQ 608(RSP), F0; WORD $0x6ea7e403 /* fcmgt v3.4s, v0.4s, v7.4s */
+	FMOVQ 608(RSP), F6; WORD $0x6eaae4c5 /* fcmgt v5.4s, v6.4s, v10.4s */; FMOVQ 624(RSP), F7; WORD $0x6eabe4e4 /* fcmgt v4.4s, v7.4s, v11.4s */
 #line 44 "kmeans.go"
-	FMOVQ 624(RSP), F0; WORD $0x6ea8e404 /* fcmgt v4.4s, v0.4s, v8.4s */; FMOVQ 640(RSP), F0; WORD $0x6ea9e405 /* fcmgt v5.4s, v0.4s, v9.4s */
+	FMOVQ 640(RSP), F8; WORD $0x6eace503 /* fcmgt v3.4s, v8.4s, v12.4s */; FMOVQ 656(RSP), F9; WORD $0x6eade522 /* fcmgt v2.4s, v9.4s, v13.4s */
 #line 44 "kmeans.go"
-	WORD $0x4e040e61 /* dup v1.4s, w19 */; FMOVQ 656(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 656(RSP)
+	WORD $0x4e040e61 /* dup v1.4s, w19 */; FMOVQ 672(RSP), F0; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 672(RSP)
 #line 44 "kmeans.go"
-	FMOVQ 672(RSP), F0; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0
+	FMOVQ 688(RSP), F0; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 688(RSP); FMOVQ 704(RSP), F0
 #line 44 "kmeans.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 688(RSP); FMOVQ 704(RSP), F0; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 704(RSP); FMOVQ 720(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
 #line 44 "kmeans.go"
-	FMOVQ F0, 704(RSP); FMOVQ 592(RSP), F0; WORD $0x6ea21cc0 /* bit v0.16b, v6.16b, v2.16b */; FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0
+	FMOVQ F0, 720(RSP); WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea41d67 /* bit v7.16b, v11.16b, v4.16b */
 #line 44 "kmeans.go"
-	WORD $0x6ea31ce0 /* bit v0.16b, v7.16b, v3.16b */; FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0; WORD $0x6ea41d00 /* bit v0.16b, v8.16b, v4.16b */
+	WORD $0x6ea31d88 /* bit v8.16b, v12.16b, v3.16b */; WORD $0x6ea21da9 /* bit v9.16b, v13.16b, v2.16b */
 #line 44 "kmeans.go"
-	FMOVQ F0, 624(RSP); FMOVQ 640(RSP), F0; WORD $0x6ea51d20 /* bit v0.16b, v9.16b, v5.16b */; FMOVQ F0, 640(RSP); FMOVQ 592(RSP), F0
+	WORD $0x6eaee4c2 /* fcmgt v2.4s, v6.4s, v14.4s */; WORD $0x6eafe4e3 /* fcmgt v3.4s, v7.4s, v15.4s */
 #line 44 "kmeans.go"
-	WORD $0x6eaae402 /* fcmgt v2.4s, v0.4s, v10.4s */; FMOVQ 608(RSP), F0; WORD $0x6eabe403 /* fcmgt v3.4s, v0.4s, v11.4s */; FMOVQ 624(RSP), F0
+	WORD $0x6eb0e504 /* fcmgt v4.4s, v8.4s, v16.4s */; WORD $0x6eb1e525 /* fcmgt v5.4s, v9.4s, v17.4s */; WORD $0x4e040ea1 /* dup v1.4s, w21 */
 #line 44 "kmeans.go"
-	WORD $0x6eace404 /* fcmgt v4.4s, v0.4s, v12.4s */; FMOVQ 640(RSP), F0; WORD $0x6eade405 /* fcmgt v5.4s, v0.4s, v13.4s */
+	FMOVQ 672(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0
 #line 44 "kmeans.go"
-	WORD $0x4e040ea1 /* dup v1.4s, w21 */; FMOVQ 656(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 656(RSP)
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 688(RSP); FMOVQ 704(RSP), F0; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */
 #line 44 "kmeans.go"
-	FMOVQ 672(RSP), F0; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0
+	FMOVQ F0, 704(RSP); FMOVQ 720(RSP), F0; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 720(RSP)
 #line 44 "kmeans.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 688(RSP); FMOVQ 704(RSP), F0; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */
+	WORD $0x6ea21dc6 /* bit v6.16b, v14.16b, v2.16b */; WORD $0x6ea31de7 /* bit v7.16b, v15.16b, v3.16b */
 #line 44 "kmeans.go"
-	FMOVQ F0, 704(RSP); FMOVQ 592(RSP), F0; WORD $0x6ea21d40 /* bit v0.16b, v10.16b, v2.16b */; FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0
+	WORD $0x6ea41e08 /* bit v8.16b, v16.16b, v4.16b */; WORD $0x6ea51e29 /* bit v9.16b, v17.16b, v5.16b */
 #line 44 "kmeans.go"
-	WORD $0x6ea31d60 /* bit v0.16b, v11.16b, v3.16b */; FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0; WORD $0x6ea41d80 /* bit v0.16b, v12.16b, v4.16b */
+	WORD $0x6eb2e4c2 /* fcmgt v2.4s, v6.4s, v18.4s */; WORD $0x6eb3e4e3 /* fcmgt v3.4s, v7.4s, v19.4s */
 #line 44 "kmeans.go"
-	FMOVQ F0, 624(RSP); FMOVQ 640(RSP), F0; WORD $0x6ea51da0 /* bit v0.16b, v13.16b, v5.16b */; FMOVQ F0, 640(RSP); FMOVQ 592(RSP), F0
+	WORD $0x6eb4e504 /* fcmgt v4.4s, v8.4s, v20.4s */; WORD $0x6eb5e525 /* fcmgt v5.4s, v9.4s, v21.4s */; WORD $0x4e040ec1 /* dup v1.4s, w22 */
 #line 44 "kmeans.go"
-	WORD $0x6eaee402 /* fcmgt v2.4s, v0.4s, v14.4s */; FMOVQ 608(RSP), F0; WORD $0x6eafe403 /* fcmgt v3.4s, v0.4s, v15.4s */; FMOVQ 624(RSP), F0
+	FMOVQ 672(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0
 #line 44 "kmeans.go"
-	WORD $0x6eb0e404 /* fcmgt v4.4s, v0.4s, v16.4s */; FMOVQ 640(RSP), F0; WORD $0x6eb1e405 /* fcmgt v5.4s, v0.4s, v17.4s */
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 688(RSP); FMOVQ 704(RSP), F0; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */
 #line 44 "kmeans.go"
-	WORD $0x4e040ec1 /* dup v1.4s, w22 */; FMOVQ 656(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 656(RSP)
+	FMOVQ F0, 704(RSP); FMOVQ 720(RSP), F0; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 720(RSP)
 #line 44 "kmeans.go"
-	FMOVQ 672(RSP), F0; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0
+	WORD $0x6ea21e46 /* bit v6.16b, v18.16b, v2.16b */; WORD $0x6ea31e67 /* bit v7.16b, v19.16b, v3.16b */
 #line 44 "kmeans.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 688(RSP); FMOVQ 704(RSP), F0; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */
+	WORD $0x6ea41e88 /* bit v8.16b, v20.16b, v4.16b */; WORD $0x6ea51ea9 /* bit v9.16b, v21.16b, v5.16b */
 #line 44 "kmeans.go"
-	FMOVQ F0, 704(RSP); FMOVQ 592(RSP), F0; WORD $0x6ea21dc0 /* bit v0.16b, v14.16b, v2.16b */; FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0
+	WORD $0x6eb6e4c2 /* fcmgt v2.4s, v6.4s, v22.4s */; WORD $0x6eb7e4e3 /* fcmgt v3.4s, v7.4s, v23.4s */
 #line 44 "kmeans.go"
-	WORD $0x6ea31de0 /* bit v0.16b, v15.16b, v3.16b */; FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0; WORD $0x6ea41e00 /* bit v0.16b, v16.16b, v4.16b */
+	WORD $0x6eb8e504 /* fcmgt v4.4s, v8.4s, v24.4s */; WORD $0x6eb9e525 /* fcmgt v5.4s, v9.4s, v25.4s */; WORD $0x4e040ee1 /* dup v1.4s, w23 */
 #line 44 "kmeans.go"
-	FMOVQ F0, 624(RSP); FMOVQ 640(RSP), F0; WORD $0x6ea51e20 /* bit v0.16b, v17.16b, v5.16b */; FMOVQ F0, 640(RSP); FMOVQ 592(RSP), F0
+	FMOVQ 672(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0
 #line 44 "kmeans.go"
-	WORD $0x6eb2e402 /* fcmgt v2.4s, v0.4s, v18.4s */; FMOVQ 608(RSP), F0; WORD $0x6eb3e403 /* fcmgt v3.4s, v0.4s, v19.4s */; FMOVQ 624(RSP), F0
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 688(RSP); FMOVQ 704(RSP), F0; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */
 #line 44 "kmeans.go"
-	WORD $0x6eb4e404 /* fcmgt v4.4s, v0.4s, v20.4s */; FMOVQ 640(RSP), F0; WORD $0x6eb5e405 /* fcmgt v5.4s, v0.4s, v21.4s */
+	FMOVQ F0, 704(RSP); FMOVQ 720(RSP), F0; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 720(RSP)
 #line 44 "kmeans.go"
-	WORD $0x4e040ee1 /* dup v1.4s, w23 */; FMOVQ 656(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 656(RSP)
+	WORD $0x6ea21ec6 /* bit v6.16b, v22.16b, v2.16b */; FMOVQ F6, 608(RSP); WORD $0x6ea31ee7 /* bit v7.16b, v23.16b, v3.16b */; FMOVQ F7, 624(RSP)
 #line 44 "kmeans.go"
-	FMOVQ 672(RSP), F0; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0
+	WORD $0x6ea41f08 /* bit v8.16b, v24.16b, v4.16b */; FMOVQ F8, 640(RSP); WORD $0x6ea51f29 /* bit v9.16b, v25.16b, v5.16b */; FMOVQ F9, 656(RSP)
 #line 44 "kmeans.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 688(RSP); FMOVQ 704(RSP), F0; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */
-#line 44 "kmeans.go"
-	FMOVQ F0, 704(RSP); FMOVQ 592(RSP), F0; WORD $0x6ea21e40 /* bit v0.16b, v18.16b, v2.16b */; FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0
-#line 44 "kmeans.go"
-	WORD $0x6ea31e60 /* bit v0.16b, v19.16b, v3.16b */; FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0; WORD $0x6ea41e80 /* bit v0.16b, v20.16b, v4.16b */
-#line 44 "kmeans.go"
-	FMOVQ F0, 624(RSP); FMOVQ 640(RSP), F0; WORD $0x6ea51ea0 /* bit v0.16b, v21.16b, v5.16b */; FMOVQ F0, 640(RSP); ADD $4, R19, R19
+	ADD $4, R19, R19
 #line 43 "kmeans.go"
 	SUB $1293, R7, R7; TBZ $63, R7, l51; JMP l67
 l50:
 #line 43 "kmeans.go"
-	FMOVQ 656(RSP), F0; FMOVQ 672(RSP), F1; FMOVQ 688(RSP), F2; FMOVQ 704(RSP), F3; FMOVQ 592(RSP), F4; FMOVQ 608(RSP), F5; FMOVQ 624(RSP), F6
+	FMOVQ 672(RSP), F0; FMOVQ 688(RSP), F1; FMOVQ 704(RSP), F2; FMOVQ 720(RSP), F3; FMOVQ 608(RSP), F4; FMOVQ 624(RSP), F5; FMOVQ 640(RSP), F6
 #line 43 "kmeans.go"
-	FMOVQ 640(RSP), F7
+	FMOVQ 656(RSP), F7
 #line 44 "kmeans.go"
 	VMOV V0.B16, V28.B16; VMOV V1.B16, V29.B16; VMOV V2.B16, V30.B16; VMOV V3.B16, V31.B16; VMOV V4.B16, V27.B16; VMOV V5.B16, V26.B16
 #line 44 "kmeans.go"
@@ -3453,7 +3423,7 @@ l69:
 #line 22 "matrix.go"
 	MOVD 32(RSP), R0; MUL R19, R0, R1
 #line 55 "kmeans.go"
-	FMOVQ 576(RSP), F15; FMOVQ 576(RSP), F16; FMOVQ 576(RSP), F17; FMOVQ 576(RSP), F18; MOVD $0, R0; MOVD R0, R2
+	FMOVQ 592(RSP), F18; VMOV V18.B16, V15.B16; VMOV V18.B16, V16.B16; VMOV V18.B16, V17.B16; MOVD $0, R0; MOVD R0, R2
 #line 56 "kmeans.go"
 	ADD R1<<2, R24, R3
 l72:
@@ -3550,13 +3520,13 @@ l76:
 #line 56 "kmeans.go"
 	CMP $0, R0; BLS l79; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l79; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 56 "kmeans.go"
-	FMOVQ 896(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 880(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
+	FMOVQ 912(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 896(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
-	FMOVQ 864(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 848(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
+	FMOVQ 880(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 864(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
-	FMOVQ 832(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 816(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */
+	FMOVQ 848(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 832(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
-	FMOVQ 800(RSP), F0; WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ 784(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
+	FMOVQ 816(RSP), F0; WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
 	WORD $0x4ea31d03 /* orr v3.16b, v8.16b, v3.16b */; WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */
 #line 56 "kmeans.go"
@@ -3566,11 +3536,11 @@ l76:
 #line 56 "kmeans.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kmeans.go"
-	CBNZ R0, l79; FMOVQ 896(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 48(R26)
+	CBNZ R0, l79; FMOVQ 912(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 896(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 48(R26)
 #line 56 "kmeans.go"
-	FMOVQ 848(RSP), F0; FMOVQ F0, 64(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 800(RSP), F0
+	FMOVQ 864(RSP), F0; FMOVQ F0, 64(R26); FMOVQ 848(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 816(RSP), F0
 #line 56 "kmeans.go"
-	FMOVQ F0, 112(R26); FMOVQ 784(RSP), F0; FMOVQ F0, 128(R26); MOVD 16(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F5; MOVD 24(R26), R0
+	FMOVQ F0, 112(R26); FMOVQ 800(RSP), F0; FMOVQ F0, 128(R26); MOVD 16(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F5; MOVD 24(R26), R0
 #line 56 "kmeans.go"
 	ADD R0<<2, R5, R0; FMOVQ 0(R0), F1; MOVD 32(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F4; MOVD 40(R26), R0; ADD R0<<2, R5, R0; FMOVQ 0(R0), F0
 #line 56 "kmeans.go"
@@ -3658,19 +3628,19 @@ l68:
 #line 48 "kmeans.go"
 	MOVD 168(RSP), R0; MOVD 40(RSP), R1; ADD R1<<2, R0, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3
 #line 48 "kmeans.go"
-	WORD $0x6ea48c06 /* cmeq v6.4s, v0.4s, v4.4s */; WORD $0x6e2058cc /* mvn v12.16b, v6.16b */; WORD $0x6ea58c2a /* cmeq v10.4s, v1.4s, v5.4s */
+	WORD $0x6ea48c06 /* cmeq v6.4s, v0.4s, v4.4s */; WORD $0x6e2058cc /* mvn v12.16b, v6.16b */; WORD $0x6ea58c2b /* cmeq v11.4s, v1.4s, v5.4s */
 #line 48 "kmeans.go"
-	WORD $0x6e205947 /* mvn v7.16b, v10.16b */; WORD $0x6ea88c42 /* cmeq v2.4s, v2.4s, v8.4s */; WORD $0x6e205850 /* mvn v16.16b, v2.16b */
+	WORD $0x6e205967 /* mvn v7.16b, v11.16b */; WORD $0x6ea88c42 /* cmeq v2.4s, v2.4s, v8.4s */; WORD $0x6e205851 /* mvn v17.16b, v2.16b */
 #line 48 "kmeans.go"
-	WORD $0x6ea98c6b /* cmeq v11.4s, v3.4s, v9.4s */; WORD $0x6e205963 /* mvn v3.16b, v11.16b */; FMOVQ 576(RSP), F17; FMOVQ 576(RSP), F14
+	WORD $0x6ea98c63 /* cmeq v3.4s, v3.4s, v9.4s */; WORD $0x6e20586a /* mvn v10.16b, v3.16b */; FMOVQ 592(RSP), F0; VMOV V0.B16, V16.B16
 #line 48 "kmeans.go"
-	FMOVQ 576(RSP), F15; FMOVQ 576(RSP), F13; WORD $0x4ee61ce1 /* orn v1.16b, v7.16b, v6.16b */; WORD $0x4ee21c60 /* orn v0.16b, v3.16b, v2.16b */
+	VMOV V0.B16, V14.B16; VMOV V0.B16, V15.B16; VMOV V0.B16, V13.B16; WORD $0x4ee61ce1 /* orn v1.16b, v7.16b, v6.16b */
 #line 48 "kmeans.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4ee21d40 /* orn v0.16b, v10.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 48 "kmeans.go"
-	CBZ R0, l87
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l87
 #line 49 "kmeans.go"
-	WORD $0x4eaa1cc1 /* orr v1.16b, v6.16b, v10.16b */; WORD $0x4eab1c40 /* orr v0.16b, v2.16b, v11.16b */
+	WORD $0x4eab1cc1 /* orr v1.16b, v6.16b, v11.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 49 "kmeans.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 49 "kmeans.go"
@@ -3691,64 +3661,56 @@ l88:
 #line 49 "kmeans.go"
 	WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */; ADD $28, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
-	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */; WORD $0x4e083e00 /* umov x0, v16.d[0] */; ADD $32, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */; WORD $0x4e083e20 /* umov x0, v17.d[0] */; ADD $32, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
 	WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $36, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
-	WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183e00 /* umov x0, v16.d[1] */; ADD $40, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183e20 /* umov x0, v17.d[1] */; ADD $40, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
 	WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $44, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
-	WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD $48, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */; WORD $0x4e083d40 /* umov x0, v10.d[0] */; ADD $48, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
 	WORD $0x0d008229 /* st1 {v9.s}[0], [x17] */; ADD $52, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
-	WORD $0x0d009229 /* st1 {v9.s}[1], [x17] */; WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD $56, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	WORD $0x0d009229 /* st1 {v9.s}[1], [x17] */; WORD $0x4e183d40 /* umov x0, v10.d[1] */; ADD $56, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
 	WORD $0x4d008229 /* st1 {v9.s}[2], [x17] */; ADD $60, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
 	WORD $0x4d009229 /* st1 {v9.s}[3], [x17] */
 l89:
 #line 48 "kmeans.go"
-	FMOVQ 144(R25), F0; WORD $0x6ee61c11 /* bif v17.16b, v0.16b, v6.16b */; FMOVQ 144(R25), F0
+	FMOVQ 144(R25), F0; WORD $0x6ee61c10 /* bif v16.16b, v0.16b, v6.16b */; WORD $0x6eeb1c0e /* bif v14.16b, v0.16b, v11.16b */
 #line 48 "kmeans.go"
-	WORD $0x6eea1c0e /* bif v14.16b, v0.16b, v10.16b */; FMOVQ 144(R25), F0; WORD $0x6ee21c0f /* bif v15.16b, v0.16b, v2.16b */
-#line 48 "kmeans.go"
-	FMOVQ 144(R25), F0; WORD $0x6eeb1c0d /* bif v13.16b, v0.16b, v11.16b */
+	WORD $0x6ee21c0f /* bif v15.16b, v0.16b, v2.16b */; WORD $0x6ee31c0d /* bif v13.16b, v0.16b, v3.16b */
 l87:
 #line 41 "kmeans.go"
-	WORD $0x4eae8621 /* add v1.4s, v17.4s, v14.4s */; WORD $0x4ead85e0 /* add v0.4s, v15.4s, v13.4s */
+	WORD $0x4eae8601 /* add v1.4s, v16.4s, v14.4s */; WORD $0x4ead85e0 /* add v0.4s, v15.4s, v13.4s */
 #line 41 "kmeans.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 912(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 912(RSP)
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 928(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 928(RSP)
 #line 41 "kmeans.go"
 	CMP R14, R15; BGE l90; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 l90:
 #line 41 "kmeans.go"
-	MOVD 40(RSP), R0; ADD $16, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l48; SUB $2342, R7, R7
-#line 41 "kmeans.go"
-	TBZ $63, R7, l49; JMP l91
+	MOVD 40(RSP), R1; ADD $16, R1, R1; MOVD R1, 40(RSP); MOVD 200(RSP), R0; CMP R0, R1; BGE l48; SUB $2342, R7, R7; TBZ $63, R7, l49; JMP l91
 l48:
 l47:
 #line 41 "kmeans.go"
 	MOVD 40(RSP), R10; MOVD R7, R13; MOVD 304(RSP), R0; CMP R0, R10; BLT l92
 l93:
 #line 41 "kmeans.go"
-	MOVD 280(RSP), R0; MOVD R0, 152(RSP); MOVD 280(RSP), R0; CMP R0, R10; BLT l7
+	MOVD 280(RSP), R0; MOVD R0, 152(RSP); CMP R0, R10; BLT l7
 l6:
 #line 41 "kmeans.go"
-	FMOVQ 912(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; FMOVQ 912(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	FMOVQ 928(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 41 "kmeans.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c03 /* umov w3, v0.s[0] */
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R0
 #line 41 "kmeans.go"
-	MOVD 88(R0), R2
+	MOVD 88(R0), R2; MOVD 16(R0), R0; MOVD 296(RSP), R1; SUB R0, R1, R0; LSL $2, R0, R0; MOVW R3, (R2)(R0); ADD $1, R1, R1; MOVD R1, 296(RSP)
 #line 41 "kmeans.go"
-	MOVD task+0(FP), R0
-#line 41 "kmeans.go"
-	MOVD 16(R0), R1; MOVD 296(RSP), R0; SUB R1, R0, R0; LSL $2, R0, R0; MOVW R3, (R2)(R0); MOVD 296(RSP), R0; ADD $1, R0, R0; MOVD R0, 296(RSP)
-#line 41 "kmeans.go"
-	MOVD 296(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BGE l3; SUB $3256, R13, R13; TBZ $63, R13, l4; JMP l119
+	MOVD 312(RSP), R0; CMP R0, R1; BGE l3; SUB $3256, R13, R13; TBZ $63, R13, l4; JMP l119
 l3:
 #line 41 "kmeans.go"
 	MOVD $0, R0
@@ -3767,9 +3729,9 @@ l1:
 	RET
 l8:
 #line 41 "kmeans.go"
-	MOVD R13, R5; MOVD R10, 136(RSP); MOVD 152(RSP), R0; MOVD R0, 264(RSP); MOVD 296(RSP), R0; MOVD R0, 328(RSP); MOVD 136(RSP), R0
+	MOVD R13, R5; MOVD R10, 136(RSP); MOVD 152(RSP), R1; MOVD R1, 264(RSP); MOVD 296(RSP), R0; MOVD R0, 328(RSP); CMP R1, R10; BGE l11
 #line 41 "kmeans.go"
-	MOVD 264(RSP), R1; CMP R1, R0; BGE l11; MOVD $4, R0; MOVD R0, 272(RSP); FMOVQ 160(R25), F27
+	MOVD $4, R0; MOVD R0, 272(RSP); FMOVQ 160(R25), F27
 #line 22 "matrix.go"
 	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5
 #line 22 "matrix.go"
@@ -3793,18 +3755,18 @@ l8:
 #line 56 "kmeans.go"
 	MOVD 16(R2), R11; MOVD $3, R0; CMP $3, R14; CSEL LO, R0, R14, R0; SUB $3, R0, R13; MOVD $4611686018427387904, R12; MOVD 56(R2), R23
 #line 48 "kmeans.go"
-	MOVD 88(R2), R0; MOVD R0, 320(RSP); MOVD 320(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 288(RSP)
+	MOVD 88(R2), R1; MOVD R1, 320(RSP); MOVD $3, R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R0; MOVD R0, 288(RSP); MOVD 80(R2), R0
 #line 48 "kmeans.go"
-	MOVD 80(R2), R0; MOVD R0, 256(RSP); FMOVQ 144(R25), F26
+	MOVD R0, 256(RSP); FMOVQ 144(R25), F26
 l13:
 #line 41 "kmeans.go"
-	MOVD 264(RSP), R0; MOVD 136(RSP), R1; SUB R1, R0, R1; MOVD 272(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	MOVD 136(RSP), R2; MOVD 264(RSP), R0; SUB R2, R0, R1; MOVD 272(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 41 "kmeans.go"
 	WORD $0x4ebb340f /* cmgt v15.4s, v0.4s, v27.4s */
 #line 22 "matrix.go"
-	MOVD 136(RSP), R0; MUL R7, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef8840a /* add v10.2d, v0.2d, v24.2d */
+	MUL R7, R2, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef8840a /* add v10.2d, v0.2d, v24.2d */
 #line 22 "matrix.go"
-	WORD $0x4ef7840b /* add v11.2d, v0.2d, v23.2d */; MOVD 136(RSP), R0; ADD $1, R0, R0; MUL R7, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	WORD $0x4ef7840b /* add v11.2d, v0.2d, v23.2d */; ADD $1, R2, R0; MUL R7, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 22 "matrix.go"
 	WORD $0x4ef88410 /* add v16.2d, v0.2d, v24.2d */; WORD $0x4ef78411 /* add v17.2d, v0.2d, v23.2d */
 #line 22 "matrix.go"
@@ -3920,15 +3882,13 @@ l44:
 	WORD $0x6ea11f42 /* bit v2.16b, v26.16b, v1.16b */
 l42:
 #line 41 "kmeans.go"
-	WORD $0x4e2f1c41 /* and v1.16b, v2.16b, v15.16b */; FMOVQ 912(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 912(RSP)
+	WORD $0x4e2f1c41 /* and v1.16b, v2.16b, v15.16b */; FMOVQ 928(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 928(RSP)
 #line 41 "kmeans.go"
-	MOVD 136(RSP), R0; ADD $4, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BGE l12; SUB $370, R5, R5
-#line 41 "kmeans.go"
-	TBZ $63, R5, l13; JMP l45
+	MOVD 136(RSP), R1; ADD $4, R1, R1; MOVD R1, 136(RSP); MOVD 264(RSP), R0; CMP R0, R1; BGE l12; SUB $370, R5, R5; TBZ $63, R5, l13; JMP l45
 l12:
 l11:
 #line 41 "kmeans.go"
-	MOVD R5, R13; MOVD 152(RSP), R10; MOVD 152(RSP), R0; MOVD 280(RSP), R1; CMP R1, R0; BEQ l6; JMP l9
+	MOVD R5, R13; MOVD 152(RSP), R1; MOVD R1, R10; MOVD 280(RSP), R0; CMP R0, R1; BEQ l6; JMP l9
 l17:
 #line 22 "matrix.go"
 	WORD $0x4e941aa0 /* uzp1 v0.4s, v21.4s, v20.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -3981,18 +3941,16 @@ l26:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
 l28:
 #line 56 "kmeans.go"
-	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 72(RSP)
-#line 56 "kmeans.go"
-	MOVD R21, R4
+	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 56(RSP); ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 72(RSP); MOVD R21, R4
 l29:
 #line 56 "kmeans.go"
 	MOVD 72(RSP), R0; ADD R0, R2, R0; ADD R4, R0, R1; MOVD 64(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R11)(R0<<2), R19; LSL $2, R4, R1
 #line 56 "kmeans.go"
 	AND $-4, R1, R15; MOVD 56(RSP), R0; LSL $2, R0, R0; ADD R1, R0, R1; MOVD $3, R0; MUL R0, R15, R0; ADD R0, R1, R0; ADD R0, R26, R17
 #line 56 "kmeans.go"
-	MOVW R19, 1040(R17); ADD $1, R4, R4; CMP $4, R4; BLT l29; MOVD 104(RSP), R0; SUB $1, R0, R1; MOVD 104(RSP), R0; AND R1, R0, R0
+	MOVW R19, 1040(R17); ADD $1, R4, R4; CMP $4, R4; BLT l29; MOVD 104(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 104(RSP)
 #line 56 "kmeans.go"
-	MOVD R0, 104(RSP); CBNZ R0, l28; JMP l27
+	CBNZ R1, l28; JMP l27
 l30:
 #line 56 "kmeans.go"
 	FMOVQ 192(R25), F0; WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -4013,7 +3971,7 @@ resume0:
 #line 55 "kmeans.go"
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R23; MOVD 56(R16), R17; ADD R17, R6; MOVD 80(R16), R17
 #line 55 "kmeans.go"
-	MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5
+	MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5
 #line 55 "kmeans.go"
 	JMP l22
 l32:
@@ -4029,7 +3987,7 @@ resume1:
 #line 43 "kmeans.go"
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R23; MOVD 80(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
 #line 43 "kmeans.go"
-	ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
+	ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
 l34:
 #line 48 "kmeans.go"
 	FMOVQ 192(R25), F0; WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -4037,9 +3995,9 @@ l34:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l36:
 #line 48 "kmeans.go"
-	RBIT R2, R1; CLZ R1, R1; MOVD 136(RSP), R0; ADD R1, R0, R1; MOVD 320(RSP), R0; CMP R0, R1; BLO l37; MOVD R1, R2; MOVD 320(RSP), R7
+	RBIT R2, R1; CLZ R1, R1; MOVD 136(RSP), R0; ADD R1, R0, R1; MOVD 320(RSP), R0; CMP R0, R1; BLO l37; MOVD R1, R2; MOVD R0, R7; MOVD $8, R0
 #line 48 "kmeans.go"
-	MOVD $8, R0; MOVD R0, 272(RSP); JMP l1
+	MOVD R0, 272(RSP); JMP l1
 l37:
 #line 48 "kmeans.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l36; JMP l35
@@ -4056,7 +4014,7 @@ resume2:
 #line 41 "kmeans.go"
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R23; MOVD 80(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
 #line 41 "kmeans.go"
-	ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+	ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
 l57:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
@@ -4082,32 +4040,32 @@ resume3:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 55 "kmeans.go"
 	MOVD $131072, R7; JMP l54
 l62:
 #line 56 "kmeans.go"
-	FMOVQ 896(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 48(R26); FMOVQ 848(RSP), F0
+	FMOVQ 912(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 896(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 48(R26); FMOVQ 864(RSP), F0
 #line 56 "kmeans.go"
-	FMOVQ F0, 64(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 800(RSP), F0; FMOVQ F0, 112(R26)
+	FMOVQ F0, 64(R26); FMOVQ 848(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 112(R26)
 #line 56 "kmeans.go"
-	FMOVQ 784(RSP), F0; FMOVQ F0, 128(R26); MOVD 216(RSP), R0; SUB $1, R0, R0; MOVD R0, 160(RSP); MOVD $65535, R0; MOVD R0, 240(RSP)
+	FMOVQ 800(RSP), F0; FMOVQ F0, 128(R26); MOVD 216(RSP), R0; SUB $1, R0, R0; MOVD R0, 160(RSP); MOVD $65535, R0; MOVD R0, 240(RSP)
 l64:
 #line 56 "kmeans.go"
-	MOVD 240(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 208(RSP)
+	MOVD 240(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 192(RSP); ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 208(RSP); MOVD $0, R0
 #line 56 "kmeans.go"
-	MOVD $0, R0; MOVD R0, 336(RSP)
+	MOVD R0, 344(RSP)
 l65:
 #line 56 "kmeans.go"
-	MOVD 208(RSP), R0; ADD R0, R5, R1; MOVD 336(RSP), R0; ADD R0, R1, R1; MOVD 160(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 96(RSP), R0
+	MOVD 208(RSP), R0; ADD R0, R5, R0; MOVD 344(RSP), R2; ADD R2, R0, R1; MOVD 160(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 96(RSP), R0
 #line 56 "kmeans.go"
-	MOVWU (R0)(R1<<2), R0; MOVD R0, 120(RSP); MOVD 336(RSP), R0; LSL $2, R0, R2; AND $-4, R2, R1; MOVD 192(RSP), R0; LSL $2, R0, R0
+	MOVWU (R0)(R1<<2), R0; MOVD R0, 120(RSP); LSL $2, R2, R0; MOVD R0, 352(RSP); MOVD 352(RSP), R0; AND $-4, R0, R1; MOVD 192(RSP), R0
 #line 56 "kmeans.go"
-	MOVD R0, 80(RSP); MOVD $15, R0; MUL R0, R1, R1; MOVD 80(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R1; MOVD 120(RSP), R0; ADD R1, R26, R17
+	LSL $2, R0, R0; MOVD R0, 80(RSP); MOVD $15, R0; MUL R0, R1, R1; MOVD 80(RSP), R0; ADD R1, R0, R1; MOVD 352(RSP), R0; ADD R0, R1, R1
 #line 56 "kmeans.go"
-	MOVW R0, 1104(R17); MOVD 336(RSP), R0; ADD $1, R0, R0; MOVD R0, 336(RSP); MOVD 336(RSP), R0; CMP $4, R0; BLT l65; MOVD 240(RSP), R0
+	MOVD 120(RSP), R0; ADD R1, R26, R17; MOVW R0, 1104(R17); ADD $1, R2, R2; MOVD R2, 344(RSP); CMP $4, R2; BLT l65; MOVD 240(RSP), R0
 #line 56 "kmeans.go"
-	SUB $1, R0, R1; MOVD 240(RSP), R0; AND R1, R0, R0; MOVD R0, 240(RSP); CBNZ R0, l64; JMP l63
+	SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 240(RSP); CBNZ R1, l64; JMP l63
 l66:
 #line 57 "kmeans.go"
 	MOVD args+8(FP), R16
@@ -4133,7 +4091,7 @@ resume4:
 #line 57 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 57 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 57 "kmeans.go"
 	MOVD $131072, R7; JMP l59
 l67:
@@ -4157,7 +4115,7 @@ resume5:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 43 "kmeans.go"
 	MOVD $131072, R7; JMP l51
 l74:
@@ -4181,16 +4139,16 @@ resume6:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 55 "kmeans.go"
 	MOVD $131072, R7; JMP l72
 l79:
 #line 56 "kmeans.go"
-	FMOVQ 896(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 864(RSP), F0; FMOVQ F0, 48(R26); FMOVQ 848(RSP), F0
+	FMOVQ 912(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 896(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 48(R26); FMOVQ 864(RSP), F0
 #line 56 "kmeans.go"
-	FMOVQ F0, 64(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 800(RSP), F0; FMOVQ F0, 112(R26)
+	FMOVQ F0, 64(R26); FMOVQ 848(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 112(R26)
 #line 56 "kmeans.go"
-	FMOVQ 784(RSP), F0; FMOVQ F0, 128(R26); MOVD 216(RSP), R0; SUB $1, R0, R20; MOVD $65535, R23
+	FMOVQ 800(RSP), F0; FMOVQ F0, 128(R26); MOVD 216(RSP), R0; SUB $1, R0, R20; MOVD $65535, R23
 l81:
 #line 56 "kmeans.go"
 	RBIT R23, R21; CLZ R21, R21; ADD R21<<3, R26, R17; MOVD 16(R17), R22; MOVD $0, R0; MOVD R0, R1
@@ -4222,7 +4180,7 @@ resume7:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 55 "kmeans.go"
 	MOVD $131072, R7; JMP l76
 l84:
@@ -4242,7 +4200,7 @@ resume8:
 #line 44 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 44 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 44 "kmeans.go"
 	MOVD $131072, R7; JMP l69
 l91:
@@ -4262,14 +4220,12 @@ resume9:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 41 "kmeans.go"
 	MOVD $131072, R7; JMP l49
 l92:
 #line 41 "kmeans.go"
-	MOVD R13, R5; MOVD R10, 128(RSP); MOVD 304(RSP), R0; MOVD R0, 232(RSP); MOVD 128(RSP), R0; MOVD 232(RSP), R1; CMP R1, R0; BGE l95
-#line 41 "kmeans.go"
-	FMOVQ 160(R25), F20
+	MOVD R13, R5; MOVD R10, 128(RSP); MOVD 304(RSP), R0; MOVD R0, 232(RSP); CMP R0, R10; BGE l95; FMOVQ 160(R25), F20
 #line 22 "matrix.go"
 	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5
 #line 22 "matrix.go"
@@ -4298,11 +4254,11 @@ l92:
 	MOVD 80(R1), R0; MOVD R0, 224(RSP); FMOVQ 144(R25), F19
 l97:
 #line 41 "kmeans.go"
-	MOVD 232(RSP), R0; MOVD 128(RSP), R1; SUB R1, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	MOVD 128(RSP), R2; MOVD 232(RSP), R0; SUB R2, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 41 "kmeans.go"
 	WORD $0x4eb4340f /* cmgt v15.4s, v0.4s, v20.4s */
 #line 22 "matrix.go"
-	MOVD 128(RSP), R0; MUL R7, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef2840b /* add v11.2d, v0.2d, v18.2d */
+	MUL R7, R2, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef2840b /* add v11.2d, v0.2d, v18.2d */
 #line 22 "matrix.go"
 	WORD $0x4ef1840a /* add v10.2d, v0.2d, v17.2d */
 #line 43 "kmeans.go"
@@ -4403,11 +4359,9 @@ l117:
 	WORD $0x6ea11e62 /* bit v2.16b, v19.16b, v1.16b */
 l115:
 #line 41 "kmeans.go"
-	WORD $0x4e2f1c41 /* and v1.16b, v2.16b, v15.16b */; FMOVQ 912(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 912(RSP)
+	WORD $0x4e2f1c41 /* and v1.16b, v2.16b, v15.16b */; FMOVQ 928(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 928(RSP)
 #line 41 "kmeans.go"
-	MOVD 128(RSP), R0; ADD $4, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 232(RSP), R1; CMP R1, R0; BGE l96; SUB $313, R5, R5
-#line 41 "kmeans.go"
-	TBZ $63, R5, l97; JMP l118
+	MOVD 128(RSP), R1; ADD $4, R1, R1; MOVD R1, 128(RSP); MOVD 232(RSP), R0; CMP R0, R1; BGE l96; SUB $313, R5, R5; TBZ $63, R5, l97; JMP l118
 l96:
 l95:
 #line 41 "kmeans.go"
@@ -4428,7 +4382,7 @@ l108:
 #line 56 "kmeans.go"
 	ADD R0, R4, R4; MOVD $3, R0; MUL R0, R13, R0; ADD R0, R4, R0; ADD R0, R26, R17; MOVW R15, 1616(R17); ADD $1, R1, R1; CMP $4, R1; BLT l108
 #line 56 "kmeans.go"
-	MOVD 112(RSP), R0; SUB $1, R0, R1; MOVD 112(RSP), R0; AND R1, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l107; JMP l106
+	MOVD 112(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 112(RSP); CBNZ R1, l107; JMP l106
 l109:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
@@ -4442,7 +4396,7 @@ resume10:
 #line 55 "kmeans.go"
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R6; MOVD 80(R16), R17
 #line 55 "kmeans.go"
-	MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5
+	MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5
 #line 55 "kmeans.go"
 	JMP l102
 l110:
@@ -4458,7 +4412,7 @@ resume11:
 #line 43 "kmeans.go"
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R19; MOVD 80(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP)
 #line 43 "kmeans.go"
-	ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l99
+	ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l99
 l118:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
@@ -4472,50 +4426,50 @@ resume12:
 #line 41 "kmeans.go"
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R19; MOVD 80(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP)
 #line 41 "kmeans.go"
-	ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l97
+	ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l97
 l119:
 #line 41 "kmeans.go"
 	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
 resume13:
 #line 41 "kmeans.go"
-	ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13; JMP l4
+	ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13; JMP l4
 pause:
 #line 41 "kmeans.go"
-	ADD $1488, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R2, 344(RSP); MOVD R7, 352(RSP); FMOVQ F27, 1088(RSP)
+	ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R2, 360(RSP); MOVD R7, 368(RSP); FMOVQ F27, 1104(RSP)
 #line 41 "kmeans.go"
-	FMOVQ F15, 1104(RSP); FMOVQ F24, 1120(RSP); FMOVQ F23, 1136(RSP); FMOVQ F10, 1152(RSP); FMOVQ F11, 1168(RSP); FMOVQ F16, 1184(RSP)
+	FMOVQ F15, 1120(RSP); FMOVQ F24, 1136(RSP); FMOVQ F23, 1152(RSP); FMOVQ F10, 1168(RSP); FMOVQ F11, 1184(RSP); FMOVQ F16, 1200(RSP)
 #line 41 "kmeans.go"
-	FMOVQ F17, 1200(RSP); MOVD R14, 360(RSP); FMOVQ F22, 1216(RSP); FMOVQ F14, 1232(RSP); FMOVQ F13, 1248(RSP); FMOVQ F25, 1264(RSP)
+	FMOVQ F17, 1216(RSP); MOVD R14, 376(RSP); FMOVQ F22, 1232(RSP); FMOVQ F14, 1248(RSP); FMOVQ F13, 1264(RSP); FMOVQ F25, 1280(RSP)
 #line 41 "kmeans.go"
-	MOVD R21, 368(RSP); MOVD R9, 376(RSP); MOVD R24, 384(RSP); FMOVQ F9, 1280(RSP); FMOVQ F8, 1296(RSP); FMOVQ F21, 1312(RSP)
+	MOVD R21, 384(RSP); MOVD R9, 392(RSP); MOVD R24, 400(RSP); FMOVQ F9, 1296(RSP); FMOVQ F8, 1312(RSP); FMOVQ F21, 1328(RSP)
 #line 41 "kmeans.go"
-	FMOVQ F20, 1328(RSP); MOVD R22, 392(RSP); FMOVQ F19, 1344(RSP); FMOVQ F18, 1360(RSP); MOVD R20, 400(RSP); MOVD R8, 408(RSP)
+	FMOVQ F20, 1344(RSP); MOVD R22, 408(RSP); FMOVQ F19, 1360(RSP); FMOVQ F18, 1376(RSP); MOVD R20, 416(RSP); MOVD R8, 424(RSP)
 #line 41 "kmeans.go"
-	MOVD R10, 416(RSP); FMOVQ F7, 1376(RSP); MOVD R3, 424(RSP); MOVD R11, 432(RSP); MOVD R13, 440(RSP); MOVD R12, 448(RSP); MOVD R23, 456(RSP)
+	MOVD R10, 432(RSP); FMOVQ F7, 1392(RSP); MOVD R3, 440(RSP); MOVD R11, 448(RSP); MOVD R13, 456(RSP); MOVD R12, 464(RSP); MOVD R23, 472(RSP)
 #line 41 "kmeans.go"
-	MOVD R6, 464(RSP); FMOVQ F12, 1392(RSP); FMOVQ F26, 1408(RSP); MOVD R15, 472(RSP); FMOVQ F28, 1424(RSP); FMOVQ F29, 1440(RSP)
+	MOVD R6, 480(RSP); FMOVQ F12, 1408(RSP); FMOVQ F26, 1424(RSP); MOVD R15, 488(RSP); FMOVQ F28, 1440(RSP); FMOVQ F29, 1456(RSP)
 #line 41 "kmeans.go"
-	FMOVQ F30, 1456(RSP); FMOVQ F31, 1472(RSP); MOVD R4, 480(RSP); MOVD R5, 488(RSP); MOVD R19, 496(RSP)
+	FMOVQ F30, 1472(RSP); FMOVQ F31, 1488(RSP); MOVD R4, 496(RSP); MOVD R5, 504(RSP); MOVD R19, 512(RSP)
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R16
 #line 41 "kmeans.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1488, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1504, RSP, R26
 #line 41 "kmeans.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 344(RSP), R2; MOVD 352(RSP), R7; FMOVQ 1088(RSP), F27; FMOVQ 1104(RSP), F15
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 360(RSP), R2; MOVD 368(RSP), R7; FMOVQ 1104(RSP), F27; FMOVQ 1120(RSP), F15
 #line 41 "kmeans.go"
-	FMOVQ 1120(RSP), F24; FMOVQ 1136(RSP), F23; FMOVQ 1152(RSP), F10; FMOVQ 1168(RSP), F11; FMOVQ 1184(RSP), F16; FMOVQ 1200(RSP), F17
+	FMOVQ 1136(RSP), F24; FMOVQ 1152(RSP), F23; FMOVQ 1168(RSP), F10; FMOVQ 1184(RSP), F11; FMOVQ 1200(RSP), F16; FMOVQ 1216(RSP), F17
 #line 41 "kmeans.go"
-	MOVD 360(RSP), R14; FMOVQ 1216(RSP), F22; FMOVQ 1232(RSP), F14; FMOVQ 1248(RSP), F13; FMOVQ 1264(RSP), F25; MOVD 368(RSP), R21
+	MOVD 376(RSP), R14; FMOVQ 1232(RSP), F22; FMOVQ 1248(RSP), F14; FMOVQ 1264(RSP), F13; FMOVQ 1280(RSP), F25; MOVD 384(RSP), R21
 #line 41 "kmeans.go"
-	MOVD 376(RSP), R9; MOVD 384(RSP), R24; FMOVQ 1280(RSP), F9; FMOVQ 1296(RSP), F8; FMOVQ 1312(RSP), F21; FMOVQ 1328(RSP), F20
+	MOVD 392(RSP), R9; MOVD 400(RSP), R24; FMOVQ 1296(RSP), F9; FMOVQ 1312(RSP), F8; FMOVQ 1328(RSP), F21; FMOVQ 1344(RSP), F20
 #line 41 "kmeans.go"
-	MOVD 392(RSP), R22; FMOVQ 1344(RSP), F19; FMOVQ 1360(RSP), F18; MOVD 400(RSP), R20; MOVD 408(RSP), R8; MOVD 416(RSP), R10; FMOVQ 1376(RSP), F7
+	MOVD 408(RSP), R22; FMOVQ 1360(RSP), F19; FMOVQ 1376(RSP), F18; MOVD 416(RSP), R20; MOVD 424(RSP), R8; MOVD 432(RSP), R10; FMOVQ 1392(RSP), F7
 #line 41 "kmeans.go"
-	MOVD 424(RSP), R3; MOVD 432(RSP), R11; MOVD 440(RSP), R13; MOVD 448(RSP), R12; MOVD 456(RSP), R23; MOVD 464(RSP), R6; FMOVQ 1392(RSP), F12
+	MOVD 440(RSP), R3; MOVD 448(RSP), R11; MOVD 456(RSP), R13; MOVD 464(RSP), R12; MOVD 472(RSP), R23; MOVD 480(RSP), R6; FMOVQ 1408(RSP), F12
 #line 41 "kmeans.go"
-	FMOVQ 1408(RSP), F26; MOVD 472(RSP), R15; FMOVQ 1424(RSP), F28; FMOVQ 1440(RSP), F29; FMOVQ 1456(RSP), F30; FMOVQ 1472(RSP), F31
+	FMOVQ 1424(RSP), F26; MOVD 488(RSP), R15; FMOVQ 1440(RSP), F28; FMOVQ 1456(RSP), F29; FMOVQ 1472(RSP), F30; FMOVQ 1488(RSP), F31
 #line 41 "kmeans.go"
-	MOVD 480(RSP), R4; MOVD 488(RSP), R5; MOVD 496(RSP), R19; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 496(RSP), R4; MOVD 504(RSP), R5; MOVD 512(RSP), R19; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 41 "kmeans.go"
 	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 #line 41 "kmeans.go"
@@ -4690,9 +4644,7 @@ l32:
 	MOVD R4, R13; MOVD R24, R10; CMP R24, R11; BLT l7
 l6:
 #line 63 "kmeans.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l3; SUB $535, R13, R13
-#line 63 "kmeans.go"
-	TBZ $63, R13, l4; JMP l49
+	MOVD 32(RSP), R1; ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 64(RSP), R0; CMP R0, R1; BGE l3; SUB $535, R13, R13; TBZ $63, R13, l4; JMP l49
 l3:
 #line 63 "kmeans.go"
 	MOVD $0, R0
@@ -4941,13 +4893,13 @@ l4:
 #line 26 "lud.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R1, R7, R0; ADD R0, R8, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0
 #line 26 "lud.go"
-	CSEL NE, R6, R3, R1; MOVD 48(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R4; MOVD 48(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 56(RSP)
+	CSEL NE, R6, R3, R0; MOVD 48(RSP), R1; CMP R0, R3; CSEL LT, R3, R1, R4; CMP R0, R3; CSEL LT, R0, R1, R0; MOVD R0, 56(RSP)
 l7:
 #line 26 "lud.go"
 	CMP R4, R22; BLT l8
 l9:
 #line 26 "lud.go"
-	MOVD 56(RSP), R0; SUB $15, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; CMP R0, R22; BGE l20
+	MOVD 56(RSP), R0; SUB $15, R0, R0; MOVD R0, 40(RSP); CMP R0, R22; BGE l20
 #line 22 "matrix.go"
 	MOVD args+8(FP), R0
 #line 22 "matrix.go"
@@ -4997,12 +4949,10 @@ l20:
 	MOVD 56(RSP), R0; CMP R0, R22; BLT l24
 l25:
 #line 26 "lud.go"
-	MOVD 48(RSP), R4; MOVD 48(RSP), R0; CMP R0, R22; BLT l7
+	MOVD 48(RSP), R0; MOVD R0, R4; CMP R0, R22; BLT l7
 l6:
 #line 26 "lud.go"
-	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l3; SUB $560, R23, R23
-#line 26 "lud.go"
-	TBZ $63, R23, l4; JMP l31
+	MOVD 64(RSP), R1; ADD $1, R1, R1; MOVD R1, 64(RSP); MOVD 72(RSP), R0; CMP R0, R1; BGE l3; SUB $560, R23, R23; TBZ $63, R23, l4; JMP l31
 l3:
 #line 26 "lud.go"
 	MOVD $0, R0
@@ -5201,19 +5151,19 @@ TEXT ·volley_eliminateKernel_NEON(SB), 0, $472-24
 #line 31 "lud.go"
 	MOVD task+0(FP), R1
 #line 31 "lud.go"
-	MOVD 16(R1), R20; MOVD R20, 40(RSP); MOVD R20, 32(RSP); MOVD R20, 48(RSP); MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R0
+	MOVD 16(R1), R20; MOVD R20, 40(RSP); MOVD R20, 32(RSP); MOVD R20, 48(RSP); MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R2
 #line 31 "lud.go"
-	MOVD R0, 144(RSP); MOVD 8(R1), R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 144(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0
+	MOVD R2, 144(RSP); MOVD 8(R1), R0; MOVD R0, 112(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 31 "lud.go"
-	CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; ADD R0, R0, R0; MOVD R0, 160(RSP)
+	MOVD R0, 128(RSP); ADD R0, R0, R0; MOVD R0, 160(RSP)
 l4:
 #line 31 "lud.go"
 	MOVD R20, R24; MOVD 48(RSP), R0; CMP R24, R0; BLE l5
 l6:
 #line 31 "lud.go"
-	MOVD 48(RSP), R0; SUB R24, R0, R2; MOVD 40(RSP), R22; MOVD 32(RSP), R19; MOVD 128(RSP), R0; ADD R0, R24, R3; MOVD 160(RSP), R0
+	MOVD 48(RSP), R3; SUB R24, R3, R1; MOVD 40(RSP), R22; MOVD 32(RSP), R19; MOVD 128(RSP), R0; ADD R0, R24, R2; MOVD 160(RSP), R0; CMP R0, R1
 #line 31 "lud.go"
-	MOVD 48(RSP), R1; CMP R0, R2; CSEL LT, R1, R3, R21; CMP $2, R2; BLT l13
+	CSEL LT, R3, R2, R21; CMP $2, R1; BLT l13
 l14:
 l12:
 #line 31 "lud.go"
@@ -5224,26 +5174,22 @@ l19:
 #line 22 "matrix.go"
 	MOVD args+8(FP), R1
 #line 22 "matrix.go"
-	MOVD 8(R1), R0; MOVD R0, 104(RSP); MOVD 32(R1), R0; MOVD R0, 64(RSP)
+	MOVD 8(R1), R2; MOVD R2, 104(RSP); MOVD 32(R1), R0; MOVD R0, 64(RSP)
 #line 16 "matrix.go"
-	MOVD 40(R1), R0; MOVD R0, 152(RSP); MOVD 24(R1), R0; MOVD R0, 56(RSP); MOVD 16(R1), R0; MOVD R0, 120(RSP); MOVD 104(RSP), R0
+	MOVD 40(R1), R3; MOVD R3, 152(RSP); MOVD 24(R1), R0; MOVD R0, 56(RSP); MOVD 16(R1), R6; MOVD R6, 120(RSP); MUL R3, R2, R12; MOVD $3, R1
 #line 16 "matrix.go"
-	MOVD 152(RSP), R1; MUL R1, R0, R12; MOVD $3, R1; MOVD 56(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 120(RSP), R0
-#line 16 "matrix.go"
-	ADD R12<<2, R0, R14
+	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; ADD R12<<2, R6, R14
 #line 32 "lud.go"
-	MOVD 104(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13
+	CMP $3, R2; CSEL LO, R1, R2, R0; SUB $3, R0, R13
 l24:
 #line 31 "lud.go"
 	MOVD 176(RSP), R3
 #line 22 "matrix.go"
-	MOVD 96(RSP), R0; MOVD 104(RSP), R1; MUL R1, R0, R8; MOVD 96(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 104(RSP), R0; MOVD 80(RSP), R1
-#line 22 "matrix.go"
-	MUL R1, R0, R7
+	MOVD 96(RSP), R0; MOVD 104(RSP), R1; MUL R1, R0, R8; ADD $1, R0, R0; MOVD R0, 80(RSP); MUL R0, R1, R7
 #line 16 "matrix.go"
 	MOVD 152(RSP), R0; ADD R8, R0, R10; MOVD 120(RSP), R0; ADD R10<<2, R0, R11
 #line 32 "lud.go"
-	MOVD 120(RSP), R0; ADD R8<<2, R0, R6
+	ADD R8<<2, R0, R6
 l26:
 #line 31 "lud.go"
 	SUB R3, R9, R1; MOVD 72(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
@@ -5252,7 +5198,7 @@ l26:
 #line 22 "matrix.go"
 	MOVD 64(RSP), R0; CMP R0, R7; BHI l27; CMP R7, R8; BHI l28
 #line 16 "matrix.go"
-	MOVD 56(RSP), R0; CMP R0, R10; BHS l29; FMOVS 0(R11), F1; ADD R3, R12, R2; CMP R2, R15; BLS l31
+	MOVD 56(RSP), R0; CMP R0, R10; BHS l29; FMOVS 0(R11), F1; ADD R3, R12, R1; CMP R1, R15; BLS l31
 l32:
 #line 16 "matrix.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
@@ -5301,7 +5247,7 @@ l45:
 	ADD $4, R3, R3; CMP R9, R3; BGE l25; SUB $178, R4, R4; TBZ $63, R4, l26; JMP l46
 l25:
 #line 31 "lud.go"
-	MOVD 80(RSP), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BGE l23; SUB $192, R4, R4; TBZ $63, R4, l24; JMP l47
+	MOVD 80(RSP), R1; MOVD R1, 96(RSP); MOVD 168(RSP), R0; CMP R0, R1; BGE l23; SUB $192, R4, R4; TBZ $63, R4, l24; JMP l47
 l23:
 l20:
 #line 31 "lud.go"
@@ -5433,9 +5379,9 @@ l10:
 	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R9, R0, R6; SUB R6, R23, R7; CMP R7, R24; BLT l8; JMP l6
 l13:
 #line 31 "lud.go"
-	MOVD 136(RSP), R0; SUB R24, R0, R0; CMP $2, R0; BLT l12; MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l12; MOVD 32(RSP), R0
+	MOVD 136(RSP), R0; SUB R24, R0, R0; CMP $2, R0; BLT l12; MOVD 32(RSP), R1; MOVD 40(RSP), R0; CMP R0, R1; BLE l12; SUB R0, R1, R2; CMP $32, R2
 #line 31 "lud.go"
-	MOVD 40(RSP), R1; SUB R1, R0, R0; CMP $32, R0; BLO l12; ADD $2, R24, R9; MOVD 40(RSP), R3; MOVD 32(RSP), R5; MOVD 48(RSP), R1
+	BLO l12; ADD $2, R24, R9; MOVD R0, R3; MOVD R1, R5; MOVD 48(RSP), R1
 l16:
 #line 31 "lud.go"
 	MOVD args+8(FP), R0
@@ -5489,15 +5435,15 @@ l31:
 #line 16 "matrix.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 192(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 200(RSP)
 l33:
 #line 16 "matrix.go"
-	MOVD 192(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; ADD R0, R2, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0
+	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 192(RSP); ADD R0, R1, R2; MOVD R2, 184(RSP); MOVD 56(RSP), R0; CMP R0, R2; BLO l34
 #line 16 "matrix.go"
-	MOVD 56(RSP), R1; CMP R1, R0; BLO l34; MOVD 200(RSP), R0; ADD R0, R3, R0; MOVD R0, 208(RSP); MOVD $5, R0; MOVD R0, 72(RSP); JMP l1
+	MOVD 192(RSP), R0; ADD R0, R3, R0; MOVD R0, 208(RSP); MOVD $5, R0; MOVD R0, 72(RSP); JMP l1
 l34:
 #line 16 "matrix.go"
-	MOVD 192(RSP), R0; SUB $1, R0, R1; MOVD 192(RSP), R0; AND R1, R0, R0; MOVD R0, 192(RSP); CBNZ R0, l33; JMP l32
+	MOVD 200(RSP), R0; SUB $1, R0, R2; AND R2, R0, R2; MOVD R2, R0; MOVD R0, 200(RSP); CBNZ R2, l33; JMP l32
 l38:
 #line 32 "lud.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -5505,12 +5451,12 @@ l38:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 216(RSP)
 l40:
 #line 32 "lud.go"
-	MOVD 216(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 208(RSP); MOVD 104(RSP), R0; MOVD 208(RSP), R1; CMP R0, R1; BLO l41
+	MOVD 216(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 208(RSP); MOVD 104(RSP), R1; CMP R1, R0; BLO l41; MOVD 208(RSP), R0
 #line 32 "lud.go"
-	MOVD 208(RSP), R0; MOVD R0, 184(RSP); MOVD 104(RSP), R0; MOVD R0, 56(RSP); MOVD $6, R0; MOVD R0, 72(RSP); JMP l1
+	MOVD R0, 184(RSP); MOVD R1, 56(RSP); MOVD $6, R0; MOVD R0, 72(RSP); JMP l1
 l41:
 #line 32 "lud.go"
-	MOVD 216(RSP), R0; SUB $1, R0, R1; MOVD 216(RSP), R0; AND R1, R0, R0; MOVD R0, 216(RSP); CBNZ R0, l40; JMP l39
+	MOVD 216(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 216(RSP); CBNZ R1, l40; JMP l39
 l46:
 #line 31 "lud.go"
 	MOVD args+8(FP), R16
@@ -5727,9 +5673,9 @@ TEXT ·volley_factorCornerKernel_NEON(SB), 0, $3640-24
 #line 33 "lud_tiled.go"
 	MOVD task+0(FP), R1
 #line 33 "lud_tiled.go"
-	MOVD 16(R1), R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; MOVD R0, 392(RSP); MOVD 264(RSP), R0; MOVD R0, 384(RSP); MOVD 264(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 264(RSP); MOVD R0, 392(RSP); MOVD R0, 384(RSP); MOVD R0, 400(RSP); MOVD 24(R1), R0; MOVD R0, 416(RSP)
 #line 33 "lud_tiled.go"
-	MOVD R0, 400(RSP); MOVD 24(R1), R0; MOVD R0, 416(RSP); MOVD 0(R1), R0; MOVD R0, 408(RSP); MOVD 8(R1), R0; MOVD R0, 360(RSP)
+	MOVD 0(R1), R0; MOVD R0, 408(RSP); MOVD 8(R1), R0; MOVD R0, 360(RSP)
 l4:
 #line 33 "lud_tiled.go"
 	MOVD 400(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BLE l6
@@ -5741,27 +5687,27 @@ l14:
 	MOVD 256(RSP), R0; CMP R0, R2; BLT l15
 l16:
 #line 33 "lud_tiled.go"
-	MOVD R2, 144(RSP); MOVD 384(RSP), R0; MOVD R0, 216(RSP); MOVD 264(RSP), R6; MOVD 144(RSP), R0; MOVD 216(RSP), R1; CMP R1, R0; BGE l118
+	MOVD R2, R1; MOVD R1, 144(RSP); MOVD 384(RSP), R0; MOVD R0, 216(RSP); MOVD 264(RSP), R6; CMP R0, R1; BGE l118; MOVD $16, R3; MOVD R3, 240(RSP)
 #line 33 "lud_tiled.go"
-	MOVD $16, R0; MOVD R0, 240(RSP); WORD $0x4f00e413 /* movi v19.16b, #0 */
+	WORD $0x4f00e413 /* movi v19.16b, #0 */
 #line 36 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 36 "lud_tiled.go"
 	MOVD 72(R0), R4
 #line 34 "lud_tiled.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 34 "lud_tiled.go"
-	MOVD 0(R2), R0; MOVD 40(R2), R3; SUB R3, R0, R1; MOVD 240(RSP), R0; CMP $16, R1; CSEL LT, R1, R0, R7
+	MOVD 0(R1), R0; MOVD 40(R1), R2; SUB R2, R0, R0; CMP $16, R0; CSEL LT, R0, R3, R7
 #line 36 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 36 "lud_tiled.go"
-	MOVD 64(R0), R0; MOVD R0, 208(RSP)
+	MOVD 64(R0), R3; MOVD R3, 208(RSP)
 #line 16 "matrix.go"
-	MOVD 8(R2), R0; MOVD R0, 120(RSP); LSL $4, R6, R0; ADD R4, R0, R10; ADD R3, R10, R0; MOVD R0, 112(RSP); MOVD 16(R2), R0; MOVD R0, 168(RSP)
+	MOVD 8(R1), R0; MOVD R0, 120(RSP); LSL $4, R6, R0; ADD R4, R0, R10; ADD R2, R10, R0; MOVD R0, 112(RSP); MOVD 16(R1), R0; MOVD R0, 168(RSP)
 #line 16 "matrix.go"
-	MOVD 208(RSP), R0; ADD R0, R3, R0; MOVD R0, 160(RSP)
+	ADD R3, R2, R0; MOVD R0, 160(RSP)
 #line 37 "lud_tiled.go"
-	LSL $8, R6, R1; LSL $4, R4, R0; ADD R0, R1, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD 208(RSP), R1; ADD R1, R0, R0; MOVD R0, 152(RSP)
+	LSL $8, R6, R1; LSL $4, R4, R0; ADD R0, R1, R0; MOVD R0, 104(RSP); ADD R3, R0, R0; MOVD R0, 152(RSP)
 #line 39 "lud_tiled.go"
 	SUB $1, R7, R0; MOVD R0, 128(RSP)
 #line 46 "lud_tiled.go"
@@ -5800,7 +5746,7 @@ l125:
 #line 39 "lud_tiled.go"
 	MOVD $0, R0; MOVD R0, R8
 #line 41 "lud_tiled.go"
-	MOVD 144(RSP), R0; LSL $4, R0, R0; MOVD R0, 136(RSP); MOVD 208(RSP), R0; MOVD 136(RSP), R1; ADD R1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0
+	MOVD 144(RSP), R0; LSL $4, R0, R1; MOVD R1, 136(RSP); MOVD 208(RSP), R0; ADD R1, R0, R0; MOVD R0, 64(RSP)
 #line 41 "lud_tiled.go"
 	WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 80(R25), F0; WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0
 #line 41 "lud_tiled.go"
@@ -5812,7 +5758,7 @@ l125:
 #line 41 "lud_tiled.go"
 	WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */
 #line 46 "lud_tiled.go"
-	MOVD 152(RSP), R0; MOVD 136(RSP), R1; ADD R1, R0, R13
+	MOVD 152(RSP), R0; ADD R1, R0, R13
 l130:
 #line 39 "lud_tiled.go"
 	MOVD 128(RSP), R0; CMP R0, R8; BGE l129
@@ -6017,18 +5963,14 @@ l162:
 	SUB $37, R5, R5; TBZ $63, R5, l162; JMP l164
 l161:
 #line 33 "lud_tiled.go"
-	MOVD 144(RSP), R0; ADD $1, R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; MOVD 216(RSP), R1; CMP R1, R0; BGE l119; SUB $878, R5, R5
-#line 33 "lud_tiled.go"
-	TBZ $63, R5, l120; JMP l165
+	MOVD 144(RSP), R1; ADD $1, R1, R1; MOVD R1, 144(RSP); MOVD 216(RSP), R0; CMP R0, R1; BGE l119; SUB $878, R5, R5; TBZ $63, R5, l120; JMP l165
 l119:
 l118:
 #line 33 "lud_tiled.go"
-	MOVD 144(RSP), R2; MOVD 360(RSP), R0; MOVD R0, 256(RSP); MOVD 360(RSP), R0; CMP R0, R2; BLT l14
+	MOVD 144(RSP), R2; MOVD 360(RSP), R0; MOVD R0, 256(RSP); CMP R0, R2; BLT l14
 l13:
 #line 33 "lud_tiled.go"
-	MOVD 264(RSP), R0; ADD $1, R0, R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; MOVD 416(RSP), R1; CMP R1, R0; BGE l3; SUB $1971, R5, R5
-#line 33 "lud_tiled.go"
-	TBZ $63, R5, l4; JMP l166
+	MOVD 264(RSP), R1; ADD $1, R1, R1; MOVD R1, 264(RSP); MOVD 416(RSP), R0; CMP R0, R1; BGE l3; SUB $1971, R5, R5; TBZ $63, R5, l4; JMP l166
 l3:
 #line 33 "lud_tiled.go"
 	MOVD $0, R0
@@ -6098,31 +6040,31 @@ l11:
 	JMP l7
 l15:
 #line 33 "lud_tiled.go"
-	MOVD R5, R6; MOVD R2, 248(RSP); MOVD 256(RSP), R0; MOVD R0, 376(RSP); MOVD 264(RSP), R5; MOVD 248(RSP), R0; MOVD 376(RSP), R1; CMP R1, R0
+	MOVD R5, R6; MOVD R2, 248(RSP); MOVD 256(RSP), R0; MOVD R0, 376(RSP); MOVD 264(RSP), R7; CMP R0, R2; BGE l18; MOVD $0, R15
 #line 33 "lud_tiled.go"
-	BGE l18; MOVD $0, R15; WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $4, R22
+	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $4, R22
 #line 36 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 36 "lud_tiled.go"
-	MOVD 72(R0), R4
+	MOVD 72(R0), R5
 #line 34 "lud_tiled.go"
 	MOVD args+8(FP), R2
 #line 34 "lud_tiled.go"
-	MOVD 0(R2), R0; MOVD 40(R2), R3; SUB R3, R0, R1; MOVD $16, R0; CMP $16, R1; CSEL LT, R1, R0, R0; MOVD R0, 192(RSP)
+	MOVD 0(R2), R0; MOVD 40(R2), R3; SUB R3, R0, R1; MOVD $16, R0; CMP $16, R1; CSEL LT, R1, R0, R1; MOVD R1, 192(RSP)
 #line 36 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 36 "lud_tiled.go"
-	MOVD 64(R0), R0; MOVD R0, 320(RSP)
+	MOVD 64(R0), R4; MOVD R4, 320(RSP)
 #line 35 "lud_tiled.go"
-	LSL $4, R5, R0; ADD R4, R0, R19; FMOVQ 80(R25), F9; FMOVQ 96(R25), F8; MOVD 192(RSP), R0; WORD $0x4e080c0c /* dup v12.2d, x0 */
+	LSL $4, R7, R0; ADD R5, R0, R19; FMOVQ 80(R25), F9; FMOVQ 96(R25), F8; WORD $0x4e080c2c /* dup v12.2d, x1 */
 #line 16 "matrix.go"
-	MOVD 8(R2), R0; MOVD R0, 184(RSP); ADD R3, R19, R0; MOVD R0, 176(RSP); MOVD 320(RSP), R0; ADD R0, R3, R0; MOVD R0, 344(RSP); MOVD 24(R2), R0
+	MOVD 8(R2), R0; MOVD R0, 184(RSP); ADD R3, R19, R0; MOVD R0, 176(RSP); ADD R4, R3, R0; MOVD R0, 344(RSP); MOVD 24(R2), R1; MOVD R1, 240(RSP)
 #line 16 "matrix.go"
-	MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R21; MOVD 16(R2), R24; FMOVQ 0(R25), F10
+	MOVD $3, R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R21; MOVD 16(R2), R24; FMOVQ 0(R25), F10
 #line 37 "lud_tiled.go"
-	MOVD $16, R0; MOVD $3, R1; CMP $3, R0; CSEL HI, R0, R1, R0; SUB $3, R0, R14; LSL $8, R5, R1; LSL $4, R4, R0; ADD R0, R1, R23
+	MOVD $16, R0; MOVD $3, R1; CMP $3, R0; CSEL HI, R0, R1, R0; SUB $3, R0, R14; LSL $8, R7, R1; LSL $4, R5, R0; ADD R0, R1, R23; ADD R4, R23, R0
 #line 37 "lud_tiled.go"
-	MOVD 320(RSP), R0; ADD R0, R23, R0; MOVD R0, 336(RSP)
+	MOVD R0, 336(RSP)
 #line 39 "lud_tiled.go"
 	MOVD 192(RSP), R0; SUB $1, R0, R0; MOVD R0, 224(RSP)
 #line 46 "lud_tiled.go"
@@ -6223,9 +6165,9 @@ l28:
 #line 39 "lud_tiled.go"
 	MOVD R15, R8
 #line 41 "lud_tiled.go"
-	MOVD 248(RSP), R0; LSL $4, R0, R0; MOVD R0, 232(RSP); MOVD 320(RSP), R0; MOVD 232(RSP), R1; ADD R1, R0, R12
+	MOVD 248(RSP), R0; LSL $4, R0, R1; MOVD R1, 232(RSP); MOVD 320(RSP), R0; ADD R1, R0, R12
 #line 46 "lud_tiled.go"
-	MOVD 336(RSP), R0; MOVD 232(RSP), R1; ADD R1, R0, R20
+	MOVD 336(RSP), R0; ADD R1, R0, R20
 l54:
 #line 39 "lud_tiled.go"
 	MOVD 224(RSP), R0; CMP R0, R8; BGE l53
@@ -6418,13 +6360,11 @@ l93:
 	ADD $1, R9, R9; CMP $16, R9; BGE l91; SUB $185, R6, R6; TBZ $63, R6, l92; JMP l115
 l91:
 #line 33 "lud_tiled.go"
-	MOVD 248(RSP), R0; ADD $1, R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD 376(RSP), R1; CMP R1, R0; BGE l19; SUB $787, R6, R6
-#line 33 "lud_tiled.go"
-	TBZ $63, R6, l20; JMP l116
+	MOVD 248(RSP), R1; ADD $1, R1, R1; MOVD R1, 248(RSP); MOVD 376(RSP), R0; CMP R0, R1; BGE l19; SUB $787, R6, R6; TBZ $63, R6, l20; JMP l116
 l19:
 l18:
 #line 33 "lud_tiled.go"
-	MOVD R6, R5; MOVD 256(RSP), R2; MOVD 256(RSP), R0; MOVD 360(RSP), R1; CMP R1, R0; BEQ l13; JMP l16
+	MOVD R6, R5; MOVD 256(RSP), R1; MOVD R1, R2; MOVD 360(RSP), R0; CMP R0, R1; BEQ l13; JMP l16
 l26:
 #line 33 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -6454,15 +6394,11 @@ l37:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l39:
 #line 16 "matrix.go"
-	RBIT R2, R0; CLZ R0, R0; MOVD R0, 424(RSP); MOVD 424(RSP), R0; ADD R0, R1, R8; MOVD 240(RSP), R0; CMP R0, R8; BLO l40
+	RBIT R2, R0; CLZ R0, R0; MOVD R0, 424(RSP); ADD R0, R1, R8; MOVD 240(RSP), R0; CMP R0, R8; BLO l40
 #line 16 "matrix.go"
 	MOVD task+0(FP), R0
 #line 16 "matrix.go"
-	MOVD 32(R0), R2
-#line 16 "matrix.go"
-	MOVD task+0(FP), R0
-#line 16 "matrix.go"
-	MOVD 80(R0), R1; MOVD 424(RSP), R0; ADD R0, R4, R0; MOVD R0, 96(RSP); ADD R1, R2, R1; MOVD $2, R22; JMP l1
+	MOVD 32(R0), R2; MOVD 80(R0), R1; MOVD 424(RSP), R0; ADD R0, R4, R0; MOVD R0, 96(RSP); ADD R1, R2, R1; MOVD $2, R22; JMP l1
 l40:
 #line 16 "matrix.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l39; JMP l38
@@ -6476,13 +6412,9 @@ l43:
 #line 37 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 37 "lud_tiled.go"
-	MOVD 32(R0), R3
+	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R4, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $3, R0
 #line 37 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 37 "lud_tiled.go"
-	MOVD 80(R0), R1; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R4, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $3, R0; MOVD R0, R22
-#line 37 "lud_tiled.go"
-	JMP l1
+	MOVD R0, R22; JMP l1
 l45:
 #line 37 "lud_tiled.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -6492,15 +6424,11 @@ l45:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l47:
 #line 37 "lud_tiled.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; CMP $16, R0; BLO l48
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD R0, 96(RSP); CMP $16, R0; BLO l48
 #line 37 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 37 "lud_tiled.go"
-	MOVD 32(R0), R2
-#line 37 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 37 "lud_tiled.go"
-	MOVD 80(R0), R1; MOVD 96(RSP), R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R1, R2, R1; JMP l1
+	MOVD 32(R0), R2; MOVD 80(R0), R1; MOVD 96(RSP), R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R1, R2, R1; JMP l1
 l48:
 #line 37 "lud_tiled.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l47; JMP l46
@@ -6536,11 +6464,9 @@ l64:
 #line 42 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 42 "lud_tiled.go"
-	MOVD 32(R0), R4
+	MOVD 32(R0), R4; MOVD 80(R0), R1; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R3, R0; MOVD R0, 96(RSP); ADD R1, R4, R1; MOVD $5, R22
 #line 42 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 42 "lud_tiled.go"
-	MOVD 80(R0), R1; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R3, R0; MOVD R0, 96(RSP); ADD R1, R4, R1; MOVD $5, R22; JMP l1
+	JMP l1
 l65:
 #line 42 "lud_tiled.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -6551,11 +6477,7 @@ l65:
 #line 42 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 42 "lud_tiled.go"
-	MOVD 32(R0), R4
-#line 42 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 42 "lud_tiled.go"
-	MOVD 80(R0), R1; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R3, R0; MOVD R0, 96(RSP); ADD R1, R4, R1; MOVD $6, R22; JMP l1
+	MOVD 32(R0), R4; MOVD 80(R0), R1; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R3, R0; MOVD R0, 96(RSP); ADD R1, R4, R1; MOVD $6, R22; JMP l1
 l66:
 #line 41 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -6586,11 +6508,9 @@ l76:
 #line 46 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 46 "lud_tiled.go"
-	MOVD 32(R0), R4
+	MOVD 32(R0), R4; MOVD 80(R0), R2; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R3, R1, R0; MOVD R0, 96(RSP); ADD R2, R4, R1; MOVD $9, R22
 #line 46 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 46 "lud_tiled.go"
-	MOVD 80(R0), R2; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R3, R1, R0; MOVD R0, 96(RSP); ADD R2, R4, R1; MOVD $9, R22; JMP l1
+	JMP l1
 l78:
 #line 46 "lud_tiled.go"
 	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
@@ -6600,15 +6520,11 @@ l78:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l80:
 #line 46 "lud_tiled.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R1, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; CMP $16, R0; BLO l81
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R1, R0; MOVD R0, 96(RSP); CMP $16, R0; BLO l81
 #line 46 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 46 "lud_tiled.go"
-	MOVD 32(R0), R2
-#line 46 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 46 "lud_tiled.go"
-	MOVD 80(R0), R1; MOVD 96(RSP), R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R1, R2, R1; MOVD $10, R22; JMP l1
+	MOVD 32(R0), R2; MOVD 80(R0), R1; MOVD 96(RSP), R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R1, R2, R1; MOVD $10, R22; JMP l1
 l81:
 #line 46 "lud_tiled.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l80; JMP l79
@@ -6622,11 +6538,7 @@ l82:
 #line 46 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 46 "lud_tiled.go"
-	MOVD 32(R0), R4
-#line 46 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 46 "lud_tiled.go"
-	MOVD 80(R0), R2; MOVD $16, R0; MOVD R0, 240(RSP); ADD R3, R1, R0; MOVD R0, 96(RSP); ADD R2, R4, R1; MOVD $12, R22; JMP l1
+	MOVD 32(R0), R4; MOVD 80(R0), R2; MOVD $16, R0; MOVD R0, 240(RSP); ADD R3, R1, R0; MOVD R0, 96(RSP); ADD R2, R4, R1; MOVD $12, R22; JMP l1
 l88:
 #line 45 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -6667,11 +6579,9 @@ l99:
 #line 50 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 50 "lud_tiled.go"
-	MOVD 32(R0), R3
+	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R4, R0; MOVD R0, 96(RSP); ADD R1, R3, R1
 #line 50 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 50 "lud_tiled.go"
-	MOVD 80(R0), R1; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R4, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $15, R22; JMP l1
+	MOVD $15, R22; JMP l1
 l101:
 #line 50 "lud_tiled.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
@@ -6681,15 +6591,11 @@ l101:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l103:
 #line 50 "lud_tiled.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; CMP $16, R0; BLO l104
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD R0, 96(RSP); CMP $16, R0; BLO l104
 #line 50 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 50 "lud_tiled.go"
-	MOVD 32(R0), R2
-#line 50 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 50 "lud_tiled.go"
-	MOVD 80(R0), R1; MOVD 96(RSP), R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R1, R2, R1; MOVD $16, R0; MOVD R0, R22; JMP l1
+	MOVD 32(R0), R1; MOVD 80(R0), R0; MOVD 96(RSP), R8; MOVD $16, R22; MOVD R22, 240(RSP); ADD R0, R1, R1; JMP l1
 l104:
 #line 50 "lud_tiled.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l103; JMP l102
@@ -6702,18 +6608,14 @@ l108:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 200(RSP)
 l110:
 #line 19 "matrix.go"
-	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 432(RSP); MOVD 432(RSP), R0; ADD R0, R1, R8; MOVD 240(RSP), R0; CMP R0, R8; BLO l111
+	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 432(RSP); ADD R0, R1, R8; MOVD 240(RSP), R0; CMP R0, R8; BLO l111
 #line 19 "matrix.go"
 	MOVD task+0(FP), R0
 #line 19 "matrix.go"
-	MOVD 32(R0), R2
-#line 19 "matrix.go"
-	MOVD task+0(FP), R0
-#line 19 "matrix.go"
-	MOVD 80(R0), R1; MOVD 432(RSP), R0; ADD R0, R4, R0; MOVD R0, 96(RSP); ADD R1, R2, R1; MOVD $17, R0; MOVD R0, R22; JMP l1
+	MOVD 32(R0), R2; MOVD 80(R0), R1; MOVD 432(RSP), R0; ADD R0, R4, R0; MOVD R0, 96(RSP); ADD R1, R2, R1; MOVD $17, R0; MOVD R0, R22; JMP l1
 l111:
 #line 19 "matrix.go"
-	MOVD 200(RSP), R0; SUB $1, R0, R8; MOVD 200(RSP), R0; AND R8, R0, R0; MOVD R0, 200(RSP); CBNZ R0, l110; JMP l109
+	MOVD 200(RSP), R0; SUB $1, R0, R8; AND R8, R0, R8; MOVD R8, R0; MOVD R0, 200(RSP); CBNZ R8, l110; JMP l109
 l114:
 #line 49 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -6784,11 +6686,7 @@ l138:
 #line 42 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 42 "lud_tiled.go"
-	MOVD 32(R0), R3
-#line 42 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 42 "lud_tiled.go"
-	MOVD 80(R0), R1; MOVD R7, R8; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $5, R22; JMP l1
+	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD R7, R8; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $5, R22; JMP l1
 l139:
 #line 42 "lud_tiled.go"
 	WORD $0x4e4318a1 /* uzp1 v1.8h, v5.8h, v3.8h */; WORD $0x4e421880 /* uzp1 v0.8h, v4.8h, v2.8h */
@@ -6801,11 +6699,7 @@ l139:
 #line 42 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 42 "lud_tiled.go"
-	MOVD 32(R0), R3
-#line 42 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 42 "lud_tiled.go"
-	MOVD 80(R0), R1; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $6, R22; JMP l1
+	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $6, R22; JMP l1
 l140:
 #line 41 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -6830,11 +6724,7 @@ l147:
 #line 46 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 46 "lud_tiled.go"
-	MOVD 32(R0), R3
-#line 46 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 46 "lud_tiled.go"
-	MOVD 80(R0), R1; MOVD R7, R8; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $9, R22; JMP l1
+	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD R7, R8; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $9, R22; JMP l1
 l149:
 #line 46 "lud_tiled.go"
 	WORD $0x4e451921 /* uzp1 v1.8h, v9.8h, v5.8h */; WORD $0x4e4418c0 /* uzp1 v0.8h, v6.8h, v4.8h */
@@ -6846,15 +6736,11 @@ l149:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c01 /* umov w1, v0.h[0] */
 l151:
 #line 46 "lud_tiled.go"
-	RBIT R1, R2; CLZ R2, R2; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; CMP $16, R0; BLO l152
+	RBIT R1, R2; CLZ R2, R2; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); CMP $16, R0; BLO l152
 #line 46 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 46 "lud_tiled.go"
-	MOVD 32(R0), R1
-#line 46 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 46 "lud_tiled.go"
-	MOVD 80(R0), R0; MOVD 96(RSP), R8; ADD R0, R1, R1; MOVD $10, R22; JMP l1
+	MOVD 32(R0), R1; MOVD 80(R0), R0; MOVD 96(RSP), R8; ADD R0, R1, R1; MOVD $10, R22; JMP l1
 l152:
 #line 46 "lud_tiled.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l151; JMP l150
@@ -6870,11 +6756,7 @@ l153:
 #line 46 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 46 "lud_tiled.go"
-	MOVD 32(R0), R3
-#line 46 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 46 "lud_tiled.go"
-	MOVD 80(R0), R1; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $12, R22; JMP l1
+	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $12, R22; JMP l1
 l159:
 #line 45 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -7009,9 +6891,9 @@ DATA volley_solveStripsKernel_NEONData<>+152(SB)/8, $0x800000004
 GLOBL volley_solveStripsKernel_NEONData<>(SB), RODATA|NOPTR, $160
 
 #line 57 "lud_tiled.go"
-TEXT ·volley_solveStripsKernel_NEON(SB), 0, $2008-24
+TEXT ·volley_solveStripsKernel_NEON(SB), 0, $2024-24
 #line 57 "lud_tiled.go"
-	NO_LOCAL_POINTERS; ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19
+	NO_LOCAL_POINTERS; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19
 #line 57 "lud_tiled.go"
 	MOVD task+0(FP), R1
 #line 57 "lud_tiled.go"
@@ -7042,17 +6924,13 @@ l4:
 #line 57 "lud_tiled.go"
 	CSET GE, R0; AND R0, R3, R3; MUL R1, R15, R0; ADD R0, R14, R0; SUB $16, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0
 #line 57 "lud_tiled.go"
-	CSEL NE, R7, R2, R1; MOVD 376(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R20; MOVD 376(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0
-#line 57 "lud_tiled.go"
-	MOVD R0, 384(RSP)
+	CSEL NE, R7, R2, R0; MOVD 376(RSP), R1; CMP R0, R2; CSEL LT, R2, R1, R20; CMP R0, R2; CSEL LT, R0, R1, R0; MOVD R0, 384(RSP)
 l7:
 #line 57 "lud_tiled.go"
 	CMP R20, R13; BLT l8
 l9:
 #line 57 "lud_tiled.go"
-	MOVD R19, R11; MOVD R13, 248(RSP); MOVD 384(RSP), R0; SUB $15, R0, R0; MOVD R0, 352(RSP); MOVD 248(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0
-#line 57 "lud_tiled.go"
-	BGE l31
+	MOVD R19, R11; MOVD R13, R1; MOVD R1, 248(RSP); MOVD 384(RSP), R0; SUB $15, R0, R0; MOVD R0, 352(RSP); CMP R0, R1; BGE l31
 #line 57 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 57 "lud_tiled.go"
@@ -7064,108 +6942,104 @@ l9:
 #line 16 "matrix.go"
 	FMOVQ 0(R25), F3; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; FMOVQ 64(R25), F8; FMOVQ 80(R25), F9; FMOVQ 96(R25), F10
 #line 16 "matrix.go"
-	FMOVQ 112(R25), F11; MOVD 8(R2), R9; WORD $0x4e080d20 /* dup v0.2d, x9 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
+	FMOVQ 112(R25), F11; MOVD 8(R2), R8; WORD $0x4e080d00 /* dup v0.2d, x8 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
 #line 16 "matrix.go"
 	WORD $0x4ea49c61 /* mul v1.4s, v3.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12861 /* xtn v1.2s, v3.2d */
 #line 16 "matrix.go"
 	WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 784(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 800(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
 #line 16 "matrix.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 768(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 784(RSP)
 #line 16 "matrix.go"
 	WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */
 #line 16 "matrix.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ F0, 752(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 768(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 16 "matrix.go"
 	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 736(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 752(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */
 #line 16 "matrix.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 720(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 736(RSP)
 #line 16 "matrix.go"
 	WORD $0x4ea49d20 /* mul v0.4s, v9.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12920 /* xtn v0.2s, v9.2d */
 #line 16 "matrix.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ F0, 704(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 720(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 16 "matrix.go"
 	WORD $0x0ea12940 /* xtn v0.2s, v10.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 688(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 704(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
 #line 16 "matrix.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12960 /* xtn v0.2s, v11.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 672(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 688(RSP)
 #line 58 "lud_tiled.go"
 	MOVD 168(RSP), R0; ADD $16, R0, R0; MOVD R0, 160(RSP)
 #line 16 "matrix.go"
-	MOVD 16(R2), R0; MOVD R0, 136(RSP); LSL $2, R9, R4; MOVD $12, R0; MUL R0, R9, R7; LSL $4, R9, R0; MOVD R0, 344(RSP); MOVD $3, R1
+	MOVD 16(R2), R0; MOVD R0, 136(RSP); LSL $2, R8, R4; MOVD $12, R0; MUL R0, R8, R7; LSL $4, R8, R0; MOVD R0, 344(RSP); MOVD $3, R1
 #line 16 "matrix.go"
-	MOVD 24(R2), R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 216(RSP)
+	MOVD 24(R2), R0; MOVD R0, 208(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 216(RSP)
 l33:
 #line 16 "matrix.go"
-	MOVD 248(RSP), R0; MUL R9, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 784(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	MOVD 248(RSP), R2; MUL R8, R2, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 800(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ F0, 656(RSP); FMOVQ 768(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 640(RSP); FMOVQ 752(RSP), F0
+	FMOVQ F0, 672(RSP); FMOVQ 784(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 656(RSP); FMOVQ 768(RSP), F0
 #line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 624(RSP); FMOVQ 736(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 640(RSP); FMOVQ 752(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ F0, 608(RSP); FMOVQ 720(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 592(RSP); FMOVQ 704(RSP), F0
+	FMOVQ F0, 624(RSP); FMOVQ 736(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 608(RSP); FMOVQ 720(RSP), F0
 #line 16 "matrix.go"
-	WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */; FMOVQ 688(RSP), F0; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 672(RSP), F0
+	WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */; FMOVQ 704(RSP), F0; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 688(RSP), F0
 #line 16 "matrix.go"
 	WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */
 #line 58 "lud_tiled.go"
 	MOVD 168(RSP), R15
 #line 16 "matrix.go"
-	MOVD 136(RSP), R0; MOVD 248(RSP), R1; ADD R1<<2, R0, R6; MOVD 248(RSP), R0; MUL R0, R9, R1; MOVD 136(RSP), R0; ADD R1<<2, R0, R12
-#line 16 "matrix.go"
-	MOVD 344(RSP), R0; ADD R1, R0, R1; MOVD 136(RSP), R0; ADD R1<<2, R0, R19
+	MOVD 136(RSP), R1; ADD R2<<2, R1, R6; MUL R2, R8, R2; ADD R2<<2, R1, R12; MOVD 344(RSP), R0; ADD R2, R0, R0; ADD R0<<2, R1, R19
 l35:
 #line 58 "lud_tiled.go"
 	MOVD 160(RSP), R0; CMP R0, R15; BGE l34
 #line 16 "matrix.go"
-	MUL R15, R9, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; ADD R0<<2, R6, R14; FMOVQ 0(R14), F18; FMOVQ 16(R14), F19; FMOVQ 32(R14), F20
+	MUL R15, R8, R0; MOVD R0, 32(RSP); ADD R0<<2, R6, R14; FMOVQ 0(R14), F18; FMOVQ 16(R14), F19; FMOVQ 32(R14), F20; FMOVQ 48(R14), F21
 #line 16 "matrix.go"
-	FMOVQ 48(R14), F21; ADD R15<<2, R12, R22; WORD $0x4d40cad6 /* ld1r {v22.4s}, [x22] */; ADD R4, R22, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
+	ADD R15<<2, R12, R22; WORD $0x4d40cad6 /* ld1r {v22.4s}, [x22] */; ADD R4, R22, R0; MOVD R0, 128(RSP)
 #line 16 "matrix.go"
-	WORD $0x0d409016 /* ld1 {v22.s}[1], [x0] */; ADD R4<<1, R22, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
+	WORD $0x0d409016 /* ld1 {v22.s}[1], [x0] */; ADD R4<<1, R22, R0; MOVD R0, 120(RSP); WORD $0x4d408016 /* ld1 {v22.s}[2], [x0] */
 #line 16 "matrix.go"
-	WORD $0x4d408016 /* ld1 {v22.s}[2], [x0] */; ADD R7, R22, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0
+	ADD R7, R22, R0; MOVD R0, 112(RSP); WORD $0x4d409016 /* ld1 {v22.s}[3], [x0] */; ADD R4<<2, R22, R21
 #line 16 "matrix.go"
-	WORD $0x4d409016 /* ld1 {v22.s}[3], [x0] */; ADD R4<<2, R22, R21; WORD $0x4d40cab7 /* ld1r {v23.4s}, [x21] */; ADD R4, R21, R0
+	WORD $0x4d40cab7 /* ld1r {v23.4s}, [x21] */; ADD R4, R21, R0; MOVD R0, 104(RSP); WORD $0x0d409017 /* ld1 {v23.s}[1], [x0] */
 #line 16 "matrix.go"
-	MOVD R0, 104(RSP); MOVD 104(RSP), R0; WORD $0x0d409017 /* ld1 {v23.s}[1], [x0] */; ADD R4<<1, R21, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0
+	ADD R4<<1, R21, R0; MOVD R0, 96(RSP); WORD $0x4d408017 /* ld1 {v23.s}[2], [x0] */; ADD R7, R21, R0; MOVD R0, 88(RSP)
 #line 16 "matrix.go"
-	WORD $0x4d408017 /* ld1 {v23.s}[2], [x0] */; ADD R7, R21, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; WORD $0x4d409017 /* ld1 {v23.s}[3], [x0] */
+	WORD $0x4d409017 /* ld1 {v23.s}[3], [x0] */; ADD R4<<2, R21, R20; WORD $0x4d40ca98 /* ld1r {v24.4s}, [x20] */; ADD R4, R20, R0
 #line 16 "matrix.go"
-	ADD R4<<2, R21, R20; WORD $0x4d40ca98 /* ld1r {v24.4s}, [x20] */; ADD R4, R20, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0
+	MOVD R0, 80(RSP); WORD $0x0d409018 /* ld1 {v24.s}[1], [x0] */; ADD R4<<1, R20, R0; MOVD R0, 72(RSP)
 #line 16 "matrix.go"
-	WORD $0x0d409018 /* ld1 {v24.s}[1], [x0] */; ADD R4<<1, R20, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0
+	WORD $0x4d408018 /* ld1 {v24.s}[2], [x0] */; ADD R7, R20, R0; MOVD R0, 64(RSP); WORD $0x4d409018 /* ld1 {v24.s}[3], [x0] */
 #line 16 "matrix.go"
-	WORD $0x4d408018 /* ld1 {v24.s}[2], [x0] */; ADD R7, R20, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; WORD $0x4d409018 /* ld1 {v24.s}[3], [x0] */
+	ADD R4<<2, R20, R24; WORD $0x4d40cb19 /* ld1r {v25.4s}, [x24] */; ADD R4, R24, R0; MOVD R0, 56(RSP)
 #line 16 "matrix.go"
-	ADD R4<<2, R20, R24; WORD $0x4d40cb19 /* ld1r {v25.4s}, [x24] */; ADD R4, R24, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0
+	WORD $0x0d409019 /* ld1 {v25.s}[1], [x0] */; ADD R4<<1, R24, R0; MOVD R0, 48(RSP); WORD $0x4d408019 /* ld1 {v25.s}[2], [x0] */
 #line 16 "matrix.go"
-	WORD $0x0d409019 /* ld1 {v25.s}[1], [x0] */; ADD R4<<1, R24, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
-#line 16 "matrix.go"
-	WORD $0x4d408019 /* ld1 {v25.s}[2], [x0] */; ADD R7, R24, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; WORD $0x4d409019 /* ld1 {v25.s}[3], [x0] */
+	ADD R7, R24, R0; MOVD R0, 40(RSP); WORD $0x4d409019 /* ld1 {v25.s}[3], [x0] */
 #line 60 "lud_tiled.go"
-	MOVD $-9223372036854775805, R0; CMP R0, R15; CSEL LT, R0, R15, R0; MOVD 168(RSP), R3; SUB $3, R0, R8
+	MOVD $-9223372036854775805, R0; CMP R0, R15; CSEL LT, R0, R15, R0; MOVD 168(RSP), R3; SUB $3, R0, R9
 #line 16 "matrix.go"
-	MOVD 136(RSP), R0; MOVD 32(RSP), R1; ADD R1<<2, R0, R10; MOVD 136(RSP), R0; ADD R15<<2, R0, R5
+	MOVD 136(RSP), R1; MOVD 32(RSP), R0; ADD R0<<2, R1, R10; ADD R15<<2, R1, R5
 l38:
 #line 60 "lud_tiled.go"
-	CMP R8, R3; BGE l37
+	CMP R9, R3; BGE l37
 #line 16 "matrix.go"
-	FMOVS (R10)(R3<<2), F0; MUL R3, R9, R2; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
+	FMOVS (R10)(R3<<2), F0; MUL R3, R8, R2; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
 #line 61 "lud_tiled.go"
 	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
 #line 61 "lud_tiled.go"
@@ -7224,7 +7098,7 @@ l40:
 #line 62 "lud_tiled.go"
 	WORD $0x4ea0ccd9 /* fmls v25.4s, v6.4s, v0.4s */
 #line 16 "matrix.go"
-	ADD R3<<2, R10, R2; FMOVS 4(R2), F0; ADD $1, R3, R0; MUL R0, R9, R1; ADD R1<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3
+	ADD R3<<2, R10, R2; FMOVS 4(R2), F0; ADD $1, R3, R0; MUL R0, R8, R1; ADD R1<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3
 #line 16 "matrix.go"
 	FMOVQ 48(R0), F4
 #line 61 "lud_tiled.go"
@@ -7240,7 +7114,7 @@ l40:
 #line 62 "lud_tiled.go"
 	WORD $0x4ea0ccb9 /* fmls v25.4s, v5.4s, v0.4s */
 #line 16 "matrix.go"
-	FMOVS 8(R2), F0; ADD $2, R3, R0; MUL R0, R9, R1; ADD R1<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
+	FMOVS 8(R2), F0; ADD $2, R3, R0; MUL R0, R8, R1; ADD R1<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
 #line 61 "lud_tiled.go"
 	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
 #line 61 "lud_tiled.go"
@@ -7254,7 +7128,7 @@ l40:
 #line 62 "lud_tiled.go"
 	WORD $0x4ea0cd59 /* fmls v25.4s, v10.4s, v0.4s */
 #line 16 "matrix.go"
-	FMOVS 12(R2), F0; ADD $3, R3, R0; MUL R0, R9, R1; ADD R1<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
+	FMOVS 12(R2), F0; ADD $3, R3, R0; MUL R0, R8, R1; ADD R1<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
 #line 61 "lud_tiled.go"
 	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
 #line 61 "lud_tiled.go"
@@ -7271,12 +7145,12 @@ l40:
 	ADD $4, R3, R3; SUB $404, R11, R11; TBZ $63, R11, l38; JMP l41
 l37:
 #line 60 "lud_tiled.go"
-	MOVD $0, R0; MOVD R0, R8
+	MOVD $0, R0; MOVD R0, R9
 l43:
 #line 60 "lud_tiled.go"
 	CMP R15, R3; BGE l42
 #line 16 "matrix.go"
-	FMOVS (R10)(R3<<2), F0; MUL R3, R9, R23; ADD R23<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
+	FMOVS (R10)(R3<<2), F0; MUL R3, R8, R23; ADD R23<<2, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
 #line 61 "lud_tiled.go"
 	FNEGS F0, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
 #line 61 "lud_tiled.go"
@@ -7284,15 +7158,15 @@ l43:
 #line 61 "lud_tiled.go"
 	WORD $0x4e24cc15 /* fmla v21.4s, v0.4s, v4.4s */
 #line 16 "matrix.go"
-	AND $15, R8, R0; CBNZ R0, l45; MOVD 136(RSP), R0; ADD R3<<2, R0, R2; MOVD 208(RSP), R0; SUB R3, R0, R0; SUB $4, R0, R1; MOVD 216(RSP), R0
+	AND $15, R9, R0; CBNZ R0, l45; MOVD 136(RSP), R0; ADD R3<<2, R0, R2; MOVD 208(RSP), R0; SUB R3, R0, R0; SUB $4, R0, R1; MOVD 216(RSP), R0
 #line 16 "matrix.go"
 	CMP $0, R0; BLS l46; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l46; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 16 "matrix.go"
-	FMOVQ 656(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 640(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
+	FMOVQ 672(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 656(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
 #line 16 "matrix.go"
-	FMOVQ 624(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 608(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
+	FMOVQ 640(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
 #line 16 "matrix.go"
-	FMOVQ 592(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; WORD $0x4ee137e2 /* cmgt v2.2d, v31.2d, v1.2d */
+	FMOVQ 608(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; WORD $0x4ee137e2 /* cmgt v2.2d, v31.2d, v1.2d */
 #line 16 "matrix.go"
 	WORD $0x4ee137c4 /* cmgt v4.2d, v30.2d, v1.2d */; WORD $0x4ee137a0 /* cmgt v0.2d, v29.2d, v1.2d */
 #line 16 "matrix.go"
@@ -7304,9 +7178,9 @@ l43:
 #line 16 "matrix.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 16 "matrix.go"
-	CBNZ R0, l46; FMOVQ 656(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 624(RSP), F0; FMOVQ F0, 304(R26)
+	CBNZ R0, l46; FMOVQ 672(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 656(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 304(R26)
 #line 16 "matrix.go"
-	FMOVQ 608(RSP), F0; FMOVQ F0, 320(R26); FMOVQ 592(RSP), F0; FMOVQ F0, 336(R26); FMOVQ F31, 352(R26); FMOVQ F30, 368(R26); FMOVQ F29, 384(R26)
+	FMOVQ 624(RSP), F0; FMOVQ F0, 320(R26); FMOVQ 608(RSP), F0; FMOVQ F0, 336(R26); FMOVQ F31, 352(R26); FMOVQ F30, 368(R26); FMOVQ F29, 384(R26)
 #line 16 "matrix.go"
 	MOVD 272(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F5; MOVD 280(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 288(R26), R0
 #line 16 "matrix.go"
@@ -7358,9 +7232,9 @@ l43:
 l47:
 l45:
 #line 16 "matrix.go"
-	LSL $4, R8, R0; ADD R0, R26, R17; FMOVQ 16(R17), F1; ADD R0, R26, R17; FMOVQ 32(R17), F2; ADD R0, R26, R17; FMOVQ 48(R17), F3
+	LSL $4, R9, R0; ADD R0, R26, R17; FMOVQ 16(R17), F1; ADD R0, R26, R17; FMOVQ 32(R17), F2; ADD R0, R26, R17; FMOVQ 48(R17), F3
 #line 16 "matrix.go"
-	ADD R0, R26, R17; FMOVQ 64(R17), F4; ADD $4, R8, R0; AND $15, R0, R8
+	ADD R0, R26, R17; FMOVQ 64(R17), F4; ADD $4, R9, R0; AND $15, R0, R9
 #line 62 "lud_tiled.go"
 	ADD R23<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0cc36 /* fmls v22.4s, v1.4s, v0.4s */
 #line 62 "lud_tiled.go"
@@ -7404,21 +7278,17 @@ l42:
 	ADD $1, R15, R15; SUB $1067, R11, R11; TBZ $63, R11, l35; JMP l51
 l34:
 #line 57 "lud_tiled.go"
-	MOVD 248(RSP), R0; ADD $16, R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0; BGE l32; SUB $1105, R11, R11
-#line 57 "lud_tiled.go"
-	TBZ $63, R11, l33; JMP l52
+	MOVD 248(RSP), R1; ADD $16, R1, R1; MOVD R1, 248(RSP); MOVD 352(RSP), R0; CMP R0, R1; BGE l32; SUB $1105, R11, R11; TBZ $63, R11, l33; JMP l52
 l32:
 l31:
 #line 57 "lud_tiled.go"
 	MOVD 248(RSP), R13; MOVD R11, R19; MOVD 384(RSP), R0; CMP R0, R13; BLT l53
 l54:
 #line 57 "lud_tiled.go"
-	MOVD 376(RSP), R20; MOVD 376(RSP), R0; CMP R0, R13; BLT l7
+	MOVD 376(RSP), R0; MOVD R0, R20; CMP R0, R13; BLT l7
 l6:
 #line 57 "lud_tiled.go"
-	MOVD 392(RSP), R0; ADD $1, R0, R0; MOVD R0, 392(RSP); MOVD 392(RSP), R0; MOVD 400(RSP), R1; CMP R1, R0; BGE l3; SUB $1823, R19, R19
-#line 57 "lud_tiled.go"
-	TBZ $63, R19, l4; JMP l79
+	MOVD 392(RSP), R1; ADD $1, R1, R1; MOVD R1, 392(RSP); MOVD 400(RSP), R0; CMP R0, R1; BGE l3; SUB $1823, R19, R19; TBZ $63, R19, l4; JMP l79
 l3:
 #line 57 "lud_tiled.go"
 	MOVD $0, R0
@@ -7526,7 +7396,7 @@ resume0:
 #line 60 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R7
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R6; ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l20
+	MOVD 16(R16), R17; ADD R17, R6; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l20
 l27:
 #line 16 "matrix.go"
 	MOVD $9, R0; JMP l1
@@ -7539,7 +7409,7 @@ resume1:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 58 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R9; ADD $1168, RSP, R26
+	MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R9; ADD $1184, RSP, R26
 #line 58 "lud_tiled.go"
 	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l15
 l29:
@@ -7551,7 +7421,7 @@ resume2:
 #line 57 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R14; ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+	MOVD 16(R16), R17; ADD R17, R14; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
 l41:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -7665,32 +7535,32 @@ resume3:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
 #line 60 "lud_tiled.go"
 	MOVD $131072, R11; JMP l38
 l46:
 #line 16 "matrix.go"
-	FMOVQ 656(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 624(RSP), F0; FMOVQ F0, 304(R26); FMOVQ 608(RSP), F0
+	FMOVQ 672(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 656(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 304(R26); FMOVQ 624(RSP), F0
 #line 16 "matrix.go"
-	FMOVQ F0, 320(R26); FMOVQ 592(RSP), F0; FMOVQ F0, 336(R26); FMOVQ F31, 352(R26); FMOVQ F30, 368(R26); FMOVQ F29, 384(R26); MOVD 208(RSP), R0
+	FMOVQ F0, 320(R26); FMOVQ 608(RSP), F0; FMOVQ F0, 336(R26); FMOVQ F31, 352(R26); FMOVQ F30, 368(R26); FMOVQ F29, 384(R26); MOVD 208(RSP), R0
 #line 16 "matrix.go"
 	SUB $1, R0, R0; MOVD R0, 176(RSP); MOVD $65535, R0; MOVD R0, 200(RSP)
 l48:
 #line 16 "matrix.go"
-	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 192(RSP)
+	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 184(RSP); ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 192(RSP); MOVD $0, R0
 #line 16 "matrix.go"
-	MOVD $0, R0; MOVD R0, 408(RSP)
+	MOVD R0, 416(RSP)
 l49:
 #line 16 "matrix.go"
-	MOVD 192(RSP), R0; ADD R0, R3, R1; MOVD 408(RSP), R0; ADD R0, R1, R1; MOVD 176(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 136(RSP), R0
+	MOVD 192(RSP), R0; ADD R0, R3, R0; MOVD 416(RSP), R2; ADD R2, R0, R1; MOVD 176(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 136(RSP), R0
 #line 16 "matrix.go"
-	MOVWU (R0)(R1<<2), R0; MOVD R0, 152(RSP); MOVD 408(RSP), R0; LSL $2, R0, R2; AND $-4, R2, R1; MOVD 184(RSP), R0; LSL $2, R0, R0
+	MOVWU (R0)(R1<<2), R0; MOVD R0, 152(RSP); LSL $2, R2, R0; MOVD R0, 432(RSP); MOVD 432(RSP), R0; AND $-4, R0, R1; MOVD 184(RSP), R0
 #line 16 "matrix.go"
-	MOVD R0, 144(RSP); MOVD $15, R0; MUL R0, R1, R1; MOVD 144(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R1; MOVD 152(RSP), R0; ADD R1, R26, R17
+	LSL $2, R0, R0; MOVD R0, 144(RSP); MOVD $15, R0; MUL R0, R1, R1; MOVD 144(RSP), R0; ADD R1, R0, R1; MOVD 432(RSP), R0; ADD R0, R1, R1
 #line 16 "matrix.go"
-	MOVW R0, 16(R17); MOVD 408(RSP), R0; ADD $1, R0, R0; MOVD R0, 408(RSP); MOVD 408(RSP), R0; CMP $4, R0; BLT l49; MOVD 200(RSP), R0
+	MOVD 152(RSP), R0; ADD R1, R26, R17; MOVW R0, 16(R17); ADD $1, R2, R2; MOVD R2, 416(RSP); CMP $4, R2; BLT l49; MOVD 200(RSP), R0
 #line 16 "matrix.go"
-	SUB $1, R0, R1; MOVD 200(RSP), R0; AND R1, R0, R0; MOVD R0, 200(RSP); CBNZ R0, l48; JMP l47
+	SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 200(RSP); CBNZ R1, l48; JMP l47
 l50:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -7804,7 +7674,7 @@ resume4:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 60 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
 #line 60 "lud_tiled.go"
 	MOVD $131072, R11; JMP l43
 l51:
@@ -7820,7 +7690,7 @@ resume5:
 #line 58 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R19; MOVD 16(R16), R17
 #line 58 "lud_tiled.go"
-	MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
+	MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
 #line 58 "lud_tiled.go"
 	MOVD $131072, R11; JMP l35
 l52:
@@ -7832,14 +7702,12 @@ resume6:
 #line 57 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1168, RSP, R26
+	MOVD 16(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $1184, RSP, R26
 #line 57 "lud_tiled.go"
 	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l33
 l53:
 #line 57 "lud_tiled.go"
-	MOVD R19, R6; MOVD R13, 360(RSP); MOVD 384(RSP), R0; MOVD R0, 368(RSP); MOVD 360(RSP), R0; MOVD 368(RSP), R1; CMP R1, R0; BGE l56
-#line 57 "lud_tiled.go"
-	FMOVQ 128(R25), F16
+	MOVD R19, R6; MOVD R13, 360(RSP); MOVD 384(RSP), R0; MOVD R0, 368(RSP); CMP R0, R13; BGE l56; FMOVQ 128(R25), F16
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R1
 #line 58 "lud_tiled.go"
@@ -7859,22 +7727,20 @@ l53:
 #line 58 "lud_tiled.go"
 	MOVD 304(RSP), R0; ADD $16, R0, R0; MOVD R0, 296(RSP)
 #line 16 "matrix.go"
-	MOVD 16(R1), R15; MOVD 24(R1), R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0
-#line 16 "matrix.go"
-	MOVD R0, 224(RSP)
+	MOVD 16(R1), R15; MOVD 24(R1), R1; MOVD R1, 232(RSP); MOVD $3, R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R0; MOVD R0, 224(RSP)
 l58:
 #line 57 "lud_tiled.go"
-	MOVD 368(RSP), R0; MOVD 360(RSP), R1; SUB R1, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	MOVD 360(RSP), R2; MOVD 368(RSP), R0; SUB R2, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 57 "lud_tiled.go"
 	WORD $0x4eb0340d /* cmgt v13.4s, v0.4s, v16.4s */
 #line 16 "matrix.go"
-	MOVD 360(RSP), R0; MUL R14, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eef840c /* add v12.2d, v0.2d, v15.2d */
+	MUL R14, R2, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eef840c /* add v12.2d, v0.2d, v15.2d */
 #line 16 "matrix.go"
 	WORD $0x4eee840b /* add v11.2d, v0.2d, v14.2d */
 #line 58 "lud_tiled.go"
 	MOVD 304(RSP), R10
 #line 16 "matrix.go"
-	MOVD 360(RSP), R0; ADD R0<<2, R15, R13; WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	ADD R2<<2, R15, R13; WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
 	WORD $0x4e083c0c /* umov x12, v0.d[0] */; WORD $0x4e083da9 /* umov x9, v13.d[0] */; WORD $0x4e183dab /* umov x11, v13.d[1] */
 #line 16 "matrix.go"
@@ -7992,9 +7858,7 @@ l76:
 	ADD $1, R10, R10; SUB $323, R6, R6; TBZ $63, R6, l60; JMP l77
 l59:
 #line 57 "lud_tiled.go"
-	MOVD 360(RSP), R0; ADD $4, R0, R0; MOVD R0, 360(RSP); MOVD 360(RSP), R0; MOVD 368(RSP), R1; CMP R1, R0; BGE l57; SUB $360, R6, R6
-#line 57 "lud_tiled.go"
-	TBZ $63, R6, l58; JMP l78
+	MOVD 360(RSP), R1; ADD $4, R1, R1; MOVD R1, 360(RSP); MOVD 368(RSP), R0; CMP R0, R1; BGE l57; SUB $360, R6, R6; TBZ $63, R6, l58; JMP l78
 l57:
 l56:
 #line 57 "lud_tiled.go"
@@ -8008,20 +7872,18 @@ l70:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 336(RSP)
 l72:
 #line 16 "matrix.go"
-	MOVD 336(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 312(RSP); MOVD 312(RSP), R0; ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 328(RSP)
+	MOVD 336(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 312(RSP); ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 328(RSP); MOVD $0, R0
 #line 16 "matrix.go"
-	MOVD $0, R0; MOVD R0, R3
+	MOVD R0, R3
 l73:
 #line 16 "matrix.go"
 	MOVD 328(RSP), R0; ADD R0, R2, R0; ADD R3, R0, R1; MOVD 320(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R15)(R0<<2), R0
 #line 16 "matrix.go"
-	MOVD R0, 256(RSP); LSL $2, R3, R1; AND $-4, R1, R0; MOVD R0, 240(RSP); MOVD 312(RSP), R0; LSL $2, R0, R0; ADD R1, R0, R0; MOVD R0, 416(RSP)
+	MOVD R0, 256(RSP); LSL $2, R3, R1; AND $-4, R1, R0; MOVD R0, 240(RSP); MOVD 312(RSP), R0; LSL $2, R0, R0; ADD R1, R0, R0; MOVD R0, 424(RSP)
 #line 16 "matrix.go"
-	MOVD 240(RSP), R0; MOVD $3, R1; MUL R1, R0, R1; MOVD 416(RSP), R0; ADD R1, R0, R1; MOVD 256(RSP), R0; ADD R1, R26, R17; MOVW R0, 784(R17)
+	MOVD $3, R0; MOVD 240(RSP), R1; MUL R0, R1, R1; MOVD 424(RSP), R0; ADD R1, R0, R1; MOVD 256(RSP), R0; ADD R1, R26, R17; MOVW R0, 784(R17)
 #line 16 "matrix.go"
-	ADD $1, R3, R3; CMP $4, R3; BLT l73; MOVD 336(RSP), R0; SUB $1, R0, R1; MOVD 336(RSP), R0; AND R1, R0, R0; MOVD R0, 336(RSP); CBNZ R0, l72
-#line 16 "matrix.go"
-	JMP l71
+	ADD $1, R3, R3; CMP $4, R3; BLT l73; MOVD 336(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 336(RSP); CBNZ R1, l72; JMP l71
 l74:
 #line 60 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -8039,7 +7901,7 @@ resume7:
 #line 60 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R23; MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R8
 #line 60 "lud_tiled.go"
-	ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l65
+	ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l65
 l77:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -8049,7 +7911,7 @@ resume8:
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 58 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R13; ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R13; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25
 #line 58 "lud_tiled.go"
 	MOVD $131072, R6; JMP l60
 l78:
@@ -8061,50 +7923,50 @@ resume9:
 #line 57 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R15; ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l58
+	MOVD 16(R16), R17; ADD R17, R15; ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l58
 l79:
 #line 57 "lud_tiled.go"
 	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 57 "lud_tiled.go"
-	ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l4
+	ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l4
 pause:
 #line 57 "lud_tiled.go"
-	ADD $1168, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD R3, 424(RSP); MOVD R13, 432(RSP); MOVD R22, 440(RSP)
+	ADD $1184, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD R3, 440(RSP); MOVD R13, 448(RSP); MOVD R22, 456(RSP)
 #line 57 "lud_tiled.go"
-	MOVD R20, 448(RSP); MOVD R21, 456(RSP); MOVD R15, 464(RSP); MOVD R12, 472(RSP); MOVD R11, 480(RSP); MOVD R5, 488(RSP); MOVD R19, 496(RSP)
+	MOVD R20, 464(RSP); MOVD R21, 472(RSP); MOVD R15, 480(RSP); MOVD R12, 488(RSP); MOVD R11, 496(RSP); MOVD R5, 504(RSP); MOVD R19, 512(RSP)
 #line 57 "lud_tiled.go"
-	MOVD R8, 504(RSP); MOVD R14, 512(RSP); MOVD R10, 520(RSP); MOVD R9, 528(RSP); FMOVQ F2, 800(RSP); FMOVQ F3, 816(RSP); MOVD R1, 536(RSP)
+	MOVD R8, 520(RSP); MOVD R14, 528(RSP); MOVD R10, 536(RSP); MOVD R9, 544(RSP); FMOVQ F2, 816(RSP); FMOVQ F3, 832(RSP); MOVD R1, 552(RSP)
 #line 57 "lud_tiled.go"
-	MOVD R7, 544(RSP); MOVD R6, 552(RSP); FMOVQ F31, 832(RSP); FMOVQ F30, 848(RSP); FMOVQ F29, 864(RSP); MOVD R4, 560(RSP); MOVD R24, 568(RSP)
+	MOVD R7, 560(RSP); MOVD R6, 568(RSP); FMOVQ F31, 848(RSP); FMOVQ F30, 864(RSP); FMOVQ F29, 880(RSP); MOVD R4, 576(RSP); MOVD R24, 584(RSP)
 #line 57 "lud_tiled.go"
-	FMOVQ F18, 880(RSP); FMOVQ F19, 896(RSP); FMOVQ F20, 912(RSP); FMOVQ F21, 928(RSP); FMOVQ F22, 944(RSP); FMOVQ F23, 960(RSP)
+	FMOVQ F18, 896(RSP); FMOVQ F19, 912(RSP); FMOVQ F20, 928(RSP); FMOVQ F21, 944(RSP); FMOVQ F22, 960(RSP); FMOVQ F23, 976(RSP)
 #line 57 "lud_tiled.go"
-	FMOVQ F24, 976(RSP); FMOVQ F25, 992(RSP); FMOVQ F16, 1008(RSP); FMOVQ F13, 1024(RSP); FMOVQ F15, 1040(RSP); FMOVQ F14, 1056(RSP)
+	FMOVQ F24, 992(RSP); FMOVQ F25, 1008(RSP); FMOVQ F16, 1024(RSP); FMOVQ F13, 1040(RSP); FMOVQ F15, 1056(RSP); FMOVQ F14, 1072(RSP)
 #line 57 "lud_tiled.go"
-	FMOVQ F12, 1072(RSP); FMOVQ F11, 1088(RSP); MOVD R23, 576(RSP); FMOVQ F7, 1104(RSP); FMOVQ F8, 1120(RSP); MOVD R2, 584(RSP)
+	FMOVQ F12, 1088(RSP); FMOVQ F11, 1104(RSP); MOVD R23, 592(RSP); FMOVQ F7, 1120(RSP); FMOVQ F8, 1136(RSP); MOVD R2, 600(RSP)
 #line 57 "lud_tiled.go"
-	FMOVQ F10, 1136(RSP); FMOVQ F9, 1152(RSP)
+	FMOVQ F10, 1152(RSP); FMOVQ F9, 1168(RSP)
 #line 57 "lud_tiled.go"
 	MOVD task+0(FP), R16
 #line 57 "lud_tiled.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1168, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1184, RSP, R26
 #line 57 "lud_tiled.go"
-	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD 424(RSP), R3; MOVD 432(RSP), R13; MOVD 440(RSP), R22; MOVD 448(RSP), R20
+	MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD 440(RSP), R3; MOVD 448(RSP), R13; MOVD 456(RSP), R22; MOVD 464(RSP), R20
 #line 57 "lud_tiled.go"
-	MOVD 456(RSP), R21; MOVD 464(RSP), R15; MOVD 472(RSP), R12; MOVD 480(RSP), R11; MOVD 488(RSP), R5; MOVD 496(RSP), R19; MOVD 504(RSP), R8
+	MOVD 472(RSP), R21; MOVD 480(RSP), R15; MOVD 488(RSP), R12; MOVD 496(RSP), R11; MOVD 504(RSP), R5; MOVD 512(RSP), R19; MOVD 520(RSP), R8
 #line 57 "lud_tiled.go"
-	MOVD 512(RSP), R14; MOVD 520(RSP), R10; MOVD 528(RSP), R9; FMOVQ 800(RSP), F2; FMOVQ 816(RSP), F3; MOVD 536(RSP), R1; MOVD 544(RSP), R7
+	MOVD 528(RSP), R14; MOVD 536(RSP), R10; MOVD 544(RSP), R9; FMOVQ 816(RSP), F2; FMOVQ 832(RSP), F3; MOVD 552(RSP), R1; MOVD 560(RSP), R7
 #line 57 "lud_tiled.go"
-	MOVD 552(RSP), R6; FMOVQ 832(RSP), F31; FMOVQ 848(RSP), F30; FMOVQ 864(RSP), F29; MOVD 560(RSP), R4; MOVD 568(RSP), R24; FMOVQ 880(RSP), F18
+	MOVD 568(RSP), R6; FMOVQ 848(RSP), F31; FMOVQ 864(RSP), F30; FMOVQ 880(RSP), F29; MOVD 576(RSP), R4; MOVD 584(RSP), R24; FMOVQ 896(RSP), F18
 #line 57 "lud_tiled.go"
-	FMOVQ 896(RSP), F19; FMOVQ 912(RSP), F20; FMOVQ 928(RSP), F21; FMOVQ 944(RSP), F22; FMOVQ 960(RSP), F23; FMOVQ 976(RSP), F24
+	FMOVQ 912(RSP), F19; FMOVQ 928(RSP), F20; FMOVQ 944(RSP), F21; FMOVQ 960(RSP), F22; FMOVQ 976(RSP), F23; FMOVQ 992(RSP), F24
 #line 57 "lud_tiled.go"
-	FMOVQ 992(RSP), F25; FMOVQ 1008(RSP), F16; FMOVQ 1024(RSP), F13; FMOVQ 1040(RSP), F15; FMOVQ 1056(RSP), F14; FMOVQ 1072(RSP), F12
+	FMOVQ 1008(RSP), F25; FMOVQ 1024(RSP), F16; FMOVQ 1040(RSP), F13; FMOVQ 1056(RSP), F15; FMOVQ 1072(RSP), F14; FMOVQ 1088(RSP), F12
 #line 57 "lud_tiled.go"
-	FMOVQ 1088(RSP), F11; MOVD 576(RSP), R23; FMOVQ 1104(RSP), F7; FMOVQ 1120(RSP), F8; MOVD 584(RSP), R2; FMOVQ 1136(RSP), F10
+	FMOVQ 1104(RSP), F11; MOVD 592(RSP), R23; FMOVQ 1120(RSP), F7; FMOVQ 1136(RSP), F8; MOVD 600(RSP), R2; FMOVQ 1152(RSP), F10
 #line 57 "lud_tiled.go"
-	FMOVQ 1152(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 1168(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 57 "lud_tiled.go"
 	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 #line 57 "lud_tiled.go"
@@ -8134,9 +7996,9 @@ TEXT ·volley_updateRestKernel_NEON(SB), 0, $2568-24
 #line 72 "lud_tiled.go"
 	MOVD task+0(FP), R1
 #line 72 "lud_tiled.go"
-	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD R0, 176(RSP); MOVD 64(RSP), R0; MOVD R0, 168(RSP); MOVD 64(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD R0, 176(RSP); MOVD R0, 168(RSP); MOVD R0, 184(RSP); MOVD 24(R1), R0; MOVD R0, 200(RSP); MOVD 0(R1), R0
 #line 72 "lud_tiled.go"
-	MOVD R0, 184(RSP); MOVD 24(R1), R0; MOVD R0, 200(RSP); MOVD 0(R1), R0; MOVD R0, 192(RSP); MOVD 8(R1), R0; MOVD R0, 128(RSP)
+	MOVD R0, 192(RSP); MOVD 8(R1), R0; MOVD R0, 128(RSP)
 l4:
 #line 72 "lud_tiled.go"
 	MOVD 184(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l6
@@ -8407,12 +8269,10 @@ l88:
 l78:
 l77:
 #line 72 "lud_tiled.go"
-	MOVD R12, R2; MOVD 128(RSP), R0; MOVD R0, 56(RSP); MOVD 128(RSP), R0; CMP R0, R2; BLT l14
+	MOVD R12, R2; MOVD 128(RSP), R0; MOVD R0, 56(RSP); CMP R0, R2; BLT l14
 l13:
 #line 72 "lud_tiled.go"
-	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l3; SUB $1714, R6, R6
-#line 72 "lud_tiled.go"
-	TBZ $63, R6, l4; JMP l93
+	MOVD 64(RSP), R1; ADD $1, R1, R1; MOVD R1, 64(RSP); MOVD 200(RSP), R0; CMP R0, R1; BGE l3; SUB $1714, R6, R6; TBZ $63, R6, l4; JMP l93
 l3:
 #line 72 "lud_tiled.go"
 	MOVD $0, R0
@@ -8439,40 +8299,40 @@ l6:
 #line 72 "lud_tiled.go"
 	MOVD args+8(FP), R3
 #line 72 "lud_tiled.go"
-	MOVD 0(R3), R15; ADD R15, R0, R0; MOVD R0, 136(RSP); MOVD 64(R1), R10; NEG R10, R4; MOVD 8(R3), R14; ADD R14, R4, R22; MUL R14, R12, R7
+	MOVD 0(R3), R15; ADD R15, R0, R0; MOVD R0, 136(RSP); MOVD 64(R1), R10; NEG R10, R4; MOVD 8(R3), R13; ADD R13, R4, R22; MUL R13, R12, R7
 #line 72 "lud_tiled.go"
-	MOVD 40(R3), R8; ADD R8, R7, R21; NEG R7, R5; SUB R8, R5, R1; MOVD $-15, R0; MUL R0, R14, R2; ADD R2, R1, R0; MOVD 24(R3), R1; ADD R1, R0, R19
+	MOVD 40(R3), R8; ADD R8, R7, R21; NEG R7, R5; SUB R8, R5, R1; MOVD $-15, R0; MUL R0, R13, R2; ADD R2, R1, R0; MOVD 24(R3), R1; ADD R1, R0, R19
 #line 72 "lud_tiled.go"
-	MUL R8, R14, R0; ADD R0, R10, R20; SUB R0, R4, R0; ADD R0, R2, R0; ADD R0, R1, R4; ADD R7, R14, R13; MOVD $-16, R0; MUL R0, R14, R0
+	MUL R8, R13, R0; ADD R0, R10, R20; SUB R0, R4, R0; ADD R0, R2, R0; ADD R0, R1, R4; ADD R7, R13, R14; MOVD $-16, R0; MUL R0, R13, R0
 #line 72 "lud_tiled.go"
 	ADD R0, R5, R1; MOVD 32(R3), R0; ADD R0, R1, R5; MOVD $134217728, R24; MOVD $268435456, R23; ADD R24, R12, R0; CMP R23, R0; CSET LS, R0
 #line 72 "lud_tiled.go"
 	MOVD R0, 120(RSP); MOVD $72057594037927936, R1; ADD R1, R15, R2; MOVD $144115188075855872, R0; CMP R0, R2; CSET LS, R0; MOVD R0, 112(RSP)
 #line 72 "lud_tiled.go"
-	MOVD $36028797018963968, R2; ADD R2, R10, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 104(RSP); ADD R24, R14, R0; CMP R23, R0; CSET LS, R0
+	MOVD $36028797018963968, R2; ADD R2, R10, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 104(RSP); ADD R24, R13, R0; CMP R23, R0; CSET LS, R0
 #line 72 "lud_tiled.go"
-	MOVD R0, 96(RSP); ADD R24, R8, R0; CMP R23, R0; CSET LS, R15; CMP R4, R22; CSEL LT, R22, R4, R3; CMP R13, R21; CSEL LT, R21, R13, R1
+	MOVD R0, 96(RSP); ADD R24, R8, R0; CMP R23, R0; CSET LS, R15; CMP R4, R22; CSEL LT, R22, R4, R3; CMP R14, R21; CSEL LT, R21, R14, R1
 #line 72 "lud_tiled.go"
-	ADD $16, R5, R0; CMP R0, R19; CSEL LT, R19, R0, R13; CMP R1, R7; CSEL LT, R7, R1, R12; CMP R20, R10; CSEL LT, R10, R20, R1; SUB $16, R3, R0
+	ADD $16, R5, R0; CMP R0, R19; CSEL LT, R19, R0, R14; CMP R1, R7; CSEL LT, R7, R1, R12; CMP R20, R10; CSEL LT, R10, R20, R1; SUB $16, R3, R0
 #line 72 "lud_tiled.go"
-	ASR $4, R0, R0; MOVD $1, R10; ADD $1, R0, R0; CMP R2, R0; CSEL LT, R0, R2, R2; CMP $0, R14; CSET GE, R8; ASR $4, R1, R0; NEG R0, R1
+	ASR $4, R0, R0; MOVD $1, R10; ADD $1, R0, R0; CMP R2, R0; CSEL LT, R0, R2, R2; CMP $0, R13; CSET GE, R8; ASR $4, R1, R0; NEG R0, R1
 #line 72 "lud_tiled.go"
 	MOVD $-36028797018963968, R0; CMP R0, R1; CSEL LT, R0, R1, R1; MOVD 88(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R5; MOVD 72(RSP), R0; CMP R2, R0
 #line 72 "lud_tiled.go"
 	CSEL LT, R0, R2, R7
 l9:
 #line 72 "lud_tiled.go"
-	MOVD $-16, R0; MUL R0, R11, R2; MUL R14, R11, R1; LSL $4, R1, R3; MOVD $-16, R0; MUL R0, R1, R4; ADD R24, R11, R0; CMP R23, R0; CSET LS, R1
+	MOVD $-16, R1; MUL R1, R11, R2; MUL R13, R11, R0; LSL $4, R0, R3; MUL R1, R0, R4; ADD R24, R11, R0; CMP R23, R0; CSET LS, R1
 #line 72 "lud_tiled.go"
 	MOVD 120(RSP), R0; AND R0, R1, R1; MOVD 112(RSP), R0; AND R0, R1, R1; MOVD 104(RSP), R0; AND R0, R1, R1; MOVD 96(RSP), R0; AND R0, R1, R0
 #line 72 "lud_tiled.go"
 	AND R15, R0, R1; MOVD 136(RSP), R0; ADD R2, R0, R0; SUB $16, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; AND R8, R0, R1; ADD R3, R12, R0
 #line 72 "lud_tiled.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; ADD R4, R13, R0; SUB $16, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0
+	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; ADD R4, R14, R0; SUB $16, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0
 #line 72 "lud_tiled.go"
-	CSEL NE, R7, R5, R1; MOVD 72(RSP), R0; CMP R1, R5; CSEL LT, R5, R0, R2; MOVD 72(RSP), R0; CMP R1, R5; CSEL LT, R1, R0, R1; CBNZ R9, l10
+	CSEL NE, R7, R5, R0; MOVD 72(RSP), R1; CMP R0, R5; CSEL LT, R5, R1, R2; CMP R0, R5; CSEL LT, R0, R1, R1; CBNZ R9, l10; MOVD R2, 176(RSP)
 #line 72 "lud_tiled.go"
-	MOVD R2, 176(RSP); MOVD R1, 168(RSP)
+	MOVD R1, 168(RSP)
 l10:
 #line 72 "lud_tiled.go"
 	MOVD 176(RSP), R0; CMP R0, R2; BNE l11; MOVD 168(RSP), R0; CMP R0, R1; BNE l12; ADD $1, R11, R0; MOVD R0, 184(RSP); CBNZ R9, l7; CMP R1, R2
@@ -8486,9 +8346,9 @@ l11:
 	BLT l9; JMP l7
 l15:
 #line 72 "lud_tiled.go"
-	MOVD R6, R5; MOVD R2, 48(RSP); MOVD 56(RSP), R0; MOVD R0, 144(RSP); MOVD 64(RSP), R2; MOVD 48(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l18
+	MOVD R6, R5; MOVD R2, 48(RSP); MOVD 56(RSP), R0; MOVD R0, 144(RSP); MOVD 64(RSP), R3; CMP R0, R2; BGE l18; MOVD $0, R23
 #line 72 "lud_tiled.go"
-	MOVD $0, R23; WORD $0x4f00e406 /* movi v6.16b, #0 */
+	WORD $0x4f00e406 /* movi v6.16b, #0 */
 #line 74 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 74 "lud_tiled.go"
@@ -8498,7 +8358,7 @@ l15:
 #line 77 "lud_tiled.go"
 	MOVD 64(R0), R0; MOVD R0, 80(RSP)
 #line 74 "lud_tiled.go"
-	LSL $4, R2, R0; ADD R1, R0, R0; MOVD R0, 32(RSP)
+	LSL $4, R3, R0; ADD R1, R0, R0; MOVD R0, 32(RSP)
 #line 74 "lud_tiled.go"
 	MOVD args+8(FP), R1
 #line 74 "lud_tiled.go"
@@ -8506,9 +8366,9 @@ l15:
 #line 75 "lud_tiled.go"
 	MOVD 40(R1), R24
 #line 16 "matrix.go"
-	MOVD 8(R1), R19; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7; MOVD 24(R1), R0; MOVD R0, 160(RSP); MOVD $3, R2; MOVD 160(RSP), R0; CMP $3, R0
+	MOVD 8(R1), R19; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7; MOVD 24(R1), R0; MOVD R0, 160(RSP); MOVD $3, R2; CMP $3, R0; CSEL LO, R2, R0, R0
 #line 16 "matrix.go"
-	CSEL LO, R2, R0, R0; SUB $3, R0, R14; MOVD 16(R1), R22
+	SUB $3, R0, R14; MOVD 16(R1), R22
 #line 77 "lud_tiled.go"
 	WORD $0x4e080e65 /* dup v5.2d, x19 */
 #line 16 "matrix.go"
@@ -8721,13 +8581,11 @@ l56:
 	ADD $1, R9, R9; CMP $16, R9; BGE l54; SUB $337, R5, R5; TBZ $63, R5, l55; JMP l74
 l54:
 #line 72 "lud_tiled.go"
-	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l19; SUB $588, R5, R5
-#line 72 "lud_tiled.go"
-	TBZ $63, R5, l20; JMP l75
+	MOVD 48(RSP), R1; ADD $1, R1, R1; MOVD R1, 48(RSP); MOVD 144(RSP), R0; CMP R0, R1; BGE l19; SUB $588, R5, R5; TBZ $63, R5, l20; JMP l75
 l19:
 l18:
 #line 72 "lud_tiled.go"
-	MOVD R5, R6; MOVD 56(RSP), R2; MOVD 56(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BEQ l13; JMP l16
+	MOVD R5, R6; MOVD 56(RSP), R1; MOVD R1, R2; MOVD 128(RSP), R0; CMP R0, R1; BEQ l13; JMP l16
 l26:
 #line 72 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -8753,17 +8611,13 @@ l36:
 	MOVD $15, R2
 l38:
 #line 16 "matrix.go"
-	RBIT R2, R0; CLZ R0, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; ADD R0, R1, R13; MOVD 160(RSP), R0; CMP R0, R13; BLO l39
+	RBIT R2, R0; CLZ R0, R0; MOVD R0, 216(RSP); ADD R0, R1, R13; MOVD 160(RSP), R0; CMP R0, R13; BLO l39
 #line 16 "matrix.go"
 	MOVD task+0(FP), R0
 #line 16 "matrix.go"
-	MOVD 32(R0), R4
+	MOVD 32(R0), R4; MOVD 80(R0), R2; MOVD 48(RSP), R0; LSL $4, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R1; MOVD 216(RSP), R0
 #line 16 "matrix.go"
-	MOVD task+0(FP), R0
-#line 16 "matrix.go"
-	MOVD 80(R0), R2; MOVD 48(RSP), R0; LSL $4, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R1; MOVD 216(RSP), R0; ADD R0, R1, R10
-#line 16 "matrix.go"
-	ADD R2, R4, R2; MOVD $2, R1; JMP l1
+	ADD R0, R1, R10; ADD R2, R4, R2; MOVD $2, R1; JMP l1
 l39:
 #line 16 "matrix.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l38; JMP l37
@@ -8774,18 +8628,14 @@ l44:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 40(RSP)
 l46:
 #line 16 "matrix.go"
-	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; ADD R0, R1, R13; MOVD 160(RSP), R0; CMP R0, R13; BLO l47
+	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 208(RSP); ADD R0, R1, R13; MOVD 160(RSP), R0; CMP R0, R13; BLO l47
 #line 16 "matrix.go"
 	MOVD task+0(FP), R0
 #line 16 "matrix.go"
-	MOVD 32(R0), R3
-#line 16 "matrix.go"
-	MOVD task+0(FP), R0
-#line 16 "matrix.go"
-	MOVD 80(R0), R1; MOVD 208(RSP), R0; ADD R0, R2, R10; ADD R1, R3, R2; MOVD $5, R1; JMP l1
+	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD 208(RSP), R0; ADD R0, R2, R10; ADD R1, R3, R2; MOVD $5, R1; JMP l1
 l47:
 #line 16 "matrix.go"
-	MOVD 40(RSP), R0; SUB $1, R0, R13; MOVD 40(RSP), R0; AND R13, R0, R0; MOVD R0, 40(RSP); CBNZ R0, l46; JMP l45
+	MOVD 40(RSP), R0; SUB $1, R0, R13; AND R13, R0, R13; MOVD R13, R0; MOVD R0, 40(RSP); CBNZ R13, l46; JMP l45
 l52:
 #line 74 "lud_tiled.go"
 	MOVD args+8(FP), R16
@@ -8816,11 +8666,7 @@ l62:
 #line 22 "matrix.go"
 	MOVD task+0(FP), R0
 #line 22 "matrix.go"
-	MOVD 32(R0), R1
-#line 22 "matrix.go"
-	MOVD task+0(FP), R0
-#line 22 "matrix.go"
-	MOVD 80(R0), R0; MOVD R7, R13; MOVD R21, 160(RSP); ADD R3, R2, R10; ADD R0, R1, R2; MOVD $12, R1; JMP l1
+	MOVD 32(R0), R1; MOVD 80(R0), R0; MOVD R7, R13; MOVD R21, 160(RSP); ADD R3, R2, R10; ADD R0, R1, R2; MOVD $12, R1; JMP l1
 l63:
 #line 22 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -8829,11 +8675,7 @@ l63:
 #line 22 "matrix.go"
 	MOVD task+0(FP), R0
 #line 22 "matrix.go"
-	MOVD 32(R0), R1
-#line 22 "matrix.go"
-	MOVD task+0(FP), R0
-#line 22 "matrix.go"
-	MOVD 80(R0), R0; MOVD R7, 160(RSP); ADD R3, R2, R10; ADD R0, R1, R2; MOVD $13, R1; JMP l1
+	MOVD 32(R0), R1; MOVD 80(R0), R0; MOVD R7, 160(RSP); ADD R3, R2, R10; ADD R0, R1, R2; MOVD $13, R1; JMP l1
 l65:
 #line 86 "lud_tiled.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -8845,11 +8687,7 @@ l67:
 #line 86 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 86 "lud_tiled.go"
-	MOVD 32(R0), R1
-#line 86 "lud_tiled.go"
-	MOVD task+0(FP), R0
-#line 86 "lud_tiled.go"
-	MOVD 80(R0), R0; MOVD R10, R13; MOVD R19, 160(RSP); ADD R0, R1, R2; MOVD $14, R1; JMP l1
+	MOVD 32(R0), R1; MOVD 80(R0), R0; MOVD R10, R13; MOVD R19, 160(RSP); ADD R0, R1, R2; MOVD $14, R1; JMP l1
 l68:
 #line 86 "lud_tiled.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l67; JMP l66
@@ -8997,7 +8835,7 @@ TEXT ·volley_rowDotsKernel_NEON(SB), 0, $1224-24
 #line 21 "matvec.go"
 	MOVD 16(R1), R12; MOVD R12, 72(RSP); MOVD R12, 48(RSP); MOVD R12, 64(RSP); MOVD 24(R1), R0; MOVD R0, 112(RSP); MOVD 8(R1), R14; MOVD 0(R1), R0
 #line 21 "matvec.go"
-	MOVD R0, 32(RSP); MOVD 32(RSP), R0; SUB R0, R14, R0; MOVD R0, 104(RSP)
+	MOVD R0, 32(RSP); SUB R0, R14, R0; MOVD R0, 104(RSP)
 l4:
 #line 21 "matvec.go"
 	MOVD 104(RSP), R0; CMP $32, R0; BGT l6
@@ -9089,11 +8927,9 @@ l6:
 	MOVD 64(RSP), R0; CMP R12, R0; BLE l24
 l25:
 #line 21 "matvec.go"
-	MOVD 72(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R1; MOVD 32(RSP), R0; ADD R1, R0, R24; MOVD 48(RSP), R0
+	MOVD 32(RSP), R2; MOVD 72(RSP), R0; SUB R2, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R2, R24; MOVD 48(RSP), R0; SUB R2, R0, R1
 #line 21 "matvec.go"
-	MOVD 32(RSP), R1; SUB R1, R0, R0; AND $-4, R0, R1; MOVD 32(RSP), R0; ADD R1, R0, R1; MOVD 48(RSP), R0; CMP R14, R0; CSEL EQ, R14, R1, R23
-#line 21 "matvec.go"
-	MOVD 32(RSP), R2; MOVD $0, R22; MOVD R22, R13; MOVD R22, R9
+	AND $-4, R1, R1; ADD R1, R2, R1; CMP R14, R0; CSEL EQ, R14, R1, R23; MOVD $0, R22; MOVD R22, R13; MOVD R22, R9
 #line 21 "matvec.go"
 	MOVD task+0(FP), R0
 #line 21 "matvec.go"
@@ -9183,11 +9019,7 @@ l31:
 #line 21 "matvec.go"
 	MOVD task+0(FP), R0
 #line 21 "matvec.go"
-	MOVD 88(R0), R1
-#line 21 "matvec.go"
-	MOVD task+0(FP), R0
-#line 21 "matvec.go"
-	MOVD 16(R0), R0; SUB R0, R12, R0; LSL $3, R0, R0; FMOVD F1, (R1)(R0); ADD $1, R12, R12
+	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R12, R0; LSL $3, R0, R0; FMOVD F1, (R1)(R0); ADD $1, R12, R12
 l5:
 #line 21 "matvec.go"
 	MOVD 112(RSP), R0; CMP R0, R12; BGE l3; SUB $1313, R3, R3; TBZ $63, R3, l4; JMP l76
@@ -9307,20 +9139,20 @@ l35:
 #line 21 "matvec.go"
 	MOVD R3, R5; MOVD R2, R3; MOVD R4, R6; MOVD R12, 120(RSP); CMP R6, R3; BGE l38; MOVD $4, R21; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 16 "matrix.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 16 "matrix.go"
-	MOVD 8(R2), R1; MOVD 120(RSP), R0; MUL R1, R0, R19; MOVD 24(R2), R0; MOVD R0, 88(RSP); MOVD $3, R0; MOVD R0, 96(RSP); MOVD 88(RSP), R0
+	MOVD 8(R1), R2; MOVD 120(RSP), R0; MUL R2, R0, R19; MOVD 24(R1), R0; MOVD R0, 88(RSP); MOVD $3, R2; MOVD R2, 96(RSP); CMP $3, R0
 #line 16 "matrix.go"
-	MOVD 96(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 16(R2), R0; ADD R19<<3, R0, R15
+	CSEL LO, R2, R0, R0; SUB $3, R0, R20; MOVD 16(R1), R0; ADD R19<<3, R0, R15
 #line 22 "matvec.go"
-	MOVD 48(R2), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 96(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 40(R2), R7
+	MOVD 48(R1), R0; MOVD R0, 80(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R8; MOVD 40(R1), R7
 l40:
 #line 21 "matvec.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 21 "matvec.go"
 	WORD $0x4ee63403 /* cmgt v3.2d, v0.2d, v6.2d */
 #line 16 "matrix.go"
-	ADD R3, R19, R2; CMP R2, R20; BLS l42
+	ADD R3, R19, R1; CMP R1, R20; BLS l42
 l43:
 #line 16 "matrix.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
@@ -9371,15 +9203,15 @@ l42:
 #line 16 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 136(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 144(RSP)
 l44:
 #line 16 "matrix.go"
-	MOVD 136(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0, R2, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
+	MOVD 144(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 136(RSP); ADD R0, R1, R2; MOVD R2, 128(RSP); MOVD 88(RSP), R0; CMP R0, R2; BLO l45
 #line 16 "matrix.go"
-	MOVD 88(RSP), R1; CMP R1, R0; BLO l45; MOVD 144(RSP), R0; ADD R0, R3, R0; MOVD R0, 152(RSP); MOVD $2, R0; MOVD R0, 96(RSP); JMP l1
+	MOVD 136(RSP), R0; ADD R0, R3, R0; MOVD R0, 152(RSP); MOVD $2, R0; MOVD R0, 96(RSP); JMP l1
 l45:
 #line 16 "matrix.go"
-	MOVD 136(RSP), R0; SUB $1, R0, R1; MOVD 136(RSP), R0; AND R1, R0, R0; MOVD R0, 136(RSP); CBNZ R0, l44; JMP l43
+	MOVD 144(RSP), R0; SUB $1, R0, R2; AND R2, R0, R2; MOVD R2, R0; MOVD R0, 144(RSP); CBNZ R2, l44; JMP l43
 l49:
 #line 22 "matvec.go"
 	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -9389,12 +9221,12 @@ l49:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 160(RSP)
 l51:
 #line 22 "matvec.go"
-	MOVD 160(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 152(RSP); MOVD 80(RSP), R0; MOVD 152(RSP), R1; CMP R0, R1; BLO l52
+	MOVD 160(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 152(RSP); MOVD 80(RSP), R1; CMP R1, R0; BLO l52; MOVD 152(RSP), R0
 #line 22 "matvec.go"
-	MOVD 152(RSP), R0; MOVD R0, 128(RSP); MOVD 80(RSP), R0; MOVD R0, 88(RSP); JMP l1
+	MOVD R0, 128(RSP); MOVD R1, 88(RSP); JMP l1
 l52:
 #line 22 "matvec.go"
-	MOVD 160(RSP), R0; SUB $1, R0, R1; MOVD 160(RSP), R0; AND R1, R0, R0; MOVD R0, 160(RSP); CBNZ R0, l51; JMP l50
+	MOVD 160(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 160(RSP); CBNZ R1, l51; JMP l50
 l55:
 #line 21 "matvec.go"
 	MOVD args+8(FP), R16
@@ -9620,44 +9452,40 @@ TEXT ·volley_addRowsKernel_NEON(SB), 0, $2520-24
 #line 26 "matvec.go"
 	MOVD task+0(FP), R1
 #line 26 "matvec.go"
-	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD R0, 80(RSP); MOVD 64(RSP), R0; MOVD R0, 72(RSP); MOVD 64(RSP), R0; MOVD R0, 88(RSP)
+	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD R0, 80(RSP); MOVD R0, 72(RSP); MOVD R0, 88(RSP); MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 0(R1), R2
 #line 26 "matvec.go"
-	MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 0(R1), R0; MOVD R0, 128(RSP); MOVD 8(R1), R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD 128(RSP), R1
+	MOVD R2, 128(RSP); MOVD 8(R1), R0; MOVD R0, 104(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 26 "matvec.go"
-	SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0, R0, R0
-#line 26 "matvec.go"
-	MOVD R0, 136(RSP)
+	MOVD R0, 112(RSP); ADD R0, R0, R0; MOVD R0, 136(RSP)
 l4:
 #line 26 "matvec.go"
-	MOVD 64(RSP), R0; MOVD R0, 56(RSP); MOVD 88(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 64(RSP), R1; MOVD R1, 56(RSP); MOVD 88(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 26 "matvec.go"
-	MOVD 88(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R3; MOVD 80(RSP), R0; MOVD R0, 48(RSP); MOVD 72(RSP), R0; MOVD R0, 32(RSP); MOVD 56(RSP), R0
+	MOVD 88(RSP), R3; MOVD 56(RSP), R1; SUB R1, R3, R2; MOVD 80(RSP), R0; MOVD R0, 48(RSP); MOVD 72(RSP), R0; MOVD R0, 32(RSP); MOVD 112(RSP), R0
 #line 26 "matvec.go"
-	MOVD 112(RSP), R1; ADD R1, R0, R2; MOVD 136(RSP), R0; MOVD 88(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 40(RSP); CMP $6, R3; BLT l13
+	ADD R0, R1, R1; MOVD 136(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 40(RSP); CMP $6, R2; BLT l13
 l14:
 l12:
 #line 26 "matvec.go"
-	MOVD 40(RSP), R0; MOVD R0, 64(RSP); MOVD 128(RSP), R2; MOVD 48(RSP), R7; MOVD 32(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R0; MOVD R0, 96(RSP)
+	MOVD 40(RSP), R0; MOVD R0, 64(RSP); MOVD 128(RSP), R2; MOVD 48(RSP), R1; MOVD R1, R7; MOVD 32(RSP), R0; SUB R1, R0, R0; MOVD R0, 96(RSP)
 l19:
 #line 26 "matvec.go"
 	CMP R7, R2; BGE l20; MOVD R2, 160(RSP); MOVD R7, R8; MOVD 56(RSP), R10; MOVD 40(RSP), R0; MOVD R0, 152(RSP); MOVD $4, R22; FMOVQ 0(R25), F7
 #line 26 "matvec.go"
 	FMOVQ 16(R25), F6
 #line 16 "matrix.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 16 "matrix.go"
-	MOVD 8(R2), R0; MOVD R0, 144(RSP); MOVD 24(R2), R0; MOVD R0, 176(RSP); MOVD $3, R0; MOVD R0, 184(RSP); MOVD 176(RSP), R0; MOVD 184(RSP), R1
+	MOVD 8(R1), R0; MOVD R0, 144(RSP); MOVD 24(R1), R0; MOVD R0, 176(RSP); MOVD $3, R2; MOVD R2, 184(RSP); CMP $3, R0; CSEL LO, R2, R0, R0
 #line 16 "matrix.go"
-	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 16(R2), R24
+	SUB $3, R0, R20; MOVD 16(R1), R24
 #line 27 "matvec.go"
-	MOVD 72(R2), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; MOVD 184(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R19; MOVD 48(R2), R21
-#line 27 "matvec.go"
-	MOVD 40(R2), R23
+	MOVD 72(R1), R0; MOVD R0, 168(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R19; MOVD 48(R1), R21; MOVD 40(R1), R23
 #line 27 "matvec.go"
 	MOVD task+0(FP), R0
 #line 27 "matvec.go"
-	MOVBU 104(R0), R15; MOVD 64(R2), R14; FMOVQ 32(R25), F8
+	MOVBU 104(R0), R15; MOVD 64(R1), R14; FMOVQ 32(R25), F8
 l24:
 #line 26 "matvec.go"
 	MOVD 160(RSP), R6
@@ -9735,11 +9563,11 @@ l20:
 	MOVD 104(RSP), R0; CMP R0, R7; BEQ l18; MOVD 48(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BGE l49; MOVD 56(RSP), R24
 l51:
 #line 26 "matvec.go"
-	MOVD R24, R23; MOVD 48(RSP), R4; MOVD 40(RSP), R24; MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l52; MOVD 96(RSP), R0; CMP $8, R0
+	MOVD R24, R23; MOVD 48(RSP), R0; MOVD R0, R4; MOVD 40(RSP), R1; MOVD R1, R24; MOVD 32(RSP), R2; CMP R0, R2; BLE l52; MOVD 96(RSP), R0
 #line 26 "matvec.go"
-	BLO l52; MOVD 40(RSP), R0; SUB R23, R0, R0; CMP $6, R0; BLT l52; ADD $6, R23, R24; MOVD 32(RSP), R0; SUB $7, R0, R0; MOVD R0, R20
+	CMP $8, R0; BLO l52; SUB R23, R1, R0; CMP $6, R0; BLT l52; ADD $6, R23, R24; SUB $7, R2, R0; MOVD R0, R20; MOVD R23, R6; CMP R20, R4; BGE l56
 #line 26 "matvec.go"
-	MOVD R23, R6; CMP R20, R4; BGE l56; MOVD $262144, R22
+	MOVD $262144, R22
 #line 26 "matvec.go"
 	MOVD task+0(FP), R0
 #line 26 "matvec.go"
@@ -9866,11 +9694,9 @@ l10:
 	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R19, R0, R5; SUB R5, R24, R4; MOVD 56(RSP), R0; CMP R4, R0; BLT l8; JMP l6
 l13:
 #line 26 "matvec.go"
-	MOVD 120(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 72(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 56(RSP), R3; MOVD 120(RSP), R0; SUB R3, R0, R0; CMP $6, R0; BLT l12; MOVD 72(RSP), R1; MOVD 80(RSP), R0; CMP R0, R1; BLE l12
 #line 26 "matvec.go"
-	MOVD 72(RSP), R0; MOVD 80(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 56(RSP), R0; ADD $6, R0, R5; MOVD 80(RSP), R2; MOVD 72(RSP), R3
-#line 26 "matvec.go"
-	MOVD 88(RSP), R1
+	SUB R0, R1, R2; CMP $8, R2; BLO l12; ADD $6, R3, R5; MOVD R0, R2; MOVD R1, R3; MOVD 88(RSP), R1
 l16:
 #line 26 "matvec.go"
 	MOVD args+8(FP), R10
@@ -9917,7 +9743,7 @@ l35:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l37:
 #line 27 "matvec.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R3; MOVD 168(RSP), R0; CMP R0, R3; BLO l38; MOVD R3, R4; MOVD 168(RSP), R0; MOVD R0, 176(RSP); JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R3; MOVD 168(RSP), R0; CMP R0, R3; BLO l38; MOVD R3, R4; MOVD R0, 176(RSP); JMP l1
 l38:
 #line 27 "matvec.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l37; JMP l36
@@ -10117,27 +9943,23 @@ TEXT ·volley_bicgKernel_NEON(SB), 0, $2600-24
 #line 39 "matvec.go"
 	MOVD task+0(FP), R1
 #line 39 "matvec.go"
-	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD R0, 104(RSP); MOVD 88(RSP), R0; MOVD R0, 96(RSP); MOVD 88(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD R0, 104(RSP); MOVD R0, 96(RSP); MOVD R0, 112(RSP); MOVD 24(R1), R0; MOVD R0, 160(RSP); MOVD 0(R1), R2
 #line 39 "matvec.go"
-	MOVD R0, 112(RSP); MOVD 24(R1), R0; MOVD R0, 160(RSP); MOVD 0(R1), R0; MOVD R0, 168(RSP); MOVD 8(R1), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0
+	MOVD R2, 168(RSP); MOVD 8(R1), R0; MOVD R0, 136(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 39 "matvec.go"
-	MOVD 168(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0
-#line 39 "matvec.go"
-	ADD R0, R0, R0; MOVD R0, 176(RSP)
+	MOVD R0, 152(RSP); ADD R0, R0, R0; MOVD R0, 176(RSP)
 l4:
 #line 39 "matvec.go"
-	MOVD 88(RSP), R0; MOVD R0, 80(RSP); MOVD 112(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 88(RSP), R1; MOVD R1, 80(RSP); MOVD 112(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 39 "matvec.go"
-	MOVD 112(RSP), R0; MOVD 80(RSP), R1; SUB R1, R0, R3; MOVD 104(RSP), R0; MOVD R0, 72(RSP); MOVD 96(RSP), R0; MOVD R0, 56(RSP); MOVD 80(RSP), R0
+	MOVD 112(RSP), R3; MOVD 80(RSP), R1; SUB R1, R3, R2; MOVD 104(RSP), R0; MOVD R0, 72(RSP); MOVD 96(RSP), R0; MOVD R0, 56(RSP)
 #line 39 "matvec.go"
-	MOVD 152(RSP), R1; ADD R1, R0, R2; MOVD 176(RSP), R0; MOVD 112(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 64(RSP); CMP $6, R3
-#line 39 "matvec.go"
-	BLT l13
+	MOVD 152(RSP), R0; ADD R0, R1, R1; MOVD 176(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 64(RSP); CMP $6, R2; BLT l13
 l14:
 l12:
 #line 39 "matvec.go"
-	MOVD 64(RSP), R0; MOVD R0, 88(RSP); MOVD 168(RSP), R2; MOVD 72(RSP), R8; MOVD 56(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; MOVD R0, 120(RSP)
+	MOVD 64(RSP), R0; MOVD R0, 88(RSP); MOVD 168(RSP), R2; MOVD 72(RSP), R1; MOVD R1, R8; MOVD 56(RSP), R0; SUB R1, R0, R0; MOVD R0, 120(RSP)
 l19:
 #line 39 "matvec.go"
 	CMP R8, R2; BGE l20; MOVD R2, 224(RSP); MOVD R8, R13; MOVD 80(RSP), R9; MOVD 64(RSP), R0; MOVD R0, 216(RSP); MOVD $4, R0; MOVD R0, 144(RSP)
@@ -10146,21 +9968,21 @@ l19:
 #line 16 "matrix.go"
 	MOVD args+8(FP), R2
 #line 16 "matrix.go"
-	MOVD 8(R2), R0; MOVD R0, 208(RSP); MOVD 24(R2), R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R2), R0; MOVD R0, 208(RSP); MOVD 24(R2), R1; MOVD R1, 248(RSP); MOVD $3, R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R24
 #line 16 "matrix.go"
-	SUB $3, R0, R24; MOVD 16(R2), R0; MOVD R0, 200(RSP)
+	MOVD 16(R2), R0; MOVD R0, 200(RSP)
 #line 41 "matvec.go"
-	MOVD 96(R2), R0; MOVD R0, 128(RSP); MOVD 48(R2), R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 96(R2), R0; MOVD R0, 128(RSP); MOVD 48(R2), R1; MOVD R1, 240(RSP); MOVD $3, R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R23
 #line 41 "matvec.go"
-	SUB $3, R0, R23; MOVD 40(R2), R22
+	MOVD 40(R2), R22
 #line 41 "matvec.go"
 	MOVD task+0(FP), R0
 #line 41 "matvec.go"
 	MOVBU 104(R0), R12; FMOVQ 32(R25), F7; MOVD 88(R2), R0; MOVD R0, 192(RSP)
 #line 42 "matvec.go"
-	MOVD 120(R2), R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 72(R2), R21
+	MOVD 120(R2), R1; MOVD R1, 232(RSP); MOVD $3, R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R20; MOVD 72(R2), R21; MOVD 64(R2), R0
 #line 42 "matvec.go"
-	MOVD 64(R2), R0; MOVD R0, 184(RSP); MOVD 112(R2), R19
+	MOVD R0, 184(RSP); MOVD 112(R2), R19
 l24:
 #line 39 "matvec.go"
 	MOVD 224(RSP), R6
@@ -10298,11 +10120,11 @@ l20:
 	MOVD 136(RSP), R0; CMP R0, R8; BEQ l18; MOVD 72(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l64; MOVD 80(RSP), R0; MOVD R0, 48(RSP)
 l66:
 #line 39 "matvec.go"
-	MOVD 48(RSP), R0; MOVD R0, 40(RSP); MOVD 72(RSP), R2; MOVD 64(RSP), R0; MOVD R0, 48(RSP); MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0
+	MOVD 48(RSP), R0; MOVD R0, 40(RSP); MOVD 72(RSP), R1; MOVD R1, R4; MOVD 64(RSP), R2; MOVD R2, R0; MOVD R0, 48(RSP); MOVD 56(RSP), R3
 #line 39 "matvec.go"
-	BLE l67; MOVD 120(RSP), R0; CMP $8, R0; BLO l67; MOVD 64(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l67; MOVD 40(RSP), R0
+	CMP R1, R3; BLE l67; MOVD 120(RSP), R0; CMP $8, R0; BLO l67; MOVD 40(RSP), R1; SUB R1, R2, R0; CMP $6, R0; BLT l67; ADD $6, R1, R0
 #line 39 "matvec.go"
-	ADD $6, R0, R0; MOVD R0, 48(RSP); MOVD 56(RSP), R0; SUB $7, R0, R0; MOVD R0, 32(RSP); MOVD 40(RSP), R7; MOVD 32(RSP), R0; CMP R0, R2; BGE l71
+	MOVD R0, 48(RSP); MOVD R4, R2; SUB $7, R3, R0; MOVD R0, 32(RSP); MOVD R1, R7; CMP R0, R2; BGE l71
 #line 39 "matvec.go"
 	MOVD args+8(FP), R0
 #line 39 "matvec.go"
@@ -10438,9 +10260,11 @@ l74:
 l72:
 l71:
 l70:
+#line 39 "matvec.go"
+	MOVD R2, R4
 l67:
 #line 39 "matvec.go"
-	MOVD 56(RSP), R0; CMP R0, R2; BLT l76
+	MOVD 56(RSP), R0; CMP R0, R4; BLT l76
 l77:
 #line 39 "matvec.go"
 	MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l65; SUB $795, R11, R11; TBZ $63, R11, l66; JMP l94
@@ -10502,11 +10326,9 @@ l10:
 	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R15, R0, R6; SUB R6, R24, R5; MOVD 80(RSP), R0; CMP R5, R0; BLT l8; JMP l6
 l13:
 #line 39 "matvec.go"
-	MOVD 160(RSP), R0; MOVD 80(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 96(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 80(RSP), R3; MOVD 160(RSP), R0; SUB R3, R0, R0; CMP $6, R0; BLT l12; MOVD 96(RSP), R1; MOVD 104(RSP), R0; CMP R0, R1; BLE l12
 #line 39 "matvec.go"
-	MOVD 96(RSP), R0; MOVD 104(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 80(RSP), R0; ADD $6, R0, R6; MOVD 104(RSP), R2
-#line 39 "matvec.go"
-	MOVD 96(RSP), R3; MOVD 112(RSP), R1
+	SUB R0, R1, R2; CMP $8, R2; BLO l12; ADD $6, R3, R6; MOVD R0, R2; MOVD R1, R3; MOVD 112(RSP), R1
 l16:
 #line 39 "matvec.go"
 	MOVD args+8(FP), R5
@@ -10562,7 +10384,7 @@ l36:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l38:
 #line 41 "matvec.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 240(RSP), R0; CMP R0, R2; BLO l39; MOVD R2, R4; MOVD 240(RSP), R0; MOVD R0, 248(RSP); JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 240(RSP), R0; CMP R0, R2; BLO l39; MOVD R2, R4; MOVD R0, 248(RSP); JMP l1
 l39:
 #line 41 "matvec.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l38; JMP l37
@@ -10575,9 +10397,9 @@ l50:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l52:
 #line 42 "matvec.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 232(RSP), R0; CMP R0, R2; BLO l53; MOVD R2, R4; MOVD 232(RSP), R0; MOVD R0, 248(RSP)
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 232(RSP), R0; CMP R0, R2; BLO l53; MOVD R2, R4; MOVD R0, 248(RSP); MOVD $6, R0
 #line 42 "matvec.go"
-	MOVD $6, R0; MOVD R0, 144(RSP); JMP l1
+	MOVD R0, 144(RSP); JMP l1
 l53:
 #line 42 "matvec.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l52; JMP l51
@@ -10672,7 +10494,7 @@ resume3:
 	MOVD $131072, R11; JMP l73
 l76:
 #line 39 "matvec.go"
-	MOVD R2, R22; MOVD 56(RSP), R8; MOVD 40(RSP), R9; MOVD 48(RSP), R21; MOVD $4, R13; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD R4, R22; MOVD 56(RSP), R8; MOVD 40(RSP), R9; MOVD 48(RSP), R21; MOVD $4, R13; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
 #line 16 "matrix.go"
 	MOVD args+8(FP), R0
 #line 16 "matrix.go"
@@ -10891,7 +10713,7 @@ l4:
 #line 51 "matvec.go"
 	CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R2; CMP R2, R3; CSET LT, R1; MOVBU 104(R10), R0; EOR $1, R0, R0; AND R0, R1, R1
 #line 51 "matvec.go"
-	MOVD 96(RSP), R0; TST $1, R1; CSEL NE, R3, R0, R20; MOVD 96(RSP), R0; TST $1, R1; CSEL NE, R2, R0, R0; MOVD R0, 120(RSP)
+	MOVD 96(RSP), R0; TST $1, R1; CSEL NE, R3, R0, R20; TST $1, R1; CSEL NE, R2, R0, R0; MOVD R0, 120(RSP)
 l7:
 #line 51 "matvec.go"
 	CMP R20, R14; BLT l8
@@ -11158,12 +10980,10 @@ l35:
 	MOVD R6, R12; MOVD 120(RSP), R0; CMP R0, R14; BLT l59
 l60:
 #line 51 "matvec.go"
-	MOVD 96(RSP), R20; MOVD 96(RSP), R0; CMP R0, R14; BLT l7
+	MOVD 96(RSP), R0; MOVD R0, R20; CMP R0, R14; BLT l7
 l6:
 #line 51 "matvec.go"
-	MOVD 128(RSP), R0; ADD $1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1601, R12, R12
-#line 51 "matvec.go"
-	TBZ $63, R12, l4; JMP l82
+	MOVD 128(RSP), R1; ADD $1, R1, R1; MOVD R1, 128(RSP); MOVD 136(RSP), R0; CMP R0, R1; BGE l3; SUB $1601, R12, R12; TBZ $63, R12, l4; JMP l82
 l3:
 #line 51 "matvec.go"
 	MOVD $0, R0
@@ -11182,7 +11002,7 @@ l1:
 	RET
 l8:
 #line 51 "matvec.go"
-	MOVD R12, R3; MOVD R14, R8; MOVD R20, 88(RSP); MOVD 128(RSP), R0; MOVD R0, 144(RSP); MOVD 88(RSP), R0; CMP R0, R8; BGE l11
+	MOVD R12, R3; MOVD R14, R8; MOVD R20, R1; MOVD R1, 88(RSP); MOVD 128(RSP), R0; MOVD R0, 144(RSP); CMP R1, R8; BGE l11
 #line 54 "matvec.go"
 	MOVD args+8(FP), R0
 #line 54 "matvec.go"
@@ -11339,18 +11159,16 @@ l48:
 	FMOVQ F26, 112(R26); FMOVQ F25, 128(R26); MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 72(RSP); MOVD $65535, R0; MOVD R0, 64(RSP)
 l50:
 #line 54 "matvec.go"
-	MOVD 64(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 80(RSP)
-#line 54 "matvec.go"
-	MOVD R19, R4
+	MOVD 64(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 56(RSP); ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 80(RSP); MOVD R19, R4
 l51:
 #line 54 "matvec.go"
 	MOVD 80(RSP), R0; ADD R0, R3, R0; ADD R4, R0, R1; MOVD 72(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R15)(R0<<3), R0; MOVD R0, 32(RSP)
 #line 54 "matvec.go"
 	LSL $3, R4, R1; AND $-8, R1, R21; MOVD 56(RSP), R0; LSL $3, R0, R20; MOVD $15, R0; MUL R0, R21, R0; ADD R0, R20, R0; ADD R1, R0, R1
 #line 54 "matvec.go"
-	MOVD 32(RSP), R0; ADD R1, R26, R17; MOVD R0, 2064(R17); ADD $1, R4, R4; CMP $2, R4; BLT l51; MOVD 64(RSP), R0; SUB $1, R0, R1
+	MOVD 32(RSP), R0; ADD R1, R26, R17; MOVD R0, 2064(R17); ADD $1, R4, R4; CMP $2, R4; BLT l51; MOVD 64(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1
 #line 54 "matvec.go"
-	MOVD 64(RSP), R0; AND R1, R0, R0; MOVD R0, 64(RSP); CBNZ R0, l50; JMP l49
+	MOVD R1, R0; MOVD R0, 64(RSP); CBNZ R1, l50; JMP l49
 l52:
 #line 53 "matvec.go"
 	MOVD args+8(FP), R16
@@ -11661,7 +11479,7 @@ GLOBL volley_gesummvKernel_NEONData<>(SB), RODATA|NOPTR, $80
 #line 67 "matvec.go"
 TEXT ·volley_gesummvKernel_NEON(SB), 0, $1944-24
 #line 67 "matvec.go"
-	NO_LOCAL_POINTERS; ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15
+	NO_LOCAL_POINTERS; ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R14
 #line 67 "matvec.go"
 	MOVD task+0(FP), R1
 #line 67 "matvec.go"
@@ -11674,7 +11492,7 @@ l4:
 #line 67 "matvec.go"
 	MOVD args+8(FP), R5
 #line 67 "matvec.go"
-	MOVD 16(R5), R2; NEG R2, R10; MOVD 40(R5), R0; ADD R0, R10, R13; MOVD 64(R5), R6; NEG R6, R12; MOVD 88(R5), R0; ADD R0, R12, R14
+	MOVD 16(R5), R2; NEG R2, R10; MOVD 40(R5), R0; ADD R0, R10, R13; MOVD 64(R5), R6; NEG R6, R12; MOVD 88(R5), R0; ADD R0, R12, R15
 #line 67 "matvec.go"
 	MOVD 104(R5), R0; SUB R0, R2, R7; SUB R0, R6, R8; MOVD $536870912, R4; ADD R4, R2, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R3
 #line 67 "matvec.go"
@@ -11690,29 +11508,29 @@ l4:
 #line 67 "matvec.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R6, R0; ADD R0, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R6, R0
 #line 67 "matvec.go"
-	ADD R0, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R12, R0; ADD R0, R14, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
+	ADD R0, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R12, R0; ADD R0, R15, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
 #line 67 "matvec.go"
-	MUL R4, R12, R0; ADD R0, R14, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R5, R3, R1; MOVD 112(RSP), R0; CMP R1, R3
+	MUL R4, R12, R0; ADD R0, R15, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R5, R3, R0; MOVD 112(RSP), R1; CMP R0, R3
 #line 67 "matvec.go"
-	CSEL LT, R3, R0, R10; MOVD 112(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 152(RSP)
+	CSEL LT, R3, R1, R10; CMP R0, R3; CSEL LT, R0, R1, R0; MOVD R0, 152(RSP)
 l7:
 #line 67 "matvec.go"
 	CMP R10, R20; BLT l8
 l9:
 #line 67 "matvec.go"
-	MOVD R15, R9; MOVD 152(RSP), R0; SUB $7, R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP R0, R20; BGE l27
+	MOVD R14, R9; MOVD 152(RSP), R0; SUB $7, R0, R0; MOVD R0, 56(RSP); CMP R0, R20; BGE l27
 #line 67 "matvec.go"
 	MOVD task+0(FP), R0
 #line 67 "matvec.go"
 	MOVD 160(R0), R12
 #line 22 "matrix.go"
-	FMOVQ 0(R25), F6; FMOVQ 16(R25), F10; FMOVQ 32(R25), F11; FMOVQ 48(R25), F12
+	FMOVQ 0(R25), F5; FMOVQ 16(R25), F10; FMOVQ 32(R25), F11; FMOVQ 48(R25), F12
 #line 22 "matrix.go"
 	MOVD args+8(FP), R2
 #line 22 "matrix.go"
-	MOVD 16(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
+	MOVD 16(R2), R0; MOVD R0, 48(RSP); WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
 #line 22 "matrix.go"
-	WORD $0x4ea49cc1 /* mul v1.4s, v6.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea128c9 /* xtn v9.2s, v6.2d */
+	WORD $0x4ea49ca1 /* mul v1.4s, v5.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea128a9 /* xtn v9.2s, v5.2d */
 #line 22 "matrix.go"
 	WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c121 /* umull v1.2d, v9.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 22 "matrix.go"
@@ -11728,11 +11546,11 @@ l9:
 #line 22 "matrix.go"
 	FMOVQ F0, 512(RSP); WORD $0x4ea49d80 /* mul v0.4s, v12.4s, v4.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
 #line 22 "matrix.go"
-	WORD $0x0ea12985 /* xtn v5.2s, v12.2d */; WORD $0x2ea3c0a1 /* umull v1.2d, v5.2s, v3.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+	WORD $0x0ea12986 /* xtn v6.2s, v12.2d */; WORD $0x2ea3c0c1 /* umull v1.2d, v6.2s, v3.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
 #line 22 "matrix.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 496(RSP); MOVD 64(R2), R24; WORD $0x4e080f00 /* dup v0.2d, x24 */
 #line 22 "matrix.go"
-	WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49cc1 /* mul v1.4s, v6.4s, v4.4s */; WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */
+	WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49ca1 /* mul v1.4s, v5.4s, v4.4s */; WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */
 #line 22 "matrix.go"
 	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c121 /* umull v1.2d, v9.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 22 "matrix.go"
@@ -11746,19 +11564,19 @@ l9:
 #line 22 "matrix.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 448(RSP); WORD $0x4ea49d80 /* mul v0.4s, v12.4s, v4.4s */
 #line 22 "matrix.go"
-	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2ea2c0a1 /* umull v1.2d, v5.2s, v2.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2ea2c0c1 /* umull v1.2d, v6.2s, v2.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
 #line 22 "matrix.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 432(RSP)
 #line 70 "matvec.go"
-	MOVD 104(R2), R0; MOVD R0, 32(RSP); WORD $0x4f00e416 /* movi v22.16b, #0 */; MOVD $0, R21; MOVD 32(RSP), R0; SUB $1, R0, R19; MOVD 96(R2), R15
+	MOVD 104(R2), R0; MOVD R0, 32(RSP); WORD $0x4f00e416 /* movi v22.16b, #0 */; MOVD $0, R21; SUB $1, R0, R19; MOVD 96(R2), R15
 #line 71 "matvec.go"
-	MOVD 24(R2), R23; MOVD 48(RSP), R0; LSL $3, R0, R6; MOVD $24, R1; MOVD 48(RSP), R0; MUL R1, R0, R11
+	MOVD 24(R2), R23; MOVD 48(RSP), R0; LSL $3, R0, R6; MOVD $24, R1; MUL R1, R0, R11
 #line 72 "matvec.go"
 	MOVD 72(R2), R22; LSL $3, R24, R5; MUL R1, R24, R10
 #line 71 "matvec.go"
-	MOVD 40(R2), R0; MOVD R0, 72(RSP); MOVD $1, R1; MOVD 72(RSP), R0; CMP $1, R0; CSEL LO, R1, R0, R0; SUB $1, R0, R0; MOVD R0, 88(RSP)
+	MOVD 40(R2), R0; MOVD R0, 72(RSP); MOVD $1, R1; CMP $1, R0; CSEL LO, R1, R0, R0; SUB $1, R0, R0; MOVD R0, 88(RSP)
 #line 72 "matvec.go"
-	MOVD 88(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP $1, R0; CSEL LO, R1, R0, R0; SUB $1, R0, R0; MOVD R0, 80(RSP)
+	MOVD 88(R2), R0; MOVD R0, 64(RSP); CMP $1, R0; CSEL LO, R1, R0, R0; SUB $1, R0, R0; MOVD R0, 80(RSP)
 #line 74 "matvec.go"
 	FMOVD 0(R2), F0; WORD $0x4e080418 /* dup v24.2d, v0.d[0] */; FMOVD 48(R2), F0; WORD $0x4e080417 /* dup v23.2d, v0.d[0] */; MOVD 120(R2), R0
 #line 74 "matvec.go"
@@ -11846,19 +11664,19 @@ l37:
 #line 71 "matvec.go"
 	AND $15, R7, R0; CBNZ R0, l39; ADD R4<<3, R23, R2; MOVD 72(RSP), R0; SUB R4, R0, R0; SUB $2, R0, R1; MOVD 88(RSP), R0; CMP $0, R0; BLS l40
 #line 71 "matvec.go"
-	MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l40; WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 416(RSP), F0
+	MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l40; WORD $0x4e080c20 /* dup v0.2d, x1 */; FMOVQ 416(RSP), F4
 #line 71 "matvec.go"
-	WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; WORD $0x4ee137e2 /* cmgt v2.2d, v31.2d, v1.2d */
+	WORD $0x4ee03483 /* cmgt v3.2d, v4.2d, v0.2d */; WORD $0x4ee037e1 /* cmgt v1.2d, v31.2d, v0.2d */
 #line 71 "matvec.go"
-	WORD $0x4ee137c3 /* cmgt v3.2d, v30.2d, v1.2d */; WORD $0x4ee137a0 /* cmgt v0.2d, v29.2d, v1.2d */
+	WORD $0x4ee037c2 /* cmgt v2.2d, v30.2d, v0.2d */; WORD $0x4ee037a0 /* cmgt v0.2d, v29.2d, v0.2d */
 #line 71 "matvec.go"
-	WORD $0x4ea21c81 /* orr v1.16b, v4.16b, v2.16b */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 71 "matvec.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 71 "matvec.go"
-	CBNZ R0, l40; FMOVQ 416(RSP), F0; FMOVQ F0, 144(R26); FMOVQ F31, 160(R26); FMOVQ F30, 176(R26); FMOVQ F29, 192(R26); MOVD 144(R26), R0
+	CBNZ R0, l40; FMOVQ F4, 144(R26); FMOVQ F31, 160(R26); FMOVQ F30, 176(R26); FMOVQ F29, 192(R26); MOVD 144(R26), R0; ADD R0<<3, R2, R0
 #line 71 "matvec.go"
-	ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 152(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01827 /* uzp1 v7.2d, v1.2d, v0.2d */
+	FMOVQ 0(R0), F1; MOVD 152(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01827 /* uzp1 v7.2d, v1.2d, v0.2d */
 #line 71 "matvec.go"
 	WORD $0x4ec05828 /* uzp2 v8.2d, v1.2d, v0.2d */; MOVD 160(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 168(R26), R0; ADD R0<<3, R2, R0
 #line 71 "matvec.go"
@@ -11948,15 +11766,13 @@ l50:
 l28:
 l27:
 #line 67 "matvec.go"
-	MOVD R9, R15; MOVD 152(RSP), R0; CMP R0, R20; BLT l52
+	MOVD R9, R14; MOVD 152(RSP), R0; CMP R0, R20; BLT l52
 l53:
 #line 67 "matvec.go"
-	MOVD 112(RSP), R10; MOVD 112(RSP), R0; CMP R0, R20; BLT l7
+	MOVD 112(RSP), R0; MOVD R0, R10; CMP R0, R20; BLT l7
 l6:
 #line 67 "matvec.go"
-	MOVD 216(RSP), R0; ADD $1, R0, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BGE l3; SUB $1384, R15, R15
-#line 67 "matvec.go"
-	TBZ $63, R15, l4; JMP l75
+	MOVD 216(RSP), R1; ADD $1, R1, R1; MOVD R1, 216(RSP); MOVD 240(RSP), R0; CMP R0, R1; BGE l3; SUB $1384, R14, R14; TBZ $63, R14, l4; JMP l75
 l3:
 #line 67 "matvec.go"
 	MOVD $0, R0
@@ -11975,7 +11791,7 @@ l1:
 	RET
 l8:
 #line 67 "matvec.go"
-	MOVD R15, R1; MOVD R10, R21; MOVD 216(RSP), R23; CMP R21, R20; BGE l11
+	MOVD R14, R1; MOVD R10, R21; MOVD 216(RSP), R23; CMP R21, R20; BGE l11
 #line 22 "matrix.go"
 	MOVD args+8(FP), R0
 #line 22 "matrix.go"
@@ -12016,7 +11832,7 @@ l18:
 l12:
 l11:
 #line 67 "matvec.go"
-	MOVD R1, R15; MOVD R10, R20; MOVD 112(RSP), R0; CMP R0, R10; BEQ l6; JMP l9
+	MOVD R1, R14; MOVD R10, R20; MOVD 112(RSP), R0; CMP R0, R10; BEQ l6; JMP l9
 l14:
 #line 22 "matrix.go"
 	MOVD R2, R0; MOVD R22, R7; MOVD $2, R1; JMP l1
@@ -12102,9 +11918,7 @@ l43:
 #line 71 "matvec.go"
 	AND $-8, R0, R8; LSL $3, R14, R1; ADD R0, R1, R1; MOVD $7, R0; MUL R0, R8, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R13, 16(R17)
 #line 71 "matvec.go"
-	ADD $1, R2, R2; CMP $2, R2; BLT l43; MOVD 96(RSP), R0; SUB $1, R0, R1; MOVD 96(RSP), R0; AND R1, R0, R0; MOVD R0, 96(RSP); CBNZ R0, l42
-#line 71 "matvec.go"
-	JMP l41
+	ADD $1, R2, R2; CMP $2, R2; BLT l43; MOVD 96(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 96(RSP); CBNZ R1, l42; JMP l41
 l45:
 #line 72 "matvec.go"
 	FMOVQ F28, 144(R26); FMOVQ F27, 160(R26); FMOVQ F26, 176(R26); FMOVQ F25, 192(R26); MOVD 64(RSP), R0; SUB $1, R0, R0; MOVD R0, 128(RSP)
@@ -12119,9 +11933,7 @@ l48:
 #line 72 "matvec.go"
 	AND $-8, R0, R8; LSL $3, R14, R1; ADD R0, R1, R1; MOVD $7, R0; MUL R0, R8, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R13, 656(R17)
 #line 72 "matvec.go"
-	ADD $1, R2, R2; CMP $2, R2; BLT l48; MOVD 104(RSP), R0; SUB $1, R0, R1; MOVD 104(RSP), R0; AND R1, R0, R0; MOVD R0, 104(RSP); CBNZ R0, l47
-#line 72 "matvec.go"
-	JMP l46
+	ADD $1, R2, R2; CMP $2, R2; BLT l48; MOVD 104(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 104(RSP); CBNZ R1, l47; JMP l46
 l49:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
@@ -12156,11 +11968,11 @@ resume4:
 	JMP l29
 l52:
 #line 67 "matvec.go"
-	MOVD R15, R6; MOVD 152(RSP), R23; CMP R23, R20; BGE l55; FMOVQ 0(R25), F20; FMOVQ 16(R25), F19
+	MOVD R14, R6; MOVD 152(RSP), R23; CMP R23, R20; BGE l55; FMOVQ 0(R25), F20; FMOVQ 16(R25), F19
 #line 22 "matrix.go"
 	MOVD args+8(FP), R2
 #line 22 "matrix.go"
-	MOVD 16(R2), R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+	MOVD 16(R2), R0; MOVD R0, 208(RSP); WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 22 "matrix.go"
 	WORD $0x4ea39e81 /* mul v1.4s, v20.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12a86 /* xtn v6.2s, v20.2d */
 #line 22 "matrix.go"
@@ -12170,7 +11982,7 @@ l52:
 #line 22 "matrix.go"
 	WORD $0x0ea12a65 /* xtn v5.2s, v19.2d */; WORD $0x2ea1c0a1 /* umull v1.2d, v5.2s, v1.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; MOVD 64(R2), R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; MOVD 64(R2), R0; MOVD R0, 184(RSP); WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 22 "matrix.go"
 	WORD $0x4ea00802 /* rev64 v2.4s, v0.4s */; WORD $0x4ea29e81 /* mul v1.4s, v20.4s, v2.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */
 #line 22 "matrix.go"
@@ -12287,7 +12099,7 @@ l73:
 l56:
 l55:
 #line 67 "matvec.go"
-	MOVD R6, R15; MOVD 152(RSP), R20; JMP l53
+	MOVD R6, R14; MOVD 152(RSP), R20; JMP l53
 l62:
 #line 71 "matvec.go"
 	FMOVQ F15, 144(R26); FMOVQ F14, 160(R26); SUB $1, R13, R0; MOVD R0, 224(RSP); WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */
@@ -12306,9 +12118,7 @@ l65:
 #line 71 "matvec.go"
 	AND $-8, R0, R21; LSL $3, R24, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R21, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R22, 784(R17)
 #line 71 "matvec.go"
-	ADD $1, R2, R2; CMP $2, R2; BLT l65; MOVD 160(RSP), R0; SUB $1, R0, R1; MOVD 160(RSP), R0; AND R1, R0, R0; MOVD R0, 160(RSP); CBNZ R0, l64
-#line 71 "matvec.go"
-	JMP l63
+	ADD $1, R2, R2; CMP $2, R2; BLT l65; MOVD 160(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 160(RSP); CBNZ R1, l64; JMP l63
 l67:
 #line 72 "matvec.go"
 	FMOVQ F13, 144(R26); FMOVQ F12, 160(R26); SUB $1, R10, R0; MOVD R0, 232(RSP); WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */
@@ -12327,9 +12137,7 @@ l70:
 #line 72 "matvec.go"
 	AND $-8, R0, R21; LSL $3, R24, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R21, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R22, 848(R17)
 #line 72 "matvec.go"
-	ADD $1, R2, R2; CMP $2, R2; BLT l70; MOVD 168(RSP), R0; SUB $1, R0, R1; MOVD 168(RSP), R0; AND R1, R0, R0; MOVD R0, 168(RSP); CBNZ R0, l69
-#line 72 "matvec.go"
-	JMP l68
+	ADD $1, R2, R2; CMP $2, R2; BLT l70; MOVD 168(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 168(RSP); CBNZ R1, l69; JMP l68
 l71:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
@@ -12367,7 +12175,7 @@ l75:
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 67 "matvec.go"
-	ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l4
+	ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R14; JMP l4
 pause:
 #line 67 "matvec.go"
 	ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD R0, 248(RSP); MOVD R7, 256(RSP); MOVD R20, 264(RSP)
@@ -12473,17 +12281,17 @@ l4:
 #line 50 "nw.go"
 	MUL R3, R1, R0; ADD R0, R8, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R4, R1, R0; ADD R0, R8, R0; SUB $1, R0, R0
 #line 50 "nw.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R1; MOVD 112(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R10
+	CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R0; MOVD 112(RSP), R1; CMP R0, R3; CSEL LT, R3, R1, R10; CMP R0, R3
 #line 50 "nw.go"
-	MOVD 112(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 128(RSP)
+	CSEL LT, R0, R1, R0; MOVD R0, 128(RSP)
 l7:
 #line 50 "nw.go"
 	CMP R10, R12; BLT l8
 l9:
 #line 50 "nw.go"
-	MOVD R15, 32(RSP); MOVD R12, R9; MOVD 128(RSP), R0; SUB $15, R0, R0; MOVD R0, 80(RSP); MOVD 120(RSP), R0; MOVD R0, 144(RSP); MOVD 80(RSP), R0
+	MOVD R15, 32(RSP); MOVD R12, R9; MOVD 128(RSP), R0; SUB $15, R0, R1; MOVD R1, 80(RSP); MOVD 120(RSP), R0; MOVD R0, 144(RSP); CMP R1, R9
 #line 50 "nw.go"
-	CMP R0, R9; BGE l23
+	BGE l23
 #line 50 "nw.go"
 	MOVD args+8(FP), R0
 #line 50 "nw.go"
@@ -12495,23 +12303,23 @@ l9:
 #line 50 "nw.go"
 	MOVD args+8(FP), R4
 #line 50 "nw.go"
-	MOVD 8(R4), R3; MOVD $134217728, R5
+	MOVD 8(R4), R5; MOVD $134217728, R6
 #line 51 "nw.go"
-	MOVD 96(R4), R0; MOVD R0, 56(RSP)
+	MOVD 96(R4), R3; MOVD R3, 56(RSP)
 #line 16 "matrix.go"
-	MOVD 112(R4), R0; MOVD R0, 40(RSP); MOVD 120(R4), R0; MOVD R0, 48(RSP); MOVD $-4, R1; MOVD 40(RSP), R0; MUL R1, R0, R0; ADD $4, R0, R2
+	MOVD 112(R4), R1; MOVD R1, 40(RSP); MOVD 120(R4), R0; MOVD R0, 48(RSP); MOVD $-4, R0; MUL R0, R1, R0; ADD $4, R0, R2; MOVD $-12, R0
 #line 16 "matrix.go"
-	MOVD $-12, R1; MOVD 40(RSP), R0; MUL R1, R0, R0; ADD $12, R0, R8
+	MUL R0, R1, R0; ADD $12, R0, R8
 #line 52 "nw.go"
-	MOVD 48(R4), R1; MOVD 56(RSP), R0; ADD R0, R1, R0; MOVD R0, 72(RSP); FMOVQ 0(R25), F29; FMOVQ 16(R25), F28; MOVD 72(R4), R0; MOVD R0, 64(RSP)
+	MOVD 48(R4), R0; ADD R3, R0, R0; MOVD R0, 72(RSP); FMOVQ 0(R25), F29; FMOVQ 16(R25), F28; MOVD 72(R4), R0; MOVD R0, 64(RSP)
 #line 16 "matrix.go"
-	NEG R3, R0; CMP R0, R3; CSEL LT, R0, R3, R0; MOVD $1, R1; CMP $1, R0; CSEL LT, R1, R0, R0; UDIV R0, R5, R0
+	NEG R5, R0; CMP R0, R5; CSEL LT, R0, R5, R0; MOVD $1, R1; CMP $1, R0; CSEL LT, R1, R0, R0; UDIV R0, R6, R0
 #line 16 "matrix.go"
 	WORD $0x4e040c14 /* dup v20.4s, w0 */; LSL $1, R0, R0; ADD $1, R0, R0; WORD $0x4e040c13 /* dup v19.4s, w0 */
 #line 16 "matrix.go"
-	WORD $0x4e040c72 /* dup v18.4s, w3 */; MOVD 24(R4), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; MOVD 104(RSP), R0; CMP R1, R0
+	WORD $0x4e040cb2 /* dup v18.4s, w5 */; MOVD 24(R4), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0
 #line 16 "matrix.go"
-	CSEL LT, R0, R1, R0; WORD $0x4e040c11 /* dup v17.4s, w0 */; MOVD 16(R4), R3
+	WORD $0x4e040c11 /* dup v17.4s, w0 */; MOVD 16(R4), R3
 #line 46 "nw.go"
 	MOVWU 40(R4), R0; WORD $0x4e040c10 /* dup v16.4s, w0 */
 l25:
@@ -12570,7 +12378,7 @@ l25:
 #line 52 "nw.go"
 	NEG R9, R1; MOVD 72(RSP), R0; ADD R1, R0, R0; FMOVQ -16(R0), F0; WORD $0x4e1d0000 /* tbl v0.16b, {v0.16b}, v29.16b */
 #line 52 "nw.go"
-	WORD $0x4e1c0001 /* tbl v1.16b, {v0.16b}, v28.16b */; MOVD 64(RSP), R0; ADD R9, R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; FMOVQ -1(R0), F9
+	WORD $0x4e1c0001 /* tbl v1.16b, {v0.16b}, v28.16b */; MOVD 64(RSP), R0; ADD R9, R0, R0; MOVD R0, 152(RSP); FMOVQ -1(R0), F9
 #line 16 "matrix.go"
 	WORD $0x2f08a420 /* uxtl v0.8h, v1.8b */; WORD $0x6f08a421 /* uxtl2 v1.8h, v1.16b */; WORD $0x2f10a405 /* uxtl v5.4s, v0.4h */
 #line 16 "matrix.go"
@@ -12677,9 +12485,7 @@ l25:
 	MOVD $123361, R0; MOVD 88(RSP), R1; CMP R1, R0; BGE l28; MOVD 152(RSP), R0; ADD $2047, R0, R17; PRFM (R17), PLDL2KEEP
 l28:
 #line 50 "nw.go"
-	ADD $16, R9, R9; MOVD 80(RSP), R0; CMP R0, R9; BGE l24; MOVD 32(RSP), R0; SUB $611, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0
-#line 50 "nw.go"
-	TBZ $63, R0, l25; JMP l29
+	ADD $16, R9, R9; MOVD 80(RSP), R0; CMP R0, R9; BGE l24; MOVD 32(RSP), R0; SUB $611, R0, R0; MOVD R0, 32(RSP); TBZ $63, R0, l25; JMP l29
 l24:
 l23:
 l22:
@@ -12687,12 +12493,10 @@ l22:
 	MOVD R9, R12; MOVD 32(RSP), R15; MOVD 128(RSP), R0; CMP R0, R12; BLT l30
 l31:
 #line 50 "nw.go"
-	MOVD 112(RSP), R10; MOVD 112(RSP), R0; CMP R0, R12; BLT l7
+	MOVD 112(RSP), R0; MOVD R0, R10; CMP R0, R12; BLT l7
 l6:
 #line 50 "nw.go"
-	MOVD 120(RSP), R0; ADD $1, R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1274, R15, R15
-#line 50 "nw.go"
-	TBZ $63, R15, l4; JMP l40
+	MOVD 120(RSP), R1; ADD $1, R1, R1; MOVD R1, 120(RSP); MOVD 136(RSP), R0; CMP R0, R1; BGE l3; SUB $1274, R15, R15; TBZ $63, R15, l4; JMP l40
 l3:
 #line 50 "nw.go"
 	MOVD $0, R0
@@ -12711,7 +12515,7 @@ l1:
 	RET
 l8:
 #line 50 "nw.go"
-	MOVD R10, 96(RSP); MOVD 120(RSP), R0; MOVD R0, 144(RSP); MOVD 96(RSP), R0; CMP R0, R12; BGE l11
+	MOVD R10, R1; MOVD R1, 96(RSP); MOVD 120(RSP), R0; MOVD R0, 144(RSP); CMP R1, R12; BGE l11
 #line 51 "nw.go"
 	MOVD args+8(FP), R1
 #line 51 "nw.go"
@@ -12726,11 +12530,11 @@ l8:
 	MOVWU 40(R1), R0; NEG R0, R11
 l13:
 #line 16 "matrix.go"
-	SUB R12, R24, R3; SUB $1, R3, R5; MUL R13, R5, R0; ADD R0, R12, R1; SUB $1, R1, R2; MOVD 104(RSP), R0; CMP R0, R2; BHS l14; ADD R1<<2, R9, R0
+	SUB R12, R24, R3; SUB $1, R3, R5; MUL R13, R5, R0; ADD R0, R12, R0; SUB $1, R0, R2; MOVD 104(RSP), R1; CMP R1, R2; BHS l14; ADD R0<<2, R9, R2
 #line 16 "matrix.go"
-	MOVWU -4(R0), R8; MOVD 104(RSP), R0; CMP R0, R1; BHS l15; MOVWU (R9)(R1<<2), R7; MUL R13, R3, R0; ADD R0, R12, R4; SUB $1, R4, R2
+	MOVWU -4(R2), R8; CMP R1, R0; BHS l15; MOVWU (R9)(R0<<2), R7; MUL R13, R3, R0; ADD R0, R12, R4; SUB $1, R4, R2; CMP R1, R2; BHS l16
 #line 16 "matrix.go"
-	MOVD 104(RSP), R0; CMP R0, R2; BHS l16; ADD R4<<2, R9, R0; MOVWU -4(R0), R6
+	ADD R4<<2, R9, R0; MOVWU -4(R0), R6
 #line 52 "nw.go"
 	MOVD 160(RSP), R0; CMP R0, R5; BHS l17; NEG R12, R0; ADD R0, R22, R0; MOVBU -1(R0), R3; SUB $1, R12, R2; CMP R23, R2; BHS l18
 #line 52 "nw.go"
@@ -12752,7 +12556,7 @@ l14:
 	MOVD $2, R1; JMP l1
 l15:
 #line 16 "matrix.go"
-	MOVD R1, R2; MOVD $3, R1; JMP l1
+	MOVD R0, R2; MOVD $3, R1; JMP l1
 l16:
 #line 16 "matrix.go"
 	MOVD $4, R1; JMP l1
@@ -12845,7 +12649,7 @@ l30:
 #line 16 "matrix.go"
 	MOVD 8(R1), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea0080f /* rev64 v15.4s, v0.4s */; WORD $0x0ea1280e /* xtn v14.2s, v0.2d */
 #line 16 "matrix.go"
-	MOVD 24(R1), R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; WORD $0x4e080c0d /* dup v13.2d, x0 */; MOVD 16(R1), R9
+	MOVD 24(R1), R0; MOVD R0, 104(RSP); WORD $0x4e080c0d /* dup v13.2d, x0 */; MOVD 16(R1), R9
 #line 46 "nw.go"
 	MOVWU 40(R1), R0; WORD $0x4e040c0c /* dup v12.4s, w0 */
 l35:
@@ -13028,9 +12832,9 @@ stop:
 	RET
 
 #line 31 "nw_tiled.go"
-TEXT ·volley_alignTilesKernel_NEON(SB), 0, $2024-24
+TEXT ·volley_alignTilesKernel_NEON(SB), 0, $2040-24
 #line 31 "nw_tiled.go"
-	NO_LOCAL_POINTERS; ADD $800, RSP, R26; MOVD $131072, R0; MOVD R0, 448(RSP)
+	NO_LOCAL_POINTERS; ADD $816, RSP, R26; MOVD $131072, R0; MOVD R0, 448(RSP)
 #line 31 "nw_tiled.go"
 	MOVD task+0(FP), R1
 #line 31 "nw_tiled.go"
@@ -13041,91 +12845,91 @@ l4:
 #line 31 "nw_tiled.go"
 	MOVD 0(R1), R0; MOVD R0, 296(RSP); MOVD 8(R1), R0; MOVD R0, 512(RSP)
 #line 31 "nw_tiled.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R4
 #line 31 "nw_tiled.go"
-	MOVD 104(R3), R21; MOVD $-16, R4; MUL R4, R21, R7; MOVD 80(R3), R0; ADD R0, R7, R0; MOVD R0, 504(RSP); LSL $4, R21, R6; MOVD 96(R3), R0
+	MOVD 104(R4), R21; MOVD $-16, R6; MUL R6, R21, R8; MOVD 80(R4), R0; ADD R0, R8, R0; MOVD R0, 504(RSP); LSL $4, R21, R5; MOVD 96(R4), R2
 #line 31 "nw_tiled.go"
-	MOVD R0, 344(RSP); MOVD 344(RSP), R0; MUL R4, R0, R0; ADD R0, R6, R1; MOVD 56(R3), R0; ADD R0, R1, R0; MOVD R0, 496(RSP); MOVD 120(R3), R5
+	MOVD R2, 344(RSP); MUL R6, R2, R0; ADD R0, R5, R1; MOVD 56(R4), R0; ADD R0, R1, R0; MOVD R0, 496(RSP); MOVD 120(R4), R7; MUL R6, R7, R0
 #line 31 "nw_tiled.go"
-	MUL R4, R5, R0; MOVD R0, 480(RSP); MUL R5, R21, R2; MUL R4, R2, R0; ADD R0, R6, R6; MOVD 344(RSP), R0; MUL R5, R0, R1; LSL $4, R1, R0
+	MOVD R0, 480(RSP); MUL R7, R21, R3; MUL R6, R3, R0; ADD R0, R5, R5; MUL R7, R2, R1; LSL $4, R1, R0; ADD R0, R5, R5; LSL $4, R7, R0
 #line 31 "nw_tiled.go"
-	ADD R0, R6, R6; LSL $4, R5, R0; MOVD R0, 488(RSP); LSL $4, R2, R0; ADD R0, R7, R2; MUL R4, R1, R0; ADD R0, R2, R1; MOVD 136(R3), R2
+	MOVD R0, 488(RSP); LSL $4, R3, R0; ADD R0, R8, R2; MUL R6, R1, R0; ADD R0, R2, R1; MOVD 136(R4), R2; ADD R2, R1, R0; MOVD R0, 440(RSP)
 #line 31 "nw_tiled.go"
-	ADD R2, R1, R0; MOVD R0, 440(RSP); ADD R6, R5, R0; MOVD R0, 472(RSP); MOVD 480(RSP), R0; ADD R1, R0, R0; ADD R0, R2, R0; MOVD R0, 432(RSP)
+	ADD R5, R7, R0; MOVD R0, 472(RSP); MOVD 480(RSP), R0; ADD R1, R0, R0; ADD R0, R2, R0; MOVD R0, 432(RSP); SUB R7, R1, R0; ADD R0, R2, R0
 #line 31 "nw_tiled.go"
-	SUB R5, R1, R0; ADD R0, R2, R0; MOVD R0, 424(RSP); LSL $1, R5, R0; ADD R0, R6, R0; MOVD R0, 416(RSP); MOVD $-2, R0; MUL R0, R5, R0
+	MOVD R0, 424(RSP); LSL $1, R7, R0; ADD R0, R5, R0; MOVD R0, 416(RSP); MOVD $-2, R0; MUL R0, R7, R0; ADD R0, R1, R0; ADD R0, R2, R0
 #line 31 "nw_tiled.go"
-	ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 408(RSP); MOVD $3, R0; MUL R0, R5, R0; ADD R0, R6, R0; MOVD R0, 400(RSP); MOVD $-3, R0
+	MOVD R0, 408(RSP); MOVD $3, R0; MUL R0, R7, R0; ADD R0, R5, R0; MOVD R0, 400(RSP); MOVD $-3, R0; MUL R0, R7, R0; ADD R0, R1, R0
 #line 31 "nw_tiled.go"
-	MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 384(RSP); LSL $2, R5, R0; ADD R0, R6, R0; MOVD R0, 376(RSP); MOVD $-4, R0
+	ADD R0, R2, R0; MOVD R0, 384(RSP); LSL $2, R7, R0; ADD R0, R5, R0; MOVD R0, 376(RSP); MOVD $-4, R0; MUL R0, R7, R0; ADD R0, R1, R0
 #line 31 "nw_tiled.go"
-	MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 368(RSP); MOVD $5, R0; MUL R0, R5, R0; ADD R0, R6, R0; MOVD R0, 360(RSP)
+	ADD R0, R2, R0; MOVD R0, 368(RSP); MOVD $5, R0; MUL R0, R7, R0; ADD R0, R5, R0; MOVD R0, 360(RSP); MOVD $-5, R0; MUL R0, R7, R0
 #line 31 "nw_tiled.go"
-	MOVD $-5, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 352(RSP); MOVD $6, R0; MUL R0, R5, R0; ADD R0, R6, R0
+	ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 352(RSP); MOVD $6, R0; MUL R0, R7, R0; ADD R0, R5, R0; MOVD R0, 336(RSP); MOVD $-6, R0
 #line 31 "nw_tiled.go"
-	MOVD R0, 336(RSP); MOVD $-6, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD $7, R0; MUL R0, R5, R0
+	MUL R0, R7, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 328(RSP); MOVD $7, R0; MUL R0, R7, R0; ADD R0, R5, R0; MOVD R0, 320(RSP)
 #line 31 "nw_tiled.go"
-	ADD R0, R6, R0; MOVD R0, 320(RSP); MOVD $-7, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 312(RSP); LSL $3, R5, R0
+	MOVD $-7, R0; MUL R0, R7, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 312(RSP); LSL $3, R7, R0; ADD R0, R5, R0; MOVD R0, 304(RSP)
 #line 31 "nw_tiled.go"
-	ADD R0, R6, R0; MOVD R0, 304(RSP); MOVD $-8, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 288(RSP); MOVD $9, R0
+	MOVD $-8, R0; MUL R0, R7, R0; ADD R0, R1, R0; ADD R0, R2, R0; MOVD R0, 288(RSP); MOVD $9, R0; MUL R0, R7, R0; ADD R0, R5, R0
 #line 31 "nw_tiled.go"
-	MUL R0, R5, R0; ADD R0, R6, R0; MOVD R0, 616(RSP); MOVD $-9, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R23; MOVD $10, R0; MUL R0, R5, R0
+	MOVD R0, 616(RSP); MOVD $-9, R0; MUL R0, R7, R0; ADD R0, R1, R0; ADD R0, R2, R23; MOVD $10, R0; MUL R0, R7, R0; ADD R0, R5, R22; MOVD $-10, R0
 #line 31 "nw_tiled.go"
-	ADD R0, R6, R22; MOVD $-10, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R20; MOVD $11, R0; MUL R0, R5, R0; ADD R0, R6, R19; MOVD $-11, R0
+	MUL R0, R7, R0; ADD R0, R1, R0; ADD R0, R2, R20; MOVD $11, R0; MUL R0, R7, R0; ADD R0, R5, R19; MOVD $-11, R0; MUL R0, R7, R0; ADD R0, R1, R0
 #line 31 "nw_tiled.go"
-	MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R15; MOVD $12, R0; MUL R0, R5, R0; ADD R0, R6, R14; MOVD $-12, R0; MUL R0, R5, R0; ADD R0, R1, R0
+	ADD R0, R2, R15; MOVD $12, R0; MUL R0, R7, R0; ADD R0, R5, R14; MOVD $-12, R0; MUL R0, R7, R0; ADD R0, R1, R0; ADD R0, R2, R13; MOVD $13, R0
 #line 31 "nw_tiled.go"
-	ADD R0, R2, R13; MOVD $13, R0; MUL R0, R5, R0; ADD R0, R6, R12; MOVD $-13, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R11; MOVD $14, R0
+	MUL R0, R7, R0; ADD R0, R5, R12; MOVD $-13, R0; MUL R0, R7, R0; ADD R0, R1, R0; ADD R0, R2, R11; MOVD $14, R0; MUL R0, R7, R0; ADD R0, R5, R10
 #line 31 "nw_tiled.go"
-	MUL R0, R5, R0; ADD R0, R6, R10; MOVD $-14, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R9; MOVD $15, R0; MUL R0, R5, R0; ADD R0, R6, R8
+	MOVD $-14, R0; MUL R0, R7, R0; ADD R0, R1, R0; ADD R0, R2, R9; MOVD $15, R0; MUL R0, R7, R0; ADD R0, R5, R8; MOVD $-15, R0; MUL R0, R7, R0
 #line 31 "nw_tiled.go"
-	MOVD $-15, R0; MUL R0, R5, R0; ADD R0, R1, R0; ADD R0, R2, R7; MOVD 488(RSP), R0; ADD R0, R6, R4; MOVD $134217728, R3; ADD R3, R21, R0
+	ADD R0, R1, R0; ADD R0, R2, R6; MOVD 488(RSP), R0; ADD R0, R5, R4; MOVD $134217728, R3; ADD R3, R21, R0; MOVD $268435456, R1; CMP R1, R0
 #line 31 "nw_tiled.go"
-	MOVD $268435456, R1; CMP R1, R0; CSET LS, R2; MOVD 344(RSP), R0; ADD R3, R0, R0; CMP R1, R0; CSET LS, R0; AND R0, R2, R2; ADD R3, R5, R0
+	CSET LS, R2; MOVD 344(RSP), R0; ADD R3, R0, R0; CMP R1, R0; CSET LS, R0; AND R0, R2, R2; ADD R3, R7, R0; CMP R1, R0; CSET LS, R0
 #line 31 "nw_tiled.go"
-	CMP R1, R0; CSET LS, R0; AND R0, R2, R21; MOVD 472(RSP), R0; SUB $1, R0, R0; CMP R0, R6; CSEL LT, R6, R0, R2; MOVD 440(RSP), R0
+	AND R0, R2, R21; MOVD 472(RSP), R0; SUB $1, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R2; MOVD 440(RSP), R0; MOVD 432(RSP), R1; CMP R1, R0
 #line 31 "nw_tiled.go"
-	MOVD 432(RSP), R1; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 424(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 416(RSP), R0; CMP R2, R0
+	CSEL LT, R0, R1, R1; MOVD 424(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 416(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 408(RSP), R0
 #line 31 "nw_tiled.go"
-	CSEL LT, R0, R2, R2; MOVD 408(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 400(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 384(RSP), R0
+	CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 400(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 384(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
 #line 31 "nw_tiled.go"
-	CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 376(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 368(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	MOVD 376(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 368(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 360(RSP), R0; CMP R2, R0
 #line 31 "nw_tiled.go"
-	MOVD 360(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 352(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 336(RSP), R0; CMP R2, R0
+	CSEL LT, R0, R2, R2; MOVD 352(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 336(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 328(RSP), R0
 #line 31 "nw_tiled.go"
-	CSEL LT, R0, R2, R2; MOVD 328(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 320(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 312(RSP), R0
+	CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 320(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 312(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
 #line 31 "nw_tiled.go"
-	CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 304(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 288(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	MOVD 304(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R2; MOVD 288(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 616(RSP), R0; CMP R2, R0
 #line 31 "nw_tiled.go"
-	MOVD 616(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; CMP R1, R23; CSEL LT, R23, R1, R1; CMP R0, R22; CSEL LT, R22, R0, R0; CMP R1, R20
+	CSEL LT, R0, R2, R0; CMP R1, R23; CSEL LT, R23, R1, R1; CMP R0, R22; CSEL LT, R22, R0, R0; CMP R1, R20; CSEL LT, R20, R1, R1; CMP R0, R19
 #line 31 "nw_tiled.go"
-	CSEL LT, R20, R1, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R1, R15; CSEL LT, R15, R1, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R1, R13
+	CSEL LT, R19, R0, R0; CMP R1, R15; CSEL LT, R15, R1, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R1, R13; CSEL LT, R13, R1, R1; CMP R0, R12
 #line 31 "nw_tiled.go"
-	CSEL LT, R13, R1, R1; CMP R0, R12; CSEL LT, R12, R0, R0; CMP R1, R11; CSEL LT, R11, R1, R1; CMP R0, R10; CSEL LT, R10, R0, R0; CMP R1, R9
+	CSEL LT, R12, R0, R0; CMP R1, R11; CSEL LT, R11, R1, R1; CMP R0, R10; CSEL LT, R10, R0, R0; CMP R1, R9; CSEL LT, R9, R1, R1; CMP R0, R8
 #line 31 "nw_tiled.go"
-	CSEL LT, R9, R1, R1; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R1, R7; CSEL LT, R7, R1, R7; CMP R0, R4; CSEL LT, R4, R0, R6; MOVD 504(RSP), R0
+	CSEL LT, R8, R0, R0; CMP R1, R6; CSEL LT, R6, R1, R8; CMP R0, R4; CSEL LT, R4, R0, R6; MOVD 504(RSP), R0; SUB $16, R0, R0; ASR $4, R0, R0
 #line 31 "nw_tiled.go"
-	SUB $16, R0, R0; ASR $4, R0, R0; ADD $1, R0, R0; CMP R3, R0; CSEL LT, R0, R3, R3; MOVD 496(RSP), R0; SUB $16, R0, R0; ASR $4, R0, R0
+	ADD $1, R0, R0; CMP R3, R0; CSEL LT, R0, R3, R2; MOVD 496(RSP), R0; SUB $16, R0, R0; ASR $4, R0, R0; NEG R0, R1; MOVD $-134217728, R0
 #line 31 "nw_tiled.go"
-	NEG R0, R1; MOVD $-134217728, R0; CMP R0, R1; CSEL LT, R0, R1, R1; CMP $0, R5; CSET GE, R0; AND R0, R21, R4; MOVD 296(RSP), R0; CMP R1, R0
+	CMP R0, R1; CSEL LT, R0, R1, R1; CMP $0, R7; CSET GE, R0; AND R0, R21, R4; MOVD 296(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R3
 #line 31 "nw_tiled.go"
-	CSEL LT, R1, R0, R2; MOVD 512(RSP), R0; CMP R3, R0; CSEL LT, R0, R3, R5; MOVD 480(RSP), R0; ADD $16, R0, R1; MUL R2, R1, R0; ADD R0, R6, R0
+	MOVD 512(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R5; MOVD 480(RSP), R0; ADD $16, R0, R1; MUL R3, R1, R0; ADD R0, R6, R0; ADD $1, R0, R0
 #line 31 "nw_tiled.go"
-	ADD $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R3; SUB $1, R5, R4; MUL R4, R1, R0; ADD R0, R6, R0; ADD $1, R0, R0; CMP $0, R0
+	CMP $0, R0; CSET GE, R0; AND R0, R4, R2; SUB $1, R5, R4; MUL R4, R1, R0; ADD R0, R6, R0; ADD $1, R0, R0; CMP $0, R0; CSET GE, R0
 #line 31 "nw_tiled.go"
-	CSET GE, R0; AND R0, R3, R3; MOVD 488(RSP), R0; SUB $16, R0, R1; MUL R2, R1, R0; ADD R0, R7, R0; SUB $17, R0, R0; CMP $0, R0; CSET GE, R0
+	AND R0, R2, R2; MOVD 488(RSP), R0; SUB $16, R0, R1; MUL R3, R1, R0; ADD R0, R8, R0; SUB $17, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2
 #line 31 "nw_tiled.go"
-	AND R0, R3, R3; MUL R4, R1, R0; ADD R0, R7, R0; SUB $17, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R5, R2, R1
+	MUL R4, R1, R0; ADD R0, R8, R0; SUB $17, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R1; MOVD 512(RSP), R2
 #line 31 "nw_tiled.go"
-	MOVD 512(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R0; MOVD R0, 456(RSP); MOVD 512(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 584(RSP)
+	CMP R1, R3; CSEL LT, R3, R2, R0; MOVD R0, 456(RSP); CMP R1, R3; CSEL LT, R1, R2, R0; MOVD R0, 584(RSP)
 l7:
 #line 31 "nw_tiled.go"
 	MOVD 296(RSP), R0; MOVD 456(RSP), R1; CMP R1, R0; BLT l8
 l9:
 #line 31 "nw_tiled.go"
-	MOVD 448(RSP), R14; MOVD 296(RSP), R0; MOVD R0, 224(RSP); MOVD 584(RSP), R0; MOVD R0, 264(RSP); MOVD 520(RSP), R0; MOVD R0, 280(RSP)
+	MOVD 448(RSP), R13; MOVD 296(RSP), R2; MOVD R2, 224(RSP); MOVD 584(RSP), R1; MOVD R1, 264(RSP); MOVD 520(RSP), R0; MOVD R0, 280(RSP)
 #line 31 "nw_tiled.go"
-	MOVD 224(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BGE l62; MOVD $0, R20
+	CMP R1, R2; BGE l62; MOVD $0, R20
 #line 32 "nw_tiled.go"
 	MOVD args+8(FP), R1
 #line 32 "nw_tiled.go"
@@ -13133,9 +12937,9 @@ l9:
 #line 33 "nw_tiled.go"
 	MOVD 96(R1), R0
 #line 16 "matrix.go"
-	LSL $4, R0, R3; LSL $4, R2, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; SUB R0, R3, R0; MOVD R0, 272(RSP); MOVD 120(R1), R0; MOVD R0, 80(RSP)
+	LSL $4, R0, R3; LSL $4, R2, R0; MOVD R0, 248(RSP); SUB R0, R3, R0; MOVD R0, 272(RSP); MOVD 120(R1), R0; MOVD R0, 80(RSP); MOVD 136(R1), R0
 #line 16 "matrix.go"
-	MOVD 136(R1), R0; MOVD R0, 200(RSP); MOVD 128(R1), R0; MOVD R0, 88(RSP)
+	MOVD R0, 200(RSP); MOVD 128(R1), R0; MOVD R0, 88(RSP)
 #line 47 "nw_tiled.go"
 	MOVD 80(R1), R24; MOVD 56(R1), R0; MOVD R0, 32(RSP); MOVD 48(R1), R0; MOVD R0, 96(RSP); MOVD 72(R1), R0; MOVD R0, 256(RSP)
 #line 16 "matrix.go"
@@ -13160,16 +12964,16 @@ l66:
 	ADD R0<<2, R26, R17; MOVW R20, 1104(R17); CMP $1, R0; BGE l67; ADD R0<<2, R26, R17; MOVW R20, 1168(R17)
 l67:
 #line 31 "nw_tiled.go"
-	ADD $1, R0, R0; CMP $16, R0; BGE l65; SUB $73, R14, R14; TBZ $63, R14, l66; JMP l70
+	ADD $1, R0, R0; CMP $16, R0; BGE l65; SUB $73, R13, R13; TBZ $63, R13, l66; JMP l70
 l65:
 #line 16 "matrix.go"
-	MOVD 224(RSP), R0; LSL $4, R0, R0; MOVD R0, 208(RSP); MOVD 272(RSP), R0; MOVD 208(RSP), R1; SUB R1, R0, R0; MOVD R0, 600(RSP)
+	MOVD 224(RSP), R0; LSL $4, R0, R2; MOVD R2, 208(RSP); MOVD 272(RSP), R0; SUB R2, R0, R1; MOVD R1, 600(RSP); MOVD 80(RSP), R0; MUL R0, R1, R1
 #line 16 "matrix.go"
-	MOVD 80(RSP), R0; MOVD 600(RSP), R1; MUL R0, R1, R2; MOVD 248(RSP), R0; MOVD 208(RSP), R1; ADD R1, R0, R15; ADD R2, R15, R9
+	MOVD 248(RSP), R0; ADD R2, R0, R15; ADD R1, R15, R9
 #line 35 "nw_tiled.go"
 	MOVD R20, R2
 #line 16 "matrix.go"
-	MOVD 88(RSP), R0; ADD R9<<2, R0, R3; MOVD 88(RSP), R0; ADD R15<<2, R0, R4
+	MOVD 88(RSP), R0; ADD R9<<2, R0, R3; ADD R15<<2, R0, R4
 l72:
 #line 35 "nw_tiled.go"
 	CBNZ R2, l74
@@ -13191,12 +12995,12 @@ l74:
 #line 44 "nw_tiled.go"
 	ADD $1, R2, R2; CMP $16, R2; BGE l71
 #line 35 "nw_tiled.go"
-	SUB $37, R14, R14; TBZ $63, R14, l72; JMP l77
+	SUB $37, R13, R13; TBZ $63, R13, l72; JMP l77
 l71:
 #line 44 "nw_tiled.go"
 	MOVD R20, R8
 #line 47 "nw_tiled.go"
-	MOVD 256(RSP), R0; ADD R15, R0, R13
+	MOVD 256(RSP), R0; ADD R15, R0, R14
 l79:
 #line 44 "nw_tiled.go"
 	CMP $31, R8; BGE l78
@@ -13212,7 +13016,7 @@ l82:
 #line 46 "nw_tiled.go"
 	CMP $0, R1; BLT l83; CMP $16, R1; BGE l83
 #line 47 "nw_tiled.go"
-	SUB R5, R11, R9; MOVD 32(RSP), R0; CMP R0, R9; BHS l86; NEG R5, R0; MOVBU (R12)(R0), R7; CMP R24, R2; BHS l87; MOVBU (R13)(R5), R6
+	SUB R5, R11, R9; MOVD 32(RSP), R0; CMP R0, R9; BHS l86; NEG R5, R0; MOVBU (R12)(R0), R7; CMP R24, R2; BHS l87; MOVBU (R14)(R5), R6
 #line 47 "nw_tiled.go"
 	CMP $17, R1; BHS l88; LSL $4, R5, R0; SUB R0, R10, R3; ADD R3<<2, R26, R17; MOVWU 16(R17), R2; ADD R3<<2, R26, R17; MOVWU 20(R17), R4
 #line 47 "nw_tiled.go"
@@ -13227,49 +13031,39 @@ l83:
 #line 44 "nw_tiled.go"
 	ADD $1, R5, R5; CMP $16, R5; BGE l81
 #line 46 "nw_tiled.go"
-	SUB $75, R14, R14; TBZ $63, R14, l82; JMP l91
+	SUB $75, R13, R13; TBZ $63, R13, l82; JMP l91
 l81:
 #line 44 "nw_tiled.go"
-	ADD $1, R8, R8; SUB $89, R14, R14; TBZ $63, R14, l79; JMP l92
+	ADD $1, R8, R8; SUB $89, R13, R13; TBZ $63, R13, l79; JMP l92
 l78:
 #line 19 "matrix.go"
-	MOVD 600(RSP), R0; ADD $1, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R2; MOVD 600(RSP), R0; ADD $2, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R6
+	MOVD 600(RSP), R2; ADD $1, R2, R0; MOVD 80(RSP), R1; MUL R0, R1, R3; ADD $2, R2, R0; MUL R0, R1, R4; ADD $3, R2, R0; MUL R0, R1, R5
 #line 19 "matrix.go"
-	MOVD 600(RSP), R0; ADD $3, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R7; MOVD 600(RSP), R0; ADD $4, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R8
+	ADD $4, R2, R0; MUL R0, R1, R6; ADD $5, R2, R0; MUL R0, R1, R7; ADD $6, R2, R0; MUL R0, R1, R8; ADD $7, R2, R0; MUL R0, R1, R9; ADD $8, R2, R0
 #line 19 "matrix.go"
-	MOVD 600(RSP), R0; ADD $5, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R9; MOVD 600(RSP), R0; ADD $6, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R10
+	MUL R0, R1, R10; ADD $9, R2, R0; MUL R0, R1, R0; MOVD R0, 624(RSP); ADD $10, R2, R0; MUL R0, R1, R0; MOVD R0, 144(RSP); ADD $11, R2, R0
 #line 19 "matrix.go"
-	MOVD 600(RSP), R0; ADD $7, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R5; MOVD 600(RSP), R0; ADD $8, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R4
+	MUL R0, R1, R0; MOVD R0, 152(RSP); ADD $12, R2, R0; MUL R0, R1, R0; MOVD R0, 160(RSP); ADD $13, R2, R0; MUL R0, R1, R0; MOVD R0, 168(RSP)
 #line 19 "matrix.go"
-	MOVD 600(RSP), R0; ADD $9, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R3; MOVD 600(RSP), R0; ADD $10, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R0
+	ADD $14, R2, R0; MUL R0, R1, R0; MOVD R0, 176(RSP); ADD $15, R2, R0; MUL R0, R1, R0; MOVD R0, 184(RSP); ADD $16, R2, R0; MUL R0, R1, R0
 #line 19 "matrix.go"
-	MOVD R0, 144(RSP); MOVD 600(RSP), R0; ADD $11, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R0; MOVD R0, 152(RSP); MOVD 600(RSP), R0; ADD $12, R0, R1
-#line 19 "matrix.go"
-	MOVD 80(RSP), R0; MUL R1, R0, R0; MOVD R0, 160(RSP); MOVD 600(RSP), R0; ADD $13, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R0; MOVD R0, 168(RSP)
-#line 19 "matrix.go"
-	MOVD 600(RSP), R0; ADD $14, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R0; MOVD R0, 176(RSP); MOVD 600(RSP), R0; ADD $15, R0, R1; MOVD 80(RSP), R0
-#line 19 "matrix.go"
-	MUL R1, R0, R0; MOVD R0, 184(RSP); MOVD 600(RSP), R0; ADD $16, R0, R1; MOVD 80(RSP), R0; MUL R1, R0, R0; MOVD R0, 192(RSP)
+	MOVD R0, 192(RSP)
 #line 50 "nw_tiled.go"
 	MOVD R20, R1
 #line 19 "matrix.go"
-	ADD R2, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; MOVD R0, 72(RSP); ADD R6, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; MOVD R0, 64(RSP)
+	ADD R3, R15, R0; MOVD 88(RSP), R2; ADD R0<<2, R2, R0; MOVD R0, 72(RSP); ADD R4, R15, R0; ADD R0<<2, R2, R0; MOVD R0, 64(RSP); ADD R5, R15, R0
 #line 19 "matrix.go"
-	ADD R7, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; MOVD R0, 56(RSP); ADD R8, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; MOVD R0, 48(RSP)
+	ADD R0<<2, R2, R0; MOVD R0, 56(RSP); ADD R6, R15, R0; ADD R0<<2, R2, R0; MOVD R0, 48(RSP); ADD R7, R15, R0; ADD R0<<2, R2, R0
 #line 19 "matrix.go"
-	ADD R9, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; MOVD R0, 40(RSP); ADD R10, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R13
+	MOVD R0, 40(RSP); ADD R8, R15, R0; ADD R0<<2, R2, R14; ADD R9, R15, R0; ADD R0<<2, R2, R12; ADD R10, R15, R0; ADD R0<<2, R2, R11
 #line 19 "matrix.go"
-	ADD R5, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R12; ADD R4, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R11; ADD R3, R15, R2
+	MOVD 624(RSP), R0; ADD R0, R15, R0; ADD R0<<2, R2, R10; MOVD 144(RSP), R0; ADD R0, R15, R0; ADD R0<<2, R2, R9; MOVD 152(RSP), R0
 #line 19 "matrix.go"
-	MOVD 88(RSP), R0; ADD R2<<2, R0, R10; MOVD 144(RSP), R0; ADD R0, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R9; MOVD 152(RSP), R0
+	ADD R0, R15, R0; ADD R0<<2, R2, R8; MOVD 160(RSP), R0; ADD R0, R15, R0; ADD R0<<2, R2, R7; MOVD 168(RSP), R0; ADD R0, R15, R0
 #line 19 "matrix.go"
-	ADD R0, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R8; MOVD 160(RSP), R0; ADD R0, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R7
+	ADD R0<<2, R2, R6; MOVD 176(RSP), R0; ADD R0, R15, R0; ADD R0<<2, R2, R5; MOVD 184(RSP), R0; ADD R0, R15, R0; ADD R0<<2, R2, R4
 #line 19 "matrix.go"
-	MOVD 168(RSP), R0; ADD R0, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R6; MOVD 176(RSP), R0; ADD R0, R15, R2; MOVD 88(RSP), R0
-#line 19 "matrix.go"
-	ADD R2<<2, R0, R5; MOVD 184(RSP), R0; ADD R0, R15, R2; MOVD 88(RSP), R0; ADD R2<<2, R0, R4; MOVD 192(RSP), R0; ADD R0, R15, R2
-#line 19 "matrix.go"
-	MOVD 88(RSP), R0; ADD R2<<2, R0, R3
+	MOVD 192(RSP), R0; ADD R0, R15, R0; ADD R0<<2, R2, R3
 l94:
 #line 52 "nw_tiled.go"
 	ADD R1<<2, R26, R17; MOVWU 88(R17), R2
@@ -13294,7 +13088,7 @@ l94:
 #line 52 "nw_tiled.go"
 	ADD R1<<2, R26, R17; MOVWU 428(R17), R2
 #line 19 "matrix.go"
-	ADD R1<<2, R13, R0; MOVW R2, 4(R0)
+	ADD R1<<2, R14, R0; MOVW R2, 4(R0)
 #line 52 "nw_tiled.go"
 	ADD R1<<2, R26, R17; MOVWU 496(R17), R2
 #line 19 "matrix.go"
@@ -13338,23 +13132,19 @@ l94:
 #line 31 "nw_tiled.go"
 	ADD $1, R1, R1; CMP $16, R1; BGE l93
 #line 50 "nw_tiled.go"
-	SUB $90, R14, R14; TBZ $63, R14, l94; JMP l96
+	SUB $90, R13, R13; TBZ $63, R13, l94; JMP l96
 l93:
 #line 31 "nw_tiled.go"
-	MOVD 224(RSP), R0; ADD $1, R0, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BGE l63; SUB $395, R14, R14
-#line 31 "nw_tiled.go"
-	TBZ $63, R14, l64; JMP l97
+	MOVD 224(RSP), R1; ADD $1, R1, R1; MOVD R1, 224(RSP); MOVD 264(RSP), R0; CMP R0, R1; BGE l63; SUB $395, R13, R13; TBZ $63, R13, l64; JMP l97
 l63:
 l62:
 #line 31 "nw_tiled.go"
-	MOVD 224(RSP), R0; MOVD R0, 296(RSP); MOVD R14, 448(RSP); MOVD 512(RSP), R0; MOVD R0, 456(RSP); MOVD 296(RSP), R0; MOVD 512(RSP), R1
-#line 31 "nw_tiled.go"
-	CMP R1, R0; BLT l7
+	MOVD 224(RSP), R1; MOVD R1, 296(RSP); MOVD R13, 448(RSP); MOVD 512(RSP), R0; MOVD R0, 456(RSP); CMP R0, R1; BLT l7
 l6:
 #line 31 "nw_tiled.go"
-	MOVD 520(RSP), R0; ADD $1, R0, R0; MOVD R0, 520(RSP); MOVD 520(RSP), R0; MOVD 592(RSP), R1; CMP R1, R0; BGE l3; MOVD 448(RSP), R0
+	MOVD 520(RSP), R1; ADD $1, R1, R1; MOVD R1, 520(RSP); MOVD 592(RSP), R0; CMP R0, R1; BGE l3; MOVD 448(RSP), R0; SUB $1220, R0, R0
 #line 31 "nw_tiled.go"
-	SUB $1220, R0, R0; MOVD R0, 448(RSP); MOVD 448(RSP), R0; TBZ $63, R0, l4; JMP l98
+	MOVD R0, 448(RSP); TBZ $63, R0, l4; JMP l98
 l3:
 #line 31 "nw_tiled.go"
 	MOVD $0, R0
@@ -13373,33 +13163,33 @@ l1:
 	RET
 l8:
 #line 31 "nw_tiled.go"
-	MOVD 448(RSP), R8; MOVD 296(RSP), R0; MOVD R0, 464(RSP); MOVD 456(RSP), R0; MOVD R0, 560(RSP); MOVD 520(RSP), R0; MOVD R0, 576(RSP)
+	MOVD 448(RSP), R8; MOVD 296(RSP), R2; MOVD R2, 464(RSP); MOVD 456(RSP), R1; MOVD R1, 560(RSP); MOVD 520(RSP), R0; MOVD R0, 576(RSP)
 #line 31 "nw_tiled.go"
-	MOVD 464(RSP), R0; MOVD 560(RSP), R1; CMP R1, R0; BGE l11; MOVD $0, R22
+	CMP R1, R2; BGE l11; MOVD $0, R22
 #line 32 "nw_tiled.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 32 "nw_tiled.go"
-	MOVD 104(R2), R1
+	MOVD 104(R1), R2
 #line 33 "nw_tiled.go"
-	MOVD 96(R2), R0
+	MOVD 96(R1), R0
 #line 16 "matrix.go"
-	LSL $4, R0, R3; LSL $4, R1, R0; MOVD R0, 528(RSP); MOVD 528(RSP), R0; SUB R0, R3, R0; MOVD R0, 568(RSP); MOVD 120(R2), R0; MOVD R0, 608(RSP)
+	LSL $4, R0, R3; LSL $4, R2, R2; MOVD R2, 528(RSP); SUB R2, R3, R0; MOVD R0, 568(RSP); MOVD 120(R1), R0; MOVD R0, 608(RSP); MOVD 136(R1), R0
 #line 16 "matrix.go"
-	MOVD 136(R2), R0; MOVD R0, 120(RSP)
+	MOVD R0, 120(RSP)
 #line 34 "nw_tiled.go"
-	MOVD 80(R2), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD 528(RSP), R1; SUB R1, R0, R0; MOVD R0, 552(RSP); MOVD 56(R2), R0; MOVD R0, 32(RSP)
+	MOVD 80(R1), R0; MOVD R0, 136(RSP); SUB R2, R0, R0; MOVD R0, 552(RSP); MOVD 56(R1), R0; MOVD R0, 32(RSP); ADD R0, R2, R0; SUB R3, R0, R0
 #line 34 "nw_tiled.go"
-	MOVD 528(RSP), R0; MOVD 32(RSP), R1; ADD R1, R0, R0; SUB R3, R0, R0; MOVD R0, 544(RSP)
+	MOVD R0, 544(RSP)
 #line 16 "matrix.go"
-	MOVD 128(R2), R0; MOVD R0, 240(RSP)
+	MOVD 128(R1), R0; MOVD R0, 240(RSP)
 #line 42 "nw_tiled.go"
 	MOVD $17, R24
 #line 47 "nw_tiled.go"
-	MOVD 48(R2), R0; MOVD R0, 232(RSP); MOVD 72(R2), R0; MOVD R0, 536(RSP)
+	MOVD 48(R1), R0; MOVD R0, 232(RSP); MOVD 72(R1), R0; MOVD R0, 536(RSP)
 #line 16 "matrix.go"
-	MOVD 8(R2), R0; MOVD R0, 112(RSP); MOVD 24(R2), R0; MOVD R0, 128(RSP); MOVD 16(R2), R0; MOVD R0, 104(RSP)
+	MOVD 8(R1), R0; MOVD R0, 112(RSP); MOVD 24(R1), R0; MOVD R0, 128(RSP); MOVD 16(R1), R0; MOVD R0, 104(RSP)
 #line 46 "nw.go"
-	MOVWU 40(R2), R0; NEG R0, R21
+	MOVWU 40(R1), R0; NEG R0, R21
 l13:
 #line 31 "nw_tiled.go"
 	MOVD R22, R0
@@ -13421,17 +13211,17 @@ l16:
 	ADD $1, R0, R0; CMP $16, R0; BGE l14; SUB $73, R8, R8; TBZ $63, R8, l15; JMP l19
 l14:
 #line 16 "matrix.go"
-	MOVD 464(RSP), R0; LSL $4, R0, R0; MOVD R0, 392(RSP); MOVD 568(RSP), R0; MOVD 392(RSP), R1; SUB R1, R0, R23; MOVD 608(RSP), R0
+	MOVD 464(RSP), R0; LSL $4, R0, R1; MOVD R1, 392(RSP); MOVD 568(RSP), R0; SUB R1, R0, R23; MOVD 608(RSP), R0; MUL R0, R23, R2
 #line 16 "matrix.go"
-	MUL R0, R23, R2; MOVD 528(RSP), R0; MOVD 392(RSP), R1; ADD R1, R0, R20; ADD R2, R20, R9
+	MOVD 528(RSP), R0; ADD R1, R0, R20; ADD R2, R20, R9
 #line 34 "nw_tiled.go"
-	MOVD 552(RSP), R0; MOVD 392(RSP), R1; SUB R1, R0, R1; MOVD $16, R0; CMP $16, R1; CSEL LT, R1, R0, R19; MOVD 544(RSP), R0; MOVD 392(RSP), R1
+	MOVD 552(RSP), R0; SUB R1, R0, R0; MOVD $16, R2; CMP $16, R0; CSEL LT, R0, R2, R19; MOVD 544(RSP), R0; ADD R1, R0, R0; CMP $16, R0
 #line 34 "nw_tiled.go"
-	ADD R1, R0, R1; MOVD $16, R0; CMP $16, R1; CSEL LT, R1, R0, R14
+	CSEL LT, R0, R2, R14
 #line 35 "nw_tiled.go"
 	MOVD R22, R2
 #line 16 "matrix.go"
-	MOVD 240(RSP), R0; ADD R9<<2, R0, R4; MOVD 240(RSP), R0; ADD R20<<2, R0, R5
+	MOVD 240(RSP), R0; ADD R9<<2, R0, R4; ADD R20<<2, R0, R5
 l21:
 #line 35 "nw_tiled.go"
 	CBNZ R2, l23
@@ -13527,13 +13317,11 @@ l50:
 	SUB $54, R8, R8; TBZ $63, R8, l49; JMP l59
 l48:
 #line 31 "nw_tiled.go"
-	MOVD 464(RSP), R0; ADD $1, R0, R0; MOVD R0, 464(RSP); MOVD 464(RSP), R0; MOVD 560(RSP), R1; CMP R1, R0; BGE l12; SUB $334, R8, R8
-#line 31 "nw_tiled.go"
-	TBZ $63, R8, l13; JMP l60
+	MOVD 464(RSP), R1; ADD $1, R1, R1; MOVD R1, 464(RSP); MOVD 560(RSP), R0; CMP R0, R1; BGE l12; SUB $334, R8, R8; TBZ $63, R8, l13; JMP l60
 l12:
 l11:
 #line 31 "nw_tiled.go"
-	MOVD R8, 448(RSP); MOVD 456(RSP), R0; MOVD R0, 296(RSP); MOVD 456(RSP), R0; MOVD 512(RSP), R1; CMP R1, R0; BEQ l6; JMP l9
+	MOVD R8, 448(RSP); MOVD 456(RSP), R1; MOVD R1, 296(RSP); MOVD 512(RSP), R0; CMP R0, R1; BEQ l6; JMP l9
 l19:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
@@ -13567,7 +13355,7 @@ resume0:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $131072, R8; JMP l15
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $816, RSP, R26; MOVD $131072, R8; JMP l15
 l25:
 #line 16 "matrix.go"
 	MOVD task+0(FP), R0
@@ -13622,7 +13410,7 @@ resume1:
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $131072, R8; JMP l21
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $816, RSP, R26; MOVD $131072, R8; JMP l21
 l41:
 #line 47 "nw_tiled.go"
 	MOVD task+0(FP), R0
@@ -13691,7 +13479,7 @@ resume2:
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $131072, R8; JMP l37
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $816, RSP, R26; MOVD $131072, R8; JMP l37
 l47:
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
@@ -13725,7 +13513,7 @@ resume3:
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $131072, R8; JMP l34
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $816, RSP, R26; MOVD $131072, R8; JMP l34
 l56:
 #line 52 "nw_tiled.go"
 	MOVD task+0(FP), R0
@@ -13773,7 +13561,7 @@ resume4:
 #line 51 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 51 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $131072, R8; JMP l54
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $816, RSP, R26; MOVD $131072, R8; JMP l54
 l59:
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
@@ -13807,7 +13595,7 @@ resume5:
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 50 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $131072, R8; JMP l49
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $816, RSP, R26; MOVD $131072, R8; JMP l49
 l60:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
@@ -13841,7 +13629,7 @@ resume6:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $800, RSP, R26; MOVD $131072, R8; JMP l13
+	MOVD 16(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $816, RSP, R26; MOVD $131072, R8; JMP l13
 l70:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
@@ -13867,7 +13655,7 @@ resume7:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $800, RSP, R26; MOVD $131072, R14; JMP l66
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $816, RSP, R26; MOVD $131072, R13; JMP l66
 l76:
 #line 16 "matrix.go"
 	MOVD task+0(FP), R0
@@ -13904,7 +13692,7 @@ resume8:
 #line 35 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 35 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $800, RSP, R26; MOVD $131072, R14; JMP l72
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $816, RSP, R26; MOVD $131072, R13; JMP l72
 l86:
 #line 47 "nw_tiled.go"
 	MOVD task+0(FP), R0
@@ -13944,7 +13732,7 @@ l91:
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
-	MOVD 48(R16), R17; SUB R17, R12; MOVD 72(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R21; MOVD 128(R16), R17
+	MOVD 48(R16), R17; SUB R17, R12; MOVD 72(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R21; MOVD 128(R16), R17
 #line 46 "nw_tiled.go"
 	MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 46 "nw_tiled.go"
@@ -13959,7 +13747,7 @@ resume9:
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
-	MOVD 48(R16), R17; ADD R17, R12; MOVD 72(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R21; MOVD 128(R16), R17
+	MOVD 48(R16), R17; ADD R17, R12; MOVD 72(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R21; MOVD 128(R16), R17
 #line 46 "nw_tiled.go"
 	MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 46 "nw_tiled.go"
@@ -13969,12 +13757,12 @@ resume9:
 #line 46 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 46 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $800, RSP, R26; MOVD $131072, R14; JMP l82
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $816, RSP, R26; MOVD $131072, R13; JMP l82
 l92:
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
-	MOVD 72(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R21; MOVD 128(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+	MOVD 72(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R21; MOVD 128(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
@@ -13987,7 +13775,7 @@ resume10:
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
-	MOVD 72(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R21; MOVD 128(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+	MOVD 72(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R21; MOVD 128(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
@@ -13995,12 +13783,12 @@ resume10:
 #line 44 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 44 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $800, RSP, R26; MOVD $131072, R14; JMP l79
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $816, RSP, R26; MOVD $131072, R13; JMP l79
 l96:
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 50 "nw_tiled.go"
-	MOVD 16(R16), R17; SUB R17, R21; MOVD 128(R16), R17; SUB R17, R13; MOVD 128(R16), R17; SUB R17, R12; MOVD 128(R16), R17; SUB R17, R11
+	MOVD 16(R16), R17; SUB R17, R21; MOVD 128(R16), R17; SUB R17, R14; MOVD 128(R16), R17; SUB R17, R12; MOVD 128(R16), R17; SUB R17, R11
 #line 50 "nw_tiled.go"
 	MOVD 128(R16), R17; SUB R17, R10; MOVD 128(R16), R17; SUB R17, R9; MOVD 128(R16), R17; SUB R17, R8; MOVD 128(R16), R17; SUB R17, R7
 #line 50 "nw_tiled.go"
@@ -14039,7 +13827,7 @@ resume11:
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 50 "nw_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R21; MOVD 128(R16), R17; ADD R17, R13; MOVD 128(R16), R17; ADD R17, R12; MOVD 128(R16), R17; ADD R17, R11
+	MOVD 16(R16), R17; ADD R17, R21; MOVD 128(R16), R17; ADD R17, R14; MOVD 128(R16), R17; ADD R17, R12; MOVD 128(R16), R17; ADD R17, R11
 #line 50 "nw_tiled.go"
 	MOVD 128(R16), R17; ADD R17, R10; MOVD 128(R16), R17; ADD R17, R9; MOVD 128(R16), R17; ADD R17, R8; MOVD 128(R16), R17; ADD R17, R7
 #line 50 "nw_tiled.go"
@@ -14073,7 +13861,7 @@ resume11:
 #line 50 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 50 "nw_tiled.go"
-	MOVD 128(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $800, RSP, R26; MOVD $131072, R14; JMP l94
+	MOVD 128(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $816, RSP, R26; MOVD $131072, R13; JMP l94
 l97:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
@@ -14099,32 +13887,32 @@ resume12:
 #line 31 "nw_tiled.go"
 	MOVD args+8(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $800, RSP, R26; MOVD $131072, R14; JMP l64
+	MOVD 72(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $816, RSP, R26; MOVD $131072, R13; JMP l64
 l98:
 #line 31 "nw_tiled.go"
 	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
 resume13:
 #line 31 "nw_tiled.go"
-	ADD $800, RSP, R26; MOVD $131072, R0; MOVD R0, 448(RSP); JMP l4
+	ADD $816, RSP, R26; MOVD $131072, R0; MOVD R0, 448(RSP); JMP l4
 pause:
 #line 31 "nw_tiled.go"
-	ADD $800, RSP, R26; MOVD R22, 624(RSP); MOVD R0, 632(RSP); MOVD R24, 640(RSP); MOVD R21, 648(RSP); MOVD R9, 656(RSP); MOVD R23, 664(RSP)
+	ADD $816, RSP, R26; MOVD R22, 632(RSP); MOVD R0, 640(RSP); MOVD R24, 648(RSP); MOVD R21, 656(RSP); MOVD R9, 664(RSP); MOVD R23, 672(RSP)
 #line 31 "nw_tiled.go"
-	MOVD R20, 672(RSP); MOVD R19, 680(RSP); MOVD R14, 688(RSP); MOVD R2, 696(RSP); MOVD R4, 704(RSP); MOVD R5, 712(RSP); MOVD R10, 720(RSP)
+	MOVD R20, 680(RSP); MOVD R19, 688(RSP); MOVD R14, 696(RSP); MOVD R2, 704(RSP); MOVD R4, 712(RSP); MOVD R5, 720(RSP); MOVD R10, 728(RSP)
 #line 31 "nw_tiled.go"
-	MOVD R11, 728(RSP); MOVD R13, 736(RSP); MOVD R15, 744(RSP); MOVD R12, 752(RSP); MOVD R6, 760(RSP); MOVD R1, 768(RSP); MOVD R3, 776(RSP)
+	MOVD R11, 736(RSP); MOVD R13, 744(RSP); MOVD R15, 752(RSP); MOVD R12, 760(RSP); MOVD R6, 768(RSP); MOVD R1, 776(RSP); MOVD R3, 784(RSP)
 #line 31 "nw_tiled.go"
-	MOVD R8, 784(RSP); MOVD R7, 792(RSP)
+	MOVD R8, 792(RSP); MOVD R7, 800(RSP)
 #line 31 "nw_tiled.go"
 	MOVD task+0(FP), R16
 #line 31 "nw_tiled.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $800, RSP, R26; MOVD 624(RSP), R22
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $816, RSP, R26; MOVD 632(RSP), R22
 #line 31 "nw_tiled.go"
-	MOVD 632(RSP), R0; MOVD 640(RSP), R24; MOVD 648(RSP), R21; MOVD 656(RSP), R9; MOVD 664(RSP), R23; MOVD 672(RSP), R20; MOVD 680(RSP), R19
+	MOVD 640(RSP), R0; MOVD 648(RSP), R24; MOVD 656(RSP), R21; MOVD 664(RSP), R9; MOVD 672(RSP), R23; MOVD 680(RSP), R20; MOVD 688(RSP), R19
 #line 31 "nw_tiled.go"
-	MOVD 688(RSP), R14; MOVD 696(RSP), R2; MOVD 704(RSP), R4; MOVD 712(RSP), R5; MOVD 720(RSP), R10; MOVD 728(RSP), R11; MOVD 736(RSP), R13
+	MOVD 696(RSP), R14; MOVD 704(RSP), R2; MOVD 712(RSP), R4; MOVD 720(RSP), R5; MOVD 728(RSP), R10; MOVD 736(RSP), R11; MOVD 744(RSP), R13
 #line 31 "nw_tiled.go"
-	MOVD 744(RSP), R15; MOVD 752(RSP), R12; MOVD 760(RSP), R6; MOVD 768(RSP), R1; MOVD 776(RSP), R3; MOVD 784(RSP), R8; MOVD 792(RSP), R7
+	MOVD 752(RSP), R15; MOVD 760(RSP), R12; MOVD 768(RSP), R6; MOVD 776(RSP), R1; MOVD 784(RSP), R3; MOVD 792(RSP), R8; MOVD 800(RSP), R7
 #line 31 "nw_tiled.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 31 "nw_tiled.go"
@@ -14141,22 +13929,18 @@ stop:
 
 DATA volley_descendKernel_NEONData<>+0(SB)/8, $0x100000000
 DATA volley_descendKernel_NEONData<>+8(SB)/8, $0x300000002
-DATA volley_descendKernel_NEONData<>+16(SB)/8, $0x0
-DATA volley_descendKernel_NEONData<>+24(SB)/8, $0x1
-DATA volley_descendKernel_NEONData<>+32(SB)/8, $0x2
-DATA volley_descendKernel_NEONData<>+40(SB)/8, $0x3
-DATA volley_descendKernel_NEONData<>+48(SB)/8, $0x200000001
-DATA volley_descendKernel_NEONData<>+56(SB)/8, $0x800000004
-GLOBL volley_descendKernel_NEONData<>(SB), RODATA|NOPTR, $64
+DATA volley_descendKernel_NEONData<>+16(SB)/8, $0x200000001
+DATA volley_descendKernel_NEONData<>+24(SB)/8, $0x800000004
+GLOBL volley_descendKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 25 "pathfinder.go"
 TEXT ·volley_descendKernel_NEON(SB), 0, $376-24
 #line 25 "pathfinder.go"
-	NO_LOCAL_POINTERS; ADD $304, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R5
+	NO_LOCAL_POINTERS; ADD $304, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R24; MOVD R24, R5
 #line 25 "pathfinder.go"
 	MOVD task+0(FP), R0
 #line 25 "pathfinder.go"
-	MOVD 16(R0), R21; MOVD 24(R0), R22
+	MOVD 16(R0), R21; MOVD 24(R0), R23
 l4:
 #line 25 "pathfinder.go"
 	MOVD task+0(FP), R0
@@ -14271,7 +14055,7 @@ l67:
 	MOVD R19, R4; CMP R19, R3; BLT l7
 l6:
 #line 25 "pathfinder.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $943, R5, R5; TBZ $63, R5, l4; JMP l83
+	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $962, R5, R5; TBZ $63, R5, l4; JMP l83
 l3:
 #line 25 "pathfinder.go"
 	MOVD $0, R0
@@ -14283,41 +14067,41 @@ l1:
 #line 25 "pathfinder.go"
 	MOVD task+0(FP), R2
 #line 25 "pathfinder.go"
-	MOVD R0, 136(R2); MOVD R14, 144(R2); MOVD R1, 120(R2); MOVD 56(RSP), R0; MOVD R0, 128(R2)
+	MOVD 96(RSP), R0; MOVD R0, 136(R2); MOVD R11, 144(R2); MOVD R1, 120(R2); MOVD 72(RSP), R0; MOVD R0, 128(R2); MOVD 32(RSP), R0
 #line 25 "pathfinder.go"
-	MOVD R15, ret+16(FP)
+	MOVD R0, ret+16(FP)
 #line 25 "pathfinder.go"
 	RET
 l8:
 #line 25 "pathfinder.go"
-	MOVD R4, R8; MOVD R21, 56(RSP); CMP R8, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F11
-#line 26 "pathfinder.go"
-	FMOVQ 16(R25), F10; FMOVQ 32(R25), F9
+	MOVD R4, R10; MOVD R21, 72(RSP); CMP R10, R3; BGE l11; MOVD $4, R6; FMOVQ 0(R25), F6
 #line 26 "pathfinder.go"
 	MOVD args+8(FP), R1
 #line 26 "pathfinder.go"
-	MOVD 32(R1), R14; MOVD $3, R15; CMP $3, R14; CSEL LO, R15, R14, R0; SUB $3, R0, R7; MOVD 24(R1), R6; WORD $0x4f00e408 /* movi v8.16b, #0 */
+	MOVD 32(R1), R11; MOVD $3, R2; MOVD R2, 32(RSP); CMP $3, R11; CSEL LO, R2, R11, R0; SUB $3, R0, R8; MOVD 24(R1), R7
+#line 26 "pathfinder.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */
+#line 27 "pathfinder.go"
+	MOVD $-1, R9; WORD $0x4ea084c5 /* add v5.4s, v6.4s, v0.4s */
 #line 30 "pathfinder.go"
-	SUB $1, R14, R0; WORD $0x4e080c07 /* dup v7.2d, x0 */
+	SUB $1, R11, R22
 #line 33 "pathfinder.go"
-	MOVD 8(R1), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R15, R0, R0; SUB $3, R0, R12; MOVD 0(R1), R11; MOVD 56(R1), R0
+	MOVD 8(R1), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R15; MOVD 0(R1), R14; MOVD 56(R1), R0; MOVD R0, 40(RSP)
 #line 33 "pathfinder.go"
-	MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP $3, R0; CSEL LO, R15, R0, R0; SUB $3, R0, R10; MOVD 48(R1), R9
+	CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R13; MOVD 48(R1), R12
 l13:
 #line 25 "pathfinder.go"
-	SUB R3, R8, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3404 /* cmgt v4.4s, v0.4s, v11.4s */
+	SUB R3, R10, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63404 /* cmgt v4.4s, v0.4s, v6.4s */
 #line 26 "pathfinder.go"
-	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4eea8405 /* add v5.2d, v0.2d, v10.2d */; WORD $0x4ee98406 /* add v6.2d, v0.2d, v9.2d */
-#line 26 "pathfinder.go"
-	CMP R3, R7; BLS l15
+	CMP R3, R8; BLS l15
 l16:
 #line 26 "pathfinder.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 26 "pathfinder.go"
-	CBNZ R2, l19; ADD R3<<2, R6, R0; FMOVQ 0(R0), F2; JMP l20
+	CBNZ R2, l19; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l20
 l19:
 #line 26 "pathfinder.go"
-	ADD R3<<2, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 26 "pathfinder.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
 #line 26 "pathfinder.go"
@@ -14326,21 +14110,21 @@ l19:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
 l20:
 #line 27 "pathfinder.go"
-	WORD $0x4ee834a1 /* cmgt v1.2d, v5.2d, v8.2d */; WORD $0x4ee834c0 /* cmgt v0.2d, v6.2d, v8.2d */
+	NEG R3, R0; CMP $4, R0; CSEL LO, R0, R6, R0; CMP $0, R3; CSEL GT, R9, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 27 "pathfinder.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; VMOV V2.B16, V3.B16; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
+	WORD $0x4ea034a0 /* cmgt v0.4s, v5.4s, v0.4s */; VMOV V2.B16, V3.B16; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
 #line 27 "pathfinder.go"
 	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l23
 #line 28 "pathfinder.go"
-	SUB $1, R3, R0; CMP R0, R7; BLS l25
+	SUB $1, R3, R0; CMP R0, R8; BLS l25
 l26:
 #line 28 "pathfinder.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 28 "pathfinder.go"
-	CBNZ R0, l29; ADD R3<<2, R6, R0; FMOVQ -4(R0), F0; JMP l30
+	CBNZ R0, l29; ADD R3<<2, R7, R0; FMOVQ -4(R0), F0; JMP l30
 l29:
 #line 28 "pathfinder.go"
-	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 28 "pathfinder.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 28 "pathfinder.go"
@@ -14354,21 +14138,21 @@ l30:
 	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
 l23:
 #line 30 "pathfinder.go"
-	WORD $0x4ee534e1 /* cmgt v1.2d, v7.2d, v5.2d */; WORD $0x4ee634e0 /* cmgt v0.2d, v7.2d, v6.2d */
+	SUB R3, R11, R0; SUB $1, R0, R0; CMP $4, R0; CSEL LO, R0, R6, R0; CMP R3, R22; CSEL LT, R9, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 30 "pathfinder.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; VMOV V3.B16, V2.B16; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
+	WORD $0x4ea53400 /* cmgt v0.4s, v0.4s, v5.4s */; VMOV V3.B16, V2.B16; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
 #line 30 "pathfinder.go"
 	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l33
 #line 31 "pathfinder.go"
-	ADD $1, R3, R0; CMP R0, R7; BLS l35
+	ADD $1, R3, R0; CMP R0, R8; BLS l35
 l36:
 #line 31 "pathfinder.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 31 "pathfinder.go"
-	CBNZ R0, l39; ADD R3<<2, R6, R0; FMOVQ 4(R0), F0; JMP l40
+	CBNZ R0, l39; ADD R3<<2, R7, R0; FMOVQ 4(R0), F0; JMP l40
 l39:
 #line 31 "pathfinder.go"
-	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "pathfinder.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 31 "pathfinder.go"
@@ -14384,13 +14168,13 @@ l40:
 	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */
 l33:
 #line 33 "pathfinder.go"
-	CMP R3, R12; BLS l42
+	CMP R3, R15; BLS l42
 l43:
 #line 33 "pathfinder.go"
-	CBNZ R2, l46; ADD R3<<2, R11, R0; FMOVQ 0(R0), F0; JMP l47
+	CBNZ R2, l46; ADD R3<<2, R14, R0; FMOVQ 0(R0), F0; JMP l47
 l46:
 #line 33 "pathfinder.go"
-	ADD R3<<2, R11, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R14, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 33 "pathfinder.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 33 "pathfinder.go"
@@ -14399,13 +14183,13 @@ l46:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l47:
 #line 33 "pathfinder.go"
-	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; CMP R3, R10; BLS l49
+	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; CMP R3, R13; BLS l49
 l50:
 #line 33 "pathfinder.go"
-	CBNZ R2, l53; ADD R3<<2, R9, R0; FMOVQ F0, 0(R0); JMP l54
+	CBNZ R2, l53; ADD R3<<2, R12, R0; FMOVQ F0, 0(R0); JMP l54
 l53:
 #line 33 "pathfinder.go"
-	ADD R3<<2, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R12, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 33 "pathfinder.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 33 "pathfinder.go"
@@ -14414,76 +14198,80 @@ l53:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l54:
 #line 25 "pathfinder.go"
-	ADD $4, R3, R3; CMP R8, R3; BGE l12; SUB $342, R5, R5; TBZ $63, R5, l13; JMP l55
+	ADD $4, R3, R3; CMP R10, R3; BGE l12; SUB $361, R5, R5; TBZ $63, R5, l13; JMP l55
 l12:
 l11:
 #line 25 "pathfinder.go"
 	MOVD R4, R3; CMP R19, R4; BEQ l6; JMP l9
 l15:
 #line 26 "pathfinder.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 26 "pathfinder.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 26 "pathfinder.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R14, R1; BLO l18; MOVD R1, R0; MOVD $2, R15; JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R11, R1; BLO l18; MOVD R1, 96(RSP); MOVD $2, R0; MOVD R0, 32(RSP); JMP l1
 l18:
 #line 26 "pathfinder.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
 l25:
 #line 28 "pathfinder.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 28 "pathfinder.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 40(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
 l27:
 #line 28 "pathfinder.go"
-	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; SUB $1, R1, R0; CMP R14, R0; BLO l28; JMP l1
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; SUB $1, R1, R0; MOVD R0, 96(RSP); CMP R11, R0; BLO l28; JMP l1
 l28:
 #line 28 "pathfinder.go"
-	MOVD 40(RSP), R0; SUB $1, R0, R1; MOVD 40(RSP), R0; AND R1, R0, R0; MOVD R0, 40(RSP); CBNZ R0, l27; JMP l26
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l27; JMP l26
 l35:
 #line 31 "pathfinder.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "pathfinder.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 64(RSP)
 l37:
 #line 31 "pathfinder.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; ADD $1, R1, R0; CMP R14, R0; BLO l38; MOVD R13, R15; JMP l1
+	MOVD 64(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; ADD $1, R1, R0; MOVD R0, 96(RSP); CMP R11, R0; BLO l38; MOVD R6, 32(RSP); JMP l1
 l38:
 #line 31 "pathfinder.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l37; JMP l36
+	MOVD 64(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 64(RSP); CBNZ R1, l37; JMP l36
 l42:
 #line 33 "pathfinder.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "pathfinder.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
 l44:
 #line 33 "pathfinder.go"
-	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l45; MOVD R1, R0; MOVD 32(RSP), R14; MOVD $5, R15; JMP l1
+	MOVD 80(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l45; MOVD R1, 96(RSP); MOVD R0, R11; MOVD $5, R0
+#line 33 "pathfinder.go"
+	MOVD R0, 32(RSP); JMP l1
 l45:
 #line 33 "pathfinder.go"
-	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l44; JMP l43
+	MOVD 80(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 80(RSP); CBNZ R1, l44; JMP l43
 l49:
 #line 33 "pathfinder.go"
-	FMOVQ 48(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
+	FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 33 "pathfinder.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c38 /* umov w24, v1.b[0] */
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 88(RSP)
 l51:
 #line 33 "pathfinder.go"
-	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l52; MOVD R1, R0; MOVD 64(RSP), R14; MOVD $6, R15; JMP l1
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l52; MOVD R1, 96(RSP); MOVD R0, R11; MOVD $6, R0
+#line 33 "pathfinder.go"
+	MOVD R0, 32(RSP); JMP l1
 l52:
 #line 33 "pathfinder.go"
-	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l51; JMP l50
+	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l51; JMP l50
 l55:
 #line 25 "pathfinder.go"
 	MOVD args+8(FP), R16
 #line 25 "pathfinder.go"
-	MOVD 24(R16), R17; SUB R17, R6; MOVD 0(R16), R17; SUB R17, R11; MOVD 48(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R7; MOVD 0(R16), R17; SUB R17, R14; MOVD 48(R16), R17; SUB R17, R12; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 25 "pathfinder.go"
 	MOVD args+8(FP), R16
 #line 25 "pathfinder.go"
-	MOVD 24(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; ADD $304, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R12; ADD $304, RSP, R26
 #line 25 "pathfinder.go"
 	MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
 l63:
@@ -14601,30 +14389,30 @@ l83:
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 25 "pathfinder.go"
-	ADD $304, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD R23, R5; JMP l4
+	ADD $304, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD R24, R5; JMP l4
 pause:
 #line 25 "pathfinder.go"
-	ADD $304, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD R23, 72(RSP); MOVD R15, 80(RSP); MOVD R14, 88(RSP); MOVD R21, 96(RSP)
+	ADD $304, RSP, R26; MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD R24, 104(RSP); MOVD R11, 112(RSP); MOVD R21, 120(RSP)
 #line 25 "pathfinder.go"
-	MOVD R22, 104(RSP); MOVD R19, 112(RSP); MOVD R20, 120(RSP); MOVD R4, 128(RSP); MOVD R3, 136(RSP); MOVD R8, 144(RSP); MOVD R13, 152(RSP)
+	MOVD R23, 128(RSP); MOVD R19, 136(RSP); MOVD R20, 144(RSP); MOVD R4, 152(RSP); MOVD R3, 160(RSP); MOVD R10, 168(RSP); MOVD R6, 176(RSP)
 #line 25 "pathfinder.go"
-	FMOVQ F11, 208(RSP); FMOVQ F10, 224(RSP); FMOVQ F9, 240(RSP); MOVD R7, 160(RSP); MOVD R6, 168(RSP); FMOVQ F8, 256(RSP); FMOVQ F7, 272(RSP)
+	FMOVQ F6, 256(RSP); MOVD R8, 184(RSP); MOVD R7, 192(RSP); MOVD R9, 200(RSP); FMOVQ F5, 272(RSP); MOVD R22, 208(RSP); MOVD R15, 216(RSP)
 #line 25 "pathfinder.go"
-	MOVD R12, 176(RSP); MOVD R11, 184(RSP); MOVD R10, 192(RSP); MOVD R9, 200(RSP); FMOVQ F3, 288(RSP)
+	MOVD R14, 224(RSP); MOVD R13, 232(RSP); MOVD R12, 240(RSP); FMOVQ F3, 288(RSP)
 #line 25 "pathfinder.go"
 	MOVD task+0(FP), R16
 #line 25 "pathfinder.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $304, RSP, R26
 #line 25 "pathfinder.go"
-	MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD 72(RSP), R23; MOVD 80(RSP), R15; MOVD 88(RSP), R14; MOVD 96(RSP), R21; MOVD 104(RSP), R22
+	MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD 104(RSP), R24; MOVD 112(RSP), R11; MOVD 120(RSP), R21; MOVD 128(RSP), R23
 #line 25 "pathfinder.go"
-	MOVD 112(RSP), R19; MOVD 120(RSP), R20; MOVD 128(RSP), R4; MOVD 136(RSP), R3; MOVD 144(RSP), R8; MOVD 152(RSP), R13; FMOVQ 208(RSP), F11
+	MOVD 136(RSP), R19; MOVD 144(RSP), R20; MOVD 152(RSP), R4; MOVD 160(RSP), R3; MOVD 168(RSP), R10; MOVD 176(RSP), R6; FMOVQ 256(RSP), F6
 #line 25 "pathfinder.go"
-	FMOVQ 224(RSP), F10; FMOVQ 240(RSP), F9; MOVD 160(RSP), R7; MOVD 168(RSP), R6; FMOVQ 256(RSP), F8; FMOVQ 272(RSP), F7; MOVD 176(RSP), R12
+	MOVD 184(RSP), R8; MOVD 192(RSP), R7; MOVD 200(RSP), R9; FMOVQ 272(RSP), F5; MOVD 208(RSP), R22; MOVD 216(RSP), R15; MOVD 224(RSP), R14
 #line 25 "pathfinder.go"
-	MOVD 184(RSP), R11; MOVD 192(RSP), R10; MOVD 200(RSP), R9; FMOVQ 288(RSP), F3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 232(RSP), R13; MOVD 240(RSP), R12; FMOVQ 288(RSP), F3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 25 "pathfinder.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $3, R16; BEQ resume3
 stop:
 #line 25 "pathfinder.go"
 	MOVD $1, R16
@@ -14642,29 +14430,25 @@ DATA volley_gemmKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_gemmKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 16 "products.go"
-TEXT ·volley_gemmKernel_NEON(SB), 0, $2008-24
+TEXT ·volley_gemmKernel_NEON(SB), 0, $1400-24
 #line 16 "products.go"
-	NO_LOCAL_POINTERS; ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 16 "products.go"
 	MOVD task+0(FP), R1
 #line 16 "products.go"
-	MOVD 16(R1), R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD R0, 272(RSP); MOVD 248(RSP), R0; MOVD R0, 264(RSP); MOVD 248(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 248(RSP); MOVD R0, 272(RSP); MOVD R0, 264(RSP); MOVD R0, 256(RSP); MOVD 24(R1), R0; MOVD R0, 296(RSP)
 #line 16 "products.go"
-	MOVD R0, 256(RSP); MOVD 24(R1), R0; MOVD R0, 296(RSP); MOVD 0(R1), R0; MOVD R0, 344(RSP); MOVD 8(R1), R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0
+	MOVD 0(R1), R2; MOVD R2, 344(RSP); MOVD 8(R1), R0; MOVD R0, 280(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2
 #line 16 "products.go"
-	MOVD 344(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0
-#line 16 "products.go"
-	ADD R0, R0, R0; MOVD R0, 360(RSP)
+	CSEL LE, R1, R0, R0; MOVD R0, 288(RSP); ADD R0, R0, R0; MOVD R0, 360(RSP)
 l4:
 #line 16 "products.go"
-	MOVD 248(RSP), R0; MOVD R0, 208(RSP); MOVD 256(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 248(RSP), R1; MOVD R1, 208(RSP); MOVD 256(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 16 "products.go"
-	MOVD 256(RSP), R0; MOVD 208(RSP), R1; SUB R1, R0, R3; MOVD 272(RSP), R0; MOVD R0, 168(RSP); MOVD 264(RSP), R0; MOVD R0, 120(RSP)
+	MOVD 256(RSP), R3; MOVD 208(RSP), R1; SUB R1, R3, R2; MOVD 272(RSP), R0; MOVD R0, 168(RSP); MOVD 264(RSP), R0; MOVD R0, 120(RSP)
 #line 16 "products.go"
-	MOVD 208(RSP), R0; MOVD 288(RSP), R1; ADD R1, R0, R2; MOVD 360(RSP), R0; MOVD 256(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 160(RSP)
-#line 16 "products.go"
-	CMP $6, R3; BLT l13
+	MOVD 288(RSP), R0; ADD R0, R1, R1; MOVD 360(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 160(RSP); CMP $6, R2; BLT l13
 l14:
 l12:
 #line 16 "products.go"
@@ -14675,28 +14459,26 @@ l19:
 #line 16 "products.go"
 	FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
 #line 16 "matrix.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 16 "matrix.go"
-	MOVD 16(R2), R20
+	MOVD 16(R1), R20
 #line 19 "products.go"
 	WORD $0x4f00e409 /* movi v9.16b, #0 */
 #line 16 "matrix.go"
-	MOVD 32(R2), R21; MOVD 24(R2), R0; MOVD R0, 320(RSP); MOVD 56(R2), R19; MOVD 72(R2), R0; MOVD R0, 352(RSP); MOVD $3, R0; MOVD R0, 376(RSP)
+	MOVD 32(R1), R21; MOVD 24(R1), R0; MOVD R0, 320(RSP); MOVD 56(R1), R19; MOVD 72(R1), R0; MOVD R0, 352(RSP); MOVD $3, R2; MOVD R2, 376(RSP)
 #line 16 "matrix.go"
-	MOVD 352(RSP), R0; MOVD 376(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 64(R2), R0; MOVD R0, 192(RSP); MOVD 104(R2), R0
+	CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R15; MOVD 64(R1), R0; MOVD R0, 192(RSP); MOVD 104(R1), R0; MOVD R0, 312(RSP); MOVD 120(R1), R0
 #line 16 "matrix.go"
-	MOVD R0, 312(RSP); MOVD 120(R2), R0; MOVD R0, 368(RSP); MOVD 368(RSP), R0; MOVD 376(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0
-#line 16 "matrix.go"
-	MOVD R0, 184(RSP); MOVD 112(R2), R0; MOVD R0, 304(RSP)
+	MOVD R0, 368(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 184(RSP); MOVD 112(R1), R0; MOVD R0, 304(RSP)
 #line 22 "products.go"
-	FMOVD 0(R2), F0; WORD $0x4e080408 /* dup v8.2d, v0.d[0] */; FMOVD 88(R2), F0; WORD $0x4e080407 /* dup v7.2d, v0.d[0] */
+	FMOVD 0(R1), F0; WORD $0x4e080408 /* dup v8.2d, v0.d[0] */; FMOVD 88(R1), F0; WORD $0x4e080407 /* dup v7.2d, v0.d[0] */
 l24:
 #line 16 "products.go"
 	MOVD 336(RSP), R8
 #line 16 "matrix.go"
-	MOVD 200(RSP), R0; MUL R20, R0, R9; MOVD 320(RSP), R0; ADD R9<<3, R0, R10; MOVD 200(RSP), R0; MOVD 312(RSP), R1; MUL R1, R0, R0
+	MOVD 200(RSP), R1; MUL R20, R1, R9; MOVD 320(RSP), R0; ADD R9<<3, R0, R10; MOVD 312(RSP), R0; MUL R0, R1, R1; MOVD R1, 152(RSP)
 #line 16 "matrix.go"
-	MOVD R0, 152(RSP); MOVD 304(RSP), R0; MOVD 152(RSP), R1; ADD R1<<3, R0, R0; MOVD R0, 384(RSP)
+	MOVD 304(RSP), R0; ADD R1<<3, R0, R0; MOVD R0, 384(RSP)
 l26:
 #line 16 "products.go"
 	MOVD 136(RSP), R0; SUB R8, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
@@ -14705,7 +14487,7 @@ l26:
 #line 19 "products.go"
 	VMOV V9.B16, V3.B16; VMOV V9.B16, V4.B16; MOVD $0, R0; MOVD R0, R2
 #line 16 "matrix.go"
-	MOVD 192(RSP), R0; ADD R8<<3, R0, R5; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */
+	MOVD 192(RSP), R0; ADD R8<<3, R0, R6; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */
 #line 16 "matrix.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c07 /* umov x7, v0.d[0] */; WORD $0x4e083ccb /* umov x11, v6.d[0] */
 #line 16 "matrix.go"
@@ -14717,10 +14499,10 @@ l28:
 	ADD R2, R9, R4; CMP R21, R4; BHS l30; MUL R19, R2, R1; ADD R1, R8, R3; CMP R3, R15; BLS l32
 l33:
 #line 16 "matrix.go"
-	CBNZ R7, l36; ADD R1<<3, R5, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l37
+	CBNZ R7, l36; ADD R1<<3, R6, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l37
 l36:
 #line 16 "matrix.go"
-	ADD R1<<3, R5, R0; TST $0x1, R11; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R12
+	ADD R1<<3, R6, R0; TST $0x1, R11; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R12
 #line 16 "matrix.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R13; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
@@ -14733,7 +14515,7 @@ l37:
 #line 20 "products.go"
 	WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */
 #line 19 "products.go"
-	ADD $1, R2, R2; SUB $81, R6, R6; TBZ $63, R6, l28; JMP l38
+	ADD $1, R2, R2; SUB $81, R5, R5; TBZ $63, R5, l28; JMP l38
 l27:
 #line 16 "matrix.go"
 	MOVD 152(RSP), R0; ADD R8, R0, R1; MOVD 184(RSP), R0; CMP R1, R0; BLS l40
@@ -14769,23 +14551,21 @@ l46:
 	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l47:
 #line 16 "products.go"
-	ADD $4, R8, R8; MOVD 136(RSP), R0; CMP R0, R8; BGE l25; SUB $218, R6, R6; TBZ $63, R6, l26; JMP l48
+	ADD $4, R8, R8; MOVD 136(RSP), R0; CMP R0, R8; BGE l25; SUB $218, R5, R5; TBZ $63, R5, l26; JMP l48
 l25:
 #line 16 "products.go"
-	MOVD 200(RSP), R0; ADD $1, R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; MOVD 328(RSP), R1; CMP R1, R0; BGE l23; SUB $233, R6, R6
-#line 16 "products.go"
-	TBZ $63, R6, l24; JMP l49
+	MOVD 200(RSP), R1; ADD $1, R1, R1; MOVD R1, 200(RSP); MOVD 328(RSP), R0; CMP R0, R1; BGE l23; SUB $233, R5, R5; TBZ $63, R5, l24; JMP l49
 l23:
 l20:
 #line 16 "products.go"
 	MOVD 280(RSP), R0; CMP R0, R22; BEQ l18; MOVD 168(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l50; MOVD 208(RSP), R0; MOVD R0, 144(RSP)
 l52:
 #line 16 "products.go"
-	MOVD 144(RSP), R0; MOVD R0, 128(RSP); MOVD 168(RSP), R19; MOVD 160(RSP), R0; MOVD R0, 144(RSP); MOVD 120(RSP), R0; MOVD 168(RSP), R1
+	MOVD 144(RSP), R0; MOVD R0, 128(RSP); MOVD 168(RSP), R1; MOVD R1, R19; MOVD 160(RSP), R2; MOVD R2, R0; MOVD R0, 144(RSP); MOVD 120(RSP), R4
 #line 16 "products.go"
-	CMP R1, R0; BLE l53; MOVD 160(RSP), R0; MOVD 128(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l53; MOVD 128(RSP), R0; ADD $6, R0, R0
+	CMP R1, R4; BLE l53; MOVD 128(RSP), R1; SUB R1, R2, R0; CMP $6, R0; BLT l53; ADD $6, R1, R0; MOVD R0, 144(RSP); MOVD R5, R3; SUB $7, R4, R0
 #line 16 "products.go"
-	MOVD R0, 144(RSP); MOVD R6, R4; MOVD 120(RSP), R0; SUB $7, R0, R0; MOVD R0, 80(RSP); MOVD 128(RSP), R3; MOVD 80(RSP), R0; CMP R0, R19; BGE l57
+	MOVD R0, 80(RSP); MOVD R1, R4; CMP R0, R19; BGE l57
 #line 16 "products.go"
 	MOVD task+0(FP), R0
 #line 16 "products.go"
@@ -14795,7 +14575,7 @@ l52:
 #line 16 "products.go"
 	MOVD 16(R5), R11; MOVD 56(R5), R22
 #line 16 "matrix.go"
-	MUL R11, R3, R1
+	MUL R11, R4, R1
 #line 19 "products.go"
 	WORD $0x4f00e41f /* movi v31.16b, #0 */
 #line 16 "matrix.go"
@@ -14803,18 +14583,18 @@ l52:
 #line 16 "matrix.go"
 	MUL R6, R11, R2; ADD R1, R2, R2; ADD R2<<3, R0, R12; LSL $2, R11, R2; ADD R1, R2, R2; ADD R2<<3, R0, R10; MOVD $5, R7; MUL R7, R11, R2
 #line 16 "matrix.go"
-	ADD R1, R2, R1; ADD R1<<3, R0, R9; MOVD 64(R5), R0; MOVD R0, 72(RSP); MOVD 104(R5), R1; MUL R1, R3, R2; MOVD 112(R5), R3; ADD R2<<3, R3, R0
+	ADD R1, R2, R1; ADD R1<<3, R0, R9; MOVD 64(R5), R0; MOVD R0, 72(RSP); MOVD 104(R5), R1; MUL R1, R4, R2; MOVD 112(R5), R4; ADD R2<<3, R4, R0
 #line 16 "matrix.go"
-	MOVD R0, 64(RSP); ADD R2, R1, R0; ADD R0<<3, R3, R0; MOVD R0, 56(RSP); LSL $1, R1, R0; ADD R2, R0, R0; ADD R0<<3, R3, R0; MOVD R0, 48(RSP)
+	MOVD R0, 64(RSP); ADD R2, R1, R0; ADD R0<<3, R4, R0; MOVD R0, 56(RSP); LSL $1, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R0; MOVD R0, 48(RSP)
 #line 16 "matrix.go"
-	MUL R6, R1, R0; ADD R2, R0, R0; ADD R0<<3, R3, R0; MOVD R0, 40(RSP); LSL $2, R1, R0; ADD R2, R0, R0; ADD R0<<3, R3, R0; MOVD R0, 32(RSP)
+	MUL R6, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R0; MOVD R0, 40(RSP); LSL $2, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R0; MOVD R0, 32(RSP)
 #line 16 "matrix.go"
-	MUL R7, R1, R0; ADD R2, R0, R0; ADD R0<<3, R3, R24
+	MUL R7, R1, R0; ADD R2, R0, R0; ADD R0<<3, R4, R24
 #line 22 "products.go"
 	FMOVD 0(R5), F0; WORD $0x4e08041e /* dup v30.2d, v0.d[0] */; FMOVD 88(R5), F0; WORD $0x4e08041d /* dup v29.2d, v0.d[0] */
 l59:
 #line 16 "products.go"
-	MOVD R19, R2; MOVD R22, R3; MUL R23, R22, R8
+	MOVD R19, R2; MOVD R22, R4; MUL R23, R22, R8
 #line 16 "products.go"
 	MOVD task+0(FP), R6
 #line 16 "products.go"
@@ -14824,7 +14604,7 @@ l59:
 #line 16 "products.go"
 	MOVD 64(R1), R7; SUB R7, R0, R5; MOVD $0, R21; CBZ R0, l60; AND $7, R5, R0; CBNZ R0, l60; CMP $0, R11; BLE l60; MOVD $16352, R1
 #line 16 "products.go"
-	SUB $0, R11, R0; SUB $32, R0, R0; CMP R0, R1; BLO l60; ASR $3, R5, R1; MOVD $-8, R0; MUL R23, R0, R0; ADD R1, R0, R5; MOVD $8, R3; MOVD R5, R2
+	SUB $0, R11, R0; SUB $32, R0, R0; CMP R0, R1; BLO l60; ASR $3, R5, R1; MOVD $-8, R0; MUL R23, R0, R0; ADD R1, R0, R5; MOVD $8, R4; MOVD R5, R2
 #line 16 "products.go"
 	LSL $6, R19, R1; LSL $6, R8, R0; ADD R0, R1, R0; ADD $64, R0, R20; MOVD 192(R6), R0; CMP R22, R0; BNE l61; MOVD 184(R6), R0; CMP R20, R0
 #line 16 "products.go"
@@ -14838,7 +14618,7 @@ l63:
 #line 16 "products.go"
 	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $3, R1, R0; ADD R0<<3, R5, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0)
 #line 16 "products.go"
-	FMOVQ F3, 48(R0); ADD $1, R1, R1; CMP R11, R1; BGE l62; SUB $37, R4, R4; TBZ $63, R4, l63; JMP l64
+	FMOVQ F3, 48(R0); ADD $1, R1, R1; CMP R11, R1; BGE l62; SUB $37, R3, R3; TBZ $63, R3, l63; JMP l64
 l62:
 #line 16 "products.go"
 	MOVD R20, 184(R6); MOVD R22, 192(R6)
@@ -14859,7 +14639,7 @@ l66:
 #line 19 "products.go"
 	CMP R11, R1; BGE l65
 #line 16 "matrix.go"
-	MUL R1, R3, R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
+	MUL R1, R4, R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4
 #line 20 "products.go"
 	ADD R1<<3, R15, R0; WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
 #line 20 "products.go"
@@ -14887,149 +14667,275 @@ l66:
 #line 20 "products.go"
 	WORD $0x4e63cc1b /* fmla v27.2d, v0.2d, v3.2d */; WORD $0x4e64cc1c /* fmla v28.2d, v0.2d, v4.2d */
 #line 19 "products.go"
-	ADD $1, R1, R1; SUB $149, R4, R4; TBZ $63, R4, l66; JMP l68
+	ADD $1, R1, R1; SUB $149, R3, R3; TBZ $63, R3, l66; JMP l68
 l65:
+#line 16 "matrix.go"
+	MOVD 64(RSP), R0; ADD R19<<3, R0, R8; FMOVQ 0(R8), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc01 /* fmul v1.2d, v0.2d, v29.2d */
 #line 19 "products.go"
-	FMOVQ F5, 864(RSP); FMOVQ F6, 880(RSP); FMOVQ F7, 896(RSP); FMOVQ F8, 912(RSP); FMOVQ F9, 928(RSP); FMOVQ F10, 944(RSP); FMOVQ F11, 960(RSP)
+	VMOV V5.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+#line 16 "matrix.go"
+	FMOVQ 16(R8), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc02 /* fmul v2.2d, v0.2d, v29.2d */
+#line 16 "matrix.go"
+	FMOVQ 32(R8), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc03 /* fmul v3.2d, v0.2d, v29.2d */
+#line 16 "matrix.go"
+	FMOVQ 48(R8), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc04 /* fmul v4.2d, v0.2d, v29.2d */
+#line 16 "matrix.go"
+	MOVD 56(RSP), R0; ADD R19<<3, R0, R7; FMOVQ 0(R7), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc05 /* fmul v5.2d, v0.2d, v29.2d */
+#line 16 "matrix.go"
+	FMOVQ 16(R7), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 560(RSP)
+#line 16 "matrix.go"
+	FMOVQ 32(R7), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 576(RSP)
+#line 16 "matrix.go"
+	FMOVQ 48(R7), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 592(RSP)
+#line 16 "matrix.go"
+	MOVD 48(RSP), R0; ADD R19<<3, R0, R6; FMOVQ 0(R6), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 608(RSP)
+#line 16 "matrix.go"
+	FMOVQ 16(R6), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 624(RSP)
+#line 16 "matrix.go"
+	FMOVQ 32(R6), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 640(RSP)
+#line 16 "matrix.go"
+	FMOVQ 48(R6), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 656(RSP)
+#line 16 "matrix.go"
+	MOVD 40(RSP), R0; ADD R19<<3, R0, R5; FMOVQ 0(R5), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 672(RSP)
+#line 16 "matrix.go"
+	FMOVQ 16(R5), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 688(RSP)
+#line 16 "matrix.go"
+	FMOVQ 32(R5), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 704(RSP)
+#line 16 "matrix.go"
+	FMOVQ 48(R5), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 720(RSP)
+#line 16 "matrix.go"
+	MOVD 32(RSP), R0; ADD R19<<3, R0, R4; FMOVQ 0(R4), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 736(RSP)
+#line 16 "matrix.go"
+	FMOVQ 16(R4), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 752(RSP)
+#line 16 "matrix.go"
+	FMOVQ 32(R4), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 768(RSP)
+#line 16 "matrix.go"
+	FMOVQ 48(R4), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 784(RSP)
+#line 16 "matrix.go"
+	ADD R19<<3, R24, R2; FMOVQ 0(R2), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 800(RSP)
+#line 16 "matrix.go"
+	FMOVQ 16(R2), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 816(RSP)
+#line 16 "matrix.go"
+	FMOVQ 32(R2), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 832(RSP)
+#line 16 "matrix.go"
+	FMOVQ 48(R2), F0
+#line 22 "products.go"
+	WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */; FMOVQ F0, 848(RSP)
+#line 19 "matrix.go"
+	FMOVQ F1, 0(R8)
 #line 19 "products.go"
-	FMOVQ F12, 976(RSP); FMOVQ F13, 992(RSP); FMOVQ F14, 1008(RSP); FMOVQ F15, 1024(RSP); FMOVQ F16, 1040(RSP); FMOVQ F17, 1056(RSP)
+	VMOV V6.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 16(R8)
 #line 19 "products.go"
-	FMOVQ F18, 1072(RSP); FMOVQ F19, 1088(RSP); FMOVQ F20, 1104(RSP); FMOVQ F21, 1120(RSP); FMOVQ F22, 1136(RSP); FMOVQ F23, 1152(RSP)
+	VMOV V7.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 32(R8)
 #line 19 "products.go"
-	FMOVQ F24, 1168(RSP); FMOVQ F25, 1184(RSP); FMOVQ F26, 1200(RSP); FMOVQ F27, 1216(RSP); FMOVQ F28, 1232(RSP)
-#line 16 "matrix.go"
-	MOVD 64(RSP), R0; ADD R19<<3, R0, R8; FMOVQ 0(R8), F1; FMOVQ 16(R8), F2; FMOVQ 32(R8), F3; FMOVQ 48(R8), F4; MOVD 56(RSP), R0
-#line 16 "matrix.go"
-	ADD R19<<3, R0, R7; FMOVQ 0(R7), F5; FMOVQ 16(R7), F6; FMOVQ 32(R7), F7; FMOVQ 48(R7), F8; MOVD 48(RSP), R0; ADD R19<<3, R0, R6
-#line 16 "matrix.go"
-	FMOVQ 0(R6), F9; FMOVQ 16(R6), F10; FMOVQ 32(R6), F11; FMOVQ 48(R6), F12; MOVD 40(RSP), R0; ADD R19<<3, R0, R5; FMOVQ 0(R5), F15
-#line 16 "matrix.go"
-	FMOVQ 16(R5), F17; FMOVQ 32(R5), F19; FMOVQ 48(R5), F21; MOVD 32(RSP), R0; ADD R19<<3, R0, R3; FMOVQ 0(R3), F18; FMOVQ 16(R3), F20
-#line 16 "matrix.go"
-	FMOVQ 32(R3), F22; FMOVQ 48(R3), F26; ADD R19<<3, R24, R2; FMOVQ 0(R2), F13; FMOVQ 16(R2), F14; FMOVQ 32(R2), F16; FMOVQ 48(R2), F0
-#line 16 "matrix.go"
-	FMOVQ F0, 1360(RSP)
+	VMOV V8.B16, V0.B16
 #line 22 "products.go"
-	FMOVQ 864(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1424(RSP); FMOVQ 880(RSP), F0
-#line 22 "products.go"
-	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1440(RSP); FMOVQ 896(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
-#line 22 "products.go"
-	FMOVQ F0, 1456(RSP); FMOVQ 912(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1392(RSP); FMOVQ 928(RSP), F0
-#line 22 "products.go"
-	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 1408(RSP); FMOVQ 944(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
-#line 22 "products.go"
-	FMOVQ F0, 560(RSP); FMOVQ 960(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 576(RSP); FMOVQ 976(RSP), F0
-#line 22 "products.go"
-	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 592(RSP); FMOVQ 992(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
-#line 22 "products.go"
-	FMOVQ F0, 608(RSP); FMOVQ 1008(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 624(RSP); FMOVQ 1024(RSP), F0
-#line 22 "products.go"
-	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 640(RSP); FMOVQ 1040(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
-#line 22 "products.go"
-	FMOVQ F0, 656(RSP); FMOVQ 1056(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 672(RSP); FMOVQ 1072(RSP), F0
-#line 22 "products.go"
-	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 688(RSP); FMOVQ 1088(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
-#line 22 "products.go"
-	FMOVQ F0, 704(RSP); FMOVQ 1104(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 720(RSP); FMOVQ 1120(RSP), F0
-#line 22 "products.go"
-	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 736(RSP); FMOVQ 1136(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
-#line 22 "products.go"
-	FMOVQ F0, 752(RSP); FMOVQ 1152(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 768(RSP); FMOVQ 1168(RSP), F0
-#line 22 "products.go"
-	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 784(RSP); FMOVQ 1184(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
-#line 22 "products.go"
-	FMOVQ F0, 800(RSP); FMOVQ 1200(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 816(RSP); FMOVQ 1216(RSP), F0
-#line 22 "products.go"
-	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; FMOVQ F0, 832(RSP); FMOVQ 1232(RSP), F0; WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */
-#line 22 "products.go"
-	FMOVQ F0, 848(RSP); WORD $0x6e7ddc21 /* fmul v1.2d, v1.2d, v29.2d */; WORD $0x6e7ddc42 /* fmul v2.2d, v2.2d, v29.2d */
-#line 22 "products.go"
-	WORD $0x6e7ddc63 /* fmul v3.2d, v3.2d, v29.2d */; WORD $0x6e7ddc84 /* fmul v4.2d, v4.2d, v29.2d */
-#line 22 "products.go"
-	WORD $0x6e7ddca5 /* fmul v5.2d, v5.2d, v29.2d */; WORD $0x6e7ddcc6 /* fmul v6.2d, v6.2d, v29.2d */
-#line 22 "products.go"
-	WORD $0x6e7ddce7 /* fmul v7.2d, v7.2d, v29.2d */; WORD $0x6e7ddd08 /* fmul v8.2d, v8.2d, v29.2d */
-#line 22 "products.go"
-	WORD $0x6e7ddd29 /* fmul v9.2d, v9.2d, v29.2d */; WORD $0x6e7ddd4a /* fmul v10.2d, v10.2d, v29.2d */
-#line 22 "products.go"
-	WORD $0x6e7ddd6b /* fmul v11.2d, v11.2d, v29.2d */; WORD $0x6e7ddd8c /* fmul v12.2d, v12.2d, v29.2d */
-#line 22 "products.go"
-	WORD $0x6e7dddef /* fmul v15.2d, v15.2d, v29.2d */; WORD $0x6e7dde31 /* fmul v17.2d, v17.2d, v29.2d */
-#line 22 "products.go"
-	WORD $0x6e7dde73 /* fmul v19.2d, v19.2d, v29.2d */; WORD $0x6e7ddeb5 /* fmul v21.2d, v21.2d, v29.2d */
-#line 22 "products.go"
-	WORD $0x6e7dde57 /* fmul v23.2d, v18.2d, v29.2d */; WORD $0x6e7dde98 /* fmul v24.2d, v20.2d, v29.2d */
-#line 22 "products.go"
-	WORD $0x6e7dded9 /* fmul v25.2d, v22.2d, v29.2d */; WORD $0x6e7ddf5a /* fmul v26.2d, v26.2d, v29.2d */
-#line 22 "products.go"
-	WORD $0x6e7dddbb /* fmul v27.2d, v13.2d, v29.2d */; WORD $0x6e7ddddc /* fmul v28.2d, v14.2d, v29.2d */
-#line 22 "products.go"
-	WORD $0x6e7dde00 /* fmul v0.2d, v16.2d, v29.2d */; FMOVQ F0, 1376(RSP); FMOVQ 1360(RSP), F0; WORD $0x6e7ddc00 /* fmul v0.2d, v0.2d, v29.2d */
-#line 22 "products.go"
-	FMOVQ F0, 1264(RSP); FMOVQ 1424(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1280(RSP); FMOVQ 1440(RSP), F0
-#line 22 "products.go"
-	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1296(RSP); FMOVQ 1456(RSP), F0; WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */
-#line 22 "products.go"
-	FMOVQ F0, 1312(RSP); FMOVQ 1392(RSP), F0; WORD $0x4e64d400 /* fadd v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1328(RSP); FMOVQ 1408(RSP), F0
-#line 22 "products.go"
-	WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 1344(RSP); FMOVQ 560(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */
-#line 22 "products.go"
-	FMOVQ F0, 1248(RSP); FMOVQ 576(RSP), F0; WORD $0x4e67d416 /* fadd v22.2d, v0.2d, v7.2d */; FMOVQ 592(RSP), F0
-#line 22 "products.go"
-	WORD $0x4e68d414 /* fadd v20.2d, v0.2d, v8.2d */; FMOVQ 608(RSP), F0; WORD $0x4e69d412 /* fadd v18.2d, v0.2d, v9.2d */; FMOVQ 624(RSP), F0
-#line 22 "products.go"
-	WORD $0x4e6ad410 /* fadd v16.2d, v0.2d, v10.2d */; FMOVQ 640(RSP), F0; WORD $0x4e6bd40e /* fadd v14.2d, v0.2d, v11.2d */; FMOVQ 656(RSP), F0
-#line 22 "products.go"
-	WORD $0x4e6cd40d /* fadd v13.2d, v0.2d, v12.2d */; FMOVQ 672(RSP), F0; WORD $0x4e6fd40c /* fadd v12.2d, v0.2d, v15.2d */; FMOVQ 688(RSP), F0
-#line 22 "products.go"
-	WORD $0x4e71d40b /* fadd v11.2d, v0.2d, v17.2d */; FMOVQ 704(RSP), F0; WORD $0x4e73d40a /* fadd v10.2d, v0.2d, v19.2d */; FMOVQ 720(RSP), F0
-#line 22 "products.go"
-	WORD $0x4e75d409 /* fadd v9.2d, v0.2d, v21.2d */; FMOVQ 736(RSP), F0; WORD $0x4e77d408 /* fadd v8.2d, v0.2d, v23.2d */; FMOVQ 752(RSP), F0
-#line 22 "products.go"
-	WORD $0x4e78d407 /* fadd v7.2d, v0.2d, v24.2d */; FMOVQ 768(RSP), F0; WORD $0x4e79d406 /* fadd v6.2d, v0.2d, v25.2d */; FMOVQ 784(RSP), F0
-#line 22 "products.go"
-	WORD $0x4e7ad405 /* fadd v5.2d, v0.2d, v26.2d */; FMOVQ 800(RSP), F0; WORD $0x4e7bd404 /* fadd v4.2d, v0.2d, v27.2d */; FMOVQ 816(RSP), F0
-#line 22 "products.go"
-	WORD $0x4e7cd403 /* fadd v3.2d, v0.2d, v28.2d */; FMOVQ 832(RSP), F0; FMOVQ 1376(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */
-#line 22 "products.go"
-	FMOVQ 848(RSP), F0; FMOVQ 1264(RSP), F1; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; WORD $0x4e64d400 /* fadd v0.2d, v0.2d, v4.2d */
 #line 19 "matrix.go"
-	FMOVQ 1280(RSP), F0; FMOVQ F0, 0(R8); FMOVQ 1296(RSP), F0; FMOVQ F0, 16(R8); FMOVQ 1312(RSP), F0; FMOVQ F0, 32(R8); FMOVQ 1328(RSP), F0
+	FMOVQ F0, 48(R8)
+#line 19 "products.go"
+	VMOV V9.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc00 /* fmul v0.2d, v0.2d, v30.2d */; WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */
 #line 19 "matrix.go"
-	FMOVQ F0, 48(R8); FMOVQ 1344(RSP), F0; FMOVQ F0, 0(R7); FMOVQ 1248(RSP), F0; FMOVQ F0, 16(R7); FMOVQ F22, 32(R7); FMOVQ F20, 48(R7)
+	FMOVQ F0, 0(R7)
+#line 19 "products.go"
+	VMOV V10.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 560(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 19 "matrix.go"
-	FMOVQ F18, 0(R6); FMOVQ F16, 16(R6); FMOVQ F14, 32(R6); FMOVQ F13, 48(R6); FMOVQ F12, 0(R5); FMOVQ F11, 16(R5); FMOVQ F10, 32(R5)
+	FMOVQ F0, 16(R7)
+#line 19 "products.go"
+	VMOV V11.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 576(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 19 "matrix.go"
-	FMOVQ F9, 48(R5); FMOVQ F8, 0(R3); FMOVQ F7, 16(R3); FMOVQ F6, 32(R3); FMOVQ F5, 48(R3); FMOVQ F4, 0(R2); FMOVQ F3, 16(R2); FMOVQ F2, 32(R2)
+	FMOVQ F0, 32(R7)
+#line 19 "products.go"
+	VMOV V12.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 592(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 19 "matrix.go"
-	FMOVQ F1, 48(R2)
+	FMOVQ F0, 48(R7)
+#line 19 "products.go"
+	VMOV V13.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 608(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 0(R6)
+#line 19 "products.go"
+	VMOV V14.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 624(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 16(R6)
+#line 19 "products.go"
+	VMOV V15.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 640(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 32(R6)
+#line 19 "products.go"
+	VMOV V16.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 656(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 48(R6)
+#line 19 "products.go"
+	VMOV V17.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 672(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 0(R5)
+#line 19 "products.go"
+	VMOV V18.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 688(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 16(R5)
+#line 19 "products.go"
+	VMOV V19.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 704(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 32(R5)
+#line 19 "products.go"
+	VMOV V20.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 720(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 48(R5)
+#line 19 "products.go"
+	VMOV V21.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 736(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 0(R4)
+#line 19 "products.go"
+	VMOV V22.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 752(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 16(R4)
+#line 19 "products.go"
+	VMOV V23.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 768(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 32(R4)
+#line 19 "products.go"
+	VMOV V24.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 784(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 48(R4)
+#line 19 "products.go"
+	VMOV V25.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 800(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 0(R2)
+#line 19 "products.go"
+	VMOV V26.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 816(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 16(R2)
+#line 19 "products.go"
+	VMOV V27.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 832(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 32(R2)
+#line 19 "products.go"
+	VMOV V28.B16, V0.B16
+#line 22 "products.go"
+	WORD $0x6e7edc01 /* fmul v1.2d, v0.2d, v30.2d */; FMOVQ 848(RSP), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 19 "matrix.go"
+	FMOVQ F0, 48(R2)
 #line 16 "products.go"
 	MOVD $262144, R0; MOVD 88(RSP), R1; CMP R1, R0; BGE l69; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
 #line 16 "products.go"
-	ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
 #line 16 "products.go"
 	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l69:
 #line 16 "products.go"
-	ADD $8, R19, R19; MOVD 80(RSP), R0; CMP R0, R19; BGE l58; SUB $651, R4, R4; TBZ $63, R4, l59; JMP l70
+	ADD $8, R19, R19; MOVD 80(RSP), R0; CMP R0, R19; BGE l58; SUB $651, R3, R3; TBZ $63, R3, l59; JMP l70
 l58:
 l57:
 #line 16 "products.go"
-	MOVD R4, R6; MOVD 120(RSP), R0; CMP R0, R19; BLT l71
+	MOVD R3, R5; MOVD 120(RSP), R0; CMP R0, R19; BLT l71
 l72:
 l53:
 #line 16 "products.go"
 	MOVD 120(RSP), R0; CMP R0, R19; BLT l108
 l109:
 #line 16 "products.go"
-	MOVD 144(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l51; SUB $1653, R6, R6; TBZ $63, R6, l52; JMP l126
+	MOVD 144(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l51; SUB $1653, R5, R5; TBZ $63, R5, l52; JMP l126
 l51:
 l50:
 #line 16 "products.go"
 	MOVD 120(RSP), R0; MOVD 280(RSP), R22; JMP l19
 l18:
 #line 16 "products.go"
-	MOVD 248(RSP), R0; MOVD 296(RSP), R1; CMP R1, R0; BGE l3; SUB $2262, R6, R6; TBZ $63, R6, l4; JMP l127
+	MOVD 248(RSP), R0; MOVD 296(RSP), R1; CMP R1, R0; BGE l3; SUB $2262, R5, R5; TBZ $63, R5, l4; JMP l127
 l3:
 #line 16 "products.go"
 	MOVD $0, R0
@@ -15050,7 +14956,7 @@ l5:
 #line 16 "products.go"
 	MOVD task+0(FP), R1
 #line 16 "products.go"
-	MOVD 24(R1), R0; MOVD R0, 232(RSP); MOVD 208(RSP), R7; MOVD $0, R23; MOVD R23, R5; MOVD 8(R1), R8; MOVD 0(R1), R13
+	MOVD 24(R1), R0; MOVD R0, 232(RSP); MOVD 208(RSP), R7; MOVD $0, R23; MOVD R23, R6; MOVD 8(R1), R8; MOVD 0(R1), R13
 #line 16 "products.go"
 	MOVD args+8(FP), R1
 #line 16 "products.go"
@@ -15071,23 +14977,23 @@ l8:
 #line 16 "products.go"
 	CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1
 #line 16 "products.go"
-	CBNZ R5, l9; MOVD R2, 272(RSP); MOVD R1, 264(RSP)
+	CBNZ R6, l9; MOVD R2, 272(RSP); MOVD R1, 264(RSP)
 l9:
 #line 16 "products.go"
-	MOVD 272(RSP), R0; CMP R0, R2; BNE l10; MOVD 264(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 256(RSP); CBNZ R5, l6; CMP R1, R2
+	MOVD 272(RSP), R0; CMP R0, R2; BNE l10; MOVD 264(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 256(RSP); CBNZ R6, l6; CMP R1, R2
 #line 16 "products.go"
 	BEQ l6
 l11:
 l10:
 #line 16 "products.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 232(RSP), R0; SUB R5, R0, R7; MOVD 208(RSP), R0; CMP R7, R0; BLT l8
+	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R15, R0, R6; MOVD 232(RSP), R0; SUB R6, R0, R7; MOVD 208(RSP), R0; CMP R7, R0; BLT l8
 #line 16 "products.go"
 	JMP l6
 l13:
 #line 16 "products.go"
-	MOVD 296(RSP), R0; MOVD 208(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 264(RSP), R0; MOVD 272(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 208(RSP), R2; MOVD 296(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l12; MOVD 264(RSP), R1; MOVD 272(RSP), R0; CMP R0, R1; BLE l12
 #line 16 "products.go"
-	MOVD 208(RSP), R0; ADD $6, R0, R5; MOVD 272(RSP), R4; MOVD 264(RSP), R7; MOVD 256(RSP), R1
+	ADD $6, R2, R6; MOVD R0, R4; MOVD R1, R7; MOVD 256(RSP), R1
 l16:
 #line 16 "products.go"
 	MOVD args+8(FP), R9
@@ -15104,18 +15010,18 @@ l16:
 #line 16 "products.go"
 	CSEL LT, R13, R0, R2; CMP $0, R12; CSEL LT, R3, R12, R3; MOVD 120(R9), R0; ADD R0, R12, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R3, R4
 #line 16 "products.go"
-	CSEL LT, R3, R4, R4; CMP R0, R7; CSEL LT, R7, R0, R0; TST $1, R8; CSEL NE, R0, R4, R7; ADD $1, R1, R1; CMP R5, R1; BGE l15; SUB $89, R6, R6
+	CSEL LT, R3, R4, R4; CMP R0, R7; CSEL LT, R7, R0, R0; TST $1, R8; CSEL NE, R0, R4, R7; ADD $1, R1, R1; CMP R6, R1; BGE l15; SUB $89, R5, R5
 #line 16 "products.go"
-	TBZ $63, R6, l16; JMP l17
+	TBZ $63, R5, l16; JMP l17
 l15:
 #line 16 "products.go"
-	CMP R4, R7; BLE l12; MOVD R4, 168(RSP); MOVD R7, 120(RSP); MOVD R5, 160(RSP); JMP l14
+	CMP R4, R7; BLE l12; MOVD R4, 168(RSP); MOVD R7, 120(RSP); MOVD R6, 160(RSP); JMP l14
 l17:
 #line 16 "products.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 16 "products.go"
-	ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
+	ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
 l30:
 #line 16 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -15142,7 +15048,7 @@ l38:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 24(R16), R17; SUB R17, R10; MOVD 64(R16), R17; SUB R17, R5; MOVD 24(R16), R17; MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
+	MOVD 24(R16), R17; SUB R17, R10; MOVD 64(R16), R17; SUB R17, R6; MOVD 24(R16), R17; MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
@@ -15159,7 +15065,7 @@ resume1:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 24(R16), R17; ADD R17, R10; MOVD 64(R16), R17; ADD R17, R5; MOVD 24(R16), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
+	MOVD 24(R16), R17; ADD R17, R10; MOVD 64(R16), R17; ADD R17, R6; MOVD 24(R16), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
@@ -15171,9 +15077,9 @@ resume1:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 112(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP); ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 19 "products.go"
-	MOVD $131072, R6; JMP l28
+	MOVD $131072, R5; JMP l28
 l40:
 #line 16 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -15183,9 +15089,9 @@ l40:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l42:
 #line 16 "matrix.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 368(RSP), R0; CMP R0, R4; BLO l43; MOVD 368(RSP), R0; MOVD R0, 352(RSP); ADD R3, R8, R1
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 368(RSP), R0; CMP R0, R4; BLO l43; MOVD R0, 352(RSP); ADD R3, R8, R1; MOVD $4, R0
 #line 16 "matrix.go"
-	MOVD $4, R0; MOVD R0, 376(RSP); JMP l1
+	MOVD R0, 376(RSP); JMP l1
 l43:
 #line 16 "matrix.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
@@ -15222,9 +15128,9 @@ resume2:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 384(RSP), R16; ADD R17, R16; MOVD R16, 384(RSP); ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 16 "products.go"
-	MOVD $131072, R6; JMP l26
+	MOVD $131072, R5; JMP l26
 l49:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
@@ -15250,9 +15156,9 @@ resume3:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 16 "products.go"
-	MOVD $131072, R6; JMP l24
+	MOVD $131072, R5; JMP l24
 l64:
 #line 16 "products.go"
 	MOVD task+0(FP), R16
@@ -15318,9 +15224,9 @@ resume4:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 16 "products.go"
-	MOVD $131072, R4; JMP l63
+	MOVD $131072, R3; JMP l63
 l68:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
@@ -15378,9 +15284,9 @@ resume5:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 112(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 19 "products.go"
-	MOVD $131072, R4; JMP l66
+	MOVD $131072, R3; JMP l66
 l70:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
@@ -15438,14 +15344,12 @@ resume6:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 16 "products.go"
-	MOVD $131072, R4; JMP l59
+	MOVD $131072, R3; JMP l59
 l71:
 #line 16 "products.go"
-	MOVD R6, R3; MOVD 120(RSP), R0; MOVD R0, 112(RSP); MOVD 128(RSP), R4; MOVD 112(RSP), R0; CMP R0, R19; BGE l74; FMOVQ 0(R25), F31
-#line 16 "products.go"
-	FMOVQ 16(R25), F30
+	MOVD R5, R3; MOVD 120(RSP), R0; MOVD R0, 112(RSP); MOVD 128(RSP), R4; CMP R0, R19; BGE l74; FMOVQ 0(R25), F31; FMOVQ 16(R25), F30
 #line 16 "matrix.go"
 	MOVD args+8(FP), R5
 #line 16 "matrix.go"
@@ -15706,7 +15610,7 @@ l106:
 l75:
 l74:
 #line 16 "products.go"
-	MOVD R3, R6; MOVD 120(RSP), R19; JMP l72
+	MOVD R3, R5; MOVD 120(RSP), R19; JMP l72
 l82:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
@@ -15744,7 +15648,7 @@ resume7:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
 #line 19 "products.go"
-	MOVD 112(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 19 "products.go"
 	MOVD $131072, R3; JMP l78
 l107:
@@ -15780,12 +15684,12 @@ resume8:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 112(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 16 "products.go"
 	MOVD $131072, R3; JMP l76
 l108:
 #line 16 "products.go"
-	MOVD R6, R2; MOVD R19, 240(RSP); MOVD 120(RSP), R14; MOVD 128(RSP), R15; MOVD 144(RSP), R0; MOVD R0, 224(RSP); MOVD $4, R21; FMOVQ 0(R25), F9
+	MOVD R5, R2; MOVD R19, 240(RSP); MOVD 120(RSP), R14; MOVD 128(RSP), R15; MOVD 144(RSP), R0; MOVD R0, 224(RSP); MOVD $4, R21; FMOVQ 0(R25), F9
 #line 16 "products.go"
 	FMOVQ 16(R25), F8
 #line 16 "matrix.go"
@@ -15875,7 +15779,7 @@ l112:
 	ADD $1, R15, R15; MOVD 224(RSP), R0; CMP R0, R15; BGE l110; SUB $194, R2, R2; TBZ $63, R2, l111; JMP l125
 l110:
 #line 16 "products.go"
-	MOVD R2, R6; JMP l109
+	MOVD R2, R5; JMP l109
 l119:
 #line 19 "products.go"
 	MOVD args+8(FP), R16
@@ -15889,7 +15793,7 @@ resume9:
 #line 19 "products.go"
 	MOVD 24(R16), R17; ADD R17, R24; MOVD 24(R16), R17; ADD R17, R5; MOVD 64(R16), R17; ADD R17, R19; MOVD 64(R16), R17; ADD R17, R3
 #line 19 "products.go"
-	MOVD 112(R16), R17; ADD R17, R22; MOVD 112(R16), R17; ADD R17, R13; ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
+	MOVD 112(R16), R17; ADD R17, R22; MOVD 112(R16), R17; ADD R17, R13; ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25
 #line 19 "products.go"
 	MOVD $131072, R2; JMP l115
 l124:
@@ -15905,7 +15809,7 @@ resume10:
 #line 16 "products.go"
 	MOVD 24(R16), R17; ADD R17, R24; MOVD 24(R16), R17; ADD R17, R5; MOVD 64(R16), R17; ADD R17, R19; MOVD 112(R16), R17; ADD R17, R22
 #line 16 "products.go"
-	MOVD 112(R16), R17; ADD R17, R13; ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l113
+	MOVD 112(R16), R17; ADD R17, R13; ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l113
 l125:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
@@ -15917,7 +15821,7 @@ resume11:
 #line 16 "products.go"
 	MOVD args+8(FP), R16
 #line 16 "products.go"
-	MOVD 24(R16), R17; ADD R17, R24; MOVD 64(R16), R17; ADD R17, R19; MOVD 112(R16), R17; ADD R17, R22; ADD $1936, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R24; MOVD 64(R16), R17; ADD R17, R19; MOVD 112(R16), R17; ADD R17, R22; ADD $1328, RSP, R26
 #line 16 "products.go"
 	MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l111
 l126:
@@ -15925,58 +15829,58 @@ l126:
 	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
 resume12:
 #line 16 "products.go"
-	ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l52
+	ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l52
 l127:
 #line 16 "products.go"
 	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
 resume13:
 #line 16 "products.go"
-	ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 16 "products.go"
-	ADD $1936, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD R5, 392(RSP); MOVD R4, 400(RSP); MOVD R7, 408(RSP); MOVD R1, 416(RSP)
+	ADD $1328, RSP, R26; MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD R6, 392(RSP); MOVD R4, 400(RSP); MOVD R7, 408(RSP); MOVD R1, 416(RSP)
 #line 16 "products.go"
-	MOVD R22, 424(RSP); MOVD R8, 432(RSP); FMOVQ F11, 1472(RSP); FMOVQ F10, 1488(RSP); FMOVQ F6, 1504(RSP); FMOVQ F5, 1520(RSP)
+	MOVD R22, 424(RSP); MOVD R8, 432(RSP); FMOVQ F11, 864(RSP); FMOVQ F10, 880(RSP); FMOVQ F6, 896(RSP); FMOVQ F5, 912(RSP); MOVD R20, 440(RSP)
 #line 16 "products.go"
-	MOVD R20, 440(RSP); MOVD R9, 448(RSP); FMOVQ F9, 1536(RSP); FMOVQ F3, 1552(RSP); FMOVQ F4, 1568(RSP); MOVD R2, 456(RSP); MOVD R21, 464(RSP)
+	MOVD R9, 448(RSP); FMOVQ F9, 928(RSP); FMOVQ F3, 944(RSP); FMOVQ F4, 960(RSP); MOVD R2, 456(RSP); MOVD R21, 464(RSP); MOVD R10, 472(RSP)
 #line 16 "products.go"
-	MOVD R10, 472(RSP); MOVD R19, 480(RSP); MOVD R15, 488(RSP); MOVD R11, 496(RSP); MOVD R12, 504(RSP); MOVD R13, 512(RSP); MOVD R14, 520(RSP)
+	MOVD R19, 480(RSP); MOVD R15, 488(RSP); MOVD R11, 496(RSP); MOVD R12, 504(RSP); MOVD R13, 512(RSP); MOVD R14, 520(RSP); FMOVQ F8, 976(RSP)
 #line 16 "products.go"
-	FMOVQ F8, 1584(RSP); FMOVQ F7, 1600(RSP); MOVD R23, 528(RSP); MOVD R3, 536(RSP); MOVD R6, 544(RSP); FMOVQ F31, 1616(RSP); MOVD R24, 552(RSP)
+	FMOVQ F7, 992(RSP); MOVD R23, 528(RSP); MOVD R5, 536(RSP); FMOVQ F31, 1008(RSP); MOVD R24, 544(RSP); FMOVQ F30, 1024(RSP)
 #line 16 "products.go"
-	FMOVQ F30, 1632(RSP); FMOVQ F29, 1648(RSP); FMOVQ F12, 1664(RSP); FMOVQ F13, 1680(RSP); FMOVQ F14, 1696(RSP); FMOVQ F15, 1712(RSP)
+	FMOVQ F29, 1040(RSP); FMOVQ F12, 1056(RSP); FMOVQ F13, 1072(RSP); FMOVQ F14, 1088(RSP); FMOVQ F15, 1104(RSP); FMOVQ F16, 1120(RSP)
 #line 16 "products.go"
-	FMOVQ F16, 1728(RSP); FMOVQ F17, 1744(RSP); FMOVQ F18, 1760(RSP); FMOVQ F19, 1776(RSP); FMOVQ F20, 1792(RSP); FMOVQ F21, 1808(RSP)
+	FMOVQ F17, 1136(RSP); FMOVQ F18, 1152(RSP); FMOVQ F19, 1168(RSP); FMOVQ F20, 1184(RSP); FMOVQ F21, 1200(RSP); FMOVQ F22, 1216(RSP)
 #line 16 "products.go"
-	FMOVQ F22, 1824(RSP); FMOVQ F23, 1840(RSP); FMOVQ F24, 1856(RSP); FMOVQ F25, 1872(RSP); FMOVQ F26, 1888(RSP); FMOVQ F27, 1904(RSP)
+	FMOVQ F23, 1232(RSP); FMOVQ F24, 1248(RSP); FMOVQ F25, 1264(RSP); FMOVQ F26, 1280(RSP); FMOVQ F27, 1296(RSP); FMOVQ F28, 1312(RSP)
 #line 16 "products.go"
-	FMOVQ F28, 1920(RSP)
+	MOVD R3, 552(RSP)
 #line 16 "products.go"
 	MOVD task+0(FP), R16
 #line 16 "products.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1936, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1328, RSP, R26
 #line 16 "products.go"
-	MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD 392(RSP), R5; MOVD 400(RSP), R4; MOVD 408(RSP), R7; MOVD 416(RSP), R1; MOVD 424(RSP), R22
+	MOVD $volley_gemmKernel_NEONData<>(SB), R25; MOVD 392(RSP), R6; MOVD 400(RSP), R4; MOVD 408(RSP), R7; MOVD 416(RSP), R1; MOVD 424(RSP), R22
 #line 16 "products.go"
-	MOVD 432(RSP), R8; FMOVQ 1472(RSP), F11; FMOVQ 1488(RSP), F10; FMOVQ 1504(RSP), F6; FMOVQ 1520(RSP), F5; MOVD 440(RSP), R20; MOVD 448(RSP), R9
+	MOVD 432(RSP), R8; FMOVQ 864(RSP), F11; FMOVQ 880(RSP), F10; FMOVQ 896(RSP), F6; FMOVQ 912(RSP), F5; MOVD 440(RSP), R20; MOVD 448(RSP), R9
 #line 16 "products.go"
-	FMOVQ 1536(RSP), F9; FMOVQ 1552(RSP), F3; FMOVQ 1568(RSP), F4; MOVD 456(RSP), R2; MOVD 464(RSP), R21; MOVD 472(RSP), R10; MOVD 480(RSP), R19
+	FMOVQ 928(RSP), F9; FMOVQ 944(RSP), F3; FMOVQ 960(RSP), F4; MOVD 456(RSP), R2; MOVD 464(RSP), R21; MOVD 472(RSP), R10; MOVD 480(RSP), R19
 #line 16 "products.go"
-	MOVD 488(RSP), R15; MOVD 496(RSP), R11; MOVD 504(RSP), R12; MOVD 512(RSP), R13; MOVD 520(RSP), R14; FMOVQ 1584(RSP), F8; FMOVQ 1600(RSP), F7
+	MOVD 488(RSP), R15; MOVD 496(RSP), R11; MOVD 504(RSP), R12; MOVD 512(RSP), R13; MOVD 520(RSP), R14; FMOVQ 976(RSP), F8; FMOVQ 992(RSP), F7
 #line 16 "products.go"
-	MOVD 528(RSP), R23; MOVD 536(RSP), R3; MOVD 544(RSP), R6; FMOVQ 1616(RSP), F31; MOVD 552(RSP), R24; FMOVQ 1632(RSP), F30; FMOVQ 1648(RSP), F29
+	MOVD 528(RSP), R23; MOVD 536(RSP), R5; FMOVQ 1008(RSP), F31; MOVD 544(RSP), R24; FMOVQ 1024(RSP), F30; FMOVQ 1040(RSP), F29
 #line 16 "products.go"
-	FMOVQ 1664(RSP), F12; FMOVQ 1680(RSP), F13; FMOVQ 1696(RSP), F14; FMOVQ 1712(RSP), F15; FMOVQ 1728(RSP), F16; FMOVQ 1744(RSP), F17
+	FMOVQ 1056(RSP), F12; FMOVQ 1072(RSP), F13; FMOVQ 1088(RSP), F14; FMOVQ 1104(RSP), F15; FMOVQ 1120(RSP), F16; FMOVQ 1136(RSP), F17
 #line 16 "products.go"
-	FMOVQ 1760(RSP), F18; FMOVQ 1776(RSP), F19; FMOVQ 1792(RSP), F20; FMOVQ 1808(RSP), F21; FMOVQ 1824(RSP), F22; FMOVQ 1840(RSP), F23
+	FMOVQ 1152(RSP), F18; FMOVQ 1168(RSP), F19; FMOVQ 1184(RSP), F20; FMOVQ 1200(RSP), F21; FMOVQ 1216(RSP), F22; FMOVQ 1232(RSP), F23
 #line 16 "products.go"
-	FMOVQ 1856(RSP), F24; FMOVQ 1872(RSP), F25; FMOVQ 1888(RSP), F26; FMOVQ 1904(RSP), F27; FMOVQ 1920(RSP), F28; CMP $0, R16; BEQ resume0
+	FMOVQ 1248(RSP), F24; FMOVQ 1264(RSP), F25; FMOVQ 1280(RSP), F26; FMOVQ 1296(RSP), F27; FMOVQ 1312(RSP), F28; MOVD 552(RSP), R3
 #line 16 "products.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 16 "products.go"
-	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
 #line 16 "products.go"
-	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13
+	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13
 stop:
 #line 16 "products.go"
 	MOVD $1, R16
@@ -16000,36 +15904,32 @@ TEXT ·volley_productKernel_NEON(SB), 0, $3176-24
 #line 35 "products.go"
 	MOVD task+0(FP), R1
 #line 35 "products.go"
-	MOVD 16(R1), R0; MOVD R0, 336(RSP); MOVD 336(RSP), R0; MOVD R0, 392(RSP); MOVD 336(RSP), R0; MOVD R0, 384(RSP); MOVD 336(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 336(RSP); MOVD R0, 392(RSP); MOVD R0, 384(RSP); MOVD R0, 368(RSP); MOVD 24(R1), R0; MOVD R0, 416(RSP)
 #line 35 "products.go"
-	MOVD R0, 368(RSP); MOVD 24(R1), R0; MOVD R0, 416(RSP); MOVD 0(R1), R0; MOVD R0, 432(RSP); MOVD 8(R1), R0; MOVD R0, 400(RSP); MOVD 400(RSP), R0
+	MOVD 0(R1), R2; MOVD R2, 432(RSP); MOVD 8(R1), R0; MOVD R0, 400(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2
 #line 35 "products.go"
-	MOVD 432(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 408(RSP); MOVD 408(RSP), R0
-#line 35 "products.go"
-	ADD R0, R0, R0; MOVD R0, 456(RSP)
+	CSEL LE, R1, R0, R0; MOVD R0, 408(RSP); ADD R0, R0, R0; MOVD R0, 456(RSP)
 l4:
 #line 35 "products.go"
-	MOVD 336(RSP), R0; MOVD R0, 224(RSP); MOVD 368(RSP), R0; MOVD 224(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 336(RSP), R1; MOVD R1, 224(RSP); MOVD 368(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 35 "products.go"
-	MOVD 368(RSP), R0; MOVD 224(RSP), R1; SUB R1, R0, R3; MOVD 392(RSP), R0; MOVD R0, 208(RSP); MOVD 384(RSP), R0; MOVD R0, 112(RSP)
+	MOVD 368(RSP), R3; MOVD 224(RSP), R1; SUB R1, R3, R2; MOVD 392(RSP), R0; MOVD R0, 208(RSP); MOVD 384(RSP), R0; MOVD R0, 112(RSP)
 #line 35 "products.go"
-	MOVD 224(RSP), R0; MOVD 408(RSP), R1; ADD R1, R0, R2; MOVD 456(RSP), R0; MOVD 368(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 200(RSP)
-#line 35 "products.go"
-	CMP $6, R3; BLT l13
+	MOVD 408(RSP), R0; ADD R0, R1, R1; MOVD 456(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 200(RSP); CMP $6, R2; BLT l13
 l14:
 l12:
 #line 35 "products.go"
 	MOVD 200(RSP), R0; MOVD R0, 336(RSP); MOVD 432(RSP), R1; MOVD 208(RSP), R0; MOVD R0, 104(RSP)
 l19:
 #line 35 "products.go"
-	MOVD 104(RSP), R0; CMP R0, R1; BGE l20; MOVD R1, 448(RSP); MOVD 104(RSP), R0; MOVD R0, 184(RSP); MOVD 224(RSP), R0; MOVD R0, 352(RSP)
+	MOVD 104(RSP), R0; CMP R0, R1; BGE l20; MOVD R1, 448(RSP); MOVD R0, 184(RSP); MOVD 224(RSP), R0; MOVD R0, 352(RSP); MOVD 200(RSP), R0
 #line 35 "products.go"
-	MOVD 200(RSP), R0; MOVD R0, 440(RSP); MOVD $4, R0; MOVD R0, 288(RSP); FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
+	MOVD R0, 440(RSP); MOVD $4, R0; MOVD R0, 288(RSP); FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 22 "matrix.go"
 	MOVD args+8(FP), R1
 #line 22 "matrix.go"
-	MOVD 88(R1), R0; MOVD R0, 376(RSP); MOVD 112(R1), R0; MOVD R0, 312(RSP); MOVD 8(R1), R20; MOVD 32(R1), R0; MOVD R0, 304(RSP)
+	MOVD 88(R1), R2; MOVD R2, 376(RSP); MOVD 112(R1), R0; MOVD R0, 312(RSP); MOVD 8(R1), R20; MOVD 32(R1), R0; MOVD R0, 304(RSP)
 #line 38 "products.go"
 	MOVD 48(R1), R9
 #line 37 "products.go"
@@ -16037,9 +15937,9 @@ l19:
 #line 22 "matrix.go"
 	MOVD 72(R1), R21
 #line 38 "products.go"
-	MOVD $3, R2; MOVD 376(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R19; CMP $3, R9; CSEL LO, R2, R9, R0; SUB $3, R0, R15
+	MOVD $3, R0; CMP $3, R2; CSEL LO, R0, R2, R2; SUB $3, R2, R19; CMP $3, R9; CSEL LO, R0, R9, R0; SUB $3, R0, R15; MOVD 56(R1), R0
 #line 38 "products.go"
-	MOVD 56(R1), R0; MOVD R0, 248(RSP)
+	MOVD R0, 248(RSP)
 #line 38 "products.go"
 	MOVD task+0(FP), R0
 #line 38 "products.go"
@@ -16048,22 +15948,20 @@ l24:
 #line 35 "products.go"
 	MOVD 448(RSP), R10
 #line 22 "matrix.go"
-	MOVD 352(RSP), R0; MOVD 376(RSP), R1; MUL R1, R0, R0; MOVD R0, 136(RSP); MOVD 352(RSP), R0; ADD $1, R0, R0; MOVD R0, 232(RSP)
+	MOVD 352(RSP), R2; MOVD 376(RSP), R3; MUL R3, R2, R0; MOVD R0, 136(RSP); ADD $1, R2, R1; MOVD R1, 232(RSP); MUL R1, R3, R0; MOVD R0, 160(RSP)
 #line 22 "matrix.go"
-	MOVD 376(RSP), R0; MOVD 232(RSP), R1; MUL R1, R0, R0; MOVD R0, 160(RSP); MOVD 352(RSP), R0; MUL R20, R0, R0; MOVD R0, 192(RSP)
-#line 22 "matrix.go"
-	MOVD 232(RSP), R0; MUL R20, R0, R0; MOVD R0, 144(RSP)
+	MUL R20, R2, R2; MOVD R2, 192(RSP); MUL R20, R1, R0; MOVD R0, 144(RSP)
 #line 37 "products.go"
-	MOVD 424(RSP), R0; MOVD 192(RSP), R1; ADD R1<<3, R0, R12
+	MOVD 424(RSP), R0; ADD R2<<3, R0, R12
 l26:
 #line 35 "products.go"
 	MOVD 184(RSP), R0; SUB R10, R0, R1; MOVD 288(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 35 "products.go"
 	WORD $0x4ee93406 /* cmgt v6.2d, v0.2d, v9.2d */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 22 "matrix.go"
-	MOVD 160(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BHI l27; MOVD 136(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BHI l28; MOVD 144(RSP), R0
+	MOVD 160(RSP), R1; MOVD 312(RSP), R0; CMP R0, R1; BHI l27; MOVD 136(RSP), R0; CMP R1, R0; BHI l28; MOVD 144(RSP), R1; MOVD 304(RSP), R0
 #line 22 "matrix.go"
-	MOVD 304(RSP), R1; CMP R1, R0; BHI l29; MOVD 192(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BHI l30
+	CMP R0, R1; BHI l29; MOVD 192(RSP), R0; CMP R1, R0; BHI l30
 #line 37 "products.go"
 	MOVD $0, R0; MOVD R0, R2
 #line 38 "products.go"
@@ -16134,7 +16032,7 @@ l31:
 	ADD $4, R10, R10; MOVD 184(RSP), R0; CMP R0, R10; BGE l25; SUB $629, R7, R7; TBZ $63, R7, l26; JMP l56
 l25:
 #line 35 "products.go"
-	MOVD 232(RSP), R0; MOVD R0, 352(RSP); MOVD 352(RSP), R0; MOVD 440(RSP), R1; CMP R1, R0; BGE l23; SUB $643, R7, R7; TBZ $63, R7, l24; JMP l57
+	MOVD 232(RSP), R1; MOVD R1, 352(RSP); MOVD 440(RSP), R0; CMP R0, R1; BGE l23; SUB $643, R7, R7; TBZ $63, R7, l24; JMP l57
 l23:
 l20:
 #line 35 "products.go"
@@ -16143,13 +16041,11 @@ l20:
 	MOVD R0, 176(RSP)
 l60:
 #line 35 "products.go"
-	MOVD 176(RSP), R0; MOVD R0, 168(RSP); MOVD 208(RSP), R21; MOVD 200(RSP), R0; MOVD R0, 176(RSP); MOVD 112(RSP), R0; MOVD 208(RSP), R1
+	MOVD 176(RSP), R0; MOVD R0, 168(RSP); MOVD 208(RSP), R1; MOVD R1, R21; MOVD 200(RSP), R2; MOVD R2, R0; MOVD R0, 176(RSP); MOVD 112(RSP), R4
 #line 35 "products.go"
-	CMP R1, R0; BLE l61; MOVD 200(RSP), R0; MOVD 168(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l61; MOVD 168(RSP), R0; ADD $6, R0, R0
+	CMP R1, R4; BLE l61; MOVD 168(RSP), R1; SUB R1, R2, R0; CMP $6, R0; BLT l61; ADD $6, R1, R0; MOVD R0, 176(RSP); MOVD R7, R3; SUB $7, R4, R0
 #line 35 "products.go"
-	MOVD R0, 176(RSP); MOVD R7, R3; MOVD 112(RSP), R0; SUB $7, R0, R0; MOVD R0, 88(RSP); MOVD 168(RSP), R12; MOVD 88(RSP), R0; CMP R0, R21
-#line 35 "products.go"
-	BGE l65
+	MOVD R0, 88(RSP); MOVD R1, R12; CMP R0, R21; BGE l65
 #line 35 "products.go"
 	MOVD args+8(FP), R1
 #line 35 "products.go"
@@ -16356,9 +16252,9 @@ l10:
 	JMP l6
 l13:
 #line 35 "products.go"
-	MOVD 416(RSP), R0; MOVD 224(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 384(RSP), R0; MOVD 392(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 224(RSP), R2; MOVD 416(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l12; MOVD 384(RSP), R1; MOVD 392(RSP), R0; CMP R0, R1; BLE l12
 #line 35 "products.go"
-	MOVD 224(RSP), R0; ADD $6, R0, R9; MOVD 392(RSP), R8; MOVD 384(RSP), R10; MOVD 368(RSP), R1
+	ADD $6, R2, R9; MOVD R0, R8; MOVD R1, R10; MOVD 368(RSP), R1
 l16:
 #line 35 "products.go"
 	MOVD args+8(FP), R0
@@ -16753,7 +16649,7 @@ resume6:
 	MOVD $131072, R3; JMP l67
 l79:
 #line 35 "products.go"
-	MOVD R7, R3; MOVD 112(RSP), R0; MOVD R0, 152(RSP); MOVD 168(RSP), R12; MOVD 152(RSP), R0; CMP R0, R21; BGE l82
+	MOVD R7, R3; MOVD 112(RSP), R0; MOVD R0, 152(RSP); MOVD 168(RSP), R12; CMP R0, R21; BGE l82
 #line 35 "products.go"
 	MOVD args+8(FP), R1
 #line 35 "products.go"
@@ -17280,32 +17176,28 @@ DATA volley_syrkKernel_NEONData<>+136(SB)/8, $0x0
 GLOBL volley_syrkKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 48 "products.go"
-TEXT ·volley_syrkKernel_NEON(SB), 0, $2184-24
+TEXT ·volley_syrkKernel_NEON(SB), 0, $2312-24
 #line 48 "products.go"
-	NO_LOCAL_POINTERS; ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $1472, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 48 "products.go"
 	MOVD task+0(FP), R1
 #line 48 "products.go"
-	MOVD 16(R1), R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD R0, 88(RSP); MOVD 128(RSP), R0; MOVD R0, 80(RSP); MOVD 128(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 152(RSP); MOVD R0, 112(RSP); MOVD R0, 96(RSP); MOVD R0, 160(RSP); MOVD 24(R1), R0; MOVD R0, 240(RSP); MOVD 0(R1), R2
 #line 48 "products.go"
-	MOVD R0, 136(RSP); MOVD 24(R1), R0; MOVD R0, 216(RSP); MOVD 0(R1), R0; MOVD R0, 200(RSP); MOVD 8(R1), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0
+	MOVD R2, 224(RSP); MOVD 8(R1), R0; MOVD R0, 192(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $1, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 48 "products.go"
-	MOVD 200(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $1, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0
-#line 48 "products.go"
-	ADD R0, R0, R0; MOVD R0, 208(RSP)
+	MOVD R0, 216(RSP); ADD R0, R0, R0; MOVD R0, 232(RSP)
 l4:
 #line 48 "products.go"
-	MOVD 128(RSP), R0; MOVD R0, 120(RSP); MOVD 136(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 152(RSP), R1; MOVD R1, 144(RSP); MOVD 160(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 48 "products.go"
-	MOVD 136(RSP), R0; MOVD 120(RSP), R1; SUB R1, R0, R3; MOVD 120(RSP), R0; MOVD 192(RSP), R1; ADD R1, R0, R2; MOVD 208(RSP), R0
+	MOVD 160(RSP), R2; MOVD 144(RSP), R1; SUB R1, R2, R3; MOVD 216(RSP), R0; ADD R0, R1, R1; MOVD 232(RSP), R0; CMP R0, R3; CSEL LT, R2, R1, R0
 #line 48 "products.go"
-	MOVD 136(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD R0, 128(RSP); MOVD 200(RSP), R3
-#line 48 "products.go"
-	MOVD 88(RSP), R11; MOVD 80(RSP), R0; MOVD 88(RSP), R1; SUB R1, R0, R0; MOVD R0, 144(RSP)
+	MOVD R0, 136(RSP); MOVD R0, 152(RSP); MOVD 224(RSP), R3; MOVD 112(RSP), R1; MOVD R1, R11; MOVD 96(RSP), R0; SUB R1, R0, R0; MOVD R0, 168(RSP)
 l14:
 #line 48 "products.go"
-	CMP R11, R3; BGE l15; MOVD R6, R2; MOVD R3, R24; MOVD R11, R20; MOVD 120(RSP), R13; MOVD 112(RSP), R23
+	CMP R11, R3; BGE l15; MOVD R6, R2; MOVD R3, R24; MOVD R11, R20; MOVD 144(RSP), R13; MOVD 136(RSP), R23
 #line 16 "matrix.go"
 	MOVD args+8(FP), R0
 #line 16 "matrix.go"
@@ -17357,115 +17249,113 @@ l18:
 	MOVD R2, R6
 l15:
 #line 48 "products.go"
-	MOVD 152(RSP), R0; CMP R0, R11; BEQ l13; MOVD 88(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l33; MOVD 120(RSP), R0; MOVD R0, 64(RSP)
+	MOVD 192(RSP), R0; CMP R0, R11; BEQ l13; MOVD 112(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l33; MOVD 144(RSP), R0; MOVD R0, 80(RSP)
 l35:
 #line 48 "products.go"
-	MOVD 88(RSP), R11; MOVD 64(RSP), R0; MOVD R0, 72(RSP); MOVD 112(RSP), R0; MOVD R0, 64(RSP); MOVD 80(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0
+	MOVD 112(RSP), R1; MOVD R1, R11; MOVD 80(RSP), R0; MOVD R0, 88(RSP); MOVD 136(RSP), R0; MOVD R0, 80(RSP); MOVD 96(RSP), R2; CMP R1, R2
 #line 48 "products.go"
-	BLE l36; MOVD 144(RSP), R0; CMP $16, R0; BLO l36; MOVD 72(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 80(RSP), R0; SUB $15, R0, R0
+	BLE l36; MOVD 168(RSP), R0; CMP $16, R0; BLO l36; MOVD 88(RSP), R1; ADD $1, R1, R0; MOVD R0, 80(RSP); SUB $15, R2, R0; MOVD R0, R24
 #line 48 "products.go"
-	MOVD R0, R23; MOVD 72(RSP), R1; CMP R23, R11; BGE l38
+	MOVD R1, R14; CMP R24, R11; BGE l38
 #line 48 "products.go"
 	MOVD task+0(FP), R0
 #line 48 "products.go"
 	MOVD 160(R0), R10
 #line 50 "products.go"
-	WORD $0x4e080c3c /* dup v28.2d, x1 */; MOVD $0, R14
+	MOVD $0, R15; WORD $0x4f00e41b /* movi v27.16b, #0 */; FMOVQ 0(R25), F3; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7
+#line 50 "products.go"
+	FMOVQ 64(R25), F8; FMOVQ 80(R25), F9; FMOVQ 96(R25), F10; FMOVQ 112(R25), F11; WORD $0x4efb8460 /* add v0.2d, v3.2d, v27.2d */
+#line 50 "products.go"
+	FMOVQ F0, 992(RSP); WORD $0x4efb84a0 /* add v0.2d, v5.2d, v27.2d */; FMOVQ F0, 976(RSP); WORD $0x4efb84c0 /* add v0.2d, v6.2d, v27.2d */
+#line 50 "products.go"
+	FMOVQ F0, 960(RSP); WORD $0x4efb84e0 /* add v0.2d, v7.2d, v27.2d */; FMOVQ F0, 944(RSP); WORD $0x4efb8500 /* add v0.2d, v8.2d, v27.2d */
+#line 50 "products.go"
+	FMOVQ F0, 928(RSP); WORD $0x4efb8520 /* add v0.2d, v9.2d, v27.2d */; FMOVQ F0, 912(RSP); WORD $0x4efb8540 /* add v0.2d, v10.2d, v27.2d */
+#line 50 "products.go"
+	FMOVQ F0, 896(RSP); WORD $0x4efb8560 /* add v0.2d, v11.2d, v27.2d */; FMOVQ F0, 880(RSP)
 #line 16 "matrix.go"
 	MOVD args+8(FP), R3
 #line 16 "matrix.go"
-	MOVD 16(R3), R13; MUL R13, R1, R2; WORD $0x4e080da1 /* dup v1.2d, x13 */; WORD $0x4ea00824 /* rev64 v4.4s, v1.4s */; FMOVQ 0(R25), F0
+	MOVD 16(R3), R13; MUL R13, R14, R1; WORD $0x4e080da0 /* dup v0.2d, x13 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 0(R25), F0
+	WORD $0x4ea49c61 /* mul v1.4s, v3.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12861 /* xtn v1.2s, v3.2d */
 #line 16 "matrix.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x0ea12823 /* xtn v3.2s, v1.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+	WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 864(RSP); FMOVQ 16(R25), F0
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 864(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
 #line 16 "matrix.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 16(R25), F0
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 16 "matrix.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 848(RSP)
 #line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 848(RSP); FMOVQ 32(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
-#line 16 "matrix.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 32(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+	WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */
 #line 16 "matrix.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ F0, 832(RSP); FMOVQ 48(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 832(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 16 "matrix.go"
-	FMOVQ 48(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 816(RSP); FMOVQ 64(R25), F0
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 816(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */
 #line 16 "matrix.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 64(R25), F0
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 16 "matrix.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 800(RSP)
 #line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 800(RSP); FMOVQ 80(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */
-#line 16 "matrix.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 80(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+	WORD $0x4ea49d20 /* mul v0.4s, v9.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12920 /* xtn v0.2s, v9.2d */
 #line 16 "matrix.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ F0, 784(RSP); FMOVQ 96(R25), F0; WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 784(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 16 "matrix.go"
-	FMOVQ 96(R25), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+	WORD $0x0ea12940 /* xtn v0.2s, v10.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 768(RSP); FMOVQ 112(R25), F0
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 768(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
 #line 16 "matrix.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 112(R25), F0
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12960 /* xtn v0.2s, v11.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
 #line 16 "matrix.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 16 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 752(RSP)
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 752(RSP)
 #line 54 "products.go"
-	MOVD $-9223372036854775807, R0; CMP R0, R13; CSEL LT, R0, R13, R0; WORD $0x4f00e41b /* movi v27.16b, #0 */; SUB $1, R0, R9
+	MOVD $-9223372036854775807, R0; CMP R0, R13; CSEL LT, R0, R13, R0; SUB $1, R0, R9
 #line 16 "matrix.go"
-	MOVD 24(R3), R12; ADD R2<<3, R12, R8; LSL $4, R13, R22; LSL $3, R13, R2; MOVD $24, R0; MUL R0, R13, R5; MOVD 32(R3), R24; MOVD $1, R0
+	MOVD 24(R3), R12; ADD R1<<3, R12, R8; LSL $4, R13, R22; LSL $3, R13, R2; MOVD $24, R0; MUL R0, R13, R5; MOVD 32(R3), R0; MOVD R0, 32(RSP)
 #line 16 "matrix.go"
-	CMP $1, R24; CSEL LO, R0, R24, R0; SUB $1, R0, R0; MOVD R0, 32(RSP); MOVD 64(R3), R0; MUL R0, R1, R1; MOVD 72(R3), R0; ADD R1<<3, R0, R20
+	MOVD $1, R1; CMP $1, R0; CSEL LO, R1, R0, R0; SUB $1, R0, R0; MOVD R0, 48(RSP); MOVD 64(R3), R0; MUL R0, R14, R1; MOVD 72(R3), R0
+#line 16 "matrix.go"
+	ADD R1<<3, R0, R21
 #line 57 "products.go"
 	FMOVD 0(R3), F0; WORD $0x4e08041a /* dup v26.2d, v0.d[0] */; FMOVD 48(R3), F0; WORD $0x4e080419 /* dup v25.2d, v0.d[0] */
 l40:
 #line 50 "products.go"
-	WORD $0x4e080d61 /* dup v1.2d, x11 */; FMOVQ 0(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
+	SUB R11, R14, R1; MOVD $16, R0; CMP $16, R1; CSEL LO, R1, R0, R1; MOVD $-1, R0; CMP R11, R14; CSEL LT, R0, R1, R0
 #line 50 "products.go"
-	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 32(R25), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0
+	WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 992(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */; FMOVQ F6, 416(RSP)
 #line 50 "products.go"
-	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0
+	FMOVQ 976(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */; FMOVQ F3, 480(RSP); FMOVQ 960(RSP), F0
 #line 50 "products.go"
-	WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0
+	WORD $0x4ee1341f /* cmgt v31.2d, v0.2d, v1.2d */; FMOVQ 944(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */; FMOVQ F2, 464(RSP)
 #line 50 "products.go"
-	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; WORD $0x4efc3480 /* cmgt v0.2d, v4.2d, v28.2d */; FMOVQ F0, 416(RSP)
+	FMOVQ 928(RSP), F0; WORD $0x4ee1341e /* cmgt v30.2d, v0.2d, v1.2d */; FMOVQ 912(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */
 #line 50 "products.go"
-	WORD $0x4efc34a0 /* cmgt v0.2d, v5.2d, v28.2d */; FMOVQ F0, 480(RSP); WORD $0x4efc34c0 /* cmgt v0.2d, v6.2d, v28.2d */; FMOVQ F0, 400(RSP)
+	FMOVQ F5, 448(RSP); FMOVQ 896(RSP), F0; WORD $0x4ee1341d /* cmgt v29.2d, v0.2d, v1.2d */; FMOVQ 880(RSP), F0
 #line 50 "products.go"
-	WORD $0x4efc34e0 /* cmgt v0.2d, v7.2d, v28.2d */; FMOVQ F0, 464(RSP); WORD $0x4efc351f /* cmgt v31.2d, v8.2d, v28.2d */
+	WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ F4, 432(RSP); WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; FMOVQ F0, 688(RSP)
 #line 50 "products.go"
-	WORD $0x4efc3440 /* cmgt v0.2d, v2.2d, v28.2d */; FMOVQ F0, 448(RSP); WORD $0x4efc347e /* cmgt v30.2d, v3.2d, v28.2d */
+	WORD $0x6e205863 /* mvn v3.16b, v3.16b */; FMOVQ F3, 496(RSP); WORD $0x6e205be0 /* mvn v0.16b, v31.16b */; FMOVQ F0, 704(RSP)
 #line 50 "products.go"
-	WORD $0x4efc3420 /* cmgt v0.2d, v1.2d, v28.2d */; FMOVQ F0, 432(RSP); FMOVQ 416(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+	WORD $0x6e205842 /* mvn v2.16b, v2.16b */; FMOVQ F2, 512(RSP); WORD $0x6e205bc0 /* mvn v0.16b, v30.16b */; FMOVQ F0, 720(RSP)
 #line 50 "products.go"
-	FMOVQ F0, 688(RSP); FMOVQ 480(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 496(RSP); FMOVQ 400(RSP), F0
+	WORD $0x6e2058a1 /* mvn v1.16b, v5.16b */; FMOVQ F1, 528(RSP); WORD $0x6e205ba0 /* mvn v0.16b, v29.16b */; FMOVQ F0, 736(RSP)
 #line 50 "products.go"
-	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 704(RSP); FMOVQ 464(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; FMOVQ F0, 544(RSP); WORD $0x4ee61c64 /* orn v4.16b, v3.16b, v6.16b */
 #line 50 "products.go"
-	FMOVQ F0, 512(RSP); WORD $0x6e205be0 /* mvn v0.16b, v31.16b */; FMOVQ F0, 720(RSP); FMOVQ 448(RSP), F0
+	WORD $0x4eff1c42 /* orn v2.16b, v2.16b, v31.16b */; WORD $0x4efe1c23 /* orn v3.16b, v1.16b, v30.16b */
 #line 50 "products.go"
-	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 528(RSP); WORD $0x6e205bc0 /* mvn v0.16b, v30.16b */; FMOVQ F0, 736(RSP)
+	WORD $0x4efd1c00 /* orn v0.16b, v0.16b, v29.16b */; WORD $0x4ea21c81 /* orr v1.16b, v4.16b, v2.16b */
 #line 50 "products.go"
-	FMOVQ 432(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; FMOVQ F0, 544(RSP); FMOVQ 496(RSP), F0; FMOVQ 416(RSP), F1
+	WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 50 "products.go"
-	WORD $0x4ee11c03 /* orn v3.16b, v0.16b, v1.16b */; FMOVQ 512(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x4ee11c01 /* orn v1.16b, v0.16b, v1.16b */
-#line 50 "products.go"
-	FMOVQ 528(RSP), F0; WORD $0x4eff1c02 /* orn v2.16b, v0.16b, v31.16b */; FMOVQ 544(RSP), F0; WORD $0x4efe1c00 /* orn v0.16b, v0.16b, v30.16b */
-#line 50 "products.go"
-	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
-#line 50 "products.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 50 "products.go"
-	CBZ R0, l41
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l41
 #line 16 "matrix.go"
 	MUL R13, R11, R1; WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 864(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 672(RSP)
 #line 16 "matrix.go"
@@ -17481,7 +17371,7 @@ l40:
 #line 54 "products.go"
 	VMOV V27.B16, V17.B16; VMOV V27.B16, V18.B16; VMOV V27.B16, V19.B16; VMOV V27.B16, V20.B16; VMOV V27.B16, V21.B16; VMOV V27.B16, V22.B16
 #line 54 "products.go"
-	VMOV V27.B16, V23.B16; VMOV V27.B16, V24.B16; MOVD R14, R3
+	VMOV V27.B16, V23.B16; VMOV V27.B16, V24.B16; MOVD R15, R3
 #line 16 "matrix.go"
 	ADD R1, R22, R0; ADD R0<<3, R12, R7; ADD R1<<3, R12, R4
 l43:
@@ -17536,22 +17426,22 @@ l45:
 	ADD $2, R3, R3; SUB $190, R6, R6; TBZ $63, R6, l43; JMP l46
 l42:
 #line 54 "products.go"
-	MOVD R14, R7
+	MOVD R15, R7
 l48:
 #line 54 "products.go"
 	CMP R13, R3; BGE l47
 #line 16 "matrix.go"
-	FMOVD (R8)(R3<<3), F29; AND $15, R7, R0; CBNZ R0, l50; ADD R3<<3, R12, R4; SUB R3, R24, R0; SUB $2, R0, R1; MOVD 32(RSP), R0; CMP $0, R0
+	FMOVD (R8)(R3<<3), F28; AND $15, R7, R0; CBNZ R0, l50; ADD R3<<3, R12, R4; MOVD 32(RSP), R0; SUB R3, R0, R0; SUB $2, R0, R1; MOVD 48(RSP), R0
 #line 16 "matrix.go"
-	BLS l51; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l51; WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 672(RSP), F0
+	CMP $0, R0; BLS l51; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l51; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 16 "matrix.go"
-	WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 656(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */; FMOVQ 640(RSP), F0
+	FMOVQ 672(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 656(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
 #line 16 "matrix.go"
-	WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */; FMOVQ 608(RSP), F0
+	FMOVQ 640(RSP), F0; WORD $0x4ee13407 /* cmgt v7.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0; WORD $0x4ee13406 /* cmgt v6.2d, v0.2d, v1.2d */
 #line 16 "matrix.go"
-	WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 592(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */; FMOVQ 576(RSP), F0
+	FMOVQ 608(RSP), F0; WORD $0x4ee13405 /* cmgt v5.2d, v0.2d, v1.2d */; FMOVQ 592(RSP), F0; WORD $0x4ee13402 /* cmgt v2.2d, v0.2d, v1.2d */
 #line 16 "matrix.go"
-	WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ 560(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
+	FMOVQ 576(RSP), F0; WORD $0x4ee13404 /* cmgt v4.2d, v0.2d, v1.2d */; FMOVQ 560(RSP), F0; WORD $0x4ee13400 /* cmgt v0.2d, v0.2d, v1.2d */
 #line 16 "matrix.go"
 	WORD $0x4ea31d03 /* orr v3.16b, v8.16b, v3.16b */; WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */
 #line 16 "matrix.go"
@@ -17605,7 +17495,7 @@ l50:
 #line 16 "matrix.go"
 	FMOVQ 112(R17), F7; ADD R0, R26, R17; FMOVQ 128(R17), F8; ADD $8, R7, R0; AND $15, R0, R7
 #line 55 "products.go"
-	WORD $0x4e0807a0 /* dup v0.2d, v29.d[0] */; WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; WORD $0x4e62cc12 /* fmla v18.2d, v0.2d, v2.2d */
+	WORD $0x4e080780 /* dup v0.2d, v28.d[0] */; WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; WORD $0x4e62cc12 /* fmla v18.2d, v0.2d, v2.2d */
 #line 55 "products.go"
 	WORD $0x4e63cc13 /* fmla v19.2d, v0.2d, v3.2d */; WORD $0x4e64cc14 /* fmla v20.2d, v0.2d, v4.2d */
 #line 55 "products.go"
@@ -17620,10 +17510,10 @@ l47:
 #line 54 "products.go"
 	VMOV V23.B16, V14.B16; VMOV V24.B16, V15.B16
 #line 16 "matrix.go"
-	CMP $4064, R10; BLE l56; ADD R11<<3, R20, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+	CMP $4064, R10; BLE l56; ADD R11<<3, R21, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
 l56:
 #line 16 "matrix.go"
-	ADD R11<<3, R20, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; FMOVQ 64(R1), F4; FMOVQ 80(R1), F5
+	ADD R11<<3, R21, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; FMOVQ 64(R1), F4; FMOVQ 80(R1), F5
 #line 16 "matrix.go"
 	FMOVQ 96(R1), F6; FMOVQ 112(R1), F7
 #line 57 "products.go"
@@ -17651,11 +17541,11 @@ l56:
 #line 57 "products.go"
 	WORD $0x4e66d5c6 /* fadd v6.2d, v14.2d, v6.2d */; WORD $0x4e67d5e7 /* fadd v7.2d, v15.2d, v7.2d */
 #line 19 "matrix.go"
-	FMOVQ 416(RSP), F0; FMOVQ 480(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */; FMOVQ 400(RSP), F0; FMOVQ 464(RSP), F1
+	FMOVQ 416(RSP), F0; FMOVQ 480(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */; FMOVQ 464(RSP), F0
 #line 19 "matrix.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 448(RSP), F0; WORD $0x4ea01fe2 /* orr v2.16b, v31.16b, v0.16b */; FMOVQ 432(RSP), F0
+	WORD $0x4ea01fe1 /* orr v1.16b, v31.16b, v0.16b */; FMOVQ 448(RSP), F0; WORD $0x4ea01fc2 /* orr v2.16b, v30.16b, v0.16b */; FMOVQ 432(RSP), F0
 #line 19 "matrix.go"
-	WORD $0x4ea01fc0 /* orr v0.16b, v30.16b, v0.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+	WORD $0x4ea01fa0 /* orr v0.16b, v29.16b, v0.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
 #line 19 "matrix.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 19 "matrix.go"
@@ -17666,61 +17556,57 @@ l57:
 #line 19 "matrix.go"
 	FMOVQ 688(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */
 #line 19 "matrix.go"
-	FMOVQ 688(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $16, R1, R17; TST $0x1, R0
+	FMOVQ 496(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $16, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+	WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */; FMOVQ 704(RSP), F0
+	WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */; FMOVQ 704(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $32, R1, R17; TST $0x1, R0
 #line 19 "matrix.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $32, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
+	CSEL NE, R17, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $40, R1, R17; TST $0x1, R0
 #line 19 "matrix.go"
-	FMOVQ 704(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $40, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */; FMOVQ 512(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 19 "matrix.go"
-	WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */; FMOVQ 512(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $48, R1, R17; TST $0x1, R0
-#line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; FMOVQ 512(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+	ADD $48, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */
 #line 19 "matrix.go"
 	ADD $56, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */; FMOVQ 720(RSP), F0
 #line 19 "matrix.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $64, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 19 "matrix.go"
-	FMOVQ 720(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $72, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $72, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */; FMOVQ 528(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $80, R1, R17; TST $0x1, R0
+	FMOVQ 528(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $80, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; FMOVQ 528(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+	WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $88, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
-	ADD $88, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */; FMOVQ 736(RSP), F0
+	WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */; FMOVQ 736(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $96, R1, R17; TST $0x1, R0
 #line 19 "matrix.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $96, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */
+	CSEL NE, R17, R26, R17; WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $104, R1, R17; TST $0x1, R0
 #line 19 "matrix.go"
-	FMOVQ 736(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $104, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; FMOVQ 544(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 19 "matrix.go"
-	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; FMOVQ 544(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $112, R1, R17; TST $0x1, R0
-#line 19 "matrix.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; FMOVQ 544(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+	ADD $112, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */
 #line 19 "matrix.go"
 	ADD $120, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
 l41:
 #line 48 "products.go"
-	ADD $16, R11, R11; CMP R23, R11; BGE l39; SUB $957, R6, R6; TBZ $63, R6, l40; JMP l59
+	ADD $16, R11, R11; CMP R24, R11; BGE l39; SUB $950, R6, R6; TBZ $63, R6, l40; JMP l59
 l39:
 l38:
 l36:
 #line 48 "products.go"
-	MOVD 80(RSP), R0; CMP R0, R11; BLT l60
+	MOVD 96(RSP), R0; CMP R0, R11; BLT l60
 l61:
 #line 48 "products.go"
-	MOVD 64(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l34; SUB $1357, R6, R6; TBZ $63, R6, l35; JMP l82
+	MOVD 80(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l34; SUB $1355, R6, R6; TBZ $63, R6, l35; JMP l82
 l34:
 l33:
 #line 48 "products.go"
-	MOVD 80(RSP), R3; MOVD 152(RSP), R11; JMP l14
+	MOVD 96(RSP), R3; MOVD 192(RSP), R11; JMP l14
 l13:
 #line 48 "products.go"
-	MOVD 128(RSP), R0; MOVD 216(RSP), R1; CMP R1, R0; BGE l3; SUB $1743, R6, R6; TBZ $63, R6, l4; JMP l83
+	MOVD 152(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BGE l3; SUB $1741, R6, R6; TBZ $63, R6, l4; JMP l83
 l3:
 #line 48 "products.go"
 	MOVD $0, R0
@@ -17741,7 +17627,7 @@ l5:
 #line 48 "products.go"
 	MOVD task+0(FP), R0
 #line 48 "products.go"
-	MOVD 24(R0), R24; MOVD 120(RSP), R7; MOVD $0, R5; MOVD 8(R0), R10; MOVD 0(R0), R15
+	MOVD 24(R0), R24; MOVD 144(RSP), R7; MOVD $0, R5; MOVD 8(R0), R10; MOVD 0(R0), R15
 #line 48 "products.go"
 	MOVD args+8(FP), R0
 #line 48 "products.go"
@@ -17760,18 +17646,18 @@ l8:
 #line 48 "products.go"
 	ADD R0, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R2, R12, R0; ADD R0, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R0
 #line 48 "products.go"
-	TST $1, R0; CSEL NE, R4, R1, R0; CMP R0, R1; CSEL LT, R1, R10, R2; CMP R0, R1; CSEL LT, R0, R10, R1; CBNZ R5, l9; MOVD R2, 88(RSP)
+	TST $1, R0; CSEL NE, R4, R1, R0; CMP R0, R1; CSEL LT, R1, R10, R2; CMP R0, R1; CSEL LT, R0, R10, R1; CBNZ R5, l9; MOVD R2, 112(RSP)
 #line 48 "products.go"
-	MOVD R1, 80(RSP)
+	MOVD R1, 96(RSP)
 l9:
 #line 48 "products.go"
-	MOVD 88(RSP), R0; CMP R0, R2; BNE l10; MOVD 80(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 136(RSP); CBNZ R5, l6; CMP R1, R2
+	MOVD 112(RSP), R0; CMP R0, R2; BNE l10; MOVD 96(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 160(RSP); CBNZ R5, l6; CMP R1, R2
 #line 48 "products.go"
 	BEQ l6
 l11:
 l10:
 #line 48 "products.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R20, R0, R5; SUB R5, R24, R7; MOVD 120(RSP), R0; CMP R7, R0; BLT l8; JMP l6
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R20, R0, R5; SUB R5, R24, R7; MOVD 144(RSP), R0; CMP R7, R0; BLT l8; JMP l6
 l27:
 #line 16 "matrix.go"
 	MOVD $2, R0; JMP l1
@@ -17791,7 +17677,7 @@ resume0:
 #line 54 "products.go"
 	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R21
 #line 54 "products.go"
-	MOVD 72(R16), R17; ADD R17, R10; ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
+	MOVD 72(R16), R17; ADD R17, R10; ADD $1472, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
 l30:
 #line 16 "matrix.go"
 	MOVD R15, R5; MOVD $4, R0; JMP l1
@@ -17808,7 +17694,7 @@ resume1:
 #line 48 "products.go"
 	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R21; MOVD 72(R16), R17; ADD R17, R10
 #line 48 "products.go"
-	ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l21
+	ADD $1472, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l21
 l32:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
@@ -17818,7 +17704,7 @@ resume2:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
 #line 48 "products.go"
-	MOVD 24(R16), R17; ADD R17, R14; MOVD 72(R16), R17; ADD R17, R21; ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 72(R16), R17; ADD R17, R21; ADD $1472, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25
 #line 48 "products.go"
 	MOVD $131072, R2; JMP l19
 l46:
@@ -17827,104 +17713,98 @@ l46:
 #line 54 "products.go"
 	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R4
 #line 54 "products.go"
-	MOVD 72(R16), R17; SUB R17, R20; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 72(R16), R17; SUB R17, R21; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 54 "products.go"
 	MOVD args+8(FP), R16
 #line 54 "products.go"
 	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R4
 #line 54 "products.go"
-	MOVD 72(R16), R17; ADD R17, R20; ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l43
+	MOVD 72(R16), R17; ADD R17, R21; ADD $1472, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l43
 l51:
 #line 16 "matrix.go"
 	FMOVQ 672(RSP), F0; FMOVQ F0, 272(R26); FMOVQ 656(RSP), F0; FMOVQ F0, 288(R26); FMOVQ 640(RSP), F0; FMOVQ F0, 304(R26); FMOVQ 624(RSP), F0
 #line 16 "matrix.go"
 	FMOVQ F0, 320(R26); FMOVQ 608(RSP), F0; FMOVQ F0, 336(R26); FMOVQ 592(RSP), F0; FMOVQ F0, 352(R26); FMOVQ 576(RSP), F0; FMOVQ F0, 368(R26)
 #line 16 "matrix.go"
-	FMOVQ 560(RSP), F0; FMOVQ F0, 384(R26); SUB $1, R24, R0; MOVD R0, 48(RSP); MOVD $65535, R0; MOVD R0, 40(RSP)
+	FMOVQ 560(RSP), F0; FMOVQ F0, 384(R26); MOVD 32(RSP), R0; SUB $1, R0, R0; MOVD R0, 64(RSP); MOVD $65535, R0; MOVD R0, 56(RSP)
 l53:
 #line 16 "matrix.go"
-	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 56(RSP)
-#line 16 "matrix.go"
-	MOVD R14, R4
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 40(RSP); ADD R0<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 72(RSP); MOVD R15, R4
 l54:
 #line 16 "matrix.go"
-	MOVD 56(RSP), R0; ADD R0, R3, R0; ADD R4, R0, R1; MOVD 48(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R12)(R0<<3), R21; LSL $3, R4, R1
+	MOVD 72(RSP), R0; ADD R0, R3, R0; ADD R4, R0, R1; MOVD 64(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R12)(R0<<3), R23; LSL $3, R4, R1
 #line 16 "matrix.go"
-	AND $-8, R1, R19; MOVD 224(RSP), R0; LSL $3, R0, R15; MOVD $15, R0; MUL R0, R19, R0; ADD R0, R15, R0; ADD R1, R0, R0; ADD R0, R26, R17
+	AND $-8, R1, R20; MOVD 40(RSP), R0; LSL $3, R0, R19; MOVD $15, R0; MUL R0, R20, R0; ADD R0, R19, R0; ADD R1, R0, R0; ADD R0, R26, R17
 #line 16 "matrix.go"
-	MOVD R21, 16(R17); ADD $1, R4, R4; CMP $2, R4; BLT l54; MOVD 40(RSP), R0; SUB $1, R0, R1; MOVD 40(RSP), R0; AND R1, R0, R0; MOVD R0, 40(RSP)
+	MOVD R23, 16(R17); ADD $1, R4, R4; CMP $2, R4; BLT l54; MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP)
 #line 16 "matrix.go"
-	CBNZ R0, l53; JMP l52
+	CBNZ R1, l53; JMP l52
 l55:
 #line 54 "products.go"
 	MOVD args+8(FP), R16
 #line 54 "products.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R8; MOVD 72(R16), R17; SUB R17, R20; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R8; MOVD 72(R16), R17; SUB R17, R21; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 54 "products.go"
 	MOVD args+8(FP), R16
 #line 54 "products.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R20; ADD $1344, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R21; ADD $1472, RSP, R26
 #line 54 "products.go"
 	MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l48
 l59:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
 #line 48 "products.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R8; MOVD 72(R16), R17; SUB R17, R20; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R8; MOVD 72(R16), R17; SUB R17, R21; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
 #line 48 "products.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R20; ADD $1344, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R21; ADD $1472, RSP, R26
 #line 48 "products.go"
 	MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l40
 l60:
 #line 48 "products.go"
-	MOVD R6, R5; MOVD R11, 184(RSP); MOVD 80(RSP), R19; MOVD 72(RSP), R21; MOVD 64(RSP), R0; MOVD R0, 176(RSP); MOVD $4, R23; FMOVQ 0(R25), F19
+	MOVD R6, R5; MOVD R11, 208(RSP); MOVD 96(RSP), R21; MOVD 88(RSP), R13; MOVD 80(RSP), R0; MOVD R0, 200(RSP); MOVD $4, R20; FMOVQ 0(R25), F18
 #line 48 "products.go"
-	FMOVQ 16(R25), F18
+	FMOVQ 16(R25), F17
 #line 50 "products.go"
-	MOVD $0, R15
+	MOVD $-1, R24; MOVD $0, R19; WORD $0x4f00e410 /* movi v16.16b, #0 */; WORD $0x4ef08656 /* add v22.2d, v18.2d, v16.2d */
+#line 50 "products.go"
+	WORD $0x4ef08635 /* add v21.2d, v17.2d, v16.2d */
 #line 16 "matrix.go"
 	MOVD args+8(FP), R1
 #line 16 "matrix.go"
 	MOVD 16(R1), R7; WORD $0x4e080ce0 /* dup v0.2d, x7 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4ea39e61 /* mul v1.4s, v19.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12a61 /* xtn v1.2s, v19.2d */
+	WORD $0x4ea39e41 /* mul v1.4s, v18.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12a41 /* xtn v1.2s, v18.2d */
 #line 16 "matrix.go"
 	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08435 /* add v21.2d, v1.2d, v0.2d */; WORD $0x4ea39e40 /* mul v0.4s, v18.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+	WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */; WORD $0x4ea39e20 /* mul v0.4s, v17.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x0ea12a40 /* xtn v0.2s, v18.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+	WORD $0x0ea12a20 /* xtn v0.2s, v17.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */
-#line 54 "products.go"
-	WORD $0x4f00e411 /* movi v17.16b, #0 */
+	WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */; MOVD 24(R1), R9; MOVD 32(R1), R11; MOVD $1, R0; CMP $1, R11; CSEL LO, R0, R11, R0
 #line 16 "matrix.go"
-	MOVD 24(R1), R9; MOVD 32(R1), R11; MOVD $1, R0; CMP $1, R11; CSEL LO, R0, R11, R0; SUB $1, R0, R12; MOVD $4611686018427387904, R10
-#line 16 "matrix.go"
-	MOVD 64(R1), R0; MOVD R0, 168(RSP); MOVD 72(R1), R0; MOVD R0, 160(RSP)
+	SUB $1, R0, R12; MOVD $4611686018427387904, R10; MOVD 64(R1), R0; MOVD R0, 184(RSP); MOVD 72(R1), R0; MOVD R0, 176(RSP)
 #line 57 "products.go"
-	FMOVD 0(R1), F0; WORD $0x4e080410 /* dup v16.2d, v0.d[0] */; FMOVD 48(R1), F0; WORD $0x4e08040f /* dup v15.2d, v0.d[0] */
+	FMOVD 0(R1), F0; WORD $0x4e08040f /* dup v15.2d, v0.d[0] */; FMOVD 48(R1), F0; WORD $0x4e08040e /* dup v14.2d, v0.d[0] */
 l63:
 #line 48 "products.go"
-	MOVD 184(RSP), R8
-#line 50 "products.go"
-	WORD $0x4e080eae /* dup v14.2d, x21 */
+	MOVD 208(RSP), R8
 #line 16 "matrix.go"
-	MUL R7, R21, R0; ADD R0<<3, R9, R6; MOVD 168(RSP), R0; MUL R0, R21, R1; MOVD 160(RSP), R0; ADD R1<<3, R0, R13
+	MUL R7, R13, R0; ADD R0<<3, R9, R6; MOVD 184(RSP), R0; MUL R0, R13, R1; MOVD 176(RSP), R0; ADD R1<<3, R0, R14
 l65:
 #line 48 "products.go"
-	SUB R8, R19, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef33408 /* cmgt v8.2d, v0.2d, v19.2d */
+	SUB R8, R21, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef23408 /* cmgt v8.2d, v0.2d, v18.2d */
 #line 48 "products.go"
-	WORD $0x4ef23409 /* cmgt v9.2d, v0.2d, v18.2d */
+	WORD $0x4ef13409 /* cmgt v9.2d, v0.2d, v17.2d */
 #line 50 "products.go"
-	WORD $0x4e080d00 /* dup v0.2d, x8 */; WORD $0x4ef38401 /* add v1.2d, v0.2d, v19.2d */; WORD $0x4ef28400 /* add v0.2d, v0.2d, v18.2d */
+	SUB R8, R13, R0; CMP $4, R0; CSEL LO, R0, R20, R0; CMP R8, R13; CSEL LT, R24, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 50 "products.go"
-	WORD $0x4eee3421 /* cmgt v1.2d, v1.2d, v14.2d */; WORD $0x4eee3400 /* cmgt v0.2d, v0.2d, v14.2d */
+	WORD $0x4ee036c1 /* cmgt v1.2d, v22.2d, v0.2d */; WORD $0x4ee036a0 /* cmgt v0.2d, v21.2d, v0.2d */
 #line 50 "products.go"
 	WORD $0x4e611d0c /* bic v12.16b, v8.16b, v1.16b */; WORD $0x4e601d2d /* bic v13.16b, v9.16b, v0.16b */
 #line 50 "products.go"
@@ -17932,11 +17812,11 @@ l65:
 #line 50 "products.go"
 	CBZ R0, l66
 #line 16 "matrix.go"
-	MUL R7, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef5840b /* add v11.2d, v0.2d, v21.2d */
+	MUL R7, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef4840b /* add v11.2d, v0.2d, v20.2d */
 #line 16 "matrix.go"
-	WORD $0x4ef4840a /* add v10.2d, v0.2d, v20.2d */
+	WORD $0x4ef3840a /* add v10.2d, v0.2d, v19.2d */
 #line 54 "products.go"
-	VMOV V17.B16, V6.B16; VMOV V17.B16, V7.B16; MOVD R15, R4; MOVD R15, R3
+	VMOV V16.B16, V6.B16; VMOV V16.B16, V7.B16; MOVD R19, R4; MOVD R19, R3
 l68:
 #line 54 "products.go"
 	CMP R7, R4; BGE l67
@@ -17972,10 +17852,10 @@ l67:
 #line 16 "matrix.go"
 	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x4ee81c00 /* orn v0.16b, v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l76; ADD R8<<3, R13, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l77
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l76; ADD R8<<3, R14, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l77
 l76:
 #line 16 "matrix.go"
-	ADD R8<<3, R13, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	ADD R8<<3, R14, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 16 "matrix.go"
@@ -17984,20 +17864,20 @@ l76:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l77:
 #line 57 "products.go"
-	WORD $0x6e70dcc2 /* fmul v2.2d, v6.2d, v16.2d */; WORD $0x6e70dce3 /* fmul v3.2d, v7.2d, v16.2d */
+	WORD $0x6e6fdcc2 /* fmul v2.2d, v6.2d, v15.2d */; WORD $0x6e6fdce3 /* fmul v3.2d, v7.2d, v15.2d */
 #line 57 "products.go"
-	WORD $0x6e6fdc00 /* fmul v0.2d, v0.2d, v15.2d */; WORD $0x6e6fdc21 /* fmul v1.2d, v1.2d, v15.2d */
+	WORD $0x6e6edc00 /* fmul v0.2d, v0.2d, v14.2d */; WORD $0x6e6edc21 /* fmul v1.2d, v1.2d, v14.2d */
 #line 57 "products.go"
 	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
 #line 19 "matrix.go"
 	WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x4eec1c00 /* orn v0.16b, v0.16b, v12.16b */
 #line 19 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l78; ADD R8<<3, R13, R0; FMOVQ F2, 0(R0)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l78; ADD R8<<3, R14, R0; FMOVQ F2, 0(R0)
 #line 19 "matrix.go"
 	FMOVQ F1, 16(R0); JMP l66
 l78:
 #line 19 "matrix.go"
-	ADD R8<<3, R13, R0; WORD $0x4e083d81 /* umov x1, v12.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
+	ADD R8<<3, R14, R0; WORD $0x4e083d81 /* umov x1, v12.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 19 "matrix.go"
 	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
 #line 19 "matrix.go"
@@ -18006,76 +17886,76 @@ l78:
 	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l66:
 #line 48 "products.go"
-	ADD $4, R8, R8; CMP R19, R8; BGE l64; SUB $317, R5, R5; TBZ $63, R5, l65; JMP l80
+	ADD $4, R8, R8; CMP R21, R8; BGE l64; SUB $322, R5, R5; TBZ $63, R5, l65; JMP l80
 l64:
 #line 48 "products.go"
-	ADD $1, R21, R21; MOVD 176(RSP), R0; CMP R0, R21; BGE l62; SUB $332, R5, R5; TBZ $63, R5, l63; JMP l81
+	ADD $1, R13, R13; MOVD 200(RSP), R0; CMP R0, R13; BGE l62; SUB $337, R5, R5; TBZ $63, R5, l63; JMP l81
 l62:
 #line 48 "products.go"
 	MOVD R5, R6; JMP l61
 l71:
 #line 16 "matrix.go"
-	FMOVQ F11, 272(R26); FMOVQ F10, 288(R26); SUB $1, R11, R0; MOVD R0, 104(RSP); WORD $0x4e891900 /* uzp1 v0.4s, v8.4s, v9.4s */
+	FMOVQ F11, 272(R26); FMOVQ F10, 288(R26); SUB $1, R11, R0; MOVD R0, 128(RSP); WORD $0x4e891900 /* uzp1 v0.4s, v8.4s, v9.4s */
 #line 16 "matrix.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 128(R25), F0
 #line 16 "matrix.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
 l73:
 #line 16 "matrix.go"
-	RBIT R24, R22; CLZ R22, R22; ADD R22<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 96(RSP); MOVD R15, R2
+	MOVD 104(RSP), R0; RBIT R0, R23; CLZ R23, R23; ADD R23<<3, R26, R17; MOVD 272(R17), R0; MOVD R0, 120(RSP); MOVD R19, R2
 l74:
 #line 16 "matrix.go"
-	MOVD 96(RSP), R0; ADD R0, R4, R0; ADD R2, R0, R1; MOVD 104(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R9)(R0<<3), R20; LSL $3, R2, R0
+	MOVD 120(RSP), R0; ADD R0, R4, R0; ADD R2, R0, R1; MOVD 128(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R9)(R0<<3), R22; LSL $3, R2, R0
 #line 16 "matrix.go"
-	AND $-8, R0, R14; LSL $3, R22, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R14, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R20, 784(R17)
+	AND $-8, R0, R15; LSL $3, R23, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R15, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R22, 784(R17)
 #line 16 "matrix.go"
-	ADD $1, R2, R2; CMP $2, R2; BLT l74; SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l73; JMP l72
+	ADD $1, R2, R2; CMP $2, R2; BLT l74; MOVD 104(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 104(RSP); CBNZ R1, l73; JMP l72
 l75:
 #line 54 "products.go"
 	MOVD args+8(FP), R16
 #line 54 "products.go"
-	MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R13; MOVD 72(R16), R17
+	MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R14; MOVD 72(R16), R17
 #line 54 "products.go"
-	MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 54 "products.go"
 	MOVD args+8(FP), R16
 #line 54 "products.go"
-	MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R13; MOVD 72(R16), R17
+	MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R14; MOVD 72(R16), R17
 #line 54 "products.go"
-	MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R5
+	MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $1472, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R5
 #line 54 "products.go"
 	JMP l68
 l80:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
 #line 48 "products.go"
-	MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R13; MOVD 72(R16), R17
+	MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R14; MOVD 72(R16), R17
 #line 48 "products.go"
-	MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
 #line 48 "products.go"
-	MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R13; MOVD 72(R16), R17
+	MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R14; MOVD 72(R16), R17
 #line 48 "products.go"
-	MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R5
+	MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $1472, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R5
 #line 48 "products.go"
 	JMP l65
 l81:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
 #line 48 "products.go"
-	MOVD 24(R16), R17; SUB R17, R9; MOVD 72(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $8, R16; MOVD R16, 24(RSP)
+	MOVD 24(R16), R17; SUB R17, R9; MOVD 72(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $8, R16; MOVD R16, 24(RSP)
 #line 48 "products.go"
 	JMP pause
 resume8:
 #line 48 "products.go"
 	MOVD args+8(FP), R16
 #line 48 "products.go"
-	MOVD 24(R16), R17; ADD R17, R9; MOVD 72(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $1344, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R9; MOVD 72(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $1472, RSP, R26
 #line 48 "products.go"
 	MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l63
 l82:
@@ -18083,58 +17963,58 @@ l82:
 	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 48 "products.go"
-	ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l35
+	ADD $1472, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l35
 l83:
 #line 48 "products.go"
 	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 48 "products.go"
-	ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $1472, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 48 "products.go"
-	ADD $1344, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD R5, 232(RSP); MOVD R9, 240(RSP); MOVD R13, 248(RSP); MOVD R11, 256(RSP)
+	ADD $1472, RSP, R26; MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD R5, 248(RSP); MOVD R9, 256(RSP); MOVD R13, 264(RSP); MOVD R11, 272(RSP)
 #line 48 "products.go"
-	MOVD R24, 264(RSP); MOVD R20, 272(RSP); MOVD R23, 280(RSP); MOVD R8, 288(RSP); MOVD R7, 296(RSP); MOVD R4, 304(RSP); FMOVQ F2, 880(RSP)
+	MOVD R24, 280(RSP); MOVD R20, 288(RSP); MOVD R23, 296(RSP); MOVD R8, 304(RSP); MOVD R7, 312(RSP); MOVD R4, 320(RSP); FMOVQ F2, 1008(RSP)
 #line 48 "products.go"
-	FMOVQ F5, 896(RSP); MOVD R19, 312(RSP); MOVD R0, 320(RSP); MOVD R14, 328(RSP); MOVD R6, 336(RSP); MOVD R3, 344(RSP); MOVD R22, 352(RSP)
+	FMOVQ F5, 1024(RSP); MOVD R19, 328(RSP); MOVD R0, 336(RSP); MOVD R14, 344(RSP); MOVD R6, 352(RSP); MOVD R3, 360(RSP); MOVD R22, 368(RSP)
 #line 48 "products.go"
-	MOVD R12, 360(RSP); MOVD R15, 368(RSP); MOVD R21, 376(RSP); MOVD R10, 384(RSP); FMOVQ F4, 912(RSP); FMOVQ F3, 928(RSP); FMOVQ F28, 944(RSP)
+	MOVD R12, 376(RSP); MOVD R15, 384(RSP); MOVD R21, 392(RSP); MOVD R10, 400(RSP); FMOVQ F4, 1040(RSP); FMOVQ F3, 1056(RSP); FMOVQ F27, 1072(RSP)
 #line 48 "products.go"
-	FMOVQ F31, 960(RSP); FMOVQ F30, 976(RSP); FMOVQ F27, 992(RSP); FMOVQ F17, 1008(RSP); FMOVQ F18, 1024(RSP); FMOVQ F19, 1040(RSP)
+	FMOVQ F31, 1088(RSP); FMOVQ F30, 1104(RSP); FMOVQ F29, 1120(RSP); FMOVQ F17, 1136(RSP); FMOVQ F18, 1152(RSP); FMOVQ F19, 1168(RSP)
 #line 48 "products.go"
-	FMOVQ F20, 1056(RSP); FMOVQ F21, 1072(RSP); FMOVQ F22, 1088(RSP); FMOVQ F23, 1104(RSP); FMOVQ F24, 1120(RSP); MOVD R2, 392(RSP)
+	FMOVQ F20, 1184(RSP); FMOVQ F21, 1200(RSP); FMOVQ F22, 1216(RSP); FMOVQ F23, 1232(RSP); FMOVQ F24, 1248(RSP); MOVD R2, 408(RSP)
 #line 48 "products.go"
-	FMOVQ F26, 1136(RSP); FMOVQ F25, 1152(RSP); FMOVQ F8, 1168(RSP); FMOVQ F9, 1184(RSP); FMOVQ F14, 1200(RSP); FMOVQ F12, 1216(RSP)
+	FMOVQ F26, 1264(RSP); FMOVQ F25, 1280(RSP); FMOVQ F8, 1296(RSP); FMOVQ F9, 1312(RSP); FMOVQ F16, 1328(RSP); FMOVQ F12, 1344(RSP)
 #line 48 "products.go"
-	FMOVQ F13, 1232(RSP); FMOVQ F11, 1248(RSP); FMOVQ F10, 1264(RSP); FMOVQ F6, 1280(RSP); FMOVQ F7, 1296(RSP); FMOVQ F16, 1312(RSP)
+	FMOVQ F13, 1360(RSP); FMOVQ F11, 1376(RSP); FMOVQ F10, 1392(RSP); FMOVQ F6, 1408(RSP); FMOVQ F7, 1424(RSP); FMOVQ F15, 1440(RSP)
 #line 48 "products.go"
-	FMOVQ F15, 1328(RSP)
+	FMOVQ F14, 1456(RSP)
 #line 48 "products.go"
 	MOVD task+0(FP), R16
 #line 48 "products.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1344, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1472, RSP, R26
 #line 48 "products.go"
-	MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD 232(RSP), R5; MOVD 240(RSP), R9; MOVD 248(RSP), R13; MOVD 256(RSP), R11; MOVD 264(RSP), R24
+	MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD 248(RSP), R5; MOVD 256(RSP), R9; MOVD 264(RSP), R13; MOVD 272(RSP), R11; MOVD 280(RSP), R24
 #line 48 "products.go"
-	MOVD 272(RSP), R20; MOVD 280(RSP), R23; MOVD 288(RSP), R8; MOVD 296(RSP), R7; MOVD 304(RSP), R4; FMOVQ 880(RSP), F2; FMOVQ 896(RSP), F5
+	MOVD 288(RSP), R20; MOVD 296(RSP), R23; MOVD 304(RSP), R8; MOVD 312(RSP), R7; MOVD 320(RSP), R4; FMOVQ 1008(RSP), F2; FMOVQ 1024(RSP), F5
 #line 48 "products.go"
-	MOVD 312(RSP), R19; MOVD 320(RSP), R0; MOVD 328(RSP), R14; MOVD 336(RSP), R6; MOVD 344(RSP), R3; MOVD 352(RSP), R22; MOVD 360(RSP), R12
+	MOVD 328(RSP), R19; MOVD 336(RSP), R0; MOVD 344(RSP), R14; MOVD 352(RSP), R6; MOVD 360(RSP), R3; MOVD 368(RSP), R22; MOVD 376(RSP), R12
 #line 48 "products.go"
-	MOVD 368(RSP), R15; MOVD 376(RSP), R21; MOVD 384(RSP), R10; FMOVQ 912(RSP), F4; FMOVQ 928(RSP), F3; FMOVQ 944(RSP), F28; FMOVQ 960(RSP), F31
+	MOVD 384(RSP), R15; MOVD 392(RSP), R21; MOVD 400(RSP), R10; FMOVQ 1040(RSP), F4; FMOVQ 1056(RSP), F3; FMOVQ 1072(RSP), F27
 #line 48 "products.go"
-	FMOVQ 976(RSP), F30; FMOVQ 992(RSP), F27; FMOVQ 1008(RSP), F17; FMOVQ 1024(RSP), F18; FMOVQ 1040(RSP), F19; FMOVQ 1056(RSP), F20
+	FMOVQ 1088(RSP), F31; FMOVQ 1104(RSP), F30; FMOVQ 1120(RSP), F29; FMOVQ 1136(RSP), F17; FMOVQ 1152(RSP), F18; FMOVQ 1168(RSP), F19
 #line 48 "products.go"
-	FMOVQ 1072(RSP), F21; FMOVQ 1088(RSP), F22; FMOVQ 1104(RSP), F23; FMOVQ 1120(RSP), F24; MOVD 392(RSP), R2; FMOVQ 1136(RSP), F26
+	FMOVQ 1184(RSP), F20; FMOVQ 1200(RSP), F21; FMOVQ 1216(RSP), F22; FMOVQ 1232(RSP), F23; FMOVQ 1248(RSP), F24; MOVD 408(RSP), R2
 #line 48 "products.go"
-	FMOVQ 1152(RSP), F25; FMOVQ 1168(RSP), F8; FMOVQ 1184(RSP), F9; FMOVQ 1200(RSP), F14; FMOVQ 1216(RSP), F12; FMOVQ 1232(RSP), F13
+	FMOVQ 1264(RSP), F26; FMOVQ 1280(RSP), F25; FMOVQ 1296(RSP), F8; FMOVQ 1312(RSP), F9; FMOVQ 1328(RSP), F16; FMOVQ 1344(RSP), F12
 #line 48 "products.go"
-	FMOVQ 1248(RSP), F11; FMOVQ 1264(RSP), F10; FMOVQ 1280(RSP), F6; FMOVQ 1296(RSP), F7; FMOVQ 1312(RSP), F16; FMOVQ 1328(RSP), F15
+	FMOVQ 1360(RSP), F13; FMOVQ 1376(RSP), F11; FMOVQ 1392(RSP), F10; FMOVQ 1408(RSP), F6; FMOVQ 1424(RSP), F7; FMOVQ 1440(RSP), F15
 #line 48 "products.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	FMOVQ 1456(RSP), F14; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 48 "products.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 #line 48 "products.go"
-	CMP $10, R16; BEQ resume10
+	CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
 stop:
 #line 48 "products.go"
 	MOVD $1, R16
@@ -18154,78 +18034,78 @@ DATA volley_relaxKernel_NEONData<>+56(SB)/8, $0x0
 GLOBL volley_relaxKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 23 "stencils.go"
-TEXT ·volley_relaxKernel_NEON(SB), 0, $616-24
+TEXT ·volley_relaxKernel_NEON(SB), 0, $632-24
 #line 23 "stencils.go"
-	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $560, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+#line 23 "stencils.go"
+	MOVD args+8(FP), R0
+#line 23 "stencils.go"
+	MOVD 32(R0), R1; LSL $3, R1, R4; MOVD 56(R0), R3; MOVD 16(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 72(R0), R0; LSL $3, R0, R2
+#line 23 "stencils.go"
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 64(RSP)
 #line 23 "stencils.go"
 	MOVD task+0(FP), R1
 #line 23 "stencils.go"
-	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD R0, 80(RSP); MOVD 64(RSP), R0; MOVD R0, 72(RSP); MOVD 64(RSP), R0; MOVD R0, 88(RSP)
+	MOVD 16(R1), R0; MOVD R0, 72(RSP); MOVD R0, 96(RSP); MOVD R0, 88(RSP); MOVD R0, 112(RSP); MOVD 24(R1), R0; MOVD R0, 208(RSP); MOVD 0(R1), R2
 #line 23 "stencils.go"
-	MOVD 24(R1), R0; MOVD R0, 208(RSP); MOVD 0(R1), R0; MOVD R0, 224(RSP); MOVD 8(R1), R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; MOVD 224(RSP), R1
+	MOVD R2, 224(RSP); MOVD 8(R1), R0; MOVD R0, 176(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 23 "stencils.go"
-	SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; ADD R0, R0, R0
-#line 23 "stencils.go"
-	MOVD R0, 232(RSP)
+	MOVD R0, 200(RSP); ADD R0, R0, R0; MOVD R0, 232(RSP)
 l4:
 #line 23 "stencils.go"
-	MOVD 64(RSP), R0; MOVD R0, 56(RSP); MOVD 88(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 72(RSP), R1; MOVD R1, 56(RSP); MOVD 112(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 23 "stencils.go"
-	MOVD 88(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R3; MOVD 80(RSP), R24; MOVD 72(RSP), R22; MOVD 56(RSP), R0; MOVD 200(RSP), R1; ADD R1, R0, R2
+	MOVD 112(RSP), R3; MOVD 56(RSP), R1; SUB R1, R3, R2; MOVD 96(RSP), R0; MOVD R0, 40(RSP); MOVD 88(RSP), R24; MOVD 200(RSP), R0; ADD R0, R1, R1
 #line 23 "stencils.go"
-	MOVD 232(RSP), R0; MOVD 88(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R23; CMP $2, R3; BLT l13
+	MOVD 232(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 32(RSP); CMP $2, R2; BLT l13
 l14:
 l12:
 #line 23 "stencils.go"
-	MOVD R23, 64(RSP); MOVD 224(RSP), R1; MOVD R24, R7; SUB R24, R22, R0; MOVD R0, 112(RSP)
+	MOVD 32(RSP), R1; MOVD R1, 72(RSP); MOVD 224(RSP), R2; MOVD 40(RSP), R0; MOVD R0, R7; SUB R0, R24, R0; MOVD R0, 136(RSP); MOVD 56(RSP), R0
+#line 23 "stencils.go"
+	SUB R0, R1, R0; MOVD R0, 128(RSP); SUB $2, R1, R0; MOVD R0, 120(RSP)
 l19:
 #line 23 "stencils.go"
-	CMP R7, R1; BGE l20; MOVD R5, R6; MOVD R1, 264(RSP); MOVD R7, R13; MOVD 56(RSP), R0; MOVD R0, 144(RSP); MOVD R23, 256(RSP); MOVD $4, R0
+	CMP R7, R2; BGE l20; MOVD R2, 264(RSP); MOVD R7, R13; MOVD 56(RSP), R0; MOVD R0, 152(RSP); MOVD 32(RSP), R0; MOVD R0, 256(RSP); MOVD $4, R0
 #line 23 "stencils.go"
-	MOVD R0, 168(RSP); FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
+	MOVD R0, 160(RSP); FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 22 "matrix.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R2
 #line 22 "matrix.go"
-	MOVD 8(R1), R0; MOVD R0, 176(RSP); MOVD 32(R1), R10; MOVD 176(RSP), R0; NEG R0, R0; MOVD R0, 248(RSP); MOVD 48(R1), R0; MOVD R0, 216(RSP)
-#line 22 "matrix.go"
-	MOVD 72(R1), R0; MOVD R0, 136(RSP)
+	MOVD 8(R2), R1; MOVD R1, 168(RSP); MOVD 32(R2), R10; NEG R1, R0; MOVD R0, 248(RSP); MOVD 48(R2), R3; MOVD R3, 216(RSP); MOVD 72(R2), R23
 #line 26 "stencils.go"
-	MOVD $3, R2; MOVD 176(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R9; MOVD 16(R1), R0; MOVD R0, 192(RSP); FMOVQ 32(R25), F7
+	MOVD $3, R4; CMP $3, R1; CSEL LO, R4, R1, R0; SUB $3, R0, R9; MOVD 16(R2), R0; MOVD R0, 192(RSP); FMOVQ 32(R25), F7; CMP $3, R3
 #line 26 "stencils.go"
-	MOVD 216(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 128(RSP); MOVD 56(R1), R0; MOVD R0, 240(RSP)
+	CSEL LO, R4, R3, R0; SUB $3, R0, R22; MOVD 56(R2), R0; MOVD R0, 240(RSP)
 l24:
 #line 23 "stencils.go"
-	MOVD 264(RSP), R2
+	MOVD 264(RSP), R3
 #line 22 "matrix.go"
-	MOVD 144(RSP), R0; MOVD 176(RSP), R1; MUL R1, R0, R4; MOVD 248(RSP), R0; ADD R4, R0, R15; MOVD 176(RSP), R0; ADD R4, R0, R8; MOVD 144(RSP), R0
+	MOVD 152(RSP), R2; MOVD 168(RSP), R1; MUL R1, R2, R4; MOVD 248(RSP), R0; ADD R4, R0, R15; ADD R4, R1, R8; ADD $2, R2, R0; MUL R0, R1, R12
 #line 22 "matrix.go"
-	ADD $2, R0, R1; MOVD 176(RSP), R0; MUL R1, R0, R12; MOVD 144(RSP), R0; MOVD 216(RSP), R1; MUL R1, R0, R14; MOVD 144(RSP), R0; ADD $1, R0, R0
-#line 22 "matrix.go"
-	MOVD R0, 184(RSP); MOVD 184(RSP), R0; MOVD 216(RSP), R1; MUL R1, R0, R11
+	MOVD 216(RSP), R1; MUL R1, R2, R14; ADD $1, R2, R0; MOVD R0, 184(RSP); MUL R1, R0, R11
 #line 26 "stencils.go"
-	MOVD 192(RSP), R0; ADD R4<<3, R0, R5; MOVD 192(RSP), R0; ADD R15<<3, R0, R21; MOVD 192(RSP), R0; ADD R8<<3, R0, R20; MOVD 240(RSP), R0
-#line 26 "stencils.go"
-	ADD R14<<3, R0, R19
+	MOVD 192(RSP), R0; ADD R4<<3, R0, R5; ADD R15<<3, R0, R21; ADD R8<<3, R0, R20; MOVD 240(RSP), R0; ADD R14<<3, R0, R19
 l26:
 #line 23 "stencils.go"
-	SUB R2, R13, R1; MOVD 168(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	SUB R3, R13, R1; MOVD 160(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 23 "stencils.go"
 	WORD $0x4ee93405 /* cmgt v5.2d, v0.2d, v9.2d */; WORD $0x4ee83406 /* cmgt v6.2d, v0.2d, v8.2d */
 #line 22 "matrix.go"
 	CMP R10, R4; BHI l27; CMP R4, R15; BHI l28; CMP R10, R8; BHI l29; CMP R8, R4; BHI l30; CMP R10, R12; BHI l31; CMP R12, R8; BHI l32
 #line 22 "matrix.go"
-	MOVD 136(RSP), R0; CMP R0, R11; BHI l33; CMP R11, R14; BHI l34
+	CMP R23, R11; BHI l33; CMP R11, R14; BHI l34
 #line 26 "stencils.go"
-	CMP R2, R9; BLS l36
+	CMP R3, R9; BLS l36
 l37:
 #line 26 "stencils.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 26 "stencils.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l40; ADD R2<<3, R5, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l41
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l40; ADD R3<<3, R5, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l41
 l40:
 #line 26 "stencils.go"
-	ADD R2<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 26 "stencils.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 26 "stencils.go"
@@ -18234,13 +18114,13 @@ l40:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l41:
 #line 26 "stencils.go"
-	SUB $1, R2, R0; CMP R0, R9; BLS l43
+	SUB $1, R3, R0; CMP R0, R9; BLS l43
 l44:
 #line 26 "stencils.go"
-	CBNZ R3, l47; ADD R2<<3, R5, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l48
+	CBNZ R2, l47; ADD R3<<3, R5, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l48
 l47:
 #line 26 "stencils.go"
-	ADD R2<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 26 "stencils.go"
@@ -18251,13 +18131,13 @@ l47:
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l48:
 #line 26 "stencils.go"
-	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d444 /* fadd v4.2d, v2.2d, v0.2d */; ADD $1, R2, R0; CMP R0, R9; BLS l50
+	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d444 /* fadd v4.2d, v2.2d, v0.2d */; ADD $1, R3, R0; CMP R0, R9; BLS l50
 l51:
 #line 26 "stencils.go"
-	CBNZ R3, l54; ADD R2<<3, R5, R0; FMOVQ 8(R0), F1; FMOVQ 24(R0), F0; JMP l55
+	CBNZ R2, l54; ADD R3<<3, R5, R0; FMOVQ 8(R0), F1; FMOVQ 24(R0), F0; JMP l55
 l54:
 #line 26 "stencils.go"
-	ADD R2<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
@@ -18268,12 +18148,12 @@ l54:
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l55:
 #line 26 "stencils.go"
-	WORD $0x4e61d462 /* fadd v2.2d, v3.2d, v1.2d */; WORD $0x4e60d483 /* fadd v3.2d, v4.2d, v0.2d */; CBNZ R3, l56; ADD R2<<3, R21, R0
+	WORD $0x4e61d462 /* fadd v2.2d, v3.2d, v1.2d */; WORD $0x4e60d483 /* fadd v3.2d, v4.2d, v0.2d */; CBNZ R2, l56; ADD R3<<3, R21, R0
 #line 26 "stencils.go"
 	FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l57
 l56:
 #line 26 "stencils.go"
-	ADD R2<<3, R21, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R3<<3, R21, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 26 "stencils.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 26 "stencils.go"
@@ -18282,12 +18162,12 @@ l56:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l57:
 #line 26 "stencils.go"
-	WORD $0x4e61d442 /* fadd v2.2d, v2.2d, v1.2d */; WORD $0x4e60d463 /* fadd v3.2d, v3.2d, v0.2d */; CBNZ R3, l58; ADD R2<<3, R20, R0
+	WORD $0x4e61d442 /* fadd v2.2d, v2.2d, v1.2d */; WORD $0x4e60d463 /* fadd v3.2d, v3.2d, v0.2d */; CBNZ R2, l58; ADD R3<<3, R20, R0
 #line 26 "stencils.go"
 	FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l59
 l58:
 #line 26 "stencils.go"
-	ADD R2<<3, R20, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	ADD R3<<3, R20, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 26 "stencils.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 26 "stencils.go"
@@ -18298,13 +18178,13 @@ l59:
 #line 26 "stencils.go"
 	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */
 #line 26 "stencils.go"
-	WORD $0x6e67dc00 /* fmul v0.2d, v0.2d, v7.2d */; WORD $0x6e67dc21 /* fmul v1.2d, v1.2d, v7.2d */; MOVD 128(RSP), R0; CMP R2, R0; BLS l61
+	WORD $0x6e67dc00 /* fmul v0.2d, v0.2d, v7.2d */; WORD $0x6e67dc21 /* fmul v1.2d, v1.2d, v7.2d */; CMP R3, R22; BLS l61
 l62:
 #line 26 "stencils.go"
-	CBNZ R3, l65; ADD R2<<3, R19, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l66
+	CBNZ R2, l65; ADD R3<<3, R19, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l66
 l65:
 #line 26 "stencils.go"
-	ADD R2<<3, R19, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
+	ADD R3<<3, R19, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 26 "stencils.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
 #line 26 "stencils.go"
@@ -18313,106 +18193,165 @@ l65:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l66:
 #line 23 "stencils.go"
-	ADD $4, R2, R2; CMP R13, R2; BGE l25; SUB $387, R6, R6; TBZ $63, R6, l26; JMP l67
+	ADD $4, R3, R3; CMP R13, R3; BGE l25; SUB $387, R6, R6; TBZ $63, R6, l26; JMP l67
 l25:
 #line 23 "stencils.go"
-	MOVD 184(RSP), R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l23; SUB $401, R6, R6; TBZ $63, R6, l24; JMP l68
+	MOVD 184(RSP), R1; MOVD R1, 152(RSP); MOVD 256(RSP), R0; CMP R0, R1; BGE l23; SUB $401, R6, R6; TBZ $63, R6, l24; JMP l68
 l23:
-#line 23 "stencils.go"
-	MOVD R6, R5
 l20:
 #line 23 "stencils.go"
-	MOVD 160(RSP), R0; CMP R0, R7; BEQ l18; CMP R22, R24; BGE l69; MOVD 56(RSP), R21
+	MOVD 176(RSP), R0; CMP R0, R7; BEQ l18; MOVD 40(RSP), R0; CMP R24, R0; BGE l69; MOVD 56(RSP), R23
 l71:
 #line 23 "stencils.go"
-	MOVD R21, R20; MOVD R24, R4; MOVD R23, R21; CMP R24, R22; BLE l72; MOVD 112(RSP), R0; CMP $8, R0; BLO l72; SUB R20, R23, R0; CMP $2, R0
+	MOVD R23, R2; MOVD 40(RSP), R0; MOVD R0, R4; MOVD R2, R21; MOVD 32(RSP), R1; MOVD R1, R23; CMP R0, R24; BLE l72; MOVD 136(RSP), R0
 #line 23 "stencils.go"
-	BLT l72; ADD $2, R20, R21; SUB $7, R22, R0; MOVD R0, R13; MOVD R20, R3; CMP R13, R4; BGE l76; MOVD $262144, R19
+	CMP $16, R0; BLO l72; SUB R2, R1, R0; CMP $2, R0; BLT l73
+l74:
+#line 23 "stencils.go"
+	ADD $2, R21, R23; SUB $15, R24, R0; MOVD R0, R20; MOVD R21, R7; CMP R20, R4; BGE l76; MOVD R20, R10; MOVD $0, R22
+#line 23 "stencils.go"
+	MOVD args+8(FP), R0
+#line 23 "stencils.go"
+	MOVD 48(R0), R1; MUL R1, R7, R2; MOVD 56(R0), R3; LSL $3, R4, R1; LSL $3, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0
+#line 23 "stencils.go"
+	LSR $3, R0, R1; CBZ R1, l77; ADD $48, R4, R0; CMP R0, R24; BLT l77; MOVD 64(RSP), R0; TST $1, R0; BEQ l77; MOVD R4, R10; MOVD R1, R22
+l77:
+#line 23 "stencils.go"
+	MOVD $262144, R19
 #line 23 "stencils.go"
 	MOVD task+0(FP), R0
 #line 23 "stencils.go"
-	MOVD 160(R0), R14
+	MOVD 160(R0), R15
 #line 22 "matrix.go"
-	MOVD args+8(FP), R6
+	MOVD args+8(FP), R5
 #line 22 "matrix.go"
-	MOVD 8(R6), R1; MUL R1, R3, R2; MOVD 48(R6), R15; MUL R15, R3, R12
+	MOVD 8(R5), R1; MUL R1, R7, R2; MOVD 48(R5), R8; MUL R8, R7, R7
 #line 26 "stencils.go"
-	MOVD 16(R6), R0; ADD R2<<3, R0, R11; ADD R2, R1, R3; ADD R3<<3, R0, R10; SUB R1, R2, R3; ADD R3<<3, R0, R9; LSL $1, R1, R1; ADD R2, R1, R1
+	MOVD 16(R5), R0; ADD R2<<3, R0, R14; ADD R2, R1, R3; ADD R3<<3, R0, R13; SUB R1, R2, R3; ADD R3<<3, R0, R12; LSL $1, R1, R1; ADD R2, R1, R1
 #line 26 "stencils.go"
-	ADD R1<<3, R0, R8; FMOVQ 32(R25), F16; MOVD 56(R6), R0; ADD R12<<3, R0, R7; ADD R12, R15, R1; ADD R1<<3, R0, R6
+	ADD R1<<3, R0, R11; FMOVQ 32(R25), F3; MOVD 56(R5), R0; ADD R7<<3, R0, R9; ADD R7, R8, R1; ADD R1<<3, R0, R5
 l78:
+l80:
 #line 26 "stencils.go"
-	ADD R4<<3, R11, R0; FMOVQ 0(R0), F17; FMOVQ 16(R0), F18; FMOVQ 32(R0), F19; FMOVQ 48(R0), F20; ADD R4<<3, R10, R3; FMOVQ 0(R3), F21
+	ADD R4<<3, R14, R0; FMOVQ 0(R0), F7; FMOVQ -8(R0), F0; WORD $0x4e60d4e0 /* fadd v0.2d, v7.2d, v0.2d */; FMOVQ 8(R0), F2
 #line 26 "stencils.go"
-	FMOVQ 16(R3), F22; FMOVQ 32(R3), F23; FMOVQ 48(R3), F24; FMOVQ -8(R0), F0; FMOVQ 8(R0), F2; FMOVQ 24(R0), F3; FMOVQ 40(R0), F4
+	WORD $0x4e62d401 /* fadd v1.2d, v0.2d, v2.2d */; ADD R4<<3, R12, R1; FMOVQ 0(R1), F0; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 26 "stencils.go"
-	FMOVQ -8(R3), F1; FMOVQ 8(R3), F5; FMOVQ 24(R3), F6; FMOVQ 40(R3), F7; WORD $0x4e60d628 /* fadd v8.2d, v17.2d, v0.2d */
+	ADD R4<<3, R13, R3; FMOVQ 0(R3), F4; WORD $0x4e64d400 /* fadd v0.2d, v0.2d, v4.2d */; WORD $0x6e63dc1f /* fmul v31.2d, v0.2d, v3.2d */
 #line 26 "stencils.go"
-	WORD $0x4e62d649 /* fadd v9.2d, v18.2d, v2.2d */; WORD $0x4e63d66a /* fadd v10.2d, v19.2d, v3.2d */
+	FMOVQ 16(R0), F5; WORD $0x4e62d4a1 /* fadd v1.2d, v5.2d, v2.2d */; FMOVQ 32(R0), F2; FMOVQ 48(R0), F6; FMOVQ 64(R0), F8; FMOVQ 80(R0), F9
 #line 26 "stencils.go"
-	WORD $0x4e64d68b /* fadd v11.2d, v20.2d, v4.2d */; WORD $0x4e61d6ac /* fadd v12.2d, v21.2d, v1.2d */
+	FMOVQ 96(R0), F11; FMOVQ 112(R0), F12; FMOVQ 16(R3), F13; FMOVQ 32(R3), F14; FMOVQ 48(R3), F15; FMOVQ 64(R3), F16; FMOVQ 80(R3), F17
 #line 26 "stencils.go"
-	WORD $0x4e65d6cd /* fadd v13.2d, v22.2d, v5.2d */; WORD $0x4e66d6ee /* fadd v14.2d, v23.2d, v6.2d */
+	FMOVQ 96(R3), F18; FMOVQ 112(R3), F19; FMOVQ 24(R0), F0; WORD $0x4e60d435 /* fadd v21.2d, v1.2d, v0.2d */
 #line 26 "stencils.go"
-	WORD $0x4e67d70f /* fadd v15.2d, v24.2d, v7.2d */; FMOVQ 56(R0), F0; FMOVQ 56(R3), F1; WORD $0x4e62d508 /* fadd v8.2d, v8.2d, v2.2d */
+	WORD $0x4e60d441 /* fadd v1.2d, v2.2d, v0.2d */; FMOVQ 40(R0), F0; WORD $0x4e60d436 /* fadd v22.2d, v1.2d, v0.2d */
 #line 26 "stencils.go"
-	WORD $0x4e63d529 /* fadd v9.2d, v9.2d, v3.2d */; WORD $0x4e64d544 /* fadd v4.2d, v10.2d, v4.2d */
+	WORD $0x4e60d4c1 /* fadd v1.2d, v6.2d, v0.2d */; FMOVQ 56(R0), F0; WORD $0x4e60d437 /* fadd v23.2d, v1.2d, v0.2d */
 #line 26 "stencils.go"
-	WORD $0x4e60d56a /* fadd v10.2d, v11.2d, v0.2d */; WORD $0x4e65d585 /* fadd v5.2d, v12.2d, v5.2d */
+	WORD $0x4e60d501 /* fadd v1.2d, v8.2d, v0.2d */; FMOVQ 72(R0), F0; WORD $0x4e60d439 /* fadd v25.2d, v1.2d, v0.2d */
 #line 26 "stencils.go"
-	WORD $0x4e66d5a6 /* fadd v6.2d, v13.2d, v6.2d */; WORD $0x4e67d5c7 /* fadd v7.2d, v14.2d, v7.2d */
+	WORD $0x4e60d521 /* fadd v1.2d, v9.2d, v0.2d */; FMOVQ 88(R0), F0; WORD $0x4e60d43b /* fadd v27.2d, v1.2d, v0.2d */
 #line 26 "stencils.go"
-	WORD $0x4e61d5eb /* fadd v11.2d, v15.2d, v1.2d */; ADD R4<<3, R9, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
+	WORD $0x4e60d561 /* fadd v1.2d, v11.2d, v0.2d */; FMOVQ 104(R0), F0; WORD $0x4e60d43c /* fadd v28.2d, v1.2d, v0.2d */
 #line 26 "stencils.go"
-	WORD $0x4e60d508 /* fadd v8.2d, v8.2d, v0.2d */; WORD $0x4e61d529 /* fadd v9.2d, v9.2d, v1.2d */
+	WORD $0x4e60d58a /* fadd v10.2d, v12.2d, v0.2d */; FMOVQ -8(R3), F0; WORD $0x4e60d481 /* fadd v1.2d, v4.2d, v0.2d */; FMOVQ 8(R3), F0
 #line 26 "stencils.go"
-	WORD $0x4e62d48c /* fadd v12.2d, v4.2d, v2.2d */; WORD $0x4e63d54a /* fadd v10.2d, v10.2d, v3.2d */
+	WORD $0x4e60d421 /* fadd v1.2d, v1.2d, v0.2d */; WORD $0x4e67d43e /* fadd v30.2d, v1.2d, v7.2d */
 #line 26 "stencils.go"
-	WORD $0x4e71d4ad /* fadd v13.2d, v5.2d, v17.2d */; WORD $0x4e72d4ce /* fadd v14.2d, v6.2d, v18.2d */
+	WORD $0x4e60d5a1 /* fadd v1.2d, v13.2d, v0.2d */; FMOVQ 24(R3), F0; WORD $0x4e60d421 /* fadd v1.2d, v1.2d, v0.2d */
 #line 26 "stencils.go"
-	WORD $0x4e73d4ef /* fadd v15.2d, v7.2d, v19.2d */; WORD $0x4e74d56b /* fadd v11.2d, v11.2d, v20.2d */; ADD R4<<3, R8, R2; FMOVQ 0(R2), F0
+	WORD $0x4e65d427 /* fadd v7.2d, v1.2d, v5.2d */; WORD $0x4e60d5c1 /* fadd v1.2d, v14.2d, v0.2d */; FMOVQ 40(R3), F0
 #line 26 "stencils.go"
-	FMOVQ 16(R2), F1; FMOVQ 32(R2), F2; FMOVQ 48(R2), F3; WORD $0x4e75d504 /* fadd v4.2d, v8.2d, v21.2d */
+	WORD $0x4e60d421 /* fadd v1.2d, v1.2d, v0.2d */; WORD $0x4e62d43d /* fadd v29.2d, v1.2d, v2.2d */
 #line 26 "stencils.go"
-	WORD $0x4e76d525 /* fadd v5.2d, v9.2d, v22.2d */; WORD $0x4e77d586 /* fadd v6.2d, v12.2d, v23.2d */
+	WORD $0x4e60d5e1 /* fadd v1.2d, v15.2d, v0.2d */; FMOVQ 56(R3), F0; WORD $0x4e60d421 /* fadd v1.2d, v1.2d, v0.2d */
 #line 26 "stencils.go"
-	WORD $0x4e78d547 /* fadd v7.2d, v10.2d, v24.2d */; WORD $0x4e60d5a0 /* fadd v0.2d, v13.2d, v0.2d */
+	WORD $0x4e66d425 /* fadd v5.2d, v1.2d, v6.2d */; WORD $0x4e60d601 /* fadd v1.2d, v16.2d, v0.2d */; FMOVQ 72(R3), F0
 #line 26 "stencils.go"
-	WORD $0x4e61d5c1 /* fadd v1.2d, v14.2d, v1.2d */; WORD $0x4e62d5e2 /* fadd v2.2d, v15.2d, v2.2d */
+	WORD $0x4e60d421 /* fadd v1.2d, v1.2d, v0.2d */; WORD $0x4e68d424 /* fadd v4.2d, v1.2d, v8.2d */
 #line 26 "stencils.go"
-	WORD $0x4e63d563 /* fadd v3.2d, v11.2d, v3.2d */; WORD $0x6e70dc84 /* fmul v4.2d, v4.2d, v16.2d */
+	WORD $0x4e60d621 /* fadd v1.2d, v17.2d, v0.2d */; FMOVQ 88(R3), F0; WORD $0x4e60d421 /* fadd v1.2d, v1.2d, v0.2d */
 #line 26 "stencils.go"
-	WORD $0x6e70dca5 /* fmul v5.2d, v5.2d, v16.2d */; WORD $0x6e70dcc6 /* fmul v6.2d, v6.2d, v16.2d */
+	WORD $0x4e69d43a /* fadd v26.2d, v1.2d, v9.2d */; WORD $0x4e60d641 /* fadd v1.2d, v18.2d, v0.2d */; FMOVQ 104(R3), F0
 #line 26 "stencils.go"
-	WORD $0x6e70dce7 /* fmul v7.2d, v7.2d, v16.2d */; WORD $0x6e70dc00 /* fmul v0.2d, v0.2d, v16.2d */
+	WORD $0x4e60d421 /* fadd v1.2d, v1.2d, v0.2d */; WORD $0x4e6bd438 /* fadd v24.2d, v1.2d, v11.2d */
 #line 26 "stencils.go"
-	WORD $0x6e70dc21 /* fmul v1.2d, v1.2d, v16.2d */; WORD $0x6e70dc42 /* fmul v2.2d, v2.2d, v16.2d */
+	WORD $0x4e60d661 /* fadd v1.2d, v19.2d, v0.2d */; FMOVQ 120(R0), F0; WORD $0x4e60d542 /* fadd v2.2d, v10.2d, v0.2d */; FMOVQ 120(R3), F0
 #line 26 "stencils.go"
-	WORD $0x6e70dc63 /* fmul v3.2d, v3.2d, v16.2d */; ADD R4<<3, R7, R1; FMOVQ F4, 0(R1); FMOVQ F5, 16(R1); FMOVQ F6, 32(R1); FMOVQ F7, 48(R1)
+	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x4e6cd414 /* fadd v20.2d, v0.2d, v12.2d */; FMOVQ 16(R1), F0
 #line 26 "stencils.go"
-	ADD R4<<3, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x4e60d6a0 /* fadd v0.2d, v21.2d, v0.2d */; WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */
+#line 26 "stencils.go"
+	WORD $0x6e63dc15 /* fmul v21.2d, v0.2d, v3.2d */; FMOVQ 32(R1), F0; WORD $0x4e60d6c0 /* fadd v0.2d, v22.2d, v0.2d */
+#line 26 "stencils.go"
+	WORD $0x4e6ed400 /* fadd v0.2d, v0.2d, v14.2d */; WORD $0x6e63dc0e /* fmul v14.2d, v0.2d, v3.2d */; FMOVQ 48(R1), F0
+#line 26 "stencils.go"
+	WORD $0x4e60d6e0 /* fadd v0.2d, v23.2d, v0.2d */; WORD $0x4e6fd400 /* fadd v0.2d, v0.2d, v15.2d */
+#line 26 "stencils.go"
+	WORD $0x6e63dc0d /* fmul v13.2d, v0.2d, v3.2d */; FMOVQ 64(R1), F0; WORD $0x4e60d720 /* fadd v0.2d, v25.2d, v0.2d */
+#line 26 "stencils.go"
+	WORD $0x4e70d400 /* fadd v0.2d, v0.2d, v16.2d */; WORD $0x6e63dc0c /* fmul v12.2d, v0.2d, v3.2d */; FMOVQ 80(R1), F0
+#line 26 "stencils.go"
+	WORD $0x4e60d760 /* fadd v0.2d, v27.2d, v0.2d */; WORD $0x4e71d400 /* fadd v0.2d, v0.2d, v17.2d */
+#line 26 "stencils.go"
+	WORD $0x6e63dc0b /* fmul v11.2d, v0.2d, v3.2d */; FMOVQ 96(R1), F0; WORD $0x4e60d780 /* fadd v0.2d, v28.2d, v0.2d */
+#line 26 "stencils.go"
+	WORD $0x4e72d400 /* fadd v0.2d, v0.2d, v18.2d */; WORD $0x6e63dc0a /* fmul v10.2d, v0.2d, v3.2d */; FMOVQ 112(R1), F0
+#line 26 "stencils.go"
+	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x4e73d400 /* fadd v0.2d, v0.2d, v19.2d */
+#line 26 "stencils.go"
+	WORD $0x6e63dc09 /* fmul v9.2d, v0.2d, v3.2d */; ADD R4<<3, R11, R2; FMOVQ 0(R2), F0; WORD $0x4e60d7c0 /* fadd v0.2d, v30.2d, v0.2d */
+#line 26 "stencils.go"
+	WORD $0x6e63dc08 /* fmul v8.2d, v0.2d, v3.2d */; FMOVQ 16(R2), F0; WORD $0x4e60d4e0 /* fadd v0.2d, v7.2d, v0.2d */
+#line 26 "stencils.go"
+	WORD $0x6e63dc07 /* fmul v7.2d, v0.2d, v3.2d */; FMOVQ 32(R2), F0; WORD $0x4e60d7a0 /* fadd v0.2d, v29.2d, v0.2d */
+#line 26 "stencils.go"
+	WORD $0x6e63dc06 /* fmul v6.2d, v0.2d, v3.2d */; FMOVQ 48(R2), F0; WORD $0x4e60d4a0 /* fadd v0.2d, v5.2d, v0.2d */
+#line 26 "stencils.go"
+	WORD $0x6e63dc05 /* fmul v5.2d, v0.2d, v3.2d */; FMOVQ 64(R2), F0; WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */
+#line 26 "stencils.go"
+	WORD $0x6e63dc04 /* fmul v4.2d, v0.2d, v3.2d */; FMOVQ 80(R2), F0; WORD $0x4e60d740 /* fadd v0.2d, v26.2d, v0.2d */
+#line 26 "stencils.go"
+	WORD $0x6e63dc02 /* fmul v2.2d, v0.2d, v3.2d */; FMOVQ 96(R2), F0; WORD $0x4e60d700 /* fadd v0.2d, v24.2d, v0.2d */
+#line 26 "stencils.go"
+	WORD $0x6e63dc01 /* fmul v1.2d, v0.2d, v3.2d */; FMOVQ 112(R2), F0; WORD $0x4e60d680 /* fadd v0.2d, v20.2d, v0.2d */
+#line 26 "stencils.go"
+	WORD $0x6e63dc00 /* fmul v0.2d, v0.2d, v3.2d */; ADD R4<<3, R9, R1; FMOVQ F31, 0(R1); FMOVQ F21, 16(R1); FMOVQ F14, 32(R1); FMOVQ F13, 48(R1)
+#line 26 "stencils.go"
+	FMOVQ F12, 64(R1); FMOVQ F11, 80(R1); FMOVQ F10, 96(R1); FMOVQ F9, 112(R1); ADD R4<<3, R5, R0; FMOVQ F8, 0(R0); FMOVQ F7, 16(R0)
+#line 26 "stencils.go"
+	FMOVQ F6, 32(R0); FMOVQ F5, 48(R0); FMOVQ F4, 64(R0); FMOVQ F2, 80(R0); FMOVQ F1, 96(R0); FMOVQ F0, 112(R0)
 #line 23 "stencils.go"
-	CMP R14, R19; BGE l79; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+	CMP R15, R19; BGE l81; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
 #line 23 "stencils.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+	PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17
+#line 23 "stencils.go"
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l81:
+#line 23 "stencils.go"
+	ADD $16, R4, R4; CMP R10, R4; BGE l79; SUB $317, R6, R6; TBZ $63, R6, l80; JMP l82
 l79:
 #line 23 "stencils.go"
-	ADD $8, R4, R4; CMP R13, R4; BGE l77; SUB $169, R5, R5; TBZ $63, R5, l78; JMP l80
-l77:
+	CMP R20, R10; BEQ l83; SUB R22, R4, R4; MOVD R20, R10; JMP l78
+l83:
+#line 23 "stencils.go"
+	CMP R4, R24; BLE l84; MOVD 64(RSP), R0; TST $1, R0; BEQ l84; SUB $16, R24, R4; JMP l78
+l84:
 l76:
 l72:
 #line 23 "stencils.go"
-	CMP R22, R4; BLT l81
-l82:
+	CMP R24, R4; BLT l85
+l86:
 #line 23 "stencils.go"
-	CMP R23, R21; BGE l70; SUB $572, R5, R5; TBZ $63, R5, l71; JMP l101
+	MOVD 32(RSP), R0; CMP R0, R23; BGE l70; SUB $782, R6, R6; TBZ $63, R6, l71; JMP l105
 l70:
 l69:
 #line 23 "stencils.go"
-	MOVD R22, R1; MOVD 160(RSP), R7; JMP l19
+	MOVD R24, R2; MOVD 176(RSP), R7; JMP l19
 l18:
 #line 23 "stencils.go"
-	MOVD 64(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BGE l3; SUB $1373, R5, R5; TBZ $63, R5, l4; JMP l102
+	MOVD 72(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BGE l3; SUB $1583, R6, R6; TBZ $63, R6, l4; JMP l106
 l3:
 #line 23 "stencils.go"
 	MOVD $0, R0
@@ -18424,9 +18363,9 @@ l1:
 #line 23 "stencils.go"
 	MOVD task+0(FP), R1
 #line 23 "stencils.go"
-	MOVD 272(RSP), R0; MOVD R0, 136(R1); MOVD 176(RSP), R0; MOVD R0, 144(R1); MOVD 296(RSP), R0; MOVD R0, 120(R1); MOVD 144(RSP), R0
+	MOVD 272(RSP), R0; MOVD R0, 136(R1); MOVD 168(RSP), R0; MOVD R0, 144(R1); MOVD 296(RSP), R0; MOVD R0, 120(R1); MOVD 152(RSP), R0
 #line 23 "stencils.go"
-	MOVD R0, 128(R1); MOVD 168(RSP), R0
+	MOVD R0, 128(R1); MOVD 160(RSP), R0
 #line 23 "stencils.go"
 	MOVD R0, ret+16(FP)
 #line 23 "stencils.go"
@@ -18435,17 +18374,17 @@ l5:
 #line 23 "stencils.go"
 	MOVD task+0(FP), R1
 #line 23 "stencils.go"
-	MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 56(RSP), R9; MOVD $0, R12; MOVD R12, R7; MOVD 8(R1), R13; MOVD 0(R1), R14
+	MOVD 24(R1), R0; MOVD R0, 144(RSP); MOVD 56(RSP), R9; MOVD $0, R12; MOVD R12, R7; MOVD 8(R1), R13; MOVD 0(R1), R14
 #line 23 "stencils.go"
 	MOVD args+8(FP), R0
 #line 23 "stencils.go"
-	MOVD 8(R0), R10; NEG R10, R3; MOVD 32(R0), R2; ADD R2, R3, R6; LSL $1, R10, R8; MOVD $-2, R1; MUL R1, R10, R1; ADD R1, R2, R4
+	MOVD 8(R0), R10; NEG R10, R3; MOVD 32(R0), R2; ADD R2, R3, R5; LSL $1, R10, R8; MOVD $-2, R1; MUL R1, R10, R1; ADD R1, R2, R4
 #line 23 "stencils.go"
 	MOVD 48(R0), R11; NEG R11, R1; MOVD 72(R0), R0; ADD R0, R1, R0; MOVD R0, 104(RSP); MOVD $536870912, R19; MOVD $1073741824, R15
 #line 23 "stencils.go"
-	ADD R19, R10, R0; CMP R15, R0; CSET LS, R0; MOVD R0, 96(RSP); ADD R19, R11, R0; CMP R15, R0; CSET LS, R24; CMP $0, R3; CSEL LT, R3, R12, R0
+	ADD R19, R10, R0; CMP R15, R0; CSET LS, R0; MOVD R0, 80(RSP); ADD R19, R11, R0; CMP R15, R0; CSET LS, R24; CMP $0, R3; CSEL LT, R3, R12, R0
 #line 23 "stencils.go"
-	CMP R0, R10; CSEL LT, R10, R0, R0; CMP R6, R2; CSEL LT, R2, R6, R1; CMP R0, R8; CSEL LT, R8, R0, R23; CMP R1, R4; CSEL LT, R4, R1, R22
+	CMP R0, R10; CSEL LT, R10, R0, R0; CMP R5, R2; CSEL LT, R2, R5, R1; CMP R0, R8; CSEL LT, R8, R0, R23; CMP R1, R4; CSEL LT, R4, R1, R22
 #line 23 "stencils.go"
 	CMP $0, R11; CSEL LT, R11, R12, R21; CMP R11, R10; CSEL LT, R10, R11, R1; MOVD $1, R12; ADD $1, R11, R0; CMP R0, R10; CSEL LT, R10, R0, R0
 #line 23 "stencils.go"
@@ -18454,67 +18393,63 @@ l5:
 	CMP R0, R13; CSEL LT, R13, R0, R14
 l8:
 #line 23 "stencils.go"
-	MUL R10, R9, R2; NEG R2, R4; MUL R11, R9, R3; NEG R3, R6; ADD R19, R9, R0; CMP R15, R0; CSET LS, R1; MOVD 96(RSP), R0; AND R0, R1, R0
+	MUL R10, R9, R2; NEG R2, R4; MUL R11, R9, R3; NEG R3, R5; ADD R19, R9, R0; CMP R15, R0; CSET LS, R1; MOVD 80(RSP), R0; AND R0, R1, R0
 #line 23 "stencils.go"
 	AND R24, R0, R1; ADD R2, R23, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; ADD R4, R22, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0
 #line 23 "stencils.go"
-	AND R20, R0, R1; ADD R3, R21, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MOVD 104(RSP), R0; ADD R6, R0, R0; CMP $0, R0; CSET GE, R0
+	AND R20, R0, R1; ADD R3, R21, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MOVD 104(RSP), R0; ADD R5, R0, R0; CMP $0, R0; CSET GE, R0
 #line 23 "stencils.go"
 	AND R0, R1, R0; TST $1, R0; CSEL NE, R14, R8, R0; CMP R0, R8; CSEL LT, R8, R13, R2; CMP R0, R8; CSEL LT, R0, R13, R1; CBNZ R7, l9
 #line 23 "stencils.go"
-	MOVD R2, 80(RSP); MOVD R1, 72(RSP)
+	MOVD R2, 96(RSP); MOVD R1, 88(RSP)
 l9:
 #line 23 "stencils.go"
-	MOVD 80(RSP), R0; CMP R0, R2; BNE l10; MOVD 72(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R9, R0; MOVD R0, 88(RSP); CBNZ R7, l6; CMP R1, R2
+	MOVD 96(RSP), R0; CMP R0, R2; BNE l10; MOVD 88(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R9, R0; MOVD R0, 112(RSP); CBNZ R7, l6; CMP R1, R2
 #line 23 "stencils.go"
 	BEQ l6
 l11:
 l10:
 #line 23 "stencils.go"
-	CMP $4, R7; BEQ l6; ADD R7, R7, R0; CMP $1, R0; CSEL LT, R12, R0, R7; MOVD 120(RSP), R0; SUB R7, R0, R9; MOVD 56(RSP), R0; CMP R9, R0; BLT l8
+	CMP $4, R7; BEQ l6; ADD R7, R7, R0; CMP $1, R0; CSEL LT, R12, R0, R7; MOVD 144(RSP), R0; SUB R7, R0, R9; MOVD 56(RSP), R0; CMP R9, R0; BLT l8
 #line 23 "stencils.go"
 	JMP l6
 l13:
 #line 23 "stencils.go"
-	MOVD 208(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l12; MOVD 72(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 56(RSP), R3; MOVD 208(RSP), R0; SUB R3, R0, R0; CMP $2, R0; BLT l12; MOVD 88(RSP), R1; MOVD 96(RSP), R0; CMP R0, R1; BLE l12
 #line 23 "stencils.go"
-	MOVD 72(RSP), R0; MOVD 80(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 56(RSP), R0; ADD $2, R0, R10; MOVD 80(RSP), R6; MOVD 72(RSP), R8
-#line 23 "stencils.go"
-	MOVD 88(RSP), R2
+	SUB R0, R1, R2; CMP $16, R2; BLO l12; ADD $2, R3, R10; MOVD R0, R5; MOVD R1, R7; MOVD 112(RSP), R1
 l16:
 #line 23 "stencils.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R2
 #line 23 "stencils.go"
-	MOVD 8(R1), R4; MUL R4, R2, R21; NEG R21, R0; MOVD R0, 48(RSP); NEG R4, R12; MOVD 32(R1), R11; ADD R11, R12, R15; LSL $1, R4, R19
+	MOVD 8(R2), R4; MUL R4, R1, R21; NEG R21, R0; MOVD R0, 48(RSP); NEG R4, R12; MOVD 32(R2), R11; ADD R11, R12, R14; LSL $1, R4, R15
 #line 23 "stencils.go"
-	MOVD $-2, R0; MUL R0, R4, R0; ADD R0, R11, R13; MOVD 48(R1), R3; MUL R3, R2, R20; NEG R20, R0; MOVD R0, 40(RSP); NEG R3, R7; MOVD 72(R1), R0
+	MOVD $-2, R0; MUL R0, R4, R0; ADD R0, R11, R13; MOVD 48(R2), R3; MUL R3, R1, R20; NEG R20, R23; NEG R3, R8; MOVD 72(R2), R0; ADD R0, R8, R22
 #line 23 "stencils.go"
-	ADD R0, R7, R0; MOVD R0, 32(RSP); MOVD $536870912, R1; ADD R1, R2, R7; MOVD $1073741824, R0; CMP R0, R7; CSET LS, R9; ADD R1, R4, R7
+	MOVD $536870912, R2; ADD R2, R1, R8; MOVD $1073741824, R0; CMP R0, R8; CSET LS, R9; ADD R2, R4, R8; CMP R0, R8; CSET LS, R8; AND R8, R9, R8
 #line 23 "stencils.go"
-	CMP R0, R7; CSET LS, R7; AND R7, R9, R7; ADD R1, R3, R1; CMP R0, R1; CSET LS, R0; AND R0, R7, R14; MOVD $0, R7; CMP $0, R12
+	ADD R2, R3, R2; CMP R0, R2; CSET LS, R0; AND R0, R8, R19; MOVD $0, R8; CMP $0, R12; CSEL LT, R12, R8, R0; CMP R0, R4; CSEL LT, R4, R0, R0
 #line 23 "stencils.go"
-	CSEL LT, R12, R7, R0; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R15, R11; CSEL LT, R11, R15, R1; CMP R0, R19; CSEL LT, R19, R0, R9; CMP R1, R13
+	CMP R14, R11; CSEL LT, R11, R14, R2; CMP R0, R15; CSEL LT, R15, R0, R9; CMP R2, R13; CSEL LT, R13, R2, R11; CMP $0, R3; CSEL LT, R3, R8, R12
 #line 23 "stencils.go"
-	CSEL LT, R13, R1, R11; CMP $0, R3; CSEL LT, R3, R7, R12; CMP R3, R4; CSEL LT, R4, R3, R7; MOVD $1, R13; ADD $1, R3, R0; CMP R0, R4
+	CMP R3, R4; CSEL LT, R4, R3, R8; MOVD $1, R13; ADD $1, R3, R0; CMP R0, R4; CSEL LT, R4, R0, R4; ADD R9, R21, R0; CMP $0, R0; CSET GE, R0
 #line 23 "stencils.go"
-	CSEL LT, R4, R0, R4; ADD R9, R21, R0; CMP $0, R0; CSET GE, R0; AND R0, R14, R1; MOVD 48(RSP), R0; ADD R11, R0, R0; CMP $0, R0; CSET GE, R0
+	AND R0, R19, R2; MOVD 48(RSP), R0; ADD R11, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; CMP $0, R8; CSET GE, R0; AND R0, R2, R2
 #line 23 "stencils.go"
-	AND R0, R1, R1; CMP $0, R7; CSET GE, R0; AND R0, R1, R1; ADD R12, R20, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; MOVD 40(RSP), R0
+	ADD R12, R20, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; ADD R22, R23, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R3; SUB $1, R4, R2
 #line 23 "stencils.go"
-	MOVD 32(RSP), R1; ADD R1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; SUB $1, R4, R1; MOVD $576460752303423488, R0; CMP R0, R1
+	MOVD $576460752303423488, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP $1, R5; CSEL LT, R13, R5, R5; CMP R0, R7; CSEL LT, R7, R0, R0; TST $1, R3
 #line 23 "stencils.go"
-	CSEL LT, R1, R0, R0; CMP $1, R6; CSEL LT, R13, R6, R6; CMP R0, R8; CSEL LT, R8, R0, R0; TST $1, R3; CSEL NE, R0, R6, R8; ADD $1, R2, R2
-#line 23 "stencils.go"
-	CMP R10, R2; BGE l15; SUB $121, R5, R5; TBZ $63, R5, l16; JMP l17
+	CSEL NE, R0, R5, R7; ADD $1, R1, R1; CMP R10, R1; BGE l15; SUB $121, R6, R6; TBZ $63, R6, l16; JMP l17
 l15:
 #line 23 "stencils.go"
-	CMP R6, R8; BLE l12; SUB R6, R8, R0; CMP $8, R0; BLO l12; MOVD R6, R24; MOVD R8, R22; MOVD R10, R23; JMP l14
+	CMP R5, R7; BLE l12; SUB R5, R7, R0; CMP $16, R0; BLO l12; MOVD R5, 40(RSP); MOVD R7, R24; MOVD R10, 32(RSP); JMP l14
 l17:
 #line 23 "stencils.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 23 "stencils.go"
-	ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
+	ADD $560, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
 l27:
 #line 22 "matrix.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -18523,7 +18458,7 @@ l27:
 #line 22 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R4, 272(RSP)
 #line 22 "matrix.go"
-	MOVD R10, 176(RSP); ADD R0, R2, R0; MOVD R0, 296(RSP); MOVD $2, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R10, 168(RSP); ADD R0, R3, R0; MOVD R0, 296(RSP); MOVD $2, R0; MOVD R0, 160(RSP); JMP l1
 l28:
 #line 22 "matrix.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -18532,7 +18467,7 @@ l28:
 #line 22 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R15, 272(RSP)
 #line 22 "matrix.go"
-	MOVD R4, 176(RSP); ADD R0, R2, R0; MOVD R0, 296(RSP); MOVD $3, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R4, 168(RSP); ADD R0, R3, R0; MOVD R0, 296(RSP); MOVD $3, R0; MOVD R0, 160(RSP); JMP l1
 l29:
 #line 22 "matrix.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -18541,7 +18476,7 @@ l29:
 #line 22 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R8, 272(RSP)
 #line 22 "matrix.go"
-	MOVD R10, 176(RSP); ADD R0, R2, R0; MOVD R0, 296(RSP); JMP l1
+	MOVD R10, 168(RSP); ADD R0, R3, R0; MOVD R0, 296(RSP); JMP l1
 l30:
 #line 22 "matrix.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -18550,7 +18485,7 @@ l30:
 #line 22 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R4, 272(RSP)
 #line 22 "matrix.go"
-	MOVD R8, 176(RSP); ADD R0, R2, R0; MOVD R0, 296(RSP); MOVD $5, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R8, 168(RSP); ADD R0, R3, R0; MOVD R0, 296(RSP); MOVD $5, R0; MOVD R0, 160(RSP); JMP l1
 l31:
 #line 22 "matrix.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -18559,7 +18494,7 @@ l31:
 #line 22 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R12, 272(RSP)
 #line 22 "matrix.go"
-	MOVD R10, 176(RSP); ADD R0, R2, R0; MOVD R0, 296(RSP); MOVD $6, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R10, 168(RSP); ADD R0, R3, R0; MOVD R0, 296(RSP); MOVD $6, R0; MOVD R0, 160(RSP); JMP l1
 l32:
 #line 22 "matrix.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -18568,16 +18503,16 @@ l32:
 #line 22 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R8, 272(RSP)
 #line 22 "matrix.go"
-	MOVD R12, 176(RSP); ADD R0, R2, R0; MOVD R0, 296(RSP); MOVD $7, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R12, 168(RSP); ADD R0, R3, R0; MOVD R0, 296(RSP); MOVD $7, R0; MOVD R0, 160(RSP); JMP l1
 l33:
 #line 22 "matrix.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R11, 272(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R11, 272(RSP)
 #line 22 "matrix.go"
-	MOVD 136(RSP), R0; MOVD R0, 176(RSP); ADD R1, R2, R0; MOVD R0, 296(RSP); MOVD $8, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R23, 168(RSP); ADD R0, R3, R0; MOVD R0, 296(RSP); MOVD $8, R0; MOVD R0, 160(RSP); JMP l1
 l34:
 #line 22 "matrix.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -18586,22 +18521,22 @@ l34:
 #line 22 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R14, 272(RSP)
 #line 22 "matrix.go"
-	MOVD R11, 176(RSP); ADD R0, R2, R0; MOVD R0, 296(RSP); MOVD $9, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R11, 168(RSP); ADD R0, R3, R0; MOVD R0, 296(RSP); MOVD $9, R0; MOVD R0, 160(RSP); JMP l1
 l36:
 #line 26 "stencils.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 26 "stencils.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 26 "stencils.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l38:
 #line 26 "stencils.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R2, R0; MOVD R0, 296(RSP); MOVD 176(RSP), R0; MOVD 296(RSP), R1; CMP R0, R1; BLO l39; MOVD 296(RSP), R0
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 296(RSP); MOVD 168(RSP), R0; CMP R0, R1; BLO l39; MOVD 296(RSP), R0; MOVD R0, 272(RSP)
 #line 26 "stencils.go"
-	MOVD R0, 272(RSP); MOVD $10, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD $10, R0; MOVD R0, 160(RSP); JMP l1
 l39:
 #line 26 "stencils.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l38; JMP l37
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l38; JMP l37
 l43:
 #line 26 "stencils.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -18611,12 +18546,12 @@ l43:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 280(RSP)
 l45:
 #line 26 "stencils.go"
-	MOVD 280(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0; SUB $1, R0, R0; MOVD R0, 272(RSP)
+	MOVD 280(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 296(RSP); SUB $1, R0, R1; MOVD R1, 272(RSP); MOVD 168(RSP), R0
 #line 26 "stencils.go"
-	MOVD 272(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BLO l46; MOVD $11, R0; MOVD R0, 168(RSP); JMP l1
+	CMP R0, R1; BLO l46; MOVD $11, R0; MOVD R0, 160(RSP); JMP l1
 l46:
 #line 26 "stencils.go"
-	MOVD 280(RSP), R0; SUB $1, R0, R1; MOVD 280(RSP), R0; AND R1, R0, R0; MOVD R0, 280(RSP); CBNZ R0, l45; JMP l44
+	MOVD 280(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 280(RSP); CBNZ R1, l45; JMP l44
 l50:
 #line 26 "stencils.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -18626,12 +18561,12 @@ l50:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 288(RSP)
 l52:
 #line 26 "stencils.go"
-	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0; ADD $1, R0, R0; MOVD R0, 272(RSP)
+	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 296(RSP); ADD $1, R0, R1; MOVD R1, 272(RSP); MOVD 168(RSP), R0
 #line 26 "stencils.go"
-	MOVD 272(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BLO l53; MOVD $12, R0; MOVD R0, 168(RSP); JMP l1
+	CMP R0, R1; BLO l53; MOVD $12, R0; MOVD R0, 160(RSP); JMP l1
 l53:
 #line 26 "stencils.go"
-	MOVD 288(RSP), R0; SUB $1, R0, R1; MOVD 288(RSP), R0; AND R1, R0, R0; MOVD R0, 288(RSP); CBNZ R0, l52; JMP l51
+	MOVD 288(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 288(RSP); CBNZ R1, l52; JMP l51
 l61:
 #line 26 "stencils.go"
 	WORD $0x4e8618a2 /* uzp1 v2.4s, v5.4s, v6.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
@@ -18641,12 +18576,12 @@ l61:
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 304(RSP)
 l63:
 #line 26 "stencils.go"
-	MOVD 304(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; MOVD R0, 296(RSP); MOVD 216(RSP), R0; MOVD 296(RSP), R1; CMP R0, R1; BLO l64
+	MOVD 304(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 296(RSP); MOVD 216(RSP), R1; CMP R1, R0; BLO l64; MOVD 296(RSP), R0
 #line 26 "stencils.go"
-	MOVD 296(RSP), R0; MOVD R0, 272(RSP); MOVD 216(RSP), R0; MOVD R0, 176(RSP); MOVD $15, R0; MOVD R0, 168(RSP); JMP l1
+	MOVD R0, 272(RSP); MOVD R1, 168(RSP); MOVD $15, R0; MOVD R0, 160(RSP); JMP l1
 l64:
 #line 26 "stencils.go"
-	MOVD 304(RSP), R0; SUB $1, R0, R1; MOVD 304(RSP), R0; AND R1, R0, R0; MOVD R0, 304(RSP); CBNZ R0, l63; JMP l62
+	MOVD 304(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 304(RSP); CBNZ R1, l63; JMP l62
 l67:
 #line 23 "stencils.go"
 	MOVD args+8(FP), R16
@@ -18668,7 +18603,7 @@ resume1:
 #line 23 "stencils.go"
 	MOVD args+8(FP), R16
 #line 23 "stencils.go"
-	MOVD 56(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP); ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP); ADD $560, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25
 #line 23 "stencils.go"
 	MOVD $131072, R6; JMP l26
 l68:
@@ -18688,51 +18623,54 @@ resume2:
 #line 23 "stencils.go"
 	MOVD args+8(FP), R16
 #line 23 "stencils.go"
-	MOVD 56(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP); ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP); ADD $560, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25
 #line 23 "stencils.go"
 	MOVD $131072, R6; JMP l24
-l80:
+l73:
+#line 23 "stencils.go"
+	MOVD 128(RSP), R0; CMP $2, R0; BLT l72; MOVD 64(RSP), R0; TST $1, R0; BEQ l72; MOVD 120(RSP), R21; JMP l74
+l82:
 #line 23 "stencils.go"
 	MOVD args+8(FP), R16
 #line 23 "stencils.go"
-	MOVD 16(R16), R17; SUB R17, R11; MOVD 16(R16), R17; SUB R17, R10; MOVD 16(R16), R17; SUB R17, R9; MOVD 16(R16), R17; SUB R17, R8
+	MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R11
 #line 23 "stencils.go"
-	MOVD 56(R16), R17; SUB R17, R7; MOVD 56(R16), R17; SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; SUB R17, R9; MOVD 56(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 23 "stencils.go"
 	MOVD args+8(FP), R16
 #line 23 "stencils.go"
-	MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R8
+	MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R11
 #line 23 "stencils.go"
-	MOVD 56(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R6; ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R5; ADD $560, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25
 #line 23 "stencils.go"
-	MOVD $131072, R5; JMP l78
-l81:
+	MOVD $131072, R6; JMP l80
+l85:
 #line 23 "stencils.go"
-	MOVD R4, 152(RSP); MOVD R22, R6; MOVD R21, R19; MOVD $4, R10; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD R4, R20; MOVD R24, R5; MOVD R23, R19; MOVD $4, R10; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
 #line 22 "matrix.go"
 	MOVD args+8(FP), R0
 #line 22 "matrix.go"
 	MOVD 8(R0), R12; MOVD 48(R0), R15
 #line 26 "stencils.go"
 	MOVD 16(R0), R11; NEG R12, R14; FMOVQ 32(R25), F6; MOVD 56(R0), R13
-l84:
+l88:
 #line 23 "stencils.go"
-	MOVD 152(RSP), R2
+	MOVD R20, R2
 #line 22 "matrix.go"
-	MUL R12, R20, R0; MUL R15, R20, R3
+	MUL R12, R21, R0; MUL R15, R21, R3
 #line 26 "stencils.go"
 	ADD R0<<3, R11, R4; ADD R0, R14, R1; ADD R1<<3, R11, R9; ADD R0, R12, R0; ADD R0<<3, R11, R8; ADD R3<<3, R13, R7
-l86:
+l90:
 #line 23 "stencils.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83404 /* cmgt v4.2d, v0.2d, v8.2d */
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83404 /* cmgt v4.2d, v0.2d, v8.2d */
 #line 23 "stencils.go"
 	WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */
 #line 26 "stencils.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 26 "stencils.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l87; ADD R2<<3, R4, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l88
-l87:
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l91; ADD R2<<3, R4, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l92
+l91:
 #line 26 "stencils.go"
 	ADD R2<<3, R4, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 26 "stencils.go"
@@ -18741,10 +18679,10 @@ l87:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 26 "stencils.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l88:
+l92:
 #line 26 "stencils.go"
-	CBNZ R3, l89; ADD R2<<3, R4, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l90
-l89:
+	CBNZ R3, l93; ADD R2<<3, R4, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l94
+l93:
 #line 26 "stencils.go"
 	ADD R2<<3, R4, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
@@ -18755,12 +18693,12 @@ l89:
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l90:
+l94:
 #line 26 "stencils.go"
-	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; CBNZ R3, l91; ADD R2<<3, R4, R0
+	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; CBNZ R3, l95; ADD R2<<3, R4, R0
 #line 26 "stencils.go"
-	FMOVQ 8(R0), F1; FMOVQ 24(R0), F0; JMP l92
-l91:
+	FMOVQ 8(R0), F1; FMOVQ 24(R0), F0; JMP l96
+l95:
 #line 26 "stencils.go"
 	ADD R2<<3, R4, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
@@ -18771,12 +18709,12 @@ l91:
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 26 "stencils.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l92:
+l96:
 #line 26 "stencils.go"
-	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; CBNZ R3, l93; ADD R2<<3, R9, R0
+	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; CBNZ R3, l97; ADD R2<<3, R9, R0
 #line 26 "stencils.go"
-	FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l94
-l93:
+	FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l98
+l97:
 #line 26 "stencils.go"
 	ADD R2<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 26 "stencils.go"
@@ -18785,12 +18723,12 @@ l93:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 26 "stencils.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l94:
+l98:
 #line 26 "stencils.go"
-	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; CBNZ R3, l95; ADD R2<<3, R8, R0
+	WORD $0x4e61d463 /* fadd v3.2d, v3.2d, v1.2d */; WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; CBNZ R3, l99; ADD R2<<3, R8, R0
 #line 26 "stencils.go"
-	FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l96
-l95:
+	FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l100
+l99:
 #line 26 "stencils.go"
 	ADD R2<<3, R8, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 26 "stencils.go"
@@ -18799,14 +18737,14 @@ l95:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 26 "stencils.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l96:
+l100:
 #line 26 "stencils.go"
 	WORD $0x4e60d460 /* fadd v0.2d, v3.2d, v0.2d */; WORD $0x4e61d441 /* fadd v1.2d, v2.2d, v1.2d */
 #line 26 "stencils.go"
-	WORD $0x6e66dc00 /* fmul v0.2d, v0.2d, v6.2d */; WORD $0x6e66dc21 /* fmul v1.2d, v1.2d, v6.2d */; CBNZ R3, l97; ADD R2<<3, R7, R0
+	WORD $0x6e66dc00 /* fmul v0.2d, v0.2d, v6.2d */; WORD $0x6e66dc21 /* fmul v1.2d, v1.2d, v6.2d */; CBNZ R3, l101; ADD R2<<3, R7, R0
 #line 26 "stencils.go"
-	FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l98
-l97:
+	FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l102
+l101:
 #line 26 "stencils.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 26 "stencils.go"
@@ -18815,13 +18753,13 @@ l97:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 26 "stencils.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
-l98:
+l102:
 #line 23 "stencils.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l85; SUB $313, R5, R5; TBZ $63, R5, l86; JMP l99
-l85:
+	ADD $4, R2, R2; CMP R5, R2; BGE l89; SUB $313, R6, R6; TBZ $63, R6, l90; JMP l103
+l89:
 #line 23 "stencils.go"
-	ADD $1, R20, R20; CMP R19, R20; BGE l82; SUB $328, R5, R5; TBZ $63, R5, l84; JMP l100
-l99:
+	ADD $1, R21, R21; CMP R19, R21; BGE l86; SUB $328, R6, R6; TBZ $63, R6, l88; JMP l104
+l103:
 #line 23 "stencils.go"
 	MOVD args+8(FP), R16
 #line 23 "stencils.go"
@@ -18834,10 +18772,10 @@ resume4:
 #line 23 "stencils.go"
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R4; MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R8
 #line 23 "stencils.go"
-	MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R7; ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R7; ADD $560, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25
 #line 23 "stencils.go"
-	MOVD $131072, R5; JMP l86
-l100:
+	MOVD $131072, R6; JMP l90
+l104:
 #line 23 "stencils.go"
 	MOVD args+8(FP), R16
 #line 23 "stencils.go"
@@ -18846,42 +18784,42 @@ resume5:
 #line 23 "stencils.go"
 	MOVD args+8(FP), R16
 #line 23 "stencils.go"
-	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R13; ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R13; ADD $560, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25
 #line 23 "stencils.go"
-	MOVD $131072, R5; JMP l84
-l101:
+	MOVD $131072, R6; JMP l88
+l105:
 #line 23 "stencils.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 23 "stencils.go"
-	ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l71
-l102:
+	ADD $560, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l71
+l106:
 #line 23 "stencils.go"
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 23 "stencils.go"
-	ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $560, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 23 "stencils.go"
-	ADD $544, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD R24, 312(RSP); MOVD R22, 320(RSP); MOVD R23, 328(RSP)
+	ADD $560, RSP, R26; MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD R24, 312(RSP); MOVD R10, 320(RSP); MOVD R5, 328(RSP); MOVD R7, 336(RSP)
 #line 23 "stencils.go"
-	MOVD R10, 336(RSP); MOVD R6, 344(RSP); MOVD R8, 352(RSP); MOVD R2, 360(RSP); MOVD R7, 368(RSP); MOVD R13, 376(RSP); FMOVQ F9, 464(RSP)
+	MOVD R1, 344(RSP); MOVD R13, 352(RSP); MOVD R3, 360(RSP); FMOVQ F9, 480(RSP); FMOVQ F8, 496(RSP); MOVD R4, 368(RSP); MOVD R15, 376(RSP)
 #line 23 "stencils.go"
-	FMOVQ F8, 480(RSP); MOVD R4, 384(RSP); MOVD R15, 392(RSP); MOVD R12, 400(RSP); MOVD R14, 408(RSP); MOVD R11, 416(RSP); MOVD R9, 424(RSP)
+	MOVD R8, 384(RSP); MOVD R12, 392(RSP); MOVD R14, 400(RSP); MOVD R11, 408(RSP); MOVD R23, 416(RSP); MOVD R9, 424(RSP); MOVD R21, 432(RSP)
 #line 23 "stencils.go"
-	MOVD R5, 432(RSP); MOVD R21, 440(RSP); MOVD R20, 448(RSP); FMOVQ F7, 496(RSP); MOVD R19, 456(RSP); FMOVQ F16, 512(RSP); FMOVQ F6, 528(RSP)
+	MOVD R20, 440(RSP); FMOVQ F7, 512(RSP); MOVD R22, 448(RSP); MOVD R19, 456(RSP); FMOVQ F3, 528(RSP); MOVD R2, 464(RSP); FMOVQ F6, 544(RSP)
 #line 23 "stencils.go"
 	MOVD task+0(FP), R16
 #line 23 "stencils.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26
 #line 23 "stencils.go"
-	MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD 312(RSP), R24; MOVD 320(RSP), R22; MOVD 328(RSP), R23; MOVD 336(RSP), R10
+	MOVD $volley_relaxKernel_NEONData<>(SB), R25; MOVD 312(RSP), R24; MOVD 320(RSP), R10; MOVD 328(RSP), R5; MOVD 336(RSP), R7; MOVD 344(RSP), R1
 #line 23 "stencils.go"
-	MOVD 344(RSP), R6; MOVD 352(RSP), R8; MOVD 360(RSP), R2; MOVD 368(RSP), R7; MOVD 376(RSP), R13; FMOVQ 464(RSP), F9; FMOVQ 480(RSP), F8
+	MOVD 352(RSP), R13; MOVD 360(RSP), R3; FMOVQ 480(RSP), F9; FMOVQ 496(RSP), F8; MOVD 368(RSP), R4; MOVD 376(RSP), R15; MOVD 384(RSP), R8
 #line 23 "stencils.go"
-	MOVD 384(RSP), R4; MOVD 392(RSP), R15; MOVD 400(RSP), R12; MOVD 408(RSP), R14; MOVD 416(RSP), R11; MOVD 424(RSP), R9; MOVD 432(RSP), R5
+	MOVD 392(RSP), R12; MOVD 400(RSP), R14; MOVD 408(RSP), R11; MOVD 416(RSP), R23; MOVD 424(RSP), R9; MOVD 432(RSP), R21; MOVD 440(RSP), R20
 #line 23 "stencils.go"
-	MOVD 440(RSP), R21; MOVD 448(RSP), R20; FMOVQ 496(RSP), F7; MOVD 456(RSP), R19; FMOVQ 512(RSP), F16; FMOVQ 528(RSP), F6
+	FMOVQ 512(RSP), F7; MOVD 448(RSP), R22; MOVD 456(RSP), R19; FMOVQ 528(RSP), F3; MOVD 464(RSP), R2; FMOVQ 544(RSP), F6
 #line 23 "stencils.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 23 "stencils.go"
@@ -18905,425 +18843,422 @@ DATA volley_electricKernel_NEONData<>+56(SB)/8, $0x0
 GLOBL volley_electricKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 47 "stencils.go"
-TEXT ·volley_electricKernel_NEON(SB), 0, $2712-24
+TEXT ·volley_electricKernel_NEON(SB), 0, $2744-24
 #line 47 "stencils.go"
-	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
+	NO_LOCAL_POINTERS; ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 47 "stencils.go"
 	MOVD task+0(FP), R1
 #line 47 "stencils.go"
-	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD R0, 104(RSP); MOVD 80(RSP), R0; MOVD R0, 96(RSP); MOVD 80(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 96(RSP); MOVD R0, R24; MOVD R0, R19; MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 240(RSP); MOVD 0(R1), R2
 #line 47 "stencils.go"
-	MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 208(RSP); MOVD 0(R1), R0; MOVD R0, 224(RSP); MOVD 8(R1), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0
+	MOVD R2, 224(RSP); MOVD 8(R1), R0; MOVD R0, 168(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $1, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 47 "stencils.go"
-	MOVD 224(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0
-#line 47 "stencils.go"
-	ADD R0, R0, R0; MOVD R0, 256(RSP)
+	MOVD R0, 192(RSP); ADD R0, R0, R0; MOVD R0, 232(RSP)
 l4:
 #line 47 "stencils.go"
-	MOVD 80(RSP), R0; MOVD R0, 40(RSP); MOVD 120(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 96(RSP), R1; MOVD R1, 80(RSP); MOVD 120(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 47 "stencils.go"
-	MOVD 120(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R3; MOVD 104(RSP), R0; MOVD R0, 32(RSP); MOVD 96(RSP), R23; MOVD 40(RSP), R0
+	MOVD 120(RSP), R2; MOVD 80(RSP), R1; SUB R1, R2, R3; MOVD 192(RSP), R0; ADD R0, R1, R1; MOVD 232(RSP), R0; CMP R0, R3; CSEL LT, R2, R1, R0
 #line 47 "stencils.go"
-	MOVD 200(RSP), R1; ADD R1, R0, R2; MOVD 256(RSP), R0; MOVD 120(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R24; CMP $2, R3; BLT l13
+	MOVD R0, 32(RSP); MOVD R0, 96(RSP); MOVD 224(RSP), R3; MOVD R24, R20; SUB R24, R19, R0; MOVD R0, 136(RSP)
 l14:
-l12:
 #line 47 "stencils.go"
-	MOVD R24, 80(RSP); MOVD 224(RSP), R4; MOVD 32(RSP), R19; MOVD 32(RSP), R0; SUB R0, R23, R0; MOVD R0, 136(RSP)
-l19:
-#line 47 "stencils.go"
-	CMP R19, R4; BGE l20; SUB R4, R19, R0; CMP $4, R0; BHI l21
+	CMP R20, R3; BGE l15; SUB R3, R20, R0; CMP $4, R0; BHI l16; MOVD R4, R5
 #line 19 "matrix.go"
 	MOVD args+8(FP), R1
 #line 19 "matrix.go"
-	MOVD 64(R1), R13; MOVD 80(R1), R0; MOVD R0, 160(RSP); MOVD 72(R1), R0; MOVD R0, 264(RSP); FMOVD 8(R1), F4
+	MOVD 64(R1), R13; MOVD 80(R1), R0; MOVD R0, 160(RSP); MOVD 72(R1), R0; MOVD R0, 272(RSP); FMOVD 8(R1), F4
 #line 16 "matrix.go"
-	MOVD 104(R1), R11; MOVD 120(R1), R8; MOVD 112(R1), R0; MOVD R0, 216(RSP); NEG R11, R0; MOVD R0, 248(RSP)
+	MOVD 104(R1), R11; MOVD 120(R1), R8; MOVD 112(R1), R0; MOVD R0, 216(RSP); NEG R11, R0; MOVD R0, 256(RSP)
 #line 52 "stencils.go"
 	FMOVQ 0(R25), F3
 #line 16 "matrix.go"
-	MOVD 24(R1), R21; MOVD 40(R1), R22
+	MOVD 24(R1), R22; MOVD 40(R1), R23
 #line 19 "matrix.go"
 	MOVD task+0(FP), R0
 #line 19 "matrix.go"
-	MOVBU 104(R0), R20; MOVD 32(R1), R0; MOVD R0, 232(RSP)
-l24:
+	MOVBU 104(R0), R21; MOVD 32(R1), R0; MOVD R0, 248(RSP)
+l19:
 #line 47 "stencils.go"
-	MOVD 40(RSP), R10; MOVD R24, R12
+	MOVD 80(RSP), R10; MOVD 32(RSP), R12
 #line 19 "matrix.go"
-	MOVD 264(RSP), R0; ADD R4<<3, R0, R6
+	MOVD 272(RSP), R0; ADD R3<<3, R0, R7
 #line 16 "matrix.go"
-	MOVD 216(RSP), R0; ADD R4<<3, R0, R5; MOVD 248(RSP), R0; ADD R4, R0, R14; MOVD 216(RSP), R0; ADD R14<<3, R0, R15
+	MOVD 216(RSP), R1; ADD R3<<3, R1, R6; MOVD 256(RSP), R0; ADD R3, R0, R14; ADD R14<<3, R1, R15
 #line 19 "matrix.go"
-	MOVD 232(RSP), R0; ADD R4<<3, R0, R9
-l26:
+	MOVD 248(RSP), R0; ADD R3<<3, R0, R9
+l21:
 #line 49 "stencils.go"
-	CBNZ R10, l28
+	CBNZ R10, l23
 #line 19 "matrix.go"
-	MUL R13, R10, R1; ADD R1, R4, R2; MOVD 160(RSP), R0; CMP R0, R2; BHS l29; FMOVD F4, (R6)(R1<<3)
+	MUL R13, R10, R1; ADD R1, R3, R2; MOVD 160(RSP), R0; CMP R0, R2; BHS l24; FMOVD F4, (R7)(R1<<3)
 #line 49 "stencils.go"
-	JMP l27
-l28:
+	JMP l22
+l23:
 #line 16 "matrix.go"
-	MUL R13, R10, R1; ADD R1, R4, R2; MOVD 160(RSP), R0; CMP R0, R2; BHS l30; FMOVD (R6)(R1<<3), F2; MUL R11, R10, R0; ADD R0, R4, R2; CMP R8, R2
+	MUL R13, R10, R1; ADD R1, R3, R2; MOVD 160(RSP), R0; CMP R0, R2; BHS l25; FMOVD (R7)(R1<<3), F2; MUL R11, R10, R0; ADD R0, R3, R2; CMP R8, R2
 #line 16 "matrix.go"
-	BHS l31; FMOVD (R5)(R0<<3), F1; ADD R0, R14, R2; CMP R8, R2; BHS l32; FMOVD (R15)(R0<<3), F0
+	BHS l26; FMOVD (R6)(R0<<3), F1; ADD R0, R14, R2; CMP R8, R2; BHS l27; FMOVD (R15)(R0<<3), F0
 #line 52 "stencils.go"
 	FSUBD F0, F1, F0; FMADDD F0, F2, F3, F0
 #line 19 "matrix.go"
-	FMOVD F0, (R6)(R1<<3)
-l27:
+	FMOVD F0, (R7)(R1<<3)
+l22:
 #line 54 "stencils.go"
-	CMP $0, R4; BLE l33
+	CMP $0, R3; BLE l28
 #line 16 "matrix.go"
-	MUL R21, R10, R1; ADD R1, R4, R2; CMP R22, R2; BHS l35; MUL R11, R10, R0; ADD R0, R4, R2; CMP R8, R2; BHS l36; FMOVD (R5)(R0<<3), F1
+	MUL R22, R10, R1; ADD R1, R3, R2; CMP R23, R2; BHS l30; MUL R11, R10, R0; ADD R0, R3, R2; CMP R8, R2; BHS l31; FMOVD (R6)(R0<<3), F1
 #line 16 "matrix.go"
-	SUB $1, R2, R2; CMP R8, R2; BHS l37; ADD R0<<3, R5, R0; FMOVD -8(R0), F0
+	SUB $1, R2, R2; CMP R8, R2; BHS l32; ADD R0<<3, R6, R0; FMOVD -8(R0), F0
 #line 55 "stencils.go"
 	FSUBD F0, F1, F1
 #line 19 "matrix.go"
-	TST $1, R20; BNE l38; FMOVD (R9)(R1<<3), F0; FMADDD F1, F0, F3, F0; FMOVD F0, (R9)(R1<<3); JMP l33
-l38:
+	TST $1, R21; BNE l33; FMOVD (R9)(R1<<3), F0; FMADDD F1, F0, F3, F0; FMOVD F0, (R9)(R1<<3); JMP l28
+l33:
 #line 19 "matrix.go"
-	ADD R1<<3, R9, R3
-l40:
+	ADD R1<<3, R9, R4
+l35:
 #line 19 "matrix.go"
-	MOVD (R9)(R1<<3), R0; FMOVD R0, F0; FMADDD F1, F0, F3, F0; FMOVD F0, R2; LDAXR (R3), R16; CMP R0, R16; BNE l40; STLXR R2, (R3), R16
+	MOVD (R9)(R1<<3), R0; FMOVD R0, F0; FMADDD F1, F0, F3, F0; FMOVD F0, R2; LDAXR (R4), R16; CMP R0, R16; BNE l35; STLXR R2, (R4), R16
 #line 19 "matrix.go"
 	CBNZ R16, -4(PC)
-l33:
+l28:
 #line 47 "stencils.go"
-	ADD $1, R10, R10; CMP R12, R10; BGE l25; SUB $189, R7, R7; TBZ $63, R7, l26; JMP l41
-l25:
+	ADD $1, R10, R10; CMP R12, R10; BGE l20; SUB $189, R5, R5; TBZ $63, R5, l21; JMP l36
+l20:
 #line 47 "stencils.go"
-	ADD $1, R4, R4; CMP R19, R4; BGE l22; SUB $205, R7, R7; TBZ $63, R7, l24; JMP l42
-l21:
+	ADD $1, R3, R3; CMP R20, R3; BGE l18; SUB $205, R5, R5; TBZ $63, R5, l19; JMP l37
+l18:
 #line 47 "stencils.go"
-	MOVD R4, 328(RSP); MOVD R19, R14; MOVD 40(RSP), R10; MOVD R24, 320(RSP); FMOVQ 16(R25), F12; FMOVQ 32(R25), F11
+	MOVD R5, R4; JMP l17
+l16:
+#line 47 "stencils.go"
+	MOVD R4, R7; MOVD R3, 336(RSP); MOVD R20, R15; MOVD 80(RSP), R10; MOVD 32(RSP), R0; MOVD R0, 328(RSP); MOVD $4, R14; FMOVQ 16(R25), F13
+#line 47 "stencils.go"
+	FMOVQ 32(R25), F12
 #line 19 "matrix.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 19 "matrix.go"
-	MOVD 64(R2), R0; MOVD R0, 312(RSP); MOVD 80(R2), R0; MOVD R0, 352(RSP); MOVD $3, R0; MOVD R0, 336(RSP); MOVD 352(RSP), R0; MOVD 336(RSP), R1
+	MOVD 64(R1), R0; MOVD R0, 320(RSP); MOVD 80(R1), R0; MOVD R0, 360(RSP); MOVD $3, R3; MOVD R3, 344(RSP); CMP $3, R0; CSEL LO, R3, R0, R0
 #line 19 "matrix.go"
-	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; FMOVD 8(R2), F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */; MOVD 72(R2), R0
-#line 19 "matrix.go"
-	MOVD R0, 304(RSP)
+	SUB $3, R0, R22; FMOVD 8(R1), F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */; MOVD 72(R1), R0; MOVD R0, 312(RSP)
 #line 16 "matrix.go"
-	WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD 104(R2), R0; MOVD R0, 280(RSP); MOVD 120(R2), R0; MOVD R0, 344(RSP); MOVD 344(RSP), R0
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; MOVD 104(R1), R2; MOVD R2, 288(RSP); MOVD 120(R1), R0; MOVD R0, 352(RSP); CMP $3, R0
 #line 16 "matrix.go"
-	MOVD 336(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 112(R2), R0; MOVD R0, 240(RSP); MOVD 280(RSP), R0; NEG R0, R0
-#line 16 "matrix.go"
-	MOVD R0, 296(RSP)
+	CSEL LO, R3, R0, R0; SUB $3, R0, R8; MOVD 112(R1), R0; MOVD R0, 264(RSP); NEG R2, R0; MOVD R0, 304(RSP)
 #line 52 "stencils.go"
 	FMOVQ 0(R25), F8
+#line 54 "stencils.go"
+	WORD $0x4ee085ab /* add v11.2d, v13.2d, v0.2d */; WORD $0x4ee0858a /* add v10.2d, v12.2d, v0.2d */
 #line 16 "matrix.go"
-	MOVD 24(R2), R0; MOVD R0, 288(RSP); MOVD 40(R2), R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; MOVD 336(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 16 "matrix.go"
-	SUB $3, R0, R0; MOVD R0, 192(RSP)
+	MOVD 24(R1), R0; MOVD R0, 296(RSP); MOVD 40(R1), R0; MOVD R0, 160(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 208(RSP)
 #line 19 "matrix.go"
 	MOVD task+0(FP), R0
 #line 19 "matrix.go"
-	MOVBU 104(R0), R0; MOVD R0, 184(RSP); MOVD 32(R2), R0; MOVD R0, 176(RSP); FMOVQ 48(R25), F13
-l44:
+	MOVBU 104(R0), R0; MOVD R0, 200(RSP); MOVD 32(R1), R0; MOVD R0, 184(RSP); FMOVQ 48(R25), F14
+l39:
 #line 47 "stencils.go"
-	MOVD 328(RSP), R6
+	MOVD 336(RSP), R6
 #line 19 "matrix.go"
-	MOVD 312(RSP), R0; MUL R0, R10, R13; MOVD 304(RSP), R0; ADD R13<<3, R0, R12
+	MOVD 320(RSP), R0; MUL R0, R10, R13; MOVD 312(RSP), R0; ADD R13<<3, R0, R12
 #line 16 "matrix.go"
-	MOVD 280(RSP), R0; MUL R0, R10, R11; MOVD 240(RSP), R0; ADD R11<<3, R0, R9; MOVD 296(RSP), R0; ADD R11, R0, R21; MOVD 240(RSP), R0
+	MOVD 288(RSP), R0; MUL R0, R10, R11; MOVD 264(RSP), R1; ADD R11<<3, R1, R9; MOVD 304(RSP), R0; ADD R11, R0, R23; ADD R23<<3, R1, R0
 #line 16 "matrix.go"
-	ADD R21<<3, R0, R22; MOVD 288(RSP), R0; MUL R0, R10, R15
+	MOVD R0, 176(RSP); MOVD 296(RSP), R0; MUL R0, R10, R21
 #line 19 "matrix.go"
-	MOVD 176(RSP), R0; ADD R15<<3, R0, R0; MOVD R0, 272(RSP)
-l46:
+	MOVD 184(RSP), R0; ADD R21<<3, R0, R0; MOVD R0, 280(RSP)
+l41:
 #line 47 "stencils.go"
-	SUB R6, R14, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	SUB R6, R15, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3402 /* cmgt v2.2d, v0.2d, v13.2d */
 #line 47 "stencils.go"
-	WORD $0x4eec3402 /* cmgt v2.2d, v0.2d, v12.2d */; WORD $0x4eeb3404 /* cmgt v4.2d, v0.2d, v11.2d */
+	WORD $0x4eec3403 /* cmgt v3.2d, v0.2d, v12.2d */
 #line 49 "stencils.go"
-	CBNZ R10, l48
+	CBNZ R10, l43
 #line 19 "matrix.go"
-	ADD R6, R13, R1; CMP R1, R20; BLS l50
-l51:
+	ADD R6, R13, R0; CMP R0, R22; BLS l45
+l46:
 #line 19 "matrix.go"
-	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 19 "matrix.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54; ADD R6<<3, R12, R0; FMOVQ F9, 0(R0); FMOVQ F9, 16(R0); JMP l47
-l54:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l49; ADD R6<<3, R12, R0; FMOVQ F9, 0(R0); FMOVQ F9, 16(R0); JMP l42
+l49:
 #line 19 "matrix.go"
 	ADD R6<<3, R12, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
 #line 19 "matrix.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
 #line 49 "stencils.go"
-	JMP l47
-l48:
+	JMP l42
+l43:
 #line 16 "matrix.go"
-	ADD R6, R13, R1; CMP R1, R20; BLS l57
-l58:
+	ADD R6, R13, R0; CMP R0, R22; BLS l52
+l53:
 #line 16 "matrix.go"
-	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l61; ADD R6<<3, R12, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F7; JMP l62
-l61:
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l56; ADD R6<<3, R12, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F7; JMP l57
+l56:
 #line 16 "matrix.go"
 	ADD R6<<3, R12, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
-l62:
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
+l57:
 #line 16 "matrix.go"
-	ADD R6, R11, R1; CMP R1, R8; BLS l64
-l65:
+	ADD R6, R11, R0; CMP R0, R8; BLS l59
+l60:
 #line 16 "matrix.go"
-	CBNZ R3, l68; ADD R6<<3, R9, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l69
-l68:
+	CBNZ R3, l63; ADD R6<<3, R9, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F4; JMP l64
+l63:
 #line 16 "matrix.go"
 	ADD R6<<3, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l69:
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+l64:
 #line 16 "matrix.go"
-	ADD R6, R21, R1; CMP R1, R8; BLS l71
-l72:
+	ADD R6, R23, R0; CMP R0, R8; BLS l66
+l67:
 #line 16 "matrix.go"
-	CBNZ R3, l75; ADD R6<<3, R22, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l76
-l75:
+	CBNZ R3, l70; MOVD 176(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l71
+l70:
 #line 16 "matrix.go"
-	ADD R6<<3, R22, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	MOVD 176(RSP), R0; ADD R6<<3, R0, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l76:
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 16 "matrix.go"
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+l71:
 #line 52 "stencils.go"
-	WORD $0x4ee0d4a0 /* fsub v0.2d, v5.2d, v0.2d */; WORD $0x4ee1d461 /* fsub v1.2d, v3.2d, v1.2d */
+	WORD $0x4ee0d4a0 /* fsub v0.2d, v5.2d, v0.2d */; WORD $0x4ee1d481 /* fsub v1.2d, v4.2d, v1.2d */
 #line 52 "stencils.go"
 	WORD $0x4e60cd06 /* fmla v6.2d, v8.2d, v0.2d */; WORD $0x4e61cd07 /* fmla v7.2d, v8.2d, v1.2d */
 #line 19 "matrix.go"
-	CBNZ R3, l77; ADD R6<<3, R12, R0; FMOVQ F6, 0(R0); FMOVQ F7, 16(R0); JMP l47
-l77:
+	CBNZ R3, l72; ADD R6<<3, R12, R0; FMOVQ F6, 0(R0); FMOVQ F7, 16(R0); JMP l42
+l72:
 #line 19 "matrix.go"
 	ADD R6<<3, R12, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */
 #line 19 "matrix.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */
 #line 19 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
-l47:
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
+l42:
 #line 54 "stencils.go"
-	WORD $0x4e080cc0 /* dup v0.2d, x6 */; WORD $0x4eec8401 /* add v1.2d, v0.2d, v12.2d */; WORD $0x4eeb8400 /* add v0.2d, v0.2d, v11.2d */
+	NEG R6, R0; CMP $4, R0; CSEL LO, R0, R14, R1; MOVD $-1, R0; CMP $0, R6; CSEL GT, R0, R1, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 54 "stencils.go"
-	WORD $0x4eea3421 /* cmgt v1.2d, v1.2d, v10.2d */; WORD $0x4eea3400 /* cmgt v0.2d, v0.2d, v10.2d */
+	WORD $0x4ee03561 /* cmgt v1.2d, v11.2d, v0.2d */; WORD $0x4ee03540 /* cmgt v0.2d, v10.2d, v0.2d */
 #line 54 "stencils.go"
-	WORD $0x4e211c43 /* and v3.16b, v2.16b, v1.16b */; WORD $0x4e201c82 /* and v2.16b, v4.16b, v0.16b */
+	WORD $0x4e211c44 /* and v4.16b, v2.16b, v1.16b */; WORD $0x4e201c62 /* and v2.16b, v3.16b, v0.16b */
 #line 54 "stencils.go"
-	WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 54 "stencils.go"
-	CBZ R0, l81
+	CBZ R0, l76
 #line 16 "matrix.go"
-	ADD R6, R15, R5; MOVD 192(RSP), R0; CMP R5, R0; BLS l83
+	ADD R6, R21, R5; MOVD 208(RSP), R0; CMP R5, R0; BLS l78
+l79:
+#line 16 "matrix.go"
+	ADD R6, R11, R4; CMP R4, R8; BLS l83
 l84:
 #line 16 "matrix.go"
-	ADD R6, R11, R4; CMP R4, R8; BLS l88
-l89:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee31c00 /* orn v0.16b, v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l87; ADD R6<<3, R9, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l88
+l87:
 #line 16 "matrix.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l92; ADD R6<<3, R9, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F4; JMP l93
-l92:
+	ADD R6<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 16 "matrix.go"
-	ADD R6<<3, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
-	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+l88:
 #line 16 "matrix.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l93:
+	SUB $1, R4, R0; CMP R0, R8; BLS l90
+l91:
 #line 16 "matrix.go"
-	SUB $1, R4, R0; CMP R0, R8; BLS l95
-l96:
+	CBNZ R3, l94; ADD R6<<3, R9, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l95
+l94:
 #line 16 "matrix.go"
-	CBNZ R3, l99; ADD R6<<3, R9, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l100
-l99:
+	ADD R6<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
-	ADD R6<<3, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 16 "matrix.go"
-	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c61 /* umov x1, v3.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 16 "matrix.go"
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l100:
+l95:
 #line 55 "stencils.go"
-	WORD $0x4ee1d4a1 /* fsub v1.2d, v5.2d, v1.2d */; WORD $0x4ee0d480 /* fsub v0.2d, v4.2d, v0.2d */
+	WORD $0x4ee1d4a1 /* fsub v1.2d, v5.2d, v1.2d */; WORD $0x4ee0d460 /* fsub v0.2d, v3.2d, v0.2d */
 #line 19 "matrix.go"
-	MOVD 184(RSP), R0; TST $1, R0; BNE l101; CBNZ R3, l103; MOVD 272(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3
+	MOVD 200(RSP), R0; TST $1, R0; BNE l96; CBNZ R3, l98; MOVD 280(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3
 #line 19 "matrix.go"
-	WORD $0x4e61cd02 /* fmla v2.2d, v8.2d, v1.2d */; WORD $0x4e60cd03 /* fmla v3.2d, v8.2d, v0.2d */; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l81
-l103:
+	WORD $0x4e61cd02 /* fmla v2.2d, v8.2d, v1.2d */; WORD $0x4e60cd03 /* fmla v3.2d, v8.2d, v0.2d */; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l76
+l98:
 #line 19 "matrix.go"
-	FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 19 "matrix.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2e1c00 /* and v0.16b, v0.16b, v14.16b */
 #line 19 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 19 "matrix.go"
-	WORD $0x0e013c01 /* umov w1, v0.b[0] */; MOVD 176(RSP), R0; ADD R5<<3, R0, R2
-l105:
+	WORD $0x0e013c01 /* umov w1, v0.b[0] */; MOVD 184(RSP), R0; ADD R5<<3, R0, R2
+l100:
 #line 19 "matrix.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1040(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F8, F0; FMOVD F0, (R2)(R0<<3)
 #line 19 "matrix.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l105; JMP l81
-l101:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l100; JMP l76
+l96:
 #line 19 "matrix.go"
-	FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 19 "matrix.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2e1c00 /* and v0.16b, v0.16b, v14.16b */
 #line 19 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 19 "matrix.go"
-	WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD 176(RSP), R0; ADD R5<<3, R0, R5
-l106:
+	WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD 184(RSP), R0; ADD R5<<3, R0, R5
+l101:
 #line 19 "matrix.go"
 	RBIT R3, R1; CLZ R1, R1; ADD R1<<3, R26, R17; FMOVD 1040(R17), F1; ADD R1<<3, R5, R4
+l102:
+#line 19 "matrix.go"
+	MOVD (R5)(R1<<3), R0; FMOVD R0, F0; FMADDD F1, F0, F8, F0; FMOVD F0, R2; LDAXR (R4), R16; CMP R0, R16; BNE l102; STLXR R2, (R4), R16
+#line 19 "matrix.go"
+	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l101
+l76:
+#line 47 "stencils.go"
+	ADD $4, R6, R6; CMP R15, R6; BGE l40; SUB $1073, R7, R7; TBZ $63, R7, l41; JMP l103
+l40:
+#line 47 "stencils.go"
+	ADD $1, R10, R10; MOVD 328(RSP), R0; CMP R0, R10; BGE l38; SUB $1088, R7, R7; TBZ $63, R7, l39; JMP l104
+l38:
+#line 47 "stencils.go"
+	MOVD R7, R4
+l17:
+l15:
+#line 47 "stencils.go"
+	MOVD 168(RSP), R0; CMP R0, R20; BEQ l13; CMP R19, R24; BGE l105; MOVD 80(RSP), R14
 l107:
-#line 19 "matrix.go"
-	MOVD (R5)(R1<<3), R0; FMOVD R0, F0; FMADDD F1, F0, F8, F0; FMOVD F0, R2; LDAXR (R4), R16; CMP R0, R16; BNE l107; STLXR R2, (R4), R16
-#line 19 "matrix.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l106
-l81:
 #line 47 "stencils.go"
-	ADD $4, R6, R6; CMP R14, R6; BGE l45; SUB $1068, R7, R7; TBZ $63, R7, l46; JMP l108
-l45:
+	MOVD R24, R3; MOVD R14, R13; MOVD 32(RSP), R14; CMP R24, R19; BLE l108; MOVD 136(RSP), R0; CMP $16, R0; BLO l108; ADD $1, R13, R14
 #line 47 "stencils.go"
-	ADD $1, R10, R10; MOVD 320(RSP), R0; CMP R0, R10; BGE l43; SUB $1083, R7, R7; TBZ $63, R7, l44; JMP l109
-l43:
-l22:
-l20:
-#line 47 "stencils.go"
-	MOVD 168(RSP), R0; CMP R0, R19; BEQ l18; MOVD 32(RSP), R0; CMP R23, R0; BGE l110; MOVD 40(RSP), R22
-l112:
-#line 47 "stencils.go"
-	MOVD R22, R21; MOVD 32(RSP), R6; MOVD R24, R22; MOVD 32(RSP), R0; CMP R0, R23; BLE l113; MOVD 136(RSP), R0; CMP $8, R0; BLO l113
-#line 47 "stencils.go"
-	SUB R21, R24, R0; CMP $2, R0; BLT l113; ADD $2, R21, R22; SUB $7, R23, R0; MOVD R0, R20; MOVD R21, R8; CMP R20, R6; BGE l117
+	SUB $15, R19, R0; MOVD R0, R11; MOVD R13, R12; CMP R11, R3; BGE l110
 #line 47 "stencils.go"
 	MOVD args+8(FP), R0
 #line 47 "stencils.go"
-	MOVD 120(R0), R1; LSL $3, R1, R5; MOVD 72(R0), R2; MOVD 112(R0), R1; SUB R1, R2, R4; MOVD 80(R0), R0; LSL $3, R0, R3; SUB R2, R1, R0
+	MOVD 120(R0), R1; LSL $3, R1, R7; MOVD 72(R0), R2; MOVD 112(R0), R1; SUB R1, R2, R6; MOVD 80(R0), R0; LSL $3, R0, R5; SUB R2, R1, R0
 #line 47 "stencils.go"
-	CMP R4, R5; BHI l116; CMP R0, R3; BHI l116; MOVD $174762, R19
+	CMP R6, R7; BHI l109; CMP R0, R5; BHI l109; MOVD $174762, R10
 #line 47 "stencils.go"
 	MOVD task+0(FP), R0
 #line 47 "stencils.go"
-	MOVD 160(R0), R15
+	MOVD 160(R0), R9
 #line 47 "stencils.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R0
 #line 47 "stencils.go"
-	MOVD 72(R2), R3; MOVD 112(R2), R4
+	MOVD 72(R0), R2; MOVD 112(R0), R5
 #line 16 "matrix.go"
-	MOVD 64(R2), R1; MUL R1, R8, R0; ADD R0<<3, R3, R14; ADD R0, R1, R0; ADD R0<<3, R3, R13; MOVD 104(R2), R1; MUL R1, R8, R0; ADD R0<<3, R4, R12
-#line 16 "matrix.go"
-	ADD R0, R1, R3; ADD R3<<3, R4, R11; SUB R1, R0, R0; ADD R0<<3, R4, R10
+	MOVD 64(R0), R1; MUL R1, R12, R1; ADD R1<<3, R2, R8; MOVD 104(R0), R2; MUL R2, R12, R1; ADD R1<<3, R5, R7; SUB R2, R1, R1; ADD R1<<3, R5, R6
 #line 52 "stencils.go"
-	FMOVQ 0(R25), F4
+	FMOVQ 0(R25), F0
 #line 16 "matrix.go"
-	MOVD 24(R2), R3; MUL R3, R8, R0
+	MOVD 24(R0), R1; MUL R1, R12, R1
 #line 19 "matrix.go"
-	MOVD 32(R2), R1; ADD R0<<3, R1, R9; ADD R0, R3, R0; ADD R0<<3, R1, R8
-l119:
+	MOVD 32(R0), R0; ADD R1<<3, R0, R5
+l112:
 #line 16 "matrix.go"
-	ADD R6<<3, R14, R5; FMOVQ 0(R5), F17; FMOVQ 16(R5), F18; FMOVQ 32(R5), F19; FMOVQ 48(R5), F20; ADD R6<<3, R13, R4; FMOVQ 0(R4), F13
+	ADD R3<<3, R8, R2; FMOVQ 0(R2), F9; FMOVQ 16(R2), F10; FMOVQ 32(R2), F11; FMOVQ 48(R2), F12; FMOVQ 64(R2), F13; FMOVQ 80(R2), F14
 #line 16 "matrix.go"
-	FMOVQ 16(R4), F14; FMOVQ 32(R4), F15; FMOVQ 48(R4), F16; ADD R6<<3, R12, R3; FMOVQ 0(R3), F9; FMOVQ 16(R3), F10; FMOVQ 32(R3), F11
+	FMOVQ 96(R2), F15; FMOVQ 112(R2), F16; ADD R3<<3, R7, R1; FMOVQ 0(R1), F17; FMOVQ 16(R1), F18; FMOVQ 32(R1), F19; FMOVQ 48(R1), F20
 #line 16 "matrix.go"
-	FMOVQ 48(R3), F12; ADD R6<<3, R11, R2; FMOVQ 0(R2), F21; FMOVQ 16(R2), F22; FMOVQ 32(R2), F23; FMOVQ 48(R2), F24; ADD R6<<3, R10, R0
+	FMOVQ 64(R1), F21; FMOVQ 80(R1), F22; FMOVQ 96(R1), F23; FMOVQ 112(R1), F24; ADD R3<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2
 #line 16 "matrix.go"
-	FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
+	FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5; FMOVQ 80(R0), F6; FMOVQ 96(R0), F7; FMOVQ 112(R0), F8
 #line 52 "stencils.go"
-	WORD $0x4ee0d520 /* fsub v0.2d, v9.2d, v0.2d */; WORD $0x4ee1d541 /* fsub v1.2d, v10.2d, v1.2d */
+	WORD $0x4ee1d621 /* fsub v1.2d, v17.2d, v1.2d */; WORD $0x4ee2d642 /* fsub v2.2d, v18.2d, v2.2d */
 #line 52 "stencils.go"
-	WORD $0x4ee2d562 /* fsub v2.2d, v11.2d, v2.2d */; WORD $0x4ee3d583 /* fsub v3.2d, v12.2d, v3.2d */
+	WORD $0x4ee3d663 /* fsub v3.2d, v19.2d, v3.2d */; WORD $0x4ee4d684 /* fsub v4.2d, v20.2d, v4.2d */
 #line 52 "stencils.go"
-	WORD $0x4ee9d6a5 /* fsub v5.2d, v21.2d, v9.2d */; WORD $0x4eead6c6 /* fsub v6.2d, v22.2d, v10.2d */
-#line 52 "stencils.go"
-	WORD $0x4eebd6e7 /* fsub v7.2d, v23.2d, v11.2d */; WORD $0x4eecd708 /* fsub v8.2d, v24.2d, v12.2d */
-#line 52 "stencils.go"
-	WORD $0x4e60cc91 /* fmla v17.2d, v4.2d, v0.2d */; WORD $0x4e61cc92 /* fmla v18.2d, v4.2d, v1.2d */
-#line 52 "stencils.go"
-	WORD $0x4e62cc93 /* fmla v19.2d, v4.2d, v2.2d */; WORD $0x4e63cc94 /* fmla v20.2d, v4.2d, v3.2d */
-#line 52 "stencils.go"
-	WORD $0x4e65cc8d /* fmla v13.2d, v4.2d, v5.2d */; WORD $0x4e66cc8e /* fmla v14.2d, v4.2d, v6.2d */
-#line 52 "stencils.go"
-	WORD $0x4e67cc8f /* fmla v15.2d, v4.2d, v7.2d */; WORD $0x4e68cc90 /* fmla v16.2d, v4.2d, v8.2d */
-#line 19 "matrix.go"
-	FMOVQ F17, 0(R5); FMOVQ F18, 16(R5); FMOVQ F19, 32(R5); FMOVQ F20, 48(R5); FMOVQ F13, 0(R4); FMOVQ F14, 16(R4); FMOVQ F15, 32(R4)
-#line 19 "matrix.go"
-	FMOVQ F16, 48(R4)
-#line 16 "matrix.go"
-	FMOVQ -8(R3), F0; FMOVQ 8(R3), F1; FMOVQ 24(R3), F2; FMOVQ 40(R3), F3; FMOVQ -8(R2), F5; FMOVQ 8(R2), F6; FMOVQ 24(R2), F7; FMOVQ 40(R2), F8
-#line 55 "stencils.go"
-	WORD $0x4ee0d529 /* fsub v9.2d, v9.2d, v0.2d */; WORD $0x4ee1d54a /* fsub v10.2d, v10.2d, v1.2d */
-#line 55 "stencils.go"
-	WORD $0x4ee2d56b /* fsub v11.2d, v11.2d, v2.2d */; WORD $0x4ee3d58c /* fsub v12.2d, v12.2d, v3.2d */
-#line 55 "stencils.go"
 	WORD $0x4ee5d6a5 /* fsub v5.2d, v21.2d, v5.2d */; WORD $0x4ee6d6c6 /* fsub v6.2d, v22.2d, v6.2d */
-#line 55 "stencils.go"
+#line 52 "stencils.go"
 	WORD $0x4ee7d6e7 /* fsub v7.2d, v23.2d, v7.2d */; WORD $0x4ee8d708 /* fsub v8.2d, v24.2d, v8.2d */
+#line 52 "stencils.go"
+	WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */; WORD $0x4e62cc0a /* fmla v10.2d, v0.2d, v2.2d */
+#line 52 "stencils.go"
+	WORD $0x4e63cc0b /* fmla v11.2d, v0.2d, v3.2d */; WORD $0x4e64cc0c /* fmla v12.2d, v0.2d, v4.2d */
+#line 52 "stencils.go"
+	WORD $0x4e65cc0d /* fmla v13.2d, v0.2d, v5.2d */; WORD $0x4e66cc0e /* fmla v14.2d, v0.2d, v6.2d */
+#line 52 "stencils.go"
+	WORD $0x4e67cc0f /* fmla v15.2d, v0.2d, v7.2d */; WORD $0x4e68cc10 /* fmla v16.2d, v0.2d, v8.2d */
 #line 19 "matrix.go"
-	ADD R6<<3, R9, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; WORD $0x4e69cc80 /* fmla v0.2d, v4.2d, v9.2d */
+	FMOVQ F9, 0(R2); FMOVQ F10, 16(R2); FMOVQ F11, 32(R2); FMOVQ F12, 48(R2); FMOVQ F13, 64(R2); FMOVQ F14, 80(R2); FMOVQ F15, 96(R2)
 #line 19 "matrix.go"
-	WORD $0x4e6acc81 /* fmla v1.2d, v4.2d, v10.2d */; WORD $0x4e6bcc82 /* fmla v2.2d, v4.2d, v11.2d */
+	FMOVQ F16, 112(R2)
+#line 16 "matrix.go"
+	FMOVQ -8(R1), F1; FMOVQ 8(R1), F2; FMOVQ 24(R1), F3; FMOVQ 40(R1), F4; FMOVQ 56(R1), F5; FMOVQ 72(R1), F6; FMOVQ 88(R1), F7; FMOVQ 104(R1), F8
+#line 55 "stencils.go"
+	WORD $0x4ee1d629 /* fsub v9.2d, v17.2d, v1.2d */; WORD $0x4ee2d64a /* fsub v10.2d, v18.2d, v2.2d */
+#line 55 "stencils.go"
+	WORD $0x4ee3d66b /* fsub v11.2d, v19.2d, v3.2d */; WORD $0x4ee4d68c /* fsub v12.2d, v20.2d, v4.2d */
+#line 55 "stencils.go"
+	WORD $0x4ee5d6ad /* fsub v13.2d, v21.2d, v5.2d */; WORD $0x4ee6d6ce /* fsub v14.2d, v22.2d, v6.2d */
+#line 55 "stencils.go"
+	WORD $0x4ee7d6ef /* fsub v15.2d, v23.2d, v7.2d */; WORD $0x4ee8d710 /* fsub v16.2d, v24.2d, v8.2d */
 #line 19 "matrix.go"
-	WORD $0x4e6ccc83 /* fmla v3.2d, v4.2d, v12.2d */; FMOVQ F0, 0(R1); FMOVQ F1, 16(R1); FMOVQ F2, 32(R1); FMOVQ F3, 48(R1); ADD R6<<3, R8, R0
+	ADD R3<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5; FMOVQ 80(R0), F6; FMOVQ 96(R0), F7
 #line 19 "matrix.go"
-	FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e65cc80 /* fmla v0.2d, v4.2d, v5.2d */
+	FMOVQ 112(R0), F8; WORD $0x4e69cc01 /* fmla v1.2d, v0.2d, v9.2d */; WORD $0x4e6acc02 /* fmla v2.2d, v0.2d, v10.2d */
 #line 19 "matrix.go"
-	WORD $0x4e66cc81 /* fmla v1.2d, v4.2d, v6.2d */; WORD $0x4e67cc82 /* fmla v2.2d, v4.2d, v7.2d */
+	WORD $0x4e6bcc03 /* fmla v3.2d, v0.2d, v11.2d */; WORD $0x4e6ccc04 /* fmla v4.2d, v0.2d, v12.2d */
 #line 19 "matrix.go"
-	WORD $0x4e68cc83 /* fmla v3.2d, v4.2d, v8.2d */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x4e6dcc05 /* fmla v5.2d, v0.2d, v13.2d */; WORD $0x4e6ecc06 /* fmla v6.2d, v0.2d, v14.2d */
+#line 19 "matrix.go"
+	WORD $0x4e6fcc07 /* fmla v7.2d, v0.2d, v15.2d */; WORD $0x4e70cc08 /* fmla v8.2d, v0.2d, v16.2d */; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0)
+#line 19 "matrix.go"
+	FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); FMOVQ F5, 64(R0); FMOVQ F6, 80(R0); FMOVQ F7, 96(R0); FMOVQ F8, 112(R0)
 #line 47 "stencils.go"
-	CMP R15, R19; BGE l120; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17
+	CMP R9, R10; BGE l113; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 47 "stencils.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 47 "stencils.go"
 	PRFM (R17), PLDL2KEEP
-l120:
-#line 47 "stencils.go"
-	ADD $8, R6, R6; CMP R20, R6; BGE l118; SUB $192, R7, R7; TBZ $63, R7, l119; JMP l121
-l118:
-l117:
-l116:
 l113:
 #line 47 "stencils.go"
-	CMP R23, R6; BLT l122
-l123:
-#line 47 "stencils.go"
-	CMP R24, R22; BGE l111; SUB $711, R7, R7; TBZ $63, R7, l112; JMP l145
+	ADD $16, R3, R3; CMP R11, R3; BGE l111; SUB $197, R4, R4; TBZ $63, R4, l112; JMP l114
 l111:
 l110:
+l109:
+l108:
 #line 47 "stencils.go"
-	MOVD R23, R4; MOVD 168(RSP), R19; JMP l19
-l18:
+	CMP R19, R3; BLT l115
+l116:
 #line 47 "stencils.go"
-	MOVD 80(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BGE l3; SUB $2466, R7, R7; TBZ $63, R7, l4; JMP l146
+	MOVD 32(RSP), R0; CMP R0, R14; BGE l106; SUB $709, R4, R4; TBZ $63, R4, l107; JMP l138
+l106:
+l105:
+#line 47 "stencils.go"
+	MOVD R19, R3; MOVD 168(RSP), R20; JMP l14
+l13:
+#line 47 "stencils.go"
+	MOVD 96(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BGE l3; SUB $2319, R4, R4; TBZ $63, R4, l4; JMP l139
 l3:
 #line 47 "stencils.go"
 	MOVD $0, R0
@@ -19335,119 +19270,80 @@ l1:
 #line 47 "stencils.go"
 	MOVD task+0(FP), R1
 #line 47 "stencils.go"
-	MOVD R2, 136(R1); MOVD 160(RSP), R0; MOVD R0, 144(R1); MOVD R4, 120(R1); MOVD R10, 128(R1); MOVD 336(RSP), R0
+	MOVD R2, 136(R1); MOVD 160(RSP), R0; MOVD R0, 144(R1); MOVD R3, 120(R1); MOVD R10, 128(R1); MOVD 344(RSP), R0
 #line 47 "stencils.go"
 	MOVD R0, ret+16(FP)
 #line 47 "stencils.go"
 	RET
 l5:
 #line 47 "stencils.go"
-	MOVD task+0(FP), R4
+	MOVD task+0(FP), R5
 #line 47 "stencils.go"
-	MOVD 24(R4), R0; MOVD R0, 112(RSP); MOVD 40(RSP), R6; MOVD $0, R5; MOVD R5, R9; MOVD 8(R4), R11; MOVD 0(R4), R20
+	MOVD 24(R5), R0; MOVD R0, 112(RSP); MOVD 80(RSP), R6; MOVD $0, R8; MOVD R8, R7; MOVD 8(R5), R10; MOVD 0(R5), R20
 #line 47 "stencils.go"
 	MOVD args+8(FP), R1
 #line 47 "stencils.go"
-	MOVD 64(R1), R24; MOVD 104(R1), R15; NEG R15, R8; MOVD 120(R1), R2; ADD R2, R15, R3; MOVD 24(R1), R21; MOVD $536870912, R14
+	MOVD 64(R1), R23; MOVD 104(R1), R14; NEG R14, R9; MOVD 120(R1), R2; ADD R2, R14, R3; MOVD 24(R1), R22; MOVD $536870912, R13
 #line 47 "stencils.go"
-	MOVD $1073741824, R13; ADD R14, R24, R0; CMP R13, R0; CSET LS, R0; MOVD R0, 88(RSP); ADD R14, R15, R0; CMP R13, R0; CSET LS, R0
+	MOVD $1073741824, R12; ADD R13, R23, R0; CMP R12, R0; CSET LS, R0; MOVD R0, 104(RSP); ADD R13, R14, R0; CMP R12, R0; CSET LS, R0
 #line 47 "stencils.go"
-	MOVD R0, 72(RSP); ADD R14, R21, R0; CMP R13, R0; CSET LS, R0; MOVD R0, 64(RSP); MOVD $1, R19; ADD $1, R8, R0; CMP $0, R0; CSEL LT, R0, R5, R0
+	MOVD R0, 88(RSP); ADD R13, R22, R0; CMP R12, R0; CSET LS, R0; MOVD R0, 72(RSP); MOVD $1, R15; ADD $1, R9, R0; CMP $0, R0; CSEL LT, R0, R8, R0
 #line 47 "stencils.go"
-	MOVD R0, 56(RSP); CMP R3, R2; CSEL LT, R2, R3, R0; MOVD R0, 48(RSP); MOVD 80(R1), R0; MOVD R0, 360(RSP); MOVD $288230376151711744, R12
+	MOVD R0, 64(RSP); CMP R3, R2; CSEL LT, R2, R3, R0; MOVD R0, 56(RSP); MOVD 80(R1), R0; MOVD R0, 48(RSP); MOVD $288230376151711744, R11
 #line 47 "stencils.go"
-	MOVD 40(R1), R23; MOVBU 104(R4), R0; EOR $1, R0, R22
+	MOVD 40(R1), R0; MOVD R0, 40(RSP); MOVBU 104(R5), R0; EOR $1, R0, R21
 l8:
 #line 47 "stencils.go"
-	MUL R24, R6, R0; NEG R0, R2; MUL R15, R6, R5; NEG R5, R10; MUL R21, R6, R0; NEG R0, R4; ADD R14, R6, R0; CMP R13, R0; CSET LS, R1
+	MUL R23, R6, R0; NEG R0, R2; MUL R14, R6, R3; NEG R3, R9; MUL R22, R6, R0; NEG R0, R5; ADD R13, R6, R0; CMP R12, R0; CSET LS, R1
 #line 47 "stencils.go"
-	MOVD 88(RSP), R0; AND R0, R1, R1; MOVD 72(RSP), R0; AND R0, R1, R1; MOVD 64(RSP), R0; AND R0, R1, R1; SUB $1, R6, R0; CMP $0, R0; CSET GE, R0
+	MOVD 104(RSP), R0; AND R0, R1, R1; MOVD 88(RSP), R0; AND R0, R1, R1; MOVD 72(RSP), R0; AND R0, R1, R1; SUB $1, R6, R0; CMP $0, R0; CSET GE, R0
 #line 47 "stencils.go"
-	AND R0, R1, R8; CMP $1, R2; CSEL LT, R19, R2, R1; MOVD 360(RSP), R0; ADD R2, R0, R0; CMP R12, R0; CSEL LT, R0, R12, R3; MOVD 56(RSP), R0
+	AND R0, R1, R8; CMP $1, R2; CSEL LT, R15, R2, R1; MOVD 48(RSP), R0; ADD R2, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R2; MOVD 64(RSP), R0
 #line 47 "stencils.go"
-	ADD R5, R0, R0; NEG R0, R0; ADD $1, R0, R0; CMP R0, R1; CSEL LT, R0, R1, R2; MOVD 48(RSP), R0; ADD R10, R0, R0; CMP R0, R3
+	ADD R3, R0, R0; NEG R0, R0; ADD $1, R0, R0; CMP R0, R1; CSEL LT, R0, R1, R1; MOVD 56(RSP), R0; ADD R9, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R2
 #line 47 "stencils.go"
-	CSEL LT, R3, R0, R1; CMP R4, R2; CSEL LT, R4, R2, R2; ADD R4, R23, R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP R2, R20; CSEL LT, R2, R20, R0
+	CMP R5, R1; CSEL LT, R5, R1, R3; MOVD 40(RSP), R0; ADD R5, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R1; CMP R3, R20; CSEL LT, R3, R20, R0
 #line 47 "stencils.go"
-	CMP R1, R11; CSEL LT, R11, R1, R1; TST $1, R8; CSEL NE, R1, R0, R2; CMP R2, R0; CSET LT, R1; AND R22, R1, R1; TST $1, R1; CSEL NE, R0, R11, R3
+	CMP R1, R10; CSEL LT, R10, R1, R1; TST $1, R8; CSEL NE, R1, R0, R2; CMP R2, R0; CSET LT, R1; AND R21, R1, R1; TST $1, R1; CSEL NE, R0, R10, R3
 #line 47 "stencils.go"
-	TST $1, R1; CSEL NE, R2, R11, R1; CBNZ R9, l9; MOVD R3, 104(RSP); MOVD R1, 96(RSP)
+	TST $1, R1; CSEL NE, R2, R10, R1; CBNZ R7, l9; MOVD R3, R24; MOVD R1, R19
 l9:
 #line 47 "stencils.go"
-	MOVD 104(RSP), R0; CMP R0, R3; BNE l10; MOVD 96(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 120(RSP); CBNZ R9, l6; CMP R1, R3
-#line 47 "stencils.go"
-	BEQ l6
+	CMP R24, R3; BNE l10; CMP R19, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 120(RSP); CBNZ R7, l6; CMP R1, R3; BEQ l6
 l11:
 l10:
 #line 47 "stencils.go"
-	CMP $4, R9; BEQ l6; ADD R9, R9, R0; CMP $1, R0; CSEL LT, R19, R0, R9; MOVD 112(RSP), R0; SUB R9, R0, R6; MOVD 40(RSP), R0; CMP R6, R0; BLT l8
+	CMP $4, R7; BEQ l6; ADD R7, R7, R0; CMP $1, R0; CSEL LT, R15, R0, R7; MOVD 112(RSP), R0; SUB R7, R0, R6; MOVD 80(RSP), R0; CMP R6, R0; BLT l8
 #line 47 "stencils.go"
 	JMP l6
-l13:
-#line 47 "stencils.go"
-	MOVD 208(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l12; MOVD 96(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BLE l12
-#line 47 "stencils.go"
-	MOVD 96(RSP), R0; MOVD 104(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 40(RSP), R0; ADD $2, R0, R8; MOVD 104(RSP), R3
-#line 47 "stencils.go"
-	MOVD 96(RSP), R5; MOVD 120(RSP), R1
-l16:
-#line 47 "stencils.go"
-	MOVD args+8(FP), R12
-#line 47 "stencils.go"
-	MOVD 64(R12), R13; MUL R13, R1, R0; NEG R0, R15; MOVD 104(R12), R6; MUL R6, R1, R20; NEG R20, R22; NEG R6, R21; MOVD 120(R12), R11
-#line 47 "stencils.go"
-	ADD R11, R6, R14; MOVD 24(R12), R10; MUL R10, R1, R0; NEG R0, R19; MOVD $536870912, R2; ADD R2, R1, R4; MOVD $1073741824, R0; CMP R0, R4
-#line 47 "stencils.go"
-	CSET LS, R9; ADD R2, R13, R4; CMP R0, R4; CSET LS, R4; AND R4, R9, R9; ADD R2, R6, R4; CMP R0, R4; CSET LS, R4; AND R4, R9, R4
-#line 47 "stencils.go"
-	ADD R2, R10, R2; CMP R0, R2; CSET LS, R0; AND R0, R4, R4; MOVD $1, R6; ADD $1, R21, R0; MOVD $0, R2; CMP $0, R0; CSEL LT, R0, R2, R9
-#line 47 "stencils.go"
-	CMP R14, R11; CSEL LT, R11, R14, R10; SUB $1, R1, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R11; CMP $1, R15; CSEL LT, R6, R15, R6
-#line 47 "stencils.go"
-	MOVD 80(R12), R0; ADD R0, R15, R2; MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R4; ADD R9, R20, R0; NEG R0, R0; ADD $1, R0, R0
-#line 47 "stencils.go"
-	CMP R0, R6; CSEL LT, R0, R6, R2; ADD R10, R22, R0; CMP R0, R4; CSEL LT, R4, R0, R4; CMP R19, R2; CSEL LT, R19, R2, R2; MOVD 40(R12), R0
-#line 47 "stencils.go"
-	ADD R0, R19, R0; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R2, R3; CSEL LT, R2, R3, R3; CMP R0, R5; CSEL LT, R5, R0, R0; TST $1, R11
-#line 47 "stencils.go"
-	CSEL NE, R0, R3, R5; ADD $1, R1, R1; CMP R8, R1; BGE l15; SUB $108, R7, R7; TBZ $63, R7, l16; JMP l17
-l15:
-#line 47 "stencils.go"
-	CMP R3, R5; BLE l12; SUB R3, R5, R0; CMP $8, R0; BLO l12; MOVD R3, 32(RSP); MOVD R5, R23; MOVD R8, R24; JMP l14
-l17:
-#line 47 "stencils.go"
-	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 47 "stencils.go"
-	ADD $656, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l16
-l29:
+l24:
 #line 19 "matrix.go"
-	MOVD $2, R0; MOVD R0, 336(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 344(RSP); JMP l1
+l25:
+#line 16 "matrix.go"
+	MOVD $3, R0; MOVD R0, 344(RSP); JMP l1
+l26:
+#line 16 "matrix.go"
+	MOVD R8, 160(RSP); MOVD $4, R0; MOVD R0, 344(RSP); JMP l1
+l27:
+#line 16 "matrix.go"
+	MOVD R8, 160(RSP); MOVD $5, R0; MOVD R0, 344(RSP); JMP l1
 l30:
 #line 16 "matrix.go"
-	MOVD $3, R0; MOVD R0, 336(RSP); JMP l1
+	MOVD R23, 160(RSP); MOVD $7, R0; MOVD R0, 344(RSP); JMP l1
 l31:
 #line 16 "matrix.go"
-	MOVD R8, 160(RSP); MOVD $4, R0; MOVD R0, 336(RSP); JMP l1
+	MOVD R8, 160(RSP); MOVD $8, R0; MOVD R0, 344(RSP); JMP l1
 l32:
 #line 16 "matrix.go"
-	MOVD R8, 160(RSP); MOVD $5, R0; MOVD R0, 336(RSP); JMP l1
-l35:
-#line 16 "matrix.go"
-	MOVD R22, 160(RSP); MOVD $7, R0; MOVD R0, 336(RSP); JMP l1
+	MOVD R8, 160(RSP); MOVD $9, R0; MOVD R0, 344(RSP); JMP l1
 l36:
-#line 16 "matrix.go"
-	MOVD R8, 160(RSP); MOVD $8, R0; MOVD R0, 336(RSP); JMP l1
-l37:
-#line 16 "matrix.go"
-	MOVD R8, 160(RSP); MOVD $9, R0; MOVD R0, 336(RSP); JMP l1
-l41:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 72(R16), R17; SUB R17, R6; MOVD 112(R16), R17; SUB R17, R5; MOVD 112(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R9
+	MOVD 72(R16), R17; SUB R17, R7; MOVD 112(R16), R17; SUB R17, R6; MOVD 112(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R9
 #line 47 "stencils.go"
-	MOVD 72(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+	MOVD 72(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
@@ -19455,14 +19351,42 @@ l41:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 32(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 47 "stencils.go"
+	MOVD args+8(FP), R16
+#line 47 "stencils.go"
+	MOVD 72(R16), R17; ADD R17, R7; MOVD 112(R16), R17; ADD R17, R6; MOVD 112(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R9
+#line 47 "stencils.go"
+	MOVD 72(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 47 "stencils.go"
+	MOVD args+8(FP), R16
+#line 47 "stencils.go"
+	MOVD 112(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP)
+#line 47 "stencils.go"
+	MOVD args+8(FP), R16
+#line 47 "stencils.go"
+	MOVD 32(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25
+#line 47 "stencils.go"
+	MOVD $131072, R5; JMP l21
+l37:
+#line 47 "stencils.go"
+	MOVD args+8(FP), R16
+#line 47 "stencils.go"
+	MOVD 72(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 47 "stencils.go"
+	MOVD args+8(FP), R16
+#line 47 "stencils.go"
+	MOVD 112(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP)
+#line 47 "stencils.go"
+	MOVD args+8(FP), R16
+#line 47 "stencils.go"
+	MOVD 32(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 72(R16), R17; ADD R17, R6; MOVD 112(R16), R17; ADD R17, R5; MOVD 112(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R9
-#line 47 "stencils.go"
-	MOVD 72(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+	MOVD 72(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
@@ -19470,278 +19394,250 @@ resume1:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 32(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP); ADD $656, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25
 #line 47 "stencils.go"
-	MOVD $131072, R7; JMP l26
-l42:
+	MOVD $131072, R5; JMP l19
+l45:
+#line 19 "matrix.go"
+	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 19 "matrix.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 19 "matrix.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+l47:
+#line 19 "matrix.go"
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R0, R2; MOVD 360(RSP), R1; CMP R1, R2; BLO l48; MOVD R1, 160(RSP); ADD R4, R6, R3; MOVD $2, R0
+#line 19 "matrix.go"
+	MOVD R0, 344(RSP); JMP l1
+l48:
+#line 19 "matrix.go"
+	SUB $1, R3, R1; AND R1, R3, R1; MOVD R1, R3; CBNZ R1, l47; JMP l46
+l52:
+#line 16 "matrix.go"
+	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 16 "matrix.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 16 "matrix.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+l54:
+#line 16 "matrix.go"
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R0, R2; MOVD 360(RSP), R1; CMP R1, R2; BLO l55; MOVD R1, 160(RSP); ADD R4, R6, R3; JMP l1
+l55:
+#line 16 "matrix.go"
+	SUB $1, R3, R1; AND R1, R3, R1; MOVD R1, R3; CBNZ R1, l54; JMP l53
+l59:
+#line 16 "matrix.go"
+	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 16 "matrix.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 16 "matrix.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c04 /* umov w4, v0.b[0] */
+l61:
+#line 16 "matrix.go"
+	RBIT R4, R5; CLZ R5, R5; ADD R5, R0, R2; MOVD 352(RSP), R1; CMP R1, R2; BLO l62; MOVD R1, 160(RSP); ADD R5, R6, R3; MOVD R14, 344(RSP); JMP l1
+l62:
+#line 16 "matrix.go"
+	SUB $1, R4, R1; AND R1, R4, R1; MOVD R1, R4; CBNZ R1, l61; JMP l60
+l66:
+#line 16 "matrix.go"
+	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 16 "matrix.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 16 "matrix.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c04 /* umov w4, v0.b[0] */
+l68:
+#line 16 "matrix.go"
+	RBIT R4, R5; CLZ R5, R5; ADD R5, R0, R2; MOVD 352(RSP), R1; CMP R1, R2; BLO l69; MOVD R1, 160(RSP); ADD R5, R6, R3; MOVD $5, R0
+#line 16 "matrix.go"
+	MOVD R0, 344(RSP); JMP l1
+l69:
+#line 16 "matrix.go"
+	SUB $1, R4, R1; AND R1, R4, R1; MOVD R1, R4; CBNZ R1, l68; JMP l67
+l78:
+#line 16 "matrix.go"
+	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 16 "matrix.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 16 "matrix.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+l80:
+#line 16 "matrix.go"
+	RBIT R3, R1; CLZ R1, R1; ADD R1, R5, R2; MOVD 160(RSP), R0; CMP R0, R2; BLO l81; ADD R1, R6, R3; MOVD $7, R0; MOVD R0, 344(RSP); JMP l1
+l81:
+#line 16 "matrix.go"
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l80; JMP l79
+l83:
+#line 16 "matrix.go"
+	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 16 "matrix.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 16 "matrix.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l85:
+#line 16 "matrix.go"
+	RBIT R1, R3; CLZ R3, R3; ADD R3, R4, R2; MOVD 352(RSP), R0; CMP R0, R2; BLO l86; MOVD R0, 160(RSP); ADD R3, R6, R3; MOVD $8, R0
+#line 16 "matrix.go"
+	MOVD R0, 344(RSP); JMP l1
+l86:
+#line 16 "matrix.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l85; JMP l84
+l90:
+#line 16 "matrix.go"
+	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 16 "matrix.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 16 "matrix.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l92:
+#line 16 "matrix.go"
+	RBIT R1, R0; CLZ R0, R0; MOVD R0, 368(RSP); ADD R0, R4, R0; SUB $1, R0, R2; MOVD 352(RSP), R0; CMP R0, R2; BLO l93; MOVD R0, 160(RSP)
+#line 16 "matrix.go"
+	MOVD 368(RSP), R0; ADD R0, R6, R3; MOVD $9, R0; MOVD R0, 344(RSP); JMP l1
+l93:
+#line 16 "matrix.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l92; JMP l91
+l103:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 72(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+	MOVD 72(R16), R17; SUB R17, R12; MOVD 112(R16), R17; SUB R17, R9; MOVD 72(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 112(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP)
+	MOVD 112(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 32(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 112(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 47 "stencils.go"
+	MOVD args+8(FP), R16
+#line 47 "stencils.go"
+	MOVD 32(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP)
+#line 47 "stencils.go"
+	MOVD args+8(FP), R16
+#line 47 "stencils.go"
+	MOVD 32(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 72(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+	MOVD 72(R16), R17; ADD R17, R12; MOVD 112(R16), R17; ADD R17, R9; MOVD 72(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 112(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP)
+	MOVD 112(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 32(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP); ADD $656, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25
-#line 47 "stencils.go"
-	MOVD $131072, R7; JMP l24
-l50:
-#line 19 "matrix.go"
-	WORD $0x4e841840 /* uzp1 v0.4s, v2.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 19 "matrix.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 19 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l52:
-#line 19 "matrix.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R1, R2; MOVD 352(RSP), R0; CMP R0, R2; BLO l53; MOVD 352(RSP), R0; MOVD R0, 160(RSP); ADD R4, R6, R4
-#line 19 "matrix.go"
-	MOVD $2, R0; MOVD R0, 336(RSP); JMP l1
-l53:
-#line 19 "matrix.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l52; JMP l51
-l57:
-#line 16 "matrix.go"
-	WORD $0x4e841840 /* uzp1 v0.4s, v2.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 16 "matrix.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l59:
-#line 16 "matrix.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R1, R2; MOVD 352(RSP), R0; CMP R0, R2; BLO l60; MOVD 352(RSP), R0; MOVD R0, 160(RSP); ADD R4, R6, R4; JMP l1
-l60:
-#line 16 "matrix.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l59; JMP l58
-l64:
-#line 16 "matrix.go"
-	WORD $0x4e841840 /* uzp1 v0.4s, v2.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 16 "matrix.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c04 /* umov w4, v0.b[0] */
-l66:
-#line 16 "matrix.go"
-	RBIT R4, R5; CLZ R5, R5; ADD R5, R1, R2; MOVD 344(RSP), R0; CMP R0, R2; BLO l67; MOVD 344(RSP), R0; MOVD R0, 160(RSP); ADD R5, R6, R4
-#line 16 "matrix.go"
-	MOVD $4, R0; MOVD R0, 336(RSP); JMP l1
-l67:
-#line 16 "matrix.go"
-	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l66; JMP l65
-l71:
-#line 16 "matrix.go"
-	WORD $0x4e841840 /* uzp1 v0.4s, v2.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 16 "matrix.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c04 /* umov w4, v0.b[0] */
-l73:
-#line 16 "matrix.go"
-	RBIT R4, R5; CLZ R5, R5; ADD R5, R1, R2; MOVD 344(RSP), R0; CMP R0, R2; BLO l74; MOVD 344(RSP), R0; MOVD R0, 160(RSP); ADD R5, R6, R4
-#line 16 "matrix.go"
-	MOVD $5, R0; MOVD R0, 336(RSP); JMP l1
-l74:
-#line 16 "matrix.go"
-	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l73; JMP l72
-l83:
-#line 16 "matrix.go"
-	WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 16 "matrix.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l85:
-#line 16 "matrix.go"
-	RBIT R3, R1; CLZ R1, R1; ADD R1, R5, R2; MOVD 160(RSP), R0; CMP R0, R2; BLO l86; ADD R1, R6, R4; MOVD $7, R0; MOVD R0, 336(RSP); JMP l1
-l86:
-#line 16 "matrix.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l85; JMP l84
-l88:
-#line 16 "matrix.go"
-	WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 16 "matrix.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l90:
-#line 16 "matrix.go"
-	RBIT R1, R3; CLZ R3, R3; ADD R3, R4, R2; MOVD 344(RSP), R0; CMP R0, R2; BLO l91; MOVD 344(RSP), R0; MOVD R0, 160(RSP); ADD R3, R6, R4
-#line 16 "matrix.go"
-	MOVD $8, R0; MOVD R0, 336(RSP); JMP l1
-l91:
-#line 16 "matrix.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l90; JMP l89
-l95:
-#line 16 "matrix.go"
-	WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 16 "matrix.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l97:
-#line 16 "matrix.go"
-	RBIT R1, R0; CLZ R0, R0; MOVD R0, 368(RSP); MOVD 368(RSP), R0; ADD R0, R4, R0; SUB $1, R0, R2; MOVD 344(RSP), R0; CMP R0, R2; BLO l98
-#line 16 "matrix.go"
-	MOVD 344(RSP), R0; MOVD R0, 160(RSP); MOVD 368(RSP), R0; ADD R0, R6, R4; MOVD $9, R0; MOVD R0, 336(RSP); JMP l1
-l98:
-#line 16 "matrix.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l97; JMP l96
-l108:
+	MOVD 112(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 72(R16), R17; SUB R17, R12; MOVD 112(R16), R17; SUB R17, R9; MOVD 112(R16), R17; SUB R17, R22; MOVD 72(R16), R17
-#line 47 "stencils.go"
-	MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP)
+	MOVD 32(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP)
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 112(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP)
+	MOVD 32(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP); ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25
+#line 47 "stencils.go"
+	MOVD $131072, R7; JMP l41
+l104:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 32(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 72(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 112(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+#line 47 "stencils.go"
+	MOVD args+8(FP), R16
+#line 47 "stencils.go"
+	MOVD 32(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 72(R16), R17; ADD R17, R12; MOVD 112(R16), R17; ADD R17, R9; MOVD 112(R16), R17; ADD R17, R22; MOVD 72(R16), R17
-#line 47 "stencils.go"
-	MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 112(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP)
+	MOVD 112(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 32(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+	MOVD 32(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25
+#line 47 "stencils.go"
+	MOVD $131072, R7; JMP l39
+l114:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP); ADD $656, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25
+	MOVD 72(R16), R17; SUB R17, R8; MOVD 112(R16), R17; SUB R17, R7; MOVD 112(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R5
 #line 47 "stencils.go"
-	MOVD $131072, R7; JMP l46
-l109:
-#line 47 "stencils.go"
-	MOVD args+8(FP), R16
-#line 47 "stencils.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP)
-#line 47 "stencils.go"
-	MOVD args+8(FP), R16
-#line 47 "stencils.go"
-	MOVD 112(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP)
-#line 47 "stencils.go"
-	MOVD args+8(FP), R16
-#line 47 "stencils.go"
-	MOVD 32(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 72(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP)
+	MOVD 72(R16), R17; ADD R17, R8; MOVD 112(R16), R17; ADD R17, R7; MOVD 112(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R5
 #line 47 "stencils.go"
-	MOVD args+8(FP), R16
+	ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l112
+l115:
 #line 47 "stencils.go"
-	MOVD 112(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP)
-#line 47 "stencils.go"
-	MOVD args+8(FP), R16
-#line 47 "stencils.go"
-	MOVD 32(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $656, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25
-#line 47 "stencils.go"
-	MOVD $131072, R7; JMP l44
-l121:
-#line 47 "stencils.go"
-	MOVD args+8(FP), R16
-#line 47 "stencils.go"
-	MOVD 72(R16), R17; SUB R17, R14; MOVD 72(R16), R17; SUB R17, R13; MOVD 112(R16), R17; SUB R17, R12; MOVD 112(R16), R17; SUB R17, R11
-#line 47 "stencils.go"
-	MOVD 112(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 47 "stencils.go"
-	MOVD args+8(FP), R16
-#line 47 "stencils.go"
-	MOVD 72(R16), R17; ADD R17, R14; MOVD 72(R16), R17; ADD R17, R13; MOVD 112(R16), R17; ADD R17, R12; MOVD 112(R16), R17; ADD R17, R11
-#line 47 "stencils.go"
-	MOVD 112(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; ADD $656, RSP, R26
-#line 47 "stencils.go"
-	MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l119
-l122:
-#line 47 "stencils.go"
-	MOVD R6, 152(RSP); MOVD R23, R6; MOVD R22, 144(RSP); MOVD $4, R10; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9
+	MOVD R3, 152(RSP); MOVD R19, R7; MOVD R14, 144(RSP); MOVD $4, R10; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9
 #line 16 "matrix.go"
 	MOVD args+8(FP), R1
 #line 16 "matrix.go"
-	MOVD 64(R1), R0; MOVD R0, 128(RSP); MOVD 72(R1), R20; MOVD 104(R1), R14; MOVD 112(R1), R13; NEG R14, R19
+	MOVD 64(R1), R0; MOVD R0, 128(RSP); MOVD 72(R1), R23; MOVD 104(R1), R20; MOVD 112(R1), R15; NEG R20, R22
 #line 52 "stencils.go"
 	FMOVQ 0(R25), F8
 #line 16 "matrix.go"
-	MOVD 24(R1), R15
+	MOVD 24(R1), R21
 #line 19 "matrix.go"
 	MOVD 32(R1), R12; FMOVQ 48(R25), F11
-l125:
+l118:
 #line 47 "stencils.go"
 	MOVD 152(RSP), R3
 #line 16 "matrix.go"
-	MOVD 128(RSP), R0; MUL R0, R21, R0; ADD R0<<3, R20, R5; MUL R14, R21, R0; ADD R0<<3, R13, R4; ADD R0, R19, R0; ADD R0<<3, R13, R8
+	MOVD 128(RSP), R0; MUL R0, R13, R0; ADD R0<<3, R23, R6; MUL R20, R13, R0; ADD R0<<3, R15, R5; ADD R0, R22, R0; ADD R0<<3, R15, R8
 #line 16 "matrix.go"
-	MUL R15, R21, R9
+	MUL R21, R13, R9
 #line 19 "matrix.go"
 	ADD R9<<3, R12, R11
-l127:
+l120:
 #line 47 "stencils.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3405 /* cmgt v5.2d, v0.2d, v10.2d */
+	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3405 /* cmgt v5.2d, v0.2d, v10.2d */
 #line 47 "stencils.go"
 	WORD $0x4ee93404 /* cmgt v4.2d, v0.2d, v9.2d */
 #line 16 "matrix.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l128; ADD R3<<3, R5, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F7; JMP l129
-l128:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l121; ADD R3<<3, R6, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F7; JMP l122
+l121:
 #line 16 "matrix.go"
-	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
+	ADD R3<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
-l129:
+l122:
 #line 16 "matrix.go"
-	CBNZ R2, l130; ADD R3<<3, R4, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l131
-l130:
+	CBNZ R2, l123; ADD R3<<3, R5, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l124
+l123:
 #line 16 "matrix.go"
-	ADD R3<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l131:
+l124:
 #line 16 "matrix.go"
-	CBNZ R2, l132; ADD R3<<3, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l133
-l132:
+	CBNZ R2, l125; ADD R3<<3, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l126
+l125:
 #line 16 "matrix.go"
 	ADD R3<<3, R8, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 16 "matrix.go"
@@ -19750,40 +19646,40 @@ l132:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l133:
+l126:
 #line 52 "stencils.go"
 	WORD $0x4ee0d460 /* fsub v0.2d, v3.2d, v0.2d */; WORD $0x4ee1d441 /* fsub v1.2d, v2.2d, v1.2d */
 #line 52 "stencils.go"
 	WORD $0x4e60cd06 /* fmla v6.2d, v8.2d, v0.2d */; WORD $0x4e61cd07 /* fmla v7.2d, v8.2d, v1.2d */
 #line 19 "matrix.go"
-	CBNZ R2, l134; ADD R3<<3, R5, R0; FMOVQ F6, 0(R0); FMOVQ F7, 16(R0); JMP l135
-l134:
+	CBNZ R2, l127; ADD R3<<3, R6, R0; FMOVQ F6, 0(R0); FMOVQ F7, 16(R0); JMP l128
+l127:
 #line 19 "matrix.go"
-	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */
+	ADD R3<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */
 #line 19 "matrix.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */
 #line 19 "matrix.go"
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */
 #line 19 "matrix.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
-l135:
+l128:
 #line 16 "matrix.go"
-	CBNZ R2, l136; ADD R3<<3, R4, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l137
-l136:
+	CBNZ R2, l129; ADD R3<<3, R5, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l130
+l129:
 #line 16 "matrix.go"
-	ADD R3<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l137:
+l130:
 #line 16 "matrix.go"
-	CBNZ R2, l138; ADD R3<<3, R4, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l139
-l138:
+	CBNZ R2, l131; ADD R3<<3, R5, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l132
+l131:
 #line 16 "matrix.go"
-	ADD R3<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 16 "matrix.go"
@@ -19792,14 +19688,14 @@ l138:
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l139:
+l132:
 #line 55 "stencils.go"
 	WORD $0x4ee1d461 /* fsub v1.2d, v3.2d, v1.2d */; WORD $0x4ee0d443 /* fsub v3.2d, v2.2d, v0.2d */
 #line 19 "matrix.go"
-	CBNZ R2, l140; ADD R3<<3, R11, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F2; WORD $0x4e61cd00 /* fmla v0.2d, v8.2d, v1.2d */
+	CBNZ R2, l133; ADD R3<<3, R11, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F2; WORD $0x4e61cd00 /* fmla v0.2d, v8.2d, v1.2d */
 #line 19 "matrix.go"
-	WORD $0x4e63cd02 /* fmla v2.2d, v8.2d, v3.2d */; FMOVQ F0, 0(R0); FMOVQ F2, 16(R0); JMP l141
-l140:
+	WORD $0x4e63cd02 /* fmla v2.2d, v8.2d, v3.2d */; FMOVQ F0, 0(R0); FMOVQ F2, 16(R0); JMP l134
+l133:
 #line 19 "matrix.go"
 	FMOVQ F1, 1040(R26); FMOVQ F3, 1056(R26); WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 19 "matrix.go"
@@ -19808,86 +19704,86 @@ l140:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 19 "matrix.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3, R9, R0; ADD R0<<3, R12, R2
-l142:
+l135:
 #line 19 "matrix.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1040(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F8, F0; FMOVD F0, (R2)(R0<<3)
 #line 19 "matrix.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l142
-l141:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l135
+l134:
 #line 47 "stencils.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l126; SUB $410, R7, R7; TBZ $63, R7, l127; JMP l143
-l126:
+	ADD $4, R3, R3; CMP R7, R3; BGE l119; SUB $410, R4, R4; TBZ $63, R4, l120; JMP l136
+l119:
 #line 47 "stencils.go"
-	ADD $1, R21, R21; MOVD 144(RSP), R0; CMP R0, R21; BGE l123; SUB $425, R7, R7; TBZ $63, R7, l125; JMP l144
-l143:
+	ADD $1, R13, R13; MOVD 144(RSP), R0; CMP R0, R13; BGE l116; SUB $425, R4, R4; TBZ $63, R4, l118; JMP l137
+l136:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 72(R16), R17; SUB R17, R20; MOVD 72(R16), R17; SUB R17, R5; MOVD 112(R16), R17; SUB R17, R13; MOVD 112(R16), R17; SUB R17, R4
+	MOVD 72(R16), R17; SUB R17, R23; MOVD 72(R16), R17; SUB R17, R6; MOVD 112(R16), R17; SUB R17, R15; MOVD 112(R16), R17; SUB R17, R5
 #line 47 "stencils.go"
-	MOVD 112(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R11; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 112(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R11; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 47 "stencils.go"
+	MOVD args+8(FP), R16
+#line 47 "stencils.go"
+	MOVD 72(R16), R17; ADD R17, R23; MOVD 72(R16), R17; ADD R17, R6; MOVD 112(R16), R17; ADD R17, R15; MOVD 112(R16), R17; ADD R17, R5
+#line 47 "stencils.go"
+	MOVD 112(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R11; ADD $688, RSP, R26
+#line 47 "stencils.go"
+	MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l120
+l137:
+#line 47 "stencils.go"
+	MOVD args+8(FP), R16
+#line 47 "stencils.go"
+	MOVD 72(R16), R17; SUB R17, R23; MOVD 112(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R12; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
-	MOVD 72(R16), R17; ADD R17, R20; MOVD 72(R16), R17; ADD R17, R5; MOVD 112(R16), R17; ADD R17, R13; MOVD 112(R16), R17; ADD R17, R4
+	MOVD 72(R16), R17; ADD R17, R23; MOVD 112(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R12; ADD $688, RSP, R26
 #line 47 "stencils.go"
-	MOVD 112(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R11; ADD $656, RSP, R26
+	MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l118
+l138:
 #line 47 "stencils.go"
-	MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l127
-l144:
-#line 47 "stencils.go"
-	MOVD args+8(FP), R16
-#line 47 "stencils.go"
-	MOVD 72(R16), R17; SUB R17, R20; MOVD 112(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 47 "stencils.go"
-	MOVD args+8(FP), R16
-#line 47 "stencils.go"
-	MOVD 72(R16), R17; ADD R17, R20; MOVD 112(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12; ADD $656, RSP, R26
-#line 47 "stencils.go"
-	MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l125
-l145:
+	ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l107
+l139:
 #line 47 "stencils.go"
 	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 47 "stencils.go"
-	ADD $656, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l112
-l146:
-#line 47 "stencils.go"
-	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
-#line 47 "stencils.go"
-	ADD $656, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 47 "stencils.go"
-	ADD $656, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD R23, 376(RSP); MOVD R24, 384(RSP); MOVD R8, 392(RSP)
+	ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD R3, 376(RSP); MOVD R10, 384(RSP); MOVD R24, 392(RSP)
 #line 47 "stencils.go"
-	MOVD R3, 400(RSP); MOVD R5, 408(RSP); MOVD R1, 416(RSP); MOVD R4, 424(RSP); MOVD R10, 432(RSP); MOVD R19, 440(RSP); MOVD R12, 448(RSP)
+	MOVD R19, 400(RSP); MOVD R20, 408(RSP); MOVD R12, 416(RSP); MOVD R13, 424(RSP); MOVD R7, 432(RSP); FMOVQ F4, 528(RSP); MOVD R11, 440(RSP)
 #line 47 "stencils.go"
-	MOVD R13, 456(RSP); MOVD R6, 464(RSP); FMOVQ F4, 528(RSP); MOVD R11, 472(RSP); MOVD R14, 480(RSP); MOVD R15, 488(RSP); FMOVQ F3, 544(RSP)
+	MOVD R8, 448(RSP); MOVD R6, 456(RSP); MOVD R14, 464(RSP); MOVD R15, 472(RSP); FMOVQ F3, 544(RSP); MOVD R22, 480(RSP); MOVD R23, 488(RSP)
 #line 47 "stencils.go"
-	MOVD R21, 496(RSP); MOVD R22, 504(RSP); MOVD R20, 512(RSP); MOVD R9, 520(RSP); FMOVQ F12, 560(RSP); FMOVQ F11, 576(RSP); FMOVQ F9, 592(RSP)
+	MOVD R21, 496(RSP); MOVD R9, 504(RSP); FMOVQ F13, 560(RSP); FMOVQ F12, 576(RSP); FMOVQ F9, 592(RSP); FMOVQ F8, 608(RSP); FMOVQ F11, 624(RSP)
 #line 47 "stencils.go"
-	FMOVQ F10, 608(RSP); FMOVQ F8, 624(RSP); FMOVQ F13, 640(RSP)
+	FMOVQ F10, 640(RSP); FMOVQ F14, 656(RSP); FMOVQ F0, 672(RSP); MOVD R5, 512(RSP)
 #line 47 "stencils.go"
 	MOVD task+0(FP), R16
 #line 47 "stencils.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $688, RSP, R26
 #line 47 "stencils.go"
-	MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD 376(RSP), R23; MOVD 384(RSP), R24; MOVD 392(RSP), R8; MOVD 400(RSP), R3
+	MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD 376(RSP), R3; MOVD 384(RSP), R10; MOVD 392(RSP), R24; MOVD 400(RSP), R19
 #line 47 "stencils.go"
-	MOVD 408(RSP), R5; MOVD 416(RSP), R1; MOVD 424(RSP), R4; MOVD 432(RSP), R10; MOVD 440(RSP), R19; MOVD 448(RSP), R12; MOVD 456(RSP), R13
+	MOVD 408(RSP), R20; MOVD 416(RSP), R12; MOVD 424(RSP), R13; MOVD 432(RSP), R7; FMOVQ 528(RSP), F4; MOVD 440(RSP), R11; MOVD 448(RSP), R8
 #line 47 "stencils.go"
-	MOVD 464(RSP), R6; FMOVQ 528(RSP), F4; MOVD 472(RSP), R11; MOVD 480(RSP), R14; MOVD 488(RSP), R15; FMOVQ 544(RSP), F3; MOVD 496(RSP), R21
+	MOVD 456(RSP), R6; MOVD 464(RSP), R14; MOVD 472(RSP), R15; FMOVQ 544(RSP), F3; MOVD 480(RSP), R22; MOVD 488(RSP), R23; MOVD 496(RSP), R21
 #line 47 "stencils.go"
-	MOVD 504(RSP), R22; MOVD 512(RSP), R20; MOVD 520(RSP), R9; FMOVQ 560(RSP), F12; FMOVQ 576(RSP), F11; FMOVQ 592(RSP), F9; FMOVQ 608(RSP), F10
+	MOVD 504(RSP), R9; FMOVQ 560(RSP), F13; FMOVQ 576(RSP), F12; FMOVQ 592(RSP), F9; FMOVQ 608(RSP), F8; FMOVQ 624(RSP), F11; FMOVQ 640(RSP), F10
 #line 47 "stencils.go"
-	FMOVQ 624(RSP), F8; FMOVQ 640(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 656(RSP), F14; FMOVQ 672(RSP), F0; MOVD 512(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 47 "stencils.go"
 	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 #line 47 "stencils.go"
-	CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $8, R16; BEQ resume8
 stop:
 #line 47 "stencils.go"
 	MOVD $1, R16
@@ -19913,42 +19809,40 @@ TEXT ·volley_magneticKernel_NEON(SB), 0, $2712-24
 #line 60 "stencils.go"
 	MOVD task+0(FP), R1
 #line 60 "stencils.go"
-	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD 56(RSP), R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD R0, 96(RSP)
+	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD R0, 112(RSP); MOVD R0, 104(RSP); MOVD R0, 136(RSP); MOVD 24(R1), R0; MOVD R0, 264(RSP); MOVD 0(R1), R2
 #line 60 "stencils.go"
-	MOVD 24(R1), R0; MOVD R0, 256(RSP); MOVD 0(R1), R0; MOVD R0, 272(RSP); MOVD 8(R1), R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; MOVD 272(RSP), R1
+	MOVD R2, 280(RSP); MOVD 8(R1), R0; MOVD R0, 240(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 60 "stencils.go"
-	SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; ADD R0, R0, R0
-#line 60 "stencils.go"
-	MOVD R0, 312(RSP)
+	MOVD R0, 256(RSP); ADD R0, R0, R0; MOVD R0, 312(RSP)
 l4:
 #line 60 "stencils.go"
-	MOVD 56(RSP), R0; MOVD R0, 48(RSP); MOVD 96(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 56(RSP), R1; MOVD R1, 48(RSP); MOVD 136(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 60 "stencils.go"
-	MOVD 96(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R3; MOVD 72(RSP), R0; MOVD R0, 32(RSP); MOVD 64(RSP), R23; MOVD 48(RSP), R0; MOVD 248(RSP), R1
+	MOVD 136(RSP), R3; MOVD 48(RSP), R1; SUB R1, R3, R2; MOVD 112(RSP), R0; MOVD R0, 32(RSP); MOVD 104(RSP), R23; MOVD 256(RSP), R0
 #line 60 "stencils.go"
-	ADD R1, R0, R2; MOVD 312(RSP), R0; MOVD 96(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R24; CMP $2, R3; BLT l13
+	ADD R0, R1, R1; MOVD 312(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R24; CMP $2, R2; BLT l13
 l14:
 l12:
 #line 60 "stencils.go"
-	MOVD R24, 56(RSP); MOVD 272(RSP), R1; MOVD 32(RSP), R8; MOVD 32(RSP), R0; SUB R0, R23, R0; MOVD R0, 152(RSP)
+	MOVD R24, 56(RSP); MOVD 280(RSP), R1; MOVD 32(RSP), R0; MOVD R0, R8; SUB R0, R23, R0; MOVD R0, 168(RSP)
 l19:
 #line 60 "stencils.go"
-	CMP R8, R1; BGE l20; MOVD R1, 344(RSP); MOVD R8, R15; MOVD 48(RSP), R0; MOVD R0, 168(RSP); MOVD R24, 336(RSP); MOVD $4, R0; MOVD R0, 240(RSP)
+	CMP R8, R1; BGE l20; MOVD R1, 344(RSP); MOVD R8, R15; MOVD 48(RSP), R0; MOVD R0, 160(RSP); MOVD R24, 336(RSP); MOVD $4, R0; MOVD R0, 232(RSP)
 #line 60 "stencils.go"
 	FMOVQ 0(R25), F12; FMOVQ 16(R25), F11
 #line 22 "matrix.go"
 	MOVD args+8(FP), R1
 #line 22 "matrix.go"
-	MOVD 96(R1), R0; MOVD R0, 280(RSP); MOVD 120(R1), R0; MOVD R0, 232(RSP)
+	MOVD 96(R1), R0; MOVD R0, 272(RSP); MOVD 120(R1), R0; MOVD R0, 224(RSP)
 #line 16 "matrix.go"
-	MOVD 16(R1), R0; MOVD R0, 328(RSP); MOVD 32(R1), R0; MOVD R0, 360(RSP); MOVD $3, R2; MOVD 360(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0
+	MOVD 16(R1), R0; MOVD R0, 328(RSP); MOVD 32(R1), R0; MOVD R0, 360(RSP); MOVD $3, R2; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R13
 #line 16 "matrix.go"
-	SUB $3, R0, R14; MOVD 24(R1), R0; MOVD R0, 320(RSP); MOVD 56(R1), R0; MOVD R0, 296(RSP); MOVD 72(R1), R0; MOVD R0, 352(RSP); MOVD 352(RSP), R0
+	MOVD 24(R1), R0; MOVD R0, 320(RSP); MOVD 56(R1), R0; MOVD R0, 296(RSP); MOVD 72(R1), R0; MOVD R0, 352(RSP); CMP $3, R0; CSEL LO, R2, R0, R0
 #line 16 "matrix.go"
-	CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R12; MOVD 64(R1), R0; MOVD R0, 288(RSP)
+	SUB $3, R0, R12; MOVD 64(R1), R0; MOVD R0, 288(RSP)
 #line 62 "stencils.go"
-	MOVD 280(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 216(RSP)
+	MOVD 272(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 216(RSP)
 #line 62 "stencils.go"
 	MOVD task+0(FP), R0
 #line 62 "stencils.go"
@@ -19957,24 +19851,22 @@ l24:
 #line 60 "stencils.go"
 	MOVD 344(RSP), R6
 #line 22 "matrix.go"
-	MOVD 168(RSP), R0; MOVD 280(RSP), R1; MUL R1, R0, R10; MOVD 168(RSP), R0; ADD $1, R0, R0; MOVD R0, 264(RSP); MOVD 280(RSP), R0
-#line 22 "matrix.go"
-	MOVD 264(RSP), R1; MUL R1, R0, R11
+	MOVD 160(RSP), R1; MOVD 272(RSP), R2; MUL R2, R1, R10; ADD $1, R1, R0; MOVD R0, 248(RSP); MUL R0, R2, R11
 #line 16 "matrix.go"
-	MOVD 168(RSP), R0; MOVD 328(RSP), R1; MUL R1, R0, R20; MOVD 320(RSP), R0; ADD R20<<3, R0, R9; MOVD 168(RSP), R0; MOVD 296(RSP), R1
+	MOVD 328(RSP), R0; MUL R0, R1, R20; MOVD 320(RSP), R0; ADD R20<<3, R0, R9; MOVD 296(RSP), R0; MUL R0, R1, R14; ADD R14, R0, R19
 #line 16 "matrix.go"
-	MUL R1, R0, R13; MOVD 296(RSP), R0; ADD R13, R0, R19; MOVD 288(RSP), R0; ADD R19<<3, R0, R22; MOVD 288(RSP), R0; ADD R13<<3, R0, R21
+	MOVD 288(RSP), R0; ADD R19<<3, R0, R22; ADD R14<<3, R0, R21
 #line 62 "stencils.go"
 	MOVD 200(RSP), R0; ADD R10<<3, R0, R0; MOVD R0, 304(RSP)
 l26:
 #line 60 "stencils.go"
-	SUB R6, R15, R1; MOVD 240(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	SUB R6, R15, R1; MOVD 232(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 60 "stencils.go"
 	WORD $0x4eec3406 /* cmgt v6.2d, v0.2d, v12.2d */; WORD $0x4eeb3405 /* cmgt v5.2d, v0.2d, v11.2d */
 #line 22 "matrix.go"
-	MOVD 232(RSP), R0; CMP R0, R11; BHI l27; CMP R11, R10; BHI l28
+	MOVD 224(RSP), R0; CMP R0, R11; BHI l27; CMP R11, R10; BHI l28
 #line 16 "matrix.go"
-	ADD R6, R20, R2; ADD $1, R2, R0; CMP R0, R14; BLS l30
+	ADD R6, R20, R2; ADD $1, R2, R0; CMP R0, R13; BLS l30
 l31:
 #line 16 "matrix.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
@@ -19993,7 +19885,7 @@ l34:
 	WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
 l35:
 #line 16 "matrix.go"
-	CMP R2, R14; BLS l37
+	CMP R2, R13; BLS l37
 l38:
 #line 16 "matrix.go"
 	CBNZ R3, l41; ADD R6<<3, R9, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l42
@@ -20008,7 +19900,7 @@ l41:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l42:
 #line 16 "matrix.go"
-	ADD R6, R19, R1; CMP R1, R12; BLS l44
+	ADD R6, R19, R0; CMP R0, R12; BLS l44
 l45:
 #line 16 "matrix.go"
 	CBNZ R3, l48; ADD R6<<3, R22, R0; FMOVQ 0(R0), F7; FMOVQ 16(R0), F4; JMP l49
@@ -20023,7 +19915,7 @@ l48:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 l49:
 #line 16 "matrix.go"
-	ADD R6, R13, R1; CMP R1, R12; BLS l51
+	ADD R6, R14, R0; CMP R0, R12; BLS l51
 l52:
 #line 16 "matrix.go"
 	CBNZ R3, l55; ADD R6<<3, R21, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l56
@@ -20086,16 +19978,16 @@ l63:
 	ADD $4, R6, R6; CMP R15, R6; BGE l25; SUB $847, R7, R7; TBZ $63, R7, l26; JMP l69
 l25:
 #line 60 "stencils.go"
-	MOVD 264(RSP), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; MOVD 336(RSP), R1; CMP R1, R0; BGE l23; SUB $861, R7, R7; TBZ $63, R7, l24; JMP l70
+	MOVD 248(RSP), R1; MOVD R1, 160(RSP); MOVD 336(RSP), R0; CMP R0, R1; BGE l23; SUB $861, R7, R7; TBZ $63, R7, l24; JMP l70
 l23:
 l20:
 #line 60 "stencils.go"
-	MOVD 224(RSP), R0; CMP R0, R8; BEQ l18; MOVD 32(RSP), R0; CMP R23, R0; BGE l71; MOVD 48(RSP), R22
+	MOVD 240(RSP), R0; CMP R0, R8; BEQ l18; MOVD 32(RSP), R0; CMP R23, R0; BGE l71; MOVD 48(RSP), R22
 l73:
 #line 60 "stencils.go"
-	MOVD R22, R21; MOVD 32(RSP), R5; MOVD R24, R22; MOVD 32(RSP), R0; CMP R0, R23; BLE l74; MOVD 152(RSP), R0; CMP $8, R0; BLO l74
+	MOVD R22, R21; MOVD 32(RSP), R0; MOVD R0, R6; MOVD R24, R22; CMP R0, R23; BLE l74; MOVD 168(RSP), R0; CMP $16, R0; BLO l74; SUB R21, R24, R0
 #line 60 "stencils.go"
-	SUB R21, R24, R0; CMP $2, R0; BLT l74; ADD $2, R21, R22; SUB $7, R23, R0; MOVD R0, R15; MOVD R21, R4; CMP R15, R5; BGE l78; MOVD $174762, R20
+	CMP $2, R0; BLT l74; ADD $2, R21, R22; SUB $15, R23, R0; MOVD R0, R14; MOVD R21, R4; CMP R14, R6; BGE l78; MOVD $174762, R20
 #line 60 "stencils.go"
 	MOVD task+0(FP), R0
 #line 60 "stencils.go"
@@ -20103,84 +19995,226 @@ l73:
 #line 22 "matrix.go"
 	MOVD args+8(FP), R2
 #line 22 "matrix.go"
-	MOVD 96(R2), R8; MUL R8, R4, R6
+	MOVD 96(R2), R8; MUL R8, R4, R5
 #line 16 "matrix.go"
-	MOVD 16(R2), R3; MUL R3, R4, R0; MOVD 24(R2), R1; ADD R0<<3, R1, R14; ADD R0, R3, R0; ADD R0<<3, R1, R13; MOVD 56(R2), R0; MUL R0, R4, R3
+	MOVD 16(R2), R3; MUL R3, R4, R0; MOVD 24(R2), R1; ADD R0<<3, R1, R15; ADD R0, R3, R0; ADD R0<<3, R1, R13; MOVD 56(R2), R0; MUL R0, R4, R3
 #line 16 "matrix.go"
 	MOVD 64(R2), R1; ADD R3, R0, R4; ADD R4<<3, R1, R12; LSL $1, R0, R0; ADD R3, R0, R0; ADD R0<<3, R1, R11; ADD R3<<3, R1, R10
 #line 62 "stencils.go"
-	MOVD 104(R2), R0; ADD R6<<3, R0, R9; FMOVQ 32(R25), F12; ADD R6, R8, R1; ADD R1<<3, R0, R8
+	MOVD 104(R2), R0; ADD R5<<3, R0, R9; FMOVQ 32(R25), F11; ADD R5, R8, R1; ADD R1<<3, R0, R8
 l80:
 #line 16 "matrix.go"
-	ADD R5<<3, R14, R3; FMOVQ 8(R3), F25; FMOVQ 24(R3), F26; FMOVQ 40(R3), F27; FMOVQ 56(R3), F28; ADD R5<<3, R13, R2; FMOVQ 8(R2), F21
+	ADD R6<<3, R15, R3; FMOVQ 8(R3), F1; FMOVQ 0(R3), F0
+#line 62 "stencils.go"
+	WORD $0x4ee0d420 /* fsub v0.2d, v1.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ 24(R2), F22; FMOVQ 40(R2), F23; FMOVQ 56(R2), F24; FMOVQ 0(R3), F0; FMOVQ 16(R3), F1; FMOVQ 32(R3), F2; FMOVQ 48(R3), F3
+	ADD R6<<3, R12, R5; FMOVQ 0(R5), F24
+#line 62 "stencils.go"
+	WORD $0x4e60d701 /* fadd v1.2d, v24.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ 0(R2), F4; FMOVQ 16(R2), F5; FMOVQ 32(R2), F6; FMOVQ 48(R2), F7; ADD R5<<3, R12, R6; FMOVQ 0(R6), F13; FMOVQ 16(R6), F14
+	ADD R6<<3, R10, R0; FMOVQ 0(R0), F0
+#line 62 "stencils.go"
+	WORD $0x4ee0d420 /* fsub v0.2d, v1.2d, v0.2d */; ADD R6<<3, R9, R2; FMOVQ 0(R2), F29; WORD $0x4e60cd7d /* fmla v29.2d, v11.2d, v0.2d */
 #line 16 "matrix.go"
-	FMOVQ 32(R6), F15; FMOVQ 48(R6), F16; ADD R5<<3, R11, R4; FMOVQ 0(R4), F17; FMOVQ 16(R4), F18; FMOVQ 32(R4), F19; FMOVQ 48(R4), F20
+	FMOVQ 24(R3), F1; FMOVQ 40(R3), F2; FMOVQ 56(R3), F3; FMOVQ 72(R3), F4; FMOVQ 88(R3), F5; FMOVQ 104(R3), F6; FMOVQ 120(R3), F7
 #line 16 "matrix.go"
-	ADD R5<<3, R10, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10; FMOVQ 48(R0), F11
+	ADD R6<<3, R13, R1; FMOVQ 8(R1), F8; FMOVQ 24(R1), F9; FMOVQ 40(R1), F10; FMOVQ 56(R1), F12; FMOVQ 72(R1), F13; FMOVQ 88(R1), F14
+#line 16 "matrix.go"
+	FMOVQ 104(R1), F15; FMOVQ 120(R1), F16; FMOVQ 16(R3), F0
 #line 62 "stencils.go"
-	WORD $0x4ee0d720 /* fsub v0.2d, v25.2d, v0.2d */; WORD $0x4ee1d741 /* fsub v1.2d, v26.2d, v1.2d */
+	WORD $0x4ee0d431 /* fsub v17.2d, v1.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 32(R3), F0
 #line 62 "stencils.go"
-	WORD $0x4ee2d762 /* fsub v2.2d, v27.2d, v2.2d */; WORD $0x4ee3d783 /* fsub v3.2d, v28.2d, v3.2d */
+	WORD $0x4ee0d452 /* fsub v18.2d, v2.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 48(R3), F0
 #line 62 "stencils.go"
-	WORD $0x4ee4d6a4 /* fsub v4.2d, v21.2d, v4.2d */; WORD $0x4ee5d6c5 /* fsub v5.2d, v22.2d, v5.2d */
+	WORD $0x4ee0d473 /* fsub v19.2d, v3.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 64(R3), F0
 #line 62 "stencils.go"
-	WORD $0x4ee6d6e6 /* fsub v6.2d, v23.2d, v6.2d */; WORD $0x4ee7d707 /* fsub v7.2d, v24.2d, v7.2d */
+	WORD $0x4ee0d494 /* fsub v20.2d, v4.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 80(R3), F0
 #line 62 "stencils.go"
-	WORD $0x4e60d5a0 /* fadd v0.2d, v13.2d, v0.2d */; WORD $0x4e61d5c1 /* fadd v1.2d, v14.2d, v1.2d */
+	WORD $0x4ee0d4b5 /* fsub v21.2d, v5.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 96(R3), F0
 #line 62 "stencils.go"
-	WORD $0x4e62d5e2 /* fadd v2.2d, v15.2d, v2.2d */; WORD $0x4e63d603 /* fadd v3.2d, v16.2d, v3.2d */
+	WORD $0x4ee0d4d6 /* fsub v22.2d, v6.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 112(R3), F0
 #line 62 "stencils.go"
-	WORD $0x4e64d624 /* fadd v4.2d, v17.2d, v4.2d */; WORD $0x4e65d645 /* fadd v5.2d, v18.2d, v5.2d */
+	WORD $0x4ee0d4f7 /* fsub v23.2d, v7.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 0(R1), F0
 #line 62 "stencils.go"
-	WORD $0x4e66d666 /* fadd v6.2d, v19.2d, v6.2d */; WORD $0x4e67d687 /* fadd v7.2d, v20.2d, v7.2d */
+	WORD $0x4ee0d508 /* fsub v8.2d, v8.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 16(R1), F0
 #line 62 "stencils.go"
-	WORD $0x4ee8d408 /* fsub v8.2d, v0.2d, v8.2d */; WORD $0x4ee9d429 /* fsub v9.2d, v1.2d, v9.2d */
+	WORD $0x4ee0d529 /* fsub v9.2d, v9.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 32(R1), F0
 #line 62 "stencils.go"
-	WORD $0x4eead44a /* fsub v10.2d, v2.2d, v10.2d */; WORD $0x4eebd46b /* fsub v11.2d, v3.2d, v11.2d */
+	WORD $0x4ee0d54a /* fsub v10.2d, v10.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 48(R1), F0
 #line 62 "stencils.go"
-	WORD $0x4eedd484 /* fsub v4.2d, v4.2d, v13.2d */; WORD $0x4eeed4a5 /* fsub v5.2d, v5.2d, v14.2d */
+	WORD $0x4ee0d58c /* fsub v12.2d, v12.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 64(R1), F0
 #line 62 "stencils.go"
-	WORD $0x4eefd4c6 /* fsub v6.2d, v6.2d, v15.2d */; WORD $0x4ef0d4e7 /* fsub v7.2d, v7.2d, v16.2d */; ADD R5<<3, R9, R1; FMOVQ 0(R1), F0
+	WORD $0x4ee0d5ad /* fsub v13.2d, v13.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 80(R1), F0
 #line 62 "stencils.go"
-	FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; WORD $0x4e68cd80 /* fmla v0.2d, v12.2d, v8.2d */
+	WORD $0x4ee0d5ce /* fsub v14.2d, v14.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 96(R1), F0
 #line 62 "stencils.go"
-	WORD $0x4e69cd81 /* fmla v1.2d, v12.2d, v9.2d */; WORD $0x4e6acd82 /* fmla v2.2d, v12.2d, v10.2d */
+	WORD $0x4ee0d5ef /* fsub v15.2d, v15.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 112(R1), F0
 #line 62 "stencils.go"
-	WORD $0x4e6bcd83 /* fmla v3.2d, v12.2d, v11.2d */; FMOVQ F0, 0(R1); FMOVQ F1, 16(R1); FMOVQ F2, 32(R1); FMOVQ F3, 48(R1); ADD R5<<3, R8, R0
+	WORD $0x4ee0d610 /* fsub v16.2d, v16.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 16(R5), F1
 #line 62 "stencils.go"
-	FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e64cd80 /* fmla v0.2d, v12.2d, v4.2d */
+	WORD $0x4e71d431 /* fadd v17.2d, v1.2d, v17.2d */
+#line 16 "matrix.go"
+	FMOVQ 32(R5), F2
 #line 62 "stencils.go"
-	WORD $0x4e65cd81 /* fmla v1.2d, v12.2d, v5.2d */; WORD $0x4e66cd82 /* fmla v2.2d, v12.2d, v6.2d */
+	WORD $0x4e72d452 /* fadd v18.2d, v2.2d, v18.2d */
+#line 16 "matrix.go"
+	FMOVQ 48(R5), F3
 #line 62 "stencils.go"
-	WORD $0x4e67cd83 /* fmla v3.2d, v12.2d, v7.2d */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x4e73d473 /* fadd v19.2d, v3.2d, v19.2d */
+#line 16 "matrix.go"
+	FMOVQ 64(R5), F4
+#line 62 "stencils.go"
+	WORD $0x4e74d494 /* fadd v20.2d, v4.2d, v20.2d */
+#line 16 "matrix.go"
+	FMOVQ 80(R5), F5
+#line 62 "stencils.go"
+	WORD $0x4e75d4b5 /* fadd v21.2d, v5.2d, v21.2d */
+#line 16 "matrix.go"
+	FMOVQ 96(R5), F6
+#line 62 "stencils.go"
+	WORD $0x4e76d4d6 /* fadd v22.2d, v6.2d, v22.2d */
+#line 16 "matrix.go"
+	FMOVQ 112(R5), F7
+#line 62 "stencils.go"
+	WORD $0x4e77d4f7 /* fadd v23.2d, v7.2d, v23.2d */
+#line 16 "matrix.go"
+	ADD R6<<3, R11, R4; FMOVQ 0(R4), F0
+#line 62 "stencils.go"
+	WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */; WORD $0x4ef8d41c /* fsub v28.2d, v0.2d, v24.2d */
+#line 16 "matrix.go"
+	FMOVQ 16(R4), F0
+#line 62 "stencils.go"
+	WORD $0x4e69d400 /* fadd v0.2d, v0.2d, v9.2d */; WORD $0x4ee1d41b /* fsub v27.2d, v0.2d, v1.2d */
+#line 16 "matrix.go"
+	FMOVQ 32(R4), F0
+#line 62 "stencils.go"
+	WORD $0x4e6ad400 /* fadd v0.2d, v0.2d, v10.2d */; WORD $0x4ee2d41a /* fsub v26.2d, v0.2d, v2.2d */
+#line 16 "matrix.go"
+	FMOVQ 48(R4), F0
+#line 62 "stencils.go"
+	WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; WORD $0x4ee3d419 /* fsub v25.2d, v0.2d, v3.2d */
+#line 16 "matrix.go"
+	FMOVQ 64(R4), F0
+#line 62 "stencils.go"
+	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; WORD $0x4ee4d418 /* fsub v24.2d, v0.2d, v4.2d */
+#line 16 "matrix.go"
+	FMOVQ 80(R4), F0
+#line 62 "stencils.go"
+	WORD $0x4e6ed400 /* fadd v0.2d, v0.2d, v14.2d */; WORD $0x4ee5d40e /* fsub v14.2d, v0.2d, v5.2d */
+#line 16 "matrix.go"
+	FMOVQ 96(R4), F0
+#line 62 "stencils.go"
+	WORD $0x4e6fd400 /* fadd v0.2d, v0.2d, v15.2d */; WORD $0x4ee6d40d /* fsub v13.2d, v0.2d, v6.2d */
+#line 16 "matrix.go"
+	FMOVQ 112(R4), F0
+#line 62 "stencils.go"
+	WORD $0x4e70d400 /* fadd v0.2d, v0.2d, v16.2d */; WORD $0x4ee7d40c /* fsub v12.2d, v0.2d, v7.2d */
+#line 16 "matrix.go"
+	FMOVQ 16(R0), F0
+#line 62 "stencils.go"
+	WORD $0x4ee0d621 /* fsub v1.2d, v17.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 32(R0), F0
+#line 62 "stencils.go"
+	WORD $0x4ee0d642 /* fsub v2.2d, v18.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 48(R0), F0
+#line 62 "stencils.go"
+	WORD $0x4ee0d663 /* fsub v3.2d, v19.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 64(R0), F0
+#line 62 "stencils.go"
+	WORD $0x4ee0d687 /* fsub v7.2d, v20.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 80(R0), F0
+#line 62 "stencils.go"
+	WORD $0x4ee0d6a8 /* fsub v8.2d, v21.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 96(R0), F0
+#line 62 "stencils.go"
+	WORD $0x4ee0d6c9 /* fsub v9.2d, v22.2d, v0.2d */
+#line 16 "matrix.go"
+	FMOVQ 112(R0), F0
+#line 62 "stencils.go"
+	WORD $0x4ee0d6ea /* fsub v10.2d, v23.2d, v0.2d */; FMOVQ 16(R2), F6; WORD $0x4e61cd66 /* fmla v6.2d, v11.2d, v1.2d */; FMOVQ 32(R2), F5
+#line 62 "stencils.go"
+	WORD $0x4e62cd65 /* fmla v5.2d, v11.2d, v2.2d */; FMOVQ 48(R2), F4; WORD $0x4e63cd64 /* fmla v4.2d, v11.2d, v3.2d */; FMOVQ 64(R2), F3
+#line 62 "stencils.go"
+	WORD $0x4e67cd63 /* fmla v3.2d, v11.2d, v7.2d */; FMOVQ 80(R2), F2; WORD $0x4e68cd62 /* fmla v2.2d, v11.2d, v8.2d */; FMOVQ 96(R2), F1
+#line 62 "stencils.go"
+	WORD $0x4e69cd61 /* fmla v1.2d, v11.2d, v9.2d */; FMOVQ 112(R2), F0; WORD $0x4e6acd60 /* fmla v0.2d, v11.2d, v10.2d */; FMOVQ F29, 0(R2)
+#line 62 "stencils.go"
+	FMOVQ F6, 16(R2); FMOVQ F5, 32(R2); FMOVQ F4, 48(R2); FMOVQ F3, 64(R2); FMOVQ F2, 80(R2); FMOVQ F1, 96(R2); FMOVQ F0, 112(R2)
+#line 62 "stencils.go"
+	ADD R6<<3, R8, R0; FMOVQ 0(R0), F7; WORD $0x4e7ccd67 /* fmla v7.2d, v11.2d, v28.2d */; FMOVQ 16(R0), F6
+#line 62 "stencils.go"
+	WORD $0x4e7bcd66 /* fmla v6.2d, v11.2d, v27.2d */; FMOVQ 32(R0), F5; WORD $0x4e7acd65 /* fmla v5.2d, v11.2d, v26.2d */; FMOVQ 48(R0), F4
+#line 62 "stencils.go"
+	WORD $0x4e79cd64 /* fmla v4.2d, v11.2d, v25.2d */; FMOVQ 64(R0), F3; WORD $0x4e78cd63 /* fmla v3.2d, v11.2d, v24.2d */; FMOVQ 80(R0), F2
+#line 62 "stencils.go"
+	WORD $0x4e6ecd62 /* fmla v2.2d, v11.2d, v14.2d */; FMOVQ 96(R0), F1; WORD $0x4e6dcd61 /* fmla v1.2d, v11.2d, v13.2d */; FMOVQ 112(R0), F0
+#line 62 "stencils.go"
+	WORD $0x4e6ccd60 /* fmla v0.2d, v11.2d, v12.2d */; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F5, 32(R0); FMOVQ F4, 48(R0); FMOVQ F3, 64(R0)
+#line 62 "stencils.go"
+	FMOVQ F2, 80(R0); FMOVQ F1, 96(R0); FMOVQ F0, 112(R0)
 #line 60 "stencils.go"
-	CMP R19, R20; BGE l81; ADD $2056, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2056, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17
+	CMP R19, R20; BGE l81; ADD $2056, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2120, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2056, R1, R17
 #line 60 "stencils.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2120, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R5, R17
+#line 60 "stencils.go"
+	PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
+#line 60 "stencils.go"
+	PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 60 "stencils.go"
 	PRFM (R17), PLDL2KEEP
 l81:
 #line 60 "stencils.go"
-	ADD $8, R5, R5; CMP R15, R5; BGE l79; SUB $176, R7, R7; TBZ $63, R7, l80; JMP l82
+	ADD $16, R6, R6; CMP R14, R6; BGE l79; SUB $334, R7, R7; TBZ $63, R7, l80; JMP l82
 l79:
 l78:
 l74:
 #line 60 "stencils.go"
-	CMP R23, R5; BLT l83
+	CMP R23, R6; BLT l83
 l84:
 #line 60 "stencils.go"
-	CMP R24, R22; BGE l72; SUB $591, R7, R7; TBZ $63, R7, l73; JMP l102
+	CMP R24, R22; BGE l72; SUB $749, R7, R7; TBZ $63, R7, l73; JMP l102
 l72:
 l71:
 #line 60 "stencils.go"
-	MOVD R23, R1; MOVD 224(RSP), R8; JMP l19
+	MOVD R23, R1; MOVD 240(RSP), R8; JMP l19
 l18:
 #line 60 "stencils.go"
-	MOVD 56(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l3; SUB $1920, R7, R7; TBZ $63, R7, l4; JMP l103
+	MOVD 56(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BGE l3; SUB $2078, R7, R7; TBZ $63, R7, l4; JMP l103
 l3:
 #line 60 "stencils.go"
 	MOVD $0, R0
@@ -20192,7 +20226,7 @@ l1:
 #line 60 "stencils.go"
 	MOVD task+0(FP), R1
 #line 60 "stencils.go"
-	MOVD R5, 136(R1); MOVD 360(RSP), R0; MOVD R0, 144(R1); MOVD R2, 120(R1); MOVD 168(RSP), R0; MOVD R0, 128(R1); MOVD 240(RSP), R0
+	MOVD R5, 136(R1); MOVD 360(RSP), R0; MOVD R0, 144(R1); MOVD R2, 120(R1); MOVD 160(RSP), R0; MOVD R0, 128(R1); MOVD 232(RSP), R0
 #line 60 "stencils.go"
 	MOVD R0, ret+16(FP)
 #line 60 "stencils.go"
@@ -20205,37 +20239,37 @@ l5:
 #line 60 "stencils.go"
 	MOVD args+8(FP), R2
 #line 60 "stencils.go"
-	MOVD 96(R2), R9; NEG R9, R1; MOVD 120(R2), R0; ADD R0, R1, R0; MOVD R0, 160(RSP); MOVD 16(R2), R24; MOVD 56(R2), R12; NEG R12, R0
+	MOVD 96(R2), R9; NEG R9, R1; MOVD 120(R2), R0; ADD R0, R1, R0; MOVD R0, 152(RSP); MOVD 16(R2), R24; MOVD 56(R2), R12; NEG R12, R0
 #line 60 "stencils.go"
 	MOVD 72(R2), R1; ADD R1, R0, R3; MOVD $536870912, R19; MOVD $1073741824, R15; ADD R19, R9, R0; CMP R15, R0; CSET LS, R0; MOVD R0, 144(RSP)
 #line 60 "stencils.go"
-	ADD R19, R24, R0; CMP R15, R0; CSET LS, R0; MOVD R0, 136(RSP); ADD R19, R12, R0; CMP R15, R0; CSET LS, R0; MOVD R0, 128(RSP); CMP $0, R9
+	ADD R19, R24, R0; CMP R15, R0; CSET LS, R0; MOVD R0, 128(RSP); ADD R19, R12, R0; CMP R15, R0; CSET LS, R0; MOVD R0, 120(RSP); CMP $0, R9
 #line 60 "stencils.go"
-	CSEL LT, R9, R20, R0; MOVD R0, 120(RSP); CMP $0, R12; CSEL LT, R12, R20, R0; MOVD R0, 112(RSP); CMP R3, R1; CSEL LT, R1, R3, R0
+	CSEL LT, R9, R20, R0; MOVD R0, 96(RSP); CMP $0, R12; CSEL LT, R12, R20, R0; MOVD R0, 88(RSP); CMP R3, R1; CSEL LT, R1, R3, R0
 #line 60 "stencils.go"
-	MOVD R0, 104(RSP); CMP $0, R9; CSET GE, R0; MOVD R0, 88(RSP); MOVD $-288230376151711744, R14; MOVD 32(R2), R0; MOVD R0, 80(RSP)
+	MOVD R0, 80(RSP); CMP $0, R9; CSET GE, R0; MOVD R0, 72(RSP); MOVD $-288230376151711744, R14; MOVD 32(R2), R0; MOVD R0, 64(RSP)
 #line 60 "stencils.go"
 	MOVD $288230376151711744, R13; MOVBU 104(R4), R0; EOR $1, R0, R23; MOVD $1, R22
 l8:
 #line 60 "stencils.go"
 	MUL R9, R6, R2; NEG R2, R5; MUL R24, R6, R0; NEG R0, R3; MUL R12, R6, R4; NEG R4, R10; ADD R19, R6, R0; CMP R15, R0; CSET LS, R1
 #line 60 "stencils.go"
-	MOVD 144(RSP), R0; AND R0, R1, R1; MOVD 136(RSP), R0; AND R0, R1, R1; MOVD 128(RSP), R0; AND R0, R1, R1; MOVD 120(RSP), R0; ADD R2, R0, R0
+	MOVD 144(RSP), R0; AND R0, R1, R1; MOVD 128(RSP), R0; AND R0, R1, R1; MOVD 120(RSP), R0; AND R0, R1, R1; MOVD 96(RSP), R0; ADD R2, R0, R0
 #line 60 "stencils.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MOVD 160(RSP), R0; ADD R5, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MOVD 88(RSP), R0
+	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MOVD 152(RSP), R0; ADD R5, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MOVD 72(RSP), R0
 #line 60 "stencils.go"
-	AND R0, R1, R5; CMP R14, R3; CSEL LT, R14, R3, R1; MOVD 80(RSP), R0; ADD R3, R0, R0; SUB $1, R0, R0; CMP R13, R0; CSEL LT, R0, R13, R2
+	AND R0, R1, R5; CMP R14, R3; CSEL LT, R14, R3, R1; MOVD 64(RSP), R0; ADD R3, R0, R0; SUB $1, R0, R0; CMP R13, R0; CSEL LT, R0, R13, R2
 #line 60 "stencils.go"
-	MOVD 112(RSP), R0; ADD R4, R0, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R1; MOVD 104(RSP), R0; ADD R10, R0, R0; CMP R0, R2
+	MOVD 88(RSP), R0; ADD R4, R0, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R1; MOVD 80(RSP), R0; ADD R10, R0, R0; CMP R0, R2
 #line 60 "stencils.go"
 	CSEL LT, R2, R0, R0; CMP $0, R1; CSEL LT, R20, R1, R1; CMP R0, R9; CSEL LT, R9, R0, R2; CMP R1, R21; CSEL LT, R1, R21, R0; CMP R2, R11
 #line 60 "stencils.go"
 	CSEL LT, R11, R2, R1; TST $1, R5; CSEL NE, R1, R0, R2; CMP R2, R0; CSET LT, R1; AND R23, R1, R1; TST $1, R1; CSEL NE, R0, R11, R3; TST $1, R1
 #line 60 "stencils.go"
-	CSEL NE, R2, R11, R1; CBNZ R8, l9; MOVD R3, 72(RSP); MOVD R1, 64(RSP)
+	CSEL NE, R2, R11, R1; CBNZ R8, l9; MOVD R3, 112(RSP); MOVD R1, 104(RSP)
 l9:
 #line 60 "stencils.go"
-	MOVD 72(RSP), R0; CMP R0, R3; BNE l10; MOVD 64(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 96(RSP); CBNZ R8, l6; CMP R1, R3
+	MOVD 112(RSP), R0; CMP R0, R3; BNE l10; MOVD 104(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 136(RSP); CBNZ R8, l6; CMP R1, R3
 #line 60 "stencils.go"
 	BEQ l6
 l11:
@@ -20246,11 +20280,9 @@ l10:
 	JMP l6
 l13:
 #line 60 "stencils.go"
-	MOVD 256(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l12; MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 48(RSP), R3; MOVD 264(RSP), R0; SUB R3, R0, R0; CMP $2, R0; BLT l12; MOVD 104(RSP), R1; MOVD 112(RSP), R0; CMP R0, R1; BLE l12
 #line 60 "stencils.go"
-	MOVD 64(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 48(RSP), R0; ADD $2, R0, R9; MOVD 72(RSP), R3; MOVD 64(RSP), R4
-#line 60 "stencils.go"
-	MOVD 96(RSP), R1
+	SUB R0, R1, R2; CMP $16, R2; BLO l12; ADD $2, R3, R9; MOVD R0, R3; MOVD R1, R4; MOVD 136(RSP), R1
 l16:
 #line 60 "stencils.go"
 	MOVD args+8(FP), R12
@@ -20278,7 +20310,7 @@ l16:
 	TBZ $63, R7, l16; JMP l17
 l15:
 #line 60 "stencils.go"
-	CMP R3, R4; BLE l12; SUB R3, R4, R0; CMP $8, R0; BLO l12; MOVD R3, 32(RSP); MOVD R4, R23; MOVD R9, R24; JMP l14
+	CMP R3, R4; BLE l12; SUB R3, R4, R0; CMP $16, R0; BLO l12; MOVD R3, 32(RSP); MOVD R4, R23; MOVD R9, R24; JMP l14
 l17:
 #line 60 "stencils.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
@@ -20293,7 +20325,7 @@ l27:
 #line 22 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R11, R5
 #line 22 "matrix.go"
-	MOVD 232(RSP), R0; MOVD R0, 360(RSP); ADD R1, R6, R2; MOVD $2, R0; MOVD R0, 240(RSP); JMP l1
+	MOVD 224(RSP), R0; MOVD R0, 360(RSP); ADD R1, R6, R2; MOVD $2, R0; MOVD R0, 232(RSP); JMP l1
 l28:
 #line 22 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -20302,7 +20334,7 @@ l28:
 #line 22 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R10, R5
 #line 22 "matrix.go"
-	MOVD R11, 360(RSP); ADD R0, R6, R2; MOVD $3, R0; MOVD R0, 240(RSP); JMP l1
+	MOVD R11, 360(RSP); ADD R0, R6, R2; MOVD $3, R0; MOVD R0, 232(RSP); JMP l1
 l30:
 #line 16 "matrix.go"
 	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -20325,7 +20357,7 @@ l37:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c04 /* umov w4, v0.b[0] */
 l39:
 #line 16 "matrix.go"
-	RBIT R4, R1; CLZ R1, R1; ADD R1, R2, R5; MOVD 360(RSP), R0; CMP R0, R5; BLO l40; ADD R1, R6, R2; MOVD $5, R0; MOVD R0, 240(RSP); JMP l1
+	RBIT R4, R1; CLZ R1, R1; ADD R1, R2, R5; MOVD 360(RSP), R0; CMP R0, R5; BLO l40; ADD R1, R6, R2; MOVD $5, R0; MOVD R0, 232(RSP); JMP l1
 l40:
 #line 16 "matrix.go"
 	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l39; JMP l38
@@ -20338,12 +20370,12 @@ l44:
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c42 /* umov w2, v2.b[0] */
 l46:
 #line 16 "matrix.go"
-	RBIT R2, R4; CLZ R4, R4; ADD R4, R1, R5; MOVD 352(RSP), R0; CMP R0, R5; BLO l47; MOVD 352(RSP), R0; MOVD R0, 360(RSP); ADD R4, R6, R2
+	RBIT R2, R4; CLZ R4, R4; ADD R4, R0, R5; MOVD 352(RSP), R1; CMP R1, R5; BLO l47; MOVD R1, 360(RSP); ADD R4, R6, R2; MOVD $6, R0
 #line 16 "matrix.go"
-	MOVD $6, R0; MOVD R0, 240(RSP); JMP l1
+	MOVD R0, 232(RSP); JMP l1
 l47:
 #line 16 "matrix.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l46; JMP l45
+	SUB $1, R2, R1; AND R1, R2, R1; MOVD R1, R2; CBNZ R1, l46; JMP l45
 l51:
 #line 16 "matrix.go"
 	WORD $0x4e8518c2 /* uzp1 v2.4s, v6.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
@@ -20353,12 +20385,12 @@ l51:
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c42 /* umov w2, v2.b[0] */
 l53:
 #line 16 "matrix.go"
-	RBIT R2, R4; CLZ R4, R4; ADD R4, R1, R5; MOVD 352(RSP), R0; CMP R0, R5; BLO l54; MOVD 352(RSP), R0; MOVD R0, 360(RSP); ADD R4, R6, R2
+	RBIT R2, R4; CLZ R4, R4; ADD R4, R0, R5; MOVD 352(RSP), R1; CMP R1, R5; BLO l54; MOVD R1, 360(RSP); ADD R4, R6, R2; MOVD $7, R0
 #line 16 "matrix.go"
-	MOVD $7, R0; MOVD R0, 240(RSP); JMP l1
+	MOVD R0, 232(RSP); JMP l1
 l54:
 #line 16 "matrix.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l53; JMP l52
+	SUB $1, R2, R1; AND R1, R2, R1; MOVD R1, R2; CBNZ R1, l53; JMP l52
 l58:
 #line 62 "stencils.go"
 	WORD $0x4e8518ce /* uzp1 v14.4s, v6.4s, v5.4s */; WORD $0x0e6129ce /* xtn v14.4h, v14.4s */; WORD $0x0e2129cf /* xtn v15.8b, v14.8h */
@@ -20368,9 +20400,9 @@ l58:
 	WORD $0x4e2ebdce /* addp v14.16b, v14.16b, v14.16b */; WORD $0x0e013dc1 /* umov w1, v14.b[0] */
 l60:
 #line 62 "stencils.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 280(RSP), R0; CMP R0, R2; BLO l61; MOVD R2, R5; MOVD 280(RSP), R0; MOVD R0, 360(RSP)
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 272(RSP), R0; CMP R0, R2; BLO l61; MOVD R2, R5; MOVD R0, 360(RSP); MOVD $8, R0
 #line 62 "stencils.go"
-	MOVD $8, R0; MOVD R0, 240(RSP); JMP l1
+	MOVD R0, 232(RSP); JMP l1
 l61:
 #line 62 "stencils.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l60; JMP l59
@@ -20446,21 +20478,21 @@ l82:
 #line 60 "stencils.go"
 	MOVD args+8(FP), R16
 #line 60 "stencils.go"
-	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R13; MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11
+	MOVD 24(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R13; MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11
 #line 60 "stencils.go"
 	MOVD 64(R16), R17; SUB R17, R10; MOVD 104(R16), R17; SUB R17, R9; MOVD 104(R16), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 60 "stencils.go"
 	MOVD args+8(FP), R16
 #line 60 "stencils.go"
-	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R13; MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11
+	MOVD 24(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R13; MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11
 #line 60 "stencils.go"
 	MOVD 64(R16), R17; ADD R17, R10; MOVD 104(R16), R17; ADD R17, R9; MOVD 104(R16), R17; ADD R17, R8; ADD $592, RSP, R26
 #line 60 "stencils.go"
 	MOVD $volley_magneticKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l80
 l83:
 #line 60 "stencils.go"
-	MOVD R5, 192(RSP); MOVD R23, R5; MOVD R22, 184(RSP); MOVD $4, R10; FMOVQ 0(R25), F12; FMOVQ 16(R25), F11
+	MOVD R6, 192(RSP); MOVD R23, R5; MOVD R22, 184(RSP); MOVD $4, R10; FMOVQ 0(R25), F12; FMOVQ 16(R25), F11
 #line 22 "matrix.go"
 	MOVD args+8(FP), R0
 #line 22 "matrix.go"
@@ -20611,7 +20643,7 @@ pause:
 #line 60 "stencils.go"
 	MOVD R3, 392(RSP); MOVD R4, 400(RSP); MOVD R1, 408(RSP); MOVD R8, 416(RSP); MOVD R15, 424(RSP); MOVD R6, 432(RSP); FMOVQ F12, 528(RSP)
 #line 60 "stencils.go"
-	FMOVQ F11, 544(RSP); MOVD R10, 440(RSP); MOVD R11, 448(RSP); MOVD R20, 456(RSP); MOVD R14, 464(RSP); MOVD R13, 472(RSP); MOVD R19, 480(RSP)
+	FMOVQ F11, 544(RSP); MOVD R10, 440(RSP); MOVD R11, 448(RSP); MOVD R20, 456(RSP); MOVD R13, 464(RSP); MOVD R14, 472(RSP); MOVD R19, 480(RSP)
 #line 60 "stencils.go"
 	MOVD R12, 488(RSP); MOVD R22, 496(RSP); MOVD R21, 504(RSP); FMOVQ F10, 560(RSP); FMOVQ F13, 576(RSP); MOVD R5, 512(RSP)
 #line 60 "stencils.go"
@@ -20623,7 +20655,7 @@ pause:
 #line 60 "stencils.go"
 	MOVD 400(RSP), R4; MOVD 408(RSP), R1; MOVD 416(RSP), R8; MOVD 424(RSP), R15; MOVD 432(RSP), R6; FMOVQ 528(RSP), F12; FMOVQ 544(RSP), F11
 #line 60 "stencils.go"
-	MOVD 440(RSP), R10; MOVD 448(RSP), R11; MOVD 456(RSP), R20; MOVD 464(RSP), R14; MOVD 472(RSP), R13; MOVD 480(RSP), R19; MOVD 488(RSP), R12
+	MOVD 440(RSP), R10; MOVD 448(RSP), R11; MOVD 456(RSP), R20; MOVD 464(RSP), R13; MOVD 472(RSP), R14; MOVD 480(RSP), R19; MOVD 488(RSP), R12
 #line 60 "stencils.go"
 	MOVD 496(RSP), R22; MOVD 504(RSP), R21; FMOVQ 560(RSP), F10; FMOVQ 576(RSP), F13; MOVD 512(RSP), R5; CMP $0, R16; BEQ resume0
 #line 60 "stencils.go"
@@ -20645,9 +20677,9 @@ DATA volley_hotspotKernel_NEONData<>+24(SB)/8, $0x300000002
 GLOBL volley_hotspotKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 83 "stencils.go"
-TEXT ·volley_hotspotKernel_NEON(SB), 0, $808-24
+TEXT ·volley_hotspotKernel_NEON(SB), 0, $824-24
 #line 83 "stencils.go"
-	NO_LOCAL_POINTERS; ADD $736, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $752, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 83 "stencils.go"
 	MOVD args+8(FP), R0
 #line 83 "stencils.go"
@@ -20659,34 +20691,32 @@ TEXT ·volley_hotspotKernel_NEON(SB), 0, $808-24
 #line 83 "stencils.go"
 	MOVD task+0(FP), R1
 #line 83 "stencils.go"
-	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD R0, 48(RSP); MOVD 88(RSP), R23; MOVD 88(RSP), R0; MOVD R0, 152(RSP); MOVD 24(R1), R0
+	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD R0, 48(RSP); MOVD R0, R23; MOVD R0, 152(RSP); MOVD 24(R1), R0; MOVD R0, 336(RSP); MOVD 0(R1), R2
 #line 83 "stencils.go"
-	MOVD R0, 336(RSP); MOVD 0(R1), R0; MOVD R0, 304(RSP); MOVD 8(R1), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; MOVD 304(RSP), R1; SUB R1, R0, R1
+	MOVD R2, 304(RSP); MOVD 8(R1), R0; MOVD R0, 168(RSP); SUB R2, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R7, R0; MOVD R0, 208(RSP)
 #line 83 "stencils.go"
-	MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R7, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; ADD R0, R0, R0; MOVD R0, 328(RSP)
+	ADD R0, R0, R0; MOVD R0, 328(RSP)
 l4:
 #line 83 "stencils.go"
-	MOVD 88(RSP), R0; MOVD R0, 104(RSP); MOVD 152(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 88(RSP), R1; MOVD R1, 104(RSP); MOVD 152(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 83 "stencils.go"
-	MOVD 152(RSP), R0; MOVD 104(RSP), R1; SUB R1, R0, R3; MOVD 104(RSP), R0; MOVD 208(RSP), R1; ADD R1, R0, R2; MOVD 328(RSP), R0
+	MOVD 152(RSP), R2; MOVD 104(RSP), R1; SUB R1, R2, R3; MOVD 208(RSP), R0; ADD R0, R1, R1; MOVD 328(RSP), R0; CMP R0, R3; CSEL LT, R2, R1, R0
 #line 83 "stencils.go"
-	MOVD 152(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 88(RSP); MOVD 304(RSP), R1; MOVD 48(RSP), R11
-#line 83 "stencils.go"
-	MOVD 48(RSP), R0; SUB R0, R23, R0; MOVD R0, 144(RSP)
+	MOVD R0, 56(RSP); MOVD R0, 88(RSP); MOVD 304(RSP), R1; MOVD 48(RSP), R0; MOVD R0, R12; SUB R0, R23, R0; MOVD R0, 144(RSP)
 l14:
 #line 83 "stencils.go"
-	CMP R11, R1; BGE l15; MOVD R6, R9; MOVD R1, 320(RSP); MOVD R11, 80(RSP); MOVD 104(RSP), R0; MOVD R0, 32(RSP); MOVD 56(RSP), R0
+	CMP R12, R1; BGE l15; MOVD R6, R10; MOVD R1, 320(RSP); MOVD R12, 80(RSP); MOVD 104(RSP), R0; MOVD R0, 32(RSP); MOVD 56(RSP), R0
 #line 83 "stencils.go"
 	MOVD R0, 312(RSP)
 #line 85 "stencils.go"
-	MOVD $0, R10
+	MOVD $0, R11
 #line 85 "stencils.go"
 	MOVD args+8(FP), R1
 #line 85 "stencils.go"
-	MOVD 64(R1), R0; SUB $1, R0, R0; MOVD R0, 40(RSP); MOVD 72(R1), R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; SUB $1, R0, R5
+	MOVD 64(R1), R0; SUB $1, R0, R0; MOVD R0, 40(RSP); MOVD 72(R1), R0; MOVD R0, 112(RSP); SUB $1, R0, R5
 #line 16 "matrix.go"
-	MOVD 88(R1), R8; MOVD 80(R1), R0; MOVD R0, 120(RSP); MOVD 32(R1), R0; MOVD R0, 296(RSP); MOVD 48(R1), R0; MOVD R0, 72(RSP); MOVD 40(R1), R0
+	MOVD 88(R1), R9; MOVD 80(R1), R0; MOVD R0, 120(RSP); MOVD 32(R1), R0; MOVD R0, 296(RSP); MOVD 48(R1), R0; MOVD R0, 72(RSP); MOVD 40(R1), R0
 #line 16 "matrix.go"
 	MOVD R0, 280(RSP)
 #line 89 "stencils.go"
@@ -20703,38 +20733,38 @@ l19:
 #line 83 "stencils.go"
 	MOVD 320(RSP), R4
 #line 85 "stencils.go"
-	MOVD 32(RSP), R0; CMP $0, R0; CSEL LT, R10, R0, R1; MOVD 40(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1
+	MOVD 32(RSP), R2; CMP $0, R2; CSEL LT, R11, R2, R0; MOVD 40(RSP), R1; CMP R1, R0; CSEL LT, R0, R1, R0
 #line 16 "matrix.go"
-	MOVD 112(RSP), R0; MUL R0, R1, R6; MOVD 120(RSP), R0; ADD R6<<2, R0, R7; MOVD 32(RSP), R0; MOVD 296(RSP), R1; MUL R1, R0, R20
+	MOVD 112(RSP), R8; MUL R8, R0, R6; MOVD 120(RSP), R3; ADD R6<<2, R3, R7; MOVD 296(RSP), R0; MUL R0, R2, R19; MOVD 280(RSP), R0
 #line 16 "matrix.go"
-	MOVD 280(RSP), R0; ADD R20<<2, R0, R22
+	ADD R19<<2, R0, R22
 #line 85 "stencils.go"
-	MOVD 32(RSP), R0; SUB $1, R0, R0; CMP $0, R0; CSEL LT, R10, R0, R1; MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	SUB $1, R2, R0; CMP $0, R0; CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 16 "matrix.go"
-	MOVD 112(RSP), R0; MUL R0, R1, R15; MOVD 120(RSP), R0; ADD R15<<2, R0, R21
+	MUL R8, R0, R14; ADD R14<<2, R3, R21
 #line 85 "stencils.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R24; CMP $0, R24; CSEL LT, R10, R24, R1; MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	ADD $1, R2, R24; CMP $0, R24; CSEL LT, R11, R24, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 16 "matrix.go"
-	MOVD 112(RSP), R0; MUL R0, R1, R13; MOVD 120(RSP), R0; ADD R13<<2, R0, R19
+	MUL R8, R0, R13; ADD R13<<2, R3, R20
 #line 19 "matrix.go"
-	MOVD 32(RSP), R0; MOVD 256(RSP), R1; MUL R1, R0, R12; MOVD 248(RSP), R0; ADD R12<<2, R0, R14
+	MOVD 256(RSP), R0; MUL R0, R2, R8; MOVD 248(RSP), R0; ADD R8<<2, R0, R15
 l21:
 #line 85 "stencils.go"
-	CMP $0, R4; CSEL LT, R10, R4, R0; CMP R5, R0; CSEL LT, R0, R5, R2
+	CMP $0, R4; CSEL LT, R11, R4, R0; CMP R5, R0; CSEL LT, R0, R5, R2
 #line 16 "matrix.go"
-	ADD R2, R6, R1; CMP R8, R1; BHS l22; FMOVS (R7)(R2<<2), F2; ADD R4, R20, R1; MOVD 72(RSP), R0; CMP R0, R1; BHS l23; FMOVS (R22)(R4<<2), F3
+	ADD R2, R6, R1; CMP R9, R1; BHS l22; FMOVS (R7)(R2<<2), F2; ADD R4, R19, R1; MOVD 72(RSP), R0; CMP R0, R1; BHS l23; FMOVS (R22)(R4<<2), F3
 #line 85 "stencils.go"
-	SUB $1, R4, R0; CMP $0, R0; CSEL LT, R10, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R0
+	SUB $1, R4, R0; CMP $0, R0; CSEL LT, R11, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R0
 #line 16 "matrix.go"
-	ADD R0, R6, R1; CMP R8, R1; BHS l24; FMOVS (R7)(R0<<2), F1
+	ADD R0, R6, R1; CMP R9, R1; BHS l24; FMOVS (R7)(R0<<2), F1
 #line 85 "stencils.go"
-	ADD $1, R4, R3; CMP $0, R3; CSEL LT, R10, R3, R0; CMP R0, R5; CSEL LT, R5, R0, R0
+	ADD $1, R4, R3; CMP $0, R3; CSEL LT, R11, R3, R0; CMP R0, R5; CSEL LT, R5, R0, R0
 #line 16 "matrix.go"
-	ADD R0, R6, R1; CMP R8, R1; BHS l25; FMOVS (R7)(R0<<2), F0
+	ADD R0, R6, R1; CMP R9, R1; BHS l25; FMOVS (R7)(R0<<2), F0
 #line 89 "stencils.go"
 	FADDS F0, F1, F0; FMADDS F2, F0, F4, F0; FMADDS F0, F3, F9, F3
 #line 16 "matrix.go"
-	ADD R2, R15, R1; CMP R8, R1; BHS l26; FMOVS (R21)(R2<<2), F1; ADD R2, R13, R1; CMP R8, R1; BHS l27; FMOVS (R19)(R2<<2), F0
+	ADD R2, R14, R1; CMP R9, R1; BHS l26; FMOVS (R21)(R2<<2), F1; ADD R2, R13, R1; CMP R9, R1; BHS l27; FMOVS (R20)(R2<<2), F0
 #line 90 "stencils.go"
 	FADDS F0, F1, F0; FMADDS F2, F0, F4, F0; FMADDS F0, F3, F8, F1
 #line 91 "stencils.go"
@@ -20742,21 +20772,21 @@ l21:
 #line 92 "stencils.go"
 	FMADDS F0, F2, F5, F0
 #line 19 "matrix.go"
-	ADD R4, R12, R1; MOVD 64(RSP), R0; CMP R0, R1; BHS l28; FMOVS F0, (R14)(R4<<2)
+	ADD R4, R8, R1; MOVD 64(RSP), R0; CMP R0, R1; BHS l28; FMOVS F0, (R15)(R4<<2)
 #line 83 "stencils.go"
-	MOVD R3, R4; MOVD 80(RSP), R0; CMP R0, R4; BGE l20; SUB $101, R9, R9; TBZ $63, R9, l21; JMP l29
+	MOVD R3, R4; MOVD 80(RSP), R0; CMP R0, R4; BGE l20; SUB $101, R10, R10; TBZ $63, R10, l21; JMP l29
 l20:
 #line 83 "stencils.go"
-	MOVD R24, 32(RSP); MOVD 32(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BGE l18; SUB $115, R9, R9; TBZ $63, R9, l19; JMP l30
+	MOVD R24, R1; MOVD R1, 32(RSP); MOVD 312(RSP), R0; CMP R0, R1; BGE l18; SUB $115, R10, R10; TBZ $63, R10, l19; JMP l30
 l18:
 #line 83 "stencils.go"
-	MOVD R9, R6
+	MOVD R10, R6
 l15:
 #line 83 "stencils.go"
-	MOVD 168(RSP), R0; CMP R0, R11; BEQ l13; MOVD 48(RSP), R0; CMP R23, R0; BGE l31; MOVD 104(RSP), R22
+	MOVD 168(RSP), R0; CMP R0, R12; BEQ l13; MOVD 48(RSP), R0; CMP R23, R0; BGE l31; MOVD 104(RSP), R22
 l33:
 #line 83 "stencils.go"
-	MOVD 48(RSP), R3; MOVD R22, R21; MOVD 56(RSP), R22; MOVD 48(RSP), R0; CMP R0, R23; BLE l34; MOVD 144(RSP), R0; CMP $16, R0; BLO l34
+	MOVD 48(RSP), R0; MOVD R0, R3; MOVD R22, R21; MOVD 56(RSP), R22; CMP R0, R23; BLE l34; MOVD 144(RSP), R0; CMP $16, R0; BLO l34
 #line 83 "stencils.go"
 	ADD $1, R21, R22; MOVD R6, R4; SUB $15, R23, R0; MOVD R0, R19; MOVD R21, R14; CMP R19, R3; BGE l36; MOVD R19, R11; MOVD $0, R15; MOVD R15, R20
 #line 83 "stencils.go"
@@ -20874,7 +20904,7 @@ l46:
 l32:
 l31:
 #line 83 "stencils.go"
-	MOVD R23, R1; MOVD 168(RSP), R11; JMP l14
+	MOVD R23, R1; MOVD 168(RSP), R12; JMP l14
 l13:
 #line 83 "stencils.go"
 	MOVD 88(RSP), R0; MOVD 336(RSP), R1; CMP R1, R0; BGE l3; SUB $1121, R6, R6; TBZ $63, R6, l4; JMP l68
@@ -20889,7 +20919,7 @@ l1:
 #line 83 "stencils.go"
 	MOVD task+0(FP), R3
 #line 83 "stencils.go"
-	MOVD R1, 136(R3); MOVD R8, 144(R3); MOVD R4, 120(R3); MOVD 32(RSP), R0; MOVD R0, 128(R3)
+	MOVD R1, 136(R3); MOVD R9, 144(R3); MOVD R4, 120(R3); MOVD 32(RSP), R0; MOVD R0, 128(R3)
 #line 83 "stencils.go"
 	MOVD R2, ret+16(FP)
 #line 83 "stencils.go"
@@ -20898,67 +20928,65 @@ l5:
 #line 83 "stencils.go"
 	MOVD task+0(FP), R1
 #line 83 "stencils.go"
-	MOVD 24(R1), R0; MOVD R0, 288(RSP); MOVD 104(RSP), R2; MOVD $0, R0; MOVD R0, R14; MOVD 8(R1), R0; MOVD R0, 344(RSP); MOVD 0(R1), R0
+	MOVD 24(R1), R0; MOVD R0, 288(RSP); MOVD 104(RSP), R3; MOVD $0, R0; MOVD R0, R15; MOVD 8(R1), R0; MOVD R0, 352(RSP); MOVD 0(R1), R0
 #line 83 "stencils.go"
 	MOVD R0, 160(RSP)
 #line 83 "stencils.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R2
 #line 83 "stencils.go"
-	MOVD 64(R3), R0; SUB $1, R0, R20; MOVD 72(R3), R24; MOVD 32(R3), R0; MOVD R0, 184(RSP); MOVD 112(R3), R0; MOVD R0, 176(RSP)
+	MOVD 64(R2), R0; SUB $1, R0, R21; MOVD 72(R2), R5; MOVD R5, 344(RSP); MOVD 32(R2), R1; MOVD R1, 184(RSP); MOVD 112(R2), R4; MOVD R4, 176(RSP)
 #line 83 "stencils.go"
-	MOVD $536870912, R22; ADD R22, R24, R0; MOVD $1073741824, R21; CMP R21, R0; CSET LS, R0; MOVD R0, 232(RSP); MOVD 184(RSP), R0; ADD R22, R0, R0
+	MOVD $536870912, R24; ADD R24, R5, R0; MOVD $1073741824, R22; CMP R22, R0; CSET LS, R0; MOVD R0, 232(RSP); ADD R24, R1, R0; CMP R22, R0
 #line 83 "stencils.go"
-	CMP R21, R0; CSET LS, R0; MOVD R0, 224(RSP); MOVD 176(RSP), R0; ADD R22, R0, R0; CMP R21, R0; CSET LS, R0; MOVD R0, 216(RSP); SUB $1, R24, R1
+	CSET LS, R0; MOVD R0, 224(RSP); ADD R24, R4, R0; CMP R22, R0; CSET LS, R0; MOVD R0, 216(RSP); SUB $1, R5, R1; MOVD $576460752303423488, R0
 #line 83 "stencils.go"
-	MOVD $576460752303423488, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 136(RSP); MOVD 88(R3), R0; MOVD R0, 96(RSP); MOVD 48(R3), R0
+	CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 136(RSP); MOVD 88(R2), R0; MOVD R0, 96(RSP); MOVD 48(R2), R0; MOVD R0, 200(RSP); MOVD 128(R2), R0
 #line 83 "stencils.go"
-	MOVD R0, 200(RSP); MOVD 128(R3), R0; MOVD R0, 192(RSP)
+	MOVD R0, 192(RSP)
 l8:
 #line 83 "stencils.go"
-	MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R3; CMP R20, R3; CSEL LT, R3, R20, R7; MUL R24, R7, R0; NEG R0, R15; MOVD 184(RSP), R0
+	MOVD $0, R2; CMP $0, R3; CSEL LT, R2, R3, R4; CMP R21, R4; CSEL LT, R4, R21, R9; MOVD 344(RSP), R1; MUL R1, R9, R0; NEG R0, R19
 #line 83 "stencils.go"
-	MUL R0, R2, R0; NEG R0, R13; SUB $1, R2, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R4; CMP R4, R20; CSEL LT, R20, R4, R8; MUL R8, R24, R0
+	MOVD 184(RSP), R0; MUL R0, R3, R0; NEG R0, R14; SUB $1, R3, R0; CMP $0, R0; CSEL LT, R2, R0, R5; CMP R5, R21; CSEL LT, R21, R5, R8
 #line 83 "stencils.go"
-	NEG R0, R12; ADD $1, R2, R19; MOVD $0, R0; CMP $0, R19; CSEL LT, R0, R19, R5; CMP R5, R20; CSEL LT, R20, R5, R9; MUL R9, R24, R0; NEG R0, R10
+	MUL R8, R1, R0; NEG R0, R13; ADD $1, R3, R20; CMP $0, R20; CSEL LT, R2, R20, R7; CMP R7, R21; CSEL LT, R21, R7, R10; MUL R10, R1, R0
 #line 83 "stencils.go"
-	MOVD 176(RSP), R0; MUL R0, R2, R0; NEG R0, R11; ADD R22, R2, R0; CMP R21, R0; CSET LS, R1; MOVD 232(RSP), R0; AND R1, R0, R2
+	NEG R0, R11; MOVD 176(RSP), R0; MUL R0, R3, R0; NEG R0, R12; ADD R24, R3, R0; CMP R22, R0; CSET LS, R1; MOVD 232(RSP), R0; AND R1, R0, R1
 #line 83 "stencils.go"
-	MOVD $1152921504606846976, R0; ADD R0, R3, R1; MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R7, R0
+	MOVD $1152921504606846976, R3; ADD R3, R4, R0; MOVD $2305843009213693952, R2; CMP R2, R0; CSET LS, R0; AND R0, R1, R1; ADD R24, R9, R0
 #line 83 "stencils.go"
-	CMP R21, R0; CSET LS, R0; AND R0, R1, R1; MOVD 224(RSP), R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R4, R1
+	CMP R22, R0; CSET LS, R0; AND R0, R1, R1; MOVD 224(RSP), R0; AND R0, R1, R1; ADD R3, R5, R0; CMP R2, R0; CSET LS, R0; AND R0, R1, R1
 #line 83 "stencils.go"
-	MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R8, R0; CMP R21, R0; CSET LS, R0; AND R0, R1, R2
+	ADD R24, R8, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R1; ADD R3, R7, R0; CMP R2, R0; CSET LS, R0; AND R0, R1, R1; ADD R24, R10, R0
 #line 83 "stencils.go"
-	MOVD $1152921504606846976, R0; ADD R0, R5, R1; MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R9, R0
+	CMP R22, R0; CSET LS, R0; AND R0, R1, R1; MOVD 216(RSP), R0; AND R0, R1, R4; ADD $1, R19, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R2
 #line 83 "stencils.go"
-	CMP R21, R0; CSET LS, R0; AND R0, R1, R1; MOVD 216(RSP), R0; AND R0, R1, R4; ADD $1, R15, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R2
+	MOVD 96(RSP), R3; ADD R19, R3, R0; SUB $1, R0, R1; MOVD 136(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; CMP R14, R2; CSEL LT, R14, R2, R2
 #line 83 "stencils.go"
-	MOVD 96(RSP), R0; ADD R15, R0, R0; SUB $1, R0, R1; MOVD 136(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; CMP R13, R2; CSEL LT, R13, R2, R2
+	MOVD 200(RSP), R0; ADD R14, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP R13, R2; CSEL LT, R13, R2, R2; ADD R13, R3, R0; CMP R0, R1
 #line 83 "stencils.go"
-	MOVD 200(RSP), R0; ADD R13, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP R12, R2; CSEL LT, R12, R2, R2; MOVD 96(RSP), R0; ADD R12, R0, R0
+	CSEL LT, R1, R0, R1; CMP R11, R2; CSEL LT, R11, R2, R2; ADD R11, R3, R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP R12, R2; CSEL LT, R12, R2, R2
 #line 83 "stencils.go"
-	CMP R0, R1; CSEL LT, R1, R0, R1; CMP R10, R2; CSEL LT, R10, R2, R2; MOVD 96(RSP), R0; ADD R10, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1
+	MOVD 192(RSP), R0; ADD R12, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 160(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R2; MOVD 352(RSP), R0
 #line 83 "stencils.go"
-	CMP R11, R2; CSEL LT, R11, R2, R3; MOVD 192(RSP), R0; ADD R11, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 160(RSP), R0; CMP R3, R0
+	CMP R1, R0; CSEL LT, R0, R1, R1; TST $1, R4; CSEL NE, R1, R2, R1; CMP R1, R2; CSEL LT, R2, R0, R3; CMP R1, R2; CSEL LT, R1, R0, R1
 #line 83 "stencils.go"
-	CSEL LT, R3, R0, R1; MOVD 344(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2; MOVD 344(RSP), R0; CMP R2, R1
-#line 83 "stencils.go"
-	CSEL LT, R1, R0, R3; MOVD 344(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R1; CBNZ R14, l9; MOVD R3, 48(RSP); MOVD R1, R23
+	CBNZ R15, l9; MOVD R3, 48(RSP); MOVD R1, R23
 l9:
 #line 83 "stencils.go"
-	MOVD 48(RSP), R0; CMP R0, R3; BNE l10; CMP R23, R1; BNE l11; MOVD R19, 152(RSP); CBNZ R14, l6; CMP R1, R3; BEQ l6
+	MOVD 48(RSP), R0; CMP R0, R3; BNE l10; CMP R23, R1; BNE l11; MOVD R20, 152(RSP); CBNZ R15, l6; CMP R1, R3; BEQ l6
 l11:
 l10:
 #line 83 "stencils.go"
-	CMP $4, R14; BEQ l6; ADD R14, R14, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R14; MOVD 288(RSP), R0; SUB R14, R0, R2; MOVD 104(RSP), R0
+	CMP $4, R15; BEQ l6; ADD R15, R15, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R15; MOVD 288(RSP), R0; SUB R15, R0, R3; MOVD 104(RSP), R0
 #line 83 "stencils.go"
-	CMP R2, R0; BLT l8; JMP l6
+	CMP R3, R0; BLT l8; JMP l6
 l22:
 #line 16 "matrix.go"
 	MOVD $2, R2; JMP l1
 l23:
 #line 16 "matrix.go"
-	MOVD 72(RSP), R8; MOVD $3, R2; JMP l1
+	MOVD 72(RSP), R9; MOVD $3, R2; JMP l1
 l24:
 #line 16 "matrix.go"
 	MOVD $4, R2; JMP l1
@@ -20973,14 +21001,14 @@ l27:
 	MOVD $7, R2; JMP l1
 l28:
 #line 19 "matrix.go"
-	MOVD 64(RSP), R8; MOVD $8, R2; JMP l1
+	MOVD 64(RSP), R9; MOVD $8, R2; JMP l1
 l29:
 #line 83 "stencils.go"
 	MOVD args+8(FP), R16
 #line 83 "stencils.go"
-	MOVD 80(R16), R17; SUB R17, R7; MOVD 40(R16), R17; SUB R17, R22; MOVD 80(R16), R17; SUB R17, R21; MOVD 80(R16), R17; SUB R17, R19
+	MOVD 80(R16), R17; SUB R17, R7; MOVD 40(R16), R17; SUB R17, R22; MOVD 80(R16), R17; SUB R17, R21; MOVD 80(R16), R17; SUB R17, R20
 #line 83 "stencils.go"
-	MOVD 120(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+	MOVD 120(R16), R17; SUB R17, R15; MOVD 80(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 83 "stencils.go"
 	MOVD args+8(FP), R16
 #line 83 "stencils.go"
@@ -20993,9 +21021,9 @@ resume0:
 #line 83 "stencils.go"
 	MOVD args+8(FP), R16
 #line 83 "stencils.go"
-	MOVD 80(R16), R17; ADD R17, R7; MOVD 40(R16), R17; ADD R17, R22; MOVD 80(R16), R17; ADD R17, R21; MOVD 80(R16), R17; ADD R17, R19
+	MOVD 80(R16), R17; ADD R17, R7; MOVD 40(R16), R17; ADD R17, R22; MOVD 80(R16), R17; ADD R17, R21; MOVD 80(R16), R17; ADD R17, R20
 #line 83 "stencils.go"
-	MOVD 120(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+	MOVD 120(R16), R17; ADD R17, R15; MOVD 80(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 83 "stencils.go"
 	MOVD args+8(FP), R16
 #line 83 "stencils.go"
@@ -21003,9 +21031,9 @@ resume0:
 #line 83 "stencils.go"
 	MOVD args+8(FP), R16
 #line 83 "stencils.go"
-	MOVD 120(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $736, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25
+	MOVD 120(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $752, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25
 #line 83 "stencils.go"
-	MOVD $131072, R9; JMP l21
+	MOVD $131072, R10; JMP l21
 l30:
 #line 83 "stencils.go"
 	MOVD args+8(FP), R16
@@ -21031,9 +21059,9 @@ resume1:
 #line 83 "stencils.go"
 	MOVD args+8(FP), R16
 #line 83 "stencils.go"
-	MOVD 120(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $736, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25
+	MOVD 120(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $752, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25
 #line 83 "stencils.go"
-	MOVD $131072, R9; JMP l19
+	MOVD $131072, R10; JMP l19
 l42:
 #line 83 "stencils.go"
 	MOVD args+8(FP), R16
@@ -21047,7 +21075,7 @@ resume2:
 #line 83 "stencils.go"
 	MOVD 80(R16), R17; ADD R17, R10; MOVD 40(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R8; MOVD 80(R16), R17; ADD R17, R6
 #line 83 "stencils.go"
-	MOVD 120(R16), R17; ADD R17, R5; ADD $736, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l40
+	MOVD 120(R16), R17; ADD R17, R5; ADD $752, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l40
 l45:
 #line 83 "stencils.go"
 	MOVD R3, 272(RSP); MOVD R23, R5; MOVD R21, R1; MOVD R22, 264(RSP); MOVD $4, R13; FMOVQ 16(R25), F11
@@ -21211,7 +21239,7 @@ resume3:
 #line 83 "stencils.go"
 	MOVD 80(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R8; MOVD 120(R16), R17; ADD R17, R20; MOVD 120(R16), R17; ADD R17, R7
 #line 83 "stencils.go"
-	ADD $736, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l50
+	ADD $752, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l50
 l66:
 #line 83 "stencils.go"
 	MOVD args+8(FP), R16
@@ -21221,7 +21249,7 @@ resume4:
 #line 83 "stencils.go"
 	MOVD args+8(FP), R16
 #line 83 "stencils.go"
-	MOVD 80(R16), R17; ADD R17, R14; MOVD 40(R16), R17; ADD R17, R24; MOVD 120(R16), R17; ADD R17, R20; ADD $736, RSP, R26
+	MOVD 80(R16), R17; ADD R17, R14; MOVD 40(R16), R17; ADD R17, R24; MOVD 120(R16), R17; ADD R17, R20; ADD $752, RSP, R26
 #line 83 "stencils.go"
 	MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l48
 l67:
@@ -21229,42 +21257,42 @@ l67:
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 83 "stencils.go"
-	ADD $736, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l33
+	ADD $752, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l33
 l68:
 #line 83 "stencils.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 83 "stencils.go"
-	ADD $736, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $752, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 83 "stencils.go"
-	ADD $736, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD R8, 352(RSP); MOVD R4, 360(RSP); MOVD R23, 368(RSP)
+	ADD $752, RSP, R26; MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD R9, 360(RSP); MOVD R4, 368(RSP); MOVD R23, 376(RSP)
 #line 83 "stencils.go"
-	MOVD R11, 376(RSP); MOVD R10, 384(RSP); MOVD R5, 392(RSP); MOVD R6, 400(RSP); MOVD R7, 408(RSP); MOVD R20, 416(RSP); MOVD R22, 424(RSP)
+	MOVD R12, 384(RSP); MOVD R11, 392(RSP); MOVD R5, 400(RSP); MOVD R6, 408(RSP); MOVD R7, 416(RSP); MOVD R19, 424(RSP); MOVD R22, 432(RSP)
 #line 83 "stencils.go"
-	FMOVQ F4, 512(RSP); FMOVQ F9, 528(RSP); MOVD R15, 432(RSP); MOVD R21, 440(RSP); MOVD R24, 448(RSP); MOVD R13, 456(RSP); MOVD R19, 464(RSP)
+	FMOVQ F4, 528(RSP); FMOVQ F9, 544(RSP); MOVD R14, 440(RSP); MOVD R21, 448(RSP); MOVD R24, 456(RSP); MOVD R13, 464(RSP); MOVD R20, 472(RSP)
 #line 83 "stencils.go"
-	FMOVQ F8, 544(RSP); FMOVQ F7, 560(RSP); FMOVQ F6, 576(RSP); FMOVQ F5, 592(RSP); MOVD R12, 472(RSP); MOVD R14, 480(RSP); MOVD R3, 488(RSP)
+	FMOVQ F8, 560(RSP); FMOVQ F7, 576(RSP); FMOVQ F6, 592(RSP); FMOVQ F5, 608(RSP); MOVD R8, 480(RSP); MOVD R15, 488(RSP); MOVD R3, 496(RSP)
 #line 83 "stencils.go"
-	MOVD R9, 496(RSP); FMOVQ F16, 608(RSP); FMOVQ F21, 624(RSP); FMOVQ F20, 640(RSP); FMOVQ F19, 656(RSP); FMOVQ F18, 672(RSP)
+	MOVD R10, 504(RSP); FMOVQ F16, 624(RSP); FMOVQ F21, 640(RSP); FMOVQ F20, 656(RSP); FMOVQ F19, 672(RSP); FMOVQ F18, 688(RSP)
 #line 83 "stencils.go"
-	FMOVQ F17, 688(RSP); FMOVQ F11, 704(RSP); FMOVQ F10, 720(RSP); MOVD R1, 504(RSP)
+	FMOVQ F17, 704(RSP); FMOVQ F11, 720(RSP); FMOVQ F10, 736(RSP); MOVD R1, 512(RSP)
 #line 83 "stencils.go"
 	MOVD task+0(FP), R16
 #line 83 "stencils.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $736, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $752, RSP, R26
 #line 83 "stencils.go"
-	MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD 352(RSP), R8; MOVD 360(RSP), R4; MOVD 368(RSP), R23; MOVD 376(RSP), R11
+	MOVD $volley_hotspotKernel_NEONData<>(SB), R25; MOVD 360(RSP), R9; MOVD 368(RSP), R4; MOVD 376(RSP), R23; MOVD 384(RSP), R12
 #line 83 "stencils.go"
-	MOVD 384(RSP), R10; MOVD 392(RSP), R5; MOVD 400(RSP), R6; MOVD 408(RSP), R7; MOVD 416(RSP), R20; MOVD 424(RSP), R22; FMOVQ 512(RSP), F4
+	MOVD 392(RSP), R11; MOVD 400(RSP), R5; MOVD 408(RSP), R6; MOVD 416(RSP), R7; MOVD 424(RSP), R19; MOVD 432(RSP), R22; FMOVQ 528(RSP), F4
 #line 83 "stencils.go"
-	FMOVQ 528(RSP), F9; MOVD 432(RSP), R15; MOVD 440(RSP), R21; MOVD 448(RSP), R24; MOVD 456(RSP), R13; MOVD 464(RSP), R19; FMOVQ 544(RSP), F8
+	FMOVQ 544(RSP), F9; MOVD 440(RSP), R14; MOVD 448(RSP), R21; MOVD 456(RSP), R24; MOVD 464(RSP), R13; MOVD 472(RSP), R20; FMOVQ 560(RSP), F8
 #line 83 "stencils.go"
-	FMOVQ 560(RSP), F7; FMOVQ 576(RSP), F6; FMOVQ 592(RSP), F5; MOVD 472(RSP), R12; MOVD 480(RSP), R14; MOVD 488(RSP), R3; MOVD 496(RSP), R9
+	FMOVQ 576(RSP), F7; FMOVQ 592(RSP), F6; FMOVQ 608(RSP), F5; MOVD 480(RSP), R8; MOVD 488(RSP), R15; MOVD 496(RSP), R3; MOVD 504(RSP), R10
 #line 83 "stencils.go"
-	FMOVQ 608(RSP), F16; FMOVQ 624(RSP), F21; FMOVQ 640(RSP), F20; FMOVQ 656(RSP), F19; FMOVQ 672(RSP), F18; FMOVQ 688(RSP), F17
+	FMOVQ 624(RSP), F16; FMOVQ 640(RSP), F21; FMOVQ 656(RSP), F20; FMOVQ 672(RSP), F19; FMOVQ 688(RSP), F18; FMOVQ 704(RSP), F17
 #line 83 "stencils.go"
-	FMOVQ 704(RSP), F11; FMOVQ 720(RSP), F10; MOVD 504(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 720(RSP), F11; FMOVQ 736(RSP), F10; MOVD 512(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 83 "stencils.go"
 	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:

@@ -586,17 +586,17 @@ var volley_smoothKernel = launch.Kernel[volley_smoothKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_smoothKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 262},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 302},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_smoothKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 156},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 164},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_smoothKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 451},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 453},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -742,7 +742,7 @@ var volley_rotateKernel = launch.Kernel[volley_rotateKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rotateKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 187},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 143},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -890,17 +890,17 @@ var volley_transposeKernel = launch.Kernel[volley_transposeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 204, Turns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 215, Turns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 170, Turns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 176, Turns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_transposeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 240, Turns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 251, Turns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1348,7 +1348,7 @@ var volley_gatherKernel = launch.Kernel[volley_gatherKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 877},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 873},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1498,17 +1498,17 @@ var volley_scatterKernel = launch.Kernel[volley_scatterKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1014},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1012},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1129},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1126},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1400},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1372},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2730,7 +2730,7 @@ var volley_divideKernel = launch.Kernel[volley_divideKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_divideKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 591},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 550},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -2740,7 +2740,7 @@ var volley_divideKernel = launch.Kernel[volley_divideKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_divideKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 832},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 802},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3624,17 +3624,17 @@ var volley_spmvKernel = launch.Kernel[volley_spmvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spmvKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 39597, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 38453, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spmvKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 39597, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 38453, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spmvKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 33592, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 33132, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3836,17 +3836,17 @@ var volley_invertKernel = launch.Kernel[volley_invertKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_invertKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 28},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 33},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_invertKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 16},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 18},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_invertKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 41},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 46},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4029,12 +4029,12 @@ var volley_weighKernel = launch.Kernel[volley_weighKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_weighKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 464},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 463},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_weighKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 405},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 404},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4358,17 +4358,17 @@ var volley_blendKernel = launch.Kernel[volley_blendKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_blendKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 801},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 808},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_blendKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 357},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 398},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_blendKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1139},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1180},
 		},
 	},
 	Compiled: launch.Compiled{

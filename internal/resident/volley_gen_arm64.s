@@ -106,11 +106,9 @@ l8:
 #line 17 "kernels.go"
 	MOVD args+8(FP), R2
 #line 17 "kernels.go"
-	MOVD 40(R2), R0; MOVD R0, 32(RSP); MOVD $3, R0; MOVD R0, 40(RSP); MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 40(R2), R0; MOVD R0, 32(RSP); MOVD $3, R1; MOVD R1, 40(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 16(R2), R24
 #line 17 "kernels.go"
-	SUB $3, R0, R20; MOVD 16(R2), R24; MOVD 40(RSP), R0; CMP $3, R24; CSEL LO, R0, R24, R0; SUB $3, R0, R19; MOVD 8(R2), R15; MOVWU 0(R2), R0
-#line 17 "kernels.go"
-	WORD $0x4e040c02 /* dup v2.4s, w0 */
+	CMP $3, R24; CSEL LO, R1, R24, R0; SUB $3, R0, R19; MOVD 8(R2), R15; MOVWU 0(R2), R0; WORD $0x4e040c02 /* dup v2.4s, w0 */
 #line 17 "kernels.go"
 	MOVD task+0(FP), R0
 #line 17 "kernels.go"
@@ -415,19 +413,19 @@ l4:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R0
 #line 21 "kernels.go"
-	MOVD 0(R0), R2; MOVD 8(R0), R19; MOVD $0, R3
+	MOVD 0(R0), R2; MOVD 8(R0), R15; MOVD $0, R3
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
-	MOVD 8(R0), R4; MOVD 32(R0), R1; MOVD 56(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R2; CSEL LT, R3, R2, R0; CMP R1, R19
+	MOVD 8(R0), R4; MOVD 32(R0), R1; MOVD 56(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R2; CSEL LT, R3, R2, R0; CMP R1, R15
 #line 21 "kernels.go"
-	CSEL LT, R19, R1, R1; CMP $0, R4; CSEL HI, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R19, R4; CMP R1, R0; CSEL LT, R1, R19, R20
+	CSEL LT, R15, R1, R1; CMP $0, R4; CSEL HI, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R15, R4; CMP R1, R0; CSEL LT, R1, R15, R20
 l7:
 #line 21 "kernels.go"
 	CMP R4, R2; BLT l8
 l9:
 #line 21 "kernels.go"
-	MOVD R5, R3; SUB $31, R20, R0; MOVD R0, R14; CMP R14, R2; BGE l31; MOVD R14, R12; MOVD $0, R15
+	MOVD R5, R3; SUB $31, R20, R0; MOVD R0, R14; CMP R14, R2; BGE l31; MOVD R14, R12; MOVD $0, R19
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
@@ -437,7 +435,7 @@ l9:
 #line 21 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 32(R0), R1; LSL $2, R1, R4; MOVD 24(R0), R0; SUB R0, R5, R1; CMP R1, R4
 #line 21 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l32; MOVD R2, R12; MOVD R8, R15
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l32; MOVD R2, R12; MOVD R8, R19
 l32:
 #line 21 "kernels.go"
 	MOVD $524288, R10
@@ -472,7 +470,7 @@ l36:
 	ADD $32, R2, R2; CMP R12, R2; BGE l34; SUB $84, R3, R3; TBZ $63, R3, l35; JMP l37
 l34:
 #line 21 "kernels.go"
-	CMP R14, R12; BEQ l38; SUB R15, R2, R2; MOVD R14, R12; JMP l33
+	CMP R14, R12; BEQ l38; SUB R19, R2, R2; MOVD R14, R12; JMP l33
 l38:
 #line 21 "kernels.go"
 	CMP R2, R20; BLE l39
@@ -492,7 +490,7 @@ l31:
 	MOVD R3, R5; CMP R20, R2; BLT l40
 l41:
 #line 21 "kernels.go"
-	MOVD R19, R4; CMP R19, R2; BLT l7
+	MOVD R15, R4; CMP R15, R2; BLT l7
 l6:
 #line 21 "kernels.go"
 	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $565, R5, R5; TBZ $63, R5, l4; JMP l51
@@ -507,7 +505,7 @@ l1:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R1
 #line 21 "kernels.go"
-	MOVD 32(RSP), R0; MOVD R0, 136(R1); MOVD R15, 144(R1); MOVD 48(RSP), R0; MOVD R0, 120(R1); MOVD 40(RSP), R0; MOVD R0, 128(R1)
+	MOVD 32(RSP), R0; MOVD R0, 136(R1); MOVD R19, 144(R1); MOVD 48(RSP), R0; MOVD R0, 120(R1); MOVD 40(RSP), R0; MOVD R0, 128(R1)
 #line 21 "kernels.go"
 	MOVD R24, ret+16(FP)
 #line 21 "kernels.go"
@@ -520,7 +518,7 @@ l8:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
-	MOVD 8(R0), R12; MOVD 0(R0), R11; MOVD 32(R0), R15; MOVD $3, R24; CMP $3, R15; CSEL LO, R24, R15, R1; SUB $3, R1, R10; MOVD 24(R0), R9
+	MOVD 8(R0), R12; MOVD 0(R0), R11; MOVD 32(R0), R19; MOVD $3, R24; CMP $3, R19; CSEL LO, R24, R19, R1; SUB $3, R1, R10; MOVD 24(R0), R9
 #line 22 "kernels.go"
 	MOVD 56(R0), R14; CMP $3, R14; CSEL LO, R24, R14, R1; SUB $3, R1, R8; MOVD 48(R0), R7
 l13:
@@ -563,12 +561,12 @@ l28:
 l12:
 l11:
 #line 21 "kernels.go"
-	MOVD R4, R2; CMP R19, R4; BEQ l6; JMP l9
+	MOVD R4, R2; CMP R15, R4; BEQ l6; JMP l9
 l14:
 #line 22 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R12, R15
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R12, R19
 #line 22 "kernels.go"
 	ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD $2, R24; JMP l1
 l16:
@@ -578,7 +576,7 @@ l16:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l18:
 #line 22 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP R15, R0; BLO l19; MOVD 48(RSP), R0; MOVD R0, 32(RSP); JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); CMP R19, R0; BLO l19; MOVD 48(RSP), R0; MOVD R0, 32(RSP); JMP l1
 l19:
 #line 22 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
@@ -589,9 +587,9 @@ l23:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
 l25:
 #line 22 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP R14, R0; BLO l26; MOVD 48(RSP), R0; MOVD R0, 32(RSP)
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); CMP R14, R0; BLO l26; MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD R14, R19
 #line 22 "kernels.go"
-	MOVD R14, R15; MOVD R13, R24; JMP l1
+	MOVD R13, R24; JMP l1
 l26:
 #line 22 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
@@ -683,9 +681,9 @@ resume3:
 	ADD $224, RSP, R26; MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD R23, R5; JMP l4
 pause:
 #line 21 "kernels.go"
-	ADD $224, RSP, R26; MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD R23, 56(RSP); MOVD R24, 64(RSP); MOVD R15, 72(RSP)
+	ADD $224, RSP, R26; MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD R23, 56(RSP); MOVD R24, 64(RSP); MOVD R19, 72(RSP)
 #line 21 "kernels.go"
-	MOVD R21, 80(RSP); MOVD R22, 88(RSP); MOVD R19, 96(RSP); MOVD R20, 104(RSP); MOVD R4, 112(RSP); MOVD R3, 120(RSP); MOVD R6, 128(RSP)
+	MOVD R21, 80(RSP); MOVD R22, 88(RSP); MOVD R15, 96(RSP); MOVD R20, 104(RSP); MOVD R4, 112(RSP); MOVD R3, 120(RSP); MOVD R6, 128(RSP)
 #line 21 "kernels.go"
 	MOVD R13, 136(RSP); FMOVQ F3, 208(RSP); MOVD R12, 144(RSP); MOVD R11, 152(RSP); MOVD R10, 160(RSP); MOVD R9, 168(RSP); MOVD R14, 176(RSP)
 #line 21 "kernels.go"
@@ -695,9 +693,9 @@ pause:
 #line 21 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD 56(RSP), R23; MOVD 64(RSP), R24; MOVD 72(RSP), R15; MOVD 80(RSP), R21
+	MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD 56(RSP), R23; MOVD 64(RSP), R24; MOVD 72(RSP), R19; MOVD 80(RSP), R21
 #line 21 "kernels.go"
-	MOVD 88(RSP), R22; MOVD 96(RSP), R19; MOVD 104(RSP), R20; MOVD 112(RSP), R4; MOVD 120(RSP), R3; MOVD 128(RSP), R6; MOVD 136(RSP), R13
+	MOVD 88(RSP), R22; MOVD 96(RSP), R15; MOVD 104(RSP), R20; MOVD 112(RSP), R4; MOVD 120(RSP), R3; MOVD 128(RSP), R6; MOVD 136(RSP), R13
 #line 21 "kernels.go"
 	FMOVQ 208(RSP), F3; MOVD 144(RSP), R12; MOVD 152(RSP), R11; MOVD 160(RSP), R10; MOVD 168(RSP), R9; MOVD 176(RSP), R14; MOVD 184(RSP), R8
 #line 21 "kernels.go"
@@ -1004,7 +1002,7 @@ l16:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l18:
 #line 22 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP R19, R0; BLO l19; MOVD 48(RSP), R0; MOVD R0, 32(RSP); JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); CMP R19, R0; BLO l19; MOVD 48(RSP), R0; MOVD R0, 32(RSP); JMP l1
 l19:
 #line 22 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
@@ -1017,9 +1015,9 @@ l23:
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
 l25:
 #line 22 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP R14, R0; BLO l26; MOVD 48(RSP), R0; MOVD R0, 32(RSP)
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); CMP R14, R0; BLO l26; MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD R14, R19
 #line 22 "kernels.go"
-	MOVD R14, R19; MOVD R12, R24; JMP l1
+	MOVD R12, R24; JMP l1
 l26:
 #line 22 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
@@ -1237,46 +1235,44 @@ l15:
 
 DATA volley_smoothKernel_NEONData<>+0(SB)/8, $0x100000000
 DATA volley_smoothKernel_NEONData<>+8(SB)/8, $0x300000002
-DATA volley_smoothKernel_NEONData<>+16(SB)/8, $0x0
-DATA volley_smoothKernel_NEONData<>+24(SB)/8, $0x1
-DATA volley_smoothKernel_NEONData<>+32(SB)/8, $0x2
-DATA volley_smoothKernel_NEONData<>+40(SB)/8, $0x3
-DATA volley_smoothKernel_NEONData<>+48(SB)/8, $0x100000001
-DATA volley_smoothKernel_NEONData<>+56(SB)/8, $0x100000001
-DATA volley_smoothKernel_NEONData<>+64(SB)/8, $0x200000001
-DATA volley_smoothKernel_NEONData<>+72(SB)/8, $0x800000004
-GLOBL volley_smoothKernel_NEONData<>(SB), RODATA|NOPTR, $80
+DATA volley_smoothKernel_NEONData<>+16(SB)/8, $0x100000001
+DATA volley_smoothKernel_NEONData<>+24(SB)/8, $0x100000001
+DATA volley_smoothKernel_NEONData<>+32(SB)/8, $0x200000001
+DATA volley_smoothKernel_NEONData<>+40(SB)/8, $0x800000004
+GLOBL volley_smoothKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 28 "kernels.go"
-TEXT ·volley_smoothKernel_NEON(SB), 0, $696-24
+TEXT ·volley_smoothKernel_NEON(SB), 0, $664-24
 #line 28 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
+	NO_LOCAL_POINTERS; ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
+#line 28 "kernels.go"
+	MOVD args+8(FP), R0
+#line 28 "kernels.go"
+	MOVD 8(R0), R1; MOVD $4, R5; LSL $2, R1, R4; MOVD 24(R0), R3; MOVD 0(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 32(R0), R0
+#line 28 "kernels.go"
+	LSL $2, R0, R2; SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 96(RSP)
 #line 28 "kernels.go"
 	MOVD task+0(FP), R1
 #line 28 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD R0, 96(RSP); MOVD 80(RSP), R0; MOVD R0, 88(RSP); MOVD 80(RSP), R0; MOVD R0, 104(RSP)
+	MOVD 16(R1), R0; MOVD R0, 104(RSP); MOVD R0, 120(RSP); MOVD R0, 112(RSP); MOVD R0, 128(RSP); MOVD 24(R1), R0; MOVD R0, 200(RSP)
 #line 28 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R0; MOVD R0, 152(RSP); MOVD 8(R1), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD 152(RSP), R1
+	MOVD 0(R1), R2; MOVD R2, 208(RSP); MOVD 8(R1), R0; MOVD R0, 184(RSP); SUB R2, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R5, R0
 #line 28 "kernels.go"
-	SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; ADD R0, R0, R0
-#line 28 "kernels.go"
-	MOVD R0, 176(RSP)
+	MOVD R0, 192(RSP); ADD R0, R0, R0; MOVD R0, 232(RSP)
 l4:
 #line 28 "kernels.go"
-	MOVD 80(RSP), R0; MOVD R0, 72(RSP); MOVD 104(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 104(RSP), R1; MOVD R1, 88(RSP); MOVD 128(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 28 "kernels.go"
-	MOVD 104(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R3; MOVD 96(RSP), R0; MOVD R0, 64(RSP); MOVD 88(RSP), R0; MOVD R0, 48(RSP); MOVD 72(RSP), R0
+	MOVD 128(RSP), R3; MOVD 88(RSP), R1; SUB R1, R3, R2; MOVD 120(RSP), R0; MOVD R0, 80(RSP); MOVD 112(RSP), R0; MOVD R0, 64(RSP)
 #line 28 "kernels.go"
-	MOVD 128(RSP), R1; ADD R1, R0, R2; MOVD 176(RSP), R0; MOVD 104(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 56(RSP); CMP $4, R3
-#line 28 "kernels.go"
-	BLT l13
+	MOVD 192(RSP), R0; ADD R0, R1, R1; MOVD 232(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 72(RSP); CMP $4, R2; BLT l13
 l14:
 l12:
 #line 28 "kernels.go"
-	MOVD 56(RSP), R0; MOVD R0, 80(RSP); MOVD 152(RSP), R5; MOVD 64(RSP), R21; MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0
+	MOVD 72(RSP), R2; MOVD R2, 104(RSP); MOVD 208(RSP), R5; MOVD 80(RSP), R1; MOVD R1, R21; MOVD 64(RSP), R0; SUB R1, R0, R0; MOVD R0, 168(RSP)
 #line 28 "kernels.go"
-	MOVD R0, 112(RSP)
+	MOVD 88(RSP), R0; SUB R0, R2, R0; MOVD R0, 160(RSP); SUB $4, R2, R0; MOVD R0, 152(RSP)
 l19:
 #line 28 "kernels.go"
 	CMP R21, R5; BGE l20; SUB R5, R21, R0; CMP $4, R0; BHI l21
@@ -1287,12 +1283,12 @@ l19:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R1
 #line 31 "kernels.go"
-	MOVD 8(R1), R23; MOVD 0(R1), R24; NEG R12, R0; MOVD R0, 168(RSP); MOVD 32(R1), R22; MOVD 24(R1), R0; MOVD R0, 160(RSP)
+	MOVD 8(R1), R23; MOVD 0(R1), R24; NEG R12, R0; MOVD R0, 224(RSP); MOVD 32(R1), R22; MOVD 24(R1), R0; MOVD R0, 216(RSP)
 l24:
 #line 28 "kernels.go"
-	MOVD 72(RSP), R6; MOVD 56(RSP), R7
+	MOVD 88(RSP), R6; MOVD 72(RSP), R7
 #line 31 "kernels.go"
-	ADD R5<<2, R24, R15; MOVD 168(RSP), R0; ADD R5, R0, R10; ADD R10<<2, R24, R14; ADD R5, R12, R8; ADD R8<<2, R24, R13; MOVD 160(RSP), R0
+	ADD R5<<2, R24, R15; MOVD 224(RSP), R0; ADD R5, R0, R10; ADD R10<<2, R24, R14; ADD R5, R12, R8; ADD R8<<2, R24, R13; MOVD 216(RSP), R0
 #line 31 "kernels.go"
 	ADD R5<<2, R0, R9
 l26:
@@ -1312,61 +1308,57 @@ l25:
 	ADD $1, R5, R5; CMP R21, R5; BGE l22; SUB $81, R11, R11; TBZ $63, R11, l24; JMP l35
 l21:
 #line 28 "kernels.go"
-	MOVD R5, 216(RSP); MOVD R21, R10; MOVD 72(RSP), R6; MOVD 56(RSP), R0; MOVD R0, 208(RSP); MOVD $4, R22; FMOVQ 0(R25), F11
+	MOVD R5, 272(RSP); MOVD R21, R13; MOVD 88(RSP), R6; MOVD 72(RSP), R0; MOVD R0, 264(RSP); MOVD $4, R8; FMOVQ 0(R25), F6
 #line 30 "kernels.go"
 	MOVD task+0(FP), R1
 #line 30 "kernels.go"
-	MOVD 40(R1), R0; MOVD R0, 144(RSP); WORD $0x4f00e408 /* movi v8.16b, #0 */; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9; MOVD 144(RSP), R0
+	MOVD 40(R1), R19; MOVD $-1, R12; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4ea084c3 /* add v3.4s, v6.4s, v0.4s */; SUB $1, R19, R0
 #line 30 "kernels.go"
-	SUB $1, R0, R0; WORD $0x4e080c07 /* dup v7.2d, x0 */; MOVD 48(R1), R0; SUB $1, R0, R0; MOVD R0, 200(RSP)
+	MOVD R0, 136(RSP); MOVD 48(R1), R0; SUB $1, R0, R0; MOVD R0, 256(RSP)
 #line 31 "kernels.go"
 	MOVD args+8(FP), R2
 #line 31 "kernels.go"
-	MOVD 8(R2), R23; MOVD $3, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; CMP $3, R23; CSEL LO, R0, R23, R0; SUB $3, R0, R7; MOVD 0(R2), R24
+	MOVD 8(R2), R23; MOVD $3, R1; MOVD R1, 304(RSP); CMP $3, R23; CSEL LO, R1, R23, R0; SUB $3, R0, R7; MOVD 0(R2), R0; MOVD R0, 176(RSP)
 #line 31 "kernels.go"
-	MOVD 144(RSP), R0; NEG R0, R0; MOVD R0, 192(RSP); FMOVQ 48(R25), F12; MOVD 32(R2), R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD 248(RSP), R1
+	NEG R19, R0; MOVD R0, 248(RSP); FMOVQ 16(R25), F7; MOVD 32(R2), R0; MOVD R0, 296(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0
 #line 31 "kernels.go"
-	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 24(R2), R0; MOVD R0, 184(RSP)
+	MOVD R0, 144(RSP); MOVD 24(R2), R0; MOVD R0, 240(RSP)
 l37:
 #line 28 "kernels.go"
-	MOVD 216(RSP), R2
+	MOVD 272(RSP), R2
 #line 30 "kernels.go"
-	MOVD 144(RSP), R0; MUL R0, R6, R8; CMP $0, R6; CSET GT, R0; SBFX $0, R0, $1, R0; WORD $0x4e080c06 /* dup v6.2d, x0 */; MOVD 200(RSP), R0
+	MUL R19, R6, R9; CMP $0, R6; CSET GT, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c05 /* dup v5.4s, w0 */; MOVD 256(RSP), R0; CMP R0, R6
 #line 30 "kernels.go"
-	CMP R0, R6; CSET LT, R0; SBFX $0, R0, $1, R0; WORD $0x4e080c05 /* dup v5.2d, x0 */
+	CSET LT, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c04 /* dup v4.4s, w0 */
 #line 31 "kernels.go"
-	ADD R8<<2, R24, R9; MOVD 192(RSP), R0; ADD R8, R0, R13; ADD R13<<2, R24, R19; MOVD 144(RSP), R0; ADD R8, R0, R12; ADD R12<<2, R24, R15
+	MOVD 176(RSP), R1; ADD R9<<2, R1, R10; MOVD 248(RSP), R0; ADD R9, R0, R15; ADD R15<<2, R1, R24; ADD R9, R19, R14; ADD R14<<2, R1, R22
 #line 31 "kernels.go"
-	MOVD 184(RSP), R0; ADD R8<<2, R0, R14
+	MOVD 240(RSP), R0; ADD R9<<2, R0, R20
 l39:
 #line 28 "kernels.go"
-	SUB R2, R10, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3404 /* cmgt v4.4s, v0.4s, v11.4s */
+	SUB R2, R13, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
 #line 30 "kernels.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4eea8401 /* add v1.2d, v0.2d, v10.2d */; WORD $0x4ee98400 /* add v0.2d, v0.2d, v9.2d */
+	NEG R2, R0; CMP $4, R0; CSEL LO, R0, R8, R0; CMP $0, R2; CSEL GT, R12, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 30 "kernels.go"
-	WORD $0x4ee83422 /* cmgt v2.2d, v1.2d, v8.2d */; WORD $0x4ee83403 /* cmgt v3.2d, v0.2d, v8.2d */
+	WORD $0x4ea03461 /* cmgt v1.4s, v3.4s, v0.4s */; SUB R2, R19, R0; SUB $1, R0, R0; CMP $4, R0; CSEL LO, R0, R8, R1; MOVD 136(RSP), R0
 #line 30 "kernels.go"
-	WORD $0x4ee134e1 /* cmgt v1.2d, v7.2d, v1.2d */; WORD $0x4ee034e0 /* cmgt v0.2d, v7.2d, v0.2d */
+	CMP R2, R0; CSEL LT, R12, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33400 /* cmgt v0.4s, v0.4s, v3.4s */
 #line 30 "kernels.go"
-	WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */
 #line 30 "kernels.go"
-	WORD $0x4e261c21 /* and v1.16b, v1.16b, v6.16b */; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */
-#line 30 "kernels.go"
-	WORD $0x4e251c21 /* and v1.16b, v1.16b, v5.16b */; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */
-#line 30 "kernels.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e201c82 /* and v2.16b, v4.16b, v0.16b */
+	WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l42
 #line 31 "kernels.go"
-	ADD R2, R8, R5; SUB $1, R5, R0; CMP R0, R7; BLS l44
+	ADD R2, R9, R5; SUB $1, R5, R0; CMP R0, R7; BLS l44
 l45:
 #line 31 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 31 "kernels.go"
-	CBNZ R3, l48; ADD R2<<2, R9, R0; FMOVQ -4(R0), F1; JMP l49
+	CBNZ R3, l48; ADD R2<<2, R10, R0; FMOVQ -4(R0), F1; JMP l49
 l48:
 #line 31 "kernels.go"
-	ADD R2<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R2<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 31 "kernels.go"
@@ -1378,10 +1370,10 @@ l49:
 	ADD $1, R5, R0; CMP R0, R7; BLS l51
 l52:
 #line 31 "kernels.go"
-	CBNZ R3, l55; ADD R2<<2, R9, R0; FMOVQ 4(R0), F0; JMP l56
+	CBNZ R3, l55; ADD R2<<2, R10, R0; FMOVQ 4(R0), F0; JMP l56
 l55:
 #line 31 "kernels.go"
-	ADD R2<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R2<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
@@ -1392,13 +1384,13 @@ l55:
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l56:
 #line 31 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R2, R13, R1; CMP R1, R7; BLS l58
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R2, R15, R1; CMP R1, R7; BLS l58
 l59:
 #line 31 "kernels.go"
-	CBNZ R3, l62; ADD R2<<2, R19, R0; FMOVQ 0(R0), F0; JMP l63
+	CBNZ R3, l62; ADD R2<<2, R24, R0; FMOVQ 0(R0), F0; JMP l63
 l62:
 #line 31 "kernels.go"
-	ADD R2<<2, R19, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R2<<2, R24, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 31 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 31 "kernels.go"
@@ -1407,13 +1399,13 @@ l62:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l63:
 #line 31 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R2, R12, R1; CMP R1, R7; BLS l65
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R2, R14, R1; CMP R1, R7; BLS l65
 l66:
 #line 31 "kernels.go"
-	CBNZ R3, l69; ADD R2<<2, R15, R0; FMOVQ 0(R0), F0; JMP l70
+	CBNZ R3, l69; ADD R2<<2, R22, R0; FMOVQ 0(R0), F0; JMP l70
 l69:
 #line 31 "kernels.go"
-	ADD R2<<2, R15, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R2<<2, R22, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 31 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 31 "kernels.go"
@@ -1422,15 +1414,15 @@ l69:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l70:
 #line 31 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4eac8400 /* add v0.4s, v0.4s, v12.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea78400 /* add v0.4s, v0.4s, v7.4s */
 #line 31 "kernels.go"
-	CMP R5, R20; BLS l72
+	MOVD 144(RSP), R0; CMP R5, R0; BLS l72
 l73:
 #line 31 "kernels.go"
-	CBNZ R3, l76; ADD R2<<2, R14, R0; FMOVQ F0, 0(R0); JMP l42
+	CBNZ R3, l76; ADD R2<<2, R20, R0; FMOVQ F0, 0(R0); JMP l42
 l76:
 #line 31 "kernels.go"
-	ADD R2<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R2<<2, R20, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 31 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 31 "kernels.go"
@@ -1439,113 +1431,166 @@ l76:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l42:
 #line 28 "kernels.go"
-	ADD $4, R2, R2; CMP R10, R2; BGE l38; SUB $338, R11, R11; TBZ $63, R11, l39; JMP l78
+	ADD $4, R2, R2; CMP R13, R2; BGE l38; SUB $345, R11, R11; TBZ $63, R11, l39; JMP l78
 l38:
 #line 28 "kernels.go"
-	ADD $1, R6, R6; MOVD 208(RSP), R0; CMP R0, R6; BGE l36; SUB $353, R11, R11; TBZ $63, R11, l37; JMP l79
+	ADD $1, R6, R6; MOVD 264(RSP), R0; CMP R0, R6; BGE l36; SUB $360, R11, R11; TBZ $63, R11, l37; JMP l79
 l36:
 l22:
 l20:
 #line 28 "kernels.go"
-	MOVD 120(RSP), R0; CMP R0, R21; BEQ l18; MOVD 64(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l80; MOVD 72(RSP), R0; MOVD R0, 40(RSP)
+	MOVD 184(RSP), R0; CMP R0, R21; BEQ l18; MOVD 80(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l80; MOVD 88(RSP), R0; MOVD R0, 56(RSP)
 l82:
 #line 28 "kernels.go"
-	MOVD 40(RSP), R0; MOVD R0, 32(RSP); MOVD 64(RSP), R6; MOVD 56(RSP), R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0
+	MOVD 56(RSP), R0; MOVD R0, R3; MOVD 80(RSP), R1; MOVD R1, R10; MOVD R3, 40(RSP); MOVD 72(RSP), R2; MOVD R2, R0; MOVD R0, 56(RSP)
 #line 28 "kernels.go"
-	BLE l83; MOVD 112(RSP), R0; CMP $8, R0; BLO l83; MOVD 56(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l83; MOVD 32(RSP), R0
+	MOVD 64(RSP), R0; CMP R1, R0; BLE l83; MOVD 168(RSP), R0; CMP $16, R0; BLO l83; SUB R3, R2, R0; CMP $4, R0; BLT l84
+l85:
 #line 28 "kernels.go"
-	ADD $4, R0, R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; SUB $7, R0, R0; MOVD R0, 272(RSP); MOVD 32(RSP), R2; MOVD 272(RSP), R0; CMP R0, R6
+	MOVD 40(RSP), R1; ADD $4, R1, R0; MOVD R0, 56(RSP); MOVD 64(RSP), R0; SUB $15, R0, R0; MOVD R0, 32(RSP); MOVD R1, R4; CMP R0, R10; BGE l87
 #line 28 "kernels.go"
-	BGE l87
+	MOVD 32(RSP), R21; MOVD $0, R0; MOVD R0, 48(RSP)
+#line 28 "kernels.go"
+	MOVD task+0(FP), R0
+#line 28 "kernels.go"
+	MOVD 40(R0), R0; MUL R0, R4, R2
+#line 28 "kernels.go"
+	MOVD args+8(FP), R0
+#line 28 "kernels.go"
+	MOVD 24(R0), R3; LSL $2, R10, R1; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R2; CBZ R2, l88
+#line 28 "kernels.go"
+	ADD $48, R10, R1; MOVD 64(RSP), R0; CMP R1, R0; BLT l88; MOVD 96(RSP), R0; TST $1, R0; BEQ l88; MOVD R10, R21; MOVD R2, 48(RSP)
+l88:
 #line 28 "kernels.go"
 	MOVD task+0(FP), R1
 #line 28 "kernels.go"
-	MOVD 160(R1), R0; MOVD R0, 256(RSP)
+	MOVD 160(R1), R0; MOVD R0, 312(RSP)
 #line 30 "kernels.go"
-	MOVD 40(R1), R1; MUL R1, R2, R2
+	MOVD 40(R1), R2; MUL R2, R4, R3
 #line 31 "kernels.go"
-	MOVD args+8(FP), R8
+	MOVD args+8(FP), R7
 #line 31 "kernels.go"
-	MOVD 0(R8), R0; ADD R2<<2, R0, R24; ADD R2, R1, R7; ADD R7<<2, R0, R23; LSL $1, R1, R3; ADD R2, R3, R5; ADD R5<<2, R0, R22; MOVD $3, R3
+	MOVD 0(R7), R1; ADD R3<<2, R1, R0; MOVD R0, 328(RSP); ADD R3, R2, R6; ADD R6<<2, R1, R24; LSL $1, R2, R0; ADD R3, R0, R5; ADD R5<<2, R1, R23
 #line 31 "kernels.go"
-	MUL R3, R1, R3; ADD R2, R3, R4; ADD R4<<2, R0, R21; SUB R1, R2, R3; ADD R3<<2, R0, R20; LSL $2, R1, R1; ADD R2, R1, R1; ADD R1<<2, R0, R19
+	MOVD $3, R0; MUL R0, R2, R0; ADD R3, R0, R4; ADD R4<<2, R1, R22; SUB R2, R3, R0; ADD R0<<2, R1, R20; LSL $2, R2, R0; ADD R3, R0, R0
 #line 31 "kernels.go"
-	FMOVQ 48(R25), F18; MOVD 24(R8), R0; ADD R2<<2, R0, R15; ADD R7<<2, R0, R14; ADD R5<<2, R0, R13; ADD R4<<2, R0, R12
+	ADD R0<<2, R1, R19; FMOVQ 16(R25), F3; MOVD 24(R7), R0; ADD R3<<2, R0, R15; ADD R6<<2, R0, R14; ADD R5<<2, R0, R13; ADD R4<<2, R0, R12
 l89:
+l91:
 #line 31 "kernels.go"
-	ADD R6<<2, R24, R1; FMOVQ -4(R1), F12; FMOVQ 12(R1), F13; ADD R6<<2, R23, R9; FMOVQ -4(R9), F14; FMOVQ 12(R9), F15; ADD R6<<2, R22, R8
+	MOVD 328(RSP), R0; ADD R10<<2, R0, R0; FMOVQ -4(R0), F1; FMOVQ 4(R0), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R10<<2, R20, R1
 #line 31 "kernels.go"
-	FMOVQ -4(R8), F10; FMOVQ 12(R8), F11; ADD R6<<2, R21, R7; FMOVQ -4(R7), F8; FMOVQ 12(R7), F9; FMOVQ 4(R1), F0; FMOVQ 20(R1), F1
+	FMOVQ 0(R1), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; ADD R10<<2, R24, R9; FMOVQ 0(R9), F7
 #line 31 "kernels.go"
-	FMOVQ 4(R9), F2; FMOVQ 20(R9), F3; FMOVQ 4(R8), F4; FMOVQ 20(R8), F5; FMOVQ 4(R7), F6; FMOVQ 20(R7), F7
+	WORD $0x4ea78400 /* add v0.4s, v0.4s, v7.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea38416 /* add v22.4s, v0.4s, v3.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea0858c /* add v12.4s, v12.4s, v0.4s */; WORD $0x4ea185ad /* add v13.4s, v13.4s, v1.4s */
+	FMOVQ 12(R0), F1; FMOVQ 28(R0), F2; FMOVQ 44(R0), F4; FMOVQ -4(R9), F5; FMOVQ 12(R9), F6; FMOVQ 28(R9), F8; FMOVQ 44(R9), F9
 #line 31 "kernels.go"
-	WORD $0x4ea285ce /* add v14.4s, v14.4s, v2.4s */; WORD $0x4ea385ef /* add v15.4s, v15.4s, v3.4s */
+	ADD R10<<2, R23, R8; FMOVQ -4(R8), F10; FMOVQ 12(R8), F11; FMOVQ 28(R8), F12; FMOVQ 44(R8), F13; ADD R10<<2, R22, R7; FMOVQ -4(R7), F14
 #line 31 "kernels.go"
-	WORD $0x4ea48550 /* add v16.4s, v10.4s, v4.4s */; WORD $0x4ea58571 /* add v17.4s, v11.4s, v5.4s */
+	FMOVQ 12(R7), F15; FMOVQ 28(R7), F16; FMOVQ 44(R7), F17; FMOVQ 20(R0), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 36(R0), F0
 #line 31 "kernels.go"
-	WORD $0x4ea68508 /* add v8.4s, v8.4s, v6.4s */; WORD $0x4ea78529 /* add v9.4s, v9.4s, v7.4s */; ADD R6<<2, R20, R0; FMOVQ 0(R0), F0
+	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; FMOVQ 52(R0), F0; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; FMOVQ 4(R9), F0
 #line 31 "kernels.go"
-	FMOVQ 16(R0), F1; FMOVQ 0(R1), F2; FMOVQ 16(R1), F3; FMOVQ 0(R9), F4; FMOVQ 16(R9), F5; FMOVQ 0(R8), F6; FMOVQ 16(R8), F7
+	WORD $0x4ea084a5 /* add v5.4s, v5.4s, v0.4s */; FMOVQ 20(R9), F0; WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; FMOVQ 36(R9), F0
 #line 31 "kernels.go"
-	WORD $0x4ea0858a /* add v10.4s, v12.4s, v0.4s */; WORD $0x4ea185ab /* add v11.4s, v13.4s, v1.4s */
+	WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; FMOVQ 52(R9), F0; WORD $0x4ea08529 /* add v9.4s, v9.4s, v0.4s */; FMOVQ 4(R8), F0
 #line 31 "kernels.go"
-	WORD $0x4ea285cc /* add v12.4s, v14.4s, v2.4s */; WORD $0x4ea385ed /* add v13.4s, v15.4s, v3.4s */
+	WORD $0x4ea08540 /* add v0.4s, v10.4s, v0.4s */; WORD $0x4ea78414 /* add v20.4s, v0.4s, v7.4s */; FMOVQ 20(R8), F0
 #line 31 "kernels.go"
-	WORD $0x4ea4860e /* add v14.4s, v16.4s, v4.4s */; WORD $0x4ea5862f /* add v15.4s, v17.4s, v5.4s */
+	WORD $0x4ea08567 /* add v7.4s, v11.4s, v0.4s */; FMOVQ 36(R8), F0; WORD $0x4ea0858a /* add v10.4s, v12.4s, v0.4s */; FMOVQ 52(R8), F0
 #line 31 "kernels.go"
-	WORD $0x4ea68510 /* add v16.4s, v8.4s, v6.4s */; WORD $0x4ea78531 /* add v17.4s, v9.4s, v7.4s */; FMOVQ 0(R7), F8; FMOVQ 16(R7), F9
+	WORD $0x4ea085ab /* add v11.4s, v13.4s, v0.4s */; FMOVQ 4(R7), F0; WORD $0x4ea085cc /* add v12.4s, v14.4s, v0.4s */; FMOVQ 20(R7), F0
 #line 31 "kernels.go"
-	ADD R6<<2, R19, R10; FMOVQ 0(R10), F0; FMOVQ 16(R10), F1; WORD $0x4ea48542 /* add v2.4s, v10.4s, v4.4s */
+	WORD $0x4ea085ee /* add v14.4s, v15.4s, v0.4s */; FMOVQ 36(R7), F0; WORD $0x4ea0860f /* add v15.4s, v16.4s, v0.4s */; FMOVQ 52(R7), F0
 #line 31 "kernels.go"
-	WORD $0x4ea58563 /* add v3.4s, v11.4s, v5.4s */; WORD $0x4ea68584 /* add v4.4s, v12.4s, v6.4s */
+	WORD $0x4ea08630 /* add v16.4s, v17.4s, v0.4s */; FMOVQ 16(R1), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 32(R1), F0
 #line 31 "kernels.go"
-	WORD $0x4ea785a5 /* add v5.4s, v13.4s, v7.4s */; WORD $0x4ea885c6 /* add v6.4s, v14.4s, v8.4s */
+	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; FMOVQ 48(R1), F0; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; FMOVQ 0(R0), F0
 #line 31 "kernels.go"
-	WORD $0x4ea985e7 /* add v7.4s, v15.4s, v9.4s */; WORD $0x4ea08600 /* add v0.4s, v16.4s, v0.4s */
+	WORD $0x4ea084a5 /* add v5.4s, v5.4s, v0.4s */; FMOVQ 16(R0), F0; WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; FMOVQ 32(R0), F0
 #line 31 "kernels.go"
-	WORD $0x4ea18621 /* add v1.4s, v17.4s, v1.4s */; WORD $0x4f3e0442 /* sshr v2.4s, v2.4s, #2 */; WORD $0x4f3e0463 /* sshr v3.4s, v3.4s, #2 */
+	WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; FMOVQ 48(R0), F0; WORD $0x4ea08529 /* add v9.4s, v9.4s, v0.4s */; FMOVQ 16(R9), F0
 #line 31 "kernels.go"
-	WORD $0x4f3e0484 /* sshr v4.4s, v4.4s, #2 */; WORD $0x4f3e04a5 /* sshr v5.4s, v5.4s, #2 */; WORD $0x4f3e04c6 /* sshr v6.4s, v6.4s, #2 */
+	WORD $0x4ea084ed /* add v13.4s, v7.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */
 #line 31 "kernels.go"
-	WORD $0x4f3e04e7 /* sshr v7.4s, v7.4s, #2 */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4f3e0421 /* sshr v1.4s, v1.4s, #2 */
+	WORD $0x4ea38415 /* add v21.4s, v0.4s, v3.4s */; FMOVQ 32(R9), F0; WORD $0x4ea08547 /* add v7.4s, v10.4s, v0.4s */
 #line 31 "kernels.go"
-	WORD $0x4eb28442 /* add v2.4s, v2.4s, v18.4s */; WORD $0x4eb28463 /* add v3.4s, v3.4s, v18.4s */
+	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea38413 /* add v19.4s, v0.4s, v3.4s */
 #line 31 "kernels.go"
-	WORD $0x4eb28484 /* add v4.4s, v4.4s, v18.4s */; WORD $0x4eb284a5 /* add v5.4s, v5.4s, v18.4s */
+	FMOVQ 48(R9), F0; WORD $0x4ea0856a /* add v10.4s, v11.4s, v0.4s */; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */
 #line 31 "kernels.go"
-	WORD $0x4eb284c6 /* add v6.4s, v6.4s, v18.4s */; WORD $0x4eb284e7 /* add v7.4s, v7.4s, v18.4s */
+	WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea38412 /* add v18.4s, v0.4s, v3.4s */; FMOVQ 0(R8), F0
 #line 31 "kernels.go"
-	WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */; WORD $0x4eb28421 /* add v1.4s, v1.4s, v18.4s */; ADD R6<<2, R15, R5; FMOVQ F2, 0(R5)
+	WORD $0x4ea08584 /* add v4.4s, v12.4s, v0.4s */; WORD $0x4ea084a0 /* add v0.4s, v5.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */
 #line 31 "kernels.go"
-	FMOVQ F3, 16(R5); ADD R6<<2, R14, R4; FMOVQ F4, 0(R4); FMOVQ F5, 16(R4); ADD R6<<2, R13, R3; FMOVQ F6, 0(R3); FMOVQ F7, 16(R3)
+	WORD $0x4ea38411 /* add v17.4s, v0.4s, v3.4s */; FMOVQ 16(R8), F0; WORD $0x4ea085c2 /* add v2.4s, v14.4s, v0.4s */
 #line 31 "kernels.go"
-	ADD R6<<2, R12, R2; FMOVQ F0, 0(R2); FMOVQ F1, 16(R2)
+	WORD $0x4ea084c0 /* add v0.4s, v6.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea3840e /* add v14.4s, v0.4s, v3.4s */
+#line 31 "kernels.go"
+	FMOVQ 32(R8), F0; WORD $0x4ea085e1 /* add v1.4s, v15.4s, v0.4s */; WORD $0x4ea08500 /* add v0.4s, v8.4s, v0.4s */
+#line 31 "kernels.go"
+	WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea3840c /* add v12.4s, v0.4s, v3.4s */; FMOVQ 48(R8), F0
+#line 31 "kernels.go"
+	WORD $0x4ea08606 /* add v6.4s, v16.4s, v0.4s */; WORD $0x4ea08520 /* add v0.4s, v9.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */
+#line 31 "kernels.go"
+	WORD $0x4ea3840b /* add v11.4s, v0.4s, v3.4s */; FMOVQ 0(R7), F0; WORD $0x4ea08680 /* add v0.4s, v20.4s, v0.4s */
+#line 31 "kernels.go"
+	WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea38409 /* add v9.4s, v0.4s, v3.4s */; FMOVQ 16(R7), F0
+#line 31 "kernels.go"
+	WORD $0x4ea085a0 /* add v0.4s, v13.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea38408 /* add v8.4s, v0.4s, v3.4s */
+#line 31 "kernels.go"
+	FMOVQ 32(R7), F0; WORD $0x4ea084e0 /* add v0.4s, v7.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */
+#line 31 "kernels.go"
+	WORD $0x4ea38407 /* add v7.4s, v0.4s, v3.4s */; FMOVQ 48(R7), F0; WORD $0x4ea08540 /* add v0.4s, v10.4s, v0.4s */
+#line 31 "kernels.go"
+	WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea38405 /* add v5.4s, v0.4s, v3.4s */; ADD R10<<2, R19, R6; FMOVQ 0(R6), F0
+#line 31 "kernels.go"
+	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea38404 /* add v4.4s, v0.4s, v3.4s */
+#line 31 "kernels.go"
+	FMOVQ 16(R6), F0; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */
+#line 31 "kernels.go"
+	WORD $0x4ea38402 /* add v2.4s, v0.4s, v3.4s */; FMOVQ 32(R6), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+#line 31 "kernels.go"
+	WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea38401 /* add v1.4s, v0.4s, v3.4s */; FMOVQ 48(R6), F0
+#line 31 "kernels.go"
+	WORD $0x4ea084c0 /* add v0.4s, v6.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */
+#line 31 "kernels.go"
+	ADD R10<<2, R15, R5; FMOVQ F22, 0(R5); FMOVQ F21, 16(R5); FMOVQ F19, 32(R5); FMOVQ F18, 48(R5); ADD R10<<2, R14, R4; FMOVQ F17, 0(R4)
+#line 31 "kernels.go"
+	FMOVQ F14, 16(R4); FMOVQ F12, 32(R4); FMOVQ F11, 48(R4); ADD R10<<2, R13, R3; FMOVQ F9, 0(R3); FMOVQ F8, 16(R3); FMOVQ F7, 32(R3)
+#line 31 "kernels.go"
+	FMOVQ F5, 48(R3); ADD R10<<2, R12, R2; FMOVQ F4, 0(R2); FMOVQ F2, 16(R2); FMOVQ F1, 32(R2); FMOVQ F0, 48(R2)
 #line 28 "kernels.go"
-	MOVD $524288, R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l90; ADD $2048, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP
+	MOVD $524288, R0; MOVD 312(RSP), R1; CMP R1, R0; BGE l92; ADD $2048, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP
 #line 28 "kernels.go"
-	ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R10, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP
 #line 28 "kernels.go"
 	ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l92:
+#line 28 "kernels.go"
+	ADD $16, R10, R10; CMP R21, R10; BGE l90; SUB $333, R11, R11; TBZ $63, R11, l91; JMP l93
 l90:
 #line 28 "kernels.go"
-	ADD $8, R6, R6; MOVD 272(RSP), R0; CMP R0, R6; BGE l88; SUB $181, R11, R11; TBZ $63, R11, l89; JMP l91
-l88:
+	MOVD 32(RSP), R1; CMP R1, R21; BEQ l94; MOVD 48(RSP), R0; SUB R0, R10, R10; MOVD R1, R21; JMP l89
+l94:
+#line 28 "kernels.go"
+	MOVD 64(RSP), R1; CMP R10, R1; BLE l95; MOVD 96(RSP), R0; TST $1, R0; BEQ l95; SUB $16, R1, R10; JMP l89
+l95:
 l87:
 l83:
 #line 28 "kernels.go"
-	MOVD 48(RSP), R0; CMP R0, R6; BLT l92
-l93:
+	MOVD 64(RSP), R0; CMP R0, R10; BLT l96
+l97:
 #line 28 "kernels.go"
-	MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l81; SUB $479, R11, R11; TBZ $63, R11, l82; JMP l110
+	MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l81; SUB $694, R11, R11; TBZ $63, R11, l82; JMP l114
 l81:
 l80:
 #line 28 "kernels.go"
-	MOVD 48(RSP), R5; MOVD 120(RSP), R21; JMP l19
+	MOVD 64(RSP), R5; MOVD 184(RSP), R21; JMP l19
 l18:
 #line 28 "kernels.go"
-	MOVD 80(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1339, R11, R11; TBZ $63, R11, l4; JMP l111
+	MOVD 104(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l3; SUB $1561, R11, R11; TBZ $63, R11, l4; JMP l115
 l3:
 #line 28 "kernels.go"
 	MOVD $0, R0
@@ -1557,7 +1602,7 @@ l1:
 #line 28 "kernels.go"
 	MOVD task+0(FP), R0
 #line 28 "kernels.go"
-	MOVD R4, 136(R0); MOVD R23, 144(R0); MOVD R5, 120(R0); MOVD R6, 128(R0); MOVD 248(RSP), R0
+	MOVD R4, 136(R0); MOVD R23, 144(R0); MOVD R5, 120(R0); MOVD R6, 128(R0); MOVD 304(RSP), R0
 #line 28 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 28 "kernels.go"
@@ -1566,7 +1611,7 @@ l5:
 #line 28 "kernels.go"
 	MOVD task+0(FP), R0
 #line 28 "kernels.go"
-	MOVD 24(R0), R24; MOVD 72(RSP), R4; MOVD $0, R6; MOVD R6, R5; MOVD 8(R0), R7; MOVD 0(R0), R14; MOVD 40(R0), R9; NEG R9, R3
+	MOVD 24(R0), R24; MOVD 88(RSP), R4; MOVD $0, R6; MOVD R6, R5; MOVD 8(R0), R7; MOVD 0(R0), R14; MOVD 40(R0), R9; NEG R9, R3
 #line 28 "kernels.go"
 	MOVD args+8(FP), R8
 #line 28 "kernels.go"
@@ -1589,23 +1634,21 @@ l8:
 #line 28 "kernels.go"
 	CSEL LT, R2, R14, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0
 #line 28 "kernels.go"
-	CSEL LT, R1, R7, R1; CBNZ R5, l9; MOVD R2, 96(RSP); MOVD R1, 88(RSP)
+	CSEL LT, R1, R7, R1; CBNZ R5, l9; MOVD R2, 120(RSP); MOVD R1, 112(RSP)
 l9:
 #line 28 "kernels.go"
-	MOVD 96(RSP), R0; CMP R0, R2; BNE l10; MOVD 88(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R4, R0; MOVD R0, 104(RSP); CBNZ R5, l6; CMP R1, R2
+	MOVD 120(RSP), R0; CMP R0, R2; BNE l10; MOVD 112(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R4, R0; MOVD R0, 128(RSP); CBNZ R5, l6; CMP R1, R2
 #line 28 "kernels.go"
 	BEQ l6
 l11:
 l10:
 #line 28 "kernels.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R13, R0, R5; SUB R5, R24, R4; MOVD 72(RSP), R0; CMP R4, R0; BLT l8; JMP l6
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R13, R0, R5; SUB R5, R24, R4; MOVD 88(RSP), R0; CMP R4, R0; BLT l8; JMP l6
 l13:
 #line 28 "kernels.go"
-	MOVD 136(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l12; MOVD 88(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 88(RSP), R3; MOVD 200(RSP), R0; SUB R3, R0, R0; CMP $4, R0; BLT l12; MOVD 112(RSP), R1; MOVD 120(RSP), R0; CMP R0, R1; BLE l12
 #line 28 "kernels.go"
-	MOVD 88(RSP), R0; MOVD 96(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 72(RSP), R0; ADD $4, R0, R6; MOVD 96(RSP), R4; MOVD 88(RSP), R5
-#line 28 "kernels.go"
-	MOVD 104(RSP), R1
+	SUB R0, R1, R2; CMP $16, R2; BLO l12; ADD $4, R3, R6; MOVD R0, R4; MOVD R1, R5; MOVD 128(RSP), R1
 l16:
 #line 28 "kernels.go"
 	NEG R1, R21
@@ -1635,35 +1678,35 @@ l16:
 	TST $1, R7; CSEL NE, R0, R4, R5; ADD $1, R1, R1; CMP R6, R1; BGE l15; SUB $109, R11, R11; TBZ $63, R11, l16; JMP l17
 l15:
 #line 28 "kernels.go"
-	CMP R4, R5; BLE l12; SUB R4, R5, R0; CMP $8, R0; BLO l12; MOVD R4, 64(RSP); MOVD R5, 48(RSP); MOVD R6, 56(RSP); JMP l14
+	CMP R4, R5; BLE l12; SUB R4, R5, R0; CMP $16, R0; BLO l12; MOVD R4, 80(RSP); MOVD R5, 64(RSP); MOVD R6, 72(RSP); JMP l14
 l17:
 #line 28 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 28 "kernels.go"
-	ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l16
+	ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l16
 l29:
 #line 31 "kernels.go"
-	MOVD $2, R0; MOVD R0, 248(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 304(RSP); JMP l1
 l30:
 #line 31 "kernels.go"
-	MOVD $3, R0; MOVD R0, 248(RSP); JMP l1
+	MOVD $3, R0; MOVD R0, 304(RSP); JMP l1
 l31:
 #line 31 "kernels.go"
-	MOVD $4, R0; MOVD R0, 248(RSP); JMP l1
+	MOVD $4, R0; MOVD R0, 304(RSP); JMP l1
 l32:
 #line 31 "kernels.go"
-	MOVD $5, R0; MOVD R0, 248(RSP); JMP l1
+	MOVD $5, R0; MOVD R0, 304(RSP); JMP l1
 l33:
 #line 31 "kernels.go"
-	MOVD R3, R4; MOVD R22, R23; MOVD $6, R0; MOVD R0, 248(RSP); JMP l1
+	MOVD R3, R4; MOVD R22, R23; MOVD $6, R0; MOVD R0, 304(RSP); JMP l1
 l34:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
 	MOVD 0(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R15; MOVD 0(R16), R17; SUB R17, R14; MOVD 0(R16), R17; SUB R17, R13
 #line 28 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $1, R16; MOVD R16, 24(RSP)
+	MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP); MOVD $1, R16; MOVD R16, 24(RSP)
 #line 28 "kernels.go"
 	JMP pause
 resume1:
@@ -1672,37 +1715,37 @@ resume1:
 #line 28 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R15; MOVD 0(R16), R17; ADD R17, R14; MOVD 0(R16), R17; ADD R17, R13
 #line 28 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $624, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $592, RSP, R26
 #line 28 "kernels.go"
 	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l26
 l35:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R24; MOVD 24(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
+	MOVD 0(R16), R17; SUB R17, R24; MOVD 24(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
 #line 28 "kernels.go"
 	JMP pause
 resume2:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R24; MOVD 24(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $624, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R24; MOVD 24(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $592, RSP, R26
 #line 28 "kernels.go"
 	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l24
 l44:
 #line 31 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l46:
 #line 31 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; SUB $1, R3, R4; CMP R23, R4; BLO l47; ADD R0, R2, R5; MOVD $2, R0; MOVD R0, 248(RSP); JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; SUB $1, R3, R4; CMP R23, R4; BLO l47; ADD R0, R2, R5; MOVD $2, R0; MOVD R0, 304(RSP); JMP l1
 l47:
 #line 31 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l46; JMP l45
 l51:
 #line 31 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l53:
@@ -1713,36 +1756,36 @@ l54:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53; JMP l52
 l58:
 #line 31 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 224(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 280(RSP)
 l60:
 #line 31 "kernels.go"
-	MOVD 224(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R4; CMP R23, R4; BLO l61; ADD R0, R2, R5; MOVD R22, 248(RSP); JMP l1
+	MOVD 280(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R4; CMP R23, R4; BLO l61; ADD R0, R2, R5; MOVD R8, 304(RSP); JMP l1
 l61:
 #line 31 "kernels.go"
-	MOVD 224(RSP), R0; SUB $1, R0, R4; MOVD 224(RSP), R0; AND R4, R0, R0; MOVD R0, 224(RSP); CBNZ R0, l60; JMP l59
+	MOVD 280(RSP), R0; SUB $1, R0, R4; AND R4, R0, R4; MOVD R4, R0; MOVD R0, 280(RSP); CBNZ R4, l60; JMP l59
 l65:
 #line 31 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 232(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 288(RSP)
 l67:
 #line 31 "kernels.go"
-	MOVD 232(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R4; CMP R23, R4; BLO l68; ADD R0, R2, R5; MOVD $5, R0; MOVD R0, 248(RSP); JMP l1
+	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R4; CMP R23, R4; BLO l68; ADD R0, R2, R5; MOVD $5, R0; MOVD R0, 304(RSP); JMP l1
 l68:
 #line 31 "kernels.go"
-	MOVD 232(RSP), R0; SUB $1, R0, R4; MOVD 232(RSP), R0; AND R4, R0, R0; MOVD R0, 232(RSP); CBNZ R0, l67; JMP l66
+	MOVD 288(RSP), R0; SUB $1, R0, R4; AND R4, R0, R4; MOVD R4, R0; MOVD R0, 288(RSP); CBNZ R4, l67; JMP l66
 l72:
 #line 31 "kernels.go"
-	FMOVQ 64(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
+	FMOVQ 32(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 31 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
 l74:
 #line 31 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; ADD R0, R5, R4; MOVD 240(RSP), R0; CMP R0, R4; BLO l75; MOVD 240(RSP), R23
+	RBIT R1, R0; CLZ R0, R0; MOVD R0, 320(RSP); ADD R0, R5, R4; MOVD 296(RSP), R0; CMP R0, R4; BLO l75; MOVD R0, R23; MOVD 320(RSP), R0
 #line 31 "kernels.go"
-	MOVD 264(RSP), R0; ADD R0, R2, R5; MOVD $6, R0; MOVD R0, 248(RSP); JMP l1
+	ADD R0, R2, R5; MOVD $6, R0; MOVD R0, 304(RSP); JMP l1
 l75:
 #line 31 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l74; JMP l73
@@ -1750,57 +1793,74 @@ l78:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R19; MOVD 0(R16), R17; SUB R17, R15
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R22; MOVD 24(R16), R17; SUB R17, R20
 #line 28 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP); MOVD $3, R16; MOVD R16, 24(RSP)
+	MOVD 0(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
 #line 28 "kernels.go"
-	JMP pause
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 24(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R19; MOVD 0(R16), R17; ADD R17, R15
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R22; MOVD 24(R16), R17; ADD R17, R20
 #line 28 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $624, RSP, R26
+	MOVD 0(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
 #line 28 "kernels.go"
-	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l39
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 24(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP); ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25
+#line 28 "kernels.go"
+	MOVD $131072, R11; JMP l39
 l79:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R24; MOVD 24(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP); MOVD $4, R16; MOVD R16, 24(RSP)
+	MOVD 0(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
 #line 28 "kernels.go"
-	JMP pause
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 24(R16), R17; MOVD 240(RSP), R16; SUB R17, R16; MOVD R16, 240(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R24; MOVD 24(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $624, RSP, R26
-#line 28 "kernels.go"
-	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l37
-l91:
+	MOVD 0(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R23; MOVD 0(R16), R17; SUB R17, R22; MOVD 0(R16), R17; SUB R17, R21
+	MOVD 24(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP); ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R20; MOVD 0(R16), R17; SUB R17, R19; MOVD 24(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R14
+	MOVD $131072, R11; JMP l37
+l84:
 #line 28 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R12; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 160(RSP), R0; CMP $4, R0; BLT l83; MOVD 96(RSP), R0; TST $1, R0; BEQ l83; MOVD 152(RSP), R0; MOVD R0, 40(RSP); JMP l85
+l93:
+#line 28 "kernels.go"
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R23; MOVD 0(R16), R17; SUB R17, R22; MOVD 0(R16), R17; SUB R17, R20
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R19; MOVD 24(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R13
+#line 28 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; MOVD 328(RSP), R16; SUB R17, R16; MOVD R16, 328(RSP); MOVD $5, R16; MOVD R16, 24(RSP)
+#line 28 "kernels.go"
+	JMP pause
 resume5:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R23; MOVD 0(R16), R17; ADD R17, R22; MOVD 0(R16), R17; ADD R17, R21
+	MOVD 0(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R23; MOVD 0(R16), R17; ADD R17, R22; MOVD 0(R16), R17; ADD R17, R20
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R20; MOVD 0(R16), R17; ADD R17, R19; MOVD 24(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R14
+	MOVD 0(R16), R17; ADD R17, R19; MOVD 24(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R13
 #line 28 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; MOVD 328(RSP), R16; ADD R17, R16; MOVD R16, 328(RSP); ADD $592, RSP, R26
 #line 28 "kernels.go"
-	MOVD $131072, R11; JMP l89
-l92:
+	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l91
+l96:
 #line 28 "kernels.go"
-	MOVD R6, R20; MOVD 48(RSP), R5; MOVD 32(RSP), R10; MOVD 40(RSP), R19; MOVD $4, R9; FMOVQ 0(R25), F4
+	MOVD R11, R4; MOVD R10, R20; MOVD 64(RSP), R6; MOVD 40(RSP), R11; MOVD 56(RSP), R19; MOVD $4, R10; FMOVQ 0(R25), F4
 #line 30 "kernels.go"
 	MOVD task+0(FP), R0
 #line 30 "kernels.go"
@@ -1808,36 +1868,36 @@ l92:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R0
 #line 31 "kernels.go"
-	MOVD 0(R0), R12; NEG R13, R15; FMOVQ 48(R25), F3; MOVD 24(R0), R14
-l95:
+	MOVD 0(R0), R12; NEG R13, R15; FMOVQ 16(R25), F3; MOVD 24(R0), R14
+l99:
 #line 28 "kernels.go"
 	MOVD R20, R3
 #line 30 "kernels.go"
-	MUL R13, R10, R0
+	MUL R13, R11, R0
 #line 31 "kernels.go"
-	ADD R0<<2, R12, R4; ADD R0, R15, R1; ADD R1<<2, R12, R8; ADD R0, R13, R1; ADD R1<<2, R12, R7; ADD R0<<2, R14, R6
-l97:
+	ADD R0<<2, R12, R5; ADD R0, R15, R1; ADD R1<<2, R12, R9; ADD R0, R13, R1; ADD R1<<2, R12, R8; ADD R0<<2, R14, R7
+l101:
 #line 28 "kernels.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
 #line 31 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 31 "kernels.go"
-	CBNZ R2, l98; ADD R3<<2, R4, R0; FMOVQ -4(R0), F1; JMP l99
-l98:
+	CBNZ R2, l102; ADD R3<<2, R5, R0; FMOVQ -4(R0), F1; JMP l103
+l102:
 #line 31 "kernels.go"
-	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 31 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l99:
+l103:
 #line 31 "kernels.go"
-	CBNZ R2, l100; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l101
-l100:
+	CBNZ R2, l104; ADD R3<<2, R5, R0; FMOVQ 4(R0), F0; JMP l105
+l104:
 #line 31 "kernels.go"
-	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
@@ -1846,10 +1906,22 @@ l100:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l101:
+l105:
 #line 31 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; CBNZ R2, l102; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l103
-l102:
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; CBNZ R2, l106; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l107
+l106:
+#line 31 "kernels.go"
+	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 31 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 31 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 31 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l107:
+#line 31 "kernels.go"
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; CBNZ R2, l108; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l109
+l108:
 #line 31 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 31 "kernels.go"
@@ -1858,53 +1930,44 @@ l102:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l103:
-#line 31 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; CBNZ R2, l104; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l105
-l104:
-#line 31 "kernels.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 31 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 31 "kernels.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 31 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l105:
+l109:
 #line 31 "kernels.go"
 	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */
 #line 31 "kernels.go"
-	CBNZ R2, l106; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l107
-l106:
+	CBNZ R2, l110; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l111
+l110:
 #line 31 "kernels.go"
-	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 31 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 31 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l107:
+l111:
 #line 28 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l96; SUB $208, R11, R11; TBZ $63, R11, l97; JMP l108
-l96:
+	ADD $4, R3, R3; CMP R6, R3; BGE l100; SUB $208, R4, R4; TBZ $63, R4, l101; JMP l112
+l100:
 #line 28 "kernels.go"
-	ADD $1, R10, R10; CMP R19, R10; BGE l93; SUB $223, R11, R11; TBZ $63, R11, l95; JMP l109
-l108:
+	ADD $1, R11, R11; CMP R19, R11; BGE l98; SUB $223, R4, R4; TBZ $63, R4, l99; JMP l113
+l98:
+#line 28 "kernels.go"
+	MOVD R4, R11; JMP l97
+l112:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R4; MOVD 0(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R7; MOVD 24(R16), R17
+	MOVD 0(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R5; MOVD 0(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17
 #line 28 "kernels.go"
-	SUB R17, R14; MOVD 24(R16), R17; SUB R17, R6; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R17, R14; MOVD 24(R16), R17; SUB R17, R7; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17
+	MOVD 0(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17
 #line 28 "kernels.go"
-	ADD R17, R14; MOVD 24(R16), R17; ADD R17, R6; ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l97
-l109:
+	ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l101
+l113:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
@@ -1913,50 +1976,48 @@ resume7:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R14; ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R14; ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25
 #line 28 "kernels.go"
-	MOVD $131072, R11; JMP l95
-l110:
+	MOVD $131072, R4; JMP l99
+l114:
 #line 28 "kernels.go"
 	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 28 "kernels.go"
-	ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l82
-l111:
+	ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l82
+l115:
 #line 28 "kernels.go"
 	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 28 "kernels.go"
-	ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l4
+	ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l4
 pause:
 #line 28 "kernels.go"
-	ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD R6, 280(RSP); MOVD R4, 288(RSP); MOVD R5, 296(RSP); MOVD R1, 304(RSP)
+	ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD R6, 336(RSP); MOVD R4, 344(RSP); MOVD R5, 352(RSP); MOVD R1, 360(RSP)
 #line 28 "kernels.go"
-	MOVD R23, 312(RSP); MOVD R21, 320(RSP); MOVD R7, 328(RSP); MOVD R12, 336(RSP); MOVD R20, 344(RSP); MOVD R19, 352(RSP); MOVD R24, 360(RSP)
+	MOVD R23, 368(RSP); MOVD R21, 376(RSP); MOVD R7, 384(RSP); MOVD R12, 392(RSP); MOVD R20, 400(RSP); MOVD R19, 408(RSP); MOVD R24, 416(RSP)
 #line 28 "kernels.go"
-	MOVD R15, 368(RSP); MOVD R10, 376(RSP); MOVD R14, 384(RSP); MOVD R8, 392(RSP); MOVD R13, 400(RSP); MOVD R22, 408(RSP); MOVD R9, 416(RSP)
+	MOVD R15, 424(RSP); MOVD R10, 432(RSP); MOVD R14, 440(RSP); MOVD R8, 448(RSP); MOVD R13, 456(RSP); MOVD R22, 464(RSP); MOVD R9, 472(RSP)
 #line 28 "kernels.go"
-	MOVD R2, 424(RSP); FMOVQ F11, 448(RSP); FMOVQ F8, 464(RSP); FMOVQ F10, 480(RSP); FMOVQ F9, 496(RSP); FMOVQ F7, 512(RSP); FMOVQ F6, 528(RSP)
+	MOVD R2, 480(RSP); FMOVQ F6, 512(RSP); FMOVQ F3, 528(RSP); FMOVQ F5, 544(RSP); FMOVQ F4, 560(RSP); FMOVQ F7, 576(RSP); MOVD R11, 488(RSP)
 #line 28 "kernels.go"
-	FMOVQ F5, 544(RSP); FMOVQ F12, 560(RSP); FMOVQ F18, 576(RSP); MOVD R3, 432(RSP); FMOVQ F4, 592(RSP); FMOVQ F3, 608(RSP)
+	MOVD R3, 496(RSP)
 #line 28 "kernels.go"
 	MOVD task+0(FP), R16
 #line 28 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $592, RSP, R26
 #line 28 "kernels.go"
-	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD 280(RSP), R6; MOVD 288(RSP), R4; MOVD 296(RSP), R5; MOVD 304(RSP), R1; MOVD 312(RSP), R23
+	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD 336(RSP), R6; MOVD 344(RSP), R4; MOVD 352(RSP), R5; MOVD 360(RSP), R1; MOVD 368(RSP), R23
 #line 28 "kernels.go"
-	MOVD 320(RSP), R21; MOVD 328(RSP), R7; MOVD 336(RSP), R12; MOVD 344(RSP), R20; MOVD 352(RSP), R19; MOVD 360(RSP), R24; MOVD 368(RSP), R15
+	MOVD 376(RSP), R21; MOVD 384(RSP), R7; MOVD 392(RSP), R12; MOVD 400(RSP), R20; MOVD 408(RSP), R19; MOVD 416(RSP), R24; MOVD 424(RSP), R15
 #line 28 "kernels.go"
-	MOVD 376(RSP), R10; MOVD 384(RSP), R14; MOVD 392(RSP), R8; MOVD 400(RSP), R13; MOVD 408(RSP), R22; MOVD 416(RSP), R9; MOVD 424(RSP), R2
+	MOVD 432(RSP), R10; MOVD 440(RSP), R14; MOVD 448(RSP), R8; MOVD 456(RSP), R13; MOVD 464(RSP), R22; MOVD 472(RSP), R9; MOVD 480(RSP), R2
 #line 28 "kernels.go"
-	FMOVQ 448(RSP), F11; FMOVQ 464(RSP), F8; FMOVQ 480(RSP), F10; FMOVQ 496(RSP), F9; FMOVQ 512(RSP), F7; FMOVQ 528(RSP), F6; FMOVQ 544(RSP), F5
+	FMOVQ 512(RSP), F6; FMOVQ 528(RSP), F3; FMOVQ 544(RSP), F5; FMOVQ 560(RSP), F4; FMOVQ 576(RSP), F7; MOVD 488(RSP), R11; MOVD 496(RSP), R3
 #line 28 "kernels.go"
-	FMOVQ 560(RSP), F12; FMOVQ 576(RSP), F18; MOVD 432(RSP), R3; FMOVQ 592(RSP), F4; FMOVQ 608(RSP), F3; CMP $0, R16; BEQ resume0
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 28 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
-#line 28 "kernels.go"
-	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
 stop:
 #line 28 "kernels.go"
 	MOVD $1, R16
@@ -2258,25 +2319,23 @@ TEXT ·volley_transposeKernel_NEON(SB), 0, $440-24
 #line 44 "kernels.go"
 	MOVD task+0(FP), R1
 #line 44 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD 56(RSP), R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD R0, 88(RSP)
+	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD R0, 72(RSP); MOVD R0, 64(RSP); MOVD R0, 88(RSP); MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 0(R1), R2
 #line 44 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 0(R1), R0; MOVD R0, 136(RSP); MOVD 8(R1), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD 136(RSP), R1
+	MOVD R2, 136(RSP); MOVD 8(R1), R0; MOVD R0, 96(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 44 "kernels.go"
-	SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0, R0, R0
-#line 44 "kernels.go"
-	MOVD R0, 144(RSP)
+	MOVD R0, 112(RSP); ADD R0, R0, R0; MOVD R0, 144(RSP)
 l4:
 #line 44 "kernels.go"
-	MOVD 56(RSP), R0; MOVD R0, 48(RSP); MOVD 88(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 56(RSP), R1; MOVD R1, 48(RSP); MOVD 88(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 44 "kernels.go"
-	MOVD 88(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R3; MOVD 72(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R24; MOVD 48(RSP), R0; MOVD 112(RSP), R1
+	MOVD 88(RSP), R3; MOVD 48(RSP), R1; SUB R1, R3, R2; MOVD 72(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R24; MOVD 112(RSP), R0; ADD R0, R1, R1
 #line 44 "kernels.go"
-	ADD R1, R0, R2; MOVD 144(RSP), R0; MOVD 88(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 32(RSP); CMP $4, R3; BLT l13
+	MOVD 144(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 32(RSP); CMP $4, R2; BLT l13
 l14:
 l12:
 #line 44 "kernels.go"
-	MOVD 32(RSP), R0; MOVD R0, 56(RSP); MOVD 136(RSP), R1; MOVD 40(RSP), R5; MOVD 40(RSP), R0; SUB R0, R24, R0; MOVD R0, 80(RSP)
+	MOVD 32(RSP), R0; MOVD R0, 56(RSP); MOVD 136(RSP), R1; MOVD 40(RSP), R0; MOVD R0, R5; SUB R0, R24, R0; MOVD R0, 80(RSP)
 l19:
 #line 44 "kernels.go"
 	CMP R5, R1; BGE l20; MOVD R1, R21; MOVD R5, R12; MOVD 48(RSP), R9; MOVD 32(RSP), R20
@@ -2307,11 +2366,11 @@ l20:
 	MOVD 96(RSP), R0; CMP R0, R5; BEQ l18; MOVD 40(RSP), R0; CMP R24, R0; BGE l31; MOVD 48(RSP), R23
 l33:
 #line 44 "kernels.go"
-	MOVD R23, R22; MOVD 40(RSP), R2; MOVD 32(RSP), R23; MOVD 40(RSP), R0; CMP R0, R24; BLE l34; MOVD 80(RSP), R0; CMP $8, R0; BLO l34
+	MOVD R23, R22; MOVD 40(RSP), R0; MOVD R0, R2; MOVD 32(RSP), R1; MOVD R1, R23; CMP R0, R24; BLE l34; MOVD 80(RSP), R0; CMP $8, R0; BLO l34
 #line 44 "kernels.go"
-	MOVD 32(RSP), R0; SUB R22, R0, R0; CMP $4, R0; BLT l34; ADD $4, R22, R23; MOVD R4, R8; SUB $7, R24, R0; MOVD R0, R19; MOVD R22, R7
+	SUB R22, R1, R0; CMP $4, R0; BLT l34; ADD $4, R22, R23; MOVD R4, R8; SUB $7, R24, R0; MOVD R0, R19; MOVD R22, R7; CMP R19, R2; BGE l38
 #line 44 "kernels.go"
-	CMP R19, R2; BGE l38; MOVD $1048576, R21
+	MOVD $1048576, R21
 #line 44 "kernels.go"
 	MOVD task+0(FP), R5
 #line 44 "kernels.go"
@@ -2430,11 +2489,9 @@ l10:
 	JMP l6
 l13:
 #line 44 "kernels.go"
-	MOVD 120(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l12; MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 48(RSP), R3; MOVD 120(RSP), R0; SUB R3, R0, R0; CMP $4, R0; BLT l12; MOVD 64(RSP), R1; MOVD 72(RSP), R0; CMP R0, R1; BLE l12
 #line 44 "kernels.go"
-	MOVD 64(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 48(RSP), R0; ADD $4, R0, R7; MOVD 72(RSP), R3; MOVD 64(RSP), R2
-#line 44 "kernels.go"
-	MOVD 88(RSP), R1
+	SUB R0, R1, R2; CMP $8, R2; BLO l12; ADD $4, R3, R7; MOVD R0, R3; MOVD R1, R2; MOVD 88(RSP), R1
 l16:
 #line 44 "kernels.go"
 	MOVD task+0(FP), R0
@@ -3942,25 +3999,23 @@ l22:
 #line 69 "kernels.go"
 	WORD $0x6eba8446 /* sub v6.4s, v2.4s, v26.4s */; WORD $0x6eba8467 /* sub v7.4s, v3.4s, v26.4s */
 #line 69 "kernels.go"
-	WORD $0x6ea46c11 /* umin v17.4s, v0.4s, v4.4s */; WORD $0x6ea56c32 /* umin v18.4s, v1.4s, v5.4s */
+	WORD $0x6ea46c10 /* umin v16.4s, v0.4s, v4.4s */; WORD $0x6ea56c31 /* umin v17.4s, v1.4s, v5.4s */
 #line 69 "kernels.go"
-	WORD $0x6ea66c53 /* umin v19.4s, v2.4s, v6.4s */; WORD $0x6ea76c74 /* umin v20.4s, v3.4s, v7.4s */
+	WORD $0x6ea66c52 /* umin v18.4s, v2.4s, v6.4s */; WORD $0x6ea76c73 /* umin v19.4s, v3.4s, v7.4s */
 #line 70 "kernels.go"
-	FMOVQ 192(RSP), F0; WORD $0x6e201e2c /* eor v12.16b, v17.16b, v0.16b */; FMOVQ 192(RSP), F0
+	FMOVQ 192(RSP), F0; WORD $0x6e201e0c /* eor v12.16b, v16.16b, v0.16b */; WORD $0x6e201e2f /* eor v15.16b, v17.16b, v0.16b */
 #line 70 "kernels.go"
-	WORD $0x6e201e4f /* eor v15.16b, v18.16b, v0.16b */; FMOVQ 192(RSP), F0; WORD $0x6e201e76 /* eor v22.16b, v19.16b, v0.16b */
+	WORD $0x6e201e56 /* eor v22.16b, v18.16b, v0.16b */; WORD $0x6e201e7c /* eor v28.16b, v19.16b, v0.16b */
 #line 70 "kernels.go"
-	FMOVQ 192(RSP), F0; WORD $0x6e201e9c /* eor v28.16b, v20.16b, v0.16b */; WORD $0x2f20a628 /* uxtl v8.2d, v17.2s */
+	WORD $0x2f20a608 /* uxtl v8.2d, v16.2s */; WORD $0x6f20a60a /* uxtl2 v10.2d, v16.4s */; WORD $0x2f20a62d /* uxtl v13.2d, v17.2s */
 #line 70 "kernels.go"
-	WORD $0x6f20a62a /* uxtl2 v10.2d, v17.4s */; WORD $0x2f20a64d /* uxtl v13.2d, v18.2s */; WORD $0x6f20a64e /* uxtl2 v14.2d, v18.4s */
+	WORD $0x6f20a62e /* uxtl2 v14.2d, v17.4s */; WORD $0x2f20a654 /* uxtl v20.2d, v18.2s */; WORD $0x6f20a655 /* uxtl2 v21.2d, v18.4s */
 #line 70 "kernels.go"
-	WORD $0x2f20a670 /* uxtl v16.2d, v19.2s */; WORD $0x6f20a675 /* uxtl2 v21.2d, v19.4s */; WORD $0x2f20a697 /* uxtl v23.2d, v20.2s */
-#line 70 "kernels.go"
-	WORD $0x6f20a699 /* uxtl2 v25.2d, v20.4s */; WORD $0x6ee83703 /* cmhi v3.2d, v24.2d, v8.2d */
+	WORD $0x2f20a677 /* uxtl v23.2d, v19.2s */; WORD $0x6f20a679 /* uxtl2 v25.2d, v19.4s */; WORD $0x6ee83703 /* cmhi v3.2d, v24.2d, v8.2d */
 #line 70 "kernels.go"
 	WORD $0x6eea3704 /* cmhi v4.2d, v24.2d, v10.2d */; WORD $0x6eed3701 /* cmhi v1.2d, v24.2d, v13.2d */
 #line 70 "kernels.go"
-	WORD $0x6eee3705 /* cmhi v5.2d, v24.2d, v14.2d */; WORD $0x6ef03702 /* cmhi v2.2d, v24.2d, v16.2d */
+	WORD $0x6eee3705 /* cmhi v5.2d, v24.2d, v14.2d */; WORD $0x6ef43702 /* cmhi v2.2d, v24.2d, v20.2d */
 #line 70 "kernels.go"
 	WORD $0x6ef53706 /* cmhi v6.2d, v24.2d, v21.2d */; WORD $0x6ef73700 /* cmhi v0.2d, v24.2d, v23.2d */
 #line 70 "kernels.go"
@@ -3994,9 +4049,9 @@ l22:
 #line 70 "kernels.go"
 	ADD R0<<2, R1, R0; WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; WORD $0x4e183dc0 /* umov x0, v14.d[1] */; ADD R0<<2, R1, R0
 #line 70 "kernels.go"
-	WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; WORD $0x4e083e00 /* umov x0, v16.d[0] */; ADD R0<<2, R1, R0
+	WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; WORD $0x4e083e80 /* umov x0, v20.d[0] */; ADD R0<<2, R1, R0
 #line 70 "kernels.go"
-	WORD $0x0d008016 /* st1 {v22.s}[0], [x0] */; WORD $0x4e183e00 /* umov x0, v16.d[1] */; ADD R0<<2, R1, R0
+	WORD $0x0d008016 /* st1 {v22.s}[0], [x0] */; WORD $0x4e183e80 /* umov x0, v20.d[1] */; ADD R0<<2, R1, R0
 #line 70 "kernels.go"
 	WORD $0x0d009016 /* st1 {v22.s}[1], [x0] */; WORD $0x6e1642c0 /* ext v0.16b, v22.16b, v22.16b, #8 */; WORD $0x4e083ea0 /* umov x0, v21.d[0] */
 #line 70 "kernels.go"
@@ -4106,9 +4161,9 @@ l23:
 #line 70 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 70 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F17, 16(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F16, 16(R26)
 #line 70 "kernels.go"
-	FMOVQ F18, 32(R26); FMOVQ F19, 48(R26); FMOVQ F20, 64(R26); ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R3, R4; MOVD $4, R7; JMP l1
+	FMOVQ F17, 32(R26); FMOVQ F18, 48(R26); FMOVQ F19, 64(R26); ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R3, R4; MOVD $4, R7; JMP l1
 l25:
 #line 68 "kernels.go"
 	MOVD args+8(FP), R16
@@ -5324,9 +5379,9 @@ DATA volley_rootsKernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_rootsKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 93 "kernels.go"
-TEXT ·volley_rootsKernel_NEON(SB), 0, $920-24
+TEXT ·volley_rootsKernel_NEON(SB), 0, $936-24
 #line 93 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 93 "kernels.go"
 	MOVD task+0(FP), R1
 #line 93 "kernels.go"
@@ -5408,16 +5463,16 @@ l6:
 	MOVD 48(RSP), R0; CMP R13, R0; BLE l22
 l23:
 #line 93 "kernels.go"
-	MOVD 64(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 40(RSP), R0; SUB R24, R0, R0; AND $-4, R0, R0
+	MOVD 64(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 40(RSP), R0; SUB R24, R0, R1; AND $-4, R1, R1
 #line 93 "kernels.go"
-	ADD R0, R24, R1; MOVD 40(RSP), R0; CMP R19, R0; CSEL EQ, R19, R1, R21; MOVD R24, R1; MOVD $0, R20; MOVD R20, R14; MOVD R20, R9
+	ADD R1, R24, R1; CMP R19, R0; CSEL EQ, R19, R1, R21; MOVD R24, R1; MOVD $0, R20; MOVD R20, R14; MOVD R20, R9
 #line 93 "kernels.go"
 	MOVD task+0(FP), R23
 #line 93 "kernels.go"
-	MOVD 96(R23), R0; MOVD R0, 136(RSP); WORD $0x4f00e411 /* movi v17.16b, #0 */
+	MOVD 96(R23), R0; MOVD R0, 160(RSP); WORD $0x4f00e411 /* movi v17.16b, #0 */
 l30:
 #line 93 "kernels.go"
-	MOVD 136(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R10; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R4
+	MOVD 160(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R10; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R4
 #line 93 "kernels.go"
 	CMP R4, R21; CSEL LT, R4, R21, R0; CMP R10, R0; CSEL LT, R0, R10, R11; VMOV V17.B16, V13.B16; VMOV V17.B16, V14.B16; VMOV V17.B16, V15.B16
 #line 93 "kernels.go"
@@ -5568,7 +5623,7 @@ resume0:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
-	MOVD 88(R16), R17; ADD R17, R7; ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
+	MOVD 88(R16), R17; ADD R17, R7; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
 l21:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
@@ -5586,7 +5641,7 @@ resume1:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
-	MOVD 88(R16), R17; ADD R17, R7; ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
+	MOVD 88(R16), R17; ADD R17, R7; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
 l22:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R1
@@ -5622,30 +5677,30 @@ l27:
 	CMP $4, R6; BEQ l23; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R14, R0, R6; MOVD 80(RSP), R0; SUB R6, R0, R7; CMP R7, R13; BLT l25; JMP l23
 l33:
 #line 93 "kernels.go"
-	MOVD R1, R3; MOVD R4, R6; MOVD R13, 112(RSP); CMP R6, R3; BGE l36; MOVD $4, R15; FMOVQ 0(R25), F3
+	MOVD R1, R2; MOVD R4, R6; MOVD R13, 112(RSP); CMP R6, R2; BGE l36; MOVD $4, R15; FMOVQ 0(R25), F3
 #line 95 "kernels.go"
 	MOVD task+0(FP), R0
 #line 95 "kernels.go"
-	MOVD 48(R0), R2; MOVD 32(R0), R1; MUL R1, R2, R1; MOVD 40(R0), R2; MOVD 112(RSP), R0; ADD R1, R0, R0; MUL R2, R0, R12
+	MOVD 48(R0), R3; MOVD 32(R0), R1; MUL R1, R3, R1; MOVD 40(R0), R3; MOVD 112(RSP), R0; ADD R1, R0, R0; MUL R3, R0, R12
 #line 95 "kernels.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R3
 #line 95 "kernels.go"
-	MOVD 8(R1), R0; MOVD R0, 88(RSP); MOVD $3, R2; MOVD 88(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R8; MOVD 0(R1), R0
+	MOVD 8(R3), R0; MOVD R0, 88(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 0(R3), R0; ADD R12<<2, R0, R7
 #line 95 "kernels.go"
-	ADD R12<<2, R0, R7; FMOVQ 16(R25), F2
+	FMOVQ 16(R25), F2
 l38:
 #line 93 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 95 "kernels.go"
-	ADD R3, R12, R2; CMP R2, R8; BLS l40
+	ADD R2, R12, R3; CMP R3, R8; BLS l40
 l41:
 #line 95 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 95 "kernels.go"
-	CBNZ R0, l44; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l45
+	CBNZ R0, l44; ADD R2<<2, R7, R0; FMOVQ 0(R0), F0; JMP l45
 l44:
 #line 95 "kernels.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R2<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 95 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 95 "kernels.go"
@@ -5660,7 +5715,7 @@ l45:
 #line 93 "kernels.go"
 	VMOV V15.B16, V14.B16; VMOV V16.B16, V15.B16; VMOV V9.B16, V16.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16; VMOV V12.B16, V11.B16
 #line 93 "kernels.go"
-	VMOV V0.B16, V12.B16; ADD $4, R3, R3; CMP R6, R3; BGE l37; SUB $112, R5, R5; TBZ $63, R5, l38; JMP l46
+	VMOV V0.B16, V12.B16; ADD $4, R2, R2; CMP R6, R2; BGE l37; SUB $112, R5, R5; TBZ $63, R5, l38; JMP l46
 l37:
 l36:
 #line 93 "kernels.go"
@@ -5672,12 +5727,12 @@ l40:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 120(RSP)
 l42:
 #line 95 "kernels.go"
-	MOVD 120(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0, R2, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
+	MOVD 120(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); ADD R0, R3, R0; MOVD R0, 128(RSP); MOVD 88(RSP), R0; MOVD 128(RSP), R1
 #line 95 "kernels.go"
-	MOVD 88(RSP), R1; CMP R1, R0; BLO l43; MOVD 144(RSP), R0; ADD R0, R3, R1; MOVD $2, R2; JMP l1
+	CMP R0, R1; BLO l43; MOVD 144(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
 l43:
 #line 95 "kernels.go"
-	MOVD 120(RSP), R0; SUB $1, R0, R1; MOVD 120(RSP), R0; AND R1, R0, R0; MOVD R0, 120(RSP); CBNZ R0, l42; JMP l41
+	MOVD 120(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 136(RSP); MOVD R1, R0; MOVD R0, 120(RSP); CBNZ R1, l42; JMP l41
 l46:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
@@ -5695,7 +5750,7 @@ resume2:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
+	MOVD 0(R16), R17; ADD R17, R7; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
 l52:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
@@ -5713,7 +5768,7 @@ resume3:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
+	MOVD 0(R16), R17; ADD R17, R3; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
 l53:
 #line 93 "kernels.go"
 	MOVD R5, R3; MOVD R1, R2; MOVD R11, R4; MOVD R13, R7; CMP R4, R2; BGE l56; MOVD $4, R6; FMOVQ 0(R25), F3
@@ -5771,7 +5826,7 @@ resume4:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+	MOVD 0(R16), R17; ADD R17, R5; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
 l64:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
@@ -5781,42 +5836,42 @@ resume5:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
-	ADD R16, R23; ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
+	ADD R16, R23; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
 l65:
 #line 93 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 93 "kernels.go"
-	ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 93 "kernels.go"
-	ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD R19, 152(RSP); MOVD R24, 160(RSP); MOVD R14, 168(RSP)
+	ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD R19, 168(RSP); MOVD R24, 176(RSP); MOVD R14, 184(RSP)
 #line 93 "kernels.go"
-	MOVD R8, 176(RSP); MOVD R13, 184(RSP); MOVD R12, 192(RSP); FMOVQ F10, 320(RSP); FMOVQ F6, 336(RSP); FMOVQ F7, 352(RSP); FMOVQ F8, 368(RSP)
+	MOVD R8, 192(RSP); MOVD R13, 200(RSP); MOVD R12, 208(RSP); FMOVQ F10, 336(RSP); FMOVQ F6, 352(RSP); FMOVQ F7, 368(RSP); FMOVQ F8, 384(RSP)
 #line 93 "kernels.go"
-	FMOVQ F9, 384(RSP); FMOVQ F2, 400(RSP); FMOVQ F3, 416(RSP); FMOVQ F4, 432(RSP); FMOVQ F5, 448(RSP); MOVD R2, 200(RSP); MOVD R4, 208(RSP)
+	FMOVQ F9, 400(RSP); FMOVQ F2, 416(RSP); FMOVQ F3, 432(RSP); FMOVQ F4, 448(RSP); FMOVQ F5, 464(RSP); MOVD R2, 216(RSP); MOVD R4, 224(RSP)
 #line 93 "kernels.go"
-	FMOVQ F12, 464(RSP); MOVD R11, 216(RSP); MOVD R10, 224(RSP); MOVD R9, 232(RSP); MOVD R3, 240(RSP); FMOVQ F11, 480(RSP); MOVD R7, 248(RSP)
+	FMOVQ F12, 480(RSP); MOVD R11, 232(RSP); MOVD R10, 240(RSP); MOVD R9, 248(RSP); MOVD R3, 256(RSP); FMOVQ F11, 496(RSP); MOVD R7, 264(RSP)
 #line 93 "kernels.go"
-	MOVD R6, 256(RSP); MOVD R22, 264(RSP); MOVD R21, 272(RSP); MOVD R20, 280(RSP); MOVD R23, 288(RSP); FMOVQ F17, 496(RSP); FMOVQ F13, 512(RSP)
+	MOVD R6, 272(RSP); MOVD R22, 280(RSP); MOVD R21, 288(RSP); MOVD R20, 296(RSP); MOVD R23, 304(RSP); FMOVQ F17, 512(RSP); FMOVQ F13, 528(RSP)
 #line 93 "kernels.go"
-	FMOVQ F14, 528(RSP); FMOVQ F15, 544(RSP); FMOVQ F16, 560(RSP); MOVD R15, 296(RSP); MOVD R1, 304(RSP); MOVD R5, 312(RSP); FMOVQ F0, 576(RSP)
+	FMOVQ F14, 544(RSP); FMOVQ F15, 560(RSP); FMOVQ F16, 576(RSP); MOVD R15, 312(RSP); MOVD R1, 320(RSP); MOVD R5, 328(RSP); FMOVQ F0, 592(RSP)
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $592, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
 #line 93 "kernels.go"
-	MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD 152(RSP), R19; MOVD 160(RSP), R24; MOVD 168(RSP), R14; MOVD 176(RSP), R8
+	MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD 168(RSP), R19; MOVD 176(RSP), R24; MOVD 184(RSP), R14; MOVD 192(RSP), R8
 #line 93 "kernels.go"
-	MOVD 184(RSP), R13; MOVD 192(RSP), R12; FMOVQ 320(RSP), F10; FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F7; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F9
+	MOVD 200(RSP), R13; MOVD 208(RSP), R12; FMOVQ 336(RSP), F10; FMOVQ 352(RSP), F6; FMOVQ 368(RSP), F7; FMOVQ 384(RSP), F8; FMOVQ 400(RSP), F9
 #line 93 "kernels.go"
-	FMOVQ 400(RSP), F2; FMOVQ 416(RSP), F3; FMOVQ 432(RSP), F4; FMOVQ 448(RSP), F5; MOVD 200(RSP), R2; MOVD 208(RSP), R4; FMOVQ 464(RSP), F12
+	FMOVQ 416(RSP), F2; FMOVQ 432(RSP), F3; FMOVQ 448(RSP), F4; FMOVQ 464(RSP), F5; MOVD 216(RSP), R2; MOVD 224(RSP), R4; FMOVQ 480(RSP), F12
 #line 93 "kernels.go"
-	MOVD 216(RSP), R11; MOVD 224(RSP), R10; MOVD 232(RSP), R9; MOVD 240(RSP), R3; FMOVQ 480(RSP), F11; MOVD 248(RSP), R7; MOVD 256(RSP), R6
+	MOVD 232(RSP), R11; MOVD 240(RSP), R10; MOVD 248(RSP), R9; MOVD 256(RSP), R3; FMOVQ 496(RSP), F11; MOVD 264(RSP), R7; MOVD 272(RSP), R6
 #line 93 "kernels.go"
-	MOVD 264(RSP), R22; MOVD 272(RSP), R21; MOVD 280(RSP), R20; MOVD 288(RSP), R23; FMOVQ 496(RSP), F17; FMOVQ 512(RSP), F13; FMOVQ 528(RSP), F14
+	MOVD 280(RSP), R22; MOVD 288(RSP), R21; MOVD 296(RSP), R20; MOVD 304(RSP), R23; FMOVQ 512(RSP), F17; FMOVQ 528(RSP), F13; FMOVQ 544(RSP), F14
 #line 93 "kernels.go"
-	FMOVQ 544(RSP), F15; FMOVQ 560(RSP), F16; MOVD 296(RSP), R15; MOVD 304(RSP), R1; MOVD 312(RSP), R5; FMOVQ 576(RSP), F0
+	FMOVQ 560(RSP), F15; FMOVQ 576(RSP), F16; MOVD 312(RSP), R15; MOVD 320(RSP), R1; MOVD 328(RSP), R5; FMOVQ 592(RSP), F0
 #line 93 "kernels.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 93 "kernels.go"
@@ -5911,15 +5966,15 @@ DATA volley_peakKernel_NEONData<>+104(SB)/8, $0x800000004
 GLOBL volley_peakKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
 #line 99 "kernels.go"
-TEXT ·volley_peakKernel_NEON(SB), 0, $1752-24
+TEXT ·volley_peakKernel_NEON(SB), 0, $1768-24
 #line 99 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
+	NO_LOCAL_POINTERS; ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
 #line 99 "kernels.go"
 	MOVD task+0(FP), R1
 #line 99 "kernels.go"
 	MOVD 16(R1), R19; MOVD R19, 80(RSP); MOVD R19, 64(RSP); MOVD R19, 72(RSP); MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
 #line 99 "kernels.go"
-	MOVD R0, 40(RSP); MOVD 40(RSP), R0; SUB R0, R21, R0; MOVD R0, 112(RSP)
+	MOVD R0, 40(RSP); SUB R0, R21, R0; MOVD R0, 112(RSP)
 l4:
 #line 99 "kernels.go"
 	MOVD 112(RSP), R0; CMP $32, R0; BGT l6
@@ -6083,11 +6138,11 @@ l6:
 	MOVD 72(RSP), R0; CMP R19, R0; BLE l22
 l23:
 #line 99 "kernels.go"
-	MOVD 80(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R1; MOVD 40(RSP), R0; ADD R1, R0, R0; MOVD R0, 32(RSP)
+	MOVD 40(RSP), R1; MOVD 80(RSP), R0; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R1, R0; MOVD R0, 32(RSP); MOVD 64(RSP), R0
 #line 99 "kernels.go"
-	MOVD 64(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; AND $-4, R0, R1; MOVD 40(RSP), R0; ADD R1, R0, R1; MOVD 64(RSP), R0; CMP R21, R0
+	SUB R1, R0, R2; AND $-4, R2, R2; ADD R2, R1, R2; CMP R21, R0; CSEL EQ, R21, R2, R0; MOVD R0, 160(RSP); MOVD R1, R9; MOVD $0, R24
 #line 99 "kernels.go"
-	CSEL EQ, R21, R1, R0; MOVD R0, 136(RSP); MOVD 40(RSP), R9; MOVD $0, R24; MOVD R24, R22; MOVD R24, R11
+	MOVD R24, R22; MOVD R24, R11
 #line 99 "kernels.go"
 	MOVD task+0(FP), R20
 #line 99 "kernels.go"
@@ -6100,7 +6155,7 @@ l30:
 #line 99 "kernels.go"
 	SUB R9, R21, R0; CMP R23, R0; CSEL LT, R0, R23, R0; ADD R0, R9, R0; CMP R21, R0; CSEL LT, R0, R21, R10; MOVD 32(RSP), R0; CMP R9, R0
 #line 99 "kernels.go"
-	CSEL LT, R9, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R4; MOVD 136(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R12
+	CSEL LT, R9, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R4; MOVD 160(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R12
 #line 99 "kernels.go"
 	VMOV V26.B16, V17.B16; VMOV V26.B16, V20.B16; VMOV V26.B16, V18.B16; VMOV V26.B16, V19.B16; VMOV V25.B16, V21.B16; VMOV V25.B16, V22.B16
 #line 99 "kernels.go"
@@ -6333,7 +6388,7 @@ resume0:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	MOVD 88(R16), R17; ADD R17, R9; ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
+	MOVD 88(R16), R17; ADD R17, R9; ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
 l21:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
@@ -6351,7 +6406,7 @@ resume1:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	MOVD 88(R16), R17; ADD R17, R9; ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
+	MOVD 88(R16), R17; ADD R17, R9; ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
 l22:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
@@ -6387,11 +6442,11 @@ l33:
 #line 100 "kernels.go"
 	MOVD 40(R0), R1; MOVD 96(RSP), R0; MUL R1, R0, R14
 #line 100 "kernels.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R3
 #line 100 "kernels.go"
-	MOVD 8(R1), R0; MOVD R0, 88(RSP); MOVD $3, R3; MOVD 88(RSP), R0; CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R13; MOVD 0(R1), R0
+	MOVD 8(R3), R0; MOVD R0, 88(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 0(R3), R0; ADD R14<<2, R0, R8
 #line 100 "kernels.go"
-	ADD R14<<2, R0, R8; FMOVQ 32(R25), F5
+	FMOVQ 32(R25), F5
 #line 99 "kernels.go"
 	FMOVQ 0(R25), F4; NEG R9, R7
 l38:
@@ -6437,12 +6492,12 @@ l40:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
 l42:
 #line 100 "kernels.go"
-	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0, R3, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
+	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); ADD R0, R3, R0; MOVD R0, 128(RSP); MOVD 88(RSP), R0; MOVD 128(RSP), R1
 #line 100 "kernels.go"
-	MOVD 88(RSP), R1; CMP R1, R0; BLO l43; MOVD 144(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
+	CMP R0, R1; BLO l43; MOVD 144(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
 l43:
 #line 100 "kernels.go"
-	MOVD 104(RSP), R0; SUB $1, R0, R1; MOVD 104(RSP), R0; AND R1, R0, R0; MOVD R0, 104(RSP); CBNZ R0, l42; JMP l41
+	MOVD 104(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 136(RSP); MOVD R1, R0; MOVD R0, 104(RSP); CBNZ R1, l42; JMP l41
 l46:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
@@ -6460,7 +6515,7 @@ resume2:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R8; ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
+	MOVD 0(R16), R17; ADD R17, R8; ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
 l52:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
@@ -6478,7 +6533,7 @@ resume3:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l50
+	MOVD 0(R16), R17; ADD R17, R5; ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l50
 l53:
 #line 99 "kernels.go"
 	MOVD R8, R3; MOVD R12, R4; MOVD R19, R1; CMP R4, R2; BGE l56; MOVD $4, R7; FMOVQ 16(R25), F3
@@ -6542,7 +6597,7 @@ resume4:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+	MOVD 0(R16), R17; ADD R17, R6; ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
 l64:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
@@ -6552,46 +6607,46 @@ resume5:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	ADD R16, R20; ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l30
+	ADD R16, R20; ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l30
 l65:
 #line 99 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 99 "kernels.go"
-	ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+	ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
 pause:
 #line 99 "kernels.go"
-	ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD R21, 152(RSP); MOVD R11, 160(RSP); MOVD R7, 168(RSP); MOVD R19, 176(RSP)
+	ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD R21, 168(RSP); MOVD R11, 176(RSP); MOVD R7, 184(RSP); MOVD R19, 192(RSP)
 #line 99 "kernels.go"
-	MOVD R22, 184(RSP); FMOVQ F23, 320(RSP); FMOVQ F14, 336(RSP); FMOVQ F15, 352(RSP); FMOVQ F25, 368(RSP); FMOVQ F3, 384(RSP); FMOVQ F4, 400(RSP)
+	MOVD R22, 200(RSP); FMOVQ F23, 336(RSP); FMOVQ F14, 352(RSP); FMOVQ F15, 368(RSP); FMOVQ F25, 384(RSP); FMOVQ F3, 400(RSP); FMOVQ F4, 416(RSP)
 #line 99 "kernels.go"
-	FMOVQ F5, 416(RSP); FMOVQ F6, 432(RSP); MOVD R2, 192(RSP); MOVD R6, 200(RSP); FMOVQ F22, 448(RSP); MOVD R10, 208(RSP); MOVD R20, 216(RSP)
+	FMOVQ F5, 432(RSP); FMOVQ F6, 448(RSP); MOVD R2, 208(RSP); MOVD R6, 216(RSP); FMOVQ F22, 464(RSP); MOVD R10, 224(RSP); MOVD R20, 232(RSP)
 #line 99 "kernels.go"
-	MOVD R3, 224(RSP); FMOVQ F24, 464(RSP); MOVD R15, 232(RSP); MOVD R4, 240(RSP); MOVD R5, 248(RSP); MOVD R14, 256(RSP); MOVD R13, 264(RSP)
+	MOVD R3, 240(RSP); FMOVQ F24, 480(RSP); MOVD R15, 248(RSP); MOVD R4, 256(RSP); MOVD R5, 264(RSP); MOVD R14, 272(RSP); MOVD R13, 280(RSP)
 #line 99 "kernels.go"
-	FMOVQ F11, 480(RSP); FMOVQ F7, 496(RSP); MOVD R9, 272(RSP); MOVD R12, 280(RSP); MOVD R24, 288(RSP); MOVD R23, 296(RSP); FMOVQ F26, 512(RSP)
+	FMOVQ F11, 496(RSP); FMOVQ F7, 512(RSP); MOVD R9, 288(RSP); MOVD R12, 296(RSP); MOVD R24, 304(RSP); MOVD R23, 312(RSP); FMOVQ F26, 528(RSP)
 #line 99 "kernels.go"
-	FMOVQ F18, 528(RSP); FMOVQ F19, 544(RSP); FMOVQ F21, 560(RSP); MOVD R8, 304(RSP); FMOVQ F20, 576(RSP); FMOVQ F17, 592(RSP)
+	FMOVQ F18, 544(RSP); FMOVQ F19, 560(RSP); FMOVQ F21, 576(RSP); MOVD R8, 320(RSP); FMOVQ F20, 592(RSP); FMOVQ F17, 608(RSP)
 #line 99 "kernels.go"
-	FMOVQ F12, 608(RSP); FMOVQ F16, 624(RSP); FMOVQ F13, 640(RSP)
+	FMOVQ F12, 624(RSP); FMOVQ F16, 640(RSP); FMOVQ F13, 656(RSP)
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $672, RSP, R26
 #line 99 "kernels.go"
-	MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD 152(RSP), R21; MOVD 160(RSP), R11; MOVD 168(RSP), R7; MOVD 176(RSP), R19; MOVD 184(RSP), R22
+	MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD 168(RSP), R21; MOVD 176(RSP), R11; MOVD 184(RSP), R7; MOVD 192(RSP), R19; MOVD 200(RSP), R22
 #line 99 "kernels.go"
-	FMOVQ 320(RSP), F23; FMOVQ 336(RSP), F14; FMOVQ 352(RSP), F15; FMOVQ 368(RSP), F25; FMOVQ 384(RSP), F3; FMOVQ 400(RSP), F4; FMOVQ 416(RSP), F5
+	FMOVQ 336(RSP), F23; FMOVQ 352(RSP), F14; FMOVQ 368(RSP), F15; FMOVQ 384(RSP), F25; FMOVQ 400(RSP), F3; FMOVQ 416(RSP), F4; FMOVQ 432(RSP), F5
 #line 99 "kernels.go"
-	FMOVQ 432(RSP), F6; MOVD 192(RSP), R2; MOVD 200(RSP), R6; FMOVQ 448(RSP), F22; MOVD 208(RSP), R10; MOVD 216(RSP), R20; MOVD 224(RSP), R3
+	FMOVQ 448(RSP), F6; MOVD 208(RSP), R2; MOVD 216(RSP), R6; FMOVQ 464(RSP), F22; MOVD 224(RSP), R10; MOVD 232(RSP), R20; MOVD 240(RSP), R3
 #line 99 "kernels.go"
-	FMOVQ 464(RSP), F24; MOVD 232(RSP), R15; MOVD 240(RSP), R4; MOVD 248(RSP), R5; MOVD 256(RSP), R14; MOVD 264(RSP), R13; FMOVQ 480(RSP), F11
+	FMOVQ 480(RSP), F24; MOVD 248(RSP), R15; MOVD 256(RSP), R4; MOVD 264(RSP), R5; MOVD 272(RSP), R14; MOVD 280(RSP), R13; FMOVQ 496(RSP), F11
 #line 99 "kernels.go"
-	FMOVQ 496(RSP), F7; MOVD 272(RSP), R9; MOVD 280(RSP), R12; MOVD 288(RSP), R24; MOVD 296(RSP), R23; FMOVQ 512(RSP), F26; FMOVQ 528(RSP), F18
+	FMOVQ 512(RSP), F7; MOVD 288(RSP), R9; MOVD 296(RSP), R12; MOVD 304(RSP), R24; MOVD 312(RSP), R23; FMOVQ 528(RSP), F26; FMOVQ 544(RSP), F18
 #line 99 "kernels.go"
-	FMOVQ 544(RSP), F19; FMOVQ 560(RSP), F21; MOVD 304(RSP), R8; FMOVQ 576(RSP), F20; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F12
+	FMOVQ 560(RSP), F19; FMOVQ 576(RSP), F21; MOVD 320(RSP), R8; FMOVQ 592(RSP), F20; FMOVQ 608(RSP), F17; FMOVQ 624(RSP), F12
 #line 99 "kernels.go"
-	FMOVQ 624(RSP), F16; FMOVQ 640(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 640(RSP), F16; FMOVQ 656(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 99 "kernels.go"
 	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
@@ -6688,7 +6743,7 @@ TEXT ·volley_rowSumsKernel_NEON(SB), 0, $344-24
 #line 104 "kernels.go"
 	MOVD 16(R1), R7; MOVD R7, 32(RSP); MOVD R7, R13; MOVD R7, R20; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
 #line 104 "kernels.go"
-	MOVD R0, 56(RSP); MOVD 56(RSP), R0; SUB R0, R21, R0; MOVD R0, 64(RSP)
+	MOVD R0, 56(RSP); SUB R0, R21, R0; MOVD R0, 64(RSP)
 l4:
 #line 104 "kernels.go"
 	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
@@ -7131,13 +7186,13 @@ DATA volley_mirrorKernel_NEONData<>+24(SB)/8, $0x40e0000040e00000
 GLOBL volley_mirrorKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 111 "kernels.go"
-TEXT ·volley_mirrorKernel_NEON(SB), 0, $424-24
+TEXT ·volley_mirrorKernel_NEON(SB), 0, $440-24
 #line 111 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3
+	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
-	MOVD 16(R0), R12; MOVD R12, 144(RSP); MOVD R12, 136(RSP); MOVD R12, 32(RSP); MOVD 24(R0), R0; MOVD R0, 40(RSP)
+	MOVD 16(R0), R12; MOVD R12, 136(RSP); MOVD R12, 144(RSP); MOVD R12, 32(RSP); MOVD 24(R0), R0; MOVD R0, 40(RSP)
 l4:
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
@@ -7145,13 +7200,13 @@ l4:
 	MOVD 0(R0), R2; MOVD 8(R0), R20; MOVD 32(RSP), R0; CMP R12, R0; BLE l6
 l7:
 #line 111 "kernels.go"
-	MOVD 144(RSP), R10
+	MOVD 136(RSP), R10
 l14:
 #line 111 "kernels.go"
 	CMP R10, R2; BLT l15
 l16:
 #line 111 "kernels.go"
-	MOVD 136(RSP), R7; MOVD R12, R11; CMP R7, R2; BGE l41
+	MOVD 144(RSP), R7; MOVD R12, R11; CMP R7, R2; BGE l41
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 112 "kernels.go"
@@ -7223,10 +7278,10 @@ l6:
 	CSEL LT, R10, R1, R1; CMP R13, R14; CSEL LS, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R10, R5; CMP R1, R0; CSEL LT, R1, R10, R1
 l9:
 #line 111 "kernels.go"
-	CBNZ R4, l10; MOVD R5, 144(RSP); MOVD R1, 136(RSP)
+	CBNZ R4, l10; MOVD R5, 136(RSP); MOVD R1, 144(RSP)
 l10:
 #line 111 "kernels.go"
-	MOVD 144(RSP), R0; CMP R0, R5; BNE l11; MOVD 136(RSP), R0; CMP R0, R1; BNE l12; ADD $1, R9, R0; MOVD R0, 32(RSP); CBNZ R4, l7; CMP R1, R5
+	MOVD 136(RSP), R0; CMP R0, R5; BNE l11; MOVD 144(RSP), R0; CMP R0, R1; BNE l12; ADD $1, R9, R0; MOVD R0, 32(RSP); CBNZ R4, l7; CMP R1, R5
 #line 111 "kernels.go"
 	BEQ l7
 l12:
@@ -7243,38 +7298,38 @@ l15:
 #line 112 "kernels.go"
 	MOVD args+8(FP), R2
 #line 112 "kernels.go"
-	MOVD 16(R2), R0; MOVD R0, 96(RSP); MOVD $3, R5; MOVD 96(RSP), R0; CMP $3, R0; CSEL LO, R5, R0, R0; SUB $3, R0, R14; MOVD 8(R2), R13
+	MOVD 16(R2), R0; MOVD R0, 96(RSP); MOVD $3, R7; CMP $3, R0; CSEL LO, R7, R0, R0; SUB $3, R0, R14; MOVD 8(R2), R13
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
-	MOVD 32(R0), R0; MOVD R0, 120(RSP)
+	MOVD 32(R0), R5; MOVD R5, 120(RSP)
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
-	MOVD 80(R0), R0; MOVD R0, 112(RSP)
+	MOVD 80(R0), R3; MOVD R3, 112(RSP)
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
-	MOVD 72(R0), R0; MOVD R0, 104(RSP); MOVD 80(R2), R3; MOVD 128(RSP), R0; MOVD 120(RSP), R1; ADD R1, R0, R1; MOVD 112(RSP), R0; ADD R0, R1, R1
+	MOVD 72(R0), R1; MOVD R1, 104(RSP); MOVD 80(R2), R6; MOVD 128(RSP), R0; ADD R5, R0, R0; ADD R3, R0, R0; ADD R1, R0, R0; MUL R6, R0, R1
 #line 111 "kernels.go"
-	MOVD 104(RSP), R0; ADD R0, R1, R0; MUL R3, R0, R1; MOVD 88(R2), R3
+	MOVD 88(R2), R3
 #line 114 "kernels.go"
-	FMOVQ 0(R25), F2; MOVD 40(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP $3, R0; CSEL LO, R5, R0, R0; SUB $3, R0, R11; MOVD 32(R2), R23
+	FMOVQ 0(R25), F2; MOVD 40(R2), R0; MOVD R0, 64(RSP); CMP $3, R0; CSEL LO, R7, R0, R0; SUB $3, R0, R11; MOVD 32(R2), R23
 #line 115 "kernels.go"
 	FMOVQ 16(R25), F1
 #line 111 "kernels.go"
 	MOVD 56(R2), R22; ADD R1, R15, R0; SUB R3, R0, R21
 l20:
 #line 112 "kernels.go"
-	MOVD R19, R2; LSL $3, R9, R0; ADD R0, R15, R5; ADD R5<<2, R13, R6
+	MOVD R19, R1; LSL $3, R9, R0; ADD R0, R15, R3; ADD R3<<2, R13, R5
 l22:
 #line 112 "kernels.go"
-	ADD R2, R5, R3; CMP R3, R14; BLS l25
+	ADD R1, R3, R2; CMP R2, R14; BLS l25
 l26:
 #line 112 "kernels.go"
-	ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; ADD R2<<2, R26, R17; FMOVQ F0, 16(R17)
+	ADD R1<<2, R5, R0; FMOVQ 0(R0), F0; ADD R1<<2, R26, R17; FMOVQ F0, 16(R17)
 #line 114 "kernels.go"
-	ADD $4, R2, R2; CMP $8, R2; BGE l21
+	ADD $4, R1, R1; CMP $8, R1; BGE l21
 #line 112 "kernels.go"
 	SUB $33, R4, R4; TBZ $63, R4, l22; JMP l29
 l21:
@@ -7308,19 +7363,11 @@ l25:
 	MOVD $15, R7
 l27:
 #line 112 "kernels.go"
-	RBIT R7, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLO l28
+	RBIT R7, R0; CLZ R0, R0; ADD R0, R2, R6; MOVD R6, 88(RSP); MOVD 96(RSP), R0; CMP R0, R6; BLO l28
 #line 112 "kernels.go"
 	MOVD task+0(FP), R0
 #line 112 "kernels.go"
-	MOVD 32(R0), R3
-#line 112 "kernels.go"
-	MOVD task+0(FP), R0
-#line 112 "kernels.go"
-	MOVD 72(R0), R2
-#line 112 "kernels.go"
-	MOVD task+0(FP), R0
-#line 112 "kernels.go"
-	MOVD 80(R0), R1; MOVD 88(RSP), R5; MOVD 128(RSP), R0; ADD R2, R0, R4; ADD R1, R3, R2; MOVD $2, R1; JMP l1
+	MOVD 32(R0), R3; MOVD 72(R0), R1; MOVD 80(R0), R2; MOVD 88(RSP), R5; MOVD 128(RSP), R0; ADD R1, R0, R4; ADD R2, R3, R2; MOVD $2, R1; JMP l1
 l28:
 #line 112 "kernels.go"
 	SUB $1, R7, R0; AND R0, R7, R0; MOVD R0, R7; CBNZ R0, l27; JMP l26
@@ -7328,29 +7375,29 @@ l29:
 #line 112 "kernels.go"
 	MOVD args+8(FP), R16
 #line 112 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R23; MOVD 56(R16), R17; SUB R17, R22
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R23; MOVD 56(R16), R17; SUB R17, R22
 #line 112 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 112 "kernels.go"
 	MOVD args+8(FP), R16
 #line 112 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R23; MOVD 56(R16), R17; ADD R17, R22
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R23; MOVD 56(R16), R17; ADD R17, R22
 #line 112 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l22
+	ADD $368, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l22
 l34:
 #line 114 "kernels.go"
 	MOVD $15, R0; MOVD R0, 56(RSP)
 l36:
 #line 114 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 64(RSP), R0; MOVD 88(RSP), R1; CMP R0, R1; BLO l37
 #line 114 "kernels.go"
-	MOVD 64(RSP), R1; CMP R1, R0; BLO l37; MOVD 88(RSP), R5; MOVD 64(RSP), R0; MOVD R0, 96(RSP); MOVD 128(RSP), R0; MOVD 104(RSP), R1
+	MOVD 88(RSP), R5; MOVD 64(RSP), R0; MOVD R0, 96(RSP); MOVD 128(RSP), R0; MOVD 104(RSP), R1; ADD R1, R0, R4; MOVD 120(RSP), R0
 #line 114 "kernels.go"
-	ADD R1, R0, R4; MOVD 120(RSP), R0; MOVD 112(RSP), R1; ADD R1, R0, R2; MOVD $5, R1; JMP l1
+	MOVD 112(RSP), R1; ADD R1, R0, R2; MOVD $5, R1; JMP l1
 l37:
 #line 114 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; AND R1, R0, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
+	MOVD 56(RSP), R0; SUB $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 56(RSP), R1; AND R0, R1, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
 #line 114 "kernels.go"
 	MOVD R0, 56(RSP); MOVD 48(RSP), R0; CBNZ R0, l36; JMP l35
 l38:
@@ -7366,7 +7413,7 @@ resume1:
 #line 114 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7
 #line 114 "kernels.go"
-	MOVD 56(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R6; ADD $352, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R6; ADD $368, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25
 #line 114 "kernels.go"
 	MOVD $131072, R4; JMP l31
 l39:
@@ -7378,7 +7425,7 @@ resume2:
 #line 111 "kernels.go"
 	MOVD args+8(FP), R16
 #line 111 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R23; MOVD 56(R16), R17; ADD R17, R22; ADD $352, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R23; MOVD 56(R16), R17; ADD R17, R22; ADD $368, RSP, R26
 #line 111 "kernels.go"
 	MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l20
 l46:
@@ -7390,7 +7437,7 @@ resume3:
 #line 111 "kernels.go"
 	MOVD args+8(FP), R16
 #line 111 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R5; ADD $352, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R5; ADD $368, RSP, R26
 #line 111 "kernels.go"
 	MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l43
 l47:
@@ -7398,30 +7445,30 @@ l47:
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 111 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l4
+	ADD $368, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l4
 pause:
 #line 111 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD R12, 152(RSP); MOVD R20, 160(RSP); MOVD R10, 168(RSP)
+	ADD $368, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD R12, 152(RSP); MOVD R20, 160(RSP); MOVD R10, 168(RSP)
 #line 111 "kernels.go"
-	MOVD R9, 176(RSP); MOVD R24, 184(RSP); MOVD R15, 192(RSP); MOVD R19, 200(RSP); MOVD R2, 208(RSP); MOVD R5, 216(RSP); MOVD R14, 224(RSP)
+	MOVD R9, 176(RSP); MOVD R24, 184(RSP); MOVD R15, 192(RSP); MOVD R19, 200(RSP); MOVD R1, 208(RSP); MOVD R3, 216(RSP); MOVD R14, 224(RSP)
 #line 111 "kernels.go"
-	MOVD R13, 232(RSP); MOVD R6, 240(RSP); FMOVQ F2, 304(RSP); MOVD R11, 248(RSP); MOVD R23, 256(RSP); FMOVQ F1, 320(RSP); MOVD R22, 264(RSP)
+	MOVD R13, 232(RSP); MOVD R5, 240(RSP); FMOVQ F2, 320(RSP); MOVD R11, 248(RSP); MOVD R23, 256(RSP); FMOVQ F1, 336(RSP); MOVD R22, 264(RSP)
 #line 111 "kernels.go"
-	MOVD R21, 272(RSP); MOVD R8, 280(RSP); MOVD R7, 288(RSP); MOVD R4, 296(RSP); FMOVQ F3, 336(RSP)
+	MOVD R21, 272(RSP); MOVD R2, 280(RSP); MOVD R8, 288(RSP); MOVD R7, 296(RSP); MOVD R6, 304(RSP); MOVD R4, 312(RSP); FMOVQ F3, 352(RSP)
 #line 111 "kernels.go"
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
 #line 111 "kernels.go"
 	MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD 152(RSP), R12; MOVD 160(RSP), R20; MOVD 168(RSP), R10; MOVD 176(RSP), R9
 #line 111 "kernels.go"
-	MOVD 184(RSP), R24; MOVD 192(RSP), R15; MOVD 200(RSP), R19; MOVD 208(RSP), R2; MOVD 216(RSP), R5; MOVD 224(RSP), R14; MOVD 232(RSP), R13
+	MOVD 184(RSP), R24; MOVD 192(RSP), R15; MOVD 200(RSP), R19; MOVD 208(RSP), R1; MOVD 216(RSP), R3; MOVD 224(RSP), R14; MOVD 232(RSP), R13
 #line 111 "kernels.go"
-	MOVD 240(RSP), R6; FMOVQ 304(RSP), F2; MOVD 248(RSP), R11; MOVD 256(RSP), R23; FMOVQ 320(RSP), F1; MOVD 264(RSP), R22; MOVD 272(RSP), R21
+	MOVD 240(RSP), R5; FMOVQ 320(RSP), F2; MOVD 248(RSP), R11; MOVD 256(RSP), R23; FMOVQ 336(RSP), F1; MOVD 264(RSP), R22; MOVD 272(RSP), R21
 #line 111 "kernels.go"
-	MOVD 280(RSP), R8; MOVD 288(RSP), R7; MOVD 296(RSP), R4; FMOVQ 336(RSP), F3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 280(RSP), R2; MOVD 288(RSP), R8; MOVD 296(RSP), R7; MOVD 304(RSP), R6; MOVD 312(RSP), R4; FMOVQ 352(RSP), F3; CMP $0, R16; BEQ resume0
 #line 111 "kernels.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
 #line 111 "kernels.go"
 	MOVD $1, R16
@@ -7815,9 +7862,9 @@ DATA volley_divideKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_divideKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 119 "kernels.go"
-TEXT ·volley_divideKernel_NEON(SB), 0, $408-24
+TEXT ·volley_divideKernel_NEON(SB), 0, $456-24
 #line 119 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R5
+	NO_LOCAL_POINTERS; ADD $384, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R5
 #line 119 "kernels.go"
 	MOVD task+0(FP), R0
 #line 119 "kernels.go"
@@ -7832,125 +7879,191 @@ l4:
 #line 119 "kernels.go"
 	MOVWU 0(R0), R4; MOVD $0, R3; MOVD 16(R0), R1; MOVD 40(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R2; CSEL LT, R3, R2, R0; CMP R1, R13
 #line 119 "kernels.go"
-	CSEL LT, R13, R1, R1; CMPW $0, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R13, R4; CMP R1, R0; CSEL LT, R1, R13, R15
+	CSEL LT, R13, R1, R1; CMPW $0, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R13, R4; CMP R1, R0; CSEL LT, R1, R13, R14
 l7:
 #line 119 "kernels.go"
 	CMP R4, R2; BLT l8
 l9:
 #line 119 "kernels.go"
-	MOVD R5, R3; SUB $15, R15, R0; MOVD R0, R12; CMP R12, R2; BGE l31; MOVD R12, R11; MOVD $0, R14
+	SUB $31, R14, R0; MOVD R0, R12; CMP R12, R2; BGE l31; MOVD R12, R8; MOVD $0, R15
 #line 119 "kernels.go"
 	MOVD args+8(FP), R1
 #line 119 "kernels.go"
-	MOVD 32(R1), R6; LSL $2, R2, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l32; ADD $48, R2, R0; CMP R0, R15; BLT l32
+	MOVD 32(R1), R6; LSL $2, R2, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l32; ADD $96, R2, R0; CMP R0, R14; BLT l32
 #line 119 "kernels.go"
-	MOVD 16(R1), R0; LSL $2, R0, R5; MOVD 8(R1), R0; SUB R0, R6, R4; CMP R4, R5; CSET LS, R4; MOVD 40(R1), R1; LSL $2, R1, R1; SUB R6, R0, R0
+	MOVD 16(R1), R0; LSL $2, R0, R4; MOVD 8(R1), R0; SUB R0, R6, R3; CMP R3, R4; CSET LS, R3; MOVD 40(R1), R1; LSL $2, R1, R1; SUB R6, R0, R0
 #line 119 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l32; MOVD R2, R11; MOVD R7, R14
+	CMP R0, R1; CSET LS, R0; AND R0, R3, R0; AND $1, R0, R0; TST $1, R0; BEQ l32; MOVD R2, R8; MOVD R7, R15
 l32:
 #line 119 "kernels.go"
-	MOVD $524288, R10
+	MOVD $524288, R11
 #line 119 "kernels.go"
 	MOVD task+0(FP), R0
 #line 119 "kernels.go"
-	MOVD 160(R0), R9
+	MOVD 160(R0), R10
 #line 120 "kernels.go"
-	MOVD args+8(FP), R5
+	MOVD args+8(FP), R4
 #line 120 "kernels.go"
-	MOVD 8(R5), R8; MOVWU 0(R5), R0; ASRW $31, R0, R1; EOR R1, R0, R0; SUB R1, R0, R0; MOVD $-1, R4; UDIVW R0, R4, R4
+	MOVD 8(R4), R9; MOVWU 0(R4), R0; ASRW $31, R0, R3; EOR R3, R0, R0; SUB R3, R0, R0; MOVD $-1, R1; UDIVW R0, R1, R1
 #line 120 "kernels.go"
-	WORD $0x4e040c92 /* dup v18.4s, w4 */; WORD $0x4e040c11 /* dup v17.4s, w0 */; MOVD $1, R4; CMPW $1, R0; CSEL LO, R0, R4, R0
+	WORD $0x4e040c32 /* dup v18.4s, w1 */; WORD $0x4e040c11 /* dup v17.4s, w0 */; MOVD $1, R1; CMPW $1, R0; CSEL LO, R0, R1, R0
 #line 120 "kernels.go"
-	WORD $0x4e040c13 /* dup v19.4s, w0 */; WORD $0x4e040c30 /* dup v16.4s, w1 */; MOVD 32(R5), R7
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 240(RSP); WORD $0x4e040c70 /* dup v16.4s, w3 */; MOVD 32(R4), R7
 l33:
 l35:
 #line 120 "kernels.go"
-	ADD R2<<2, R8, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; WORD $0x4f21040b /* sshr v11.4s, v0.4s, #31 */
+	ADD R2<<2, R9, R1; FMOVQ 0(R1), F3; FMOVQ 16(R1), F4; FMOVQ 32(R1), F5; FMOVQ 48(R1), F6; FMOVQ 64(R1), F7; FMOVQ 80(R1), F8; FMOVQ 96(R1), F9
 #line 120 "kernels.go"
-	WORD $0x4f21042c /* sshr v12.4s, v1.4s, #31 */; WORD $0x4f21044d /* sshr v13.4s, v2.4s, #31 */; WORD $0x4f21046e /* sshr v14.4s, v3.4s, #31 */
+	FMOVQ 112(R1), F10; WORD $0x4f21047b /* sshr v27.4s, v3.4s, #31 */; WORD $0x4f21049c /* sshr v28.4s, v4.4s, #31 */
 #line 120 "kernels.go"
-	WORD $0x6e2b1c00 /* eor v0.16b, v0.16b, v11.16b */; WORD $0x6e2c1c21 /* eor v1.16b, v1.16b, v12.16b */
+	WORD $0x4f2104bd /* sshr v29.4s, v5.4s, #31 */; WORD $0x4f2104de /* sshr v30.4s, v6.4s, #31 */; WORD $0x4f2104ff /* sshr v31.4s, v7.4s, #31 */
 #line 120 "kernels.go"
-	WORD $0x6e2d1c42 /* eor v2.16b, v2.16b, v13.16b */; WORD $0x6e2e1c63 /* eor v3.16b, v3.16b, v14.16b */
+	WORD $0x4f210502 /* sshr v2.4s, v8.4s, #31 */; FMOVQ F2, 192(RSP); WORD $0x4f210521 /* sshr v1.4s, v9.4s, #31 */; FMOVQ F1, 208(RSP)
 #line 120 "kernels.go"
-	WORD $0x6eab8404 /* sub v4.4s, v0.4s, v11.4s */; WORD $0x6eac8425 /* sub v5.4s, v1.4s, v12.4s */
+	WORD $0x4f210540 /* sshr v0.4s, v10.4s, #31 */; FMOVQ F0, 224(RSP); WORD $0x6e3b1c63 /* eor v3.16b, v3.16b, v27.16b */
 #line 120 "kernels.go"
-	WORD $0x6ead8446 /* sub v6.4s, v2.4s, v13.4s */; WORD $0x6eae8467 /* sub v7.4s, v3.4s, v14.4s */
+	WORD $0x6e3c1c84 /* eor v4.16b, v4.16b, v28.16b */; WORD $0x6e3d1ca5 /* eor v5.16b, v5.16b, v29.16b */
 #line 120 "kernels.go"
-	WORD $0x2eb2c081 /* umull v1.2d, v4.2s, v18.2s */; WORD $0x6eb2c080 /* umull2 v0.2d, v4.4s, v18.4s */
+	WORD $0x6e3e1cc6 /* eor v6.16b, v6.16b, v30.16b */; WORD $0x6e3f1ce7 /* eor v7.16b, v7.16b, v31.16b */
 #line 120 "kernels.go"
-	WORD $0x4e80582f /* uzp2 v15.4s, v1.4s, v0.4s */; WORD $0x2eb2c0a1 /* umull v1.2d, v5.2s, v18.2s */
+	WORD $0x6e221d08 /* eor v8.16b, v8.16b, v2.16b */; WORD $0x6e211d29 /* eor v9.16b, v9.16b, v1.16b */
 #line 120 "kernels.go"
-	WORD $0x6eb2c0a0 /* umull2 v0.2d, v5.4s, v18.4s */; WORD $0x4e80582a /* uzp2 v10.4s, v1.4s, v0.4s */
+	WORD $0x6e201d4a /* eor v10.16b, v10.16b, v0.16b */; WORD $0x6ebb846b /* sub v11.4s, v3.4s, v27.4s */
 #line 120 "kernels.go"
-	WORD $0x2eb2c0c1 /* umull v1.2d, v6.2s, v18.2s */; WORD $0x6eb2c0c0 /* umull2 v0.2d, v6.4s, v18.4s */
+	WORD $0x6ebc848c /* sub v12.4s, v4.4s, v28.4s */; WORD $0x6ebd84ad /* sub v13.4s, v5.4s, v29.4s */
 #line 120 "kernels.go"
-	WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */; WORD $0x2eb2c0e1 /* umull v1.2d, v7.2s, v18.2s */
+	WORD $0x6ebe84ce /* sub v14.4s, v6.4s, v30.4s */; WORD $0x6ebf84ef /* sub v15.4s, v7.4s, v31.4s */
 #line 120 "kernels.go"
-	WORD $0x6eb2c0e0 /* umull2 v0.2d, v7.4s, v18.4s */; WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */
+	WORD $0x6ea28508 /* sub v8.4s, v8.4s, v2.4s */; WORD $0x6ea18529 /* sub v9.4s, v9.4s, v1.4s */
 #line 120 "kernels.go"
-	WORD $0x4eaf9e20 /* mul v0.4s, v17.4s, v15.4s */; WORD $0x4eaa9e21 /* mul v1.4s, v17.4s, v10.4s */
+	WORD $0x6ea0854a /* sub v10.4s, v10.4s, v0.4s */; WORD $0x2eb2c161 /* umull v1.2d, v11.2s, v18.2s */
 #line 120 "kernels.go"
-	WORD $0x4ea99e22 /* mul v2.4s, v17.4s, v9.4s */; WORD $0x4ea89e23 /* mul v3.4s, v17.4s, v8.4s */
+	WORD $0x6eb2c160 /* umull2 v0.2d, v11.4s, v18.4s */; WORD $0x4e80583a /* uzp2 v26.4s, v1.4s, v0.4s */
 #line 120 "kernels.go"
-	WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */; WORD $0x6ea184a1 /* sub v1.4s, v5.4s, v1.4s */; WORD $0x6ea284c2 /* sub v2.4s, v6.4s, v2.4s */
+	WORD $0x2eb2c181 /* umull v1.2d, v12.2s, v18.2s */; WORD $0x6eb2c180 /* umull2 v0.2d, v12.4s, v18.4s */
 #line 120 "kernels.go"
-	WORD $0x6ea384e3 /* sub v3.4s, v7.4s, v3.4s */; WORD $0x6eb13c00 /* cmhs v0.4s, v0.4s, v17.4s */
+	WORD $0x4e805839 /* uzp2 v25.4s, v1.4s, v0.4s */; WORD $0x2eb2c1a1 /* umull v1.2d, v13.2s, v18.2s */
 #line 120 "kernels.go"
-	WORD $0x6eb13c21 /* cmhs v1.4s, v1.4s, v17.4s */; WORD $0x6eb13c42 /* cmhs v2.4s, v2.4s, v17.4s */
+	WORD $0x6eb2c1a0 /* umull2 v0.2d, v13.4s, v18.4s */; WORD $0x4e805838 /* uzp2 v24.4s, v1.4s, v0.4s */
 #line 120 "kernels.go"
-	WORD $0x6eb13c63 /* cmhs v3.4s, v3.4s, v17.4s */; WORD $0x4e201e60 /* and v0.16b, v19.16b, v0.16b */
+	WORD $0x2eb2c1c1 /* umull v1.2d, v14.2s, v18.2s */; WORD $0x6eb2c1c0 /* umull2 v0.2d, v14.4s, v18.4s */
 #line 120 "kernels.go"
-	WORD $0x4e211e61 /* and v1.16b, v19.16b, v1.16b */; WORD $0x4e221e62 /* and v2.16b, v19.16b, v2.16b */
+	WORD $0x4e805837 /* uzp2 v23.4s, v1.4s, v0.4s */; WORD $0x2eb2c1e1 /* umull v1.2d, v15.2s, v18.2s */
 #line 120 "kernels.go"
-	WORD $0x4e231e63 /* and v3.16b, v19.16b, v3.16b */; WORD $0x4ea085e0 /* add v0.4s, v15.4s, v0.4s */
+	WORD $0x6eb2c1e0 /* umull2 v0.2d, v15.4s, v18.4s */; WORD $0x4e805836 /* uzp2 v22.4s, v1.4s, v0.4s */
 #line 120 "kernels.go"
-	WORD $0x4ea18541 /* add v1.4s, v10.4s, v1.4s */; WORD $0x4ea28522 /* add v2.4s, v9.4s, v2.4s */
+	WORD $0x2eb2c101 /* umull v1.2d, v8.2s, v18.2s */; WORD $0x6eb2c100 /* umull2 v0.2d, v8.4s, v18.4s */
 #line 120 "kernels.go"
-	WORD $0x4ea38503 /* add v3.4s, v8.4s, v3.4s */; WORD $0x6e201d60 /* eor v0.16b, v11.16b, v0.16b */
+	WORD $0x4e805835 /* uzp2 v21.4s, v1.4s, v0.4s */; WORD $0x2eb2c121 /* umull v1.2d, v9.2s, v18.2s */
 #line 120 "kernels.go"
-	WORD $0x6e211d81 /* eor v1.16b, v12.16b, v1.16b */; WORD $0x6e221da2 /* eor v2.16b, v13.16b, v2.16b */
+	WORD $0x6eb2c120 /* umull2 v0.2d, v9.4s, v18.4s */; WORD $0x4e805834 /* uzp2 v20.4s, v1.4s, v0.4s */
 #line 120 "kernels.go"
-	WORD $0x6e231dc3 /* eor v3.16b, v14.16b, v3.16b */; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */
+	WORD $0x2eb2c141 /* umull v1.2d, v10.2s, v18.2s */; WORD $0x6eb2c140 /* umull2 v0.2d, v10.4s, v18.4s */
 #line 120 "kernels.go"
-	WORD $0x6eac8421 /* sub v1.4s, v1.4s, v12.4s */; WORD $0x6ead8442 /* sub v2.4s, v2.4s, v13.4s */
+	WORD $0x4e805833 /* uzp2 v19.4s, v1.4s, v0.4s */; WORD $0x4eba9e20 /* mul v0.4s, v17.4s, v26.4s */
 #line 120 "kernels.go"
-	WORD $0x6eae8463 /* sub v3.4s, v3.4s, v14.4s */; WORD $0x6e201e00 /* eor v0.16b, v16.16b, v0.16b */
+	WORD $0x4eb99e21 /* mul v1.4s, v17.4s, v25.4s */; WORD $0x4eb89e22 /* mul v2.4s, v17.4s, v24.4s */
 #line 120 "kernels.go"
-	WORD $0x6e211e01 /* eor v1.16b, v16.16b, v1.16b */; WORD $0x6e221e02 /* eor v2.16b, v16.16b, v2.16b */
+	WORD $0x4eb79e23 /* mul v3.4s, v17.4s, v23.4s */; WORD $0x4eb69e24 /* mul v4.4s, v17.4s, v22.4s */
 #line 120 "kernels.go"
-	WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */; WORD $0x6eb08400 /* sub v0.4s, v0.4s, v16.4s */
+	WORD $0x4eb59e25 /* mul v5.4s, v17.4s, v21.4s */; WORD $0x4eb49e26 /* mul v6.4s, v17.4s, v20.4s */
 #line 120 "kernels.go"
-	WORD $0x6eb08421 /* sub v1.4s, v1.4s, v16.4s */; WORD $0x6eb08442 /* sub v2.4s, v2.4s, v16.4s */
+	WORD $0x4eb39e27 /* mul v7.4s, v17.4s, v19.4s */; WORD $0x6ea08560 /* sub v0.4s, v11.4s, v0.4s */
 #line 120 "kernels.go"
-	WORD $0x6eb08463 /* sub v3.4s, v3.4s, v16.4s */; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x6ea18581 /* sub v1.4s, v12.4s, v1.4s */; WORD $0x6ea285a2 /* sub v2.4s, v13.4s, v2.4s */
+#line 120 "kernels.go"
+	WORD $0x6ea385c3 /* sub v3.4s, v14.4s, v3.4s */; WORD $0x6ea485e4 /* sub v4.4s, v15.4s, v4.4s */
+#line 120 "kernels.go"
+	WORD $0x6ea58505 /* sub v5.4s, v8.4s, v5.4s */; WORD $0x6ea68526 /* sub v6.4s, v9.4s, v6.4s */
+#line 120 "kernels.go"
+	WORD $0x6ea78547 /* sub v7.4s, v10.4s, v7.4s */; WORD $0x6eb13c08 /* cmhs v8.4s, v0.4s, v17.4s */
+#line 120 "kernels.go"
+	WORD $0x6eb13c29 /* cmhs v9.4s, v1.4s, v17.4s */; WORD $0x6eb13c4a /* cmhs v10.4s, v2.4s, v17.4s */
+#line 120 "kernels.go"
+	WORD $0x6eb13c6b /* cmhs v11.4s, v3.4s, v17.4s */; WORD $0x6eb13c8c /* cmhs v12.4s, v4.4s, v17.4s */
+#line 120 "kernels.go"
+	WORD $0x6eb13cad /* cmhs v13.4s, v5.4s, v17.4s */; WORD $0x6eb13cce /* cmhs v14.4s, v6.4s, v17.4s */
+#line 120 "kernels.go"
+	WORD $0x6eb13cef /* cmhs v15.4s, v7.4s, v17.4s */; FMOVQ 240(RSP), F0; WORD $0x4e281c01 /* and v1.16b, v0.16b, v8.16b */
+#line 120 "kernels.go"
+	WORD $0x4e291c02 /* and v2.16b, v0.16b, v9.16b */; WORD $0x4e2a1c03 /* and v3.16b, v0.16b, v10.16b */
+#line 120 "kernels.go"
+	WORD $0x4e2b1c04 /* and v4.16b, v0.16b, v11.16b */; WORD $0x4e2c1c05 /* and v5.16b, v0.16b, v12.16b */
+#line 120 "kernels.go"
+	WORD $0x4e2d1c06 /* and v6.16b, v0.16b, v13.16b */; WORD $0x4e2e1c07 /* and v7.16b, v0.16b, v14.16b */
+#line 120 "kernels.go"
+	WORD $0x4e2f1c00 /* and v0.16b, v0.16b, v15.16b */; WORD $0x4ea18741 /* add v1.4s, v26.4s, v1.4s */
+#line 120 "kernels.go"
+	WORD $0x4ea28722 /* add v2.4s, v25.4s, v2.4s */; WORD $0x4ea38703 /* add v3.4s, v24.4s, v3.4s */
+#line 120 "kernels.go"
+	WORD $0x4ea486e4 /* add v4.4s, v23.4s, v4.4s */; WORD $0x4ea586c5 /* add v5.4s, v22.4s, v5.4s */
+#line 120 "kernels.go"
+	WORD $0x4ea686a6 /* add v6.4s, v21.4s, v6.4s */; WORD $0x4ea78687 /* add v7.4s, v20.4s, v7.4s */
+#line 120 "kernels.go"
+	WORD $0x4ea08668 /* add v8.4s, v19.4s, v0.4s */; WORD $0x6e211f6b /* eor v11.16b, v27.16b, v1.16b */
+#line 120 "kernels.go"
+	WORD $0x6e221f8c /* eor v12.16b, v28.16b, v2.16b */; WORD $0x6e231fad /* eor v13.16b, v29.16b, v3.16b */
+#line 120 "kernels.go"
+	WORD $0x6e241fce /* eor v14.16b, v30.16b, v4.16b */; WORD $0x6e251fef /* eor v15.16b, v31.16b, v5.16b */; FMOVQ 192(RSP), F2
+#line 120 "kernels.go"
+	WORD $0x6e261c4a /* eor v10.16b, v2.16b, v6.16b */; FMOVQ 208(RSP), F1; WORD $0x6e271c29 /* eor v9.16b, v1.16b, v7.16b */; FMOVQ 224(RSP), F0
+#line 120 "kernels.go"
+	WORD $0x6e281c03 /* eor v3.16b, v0.16b, v8.16b */; WORD $0x6ebb8564 /* sub v4.4s, v11.4s, v27.4s */
+#line 120 "kernels.go"
+	WORD $0x6ebc8585 /* sub v5.4s, v12.4s, v28.4s */; WORD $0x6ebd85a6 /* sub v6.4s, v13.4s, v29.4s */
+#line 120 "kernels.go"
+	WORD $0x6ebe85c7 /* sub v7.4s, v14.4s, v30.4s */; WORD $0x6ebf85e8 /* sub v8.4s, v15.4s, v31.4s */
+#line 120 "kernels.go"
+	WORD $0x6ea28542 /* sub v2.4s, v10.4s, v2.4s */; WORD $0x6ea18521 /* sub v1.4s, v9.4s, v1.4s */
+#line 120 "kernels.go"
+	WORD $0x6ea08460 /* sub v0.4s, v3.4s, v0.4s */; WORD $0x6e241e03 /* eor v3.16b, v16.16b, v4.16b */
+#line 120 "kernels.go"
+	WORD $0x6e251e04 /* eor v4.16b, v16.16b, v5.16b */; WORD $0x6e261e05 /* eor v5.16b, v16.16b, v6.16b */
+#line 120 "kernels.go"
+	WORD $0x6e271e06 /* eor v6.16b, v16.16b, v7.16b */; WORD $0x6e281e07 /* eor v7.16b, v16.16b, v8.16b */
+#line 120 "kernels.go"
+	WORD $0x6e221e02 /* eor v2.16b, v16.16b, v2.16b */; WORD $0x6e211e01 /* eor v1.16b, v16.16b, v1.16b */
+#line 120 "kernels.go"
+	WORD $0x6e201e00 /* eor v0.16b, v16.16b, v0.16b */; WORD $0x6eb08463 /* sub v3.4s, v3.4s, v16.4s */
+#line 120 "kernels.go"
+	WORD $0x6eb08484 /* sub v4.4s, v4.4s, v16.4s */; WORD $0x6eb084a5 /* sub v5.4s, v5.4s, v16.4s */
+#line 120 "kernels.go"
+	WORD $0x6eb084c6 /* sub v6.4s, v6.4s, v16.4s */; WORD $0x6eb084e7 /* sub v7.4s, v7.4s, v16.4s */
+#line 120 "kernels.go"
+	WORD $0x6eb08442 /* sub v2.4s, v2.4s, v16.4s */; WORD $0x6eb08421 /* sub v1.4s, v1.4s, v16.4s */
+#line 120 "kernels.go"
+	WORD $0x6eb08400 /* sub v0.4s, v0.4s, v16.4s */; ADD R2<<2, R7, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); FMOVQ F5, 32(R0); FMOVQ F6, 48(R0)
+#line 120 "kernels.go"
+	FMOVQ F7, 64(R0); FMOVQ F2, 80(R0); FMOVQ F1, 96(R0); FMOVQ F0, 112(R0)
 #line 119 "kernels.go"
-	CMP R9, R10; BGE l36; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+	CMP R10, R11; BGE l36; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
+#line 119 "kernels.go"
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
 l36:
 #line 119 "kernels.go"
-	ADD $16, R2, R2; CMP R11, R2; BGE l34; SUB $159, R3, R3; TBZ $63, R3, l35; JMP l37
+	ADD $32, R2, R2; CMP R8, R2; BGE l34; SUB $305, R5, R5; TBZ $63, R5, l35; JMP l37
 l34:
 #line 119 "kernels.go"
-	CMP R12, R11; BEQ l38; SUB R14, R2, R2; MOVD R12, R11; JMP l33
+	CMP R12, R8; BEQ l38; SUB R15, R2, R2; MOVD R12, R8; JMP l33
 l38:
 #line 119 "kernels.go"
-	CMP R2, R15; BLE l39
+	CMP R2, R14; BLE l39
 #line 119 "kernels.go"
 	MOVD args+8(FP), R0
 #line 119 "kernels.go"
-	MOVD 16(R0), R1; LSL $2, R1, R6; MOVD 32(R0), R5; MOVD 8(R0), R1; SUB R1, R5, R4; CMP R4, R6; CSET LS, R6; MOVD 40(R0), R0; LSL $2, R0, R4
+	MOVD 16(R0), R1; LSL $2, R1, R6; MOVD 32(R0), R4; MOVD 8(R0), R1; SUB R1, R4, R3; CMP R3, R6; CSET LS, R6; MOVD 40(R0), R0; LSL $2, R0, R3
 #line 119 "kernels.go"
-	SUB R5, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l39; SUB $16, R15, R2; JMP l33
+	SUB R4, R1, R0; CMP R0, R3; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l39; SUB $32, R14, R2; JMP l33
 l39:
 l31:
 #line 119 "kernels.go"
-	MOVD R3, R5; CMP R15, R2; BLT l40
+	CMP R14, R2; BLT l40
 l41:
 #line 119 "kernels.go"
 	MOVD R13, R4; CMP R13, R2; BLT l7
 l6:
 #line 119 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $667, R5, R5; TBZ $63, R5, l4; JMP l51
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $813, R5, R5; TBZ $63, R5, l4; JMP l51
 l3:
 #line 119 "kernels.go"
 	MOVD $0, R0
@@ -7979,7 +8092,7 @@ l8:
 #line 120 "kernels.go"
 	WORD $0x4e040c06 /* dup v6.4s, w0 */; MOVD $1, R3; CMPW $1, R0; CSEL LO, R0, R3, R0; WORD $0x4e040c08 /* dup v8.4s, w0 */
 #line 120 "kernels.go"
-	WORD $0x4e040c25 /* dup v5.4s, w1 */; MOVD 40(R7), R14; CMP $3, R14; CSEL LO, R23, R14, R0; SUB $3, R0, R8; MOVD 32(R7), R7
+	WORD $0x4e040c25 /* dup v5.4s, w1 */; MOVD 40(R7), R15; CMP $3, R15; CSEL LO, R23, R15, R0; SUB $3, R0, R8; MOVD 32(R7), R7
 l13:
 #line 119 "kernels.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea93404 /* cmgt v4.4s, v0.4s, v9.4s */
@@ -8060,7 +8173,7 @@ l23:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
 l25:
 #line 120 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R14, R0; BLO l26; MOVD R0, R1; MOVD R14, R22; JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l26; MOVD R0, R1; MOVD R15, R22; JMP l1
 l26:
 #line 120 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
@@ -8073,24 +8186,24 @@ resume0:
 #line 119 "kernels.go"
 	MOVD args+8(FP), R16
 #line 119 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R7; ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R7; ADD $384, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25
 #line 119 "kernels.go"
 	MOVD $131072, R5; JMP l13
 l37:
 #line 119 "kernels.go"
 	MOVD args+8(FP), R16
 #line 119 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 119 "kernels.go"
 	MOVD args+8(FP), R16
 #line 119 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R7; ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R7; ADD $384, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25
 #line 119 "kernels.go"
-	MOVD $131072, R3; JMP l35
+	MOVD $131072, R5; JMP l35
 l40:
 #line 119 "kernels.go"
-	MOVD R2, R3; MOVD R15, R4; CMP R4, R3; BGE l43; MOVD $4, R8; FMOVQ 0(R25), F9
+	MOVD R2, R3; MOVD R14, R4; CMP R4, R3; BGE l43; MOVD $4, R8; FMOVQ 0(R25), F9
 #line 120 "kernels.go"
 	MOVD args+8(FP), R6
 #line 120 "kernels.go"
@@ -8147,7 +8260,7 @@ l49:
 l44:
 l43:
 #line 119 "kernels.go"
-	MOVD R15, R2; JMP l41
+	MOVD R14, R2; JMP l41
 l50:
 #line 119 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8157,7 +8270,7 @@ resume2:
 #line 119 "kernels.go"
 	MOVD args+8(FP), R16
 #line 119 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R6; ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R6; ADD $384, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25
 #line 119 "kernels.go"
 	MOVD $131072, R5; JMP l45
 l51:
@@ -8165,32 +8278,32 @@ l51:
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 119 "kernels.go"
-	ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD R21, R5; JMP l4
+	ADD $384, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD R21, R5; JMP l4
 pause:
 #line 119 "kernels.go"
-	ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD R21, 40(RSP); MOVD R12, 48(RSP); MOVD R22, 56(RSP); MOVD R19, 64(RSP)
+	ADD $384, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD R21, 40(RSP); MOVD R12, 48(RSP); MOVD R22, 56(RSP); MOVD R19, 64(RSP)
 #line 119 "kernels.go"
-	MOVD R20, 72(RSP); MOVD R13, 80(RSP); MOVD R15, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP); MOVD R6, 112(RSP); FMOVQ F9, 192(RSP)
+	MOVD R20, 72(RSP); MOVD R13, 80(RSP); MOVD R14, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP); MOVD R6, 112(RSP); FMOVQ F9, 256(RSP)
 #line 119 "kernels.go"
-	MOVD R23, 120(RSP); MOVD R11, 128(RSP); MOVD R10, 136(RSP); MOVD R24, 144(RSP); MOVD R9, 152(RSP); FMOVQ F7, 208(RSP); FMOVQ F6, 224(RSP)
+	MOVD R23, 120(RSP); MOVD R11, 128(RSP); MOVD R10, 136(RSP); MOVD R24, 144(RSP); MOVD R9, 152(RSP); FMOVQ F7, 272(RSP); FMOVQ F6, 288(RSP)
 #line 119 "kernels.go"
-	FMOVQ F8, 240(RSP); FMOVQ F5, 256(RSP); MOVD R14, 160(RSP); MOVD R8, 168(RSP); MOVD R7, 176(RSP); FMOVQ F18, 272(RSP); FMOVQ F17, 288(RSP)
+	FMOVQ F8, 304(RSP); FMOVQ F5, 320(RSP); MOVD R15, 160(RSP); MOVD R8, 168(RSP); MOVD R7, 176(RSP); FMOVQ F18, 336(RSP); FMOVQ F17, 352(RSP)
 #line 119 "kernels.go"
-	FMOVQ F19, 304(RSP); FMOVQ F16, 320(RSP); MOVD R3, 184(RSP)
+	FMOVQ F16, 368(RSP); MOVD R3, 184(RSP)
 #line 119 "kernels.go"
 	MOVD task+0(FP), R16
 #line 119 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $336, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $384, RSP, R26
 #line 119 "kernels.go"
 	MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD 40(RSP), R21; MOVD 48(RSP), R12; MOVD 56(RSP), R22; MOVD 64(RSP), R19; MOVD 72(RSP), R20
 #line 119 "kernels.go"
-	MOVD 80(RSP), R13; MOVD 88(RSP), R15; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6; FMOVQ 192(RSP), F9; MOVD 120(RSP), R23
+	MOVD 80(RSP), R13; MOVD 88(RSP), R14; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6; FMOVQ 256(RSP), F9; MOVD 120(RSP), R23
 #line 119 "kernels.go"
-	MOVD 128(RSP), R11; MOVD 136(RSP), R10; MOVD 144(RSP), R24; MOVD 152(RSP), R9; FMOVQ 208(RSP), F7; FMOVQ 224(RSP), F6; FMOVQ 240(RSP), F8
+	MOVD 128(RSP), R11; MOVD 136(RSP), R10; MOVD 144(RSP), R24; MOVD 152(RSP), R9; FMOVQ 272(RSP), F7; FMOVQ 288(RSP), F6; FMOVQ 304(RSP), F8
 #line 119 "kernels.go"
-	FMOVQ 256(RSP), F5; MOVD 160(RSP), R14; MOVD 168(RSP), R8; MOVD 176(RSP), R7; FMOVQ 272(RSP), F18; FMOVQ 288(RSP), F17; FMOVQ 304(RSP), F19
+	FMOVQ 320(RSP), F5; MOVD 160(RSP), R15; MOVD 168(RSP), R8; MOVD 176(RSP), R7; FMOVQ 336(RSP), F18; FMOVQ 352(RSP), F17; FMOVQ 368(RSP), F16
 #line 119 "kernels.go"
-	FMOVQ 320(RSP), F16; MOVD 184(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 184(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 119 "kernels.go"
 	MOVD $1, R16
@@ -9860,80 +9973,72 @@ l4:
 #line 184 "kernels.go"
 	MOVD task+0(FP), R0
 #line 184 "kernels.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R0; MOVD R0, 80(RSP)
+	MOVD 0(R0), R3; MOVD 8(R0), R2; MOVD R2, 80(RSP)
 #line 184 "kernels.go"
 	MOVD args+8(FP), R0
 #line 184 "kernels.go"
-	MOVD 112(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R2
+	MOVD 112(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R4; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R1
 #line 184 "kernels.go"
-	SUB $1, R1, R1; MOVD 80(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 80(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R12; MOVD 80(RSP), R0
-#line 184 "kernels.go"
-	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 88(RSP)
+	SUB $1, R4, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R1; CSEL LT, R1, R2, R12; CMP R0, R1; CSEL LT, R0, R2, R0; MOVD R0, 88(RSP)
 l7:
 #line 184 "kernels.go"
 	CMP R12, R3; BLT l8
 l9:
 #line 184 "kernels.go"
-	MOVD R3, 96(RSP); MOVD 88(RSP), R1; MOVD 104(RSP), R0; MOVD R0, 120(RSP); MOVD 96(RSP), R0; CMP R1, R0; BGE l26; MOVD 96(RSP), R1
+	MOVD R3, 96(RSP); MOVD 88(RSP), R4; MOVD R4, R1; MOVD 104(RSP), R0; MOVD R0, 120(RSP); CMP R1, R3; BGE l26; MOVD 96(RSP), R0; MOVD R0, R1
 #line 184 "kernels.go"
-	ADD $3, R1, R2; MOVD 88(RSP), R0; CMP R2, R0; BLT l25; MOVD 88(RSP), R0; MOVD R0, 96(RSP); MOVD 88(RSP), R0; SUB R1, R0, R2
+	ADD $3, R1, R0; CMP R0, R4; BLT l25; MOVD R4, R0; MOVD R0, 96(RSP); SUB R1, R4, R2; MOVD $6148914691236517206, R0; UMULH R0, R2, R3
 #line 184 "kernels.go"
-	MOVD $6148914691236517206, R0; UMULH R0, R2, R2; MOVD R1, 40(RSP); ADD R2, R1, R0; MOVD R0, 72(RSP); MOVD R0, 32(RSP); ADD R2, R0, R24
-#line 184 "kernels.go"
-	MOVD R24, 64(RSP); MOVD 88(RSP), R0; MOVD R0, 56(RSP)
+	MOVD R1, R2; MOVD R2, 40(RSP); ADD R3, R1, R0; MOVD R0, 72(RSP); MOVD R0, 32(RSP); ADD R3, R0, R24; MOVD R24, 64(RSP); MOVD R4, 56(RSP)
 #line 186 "kernels.go"
 	MOVD args+8(FP), R4
 #line 186 "kernels.go"
-	MOVD 0(R4), R1; MOVD 40(RSP), R0; MOVWU (R1)(R0<<2), R6; MOVD 40(RSP), R0; ADD R0<<2, R1, R2; MOVWU 4(R2), R5; CMPW R5, R6; CSET LT, R7
+	MOVD 0(R4), R0; MOVWU (R0)(R2<<2), R6; ADD R2<<2, R0, R1; MOVWU 4(R1), R5; CMPW R5, R6; CSET LT, R7; MOVW (R0)(R2<<2), R3; MOVW 4(R1), R12
 #line 186 "kernels.go"
-	MOVD 40(RSP), R0; MOVW (R1)(R0<<2), R3; MOVW 4(R2), R11; SUB R3, R11, R2; MOVD 32(R4), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R2
+	SUB R3, R12, R2; MOVD 32(R4), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R1
 #line 186 "kernels.go"
-	CSET LS, R0; AND R0, R1, R0; AND R0, R7, R1; CMPW R6, R5; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27
+	CMPW R6, R5; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27; WORD $0x4f00e403 /* movi v3.16b, #0 */
 #line 186 "kernels.go"
-	WORD $0x4f00e404 /* movi v4.16b, #0 */
+	MOVD args+8(FP), R5
 #line 186 "kernels.go"
-	MOVD args+8(FP), R6
+	MOVD 0(R5), R1; MOVD 32(RSP), R0; MOVWU (R1)(R0<<2), R7; ADD R0<<2, R1, R4; MOVWU 4(R4), R6; CMPW R6, R7; CSET LT, R8; MOVW (R1)(R0<<2), R2
 #line 186 "kernels.go"
-	MOVD 0(R6), R1; MOVD 32(RSP), R0; MOVWU (R1)(R0<<2), R8; MOVD 32(RSP), R0; ADD R0<<2, R1, R4; MOVWU 4(R4), R7; CMPW R7, R8; CSET LT, R9
+	MOVW 4(R4), R11; SUB R2, R11, R4; MOVD 32(R5), R0; CMP R0, R2; CSET LO, R1; SUB R2, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0
 #line 186 "kernels.go"
-	MOVD 32(RSP), R0; MOVW (R1)(R0<<2), R2; MOVW 4(R4), R5; SUB R2, R5, R4; MOVD 32(R6), R0; CMP R0, R2; CSET LO, R1; SUB R2, R0, R0; CMP R0, R4
+	AND R0, R8, R1; CMPW R7, R6; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27; WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 186 "kernels.go"
-	CSET LS, R0; AND R0, R1, R0; AND R0, R9, R1; CMPW R8, R7; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27
+	MOVD args+8(FP), R5
 #line 186 "kernels.go"
-	WORD $0x4f00e403 /* movi v3.16b, #0 */
+	MOVD 0(R5), R0; MOVWU (R0)(R24<<2), R8; ADD R24<<2, R0, R4; MOVWU 4(R4), R7; CMPW R7, R8; CSET LT, R9; MOVW (R0)(R24<<2), R1; MOVW 4(R4), R4
 #line 186 "kernels.go"
-	MOVD args+8(FP), R6
+	SUB R1, R4, R6; MOVD 32(R5), R0; CMP R0, R1; CSET LO, R5; SUB R1, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R5, R0; AND R0, R9, R5; CMPW R8, R7
 #line 186 "kernels.go"
-	MOVD 0(R6), R0; MOVWU (R0)(R24<<2), R9; ADD R24<<2, R0, R4; MOVWU 4(R4), R8; CMPW R8, R9; CSET LT, R10; MOVW (R0)(R24<<2), R1; MOVW 4(R4), R4
-#line 186 "kernels.go"
-	SUB R1, R4, R7; MOVD 32(R6), R0; CMP R0, R1; CSET LO, R6; SUB R1, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R6, R0; AND R0, R10, R6
-#line 186 "kernels.go"
-	CMPW R9, R8; CSET LE, R0; ORR R0, R6, R0; TST $1, R0; BEQ l27; WORD $0x4f00e402 /* movi v2.16b, #0 */
+	CSET LE, R0; ORR R0, R5, R0; TST $1, R0; BEQ l27; WORD $0x4f00e402 /* movi v2.16b, #0 */
 #line 187 "kernels.go"
-	MOVD args+8(FP), R12
+	MOVD args+8(FP), R10
 #line 187 "kernels.go"
-	MOVD 72(R12), R10; MOVD 56(R12), R13; MOVD 48(R12), R8; MOVD 24(R12), R7; MOVD 88(R12), R9; MOVD 80(R12), R6
+	MOVD 72(R10), R9; MOVD 56(R10), R13; MOVD 48(R10), R7; MOVD 24(R10), R6; MOVD 88(R10), R8; MOVD 80(R10), R5
 #line 189 "kernels.go"
-	MOVD 104(R12), R0; MOVD R0, 48(RSP)
+	MOVD 104(R10), R0; MOVD R0, 48(RSP)
 #line 186 "kernels.go"
-	MOVD 0(R12), R15; MOVD 32(R12), R23; WORD $0x4f00e405 /* movi v5.16b, #0 */
+	MOVD 0(R10), R15; MOVD 32(R10), R23; WORD $0x4f00e405 /* movi v5.16b, #0 */
 l48:
 #line 186 "kernels.go"
-	CMP R11, R3; BGE l50
+	CMP R12, R3; BGE l50
 #line 187 "kernels.go"
-	MUL R10, R3, R0; CMP R13, R0; BHS l27; FMOVS (R8)(R0<<2), F1; MOVW (R7)(R3<<2), R0; CMP R9, R0; BHS l27; FMOVS (R6)(R0<<2), F0
+	MUL R9, R3, R0; CMP R13, R0; BHS l27; FMOVS (R7)(R0<<2), F1; MOVW (R6)(R3<<2), R0; CMP R8, R0; BHS l27; FMOVS (R5)(R0<<2), F0
 #line 187 "kernels.go"
-	FMADDS F0, F4, F1, F4; ADD $1, R3, R3
+	FMADDS F0, F3, F1, F3; ADD $1, R3, R3
 #line 186 "kernels.go"
-	CMP R5, R2; BGE l59
+	CMP R11, R2; BGE l59
 #line 187 "kernels.go"
-	MUL R10, R2, R0; CMP R13, R0; BHS l27; FMOVS (R8)(R0<<2), F1; MOVW (R7)(R2<<2), R0; CMP R9, R0; BHS l27; FMOVS (R6)(R0<<2), F0
+	MUL R9, R2, R0; CMP R13, R0; BHS l27; FMOVS (R7)(R0<<2), F1; MOVW (R6)(R2<<2), R0; CMP R8, R0; BHS l27; FMOVS (R5)(R0<<2), F0
 #line 187 "kernels.go"
-	FMADDS F0, F3, F1, F3; ADD $1, R2, R2
+	FMADDS F0, F4, F1, F4; ADD $1, R2, R2
 #line 186 "kernels.go"
 	CMP R4, R1; BGE l68
 #line 187 "kernels.go"
-	MUL R10, R1, R0; CMP R13, R0; BHS l27; FMOVS (R8)(R0<<2), F1; MOVW (R7)(R1<<2), R0; CMP R9, R0; BHS l27; FMOVS (R6)(R0<<2), F0
+	MUL R9, R1, R0; CMP R13, R0; BHS l27; FMOVS (R7)(R0<<2), F1; MOVW (R6)(R1<<2), R0; CMP R8, R0; BHS l27; FMOVS (R5)(R0<<2), F0
 #line 187 "kernels.go"
 	FMADDS F0, F2, F1, F2; ADD $1, R1, R1
 l49:
@@ -9942,37 +10047,35 @@ l49:
 l47:
 l79:
 #line 186 "kernels.go"
-	CMP R11, R3; BGE l78
+	CMP R12, R3; BGE l78
 #line 187 "kernels.go"
-	MUL R10, R3, R4; CMP R13, R4; BHS l80; FMOVS (R8)(R4<<2), F1; MOVW (R7)(R3<<2), R4; CMP R9, R4; BHS l81; FMOVS (R6)(R4<<2), F0
+	MUL R9, R3, R4; CMP R13, R4; BHS l80; FMOVS (R7)(R4<<2), F1; MOVW (R6)(R3<<2), R4; CMP R8, R4; BHS l81; FMOVS (R5)(R4<<2), F0
 #line 187 "kernels.go"
-	FMADDS F0, F4, F1, F4; ADD $1, R3, R3
+	FMADDS F0, F3, F1, F3; ADD $1, R3, R3
 #line 186 "kernels.go"
 	SUB $31, R14, R14; TBZ $63, R14, l79; JMP l82
 l78:
 #line 189 "kernels.go"
-	MOVD 48(RSP), R0; MOVD 40(RSP), R1; FMOVS F4, (R0)(R1<<2)
+	MOVD 48(RSP), R0; MOVD 40(RSP), R1; FMOVS F3, (R0)(R1<<2)
 l84:
 #line 186 "kernels.go"
-	CMP R5, R2; BGE l83
+	CMP R11, R2; BGE l83
 #line 187 "kernels.go"
-	MUL R10, R2, R4; CMP R13, R4; BHS l85; FMOVS (R8)(R4<<2), F1; MOVW (R7)(R2<<2), R4; CMP R9, R4; BHS l86; FMOVS (R6)(R4<<2), F0
+	MUL R9, R2, R4; CMP R13, R4; BHS l85; FMOVS (R7)(R4<<2), F1; MOVW (R6)(R2<<2), R4; CMP R8, R4; BHS l86; FMOVS (R5)(R4<<2), F0
 #line 187 "kernels.go"
-	FMADDS F0, F3, F1, F3; ADD $1, R2, R2
+	FMADDS F0, F4, F1, F4; ADD $1, R2, R2
 #line 184 "kernels.go"
 	SUB $31, R14, R14; TBZ $63, R14, l84; JMP l87
 l83:
 #line 189 "kernels.go"
-	MOVD 48(RSP), R0; MOVD 32(RSP), R1; FMOVS F3, (R0)(R1<<2)
+	MOVD 48(RSP), R0; MOVD 32(RSP), R1; FMOVS F4, (R0)(R1<<2)
 l26:
 l25:
 #line 184 "kernels.go"
-	MOVD 96(RSP), R3; MOVD 80(RSP), R12; MOVD 80(RSP), R0; CMP R0, R3; BLT l7
+	MOVD 96(RSP), R3; MOVD 80(RSP), R0; MOVD R0, R12; CMP R0, R3; BLT l7
 l6:
 #line 184 "kernels.go"
-	MOVD 104(RSP), R0; ADD $1, R0, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l3; SUB $636, R14, R14
-#line 184 "kernels.go"
-	TBZ $63, R14, l4; JMP l88
+	MOVD 104(RSP), R1; ADD $1, R1, R1; MOVD R1, 104(RSP); MOVD 112(RSP), R0; CMP R0, R1; BGE l3; SUB $636, R14, R14; TBZ $63, R14, l4; JMP l88
 l3:
 #line 184 "kernels.go"
 	MOVD $0, R0
@@ -9991,7 +10094,7 @@ l1:
 	RET
 l8:
 #line 184 "kernels.go"
-	MOVD R14, R2; MOVD R3, 40(RSP); MOVD R12, R21; MOVD 104(RSP), R0; MOVD R0, 120(RSP); MOVD 40(RSP), R0; CMP R21, R0; BGE l11
+	MOVD R14, R2; MOVD R3, 40(RSP); MOVD R12, R21; MOVD 104(RSP), R0; MOVD R0, 120(RSP); CMP R21, R3; BGE l11
 #line 186 "kernels.go"
 	MOVD args+8(FP), R0
 #line 186 "kernels.go"
@@ -10002,9 +10105,9 @@ l8:
 	MOVD 112(R0), R20; MOVD 104(R0), R19
 l13:
 #line 186 "kernels.go"
-	MOVD 40(RSP), R0; CMP R15, R0; BHS l14; MOVD 40(RSP), R0; MOVWU (R14)(R0<<2), R1; MOVD 40(RSP), R0; ADD $1, R0, R11; CMP R15, R11; BHS l15
+	MOVD 40(RSP), R0; CMP R15, R0; BHS l14; MOVWU (R14)(R0<<2), R1; ADD $1, R0, R11; CMP R15, R11; BHS l15; ADD R0<<2, R14, R0; MOVWU 4(R0), R3
 #line 186 "kernels.go"
-	MOVD 40(RSP), R0; ADD R0<<2, R14, R0; MOVWU 4(R0), R3; VMOV V3.B16, V2.B16
+	VMOV V3.B16, V2.B16
 l17:
 #line 186 "kernels.go"
 	CMPW R3, R1; BGE l16
@@ -10016,9 +10119,9 @@ l17:
 	ADD $1, R1, R1; SUB $34, R2, R2; TBZ $63, R2, l17; JMP l22
 l16:
 #line 189 "kernels.go"
-	MOVD 40(RSP), R0; CMP R20, R0; BHS l23; MOVD 40(RSP), R0; FMOVS F2, (R19)(R0<<2)
+	MOVD 40(RSP), R0; CMP R20, R0; BHS l23; FMOVS F2, (R19)(R0<<2)
 #line 184 "kernels.go"
-	MOVD R11, 40(RSP); MOVD 40(RSP), R0; CMP R21, R0; BGE l12; SUB $68, R2, R2; TBZ $63, R2, l13; JMP l24
+	MOVD R11, R0; MOVD R0, 40(RSP); CMP R21, R0; BGE l12; SUB $68, R2, R2; TBZ $63, R2, l13; JMP l24
 l12:
 l11:
 #line 184 "kernels.go"
@@ -10074,13 +10177,13 @@ l27:
 	MOVD $0, R10; MOVD R10, R9; MOVD $3, R6
 l29:
 #line 184 "kernels.go"
-	MOVD $9223372036854775807, R3; MOVD 40(RSP), R0; CMP R3, R0; CSEL LT, R0, R3, R4; MOVD 40(RSP), R0; MOVD 72(RSP), R1; CMP R3, R0
+	MOVD $9223372036854775807, R4; MOVD 40(RSP), R2; CMP R4, R2; CSEL LT, R2, R4, R5; MOVD 72(RSP), R0; CMP R4, R2; CSEL LT, R0, R10, R7
 #line 184 "kernels.go"
-	CSEL LT, R1, R10, R5; MOVD 32(RSP), R0; CMP R4, R0; CSEL LT, R0, R4, R2; MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R4, R0; CSEL LT, R1, R5, R1
+	MOVD 32(RSP), R1; CMP R5, R1; CSEL LT, R1, R5, R3; MOVD 64(RSP), R0; CMP R5, R1; CSEL LT, R0, R7, R5; CMP R3, R24; CSEL LT, R24, R3, R7
 #line 184 "kernels.go"
-	CMP R2, R24; CSEL LT, R24, R2, R7; MOVD 56(RSP), R0; CMP R2, R24; CSEL LT, R0, R1, R11; MOVD 40(RSP), R0; CMP R7, R0; CSEL EQ, R3, R0, R0
+	MOVD 56(RSP), R0; CMP R3, R24; CSEL LT, R0, R5, R11; CMP R7, R2; CSEL EQ, R4, R2, R2; MOVD R2, 40(RSP); CMP R7, R1; CSEL EQ, R4, R1, R1
 #line 184 "kernels.go"
-	MOVD R0, 40(RSP); MOVD 32(RSP), R0; CMP R7, R0; CSEL EQ, R3, R0, R0; MOVD R0, 32(RSP); CMP R7, R24; CSEL EQ, R3, R24, R24
+	MOVD R1, 32(RSP); CMP R7, R24; CSEL EQ, R4, R24, R24
 l31:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R2
@@ -10149,101 +10252,97 @@ resume4:
 	ADD $352, RSP, R26; MOVD $131072, R14; JMP l29
 l50:
 #line 187 "kernels.go"
-	MOVD R2, R19; MOVD R5, R20; MOVD R1, R21; MOVD R4, R22
+	MOVD R2, R19; MOVD R11, R20; MOVD R1, R21; MOVD R4, R22
 #line 189 "kernels.go"
-	MOVD 48(RSP), R0; MOVD 40(RSP), R1; FMOVS F4, (R0)(R1<<2)
+	MOVD 40(RSP), R1; MOVD 48(RSP), R0; FMOVS F3, (R0)(R1<<2)
 #line 184 "kernels.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BEQ l53
+	ADD $1, R1, R1; MOVD R1, 40(RSP); MOVD 72(RSP), R0; CMP R0, R1; BEQ l53
 l54:
 #line 186 "kernels.go"
-	MOVD 40(RSP), R0; MOVWU (R15)(R0<<2), R5; MOVD 40(RSP), R0; ADD R0<<2, R15, R1; MOVWU 4(R1), R4; CMPW R4, R5; CSET LT, R12; MOVD 40(RSP), R0
+	MOVD 40(RSP), R0; MOVWU (R15)(R0<<2), R10; ADD R0<<2, R15, R1; MOVWU 4(R1), R4; CMPW R4, R10; CSET LT, R11; MOVW (R15)(R0<<2), R3
 #line 186 "kernels.go"
-	MOVW (R15)(R0<<2), R3; MOVW 4(R1), R11; SUB R3, R11, R1; CMP R23, R3; CSET LO, R2; SUB R3, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0
+	MOVW 4(R1), R12; SUB R3, R12, R1; CMP R23, R3; CSET LO, R2; SUB R3, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND R0, R11, R1
 #line 186 "kernels.go"
-	AND R0, R12, R1; CMPW R5, R4; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27; VMOV V5.B16, V4.B16; MOVD R19, R2; MOVD R20, R5; MOVD R21, R1
+	CMPW R10, R4; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27; VMOV V5.B16, V3.B16; MOVD R19, R2; MOVD R20, R11; MOVD R21, R1; MOVD R22, R4
 #line 186 "kernels.go"
-	MOVD R22, R4; JMP l49
+	JMP l49
 l53:
 #line 184 "kernels.go"
-	MOVD 64(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; LSR $1, R0, R1; CBZ R1, l56; MOVD 64(RSP), R0; MOVD R0, 72(RSP); MOVD 64(RSP), R0
+	MOVD 64(RSP), R1; MOVD 32(RSP), R0; SUB R0, R1, R0; LSR $1, R0, R0; CBZ R0, l56; MOVD R1, 72(RSP); SUB R0, R1, R1; MOVD R1, 64(RSP)
 #line 184 "kernels.go"
-	SUB R1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD R0, 40(RSP); JMP l54
+	MOVD R1, 40(RSP); JMP l54
 l56:
 #line 184 "kernels.go"
-	MOVD 56(RSP), R0; SUB R24, R0, R0; LSR $1, R0, R1; CBZ R1, l55; MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD 56(RSP), R0; SUB R1, R0, R0
-#line 184 "kernels.go"
-	MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 40(RSP); JMP l54
+	MOVD 56(RSP), R0; SUB R24, R0, R1; LSR $1, R1, R1; CBZ R1, l55; MOVD R0, 72(RSP); SUB R1, R0, R0; MOVD R0, 56(RSP); MOVD R0, 40(RSP); JMP l54
 l55:
 #line 186 "kernels.go"
-	MOVD R19, R2; MOVD R20, R5; MOVD R21, R1; MOVD R22, R4; MOVD R24, 40(RSP); VMOV V2.B16, V4.B16; MOVD R1, R3; MOVD R4, R11; JMP l47
+	MOVD R19, R2; MOVD R20, R11; MOVD R21, R1; MOVD R22, R4; MOVD R24, 40(RSP); VMOV V2.B16, V3.B16; MOVD R1, R3; MOVD R4, R12; JMP l47
 l59:
 #line 187 "kernels.go"
-	MOVD R3, R19; MOVD R11, R20; MOVD R1, R21; MOVD R4, R22
+	MOVD R3, R19; MOVD R12, R20; MOVD R1, R21; MOVD R4, R22
 #line 189 "kernels.go"
-	MOVD 48(RSP), R0; MOVD 32(RSP), R1; FMOVS F3, (R0)(R1<<2)
+	MOVD 32(RSP), R1; MOVD 48(RSP), R0; FMOVS F4, (R0)(R1<<2)
 #line 184 "kernels.go"
-	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BEQ l62
+	ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 64(RSP), R0; CMP R0, R1; BEQ l62
 l63:
 #line 186 "kernels.go"
-	MOVD 32(RSP), R0; MOVWU (R15)(R0<<2), R11; MOVD 32(RSP), R0; ADD R0<<2, R15, R1; MOVWU 4(R1), R4; CMPW R4, R11; CSET LT, R12; MOVD 32(RSP), R0
+	MOVD 32(RSP), R0; MOVWU (R15)(R0<<2), R10; ADD R0<<2, R15, R1; MOVWU 4(R1), R4; CMPW R4, R10; CSET LT, R12; MOVW (R15)(R0<<2), R2
 #line 186 "kernels.go"
-	MOVW (R15)(R0<<2), R2; MOVW 4(R1), R5; SUB R2, R5, R1; CMP R23, R2; CSET LO, R3; SUB R2, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R0
+	MOVW 4(R1), R11; SUB R2, R11, R1; CMP R23, R2; CSET LO, R3; SUB R2, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R0; AND R0, R12, R1
 #line 186 "kernels.go"
-	AND R0, R12, R1; CMPW R11, R4; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27; VMOV V5.B16, V3.B16; MOVD R19, R3; MOVD R20, R11
+	CMPW R10, R4; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27; VMOV V5.B16, V4.B16; MOVD R19, R3; MOVD R20, R12; MOVD R21, R1; MOVD R22, R4
 #line 186 "kernels.go"
-	MOVD R21, R1; MOVD R22, R4; JMP l49
+	JMP l49
 l62:
 #line 184 "kernels.go"
-	MOVD 72(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; LSR $1, R0, R1; CBZ R1, l65; MOVD 72(RSP), R0; MOVD R0, 64(RSP); MOVD 72(RSP), R0
+	MOVD 72(RSP), R1; MOVD 40(RSP), R0; SUB R0, R1, R0; LSR $1, R0, R0; CBZ R0, l65; MOVD R1, 64(RSP); SUB R0, R1, R1; MOVD R1, 72(RSP)
 #line 184 "kernels.go"
-	SUB R1, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD R0, 32(RSP); JMP l63
+	MOVD R1, 32(RSP); JMP l63
 l65:
 #line 184 "kernels.go"
-	MOVD 56(RSP), R0; SUB R24, R0, R0; LSR $1, R0, R1; CBZ R1, l64; MOVD 56(RSP), R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; SUB R1, R0, R0
-#line 184 "kernels.go"
-	MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 32(RSP); JMP l63
+	MOVD 56(RSP), R0; SUB R24, R0, R1; LSR $1, R1, R1; CBZ R1, l64; MOVD R0, 64(RSP); SUB R1, R0, R0; MOVD R0, 56(RSP); MOVD R0, 32(RSP); JMP l63
 l64:
 #line 186 "kernels.go"
-	MOVD R19, R3; MOVD R20, R11; MOVD R21, R1; MOVD R22, R4; MOVD R24, 32(RSP); VMOV V2.B16, V3.B16; MOVD R1, R2; MOVD R4, R5; JMP l47
+	MOVD R19, R3; MOVD R20, R12; MOVD R21, R1; MOVD R22, R4; MOVD R24, 32(RSP); VMOV V2.B16, V4.B16; MOVD R1, R2; MOVD R4, R11; JMP l47
 l68:
 #line 187 "kernels.go"
-	MOVD R3, R19; MOVD R11, R20; MOVD R2, R21; MOVD R5, R22
+	MOVD R3, R19; MOVD R12, R20; MOVD R2, R21; MOVD R11, R22
 #line 189 "kernels.go"
 	MOVD 48(RSP), R0; FMOVS F2, (R0)(R24<<2)
 #line 184 "kernels.go"
 	ADD $1, R24, R24; MOVD 56(RSP), R0; CMP R0, R24; BEQ l71
 l72:
 #line 186 "kernels.go"
-	MOVWU (R15)(R24<<2), R11; ADD R24<<2, R15, R0; MOVWU 4(R0), R5; CMPW R5, R11; CSET LT, R12; MOVW (R15)(R24<<2), R1; MOVW 4(R0), R4
+	MOVWU (R15)(R24<<2), R11; ADD R24<<2, R15, R0; MOVWU 4(R0), R10; CMPW R10, R11; CSET LT, R12; MOVW (R15)(R24<<2), R1; MOVW 4(R0), R4
 #line 186 "kernels.go"
-	SUB R1, R4, R2; CMP R23, R1; CSET LO, R3; SUB R1, R23, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R0; AND R0, R12, R2; CMPW R11, R5; CSET LE, R0
+	SUB R1, R4, R2; CMP R23, R1; CSET LO, R3; SUB R1, R23, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R0; AND R0, R12, R2; CMPW R11, R10
 #line 186 "kernels.go"
-	ORR R0, R2, R0; TST $1, R0; BEQ l27; VMOV V5.B16, V2.B16; MOVD R19, R3; MOVD R20, R11; MOVD R21, R2; MOVD R22, R5; JMP l49
+	CSET LE, R0; ORR R0, R2, R0; TST $1, R0; BEQ l27; VMOV V5.B16, V2.B16; MOVD R19, R3; MOVD R20, R12; MOVD R21, R2; MOVD R22, R11; JMP l49
 l71:
 #line 184 "kernels.go"
-	MOVD 72(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; LSR $1, R0, R1; CBZ R1, l74; MOVD 72(RSP), R0; MOVD R0, 56(RSP); MOVD 72(RSP), R0
+	MOVD 72(RSP), R24; MOVD 40(RSP), R0; SUB R0, R24, R0; LSR $1, R0, R0; CBZ R0, l74; MOVD R24, 56(RSP); SUB R0, R24, R24; MOVD R24, 72(RSP)
 #line 184 "kernels.go"
-	SUB R1, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R24; JMP l72
+	JMP l72
 l74:
 #line 184 "kernels.go"
-	MOVD 64(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; LSR $1, R0, R1; CBZ R1, l73; MOVD 64(RSP), R0; MOVD R0, 56(RSP); MOVD 64(RSP), R0
+	MOVD 64(RSP), R24; MOVD 32(RSP), R0; SUB R0, R24, R0; LSR $1, R0, R0; CBZ R0, l73; MOVD R24, 56(RSP); SUB R0, R24, R24; MOVD R24, 64(RSP)
 #line 184 "kernels.go"
-	SUB R1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R24; JMP l72
+	JMP l72
 l73:
 #line 186 "kernels.go"
-	MOVD R19, R3; MOVD R20, R11; MOVD R21, R2; MOVD R22, R5; JMP l47
+	MOVD R19, R3; MOVD R20, R12; MOVD R21, R2; MOVD R22, R11; JMP l47
 l77:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
-	MOVD 48(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7; MOVD 80(R16), R17; SUB R17, R6; MOVD 0(R16), R17; SUB R17, R15
+	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5; MOVD 0(R16), R17; SUB R17, R15
 #line 186 "kernels.go"
 	MOVD 104(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R15
+	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R15
 #line 186 "kernels.go"
 	MOVD 104(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $352, RSP, R26; MOVD $131072, R14; JMP l48
 l80:
@@ -10251,19 +10350,19 @@ l80:
 	MOVD $4, R6; JMP l1
 l81:
 #line 187 "kernels.go"
-	MOVD R9, R13; MOVD $6, R6; JMP l1
+	MOVD R8, R13; MOVD $6, R6; JMP l1
 l82:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
-	MOVD 48(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7; MOVD 80(R16), R17; SUB R17, R6; MOVD 104(R16), R17
+	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5; MOVD 104(R16), R17
 #line 186 "kernels.go"
 	MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R6; MOVD 104(R16), R17
+	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5; MOVD 104(R16), R17
 #line 186 "kernels.go"
 	MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $352, RSP, R26; MOVD $131072, R14; JMP l79
 l85:
@@ -10271,19 +10370,19 @@ l85:
 	MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD $4, R6; JMP l1
 l86:
 #line 187 "kernels.go"
-	MOVD R9, R13; MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD $6, R6; JMP l1
+	MOVD R8, R13; MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD $6, R6; JMP l1
 l87:
 #line 184 "kernels.go"
 	MOVD args+8(FP), R16
 #line 184 "kernels.go"
-	MOVD 48(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7; MOVD 80(R16), R17; SUB R17, R6; MOVD 104(R16), R17
+	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5; MOVD 104(R16), R17
 #line 184 "kernels.go"
 	MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 184 "kernels.go"
 	MOVD args+8(FP), R16
 #line 184 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R6; MOVD 104(R16), R17
+	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5; MOVD 104(R16), R17
 #line 184 "kernels.go"
 	MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $352, RSP, R26; MOVD $131072, R14; JMP l84
 l88:
@@ -10336,21 +10435,19 @@ TEXT ·volley_invertKernel_NEON(SB), 0, $424-24
 #line 193 "kernels.go"
 	MOVD task+0(FP), R1
 #line 193 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD R0, 56(RSP); MOVD 40(RSP), R0; MOVD R0, 48(RSP); MOVD 40(RSP), R0; MOVD R0, 64(RSP)
+	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD R0, 56(RSP); MOVD R0, 48(RSP); MOVD R0, 64(RSP); MOVD 24(R1), R0; MOVD R0, 96(RSP); MOVD 0(R1), R2
 #line 193 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 96(RSP); MOVD 0(R1), R0; MOVD R0, 104(RSP); MOVD 8(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 104(RSP), R1
+	MOVD R2, 104(RSP); MOVD 8(R1), R0; MOVD R0, 80(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 193 "kernels.go"
-	SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; ADD R0, R0, R0
-#line 193 "kernels.go"
-	MOVD R0, 112(RSP)
+	MOVD R0, 88(RSP); ADD R0, R0, R0; MOVD R0, 112(RSP)
 l4:
 #line 193 "kernels.go"
-	MOVD 40(RSP), R0; MOVD R0, 32(RSP); MOVD 64(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 40(RSP), R1; MOVD R1, 32(RSP); MOVD 64(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 193 "kernels.go"
-	MOVD 64(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R3; MOVD 56(RSP), R24; MOVD 48(RSP), R22; MOVD 32(RSP), R0; MOVD 88(RSP), R1; ADD R1, R0, R2
+	MOVD 64(RSP), R3; MOVD 32(RSP), R1; SUB R1, R3, R2; MOVD 56(RSP), R24; MOVD 48(RSP), R22; MOVD 88(RSP), R0; ADD R0, R1, R1; MOVD 112(RSP), R0
 #line 193 "kernels.go"
-	MOVD 112(RSP), R0; MOVD 64(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R23; CMP $6, R3; BLT l13
+	CMP R0, R2; CSEL LT, R3, R1, R23; CMP $6, R2; BLT l13
 l14:
 l12:
 #line 193 "kernels.go"
@@ -10529,11 +10626,9 @@ l10:
 	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; SUB R5, R24, R6; MOVD 32(RSP), R0; CMP R6, R0; BLT l8; JMP l6
 l13:
 #line 193 "kernels.go"
-	MOVD 96(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 48(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 32(RSP), R3; MOVD 96(RSP), R0; SUB R3, R0, R0; CMP $6, R0; BLT l12; MOVD 48(RSP), R1; MOVD 56(RSP), R0; CMP R0, R1; BLE l12
 #line 193 "kernels.go"
-	MOVD 48(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; CMP $32, R0; BLO l12; MOVD 32(RSP), R0; ADD $6, R0, R5; MOVD 56(RSP), R2; MOVD 48(RSP), R3
-#line 193 "kernels.go"
-	MOVD 64(RSP), R1
+	SUB R0, R1, R2; CMP $32, R2; BLO l12; ADD $6, R3, R5; MOVD R0, R2; MOVD R1, R3; MOVD 64(RSP), R1
 l16:
 #line 193 "kernels.go"
 	MOVD args+8(FP), R0
@@ -10567,12 +10662,10 @@ l28:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 128(RSP)
 l30:
 #line 195 "kernels.go"
-	MOVD 128(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R1, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; CMP R21, R0; BLO l31; ADD R2, R3, R1
-#line 195 "kernels.go"
-	MOVD $2, R2; JMP l1
+	MOVD 128(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R1, R0; MOVD R0, 120(RSP); CMP R21, R0; BLO l31; ADD R2, R3, R1; MOVD $2, R2; JMP l1
 l31:
 #line 195 "kernels.go"
-	MOVD 128(RSP), R0; SUB $1, R0, R2; MOVD 128(RSP), R0; AND R2, R0, R0; MOVD R0, 128(RSP); CBNZ R0, l30; JMP l29
+	MOVD 128(RSP), R0; SUB $1, R0, R2; AND R2, R0, R2; MOVD R2, R0; MOVD R0, 128(RSP); CBNZ R2, l30; JMP l29
 l36:
 #line 193 "kernels.go"
 	MOVD args+8(FP), R16
@@ -11334,38 +11427,34 @@ DATA volley_blendKernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_blendKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 217 "kernels.go"
-TEXT ·volley_blendKernel_NEON(SB), 0, $888-24
+TEXT ·volley_blendKernel_NEON(SB), 0, $840-24
 #line 217 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $768, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+#line 217 "kernels.go"
+	MOVD args+8(FP), R0
+#line 217 "kernels.go"
+	MOVD 16(R0), R1; LSL $2, R1, R4; MOVD 32(R0), R3; MOVD 8(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 40(R0), R0; LSL $2, R0, R2
+#line 217 "kernels.go"
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; MOVD $1, R3; AND $1, R0, R0; MOVD R0, 64(RSP)
 #line 217 "kernels.go"
 	MOVD task+0(FP), R1
 #line 217 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD R0, 184(RSP); MOVD 120(RSP), R0; MOVD R0, 176(RSP); MOVD 120(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 48(RSP); MOVD R0, 32(RSP); MOVD R0, R24; MOVD R0, 80(RSP); MOVD 24(R1), R0; MOVD R0, 248(RSP); MOVD 0(R1), R2
 #line 217 "kernels.go"
-	MOVD R0, 192(RSP); MOVD 24(R1), R0; MOVD R0, 336(RSP); MOVD 0(R1), R0; MOVD R0, 352(RSP); MOVD 8(R1), R0; MOVD R0, 304(RSP); MOVD 304(RSP), R0
+	MOVD R2, 232(RSP); MOVD 8(R1), R0; MOVD R0, 168(RSP); SUB R2, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R3, R0; MOVD R0, 200(RSP)
 #line 217 "kernels.go"
-	MOVD 352(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 328(RSP); MOVD 328(RSP), R0
-#line 217 "kernels.go"
-	ADD R0, R0, R0; MOVD R0, 376(RSP)
+	ADD R0, R0, R0; MOVD R0, 240(RSP)
 l4:
 #line 217 "kernels.go"
-	MOVD 120(RSP), R0; MOVD R0, 112(RSP); MOVD 192(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 48(RSP), R1; MOVD R1, 56(RSP); MOVD 80(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 217 "kernels.go"
-	MOVD 192(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R3; MOVD 184(RSP), R0; MOVD R0, 56(RSP); MOVD 176(RSP), R0; MOVD R0, 40(RSP)
+	MOVD 80(RSP), R2; MOVD 56(RSP), R1; SUB R1, R2, R3; MOVD 200(RSP), R0; ADD R0, R1, R1; MOVD 240(RSP), R0; CMP R0, R3; CSEL LT, R2, R1, R0
 #line 217 "kernels.go"
-	MOVD 112(RSP), R0; MOVD 328(RSP), R1; ADD R1, R0, R2; MOVD 376(RSP), R0; MOVD 192(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 48(RSP)
-#line 217 "kernels.go"
-	CMP $2, R3; BLT l13
+	MOVD R0, 40(RSP); MOVD R0, 48(RSP); MOVD 232(RSP), R1; MOVD 32(RSP), R0; MOVD R0, R6; SUB R0, R24, R0; MOVD R0, 72(RSP)
 l14:
-l12:
 #line 217 "kernels.go"
-	MOVD 48(RSP), R0; MOVD R0, 120(RSP); MOVD 352(RSP), R2; MOVD 56(RSP), R6; MOVD 40(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0
-#line 217 "kernels.go"
-	MOVD R0, 200(RSP)
-l19:
-#line 217 "kernels.go"
-	CMP R6, R2; BGE l20; MOVD R2, 408(RSP); MOVD R6, R11; MOVD 112(RSP), R21; MOVD 48(RSP), R0; MOVD R0, 400(RSP); MOVD $4, R23; FMOVQ 0(R25), F10
+	CMP R6, R1; BGE l15; MOVD R1, 296(RSP); MOVD R6, R11; MOVD 56(RSP), R21; MOVD 40(RSP), R0; MOVD R0, 288(RSP); MOVD $4, R23; FMOVQ 0(R25), F10
 #line 220 "kernels.go"
 	MOVD task+0(FP), R3
 #line 220 "kernels.go"
@@ -11373,45 +11462,45 @@ l19:
 #line 219 "kernels.go"
 	MOVD $-1, R10; SUB $1, R8, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R0; MOVD 56(R3), R1; SUB $1, R1, R2; CMP R2, R0; CSEL LT, R0, R2, R0
 #line 219 "kernels.go"
-	MOVD 48(R3), R4; MUL R4, R0, R0; MOVD R0, 392(RSP); SUB $1, R4, R22; MOVD 40(R3), R24; MOVD $1, R9; ADD $1, R8, R1; MOVD $0, R0; CMP $0, R1
+	MOVD 48(R3), R4; MUL R4, R0, R0; MOVD R0, 280(RSP); SUB $1, R4, R22; MOVD 40(R3), R0; MOVD R0, 424(RSP); MOVD $1, R9; ADD $1, R8, R1
 #line 219 "kernels.go"
-	CSEL LT, R0, R1, R0; CMP R0, R2; CSEL LT, R2, R0, R0; MUL R0, R4, R0; MOVD R0, 384(RSP)
+	MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R0; CMP R0, R2; CSEL LT, R2, R0, R0; MUL R0, R4, R0; MOVD R0, 272(RSP)
 #line 220 "kernels.go"
 	MOVD args+8(FP), R3
 #line 220 "kernels.go"
-	MOVD 16(R3), R0; MOVD R0, 440(RSP); MOVD $3, R0; MOVD R0, 448(RSP); MOVD 440(RSP), R0; MOVD 448(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 16(R3), R0; MOVD R0, 328(RSP); MOVD $3, R1; MOVD R1, 336(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R7; MOVD 8(R3), R0
 #line 220 "kernels.go"
-	SUB $3, R0, R7; MOVD 8(R3), R0; MOVD R0, 320(RSP); FMOVQ 16(R25), F9; MOVWU 0(R3), R19; ASRW $31, R19, R1; EOR R1, R19, R0; SUB R1, R0, R0
+	MOVD R0, 216(RSP); FMOVQ 16(R25), F9; MOVWU 0(R3), R19; ASRW $31, R19, R1; EOR R1, R19, R0; SUB R1, R0, R0; UDIVW R0, R10, R2
 #line 220 "kernels.go"
-	UDIVW R0, R10, R2; WORD $0x4e040c47 /* dup v7.4s, w2 */; WORD $0x4e040c06 /* dup v6.4s, w0 */; CMPW $1, R0; CSEL LO, R0, R9, R0
+	WORD $0x4e040c47 /* dup v7.4s, w2 */; WORD $0x4e040c06 /* dup v6.4s, w0 */; CMPW $1, R0; CSEL LO, R0, R9, R0
 #line 220 "kernels.go"
-	WORD $0x4e040c08 /* dup v8.4s, w0 */; WORD $0x4e040c25 /* dup v5.4s, w1 */; MUL R4, R8, R0; MOVD R0, 368(RSP); MOVD 40(R3), R0
+	WORD $0x4e040c08 /* dup v8.4s, w0 */; WORD $0x4e040c25 /* dup v5.4s, w1 */; MUL R4, R8, R0; MOVD R0, 264(RSP); MOVD 40(R3), R1
 #line 220 "kernels.go"
-	MOVD R0, 416(RSP); MOVD 416(RSP), R0; MOVD 448(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 32(R3), R0; MOVD R0, 360(RSP)
-l24:
+	MOVD R1, 304(RSP); MOVD 336(RSP), R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R20; MOVD 32(R3), R0; MOVD R0, 256(RSP)
+l19:
 #line 217 "kernels.go"
-	MOVD 408(RSP), R3
+	MOVD 296(RSP), R3
 #line 219 "kernels.go"
-	SUB $1, R21, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R0; CMP R22, R0; CSEL LT, R0, R22, R1; MOVD 392(RSP), R0; ADD R1, R0, R0
+	SUB $1, R21, R0; MOVD $0, R4; CMP $0, R0; CSEL LT, R4, R0, R0; CMP R22, R0; CSEL LT, R0, R22, R1; MOVD 280(RSP), R0; ADD R1, R0, R0
 #line 219 "kernels.go"
-	MUL R24, R0, R10; ADD $1, R21, R15; MOVD $0, R0; CMP $0, R15; CSEL LT, R0, R15, R0; CMP R0, R22; CSEL LT, R22, R0, R1; MOVD 384(RSP), R0
+	MOVD 424(RSP), R2; MUL R2, R0, R10; ADD $1, R21, R15; CMP $0, R15; CSEL LT, R4, R15, R0; CMP R0, R22; CSEL LT, R22, R0, R1; MOVD 272(RSP), R0
 #line 219 "kernels.go"
-	ADD R1, R0, R0; MUL R24, R0, R9
+	ADD R1, R0, R0; MUL R2, R0, R9
 #line 220 "kernels.go"
-	MOVD 320(RSP), R0; ADD R10<<2, R0, R14; MOVD 320(RSP), R0; ADD R9<<2, R0, R13; MOVD 368(RSP), R0; ADD R21, R0, R0; MUL R24, R0, R8
+	MOVD 216(RSP), R0; ADD R10<<2, R0, R14; ADD R9<<2, R0, R13; MOVD 264(RSP), R0; ADD R21, R0, R0; MUL R2, R0, R8; MOVD 256(RSP), R0
 #line 220 "kernels.go"
-	MOVD 360(RSP), R0; ADD R8<<2, R0, R12
-l26:
+	ADD R8<<2, R0, R12
+l21:
 #line 217 "kernels.go"
 	SUB R3, R11, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3404 /* cmgt v4.4s, v0.4s, v10.4s */
 #line 220 "kernels.go"
-	ADD R3, R10, R2; CMP R2, R7; BLS l28
-l29:
+	ADD R3, R10, R1; CMP R1, R7; BLS l23
+l24:
 #line 220 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 220 "kernels.go"
-	CBNZ R4, l32; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l33
-l32:
+	CBNZ R4, l27; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l28
+l27:
 #line 220 "kernels.go"
 	ADD R3<<2, R14, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 220 "kernels.go"
@@ -11420,13 +11509,13 @@ l32:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l33:
+l28:
 #line 220 "kernels.go"
-	ADD R3, R9, R2; CMP R2, R7; BLS l35
-l36:
+	ADD R3, R9, R2; CMP R2, R7; BLS l30
+l31:
 #line 220 "kernels.go"
-	CBNZ R4, l39; ADD R3<<2, R13, R0; FMOVQ 0(R0), F0; JMP l40
-l39:
+	CBNZ R4, l34; ADD R3<<2, R13, R0; FMOVQ 0(R0), F0; JMP l35
+l34:
 #line 220 "kernels.go"
 	ADD R3<<2, R13, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 220 "kernels.go"
@@ -11435,9 +11524,9 @@ l39:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l40:
+l35:
 #line 220 "kernels.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; WORD $0x4ea98400 /* add v0.4s, v0.4s, v9.4s */; CBZW R19, l41
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; WORD $0x4ea98400 /* add v0.4s, v0.4s, v9.4s */; CBZW R19, l36
 #line 220 "kernels.go"
 	WORD $0x4f210401 /* sshr v1.4s, v0.4s, #31 */; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
 #line 220 "kernels.go"
@@ -11453,11 +11542,11 @@ l40:
 #line 220 "kernels.go"
 	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x6e201ca0 /* eor v0.16b, v5.16b, v0.16b */
 #line 220 "kernels.go"
-	WORD $0x6ea58400 /* sub v0.4s, v0.4s, v5.4s */; ADD R3, R8, R2; CMP R2, R20; BLS l43
-l44:
+	WORD $0x6ea58400 /* sub v0.4s, v0.4s, v5.4s */; ADD R3, R8, R1; CMP R1, R20; BLS l38
+l39:
 #line 220 "kernels.go"
-	CBNZ R4, l47; ADD R3<<2, R12, R0; FMOVQ F0, 0(R0); JMP l48
-l47:
+	CBNZ R4, l42; ADD R3<<2, R12, R0; FMOVQ F0, 0(R0); JMP l43
+l42:
 #line 220 "kernels.go"
 	ADD R3<<2, R12, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 220 "kernels.go"
@@ -11466,64 +11555,72 @@ l47:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l48:
+l43:
 #line 217 "kernels.go"
-	ADD $4, R3, R3; CMP R11, R3; BGE l25; SUB $219, R5, R5; TBZ $63, R5, l26; JMP l49
-l25:
-#line 217 "kernels.go"
-	MOVD R15, R21; MOVD 400(RSP), R0; CMP R0, R21; BGE l23; SUB $233, R5, R5; TBZ $63, R5, l24; JMP l50
-l23:
+	ADD $4, R3, R3; CMP R11, R3; BGE l20; SUB $219, R5, R5; TBZ $63, R5, l21; JMP l44
 l20:
 #line 217 "kernels.go"
-	MOVD 304(RSP), R0; CMP R0, R6; BEQ l18; MOVD 56(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BGE l51; MOVD 112(RSP), R0; MOVD R0, 32(RSP)
+	MOVD R15, R21; MOVD 288(RSP), R0; CMP R0, R21; BGE l18; SUB $233, R5, R5; TBZ $63, R5, l19; JMP l45
+l18:
+l15:
+#line 217 "kernels.go"
+	MOVD 168(RSP), R0; CMP R0, R6; BEQ l13; MOVD 32(RSP), R0; CMP R24, R0; BGE l46; MOVD 56(RSP), R23
+l48:
+#line 217 "kernels.go"
+	MOVD 32(RSP), R0; MOVD R0, R2; MOVD R23, R22; MOVD 40(RSP), R23; CMP R0, R24; BLE l49; MOVD 72(RSP), R0; CMP $16, R0; BLO l49
+#line 217 "kernels.go"
+	ADD $1, R22, R23; MOVD R5, R3; SUB $15, R24, R0; MOVD R0, R20; MOVD R22, R15; CMP R20, R2; BGE l51; MOVD R20, R9; MOVD $0, R7; MOVD R7, R21
+#line 217 "kernels.go"
+	MOVD task+0(FP), R0
+#line 217 "kernels.go"
+	MOVD 40(R0), R4; MOVD 32(R0), R1; MOVD 48(R0), R0; MUL R0, R1, R0; ADD R0, R15, R0; MUL R4, R0, R4
+#line 217 "kernels.go"
+	MOVD args+8(FP), R0
+#line 217 "kernels.go"
+	MOVD 32(R0), R5; LSL $2, R2, R1; LSL $2, R4, R0; ADD R0, R1, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l52; ADD $80, R2, R0
+#line 217 "kernels.go"
+	CMP R0, R24; BLT l52; MOVD 64(RSP), R0; TST $1, R0; BEQ l52; MOVD R2, R9; MOVD R1, R21
+l52:
+#line 217 "kernels.go"
+	MOVD $524288, R12
+#line 217 "kernels.go"
+	MOVD task+0(FP), R1
+#line 217 "kernels.go"
+	MOVD 160(R1), R11
+#line 220 "kernels.go"
+	MOVD 32(R1), R13
+#line 219 "kernels.go"
+	MOVD $-1, R19; SUB $1, R13, R0; CMP $0, R0; CSEL LT, R7, R0, R0; MOVD 56(R1), R4; SUB $1, R4, R5; CMP R5, R0; CSEL LT, R0, R5, R0
+#line 219 "kernels.go"
+	MOVD 48(R1), R8; MUL R8, R0, R6; SUB $1, R15, R0; CMP $0, R0; CSEL LT, R7, R0, R0; SUB $1, R8, R4; CMP R4, R0; CSEL LT, R0, R4, R0
+#line 219 "kernels.go"
+	MOVD 40(R1), R10; ADD R0, R6, R0; MUL R10, R0, R6; MOVD $1, R14; ADD $1, R13, R0; CMP $0, R0; CSEL LT, R7, R0, R0; CMP R0, R5
+#line 219 "kernels.go"
+	CSEL LT, R5, R0, R0; MUL R0, R8, R1; ADD $1, R15, R0; CMP $0, R0; CSEL LT, R7, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R0; ADD R0, R1, R0
+#line 219 "kernels.go"
+	MUL R10, R0, R1
+#line 220 "kernels.go"
+	MOVD args+8(FP), R5
+#line 220 "kernels.go"
+	MOVD 8(R5), R0; ADD R6<<2, R0, R7; ADD R1<<2, R0, R6; FMOVQ 16(R25), F20; MOVWU 0(R5), R0; ASRW $31, R0, R1; EOR R1, R0, R0; SUB R1, R0, R0
+#line 220 "kernels.go"
+	UDIVW R0, R19, R4; WORD $0x4e040c92 /* dup v18.4s, w4 */; WORD $0x4e040c11 /* dup v17.4s, w0 */; CMPW $1, R0; CSEL LO, R0, R14, R0
+#line 220 "kernels.go"
+	WORD $0x4e040c13 /* dup v19.4s, w0 */; WORD $0x4e040c30 /* dup v16.4s, w1 */; MUL R8, R13, R0; ADD R0, R15, R0; MUL R10, R0, R1
+#line 220 "kernels.go"
+	MOVD 32(R5), R0; ADD R1<<2, R0, R4
 l53:
-#line 217 "kernels.go"
-	MOVD 32(RSP), R24; MOVD 56(RSP), R2; MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l54
-#line 217 "kernels.go"
-	MOVD 200(RSP), R0; CMP $8, R0; BLO l54; MOVD 48(RSP), R0; SUB R24, R0, R0; CMP $2, R0; BLT l54; ADD $2, R24, R0; MOVD R0, 32(RSP)
-#line 217 "kernels.go"
-	MOVD 40(RSP), R0; SUB $7, R0, R0; MOVD R0, R14; MOVD R24, R13; CMP R14, R2; BGE l58; MOVD $524288, R19
-#line 217 "kernels.go"
-	MOVD task+0(FP), R4
-#line 217 "kernels.go"
-	MOVD 160(R4), R15
+l55:
 #line 220 "kernels.go"
-	MOVD 32(R4), R21
-#line 219 "kernels.go"
-	MOVD $-1, R23; SUB $1, R21, R0; MOVD $0, R6; CMP $0, R0; CSEL LT, R6, R0, R0; MOVD 56(R4), R1; SUB $1, R1, R7; CMP R7, R0; CSEL LT, R0, R7, R0
-#line 219 "kernels.go"
-	MOVD 48(R4), R20; MUL R20, R0, R8; SUB $1, R13, R0; CMP $0, R0; CSEL LT, R6, R0, R1; CMP $0, R13; CSEL LT, R6, R13, R3; SUB $1, R20, R0
-#line 219 "kernels.go"
-	CMP R0, R1; CSEL LT, R1, R0, R1; CMP R0, R3; CSEL LT, R3, R0, R3; MOVD 40(R4), R9; ADD R1, R8, R1; MUL R9, R1, R10; ADD R3, R8, R1
-#line 219 "kernels.go"
-	MUL R9, R1, R8; MOVD $1, R22; ADD $1, R21, R1; CMP $0, R1; CSEL LT, R6, R1, R1; CMP R1, R7; CSEL LT, R7, R1, R1; MUL R1, R20, R4
-#line 219 "kernels.go"
-	ADD $1, R13, R1; CMP $0, R1; CSEL LT, R6, R1, R3; ADD $2, R13, R1; CMP $0, R1; CSEL LT, R6, R1, R1; CMP R3, R0; CSEL LT, R0, R3, R3
-#line 219 "kernels.go"
-	CMP R1, R0; CSEL LT, R0, R1, R1; ADD R3, R4, R0; MUL R9, R0, R3; ADD R1, R4, R0; MUL R9, R0, R1
+	ADD R2<<2, R7, R1; FMOVQ 0(R1), F4; FMOVQ 16(R1), F5; FMOVQ 32(R1), F6; FMOVQ 48(R1), F7; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
 #line 220 "kernels.go"
-	MOVD args+8(FP), R4
+	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */; WORD $0x6ea184a1 /* sub v1.4s, v5.4s, v1.4s */
 #line 220 "kernels.go"
-	MOVD 8(R4), R0; ADD R10<<2, R0, R12; ADD R8<<2, R0, R11; ADD R3<<2, R0, R10; ADD R1<<2, R0, R8; FMOVQ 16(R25), F20; MOVWU 0(R4), R0
+	WORD $0x6ea284c2 /* sub v2.4s, v6.4s, v2.4s */; WORD $0x6ea384e3 /* sub v3.4s, v7.4s, v3.4s */
 #line 220 "kernels.go"
-	ASRW $31, R0, R1; EOR R1, R0, R0; SUB R1, R0, R0; UDIVW R0, R23, R3; WORD $0x4e040c72 /* dup v18.4s, w3 */
+	WORD $0x4eb48400 /* add v0.4s, v0.4s, v20.4s */; WORD $0x4eb48421 /* add v1.4s, v1.4s, v20.4s */
 #line 220 "kernels.go"
-	WORD $0x4e040c11 /* dup v17.4s, w0 */; CMPW $1, R0; CSEL LO, R0, R22, R0; WORD $0x4e040c13 /* dup v19.4s, w0 */
-#line 220 "kernels.go"
-	WORD $0x4e040c30 /* dup v16.4s, w1 */; MUL R20, R21, R0; ADD R0, R13, R0; MUL R9, R0, R0; MOVD 32(R4), R1; ADD R0<<2, R1, R7; ADD R0, R9, R0
-#line 220 "kernels.go"
-	ADD R0<<2, R1, R6
-l60:
-#line 220 "kernels.go"
-	ADD R2<<2, R12, R4; FMOVQ 0(R4), F6; FMOVQ 16(R4), F7; ADD R2<<2, R11, R3; FMOVQ 0(R3), F4; FMOVQ 16(R3), F5; ADD R2<<2, R10, R0
-#line 220 "kernels.go"
-	FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6ea284c2 /* sub v2.4s, v6.4s, v2.4s */
-#line 220 "kernels.go"
-	WORD $0x6ea384e3 /* sub v3.4s, v7.4s, v3.4s */; WORD $0x6ea08484 /* sub v4.4s, v4.4s, v0.4s */; WORD $0x6ea184a5 /* sub v5.4s, v5.4s, v1.4s */
-#line 220 "kernels.go"
-	WORD $0x4eb48440 /* add v0.4s, v2.4s, v20.4s */; WORD $0x4eb48461 /* add v1.4s, v3.4s, v20.4s */
-#line 220 "kernels.go"
-	WORD $0x4eb48482 /* add v2.4s, v4.4s, v20.4s */; WORD $0x4eb484a3 /* add v3.4s, v5.4s, v20.4s */
+	WORD $0x4eb48442 /* add v2.4s, v2.4s, v20.4s */; WORD $0x4eb48463 /* add v3.4s, v3.4s, v20.4s */
 #line 220 "kernels.go"
 	WORD $0x4f21040b /* sshr v11.4s, v0.4s, #31 */; WORD $0x4f21042c /* sshr v12.4s, v1.4s, #31 */; WORD $0x4f21044d /* sshr v13.4s, v2.4s, #31 */
 #line 220 "kernels.go"
@@ -11581,31 +11678,37 @@ l60:
 #line 220 "kernels.go"
 	WORD $0x6eb08400 /* sub v0.4s, v0.4s, v16.4s */; WORD $0x6eb08421 /* sub v1.4s, v1.4s, v16.4s */
 #line 220 "kernels.go"
-	WORD $0x6eb08442 /* sub v2.4s, v2.4s, v16.4s */; WORD $0x6eb08463 /* sub v3.4s, v3.4s, v16.4s */; ADD R2<<2, R7, R1; FMOVQ F0, 0(R1)
+	WORD $0x6eb08442 /* sub v2.4s, v2.4s, v16.4s */; WORD $0x6eb08463 /* sub v3.4s, v3.4s, v16.4s */; ADD R2<<2, R4, R0; FMOVQ F0, 0(R0)
 #line 220 "kernels.go"
-	FMOVQ F1, 16(R1); ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0)
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 217 "kernels.go"
-	CMP R15, R19; BGE l61; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+	CMP R11, R12; BGE l56; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l56:
 #line 217 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l61:
-#line 217 "kernels.go"
-	ADD $8, R2, R2; CMP R14, R2; BGE l59; SUB $189, R5, R5; TBZ $63, R5, l60; JMP l62
-l59:
-l58:
+	ADD $16, R2, R2; CMP R9, R2; BGE l54; SUB $184, R3, R3; TBZ $63, R3, l55; JMP l57
 l54:
 #line 217 "kernels.go"
-	MOVD 40(RSP), R0; CMP R0, R2; BLT l63
-l64:
+	CMP R20, R9; BEQ l58; SUB R21, R2, R2; MOVD R20, R9; JMP l53
+l58:
 #line 217 "kernels.go"
-	MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l52; SUB $445, R5, R5; TBZ $63, R5, l53; JMP l77
-l52:
+	CMP R2, R24; BLE l59; MOVD 64(RSP), R0; TST $1, R0; BEQ l59; SUB $16, R24, R2; JMP l53
+l59:
 l51:
 #line 217 "kernels.go"
-	MOVD 40(RSP), R2; MOVD 304(RSP), R6; JMP l19
-l18:
+	MOVD R3, R5
+l49:
 #line 217 "kernels.go"
-	MOVD 120(RSP), R0; MOVD 336(RSP), R1; CMP R1, R0; BGE l3; SUB $1279, R5, R5; TBZ $63, R5, l4; JMP l78
+	CMP R24, R2; BLT l60
+l61:
+#line 217 "kernels.go"
+	MOVD 40(RSP), R0; CMP R0, R23; BGE l47; SUB $498, R5, R5; TBZ $63, R5, l48; JMP l74
+l47:
+l46:
+#line 217 "kernels.go"
+	MOVD R24, R1; MOVD 168(RSP), R6; JMP l14
+l13:
+#line 217 "kernels.go"
+	MOVD 48(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l3; SUB $1098, R5, R5; TBZ $63, R5, l4; JMP l75
 l3:
 #line 217 "kernels.go"
 	MOVD $0, R0
@@ -11617,281 +11720,208 @@ l1:
 #line 217 "kernels.go"
 	MOVD task+0(FP), R2
 #line 217 "kernels.go"
-	MOVD 456(RSP), R0; MOVD R0, 136(R2); MOVD 440(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R21, 128(R2); MOVD 448(RSP), R0
+	MOVD 344(RSP), R0; MOVD R0, 136(R2); MOVD 328(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R21, 128(R2); MOVD 336(RSP), R0
 #line 217 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 217 "kernels.go"
 	RET
 l5:
 #line 217 "kernels.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R2
 #line 217 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 344(RSP); MOVD 112(RSP), R8; MOVD $0, R0; MOVD R0, R13; MOVD 8(R1), R24; MOVD 0(R1), R0; MOVD R0, 216(RSP)
+	MOVD 24(R2), R0; MOVD R0, 224(RSP); MOVD 56(RSP), R8; MOVD $0, R0; MOVD R0, R13; MOVD 8(R2), R0; MOVD R0, 352(RSP); MOVD 0(R2), R0
 #line 217 "kernels.go"
-	MOVD 32(R1), R7; SUB $1, R7, R2; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R0; MOVD 56(R1), R2; SUB $1, R2, R2; CMP R2, R0
+	MOVD R0, 96(RSP); MOVD 32(R2), R7; SUB $1, R7, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R0; MOVD 56(R2), R1; SUB $1, R1, R3; CMP R3, R0
 #line 217 "kernels.go"
-	CSEL LT, R0, R2, R10; MOVD 48(R1), R6; SUB $1, R6, R21; MOVD 40(R1), R19; MUL R6, R10, R0; MUL R0, R19, R0; MOVD R0, 264(RSP)
-#line 217 "kernels.go"
-	MOVD 264(RSP), R0; NEG R0, R0
+	CSEL LT, R0, R3, R9; MOVD 48(R2), R6; SUB $1, R6, R21; MOVD 40(R2), R19; MUL R6, R9, R0; MUL R0, R19, R0; MOVD R0, 144(RSP); NEG R0, R0
 #line 217 "kernels.go"
 	MOVD args+8(FP), R4
 #line 217 "kernels.go"
-	MOVD 16(R4), R3; ADD R3, R0, R0; MOVD R0, 312(RSP); ADD $1, R7, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R0; CMP R0, R2
+	MOVD 16(R4), R2; ADD R2, R0, R0; MOVD R0, 208(RSP); ADD $1, R7, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R0; CMP R0, R3
 #line 217 "kernels.go"
-	CSEL LT, R2, R0, R9; MUL R19, R6, R0; MUL R0, R9, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; NEG R0, R0; ADD R0, R3, R0; MOVD R0, 296(RSP)
+	CSEL LT, R3, R0, R3; MUL R19, R6, R0; MUL R0, R3, R0; MOVD R0, 104(RSP); NEG R0, R0; ADD R0, R2, R0; MOVD R0, 192(RSP); MOVWU 0(R4), R0
 #line 217 "kernels.go"
-	MOVWU 0(R4), R0; CMPW $0, R0; CSET NE, R0; MOVD R0, 288(RSP); MUL R6, R7, R0; MUL R0, R19, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0
+	CMPW $0, R0; CSET NE, R0; MOVD R0, 184(RSP); MUL R6, R7, R0; MUL R0, R19, R0; MOVD R0, 88(RSP); NEG R0, R1; MOVD 40(R4), R0; ADD R0, R1, R0
 #line 217 "kernels.go"
-	NEG R0, R1; MOVD 40(R4), R0; ADD R0, R1, R0; MOVD R0, 280(RSP); MOVD $536870912, R23; MOVD $1073741824, R22; MOVD $524288, R2; ADD R2, R10, R0
+	MOVD R0, 176(RSP); MOVD $536870912, R23; MOVD $1073741824, R22; MOVD $524288, R2; ADD R2, R9, R0; MOVD $1048576, R1; CMP R1, R0; CSET LS, R0
 #line 217 "kernels.go"
-	MOVD $1048576, R1; CMP R1, R0; CSET LS, R0; MOVD R0, 272(RSP); ADD R2, R6, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 256(RSP); ADD R2, R19, R0
+	MOVD R0, 152(RSP); ADD R2, R6, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 136(RSP); ADD R2, R19, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 128(RSP)
 #line 217 "kernels.go"
-	CMP R1, R0; CSET LS, R0; MOVD R0, 248(RSP); ADD R2, R9, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 240(RSP); ADD R2, R7, R0; CMP R1, R0
-#line 217 "kernels.go"
-	CSET LS, R0; MOVD R0, 232(RSP)
+	ADD R2, R3, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 120(RSP); ADD R2, R7, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 112(RSP)
 l8:
 #line 217 "kernels.go"
-	SUB $1, R8, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R2; CMP R21, R2; CSEL LT, R2, R21, R6; MUL R19, R6, R9; NEG R9, R14; ADD $1, R8, R12
+	SUB $1, R8, R0; MOVD $0, R1; CMP $0, R0; CSEL LT, R1, R0, R2; CMP R21, R2; CSEL LT, R2, R21, R6; MUL R19, R6, R9; NEG R9, R14; ADD $1, R8, R12
 #line 217 "kernels.go"
-	MOVD $0, R0; CMP $0, R12; CSEL LT, R0, R12, R4; CMP R4, R21; CSEL LT, R21, R4, R7; MUL R7, R19, R10; NEG R10, R15; MUL R19, R8, R11
+	CMP $0, R12; CSEL LT, R1, R12, R4; CMP R4, R21; CSEL LT, R21, R4, R7; MUL R7, R19, R10; NEG R10, R15; MUL R19, R8, R11; NEG R11, R20
 #line 217 "kernels.go"
-	NEG R11, R20; ADD R23, R8, R0; CMP R22, R0; CSET LS, R1; MOVD 288(RSP), R0; AND R1, R0, R3; MOVD $1152921504606846976, R0; ADD R0, R2, R1
+	ADD R23, R8, R0; CMP R22, R0; CSET LS, R1; MOVD 184(RSP), R0; AND R1, R0, R1; MOVD $1152921504606846976, R3; ADD R3, R2, R0
 #line 217 "kernels.go"
-	MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R1; MOVD 272(RSP), R0; AND R0, R1, R1; MOVD 256(RSP), R0; AND R0, R1, R1
+	MOVD $2305843009213693952, R2; CMP R2, R0; CSET LS, R0; AND R0, R1, R1; MOVD 152(RSP), R0; AND R0, R1, R1; MOVD 136(RSP), R0; AND R0, R1, R1
 #line 217 "kernels.go"
-	MOVD 248(RSP), R0; AND R0, R1, R1; ADD R23, R6, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R4, R1
+	MOVD 128(RSP), R0; AND R0, R1, R1; ADD R23, R6, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R1; ADD R3, R4, R0; CMP R2, R0; CSET LS, R0
 #line 217 "kernels.go"
-	MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; MOVD 240(RSP), R0; AND R0, R1, R1; ADD R23, R7, R0; CMP R22, R0
+	AND R0, R1, R1; MOVD 120(RSP), R0; AND R0, R1, R1; ADD R23, R7, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R1; MOVD 112(RSP), R0
 #line 217 "kernels.go"
-	CSET LS, R0; AND R0, R1, R1; MOVD 232(RSP), R0; AND R0, R1, R3; MOVD 264(RSP), R0; ADD R9, R0, R0; NEG R0, R1; MOVD $-288230376151711744, R0
+	AND R0, R1, R3; MOVD 144(RSP), R0; ADD R9, R0, R0; NEG R0, R1; MOVD $-288230376151711744, R0; CMP R0, R1; CSEL LT, R0, R1, R2
 #line 217 "kernels.go"
-	CMP R0, R1; CSEL LT, R0, R1, R2; MOVD 312(RSP), R0; ADD R14, R0, R1; MOVD $288230376151711744, R0; CMP R0, R1; CSEL LT, R1, R0, R1
+	MOVD 208(RSP), R0; ADD R14, R0, R1; MOVD $288230376151711744, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 104(RSP), R0; ADD R10, R0, R0
 #line 217 "kernels.go"
-	MOVD 224(RSP), R0; ADD R10, R0, R0; NEG R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 296(RSP), R0; ADD R15, R0, R0; CMP R0, R1
+	NEG R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 192(RSP), R0; ADD R15, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 88(RSP), R0
 #line 217 "kernels.go"
-	CSEL LT, R1, R0, R1; MOVD 208(RSP), R0; ADD R11, R0, R0; NEG R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 280(RSP), R0; ADD R20, R0, R0
+	ADD R11, R0, R0; NEG R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 176(RSP), R0; ADD R20, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1
 #line 217 "kernels.go"
-	CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 216(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R0; CMP R1, R24; CSEL LT, R24, R1, R1; TST $1, R3
+	MOVD 96(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R2; MOVD 352(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; TST $1, R3; CSEL NE, R1, R2, R1
 #line 217 "kernels.go"
-	CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R24, R2; CMP R1, R0; CSEL LT, R1, R24, R1; CBNZ R13, l9; MOVD R2, 184(RSP); MOVD R1, 176(RSP)
+	CMP R1, R2; CSEL LT, R2, R0, R3; CMP R1, R2; CSEL LT, R1, R0, R1; CBNZ R13, l9; MOVD R3, 32(RSP); MOVD R1, R24
 l9:
 #line 217 "kernels.go"
-	MOVD 184(RSP), R0; CMP R0, R2; BNE l10; MOVD 176(RSP), R0; CMP R0, R1; BNE l11; MOVD R12, 192(RSP); CBNZ R13, l6; CMP R1, R2; BEQ l6
+	MOVD 32(RSP), R0; CMP R0, R3; BNE l10; CMP R24, R1; BNE l11; MOVD R12, 80(RSP); CBNZ R13, l6; CMP R1, R3; BEQ l6
 l11:
 l10:
 #line 217 "kernels.go"
-	CMP $4, R13; BEQ l6; ADD R13, R13, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R13; MOVD 344(RSP), R0; SUB R13, R0, R8; MOVD 112(RSP), R0
+	CMP $4, R13; BEQ l6; ADD R13, R13, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R13; MOVD 224(RSP), R0; SUB R13, R0, R8; MOVD 56(RSP), R0
 #line 217 "kernels.go"
 	CMP R8, R0; BLT l8; JMP l6
-l13:
-#line 217 "kernels.go"
-	MOVD 336(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l12; MOVD 176(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BLE l12
-#line 217 "kernels.go"
-	MOVD 176(RSP), R0; MOVD 184(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 112(RSP), R0; ADD $2, R0, R13; MOVD 184(RSP), R7
-#line 217 "kernels.go"
-	MOVD 176(RSP), R8; MOVD 192(RSP), R3
-l16:
-#line 217 "kernels.go"
-	SUB $1, R3, R0; MOVD $0, R6; CMP $0, R0; CSEL LT, R6, R0, R19
-#line 217 "kernels.go"
-	MOVD task+0(FP), R1
-#line 217 "kernels.go"
-	MOVD 32(R1), R20; SUB $1, R20, R0; CMP $0, R0; CSEL LT, R6, R0, R0; MOVD 56(R1), R2; SUB $1, R2, R4; CMP R4, R0; CSEL LT, R0, R4, R23
-#line 217 "kernels.go"
-	MOVD 48(R1), R14; SUB $1, R14, R2; CMP R2, R19; CSEL LT, R19, R2, R24; MOVD 40(R1), R10; MUL R10, R24, R0; MOVD R0, 104(RSP); MUL R14, R23, R0
-#line 217 "kernels.go"
-	MUL R0, R10, R0; MOVD R0, 96(RSP); MOVD 104(RSP), R0; NEG R0, R0; MOVD R0, 168(RSP); MOVD 96(RSP), R0; NEG R0, R0
-#line 217 "kernels.go"
-	MOVD args+8(FP), R9
-#line 217 "kernels.go"
-	MOVD 16(R9), R1; ADD R1, R0, R0; MOVD R0, 160(RSP); ADD $1, R3, R0; CMP $0, R0; CSEL LT, R6, R0, R15; ADD $1, R20, R0; CMP $0, R0
-#line 217 "kernels.go"
-	CSEL LT, R6, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R21; CMP R15, R2; CSEL LT, R2, R15, R22; MUL R22, R10, R0; MOVD R0, 88(RSP)
-#line 217 "kernels.go"
-	MUL R10, R14, R0; MUL R0, R21, R0; MOVD R0, 80(RSP); MOVD 88(RSP), R0; NEG R0, R0; MOVD R0, 152(RSP); MOVD 80(RSP), R0; NEG R0, R0
-#line 217 "kernels.go"
-	ADD R0, R1, R0; MOVD R0, 144(RSP); MOVWU 0(R9), R0; CMPW $0, R0; CSET NE, R2; MUL R10, R3, R0; MOVD R0, 72(RSP); MUL R14, R20, R0
-#line 217 "kernels.go"
-	MUL R0, R10, R0; MOVD R0, 64(RSP); MOVD 72(RSP), R0; NEG R0, R0; MOVD R0, 136(RSP); MOVD 64(RSP), R0; NEG R0, R1; MOVD 40(R9), R0
-#line 217 "kernels.go"
-	ADD R0, R1, R0; MOVD R0, 128(RSP); MOVD $536870912, R12; ADD R12, R3, R0; MOVD $1073741824, R11; CMP R11, R0; CSET LS, R0; AND R0, R2, R1
-#line 217 "kernels.go"
-	MOVD $1152921504606846976, R9; ADD R9, R19, R0; MOVD $2305843009213693952, R6; CMP R6, R0; CSET LS, R0; AND R0, R1, R4; MOVD $524288, R2
-#line 217 "kernels.go"
-	ADD R2, R23, R0; MOVD $1048576, R1; CMP R1, R0; CSET LS, R0; AND R0, R4, R4; ADD R2, R14, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R4
-#line 217 "kernels.go"
-	ADD R2, R10, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R4; ADD R12, R24, R0; CMP R11, R0; CSET LS, R0; AND R0, R4, R4; ADD R9, R15, R0
-#line 217 "kernels.go"
-	CMP R6, R0; CSET LS, R0; AND R0, R4, R4; ADD R2, R21, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R4; ADD R12, R22, R0; CMP R11, R0; CSET LS, R0
-#line 217 "kernels.go"
-	AND R0, R4, R4; ADD R2, R20, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R9; MOVD 104(RSP), R0; MOVD 96(RSP), R1; ADD R1, R0, R0; NEG R0, R1
-#line 217 "kernels.go"
-	MOVD $-288230376151711744, R0; CMP R0, R1; CSEL LT, R0, R1, R4; MOVD 168(RSP), R0; MOVD 160(RSP), R1; ADD R1, R0, R1
-#line 217 "kernels.go"
-	MOVD $288230376151711744, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 88(RSP), R0; MOVD 80(RSP), R1; ADD R1, R0, R0; NEG R0, R0; CMP R0, R4
-#line 217 "kernels.go"
-	CSEL LT, R0, R4, R4; MOVD 152(RSP), R0; MOVD 144(RSP), R1; ADD R1, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R6; MOVD 72(RSP), R0; MOVD 64(RSP), R1
-#line 217 "kernels.go"
-	ADD R1, R0, R0; NEG R0, R0; CMP R0, R4; CSEL LT, R0, R4, R2; MOVD 136(RSP), R0; MOVD 128(RSP), R1; ADD R1, R0, R0; CMP R0, R6
-#line 217 "kernels.go"
-	CSEL LT, R6, R0, R0; CMP R2, R7; CSEL LT, R2, R7, R7; CMP R0, R8; CSEL LT, R8, R0, R0; TST $1, R9; CSEL NE, R0, R7, R8; ADD $1, R3, R3
-#line 217 "kernels.go"
-	CMP R13, R3; BGE l15; SUB $192, R5, R5; TBZ $63, R5, l16; JMP l17
-l15:
-#line 217 "kernels.go"
-	CMP R7, R8; BLE l12; SUB R7, R8, R0; CMP $8, R0; BLO l12; MOVD R7, 56(RSP); MOVD R8, 40(RSP); MOVD R13, 48(RSP); JMP l14
-l17:
-#line 217 "kernels.go"
-	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 217 "kernels.go"
-	ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
-l28:
+l23:
 #line 220 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 220 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c04 /* umov w4, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 392(RSP)
+l25:
+#line 220 "kernels.go"
+	MOVD 392(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 376(RSP); ADD R0, R1, R2; MOVD R2, 344(RSP); MOVD 328(RSP), R0; CMP R0, R2; BLO l26
+#line 220 "kernels.go"
+	MOVD 376(RSP), R0; ADD R0, R3, R1; MOVD $2, R0; MOVD R0, 336(RSP); JMP l1
+l26:
+#line 220 "kernels.go"
+	MOVD 392(RSP), R0; SUB $1, R0, R2; AND R2, R0, R2; MOVD R2, R0; MOVD R0, 392(RSP); CBNZ R2, l25; JMP l24
 l30:
 #line 220 "kernels.go"
-	RBIT R4, R0; CLZ R0, R0; MOVD R0, 464(RSP); MOVD 464(RSP), R0; ADD R0, R2, R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0; MOVD 440(RSP), R1
-#line 220 "kernels.go"
-	CMP R1, R0; BLO l31; MOVD 464(RSP), R0; ADD R0, R3, R1; MOVD $2, R0; MOVD R0, 448(RSP); JMP l1
-l31:
-#line 220 "kernels.go"
-	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l30; JMP l29
-l35:
-#line 220 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 220 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 424(RSP)
-l37:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 312(RSP)
+l32:
 #line 220 "kernels.go"
-	MOVD 424(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 472(RSP); MOVD 472(RSP), R0; ADD R0, R2, R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0
+	MOVD 312(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 384(RSP); ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 328(RSP), R0; MOVD 344(RSP), R1
 #line 220 "kernels.go"
-	MOVD 440(RSP), R1; CMP R1, R0; BLO l38; MOVD 472(RSP), R0; ADD R0, R3, R1; JMP l1
-l38:
+	CMP R0, R1; BLO l33; MOVD 384(RSP), R0; ADD R0, R3, R1; JMP l1
+l33:
 #line 220 "kernels.go"
-	MOVD 424(RSP), R0; SUB $1, R0, R1; MOVD 424(RSP), R0; AND R1, R0, R0; MOVD R0, 424(RSP); CBNZ R0, l37; JMP l36
-l41:
+	MOVD 312(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 360(RSP); MOVD R1, R0; MOVD R0, 312(RSP); CBNZ R1, l32; JMP l31
+l36:
 #line 220 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 220 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD $0, R0
 #line 220 "kernels.go"
-	MOVD R0, 456(RSP); MOVD $0, R0; MOVD R0, 440(RSP); ADD R1, R3, R1; MOVD R23, 448(RSP); JMP l1
-l43:
+	MOVD R0, 344(RSP); MOVD R0, 328(RSP); ADD R1, R3, R1; MOVD R23, 336(RSP); JMP l1
+l38:
 #line 220 "kernels.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 220 "kernels.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 432(RSP)
-l45:
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 320(RSP)
+l40:
 #line 220 "kernels.go"
-	MOVD 432(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 480(RSP); MOVD 480(RSP), R0; ADD R0, R2, R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0
+	MOVD 320(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 416(RSP); ADD R0, R1, R0; MOVD R0, 344(RSP); MOVD 304(RSP), R2; MOVD 344(RSP), R0
 #line 220 "kernels.go"
-	MOVD 416(RSP), R1; CMP R1, R0; BLO l46; MOVD 416(RSP), R0; MOVD R0, 440(RSP); MOVD 480(RSP), R0; ADD R0, R3, R1; MOVD $5, R0
+	CMP R2, R0; BLO l41; MOVD R2, 328(RSP); MOVD 416(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 336(RSP); JMP l1
+l41:
 #line 220 "kernels.go"
-	MOVD R0, 448(RSP); JMP l1
-l46:
-#line 220 "kernels.go"
-	MOVD 432(RSP), R0; SUB $1, R0, R1; MOVD 432(RSP), R0; AND R1, R0, R0; MOVD R0, 432(RSP); CBNZ R0, l45; JMP l44
-l49:
+	MOVD 320(RSP), R0; SUB $1, R0, R2; AND R2, R0, R2; MOVD R2, 368(RSP); MOVD R2, R0; MOVD R0, 320(RSP); CBNZ R2, l40; JMP l39
+l44:
 #line 217 "kernels.go"
 	MOVD args+8(FP), R16
 #line 217 "kernels.go"
 	MOVD 8(R16), R17; SUB R17, R14; MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17
 #line 217 "kernels.go"
-	MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
+	MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP)
 #line 217 "kernels.go"
 	MOVD args+8(FP), R16
 #line 217 "kernels.go"
-	MOVD 32(R16), R17; MOVD 360(RSP), R16; SUB R17, R16; MOVD R16, 360(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
+	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
 #line 217 "kernels.go"
 	MOVD args+8(FP), R16
 #line 217 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17
 #line 217 "kernels.go"
-	MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
+	MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP)
 #line 217 "kernels.go"
 	MOVD args+8(FP), R16
 #line 217 "kernels.go"
-	MOVD 32(R16), R17; MOVD 360(RSP), R16; ADD R17, R16; MOVD R16, 360(RSP); ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $768, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25
 #line 217 "kernels.go"
-	MOVD $131072, R5; JMP l26
-l50:
-#line 217 "kernels.go"
-	MOVD args+8(FP), R16
-#line 217 "kernels.go"
-	MOVD 8(R16), R17; MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
+	MOVD $131072, R5; JMP l21
+l45:
 #line 217 "kernels.go"
 	MOVD args+8(FP), R16
 #line 217 "kernels.go"
-	MOVD 32(R16), R17; MOVD 360(RSP), R16; SUB R17, R16; MOVD R16, 360(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP)
+#line 217 "kernels.go"
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 32(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 217 "kernels.go"
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 8(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP)
+#line 217 "kernels.go"
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 32(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $768, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25
+#line 217 "kernels.go"
+	MOVD $131072, R5; JMP l19
+l57:
+#line 217 "kernels.go"
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 217 "kernels.go"
 	MOVD args+8(FP), R16
 #line 217 "kernels.go"
-	MOVD 8(R16), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
+	MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R4; ADD $768, RSP, R26
 #line 217 "kernels.go"
-	MOVD args+8(FP), R16
+	MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l55
+l60:
 #line 217 "kernels.go"
-	MOVD 32(R16), R17; MOVD 360(RSP), R16; ADD R17, R16; MOVD R16, 360(RSP); ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25
-#line 217 "kernels.go"
-	MOVD $131072, R5; JMP l24
-l62:
-#line 217 "kernels.go"
-	MOVD args+8(FP), R16
-#line 217 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R8
-#line 217 "kernels.go"
-	MOVD 32(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 217 "kernels.go"
-	MOVD args+8(FP), R16
-#line 217 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R8
-#line 217 "kernels.go"
-	MOVD 32(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R6; ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25
-#line 217 "kernels.go"
-	MOVD $131072, R5; JMP l60
+	MOVD R5, R4; MOVD R2, 160(RSP); MOVD R24, R8; MOVD R22, R2; MOVD R23, R22; MOVD $4, R11; FMOVQ 0(R25), F10
+#line 220 "kernels.go"
+	MOVD task+0(FP), R3
+#line 220 "kernels.go"
+	MOVD 32(R3), R7
+#line 219 "kernels.go"
+	MOVD $-1, R15; SUB $1, R7, R0; MOVD $0, R13; CMP $0, R0; CSEL LT, R13, R0, R0; MOVD 56(R3), R1; SUB $1, R1, R1; CMP R1, R0
+#line 219 "kernels.go"
+	CSEL LT, R0, R1, R0; MOVD 48(R3), R6; MUL R6, R0, R21; SUB $1, R6, R10; MOVD 40(R3), R12; MOVD $1, R9; ADD $1, R7, R0; CMP $0, R0
+#line 219 "kernels.go"
+	CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MUL R0, R6, R20
+#line 220 "kernels.go"
+	MOVD args+8(FP), R5
+#line 220 "kernels.go"
+	MOVD 8(R5), R14; FMOVQ 16(R25), F9; MOVWU 0(R5), R0; ASRW $31, R0, R1; EOR R1, R0, R0; SUB R1, R0, R0; UDIVW R0, R15, R3
+#line 220 "kernels.go"
+	WORD $0x4e040c67 /* dup v7.4s, w3 */; WORD $0x4e040c06 /* dup v6.4s, w0 */; CMPW $1, R0; CSEL LO, R0, R9, R0
+#line 220 "kernels.go"
+	WORD $0x4e040c08 /* dup v8.4s, w0 */; WORD $0x4e040c25 /* dup v5.4s, w1 */; MUL R6, R7, R19; MOVD 32(R5), R15
 l63:
 #line 217 "kernels.go"
-	MOVD R5, R4; MOVD R2, R23; MOVD 40(RSP), R8; MOVD 32(RSP), R22; MOVD $4, R11; FMOVQ 0(R25), F10
-#line 220 "kernels.go"
-	MOVD task+0(FP), R2
-#line 220 "kernels.go"
-	MOVD 32(R2), R6
+	MOVD 160(RSP), R3
 #line 219 "kernels.go"
-	MOVD $-1, R9; SUB $1, R6, R0; MOVD $0, R13; CMP $0, R0; CSEL LT, R13, R0, R0; MOVD 56(R2), R1; SUB $1, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R0
-#line 219 "kernels.go"
-	MOVD 48(R2), R5; MUL R5, R0, R21; SUB $1, R5, R10; MOVD 40(R2), R12; MOVD $1, R7; ADD $1, R6, R0; CMP $0, R0; CSEL LT, R13, R0, R0; CMP R0, R1
-#line 219 "kernels.go"
-	CSEL LT, R1, R0, R0; MUL R0, R5, R20
-#line 220 "kernels.go"
-	MOVD args+8(FP), R3
-#line 220 "kernels.go"
-	MOVD 8(R3), R14; FMOVQ 16(R25), F9; MOVWU 0(R3), R0; ASRW $31, R0, R1; EOR R1, R0, R0; SUB R1, R0, R0; UDIVW R0, R9, R2
-#line 220 "kernels.go"
-	WORD $0x4e040c47 /* dup v7.4s, w2 */; WORD $0x4e040c06 /* dup v6.4s, w0 */; CMPW $1, R0; CSEL LO, R0, R7, R0
-#line 220 "kernels.go"
-	WORD $0x4e040c08 /* dup v8.4s, w0 */; WORD $0x4e040c25 /* dup v5.4s, w1 */; MUL R5, R6, R19; MOVD 32(R3), R15
-l66:
-#line 217 "kernels.go"
-	MOVD R23, R3
-#line 219 "kernels.go"
-	SUB $1, R24, R0; CMP $0, R0; CSEL LT, R13, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R0; ADD R0, R21, R0; MUL R12, R0, R1; ADD $1, R24, R9
+	SUB $1, R2, R0; CMP $0, R0; CSEL LT, R13, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R0; ADD R0, R21, R0; MUL R12, R0, R1; ADD $1, R2, R9
 #line 219 "kernels.go"
 	CMP $0, R9; CSEL LT, R13, R9, R0; CMP R0, R10; CSEL LT, R10, R0, R0; ADD R0, R20, R0; MUL R12, R0, R0
 #line 220 "kernels.go"
-	ADD R1<<2, R14, R7; ADD R0<<2, R14, R6; ADD R24, R19, R0; MUL R12, R0, R0; ADD R0<<2, R15, R5
-l68:
+	ADD R1<<2, R14, R7; ADD R0<<2, R14, R6; ADD R2, R19, R0; MUL R12, R0, R0; ADD R0<<2, R15, R5
+l65:
 #line 217 "kernels.go"
 	SUB R3, R8, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3404 /* cmgt v4.4s, v0.4s, v10.4s */
 #line 220 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 220 "kernels.go"
-	CBNZ R2, l69; ADD R3<<2, R7, R0; FMOVQ 0(R0), F1; JMP l70
-l69:
+	CBNZ R2, l66; ADD R3<<2, R7, R0; FMOVQ 0(R0), F1; JMP l67
+l66:
 #line 220 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 220 "kernels.go"
@@ -11900,10 +11930,10 @@ l69:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l70:
+l67:
 #line 220 "kernels.go"
-	CBNZ R2, l71; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l72
-l71:
+	CBNZ R2, l68; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l69
+l68:
 #line 220 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 220 "kernels.go"
@@ -11912,7 +11942,7 @@ l71:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l72:
+l69:
 #line 220 "kernels.go"
 	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; WORD $0x4ea98400 /* add v0.4s, v0.4s, v9.4s */; WORD $0x4f210401 /* sshr v1.4s, v0.4s, #31 */
 #line 220 "kernels.go"
@@ -11928,10 +11958,10 @@ l72:
 #line 220 "kernels.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */
 #line 220 "kernels.go"
-	WORD $0x6e201ca0 /* eor v0.16b, v5.16b, v0.16b */; WORD $0x6ea58400 /* sub v0.4s, v0.4s, v5.4s */; CBNZ R2, l73; ADD R3<<2, R5, R0
+	WORD $0x6e201ca0 /* eor v0.16b, v5.16b, v0.16b */; WORD $0x6ea58400 /* sub v0.4s, v0.4s, v5.4s */; CBNZ R2, l70; ADD R3<<2, R5, R0
 #line 220 "kernels.go"
-	FMOVQ F0, 0(R0); JMP l74
-l73:
+	FMOVQ F0, 0(R0); JMP l71
+l70:
 #line 220 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 220 "kernels.go"
@@ -11940,82 +11970,82 @@ l73:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l74:
+l71:
 #line 217 "kernels.go"
-	ADD $4, R3, R3; CMP R8, R3; BGE l67; SUB $167, R4, R4; TBZ $63, R4, l68; JMP l75
-l67:
+	ADD $4, R3, R3; CMP R8, R3; BGE l64; SUB $167, R4, R4; TBZ $63, R4, l65; JMP l72
+l64:
 #line 217 "kernels.go"
-	MOVD R9, R24; CMP R22, R24; BGE l65; SUB $181, R4, R4; TBZ $63, R4, l66; JMP l76
-l65:
+	MOVD R9, R2; CMP R22, R2; BGE l62; SUB $181, R4, R4; TBZ $63, R4, l63; JMP l73
+l62:
 #line 217 "kernels.go"
-	MOVD R4, R5; JMP l64
-l75:
+	MOVD R4, R5; JMP l61
+l72:
 #line 217 "kernels.go"
 	MOVD args+8(FP), R16
 #line 217 "kernels.go"
 	MOVD 8(R16), R17; SUB R17, R14; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R15
 #line 217 "kernels.go"
-	MOVD 32(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 32(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 217 "kernels.go"
 	MOVD args+8(FP), R16
 #line 217 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R15
 #line 217 "kernels.go"
-	MOVD 32(R16), R17; ADD R17, R5; ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l68
-l76:
+	MOVD 32(R16), R17; ADD R17, R5; ADD $768, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l65
+l73:
 #line 217 "kernels.go"
 	MOVD args+8(FP), R16
 #line 217 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R15; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R15; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 217 "kernels.go"
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R15; ADD $768, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25
+#line 217 "kernels.go"
+	MOVD $131072, R4; JMP l63
+l74:
+#line 217 "kernels.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 217 "kernels.go"
-	MOVD args+8(FP), R16
-#line 217 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R15; ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25
-#line 217 "kernels.go"
-	MOVD $131072, R4; JMP l66
-l77:
+	ADD $768, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l48
+l75:
 #line 217 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 217 "kernels.go"
-	ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l53
-l78:
-#line 217 "kernels.go"
-	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 217 "kernels.go"
-	ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $768, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 217 "kernels.go"
-	ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD R13, 488(RSP); MOVD R7, 496(RSP); MOVD R8, 504(RSP); MOVD R3, 512(RSP)
+	ADD $768, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD R21, 432(RSP); MOVD R24, 440(RSP); MOVD R6, 448(RSP)
 #line 217 "kernels.go"
-	MOVD R21, 520(RSP); MOVD R6, 528(RSP); MOVD R11, 536(RSP); MOVD R23, 544(RSP); FMOVQ F10, 640(RSP); MOVD R22, 552(RSP); MOVD R24, 560(RSP)
+	MOVD R11, 456(RSP); MOVD R3, 464(RSP); MOVD R23, 472(RSP); FMOVQ F10, 592(RSP); MOVD R22, 480(RSP); MOVD R10, 488(RSP); MOVD R15, 496(RSP)
 #line 217 "kernels.go"
-	MOVD R10, 568(RSP); MOVD R15, 576(RSP); MOVD R9, 584(RSP); MOVD R14, 592(RSP); FMOVQ F9, 656(RSP); MOVD R19, 600(RSP); FMOVQ F7, 672(RSP)
+	MOVD R9, 504(RSP); MOVD R7, 512(RSP); MOVD R14, 520(RSP); MOVD R13, 528(RSP); FMOVQ F9, 608(RSP); MOVD R19, 536(RSP); FMOVQ F7, 624(RSP)
 #line 217 "kernels.go"
-	FMOVQ F6, 688(RSP); FMOVQ F8, 704(RSP); FMOVQ F5, 720(RSP); MOVD R20, 608(RSP); MOVD R12, 616(RSP); MOVD R2, 624(RSP); FMOVQ F20, 736(RSP)
+	FMOVQ F6, 640(RSP); FMOVQ F8, 656(RSP); FMOVQ F5, 672(RSP); MOVD R8, 544(RSP); MOVD R20, 552(RSP); MOVD R12, 560(RSP); MOVD R2, 568(RSP)
 #line 217 "kernels.go"
-	FMOVQ F18, 752(RSP); FMOVQ F17, 768(RSP); FMOVQ F19, 784(RSP); FMOVQ F16, 800(RSP); MOVD R5, 632(RSP)
+	FMOVQ F20, 688(RSP); FMOVQ F18, 704(RSP); FMOVQ F17, 720(RSP); FMOVQ F19, 736(RSP); FMOVQ F16, 752(RSP); MOVD R4, 576(RSP); MOVD R5, 584(RSP)
 #line 217 "kernels.go"
 	MOVD task+0(FP), R16
 #line 217 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $816, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $768, RSP, R26
 #line 217 "kernels.go"
-	MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD 488(RSP), R13; MOVD 496(RSP), R7; MOVD 504(RSP), R8; MOVD 512(RSP), R3; MOVD 520(RSP), R21
+	MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD 432(RSP), R21; MOVD 440(RSP), R24; MOVD 448(RSP), R6; MOVD 456(RSP), R11; MOVD 464(RSP), R3
 #line 217 "kernels.go"
-	MOVD 528(RSP), R6; MOVD 536(RSP), R11; MOVD 544(RSP), R23; FMOVQ 640(RSP), F10; MOVD 552(RSP), R22; MOVD 560(RSP), R24; MOVD 568(RSP), R10
+	MOVD 472(RSP), R23; FMOVQ 592(RSP), F10; MOVD 480(RSP), R22; MOVD 488(RSP), R10; MOVD 496(RSP), R15; MOVD 504(RSP), R9; MOVD 512(RSP), R7
 #line 217 "kernels.go"
-	MOVD 576(RSP), R15; MOVD 584(RSP), R9; MOVD 592(RSP), R14; FMOVQ 656(RSP), F9; MOVD 600(RSP), R19; FMOVQ 672(RSP), F7; FMOVQ 688(RSP), F6
+	MOVD 520(RSP), R14; MOVD 528(RSP), R13; FMOVQ 608(RSP), F9; MOVD 536(RSP), R19; FMOVQ 624(RSP), F7; FMOVQ 640(RSP), F6; FMOVQ 656(RSP), F8
 #line 217 "kernels.go"
-	FMOVQ 704(RSP), F8; FMOVQ 720(RSP), F5; MOVD 608(RSP), R20; MOVD 616(RSP), R12; MOVD 624(RSP), R2; FMOVQ 736(RSP), F20; FMOVQ 752(RSP), F18
+	FMOVQ 672(RSP), F5; MOVD 544(RSP), R8; MOVD 552(RSP), R20; MOVD 560(RSP), R12; MOVD 568(RSP), R2; FMOVQ 688(RSP), F20; FMOVQ 704(RSP), F18
 #line 217 "kernels.go"
-	FMOVQ 768(RSP), F17; FMOVQ 784(RSP), F19; FMOVQ 800(RSP), F16; MOVD 632(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 720(RSP), F17; FMOVQ 736(RSP), F19; FMOVQ 752(RSP), F16; MOVD 576(RSP), R4; MOVD 584(RSP), R5; CMP $0, R16; BEQ resume0
 #line 217 "kernels.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 217 "kernels.go"
-	CMP $7, R16; BEQ resume7
+	CMP $6, R16; BEQ resume6
 stop:
 #line 217 "kernels.go"
 	MOVD $1, R16

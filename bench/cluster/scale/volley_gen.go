@@ -83,19 +83,19 @@ var volley_throwKernel = launch.Kernel[volley_throwKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_throwKernel_AVX2,
 			Fold:   volley_throwKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6261},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6054},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_throwKernel_AVX512,
 			Fold:   volley_throwKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2240},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2139},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_throwKernel_NEON,
 			Fold:   volley_throwKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9319},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8700},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -392,17 +392,17 @@ var volley_diffuseKernel = launch.Kernel[volley_diffuseKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_diffuseKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 438},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 488},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_diffuseKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 237},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 256},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_diffuseKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 692},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 775},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -42,24 +42,24 @@ DATA volley_throwKernel_NEONData<>+280(SB)/8, $0xffffffff
 GLOBL volley_throwKernel_NEONData<>(SB), RODATA|NOPTR, $288
 
 #line 29 "main.go"
-TEXT ·volley_throwKernel_NEON(SB), 0, $1176-24
+TEXT ·volley_throwKernel_NEON(SB), 0, $1208-24
 #line 29 "main.go"
-	NO_LOCAL_POINTERS; ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R3
+	NO_LOCAL_POINTERS; ADD $1200, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R3
 #line 29 "main.go"
 	MOVD task+0(FP), R0
 #line 29 "main.go"
-	MOVD 16(R0), R8; MOVD 24(R0), R9
+	MOVD 16(R0), R7; MOVD 24(R0), R9
 l4:
 #line 29 "main.go"
 	MOVD task+0(FP), R6
 #line 29 "main.go"
-	MOVD 0(R6), R0; MOVD 8(R6), R7; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 512(RSP); MOVD R3, R4; MOVD R0, R3; SUB $15, R7, R0
+	MOVD 0(R6), R0; MOVD 8(R6), R8; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 512(RSP); MOVD R3, R4; MOVD R0, R3; SUB $15, R8, R0
 #line 29 "main.go"
 	MOVD R0, R5; CMP R5, R3; BGE l7
 #line 32 "main.go"
 	MOVD args+8(FP), R0
 #line 32 "main.go"
-	MOVD 0(R0), R1; LSR $32, R1, R2; FMOVQ 0(R25), F6; WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 496(RSP); FMOVQ 16(R25), F8
+	MOVD 0(R0), R1; LSR $32, R1, R2; FMOVQ 0(R25), F6; WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 496(RSP); FMOVQ 16(R25), F7
 #line 32 "main.go"
 	WORD $0x4e040c20 /* dup v0.4s, w1 */; FMOVQ F0, 480(RSP); MOVD $-1640531527, R0; ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 32 "main.go"
@@ -92,7 +92,7 @@ l9:
 #line 32 "main.go"
 	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 48(R25), F0; WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0
 #line 32 "main.go"
-	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0
 #line 32 "main.go"
 	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0
 #line 32 "main.go"
@@ -100,11 +100,11 @@ l9:
 #line 32 "main.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6f600529 /* ushr v9.2d, v9.2d, #32 */; WORD $0x6f6004a5 /* ushr v5.2d, v5.2d, #32 */
 #line 32 "main.go"
-	WORD $0x6f6004e7 /* ushr v7.2d, v7.2d, #32 */; WORD $0x6f600463 /* ushr v3.2d, v3.2d, #32 */; WORD $0x6f600484 /* ushr v4.2d, v4.2d, #32 */
+	WORD $0x6f600508 /* ushr v8.2d, v8.2d, #32 */; WORD $0x6f600463 /* ushr v3.2d, v3.2d, #32 */; WORD $0x6f600484 /* ushr v4.2d, v4.2d, #32 */
 #line 32 "main.go"
 	WORD $0x6f600541 /* ushr v1.2d, v10.2d, #32 */; WORD $0x6f600442 /* ushr v2.2d, v2.2d, #32 */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 32 "main.go"
-	WORD $0x4e85192b /* uzp1 v11.4s, v9.4s, v5.4s */; WORD $0x4e8318ec /* uzp1 v12.4s, v7.4s, v3.4s */
+	WORD $0x4e85192b /* uzp1 v11.4s, v9.4s, v5.4s */; WORD $0x4e83190c /* uzp1 v12.4s, v8.4s, v3.4s */
 #line 32 "main.go"
 	WORD $0x4e81188d /* uzp1 v13.4s, v4.4s, v1.4s */; WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; WORD $0x4e040c61 /* dup v1.4s, w3 */
 #line 32 "main.go"
@@ -112,57 +112,57 @@ l9:
 #line 32 "main.go"
 	FMOVQ 208(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x4ea69c4f /* mul v15.4s, v2.4s, v6.4s */; WORD $0x4ea69c70 /* mul v16.4s, v3.4s, v6.4s */
+	WORD $0x4ea69c50 /* mul v16.4s, v2.4s, v6.4s */; WORD $0x4ea69c71 /* mul v17.4s, v3.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4ea69c91 /* mul v17.4s, v4.4s, v6.4s */; WORD $0x4ea69cb2 /* mul v18.4s, v5.4s, v6.4s */
+	WORD $0x4ea69c92 /* mul v18.4s, v4.4s, v6.4s */; WORD $0x4ea69cb3 /* mul v19.4s, v5.4s, v6.4s */
 #line 32 "main.go"
 	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 32 "main.go"
 	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
 #line 32 "main.go"
 	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 496(RSP), F0
+	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 496(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e271c01 /* eor v1.16b, v0.16b, v7.16b */; FMOVQ 496(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 496(RSP), F0
+	WORD $0x6e281c01 /* eor v1.16b, v0.16b, v8.16b */; WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */
 #line 32 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 496(RSP), F0; WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e231c05 /* eor v5.16b, v0.16b, v3.16b */
 #line 32 "main.go"
-	WORD $0x4ea89c35 /* mul v21.4s, v1.4s, v8.4s */; WORD $0x4ea89c76 /* mul v22.4s, v3.4s, v8.4s */
+	WORD $0x4ea79c35 /* mul v21.4s, v1.4s, v7.4s */; WORD $0x4ea79c56 /* mul v22.4s, v2.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4ea89c97 /* mul v23.4s, v4.4s, v8.4s */; WORD $0x4ea89cb8 /* mul v24.4s, v5.4s, v8.4s */
+	WORD $0x4ea79c97 /* mul v23.4s, v4.4s, v7.4s */; WORD $0x4ea79cb8 /* mul v24.4s, v5.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x2ea8c022 /* umull v2.2d, v1.2s, v8.2s */; WORD $0x6ea8c020 /* umull2 v0.2d, v1.4s, v8.4s */
+	WORD $0x2ea7c023 /* umull v3.2d, v1.2s, v7.2s */; WORD $0x6ea7c020 /* umull2 v0.2d, v1.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4e80584a /* uzp2 v10.4s, v2.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e80586a /* uzp2 v10.4s, v3.4s, v0.4s */; WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */
 #line 32 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 32 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e201d62 /* eor v2.16b, v11.16b, v0.16b */; FMOVQ 480(RSP), F0; WORD $0x6e201d83 /* eor v3.16b, v12.16b, v0.16b */; FMOVQ 480(RSP), F0
+	WORD $0x6e201d62 /* eor v2.16b, v11.16b, v0.16b */; WORD $0x6e201d83 /* eor v3.16b, v12.16b, v0.16b */
 #line 32 "main.go"
-	WORD $0x6e201da4 /* eor v4.16b, v13.16b, v0.16b */; FMOVQ 480(RSP), F0; WORD $0x6e201dc5 /* eor v5.16b, v14.16b, v0.16b */
+	WORD $0x6e201da4 /* eor v4.16b, v13.16b, v0.16b */; WORD $0x6e201dc5 /* eor v5.16b, v14.16b, v0.16b */
 #line 32 "main.go"
 	WORD $0x4ea69c59 /* mul v25.4s, v2.4s, v6.4s */; WORD $0x4ea69c7a /* mul v26.4s, v3.4s, v6.4s */
 #line 32 "main.go"
 	WORD $0x4ea69c9b /* mul v27.4s, v4.4s, v6.4s */; WORD $0x4ea69cbc /* mul v28.4s, v5.4s, v6.4s */; FMOVQ 464(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e2a1c0a /* eor v10.16b, v0.16b, v10.16b */; FMOVQ 464(RSP), F0; WORD $0x6e291c09 /* eor v9.16b, v0.16b, v9.16b */; FMOVQ 464(RSP), F0
+	WORD $0x6e2a1c0a /* eor v10.16b, v0.16b, v10.16b */; WORD $0x6e291c0b /* eor v11.16b, v0.16b, v9.16b */
 #line 32 "main.go"
-	WORD $0x6e271c0c /* eor v12.16b, v0.16b, v7.16b */; FMOVQ 464(RSP), F0; WORD $0x6e211c0e /* eor v14.16b, v0.16b, v1.16b */
+	WORD $0x6e281c0d /* eor v13.16b, v0.16b, v8.16b */; WORD $0x6e211c0f /* eor v15.16b, v0.16b, v1.16b */
 #line 32 "main.go"
 	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 32 "main.go"
 	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 32 "main.go"
@@ -172,233 +172,89 @@ l9:
 #line 32 "main.go"
 	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e271de1 /* eor v1.16b, v15.16b, v7.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
+	WORD $0x6e281e01 /* eor v1.16b, v16.16b, v8.16b */; WORD $0x6e231e23 /* eor v3.16b, v17.16b, v3.16b */
 #line 32 "main.go"
-	WORD $0x6e221e24 /* eor v4.16b, v17.16b, v2.16b */; WORD $0x6e201e45 /* eor v5.16b, v18.16b, v0.16b */; FMOVQ 448(RSP), F0
+	WORD $0x6e221e44 /* eor v4.16b, v18.16b, v2.16b */; WORD $0x6e201e65 /* eor v5.16b, v19.16b, v0.16b */; FMOVQ 448(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; FMOVQ 448(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 448(RSP), F0
+	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 32 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 448(RSP), F0; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
 #line 32 "main.go"
-	WORD $0x4ea69d5e /* mul v30.4s, v10.4s, v6.4s */; WORD $0x4ea69d3f /* mul v31.4s, v9.4s, v6.4s */
+	WORD $0x4ea69d5e /* mul v30.4s, v10.4s, v6.4s */; WORD $0x4ea69d7f /* mul v31.4s, v11.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4ea69d80 /* mul v0.4s, v12.4s, v6.4s */; FMOVQ F0, 608(RSP); WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 96(RSP)
+	WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 608(RSP); WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 96(RSP)
 #line 32 "main.go"
-	WORD $0x4ea89c51 /* mul v17.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
+	WORD $0x4ea79c51 /* mul v17.4s, v2.4s, v7.4s */; WORD $0x4ea79c72 /* mul v18.4s, v3.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4ea89c93 /* mul v19.4s, v4.4s, v8.4s */; WORD $0x4ea89cb4 /* mul v20.4s, v5.4s, v8.4s */
+	WORD $0x4ea79c93 /* mul v19.4s, v4.4s, v7.4s */; WORD $0x4ea79cb4 /* mul v20.4s, v5.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
 #line 32 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 32 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e271ea1 /* eor v1.16b, v21.16b, v7.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
+	WORD $0x6e281ea1 /* eor v1.16b, v21.16b, v8.16b */; WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */
 #line 32 "main.go"
-	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 432(RSP), F0
+	WORD $0x6e231ee3 /* eor v3.16b, v23.16b, v3.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 432(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e211c0b /* eor v11.16b, v0.16b, v1.16b */; FMOVQ 432(RSP), F0; WORD $0x6e231c0d /* eor v13.16b, v0.16b, v3.16b */; FMOVQ 432(RSP), F0
+	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */
 #line 32 "main.go"
-	WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */; FMOVQ 432(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
+	WORD $0x6e231c0e /* eor v14.16b, v0.16b, v3.16b */; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
 #line 32 "main.go"
 	WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */; WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
+	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
 	WORD $0x6e241f21 /* eor v1.16b, v25.16b, v4.16b */; WORD $0x6e231f43 /* eor v3.16b, v26.16b, v3.16b */
 #line 32 "main.go"
 	WORD $0x6e221f64 /* eor v4.16b, v27.16b, v2.16b */; WORD $0x6e201f85 /* eor v5.16b, v28.16b, v0.16b */; FMOVQ 416(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; FMOVQ 416(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 416(RSP), F0
+	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 32 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 416(RSP), F0; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
 #line 32 "main.go"
-	WORD $0x4ea69d7c /* mul v28.4s, v11.4s, v6.4s */; WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 768(RSP)
+	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d80 /* mul v0.4s, v12.4s, v6.4s */; FMOVQ F0, 624(RSP)
 #line 32 "main.go"
-	WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 624(RSP); WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 640(RSP)
+	WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 640(RSP); WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 656(RSP)
 #line 32 "main.go"
-	WORD $0x4ea89c55 /* mul v21.4s, v2.4s, v8.4s */; WORD $0x4ea89c76 /* mul v22.4s, v3.4s, v8.4s */
+	WORD $0x4ea79c4b /* mul v11.4s, v2.4s, v7.4s */; WORD $0x4ea79c75 /* mul v21.4s, v3.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4ea89c97 /* mul v23.4s, v4.4s, v8.4s */; WORD $0x4ea89cb8 /* mul v24.4s, v5.4s, v8.4s */
+	WORD $0x4ea79c96 /* mul v22.4s, v4.4s, v7.4s */; WORD $0x4ea79cb7 /* mul v23.4s, v5.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
 #line 32 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 32 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e271e21 /* eor v1.16b, v17.16b, v7.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+	WORD $0x6e281e21 /* eor v1.16b, v17.16b, v8.16b */; WORD $0x6e221e42 /* eor v2.16b, v18.16b, v2.16b */
 #line 32 "main.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 400(RSP), F0
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 400(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 400(RSP), F0; WORD $0x6e231c0a /* eor v10.16b, v0.16b, v3.16b */; FMOVQ 400(RSP), F0
+	WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */; WORD $0x6e221c0d /* eor v13.16b, v0.16b, v2.16b */
 #line 32 "main.go"
-	WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */; FMOVQ 400(RSP), F0; WORD $0x6e241c0e /* eor v14.16b, v0.16b, v4.16b */
-#line 32 "main.go"
-	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
-#line 32 "main.go"
-	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
-#line 32 "main.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e231fc3 /* eor v3.16b, v30.16b, v3.16b */; WORD $0x6e241fe4 /* eor v4.16b, v31.16b, v4.16b */; FMOVQ 608(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 96(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 384(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 384(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 384(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 384(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
-#line 32 "main.go"
-	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d5a /* mul v26.4s, v10.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4ea69d9b /* mul v27.4s, v12.4s, v6.4s */; WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 112(RSP)
-#line 32 "main.go"
-	WORD $0x4ea89c51 /* mul v17.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4ea89c93 /* mul v19.4s, v4.4s, v8.4s */; WORD $0x4ea89cb4 /* mul v20.4s, v5.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
-#line 32 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
-#line 32 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e271ea1 /* eor v1.16b, v21.16b, v7.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
-#line 32 "main.go"
-	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 368(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e211c0b /* eor v11.16b, v0.16b, v1.16b */; FMOVQ 368(RSP), F0; WORD $0x6e231c0d /* eor v13.16b, v0.16b, v3.16b */; FMOVQ 368(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */; FMOVQ 368(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
-#line 32 "main.go"
-	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */
-#line 32 "main.go"
-	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */
-#line 32 "main.go"
-	WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; FMOVQ 768(RSP), F0; WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 624(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 640(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 352(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 352(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 352(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 352(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
-#line 32 "main.go"
-	WORD $0x4ea69d78 /* mul v24.4s, v11.4s, v6.4s */; WORD $0x4ea69dbc /* mul v28.4s, v13.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4ea69dfe /* mul v30.4s, v15.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 752(RSP)
-#line 32 "main.go"
-	WORD $0x4ea89c4a /* mul v10.4s, v2.4s, v8.4s */; WORD $0x4ea89c75 /* mul v21.4s, v3.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4ea89c96 /* mul v22.4s, v4.4s, v8.4s */; WORD $0x4ea89cb7 /* mul v23.4s, v5.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
-#line 32 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
-#line 32 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e271e21 /* eor v1.16b, v17.16b, v7.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
-#line 32 "main.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 336(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 336(RSP), F0; WORD $0x6e231c0c /* eor v12.16b, v0.16b, v3.16b */; FMOVQ 336(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e221c0e /* eor v14.16b, v0.16b, v2.16b */; FMOVQ 336(RSP), F0; WORD $0x6e241c11 /* eor v17.16b, v0.16b, v4.16b */
-#line 32 "main.go"
-	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
-#line 32 "main.go"
-	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
-#line 32 "main.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */
-#line 32 "main.go"
-	WORD $0x6e221f65 /* eor v5.16b, v27.16b, v2.16b */; FMOVQ 112(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 320(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 320(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 320(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 320(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
-#line 32 "main.go"
-	WORD $0x4ea69d20 /* mul v0.4s, v9.4s, v6.4s */; FMOVQ F0, 688(RSP); WORD $0x4ea69d80 /* mul v0.4s, v12.4s, v6.4s */; FMOVQ F0, 704(RSP)
-#line 32 "main.go"
-	WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 720(RSP); WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 128(RSP)
-#line 32 "main.go"
-	WORD $0x4ea89c50 /* mul v16.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4ea89c93 /* mul v19.4s, v4.4s, v8.4s */; WORD $0x4ea89cb4 /* mul v20.4s, v5.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
-#line 32 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
-#line 32 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e271d41 /* eor v1.16b, v10.16b, v7.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
-#line 32 "main.go"
-	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 304(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */; FMOVQ 304(RSP), F0; WORD $0x6e231c0b /* eor v11.16b, v0.16b, v3.16b */; FMOVQ 304(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e221c0d /* eor v13.16b, v0.16b, v2.16b */; FMOVQ 304(RSP), F0; WORD $0x6e241c0f /* eor v15.16b, v0.16b, v4.16b */
+	WORD $0x6e231c0f /* eor v15.16b, v0.16b, v3.16b */; WORD $0x6e241c11 /* eor v17.16b, v0.16b, v4.16b */
 #line 32 "main.go"
 	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
 #line 32 "main.go"
@@ -408,171 +264,315 @@ l9:
 #line 32 "main.go"
 	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
 #line 32 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
+#line 32 "main.go"
+	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e231fc3 /* eor v3.16b, v30.16b, v3.16b */; WORD $0x6e241fe5 /* eor v5.16b, v31.16b, v4.16b */; FMOVQ 608(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 96(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 384(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; WORD $0x6e251c03 /* eor v3.16b, v0.16b, v5.16b */
+#line 32 "main.go"
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+#line 32 "main.go"
+	WORD $0x4ea69d58 /* mul v24.4s, v10.4s, v6.4s */; WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 736(RSP)
+#line 32 "main.go"
+	WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 752(RSP); WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 112(RSP)
+#line 32 "main.go"
+	WORD $0x4ea79c4c /* mul v12.4s, v2.4s, v7.4s */; WORD $0x4ea79c72 /* mul v18.4s, v3.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x4ea79c93 /* mul v19.4s, v4.4s, v7.4s */; WORD $0x4ea79cb4 /* mul v20.4s, v5.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
+#line 32 "main.go"
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+#line 32 "main.go"
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e281d61 /* eor v1.16b, v11.16b, v8.16b */; WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */
+#line 32 "main.go"
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 368(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; WORD $0x6e221c0b /* eor v11.16b, v0.16b, v2.16b */
+#line 32 "main.go"
+	WORD $0x6e231c0e /* eor v14.16b, v0.16b, v3.16b */; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
+#line 32 "main.go"
+	WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */; WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
+#line 32 "main.go"
+	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
+#line 32 "main.go"
 	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c221 /* umull v1.2d, v17.2s, v6.2s */
 #line 32 "main.go"
 	WORD $0x6ea6c220 /* umull2 v0.2d, v17.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e241f84 /* eor v4.16b, v28.16b, v4.16b */
+	WORD $0x6e241f25 /* eor v5.16b, v25.16b, v4.16b */; FMOVQ 624(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 640(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e221fc5 /* eor v5.16b, v30.16b, v2.16b */; FMOVQ 752(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 288(RSP), F0
+	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 656(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 352(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 288(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 288(RSP), F0
+	WORD $0x6e251c02 /* eor v2.16b, v0.16b, v5.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 32 "main.go"
-	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 288(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
 #line 32 "main.go"
-	WORD $0x4ea69d40 /* mul v0.4s, v10.4s, v6.4s */; FMOVQ F0, 736(RSP); WORD $0x4ea69d60 /* mul v0.4s, v11.4s, v6.4s */; FMOVQ F0, 656(RSP)
+	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d7a /* mul v26.4s, v11.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 144(RSP); WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 160(RSP)
+	WORD $0x4ea69ddb /* mul v27.4s, v14.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 672(RSP)
 #line 32 "main.go"
-	WORD $0x4ea89c51 /* mul v17.4s, v2.4s, v8.4s */; WORD $0x4ea89c75 /* mul v21.4s, v3.4s, v8.4s */
+	WORD $0x4ea79c4a /* mul v10.4s, v2.4s, v7.4s */; WORD $0x4ea79c6d /* mul v13.4s, v3.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4ea89c96 /* mul v22.4s, v4.4s, v8.4s */; WORD $0x4ea89cb7 /* mul v23.4s, v5.4s, v8.4s */
+	WORD $0x4ea79c96 /* mul v22.4s, v4.4s, v7.4s */; WORD $0x4ea79cb7 /* mul v23.4s, v5.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
 #line 32 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 32 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e271e01 /* eor v1.16b, v16.16b, v7.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+	WORD $0x6e281d81 /* eor v1.16b, v12.16b, v8.16b */; WORD $0x6e221e42 /* eor v2.16b, v18.16b, v2.16b */
 #line 32 "main.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 272(RSP), F0
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 336(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 272(RSP), F0; WORD $0x6e231c0c /* eor v12.16b, v0.16b, v3.16b */; FMOVQ 272(RSP), F0
+	WORD $0x6e211c0c /* eor v12.16b, v0.16b, v1.16b */; WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */
 #line 32 "main.go"
-	WORD $0x6e221c0e /* eor v14.16b, v0.16b, v2.16b */; FMOVQ 272(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
+	WORD $0x6e231c11 /* eor v17.16b, v0.16b, v3.16b */; WORD $0x6e241c13 /* eor v19.16b, v0.16b, v4.16b */
+#line 32 "main.go"
+	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */
+#line 32 "main.go"
+	WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
+#line 32 "main.go"
+	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e241f05 /* eor v5.16b, v24.16b, v4.16b */; FMOVQ 736(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 752(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 112(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 320(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e251c02 /* eor v2.16b, v0.16b, v5.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
+#line 32 "main.go"
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+#line 32 "main.go"
+	WORD $0x4ea69d98 /* mul v24.4s, v12.4s, v6.4s */; WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 784(RSP)
+#line 32 "main.go"
+	WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 768(RSP); WORD $0x4ea69e60 /* mul v0.4s, v19.4s, v6.4s */; FMOVQ F0, 128(RSP)
+#line 32 "main.go"
+	WORD $0x4ea79c49 /* mul v9.4s, v2.4s, v7.4s */; WORD $0x4ea79c6b /* mul v11.4s, v3.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x4ea79c8e /* mul v14.4s, v4.4s, v7.4s */; WORD $0x4ea79cb5 /* mul v21.4s, v5.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
+#line 32 "main.go"
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+#line 32 "main.go"
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e281d41 /* eor v1.16b, v10.16b, v8.16b */; WORD $0x6e221da2 /* eor v2.16b, v13.16b, v2.16b */
+#line 32 "main.go"
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 304(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */; WORD $0x6e221c0d /* eor v13.16b, v0.16b, v2.16b */
+#line 32 "main.go"
+	WORD $0x6e231c10 /* eor v16.16b, v0.16b, v3.16b */; WORD $0x6e241c12 /* eor v18.16b, v0.16b, v4.16b */
+#line 32 "main.go"
+	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
+#line 32 "main.go"
+	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x2ea6c221 /* umull v1.2d, v17.2s, v6.2s */; WORD $0x6ea6c220 /* umull2 v0.2d, v17.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c261 /* umull v1.2d, v19.2s, v6.2s */
+#line 32 "main.go"
+	WORD $0x6ea6c260 /* umull2 v0.2d, v19.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */
+#line 32 "main.go"
+	WORD $0x6e221f65 /* eor v5.16b, v27.16b, v2.16b */; FMOVQ 672(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 288(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */
+#line 32 "main.go"
+	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+#line 32 "main.go"
+	WORD $0x4ea69d40 /* mul v0.4s, v10.4s, v6.4s */; FMOVQ F0, 688(RSP); WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 704(RSP)
+#line 32 "main.go"
+	WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 144(RSP); WORD $0x4ea69e40 /* mul v0.4s, v18.4s, v6.4s */; FMOVQ F0, 160(RSP)
+#line 32 "main.go"
+	WORD $0x4ea79c4c /* mul v12.4s, v2.4s, v7.4s */; WORD $0x4ea79c71 /* mul v17.4s, v3.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x4ea79c93 /* mul v19.4s, v4.4s, v7.4s */; WORD $0x4ea79cb4 /* mul v20.4s, v5.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
+#line 32 "main.go"
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+#line 32 "main.go"
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e281d21 /* eor v1.16b, v9.16b, v8.16b */; WORD $0x6e221d62 /* eor v2.16b, v11.16b, v2.16b */
+#line 32 "main.go"
+	WORD $0x6e231dc3 /* eor v3.16b, v14.16b, v3.16b */; WORD $0x6e201ea4 /* eor v4.16b, v21.16b, v0.16b */; FMOVQ 272(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; WORD $0x6e221c0b /* eor v11.16b, v0.16b, v2.16b */
+#line 32 "main.go"
+	WORD $0x6e231c0e /* eor v14.16b, v0.16b, v3.16b */; WORD $0x6e241c0f /* eor v15.16b, v0.16b, v4.16b */
 #line 32 "main.go"
 	WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */; WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
+#line 32 "main.go"
+	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */; WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c241 /* umull v1.2d, v18.2s, v6.2s */
+#line 32 "main.go"
+	WORD $0x6ea6c240 /* umull2 v0.2d, v18.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e241f05 /* eor v5.16b, v24.16b, v4.16b */; FMOVQ 784(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 768(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 128(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 256(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e251c02 /* eor v2.16b, v0.16b, v5.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
+#line 32 "main.go"
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+#line 32 "main.go"
+	WORD $0x4ea69d37 /* mul v23.4s, v9.4s, v6.4s */; WORD $0x4ea69d78 /* mul v24.4s, v11.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4ea69dd9 /* mul v25.4s, v14.4s, v6.4s */; WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 176(RSP)
+#line 32 "main.go"
+	WORD $0x4ea79c4a /* mul v10.4s, v2.4s, v7.4s */; WORD $0x4ea79c72 /* mul v18.4s, v3.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x4ea79c95 /* mul v21.4s, v4.4s, v7.4s */; WORD $0x4ea79cb6 /* mul v22.4s, v5.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
+#line 32 "main.go"
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
+#line 32 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+#line 32 "main.go"
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e281d81 /* eor v1.16b, v12.16b, v8.16b */; WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */
+#line 32 "main.go"
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 240(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e211c0c /* eor v12.16b, v0.16b, v1.16b */; WORD $0x6e221c0d /* eor v13.16b, v0.16b, v2.16b */
+#line 32 "main.go"
+	WORD $0x6e231c10 /* eor v16.16b, v0.16b, v3.16b */; WORD $0x6e241c11 /* eor v17.16b, v0.16b, v4.16b */
+#line 32 "main.go"
+	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
 #line 32 "main.go"
 	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */
 #line 32 "main.go"
 	WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
+	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
 #line 32 "main.go"
 	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
 #line 32 "main.go"
 	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 688(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 704(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 720(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 128(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 256(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 256(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 256(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 256(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
-#line 32 "main.go"
-	WORD $0x4ea69d3c /* mul v28.4s, v9.4s, v6.4s */; WORD $0x4ea69d9e /* mul v30.4s, v12.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4ea69ddf /* mul v31.4s, v14.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 176(RSP)
-#line 32 "main.go"
-	WORD $0x4ea89c58 /* mul v24.4s, v2.4s, v8.4s */; WORD $0x4ea89c79 /* mul v25.4s, v3.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4ea89c9a /* mul v26.4s, v4.4s, v8.4s */; WORD $0x4ea89cbb /* mul v27.4s, v5.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
-#line 32 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
-#line 32 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e271e21 /* eor v1.16b, v17.16b, v7.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
-#line 32 "main.go"
-	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 240(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */; FMOVQ 240(RSP), F0; WORD $0x6e231c0b /* eor v11.16b, v0.16b, v3.16b */; FMOVQ 240(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e221c0d /* eor v13.16b, v0.16b, v2.16b */; FMOVQ 240(RSP), F0; WORD $0x6e241c0f /* eor v15.16b, v0.16b, v4.16b */
-#line 32 "main.go"
-	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */
-#line 32 "main.go"
-	WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
-#line 32 "main.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 736(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 656(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 144(RSP), F0
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 704(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 144(RSP), F0
 #line 32 "main.go"
 	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 160(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 224(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 224(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 224(RSP), F0
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 32 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 224(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
 #line 32 "main.go"
-	WORD $0x4ea69d55 /* mul v21.4s, v10.4s, v6.4s */; WORD $0x4ea69d76 /* mul v22.4s, v11.4s, v6.4s */
+	WORD $0x4ea69d9a /* mul v26.4s, v12.4s, v6.4s */; WORD $0x4ea69dbb /* mul v27.4s, v13.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4ea69db7 /* mul v23.4s, v13.4s, v6.4s */; WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 672(RSP)
+	WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 800(RSP); WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 720(RSP)
 #line 32 "main.go"
-	WORD $0x4ea89c4e /* mul v14.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
+	WORD $0x4ea79c4b /* mul v11.4s, v2.4s, v7.4s */; WORD $0x4ea79c6e /* mul v14.4s, v3.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4ea89c93 /* mul v19.4s, v4.4s, v8.4s */; WORD $0x4ea89cb4 /* mul v20.4s, v5.4s, v8.4s */
+	WORD $0x4ea79c93 /* mul v19.4s, v4.4s, v7.4s */; WORD $0x4ea79cb4 /* mul v20.4s, v5.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
 #line 32 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 32 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e271f01 /* eor v1.16b, v24.16b, v7.16b */; WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */
+	WORD $0x6e281d41 /* eor v1.16b, v10.16b, v8.16b */; WORD $0x6e221e42 /* eor v2.16b, v18.16b, v2.16b */
 #line 32 "main.go"
-	WORD $0x6e221f42 /* eor v2.16b, v26.16b, v2.16b */; WORD $0x6e201f64 /* eor v4.16b, v27.16b, v0.16b */; FMOVQ 208(RSP), F0
+	WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */; WORD $0x6e201ec4 /* eor v4.16b, v22.16b, v0.16b */; FMOVQ 208(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e211c0c /* eor v12.16b, v0.16b, v1.16b */; FMOVQ 208(RSP), F0; WORD $0x6e231c09 /* eor v9.16b, v0.16b, v3.16b */; FMOVQ 208(RSP), F0
+	WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */; WORD $0x6e221c08 /* eor v8.16b, v0.16b, v2.16b */
 #line 32 "main.go"
-	WORD $0x6e221c07 /* eor v7.16b, v0.16b, v2.16b */; FMOVQ 208(RSP), F0; WORD $0x6e241c05 /* eor v5.16b, v0.16b, v4.16b */
+	WORD $0x6e231c09 /* eor v9.16b, v0.16b, v3.16b */; WORD $0x6e241c0a /* eor v10.16b, v0.16b, v4.16b */
 #line 32 "main.go"
-	WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */; WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */
+	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
+	WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */; WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c221 /* umull v1.2d, v17.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c220 /* umull2 v0.2d, v17.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
+	WORD $0x6e231ee3 /* eor v3.16b, v23.16b, v3.16b */; WORD $0x6e241f04 /* eor v4.16b, v24.16b, v4.16b */
 #line 32 "main.go"
-	WORD $0x6e221fe2 /* eor v2.16b, v31.16b, v2.16b */; FMOVQ 176(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 192(RSP), F0
+	WORD $0x6e221f22 /* eor v2.16b, v25.16b, v2.16b */; FMOVQ 176(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 192(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e231c11 /* eor v17.16b, v0.16b, v3.16b */; FMOVQ 192(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */; FMOVQ 192(RSP), F0
+	WORD $0x6e231c0f /* eor v15.16b, v0.16b, v3.16b */; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
 #line 32 "main.go"
-	WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */; FMOVQ 192(RSP), F0; WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */
+	WORD $0x6e221c11 /* eor v17.16b, v0.16b, v2.16b */; WORD $0x6e211c12 /* eor v18.16b, v0.16b, v1.16b */
 #line 32 "main.go"
-	WORD $0x6f380580 /* ushr v0.4s, v12.4s, #8 */; WORD $0x6f380521 /* ushr v1.4s, v9.4s, #8 */; WORD $0x6f3804e2 /* ushr v2.4s, v7.4s, #8 */
+	WORD $0x6f3804a0 /* ushr v0.4s, v5.4s, #8 */; WORD $0x6f380501 /* ushr v1.4s, v8.4s, #8 */; WORD $0x6f380522 /* ushr v2.4s, v9.4s, #8 */
 #line 32 "main.go"
-	WORD $0x6f3804a3 /* ushr v3.4s, v5.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x6f380543 /* ushr v3.4s, v10.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 32 "main.go"
 	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x6e3ddc04 /* fmul v4.4s, v0.4s, v29.4s */
 #line 32 "main.go"
-	WORD $0x6e3ddc25 /* fmul v5.4s, v1.4s, v29.4s */; WORD $0x6e3ddc47 /* fmul v7.4s, v2.4s, v29.4s */
+	WORD $0x6e3ddc25 /* fmul v5.4s, v1.4s, v29.4s */; WORD $0x6e3ddc48 /* fmul v8.4s, v2.4s, v29.4s */
 #line 32 "main.go"
-	WORD $0x6e3ddc69 /* fmul v9.4s, v3.4s, v29.4s */; WORD $0x6f3805c0 /* ushr v0.4s, v14.4s, #8 */; WORD $0x6f380641 /* ushr v1.4s, v18.4s, #8 */
+	WORD $0x6e3ddc69 /* fmul v9.4s, v3.4s, v29.4s */; WORD $0x6f380560 /* ushr v0.4s, v11.4s, #8 */; WORD $0x6f3805c1 /* ushr v1.4s, v14.4s, #8 */
 #line 32 "main.go"
 	WORD $0x6f380662 /* ushr v2.4s, v19.4s, #8 */; WORD $0x6f380683 /* ushr v3.4s, v20.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
 #line 32 "main.go"
@@ -584,7 +584,7 @@ l9:
 #line 32 "main.go"
 	WORD $0x6e24dc84 /* fmul v4.4s, v4.4s, v4.4s */; WORD $0x6e25dca5 /* fmul v5.4s, v5.4s, v5.4s */
 #line 32 "main.go"
-	WORD $0x6e27dce7 /* fmul v7.4s, v7.4s, v7.4s */; WORD $0x6e29dd29 /* fmul v9.4s, v9.4s, v9.4s */
+	WORD $0x6e28dd08 /* fmul v8.4s, v8.4s, v8.4s */; WORD $0x6e29dd29 /* fmul v9.4s, v9.4s, v9.4s */
 #line 32 "main.go"
 	WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */; WORD $0x6e21dc21 /* fmul v1.4s, v1.4s, v1.4s */
 #line 32 "main.go"
@@ -592,27 +592,27 @@ l9:
 #line 32 "main.go"
 	WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */; WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */
 #line 32 "main.go"
-	WORD $0x4e22d4e2 /* fadd v2.4s, v7.4s, v2.4s */; WORD $0x4e23d523 /* fadd v3.4s, v9.4s, v3.4s */; FMOVQ 240(R25), F0
+	WORD $0x4e22d502 /* fadd v2.4s, v8.4s, v2.4s */; WORD $0x4e23d523 /* fadd v3.4s, v9.4s, v3.4s */; FMOVQ 240(R25), F0
 #line 32 "main.go"
-	WORD $0x6ea4e404 /* fcmgt v4.4s, v0.4s, v4.4s */; FMOVQ 240(R25), F0; WORD $0x6ea1e401 /* fcmgt v1.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F0
+	WORD $0x6ea4e404 /* fcmgt v4.4s, v0.4s, v4.4s */; WORD $0x6ea1e401 /* fcmgt v1.4s, v0.4s, v1.4s */
 #line 32 "main.go"
-	WORD $0x6ea2e402 /* fcmgt v2.4s, v0.4s, v2.4s */; FMOVQ 240(R25), F0; WORD $0x6ea3e403 /* fcmgt v3.4s, v0.4s, v3.4s */; FMOVQ 256(R25), F0
+	WORD $0x6ea2e402 /* fcmgt v2.4s, v0.4s, v2.4s */; WORD $0x6ea3e403 /* fcmgt v3.4s, v0.4s, v3.4s */; FMOVQ 256(R25), F0
 #line 32 "main.go"
-	WORD $0x4e241c0e /* and v14.16b, v0.16b, v4.16b */; FMOVQ 256(R25), F0; WORD $0x4e211c0d /* and v13.16b, v0.16b, v1.16b */; FMOVQ 256(R25), F0
+	WORD $0x4e241c0e /* and v14.16b, v0.16b, v4.16b */; WORD $0x4e211c0c /* and v12.16b, v0.16b, v1.16b */
 #line 32 "main.go"
-	WORD $0x4e221c0c /* and v12.16b, v0.16b, v2.16b */; FMOVQ 256(R25), F0; WORD $0x4e231c0b /* and v11.16b, v0.16b, v3.16b */
+	WORD $0x4e221c0d /* and v13.16b, v0.16b, v2.16b */; WORD $0x4e231c0b /* and v11.16b, v0.16b, v3.16b */
 #line 32 "main.go"
-	WORD $0x6f380620 /* ushr v0.4s, v17.4s, #8 */; WORD $0x6f380601 /* ushr v1.4s, v16.4s, #8 */; WORD $0x6f3805e2 /* ushr v2.4s, v15.4s, #8 */
+	WORD $0x6f3805e0 /* ushr v0.4s, v15.4s, #8 */; WORD $0x6f380601 /* ushr v1.4s, v16.4s, #8 */; WORD $0x6f380622 /* ushr v2.4s, v17.4s, #8 */
 #line 32 "main.go"
-	WORD $0x6f380543 /* ushr v3.4s, v10.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x6f380643 /* ushr v3.4s, v18.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 32 "main.go"
 	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x6e3ddc05 /* fmul v5.4s, v0.4s, v29.4s */
 #line 32 "main.go"
-	WORD $0x6e3ddc27 /* fmul v7.4s, v1.4s, v29.4s */; WORD $0x6e3ddc49 /* fmul v9.4s, v2.4s, v29.4s */
+	WORD $0x6e3ddc28 /* fmul v8.4s, v1.4s, v29.4s */; WORD $0x6e3ddc49 /* fmul v9.4s, v2.4s, v29.4s */
 #line 32 "main.go"
-	WORD $0x6e3ddc6a /* fmul v10.4s, v3.4s, v29.4s */; WORD $0x6f3806a1 /* ushr v1.4s, v21.4s, #8 */
+	WORD $0x6e3ddc6a /* fmul v10.4s, v3.4s, v29.4s */; WORD $0x6f380741 /* ushr v1.4s, v26.4s, #8 */
 #line 32 "main.go"
-	WORD $0x6f3806c2 /* ushr v2.4s, v22.4s, #8 */; WORD $0x6f3806e3 /* ushr v3.4s, v23.4s, #8 */; FMOVQ 672(RSP), F0
+	WORD $0x6f380762 /* ushr v2.4s, v27.4s, #8 */; FMOVQ 800(RSP), F0; WORD $0x6f380403 /* ushr v3.4s, v0.4s, #8 */; FMOVQ 720(RSP), F0
 #line 32 "main.go"
 	WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
 #line 32 "main.go"
@@ -622,7 +622,7 @@ l9:
 #line 32 "main.go"
 	WORD $0x6e3ddc83 /* fmul v3.4s, v4.4s, v29.4s */; WORD $0x6e25dca4 /* fmul v4.4s, v5.4s, v5.4s */
 #line 32 "main.go"
-	WORD $0x6e27dce5 /* fmul v5.4s, v7.4s, v7.4s */; WORD $0x6e29dd27 /* fmul v7.4s, v9.4s, v9.4s */
+	WORD $0x6e28dd05 /* fmul v5.4s, v8.4s, v8.4s */; WORD $0x6e29dd28 /* fmul v8.4s, v9.4s, v9.4s */
 #line 32 "main.go"
 	WORD $0x6e2add49 /* fmul v9.4s, v10.4s, v10.4s */; WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
 #line 32 "main.go"
@@ -630,23 +630,23 @@ l9:
 #line 32 "main.go"
 	WORD $0x6e23dc63 /* fmul v3.4s, v3.4s, v3.4s */; WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */; WORD $0x4e22d4e2 /* fadd v2.4s, v7.4s, v2.4s */
+	WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */; WORD $0x4e22d502 /* fadd v2.4s, v8.4s, v2.4s */
 #line 32 "main.go"
-	WORD $0x4e23d523 /* fadd v3.4s, v9.4s, v3.4s */; FMOVQ 240(R25), F0; WORD $0x6ea4e409 /* fcmgt v9.4s, v0.4s, v4.4s */; FMOVQ 240(R25), F0
+	WORD $0x4e23d523 /* fadd v3.4s, v9.4s, v3.4s */; FMOVQ 240(R25), F0; WORD $0x6ea4e404 /* fcmgt v4.4s, v0.4s, v4.4s */
 #line 32 "main.go"
-	WORD $0x6ea1e407 /* fcmgt v7.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F0; WORD $0x6ea2e405 /* fcmgt v5.4s, v0.4s, v2.4s */; FMOVQ 240(R25), F0
+	WORD $0x6ea1e405 /* fcmgt v5.4s, v0.4s, v1.4s */; WORD $0x6ea2e408 /* fcmgt v8.4s, v0.4s, v2.4s */
 #line 32 "main.go"
-	WORD $0x6ea3e404 /* fcmgt v4.4s, v0.4s, v3.4s */
+	WORD $0x6ea3e409 /* fcmgt v9.4s, v0.4s, v3.4s */
 #line 33 "main.go"
-	FMOVQ 256(R25), F0; WORD $0x4ea085c3 /* add v3.4s, v14.4s, v0.4s */; FMOVQ 256(R25), F0; WORD $0x4ea085a2 /* add v2.4s, v13.4s, v0.4s */
+	FMOVQ 256(R25), F0; WORD $0x4ea085c1 /* add v1.4s, v14.4s, v0.4s */; WORD $0x4ea08582 /* add v2.4s, v12.4s, v0.4s */
 #line 33 "main.go"
-	FMOVQ 256(R25), F0; WORD $0x4ea08581 /* add v1.4s, v12.4s, v0.4s */; FMOVQ 256(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
+	WORD $0x4ea085a3 /* add v3.4s, v13.4s, v0.4s */; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6ea91c6e /* bit v14.16b, v3.16b, v9.16b */; WORD $0x6ea71c4d /* bit v13.16b, v2.16b, v7.16b */
+	WORD $0x6ea41c2e /* bit v14.16b, v1.16b, v4.16b */; WORD $0x6ea51c4c /* bit v12.16b, v2.16b, v5.16b */
 #line 32 "main.go"
-	WORD $0x6ea51c2c /* bit v12.16b, v1.16b, v5.16b */; WORD $0x6ea41c0b /* bit v11.16b, v0.16b, v4.16b */
+	WORD $0x6ea81c6d /* bit v13.16b, v3.16b, v8.16b */; WORD $0x6ea91c0b /* bit v11.16b, v0.16b, v9.16b */
 #line 29 "main.go"
-	WORD $0x4ead85c1 /* add v1.4s, v14.4s, v13.4s */; WORD $0x4eab8580 /* add v0.4s, v12.4s, v11.4s */
+	WORD $0x4eac85c1 /* add v1.4s, v14.4s, v12.4s */; WORD $0x4eab85a0 /* add v0.4s, v13.4s, v11.4s */
 #line 29 "main.go"
 	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 272(R25), F0; WORD $0x4e201c22 /* and v2.16b, v1.16b, v0.16b */
 #line 29 "main.go"
@@ -658,14 +658,14 @@ l9:
 l8:
 l7:
 #line 29 "main.go"
-	MOVD R3, R0; MOVD R4, R3; CMP R7, R0; BLT l11
+	MOVD R3, R0; MOVD R4, R3; CMP R8, R0; BLT l11
 l12:
 #line 29 "main.go"
-	FMOVQ 512(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; FMOVQ 512(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+	FMOVQ 512(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
 #line 29 "main.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R8, R8
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R7, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R7, R7
 #line 29 "main.go"
-	CMP R9, R8; BGE l3; SUB $1770, R3, R3; TBZ $63, R3, l4; JMP l18
+	CMP R9, R7; BGE l3; SUB $1770, R3, R3; TBZ $63, R3, l4; JMP l18
 l3:
 #line 29 "main.go"
 	MOVD $0, R0
@@ -682,10 +682,10 @@ resume0:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	ADD R16, R6; ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l9
+	ADD R16, R6; ADD $1200, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l9
 l11:
 #line 29 "main.go"
-	MOVD R0, R1; MOVD R7, R5; CMP R5, R1; BGE l12; MOVD $4, R7; FMOVQ 176(R25), F15
+	MOVD R0, R1; MOVD R8, R5; CMP R5, R1; BGE l12; MOVD $4, R8; FMOVQ 176(R25), F15
 #line 32 "main.go"
 	MOVD args+8(FP), R0
 #line 32 "main.go"
@@ -718,7 +718,7 @@ l11:
 	FMOVQ 272(R25), F16
 l16:
 #line 29 "main.go"
-	SUB R1, R5, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340c /* cmgt v12.4s, v0.4s, v15.4s */
+	SUB R1, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340c /* cmgt v12.4s, v0.4s, v15.4s */
 #line 32 "main.go"
 	WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 48(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0
 #line 32 "main.go"
@@ -873,42 +873,42 @@ resume1:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	ADD R16, R6; ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l16
+	ADD R16, R6; ADD $1200, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l16
 l18:
 #line 29 "main.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 29 "main.go"
-	ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, R3; JMP l4
+	ADD $1200, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, R3; JMP l4
 pause:
 #line 29 "main.go"
-	ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R8, 40(RSP); MOVD R9, 48(RSP); MOVD R6, 56(RSP)
+	ADD $1200, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R7, 40(RSP); MOVD R9, 48(RSP); MOVD R6, 56(RSP)
 #line 29 "main.go"
-	MOVD R7, 64(RSP); MOVD R3, 72(RSP); MOVD R5, 80(RSP); FMOVQ F6, 784(RSP); FMOVQ F8, 800(RSP); FMOVQ F29, 816(RSP); MOVD R1, 88(RSP)
+	MOVD R8, 64(RSP); MOVD R3, 72(RSP); MOVD R5, 80(RSP); FMOVQ F6, 816(RSP); FMOVQ F7, 832(RSP); FMOVQ F29, 848(RSP); MOVD R1, 88(RSP)
 #line 29 "main.go"
-	FMOVQ F15, 832(RSP); FMOVQ F4, 848(RSP); FMOVQ F5, 864(RSP); FMOVQ F31, 880(RSP); FMOVQ F30, 896(RSP); FMOVQ F28, 912(RSP)
+	FMOVQ F15, 864(RSP); FMOVQ F4, 880(RSP); FMOVQ F5, 896(RSP); FMOVQ F31, 912(RSP); FMOVQ F30, 928(RSP); FMOVQ F28, 944(RSP)
 #line 29 "main.go"
-	FMOVQ F27, 928(RSP); FMOVQ F26, 944(RSP); FMOVQ F25, 960(RSP); FMOVQ F24, 976(RSP); FMOVQ F23, 992(RSP); FMOVQ F22, 1008(RSP)
+	FMOVQ F27, 960(RSP); FMOVQ F26, 976(RSP); FMOVQ F25, 992(RSP); FMOVQ F24, 1008(RSP); FMOVQ F23, 1024(RSP); FMOVQ F22, 1040(RSP)
 #line 29 "main.go"
-	FMOVQ F21, 1024(RSP); FMOVQ F20, 1040(RSP); FMOVQ F19, 1056(RSP); FMOVQ F18, 1072(RSP); FMOVQ F17, 1088(RSP); FMOVQ F11, 1104(RSP)
+	FMOVQ F21, 1056(RSP); FMOVQ F20, 1072(RSP); FMOVQ F19, 1088(RSP); FMOVQ F18, 1104(RSP); FMOVQ F17, 1120(RSP); FMOVQ F11, 1136(RSP)
 #line 29 "main.go"
-	FMOVQ F14, 1120(RSP); FMOVQ F13, 1136(RSP); FMOVQ F16, 1152(RSP)
+	FMOVQ F14, 1152(RSP); FMOVQ F13, 1168(RSP); FMOVQ F16, 1184(RSP)
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1168, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1200, RSP, R26
 #line 29 "main.go"
-	MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD 32(RSP), R10; MOVD 40(RSP), R8; MOVD 48(RSP), R9; MOVD 56(RSP), R6; MOVD 64(RSP), R7
+	MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD 32(RSP), R10; MOVD 40(RSP), R7; MOVD 48(RSP), R9; MOVD 56(RSP), R6; MOVD 64(RSP), R8
 #line 29 "main.go"
-	MOVD 72(RSP), R3; MOVD 80(RSP), R5; FMOVQ 784(RSP), F6; FMOVQ 800(RSP), F8; FMOVQ 816(RSP), F29; MOVD 88(RSP), R1; FMOVQ 832(RSP), F15
+	MOVD 72(RSP), R3; MOVD 80(RSP), R5; FMOVQ 816(RSP), F6; FMOVQ 832(RSP), F7; FMOVQ 848(RSP), F29; MOVD 88(RSP), R1; FMOVQ 864(RSP), F15
 #line 29 "main.go"
-	FMOVQ 848(RSP), F4; FMOVQ 864(RSP), F5; FMOVQ 880(RSP), F31; FMOVQ 896(RSP), F30; FMOVQ 912(RSP), F28; FMOVQ 928(RSP), F27
+	FMOVQ 880(RSP), F4; FMOVQ 896(RSP), F5; FMOVQ 912(RSP), F31; FMOVQ 928(RSP), F30; FMOVQ 944(RSP), F28; FMOVQ 960(RSP), F27
 #line 29 "main.go"
-	FMOVQ 944(RSP), F26; FMOVQ 960(RSP), F25; FMOVQ 976(RSP), F24; FMOVQ 992(RSP), F23; FMOVQ 1008(RSP), F22; FMOVQ 1024(RSP), F21
+	FMOVQ 976(RSP), F26; FMOVQ 992(RSP), F25; FMOVQ 1008(RSP), F24; FMOVQ 1024(RSP), F23; FMOVQ 1040(RSP), F22; FMOVQ 1056(RSP), F21
 #line 29 "main.go"
-	FMOVQ 1040(RSP), F20; FMOVQ 1056(RSP), F19; FMOVQ 1072(RSP), F18; FMOVQ 1088(RSP), F17; FMOVQ 1104(RSP), F11; FMOVQ 1120(RSP), F14
+	FMOVQ 1072(RSP), F20; FMOVQ 1088(RSP), F19; FMOVQ 1104(RSP), F18; FMOVQ 1120(RSP), F17; FMOVQ 1136(RSP), F11; FMOVQ 1152(RSP), F14
 #line 29 "main.go"
-	FMOVQ 1136(RSP), F13; FMOVQ 1152(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 1168(RSP), F13; FMOVQ 1184(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 29 "main.go"
 	MOVD $1, R16
@@ -1004,11 +1004,11 @@ l4:
 #line 40 "main.go"
 	MOVD args+8(FP), R0
 #line 40 "main.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R19; CMP $0, R2; CSEL LT, R19, R2, R1; CMP R0, R11
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R20; CMP $0, R2; CSEL LT, R20, R2, R1; CMP R0, R11
 #line 40 "main.go"
 	CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R3; CMP R0, R1; CSEL LT, R0, R11, R1; SUB R2, R3, R0; ADD $3, R0, R0; AND $-4, R0, R0
 #line 40 "main.go"
-	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
+	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R20, R13; MOVD R20, R9
 #line 40 "main.go"
 	MOVD 96(R21), R0; MOVD R0, 32(RSP); WORD $0x4f00e418 /* movi v24.16b, #0 */
 l7:
@@ -1079,7 +1079,7 @@ l8:
 #line 40 "main.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 40 "main.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l48
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l48
 l49:
 #line 40 "main.go"
 	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l49
@@ -1111,28 +1111,26 @@ l1:
 	RET
 l10:
 #line 40 "main.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R20; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R2; BGE l13; MOVD $4, R19; FMOVQ 0(R25), F3
 #line 40 "main.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R3
 #line 40 "main.go"
-	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R3), R0; MOVD R0, 56(RSP); MOVD $3, R1; MOVD R1, 64(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 0(R3), R14
 #line 40 "main.go"
-	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 40 "main.go"
-	SUB $3, R0, R8; MOVD 24(R2), R7
+	MOVD 32(R3), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R3), R7
 l15:
 #line 40 "main.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 40 "main.go"
-	CMP R3, R15; BLS l17
+	CMP R2, R15; BLS l17
 l18:
 #line 40 "main.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 40 "main.go"
-	CBNZ R2, l21; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
+	CBNZ R3, l21; ADD R2<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
 l21:
 #line 40 "main.go"
-	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R2<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 40 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 40 "main.go"
@@ -1141,13 +1139,13 @@ l21:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l22:
 #line 40 "main.go"
-	CMP R3, R8; BLS l24
+	CMP R2, R8; BLS l24
 l25:
 #line 40 "main.go"
-	CBNZ R2, l28; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
+	CBNZ R3, l28; ADD R2<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
 l28:
 #line 40 "main.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R2<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 40 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 40 "main.go"
@@ -1160,7 +1158,7 @@ l29:
 #line 40 "main.go"
 	WORD $0x4e20d680 /* fadd v0.4s, v20.4s, v0.4s */; VMOV V21.B16, V20.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16
 #line 40 "main.go"
-	VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14
+	VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V0.B16, V19.B16; ADD $4, R2, R2; CMP R6, R2; BGE l14
 #line 40 "main.go"
 	SUB $140, R4, R4; TBZ $63, R4, l15; JMP l30
 l14:
@@ -1171,15 +1169,15 @@ l17:
 #line 40 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 40 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l19:
 #line 40 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 80(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD 80(RSP), R1; MOVD $2, R0
 #line 40 "main.go"
-	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
+	MOVD R0, 64(RSP); JMP l1
 l20:
 #line 40 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l19; JMP l18
 l24:
 #line 40 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1187,12 +1185,12 @@ l24:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
 l26:
 #line 40 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 80(RSP); MOVD 48(RSP), R0; CMP R0, R1; BLO l27; MOVD 80(RSP), R1
 #line 40 "main.go"
-	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, 56(RSP); JMP l1
 l27:
 #line 40 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l26; JMP l25
 l30:
 #line 40 "main.go"
 	MOVD task+0(FP), R16
@@ -1319,29 +1317,29 @@ resume4:
 	ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 40 "main.go"
-	ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R19, 120(RSP)
+	ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R20, 120(RSP)
 #line 40 "main.go"
 	MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP); FMOVQ F24, 256(RSP)
 #line 40 "main.go"
 	FMOVQ F20, 272(RSP); FMOVQ F21, 288(RSP); FMOVQ F22, 304(RSP); FMOVQ F23, 320(RSP); FMOVQ F16, 336(RSP); FMOVQ F17, 352(RSP)
 #line 40 "main.go"
-	FMOVQ F18, 368(RSP); FMOVQ F19, 384(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP); MOVD R6, 192(RSP); MOVD R20, 200(RSP); FMOVQ F3, 400(RSP)
+	FMOVQ F18, 368(RSP); FMOVQ F19, 384(RSP); MOVD R5, 176(RSP); MOVD R2, 184(RSP); MOVD R6, 192(RSP); MOVD R19, 200(RSP); FMOVQ F3, 400(RSP)
 #line 40 "main.go"
-	MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R2, 240(RSP); MOVD R4, 248(RSP)
+	MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R4, 240(RSP); MOVD R3, 248(RSP)
 #line 40 "main.go"
 	MOVD task+0(FP), R16
 #line 40 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
 #line 40 "main.go"
-	MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R19; MOVD 128(RSP), R23
+	MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R20; MOVD 128(RSP), R23
 #line 40 "main.go"
 	MOVD 136(RSP), R22; MOVD 144(RSP), R13; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 256(RSP), F24; FMOVQ 272(RSP), F20
 #line 40 "main.go"
 	FMOVQ 288(RSP), F21; FMOVQ 304(RSP), F22; FMOVQ 320(RSP), F23; FMOVQ 336(RSP), F16; FMOVQ 352(RSP), F17; FMOVQ 368(RSP), F18
 #line 40 "main.go"
-	FMOVQ 384(RSP), F19; MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6; MOVD 200(RSP), R20; FMOVQ 400(RSP), F3; MOVD 208(RSP), R15
+	FMOVQ 384(RSP), F19; MOVD 176(RSP), R5; MOVD 184(RSP), R2; MOVD 192(RSP), R6; MOVD 200(RSP), R19; FMOVQ 400(RSP), F3; MOVD 208(RSP), R15
 #line 40 "main.go"
-	MOVD 216(RSP), R14; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R2; MOVD 248(RSP), R4; CMP $0, R16; BEQ resume0
+	MOVD 216(RSP), R14; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R4; MOVD 248(RSP), R3; CMP $0, R16; BEQ resume0
 #line 40 "main.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
@@ -1545,86 +1543,74 @@ DATA volley_diffuseKernel_NEONData<>+56(SB)/8, $0x800000004
 GLOBL volley_diffuseKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 43 "main.go"
-TEXT ·volley_diffuseKernel_NEON(SB), 0, $760-24
+TEXT ·volley_diffuseKernel_NEON(SB), 0, $824-24
 #line 43 "main.go"
-	NO_LOCAL_POINTERS; ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 43 "main.go"
 	MOVD args+8(FP), R0
 #line 43 "main.go"
 	MOVD 40(R0), R1; LSL $2, R1, R4; MOVD 8(R0), R3; MOVD 32(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 16(R0), R0; LSL $2, R0, R2
 #line 43 "main.go"
-	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 80(RSP)
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; MOVD $1, R3; AND $1, R0, R0; MOVD R0, 56(RSP)
 #line 43 "main.go"
 	MOVD task+0(FP), R1
 #line 43 "main.go"
-	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD R0, 112(RSP); MOVD 88(RSP), R0; MOVD R0, 104(RSP); MOVD 88(RSP), R0
+	MOVD 16(R1), R24; MOVD R24, R22; MOVD R24, R21; MOVD R24, 64(RSP); MOVD 24(R1), R0; MOVD R0, 216(RSP); MOVD 0(R1), R2; MOVD R2, 200(RSP)
 #line 43 "main.go"
-	MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 192(RSP); MOVD 0(R1), R0; MOVD R0, 208(RSP); MOVD 8(R1), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0
+	MOVD 8(R1), R0; MOVD R0, 160(RSP); SUB R2, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R3, R0; MOVD R0, 184(RSP); ADD R0, R0, R0
 #line 43 "main.go"
-	MOVD 208(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0
-#line 43 "main.go"
-	ADD R0, R0, R0; MOVD R0, 216(RSP)
+	MOVD R0, 208(RSP)
 l4:
 #line 43 "main.go"
-	MOVD 88(RSP), R0; MOVD R0, 64(RSP); MOVD 120(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l5
+	MOVD R24, R1; MOVD R1, 40(RSP); MOVD 64(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 43 "main.go"
-	MOVD 120(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R3; MOVD 112(RSP), R0; MOVD R0, 56(RSP); MOVD 104(RSP), R0; MOVD R0, 40(RSP)
+	MOVD 64(RSP), R2; MOVD 40(RSP), R1; SUB R1, R2, R3; MOVD 184(RSP), R0; ADD R0, R1, R1; MOVD 208(RSP), R0; CMP R0, R3; CSEL LT, R2, R1, R23
 #line 43 "main.go"
-	MOVD 64(RSP), R0; MOVD 184(RSP), R1; ADD R1, R0, R2; MOVD 216(RSP), R0; MOVD 120(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 48(RSP)
-#line 43 "main.go"
-	CMP $2, R3; BLT l13
+	MOVD R23, R24; MOVD 200(RSP), R1; MOVD R22, R7; SUB R22, R21, R0; MOVD R0, 96(RSP)
 l14:
-l12:
 #line 43 "main.go"
-	MOVD 48(RSP), R0; MOVD R0, 88(RSP); MOVD 208(RSP), R2; MOVD 56(RSP), R8; MOVD 40(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; MOVD R0, 144(RSP)
-#line 43 "main.go"
-	MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; MOVD R0, 136(RSP); MOVD 48(RSP), R0; SUB $2, R0, R0; MOVD R0, 128(RSP)
-l19:
-#line 43 "main.go"
-	CMP R8, R2; BGE l20; MOVD R5, R7; MOVD R2, 360(RSP); MOVD R8, R11; MOVD 64(RSP), R0; MOVD R0, 176(RSP); MOVD 48(RSP), R0; MOVD R0, 352(RSP)
-#line 43 "main.go"
-	FMOVQ 0(R25), F6
+	CMP R7, R1; BGE l15; MOVD R5, R8; MOVD R1, 360(RSP); MOVD R7, R11; MOVD 40(RSP), R0; MOVD R0, 176(RSP); MOVD R23, 352(RSP); FMOVQ 0(R25), F6
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 32(R0), R1
+	MOVD 32(R0), R0
 #line 44 "main.go"
 	MOVD args+8(FP), R2
 #line 44 "main.go"
-	MOVD 0(R2), R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; MUL R0, R1, R0; MOVD R0, 328(RSP)
+	MOVD 0(R2), R1; MOVD R1, 192(RSP); MUL R1, R0, R0; MOVD R0, 328(RSP)
 #line 45 "main.go"
-	MOVD 40(R2), R0; MOVD R0, 376(RSP); MOVD $3, R0; MOVD R0, 368(RSP); MOVD 376(RSP), R0; MOVD 368(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 40(R2), R0; MOVD R0, 376(RSP); MOVD $3, R3; MOVD R3, 368(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R5; MOVD 32(R2), R0
 #line 45 "main.go"
-	SUB $3, R0, R5; MOVD 32(R2), R24; MOVD 200(RSP), R0; NEG R0, R0; MOVD R0, 320(RSP); MOVD 200(RSP), R0; MUL R0, R0, R0; MOVD R0, 224(RSP)
+	MOVD R0, 88(RSP); NEG R1, R0; MOVD R0, 320(RSP); MUL R1, R1, R0; MOVD R0, 224(RSP); NEG R0, R0; MOVD R0, 312(RSP); FMOVQ 16(R25), F5
 #line 45 "main.go"
-	MOVD 224(RSP), R0; NEG R0, R0; MOVD R0, 312(RSP); FMOVQ 16(R25), F5; FMOVQ 32(R25), F4; MOVD 16(R2), R0; MOVD R0, 384(RSP); MOVD 384(RSP), R0
+	FMOVQ 32(R25), F4; MOVD 16(R2), R0; MOVD R0, 384(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 168(RSP); MOVD 8(R2), R0
 #line 45 "main.go"
-	MOVD 368(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 432(RSP); MOVD 8(R2), R0; MOVD R0, 304(RSP)
-l24:
+	MOVD R0, 304(RSP)
+l19:
 #line 43 "main.go"
 	MOVD 360(RSP), R3
 #line 44 "main.go"
-	MOVD 328(RSP), R0; MOVD 176(RSP), R1; ADD R1, R0, R1; MOVD 200(RSP), R0; MUL R0, R1, R10
+	MOVD 328(RSP), R0; MOVD 176(RSP), R1; ADD R1, R0, R0; MOVD 192(RSP), R2; MUL R2, R0, R10
 #line 45 "main.go"
-	ADD R10<<2, R24, R9; MOVD 320(RSP), R0; ADD R10, R0, R15; ADD R15<<2, R24, R23; MOVD 200(RSP), R0; ADD R10, R0, R14; ADD R14<<2, R24, R22
+	MOVD 88(RSP), R1; ADD R10<<2, R1, R9; MOVD 320(RSP), R0; ADD R10, R0, R15; ADD R15<<2, R1, R0; MOVD R0, 80(RSP); ADD R10, R2, R14
 #line 45 "main.go"
-	MOVD 312(RSP), R0; ADD R10, R0, R13; ADD R13<<2, R24, R21; MOVD 224(RSP), R0; ADD R10, R0, R12; ADD R12<<2, R24, R20; MOVD 304(RSP), R0
+	ADD R14<<2, R1, R0; MOVD R0, 72(RSP); MOVD 312(RSP), R0; ADD R10, R0, R13; ADD R13<<2, R1, R0; MOVD R0, 496(RSP); MOVD 224(RSP), R0
 #line 45 "main.go"
-	ADD R10<<2, R0, R19
-l26:
+	ADD R10, R0, R12; ADD R12<<2, R1, R20; MOVD 304(RSP), R0; ADD R10<<2, R0, R19
+l21:
 #line 43 "main.go"
 	SUB R3, R11, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 43 "main.go"
 	WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
 #line 45 "main.go"
-	ADD R3, R10, R6; CMP R6, R5; BLS l28
-l29:
+	ADD R3, R10, R6; CMP R6, R5; BLS l23
+l24:
 #line 45 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 45 "main.go"
-	CBNZ R4, l32; ADD R3<<2, R9, R0; FMOVQ 0(R0), F3; JMP l33
-l32:
+	CBNZ R4, l27; ADD R3<<2, R9, R0; FMOVQ 0(R0), F3; JMP l28
+l27:
 #line 45 "main.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 45 "main.go"
@@ -1633,13 +1619,13 @@ l32:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l33:
+l28:
 #line 45 "main.go"
-	SUB $1, R6, R0; CMP R0, R5; BLS l35
-l36:
+	SUB $1, R6, R0; CMP R0, R5; BLS l30
+l31:
 #line 45 "main.go"
-	CBNZ R4, l39; ADD R3<<2, R9, R0; FMOVQ -4(R0), F1; JMP l40
-l39:
+	CBNZ R4, l34; ADD R3<<2, R9, R0; FMOVQ -4(R0), F1; JMP l35
+l34:
 #line 45 "main.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
@@ -1648,13 +1634,13 @@ l39:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l40:
+l35:
 #line 45 "main.go"
-	ADD $1, R6, R0; CMP R0, R5; BLS l42
-l43:
+	ADD $1, R6, R0; CMP R0, R5; BLS l37
+l38:
 #line 45 "main.go"
-	CBNZ R4, l46; ADD R3<<2, R9, R0; FMOVQ 4(R0), F0; JMP l47
-l46:
+	CBNZ R4, l41; ADD R3<<2, R9, R0; FMOVQ 4(R0), F0; JMP l42
+l41:
 #line 45 "main.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
@@ -1665,58 +1651,64 @@ l46:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l47:
+l42:
 #line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R15, R2; CMP R2, R5; BLS l49
-l50:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R15, R2; CMP R2, R5; BLS l44
+l45:
 #line 45 "main.go"
-	CBNZ R4, l53; ADD R3<<2, R23, R0; FMOVQ 0(R0), F0; JMP l54
-l53:
+	CBNZ R4, l48; MOVD 80(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l49
+l48:
 #line 45 "main.go"
-	ADD R3<<2, R23, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	MOVD 80(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 45 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l54:
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R14, R2; CMP R2, R5; BLS l56
-l57:
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l49:
 #line 45 "main.go"
-	CBNZ R4, l60; ADD R3<<2, R22, R0; FMOVQ 0(R0), F0; JMP l61
-l60:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R14, R2; CMP R2, R5; BLS l51
+l52:
 #line 45 "main.go"
-	ADD R3<<2, R22, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	CBNZ R4, l55; MOVD 72(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l56
+l55:
 #line 45 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+	MOVD 72(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 45 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l61:
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R13, R2; CMP R2, R5; BLS l63
-l64:
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
-	CBNZ R4, l67; ADD R3<<2, R21, R0; FMOVQ 0(R0), F0; JMP l68
-l67:
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l56:
 #line 45 "main.go"
-	ADD R3<<2, R21, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R13, R2; CMP R2, R5; BLS l58
+l59:
 #line 45 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+	CBNZ R4, l62; MOVD 496(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l63
+l62:
 #line 45 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+	MOVD 496(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 45 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l68:
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R12, R2; CMP R2, R5; BLS l70
-l71:
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
-	CBNZ R4, l74; ADD R3<<2, R20, R0; FMOVQ 0(R0), F0; JMP l75
-l74:
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 45 "main.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l63:
+#line 45 "main.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R12, R2; CMP R2, R5; BLS l65
+l66:
+#line 45 "main.go"
+	CBNZ R4, l69; ADD R3<<2, R20, R0; FMOVQ 0(R0), F0; JMP l70
+l69:
 #line 45 "main.go"
 	ADD R3<<2, R20, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 45 "main.go"
@@ -1725,15 +1717,15 @@ l74:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l75:
+l70:
 #line 45 "main.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6e25dc00 /* fmul v0.4s, v0.4s, v5.4s */
 #line 45 "main.go"
-	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; MOVD 432(RSP), R0; CMP R6, R0; BLS l77
-l78:
+	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; MOVD 168(RSP), R0; CMP R6, R0; BLS l72
+l73:
 #line 45 "main.go"
-	CBNZ R4, l81; ADD R3<<2, R19, R0; FMOVQ F0, 0(R0); JMP l82
-l81:
+	CBNZ R4, l76; ADD R3<<2, R19, R0; FMOVQ F0, 0(R0); JMP l77
+l76:
 #line 45 "main.go"
 	ADD R3<<2, R19, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 45 "main.go"
@@ -1742,163 +1734,158 @@ l81:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l82:
+l77:
 #line 43 "main.go"
-	ADD $4, R3, R3; CMP R11, R3; BGE l25; SUB $438, R7, R7; TBZ $63, R7, l26; JMP l83
-l25:
-#line 43 "main.go"
-	MOVD 176(RSP), R0; ADD $1, R0, R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0; BGE l23; SUB $453, R7, R7
-#line 43 "main.go"
-	TBZ $63, R7, l24; JMP l84
-l23:
-#line 43 "main.go"
-	MOVD R7, R5
+	ADD $4, R3, R3; CMP R11, R3; BGE l20; SUB $438, R8, R8; TBZ $63, R8, l21; JMP l78
 l20:
 #line 43 "main.go"
-	MOVD 168(RSP), R0; CMP R0, R8; BEQ l18; MOVD 56(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BGE l85; MOVD 64(RSP), R0; MOVD R0, 32(RSP)
-l87:
+	MOVD 176(RSP), R1; ADD $1, R1, R1; MOVD R1, 176(RSP); MOVD 352(RSP), R0; CMP R0, R1; BGE l18; SUB $453, R8, R8; TBZ $63, R8, l19; JMP l79
+l18:
 #line 43 "main.go"
-	MOVD 32(RSP), R2; MOVD 56(RSP), R4; MOVD R2, R23; MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l88
+	MOVD R8, R5
+l15:
 #line 43 "main.go"
-	MOVD 144(RSP), R0; CMP $16, R0; BLO l88; MOVD 48(RSP), R0; SUB R2, R0, R0; CMP $2, R0; BLT l89
-l90:
+	MOVD 160(RSP), R0; CMP R0, R7; BEQ l13; CMP R21, R22; BGE l80; MOVD 40(RSP), R20
+l82:
 #line 43 "main.go"
-	ADD $2, R23, R0; MOVD R0, 32(RSP); MOVD 40(RSP), R0; SUB $15, R0, R0; MOVD R0, R22; MOVD R23, R3; CMP R22, R4; BGE l92; MOVD R22, R19
+	MOVD R22, R2; MOVD R20, R19; MOVD R23, R20; CMP R22, R21; BLE l83; MOVD 96(RSP), R0; CMP $32, R0; BLO l83; ADD $1, R19, R20; MOVD R5, R4
 #line 43 "main.go"
-	MOVD $0, R24
+	SUB $31, R21, R0; MOVD R0, R14; MOVD R19, R5; CMP R14, R2; BGE l85; MOVD R14, R11; MOVD $0, R15
 #line 43 "main.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R3
 #line 43 "main.go"
-	MOVD 0(R2), R0
+	MOVD 0(R3), R0
 #line 43 "main.go"
 	MOVD task+0(FP), R1
 #line 43 "main.go"
-	MOVD 32(R1), R1; MUL R0, R1, R1; ADD R1, R3, R1; MUL R0, R1, R0; MOVD 8(R2), R2; LSL $2, R4, R1; LSL $2, R0, R0; ADD R0, R1, R0
+	MOVD 32(R1), R1; MUL R0, R1, R1; ADD R1, R5, R1; MUL R0, R1, R0; MOVD 8(R3), R3; LSL $2, R2, R1; LSL $2, R0, R0; ADD R0, R1, R0
 #line 43 "main.go"
-	ADD R2, R0, R0; AND $63, R0, R0; LSR $2, R0, R2; CBZ R2, l93; ADD $48, R4, R1; MOVD 40(RSP), R0; CMP R1, R0; BLT l93; MOVD 80(RSP), R0
+	ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l86; ADD $96, R2, R0; CMP R0, R21; BLT l86; MOVD 56(RSP), R0; TST $1, R0; BEQ l86
 #line 43 "main.go"
-	TST $1, R0; BEQ l93; MOVD R4, R19; MOVD R2, R24
-l93:
+	MOVD R2, R11; MOVD R1, R15
+l86:
 #line 43 "main.go"
-	MOVD $524288, R21
+	MOVD $524288, R13
 #line 43 "main.go"
 	MOVD task+0(FP), R0
 #line 43 "main.go"
-	MOVD 160(R0), R20
+	MOVD 160(R0), R12
 #line 44 "main.go"
 	MOVD 32(R0), R1
 #line 44 "main.go"
-	MOVD args+8(FP), R7
+	MOVD args+8(FP), R6
 #line 44 "main.go"
-	MOVD 0(R7), R0; MUL R0, R1, R1; ADD R1, R3, R1; MUL R0, R1, R2
+	MOVD 0(R6), R0; MUL R0, R1, R1; ADD R1, R5, R1; MUL R0, R1, R3
 #line 45 "main.go"
-	MOVD 32(R7), R1; ADD R2<<2, R1, R15; ADD R2, R0, R6; ADD R6<<2, R1, R14; SUB R0, R2, R3; ADD R3<<2, R1, R13; LSL $1, R0, R3; ADD R2, R3, R3
+	MOVD 32(R6), R1; ADD R3<<2, R1, R10; SUB R0, R3, R5; ADD R5<<2, R1, R9; ADD R3, R0, R5; ADD R5<<2, R1, R8; MUL R0, R0, R0; SUB R0, R3, R5
 #line 45 "main.go"
-	ADD R3<<2, R1, R12; MUL R0, R0, R0; SUB R0, R2, R3; ADD R3<<2, R1, R11; SUB R0, R6, R3; ADD R3<<2, R1, R10; ADD R0, R2, R3; ADD R3<<2, R1, R9
+	ADD R5<<2, R1, R7; ADD R0, R3, R0; ADD R0<<2, R1, R5; FMOVQ 16(R25), F17; FMOVQ 32(R25), F16; MOVD 8(R6), R0; ADD R3<<2, R0, R3
+l87:
+l89:
 #line 45 "main.go"
-	ADD R0, R6, R0; ADD R0<<2, R1, R8; FMOVQ 16(R25), F17; FMOVQ 32(R25), F16; MOVD 8(R7), R0; ADD R2<<2, R0, R7; ADD R6<<2, R0, R6
-l94:
-l96:
+	ADD R2<<2, R10, R0; FMOVQ 0(R0), F18; FMOVQ 16(R0), F19; FMOVQ 32(R0), F20; FMOVQ 48(R0), F21; FMOVQ 64(R0), F22; FMOVQ 80(R0), F23
 #line 45 "main.go"
-	ADD R4<<2, R15, R1; FMOVQ 0(R1), F22; FMOVQ 16(R1), F23; FMOVQ 32(R1), F24; FMOVQ 48(R1), F25; ADD R4<<2, R14, R0; FMOVQ 0(R0), F18
+	FMOVQ 96(R0), F24; FMOVQ 112(R0), F25; FMOVQ -4(R0), F8; FMOVQ 12(R0), F9; FMOVQ 28(R0), F10; FMOVQ 44(R0), F11; FMOVQ 60(R0), F12
 #line 45 "main.go"
-	FMOVQ 16(R0), F19; FMOVQ 32(R0), F20; FMOVQ 48(R0), F21; FMOVQ -4(R1), F8; FMOVQ 12(R1), F9; FMOVQ 28(R1), F10; FMOVQ 44(R1), F11
+	FMOVQ 76(R0), F13; FMOVQ 92(R0), F14; FMOVQ 108(R0), F15; FMOVQ 4(R0), F0; FMOVQ 20(R0), F1; FMOVQ 36(R0), F2; FMOVQ 52(R0), F3
 #line 45 "main.go"
-	FMOVQ -4(R0), F12; FMOVQ 12(R0), F13; FMOVQ 28(R0), F14; FMOVQ 44(R0), F15; FMOVQ 4(R1), F0; FMOVQ 20(R1), F1; FMOVQ 36(R1), F2
-#line 45 "main.go"
-	FMOVQ 52(R1), F3; FMOVQ 4(R0), F4; FMOVQ 20(R0), F5; FMOVQ 36(R0), F6; FMOVQ 52(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
+	FMOVQ 68(R0), F4; FMOVQ 84(R0), F5; FMOVQ 100(R0), F6; FMOVQ 116(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
 #line 45 "main.go"
 	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
 #line 45 "main.go"
-	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
+#line 45 "main.go"
+	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
+#line 45 "main.go"
+	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R2<<2, R9, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
+#line 45 "main.go"
+	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
+#line 45 "main.go"
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
+#line 45 "main.go"
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
+#line 45 "main.go"
+	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
+#line 45 "main.go"
+	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
+#line 45 "main.go"
+	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
+#line 45 "main.go"
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
+#line 45 "main.go"
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
+#line 45 "main.go"
+	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
+#line 45 "main.go"
+	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R2<<2, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
+#line 45 "main.go"
+	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
+#line 45 "main.go"
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
+#line 45 "main.go"
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
+#line 45 "main.go"
+	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
+#line 45 "main.go"
+	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R2<<2, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3
+#line 45 "main.go"
+	FMOVQ 64(R1), F4; FMOVQ 80(R1), F5; FMOVQ 96(R1), F6; FMOVQ 112(R1), F7; WORD $0x4e20d500 /* fadd v0.4s, v8.4s, v0.4s */
+#line 45 "main.go"
+	WORD $0x4e21d521 /* fadd v1.4s, v9.4s, v1.4s */; WORD $0x4e22d542 /* fadd v2.4s, v10.4s, v2.4s */
+#line 45 "main.go"
+	WORD $0x4e23d563 /* fadd v3.4s, v11.4s, v3.4s */; WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */
 #line 45 "main.go"
 	WORD $0x4e25d5a5 /* fadd v5.4s, v13.4s, v5.4s */; WORD $0x4e26d5c6 /* fadd v6.4s, v14.4s, v6.4s */
 #line 45 "main.go"
-	WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; ADD R4<<2, R13, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
-#line 45 "main.go"
-	WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */
-#line 45 "main.go"
-	WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */; WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */
-#line 45 "main.go"
-	WORD $0x4e36d484 /* fadd v4.4s, v4.4s, v22.4s */; WORD $0x4e37d4a5 /* fadd v5.4s, v5.4s, v23.4s */
-#line 45 "main.go"
-	WORD $0x4e38d4c6 /* fadd v6.4s, v6.4s, v24.4s */; WORD $0x4e39d4e7 /* fadd v7.4s, v7.4s, v25.4s */; ADD R4<<2, R12, R0; FMOVQ 0(R0), F0
-#line 45 "main.go"
-	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e32d508 /* fadd v8.4s, v8.4s, v18.4s */
-#line 45 "main.go"
-	WORD $0x4e33d529 /* fadd v9.4s, v9.4s, v19.4s */; WORD $0x4e34d54a /* fadd v10.4s, v10.4s, v20.4s */
-#line 45 "main.go"
-	WORD $0x4e35d56b /* fadd v11.4s, v11.4s, v21.4s */; WORD $0x4e20d48c /* fadd v12.4s, v4.4s, v0.4s */
-#line 45 "main.go"
-	WORD $0x4e21d4ad /* fadd v13.4s, v5.4s, v1.4s */; WORD $0x4e22d4ce /* fadd v14.4s, v6.4s, v2.4s */
-#line 45 "main.go"
-	WORD $0x4e23d4ef /* fadd v15.4s, v7.4s, v3.4s */; ADD R4<<2, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; FMOVQ 32(R0), F6; FMOVQ 48(R0), F7
-#line 45 "main.go"
-	ADD R4<<2, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */
-#line 45 "main.go"
-	WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */; WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */
-#line 45 "main.go"
-	WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; WORD $0x4e20d58c /* fadd v12.4s, v12.4s, v0.4s */
-#line 45 "main.go"
-	WORD $0x4e21d5ad /* fadd v13.4s, v13.4s, v1.4s */; WORD $0x4e22d5ce /* fadd v14.4s, v14.4s, v2.4s */
-#line 45 "main.go"
-	WORD $0x4e23d5ef /* fadd v15.4s, v15.4s, v3.4s */; ADD R4<<2, R9, R3; FMOVQ 0(R3), F4; FMOVQ 16(R3), F5; FMOVQ 32(R3), F6; FMOVQ 48(R3), F7
-#line 45 "main.go"
-	ADD R4<<2, R8, R2; FMOVQ 0(R2), F0; FMOVQ 16(R2), F1; FMOVQ 32(R2), F2; FMOVQ 48(R2), F3; WORD $0x4e24d504 /* fadd v4.4s, v8.4s, v4.4s */
-#line 45 "main.go"
-	WORD $0x4e25d525 /* fadd v5.4s, v9.4s, v5.4s */; WORD $0x4e26d546 /* fadd v6.4s, v10.4s, v6.4s */
-#line 45 "main.go"
-	WORD $0x4e27d567 /* fadd v7.4s, v11.4s, v7.4s */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */
-#line 45 "main.go"
-	WORD $0x4e21d5a1 /* fadd v1.4s, v13.4s, v1.4s */; WORD $0x4e22d5c2 /* fadd v2.4s, v14.4s, v2.4s */
-#line 45 "main.go"
-	WORD $0x4e23d5e3 /* fadd v3.4s, v15.4s, v3.4s */; WORD $0x6e31dc84 /* fmul v4.4s, v4.4s, v17.4s */
-#line 45 "main.go"
-	WORD $0x6e31dca5 /* fmul v5.4s, v5.4s, v17.4s */; WORD $0x6e31dcc6 /* fmul v6.4s, v6.4s, v17.4s */
-#line 45 "main.go"
-	WORD $0x6e31dce7 /* fmul v7.4s, v7.4s, v17.4s */; WORD $0x6e31dc00 /* fmul v0.4s, v0.4s, v17.4s */
+	WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; WORD $0x6e31dc00 /* fmul v0.4s, v0.4s, v17.4s */
 #line 45 "main.go"
 	WORD $0x6e31dc21 /* fmul v1.4s, v1.4s, v17.4s */; WORD $0x6e31dc42 /* fmul v2.4s, v2.4s, v17.4s */
 #line 45 "main.go"
-	WORD $0x6e31dc63 /* fmul v3.4s, v3.4s, v17.4s */; WORD $0x4e36ce04 /* fmla v4.4s, v16.4s, v22.4s */
+	WORD $0x6e31dc63 /* fmul v3.4s, v3.4s, v17.4s */; WORD $0x6e31dc84 /* fmul v4.4s, v4.4s, v17.4s */
 #line 45 "main.go"
-	WORD $0x4e37ce05 /* fmla v5.4s, v16.4s, v23.4s */; WORD $0x4e38ce06 /* fmla v6.4s, v16.4s, v24.4s */
+	WORD $0x6e31dca5 /* fmul v5.4s, v5.4s, v17.4s */; WORD $0x6e31dcc6 /* fmul v6.4s, v6.4s, v17.4s */
 #line 45 "main.go"
-	WORD $0x4e39ce07 /* fmla v7.4s, v16.4s, v25.4s */; WORD $0x4e32ce00 /* fmla v0.4s, v16.4s, v18.4s */
+	WORD $0x6e31dce7 /* fmul v7.4s, v7.4s, v17.4s */; WORD $0x4e32ce00 /* fmla v0.4s, v16.4s, v18.4s */
 #line 45 "main.go"
 	WORD $0x4e33ce01 /* fmla v1.4s, v16.4s, v19.4s */; WORD $0x4e34ce02 /* fmla v2.4s, v16.4s, v20.4s */
 #line 45 "main.go"
-	WORD $0x4e35ce03 /* fmla v3.4s, v16.4s, v21.4s */; ADD R4<<2, R7, R1; FMOVQ F4, 0(R1); FMOVQ F5, 16(R1); FMOVQ F6, 32(R1); FMOVQ F7, 48(R1)
+	WORD $0x4e35ce03 /* fmla v3.4s, v16.4s, v21.4s */; WORD $0x4e36ce04 /* fmla v4.4s, v16.4s, v22.4s */
 #line 45 "main.go"
-	ADD R4<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x4e37ce05 /* fmla v5.4s, v16.4s, v23.4s */; WORD $0x4e38ce06 /* fmla v6.4s, v16.4s, v24.4s */
+#line 45 "main.go"
+	WORD $0x4e39ce07 /* fmla v7.4s, v16.4s, v25.4s */; ADD R2<<2, R3, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+#line 45 "main.go"
+	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
 #line 43 "main.go"
-	CMP R20, R21; BGE l97; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+	CMP R12, R13; BGE l90; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 43 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l97:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l90:
 #line 43 "main.go"
-	ADD $16, R4, R4; CMP R19, R4; BGE l95; SUB $249, R5, R5; TBZ $63, R5, l96; JMP l98
-l95:
-#line 43 "main.go"
-	CMP R22, R19; BEQ l99; SUB R24, R4, R4; MOVD R22, R19; JMP l94
-l99:
-#line 43 "main.go"
-	MOVD 40(RSP), R0; CMP R4, R0; BLE l100; MOVD 80(RSP), R0; TST $1, R0; BEQ l100; MOVD 40(RSP), R0; SUB $16, R0, R4; JMP l94
-l100:
-l92:
+	ADD $32, R2, R2; CMP R11, R2; BGE l88; SUB $261, R4, R4; TBZ $63, R4, l89; JMP l91
 l88:
 #line 43 "main.go"
-	MOVD 40(RSP), R0; CMP R0, R4; BLT l101
-l102:
+	CMP R14, R11; BEQ l92; SUB R15, R2, R2; MOVD R14, R11; JMP l87
+l92:
 #line 43 "main.go"
-	MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l86; SUB $718, R5, R5; TBZ $63, R5, l87; JMP l125
-l86:
+	CMP R2, R21; BLE l93; MOVD 56(RSP), R0; TST $1, R0; BEQ l93; SUB $32, R21, R2; JMP l87
+l93:
 l85:
 #line 43 "main.go"
-	MOVD 40(RSP), R2; MOVD 168(RSP), R8; JMP l19
-l18:
+	MOVD R4, R5
+l83:
 #line 43 "main.go"
-	MOVD 88(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BGE l3; SUB $1582, R5, R5; TBZ $63, R5, l4; JMP l126
+	CMP R21, R2; BLT l94
+l95:
+#line 43 "main.go"
+	CMP R23, R20; BGE l81; SUB $719, R5, R5; TBZ $63, R5, l82; JMP l118
+l81:
+l80:
+#line 43 "main.go"
+	MOVD R21, R1; MOVD 160(RSP), R7; JMP l14
+l13:
+#line 43 "main.go"
+	MOVD 216(RSP), R0; CMP R0, R24; BGE l3; SUB $1407, R5, R5; TBZ $63, R5, l4; JMP l119
 l3:
 #line 43 "main.go"
 	MOVD $0, R0
@@ -1910,7 +1897,7 @@ l1:
 #line 43 "main.go"
 	MOVD task+0(FP), R2
 #line 43 "main.go"
-	MOVD 392(RSP), R0; MOVD R0, 136(R2); MOVD 376(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 176(RSP), R0; MOVD R0, 128(R2)
+	MOVD 424(RSP), R0; MOVD R0, 136(R2); MOVD 376(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 176(RSP), R0; MOVD R0, 128(R2)
 #line 43 "main.go"
 	MOVD 368(RSP), R0
 #line 43 "main.go"
@@ -1921,289 +1908,271 @@ l5:
 #line 43 "main.go"
 	MOVD task+0(FP), R1
 #line 43 "main.go"
-	MOVD 24(R1), R0; MOVD R0, 152(RSP); MOVD 64(RSP), R9; MOVD $0, R6; MOVD 8(R1), R11; MOVD 0(R1), R23
+	MOVD 24(R1), R0; MOVD R0, 128(RSP); MOVD 40(RSP), R9; MOVD $0, R6; MOVD 8(R1), R11; MOVD 0(R1), R0; MOVD R0, 32(RSP)
 #line 43 "main.go"
 	MOVD args+8(FP), R7
 #line 43 "main.go"
-	MOVD 0(R7), R8; MOVD 32(R1), R10; MUL R10, R8, R0; MUL R0, R8, R4; NEG R4, R1; MOVD 40(R7), R2; ADD R2, R1, R12; SUB R8, R4, R13
+	MOVD 0(R7), R8; MOVD 32(R1), R10; MUL R10, R8, R0; MUL R0, R8, R3; NEG R3, R1; MOVD 40(R7), R2; ADD R2, R1, R12; SUB R8, R3, R13
 #line 43 "main.go"
-	ADD R1, R8, R0; ADD R0, R2, R14; ADD R4, R8, R15; SUB R8, R1, R0; ADD R0, R2, R19; MUL R8, R8, R0; SUB R0, R4, R20; ADD R0, R1, R3
+	ADD R1, R8, R0; ADD R0, R2, R14; ADD R3, R8, R15; SUB R8, R1, R0; ADD R0, R2, R19; MUL R8, R8, R0; SUB R0, R3, R20; ADD R0, R1, R4
 #line 43 "main.go"
-	ADD R3, R2, R3; ADD R0, R4, R21; SUB R0, R1, R0; ADD R0, R2, R22; MOVD 16(R7), R0; ADD R0, R1, R7; MOVD $524288, R1; ADD R1, R10, R2
+	ADD R4, R2, R4; ADD R0, R3, R23; SUB R0, R1, R0; ADD R0, R2, R24; MOVD 16(R7), R0; ADD R0, R1, R7; MOVD $524288, R1; ADD R1, R10, R2
 #line 43 "main.go"
-	MOVD $1048576, R0; CMP R0, R2; CSET LS, R2; ADD R1, R8, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; MOVD R0, 96(RSP); MOVD $1, R24
+	MOVD $1048576, R0; CMP R0, R2; CSET LS, R2; ADD R1, R8, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; MOVD R0, 48(RSP); ADD $1, R13, R0
 #line 43 "main.go"
-	ADD $1, R13, R0; CMP R0, R4; CSEL LT, R4, R0, R1; ADD $1, R14, R0; CMP R0, R12; CSEL LT, R12, R0, R2; ADD $1, R15, R0; CMP R0, R1
+	CMP R0, R3; CSEL LT, R3, R0, R1; ADD $1, R14, R0; CMP R0, R12; CSEL LT, R12, R0, R2; ADD $1, R15, R0; CMP R0, R1; CSEL LT, R1, R0, R1
 #line 43 "main.go"
-	CSEL LT, R1, R0, R1; ADD $1, R19, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R20, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $1, R3, R0
+	ADD $1, R19, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R20, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $1, R4, R0; CMP R0, R2
 #line 43 "main.go"
-	CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R21, R0; CMP R0, R1; CSEL LT, R1, R0, R13; ADD $1, R22, R0; CMP R0, R2; CSEL LT, R2, R0, R1
+	CSEL LT, R2, R0, R2; ADD $1, R23, R0; CMP R0, R1; CSEL LT, R1, R0, R13; ADD $1, R24, R0; CMP R0, R2; CSEL LT, R2, R0, R1; ADD $1, R7, R0
 #line 43 "main.go"
-	ADD $1, R7, R0; CMP R0, R1; CSEL LT, R1, R0, R12; MOVD $-288230376151711744, R10; MOVD $288230376151711744, R7
+	CMP R0, R1; CSEL LT, R1, R0, R12; MOVD $-288230376151711744, R10; MOVD $288230376151711744, R7
 l8:
 #line 43 "main.go"
-	MUL R9, R8, R2; NEG R2, R4; MOVD $536870912, R0; ADD R0, R9, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 96(RSP), R0
+	MUL R9, R8, R2; NEG R2, R3; MOVD $536870912, R0; ADD R0, R9, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 48(RSP), R0
 #line 43 "main.go"
-	AND R1, R0, R3; ADD R2, R13, R0; NEG R0, R0; ADD $1, R0, R0; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R4, R12, R0; SUB $1, R0, R0; CMP R7, R0
+	AND R1, R0, R4; ADD R2, R13, R0; NEG R0, R0; ADD $1, R0, R0; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R3, R12, R0; SUB $1, R0, R0; CMP R7, R0
 #line 43 "main.go"
-	CSEL LT, R0, R7, R1; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R1, R11; CSEL LT, R11, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0
+	CSEL LT, R0, R7, R1; MOVD 32(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R0; CMP R1, R11; CSEL LT, R11, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 43 "main.go"
-	CSEL LT, R0, R11, R2; CMP R1, R0; CSEL LT, R1, R11, R1; CBNZ R6, l9; MOVD R2, 112(RSP); MOVD R1, 104(RSP)
+	CMP R1, R0; CSEL LT, R0, R11, R2; CMP R1, R0; CSEL LT, R1, R11, R1; CBNZ R6, l9; MOVD R2, R22; MOVD R1, R21
 l9:
 #line 43 "main.go"
-	MOVD 112(RSP), R0; CMP R0, R2; BNE l10; MOVD 104(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R9, R0; MOVD R0, 120(RSP); CBNZ R6, l6; CMP R1, R2
-#line 43 "main.go"
-	BEQ l6
+	CMP R22, R2; BNE l10; CMP R21, R1; BNE l11; ADD $1, R9, R0; MOVD R0, 64(RSP); CBNZ R6, l6; CMP R1, R2; BEQ l6
 l11:
 l10:
 #line 43 "main.go"
-	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R24, R0, R6; MOVD 152(RSP), R0; SUB R6, R0, R9; MOVD 64(RSP), R0; CMP R9, R0; BLT l8
+	CMP $4, R6; BEQ l6; ADD R6, R6, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R6; MOVD 128(RSP), R0; SUB R6, R0, R9; MOVD 40(RSP), R0
 #line 43 "main.go"
-	JMP l6
-l13:
-#line 43 "main.go"
-	MOVD 192(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l12; MOVD 104(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l12
-#line 43 "main.go"
-	MOVD 104(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $16, R0; BLO l12; MOVD 64(RSP), R0; ADD $2, R0, R10; MOVD 112(RSP), R7
-#line 43 "main.go"
-	MOVD 104(RSP), R8; MOVD 120(RSP), R1
-l16:
-#line 43 "main.go"
-	MOVD args+8(FP), R11
-#line 43 "main.go"
-	MOVD 0(R11), R2; MUL R1, R2, R24
-#line 43 "main.go"
-	MOVD task+0(FP), R0
-#line 43 "main.go"
-	MOVD 32(R0), R12; MUL R12, R2, R0; MUL R0, R2, R9; NEG R24, R0; MOVD R0, 72(RSP); NEG R9, R3; MOVD 40(R11), R4; ADD R4, R3, R13
-#line 43 "main.go"
-	SUB R2, R9, R14; ADD R3, R2, R0; ADD R0, R4, R15; ADD R9, R2, R19; SUB R2, R3, R0; ADD R0, R4, R20; MUL R2, R2, R0; SUB R0, R9, R21
-#line 43 "main.go"
-	ADD R0, R3, R6; ADD R6, R4, R6; ADD R0, R9, R22; SUB R0, R3, R0; ADD R0, R4, R23; MOVD 16(R11), R0; ADD R0, R3, R11; MOVD $524288, R3
-#line 43 "main.go"
-	ADD R3, R12, R4; MOVD $1048576, R0; CMP R0, R4; CSET LS, R4; ADD R3, R2, R2; CMP R0, R2; CSET LS, R0; AND R0, R4, R3; MOVD $536870912, R0
-#line 43 "main.go"
-	ADD R0, R1, R2; MOVD $1073741824, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R12; ADD $1, R14, R0; CMP R0, R9; CSEL LT, R9, R0, R2
-#line 43 "main.go"
-	ADD $1, R15, R0; CMP R0, R13; CSEL LT, R13, R0, R3; ADD $1, R19, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R20, R0; CMP R0, R3
-#line 43 "main.go"
-	CSEL LT, R3, R0, R3; ADD $1, R21, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R6, R0; CMP R0, R3; CSEL LT, R3, R0, R3; ADD $1, R22, R0
-#line 43 "main.go"
-	CMP R0, R2; CSEL LT, R2, R0, R4; ADD $1, R23, R0; CMP R0, R3; CSEL LT, R3, R0, R2; ADD $1, R11, R0; CMP R0, R2; CSEL LT, R2, R0, R6
-#line 43 "main.go"
-	ADD R4, R24, R0; NEG R0, R0; ADD $1, R0, R2; MOVD $-288230376151711744, R0; CMP R0, R2; CSEL LT, R0, R2, R3; MOVD 72(RSP), R0; ADD R6, R0, R0
-#line 43 "main.go"
-	SUB $1, R0, R2; MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R3, R7; CSEL LT, R3, R7, R7; CMP R0, R8
-#line 43 "main.go"
-	CSEL LT, R8, R0, R0; TST $1, R12; CSEL NE, R0, R7, R8; ADD $1, R1, R1; CMP R10, R1; BGE l15; SUB $134, R5, R5; TBZ $63, R5, l16; JMP l17
-l15:
-#line 43 "main.go"
-	CMP R7, R8; BLE l12; SUB R7, R8, R0; CMP $16, R0; BLO l12; MOVD R7, 56(RSP); MOVD R8, 40(RSP); MOVD R10, 48(RSP); JMP l14
-l17:
-#line 43 "main.go"
-	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 43 "main.go"
-	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
-l28:
+	CMP R9, R0; BLT l8; JMP l6
+l23:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l30:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 464(RSP)
+l25:
 #line 45 "main.go"
-	RBIT R2, R4; CLZ R4, R4; ADD R4, R6, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0; MOVD 392(RSP), R1; CMP R0, R1; BLO l31; ADD R4, R3, R1
+	MOVD 464(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R1; MOVD R1, 424(RSP); MOVD 376(RSP), R0; CMP R0, R1; BLO l26; ADD R2, R3, R1
 #line 45 "main.go"
 	MOVD $2, R0; MOVD R0, 368(RSP); JMP l1
-l31:
+l26:
 #line 45 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l30; JMP l29
-l35:
+	MOVD 464(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 464(RSP); CBNZ R1, l25; JMP l24
+l30:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 336(RSP)
+l32:
+#line 45 "main.go"
+	MOVD 336(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 472(RSP); ADD R0, R6, R0; SUB $1, R0, R1; MOVD R1, 424(RSP); MOVD 376(RSP), R0
+#line 45 "main.go"
+	CMP R0, R1; BLO l33; MOVD 472(RSP), R0; ADD R0, R3, R1; JMP l1
+l33:
+#line 45 "main.go"
+	MOVD 336(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 336(RSP); CBNZ R1, l32; JMP l31
 l37:
-#line 45 "main.go"
-	MOVD 336(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; SUB $1, R0, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0; MOVD 392(RSP), R1
-#line 45 "main.go"
-	CMP R0, R1; BLO l38; ADD R2, R3, R1; JMP l1
-l38:
-#line 45 "main.go"
-	MOVD 336(RSP), R0; SUB $1, R0, R1; MOVD 336(RSP), R0; AND R1, R0, R0; MOVD R0, 336(RSP); CBNZ R0, l37; JMP l36
-l42:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 344(RSP)
+l39:
+#line 45 "main.go"
+	MOVD 344(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 480(RSP); ADD R0, R6, R0; ADD $1, R0, R1; MOVD R1, 424(RSP); MOVD 376(RSP), R0
+#line 45 "main.go"
+	CMP R0, R1; BLO l40; MOVD 480(RSP), R0; ADD R0, R3, R1; MOVD $4, R0; MOVD R0, 368(RSP); JMP l1
+l40:
+#line 45 "main.go"
+	MOVD 344(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 344(RSP); CBNZ R1, l39; JMP l38
 l44:
-#line 45 "main.go"
-	MOVD 344(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; ADD $1, R0, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0; MOVD 392(RSP), R1
-#line 45 "main.go"
-	CMP R0, R1; BLO l45; ADD R2, R3, R1; MOVD $4, R0; MOVD R0, 368(RSP); JMP l1
-l45:
-#line 45 "main.go"
-	MOVD 344(RSP), R0; SUB $1, R0, R1; MOVD 344(RSP), R0; AND R1, R0, R0; MOVD R0, 344(RSP); CBNZ R0, l44; JMP l43
-l49:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 264(RSP)
+l46:
+#line 45 "main.go"
+	MOVD 264(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 232(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+#line 45 "main.go"
+	CMP R0, R1; BLO l47; MOVD 232(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 368(RSP); JMP l1
+l47:
+#line 45 "main.go"
+	MOVD 264(RSP), R1; SUB $1, R1, R0; MOVD R0, 432(RSP); MOVD 432(RSP), R0; AND R0, R1, R0; MOVD R0, 392(RSP); MOVD 392(RSP), R1
+#line 45 "main.go"
+	MOVD R1, 264(RSP); MOVD 392(RSP), R0; CBNZ R0, l46; JMP l45
 l51:
-#line 45 "main.go"
-	MOVD 264(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
-#line 45 "main.go"
-	MOVD 392(RSP), R1; CMP R0, R1; BLO l52; MOVD 232(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 368(RSP); JMP l1
-l52:
-#line 45 "main.go"
-	MOVD 264(RSP), R0; SUB $1, R0, R0; MOVD R0, 400(RSP); MOVD 264(RSP), R0; MOVD 400(RSP), R1; AND R1, R0, R0; MOVD R0, 264(RSP); CBNZ R0, l51
-#line 45 "main.go"
-	JMP l50
-l56:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 272(RSP)
+l53:
+#line 45 "main.go"
+	MOVD 272(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+#line 45 "main.go"
+	CMP R0, R1; BLO l54; MOVD 240(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 368(RSP); JMP l1
+l54:
+#line 45 "main.go"
+	MOVD 272(RSP), R1; SUB $1, R1, R0; MOVD R0, 440(RSP); MOVD 440(RSP), R0; AND R0, R1, R0; MOVD R0, 400(RSP); MOVD 400(RSP), R1
+#line 45 "main.go"
+	MOVD R1, 272(RSP); MOVD 400(RSP), R0; CBNZ R0, l53; JMP l52
 l58:
-#line 45 "main.go"
-	MOVD 272(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
-#line 45 "main.go"
-	MOVD 392(RSP), R1; CMP R0, R1; BLO l59; MOVD 240(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 368(RSP); JMP l1
-l59:
-#line 45 "main.go"
-	MOVD 272(RSP), R0; SUB $1, R0, R0; MOVD R0, 408(RSP); MOVD 272(RSP), R0; MOVD 408(RSP), R1; AND R1, R0, R0; MOVD R0, 272(RSP); CBNZ R0, l58
-#line 45 "main.go"
-	JMP l57
-l63:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 280(RSP)
+l60:
+#line 45 "main.go"
+	MOVD 280(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 248(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+#line 45 "main.go"
+	CMP R0, R1; BLO l61; MOVD 248(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 368(RSP); JMP l1
+l61:
+#line 45 "main.go"
+	MOVD 280(RSP), R1; SUB $1, R1, R0; MOVD R0, 448(RSP); MOVD 448(RSP), R0; AND R0, R1, R0; MOVD R0, 408(RSP); MOVD 408(RSP), R1
+#line 45 "main.go"
+	MOVD R1, 280(RSP); MOVD 408(RSP), R0; CBNZ R0, l60; JMP l59
 l65:
-#line 45 "main.go"
-	MOVD 280(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
-#line 45 "main.go"
-	MOVD 392(RSP), R1; CMP R0, R1; BLO l66; MOVD 248(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 368(RSP); JMP l1
-l66:
-#line 45 "main.go"
-	MOVD 280(RSP), R0; SUB $1, R0, R0; MOVD R0, 416(RSP); MOVD 280(RSP), R0; MOVD 416(RSP), R1; AND R1, R0, R0; MOVD R0, 280(RSP); CBNZ R0, l65
-#line 45 "main.go"
-	JMP l64
-l70:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 288(RSP)
+l67:
+#line 45 "main.go"
+	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 256(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+#line 45 "main.go"
+	CMP R0, R1; BLO l68; MOVD 256(RSP), R0; ADD R0, R3, R1; MOVD $8, R0; MOVD R0, 368(RSP); JMP l1
+l68:
+#line 45 "main.go"
+	MOVD 288(RSP), R1; SUB $1, R1, R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0; AND R0, R1, R0; MOVD R0, 416(RSP); MOVD 416(RSP), R1
+#line 45 "main.go"
+	MOVD R1, 288(RSP); MOVD 416(RSP), R0; CBNZ R0, l67; JMP l66
 l72:
-#line 45 "main.go"
-	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 256(RSP); MOVD 256(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
-#line 45 "main.go"
-	MOVD 392(RSP), R1; CMP R0, R1; BLO l73; MOVD 256(RSP), R0; ADD R0, R3, R1; MOVD $8, R0; MOVD R0, 368(RSP); JMP l1
-l73:
-#line 45 "main.go"
-	MOVD 288(RSP), R0; SUB $1, R0, R0; MOVD R0, 424(RSP); MOVD 288(RSP), R0; MOVD 424(RSP), R1; AND R1, R0, R0; MOVD R0, 288(RSP); CBNZ R0, l72
-#line 45 "main.go"
-	JMP l71
-l77:
 #line 45 "main.go"
 	FMOVQ 48(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 45 "main.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 296(RSP)
-l79:
+l74:
 #line 45 "main.go"
-	MOVD 296(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; MOVD R0, 392(RSP); MOVD 384(RSP), R0; MOVD 392(RSP), R1; CMP R0, R1; BLO l80
+	MOVD 296(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 488(RSP); ADD R0, R6, R1; MOVD R1, 424(RSP); MOVD 384(RSP), R0; CMP R0, R1; BLO l75
 #line 45 "main.go"
-	MOVD 384(RSP), R0; MOVD R0, 376(RSP); ADD R2, R3, R1; MOVD $9, R0; MOVD R0, 368(RSP); JMP l1
-l80:
+	MOVD R0, 376(RSP); MOVD 488(RSP), R0; ADD R0, R3, R1; MOVD $9, R0; MOVD R0, 368(RSP); JMP l1
+l75:
 #line 45 "main.go"
-	MOVD 296(RSP), R0; SUB $1, R0, R1; MOVD 296(RSP), R0; AND R1, R0, R0; MOVD R0, 296(RSP); CBNZ R0, l79; JMP l78
-l83:
+	MOVD 296(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 296(RSP); CBNZ R1, l74; JMP l73
+l78:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22
+	MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17
 #line 43 "main.go"
-	MOVD 32(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD 8(R16), R17
+	MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 43 "main.go"
-	MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; MOVD 496(RSP), R16; SUB R17, R16; MOVD R16, 496(RSP)
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 8(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17
+#line 43 "main.go"
+	MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; MOVD 496(RSP), R16; ADD R17, R16; MOVD R16, 496(RSP)
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 8(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
+#line 43 "main.go"
+	MOVD $131072, R8; JMP l21
+l79:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 8(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22
-#line 43 "main.go"
-	MOVD 32(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; MOVD 8(R16), R17
-#line 43 "main.go"
-	MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R7
-#line 43 "main.go"
-	JMP l26
-l84:
+	MOVD 32(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 32(R16), R17; SUB R17, R24; MOVD 8(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
+	MOVD 8(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
 #line 43 "main.go"
-	JMP pause
+	MOVD $131072, R8; JMP l19
+l91:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R7
+#line 43 "main.go"
+	MOVD 32(R16), R17; SUB R17, R5; MOVD 8(R16), R17; SUB R17, R3; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 32(R16), R17; ADD R17, R24; MOVD 8(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $688, RSP, R26
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R7
 #line 43 "main.go"
-	MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l24
-l89:
+	MOVD 32(R16), R17; ADD R17, R5; MOVD 8(R16), R17; ADD R17, R3; ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
 #line 43 "main.go"
-	MOVD 136(RSP), R0; CMP $2, R0; BLT l88; MOVD 80(RSP), R0; TST $1, R0; BEQ l88; MOVD 128(RSP), R23; JMP l90
-l98:
+	MOVD $131072, R4; JMP l89
+l94:
 #line 43 "main.go"
-	MOVD args+8(FP), R16
-#line 43 "main.go"
-	MOVD 32(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12
-#line 43 "main.go"
-	MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8
-#line 43 "main.go"
-	MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 43 "main.go"
-	MOVD args+8(FP), R16
-#line 43 "main.go"
-	MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12
-#line 43 "main.go"
-	MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8
-#line 43 "main.go"
-	MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
-#line 43 "main.go"
-	MOVD $131072, R5; JMP l96
-l101:
-#line 43 "main.go"
-	MOVD R4, 160(RSP); MOVD 40(RSP), R6; MOVD 32(RSP), R24; MOVD $4, R13; FMOVQ 0(R25), F6
+	MOVD R2, 152(RSP); MOVD R21, R6; MOVD R20, 144(RSP); MOVD $4, R13; FMOVQ 0(R25), F6
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 32(R0), R1
+	MOVD 32(R0), R0
 #line 44 "main.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R1
 #line 44 "main.go"
-	MOVD 0(R0), R14; MUL R14, R1, R22
+	MOVD 0(R1), R14; MUL R14, R0, R0; MOVD R0, 136(RSP)
 #line 45 "main.go"
-	MOVD 32(R0), R12; NEG R14, R21; MUL R14, R14, R15; NEG R15, R20; FMOVQ 16(R25), F5; FMOVQ 32(R25), F4; MOVD 8(R0), R19
-l104:
+	MOVD 32(R1), R12; NEG R14, R0; MOVD R0, 120(RSP); MUL R14, R14, R15; NEG R15, R0; MOVD R0, 112(RSP); FMOVQ 16(R25), F5; FMOVQ 32(R25), F4
+#line 45 "main.go"
+	MOVD 8(R1), R0; MOVD R0, 104(RSP)
+l97:
 #line 43 "main.go"
-	MOVD 160(RSP), R3
+	MOVD 152(RSP), R3
 #line 44 "main.go"
-	ADD R23, R22, R0; MUL R14, R0, R0
+	MOVD 136(RSP), R0; ADD R19, R0, R0; MUL R14, R0, R1
 #line 45 "main.go"
-	ADD R0<<2, R12, R4; ADD R0, R21, R1; ADD R1<<2, R12, R11; ADD R0, R14, R1; ADD R1<<2, R12, R10; ADD R0, R20, R1; ADD R1<<2, R12, R9
+	ADD R1<<2, R12, R4; MOVD 120(RSP), R0; ADD R1, R0, R0; ADD R0<<2, R12, R11; ADD R1, R14, R0; ADD R0<<2, R12, R10; MOVD 112(RSP), R0
 #line 45 "main.go"
-	ADD R0, R15, R1; ADD R1<<2, R12, R8; ADD R0<<2, R19, R7
-l106:
+	ADD R1, R0, R0; ADD R0<<2, R12, R9; ADD R1, R15, R0; ADD R0<<2, R12, R8; MOVD 104(RSP), R0; ADD R1<<2, R0, R7
+l99:
 #line 43 "main.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
 #line 45 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 45 "main.go"
-	CBNZ R2, l107; ADD R3<<2, R4, R0; FMOVQ 0(R0), F3; JMP l108
-l107:
+	CBNZ R2, l100; ADD R3<<2, R4, R0; FMOVQ 0(R0), F3; JMP l101
+l100:
 #line 45 "main.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 45 "main.go"
@@ -2212,10 +2181,10 @@ l107:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l108:
+l101:
 #line 45 "main.go"
-	CBNZ R2, l109; ADD R3<<2, R4, R0; FMOVQ -4(R0), F1; JMP l110
-l109:
+	CBNZ R2, l102; ADD R3<<2, R4, R0; FMOVQ -4(R0), F1; JMP l103
+l102:
 #line 45 "main.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
@@ -2224,10 +2193,10 @@ l109:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l110:
+l103:
 #line 45 "main.go"
-	CBNZ R2, l111; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l112
-l111:
+	CBNZ R2, l104; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l105
+l104:
 #line 45 "main.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
@@ -2238,10 +2207,10 @@ l111:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l112:
+l105:
 #line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l113; ADD R3<<2, R11, R0; FMOVQ 0(R0), F0; JMP l114
-l113:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l106; ADD R3<<2, R11, R0; FMOVQ 0(R0), F0; JMP l107
+l106:
 #line 45 "main.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 45 "main.go"
@@ -2250,10 +2219,10 @@ l113:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l114:
+l107:
 #line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l115; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l116
-l115:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l108; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l109
+l108:
 #line 45 "main.go"
 	ADD R3<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 45 "main.go"
@@ -2262,10 +2231,10 @@ l115:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l116:
+l109:
 #line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l117; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l118
-l117:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l110; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l111
+l110:
 #line 45 "main.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 45 "main.go"
@@ -2274,10 +2243,10 @@ l117:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l118:
+l111:
 #line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l119; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l120
-l119:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l112; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l113
+l112:
 #line 45 "main.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 45 "main.go"
@@ -2286,12 +2255,12 @@ l119:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l120:
+l113:
 #line 45 "main.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6e25dc00 /* fmul v0.4s, v0.4s, v5.4s */
 #line 45 "main.go"
-	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; CBNZ R2, l121; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l122
-l121:
+	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; CBNZ R2, l114; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l115
+l114:
 #line 45 "main.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 45 "main.go"
@@ -2300,81 +2269,85 @@ l121:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l122:
+l115:
 #line 43 "main.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l105; SUB $311, R5, R5; TBZ $63, R5, l106; JMP l123
-l105:
+	ADD $4, R3, R3; CMP R6, R3; BGE l98; SUB $311, R5, R5; TBZ $63, R5, l99; JMP l116
+l98:
 #line 43 "main.go"
-	ADD $1, R23, R23; CMP R24, R23; BGE l102; SUB $326, R5, R5; TBZ $63, R5, l104; JMP l124
-l123:
+	ADD $1, R19, R19; MOVD 144(RSP), R0; CMP R0, R19; BGE l95; SUB $326, R5, R5; TBZ $63, R5, l97; JMP l117
+l116:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
 	MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10
 #line 43 "main.go"
-	MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R19; MOVD 8(R16), R17; SUB R17, R7
+	MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17
 #line 43 "main.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
 	MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10
 #line 43 "main.go"
-	MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R19; MOVD 8(R16), R17; ADD R17, R7
+	MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17
 #line 43 "main.go"
-	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l106
-l124:
+	MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R5
+#line 43 "main.go"
+	JMP l99
+l117:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R19; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $4, R16; MOVD R16, 24(RSP)
+#line 43 "main.go"
+	JMP pause
+resume4:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $752, RSP, R26
+#line 43 "main.go"
+	MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l97
+l118:
+#line 43 "main.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 43 "main.go"
-	MOVD args+8(FP), R16
-#line 43 "main.go"
-	MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R19; ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
-#line 43 "main.go"
-	MOVD $131072, R5; JMP l104
-l125:
+	ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l82
+l119:
 #line 43 "main.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 43 "main.go"
-	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l87
-l126:
-#line 43 "main.go"
-	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 43 "main.go"
-	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 43 "main.go"
-	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD R10, 440(RSP); MOVD R7, 448(RSP); MOVD R8, 456(RSP)
+	ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD R22, 504(RSP); MOVD R21, 512(RSP); MOVD R24, 520(RSP)
 #line 43 "main.go"
-	MOVD R1, 464(RSP); MOVD R11, 472(RSP); MOVD R3, 480(RSP); FMOVQ F6, 608(RSP); MOVD R5, 488(RSP); MOVD R24, 496(RSP); MOVD R9, 504(RSP)
+	MOVD R23, 528(RSP); MOVD R7, 536(RSP); MOVD R11, 544(RSP); MOVD R3, 552(RSP); FMOVQ F6, 672(RSP); MOVD R10, 560(RSP); MOVD R5, 568(RSP)
 #line 43 "main.go"
-	MOVD R15, 512(RSP); MOVD R23, 520(RSP); MOVD R14, 528(RSP); MOVD R22, 536(RSP); MOVD R13, 544(RSP); MOVD R21, 552(RSP); MOVD R12, 560(RSP)
+	MOVD R9, 576(RSP); MOVD R15, 584(RSP); MOVD R14, 592(RSP); MOVD R13, 600(RSP); MOVD R12, 608(RSP); MOVD R20, 616(RSP); FMOVQ F5, 688(RSP)
 #line 43 "main.go"
-	MOVD R20, 568(RSP); FMOVQ F5, 624(RSP); FMOVQ F4, 640(RSP); MOVD R19, 576(RSP); MOVD R4, 584(RSP); FMOVQ F17, 656(RSP); FMOVQ F16, 672(RSP)
+	FMOVQ F4, 704(RSP); MOVD R19, 624(RSP); MOVD R2, 632(RSP); MOVD R8, 640(RSP); FMOVQ F17, 720(RSP); FMOVQ F16, 736(RSP); MOVD R6, 648(RSP)
 #line 43 "main.go"
-	MOVD R6, 592(RSP)
+	MOVD R4, 656(RSP)
 #line 43 "main.go"
 	MOVD task+0(FP), R16
 #line 43 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $688, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $752, RSP, R26
 #line 43 "main.go"
-	MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD 440(RSP), R10; MOVD 448(RSP), R7; MOVD 456(RSP), R8; MOVD 464(RSP), R1
+	MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD 504(RSP), R22; MOVD 512(RSP), R21; MOVD 520(RSP), R24; MOVD 528(RSP), R23
 #line 43 "main.go"
-	MOVD 472(RSP), R11; MOVD 480(RSP), R3; FMOVQ 608(RSP), F6; MOVD 488(RSP), R5; MOVD 496(RSP), R24; MOVD 504(RSP), R9; MOVD 512(RSP), R15
+	MOVD 536(RSP), R7; MOVD 544(RSP), R11; MOVD 552(RSP), R3; FMOVQ 672(RSP), F6; MOVD 560(RSP), R10; MOVD 568(RSP), R5; MOVD 576(RSP), R9
 #line 43 "main.go"
-	MOVD 520(RSP), R23; MOVD 528(RSP), R14; MOVD 536(RSP), R22; MOVD 544(RSP), R13; MOVD 552(RSP), R21; MOVD 560(RSP), R12; MOVD 568(RSP), R20
+	MOVD 584(RSP), R15; MOVD 592(RSP), R14; MOVD 600(RSP), R13; MOVD 608(RSP), R12; MOVD 616(RSP), R20; FMOVQ 688(RSP), F5; FMOVQ 704(RSP), F4
 #line 43 "main.go"
-	FMOVQ 624(RSP), F5; FMOVQ 640(RSP), F4; MOVD 576(RSP), R19; MOVD 584(RSP), R4; FMOVQ 656(RSP), F17; FMOVQ 672(RSP), F16; MOVD 592(RSP), R6
+	MOVD 624(RSP), R19; MOVD 632(RSP), R2; MOVD 640(RSP), R8; FMOVQ 720(RSP), F17; FMOVQ 736(RSP), F16; MOVD 648(RSP), R6; MOVD 656(RSP), R4
 #line 43 "main.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 43 "main.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 43 "main.go"
 	MOVD $1, R16

@@ -91,17 +91,17 @@ var volley_laplacianKernel = launch.Kernel[volley_laplacianKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_laplacianKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8311},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7760},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_laplacianKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3703},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3259},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_laplacianKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 11997},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10595},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -292,19 +292,19 @@ var volley_multiplyKernel = launch.Kernel[volley_multiplyKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyKernel_AVX2,
 			Fold:   volley_multiplyKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 148215, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 146876, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyKernel_AVX512,
 			Fold:   volley_multiplyKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 111952, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 111664, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyKernel_NEON,
 			Fold:   volley_multiplyKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 158779, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 159666, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -775,7 +775,7 @@ var volley_turnKernel = launch.Kernel[volley_turnKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_turnKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 353},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 323},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -785,7 +785,7 @@ var volley_turnKernel = launch.Kernel[volley_turnKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_turnKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 450},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 420},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -7,25 +7,91 @@ DATA volley_laplacianKernel_NEONData<>+0(SB)/8, $0xbff0000000000000
 DATA volley_laplacianKernel_NEONData<>+8(SB)/8, $0xbff0000000000000
 DATA volley_laplacianKernel_NEONData<>+16(SB)/8, $0x4010000000000000
 DATA volley_laplacianKernel_NEONData<>+24(SB)/8, $0x4010000000000000
-GLOBL volley_laplacianKernel_NEONData<>(SB), RODATA|NOPTR, $32
+DATA volley_laplacianKernel_NEONData<>+32(SB)/8, $0x706050403020100
+DATA volley_laplacianKernel_NEONData<>+40(SB)/8, $0xfffefdfcfbfaf9f8
+DATA volley_laplacianKernel_NEONData<>+48(SB)/8, $0xfffefdfcfbfaf9f8
+DATA volley_laplacianKernel_NEONData<>+56(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_laplacianKernel_NEONData<>+64(SB)/8, $0x100000000
+DATA volley_laplacianKernel_NEONData<>+72(SB)/8, $0x300000002
+DATA volley_laplacianKernel_NEONData<>+80(SB)/8, $0x0
+DATA volley_laplacianKernel_NEONData<>+88(SB)/8, $0x1
+DATA volley_laplacianKernel_NEONData<>+96(SB)/8, $0x2
+DATA volley_laplacianKernel_NEONData<>+104(SB)/8, $0x3
+DATA volley_laplacianKernel_NEONData<>+112(SB)/8, $0x500000004
+DATA volley_laplacianKernel_NEONData<>+120(SB)/8, $0x700000006
+DATA volley_laplacianKernel_NEONData<>+128(SB)/8, $0x4
+DATA volley_laplacianKernel_NEONData<>+136(SB)/8, $0x5
+DATA volley_laplacianKernel_NEONData<>+144(SB)/8, $0x6
+DATA volley_laplacianKernel_NEONData<>+152(SB)/8, $0x7
+DATA volley_laplacianKernel_NEONData<>+160(SB)/8, $0x900000008
+DATA volley_laplacianKernel_NEONData<>+168(SB)/8, $0xb0000000a
+DATA volley_laplacianKernel_NEONData<>+176(SB)/8, $0xd0000000c
+DATA volley_laplacianKernel_NEONData<>+184(SB)/8, $0xf0000000e
+DATA volley_laplacianKernel_NEONData<>+192(SB)/8, $0x8
+DATA volley_laplacianKernel_NEONData<>+200(SB)/8, $0x9
+DATA volley_laplacianKernel_NEONData<>+208(SB)/8, $0xa
+DATA volley_laplacianKernel_NEONData<>+216(SB)/8, $0xb
+DATA volley_laplacianKernel_NEONData<>+224(SB)/8, $0xc
+DATA volley_laplacianKernel_NEONData<>+232(SB)/8, $0xd
+DATA volley_laplacianKernel_NEONData<>+240(SB)/8, $0xe
+DATA volley_laplacianKernel_NEONData<>+248(SB)/8, $0xf
+DATA volley_laplacianKernel_NEONData<>+256(SB)/8, $0x100000001
+DATA volley_laplacianKernel_NEONData<>+264(SB)/8, $0x100000001
+DATA volley_laplacianKernel_NEONData<>+272(SB)/8, $0xfffefdfcfbfaf9f8
+DATA volley_laplacianKernel_NEONData<>+280(SB)/8, $0x706050403020100
+DATA volley_laplacianKernel_NEONData<>+288(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_laplacianKernel_NEONData<>+296(SB)/8, $0xfffefdfcfbfaf9f8
+DATA volley_laplacianKernel_NEONData<>+304(SB)/8, $0xfffefdfc03020100
+DATA volley_laplacianKernel_NEONData<>+312(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+320(SB)/8, $0x3020100fffefdfc
+DATA volley_laplacianKernel_NEONData<>+328(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+336(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+344(SB)/8, $0xfffefdfc03020100
+DATA volley_laplacianKernel_NEONData<>+352(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+360(SB)/8, $0x3020100fffefdfc
+DATA volley_laplacianKernel_NEONData<>+368(SB)/8, $0x7060504fffefdfc
+DATA volley_laplacianKernel_NEONData<>+376(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+384(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+392(SB)/8, $0xfffefdfc07060504
+DATA volley_laplacianKernel_NEONData<>+400(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+408(SB)/8, $0x7060504fffefdfc
+DATA volley_laplacianKernel_NEONData<>+416(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+424(SB)/8, $0xfffefdfc0b0a0908
+DATA volley_laplacianKernel_NEONData<>+432(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+440(SB)/8, $0xb0a0908fffefdfc
+DATA volley_laplacianKernel_NEONData<>+448(SB)/8, $0xfffefdfc07060504
+DATA volley_laplacianKernel_NEONData<>+456(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+464(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+472(SB)/8, $0xf0e0d0cfffefdfc
+DATA volley_laplacianKernel_NEONData<>+480(SB)/8, $0xfffefdfc0b0a0908
+DATA volley_laplacianKernel_NEONData<>+488(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+496(SB)/8, $0xb0a0908fffefdfc
+DATA volley_laplacianKernel_NEONData<>+504(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+512(SB)/8, $0xfffefdfc0f0e0d0c
+DATA volley_laplacianKernel_NEONData<>+520(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+528(SB)/8, $0xf0e0d0cfffefdfc
+DATA volley_laplacianKernel_NEONData<>+536(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+544(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_laplacianKernel_NEONData<>+552(SB)/8, $0xfffefdfc0f0e0d0c
+GLOBL volley_laplacianKernel_NEONData<>(SB), RODATA|NOPTR, $560
 
 #line 26 "main.go"
-TEXT ·volley_laplacianKernel_NEON(SB), 0, $328-24
+TEXT ·volley_laplacianKernel_NEON(SB), 0, $1704-24
 #line 26 "main.go"
-	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10
+	NO_LOCAL_POINTERS; ADD $1632, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
 #line 26 "main.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R1
 #line 26 "main.go"
-	MOVD 16(R0), R23; MOVD 24(R0), R0; MOVD R0, 88(RSP)
+	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 24(R1), R0; MOVD R0, 88(RSP)
 l4:
 #line 26 "main.go"
 	MOVD task+0(FP), R0
 #line 26 "main.go"
-	MOVD 0(R0), R6; MOVD 8(R0), R22
+	MOVD 0(R0), R6; MOVD 8(R0), R0; MOVD R0, 64(RSP)
 #line 26 "main.go"
 	MOVD args+8(FP), R3
 #line 26 "main.go"
-	MOVD 0(R3), R1; MOVD $0, R7; CMP $0, R1; CSET NE, R4; NEG R1, R5; MOVD $1152921504606846976, R0; ADD R0, R1, R2; MOVD $2305843009213693952, R0
+	MOVD 0(R3), R1; MOVD $0, R8; CMP $0, R1; CSET NE, R4; NEG R1, R5; MOVD $1152921504606846976, R0; ADD R0, R1, R2; MOVD $2305843009213693952, R0
 #line 26 "main.go"
 	CMP R0, R2; CSET LS, R0; AND R0, R4, R4; MOVD $2147483647, R0; ADD R0, R5, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 16(R3), R1
 #line 26 "main.go"
@@ -33,66 +99,1023 @@ l4:
 #line 26 "main.go"
 	SUB R0, R1, R0; SUB $5, R0, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R2; MOVD $3689348814741910324, R1; UMULH R1, R2, R1
 #line 26 "main.go"
-	EOR R1, R0, R1; SUB R0, R1, R0; ADD $1, R0, R1; MOVD $2147483648, R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R6; CSEL LT, R7, R6, R0
+	EOR R1, R0, R1; SUB R0, R1, R0; ADD $1, R0, R1; MOVD $2147483648, R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R6; CSEL LT, R8, R6, R2
 #line 26 "main.go"
-	CMP R1, R22; CSEL LT, R22, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R22, R13; CMP R1, R0; CSEL LT, R1, R22, R0
+	MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; TST $1, R3; CSEL NE, R1, R2, R1; CMP R1, R2; CSEL LT, R2, R0, R13; CMP R1, R2
 #line 26 "main.go"
-	MOVD R0, 64(RSP)
+	CSEL LT, R1, R0, R0; MOVD R0, 72(RSP)
 l7:
 #line 26 "main.go"
 	CMP R13, R6; BLT l8
 l9:
 #line 26 "main.go"
-	MOVD R6, R4; MOVD 64(RSP), R21; CMP R21, R4; BGE l27
+	MOVD R7, R8; MOVD 72(RSP), R0; SUB $15, R0, R0; MOVD R0, R23; CMP R23, R6; BGE l27; MOVD $69905, R21
+#line 26 "main.go"
+	MOVD task+0(FP), R0
+#line 26 "main.go"
+	MOVD 160(R0), R20
 #line 26 "main.go"
 	MOVD args+8(FP), R0
 #line 26 "main.go"
-	MOVD 40(R0), R1; LSL $2, R1, R6; MOVD 8(R0), R2; MOVD 32(R0), R1; SUB R1, R2, R5; MOVD 16(R0), R0; LSL $3, R0, R3; SUB R2, R1, R0; CMP R5, R6
+	MOVD 0(R0), R7; MOVD $-1, R1; UDIVW R7, R1, R2; MOVWU R2, R24; MOVD $1, R1; CMPW $1, R7; CSEL LT, R7, R1, R22; NEG R7, R9; MOVD 40(R0), R1
 #line 26 "main.go"
-	BHI l26; CMP R0, R3; BHI l26
-#line 26 "main.go"
-	MOVD args+8(FP), R0
-#line 26 "main.go"
-	MOVD 8(R0), R13; MOVD 32(R0), R12
+	LSL $2, R1, R19; MOVD 8(R0), R11; MOVD 32(R0), R10; SUB R10, R11, R15; MOVD 16(R0), R0; LSL $3, R0, R14; SUB R11, R10, R13
 #line 27 "main.go"
-	MOVD 0(R0), R6; MOVD $-1, R0; UDIVW R6, R0, R0; MOVWU R0, R20; MOVD $1, R0; CMPW $1, R6; CSEL LT, R6, R0, R19; MOVD $0, R15; NEG R6, R11
-#line 32 "main.go"
-	FMOVQ 0(R25), F5; WORD $0x4f00e404 /* movi v4.16b, #0 */
-#line 35 "main.go"
-	MOVD $5, R14; FMOVQ 16(R25), F6
-l29:
+	WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 1216(RSP); WORD $0x4e040ce0 /* dup v0.4s, w7 */; FMOVQ F0, 1040(RSP)
 #line 27 "main.go"
-	MOVWU R4, R0; MUL R20, R0, R0; LSR $32, R0, R1; MUL R1, R6, R0; SUB R0, R4, R0; CMPW R0, R6; CSEL LS, R19, R15, R2; ADD R2, R1, R2
-#line 27 "main.go"
-	ADD R0, R11, R1; CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R2, R5; MOVWU R0, R3
+	WORD $0x4e040ec0 /* dup v0.4s, w22 */; FMOVQ F0, 1264(RSP)
 #line 32 "main.go"
-	SUB $1, R3, R0; CMP R6, R0; CSET LO, R0; CMP R6, R5; CSET LO, R2; AND R2, R0, R0; TST $1, R0; FCSELD NE, F5, F4, F3; SUB $1, R4, R1
+	WORD $0x4e080cfb /* dup v27.2d, x7 */; FMOVQ 0(R25), F17; MOVD $2147483649, R0; CMP R0, R7; CSEL LO, R7, R0, R0
 #line 32 "main.go"
-	TST $1, R0; CSEL NE, R1, R4, R9; ADD $1, R3, R0; CMP R6, R0; CSET LO, R0; AND R0, R2, R0; TST $1, R0; FCSELD NE, F5, F4, F2; ADD $1, R4, R7
-#line 32 "main.go"
-	TST $1, R0; CSEL NE, R7, R4, R8; CMP R6, R3; CSET LO, R2; SUB $1, R5, R0; CMP R6, R0; CSET LO, R0; AND R0, R2, R0
-#line 33 "main.go"
-	ADD R4, R11, R1
-#line 32 "main.go"
-	TST $1, R0; FCSELD NE, F5, F4, F1; TST $1, R0; CSEL NE, R1, R4, R3; ADD $1, R5, R0; CMP R6, R0; CSET LO, R0; AND R0, R2, R0
-#line 33 "main.go"
-	ADD R4, R6, R1
-#line 32 "main.go"
-	TST $1, R0; FCSELD NE, F5, F4, F0; TST $1, R0; CSEL NE, R1, R4, R2
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 1200(RSP)
 #line 35 "main.go"
-	MUL R14, R4, R1; FMOVD F6, (R13)(R1<<3); ADD R1<<3, R13, R0; FMOVD F3, 8(R0); FMOVD F2, 16(R0); FMOVD F1, 24(R0); FMOVD F0, 32(R0)
+	FMOVQ 16(R25), F1; FMOVQ 32(R25), F0; WORD $0x4e000020 /* tbl v0.16b, {v1.16b}, v0.16b */; FMOVQ F0, 768(RSP); FMOVQ 48(R25), F0
 #line 35 "main.go"
-	MOVW R4, (R12)(R1<<2); ADD R1<<2, R12, R0; MOVW R9, 4(R0); MOVW R8, 8(R0); MOVW R3, 12(R0); MOVW R2, 16(R0)
-#line 26 "main.go"
-	MOVD R7, R4; CMP R21, R4; BGE l28; SUB $98, R10, R10; TBZ $63, R10, l29; JMP l30
+	WORD $0x4e000020 /* tbl v0.16b, {v1.16b}, v0.16b */; FMOVQ F0, 752(RSP); MOVD $5, R12
+#line 32 "main.go"
+	MOVD $2147483648, R0; CMP R0, R7; CSEL LO, R7, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 1248(RSP); MOVD $2147483647, R0
+#line 32 "main.go"
+	CMP R0, R7; CSEL LO, R7, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 1232(RSP)
 l28:
+l30:
+#line 26 "main.go"
+	MOVWU R6, R0; MUL R24, R0, R0; LSR $32, R0, R2; MUL R2, R7, R0; SUB R0, R6, R1; MOVD $0, R0; CMPW R1, R7; CSEL LS, R22, R0, R0; ADD R0, R2, R2
+#line 26 "main.go"
+	ADD R1, R9, R0; CMPW R0, R1; CSEL LO, R1, R0, R0; MOVWU R2, R4; MOVWU R0, R3; ADD $16, R3, R0; CMP R0, R7; BGE l32; CMP R15, R19; BHI l26
+#line 26 "main.go"
+	CMP R13, R14; BHI l26
+#line 27 "main.go"
+	WORD $0x4e040cc6 /* dup v6.4s, w6 */; FMOVQ 64(R25), F0; WORD $0x4ea084c0 /* add v0.4s, v6.4s, v0.4s */; FMOVQ F0, 720(RSP)
+#line 27 "main.go"
+	FMOVQ 1216(RSP), F1; WORD $0x2ea0c022 /* umull v2.2d, v1.2s, v0.2s */; WORD $0x6ea0c021 /* umull2 v1.2d, v1.4s, v0.4s */
+#line 27 "main.go"
+	WORD $0x4e815843 /* uzp2 v3.4s, v2.4s, v1.4s */; FMOVQ 1040(RSP), F1; WORD $0x4ea39c22 /* mul v2.4s, v1.4s, v3.4s */
+#line 27 "main.go"
+	WORD $0x6ea28400 /* sub v0.4s, v0.4s, v2.4s */; WORD $0x6ea18402 /* sub v2.4s, v0.4s, v1.4s */
+#line 27 "main.go"
+	WORD $0x6ea26c1a /* umin v26.4s, v0.4s, v2.4s */; WORD $0x6ea13c01 /* cmhs v1.4s, v0.4s, v1.4s */; FMOVQ 1264(RSP), F0
+#line 27 "main.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08470 /* add v16.4s, v3.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x4f07e7e0 /* movi v0.16b, #255 */; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 32 "main.go"
+	WORD $0x6ee13761 /* cmhi v1.2d, v27.2d, v1.2d */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ee03764 /* cmhi v4.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x2f20a600 /* uxtl v0.2d, v16.2s */; WORD $0x6ee0377d /* cmhi v29.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e3d1c21 /* and v1.16b, v1.16b, v29.16b */; SUB $1, R6, R0; WORD $0x4e080c05 /* dup v5.2d, x0 */; FMOVQ 80(R25), F0
+#line 32 "main.go"
+	WORD $0x4ee084a2 /* add v2.2d, v5.2d, v0.2d */; WORD $0x4e080cc7 /* dup v7.2d, x6 */; WORD $0x4ee084e0 /* add v0.2d, v7.2d, v0.2d */
+#line 32 "main.go"
+	FMOVQ F0, 592(RSP); VMOV V0.B16, V3.B16; WORD $0x6ea11c43 /* bit v3.16b, v2.16b, v1.16b */; WORD $0x4e211e20 /* and v0.16b, v17.16b, v1.16b */
+#line 32 "main.go"
+	FMOVQ F0, 1168(RSP); WORD $0x6f20a600 /* uxtl2 v0.2d, v16.4s */; WORD $0x6ee0376f /* cmhi v15.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e2f1c81 /* and v1.16b, v4.16b, v15.16b */; FMOVQ 96(R25), F0; WORD $0x4ee084a2 /* add v2.2d, v5.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4ee084e0 /* add v0.2d, v7.2d, v0.2d */; FMOVQ F0, 576(RSP); WORD $0x6ea11c40 /* bit v0.16b, v2.16b, v1.16b */
+#line 35 "main.go"
+	WORD $0x4e801860 /* uzp1 v0.4s, v3.4s, v0.4s */; FMOVQ F0, 1056(RSP)
+#line 32 "main.go"
+	WORD $0x4e211e20 /* and v0.16b, v17.16b, v1.16b */; FMOVQ F0, 1184(RSP)
+#line 27 "main.go"
+	FMOVQ 112(R25), F0; WORD $0x4ea084c0 /* add v0.4s, v6.4s, v0.4s */; FMOVQ F0, 688(RSP); FMOVQ 1216(RSP), F1
+#line 27 "main.go"
+	WORD $0x2ea0c022 /* umull v2.2d, v1.2s, v0.2s */; WORD $0x6ea0c021 /* umull2 v1.2d, v1.4s, v0.4s */
+#line 27 "main.go"
+	WORD $0x4e815843 /* uzp2 v3.4s, v2.4s, v1.4s */; FMOVQ 1040(RSP), F1; WORD $0x4ea39c22 /* mul v2.4s, v1.4s, v3.4s */
+#line 27 "main.go"
+	WORD $0x6ea28400 /* sub v0.4s, v0.4s, v2.4s */; WORD $0x6ea18402 /* sub v2.4s, v0.4s, v1.4s */
+#line 27 "main.go"
+	WORD $0x6ea26c18 /* umin v24.4s, v0.4s, v2.4s */; WORD $0x6ea13c01 /* cmhs v1.4s, v0.4s, v1.4s */; FMOVQ 1264(RSP), F0
+#line 27 "main.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea0846e /* add v14.4s, v3.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x4f07e7e0 /* movi v0.16b, #255 */; WORD $0x4ea08700 /* add v0.4s, v24.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 32 "main.go"
+	WORD $0x6ee13761 /* cmhi v1.2d, v27.2d, v1.2d */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ee03764 /* cmhi v4.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x2f20a5c0 /* uxtl v0.2d, v14.2s */; WORD $0x6ee0376d /* cmhi v13.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e2d1c21 /* and v1.16b, v1.16b, v13.16b */; FMOVQ 128(R25), F0; WORD $0x4ee084a2 /* add v2.2d, v5.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4ee084fe /* add v30.2d, v7.2d, v0.2d */; VMOV V30.B16, V3.B16; WORD $0x6ea11c43 /* bit v3.16b, v2.16b, v1.16b */
+#line 32 "main.go"
+	WORD $0x4e211e20 /* and v0.16b, v17.16b, v1.16b */; FMOVQ F0, 1136(RSP); WORD $0x6f20a5c0 /* uxtl2 v0.2d, v14.4s */
+#line 32 "main.go"
+	WORD $0x6ee0376b /* cmhi v11.2d, v27.2d, v0.2d */; WORD $0x4e2b1c81 /* and v1.16b, v4.16b, v11.16b */; FMOVQ 144(R25), F0
+#line 32 "main.go"
+	WORD $0x4ee084a2 /* add v2.2d, v5.2d, v0.2d */; WORD $0x4ee084fc /* add v28.2d, v7.2d, v0.2d */; VMOV V28.B16, V0.B16
+#line 32 "main.go"
+	WORD $0x6ea11c40 /* bit v0.16b, v2.16b, v1.16b */
+#line 35 "main.go"
+	WORD $0x4e801860 /* uzp1 v0.4s, v3.4s, v0.4s */; FMOVQ F0, 1024(RSP)
+#line 32 "main.go"
+	WORD $0x4e211e20 /* and v0.16b, v17.16b, v1.16b */; FMOVQ F0, 1152(RSP)
+#line 27 "main.go"
+	FMOVQ 160(R25), F0; WORD $0x4ea084c2 /* add v2.4s, v6.4s, v0.4s */; FMOVQ F2, 672(RSP); FMOVQ 176(R25), F0
+#line 27 "main.go"
+	WORD $0x4ea084c0 /* add v0.4s, v6.4s, v0.4s */; FMOVQ F0, 704(RSP); FMOVQ 1216(RSP), F0; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */
+#line 27 "main.go"
+	WORD $0x6ea2c000 /* umull2 v0.2d, v0.4s, v2.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 1040(RSP), F1
+#line 27 "main.go"
+	WORD $0x4ea39c20 /* mul v0.4s, v1.4s, v3.4s */; WORD $0x6ea08440 /* sub v0.4s, v2.4s, v0.4s */; WORD $0x6ea18402 /* sub v2.4s, v0.4s, v1.4s */
+#line 27 "main.go"
+	WORD $0x6ea26c16 /* umin v22.4s, v0.4s, v2.4s */; WORD $0x6ea13c01 /* cmhs v1.4s, v0.4s, v1.4s */; FMOVQ 1264(RSP), F0
+#line 27 "main.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea0846c /* add v12.4s, v3.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x4f07e7e0 /* movi v0.16b, #255 */; WORD $0x4ea086c0 /* add v0.4s, v22.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 32 "main.go"
+	WORD $0x6ee13761 /* cmhi v1.2d, v27.2d, v1.2d */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ee03764 /* cmhi v4.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x2f20a580 /* uxtl v0.2d, v12.2s */; WORD $0x6ee0376a /* cmhi v10.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e2a1c21 /* and v1.16b, v1.16b, v10.16b */; FMOVQ 192(R25), F0; WORD $0x4ee084a2 /* add v2.2d, v5.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4ee084f9 /* add v25.2d, v7.2d, v0.2d */; VMOV V25.B16, V3.B16; WORD $0x6ea11c43 /* bit v3.16b, v2.16b, v1.16b */
+#line 32 "main.go"
+	WORD $0x4e211e20 /* and v0.16b, v17.16b, v1.16b */; FMOVQ F0, 1104(RSP); WORD $0x6f20a580 /* uxtl2 v0.2d, v12.4s */
+#line 32 "main.go"
+	WORD $0x6ee03769 /* cmhi v9.2d, v27.2d, v0.2d */; WORD $0x4e291c81 /* and v1.16b, v4.16b, v9.16b */; FMOVQ 208(R25), F0
+#line 32 "main.go"
+	WORD $0x4ee084a2 /* add v2.2d, v5.2d, v0.2d */; WORD $0x4ee084f7 /* add v23.2d, v7.2d, v0.2d */; VMOV V23.B16, V0.B16
+#line 32 "main.go"
+	WORD $0x6ea11c40 /* bit v0.16b, v2.16b, v1.16b */
+#line 35 "main.go"
+	WORD $0x4e801860 /* uzp1 v0.4s, v3.4s, v0.4s */; FMOVQ F0, 1008(RSP)
+#line 32 "main.go"
+	WORD $0x4e211e20 /* and v0.16b, v17.16b, v1.16b */; FMOVQ F0, 1120(RSP)
+#line 27 "main.go"
+	FMOVQ 1216(RSP), F1; FMOVQ 704(RSP), F0; WORD $0x2ea0c022 /* umull v2.2d, v1.2s, v0.2s */; WORD $0x6ea0c021 /* umull2 v1.2d, v1.4s, v0.4s */
+#line 27 "main.go"
+	WORD $0x4e815843 /* uzp2 v3.4s, v2.4s, v1.4s */; FMOVQ 1040(RSP), F1; WORD $0x4ea39c22 /* mul v2.4s, v1.4s, v3.4s */
+#line 27 "main.go"
+	WORD $0x6ea28400 /* sub v0.4s, v0.4s, v2.4s */; WORD $0x6ea18402 /* sub v2.4s, v0.4s, v1.4s */
+#line 27 "main.go"
+	WORD $0x6ea26c13 /* umin v19.4s, v0.4s, v2.4s */; WORD $0x6ea13c01 /* cmhs v1.4s, v0.4s, v1.4s */; FMOVQ 1264(RSP), F0
+#line 27 "main.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08472 /* add v18.4s, v3.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x4f07e7e0 /* movi v0.16b, #255 */; WORD $0x4ea08660 /* add v0.4s, v19.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 32 "main.go"
+	WORD $0x6ee13761 /* cmhi v1.2d, v27.2d, v1.2d */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ee03766 /* cmhi v6.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x2f20a640 /* uxtl v0.2d, v18.2s */; WORD $0x6ee03768 /* cmhi v8.2d, v27.2d, v0.2d */; WORD $0x4e281c22 /* and v2.16b, v1.16b, v8.16b */
+#line 32 "main.go"
+	FMOVQ 224(R25), F0; WORD $0x4ee084a4 /* add v4.2d, v5.2d, v0.2d */; FMOVQ 240(R25), F1; WORD $0x4ee184a5 /* add v5.2d, v5.2d, v1.2d */
+#line 32 "main.go"
+	WORD $0x4ee084f5 /* add v21.2d, v7.2d, v0.2d */; VMOV V21.B16, V3.B16; WORD $0x6ea21c83 /* bit v3.16b, v4.16b, v2.16b */
+#line 32 "main.go"
+	WORD $0x4e221e20 /* and v0.16b, v17.16b, v2.16b */; FMOVQ F0, 1072(RSP); WORD $0x4ee184f4 /* add v20.2d, v7.2d, v1.2d */
+#line 32 "main.go"
+	WORD $0x6f20a640 /* uxtl2 v0.2d, v18.4s */; WORD $0x6ee03767 /* cmhi v7.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e271cc1 /* and v1.16b, v6.16b, v7.16b */; VMOV V20.B16, V0.B16; WORD $0x6ea11ca0 /* bit v0.16b, v5.16b, v1.16b */
+#line 35 "main.go"
+	WORD $0x4e801860 /* uzp1 v0.4s, v3.4s, v0.4s */; FMOVQ F0, 976(RSP)
+#line 32 "main.go"
+	WORD $0x4e211e20 /* and v0.16b, v17.16b, v1.16b */; FMOVQ F0, 1088(RSP); FMOVQ 256(R25), F0; WORD $0x4ea08741 /* add v1.4s, v26.4s, v0.4s */
+#line 32 "main.go"
+	FMOVQ 1200(RSP), F0; WORD $0x6ea13400 /* cmhi v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 32 "main.go"
+	WORD $0x4e211fa1 /* and v1.16b, v29.16b, v1.16b */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 32 "main.go"
+	WORD $0x4e201de3 /* and v3.16b, v15.16b, v0.16b */; ADD $1, R6, R0; WORD $0x4e080c04 /* dup v4.2d, x0 */; FMOVQ 80(R25), F0
+#line 32 "main.go"
+	WORD $0x4ee08480 /* add v0.2d, v4.2d, v0.2d */; FMOVQ 592(RSP), F2; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */
+#line 32 "main.go"
+	WORD $0x4e211e20 /* and v0.16b, v17.16b, v1.16b */; FMOVQ F0, 736(RSP); FMOVQ 96(R25), F0; WORD $0x4ee08481 /* add v1.2d, v4.2d, v0.2d */
+#line 32 "main.go"
+	FMOVQ 576(RSP), F0; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */
+#line 35 "main.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; FMOVQ F0, 816(RSP)
+#line 32 "main.go"
+	WORD $0x4e231e20 /* and v0.16b, v17.16b, v3.16b */; FMOVQ F0, 784(RSP); FMOVQ 256(R25), F0; WORD $0x4ea08701 /* add v1.4s, v24.4s, v0.4s */
+#line 32 "main.go"
+	FMOVQ 1200(RSP), F0; WORD $0x6ea13400 /* cmhi v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 32 "main.go"
+	WORD $0x4e211da1 /* and v1.16b, v13.16b, v1.16b */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 32 "main.go"
+	WORD $0x4e201d63 /* and v3.16b, v11.16b, v0.16b */; FMOVQ 128(R25), F0; WORD $0x4ee08480 /* add v0.2d, v4.2d, v0.2d */; VMOV V30.B16, V2.B16
+#line 32 "main.go"
+	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; WORD $0x4e211e20 /* and v0.16b, v17.16b, v1.16b */; FMOVQ F0, 800(RSP); FMOVQ 144(R25), F0
+#line 32 "main.go"
+	WORD $0x4ee08481 /* add v1.2d, v4.2d, v0.2d */; VMOV V28.B16, V0.B16; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */
+#line 35 "main.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; FMOVQ F0, 832(RSP)
+#line 32 "main.go"
+	WORD $0x4e231e20 /* and v0.16b, v17.16b, v3.16b */; FMOVQ F0, 848(RSP); FMOVQ 256(R25), F0; WORD $0x4ea086c1 /* add v1.4s, v22.4s, v0.4s */
+#line 32 "main.go"
+	FMOVQ 1200(RSP), F0; WORD $0x6ea13400 /* cmhi v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 32 "main.go"
+	WORD $0x4e211d41 /* and v1.16b, v10.16b, v1.16b */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 32 "main.go"
+	WORD $0x4e201d23 /* and v3.16b, v9.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x4ee08480 /* add v0.2d, v4.2d, v0.2d */; VMOV V25.B16, V2.B16
+#line 32 "main.go"
+	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; WORD $0x4e211e20 /* and v0.16b, v17.16b, v1.16b */; FMOVQ F0, 864(RSP); FMOVQ 208(R25), F0
+#line 32 "main.go"
+	WORD $0x4ee08481 /* add v1.2d, v4.2d, v0.2d */; VMOV V23.B16, V0.B16; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */
+#line 35 "main.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; FMOVQ F0, 880(RSP)
+#line 32 "main.go"
+	WORD $0x4e231e20 /* and v0.16b, v17.16b, v3.16b */; FMOVQ F0, 896(RSP); FMOVQ 256(R25), F0; WORD $0x4ea08661 /* add v1.4s, v19.4s, v0.4s */
+#line 32 "main.go"
+	FMOVQ 1200(RSP), F0; WORD $0x6ea13400 /* cmhi v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 32 "main.go"
+	WORD $0x4e211d01 /* and v1.16b, v8.16b, v1.16b */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 32 "main.go"
+	WORD $0x4e201ce3 /* and v3.16b, v7.16b, v0.16b */; FMOVQ 224(R25), F0; WORD $0x4ee08480 /* add v0.2d, v4.2d, v0.2d */; VMOV V21.B16, V2.B16
+#line 32 "main.go"
+	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; WORD $0x4e211e20 /* and v0.16b, v17.16b, v1.16b */; FMOVQ F0, 912(RSP); FMOVQ 240(R25), F0
+#line 32 "main.go"
+	WORD $0x4ee08481 /* add v1.2d, v4.2d, v0.2d */; VMOV V20.B16, V0.B16; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */
+#line 35 "main.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; FMOVQ F0, 928(RSP)
+#line 32 "main.go"
+	WORD $0x4e231e20 /* and v0.16b, v17.16b, v3.16b */; FMOVQ F0, 944(RSP); WORD $0x4f07e7e0 /* movi v0.16b, #255 */
+#line 32 "main.go"
+	WORD $0x4ea08601 /* add v1.4s, v16.4s, v0.4s */; FMOVQ 256(R25), F0; WORD $0x4ea08602 /* add v2.4s, v16.4s, v0.4s */; FMOVQ 1200(RSP), F0
+#line 32 "main.go"
+	WORD $0x6ea23410 /* cmhi v16.4s, v0.4s, v2.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; WORD $0x6ee03762 /* cmhi v2.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; WORD $0x6ee03763 /* cmhi v3.2d, v27.2d, v0.2d */; WORD $0x2f20a740 /* uxtl v0.2d, v26.2s */
+#line 32 "main.go"
+	WORD $0x6ee0376b /* cmhi v11.2d, v27.2d, v0.2d */; WORD $0x4e221d61 /* and v1.16b, v11.16b, v2.16b */
+#line 32 "main.go"
+	WORD $0x6f20a740 /* uxtl2 v0.2d, v26.4s */; WORD $0x6ee03768 /* cmhi v8.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e231d03 /* and v3.16b, v8.16b, v3.16b */
+#line 33 "main.go"
+	ADD R6, R9, R0
+#line 32 "main.go"
+	WORD $0x4e080c04 /* dup v4.2d, x0 */; FMOVQ 80(R25), F0; WORD $0x4ee08480 /* add v0.2d, v4.2d, v0.2d */; FMOVQ 592(RSP), F2
+#line 32 "main.go"
+	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; WORD $0x4e211e3a /* and v26.16b, v17.16b, v1.16b */; FMOVQ 96(R25), F0
+#line 32 "main.go"
+	WORD $0x4ee08481 /* add v1.2d, v4.2d, v0.2d */; FMOVQ 576(RSP), F0; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */
+#line 35 "main.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; FMOVQ F0, 656(RSP)
+#line 32 "main.go"
+	WORD $0x4e231e3d /* and v29.16b, v17.16b, v3.16b */; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; WORD $0x4ea085c1 /* add v1.4s, v14.4s, v0.4s */
+#line 32 "main.go"
+	FMOVQ 256(R25), F0; WORD $0x4ea085c2 /* add v2.4s, v14.4s, v0.4s */; FMOVQ 1200(RSP), F0; WORD $0x6ea2340f /* cmhi v15.4s, v0.4s, v2.4s */
+#line 32 "main.go"
+	WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; WORD $0x6ee03762 /* cmhi v2.2d, v27.2d, v0.2d */; WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */
+#line 32 "main.go"
+	WORD $0x6ee03763 /* cmhi v3.2d, v27.2d, v0.2d */; WORD $0x2f20a700 /* uxtl v0.2d, v24.2s */; WORD $0x6ee0376e /* cmhi v14.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e221dc1 /* and v1.16b, v14.16b, v2.16b */; WORD $0x6f20a700 /* uxtl2 v0.2d, v24.4s */
+#line 32 "main.go"
+	WORD $0x6ee0376d /* cmhi v13.2d, v27.2d, v0.2d */; WORD $0x4e231da3 /* and v3.16b, v13.16b, v3.16b */; FMOVQ 128(R25), F0
+#line 32 "main.go"
+	WORD $0x4ee08480 /* add v0.2d, v4.2d, v0.2d */; VMOV V30.B16, V2.B16; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */
+#line 32 "main.go"
+	WORD $0x4e211e38 /* and v24.16b, v17.16b, v1.16b */; FMOVQ 144(R25), F0; WORD $0x4ee08481 /* add v1.2d, v4.2d, v0.2d */; VMOV V28.B16, V0.B16
+#line 32 "main.go"
+	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */
+#line 35 "main.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; FMOVQ F0, 640(RSP)
+#line 32 "main.go"
+	WORD $0x4e231e20 /* and v0.16b, v17.16b, v3.16b */; FMOVQ F0, 560(RSP); WORD $0x4f07e7e0 /* movi v0.16b, #255 */
+#line 32 "main.go"
+	WORD $0x4ea08581 /* add v1.4s, v12.4s, v0.4s */; FMOVQ 256(R25), F0; WORD $0x4ea08582 /* add v2.4s, v12.4s, v0.4s */; FMOVQ 1200(RSP), F0
+#line 32 "main.go"
+	WORD $0x6ea2340c /* cmhi v12.4s, v0.4s, v2.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; WORD $0x6ee03762 /* cmhi v2.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; WORD $0x6ee03763 /* cmhi v3.2d, v27.2d, v0.2d */; WORD $0x2f20a6c0 /* uxtl v0.2d, v22.2s */
+#line 32 "main.go"
+	WORD $0x6ee0376a /* cmhi v10.2d, v27.2d, v0.2d */; WORD $0x4e221d41 /* and v1.16b, v10.16b, v2.16b */
+#line 32 "main.go"
+	WORD $0x6f20a6c0 /* uxtl2 v0.2d, v22.4s */; WORD $0x6ee03769 /* cmhi v9.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e231d23 /* and v3.16b, v9.16b, v3.16b */; FMOVQ 192(R25), F0; WORD $0x4ee08480 /* add v0.2d, v4.2d, v0.2d */; VMOV V25.B16, V2.B16
+#line 32 "main.go"
+	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; WORD $0x4e211e20 /* and v0.16b, v17.16b, v1.16b */; FMOVQ F0, 480(RSP); FMOVQ 208(R25), F0
+#line 32 "main.go"
+	WORD $0x4ee08481 /* add v1.2d, v4.2d, v0.2d */; VMOV V23.B16, V0.B16; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */
+#line 35 "main.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; FMOVQ F0, 624(RSP)
+#line 32 "main.go"
+	WORD $0x4e231e20 /* and v0.16b, v17.16b, v3.16b */; FMOVQ F0, 528(RSP); WORD $0x4f07e7e0 /* movi v0.16b, #255 */
+#line 32 "main.go"
+	WORD $0x4ea08641 /* add v1.4s, v18.4s, v0.4s */; FMOVQ 256(R25), F0; WORD $0x4ea08642 /* add v2.4s, v18.4s, v0.4s */; FMOVQ 1200(RSP), F0
+#line 32 "main.go"
+	WORD $0x6ea23407 /* cmhi v7.4s, v0.4s, v2.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; WORD $0x6ee03762 /* cmhi v2.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; WORD $0x6ee03763 /* cmhi v3.2d, v27.2d, v0.2d */; WORD $0x2f20a660 /* uxtl v0.2d, v19.2s */
+#line 32 "main.go"
+	WORD $0x6ee03766 /* cmhi v6.2d, v27.2d, v0.2d */; WORD $0x4e221cc1 /* and v1.16b, v6.16b, v2.16b */
+#line 32 "main.go"
+	WORD $0x6f20a660 /* uxtl2 v0.2d, v19.4s */; WORD $0x6ee03765 /* cmhi v5.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e231ca3 /* and v3.16b, v5.16b, v3.16b */; FMOVQ 224(R25), F0; WORD $0x4ee08480 /* add v0.2d, v4.2d, v0.2d */; VMOV V21.B16, V2.B16
+#line 32 "main.go"
+	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; WORD $0x4e211e20 /* and v0.16b, v17.16b, v1.16b */; FMOVQ F0, 464(RSP); FMOVQ 240(R25), F0
+#line 32 "main.go"
+	WORD $0x4ee08481 /* add v1.2d, v4.2d, v0.2d */; VMOV V20.B16, V0.B16; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */
+#line 35 "main.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; FMOVQ F0, 608(RSP)
+#line 32 "main.go"
+	WORD $0x4e231e20 /* and v0.16b, v17.16b, v3.16b */; FMOVQ F0, 512(RSP); WORD $0x0f20a600 /* sxtl v0.2d, v16.2s */
+#line 32 "main.go"
+	WORD $0x4e201d61 /* and v1.16b, v11.16b, v0.16b */; WORD $0x4f20a600 /* sxtl2 v0.2d, v16.4s */
+#line 32 "main.go"
+	WORD $0x4e201d04 /* and v4.16b, v8.16b, v0.16b */
+#line 33 "main.go"
+	ADD R6, R7, R0
+#line 32 "main.go"
+	WORD $0x4e080c03 /* dup v3.2d, x0 */; FMOVQ 80(R25), F0; WORD $0x4ee08460 /* add v0.2d, v3.2d, v0.2d */; FMOVQ 592(RSP), F2
+#line 32 "main.go"
+	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; WORD $0x4e211e28 /* and v8.16b, v17.16b, v1.16b */; FMOVQ 96(R25), F0
+#line 32 "main.go"
+	WORD $0x4ee08461 /* add v1.2d, v3.2d, v0.2d */; FMOVQ 576(RSP), F0; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */
+#line 35 "main.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; FMOVQ F0, 432(RSP)
+#line 32 "main.go"
+	WORD $0x4e241e2b /* and v11.16b, v17.16b, v4.16b */; WORD $0x0f20a5e0 /* sxtl v0.2d, v15.2s */
+#line 32 "main.go"
+	WORD $0x4e201dc1 /* and v1.16b, v14.16b, v0.16b */; WORD $0x4f20a5e0 /* sxtl2 v0.2d, v15.4s */
+#line 32 "main.go"
+	WORD $0x4e201da2 /* and v2.16b, v13.16b, v0.16b */; FMOVQ 128(R25), F0; WORD $0x4ee08460 /* add v0.2d, v3.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x6ea11c1e /* bit v30.16b, v0.16b, v1.16b */; WORD $0x4e211e2d /* and v13.16b, v17.16b, v1.16b */; FMOVQ 144(R25), F0
+#line 32 "main.go"
+	WORD $0x4ee08460 /* add v0.2d, v3.2d, v0.2d */; WORD $0x6ea21c1c /* bit v28.16b, v0.16b, v2.16b */
+#line 35 "main.go"
+	WORD $0x4e9c1bc0 /* uzp1 v0.4s, v30.4s, v28.4s */; FMOVQ F0, 448(RSP)
+#line 32 "main.go"
+	WORD $0x4e221e2e /* and v14.16b, v17.16b, v2.16b */; WORD $0x0f20a580 /* sxtl v0.2d, v12.2s */
+#line 32 "main.go"
+	WORD $0x4e201d41 /* and v1.16b, v10.16b, v0.16b */; WORD $0x4f20a580 /* sxtl2 v0.2d, v12.4s */
+#line 32 "main.go"
+	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x4ee08460 /* add v0.2d, v3.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x6ea11c19 /* bit v25.16b, v0.16b, v1.16b */; WORD $0x4e211e29 /* and v9.16b, v17.16b, v1.16b */; FMOVQ 208(R25), F0
+#line 32 "main.go"
+	WORD $0x4ee08460 /* add v0.2d, v3.2d, v0.2d */; WORD $0x6ea21c17 /* bit v23.16b, v0.16b, v2.16b */
+#line 35 "main.go"
+	WORD $0x4e971b20 /* uzp1 v0.4s, v25.4s, v23.4s */; FMOVQ F0, 496(RSP)
+#line 32 "main.go"
+	WORD $0x4e221e2a /* and v10.16b, v17.16b, v2.16b */; WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */
+#line 32 "main.go"
+	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; WORD $0x4f20a4e0 /* sxtl2 v0.2d, v7.4s */
+#line 32 "main.go"
+	WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */; FMOVQ 224(R25), F0; WORD $0x4ee08460 /* add v0.2d, v3.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x6ea11c15 /* bit v21.16b, v0.16b, v1.16b */; WORD $0x4e211e20 /* and v0.16b, v17.16b, v1.16b */; FMOVQ F0, 1312(RSP)
+#line 32 "main.go"
+	FMOVQ 240(R25), F0; WORD $0x4ee08460 /* add v0.2d, v3.2d, v0.2d */; WORD $0x6ea21c14 /* bit v20.16b, v0.16b, v2.16b */
+#line 35 "main.go"
+	WORD $0x4e941aa0 /* uzp1 v0.4s, v21.4s, v20.4s */; FMOVQ F0, 544(RSP)
+#line 32 "main.go"
+	WORD $0x4e221e20 /* and v0.16b, v17.16b, v2.16b */; FMOVQ F0, 1328(RSP)
+#line 35 "main.go"
+	FMOVQ 768(RSP), F7; VMOV V7.B16, V0.B16; FMOVQ 1168(RSP), F1; FMOVQ 272(R25), F5; WORD $0x4e051020 /* tbx v0.16b, {v1.16b}, v5.16b */
+#line 35 "main.go"
+	FMOVQ F0, 400(RSP); FMOVQ 288(R25), F4; WORD $0x4e040020 /* tbl v0.16b, {v1.16b}, v4.16b */; FMOVQ 736(RSP), F1; FMOVQ 48(R25), F3
+#line 35 "main.go"
+	WORD $0x4e031020 /* tbx v0.16b, {v1.16b}, v3.16b */; FMOVQ F0, 416(RSP); FMOVQ 32(R25), F2
+#line 35 "main.go"
+	WORD $0x4e020020 /* tbl v0.16b, {v1.16b}, v2.16b */; WORD $0x4e051340 /* tbx v0.16b, {v26.16b}, v5.16b */; FMOVQ F0, 368(RSP)
+#line 35 "main.go"
+	WORD $0x4e040340 /* tbl v0.16b, {v26.16b}, v4.16b */; WORD $0x4e031100 /* tbx v0.16b, {v8.16b}, v3.16b */; FMOVQ F0, 384(RSP)
+#line 35 "main.go"
+	FMOVQ 752(RSP), F6; VMOV V6.B16, V0.B16; WORD $0x4e021100 /* tbx v0.16b, {v8.16b}, v2.16b */; FMOVQ F0, 320(RSP); VMOV V7.B16, V0.B16
+#line 35 "main.go"
+	FMOVQ 1184(RSP), F1; WORD $0x4e051020 /* tbx v0.16b, {v1.16b}, v5.16b */; FMOVQ F0, 336(RSP)
+#line 35 "main.go"
+	WORD $0x4e040020 /* tbl v0.16b, {v1.16b}, v4.16b */; FMOVQ 784(RSP), F1; WORD $0x4e031020 /* tbx v0.16b, {v1.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ F0, 352(RSP); WORD $0x4e020020 /* tbl v0.16b, {v1.16b}, v2.16b */; WORD $0x4e0513a0 /* tbx v0.16b, {v29.16b}, v5.16b */
+#line 35 "main.go"
+	FMOVQ F0, 288(RSP); WORD $0x4e0403a0 /* tbl v0.16b, {v29.16b}, v4.16b */; WORD $0x4e031160 /* tbx v0.16b, {v11.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ F0, 304(RSP); VMOV V6.B16, V0.B16; WORD $0x4e021160 /* tbx v0.16b, {v11.16b}, v2.16b */; FMOVQ F0, 240(RSP); VMOV V7.B16, V0.B16
+#line 35 "main.go"
+	FMOVQ 1136(RSP), F1; WORD $0x4e051020 /* tbx v0.16b, {v1.16b}, v5.16b */; FMOVQ F0, 256(RSP)
+#line 35 "main.go"
+	WORD $0x4e040020 /* tbl v0.16b, {v1.16b}, v4.16b */; FMOVQ 800(RSP), F1; WORD $0x4e031020 /* tbx v0.16b, {v1.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ F0, 272(RSP); WORD $0x4e020020 /* tbl v0.16b, {v1.16b}, v2.16b */; WORD $0x4e051300 /* tbx v0.16b, {v24.16b}, v5.16b */
+#line 35 "main.go"
+	FMOVQ F0, 1280(RSP); WORD $0x4e040300 /* tbl v0.16b, {v24.16b}, v4.16b */; WORD $0x4e0311a0 /* tbx v0.16b, {v13.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ F0, 1296(RSP); VMOV V6.B16, V29.B16; WORD $0x4e0211bd /* tbx v29.16b, {v13.16b}, v2.16b */; VMOV V7.B16, V30.B16; FMOVQ 1152(RSP), F0
+#line 35 "main.go"
+	WORD $0x4e05101e /* tbx v30.16b, {v0.16b}, v5.16b */; WORD $0x4e04001f /* tbl v31.16b, {v0.16b}, v4.16b */; FMOVQ 848(RSP), F0
+#line 35 "main.go"
+	WORD $0x4e03101f /* tbx v31.16b, {v0.16b}, v3.16b */; WORD $0x4e02001a /* tbl v26.16b, {v0.16b}, v2.16b */; FMOVQ 560(RSP), F0
+#line 35 "main.go"
+	WORD $0x4e05101a /* tbx v26.16b, {v0.16b}, v5.16b */; WORD $0x4e04001c /* tbl v28.16b, {v0.16b}, v4.16b */
+#line 35 "main.go"
+	WORD $0x4e0311dc /* tbx v28.16b, {v14.16b}, v3.16b */; VMOV V6.B16, V23.B16; WORD $0x4e0211d7 /* tbx v23.16b, {v14.16b}, v2.16b */
+#line 35 "main.go"
+	VMOV V7.B16, V24.B16; FMOVQ 1104(RSP), F0; WORD $0x4e051018 /* tbx v24.16b, {v0.16b}, v5.16b */
+#line 35 "main.go"
+	WORD $0x4e040019 /* tbl v25.16b, {v0.16b}, v4.16b */; FMOVQ 864(RSP), F0; WORD $0x4e031019 /* tbx v25.16b, {v0.16b}, v3.16b */
+#line 35 "main.go"
+	WORD $0x4e020015 /* tbl v21.16b, {v0.16b}, v2.16b */; FMOVQ 480(RSP), F0; WORD $0x4e051015 /* tbx v21.16b, {v0.16b}, v5.16b */
+#line 35 "main.go"
+	WORD $0x4e040016 /* tbl v22.16b, {v0.16b}, v4.16b */; WORD $0x4e031136 /* tbx v22.16b, {v9.16b}, v3.16b */; VMOV V6.B16, V18.B16
+#line 35 "main.go"
+	WORD $0x4e021132 /* tbx v18.16b, {v9.16b}, v2.16b */; VMOV V7.B16, V19.B16; FMOVQ 1120(RSP), F0
+#line 35 "main.go"
+	WORD $0x4e051013 /* tbx v19.16b, {v0.16b}, v5.16b */; WORD $0x4e040014 /* tbl v20.16b, {v0.16b}, v4.16b */; FMOVQ 896(RSP), F0
+#line 35 "main.go"
+	WORD $0x4e031014 /* tbx v20.16b, {v0.16b}, v3.16b */; WORD $0x4e02000f /* tbl v15.16b, {v0.16b}, v2.16b */; FMOVQ 528(RSP), F0
+#line 35 "main.go"
+	WORD $0x4e05100f /* tbx v15.16b, {v0.16b}, v5.16b */; WORD $0x4e040010 /* tbl v16.16b, {v0.16b}, v4.16b */
+#line 35 "main.go"
+	WORD $0x4e031150 /* tbx v16.16b, {v10.16b}, v3.16b */; VMOV V6.B16, V12.B16; WORD $0x4e02114c /* tbx v12.16b, {v10.16b}, v2.16b */
+#line 35 "main.go"
+	VMOV V7.B16, V13.B16; FMOVQ 1072(RSP), F0; WORD $0x4e05100d /* tbx v13.16b, {v0.16b}, v5.16b */
+#line 35 "main.go"
+	WORD $0x4e04000e /* tbl v14.16b, {v0.16b}, v4.16b */; FMOVQ 912(RSP), F0; WORD $0x4e03100e /* tbx v14.16b, {v0.16b}, v3.16b */
+#line 35 "main.go"
+	WORD $0x4e02000a /* tbl v10.16b, {v0.16b}, v2.16b */; FMOVQ 464(RSP), F0; WORD $0x4e05100a /* tbx v10.16b, {v0.16b}, v5.16b */
+#line 35 "main.go"
+	WORD $0x4e04000b /* tbl v11.16b, {v0.16b}, v4.16b */; FMOVQ 1312(RSP), F0; WORD $0x4e03100b /* tbx v11.16b, {v0.16b}, v3.16b */
+#line 35 "main.go"
+	VMOV V6.B16, V8.B16; WORD $0x4e021008 /* tbx v8.16b, {v0.16b}, v2.16b */; FMOVQ 1088(RSP), F0
+#line 35 "main.go"
+	WORD $0x4e051007 /* tbx v7.16b, {v0.16b}, v5.16b */; WORD $0x4e040009 /* tbl v9.16b, {v0.16b}, v4.16b */; FMOVQ 944(RSP), F0
+#line 35 "main.go"
+	WORD $0x4e031009 /* tbx v9.16b, {v0.16b}, v3.16b */; WORD $0x4e020001 /* tbl v1.16b, {v0.16b}, v2.16b */; FMOVQ 512(RSP), F0
+#line 35 "main.go"
+	WORD $0x4e051001 /* tbx v1.16b, {v0.16b}, v5.16b */; WORD $0x4e040004 /* tbl v4.16b, {v0.16b}, v4.16b */; FMOVQ 1328(RSP), F0
+#line 35 "main.go"
+	WORD $0x4e031004 /* tbx v4.16b, {v0.16b}, v3.16b */; WORD $0x4e021006 /* tbx v6.16b, {v0.16b}, v2.16b */; MUL R12, R6, R1; CMP R20, R21
+#line 35 "main.go"
+	BGE l34; ADD R1<<3, R11, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17
+#line 35 "main.go"
+	PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2304, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2368, R0, R17
+#line 35 "main.go"
+	PRFM (R17), PLDL2KEEP; ADD $2432, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2496, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2560, R0, R17
+#line 35 "main.go"
+	PRFM (R17), PLDL2KEEP; ADD $2624, R0, R17; PRFM (R17), PLDL2KEEP
+l34:
+#line 35 "main.go"
+	ADD R1<<3, R11, R0; FMOVQ 400(RSP), F0; FMOVQ F0, 0(R0); FMOVQ 368(RSP), F0; FMOVQ F0, 16(R0); FMOVQ 320(RSP), F0; FMOVQ F0, 32(R0)
+#line 35 "main.go"
+	FMOVQ 416(RSP), F0; FMOVQ F0, 48(R0); FMOVQ 384(RSP), F0; FMOVQ F0, 64(R0); FMOVQ 336(RSP), F0; FMOVQ F0, 80(R0); FMOVQ 288(RSP), F0
+#line 35 "main.go"
+	FMOVQ F0, 96(R0); FMOVQ 240(RSP), F0; FMOVQ F0, 112(R0); FMOVQ 352(RSP), F0; FMOVQ F0, 128(R0); FMOVQ 304(RSP), F0; FMOVQ F0, 144(R0)
+#line 35 "main.go"
+	FMOVQ 256(RSP), F0; FMOVQ F0, 160(R0); FMOVQ 1280(RSP), F0; FMOVQ F0, 176(R0); FMOVQ F29, 192(R0); FMOVQ 272(RSP), F0; FMOVQ F0, 208(R0)
+#line 35 "main.go"
+	FMOVQ 1296(RSP), F0; FMOVQ F0, 224(R0); FMOVQ F30, 240(R0); FMOVQ F26, 256(R0); FMOVQ F23, 272(R0); FMOVQ F31, 288(R0); FMOVQ F28, 304(R0)
+#line 35 "main.go"
+	FMOVQ F24, 320(R0); FMOVQ F21, 336(R0); FMOVQ F18, 352(R0); FMOVQ F25, 368(R0); FMOVQ F22, 384(R0); FMOVQ F19, 400(R0); FMOVQ F15, 416(R0)
+#line 35 "main.go"
+	FMOVQ F12, 432(R0); FMOVQ F20, 448(R0); FMOVQ F16, 464(R0); FMOVQ F13, 480(R0); FMOVQ F10, 496(R0); FMOVQ F8, 512(R0); FMOVQ F14, 528(R0)
+#line 35 "main.go"
+	FMOVQ F11, 544(R0); FMOVQ F7, 560(R0); FMOVQ F1, 576(R0); FMOVQ F6, 592(R0); FMOVQ F9, 608(R0); FMOVQ F4, 624(R0); FMOVQ 720(RSP), F4
+#line 35 "main.go"
+	FMOVQ 304(R25), F2; WORD $0x4e02009a /* tbl v26.16b, {v4.16b}, v2.16b */; FMOVQ 1056(RSP), F7; FMOVQ 320(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010fa /* tbx v26.16b, {v7.16b}, v0.16b */; FMOVQ 816(RSP), F6; FMOVQ 336(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010da /* tbx v26.16b, {v6.16b}, v0.16b */; FMOVQ 656(RSP), F5; FMOVQ 352(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010ba /* tbx v26.16b, {v5.16b}, v0.16b */; FMOVQ 368(R25), F3; WORD $0x4e030099 /* tbl v25.16b, {v4.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ 384(R25), F0; WORD $0x4e0010f9 /* tbx v25.16b, {v7.16b}, v0.16b */; FMOVQ 400(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010d9 /* tbx v25.16b, {v6.16b}, v0.16b */; FMOVQ 432(RSP), F1; WORD $0x4e021039 /* tbx v25.16b, {v1.16b}, v2.16b */
+#line 35 "main.go"
+	FMOVQ 416(R25), F2; WORD $0x4e020098 /* tbl v24.16b, {v4.16b}, v2.16b */; FMOVQ 432(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010f8 /* tbx v24.16b, {v7.16b}, v0.16b */; FMOVQ 448(R25), F0; WORD $0x4e0010b8 /* tbx v24.16b, {v5.16b}, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e031038 /* tbx v24.16b, {v1.16b}, v3.16b */; FMOVQ 464(R25), F3; WORD $0x4e030097 /* tbl v23.16b, {v4.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ 480(R25), F0; WORD $0x4e0010d7 /* tbx v23.16b, {v6.16b}, v0.16b */; FMOVQ 496(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010b7 /* tbx v23.16b, {v5.16b}, v0.16b */; WORD $0x4e021037 /* tbx v23.16b, {v1.16b}, v2.16b */; FMOVQ 512(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0000f6 /* tbl v22.16b, {v7.16b}, v0.16b */; FMOVQ 528(R25), F0; WORD $0x4e0010d6 /* tbx v22.16b, {v6.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 544(R25), F0; WORD $0x4e0010b6 /* tbx v22.16b, {v5.16b}, v0.16b */; WORD $0x4e031036 /* tbx v22.16b, {v1.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ 688(RSP), F4; FMOVQ 304(R25), F2; WORD $0x4e020095 /* tbl v21.16b, {v4.16b}, v2.16b */; FMOVQ 1024(RSP), F7; FMOVQ 320(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010f5 /* tbx v21.16b, {v7.16b}, v0.16b */; FMOVQ 832(RSP), F6; FMOVQ 336(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010d5 /* tbx v21.16b, {v6.16b}, v0.16b */; FMOVQ 640(RSP), F5; FMOVQ 352(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010b5 /* tbx v21.16b, {v5.16b}, v0.16b */; FMOVQ 368(R25), F3; WORD $0x4e030094 /* tbl v20.16b, {v4.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ 384(R25), F0; WORD $0x4e0010f4 /* tbx v20.16b, {v7.16b}, v0.16b */; FMOVQ 400(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010d4 /* tbx v20.16b, {v6.16b}, v0.16b */; FMOVQ 448(RSP), F1; WORD $0x4e021034 /* tbx v20.16b, {v1.16b}, v2.16b */
+#line 35 "main.go"
+	FMOVQ 416(R25), F2; WORD $0x4e020093 /* tbl v19.16b, {v4.16b}, v2.16b */; FMOVQ 432(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010f3 /* tbx v19.16b, {v7.16b}, v0.16b */; FMOVQ 448(R25), F0; WORD $0x4e0010b3 /* tbx v19.16b, {v5.16b}, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e031033 /* tbx v19.16b, {v1.16b}, v3.16b */; FMOVQ 464(R25), F3; WORD $0x4e030092 /* tbl v18.16b, {v4.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ 480(R25), F0; WORD $0x4e0010d2 /* tbx v18.16b, {v6.16b}, v0.16b */; FMOVQ 496(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010b2 /* tbx v18.16b, {v5.16b}, v0.16b */; WORD $0x4e021032 /* tbx v18.16b, {v1.16b}, v2.16b */; FMOVQ 512(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0000f0 /* tbl v16.16b, {v7.16b}, v0.16b */; FMOVQ 528(R25), F0; WORD $0x4e0010d0 /* tbx v16.16b, {v6.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 544(R25), F0; WORD $0x4e0010b0 /* tbx v16.16b, {v5.16b}, v0.16b */; WORD $0x4e031030 /* tbx v16.16b, {v1.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ 672(RSP), F4; FMOVQ 304(R25), F2; WORD $0x4e02008f /* tbl v15.16b, {v4.16b}, v2.16b */; FMOVQ 1008(RSP), F7; FMOVQ 320(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010ef /* tbx v15.16b, {v7.16b}, v0.16b */; FMOVQ 880(RSP), F6; FMOVQ 336(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010cf /* tbx v15.16b, {v6.16b}, v0.16b */; FMOVQ 624(RSP), F5; FMOVQ 352(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010af /* tbx v15.16b, {v5.16b}, v0.16b */; FMOVQ 368(R25), F3; WORD $0x4e03008e /* tbl v14.16b, {v4.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ 384(R25), F0; WORD $0x4e0010ee /* tbx v14.16b, {v7.16b}, v0.16b */; FMOVQ 400(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010ce /* tbx v14.16b, {v6.16b}, v0.16b */; FMOVQ 496(RSP), F1; WORD $0x4e02102e /* tbx v14.16b, {v1.16b}, v2.16b */
+#line 35 "main.go"
+	FMOVQ 416(R25), F2; WORD $0x4e02008d /* tbl v13.16b, {v4.16b}, v2.16b */; FMOVQ 432(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010ed /* tbx v13.16b, {v7.16b}, v0.16b */; FMOVQ 448(R25), F0; WORD $0x4e0010ad /* tbx v13.16b, {v5.16b}, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e03102d /* tbx v13.16b, {v1.16b}, v3.16b */; FMOVQ 464(R25), F3; WORD $0x4e03008c /* tbl v12.16b, {v4.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ 480(R25), F0; WORD $0x4e0010cc /* tbx v12.16b, {v6.16b}, v0.16b */; FMOVQ 496(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010ac /* tbx v12.16b, {v5.16b}, v0.16b */; WORD $0x4e02102c /* tbx v12.16b, {v1.16b}, v2.16b */; FMOVQ 512(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0000eb /* tbl v11.16b, {v7.16b}, v0.16b */; FMOVQ 528(R25), F0; WORD $0x4e0010cb /* tbx v11.16b, {v6.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 544(R25), F0; WORD $0x4e0010ab /* tbx v11.16b, {v5.16b}, v0.16b */; WORD $0x4e03102b /* tbx v11.16b, {v1.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ 704(RSP), F4; FMOVQ 304(R25), F2; WORD $0x4e02008a /* tbl v10.16b, {v4.16b}, v2.16b */; FMOVQ 976(RSP), F7; FMOVQ 320(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010ea /* tbx v10.16b, {v7.16b}, v0.16b */; FMOVQ 928(RSP), F6; FMOVQ 336(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010ca /* tbx v10.16b, {v6.16b}, v0.16b */; FMOVQ 608(RSP), F5; FMOVQ 352(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010aa /* tbx v10.16b, {v5.16b}, v0.16b */; FMOVQ 368(R25), F3; WORD $0x4e030089 /* tbl v9.16b, {v4.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ 384(R25), F0; WORD $0x4e0010e9 /* tbx v9.16b, {v7.16b}, v0.16b */; FMOVQ 400(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010c9 /* tbx v9.16b, {v6.16b}, v0.16b */; FMOVQ 544(RSP), F1; WORD $0x4e021029 /* tbx v9.16b, {v1.16b}, v2.16b */
+#line 35 "main.go"
+	FMOVQ 416(R25), F2; WORD $0x4e020088 /* tbl v8.16b, {v4.16b}, v2.16b */; FMOVQ 432(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010e8 /* tbx v8.16b, {v7.16b}, v0.16b */; FMOVQ 448(R25), F0; WORD $0x4e0010a8 /* tbx v8.16b, {v5.16b}, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e031028 /* tbx v8.16b, {v1.16b}, v3.16b */; FMOVQ 464(R25), F3; WORD $0x4e030084 /* tbl v4.16b, {v4.16b}, v3.16b */
+#line 35 "main.go"
+	FMOVQ 480(R25), F0; WORD $0x4e0010c4 /* tbx v4.16b, {v6.16b}, v0.16b */; FMOVQ 496(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010a4 /* tbx v4.16b, {v5.16b}, v0.16b */; WORD $0x4e021024 /* tbx v4.16b, {v1.16b}, v2.16b */; FMOVQ 512(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0000e2 /* tbl v2.16b, {v7.16b}, v0.16b */; FMOVQ 528(R25), F0; WORD $0x4e0010c2 /* tbx v2.16b, {v6.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 544(R25), F0; WORD $0x4e0010a2 /* tbx v2.16b, {v5.16b}, v0.16b */; WORD $0x4e031022 /* tbx v2.16b, {v1.16b}, v3.16b */; CMP R20, R21
+#line 35 "main.go"
+	BGE l35; ADD R1<<2, R10, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17
+#line 35 "main.go"
+	PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2304, R0, R17; PRFM (R17), PLDL2KEEP
+l35:
+#line 35 "main.go"
+	ADD R1<<2, R10, R0; FMOVQ F26, 0(R0); FMOVQ F25, 16(R0); FMOVQ F24, 32(R0); FMOVQ F23, 48(R0); FMOVQ F22, 64(R0); FMOVQ F21, 80(R0)
+#line 35 "main.go"
+	FMOVQ F20, 96(R0); FMOVQ F19, 112(R0); FMOVQ F18, 128(R0); FMOVQ F16, 144(R0); FMOVQ F15, 160(R0); FMOVQ F14, 176(R0); FMOVQ F13, 192(R0)
+#line 35 "main.go"
+	FMOVQ F12, 208(R0); FMOVQ F11, 224(R0); FMOVQ F10, 240(R0); FMOVQ F9, 256(R0); FMOVQ F8, 272(R0); FMOVQ F4, 288(R0); FMOVQ F2, 304(R0)
+#line 35 "main.go"
+	JMP l31
+l32:
+#line 26 "main.go"
+	CMP R15, R19; BHI l26; CMP R13, R14; BHI l26
+#line 32 "main.go"
+	SUB $1, R3, R0; WORD $0x4e080c08 /* dup v8.2d, x0 */; FMOVQ 80(R25), F0; WORD $0x4ee08500 /* add v0.2d, v8.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x6ee03760 /* cmhi v0.2d, v27.2d, v0.2d */; CMP R7, R4; CSET LO, R0; SBFX $0, R0, $1, R1; WORD $0x4e080c27 /* dup v7.2d, x1 */
+#line 32 "main.go"
+	WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; FMOVQ F0, 992(RSP); WORD $0x4e201e21 /* and v1.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 768(RSP), F2; FMOVQ 272(R25), F0; WORD $0x4e001022 /* tbx v2.16b, {v1.16b}, v0.16b */; FMOVQ 288(R25), F0
+#line 35 "main.go"
+	WORD $0x4e000024 /* tbl v4.16b, {v1.16b}, v0.16b */; MUL R12, R6, R0; ADD R0<<3, R11, R2; FMOVQ F2, 0(R2); ADD R0<<2, R10, R5
+#line 32 "main.go"
+	ADD $1, R3, R0; WORD $0x4e040c0d /* dup v13.4s, w0 */; FMOVQ 64(R25), F0; WORD $0x4ea085a1 /* add v1.4s, v13.4s, v0.4s */; FMOVQ 1248(RSP), F0
+#line 32 "main.go"
+	WORD $0x6ea13400 /* cmhi v0.4s, v0.4s, v1.4s */; WORD $0x4e040c2b /* dup v11.4s, w1 */; WORD $0x4e201d6f /* and v15.16b, v11.16b, v0.16b */
+#line 32 "main.go"
+	WORD $0x0f20a5e0 /* sxtl v0.2d, v15.2s */; WORD $0x4e201e21 /* and v1.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 48(R25), F0; WORD $0x4e001024 /* tbx v4.16b, {v1.16b}, v0.16b */; FMOVQ 32(R25), F0; WORD $0x4e000023 /* tbl v3.16b, {v1.16b}, v0.16b */
+#line 32 "main.go"
+	SUB $1, R4, R0; CMP R7, R0; CSET LO, R0; SBFX $0, R0, $1, R1; ADD $1, R4, R0; CMP R7, R0; CSET LO, R0; SBFX $0, R0, $1, R0
+#line 32 "main.go"
+	WORD $0x4e040c2c /* dup v12.4s, w1 */; WORD $0x4e040c6a /* dup v10.4s, w3 */; FMOVQ 64(R25), F0
+#line 32 "main.go"
+	WORD $0x4ea08541 /* add v1.4s, v10.4s, v0.4s */; FMOVQ 1232(RSP), F0; WORD $0x6ea13402 /* cmhi v2.4s, v0.4s, v1.4s */
+#line 32 "main.go"
+	WORD $0x4e2c1c50 /* and v16.16b, v2.16b, v12.16b */; WORD $0x0f20a600 /* sxtl v0.2d, v16.2s */
+#line 32 "main.go"
+	WORD $0x4e201e21 /* and v1.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 272(R25), F0; WORD $0x4e001023 /* tbx v3.16b, {v1.16b}, v0.16b */; FMOVQ F3, 16(R2); FMOVQ 288(R25), F0
+#line 35 "main.go"
+	WORD $0x4e000023 /* tbl v3.16b, {v1.16b}, v0.16b */
+#line 32 "main.go"
+	WORD $0x4e040c09 /* dup v9.4s, w0 */; WORD $0x4e291c5c /* and v28.16b, v2.16b, v9.16b */; WORD $0x0f20a780 /* sxtl v0.2d, v28.2s */
+#line 32 "main.go"
+	WORD $0x4e201e22 /* and v2.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 48(R25), F0; WORD $0x4e001043 /* tbx v3.16b, {v2.16b}, v0.16b */; FMOVQ 752(RSP), F1; FMOVQ 32(R25), F0
+#line 35 "main.go"
+	WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; FMOVQ F1, 32(R2); FMOVQ F4, 48(R2); FMOVQ F3, 64(R2)
+#line 32 "main.go"
+	FMOVQ 96(R25), F0; WORD $0x4ee08500 /* add v0.2d, v8.2d, v0.2d */; WORD $0x6ee03760 /* cmhi v0.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e271c1e /* and v30.16b, v0.16b, v7.16b */; WORD $0x4e3e1e21 /* and v1.16b, v17.16b, v30.16b */
+#line 35 "main.go"
+	FMOVQ 768(RSP), F0; FMOVQ 272(R25), F5; WORD $0x4e051020 /* tbx v0.16b, {v1.16b}, v5.16b */; FMOVQ F0, 80(R2); FMOVQ 288(R25), F2
+#line 35 "main.go"
+	WORD $0x4e020026 /* tbl v6.16b, {v1.16b}, v2.16b */
+#line 32 "main.go"
+	WORD $0x4f20a5e0 /* sxtl2 v0.2d, v15.4s */; WORD $0x4e201e20 /* and v0.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 48(R25), F3; WORD $0x4e031006 /* tbx v6.16b, {v0.16b}, v3.16b */; FMOVQ 32(R25), F4; WORD $0x4e040001 /* tbl v1.16b, {v0.16b}, v4.16b */
+#line 32 "main.go"
+	WORD $0x4f20a600 /* sxtl2 v0.2d, v16.4s */; WORD $0x4e201e20 /* and v0.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e051001 /* tbx v1.16b, {v0.16b}, v5.16b */; FMOVQ F1, 96(R2); WORD $0x4e020002 /* tbl v2.16b, {v0.16b}, v2.16b */
+#line 32 "main.go"
+	WORD $0x4f20a780 /* sxtl2 v0.2d, v28.4s */; WORD $0x4e201e21 /* and v1.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e031022 /* tbx v2.16b, {v1.16b}, v3.16b */; FMOVQ 752(RSP), F0; WORD $0x4e041020 /* tbx v0.16b, {v1.16b}, v4.16b */
+#line 35 "main.go"
+	FMOVQ F0, 112(R2); FMOVQ F6, 128(R2); FMOVQ F2, 144(R2)
+#line 32 "main.go"
+	FMOVQ 128(R25), F0; WORD $0x4ee08500 /* add v0.2d, v8.2d, v0.2d */; WORD $0x6ee03760 /* cmhi v0.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; FMOVQ F0, 960(RSP); WORD $0x4e201e22 /* and v2.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 768(RSP), F1; FMOVQ 272(R25), F0; WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; FMOVQ F1, 160(R2); FMOVQ 288(R25), F0
+#line 35 "main.go"
+	WORD $0x4e000044 /* tbl v4.16b, {v2.16b}, v0.16b */
+#line 32 "main.go"
+	FMOVQ 112(R25), F3; WORD $0x4ea385a1 /* add v1.4s, v13.4s, v3.4s */; FMOVQ 1248(RSP), F0; WORD $0x6ea13400 /* cmhi v0.4s, v0.4s, v1.4s */
+#line 32 "main.go"
+	WORD $0x4e201d78 /* and v24.16b, v11.16b, v0.16b */; WORD $0x0f20a700 /* sxtl v0.2d, v24.2s */
+#line 32 "main.go"
+	WORD $0x4e201e21 /* and v1.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 48(R25), F0; WORD $0x4e001024 /* tbx v4.16b, {v1.16b}, v0.16b */; FMOVQ 32(R25), F0; WORD $0x4e000022 /* tbl v2.16b, {v1.16b}, v0.16b */
+#line 32 "main.go"
+	WORD $0x4ea38541 /* add v1.4s, v10.4s, v3.4s */; FMOVQ 1232(RSP), F0; WORD $0x6ea13400 /* cmhi v0.4s, v0.4s, v1.4s */
+#line 32 "main.go"
+	WORD $0x4e2c1c16 /* and v22.16b, v0.16b, v12.16b */; WORD $0x4e291c1a /* and v26.16b, v0.16b, v9.16b */
+#line 32 "main.go"
+	WORD $0x0f20a6c0 /* sxtl v0.2d, v22.2s */; WORD $0x4e201e21 /* and v1.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 272(R25), F0; WORD $0x4e001022 /* tbx v2.16b, {v1.16b}, v0.16b */; FMOVQ F2, 176(R2); FMOVQ 288(R25), F0
+#line 35 "main.go"
+	WORD $0x4e000023 /* tbl v3.16b, {v1.16b}, v0.16b */
+#line 32 "main.go"
+	WORD $0x0f20a740 /* sxtl v0.2d, v26.2s */; WORD $0x4e201e22 /* and v2.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 48(R25), F0; WORD $0x4e001043 /* tbx v3.16b, {v2.16b}, v0.16b */; FMOVQ 752(RSP), F1; FMOVQ 32(R25), F0
+#line 35 "main.go"
+	WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; FMOVQ F1, 192(R2); FMOVQ F4, 208(R2); FMOVQ F3, 224(R2)
+#line 32 "main.go"
+	FMOVQ 144(R25), F0; WORD $0x4ee08500 /* add v0.2d, v8.2d, v0.2d */; WORD $0x6ee03760 /* cmhi v0.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e271c1d /* and v29.16b, v0.16b, v7.16b */; WORD $0x4e3d1e21 /* and v1.16b, v17.16b, v29.16b */
+#line 35 "main.go"
+	FMOVQ 768(RSP), F0; FMOVQ 272(R25), F5; WORD $0x4e051020 /* tbx v0.16b, {v1.16b}, v5.16b */; FMOVQ F0, 240(R2); FMOVQ 288(R25), F2
+#line 35 "main.go"
+	WORD $0x4e020026 /* tbl v6.16b, {v1.16b}, v2.16b */
+#line 32 "main.go"
+	WORD $0x4f20a700 /* sxtl2 v0.2d, v24.4s */; WORD $0x4e201e20 /* and v0.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 48(R25), F3; WORD $0x4e031006 /* tbx v6.16b, {v0.16b}, v3.16b */; FMOVQ 32(R25), F4; WORD $0x4e040001 /* tbl v1.16b, {v0.16b}, v4.16b */
+#line 32 "main.go"
+	WORD $0x4f20a6c0 /* sxtl2 v0.2d, v22.4s */; WORD $0x4e201e20 /* and v0.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e051001 /* tbx v1.16b, {v0.16b}, v5.16b */; FMOVQ F1, 256(R2); WORD $0x4e020002 /* tbl v2.16b, {v0.16b}, v2.16b */
+#line 32 "main.go"
+	WORD $0x4f20a740 /* sxtl2 v0.2d, v26.4s */; WORD $0x4e201e21 /* and v1.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e031022 /* tbx v2.16b, {v1.16b}, v3.16b */; FMOVQ 752(RSP), F0; WORD $0x4e041020 /* tbx v0.16b, {v1.16b}, v4.16b */
+#line 35 "main.go"
+	FMOVQ F0, 272(R2); FMOVQ F6, 288(R2); FMOVQ F2, 304(R2)
+#line 32 "main.go"
+	FMOVQ 192(R25), F0; WORD $0x4ee08500 /* add v0.2d, v8.2d, v0.2d */; WORD $0x6ee03760 /* cmhi v0.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; FMOVQ F0, 1360(RSP); WORD $0x4e201e22 /* and v2.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 768(RSP), F1; FMOVQ 272(R25), F0; WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; FMOVQ F1, 320(R2); FMOVQ 288(R25), F0
+#line 35 "main.go"
+	WORD $0x4e000045 /* tbl v5.16b, {v2.16b}, v0.16b */
+#line 32 "main.go"
+	FMOVQ 160(R25), F4; WORD $0x4ea485a1 /* add v1.4s, v13.4s, v4.4s */; FMOVQ 1248(RSP), F0; WORD $0x6ea13401 /* cmhi v1.4s, v0.4s, v1.4s */
+#line 32 "main.go"
+	WORD $0x4e211d74 /* and v20.16b, v11.16b, v1.16b */; FMOVQ 176(R25), F2; WORD $0x4ea285a1 /* add v1.4s, v13.4s, v2.4s */
+#line 32 "main.go"
+	WORD $0x6ea13400 /* cmhi v0.4s, v0.4s, v1.4s */; WORD $0x4e201d75 /* and v21.16b, v11.16b, v0.16b */
+#line 32 "main.go"
+	WORD $0x0f20a680 /* sxtl v0.2d, v20.2s */; WORD $0x4e201e21 /* and v1.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 48(R25), F0; WORD $0x4e001025 /* tbx v5.16b, {v1.16b}, v0.16b */; FMOVQ 32(R25), F0; WORD $0x4e000023 /* tbl v3.16b, {v1.16b}, v0.16b */
+#line 32 "main.go"
+	WORD $0x4ea48541 /* add v1.4s, v10.4s, v4.4s */; FMOVQ 1232(RSP), F0; WORD $0x6ea13401 /* cmhi v1.4s, v0.4s, v1.4s */
+#line 32 "main.go"
+	WORD $0x4ea28542 /* add v2.4s, v10.4s, v2.4s */; WORD $0x6ea23400 /* cmhi v0.4s, v0.4s, v2.4s */
+#line 32 "main.go"
+	WORD $0x4e2c1c32 /* and v18.16b, v1.16b, v12.16b */; WORD $0x4e291c37 /* and v23.16b, v1.16b, v9.16b */
+#line 32 "main.go"
+	WORD $0x4e291c19 /* and v25.16b, v0.16b, v9.16b */; WORD $0x4e2c1c13 /* and v19.16b, v0.16b, v12.16b */
+#line 32 "main.go"
+	WORD $0x0f20a640 /* sxtl v0.2d, v18.2s */; WORD $0x4e201e21 /* and v1.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 272(R25), F0; WORD $0x4e001023 /* tbx v3.16b, {v1.16b}, v0.16b */; FMOVQ F3, 336(R2); FMOVQ 288(R25), F0
+#line 35 "main.go"
+	WORD $0x4e000023 /* tbl v3.16b, {v1.16b}, v0.16b */
+#line 32 "main.go"
+	WORD $0x0f20a6e0 /* sxtl v0.2d, v23.2s */; WORD $0x4e201e22 /* and v2.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 48(R25), F0; WORD $0x4e001043 /* tbx v3.16b, {v2.16b}, v0.16b */; FMOVQ 752(RSP), F1; FMOVQ 32(R25), F0
+#line 35 "main.go"
+	WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; FMOVQ F1, 352(R2); FMOVQ F5, 368(R2); FMOVQ F3, 384(R2)
+#line 32 "main.go"
+	FMOVQ 208(R25), F0; WORD $0x4ee08500 /* add v0.2d, v8.2d, v0.2d */; WORD $0x6ee03760 /* cmhi v0.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e271c0c /* and v12.16b, v0.16b, v7.16b */; WORD $0x4e2c1e21 /* and v1.16b, v17.16b, v12.16b */
+#line 35 "main.go"
+	FMOVQ 768(RSP), F0; FMOVQ 272(R25), F5; WORD $0x4e051020 /* tbx v0.16b, {v1.16b}, v5.16b */; FMOVQ F0, 400(R2); FMOVQ 288(R25), F2
+#line 35 "main.go"
+	WORD $0x4e020026 /* tbl v6.16b, {v1.16b}, v2.16b */
+#line 32 "main.go"
+	WORD $0x4f20a680 /* sxtl2 v0.2d, v20.4s */; WORD $0x4e201e20 /* and v0.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 48(R25), F3; WORD $0x4e031006 /* tbx v6.16b, {v0.16b}, v3.16b */; FMOVQ 32(R25), F4; WORD $0x4e040001 /* tbl v1.16b, {v0.16b}, v4.16b */
+#line 32 "main.go"
+	WORD $0x4f20a640 /* sxtl2 v0.2d, v18.4s */; WORD $0x4e201e20 /* and v0.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e051001 /* tbx v1.16b, {v0.16b}, v5.16b */; FMOVQ F1, 416(R2); WORD $0x4e020002 /* tbl v2.16b, {v0.16b}, v2.16b */
+#line 32 "main.go"
+	WORD $0x4f20a6e0 /* sxtl2 v0.2d, v23.4s */; WORD $0x4e201e21 /* and v1.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e031022 /* tbx v2.16b, {v1.16b}, v3.16b */; FMOVQ 752(RSP), F0; WORD $0x4e041020 /* tbx v0.16b, {v1.16b}, v4.16b */
+#line 35 "main.go"
+	FMOVQ F0, 432(R2); FMOVQ F6, 448(R2); FMOVQ F2, 464(R2)
+#line 32 "main.go"
+	FMOVQ 224(R25), F0; WORD $0x4ee08500 /* add v0.2d, v8.2d, v0.2d */; WORD $0x6ee03760 /* cmhi v0.2d, v27.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e271c01 /* and v1.16b, v0.16b, v7.16b */; FMOVQ F1, 1344(RSP); FMOVQ 240(R25), F0; WORD $0x4ee08500 /* add v0.2d, v8.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x6ee03760 /* cmhi v0.2d, v27.2d, v0.2d */; WORD $0x4e271c1f /* and v31.16b, v0.16b, v7.16b */
+#line 32 "main.go"
+	WORD $0x4e211e21 /* and v1.16b, v17.16b, v1.16b */
+#line 35 "main.go"
+	FMOVQ 768(RSP), F0; FMOVQ 272(R25), F4; WORD $0x4e041020 /* tbx v0.16b, {v1.16b}, v4.16b */; FMOVQ F0, 480(R2); FMOVQ 288(R25), F2
+#line 35 "main.go"
+	WORD $0x4e020025 /* tbl v5.16b, {v1.16b}, v2.16b */
+#line 32 "main.go"
+	WORD $0x0f20a6a0 /* sxtl v0.2d, v21.2s */; WORD $0x4e201e20 /* and v0.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 48(R25), F3; WORD $0x4e031005 /* tbx v5.16b, {v0.16b}, v3.16b */; FMOVQ 32(R25), F6; WORD $0x4e060001 /* tbl v1.16b, {v0.16b}, v6.16b */
+#line 32 "main.go"
+	WORD $0x0f20a660 /* sxtl v0.2d, v19.2s */; WORD $0x4e201e20 /* and v0.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e041001 /* tbx v1.16b, {v0.16b}, v4.16b */; FMOVQ F1, 496(R2); WORD $0x4e020002 /* tbl v2.16b, {v0.16b}, v2.16b */
+#line 32 "main.go"
+	WORD $0x0f20a720 /* sxtl v0.2d, v25.2s */; WORD $0x4e201e21 /* and v1.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e031022 /* tbx v2.16b, {v1.16b}, v3.16b */; FMOVQ 752(RSP), F0; WORD $0x4e061020 /* tbx v0.16b, {v1.16b}, v6.16b */
+#line 35 "main.go"
+	FMOVQ F0, 512(R2); FMOVQ F5, 528(R2); FMOVQ F2, 544(R2)
+#line 32 "main.go"
+	WORD $0x4e3f1e21 /* and v1.16b, v17.16b, v31.16b */
+#line 35 "main.go"
+	FMOVQ 768(RSP), F0; FMOVQ 272(R25), F4; WORD $0x4e041020 /* tbx v0.16b, {v1.16b}, v4.16b */; FMOVQ F0, 560(R2); FMOVQ 288(R25), F2
+#line 35 "main.go"
+	WORD $0x4e020025 /* tbl v5.16b, {v1.16b}, v2.16b */
+#line 32 "main.go"
+	WORD $0x4f20a6a0 /* sxtl2 v0.2d, v21.4s */; WORD $0x4e201e20 /* and v0.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	FMOVQ 48(R25), F3; WORD $0x4e031005 /* tbx v5.16b, {v0.16b}, v3.16b */; WORD $0x4e060001 /* tbl v1.16b, {v0.16b}, v6.16b */
+#line 32 "main.go"
+	WORD $0x4f20a660 /* sxtl2 v0.2d, v19.4s */; WORD $0x4e201e20 /* and v0.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e041001 /* tbx v1.16b, {v0.16b}, v4.16b */; FMOVQ F1, 576(R2); WORD $0x4e020002 /* tbl v2.16b, {v0.16b}, v2.16b */
+#line 32 "main.go"
+	WORD $0x4f20a720 /* sxtl2 v0.2d, v25.4s */; WORD $0x4e201e21 /* and v1.16b, v17.16b, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e031022 /* tbx v2.16b, {v1.16b}, v3.16b */; FMOVQ 752(RSP), F0; WORD $0x4e061020 /* tbx v0.16b, {v1.16b}, v6.16b */
+#line 35 "main.go"
+	FMOVQ F0, 592(R2); FMOVQ F5, 608(R2); FMOVQ F2, 624(R2)
+#line 32 "main.go"
+	SUB $1, R6, R0; WORD $0x4e080c0d /* dup v13.2d, x0 */; FMOVQ 80(R25), F0; WORD $0x4ee085a1 /* add v1.2d, v13.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e080cce /* dup v14.2d, x6 */; WORD $0x4ee085c2 /* add v2.2d, v14.2d, v0.2d */; FMOVQ 992(RSP), F0
+#line 32 "main.go"
+	WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */; FMOVQ 96(R25), F0; WORD $0x4ee085a1 /* add v1.2d, v13.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4ee085c0 /* add v0.2d, v14.2d, v0.2d */; WORD $0x6ebe1c20 /* bit v0.16b, v1.16b, v30.16b */
+#line 35 "main.go"
+	WORD $0x4e801848 /* uzp1 v8.4s, v2.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x4e040cca /* dup v10.4s, w6 */; FMOVQ 64(R25), F2; WORD $0x4ea28544 /* add v4.4s, v10.4s, v2.4s */
+#line 35 "main.go"
+	FMOVQ 304(R25), F0; WORD $0x4e000081 /* tbl v1.16b, {v4.16b}, v0.16b */; FMOVQ 320(R25), F0
+#line 35 "main.go"
+	WORD $0x4e001101 /* tbx v1.16b, {v8.16b}, v0.16b */
+#line 32 "main.go"
+	ADD $1, R6, R0; WORD $0x4e040c0b /* dup v11.4s, w0 */; WORD $0x4ea28560 /* add v0.4s, v11.4s, v2.4s */; VMOV V4.B16, V6.B16
+#line 32 "main.go"
+	WORD $0x6eaf1c06 /* bit v6.16b, v0.16b, v15.16b */
+#line 35 "main.go"
+	FMOVQ 336(R25), F0; WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */
+#line 33 "main.go"
+	ADD R6, R9, R0
+#line 32 "main.go"
+	WORD $0x4e040c0f /* dup v15.4s, w0 */; WORD $0x4ea285e0 /* add v0.4s, v15.4s, v2.4s */; VMOV V4.B16, V5.B16
+#line 32 "main.go"
+	WORD $0x6eb01c05 /* bit v5.16b, v0.16b, v16.16b */
+#line 35 "main.go"
+	FMOVQ 352(R25), F0; WORD $0x4e0010a1 /* tbx v1.16b, {v5.16b}, v0.16b */; FMOVQ F1, 0(R5); FMOVQ 368(R25), F0
+#line 35 "main.go"
+	WORD $0x4e000081 /* tbl v1.16b, {v4.16b}, v0.16b */; FMOVQ 384(R25), F0; WORD $0x4e001101 /* tbx v1.16b, {v8.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 400(R25), F0; WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */
+#line 33 "main.go"
+	ADD R6, R7, R0
+#line 32 "main.go"
+	WORD $0x4e040c10 /* dup v16.4s, w0 */; WORD $0x4ea28600 /* add v0.4s, v16.4s, v2.4s */; VMOV V4.B16, V3.B16
+#line 32 "main.go"
+	WORD $0x6ebc1c03 /* bit v3.16b, v0.16b, v28.16b */
+#line 35 "main.go"
+	FMOVQ 304(R25), F0; WORD $0x4e001061 /* tbx v1.16b, {v3.16b}, v0.16b */; FMOVQ F1, 16(R5); FMOVQ 416(R25), F7
+#line 35 "main.go"
+	WORD $0x4e070081 /* tbl v1.16b, {v4.16b}, v7.16b */; FMOVQ 432(R25), F0; WORD $0x4e001101 /* tbx v1.16b, {v8.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 448(R25), F0; WORD $0x4e0010a1 /* tbx v1.16b, {v5.16b}, v0.16b */; FMOVQ 368(R25), F0
+#line 35 "main.go"
+	WORD $0x4e001061 /* tbx v1.16b, {v3.16b}, v0.16b */; FMOVQ F1, 32(R5); FMOVQ 512(R25), F0; WORD $0x4e000102 /* tbl v2.16b, {v8.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 528(R25), F0; WORD $0x4e0010c2 /* tbx v2.16b, {v6.16b}, v0.16b */; FMOVQ 544(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010a2 /* tbx v2.16b, {v5.16b}, v0.16b */; FMOVQ 464(R25), F0; WORD $0x4e001062 /* tbx v2.16b, {v3.16b}, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e000081 /* tbl v1.16b, {v4.16b}, v0.16b */; FMOVQ 480(R25), F0; WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 496(R25), F0; WORD $0x4e0010a1 /* tbx v1.16b, {v5.16b}, v0.16b */; WORD $0x4e071061 /* tbx v1.16b, {v3.16b}, v7.16b */; FMOVQ F1, 48(R5)
+#line 35 "main.go"
+	FMOVQ F2, 64(R5)
+#line 32 "main.go"
+	FMOVQ 128(R25), F0; WORD $0x4ee085a1 /* add v1.2d, v13.2d, v0.2d */; WORD $0x4ee085c2 /* add v2.2d, v14.2d, v0.2d */; FMOVQ 960(RSP), F0
+#line 32 "main.go"
+	WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */; FMOVQ 144(R25), F0; WORD $0x4ee085a1 /* add v1.2d, v13.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4ee085c0 /* add v0.2d, v14.2d, v0.2d */; WORD $0x6ebd1c20 /* bit v0.16b, v1.16b, v29.16b */
+#line 35 "main.go"
+	WORD $0x4e801848 /* uzp1 v8.4s, v2.4s, v0.4s */
+#line 32 "main.go"
+	FMOVQ 112(R25), F2; WORD $0x4ea28544 /* add v4.4s, v10.4s, v2.4s */
+#line 35 "main.go"
+	FMOVQ 304(R25), F0; WORD $0x4e000081 /* tbl v1.16b, {v4.16b}, v0.16b */; FMOVQ 320(R25), F0
+#line 35 "main.go"
+	WORD $0x4e001101 /* tbx v1.16b, {v8.16b}, v0.16b */
+#line 32 "main.go"
+	WORD $0x4ea28560 /* add v0.4s, v11.4s, v2.4s */; VMOV V4.B16, V6.B16; WORD $0x6eb81c06 /* bit v6.16b, v0.16b, v24.16b */
+#line 35 "main.go"
+	FMOVQ 336(R25), F0; WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */
+#line 32 "main.go"
+	WORD $0x4ea285e0 /* add v0.4s, v15.4s, v2.4s */; VMOV V4.B16, V5.B16; WORD $0x6eb61c05 /* bit v5.16b, v0.16b, v22.16b */
+#line 35 "main.go"
+	FMOVQ 352(R25), F0; WORD $0x4e0010a1 /* tbx v1.16b, {v5.16b}, v0.16b */; FMOVQ F1, 80(R5); FMOVQ 368(R25), F7
+#line 35 "main.go"
+	WORD $0x4e070081 /* tbl v1.16b, {v4.16b}, v7.16b */; FMOVQ 384(R25), F0; WORD $0x4e001101 /* tbx v1.16b, {v8.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 400(R25), F0; WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */
+#line 32 "main.go"
+	WORD $0x4ea28600 /* add v0.4s, v16.4s, v2.4s */; VMOV V4.B16, V3.B16; WORD $0x6eba1c03 /* bit v3.16b, v0.16b, v26.16b */
+#line 35 "main.go"
+	FMOVQ 304(R25), F0; WORD $0x4e001061 /* tbx v1.16b, {v3.16b}, v0.16b */; FMOVQ F1, 96(R5); FMOVQ 416(R25), F9
+#line 35 "main.go"
+	WORD $0x4e090081 /* tbl v1.16b, {v4.16b}, v9.16b */; FMOVQ 432(R25), F0; WORD $0x4e001101 /* tbx v1.16b, {v8.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 448(R25), F0; WORD $0x4e0010a1 /* tbx v1.16b, {v5.16b}, v0.16b */; WORD $0x4e071061 /* tbx v1.16b, {v3.16b}, v7.16b */
+#line 35 "main.go"
+	FMOVQ F1, 112(R5); FMOVQ 512(R25), F0; WORD $0x4e000102 /* tbl v2.16b, {v8.16b}, v0.16b */; FMOVQ 528(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010c2 /* tbx v2.16b, {v6.16b}, v0.16b */; FMOVQ 544(R25), F0; WORD $0x4e0010a2 /* tbx v2.16b, {v5.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 464(R25), F0; WORD $0x4e001062 /* tbx v2.16b, {v3.16b}, v0.16b */; WORD $0x4e000081 /* tbl v1.16b, {v4.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 480(R25), F0; WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */; FMOVQ 496(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010a1 /* tbx v1.16b, {v5.16b}, v0.16b */; WORD $0x4e091061 /* tbx v1.16b, {v3.16b}, v9.16b */; FMOVQ F1, 128(R5); FMOVQ F2, 144(R5)
+#line 32 "main.go"
+	FMOVQ 192(R25), F0; WORD $0x4ee085a1 /* add v1.2d, v13.2d, v0.2d */; WORD $0x4ee085c2 /* add v2.2d, v14.2d, v0.2d */; FMOVQ 1360(RSP), F0
+#line 32 "main.go"
+	WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x4ee085a1 /* add v1.2d, v13.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4ee085c0 /* add v0.2d, v14.2d, v0.2d */; WORD $0x6eac1c20 /* bit v0.16b, v1.16b, v12.16b */
+#line 35 "main.go"
+	WORD $0x4e801848 /* uzp1 v8.4s, v2.4s, v0.4s */
+#line 32 "main.go"
+	FMOVQ 160(R25), F2; WORD $0x4ea28544 /* add v4.4s, v10.4s, v2.4s */; FMOVQ 176(R25), F5; WORD $0x4ea5854a /* add v10.4s, v10.4s, v5.4s */
+#line 35 "main.go"
+	FMOVQ 304(R25), F0; WORD $0x4e000081 /* tbl v1.16b, {v4.16b}, v0.16b */; FMOVQ 320(R25), F0
+#line 35 "main.go"
+	WORD $0x4e001101 /* tbx v1.16b, {v8.16b}, v0.16b */
+#line 32 "main.go"
+	WORD $0x4ea28560 /* add v0.4s, v11.4s, v2.4s */; VMOV V4.B16, V7.B16; WORD $0x6eb41c07 /* bit v7.16b, v0.16b, v20.16b */
+#line 35 "main.go"
+	FMOVQ 336(R25), F0; WORD $0x4e0010e1 /* tbx v1.16b, {v7.16b}, v0.16b */
+#line 32 "main.go"
+	WORD $0x4ea58560 /* add v0.4s, v11.4s, v5.4s */; VMOV V10.B16, V12.B16; WORD $0x6eb51c0c /* bit v12.16b, v0.16b, v21.16b */
+#line 32 "main.go"
+	WORD $0x4ea285e0 /* add v0.4s, v15.4s, v2.4s */; VMOV V4.B16, V6.B16; WORD $0x6eb21c06 /* bit v6.16b, v0.16b, v18.16b */
+#line 35 "main.go"
+	FMOVQ 352(R25), F0; WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */; FMOVQ F1, 160(R5)
+#line 32 "main.go"
+	WORD $0x4ea585e0 /* add v0.4s, v15.4s, v5.4s */; VMOV V10.B16, V11.B16; WORD $0x6eb31c0b /* bit v11.16b, v0.16b, v19.16b */
+#line 35 "main.go"
+	FMOVQ 368(R25), F0; WORD $0x4e000081 /* tbl v1.16b, {v4.16b}, v0.16b */; FMOVQ 384(R25), F0
+#line 35 "main.go"
+	WORD $0x4e001101 /* tbx v1.16b, {v8.16b}, v0.16b */; FMOVQ 400(R25), F0; WORD $0x4e0010e1 /* tbx v1.16b, {v7.16b}, v0.16b */
+#line 32 "main.go"
+	WORD $0x4ea28600 /* add v0.4s, v16.4s, v2.4s */; VMOV V4.B16, V3.B16; WORD $0x6eb71c03 /* bit v3.16b, v0.16b, v23.16b */
+#line 35 "main.go"
+	FMOVQ 304(R25), F0; WORD $0x4e001061 /* tbx v1.16b, {v3.16b}, v0.16b */; FMOVQ F1, 176(R5)
+#line 32 "main.go"
+	WORD $0x4ea58600 /* add v0.4s, v16.4s, v5.4s */; VMOV V10.B16, V9.B16; WORD $0x6eb91c09 /* bit v9.16b, v0.16b, v25.16b */
+#line 35 "main.go"
+	FMOVQ 416(R25), F5; WORD $0x4e050081 /* tbl v1.16b, {v4.16b}, v5.16b */; FMOVQ 432(R25), F0
+#line 35 "main.go"
+	WORD $0x4e001101 /* tbx v1.16b, {v8.16b}, v0.16b */; FMOVQ 448(R25), F0; WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 368(R25), F0; WORD $0x4e001061 /* tbx v1.16b, {v3.16b}, v0.16b */; FMOVQ F1, 192(R5); FMOVQ 512(R25), F0
+#line 35 "main.go"
+	WORD $0x4e000102 /* tbl v2.16b, {v8.16b}, v0.16b */; FMOVQ 528(R25), F0; WORD $0x4e0010e2 /* tbx v2.16b, {v7.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 544(R25), F0; WORD $0x4e0010c2 /* tbx v2.16b, {v6.16b}, v0.16b */; FMOVQ 464(R25), F0
+#line 35 "main.go"
+	WORD $0x4e001062 /* tbx v2.16b, {v3.16b}, v0.16b */; WORD $0x4e000081 /* tbl v1.16b, {v4.16b}, v0.16b */; FMOVQ 480(R25), F0
+#line 35 "main.go"
+	WORD $0x4e0010e1 /* tbx v1.16b, {v7.16b}, v0.16b */; FMOVQ 496(R25), F0; WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e051061 /* tbx v1.16b, {v3.16b}, v5.16b */; FMOVQ F1, 208(R5); FMOVQ F2, 224(R5)
+#line 32 "main.go"
+	FMOVQ 224(R25), F0; WORD $0x4ee085a3 /* add v3.2d, v13.2d, v0.2d */; FMOVQ 240(R25), F2; WORD $0x4ee285a4 /* add v4.2d, v13.2d, v2.2d */
+#line 32 "main.go"
+	WORD $0x4ee085c1 /* add v1.2d, v14.2d, v0.2d */; FMOVQ 1344(RSP), F0; WORD $0x6ea01c61 /* bit v1.16b, v3.16b, v0.16b */
+#line 32 "main.go"
+	WORD $0x4ee285c0 /* add v0.2d, v14.2d, v2.2d */; WORD $0x6ebf1c80 /* bit v0.16b, v4.16b, v31.16b */
+#line 35 "main.go"
+	WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F4; WORD $0x4e040141 /* tbl v1.16b, {v10.16b}, v4.16b */; FMOVQ 320(R25), F0
+#line 35 "main.go"
+	WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; FMOVQ 336(R25), F0; WORD $0x4e001181 /* tbx v1.16b, {v12.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 352(R25), F0; WORD $0x4e001161 /* tbx v1.16b, {v11.16b}, v0.16b */; FMOVQ F1, 240(R5); FMOVQ 368(R25), F3
+#line 35 "main.go"
+	WORD $0x4e030141 /* tbl v1.16b, {v10.16b}, v3.16b */; FMOVQ 384(R25), F0; WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 400(R25), F0; WORD $0x4e001181 /* tbx v1.16b, {v12.16b}, v0.16b */; WORD $0x4e041121 /* tbx v1.16b, {v9.16b}, v4.16b */
+#line 35 "main.go"
+	FMOVQ F1, 256(R5); FMOVQ 416(R25), F4; WORD $0x4e040141 /* tbl v1.16b, {v10.16b}, v4.16b */; FMOVQ 432(R25), F0
+#line 35 "main.go"
+	WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; FMOVQ 448(R25), F0; WORD $0x4e001161 /* tbx v1.16b, {v11.16b}, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e031121 /* tbx v1.16b, {v9.16b}, v3.16b */; FMOVQ F1, 272(R5); FMOVQ 512(R25), F0
+#line 35 "main.go"
+	WORD $0x4e000042 /* tbl v2.16b, {v2.16b}, v0.16b */; FMOVQ 528(R25), F0; WORD $0x4e001182 /* tbx v2.16b, {v12.16b}, v0.16b */
+#line 35 "main.go"
+	FMOVQ 544(R25), F0; WORD $0x4e001162 /* tbx v2.16b, {v11.16b}, v0.16b */; FMOVQ 464(R25), F0
+#line 35 "main.go"
+	WORD $0x4e001122 /* tbx v2.16b, {v9.16b}, v0.16b */; WORD $0x4e000141 /* tbl v1.16b, {v10.16b}, v0.16b */; FMOVQ 480(R25), F0
+#line 35 "main.go"
+	WORD $0x4e001181 /* tbx v1.16b, {v12.16b}, v0.16b */; FMOVQ 496(R25), F0; WORD $0x4e001161 /* tbx v1.16b, {v11.16b}, v0.16b */
+#line 35 "main.go"
+	WORD $0x4e041121 /* tbx v1.16b, {v9.16b}, v4.16b */; FMOVQ F1, 288(R5); FMOVQ F2, 304(R5)
+l31:
+#line 26 "main.go"
+	ADD $16, R6, R6; CMP R23, R6; BGE l29; SUB $1997, R8, R8; TBZ $63, R8, l30; JMP l37
+l29:
+#line 26 "main.go"
+	MOVD 72(RSP), R0; CMP R6, R0; BLE l38; MOVD $1, R1; TST $1, R1; BEQ l38; SUB $16, R0, R6; JMP l28
+l38:
 l27:
 l26:
 #line 26 "main.go"
-	MOVD R4, R6; MOVD R22, R13; CMP R22, R6; BLT l7
+	MOVD R8, R7; MOVD 72(RSP), R0; CMP R0, R6; BLT l39
+l40:
+#line 26 "main.go"
+	MOVD 64(RSP), R0; MOVD R0, R13; CMP R0, R6; BLT l7
 l6:
 #line 26 "main.go"
-	ADD $1, R23, R23; MOVD 88(RSP), R0; CMP R0, R23; BGE l3; SUB $413, R10, R10; TBZ $63, R10, l4; JMP l31
+	MOVD 80(RSP), R1; ADD $1, R1, R1; MOVD R1, 80(RSP); MOVD 88(RSP), R0; CMP R0, R1; BGE l3; SUB $2854, R7, R7; TBZ $63, R7, l4; JMP l46
 l3:
 #line 26 "main.go"
 	MOVD $0, R0
@@ -104,35 +1127,35 @@ l1:
 #line 26 "main.go"
 	MOVD task+0(FP), R1
 #line 26 "main.go"
-	MOVD R2, 136(R1); MOVD 80(RSP), R0; MOVD R0, 144(R1); MOVD R8, 120(R1); MOVD 96(RSP), R0; MOVD R0, 128(R1); MOVD 72(RSP), R0
+	MOVD R2, 136(R1); MOVD 56(RSP), R0; MOVD R0, 144(R1); MOVD R8, 120(R1); MOVD 96(RSP), R0; MOVD R0, 128(R1); MOVD 48(RSP), R0
 #line 26 "main.go"
 	MOVD R0, ret+16(FP)
 #line 26 "main.go"
 	RET
 l8:
 #line 26 "main.go"
-	MOVD R10, R14; MOVD R6, R8; MOVD R13, 56(RSP); MOVD R23, 96(RSP); MOVD 56(RSP), R0; CMP R0, R8; BGE l11
+	MOVD R7, R14; MOVD R6, R8; MOVD R13, R1; MOVD R1, 40(RSP); MOVD 80(RSP), R0; MOVD R0, 96(RSP); CMP R1, R8; BGE l11
 #line 27 "main.go"
 	MOVD args+8(FP), R1
 #line 27 "main.go"
-	MOVD 0(R1), R9; MOVD $0, R0; MOVD R0, 80(RSP); ASR $63, R9, R24; EOR R24, R9, R0; SUB R24, R0, R20; MOVD $-1, R0; UDIV R20, R0, R0
+	MOVD 0(R1), R9; MOVD $0, R0; MOVD R0, 56(RSP); ASR $63, R9, R22; EOR R22, R9, R0; SUB R22, R0, R20; MOVD $-1, R0; UDIV R20, R0, R0
 #line 27 "main.go"
-	MOVD R0, 48(RSP); MOVD $1, R0; CMP $1, R20; CSEL LO, R20, R0, R0; MOVD R0, 40(RSP); NEG R24, R0; MOVD R0, 32(RSP)
+	MOVD R0, 32(RSP); MOVD $1, R0; CMP $1, R20; CSEL LO, R20, R0, R24; NEG R22, R23
 #line 35 "main.go"
-	MOVD $5, R0; MOVD R0, 72(RSP); MOVD 16(R1), R12; MOVD 8(R1), R19; FMOVQ 16(R25), F3; MOVD 40(R1), R11; MOVD 32(R1), R15
+	MOVD $5, R0; MOVD R0, 48(RSP); MOVD 16(R1), R12; MOVD 8(R1), R19; FMOVQ 16(R25), F3; MOVD 40(R1), R11; MOVD 32(R1), R15
 #line 32 "main.go"
 	FMOVQ 0(R25), F2; WORD $0x4f00e401 /* movi v1.16b, #0 */
 #line 33 "main.go"
 	NEG R9, R21
 l13:
 #line 27 "main.go"
-	CBZ R9, l14; ASR $63, R8, R2; EOR R2, R8, R0; SUB R2, R0, R1; MOVD 48(RSP), R0; UMULH R0, R1, R3; MUL R3, R20, R0; SUB R0, R1, R4
+	CBZ R9, l14; ASR $63, R8, R1; EOR R1, R8, R0; SUB R1, R0, R2; MOVD 32(RSP), R0; UMULH R0, R2, R3; MUL R3, R20, R0; SUB R0, R2, R2
 #line 27 "main.go"
-	MOVD 40(RSP), R0; MOVD 80(RSP), R1; CMP R4, R20; CSEL LS, R0, R1, R0; ADD R0, R3, R0; EOR R0, R2, R0; SUB R2, R0, R0; EOR R0, R24, R1
+	MOVD 56(RSP), R0; CMP R2, R20; CSEL LS, R24, R0, R0; ADD R0, R3, R0; EOR R0, R1, R0; SUB R1, R0, R0; EOR R0, R22, R0; ADD R0, R23, R7
 #line 27 "main.go"
-	MOVD 32(RSP), R0; ADD R1, R0, R7; MUL R7, R9, R0; SUB R0, R8, R6
+	MUL R7, R9, R0; SUB R0, R8, R6
 #line 35 "main.go"
-	MOVD 72(RSP), R0; MUL R0, R8, R2; CMP R12, R2; BHS l15; FMOVD F3, (R19)(R2<<3); CMP R11, R2; BHS l16; MOVW R8, (R15)(R2<<2)
+	MOVD 48(RSP), R0; MUL R0, R8, R2; CMP R12, R2; BHS l15; FMOVD F3, (R19)(R2<<3); CMP R11, R2; BHS l16; MOVW R8, (R15)(R2<<2)
 #line 32 "main.go"
 	SUB $1, R6, R0; CMP R9, R0; CSET LO, R0; CMP R9, R7; CSET LO, R3; AND R3, R0, R0; TST $1, R0; FCSELD NE, F2, F1, F0; SUB $1, R8, R1
 #line 32 "main.go"
@@ -160,44 +1183,44 @@ l13:
 #line 35 "main.go"
 	ADD $4, R2, R2; CMP R12, R2; BHS l23; FMOVD F0, 32(R5); CMP R11, R2; BHS l24; MOVW R0, 16(R4)
 #line 26 "main.go"
-	MOVD R10, R8; MOVD 56(RSP), R0; CMP R0, R8; BGE l12; SUB $146, R14, R14; TBZ $63, R14, l13; JMP l25
+	MOVD R10, R8; MOVD 40(RSP), R0; CMP R0, R8; BGE l12; SUB $146, R14, R14; TBZ $63, R14, l13; JMP l25
 l12:
 l11:
 #line 26 "main.go"
-	MOVD R14, R10; MOVD R13, R6; CMP R22, R13; BEQ l6; JMP l9
+	MOVD R14, R7; MOVD R13, R6; MOVD 64(RSP), R0; CMP R0, R13; BEQ l6; JMP l9
 l14:
 #line 27 "main.go"
-	MOVD 80(RSP), R2; MOVD $2, R0; MOVD R0, 72(RSP); JMP l1
+	MOVD 56(RSP), R2; MOVD $2, R0; MOVD R0, 48(RSP); JMP l1
 l15:
 #line 35 "main.go"
-	MOVD R12, 80(RSP); MOVD $4, R0; MOVD R0, 72(RSP); JMP l1
+	MOVD R12, 56(RSP); MOVD $4, R0; MOVD R0, 48(RSP); JMP l1
 l16:
 #line 35 "main.go"
-	MOVD R11, 80(RSP); JMP l1
+	MOVD R11, 56(RSP); JMP l1
 l17:
 #line 35 "main.go"
-	MOVD R0, R2; MOVD R12, 80(RSP); MOVD $4, R0; MOVD R0, 72(RSP); JMP l1
+	MOVD R0, R2; MOVD R12, 56(RSP); MOVD $4, R0; MOVD R0, 48(RSP); JMP l1
 l18:
 #line 35 "main.go"
-	MOVD R0, R2; MOVD R11, 80(RSP); JMP l1
+	MOVD R0, R2; MOVD R11, 56(RSP); JMP l1
 l19:
 #line 35 "main.go"
-	MOVD R0, R2; MOVD R12, 80(RSP); MOVD $4, R0; MOVD R0, 72(RSP); JMP l1
+	MOVD R0, R2; MOVD R12, 56(RSP); MOVD $4, R0; MOVD R0, 48(RSP); JMP l1
 l20:
 #line 35 "main.go"
-	MOVD R0, R2; MOVD R11, 80(RSP); JMP l1
+	MOVD R0, R2; MOVD R11, 56(RSP); JMP l1
 l21:
 #line 35 "main.go"
-	MOVD R0, R2; MOVD R12, 80(RSP); MOVD $4, R0; MOVD R0, 72(RSP); JMP l1
+	MOVD R0, R2; MOVD R12, 56(RSP); MOVD $4, R0; MOVD R0, 48(RSP); JMP l1
 l22:
 #line 35 "main.go"
-	MOVD R0, R2; MOVD R11, 80(RSP); JMP l1
+	MOVD R0, R2; MOVD R11, 56(RSP); JMP l1
 l23:
 #line 35 "main.go"
-	MOVD R12, 80(RSP); MOVD $4, R0; MOVD R0, 72(RSP); JMP l1
+	MOVD R12, 56(RSP); MOVD $4, R0; MOVD R0, 48(RSP); JMP l1
 l24:
 #line 35 "main.go"
-	MOVD R11, 80(RSP); JMP l1
+	MOVD R11, 56(RSP); JMP l1
 l25:
 #line 26 "main.go"
 	MOVD args+8(FP), R16
@@ -207,48 +1230,258 @@ resume0:
 #line 26 "main.go"
 	MOVD args+8(FP), R16
 #line 26 "main.go"
-	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; ADD $320, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; ADD $1632, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25
 #line 26 "main.go"
 	MOVD $131072, R14; JMP l13
-l30:
+l37:
 #line 26 "main.go"
 	MOVD args+8(FP), R16
 #line 26 "main.go"
-	MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 26 "main.go"
 	MOVD args+8(FP), R16
 #line 26 "main.go"
-	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12; ADD $320, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; ADD $1632, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25
 #line 26 "main.go"
-	MOVD $131072, R10; JMP l29
-l31:
+	MOVD $131072, R8; JMP l30
+l39:
 #line 26 "main.go"
-	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD R7, R10; MOVD 72(RSP), R11; CMP R11, R6; BGE l42; MOVD $4, R20; FMOVQ 64(R25), F24
+#line 27 "main.go"
+	MOVD args+8(FP), R1
+#line 27 "main.go"
+	MOVD 0(R1), R12; MOVD $-1, R0; UDIVW R12, R0, R0; WORD $0x4e040c17 /* dup v23.4s, w0 */; WORD $0x4e040d93 /* dup v19.4s, w12 */; MOVD $1, R0
+#line 27 "main.go"
+	CMPW $1, R12; CSEL LT, R12, R0, R0; WORD $0x4e040c19 /* dup v25.4s, w0 */
+#line 35 "main.go"
+	FMOVQ 16(R25), F18; MOVD 8(R1), R19; MOVD $5, R15; MOVD 32(R1), R14
+#line 32 "main.go"
+	WORD $0x4f07e7f6 /* movi v22.16b, #255 */; WORD $0x4e080d8e /* dup v14.2d, x12 */; FMOVQ 0(R25), F13; FMOVQ 80(R25), F17; FMOVQ 96(R25), F16
+#line 32 "main.go"
+	FMOVQ 256(R25), F21; MOVD $2147483649, R0; CMP R0, R12; CSEL LO, R12, R0, R0; WORD $0x4e040c14 /* dup v20.4s, w0 */
+#line 33 "main.go"
+	NEG R12, R13
+l44:
+#line 26 "main.go"
+	SUB R6, R11, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb83404 /* cmgt v4.4s, v0.4s, v24.4s */
+#line 27 "main.go"
+	WORD $0x4e040cc0 /* dup v0.4s, w6 */; WORD $0x4eb88403 /* add v3.4s, v0.4s, v24.4s */; WORD $0x2eb7c061 /* umull v1.2d, v3.2s, v23.2s */
+#line 27 "main.go"
+	WORD $0x6eb7c060 /* umull2 v0.2d, v3.4s, v23.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 27 "main.go"
+	WORD $0x4ea19e60 /* mul v0.4s, v19.4s, v1.4s */; WORD $0x6ea08460 /* sub v0.4s, v3.4s, v0.4s */
+#line 27 "main.go"
+	WORD $0x6eb33c02 /* cmhs v2.4s, v0.4s, v19.4s */; WORD $0x4e221f22 /* and v2.16b, v25.16b, v2.16b */
+#line 27 "main.go"
+	WORD $0x4ea2842f /* add v15.4s, v1.4s, v2.4s */; WORD $0x6eb38401 /* sub v1.4s, v0.4s, v19.4s */
+#line 27 "main.go"
+	WORD $0x6ea16c0c /* umin v12.4s, v0.4s, v1.4s */
+#line 35 "main.go"
+	MUL R15, R6, R0; ADD R0<<3, R19, R2; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+#line 35 "main.go"
+	WORD $0x4e083c09 /* umov x9, v0.d[0] */; TST $0x1, R9; CSEL NE, R2, R26, R17; WORD $0x0d008632 /* st1 {v18.d}[0], [x17] */
+#line 35 "main.go"
+	WORD $0x4e183c08 /* umov x8, v0.d[1] */; ADD $40, R2, R17; TST $0x1, R8; CSEL NE, R17, R26, R17; WORD $0x4d008632 /* st1 {v18.d}[1], [x17] */
+#line 35 "main.go"
+	WORD $0x4e083c27 /* umov x7, v1.d[0] */; ADD $80, R2, R17; TST $0x1, R7; CSEL NE, R17, R26, R17; WORD $0x0d008632 /* st1 {v18.d}[0], [x17] */
+#line 35 "main.go"
+	WORD $0x4e183c25 /* umov x5, v1.d[1] */; ADD $120, R2, R17; TST $0x1, R5; CSEL NE, R17, R26, R17; WORD $0x4d008632 /* st1 {v18.d}[1], [x17] */
+#line 35 "main.go"
+	ADD R0<<2, R14, R1; WORD $0x4e083c84 /* umov x4, v4.d[0] */; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+#line 35 "main.go"
+	ADD $20, R1, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
+#line 35 "main.go"
+	WORD $0x4e183c83 /* umov x3, v4.d[1] */; ADD $40, R1, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
+#line 35 "main.go"
+	ADD $60, R1, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
+#line 32 "main.go"
+	WORD $0x4eb68580 /* add v0.4s, v12.4s, v22.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 32 "main.go"
+	WORD $0x6ee135c2 /* cmhi v2.2d, v14.2d, v1.2d */; WORD $0x6ee035c3 /* cmhi v3.2d, v14.2d, v0.2d */; WORD $0x2f20a5e0 /* uxtl v0.2d, v15.2s */
+#line 32 "main.go"
+	WORD $0x6f20a5e1 /* uxtl2 v1.2d, v15.4s */; WORD $0x6ee035c8 /* cmhi v8.2d, v14.2d, v0.2d */; WORD $0x6ee135c9 /* cmhi v9.2d, v14.2d, v1.2d */
+#line 32 "main.go"
+	WORD $0x4e281c42 /* and v2.16b, v2.16b, v8.16b */; WORD $0x4e291c63 /* and v3.16b, v3.16b, v9.16b */
+#line 32 "main.go"
+	WORD $0x4e221da6 /* and v6.16b, v13.16b, v2.16b */; WORD $0x4e231da7 /* and v7.16b, v13.16b, v3.16b */; SUB $1, R6, R0
+#line 32 "main.go"
+	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef18404 /* add v4.2d, v0.2d, v17.2d */; WORD $0x4ef08405 /* add v5.2d, v0.2d, v16.2d */
+#line 32 "main.go"
+	WORD $0x4e080cc0 /* dup v0.2d, x6 */; WORD $0x4ef1840b /* add v11.2d, v0.2d, v17.2d */; WORD $0x4ef0840a /* add v10.2d, v0.2d, v16.2d */
+#line 32 "main.go"
+	VMOV V11.B16, V1.B16; WORD $0x6ea21c81 /* bit v1.16b, v4.16b, v2.16b */; VMOV V10.B16, V0.B16
+#line 32 "main.go"
+	WORD $0x6ea31ca0 /* bit v0.16b, v5.16b, v3.16b */
+#line 35 "main.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; ADD $8, R2, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */; ADD $48, R2, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; ADD $88, R2, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $128, R2, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */; ADD $4, R1, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $24, R1, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $44, R1, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $64, R1, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+#line 32 "main.go"
+	WORD $0x4eb58580 /* add v0.4s, v12.4s, v21.4s */; WORD $0x6ea03680 /* cmhi v0.4s, v20.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 32 "main.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211d03 /* and v3.16b, v8.16b, v1.16b */
+#line 32 "main.go"
+	WORD $0x4e201d24 /* and v4.16b, v9.16b, v0.16b */; WORD $0x4e231da6 /* and v6.16b, v13.16b, v3.16b */
+#line 32 "main.go"
+	WORD $0x4e241da7 /* and v7.16b, v13.16b, v4.16b */; ADD $1, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+#line 32 "main.go"
+	WORD $0x4ef18402 /* add v2.2d, v0.2d, v17.2d */; WORD $0x4ef08405 /* add v5.2d, v0.2d, v16.2d */; VMOV V11.B16, V1.B16
+#line 32 "main.go"
+	WORD $0x6ea31c41 /* bit v1.16b, v2.16b, v3.16b */; VMOV V10.B16, V0.B16; WORD $0x6ea41ca0 /* bit v0.16b, v5.16b, v4.16b */
+#line 35 "main.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; ADD $16, R2, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */; ADD $56, R2, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; ADD $96, R2, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $136, R2, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */; ADD $8, R1, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $28, R1, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $48, R1, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $68, R1, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+#line 32 "main.go"
+	WORD $0x2f20a580 /* uxtl v0.2d, v12.2s */; WORD $0x6f20a581 /* uxtl2 v1.2d, v12.4s */; WORD $0x6ee035c8 /* cmhi v8.2d, v14.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x6ee135c9 /* cmhi v9.2d, v14.2d, v1.2d */; WORD $0x4eb685e0 /* add v0.4s, v15.4s, v22.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 32 "main.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ee135c1 /* cmhi v1.2d, v14.2d, v1.2d */; WORD $0x6ee035c0 /* cmhi v0.2d, v14.2d, v0.2d */
+#line 32 "main.go"
+	WORD $0x4e211d03 /* and v3.16b, v8.16b, v1.16b */; WORD $0x4e201d24 /* and v4.16b, v9.16b, v0.16b */
+#line 33 "main.go"
+	ADD R6, R13, R0
+#line 32 "main.go"
+	WORD $0x4e231da6 /* and v6.16b, v13.16b, v3.16b */; WORD $0x4e241da7 /* and v7.16b, v13.16b, v4.16b */; WORD $0x4e080c00 /* dup v0.2d, x0 */
+#line 32 "main.go"
+	WORD $0x4ef18402 /* add v2.2d, v0.2d, v17.2d */; WORD $0x4ef08405 /* add v5.2d, v0.2d, v16.2d */; VMOV V11.B16, V1.B16
+#line 32 "main.go"
+	WORD $0x6ea31c41 /* bit v1.16b, v2.16b, v3.16b */; VMOV V10.B16, V0.B16; WORD $0x6ea41ca0 /* bit v0.16b, v5.16b, v4.16b */
+#line 35 "main.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; ADD $24, R2, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */; ADD $64, R2, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; ADD $104, R2, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $144, R2, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */; ADD $12, R1, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $32, R1, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $52, R1, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $72, R1, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+#line 32 "main.go"
+	WORD $0x4eb585e0 /* add v0.4s, v15.4s, v21.4s */; WORD $0x6ea03680 /* cmhi v0.4s, v20.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 32 "main.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211d02 /* and v2.16b, v8.16b, v1.16b */
+#line 32 "main.go"
+	WORD $0x4e201d23 /* and v3.16b, v9.16b, v0.16b */
+#line 33 "main.go"
+	ADD R6, R12, R0
+#line 32 "main.go"
+	WORD $0x4e221da4 /* and v4.16b, v13.16b, v2.16b */; WORD $0x4e231da5 /* and v5.16b, v13.16b, v3.16b */; WORD $0x4e080c00 /* dup v0.2d, x0 */
+#line 32 "main.go"
+	WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */; WORD $0x4ef08400 /* add v0.2d, v0.2d, v16.2d */
+#line 32 "main.go"
+	WORD $0x6ea21c2b /* bit v11.16b, v1.16b, v2.16b */; WORD $0x6ea31c0a /* bit v10.16b, v0.16b, v3.16b */
+#line 35 "main.go"
+	WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; ADD $32, R2, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */; ADD $72, R2, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */; ADD $112, R2, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; ADD $152, R2, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */; ADD $16, R1, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $36, R1, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $56, R1, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $76, R1, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
+#line 35 "main.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+#line 26 "main.go"
+	ADD $4, R6, R6; CMP R11, R6; BGE l43; SUB $513, R10, R10; TBZ $63, R10, l44; JMP l45
+l43:
+l42:
+#line 26 "main.go"
+	MOVD R10, R7; MOVD 72(RSP), R6; JMP l40
+l45:
+#line 26 "main.go"
+	MOVD args+8(FP), R16
+#line 26 "main.go"
+	MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R14; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 26 "main.go"
-	ADD $320, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10; JMP l4
+	MOVD args+8(FP), R16
+#line 26 "main.go"
+	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R14; ADD $1632, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25
+#line 26 "main.go"
+	MOVD $131072, R10; JMP l44
+l46:
+#line 26 "main.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 26 "main.go"
+	ADD $1632, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 26 "main.go"
-	ADD $320, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD R8, 104(RSP); MOVD R23, 112(RSP); MOVD R22, 120(RSP)
+	ADD $1632, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD R8, 104(RSP); MOVD R13, 112(RSP); MOVD R9, 120(RSP)
 #line 26 "main.go"
-	MOVD R13, 128(RSP); MOVD R9, 136(RSP); MOVD R24, 144(RSP); MOVD R20, 152(RSP); MOVD R12, 160(RSP); MOVD R19, 168(RSP); FMOVQ F3, 224(RSP)
+	MOVD R22, 128(RSP); MOVD R20, 136(RSP); MOVD R24, 144(RSP); MOVD R23, 152(RSP); MOVD R12, 160(RSP); MOVD R19, 168(RSP); FMOVQ F3, 1376(RSP)
 #line 26 "main.go"
-	MOVD R11, 176(RSP); MOVD R15, 184(RSP); FMOVQ F2, 240(RSP); FMOVQ F1, 256(RSP); MOVD R21, 192(RSP); MOVD R4, 200(RSP); MOVD R6, 208(RSP)
+	MOVD R11, 176(RSP); MOVD R15, 184(RSP); FMOVQ F2, 1392(RSP); FMOVQ F1, 1408(RSP); MOVD R21, 192(RSP); MOVD R6, 200(RSP); MOVD R7, 208(RSP)
 #line 26 "main.go"
-	FMOVQ F5, 272(RSP); FMOVQ F4, 288(RSP); MOVD R14, 216(RSP); FMOVQ F6, 304(RSP)
+	MOVD R10, 216(RSP); MOVD R14, 224(RSP); FMOVQ F27, 1424(RSP); FMOVQ F17, 1440(RSP); FMOVQ F24, 1456(RSP); FMOVQ F23, 1472(RSP)
+#line 26 "main.go"
+	FMOVQ F19, 1488(RSP); FMOVQ F25, 1504(RSP); FMOVQ F18, 1520(RSP); FMOVQ F22, 1536(RSP); FMOVQ F14, 1552(RSP); FMOVQ F13, 1568(RSP)
+#line 26 "main.go"
+	FMOVQ F16, 1584(RSP); FMOVQ F21, 1600(RSP); FMOVQ F20, 1616(RSP)
 #line 26 "main.go"
 	MOVD task+0(FP), R16
 #line 26 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1632, RSP, R26
 #line 26 "main.go"
-	MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD 104(RSP), R8; MOVD 112(RSP), R23; MOVD 120(RSP), R22; MOVD 128(RSP), R13
+	MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD 104(RSP), R8; MOVD 112(RSP), R13; MOVD 120(RSP), R9; MOVD 128(RSP), R22
 #line 26 "main.go"
-	MOVD 136(RSP), R9; MOVD 144(RSP), R24; MOVD 152(RSP), R20; MOVD 160(RSP), R12; MOVD 168(RSP), R19; FMOVQ 224(RSP), F3; MOVD 176(RSP), R11
+	MOVD 136(RSP), R20; MOVD 144(RSP), R24; MOVD 152(RSP), R23; MOVD 160(RSP), R12; MOVD 168(RSP), R19; FMOVQ 1376(RSP), F3; MOVD 176(RSP), R11
 #line 26 "main.go"
-	MOVD 184(RSP), R15; FMOVQ 240(RSP), F2; FMOVQ 256(RSP), F1; MOVD 192(RSP), R21; MOVD 200(RSP), R4; MOVD 208(RSP), R6; FMOVQ 272(RSP), F5
+	MOVD 184(RSP), R15; FMOVQ 1392(RSP), F2; FMOVQ 1408(RSP), F1; MOVD 192(RSP), R21; MOVD 200(RSP), R6; MOVD 208(RSP), R7; MOVD 216(RSP), R10
 #line 26 "main.go"
-	FMOVQ 288(RSP), F4; MOVD 216(RSP), R14; FMOVQ 304(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 224(RSP), R14; FMOVQ 1424(RSP), F27; FMOVQ 1440(RSP), F17; FMOVQ 1456(RSP), F24; FMOVQ 1472(RSP), F23; FMOVQ 1488(RSP), F19
+#line 26 "main.go"
+	FMOVQ 1504(RSP), F25; FMOVQ 1520(RSP), F18; FMOVQ 1536(RSP), F22; FMOVQ 1552(RSP), F14; FMOVQ 1568(RSP), F13; FMOVQ 1584(RSP), F16
+#line 26 "main.go"
+	FMOVQ 1600(RSP), F21; FMOVQ 1616(RSP), F20; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 26 "main.go"
+	CMP $3, R16; BEQ resume3
 stop:
 #line 26 "main.go"
 	MOVD $1, R16
@@ -280,9 +1513,9 @@ TEXT ·volley_multiplyKernel_NEON(SB), 0, $2104-24
 #line 44 "main.go"
 	MOVD task+0(FP), R1
 #line 44 "main.go"
-	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD R0, 184(RSP); MOVD 80(RSP), R0; MOVD R0, 160(RSP); MOVD 80(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD R0, 184(RSP); MOVD R0, 160(RSP); MOVD R0, 176(RSP); MOVD 24(R1), R0; MOVD R0, 256(RSP); MOVD 8(R1), R2
 #line 44 "main.go"
-	MOVD R0, 176(RSP); MOVD 24(R1), R0; MOVD R0, 256(RSP); MOVD 8(R1), R2; MOVD 0(R1), R0; SUB R0, R2, R0; MOVD R0, 248(RSP)
+	MOVD 0(R1), R0; SUB R0, R2, R0; MOVD R0, 248(RSP)
 l4:
 #line 44 "main.go"
 	MOVD 248(RSP), R0; CMP $32, R0; BGT l6
@@ -310,9 +1543,9 @@ l8:
 #line 46 "main.go"
 	FMOVQ 32(R25), F22; FMOVQ 48(R25), F21
 #line 47 "main.go"
-	MOVD 32(R2), R10; MOVD 56(R2), R9; MOVD 88(R2), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; MOVD 104(RSP), R0; CMP R1, R0
+	MOVD 32(R2), R10; MOVD 56(R2), R9; MOVD 88(R2), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0
 #line 47 "main.go"
-	CSEL LT, R0, R1, R0; WORD $0x4e040c17 /* dup v23.4s, w0 */; MOVD 80(R2), R7
+	WORD $0x4e040c17 /* dup v23.4s, w0 */; MOVD 80(R2), R7
 #line 49 "main.go"
 	MOVD 8(R2), R19
 #line 44 "main.go"
@@ -458,11 +1691,11 @@ l27:
 #line 44 "main.go"
 	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 560(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 576(RSP), F0
 #line 44 "main.go"
-	FMOVQ F0, 544(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ F29, 576(RSP); FMOVQ F30, 592(RSP); VMOV V31.B16, V29.B16
+	FMOVQ F0, 544(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 560(RSP); VMOV V29.B16, V0.B16; FMOVQ F0, 576(RSP); VMOV V30.B16, V0.B16; FMOVQ F0, 592(RSP)
 #line 44 "main.go"
-	FMOVQ 528(RSP), F30; VMOV V2.B16, V31.B16; FMOVQ F1, 528(RSP); ADD $4, R11, R11; CMP R13, R11; BGE l16; SUB $404, R8, R8; TBZ $63, R8, l17
+	VMOV V31.B16, V29.B16; FMOVQ 528(RSP), F0; VMOV V0.B16, V30.B16; VMOV V2.B16, V31.B16; VMOV V1.B16, V0.B16; FMOVQ F0, 528(RSP)
 #line 44 "main.go"
-	JMP l28
+	ADD $4, R11, R11; CMP R13, R11; BGE l16; SUB $404, R8, R8; TBZ $63, R8, l17; JMP l28
 l16:
 #line 44 "main.go"
 	FMOVQ 544(RSP), F0; WORD $0x4e7dd404 /* fadd v4.2d, v0.2d, v29.2d */; FMOVQ 560(RSP), F0; WORD $0x4e7ed403 /* fadd v3.2d, v0.2d, v30.2d */
@@ -473,11 +1706,11 @@ l16:
 #line 44 "main.go"
 	WORD $0x4e60d460 /* fadd v0.2d, v3.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 44 "main.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; MOVD 152(RSP), R0; SUB R23, R0, R0
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; MOVD 152(RSP), R1; SUB R23, R1, R0
 #line 44 "main.go"
-	LSL $3, R0, R0; FMOVD F0, (R24)(R0); MOVD 152(RSP), R0; ADD $1, R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 232(RSP), R1; CMP R1, R0
+	LSL $3, R0, R0; FMOVD F0, (R24)(R0); ADD $1, R1, R1; MOVD R1, 152(RSP); MOVD 232(RSP), R0; CMP R0, R1; BGE l14; SUB $479, R8, R8
 #line 44 "main.go"
-	BGE l14; SUB $479, R8, R8; TBZ $63, R8, l15; JMP l29
+	TBZ $63, R8, l15; JMP l29
 l14:
 #line 44 "main.go"
 	MOVD 176(RSP), R0; MOVD R0, 80(RSP); JMP l5
@@ -485,39 +1718,37 @@ l6:
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 0(R0), R14
+	MOVD 0(R0), R19
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
 	MOVD 8(R0), R0; MOVD R0, 72(RSP); MOVD 176(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l30
 l31:
 #line 44 "main.go"
-	MOVD 184(RSP), R0; SUB R14, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R14, R0; MOVD R0, 144(RSP); MOVD 160(RSP), R0; SUB R14, R0, R0
+	MOVD 184(RSP), R0; SUB R19, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R19, R0; MOVD R0, 144(RSP); MOVD 160(RSP), R1; SUB R19, R1, R0
 #line 44 "main.go"
-	AND $-4, R0, R0; ADD R0, R14, R2; MOVD 160(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; CSEL EQ, R1, R2, R0; MOVD R0, 136(RSP); MOVD $0, R0
+	AND $-4, R0, R0; ADD R0, R19, R2; MOVD 72(RSP), R0; CMP R0, R1; CSEL EQ, R0, R2, R0; MOVD R0, 136(RSP); MOVD $0, R0; MOVD R0, 96(RSP)
 #line 44 "main.go"
-	MOVD R0, 96(RSP); MOVD $0, R0; MOVD R0, 56(RSP)
+	MOVD $0, R0; MOVD R0, 56(RSP)
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
 	MOVD 96(R0), R0; MOVD R0, 168(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 512(RSP)
 l38:
 #line 44 "main.go"
-	MOVD 168(RSP), R0; ADD R0, R14, R1; MOVD 72(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 64(RSP); MOVD 144(RSP), R0; CMP R14, R0
+	MOVD 168(RSP), R0; ADD R0, R19, R1; MOVD 72(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD R1, 64(RSP); MOVD 144(RSP), R0; CMP R19, R0
 #line 44 "main.go"
-	CSEL LT, R14, R0, R1; MOVD 64(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R13; MOVD 136(RSP), R0; CMP R13, R0; CSEL LT, R13, R0, R1
+	CSEL LT, R19, R0, R0; CMP R1, R0; CSEL LT, R0, R1, R13; MOVD 136(RSP), R0; CMP R13, R0; CSEL LT, R13, R0, R0; CMP R1, R0; CSEL LT, R0, R1, R0
 #line 44 "main.go"
-	MOVD 64(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 88(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 448(RSP); FMOVQ 512(RSP), F0
+	MOVD R0, 88(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 448(RSP); FMOVQ F0, 464(RSP); FMOVQ F0, 480(RSP); FMOVQ F0, 496(RSP); VMOV V0.B16, V30.B16
 #line 44 "main.go"
-	FMOVQ F0, 464(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 480(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 496(RSP); FMOVQ 512(RSP), F30; FMOVQ 512(RSP), F31
-#line 44 "main.go"
-	FMOVQ 512(RSP), F0; FMOVQ F0, 416(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 432(RSP)
+	VMOV V0.B16, V31.B16; FMOVQ F0, 416(RSP); FMOVQ F0, 432(RSP)
 l40:
 #line 44 "main.go"
-	CMP R13, R14; BLT l41
+	CMP R13, R19; BLT l41
 l42:
 #line 44 "main.go"
-	MOVD 88(RSP), R0; SUB $3, R0, R0; MOVD R0, 32(RSP); MOVD 80(RSP), R0; MOVD R0, 152(RSP); MOVD 32(RSP), R0; CMP R0, R14; BGE l79
+	MOVD 88(RSP), R0; SUB $3, R0, R1; MOVD R1, 32(RSP); MOVD 80(RSP), R0; MOVD R0, 152(RSP); CMP R1, R19; BGE l79
 #line 44 "main.go"
 	MOVD task+0(FP), R1
 #line 44 "main.go"
@@ -533,18 +1764,18 @@ l42:
 #line 46 "main.go"
 	WORD $0x4f00e419 /* movi v25.16b, #0 */; WORD $0x4f07e7fd /* movi v29.16b, #255 */; FMOVQ 32(R25), F23; FMOVQ 48(R25), F22
 #line 47 "main.go"
-	MOVD 32(R2), R13; MOVD 56(R2), R12; MOVD 88(R2), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; MOVD 104(RSP), R0; CMP R1, R0
+	MOVD 32(R2), R13; MOVD 56(R2), R12; MOVD 88(R2), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0
 #line 47 "main.go"
-	CSEL LT, R0, R1, R0; WORD $0x4e040c18 /* dup v24.4s, w0 */; MOVD $3, R1; MOVD $268435457, R0; CMP $3, R0; CSEL HI, R0, R1, R0; SUB $3, R0, R9
+	WORD $0x4e040c18 /* dup v24.4s, w0 */; MOVD $3, R1; MOVD $268435457, R0; CMP $3, R0; CSEL HI, R0, R1, R0; SUB $3, R0, R9; FMOVQ 64(R25), F28
 #line 47 "main.go"
-	FMOVQ 64(R25), F28; MOVD 80(R2), R7
+	MOVD 80(R2), R7
 #line 49 "main.go"
 	MOVD 8(R2), R23
 l81:
 #line 46 "main.go"
-	MOVD $5, R0; MUL R0, R14, R1
+	MOVD $5, R0; MUL R0, R19, R1
 #line 47 "main.go"
-	MOVD 40(RSP), R0; ADD R14, R0, R20; MOVD 264(RSP), R0; ADD R20, R0, R19; ADD R20, R24, R15; ADD R22, R19, R11; ADD R22, R15, R10
+	MOVD 40(RSP), R0; ADD R19, R0, R20; MOVD 264(RSP), R0; ADD R20, R0, R15; ADD R20, R24, R14; ADD R22, R15, R11; ADD R22, R14, R10
 #line 46 "main.go"
 	VMOV V25.B16, V20.B16; VMOV V25.B16, V21.B16; VMOV V25.B16, V11.B16; VMOV V25.B16, V10.B16; MOVD R1, R2; VMOV V29.B16, V7.B16
 #line 46 "main.go"
@@ -552,11 +1783,11 @@ l81:
 #line 46 "main.go"
 	WORD $0x4ef68412 /* add v18.2d, v0.2d, v22.2d */
 #line 47 "main.go"
-	WORD $0x4e080e60 /* dup v0.2d, x19 */; WORD $0x4efb8410 /* add v16.2d, v0.2d, v27.2d */; WORD $0x4efa8411 /* add v17.2d, v0.2d, v26.2d */
+	WORD $0x4e080de0 /* dup v0.2d, x15 */; WORD $0x4efb8410 /* add v16.2d, v0.2d, v27.2d */; WORD $0x4efa8411 /* add v17.2d, v0.2d, v26.2d */
 #line 47 "main.go"
-	WORD $0x4e080de0 /* dup v0.2d, x15 */; WORD $0x4efb840e /* add v14.2d, v0.2d, v27.2d */; WORD $0x4efa840f /* add v15.2d, v0.2d, v26.2d */
+	WORD $0x4e080dc0 /* dup v0.2d, x14 */; WORD $0x4efb840e /* add v14.2d, v0.2d, v27.2d */; WORD $0x4efa840f /* add v15.2d, v0.2d, v26.2d */
 #line 47 "main.go"
-	WORD $0x4e040e60 /* dup v0.4s, w19 */; WORD $0x4ebc840d /* add v13.4s, v0.4s, v28.4s */; WORD $0x4e040de0 /* dup v0.4s, w15 */
+	WORD $0x4e040de0 /* dup v0.4s, w15 */; WORD $0x4ebc840d /* add v13.4s, v0.4s, v28.4s */; WORD $0x4e040dc0 /* dup v0.4s, w14 */
 #line 47 "main.go"
 	WORD $0x4ebc840c /* add v12.4s, v0.4s, v28.4s */
 l83:
@@ -626,9 +1857,9 @@ l93:
 	ADD $1, R2, R2; SUB $189, R8, R8; TBZ $63, R8, l83; JMP l96
 l82:
 #line 49 "main.go"
-	ADD R14<<3, R23, R3; FMOVQ F20, 0(R3); FMOVQ F21, 16(R3)
+	ADD R19<<3, R23, R3; FMOVQ F20, 0(R3); FMOVQ F21, 16(R3)
 #line 50 "main.go"
-	WORD $0x4e080dc0 /* dup v0.2d, x14 */; WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */
+	WORD $0x4e080e60 /* dup v0.2d, x19 */; WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */
 #line 50 "main.go"
 	WORD $0x4ef03c23 /* cmge v3.2d, v1.2d, v16.2d */; WORD $0x4ef13c04 /* cmge v4.2d, v0.2d, v17.2d */
 #line 50 "main.go"
@@ -638,28 +1869,30 @@ l82:
 #line 50 "main.go"
 	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
 #line 50 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l97; ADD R14<<3, R7, R2; FMOVQ 0(R2), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l97; ADD R19<<3, R7, R2; FMOVQ 0(R2), F0
 #line 50 "main.go"
 	FMOVQ 16(R2), F1; WORD $0x6e60de82 /* fmul v2.2d, v20.2d, v0.2d */; WORD $0x6e61dea1 /* fmul v1.2d, v21.2d, v1.2d */
 #line 44 "main.go"
 	FMOVQ 448(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 464(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
 #line 44 "main.go"
-	FMOVQ 480(RSP), F0; FMOVQ F0, 448(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F30, 480(RSP); FMOVQ F31, 496(RSP); FMOVQ 416(RSP), F30
+	FMOVQ 480(RSP), F0; FMOVQ F0, 448(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 464(RSP); VMOV V30.B16, V0.B16; FMOVQ F0, 480(RSP); VMOV V31.B16, V0.B16
 #line 44 "main.go"
-	FMOVQ 432(RSP), F31; FMOVQ F2, 416(RSP); FMOVQ F1, 432(RSP); MOVD $49932, R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l98; ADD $2048, R3, R17
+	FMOVQ F0, 496(RSP); FMOVQ 416(RSP), F0; VMOV V0.B16, V30.B16; FMOVQ 432(RSP), F0; VMOV V0.B16, V31.B16; VMOV V2.B16, V0.B16
+#line 44 "main.go"
+	FMOVQ F0, 416(RSP); VMOV V1.B16, V0.B16; FMOVQ F0, 432(RSP); MOVD $49932, R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l98; ADD $2048, R3, R17
 #line 44 "main.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l98:
 #line 44 "main.go"
-	ADD $4, R14, R14; MOVD 32(RSP), R0; CMP R0, R14; BGE l80; SUB $319, R8, R8; TBZ $63, R8, l81; JMP l99
+	ADD $4, R19, R19; MOVD 32(RSP), R0; CMP R0, R19; BGE l80; SUB $319, R8, R8; TBZ $63, R8, l81; JMP l99
 l80:
 l79:
 l78:
 #line 44 "main.go"
-	MOVD 88(RSP), R0; CMP R0, R14; BLT l100
+	MOVD 88(RSP), R0; CMP R0, R19; BLT l100
 l101:
 #line 44 "main.go"
-	MOVD 64(RSP), R13; MOVD 64(RSP), R0; CMP R0, R14; BLT l40
+	MOVD 64(RSP), R0; MOVD R0, R13; CMP R0, R19; BLT l40
 l39:
 #line 44 "main.go"
 	FMOVQ 448(RSP), F0; WORD $0x4e7ed404 /* fadd v4.2d, v0.2d, v30.2d */; FMOVQ 464(RSP), F0; WORD $0x4e7fd403 /* fadd v3.2d, v0.2d, v31.2d */
@@ -672,28 +1905,24 @@ l39:
 #line 44 "main.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; MOVD 96(RSP), R0; ADD $1, R0, R0
 #line 44 "main.go"
-	MOVD R0, 96(RSP); MOVD 96(RSP), R0; RBIT R0, R1; CLZ R1, R1; MOVD 56(RSP), R0; SUB R1, R0, R3; MOVD 64(RSP), R0; MOVD 72(RSP), R1; MOVD $0, R2
+	MOVD R0, 96(RSP); RBIT R0, R0; CLZ R0, R0; MOVD 56(RSP), R3; SUB R0, R3, R4; MOVD 64(RSP), R0; MOVD 72(RSP), R1; MOVD $0, R2; CMP R1, R0
 #line 44 "main.go"
-	CMP R1, R0; CSEL EQ, R2, R3, R2; MOVD 56(RSP), R0; CMP R0, R2; BGE l117
+	CSEL EQ, R2, R4, R2; CMP R3, R2; BGE l117
 l118:
 #line 44 "main.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; LSL $3, R0, R0; ADD R0, R26, R17; FMOVD 592(R17), F0; FADDD F1, F0, F1
+	MOVD 56(RSP), R0; SUB $1, R0, R0; MOVD R0, 56(RSP); LSL $3, R0, R1; ADD R1, R26, R17; FMOVD 592(R17), F0; FADDD F1, F0, F1; CMP R0, R2
 #line 44 "main.go"
-	MOVD 56(RSP), R0; CMP R0, R2; BLT l118
+	BLT l118
 l117:
 #line 44 "main.go"
-	MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BEQ l37; LSL $3, R2, R0; ADD R0, R26, R17; FMOVD F1, 592(R17); ADD $1, R2, R0
+	MOVD 64(RSP), R1; MOVD 72(RSP), R0; CMP R0, R1; BEQ l37; LSL $3, R2, R0; ADD R0, R26, R17; FMOVD F1, 592(R17); ADD $1, R2, R0
 #line 44 "main.go"
-	MOVD R0, 56(RSP); MOVD 64(RSP), R14; SUB $1399, R8, R8; TBZ $63, R8, l38; JMP l119
+	MOVD R0, 56(RSP); MOVD R1, R19; SUB $1399, R8, R8; TBZ $63, R8, l38; JMP l119
 l37:
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 88(R0), R2
-#line 44 "main.go"
-	MOVD task+0(FP), R0
-#line 44 "main.go"
-	MOVD 16(R0), R1; MOVD 80(RSP), R0; SUB R1, R0, R0; LSL $3, R0, R0; FMOVD F1, (R2)(R0); MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP)
+	MOVD 88(R0), R2; MOVD 16(R0), R1; MOVD 80(RSP), R0; SUB R1, R0, R1; LSL $3, R1, R1; FMOVD F1, (R2)(R1); ADD $1, R0, R0; MOVD R0, 80(RSP)
 l5:
 #line 44 "main.go"
 	MOVD 80(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l3; SUB $2149, R8, R8; TBZ $63, R8, l4; JMP l120
@@ -848,7 +2077,7 @@ l35:
 	CMP $4, R3; BEQ l31; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R10, R0, R3; SUB R3, R11, R5; MOVD 80(RSP), R0; CMP R5, R0; BLT l33; JMP l31
 l41:
 #line 44 "main.go"
-	MOVD R13, R20; MOVD 80(RSP), R0; MOVD R0, 152(RSP); CMP R20, R14; BGE l44; MOVD $4, R22; FMOVQ 0(R25), F28; FMOVQ 16(R25), F27
+	MOVD R13, R20; MOVD 80(RSP), R0; MOVD R0, 152(RSP); CMP R20, R19; BGE l44; MOVD $4, R22; FMOVQ 0(R25), F28; FMOVQ 16(R25), F27
 #line 47 "main.go"
 	MOVD task+0(FP), R1
 #line 47 "main.go"
@@ -856,36 +2085,32 @@ l41:
 #line 47 "main.go"
 	MOVD args+8(FP), R2
 #line 47 "main.go"
-	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; NEG R0, R0; MOVD R0, 120(RSP)
+	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R0; MOVD R0, 112(RSP); NEG R0, R0; MOVD R0, 120(RSP)
 #line 46 "main.go"
-	WORD $0x4f00e41a /* movi v26.16b, #0 */; FMOVQ 32(R25), F23; FMOVQ 48(R25), F21
+	WORD $0x4f00e41a /* movi v26.16b, #0 */; FMOVQ 32(R25), F22; FMOVQ 48(R25), F21
 #line 47 "main.go"
-	MOVD 40(R2), R0; MOVD R0, 104(RSP); MOVD $15, R1; MOVD 104(RSP), R0; CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R12; MOVD 32(R2), R11
+	MOVD 40(R2), R0; MOVD R0, 104(RSP); MOVD $15, R1; CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R12; MOVD 32(R2), R11; MOVD 64(R2), R0
 #line 47 "main.go"
-	MOVD 64(R2), R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R10; MOVD 56(R2), R9; MOVD 88(R2), R0
+	MOVD R0, 200(RSP); CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R10; MOVD 56(R2), R9; MOVD 88(R2), R1; MOVD R1, 192(RSP)
 #line 47 "main.go"
-	MOVD R0, 192(RSP); MOVD $2147483648, R1; MOVD 192(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0; WORD $0x4e040c16 /* dup v22.4s, w0 */
-#line 47 "main.go"
-	MOVD 80(R2), R7
+	MOVD $2147483648, R0; CMP R0, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c17 /* dup v23.4s, w0 */; MOVD 80(R2), R7
 #line 49 "main.go"
-	MOVD 16(R2), R0; MOVD R0, 208(RSP); MOVD $3, R1; MOVD 208(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 272(RSP)
-#line 49 "main.go"
-	MOVD 8(R2), R24
+	MOVD 16(R2), R0; MOVD R0, 208(RSP); MOVD $3, R3; CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 272(RSP); MOVD 8(R2), R24
 #line 50 "main.go"
-	MOVD 192(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R23
+	CMP $3, R1; CSEL LO, R3, R1, R0; SUB $3, R0, R23
 l46:
 #line 44 "main.go"
-	SUB R14, R20, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efc3418 /* cmgt v24.2d, v0.2d, v28.2d */
+	SUB R19, R20, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efc3418 /* cmgt v24.2d, v0.2d, v28.2d */
 #line 44 "main.go"
 	WORD $0x4efb3419 /* cmgt v25.2d, v0.2d, v27.2d */
 #line 46 "main.go"
-	MOVD $5, R0; MUL R0, R14, R1
+	MOVD $5, R0; MUL R0, R19, R1
 #line 47 "main.go"
-	MOVD 128(RSP), R0; ADD R14, R0, R19; MOVD 120(RSP), R0; ADD R19, R0, R3; MOVD 112(RSP), R0; ADD R19, R0, R4
+	MOVD 128(RSP), R0; ADD R19, R0, R15; MOVD 120(RSP), R0; ADD R15, R0, R3; MOVD 112(RSP), R0; ADD R15, R0, R4
 #line 46 "main.go"
 	VMOV V26.B16, V19.B16; VMOV V26.B16, V20.B16; VMOV V26.B16, V16.B16; VMOV V26.B16, V15.B16; MOVD R1, R2; VMOV V24.B16, V8.B16
 #line 46 "main.go"
-	VMOV V25.B16, V7.B16; ADD $5, R1, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef78412 /* add v18.2d, v0.2d, v23.2d */
+	VMOV V25.B16, V7.B16; ADD $5, R1, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef68412 /* add v18.2d, v0.2d, v22.2d */
 #line 46 "main.go"
 	WORD $0x4ef58411 /* add v17.2d, v0.2d, v21.2d */
 #line 47 "main.go"
@@ -894,7 +2119,7 @@ l46:
 	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4efc840b /* add v11.2d, v0.2d, v28.2d */; WORD $0x4efb840c /* add v12.2d, v0.2d, v27.2d */
 l48:
 #line 46 "main.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ef78401 /* add v1.2d, v0.2d, v23.2d */; WORD $0x4ef58400 /* add v0.2d, v0.2d, v21.2d */
+	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ef68401 /* add v1.2d, v0.2d, v22.2d */; WORD $0x4ef58400 /* add v0.2d, v0.2d, v21.2d */
 #line 46 "main.go"
 	WORD $0x4ee13641 /* cmgt v1.2d, v18.2d, v1.2d */; WORD $0x4ee03620 /* cmgt v0.2d, v17.2d, v0.2d */
 #line 46 "main.go"
@@ -928,7 +2153,7 @@ l56:
 #line 47 "main.go"
 	WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */; ADD $60, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 47 "main.go"
-	WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */; WORD $0x6ea636c1 /* cmhi v1.4s, v22.4s, v6.4s */
+	WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */; WORD $0x6ea636e1 /* cmhi v1.4s, v23.4s, v6.4s */
 #line 47 "main.go"
 	WORD $0x4e611c01 /* bic v1.16b, v0.16b, v1.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
@@ -965,19 +2190,19 @@ l56:
 	ADD $1, R2, R2; SUB $211, R8, R8; TBZ $63, R8, l48; JMP l61
 l47:
 #line 49 "main.go"
-	WORD $0x4e080dc0 /* dup v0.2d, x14 */; WORD $0x4efc8401 /* add v1.2d, v0.2d, v28.2d */; WORD $0x4efb8404 /* add v4.2d, v0.2d, v27.2d */
+	WORD $0x4e080e60 /* dup v0.2d, x19 */; WORD $0x4efc8401 /* add v1.2d, v0.2d, v28.2d */; WORD $0x4efb8404 /* add v4.2d, v0.2d, v27.2d */
 #line 49 "main.go"
-	MOVD 272(RSP), R0; CMP R14, R0; BLS l63
+	MOVD 272(RSP), R0; CMP R19, R0; BLS l63
 l64:
 #line 49 "main.go"
 	WORD $0x6e205b20 /* mvn v0.16b, v25.16b */; WORD $0x4ef81c00 /* orn v0.16b, v0.16b, v24.16b */
 #line 49 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l67; ADD R14<<3, R24, R0; FMOVQ F19, 0(R0)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l67; ADD R19<<3, R24, R0; FMOVQ F19, 0(R0)
 #line 49 "main.go"
 	FMOVQ F20, 16(R0); JMP l68
 l67:
 #line 49 "main.go"
-	ADD R14<<3, R24, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R19<<3, R24, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 49 "main.go"
 	WORD $0x0d008633 /* st1 {v19.d}[0], [x17] */; WORD $0x4e183f01 /* umov x1, v24.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 49 "main.go"
@@ -988,7 +2213,7 @@ l67:
 	WORD $0x4d008634 /* st1 {v20.d}[1], [x17] */
 l68:
 #line 50 "main.go"
-	CMP R14, R23; BLS l70
+	CMP R19, R23; BLS l70
 l71:
 #line 50 "main.go"
 	WORD $0x4eed3c22 /* cmge v2.2d, v1.2d, v13.2d */; WORD $0x4eee3c83 /* cmge v3.2d, v4.2d, v14.2d */
@@ -1001,10 +2226,10 @@ l71:
 #line 50 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "main.go"
-	CBNZ R0, l74; CBNZ R2, l75; ADD R14<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l76
+	CBNZ R0, l74; CBNZ R2, l75; ADD R19<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l76
 l75:
 #line 50 "main.go"
-	ADD R14<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	ADD R19<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 50 "main.go"
 	WORD $0x4e183f01 /* umov x1, v24.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 50 "main.go"
@@ -1019,13 +2244,15 @@ l76:
 #line 44 "main.go"
 	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 464(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 480(RSP), F0
 #line 44 "main.go"
-	FMOVQ F0, 448(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F30, 480(RSP); FMOVQ F31, 496(RSP); FMOVQ 416(RSP), F30; FMOVQ 432(RSP), F31
+	FMOVQ F0, 448(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 464(RSP); VMOV V30.B16, V0.B16; FMOVQ F0, 480(RSP); VMOV V31.B16, V0.B16; FMOVQ F0, 496(RSP)
 #line 44 "main.go"
-	FMOVQ F2, 416(RSP); FMOVQ F1, 432(RSP); ADD $4, R14, R14; CMP R20, R14; BGE l45; SUB $436, R8, R8; TBZ $63, R8, l46; JMP l77
+	FMOVQ 416(RSP), F0; VMOV V0.B16, V30.B16; FMOVQ 432(RSP), F0; VMOV V0.B16, V31.B16; VMOV V2.B16, V0.B16; FMOVQ F0, 416(RSP)
+#line 44 "main.go"
+	VMOV V1.B16, V0.B16; FMOVQ F0, 432(RSP); ADD $4, R19, R19; CMP R20, R19; BGE l45; SUB $436, R8, R8; TBZ $63, R8, l46; JMP l77
 l45:
 l44:
 #line 44 "main.go"
-	MOVD R13, R14; MOVD 64(RSP), R0; CMP R0, R13; BEQ l39; JMP l42
+	MOVD R13, R19; MOVD 64(RSP), R0; CMP R0, R13; BEQ l39; JMP l42
 l50:
 #line 47 "main.go"
 	WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -1035,7 +2262,7 @@ l50:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l52:
 #line 47 "main.go"
-	RBIT R1, R3; CLZ R3, R3; MOVD $5, R0; MUL R0, R3, R0; ADD R0, R2, R21; MOVD 104(RSP), R0; CMP R0, R21; BLO l53; ADD R3, R14, R1; MOVD $2, R22
+	RBIT R1, R3; CLZ R3, R3; MOVD $5, R0; MUL R0, R3, R0; ADD R0, R2, R21; MOVD 104(RSP), R0; CMP R0, R21; BLO l53; ADD R3, R19, R1; MOVD $2, R22
 #line 47 "main.go"
 	JMP l1
 l53:
@@ -1050,9 +2277,9 @@ l55:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l57:
 #line 47 "main.go"
-	RBIT R1, R15; CLZ R15, R15; MOVD $5, R0; MUL R0, R15, R0; ADD R0, R2, R21; MOVD 200(RSP), R0; CMP R0, R21; BLO l58; MOVD 200(RSP), R0
+	RBIT R1, R14; CLZ R14, R14; MOVD $5, R0; MUL R0, R14, R0; ADD R0, R2, R21; MOVD 200(RSP), R0; CMP R0, R21; BLO l58; MOVD R0, 104(RSP)
 #line 47 "main.go"
-	MOVD R0, 104(RSP); ADD R15, R14, R1; MOVD $3, R22; JMP l1
+	ADD R14, R19, R1; MOVD $3, R22; JMP l1
 l58:
 #line 47 "main.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l57; JMP l56
@@ -1062,7 +2289,7 @@ l59:
 #line 47 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 80(R17), R21; MOVD 192(RSP), R0; MOVD R0, 104(RSP); ADD R1, R14, R1; JMP l1
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; MOVD 192(RSP), R0; MOVD R0, 104(RSP); ADD R1, R19, R1; JMP l1
 l60:
 #line 47 "main.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -1071,7 +2298,7 @@ l60:
 #line 47 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R19, R0; MOVD R0, 104(RSP); ADD R1, R14, R1; MOVD $7, R22; JMP l1
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R15, R0; MOVD R0, 104(RSP); ADD R1, R19, R1; MOVD $7, R22; JMP l1
 l61:
 #line 46 "main.go"
 	MOVD args+8(FP), R16
@@ -1095,9 +2322,9 @@ l63:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l65:
 #line 49 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R14, R1; MOVD 208(RSP), R0; CMP R0, R1; BLO l66; MOVD R1, R21; MOVD 208(RSP), R0; MOVD R0, 104(RSP)
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R19, R1; MOVD 208(RSP), R0; CMP R0, R1; BLO l66; MOVD R1, R21; MOVD R0, 104(RSP); MOVD $5, R0; MOVD R0, R22
 #line 49 "main.go"
-	MOVD $5, R0; MOVD R0, R22; JMP l1
+	JMP l1
 l66:
 #line 49 "main.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l65; JMP l64
@@ -1110,9 +2337,7 @@ l70:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l72:
 #line 50 "main.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R14, R1; MOVD 192(RSP), R0; CMP R0, R1; BLO l73; MOVD R1, R21; MOVD 192(RSP), R0; MOVD R0, 104(RSP)
-#line 50 "main.go"
-	MOVD $6, R22; JMP l1
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R19, R1; MOVD 192(RSP), R0; CMP R0, R1; BLO l73; MOVD R1, R21; MOVD R0, 104(RSP); MOVD $6, R22; JMP l1
 l73:
 #line 50 "main.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l72; JMP l71
@@ -1122,9 +2347,9 @@ l74:
 #line 50 "main.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R14, R1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R19, R1
 #line 50 "main.go"
-	MOVD R1, R21; ADD R0, R19, R0; MOVD R0, 104(RSP); MOVD $8, R22; JMP l1
+	MOVD R1, R21; ADD R0, R15, R0; MOVD R0, 104(RSP); MOVD $8, R22; JMP l1
 l77:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
@@ -1145,7 +2370,7 @@ l84:
 #line 47 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26)
 #line 47 "main.go"
-	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R14, R1; MOVD $4, R22; JMP l1
+	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R19, R1; MOVD $4, R22; JMP l1
 l85:
 #line 47 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -1154,7 +2379,7 @@ l85:
 #line 47 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 80(R26)
 #line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R20, R0; MOVD R0, 104(RSP); ADD R1, R14, R1; MOVD $7, R22; JMP l1
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R20, R0; MOVD R0, 104(RSP); ADD R1, R19, R1; MOVD $7, R22; JMP l1
 l87:
 #line 47 "main.go"
 	WORD $0x0e6128a0 /* xtn v0.4h, v5.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
@@ -1164,7 +2389,7 @@ l87:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l89:
 #line 47 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R19, R0; ADD R22, R0, R21; MOVD $268435457, R0; CMP R0, R21; BLO l90; JMP l78
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R15, R0; ADD R22, R0, R21; MOVD $268435457, R0; CMP R0, R21; BLO l90; JMP l78
 l90:
 #line 47 "main.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l89; JMP l88
@@ -1177,7 +2402,7 @@ l92:
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
 l94:
 #line 47 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R15, R0; ADD R22, R0, R21; MOVD $268435457, R0; CMP R0, R21; BLO l95; JMP l78
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R14, R0; ADD R22, R0, R21; MOVD $268435457, R0; CMP R0, R21; BLO l95; JMP l78
 l95:
 #line 47 "main.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l94; JMP l93
@@ -1201,7 +2426,7 @@ l97:
 #line 50 "main.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R14, R1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R19, R1
 #line 50 "main.go"
 	MOVD R1, R21; ADD R0, R20, R0; MOVD R0, 104(RSP); MOVD $8, R22; JMP l1
 l99:
@@ -1220,7 +2445,7 @@ resume6:
 	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l81
 l100:
 #line 44 "main.go"
-	MOVD 88(RSP), R12; MOVD 80(RSP), R0; MOVD R0, 152(RSP); CMP R12, R14; BGE l103; MOVD $4, R22; FMOVQ 0(R25), F28; FMOVQ 16(R25), F27
+	MOVD 88(RSP), R12; MOVD 80(RSP), R0; MOVD R0, 152(RSP); CMP R12, R19; BGE l103; MOVD $4, R22; FMOVQ 0(R25), F28; FMOVQ 16(R25), F27
 #line 46 "main.go"
 	MOVD $5, R21
 #line 47 "main.go"
@@ -1230,24 +2455,24 @@ l100:
 #line 47 "main.go"
 	MOVD args+8(FP), R2
 #line 47 "main.go"
-	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R15; NEG R15, R19
+	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R14; NEG R14, R15
 #line 46 "main.go"
 	WORD $0x4f00e41a /* movi v26.16b, #0 */; FMOVQ 32(R25), F22; FMOVQ 48(R25), F21
 #line 47 "main.go"
-	MOVD 32(R2), R10; MOVD 56(R2), R9; MOVD 88(R2), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; MOVD 104(RSP), R0; CMP R1, R0
+	MOVD 32(R2), R10; MOVD 56(R2), R9; MOVD 88(R2), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0
 #line 47 "main.go"
-	CSEL LT, R0, R1, R0; WORD $0x4e040c17 /* dup v23.4s, w0 */; MOVD 80(R2), R7
+	WORD $0x4e040c17 /* dup v23.4s, w0 */; MOVD 80(R2), R7
 #line 49 "main.go"
 	MOVD 8(R2), R13
 l105:
 #line 44 "main.go"
-	SUB R14, R12, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efc3418 /* cmgt v24.2d, v0.2d, v28.2d */
+	SUB R19, R12, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efc3418 /* cmgt v24.2d, v0.2d, v28.2d */
 #line 44 "main.go"
 	WORD $0x4efb3419 /* cmgt v25.2d, v0.2d, v27.2d */
 #line 46 "main.go"
-	MUL R21, R14, R0
+	MUL R21, R19, R0
 #line 47 "main.go"
-	ADD R14, R20, R11; ADD R11, R19, R1; ADD R11, R15, R2
+	ADD R19, R20, R11; ADD R11, R15, R1; ADD R11, R14, R2
 #line 46 "main.go"
 	VMOV V26.B16, V19.B16; VMOV V26.B16, V20.B16; VMOV V26.B16, V16.B16; VMOV V26.B16, V15.B16; MOVD R0, R6; VMOV V24.B16, V8.B16
 #line 46 "main.go"
@@ -1327,12 +2552,12 @@ l106:
 #line 49 "main.go"
 	WORD $0x6e205b20 /* mvn v0.16b, v25.16b */; WORD $0x4ef81c00 /* orn v0.16b, v0.16b, v24.16b */
 #line 49 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l111; ADD R14<<3, R13, R0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l111; ADD R19<<3, R13, R0
 #line 49 "main.go"
 	FMOVQ F19, 0(R0); FMOVQ F20, 16(R0); JMP l112
 l111:
 #line 49 "main.go"
-	ADD R14<<3, R13, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R19<<3, R13, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 49 "main.go"
 	WORD $0x0d008633 /* st1 {v19.d}[0], [x17] */; WORD $0x4e183f01 /* umov x1, v24.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 49 "main.go"
@@ -1343,7 +2568,7 @@ l111:
 	WORD $0x4d008634 /* st1 {v20.d}[1], [x17] */
 l112:
 #line 50 "main.go"
-	WORD $0x4e080dc0 /* dup v0.2d, x14 */; WORD $0x4efc8401 /* add v1.2d, v0.2d, v28.2d */; WORD $0x4efb8400 /* add v0.2d, v0.2d, v27.2d */
+	WORD $0x4e080e60 /* dup v0.2d, x19 */; WORD $0x4efc8401 /* add v1.2d, v0.2d, v28.2d */; WORD $0x4efb8400 /* add v0.2d, v0.2d, v27.2d */
 #line 50 "main.go"
 	WORD $0x4eed3c22 /* cmge v2.2d, v1.2d, v13.2d */; WORD $0x4eee3c03 /* cmge v3.2d, v0.2d, v14.2d */
 #line 50 "main.go"
@@ -1355,10 +2580,10 @@ l112:
 #line 50 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "main.go"
-	CBNZ R0, l113; CBNZ R2, l114; ADD R14<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l115
+	CBNZ R0, l113; CBNZ R2, l114; ADD R19<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l115
 l114:
 #line 50 "main.go"
-	ADD R14<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	ADD R19<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 50 "main.go"
 	WORD $0x4e183f01 /* umov x1, v24.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 50 "main.go"
@@ -1373,20 +2598,22 @@ l115:
 #line 44 "main.go"
 	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 464(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 480(RSP), F0
 #line 44 "main.go"
-	FMOVQ F0, 448(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F30, 480(RSP); FMOVQ F31, 496(RSP); FMOVQ 416(RSP), F30; FMOVQ 432(RSP), F31
+	FMOVQ F0, 448(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 464(RSP); VMOV V30.B16, V0.B16; FMOVQ F0, 480(RSP); VMOV V31.B16, V0.B16; FMOVQ F0, 496(RSP)
 #line 44 "main.go"
-	FMOVQ F2, 416(RSP); FMOVQ F1, 432(RSP); ADD $4, R14, R14; CMP R12, R14; BGE l104; SUB $404, R8, R8; TBZ $63, R8, l105; JMP l116
+	FMOVQ 416(RSP), F0; VMOV V0.B16, V30.B16; FMOVQ 432(RSP), F0; VMOV V0.B16, V31.B16; VMOV V2.B16, V0.B16; FMOVQ F0, 416(RSP)
+#line 44 "main.go"
+	VMOV V1.B16, V0.B16; FMOVQ F0, 432(RSP); ADD $4, R19, R19; CMP R12, R19; BGE l104; SUB $404, R8, R8; TBZ $63, R8, l105; JMP l116
 l104:
 l103:
 #line 44 "main.go"
-	MOVD 88(RSP), R14; JMP l101
+	MOVD 88(RSP), R19; JMP l101
 l108:
 #line 47 "main.go"
 	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 47 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
 #line 47 "main.go"
-	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R14, R1; JMP l1
+	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R19, R1; JMP l1
 l109:
 #line 47 "main.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -1395,7 +2622,7 @@ l109:
 #line 47 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R11, R0; MOVD R0, 104(RSP); ADD R1, R14, R1; MOVD $7, R22; JMP l1
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R11, R0; MOVD R0, 104(RSP); ADD R1, R19, R1; MOVD $7, R22; JMP l1
 l110:
 #line 46 "main.go"
 	MOVD args+8(FP), R16
@@ -1416,7 +2643,7 @@ l113:
 #line 50 "main.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R14, R1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R19, R1
 #line 50 "main.go"
 	MOVD R1, R21; ADD R0, R11, R0; MOVD R0, 104(RSP); MOVD $8, R22; JMP l1
 l116:
@@ -1715,9 +2942,9 @@ l84:
 	JMP l86
 l6:
 #line 65 "main.go"
-	MOVD 88(R23), R2; MOVD 16(R23), R1; MOVD 120(RSP), R0; SUB R1, R0, R0; LSL $3, R0, R0; FMOVD F1, (R2)(R0); MOVD 120(RSP), R0; ADD $1, R0, R0
+	MOVD 88(R23), R2; MOVD 16(R23), R0; MOVD 120(RSP), R1; SUB R0, R1, R0; LSL $3, R0, R0; FMOVD F1, (R2)(R0); ADD $1, R1, R1; MOVD R1, 120(RSP)
 #line 65 "main.go"
-	MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1903, R6, R6; TBZ $63, R6, l4; JMP l87
+	MOVD 136(RSP), R0; CMP R0, R1; BGE l3; SUB $1903, R6, R6; TBZ $63, R6, l4; JMP l87
 l3:
 #line 65 "main.go"
 	MOVD $0, R0
@@ -1746,19 +2973,17 @@ l10:
 #line 58 "main.go"
 	MOVD 8(R1), R0; MOVD R0, 104(RSP); MOVD 0(R1), R0; MOVD R0, 88(RSP)
 #line 67 "main.go"
-	MOVD 56(R1), R0; MOVD R0, 168(RSP); MOVD $3, R2; MOVD 168(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 72(RSP)
+	MOVD 56(R1), R0; MOVD R0, 168(RSP); MOVD $3, R2; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 72(RSP); MOVD 104(R1), R0
 #line 67 "main.go"
-	MOVD 104(R1), R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 56(RSP); MOVD 96(R1), R0
-#line 67 "main.go"
-	MOVD R0, 48(RSP)
+	MOVD R0, 160(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 56(RSP); MOVD 96(R1), R0; MOVD R0, 48(RSP)
 #line 67 "main.go"
 	MOVD task+0(FP), R0
 #line 67 "main.go"
 	MOVBU 104(R0), R0; MOVD R0, 40(RSP); MOVD 48(R1), R0; MOVD R0, 32(RSP); FMOVQ 32(R25), F11
 #line 68 "main.go"
-	MOVD 80(R1), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R14; MOVD 128(R1), R0; MOVD R0, 144(RSP)
+	MOVD 80(R1), R0; MOVD R0, 152(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R14; MOVD 128(R1), R0; MOVD R0, 144(RSP); CMP $3, R0
 #line 68 "main.go"
-	MOVD 144(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R13; MOVD 120(R1), R12; MOVD 72(R1), R9
+	CSEL LO, R2, R0, R0; SUB $3, R0, R13; MOVD 120(R1), R12; MOVD 72(R1), R9
 l15:
 #line 65 "main.go"
 	SUB R6, R11, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
@@ -1942,9 +3167,7 @@ l26:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l28:
 #line 67 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 160(RSP), R0; CMP R0, R1; BLO l29; MOVD R1, 176(RSP); MOVD 160(RSP), R0; MOVD R0, 168(RSP)
-#line 67 "main.go"
-	MOVD $6, R2; JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 160(RSP), R0; CMP R0, R1; BLO l29; MOVD R1, 176(RSP); MOVD R0, 168(RSP); MOVD $6, R2; JMP l1
 l29:
 #line 67 "main.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l28; JMP l27
@@ -1957,9 +3180,7 @@ l40:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l42:
 #line 68 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 152(RSP), R0; CMP R0, R1; BLO l43; MOVD R1, 176(RSP); MOVD 152(RSP), R0; MOVD R0, 168(RSP)
-#line 68 "main.go"
-	MOVD $7, R2; JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 152(RSP), R0; CMP R0, R1; BLO l43; MOVD R1, 176(RSP); MOVD R0, 168(RSP); MOVD $7, R2; JMP l1
 l43:
 #line 68 "main.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
@@ -1972,9 +3193,7 @@ l45:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l47:
 #line 68 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 144(RSP), R0; CMP R0, R1; BLO l48; MOVD R1, 176(RSP); MOVD 144(RSP), R0; MOVD R0, 168(RSP)
-#line 68 "main.go"
-	MOVD $8, R2; JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 144(RSP), R0; CMP R0, R1; BLO l48; MOVD R1, 176(RSP); MOVD R0, 168(RSP); MOVD $8, R2; JMP l1
 l48:
 #line 68 "main.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l47; JMP l46
@@ -2587,48 +3806,46 @@ l9:
 #line 55 "main.go"
 	MOVD args+8(FP), R0
 #line 55 "main.go"
-	MOVD 24(R0), R8
+	MOVD 24(R0), R8; WORD $0x4f00e412 /* movi v18.16b, #0 */
 #line 58 "main.go"
 	MOVD 0(R0), R6
 #line 75 "main.go"
 	MOVD 72(R0), R5; MOVD 48(R0), R4
 l38:
-#line 55 "main.go"
-	FMOVD 0(R8), F1
 #line 58 "main.go"
-	FMOVD 0(R6), F0; FDIVD F1, F0, F2; WORD $0x4f00e400 /* movi v0.16b, #0 */; FCMPD F0, F1; FCSELD EQ, F0, F2, F1
+	FMOVD 0(R6), F1
+#line 55 "main.go"
+	FMOVD 0(R8), F0
+#line 58 "main.go"
+	FDIVD F0, F1, F1; FCMPD F18, F0; FCSELD EQ, F18, F1, F0
 #line 75 "main.go"
-	ADD R2<<3, R5, R1; FMOVQ 0(R1), F17; FMOVQ 16(R1), F18; FMOVQ 32(R1), F19; FMOVQ 48(R1), F20; FMOVQ 64(R1), F21; FMOVQ 80(R1), F22
+	WORD $0x4e080400 /* dup v0.2d, v0.d[0] */; ADD R2<<3, R5, R1; FMOVQ 0(R1), F17; ADD R2<<3, R4, R0; FMOVQ 0(R0), F1
 #line 75 "main.go"
-	FMOVQ 96(R1), F23; FMOVQ 112(R1), F24; FMOVQ 128(R1), F25; FMOVQ 144(R1), F26; FMOVQ 160(R1), F27; FMOVQ 176(R1), F28; FMOVQ 192(R1), F29
+	WORD $0x4e61cc11 /* fmla v17.2d, v0.2d, v1.2d */; FMOVQ 16(R1), F2; FMOVQ 32(R1), F3; FMOVQ 48(R1), F4; FMOVQ 64(R1), F5; FMOVQ 80(R1), F6
 #line 75 "main.go"
-	FMOVQ 208(R1), F30; FMOVQ 224(R1), F31; FMOVQ 240(R1), F0; FMOVQ F0, 224(RSP); ADD R2<<3, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F2
+	FMOVQ 96(R1), F7; FMOVQ 112(R1), F8; FMOVQ 128(R1), F9; FMOVQ 144(R1), F10; FMOVQ 160(R1), F11; FMOVQ 176(R1), F12; FMOVQ 192(R1), F13
 #line 75 "main.go"
-	FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5; FMOVQ 80(R0), F6; FMOVQ 96(R0), F7; FMOVQ 112(R0), F8; FMOVQ 128(R0), F9
+	FMOVQ 208(R1), F14; FMOVQ 224(R1), F15; FMOVQ 240(R1), F16; FMOVQ 16(R0), F1; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */
 #line 75 "main.go"
-	FMOVQ 144(R0), F10; FMOVQ 160(R0), F11; FMOVQ 176(R0), F12; FMOVQ 192(R0), F13; FMOVQ 208(R0), F14; FMOVQ 224(R0), F15; FMOVQ 240(R0), F16
+	FMOVQ 32(R0), F1; WORD $0x4e61cc03 /* fmla v3.2d, v0.2d, v1.2d */; FMOVQ 48(R0), F1; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */
 #line 75 "main.go"
-	WORD $0x4e080421 /* dup v1.2d, v1.d[0] */; WORD $0x4e60cc31 /* fmla v17.2d, v1.2d, v0.2d */; WORD $0x4e62cc32 /* fmla v18.2d, v1.2d, v2.2d */
+	FMOVQ 64(R0), F1; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; FMOVQ 80(R0), F1; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */
 #line 75 "main.go"
-	WORD $0x4e63cc33 /* fmla v19.2d, v1.2d, v3.2d */; WORD $0x4e64cc34 /* fmla v20.2d, v1.2d, v4.2d */
+	FMOVQ 96(R0), F1; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 112(R0), F1; WORD $0x4e61cc08 /* fmla v8.2d, v0.2d, v1.2d */
 #line 75 "main.go"
-	WORD $0x4e65cc35 /* fmla v21.2d, v1.2d, v5.2d */; WORD $0x4e66cc36 /* fmla v22.2d, v1.2d, v6.2d */
+	FMOVQ 128(R0), F1; WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */; FMOVQ 144(R0), F1; WORD $0x4e61cc0a /* fmla v10.2d, v0.2d, v1.2d */
 #line 75 "main.go"
-	WORD $0x4e67cc37 /* fmla v23.2d, v1.2d, v7.2d */; WORD $0x4e68cc38 /* fmla v24.2d, v1.2d, v8.2d */
+	FMOVQ 160(R0), F1; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */; FMOVQ 176(R0), F1; WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */
 #line 75 "main.go"
-	WORD $0x4e69cc39 /* fmla v25.2d, v1.2d, v9.2d */; WORD $0x4e6acc3a /* fmla v26.2d, v1.2d, v10.2d */
+	FMOVQ 192(R0), F1; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; FMOVQ 208(R0), F1; WORD $0x4e61cc0e /* fmla v14.2d, v0.2d, v1.2d */
 #line 75 "main.go"
-	WORD $0x4e6bcc3b /* fmla v27.2d, v1.2d, v11.2d */; WORD $0x4e6ccc3c /* fmla v28.2d, v1.2d, v12.2d */
+	FMOVQ 224(R0), F1; WORD $0x4e61cc0f /* fmla v15.2d, v0.2d, v1.2d */; FMOVQ 240(R0), F1; WORD $0x4e61cc10 /* fmla v16.2d, v0.2d, v1.2d */
 #line 75 "main.go"
-	WORD $0x4e6dcc3d /* fmla v29.2d, v1.2d, v13.2d */; WORD $0x4e6ecc3e /* fmla v30.2d, v1.2d, v14.2d */
+	FMOVQ F17, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); FMOVQ F5, 64(R0); FMOVQ F6, 80(R0); FMOVQ F7, 96(R0)
 #line 75 "main.go"
-	WORD $0x4e6fcc3f /* fmla v31.2d, v1.2d, v15.2d */; FMOVQ 224(RSP), F0; WORD $0x4e70cc20 /* fmla v0.2d, v1.2d, v16.2d */; FMOVQ F0, 224(RSP)
+	FMOVQ F8, 112(R0); FMOVQ F9, 128(R0); FMOVQ F10, 144(R0); FMOVQ F11, 160(R0); FMOVQ F12, 176(R0); FMOVQ F13, 192(R0); FMOVQ F14, 208(R0)
 #line 75 "main.go"
-	FMOVQ F17, 0(R0); FMOVQ F18, 16(R0); FMOVQ F19, 32(R0); FMOVQ F20, 48(R0); FMOVQ F21, 64(R0); FMOVQ F22, 80(R0); FMOVQ F23, 96(R0)
-#line 75 "main.go"
-	FMOVQ F24, 112(R0); FMOVQ F25, 128(R0); FMOVQ F26, 144(R0); FMOVQ F27, 160(R0); FMOVQ F28, 176(R0); FMOVQ F29, 192(R0); FMOVQ F30, 208(R0)
-#line 75 "main.go"
-	FMOVQ F31, 224(R0); FMOVQ 224(RSP), F0; FMOVQ F0, 240(R0)
+	FMOVQ F15, 224(R0); FMOVQ F16, 240(R0)
 #line 74 "main.go"
 	CMP R9, R10; BGE l39; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17
 #line 74 "main.go"
@@ -2670,15 +3887,15 @@ l8:
 #line 55 "main.go"
 	MOVD $0, R0; MOVD R0, 40(RSP)
 #line 55 "main.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 55 "main.go"
-	MOVD 32(R1), R21; MOVD 24(R1), R15; WORD $0x4f00e408 /* movi v8.16b, #0 */
+	MOVD 32(R0), R21; MOVD 24(R0), R15; WORD $0x4f00e408 /* movi v8.16b, #0 */
 #line 58 "main.go"
-	MOVD 8(R1), R20; MOVD 0(R1), R14
+	MOVD 8(R0), R20; MOVD 0(R0), R14
 #line 75 "main.go"
-	MOVD 80(R1), R0; MOVD R0, 32(RSP); MOVD $3, R2; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R10; MOVD 72(R1), R9
+	MOVD 80(R0), R1; MOVD R1, 32(RSP); MOVD $3, R2; CMP $3, R1; CSEL LO, R2, R1, R1; SUB $3, R1, R10; MOVD 72(R0), R9; MOVD 56(R0), R24
 #line 75 "main.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R2, R24, R0; SUB $3, R0, R8; MOVD 48(R1), R6
+	CMP $3, R24; CSEL LO, R2, R24, R1; SUB $3, R1, R8; MOVD 48(R0), R6
 l13:
 #line 74 "main.go"
 	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3405 /* cmgt v5.2d, v0.2d, v10.2d */
@@ -2771,9 +3988,9 @@ l19:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l21:
 #line 75 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 56(RSP); MOVD 32(RSP), R0; MOVD 56(RSP), R1; CMP R0, R1; BLO l22; MOVD 56(RSP), R0
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 56(RSP); MOVD 32(RSP), R0; CMP R0, R1; BLO l22; MOVD 56(RSP), R0; MOVD R0, 40(RSP)
 #line 75 "main.go"
-	MOVD R0, 40(RSP); MOVD $5, R1; JMP l1
+	MOVD $5, R1; JMP l1
 l22:
 #line 75 "main.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l21; JMP l20
@@ -2786,9 +4003,9 @@ l26:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l28:
 #line 75 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP R24, R0; BLO l29; MOVD 56(RSP), R0; MOVD R0, 40(RSP)
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 56(RSP); CMP R24, R0; BLO l29; MOVD 56(RSP), R0; MOVD R0, 40(RSP); MOVD R24, 32(RSP)
 #line 75 "main.go"
-	MOVD R24, 32(RSP); MOVD $6, R1; JMP l1
+	MOVD $6, R1; JMP l1
 l29:
 #line 75 "main.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
@@ -2910,11 +4127,11 @@ pause:
 #line 74 "main.go"
 	ADD $288, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD R23, 64(RSP); MOVD R13, 72(RSP); MOVD R22, 80(RSP); MOVD R11, 88(RSP)
 #line 74 "main.go"
-	MOVD R12, 96(RSP); MOVD R4, 104(RSP); MOVD R3, 112(RSP); MOVD R7, 120(RSP); MOVD R19, 128(RSP); FMOVQ F10, 240(RSP); FMOVQ F9, 256(RSP)
+	MOVD R12, 96(RSP); MOVD R4, 104(RSP); MOVD R3, 112(RSP); MOVD R7, 120(RSP); MOVD R19, 128(RSP); FMOVQ F10, 224(RSP); FMOVQ F9, 240(RSP)
 #line 74 "main.go"
-	MOVD R21, 136(RSP); MOVD R15, 144(RSP); FMOVQ F8, 272(RSP); MOVD R20, 152(RSP); MOVD R14, 160(RSP); MOVD R10, 168(RSP); MOVD R9, 176(RSP)
+	MOVD R21, 136(RSP); MOVD R15, 144(RSP); FMOVQ F8, 256(RSP); MOVD R20, 152(RSP); MOVD R14, 160(RSP); MOVD R10, 168(RSP); MOVD R9, 176(RSP)
 #line 74 "main.go"
-	MOVD R24, 184(RSP); MOVD R8, 192(RSP); MOVD R6, 200(RSP); MOVD R2, 208(RSP); MOVD R5, 216(RSP)
+	MOVD R24, 184(RSP); MOVD R8, 192(RSP); MOVD R6, 200(RSP); MOVD R2, 208(RSP); FMOVQ F18, 272(RSP); MOVD R5, 216(RSP)
 #line 74 "main.go"
 	MOVD task+0(FP), R16
 #line 74 "main.go"
@@ -2922,13 +4139,13 @@ pause:
 #line 74 "main.go"
 	MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD 64(RSP), R23; MOVD 72(RSP), R13; MOVD 80(RSP), R22; MOVD 88(RSP), R11; MOVD 96(RSP), R12
 #line 74 "main.go"
-	MOVD 104(RSP), R4; MOVD 112(RSP), R3; MOVD 120(RSP), R7; MOVD 128(RSP), R19; FMOVQ 240(RSP), F10; FMOVQ 256(RSP), F9; MOVD 136(RSP), R21
+	MOVD 104(RSP), R4; MOVD 112(RSP), R3; MOVD 120(RSP), R7; MOVD 128(RSP), R19; FMOVQ 224(RSP), F10; FMOVQ 240(RSP), F9; MOVD 136(RSP), R21
 #line 74 "main.go"
-	MOVD 144(RSP), R15; FMOVQ 272(RSP), F8; MOVD 152(RSP), R20; MOVD 160(RSP), R14; MOVD 168(RSP), R10; MOVD 176(RSP), R9; MOVD 184(RSP), R24
+	MOVD 144(RSP), R15; FMOVQ 256(RSP), F8; MOVD 152(RSP), R20; MOVD 160(RSP), R14; MOVD 168(RSP), R10; MOVD 176(RSP), R9; MOVD 184(RSP), R24
 #line 74 "main.go"
-	MOVD 192(RSP), R8; MOVD 200(RSP), R6; MOVD 208(RSP), R2; MOVD 216(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 192(RSP), R8; MOVD 200(RSP), R6; MOVD 208(RSP), R2; FMOVQ 272(RSP), F18; MOVD 216(RSP), R5; CMP $0, R16; BEQ resume0
 #line 74 "main.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 74 "main.go"
 	MOVD $1, R16

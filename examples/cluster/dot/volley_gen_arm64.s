@@ -528,11 +528,11 @@ l4:
 #line 28 "main.go"
 	MOVD args+8(FP), R0
 #line 28 "main.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R19; CMP $0, R2; CSEL LT, R19, R2, R1; CMP R0, R11
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R20; CMP $0, R2; CSEL LT, R20, R2, R1; CMP R0, R11
 #line 28 "main.go"
 	CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R3; CMP R0, R1; CSEL LT, R0, R11, R1; SUB R2, R3, R0; ADD $3, R0, R0; AND $-4, R0, R0
 #line 28 "main.go"
-	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
+	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R20, R13; MOVD R20, R9
 #line 28 "main.go"
 	MOVD 96(R21), R0; MOVD R0, 32(RSP); WORD $0x4f00e418 /* movi v24.16b, #0 */
 l7:
@@ -605,7 +605,7 @@ l8:
 #line 28 "main.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 28 "main.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l48
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l48
 l49:
 #line 28 "main.go"
 	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l49
@@ -637,28 +637,26 @@ l1:
 	RET
 l10:
 #line 28 "main.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R20; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R2; BGE l13; MOVD $4, R19; FMOVQ 0(R25), F3
 #line 29 "main.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R3
 #line 29 "main.go"
-	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R3), R0; MOVD R0, 56(RSP); MOVD $3, R1; MOVD R1, 64(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 0(R3), R14
 #line 29 "main.go"
-	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 29 "main.go"
-	SUB $3, R0, R8; MOVD 24(R2), R7
+	MOVD 32(R3), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R3), R7
 l15:
 #line 28 "main.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 29 "main.go"
-	CMP R3, R15; BLS l17
+	CMP R2, R15; BLS l17
 l18:
 #line 29 "main.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 29 "main.go"
-	CBNZ R2, l21; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
+	CBNZ R3, l21; ADD R2<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
 l21:
 #line 29 "main.go"
-	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R2<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 29 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 29 "main.go"
@@ -667,13 +665,13 @@ l21:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l22:
 #line 29 "main.go"
-	CMP R3, R8; BLS l24
+	CMP R2, R8; BLS l24
 l25:
 #line 29 "main.go"
-	CBNZ R2, l28; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
+	CBNZ R3, l28; ADD R2<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
 l28:
 #line 29 "main.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R2<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 29 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 29 "main.go"
@@ -688,7 +686,7 @@ l29:
 #line 28 "main.go"
 	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
 #line 28 "main.go"
-	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $140, R4, R4; TBZ $63, R4, l15; JMP l30
+	VMOV V0.B16, V19.B16; ADD $4, R2, R2; CMP R6, R2; BGE l14; SUB $140, R4, R4; TBZ $63, R4, l15; JMP l30
 l14:
 l13:
 #line 28 "main.go"
@@ -697,15 +695,15 @@ l17:
 #line 29 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 29 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l19:
 #line 29 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 80(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD 80(RSP), R1; MOVD $2, R0
 #line 29 "main.go"
-	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
+	MOVD R0, 64(RSP); JMP l1
 l20:
 #line 29 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l19; JMP l18
 l24:
 #line 29 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -713,12 +711,12 @@ l24:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
 l26:
 #line 29 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 80(RSP); MOVD 48(RSP), R0; CMP R0, R1; BLO l27; MOVD 80(RSP), R1
 #line 29 "main.go"
-	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, 56(RSP); JMP l1
 l27:
 #line 29 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l26; JMP l25
 l30:
 #line 28 "main.go"
 	MOVD task+0(FP), R16
@@ -845,29 +843,29 @@ resume4:
 	ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 28 "main.go"
-	ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R19, 120(RSP)
+	ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R20, 120(RSP)
 #line 28 "main.go"
 	MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP); FMOVQ F24, 256(RSP)
 #line 28 "main.go"
 	FMOVQ F20, 272(RSP); FMOVQ F21, 288(RSP); FMOVQ F22, 304(RSP); FMOVQ F23, 320(RSP); FMOVQ F16, 336(RSP); FMOVQ F17, 352(RSP)
 #line 28 "main.go"
-	FMOVQ F18, 368(RSP); FMOVQ F19, 384(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP); MOVD R6, 192(RSP); MOVD R20, 200(RSP); FMOVQ F3, 400(RSP)
+	FMOVQ F18, 368(RSP); FMOVQ F19, 384(RSP); MOVD R5, 176(RSP); MOVD R2, 184(RSP); MOVD R6, 192(RSP); MOVD R19, 200(RSP); FMOVQ F3, 400(RSP)
 #line 28 "main.go"
-	MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R2, 240(RSP); MOVD R4, 248(RSP)
+	MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R4, 240(RSP); MOVD R3, 248(RSP)
 #line 28 "main.go"
 	MOVD task+0(FP), R16
 #line 28 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
 #line 28 "main.go"
-	MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R19; MOVD 128(RSP), R23
+	MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R20; MOVD 128(RSP), R23
 #line 28 "main.go"
 	MOVD 136(RSP), R22; MOVD 144(RSP), R13; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 256(RSP), F24; FMOVQ 272(RSP), F20
 #line 28 "main.go"
 	FMOVQ 288(RSP), F21; FMOVQ 304(RSP), F22; FMOVQ 320(RSP), F23; FMOVQ 336(RSP), F16; FMOVQ 352(RSP), F17; FMOVQ 368(RSP), F18
 #line 28 "main.go"
-	FMOVQ 384(RSP), F19; MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6; MOVD 200(RSP), R20; FMOVQ 400(RSP), F3; MOVD 208(RSP), R15
+	FMOVQ 384(RSP), F19; MOVD 176(RSP), R5; MOVD 184(RSP), R2; MOVD 192(RSP), R6; MOVD 200(RSP), R19; FMOVQ 400(RSP), F3; MOVD 208(RSP), R15
 #line 28 "main.go"
-	MOVD 216(RSP), R14; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R2; MOVD 248(RSP), R4; CMP $0, R16; BEQ resume0
+	MOVD 216(RSP), R14; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R4; MOVD 248(RSP), R3; CMP $0, R16; BEQ resume0
 #line 28 "main.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:

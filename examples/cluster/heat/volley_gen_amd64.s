@@ -7,156 +7,190 @@ DATA volley_igniteKernel_AVX2Data<>+0(SB)/8, $0x100000000
 DATA volley_igniteKernel_AVX2Data<>+8(SB)/8, $0x300000002
 DATA volley_igniteKernel_AVX2Data<>+16(SB)/8, $0x500000004
 DATA volley_igniteKernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_igniteKernel_AVX2Data<>+32(SB)/8, $0x0
-DATA volley_igniteKernel_AVX2Data<>+40(SB)/8, $0x1
-DATA volley_igniteKernel_AVX2Data<>+48(SB)/8, $0x2
-DATA volley_igniteKernel_AVX2Data<>+56(SB)/8, $0x3
-DATA volley_igniteKernel_AVX2Data<>+64(SB)/8, $0x4
-DATA volley_igniteKernel_AVX2Data<>+72(SB)/8, $0x5
-DATA volley_igniteKernel_AVX2Data<>+80(SB)/8, $0x6
-DATA volley_igniteKernel_AVX2Data<>+88(SB)/8, $0x7
-DATA volley_igniteKernel_AVX2Data<>+96(SB)/8, $0x42c8000042c80000
-GLOBL volley_igniteKernel_AVX2Data<>(SB), RODATA|NOPTR, $104
+DATA volley_igniteKernel_AVX2Data<>+32(SB)/8, $0x42c8000042c80000
+DATA volley_igniteKernel_AVX2Data<>+40(SB)/8, $0x900000008
+DATA volley_igniteKernel_AVX2Data<>+48(SB)/8, $0xb0000000a
+DATA volley_igniteKernel_AVX2Data<>+56(SB)/8, $0xd0000000c
+DATA volley_igniteKernel_AVX2Data<>+64(SB)/8, $0xf0000000e
+DATA volley_igniteKernel_AVX2Data<>+72(SB)/8, $0x1100000010
+DATA volley_igniteKernel_AVX2Data<>+80(SB)/8, $0x1300000012
+DATA volley_igniteKernel_AVX2Data<>+88(SB)/8, $0x1500000014
+DATA volley_igniteKernel_AVX2Data<>+96(SB)/8, $0x1700000016
+DATA volley_igniteKernel_AVX2Data<>+104(SB)/8, $0x1900000018
+DATA volley_igniteKernel_AVX2Data<>+112(SB)/8, $0x1b0000001a
+DATA volley_igniteKernel_AVX2Data<>+120(SB)/8, $0x1d0000001c
+DATA volley_igniteKernel_AVX2Data<>+128(SB)/8, $0x1f0000001e
+GLOBL volley_igniteKernel_AVX2Data<>(SB), RODATA|NOPTR, $136
 
 #line 24 "main.go"
-TEXT ·volley_igniteKernel_AVX2(SB), 0, $800-24
+TEXT ·volley_igniteKernel_AVX2(SB), 0, $880-24
 #line 24 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 24 "main.go"
 	MOVQ task+0(FP), CX
 #line 24 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; MOVQ BX, 104(SP); MOVQ 80(SP), BX; MOVQ BX, 96(SP); MOVQ 80(SP), BX; MOVQ BX, 112(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ BX, 120(SP); MOVQ BX, 112(SP); MOVQ BX, 128(SP); MOVQ 24(CX), BX; MOVQ BX, 192(SP); MOVQ (CX), SI
 #line 24 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ (CX), BX; MOVQ BX, 176(SP); MOVQ 8(CX), BX; MOVQ BX, 128(SP); MOVQ 128(SP), CX; SUBQ 176(SP), CX
+	MOVQ SI, 216(SP); MOVQ 8(CX), BX; MOVQ BX, 160(SP); MOVQ BX, CX; SUBQ SI, CX; MOVQ $24, SI; MOVQ $4, BX; CMPQ CX, $1024; CMOVQLE SI, BX
 #line 24 "main.go"
-	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX
-#line 24 "main.go"
-	LEAQ (BX)(BX*1), BX; MOVQ BX, 200(SP)
+	MOVQ BX, 152(SP); LEAQ (BX)(BX*1), BX; MOVQ BX, 224(SP)
 l4:
 #line 24 "main.go"
-	MOVQ 80(SP), BX; MOVQ BX, 72(SP); MOVQ 112(SP), BX; CMPQ BX, 72(SP); JLE l5
+	MOVQ 88(SP), CX; MOVQ CX, 80(SP); MOVQ 128(SP), BX; CMPQ BX, CX; JLE l5
 l6:
 #line 24 "main.go"
-	MOVQ 112(SP), SI; SUBQ 72(SP), SI; MOVQ 104(SP), BX; MOVQ BX, 56(SP); MOVQ 96(SP), BX; MOVQ BX, 40(SP); MOVQ 72(SP), BX; MOVQ 120(SP), CX
+	MOVQ 128(SP), DI; MOVQ DI, CX; MOVQ 80(SP), SI; SUBQ SI, CX; MOVQ 120(SP), BX; MOVQ BX, 72(SP); MOVQ 112(SP), BX; MOVQ BX, 32(SP)
 #line 24 "main.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ 112(SP), CX; CMPQ SI, 200(SP); CMOVQLT CX, BX; MOVQ BX, 48(SP)
-#line 24 "main.go"
-	CMPQ SI, $6; JLT l13
+	MOVQ 152(SP), BX; LEAQ (SI)(BX*1), BX; CMPQ CX, 224(SP); CMOVQLT DI, BX; MOVQ BX, 56(SP); CMPQ CX, $4; JLT l13
 l14:
 l12:
 #line 24 "main.go"
-	MOVQ 48(SP), BX; MOVQ BX, 80(SP); MOVQ 176(SP), CX; MOVQ 56(SP), DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; SUBQ 56(SP), BX
+	MOVQ 56(SP), SI; MOVQ SI, 88(SP); MOVQ 216(SP), DI; MOVQ 72(SP), CX; MOVQ CX, R8; MOVQ 32(SP), BX; SUBQ CX, BX; MOVQ BX, 104(SP); MOVQ SI, BX
 #line 24 "main.go"
-	MOVQ BX, 88(SP)
+	SUBQ 80(SP), BX; MOVQ BX, 96(SP); LEAQ -4(SI), BX; MOVQ BX, 136(SP)
 l19:
 #line 24 "main.go"
-	CMPQ CX, DI; JGE l20; MOVQ CX, 192(SP); MOVQ DI, R10; MOVQ 72(SP), R13; MOVQ 48(SP), BX; MOVQ BX, 184(SP); MOVQ $8, R12
+	CMPQ DI, R8; JGE l20; MOVQ DI, 208(SP); MOVQ R8, R11; MOVQ 80(SP), R13; MOVQ 56(SP), BX; MOVQ BX, 200(SP); MOVQ $8, R10
 #line 24 "main.go"
-	VMOVUPS volley_igniteKernel_AVX2Data<>+0(SB), Y7
+	VMOVUPS volley_igniteKernel_AVX2Data<>+0(SB), Y2
 #line 26 "main.go"
-	VMOVUPS volley_igniteKernel_AVX2Data<>+32(SB), Y6; VMOVUPS volley_igniteKernel_AVX2Data<>+64(SB), Y5; VPXOR X3, X3, X3
-#line 26 "main.go"
-	VPBROADCASTQ volley_igniteKernel_AVX2Data<>+96(SB), Y4
+	VPXOR X0, X0, X0; VPADDD Y0, Y2, Y4; VPBROADCASTQ volley_igniteKernel_AVX2Data<>+32(SB), Y3
 #line 29 "main.go"
 	MOVQ task+0(FP), BX
-#line 29 "main.go"
-	MOVQ 32(BX), BX; MOVQ BX, 248(SP)
-#line 29 "main.go"
-	MOVQ args+8(FP), CX
-#line 29 "main.go"
-	MOVQ (CX), DX; MOVQ 248(SP), BX; IMULQ DX, BX; MOVQ BX, 248(SP); MOVQ 16(CX), BX; MOVQ BX, 224(SP); MOVQ $7, BX; MOVQ 224(SP), R11
-#line 29 "main.go"
-	CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $7, R11; MOVQ 8(CX), BX; MOVQ BX, 160(SP)
-l24:
-#line 24 "main.go"
-	MOVQ 192(SP), CX
-#line 29 "main.go"
-	MOVQ 248(SP), BX; LEAQ (BX)(R13*1), R8; IMULQ DX, R8; MOVQ 160(SP), BX; LEAQ (BX)(R8*4), R9
-l26:
-#line 24 "main.go"
-	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y7, Y0, Y2
-#line 26 "main.go"
-	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y6, Y0, Y1; VPADDQ Y5, Y0, Y0; VPCMPEQQ Y3, Y1, Y1; VPCMPEQQ Y3, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0
-#line 26 "main.go"
-	VPERMQ $0xd8, Y0, Y0; VPAND Y0, Y4, Y0
-#line 29 "main.go"
-	LEAQ (R8)(CX*1), SI; CMPQ R11, SI; JLS l28
-l29:
-#line 29 "main.go"
-	VPMASKMOVD Y0, Y2, (R9)(CX*4)
-#line 24 "main.go"
-	LEAQ 8(CX), CX; CMPQ CX, R10; JGE l25; SUBQ $73, AX; JGE l26; JMP l32
-l25:
-#line 24 "main.go"
-	LEAQ 1(R13), R13; CMPQ R13, 184(SP); JGE l23; SUBQ $85, AX; JGE l24; JMP l33
-l23:
-l20:
-#line 24 "main.go"
-	CMPQ DI, 128(SP); JEQ l18; MOVQ 56(SP), BX; CMPQ BX, 40(SP); JGE l34; MOVQ 72(SP), BX; MOVQ BX, 32(SP)
-l36:
-#line 24 "main.go"
-	MOVQ 32(SP), BX; MOVQ BX, 24(SP); MOVQ 56(SP), CX; MOVQ 48(SP), BX; MOVQ BX, 32(SP); MOVQ 40(SP), BX; CMPQ BX, 56(SP); JLE l37
-#line 24 "main.go"
-	MOVQ 88(SP), BX; CMPQ BX, $8; JCS l37; MOVQ 48(SP), BX; SUBQ 24(SP), BX; CMPQ BX, $6; JLT l37; MOVQ 24(SP), BX; LEAQ 6(BX), BX
-#line 24 "main.go"
-	MOVQ BX, 32(SP); MOVQ 40(SP), BX; LEAQ -7(BX), DX; MOVQ 24(SP), DI; CMPQ CX, DX; JGE l41
-#line 24 "main.go"
-	MOVQ task+0(FP), BX
-#line 24 "main.go"
-	MOVQ 160(BX), R13
-#line 26 "main.go"
-	VMOVUPS volley_igniteKernel_AVX2Data<>+32(SB), Y5; VMOVUPS volley_igniteKernel_AVX2Data<>+64(SB), Y4; VPXOR X2, X2, X2
-#line 26 "main.go"
-	VPBROADCASTQ volley_igniteKernel_AVX2Data<>+96(SB), Y3
 #line 29 "main.go"
 	MOVQ 32(BX), BX
 #line 29 "main.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), CX
 #line 29 "main.go"
-	MOVQ (SI), R11; IMULQ R11, BX; LEAQ (DI)(BX*1), BX; IMULQ R11, BX; MOVQ 8(SI), R12; LEAQ (R12)(BX*4), R10; LEAQ (R11)(BX*1), SI
+	MOVQ (CX), AX; IMULQ AX, BX; MOVQ BX, 272(SP); MOVQ 16(CX), BX; MOVQ BX, 248(SP); MOVQ $7, SI; MOVQ BX, R12; CMPQ R12, SI; CMOVQCS SI, R12
 #line 29 "main.go"
-	LEAQ (R12)(SI*4), R9; MOVQ R11, SI; SHLQ $1, SI; LEAQ (SI)(BX*1), SI; LEAQ (R12)(SI*4), R8; IMUL3Q $3, R11, SI; LEAQ (SI)(BX*1), SI
+	SUBQ $7, R12; MOVQ 8(CX), BX; MOVQ BX, 176(SP)
+l24:
+#line 24 "main.go"
+	MOVQ 208(SP), CX
 #line 29 "main.go"
-	LEAQ (R12)(SI*4), DI; MOVQ R11, SI; SHLQ $2, SI; LEAQ (SI)(BX*1), SI; LEAQ (R12)(SI*4), SI; IMUL3Q $5, R11, R11; LEAQ (R11)(BX*1), BX
+	MOVQ 272(SP), BX; LEAQ (BX)(R13*1), DI; IMULQ AX, DI; MOVQ 176(SP), BX; LEAQ (BX)(DI*4), R9
+l26:
+#line 24 "main.go"
+	MOVQ R11, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y1
+#line 26 "main.go"
+	MOVQ CX, BX; NEGQ BX; CMPQ BX, R10; CMOVQHI R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPEQD Y0, Y4, Y0; VPAND Y0, Y3, Y0
 #line 29 "main.go"
-	LEAQ (R12)(BX*4), BX
+	LEAQ (DI)(CX*1), SI; CMPQ R12, SI; JLS l28
+l29:
+#line 29 "main.go"
+	VPMASKMOVD Y0, Y1, (R9)(CX*4)
+#line 24 "main.go"
+	LEAQ 8(CX), CX; CMPQ CX, R11; JGE l25; SUBQ $66, DX; JGE l26; JMP l32
+l25:
+#line 24 "main.go"
+	LEAQ 1(R13), R13; CMPQ R13, 200(SP); JGE l23; SUBQ $78, DX; JGE l24; JMP l33
+l23:
+l20:
+#line 24 "main.go"
+	CMPQ R8, 160(SP); JEQ l18; MOVQ 72(SP), BX; CMPQ BX, 32(SP); JGE l34; MOVQ 80(SP), BX; MOVQ BX, 48(SP)
+l36:
+#line 24 "main.go"
+	MOVQ 48(SP), BX; MOVQ BX, DI; MOVQ 72(SP), CX; MOVQ CX, R8; MOVQ DI, 24(SP); MOVQ 56(SP), SI; MOVQ SI, BX; MOVQ BX, 48(SP); MOVQ 32(SP), BX
+#line 24 "main.go"
+	CMPQ BX, CX; JLE l37; MOVQ 104(SP), BX; CMPQ BX, $32; JCS l37; MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, $4; JLT l38
+l39:
+#line 24 "main.go"
+	MOVQ 24(SP), SI; LEAQ 4(SI), BX; MOVQ BX, 48(SP); MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; MOVQ SI, R8
+#line 24 "main.go"
+	CMPQ CX, AX; JGE l41; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 40(SP)
+#line 24 "main.go"
+	MOVQ args+8(FP), DI
+#line 24 "main.go"
+	MOVQ (DI), SI
+#line 24 "main.go"
+	MOVQ task+0(FP), BX
+#line 24 "main.go"
+	MOVQ 32(BX), BX; IMULQ SI, BX; LEAQ (R8)(BX*1), BX; IMULQ SI, BX; MOVQ 8(DI), DI; MOVQ CX, SI; SHLQ $2, SI; SHLQ $2, BX; LEAQ (SI)(BX*1), BX
+#line 24 "main.go"
+	LEAQ (BX)(DI*1), SI; ANDQ $63, SI; SHRQ $2, SI; CMPQ SI, $0; JEQ l42; LEAQ 96(CX), DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLT l42; MOVQ $1, BX
+#line 24 "main.go"
+	CMPB BX, $0; JEQ l42; MOVQ CX, R13; MOVQ SI, 40(SP)
+l42:
+#line 24 "main.go"
+	MOVQ task+0(FP), DI
+#line 24 "main.go"
+	MOVQ 160(DI), BX; CMPQ BX, $4194304; SETGT SI; MOVQ 168(DI), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI; MOVQ $31, BX; MOVQ $-1, R10
+#line 24 "main.go"
+	CMPB SI, $0; CMOVQNE BX, R10
+#line 26 "main.go"
+	MOVQ $32, R12; VPXOR X0, X0, X0; VMOVUPS volley_igniteKernel_AVX2Data<>+0(SB), Y1; VMOVUPS volley_igniteKernel_AVX2Data<>+40(SB), Y2
+#line 26 "main.go"
+	VMOVUPS volley_igniteKernel_AVX2Data<>+72(SB), Y3; VMOVUPS volley_igniteKernel_AVX2Data<>+104(SB), Y4; VPADDD Y0, Y1, Y8; VPADDD Y0, Y2, Y7
+#line 26 "main.go"
+	VPADDD Y0, Y3, Y6; VPADDD Y0, Y4, Y5; VPBROADCASTQ volley_igniteKernel_AVX2Data<>+32(SB), Y4
+#line 29 "main.go"
+	MOVQ 32(DI), BX
+#line 29 "main.go"
+	MOVQ args+8(FP), DI
+#line 29 "main.go"
+	MOVQ (DI), SI; IMULQ SI, BX; LEAQ (R8)(BX*1), BX; IMULQ SI, BX; MOVQ 8(DI), R11; LEAQ (R11)(BX*4), R9; LEAQ (SI)(BX*1), DI
+#line 29 "main.go"
+	LEAQ (R11)(DI*4), R8; MOVQ SI, DI; SHLQ $1, DI; LEAQ (DI)(BX*1), DI; LEAQ (R11)(DI*4), DI; IMUL3Q $3, SI, SI; LEAQ (SI)(BX*1), BX
+#line 29 "main.go"
+	LEAQ (R11)(BX*4), SI
 l43:
+l45:
 #line 26 "main.go"
-	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y5, Y0, Y1; VPADDQ Y4, Y0, Y0; VPCMPEQQ Y2, Y1, Y1; VPCMPEQQ Y2, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0
+	MOVQ CX, BX; NEGQ BX; CMPQ BX, R12; CMOVQHI R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPEQD Y0, Y8, Y1; VPCMPEQD Y0, Y7, Y2
 #line 26 "main.go"
-	VPERMQ $0xd8, Y0, Y0; VPAND Y0, Y3, Y0
+	VPCMPEQD Y0, Y6, Y3; VPCMPEQD Y0, Y5, Y0; VPAND Y1, Y4, Y1; VPAND Y2, Y4, Y2; VPAND Y3, Y4, Y3; VPAND Y0, Y4, Y0
 #line 29 "main.go"
-	VMOVUPS Y0, (R10)(CX*4); VMOVUPS Y0, (R9)(CX*4); VMOVUPS Y0, (R8)(CX*4); VMOVUPS Y0, (DI)(CX*4); VMOVUPS Y0, (SI)(CX*4)
+	LEAQ (R9)(CX*4), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l46; VMOVUPS Y1, (R9)(CX*4); VMOVUPS Y2, 32(R9)(CX*4); VMOVUPS Y3, 64(R9)(CX*4)
 #line 29 "main.go"
-	VMOVUPS Y0, (BX)(CX*4)
+	VMOVUPS Y0, 96(R9)(CX*4)
+l47:
+#line 29 "main.go"
+	LEAQ (R8)(CX*4), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l48; VMOVUPS Y1, (R8)(CX*4); VMOVUPS Y2, 32(R8)(CX*4); VMOVUPS Y3, 64(R8)(CX*4)
+#line 29 "main.go"
+	VMOVUPS Y0, 96(R8)(CX*4)
+l49:
+#line 29 "main.go"
+	LEAQ (DI)(CX*4), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l50; VMOVUPS Y1, (DI)(CX*4); VMOVUPS Y2, 32(DI)(CX*4); VMOVUPS Y3, 64(DI)(CX*4)
+#line 29 "main.go"
+	VMOVUPS Y0, 96(DI)(CX*4)
+l51:
+#line 29 "main.go"
+	LEAQ (SI)(CX*4), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l52; VMOVUPS Y1, (SI)(CX*4); VMOVUPS Y2, 32(SI)(CX*4); VMOVUPS Y3, 64(SI)(CX*4)
+#line 29 "main.go"
+	VMOVUPS Y0, 96(SI)(CX*4)
+l53:
 #line 24 "main.go"
-	CMPQ R13, $1048576; JLE l44; PREFETCHT1 2048(R10)(CX*4); PREFETCHT1 2048(R9)(CX*4); PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2048(DI)(CX*4)
-#line 24 "main.go"
-	PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2048(BX)(CX*4)
+	LEAQ 32(CX), CX; CMPQ CX, R13; JGE l44; SUBQ $188, DX; JGE l45; JMP l54
 l44:
 #line 24 "main.go"
-	LEAQ 8(CX), CX; CMPQ CX, DX; JGE l42; SUBQ $59, AX; JGE l43; JMP l45
-l42:
+	CMPQ R13, AX; JEQ l55; SUBQ 40(SP), CX; MOVQ AX, R13; JMP l43
+l55:
+#line 24 "main.go"
+	MOVQ 32(SP), R11; CMPQ R11, CX; JLE l56; MOVQ $1, BX; CMPB BX, $0; JEQ l56; LEAQ -32(R11), CX; JMP l43
+l56:
 l41:
+#line 24 "main.go"
+	MOVQ CX, R8
 l37:
 #line 24 "main.go"
-	CMPQ CX, 40(SP); JLT l46
-l47:
+	CMPQ R8, 32(SP); JLT l57
+l58:
 #line 24 "main.go"
-	MOVQ 32(SP), BX; CMPQ BX, 48(SP); JGE l35; SUBQ $188, AX; JGE l36; JMP l54
+	MOVQ 48(SP), BX; CMPQ BX, 56(SP); JGE l35; SUBQ $379, DX; JGE l36; JMP l65
 l35:
 l34:
 #line 24 "main.go"
-	MOVQ 40(SP), CX; MOVQ 128(SP), DI; JMP l19
+	MOVQ 32(SP), DI; MOVQ 160(SP), R8; JMP l19
 l18:
 #line 24 "main.go"
-	MOVQ 80(SP), BX; CMPQ BX, 144(SP); JGE l3; SUBQ $582, AX; JGE l4; JMP l55
+	MOVQ 88(SP), BX; CMPQ BX, 192(SP); JGE l3; SUBQ $766, DX; JGE l4; JMP l66
 l3:
 #line 24 "main.go"
 	MOVQ task+0(FP), BX
 #line 24 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l56; MFENCE
-l56:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l67; MFENCE
+l67:
 #line 24 "main.go"
 	MOVQ $0, BX
 #line 24 "main.go"
@@ -165,47 +199,47 @@ l1:
 #line 24 "main.go"
 	MOVQ task+0(FP), DI
 #line 24 "main.go"
-	MOVQ 240(SP), BX; MOVQ BX, 136(DI); MOVQ 224(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ R13, 128(DI)
+	MOVQ 264(SP), BX; MOVQ BX, 136(DI); MOVQ 248(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ R13, 128(DI)
 #line 24 "main.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l5:
 #line 24 "main.go"
 	MOVQ task+0(FP), CX
 #line 24 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 168(SP); MOVQ 72(SP), R10; MOVQ $0, R9; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 152(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 184(SP); MOVQ 80(SP), R10; MOVQ $0, R9; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 168(SP)
 #line 24 "main.go"
 	MOVQ args+8(FP), SI
 #line 24 "main.go"
 	MOVQ (SI), R12; MOVQ 32(CX), DI; MOVQ R12, BX; IMULQ DI, BX; MOVQ R12, R13; IMULQ BX, R13; MOVQ R13, BX; NEGQ BX; MOVQ 16(SI), CX
 #line 24 "main.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 136(SP); LEAQ 524288(DI), BX; CMPQ BX, $1048576; SETLS DX; LEAQ 524288(R12), BX; CMPQ BX, $1048576; SETLS BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 144(SP); LEAQ 524288(DI), BX; CMPQ BX, $1048576; SETLS AX; LEAQ 524288(R12), BX; CMPQ BX, $1048576; SETLS BX
 #line 24 "main.go"
-	ANDQ BX, DX
+	ANDQ BX, AX
 l8:
 #line 24 "main.go"
-	MOVQ R12, BX; IMULQ R10, BX; MOVQ BX, DI; NEGQ DI; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ DX, R8; ANDQ CX, R8
+	MOVQ R12, BX; IMULQ R10, BX; MOVQ BX, DI; NEGQ DI; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ AX, R8; ANDQ CX, R8
 #line 24 "main.go"
-	LEAQ (R13)(BX*1), SI; NEGQ SI; MOVQ $-288230376151711744, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 136(SP), BX; LEAQ (BX)(DI*1), DI
+	LEAQ (R13)(BX*1), SI; NEGQ SI; MOVQ $-288230376151711744, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 144(SP), BX; LEAQ (BX)(DI*1), DI
 #line 24 "main.go"
-	MOVQ $288230376151711744, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 152(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R11, SI
+	MOVQ $288230376151711744, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 168(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R11, SI
 #line 24 "main.go"
 	CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ R11, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, SI
 #line 24 "main.go"
-	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 104(SP); MOVQ SI, 96(SP)
+	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 120(SP); MOVQ SI, 112(SP)
 l9:
 #line 24 "main.go"
-	CMPQ DI, 104(SP); JNE l10; CMPQ SI, 96(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 112(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+	CMPQ DI, 120(SP); JNE l10; CMPQ SI, 112(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 128(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
 l11:
 l10:
 #line 24 "main.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 168(SP), R10; SUBQ R9, R10; MOVQ 72(SP), BX
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 184(SP), R10; SUBQ R9, R10; MOVQ 80(SP), BX
 #line 24 "main.go"
 	CMPQ BX, R10; JLT l8; JMP l6
 l13:
 #line 24 "main.go"
-	MOVQ 144(SP), BX; SUBQ 72(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 96(SP), BX; CMPQ BX, 104(SP); JLE l12; MOVQ 96(SP), BX; SUBQ 104(SP), BX
+	MOVQ 192(SP), BX; MOVQ 80(SP), DI; SUBQ DI, BX; CMPQ BX, $4; JLT l12; MOVQ 112(SP), SI; MOVQ 120(SP), CX; CMPQ SI, CX; JLE l12; MOVQ SI, BX
 #line 24 "main.go"
-	CMPQ BX, $8; JCS l12; MOVQ 72(SP), BX; LEAQ 6(BX), R9; MOVQ 104(SP), DI; MOVQ 96(SP), SI; MOVQ 112(SP), CX
+	SUBQ CX, BX; CMPQ BX, $32; JCS l12; LEAQ 4(DI), R9; MOVQ CX, DI; MOVQ 128(SP), CX
 l16:
 #line 24 "main.go"
 	MOVQ args+8(FP), R8
@@ -214,76 +248,87 @@ l16:
 #line 24 "main.go"
 	MOVQ task+0(FP), BX
 #line 24 "main.go"
-	MOVQ 32(BX), R12; MOVQ R10, BX; IMULQ R12, BX; MOVQ R10, R11; IMULQ BX, R11; MOVQ R13, DX; NEGQ DX; MOVQ R11, BX; NEGQ BX; MOVQ 16(R8), R8
+	MOVQ 32(BX), R12; MOVQ R10, BX; IMULQ R12, BX; MOVQ R10, R11; IMULQ BX, R11; MOVQ R13, AX; NEGQ AX; MOVQ R11, BX; NEGQ BX; MOVQ 16(R8), R8
 #line 24 "main.go"
 	LEAQ (BX)(R8*1), BX; MOVQ BX, 64(SP); LEAQ 524288(R12), BX; CMPQ BX, $1048576; SETLS R12; LEAQ 524288(R10), BX; CMPQ BX, $1048576; SETLS BX
 #line 24 "main.go"
 	ANDQ BX, R12; LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R12; LEAQ (R13)(R11*1), R8; NEGQ R8
 #line 24 "main.go"
-	MOVQ $-288230376151711744, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 64(SP), BX; LEAQ (DX)(BX*1), BX; MOVQ $288230376151711744, R10
+	MOVQ $-288230376151711744, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 64(SP), BX; LEAQ (AX)(BX*1), BX; MOVQ $288230376151711744, R10
 #line 24 "main.go"
 	CMPQ BX, R10; CMOVQGT R10, BX; CMPQ DI, R8; CMOVQLT R8, DI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ DI, BX; CMPB R12, $0; CMOVQNE SI, BX
 #line 24 "main.go"
-	MOVQ BX, SI; LEAQ 1(CX), CX; CMPQ CX, R9; JGE l15; SUBQ $61, AX; JGE l16; JMP l17
+	MOVQ BX, SI; LEAQ 1(CX), CX; CMPQ CX, R9; JGE l15; SUBQ $61, DX; JGE l16; JMP l17
 l15:
 #line 24 "main.go"
-	CMPQ SI, DI; JLE l12; MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, $8; JCS l12; MOVQ DI, 56(SP); MOVQ SI, 40(SP); MOVQ R9, 48(SP); JMP l14
+	CMPQ SI, DI; JLE l12; MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, $32; JCS l12; MOVQ DI, 72(SP); MOVQ SI, 32(SP); MOVQ R9, 56(SP); JMP l14
 l17:
 #line 24 "main.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 24 "main.go"
-	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l16
+	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
 l28:
 #line 29 "main.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 232(SP)
+	VMOVMSKPS Y1, BX; MOVQ BX, 256(SP)
 l30:
 #line 29 "main.go"
-	TZCNTQ 232(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ BX, 224(SP); JCS l31
+	TZCNTQ 256(SP), BX; MOVQ BX, 240(SP); LEAQ (SI)(BX*1), BX; MOVQ BX, 264(SP); CMPQ BX, 248(SP); JCS l31; MOVQ 240(SP), BX; LEAQ (CX)(BX*1), CX
 #line 29 "main.go"
-	MOVQ 216(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
+	MOVQ $2, SI; JMP l1
 l31:
 #line 29 "main.go"
-	BLSRQ 232(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; MOVQ BX, 232(SP); MOVQ 208(SP), BX; CMPQ BX, $0; JNE l30; JMP l29
+	MOVQ 256(SP), BX; BLSRQ BX, BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; MOVQ BX, 256(SP); MOVQ 232(SP), BX; CMPQ BX, $0; JNE l30; JMP l29
 l32:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	SUBQ 8(R14), R9; MOVQ 8(R14), R14; SUBQ R14, 160(SP); MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), R9; MOVQ 8(R14), R14; SUBQ R14, 176(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	ADDQ 8(R14), R9; MOVQ 8(R14), R14; ADDQ R14, 160(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l26
+	ADDQ 8(R14), R9; MOVQ 8(R14), R14; ADDQ R14, 176(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l26
 l33:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 160(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 8(R14), R14; SUBQ R14, 176(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 160(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l24
-l45:
+	MOVQ 8(R14), R14; ADDQ R14, 176(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
+l38:
+#line 24 "main.go"
+	MOVQ 96(SP), BX; CMPQ BX, $4; JLT l37; MOVQ $1, BX; CMPB BX, $0; JEQ l37; MOVQ 136(SP), BX; MOVQ BX, 24(SP); JMP l39
+l46:
+#line 29 "main.go"
+	VMOVNTPS Y1, (R9)(CX*4); VMOVNTPS Y2, 32(R9)(CX*4); VMOVNTPS Y3, 64(R9)(CX*4); VMOVNTPS Y0, 96(R9)(CX*4); JMP l47
+l48:
+#line 29 "main.go"
+	VMOVNTPS Y1, (R8)(CX*4); VMOVNTPS Y2, 32(R8)(CX*4); VMOVNTPS Y3, 64(R8)(CX*4); VMOVNTPS Y0, 96(R8)(CX*4); JMP l49
+l50:
+#line 29 "main.go"
+	VMOVNTPS Y1, (DI)(CX*4); VMOVNTPS Y2, 32(DI)(CX*4); VMOVNTPS Y3, 64(DI)(CX*4); VMOVNTPS Y0, 96(DI)(CX*4); JMP l51
+l52:
+#line 29 "main.go"
+	VMOVNTPS Y1, (SI)(CX*4); VMOVNTPS Y2, 32(SI)(CX*4); VMOVNTPS Y3, 64(SI)(CX*4); VMOVNTPS Y0, 96(SI)(CX*4); JMP l53
+l54:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 8(R14), DI; SUBQ 8(R14), SI; SUBQ 8(R14), BX; MOVQ $3, 16(SP); JMP pause
+	SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 8(R14), DI; SUBQ 8(R14), SI; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 8(R14), DI; ADDQ 8(R14), SI; ADDQ 8(R14), BX; LEAQ 415(SP), R14; ANDQ $-64, R14
+	ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 8(R14), DI; ADDQ 8(R14), SI; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l45
+l57:
 #line 24 "main.go"
-	MOVQ $131072, AX; JMP l43
-l46:
-#line 24 "main.go"
-	MOVQ AX, R8; MOVQ CX, AX; MOVQ 40(SP), DI; MOVQ 24(SP), R10; MOVQ 32(SP), DX; MOVQ $8, R9; VMOVUPS volley_igniteKernel_AVX2Data<>+0(SB), Y7
+	MOVQ DX, R9; MOVQ R8, AX; MOVQ 32(SP), R8; MOVQ 24(SP), R10; MOVQ 48(SP), DX; MOVQ $8, DI; VMOVUPS volley_igniteKernel_AVX2Data<>+0(SB), Y3
 #line 26 "main.go"
-	VMOVUPS volley_igniteKernel_AVX2Data<>+32(SB), Y6; VMOVUPS volley_igniteKernel_AVX2Data<>+64(SB), Y5; VPXOR X3, X3, X3
-#line 26 "main.go"
-	VPBROADCASTQ volley_igniteKernel_AVX2Data<>+96(SB), Y4
+	VPXOR X0, X0, X0; VPADDD Y0, Y3, Y4; VPBROADCASTQ volley_igniteKernel_AVX2Data<>+32(SB), Y2
 #line 29 "main.go"
 	MOVQ task+0(FP), BX
 #line 29 "main.go"
@@ -292,29 +337,27 @@ l46:
 	MOVQ args+8(FP), BX
 #line 29 "main.go"
 	MOVQ (BX), R11; IMULQ R11, R12; MOVQ 8(BX), R13
-l49:
+l60:
 #line 24 "main.go"
 	MOVQ AX, CX
 #line 29 "main.go"
 	LEAQ (R12)(R10*1), BX; IMULQ R11, BX; LEAQ (R13)(BX*4), SI
-l51:
+l62:
 #line 24 "main.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y7, Y0, Y2
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y1
 #line 26 "main.go"
-	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y6, Y0, Y1; VPADDQ Y5, Y0, Y0; VPCMPEQQ Y3, Y1, Y1; VPCMPEQQ Y3, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0
-#line 26 "main.go"
-	VPERMQ $0xd8, Y0, Y0; VPAND Y0, Y4, Y0
+	MOVQ CX, BX; NEGQ BX; CMPQ BX, DI; CMOVQHI DI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPEQD Y0, Y4, Y0; VPAND Y0, Y2, Y0
 #line 29 "main.go"
-	VPMASKMOVD Y0, Y2, (SI)(CX*4)
+	VPMASKMOVD Y0, Y1, (SI)(CX*4)
 #line 24 "main.go"
-	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l50; SUBQ $48, R8; JGE l51; JMP l52
-l50:
+	LEAQ 8(CX), CX; CMPQ CX, R8; JGE l61; SUBQ $41, R9; JGE l62; JMP l63
+l61:
 #line 24 "main.go"
-	LEAQ 1(R10), R10; CMPQ R10, DX; JGE l48; SUBQ $60, R8; JGE l49; JMP l53
-l48:
+	LEAQ 1(R10), R10; CMPQ R10, DX; JGE l59; SUBQ $53, R9; JGE l60; JMP l64
+l59:
 #line 24 "main.go"
-	MOVQ R8, AX; JMP l47
-l52:
+	MOVQ R9, DX; JMP l58
+l63:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
@@ -323,8 +366,8 @@ resume4:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	ADDQ 8(R14), R13; ADDQ 8(R14), SI; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l51
-l53:
+	ADDQ 8(R14), R13; ADDQ 8(R14), SI; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l62
+l64:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
@@ -333,36 +376,36 @@ resume5:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	ADDQ 8(R14), R13; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l49
-l54:
+	ADDQ 8(R14), R13; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l60
+l65:
 #line 24 "main.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 24 "main.go"
-	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l36
-l55:
+	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l36
+l66:
 #line 24 "main.go"
 	MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 24 "main.go"
-	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 24 "main.go"
-	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ R9, 256(SP); MOVQ CX, 264(SP); MOVQ DI, 272(SP); MOVQ SI, 280(SP); MOVQ R13, 288(SP)
+	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ R9, 280(SP); MOVQ CX, 288(SP); MOVQ DI, 296(SP); MOVQ SI, 304(SP); MOVQ R13, 312(SP); MOVQ R8, 320(SP)
 #line 24 "main.go"
-	MOVQ R10, 296(SP); MOVQ R12, 304(SP); VMOVUPS Y7, 0(R14); VMOVUPS Y6, 64(R14); VMOVUPS Y5, 128(R14); VMOVUPS Y3, 192(R14)
+	MOVQ R11, 328(SP); MOVQ R10, 336(SP); VMOVUPS Y2, 0(R14); VMOVUPS Y4, 64(R14); VMOVUPS Y3, 128(R14); MOVQ AX, 344(SP); MOVQ R12, 352(SP)
 #line 24 "main.go"
-	VMOVUPS Y4, 256(R14); MOVQ DX, 312(SP); MOVQ R8, 320(SP); MOVQ R11, 328(SP); VMOVUPS Y2, 320(R14); MOVQ BX, 336(SP); MOVQ AX, 344(SP)
+	VMOVUPS Y8, 192(R14); VMOVUPS Y7, 256(R14); VMOVUPS Y6, 320(R14); VMOVUPS Y5, 384(R14); MOVQ DX, 360(SP)
 #line 24 "main.go"
 	MOVQ task+0(FP), AX
 #line 24 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ 256(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ 280(SP), R9
 #line 24 "main.go"
-	MOVQ 264(SP), CX; MOVQ 272(SP), DI; MOVQ 280(SP), SI; MOVQ 288(SP), R13; MOVQ 296(SP), R10; MOVQ 304(SP), R12; VMOVUPS 0(R14), Y7
+	MOVQ 288(SP), CX; MOVQ 296(SP), DI; MOVQ 304(SP), SI; MOVQ 312(SP), R13; MOVQ 320(SP), R8; MOVQ 328(SP), R11; MOVQ 336(SP), R10
 #line 24 "main.go"
-	VMOVUPS 64(R14), Y6; VMOVUPS 128(R14), Y5; VMOVUPS 192(R14), Y3; VMOVUPS 256(R14), Y4; MOVQ 312(SP), DX; MOVQ 320(SP), R8; MOVQ 328(SP), R11
+	VMOVUPS 0(R14), Y2; VMOVUPS 64(R14), Y4; VMOVUPS 128(R14), Y3; MOVQ 344(SP), AX; MOVQ 352(SP), R12; VMOVUPS 192(R14), Y8; VMOVUPS 256(R14), Y7
 #line 24 "main.go"
-	VMOVUPS 320(R14), Y2; MOVQ 336(SP), BX; MOVQ 344(SP), AX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 320(R14), Y6; VMOVUPS 384(R14), Y5; MOVQ 360(SP), DX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 24 "main.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 #line 24 "main.go"
@@ -379,160 +422,110 @@ DATA volley_igniteKernel_AVX512Data<>+32(SB)/8, $0x900000008
 DATA volley_igniteKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
 DATA volley_igniteKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
 DATA volley_igniteKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-DATA volley_igniteKernel_AVX512Data<>+64(SB)/8, $0x0
-DATA volley_igniteKernel_AVX512Data<>+72(SB)/8, $0x1
-DATA volley_igniteKernel_AVX512Data<>+80(SB)/8, $0x2
-DATA volley_igniteKernel_AVX512Data<>+88(SB)/8, $0x3
-DATA volley_igniteKernel_AVX512Data<>+96(SB)/8, $0x4
-DATA volley_igniteKernel_AVX512Data<>+104(SB)/8, $0x5
-DATA volley_igniteKernel_AVX512Data<>+112(SB)/8, $0x6
-DATA volley_igniteKernel_AVX512Data<>+120(SB)/8, $0x7
-DATA volley_igniteKernel_AVX512Data<>+128(SB)/8, $0x8
-DATA volley_igniteKernel_AVX512Data<>+136(SB)/8, $0x9
-DATA volley_igniteKernel_AVX512Data<>+144(SB)/8, $0xa
-DATA volley_igniteKernel_AVX512Data<>+152(SB)/8, $0xb
-DATA volley_igniteKernel_AVX512Data<>+160(SB)/8, $0xc
-DATA volley_igniteKernel_AVX512Data<>+168(SB)/8, $0xd
-DATA volley_igniteKernel_AVX512Data<>+176(SB)/8, $0xe
-DATA volley_igniteKernel_AVX512Data<>+184(SB)/8, $0xf
-DATA volley_igniteKernel_AVX512Data<>+192(SB)/8, $0x42c8000042c80000
-DATA volley_igniteKernel_AVX512Data<>+200(SB)/8, $0x10
-DATA volley_igniteKernel_AVX512Data<>+208(SB)/8, $0x11
-DATA volley_igniteKernel_AVX512Data<>+216(SB)/8, $0x12
-DATA volley_igniteKernel_AVX512Data<>+224(SB)/8, $0x13
-DATA volley_igniteKernel_AVX512Data<>+232(SB)/8, $0x14
-DATA volley_igniteKernel_AVX512Data<>+240(SB)/8, $0x15
-DATA volley_igniteKernel_AVX512Data<>+248(SB)/8, $0x16
-DATA volley_igniteKernel_AVX512Data<>+256(SB)/8, $0x17
-DATA volley_igniteKernel_AVX512Data<>+264(SB)/8, $0x18
-DATA volley_igniteKernel_AVX512Data<>+272(SB)/8, $0x19
-DATA volley_igniteKernel_AVX512Data<>+280(SB)/8, $0x1a
-DATA volley_igniteKernel_AVX512Data<>+288(SB)/8, $0x1b
-DATA volley_igniteKernel_AVX512Data<>+296(SB)/8, $0x1c
-DATA volley_igniteKernel_AVX512Data<>+304(SB)/8, $0x1d
-DATA volley_igniteKernel_AVX512Data<>+312(SB)/8, $0x1e
-DATA volley_igniteKernel_AVX512Data<>+320(SB)/8, $0x1f
-DATA volley_igniteKernel_AVX512Data<>+328(SB)/8, $0x20
-DATA volley_igniteKernel_AVX512Data<>+336(SB)/8, $0x21
-DATA volley_igniteKernel_AVX512Data<>+344(SB)/8, $0x22
-DATA volley_igniteKernel_AVX512Data<>+352(SB)/8, $0x23
-DATA volley_igniteKernel_AVX512Data<>+360(SB)/8, $0x24
-DATA volley_igniteKernel_AVX512Data<>+368(SB)/8, $0x25
-DATA volley_igniteKernel_AVX512Data<>+376(SB)/8, $0x26
-DATA volley_igniteKernel_AVX512Data<>+384(SB)/8, $0x27
-DATA volley_igniteKernel_AVX512Data<>+392(SB)/8, $0x28
-DATA volley_igniteKernel_AVX512Data<>+400(SB)/8, $0x29
-DATA volley_igniteKernel_AVX512Data<>+408(SB)/8, $0x2a
-DATA volley_igniteKernel_AVX512Data<>+416(SB)/8, $0x2b
-DATA volley_igniteKernel_AVX512Data<>+424(SB)/8, $0x2c
-DATA volley_igniteKernel_AVX512Data<>+432(SB)/8, $0x2d
-DATA volley_igniteKernel_AVX512Data<>+440(SB)/8, $0x2e
-DATA volley_igniteKernel_AVX512Data<>+448(SB)/8, $0x2f
-DATA volley_igniteKernel_AVX512Data<>+456(SB)/8, $0x30
-DATA volley_igniteKernel_AVX512Data<>+464(SB)/8, $0x31
-DATA volley_igniteKernel_AVX512Data<>+472(SB)/8, $0x32
-DATA volley_igniteKernel_AVX512Data<>+480(SB)/8, $0x33
-DATA volley_igniteKernel_AVX512Data<>+488(SB)/8, $0x34
-DATA volley_igniteKernel_AVX512Data<>+496(SB)/8, $0x35
-DATA volley_igniteKernel_AVX512Data<>+504(SB)/8, $0x36
-DATA volley_igniteKernel_AVX512Data<>+512(SB)/8, $0x37
-DATA volley_igniteKernel_AVX512Data<>+520(SB)/8, $0x38
-DATA volley_igniteKernel_AVX512Data<>+528(SB)/8, $0x39
-DATA volley_igniteKernel_AVX512Data<>+536(SB)/8, $0x3a
-DATA volley_igniteKernel_AVX512Data<>+544(SB)/8, $0x3b
-DATA volley_igniteKernel_AVX512Data<>+552(SB)/8, $0x3c
-DATA volley_igniteKernel_AVX512Data<>+560(SB)/8, $0x3d
-DATA volley_igniteKernel_AVX512Data<>+568(SB)/8, $0x3e
-DATA volley_igniteKernel_AVX512Data<>+576(SB)/8, $0x3f
-GLOBL volley_igniteKernel_AVX512Data<>(SB), RODATA|NOPTR, $584
+DATA volley_igniteKernel_AVX512Data<>+64(SB)/8, $0x42c8000042c80000
+DATA volley_igniteKernel_AVX512Data<>+72(SB)/8, $0x1100000010
+DATA volley_igniteKernel_AVX512Data<>+80(SB)/8, $0x1300000012
+DATA volley_igniteKernel_AVX512Data<>+88(SB)/8, $0x1500000014
+DATA volley_igniteKernel_AVX512Data<>+96(SB)/8, $0x1700000016
+DATA volley_igniteKernel_AVX512Data<>+104(SB)/8, $0x1900000018
+DATA volley_igniteKernel_AVX512Data<>+112(SB)/8, $0x1b0000001a
+DATA volley_igniteKernel_AVX512Data<>+120(SB)/8, $0x1d0000001c
+DATA volley_igniteKernel_AVX512Data<>+128(SB)/8, $0x1f0000001e
+DATA volley_igniteKernel_AVX512Data<>+136(SB)/8, $0x2100000020
+DATA volley_igniteKernel_AVX512Data<>+144(SB)/8, $0x2300000022
+DATA volley_igniteKernel_AVX512Data<>+152(SB)/8, $0x2500000024
+DATA volley_igniteKernel_AVX512Data<>+160(SB)/8, $0x2700000026
+DATA volley_igniteKernel_AVX512Data<>+168(SB)/8, $0x2900000028
+DATA volley_igniteKernel_AVX512Data<>+176(SB)/8, $0x2b0000002a
+DATA volley_igniteKernel_AVX512Data<>+184(SB)/8, $0x2d0000002c
+DATA volley_igniteKernel_AVX512Data<>+192(SB)/8, $0x2f0000002e
+DATA volley_igniteKernel_AVX512Data<>+200(SB)/8, $0x3100000030
+DATA volley_igniteKernel_AVX512Data<>+208(SB)/8, $0x3300000032
+DATA volley_igniteKernel_AVX512Data<>+216(SB)/8, $0x3500000034
+DATA volley_igniteKernel_AVX512Data<>+224(SB)/8, $0x3700000036
+DATA volley_igniteKernel_AVX512Data<>+232(SB)/8, $0x3900000038
+DATA volley_igniteKernel_AVX512Data<>+240(SB)/8, $0x3b0000003a
+DATA volley_igniteKernel_AVX512Data<>+248(SB)/8, $0x3d0000003c
+DATA volley_igniteKernel_AVX512Data<>+256(SB)/8, $0x3f0000003e
+GLOBL volley_igniteKernel_AVX512Data<>(SB), RODATA|NOPTR, $264
 
 #line 24 "main.go"
-TEXT ·volley_igniteKernel_AVX512(SB), 0, $1408-24
+TEXT ·volley_igniteKernel_AVX512(SB), 0, $976-24
 #line 24 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 24 "main.go"
 	MOVQ task+0(FP), CX
 #line 24 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; MOVQ BX, 136(SP); MOVQ 104(SP), BX; MOVQ BX, 128(SP); MOVQ 104(SP), BX; MOVQ BX, 144(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 112(SP); MOVQ BX, 144(SP); MOVQ BX, 136(SP); MOVQ BX, 152(SP); MOVQ 24(CX), BX; MOVQ BX, 224(SP); MOVQ (CX), SI
 #line 24 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 216(SP); MOVQ (CX), BX; MOVQ BX, 248(SP); MOVQ 8(CX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), CX; SUBQ 248(SP), CX
+	MOVQ SI, 256(SP); MOVQ 8(CX), BX; MOVQ BX, 184(SP); MOVQ BX, CX; SUBQ SI, CX; MOVQ $24, SI; MOVQ $6, BX; CMPQ CX, $1024; CMOVQLE SI, BX
 #line 24 "main.go"
-	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX
-#line 24 "main.go"
-	LEAQ (BX)(BX*1), BX; MOVQ BX, 264(SP)
+	MOVQ BX, 176(SP); LEAQ (BX)(BX*1), BX; MOVQ BX, 272(SP)
 l4:
 #line 24 "main.go"
-	MOVQ 104(SP), BX; MOVQ BX, 96(SP); MOVQ 144(SP), BX; CMPQ BX, 96(SP); JLE l5
+	MOVQ 112(SP), CX; MOVQ CX, 104(SP); MOVQ 152(SP), BX; CMPQ BX, CX; JLE l5
 l6:
 #line 24 "main.go"
-	MOVQ 144(SP), SI; SUBQ 96(SP), SI; MOVQ 136(SP), BX; MOVQ BX, 88(SP); MOVQ 128(SP), BX; MOVQ BX, 40(SP); MOVQ 96(SP), BX; MOVQ 176(SP), CX
+	MOVQ 152(SP), DI; MOVQ DI, CX; MOVQ 104(SP), SI; SUBQ SI, CX; MOVQ 144(SP), BX; MOVQ BX, 96(SP); MOVQ 136(SP), BX; MOVQ BX, 48(SP)
 #line 24 "main.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ 144(SP), CX; CMPQ SI, 264(SP); CMOVQLT CX, BX; MOVQ BX, 72(SP)
-#line 24 "main.go"
-	CMPQ SI, $6; JLT l13
+	MOVQ 176(SP), BX; LEAQ (SI)(BX*1), BX; CMPQ CX, 272(SP); CMOVQLT DI, BX; MOVQ BX, 80(SP); CMPQ CX, $6; JLT l13
 l14:
 l12:
 #line 24 "main.go"
-	MOVQ 72(SP), BX; MOVQ BX, 104(SP); MOVQ 248(SP), CX; MOVQ 88(SP), DI; MOVQ 40(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ 88(SP), BX
+	MOVQ 80(SP), SI; MOVQ SI, 112(SP); MOVQ 256(SP), DI; MOVQ 96(SP), CX; MOVQ CX, R8; MOVQ 48(SP), BX; SUBQ CX, BX; MOVQ BX, 128(SP); MOVQ SI, BX
 #line 24 "main.go"
-	MOVQ BX, 120(SP); MOVQ 72(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; SUBQ 96(SP), BX; MOVQ BX, 112(SP); MOVQ 72(SP), BX; LEAQ -6(BX), BX
-#line 24 "main.go"
-	MOVQ BX, 152(SP)
+	SUBQ 104(SP), BX; MOVQ BX, 120(SP); LEAQ -6(SI), BX; MOVQ BX, 160(SP)
 l19:
 #line 24 "main.go"
-	CMPQ CX, DI; JGE l20; MOVQ CX, 240(SP); MOVQ DI, R10; MOVQ 96(SP), DX; MOVQ 72(SP), BX; MOVQ BX, 232(SP); MOVQ $16, R12
+	CMPQ DI, R8; JGE l20; MOVQ DI, 248(SP); MOVQ R8, R11; MOVQ 104(SP), DX; MOVQ 80(SP), BX; MOVQ BX, 240(SP); MOVQ $16, R10
 #line 24 "main.go"
-	VMOVUPS volley_igniteKernel_AVX512Data<>+0(SB), Z6
+	VMOVUPS volley_igniteKernel_AVX512Data<>+0(SB), Z1
 #line 26 "main.go"
-	VMOVUPS volley_igniteKernel_AVX512Data<>+64(SB), Z5; VMOVUPS volley_igniteKernel_AVX512Data<>+128(SB), Z4; VPXORD X2, X2, X2
-#line 26 "main.go"
-	VPBROADCASTQ volley_igniteKernel_AVX512Data<>+192(SB), Z3
+	VPXORD X0, X0, X0; VPADDD Z0, Z1, Z3; VPBROADCASTQ volley_igniteKernel_AVX512Data<>+64(SB), Z2
 #line 29 "main.go"
 	MOVQ task+0(FP), BX
 #line 29 "main.go"
-	MOVQ 32(BX), BX; MOVQ BX, 288(SP)
+	MOVQ 32(BX), CX
 #line 29 "main.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), SI
 #line 29 "main.go"
-	MOVQ (CX), AX; MOVQ 288(SP), BX; IMULQ AX, BX; MOVQ BX, 288(SP); MOVQ 16(CX), BX; MOVQ BX, 280(SP); MOVQ $15, BX; MOVQ 280(SP), R11
+	MOVQ (SI), BX; MOVQ BX, 296(SP); IMULQ BX, CX; MOVQ CX, 304(SP); MOVQ 16(SI), R12; MOVQ R12, 288(SP); MOVQ $15, BX
 #line 29 "main.go"
-	CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ 8(CX), BX; MOVQ BX, 192(SP)
+	CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $15, R12; MOVQ 8(SI), BX; MOVQ BX, 200(SP)
 l24:
 #line 24 "main.go"
-	MOVQ 240(SP), CX
+	MOVQ 248(SP), CX
 #line 29 "main.go"
-	MOVQ 288(SP), BX; LEAQ (BX)(DX*1), R8; IMULQ AX, R8; MOVQ 192(SP), BX; LEAQ (BX)(R8*4), R9
+	MOVQ 304(SP), BX; LEAQ (BX)(DX*1), DI; IMULQ 296(SP), DI; MOVQ 200(SP), BX; LEAQ (BX)(DI*4), R9
 l26:
 #line 24 "main.go"
-	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z6, K3
+	MOVQ R11, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K2
 #line 26 "main.go"
-	VPBROADCASTQ CX, Z0; VPADDQ Z5, Z0, Z1; VPADDQ Z4, Z0, Z0; VPCMPQ $0, Z2, Z1, K2; VPCMPQ $0, Z2, Z0, K1; KUNPCKBW K2, K1, K1
-#line 26 "main.go"
-	VMOVDQU32.Z Z3, K1, Z0
+	MOVQ CX, BX; NEGQ BX; CMPQ BX, R10; CMOVQHI R10, BX; VPBROADCASTD BX, Z0; VPCMPD $0, Z0, Z3, K1; VMOVDQU32.Z Z2, K1, Z0
 #line 29 "main.go"
-	LEAQ (R8)(CX*1), SI; CMPQ R11, SI; JLS l28
+	LEAQ (DI)(CX*1), SI; CMPQ R12, SI; JLS l28
 l29:
 #line 29 "main.go"
-	VMOVDQU32 Z0, K3, (R9)(CX*4)
+	VMOVDQU32 Z0, K2, (R9)(CX*4)
 #line 24 "main.go"
-	LEAQ 16(CX), CX; CMPQ CX, R10; JGE l25; SUBQ $55, R13; JGE l26; JMP l32
+	LEAQ 16(CX), CX; CMPQ CX, R11; JGE l25; SUBQ $52, R13; JGE l26; JMP l32
 l25:
 #line 24 "main.go"
-	LEAQ 1(DX), DX; CMPQ DX, 232(SP); JGE l23; SUBQ $67, R13; JGE l24; JMP l33
+	LEAQ 1(DX), DX; CMPQ DX, 240(SP); JGE l23; SUBQ $64, R13; JGE l24; JMP l33
 l23:
 l20:
 #line 24 "main.go"
-	CMPQ DI, 184(SP); JEQ l18; MOVQ 88(SP), BX; CMPQ BX, 40(SP); JGE l34; MOVQ 96(SP), BX; MOVQ BX, 56(SP)
+	CMPQ R8, 184(SP); JEQ l18; MOVQ 96(SP), BX; CMPQ BX, 48(SP); JGE l34; MOVQ 104(SP), BX; MOVQ BX, 64(SP)
 l36:
 #line 24 "main.go"
-	MOVQ 56(SP), CX; MOVQ 88(SP), SI; MOVQ CX, 48(SP); MOVQ 72(SP), BX; MOVQ BX, 56(SP); MOVQ 40(SP), BX; CMPQ BX, 88(SP); JLE l37
+	MOVQ 64(SP), BX; MOVQ BX, DI; MOVQ 96(SP), CX; MOVQ CX, R8; MOVQ DI, 56(SP); MOVQ 80(SP), SI; MOVQ SI, BX; MOVQ BX, 64(SP); MOVQ 48(SP), BX
 #line 24 "main.go"
-	MOVQ 120(SP), BX; CMPQ BX, $64; JCS l37; MOVQ 72(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l38
+	CMPQ BX, CX; JLE l37; MOVQ 128(SP), BX; CMPQ BX, $64; JCS l37; MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, $6; JLT l38
 l39:
 #line 24 "main.go"
-	MOVQ 48(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 56(SP); MOVQ R13, 24(SP); MOVQ SI, CX; MOVQ 40(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 32(SP)
+	MOVQ 56(SP), SI; LEAQ 6(SI), BX; MOVQ BX, 64(SP); MOVQ R13, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP)
 #line 24 "main.go"
-	MOVQ 48(SP), R8; CMPQ CX, 32(SP); JGE l41; MOVQ 32(SP), AX; MOVQ $0, BX; MOVQ BX, 64(SP)
+	MOVQ SI, R8; CMPQ CX, BX; JGE l41; MOVQ 40(SP), BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, 72(SP)
 #line 24 "main.go"
 	MOVQ args+8(FP), DI
 #line 24 "main.go"
@@ -542,9 +535,9 @@ l39:
 #line 24 "main.go"
 	MOVQ 32(BX), BX; IMULQ SI, BX; LEAQ (R8)(BX*1), BX; IMULQ SI, BX; MOVQ 8(DI), DI; MOVQ CX, SI; SHLQ $2, SI; SHLQ $2, BX; LEAQ (SI)(BX*1), BX
 #line 24 "main.go"
-	LEAQ (BX)(DI*1), SI; ANDQ $63, SI; SHRQ $2, SI; CMPQ SI, $0; JEQ l42; LEAQ 192(CX), DI; MOVQ 40(SP), BX; CMPQ BX, DI; JLT l42; MOVQ $1, BX
+	LEAQ (BX)(DI*1), SI; ANDQ $63, SI; SHRQ $2, SI; CMPQ SI, $0; JEQ l42; LEAQ 192(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLT l42; MOVQ $1, BX
 #line 24 "main.go"
-	CMPB BX, $0; JEQ l42; MOVQ CX, AX; MOVQ SI, 64(SP)
+	CMPB BX, $0; JEQ l42; MOVQ CX, 24(SP); MOVQ SI, 72(SP)
 l42:
 #line 24 "main.go"
 	MOVQ task+0(FP), DI
@@ -553,15 +546,11 @@ l42:
 #line 24 "main.go"
 	CMPB SI, $0; CMOVQNE BX, R10
 #line 26 "main.go"
-	VMOVUPS volley_igniteKernel_AVX512Data<>+64(SB), Z17; VMOVUPS volley_igniteKernel_AVX512Data<>+128(SB), Z16
+	MOVQ $64, AX; VPXORD X0, X0, X0; VMOVUPS volley_igniteKernel_AVX512Data<>+0(SB), Z1; VMOVUPS volley_igniteKernel_AVX512Data<>+72(SB), Z2
 #line 26 "main.go"
-	VMOVUPS volley_igniteKernel_AVX512Data<>+200(SB), Z15; VMOVUPS volley_igniteKernel_AVX512Data<>+264(SB), Z14
+	VMOVUPS volley_igniteKernel_AVX512Data<>+136(SB), Z3; VMOVUPS volley_igniteKernel_AVX512Data<>+200(SB), Z4; VPADDD Z0, Z1, Z8
 #line 26 "main.go"
-	VMOVUPS volley_igniteKernel_AVX512Data<>+328(SB), Z13; VMOVUPS volley_igniteKernel_AVX512Data<>+392(SB), Z12
-#line 26 "main.go"
-	VMOVUPS volley_igniteKernel_AVX512Data<>+456(SB), Z11; VMOVUPS volley_igniteKernel_AVX512Data<>+520(SB), Z10; VPXORD X8, X8, X8
-#line 26 "main.go"
-	VPBROADCASTQ volley_igniteKernel_AVX512Data<>+192(SB), Z9
+	VPADDD Z0, Z2, Z7; VPADDD Z0, Z3, Z6; VPADDD Z0, Z4, Z5; VPBROADCASTQ volley_igniteKernel_AVX512Data<>+64(SB), Z4
 #line 29 "main.go"
 	MOVQ 32(DI), BX
 #line 29 "main.go"
@@ -577,13 +566,9 @@ l42:
 l43:
 l45:
 #line 26 "main.go"
-	VPBROADCASTQ CX, Z0; VPADDQ Z17, Z0, Z5; VPADDQ Z16, Z0, Z4; VPADDQ Z15, Z0, Z6; VPADDQ Z14, Z0, Z3; VPADDQ Z13, Z0, Z7; VPADDQ Z12, Z0, Z1
+	MOVQ CX, BX; NEGQ BX; CMPQ BX, AX; CMOVQHI AX, BX; VPBROADCASTD BX, Z0; VPCMPD $0, Z0, Z8, K1; VPCMPD $0, Z0, Z7, K2; VPCMPD $0, Z0, Z6, K3
 #line 26 "main.go"
-	VPADDQ Z11, Z0, Z2; VPADDQ Z10, Z0, Z0; VPCMPQ $0, Z8, Z4, K2; VPCMPQ $0, Z8, Z3, K3; VPCMPQ $0, Z8, Z1, K6; VPCMPQ $0, Z8, Z2, K7
-#line 26 "main.go"
-	VPCMPQ $0, Z8, Z0, K5; VPCMPQ $0, Z8, Z5, K1; KUNPCKBW K1, K2, K4; VPCMPQ $0, Z8, Z6, K1; KUNPCKBW K1, K3, K3; VPCMPQ $0, Z8, Z7, K1
-#line 26 "main.go"
-	KUNPCKBW K1, K6, K1; KUNPCKBW K7, K5, K2; VMOVDQU32.Z Z9, K4, Z0; VMOVDQU32.Z Z9, K3, Z1; VMOVDQU32.Z Z9, K1, Z2; VMOVDQU32.Z Z9, K2, Z3
+	VPCMPD $0, Z0, Z5, K4; VMOVDQU32.Z Z4, K1, Z0; VMOVDQU32.Z Z4, K2, Z1; VMOVDQU32.Z Z4, K3, Z2; VMOVDQU32.Z Z4, K4, Z3
 #line 29 "main.go"
 	LEAQ (R12)(CX*4), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l46; VMOVUPS Z0, (R12)(CX*4); VMOVUPS Z1, 64(R12)(CX*4); VMOVUPS Z2, 128(R12)(CX*4)
 #line 29 "main.go"
@@ -615,30 +600,30 @@ l55:
 	VMOVUPS Z3, 192(SI)(CX*4)
 l57:
 #line 24 "main.go"
-	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l44; SUBQ $295, 24(SP); JGE l45; JMP l58
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l44; SUBQ $274, 32(SP); JGE l45; JMP l58
 l44:
 #line 24 "main.go"
-	CMPQ AX, 32(SP); JEQ l59; SUBQ 64(SP), CX; MOVQ 32(SP), AX; JMP l43
+	MOVQ 24(SP), BX; MOVQ 40(SP), R13; CMPQ BX, R13; JEQ l59; SUBQ 72(SP), CX; MOVQ R13, BX; MOVQ BX, 24(SP); JMP l43
 l59:
 #line 24 "main.go"
-	LEAQ 8(CX), R13; MOVQ 40(SP), BX; CMPQ BX, R13; JLE l60; MOVQ $1, BX; CMPB BX, $0; JEQ l60; MOVQ 40(SP), BX; LEAQ -64(BX), CX; JMP l43
+	LEAQ 8(CX), BX; MOVQ 48(SP), R13; CMPQ R13, BX; JLE l60; MOVQ $1, BX; CMPB BX, $0; JEQ l60; LEAQ -64(R13), CX; JMP l43
 l60:
 l41:
 #line 24 "main.go"
-	MOVQ CX, SI; MOVQ 24(SP), R13
+	MOVQ CX, R8; MOVQ 32(SP), R13
 l37:
 #line 24 "main.go"
-	CMPQ SI, 40(SP); JLT l61
+	CMPQ R8, 48(SP); JLT l61
 l62:
 #line 24 "main.go"
-	MOVQ 56(SP), BX; CMPQ BX, 72(SP); JGE l35; SUBQ $485, R13; JGE l36; JMP l69
+	MOVQ 64(SP), BX; CMPQ BX, 80(SP); JGE l35; SUBQ $461, R13; JGE l36; JMP l69
 l35:
 l34:
 #line 24 "main.go"
-	MOVQ 40(SP), CX; MOVQ 184(SP), DI; JMP l19
+	MOVQ 48(SP), DI; MOVQ 184(SP), R8; JMP l19
 l18:
 #line 24 "main.go"
-	MOVQ 104(SP), BX; CMPQ BX, 216(SP); JGE l3; SUBQ $861, R13; JGE l4; JMP l70
+	MOVQ 112(SP), BX; CMPQ BX, 224(SP); JGE l3; SUBQ $834, R13; JGE l4; JMP l70
 l3:
 #line 24 "main.go"
 	MOVQ task+0(FP), BX
@@ -653,47 +638,47 @@ l1:
 #line 24 "main.go"
 	MOVQ task+0(FP), DI
 #line 24 "main.go"
-	MOVQ 272(SP), BX; MOVQ BX, 136(DI); MOVQ 280(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ DX, 128(DI)
+	MOVQ 280(SP), BX; MOVQ BX, 136(DI); MOVQ 288(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ DX, 128(DI)
 #line 24 "main.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l5:
 #line 24 "main.go"
 	MOVQ task+0(FP), CX
 #line 24 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 200(SP); MOVQ 96(SP), R10; MOVQ $0, R9; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 168(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 208(SP); MOVQ 104(SP), R10; MOVQ $0, R9; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 192(SP)
 #line 24 "main.go"
 	MOVQ args+8(FP), SI
 #line 24 "main.go"
 	MOVQ (SI), R12; MOVQ 32(CX), DI; MOVQ R12, BX; IMULQ DI, BX; MOVQ R12, DX; IMULQ BX, DX; MOVQ DX, BX; NEGQ BX; MOVQ 16(SI), CX
 #line 24 "main.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 160(SP); LEAQ 524288(DI), BX; CMPQ BX, $1048576; SETLS AX; LEAQ 524288(R12), BX; CMPQ BX, $1048576; SETLS BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 168(SP); LEAQ 524288(DI), BX; CMPQ BX, $1048576; SETLS AX; LEAQ 524288(R12), BX; CMPQ BX, $1048576; SETLS BX
 #line 24 "main.go"
 	ANDQ BX, AX
 l8:
 #line 24 "main.go"
 	MOVQ R12, BX; IMULQ R10, BX; MOVQ BX, DI; NEGQ DI; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ AX, R8; ANDQ CX, R8
 #line 24 "main.go"
-	LEAQ (DX)(BX*1), SI; NEGQ SI; MOVQ $-288230376151711744, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 160(SP), BX; LEAQ (BX)(DI*1), DI
+	LEAQ (DX)(BX*1), SI; NEGQ SI; MOVQ $-288230376151711744, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 168(SP), BX; LEAQ (BX)(DI*1), DI
 #line 24 "main.go"
-	MOVQ $288230376151711744, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 168(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R11, SI
+	MOVQ $288230376151711744, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 192(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R11, SI
 #line 24 "main.go"
 	CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ R11, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, SI
 #line 24 "main.go"
-	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 136(SP); MOVQ SI, 128(SP)
+	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 144(SP); MOVQ SI, 136(SP)
 l9:
 #line 24 "main.go"
-	CMPQ DI, 136(SP); JNE l10; CMPQ SI, 128(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 144(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+	CMPQ DI, 144(SP); JNE l10; CMPQ SI, 136(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 152(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
 l11:
 l10:
 #line 24 "main.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 200(SP), R10; SUBQ R9, R10; MOVQ 96(SP), BX
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 208(SP), R10; SUBQ R9, R10; MOVQ 104(SP), BX
 #line 24 "main.go"
 	CMPQ BX, R10; JLT l8; JMP l6
 l13:
 #line 24 "main.go"
-	MOVQ 216(SP), BX; SUBQ 96(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 128(SP), BX; CMPQ BX, 136(SP); JLE l12; MOVQ 128(SP), BX; SUBQ 136(SP), BX
+	MOVQ 224(SP), BX; MOVQ 104(SP), DI; SUBQ DI, BX; CMPQ BX, $6; JLT l12; MOVQ 136(SP), SI; MOVQ 144(SP), CX; CMPQ SI, CX; JLE l12; MOVQ SI, BX
 #line 24 "main.go"
-	CMPQ BX, $64; JCS l12; MOVQ 96(SP), BX; LEAQ 6(BX), R9; MOVQ 136(SP), DI; MOVQ 128(SP), SI; MOVQ 144(SP), CX
+	SUBQ CX, BX; CMPQ BX, $64; JCS l12; LEAQ 6(DI), R9; MOVQ CX, DI; MOVQ 152(SP), CX
 l16:
 #line 24 "main.go"
 	MOVQ args+8(FP), R8
@@ -704,58 +689,58 @@ l16:
 #line 24 "main.go"
 	MOVQ 32(BX), R12; MOVQ R10, BX; IMULQ R12, BX; MOVQ R10, R11; IMULQ BX, R11; MOVQ DX, AX; NEGQ AX; MOVQ R11, BX; NEGQ BX; MOVQ 16(R8), R8
 #line 24 "main.go"
-	LEAQ (BX)(R8*1), BX; MOVQ BX, 80(SP); LEAQ 524288(R12), BX; CMPQ BX, $1048576; SETLS R12; LEAQ 524288(R10), BX; CMPQ BX, $1048576; SETLS BX
+	LEAQ (BX)(R8*1), BX; MOVQ BX, 88(SP); LEAQ 524288(R12), BX; CMPQ BX, $1048576; SETLS R12; LEAQ 524288(R10), BX; CMPQ BX, $1048576; SETLS BX
 #line 24 "main.go"
 	ANDQ BX, R12; LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R12; LEAQ (DX)(R11*1), R8; NEGQ R8
 #line 24 "main.go"
-	MOVQ $-288230376151711744, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 80(SP), BX; LEAQ (AX)(BX*1), BX; MOVQ $288230376151711744, R10
+	MOVQ $-288230376151711744, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 88(SP), BX; LEAQ (AX)(BX*1), BX; MOVQ $288230376151711744, R10
 #line 24 "main.go"
 	CMPQ BX, R10; CMOVQGT R10, BX; CMPQ DI, R8; CMOVQLT R8, DI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ DI, BX; CMPB R12, $0; CMOVQNE SI, BX
 #line 24 "main.go"
 	MOVQ BX, SI; LEAQ 1(CX), CX; CMPQ CX, R9; JGE l15; SUBQ $61, R13; JGE l16; JMP l17
 l15:
 #line 24 "main.go"
-	CMPQ SI, DI; JLE l12; MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, $64; JCS l12; MOVQ DI, 88(SP); MOVQ SI, 40(SP); MOVQ R9, 72(SP); JMP l14
+	CMPQ SI, DI; JLE l12; MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, $64; JCS l12; MOVQ DI, 96(SP); MOVQ SI, 48(SP); MOVQ R9, 80(SP); JMP l14
 l17:
 #line 24 "main.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 24 "main.go"
-	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l16
+	LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l16
 l28:
 #line 29 "main.go"
-	KMOVW K3, BX; MOVQ BX, 256(SP)
+	KMOVW K2, BX; MOVQ BX, 264(SP)
 l30:
 #line 29 "main.go"
-	TZCNTQ 256(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ BX, 280(SP); JCS l31
+	TZCNTQ 264(SP), BX; MOVQ BX, 232(SP); LEAQ (SI)(BX*1), BX; MOVQ BX, 280(SP); CMPQ BX, 288(SP); JCS l31; MOVQ 232(SP), BX; LEAQ (CX)(BX*1), CX
 #line 29 "main.go"
-	MOVQ 224(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
+	MOVQ $2, SI; JMP l1
 l31:
 #line 29 "main.go"
-	BLSRQ 256(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; MOVQ BX, 256(SP); MOVQ 208(SP), BX; CMPQ BX, $0; JNE l30; JMP l29
+	MOVQ 264(SP), BX; BLSRQ BX, AX; MOVQ AX, 216(SP); MOVQ AX, BX; MOVQ BX, 264(SP); CMPQ AX, $0; JNE l30; JMP l29
 l32:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	SUBQ 8(R14), R9; MOVQ 8(R14), R14; SUBQ R14, 192(SP); MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), R9; MOVQ 8(R14), R14; SUBQ R14, 200(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	ADDQ 8(R14), R9; MOVQ 8(R14), R14; ADDQ R14, 192(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l26
+	ADDQ 8(R14), R9; MOVQ 8(R14), R14; ADDQ R14, 200(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l26
 l33:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 192(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 8(R14), R14; SUBQ R14, 200(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 192(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l24
+	MOVQ 8(R14), R14; ADDQ R14, 200(SP); LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l24
 l38:
 #line 24 "main.go"
-	MOVQ 112(SP), BX; CMPQ BX, $6; JLT l37; MOVQ $1, BX; CMPB BX, $0; JEQ l37; MOVQ 152(SP), BX; MOVQ BX, 48(SP); JMP l39
+	MOVQ 120(SP), BX; CMPQ BX, $6; JLT l37; MOVQ $1, BX; CMPB BX, $0; JEQ l37; MOVQ 160(SP), BX; MOVQ BX, 56(SP); JMP l39
 l46:
 #line 29 "main.go"
 	VMOVNTPS Z0, (R12)(CX*4); VMOVNTPS Z1, 64(R12)(CX*4); VMOVNTPS Z2, 128(R12)(CX*4); VMOVNTPS Z3, 192(R12)(CX*4); JMP l47
@@ -783,18 +768,16 @@ resume3:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 8(R14), DI; ADDQ 8(R14), SI; LEAQ 447(SP), R14; ANDQ $-64, R14
+	ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 8(R14), DI; ADDQ 8(R14), SI; LEAQ 463(SP), R14; ANDQ $-64, R14
 #line 24 "main.go"
-	MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l45
+	MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l45
 l61:
 #line 24 "main.go"
-	MOVQ R13, R8; MOVQ SI, AX; MOVQ 40(SP), DI; MOVQ 48(SP), R10; MOVQ 56(SP), DX; MOVQ $16, R9
+	MOVQ R13, R9; MOVQ R8, AX; MOVQ 48(SP), R8; MOVQ 56(SP), R10; MOVQ 64(SP), DX; MOVQ $16, DI
 #line 24 "main.go"
-	VMOVUPS volley_igniteKernel_AVX512Data<>+0(SB), Z6
+	VMOVUPS volley_igniteKernel_AVX512Data<>+0(SB), Z2
 #line 26 "main.go"
-	VMOVUPS volley_igniteKernel_AVX512Data<>+64(SB), Z5; VMOVUPS volley_igniteKernel_AVX512Data<>+128(SB), Z4; VPXORD X2, X2, X2
-#line 26 "main.go"
-	VPBROADCASTQ volley_igniteKernel_AVX512Data<>+192(SB), Z3
+	VPXORD X0, X0, X0; VPADDD Z0, Z2, Z3; VPBROADCASTQ volley_igniteKernel_AVX512Data<>+64(SB), Z1
 #line 29 "main.go"
 	MOVQ task+0(FP), BX
 #line 29 "main.go"
@@ -810,21 +793,19 @@ l64:
 	LEAQ (R12)(R10*1), BX; IMULQ R11, BX; LEAQ (R13)(BX*4), SI
 l66:
 #line 24 "main.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z6, K3
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K2
 #line 26 "main.go"
-	VPBROADCASTQ CX, Z0; VPADDQ Z5, Z0, Z1; VPADDQ Z4, Z0, Z0; VPCMPQ $0, Z2, Z1, K2; VPCMPQ $0, Z2, Z0, K1; KUNPCKBW K2, K1, K1
-#line 26 "main.go"
-	VMOVDQU32.Z Z3, K1, Z0
+	MOVQ CX, BX; NEGQ BX; CMPQ BX, DI; CMOVQHI DI, BX; VPBROADCASTD BX, Z0; VPCMPD $0, Z0, Z3, K1; VMOVDQU32.Z Z1, K1, Z0
 #line 29 "main.go"
-	VMOVDQU32 Z0, K3, (SI)(CX*4)
+	VMOVDQU32 Z0, K2, (SI)(CX*4)
 #line 24 "main.go"
-	LEAQ 16(CX), CX; CMPQ CX, DI; JGE l65; SUBQ $38, R8; JGE l66; JMP l67
+	LEAQ 16(CX), CX; CMPQ CX, R8; JGE l65; SUBQ $35, R9; JGE l66; JMP l67
 l65:
 #line 24 "main.go"
-	LEAQ 1(R10), R10; CMPQ R10, DX; JGE l63; SUBQ $50, R8; JGE l64; JMP l68
+	LEAQ 1(R10), R10; CMPQ R10, DX; JGE l63; SUBQ $47, R9; JGE l64; JMP l68
 l63:
 #line 24 "main.go"
-	MOVQ R8, R13; JMP l62
+	MOVQ R9, R13; JMP l62
 l67:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
@@ -834,7 +815,7 @@ resume4:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	ADDQ 8(R14), R13; ADDQ 8(R14), SI; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l66
+	ADDQ 8(R14), R13; ADDQ 8(R14), SI; LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l66
 l68:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
@@ -844,42 +825,36 @@ resume5:
 #line 24 "main.go"
 	MOVQ args+8(FP), R14
 #line 24 "main.go"
-	ADDQ 8(R14), R13; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l64
+	ADDQ 8(R14), R13; LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l64
 l69:
 #line 24 "main.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 24 "main.go"
-	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l36
+	LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l36
 l70:
 #line 24 "main.go"
 	MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 24 "main.go"
-	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+	LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 24 "main.go"
-	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ R9, 296(SP); MOVQ CX, 304(SP); MOVQ DI, 312(SP); MOVQ SI, 320(SP); MOVQ DX, 328(SP); MOVQ R10, 336(SP)
+	LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ R9, 312(SP); MOVQ CX, 320(SP); MOVQ DI, 328(SP); MOVQ SI, 336(SP); MOVQ DX, 344(SP); MOVQ R8, 352(SP)
 #line 24 "main.go"
-	MOVQ R12, 344(SP); VMOVUPS Z6, 0(R14); VMOVUPS Z5, 64(R14); VMOVUPS Z4, 128(R14); VMOVUPS Z2, 192(R14); VMOVUPS Z3, 256(R14); MOVQ AX, 352(SP)
+	MOVQ R11, 360(SP); MOVQ R10, 368(SP); VMOVUPS Z1, 0(R14); VMOVUPS Z3, 64(R14); VMOVUPS Z2, 128(R14); MOVQ R12, 376(SP); MOVQ AX, 384(SP)
 #line 24 "main.go"
-	MOVQ R8, 360(SP); MOVQ R11, 368(SP); VMOVUPS Z17, 320(R14); VMOVUPS Z16, 384(R14); VMOVUPS Z15, 448(R14); VMOVUPS Z14, 512(R14)
-#line 24 "main.go"
-	VMOVUPS Z13, 576(R14); VMOVUPS Z12, 640(R14); VMOVUPS Z11, 704(R14); VMOVUPS Z10, 768(R14); VMOVUPS Z8, 832(R14); VMOVUPS Z9, 896(R14)
-#line 24 "main.go"
-	MOVQ R13, 376(SP)
+	VMOVUPS Z8, 192(R14); VMOVUPS Z7, 256(R14); VMOVUPS Z6, 320(R14); VMOVUPS Z5, 384(R14); VMOVUPS Z4, 448(R14); MOVQ R13, 392(SP)
 #line 24 "main.go"
 	MOVQ task+0(FP), AX
 #line 24 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ 296(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 463(SP), R14; ANDQ $-64, R14; MOVQ 312(SP), R9
 #line 24 "main.go"
-	MOVQ 304(SP), CX; MOVQ 312(SP), DI; MOVQ 320(SP), SI; MOVQ 328(SP), DX; MOVQ 336(SP), R10; MOVQ 344(SP), R12; VMOVUPS 0(R14), Z6
+	MOVQ 320(SP), CX; MOVQ 328(SP), DI; MOVQ 336(SP), SI; MOVQ 344(SP), DX; MOVQ 352(SP), R8; MOVQ 360(SP), R11; MOVQ 368(SP), R10
 #line 24 "main.go"
-	VMOVUPS 64(R14), Z5; VMOVUPS 128(R14), Z4; VMOVUPS 192(R14), Z2; VMOVUPS 256(R14), Z3; MOVQ 352(SP), AX; MOVQ 360(SP), R8; MOVQ 368(SP), R11
+	VMOVUPS 0(R14), Z1; VMOVUPS 64(R14), Z3; VMOVUPS 128(R14), Z2; MOVQ 376(SP), R12; MOVQ 384(SP), AX; VMOVUPS 192(R14), Z8; VMOVUPS 256(R14), Z7
 #line 24 "main.go"
-	VMOVUPS 320(R14), Z17; VMOVUPS 384(R14), Z16; VMOVUPS 448(R14), Z15; VMOVUPS 512(R14), Z14; VMOVUPS 576(R14), Z13; VMOVUPS 640(R14), Z12
-#line 24 "main.go"
-	VMOVUPS 704(R14), Z11; VMOVUPS 768(R14), Z10; VMOVUPS 832(R14), Z8; VMOVUPS 896(R14), Z9; MOVQ 376(SP), R13; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 320(R14), Z6; VMOVUPS 384(R14), Z5; VMOVUPS 448(R14), Z4; MOVQ 392(SP), R13; CMPQ 16(SP), $0; JEQ resume0
 #line 24 "main.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 24 "main.go"
@@ -897,211 +872,204 @@ DATA volley_diffuseKernel_AVX2Data<>+40(SB)/8, $0x3e8000003e800000
 GLOBL volley_diffuseKernel_AVX2Data<>(SB), RODATA|NOPTR, $48
 
 #line 34 "main.go"
-TEXT ·volley_diffuseKernel_AVX2(SB), 0, $1304-24
+TEXT ·volley_diffuseKernel_AVX2(SB), 0, $1136-24
 #line 34 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+#line 34 "main.go"
+	MOVQ args+8(FP), BX
+#line 34 "main.go"
+	MOVQ 40(BX), DI; SHLQ $2, DI; MOVQ 8(BX), R8; MOVQ 32(BX), SI; MOVQ R8, CX; SUBQ SI, CX; CMPQ DI, CX; SETLS CX; MOVQ 16(BX), BX; SHLQ $2, BX
+#line 34 "main.go"
+	SUBQ R8, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; MOVQ $1, BX; MOVQ BX, 352(SP); ANDQ $1, CX; MOVQ CX, 184(SP)
 #line 34 "main.go"
 	MOVQ task+0(FP), CX
 #line 34 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; MOVQ BX, 456(SP); MOVQ 296(SP), BX; MOVQ BX, 448(SP); MOVQ 296(SP), BX; MOVQ BX, 480(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 168(SP); MOVQ BX, 112(SP); MOVQ BX, 80(SP); MOVQ BX, 336(SP); MOVQ 24(CX), BX; MOVQ BX, 416(SP); MOVQ (CX), SI
 #line 34 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 536(SP); MOVQ (CX), BX; MOVQ BX, 560(SP); MOVQ 8(CX), BX; MOVQ BX, 520(SP); MOVQ 520(SP), CX; SUBQ 560(SP), CX
+	MOVQ SI, 392(SP); MOVQ 8(CX), BX; MOVQ BX, 344(SP); MOVQ BX, CX; SUBQ SI, CX; MOVQ $24, SI; MOVQ 352(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX
 #line 34 "main.go"
-	MOVQ $24, SI; MOVQ $4, BX; MOVQ BX, 512(SP); MOVQ 512(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 512(SP); MOVQ 512(SP), BX
-#line 34 "main.go"
-	LEAQ (BX)(BX*1), BX; MOVQ BX, 616(SP)
+	MOVQ BX, 352(SP); LEAQ (BX)(BX*1), BX; MOVQ BX, 408(SP)
 l4:
 #line 34 "main.go"
-	MOVQ 296(SP), BX; MOVQ BX, 288(SP); MOVQ 480(SP), BX; CMPQ BX, 288(SP); JLE l5
+	MOVQ 168(SP), CX; MOVQ CX, 176(SP); MOVQ 336(SP), BX; CMPQ BX, CX; JLE l5
 l6:
 #line 34 "main.go"
-	MOVQ 480(SP), SI; SUBQ 288(SP), SI; MOVQ 456(SP), BX; MOVQ BX, 200(SP); MOVQ 448(SP), BX; MOVQ BX, 176(SP); MOVQ 288(SP), BX; MOVQ 512(SP), CX
+	MOVQ 336(SP), DI; MOVQ DI, SI; MOVQ 176(SP), CX; SUBQ CX, SI; MOVQ 352(SP), BX; LEAQ (CX)(BX*1), BX; CMPQ SI, 408(SP); CMOVQLT DI, BX
 #line 34 "main.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; MOVQ 480(SP), CX; CMPQ SI, 616(SP); CMOVQLT CX, BX; MOVQ BX, 192(SP)
-#line 34 "main.go"
-	CMPQ SI, $4; JLT l13
+	MOVQ BX, 96(SP); MOVQ BX, 168(SP); MOVQ 392(SP), SI; MOVQ 112(SP), CX; MOVQ CX, R10; MOVQ 80(SP), BX; SUBQ CX, BX; MOVQ BX, 192(SP)
 l14:
-l12:
 #line 34 "main.go"
-	MOVQ 192(SP), BX; MOVQ BX, 296(SP); MOVQ 560(SP), CX; MOVQ 200(SP), R11; MOVQ 176(SP), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX
+	CMPQ SI, R10; JGE l15; MOVQ R9, 312(SP); MOVQ SI, 600(SP); MOVQ R10, R12; MOVQ 176(SP), BX; MOVQ BX, 360(SP); MOVQ 96(SP), BX
 #line 34 "main.go"
-	SUBQ 200(SP), BX; MOVQ BX, 336(SP)
-l19:
-#line 34 "main.go"
-	CMPQ CX, R11; JGE l20; MOVQ DX, 472(SP); MOVQ CX, 760(SP); MOVQ R11, AX; MOVQ 288(SP), BX; MOVQ BX, 504(SP); MOVQ 192(SP), BX
-#line 34 "main.go"
-	MOVQ BX, 752(SP); VMOVUPS volley_diffuseKernel_AVX2Data<>+0(SB), Y6
+	MOVQ BX, 592(SP); VMOVUPS volley_diffuseKernel_AVX2Data<>+0(SB), Y6
 #line 35 "main.go"
 	MOVQ task+0(FP), BX
 #line 35 "main.go"
-	MOVQ 32(BX), BX; MOVQ BX, 672(SP)
+	MOVQ 32(BX), BX
 #line 35 "main.go"
 	MOVQ args+8(FP), SI
 #line 35 "main.go"
-	MOVQ (SI), BX; MOVQ BX, 528(SP); MOVQ 672(SP), BX; IMULQ 528(SP), BX; MOVQ BX, 672(SP)
+	MOVQ (SI), CX; MOVQ CX, 368(SP); IMULQ CX, BX; MOVQ BX, 512(SP)
 #line 36 "main.go"
-	MOVQ 40(SI), BX; MOVQ BX, 792(SP); MOVQ $7, BX; MOVQ BX, 784(SP); MOVQ 792(SP), R8; MOVQ 784(SP), BX; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $7, R8
+	MOVQ 40(SI), R8; MOVQ R8, 632(SP); MOVQ $7, BX; MOVQ BX, 624(SP); CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $7, R8; MOVQ 32(SI), BX; MOVQ BX, 304(SP)
 #line 36 "main.go"
-	MOVQ 32(SI), BX; MOVQ BX, 464(SP); MOVQ 528(SP), BX; MOVQ BX, 664(SP); MOVQ 664(SP), BX; NEGQ BX; MOVQ BX, 664(SP); MOVQ 528(SP), BX
+	MOVQ CX, BX; NEGQ BX; MOVQ BX, 504(SP); MOVQ CX, BX; IMULQ CX, BX; MOVQ BX, 424(SP); NEGQ BX; MOVQ BX, 496(SP)
 #line 36 "main.go"
-	MOVQ BX, 576(SP); MOVQ 576(SP), BX; IMULQ 528(SP), BX; MOVQ BX, 576(SP); MOVQ 576(SP), BX; MOVQ BX, 656(SP); MOVQ 656(SP), BX; NEGQ BX
+	VPBROADCASTQ volley_diffuseKernel_AVX2Data<>+32(SB), Y5; VPBROADCASTQ volley_diffuseKernel_AVX2Data<>+40(SB), Y4; MOVQ 16(SI), CX
 #line 36 "main.go"
-	MOVQ BX, 656(SP); VPBROADCASTQ volley_diffuseKernel_AVX2Data<>+32(SB), Y5; VPBROADCASTQ volley_diffuseKernel_AVX2Data<>+40(SB), Y4
-#line 36 "main.go"
-	MOVQ 16(SI), BX; MOVQ BX, 800(SP); MOVQ 800(SP), BX; MOVQ BX, 488(SP); MOVQ 488(SP), BX; MOVQ 784(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX
-#line 36 "main.go"
-	MOVQ BX, 488(SP); MOVQ 488(SP), BX; SUBQ $7, BX; MOVQ BX, 488(SP); MOVQ 8(SI), BX; MOVQ BX, 680(SP)
-l24:
+	MOVQ CX, 640(SP); MOVQ 624(SP), BX; CMPQ CX, BX; CMOVQCS BX, CX; SUBQ $7, CX; MOVQ CX, 320(SP); MOVQ 8(SI), BX; MOVQ BX, 520(SP)
+l19:
 #line 34 "main.go"
-	MOVQ 760(SP), SI
+	MOVQ 600(SP), SI
 #line 35 "main.go"
-	MOVQ 672(SP), BX; MOVQ 504(SP), CX; LEAQ (BX)(CX*1), R10; IMULQ 528(SP), R10
+	MOVQ 512(SP), BX; MOVQ 360(SP), CX; LEAQ (BX)(CX*1), R11; MOVQ 368(SP), DI; IMULQ DI, R11
 #line 36 "main.go"
-	MOVQ 464(SP), BX; LEAQ (BX)(R10*4), R9; MOVQ 664(SP), BX; LEAQ (BX)(R10*1), BX; MOVQ BX, 824(SP); MOVQ 464(SP), BX; MOVQ 824(SP), CX
+	MOVQ 304(SP), CX; LEAQ (CX)(R11*4), R9; MOVQ 504(SP), BX; LEAQ (BX)(R11*1), BX; MOVQ BX, 648(SP); LEAQ (CX)(BX*4), BX; MOVQ BX, 256(SP)
 #line 36 "main.go"
-	LEAQ (BX)(CX*4), BX; MOVQ BX, 400(SP); MOVQ 528(SP), BX; LEAQ (BX)(R10*1), DX; MOVQ 464(SP), BX; LEAQ (BX)(DX*4), BX; MOVQ BX, 384(SP)
+	LEAQ (DI)(R11*1), AX; LEAQ (CX)(AX*4), BX; MOVQ BX, 240(SP); MOVQ 496(SP), BX; LEAQ (BX)(R11*1), DX; LEAQ (CX)(DX*4), BX; MOVQ BX, 216(SP)
 #line 36 "main.go"
-	MOVQ 656(SP), BX; LEAQ (BX)(R10*1), R13; MOVQ 464(SP), BX; LEAQ (BX)(R13*4), BX; MOVQ BX, 360(SP); MOVQ 576(SP), BX; LEAQ (BX)(R10*1), R12
-#line 36 "main.go"
-	MOVQ 464(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 352(SP); MOVQ 680(SP), BX; LEAQ (BX)(R10*4), BX; MOVQ BX, 344(SP)
-l26:
+	MOVQ 424(SP), BX; LEAQ (BX)(R11*1), R13; LEAQ (CX)(R13*4), BX; MOVQ BX, 208(SP); MOVQ 520(SP), BX; LEAQ (BX)(R11*4), BX; MOVQ BX, 200(SP)
+l21:
 #line 34 "main.go"
-	MOVQ AX, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y2
+	MOVQ R12, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y2
 #line 36 "main.go"
-	LEAQ (R10)(SI*1), DI; CMPQ R8, DI; JLS l28
+	LEAQ (R11)(SI*1), DI; CMPQ R8, DI; JLS l23
+l24:
+#line 36 "main.go"
+	VPMASKMOVD (R9)(SI*4), Y2, Y3; LEAQ -1(DI), BX; CMPQ R8, BX; JLS l28
 l29:
 #line 36 "main.go"
-	VPMASKMOVD (R9)(SI*4), Y2, Y3; LEAQ -1(DI), BX; CMPQ R8, BX; JLS l33
+	VPMASKMOVD -4(R9)(SI*4), Y2, Y1; LEAQ 1(DI), BX; CMPQ R8, BX; JLS l33
 l34:
 #line 36 "main.go"
-	VPMASKMOVD -4(R9)(SI*4), Y2, Y1; LEAQ 1(DI), BX; CMPQ R8, BX; JLS l38
+	VPMASKMOVD 4(R9)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y1; MOVQ 648(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R8, CX; JLS l38
 l39:
 #line 36 "main.go"
-	VPMASKMOVD 4(R9)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y1; MOVQ 824(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R8, CX; JLS l43
+	MOVQ 256(SP), BX; VPMASKMOVD (BX)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y1; LEAQ (AX)(SI*1), CX; CMPQ R8, CX; JLS l43
 l44:
 #line 36 "main.go"
-	MOVQ 400(SP), BX; VPMASKMOVD (BX)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y1; LEAQ (DX)(SI*1), CX; CMPQ R8, CX; JLS l48
+	MOVQ 240(SP), BX; VPMASKMOVD (BX)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y1; LEAQ (DX)(SI*1), CX; CMPQ R8, CX; JLS l48
 l49:
 #line 36 "main.go"
-	MOVQ 384(SP), BX; VPMASKMOVD (BX)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y1; LEAQ (R13)(SI*1), CX; CMPQ R8, CX; JLS l53
+	MOVQ 216(SP), BX; VPMASKMOVD (BX)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y1; LEAQ (R13)(SI*1), CX; CMPQ R8, CX; JLS l53
 l54:
 #line 36 "main.go"
-	MOVQ 360(SP), BX; VPMASKMOVD (BX)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y1; LEAQ (R12)(SI*1), CX; CMPQ R8, CX; JLS l58
+	MOVQ 208(SP), BX; VPMASKMOVD (BX)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y0; VMULPS Y5, Y0, Y0; VFMADD231PS Y3, Y4, Y0; MOVQ 320(SP), BX
+#line 36 "main.go"
+	CMPQ BX, DI; JLS l58
 l59:
 #line 36 "main.go"
-	MOVQ 352(SP), BX; VPMASKMOVD (BX)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y0; VMULPS Y5, Y0, Y0; VFMADD231PS Y3, Y4, Y0; MOVQ 488(SP), BX
-#line 36 "main.go"
-	CMPQ BX, DI; JLS l63
-l64:
-#line 36 "main.go"
-	MOVQ 344(SP), BX; VPMASKMOVD Y0, Y2, (BX)(SI*4)
+	MOVQ 200(SP), BX; VPMASKMOVD Y0, Y2, (BX)(SI*4)
 #line 34 "main.go"
-	LEAQ 8(SI), SI; CMPQ SI, AX; JGE l25; SUBQ $252, 472(SP); JGE l26; JMP l67
-l25:
-#line 34 "main.go"
-	MOVQ 504(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 504(SP); MOVQ 504(SP), BX; CMPQ BX, 752(SP); JGE l23; SUBQ $264, 472(SP); JGE l24; JMP l68
-l23:
-#line 34 "main.go"
-	MOVQ 472(SP), DX
+	LEAQ 8(SI), SI; CMPQ SI, R12; JGE l20; SUBQ $252, 312(SP); JGE l21; JMP l62
 l20:
 #line 34 "main.go"
-	CMPQ R11, 520(SP); JEQ l18; MOVQ 200(SP), BX; CMPQ BX, 176(SP); JGE l69; MOVQ 288(SP), BX; MOVQ BX, 136(SP)
-l71:
-#line 34 "main.go"
-	MOVQ 136(SP), BX; MOVQ BX, 128(SP); MOVQ 200(SP), CX; MOVQ 192(SP), BX; MOVQ BX, 136(SP); MOVQ 176(SP), BX; CMPQ BX, 200(SP); JLE l72
-#line 34 "main.go"
-	MOVQ 336(SP), BX; CMPQ BX, $8; JCS l72; MOVQ 192(SP), BX; SUBQ 128(SP), BX; CMPQ BX, $4; JLT l72; MOVQ 128(SP), BX; LEAQ 4(BX), BX
-#line 34 "main.go"
-	MOVQ BX, 136(SP); MOVQ DX, 88(SP); MOVQ 176(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 80(SP); MOVQ 128(SP), DI; CMPQ CX, 80(SP); JGE l76
-#line 34 "main.go"
-	MOVQ task+0(FP), SI
-#line 34 "main.go"
-	MOVQ 160(SI), BX; MOVQ BX, 96(SP)
-#line 35 "main.go"
-	MOVQ 32(SI), SI
-#line 35 "main.go"
-	MOVQ args+8(FP), BX
-#line 35 "main.go"
-	MOVQ (BX), R11; IMULQ R11, SI; LEAQ (DI)(SI*1), R13; IMULQ R11, R13
-#line 36 "main.go"
-	MOVQ args+8(FP), BX
-#line 36 "main.go"
-	MOVQ 32(BX), R12; LEAQ (R12)(R13*4), R10; LEAQ (R11)(R13*1), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; LEAQ (R12)(BX*4), R9; MOVQ R11, BX
-#line 36 "main.go"
-	SHLQ $1, BX; LEAQ (BX)(R13*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; LEAQ (R12)(BX*4), R8; IMUL3Q $3, R11, BX; LEAQ (BX)(R13*1), BX
-#line 36 "main.go"
-	MOVQ BX, 104(SP); MOVQ 104(SP), BX; LEAQ (R12)(BX*4), SI; MOVQ R13, BX; SUBQ R11, BX; LEAQ (R12)(BX*4), BX; MOVQ BX, 72(SP); MOVQ R11, BX
-#line 36 "main.go"
-	SHLQ $2, BX; LEAQ (BX)(R13*1), BX; LEAQ (R12)(BX*4), BX; MOVQ BX, 64(SP); MOVQ R11, DI; IMULQ R11, DI; MOVQ R13, BX; SUBQ DI, BX
-#line 36 "main.go"
-	LEAQ (R12)(BX*4), BX; MOVQ BX, 56(SP); MOVQ 120(SP), BX; SUBQ DI, BX; LEAQ (R12)(BX*4), BX; MOVQ BX, 48(SP); MOVQ 112(SP), BX; SUBQ DI, BX
-#line 36 "main.go"
-	LEAQ (R12)(BX*4), BX; MOVQ BX, 40(SP); MOVQ 104(SP), BX; SUBQ DI, BX; LEAQ (R12)(BX*4), BX; MOVQ BX, 32(SP); LEAQ (R13)(DI*1), BX
-#line 36 "main.go"
-	LEAQ (R12)(BX*4), BX; MOVQ BX, 24(SP); MOVQ 120(SP), BX; LEAQ (BX)(DI*1), BX; LEAQ (R12)(BX*4), BX; MOVQ BX, 808(SP); MOVQ 112(SP), BX
-#line 36 "main.go"
-	LEAQ (BX)(DI*1), BX; LEAQ (R12)(BX*4), AX; MOVQ 104(SP), BX; LEAQ (BX)(DI*1), BX; LEAQ (R12)(BX*4), DX
-#line 36 "main.go"
-	VPBROADCASTQ volley_diffuseKernel_AVX2Data<>+32(SB), Y13; VPBROADCASTQ volley_diffuseKernel_AVX2Data<>+40(SB), Y12
-#line 36 "main.go"
-	MOVQ args+8(FP), BX
-#line 36 "main.go"
-	MOVQ 8(BX), DI; LEAQ (DI)(R13*4), R13; MOVQ 120(SP), BX; LEAQ (DI)(BX*4), R12; MOVQ 112(SP), BX; LEAQ (DI)(BX*4), R11; MOVQ 104(SP), BX
-#line 36 "main.go"
-	LEAQ (DI)(BX*4), DI
-l78:
-#line 36 "main.go"
-	VMOVUPS (R10)(CX*4), Y10; VMOVUPS (R9)(CX*4), Y8; VMOVUPS (R8)(CX*4), Y9; VMOVUPS (SI)(CX*4), Y11; VMOVUPS -4(R10)(CX*4), Y4
-#line 36 "main.go"
-	VMOVUPS -4(R9)(CX*4), Y5; VMOVUPS -4(R8)(CX*4), Y6; VMOVUPS -4(SI)(CX*4), Y7; VMOVUPS 4(R10)(CX*4), Y0; VMOVUPS 4(R9)(CX*4), Y1
-#line 36 "main.go"
-	VMOVUPS 4(R8)(CX*4), Y2; VMOVUPS 4(SI)(CX*4), Y3; VADDPS Y0, Y4, Y4; VADDPS Y1, Y5, Y1; VADDPS Y2, Y6, Y2; VADDPS Y3, Y7, Y3; MOVQ 72(SP), BX
-#line 36 "main.go"
-	VMOVUPS (BX)(CX*4), Y0; VADDPS Y0, Y4, Y4; VADDPS Y10, Y1, Y1; VADDPS Y8, Y2, Y2; VADDPS Y9, Y3, Y3; MOVQ 64(SP), BX; VMOVUPS (BX)(CX*4), Y0
-#line 36 "main.go"
-	VADDPS Y8, Y4, Y4; VADDPS Y9, Y1, Y5; VADDPS Y11, Y2, Y6; VADDPS Y0, Y3, Y7; MOVQ 56(SP), BX; VMOVUPS (BX)(CX*4), Y3; MOVQ 48(SP), BX
-#line 36 "main.go"
-	VMOVUPS (BX)(CX*4), Y2; MOVQ 40(SP), BX; VMOVUPS (BX)(CX*4), Y1; MOVQ 32(SP), BX; VMOVUPS (BX)(CX*4), Y0; VADDPS Y3, Y4, Y4; VADDPS Y2, Y5, Y5
-#line 36 "main.go"
-	VADDPS Y1, Y6, Y6; VADDPS Y0, Y7, Y7; MOVQ 24(SP), BX; VMOVUPS (BX)(CX*4), Y3; MOVQ 808(SP), BX; VMOVUPS (BX)(CX*4), Y0
-#line 36 "main.go"
-	VMOVUPS (AX)(CX*4), Y1; VMOVUPS (DX)(CX*4), Y2; VADDPS Y3, Y4, Y3; VADDPS Y0, Y5, Y4; VADDPS Y1, Y6, Y5; VADDPS Y2, Y7, Y6; VMULPS Y13, Y3, Y0
-#line 36 "main.go"
-	VMULPS Y13, Y4, Y1; VMULPS Y13, Y5, Y2; VMULPS Y13, Y6, Y3; VFMADD231PS Y10, Y12, Y0; VFMADD231PS Y8, Y12, Y1; VFMADD231PS Y9, Y12, Y2
-#line 36 "main.go"
-	VFMADD231PS Y11, Y12, Y3; VMOVUPS Y0, (R13)(CX*4); VMOVUPS Y1, (R12)(CX*4); VMOVUPS Y2, (R11)(CX*4); VMOVUPS Y3, (DI)(CX*4)
-#line 34 "main.go"
-	MOVQ 96(SP), BX; CMPQ BX, $524288; JLE l79; MOVQ 24(SP), BX; PREFETCHT1 2048(BX)(CX*4); MOVQ 808(SP), BX; PREFETCHT1 2048(BX)(CX*4)
-#line 34 "main.go"
-	PREFETCHT1 2048(AX)(CX*4); PREFETCHT1 2048(DX)(CX*4); PREFETCHT1 2048(R13)(CX*4); PREFETCHT1 2048(R12)(CX*4); PREFETCHT1 2048(R11)(CX*4)
-#line 34 "main.go"
-	PREFETCHT1 2048(DI)(CX*4)
-l79:
-#line 34 "main.go"
-	LEAQ 8(CX), CX; CMPQ CX, 80(SP); JGE l77; SUBQ $135, 88(SP); JGE l78; JMP l80
-l77:
-l76:
-#line 34 "main.go"
-	MOVQ 88(SP), DX
-l72:
-#line 34 "main.go"
-	CMPQ CX, 176(SP); JLT l81
-l82:
-#line 34 "main.go"
-	MOVQ 136(SP), BX; CMPQ BX, 192(SP); JGE l70; SUBQ $281, DX; JGE l71; JMP l89
-l70:
-l69:
-#line 34 "main.go"
-	MOVQ 176(SP), CX; MOVQ 520(SP), R11; JMP l19
+	MOVQ 360(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 360(SP); CMPQ BX, 592(SP); JGE l18; SUBQ $264, 312(SP); JGE l19; JMP l63
 l18:
 #line 34 "main.go"
-	MOVQ 296(SP), BX; CMPQ BX, 536(SP); JGE l3; SUBQ $905, DX; JGE l4; JMP l90
+	MOVQ 312(SP), R9
+l15:
+#line 34 "main.go"
+	CMPQ R10, 344(SP); JEQ l13; MOVQ 112(SP), BX; CMPQ BX, 80(SP); JGE l64; MOVQ 176(SP), BX; MOVQ BX, 56(SP)
+l66:
+#line 34 "main.go"
+	MOVQ 112(SP), CX; MOVQ CX, R8; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ 96(SP), BX; MOVQ BX, 56(SP); MOVQ 80(SP), DI; CMPQ DI, CX; JLE l67
+#line 34 "main.go"
+	MOVQ 192(SP), BX; CMPQ BX, $32; JCS l67; MOVQ 64(SP), SI; LEAQ 1(SI), BX; MOVQ BX, 56(SP); MOVQ R9, 32(SP); MOVQ R8, CX; LEAQ -31(DI), BX
+#line 34 "main.go"
+	MOVQ BX, 40(SP); MOVQ SI, R8; CMPQ CX, BX; JGE l69; MOVQ 40(SP), BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, 48(SP)
+#line 34 "main.go"
+	MOVQ args+8(FP), DI
+#line 34 "main.go"
+	MOVQ (DI), SI
+#line 34 "main.go"
+	MOVQ task+0(FP), BX
+#line 34 "main.go"
+	MOVQ 32(BX), BX; IMULQ SI, BX; LEAQ (R8)(BX*1), BX; IMULQ SI, BX; MOVQ 8(DI), DI; MOVQ CX, SI; SHLQ $2, SI; SHLQ $2, BX; LEAQ (SI)(BX*1), BX
+#line 34 "main.go"
+	LEAQ (BX)(DI*1), SI; ANDQ $63, SI; SHRQ $2, SI; CMPQ SI, $0; JEQ l70; LEAQ 96(CX), DI; MOVQ 80(SP), BX; CMPQ BX, DI; JLT l70
+#line 34 "main.go"
+	CMPB 184(SP), $0; JEQ l70; MOVQ CX, 24(SP); MOVQ SI, 48(SP)
+l70:
+#line 34 "main.go"
+	MOVQ task+0(FP), BX
+#line 34 "main.go"
+	MOVQ 160(BX), AX; CMPQ AX, $4194304; SETGT DI; MOVQ 168(BX), SI; CMPQ SI, $3840; SETGT SI; ANDQ SI, DI; MOVQ $31, SI; MOVQ $-1, DX
+#line 34 "main.go"
+	CMPB DI, $0; CMOVQNE SI, DX
+#line 35 "main.go"
+	MOVQ 32(BX), SI
+#line 35 "main.go"
+	MOVQ args+8(FP), R13
+#line 35 "main.go"
+	MOVQ (R13), BX; IMULQ BX, SI; LEAQ (R8)(SI*1), R12; IMULQ BX, R12
+#line 36 "main.go"
+	MOVQ 32(R13), R8; LEAQ (R8)(R12*4), SI; MOVQ R12, DI; SUBQ BX, DI; LEAQ (R8)(DI*4), R11; LEAQ (BX)(R12*1), DI; LEAQ (R8)(DI*4), R10
+#line 36 "main.go"
+	MOVQ BX, DI; IMULQ BX, DI; MOVQ R12, BX; SUBQ DI, BX; LEAQ (R8)(BX*4), R9; LEAQ (R12)(DI*1), BX; LEAQ (R8)(BX*4), R8
+#line 36 "main.go"
+	VPBROADCASTQ volley_diffuseKernel_AVX2Data<>+32(SB), Y9; VPBROADCASTQ volley_diffuseKernel_AVX2Data<>+40(SB), Y8; MOVQ 8(R13), BX
+#line 36 "main.go"
+	LEAQ (BX)(R12*4), DI
+l71:
+l73:
+#line 36 "main.go"
+	VMOVUPS (SI)(CX*4), Y10; VMOVUPS 32(SI)(CX*4), Y11; VMOVUPS 64(SI)(CX*4), Y12; VMOVUPS 96(SI)(CX*4), Y13; VMOVUPS -4(SI)(CX*4), Y4
+#line 36 "main.go"
+	VMOVUPS 28(SI)(CX*4), Y5; VMOVUPS 60(SI)(CX*4), Y6; VMOVUPS 92(SI)(CX*4), Y7; VMOVUPS 4(SI)(CX*4), Y0; VMOVUPS 36(SI)(CX*4), Y1
+#line 36 "main.go"
+	VMOVUPS 68(SI)(CX*4), Y2; VMOVUPS 100(SI)(CX*4), Y3; VADDPS Y0, Y4, Y4; VADDPS Y1, Y5, Y5; VADDPS Y2, Y6, Y6; VADDPS Y3, Y7, Y7
+#line 36 "main.go"
+	VMOVUPS (R11)(CX*4), Y0; VMOVUPS 32(R11)(CX*4), Y1; VMOVUPS 64(R11)(CX*4), Y2; VMOVUPS 96(R11)(CX*4), Y3; VADDPS Y0, Y4, Y4; VADDPS Y1, Y5, Y5
+#line 36 "main.go"
+	VADDPS Y2, Y6, Y6; VADDPS Y3, Y7, Y7; VMOVUPS (R10)(CX*4), Y0; VMOVUPS 32(R10)(CX*4), Y1; VMOVUPS 64(R10)(CX*4), Y2; VMOVUPS 96(R10)(CX*4), Y3
+#line 36 "main.go"
+	VADDPS Y0, Y4, Y4; VADDPS Y1, Y5, Y5; VADDPS Y2, Y6, Y6; VADDPS Y3, Y7, Y7; VMOVUPS (R9)(CX*4), Y0; VMOVUPS 32(R9)(CX*4), Y1
+#line 36 "main.go"
+	VMOVUPS 64(R9)(CX*4), Y2; VMOVUPS 96(R9)(CX*4), Y3; VADDPS Y0, Y4, Y4; VADDPS Y1, Y5, Y5; VADDPS Y2, Y6, Y6; VADDPS Y3, Y7, Y7
+#line 36 "main.go"
+	VMOVUPS (R8)(CX*4), Y0; VMOVUPS 32(R8)(CX*4), Y1; VMOVUPS 64(R8)(CX*4), Y2; VMOVUPS 96(R8)(CX*4), Y3; VADDPS Y0, Y4, Y0; VADDPS Y1, Y5, Y1
+#line 36 "main.go"
+	VADDPS Y2, Y6, Y2; VADDPS Y3, Y7, Y3; VMULPS Y9, Y0, Y0; VMULPS Y9, Y1, Y1; VMULPS Y9, Y2, Y2; VMULPS Y9, Y3, Y3; VFMADD231PS Y10, Y8, Y0
+#line 36 "main.go"
+	VFMADD231PS Y11, Y8, Y1; VFMADD231PS Y12, Y8, Y2; VFMADD231PS Y13, Y8, Y3; LEAQ (DI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l74
+#line 36 "main.go"
+	VMOVUPS Y0, (DI)(CX*4); VMOVUPS Y1, 32(DI)(CX*4); VMOVUPS Y2, 64(DI)(CX*4); VMOVUPS Y3, 96(DI)(CX*4)
+l75:
+#line 34 "main.go"
+	CMPQ AX, $524288; JLE l76; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4)
+l76:
+#line 34 "main.go"
+	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l72; SUBQ $164, 32(SP); JGE l73; JMP l77
+l72:
+#line 34 "main.go"
+	MOVQ 24(SP), BX; MOVQ 40(SP), R12; CMPQ BX, R12; JEQ l78; SUBQ 48(SP), CX; MOVQ R12, BX; MOVQ BX, 24(SP); JMP l71
+l78:
+#line 34 "main.go"
+	MOVQ 80(SP), BX; CMPQ BX, CX; JLE l79; CMPB 184(SP), $0; JEQ l79; LEAQ -32(BX), CX; JMP l71
+l79:
+l69:
+#line 34 "main.go"
+	MOVQ CX, R8; MOVQ 32(SP), R9
+l67:
+#line 34 "main.go"
+	CMPQ R8, 80(SP); JLT l80
+l81:
+#line 34 "main.go"
+	MOVQ 56(SP), BX; CMPQ BX, 96(SP); JGE l65; SUBQ $368, R9; JGE l66; JMP l88
+l65:
+l64:
+#line 34 "main.go"
+	MOVQ 80(SP), SI; MOVQ 344(SP), R10; JMP l14
+l13:
+#line 34 "main.go"
+	MOVQ 168(SP), BX; CMPQ BX, 416(SP); JGE l3; SUBQ $845, R9; JGE l4; JMP l89
 l3:
 #line 34 "main.go"
 	MOVQ task+0(FP), BX
 #line 34 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l91; MFENCE
-l91:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l90; MFENCE
+l90:
 #line 34 "main.go"
 	MOVQ $0, BX
 #line 34 "main.go"
@@ -1110,384 +1078,268 @@ l1:
 #line 34 "main.go"
 	MOVQ task+0(FP), SI
 #line 34 "main.go"
-	MOVQ 568(SP), BX; MOVQ BX, 136(SI); MOVQ 792(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 504(SP), BX; MOVQ BX, 128(SI); MOVQ 784(SP), BX
+	MOVQ 400(SP), BX; MOVQ BX, 136(SI); MOVQ 632(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 360(SP), BX; MOVQ BX, 128(SI); MOVQ 624(SP), BX
 #line 34 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l5:
 #line 34 "main.go"
 	MOVQ task+0(FP), CX
 #line 34 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 552(SP); MOVQ 288(SP), R11; MOVQ $0, R9; MOVQ 8(CX), BX; MOVQ BX, 392(SP); MOVQ (CX), BX; MOVQ BX, 544(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 384(SP); MOVQ 176(SP), R12; MOVQ $0, R10; MOVQ 8(CX), BX; MOVQ BX, 248(SP); MOVQ (CX), BX; MOVQ BX, 376(SP)
 #line 34 "main.go"
 	MOVQ args+8(FP), R8
 #line 34 "main.go"
-	MOVQ (R8), R12; MOVQ 32(CX), BX; MOVQ BX, 328(SP); MOVQ R12, BX; IMULQ 328(SP), BX; MOVQ R12, R10; IMULQ BX, R10; MOVQ R10, SI; NEGQ SI
+	MOVQ (R8), R13; MOVQ 32(CX), CX; MOVQ CX, 160(SP); MOVQ R13, BX; IMULQ CX, BX; MOVQ R13, R11; IMULQ BX, R11; MOVQ R11, SI; NEGQ SI
 #line 34 "main.go"
-	MOVQ 40(R8), DI; LEAQ (SI)(DI*1), BX; MOVQ BX, 312(SP); MOVQ R10, R13; SUBQ R12, R13; LEAQ (R12)(SI*1), BX; LEAQ (DI)(BX*1), BX
+	MOVQ 40(R8), DI; LEAQ (SI)(DI*1), BX; MOVQ BX, 144(SP); MOVQ R11, AX; SUBQ R13, AX; LEAQ (R13)(SI*1), BX; LEAQ (DI)(BX*1), BX
 #line 34 "main.go"
-	MOVQ BX, 424(SP); LEAQ (R12)(R10*1), BX; MOVQ BX, 440(SP); MOVQ SI, BX; SUBQ R12, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 432(SP); MOVQ R12, CX
+	MOVQ BX, 280(SP); LEAQ (R13)(R11*1), BX; MOVQ BX, 296(SP); MOVQ SI, BX; SUBQ R13, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 288(SP); MOVQ R13, CX
 #line 34 "main.go"
-	IMULQ R12, CX; MOVQ R10, AX; SUBQ CX, AX; LEAQ (SI)(CX*1), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 368(SP); LEAQ (R10)(CX*1), BX; MOVQ BX, 408(SP)
+	IMULQ R13, CX; MOVQ R11, DX; SUBQ CX, DX; LEAQ (SI)(CX*1), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 224(SP); LEAQ (R11)(CX*1), BX; MOVQ BX, 264(SP)
 #line 34 "main.go"
-	MOVQ SI, BX; SUBQ CX, BX; LEAQ (DI)(BX*1), DI; MOVQ 16(R8), BX; LEAQ (SI)(BX*1), SI; MOVQ 328(SP), BX; LEAQ 524288(BX), BX
+	MOVQ SI, BX; SUBQ CX, BX; LEAQ (DI)(BX*1), DI; MOVQ 16(R8), BX; LEAQ (SI)(BX*1), SI; MOVQ 160(SP), BX; LEAQ 524288(BX), BX
 #line 34 "main.go"
-	CMPQ BX, $1048576; SETLS BX; MOVQ BX, 496(SP); LEAQ 524288(R12), BX; CMPQ BX, $1048576; SETLS CX; MOVQ 496(SP), BX; ANDQ CX, BX
+	CMPQ BX, $1048576; SETLS BX; LEAQ 524288(R13), CX; CMPQ CX, $1048576; SETLS CX; ANDQ CX, BX; MOVQ BX, 328(SP); LEAQ 1(AX), BX
 #line 34 "main.go"
-	MOVQ BX, 496(SP); LEAQ 1(R13), BX; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 424(SP), BX; LEAQ 1(BX), CX; MOVQ 312(SP), BX
+	CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 280(SP), BX; LEAQ 1(BX), BX; MOVQ 144(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 296(SP), BX
 #line 34 "main.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 312(SP); MOVQ 440(SP), BX; LEAQ 1(BX), BX; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 432(SP), BX
+	LEAQ 1(BX), BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 288(SP), BX; LEAQ 1(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 1(DX), BX
 #line 34 "main.go"
-	LEAQ 1(BX), CX; MOVQ 312(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 312(SP); LEAQ 1(AX), BX; CMPQ R10, BX; CMOVQGT BX, R10
+	CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 224(SP), BX; LEAQ 1(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 264(SP), BX; LEAQ 1(BX), BX
 #line 34 "main.go"
-	MOVQ 368(SP), BX; LEAQ 1(BX), CX; MOVQ 312(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 312(SP); MOVQ 408(SP), BX; LEAQ 1(BX), BX
+	CMPQ R11, BX; CMOVQGT BX, R11; LEAQ 1(DI), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 1(SI), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ CX, 144(SP)
 #line 34 "main.go"
-	CMPQ R10, BX; CMOVQGT BX, R10; LEAQ 1(DI), CX; MOVQ 312(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 312(SP); LEAQ 1(SI), CX
-#line 34 "main.go"
-	MOVQ 312(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 312(SP); MOVQ $-288230376151711744, AX; MOVQ $288230376151711744, R13
+	MOVQ $-288230376151711744, AX; MOVQ $288230376151711744, DX
 l8:
 #line 34 "main.go"
-	MOVQ R12, BX; IMULQ R11, BX; MOVQ BX, DI; NEGQ DI; LEAQ 536870912(R11), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 496(SP), R8; ANDQ CX, R8
+	MOVQ R13, BX; IMULQ R12, BX; MOVQ BX, DI; NEGQ DI; LEAQ 536870912(R12), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 328(SP), R8; ANDQ CX, R8
 #line 34 "main.go"
-	LEAQ (R10)(BX*1), BX; NEGQ BX; LEAQ 1(BX), SI; CMPQ SI, AX; CMOVQLT AX, SI; MOVQ 312(SP), BX; LEAQ (BX)(DI*1), BX; LEAQ -1(BX), BX
+	LEAQ (R11)(BX*1), BX; NEGQ BX; LEAQ 1(BX), SI; CMPQ SI, AX; CMOVQLT AX, SI; MOVQ 144(SP), BX; LEAQ (BX)(DI*1), BX; LEAQ -1(BX), BX
 #line 34 "main.go"
-	CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 544(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 392(SP), SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX
+	CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 376(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 248(SP), DI; MOVQ DI, SI; CMPQ SI, BX; CMOVQGT BX, SI
 #line 34 "main.go"
-	CMPB R8, $0; CMOVQNE SI, BX; MOVQ 392(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ 392(SP), SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9
+	MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ DI, SI; CMPQ CX, BX; CMOVQLT CX, SI; CMPQ CX, BX; CMOVQLT BX, DI; CMPQ R10, $0; JNE l9
 #line 34 "main.go"
-	MOVQ DI, 456(SP); MOVQ SI, 448(SP)
+	MOVQ SI, 112(SP); MOVQ DI, 80(SP)
 l9:
 #line 34 "main.go"
-	CMPQ DI, 456(SP); JNE l10; CMPQ SI, 448(SP); JNE l11; LEAQ 1(R11), BX; MOVQ BX, 480(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+	CMPQ SI, 112(SP); JNE l10; CMPQ DI, 80(SP); JNE l11; LEAQ 1(R12), BX; MOVQ BX, 336(SP); CMPQ R10, $0; JNE l6; CMPQ SI, DI; JEQ l6
 l11:
 l10:
 #line 34 "main.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 552(SP), R11; SUBQ R9, R11; MOVQ 288(SP), BX
+	CMPQ R10, $4; JEQ l6; LEAQ (R10)(R10*1), R10; MOVQ $1, BX; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 384(SP), R12; SUBQ R10, R12; MOVQ 176(SP), BX
 #line 34 "main.go"
-	CMPQ BX, R11; JLT l8; JMP l6
-l13:
-#line 34 "main.go"
-	MOVQ 536(SP), BX; SUBQ 288(SP), BX; CMPQ BX, $4; JLT l12; MOVQ 448(SP), BX; CMPQ BX, 456(SP); JLE l12; MOVQ 448(SP), BX; SUBQ 456(SP), BX
-#line 34 "main.go"
-	CMPQ BX, $8; JCS l12; MOVQ 288(SP), BX; LEAQ 4(BX), R13; MOVQ 456(SP), R12; MOVQ 448(SP), R10; MOVQ 480(SP), SI
-l16:
-#line 34 "main.go"
-	MOVQ args+8(FP), BX
-#line 34 "main.go"
-	MOVQ (BX), R8; MOVQ R8, 216(SP); MOVQ 216(SP), BX; IMULQ SI, BX; MOVQ BX, 216(SP)
-#line 34 "main.go"
-	MOVQ task+0(FP), BX
-#line 34 "main.go"
-	MOVQ 32(BX), BX; MOVQ BX, 184(SP); MOVQ R8, BX; IMULQ 184(SP), BX; MOVQ R8, R11; IMULQ BX, R11; MOVQ 216(SP), BX; MOVQ BX, 272(SP)
-#line 34 "main.go"
-	MOVQ 272(SP), BX; NEGQ BX; MOVQ BX, 272(SP); MOVQ R11, DI; NEGQ DI
-#line 34 "main.go"
-	MOVQ args+8(FP), BX
-#line 34 "main.go"
-	MOVQ 40(BX), R9; LEAQ (DI)(R9*1), AX; MOVQ R11, 168(SP); MOVQ 168(SP), BX; SUBQ R8, BX; MOVQ BX, 168(SP); LEAQ (R8)(DI*1), BX
-#line 34 "main.go"
-	LEAQ (R9)(BX*1), BX; MOVQ BX, 232(SP); LEAQ (R8)(R11*1), BX; MOVQ BX, 248(SP); MOVQ DI, BX; SUBQ R8, BX; LEAQ (R9)(BX*1), BX; MOVQ BX, 240(SP)
-#line 34 "main.go"
-	MOVQ R8, CX; IMULQ R8, CX; MOVQ R11, 160(SP); MOVQ 160(SP), BX; SUBQ CX, BX; MOVQ BX, 160(SP); LEAQ (DI)(CX*1), BX; LEAQ (R9)(BX*1), BX
-#line 34 "main.go"
-	MOVQ BX, 208(SP); LEAQ (R11)(CX*1), BX; MOVQ BX, 224(SP); MOVQ DI, BX; SUBQ CX, BX; LEAQ (R9)(BX*1), BX; MOVQ BX, 816(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), BX
-#line 34 "main.go"
-	MOVQ 16(BX), BX; LEAQ (DI)(BX*1), CX; MOVQ 184(SP), BX; LEAQ 524288(BX), BX; CMPQ BX, $1048576; SETLS R9; LEAQ 524288(R8), BX
-#line 34 "main.go"
-	CMPQ BX, $1048576; SETLS BX; ANDQ BX, R9; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; MOVQ 168(SP), BX
-#line 34 "main.go"
-	LEAQ 1(BX), BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 232(SP), BX; LEAQ 1(BX), BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 248(SP), BX; LEAQ 1(BX), BX
-#line 34 "main.go"
-	CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 240(SP), BX; LEAQ 1(BX), BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 160(SP), BX; LEAQ 1(BX), BX
-#line 34 "main.go"
-	CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 208(SP), BX; LEAQ 1(BX), BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 224(SP), BX; LEAQ 1(BX), BX
-#line 34 "main.go"
-	CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 816(SP), BX; LEAQ 1(BX), BX; CMPQ AX, BX; CMOVQGT BX, AX; LEAQ 1(CX), BX; CMPQ AX, BX; CMOVQGT BX, AX
-#line 34 "main.go"
-	MOVQ 216(SP), BX; LEAQ (BX)(R11*1), BX; NEGQ BX; LEAQ 1(BX), DI; MOVQ $-288230376151711744, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 272(SP), BX
-#line 34 "main.go"
-	LEAQ (BX)(AX*1), BX; LEAQ -1(BX), BX; MOVQ $288230376151711744, CX; CMPQ BX, CX; CMOVQGT CX, BX; CMPQ R12, DI; CMOVQLT DI, R12
-#line 34 "main.go"
-	CMPQ R10, BX; CMOVQGT BX, R10; MOVQ R12, BX; CMPB R9, $0; CMOVQNE R10, BX; MOVQ BX, R10; LEAQ 1(SI), SI; CMPQ SI, R13; JGE l15
-#line 34 "main.go"
-	SUBQ $108, DX; JGE l16; JMP l17
-l15:
-#line 34 "main.go"
-	CMPQ R10, R12; JLE l12; MOVQ R10, BX; SUBQ R12, BX; CMPQ BX, $8; JCS l12; MOVQ R12, 200(SP); MOVQ R10, 176(SP); MOVQ R13, 192(SP); JMP l14
-l17:
-#line 34 "main.go"
-	MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 34 "main.go"
-	LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
+	CMPQ BX, R12; JLT l8; JMP l6
+l23:
+#line 36 "main.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 544(SP)
+l25:
+#line 36 "main.go"
+	TZCNTQ 544(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l26; LEAQ (SI)(CX*1), CX; MOVQ $2, BX; MOVQ BX, 624(SP)
+#line 36 "main.go"
+	JMP l1
+l26:
+#line 36 "main.go"
+	MOVQ 544(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 544(SP); CMPQ CX, $0; JNE l25; JMP l24
 l28:
 #line 36 "main.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 704(SP)
+	VMOVMSKPS Y2, BX; MOVQ BX, 608(SP)
 l30:
 #line 36 "main.go"
-	TZCNTQ 704(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 568(SP); MOVQ 568(SP), BX; CMPQ BX, 792(SP); JCS l31; LEAQ (SI)(CX*1), CX; MOVQ $2, BX
+	TZCNTQ 608(SP), CX; LEAQ (DI)(CX*1), BX; LEAQ -1(BX), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l31; LEAQ (SI)(CX*1), CX; MOVQ $3, BX
 #line 36 "main.go"
-	MOVQ BX, 784(SP); JMP l1
+	MOVQ BX, 624(SP); JMP l1
 l31:
 #line 36 "main.go"
-	BLSRQ 704(SP), BX; MOVQ BX, 704(SP); CMPQ BX, $0; JNE l30; JMP l29
+	MOVQ 608(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 608(SP); CMPQ CX, $0; JNE l30; JMP l29
 l33:
 #line 36 "main.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 768(SP)
+	VMOVMSKPS Y2, BX; MOVQ BX, 616(SP)
 l35:
 #line 36 "main.go"
-	TZCNTQ 768(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 688(SP); MOVQ 688(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 568(SP); MOVQ 568(SP), BX
+	TZCNTQ 616(SP), CX; LEAQ (DI)(CX*1), BX; LEAQ 1(BX), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l36; LEAQ (SI)(CX*1), CX; MOVQ $4, BX
 #line 36 "main.go"
-	CMPQ BX, 792(SP); JCS l36; LEAQ (SI)(CX*1), CX; MOVQ $3, BX; MOVQ BX, 784(SP); JMP l1
+	MOVQ BX, 624(SP); JMP l1
 l36:
 #line 36 "main.go"
-	BLSRQ 768(SP), BX; MOVQ BX, 768(SP); CMPQ BX, $0; JNE l35; JMP l34
+	MOVQ 616(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 616(SP); CMPQ CX, $0; JNE l35; JMP l34
 l38:
 #line 36 "main.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 776(SP)
+	VMOVMSKPS Y2, BX; MOVQ BX, 552(SP)
 l40:
 #line 36 "main.go"
-	TZCNTQ 776(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 696(SP); MOVQ 696(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 568(SP); MOVQ 568(SP), BX
+	TZCNTQ 552(SP), BX; MOVQ BX, 464(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l41; MOVQ 464(SP), BX; LEAQ (SI)(BX*1), CX
 #line 36 "main.go"
-	CMPQ BX, 792(SP); JCS l41; LEAQ (SI)(CX*1), CX; MOVQ $4, BX; MOVQ BX, 784(SP); JMP l1
+	MOVQ $5, BX; MOVQ BX, 624(SP); JMP l1
 l41:
 #line 36 "main.go"
-	BLSRQ 776(SP), BX; MOVQ BX, 776(SP); CMPQ BX, $0; JNE l40; JMP l39
+	MOVQ 552(SP), BX; BLSRQ BX, BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; MOVQ BX, 552(SP); MOVQ 432(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
 l43:
 #line 36 "main.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 712(SP)
+	VMOVMSKPS Y2, BX; MOVQ BX, 560(SP)
 l45:
 #line 36 "main.go"
-	TZCNTQ 712(SP), BX; MOVQ BX, 624(SP); MOVQ 624(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 568(SP); MOVQ 568(SP), BX; CMPQ BX, 792(SP); JCS l46
+	TZCNTQ 560(SP), BX; MOVQ BX, 472(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l46; MOVQ 472(SP), BX; LEAQ (SI)(BX*1), CX
 #line 36 "main.go"
-	MOVQ 624(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $5, BX; MOVQ BX, 784(SP); JMP l1
+	MOVQ $6, BX; MOVQ BX, 624(SP); JMP l1
 l46:
 #line 36 "main.go"
-	BLSRQ 712(SP), BX; MOVQ BX, 584(SP); MOVQ 584(SP), BX; MOVQ BX, 712(SP); MOVQ 584(SP), BX; CMPQ BX, $0; JNE l45; JMP l44
+	MOVQ 560(SP), BX; BLSRQ BX, BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; MOVQ BX, 560(SP); MOVQ 440(SP), BX; CMPQ BX, $0; JNE l45; JMP l44
 l48:
 #line 36 "main.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 720(SP)
+	VMOVMSKPS Y2, BX; MOVQ BX, 568(SP)
 l50:
 #line 36 "main.go"
-	TZCNTQ 720(SP), BX; MOVQ BX, 632(SP); MOVQ 632(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 568(SP); MOVQ 568(SP), BX; CMPQ BX, 792(SP); JCS l51
+	TZCNTQ 568(SP), BX; MOVQ BX, 480(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l51; MOVQ 480(SP), BX; LEAQ (SI)(BX*1), CX
 #line 36 "main.go"
-	MOVQ 632(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $6, BX; MOVQ BX, 784(SP); JMP l1
+	JMP l1
 l51:
 #line 36 "main.go"
-	BLSRQ 720(SP), BX; MOVQ BX, 592(SP); MOVQ 592(SP), BX; MOVQ BX, 720(SP); MOVQ 592(SP), BX; CMPQ BX, $0; JNE l50; JMP l49
+	MOVQ 568(SP), BX; BLSRQ BX, BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; MOVQ BX, 568(SP); MOVQ 448(SP), BX; CMPQ BX, $0; JNE l50; JMP l49
 l53:
 #line 36 "main.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 728(SP)
+	VMOVMSKPS Y2, BX; MOVQ BX, 576(SP)
 l55:
 #line 36 "main.go"
-	TZCNTQ 728(SP), BX; MOVQ BX, 640(SP); MOVQ 640(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 568(SP); MOVQ 568(SP), BX; CMPQ BX, 792(SP); JCS l56
+	TZCNTQ 576(SP), BX; MOVQ BX, 488(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l56; MOVQ 488(SP), BX; LEAQ (SI)(BX*1), CX
 #line 36 "main.go"
-	MOVQ 640(SP), BX; LEAQ (SI)(BX*1), CX; JMP l1
+	MOVQ $8, BX; MOVQ BX, 624(SP); JMP l1
 l56:
 #line 36 "main.go"
-	BLSRQ 728(SP), BX; MOVQ BX, 600(SP); MOVQ 600(SP), BX; MOVQ BX, 728(SP); MOVQ 600(SP), BX; CMPQ BX, $0; JNE l55; JMP l54
+	MOVQ 576(SP), BX; BLSRQ BX, BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; MOVQ BX, 576(SP); MOVQ 456(SP), BX; CMPQ BX, $0; JNE l55; JMP l54
 l58:
 #line 36 "main.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 736(SP)
+	VMOVMSKPS Y2, BX; MOVQ BX, 584(SP)
 l60:
 #line 36 "main.go"
-	TZCNTQ 736(SP), BX; MOVQ BX, 648(SP); MOVQ 648(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 568(SP); MOVQ 568(SP), BX; CMPQ BX, 792(SP); JCS l61
+	TZCNTQ 584(SP), BX; MOVQ BX, 656(SP); LEAQ (DI)(BX*1), CX; MOVQ CX, 400(SP); MOVQ 640(SP), BX; CMPQ CX, BX; JCS l61; MOVQ BX, 632(SP)
 #line 36 "main.go"
-	MOVQ 648(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $8, BX; MOVQ BX, 784(SP); JMP l1
+	MOVQ 656(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $9, BX; MOVQ BX, 624(SP); JMP l1
 l61:
 #line 36 "main.go"
-	BLSRQ 736(SP), BX; MOVQ BX, 608(SP); MOVQ 608(SP), BX; MOVQ BX, 736(SP); MOVQ 608(SP), BX; CMPQ BX, $0; JNE l60; JMP l59
+	MOVQ 584(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 584(SP); CMPQ CX, $0; JNE l60; JMP l59
+l62:
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	SUBQ 32(R14), R9; MOVQ 32(R14), R14; SUBQ R14, 304(SP)
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	MOVQ 32(R14), R14; SUBQ R14, 256(SP)
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	MOVQ 32(R14), R14; SUBQ R14, 240(SP)
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	MOVQ 32(R14), R14; SUBQ R14, 216(SP)
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, 520(SP)
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, 200(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	ADDQ 32(R14), R9; MOVQ 32(R14), R14; ADDQ R14, 304(SP)
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	MOVQ 32(R14), R14; ADDQ R14, 256(SP)
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	MOVQ 32(R14), R14; ADDQ R14, 216(SP)
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, 520(SP)
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, 200(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 312(SP); JMP l21
 l63:
-#line 36 "main.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 744(SP)
-l65:
-#line 36 "main.go"
-	TZCNTQ 744(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 568(SP); MOVQ 568(SP), BX; CMPQ BX, 800(SP); JCS l66; MOVQ 800(SP), BX; MOVQ BX, 792(SP)
-#line 36 "main.go"
-	LEAQ (SI)(CX*1), CX; MOVQ $9, BX; MOVQ BX, 784(SP); JMP l1
-l66:
-#line 36 "main.go"
-	BLSRQ 744(SP), BX; MOVQ BX, 744(SP); CMPQ BX, $0; JNE l65; JMP l64
-l67:
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
 #line 34 "main.go"
-	SUBQ 32(R14), R9; MOVQ 32(R14), R14; SUBQ R14, 464(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 304(SP)
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
 #line 34 "main.go"
-	MOVQ 32(R14), R14; SUBQ R14, 400(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; SUBQ R14, 384(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; SUBQ R14, 360(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; SUBQ R14, 352(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 680(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 344(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 8(R14), R14; SUBQ R14, 520(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
 #line 34 "main.go"
-	ADDQ 32(R14), R9; MOVQ 32(R14), R14; ADDQ R14, 464(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 304(SP)
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
 #line 34 "main.go"
-	MOVQ 32(R14), R14; ADDQ R14, 400(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 520(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 312(SP); JMP l19
+l74:
+#line 36 "main.go"
+	VMOVNTPS Y0, (DI)(CX*4); VMOVNTPS Y1, 32(DI)(CX*4); VMOVNTPS Y2, 64(DI)(CX*4); VMOVNTPS Y3, 96(DI)(CX*4); JMP l75
+l77:
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
 #line 34 "main.go"
-	MOVQ 32(R14), R14; ADDQ R14, 384(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; ADDQ R14, 360(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; ADDQ R14, 352(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 680(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 344(SP); LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 472(SP); JMP l26
-l68:
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; SUBQ R14, 464(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 680(SP); MOVQ $2, 16(SP); JMP pause
+	SUBQ 32(R14), SI; SUBQ 32(R14), R11; SUBQ 32(R14), R10; SUBQ 32(R14), R9; SUBQ 32(R14), R8; SUBQ 8(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
 #line 34 "main.go"
-	MOVQ 32(R14), R14; ADDQ R14, 464(SP)
+	ADDQ 32(R14), SI; ADDQ 32(R14), R11; ADDQ 32(R14), R10; ADDQ 32(R14), R9; ADDQ 32(R14), R8; ADDQ 8(R14), DI; LEAQ 815(SP), R14; ANDQ $-64, R14
 #line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 680(SP); LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 472(SP); JMP l24
+	MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l73
 l80:
 #line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	SUBQ 32(R14), R10; SUBQ 32(R14), R9; SUBQ 32(R14), R8; SUBQ 32(R14), SI; SUBQ 32(R14), AX; SUBQ 32(R14), DX; SUBQ 8(R14), R13
-#line 34 "main.go"
-	SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), DI; MOVQ 32(R14), R14; SUBQ R14, 72(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; SUBQ R14, 64(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; SUBQ R14, 56(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; SUBQ R14, 48(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; SUBQ R14, 40(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; SUBQ R14, 32(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; SUBQ R14, 24(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; SUBQ R14, 808(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	ADDQ 32(R14), R10; ADDQ 32(R14), R9; ADDQ 32(R14), R8; ADDQ 32(R14), SI; ADDQ 32(R14), AX; ADDQ 32(R14), DX; ADDQ 8(R14), R13
-#line 34 "main.go"
-	ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), DI; MOVQ 32(R14), R14; ADDQ R14, 72(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; ADDQ R14, 64(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; ADDQ R14, 56(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; ADDQ R14, 48(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; ADDQ R14, 40(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; ADDQ R14, 32(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; ADDQ R14, 24(SP)
-#line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	MOVQ 32(R14), R14; ADDQ R14, 808(SP); LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l78
-l81:
-#line 34 "main.go"
-	MOVQ CX, 416(SP); MOVQ 176(SP), R12; MOVQ 128(SP), BX; MOVQ BX, 144(SP); MOVQ 136(SP), BX; MOVQ BX, 376(SP); MOVQ $8, AX
+	MOVQ R9, DX; MOVQ R8, 272(SP); MOVQ 80(SP), R12; MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ 56(SP), BX; MOVQ BX, 232(SP); MOVQ $8, AX
 #line 34 "main.go"
 	VMOVUPS volley_diffuseKernel_AVX2Data<>+0(SB), Y6
 #line 35 "main.go"
 	MOVQ task+0(FP), BX
 #line 35 "main.go"
-	MOVQ 32(BX), BX; MOVQ BX, 320(SP)
+	MOVQ 32(BX), BX
 #line 35 "main.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), SI
 #line 35 "main.go"
-	MOVQ (CX), BX; MOVQ BX, 152(SP); MOVQ 320(SP), BX; IMULQ 152(SP), BX; MOVQ BX, 320(SP)
+	MOVQ (SI), CX; MOVQ CX, 88(SP); IMULQ CX, BX; MOVQ BX, 152(SP)
 #line 36 "main.go"
-	MOVQ 32(CX), R13; MOVQ 152(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; NEGQ BX; MOVQ BX, 280(SP); MOVQ 152(SP), BX; MOVQ BX, 256(SP)
+	MOVQ 32(SI), R13; MOVQ CX, BX; NEGQ BX; MOVQ BX, 128(SP); MOVQ CX, BX; IMULQ CX, BX; MOVQ BX, 104(SP); NEGQ BX; MOVQ BX, 120(SP)
 #line 36 "main.go"
-	MOVQ 256(SP), BX; IMULQ 152(SP), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; NEGQ BX; MOVQ BX, 264(SP)
+	VPBROADCASTQ volley_diffuseKernel_AVX2Data<>+32(SB), Y5; VPBROADCASTQ volley_diffuseKernel_AVX2Data<>+40(SB), Y4; MOVQ 8(SI), BX
 #line 36 "main.go"
-	VPBROADCASTQ volley_diffuseKernel_AVX2Data<>+32(SB), Y5; VPBROADCASTQ volley_diffuseKernel_AVX2Data<>+40(SB), Y4; MOVQ 8(CX), BX
-#line 36 "main.go"
-	MOVQ BX, 304(SP)
-l84:
+	MOVQ BX, 136(SP)
+l83:
 #line 34 "main.go"
-	MOVQ 416(SP), SI
+	MOVQ 272(SP), SI
 #line 35 "main.go"
-	MOVQ 320(SP), BX; MOVQ 144(SP), CX; LEAQ (BX)(CX*1), CX; IMULQ 152(SP), CX
+	MOVQ 152(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 88(SP), R8; IMULQ R8, CX
 #line 36 "main.go"
-	LEAQ (R13)(CX*4), DI; MOVQ 280(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (R13)(BX*4), R11; MOVQ 152(SP), BX; LEAQ (BX)(CX*1), BX
+	LEAQ (R13)(CX*4), DI; MOVQ 128(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (R13)(BX*4), R11; LEAQ (R8)(CX*1), BX; LEAQ (R13)(BX*4), R10
 #line 36 "main.go"
-	LEAQ (R13)(BX*4), R10; MOVQ 264(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (R13)(BX*4), R9; MOVQ 256(SP), BX; LEAQ (BX)(CX*1), BX
+	MOVQ 120(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (R13)(BX*4), R9; MOVQ 104(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (R13)(BX*4), R8; MOVQ 136(SP), BX
 #line 36 "main.go"
-	LEAQ (R13)(BX*4), R8; MOVQ 304(SP), BX; LEAQ (BX)(CX*4), CX
-l86:
+	LEAQ (BX)(CX*4), CX
+l85:
 #line 34 "main.go"
 	MOVQ R12, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0
 #line 36 "main.go"
@@ -1497,65 +1349,68 @@ l86:
 #line 36 "main.go"
 	VADDPS Y1, Y2, Y2; VPMASKMOVD (R8)(SI*4), Y0, Y1; VADDPS Y1, Y2, Y1; VMULPS Y5, Y1, Y1; VFMADD231PS Y3, Y4, Y1; VPMASKMOVD Y1, Y0, (CX)(SI*4)
 #line 34 "main.go"
-	LEAQ 8(SI), SI; CMPQ SI, R12; JGE l85; SUBQ $65, DX; JGE l86; JMP l87
-l85:
+	LEAQ 8(SI), SI; CMPQ SI, R12; JGE l84; SUBQ $65, DX; JGE l85; JMP l86
+l84:
 #line 34 "main.go"
-	MOVQ 144(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 376(SP); JGE l82; SUBQ $77, DX; JGE l84; JMP l88
-l87:
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); CMPQ BX, 232(SP); JGE l82; SUBQ $77, DX; JGE l83; JMP l87
+l82:
+#line 34 "main.go"
+	MOVQ DX, R9; JMP l81
+l86:
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
 #line 34 "main.go"
 	SUBQ 32(R14), R13; SUBQ 32(R14), DI; SUBQ 32(R14), R11; SUBQ 32(R14), R10; SUBQ 32(R14), R9; SUBQ 32(R14), R8; SUBQ 8(R14), CX
 #line 34 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 304(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ 8(R14), R14; SUBQ R14, 136(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
 #line 34 "main.go"
 	ADDQ 32(R14), R13; ADDQ 32(R14), DI; ADDQ 32(R14), R11; ADDQ 32(R14), R10; ADDQ 32(R14), R9; ADDQ 32(R14), R8; ADDQ 8(R14), CX
 #line 34 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 304(SP); LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l86
+	MOVQ 8(R14), R14; ADDQ R14, 136(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
+l87:
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	SUBQ 32(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 136(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 34 "main.go"
+	MOVQ args+8(FP), R14
+#line 34 "main.go"
+	ADDQ 32(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 136(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
 l88:
 #line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	SUBQ 32(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 304(SP); MOVQ $5, 16(SP); JMP pause
+	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 34 "main.go"
-	MOVQ args+8(FP), R14
-#line 34 "main.go"
-	ADDQ 32(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 304(SP); LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l84
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l66
 l89:
 #line 34 "main.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 34 "main.go"
-	LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l71
-l90:
-#line 34 "main.go"
-	MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 34 "main.go"
-	LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 34 "main.go"
-	LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ R13, 832(SP); MOVQ SI, 840(SP); MOVQ R12, 848(SP); MOVQ R10, 856(SP); MOVQ R11, 864(SP)
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ R10, 664(SP); MOVQ R12, 672(SP); MOVQ SI, 680(SP); VMOVUPS Y6, 0(R14); MOVQ R11, 688(SP)
 #line 34 "main.go"
-	MOVQ AX, 872(SP); VMOVUPS Y6, 0(R14); MOVQ R8, 880(SP); MOVQ R9, 888(SP); MOVQ DX, 896(SP); VMOVUPS Y5, 64(R14); VMOVUPS Y4, 128(R14)
+	MOVQ R8, 696(SP); MOVQ R9, 704(SP); MOVQ AX, 712(SP); MOVQ DX, 720(SP); MOVQ R13, 728(SP); VMOVUPS Y5, 64(R14); VMOVUPS Y4, 128(R14)
 #line 34 "main.go"
-	MOVQ CX, 904(SP); VMOVUPS Y13, 192(R14); VMOVUPS Y12, 256(R14); MOVQ DI, 912(SP)
+	VMOVUPS Y9, 192(R14); VMOVUPS Y8, 256(R14); MOVQ DI, 736(SP); MOVQ CX, 744(SP)
 #line 34 "main.go"
 	MOVQ task+0(FP), AX
 #line 34 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ 832(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ 664(SP), R10
 #line 34 "main.go"
-	MOVQ 840(SP), SI; MOVQ 848(SP), R12; MOVQ 856(SP), R10; MOVQ 864(SP), R11; MOVQ 872(SP), AX; VMOVUPS 0(R14), Y6; MOVQ 880(SP), R8
+	MOVQ 672(SP), R12; MOVQ 680(SP), SI; VMOVUPS 0(R14), Y6; MOVQ 688(SP), R11; MOVQ 696(SP), R8; MOVQ 704(SP), R9; MOVQ 712(SP), AX
 #line 34 "main.go"
-	MOVQ 888(SP), R9; MOVQ 896(SP), DX; VMOVUPS 64(R14), Y5; VMOVUPS 128(R14), Y4; MOVQ 904(SP), CX; VMOVUPS 192(R14), Y13; VMOVUPS 256(R14), Y12
+	MOVQ 720(SP), DX; MOVQ 728(SP), R13; VMOVUPS 64(R14), Y5; VMOVUPS 128(R14), Y4; VMOVUPS 192(R14), Y9; VMOVUPS 256(R14), Y8; MOVQ 736(SP), DI
 #line 34 "main.go"
-	MOVQ 912(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 744(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 34 "main.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 34 "main.go"
 	MOVQ $1, ret+16(FP); RET
@@ -1573,88 +1428,74 @@ DATA volley_diffuseKernel_AVX512Data<>+72(SB)/8, $0x3e8000003e800000
 GLOBL volley_diffuseKernel_AVX512Data<>(SB), RODATA|NOPTR, $80
 
 #line 34 "main.go"
-TEXT ·volley_diffuseKernel_AVX512(SB), 0, $1280-24
+TEXT ·volley_diffuseKernel_AVX512(SB), 0, $1288-24
 #line 34 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 959(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 34 "main.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 34 "main.go"
-	MOVQ 40(CX), DI; SHLQ $2, DI; MOVQ 8(CX), R8; MOVQ 32(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 288(SP)
+	MOVQ 40(BX), DI; SHLQ $2, DI; MOVQ 8(BX), R8; MOVQ 32(BX), SI; MOVQ R8, CX; SUBQ SI, CX; CMPQ DI, CX; SETLS CX; MOVQ 16(BX), BX; SHLQ $2, BX
 #line 34 "main.go"
-	MOVQ 16(CX), BX; SHLQ $2, BX; SUBQ R8, SI; CMPQ BX, SI; SETLS CX; MOVQ 288(SP), BX; ANDQ CX, BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX
-#line 34 "main.go"
-	ANDQ $1, BX; MOVQ BX, 288(SP)
+	SUBQ R8, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; MOVQ CX, 288(SP)
 #line 34 "main.go"
 	MOVQ task+0(FP), CX
 #line 34 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; MOVQ BX, 464(SP); MOVQ 296(SP), BX; MOVQ BX, 456(SP); MOVQ 296(SP), BX; MOVQ BX, 472(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 296(SP); MOVQ BX, 464(SP); MOVQ BX, 456(SP); MOVQ BX, 472(SP); MOVQ 24(CX), BX; MOVQ BX, 672(SP); MOVQ (CX), SI
 #line 34 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 672(SP); MOVQ (CX), BX; MOVQ BX, 696(SP); MOVQ 8(CX), BX; MOVQ BX, 584(SP); MOVQ 584(SP), CX; SUBQ 696(SP), CX
+	MOVQ SI, 696(SP); MOVQ 8(CX), BX; MOVQ BX, 584(SP); MOVQ BX, CX; SUBQ SI, CX; MOVQ $24, SI; MOVQ $2, BX; CMPQ CX, $1024; CMOVQLE SI, BX
 #line 34 "main.go"
-	MOVQ $24, SI; MOVQ $2, BX; MOVQ BX, 576(SP); MOVQ 576(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 576(SP); MOVQ 576(SP), BX
-#line 34 "main.go"
-	LEAQ (BX)(BX*1), BX; MOVQ BX, 736(SP)
+	MOVQ BX, 576(SP); LEAQ (BX)(BX*1), BX; MOVQ BX, 736(SP)
 l4:
 #line 34 "main.go"
-	MOVQ 296(SP), BX; MOVQ BX, 248(SP); MOVQ 472(SP), BX; CMPQ BX, 248(SP); JLE l5
+	MOVQ 296(SP), CX; MOVQ CX, 248(SP); MOVQ 472(SP), BX; CMPQ BX, CX; JLE l5
 l6:
 #line 34 "main.go"
-	MOVQ 472(SP), SI; SUBQ 248(SP), SI; MOVQ 464(SP), BX; MOVQ BX, 208(SP); MOVQ 456(SP), BX; MOVQ BX, 112(SP); MOVQ 248(SP), BX; MOVQ 576(SP), CX
+	MOVQ 472(SP), DI; MOVQ DI, CX; MOVQ 248(SP), SI; SUBQ SI, CX; MOVQ 464(SP), BX; MOVQ BX, 208(SP); MOVQ 456(SP), BX; MOVQ BX, 112(SP)
 #line 34 "main.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ 472(SP), CX; CMPQ SI, 736(SP); CMOVQLT CX, BX; MOVQ BX, 152(SP)
-#line 34 "main.go"
-	CMPQ SI, $2; JLT l13
+	MOVQ 576(SP), BX; LEAQ (SI)(BX*1), BX; CMPQ CX, 736(SP); CMOVQLT DI, BX; MOVQ BX, 152(SP); CMPQ CX, $2; JLT l13
 l14:
 l12:
 #line 34 "main.go"
-	MOVQ 152(SP), BX; MOVQ BX, 296(SP); MOVQ 696(SP), CX; MOVQ 208(SP), R11; MOVQ 112(SP), BX; MOVQ BX, 424(SP); MOVQ 424(SP), BX
+	MOVQ 152(SP), SI; MOVQ SI, 296(SP); MOVQ 696(SP), DI; MOVQ 208(SP), CX; MOVQ CX, R10; MOVQ 112(SP), BX; SUBQ CX, BX; MOVQ BX, 424(SP)
 #line 34 "main.go"
-	SUBQ 208(SP), BX; MOVQ BX, 424(SP); MOVQ 152(SP), BX; MOVQ BX, 408(SP); MOVQ 408(SP), BX; SUBQ 248(SP), BX; MOVQ BX, 408(SP); MOVQ 152(SP), BX
-#line 34 "main.go"
-	LEAQ -2(BX), BX; MOVQ BX, 480(SP)
+	MOVQ SI, BX; SUBQ 248(SP), BX; MOVQ BX, 408(SP); LEAQ -2(SI), BX; MOVQ BX, 480(SP)
 l19:
 #line 34 "main.go"
-	CMPQ CX, R11; JGE l20; MOVQ DX, 432(SP); MOVQ CX, 760(SP); MOVQ R11, DX; MOVQ 248(SP), BX; MOVQ BX, 528(SP); MOVQ 152(SP), BX
+	CMPQ DI, R10; JGE l20; MOVQ DX, 432(SP); MOVQ DI, 760(SP); MOVQ R10, R12; MOVQ 248(SP), BX; MOVQ BX, 528(SP); MOVQ 152(SP), BX
 #line 34 "main.go"
 	MOVQ BX, 752(SP); VMOVUPS volley_diffuseKernel_AVX512Data<>+0(SB), Z5
 #line 35 "main.go"
 	MOVQ task+0(FP), BX
 #line 35 "main.go"
-	MOVQ 32(BX), BX; MOVQ BX, 728(SP)
+	MOVQ 32(BX), BX
 #line 35 "main.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), SI
 #line 35 "main.go"
-	MOVQ (CX), BX; MOVQ BX, 568(SP); MOVQ 728(SP), BX; IMULQ 568(SP), BX; MOVQ BX, 728(SP)
+	MOVQ (SI), CX; MOVQ CX, 568(SP); IMULQ CX, BX; MOVQ BX, 728(SP)
 #line 36 "main.go"
-	MOVQ 40(CX), BX; MOVQ BX, 768(SP); MOVQ $15, SI; MOVQ 768(SP), R8; CMPQ R8, SI; CMOVQCS SI, R8; SUBQ $15, R8; MOVQ 32(CX), BX
+	MOVQ 40(SI), R8; MOVQ R8, 768(SP); MOVQ $15, DI; CMPQ R8, DI; CMOVQCS DI, R8; SUBQ $15, R8; MOVQ 32(SI), BX; MOVQ BX, 416(SP); MOVQ CX, BX
 #line 36 "main.go"
-	MOVQ BX, 416(SP); MOVQ 568(SP), BX; MOVQ BX, 720(SP); MOVQ 720(SP), BX; NEGQ BX; MOVQ BX, 720(SP); MOVQ 568(SP), BX; MOVQ BX, 704(SP)
+	NEGQ BX; MOVQ BX, 720(SP); MOVQ CX, BX; IMULQ CX, BX; MOVQ BX, 704(SP); NEGQ BX; MOVQ BX, 712(SP)
 #line 36 "main.go"
-	MOVQ 704(SP), BX; IMULQ 568(SP), BX; MOVQ BX, 704(SP); MOVQ 704(SP), BX; MOVQ BX, 712(SP); MOVQ 712(SP), BX; NEGQ BX; MOVQ BX, 712(SP)
+	VPBROADCASTQ volley_diffuseKernel_AVX512Data<>+64(SB), Z4; VPBROADCASTQ volley_diffuseKernel_AVX512Data<>+72(SB), Z3; MOVQ 16(SI), BX
 #line 36 "main.go"
-	VPBROADCASTQ volley_diffuseKernel_AVX512Data<>+64(SB), Z4; VPBROADCASTQ volley_diffuseKernel_AVX512Data<>+72(SB), Z3; MOVQ 16(CX), BX
-#line 36 "main.go"
-	MOVQ BX, 776(SP); MOVQ 776(SP), BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX
-#line 36 "main.go"
-	SUBQ $15, BX; MOVQ BX, 440(SP); MOVQ 8(CX), BX; MOVQ BX, 744(SP)
+	MOVQ BX, 776(SP); CMPQ BX, DI; CMOVQCS DI, BX; SUBQ $15, BX; MOVQ BX, 440(SP); MOVQ 8(SI), BX; MOVQ BX, 744(SP)
 l24:
 #line 34 "main.go"
 	MOVQ 760(SP), SI
 #line 35 "main.go"
-	MOVQ 728(SP), BX; MOVQ 528(SP), CX; LEAQ (BX)(CX*1), R10; IMULQ 568(SP), R10
+	MOVQ 728(SP), BX; MOVQ 528(SP), CX; LEAQ (BX)(CX*1), R11; MOVQ 568(SP), DI; IMULQ DI, R11
 #line 36 "main.go"
-	MOVQ 416(SP), BX; LEAQ (BX)(R10*4), R9; MOVQ 720(SP), BX; LEAQ (BX)(R10*1), BX; MOVQ BX, 800(SP); MOVQ 416(SP), BX; MOVQ 800(SP), CX
+	MOVQ 416(SP), CX; LEAQ (CX)(R11*4), R9; MOVQ 720(SP), BX; LEAQ (BX)(R11*1), BX; MOVQ BX, 800(SP); LEAQ (CX)(BX*4), BX; MOVQ BX, 360(SP)
 #line 36 "main.go"
-	LEAQ (BX)(CX*4), BX; MOVQ BX, 360(SP); MOVQ 568(SP), BX; LEAQ (BX)(R10*1), AX; MOVQ 416(SP), BX; LEAQ (BX)(AX*4), BX; MOVQ BX, 344(SP)
+	LEAQ (DI)(R11*1), AX; LEAQ (CX)(AX*4), BX; MOVQ BX, 344(SP); MOVQ 712(SP), BX; LEAQ (BX)(R11*1), DX; LEAQ (CX)(DX*4), BX; MOVQ BX, 320(SP)
 #line 36 "main.go"
-	MOVQ 712(SP), BX; LEAQ (BX)(R10*1), R13; MOVQ 416(SP), BX; LEAQ (BX)(R13*4), BX; MOVQ BX, 320(SP); MOVQ 704(SP), BX; LEAQ (BX)(R10*1), R12
-#line 36 "main.go"
-	MOVQ 416(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 312(SP); MOVQ 744(SP), BX; LEAQ (BX)(R10*4), BX; MOVQ BX, 304(SP)
+	MOVQ 704(SP), BX; LEAQ (BX)(R11*1), R13; LEAQ (CX)(R13*4), BX; MOVQ BX, 312(SP); MOVQ 744(SP), BX; LEAQ (BX)(R11*4), BX; MOVQ BX, 304(SP)
 l26:
 #line 34 "main.go"
-	MOVQ DX, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z5, K1
+	MOVQ R12, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z5, K1
 #line 36 "main.go"
-	LEAQ (R10)(SI*1), DI; CMPQ R8, DI; JLS l28
+	LEAQ (R11)(SI*1), DI; CMPQ R8, DI; JLS l28
 l29:
 #line 36 "main.go"
 	VMOVDQU32.Z (R9)(SI*4), K1, Z2; LEAQ -1(DI), BX; CMPQ R8, BX; JLS l33
@@ -1669,10 +1510,10 @@ l44:
 	MOVQ 360(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z0; VADDPS Z0, Z1, Z1; LEAQ (AX)(SI*1), CX; CMPQ R8, CX; JLS l48
 l49:
 #line 36 "main.go"
-	MOVQ 344(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z0; VADDPS Z0, Z1, Z1; LEAQ (R13)(SI*1), CX; CMPQ R8, CX; JLS l53
+	MOVQ 344(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z0; VADDPS Z0, Z1, Z1; LEAQ (DX)(SI*1), CX; CMPQ R8, CX; JLS l53
 l54:
 #line 36 "main.go"
-	MOVQ 320(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z0; VADDPS Z0, Z1, Z1; LEAQ (R12)(SI*1), CX; CMPQ R8, CX; JLS l58
+	MOVQ 320(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z0; VADDPS Z0, Z1, Z1; LEAQ (R13)(SI*1), CX; CMPQ R8, CX; JLS l58
 l59:
 #line 36 "main.go"
 	MOVQ 312(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z0; VADDPS Z0, Z1, Z0; VMULPS Z4, Z0, Z0; VFMADD231PS Z2, Z3, Z0; MOVQ 440(SP), BX
@@ -1682,26 +1523,26 @@ l64:
 #line 36 "main.go"
 	MOVQ 304(SP), BX; VMOVDQU32 Z0, K1, (BX)(SI*4)
 #line 34 "main.go"
-	LEAQ 16(SI), SI; CMPQ SI, DX; JGE l25; SUBQ $177, 432(SP); JGE l26; JMP l67
+	LEAQ 16(SI), SI; CMPQ SI, R12; JGE l25; SUBQ $177, 432(SP); JGE l26; JMP l67
 l25:
 #line 34 "main.go"
-	MOVQ 528(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 528(SP); MOVQ 528(SP), BX; CMPQ BX, 752(SP); JGE l23; SUBQ $189, 432(SP); JGE l24; JMP l68
+	MOVQ 528(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 528(SP); CMPQ BX, 752(SP); JGE l23; SUBQ $189, 432(SP); JGE l24; JMP l68
 l23:
 #line 34 "main.go"
 	MOVQ 432(SP), DX
 l20:
 #line 34 "main.go"
-	CMPQ R11, 584(SP); JEQ l18; MOVQ 208(SP), BX; CMPQ BX, 112(SP); JGE l69; MOVQ 248(SP), BX; MOVQ BX, 96(SP)
+	CMPQ R10, 584(SP); JEQ l18; MOVQ 208(SP), BX; CMPQ BX, 112(SP); JGE l69; MOVQ 248(SP), BX; MOVQ BX, 96(SP)
 l71:
 #line 34 "main.go"
-	MOVQ 96(SP), CX; MOVQ 208(SP), SI; MOVQ CX, 80(SP); MOVQ 152(SP), BX; MOVQ BX, 96(SP); MOVQ 112(SP), BX; CMPQ BX, 208(SP); JLE l72
+	MOVQ 96(SP), BX; MOVQ BX, DI; MOVQ 208(SP), CX; MOVQ CX, R8; MOVQ DI, 80(SP); MOVQ 152(SP), SI; MOVQ SI, BX; MOVQ BX, 96(SP); MOVQ 112(SP), BX
 #line 34 "main.go"
-	MOVQ 424(SP), BX; CMPQ BX, $64; JCS l72; MOVQ 152(SP), BX; SUBQ CX, BX; CMPQ BX, $2; JLT l73
+	CMPQ BX, CX; JLE l72; MOVQ 424(SP), BX; CMPQ BX, $64; JCS l72; MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, $2; JLT l73
 l74:
 #line 34 "main.go"
-	MOVQ 80(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 96(SP); MOVQ DX, 64(SP); MOVQ SI, CX; MOVQ 112(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 72(SP)
+	MOVQ 80(SP), SI; LEAQ 2(SI), BX; MOVQ BX, 96(SP); MOVQ DX, 64(SP); MOVQ R8, CX; MOVQ 112(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 72(SP)
 #line 34 "main.go"
-	MOVQ 80(SP), R9; CMPQ CX, 72(SP); JGE l76; MOVQ 72(SP), BX; MOVQ BX, 48(SP); MOVQ $0, BX; MOVQ BX, 104(SP)
+	MOVQ SI, R10; CMPQ CX, BX; JGE l76; MOVQ 72(SP), BX; MOVQ BX, 48(SP); MOVQ $0, BX; MOVQ BX, 104(SP)
 #line 34 "main.go"
 	MOVQ args+8(FP), DI
 #line 34 "main.go"
@@ -1709,7 +1550,7 @@ l74:
 #line 34 "main.go"
 	MOVQ task+0(FP), BX
 #line 34 "main.go"
-	MOVQ 32(BX), BX; IMULQ SI, BX; LEAQ (R9)(BX*1), BX; IMULQ SI, BX; MOVQ 8(DI), DI; MOVQ CX, SI; SHLQ $2, SI; SHLQ $2, BX; LEAQ (SI)(BX*1), BX
+	MOVQ 32(BX), BX; IMULQ SI, BX; LEAQ (R10)(BX*1), BX; IMULQ SI, BX; MOVQ 8(DI), DI; MOVQ CX, SI; SHLQ $2, SI; SHLQ $2, BX; LEAQ (SI)(BX*1), BX
 #line 34 "main.go"
 	LEAQ (BX)(DI*1), SI; ANDQ $63, SI; SHRQ $2, SI; CMPQ SI, $0; JEQ l77; LEAQ 192(CX), DI; MOVQ 112(SP), BX; CMPQ BX, DI; JLT l77
 #line 34 "main.go"
@@ -1718,25 +1559,25 @@ l77:
 #line 34 "main.go"
 	MOVQ task+0(FP), DI
 #line 34 "main.go"
-	MOVQ 160(DI), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, $4194304; SETGT SI; MOVQ 168(DI), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI
+	MOVQ 160(DI), BX; MOVQ BX, 56(SP); CMPQ BX, $4194304; SETGT SI; MOVQ 168(DI), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI; MOVQ $63, R8
 #line 34 "main.go"
-	MOVQ $63, R8; MOVQ $-1, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPB SI, $0; CMOVQNE R8, BX; MOVQ BX, 32(SP)
+	MOVQ $-1, BX; CMPB SI, $0; CMOVQNE R8, BX; MOVQ BX, 32(SP)
 #line 35 "main.go"
 	MOVQ 32(DI), SI
 #line 35 "main.go"
 	MOVQ args+8(FP), BX
 #line 35 "main.go"
-	MOVQ (BX), R10; IMULQ R10, SI; LEAQ (R9)(SI*1), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; IMULQ R10, BX; MOVQ BX, 24(SP)
+	MOVQ (BX), R9; IMULQ R9, SI; LEAQ (R10)(SI*1), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; IMULQ R9, BX; MOVQ BX, 24(SP)
 #line 36 "main.go"
 	MOVQ args+8(FP), BX
 #line 36 "main.go"
-	MOVQ 32(BX), R9; MOVQ 24(SP), BX; LEAQ (R9)(BX*4), DI; MOVQ 24(SP), BX; LEAQ (R10)(BX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+	MOVQ 32(BX), R10; MOVQ 24(SP), BX; LEAQ (R10)(BX*4), DI; MOVQ 24(SP), BX; LEAQ (R9)(BX*1), BX; MOVQ BX, 40(SP); LEAQ (R10)(BX*4), SI
 #line 36 "main.go"
-	LEAQ (R9)(BX*4), SI; MOVQ 24(SP), BX; SUBQ R10, BX; LEAQ (R9)(BX*4), AX; MOVQ R10, R8; SHLQ $1, R8; MOVQ 24(SP), BX; LEAQ (R8)(BX*1), BX
+	MOVQ 24(SP), BX; SUBQ R9, BX; LEAQ (R10)(BX*4), AX; MOVQ R9, R8; SHLQ $1, R8; MOVQ 24(SP), BX; LEAQ (R8)(BX*1), BX; LEAQ (R10)(BX*4), DX
 #line 36 "main.go"
-	LEAQ (R9)(BX*4), DX; MOVQ R10, R8; IMULQ R10, R8; MOVQ 24(SP), BX; SUBQ R8, BX; LEAQ (R9)(BX*4), R13; MOVQ 40(SP), BX; SUBQ R8, BX
+	MOVQ R9, R8; IMULQ R9, R8; MOVQ 24(SP), BX; SUBQ R8, BX; LEAQ (R10)(BX*4), R13; MOVQ 40(SP), BX; SUBQ R8, BX; LEAQ (R10)(BX*4), R12
 #line 36 "main.go"
-	LEAQ (R9)(BX*4), R12; MOVQ 24(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ (R9)(BX*4), R11; MOVQ 40(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ (R9)(BX*4), R10
+	MOVQ 24(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ (R10)(BX*4), R11; MOVQ 40(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ (R10)(BX*4), R10
 #line 36 "main.go"
 	VPBROADCASTQ volley_diffuseKernel_AVX512Data<>+64(SB), Z17; VPBROADCASTQ volley_diffuseKernel_AVX512Data<>+72(SB), Z16
 #line 36 "main.go"
@@ -1803,23 +1644,21 @@ l79:
 	MOVQ 48(SP), BX; CMPQ BX, 72(SP); JEQ l87; SUBQ 104(SP), CX; MOVQ 72(SP), BX; MOVQ BX, 48(SP); JMP l78
 l87:
 #line 34 "main.go"
-	LEAQ 8(CX), BX; MOVQ BX, 784(SP); MOVQ 112(SP), BX; CMPQ BX, 784(SP); JLE l88; CMPB 288(SP), $0; JEQ l88; MOVQ 112(SP), BX; LEAQ -64(BX), CX
-#line 34 "main.go"
-	JMP l78
+	LEAQ 8(CX), BX; MOVQ BX, 784(SP); MOVQ 112(SP), BX; CMPQ BX, 784(SP); JLE l88; CMPB 288(SP), $0; JEQ l88; LEAQ -64(BX), CX; JMP l78
 l88:
 l76:
 #line 34 "main.go"
-	MOVQ CX, SI; MOVQ 64(SP), DX
+	MOVQ CX, R8; MOVQ 64(SP), DX
 l72:
 #line 34 "main.go"
-	CMPQ SI, 112(SP); JLT l89
+	CMPQ R8, 112(SP); JLT l89
 l90:
 #line 34 "main.go"
 	MOVQ 96(SP), BX; CMPQ BX, 152(SP); JGE l70; SUBQ $507, DX; JGE l71; JMP l97
 l70:
 l69:
 #line 34 "main.go"
-	MOVQ 112(SP), CX; MOVQ 584(SP), R11; JMP l19
+	MOVQ 112(SP), DI; MOVQ 584(SP), R10; JMP l19
 l18:
 #line 34 "main.go"
 	MOVQ 296(SP), BX; CMPQ BX, 672(SP); JGE l3; SUBQ $1056, DX; JGE l4; JMP l98
@@ -1848,43 +1687,41 @@ l5:
 #line 34 "main.go"
 	MOVQ args+8(FP), R8
 #line 34 "main.go"
-	MOVQ (R8), R12; MOVQ 32(CX), BX; MOVQ BX, 280(SP); MOVQ R12, BX; IMULQ 280(SP), BX; MOVQ R12, R10; IMULQ BX, R10; MOVQ R10, SI; NEGQ SI
+	MOVQ (R8), R12; MOVQ 32(CX), CX; MOVQ CX, 280(SP); MOVQ R12, BX; IMULQ CX, BX; MOVQ R12, R10; IMULQ BX, R10; MOVQ R10, SI; NEGQ SI
 #line 34 "main.go"
-	MOVQ 40(R8), DI; LEAQ (SI)(DI*1), BX; MOVQ BX, 264(SP); MOVQ R10, R13; SUBQ R12, R13; LEAQ (R12)(SI*1), BX; LEAQ (DI)(BX*1), BX
+	MOVQ 40(R8), DI; LEAQ (SI)(DI*1), BX; MOVQ BX, 264(SP); MOVQ R10, AX; SUBQ R12, AX; LEAQ (R12)(SI*1), BX; LEAQ (DI)(BX*1), BX
 #line 34 "main.go"
 	MOVQ BX, 384(SP); LEAQ (R12)(R10*1), BX; MOVQ BX, 400(SP); MOVQ SI, BX; SUBQ R12, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 392(SP); MOVQ R12, CX
 #line 34 "main.go"
-	IMULQ R12, CX; MOVQ R10, AX; SUBQ CX, AX; LEAQ (SI)(CX*1), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 328(SP); LEAQ (R10)(CX*1), BX; MOVQ BX, 368(SP)
+	IMULQ R12, CX; MOVQ R10, R13; SUBQ CX, R13; LEAQ (SI)(CX*1), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 328(SP); LEAQ (R10)(CX*1), BX; MOVQ BX, 368(SP)
 #line 34 "main.go"
 	MOVQ SI, BX; SUBQ CX, BX; LEAQ (DI)(BX*1), DI; MOVQ 16(R8), BX; LEAQ (SI)(BX*1), SI; MOVQ 280(SP), BX; LEAQ 524288(BX), BX
 #line 34 "main.go"
-	CMPQ BX, $1048576; SETLS BX; MOVQ BX, 448(SP); LEAQ 524288(R12), BX; CMPQ BX, $1048576; SETLS CX; MOVQ 448(SP), BX; ANDQ CX, BX
+	CMPQ BX, $1048576; SETLS BX; LEAQ 524288(R12), CX; CMPQ CX, $1048576; SETLS CX; ANDQ CX, BX; MOVQ BX, 448(SP); LEAQ 1(AX), BX
 #line 34 "main.go"
-	MOVQ BX, 448(SP); LEAQ 1(R13), BX; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 384(SP), BX; LEAQ 1(BX), CX; MOVQ 264(SP), BX
+	CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 384(SP), BX; LEAQ 1(BX), BX; MOVQ 264(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 400(SP), BX
 #line 34 "main.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 264(SP); MOVQ 400(SP), BX; LEAQ 1(BX), BX; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 392(SP), BX
+	LEAQ 1(BX), BX; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 392(SP), BX; LEAQ 1(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 1(R13), BX
 #line 34 "main.go"
-	LEAQ 1(BX), CX; MOVQ 264(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 264(SP); LEAQ 1(AX), BX; CMPQ R10, BX; CMOVQGT BX, R10
+	CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 328(SP), BX; LEAQ 1(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 368(SP), BX; LEAQ 1(BX), BX
 #line 34 "main.go"
-	MOVQ 328(SP), BX; LEAQ 1(BX), CX; MOVQ 264(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 264(SP); MOVQ 368(SP), BX; LEAQ 1(BX), BX
+	CMPQ R10, BX; CMOVQGT BX, R10; LEAQ 1(DI), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 1(SI), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ CX, 264(SP)
 #line 34 "main.go"
-	CMPQ R10, BX; CMOVQGT BX, R10; LEAQ 1(DI), CX; MOVQ 264(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 264(SP); LEAQ 1(SI), CX
-#line 34 "main.go"
-	MOVQ 264(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 264(SP); MOVQ $-288230376151711744, AX; MOVQ $288230376151711744, R13
+	MOVQ $-288230376151711744, AX; MOVQ $288230376151711744, R13
 l8:
 #line 34 "main.go"
 	MOVQ R12, BX; IMULQ R11, BX; MOVQ BX, DI; NEGQ DI; LEAQ 536870912(R11), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 448(SP), R8; ANDQ CX, R8
 #line 34 "main.go"
 	LEAQ (R10)(BX*1), BX; NEGQ BX; LEAQ 1(BX), SI; CMPQ SI, AX; CMOVQLT AX, SI; MOVQ 264(SP), BX; LEAQ (BX)(DI*1), BX; LEAQ -1(BX), BX
 #line 34 "main.go"
-	CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 608(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 352(SP), SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX
+	CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 608(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 352(SP), DI; MOVQ DI, SI; CMPQ SI, BX; CMOVQGT BX, SI
 #line 34 "main.go"
-	CMPB R8, $0; CMOVQNE SI, BX; MOVQ 352(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ 352(SP), SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9
+	MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ DI, SI; CMPQ CX, BX; CMOVQLT CX, SI; CMPQ CX, BX; CMOVQLT BX, DI; CMPQ R9, $0; JNE l9
 #line 34 "main.go"
-	MOVQ DI, 464(SP); MOVQ SI, 456(SP)
+	MOVQ SI, 464(SP); MOVQ DI, 456(SP)
 l9:
 #line 34 "main.go"
-	CMPQ DI, 464(SP); JNE l10; CMPQ SI, 456(SP); JNE l11; LEAQ 1(R11), BX; MOVQ BX, 472(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+	CMPQ SI, 464(SP); JNE l10; CMPQ DI, 456(SP); JNE l11; LEAQ 1(R11), BX; MOVQ BX, 472(SP); CMPQ R9, $0; JNE l6; CMPQ SI, DI; JEQ l6
 l11:
 l10:
 #line 34 "main.go"
@@ -1893,30 +1730,30 @@ l10:
 	CMPQ BX, R11; JLT l8; JMP l6
 l13:
 #line 34 "main.go"
-	MOVQ 672(SP), BX; SUBQ 248(SP), BX; CMPQ BX, $2; JLT l12; MOVQ 456(SP), BX; CMPQ BX, 464(SP); JLE l12; MOVQ 456(SP), BX; SUBQ 464(SP), BX
+	MOVQ 672(SP), BX; MOVQ 248(SP), DI; SUBQ DI, BX; CMPQ BX, $2; JLT l12; MOVQ 456(SP), SI; MOVQ 464(SP), CX; CMPQ SI, CX; JLE l12; MOVQ SI, BX
 #line 34 "main.go"
-	CMPQ BX, $64; JCS l12; MOVQ 248(SP), BX; LEAQ 2(BX), R13; MOVQ 464(SP), R12; MOVQ 456(SP), R10; MOVQ 472(SP), SI
+	SUBQ CX, BX; CMPQ BX, $64; JCS l12; LEAQ 2(DI), R13; MOVQ CX, R12; MOVQ SI, R10; MOVQ 472(SP), SI
 l16:
 #line 34 "main.go"
 	MOVQ args+8(FP), BX
 #line 34 "main.go"
-	MOVQ (BX), R8; MOVQ R8, 168(SP); MOVQ 168(SP), BX; IMULQ SI, BX; MOVQ BX, 168(SP)
+	MOVQ (BX), R8; MOVQ R8, DI; IMULQ SI, DI; MOVQ DI, 168(SP)
 #line 34 "main.go"
 	MOVQ task+0(FP), BX
 #line 34 "main.go"
-	MOVQ 32(BX), BX; MOVQ BX, 144(SP); MOVQ R8, BX; IMULQ 144(SP), BX; MOVQ R8, R11; IMULQ BX, R11; MOVQ 168(SP), BX; MOVQ BX, 232(SP)
+	MOVQ 32(BX), CX; MOVQ CX, 144(SP); MOVQ R8, BX; IMULQ CX, BX; MOVQ R8, R11; IMULQ BX, R11; MOVQ DI, BX; NEGQ BX; MOVQ BX, 232(SP)
 #line 34 "main.go"
-	MOVQ 232(SP), BX; NEGQ BX; MOVQ BX, 232(SP); MOVQ R11, DI; NEGQ DI
+	MOVQ R11, DI; NEGQ DI
 #line 34 "main.go"
 	MOVQ args+8(FP), BX
 #line 34 "main.go"
-	MOVQ 40(BX), R9; LEAQ (DI)(R9*1), AX; MOVQ R11, 136(SP); MOVQ 136(SP), BX; SUBQ R8, BX; MOVQ BX, 136(SP); LEAQ (R8)(DI*1), BX
+	MOVQ 40(BX), R9; LEAQ (DI)(R9*1), AX; MOVQ R11, BX; SUBQ R8, BX; MOVQ BX, 136(SP); LEAQ (R8)(DI*1), BX; LEAQ (R9)(BX*1), BX; MOVQ BX, 184(SP)
 #line 34 "main.go"
-	LEAQ (R9)(BX*1), BX; MOVQ BX, 184(SP); LEAQ (R8)(R11*1), BX; MOVQ BX, 200(SP); MOVQ DI, BX; SUBQ R8, BX; LEAQ (R9)(BX*1), BX; MOVQ BX, 192(SP)
+	LEAQ (R8)(R11*1), BX; MOVQ BX, 200(SP); MOVQ DI, BX; SUBQ R8, BX; LEAQ (R9)(BX*1), BX; MOVQ BX, 192(SP); MOVQ R8, CX; IMULQ R8, CX
 #line 34 "main.go"
-	MOVQ R8, CX; IMULQ R8, CX; MOVQ R11, 128(SP); MOVQ 128(SP), BX; SUBQ CX, BX; MOVQ BX, 128(SP); LEAQ (DI)(CX*1), BX; LEAQ (R9)(BX*1), BX
+	MOVQ R11, BX; SUBQ CX, BX; MOVQ BX, 128(SP); LEAQ (DI)(CX*1), BX; LEAQ (R9)(BX*1), BX; MOVQ BX, 160(SP); LEAQ (R11)(CX*1), BX
 #line 34 "main.go"
-	MOVQ BX, 160(SP); LEAQ (R11)(CX*1), BX; MOVQ BX, 176(SP); MOVQ DI, BX; SUBQ CX, BX; LEAQ (R9)(BX*1), BX; MOVQ BX, 792(SP)
+	MOVQ BX, 176(SP); MOVQ DI, BX; SUBQ CX, BX; LEAQ (R9)(BX*1), BX; MOVQ BX, 792(SP)
 #line 34 "main.go"
 	MOVQ args+8(FP), BX
 #line 34 "main.go"
@@ -1947,95 +1784,91 @@ l17:
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 34 "main.go"
-	LEAQ 959(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
+	LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
 l28:
 #line 36 "main.go"
 	KMOVW K1, BX; MOVQ BX, 624(SP)
 l30:
 #line 36 "main.go"
-	TZCNTQ 624(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 488(SP); MOVQ 488(SP), BX; CMPQ BX, 768(SP); JCS l31; LEAQ (SI)(CX*1), SI; MOVQ $2, CX
-#line 36 "main.go"
-	JMP l1
+	TZCNTQ 624(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l31; LEAQ (SI)(CX*1), SI; MOVQ $2, CX; JMP l1
 l31:
 #line 36 "main.go"
-	BLSRQ 624(SP), BX; MOVQ BX, 624(SP); CMPQ BX, $0; JNE l30; JMP l29
+	MOVQ 624(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 624(SP); CMPQ CX, $0; JNE l30; JMP l29
 l33:
 #line 36 "main.go"
 	KMOVW K1, BX; MOVQ BX, 680(SP)
 l35:
 #line 36 "main.go"
-	TZCNTQ 680(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 592(SP); MOVQ 592(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 488(SP); MOVQ 488(SP), BX
+	TZCNTQ 680(SP), CX; LEAQ (DI)(CX*1), BX; LEAQ -1(BX), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l36; LEAQ (SI)(CX*1), SI; MOVQ $3, CX
 #line 36 "main.go"
-	CMPQ BX, 768(SP); JCS l36; LEAQ (SI)(CX*1), SI; MOVQ $3, CX; JMP l1
+	JMP l1
 l36:
 #line 36 "main.go"
-	BLSRQ 680(SP), BX; MOVQ BX, 680(SP); CMPQ BX, $0; JNE l35; JMP l34
+	MOVQ 680(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 680(SP); CMPQ CX, $0; JNE l35; JMP l34
 l38:
 #line 36 "main.go"
 	KMOVW K1, BX; MOVQ BX, 688(SP)
 l40:
 #line 36 "main.go"
-	TZCNTQ 688(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 600(SP); MOVQ 600(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 488(SP); MOVQ 488(SP), BX
-#line 36 "main.go"
-	CMPQ BX, 768(SP); JCS l41; LEAQ (SI)(CX*1), SI; MOVQ $4, CX; JMP l1
+	TZCNTQ 688(SP), CX; LEAQ (DI)(CX*1), BX; LEAQ 1(BX), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l41; LEAQ (SI)(CX*1), SI; MOVQ $4, CX; JMP l1
 l41:
 #line 36 "main.go"
-	BLSRQ 688(SP), BX; MOVQ BX, 688(SP); CMPQ BX, $0; JNE l40; JMP l39
+	MOVQ 688(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 688(SP); CMPQ CX, $0; JNE l40; JMP l39
 l43:
 #line 36 "main.go"
 	KMOVW K1, BX; MOVQ BX, 632(SP)
 l45:
 #line 36 "main.go"
-	TZCNTQ 632(SP), BX; MOVQ BX, 536(SP); MOVQ 536(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 488(SP); MOVQ 488(SP), BX; CMPQ BX, 768(SP); JCS l46
+	TZCNTQ 632(SP), BX; MOVQ BX, 536(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l46; MOVQ 536(SP), BX; LEAQ (SI)(BX*1), SI
 #line 36 "main.go"
-	MOVQ 536(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
+	MOVQ $5, CX; JMP l1
 l46:
 #line 36 "main.go"
-	BLSRQ 632(SP), BX; MOVQ BX, 496(SP); MOVQ 496(SP), BX; MOVQ BX, 632(SP); MOVQ 496(SP), BX; CMPQ BX, $0; JNE l45; JMP l44
+	MOVQ 632(SP), BX; BLSRQ BX, BX; MOVQ BX, 496(SP); MOVQ 496(SP), BX; MOVQ BX, 632(SP); MOVQ 496(SP), BX; CMPQ BX, $0; JNE l45; JMP l44
 l48:
 #line 36 "main.go"
 	KMOVW K1, BX; MOVQ BX, 640(SP)
 l50:
 #line 36 "main.go"
-	TZCNTQ 640(SP), BX; MOVQ BX, 544(SP); MOVQ 544(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 488(SP); MOVQ 488(SP), BX; CMPQ BX, 768(SP); JCS l51
+	TZCNTQ 640(SP), BX; MOVQ BX, 544(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l51; MOVQ 544(SP), BX; LEAQ (SI)(BX*1), SI
 #line 36 "main.go"
-	MOVQ 544(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $6, CX; JMP l1
+	MOVQ $6, CX; JMP l1
 l51:
 #line 36 "main.go"
-	BLSRQ 640(SP), BX; MOVQ BX, 504(SP); MOVQ 504(SP), BX; MOVQ BX, 640(SP); MOVQ 504(SP), BX; CMPQ BX, $0; JNE l50; JMP l49
+	MOVQ 640(SP), BX; BLSRQ BX, BX; MOVQ BX, 504(SP); MOVQ 504(SP), BX; MOVQ BX, 640(SP); MOVQ 504(SP), BX; CMPQ BX, $0; JNE l50; JMP l49
 l53:
 #line 36 "main.go"
 	KMOVW K1, BX; MOVQ BX, 648(SP)
 l55:
 #line 36 "main.go"
-	TZCNTQ 648(SP), BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 488(SP); MOVQ 488(SP), BX; CMPQ BX, 768(SP); JCS l56
+	TZCNTQ 648(SP), BX; MOVQ BX, 552(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l56; MOVQ 552(SP), BX; LEAQ (SI)(BX*1), SI
 #line 36 "main.go"
-	MOVQ 552(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $7, CX; JMP l1
+	MOVQ $7, CX; JMP l1
 l56:
 #line 36 "main.go"
-	BLSRQ 648(SP), BX; MOVQ BX, 512(SP); MOVQ 512(SP), BX; MOVQ BX, 648(SP); MOVQ 512(SP), BX; CMPQ BX, $0; JNE l55; JMP l54
+	MOVQ 648(SP), BX; BLSRQ BX, BX; MOVQ BX, 512(SP); MOVQ 512(SP), BX; MOVQ BX, 648(SP); MOVQ 512(SP), BX; CMPQ BX, $0; JNE l55; JMP l54
 l58:
 #line 36 "main.go"
 	KMOVW K1, BX; MOVQ BX, 656(SP)
 l60:
 #line 36 "main.go"
-	TZCNTQ 656(SP), BX; MOVQ BX, 560(SP); MOVQ 560(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 488(SP); MOVQ 488(SP), BX; CMPQ BX, 768(SP); JCS l61
+	TZCNTQ 656(SP), BX; MOVQ BX, 560(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l61; MOVQ 560(SP), BX; LEAQ (SI)(BX*1), SI
 #line 36 "main.go"
-	MOVQ 560(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $8, CX; JMP l1
+	MOVQ $8, CX; JMP l1
 l61:
 #line 36 "main.go"
-	BLSRQ 656(SP), BX; MOVQ BX, 520(SP); MOVQ 520(SP), BX; MOVQ BX, 656(SP); MOVQ 520(SP), BX; CMPQ BX, $0; JNE l60; JMP l59
+	MOVQ 656(SP), BX; BLSRQ BX, BX; MOVQ BX, 520(SP); MOVQ 520(SP), BX; MOVQ BX, 656(SP); MOVQ 520(SP), BX; CMPQ BX, $0; JNE l60; JMP l59
 l63:
 #line 36 "main.go"
 	KMOVW K1, BX; MOVQ BX, 664(SP)
 l65:
 #line 36 "main.go"
-	TZCNTQ 664(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 488(SP); MOVQ 488(SP), BX; CMPQ BX, 776(SP); JCS l66; MOVQ 776(SP), BX; MOVQ BX, 768(SP)
+	TZCNTQ 664(SP), BX; MOVQ BX, 808(SP); LEAQ (DI)(BX*1), CX; MOVQ CX, 488(SP); MOVQ 776(SP), BX; CMPQ CX, BX; JCS l66; MOVQ BX, 768(SP)
 #line 36 "main.go"
-	LEAQ (SI)(CX*1), SI; MOVQ $9, CX; JMP l1
+	MOVQ 808(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $9, CX; JMP l1
 l66:
 #line 36 "main.go"
-	BLSRQ 664(SP), BX; MOVQ BX, 664(SP); CMPQ BX, $0; JNE l65; JMP l64
+	MOVQ 664(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 664(SP); CMPQ CX, $0; JNE l65; JMP l64
 l67:
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
@@ -2093,7 +1926,7 @@ resume1:
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
 #line 34 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 304(SP); LEAQ 959(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 432(SP); JMP l26
+	MOVQ 8(R14), R14; ADDQ R14, 304(SP); LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 432(SP); JMP l26
 l68:
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
@@ -2111,7 +1944,7 @@ resume2:
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
 #line 34 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 744(SP); LEAQ 959(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 432(SP); JMP l24
+	MOVQ 8(R14), R14; ADDQ R14, 744(SP); LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 432(SP); JMP l24
 l73:
 #line 34 "main.go"
 	MOVQ 408(SP), BX; CMPQ BX, $2; JLT l72; CMPB 288(SP), $0; JEQ l72; MOVQ 480(SP), BX; MOVQ BX, 80(SP); JMP l74
@@ -2134,39 +1967,37 @@ resume3:
 #line 34 "main.go"
 	ADDQ 32(R14), DI; ADDQ 32(R14), SI; ADDQ 32(R14), AX; ADDQ 32(R14), DX; ADDQ 32(R14), R13; ADDQ 32(R14), R12; ADDQ 32(R14), R11
 #line 34 "main.go"
-	ADDQ 32(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 959(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l80
+	ADDQ 32(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l80
 l89:
 #line 34 "main.go"
-	MOVQ SI, 376(SP); MOVQ 112(SP), R12; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ 96(SP), BX; MOVQ BX, 336(SP); MOVQ $16, AX
+	MOVQ R8, 376(SP); MOVQ 112(SP), R12; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ 96(SP), BX; MOVQ BX, 336(SP); MOVQ $16, AX
 #line 34 "main.go"
 	VMOVUPS volley_diffuseKernel_AVX512Data<>+0(SB), Z5
 #line 35 "main.go"
 	MOVQ task+0(FP), BX
 #line 35 "main.go"
-	MOVQ 32(BX), BX; MOVQ BX, 272(SP)
+	MOVQ 32(BX), BX
 #line 35 "main.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), SI
 #line 35 "main.go"
-	MOVQ (CX), BX; MOVQ BX, 120(SP); MOVQ 272(SP), BX; IMULQ 120(SP), BX; MOVQ BX, 272(SP)
+	MOVQ (SI), CX; MOVQ CX, 120(SP); IMULQ CX, BX; MOVQ BX, 272(SP)
 #line 36 "main.go"
-	MOVQ 32(CX), R13; MOVQ 120(SP), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; NEGQ BX; MOVQ BX, 240(SP); MOVQ 120(SP), BX; MOVQ BX, 216(SP)
+	MOVQ 32(SI), R13; MOVQ CX, BX; NEGQ BX; MOVQ BX, 240(SP); MOVQ CX, BX; IMULQ CX, BX; MOVQ BX, 216(SP); NEGQ BX; MOVQ BX, 224(SP)
 #line 36 "main.go"
-	MOVQ 216(SP), BX; IMULQ 120(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; NEGQ BX; MOVQ BX, 224(SP)
-#line 36 "main.go"
-	VPBROADCASTQ volley_diffuseKernel_AVX512Data<>+64(SB), Z4; VPBROADCASTQ volley_diffuseKernel_AVX512Data<>+72(SB), Z3; MOVQ 8(CX), BX
+	VPBROADCASTQ volley_diffuseKernel_AVX512Data<>+64(SB), Z4; VPBROADCASTQ volley_diffuseKernel_AVX512Data<>+72(SB), Z3; MOVQ 8(SI), BX
 #line 36 "main.go"
 	MOVQ BX, 256(SP)
 l92:
 #line 34 "main.go"
 	MOVQ 376(SP), SI
 #line 35 "main.go"
-	MOVQ 272(SP), BX; MOVQ 88(SP), CX; LEAQ (BX)(CX*1), CX; IMULQ 120(SP), CX
+	MOVQ 272(SP), BX; MOVQ 88(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 120(SP), R8; IMULQ R8, CX
 #line 36 "main.go"
-	LEAQ (R13)(CX*4), DI; MOVQ 240(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (R13)(BX*4), R11; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), BX
+	LEAQ (R13)(CX*4), DI; MOVQ 240(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (R13)(BX*4), R11; LEAQ (R8)(CX*1), BX; LEAQ (R13)(BX*4), R10
 #line 36 "main.go"
-	LEAQ (R13)(BX*4), R10; MOVQ 224(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (R13)(BX*4), R9; MOVQ 216(SP), BX; LEAQ (BX)(CX*1), BX
+	MOVQ 224(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (R13)(BX*4), R9; MOVQ 216(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (R13)(BX*4), R8; MOVQ 256(SP), BX
 #line 36 "main.go"
-	LEAQ (R13)(BX*4), R8; MOVQ 256(SP), BX; LEAQ (BX)(CX*4), CX
+	LEAQ (BX)(CX*4), CX
 l94:
 #line 34 "main.go"
 	MOVQ R12, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1
@@ -2180,7 +2011,7 @@ l94:
 	LEAQ 16(SI), SI; CMPQ SI, R12; JGE l93; SUBQ $50, DX; JGE l94; JMP l95
 l93:
 #line 34 "main.go"
-	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 336(SP); JGE l90; SUBQ $62, DX; JGE l92; JMP l96
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); CMPQ BX, 336(SP); JGE l90; SUBQ $62, DX; JGE l92; JMP l96
 l95:
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
@@ -2194,7 +2025,7 @@ resume4:
 #line 34 "main.go"
 	ADDQ 32(R14), R13; ADDQ 32(R14), DI; ADDQ 32(R14), R11; ADDQ 32(R14), R10; ADDQ 32(R14), R9; ADDQ 32(R14), R8; ADDQ 8(R14), CX
 #line 34 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 256(SP); LEAQ 959(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l94
+	MOVQ 8(R14), R14; ADDQ R14, 256(SP); LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l94
 l96:
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
@@ -2204,36 +2035,36 @@ resume5:
 #line 34 "main.go"
 	MOVQ args+8(FP), R14
 #line 34 "main.go"
-	ADDQ 32(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 256(SP); LEAQ 959(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l92
+	ADDQ 32(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 256(SP); LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l92
 l97:
 #line 34 "main.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 34 "main.go"
-	LEAQ 959(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l71
+	LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l71
 l98:
 #line 34 "main.go"
 	MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 34 "main.go"
-	LEAQ 959(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 34 "main.go"
-	LEAQ 959(SP), R14; ANDQ $-64, R14; MOVQ R13, 808(SP); MOVQ SI, 816(SP); MOVQ R12, 824(SP); MOVQ R10, 832(SP); MOVQ R11, 840(SP)
+	LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ R13, 816(SP); MOVQ SI, 824(SP); MOVQ R12, 832(SP); MOVQ R10, 840(SP); VMOVUPS Z5, 0(R14)
 #line 34 "main.go"
-	MOVQ DX, 848(SP); VMOVUPS Z5, 0(R14); MOVQ R8, 856(SP); MOVQ R9, 864(SP); MOVQ AX, 872(SP); VMOVUPS Z4, 64(R14); VMOVUPS Z3, 128(R14)
+	MOVQ R11, 848(SP); MOVQ R8, 856(SP); MOVQ R9, 864(SP); MOVQ AX, 872(SP); MOVQ DX, 880(SP); VMOVUPS Z4, 64(R14); VMOVUPS Z3, 128(R14)
 #line 34 "main.go"
-	MOVQ DI, 880(SP); VMOVUPS Z17, 192(R14); VMOVUPS Z16, 256(R14); MOVQ CX, 888(SP)
+	MOVQ DI, 888(SP); VMOVUPS Z17, 192(R14); VMOVUPS Z16, 256(R14); MOVQ CX, 896(SP)
 #line 34 "main.go"
 	MOVQ task+0(FP), AX
 #line 34 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 959(SP), R14; ANDQ $-64, R14; MOVQ 808(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 967(SP), R14; ANDQ $-64, R14; MOVQ 816(SP), R13
 #line 34 "main.go"
-	MOVQ 816(SP), SI; MOVQ 824(SP), R12; MOVQ 832(SP), R10; MOVQ 840(SP), R11; MOVQ 848(SP), DX; VMOVUPS 0(R14), Z5; MOVQ 856(SP), R8
+	MOVQ 824(SP), SI; MOVQ 832(SP), R12; MOVQ 840(SP), R10; VMOVUPS 0(R14), Z5; MOVQ 848(SP), R11; MOVQ 856(SP), R8; MOVQ 864(SP), R9
 #line 34 "main.go"
-	MOVQ 864(SP), R9; MOVQ 872(SP), AX; VMOVUPS 64(R14), Z4; VMOVUPS 128(R14), Z3; MOVQ 880(SP), DI; VMOVUPS 192(R14), Z17; VMOVUPS 256(R14), Z16
+	MOVQ 872(SP), AX; MOVQ 880(SP), DX; VMOVUPS 64(R14), Z4; VMOVUPS 128(R14), Z3; MOVQ 888(SP), DI; VMOVUPS 192(R14), Z17; VMOVUPS 256(R14), Z16
 #line 34 "main.go"
-	MOVQ 888(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 896(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 34 "main.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 stop:
@@ -2253,11 +2084,9 @@ TEXT ·volley_totalKernel_AVX2(SB), 0, $1632-24
 #line 41 "main.go"
 	MOVQ task+0(FP), CX
 #line 41 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 112(SP); MOVQ 32(SP), BX; MOVQ BX, 96(SP); MOVQ 32(SP), BX; MOVQ BX, 104(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ BX, 112(SP); MOVQ BX, 96(SP); MOVQ BX, 104(SP); MOVQ 24(CX), BX; MOVQ BX, 232(SP); MOVQ 8(CX), BX
 #line 41 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 232(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ (CX), BX; MOVQ BX, 64(SP); MOVQ 40(SP), BX; MOVQ BX, 200(SP)
-#line 41 "main.go"
-	MOVQ 200(SP), BX; SUBQ 64(SP), BX; MOVQ BX, 200(SP)
+	MOVQ BX, 40(SP); MOVQ (CX), CX; MOVQ CX, 64(SP); SUBQ CX, BX; MOVQ BX, 200(SP)
 l4:
 #line 41 "main.go"
 	MOVQ 200(SP), BX; CMPQ BX, $64; JGT l6
@@ -2307,11 +2136,11 @@ l6:
 	MOVQ 104(SP), BX; CMPQ BX, 32(SP); JLE l20
 l21:
 #line 41 "main.go"
-	MOVQ 112(SP), BX; SUBQ 64(SP), BX; LEAQ 7(BX), CX; ANDQ $-8, CX; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ 96(SP), CX
+	MOVQ 112(SP), BX; MOVQ 64(SP), CX; SUBQ CX, BX; LEAQ 7(BX), BX; ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 96(SP), DI
 #line 41 "main.go"
-	SUBQ 64(SP), CX; ANDQ $-8, CX; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ 40(SP), CX; MOVQ 96(SP), SI
+	MOVQ DI, BX; SUBQ CX, BX; ANDQ $-8, BX; LEAQ (CX)(BX*1), SI; MOVQ 40(SP), BX; CMPQ DI, BX; CMOVQEQ BX, SI; MOVQ SI, 48(SP); MOVQ $0, BX
 #line 41 "main.go"
-	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 48(SP); MOVQ 64(SP), CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R12
+	MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R12
 #line 41 "main.go"
 	MOVQ task+0(FP), BX
 #line 41 "main.go"
@@ -2320,9 +2149,9 @@ l28:
 #line 41 "main.go"
 	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R13; MOVQ 40(SP), BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 72(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
 #line 41 "main.go"
-	CMPQ SI, R13; CMOVQGT R13, SI; MOVQ 48(SP), DX; CMPQ DX, SI; CMOVQLT SI, DX; CMPQ DX, R13; CMOVQGT R13, DX; VMOVUPS 512(R14), Y14
+	CMPQ SI, R13; CMOVQGT R13, SI; MOVQ 48(SP), DX; CMPQ DX, SI; CMOVQLT SI, DX; CMPQ DX, R13; CMOVQGT R13, DX; VMOVUPS 512(R14), Y0
 #line 41 "main.go"
-	VMOVUPS 512(R14), Y15; VMOVUPS 512(R14), Y12; VMOVUPS 512(R14), Y13
+	VMOVUPS Y0, Y14; VMOVUPS Y0, Y15; VMOVUPS Y0, Y12; VMOVUPS Y0, Y13
 l30:
 #line 41 "main.go"
 	CMPQ CX, SI; JLT l31
@@ -2364,7 +2193,7 @@ l29:
 #line 41 "main.go"
 	VADDPD Y12, Y14, Y1; VADDPD Y13, Y15, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y1
 #line 41 "main.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R12, CX; SUBQ BX, CX; MOVQ $0, BX; CMPQ R13, 40(SP); CMOVQEQ BX, CX
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ BX, BX; MOVQ R12, CX; SUBQ BX, CX; MOVQ $0, BX; CMPQ R13, 40(SP); CMOVQEQ BX, CX
 #line 41 "main.go"
 	CMPQ CX, R12; JGE l56
 l57:
@@ -2377,11 +2206,9 @@ l27:
 #line 41 "main.go"
 	MOVQ task+0(FP), BX
 #line 41 "main.go"
-	MOVQ 88(BX), SI
+	MOVQ 88(BX), DI; MOVQ 16(BX), SI; MOVQ 32(SP), CX; MOVQ CX, BX; SUBQ SI, BX; SHLQ $3, BX; VMOVSD X1, (DI)(BX*1); LEAQ 1(CX), CX
 #line 41 "main.go"
-	MOVQ task+0(FP), BX
-#line 41 "main.go"
-	MOVQ 16(BX), CX; MOVQ 32(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP)
+	MOVQ CX, 32(SP)
 l5:
 #line 41 "main.go"
 	MOVQ 32(SP), BX; CMPQ BX, 232(SP); JGE l3; SUBQ $866, R10; JGE l4; JMP l59
@@ -2405,11 +2232,11 @@ l7:
 #line 41 "main.go"
 	MOVQ args+8(FP), SI
 #line 41 "main.go"
-	MOVQ (SI), AX; MOVQ 32(CX), DI; MOVQ AX, CX; IMULQ DI, CX; MOVQ AX, 80(SP); MOVQ 80(SP), BX; IMULQ CX, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX
+	MOVQ (SI), AX; MOVQ 32(CX), DI; MOVQ AX, CX; IMULQ DI, CX; MOVQ AX, BX; IMULQ CX, BX; MOVQ BX, 80(SP); NEGQ BX; MOVQ 16(SI), CX
 #line 41 "main.go"
-	NEGQ BX; MOVQ 16(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 120(SP); LEAQ 524288(DI), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 88(SP)
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 120(SP); LEAQ 524288(DI), BX; CMPQ BX, $1048576; SETLS BX; LEAQ 524288(AX), CX; CMPQ CX, $1048576; SETLS CX
 #line 41 "main.go"
-	LEAQ 524288(AX), BX; CMPQ BX, $1048576; SETLS CX; MOVQ 88(SP), BX; ANDQ CX, BX; MOVQ BX, 88(SP)
+	ANDQ CX, BX; MOVQ BX, 88(SP)
 l10:
 #line 41 "main.go"
 	MOVQ AX, CX; IMULQ R11, CX; MOVQ CX, DI; NEGQ DI; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 88(SP), R8; ANDQ BX, R8
@@ -2511,9 +2338,9 @@ l31:
 #line 42 "main.go"
 	MOVQ args+8(FP), R10
 #line 42 "main.go"
-	MOVQ (R10), CX; IMULQ CX, R9; MOVQ 216(SP), BX; LEAQ (BX)(R9*1), R11; IMULQ CX, R11; MOVQ 16(R10), BX; MOVQ BX, 184(SP); MOVQ $7, BX
+	MOVQ (R10), CX; IMULQ CX, R9; MOVQ 216(SP), BX; LEAQ (BX)(R9*1), R11; IMULQ CX, R11; MOVQ 16(R10), R9; MOVQ R9, 184(SP); MOVQ $7, BX
 #line 42 "main.go"
-	MOVQ 184(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9; MOVQ 8(R10), BX; LEAQ (BX)(R11*4), R10
+	CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9; MOVQ 8(R10), BX; LEAQ (BX)(R11*4), R10
 l36:
 #line 41 "main.go"
 	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y4
@@ -2537,12 +2364,12 @@ l38:
 	VMOVMSKPS Y4, BX; MOVQ BX, 224(SP)
 l40:
 #line 42 "main.go"
-	TZCNTQ 224(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ BX, 184(SP); JCS l41
+	TZCNTQ 224(SP), BX; MOVQ BX, 176(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 240(SP); CMPQ BX, 184(SP); JCS l41; MOVQ 176(SP), BX; LEAQ (DI)(BX*1), CX
 #line 42 "main.go"
-	MOVQ 176(SP), BX; LEAQ (DI)(BX*1), CX; MOVQ $2, SI; JMP l1
+	MOVQ $2, SI; JMP l1
 l41:
 #line 42 "main.go"
-	BLSRQ 224(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 224(SP); MOVQ 168(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+	MOVQ 224(SP), BX; BLSRQ BX, BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 224(SP); MOVQ 168(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
 l42:
 #line 41 "main.go"
 	MOVQ args+8(FP), R14
@@ -2714,11 +2541,9 @@ TEXT ·volley_totalKernel_AVX512(SB), 0, $1376-24
 #line 41 "main.go"
 	MOVQ task+0(FP), CX
 #line 41 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 128(SP); MOVQ 32(SP), BX; MOVQ BX, 96(SP); MOVQ 32(SP), BX; MOVQ BX, 120(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ BX, 128(SP); MOVQ BX, 96(SP); MOVQ BX, 120(SP); MOVQ 24(CX), BX; MOVQ BX, 240(SP); MOVQ 8(CX), BX
 #line 41 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 240(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ (CX), BX; MOVQ BX, 64(SP); MOVQ 40(SP), BX; MOVQ BX, 224(SP)
-#line 41 "main.go"
-	MOVQ 224(SP), BX; SUBQ 64(SP), BX; MOVQ BX, 224(SP)
+	MOVQ BX, 40(SP); MOVQ (CX), CX; MOVQ CX, 64(SP); SUBQ CX, BX; MOVQ BX, 224(SP)
 l4:
 #line 41 "main.go"
 	MOVQ 224(SP), BX; CMPQ BX, $128; JGT l6
@@ -2770,11 +2595,11 @@ l6:
 	MOVQ 120(SP), BX; CMPQ BX, 32(SP); JLE l20
 l21:
 #line 41 "main.go"
-	MOVQ 128(SP), BX; SUBQ 64(SP), BX; LEAQ 15(BX), CX; ANDQ $-16, CX; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ 96(SP), CX
+	MOVQ 128(SP), BX; MOVQ 64(SP), CX; SUBQ CX, BX; LEAQ 15(BX), BX; ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 96(SP), DI
 #line 41 "main.go"
-	SUBQ 64(SP), CX; ANDQ $-16, CX; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ 40(SP), CX; MOVQ 96(SP), SI
+	MOVQ DI, BX; SUBQ CX, BX; ANDQ $-16, BX; LEAQ (CX)(BX*1), SI; MOVQ 40(SP), BX; CMPQ DI, BX; CMOVQEQ BX, SI; MOVQ SI, 48(SP); MOVQ $0, BX
 #line 41 "main.go"
-	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 48(SP); MOVQ 64(SP), CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R12
+	MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R12
 #line 41 "main.go"
 	MOVQ task+0(FP), BX
 #line 41 "main.go"
@@ -2827,7 +2652,7 @@ l29:
 #line 41 "main.go"
 	VADDPD Z11, Z12, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 41 "main.go"
-	VADDPD Z1, Z0, Z1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R12, CX; SUBQ BX, CX; MOVQ $0, BX
+	VADDPD Z1, Z0, Z1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ BX, BX; MOVQ R12, CX; SUBQ BX, CX; MOVQ $0, BX
 #line 41 "main.go"
 	CMPQ R13, 40(SP); CMOVQEQ BX, CX; CMPQ CX, R12; JGE l56
 l57:
@@ -2840,11 +2665,9 @@ l27:
 #line 41 "main.go"
 	MOVQ task+0(FP), BX
 #line 41 "main.go"
-	MOVQ 88(BX), SI
+	MOVQ 88(BX), DI; MOVQ 16(BX), SI; MOVQ 32(SP), CX; MOVQ CX, BX; SUBQ SI, BX; SHLQ $3, BX; VMOVSD X1, (DI)(BX*1); LEAQ 1(CX), CX
 #line 41 "main.go"
-	MOVQ task+0(FP), BX
-#line 41 "main.go"
-	MOVQ 16(BX), CX; MOVQ 32(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP)
+	MOVQ CX, 32(SP)
 l5:
 #line 41 "main.go"
 	MOVQ 32(SP), BX; CMPQ BX, 240(SP); JGE l3; SUBQ $801, R10; JGE l4; JMP l59
@@ -2868,11 +2691,11 @@ l7:
 #line 41 "main.go"
 	MOVQ args+8(FP), SI
 #line 41 "main.go"
-	MOVQ (SI), AX; MOVQ 32(CX), DI; MOVQ AX, CX; IMULQ DI, CX; MOVQ AX, 80(SP); MOVQ 80(SP), BX; IMULQ CX, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX
+	MOVQ (SI), AX; MOVQ 32(CX), DI; MOVQ AX, CX; IMULQ DI, CX; MOVQ AX, BX; IMULQ CX, BX; MOVQ BX, 80(SP); NEGQ BX; MOVQ 16(SI), CX
 #line 41 "main.go"
-	NEGQ BX; MOVQ 16(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 136(SP); LEAQ 524288(DI), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 104(SP)
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 136(SP); LEAQ 524288(DI), BX; CMPQ BX, $1048576; SETLS BX; LEAQ 524288(AX), CX; CMPQ CX, $1048576; SETLS CX
 #line 41 "main.go"
-	LEAQ 524288(AX), BX; CMPQ BX, $1048576; SETLS CX; MOVQ 104(SP), BX; ANDQ CX, BX; MOVQ BX, 104(SP)
+	ANDQ CX, BX; MOVQ BX, 104(SP)
 l10:
 #line 41 "main.go"
 	MOVQ AX, CX; IMULQ R11, CX; MOVQ CX, DI; NEGQ DI; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 104(SP), R8; ANDQ BX, R8
@@ -2974,9 +2797,9 @@ l31:
 #line 42 "main.go"
 	MOVQ args+8(FP), R10
 #line 42 "main.go"
-	MOVQ (R10), DI; IMULQ DI, R9; MOVQ 232(SP), BX; LEAQ (BX)(R9*1), R11; IMULQ DI, R11; MOVQ 16(R10), BX; MOVQ BX, 192(SP); MOVQ $15, BX
+	MOVQ (R10), DI; IMULQ DI, R9; MOVQ 232(SP), BX; LEAQ (BX)(R9*1), R11; IMULQ DI, R11; MOVQ 16(R10), R9; MOVQ R9, 192(SP); MOVQ $15, BX
 #line 42 "main.go"
-	MOVQ 192(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ 8(R10), BX; LEAQ (BX)(R11*4), R10
+	CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ 8(R10), BX; LEAQ (BX)(R11*4), R10
 l36:
 #line 41 "main.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K2
@@ -2998,12 +2821,12 @@ l38:
 	KMOVW K2, BX; MOVQ BX, 152(SP)
 l40:
 #line 42 "main.go"
-	TZCNTQ 152(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; CMPQ BX, 192(SP); JCS l41
+	TZCNTQ 152(SP), BX; MOVQ BX, 112(SP); LEAQ (DI)(BX*1), BX; MOVQ BX, 216(SP); CMPQ BX, 192(SP); JCS l41; MOVQ 112(SP), BX; LEAQ (CX)(BX*1), CX
 #line 42 "main.go"
-	MOVQ 112(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
+	MOVQ $2, SI; JMP l1
 l41:
 #line 42 "main.go"
-	BLSRQ 152(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 152(SP); MOVQ 88(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+	MOVQ 152(SP), BX; BLSRQ BX, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 152(SP); MOVQ 88(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
 l42:
 #line 41 "main.go"
 	MOVQ args+8(FP), R14

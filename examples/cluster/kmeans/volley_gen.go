@@ -94,17 +94,17 @@ var volley_scatterKernel = launch.Kernel[volley_scatterKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10307},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10181},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4146},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3797},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 17285},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15047},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -261,17 +261,17 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_assignKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10713, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9785, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_assignKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4775, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4669, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_assignKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12432, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12375, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -204,9 +204,9 @@ DATA volley_scatterKernel_NEONData<>+1576(SB)/8, $0xb33bbd2eb33bbd2e
 GLOBL volley_scatterKernel_NEONData<>(SB), RODATA|NOPTR, $1584
 
 #line 33 "main.go"
-TEXT ·volley_scatterKernel_NEON(SB), 0, $11384-24
+TEXT ·volley_scatterKernel_NEON(SB), 0, $12248-24
 #line 33 "main.go"
-	NO_LOCAL_POINTERS; ADD $11312, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R9
+	NO_LOCAL_POINTERS; ADD $12176, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R9
 #line 33 "main.go"
 	MOVD task+0(FP), R0
 #line 33 "main.go"
@@ -254,7 +254,7 @@ l31:
 #line 35 "main.go"
 	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 528(RSP); WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 512(RSP)
 #line 36 "main.go"
-	FMOVQ 0(R25), F19; FMOVQ 16(R25), F20; FMOVQ 32(R25), F0; FMOVQ F0, 496(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 64(R25), F0
+	FMOVQ 0(R25), F18; FMOVQ 16(R25), F19; FMOVQ 32(R25), F0; FMOVQ F0, 496(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 64(R25), F0
 #line 36 "main.go"
 	FMOVQ F0, 480(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 464(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 432(RSP)
 #line 36 "main.go"
@@ -274,47 +274,43 @@ l34:
 #line 33 "main.go"
 	ADD $16, R0, R1; CMP R1, R2; BGE l36
 #line 35 "main.go"
-	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 288(R25), F0; WORD $0x4ea0842b /* add v11.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0
+	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 288(R25), F0; WORD $0x4ea0842a /* add v10.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0
 #line 35 "main.go"
-	WORD $0x4ea0842c /* add v12.4s, v1.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea0842d /* add v13.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0
+	WORD $0x4ea0842b /* add v11.4s, v1.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea0842d /* add v13.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 35 "main.go"
-	WORD $0x4ea0842e /* add v14.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0; WORD $0x2eabc001 /* umull v1.2d, v0.2s, v11.2s */; FMOVQ 528(RSP), F0
+	WORD $0x4ea0842e /* add v14.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0; WORD $0x2eaac002 /* umull v2.2d, v0.2s, v10.2s */
 #line 35 "main.go"
-	WORD $0x6eabc000 /* umull2 v0.2d, v0.4s, v11.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0
+	WORD $0x6eaac001 /* umull2 v1.2d, v0.4s, v10.4s */; WORD $0x4e815846 /* uzp2 v6.4s, v2.4s, v1.4s */
 #line 35 "main.go"
-	WORD $0x2eacc001 /* umull v1.2d, v0.2s, v12.2s */; FMOVQ 528(RSP), F0; WORD $0x6eacc000 /* umull2 v0.2d, v0.4s, v12.4s */
+	WORD $0x2eabc002 /* umull v2.2d, v0.2s, v11.2s */; WORD $0x6eabc001 /* umull2 v1.2d, v0.4s, v11.4s */
 #line 35 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0; WORD $0x2eadc001 /* umull v1.2d, v0.2s, v13.2s */; FMOVQ 528(RSP), F0
+	WORD $0x4e815845 /* uzp2 v5.4s, v2.4s, v1.4s */; WORD $0x2eadc002 /* umull v2.2d, v0.2s, v13.2s */
 #line 35 "main.go"
-	WORD $0x6eadc000 /* umull2 v0.2d, v0.4s, v13.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0
+	WORD $0x6eadc001 /* umull2 v1.2d, v0.4s, v13.4s */; WORD $0x4e815843 /* uzp2 v3.4s, v2.4s, v1.4s */
 #line 35 "main.go"
-	WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; FMOVQ 528(RSP), F0; WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */
+	WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */
 #line 35 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; FMOVQ 512(RSP), F0; WORD $0x4ea29c02 /* mul v2.4s, v0.4s, v2.4s */; FMOVQ 512(RSP), F0
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; FMOVQ 512(RSP), F0; WORD $0x4ea69c01 /* mul v1.4s, v0.4s, v6.4s */
 #line 35 "main.go"
-	WORD $0x4ea39c03 /* mul v3.4s, v0.4s, v3.4s */; FMOVQ 512(RSP), F0; WORD $0x4ea59c01 /* mul v1.4s, v0.4s, v5.4s */; FMOVQ 512(RSP), F0
+	WORD $0x4ea59c02 /* mul v2.4s, v0.4s, v5.4s */; WORD $0x4ea39c03 /* mul v3.4s, v0.4s, v3.4s */; WORD $0x4ea49c04 /* mul v4.4s, v0.4s, v4.4s */
 #line 35 "main.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea28562 /* sub v2.4s, v11.4s, v2.4s */
+	WORD $0x6ea18541 /* sub v1.4s, v10.4s, v1.4s */; WORD $0x6ea28562 /* sub v2.4s, v11.4s, v2.4s */
 #line 35 "main.go"
-	WORD $0x6ea38584 /* sub v4.4s, v12.4s, v3.4s */; WORD $0x6ea185a5 /* sub v5.4s, v13.4s, v1.4s */
+	WORD $0x6ea385a3 /* sub v3.4s, v13.4s, v3.4s */; WORD $0x6ea485c4 /* sub v4.4s, v14.4s, v4.4s */
 #line 35 "main.go"
-	WORD $0x6ea085c6 /* sub v6.4s, v14.4s, v0.4s */; FMOVQ 512(RSP), F0; WORD $0x6ea08441 /* sub v1.4s, v2.4s, v0.4s */; FMOVQ 512(RSP), F0
+	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; WORD $0x6ea08446 /* sub v6.4s, v2.4s, v0.4s */; WORD $0x6ea08467 /* sub v7.4s, v3.4s, v0.4s */
 #line 35 "main.go"
-	WORD $0x6ea08487 /* sub v7.4s, v4.4s, v0.4s */; FMOVQ 512(RSP), F0; WORD $0x6ea084a3 /* sub v3.4s, v5.4s, v0.4s */; FMOVQ 512(RSP), F0
+	WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */; WORD $0x6ea56c21 /* umin v1.4s, v1.4s, v5.4s */
 #line 35 "main.go"
-	WORD $0x6ea084c0 /* sub v0.4s, v6.4s, v0.4s */; WORD $0x6ea16c41 /* umin v1.4s, v2.4s, v1.4s */
+	WORD $0x6ea66c42 /* umin v2.4s, v2.4s, v6.4s */; WORD $0x6ea76c63 /* umin v3.4s, v3.4s, v7.4s */
 #line 35 "main.go"
-	WORD $0x6ea76c82 /* umin v2.4s, v4.4s, v7.4s */; WORD $0x6ea36ca3 /* umin v3.4s, v5.4s, v3.4s */
+	WORD $0x6ea06c80 /* umin v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
 #line 35 "main.go"
-	WORD $0x6ea06cc0 /* umin v0.4s, v6.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; FMOVQ 352(R25), F1
 #line 35 "main.go"
-	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 352(R25), F0
+	WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 544(RSP); WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 560(RSP)
 #line 35 "main.go"
-	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; FMOVQ F0, 544(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
-#line 35 "main.go"
-	FMOVQ F0, 560(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; FMOVQ F0, 576(RSP); FMOVQ 352(R25), F0
-#line 35 "main.go"
-	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 592(RSP)
+	WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 576(RSP); WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 592(RSP)
 #line 36 "main.go"
 	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 368(R25), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 384(R25), F0
 #line 36 "main.go"
@@ -334,485 +330,487 @@ l34:
 #line 36 "main.go"
 	WORD $0x4e811881 /* uzp1 v1.4s, v4.4s, v1.4s */; WORD $0x4e801842 /* uzp1 v2.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4eb39d6f /* mul v15.4s, v11.4s, v19.4s */; WORD $0x4eb39d90 /* mul v16.4s, v12.4s, v19.4s */
+	WORD $0x4eb29d4f /* mul v15.4s, v10.4s, v18.4s */; WORD $0x4eb29d70 /* mul v16.4s, v11.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb39db1 /* mul v17.4s, v13.4s, v19.4s */; WORD $0x4eb39dd2 /* mul v18.4s, v14.4s, v19.4s */; FMOVQ 496(R25), F0
+	WORD $0x4eb29db1 /* mul v17.4s, v13.4s, v18.4s */; WORD $0x4eb29dd4 /* mul v20.4s, v14.4s, v18.4s */; FMOVQ 496(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201ca7 /* eor v7.16b, v5.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 496(R25), F0
+	WORD $0x6e201ca7 /* eor v7.16b, v5.16b, v0.16b */; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; WORD $0x6e201c4c /* eor v12.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */; WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */
+	WORD $0x2eb2c141 /* umull v1.2d, v10.2s, v18.2s */; WORD $0x6eb2c140 /* umull2 v0.2d, v10.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c181 /* umull v1.2d, v12.2s, v19.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb2c161 /* umull v1.2d, v11.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c180 /* umull2 v0.2d, v12.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c160 /* umull2 v0.2d, v11.4s, v18.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c1a1 /* umull v1.2d, v13.2s, v19.2s */; WORD $0x6eb3c1a0 /* umull2 v0.2d, v13.4s, v19.4s */
+	WORD $0x2eb2c1a1 /* umull v1.2d, v13.2s, v18.2s */; WORD $0x6eb2c1a0 /* umull2 v0.2d, v13.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c1c1 /* umull v1.2d, v14.2s, v19.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c1c1 /* umull v1.2d, v14.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c1c0 /* umull2 v0.2d, v14.4s, v19.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c1c0 /* umull2 v0.2d, v14.4s, v18.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4eb39cf9 /* mul v25.4s, v7.4s, v19.4s */; WORD $0x4eb39d1a /* mul v26.4s, v8.4s, v19.4s */
+	WORD $0x4eb29cf9 /* mul v25.4s, v7.4s, v18.4s */; WORD $0x4eb29d1a /* mul v26.4s, v8.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb39d3b /* mul v27.4s, v9.4s, v19.4s */; WORD $0x4eb39d5c /* mul v28.4s, v10.4s, v19.4s */
+	WORD $0x4eb29d3b /* mul v27.4s, v9.4s, v18.4s */; WORD $0x4eb29d9c /* mul v28.4s, v12.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb49c55 /* mul v21.4s, v2.4s, v20.4s */; WORD $0x4eb49c76 /* mul v22.4s, v3.4s, v20.4s */
+	WORD $0x4eb39c55 /* mul v21.4s, v2.4s, v19.4s */; WORD $0x4eb39c76 /* mul v22.4s, v3.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb49c97 /* mul v23.4s, v4.4s, v20.4s */; WORD $0x4eb49cb8 /* mul v24.4s, v5.4s, v20.4s */
+	WORD $0x4eb39c97 /* mul v23.4s, v4.4s, v19.4s */; WORD $0x4eb39cb8 /* mul v24.4s, v5.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201ccb /* eor v11.16b, v6.16b, v0.16b */; FMOVQ 512(R25), F0; WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; FMOVQ 512(R25), F0
+	WORD $0x6e201cca /* eor v10.16b, v6.16b, v0.16b */; WORD $0x6e201c6b /* eor v11.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */; FMOVQ 512(R25), F0; WORD $0x6e201c2e /* eor v14.16b, v1.16b, v0.16b */
+	WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */; WORD $0x6e201c2e /* eor v14.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
+	WORD $0x2eb2c0e1 /* umull v1.2d, v7.2s, v18.2s */; WORD $0x6eb2c0e0 /* umull2 v0.2d, v7.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c101 /* umull v1.2d, v8.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c100 /* umull2 v0.2d, v8.4s, v18.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */; WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */
+	WORD $0x2eb2c121 /* umull v1.2d, v9.2s, v18.2s */; WORD $0x6eb2c120 /* umull2 v0.2d, v9.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb2c181 /* umull v1.2d, v12.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c140 /* umull2 v0.2d, v10.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c180 /* umull2 v0.2d, v12.4s, v18.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6e241de1 /* eor v1.16b, v15.16b, v4.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6e221e24 /* eor v4.16b, v17.16b, v2.16b */; WORD $0x6e201e45 /* eor v5.16b, v18.16b, v0.16b */; FMOVQ 528(R25), F0
+	WORD $0x6e221e24 /* eor v4.16b, v17.16b, v2.16b */; WORD $0x6e201e85 /* eor v5.16b, v20.16b, v0.16b */; FMOVQ 528(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 528(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 528(R25), F0
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 528(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb39d7d /* mul v29.4s, v11.4s, v19.4s */; WORD $0x4eb39d9e /* mul v30.4s, v12.4s, v19.4s */
+	WORD $0x4eb29d5d /* mul v29.4s, v10.4s, v18.4s */; WORD $0x4eb29d7e /* mul v30.4s, v11.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb39dbf /* mul v31.4s, v13.4s, v19.4s */; WORD $0x4eb39dc0 /* mul v0.4s, v14.4s, v19.4s */; FMOVQ F0, 10592(RSP)
+	WORD $0x4eb29dbf /* mul v31.4s, v13.4s, v18.4s */; WORD $0x4eb29dc0 /* mul v0.4s, v14.4s, v18.4s */; FMOVQ F0, 10592(RSP)
 #line 36 "main.go"
-	WORD $0x4eb49c49 /* mul v9.4s, v2.4s, v20.4s */; WORD $0x4eb49c70 /* mul v16.4s, v3.4s, v20.4s */
+	WORD $0x4eb39c48 /* mul v8.4s, v2.4s, v19.4s */; WORD $0x4eb39c70 /* mul v16.4s, v3.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb49c91 /* mul v17.4s, v4.4s, v20.4s */; WORD $0x4eb49cb2 /* mul v18.4s, v5.4s, v20.4s */
+	WORD $0x4eb39c91 /* mul v17.4s, v4.4s, v19.4s */; WORD $0x4eb39cb4 /* mul v20.4s, v5.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e261ea1 /* eor v1.16b, v21.16b, v6.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
+	WORD $0x6e261ea1 /* eor v1.16b, v21.16b, v6.16b */; WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 544(R25), F0
+	WORD $0x6e231ee3 /* eor v3.16b, v23.16b, v3.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 544(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 544(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 544(R25), F0
+	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; WORD $0x6e201c49 /* eor v9.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */; FMOVQ 544(R25), F0; WORD $0x6e201c8f /* eor v15.16b, v4.16b, v0.16b */
+	WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; WORD $0x6e201c8f /* eor v15.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */; WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */
+	WORD $0x2eb2c141 /* umull v1.2d, v10.2s, v18.2s */; WORD $0x6eb2c140 /* umull2 v0.2d, v10.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c181 /* umull v1.2d, v12.2s, v19.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c161 /* umull v1.2d, v11.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c180 /* umull2 v0.2d, v12.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c160 /* umull2 v0.2d, v11.4s, v18.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c1a1 /* umull v1.2d, v13.2s, v19.2s */; WORD $0x6eb3c1a0 /* umull2 v0.2d, v13.4s, v19.4s */
+	WORD $0x2eb2c1a1 /* umull v1.2d, v13.2s, v18.2s */; WORD $0x6eb2c1a0 /* umull2 v0.2d, v13.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1c1 /* umull v1.2d, v14.2s, v19.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb2c1c1 /* umull v1.2d, v14.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c1c0 /* umull2 v0.2d, v14.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c1c0 /* umull2 v0.2d, v14.4s, v18.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6e241f21 /* eor v1.16b, v25.16b, v4.16b */; WORD $0x6e231f43 /* eor v3.16b, v26.16b, v3.16b */
 #line 36 "main.go"
 	WORD $0x6e221f64 /* eor v4.16b, v27.16b, v2.16b */; WORD $0x6e201f85 /* eor v5.16b, v28.16b, v0.16b */; FMOVQ 560(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 560(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 560(R25), F0
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 560(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb39cf9 /* mul v25.4s, v7.4s, v19.4s */; WORD $0x4eb39d1a /* mul v26.4s, v8.4s, v19.4s */
+	WORD $0x4eb29cf8 /* mul v24.4s, v7.4s, v18.4s */; WORD $0x4eb29d3a /* mul v26.4s, v9.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb39d5b /* mul v27.4s, v10.4s, v19.4s */; WORD $0x4eb39de0 /* mul v0.4s, v15.4s, v19.4s */; FMOVQ F0, 10608(RSP)
+	WORD $0x4eb29d80 /* mul v0.4s, v12.4s, v18.4s */; FMOVQ F0, 11472(RSP); WORD $0x4eb29de0 /* mul v0.4s, v15.4s, v18.4s */; FMOVQ F0, 11488(RSP)
 #line 36 "main.go"
-	WORD $0x4eb49c4e /* mul v14.4s, v2.4s, v20.4s */; WORD $0x4eb49c75 /* mul v21.4s, v3.4s, v20.4s */
+	WORD $0x4eb39c4e /* mul v14.4s, v2.4s, v19.4s */; WORD $0x4eb39c75 /* mul v21.4s, v3.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb49c96 /* mul v22.4s, v4.4s, v20.4s */; WORD $0x4eb49cb7 /* mul v23.4s, v5.4s, v20.4s */
+	WORD $0x4eb39c96 /* mul v22.4s, v4.4s, v19.4s */; WORD $0x4eb39cb7 /* mul v23.4s, v5.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e261d21 /* eor v1.16b, v9.16b, v6.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
+	WORD $0x6e261d01 /* eor v1.16b, v8.16b, v6.16b */; WORD $0x6e221e02 /* eor v2.16b, v16.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */; WORD $0x6e201e44 /* eor v4.16b, v18.16b, v0.16b */; FMOVQ 576(R25), F0
+	WORD $0x6e231e23 /* eor v3.16b, v17.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 576(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 576(R25), F0; WORD $0x6e201c6b /* eor v11.16b, v3.16b, v0.16b */; FMOVQ 576(R25), F0
+	WORD $0x6e201c28 /* eor v8.16b, v1.16b, v0.16b */; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c4c /* eor v12.16b, v2.16b, v0.16b */; FMOVQ 576(R25), F0; WORD $0x6e201c8d /* eor v13.16b, v4.16b, v0.16b */
+	WORD $0x6e201c6b /* eor v11.16b, v3.16b, v0.16b */; WORD $0x6e201c8d /* eor v13.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
+	WORD $0x2eb2c0e1 /* umull v1.2d, v7.2s, v18.2s */; WORD $0x6eb2c0e0 /* umull2 v0.2d, v7.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb2c121 /* umull v1.2d, v9.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c120 /* umull2 v0.2d, v9.4s, v18.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */; WORD $0x6eb3c140 /* umull2 v0.2d, v10.4s, v19.4s */
+	WORD $0x2eb2c181 /* umull v1.2d, v12.2s, v18.2s */; WORD $0x6eb2c180 /* umull2 v0.2d, v12.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1e1 /* umull v1.2d, v15.2s, v19.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb2c1e1 /* umull v1.2d, v15.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c1e0 /* umull2 v0.2d, v15.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c1e0 /* umull2 v0.2d, v15.4s, v18.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6e231fa3 /* eor v3.16b, v29.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
 #line 36 "main.go"
 	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 10592(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 592(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 592(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
+	FMOVQ 592(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 592(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 592(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb39d3d /* mul v29.4s, v9.4s, v19.4s */; WORD $0x4eb39d7e /* mul v30.4s, v11.4s, v19.4s */
+	WORD $0x4eb29d1b /* mul v27.4s, v8.4s, v18.4s */; WORD $0x4eb29d5c /* mul v28.4s, v10.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb39d9f /* mul v31.4s, v12.4s, v19.4s */; WORD $0x4eb39da0 /* mul v0.4s, v13.4s, v19.4s */; FMOVQ F0, 10656(RSP)
+	WORD $0x4eb29d7d /* mul v29.4s, v11.4s, v18.4s */; WORD $0x4eb29da0 /* mul v0.4s, v13.4s, v18.4s */; FMOVQ F0, 11504(RSP)
 #line 36 "main.go"
-	WORD $0x4eb49c47 /* mul v7.4s, v2.4s, v20.4s */; WORD $0x4eb49c68 /* mul v8.4s, v3.4s, v20.4s */
+	WORD $0x4eb39c47 /* mul v7.4s, v2.4s, v19.4s */; WORD $0x4eb39c6c /* mul v12.4s, v3.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb49c8f /* mul v15.4s, v4.4s, v20.4s */; WORD $0x4eb49cb8 /* mul v24.4s, v5.4s, v20.4s */
+	WORD $0x4eb39c94 /* mul v20.4s, v4.4s, v19.4s */; WORD $0x4eb39cb9 /* mul v25.4s, v5.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e261dc1 /* eor v1.16b, v14.16b, v6.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
+	WORD $0x6e261dc1 /* eor v1.16b, v14.16b, v6.16b */; WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 608(R25), F0
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 608(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c2a /* eor v10.16b, v1.16b, v0.16b */; FMOVQ 608(R25), F0; WORD $0x6e201c6e /* eor v14.16b, v3.16b, v0.16b */; FMOVQ 608(R25), F0
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; WORD $0x6e201c4f /* eor v15.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c50 /* eor v16.16b, v2.16b, v0.16b */; FMOVQ 608(R25), F0; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */
+	WORD $0x6e201c70 /* eor v16.16b, v3.16b, v0.16b */; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */; WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */
+	WORD $0x2eb2c101 /* umull v1.2d, v8.2s, v18.2s */; WORD $0x6eb2c100 /* umull2 v0.2d, v8.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb2c141 /* umull v1.2d, v10.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c140 /* umull2 v0.2d, v10.4s, v18.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c181 /* umull v1.2d, v12.2s, v19.2s */; WORD $0x6eb3c180 /* umull2 v0.2d, v12.4s, v19.4s */
+	WORD $0x2eb2c161 /* umull v1.2d, v11.2s, v18.2s */; WORD $0x6eb2c160 /* umull2 v0.2d, v11.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1a1 /* umull v1.2d, v13.2s, v19.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb2c1a1 /* umull v1.2d, v13.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c1a0 /* umull2 v0.2d, v13.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c1a0 /* umull2 v0.2d, v13.4s, v18.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */
+	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e241f45 /* eor v5.16b, v26.16b, v4.16b */; FMOVQ 11472(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e221f65 /* eor v5.16b, v27.16b, v2.16b */; FMOVQ 10608(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 11488(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 624(R25), F0
 #line 36 "main.go"
-	FMOVQ 624(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 624(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201ca3 /* eor v3.16b, v5.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 624(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 624(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb39d5c /* mul v28.4s, v10.4s, v19.4s */; WORD $0x4eb39dc0 /* mul v0.4s, v14.4s, v19.4s */; FMOVQ F0, 10672(RSP)
+	WORD $0x4eb29d20 /* mul v0.4s, v9.4s, v18.4s */; FMOVQ F0, 10624(RSP); WORD $0x4eb29de0 /* mul v0.4s, v15.4s, v18.4s */; FMOVQ F0, 10640(RSP)
 #line 36 "main.go"
-	WORD $0x4eb39e00 /* mul v0.4s, v16.4s, v19.4s */; FMOVQ F0, 176(RSP); WORD $0x4eb39e20 /* mul v0.4s, v17.4s, v19.4s */; FMOVQ F0, 192(RSP)
+	WORD $0x4eb29e00 /* mul v0.4s, v16.4s, v18.4s */; FMOVQ F0, 176(RSP); WORD $0x4eb29e20 /* mul v0.4s, v17.4s, v18.4s */; FMOVQ F0, 192(RSP)
 #line 36 "main.go"
-	WORD $0x4eb49c4b /* mul v11.4s, v2.4s, v20.4s */; WORD $0x4eb49c6c /* mul v12.4s, v3.4s, v20.4s */
+	WORD $0x4eb39c4a /* mul v10.4s, v2.4s, v19.4s */; WORD $0x4eb39c6b /* mul v11.4s, v3.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb49c8d /* mul v13.4s, v4.4s, v20.4s */; WORD $0x4eb49cb2 /* mul v18.4s, v5.4s, v20.4s */
+	WORD $0x4eb39c8d /* mul v13.4s, v4.4s, v19.4s */; WORD $0x4eb39cb8 /* mul v24.4s, v5.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e261ce1 /* eor v1.16b, v7.16b, v6.16b */; WORD $0x6e231d03 /* eor v3.16b, v8.16b, v3.16b */
+	WORD $0x6e261ce1 /* eor v1.16b, v7.16b, v6.16b */; WORD $0x6e221d82 /* eor v2.16b, v12.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e221de2 /* eor v2.16b, v15.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 640(R25), F0
+	WORD $0x6e231e83 /* eor v3.16b, v20.16b, v3.16b */; WORD $0x6e201f24 /* eor v4.16b, v25.16b, v0.16b */; FMOVQ 640(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 640(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 640(R25), F0
+	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; WORD $0x6e201c48 /* eor v8.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c49 /* eor v9.16b, v2.16b, v0.16b */; FMOVQ 640(R25), F0; WORD $0x6e201c8f /* eor v15.16b, v4.16b, v0.16b */
+	WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; WORD $0x6e201c8e /* eor v14.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */; WORD $0x6eb3c140 /* umull2 v0.2d, v10.4s, v19.4s */
+	WORD $0x2eb2c121 /* umull v1.2d, v9.2s, v18.2s */; WORD $0x6eb2c120 /* umull2 v0.2d, v9.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c1c1 /* umull v1.2d, v14.2s, v19.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb2c1e1 /* umull v1.2d, v15.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c1c0 /* umull2 v0.2d, v14.4s, v19.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c1e0 /* umull2 v0.2d, v15.4s, v18.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c201 /* umull v1.2d, v16.2s, v19.2s */; WORD $0x6eb3c200 /* umull2 v0.2d, v16.4s, v19.4s */
+	WORD $0x2eb2c201 /* umull v1.2d, v16.2s, v18.2s */; WORD $0x6eb2c200 /* umull2 v0.2d, v16.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c221 /* umull v1.2d, v17.2s, v19.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb2c221 /* umull v1.2d, v17.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c220 /* umull2 v0.2d, v17.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c220 /* umull2 v0.2d, v17.4s, v18.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e231fa3 /* eor v3.16b, v29.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
+	WORD $0x6e231f63 /* eor v3.16b, v27.16b, v3.16b */; WORD $0x6e241f84 /* eor v4.16b, v28.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 10656(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+	WORD $0x6e221fa5 /* eor v5.16b, v29.16b, v2.16b */; FMOVQ 11504(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 656(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 656(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
+	FMOVQ 656(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 656(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 656(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb39cf8 /* mul v24.4s, v7.4s, v19.4s */; WORD $0x4eb39d19 /* mul v25.4s, v8.4s, v19.4s */
+	WORD $0x4eb29cf9 /* mul v25.4s, v7.4s, v18.4s */; WORD $0x4eb29d1a /* mul v26.4s, v8.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb39d3a /* mul v26.4s, v9.4s, v19.4s */; WORD $0x4eb39dfb /* mul v27.4s, v15.4s, v19.4s */
+	WORD $0x4eb29d9b /* mul v27.4s, v12.4s, v18.4s */; WORD $0x4eb29ddc /* mul v28.4s, v14.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb49c4a /* mul v10.4s, v2.4s, v20.4s */; WORD $0x4eb49c75 /* mul v21.4s, v3.4s, v20.4s */
+	WORD $0x4eb39c54 /* mul v20.4s, v2.4s, v19.4s */; WORD $0x4eb39c75 /* mul v21.4s, v3.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb49c96 /* mul v22.4s, v4.4s, v20.4s */; WORD $0x4eb49cb7 /* mul v23.4s, v5.4s, v20.4s */
+	WORD $0x4eb39c96 /* mul v22.4s, v4.4s, v19.4s */; WORD $0x4eb39cb7 /* mul v23.4s, v5.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e261d61 /* eor v1.16b, v11.16b, v6.16b */; WORD $0x6e231d83 /* eor v3.16b, v12.16b, v3.16b */
+	WORD $0x6e261d41 /* eor v1.16b, v10.16b, v6.16b */; WORD $0x6e221d62 /* eor v2.16b, v11.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e221da2 /* eor v2.16b, v13.16b, v2.16b */; WORD $0x6e201e44 /* eor v4.16b, v18.16b, v0.16b */; FMOVQ 672(R25), F0
+	WORD $0x6e231da3 /* eor v3.16b, v13.16b, v3.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 672(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; FMOVQ 672(R25), F0; WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; FMOVQ 672(R25), F0
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */; FMOVQ 672(R25), F0; WORD $0x6e201c8e /* eor v14.16b, v4.16b, v0.16b */
+	WORD $0x6e201c6b /* eor v11.16b, v3.16b, v0.16b */; WORD $0x6e201c8d /* eor v13.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
+	WORD $0x2eb2c0e1 /* umull v1.2d, v7.2s, v18.2s */; WORD $0x6eb2c0e0 /* umull2 v0.2d, v7.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb2c101 /* umull v1.2d, v8.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c100 /* umull2 v0.2d, v8.4s, v18.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */; WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */
+	WORD $0x2eb2c181 /* umull v1.2d, v12.2s, v18.2s */; WORD $0x6eb2c180 /* umull2 v0.2d, v12.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1e1 /* umull v1.2d, v15.2s, v19.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c1c1 /* umull v1.2d, v14.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c1e0 /* umull2 v0.2d, v15.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c1c0 /* umull2 v0.2d, v14.4s, v18.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 10624(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; FMOVQ 10672(RSP), F0; WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 10640(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 176(RSP), F0
 #line 36 "main.go"
-	FMOVQ 176(RSP), F0; WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 192(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 192(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 688(R25), F0
 #line 36 "main.go"
-	FMOVQ 688(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 688(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
+	WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 688(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 688(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb39d6f /* mul v15.4s, v11.4s, v19.4s */; WORD $0x4eb39d90 /* mul v16.4s, v12.4s, v19.4s */
+	WORD $0x4eb29d2e /* mul v14.4s, v9.4s, v18.4s */; WORD $0x4eb29d4f /* mul v15.4s, v10.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb39db1 /* mul v17.4s, v13.4s, v19.4s */; WORD $0x4eb39dd2 /* mul v18.4s, v14.4s, v19.4s */
+	WORD $0x4eb29d70 /* mul v16.4s, v11.4s, v18.4s */; WORD $0x4eb29db1 /* mul v17.4s, v13.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e261d41 /* eor v1.16b, v10.16b, v6.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
+	WORD $0x6e261e81 /* eor v1.16b, v20.16b, v6.16b */; WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 704(R25), F0
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 704(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 704(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 704(R25), F0
+	WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */; WORD $0x6e201c46 /* eor v6.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c49 /* eor v9.16b, v2.16b, v0.16b */; FMOVQ 704(R25), F0; WORD $0x6e201c8a /* eor v10.16b, v4.16b, v0.16b */
+	WORD $0x6e201c67 /* eor v7.16b, v3.16b, v0.16b */; WORD $0x6e201c88 /* eor v8.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */; WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */
+	WORD $0x2eb2c121 /* umull v1.2d, v9.2s, v18.2s */; WORD $0x6eb2c120 /* umull2 v0.2d, v9.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c181 /* umull v1.2d, v12.2s, v19.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c141 /* umull v1.2d, v10.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c180 /* umull2 v0.2d, v12.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c140 /* umull2 v0.2d, v10.4s, v18.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c1a1 /* umull v1.2d, v13.2s, v19.2s */; WORD $0x6eb3c1a0 /* umull2 v0.2d, v13.4s, v19.4s */
+	WORD $0x2eb2c161 /* umull v1.2d, v11.2s, v18.2s */; WORD $0x6eb2c160 /* umull2 v0.2d, v11.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1c1 /* umull v1.2d, v14.2s, v19.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb2c1a1 /* umull v1.2d, v13.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c1c0 /* umull2 v0.2d, v14.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c1a0 /* umull2 v0.2d, v13.4s, v18.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e241f01 /* eor v1.16b, v24.16b, v4.16b */; WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */
+	WORD $0x6e241f21 /* eor v1.16b, v25.16b, v4.16b */; WORD $0x6e221f42 /* eor v2.16b, v26.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e221f44 /* eor v4.16b, v26.16b, v2.16b */; WORD $0x6e201f66 /* eor v6.16b, v27.16b, v0.16b */; FMOVQ 720(R25), F0
+	WORD $0x6e231f63 /* eor v3.16b, v27.16b, v3.16b */; WORD $0x6e201f84 /* eor v4.16b, v28.16b, v0.16b */; FMOVQ 720(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */; FMOVQ 720(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 720(R25), F0
+	WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 720(R25), F0; WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */
+	WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb49cab /* mul v11.4s, v5.4s, v20.4s */; WORD $0x4eb49c4c /* mul v12.4s, v2.4s, v20.4s */
+	WORD $0x4eb39c29 /* mul v9.4s, v1.4s, v19.4s */; WORD $0x4eb39c4a /* mul v10.4s, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb49c2d /* mul v13.4s, v1.4s, v20.4s */; WORD $0x4eb49c0e /* mul v14.4s, v0.4s, v20.4s */
+	WORD $0x4eb39c6b /* mul v11.4s, v3.4s, v19.4s */; WORD $0x4eb39c0c /* mul v12.4s, v0.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
+	WORD $0x2eb2c0a1 /* umull v1.2d, v5.2s, v18.2s */; WORD $0x6eb2c0a0 /* umull2 v0.2d, v5.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c0c1 /* umull v1.2d, v6.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c0c0 /* umull2 v0.2d, v6.4s, v18.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */; WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */
+	WORD $0x2eb2c0e1 /* umull v1.2d, v7.2s, v18.2s */; WORD $0x6eb2c0e0 /* umull2 v0.2d, v7.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb2c101 /* umull v1.2d, v8.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c140 /* umull2 v0.2d, v10.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c100 /* umull2 v0.2d, v8.4s, v18.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e241de1 /* eor v1.16b, v15.16b, v4.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
+	WORD $0x6e241dc1 /* eor v1.16b, v14.16b, v4.16b */; WORD $0x6e221de2 /* eor v2.16b, v15.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */; WORD $0x6e201e45 /* eor v5.16b, v18.16b, v0.16b */; FMOVQ 736(R25), F0
+	WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */; WORD $0x6e201e25 /* eor v5.16b, v17.16b, v0.16b */; FMOVQ 736(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 736(R25), F0
+	WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c44 /* eor v4.16b, v2.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+	WORD $0x6e201c64 /* eor v4.16b, v3.16b, v0.16b */; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb49c29 /* mul v9.4s, v1.4s, v20.4s */; WORD $0x4eb49c6a /* mul v10.4s, v3.4s, v20.4s */
+	WORD $0x4eb39c2d /* mul v13.4s, v1.4s, v19.4s */; WORD $0x4eb39c4e /* mul v14.4s, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb49c8f /* mul v15.4s, v4.4s, v20.4s */; WORD $0x4eb49cb0 /* mul v16.4s, v5.4s, v20.4s */
+	WORD $0x4eb39c8f /* mul v15.4s, v4.4s, v19.4s */; WORD $0x4eb39cb0 /* mul v16.4s, v5.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c022 /* umull v2.2d, v1.2s, v20.2s */; WORD $0x6eb4c020 /* umull2 v0.2d, v1.4s, v20.4s */
+	WORD $0x2eb3c023 /* umull v3.2d, v1.2s, v19.2s */; WORD $0x6eb3c020 /* umull2 v0.2d, v1.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805846 /* uzp2 v6.4s, v2.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+	WORD $0x4e805866 /* uzp2 v6.4s, v3.4s, v0.4s */; WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e261d61 /* eor v1.16b, v11.16b, v6.16b */; WORD $0x6e231d83 /* eor v3.16b, v12.16b, v3.16b */
+	WORD $0x6e261d21 /* eor v1.16b, v9.16b, v6.16b */; WORD $0x6e221d42 /* eor v2.16b, v10.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e221da2 /* eor v2.16b, v13.16b, v2.16b */; WORD $0x6e201dc4 /* eor v4.16b, v14.16b, v0.16b */; FMOVQ 752(R25), F0
+	WORD $0x6e231d63 /* eor v3.16b, v11.16b, v3.16b */; WORD $0x6e201d84 /* eor v4.16b, v12.16b, v0.16b */; FMOVQ 752(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c28 /* eor v8.16b, v1.16b, v0.16b */; FMOVQ 752(R25), F0; WORD $0x6e201c67 /* eor v7.16b, v3.16b, v0.16b */; FMOVQ 752(R25), F0
+	WORD $0x6e201c26 /* eor v6.16b, v1.16b, v0.16b */; WORD $0x6e201c47 /* eor v7.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c46 /* eor v6.16b, v2.16b, v0.16b */; FMOVQ 752(R25), F0; WORD $0x6e201c85 /* eor v5.16b, v4.16b, v0.16b */; FMOVQ 768(R25), F0
+	WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; WORD $0x6e201c89 /* eor v9.16b, v4.16b, v0.16b */; FMOVQ 768(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */; FMOVQ 768(R25), F0; WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; FMOVQ 768(R25), F0
+	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; FMOVQ 768(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
+	WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 496(RSP), F22; FMOVQ 784(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */
+	WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; FMOVQ 496(RSP), F1; VMOV V1.B16, V22.B16; FMOVQ 784(R25), F0
 #line 36 "main.go"
-	FMOVQ 496(RSP), F21; FMOVQ 784(R25), F0; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */; FMOVQ 496(RSP), F18; FMOVQ 784(R25), F0
+	WORD $0x4e20cc96 /* fmla v22.4s, v4.4s, v0.4s */; VMOV V1.B16, V21.B16; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */; VMOV V1.B16, V20.B16
 #line 36 "main.go"
-	WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; FMOVQ 496(RSP), F17; FMOVQ 784(R25), F0; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */
+	WORD $0x4e20cc74 /* fmla v20.4s, v3.4s, v0.4s */; VMOV V1.B16, V17.B16; WORD $0x4e20ccb1 /* fmla v17.4s, v5.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f300500 /* ushr v0.4s, v8.4s, #16 */; WORD $0x6f3004e1 /* ushr v1.4s, v7.4s, #16 */; WORD $0x6f3004c2 /* ushr v2.4s, v6.4s, #16 */
+	WORD $0x6f3004c0 /* ushr v0.4s, v6.4s, #16 */; WORD $0x6f3004e1 /* ushr v1.4s, v7.4s, #16 */; WORD $0x6f300502 /* ushr v2.4s, v8.4s, #16 */
 #line 36 "main.go"
-	WORD $0x6f3004a3 /* ushr v3.4s, v5.4s, #16 */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x6f300523 /* ushr v3.4s, v9.4s, #16 */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; FMOVQ 800(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cc96 /* fmla v22.4s, v4.4s, v0.4s */; FMOVQ 800(R25), F0; WORD $0x4e20cc35 /* fmla v21.4s, v1.4s, v0.4s */; FMOVQ 800(R25), F0
+	WORD $0x4e20cc96 /* fmla v22.4s, v4.4s, v0.4s */; WORD $0x4e20cc35 /* fmla v21.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cc52 /* fmla v18.4s, v2.4s, v0.4s */; FMOVQ 800(R25), F0; WORD $0x4e20cc71 /* fmla v17.4s, v3.4s, v0.4s */
+	WORD $0x4e20cc54 /* fmla v20.4s, v2.4s, v0.4s */; WORD $0x4e20cc71 /* fmla v17.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f380520 /* ushr v0.4s, v9.4s, #8 */; WORD $0x6f380541 /* ushr v1.4s, v10.4s, #8 */; WORD $0x6f3805e2 /* ushr v2.4s, v15.4s, #8 */
+	WORD $0x6f3805a0 /* ushr v0.4s, v13.4s, #8 */; WORD $0x6f3805c1 /* ushr v1.4s, v14.4s, #8 */; WORD $0x6f3805e2 /* ushr v2.4s, v15.4s, #8 */
 #line 36 "main.go"
 	WORD $0x6f380603 /* ushr v3.4s, v16.4s, #8 */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; FMOVQ 816(R25), F0
 #line 36 "main.go"
-	WORD $0x6e20dc90 /* fmul v16.4s, v4.4s, v0.4s */; FMOVQ 816(R25), F0; WORD $0x6e20dc37 /* fmul v23.4s, v1.4s, v0.4s */; FMOVQ 816(R25), F0
+	WORD $0x6e20dc90 /* fmul v16.4s, v4.4s, v0.4s */; WORD $0x6e20dc37 /* fmul v23.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e20dc58 /* fmul v24.4s, v2.4s, v0.4s */; FMOVQ 816(R25), F0; WORD $0x6e20dc79 /* fmul v25.4s, v3.4s, v0.4s */; FMOVQ 832(R25), F0
+	WORD $0x6e20dc58 /* fmul v24.4s, v2.4s, v0.4s */; WORD $0x6e20dc79 /* fmul v25.4s, v3.4s, v0.4s */; FMOVQ 832(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea086c8 /* add v8.4s, v22.4s, v0.4s */; FMOVQ 832(R25), F0; WORD $0x4ea086a7 /* add v7.4s, v21.4s, v0.4s */; FMOVQ 832(R25), F0
+	WORD $0x4ea086c5 /* add v5.4s, v22.4s, v0.4s */; WORD $0x4ea086a6 /* add v6.4s, v21.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea08646 /* add v6.4s, v18.4s, v0.4s */; FMOVQ 832(R25), F0; WORD $0x4ea08625 /* add v5.4s, v17.4s, v0.4s */; FMOVQ 848(R25), F0
+	WORD $0x4ea08687 /* add v7.4s, v20.4s, v0.4s */; WORD $0x4ea08628 /* add v8.4s, v17.4s, v0.4s */; FMOVQ 848(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201ce3 /* and v3.16b, v7.16b, v0.16b */; FMOVQ 848(R25), F0
+	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x4e201cc2 /* and v2.16b, v6.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
+	WORD $0x4e201ce3 /* and v3.16b, v7.16b, v0.16b */; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6ea286c2 /* sub v2.4s, v22.4s, v2.4s */; WORD $0x6ea386a3 /* sub v3.4s, v21.4s, v3.4s */
+	WORD $0x6ea186c1 /* sub v1.4s, v22.4s, v1.4s */; WORD $0x6ea286a2 /* sub v2.4s, v21.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x6ea18641 /* sub v1.4s, v18.4s, v1.4s */; WORD $0x6ea08624 /* sub v4.4s, v17.4s, v0.4s */; FMOVQ 256(RSP), F0
+	WORD $0x6ea38683 /* sub v3.4s, v20.4s, v3.4s */; WORD $0x6ea08624 /* sub v4.4s, v17.4s, v0.4s */; FMOVQ 256(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea0d449 /* fsub v9.4s, v2.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea0d46a /* fsub v10.4s, v3.4s, v0.4s */; FMOVQ 256(RSP), F0
+	WORD $0x4ea0d429 /* fsub v9.4s, v1.4s, v0.4s */; WORD $0x4ea0d44a /* fsub v10.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea0d42b /* fsub v11.4s, v1.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea0d48c /* fsub v12.4s, v4.4s, v0.4s */
+	WORD $0x4ea0d46b /* fsub v11.4s, v3.4s, v0.4s */; WORD $0x4ea0d48c /* fsub v12.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4f290500 /* sshr v0.4s, v8.4s, #23 */; WORD $0x4f2904e1 /* sshr v1.4s, v7.4s, #23 */; WORD $0x4f2904c2 /* sshr v2.4s, v6.4s, #23 */
+	WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4f2904c1 /* sshr v1.4s, v6.4s, #23 */; WORD $0x4f2904e2 /* sshr v2.4s, v7.4s, #23 */
 #line 36 "main.go"
-	WORD $0x4f2904a3 /* sshr v3.4s, v5.4s, #23 */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
+	WORD $0x4f290503 /* sshr v3.4s, v8.4s, #23 */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 480(RSP), F1; FMOVQ 864(R25), F0
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 480(RSP), F1; VMOV V1.B16, V5.B16
 #line 36 "main.go"
-	WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; FMOVQ 480(RSP), F2; FMOVQ 864(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */
+	FMOVQ 864(R25), F0; WORD $0x4e29cc05 /* fmla v5.4s, v0.4s, v9.4s */; VMOV V1.B16, V2.B16; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */
 #line 36 "main.go"
-	FMOVQ 480(RSP), F3; FMOVQ 864(R25), F0; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */; FMOVQ 480(RSP), F4; FMOVQ 864(R25), F0
+	VMOV V1.B16, V3.B16; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */; WORD $0x4e2ccc01 /* fmla v1.4s, v0.4s, v12.4s */; FMOVQ 464(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 464(RSP), F0; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; FMOVQ 464(RSP), F1
+	VMOV V0.B16, V4.B16; WORD $0x4e29cca4 /* fmla v4.4s, v5.4s, v9.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */
 #line 36 "main.go"
-	WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; FMOVQ 464(RSP), F2; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 464(RSP), F3
+	VMOV V0.B16, V2.B16; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2ccc23 /* fmla v3.4s, v1.4s, v12.4s */
 #line 36 "main.go"
-	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 448(RSP), F4; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; FMOVQ 448(RSP), F0
+	FMOVQ 448(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e29cc81 /* fmla v1.4s, v4.4s, v9.4s */; VMOV V0.B16, V4.B16
 #line 36 "main.go"
-	WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ 448(RSP), F1; WORD $0x4e2bcc41 /* fmla v1.4s, v2.4s, v11.4s */; FMOVQ 448(RSP), F2
+	WORD $0x4e2acca4 /* fmla v4.4s, v5.4s, v10.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */; VMOV V0.B16, V2.B16
 #line 36 "main.go"
-	WORD $0x4e2ccc62 /* fmla v2.4s, v3.4s, v12.4s */; FMOVQ 432(RSP), F3; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */; FMOVQ 432(RSP), F4
+	WORD $0x4e2ccc62 /* fmla v2.4s, v3.4s, v12.4s */; FMOVQ 432(RSP), F0; VMOV V0.B16, V3.B16; WORD $0x4e29cc23 /* fmla v3.4s, v1.4s, v9.4s */
 #line 36 "main.go"
-	WORD $0x4e2acc04 /* fmla v4.4s, v0.4s, v10.4s */; FMOVQ 432(RSP), F0; WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */; FMOVQ 432(RSP), F1
+	VMOV V0.B16, V1.B16; WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */
 #line 36 "main.go"
-	WORD $0x4e2ccc41 /* fmla v1.4s, v2.4s, v12.4s */; FMOVQ 416(RSP), F2; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; FMOVQ 416(RSP), F3
+	VMOV V0.B16, V5.B16; WORD $0x4e2ccc45 /* fmla v5.4s, v2.4s, v12.4s */; FMOVQ 416(RSP), F0; VMOV V0.B16, V2.B16
 #line 36 "main.go"
-	WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; FMOVQ 416(RSP), F4; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 416(RSP), F0
+	WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2acc23 /* fmla v3.4s, v1.4s, v10.4s */; VMOV V0.B16, V1.B16
 #line 36 "main.go"
-	WORD $0x4e2ccc20 /* fmla v0.4s, v1.4s, v12.4s */; FMOVQ 400(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 400(RSP), F2
+	WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2ccca4 /* fmla v4.4s, v5.4s, v12.4s */; FMOVQ 400(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 400(RSP), F3; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 400(RSP), F4
+	VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 384(RSP), F7; WORD $0x4e29cc27 /* fmla v7.4s, v1.4s, v9.4s */; FMOVQ 384(RSP), F6
+	VMOV V0.B16, V3.B16; WORD $0x4e2bcc23 /* fmla v3.4s, v1.4s, v11.4s */; VMOV V0.B16, V1.B16; WORD $0x4e2ccc81 /* fmla v1.4s, v4.4s, v12.4s */
 #line 36 "main.go"
-	WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; FMOVQ 384(RSP), F5; WORD $0x4e2bcc65 /* fmla v5.4s, v3.4s, v11.4s */; FMOVQ 384(RSP), F0
+	FMOVQ 384(RSP), F0; VMOV V0.B16, V7.B16; WORD $0x4e29cca7 /* fmla v7.4s, v5.4s, v9.4s */; VMOV V0.B16, V6.B16
 #line 36 "main.go"
-	WORD $0x4e2ccc80 /* fmla v0.4s, v4.4s, v12.4s */; WORD $0x6e29dd21 /* fmul v1.4s, v9.4s, v9.4s */
+	WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2bcc65 /* fmla v5.4s, v3.4s, v11.4s */
+#line 36 "main.go"
+	WORD $0x4e2ccc20 /* fmla v0.4s, v1.4s, v12.4s */; WORD $0x6e29dd21 /* fmul v1.4s, v9.4s, v9.4s */
 #line 36 "main.go"
 	WORD $0x6e2add42 /* fmul v2.4s, v10.4s, v10.4s */; WORD $0x6e2bdd63 /* fmul v3.4s, v11.4s, v11.4s */
 #line 36 "main.go"
@@ -820,209 +818,201 @@ l34:
 #line 36 "main.go"
 	WORD $0x4e26cc4a /* fmla v10.4s, v2.4s, v6.4s */; WORD $0x4e25cc6b /* fmla v11.4s, v3.4s, v5.4s */
 #line 36 "main.go"
-	WORD $0x4e20cc8c /* fmla v12.4s, v4.4s, v0.4s */; FMOVQ 880(R25), F0; WORD $0x4e20cd09 /* fmla v9.4s, v8.4s, v0.4s */; FMOVQ 880(R25), F0
+	WORD $0x4e20cc8c /* fmla v12.4s, v4.4s, v0.4s */; FMOVQ 880(R25), F0; WORD $0x4e20cd09 /* fmla v9.4s, v8.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cdaa /* fmla v10.4s, v13.4s, v0.4s */; FMOVQ 880(R25), F0; WORD $0x4e20cdcb /* fmla v11.4s, v14.4s, v0.4s */; FMOVQ 880(R25), F0
+	WORD $0x4e20cdaa /* fmla v10.4s, v13.4s, v0.4s */; WORD $0x4e20cdcb /* fmla v11.4s, v14.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4ea086c1 /* add v1.4s, v22.4s, v0.4s */; FMOVQ 896(R25), F0
+	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4ea086c1 /* add v1.4s, v22.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea086a2 /* add v2.4s, v21.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4ea08643 /* add v3.4s, v18.4s, v0.4s */; FMOVQ 896(R25), F0
+	WORD $0x4ea086a2 /* add v2.4s, v21.4s, v0.4s */; WORD $0x4ea08683 /* add v3.4s, v20.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea08624 /* add v4.4s, v17.4s, v0.4s */; FMOVQ 912(R25), F0; WORD $0x4ea13406 /* cmgt v6.4s, v0.4s, v1.4s */; FMOVQ 912(R25), F0
+	WORD $0x4ea08624 /* add v4.4s, v17.4s, v0.4s */; FMOVQ 912(R25), F0; WORD $0x4ea13405 /* cmgt v5.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea23405 /* cmgt v5.4s, v0.4s, v2.4s */; FMOVQ 912(R25), F0; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */; FMOVQ 912(R25), F0
+	WORD $0x4ea23402 /* cmgt v2.4s, v0.4s, v2.4s */; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */; WORD $0x4ea51cc1 /* orr v1.16b, v6.16b, v5.16b */
+	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; WORD $0x4ea21ca1 /* orr v1.16b, v5.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40
 l39:
 #line 36 "main.go"
-	FMOVQ 928(R25), F0; WORD $0x6e20dd23 /* fmul v3.4s, v9.4s, v0.4s */; FMOVQ 928(R25), F0; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */
+	FMOVQ 928(R25), F0; WORD $0x6e20dd21 /* fmul v1.4s, v9.4s, v0.4s */; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 928(R25), F0; WORD $0x6e20dd61 /* fmul v1.4s, v11.4s, v0.4s */; FMOVQ 928(R25), F0; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
+	WORD $0x6e20dd63 /* fmul v3.4s, v11.4s, v0.4s */; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */; WORD $0x6ea1f83b /* fsqrt v27.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea1f87d /* fsqrt v29.4s, v3.4s */; WORD $0x6ea1f85e /* fsqrt v30.4s, v2.4s */; WORD $0x6ea1f83f /* fsqrt v31.4s, v1.4s */
+	WORD $0x6ea1f85c /* fsqrt v28.4s, v2.4s */; WORD $0x6ea1f87d /* fsqrt v29.4s, v3.4s */; WORD $0x6ea1f81e /* fsqrt v30.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */; FMOVQ F0, 10720(RSP); FMOVQ 944(R25), F0; WORD $0x6e20de09 /* fmul v9.4s, v16.4s, v0.4s */
+	FMOVQ 944(R25), F0; WORD $0x6e20de06 /* fmul v6.4s, v16.4s, v0.4s */; WORD $0x6e20dee7 /* fmul v7.4s, v23.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 944(R25), F0; WORD $0x6e20dee8 /* fmul v8.4s, v23.4s, v0.4s */; FMOVQ 944(R25), F0; WORD $0x6e20df07 /* fmul v7.4s, v24.4s, v0.4s */
+	WORD $0x6e20df08 /* fmul v8.4s, v24.4s, v0.4s */; WORD $0x6e20df29 /* fmul v9.4s, v25.4s, v0.4s */; FMOVQ 272(RSP), F0; VMOV V0.B16, V26.B16
 #line 36 "main.go"
-	FMOVQ 944(R25), F0; WORD $0x6e20df26 /* fmul v6.4s, v25.4s, v0.4s */; FMOVQ 272(RSP), F28; FMOVQ 960(R25), F0
+	FMOVQ 960(R25), F1; WORD $0x4e21ccda /* fmla v26.4s, v6.4s, v1.4s */; VMOV V0.B16, V25.B16; WORD $0x4e21ccf9 /* fmla v25.4s, v7.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e20cd3c /* fmla v28.4s, v9.4s, v0.4s */; FMOVQ 272(RSP), F27; FMOVQ 960(R25), F0; WORD $0x4e20cd1b /* fmla v27.4s, v8.4s, v0.4s */
+	VMOV V0.B16, V24.B16; WORD $0x4e21cd18 /* fmla v24.4s, v8.4s, v1.4s */; VMOV V0.B16, V23.B16; WORD $0x4e21cd37 /* fmla v23.4s, v9.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 272(RSP), F26; FMOVQ 960(R25), F0; WORD $0x4e20ccfa /* fmla v26.4s, v7.4s, v0.4s */; FMOVQ 272(RSP), F25; FMOVQ 960(R25), F0
+	WORD $0x4ea0d741 /* fsub v1.4s, v26.4s, v0.4s */; WORD $0x4ea0d722 /* fsub v2.4s, v25.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20ccd9 /* fmla v25.4s, v6.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x4ea0d781 /* fsub v1.4s, v28.4s, v0.4s */; FMOVQ 272(RSP), F0
+	WORD $0x4ea0d703 /* fsub v3.4s, v24.4s, v0.4s */; WORD $0x4ea0d6e4 /* fsub v4.4s, v23.4s, v0.4s */; VMOV V6.B16, V22.B16; FMOVQ 976(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea0d762 /* fsub v2.4s, v27.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x4ea0d743 /* fsub v3.4s, v26.4s, v0.4s */; FMOVQ 272(RSP), F0
+	WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; VMOV V7.B16, V21.B16; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */; VMOV V8.B16, V20.B16
 #line 36 "main.go"
-	WORD $0x4ea0d724 /* fsub v4.4s, v25.4s, v0.4s */; VMOV V9.B16, V24.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */
+	WORD $0x4e20cc74 /* fmla v20.4s, v3.4s, v0.4s */; VMOV V9.B16, V17.B16; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */; FMOVQ 992(R25), F0
 #line 36 "main.go"
-	VMOV V8.B16, V23.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */; VMOV V7.B16, V22.B16; FMOVQ 976(R25), F0
+	WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; VMOV V6.B16, V21.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
+	WORD $0x4e20cc74 /* fmla v20.4s, v3.4s, v0.4s */; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */; FMOVQ 1008(R25), F0
 #line 36 "main.go"
-	FMOVQ 992(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 992(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */
+	WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 992(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; FMOVQ 992(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
+	WORD $0x4e20cc74 /* fmla v20.4s, v3.4s, v0.4s */; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */; FMOVQ 1024(R25), F0
 #line 36 "main.go"
-	FMOVQ 1008(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 1008(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */
+	WORD $0x4e201cc2 /* and v2.16b, v6.16b, v0.16b */; WORD $0x4e201ce3 /* and v3.16b, v7.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 1008(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; FMOVQ 1008(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
+	WORD $0x4e201d04 /* and v4.16b, v8.16b, v0.16b */; WORD $0x4e201d25 /* and v5.16b, v9.16b, v0.16b */; FMOVQ 1040(R25), F0
 #line 36 "main.go"
-	FMOVQ 1024(R25), F0; WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; FMOVQ 1024(R25), F0; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
+	WORD $0x4ea0344a /* cmgt v10.4s, v2.4s, v0.4s */; WORD $0x4ea0346b /* cmgt v11.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1024(R25), F0; WORD $0x4e201ce4 /* and v4.16b, v7.16b, v0.16b */; FMOVQ 1024(R25), F0; WORD $0x4e201cc5 /* and v5.16b, v6.16b, v0.16b */
+	WORD $0x4ea0348c /* cmgt v12.4s, v4.4s, v0.4s */; WORD $0x4ea034ad /* cmgt v13.4s, v5.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1040(R25), F0; WORD $0x4ea0344d /* cmgt v13.4s, v2.4s, v0.4s */; FMOVQ 1040(R25), F0; WORD $0x4ea0346c /* cmgt v12.4s, v3.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ 1040(R25), F0; WORD $0x4ea0348b /* cmgt v11.4s, v4.4s, v0.4s */; FMOVQ 1040(R25), F0; WORD $0x4ea034aa /* cmgt v10.4s, v5.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4eac1da1 /* orr v1.16b, v13.16b, v12.16b */; WORD $0x4eaa1d60 /* orr v0.16b, v11.16b, v10.16b */
+	WORD $0x4eab1d41 /* orr v1.16b, v10.16b, v11.16b */; WORD $0x4ead1d80 /* orr v0.16b, v12.16b, v13.16b */
 #line 36 "main.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
 	CBNZ R0, l44
 l43:
 #line 36 "main.go"
-	WORD $0x6e38df08 /* fmul v8.4s, v24.4s, v24.4s */; WORD $0x6e37dee9 /* fmul v9.4s, v23.4s, v23.4s */
+	WORD $0x6e36dec8 /* fmul v8.4s, v22.4s, v22.4s */; WORD $0x6e35dea9 /* fmul v9.4s, v21.4s, v21.4s */
 #line 36 "main.go"
-	WORD $0x6e36deca /* fmul v10.4s, v22.4s, v22.4s */; WORD $0x6e35deab /* fmul v11.4s, v21.4s, v21.4s */; FMOVQ 368(RSP), F1
+	WORD $0x6e34de8a /* fmul v10.4s, v20.4s, v20.4s */; WORD $0x6e31de2b /* fmul v11.4s, v17.4s, v17.4s */; FMOVQ 368(RSP), F1
 #line 36 "main.go"
-	FMOVQ 1056(R25), F0; WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 368(RSP), F2; FMOVQ 1056(R25), F0
+	VMOV V1.B16, V5.B16; FMOVQ 1056(R25), F0; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; VMOV V1.B16, V2.B16
 #line 36 "main.go"
-	WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; FMOVQ 368(RSP), F3; FMOVQ 1056(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */
+	WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; VMOV V1.B16, V3.B16; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */
 #line 36 "main.go"
-	FMOVQ 368(RSP), F4; FMOVQ 1056(R25), F0; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 352(RSP), F0
+	WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; FMOVQ 352(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */
 #line 36 "main.go"
-	WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 352(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 352(RSP), F2
+	VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */
 #line 36 "main.go"
-	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 352(RSP), F3; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 336(RSP), F7
+	VMOV V0.B16, V3.B16; WORD $0x4e2bcc23 /* fmla v3.4s, v1.4s, v11.4s */; FMOVQ 336(RSP), F0; VMOV V0.B16, V7.B16
 #line 36 "main.go"
-	WORD $0x4e28cc07 /* fmla v7.4s, v0.4s, v8.4s */; FMOVQ 336(RSP), F6; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 336(RSP), F5
+	WORD $0x4e28cc87 /* fmla v7.4s, v4.4s, v8.4s */; VMOV V0.B16, V6.B16; WORD $0x4e29cca6 /* fmla v6.4s, v5.4s, v9.4s */; VMOV V0.B16, V5.B16
 #line 36 "main.go"
-	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; FMOVQ 336(RSP), F4; WORD $0x4e2bcc64 /* fmla v4.4s, v3.4s, v11.4s */; FMOVQ 240(RSP), F3
+	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcc64 /* fmla v4.4s, v3.4s, v11.4s */; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e38cd03 /* fmla v3.4s, v8.4s, v24.4s */; FMOVQ 240(RSP), F2; WORD $0x4e37cd22 /* fmla v2.4s, v9.4s, v23.4s */; FMOVQ 240(RSP), F1
+	VMOV V0.B16, V3.B16; WORD $0x4e36cd03 /* fmla v3.4s, v8.4s, v22.4s */; VMOV V0.B16, V2.B16; WORD $0x4e35cd22 /* fmla v2.4s, v9.4s, v21.4s */
 #line 36 "main.go"
-	WORD $0x4e36cd41 /* fmla v1.4s, v10.4s, v22.4s */; FMOVQ 240(RSP), F0; WORD $0x4e35cd60 /* fmla v0.4s, v11.4s, v21.4s */
+	VMOV V0.B16, V1.B16; WORD $0x4e34cd41 /* fmla v1.4s, v10.4s, v20.4s */; WORD $0x4e31cd60 /* fmla v0.4s, v11.4s, v17.4s */
 #line 36 "main.go"
-	WORD $0x4e23ccf8 /* fmla v24.4s, v7.4s, v3.4s */; WORD $0x4e22ccd7 /* fmla v23.4s, v6.4s, v2.4s */
+	WORD $0x4e23ccf6 /* fmla v22.4s, v7.4s, v3.4s */; WORD $0x4e22ccd5 /* fmla v21.4s, v6.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e21ccb6 /* fmla v22.4s, v5.4s, v1.4s */; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */; FMOVQ 320(RSP), F1; FMOVQ 1072(R25), F0
+	WORD $0x4e21ccb4 /* fmla v20.4s, v5.4s, v1.4s */; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */; FMOVQ 320(RSP), F1; VMOV V1.B16, V5.B16
 #line 36 "main.go"
-	WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 320(RSP), F2; FMOVQ 1072(R25), F0; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
+	FMOVQ 1072(R25), F0; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; VMOV V1.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
 #line 36 "main.go"
-	FMOVQ 320(RSP), F3; FMOVQ 1072(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; FMOVQ 320(RSP), F4; FMOVQ 1072(R25), F0
+	VMOV V1.B16, V3.B16; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; FMOVQ 304(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 304(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 304(RSP), F1
+	VMOV V0.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */; VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */
 #line 36 "main.go"
-	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 304(RSP), F2; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 304(RSP), F3
+	VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2bcc23 /* fmla v3.4s, v1.4s, v11.4s */
 #line 36 "main.go"
-	WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 288(RSP), F4; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; FMOVQ 288(RSP), F5
+	FMOVQ 288(RSP), F0; VMOV V0.B16, V6.B16; WORD $0x4e28cc86 /* fmla v6.4s, v4.4s, v8.4s */; VMOV V0.B16, V4.B16
 #line 36 "main.go"
-	WORD $0x4e29cc25 /* fmla v5.4s, v1.4s, v9.4s */; FMOVQ 288(RSP), F6; WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; FMOVQ 288(RSP), F7
+	WORD $0x4e29cca4 /* fmla v4.4s, v5.4s, v9.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V7.B16
 #line 36 "main.go"
-	WORD $0x4e2bcc67 /* fmla v7.4s, v3.4s, v11.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d501 /* fadd v1.4s, v8.4s, v0.4s */; FMOVQ 240(RSP), F0
+	WORD $0x4e2bcc67 /* fmla v7.4s, v3.4s, v11.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d501 /* fadd v1.4s, v8.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20d522 /* fadd v2.4s, v9.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d543 /* fadd v3.4s, v10.4s, v0.4s */; FMOVQ 240(RSP), F0
+	WORD $0x4e20d522 /* fadd v2.4s, v9.4s, v0.4s */; WORD $0x4e20d543 /* fadd v3.4s, v10.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20d560 /* fadd v0.4s, v11.4s, v0.4s */; FMOVQ 256(RSP), F17; WORD $0x4e21cc91 /* fmla v17.4s, v4.4s, v1.4s */; FMOVQ 256(RSP), F16
+	WORD $0x4e20d568 /* fadd v8.4s, v11.4s, v0.4s */; FMOVQ 256(RSP), F0; VMOV V0.B16, V16.B16; WORD $0x4e21ccd0 /* fmla v16.4s, v6.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e22ccb0 /* fmla v16.4s, v5.4s, v2.4s */; FMOVQ 256(RSP), F14; WORD $0x4e23ccce /* fmla v14.4s, v6.4s, v3.4s */; FMOVQ 256(RSP), F13
+	VMOV V0.B16, V15.B16; WORD $0x4e22cc8f /* fmla v15.4s, v4.4s, v2.4s */; VMOV V0.B16, V10.B16; WORD $0x4e23ccaa /* fmla v10.4s, v5.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f81 /* mul v1.4s, v28.4s, v0.4s */; FMOVQ 1088(R25), F0
+	VMOV V0.B16, V9.B16; WORD $0x4e28cce9 /* fmla v9.4s, v7.4s, v8.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f41 /* mul v1.4s, v26.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea09f62 /* mul v2.4s, v27.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f43 /* mul v3.4s, v26.4s, v0.4s */; FMOVQ 1088(R25), F0
+	WORD $0x4ea09f22 /* mul v2.4s, v25.4s, v0.4s */; WORD $0x4ea09f03 /* mul v3.4s, v24.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea09f24 /* mul v4.4s, v25.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea1340f /* cmgt v15.4s, v0.4s, v1.4s */; FMOVQ 240(RSP), F0
+	WORD $0x4ea09ee4 /* mul v4.4s, v23.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea1340b /* cmgt v11.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea2340c /* cmgt v12.4s, v0.4s, v2.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea3340b /* cmgt v11.4s, v0.4s, v3.4s */; FMOVQ 240(RSP), F0
+	WORD $0x4ea2340c /* cmgt v12.4s, v0.4s, v2.4s */; WORD $0x4ea3340d /* cmgt v13.4s, v0.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4ea4340a /* cmgt v10.4s, v0.4s, v4.4s */; VMOV V24.B16, V9.B16; WORD $0x6eaf1e29 /* bit v9.16b, v17.16b, v15.16b */
+	WORD $0x4ea4340e /* cmgt v14.4s, v0.4s, v4.4s */; VMOV V22.B16, V8.B16; WORD $0x6eab1e08 /* bit v8.16b, v16.16b, v11.16b */
 #line 36 "main.go"
-	VMOV V23.B16, V8.B16; WORD $0x6eac1e08 /* bit v8.16b, v16.16b, v12.16b */; VMOV V22.B16, V7.B16
+	VMOV V21.B16, V7.B16; WORD $0x6eac1de7 /* bit v7.16b, v15.16b, v12.16b */; VMOV V20.B16, V6.B16
 #line 36 "main.go"
-	WORD $0x6eab1dc7 /* bit v7.16b, v14.16b, v11.16b */; VMOV V21.B16, V6.B16; WORD $0x6eaa1da6 /* bit v6.16b, v13.16b, v10.16b */
+	WORD $0x6ead1d46 /* bit v6.16b, v10.16b, v13.16b */; VMOV V17.B16, V5.B16; WORD $0x6eae1d25 /* bit v5.16b, v9.16b, v14.16b */
 #line 36 "main.go"
-	WORD $0x6f3f0781 /* ushr v1.4s, v28.4s, #1 */; WORD $0x6f3f0762 /* ushr v2.4s, v27.4s, #1 */; WORD $0x6f3f0743 /* ushr v3.4s, v26.4s, #1 */
+	WORD $0x6f3f0741 /* ushr v1.4s, v26.4s, #1 */; WORD $0x6f3f0722 /* ushr v2.4s, v25.4s, #1 */; WORD $0x6f3f0703 /* ushr v3.4s, v24.4s, #1 */
 #line 36 "main.go"
-	WORD $0x6f3f0725 /* ushr v5.4s, v25.4s, #1 */; FMOVQ 1088(R25), F0; WORD $0x4ea09c24 /* mul v4.4s, v1.4s, v0.4s */; FMOVQ 1088(R25), F0
+	WORD $0x6f3f06e4 /* ushr v4.4s, v23.4s, #1 */; FMOVQ 1088(R25), F0; WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; FMOVQ 1088(R25), F0
+	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; WORD $0x4ea09c63 /* mul v3.4s, v3.4s, v0.4s */; WORD $0x4ea09c80 /* mul v0.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6e241d29 /* eor v9.16b, v9.16b, v4.16b */
+	WORD $0x6e211d08 /* eor v8.16b, v8.16b, v1.16b */; WORD $0x6e221ce7 /* eor v7.16b, v7.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e221d12 /* eor v18.16b, v8.16b, v2.16b */; WORD $0x6e211ce7 /* eor v7.16b, v7.16b, v1.16b */
+	WORD $0x6e231cc6 /* eor v6.16b, v6.16b, v3.16b */; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */; FMOVQ 256(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e201cc6 /* eor v6.16b, v6.16b, v0.16b */; FMOVQ 256(RSP), F0; WORD $0x4e20d781 /* fadd v1.4s, v28.4s, v0.4s */; FMOVQ 256(RSP), F0
+	WORD $0x4e20d741 /* fadd v1.4s, v26.4s, v0.4s */; WORD $0x4e20d722 /* fadd v2.4s, v25.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20d762 /* fadd v2.4s, v27.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x4e20d743 /* fadd v3.4s, v26.4s, v0.4s */; FMOVQ 256(RSP), F0
+	WORD $0x4e20d703 /* fadd v3.4s, v24.4s, v0.4s */; WORD $0x4e20d6e0 /* fadd v0.4s, v23.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20d720 /* fadd v0.4s, v25.4s, v0.4s */; WORD $0x6eaf1f11 /* bit v17.16b, v24.16b, v15.16b */
+	WORD $0x6eab1ed0 /* bit v16.16b, v22.16b, v11.16b */; WORD $0x6eac1eaf /* bit v15.16b, v21.16b, v12.16b */
 #line 36 "main.go"
-	WORD $0x6eac1ef0 /* bit v16.16b, v23.16b, v12.16b */; WORD $0x6eab1ece /* bit v14.16b, v22.16b, v11.16b */
+	WORD $0x6ead1e8a /* bit v10.16b, v20.16b, v13.16b */; WORD $0x6eae1e29 /* bit v9.16b, v17.16b, v14.16b */
 #line 36 "main.go"
-	WORD $0x6eaa1ead /* bit v13.16b, v21.16b, v10.16b */; WORD $0x6f3f0421 /* ushr v1.4s, v1.4s, #1 */
+	WORD $0x6f3f0421 /* ushr v1.4s, v1.4s, #1 */; WORD $0x6f3f0442 /* ushr v2.4s, v2.4s, #1 */; WORD $0x6f3f0463 /* ushr v3.4s, v3.4s, #1 */
 #line 36 "main.go"
-	WORD $0x6f3f0442 /* ushr v2.4s, v2.4s, #1 */; WORD $0x6f3f0463 /* ushr v3.4s, v3.4s, #1 */; WORD $0x6f3f0405 /* ushr v5.4s, v0.4s, #1 */
+	WORD $0x6f3f0404 /* ushr v4.4s, v0.4s, #1 */; FMOVQ 1088(R25), F0; WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1088(R25), F0; WORD $0x4ea09c24 /* mul v4.4s, v1.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */
+	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; WORD $0x4ea09c63 /* mul v3.4s, v3.4s, v0.4s */; WORD $0x4ea09c80 /* mul v0.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1088(R25), F0; WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */
+	WORD $0x6e211e01 /* eor v1.16b, v16.16b, v1.16b */; WORD $0x6e221de2 /* eor v2.16b, v15.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e241e23 /* eor v3.16b, v17.16b, v4.16b */; WORD $0x6e221e02 /* eor v2.16b, v16.16b, v2.16b */
+	WORD $0x6e231d44 /* eor v4.16b, v10.16b, v3.16b */; WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e211dc4 /* eor v4.16b, v14.16b, v1.16b */; WORD $0x6e201da5 /* eor v5.16b, v13.16b, v0.16b */
+	WORD $0x6e28df68 /* fmul v8.4s, v27.4s, v8.4s */; WORD $0x6e27df89 /* fmul v9.4s, v28.4s, v7.4s */
 #line 36 "main.go"
-	WORD $0x6e29dfa8 /* fmul v8.4s, v29.4s, v9.4s */; WORD $0x6e32dfc9 /* fmul v9.4s, v30.4s, v18.4s */
+	WORD $0x6e26dfaa /* fmul v10.4s, v29.4s, v6.4s */; WORD $0x6e25dfcb /* fmul v11.4s, v30.4s, v5.4s */
 #line 36 "main.go"
-	WORD $0x6e27dfea /* fmul v10.4s, v31.4s, v7.4s */; FMOVQ 10720(RSP), F0; WORD $0x6e26dc0b /* fmul v11.4s, v0.4s, v6.4s */
+	WORD $0x6e21df61 /* fmul v1.4s, v27.4s, v1.4s */; WORD $0x6e22df83 /* fmul v3.4s, v28.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x6e23dfa1 /* fmul v1.4s, v29.4s, v3.4s */; WORD $0x6e22dfc2 /* fmul v2.4s, v30.4s, v2.4s */
+	WORD $0x6e24dfa6 /* fmul v6.4s, v29.4s, v4.4s */; WORD $0x6e20dfc7 /* fmul v7.4s, v30.4s, v0.4s */; FMOVQ 544(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e24dfe3 /* fmul v3.4s, v31.4s, v4.4s */; FMOVQ 10720(RSP), F0; WORD $0x6e25dc04 /* fmul v4.4s, v0.4s, v5.4s */; FMOVQ 544(RSP), F0
+	WORD $0x4e21d404 /* fadd v4.4s, v0.4s, v1.4s */; FMOVQ 560(RSP), F2; WORD $0x4e23d445 /* fadd v5.4s, v2.4s, v3.4s */; FMOVQ 576(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; FMOVQ 560(RSP), F0; WORD $0x4e22d406 /* fadd v6.4s, v0.4s, v2.4s */; FMOVQ 576(RSP), F0
+	WORD $0x4e26d466 /* fadd v6.4s, v3.4s, v6.4s */; FMOVQ 592(RSP), F1; WORD $0x4e27d427 /* fadd v7.4s, v1.4s, v7.4s */
 #line 36 "main.go"
-	WORD $0x4e23d407 /* fadd v7.4s, v0.4s, v3.4s */; FMOVQ 592(RSP), F0; WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 544(RSP), F0
+	WORD $0x4e28d400 /* fadd v0.4s, v0.4s, v8.4s */; WORD $0x4e29d442 /* fadd v2.4s, v2.4s, v9.4s */
 #line 36 "main.go"
-	WORD $0x4e28d401 /* fadd v1.4s, v0.4s, v8.4s */; FMOVQ 560(RSP), F0; WORD $0x4e29d402 /* fadd v2.4s, v0.4s, v9.4s */; FMOVQ 576(RSP), F0
+	WORD $0x4e2ad463 /* fadd v3.4s, v3.4s, v10.4s */; WORD $0x4e2bd421 /* fadd v1.4s, v1.4s, v11.4s */
 #line 36 "main.go"
-	WORD $0x4e2ad403 /* fadd v3.4s, v0.4s, v10.4s */; FMOVQ 592(RSP), F0; WORD $0x4e2bd400 /* fadd v0.4s, v0.4s, v11.4s */
+	WORD $0x4e803888 /* zip1 v8.4s, v4.4s, v0.4s */; WORD $0x4e807880 /* zip2 v0.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e8138a8 /* zip1 v8.4s, v5.4s, v1.4s */; WORD $0x4e8178a1 /* zip2 v1.4s, v5.4s, v1.4s */
+	WORD $0x4e8238a4 /* zip1 v4.4s, v5.4s, v2.4s */; WORD $0x4e8278a2 /* zip2 v2.4s, v5.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e8238c5 /* zip1 v5.4s, v6.4s, v2.4s */; WORD $0x4e8278c2 /* zip2 v2.4s, v6.4s, v2.4s */
+	WORD $0x4e8338c5 /* zip1 v5.4s, v6.4s, v3.4s */; WORD $0x4e8378c3 /* zip2 v3.4s, v6.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e8338e6 /* zip1 v6.4s, v7.4s, v3.4s */; WORD $0x4e8378e3 /* zip2 v3.4s, v7.4s, v3.4s */
-#line 36 "main.go"
-	WORD $0x4e803887 /* zip1 v7.4s, v4.4s, v0.4s */; WORD $0x4e807880 /* zip2 v0.4s, v4.4s, v0.4s */; CMP R10, R11; BGE l45; ADD R3<<3, R4, R0
+	WORD $0x4e8138e6 /* zip1 v6.4s, v7.4s, v1.4s */; WORD $0x4e8178e1 /* zip2 v1.4s, v7.4s, v1.4s */; CMP R10, R11; BGE l45; ADD R3<<3, R4, R0
 #line 36 "main.go"
 	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
 l45:
 #line 36 "main.go"
-	ADD R3<<3, R4, R0; FMOVQ F8, 0(R0); FMOVQ F1, 16(R0); FMOVQ F5, 32(R0); FMOVQ F2, 48(R0); FMOVQ F6, 64(R0); FMOVQ F3, 80(R0); FMOVQ F7, 96(R0)
+	ADD R3<<3, R4, R0; FMOVQ F8, 0(R0); FMOVQ F0, 16(R0); FMOVQ F4, 32(R0); FMOVQ F2, 48(R0); FMOVQ F5, 64(R0); FMOVQ F3, 80(R0); FMOVQ F6, 96(R0)
 #line 36 "main.go"
-	FMOVQ F0, 112(R0); JMP l35
+	FMOVQ F1, 112(R0); JMP l35
 l36:
 #line 35 "main.go"
-	WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 288(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0
+	WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 288(R25), F0; WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0
 #line 35 "main.go"
-	WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0
+	WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 35 "main.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4e21d881 /* scvtf v1.4s, v4.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d884 /* scvtf v4.4s, v4.4s */
 #line 35 "main.go"
-	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 352(R25), F0
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; FMOVQ 352(R25), F1
 #line 35 "main.go"
-	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; FMOVQ F0, 608(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */
+	WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 608(RSP); WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 624(RSP)
 #line 35 "main.go"
-	FMOVQ F0, 624(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; FMOVQ F0, 640(RSP); FMOVQ 352(R25), F0
-#line 35 "main.go"
-	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 656(RSP)
+	WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 640(RSP); WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 656(RSP)
 #line 36 "main.go"
 	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 368(R25), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 384(R25), F0
 #line 36 "main.go"
@@ -1040,491 +1030,493 @@ l36:
 #line 36 "main.go"
 	WORD $0x4e8518e7 /* uzp1 v7.4s, v7.4s, v5.4s */; WORD $0x4e8318c6 /* uzp1 v6.4s, v6.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e811888 /* uzp1 v8.4s, v4.4s, v1.4s */; WORD $0x4e80184a /* uzp1 v10.4s, v2.4s, v0.4s */; WORD $0x4e040c61 /* dup v1.4s, w3 */
+	WORD $0x4e811888 /* uzp1 v8.4s, v4.4s, v1.4s */; WORD $0x4e801849 /* uzp1 v9.4s, v2.4s, v0.4s */; WORD $0x4e040c61 /* dup v1.4s, w3 */
 #line 36 "main.go"
 	FMOVQ 288(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0; WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	FMOVQ 320(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4eb39c4f /* mul v15.4s, v2.4s, v19.4s */; WORD $0x4eb39c70 /* mul v16.4s, v3.4s, v19.4s */
+	WORD $0x4eb29c4e /* mul v14.4s, v2.4s, v18.4s */; WORD $0x4eb29c70 /* mul v16.4s, v3.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb39c91 /* mul v17.4s, v4.4s, v19.4s */; WORD $0x4eb39cb2 /* mul v18.4s, v5.4s, v19.4s */; FMOVQ 496(R25), F0
+	WORD $0x4eb29c91 /* mul v17.4s, v4.4s, v18.4s */; WORD $0x4eb29cb4 /* mul v20.4s, v5.4s, v18.4s */; FMOVQ 496(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201ce7 /* eor v7.16b, v7.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201cc9 /* eor v9.16b, v6.16b, v0.16b */; FMOVQ 496(R25), F0
+	WORD $0x6e201ce7 /* eor v7.16b, v7.16b, v0.16b */; WORD $0x6e201cca /* eor v10.16b, v6.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201d08 /* eor v8.16b, v8.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201d4a /* eor v10.16b, v10.16b, v0.16b */
+	WORD $0x6e201d08 /* eor v8.16b, v8.16b, v0.16b */; WORD $0x6e201d29 /* eor v9.16b, v9.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x2eb2c041 /* umull v1.2d, v2.2s, v18.2s */; WORD $0x6eb2c040 /* umull2 v0.2d, v2.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb2c061 /* umull v1.2d, v3.2s, v18.2s */
+#line 36 "main.go"
+	WORD $0x6eb2c060 /* umull2 v0.2d, v3.4s, v18.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb2c081 /* umull v1.2d, v4.2s, v18.2s */; WORD $0x6eb2c080 /* umull2 v0.2d, v4.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c0a1 /* umull v1.2d, v5.2s, v18.2s */
+#line 36 "main.go"
+	WORD $0x6eb2c0a0 /* umull2 v0.2d, v5.4s, v18.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4eb29cf9 /* mul v25.4s, v7.4s, v18.4s */; WORD $0x4eb29d5a /* mul v26.4s, v10.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x4eb29d1b /* mul v27.4s, v8.4s, v18.4s */; WORD $0x4eb29d3c /* mul v28.4s, v9.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x4eb39c55 /* mul v21.4s, v2.4s, v19.4s */; WORD $0x4eb39c76 /* mul v22.4s, v3.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4eb39c97 /* mul v23.4s, v4.4s, v19.4s */; WORD $0x4eb39cb8 /* mul v24.4s, v5.4s, v19.4s */
 #line 36 "main.go"
 	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
 #line 36 "main.go"
 	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0
 #line 36 "main.go"
-	WORD $0x4eb39cf9 /* mul v25.4s, v7.4s, v19.4s */; WORD $0x4eb39d3a /* mul v26.4s, v9.4s, v19.4s */
+	WORD $0x6e201ccb /* eor v11.16b, v6.16b, v0.16b */; WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb39d1b /* mul v27.4s, v8.4s, v19.4s */; WORD $0x4eb39d5c /* mul v28.4s, v10.4s, v19.4s */
+	WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */; WORD $0x6e201c2f /* eor v15.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb49c55 /* mul v21.4s, v2.4s, v20.4s */; WORD $0x4eb49c76 /* mul v22.4s, v3.4s, v20.4s */
+	WORD $0x2eb2c0e1 /* umull v1.2d, v7.2s, v18.2s */; WORD $0x6eb2c0e0 /* umull2 v0.2d, v7.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb49c97 /* mul v23.4s, v4.4s, v20.4s */; WORD $0x4eb49cb8 /* mul v24.4s, v5.4s, v20.4s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c141 /* umull v1.2d, v10.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+	WORD $0x6eb2c140 /* umull2 v0.2d, v10.4s, v18.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+	WORD $0x2eb2c101 /* umull v1.2d, v8.2s, v18.2s */; WORD $0x6eb2c100 /* umull2 v0.2d, v8.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb2c121 /* umull v1.2d, v9.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+	WORD $0x6eb2c120 /* umull2 v0.2d, v9.4s, v18.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+	WORD $0x6e241dc1 /* eor v1.16b, v14.16b, v4.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0
+	WORD $0x6e221e24 /* eor v4.16b, v17.16b, v2.16b */; WORD $0x6e201e85 /* eor v5.16b, v20.16b, v0.16b */; FMOVQ 528(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201ccb /* eor v11.16b, v6.16b, v0.16b */; FMOVQ 512(R25), F0; WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; FMOVQ 512(R25), F0
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */; FMOVQ 512(R25), F0; WORD $0x6e201c2e /* eor v14.16b, v1.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
+	WORD $0x4eb29d7d /* mul v29.4s, v11.4s, v18.4s */; WORD $0x4eb29d9e /* mul v30.4s, v12.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */
+	WORD $0x4eb29dbf /* mul v31.4s, v13.4s, v18.4s */; WORD $0x4eb29de0 /* mul v0.4s, v15.4s, v18.4s */; FMOVQ F0, 10608(RSP)
 #line 36 "main.go"
-	WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x4eb39c49 /* mul v9.4s, v2.4s, v19.4s */; WORD $0x4eb39c70 /* mul v16.4s, v3.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */; WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */
+	WORD $0x4eb39c91 /* mul v17.4s, v4.4s, v19.4s */; WORD $0x4eb39cb4 /* mul v20.4s, v5.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x6eb3c140 /* umull2 v0.2d, v10.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6e241de1 /* eor v1.16b, v15.16b, v4.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e221e24 /* eor v4.16b, v17.16b, v2.16b */; WORD $0x6e201e45 /* eor v5.16b, v18.16b, v0.16b */; FMOVQ 528(R25), F0
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 528(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 528(R25), F0
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 528(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4eb39d7d /* mul v29.4s, v11.4s, v19.4s */; WORD $0x4eb39d9e /* mul v30.4s, v12.4s, v19.4s */
+	WORD $0x6e261ea1 /* eor v1.16b, v21.16b, v6.16b */; WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x4eb39dbf /* mul v31.4s, v13.4s, v19.4s */; WORD $0x4eb39dc0 /* mul v0.4s, v14.4s, v19.4s */; FMOVQ F0, 10624(RSP)
+	WORD $0x6e231ee3 /* eor v3.16b, v23.16b, v3.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 544(R25), F0
 #line 36 "main.go"
-	WORD $0x4eb49c49 /* mul v9.4s, v2.4s, v20.4s */; WORD $0x4eb49c70 /* mul v16.4s, v3.4s, v20.4s */
+	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; WORD $0x6e201c48 /* eor v8.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb49c91 /* mul v17.4s, v4.4s, v20.4s */; WORD $0x4eb49cb2 /* mul v18.4s, v5.4s, v20.4s */
+	WORD $0x6e201c6a /* eor v10.16b, v3.16b, v0.16b */; WORD $0x6e201c8e /* eor v14.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+	WORD $0x2eb2c161 /* umull v1.2d, v11.2s, v18.2s */; WORD $0x6eb2c160 /* umull2 v0.2d, v11.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c181 /* umull v1.2d, v12.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c180 /* umull2 v0.2d, v12.4s, v18.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+	WORD $0x2eb2c1a1 /* umull v1.2d, v13.2s, v18.2s */; WORD $0x6eb2c1a0 /* umull2 v0.2d, v13.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb2c1e1 /* umull v1.2d, v15.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x6e261ea1 /* eor v1.16b, v21.16b, v6.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
-#line 36 "main.go"
-	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 544(R25), F0
-#line 36 "main.go"
-	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 544(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 544(R25), F0
-#line 36 "main.go"
-	WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */; FMOVQ 544(R25), F0; WORD $0x6e201c8f /* eor v15.16b, v4.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */; WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */
-#line 36 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c181 /* umull v1.2d, v12.2s, v19.2s */
-#line 36 "main.go"
-	WORD $0x6eb3c180 /* umull2 v0.2d, v12.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x2eb3c1a1 /* umull v1.2d, v13.2s, v19.2s */; WORD $0x6eb3c1a0 /* umull2 v0.2d, v13.4s, v19.4s */
-#line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1c1 /* umull v1.2d, v14.2s, v19.2s */
-#line 36 "main.go"
-	WORD $0x6eb3c1c0 /* umull2 v0.2d, v14.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c1e0 /* umull2 v0.2d, v15.4s, v18.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6e241f21 /* eor v1.16b, v25.16b, v4.16b */; WORD $0x6e231f43 /* eor v3.16b, v26.16b, v3.16b */
 #line 36 "main.go"
 	WORD $0x6e221f64 /* eor v4.16b, v27.16b, v2.16b */; WORD $0x6e201f85 /* eor v5.16b, v28.16b, v0.16b */; FMOVQ 560(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 560(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 560(R25), F0
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 560(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb39cf9 /* mul v25.4s, v7.4s, v19.4s */; WORD $0x4eb39d1a /* mul v26.4s, v8.4s, v19.4s */
+	WORD $0x4eb29cf8 /* mul v24.4s, v7.4s, v18.4s */; WORD $0x4eb29d19 /* mul v25.4s, v8.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb39d5b /* mul v27.4s, v10.4s, v19.4s */; WORD $0x4eb39de0 /* mul v0.4s, v15.4s, v19.4s */; FMOVQ F0, 10640(RSP)
+	WORD $0x4eb29d5a /* mul v26.4s, v10.4s, v18.4s */; WORD $0x4eb29ddb /* mul v27.4s, v14.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb49c4e /* mul v14.4s, v2.4s, v20.4s */; WORD $0x4eb49c75 /* mul v21.4s, v3.4s, v20.4s */
+	WORD $0x4eb39c4d /* mul v13.4s, v2.4s, v19.4s */; WORD $0x4eb39c75 /* mul v21.4s, v3.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb49c96 /* mul v22.4s, v4.4s, v20.4s */; WORD $0x4eb49cb7 /* mul v23.4s, v5.4s, v20.4s */
+	WORD $0x4eb39c96 /* mul v22.4s, v4.4s, v19.4s */; WORD $0x4eb39cb7 /* mul v23.4s, v5.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e261d21 /* eor v1.16b, v9.16b, v6.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
+	WORD $0x6e261d21 /* eor v1.16b, v9.16b, v6.16b */; WORD $0x6e221e02 /* eor v2.16b, v16.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */; WORD $0x6e201e44 /* eor v4.16b, v18.16b, v0.16b */; FMOVQ 576(R25), F0
+	WORD $0x6e231e23 /* eor v3.16b, v17.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 576(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 576(R25), F0; WORD $0x6e201c6b /* eor v11.16b, v3.16b, v0.16b */; FMOVQ 576(R25), F0
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; WORD $0x6e201c4b /* eor v11.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c4c /* eor v12.16b, v2.16b, v0.16b */; FMOVQ 576(R25), F0; WORD $0x6e201c8d /* eor v13.16b, v4.16b, v0.16b */
+	WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; WORD $0x6e201c8f /* eor v15.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
+	WORD $0x2eb2c0e1 /* umull v1.2d, v7.2s, v18.2s */; WORD $0x6eb2c0e0 /* umull2 v0.2d, v7.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb2c101 /* umull v1.2d, v8.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c100 /* umull2 v0.2d, v8.4s, v18.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */; WORD $0x6eb3c140 /* umull2 v0.2d, v10.4s, v19.4s */
+	WORD $0x2eb2c141 /* umull v1.2d, v10.2s, v18.2s */; WORD $0x6eb2c140 /* umull2 v0.2d, v10.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1e1 /* umull v1.2d, v15.2s, v19.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb2c1c1 /* umull v1.2d, v14.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c1e0 /* umull2 v0.2d, v15.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c1c0 /* umull2 v0.2d, v14.4s, v18.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6e231fa3 /* eor v3.16b, v29.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 10624(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 10608(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 592(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 592(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
+	FMOVQ 592(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 592(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 592(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb39d3d /* mul v29.4s, v9.4s, v19.4s */; WORD $0x4eb39d7e /* mul v30.4s, v11.4s, v19.4s */
+	WORD $0x4eb29d3c /* mul v28.4s, v9.4s, v18.4s */; WORD $0x4eb29d7d /* mul v29.4s, v11.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb39d9f /* mul v31.4s, v12.4s, v19.4s */; WORD $0x4eb39da0 /* mul v0.4s, v13.4s, v19.4s */; FMOVQ F0, 10688(RSP)
+	WORD $0x4eb29d9e /* mul v30.4s, v12.4s, v18.4s */; WORD $0x4eb29de0 /* mul v0.4s, v15.4s, v18.4s */; FMOVQ F0, 11520(RSP)
 #line 36 "main.go"
-	WORD $0x4eb49c47 /* mul v7.4s, v2.4s, v20.4s */; WORD $0x4eb49c68 /* mul v8.4s, v3.4s, v20.4s */
+	WORD $0x4eb39c47 /* mul v7.4s, v2.4s, v19.4s */; WORD $0x4eb39c68 /* mul v8.4s, v3.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb49c8f /* mul v15.4s, v4.4s, v20.4s */; WORD $0x4eb49cb8 /* mul v24.4s, v5.4s, v20.4s */
+	WORD $0x4eb39c8e /* mul v14.4s, v4.4s, v19.4s */; WORD $0x4eb39cb4 /* mul v20.4s, v5.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e261dc1 /* eor v1.16b, v14.16b, v6.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
+	WORD $0x6e261da1 /* eor v1.16b, v13.16b, v6.16b */; WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 608(R25), F0
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 608(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c2a /* eor v10.16b, v1.16b, v0.16b */; FMOVQ 608(R25), F0; WORD $0x6e201c6e /* eor v14.16b, v3.16b, v0.16b */; FMOVQ 608(R25), F0
+	WORD $0x6e201c2a /* eor v10.16b, v1.16b, v0.16b */; WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c50 /* eor v16.16b, v2.16b, v0.16b */; FMOVQ 608(R25), F0; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */
+	WORD $0x6e201c70 /* eor v16.16b, v3.16b, v0.16b */; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */; WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */
+	WORD $0x2eb2c121 /* umull v1.2d, v9.2s, v18.2s */; WORD $0x6eb2c120 /* umull2 v0.2d, v9.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c161 /* umull v1.2d, v11.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c160 /* umull2 v0.2d, v11.4s, v18.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c181 /* umull v1.2d, v12.2s, v19.2s */; WORD $0x6eb3c180 /* umull2 v0.2d, v12.4s, v19.4s */
+	WORD $0x2eb2c181 /* umull v1.2d, v12.2s, v18.2s */; WORD $0x6eb2c180 /* umull2 v0.2d, v12.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1a1 /* umull v1.2d, v13.2s, v19.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb2c1e1 /* umull v1.2d, v15.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb3c1a0 /* umull2 v0.2d, v13.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */
-#line 36 "main.go"
-	WORD $0x6e221f65 /* eor v5.16b, v27.16b, v2.16b */; FMOVQ 10640(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 624(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 624(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
-#line 36 "main.go"
-	FMOVQ 624(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 624(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x4eb39d5c /* mul v28.4s, v10.4s, v19.4s */; WORD $0x4eb39dc0 /* mul v0.4s, v14.4s, v19.4s */; FMOVQ F0, 10704(RSP)
-#line 36 "main.go"
-	WORD $0x4eb39e00 /* mul v0.4s, v16.4s, v19.4s */; FMOVQ F0, 208(RSP); WORD $0x4eb39e20 /* mul v0.4s, v17.4s, v19.4s */; FMOVQ F0, 224(RSP)
-#line 36 "main.go"
-	WORD $0x4eb49c4b /* mul v11.4s, v2.4s, v20.4s */; WORD $0x4eb49c6c /* mul v12.4s, v3.4s, v20.4s */
-#line 36 "main.go"
-	WORD $0x4eb49c8d /* mul v13.4s, v4.4s, v20.4s */; WORD $0x4eb49cb2 /* mul v18.4s, v5.4s, v20.4s */
-#line 36 "main.go"
-	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
-#line 36 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
-#line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
-#line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
-#line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x6e261ce1 /* eor v1.16b, v7.16b, v6.16b */; WORD $0x6e231d03 /* eor v3.16b, v8.16b, v3.16b */
-#line 36 "main.go"
-	WORD $0x6e221de2 /* eor v2.16b, v15.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 640(R25), F0
-#line 36 "main.go"
-	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 640(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 640(R25), F0
-#line 36 "main.go"
-	WORD $0x6e201c49 /* eor v9.16b, v2.16b, v0.16b */; FMOVQ 640(R25), F0; WORD $0x6e201c8f /* eor v15.16b, v4.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */; WORD $0x6eb3c140 /* umull2 v0.2d, v10.4s, v19.4s */
-#line 36 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c1c1 /* umull v1.2d, v14.2s, v19.2s */
-#line 36 "main.go"
-	WORD $0x6eb3c1c0 /* umull2 v0.2d, v14.4s, v19.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x2eb3c201 /* umull v1.2d, v16.2s, v19.2s */; WORD $0x6eb3c200 /* umull2 v0.2d, v16.4s, v19.4s */
-#line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c221 /* umull v1.2d, v17.2s, v19.2s */
-#line 36 "main.go"
-	WORD $0x6eb3c220 /* umull2 v0.2d, v17.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x6e231fa3 /* eor v3.16b, v29.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
-#line 36 "main.go"
-	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 10688(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 656(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 656(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
-#line 36 "main.go"
-	FMOVQ 656(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 656(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x4eb39cf8 /* mul v24.4s, v7.4s, v19.4s */; WORD $0x4eb39d19 /* mul v25.4s, v8.4s, v19.4s */
-#line 36 "main.go"
-	WORD $0x4eb39d3a /* mul v26.4s, v9.4s, v19.4s */; WORD $0x4eb39dfb /* mul v27.4s, v15.4s, v19.4s */
-#line 36 "main.go"
-	WORD $0x4eb49c4a /* mul v10.4s, v2.4s, v20.4s */; WORD $0x4eb49c75 /* mul v21.4s, v3.4s, v20.4s */
-#line 36 "main.go"
-	WORD $0x4eb49c96 /* mul v22.4s, v4.4s, v20.4s */; WORD $0x4eb49cb7 /* mul v23.4s, v5.4s, v20.4s */
-#line 36 "main.go"
-	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
-#line 36 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
-#line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
-#line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
-#line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x6e261d61 /* eor v1.16b, v11.16b, v6.16b */; WORD $0x6e231d83 /* eor v3.16b, v12.16b, v3.16b */
-#line 36 "main.go"
-	WORD $0x6e221da2 /* eor v2.16b, v13.16b, v2.16b */; WORD $0x6e201e44 /* eor v4.16b, v18.16b, v0.16b */; FMOVQ 672(R25), F0
-#line 36 "main.go"
-	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; FMOVQ 672(R25), F0; WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; FMOVQ 672(R25), F0
-#line 36 "main.go"
-	WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */; FMOVQ 672(R25), F0; WORD $0x6e201c8e /* eor v14.16b, v4.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
-#line 36 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */
-#line 36 "main.go"
-	WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */; WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */
-#line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1e1 /* umull v1.2d, v15.2s, v19.2s */
-#line 36 "main.go"
-	WORD $0x6eb3c1e0 /* umull2 v0.2d, v15.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; FMOVQ 10704(RSP), F0; WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */
-#line 36 "main.go"
-	FMOVQ 208(RSP), F0; WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 224(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 688(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 688(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
-#line 36 "main.go"
-	FMOVQ 688(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 688(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x4eb39d6f /* mul v15.4s, v11.4s, v19.4s */; WORD $0x4eb39d90 /* mul v16.4s, v12.4s, v19.4s */
-#line 36 "main.go"
-	WORD $0x4eb39db1 /* mul v17.4s, v13.4s, v19.4s */; WORD $0x4eb39dd2 /* mul v18.4s, v14.4s, v19.4s */
-#line 36 "main.go"
-	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
-#line 36 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
-#line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
-#line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
-#line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x6e261d41 /* eor v1.16b, v10.16b, v6.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
-#line 36 "main.go"
-	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 704(R25), F0
-#line 36 "main.go"
-	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 704(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 704(R25), F0
-#line 36 "main.go"
-	WORD $0x6e201c49 /* eor v9.16b, v2.16b, v0.16b */; FMOVQ 704(R25), F0; WORD $0x6e201c8a /* eor v10.16b, v4.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */; WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */
-#line 36 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c181 /* umull v1.2d, v12.2s, v19.2s */
-#line 36 "main.go"
-	WORD $0x6eb3c180 /* umull2 v0.2d, v12.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x2eb3c1a1 /* umull v1.2d, v13.2s, v19.2s */; WORD $0x6eb3c1a0 /* umull2 v0.2d, v13.4s, v19.4s */
-#line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1c1 /* umull v1.2d, v14.2s, v19.2s */
-#line 36 "main.go"
-	WORD $0x6eb3c1c0 /* umull2 v0.2d, v14.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c1e0 /* umull2 v0.2d, v15.4s, v18.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6e241f01 /* eor v1.16b, v24.16b, v4.16b */; WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6e221f44 /* eor v4.16b, v26.16b, v2.16b */; WORD $0x6e201f66 /* eor v6.16b, v27.16b, v0.16b */; FMOVQ 720(R25), F0
+	WORD $0x6e221f44 /* eor v4.16b, v26.16b, v2.16b */; WORD $0x6e201f65 /* eor v5.16b, v27.16b, v0.16b */; FMOVQ 624(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */; FMOVQ 720(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 720(R25), F0
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 720(R25), F0; WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb49cab /* mul v11.4s, v5.4s, v20.4s */; WORD $0x4eb49c4c /* mul v12.4s, v2.4s, v20.4s */
+	WORD $0x4eb29d40 /* mul v0.4s, v10.4s, v18.4s */; FMOVQ F0, 10656(RSP); WORD $0x4eb29da0 /* mul v0.4s, v13.4s, v18.4s */; FMOVQ F0, 10672(RSP)
 #line 36 "main.go"
-	WORD $0x4eb49c2d /* mul v13.4s, v1.4s, v20.4s */; WORD $0x4eb49c0e /* mul v14.4s, v0.4s, v20.4s */
+	WORD $0x4eb29e00 /* mul v0.4s, v16.4s, v18.4s */; FMOVQ F0, 208(RSP); WORD $0x4eb29e20 /* mul v0.4s, v17.4s, v18.4s */; FMOVQ F0, 224(RSP)
 #line 36 "main.go"
-	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
+	WORD $0x4eb39c49 /* mul v9.4s, v2.4s, v19.4s */; WORD $0x4eb39c6b /* mul v11.4s, v3.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */
+	WORD $0x4eb39c8f /* mul v15.4s, v4.4s, v19.4s */; WORD $0x4eb39cb8 /* mul v24.4s, v5.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */; WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6eb3c140 /* umull2 v0.2d, v10.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x6e241de1 /* eor v1.16b, v15.16b, v4.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */; WORD $0x6e201e45 /* eor v5.16b, v18.16b, v0.16b */; FMOVQ 736(R25), F0
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 736(R25), F0
+	WORD $0x6e261ce1 /* eor v1.16b, v7.16b, v6.16b */; WORD $0x6e221d02 /* eor v2.16b, v8.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e201c44 /* eor v4.16b, v2.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+	WORD $0x6e231dc3 /* eor v3.16b, v14.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 640(R25), F0
 #line 36 "main.go"
-	WORD $0x4eb49c29 /* mul v9.4s, v1.4s, v20.4s */; WORD $0x4eb49c6a /* mul v10.4s, v3.4s, v20.4s */
+	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; WORD $0x6e201c48 /* eor v8.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb49c8f /* mul v15.4s, v4.4s, v20.4s */; WORD $0x4eb49cb0 /* mul v16.4s, v5.4s, v20.4s */
+	WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; WORD $0x6e201c8e /* eor v14.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x2eb4c022 /* umull v2.2d, v1.2s, v20.2s */; WORD $0x6eb4c020 /* umull2 v0.2d, v1.4s, v20.4s */
+	WORD $0x2eb2c141 /* umull v1.2d, v10.2s, v18.2s */; WORD $0x6eb2c140 /* umull2 v0.2d, v10.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805846 /* uzp2 v6.4s, v2.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb2c1a1 /* umull v1.2d, v13.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c1a0 /* umull2 v0.2d, v13.4s, v18.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+	WORD $0x2eb2c201 /* umull v1.2d, v16.2s, v18.2s */; WORD $0x6eb2c200 /* umull2 v0.2d, v16.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb2c221 /* umull v1.2d, v17.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6eb2c220 /* umull2 v0.2d, v17.4s, v18.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e261d61 /* eor v1.16b, v11.16b, v6.16b */; WORD $0x6e231d83 /* eor v3.16b, v12.16b, v3.16b */
+	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; WORD $0x6e241fa4 /* eor v4.16b, v29.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x6e221da2 /* eor v2.16b, v13.16b, v2.16b */; WORD $0x6e201dc4 /* eor v4.16b, v14.16b, v0.16b */; FMOVQ 752(R25), F0
+	WORD $0x6e221fc5 /* eor v5.16b, v30.16b, v2.16b */; FMOVQ 11520(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6e201c28 /* eor v8.16b, v1.16b, v0.16b */; FMOVQ 752(R25), F0; WORD $0x6e201c67 /* eor v7.16b, v3.16b, v0.16b */; FMOVQ 752(R25), F0
+	FMOVQ 656(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201c46 /* eor v6.16b, v2.16b, v0.16b */; FMOVQ 752(R25), F0; WORD $0x6e201c85 /* eor v5.16b, v4.16b, v0.16b */; FMOVQ 768(R25), F0
+	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */; FMOVQ 768(R25), F0; WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; FMOVQ 768(R25), F0
+	WORD $0x4eb29cf9 /* mul v25.4s, v7.4s, v18.4s */; WORD $0x4eb29d1a /* mul v26.4s, v8.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; FMOVQ 768(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
+	WORD $0x4eb29d9b /* mul v27.4s, v12.4s, v18.4s */; WORD $0x4eb29ddc /* mul v28.4s, v14.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x4eb39c54 /* mul v20.4s, v2.4s, v19.4s */; WORD $0x4eb39c75 /* mul v21.4s, v3.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 496(RSP), F22; FMOVQ 784(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */
+	WORD $0x4eb39c96 /* mul v22.4s, v4.4s, v19.4s */; WORD $0x4eb39cb7 /* mul v23.4s, v5.4s, v19.4s */
 #line 36 "main.go"
-	FMOVQ 496(RSP), F21; FMOVQ 784(R25), F0; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */; FMOVQ 496(RSP), F18; FMOVQ 784(R25), F0
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; FMOVQ 496(RSP), F17; FMOVQ 784(R25), F0; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
 #line 36 "main.go"
-	WORD $0x6f300500 /* ushr v0.4s, v8.4s, #16 */; WORD $0x6f3004e1 /* ushr v1.4s, v7.4s, #16 */; WORD $0x6f3004c2 /* ushr v2.4s, v6.4s, #16 */
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f3004a3 /* ushr v3.4s, v5.4s, #16 */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e261d21 /* eor v1.16b, v9.16b, v6.16b */; WORD $0x6e221d62 /* eor v2.16b, v11.16b, v2.16b */
+#line 36 "main.go"
+	WORD $0x6e231de3 /* eor v3.16b, v15.16b, v3.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 672(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x6e201c6b /* eor v11.16b, v3.16b, v0.16b */; WORD $0x6e201c8d /* eor v13.16b, v4.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x2eb2c0e1 /* umull v1.2d, v7.2s, v18.2s */; WORD $0x6eb2c0e0 /* umull2 v0.2d, v7.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb2c101 /* umull v1.2d, v8.2s, v18.2s */
+#line 36 "main.go"
+	WORD $0x6eb2c100 /* umull2 v0.2d, v8.4s, v18.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb2c181 /* umull v1.2d, v12.2s, v18.2s */; WORD $0x6eb2c180 /* umull2 v0.2d, v12.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c1c1 /* umull v1.2d, v14.2s, v18.2s */
+#line 36 "main.go"
+	WORD $0x6eb2c1c0 /* umull2 v0.2d, v14.4s, v18.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 10656(RSP), F0
+#line 36 "main.go"
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 10672(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 208(RSP), F0
+#line 36 "main.go"
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 224(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 688(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4eb29d2e /* mul v14.4s, v9.4s, v18.4s */; WORD $0x4eb29d4f /* mul v15.4s, v10.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x4eb29d70 /* mul v16.4s, v11.4s, v18.4s */; WORD $0x4eb29db1 /* mul v17.4s, v13.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e261e81 /* eor v1.16b, v20.16b, v6.16b */; WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */
+#line 36 "main.go"
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 704(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */; WORD $0x6e201c46 /* eor v6.16b, v2.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x6e201c67 /* eor v7.16b, v3.16b, v0.16b */; WORD $0x6e201c88 /* eor v8.16b, v4.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x2eb2c121 /* umull v1.2d, v9.2s, v18.2s */; WORD $0x6eb2c120 /* umull2 v0.2d, v9.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c141 /* umull v1.2d, v10.2s, v18.2s */
+#line 36 "main.go"
+	WORD $0x6eb2c140 /* umull2 v0.2d, v10.4s, v18.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb2c161 /* umull v1.2d, v11.2s, v18.2s */; WORD $0x6eb2c160 /* umull2 v0.2d, v11.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb2c1a1 /* umull v1.2d, v13.2s, v18.2s */
+#line 36 "main.go"
+	WORD $0x6eb2c1a0 /* umull2 v0.2d, v13.4s, v18.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e241f21 /* eor v1.16b, v25.16b, v4.16b */; WORD $0x6e221f42 /* eor v2.16b, v26.16b, v2.16b */
+#line 36 "main.go"
+	WORD $0x6e231f63 /* eor v3.16b, v27.16b, v3.16b */; WORD $0x6e201f84 /* eor v4.16b, v28.16b, v0.16b */; FMOVQ 720(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4eb39c29 /* mul v9.4s, v1.4s, v19.4s */; WORD $0x4eb39c4a /* mul v10.4s, v2.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4eb39c6b /* mul v11.4s, v3.4s, v19.4s */; WORD $0x4eb39c0c /* mul v12.4s, v0.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x2eb2c0a1 /* umull v1.2d, v5.2s, v18.2s */; WORD $0x6eb2c0a0 /* umull2 v0.2d, v5.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c0c1 /* umull v1.2d, v6.2s, v18.2s */
+#line 36 "main.go"
+	WORD $0x6eb2c0c0 /* umull2 v0.2d, v6.4s, v18.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb2c0e1 /* umull v1.2d, v7.2s, v18.2s */; WORD $0x6eb2c0e0 /* umull2 v0.2d, v7.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb2c101 /* umull v1.2d, v8.2s, v18.2s */
+#line 36 "main.go"
+	WORD $0x6eb2c100 /* umull2 v0.2d, v8.4s, v18.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e241dc1 /* eor v1.16b, v14.16b, v4.16b */; WORD $0x6e221de2 /* eor v2.16b, v15.16b, v2.16b */
+#line 36 "main.go"
+	WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */; WORD $0x6e201e25 /* eor v5.16b, v17.16b, v0.16b */; FMOVQ 736(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x6e201c64 /* eor v4.16b, v3.16b, v0.16b */; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4eb39c2d /* mul v13.4s, v1.4s, v19.4s */; WORD $0x4eb39c4e /* mul v14.4s, v2.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4eb39c8f /* mul v15.4s, v4.4s, v19.4s */; WORD $0x4eb39cb0 /* mul v16.4s, v5.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x2eb3c023 /* umull v3.2d, v1.2s, v19.2s */; WORD $0x6eb3c020 /* umull2 v0.2d, v1.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805866 /* uzp2 v6.4s, v3.4s, v0.4s */; WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e261d21 /* eor v1.16b, v9.16b, v6.16b */; WORD $0x6e221d42 /* eor v2.16b, v10.16b, v2.16b */
+#line 36 "main.go"
+	WORD $0x6e231d63 /* eor v3.16b, v11.16b, v3.16b */; WORD $0x6e201d84 /* eor v4.16b, v12.16b, v0.16b */; FMOVQ 752(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c26 /* eor v6.16b, v1.16b, v0.16b */; WORD $0x6e201c47 /* eor v7.16b, v2.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; WORD $0x6e201c89 /* eor v9.16b, v4.16b, v0.16b */; FMOVQ 768(R25), F0
+#line 36 "main.go"
+	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; FMOVQ 496(RSP), F1; VMOV V1.B16, V22.B16; FMOVQ 784(R25), F0
+#line 36 "main.go"
+	WORD $0x4e20cc96 /* fmla v22.4s, v4.4s, v0.4s */; VMOV V1.B16, V21.B16; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */; VMOV V1.B16, V20.B16
+#line 36 "main.go"
+	WORD $0x4e20cc74 /* fmla v20.4s, v3.4s, v0.4s */; VMOV V1.B16, V17.B16; WORD $0x4e20ccb1 /* fmla v17.4s, v5.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f3004c0 /* ushr v0.4s, v6.4s, #16 */; WORD $0x6f3004e1 /* ushr v1.4s, v7.4s, #16 */; WORD $0x6f300502 /* ushr v2.4s, v8.4s, #16 */
+#line 36 "main.go"
+	WORD $0x6f300523 /* ushr v3.4s, v9.4s, #16 */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; FMOVQ 800(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cc96 /* fmla v22.4s, v4.4s, v0.4s */; FMOVQ 800(R25), F0; WORD $0x4e20cc35 /* fmla v21.4s, v1.4s, v0.4s */; FMOVQ 800(R25), F0
+	WORD $0x4e20cc96 /* fmla v22.4s, v4.4s, v0.4s */; WORD $0x4e20cc35 /* fmla v21.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cc52 /* fmla v18.4s, v2.4s, v0.4s */; FMOVQ 800(R25), F0; WORD $0x4e20cc71 /* fmla v17.4s, v3.4s, v0.4s */
+	WORD $0x4e20cc54 /* fmla v20.4s, v2.4s, v0.4s */; WORD $0x4e20cc71 /* fmla v17.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f380520 /* ushr v0.4s, v9.4s, #8 */; WORD $0x6f380541 /* ushr v1.4s, v10.4s, #8 */; WORD $0x6f3805e2 /* ushr v2.4s, v15.4s, #8 */
+	WORD $0x6f3805a0 /* ushr v0.4s, v13.4s, #8 */; WORD $0x6f3805c1 /* ushr v1.4s, v14.4s, #8 */; WORD $0x6f3805e2 /* ushr v2.4s, v15.4s, #8 */
 #line 36 "main.go"
 	WORD $0x6f380603 /* ushr v3.4s, v16.4s, #8 */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; FMOVQ 816(R25), F0
 #line 36 "main.go"
-	WORD $0x6e20dc90 /* fmul v16.4s, v4.4s, v0.4s */; FMOVQ 816(R25), F0; WORD $0x6e20dc37 /* fmul v23.4s, v1.4s, v0.4s */; FMOVQ 816(R25), F0
+	WORD $0x6e20dc90 /* fmul v16.4s, v4.4s, v0.4s */; WORD $0x6e20dc37 /* fmul v23.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e20dc58 /* fmul v24.4s, v2.4s, v0.4s */; FMOVQ 816(R25), F0; WORD $0x6e20dc79 /* fmul v25.4s, v3.4s, v0.4s */; FMOVQ 832(R25), F0
+	WORD $0x6e20dc58 /* fmul v24.4s, v2.4s, v0.4s */; WORD $0x6e20dc79 /* fmul v25.4s, v3.4s, v0.4s */; FMOVQ 832(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea086c8 /* add v8.4s, v22.4s, v0.4s */; FMOVQ 832(R25), F0; WORD $0x4ea086a7 /* add v7.4s, v21.4s, v0.4s */; FMOVQ 832(R25), F0
+	WORD $0x4ea086c5 /* add v5.4s, v22.4s, v0.4s */; WORD $0x4ea086a6 /* add v6.4s, v21.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea08646 /* add v6.4s, v18.4s, v0.4s */; FMOVQ 832(R25), F0; WORD $0x4ea08625 /* add v5.4s, v17.4s, v0.4s */; FMOVQ 848(R25), F0
+	WORD $0x4ea08687 /* add v7.4s, v20.4s, v0.4s */; WORD $0x4ea08628 /* add v8.4s, v17.4s, v0.4s */; FMOVQ 848(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201ce3 /* and v3.16b, v7.16b, v0.16b */; FMOVQ 848(R25), F0
+	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x4e201cc2 /* and v2.16b, v6.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
+	WORD $0x4e201ce3 /* and v3.16b, v7.16b, v0.16b */; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6ea286c2 /* sub v2.4s, v22.4s, v2.4s */; WORD $0x6ea386a3 /* sub v3.4s, v21.4s, v3.4s */
+	WORD $0x6ea186c1 /* sub v1.4s, v22.4s, v1.4s */; WORD $0x6ea286a2 /* sub v2.4s, v21.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x6ea18641 /* sub v1.4s, v18.4s, v1.4s */; WORD $0x6ea08624 /* sub v4.4s, v17.4s, v0.4s */; FMOVQ 256(RSP), F0
+	WORD $0x6ea38683 /* sub v3.4s, v20.4s, v3.4s */; WORD $0x6ea08624 /* sub v4.4s, v17.4s, v0.4s */; FMOVQ 256(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea0d449 /* fsub v9.4s, v2.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea0d46a /* fsub v10.4s, v3.4s, v0.4s */; FMOVQ 256(RSP), F0
+	WORD $0x4ea0d429 /* fsub v9.4s, v1.4s, v0.4s */; WORD $0x4ea0d44a /* fsub v10.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea0d42b /* fsub v11.4s, v1.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea0d48c /* fsub v12.4s, v4.4s, v0.4s */
+	WORD $0x4ea0d46b /* fsub v11.4s, v3.4s, v0.4s */; WORD $0x4ea0d48c /* fsub v12.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4f290500 /* sshr v0.4s, v8.4s, #23 */; WORD $0x4f2904e1 /* sshr v1.4s, v7.4s, #23 */; WORD $0x4f2904c2 /* sshr v2.4s, v6.4s, #23 */
+	WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4f2904c1 /* sshr v1.4s, v6.4s, #23 */; WORD $0x4f2904e2 /* sshr v2.4s, v7.4s, #23 */
 #line 36 "main.go"
-	WORD $0x4f2904a3 /* sshr v3.4s, v5.4s, #23 */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
+	WORD $0x4f290503 /* sshr v3.4s, v8.4s, #23 */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 480(RSP), F1; FMOVQ 864(R25), F0
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 480(RSP), F1; VMOV V1.B16, V5.B16
 #line 36 "main.go"
-	WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; FMOVQ 480(RSP), F2; FMOVQ 864(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */
+	FMOVQ 864(R25), F0; WORD $0x4e29cc05 /* fmla v5.4s, v0.4s, v9.4s */; VMOV V1.B16, V2.B16; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */
 #line 36 "main.go"
-	FMOVQ 480(RSP), F3; FMOVQ 864(R25), F0; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */; FMOVQ 480(RSP), F4; FMOVQ 864(R25), F0
+	VMOV V1.B16, V3.B16; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */; WORD $0x4e2ccc01 /* fmla v1.4s, v0.4s, v12.4s */; FMOVQ 464(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 464(RSP), F0; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; FMOVQ 464(RSP), F1
+	VMOV V0.B16, V4.B16; WORD $0x4e29cca4 /* fmla v4.4s, v5.4s, v9.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */
 #line 36 "main.go"
-	WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; FMOVQ 464(RSP), F2; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 464(RSP), F3
+	VMOV V0.B16, V2.B16; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2ccc23 /* fmla v3.4s, v1.4s, v12.4s */
 #line 36 "main.go"
-	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 448(RSP), F4; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; FMOVQ 448(RSP), F0
+	FMOVQ 448(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e29cc81 /* fmla v1.4s, v4.4s, v9.4s */; VMOV V0.B16, V4.B16
 #line 36 "main.go"
-	WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ 448(RSP), F1; WORD $0x4e2bcc41 /* fmla v1.4s, v2.4s, v11.4s */; FMOVQ 448(RSP), F2
+	WORD $0x4e2acca4 /* fmla v4.4s, v5.4s, v10.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */; VMOV V0.B16, V2.B16
 #line 36 "main.go"
-	WORD $0x4e2ccc62 /* fmla v2.4s, v3.4s, v12.4s */; FMOVQ 432(RSP), F3; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */; FMOVQ 432(RSP), F4
+	WORD $0x4e2ccc62 /* fmla v2.4s, v3.4s, v12.4s */; FMOVQ 432(RSP), F0; VMOV V0.B16, V3.B16; WORD $0x4e29cc23 /* fmla v3.4s, v1.4s, v9.4s */
 #line 36 "main.go"
-	WORD $0x4e2acc04 /* fmla v4.4s, v0.4s, v10.4s */; FMOVQ 432(RSP), F0; WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */; FMOVQ 432(RSP), F1
+	VMOV V0.B16, V1.B16; WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */
 #line 36 "main.go"
-	WORD $0x4e2ccc41 /* fmla v1.4s, v2.4s, v12.4s */; FMOVQ 416(RSP), F2; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; FMOVQ 416(RSP), F3
+	VMOV V0.B16, V5.B16; WORD $0x4e2ccc45 /* fmla v5.4s, v2.4s, v12.4s */; FMOVQ 416(RSP), F0; VMOV V0.B16, V2.B16
 #line 36 "main.go"
-	WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; FMOVQ 416(RSP), F4; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 416(RSP), F0
+	WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2acc23 /* fmla v3.4s, v1.4s, v10.4s */; VMOV V0.B16, V1.B16
 #line 36 "main.go"
-	WORD $0x4e2ccc20 /* fmla v0.4s, v1.4s, v12.4s */; FMOVQ 400(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 400(RSP), F2
+	WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2ccca4 /* fmla v4.4s, v5.4s, v12.4s */; FMOVQ 400(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 400(RSP), F3; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 400(RSP), F4
+	VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 384(RSP), F7; WORD $0x4e29cc27 /* fmla v7.4s, v1.4s, v9.4s */; FMOVQ 384(RSP), F6
+	VMOV V0.B16, V3.B16; WORD $0x4e2bcc23 /* fmla v3.4s, v1.4s, v11.4s */; VMOV V0.B16, V1.B16; WORD $0x4e2ccc81 /* fmla v1.4s, v4.4s, v12.4s */
 #line 36 "main.go"
-	WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; FMOVQ 384(RSP), F5; WORD $0x4e2bcc65 /* fmla v5.4s, v3.4s, v11.4s */; FMOVQ 384(RSP), F0
+	FMOVQ 384(RSP), F0; VMOV V0.B16, V7.B16; WORD $0x4e29cca7 /* fmla v7.4s, v5.4s, v9.4s */; VMOV V0.B16, V6.B16
 #line 36 "main.go"
-	WORD $0x4e2ccc80 /* fmla v0.4s, v4.4s, v12.4s */; WORD $0x6e29dd21 /* fmul v1.4s, v9.4s, v9.4s */
+	WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2bcc65 /* fmla v5.4s, v3.4s, v11.4s */
+#line 36 "main.go"
+	WORD $0x4e2ccc20 /* fmla v0.4s, v1.4s, v12.4s */; WORD $0x6e29dd21 /* fmul v1.4s, v9.4s, v9.4s */
 #line 36 "main.go"
 	WORD $0x6e2add42 /* fmul v2.4s, v10.4s, v10.4s */; WORD $0x6e2bdd63 /* fmul v3.4s, v11.4s, v11.4s */
 #line 36 "main.go"
@@ -1532,189 +1524,183 @@ l36:
 #line 36 "main.go"
 	WORD $0x4e26cc4a /* fmla v10.4s, v2.4s, v6.4s */; WORD $0x4e25cc6b /* fmla v11.4s, v3.4s, v5.4s */
 #line 36 "main.go"
-	WORD $0x4e20cc8c /* fmla v12.4s, v4.4s, v0.4s */; FMOVQ 880(R25), F0; WORD $0x4e20cd09 /* fmla v9.4s, v8.4s, v0.4s */; FMOVQ 880(R25), F0
+	WORD $0x4e20cc8c /* fmla v12.4s, v4.4s, v0.4s */; FMOVQ 880(R25), F0; WORD $0x4e20cd09 /* fmla v9.4s, v8.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cdaa /* fmla v10.4s, v13.4s, v0.4s */; FMOVQ 880(R25), F0; WORD $0x4e20cdcb /* fmla v11.4s, v14.4s, v0.4s */; FMOVQ 880(R25), F0
+	WORD $0x4e20cdaa /* fmla v10.4s, v13.4s, v0.4s */; WORD $0x4e20cdcb /* fmla v11.4s, v14.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4ea086c1 /* add v1.4s, v22.4s, v0.4s */; FMOVQ 896(R25), F0
+	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4ea086c1 /* add v1.4s, v22.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea086a2 /* add v2.4s, v21.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4ea08643 /* add v3.4s, v18.4s, v0.4s */; FMOVQ 896(R25), F0
+	WORD $0x4ea086a2 /* add v2.4s, v21.4s, v0.4s */; WORD $0x4ea08683 /* add v3.4s, v20.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea08624 /* add v4.4s, v17.4s, v0.4s */; FMOVQ 912(R25), F0; WORD $0x4ea13406 /* cmgt v6.4s, v0.4s, v1.4s */; FMOVQ 912(R25), F0
+	WORD $0x4ea08624 /* add v4.4s, v17.4s, v0.4s */; FMOVQ 912(R25), F0; WORD $0x4ea13405 /* cmgt v5.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea23405 /* cmgt v5.4s, v0.4s, v2.4s */; FMOVQ 912(R25), F0; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */; FMOVQ 912(R25), F0
+	WORD $0x4ea23402 /* cmgt v2.4s, v0.4s, v2.4s */; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */; WORD $0x4ea51cc1 /* orr v1.16b, v6.16b, v5.16b */
+	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; WORD $0x4ea21ca1 /* orr v1.16b, v5.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l49
 l48:
 #line 36 "main.go"
-	FMOVQ 928(R25), F0; WORD $0x6e20dd23 /* fmul v3.4s, v9.4s, v0.4s */; FMOVQ 928(R25), F0; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */
+	FMOVQ 928(R25), F0; WORD $0x6e20dd21 /* fmul v1.4s, v9.4s, v0.4s */; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 928(R25), F0; WORD $0x6e20dd61 /* fmul v1.4s, v11.4s, v0.4s */; FMOVQ 928(R25), F0; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
+	WORD $0x6e20dd63 /* fmul v3.4s, v11.4s, v0.4s */; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */; WORD $0x6ea1f83b /* fsqrt v27.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea1f87d /* fsqrt v29.4s, v3.4s */; WORD $0x6ea1f85e /* fsqrt v30.4s, v2.4s */; WORD $0x6ea1f83f /* fsqrt v31.4s, v1.4s */
+	WORD $0x6ea1f85c /* fsqrt v28.4s, v2.4s */; WORD $0x6ea1f87d /* fsqrt v29.4s, v3.4s */; WORD $0x6ea1f81e /* fsqrt v30.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */; FMOVQ F0, 10736(RSP); FMOVQ 944(R25), F0; WORD $0x6e20de09 /* fmul v9.4s, v16.4s, v0.4s */
+	FMOVQ 944(R25), F0; WORD $0x6e20de06 /* fmul v6.4s, v16.4s, v0.4s */; WORD $0x6e20dee7 /* fmul v7.4s, v23.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 944(R25), F0; WORD $0x6e20dee8 /* fmul v8.4s, v23.4s, v0.4s */; FMOVQ 944(R25), F0; WORD $0x6e20df07 /* fmul v7.4s, v24.4s, v0.4s */
+	WORD $0x6e20df08 /* fmul v8.4s, v24.4s, v0.4s */; WORD $0x6e20df29 /* fmul v9.4s, v25.4s, v0.4s */; FMOVQ 272(RSP), F0; VMOV V0.B16, V26.B16
 #line 36 "main.go"
-	FMOVQ 944(R25), F0; WORD $0x6e20df26 /* fmul v6.4s, v25.4s, v0.4s */; FMOVQ 272(RSP), F28; FMOVQ 960(R25), F0
+	FMOVQ 960(R25), F1; WORD $0x4e21ccda /* fmla v26.4s, v6.4s, v1.4s */; VMOV V0.B16, V25.B16; WORD $0x4e21ccf9 /* fmla v25.4s, v7.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e20cd3c /* fmla v28.4s, v9.4s, v0.4s */; FMOVQ 272(RSP), F27; FMOVQ 960(R25), F0; WORD $0x4e20cd1b /* fmla v27.4s, v8.4s, v0.4s */
+	VMOV V0.B16, V24.B16; WORD $0x4e21cd18 /* fmla v24.4s, v8.4s, v1.4s */; VMOV V0.B16, V23.B16; WORD $0x4e21cd37 /* fmla v23.4s, v9.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 272(RSP), F26; FMOVQ 960(R25), F0; WORD $0x4e20ccfa /* fmla v26.4s, v7.4s, v0.4s */; FMOVQ 272(RSP), F25; FMOVQ 960(R25), F0
+	WORD $0x4ea0d741 /* fsub v1.4s, v26.4s, v0.4s */; WORD $0x4ea0d722 /* fsub v2.4s, v25.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20ccd9 /* fmla v25.4s, v6.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x4ea0d781 /* fsub v1.4s, v28.4s, v0.4s */; FMOVQ 272(RSP), F0
+	WORD $0x4ea0d703 /* fsub v3.4s, v24.4s, v0.4s */; WORD $0x4ea0d6e4 /* fsub v4.4s, v23.4s, v0.4s */; VMOV V6.B16, V22.B16; FMOVQ 976(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea0d762 /* fsub v2.4s, v27.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x4ea0d743 /* fsub v3.4s, v26.4s, v0.4s */; FMOVQ 272(RSP), F0
+	WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; VMOV V7.B16, V21.B16; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */; VMOV V8.B16, V20.B16
 #line 36 "main.go"
-	WORD $0x4ea0d724 /* fsub v4.4s, v25.4s, v0.4s */; VMOV V9.B16, V24.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */
+	WORD $0x4e20cc74 /* fmla v20.4s, v3.4s, v0.4s */; VMOV V9.B16, V17.B16; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */; FMOVQ 992(R25), F0
 #line 36 "main.go"
-	VMOV V8.B16, V23.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */; VMOV V7.B16, V22.B16; FMOVQ 976(R25), F0
+	WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; VMOV V6.B16, V21.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
+	WORD $0x4e20cc74 /* fmla v20.4s, v3.4s, v0.4s */; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */; FMOVQ 1008(R25), F0
 #line 36 "main.go"
-	FMOVQ 992(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 992(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */
+	WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 992(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; FMOVQ 992(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
+	WORD $0x4e20cc74 /* fmla v20.4s, v3.4s, v0.4s */; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */; FMOVQ 1024(R25), F0
 #line 36 "main.go"
-	FMOVQ 1008(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 1008(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */
+	WORD $0x4e201cc2 /* and v2.16b, v6.16b, v0.16b */; WORD $0x4e201ce3 /* and v3.16b, v7.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 1008(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; FMOVQ 1008(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
+	WORD $0x4e201d04 /* and v4.16b, v8.16b, v0.16b */; WORD $0x4e201d25 /* and v5.16b, v9.16b, v0.16b */; FMOVQ 1040(R25), F0
 #line 36 "main.go"
-	FMOVQ 1024(R25), F0; WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; FMOVQ 1024(R25), F0; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
+	WORD $0x4ea0344a /* cmgt v10.4s, v2.4s, v0.4s */; WORD $0x4ea0346b /* cmgt v11.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1024(R25), F0; WORD $0x4e201ce4 /* and v4.16b, v7.16b, v0.16b */; FMOVQ 1024(R25), F0; WORD $0x4e201cc5 /* and v5.16b, v6.16b, v0.16b */
+	WORD $0x4ea0348c /* cmgt v12.4s, v4.4s, v0.4s */; WORD $0x4ea034ad /* cmgt v13.4s, v5.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1040(R25), F0; WORD $0x4ea0344d /* cmgt v13.4s, v2.4s, v0.4s */; FMOVQ 1040(R25), F0; WORD $0x4ea0346c /* cmgt v12.4s, v3.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ 1040(R25), F0; WORD $0x4ea0348b /* cmgt v11.4s, v4.4s, v0.4s */; FMOVQ 1040(R25), F0; WORD $0x4ea034aa /* cmgt v10.4s, v5.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4eac1da1 /* orr v1.16b, v13.16b, v12.16b */; WORD $0x4eaa1d60 /* orr v0.16b, v11.16b, v10.16b */
+	WORD $0x4eab1d41 /* orr v1.16b, v10.16b, v11.16b */; WORD $0x4ead1d80 /* orr v0.16b, v12.16b, v13.16b */
 #line 36 "main.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
 	CBNZ R0, l53
 l52:
 #line 36 "main.go"
-	WORD $0x6e38df08 /* fmul v8.4s, v24.4s, v24.4s */; WORD $0x6e37dee9 /* fmul v9.4s, v23.4s, v23.4s */
+	WORD $0x6e36dec8 /* fmul v8.4s, v22.4s, v22.4s */; WORD $0x6e35dea9 /* fmul v9.4s, v21.4s, v21.4s */
 #line 36 "main.go"
-	WORD $0x6e36deca /* fmul v10.4s, v22.4s, v22.4s */; WORD $0x6e35deab /* fmul v11.4s, v21.4s, v21.4s */; FMOVQ 368(RSP), F1
+	WORD $0x6e34de8a /* fmul v10.4s, v20.4s, v20.4s */; WORD $0x6e31de2b /* fmul v11.4s, v17.4s, v17.4s */; FMOVQ 368(RSP), F1
 #line 36 "main.go"
-	FMOVQ 1056(R25), F0; WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 368(RSP), F2; FMOVQ 1056(R25), F0
+	VMOV V1.B16, V5.B16; FMOVQ 1056(R25), F0; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; VMOV V1.B16, V2.B16
 #line 36 "main.go"
-	WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; FMOVQ 368(RSP), F3; FMOVQ 1056(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */
+	WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; VMOV V1.B16, V3.B16; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */
 #line 36 "main.go"
-	FMOVQ 368(RSP), F4; FMOVQ 1056(R25), F0; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 352(RSP), F0
+	WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; FMOVQ 352(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */
 #line 36 "main.go"
-	WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 352(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 352(RSP), F2
+	VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */
 #line 36 "main.go"
-	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 352(RSP), F3; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 336(RSP), F7
+	VMOV V0.B16, V3.B16; WORD $0x4e2bcc23 /* fmla v3.4s, v1.4s, v11.4s */; FMOVQ 336(RSP), F0; VMOV V0.B16, V7.B16
 #line 36 "main.go"
-	WORD $0x4e28cc07 /* fmla v7.4s, v0.4s, v8.4s */; FMOVQ 336(RSP), F6; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 336(RSP), F5
+	WORD $0x4e28cc87 /* fmla v7.4s, v4.4s, v8.4s */; VMOV V0.B16, V6.B16; WORD $0x4e29cca6 /* fmla v6.4s, v5.4s, v9.4s */; VMOV V0.B16, V5.B16
 #line 36 "main.go"
-	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; FMOVQ 336(RSP), F4; WORD $0x4e2bcc64 /* fmla v4.4s, v3.4s, v11.4s */; FMOVQ 240(RSP), F3
+	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcc64 /* fmla v4.4s, v3.4s, v11.4s */; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e38cd03 /* fmla v3.4s, v8.4s, v24.4s */; FMOVQ 240(RSP), F2; WORD $0x4e37cd22 /* fmla v2.4s, v9.4s, v23.4s */; FMOVQ 240(RSP), F1
+	VMOV V0.B16, V3.B16; WORD $0x4e36cd03 /* fmla v3.4s, v8.4s, v22.4s */; VMOV V0.B16, V2.B16; WORD $0x4e35cd22 /* fmla v2.4s, v9.4s, v21.4s */
 #line 36 "main.go"
-	WORD $0x4e36cd41 /* fmla v1.4s, v10.4s, v22.4s */; FMOVQ 240(RSP), F0; WORD $0x4e35cd60 /* fmla v0.4s, v11.4s, v21.4s */
+	VMOV V0.B16, V1.B16; WORD $0x4e34cd41 /* fmla v1.4s, v10.4s, v20.4s */; WORD $0x4e31cd60 /* fmla v0.4s, v11.4s, v17.4s */
 #line 36 "main.go"
-	WORD $0x4e23ccf8 /* fmla v24.4s, v7.4s, v3.4s */; WORD $0x4e22ccd7 /* fmla v23.4s, v6.4s, v2.4s */
+	WORD $0x4e23ccf6 /* fmla v22.4s, v7.4s, v3.4s */; WORD $0x4e22ccd5 /* fmla v21.4s, v6.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e21ccb6 /* fmla v22.4s, v5.4s, v1.4s */; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */; FMOVQ 320(RSP), F1; FMOVQ 1072(R25), F0
+	WORD $0x4e21ccb4 /* fmla v20.4s, v5.4s, v1.4s */; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */; FMOVQ 320(RSP), F1; VMOV V1.B16, V5.B16
 #line 36 "main.go"
-	WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 320(RSP), F2; FMOVQ 1072(R25), F0; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
+	FMOVQ 1072(R25), F0; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; VMOV V1.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
 #line 36 "main.go"
-	FMOVQ 320(RSP), F3; FMOVQ 1072(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; FMOVQ 320(RSP), F4; FMOVQ 1072(R25), F0
+	VMOV V1.B16, V3.B16; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; FMOVQ 304(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 304(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 304(RSP), F1
+	VMOV V0.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */; VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */
 #line 36 "main.go"
-	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 304(RSP), F2; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 304(RSP), F3
+	VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2bcc23 /* fmla v3.4s, v1.4s, v11.4s */
 #line 36 "main.go"
-	WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 288(RSP), F4; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; FMOVQ 288(RSP), F5
+	FMOVQ 288(RSP), F0; VMOV V0.B16, V6.B16; WORD $0x4e28cc86 /* fmla v6.4s, v4.4s, v8.4s */; VMOV V0.B16, V4.B16
 #line 36 "main.go"
-	WORD $0x4e29cc25 /* fmla v5.4s, v1.4s, v9.4s */; FMOVQ 288(RSP), F6; WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; FMOVQ 288(RSP), F7
+	WORD $0x4e29cca4 /* fmla v4.4s, v5.4s, v9.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V7.B16
 #line 36 "main.go"
-	WORD $0x4e2bcc67 /* fmla v7.4s, v3.4s, v11.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d501 /* fadd v1.4s, v8.4s, v0.4s */; FMOVQ 240(RSP), F0
+	WORD $0x4e2bcc67 /* fmla v7.4s, v3.4s, v11.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d501 /* fadd v1.4s, v8.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20d522 /* fadd v2.4s, v9.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d543 /* fadd v3.4s, v10.4s, v0.4s */; FMOVQ 240(RSP), F0
+	WORD $0x4e20d522 /* fadd v2.4s, v9.4s, v0.4s */; WORD $0x4e20d543 /* fadd v3.4s, v10.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20d560 /* fadd v0.4s, v11.4s, v0.4s */; FMOVQ 256(RSP), F17; WORD $0x4e21cc91 /* fmla v17.4s, v4.4s, v1.4s */; FMOVQ 256(RSP), F16
+	WORD $0x4e20d568 /* fadd v8.4s, v11.4s, v0.4s */; FMOVQ 256(RSP), F0; VMOV V0.B16, V16.B16; WORD $0x4e21ccd0 /* fmla v16.4s, v6.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e22ccb0 /* fmla v16.4s, v5.4s, v2.4s */; FMOVQ 256(RSP), F14; WORD $0x4e23ccce /* fmla v14.4s, v6.4s, v3.4s */; FMOVQ 256(RSP), F13
+	VMOV V0.B16, V15.B16; WORD $0x4e22cc8f /* fmla v15.4s, v4.4s, v2.4s */; VMOV V0.B16, V10.B16; WORD $0x4e23ccaa /* fmla v10.4s, v5.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f81 /* mul v1.4s, v28.4s, v0.4s */; FMOVQ 1088(R25), F0
+	VMOV V0.B16, V9.B16; WORD $0x4e28cce9 /* fmla v9.4s, v7.4s, v8.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f41 /* mul v1.4s, v26.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea09f62 /* mul v2.4s, v27.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f43 /* mul v3.4s, v26.4s, v0.4s */; FMOVQ 1088(R25), F0
+	WORD $0x4ea09f22 /* mul v2.4s, v25.4s, v0.4s */; WORD $0x4ea09f03 /* mul v3.4s, v24.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea09f24 /* mul v4.4s, v25.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea1340f /* cmgt v15.4s, v0.4s, v1.4s */; FMOVQ 240(RSP), F0
+	WORD $0x4ea09ee4 /* mul v4.4s, v23.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea1340b /* cmgt v11.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea2340c /* cmgt v12.4s, v0.4s, v2.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea3340b /* cmgt v11.4s, v0.4s, v3.4s */; FMOVQ 240(RSP), F0
+	WORD $0x4ea2340c /* cmgt v12.4s, v0.4s, v2.4s */; WORD $0x4ea3340d /* cmgt v13.4s, v0.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4ea4340a /* cmgt v10.4s, v0.4s, v4.4s */; VMOV V24.B16, V9.B16; WORD $0x6eaf1e29 /* bit v9.16b, v17.16b, v15.16b */
+	WORD $0x4ea4340e /* cmgt v14.4s, v0.4s, v4.4s */; VMOV V22.B16, V8.B16; WORD $0x6eab1e08 /* bit v8.16b, v16.16b, v11.16b */
 #line 36 "main.go"
-	VMOV V23.B16, V8.B16; WORD $0x6eac1e08 /* bit v8.16b, v16.16b, v12.16b */; VMOV V22.B16, V7.B16
+	VMOV V21.B16, V7.B16; WORD $0x6eac1de7 /* bit v7.16b, v15.16b, v12.16b */; VMOV V20.B16, V6.B16
 #line 36 "main.go"
-	WORD $0x6eab1dc7 /* bit v7.16b, v14.16b, v11.16b */; VMOV V21.B16, V6.B16; WORD $0x6eaa1da6 /* bit v6.16b, v13.16b, v10.16b */
+	WORD $0x6ead1d46 /* bit v6.16b, v10.16b, v13.16b */; VMOV V17.B16, V5.B16; WORD $0x6eae1d25 /* bit v5.16b, v9.16b, v14.16b */
 #line 36 "main.go"
-	WORD $0x6f3f0781 /* ushr v1.4s, v28.4s, #1 */; WORD $0x6f3f0762 /* ushr v2.4s, v27.4s, #1 */; WORD $0x6f3f0743 /* ushr v3.4s, v26.4s, #1 */
+	WORD $0x6f3f0741 /* ushr v1.4s, v26.4s, #1 */; WORD $0x6f3f0722 /* ushr v2.4s, v25.4s, #1 */; WORD $0x6f3f0703 /* ushr v3.4s, v24.4s, #1 */
 #line 36 "main.go"
-	WORD $0x6f3f0725 /* ushr v5.4s, v25.4s, #1 */; FMOVQ 1088(R25), F0; WORD $0x4ea09c24 /* mul v4.4s, v1.4s, v0.4s */; FMOVQ 1088(R25), F0
+	WORD $0x6f3f06e4 /* ushr v4.4s, v23.4s, #1 */; FMOVQ 1088(R25), F0; WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; FMOVQ 1088(R25), F0
+	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; WORD $0x4ea09c63 /* mul v3.4s, v3.4s, v0.4s */; WORD $0x4ea09c80 /* mul v0.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6e241d29 /* eor v9.16b, v9.16b, v4.16b */
+	WORD $0x6e211d08 /* eor v8.16b, v8.16b, v1.16b */; WORD $0x6e221ce7 /* eor v7.16b, v7.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e221d12 /* eor v18.16b, v8.16b, v2.16b */; WORD $0x6e211ce7 /* eor v7.16b, v7.16b, v1.16b */
+	WORD $0x6e231cc6 /* eor v6.16b, v6.16b, v3.16b */; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */; FMOVQ 256(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e201cc6 /* eor v6.16b, v6.16b, v0.16b */; FMOVQ 256(RSP), F0; WORD $0x4e20d781 /* fadd v1.4s, v28.4s, v0.4s */; FMOVQ 256(RSP), F0
+	WORD $0x4e20d741 /* fadd v1.4s, v26.4s, v0.4s */; WORD $0x4e20d722 /* fadd v2.4s, v25.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20d762 /* fadd v2.4s, v27.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x4e20d743 /* fadd v3.4s, v26.4s, v0.4s */; FMOVQ 256(RSP), F0
+	WORD $0x4e20d703 /* fadd v3.4s, v24.4s, v0.4s */; WORD $0x4e20d6e0 /* fadd v0.4s, v23.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20d720 /* fadd v0.4s, v25.4s, v0.4s */; WORD $0x6eaf1f11 /* bit v17.16b, v24.16b, v15.16b */
+	WORD $0x6eab1ed0 /* bit v16.16b, v22.16b, v11.16b */; WORD $0x6eac1eaf /* bit v15.16b, v21.16b, v12.16b */
 #line 36 "main.go"
-	WORD $0x6eac1ef0 /* bit v16.16b, v23.16b, v12.16b */; WORD $0x6eab1ece /* bit v14.16b, v22.16b, v11.16b */
+	WORD $0x6ead1e8a /* bit v10.16b, v20.16b, v13.16b */; WORD $0x6eae1e29 /* bit v9.16b, v17.16b, v14.16b */
 #line 36 "main.go"
-	WORD $0x6eaa1ead /* bit v13.16b, v21.16b, v10.16b */; WORD $0x6f3f0421 /* ushr v1.4s, v1.4s, #1 */
+	WORD $0x6f3f0421 /* ushr v1.4s, v1.4s, #1 */; WORD $0x6f3f0442 /* ushr v2.4s, v2.4s, #1 */; WORD $0x6f3f0463 /* ushr v3.4s, v3.4s, #1 */
 #line 36 "main.go"
-	WORD $0x6f3f0442 /* ushr v2.4s, v2.4s, #1 */; WORD $0x6f3f0463 /* ushr v3.4s, v3.4s, #1 */; WORD $0x6f3f0405 /* ushr v5.4s, v0.4s, #1 */
+	WORD $0x6f3f0404 /* ushr v4.4s, v0.4s, #1 */; FMOVQ 1088(R25), F0; WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1088(R25), F0; WORD $0x4ea09c24 /* mul v4.4s, v1.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */
+	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; WORD $0x4ea09c63 /* mul v3.4s, v3.4s, v0.4s */; WORD $0x4ea09c80 /* mul v0.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1088(R25), F0; WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */
+	WORD $0x6e211e01 /* eor v1.16b, v16.16b, v1.16b */; WORD $0x6e221de2 /* eor v2.16b, v15.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e241e23 /* eor v3.16b, v17.16b, v4.16b */; WORD $0x6e221e02 /* eor v2.16b, v16.16b, v2.16b */
+	WORD $0x6e231d44 /* eor v4.16b, v10.16b, v3.16b */; WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e211dc4 /* eor v4.16b, v14.16b, v1.16b */; WORD $0x6e201da5 /* eor v5.16b, v13.16b, v0.16b */
+	WORD $0x6e28df68 /* fmul v8.4s, v27.4s, v8.4s */; WORD $0x6e27df89 /* fmul v9.4s, v28.4s, v7.4s */
 #line 36 "main.go"
-	WORD $0x6e29dfa8 /* fmul v8.4s, v29.4s, v9.4s */; WORD $0x6e32dfc9 /* fmul v9.4s, v30.4s, v18.4s */
+	WORD $0x6e26dfaa /* fmul v10.4s, v29.4s, v6.4s */; WORD $0x6e25dfcb /* fmul v11.4s, v30.4s, v5.4s */
 #line 36 "main.go"
-	WORD $0x6e27dfea /* fmul v10.4s, v31.4s, v7.4s */; FMOVQ 10736(RSP), F0; WORD $0x6e26dc0b /* fmul v11.4s, v0.4s, v6.4s */
+	WORD $0x6e21df61 /* fmul v1.4s, v27.4s, v1.4s */; WORD $0x6e22df83 /* fmul v3.4s, v28.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x6e23dfa1 /* fmul v1.4s, v29.4s, v3.4s */; WORD $0x6e22dfc2 /* fmul v2.4s, v30.4s, v2.4s */
+	WORD $0x6e24dfa6 /* fmul v6.4s, v29.4s, v4.4s */; WORD $0x6e20dfc7 /* fmul v7.4s, v30.4s, v0.4s */; FMOVQ 608(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e24dfe3 /* fmul v3.4s, v31.4s, v4.4s */; FMOVQ 10736(RSP), F0; WORD $0x6e25dc04 /* fmul v4.4s, v0.4s, v5.4s */; FMOVQ 608(RSP), F0
+	WORD $0x4e21d404 /* fadd v4.4s, v0.4s, v1.4s */; FMOVQ 624(RSP), F2; WORD $0x4e23d445 /* fadd v5.4s, v2.4s, v3.4s */; FMOVQ 640(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; FMOVQ 624(RSP), F0; WORD $0x4e22d406 /* fadd v6.4s, v0.4s, v2.4s */; FMOVQ 640(RSP), F0
+	WORD $0x4e26d466 /* fadd v6.4s, v3.4s, v6.4s */; FMOVQ 656(RSP), F1; WORD $0x4e27d427 /* fadd v7.4s, v1.4s, v7.4s */
 #line 36 "main.go"
-	WORD $0x4e23d407 /* fadd v7.4s, v0.4s, v3.4s */; FMOVQ 656(RSP), F0; WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 608(RSP), F0
+	WORD $0x4e28d400 /* fadd v0.4s, v0.4s, v8.4s */; WORD $0x4e29d442 /* fadd v2.4s, v2.4s, v9.4s */
 #line 36 "main.go"
-	WORD $0x4e28d401 /* fadd v1.4s, v0.4s, v8.4s */; FMOVQ 624(RSP), F0; WORD $0x4e29d402 /* fadd v2.4s, v0.4s, v9.4s */; FMOVQ 640(RSP), F0
+	WORD $0x4e2ad463 /* fadd v3.4s, v3.4s, v10.4s */; WORD $0x4e2bd421 /* fadd v1.4s, v1.4s, v11.4s */
 #line 36 "main.go"
-	WORD $0x4e2ad403 /* fadd v3.4s, v0.4s, v10.4s */; FMOVQ 656(RSP), F0; WORD $0x4e2bd400 /* fadd v0.4s, v0.4s, v11.4s */
+	WORD $0x4e803888 /* zip1 v8.4s, v4.4s, v0.4s */; WORD $0x4e807880 /* zip2 v0.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e8138a8 /* zip1 v8.4s, v5.4s, v1.4s */; WORD $0x4e8178a1 /* zip2 v1.4s, v5.4s, v1.4s */
+	WORD $0x4e8238a4 /* zip1 v4.4s, v5.4s, v2.4s */; WORD $0x4e8278a2 /* zip2 v2.4s, v5.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e8238c5 /* zip1 v5.4s, v6.4s, v2.4s */; WORD $0x4e8278c2 /* zip2 v2.4s, v6.4s, v2.4s */
+	WORD $0x4e8338c5 /* zip1 v5.4s, v6.4s, v3.4s */; WORD $0x4e8378c3 /* zip2 v3.4s, v6.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e8338e6 /* zip1 v6.4s, v7.4s, v3.4s */; WORD $0x4e8378e3 /* zip2 v3.4s, v7.4s, v3.4s */
+	WORD $0x4e8138e6 /* zip1 v6.4s, v7.4s, v1.4s */; WORD $0x4e8178e1 /* zip2 v1.4s, v7.4s, v1.4s */; ADD R3<<3, R4, R0; FMOVQ F8, 0(R0)
 #line 36 "main.go"
-	WORD $0x4e803887 /* zip1 v7.4s, v4.4s, v0.4s */; WORD $0x4e807880 /* zip2 v0.4s, v4.4s, v0.4s */; ADD R3<<3, R4, R0; FMOVQ F8, 0(R0)
-#line 36 "main.go"
-	FMOVQ F1, 16(R0); FMOVQ F5, 32(R0); FMOVQ F2, 48(R0); FMOVQ F6, 64(R0); FMOVQ F3, 80(R0); FMOVQ F7, 96(R0); FMOVQ F0, 112(R0)
+	FMOVQ F0, 16(R0); FMOVQ F4, 32(R0); FMOVQ F2, 48(R0); FMOVQ F5, 64(R0); FMOVQ F3, 80(R0); FMOVQ F6, 96(R0); FMOVQ F1, 112(R0)
 l35:
 #line 33 "main.go"
 	ADD $16, R3, R3; CMP R5, R3; BGE l33; SUB R6, R9, R9; TBZ $63, R9, l34; JMP l54
@@ -1799,35 +1785,33 @@ l13:
 #line 35 "main.go"
 	WORD $0x6f6005a1 /* ushr v1.2d, v13.2d, #32 */; WORD $0x0ea12809 /* xtn v9.2s, v0.2d */; FMOVQ 688(RSP), F0
 #line 35 "main.go"
-	WORD $0x2ea0c124 /* umull v4.2d, v9.2s, v0.2s */; WORD $0x0ea12828 /* xtn v8.2s, v1.2d */; FMOVQ 688(RSP), F0
+	WORD $0x2ea0c125 /* umull v5.2d, v9.2s, v0.2s */; WORD $0x0ea12828 /* xtn v8.2s, v1.2d */; WORD $0x2ea0c106 /* umull v6.2d, v8.2s, v0.2s */
 #line 35 "main.go"
-	WORD $0x2ea0c105 /* umull v5.2d, v8.2s, v0.2s */; WORD $0x4e351d83 /* and v3.16b, v12.16b, v21.16b */
+	WORD $0x4e351d83 /* and v3.16b, v12.16b, v21.16b */; WORD $0x4e351da4 /* and v4.16b, v13.16b, v21.16b */
 #line 35 "main.go"
-	WORD $0x4e351da6 /* and v6.16b, v13.16b, v21.16b */; WORD $0x4e861861 /* uzp1 v1.4s, v3.4s, v6.4s */; FMOVQ 672(RSP), F0
+	WORD $0x4e841861 /* uzp1 v1.4s, v3.4s, v4.4s */; FMOVQ 672(RSP), F0; WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */
 #line 35 "main.go"
-	WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 672(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
 #line 35 "main.go"
-	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
+	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x4ee184a5 /* add v5.2d, v5.2d, v1.2d */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */
 #line 35 "main.go"
-	WORD $0x4ee18484 /* add v4.2d, v4.2d, v1.2d */; WORD $0x4ee084a5 /* add v5.2d, v5.2d, v0.2d */; WORD $0x0ea12860 /* xtn v0.2s, v3.2d */
+	WORD $0x0ea12860 /* xtn v0.2s, v3.2d */; WORD $0x2eb4c003 /* umull v3.2d, v0.2s, v20.2s */; WORD $0x0ea12880 /* xtn v0.2s, v4.2d */
 #line 35 "main.go"
-	WORD $0x2eb4c003 /* umull v3.2d, v0.2s, v20.2s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2eb4c002 /* umull v2.2d, v0.2s, v20.2s */
+	WORD $0x2eb4c002 /* umull v2.2d, v0.2s, v20.2s */; WORD $0x4e351ca0 /* and v0.16b, v5.16b, v21.16b */
 #line 35 "main.go"
-	WORD $0x4e351c80 /* and v0.16b, v4.16b, v21.16b */; WORD $0x4e351ca1 /* and v1.16b, v5.16b, v21.16b */
+	WORD $0x4e351cc1 /* and v1.16b, v6.16b, v21.16b */; WORD $0x4ee08464 /* add v4.2d, v3.2d, v0.2d */
 #line 35 "main.go"
-	WORD $0x4ee08466 /* add v6.2d, v3.2d, v0.2d */; WORD $0x4ee18447 /* add v7.2d, v2.2d, v1.2d */
+	WORD $0x4ee18447 /* add v7.2d, v2.2d, v1.2d */; WORD $0x2eb4c122 /* umull v2.2d, v9.2s, v20.2s */
 #line 35 "main.go"
-	WORD $0x2eb4c122 /* umull v2.2d, v9.2s, v20.2s */; WORD $0x2eb4c103 /* umull v3.2d, v8.2s, v20.2s */
+	WORD $0x2eb4c103 /* umull v3.2d, v8.2s, v20.2s */; WORD $0x6f6004a0 /* ushr v0.2d, v5.2d, #32 */
 #line 35 "main.go"
-	WORD $0x6f600480 /* ushr v0.2d, v4.2d, #32 */; WORD $0x6f6004a1 /* ushr v1.2d, v5.2d, #32 */; WORD $0x4ee08442 /* add v2.2d, v2.2d, v0.2d */
+	WORD $0x6f6004c1 /* ushr v1.2d, v6.2d, #32 */; WORD $0x4ee08442 /* add v2.2d, v2.2d, v0.2d */; WORD $0x4ee18463 /* add v3.2d, v3.2d, v1.2d */
 #line 35 "main.go"
-	WORD $0x4ee18463 /* add v3.2d, v3.2d, v1.2d */; WORD $0x6f6004c0 /* ushr v0.2d, v6.2d, #32 */; WORD $0x6f6004e1 /* ushr v1.2d, v7.2d, #32 */
+	WORD $0x6f600480 /* ushr v0.2d, v4.2d, #32 */; WORD $0x6f6004e1 /* ushr v1.2d, v7.2d, #32 */; WORD $0x4ee08444 /* add v4.2d, v2.2d, v0.2d */
 #line 35 "main.go"
-	WORD $0x4ee08444 /* add v4.2d, v2.2d, v0.2d */; WORD $0x4ee18463 /* add v3.2d, v3.2d, v1.2d */
+	WORD $0x4ee18463 /* add v3.2d, v3.2d, v1.2d */; WORD $0x4ebf9c80 /* mul v0.4s, v4.4s, v31.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 35 "main.go"
-	WORD $0x4ebf9c80 /* mul v0.4s, v4.4s, v31.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12880 /* xtn v0.2s, v4.2d */
-#line 35 "main.go"
-	WORD $0x2ebec001 /* umull v1.2d, v0.2s, v30.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2ebec001 /* umull v1.2d, v0.2s, v30.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 35 "main.go"
 	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; WORD $0x4ebf9c60 /* mul v0.4s, v3.4s, v31.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 35 "main.go"
@@ -2111,77 +2095,73 @@ l22:
 #line 36 "main.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10560(RSP); FMOVQ 1232(R25), F0; FMOVQ 10560(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10560(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10528(RSP); FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	FMOVQ F0, 10528(RSP); FMOVQ 1232(R25), F0; FMOVQ 10528(RSP), F1; WORD $0x6ee14407 /* ushl v7.2d, v0.2d, v1.2d */
+	WORD $0x6ee14407 /* ushl v7.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */
 #line 36 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 10432(RSP); FMOVQ 1248(R25), F14
+	FMOVQ F0, 10432(RSP); FMOVQ 1248(R25), F14; WORD $0x4eae8401 /* add v1.4s, v0.4s, v14.4s */; FMOVQ 1264(R25), F0
 #line 36 "main.go"
-	FMOVQ 10432(RSP), F0; WORD $0x4eae8401 /* add v1.4s, v0.4s, v14.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
-	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x4ea11d2d /* orr v13.16b, v9.16b, v1.16b */
+	WORD $0x4ea11d2d /* orr v13.16b, v9.16b, v1.16b */; WORD $0x4ea01cef /* orr v15.16b, v7.16b, v0.16b */; FMOVQ 1296(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea01cef /* orr v15.16b, v7.16b, v0.16b */; FMOVQ 1296(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
+	WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10496(RSP); FMOVQ 1312(R25), F0; FMOVQ 10496(RSP), F1
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10496(RSP); FMOVQ 1312(R25), F0
 #line 36 "main.go"
 	WORD $0x6ee1440c /* ushl v12.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10464(RSP); FMOVQ 1312(R25), F0; FMOVQ 10464(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10464(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */; FMOVQ 1328(R25), F0; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 10336(RSP)
+	FMOVQ 1328(R25), F0; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 10336(RSP); WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
 #line 36 "main.go"
-	FMOVQ 10336(RSP), F0; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */
+	WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; WORD $0x4ea91d81 /* orr v1.16b, v12.16b, v9.16b */
+	WORD $0x4ea91d81 /* orr v1.16b, v12.16b, v9.16b */; WORD $0x4ea01d40 /* orr v0.16b, v10.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4ea01d40 /* orr v0.16b, v10.16b, v0.16b */; WORD $0x4ea11dac /* orr v12.16b, v13.16b, v1.16b */
+	WORD $0x4ea11dac /* orr v12.16b, v13.16b, v1.16b */; WORD $0x4ea01ded /* orr v13.16b, v15.16b, v0.16b */; FMOVQ 1344(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea01ded /* orr v13.16b, v15.16b, v0.16b */; FMOVQ 1344(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ 1360(R25), F15; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
-#line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10400(RSP); FMOVQ 10400(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee045ea /* ushl v10.2d, v15.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10368(RSP); FMOVQ 10368(RSP), F0; WORD $0x6ee045e9 /* ushl v9.2d, v15.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 1376(R25), F0; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 10272(RSP); FMOVQ 10272(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
-#line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee045e1 /* ushl v1.2d, v15.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045e0 /* ushl v0.2d, v15.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x4ea11d41 /* orr v1.16b, v10.16b, v1.16b */; WORD $0x4ea01d27 /* orr v7.16b, v9.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x4ea11d80 /* orr v0.16b, v12.16b, v1.16b */; FMOVQ F0, 10048(RSP); WORD $0x4ea71dad /* orr v13.16b, v13.16b, v7.16b */
-#line 36 "main.go"
-	FMOVQ 1392(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */; FMOVQ 1408(R25), F12; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */; FMOVQ 1360(R25), F15; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 36 "main.go"
 	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	FMOVQ F0, 10400(RSP); WORD $0x6ee045ea /* ushl v10.2d, v15.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10368(RSP); WORD $0x6ee045e9 /* ushl v9.2d, v15.2d, v0.2d */; FMOVQ 1376(R25), F0
+#line 36 "main.go"
+	WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 10272(RSP); WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
+#line 36 "main.go"
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045e1 /* ushl v1.2d, v15.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee045e0 /* ushl v0.2d, v15.2d, v0.2d */; WORD $0x4ea11d41 /* orr v1.16b, v10.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x4ea01d27 /* orr v7.16b, v9.16b, v0.16b */; WORD $0x4ea11d80 /* orr v0.16b, v12.16b, v1.16b */; FMOVQ F0, 10048(RSP)
+#line 36 "main.go"
+	WORD $0x4ea71dad /* orr v13.16b, v13.16b, v7.16b */; FMOVQ 1392(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 1408(R25), F12; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
 	WORD $0x6ee0458a /* ushl v10.2d, v12.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04589 /* ushl v9.2d, v12.2d, v0.2d */; FMOVQ 1424(R25), F0
 #line 36 "main.go"
-	WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 10176(RSP); FMOVQ 10176(RSP), F0; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
+	WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 10176(RSP); WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
 #line 36 "main.go"
 	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
@@ -2199,35 +2179,33 @@ l22:
 #line 36 "main.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
+	WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */; WORD $0x6f7974e1 /* uqshl v1.2d, v7.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 1232(R25), F0; WORD $0x6ee14407 /* ushl v7.2d, v0.2d, v1.2d */; FMOVQ 1456(R25), F14; FMOVQ 10432(RSP), F0
+	WORD $0x6ee14407 /* ushl v7.2d, v0.2d, v1.2d */; FMOVQ 1456(R25), F13; FMOVQ 10432(RSP), F0; WORD $0x4ead8401 /* add v1.4s, v0.4s, v13.4s */
 #line 36 "main.go"
-	WORD $0x4eae8401 /* add v1.4s, v0.4s, v14.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
+	FMOVQ 1264(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
-	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x4ea11d2d /* orr v13.16b, v9.16b, v1.16b */
+	WORD $0x4ea11d2e /* orr v14.16b, v9.16b, v1.16b */; WORD $0x4ea01ce0 /* orr v0.16b, v7.16b, v0.16b */; FMOVQ F0, 11456(RSP)
 #line 36 "main.go"
-	WORD $0x4ea01ce0 /* orr v0.16b, v7.16b, v0.16b */; FMOVQ F0, 10944(RSP); FMOVQ 1312(R25), F0; FMOVQ 10560(RSP), F1
+	FMOVQ 1312(R25), F1; FMOVQ 10560(RSP), F0; WORD $0x6ee0442b /* ushl v11.2d, v1.2d, v0.2d */; FMOVQ 10528(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee1440b /* ushl v11.2d, v0.2d, v1.2d */; FMOVQ 1312(R25), F0; FMOVQ 10528(RSP), F1; WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */
+	WORD $0x6ee0442a /* ushl v10.2d, v1.2d, v0.2d */; FMOVQ 10336(RSP), F0; WORD $0x4ead8400 /* add v0.4s, v0.4s, v13.4s */
 #line 36 "main.go"
-	FMOVQ 10336(RSP), F0; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04427 /* ushl v7.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */
+	WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; WORD $0x4ea71d61 /* orr v1.16b, v11.16b, v7.16b */
 #line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; WORD $0x4ea91d61 /* orr v1.16b, v11.16b, v9.16b */
-#line 36 "main.go"
-	WORD $0x4ea01d47 /* orr v7.16b, v10.16b, v0.16b */; WORD $0x4ea11dad /* orr v13.16b, v13.16b, v1.16b */; FMOVQ 10944(RSP), F0
+	WORD $0x4ea01d47 /* orr v7.16b, v10.16b, v0.16b */; WORD $0x4ea11dce /* orr v14.16b, v14.16b, v1.16b */; FMOVQ 11456(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea71c0b /* orr v11.16b, v0.16b, v7.16b */; FMOVQ 10496(RSP), F0; WORD $0x6ee045ea /* ushl v10.2d, v15.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 10464(RSP), F0; WORD $0x6ee045e9 /* ushl v9.2d, v15.2d, v0.2d */; FMOVQ 10272(RSP), F0; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
+	FMOVQ 10464(RSP), F0; WORD $0x6ee045e9 /* ushl v9.2d, v15.2d, v0.2d */; FMOVQ 10272(RSP), F0; WORD $0x4ead8400 /* add v0.4s, v0.4s, v13.4s */
 #line 36 "main.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
@@ -2237,11 +2215,11 @@ l22:
 #line 36 "main.go"
 	WORD $0x6ee045e0 /* ushl v0.2d, v15.2d, v0.2d */; WORD $0x4ea11d41 /* orr v1.16b, v10.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4ea01d20 /* orr v0.16b, v9.16b, v0.16b */; WORD $0x4ea11dad /* orr v13.16b, v13.16b, v1.16b */
+	WORD $0x4ea01d20 /* orr v0.16b, v9.16b, v0.16b */; WORD $0x4ea11dce /* orr v14.16b, v14.16b, v1.16b */
 #line 36 "main.go"
 	WORD $0x4ea01d6b /* orr v11.16b, v11.16b, v0.16b */; FMOVQ 10400(RSP), F0; WORD $0x6ee0458a /* ushl v10.2d, v12.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 10368(RSP), F0; WORD $0x6ee04589 /* ushl v9.2d, v12.2d, v0.2d */; FMOVQ 10176(RSP), F0; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
+	FMOVQ 10368(RSP), F0; WORD $0x6ee04589 /* ushl v9.2d, v12.2d, v0.2d */; FMOVQ 10176(RSP), F0; WORD $0x4ead8400 /* add v0.4s, v0.4s, v13.4s */
 #line 36 "main.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
@@ -2251,49 +2229,47 @@ l22:
 #line 36 "main.go"
 	WORD $0x6ee04580 /* ushl v0.2d, v12.2d, v0.2d */; WORD $0x4ea11d41 /* orr v1.16b, v10.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4ea01d20 /* orr v0.16b, v9.16b, v0.16b */; WORD $0x4ea11dac /* orr v12.16b, v13.16b, v1.16b */
+	WORD $0x4ea01d20 /* orr v0.16b, v9.16b, v0.16b */; WORD $0x4ea11dcd /* orr v13.16b, v14.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4ea01d6d /* orr v13.16b, v11.16b, v0.16b */; FMOVQ 10240(RSP), F0; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 10240(RSP), F0
+	WORD $0x4ea01d6e /* orr v14.16b, v11.16b, v0.16b */; FMOVQ 10240(RSP), F0; WORD $0x2f20a409 /* uxtl v9.2d, v0.2s */
 #line 36 "main.go"
-	WORD $0x6e00400a /* ext v10.16b, v0.16b, v0.16b, #8 */; FMOVQ 10240(RSP), F0; WORD $0x6f20a409 /* uxtl2 v9.2d, v0.4s */; FMOVQ 10208(RSP), F0
+	WORD $0x6e00400b /* ext v11.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a40a /* uxtl2 v10.2d, v0.4s */; FMOVQ 10208(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */
+	WORD $0x4ea00827 /* rev64 v7.4s, v1.4s */; WORD $0x4ea79d27 /* mul v7.4s, v9.4s, v7.4s */; WORD $0x6ea028e7 /* uaddlp v7.2d, v7.4s */
 #line 36 "main.go"
-	FMOVQ 10208(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 10240(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; FMOVQ 10304(RSP), F0
+	WORD $0x4ee0842c /* add v12.2d, v1.2d, v0.2d */; FMOVQ 10304(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09d20 /* mul v0.4s, v9.4s, v0.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */
+	WORD $0x4ea19d41 /* mul v1.4s, v10.4s, v1.4s */; WORD $0x6ea02827 /* uaddlp v7.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
 #line 36 "main.go"
-	FMOVQ 10304(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c141 /* umull v1.2d, v10.2s, v0.2s */
+	WORD $0x2ea0c161 /* umull v1.2d, v11.2s, v0.2s */; WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; WORD $0x6f600581 /* ushr v1.2d, v12.2d, #32 */
+	WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; WORD $0x6f6005a1 /* ushr v1.2d, v13.2d, #32 */; WORD $0x6f6005c0 /* ushr v0.2d, v14.2d, #32 */
 #line 36 "main.go"
-	WORD $0x6f6005a0 /* ushr v0.2d, v13.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 10240(RSP), F0
+	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 10240(RSP), F0; WORD $0x2ea1c007 /* umull v7.2d, v0.2s, v1.2s */
 #line 36 "main.go"
-	WORD $0x2ea1c007 /* umull v7.2d, v0.2s, v1.2s */; FMOVQ 10240(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e8058e0 /* uzp2 v0.4s, v7.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
 #line 36 "main.go"
-	WORD $0x4e8058e0 /* uzp2 v0.4s, v7.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
+	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x4ee18587 /* add v7.2d, v12.2d, v1.2d */; WORD $0x4ee08529 /* add v9.2d, v9.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4ee18567 /* add v7.2d, v11.2d, v1.2d */; WORD $0x4ee08529 /* add v9.2d, v9.2d, v0.2d */; FMOVQ 1472(R25), F0
+	FMOVQ 1472(R25), F0; WORD $0x4ee084e1 /* add v1.2d, v7.2d, v0.2d */; WORD $0x4ee08520 /* add v0.2d, v9.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4ee084e1 /* add v1.2d, v7.2d, v0.2d */; WORD $0x4ee08520 /* add v0.2d, v9.2d, v0.2d */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */
+	WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d80e /* scvtf v14.4s, v0.4s */
+	WORD $0x4e21d80e /* scvtf v14.4s, v0.4s */; WORD $0x4f4254eb /* shl v11.2d, v7.2d, #2 */; WORD $0x4f42552c /* shl v12.2d, v9.2d, #2 */
 #line 36 "main.go"
-	WORD $0x4f4254eb /* shl v11.2d, v7.2d, #2 */; WORD $0x4f42552c /* shl v12.2d, v9.2d, #2 */; WORD $0x4f580561 /* sshr v1.2d, v11.2d, #40 */
+	WORD $0x4f580561 /* sshr v1.2d, v11.2d, #40 */; WORD $0x4f580580 /* sshr v0.2d, v12.2d, #40 */
 #line 36 "main.go"
-	WORD $0x4f580580 /* sshr v0.2d, v12.2d, #40 */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; WORD $0x4ea2d44a /* fsub v10.4s, v2.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4ea2d44a /* fsub v10.4s, v2.4s, v2.4s */; FMOVQ 816(R25), F0; WORD $0x4e20cc2a /* fmla v10.4s, v1.4s, v0.4s */
+	FMOVQ 816(R25), F0; WORD $0x4e20cc2a /* fmla v10.4s, v1.4s, v0.4s */; WORD $0x4f700561 /* sshr v1.2d, v11.2d, #16 */
 #line 36 "main.go"
-	WORD $0x4f700561 /* sshr v1.2d, v11.2d, #16 */; WORD $0x4f700587 /* sshr v7.2d, v12.2d, #16 */; FMOVQ 1488(R25), F0
+	WORD $0x4f700587 /* sshr v7.2d, v12.2d, #16 */; FMOVQ 1488(R25), F0; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */
+	WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1504(R25), F0
-#line 36 "main.go"
-	WORD $0x6e20dc27 /* fmul v7.4s, v1.4s, v0.4s */; WORD $0x4e27d541 /* fadd v1.4s, v10.4s, v7.4s */
+	FMOVQ 1504(R25), F0; WORD $0x6e20dc27 /* fmul v7.4s, v1.4s, v0.4s */; WORD $0x4e27d541 /* fadd v1.4s, v10.4s, v7.4s */
 #line 36 "main.go"
 	WORD $0x4eaad420 /* fsub v0.4s, v1.4s, v10.4s */; WORD $0x4ea0d429 /* fsub v9.4s, v1.4s, v0.4s */
 #line 36 "main.go"
@@ -2346,211 +2322,195 @@ resume0:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 8(R16), R17; ADD R17, R4; ADD $11312, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l13
+	MOVD 8(R16), R17; ADD R17, R4; ADD $12176, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l13
 l40:
 #line 36 "main.go"
-	FMOVQ 896(R25), F1; WORD $0x6eb6e420 /* fcmgt v0.4s, v1.4s, v22.4s */; FMOVQ F0, 2880(RSP); WORD $0x6eb5e420 /* fcmgt v0.4s, v1.4s, v21.4s */
+	FMOVQ 896(R25), F0; WORD $0x6eb6e407 /* fcmgt v7.4s, v0.4s, v22.4s */; FMOVQ F7, 2880(RSP); WORD $0x6eb5e408 /* fcmgt v8.4s, v0.4s, v21.4s */
 #line 36 "main.go"
-	FMOVQ F0, 2896(RSP); WORD $0x6eb2e420 /* fcmgt v0.4s, v1.4s, v18.4s */; FMOVQ F0, 2912(RSP); WORD $0x6eb1e420 /* fcmgt v0.4s, v1.4s, v17.4s */
+	FMOVQ F8, 2896(RSP); WORD $0x6eb4e40d /* fcmgt v13.4s, v0.4s, v20.4s */; FMOVQ F13, 2912(RSP)
 #line 36 "main.go"
-	FMOVQ F0, 2928(RSP); FMOVQ 1136(R25), F0; WORD $0x6e20dec1 /* fmul v1.4s, v22.4s, v0.4s */; WORD $0x6e20dea4 /* fmul v4.4s, v21.4s, v0.4s */
+	WORD $0x6eb1e400 /* fcmgt v0.4s, v0.4s, v17.4s */; FMOVQ F0, 2928(RSP); FMOVQ 1136(R25), F0; WORD $0x6e20dec1 /* fmul v1.4s, v22.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e20de47 /* fmul v7.4s, v18.4s, v0.4s */; WORD $0x6e20de3a /* fmul v26.4s, v17.4s, v0.4s */; VMOV V22.B16, V15.B16
+	WORD $0x6e20dea6 /* fmul v6.4s, v21.4s, v0.4s */; WORD $0x6e20de8f /* fmul v15.4s, v20.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 2880(RSP), F0; WORD $0x6ea01c2f /* bit v15.16b, v1.16b, v0.16b */; VMOV V21.B16, V14.B16; FMOVQ 2896(RSP), F0
+	WORD $0x6e20de3b /* fmul v27.4s, v17.4s, v0.4s */; VMOV V22.B16, V26.B16; WORD $0x6ea71c3a /* bit v26.16b, v1.16b, v7.16b */
 #line 36 "main.go"
-	WORD $0x6ea01c8e /* bit v14.16b, v4.16b, v0.16b */; VMOV V18.B16, V8.B16; FMOVQ 2912(RSP), F0
+	VMOV V21.B16, V14.B16; WORD $0x6ea81cce /* bit v14.16b, v6.16b, v8.16b */; VMOV V20.B16, V8.B16
 #line 36 "main.go"
-	WORD $0x6ea01ce8 /* bit v8.16b, v7.16b, v0.16b */; VMOV V17.B16, V13.B16; FMOVQ 2928(RSP), F0
+	WORD $0x6ead1de8 /* bit v8.16b, v15.16b, v13.16b */; VMOV V17.B16, V13.B16; FMOVQ 2928(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea01f4d /* bit v13.16b, v26.16b, v0.16b */; FMOVQ 832(R25), F0; WORD $0x4ea085fa /* add v26.4s, v15.4s, v0.4s */
+	WORD $0x6ea01f6d /* bit v13.16b, v27.16b, v0.16b */; FMOVQ 832(R25), F0; WORD $0x4ea0874f /* add v15.4s, v26.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea085db /* add v27.4s, v14.4s, v0.4s */; WORD $0x4ea0851c /* add v28.4s, v8.4s, v0.4s */
+	WORD $0x4ea085db /* add v27.4s, v14.4s, v0.4s */; WORD $0x4ea0851e /* add v30.4s, v8.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea085bd /* add v29.4s, v13.4s, v0.4s */; FMOVQ 848(R25), F0; WORD $0x4e201f44 /* and v4.16b, v26.16b, v0.16b */; FMOVQ 848(R25), F0
+	WORD $0x4ea085bf /* add v31.4s, v13.4s, v0.4s */; FMOVQ 848(R25), F0; WORD $0x4e201de6 /* and v6.16b, v15.16b, v0.16b */; FMOVQ 848(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201f67 /* and v7.16b, v27.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201f81 /* and v1.16b, v28.16b, v0.16b */; FMOVQ 848(R25), F0
+	WORD $0x4e201f67 /* and v7.16b, v27.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201fc1 /* and v1.16b, v30.16b, v0.16b */; FMOVQ 848(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201fa0 /* and v0.16b, v29.16b, v0.16b */; WORD $0x6ea485e4 /* sub v4.4s, v15.4s, v4.4s */
+	WORD $0x4e201fe0 /* and v0.16b, v31.16b, v0.16b */; WORD $0x6ea68746 /* sub v6.4s, v26.4s, v6.4s */
 #line 36 "main.go"
 	WORD $0x6ea785c7 /* sub v7.4s, v14.4s, v7.4s */; WORD $0x6ea18508 /* sub v8.4s, v8.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea085ad /* sub v13.4s, v13.4s, v0.4s */; FMOVQ 48(R25), F1; WORD $0x4ea1d49e /* fsub v30.4s, v4.4s, v1.4s */
+	WORD $0x6ea085ad /* sub v13.4s, v13.4s, v0.4s */; FMOVQ 48(R25), F1; WORD $0x4ea1d4dc /* fsub v28.4s, v6.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d4ff /* fsub v31.4s, v7.4s, v1.4s */; WORD $0x4ea1d500 /* fsub v0.4s, v8.4s, v1.4s */; FMOVQ F0, 1216(RSP)
+	WORD $0x4ea1d4fd /* fsub v29.4s, v7.4s, v1.4s */; WORD $0x4ea1d500 /* fsub v0.4s, v8.4s, v1.4s */; FMOVQ F0, 1216(RSP)
 #line 36 "main.go"
-	WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 1232(RSP); WORD $0x4f290740 /* sshr v0.4s, v26.4s, #23 */
+	WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 1232(RSP); WORD $0x4f2905e0 /* sshr v0.4s, v15.4s, #23 */
 #line 36 "main.go"
-	WORD $0x4f290761 /* sshr v1.4s, v27.4s, #23 */; WORD $0x4f290784 /* sshr v4.4s, v28.4s, #23 */; WORD $0x4f2907a7 /* sshr v7.4s, v29.4s, #23 */
+	WORD $0x4f290761 /* sshr v1.4s, v27.4s, #23 */; WORD $0x4f2907c6 /* sshr v6.4s, v30.4s, #23 */; WORD $0x4f2907e7 /* sshr v7.4s, v31.4s, #23 */
 #line 36 "main.go"
-	WORD $0x4e21d81b /* scvtf v27.4s, v0.4s */; WORD $0x4e21d83c /* scvtf v28.4s, v1.4s */; WORD $0x4e21d89d /* scvtf v29.4s, v4.4s */
+	WORD $0x4e21d81e /* scvtf v30.4s, v0.4s */; WORD $0x4e21d83f /* scvtf v31.4s, v1.4s */; WORD $0x4e21d8c1 /* scvtf v1.4s, v6.4s */
 #line 36 "main.go"
-	WORD $0x4e21d8e0 /* scvtf v0.4s, v7.4s */; FMOVQ F0, 10752(RSP); FMOVQ 1152(R25), F1; WORD $0x4ea1d764 /* fsub v4.4s, v27.4s, v1.4s */
+	WORD $0x4e21d8e6 /* scvtf v6.4s, v7.4s */; FMOVQ 1152(R25), F0; WORD $0x4ea0d7c7 /* fsub v7.4s, v30.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d787 /* fsub v7.4s, v28.4s, v1.4s */; WORD $0x4ea1d7a8 /* fsub v8.4s, v29.4s, v1.4s */; FMOVQ 10752(RSP), F0
+	WORD $0x4ea0d7e8 /* fsub v8.4s, v31.4s, v0.4s */; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d40d /* fsub v13.4s, v0.4s, v1.4s */; FMOVQ 2880(RSP), F0; WORD $0x6ea01c9b /* bit v27.16b, v4.16b, v0.16b */; FMOVQ 2896(RSP), F0
+	WORD $0x4ea0d4ce /* fsub v14.4s, v6.4s, v0.4s */; FMOVQ 2880(RSP), F0; WORD $0x6ea01cfe /* bit v30.16b, v7.16b, v0.16b */; FMOVQ 2896(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea01cfc /* bit v28.16b, v7.16b, v0.16b */; FMOVQ 2912(RSP), F0; WORD $0x6ea01d1d /* bit v29.16b, v8.16b, v0.16b */
+	WORD $0x6ea01d1f /* bit v31.16b, v8.16b, v0.16b */; FMOVQ 2912(RSP), F0; WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 2928(RSP), F0; FMOVQ 10752(RSP), F1; WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ F1, 10752(RSP); FMOVQ 864(R25), F1
+	FMOVQ F1, 11072(RSP); FMOVQ 2928(RSP), F0; WORD $0x6ea01dc6 /* bit v6.16b, v14.16b, v0.16b */; FMOVQ F6, 11088(RSP); FMOVQ 864(R25), F0
 #line 36 "main.go"
-	FMOVQ 64(R25), F4; VMOV V4.B16, V7.B16; WORD $0x4e3ecc27 /* fmla v7.4s, v1.4s, v30.4s */; VMOV V4.B16, V8.B16
+	FMOVQ 64(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e3ccc07 /* fmla v7.4s, v0.4s, v28.4s */; VMOV V1.B16, V8.B16
 #line 36 "main.go"
-	WORD $0x4e3fcc28 /* fmla v8.4s, v1.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1216(RSP), F0; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */
+	WORD $0x4e3dcc08 /* fmla v8.4s, v0.4s, v29.4s */; VMOV V1.B16, V13.B16; FMOVQ 1216(RSP), F14
 #line 36 "main.go"
-	FMOVQ 1232(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V13.B16
+	WORD $0x4e2ecc0d /* fmla v13.4s, v0.4s, v14.4s */; FMOVQ 1232(RSP), F15; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 80(R25), F0
 #line 36 "main.go"
-	WORD $0x4e3ecced /* fmla v13.4s, v7.4s, v30.4s */; VMOV V1.B16, V7.B16; WORD $0x4e3fcd07 /* fmla v7.4s, v8.4s, v31.4s */; VMOV V1.B16, V15.B16
+	VMOV V0.B16, V6.B16; WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V0.B16, V7.B16; WORD $0x4e3dcd07 /* fmla v7.4s, v8.4s, v29.4s */
 #line 36 "main.go"
-	FMOVQ 1216(RSP), F0; WORD $0x4e20cdcf /* fmla v15.4s, v14.4s, v0.4s */; FMOVQ 1232(RSP), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */
+	VMOV V0.B16, V8.B16; WORD $0x4e2ecda8 /* fmla v8.4s, v13.4s, v14.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 96(R25), F1
 #line 36 "main.go"
-	FMOVQ 96(R25), F4; VMOV V4.B16, V8.B16; WORD $0x4e3ecda8 /* fmla v8.4s, v13.4s, v30.4s */; VMOV V4.B16, V13.B16
+	VMOV V1.B16, V13.B16; WORD $0x4e3ccccd /* fmla v13.4s, v6.4s, v28.4s */; VMOV V1.B16, V6.B16; WORD $0x4e3dcce6 /* fmla v6.4s, v7.4s, v29.4s */
 #line 36 "main.go"
-	WORD $0x4e3fcced /* fmla v13.4s, v7.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1216(RSP), F0
+	VMOV V1.B16, V7.B16; WORD $0x4e2ecd07 /* fmla v7.4s, v8.4s, v14.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 112(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; FMOVQ 1232(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F1
+	VMOV V0.B16, V8.B16; WORD $0x4e3ccda8 /* fmla v8.4s, v13.4s, v28.4s */; VMOV V0.B16, V13.B16
 #line 36 "main.go"
-	VMOV V1.B16, V7.B16; WORD $0x4e3ecd07 /* fmla v7.4s, v8.4s, v30.4s */; VMOV V1.B16, V8.B16; WORD $0x4e3fcda8 /* fmla v8.4s, v13.4s, v31.4s */
+	WORD $0x4e3dcccd /* fmla v13.4s, v6.4s, v29.4s */; VMOV V0.B16, V6.B16; WORD $0x4e2ecce6 /* fmla v6.4s, v7.4s, v14.4s */
 #line 36 "main.go"
-	VMOV V1.B16, V15.B16; FMOVQ 1216(RSP), F0; WORD $0x4e20cdcf /* fmla v15.4s, v14.4s, v0.4s */; FMOVQ 1232(RSP), F0
+	WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 128(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e3ccd07 /* fmla v7.4s, v8.4s, v28.4s */
 #line 36 "main.go"
-	WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 128(R25), F4; VMOV V4.B16, V13.B16; WORD $0x4e3ecced /* fmla v13.4s, v7.4s, v30.4s */
+	VMOV V1.B16, V8.B16; WORD $0x4e3dcda8 /* fmla v8.4s, v13.4s, v29.4s */; VMOV V1.B16, V13.B16
 #line 36 "main.go"
-	VMOV V4.B16, V7.B16; WORD $0x4e3fcd07 /* fmla v7.4s, v8.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1216(RSP), F0
+	WORD $0x4e2ecccd /* fmla v13.4s, v6.4s, v14.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 144(R25), F0; VMOV V0.B16, V6.B16
 #line 36 "main.go"
-	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; FMOVQ 1232(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 144(R25), F1
+	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V0.B16, V7.B16; WORD $0x4e3dcd07 /* fmla v7.4s, v8.4s, v29.4s */; VMOV V0.B16, V8.B16
 #line 36 "main.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e3ecda8 /* fmla v8.4s, v13.4s, v30.4s */; VMOV V1.B16, V13.B16
+	WORD $0x4e2ecda8 /* fmla v8.4s, v13.4s, v14.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 160(R25), F1; VMOV V1.B16, V27.B16
 #line 36 "main.go"
-	WORD $0x4e3fcced /* fmla v13.4s, v7.4s, v31.4s */; VMOV V1.B16, V7.B16; FMOVQ 1216(RSP), F0; WORD $0x4e20cdc7 /* fmla v7.4s, v14.4s, v0.4s */
+	WORD $0x4e3cccdb /* fmla v27.4s, v6.4s, v28.4s */; VMOV V1.B16, V26.B16; WORD $0x4e3dccfa /* fmla v26.4s, v7.4s, v29.4s */
 #line 36 "main.go"
-	FMOVQ 1232(RSP), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 160(R25), F4; VMOV V4.B16, V26.B16
+	VMOV V1.B16, V6.B16; WORD $0x4e2ecd06 /* fmla v6.4s, v8.4s, v14.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */
 #line 36 "main.go"
-	WORD $0x4e3ecd1a /* fmla v26.4s, v8.4s, v30.4s */; VMOV V4.B16, V14.B16; WORD $0x4e3fcdae /* fmla v14.4s, v13.4s, v31.4s */
+	WORD $0x6e3cdf80 /* fmul v0.4s, v28.4s, v28.4s */; WORD $0x6e3ddfa7 /* fmul v7.4s, v29.4s, v29.4s */
 #line 36 "main.go"
-	VMOV V4.B16, V13.B16; FMOVQ 1216(RSP), F0; WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 1232(RSP), F0
+	WORD $0x6e2eddc8 /* fmul v8.4s, v14.4s, v14.4s */; WORD $0x6e2fdded /* fmul v13.4s, v15.4s, v15.4s */
 #line 36 "main.go"
-	WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; WORD $0x6e3edfc1 /* fmul v1.4s, v30.4s, v30.4s */
+	WORD $0x4e3bcc1c /* fmla v28.4s, v0.4s, v27.4s */; WORD $0x4e3accfd /* fmla v29.4s, v7.4s, v26.4s */
 #line 36 "main.go"
-	WORD $0x6e3fdfe7 /* fmul v7.4s, v31.4s, v31.4s */; FMOVQ 1216(RSP), F0; WORD $0x6e20dc08 /* fmul v8.4s, v0.4s, v0.4s */; FMOVQ 1232(RSP), F0
+	WORD $0x4e26cd0e /* fmla v14.4s, v8.4s, v6.4s */; WORD $0x4e21cdaf /* fmla v15.4s, v13.4s, v1.4s */; FMOVQ 880(R25), F1
 #line 36 "main.go"
-	WORD $0x6e20dc0f /* fmul v15.4s, v0.4s, v0.4s */; WORD $0x4e3acc3e /* fmla v30.4s, v1.4s, v26.4s */
+	WORD $0x4e21cfdc /* fmla v28.4s, v30.4s, v1.4s */; WORD $0x4e21cffd /* fmla v29.4s, v31.4s, v1.4s */; FMOVQ 11072(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2eccff /* fmla v31.4s, v7.4s, v14.4s */; FMOVQ 1216(RSP), F0; WORD $0x4e2dcd00 /* fmla v0.4s, v8.4s, v13.4s */; FMOVQ F0, 1216(RSP)
+	WORD $0x4e21cc0e /* fmla v14.4s, v0.4s, v1.4s */; FMOVQ 11088(RSP), F0; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 1168(R25), F0
 #line 36 "main.go"
-	FMOVQ 1232(RSP), F0; WORD $0x4e24cde0 /* fmla v0.4s, v15.4s, v4.4s */; FMOVQ F0, 1232(RSP); FMOVQ 880(R25), F4
+	WORD $0x4e36e401 /* fcmeq v1.4s, v0.4s, v22.4s */; WORD $0x4e35e406 /* fcmeq v6.4s, v0.4s, v21.4s */
 #line 36 "main.go"
-	WORD $0x4e24cf7e /* fmla v30.4s, v27.4s, v4.4s */; WORD $0x4e24cf9f /* fmla v31.4s, v28.4s, v4.4s */; FMOVQ 1216(RSP), F0
+	WORD $0x4e34e407 /* fcmeq v7.4s, v0.4s, v20.4s */; WORD $0x4e31e400 /* fcmeq v0.4s, v0.4s, v17.4s */
 #line 36 "main.go"
-	WORD $0x4e24cfa0 /* fmla v0.4s, v29.4s, v4.4s */; FMOVQ F0, 1216(RSP); FMOVQ 1232(RSP), F0; FMOVQ 10752(RSP), F1
+	WORD $0x6ea11edc /* bit v28.16b, v22.16b, v1.16b */; WORD $0x6ea61ebd /* bit v29.16b, v21.16b, v6.16b */
 #line 36 "main.go"
-	WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ F0, 1232(RSP); FMOVQ 1168(R25), F0; WORD $0x4e36e401 /* fcmeq v1.4s, v0.4s, v22.4s */
+	WORD $0x6ea71e8e /* bit v14.16b, v20.16b, v7.16b */; FMOVQ F14, 1216(RSP); WORD $0x6ea01e2f /* bit v15.16b, v17.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e35e404 /* fcmeq v4.4s, v0.4s, v21.4s */; WORD $0x4e32e407 /* fcmeq v7.4s, v0.4s, v18.4s */
+	FMOVQ F15, 1232(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e36e428 /* fcmeq v8.4s, v1.4s, v22.4s */
 #line 36 "main.go"
-	WORD $0x4e31e408 /* fcmeq v8.4s, v0.4s, v17.4s */; WORD $0x6ea11ede /* bit v30.16b, v22.16b, v1.16b */
+	WORD $0x4e35e42d /* fcmeq v13.4s, v1.4s, v21.4s */; WORD $0x4e34e42e /* fcmeq v14.4s, v1.4s, v20.4s */
 #line 36 "main.go"
-	WORD $0x6ea41ebf /* bit v31.16b, v21.16b, v4.16b */; FMOVQ 1216(RSP), F0; WORD $0x6ea71e40 /* bit v0.16b, v18.16b, v7.16b */
+	WORD $0x4e31e42f /* fcmeq v15.4s, v1.4s, v17.4s */; FMOVQ 1184(R25), F6; FMOVQ 848(R25), F0; WORD $0x6e661c08 /* bsl v8.16b, v0.16b, v6.16b */
 #line 36 "main.go"
-	FMOVQ F0, 1216(RSP); FMOVQ 1232(RSP), F0; WORD $0x6ea81e20 /* bit v0.16b, v17.16b, v8.16b */; FMOVQ F0, 1232(RSP)
+	WORD $0x6e661c0d /* bsl v13.16b, v0.16b, v6.16b */; WORD $0x6e661c0e /* bsl v14.16b, v0.16b, v6.16b */
 #line 36 "main.go"
-	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e36e428 /* fcmeq v8.4s, v1.4s, v22.4s */; WORD $0x4e35e42d /* fcmeq v13.4s, v1.4s, v21.4s */
+	WORD $0x6e661c0f /* bsl v15.16b, v0.16b, v6.16b */; WORD $0x6ea1e6c0 /* fcmgt v0.4s, v22.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e32e42e /* fcmeq v14.4s, v1.4s, v18.4s */; WORD $0x4e31e42f /* fcmeq v15.4s, v1.4s, v17.4s */; FMOVQ 1184(R25), F4
+	WORD $0x6ea1e6a6 /* fcmgt v6.4s, v21.4s, v1.4s */; WORD $0x6ea1e687 /* fcmgt v7.4s, v20.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 848(R25), F0; WORD $0x6e641c08 /* bsl v8.16b, v0.16b, v4.16b */; FMOVQ 848(R25), F0; WORD $0x6e641c0d /* bsl v13.16b, v0.16b, v4.16b */
+	WORD $0x6ea1e621 /* fcmgt v1.4s, v17.4s, v1.4s */; WORD $0x6ea01f88 /* bit v8.16b, v28.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 848(R25), F0; WORD $0x6e641c0e /* bsl v14.16b, v0.16b, v4.16b */; FMOVQ 848(R25), F0; WORD $0x6e641c0f /* bsl v15.16b, v0.16b, v4.16b */
+	WORD $0x6ea61fad /* bit v13.16b, v29.16b, v6.16b */; FMOVQ 1216(RSP), F0; WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */
 #line 36 "main.go"
-	WORD $0x6ea1e6c0 /* fcmgt v0.4s, v22.4s, v1.4s */; WORD $0x6ea1e6a4 /* fcmgt v4.4s, v21.4s, v1.4s */
+	FMOVQ 1232(RSP), F0; WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */; WORD $0x6ea51d09 /* bit v9.16b, v8.16b, v5.16b */
 #line 36 "main.go"
-	WORD $0x6ea1e647 /* fcmgt v7.4s, v18.4s, v1.4s */; WORD $0x6ea1e621 /* fcmgt v1.4s, v17.4s, v1.4s */
+	WORD $0x6ea21daa /* bit v10.16b, v13.16b, v2.16b */; WORD $0x6ea31dcb /* bit v11.16b, v14.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6ea01fc8 /* bit v8.16b, v30.16b, v0.16b */; WORD $0x6ea41fed /* bit v13.16b, v31.16b, v4.16b */; FMOVQ 1216(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */; FMOVQ 1232(RSP), F0; WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	WORD $0x6ea61d09 /* bit v9.16b, v8.16b, v6.16b */; WORD $0x6ea51daa /* bit v10.16b, v13.16b, v5.16b */
-#line 36 "main.go"
-	WORD $0x6ea31dcb /* bit v11.16b, v14.16b, v3.16b */; WORD $0x6ea21dec /* bit v12.16b, v15.16b, v2.16b */; JMP l39
+	WORD $0x6ea41dec /* bit v12.16b, v15.16b, v4.16b */; JMP l39
 l44:
 #line 36 "main.go"
-	FMOVQ 1200(R25), F0; WORD $0x4e201d2e /* and v14.16b, v9.16b, v0.16b */; WORD $0x4e201d0f /* and v15.16b, v8.16b, v0.16b */
+	FMOVQ 1200(R25), F0; WORD $0x4e201cce /* and v14.16b, v6.16b, v0.16b */; WORD $0x4e201cef /* and v15.16b, v7.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e201cf0 /* and v16.16b, v7.16b, v0.16b */; WORD $0x4e201cd1 /* and v17.16b, v6.16b, v0.16b */; FMOVQ 896(R25), F1
+	WORD $0x4e201d10 /* and v16.16b, v8.16b, v0.16b */; WORD $0x4e201d3f /* and v31.16b, v9.16b, v0.16b */; FMOVQ 896(R25), F1
 #line 36 "main.go"
 	WORD $0x4ea185c0 /* add v0.4s, v14.4s, v1.4s */; FMOVQ F0, 8464(RSP); WORD $0x4ea185e0 /* add v0.4s, v15.4s, v1.4s */; FMOVQ F0, 8496(RSP)
 #line 36 "main.go"
-	WORD $0x4ea18600 /* add v0.4s, v16.4s, v1.4s */; FMOVQ F0, 8528(RSP); WORD $0x4ea18620 /* add v0.4s, v17.4s, v1.4s */; FMOVQ F0, 8560(RSP)
+	WORD $0x4ea18600 /* add v0.4s, v16.4s, v1.4s */; FMOVQ F0, 8528(RSP); WORD $0x4ea187e0 /* add v0.4s, v31.4s, v1.4s */; FMOVQ F0, 8560(RSP)
 #line 36 "main.go"
-	WORD $0x6f290440 /* ushr v0.4s, v2.4s, #23 */; FMOVQ F0, 6656(RSP); WORD $0x6f290460 /* ushr v0.4s, v3.4s, #23 */; FMOVQ F0, 6672(RSP)
+	WORD $0x6f290441 /* ushr v1.4s, v2.4s, #23 */; FMOVQ F1, 6656(RSP); WORD $0x6f290462 /* ushr v2.4s, v3.4s, #23 */; FMOVQ F2, 6672(RSP)
 #line 36 "main.go"
-	WORD $0x6f290480 /* ushr v0.4s, v4.4s, #23 */; FMOVQ F0, 6688(RSP); WORD $0x6f2904a0 /* ushr v0.4s, v5.4s, #23 */; FMOVQ F0, 6704(RSP)
+	WORD $0x6f290484 /* ushr v4.4s, v4.4s, #23 */; FMOVQ F4, 6688(RSP); WORD $0x6f2904a3 /* ushr v3.4s, v5.4s, #23 */; FMOVQ F3, 6704(RSP)
 #line 36 "main.go"
-	FMOVQ 1216(R25), F1; FMOVQ 6656(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6672(RSP), F0
+	FMOVQ 1216(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6688(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6704(RSP), F0
+	WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+	WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 36 "main.go"
-	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */
+	WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a410 /* sxtl v16.2d, v0.2s */
 #line 36 "main.go"
-	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */
+	WORD $0x4f20a41f /* sxtl2 v31.2d, v0.4s */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9984(RSP); FMOVQ 1232(R25), F0
+	FMOVQ F1, 9984(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4960(RSP)
 #line 36 "main.go"
-	FMOVQ 9984(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4960(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9952(RSP); FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9952(RSP); FMOVQ 1232(R25), F0; FMOVQ 9952(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4128(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4128(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9920(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9920(RSP); FMOVQ 1232(R25), F0; FMOVQ 9920(RSP), F1
+	FMOVQ F0, 3936(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9888(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3936(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3904(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9888(RSP); FMOVQ 1232(R25), F0; FMOVQ 9888(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9856(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3904(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	FMOVQ F0, 3680(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9792(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9856(RSP); FMOVQ 1232(R25), F0; FMOVQ 9856(RSP), F1
+	FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3584(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3680(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9728(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9792(RSP); FMOVQ 1232(R25), F0; FMOVQ 9792(RSP), F1
+	FMOVQ F0, 11168(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9664(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3584(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	FMOVQ 1232(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 6656(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9728(RSP); FMOVQ 1232(R25), F0; FMOVQ 9728(RSP), F1
+	WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 9008(RSP); FMOVQ 6672(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ee14412 /* ushl v18.2d, v0.2d, v1.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	FMOVQ F3, 9024(RSP); FMOVQ 6688(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 9040(RSP); FMOVQ 6704(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9664(RSP); FMOVQ 1232(R25), F0; FMOVQ 9664(RSP), F1
+	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */; FMOVQ F1, 9056(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 6656(RSP), F0
+	FMOVQ 1248(R25), F0; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */; FMOVQ 1248(R25), F0; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 9008(RSP); FMOVQ 6672(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ F0, 9024(RSP); FMOVQ 6688(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 9040(RSP); FMOVQ 6704(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 9056(RSP); FMOVQ 9008(RSP), F0; FMOVQ 1248(R25), F1
-#line 36 "main.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 9024(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
-#line 36 "main.go"
-	FMOVQ 9040(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */; FMOVQ 9056(RSP), F0; FMOVQ 1248(R25), F1
-#line 36 "main.go"
-	WORD $0x4ea1840e /* add v14.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
+	FMOVQ 1248(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c80 /* umin v0.4s, v4.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14404 /* ushl v4.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
 #line 36 "main.go"
 	WORD $0x6ea06c60 /* umin v0.4s, v3.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
-	WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06ca0 /* umin v0.4s, v5.4s, v0.4s */
+	WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14402 /* ushl v2.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
 #line 36 "main.go"
-	WORD $0x6ea06dc0 /* umin v0.4s, v14.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
+	WORD $0x6ea06ca0 /* umin v0.4s, v5.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
 	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
@@ -2566,117 +2526,105 @@ l44:
 #line 36 "main.go"
 	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7200(RSP); FMOVQ 3584(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7216(RSP); WORD $0x4eaf1e40 /* orr v0.16b, v18.16b, v15.16b */
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7216(RSP); FMOVQ 11168(RSP), F0
 #line 36 "main.go"
-	FMOVQ F0, 7232(RSP); WORD $0x4eb01e20 /* orr v0.16b, v17.16b, v16.16b */; FMOVQ F0, 7248(RSP); FMOVQ 1296(R25), F1; FMOVQ 6656(RSP), F0
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7232(RSP); WORD $0x4eb01fe0 /* orr v0.16b, v31.16b, v16.16b */
 #line 36 "main.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6672(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6688(RSP), F0
+	FMOVQ F0, 7248(RSP); FMOVQ 1296(R25), F1; FMOVQ 6656(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6672(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6704(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6688(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6704(RSP), F0
 #line 36 "main.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 36 "main.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */
 #line 36 "main.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9808(RSP); FMOVQ 1312(R25), F0; FMOVQ 9808(RSP), F1
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9808(RSP); FMOVQ 1312(R25), F0
 #line 36 "main.go"
 	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6560(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9744(RSP); FMOVQ 1312(R25), F0; FMOVQ 9744(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9744(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6432(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	FMOVQ F0, 6432(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9680(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9680(RSP); FMOVQ 1312(R25), F0; FMOVQ 9680(RSP), F1
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5568(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5568(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9632(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9632(RSP); FMOVQ 1312(R25), F0; FMOVQ 9632(RSP), F1
+	FMOVQ F0, 5472(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9600(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5472(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5344(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9600(RSP); FMOVQ 1312(R25), F0; FMOVQ 9600(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9568(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5344(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	FMOVQ F0, 5248(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9536(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9568(RSP); FMOVQ 1312(R25), F0; FMOVQ 9568(RSP), F1
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5152(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5248(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9504(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9536(RSP); FMOVQ 1312(R25), F0; FMOVQ 9536(RSP), F1
+	FMOVQ F0, 5024(RSP); FMOVQ 1328(R25), F1; FMOVQ 6656(RSP), F0; WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 8800(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5152(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	FMOVQ 6672(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 8816(RSP); FMOVQ 6688(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9504(RSP); FMOVQ 1312(R25), F0; FMOVQ 9504(RSP), F1
+	WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 8832(RSP); FMOVQ 6704(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5024(RSP); FMOVQ 1328(R25), F1; FMOVQ 6656(RSP), F0
+	FMOVQ F3, 8848(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8800(RSP); FMOVQ 6672(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+	WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
 #line 36 "main.go"
-	FMOVQ F0, 8816(RSP); FMOVQ 6688(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8832(RSP); FMOVQ 6704(RSP), F0
+	WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8848(RSP); FMOVQ 8800(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x0f20a490 /* sxtl v16.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8816(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+	FMOVQ F0, 10976(RSP); WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */; FMOVQ F0, 2496(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 8832(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8848(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 1312(R25), F1
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2512(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04423 /* ushl v3.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 2496(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6ee0443f /* ushl v31.2d, v1.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2512(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	FMOVQ 10976(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */; FMOVQ 2496(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6ee04422 /* ushl v2.2d, v1.2d, v0.2d */; FMOVQ 6560(RSP), F0; FMOVQ 2512(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	FMOVQ 6432(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 5568(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x4ebf1c04 /* orr v4.16b, v0.16b, v31.16b */; FMOVQ 5472(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	FMOVQ 5344(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5248(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2496(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5152(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	FMOVQ 5024(RSP), F0; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7136(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 6560(RSP), F0; FMOVQ 2512(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 6432(RSP), F0; WORD $0x4eb11c03 /* orr v3.16b, v0.16b, v17.16b */; FMOVQ 5568(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 5472(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 5344(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 5248(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
-#line 36 "main.go"
-	FMOVQ 5152(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5024(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7136(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7264(RSP)
-#line 36 "main.go"
-	FMOVQ 7152(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7280(RSP); FMOVQ 7168(RSP), F0
+	FMOVQ F0, 7264(RSP); FMOVQ 7152(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7280(RSP); FMOVQ 7168(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7296(RSP); FMOVQ 7184(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	FMOVQ F0, 7312(RSP); FMOVQ 7200(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7328(RSP); FMOVQ 7216(RSP), F0
+	FMOVQ F0, 7312(RSP); FMOVQ 7200(RSP), F0; WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7328(RSP); FMOVQ 7216(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7344(RSP); FMOVQ 7232(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7360(RSP); FMOVQ 7248(RSP), F0
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7360(RSP); FMOVQ 7248(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7376(RSP); FMOVQ 1344(R25), F1; FMOVQ 6656(RSP), F0
 #line 36 "main.go"
@@ -2690,109 +2638,95 @@ l44:
 #line 36 "main.go"
 	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9328(RSP); FMOVQ 1360(R25), F0; FMOVQ 9328(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9328(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6576(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	FMOVQ F0, 6576(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9280(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9280(RSP); FMOVQ 1360(R25), F0; FMOVQ 9280(RSP), F1
+	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6448(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6448(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9248(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9248(RSP); FMOVQ 1360(R25), F0; FMOVQ 9248(RSP), F1
+	FMOVQ F0, 5584(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9216(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5584(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5488(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9216(RSP); FMOVQ 1360(R25), F0; FMOVQ 9216(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9184(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5488(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	FMOVQ F0, 5360(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9136(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9184(RSP); FMOVQ 1360(R25), F0; FMOVQ 9184(RSP), F1
+	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5264(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5360(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8976(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9136(RSP); FMOVQ 1360(R25), F0; FMOVQ 9136(RSP), F1
+	FMOVQ F0, 5168(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8944(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5264(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5040(RSP); FMOVQ 1376(R25), F1; FMOVQ 6656(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 8976(RSP); FMOVQ 1360(R25), F0; FMOVQ 8976(RSP), F1
+	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 8304(RSP); FMOVQ 6672(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5168(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	FMOVQ F2, 8320(RSP); FMOVQ 6688(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 8336(RSP); FMOVQ 6704(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 8944(RSP); FMOVQ 1360(R25), F0; FMOVQ 8944(RSP), F1
+	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 8352(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5040(RSP); FMOVQ 1376(R25), F1; FMOVQ 6656(RSP), F0
+	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8304(RSP); FMOVQ 6672(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+	WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */; WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */
 #line 36 "main.go"
-	FMOVQ F0, 8320(RSP); FMOVQ 6688(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8336(RSP); FMOVQ 6704(RSP), F0
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a490 /* sxtl v16.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8352(RSP); FMOVQ 8304(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; FMOVQ F0, 10992(RSP); WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */; FMOVQ F0, 2528(RSP)
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8320(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 8336(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8352(RSP), F0; FMOVQ 1248(R25), F1
+	FMOVQ 1360(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2544(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04423 /* ushl v3.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */
+	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+	WORD $0x6ee0443f /* ushl v31.2d, v1.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	FMOVQ F0, 2528(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2544(RSP)
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	FMOVQ 10992(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */; FMOVQ 2528(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ee04422 /* ushl v2.2d, v1.2d, v0.2d */; FMOVQ 6576(RSP), F0; FMOVQ 2544(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	FMOVQ 6448(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 5584(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	WORD $0x4ebf1c04 /* orr v4.16b, v0.16b, v31.16b */; FMOVQ 5488(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	FMOVQ 5360(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5264(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5168(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
 #line 36 "main.go"
-	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2528(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	FMOVQ 5040(RSP), F0; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7264(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
-#line 36 "main.go"
-	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 6576(RSP), F0; FMOVQ 2544(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 6448(RSP), F0; WORD $0x4eb11c03 /* orr v3.16b, v0.16b, v17.16b */; FMOVQ 5584(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 5488(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 5360(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 5264(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
-#line 36 "main.go"
-	FMOVQ 5168(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5040(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7264(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7392(RSP)
-#line 36 "main.go"
-	FMOVQ 7280(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7408(RSP); FMOVQ 7296(RSP), F0
+	FMOVQ F0, 7392(RSP); FMOVQ 7280(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7408(RSP); FMOVQ 7296(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7424(RSP); FMOVQ 7312(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	FMOVQ F0, 7440(RSP); FMOVQ 7328(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7456(RSP); FMOVQ 7344(RSP), F0
+	FMOVQ F0, 7440(RSP); FMOVQ 7328(RSP), F0; WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7456(RSP); FMOVQ 7344(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7472(RSP); FMOVQ 7360(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7488(RSP); FMOVQ 7376(RSP), F0
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7488(RSP); FMOVQ 7376(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7504(RSP); FMOVQ 1392(R25), F1; FMOVQ 6656(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6672(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6688(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6704(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1408(R25), F17
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6704(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1408(R25), F31
 #line 36 "main.go"
 	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
 #line 36 "main.go"
@@ -2800,93 +2734,93 @@ l44:
 #line 36 "main.go"
 	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 6592(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 6592(RSP)
 #line 36 "main.go"
 	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 6464(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 6464(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5600(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5600(RSP)
 #line 36 "main.go"
 	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5504(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5504(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5376(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5376(RSP)
 #line 36 "main.go"
 	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5280(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5280(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5184(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5184(RSP)
 #line 36 "main.go"
 	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5056(RSP); FMOVQ 1424(R25), F1; FMOVQ 6656(RSP), F0
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5056(RSP); FMOVQ 1424(R25), F1; FMOVQ 6656(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8080(RSP); FMOVQ 6672(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 8080(RSP); FMOVQ 6672(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 8096(RSP); FMOVQ 6688(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8112(RSP); FMOVQ 6704(RSP), F0
+	FMOVQ F2, 8096(RSP); FMOVQ 6688(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 8112(RSP); FMOVQ 6704(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8128(RSP); FMOVQ 8080(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 8128(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8096(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 8112(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8128(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x2f20a423 /* uxtl v3.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */; WORD $0x2f20a445 /* uxtl v5.2d, v2.2s */
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a48e /* uxtl v14.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
-#line 36 "main.go"
-	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
-#line 36 "main.go"
-	FMOVQ F0, 2560(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2576(RSP)
-#line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2304(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04624 /* ushl v4.2d, v17.2d, v0.2d */
+	WORD $0x2f20a410 /* uxtl v16.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; FMOVQ F0, 2560(RSP)
 #line 36 "main.go"
 	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee04625 /* ushl v5.2d, v17.2d, v0.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 2576(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0462e /* ushl v14.2d, v17.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 2304(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 11008(RSP)
 #line 36 "main.go"
 	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee04630 /* ushl v16.2d, v17.2d, v0.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6ee047e5 /* ushl v5.2d, v31.2d, v0.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047ee /* ushl v14.2d, v31.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee047ef /* ushl v15.2d, v31.2d, v0.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047f0 /* ushl v16.2d, v31.2d, v0.2d */
 #line 36 "main.go"
 	FMOVQ 2560(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */; FMOVQ 6592(RSP), F0; FMOVQ 2576(RSP), F1
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e4 /* ushl v4.2d, v31.2d, v0.2d */; FMOVQ 6592(RSP), F0; FMOVQ 2576(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 6464(RSP), F0; FMOVQ 2304(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 6464(RSP), F0; FMOVQ 2304(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 5600(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 5504(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
+	FMOVQ 5600(RSP), F0; FMOVQ 11008(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5504(RSP), F0
 #line 36 "main.go"
-	FMOVQ 5376(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 5280(RSP), F0
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 5376(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
 #line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5184(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+	FMOVQ 5280(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5184(RSP), F0
 #line 36 "main.go"
-	FMOVQ 5056(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 7392(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5056(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
 #line 36 "main.go"
-	FMOVQ F0, 8208(RSP); FMOVQ 7408(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8240(RSP); FMOVQ 7424(RSP), F0
+	FMOVQ 7392(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8208(RSP); FMOVQ 7408(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 8272(RSP); FMOVQ 7440(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 8240(RSP); FMOVQ 7424(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ F0, 8432(RSP); FMOVQ 7456(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 8592(RSP); FMOVQ 7472(RSP), F0
+	FMOVQ F0, 8272(RSP); FMOVQ 7440(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 8432(RSP); FMOVQ 7456(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 8624(RSP); FMOVQ 7488(RSP), F0
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 8592(RSP); FMOVQ 7472(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 8656(RSP); FMOVQ 7504(RSP), F0
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 8624(RSP); FMOVQ 7488(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 8688(RSP); FMOVQ 1440(R25), F1; FMOVQ 6656(RSP), F0
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 8656(RSP); FMOVQ 7504(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 8688(RSP); FMOVQ 1440(R25), F1; FMOVQ 6656(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6672(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6688(RSP), F0
 #line 36 "main.go"
@@ -2898,57 +2832,53 @@ l44:
 #line 36 "main.go"
 	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3872(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ 1232(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3872(RSP)
 #line 36 "main.go"
-	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3648(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	FMOVQ F0, 3648(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3552(RSP)
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3552(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3520(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3520(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3232(RSP)
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3232(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3200(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3200(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3168(RSP)
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3168(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3136(RSP); FMOVQ 9008(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3136(RSP); FMOVQ 1456(R25), F18; FMOVQ 9008(RSP), F0
+	FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 9024(RSP), F0; FMOVQ 1456(R25), F1
 #line 36 "main.go"
-	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 9024(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 9040(RSP), F0
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 9040(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4eb28405 /* add v5.4s, v0.4s, v18.4s */; FMOVQ 9056(RSP), F0; WORD $0x4eb2840e /* add v14.4s, v0.4s, v18.4s */; FMOVQ 1264(R25), F0
+	FMOVQ 9056(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea1840e /* add v14.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F1
 #line 36 "main.go"
-	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
+	WORD $0x6ea16c40 /* umin v0.4s, v2.4s, v1.4s */; WORD $0x6ea0b802 /* neg v2.4s, v0.4s */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
-	WORD $0x6ea14404 /* ushl v4.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
+	WORD $0x6ea24404 /* ushl v4.4s, v0.4s, v2.4s */; WORD $0x6ea16c62 /* umin v2.4s, v3.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
+	WORD $0x6ea24403 /* ushl v3.4s, v0.4s, v2.4s */; WORD $0x6ea16ca2 /* umin v2.4s, v5.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x6ea06ca0 /* umin v0.4s, v5.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
+	WORD $0x6ea24402 /* ushl v2.4s, v0.4s, v2.4s */; WORD $0x6ea16dc1 /* umin v1.4s, v14.4s, v1.4s */; WORD $0x6ea0b821 /* neg v1.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea14402 /* ushl v2.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06dc0 /* umin v0.4s, v14.4s, v0.4s */
+	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
+	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
 #line 36 "main.go"
-	WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */; WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */
+	FMOVQ 3872(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5664(RSP); FMOVQ 3648(RSP), F0
 #line 36 "main.go"
-	WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */; FMOVQ 3872(RSP), F0
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 5680(RSP); FMOVQ 3552(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5664(RSP); FMOVQ 3648(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
-#line 36 "main.go"
-	FMOVQ F0, 5680(RSP); FMOVQ 3552(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 5696(RSP); FMOVQ 3520(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 5712(RSP); FMOVQ 3232(RSP), F0
+	FMOVQ F0, 5696(RSP); FMOVQ 3520(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 5712(RSP); FMOVQ 3232(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 5728(RSP); FMOVQ 3200(RSP), F0
 #line 36 "main.go"
@@ -2956,549 +2886,523 @@ l44:
 #line 36 "main.go"
 	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 5760(RSP); FMOVQ 3136(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 5776(RSP); FMOVQ 1312(R25), F0; FMOVQ 9984(RSP), F1
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 5776(RSP); FMOVQ 1312(R25), F1; FMOVQ 9984(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4144(RSP); FMOVQ 1312(R25), F0; FMOVQ 9952(RSP), F1
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4144(RSP); FMOVQ 9952(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4160(RSP); FMOVQ 1312(R25), F0; FMOVQ 9920(RSP), F1
+	FMOVQ F0, 4160(RSP); FMOVQ 9920(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4176(RSP); FMOVQ 9888(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4176(RSP); FMOVQ 1312(R25), F0; FMOVQ 9888(RSP), F1
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4192(RSP); FMOVQ 9856(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4192(RSP); FMOVQ 1312(R25), F0; FMOVQ 9856(RSP), F1
+	FMOVQ F0, 4208(RSP); FMOVQ 9792(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4224(RSP); FMOVQ 9728(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4208(RSP); FMOVQ 1312(R25), F0; FMOVQ 9792(RSP), F1
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4240(RSP); FMOVQ 9664(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4224(RSP); FMOVQ 1312(R25), F0; FMOVQ 9728(RSP), F1
+	FMOVQ F0, 4256(RSP); FMOVQ 8800(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8816(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4240(RSP); FMOVQ 1312(R25), F0; FMOVQ 9664(RSP), F1
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 8832(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8848(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4256(RSP); FMOVQ 8800(RSP), F0; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */
+	WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 36 "main.go"
-	FMOVQ 8816(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 8832(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */
+	WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */
 #line 36 "main.go"
-	FMOVQ 8848(RSP), F0; WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 2320(RSP)
 #line 36 "main.go"
-	WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 2592(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x0f20a470 /* sxtl v16.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 1312(R25), F1
 #line 36 "main.go"
-	FMOVQ F0, 2320(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 2592(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2608(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2608(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	FMOVQ F0, 2336(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11568(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2336(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; FMOVQ 2320(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	FMOVQ 2592(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2320(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04424 /* ushl v4.2d, v1.2d, v0.2d */; FMOVQ 4144(RSP), F0; FMOVQ 2608(RSP), F1
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4160(RSP), F0; FMOVQ 2336(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; FMOVQ 2592(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	FMOVQ 4176(RSP), F0; FMOVQ 11568(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4192(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4208(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
 #line 36 "main.go"
-	WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 4144(RSP), F0; FMOVQ 2608(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+	FMOVQ 4224(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4240(RSP), F0
 #line 36 "main.go"
-	FMOVQ 4160(RSP), F0; FMOVQ 2336(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4176(RSP), F0
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4256(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 4192(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4208(RSP), F0
+	FMOVQ 5664(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 5792(RSP); FMOVQ 5680(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 4224(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 5808(RSP); FMOVQ 5696(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 4240(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4256(RSP), F0
+	FMOVQ F0, 5824(RSP); FMOVQ 5712(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 5840(RSP); FMOVQ 5728(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 5664(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 5792(RSP)
-#line 36 "main.go"
-	FMOVQ 5680(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5808(RSP); FMOVQ 5696(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 5824(RSP); FMOVQ 5712(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ F0, 5840(RSP); FMOVQ 5728(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 5856(RSP); FMOVQ 5744(RSP), F0
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 5856(RSP); FMOVQ 5744(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 5872(RSP); FMOVQ 5760(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 5888(RSP); FMOVQ 5776(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 5904(RSP); FMOVQ 1360(R25), F0; FMOVQ 9808(RSP), F1
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 5904(RSP); FMOVQ 1360(R25), F1; FMOVQ 9808(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4272(RSP); FMOVQ 1360(R25), F0; FMOVQ 9744(RSP), F1
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4272(RSP); FMOVQ 9744(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4288(RSP); FMOVQ 1360(R25), F0; FMOVQ 9680(RSP), F1
+	FMOVQ F0, 4288(RSP); FMOVQ 9680(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4304(RSP); FMOVQ 9632(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4304(RSP); FMOVQ 1360(R25), F0; FMOVQ 9632(RSP), F1
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4320(RSP); FMOVQ 9600(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4320(RSP); FMOVQ 1360(R25), F0; FMOVQ 9600(RSP), F1
+	FMOVQ F0, 4336(RSP); FMOVQ 9568(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4352(RSP); FMOVQ 9536(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4336(RSP); FMOVQ 1360(R25), F0; FMOVQ 9568(RSP), F1
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4368(RSP); FMOVQ 9504(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4352(RSP); FMOVQ 1360(R25), F0; FMOVQ 9536(RSP), F1
+	FMOVQ F0, 4384(RSP); FMOVQ 8304(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8320(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4368(RSP); FMOVQ 1360(R25), F0; FMOVQ 9504(RSP), F1
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 8336(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8352(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4384(RSP); FMOVQ 8304(RSP), F0; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */
+	WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 36 "main.go"
-	FMOVQ 8320(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 8336(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */
+	WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */
 #line 36 "main.go"
-	FMOVQ 8352(RSP), F0; WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 2352(RSP)
 #line 36 "main.go"
-	WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 2624(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x0f20a470 /* sxtl v16.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 1360(R25), F1
 #line 36 "main.go"
-	FMOVQ F0, 2352(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 2624(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2640(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2640(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	FMOVQ F0, 2368(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11584(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2368(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; FMOVQ 2352(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	FMOVQ 2624(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2352(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04424 /* ushl v4.2d, v1.2d, v0.2d */; FMOVQ 4272(RSP), F0; FMOVQ 2640(RSP), F1
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4288(RSP), F0; FMOVQ 2368(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; FMOVQ 2624(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	FMOVQ 4304(RSP), F0; FMOVQ 11584(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4320(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4336(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
 #line 36 "main.go"
-	WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 4272(RSP), F0; FMOVQ 2640(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+	FMOVQ 4352(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4368(RSP), F0
 #line 36 "main.go"
-	FMOVQ 4288(RSP), F0; FMOVQ 2368(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4304(RSP), F0
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4384(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 4320(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4336(RSP), F0
+	FMOVQ 5792(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 5920(RSP); FMOVQ 5808(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 4352(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 5936(RSP); FMOVQ 5824(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 4368(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4384(RSP), F0
+	FMOVQ F0, 5952(RSP); FMOVQ 5840(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 5968(RSP); FMOVQ 5856(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 5792(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 5920(RSP)
-#line 36 "main.go"
-	FMOVQ 5808(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5936(RSP); FMOVQ 5824(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 5952(RSP); FMOVQ 5840(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ F0, 5968(RSP); FMOVQ 5856(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 5984(RSP); FMOVQ 5872(RSP), F0
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 5984(RSP); FMOVQ 5872(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6000(RSP); FMOVQ 5888(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6016(RSP); FMOVQ 5904(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6032(RSP); FMOVQ 9328(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6032(RSP); FMOVQ 9328(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 4400(RSP); FMOVQ 9280(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4416(RSP); FMOVQ 9248(RSP), F0
+	FMOVQ F0, 4400(RSP); FMOVQ 9280(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4416(RSP); FMOVQ 9248(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4432(RSP); FMOVQ 9216(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4432(RSP); FMOVQ 9216(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 4448(RSP); FMOVQ 9184(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4464(RSP); FMOVQ 9136(RSP), F0
+	FMOVQ F0, 4448(RSP); FMOVQ 9184(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4464(RSP); FMOVQ 9136(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4480(RSP); FMOVQ 8976(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4480(RSP); FMOVQ 8976(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 4496(RSP); FMOVQ 8944(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4512(RSP); FMOVQ 8080(RSP), F0
+	FMOVQ F0, 4496(RSP); FMOVQ 8944(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4512(RSP); FMOVQ 8080(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 8096(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 8112(RSP), F0
+	FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8096(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */; FMOVQ 8128(RSP), F0; WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */
+	FMOVQ 8112(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8128(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
 #line 36 "main.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 2656(RSP)
+	WORD $0x0f20a410 /* sxtl v16.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 2656(RSP)
 #line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2672(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 2672(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
 #line 36 "main.go"
 	FMOVQ F0, 2384(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04624 /* ushl v4.2d, v17.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 11536(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04625 /* ushl v5.2d, v17.2d, v0.2d */
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6ee047e5 /* ushl v5.2d, v31.2d, v0.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0462e /* ushl v14.2d, v17.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047ee /* ushl v14.2d, v31.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04630 /* ushl v16.2d, v17.2d, v0.2d */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6ee047ef /* ushl v15.2d, v31.2d, v0.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */; FMOVQ 2656(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047f0 /* ushl v16.2d, v31.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */
+	FMOVQ 2656(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 4400(RSP), F0; FMOVQ 2672(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4416(RSP), F0; FMOVQ 2384(RSP), F1
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e4 /* ushl v4.2d, v31.2d, v0.2d */; FMOVQ 4400(RSP), F0; FMOVQ 2672(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4432(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 4448(RSP), F0
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4416(RSP), F0; FMOVQ 2384(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 4432(RSP), F0; FMOVQ 11536(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4448(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4464(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
 #line 36 "main.go"
-	FMOVQ 4480(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4496(RSP), F0
+	FMOVQ 4480(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4496(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4512(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4512(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
 #line 36 "main.go"
 	FMOVQ 5920(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6784(RSP); FMOVQ 5936(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6800(RSP); FMOVQ 5952(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6800(RSP); FMOVQ 5952(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
 	FMOVQ F0, 6816(RSP); FMOVQ 5968(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6832(RSP); FMOVQ 5984(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6848(RSP); FMOVQ 6000(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6864(RSP); FMOVQ 6016(RSP), F0
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6864(RSP); FMOVQ 6016(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6880(RSP); FMOVQ 6032(RSP), F0
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6880(RSP); FMOVQ 6032(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6896(RSP); FMOVQ 8464(RSP), F0; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6896(RSP); FMOVQ 8464(RSP), F0; WORD $0x2f20a402 /* uxtl v2.2d, v0.2s */
 #line 36 "main.go"
-	FMOVQ 8464(RSP), F0; WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; FMOVQ 8464(RSP), F0; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */
+	WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */; FMOVQ 8496(RSP), F0
 #line 36 "main.go"
-	FMOVQ 8496(RSP), F0; WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; FMOVQ 8496(RSP), F0; WORD $0x6e00400f /* ext v15.16b, v0.16b, v0.16b, #8 */
+	WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; WORD $0x6e00400f /* ext v15.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a40e /* uxtl2 v14.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 8496(RSP), F0; WORD $0x6f20a40e /* uxtl2 v14.2d, v0.4s */; FMOVQ 8528(RSP), F0; WORD $0x2f20a410 /* uxtl v16.2d, v0.2s */
+	FMOVQ 8528(RSP), F1; WORD $0x2f20a430 /* uxtl v16.2d, v1.2s */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 3600(RSP)
 #line 36 "main.go"
-	FMOVQ 8528(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 3600(RSP); FMOVQ 8528(RSP), F0
+	WORD $0x6f20a43f /* uxtl2 v31.2d, v1.4s */; FMOVQ 8560(RSP), F1; WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 3696(RSP)
 #line 36 "main.go"
-	WORD $0x6f20a411 /* uxtl2 v17.2d, v0.4s */; FMOVQ 8560(RSP), F0; WORD $0x2f20a400 /* uxtl v0.2d, v0.2s */; FMOVQ F0, 3696(RSP)
+	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 4992(RSP); WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 4096(RSP)
 #line 36 "main.go"
-	FMOVQ 8560(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 4992(RSP); FMOVQ 8560(RSP), F0
+	FMOVQ 8208(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c41 /* mul v1.4s, v2.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; FMOVQ F0, 4096(RSP); FMOVQ 8208(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8464(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 8208(RSP), F0
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8464(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	FMOVQ F0, 7072(RSP); FMOVQ 8240(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c61 /* mul v1.4s, v3.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7072(RSP); FMOVQ 8240(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09c60 /* mul v0.4s, v3.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 36 "main.go"
-	FMOVQ 8240(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c081 /* umull v1.2d, v4.2s, v0.2s */
+	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c081 /* umull v1.2d, v4.2s, v0.2s */
 #line 36 "main.go"
 	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6912(RSP); FMOVQ 8272(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19ca1 /* mul v1.4s, v5.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
 #line 36 "main.go"
-	FMOVQ 8272(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8496(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8496(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 36 "main.go"
 	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6528(RSP); FMOVQ 8432(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09dc0 /* mul v0.4s, v14.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19dc1 /* mul v1.4s, v14.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
 #line 36 "main.go"
-	FMOVQ 8432(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c1e1 /* umull v1.2d, v15.2s, v0.2s */
+	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c1e1 /* umull v1.2d, v15.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5440(RSP); FMOVQ 8592(RSP), F0
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5440(RSP); FMOVQ 8592(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09e00 /* mul v0.4s, v16.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x4ea19e01 /* mul v1.4s, v16.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
 #line 36 "main.go"
-	FMOVQ 8592(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8528(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	FMOVQ 8528(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5120(RSP); FMOVQ 8624(RSP), F0
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5120(RSP); FMOVQ 8624(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09e20 /* mul v0.4s, v17.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x4ea19fe1 /* mul v1.4s, v31.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
 #line 36 "main.go"
-	FMOVQ 8624(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 3600(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	FMOVQ 3600(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4528(RSP); FMOVQ 8656(RSP), F0
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4528(RSP); FMOVQ 8656(RSP), F1; WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; FMOVQ 3696(RSP), F0; WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */
+	FMOVQ 3696(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 8656(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8560(RSP), F0
+	WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 8560(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 36 "main.go"
-	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11184(RSP); FMOVQ 8688(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; FMOVQ 8688(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; FMOVQ 4096(RSP), F0
+	WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */; FMOVQ 4096(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 8688(RSP), F0
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 4992(RSP), F0
 #line 36 "main.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 4992(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; FMOVQ 6784(RSP), F0
+	FMOVQ F0, 11136(RSP); FMOVQ 6784(RSP), F0; WORD $0x6f60040f /* ushr v15.2d, v0.2d, #32 */; FMOVQ 6800(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f60040f /* ushr v15.2d, v0.2d, #32 */; FMOVQ 6800(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 6816(RSP), F0
+	WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 6816(RSP), F0; WORD $0x6f60040e /* ushr v14.2d, v0.2d, #32 */; FMOVQ 6832(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f60040e /* ushr v14.2d, v0.2d, #32 */; FMOVQ 6832(RSP), F0; WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 6848(RSP), F0
+	WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 6848(RSP), F0; WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 6864(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 6864(RSP), F0; WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 6880(RSP), F0
+	WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 6880(RSP), F0; WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 6896(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 6896(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8319c3 /* uzp1 v3.4s, v14.4s, v3.4s */
+	WORD $0x4e8319c3 /* uzp1 v3.4s, v14.4s, v3.4s */; WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */; WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; FMOVQ 8464(RSP), F0
+	WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; FMOVQ 8464(RSP), F0; WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */
 #line 36 "main.go"
-	WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 8464(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e805845 /* uzp2 v5.4s, v2.4s, v0.4s */; FMOVQ 8496(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e805845 /* uzp2 v5.4s, v2.4s, v0.4s */; FMOVQ 8496(RSP), F0; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; FMOVQ 8496(RSP), F0
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x6ea3c000 /* umull2 v0.2d, v0.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x6ea3c000 /* umull2 v0.2d, v0.4s, v3.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 8528(RSP), F0
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 8528(RSP), F0; WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */
 #line 36 "main.go"
-	WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */; FMOVQ 8528(RSP), F0; WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */
+	WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 8560(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 8560(RSP), F0; WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; FMOVQ 8560(RSP), F0
+	WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */
 #line 36 "main.go"
-	WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x2f20a4a1 /* uxtl v1.2d, v5.2s */
+	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; WORD $0x2f20a4a4 /* uxtl v4.2d, v5.2s */; WORD $0x6f20a4a5 /* uxtl2 v5.2d, v5.4s */
 #line 36 "main.go"
-	WORD $0x6f20a4a4 /* uxtl2 v4.2d, v5.4s */; WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */
+	WORD $0x2f20a46f /* uxtl v15.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a440 /* uxtl v0.2d, v2.2s */
 #line 36 "main.go"
-	WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */
+	FMOVQ F0, 11760(RSP); WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 10880(RSP)
 #line 36 "main.go"
-	WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */; FMOVQ 7072(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2048(RSP)
+	WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 10944(RSP); FMOVQ 7072(RSP), F0; WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */
 #line 36 "main.go"
-	FMOVQ 6912(RSP), F0; WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */; FMOVQ F0, 2064(RSP); FMOVQ 6528(RSP), F0
+	FMOVQ F0, 2048(RSP); FMOVQ 6912(RSP), F0; WORD $0x4ee5840e /* add v14.2d, v0.2d, v5.2d */; FMOVQ F14, 2064(RSP); FMOVQ 6528(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */; FMOVQ F0, 2080(RSP); FMOVQ 5440(RSP), F0; WORD $0x4ee38400 /* add v0.2d, v0.2d, v3.2d */
+	WORD $0x4eef840f /* add v15.2d, v0.2d, v15.2d */; FMOVQ F15, 2080(RSP); FMOVQ 5440(RSP), F0; WORD $0x4ee38410 /* add v16.2d, v0.2d, v3.2d */
 #line 36 "main.go"
-	FMOVQ F0, 2096(RSP); FMOVQ 5120(RSP), F0; WORD $0x4eee8400 /* add v0.2d, v0.2d, v14.2d */; FMOVQ F0, 2112(RSP); FMOVQ 4528(RSP), F0
+	FMOVQ F16, 2096(RSP); FMOVQ 5120(RSP), F0; FMOVQ 11760(RSP), F1; WORD $0x4ee1841f /* add v31.2d, v0.2d, v1.2d */; FMOVQ F31, 2112(RSP)
 #line 36 "main.go"
-	WORD $0x4ee28400 /* add v0.2d, v0.2d, v2.2d */; FMOVQ F0, 2128(RSP); WORD $0x4eef8640 /* add v0.2d, v18.2d, v15.2d */; FMOVQ F0, 2144(RSP)
+	FMOVQ 4528(RSP), F0; WORD $0x4ee28404 /* add v4.2d, v0.2d, v2.2d */; FMOVQ F4, 2128(RSP); FMOVQ 11184(RSP), F0; FMOVQ 10880(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ef08620 /* add v0.2d, v17.2d, v16.2d */; FMOVQ F0, 2160(RSP); FMOVQ 1472(R25), F1; FMOVQ 2048(RSP), F0
+	WORD $0x4ee18403 /* add v3.2d, v0.2d, v1.2d */; FMOVQ F3, 2144(RSP); FMOVQ 11136(RSP), F0; FMOVQ 10944(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ee1840f /* add v15.2d, v0.2d, v1.2d */; FMOVQ 2064(RSP), F0; WORD $0x4ee18410 /* add v16.2d, v0.2d, v1.2d */; FMOVQ 2080(RSP), F0
+	WORD $0x4ee18402 /* add v2.2d, v0.2d, v1.2d */; FMOVQ F2, 2160(RSP); FMOVQ 1472(R25), F1; FMOVQ 2048(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ee1840e /* add v14.2d, v0.2d, v1.2d */; FMOVQ 2096(RSP), F0; WORD $0x4ee18404 /* add v4.2d, v0.2d, v1.2d */; FMOVQ 2112(RSP), F0
+	WORD $0x4ee18405 /* add v5.2d, v0.2d, v1.2d */; WORD $0x4ee185ce /* add v14.2d, v14.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x4ee18405 /* add v5.2d, v0.2d, v1.2d */; FMOVQ 2128(RSP), F0; WORD $0x4ee18402 /* add v2.2d, v0.2d, v1.2d */; FMOVQ 2144(RSP), F0
+	WORD $0x4ee185ef /* add v15.2d, v15.2d, v1.2d */; WORD $0x4ee18610 /* add v16.2d, v16.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x4ee18403 /* add v3.2d, v0.2d, v1.2d */; FMOVQ 2160(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+	WORD $0x4ee187ff /* add v31.2d, v31.2d, v1.2d */; WORD $0x4ee18484 /* add v4.2d, v4.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f4205ef /* ushr v15.2d, v15.2d, #62 */; WORD $0x6f420601 /* ushr v1.2d, v16.2d, #62 */
+	WORD $0x4ee18460 /* add v0.2d, v3.2d, v1.2d */; FMOVQ F0, 10752(RSP); WORD $0x4ee18441 /* add v1.2d, v2.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f4205ce /* ushr v14.2d, v14.2d, #62 */; WORD $0x6f420484 /* ushr v4.2d, v4.2d, #62 */; WORD $0x6f4204a5 /* ushr v5.2d, v5.2d, #62 */
+	WORD $0x6f4204a0 /* ushr v0.2d, v5.2d, #62 */; FMOVQ F0, 10768(RSP); WORD $0x6f4205ce /* ushr v14.2d, v14.2d, #62 */
 #line 36 "main.go"
-	WORD $0x6f420442 /* ushr v2.2d, v2.2d, #62 */; WORD $0x6f420463 /* ushr v3.2d, v3.2d, #62 */; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */
+	WORD $0x6f4205ef /* ushr v15.2d, v15.2d, #62 */; WORD $0x6f420602 /* ushr v2.2d, v16.2d, #62 */
 #line 36 "main.go"
-	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8419c4 /* uzp1 v4.4s, v14.4s, v4.4s */
+	WORD $0x6f4207e5 /* ushr v5.2d, v31.2d, #62 */; WORD $0x6f420484 /* ushr v4.2d, v4.2d, #62 */; FMOVQ 10752(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e8218a2 /* uzp1 v2.4s, v5.4s, v2.4s */; WORD $0x4e801863 /* uzp1 v3.4s, v3.4s, v0.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */
+	WORD $0x6f420403 /* ushr v3.2d, v0.2d, #62 */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */; FMOVQ 10768(RSP), F0
 #line 36 "main.go"
-	FMOVQ F0, 7904(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */; FMOVQ F0, 7920(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */
+	WORD $0x4e8e1800 /* uzp1 v0.4s, v0.4s, v14.4s */; WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */
 #line 36 "main.go"
-	FMOVQ F0, 7936(RSP); WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; FMOVQ F0, 7952(RSP); FMOVQ 2048(RSP), F0
+	WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */; WORD $0x4e811861 /* uzp1 v1.4s, v3.4s, v1.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3264(RSP); FMOVQ 2064(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+	FMOVQ F0, 7904(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */; FMOVQ F0, 7920(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */
 #line 36 "main.go"
-	FMOVQ F0, 3280(RSP); FMOVQ 2080(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3296(RSP); FMOVQ 2096(RSP), F0
+	FMOVQ F0, 7936(RSP); WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 7952(RSP); FMOVQ 2048(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3312(RSP); FMOVQ 2112(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+	WORD $0x4f42540f /* shl v15.2d, v0.2d, #2 */; FMOVQ F15, 3264(RSP); FMOVQ 2064(RSP), F0; WORD $0x4f42540e /* shl v14.2d, v0.2d, #2 */
 #line 36 "main.go"
-	FMOVQ F0, 3328(RSP); FMOVQ 2128(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3344(RSP); FMOVQ 2144(RSP), F0
+	FMOVQ F14, 3280(RSP); FMOVQ 2080(RSP), F0; WORD $0x4f425405 /* shl v5.2d, v0.2d, #2 */; FMOVQ F5, 3296(RSP); FMOVQ 2096(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3360(RSP); FMOVQ 2160(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+	WORD $0x4f425402 /* shl v2.2d, v0.2d, #2 */; FMOVQ F2, 3312(RSP); FMOVQ 2112(RSP), F0; WORD $0x4f425404 /* shl v4.2d, v0.2d, #2 */
 #line 36 "main.go"
-	FMOVQ F0, 3376(RSP); FMOVQ 3264(RSP), F0; WORD $0x4f58040f /* sshr v15.2d, v0.2d, #40 */; FMOVQ 3280(RSP), F0
+	FMOVQ F4, 3328(RSP); FMOVQ 2128(RSP), F0; WORD $0x4f425403 /* shl v3.2d, v0.2d, #2 */; FMOVQ F3, 3344(RSP); FMOVQ 2144(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 3296(RSP), F0; WORD $0x4f58040e /* sshr v14.2d, v0.2d, #40 */; FMOVQ 3312(RSP), F0
+	WORD $0x4f425401 /* shl v1.2d, v0.2d, #2 */; FMOVQ F1, 3360(RSP); FMOVQ 2160(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
 #line 36 "main.go"
-	WORD $0x4f580402 /* sshr v2.2d, v0.2d, #40 */; FMOVQ 3328(RSP), F0; WORD $0x4f580405 /* sshr v5.2d, v0.2d, #40 */; FMOVQ 3344(RSP), F0
+	FMOVQ F0, 3376(RSP); WORD $0x4f5805f0 /* sshr v16.2d, v15.2d, #40 */; WORD $0x4f5805ce /* sshr v14.2d, v14.2d, #40 */
 #line 36 "main.go"
-	WORD $0x4f580403 /* sshr v3.2d, v0.2d, #40 */; FMOVQ 3360(RSP), F0; WORD $0x4f580404 /* sshr v4.2d, v0.2d, #40 */; FMOVQ 3376(RSP), F0
+	WORD $0x4f5804af /* sshr v15.2d, v5.2d, #40 */; WORD $0x4f580442 /* sshr v2.2d, v2.2d, #40 */; WORD $0x4f580485 /* sshr v5.2d, v4.2d, #40 */
 #line 36 "main.go"
-	WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */; WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */
-#line 36 "main.go"
-	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
-#line 36 "main.go"
-	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; WORD $0x4ea9d520 /* fsub v0.4s, v9.4s, v9.4s */
-#line 36 "main.go"
-	FMOVQ F0, 1664(RSP); WORD $0x4ea8d500 /* fsub v0.4s, v8.4s, v8.4s */; FMOVQ F0, 1680(RSP); WORD $0x4ea7d4e0 /* fsub v0.4s, v7.4s, v7.4s */
-#line 36 "main.go"
-	FMOVQ F0, 1696(RSP); WORD $0x4ea6d4c0 /* fsub v0.4s, v6.4s, v6.4s */; FMOVQ F0, 1712(RSP); FMOVQ 816(R25), F1; FMOVQ 1664(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1664(RSP); FMOVQ 1680(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
-#line 36 "main.go"
-	FMOVQ F0, 1680(RSP); FMOVQ 1696(RSP), F0; WORD $0x4e21cc60 /* fmla v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1696(RSP); FMOVQ 1712(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e21cca0 /* fmla v0.4s, v5.4s, v1.4s */; FMOVQ F0, 1712(RSP); FMOVQ 3264(RSP), F0; WORD $0x4f700410 /* sshr v16.2d, v0.2d, #16 */
-#line 36 "main.go"
-	FMOVQ 3280(RSP), F0; WORD $0x4f70040e /* sshr v14.2d, v0.2d, #16 */; FMOVQ 3296(RSP), F0; WORD $0x4f70040f /* sshr v15.2d, v0.2d, #16 */
-#line 36 "main.go"
-	FMOVQ 3312(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */; FMOVQ 3328(RSP), F0; WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */
-#line 36 "main.go"
-	FMOVQ 3344(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */; FMOVQ 3360(RSP), F0; WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */
-#line 36 "main.go"
-	FMOVQ 3376(RSP), F0; WORD $0x4f700400 /* sshr v0.2d, v0.2d, #16 */; FMOVQ F0, 1184(RSP); FMOVQ 1488(R25), F1
-#line 36 "main.go"
-	WORD $0x4e211e10 /* and v16.16b, v16.16b, v1.16b */; WORD $0x4e211dce /* and v14.16b, v14.16b, v1.16b */
-#line 36 "main.go"
-	WORD $0x4e211def /* and v15.16b, v15.16b, v1.16b */; WORD $0x4e211c42 /* and v2.16b, v2.16b, v1.16b */
-#line 36 "main.go"
-	WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */; WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */
-#line 36 "main.go"
-	WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */; FMOVQ 1184(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+	WORD $0x4f580463 /* sshr v3.2d, v3.2d, #40 */; WORD $0x4f580424 /* sshr v4.2d, v1.2d, #40 */; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */
 #line 36 "main.go"
 	WORD $0x4e8e1a01 /* uzp1 v1.4s, v16.4s, v14.4s */; WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */
+	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d825 /* scvtf v5.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; WORD $0x4e21d810 /* scvtf v16.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1504(R25), F1; WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1280(RSP); WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */
+	WORD $0x4ea6d4c1 /* fsub v1.4s, v6.4s, v6.4s */; WORD $0x4ea7d4e2 /* fsub v2.4s, v7.4s, v7.4s */
 #line 36 "main.go"
-	FMOVQ F0, 1296(RSP); WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1312(RSP); WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */
+	WORD $0x4ea8d503 /* fsub v3.4s, v8.4s, v8.4s */; WORD $0x4ea9d524 /* fsub v4.4s, v9.4s, v9.4s */; FMOVQ 816(R25), F0
 #line 36 "main.go"
-	FMOVQ F0, 1328(RSP); FMOVQ 1664(RSP), F0; FMOVQ 1280(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1536(RSP)
+	WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 1664(RSP); WORD $0x4e20cdc2 /* fmla v2.4s, v14.4s, v0.4s */; FMOVQ F2, 1680(RSP)
 #line 36 "main.go"
-	FMOVQ 1680(RSP), F0; FMOVQ 1296(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1552(RSP); FMOVQ 1696(RSP), F0
+	WORD $0x4e20cde3 /* fmla v3.4s, v15.4s, v0.4s */; FMOVQ F3, 1696(RSP); WORD $0x4e20ce04 /* fmla v4.4s, v16.4s, v0.4s */; FMOVQ F4, 1712(RSP)
 #line 36 "main.go"
-	FMOVQ 1312(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1568(RSP); FMOVQ 1712(RSP), F0; FMOVQ 1328(RSP), F1
+	FMOVQ 3264(RSP), F0; WORD $0x4f70040f /* sshr v15.2d, v0.2d, #16 */; FMOVQ 3280(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */
 #line 36 "main.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1584(RSP); FMOVQ 1536(RSP), F0; FMOVQ 1664(RSP), F1
+	FMOVQ 3296(RSP), F0; WORD $0x4f70040e /* sshr v14.2d, v0.2d, #16 */; FMOVQ 3312(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */
 #line 36 "main.go"
-	WORD $0x4ea1d410 /* fsub v16.4s, v0.4s, v1.4s */; FMOVQ 1552(RSP), F0; FMOVQ 1680(RSP), F1; WORD $0x4ea1d40f /* fsub v15.4s, v0.4s, v1.4s */
+	FMOVQ 3328(RSP), F0; WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */; FMOVQ 3344(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */
 #line 36 "main.go"
-	FMOVQ 1568(RSP), F0; FMOVQ 1696(RSP), F1; WORD $0x4ea1d40e /* fsub v14.4s, v0.4s, v1.4s */; FMOVQ 1584(RSP), F0; FMOVQ 1712(RSP), F1
+	FMOVQ 3360(RSP), F0; WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */; FMOVQ 3376(RSP), F0; WORD $0x4f700410 /* sshr v16.2d, v0.2d, #16 */
 #line 36 "main.go"
-	WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */; FMOVQ 1536(RSP), F0; WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1552(RSP), F0
+	FMOVQ 1488(R25), F0; WORD $0x4e201def /* and v15.16b, v15.16b, v0.16b */; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 1568(RSP), F0; WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1584(RSP), F0
+	WORD $0x4e201dce /* and v14.16b, v14.16b, v0.16b */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */; FMOVQ 1664(RSP), F0; WORD $0x4ea1d411 /* fsub v17.4s, v0.4s, v1.4s */; FMOVQ 1680(RSP), F0
+	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x4e201c63 /* and v3.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4ea2d412 /* fsub v18.4s, v0.4s, v2.4s */; FMOVQ 1696(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; FMOVQ F0, 1056(RSP)
+	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x4e201e00 /* and v0.16b, v16.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 1712(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1072(RSP); FMOVQ 1280(RSP), F0
+	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1296(RSP), F0; WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 1312(RSP), F0
+	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1328(RSP), F0; WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e21d620 /* fadd v0.4s, v17.4s, v1.4s */; FMOVQ F0, 3952(RSP); WORD $0x4e22d640 /* fadd v0.4s, v18.4s, v2.4s */; FMOVQ F0, 3968(RSP)
+	FMOVQ 1504(R25), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ F1, 1280(RSP); WORD $0x6e20dc42 /* fmul v2.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1056(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 3984(RSP); FMOVQ 1072(RSP), F0
+	FMOVQ F2, 1296(RSP); WORD $0x6e20dc63 /* fmul v3.4s, v3.4s, v0.4s */; FMOVQ F3, 1312(RSP); WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 4000(RSP); FMOVQ 1520(R25), F1; FMOVQ 3264(RSP), F0
+	FMOVQ F0, 1328(RSP); FMOVQ 1664(RSP), F31; WORD $0x4e21d7e5 /* fadd v5.4s, v31.4s, v1.4s */; FMOVQ F5, 1536(RSP); FMOVQ 1680(RSP), F16
 #line 36 "main.go"
-	WORD $0x4e211c10 /* and v16.16b, v0.16b, v1.16b */; FMOVQ 3280(RSP), F0; WORD $0x4e211c0f /* and v15.16b, v0.16b, v1.16b */
+	WORD $0x4e22d604 /* fadd v4.4s, v16.4s, v2.4s */; FMOVQ F4, 1552(RSP); FMOVQ 1696(RSP), F15; WORD $0x4e23d5e3 /* fadd v3.4s, v15.4s, v3.4s */
 #line 36 "main.go"
-	FMOVQ 3296(RSP), F0; WORD $0x4e211c0e /* and v14.16b, v0.16b, v1.16b */; FMOVQ 3312(RSP), F0
+	FMOVQ F3, 1568(RSP); FMOVQ 1712(RSP), F14; WORD $0x4e20d5c2 /* fadd v2.4s, v14.4s, v0.4s */; FMOVQ F2, 1584(RSP)
 #line 36 "main.go"
-	WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 3328(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */; FMOVQ 3344(RSP), F0
+	WORD $0x4ebfd4a0 /* fsub v0.4s, v5.4s, v31.4s */; FMOVQ F0, 11792(RSP); WORD $0x4eb0d481 /* fsub v1.4s, v4.4s, v16.4s */; FMOVQ F1, 11728(RSP)
 #line 36 "main.go"
-	WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 3360(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */; FMOVQ 3376(RSP), F0
+	WORD $0x4eafd460 /* fsub v0.4s, v3.4s, v15.4s */; FMOVQ F0, 10688(RSP); WORD $0x4eaed440 /* fsub v0.4s, v2.4s, v14.4s */; FMOVQ F0, 10816(RSP)
 #line 36 "main.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e8f1a01 /* uzp1 v1.4s, v16.4s, v15.4s */
+	FMOVQ 11792(RSP), F0; WORD $0x4ea0d4a5 /* fsub v5.4s, v5.4s, v0.4s */; WORD $0x4ea1d484 /* fsub v4.4s, v4.4s, v1.4s */; FMOVQ 10688(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea0d461 /* fsub v1.4s, v3.4s, v0.4s */; FMOVQ 10816(RSP), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea5d7e5 /* fsub v5.4s, v31.4s, v5.4s */; WORD $0x4ea4d610 /* fsub v16.4s, v16.4s, v4.4s */
+#line 36 "main.go"
+	WORD $0x4ea1d5ef /* fsub v15.4s, v15.4s, v1.4s */; WORD $0x4ea0d5c0 /* fsub v0.4s, v14.4s, v0.4s */; FMOVQ F0, 1072(RSP); FMOVQ 1280(RSP), F0
+#line 36 "main.go"
+	FMOVQ 11792(RSP), F1; WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */; FMOVQ 1296(RSP), F0; FMOVQ 11728(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; FMOVQ 1312(RSP), F0; FMOVQ 10688(RSP), F1; WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 1328(RSP), F0; FMOVQ 10816(RSP), F1; WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; WORD $0x4e24d4a0 /* fadd v0.4s, v5.4s, v4.4s */
+#line 36 "main.go"
+	FMOVQ F0, 3952(RSP); WORD $0x4e23d600 /* fadd v0.4s, v16.4s, v3.4s */; FMOVQ F0, 3968(RSP); WORD $0x4e22d5e0 /* fadd v0.4s, v15.4s, v2.4s */
+#line 36 "main.go"
+	FMOVQ F0, 3984(RSP); FMOVQ 1072(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 4000(RSP); FMOVQ 1520(R25), F1
+#line 36 "main.go"
+	FMOVQ 3264(RSP), F0; WORD $0x4e211c10 /* and v16.16b, v0.16b, v1.16b */; FMOVQ 3280(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e211c0f /* and v15.16b, v0.16b, v1.16b */; FMOVQ 3296(RSP), F0; WORD $0x4e211c0e /* and v14.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 3312(RSP), F0; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 3328(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 3344(RSP), F0; WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 3360(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 3376(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e8f1a01 /* uzp1 v1.4s, v16.4s, v15.4s */
 #line 36 "main.go"
 	WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */; WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
+	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; FMOVQ 1536(R25), F1
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; FMOVQ 1536(R25), F0
 #line 36 "main.go"
-	WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1344(RSP); WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1360(RSP)
+	WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ F1, 1344(RSP); WORD $0x6e20dc42 /* fmul v2.4s, v2.4s, v0.4s */; FMOVQ F2, 1360(RSP)
 #line 36 "main.go"
-	WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1376(RSP); WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 1392(RSP)
+	WORD $0x6e20dc64 /* fmul v4.4s, v3.4s, v0.4s */; FMOVQ F4, 1376(RSP); WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */; FMOVQ F0, 1392(RSP)
 #line 36 "main.go"
-	FMOVQ 1536(RSP), F0; FMOVQ 1344(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1728(RSP); FMOVQ 1552(RSP), F0
+	FMOVQ 1536(RSP), F16; WORD $0x4e21d605 /* fadd v5.4s, v16.4s, v1.4s */; FMOVQ F5, 1728(RSP); FMOVQ 1552(RSP), F15
 #line 36 "main.go"
-	FMOVQ 1360(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1744(RSP); FMOVQ 1568(RSP), F0; FMOVQ 1376(RSP), F1
+	WORD $0x4e22d5e3 /* fadd v3.4s, v15.4s, v2.4s */; FMOVQ F3, 1744(RSP); FMOVQ 1568(RSP), F14; WORD $0x4e24d5c2 /* fadd v2.4s, v14.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1760(RSP); FMOVQ 1584(RSP), F0; FMOVQ 1392(RSP), F1
+	FMOVQ F2, 1760(RSP); FMOVQ 1584(RSP), F4; WORD $0x4e20d481 /* fadd v1.4s, v4.4s, v0.4s */; FMOVQ F1, 1776(RSP)
 #line 36 "main.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1776(RSP); FMOVQ 1728(RSP), F0; FMOVQ 1536(RSP), F1
+	WORD $0x4eb0d4bf /* fsub v31.4s, v5.4s, v16.4s */; WORD $0x4eafd460 /* fsub v0.4s, v3.4s, v15.4s */; FMOVQ F0, 11664(RSP)
 #line 36 "main.go"
-	WORD $0x4ea1d411 /* fsub v17.4s, v0.4s, v1.4s */; FMOVQ 1744(RSP), F0; FMOVQ 1552(RSP), F1; WORD $0x4ea1d410 /* fsub v16.4s, v0.4s, v1.4s */
+	WORD $0x4eaed440 /* fsub v0.4s, v2.4s, v14.4s */; FMOVQ F0, 10704(RSP); WORD $0x4ea4d420 /* fsub v0.4s, v1.4s, v4.4s */; FMOVQ F0, 10832(RSP)
 #line 36 "main.go"
-	FMOVQ 1760(RSP), F0; FMOVQ 1568(RSP), F1; WORD $0x4ea1d40e /* fsub v14.4s, v0.4s, v1.4s */; FMOVQ 1776(RSP), F0; FMOVQ 1584(RSP), F1
+	WORD $0x4ebfd4a5 /* fsub v5.4s, v5.4s, v31.4s */; FMOVQ 11664(RSP), F0; WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; FMOVQ 10704(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */; FMOVQ 1728(RSP), F0; WORD $0x4eb1d401 /* fsub v1.4s, v0.4s, v17.4s */; FMOVQ 1744(RSP), F0
+	WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */; FMOVQ 10832(RSP), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4eb0d402 /* fsub v2.4s, v0.4s, v16.4s */; FMOVQ 1760(RSP), F0; WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1776(RSP), F0
+	WORD $0x4ea5d605 /* fsub v5.4s, v16.4s, v5.4s */; WORD $0x4ea3d5ef /* fsub v15.4s, v15.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */; FMOVQ 1536(RSP), F0; WORD $0x4ea1d412 /* fsub v18.4s, v0.4s, v1.4s */; FMOVQ 1552(RSP), F0
+	WORD $0x4ea2d5ce /* fsub v14.4s, v14.4s, v2.4s */; WORD $0x4ea0d490 /* fsub v16.4s, v4.4s, v0.4s */; FMOVQ 1344(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea2d40f /* fsub v15.4s, v0.4s, v2.4s */; FMOVQ 1568(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; FMOVQ F0, 1088(RSP)
+	WORD $0x4ebfd404 /* fsub v4.4s, v0.4s, v31.4s */; FMOVQ 1360(RSP), F0; FMOVQ 11664(RSP), F1; WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 1584(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1104(RSP); FMOVQ 1344(RSP), F0
+	FMOVQ 1376(RSP), F0; FMOVQ 10704(RSP), F1; WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */; FMOVQ 1392(RSP), F0; FMOVQ 10832(RSP), F1
 #line 36 "main.go"
-	WORD $0x4eb1d404 /* fsub v4.4s, v0.4s, v17.4s */; FMOVQ 1360(RSP), F0; WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1376(RSP), F0
+	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; WORD $0x4e24d4a1 /* fadd v1.4s, v5.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4eaed402 /* fsub v2.4s, v0.4s, v14.4s */; FMOVQ 1392(RSP), F0; WORD $0x4ea5d403 /* fsub v3.4s, v0.4s, v5.4s */
+	WORD $0x4e23d5e3 /* fadd v3.4s, v15.4s, v3.4s */; WORD $0x4e22d5c2 /* fadd v2.4s, v14.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e24d644 /* fadd v4.4s, v18.4s, v4.4s */; WORD $0x4e21d5e1 /* fadd v1.4s, v15.4s, v1.4s */; FMOVQ 1088(RSP), F0
+	WORD $0x4e20d604 /* fadd v4.4s, v16.4s, v0.4s */; FMOVQ 3952(RSP), F0; WORD $0x4e21d40e /* fadd v14.4s, v0.4s, v1.4s */; FMOVQ 3968(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e22d402 /* fadd v2.4s, v0.4s, v2.4s */; FMOVQ 1104(RSP), F0; WORD $0x4e23d403 /* fadd v3.4s, v0.4s, v3.4s */; FMOVQ 3952(RSP), F0
+	WORD $0x4e23d40f /* fadd v15.4s, v0.4s, v3.4s */; FMOVQ 3984(RSP), F0; WORD $0x4e22d410 /* fadd v16.4s, v0.4s, v2.4s */; FMOVQ 4000(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e24d410 /* fadd v16.4s, v0.4s, v4.4s */; FMOVQ 3968(RSP), F0; WORD $0x4e21d40e /* fadd v14.4s, v0.4s, v1.4s */; FMOVQ 3984(RSP), F0
+	WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 2016(RSP); FMOVQ 1088(R25), F0; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e22d40f /* fadd v15.4s, v0.4s, v2.4s */; FMOVQ 4000(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 2016(RSP)
+	WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 1088(R25), F0; WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
+	WORD $0x4e201d24 /* and v4.16b, v9.16b, v0.16b */; FMOVQ 48(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ F1, 3008(RSP)
 #line 36 "main.go"
-	WORD $0x4e201ce4 /* and v4.16b, v7.16b, v0.16b */; WORD $0x4e201cc5 /* and v5.16b, v6.16b, v0.16b */; FMOVQ 48(R25), F1
+	WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */; FMOVQ F2, 3024(RSP); WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ F3, 3040(RSP)
 #line 36 "main.go"
-	WORD $0x6e211c40 /* eor v0.16b, v2.16b, v1.16b */; FMOVQ F0, 3008(RSP); WORD $0x6e211c60 /* eor v0.16b, v3.16b, v1.16b */; FMOVQ F0, 3024(RSP)
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ F4, 3056(RSP); FMOVQ 7904(RSP), F0; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6e211c80 /* eor v0.16b, v4.16b, v1.16b */; FMOVQ F0, 3040(RSP); WORD $0x6e211ca0 /* eor v0.16b, v5.16b, v1.16b */; FMOVQ F0, 3056(RSP)
+	FMOVQ 7920(RSP), F0; WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; FMOVQ 7936(RSP), F0; WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */
 #line 36 "main.go"
-	FMOVQ 7904(RSP), F0; FMOVQ 3008(RSP), F1; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */; FMOVQ 7920(RSP), F0; FMOVQ 3024(RSP), F1
+	FMOVQ 7952(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */; FMOVQ 176(R25), F1; WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */; FMOVQ 7936(RSP), F0; FMOVQ 3040(RSP), F1; WORD $0x6e21dc03 /* fmul v3.4s, v0.4s, v1.4s */
+	FMOVQ F0, 3712(RSP); WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 3728(RSP); WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 7952(RSP), F0; FMOVQ 3056(RSP), F1; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F1
+	FMOVQ F0, 3744(RSP); WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 3760(RSP); FMOVQ 1728(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */; FMOVQ F0, 3712(RSP); WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 3728(RSP)
+	WORD $0x4e2ed469 /* fadd v9.4s, v3.4s, v14.4s */; FMOVQ 1744(RSP), F2; WORD $0x4e2fd448 /* fadd v8.4s, v2.4s, v15.4s */; FMOVQ 1760(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; FMOVQ F0, 3744(RSP); WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 3760(RSP)
+	WORD $0x4e30d427 /* fadd v7.4s, v1.4s, v16.4s */; FMOVQ 1776(RSP), F0; FMOVQ 2016(RSP), F4; WORD $0x4e24d406 /* fadd v6.4s, v0.4s, v4.4s */
 #line 36 "main.go"
-	FMOVQ 1728(RSP), F0; WORD $0x4e30d409 /* fadd v9.4s, v0.4s, v16.4s */; FMOVQ 1744(RSP), F0; WORD $0x4e2ed408 /* fadd v8.4s, v0.4s, v14.4s */
+	WORD $0x4ea3d523 /* fsub v3.4s, v9.4s, v3.4s */; WORD $0x4ea2d502 /* fsub v2.4s, v8.4s, v2.4s */
 #line 36 "main.go"
-	FMOVQ 1760(RSP), F0; WORD $0x4e2fd407 /* fadd v7.4s, v0.4s, v15.4s */; FMOVQ 1776(RSP), F0; FMOVQ 2016(RSP), F1
+	WORD $0x4ea1d4e1 /* fsub v1.4s, v7.4s, v1.4s */; WORD $0x4ea0d4c5 /* fsub v5.4s, v6.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e21d406 /* fadd v6.4s, v0.4s, v1.4s */; FMOVQ 1728(RSP), F0; WORD $0x4ea0d523 /* fsub v3.4s, v9.4s, v0.4s */; FMOVQ 1744(RSP), F0
+	WORD $0x4ea3d5c0 /* fsub v0.4s, v14.4s, v3.4s */; FMOVQ F0, 10896(RSP); WORD $0x4ea2d5e0 /* fsub v0.4s, v15.4s, v2.4s */; FMOVQ F0, 1920(RSP)
 #line 36 "main.go"
-	WORD $0x4ea0d501 /* fsub v1.4s, v8.4s, v0.4s */; FMOVQ 1760(RSP), F0; WORD $0x4ea0d4e2 /* fsub v2.4s, v7.4s, v0.4s */; FMOVQ 1776(RSP), F0
+	WORD $0x4ea1d600 /* fsub v0.4s, v16.4s, v1.4s */; FMOVQ F0, 1936(RSP); WORD $0x4ea5d480 /* fsub v0.4s, v4.4s, v5.4s */; FMOVQ F0, 1952(RSP)
 #line 36 "main.go"
-	WORD $0x4ea0d4c4 /* fsub v4.4s, v6.4s, v0.4s */; WORD $0x4ea3d612 /* fsub v18.4s, v16.4s, v3.4s */
+	FMOVQ 1552(R25), F1; WORD $0x6e21dd2e /* fmul v14.4s, v9.4s, v1.4s */; WORD $0x6e21dd0f /* fmul v15.4s, v8.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d5c0 /* fsub v0.4s, v14.4s, v1.4s */; FMOVQ F0, 1920(RSP); WORD $0x4ea2d5e0 /* fsub v0.4s, v15.4s, v2.4s */; FMOVQ F0, 1936(RSP)
+	WORD $0x6e21dcf0 /* fmul v16.4s, v7.4s, v1.4s */; WORD $0x6e21dcdf /* fmul v31.4s, v6.4s, v1.4s */; WORD $0x6ea0f9c2 /* fneg v2.4s, v14.4s */
 #line 36 "main.go"
-	FMOVQ 2016(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1952(RSP); FMOVQ 1552(R25), F1
-#line 36 "main.go"
-	WORD $0x6e21dd2e /* fmul v14.4s, v9.4s, v1.4s */; WORD $0x6e21dd0f /* fmul v15.4s, v8.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x6e21dcf0 /* fmul v16.4s, v7.4s, v1.4s */; WORD $0x6e21dcd1 /* fmul v17.4s, v6.4s, v1.4s */; WORD $0x6ea0f9c2 /* fneg v2.4s, v14.4s */
-#line 36 "main.go"
-	WORD $0x6ea0f9e3 /* fneg v3.4s, v15.4s */; WORD $0x6ea0fa04 /* fneg v4.4s, v16.4s */; WORD $0x6ea0fa25 /* fneg v5.4s, v17.4s */
+	WORD $0x6ea0f9e3 /* fneg v3.4s, v15.4s */; WORD $0x6ea0fa04 /* fneg v4.4s, v16.4s */; WORD $0x6ea0fbe5 /* fneg v5.4s, v31.4s */
 #line 36 "main.go"
 	WORD $0x4e21cd22 /* fmla v2.4s, v9.4s, v1.4s */; WORD $0x4e21cd03 /* fmla v3.4s, v8.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21cce4 /* fmla v4.4s, v7.4s, v1.4s */; WORD $0x4e21ccc5 /* fmla v5.4s, v6.4s, v1.4s */
+	WORD $0x4e21cce4 /* fmla v4.4s, v7.4s, v1.4s */; WORD $0x4e21ccc5 /* fmla v5.4s, v6.4s, v1.4s */; FMOVQ 10896(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e21ce42 /* fmla v2.4s, v18.4s, v1.4s */; FMOVQ 1920(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 1936(RSP), F0
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 1920(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 1936(RSP), F0
 #line 36 "main.go"
 	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 1952(RSP), F0; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; FMOVQ 1568(R25), F0
 #line 36 "main.go"
@@ -3508,225 +3412,209 @@ l44:
 #line 36 "main.go"
 	WORD $0x4e22d5c1 /* fadd v1.4s, v14.4s, v2.4s */; WORD $0x4e23d5e2 /* fadd v2.4s, v15.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e24d603 /* fadd v3.4s, v16.4s, v4.4s */; WORD $0x4e25d624 /* fadd v4.4s, v17.4s, v5.4s */; FMOVQ 3008(RSP), F0
+	WORD $0x4e24d603 /* fadd v3.4s, v16.4s, v4.4s */; WORD $0x4e25d7e4 /* fadd v4.4s, v31.4s, v5.4s */; FMOVQ 3008(RSP), F0
 #line 36 "main.go"
 	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */; FMOVQ 3024(RSP), F0; WORD $0x6e22dc05 /* fmul v5.4s, v0.4s, v2.4s */; FMOVQ 3040(RSP), F0
 #line 36 "main.go"
 	WORD $0x6e23dc02 /* fmul v2.4s, v0.4s, v3.4s */; FMOVQ 3056(RSP), F0; WORD $0x6e24dc01 /* fmul v1.4s, v0.4s, v4.4s */; FMOVQ 3712(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ead1c1c /* bit v28.16b, v0.16b, v13.16b */; FMOVQ 3728(RSP), F0; WORD $0x6eac1c1b /* bit v27.16b, v0.16b, v12.16b */
+	WORD $0x6eaa1c1a /* bit v26.16b, v0.16b, v10.16b */; FMOVQ 3728(RSP), F0; WORD $0x6eab1c19 /* bit v25.16b, v0.16b, v11.16b */
 #line 36 "main.go"
-	FMOVQ 3744(RSP), F0; WORD $0x6eab1c1a /* bit v26.16b, v0.16b, v11.16b */; FMOVQ 3760(RSP), F0
+	FMOVQ 3744(RSP), F0; WORD $0x6eac1c18 /* bit v24.16b, v0.16b, v12.16b */; FMOVQ 3760(RSP), F0
 #line 36 "main.go"
-	WORD $0x6eaa1c19 /* bit v25.16b, v0.16b, v10.16b */; WORD $0x6ead1cd8 /* bit v24.16b, v6.16b, v13.16b */
+	WORD $0x6ead1c17 /* bit v23.16b, v0.16b, v13.16b */; WORD $0x6eaa1cd6 /* bit v22.16b, v6.16b, v10.16b */
 #line 36 "main.go"
-	WORD $0x6eac1cb7 /* bit v23.16b, v5.16b, v12.16b */; WORD $0x6eab1c56 /* bit v22.16b, v2.16b, v11.16b */
+	WORD $0x6eab1cb5 /* bit v21.16b, v5.16b, v11.16b */; WORD $0x6eac1c54 /* bit v20.16b, v2.16b, v12.16b */
 #line 36 "main.go"
-	WORD $0x6eaa1c35 /* bit v21.16b, v1.16b, v10.16b */; JMP l43
+	WORD $0x6ead1c31 /* bit v17.16b, v1.16b, v13.16b */; JMP l43
 l49:
 #line 36 "main.go"
-	FMOVQ 896(R25), F1; WORD $0x6eb6e420 /* fcmgt v0.4s, v1.4s, v22.4s */; FMOVQ F0, 2944(RSP); WORD $0x6eb5e420 /* fcmgt v0.4s, v1.4s, v21.4s */
+	FMOVQ 896(R25), F0; WORD $0x6eb6e407 /* fcmgt v7.4s, v0.4s, v22.4s */; FMOVQ F7, 2944(RSP); WORD $0x6eb5e408 /* fcmgt v8.4s, v0.4s, v21.4s */
 #line 36 "main.go"
-	FMOVQ F0, 2960(RSP); WORD $0x6eb2e420 /* fcmgt v0.4s, v1.4s, v18.4s */; FMOVQ F0, 2976(RSP); WORD $0x6eb1e420 /* fcmgt v0.4s, v1.4s, v17.4s */
+	FMOVQ F8, 2960(RSP); WORD $0x6eb4e40d /* fcmgt v13.4s, v0.4s, v20.4s */; FMOVQ F13, 2976(RSP)
 #line 36 "main.go"
-	FMOVQ F0, 2992(RSP); FMOVQ 1136(R25), F0; WORD $0x6e20dec1 /* fmul v1.4s, v22.4s, v0.4s */; WORD $0x6e20dea4 /* fmul v4.4s, v21.4s, v0.4s */
+	WORD $0x6eb1e400 /* fcmgt v0.4s, v0.4s, v17.4s */; FMOVQ F0, 2992(RSP); FMOVQ 1136(R25), F0; WORD $0x6e20dec1 /* fmul v1.4s, v22.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e20de47 /* fmul v7.4s, v18.4s, v0.4s */; WORD $0x6e20de3a /* fmul v26.4s, v17.4s, v0.4s */; VMOV V22.B16, V15.B16
+	WORD $0x6e20dea6 /* fmul v6.4s, v21.4s, v0.4s */; WORD $0x6e20de8f /* fmul v15.4s, v20.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 2944(RSP), F0; WORD $0x6ea01c2f /* bit v15.16b, v1.16b, v0.16b */; VMOV V21.B16, V14.B16; FMOVQ 2960(RSP), F0
+	WORD $0x6e20de3b /* fmul v27.4s, v17.4s, v0.4s */; VMOV V22.B16, V26.B16; WORD $0x6ea71c3a /* bit v26.16b, v1.16b, v7.16b */
 #line 36 "main.go"
-	WORD $0x6ea01c8e /* bit v14.16b, v4.16b, v0.16b */; VMOV V18.B16, V8.B16; FMOVQ 2976(RSP), F0
+	VMOV V21.B16, V14.B16; WORD $0x6ea81cce /* bit v14.16b, v6.16b, v8.16b */; VMOV V20.B16, V8.B16
 #line 36 "main.go"
-	WORD $0x6ea01ce8 /* bit v8.16b, v7.16b, v0.16b */; VMOV V17.B16, V13.B16; FMOVQ 2992(RSP), F0
+	WORD $0x6ead1de8 /* bit v8.16b, v15.16b, v13.16b */; VMOV V17.B16, V13.B16; FMOVQ 2992(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea01f4d /* bit v13.16b, v26.16b, v0.16b */; FMOVQ 832(R25), F0; WORD $0x4ea085fa /* add v26.4s, v15.4s, v0.4s */
+	WORD $0x6ea01f6d /* bit v13.16b, v27.16b, v0.16b */; FMOVQ 832(R25), F0; WORD $0x4ea0874f /* add v15.4s, v26.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea085db /* add v27.4s, v14.4s, v0.4s */; WORD $0x4ea0851c /* add v28.4s, v8.4s, v0.4s */
+	WORD $0x4ea085db /* add v27.4s, v14.4s, v0.4s */; WORD $0x4ea0851e /* add v30.4s, v8.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea085bd /* add v29.4s, v13.4s, v0.4s */; FMOVQ 848(R25), F0; WORD $0x4e201f44 /* and v4.16b, v26.16b, v0.16b */; FMOVQ 848(R25), F0
+	WORD $0x4ea085bf /* add v31.4s, v13.4s, v0.4s */; FMOVQ 848(R25), F0; WORD $0x4e201de6 /* and v6.16b, v15.16b, v0.16b */; FMOVQ 848(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201f67 /* and v7.16b, v27.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201f81 /* and v1.16b, v28.16b, v0.16b */; FMOVQ 848(R25), F0
+	WORD $0x4e201f67 /* and v7.16b, v27.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201fc1 /* and v1.16b, v30.16b, v0.16b */; FMOVQ 848(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201fa0 /* and v0.16b, v29.16b, v0.16b */; WORD $0x6ea485e4 /* sub v4.4s, v15.4s, v4.4s */
+	WORD $0x4e201fe0 /* and v0.16b, v31.16b, v0.16b */; WORD $0x6ea68746 /* sub v6.4s, v26.4s, v6.4s */
 #line 36 "main.go"
 	WORD $0x6ea785c7 /* sub v7.4s, v14.4s, v7.4s */; WORD $0x6ea18508 /* sub v8.4s, v8.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea085ad /* sub v13.4s, v13.4s, v0.4s */; FMOVQ 48(R25), F1; WORD $0x4ea1d49e /* fsub v30.4s, v4.4s, v1.4s */
+	WORD $0x6ea085ad /* sub v13.4s, v13.4s, v0.4s */; FMOVQ 48(R25), F1; WORD $0x4ea1d4dc /* fsub v28.4s, v6.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d4ff /* fsub v31.4s, v7.4s, v1.4s */; WORD $0x4ea1d500 /* fsub v0.4s, v8.4s, v1.4s */; FMOVQ F0, 1248(RSP)
+	WORD $0x4ea1d4fd /* fsub v29.4s, v7.4s, v1.4s */; WORD $0x4ea1d500 /* fsub v0.4s, v8.4s, v1.4s */; FMOVQ F0, 1248(RSP)
 #line 36 "main.go"
-	WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 1264(RSP); WORD $0x4f290740 /* sshr v0.4s, v26.4s, #23 */
+	WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 1264(RSP); WORD $0x4f2905e0 /* sshr v0.4s, v15.4s, #23 */
 #line 36 "main.go"
-	WORD $0x4f290761 /* sshr v1.4s, v27.4s, #23 */; WORD $0x4f290784 /* sshr v4.4s, v28.4s, #23 */; WORD $0x4f2907a7 /* sshr v7.4s, v29.4s, #23 */
+	WORD $0x4f290761 /* sshr v1.4s, v27.4s, #23 */; WORD $0x4f2907c6 /* sshr v6.4s, v30.4s, #23 */; WORD $0x4f2907e7 /* sshr v7.4s, v31.4s, #23 */
 #line 36 "main.go"
-	WORD $0x4e21d81b /* scvtf v27.4s, v0.4s */; WORD $0x4e21d83c /* scvtf v28.4s, v1.4s */; WORD $0x4e21d89d /* scvtf v29.4s, v4.4s */
+	WORD $0x4e21d81e /* scvtf v30.4s, v0.4s */; WORD $0x4e21d83f /* scvtf v31.4s, v1.4s */; WORD $0x4e21d8c1 /* scvtf v1.4s, v6.4s */
 #line 36 "main.go"
-	WORD $0x4e21d8e0 /* scvtf v0.4s, v7.4s */; FMOVQ F0, 10768(RSP); FMOVQ 1152(R25), F1; WORD $0x4ea1d764 /* fsub v4.4s, v27.4s, v1.4s */
+	WORD $0x4e21d8e6 /* scvtf v6.4s, v7.4s */; FMOVQ 1152(R25), F0; WORD $0x4ea0d7c7 /* fsub v7.4s, v30.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d787 /* fsub v7.4s, v28.4s, v1.4s */; WORD $0x4ea1d7a8 /* fsub v8.4s, v29.4s, v1.4s */; FMOVQ 10768(RSP), F0
+	WORD $0x4ea0d7e8 /* fsub v8.4s, v31.4s, v0.4s */; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d40d /* fsub v13.4s, v0.4s, v1.4s */; FMOVQ 2944(RSP), F0; WORD $0x6ea01c9b /* bit v27.16b, v4.16b, v0.16b */; FMOVQ 2960(RSP), F0
+	WORD $0x4ea0d4ce /* fsub v14.4s, v6.4s, v0.4s */; FMOVQ 2944(RSP), F0; WORD $0x6ea01cfe /* bit v30.16b, v7.16b, v0.16b */; FMOVQ 2960(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea01cfc /* bit v28.16b, v7.16b, v0.16b */; FMOVQ 2976(RSP), F0; WORD $0x6ea01d1d /* bit v29.16b, v8.16b, v0.16b */
+	WORD $0x6ea01d1f /* bit v31.16b, v8.16b, v0.16b */; FMOVQ 2976(RSP), F0; WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 2992(RSP), F0; FMOVQ 10768(RSP), F1; WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ F1, 10768(RSP); FMOVQ 864(R25), F1
+	FMOVQ F1, 11104(RSP); FMOVQ 2992(RSP), F0; WORD $0x6ea01dc6 /* bit v6.16b, v14.16b, v0.16b */; FMOVQ F6, 11120(RSP); FMOVQ 864(R25), F0
 #line 36 "main.go"
-	FMOVQ 64(R25), F4; VMOV V4.B16, V7.B16; WORD $0x4e3ecc27 /* fmla v7.4s, v1.4s, v30.4s */; VMOV V4.B16, V8.B16
+	FMOVQ 64(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e3ccc07 /* fmla v7.4s, v0.4s, v28.4s */; VMOV V1.B16, V8.B16
 #line 36 "main.go"
-	WORD $0x4e3fcc28 /* fmla v8.4s, v1.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1248(RSP), F0; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */
+	WORD $0x4e3dcc08 /* fmla v8.4s, v0.4s, v29.4s */; VMOV V1.B16, V13.B16; FMOVQ 1248(RSP), F14
 #line 36 "main.go"
-	FMOVQ 1264(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V13.B16
+	WORD $0x4e2ecc0d /* fmla v13.4s, v0.4s, v14.4s */; FMOVQ 1264(RSP), F15; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 80(R25), F0
 #line 36 "main.go"
-	WORD $0x4e3ecced /* fmla v13.4s, v7.4s, v30.4s */; VMOV V1.B16, V7.B16; WORD $0x4e3fcd07 /* fmla v7.4s, v8.4s, v31.4s */; VMOV V1.B16, V15.B16
+	VMOV V0.B16, V6.B16; WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V0.B16, V7.B16; WORD $0x4e3dcd07 /* fmla v7.4s, v8.4s, v29.4s */
 #line 36 "main.go"
-	FMOVQ 1248(RSP), F0; WORD $0x4e20cdcf /* fmla v15.4s, v14.4s, v0.4s */; FMOVQ 1264(RSP), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */
+	VMOV V0.B16, V8.B16; WORD $0x4e2ecda8 /* fmla v8.4s, v13.4s, v14.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 96(R25), F1
 #line 36 "main.go"
-	FMOVQ 96(R25), F4; VMOV V4.B16, V8.B16; WORD $0x4e3ecda8 /* fmla v8.4s, v13.4s, v30.4s */; VMOV V4.B16, V13.B16
+	VMOV V1.B16, V13.B16; WORD $0x4e3ccccd /* fmla v13.4s, v6.4s, v28.4s */; VMOV V1.B16, V6.B16; WORD $0x4e3dcce6 /* fmla v6.4s, v7.4s, v29.4s */
 #line 36 "main.go"
-	WORD $0x4e3fcced /* fmla v13.4s, v7.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1248(RSP), F0
+	VMOV V1.B16, V7.B16; WORD $0x4e2ecd07 /* fmla v7.4s, v8.4s, v14.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 112(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; FMOVQ 1264(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F1
+	VMOV V0.B16, V8.B16; WORD $0x4e3ccda8 /* fmla v8.4s, v13.4s, v28.4s */; VMOV V0.B16, V13.B16
 #line 36 "main.go"
-	VMOV V1.B16, V7.B16; WORD $0x4e3ecd07 /* fmla v7.4s, v8.4s, v30.4s */; VMOV V1.B16, V8.B16; WORD $0x4e3fcda8 /* fmla v8.4s, v13.4s, v31.4s */
+	WORD $0x4e3dcccd /* fmla v13.4s, v6.4s, v29.4s */; VMOV V0.B16, V6.B16; WORD $0x4e2ecce6 /* fmla v6.4s, v7.4s, v14.4s */
 #line 36 "main.go"
-	VMOV V1.B16, V15.B16; FMOVQ 1248(RSP), F0; WORD $0x4e20cdcf /* fmla v15.4s, v14.4s, v0.4s */; FMOVQ 1264(RSP), F0
+	WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 128(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e3ccd07 /* fmla v7.4s, v8.4s, v28.4s */
 #line 36 "main.go"
-	WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 128(R25), F4; VMOV V4.B16, V13.B16; WORD $0x4e3ecced /* fmla v13.4s, v7.4s, v30.4s */
+	VMOV V1.B16, V8.B16; WORD $0x4e3dcda8 /* fmla v8.4s, v13.4s, v29.4s */; VMOV V1.B16, V13.B16
 #line 36 "main.go"
-	VMOV V4.B16, V7.B16; WORD $0x4e3fcd07 /* fmla v7.4s, v8.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1248(RSP), F0
+	WORD $0x4e2ecccd /* fmla v13.4s, v6.4s, v14.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 144(R25), F0; VMOV V0.B16, V6.B16
 #line 36 "main.go"
-	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; FMOVQ 1264(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 144(R25), F1
+	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V0.B16, V7.B16; WORD $0x4e3dcd07 /* fmla v7.4s, v8.4s, v29.4s */; VMOV V0.B16, V8.B16
 #line 36 "main.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e3ecda8 /* fmla v8.4s, v13.4s, v30.4s */; VMOV V1.B16, V13.B16
+	WORD $0x4e2ecda8 /* fmla v8.4s, v13.4s, v14.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 160(R25), F1; VMOV V1.B16, V27.B16
 #line 36 "main.go"
-	WORD $0x4e3fcced /* fmla v13.4s, v7.4s, v31.4s */; VMOV V1.B16, V7.B16; FMOVQ 1248(RSP), F0; WORD $0x4e20cdc7 /* fmla v7.4s, v14.4s, v0.4s */
+	WORD $0x4e3cccdb /* fmla v27.4s, v6.4s, v28.4s */; VMOV V1.B16, V26.B16; WORD $0x4e3dccfa /* fmla v26.4s, v7.4s, v29.4s */
 #line 36 "main.go"
-	FMOVQ 1264(RSP), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 160(R25), F4; VMOV V4.B16, V26.B16
+	VMOV V1.B16, V6.B16; WORD $0x4e2ecd06 /* fmla v6.4s, v8.4s, v14.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */
 #line 36 "main.go"
-	WORD $0x4e3ecd1a /* fmla v26.4s, v8.4s, v30.4s */; VMOV V4.B16, V14.B16; WORD $0x4e3fcdae /* fmla v14.4s, v13.4s, v31.4s */
+	WORD $0x6e3cdf80 /* fmul v0.4s, v28.4s, v28.4s */; WORD $0x6e3ddfa7 /* fmul v7.4s, v29.4s, v29.4s */
 #line 36 "main.go"
-	VMOV V4.B16, V13.B16; FMOVQ 1248(RSP), F0; WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 1264(RSP), F0
+	WORD $0x6e2eddc8 /* fmul v8.4s, v14.4s, v14.4s */; WORD $0x6e2fdded /* fmul v13.4s, v15.4s, v15.4s */
 #line 36 "main.go"
-	WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; WORD $0x6e3edfc1 /* fmul v1.4s, v30.4s, v30.4s */
+	WORD $0x4e3bcc1c /* fmla v28.4s, v0.4s, v27.4s */; WORD $0x4e3accfd /* fmla v29.4s, v7.4s, v26.4s */
 #line 36 "main.go"
-	WORD $0x6e3fdfe7 /* fmul v7.4s, v31.4s, v31.4s */; FMOVQ 1248(RSP), F0; WORD $0x6e20dc08 /* fmul v8.4s, v0.4s, v0.4s */; FMOVQ 1264(RSP), F0
+	WORD $0x4e26cd0e /* fmla v14.4s, v8.4s, v6.4s */; WORD $0x4e21cdaf /* fmla v15.4s, v13.4s, v1.4s */; FMOVQ 880(R25), F1
 #line 36 "main.go"
-	WORD $0x6e20dc0f /* fmul v15.4s, v0.4s, v0.4s */; WORD $0x4e3acc3e /* fmla v30.4s, v1.4s, v26.4s */
+	WORD $0x4e21cfdc /* fmla v28.4s, v30.4s, v1.4s */; WORD $0x4e21cffd /* fmla v29.4s, v31.4s, v1.4s */; FMOVQ 11104(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2eccff /* fmla v31.4s, v7.4s, v14.4s */; FMOVQ 1248(RSP), F0; WORD $0x4e2dcd00 /* fmla v0.4s, v8.4s, v13.4s */; FMOVQ F0, 1248(RSP)
+	WORD $0x4e21cc0e /* fmla v14.4s, v0.4s, v1.4s */; FMOVQ 11120(RSP), F0; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 1168(R25), F0
 #line 36 "main.go"
-	FMOVQ 1264(RSP), F0; WORD $0x4e24cde0 /* fmla v0.4s, v15.4s, v4.4s */; FMOVQ F0, 1264(RSP); FMOVQ 880(R25), F4
+	WORD $0x4e36e401 /* fcmeq v1.4s, v0.4s, v22.4s */; WORD $0x4e35e406 /* fcmeq v6.4s, v0.4s, v21.4s */
 #line 36 "main.go"
-	WORD $0x4e24cf7e /* fmla v30.4s, v27.4s, v4.4s */; WORD $0x4e24cf9f /* fmla v31.4s, v28.4s, v4.4s */; FMOVQ 1248(RSP), F0
+	WORD $0x4e34e407 /* fcmeq v7.4s, v0.4s, v20.4s */; WORD $0x4e31e400 /* fcmeq v0.4s, v0.4s, v17.4s */
 #line 36 "main.go"
-	WORD $0x4e24cfa0 /* fmla v0.4s, v29.4s, v4.4s */; FMOVQ F0, 1248(RSP); FMOVQ 1264(RSP), F0; FMOVQ 10768(RSP), F1
+	WORD $0x6ea11edc /* bit v28.16b, v22.16b, v1.16b */; WORD $0x6ea61ebd /* bit v29.16b, v21.16b, v6.16b */
 #line 36 "main.go"
-	WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ F0, 1264(RSP); FMOVQ 1168(R25), F0; WORD $0x4e36e401 /* fcmeq v1.4s, v0.4s, v22.4s */
+	WORD $0x6ea71e8e /* bit v14.16b, v20.16b, v7.16b */; FMOVQ F14, 1248(RSP); WORD $0x6ea01e2f /* bit v15.16b, v17.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e35e404 /* fcmeq v4.4s, v0.4s, v21.4s */; WORD $0x4e32e407 /* fcmeq v7.4s, v0.4s, v18.4s */
+	FMOVQ F15, 1264(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e36e428 /* fcmeq v8.4s, v1.4s, v22.4s */
 #line 36 "main.go"
-	WORD $0x4e31e408 /* fcmeq v8.4s, v0.4s, v17.4s */; WORD $0x6ea11ede /* bit v30.16b, v22.16b, v1.16b */
+	WORD $0x4e35e42d /* fcmeq v13.4s, v1.4s, v21.4s */; WORD $0x4e34e42e /* fcmeq v14.4s, v1.4s, v20.4s */
 #line 36 "main.go"
-	WORD $0x6ea41ebf /* bit v31.16b, v21.16b, v4.16b */; FMOVQ 1248(RSP), F0; WORD $0x6ea71e40 /* bit v0.16b, v18.16b, v7.16b */
+	WORD $0x4e31e42f /* fcmeq v15.4s, v1.4s, v17.4s */; FMOVQ 1184(R25), F6; FMOVQ 848(R25), F0; WORD $0x6e661c08 /* bsl v8.16b, v0.16b, v6.16b */
 #line 36 "main.go"
-	FMOVQ F0, 1248(RSP); FMOVQ 1264(RSP), F0; WORD $0x6ea81e20 /* bit v0.16b, v17.16b, v8.16b */; FMOVQ F0, 1264(RSP)
+	WORD $0x6e661c0d /* bsl v13.16b, v0.16b, v6.16b */; WORD $0x6e661c0e /* bsl v14.16b, v0.16b, v6.16b */
 #line 36 "main.go"
-	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e36e428 /* fcmeq v8.4s, v1.4s, v22.4s */; WORD $0x4e35e42d /* fcmeq v13.4s, v1.4s, v21.4s */
+	WORD $0x6e661c0f /* bsl v15.16b, v0.16b, v6.16b */; WORD $0x6ea1e6c0 /* fcmgt v0.4s, v22.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e32e42e /* fcmeq v14.4s, v1.4s, v18.4s */; WORD $0x4e31e42f /* fcmeq v15.4s, v1.4s, v17.4s */; FMOVQ 1184(R25), F4
+	WORD $0x6ea1e6a6 /* fcmgt v6.4s, v21.4s, v1.4s */; WORD $0x6ea1e687 /* fcmgt v7.4s, v20.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 848(R25), F0; WORD $0x6e641c08 /* bsl v8.16b, v0.16b, v4.16b */; FMOVQ 848(R25), F0; WORD $0x6e641c0d /* bsl v13.16b, v0.16b, v4.16b */
+	WORD $0x6ea1e621 /* fcmgt v1.4s, v17.4s, v1.4s */; WORD $0x6ea01f88 /* bit v8.16b, v28.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 848(R25), F0; WORD $0x6e641c0e /* bsl v14.16b, v0.16b, v4.16b */; FMOVQ 848(R25), F0; WORD $0x6e641c0f /* bsl v15.16b, v0.16b, v4.16b */
+	WORD $0x6ea61fad /* bit v13.16b, v29.16b, v6.16b */; FMOVQ 1248(RSP), F0; WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */
 #line 36 "main.go"
-	WORD $0x6ea1e6c0 /* fcmgt v0.4s, v22.4s, v1.4s */; WORD $0x6ea1e6a4 /* fcmgt v4.4s, v21.4s, v1.4s */
+	FMOVQ 1264(RSP), F0; WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */; WORD $0x6ea51d09 /* bit v9.16b, v8.16b, v5.16b */
 #line 36 "main.go"
-	WORD $0x6ea1e647 /* fcmgt v7.4s, v18.4s, v1.4s */; WORD $0x6ea1e621 /* fcmgt v1.4s, v17.4s, v1.4s */
+	WORD $0x6ea21daa /* bit v10.16b, v13.16b, v2.16b */; WORD $0x6ea31dcb /* bit v11.16b, v14.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6ea01fc8 /* bit v8.16b, v30.16b, v0.16b */; WORD $0x6ea41fed /* bit v13.16b, v31.16b, v4.16b */; FMOVQ 1248(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */; FMOVQ 1264(RSP), F0; WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	WORD $0x6ea61d09 /* bit v9.16b, v8.16b, v6.16b */; WORD $0x6ea51daa /* bit v10.16b, v13.16b, v5.16b */
-#line 36 "main.go"
-	WORD $0x6ea31dcb /* bit v11.16b, v14.16b, v3.16b */; WORD $0x6ea21dec /* bit v12.16b, v15.16b, v2.16b */; JMP l48
+	WORD $0x6ea41dec /* bit v12.16b, v15.16b, v4.16b */; JMP l48
 l53:
 #line 36 "main.go"
-	FMOVQ 1200(R25), F0; WORD $0x4e201d2e /* and v14.16b, v9.16b, v0.16b */; WORD $0x4e201d0f /* and v15.16b, v8.16b, v0.16b */
+	FMOVQ 1200(R25), F0; WORD $0x4e201cce /* and v14.16b, v6.16b, v0.16b */; WORD $0x4e201cef /* and v15.16b, v7.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e201cf0 /* and v16.16b, v7.16b, v0.16b */; WORD $0x4e201cd1 /* and v17.16b, v6.16b, v0.16b */; FMOVQ 896(R25), F1
+	WORD $0x4e201d10 /* and v16.16b, v8.16b, v0.16b */; WORD $0x4e201d3f /* and v31.16b, v9.16b, v0.16b */; FMOVQ 896(R25), F1
 #line 36 "main.go"
 	WORD $0x4ea185c0 /* add v0.4s, v14.4s, v1.4s */; FMOVQ F0, 8480(RSP); WORD $0x4ea185e0 /* add v0.4s, v15.4s, v1.4s */; FMOVQ F0, 8512(RSP)
 #line 36 "main.go"
-	WORD $0x4ea18600 /* add v0.4s, v16.4s, v1.4s */; FMOVQ F0, 8544(RSP); WORD $0x4ea18620 /* add v0.4s, v17.4s, v1.4s */; FMOVQ F0, 8576(RSP)
+	WORD $0x4ea18600 /* add v0.4s, v16.4s, v1.4s */; FMOVQ F0, 8544(RSP); WORD $0x4ea187e0 /* add v0.4s, v31.4s, v1.4s */; FMOVQ F0, 8576(RSP)
 #line 36 "main.go"
-	WORD $0x6f290440 /* ushr v0.4s, v2.4s, #23 */; FMOVQ F0, 6720(RSP); WORD $0x6f290460 /* ushr v0.4s, v3.4s, #23 */; FMOVQ F0, 6736(RSP)
+	WORD $0x6f290441 /* ushr v1.4s, v2.4s, #23 */; FMOVQ F1, 6720(RSP); WORD $0x6f290462 /* ushr v2.4s, v3.4s, #23 */; FMOVQ F2, 6736(RSP)
 #line 36 "main.go"
-	WORD $0x6f290480 /* ushr v0.4s, v4.4s, #23 */; FMOVQ F0, 6752(RSP); WORD $0x6f2904a0 /* ushr v0.4s, v5.4s, #23 */; FMOVQ F0, 6768(RSP)
+	WORD $0x6f290484 /* ushr v4.4s, v4.4s, #23 */; FMOVQ F4, 6752(RSP); WORD $0x6f2904a3 /* ushr v3.4s, v5.4s, #23 */; FMOVQ F3, 6768(RSP)
 #line 36 "main.go"
-	FMOVQ 1216(R25), F1; FMOVQ 6720(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6736(RSP), F0
+	FMOVQ 1216(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6752(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6768(RSP), F0
+	WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+	WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 36 "main.go"
-	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */
+	WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a410 /* sxtl v16.2d, v0.2s */
 #line 36 "main.go"
-	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */
+	WORD $0x4f20a41f /* sxtl2 v31.2d, v0.4s */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10000(RSP); FMOVQ 1232(R25), F0
+	FMOVQ F1, 10000(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4976(RSP)
 #line 36 "main.go"
-	FMOVQ 10000(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4976(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9968(RSP); FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9968(RSP); FMOVQ 1232(R25), F0; FMOVQ 9968(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4544(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4544(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9936(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9936(RSP); FMOVQ 1232(R25), F0; FMOVQ 9936(RSP), F1
+	FMOVQ F0, 4016(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9904(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4016(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3920(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9904(RSP); FMOVQ 1232(R25), F0; FMOVQ 9904(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9872(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3920(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	FMOVQ F0, 3776(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9824(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9872(RSP); FMOVQ 1232(R25), F0; FMOVQ 9872(RSP), F1
+	FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3616(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3776(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9760(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9824(RSP); FMOVQ 1232(R25), F0; FMOVQ 9824(RSP), F1
+	FMOVQ F0, 11200(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9696(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3616(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	FMOVQ 1232(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 6720(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9760(RSP); FMOVQ 1232(R25), F0; FMOVQ 9760(RSP), F1
+	WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 9072(RSP); FMOVQ 6736(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ee14412 /* ushl v18.2d, v0.2d, v1.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	FMOVQ F3, 9088(RSP); FMOVQ 6752(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 9104(RSP); FMOVQ 6768(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9696(RSP); FMOVQ 1232(R25), F0; FMOVQ 9696(RSP), F1
+	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */; FMOVQ F1, 9120(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 6720(RSP), F0
+	FMOVQ 1248(R25), F0; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */; FMOVQ 1248(R25), F0; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 9072(RSP); FMOVQ 6736(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ F0, 9088(RSP); FMOVQ 6752(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 9104(RSP); FMOVQ 6768(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 9120(RSP); FMOVQ 9072(RSP), F0; FMOVQ 1248(R25), F1
-#line 36 "main.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 9088(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
-#line 36 "main.go"
-	FMOVQ 9104(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */; FMOVQ 9120(RSP), F0; FMOVQ 1248(R25), F1
-#line 36 "main.go"
-	WORD $0x4ea1840e /* add v14.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
+	FMOVQ 1248(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c80 /* umin v0.4s, v4.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14404 /* ushl v4.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
 #line 36 "main.go"
 	WORD $0x6ea06c60 /* umin v0.4s, v3.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
-	WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06ca0 /* umin v0.4s, v5.4s, v0.4s */
+	WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14402 /* ushl v2.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
 #line 36 "main.go"
-	WORD $0x6ea06dc0 /* umin v0.4s, v14.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
+	WORD $0x6ea06ca0 /* umin v0.4s, v5.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
 	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
@@ -3742,117 +3630,105 @@ l53:
 #line 36 "main.go"
 	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7584(RSP); FMOVQ 3616(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7600(RSP); WORD $0x4eaf1e40 /* orr v0.16b, v18.16b, v15.16b */
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7600(RSP); FMOVQ 11200(RSP), F0
 #line 36 "main.go"
-	FMOVQ F0, 7616(RSP); WORD $0x4eb01e20 /* orr v0.16b, v17.16b, v16.16b */; FMOVQ F0, 7632(RSP); FMOVQ 1296(R25), F1; FMOVQ 6720(RSP), F0
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7616(RSP); WORD $0x4eb01fe0 /* orr v0.16b, v31.16b, v16.16b */
 #line 36 "main.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6736(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6752(RSP), F0
+	FMOVQ F0, 7632(RSP); FMOVQ 1296(R25), F1; FMOVQ 6720(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6736(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6768(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6752(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6768(RSP), F0
 #line 36 "main.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 36 "main.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */
 #line 36 "main.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9840(RSP); FMOVQ 1312(R25), F0; FMOVQ 9840(RSP), F1
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9840(RSP); FMOVQ 1312(R25), F0
 #line 36 "main.go"
 	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6608(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9776(RSP); FMOVQ 1312(R25), F0; FMOVQ 9776(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9776(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6480(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	FMOVQ F0, 6480(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9712(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9712(RSP); FMOVQ 1312(R25), F0; FMOVQ 9712(RSP), F1
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5616(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5616(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9648(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9648(RSP); FMOVQ 1312(R25), F0; FMOVQ 9648(RSP), F1
+	FMOVQ F0, 5520(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9616(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5520(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5392(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9616(RSP); FMOVQ 1312(R25), F0; FMOVQ 9616(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9584(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5392(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	FMOVQ F0, 5296(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9552(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9584(RSP); FMOVQ 1312(R25), F0; FMOVQ 9584(RSP), F1
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5200(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5296(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9520(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9552(RSP); FMOVQ 1312(R25), F0; FMOVQ 9552(RSP), F1
+	FMOVQ F0, 5072(RSP); FMOVQ 1328(R25), F1; FMOVQ 6720(RSP), F0; WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 8864(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5200(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	FMOVQ 6736(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 8880(RSP); FMOVQ 6752(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9520(RSP); FMOVQ 1312(R25), F0; FMOVQ 9520(RSP), F1
+	WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 8896(RSP); FMOVQ 6768(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5072(RSP); FMOVQ 1328(R25), F1; FMOVQ 6720(RSP), F0
+	FMOVQ F3, 8912(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8864(RSP); FMOVQ 6736(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+	WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
 #line 36 "main.go"
-	FMOVQ F0, 8880(RSP); FMOVQ 6752(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8896(RSP); FMOVQ 6768(RSP), F0
+	WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8912(RSP); FMOVQ 8864(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x0f20a490 /* sxtl v16.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8880(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+	FMOVQ F0, 11024(RSP); WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */; FMOVQ F0, 2688(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 8896(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8912(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 1312(R25), F1
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2704(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04423 /* ushl v3.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 2688(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6ee0443f /* ushl v31.2d, v1.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2704(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	FMOVQ 11024(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */; FMOVQ 2688(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6ee04422 /* ushl v2.2d, v1.2d, v0.2d */; FMOVQ 6608(RSP), F0; FMOVQ 2704(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	FMOVQ 6480(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 5616(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x4ebf1c04 /* orr v4.16b, v0.16b, v31.16b */; FMOVQ 5520(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	FMOVQ 5392(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5296(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2688(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5200(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	FMOVQ 5072(RSP), F0; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7520(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 6608(RSP), F0; FMOVQ 2704(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 6480(RSP), F0; WORD $0x4eb11c03 /* orr v3.16b, v0.16b, v17.16b */; FMOVQ 5616(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 5520(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 5392(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 5296(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
-#line 36 "main.go"
-	FMOVQ 5200(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5072(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7520(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7648(RSP)
-#line 36 "main.go"
-	FMOVQ 7536(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7664(RSP); FMOVQ 7552(RSP), F0
+	FMOVQ F0, 7648(RSP); FMOVQ 7536(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7664(RSP); FMOVQ 7552(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7680(RSP); FMOVQ 7568(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	FMOVQ F0, 7696(RSP); FMOVQ 7584(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7712(RSP); FMOVQ 7600(RSP), F0
+	FMOVQ F0, 7696(RSP); FMOVQ 7584(RSP), F0; WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7712(RSP); FMOVQ 7600(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7728(RSP); FMOVQ 7616(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7744(RSP); FMOVQ 7632(RSP), F0
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7744(RSP); FMOVQ 7632(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7760(RSP); FMOVQ 1344(R25), F1; FMOVQ 6720(RSP), F0
 #line 36 "main.go"
@@ -3866,109 +3742,95 @@ l53:
 #line 36 "main.go"
 	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9344(RSP); FMOVQ 1360(R25), F0; FMOVQ 9344(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9344(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6624(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	FMOVQ F0, 6624(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9296(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9296(RSP); FMOVQ 1360(R25), F0; FMOVQ 9296(RSP), F1
+	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6496(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6496(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9264(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9264(RSP); FMOVQ 1360(R25), F0; FMOVQ 9264(RSP), F1
+	FMOVQ F0, 5632(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9232(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5632(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5536(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9232(RSP); FMOVQ 1360(R25), F0; FMOVQ 9232(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9200(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5536(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	FMOVQ F0, 5408(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9152(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9200(RSP); FMOVQ 1360(R25), F0; FMOVQ 9200(RSP), F1
+	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5312(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5408(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8992(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9152(RSP); FMOVQ 1360(R25), F0; FMOVQ 9152(RSP), F1
+	FMOVQ F0, 5216(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8960(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5312(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5088(RSP); FMOVQ 1376(R25), F1; FMOVQ 6720(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 8992(RSP); FMOVQ 1360(R25), F0; FMOVQ 8992(RSP), F1
+	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 8368(RSP); FMOVQ 6736(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5216(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	FMOVQ F2, 8384(RSP); FMOVQ 6752(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 8400(RSP); FMOVQ 6768(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 8960(RSP); FMOVQ 1360(R25), F0; FMOVQ 8960(RSP), F1
+	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 8416(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5088(RSP); FMOVQ 1376(R25), F1; FMOVQ 6720(RSP), F0
+	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8368(RSP); FMOVQ 6736(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+	WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */; WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */
 #line 36 "main.go"
-	FMOVQ F0, 8384(RSP); FMOVQ 6752(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8400(RSP); FMOVQ 6768(RSP), F0
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a490 /* sxtl v16.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8416(RSP); FMOVQ 8368(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; FMOVQ F0, 11040(RSP); WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */; FMOVQ F0, 2720(RSP)
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8384(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 8400(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8416(RSP), F0; FMOVQ 1248(R25), F1
+	FMOVQ 1360(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2736(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04423 /* ushl v3.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */
+	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+	WORD $0x6ee0443f /* ushl v31.2d, v1.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	FMOVQ F0, 2720(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2736(RSP)
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	FMOVQ 11040(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */; FMOVQ 2720(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ee04422 /* ushl v2.2d, v1.2d, v0.2d */; FMOVQ 6624(RSP), F0; FMOVQ 2736(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	FMOVQ 6496(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 5632(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	WORD $0x4ebf1c04 /* orr v4.16b, v0.16b, v31.16b */; FMOVQ 5536(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	FMOVQ 5408(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5312(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5216(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
 #line 36 "main.go"
-	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2720(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	FMOVQ 5088(RSP), F0; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7648(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
-#line 36 "main.go"
-	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 6624(RSP), F0; FMOVQ 2736(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 6496(RSP), F0; WORD $0x4eb11c03 /* orr v3.16b, v0.16b, v17.16b */; FMOVQ 5632(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 5536(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 5408(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 5312(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
-#line 36 "main.go"
-	FMOVQ 5216(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5088(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7648(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7776(RSP)
-#line 36 "main.go"
-	FMOVQ 7664(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7792(RSP); FMOVQ 7680(RSP), F0
+	FMOVQ F0, 7776(RSP); FMOVQ 7664(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7792(RSP); FMOVQ 7680(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7808(RSP); FMOVQ 7696(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	FMOVQ F0, 7824(RSP); FMOVQ 7712(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7840(RSP); FMOVQ 7728(RSP), F0
+	FMOVQ F0, 7824(RSP); FMOVQ 7712(RSP), F0; WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7840(RSP); FMOVQ 7728(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7856(RSP); FMOVQ 7744(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7872(RSP); FMOVQ 7760(RSP), F0
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7872(RSP); FMOVQ 7760(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7888(RSP); FMOVQ 1392(R25), F1; FMOVQ 6720(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6736(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6752(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6768(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1408(R25), F17
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6768(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1408(R25), F31
 #line 36 "main.go"
 	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
 #line 36 "main.go"
@@ -3976,93 +3838,93 @@ l53:
 #line 36 "main.go"
 	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 6640(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 6640(RSP)
 #line 36 "main.go"
 	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 6512(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 6512(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5648(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5648(RSP)
 #line 36 "main.go"
 	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5552(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5552(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5424(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5424(RSP)
 #line 36 "main.go"
 	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5328(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5328(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5232(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5232(RSP)
 #line 36 "main.go"
 	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5104(RSP); FMOVQ 1424(R25), F1; FMOVQ 6720(RSP), F0
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5104(RSP); FMOVQ 1424(R25), F1; FMOVQ 6720(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8144(RSP); FMOVQ 6736(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 8144(RSP); FMOVQ 6736(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 8160(RSP); FMOVQ 6752(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8176(RSP); FMOVQ 6768(RSP), F0
+	FMOVQ F2, 8160(RSP); FMOVQ 6752(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 8176(RSP); FMOVQ 6768(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8192(RSP); FMOVQ 8144(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 8192(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8160(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 8176(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8192(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x2f20a423 /* uxtl v3.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */; WORD $0x2f20a445 /* uxtl v5.2d, v2.2s */
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a48e /* uxtl v14.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
-#line 36 "main.go"
-	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
-#line 36 "main.go"
-	FMOVQ F0, 2752(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2768(RSP)
-#line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2400(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04624 /* ushl v4.2d, v17.2d, v0.2d */
+	WORD $0x2f20a410 /* uxtl v16.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; FMOVQ F0, 2752(RSP)
 #line 36 "main.go"
 	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee04625 /* ushl v5.2d, v17.2d, v0.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 2768(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0462e /* ushl v14.2d, v17.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 2400(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 11056(RSP)
 #line 36 "main.go"
 	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee04630 /* ushl v16.2d, v17.2d, v0.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6ee047e5 /* ushl v5.2d, v31.2d, v0.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047ee /* ushl v14.2d, v31.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee047ef /* ushl v15.2d, v31.2d, v0.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047f0 /* ushl v16.2d, v31.2d, v0.2d */
 #line 36 "main.go"
 	FMOVQ 2752(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */; FMOVQ 6640(RSP), F0; FMOVQ 2768(RSP), F1
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e4 /* ushl v4.2d, v31.2d, v0.2d */; FMOVQ 6640(RSP), F0; FMOVQ 2768(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 6512(RSP), F0; FMOVQ 2400(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 6512(RSP), F0; FMOVQ 2400(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 5648(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 5552(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
+	FMOVQ 5648(RSP), F0; FMOVQ 11056(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5552(RSP), F0
 #line 36 "main.go"
-	FMOVQ 5424(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 5328(RSP), F0
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 5424(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
 #line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5232(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+	FMOVQ 5328(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5232(RSP), F0
 #line 36 "main.go"
-	FMOVQ 5104(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 7776(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5104(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
 #line 36 "main.go"
-	FMOVQ F0, 8224(RSP); FMOVQ 7792(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8256(RSP); FMOVQ 7808(RSP), F0
+	FMOVQ 7776(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8224(RSP); FMOVQ 7792(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 8288(RSP); FMOVQ 7824(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 8256(RSP); FMOVQ 7808(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ F0, 8448(RSP); FMOVQ 7840(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 8608(RSP); FMOVQ 7856(RSP), F0
+	FMOVQ F0, 8288(RSP); FMOVQ 7824(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 8448(RSP); FMOVQ 7840(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 8640(RSP); FMOVQ 7872(RSP), F0
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 8608(RSP); FMOVQ 7856(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 8672(RSP); FMOVQ 7888(RSP), F0
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 8640(RSP); FMOVQ 7872(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 8704(RSP); FMOVQ 1440(R25), F1; FMOVQ 6720(RSP), F0
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 8672(RSP); FMOVQ 7888(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 8704(RSP); FMOVQ 1440(R25), F1; FMOVQ 6720(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6736(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6752(RSP), F0
 #line 36 "main.go"
@@ -4074,57 +3936,53 @@ l53:
 #line 36 "main.go"
 	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3888(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ 1232(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3888(RSP)
 #line 36 "main.go"
-	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3664(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	FMOVQ F0, 3664(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3568(RSP)
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3568(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3536(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3536(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3248(RSP)
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3248(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3216(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3216(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3184(RSP)
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3184(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3152(RSP); FMOVQ 9072(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3152(RSP); FMOVQ 1456(R25), F18; FMOVQ 9072(RSP), F0
+	FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 9088(RSP), F0; FMOVQ 1456(R25), F1
 #line 36 "main.go"
-	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 9088(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 9104(RSP), F0
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 9104(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4eb28405 /* add v5.4s, v0.4s, v18.4s */; FMOVQ 9120(RSP), F0; WORD $0x4eb2840e /* add v14.4s, v0.4s, v18.4s */; FMOVQ 1264(R25), F0
+	FMOVQ 9120(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea1840e /* add v14.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F1
 #line 36 "main.go"
-	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
+	WORD $0x6ea16c40 /* umin v0.4s, v2.4s, v1.4s */; WORD $0x6ea0b802 /* neg v2.4s, v0.4s */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
-	WORD $0x6ea14404 /* ushl v4.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
+	WORD $0x6ea24404 /* ushl v4.4s, v0.4s, v2.4s */; WORD $0x6ea16c62 /* umin v2.4s, v3.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
+	WORD $0x6ea24403 /* ushl v3.4s, v0.4s, v2.4s */; WORD $0x6ea16ca2 /* umin v2.4s, v5.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x6ea06ca0 /* umin v0.4s, v5.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
+	WORD $0x6ea24402 /* ushl v2.4s, v0.4s, v2.4s */; WORD $0x6ea16dc1 /* umin v1.4s, v14.4s, v1.4s */; WORD $0x6ea0b821 /* neg v1.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea14402 /* ushl v2.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06dc0 /* umin v0.4s, v14.4s, v0.4s */
+	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
+	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
 #line 36 "main.go"
-	WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */; WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */
+	FMOVQ 3888(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6048(RSP); FMOVQ 3664(RSP), F0
 #line 36 "main.go"
-	WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */; FMOVQ 3888(RSP), F0
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6064(RSP); FMOVQ 3568(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6048(RSP); FMOVQ 3664(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
-#line 36 "main.go"
-	FMOVQ F0, 6064(RSP); FMOVQ 3568(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6080(RSP); FMOVQ 3536(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6096(RSP); FMOVQ 3248(RSP), F0
+	FMOVQ F0, 6080(RSP); FMOVQ 3536(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6096(RSP); FMOVQ 3248(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6112(RSP); FMOVQ 3216(RSP), F0
 #line 36 "main.go"
@@ -4132,549 +3990,523 @@ l53:
 #line 36 "main.go"
 	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6144(RSP); FMOVQ 3152(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6160(RSP); FMOVQ 1312(R25), F0; FMOVQ 10000(RSP), F1
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6160(RSP); FMOVQ 1312(R25), F1; FMOVQ 10000(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4560(RSP); FMOVQ 1312(R25), F0; FMOVQ 9968(RSP), F1
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4560(RSP); FMOVQ 9968(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4576(RSP); FMOVQ 1312(R25), F0; FMOVQ 9936(RSP), F1
+	FMOVQ F0, 4576(RSP); FMOVQ 9936(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4592(RSP); FMOVQ 9904(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4592(RSP); FMOVQ 1312(R25), F0; FMOVQ 9904(RSP), F1
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4608(RSP); FMOVQ 9872(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4608(RSP); FMOVQ 1312(R25), F0; FMOVQ 9872(RSP), F1
+	FMOVQ F0, 4624(RSP); FMOVQ 9824(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4640(RSP); FMOVQ 9760(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4624(RSP); FMOVQ 1312(R25), F0; FMOVQ 9824(RSP), F1
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4656(RSP); FMOVQ 9696(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4640(RSP); FMOVQ 1312(R25), F0; FMOVQ 9760(RSP), F1
+	FMOVQ F0, 4672(RSP); FMOVQ 8864(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8880(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4656(RSP); FMOVQ 1312(R25), F0; FMOVQ 9696(RSP), F1
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 8896(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8912(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4672(RSP); FMOVQ 8864(RSP), F0; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */
+	WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 36 "main.go"
-	FMOVQ 8880(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 8896(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */
+	WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */
 #line 36 "main.go"
-	FMOVQ 8912(RSP), F0; WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 2416(RSP)
 #line 36 "main.go"
-	WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 2784(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x0f20a470 /* sxtl v16.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 1312(R25), F1
 #line 36 "main.go"
-	FMOVQ F0, 2416(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 2784(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2800(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2800(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	FMOVQ F0, 2432(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11600(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2432(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; FMOVQ 2416(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	FMOVQ 2784(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2416(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04424 /* ushl v4.2d, v1.2d, v0.2d */; FMOVQ 4560(RSP), F0; FMOVQ 2800(RSP), F1
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4576(RSP), F0; FMOVQ 2432(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; FMOVQ 2784(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	FMOVQ 4592(RSP), F0; FMOVQ 11600(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4608(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4624(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
 #line 36 "main.go"
-	WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 4560(RSP), F0; FMOVQ 2800(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+	FMOVQ 4640(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4656(RSP), F0
 #line 36 "main.go"
-	FMOVQ 4576(RSP), F0; FMOVQ 2432(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4592(RSP), F0
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4672(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 4608(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4624(RSP), F0
+	FMOVQ 6048(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6176(RSP); FMOVQ 6064(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 4640(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6192(RSP); FMOVQ 6080(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 4656(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4672(RSP), F0
+	FMOVQ F0, 6208(RSP); FMOVQ 6096(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6224(RSP); FMOVQ 6112(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 6048(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6176(RSP)
-#line 36 "main.go"
-	FMOVQ 6064(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6192(RSP); FMOVQ 6080(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6208(RSP); FMOVQ 6096(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ F0, 6224(RSP); FMOVQ 6112(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6240(RSP); FMOVQ 6128(RSP), F0
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6240(RSP); FMOVQ 6128(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6256(RSP); FMOVQ 6144(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6272(RSP); FMOVQ 6160(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6288(RSP); FMOVQ 1360(R25), F0; FMOVQ 9840(RSP), F1
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6288(RSP); FMOVQ 1360(R25), F1; FMOVQ 9840(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4688(RSP); FMOVQ 1360(R25), F0; FMOVQ 9776(RSP), F1
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4688(RSP); FMOVQ 9776(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4704(RSP); FMOVQ 1360(R25), F0; FMOVQ 9712(RSP), F1
+	FMOVQ F0, 4704(RSP); FMOVQ 9712(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4720(RSP); FMOVQ 9648(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4720(RSP); FMOVQ 1360(R25), F0; FMOVQ 9648(RSP), F1
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4736(RSP); FMOVQ 9616(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4736(RSP); FMOVQ 1360(R25), F0; FMOVQ 9616(RSP), F1
+	FMOVQ F0, 4752(RSP); FMOVQ 9584(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4768(RSP); FMOVQ 9552(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4752(RSP); FMOVQ 1360(R25), F0; FMOVQ 9584(RSP), F1
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4784(RSP); FMOVQ 9520(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4768(RSP); FMOVQ 1360(R25), F0; FMOVQ 9552(RSP), F1
+	FMOVQ F0, 4800(RSP); FMOVQ 8368(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8384(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4784(RSP); FMOVQ 1360(R25), F0; FMOVQ 9520(RSP), F1
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 8400(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8416(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4800(RSP); FMOVQ 8368(RSP), F0; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */
+	WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 36 "main.go"
-	FMOVQ 8384(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 8400(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */
+	WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */
 #line 36 "main.go"
-	FMOVQ 8416(RSP), F0; WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 2448(RSP)
 #line 36 "main.go"
-	WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 2816(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x0f20a470 /* sxtl v16.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 1360(R25), F1
 #line 36 "main.go"
-	FMOVQ F0, 2448(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 2816(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2832(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2832(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	FMOVQ F0, 2464(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11616(RSP)
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2464(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; FMOVQ 2448(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	FMOVQ 2816(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2448(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04424 /* ushl v4.2d, v1.2d, v0.2d */; FMOVQ 4688(RSP), F0; FMOVQ 2832(RSP), F1
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4704(RSP), F0; FMOVQ 2464(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; FMOVQ 2816(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	FMOVQ 4720(RSP), F0; FMOVQ 11616(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4736(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4752(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
 #line 36 "main.go"
-	WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 4688(RSP), F0; FMOVQ 2832(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+	FMOVQ 4768(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4784(RSP), F0
 #line 36 "main.go"
-	FMOVQ 4704(RSP), F0; FMOVQ 2464(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4720(RSP), F0
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4800(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 4736(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4752(RSP), F0
+	FMOVQ 6176(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6304(RSP); FMOVQ 6192(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 4768(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6320(RSP); FMOVQ 6208(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 4784(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4800(RSP), F0
+	FMOVQ F0, 6336(RSP); FMOVQ 6224(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6352(RSP); FMOVQ 6240(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 6176(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6304(RSP)
-#line 36 "main.go"
-	FMOVQ 6192(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6320(RSP); FMOVQ 6208(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6336(RSP); FMOVQ 6224(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ F0, 6352(RSP); FMOVQ 6240(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6368(RSP); FMOVQ 6256(RSP), F0
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6368(RSP); FMOVQ 6256(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6384(RSP); FMOVQ 6272(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6400(RSP); FMOVQ 6288(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6416(RSP); FMOVQ 9344(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6416(RSP); FMOVQ 9344(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 4816(RSP); FMOVQ 9296(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4832(RSP); FMOVQ 9264(RSP), F0
+	FMOVQ F0, 4816(RSP); FMOVQ 9296(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4832(RSP); FMOVQ 9264(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4848(RSP); FMOVQ 9232(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4848(RSP); FMOVQ 9232(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 4864(RSP); FMOVQ 9200(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4880(RSP); FMOVQ 9152(RSP), F0
+	FMOVQ F0, 4864(RSP); FMOVQ 9200(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4880(RSP); FMOVQ 9152(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4896(RSP); FMOVQ 8992(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4896(RSP); FMOVQ 8992(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 4912(RSP); FMOVQ 8960(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4928(RSP); FMOVQ 8144(RSP), F0
+	FMOVQ F0, 4912(RSP); FMOVQ 8960(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4928(RSP); FMOVQ 8144(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 8160(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 8176(RSP), F0
+	FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8160(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */; FMOVQ 8192(RSP), F0; WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */
+	FMOVQ 8176(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8192(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
 #line 36 "main.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 2848(RSP)
+	WORD $0x0f20a410 /* sxtl v16.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 2848(RSP)
 #line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2864(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 2864(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
 #line 36 "main.go"
 	FMOVQ F0, 2480(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04624 /* ushl v4.2d, v17.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 11552(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04625 /* ushl v5.2d, v17.2d, v0.2d */
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6ee047e5 /* ushl v5.2d, v31.2d, v0.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0462e /* ushl v14.2d, v17.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047ee /* ushl v14.2d, v31.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04630 /* ushl v16.2d, v17.2d, v0.2d */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6ee047ef /* ushl v15.2d, v31.2d, v0.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */; FMOVQ 2848(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047f0 /* ushl v16.2d, v31.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */
+	FMOVQ 2848(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 4816(RSP), F0; FMOVQ 2864(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4832(RSP), F0; FMOVQ 2480(RSP), F1
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e4 /* ushl v4.2d, v31.2d, v0.2d */; FMOVQ 4816(RSP), F0; FMOVQ 2864(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4848(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 4864(RSP), F0
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4832(RSP), F0; FMOVQ 2480(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 4848(RSP), F0; FMOVQ 11552(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4864(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4880(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
 #line 36 "main.go"
-	FMOVQ 4896(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4912(RSP), F0
+	FMOVQ 4896(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4912(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4928(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4928(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
 #line 36 "main.go"
 	FMOVQ 6304(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6928(RSP); FMOVQ 6320(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6944(RSP); FMOVQ 6336(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6944(RSP); FMOVQ 6336(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
 	FMOVQ F0, 6960(RSP); FMOVQ 6352(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6976(RSP); FMOVQ 6368(RSP), F0
 #line 36 "main.go"
 	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6992(RSP); FMOVQ 6384(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7008(RSP); FMOVQ 6400(RSP), F0
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7008(RSP); FMOVQ 6400(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7024(RSP); FMOVQ 6416(RSP), F0
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7024(RSP); FMOVQ 6416(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7040(RSP); FMOVQ 8480(RSP), F0; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7040(RSP); FMOVQ 8480(RSP), F0; WORD $0x2f20a402 /* uxtl v2.2d, v0.2s */
 #line 36 "main.go"
-	FMOVQ 8480(RSP), F0; WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; FMOVQ 8480(RSP), F0; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */
+	WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */; FMOVQ 8512(RSP), F0
 #line 36 "main.go"
-	FMOVQ 8512(RSP), F0; WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; FMOVQ 8512(RSP), F0; WORD $0x6e00400f /* ext v15.16b, v0.16b, v0.16b, #8 */
+	WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; WORD $0x6e00400f /* ext v15.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a40e /* uxtl2 v14.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 8512(RSP), F0; WORD $0x6f20a40e /* uxtl2 v14.2d, v0.4s */; FMOVQ 8544(RSP), F0; WORD $0x2f20a410 /* uxtl v16.2d, v0.2s */
+	FMOVQ 8544(RSP), F1; WORD $0x2f20a430 /* uxtl v16.2d, v1.2s */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 3632(RSP)
 #line 36 "main.go"
-	FMOVQ 8544(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 3632(RSP); FMOVQ 8544(RSP), F0
+	WORD $0x6f20a43f /* uxtl2 v31.2d, v1.4s */; FMOVQ 8576(RSP), F1; WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 3792(RSP)
 #line 36 "main.go"
-	WORD $0x6f20a411 /* uxtl2 v17.2d, v0.4s */; FMOVQ 8576(RSP), F0; WORD $0x2f20a400 /* uxtl v0.2d, v0.2s */; FMOVQ F0, 3792(RSP)
+	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 5008(RSP); WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 4112(RSP)
 #line 36 "main.go"
-	FMOVQ 8576(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 5008(RSP); FMOVQ 8576(RSP), F0
+	FMOVQ 8224(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c41 /* mul v1.4s, v2.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; FMOVQ F0, 4112(RSP); FMOVQ 8224(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8480(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 8224(RSP), F0
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8480(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	FMOVQ F0, 7088(RSP); FMOVQ 8256(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c61 /* mul v1.4s, v3.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7088(RSP); FMOVQ 8256(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09c60 /* mul v0.4s, v3.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 36 "main.go"
-	FMOVQ 8256(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c081 /* umull v1.2d, v4.2s, v0.2s */
+	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c081 /* umull v1.2d, v4.2s, v0.2s */
 #line 36 "main.go"
 	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7056(RSP); FMOVQ 8288(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19ca1 /* mul v1.4s, v5.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
 #line 36 "main.go"
-	FMOVQ 8288(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8512(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8512(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 36 "main.go"
 	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6544(RSP); FMOVQ 8448(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09dc0 /* mul v0.4s, v14.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19dc1 /* mul v1.4s, v14.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
 #line 36 "main.go"
-	FMOVQ 8448(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c1e1 /* umull v1.2d, v15.2s, v0.2s */
+	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c1e1 /* umull v1.2d, v15.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5456(RSP); FMOVQ 8608(RSP), F0
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5456(RSP); FMOVQ 8608(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09e00 /* mul v0.4s, v16.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x4ea19e01 /* mul v1.4s, v16.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
 #line 36 "main.go"
-	FMOVQ 8608(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8544(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	FMOVQ 8544(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5136(RSP); FMOVQ 8640(RSP), F0
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5136(RSP); FMOVQ 8640(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09e20 /* mul v0.4s, v17.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x4ea19fe1 /* mul v1.4s, v31.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
 #line 36 "main.go"
-	FMOVQ 8640(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 3632(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	FMOVQ 3632(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4944(RSP); FMOVQ 8672(RSP), F0
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4944(RSP); FMOVQ 8672(RSP), F1; WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; FMOVQ 3792(RSP), F0; WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */
+	FMOVQ 3792(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 8672(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8576(RSP), F0
+	WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 8576(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 36 "main.go"
-	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11216(RSP); FMOVQ 8704(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; FMOVQ 8704(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; FMOVQ 4112(RSP), F0
+	WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */; FMOVQ 4112(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 8704(RSP), F0
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 5008(RSP), F0
 #line 36 "main.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 5008(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; FMOVQ 6928(RSP), F0
+	FMOVQ F0, 11152(RSP); FMOVQ 6928(RSP), F0; WORD $0x6f60040f /* ushr v15.2d, v0.2d, #32 */; FMOVQ 6944(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f60040f /* ushr v15.2d, v0.2d, #32 */; FMOVQ 6944(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 6960(RSP), F0
+	WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 6960(RSP), F0; WORD $0x6f60040e /* ushr v14.2d, v0.2d, #32 */; FMOVQ 6976(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f60040e /* ushr v14.2d, v0.2d, #32 */; FMOVQ 6976(RSP), F0; WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 6992(RSP), F0
+	WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 6992(RSP), F0; WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 7008(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 7008(RSP), F0; WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 7024(RSP), F0
+	WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 7024(RSP), F0; WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 7040(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 7040(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8319c3 /* uzp1 v3.4s, v14.4s, v3.4s */
+	WORD $0x4e8319c3 /* uzp1 v3.4s, v14.4s, v3.4s */; WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */; WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; FMOVQ 8480(RSP), F0
+	WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; FMOVQ 8480(RSP), F0; WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */
 #line 36 "main.go"
-	WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 8480(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e805845 /* uzp2 v5.4s, v2.4s, v0.4s */; FMOVQ 8512(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e805845 /* uzp2 v5.4s, v2.4s, v0.4s */; FMOVQ 8512(RSP), F0; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; FMOVQ 8512(RSP), F0
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x6ea3c000 /* umull2 v0.2d, v0.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x6ea3c000 /* umull2 v0.2d, v0.4s, v3.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 8544(RSP), F0
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 8544(RSP), F0; WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */
 #line 36 "main.go"
-	WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */; FMOVQ 8544(RSP), F0; WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */
+	WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 8576(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 8576(RSP), F0; WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; FMOVQ 8576(RSP), F0
+	WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */
 #line 36 "main.go"
-	WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x2f20a4a1 /* uxtl v1.2d, v5.2s */
+	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; WORD $0x2f20a4a4 /* uxtl v4.2d, v5.2s */; WORD $0x6f20a4a5 /* uxtl2 v5.2d, v5.4s */
 #line 36 "main.go"
-	WORD $0x6f20a4a4 /* uxtl2 v4.2d, v5.4s */; WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */
+	WORD $0x2f20a46f /* uxtl v15.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a440 /* uxtl v0.2d, v2.2s */
 #line 36 "main.go"
-	WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */
+	FMOVQ F0, 11776(RSP); WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 10912(RSP)
 #line 36 "main.go"
-	WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */; FMOVQ 7088(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2176(RSP)
+	WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 10960(RSP); FMOVQ 7088(RSP), F0; WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */
 #line 36 "main.go"
-	FMOVQ 7056(RSP), F0; WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */; FMOVQ F0, 2192(RSP); FMOVQ 6544(RSP), F0
+	FMOVQ F0, 2176(RSP); FMOVQ 7056(RSP), F0; WORD $0x4ee5840e /* add v14.2d, v0.2d, v5.2d */; FMOVQ F14, 2192(RSP); FMOVQ 6544(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */; FMOVQ F0, 2208(RSP); FMOVQ 5456(RSP), F0; WORD $0x4ee38400 /* add v0.2d, v0.2d, v3.2d */
+	WORD $0x4eef840f /* add v15.2d, v0.2d, v15.2d */; FMOVQ F15, 2208(RSP); FMOVQ 5456(RSP), F0; WORD $0x4ee38410 /* add v16.2d, v0.2d, v3.2d */
 #line 36 "main.go"
-	FMOVQ F0, 2224(RSP); FMOVQ 5136(RSP), F0; WORD $0x4eee8400 /* add v0.2d, v0.2d, v14.2d */; FMOVQ F0, 2240(RSP); FMOVQ 4944(RSP), F0
+	FMOVQ F16, 2224(RSP); FMOVQ 5136(RSP), F0; FMOVQ 11776(RSP), F1; WORD $0x4ee1841f /* add v31.2d, v0.2d, v1.2d */; FMOVQ F31, 2240(RSP)
 #line 36 "main.go"
-	WORD $0x4ee28400 /* add v0.2d, v0.2d, v2.2d */; FMOVQ F0, 2256(RSP); WORD $0x4eef8640 /* add v0.2d, v18.2d, v15.2d */; FMOVQ F0, 2272(RSP)
+	FMOVQ 4944(RSP), F0; WORD $0x4ee28404 /* add v4.2d, v0.2d, v2.2d */; FMOVQ F4, 2256(RSP); FMOVQ 11216(RSP), F0; FMOVQ 10912(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ef08620 /* add v0.2d, v17.2d, v16.2d */; FMOVQ F0, 2288(RSP); FMOVQ 1472(R25), F1; FMOVQ 2176(RSP), F0
+	WORD $0x4ee18403 /* add v3.2d, v0.2d, v1.2d */; FMOVQ F3, 2272(RSP); FMOVQ 11152(RSP), F0; FMOVQ 10960(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ee1840f /* add v15.2d, v0.2d, v1.2d */; FMOVQ 2192(RSP), F0; WORD $0x4ee18410 /* add v16.2d, v0.2d, v1.2d */; FMOVQ 2208(RSP), F0
+	WORD $0x4ee18402 /* add v2.2d, v0.2d, v1.2d */; FMOVQ F2, 2288(RSP); FMOVQ 1472(R25), F1; FMOVQ 2176(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ee1840e /* add v14.2d, v0.2d, v1.2d */; FMOVQ 2224(RSP), F0; WORD $0x4ee18404 /* add v4.2d, v0.2d, v1.2d */; FMOVQ 2240(RSP), F0
+	WORD $0x4ee18405 /* add v5.2d, v0.2d, v1.2d */; WORD $0x4ee185ce /* add v14.2d, v14.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x4ee18405 /* add v5.2d, v0.2d, v1.2d */; FMOVQ 2256(RSP), F0; WORD $0x4ee18402 /* add v2.2d, v0.2d, v1.2d */; FMOVQ 2272(RSP), F0
+	WORD $0x4ee185ef /* add v15.2d, v15.2d, v1.2d */; WORD $0x4ee18610 /* add v16.2d, v16.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x4ee18403 /* add v3.2d, v0.2d, v1.2d */; FMOVQ 2288(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+	WORD $0x4ee187ff /* add v31.2d, v31.2d, v1.2d */; WORD $0x4ee18484 /* add v4.2d, v4.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f4205ef /* ushr v15.2d, v15.2d, #62 */; WORD $0x6f420601 /* ushr v1.2d, v16.2d, #62 */
+	WORD $0x4ee18460 /* add v0.2d, v3.2d, v1.2d */; FMOVQ F0, 10784(RSP); WORD $0x4ee18441 /* add v1.2d, v2.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f4205ce /* ushr v14.2d, v14.2d, #62 */; WORD $0x6f420484 /* ushr v4.2d, v4.2d, #62 */; WORD $0x6f4204a5 /* ushr v5.2d, v5.2d, #62 */
+	WORD $0x6f4204a0 /* ushr v0.2d, v5.2d, #62 */; FMOVQ F0, 10800(RSP); WORD $0x6f4205ce /* ushr v14.2d, v14.2d, #62 */
 #line 36 "main.go"
-	WORD $0x6f420442 /* ushr v2.2d, v2.2d, #62 */; WORD $0x6f420463 /* ushr v3.2d, v3.2d, #62 */; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */
+	WORD $0x6f4205ef /* ushr v15.2d, v15.2d, #62 */; WORD $0x6f420602 /* ushr v2.2d, v16.2d, #62 */
 #line 36 "main.go"
-	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8419c4 /* uzp1 v4.4s, v14.4s, v4.4s */
+	WORD $0x6f4207e5 /* ushr v5.2d, v31.2d, #62 */; WORD $0x6f420484 /* ushr v4.2d, v4.2d, #62 */; FMOVQ 10784(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e8218a2 /* uzp1 v2.4s, v5.4s, v2.4s */; WORD $0x4e801863 /* uzp1 v3.4s, v3.4s, v0.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */
+	WORD $0x6f420403 /* ushr v3.2d, v0.2d, #62 */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */; FMOVQ 10800(RSP), F0
 #line 36 "main.go"
-	FMOVQ F0, 7968(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */; FMOVQ F0, 7984(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */
+	WORD $0x4e8e1800 /* uzp1 v0.4s, v0.4s, v14.4s */; WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */
 #line 36 "main.go"
-	FMOVQ F0, 8000(RSP); WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; FMOVQ F0, 8016(RSP); FMOVQ 2176(RSP), F0
+	WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */; WORD $0x4e811861 /* uzp1 v1.4s, v3.4s, v1.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3392(RSP); FMOVQ 2192(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+	FMOVQ F0, 7968(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */; FMOVQ F0, 7984(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */
 #line 36 "main.go"
-	FMOVQ F0, 3408(RSP); FMOVQ 2208(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3424(RSP); FMOVQ 2224(RSP), F0
+	FMOVQ F0, 8000(RSP); WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 8016(RSP); FMOVQ 2176(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3440(RSP); FMOVQ 2240(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+	WORD $0x4f42540f /* shl v15.2d, v0.2d, #2 */; FMOVQ F15, 3392(RSP); FMOVQ 2192(RSP), F0; WORD $0x4f42540e /* shl v14.2d, v0.2d, #2 */
 #line 36 "main.go"
-	FMOVQ F0, 3456(RSP); FMOVQ 2256(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3472(RSP); FMOVQ 2272(RSP), F0
+	FMOVQ F14, 3408(RSP); FMOVQ 2208(RSP), F0; WORD $0x4f425405 /* shl v5.2d, v0.2d, #2 */; FMOVQ F5, 3424(RSP); FMOVQ 2224(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3488(RSP); FMOVQ 2288(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+	WORD $0x4f425402 /* shl v2.2d, v0.2d, #2 */; FMOVQ F2, 3440(RSP); FMOVQ 2240(RSP), F0; WORD $0x4f425404 /* shl v4.2d, v0.2d, #2 */
 #line 36 "main.go"
-	FMOVQ F0, 3504(RSP); FMOVQ 3392(RSP), F0; WORD $0x4f58040f /* sshr v15.2d, v0.2d, #40 */; FMOVQ 3408(RSP), F0
+	FMOVQ F4, 3456(RSP); FMOVQ 2256(RSP), F0; WORD $0x4f425403 /* shl v3.2d, v0.2d, #2 */; FMOVQ F3, 3472(RSP); FMOVQ 2272(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 3424(RSP), F0; WORD $0x4f58040e /* sshr v14.2d, v0.2d, #40 */; FMOVQ 3440(RSP), F0
+	WORD $0x4f425401 /* shl v1.2d, v0.2d, #2 */; FMOVQ F1, 3488(RSP); FMOVQ 2288(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
 #line 36 "main.go"
-	WORD $0x4f580402 /* sshr v2.2d, v0.2d, #40 */; FMOVQ 3456(RSP), F0; WORD $0x4f580405 /* sshr v5.2d, v0.2d, #40 */; FMOVQ 3472(RSP), F0
+	FMOVQ F0, 3504(RSP); WORD $0x4f5805f0 /* sshr v16.2d, v15.2d, #40 */; WORD $0x4f5805ce /* sshr v14.2d, v14.2d, #40 */
 #line 36 "main.go"
-	WORD $0x4f580403 /* sshr v3.2d, v0.2d, #40 */; FMOVQ 3488(RSP), F0; WORD $0x4f580404 /* sshr v4.2d, v0.2d, #40 */; FMOVQ 3504(RSP), F0
+	WORD $0x4f5804af /* sshr v15.2d, v5.2d, #40 */; WORD $0x4f580442 /* sshr v2.2d, v2.2d, #40 */; WORD $0x4f580485 /* sshr v5.2d, v4.2d, #40 */
 #line 36 "main.go"
-	WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */; WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */
-#line 36 "main.go"
-	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
-#line 36 "main.go"
-	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; WORD $0x4ea9d520 /* fsub v0.4s, v9.4s, v9.4s */
-#line 36 "main.go"
-	FMOVQ F0, 1792(RSP); WORD $0x4ea8d500 /* fsub v0.4s, v8.4s, v8.4s */; FMOVQ F0, 1808(RSP); WORD $0x4ea7d4e0 /* fsub v0.4s, v7.4s, v7.4s */
-#line 36 "main.go"
-	FMOVQ F0, 1824(RSP); WORD $0x4ea6d4c0 /* fsub v0.4s, v6.4s, v6.4s */; FMOVQ F0, 1840(RSP); FMOVQ 816(R25), F1; FMOVQ 1792(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1792(RSP); FMOVQ 1808(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
-#line 36 "main.go"
-	FMOVQ F0, 1808(RSP); FMOVQ 1824(RSP), F0; WORD $0x4e21cc60 /* fmla v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1824(RSP); FMOVQ 1840(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e21cca0 /* fmla v0.4s, v5.4s, v1.4s */; FMOVQ F0, 1840(RSP); FMOVQ 3392(RSP), F0; WORD $0x4f700410 /* sshr v16.2d, v0.2d, #16 */
-#line 36 "main.go"
-	FMOVQ 3408(RSP), F0; WORD $0x4f70040e /* sshr v14.2d, v0.2d, #16 */; FMOVQ 3424(RSP), F0; WORD $0x4f70040f /* sshr v15.2d, v0.2d, #16 */
-#line 36 "main.go"
-	FMOVQ 3440(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */; FMOVQ 3456(RSP), F0; WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */
-#line 36 "main.go"
-	FMOVQ 3472(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */; FMOVQ 3488(RSP), F0; WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */
-#line 36 "main.go"
-	FMOVQ 3504(RSP), F0; WORD $0x4f700400 /* sshr v0.2d, v0.2d, #16 */; FMOVQ F0, 1200(RSP); FMOVQ 1488(R25), F1
-#line 36 "main.go"
-	WORD $0x4e211e10 /* and v16.16b, v16.16b, v1.16b */; WORD $0x4e211dce /* and v14.16b, v14.16b, v1.16b */
-#line 36 "main.go"
-	WORD $0x4e211def /* and v15.16b, v15.16b, v1.16b */; WORD $0x4e211c42 /* and v2.16b, v2.16b, v1.16b */
-#line 36 "main.go"
-	WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */; WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */
-#line 36 "main.go"
-	WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */; FMOVQ 1200(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+	WORD $0x4f580463 /* sshr v3.2d, v3.2d, #40 */; WORD $0x4f580424 /* sshr v4.2d, v1.2d, #40 */; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */
 #line 36 "main.go"
 	WORD $0x4e8e1a01 /* uzp1 v1.4s, v16.4s, v14.4s */; WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */
+	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d825 /* scvtf v5.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; WORD $0x4e21d810 /* scvtf v16.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1504(R25), F1; WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1408(RSP); WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */
+	WORD $0x4ea6d4c1 /* fsub v1.4s, v6.4s, v6.4s */; WORD $0x4ea7d4e2 /* fsub v2.4s, v7.4s, v7.4s */
 #line 36 "main.go"
-	FMOVQ F0, 1424(RSP); WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1440(RSP); WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */
+	WORD $0x4ea8d503 /* fsub v3.4s, v8.4s, v8.4s */; WORD $0x4ea9d524 /* fsub v4.4s, v9.4s, v9.4s */; FMOVQ 816(R25), F0
 #line 36 "main.go"
-	FMOVQ F0, 1456(RSP); FMOVQ 1792(RSP), F0; FMOVQ 1408(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1600(RSP)
+	WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 1792(RSP); WORD $0x4e20cdc2 /* fmla v2.4s, v14.4s, v0.4s */; FMOVQ F2, 1808(RSP)
 #line 36 "main.go"
-	FMOVQ 1808(RSP), F0; FMOVQ 1424(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1616(RSP); FMOVQ 1824(RSP), F0
+	WORD $0x4e20cde3 /* fmla v3.4s, v15.4s, v0.4s */; FMOVQ F3, 1824(RSP); WORD $0x4e20ce04 /* fmla v4.4s, v16.4s, v0.4s */; FMOVQ F4, 1840(RSP)
 #line 36 "main.go"
-	FMOVQ 1440(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1632(RSP); FMOVQ 1840(RSP), F0; FMOVQ 1456(RSP), F1
+	FMOVQ 3392(RSP), F0; WORD $0x4f70040f /* sshr v15.2d, v0.2d, #16 */; FMOVQ 3408(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */
 #line 36 "main.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1648(RSP); FMOVQ 1600(RSP), F0; FMOVQ 1792(RSP), F1
+	FMOVQ 3424(RSP), F0; WORD $0x4f70040e /* sshr v14.2d, v0.2d, #16 */; FMOVQ 3440(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */
 #line 36 "main.go"
-	WORD $0x4ea1d410 /* fsub v16.4s, v0.4s, v1.4s */; FMOVQ 1616(RSP), F0; FMOVQ 1808(RSP), F1; WORD $0x4ea1d40f /* fsub v15.4s, v0.4s, v1.4s */
+	FMOVQ 3456(RSP), F0; WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */; FMOVQ 3472(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */
 #line 36 "main.go"
-	FMOVQ 1632(RSP), F0; FMOVQ 1824(RSP), F1; WORD $0x4ea1d40e /* fsub v14.4s, v0.4s, v1.4s */; FMOVQ 1648(RSP), F0; FMOVQ 1840(RSP), F1
+	FMOVQ 3488(RSP), F0; WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */; FMOVQ 3504(RSP), F0; WORD $0x4f700410 /* sshr v16.2d, v0.2d, #16 */
 #line 36 "main.go"
-	WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */; FMOVQ 1600(RSP), F0; WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1616(RSP), F0
+	FMOVQ 1488(R25), F0; WORD $0x4e201def /* and v15.16b, v15.16b, v0.16b */; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 1632(RSP), F0; WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1648(RSP), F0
+	WORD $0x4e201dce /* and v14.16b, v14.16b, v0.16b */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */; FMOVQ 1792(RSP), F0; WORD $0x4ea1d411 /* fsub v17.4s, v0.4s, v1.4s */; FMOVQ 1808(RSP), F0
+	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x4e201c63 /* and v3.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4ea2d412 /* fsub v18.4s, v0.4s, v2.4s */; FMOVQ 1824(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; FMOVQ F0, 1120(RSP)
+	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x4e201e00 /* and v0.16b, v16.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 1840(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1136(RSP); FMOVQ 1408(RSP), F0
+	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1424(RSP), F0; WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 1440(RSP), F0
+	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1456(RSP), F0; WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e21d620 /* fadd v0.4s, v17.4s, v1.4s */; FMOVQ F0, 4032(RSP); WORD $0x4e22d640 /* fadd v0.4s, v18.4s, v2.4s */; FMOVQ F0, 4048(RSP)
+	FMOVQ 1504(R25), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ F1, 1408(RSP); WORD $0x6e20dc42 /* fmul v2.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1120(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 4064(RSP); FMOVQ 1136(RSP), F0
+	FMOVQ F2, 1424(RSP); WORD $0x6e20dc63 /* fmul v3.4s, v3.4s, v0.4s */; FMOVQ F3, 1440(RSP); WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 4080(RSP); FMOVQ 1520(R25), F1; FMOVQ 3392(RSP), F0
+	FMOVQ F0, 1456(RSP); FMOVQ 1792(RSP), F31; WORD $0x4e21d7e5 /* fadd v5.4s, v31.4s, v1.4s */; FMOVQ F5, 1600(RSP); FMOVQ 1808(RSP), F16
 #line 36 "main.go"
-	WORD $0x4e211c10 /* and v16.16b, v0.16b, v1.16b */; FMOVQ 3408(RSP), F0; WORD $0x4e211c0f /* and v15.16b, v0.16b, v1.16b */
+	WORD $0x4e22d604 /* fadd v4.4s, v16.4s, v2.4s */; FMOVQ F4, 1616(RSP); FMOVQ 1824(RSP), F15; WORD $0x4e23d5e3 /* fadd v3.4s, v15.4s, v3.4s */
 #line 36 "main.go"
-	FMOVQ 3424(RSP), F0; WORD $0x4e211c0e /* and v14.16b, v0.16b, v1.16b */; FMOVQ 3440(RSP), F0
+	FMOVQ F3, 1632(RSP); FMOVQ 1840(RSP), F14; WORD $0x4e20d5c2 /* fadd v2.4s, v14.4s, v0.4s */; FMOVQ F2, 1648(RSP)
 #line 36 "main.go"
-	WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 3456(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */; FMOVQ 3472(RSP), F0
+	WORD $0x4ebfd4a0 /* fsub v0.4s, v5.4s, v31.4s */; FMOVQ F0, 11808(RSP); WORD $0x4eb0d481 /* fsub v1.4s, v4.4s, v16.4s */; FMOVQ F1, 11744(RSP)
 #line 36 "main.go"
-	WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 3488(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */; FMOVQ 3504(RSP), F0
+	WORD $0x4eafd460 /* fsub v0.4s, v3.4s, v15.4s */; FMOVQ F0, 10720(RSP); WORD $0x4eaed440 /* fsub v0.4s, v2.4s, v14.4s */; FMOVQ F0, 10848(RSP)
 #line 36 "main.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e8f1a01 /* uzp1 v1.4s, v16.4s, v15.4s */
+	FMOVQ 11808(RSP), F0; WORD $0x4ea0d4a5 /* fsub v5.4s, v5.4s, v0.4s */; WORD $0x4ea1d484 /* fsub v4.4s, v4.4s, v1.4s */; FMOVQ 10720(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea0d461 /* fsub v1.4s, v3.4s, v0.4s */; FMOVQ 10848(RSP), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea5d7e5 /* fsub v5.4s, v31.4s, v5.4s */; WORD $0x4ea4d610 /* fsub v16.4s, v16.4s, v4.4s */
+#line 36 "main.go"
+	WORD $0x4ea1d5ef /* fsub v15.4s, v15.4s, v1.4s */; WORD $0x4ea0d5c0 /* fsub v0.4s, v14.4s, v0.4s */; FMOVQ F0, 1136(RSP); FMOVQ 1408(RSP), F0
+#line 36 "main.go"
+	FMOVQ 11808(RSP), F1; WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */; FMOVQ 1424(RSP), F0; FMOVQ 11744(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; FMOVQ 1440(RSP), F0; FMOVQ 10720(RSP), F1; WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 1456(RSP), F0; FMOVQ 10848(RSP), F1; WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; WORD $0x4e24d4a0 /* fadd v0.4s, v5.4s, v4.4s */
+#line 36 "main.go"
+	FMOVQ F0, 4032(RSP); WORD $0x4e23d600 /* fadd v0.4s, v16.4s, v3.4s */; FMOVQ F0, 4048(RSP); WORD $0x4e22d5e0 /* fadd v0.4s, v15.4s, v2.4s */
+#line 36 "main.go"
+	FMOVQ F0, 4064(RSP); FMOVQ 1136(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 4080(RSP); FMOVQ 1520(R25), F1
+#line 36 "main.go"
+	FMOVQ 3392(RSP), F0; WORD $0x4e211c10 /* and v16.16b, v0.16b, v1.16b */; FMOVQ 3408(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e211c0f /* and v15.16b, v0.16b, v1.16b */; FMOVQ 3424(RSP), F0; WORD $0x4e211c0e /* and v14.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 3440(RSP), F0; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 3456(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 3472(RSP), F0; WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 3488(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 3504(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e8f1a01 /* uzp1 v1.4s, v16.4s, v15.4s */
 #line 36 "main.go"
 	WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */; WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
+	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; FMOVQ 1536(R25), F1
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; FMOVQ 1536(R25), F0
 #line 36 "main.go"
-	WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1472(RSP); WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1488(RSP)
+	WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ F1, 1472(RSP); WORD $0x6e20dc42 /* fmul v2.4s, v2.4s, v0.4s */; FMOVQ F2, 1488(RSP)
 #line 36 "main.go"
-	WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1504(RSP); WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 1520(RSP)
+	WORD $0x6e20dc64 /* fmul v4.4s, v3.4s, v0.4s */; FMOVQ F4, 1504(RSP); WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */; FMOVQ F0, 1520(RSP)
 #line 36 "main.go"
-	FMOVQ 1600(RSP), F0; FMOVQ 1472(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1856(RSP); FMOVQ 1616(RSP), F0
+	FMOVQ 1600(RSP), F16; WORD $0x4e21d605 /* fadd v5.4s, v16.4s, v1.4s */; FMOVQ F5, 1856(RSP); FMOVQ 1616(RSP), F15
 #line 36 "main.go"
-	FMOVQ 1488(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1872(RSP); FMOVQ 1632(RSP), F0; FMOVQ 1504(RSP), F1
+	WORD $0x4e22d5e3 /* fadd v3.4s, v15.4s, v2.4s */; FMOVQ F3, 1872(RSP); FMOVQ 1632(RSP), F14; WORD $0x4e24d5c2 /* fadd v2.4s, v14.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1888(RSP); FMOVQ 1648(RSP), F0; FMOVQ 1520(RSP), F1
+	FMOVQ F2, 1888(RSP); FMOVQ 1648(RSP), F4; WORD $0x4e20d481 /* fadd v1.4s, v4.4s, v0.4s */; FMOVQ F1, 1904(RSP)
 #line 36 "main.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1904(RSP); FMOVQ 1856(RSP), F0; FMOVQ 1600(RSP), F1
+	WORD $0x4eb0d4bf /* fsub v31.4s, v5.4s, v16.4s */; WORD $0x4eafd460 /* fsub v0.4s, v3.4s, v15.4s */; FMOVQ F0, 11680(RSP)
 #line 36 "main.go"
-	WORD $0x4ea1d411 /* fsub v17.4s, v0.4s, v1.4s */; FMOVQ 1872(RSP), F0; FMOVQ 1616(RSP), F1; WORD $0x4ea1d410 /* fsub v16.4s, v0.4s, v1.4s */
+	WORD $0x4eaed440 /* fsub v0.4s, v2.4s, v14.4s */; FMOVQ F0, 10736(RSP); WORD $0x4ea4d420 /* fsub v0.4s, v1.4s, v4.4s */; FMOVQ F0, 10864(RSP)
 #line 36 "main.go"
-	FMOVQ 1888(RSP), F0; FMOVQ 1632(RSP), F1; WORD $0x4ea1d40e /* fsub v14.4s, v0.4s, v1.4s */; FMOVQ 1904(RSP), F0; FMOVQ 1648(RSP), F1
+	WORD $0x4ebfd4a5 /* fsub v5.4s, v5.4s, v31.4s */; FMOVQ 11680(RSP), F0; WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; FMOVQ 10736(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */; FMOVQ 1856(RSP), F0; WORD $0x4eb1d401 /* fsub v1.4s, v0.4s, v17.4s */; FMOVQ 1872(RSP), F0
+	WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */; FMOVQ 10864(RSP), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4eb0d402 /* fsub v2.4s, v0.4s, v16.4s */; FMOVQ 1888(RSP), F0; WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1904(RSP), F0
+	WORD $0x4ea5d605 /* fsub v5.4s, v16.4s, v5.4s */; WORD $0x4ea3d5ef /* fsub v15.4s, v15.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */; FMOVQ 1600(RSP), F0; WORD $0x4ea1d412 /* fsub v18.4s, v0.4s, v1.4s */; FMOVQ 1616(RSP), F0
+	WORD $0x4ea2d5ce /* fsub v14.4s, v14.4s, v2.4s */; WORD $0x4ea0d490 /* fsub v16.4s, v4.4s, v0.4s */; FMOVQ 1472(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea2d40f /* fsub v15.4s, v0.4s, v2.4s */; FMOVQ 1632(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; FMOVQ F0, 1152(RSP)
+	WORD $0x4ebfd404 /* fsub v4.4s, v0.4s, v31.4s */; FMOVQ 1488(RSP), F0; FMOVQ 11680(RSP), F1; WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 1648(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1168(RSP); FMOVQ 1472(RSP), F0
+	FMOVQ 1504(RSP), F0; FMOVQ 10736(RSP), F1; WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */; FMOVQ 1520(RSP), F0; FMOVQ 10864(RSP), F1
 #line 36 "main.go"
-	WORD $0x4eb1d404 /* fsub v4.4s, v0.4s, v17.4s */; FMOVQ 1488(RSP), F0; WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1504(RSP), F0
+	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; WORD $0x4e24d4a1 /* fadd v1.4s, v5.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4eaed402 /* fsub v2.4s, v0.4s, v14.4s */; FMOVQ 1520(RSP), F0; WORD $0x4ea5d403 /* fsub v3.4s, v0.4s, v5.4s */
+	WORD $0x4e23d5e3 /* fadd v3.4s, v15.4s, v3.4s */; WORD $0x4e22d5c2 /* fadd v2.4s, v14.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e24d644 /* fadd v4.4s, v18.4s, v4.4s */; WORD $0x4e21d5e1 /* fadd v1.4s, v15.4s, v1.4s */; FMOVQ 1152(RSP), F0
+	WORD $0x4e20d604 /* fadd v4.4s, v16.4s, v0.4s */; FMOVQ 4032(RSP), F0; WORD $0x4e21d40e /* fadd v14.4s, v0.4s, v1.4s */; FMOVQ 4048(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e22d402 /* fadd v2.4s, v0.4s, v2.4s */; FMOVQ 1168(RSP), F0; WORD $0x4e23d403 /* fadd v3.4s, v0.4s, v3.4s */; FMOVQ 4032(RSP), F0
+	WORD $0x4e23d40f /* fadd v15.4s, v0.4s, v3.4s */; FMOVQ 4064(RSP), F0; WORD $0x4e22d410 /* fadd v16.4s, v0.4s, v2.4s */; FMOVQ 4080(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e24d410 /* fadd v16.4s, v0.4s, v4.4s */; FMOVQ 4048(RSP), F0; WORD $0x4e21d40e /* fadd v14.4s, v0.4s, v1.4s */; FMOVQ 4064(RSP), F0
+	WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 2032(RSP); FMOVQ 1088(R25), F0; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e22d40f /* fadd v15.4s, v0.4s, v2.4s */; FMOVQ 4080(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 2032(RSP)
+	WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 1088(R25), F0; WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
+	WORD $0x4e201d24 /* and v4.16b, v9.16b, v0.16b */; FMOVQ 48(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ F1, 3072(RSP)
 #line 36 "main.go"
-	WORD $0x4e201ce4 /* and v4.16b, v7.16b, v0.16b */; WORD $0x4e201cc5 /* and v5.16b, v6.16b, v0.16b */; FMOVQ 48(R25), F1
+	WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */; FMOVQ F2, 3088(RSP); WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ F3, 3104(RSP)
 #line 36 "main.go"
-	WORD $0x6e211c40 /* eor v0.16b, v2.16b, v1.16b */; FMOVQ F0, 3072(RSP); WORD $0x6e211c60 /* eor v0.16b, v3.16b, v1.16b */; FMOVQ F0, 3088(RSP)
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ F4, 3120(RSP); FMOVQ 7968(RSP), F0; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6e211c80 /* eor v0.16b, v4.16b, v1.16b */; FMOVQ F0, 3104(RSP); WORD $0x6e211ca0 /* eor v0.16b, v5.16b, v1.16b */; FMOVQ F0, 3120(RSP)
+	FMOVQ 7984(RSP), F0; WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; FMOVQ 8000(RSP), F0; WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */
 #line 36 "main.go"
-	FMOVQ 7968(RSP), F0; FMOVQ 3072(RSP), F1; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */; FMOVQ 7984(RSP), F0; FMOVQ 3088(RSP), F1
+	FMOVQ 8016(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */; FMOVQ 176(R25), F1; WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */; FMOVQ 8000(RSP), F0; FMOVQ 3104(RSP), F1; WORD $0x6e21dc03 /* fmul v3.4s, v0.4s, v1.4s */
+	FMOVQ F0, 3808(RSP); WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 3824(RSP); WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 8016(RSP), F0; FMOVQ 3120(RSP), F1; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F1
+	FMOVQ F0, 3840(RSP); WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 3856(RSP); FMOVQ 1856(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */; FMOVQ F0, 3808(RSP); WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 3824(RSP)
+	WORD $0x4e2ed469 /* fadd v9.4s, v3.4s, v14.4s */; FMOVQ 1872(RSP), F2; WORD $0x4e2fd448 /* fadd v8.4s, v2.4s, v15.4s */; FMOVQ 1888(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; FMOVQ F0, 3840(RSP); WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 3856(RSP)
+	WORD $0x4e30d427 /* fadd v7.4s, v1.4s, v16.4s */; FMOVQ 1904(RSP), F0; FMOVQ 2032(RSP), F4; WORD $0x4e24d406 /* fadd v6.4s, v0.4s, v4.4s */
 #line 36 "main.go"
-	FMOVQ 1856(RSP), F0; WORD $0x4e30d409 /* fadd v9.4s, v0.4s, v16.4s */; FMOVQ 1872(RSP), F0; WORD $0x4e2ed408 /* fadd v8.4s, v0.4s, v14.4s */
+	WORD $0x4ea3d523 /* fsub v3.4s, v9.4s, v3.4s */; WORD $0x4ea2d502 /* fsub v2.4s, v8.4s, v2.4s */
 #line 36 "main.go"
-	FMOVQ 1888(RSP), F0; WORD $0x4e2fd407 /* fadd v7.4s, v0.4s, v15.4s */; FMOVQ 1904(RSP), F0; FMOVQ 2032(RSP), F1
+	WORD $0x4ea1d4e1 /* fsub v1.4s, v7.4s, v1.4s */; WORD $0x4ea0d4c5 /* fsub v5.4s, v6.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e21d406 /* fadd v6.4s, v0.4s, v1.4s */; FMOVQ 1856(RSP), F0; WORD $0x4ea0d523 /* fsub v3.4s, v9.4s, v0.4s */; FMOVQ 1872(RSP), F0
+	WORD $0x4ea3d5c0 /* fsub v0.4s, v14.4s, v3.4s */; FMOVQ F0, 10928(RSP); WORD $0x4ea2d5e0 /* fsub v0.4s, v15.4s, v2.4s */; FMOVQ F0, 1968(RSP)
 #line 36 "main.go"
-	WORD $0x4ea0d501 /* fsub v1.4s, v8.4s, v0.4s */; FMOVQ 1888(RSP), F0; WORD $0x4ea0d4e2 /* fsub v2.4s, v7.4s, v0.4s */; FMOVQ 1904(RSP), F0
+	WORD $0x4ea1d600 /* fsub v0.4s, v16.4s, v1.4s */; FMOVQ F0, 1984(RSP); WORD $0x4ea5d480 /* fsub v0.4s, v4.4s, v5.4s */; FMOVQ F0, 2000(RSP)
 #line 36 "main.go"
-	WORD $0x4ea0d4c4 /* fsub v4.4s, v6.4s, v0.4s */; WORD $0x4ea3d612 /* fsub v18.4s, v16.4s, v3.4s */
+	FMOVQ 1552(R25), F1; WORD $0x6e21dd2e /* fmul v14.4s, v9.4s, v1.4s */; WORD $0x6e21dd0f /* fmul v15.4s, v8.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d5c0 /* fsub v0.4s, v14.4s, v1.4s */; FMOVQ F0, 1968(RSP); WORD $0x4ea2d5e0 /* fsub v0.4s, v15.4s, v2.4s */; FMOVQ F0, 1984(RSP)
+	WORD $0x6e21dcf0 /* fmul v16.4s, v7.4s, v1.4s */; WORD $0x6e21dcdf /* fmul v31.4s, v6.4s, v1.4s */; WORD $0x6ea0f9c2 /* fneg v2.4s, v14.4s */
 #line 36 "main.go"
-	FMOVQ 2032(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 2000(RSP); FMOVQ 1552(R25), F1
-#line 36 "main.go"
-	WORD $0x6e21dd2e /* fmul v14.4s, v9.4s, v1.4s */; WORD $0x6e21dd0f /* fmul v15.4s, v8.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x6e21dcf0 /* fmul v16.4s, v7.4s, v1.4s */; WORD $0x6e21dcd1 /* fmul v17.4s, v6.4s, v1.4s */; WORD $0x6ea0f9c2 /* fneg v2.4s, v14.4s */
-#line 36 "main.go"
-	WORD $0x6ea0f9e3 /* fneg v3.4s, v15.4s */; WORD $0x6ea0fa04 /* fneg v4.4s, v16.4s */; WORD $0x6ea0fa25 /* fneg v5.4s, v17.4s */
+	WORD $0x6ea0f9e3 /* fneg v3.4s, v15.4s */; WORD $0x6ea0fa04 /* fneg v4.4s, v16.4s */; WORD $0x6ea0fbe5 /* fneg v5.4s, v31.4s */
 #line 36 "main.go"
 	WORD $0x4e21cd22 /* fmla v2.4s, v9.4s, v1.4s */; WORD $0x4e21cd03 /* fmla v3.4s, v8.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21cce4 /* fmla v4.4s, v7.4s, v1.4s */; WORD $0x4e21ccc5 /* fmla v5.4s, v6.4s, v1.4s */
+	WORD $0x4e21cce4 /* fmla v4.4s, v7.4s, v1.4s */; WORD $0x4e21ccc5 /* fmla v5.4s, v6.4s, v1.4s */; FMOVQ 10928(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e21ce42 /* fmla v2.4s, v18.4s, v1.4s */; FMOVQ 1968(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 1984(RSP), F0
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 1968(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 1984(RSP), F0
 #line 36 "main.go"
 	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 2000(RSP), F0; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; FMOVQ 1568(R25), F0
 #line 36 "main.go"
@@ -4684,21 +4516,21 @@ l53:
 #line 36 "main.go"
 	WORD $0x4e22d5c1 /* fadd v1.4s, v14.4s, v2.4s */; WORD $0x4e23d5e2 /* fadd v2.4s, v15.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e24d603 /* fadd v3.4s, v16.4s, v4.4s */; WORD $0x4e25d624 /* fadd v4.4s, v17.4s, v5.4s */; FMOVQ 3072(RSP), F0
+	WORD $0x4e24d603 /* fadd v3.4s, v16.4s, v4.4s */; WORD $0x4e25d7e4 /* fadd v4.4s, v31.4s, v5.4s */; FMOVQ 3072(RSP), F0
 #line 36 "main.go"
 	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */; FMOVQ 3088(RSP), F0; WORD $0x6e22dc05 /* fmul v5.4s, v0.4s, v2.4s */; FMOVQ 3104(RSP), F0
 #line 36 "main.go"
 	WORD $0x6e23dc02 /* fmul v2.4s, v0.4s, v3.4s */; FMOVQ 3120(RSP), F0; WORD $0x6e24dc01 /* fmul v1.4s, v0.4s, v4.4s */; FMOVQ 3808(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ead1c1c /* bit v28.16b, v0.16b, v13.16b */; FMOVQ 3824(RSP), F0; WORD $0x6eac1c1b /* bit v27.16b, v0.16b, v12.16b */
+	WORD $0x6eaa1c1a /* bit v26.16b, v0.16b, v10.16b */; FMOVQ 3824(RSP), F0; WORD $0x6eab1c19 /* bit v25.16b, v0.16b, v11.16b */
 #line 36 "main.go"
-	FMOVQ 3840(RSP), F0; WORD $0x6eab1c1a /* bit v26.16b, v0.16b, v11.16b */; FMOVQ 3856(RSP), F0
+	FMOVQ 3840(RSP), F0; WORD $0x6eac1c18 /* bit v24.16b, v0.16b, v12.16b */; FMOVQ 3856(RSP), F0
 #line 36 "main.go"
-	WORD $0x6eaa1c19 /* bit v25.16b, v0.16b, v10.16b */; WORD $0x6ead1cd8 /* bit v24.16b, v6.16b, v13.16b */
+	WORD $0x6ead1c17 /* bit v23.16b, v0.16b, v13.16b */; WORD $0x6eaa1cd6 /* bit v22.16b, v6.16b, v10.16b */
 #line 36 "main.go"
-	WORD $0x6eac1cb7 /* bit v23.16b, v5.16b, v12.16b */; WORD $0x6eab1c56 /* bit v22.16b, v2.16b, v11.16b */
+	WORD $0x6eab1cb5 /* bit v21.16b, v5.16b, v11.16b */; WORD $0x6eac1c54 /* bit v20.16b, v2.16b, v12.16b */
 #line 36 "main.go"
-	WORD $0x6eaa1c35 /* bit v21.16b, v1.16b, v10.16b */; JMP l52
+	WORD $0x6ead1c31 /* bit v17.16b, v1.16b, v13.16b */; JMP l52
 l54:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
@@ -4708,7 +4540,7 @@ resume1:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 8(R16), R17; ADD R17, R4; ADD $11312, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l34
+	MOVD 8(R16), R17; ADD R17, R4; ADD $12176, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l34
 l57:
 #line 33 "main.go"
 	MOVD R13, R4; CMP R4, R3; BGE l60; MOVD $4, R6; FMOVQ 288(R25), F18
@@ -4972,165 +4804,89 @@ l70:
 #line 36 "main.go"
 	FMOVQ 1200(R25), F0; WORD $0x4e201c47 /* and v7.16b, v2.16b, v0.16b */; FMOVQ 896(R25), F0; WORD $0x4ea084e0 /* add v0.4s, v7.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 10256(RSP); WORD $0x6f290420 /* ushr v0.4s, v1.4s, #23 */; FMOVQ F0, 9168(RSP); FMOVQ 1216(R25), F1; FMOVQ 9168(RSP), F0
+	FMOVQ F0, 10256(RSP); WORD $0x6f290427 /* ushr v7.4s, v1.4s, #23 */; FMOVQ F7, 9168(RSP); FMOVQ 1216(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+	WORD $0x4ea084e0 /* add v0.4s, v7.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a41f /* sxtl2 v31.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10576(RSP); FMOVQ 1232(R25), F0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10576(RSP); FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	FMOVQ 10576(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10880(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11392(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10544(RSP); FMOVQ 1232(R25), F0; FMOVQ 10544(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10544(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 9168(RSP), F0
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea78401 /* sub v1.4s, v0.4s, v7.4s */; FMOVQ F1, 10448(RSP); FMOVQ 1248(R25), F0
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 10448(RSP); FMOVQ 10448(RSP), F0; FMOVQ 1248(R25), F1
-#line 36 "main.go"
-	WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 10880(RSP), F0
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 11392(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10064(RSP); WORD $0x4ea71fe0 /* orr v0.16b, v31.16b, v7.16b */
 #line 36 "main.go"
-	FMOVQ F0, 10080(RSP); FMOVQ 1296(R25), F1; FMOVQ 9168(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	FMOVQ F0, 10080(RSP); FMOVQ 1296(R25), F0; FMOVQ 9168(RSP), F31; WORD $0x4ea087e0 /* add v0.4s, v31.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10512(RSP); FMOVQ 1312(R25), F0; FMOVQ 10512(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10512(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 9360(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	FMOVQ F0, 9360(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10480(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10480(RSP); FMOVQ 1312(R25), F0; FMOVQ 10480(RSP), F1
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11408(RSP); FMOVQ 1328(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10896(RSP); FMOVQ 1328(R25), F1; FMOVQ 9168(RSP), F0
+	WORD $0x6ebf8401 /* sub v1.4s, v0.4s, v31.4s */; FMOVQ F1, 10352(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 10352(RSP); FMOVQ 10352(RSP), F0; FMOVQ 1248(R25), F1
-#line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
-#line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 9360(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 10896(RSP), F0
+	WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 9360(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 11408(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 10064(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
 #line 36 "main.go"
-	FMOVQ F0, 10096(RSP); FMOVQ 10080(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10112(RSP); FMOVQ 1344(R25), F1
+	FMOVQ F0, 10096(RSP); FMOVQ 10080(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10112(RSP); FMOVQ 1344(R25), F0
 #line 36 "main.go"
-	FMOVQ 9168(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 36 "main.go"
-	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	FMOVQ F0, 10416(RSP); FMOVQ 1360(R25), F0; FMOVQ 10416(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 9376(RSP)
-#line 36 "main.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10384(RSP); FMOVQ 1360(R25), F0
-#line 36 "main.go"
-	FMOVQ 10384(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10912(RSP); FMOVQ 1376(R25), F1; FMOVQ 9168(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 10288(RSP); FMOVQ 10288(RSP), F0; FMOVQ 1248(R25), F1
-#line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
-#line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
-#line 36 "main.go"
-	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 9376(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 10912(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 10096(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
-#line 36 "main.go"
-	FMOVQ F0, 10128(RSP); FMOVQ 10112(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10144(RSP); FMOVQ 1392(R25), F1
-#line 36 "main.go"
-	FMOVQ 9168(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	FMOVQ 9168(RSP), F31; WORD $0x4ea087e0 /* add v0.4s, v31.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 36 "main.go"
 	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 1408(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 9392(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	FMOVQ F1, 10416(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 9376(RSP)
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1408(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10928(RSP)
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10384(RSP); FMOVQ 1360(R25), F0
 #line 36 "main.go"
-	FMOVQ 1424(R25), F1; FMOVQ 9168(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 10192(RSP); FMOVQ 10192(RSP), F0
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11424(RSP); FMOVQ 1376(R25), F0; WORD $0x6ebf8401 /* sub v1.4s, v0.4s, v31.4s */
 #line 36 "main.go"
-	FMOVQ 1248(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
-#line 36 "main.go"
-	WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1408(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 1408(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 9392(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */
-#line 36 "main.go"
-	FMOVQ 10928(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 10128(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 10224(RSP); FMOVQ 10144(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10320(RSP); FMOVQ 1440(R25), F1; FMOVQ 9168(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
-#line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10800(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; FMOVQ 10448(RSP), F0
-#line 36 "main.go"
-	FMOVQ 1456(R25), F1; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 10800(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 9408(RSP); WORD $0x4ea71fe0 /* orr v0.16b, v31.16b, v7.16b */
-#line 36 "main.go"
-	FMOVQ F0, 9424(RSP); FMOVQ 1312(R25), F0; FMOVQ 10576(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10832(RSP)
-#line 36 "main.go"
-	FMOVQ 1312(R25), F0; FMOVQ 10544(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 8720(RSP); FMOVQ 10352(RSP), F0
-#line 36 "main.go"
-	FMOVQ 1456(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	FMOVQ F1, 10288(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 36 "main.go"
 	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
 #line 36 "main.go"
 	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 10832(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */
+	FMOVQ 1360(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 9376(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */
 #line 36 "main.go"
-	FMOVQ 8720(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 9408(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
+	FMOVQ 11424(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 10096(RSP), F0
 #line 36 "main.go"
-	FMOVQ F0, 9440(RSP); FMOVQ 9424(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 9456(RSP); FMOVQ 1360(R25), F0
+	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 10128(RSP); FMOVQ 10112(RSP), F0
 #line 36 "main.go"
-	FMOVQ 10512(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10848(RSP); FMOVQ 1360(R25), F0; FMOVQ 10480(RSP), F1
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10144(RSP); FMOVQ 1392(R25), F0; FMOVQ 9168(RSP), F31
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 8736(RSP); FMOVQ 10288(RSP), F0; FMOVQ 1456(R25), F1
+	WORD $0x4ea087e0 /* add v0.4s, v31.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1408(R25), F0
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 9392(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1408(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11440(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+	FMOVQ 1424(R25), F0; WORD $0x6ebf8401 /* sub v1.4s, v0.4s, v31.4s */; FMOVQ F1, 10192(RSP); FMOVQ 1248(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 10848(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 8736(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 9440(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 9472(RSP)
-#line 36 "main.go"
-	FMOVQ 9456(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 9488(RSP); FMOVQ 1408(R25), F0; FMOVQ 10416(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10864(RSP); FMOVQ 1408(R25), F0; FMOVQ 10384(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 8752(RSP); FMOVQ 10192(RSP), F0; FMOVQ 1456(R25), F1
-#line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
@@ -5138,93 +4894,159 @@ l70:
 #line 36 "main.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1408(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 10864(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 8752(RSP), F0
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 9392(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 11440(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 9472(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 10128(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
 #line 36 "main.go"
-	FMOVQ F0, 10016(RSP); FMOVQ 9488(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10032(RSP); FMOVQ 10256(RSP), F0
+	FMOVQ F0, 10224(RSP); FMOVQ 10144(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10320(RSP); FMOVQ 1440(R25), F1
 #line 36 "main.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 10256(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 8768(RSP)
+	FMOVQ 9168(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 36 "main.go"
-	FMOVQ 10256(RSP), F0; WORD $0x6f20a41f /* uxtl2 v31.2d, v0.4s */; FMOVQ 10224(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */; FMOVQ 10224(RSP), F0
+	FMOVQ 1232(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11312(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 10256(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0443f /* ushl v31.2d, v1.2d, v0.2d */; FMOVQ 10448(RSP), F0; FMOVQ 1456(R25), F1
 #line 36 "main.go"
-	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9312(RSP); FMOVQ 10320(RSP), F0
+	WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09fe0 /* mul v0.4s, v31.4s, v0.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 10320(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8768(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 11312(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10816(RSP); FMOVQ 10016(RSP), F0
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 9408(RSP); WORD $0x4ea71fe0 /* orr v0.16b, v31.16b, v7.16b */
 #line 36 "main.go"
-	WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 10032(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+	FMOVQ F0, 9424(RSP); FMOVQ 1312(R25), F7; FMOVQ 10576(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 11344(RSP)
 #line 36 "main.go"
-	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 10256(RSP), F0; WORD $0x2ea1c007 /* umull v7.2d, v0.2s, v1.2s */; FMOVQ 10256(RSP), F0
+	FMOVQ 10544(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 8720(RSP); FMOVQ 10352(RSP), F0; FMOVQ 1456(R25), F1
 #line 36 "main.go"
-	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e8058e0 /* uzp2 v0.4s, v7.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a41f /* sxtl2 v31.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 9312(RSP), F0; WORD $0x4ee1841f /* add v31.2d, v0.2d, v1.2d */; FMOVQ 10816(RSP), F0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4ee78407 /* add v7.2d, v0.2d, v7.2d */; FMOVQ 1472(R25), F0; WORD $0x4ee087e1 /* add v1.2d, v31.2d, v0.2d */
+	WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 11248(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4ee084e0 /* add v0.2d, v7.2d, v0.2d */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee044e7 /* ushl v7.2d, v7.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; FMOVQ F0, 10160(RSP)
+	FMOVQ 11344(RSP), F0; FMOVQ 11248(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 8720(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f4257e0 /* shl v0.2d, v31.2d, #2 */; FMOVQ F0, 8048(RSP); WORD $0x4f4254e0 /* shl v0.2d, v7.2d, #2 */; FMOVQ F0, 8064(RSP)
+	WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 9408(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 9440(RSP)
 #line 36 "main.go"
-	FMOVQ 8048(RSP), F0; WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 8064(RSP), F0; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */
+	FMOVQ 9424(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 9456(RSP); FMOVQ 1360(R25), F7; FMOVQ 10512(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d807 /* scvtf v7.4s, v0.4s */; WORD $0x4ea2d440 /* fsub v0.4s, v2.4s, v2.4s */
+	WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 11360(RSP); FMOVQ 10480(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 7104(RSP); FMOVQ 816(R25), F1; FMOVQ 7104(RSP), F0; WORD $0x4e21cce0 /* fmla v0.4s, v7.4s, v1.4s */; FMOVQ F0, 7104(RSP)
+	FMOVQ F0, 8736(RSP); FMOVQ 10288(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 8048(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */; FMOVQ 8064(RSP), F0; WORD $0x4f700407 /* sshr v7.2d, v0.2d, #16 */
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a41f /* sxtl2 v31.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 1488(R25), F0; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 11264(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee044e7 /* ushl v7.2d, v7.2d, v0.2d */; FMOVQ 11360(RSP), F0; FMOVQ 11264(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 8736(RSP), F0; WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 9440(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 9472(RSP); FMOVQ 9456(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
+#line 36 "main.go"
+	FMOVQ F0, 9488(RSP); FMOVQ 1408(R25), F7; FMOVQ 10416(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 11376(RSP)
+#line 36 "main.go"
+	FMOVQ 10384(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 8752(RSP); FMOVQ 10192(RSP), F0; FMOVQ 1456(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a41f /* sxtl2 v31.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 11280(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee044e7 /* ushl v7.2d, v7.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 11376(RSP), F0; FMOVQ 11280(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 8752(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 9472(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ F0, 10016(RSP); FMOVQ 9488(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 10032(RSP); FMOVQ 10256(RSP), F1
+#line 36 "main.go"
+	WORD $0x2f20a43f /* uxtl v31.2d, v1.2s */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 8768(RSP)
+#line 36 "main.go"
+	WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 11296(RSP); FMOVQ 10224(RSP), F0; WORD $0x4ea00807 /* rev64 v7.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea79fe7 /* mul v7.4s, v31.4s, v7.4s */; WORD $0x6ea028e7 /* uaddlp v7.2d, v7.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+#line 36 "main.go"
+	WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 9312(RSP); FMOVQ 10320(RSP), F1; WORD $0x4ea00827 /* rev64 v7.4s, v1.4s */; FMOVQ 11296(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea79c00 /* mul v0.4s, v0.4s, v7.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */; WORD $0x0ea12821 /* xtn v1.2s, v1.2d */
+#line 36 "main.go"
+	FMOVQ 8768(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11328(RSP); FMOVQ 10016(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */
+#line 36 "main.go"
+	FMOVQ 10032(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 10256(RSP), F0
+#line 36 "main.go"
+	WORD $0x2ea1c007 /* umull v7.2d, v0.2s, v1.2s */; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e8058e0 /* uzp2 v0.4s, v7.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 9312(RSP), F0; WORD $0x4ee1841f /* add v31.2d, v0.2d, v1.2d */; FMOVQ 11328(RSP), F0; WORD $0x4ee78407 /* add v7.2d, v0.2d, v7.2d */
+#line 36 "main.go"
+	FMOVQ 1472(R25), F0; WORD $0x4ee087e1 /* add v1.2d, v31.2d, v0.2d */; WORD $0x4ee084e0 /* add v0.2d, v7.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; FMOVQ F0, 10160(RSP); WORD $0x4f4257e0 /* shl v0.2d, v31.2d, #2 */; FMOVQ F0, 8048(RSP)
+#line 36 "main.go"
+	WORD $0x4f4254ff /* shl v31.2d, v7.2d, #2 */; FMOVQ F31, 8064(RSP); FMOVQ 8048(RSP), F0; WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */
+#line 36 "main.go"
+	WORD $0x4f5807e0 /* sshr v0.2d, v31.2d, #40 */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 11648(RSP); WORD $0x4ea2d440 /* fsub v0.4s, v2.4s, v2.4s */; FMOVQ F0, 7104(RSP); FMOVQ 816(R25), F7; FMOVQ 7104(RSP), F0
+#line 36 "main.go"
+	FMOVQ 11648(RSP), F1; WORD $0x4e27cc20 /* fmla v0.4s, v1.4s, v7.4s */; FMOVQ F0, 7104(RSP); FMOVQ 8048(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */; WORD $0x4f7007e7 /* sshr v7.2d, v31.2d, #16 */; FMOVQ 1488(R25), F0
+#line 36 "main.go"
+	WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1504(R25), F0
 #line 36 "main.go"
-	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 7104(RSP), F0; WORD $0x4e3fd400 /* fadd v0.4s, v0.4s, v31.4s */; FMOVQ F0, 10784(RSP)
+	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 7104(RSP), F0; WORD $0x4e3fd401 /* fadd v1.4s, v0.4s, v31.4s */; FMOVQ F1, 11632(RSP)
 #line 36 "main.go"
-	FMOVQ 7104(RSP), F0; FMOVQ 10784(RSP), F1; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; FMOVQ 10784(RSP), F0
+	FMOVQ 7104(RSP), F0; WORD $0x4ea0d427 /* fsub v7.4s, v1.4s, v0.4s */; WORD $0x4ea7d421 /* fsub v1.4s, v1.4s, v7.4s */; FMOVQ 7104(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 7104(RSP), F0; WORD $0x4ea7d407 /* fsub v7.4s, v0.4s, v7.4s */
+	WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; WORD $0x4ea7d7e0 /* fsub v0.4s, v31.4s, v7.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d7e0 /* fsub v0.4s, v31.4s, v1.4s */; WORD $0x4e20d4e0 /* fadd v0.4s, v7.4s, v0.4s */; FMOVQ F0, 8928(RSP); FMOVQ 1520(R25), F1
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8928(RSP); FMOVQ 1520(R25), F1; FMOVQ 8048(RSP), F0
 #line 36 "main.go"
-	FMOVQ 8048(RSP), F0; WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 8064(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+	WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 8064(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
 	WORD $0x4e8018e0 /* uzp1 v0.4s, v7.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1536(R25), F0
 #line 36 "main.go"
-	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 10784(RSP), F0; WORD $0x4e3fd400 /* fadd v0.4s, v0.4s, v31.4s */; FMOVQ F0, 7120(RSP)
+	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 11632(RSP), F1; WORD $0x4e3fd420 /* fadd v0.4s, v1.4s, v31.4s */; FMOVQ F0, 7120(RSP)
 #line 36 "main.go"
-	FMOVQ 7120(RSP), F0; FMOVQ 10784(RSP), F1; WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; FMOVQ 7120(RSP), F0
+	FMOVQ 7120(RSP), F0; WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 7120(RSP), F0; WORD $0x4ea7d400 /* fsub v0.4s, v0.4s, v7.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 10784(RSP), F0; WORD $0x4ea7d407 /* fsub v7.4s, v0.4s, v7.4s */
+	WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea7d7e0 /* fsub v0.4s, v31.4s, v7.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d7e0 /* fsub v0.4s, v31.4s, v1.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */; FMOVQ 8928(RSP), F0
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; FMOVQ 8928(RSP), F0; WORD $0x4e21d407 /* fadd v7.4s, v0.4s, v1.4s */; FMOVQ 1088(R25), F0
 #line 36 "main.go"
-	WORD $0x4e21d407 /* fadd v7.4s, v0.4s, v1.4s */; FMOVQ 1088(R25), F0; WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */; FMOVQ 48(R25), F0
+	WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */; FMOVQ 48(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ F1, 8032(RSP)
 #line 36 "main.go"
-	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; FMOVQ F0, 8032(RSP); FMOVQ 10160(RSP), F0; FMOVQ 8032(RSP), F1
+	FMOVQ 10160(RSP), F0; WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F0; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F0; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8784(RSP)
+	FMOVQ F0, 8784(RSP); FMOVQ 7120(RSP), F0; WORD $0x4e27d402 /* fadd v2.4s, v0.4s, v7.4s */; FMOVQ 7120(RSP), F0
 #line 36 "main.go"
-	FMOVQ 7120(RSP), F0; WORD $0x4e27d402 /* fadd v2.4s, v0.4s, v7.4s */; FMOVQ 7120(RSP), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+	WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; WORD $0x4ea0d4ff /* fsub v31.4s, v7.4s, v0.4s */; FMOVQ 1552(R25), F1
 #line 36 "main.go"
-	WORD $0x4ea0d4ff /* fsub v31.4s, v7.4s, v0.4s */; FMOVQ 1552(R25), F1; WORD $0x6e21dc47 /* fmul v7.4s, v2.4s, v1.4s */
+	WORD $0x6e21dc47 /* fmul v7.4s, v2.4s, v1.4s */; WORD $0x6ea0f8e0 /* fneg v0.4s, v7.4s */; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea0f8e0 /* fneg v0.4s, v7.4s */; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e21cfe0 /* fmla v0.4s, v31.4s, v1.4s */
+	WORD $0x4e21cfe0 /* fmla v0.4s, v31.4s, v1.4s */; FMOVQ 1568(R25), F1; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 1568(R25), F1; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */; FMOVQ 8032(RSP), F0
+	WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */; FMOVQ 8032(RSP), F0; WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 8784(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 8784(RSP), F0; WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */
-#line 36 "main.go"
-	WORD $0x6ea31c24 /* bit v4.16b, v1.16b, v3.16b */; JMP l69
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; WORD $0x6ea31c24 /* bit v4.16b, v1.16b, v3.16b */; JMP l69
 l71:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
@@ -5234,46 +5056,46 @@ resume2:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $11312, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l62
+	MOVD 8(R16), R17; ADD R17, R5; ADD $12176, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l62
 l72:
 #line 33 "main.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 33 "main.go"
-	ADD $11312, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R22, R9; JMP l4
+	ADD $12176, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R22, R9; JMP l4
 pause:
 #line 33 "main.go"
-	ADD $11312, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R14, 40(RSP); MOVD R23, 48(RSP)
+	ADD $12176, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R14, 40(RSP); MOVD R23, 48(RSP)
 #line 33 "main.go"
 	MOVD R19, 56(RSP); MOVD R21, 64(RSP); MOVD R12, 72(RSP); MOVD R13, 80(RSP); MOVD R5, 88(RSP); MOVD R3, 96(RSP); MOVD R7, 104(RSP)
 #line 33 "main.go"
-	MOVD R11, 112(RSP); MOVD R8, 120(RSP); MOVD R15, 128(RSP); FMOVQ F21, 10960(RSP); FMOVQ F20, 10976(RSP); FMOVQ F25, 10992(RSP)
+	MOVD R11, 112(RSP); MOVD R8, 120(RSP); MOVD R15, 128(RSP); FMOVQ F21, 11824(RSP); FMOVQ F20, 11840(RSP); FMOVQ F25, 11856(RSP)
 #line 33 "main.go"
-	FMOVQ F31, 11008(RSP); FMOVQ F30, 11024(RSP); FMOVQ F29, 11040(RSP); FMOVQ F24, 11056(RSP); FMOVQ F19, 11072(RSP); FMOVQ F28, 11088(RSP)
+	FMOVQ F31, 11872(RSP); FMOVQ F30, 11888(RSP); FMOVQ F29, 11904(RSP); FMOVQ F24, 11920(RSP); FMOVQ F19, 11936(RSP); FMOVQ F28, 11952(RSP)
 #line 33 "main.go"
-	FMOVQ F27, 11104(RSP); FMOVQ F16, 11120(RSP); FMOVQ F17, 11136(RSP); FMOVQ F23, 11152(RSP); FMOVQ F26, 11168(RSP); FMOVQ F22, 11184(RSP)
+	FMOVQ F27, 11968(RSP); FMOVQ F16, 11984(RSP); FMOVQ F17, 12000(RSP); FMOVQ F23, 12016(RSP); FMOVQ F26, 12032(RSP); FMOVQ F22, 12048(RSP)
 #line 33 "main.go"
-	MOVD R10, 136(RSP); MOVD R4, 144(RSP); MOVD R20, 152(RSP); MOVD R2, 160(RSP); MOVD R6, 168(RSP); FMOVQ F18, 11200(RSP); FMOVQ F8, 11216(RSP)
+	MOVD R10, 136(RSP); MOVD R4, 144(RSP); MOVD R20, 152(RSP); MOVD R2, 160(RSP); FMOVQ F18, 12064(RSP); MOVD R6, 168(RSP); FMOVQ F8, 12080(RSP)
 #line 33 "main.go"
-	FMOVQ F9, 11232(RSP); FMOVQ F14, 11248(RSP); FMOVQ F13, 11264(RSP); FMOVQ F15, 11280(RSP); FMOVQ F12, 11296(RSP)
+	FMOVQ F9, 12096(RSP); FMOVQ F14, 12112(RSP); FMOVQ F13, 12128(RSP); FMOVQ F15, 12144(RSP); FMOVQ F12, 12160(RSP)
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $11312, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $12176, RSP, R26
 #line 33 "main.go"
 	MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R14; MOVD 48(RSP), R23; MOVD 56(RSP), R19; MOVD 64(RSP), R21
 #line 33 "main.go"
 	MOVD 72(RSP), R12; MOVD 80(RSP), R13; MOVD 88(RSP), R5; MOVD 96(RSP), R3; MOVD 104(RSP), R7; MOVD 112(RSP), R11; MOVD 120(RSP), R8
 #line 33 "main.go"
-	MOVD 128(RSP), R15; FMOVQ 10960(RSP), F21; FMOVQ 10976(RSP), F20; FMOVQ 10992(RSP), F25; FMOVQ 11008(RSP), F31; FMOVQ 11024(RSP), F30
+	MOVD 128(RSP), R15; FMOVQ 11824(RSP), F21; FMOVQ 11840(RSP), F20; FMOVQ 11856(RSP), F25; FMOVQ 11872(RSP), F31; FMOVQ 11888(RSP), F30
 #line 33 "main.go"
-	FMOVQ 11040(RSP), F29; FMOVQ 11056(RSP), F24; FMOVQ 11072(RSP), F19; FMOVQ 11088(RSP), F28; FMOVQ 11104(RSP), F27; FMOVQ 11120(RSP), F16
+	FMOVQ 11904(RSP), F29; FMOVQ 11920(RSP), F24; FMOVQ 11936(RSP), F19; FMOVQ 11952(RSP), F28; FMOVQ 11968(RSP), F27; FMOVQ 11984(RSP), F16
 #line 33 "main.go"
-	FMOVQ 11136(RSP), F17; FMOVQ 11152(RSP), F23; FMOVQ 11168(RSP), F26; FMOVQ 11184(RSP), F22; MOVD 136(RSP), R10; MOVD 144(RSP), R4
+	FMOVQ 12000(RSP), F17; FMOVQ 12016(RSP), F23; FMOVQ 12032(RSP), F26; FMOVQ 12048(RSP), F22; MOVD 136(RSP), R10; MOVD 144(RSP), R4
 #line 33 "main.go"
-	MOVD 152(RSP), R20; MOVD 160(RSP), R2; MOVD 168(RSP), R6; FMOVQ 11200(RSP), F18; FMOVQ 11216(RSP), F8; FMOVQ 11232(RSP), F9
+	MOVD 152(RSP), R20; MOVD 160(RSP), R2; FMOVQ 12064(RSP), F18; MOVD 168(RSP), R6; FMOVQ 12080(RSP), F8; FMOVQ 12096(RSP), F9
 #line 33 "main.go"
-	FMOVQ 11248(RSP), F14; FMOVQ 11264(RSP), F13; FMOVQ 11280(RSP), F15; FMOVQ 11296(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 12112(RSP), F14; FMOVQ 12128(RSP), F13; FMOVQ 12144(RSP), F15; FMOVQ 12160(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 33 "main.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -5407,21 +5229,19 @@ l42:
 	ADD $1, R1, R1; SUB $117, R3, R3; TBZ $63, R3, l42; JMP l44
 l41:
 #line 48 "main.go"
-	FMOVQ 224(RSP), F0; WORD $0x6ead3401 /* cmhi v1.4s, v0.4s, v13.4s */; FMOVQ 224(RSP), F0; WORD $0x6eae3403 /* cmhi v3.4s, v0.4s, v14.4s */
+	FMOVQ 224(RSP), F0; WORD $0x6ead3402 /* cmhi v2.4s, v0.4s, v13.4s */; WORD $0x6eae3403 /* cmhi v3.4s, v0.4s, v14.4s */
 #line 48 "main.go"
-	FMOVQ 224(RSP), F0; WORD $0x6eaf3402 /* cmhi v2.4s, v0.4s, v15.4s */; FMOVQ 224(RSP), F0; WORD $0x6eb03400 /* cmhi v0.4s, v0.4s, v16.4s */
+	WORD $0x6eaf3401 /* cmhi v1.4s, v0.4s, v15.4s */; WORD $0x6eb03400 /* cmhi v0.4s, v0.4s, v16.4s */; WORD $0x6e205846 /* mvn v6.16b, v2.16b */
 #line 48 "main.go"
-	WORD $0x6e205826 /* mvn v6.16b, v1.16b */; WORD $0x6e205864 /* mvn v4.16b, v3.16b */; WORD $0x6e205845 /* mvn v5.16b, v2.16b */
+	WORD $0x6e205864 /* mvn v4.16b, v3.16b */; WORD $0x6e205825 /* mvn v5.16b, v1.16b */; WORD $0x6e205803 /* mvn v3.16b, v0.16b */
 #line 48 "main.go"
-	WORD $0x6e205803 /* mvn v3.16b, v0.16b */; WORD $0x4ee11c81 /* orn v1.16b, v4.16b, v1.16b */
+	WORD $0x4ee21c82 /* orn v2.16b, v4.16b, v2.16b */; WORD $0x4ee11c60 /* orn v0.16b, v3.16b, v1.16b */
 #line 48 "main.go"
-	WORD $0x4ee21c60 /* orn v0.16b, v3.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l45; FMOVQ 32(R25), F0
+	CBNZ R0, l45; FMOVQ 32(R25), F0; WORD $0x4ea09dbb /* mul v27.4s, v13.4s, v0.4s */; WORD $0x4ea09ddc /* mul v28.4s, v14.4s, v0.4s */
 #line 48 "main.go"
-	WORD $0x4ea09dbe /* mul v30.4s, v13.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x4ea09ddd /* mul v29.4s, v14.4s, v0.4s */; FMOVQ 32(R25), F0
-#line 48 "main.go"
-	WORD $0x4ea09dfc /* mul v28.4s, v15.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x4ea09e1b /* mul v27.4s, v16.4s, v0.4s */
+	WORD $0x4ea09dfd /* mul v29.4s, v15.4s, v0.4s */; WORD $0x4ea09e1e /* mul v30.4s, v16.4s, v0.4s */
 #line 48 "main.go"
 	WORD $0x6e39de85 /* fmul v5.4s, v20.4s, v25.4s */; WORD $0x6e39de66 /* fmul v6.4s, v19.4s, v25.4s */
 #line 48 "main.go"
@@ -5483,7 +5303,7 @@ l41:
 #line 49 "main.go"
 	FMOVQ F11, 2256(R26); FMOVQ F4, 2272(R26); FMOVQ F12, 2288(R26); FMOVQ F5, 2304(R26); FMOVQ F13, 2320(R26); FMOVQ F6, 2336(R26)
 #line 49 "main.go"
-	FMOVQ F14, 2352(R26); FMOVQ F7, 2368(R26); FMOVQ F30, 80(R26); FMOVQ F29, 96(R26); FMOVQ F28, 112(R26); FMOVQ F27, 128(R26); MOVD 80(R26), R1
+	FMOVQ F14, 2352(R26); FMOVQ F7, 2368(R26); FMOVQ F27, 80(R26); FMOVQ F28, 96(R26); FMOVQ F29, 112(R26); FMOVQ F30, 128(R26); MOVD 80(R26), R1
 #line 49 "main.go"
 	MOVWU R1, R0; FMOVQ 2128(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0)
 #line 49 "main.go"
@@ -5521,7 +5341,7 @@ l41:
 #line 49 "main.go"
 	FMOVQ F0, 0(R0)
 #line 50 "main.go"
-	FMOVQ F30, 80(R26); FMOVQ F29, 96(R26); FMOVQ F28, 112(R26); FMOVQ F27, 128(R26); MOVD 80(R26), R2; MOVWU R2, R0; ADD R0<<3, R4, R0
+	FMOVQ F27, 80(R26); FMOVQ F28, 96(R26); FMOVQ F29, 112(R26); FMOVQ F30, 128(R26); MOVD 80(R26), R2; MOVWU R2, R0; ADD R0<<3, R4, R0
 #line 50 "main.go"
 	MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); LSR $32, R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
 #line 50 "main.go"
@@ -5582,13 +5402,13 @@ l8:
 #line 42 "main.go"
 	MOVD args+8(FP), R1
 #line 42 "main.go"
-	MOVD 8(R1), R23; MOVD $3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP $3, R23; CSEL LO, R0, R23, R0; SUB $3, R0, R22; MOVD 0(R1), R21
+	MOVD 8(R1), R23; MOVD $3, R0; MOVD R0, 48(RSP); CMP $3, R23; CSEL LO, R0, R23, R0; SUB $3, R0, R22; MOVD 0(R1), R21
 #line 43 "main.go"
 	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R20; MOVD 32(R1), R7; MOVD 24(R1), R6; MOVD $1, R12
 #line 48 "main.go"
-	MOVD 56(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; WORD $0x4e080c11 /* dup v17.2d, x0 */; FMOVQ 80(R25), F0
+	MOVD 56(R1), R0; MOVD R0, 56(RSP); WORD $0x4e080c11 /* dup v17.2d, x0 */; FMOVQ 80(R25), F0; WORD $0x4ea00810 /* rev64 v16.4s, v0.4s */
 #line 48 "main.go"
-	WORD $0x4ea00810 /* rev64 v16.4s, v0.4s */; FMOVQ 32(R25), F15; FMOVQ 0(R25), F14
+	FMOVQ 32(R25), F15; FMOVQ 0(R25), F14
 #line 48 "main.go"
 	MOVD task+0(FP), R0
 #line 48 "main.go"

@@ -83,19 +83,19 @@ var volley_throwKernel = launch.Kernel[volley_throwKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_throwKernel_AVX2,
 			Fold:   volley_throwKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6261},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6054},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_throwKernel_AVX512,
 			Fold:   volley_throwKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2240},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2139},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_throwKernel_NEON,
 			Fold:   volley_throwKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9319},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8700},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -442,17 +442,17 @@ var volley_sampleKernel = launch.Kernel[volley_sampleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sampleKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7335},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7039},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sampleKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2444},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2250},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sampleKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9633},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8476},
 		},
 	},
 	Compiled: launch.Compiled{

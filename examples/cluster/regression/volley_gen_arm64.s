@@ -21,9 +21,9 @@ TEXT ·volley_sumsKernel_NEON(SB), 0, $1592-24
 	MOVD 16(R0), R24; MOVD 24(R0), R0; MOVD R0, 40(RSP)
 l4:
 #line 25 "main.go"
-	MOVD task+0(FP), R20
+	MOVD task+0(FP), R21
 #line 25 "main.go"
-	MOVD 0(R20), R2; MOVD 8(R20), R11
+	MOVD 0(R21), R2; MOVD 8(R21), R11
 #line 25 "main.go"
 	MOVD args+8(FP), R0
 #line 25 "main.go"
@@ -33,18 +33,18 @@ l4:
 #line 25 "main.go"
 	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
 #line 25 "main.go"
-	MOVD 96(R20), R0; MOVD R0, 32(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 256(RSP)
+	MOVD 96(R21), R0; MOVD R0, 32(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 256(RSP)
 l7:
 #line 25 "main.go"
 	MOVD 32(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R5
 #line 25 "main.go"
-	CMP R5, R22; CSEL LT, R5, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R12; FMOVQ 256(RSP), F18; FMOVQ 256(RSP), F19; FMOVQ 256(RSP), F28
+	CMP R5, R22; CSEL LT, R5, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R12; FMOVQ 256(RSP), F0; VMOV V0.B16, V18.B16; VMOV V0.B16, V19.B16
 #line 25 "main.go"
-	FMOVQ 256(RSP), F29; FMOVQ 256(RSP), F20; FMOVQ 256(RSP), F21; FMOVQ 256(RSP), F22; FMOVQ 256(RSP), F23; FMOVQ 256(RSP), F16
+	VMOV V0.B16, V28.B16; VMOV V0.B16, V29.B16; VMOV V0.B16, V20.B16; VMOV V0.B16, V21.B16; VMOV V0.B16, V22.B16; VMOV V0.B16, V23.B16
 #line 25 "main.go"
-	FMOVQ 256(RSP), F17; FMOVQ 256(RSP), F30; FMOVQ 256(RSP), F31; FMOVQ 256(RSP), F24; FMOVQ 256(RSP), F25; FMOVQ 256(RSP), F26
+	VMOV V0.B16, V16.B16; VMOV V0.B16, V17.B16; VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; VMOV V0.B16, V24.B16; VMOV V0.B16, V25.B16
 #line 25 "main.go"
-	FMOVQ 256(RSP), F27
+	VMOV V0.B16, V26.B16; VMOV V0.B16, V27.B16
 l9:
 #line 25 "main.go"
 	CMP R5, R2; BLT l10
@@ -129,7 +129,7 @@ l48:
 	SUB $788, R4, R4; TBZ $63, R4, l7; JMP l50
 l6:
 #line 25 "main.go"
-	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R24, R0; LSL $4, R0, R0; FMOVD F4, (R1)(R0); ADD R0, R1, R0; FMOVD F2, 8(R0); ADD $1, R24, R24
+	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $4, R0, R0; FMOVD F4, (R1)(R0); ADD R0, R1, R0; FMOVD F2, 8(R0); ADD $1, R24, R24
 #line 25 "main.go"
 	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $854, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
@@ -150,18 +150,16 @@ l1:
 	RET
 l10:
 #line 25 "main.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R21; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R20; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 26 "main.go"
 	MOVD args+8(FP), R2
 #line 26 "main.go"
-	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R1; MOVD R1, 64(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 0(R2), R14
 #line 26 "main.go"
-	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 26 "main.go"
-	SUB $3, R0, R8; MOVD 24(R2), R7
+	MOVD 32(R2), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R2), R7
 l15:
 #line 25 "main.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
 #line 25 "main.go"
 	WORD $0x4ee63405 /* cmgt v5.2d, v0.2d, v6.2d */
 #line 26 "main.go"
@@ -225,9 +223,9 @@ l17:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 26 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD 80(RSP), R1; MOVD $2, R0
 #line 26 "main.go"
-	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
+	MOVD R0, 64(RSP); JMP l1
 l20:
 #line 26 "main.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
@@ -240,17 +238,17 @@ l24:
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 88(RSP)
 l26:
 #line 26 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 48(RSP), R0; CMP R0, R1; BLO l27; MOVD 80(RSP), R1
 #line 26 "main.go"
-	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, 56(RSP); JMP l1
 l27:
 #line 26 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l26; JMP l25
 l30:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
-	SUB R16, R20
+	SUB R16, R21
 #line 25 "main.go"
 	MOVD args+8(FP), R16
 #line 25 "main.go"
@@ -259,7 +257,7 @@ resume0:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
-	ADD R16, R20
+	ADD R16, R21
 #line 25 "main.go"
 	MOVD args+8(FP), R16
 #line 25 "main.go"
@@ -270,7 +268,7 @@ l36:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
-	SUB R16, R20
+	SUB R16, R21
 #line 25 "main.go"
 	MOVD args+8(FP), R16
 #line 25 "main.go"
@@ -279,7 +277,7 @@ resume1:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
-	ADD R16, R20
+	ADD R16, R21
 #line 25 "main.go"
 	MOVD args+8(FP), R16
 #line 25 "main.go"
@@ -348,7 +346,7 @@ l47:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
-	SUB R16, R20
+	SUB R16, R21
 #line 25 "main.go"
 	MOVD args+8(FP), R16
 #line 25 "main.go"
@@ -357,7 +355,7 @@ resume2:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
-	ADD R16, R20
+	ADD R16, R21
 #line 25 "main.go"
 	MOVD args+8(FP), R16
 #line 25 "main.go"
@@ -368,12 +366,12 @@ l50:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
-	SUB R16, R20; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R21; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
-	ADD R16, R20; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+	ADD R16, R21; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
 l51:
 #line 25 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
@@ -382,7 +380,7 @@ resume4:
 	ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 25 "main.go"
-	ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R20, 104(RSP); MOVD R11, 112(RSP); MOVD R19, 120(RSP)
+	ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R19, 120(RSP)
 #line 25 "main.go"
 	MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP); FMOVQ F18, 272(RSP)
 #line 25 "main.go"
@@ -390,7 +388,7 @@ pause:
 #line 25 "main.go"
 	FMOVQ F23, 384(RSP); FMOVQ F16, 400(RSP); FMOVQ F17, 416(RSP); FMOVQ F30, 432(RSP); FMOVQ F31, 448(RSP); FMOVQ F24, 464(RSP)
 #line 25 "main.go"
-	FMOVQ F25, 480(RSP); FMOVQ F26, 496(RSP); FMOVQ F27, 512(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP); MOVD R6, 192(RSP); MOVD R21, 200(RSP)
+	FMOVQ F25, 480(RSP); FMOVQ F26, 496(RSP); FMOVQ F27, 512(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP); MOVD R6, 192(RSP); MOVD R20, 200(RSP)
 #line 25 "main.go"
 	FMOVQ F7, 528(RSP); FMOVQ F6, 544(RSP); MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R2, 240(RSP)
 #line 25 "main.go"
@@ -400,7 +398,7 @@ pause:
 #line 25 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26
 #line 25 "main.go"
-	MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R20; MOVD 112(RSP), R11; MOVD 120(RSP), R19; MOVD 128(RSP), R23
+	MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R19; MOVD 128(RSP), R23
 #line 25 "main.go"
 	MOVD 136(RSP), R22; MOVD 144(RSP), R13; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 272(RSP), F18; FMOVQ 288(RSP), F19
 #line 25 "main.go"
@@ -408,7 +406,7 @@ pause:
 #line 25 "main.go"
 	FMOVQ 400(RSP), F16; FMOVQ 416(RSP), F17; FMOVQ 432(RSP), F30; FMOVQ 448(RSP), F31; FMOVQ 464(RSP), F24; FMOVQ 480(RSP), F25
 #line 25 "main.go"
-	FMOVQ 496(RSP), F26; FMOVQ 512(RSP), F27; MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6; MOVD 200(RSP), R21; FMOVQ 528(RSP), F7
+	FMOVQ 496(RSP), F26; FMOVQ 512(RSP), F27; MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6; MOVD 200(RSP), R20; FMOVQ 528(RSP), F7
 #line 25 "main.go"
 	FMOVQ 544(RSP), F6; MOVD 208(RSP), R15; MOVD 216(RSP), R14; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R2; MOVD 248(RSP), R4
 #line 25 "main.go"
@@ -643,19 +641,19 @@ TEXT ·volley_momentsKernel_NEON(SB), 0, $1656-24
 	MOVD 16(R0), R24; MOVD 24(R0), R0; MOVD R0, 40(RSP)
 l4:
 #line 33 "main.go"
-	MOVD task+0(FP), R20
+	MOVD task+0(FP), R21
 #line 33 "main.go"
-	MOVD 0(R20), R2; MOVD 8(R20), R11
+	MOVD 0(R21), R2; MOVD 8(R21), R11
 #line 33 "main.go"
 	MOVD args+8(FP), R0
 #line 33 "main.go"
-	MOVD 24(R0), R1; MOVD 48(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R19; CMP $0, R2; CSEL LT, R19, R2, R1; CMP R0, R11
+	MOVD 24(R0), R1; MOVD 48(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R20; CMP $0, R2; CSEL LT, R20, R2, R1; CMP R0, R11
 #line 33 "main.go"
 	CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R3; CMP R0, R1; CSEL LT, R0, R11, R1; SUB R2, R3, R0; ADD $3, R0, R0; AND $-4, R0, R0
 #line 33 "main.go"
-	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
+	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R20, R13; MOVD R20, R9
 #line 33 "main.go"
-	MOVD 96(R20), R0; MOVD R0, 32(RSP); WORD $0x4f00e41e /* movi v30.16b, #0 */
+	MOVD 96(R21), R0; MOVD R0, 32(RSP); WORD $0x4f00e41e /* movi v30.16b, #0 */
 l7:
 #line 33 "main.go"
 	MOVD 32(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R5
@@ -748,7 +746,7 @@ l8:
 #line 33 "main.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; ADD $1, R13, R13; RBIT R13, R0
 #line 33 "main.go"
-	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l48
+	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l48
 l49:
 #line 33 "main.go"
 	SUB $1, R9, R9; LSL $4, R9, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; ADD R0, R26, R17; FMOVD 24(R17), F1; FADDD F4, F0, F4; FADDD F2, F1, F2
@@ -761,7 +759,7 @@ l48:
 	SUB $818, R4, R4; TBZ $63, R4, l7; JMP l50
 l6:
 #line 33 "main.go"
-	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R24, R0; LSL $4, R0, R0; FMOVD F4, (R1)(R0); ADD R0, R1, R0; FMOVD F2, 8(R0); ADD $1, R24, R24
+	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $4, R0, R0; FMOVD F4, (R1)(R0); ADD R0, R1, R0; FMOVD F2, 8(R0); ADD $1, R24, R24
 #line 33 "main.go"
 	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $884, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
@@ -782,20 +780,18 @@ l1:
 	RET
 l10:
 #line 33 "main.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R21; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R19; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
 #line 34 "main.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 34 "main.go"
-	MOVD 24(R2), R0; MOVD R0, 56(RSP); MOVD $3, R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 24(R1), R0; MOVD R0, 56(RSP); MOVD $3, R2; MOVD R2, 64(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R15; MOVD 16(R1), R14
 #line 34 "main.go"
-	SUB $3, R0, R15; MOVD 16(R2), R14; FMOVD 0(R2), F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */; MOVD 48(R2), R0; MOVD R0, 48(RSP)
+	FMOVD 0(R1), F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */; MOVD 48(R1), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R8
 #line 34 "main.go"
-	MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 40(R2), R7; FMOVD 8(R2), F0
-#line 34 "main.go"
-	WORD $0x4e080408 /* dup v8.2d, v0.d[0] */
+	MOVD 40(R1), R7; FMOVD 8(R1), F0; WORD $0x4e080408 /* dup v8.2d, v0.d[0] */
 l15:
 #line 33 "main.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eeb3406 /* cmgt v6.2d, v0.2d, v11.2d */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eeb3406 /* cmgt v6.2d, v0.2d, v11.2d */
 #line 33 "main.go"
 	WORD $0x4eea3407 /* cmgt v7.2d, v0.2d, v10.2d */
 #line 34 "main.go"
@@ -865,9 +861,9 @@ l17:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 34 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD 80(RSP), R1; MOVD $2, R0
 #line 34 "main.go"
-	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
+	MOVD R0, 64(RSP); JMP l1
 l20:
 #line 34 "main.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
@@ -880,17 +876,17 @@ l24:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
 l26:
 #line 34 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 48(RSP), R0; CMP R0, R1; BLO l27; MOVD 80(RSP), R1
 #line 34 "main.go"
-	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, 56(RSP); JMP l1
 l27:
 #line 34 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l26; JMP l25
 l30:
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
-	SUB R16, R20
+	SUB R16, R21
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
@@ -899,7 +895,7 @@ resume0:
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
-	ADD R16, R20
+	ADD R16, R21
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
@@ -910,7 +906,7 @@ l36:
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
-	SUB R16, R20
+	SUB R16, R21
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
@@ -919,7 +915,7 @@ resume1:
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
-	ADD R16, R20
+	ADD R16, R21
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
@@ -998,7 +994,7 @@ l47:
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
-	SUB R16, R20
+	SUB R16, R21
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
@@ -1007,7 +1003,7 @@ resume2:
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
-	ADD R16, R20
+	ADD R16, R21
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
@@ -1018,12 +1014,12 @@ l50:
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
-	SUB R16, R20; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R21; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
-	ADD R16, R20; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+	ADD R16, R21; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
 l51:
 #line 33 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
@@ -1032,9 +1028,9 @@ resume4:
 	ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 33 "main.go"
-	ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R20, 104(RSP); MOVD R11, 112(RSP)
+	ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP)
 #line 33 "main.go"
-	MOVD R19, 120(RSP); MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP)
+	MOVD R20, 120(RSP); MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP)
 #line 33 "main.go"
 	FMOVQ F30, 256(RSP); FMOVQ F16, 272(RSP); FMOVQ F17, 288(RSP); FMOVQ F20, 304(RSP); FMOVQ F21, 320(RSP); FMOVQ F22, 336(RSP)
 #line 33 "main.go"
@@ -1042,7 +1038,7 @@ pause:
 #line 33 "main.go"
 	FMOVQ F19, 448(RSP); FMOVQ F26, 464(RSP); FMOVQ F27, 480(RSP); FMOVQ F28, 496(RSP); FMOVQ F29, 512(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP)
 #line 33 "main.go"
-	MOVD R6, 192(RSP); MOVD R21, 200(RSP); FMOVQ F11, 528(RSP); FMOVQ F10, 544(RSP); MOVD R15, 208(RSP); MOVD R14, 216(RSP); FMOVQ F9, 560(RSP)
+	MOVD R6, 192(RSP); MOVD R19, 200(RSP); FMOVQ F11, 528(RSP); FMOVQ F10, 544(RSP); MOVD R15, 208(RSP); MOVD R14, 216(RSP); FMOVQ F9, 560(RSP)
 #line 33 "main.go"
 	MOVD R8, 224(RSP); MOVD R7, 232(RSP); FMOVQ F8, 576(RSP); MOVD R2, 240(RSP); FMOVQ F13, 592(RSP); MOVD R4, 248(RSP); FMOVQ F12, 608(RSP)
 #line 33 "main.go"
@@ -1050,7 +1046,7 @@ pause:
 #line 33 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
 #line 33 "main.go"
-	MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R20; MOVD 112(RSP), R11; MOVD 120(RSP), R19
+	MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R20
 #line 33 "main.go"
 	MOVD 128(RSP), R23; MOVD 136(RSP), R22; MOVD 144(RSP), R13; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 256(RSP), F30
 #line 33 "main.go"
@@ -1060,7 +1056,7 @@ pause:
 #line 33 "main.go"
 	FMOVQ 464(RSP), F26; FMOVQ 480(RSP), F27; FMOVQ 496(RSP), F28; FMOVQ 512(RSP), F29; MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6
 #line 33 "main.go"
-	MOVD 200(RSP), R21; FMOVQ 528(RSP), F11; FMOVQ 544(RSP), F10; MOVD 208(RSP), R15; MOVD 216(RSP), R14; FMOVQ 560(RSP), F9; MOVD 224(RSP), R8
+	MOVD 200(RSP), R19; FMOVQ 528(RSP), F11; FMOVQ 544(RSP), F10; MOVD 208(RSP), R15; MOVD 216(RSP), R14; FMOVQ 560(RSP), F9; MOVD 224(RSP), R8
 #line 33 "main.go"
 	MOVD 232(RSP), R7; FMOVQ 576(RSP), F8; MOVD 240(RSP), R2; FMOVQ 592(RSP), F13; MOVD 248(RSP), R4; FMOVQ 608(RSP), F12
 #line 33 "main.go"
@@ -1092,9 +1088,9 @@ TEXT ·volley_momentsKernel_BriefNEON(SB), 0, $264-24
 #line 33 "main.go"
 	MOVD 24(R0), R1; MOVD 48(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP R0, R5; BGT l3; WORD $0x4f00e41a /* movi v26.16b, #0 */
 #line 33 "main.go"
-	FMOVQ F26, 96(RSP); FMOVQ F26, 112(RSP); FMOVQ F26, 128(RSP); FMOVQ F26, 144(RSP); VMOV V26.B16, V27.B16; VMOV V26.B16, V29.B16
+	FMOVQ F26, 96(RSP); FMOVQ F26, 112(RSP); FMOVQ F26, 128(RSP); FMOVQ F26, 144(RSP); VMOV V26.B16, V29.B16; VMOV V26.B16, V30.B16
 #line 33 "main.go"
-	VMOV V26.B16, V31.B16; FMOVQ F26, 32(RSP); VMOV V26.B16, V28.B16; VMOV V26.B16, V30.B16; FMOVQ F26, 160(RSP); FMOVQ F26, 176(RSP)
+	VMOV V26.B16, V31.B16; FMOVQ F26, 32(RSP); VMOV V26.B16, V27.B16; VMOV V26.B16, V28.B16; FMOVQ F26, 160(RSP); FMOVQ F26, 176(RSP)
 #line 33 "main.go"
 	FMOVQ F26, 48(RSP); FMOVQ F26, 64(RSP); FMOVQ F26, 80(RSP); MOVD R7, R1; SUB $15, R5, R0; MOVD R0, R3; CMP R3, R1; BGE l5
 #line 34 "main.go"
@@ -1147,11 +1143,11 @@ l6:
 #line 33 "main.go"
 	FMOVQ F0, 128(RSP); FMOVQ 144(RSP), F0; WORD $0x4e75d400 /* fadd v0.2d, v0.2d, v21.2d */; FMOVQ F0, 144(RSP)
 #line 33 "main.go"
-	WORD $0x4e76d77b /* fadd v27.2d, v27.2d, v22.2d */; WORD $0x4e77d7bd /* fadd v29.2d, v29.2d, v23.2d */
+	WORD $0x4e76d7bd /* fadd v29.2d, v29.2d, v22.2d */; WORD $0x4e77d7de /* fadd v30.2d, v30.2d, v23.2d */
 #line 33 "main.go"
 	WORD $0x4e78d7ff /* fadd v31.2d, v31.2d, v24.2d */; FMOVQ 32(RSP), F0; WORD $0x4e79d400 /* fadd v0.2d, v0.2d, v25.2d */; FMOVQ F0, 32(RSP)
 #line 33 "main.go"
-	WORD $0x4e68d79c /* fadd v28.2d, v28.2d, v8.2d */; WORD $0x4e61d7de /* fadd v30.2d, v30.2d, v1.2d */; FMOVQ 160(RSP), F0
+	WORD $0x4e68d77b /* fadd v27.2d, v27.2d, v8.2d */; WORD $0x4e61d79c /* fadd v28.2d, v28.2d, v1.2d */; FMOVQ 160(RSP), F0
 #line 33 "main.go"
 	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 160(RSP); FMOVQ 176(RSP), F0; WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */
 #line 33 "main.go"
@@ -1165,7 +1161,7 @@ l5:
 	CMP R5, R1; BLT l7
 l8:
 #line 33 "main.go"
-	FMOVQ 96(RSP), F0; WORD $0x4e7bd404 /* fadd v4.2d, v0.2d, v27.2d */; FMOVQ 112(RSP), F0; WORD $0x4e7dd403 /* fadd v3.2d, v0.2d, v29.2d */
+	FMOVQ 96(RSP), F0; WORD $0x4e7dd404 /* fadd v4.2d, v0.2d, v29.2d */; FMOVQ 112(RSP), F0; WORD $0x4e7ed403 /* fadd v3.2d, v0.2d, v30.2d */
 #line 33 "main.go"
 	FMOVQ 128(RSP), F0; WORD $0x4e7fd402 /* fadd v2.2d, v0.2d, v31.2d */; FMOVQ 144(RSP), F0; FMOVQ 32(RSP), F1
 #line 33 "main.go"
@@ -1175,7 +1171,7 @@ l8:
 #line 33 "main.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d404 /* fadd v4.2d, v0.2d, v1.2d */; FMOVQ 48(RSP), F0
 #line 33 "main.go"
-	WORD $0x4e60d783 /* fadd v3.2d, v28.2d, v0.2d */; FMOVQ 64(RSP), F0; WORD $0x4e60d7c2 /* fadd v2.2d, v30.2d, v0.2d */; FMOVQ 160(RSP), F0
+	WORD $0x4e60d763 /* fadd v3.2d, v27.2d, v0.2d */; FMOVQ 64(RSP), F0; WORD $0x4e60d782 /* fadd v2.2d, v28.2d, v0.2d */; FMOVQ 160(RSP), F0
 #line 33 "main.go"
 	FMOVQ 80(RSP), F1; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 176(RSP), F0; WORD $0x4e7ad400 /* fadd v0.2d, v0.2d, v26.2d */
 #line 33 "main.go"
@@ -1250,15 +1246,17 @@ l15:
 #line 33 "main.go"
 	WORD $0x4e62d405 /* fadd v5.2d, v0.2d, v2.2d */; FMOVQ 112(RSP), F0; WORD $0x4e63d402 /* fadd v2.2d, v0.2d, v3.2d */
 #line 33 "main.go"
-	WORD $0x4e61d781 /* fadd v1.2d, v28.2d, v1.2d */; WORD $0x4e64d7c3 /* fadd v3.2d, v30.2d, v4.2d */; FMOVQ 128(RSP), F0; FMOVQ F0, 96(RSP)
+	WORD $0x4e61d761 /* fadd v1.2d, v27.2d, v1.2d */; WORD $0x4e64d783 /* fadd v3.2d, v28.2d, v4.2d */; FMOVQ 128(RSP), F0; FMOVQ F0, 96(RSP)
 #line 33 "main.go"
-	FMOVQ 144(RSP), F0; FMOVQ F0, 112(RSP); FMOVQ F27, 128(RSP); FMOVQ F29, 144(RSP); VMOV V31.B16, V27.B16; FMOVQ 32(RSP), F29
+	FMOVQ 144(RSP), F0; FMOVQ F0, 112(RSP); VMOV V29.B16, V0.B16; FMOVQ F0, 128(RSP); VMOV V30.B16, V0.B16; FMOVQ F0, 144(RSP)
 #line 33 "main.go"
-	VMOV V5.B16, V31.B16; FMOVQ F2, 32(RSP); FMOVQ 160(RSP), F28; FMOVQ 176(RSP), F30; FMOVQ 48(RSP), F0; FMOVQ F0, 160(RSP); FMOVQ 64(RSP), F0
+	VMOV V31.B16, V29.B16; FMOVQ 32(RSP), F0; VMOV V0.B16, V30.B16; VMOV V5.B16, V31.B16; VMOV V2.B16, V0.B16; FMOVQ F0, 32(RSP)
 #line 33 "main.go"
-	FMOVQ F0, 176(RSP); FMOVQ 80(RSP), F0; FMOVQ F0, 48(RSP); FMOVQ F26, 64(RSP); FMOVQ F1, 80(RSP); VMOV V3.B16, V26.B16; ADD $4, R3, R3
+	FMOVQ 160(RSP), F0; VMOV V0.B16, V27.B16; FMOVQ 176(RSP), F0; VMOV V0.B16, V28.B16; FMOVQ 48(RSP), F0; FMOVQ F0, 160(RSP); FMOVQ 64(RSP), F0
 #line 33 "main.go"
-	CMP R5, R3; BLT l11; JMP l8
+	FMOVQ F0, 176(RSP); FMOVQ 80(RSP), F0; FMOVQ F0, 48(RSP); VMOV V26.B16, V0.B16; FMOVQ F0, 64(RSP); VMOV V1.B16, V0.B16; FMOVQ F0, 80(RSP)
+#line 33 "main.go"
+	VMOV V3.B16, V26.B16; ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
 
 #line 33 "main.go"
 TEXT ·volley_momentsKernel_FoldNEON(SB), 0, $88-24
@@ -1331,72 +1329,72 @@ DATA volley_sampleKernel_NEONData<>+0(SB)/8, $0xd2511f53d2511f53
 DATA volley_sampleKernel_NEONData<>+8(SB)/8, $0xd2511f53d2511f53
 DATA volley_sampleKernel_NEONData<>+16(SB)/8, $0xcd9e8d57cd9e8d57
 DATA volley_sampleKernel_NEONData<>+24(SB)/8, $0xcd9e8d57cd9e8d57
-DATA volley_sampleKernel_NEONData<>+32(SB)/8, $0x3ff8000000000000
-DATA volley_sampleKernel_NEONData<>+40(SB)/8, $0x3ff8000000000000
-DATA volley_sampleKernel_NEONData<>+48(SB)/8, $0x0
-DATA volley_sampleKernel_NEONData<>+56(SB)/8, $0x1
-DATA volley_sampleKernel_NEONData<>+64(SB)/8, $0x2
-DATA volley_sampleKernel_NEONData<>+72(SB)/8, $0x3
-DATA volley_sampleKernel_NEONData<>+80(SB)/8, $0x4
-DATA volley_sampleKernel_NEONData<>+88(SB)/8, $0x5
-DATA volley_sampleKernel_NEONData<>+96(SB)/8, $0x6
-DATA volley_sampleKernel_NEONData<>+104(SB)/8, $0x7
-DATA volley_sampleKernel_NEONData<>+112(SB)/8, $0x8
-DATA volley_sampleKernel_NEONData<>+120(SB)/8, $0x9
-DATA volley_sampleKernel_NEONData<>+128(SB)/8, $0xa
-DATA volley_sampleKernel_NEONData<>+136(SB)/8, $0xb
-DATA volley_sampleKernel_NEONData<>+144(SB)/8, $0xc
-DATA volley_sampleKernel_NEONData<>+152(SB)/8, $0xd
-DATA volley_sampleKernel_NEONData<>+160(SB)/8, $0xe
-DATA volley_sampleKernel_NEONData<>+168(SB)/8, $0xf
-DATA volley_sampleKernel_NEONData<>+176(SB)/8, $0x100000000
-DATA volley_sampleKernel_NEONData<>+184(SB)/8, $0x300000002
-DATA volley_sampleKernel_NEONData<>+192(SB)/8, $0x500000004
-DATA volley_sampleKernel_NEONData<>+200(SB)/8, $0x700000006
-DATA volley_sampleKernel_NEONData<>+208(SB)/8, $0x900000008
-DATA volley_sampleKernel_NEONData<>+216(SB)/8, $0xb0000000a
-DATA volley_sampleKernel_NEONData<>+224(SB)/8, $0xd0000000c
-DATA volley_sampleKernel_NEONData<>+232(SB)/8, $0xf0000000e
-DATA volley_sampleKernel_NEONData<>+240(SB)/8, $0x100000001
-DATA volley_sampleKernel_NEONData<>+248(SB)/8, $0x100000001
-DATA volley_sampleKernel_NEONData<>+256(SB)/8, $0x9e3779ba9e3779ba
-DATA volley_sampleKernel_NEONData<>+264(SB)/8, $0x9e3779ba9e3779ba
-DATA volley_sampleKernel_NEONData<>+272(SB)/8, $0xbb67ae85bb67ae85
-DATA volley_sampleKernel_NEONData<>+280(SB)/8, $0xbb67ae85bb67ae85
-DATA volley_sampleKernel_NEONData<>+288(SB)/8, $0x3c6ef3733c6ef373
-DATA volley_sampleKernel_NEONData<>+296(SB)/8, $0x3c6ef3733c6ef373
-DATA volley_sampleKernel_NEONData<>+304(SB)/8, $0x76cf5d0a76cf5d0a
-DATA volley_sampleKernel_NEONData<>+312(SB)/8, $0x76cf5d0a76cf5d0a
-DATA volley_sampleKernel_NEONData<>+320(SB)/8, $0xdaa66d2cdaa66d2c
-DATA volley_sampleKernel_NEONData<>+328(SB)/8, $0xdaa66d2cdaa66d2c
-DATA volley_sampleKernel_NEONData<>+336(SB)/8, $0x32370b8f32370b8f
-DATA volley_sampleKernel_NEONData<>+344(SB)/8, $0x32370b8f32370b8f
-DATA volley_sampleKernel_NEONData<>+352(SB)/8, $0x78dde6e578dde6e5
-DATA volley_sampleKernel_NEONData<>+360(SB)/8, $0x78dde6e578dde6e5
-DATA volley_sampleKernel_NEONData<>+368(SB)/8, $0xed9eba14ed9eba14
-DATA volley_sampleKernel_NEONData<>+376(SB)/8, $0xed9eba14ed9eba14
-DATA volley_sampleKernel_NEONData<>+384(SB)/8, $0x1715609e1715609e
-DATA volley_sampleKernel_NEONData<>+392(SB)/8, $0x1715609e1715609e
-DATA volley_sampleKernel_NEONData<>+400(SB)/8, $0xa9066899a9066899
-DATA volley_sampleKernel_NEONData<>+408(SB)/8, $0xa9066899a9066899
-DATA volley_sampleKernel_NEONData<>+416(SB)/8, $0xb54cda57b54cda57
-DATA volley_sampleKernel_NEONData<>+424(SB)/8, $0xb54cda57b54cda57
-DATA volley_sampleKernel_NEONData<>+432(SB)/8, $0x646e171e646e171e
-DATA volley_sampleKernel_NEONData<>+440(SB)/8, $0x646e171e646e171e
-DATA volley_sampleKernel_NEONData<>+448(SB)/8, $0x5384541053845410
-DATA volley_sampleKernel_NEONData<>+456(SB)/8, $0x5384541053845410
-DATA volley_sampleKernel_NEONData<>+464(SB)/8, $0x1fd5c5a31fd5c5a3
-DATA volley_sampleKernel_NEONData<>+472(SB)/8, $0x1fd5c5a31fd5c5a3
-DATA volley_sampleKernel_NEONData<>+480(SB)/8, $0xf1bbcdc9f1bbcdc9
-DATA volley_sampleKernel_NEONData<>+488(SB)/8, $0xf1bbcdc9f1bbcdc9
-DATA volley_sampleKernel_NEONData<>+496(SB)/8, $0xdb3d7428db3d7428
-DATA volley_sampleKernel_NEONData<>+504(SB)/8, $0xdb3d7428db3d7428
-DATA volley_sampleKernel_NEONData<>+512(SB)/8, $0x8ff347828ff34782
-DATA volley_sampleKernel_NEONData<>+520(SB)/8, $0x8ff347828ff34782
-DATA volley_sampleKernel_NEONData<>+528(SB)/8, $0x96a522ad96a522ad
-DATA volley_sampleKernel_NEONData<>+536(SB)/8, $0x96a522ad96a522ad
-DATA volley_sampleKernel_NEONData<>+544(SB)/8, $0x3ca0000000000000
-DATA volley_sampleKernel_NEONData<>+552(SB)/8, $0x3ca0000000000000
+DATA volley_sampleKernel_NEONData<>+32(SB)/8, $0x3ca0000000000000
+DATA volley_sampleKernel_NEONData<>+40(SB)/8, $0x3ca0000000000000
+DATA volley_sampleKernel_NEONData<>+48(SB)/8, $0x3ff8000000000000
+DATA volley_sampleKernel_NEONData<>+56(SB)/8, $0x3ff8000000000000
+DATA volley_sampleKernel_NEONData<>+64(SB)/8, $0x0
+DATA volley_sampleKernel_NEONData<>+72(SB)/8, $0x1
+DATA volley_sampleKernel_NEONData<>+80(SB)/8, $0x2
+DATA volley_sampleKernel_NEONData<>+88(SB)/8, $0x3
+DATA volley_sampleKernel_NEONData<>+96(SB)/8, $0x4
+DATA volley_sampleKernel_NEONData<>+104(SB)/8, $0x5
+DATA volley_sampleKernel_NEONData<>+112(SB)/8, $0x6
+DATA volley_sampleKernel_NEONData<>+120(SB)/8, $0x7
+DATA volley_sampleKernel_NEONData<>+128(SB)/8, $0x8
+DATA volley_sampleKernel_NEONData<>+136(SB)/8, $0x9
+DATA volley_sampleKernel_NEONData<>+144(SB)/8, $0xa
+DATA volley_sampleKernel_NEONData<>+152(SB)/8, $0xb
+DATA volley_sampleKernel_NEONData<>+160(SB)/8, $0xc
+DATA volley_sampleKernel_NEONData<>+168(SB)/8, $0xd
+DATA volley_sampleKernel_NEONData<>+176(SB)/8, $0xe
+DATA volley_sampleKernel_NEONData<>+184(SB)/8, $0xf
+DATA volley_sampleKernel_NEONData<>+192(SB)/8, $0x100000000
+DATA volley_sampleKernel_NEONData<>+200(SB)/8, $0x300000002
+DATA volley_sampleKernel_NEONData<>+208(SB)/8, $0x500000004
+DATA volley_sampleKernel_NEONData<>+216(SB)/8, $0x700000006
+DATA volley_sampleKernel_NEONData<>+224(SB)/8, $0x900000008
+DATA volley_sampleKernel_NEONData<>+232(SB)/8, $0xb0000000a
+DATA volley_sampleKernel_NEONData<>+240(SB)/8, $0xd0000000c
+DATA volley_sampleKernel_NEONData<>+248(SB)/8, $0xf0000000e
+DATA volley_sampleKernel_NEONData<>+256(SB)/8, $0x100000001
+DATA volley_sampleKernel_NEONData<>+264(SB)/8, $0x100000001
+DATA volley_sampleKernel_NEONData<>+272(SB)/8, $0x9e3779ba9e3779ba
+DATA volley_sampleKernel_NEONData<>+280(SB)/8, $0x9e3779ba9e3779ba
+DATA volley_sampleKernel_NEONData<>+288(SB)/8, $0xbb67ae85bb67ae85
+DATA volley_sampleKernel_NEONData<>+296(SB)/8, $0xbb67ae85bb67ae85
+DATA volley_sampleKernel_NEONData<>+304(SB)/8, $0x3c6ef3733c6ef373
+DATA volley_sampleKernel_NEONData<>+312(SB)/8, $0x3c6ef3733c6ef373
+DATA volley_sampleKernel_NEONData<>+320(SB)/8, $0x76cf5d0a76cf5d0a
+DATA volley_sampleKernel_NEONData<>+328(SB)/8, $0x76cf5d0a76cf5d0a
+DATA volley_sampleKernel_NEONData<>+336(SB)/8, $0xdaa66d2cdaa66d2c
+DATA volley_sampleKernel_NEONData<>+344(SB)/8, $0xdaa66d2cdaa66d2c
+DATA volley_sampleKernel_NEONData<>+352(SB)/8, $0x32370b8f32370b8f
+DATA volley_sampleKernel_NEONData<>+360(SB)/8, $0x32370b8f32370b8f
+DATA volley_sampleKernel_NEONData<>+368(SB)/8, $0x78dde6e578dde6e5
+DATA volley_sampleKernel_NEONData<>+376(SB)/8, $0x78dde6e578dde6e5
+DATA volley_sampleKernel_NEONData<>+384(SB)/8, $0xed9eba14ed9eba14
+DATA volley_sampleKernel_NEONData<>+392(SB)/8, $0xed9eba14ed9eba14
+DATA volley_sampleKernel_NEONData<>+400(SB)/8, $0x1715609e1715609e
+DATA volley_sampleKernel_NEONData<>+408(SB)/8, $0x1715609e1715609e
+DATA volley_sampleKernel_NEONData<>+416(SB)/8, $0xa9066899a9066899
+DATA volley_sampleKernel_NEONData<>+424(SB)/8, $0xa9066899a9066899
+DATA volley_sampleKernel_NEONData<>+432(SB)/8, $0xb54cda57b54cda57
+DATA volley_sampleKernel_NEONData<>+440(SB)/8, $0xb54cda57b54cda57
+DATA volley_sampleKernel_NEONData<>+448(SB)/8, $0x646e171e646e171e
+DATA volley_sampleKernel_NEONData<>+456(SB)/8, $0x646e171e646e171e
+DATA volley_sampleKernel_NEONData<>+464(SB)/8, $0x5384541053845410
+DATA volley_sampleKernel_NEONData<>+472(SB)/8, $0x5384541053845410
+DATA volley_sampleKernel_NEONData<>+480(SB)/8, $0x1fd5c5a31fd5c5a3
+DATA volley_sampleKernel_NEONData<>+488(SB)/8, $0x1fd5c5a31fd5c5a3
+DATA volley_sampleKernel_NEONData<>+496(SB)/8, $0xf1bbcdc9f1bbcdc9
+DATA volley_sampleKernel_NEONData<>+504(SB)/8, $0xf1bbcdc9f1bbcdc9
+DATA volley_sampleKernel_NEONData<>+512(SB)/8, $0xdb3d7428db3d7428
+DATA volley_sampleKernel_NEONData<>+520(SB)/8, $0xdb3d7428db3d7428
+DATA volley_sampleKernel_NEONData<>+528(SB)/8, $0x8ff347828ff34782
+DATA volley_sampleKernel_NEONData<>+536(SB)/8, $0x8ff347828ff34782
+DATA volley_sampleKernel_NEONData<>+544(SB)/8, $0x96a522ad96a522ad
+DATA volley_sampleKernel_NEONData<>+552(SB)/8, $0x96a522ad96a522ad
 DATA volley_sampleKernel_NEONData<>+560(SB)/8, $0x4024000000000000
 DATA volley_sampleKernel_NEONData<>+568(SB)/8, $0x4024000000000000
 DATA volley_sampleKernel_NEONData<>+576(SB)/8, $0x4008000000000000
@@ -1406,9 +1404,9 @@ DATA volley_sampleKernel_NEONData<>+600(SB)/8, $0x0
 GLOBL volley_sampleKernel_NEONData<>(SB), RODATA|NOPTR, $608
 
 #line 15 "sample.go"
-TEXT ·volley_sampleKernel_NEON(SB), 0, $840-24
+TEXT ·volley_sampleKernel_NEON(SB), 0, $904-24
 #line 15 "sample.go"
-	NO_LOCAL_POINTERS; ADD $768, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R3
+	NO_LOCAL_POINTERS; ADD $832, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 15 "sample.go"
 	MOVD task+0(FP), R0
 #line 15 "sample.go"
@@ -1444,9 +1442,9 @@ l31:
 #line 15 "sample.go"
 	MOVD 160(R0), R7
 #line 17 "sample.go"
-	FMOVQ 0(R25), F6; FMOVQ 16(R25), F8
+	FMOVQ 0(R25), F4; FMOVQ 16(R25), F6; FMOVQ 32(R25), F31
 #line 18 "sample.go"
-	FMOVQ 32(R25), F0; FMOVQ F0, 240(RSP)
+	FMOVQ 48(R25), F0; FMOVQ F0, 256(RSP)
 #line 18 "sample.go"
 	MOVD args+8(FP), R0
 #line 18 "sample.go"
@@ -1454,604 +1452,566 @@ l31:
 l32:
 l34:
 #line 17 "sample.go"
-	WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 48(R25), F0; WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0
+	WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 64(R25), F0; WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0
 #line 17 "sample.go"
-	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0
+	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0
 #line 17 "sample.go"
-	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0
+	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 144(R25), F0
 #line 17 "sample.go"
-	WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 160(R25), F0
+	WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 176(R25), F0
 #line 17 "sample.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6f600529 /* ushr v9.2d, v9.2d, #32 */; WORD $0x6f6004a5 /* ushr v5.2d, v5.2d, #32 */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6f600529 /* ushr v9.2d, v9.2d, #32 */; WORD $0x6f6004e7 /* ushr v7.2d, v7.2d, #32 */
 #line 17 "sample.go"
-	WORD $0x6f6004e7 /* ushr v7.2d, v7.2d, #32 */; WORD $0x6f600463 /* ushr v3.2d, v3.2d, #32 */; WORD $0x6f600484 /* ushr v4.2d, v4.2d, #32 */
+	WORD $0x6f600508 /* ushr v8.2d, v8.2d, #32 */; WORD $0x6f600463 /* ushr v3.2d, v3.2d, #32 */; WORD $0x6f6004a5 /* ushr v5.2d, v5.2d, #32 */
 #line 17 "sample.go"
 	WORD $0x6f600541 /* ushr v1.2d, v10.2d, #32 */; WORD $0x6f600442 /* ushr v2.2d, v2.2d, #32 */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 17 "sample.go"
-	WORD $0x4e851929 /* uzp1 v9.4s, v9.4s, v5.4s */; WORD $0x4e8318e7 /* uzp1 v7.4s, v7.4s, v3.4s */
+	WORD $0x4e871929 /* uzp1 v9.4s, v9.4s, v7.4s */; WORD $0x4e831908 /* uzp1 v8.4s, v8.4s, v3.4s */
 #line 17 "sample.go"
-	WORD $0x4e81188a /* uzp1 v10.4s, v4.4s, v1.4s */; WORD $0x4e80184c /* uzp1 v12.4s, v2.4s, v0.4s */; WORD $0x4e040c41 /* dup v1.4s, w2 */
+	WORD $0x4e8118aa /* uzp1 v10.4s, v5.4s, v1.4s */; WORD $0x4e80184b /* uzp1 v11.4s, v2.4s, v0.4s */; WORD $0x4e040c41 /* dup v1.4s, w2 */
 #line 17 "sample.go"
-	FMOVQ 176(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 192(R25), F0; WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */
+	FMOVQ 192(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 208(R25), F0; WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */
+	FMOVQ 224(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4ea08427 /* add v7.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69c51 /* mul v17.4s, v2.4s, v6.4s */; WORD $0x4ea69c72 /* mul v18.4s, v3.4s, v6.4s */
+	WORD $0x4ea49c50 /* mul v16.4s, v2.4s, v4.4s */; WORD $0x4ea49c72 /* mul v18.4s, v3.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69c93 /* mul v19.4s, v4.4s, v6.4s */; WORD $0x4ea69cb4 /* mul v20.4s, v5.4s, v6.4s */; FMOVQ 240(R25), F0
+	WORD $0x4ea49cb3 /* mul v19.4s, v5.4s, v4.4s */; WORD $0x4ea49cf4 /* mul v20.4s, v7.4s, v4.4s */; FMOVQ 256(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e201d29 /* eor v9.16b, v9.16b, v0.16b */; FMOVQ 240(R25), F0; WORD $0x6e201ceb /* eor v11.16b, v7.16b, v0.16b */; FMOVQ 240(R25), F0
+	WORD $0x6e201d29 /* eor v9.16b, v9.16b, v0.16b */; WORD $0x6e201d0c /* eor v12.16b, v8.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e201d4a /* eor v10.16b, v10.16b, v0.16b */; FMOVQ 240(R25), F0; WORD $0x6e201d8c /* eor v12.16b, v12.16b, v0.16b */
+	WORD $0x6e201d4a /* eor v10.16b, v10.16b, v0.16b */; WORD $0x6e201d6b /* eor v11.16b, v11.16b, v0.16b */
+#line 17 "sample.go"
+	WORD $0x2ea4c041 /* umull v1.2d, v2.2s, v4.2s */; WORD $0x6ea4c040 /* umull2 v0.2d, v2.4s, v4.4s */
+#line 17 "sample.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea4c061 /* umull v1.2d, v3.2s, v4.2s */
+#line 17 "sample.go"
+	WORD $0x6ea4c060 /* umull2 v0.2d, v3.4s, v4.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 17 "sample.go"
+	WORD $0x2ea4c0a1 /* umull v1.2d, v5.2s, v4.2s */; WORD $0x6ea4c0a0 /* umull2 v0.2d, v5.4s, v4.4s */
+#line 17 "sample.go"
+	WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; WORD $0x2ea4c0e1 /* umull v1.2d, v7.2s, v4.2s */
+#line 17 "sample.go"
+	WORD $0x6ea4c0e0 /* umull2 v0.2d, v7.4s, v4.4s */; WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */
+#line 17 "sample.go"
+	WORD $0x4ea49d39 /* mul v25.4s, v9.4s, v4.4s */; WORD $0x4ea49d9a /* mul v26.4s, v12.4s, v4.4s */
+#line 17 "sample.go"
+	WORD $0x4ea49d5b /* mul v27.4s, v10.4s, v4.4s */; WORD $0x4ea49d7c /* mul v28.4s, v11.4s, v4.4s */
+#line 17 "sample.go"
+	WORD $0x4ea69c55 /* mul v21.4s, v2.4s, v6.4s */; WORD $0x4ea69c76 /* mul v22.4s, v3.4s, v6.4s */
+#line 17 "sample.go"
+	WORD $0x4ea69cb7 /* mul v23.4s, v5.4s, v6.4s */; WORD $0x4ea69cf8 /* mul v24.4s, v7.4s, v6.4s */
 #line 17 "sample.go"
 	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 17 "sample.go"
 	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+	WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */; WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0e1 /* umull v1.2d, v7.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c0e0 /* umull2 v0.2d, v7.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 272(R25), F0
 #line 17 "sample.go"
-	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d7a /* mul v26.4s, v11.4s, v6.4s */
+	WORD $0x6e201d0d /* eor v13.16b, v8.16b, v0.16b */; WORD $0x6e201c6e /* eor v14.16b, v3.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x4ea69d5b /* mul v27.4s, v10.4s, v6.4s */; WORD $0x4ea69d9c /* mul v28.4s, v12.4s, v6.4s */
+	WORD $0x6e201c4f /* eor v15.16b, v2.16b, v0.16b */; WORD $0x6e201c31 /* eor v17.16b, v1.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x4ea89c55 /* mul v21.4s, v2.4s, v8.4s */; WORD $0x4ea89c76 /* mul v22.4s, v3.4s, v8.4s */
+	WORD $0x2ea4c121 /* umull v1.2d, v9.2s, v4.2s */; WORD $0x6ea4c120 /* umull2 v0.2d, v9.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4ea89c97 /* mul v23.4s, v4.4s, v8.4s */; WORD $0x4ea89cb8 /* mul v24.4s, v5.4s, v8.4s */
+	WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; WORD $0x2ea4c181 /* umull v1.2d, v12.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x6ea4c180 /* umull2 v0.2d, v12.4s, v4.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x2ea4c141 /* umull v1.2d, v10.2s, v4.2s */; WORD $0x6ea4c140 /* umull2 v0.2d, v10.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea4c161 /* umull v1.2d, v11.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x6ea4c160 /* umull2 v0.2d, v11.4s, v4.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x6e251e01 /* eor v1.16b, v16.16b, v5.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
 #line 17 "sample.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 256(R25), F0
+	WORD $0x6e221e65 /* eor v5.16b, v19.16b, v2.16b */; WORD $0x6e201e87 /* eor v7.16b, v20.16b, v0.16b */; FMOVQ 288(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e201ced /* eor v13.16b, v7.16b, v0.16b */; FMOVQ 256(R25), F0; WORD $0x6e201c6e /* eor v14.16b, v3.16b, v0.16b */; FMOVQ 256(R25), F0
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e201c4f /* eor v15.16b, v2.16b, v0.16b */; FMOVQ 256(R25), F0; WORD $0x6e201c30 /* eor v16.16b, v1.16b, v0.16b */
+	WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */; WORD $0x6e201ce7 /* eor v7.16b, v7.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
+	WORD $0x4ea49da0 /* mul v0.4s, v13.4s, v4.4s */; FMOVQ F0, 416(RSP); WORD $0x4ea49dc0 /* mul v0.4s, v14.4s, v4.4s */; FMOVQ F0, 432(RSP)
 #line 17 "sample.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */
+	WORD $0x4ea49de0 /* mul v0.4s, v15.4s, v4.4s */; FMOVQ F0, 320(RSP); WORD $0x4ea49e20 /* mul v0.4s, v17.4s, v4.4s */; FMOVQ F0, 192(RSP)
 #line 17 "sample.go"
-	WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x4ea69c4b /* mul v11.4s, v2.4s, v6.4s */; WORD $0x4ea69c72 /* mul v18.4s, v3.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */; WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */
+	WORD $0x4ea69cb3 /* mul v19.4s, v5.4s, v6.4s */; WORD $0x4ea69cf4 /* mul v20.4s, v7.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e241e21 /* eor v1.16b, v17.16b, v4.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e221e64 /* eor v4.16b, v19.16b, v2.16b */; WORD $0x6e201e85 /* eor v5.16b, v20.16b, v0.16b */; FMOVQ 272(R25), F0
+	WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */; WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 272(R25), F0
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c0e1 /* umull v1.2d, v7.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+	WORD $0x6ea6c0e0 /* umull2 v0.2d, v7.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69dbd /* mul v29.4s, v13.4s, v6.4s */; WORD $0x4ea69dde /* mul v30.4s, v14.4s, v6.4s */
+	WORD $0x6e281ea1 /* eor v1.16b, v21.16b, v8.16b */; WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */
 #line 17 "sample.go"
-	WORD $0x4ea69dff /* mul v31.4s, v15.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 272(RSP)
+	WORD $0x6e231ee3 /* eor v3.16b, v23.16b, v3.16b */; WORD $0x6e201f05 /* eor v5.16b, v24.16b, v0.16b */; FMOVQ 304(R25), F0
 #line 17 "sample.go"
-	WORD $0x4ea89c4a /* mul v10.4s, v2.4s, v8.4s */; WORD $0x4ea89c6c /* mul v12.4s, v3.4s, v8.4s */
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x4ea89c93 /* mul v19.4s, v4.4s, v8.4s */; WORD $0x4ea89cb4 /* mul v20.4s, v5.4s, v8.4s */
+	WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; WORD $0x6e201cb0 /* eor v16.16b, v5.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea4c1a1 /* umull v1.2d, v13.2s, v4.2s */; WORD $0x6ea4c1a0 /* umull2 v0.2d, v13.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; WORD $0x2ea4c1c1 /* umull v1.2d, v14.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c1c0 /* umull2 v0.2d, v14.4s, v4.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea4c1e1 /* umull v1.2d, v15.2s, v4.2s */; WORD $0x6ea4c1e0 /* umull2 v0.2d, v15.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea4c221 /* umull v1.2d, v17.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c220 /* umull2 v0.2d, v17.4s, v4.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e271ea1 /* eor v1.16b, v21.16b, v7.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
+	WORD $0x6e251f21 /* eor v1.16b, v25.16b, v5.16b */; WORD $0x6e231f43 /* eor v3.16b, v26.16b, v3.16b */
 #line 17 "sample.go"
-	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 288(R25), F0
+	WORD $0x6e221f65 /* eor v5.16b, v27.16b, v2.16b */; WORD $0x6e201f87 /* eor v7.16b, v28.16b, v0.16b */; FMOVQ 320(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x6e201c6b /* eor v11.16b, v3.16b, v0.16b */; FMOVQ 288(R25), F0
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e201c51 /* eor v17.16b, v2.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x6e201c92 /* eor v18.16b, v4.16b, v0.16b */
+	WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */; WORD $0x6e201ce7 /* eor v7.16b, v7.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
+	WORD $0x4ea49d3a /* mul v26.4s, v9.4s, v4.4s */; WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; FMOVQ F0, 336(RSP)
 #line 17 "sample.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */
+	WORD $0x4ea49d80 /* mul v0.4s, v12.4s, v4.4s */; FMOVQ F0, 352(RSP); WORD $0x4ea49e00 /* mul v0.4s, v16.4s, v4.4s */; FMOVQ F0, 368(RSP)
 #line 17 "sample.go"
-	WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x4ea69c4e /* mul v14.4s, v2.4s, v6.4s */; WORD $0x4ea69c75 /* mul v21.4s, v3.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
+	WORD $0x4ea69cb6 /* mul v22.4s, v5.4s, v6.4s */; WORD $0x4ea69cf7 /* mul v23.4s, v7.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e241f21 /* eor v1.16b, v25.16b, v4.16b */; WORD $0x6e231f43 /* eor v3.16b, v26.16b, v3.16b */
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e221f64 /* eor v4.16b, v27.16b, v2.16b */; WORD $0x6e201f85 /* eor v5.16b, v28.16b, v0.16b */; FMOVQ 304(R25), F0
+	WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */; WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 304(R25), F0
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c0e1 /* umull v1.2d, v7.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+	WORD $0x6ea6c0e0 /* umull2 v0.2d, v7.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d7a /* mul v26.4s, v11.4s, v6.4s */
+	WORD $0x6e281d61 /* eor v1.16b, v11.16b, v8.16b */; WORD $0x6e221e42 /* eor v2.16b, v18.16b, v2.16b */
 #line 17 "sample.go"
-	WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 320(RSP); WORD $0x4ea69e40 /* mul v0.4s, v18.4s, v6.4s */; FMOVQ F0, 336(RSP)
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e85 /* eor v5.16b, v20.16b, v0.16b */; FMOVQ 336(R25), F0
 #line 17 "sample.go"
-	WORD $0x4ea89c4e /* mul v14.4s, v2.4s, v8.4s */; WORD $0x4ea89c70 /* mul v16.4s, v3.4s, v8.4s */
+	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x4ea89c95 /* mul v21.4s, v4.4s, v8.4s */; WORD $0x4ea89cb6 /* mul v22.4s, v5.4s, v8.4s */
+	WORD $0x6e201c6f /* eor v15.16b, v3.16b, v0.16b */; WORD $0x6e201cb1 /* eor v17.16b, v5.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea4c121 /* umull v1.2d, v9.2s, v4.2s */; WORD $0x6ea4c120 /* umull2 v0.2d, v9.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea4c141 /* umull v1.2d, v10.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c140 /* umull2 v0.2d, v10.4s, v4.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea4c181 /* umull v1.2d, v12.2s, v4.2s */; WORD $0x6ea4c180 /* umull2 v0.2d, v12.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; WORD $0x2ea4c201 /* umull v1.2d, v16.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c200 /* umull2 v0.2d, v16.4s, v4.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 416(RSP), F0
 #line 17 "sample.go"
-	WORD $0x6e271d41 /* eor v1.16b, v10.16b, v7.16b */; WORD $0x6e231d83 /* eor v3.16b, v12.16b, v3.16b */
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 432(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 320(RSP), F0
 #line 17 "sample.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 320(R25), F0
+	WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */; FMOVQ 192(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 352(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e201c2a /* eor v10.16b, v1.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; FMOVQ 320(R25), F0
+	WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x6e201c8f /* eor v15.16b, v4.16b, v0.16b */
+	WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */; WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
+	WORD $0x4ea49d7c /* mul v28.4s, v11.4s, v4.4s */; WORD $0x4ea49dbd /* mul v29.4s, v13.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */
+	WORD $0x4ea49dfe /* mul v30.4s, v15.4s, v4.4s */; WORD $0x4ea49e20 /* mul v0.4s, v17.4s, v4.4s */; FMOVQ F0, 448(RSP)
 #line 17 "sample.go"
-	WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x4ea69c49 /* mul v9.4s, v2.4s, v6.4s */; WORD $0x4ea69c6a /* mul v10.4s, v3.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x2ea6c221 /* umull v1.2d, v17.2s, v6.2s */; WORD $0x6ea6c220 /* umull2 v0.2d, v17.4s, v6.4s */
+	WORD $0x4ea69cb8 /* mul v24.4s, v5.4s, v6.4s */; WORD $0x4ea69cf9 /* mul v25.4s, v7.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c241 /* umull v1.2d, v18.2s, v6.2s */
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6ea6c240 /* umull2 v0.2d, v18.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e231fa3 /* eor v3.16b, v29.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 272(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 336(R25), F0
+	WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */; WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 336(R25), F0
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c0e1 /* umull v1.2d, v7.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6ea6c0e0 /* umull2 v0.2d, v7.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69d5b /* mul v27.4s, v10.4s, v6.4s */; WORD $0x4ea69d9c /* mul v28.4s, v12.4s, v6.4s */
+	WORD $0x6e281dc1 /* eor v1.16b, v14.16b, v8.16b */; WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */
 #line 17 "sample.go"
-	WORD $0x4ea69dbd /* mul v29.4s, v13.4s, v6.4s */; WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 352(RSP)
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee5 /* eor v5.16b, v23.16b, v0.16b */; FMOVQ 368(R25), F0
 #line 17 "sample.go"
-	WORD $0x4ea89c49 /* mul v9.4s, v2.4s, v8.4s */; WORD $0x4ea89c6b /* mul v11.4s, v3.4s, v8.4s */
+	WORD $0x6e201c2c /* eor v12.16b, v1.16b, v0.16b */; WORD $0x6e201c4e /* eor v14.16b, v2.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x4ea89c97 /* mul v23.4s, v4.4s, v8.4s */; WORD $0x4ea89cb8 /* mul v24.4s, v5.4s, v8.4s */
+	WORD $0x6e201c70 /* eor v16.16b, v3.16b, v0.16b */; WORD $0x6e201cb2 /* eor v18.16b, v5.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea4c161 /* umull v1.2d, v11.2s, v4.2s */; WORD $0x6ea4c160 /* umull2 v0.2d, v11.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; WORD $0x2ea4c1a1 /* umull v1.2d, v13.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c1a0 /* umull2 v0.2d, v13.4s, v4.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea4c1e1 /* umull v1.2d, v15.2s, v4.2s */; WORD $0x6ea4c1e0 /* umull2 v0.2d, v15.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea4c221 /* umull v1.2d, v17.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c220 /* umull2 v0.2d, v17.4s, v4.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e271dc1 /* eor v1.16b, v14.16b, v7.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
+	WORD $0x6e251f47 /* eor v7.16b, v26.16b, v5.16b */; FMOVQ 336(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 352(RSP), F0
 #line 17 "sample.go"
-	WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */; WORD $0x6e201ec4 /* eor v4.16b, v22.16b, v0.16b */; FMOVQ 352(R25), F0
+	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 368(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 384(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e201c2e /* eor v14.16b, v1.16b, v0.16b */; FMOVQ 352(R25), F0; WORD $0x6e201c70 /* eor v16.16b, v3.16b, v0.16b */; FMOVQ 352(R25), F0
+	WORD $0x6e201ce2 /* eor v2.16b, v7.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e201c51 /* eor v17.16b, v2.16b, v0.16b */; FMOVQ 352(R25), F0; WORD $0x6e201c92 /* eor v18.16b, v4.16b, v0.16b */
+	WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */; WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */; WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */
+	WORD $0x4ea49d9a /* mul v26.4s, v12.4s, v4.4s */; WORD $0x4ea49ddb /* mul v27.4s, v14.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */
+	WORD $0x4ea49e00 /* mul v0.4s, v16.4s, v4.4s */; FMOVQ F0, 272(RSP); WORD $0x4ea49e40 /* mul v0.4s, v18.4s, v4.4s */; FMOVQ F0, 288(RSP)
 #line 17 "sample.go"
-	WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x4ea69c4b /* mul v11.4s, v2.4s, v6.4s */; WORD $0x4ea69c71 /* mul v17.4s, v3.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
+	WORD $0x4ea69cb3 /* mul v19.4s, v5.4s, v6.4s */; WORD $0x4ea69cf4 /* mul v20.4s, v7.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */; FMOVQ 320(RSP), F0
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 336(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 368(R25), F0
+	WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */; WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 368(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 368(R25), F0
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c0e1 /* umull v1.2d, v7.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 368(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6ea6c0e0 /* umull2 v0.2d, v7.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69dd9 /* mul v25.4s, v14.4s, v6.4s */; WORD $0x4ea69e1a /* mul v26.4s, v16.4s, v6.4s */
+	WORD $0x6e281d21 /* eor v1.16b, v9.16b, v8.16b */; WORD $0x6e221d42 /* eor v2.16b, v10.16b, v2.16b */
 #line 17 "sample.go"
-	WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 368(RSP); WORD $0x4ea69e40 /* mul v0.4s, v18.4s, v6.4s */; FMOVQ F0, 288(RSP)
+	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e201f25 /* eor v5.16b, v25.16b, v0.16b */; FMOVQ 400(R25), F0
 #line 17 "sample.go"
-	WORD $0x4ea89c4c /* mul v12.4s, v2.4s, v8.4s */; WORD $0x4ea89c6f /* mul v15.4s, v3.4s, v8.4s */
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x4ea89c93 /* mul v19.4s, v4.4s, v8.4s */; WORD $0x4ea89cb4 /* mul v20.4s, v5.4s, v8.4s */
+	WORD $0x6e201c6d /* eor v13.16b, v3.16b, v0.16b */; WORD $0x6e201caf /* eor v15.16b, v5.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea4c181 /* umull v1.2d, v12.2s, v4.2s */; WORD $0x6ea4c180 /* umull2 v0.2d, v12.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea4c1c1 /* umull v1.2d, v14.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c1c0 /* umull2 v0.2d, v14.4s, v4.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea4c201 /* umull v1.2d, v16.2s, v4.2s */; WORD $0x6ea4c200 /* umull2 v0.2d, v16.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea4c241 /* umull v1.2d, v18.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c240 /* umull2 v0.2d, v18.4s, v4.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e271d21 /* eor v1.16b, v9.16b, v7.16b */; WORD $0x6e231d63 /* eor v3.16b, v11.16b, v3.16b */
+	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; WORD $0x6e251fa5 /* eor v5.16b, v29.16b, v5.16b */
 #line 17 "sample.go"
-	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 384(R25), F0
+	WORD $0x6e221fc7 /* eor v7.16b, v30.16b, v2.16b */; FMOVQ 448(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 416(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 384(R25), F0; WORD $0x6e201c6a /* eor v10.16b, v3.16b, v0.16b */; FMOVQ 384(R25), F0
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201ca3 /* eor v3.16b, v5.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e201c4b /* eor v11.16b, v2.16b, v0.16b */; FMOVQ 384(R25), F0; WORD $0x6e201c8d /* eor v13.16b, v4.16b, v0.16b */
+	WORD $0x6e201ce5 /* eor v5.16b, v7.16b, v0.16b */; WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
+	WORD $0x4ea49d39 /* mul v25.4s, v9.4s, v4.4s */; WORD $0x4ea49d5c /* mul v28.4s, v10.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
+	WORD $0x4ea49dbd /* mul v29.4s, v13.4s, v4.4s */; WORD $0x4ea49de0 /* mul v0.4s, v15.4s, v4.4s */; FMOVQ F0, 304(RSP)
 #line 17 "sample.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x4ea69c4e /* mul v14.4s, v2.4s, v6.4s */; WORD $0x4ea69c75 /* mul v21.4s, v3.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x2ea6c221 /* umull v1.2d, v17.2s, v6.2s */; WORD $0x6ea6c220 /* umull2 v0.2d, v17.4s, v6.4s */
+	WORD $0x4ea69cb6 /* mul v22.4s, v5.4s, v6.4s */; WORD $0x4ea69cf7 /* mul v23.4s, v7.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c241 /* umull v1.2d, v18.2s, v6.2s */
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6ea6c240 /* umull2 v0.2d, v18.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e231f63 /* eor v3.16b, v27.16b, v3.16b */; WORD $0x6e241f84 /* eor v4.16b, v28.16b, v4.16b */
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e221fa5 /* eor v5.16b, v29.16b, v2.16b */; FMOVQ 352(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 400(R25), F0
+	WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */; WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 400(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 400(R25), F0
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c0e1 /* umull v1.2d, v7.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 400(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6ea6c0e0 /* umull2 v0.2d, v7.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69d3c /* mul v28.4s, v9.4s, v6.4s */; WORD $0x4ea69d5d /* mul v29.4s, v10.4s, v6.4s */
+	WORD $0x6e281d61 /* eor v1.16b, v11.16b, v8.16b */; WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */
 #line 17 "sample.go"
-	WORD $0x4ea69d7e /* mul v30.4s, v11.4s, v6.4s */; WORD $0x4ea69dbf /* mul v31.4s, v13.4s, v6.4s */
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e85 /* eor v5.16b, v20.16b, v0.16b */; FMOVQ 432(R25), F0
 #line 17 "sample.go"
-	WORD $0x4ea89c55 /* mul v21.4s, v2.4s, v8.4s */; WORD $0x4ea89c76 /* mul v22.4s, v3.4s, v8.4s */
+	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; WORD $0x6e201c4c /* eor v12.16b, v2.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x4ea89c97 /* mul v23.4s, v4.4s, v8.4s */; WORD $0x4ea89cb8 /* mul v24.4s, v5.4s, v8.4s */
+	WORD $0x6e201c70 /* eor v16.16b, v3.16b, v0.16b */; WORD $0x6e201cb2 /* eor v18.16b, v5.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea4c121 /* umull v1.2d, v9.2s, v4.2s */; WORD $0x6ea4c120 /* umull2 v0.2d, v9.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea4c141 /* umull v1.2d, v10.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c140 /* umull2 v0.2d, v10.4s, v4.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea4c1a1 /* umull v1.2d, v13.2s, v4.2s */; WORD $0x6ea4c1a0 /* umull2 v0.2d, v13.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea4c1e1 /* umull v1.2d, v15.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c1e0 /* umull2 v0.2d, v15.4s, v4.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e271d81 /* eor v1.16b, v12.16b, v7.16b */; WORD $0x6e231de3 /* eor v3.16b, v15.16b, v3.16b */
+	WORD $0x6e231f43 /* eor v3.16b, v26.16b, v3.16b */; WORD $0x6e251f67 /* eor v7.16b, v27.16b, v5.16b */; FMOVQ 272(RSP), F0
 #line 17 "sample.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 416(R25), F0
+	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 288(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 448(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e201c2c /* eor v12.16b, v1.16b, v0.16b */; FMOVQ 416(R25), F0; WORD $0x6e201c6e /* eor v14.16b, v3.16b, v0.16b */; FMOVQ 416(R25), F0
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201ce3 /* eor v3.16b, v7.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e201c4f /* eor v15.16b, v2.16b, v0.16b */; FMOVQ 416(R25), F0; WORD $0x6e201c90 /* eor v16.16b, v4.16b, v0.16b */
+	WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */; WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
+	WORD $0x4ea49d7a /* mul v26.4s, v11.4s, v4.4s */; WORD $0x4ea49d80 /* mul v0.4s, v12.4s, v4.4s */; FMOVQ F0, 464(RSP)
 #line 17 "sample.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */
+	WORD $0x4ea49e00 /* mul v0.4s, v16.4s, v4.4s */; FMOVQ F0, 384(RSP); WORD $0x4ea49e40 /* mul v0.4s, v18.4s, v4.4s */; FMOVQ F0, 400(RSP)
 #line 17 "sample.go"
-	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x4ea69c4d /* mul v13.4s, v2.4s, v6.4s */; WORD $0x4ea69c6f /* mul v15.4s, v3.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
+	WORD $0x4ea69cb3 /* mul v19.4s, v5.4s, v6.4s */; WORD $0x4ea69cf8 /* mul v24.4s, v7.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */; FMOVQ 368(RSP), F0
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 288(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 432(R25), F0
+	WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */; WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 432(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 432(R25), F0
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c0e1 /* umull v1.2d, v7.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 432(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6ea6c0e0 /* umull2 v0.2d, v7.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69d99 /* mul v25.4s, v12.4s, v6.4s */; WORD $0x4ea69dda /* mul v26.4s, v14.4s, v6.4s */
+	WORD $0x6e281dc1 /* eor v1.16b, v14.16b, v8.16b */; WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */
 #line 17 "sample.go"
-	WORD $0x4ea69dfb /* mul v27.4s, v15.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 304(RSP)
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee5 /* eor v5.16b, v23.16b, v0.16b */; FMOVQ 464(R25), F0
 #line 17 "sample.go"
-	WORD $0x4ea89c51 /* mul v17.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x4ea89c93 /* mul v19.4s, v4.4s, v8.4s */; WORD $0x4ea89cb4 /* mul v20.4s, v5.4s, v8.4s */
+	WORD $0x6e201c6e /* eor v14.16b, v3.16b, v0.16b */; WORD $0x6e201cb1 /* eor v17.16b, v5.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea4c161 /* umull v1.2d, v11.2s, v4.2s */; WORD $0x6ea4c160 /* umull2 v0.2d, v11.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea4c181 /* umull v1.2d, v12.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c180 /* umull2 v0.2d, v12.4s, v4.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea4c201 /* umull v1.2d, v16.2s, v4.2s */; WORD $0x6ea4c200 /* umull2 v0.2d, v16.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea4c241 /* umull v1.2d, v18.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c240 /* umull2 v0.2d, v18.4s, v4.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e271ea1 /* eor v1.16b, v21.16b, v7.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
+	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e251f85 /* eor v5.16b, v28.16b, v5.16b */
 #line 17 "sample.go"
-	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 448(R25), F0
+	WORD $0x6e221fa7 /* eor v7.16b, v29.16b, v2.16b */; FMOVQ 304(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 480(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 448(R25), F0; WORD $0x6e201c6a /* eor v10.16b, v3.16b, v0.16b */; FMOVQ 448(R25), F0
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201ca3 /* eor v3.16b, v5.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e201c4b /* eor v11.16b, v2.16b, v0.16b */; FMOVQ 448(R25), F0; WORD $0x6e201c8d /* eor v13.16b, v4.16b, v0.16b */
+	WORD $0x6e201ce5 /* eor v5.16b, v7.16b, v0.16b */; WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
+	WORD $0x4ea49d39 /* mul v25.4s, v9.4s, v4.4s */; WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; FMOVQ F0, 208(RSP)
 #line 17 "sample.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */
+	WORD $0x4ea49dc0 /* mul v0.4s, v14.4s, v4.4s */; FMOVQ F0, 224(RSP); WORD $0x4ea49e20 /* mul v0.4s, v17.4s, v4.4s */; FMOVQ F0, 240(RSP)
 #line 17 "sample.go"
-	WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x4ea69c54 /* mul v20.4s, v2.4s, v6.4s */; WORD $0x4ea69c75 /* mul v21.4s, v3.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
+	WORD $0x4ea69cb6 /* mul v22.4s, v5.4s, v6.4s */; WORD $0x4ea69cf7 /* mul v23.4s, v7.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e241f81 /* eor v1.16b, v28.16b, v4.16b */; WORD $0x6e231fa3 /* eor v3.16b, v29.16b, v3.16b */
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e221fc4 /* eor v4.16b, v30.16b, v2.16b */; WORD $0x6e201fe5 /* eor v5.16b, v31.16b, v0.16b */; FMOVQ 464(R25), F0
+	WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */; WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 464(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 464(R25), F0
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c0e1 /* umull v1.2d, v7.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 464(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+	WORD $0x6ea6c0e0 /* umull2 v0.2d, v7.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69d3c /* mul v28.4s, v9.4s, v6.4s */; WORD $0x4ea69d5d /* mul v29.4s, v10.4s, v6.4s */
+	WORD $0x6e281da1 /* eor v1.16b, v13.16b, v8.16b */; WORD $0x6e221de2 /* eor v2.16b, v15.16b, v2.16b */
 #line 17 "sample.go"
-	WORD $0x4ea69d7e /* mul v30.4s, v11.4s, v6.4s */; WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 224(RSP)
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201f05 /* eor v5.16b, v24.16b, v0.16b */; FMOVQ 496(R25), F0
 #line 17 "sample.go"
-	WORD $0x4ea89c55 /* mul v21.4s, v2.4s, v8.4s */; WORD $0x4ea89c76 /* mul v22.4s, v3.4s, v8.4s */
+	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; WORD $0x6e201c4c /* eor v12.16b, v2.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x4ea89c97 /* mul v23.4s, v4.4s, v8.4s */; WORD $0x4ea89cb8 /* mul v24.4s, v5.4s, v8.4s */
+	WORD $0x6e201c6d /* eor v13.16b, v3.16b, v0.16b */; WORD $0x6e201caf /* eor v15.16b, v5.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea4c121 /* umull v1.2d, v9.2s, v4.2s */; WORD $0x6ea4c120 /* umull2 v0.2d, v9.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; WORD $0x2ea4c141 /* umull v1.2d, v10.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c140 /* umull2 v0.2d, v10.4s, v4.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea4c1c1 /* umull v1.2d, v14.2s, v4.2s */; WORD $0x6ea4c1c0 /* umull2 v0.2d, v14.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea4c221 /* umull v1.2d, v17.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c220 /* umull2 v0.2d, v17.4s, v4.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e271e21 /* eor v1.16b, v17.16b, v7.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+	WORD $0x6e251f47 /* eor v7.16b, v26.16b, v5.16b */; FMOVQ 464(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 384(RSP), F0
 #line 17 "sample.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 480(R25), F0
+	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 400(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 512(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e201c2c /* eor v12.16b, v1.16b, v0.16b */; FMOVQ 480(R25), F0; WORD $0x6e201c6e /* eor v14.16b, v3.16b, v0.16b */; FMOVQ 480(R25), F0
+	WORD $0x6e201ce2 /* eor v2.16b, v7.16b, v0.16b */; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e201c4f /* eor v15.16b, v2.16b, v0.16b */; FMOVQ 480(R25), F0; WORD $0x6e201c90 /* eor v16.16b, v4.16b, v0.16b */
+	WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */; WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
+	WORD $0x4ea49d7b /* mul v27.4s, v11.4s, v4.4s */; WORD $0x4ea49d9c /* mul v28.4s, v12.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */
+	WORD $0x4ea49dbd /* mul v29.4s, v13.4s, v4.4s */; WORD $0x4ea49dfe /* mul v30.4s, v15.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x4ea69c50 /* mul v16.4s, v2.4s, v6.4s */; WORD $0x4ea69c71 /* mul v17.4s, v3.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
+	WORD $0x4ea69cb2 /* mul v18.4s, v5.4s, v6.4s */; WORD $0x4ea69cf3 /* mul v19.4s, v7.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e221f65 /* eor v5.16b, v27.16b, v2.16b */; FMOVQ 304(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 496(R25), F0
+	WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */; WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 496(R25), F0
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c0e1 /* umull v1.2d, v7.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	WORD $0x6ea6c0e0 /* umull2 v0.2d, v7.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69d9f /* mul v31.4s, v12.4s, v6.4s */; WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 256(RSP)
+	WORD $0x6e281e81 /* eor v1.16b, v20.16b, v8.16b */; WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */
 #line 17 "sample.go"
-	WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 192(RSP); WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 208(RSP)
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee5 /* eor v5.16b, v23.16b, v0.16b */; FMOVQ 528(R25), F0
 #line 17 "sample.go"
-	WORD $0x4ea89c49 /* mul v9.4s, v2.4s, v8.4s */; WORD $0x4ea89c6a /* mul v10.4s, v3.4s, v8.4s */
+	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; WORD $0x6e201c48 /* eor v8.16b, v2.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x4ea89c8b /* mul v11.4s, v4.4s, v8.4s */; WORD $0x4ea89cad /* mul v13.4s, v5.4s, v8.4s */
+	WORD $0x6e201c69 /* eor v9.16b, v3.16b, v0.16b */; WORD $0x6e201caa /* eor v10.16b, v5.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea4c161 /* umull v1.2d, v11.2s, v4.2s */; WORD $0x6ea4c160 /* umull2 v0.2d, v11.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; WORD $0x2ea4c181 /* umull v1.2d, v12.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c180 /* umull2 v0.2d, v12.4s, v4.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea4c1a1 /* umull v1.2d, v13.2s, v4.2s */; WORD $0x6ea4c1a0 /* umull2 v0.2d, v13.4s, v4.4s */
 #line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea4c1e1 /* umull v1.2d, v15.2s, v4.2s */
 #line 17 "sample.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea4c1e0 /* umull2 v0.2d, v15.4s, v4.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e271ea1 /* eor v1.16b, v21.16b, v7.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
+	WORD $0x6e251f25 /* eor v5.16b, v25.16b, v5.16b */; FMOVQ 208(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 224(RSP), F0
 #line 17 "sample.go"
-	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 512(R25), F0
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 240(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 544(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e201c32 /* eor v18.16b, v1.16b, v0.16b */; FMOVQ 512(R25), F0; WORD $0x6e201c73 /* eor v19.16b, v3.16b, v0.16b */; FMOVQ 512(R25), F0
+	WORD $0x6e201cab /* eor v11.16b, v5.16b, v0.16b */; WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e201c54 /* eor v20.16b, v2.16b, v0.16b */; FMOVQ 512(R25), F0; WORD $0x6e201c95 /* eor v21.16b, v4.16b, v0.16b */
+	WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */; WORD $0x6e201c2e /* eor v14.16b, v1.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
+	WORD $0x4e9038e0 /* zip1 v0.4s, v7.4s, v16.4s */; WORD $0x4e9078e1 /* zip2 v1.4s, v7.4s, v16.4s */
 #line 17 "sample.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */
+	WORD $0x4e913902 /* zip1 v2.4s, v8.4s, v17.4s */; WORD $0x4e917903 /* zip2 v3.4s, v8.4s, v17.4s */
 #line 17 "sample.go"
-	WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x4e923925 /* zip1 v5.4s, v9.4s, v18.4s */; WORD $0x4e927927 /* zip2 v7.4s, v9.4s, v18.4s */
 #line 17 "sample.go"
-	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
-#line 17 "sample.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
-#line 17 "sample.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
-#line 17 "sample.go"
-	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; WORD $0x6e241fa4 /* eor v4.16b, v29.16b, v4.16b */
-#line 17 "sample.go"
-	WORD $0x6e221fc2 /* eor v2.16b, v30.16b, v2.16b */; FMOVQ 224(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 528(R25), F0
-#line 17 "sample.go"
-	WORD $0x6e201c76 /* eor v22.16b, v3.16b, v0.16b */; FMOVQ 528(R25), F0; WORD $0x6e201c97 /* eor v23.16b, v4.16b, v0.16b */; FMOVQ 528(R25), F0
-#line 17 "sample.go"
-	WORD $0x6e201c58 /* eor v24.16b, v2.16b, v0.16b */; FMOVQ 528(R25), F0; WORD $0x6e201c39 /* eor v25.16b, v1.16b, v0.16b */
-#line 17 "sample.go"
-	WORD $0x2f20a520 /* uxtl v0.2d, v9.2s */; WORD $0x6f20a521 /* uxtl2 v1.2d, v9.4s */; WORD $0x2f20a542 /* uxtl v2.2d, v10.2s */
-#line 17 "sample.go"
-	WORD $0x6f20a543 /* uxtl2 v3.2d, v10.4s */; WORD $0x2f20a564 /* uxtl v4.2d, v11.2s */; WORD $0x6f20a565 /* uxtl2 v5.2d, v11.4s */
-#line 17 "sample.go"
-	WORD $0x2f20a5a7 /* uxtl v7.2d, v13.2s */; WORD $0x6f20a5a9 /* uxtl2 v9.2d, v13.4s */; WORD $0x4f60540a /* shl v10.2d, v0.2d, #32 */
-#line 17 "sample.go"
-	WORD $0x4f60542b /* shl v11.2d, v1.2d, #32 */; WORD $0x4f60544c /* shl v12.2d, v2.2d, #32 */; WORD $0x4f60546d /* shl v13.2d, v3.2d, #32 */
-#line 17 "sample.go"
-	WORD $0x4f60548e /* shl v14.2d, v4.2d, #32 */; WORD $0x4f6054af /* shl v15.2d, v5.2d, #32 */; WORD $0x4f6054f0 /* shl v16.2d, v7.2d, #32 */
-#line 17 "sample.go"
-	WORD $0x4f605531 /* shl v17.2d, v9.2d, #32 */; WORD $0x2f20a640 /* uxtl v0.2d, v18.2s */; WORD $0x6f20a641 /* uxtl2 v1.2d, v18.4s */
-#line 17 "sample.go"
-	WORD $0x2f20a662 /* uxtl v2.2d, v19.2s */; WORD $0x6f20a663 /* uxtl2 v3.2d, v19.4s */; WORD $0x2f20a684 /* uxtl v4.2d, v20.2s */
-#line 17 "sample.go"
-	WORD $0x6f20a685 /* uxtl2 v5.2d, v20.4s */; WORD $0x2f20a6a7 /* uxtl v7.2d, v21.2s */; WORD $0x6f20a6a9 /* uxtl2 v9.2d, v21.4s */
-#line 17 "sample.go"
-	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; WORD $0x4eab1c21 /* orr v1.16b, v1.16b, v11.16b */
-#line 17 "sample.go"
-	WORD $0x4eac1c42 /* orr v2.16b, v2.16b, v12.16b */; WORD $0x4ead1c63 /* orr v3.16b, v3.16b, v13.16b */
-#line 17 "sample.go"
-	WORD $0x4eae1c84 /* orr v4.16b, v4.16b, v14.16b */; WORD $0x4eaf1ca5 /* orr v5.16b, v5.16b, v15.16b */
-#line 17 "sample.go"
-	WORD $0x4eb01ce7 /* orr v7.16b, v7.16b, v16.16b */; WORD $0x4eb11d29 /* orr v9.16b, v9.16b, v17.16b */
+	WORD $0x4e933948 /* zip1 v8.4s, v10.4s, v19.4s */; WORD $0x4e937949 /* zip2 v9.4s, v10.4s, v19.4s */
 #line 17 "sample.go"
 	WORD $0x6f750400 /* ushr v0.2d, v0.2d, #11 */; WORD $0x6f750421 /* ushr v1.2d, v1.2d, #11 */; WORD $0x6f750442 /* ushr v2.2d, v2.2d, #11 */
 #line 17 "sample.go"
-	WORD $0x6f750463 /* ushr v3.2d, v3.2d, #11 */; WORD $0x6f750484 /* ushr v4.2d, v4.2d, #11 */; WORD $0x6f7504a5 /* ushr v5.2d, v5.2d, #11 */
+	WORD $0x6f750463 /* ushr v3.2d, v3.2d, #11 */; WORD $0x6f7504a5 /* ushr v5.2d, v5.2d, #11 */; WORD $0x6f7504e7 /* ushr v7.2d, v7.2d, #11 */
 #line 17 "sample.go"
-	WORD $0x6f7504e7 /* ushr v7.2d, v7.2d, #11 */; WORD $0x6f750529 /* ushr v9.2d, v9.2d, #11 */; WORD $0x4e61d80a /* scvtf v10.2d, v0.2d */
+	WORD $0x6f750508 /* ushr v8.2d, v8.2d, #11 */; WORD $0x6f750529 /* ushr v9.2d, v9.2d, #11 */; WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */
 #line 17 "sample.go"
 	WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */; WORD $0x4e61d842 /* scvtf v2.2d, v2.2d */; WORD $0x4e61d863 /* scvtf v3.2d, v3.2d */
 #line 17 "sample.go"
-	WORD $0x4e61d884 /* scvtf v4.2d, v4.2d */; WORD $0x4e61d8a5 /* scvtf v5.2d, v5.2d */; WORD $0x4e61d8e7 /* scvtf v7.2d, v7.2d */
+	WORD $0x4e61d8a5 /* scvtf v5.2d, v5.2d */; WORD $0x4e61d8e7 /* scvtf v7.2d, v7.2d */; WORD $0x4e61d908 /* scvtf v8.2d, v8.2d */
 #line 17 "sample.go"
-	WORD $0x4e61d929 /* scvtf v9.2d, v9.2d */; FMOVQ 544(R25), F0; WORD $0x6e60dd4a /* fmul v10.2d, v10.2d, v0.2d */; FMOVQ 544(R25), F0
+	WORD $0x4e61d929 /* scvtf v9.2d, v9.2d */; WORD $0x6e7fdc0a /* fmul v10.2d, v0.2d, v31.2d */; WORD $0x6e7fdc21 /* fmul v1.2d, v1.2d, v31.2d */
 #line 17 "sample.go"
-	WORD $0x6e60dc21 /* fmul v1.2d, v1.2d, v0.2d */; FMOVQ 544(R25), F0; WORD $0x6e60dc42 /* fmul v2.2d, v2.2d, v0.2d */; FMOVQ 544(R25), F0
+	WORD $0x6e7fdc42 /* fmul v2.2d, v2.2d, v31.2d */; WORD $0x6e7fdc63 /* fmul v3.2d, v3.2d, v31.2d */
 #line 17 "sample.go"
-	WORD $0x6e60dc63 /* fmul v3.2d, v3.2d, v0.2d */; FMOVQ 544(R25), F0; WORD $0x6e60dc84 /* fmul v4.2d, v4.2d, v0.2d */; FMOVQ 544(R25), F0
+	WORD $0x6e7fdca5 /* fmul v5.2d, v5.2d, v31.2d */; WORD $0x6e7fdce7 /* fmul v7.2d, v7.2d, v31.2d */
 #line 17 "sample.go"
-	WORD $0x6e60dca5 /* fmul v5.2d, v5.2d, v0.2d */; FMOVQ 544(R25), F0; WORD $0x6e60dce7 /* fmul v7.2d, v7.2d, v0.2d */; FMOVQ 544(R25), F0
+	WORD $0x6e7fdd08 /* fmul v8.2d, v8.2d, v31.2d */; WORD $0x6e7fdd29 /* fmul v9.2d, v9.2d, v31.2d */; FMOVQ 560(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e60dd29 /* fmul v9.2d, v9.2d, v0.2d */; FMOVQ 560(R25), F0; WORD $0x6e60dd5e /* fmul v30.2d, v10.2d, v0.2d */; FMOVQ 560(R25), F0
+	WORD $0x6e60dd53 /* fmul v19.2d, v10.2d, v0.2d */; WORD $0x6e60dc34 /* fmul v20.2d, v1.2d, v0.2d */
 #line 17 "sample.go"
-	WORD $0x6e60dc3d /* fmul v29.2d, v1.2d, v0.2d */; FMOVQ 560(R25), F0; WORD $0x6e60dc5c /* fmul v28.2d, v2.2d, v0.2d */; FMOVQ 560(R25), F0
+	WORD $0x6e60dc55 /* fmul v21.2d, v2.2d, v0.2d */; WORD $0x6e60dc76 /* fmul v22.2d, v3.2d, v0.2d */
 #line 17 "sample.go"
-	WORD $0x6e60dc7b /* fmul v27.2d, v3.2d, v0.2d */; FMOVQ 560(R25), F0; WORD $0x6e60dc9a /* fmul v26.2d, v4.2d, v0.2d */; FMOVQ 560(R25), F0
+	WORD $0x6e60dcb7 /* fmul v23.2d, v5.2d, v0.2d */; WORD $0x6e60dcf8 /* fmul v24.2d, v7.2d, v0.2d */
 #line 17 "sample.go"
-	WORD $0x6e60dcb5 /* fmul v21.2d, v5.2d, v0.2d */; FMOVQ 560(R25), F0; WORD $0x6e60dcf4 /* fmul v20.2d, v7.2d, v0.2d */; FMOVQ 560(R25), F0
-#line 17 "sample.go"
-	WORD $0x6e60dd33 /* fmul v19.2d, v9.2d, v0.2d */
+	WORD $0x6e60dd19 /* fmul v25.2d, v8.2d, v0.2d */; WORD $0x6e60dd3a /* fmul v26.2d, v9.2d, v0.2d */
 #line 18 "sample.go"
-	WORD $0x2f20a7e7 /* uxtl v7.2d, v31.2s */; WORD $0x6f20a7e9 /* uxtl2 v9.2d, v31.4s */; FMOVQ 256(RSP), F0
+	WORD $0x4e9b3960 /* zip1 v0.4s, v11.4s, v27.4s */; WORD $0x4e9b7961 /* zip2 v1.4s, v11.4s, v27.4s */
 #line 18 "sample.go"
-	WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; FMOVQ 256(RSP), F0; WORD $0x6f20a404 /* uxtl2 v4.2d, v0.4s */; FMOVQ 192(RSP), F0
+	WORD $0x4e9c3982 /* zip1 v2.4s, v12.4s, v28.4s */; WORD $0x4e9c7983 /* zip2 v3.4s, v12.4s, v28.4s */
 #line 18 "sample.go"
-	WORD $0x2f20a403 /* uxtl v3.2d, v0.2s */; FMOVQ 192(RSP), F0; WORD $0x6f20a402 /* uxtl2 v2.2d, v0.4s */; FMOVQ 208(RSP), F0
+	WORD $0x4e9d39a5 /* zip1 v5.4s, v13.4s, v29.4s */; WORD $0x4e9d79a7 /* zip2 v7.4s, v13.4s, v29.4s */
 #line 18 "sample.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 208(RSP), F0; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
+	WORD $0x4e9e39c8 /* zip1 v8.4s, v14.4s, v30.4s */; WORD $0x4e9e79c9 /* zip2 v9.4s, v14.4s, v30.4s */
 #line 18 "sample.go"
-	WORD $0x4f6054ea /* shl v10.2d, v7.2d, #32 */; WORD $0x4f60552b /* shl v11.2d, v9.2d, #32 */; WORD $0x4f6054ac /* shl v12.2d, v5.2d, #32 */
+	WORD $0x6f750400 /* ushr v0.2d, v0.2d, #11 */; WORD $0x6f750421 /* ushr v1.2d, v1.2d, #11 */; WORD $0x6f750442 /* ushr v2.2d, v2.2d, #11 */
 #line 18 "sample.go"
-	WORD $0x4f60548d /* shl v13.2d, v4.2d, #32 */; WORD $0x4f60546e /* shl v14.2d, v3.2d, #32 */; WORD $0x4f60544f /* shl v15.2d, v2.2d, #32 */
+	WORD $0x6f750463 /* ushr v3.2d, v3.2d, #11 */; WORD $0x6f7504a5 /* ushr v5.2d, v5.2d, #11 */; WORD $0x6f7504e7 /* ushr v7.2d, v7.2d, #11 */
 #line 18 "sample.go"
-	WORD $0x4f605430 /* shl v16.2d, v1.2d, #32 */; WORD $0x4f605411 /* shl v17.2d, v0.2d, #32 */; WORD $0x2f20a6c0 /* uxtl v0.2d, v22.2s */
+	WORD $0x6f750508 /* ushr v8.2d, v8.2d, #11 */; WORD $0x6f750529 /* ushr v9.2d, v9.2d, #11 */; WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */
 #line 18 "sample.go"
-	WORD $0x6f20a6c1 /* uxtl2 v1.2d, v22.4s */; WORD $0x2f20a6e2 /* uxtl v2.2d, v23.2s */; WORD $0x6f20a6e3 /* uxtl2 v3.2d, v23.4s */
+	WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */; WORD $0x4e61d842 /* scvtf v2.2d, v2.2d */; WORD $0x4e61d863 /* scvtf v3.2d, v3.2d */
 #line 18 "sample.go"
-	WORD $0x2f20a704 /* uxtl v4.2d, v24.2s */; WORD $0x6f20a705 /* uxtl2 v5.2d, v24.4s */; WORD $0x2f20a727 /* uxtl v7.2d, v25.2s */
+	WORD $0x4e61d8a5 /* scvtf v5.2d, v5.2d */; WORD $0x4e61d8e7 /* scvtf v7.2d, v7.2d */; WORD $0x4e61d908 /* scvtf v8.2d, v8.2d */
 #line 18 "sample.go"
-	WORD $0x6f20a729 /* uxtl2 v9.2d, v25.4s */; WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */
+	WORD $0x4e61d929 /* scvtf v9.2d, v9.2d */; WORD $0x6e7fdc0b /* fmul v11.2d, v0.2d, v31.2d */
 #line 18 "sample.go"
-	WORD $0x4eab1c21 /* orr v1.16b, v1.16b, v11.16b */; WORD $0x4eac1c42 /* orr v2.16b, v2.16b, v12.16b */
+	WORD $0x6e7fdc2c /* fmul v12.2d, v1.2d, v31.2d */; WORD $0x6e7fdc4d /* fmul v13.2d, v2.2d, v31.2d */
 #line 18 "sample.go"
-	WORD $0x4ead1c63 /* orr v3.16b, v3.16b, v13.16b */; WORD $0x4eae1c84 /* orr v4.16b, v4.16b, v14.16b */
+	WORD $0x6e7fdc6e /* fmul v14.2d, v3.2d, v31.2d */; WORD $0x6e7fdcaf /* fmul v15.2d, v5.2d, v31.2d */
 #line 18 "sample.go"
-	WORD $0x4eaf1ca5 /* orr v5.16b, v5.16b, v15.16b */; WORD $0x4eb01ce7 /* orr v7.16b, v7.16b, v16.16b */
+	WORD $0x6e7fdcf0 /* fmul v16.2d, v7.2d, v31.2d */; WORD $0x6e7fdd11 /* fmul v17.2d, v8.2d, v31.2d */
 #line 18 "sample.go"
-	WORD $0x4eb11d29 /* orr v9.16b, v9.16b, v17.16b */; WORD $0x6f750400 /* ushr v0.2d, v0.2d, #11 */
+	WORD $0x6e7fdd32 /* fmul v18.2d, v9.2d, v31.2d */; FMOVQ 256(RSP), F1; VMOV V1.B16, V10.B16; FMOVQ 576(R25), F0
 #line 18 "sample.go"
-	WORD $0x6f750421 /* ushr v1.2d, v1.2d, #11 */; WORD $0x6f750442 /* ushr v2.2d, v2.2d, #11 */; WORD $0x6f750463 /* ushr v3.2d, v3.2d, #11 */
+	WORD $0x4e73cc0a /* fmla v10.2d, v0.2d, v19.2d */; VMOV V1.B16, V9.B16; WORD $0x4e74cc09 /* fmla v9.2d, v0.2d, v20.2d */; VMOV V1.B16, V8.B16
 #line 18 "sample.go"
-	WORD $0x6f750484 /* ushr v4.2d, v4.2d, #11 */; WORD $0x6f7504a5 /* ushr v5.2d, v5.2d, #11 */; WORD $0x6f7504e7 /* ushr v7.2d, v7.2d, #11 */
+	WORD $0x4e75cc08 /* fmla v8.2d, v0.2d, v21.2d */; VMOV V1.B16, V7.B16; WORD $0x4e76cc07 /* fmla v7.2d, v0.2d, v22.2d */; VMOV V1.B16, V5.B16
 #line 18 "sample.go"
-	WORD $0x6f750529 /* ushr v9.2d, v9.2d, #11 */; WORD $0x4e61d80a /* scvtf v10.2d, v0.2d */; WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */
+	WORD $0x4e77cc05 /* fmla v5.2d, v0.2d, v23.2d */; VMOV V1.B16, V3.B16; WORD $0x4e78cc03 /* fmla v3.2d, v0.2d, v24.2d */; VMOV V1.B16, V2.B16
 #line 18 "sample.go"
-	WORD $0x4e61d842 /* scvtf v2.2d, v2.2d */; WORD $0x4e61d863 /* scvtf v3.2d, v3.2d */; WORD $0x4e61d884 /* scvtf v4.2d, v4.2d */
+	WORD $0x4e79cc02 /* fmla v2.2d, v0.2d, v25.2d */; WORD $0x4e7acc01 /* fmla v1.2d, v0.2d, v26.2d */
 #line 18 "sample.go"
-	WORD $0x4e61d8a5 /* scvtf v5.2d, v5.2d */; WORD $0x4e61d8e7 /* scvtf v7.2d, v7.2d */; WORD $0x4e61d929 /* scvtf v9.2d, v9.2d */
+	WORD $0x4e6ad560 /* fadd v0.2d, v11.2d, v10.2d */; WORD $0x4e69d589 /* fadd v9.2d, v12.2d, v9.2d */
 #line 18 "sample.go"
-	FMOVQ 544(R25), F0; WORD $0x6e60dd52 /* fmul v18.2d, v10.2d, v0.2d */; FMOVQ 544(R25), F0; WORD $0x6e60dc31 /* fmul v17.2d, v1.2d, v0.2d */
+	WORD $0x4e68d5a8 /* fadd v8.2d, v13.2d, v8.2d */; WORD $0x4e67d5c7 /* fadd v7.2d, v14.2d, v7.2d */
 #line 18 "sample.go"
-	FMOVQ 544(R25), F0; WORD $0x6e60dc50 /* fmul v16.2d, v2.2d, v0.2d */; FMOVQ 544(R25), F0; WORD $0x6e60dc6f /* fmul v15.2d, v3.2d, v0.2d */
+	WORD $0x4e65d5e5 /* fadd v5.2d, v15.2d, v5.2d */; WORD $0x4e63d603 /* fadd v3.2d, v16.2d, v3.2d */
 #line 18 "sample.go"
-	FMOVQ 544(R25), F0; WORD $0x6e60dc8e /* fmul v14.2d, v4.2d, v0.2d */; FMOVQ 544(R25), F0; WORD $0x6e60dcad /* fmul v13.2d, v5.2d, v0.2d */
+	WORD $0x4e62d622 /* fadd v2.2d, v17.2d, v2.2d */; WORD $0x4e61d641 /* fadd v1.2d, v18.2d, v1.2d */; ADD R2<<3, R6, R1; FMOVQ F19, 0(R1)
 #line 18 "sample.go"
-	FMOVQ 544(R25), F0; WORD $0x6e60dcec /* fmul v12.2d, v7.2d, v0.2d */; FMOVQ 544(R25), F0; WORD $0x6e60dd2b /* fmul v11.2d, v9.2d, v0.2d */
+	FMOVQ F20, 16(R1); FMOVQ F21, 32(R1); FMOVQ F22, 48(R1); FMOVQ F23, 64(R1); FMOVQ F24, 80(R1); FMOVQ F25, 96(R1); FMOVQ F26, 112(R1)
 #line 18 "sample.go"
-	FMOVQ 240(RSP), F10; FMOVQ 576(R25), F0; WORD $0x4e7ecc0a /* fmla v10.2d, v0.2d, v30.2d */; FMOVQ 240(RSP), F9; FMOVQ 576(R25), F0
+	ADD R2<<3, R5, R0; FMOVQ F0, 0(R0); FMOVQ F9, 16(R0); FMOVQ F8, 32(R0); FMOVQ F7, 48(R0); FMOVQ F5, 64(R0); FMOVQ F3, 80(R0); FMOVQ F2, 96(R0)
 #line 18 "sample.go"
-	WORD $0x4e7dcc09 /* fmla v9.2d, v0.2d, v29.2d */; FMOVQ 240(RSP), F7; FMOVQ 576(R25), F0; WORD $0x4e7ccc07 /* fmla v7.2d, v0.2d, v28.2d */
-#line 18 "sample.go"
-	FMOVQ 240(RSP), F5; FMOVQ 576(R25), F0; WORD $0x4e7bcc05 /* fmla v5.2d, v0.2d, v27.2d */; FMOVQ 240(RSP), F4; FMOVQ 576(R25), F0
-#line 18 "sample.go"
-	WORD $0x4e7acc04 /* fmla v4.2d, v0.2d, v26.2d */; FMOVQ 240(RSP), F3; FMOVQ 576(R25), F0; WORD $0x4e75cc03 /* fmla v3.2d, v0.2d, v21.2d */
-#line 18 "sample.go"
-	FMOVQ 240(RSP), F2; FMOVQ 576(R25), F0; WORD $0x4e74cc02 /* fmla v2.2d, v0.2d, v20.2d */; FMOVQ 240(RSP), F1; FMOVQ 576(R25), F0
-#line 18 "sample.go"
-	WORD $0x4e73cc01 /* fmla v1.2d, v0.2d, v19.2d */; WORD $0x4e6ad640 /* fadd v0.2d, v18.2d, v10.2d */
-#line 18 "sample.go"
-	WORD $0x4e69d629 /* fadd v9.2d, v17.2d, v9.2d */; WORD $0x4e67d607 /* fadd v7.2d, v16.2d, v7.2d */
-#line 18 "sample.go"
-	WORD $0x4e65d5e5 /* fadd v5.2d, v15.2d, v5.2d */; WORD $0x4e64d5c4 /* fadd v4.2d, v14.2d, v4.2d */
-#line 18 "sample.go"
-	WORD $0x4e63d5a3 /* fadd v3.2d, v13.2d, v3.2d */; WORD $0x4e62d582 /* fadd v2.2d, v12.2d, v2.2d */
-#line 18 "sample.go"
-	WORD $0x4e61d561 /* fadd v1.2d, v11.2d, v1.2d */; ADD R2<<3, R6, R1; FMOVQ F30, 0(R1); FMOVQ F29, 16(R1); FMOVQ F28, 32(R1); FMOVQ F27, 48(R1)
-#line 18 "sample.go"
-	FMOVQ F26, 64(R1); FMOVQ F21, 80(R1); FMOVQ F20, 96(R1); FMOVQ F19, 112(R1); ADD R2<<3, R5, R0; FMOVQ F0, 0(R0); FMOVQ F9, 16(R0)
-#line 18 "sample.go"
-	FMOVQ F7, 32(R0); FMOVQ F5, 48(R0); FMOVQ F4, 64(R0); FMOVQ F3, 80(R0); FMOVQ F2, 96(R0); FMOVQ F1, 112(R0)
+	FMOVQ F1, 112(R0)
 #line 15 "sample.go"
 	CMP R7, R8; BGE l35; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 15 "sample.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
 l35:
 #line 15 "sample.go"
-	ADD $16, R2, R2; CMP R4, R2; BGE l33; SUB $1457, R3, R3; TBZ $63, R3, l34; JMP l36
+	ADD $16, R2, R2; CMP R4, R2; BGE l33; SUB $1409, R3, R3; TBZ $63, R3, l34; JMP l36
 l33:
 #line 15 "sample.go"
 	CMP R9, R4; BEQ l37; SUB R12, R2, R2; MOVD R9, R4; JMP l32
@@ -2067,7 +2027,7 @@ l40:
 	MOVD R10, R4; CMP R10, R2; BLT l7
 l6:
 #line 15 "sample.go"
-	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $2618, R3, R3; TBZ $63, R3, l4; JMP l50
+	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $2546, R3, R3; TBZ $63, R3, l4; JMP l50
 l3:
 #line 15 "sample.go"
 	MOVD $0, R0
@@ -2079,193 +2039,185 @@ l1:
 #line 15 "sample.go"
 	MOVD task+0(FP), R2
 #line 15 "sample.go"
-	MOVD R1, 136(R2); MOVD R20, 144(R2); MOVD R0, 120(R2); MOVD R23, 128(R2)
+	MOVD R1, 136(R2); MOVD R21, 144(R2); MOVD R0, 120(R2); MOVD R23, 128(R2)
 #line 15 "sample.go"
 	MOVD R22, ret+16(FP)
 #line 15 "sample.go"
 	RET
 l8:
 #line 15 "sample.go"
-	MOVD R3, R5; MOVD R2, R3; MOVD R4, R6; MOVD R14, R23; CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 48(R25), F17; FMOVQ 64(R25), F16
+	MOVD R3, R5; MOVD R2, R3; MOVD R4, R6; MOVD R14, R23; CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 64(R25), F18; FMOVQ 80(R25), F17
 #line 17 "sample.go"
-	FMOVQ 0(R25), F5; FMOVQ 16(R25), F7; FMOVQ 320(R25), F31; FMOVQ 336(R25), F30; FMOVQ 352(R25), F29; FMOVQ 368(R25), F28; FMOVQ 384(R25), F27
+	FMOVQ 0(R25), F5; FMOVQ 16(R25), F6; FMOVQ 352(R25), F31; FMOVQ 368(R25), F30; FMOVQ 384(R25), F29; FMOVQ 400(R25), F28; FMOVQ 416(R25), F27
 #line 17 "sample.go"
-	FMOVQ 400(R25), F26; FMOVQ 416(R25), F25; FMOVQ 432(R25), F24; FMOVQ 448(R25), F23; FMOVQ 464(R25), F22; FMOVQ 480(R25), F21
+	FMOVQ 432(R25), F26; FMOVQ 448(R25), F25; FMOVQ 464(R25), F24; FMOVQ 480(R25), F23; FMOVQ 496(R25), F22; FMOVQ 512(R25), F21
 #line 17 "sample.go"
-	FMOVQ 496(R25), F20; FMOVQ 512(R25), F19; FMOVQ 528(R25), F18; FMOVQ 544(R25), F12; FMOVQ 560(R25), F15
+	FMOVQ 528(R25), F20; FMOVQ 544(R25), F19; FMOVQ 32(R25), F13; FMOVQ 560(R25), F16
 #line 18 "sample.go"
-	FMOVQ 576(R25), F14; FMOVQ 32(R25), F13
+	FMOVQ 576(R25), F15; FMOVQ 48(R25), F14
 #line 18 "sample.go"
 	MOVD args+8(FP), R0
 #line 18 "sample.go"
-	MOVD 8(R0), R20; MOVD $3, R22; CMP $3, R20; CSEL LO, R22, R20, R1; SUB $3, R1, R12; MOVD 0(R0), R9; MOVD 32(R0), R19; CMP $3, R19
+	MOVD 8(R0), R21; MOVD $3, R22; CMP $3, R21; CSEL LO, R22, R21, R1; SUB $3, R1, R12; MOVD 0(R0), R9; MOVD 32(R0), R20; CMP $3, R20
 #line 18 "sample.go"
-	CSEL LO, R22, R19, R1; SUB $3, R1, R8; MOVD 24(R0), R7
+	CSEL LO, R22, R20, R1; SUB $3, R1, R8; MOVD 24(R0), R7
 l13:
 #line 15 "sample.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef1340a /* cmgt v10.2d, v0.2d, v17.2d */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef2340b /* cmgt v11.2d, v0.2d, v18.2d */
 #line 15 "sample.go"
-	WORD $0x4ef0340b /* cmgt v11.2d, v0.2d, v16.2d */
+	WORD $0x4ef1340c /* cmgt v12.2d, v0.2d, v17.2d */
 #line 17 "sample.go"
-	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */; WORD $0x4ef08400 /* add v0.2d, v0.2d, v16.2d */
+	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ef28401 /* add v1.2d, v0.2d, v18.2d */; WORD $0x4ef18400 /* add v0.2d, v0.2d, v17.2d */
 #line 17 "sample.go"
 	WORD $0x6f600421 /* ushr v1.2d, v1.2d, #32 */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 176(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
+	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 192(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4ea59c26 /* mul v6.4s, v1.4s, v5.4s */; FMOVQ 240(R25), F0; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
+	WORD $0x4ea59c24 /* mul v4.4s, v1.4s, v5.4s */; FMOVQ 256(R25), F0; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
 #line 17 "sample.go"
 	WORD $0x2ea5c023 /* umull v3.2d, v1.2s, v5.2s */; WORD $0x6ea5c020 /* umull2 v0.2d, v1.4s, v5.4s */
 #line 17 "sample.go"
 	WORD $0x4e805860 /* uzp2 v0.4s, v3.4s, v0.4s */; WORD $0x4ea59c48 /* mul v8.4s, v2.4s, v5.4s */
 #line 17 "sample.go"
-	WORD $0x4ea79c03 /* mul v3.4s, v0.4s, v7.4s */; WORD $0x2ea7c001 /* umull v1.2d, v0.2s, v7.2s */
+	WORD $0x4ea69c07 /* mul v7.4s, v0.4s, v6.4s */; WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6ea7c000 /* umull2 v0.2d, v0.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 256(R25), F0
+	WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 272(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e201c24 /* eor v4.16b, v1.16b, v0.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
+	WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
 #line 17 "sample.go"
 	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x4ea59c86 /* mul v6.4s, v4.4s, v5.4s */; WORD $0x4ea79c02 /* mul v2.4s, v0.4s, v7.4s */
+	WORD $0x4ea59c69 /* mul v9.4s, v3.4s, v5.4s */; WORD $0x4ea69c02 /* mul v2.4s, v0.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x2ea7c001 /* umull v1.2d, v0.2s, v7.2s */; WORD $0x6ea7c000 /* umull2 v0.2d, v0.4s, v7.4s */
+	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 288(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 304(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */; WORD $0x2ea5c081 /* umull v1.2d, v4.2s, v5.2s */
+	WORD $0x6e201c24 /* eor v4.16b, v1.16b, v0.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
+#line 17 "sample.go"
+	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 17 "sample.go"
+	WORD $0x6e201d01 /* eor v1.16b, v8.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 17 "sample.go"
+	WORD $0x4ea59c87 /* mul v7.4s, v4.4s, v5.4s */; WORD $0x4ea69c03 /* mul v3.4s, v0.4s, v6.4s */
+#line 17 "sample.go"
+	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
+#line 17 "sample.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c41 /* eor v1.16b, v2.16b, v0.16b */; FMOVQ 336(R25), F0
+#line 17 "sample.go"
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x2ea5c081 /* umull v1.2d, v4.2s, v5.2s */
 #line 17 "sample.go"
 	WORD $0x6ea5c080 /* umull2 v0.2d, v4.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e201d01 /* eor v1.16b, v8.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e3f1c00 /* eor v0.16b, v0.16b, v31.16b */
 #line 17 "sample.go"
-	WORD $0x4ea59c68 /* mul v8.4s, v3.4s, v5.4s */; WORD $0x4ea79c04 /* mul v4.4s, v0.4s, v7.4s */
+	WORD $0x4ea59c48 /* mul v8.4s, v2.4s, v5.4s */; WORD $0x4ea69c04 /* mul v4.4s, v0.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x2ea7c001 /* umull v1.2d, v0.2s, v7.2s */; WORD $0x6ea7c000 /* umull2 v0.2d, v0.4s, v7.4s */
+	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e3f1c02 /* eor v2.16b, v0.16b, v31.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
-#line 17 "sample.go"
-	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 17 "sample.go"
-	WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */; WORD $0x6e3e1c00 /* eor v0.16b, v0.16b, v30.16b */
-#line 17 "sample.go"
-	WORD $0x4ea59c49 /* mul v9.4s, v2.4s, v5.4s */; WORD $0x4ea79c06 /* mul v6.4s, v0.4s, v7.4s */
-#line 17 "sample.go"
-	WORD $0x2ea7c001 /* umull v1.2d, v0.2s, v7.2s */; WORD $0x6ea7c000 /* umull2 v0.2d, v0.4s, v7.4s */
-#line 17 "sample.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */
-#line 17 "sample.go"
-	WORD $0x6e3d1c03 /* eor v3.16b, v0.16b, v29.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
+	WORD $0x6e3e1c03 /* eor v3.16b, v0.16b, v30.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
 #line 17 "sample.go"
 	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e3c1c00 /* eor v0.16b, v0.16b, v28.16b */
+	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e3d1c00 /* eor v0.16b, v0.16b, v29.16b */
 #line 17 "sample.go"
-	WORD $0x4ea59c68 /* mul v8.4s, v3.4s, v5.4s */; WORD $0x4ea79c04 /* mul v4.4s, v0.4s, v7.4s */
+	WORD $0x4ea59c69 /* mul v9.4s, v3.4s, v5.4s */; WORD $0x4ea69c07 /* mul v7.4s, v0.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x2ea7c001 /* umull v1.2d, v0.2s, v7.2s */; WORD $0x6ea7c000 /* umull2 v0.2d, v0.4s, v7.4s */
-#line 17 "sample.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */
-#line 17 "sample.go"
-	WORD $0x6e3b1c02 /* eor v2.16b, v0.16b, v27.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
-#line 17 "sample.go"
-	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 17 "sample.go"
-	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e3a1c00 /* eor v0.16b, v0.16b, v26.16b */
-#line 17 "sample.go"
-	WORD $0x4ea59c49 /* mul v9.4s, v2.4s, v5.4s */; WORD $0x4ea79c06 /* mul v6.4s, v0.4s, v7.4s */
-#line 17 "sample.go"
-	WORD $0x2ea7c001 /* umull v1.2d, v0.2s, v7.2s */; WORD $0x6ea7c000 /* umull2 v0.2d, v0.4s, v7.4s */
+	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 17 "sample.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e391c03 /* eor v3.16b, v0.16b, v25.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
-#line 17 "sample.go"
-	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 17 "sample.go"
-	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e381c00 /* eor v0.16b, v0.16b, v24.16b */
-#line 17 "sample.go"
-	WORD $0x4ea59c68 /* mul v8.4s, v3.4s, v5.4s */; WORD $0x4ea79c04 /* mul v4.4s, v0.4s, v7.4s */
-#line 17 "sample.go"
-	WORD $0x2ea7c001 /* umull v1.2d, v0.2s, v7.2s */; WORD $0x6ea7c000 /* umull2 v0.2d, v0.4s, v7.4s */
-#line 17 "sample.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */
-#line 17 "sample.go"
-	WORD $0x6e371c02 /* eor v2.16b, v0.16b, v23.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
+	WORD $0x6e3c1c02 /* eor v2.16b, v0.16b, v28.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 17 "sample.go"
 	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e361c00 /* eor v0.16b, v0.16b, v22.16b */
+	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e3b1c00 /* eor v0.16b, v0.16b, v27.16b */
 #line 17 "sample.go"
-	WORD $0x4ea59c49 /* mul v9.4s, v2.4s, v5.4s */; WORD $0x4ea79c06 /* mul v6.4s, v0.4s, v7.4s */
+	WORD $0x4ea59c48 /* mul v8.4s, v2.4s, v5.4s */; WORD $0x4ea69c04 /* mul v4.4s, v0.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x2ea7c001 /* umull v1.2d, v0.2s, v7.2s */; WORD $0x6ea7c000 /* umull2 v0.2d, v0.4s, v7.4s */
+	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
+#line 17 "sample.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */
+#line 17 "sample.go"
+	WORD $0x6e3a1c03 /* eor v3.16b, v0.16b, v26.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
+#line 17 "sample.go"
+	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 17 "sample.go"
+	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e391c00 /* eor v0.16b, v0.16b, v25.16b */
+#line 17 "sample.go"
+	WORD $0x4ea59c69 /* mul v9.4s, v3.4s, v5.4s */; WORD $0x4ea69c07 /* mul v7.4s, v0.4s, v6.4s */
+#line 17 "sample.go"
+	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 17 "sample.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e351c03 /* eor v3.16b, v0.16b, v21.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
-#line 17 "sample.go"
-	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 17 "sample.go"
-	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e341c00 /* eor v0.16b, v0.16b, v20.16b */
-#line 17 "sample.go"
-	WORD $0x4ea59c68 /* mul v8.4s, v3.4s, v5.4s */; WORD $0x4ea79c02 /* mul v2.4s, v0.4s, v7.4s */
-#line 17 "sample.go"
-	WORD $0x2ea7c001 /* umull v1.2d, v0.2s, v7.2s */; WORD $0x6ea7c000 /* umull2 v0.2d, v0.4s, v7.4s */
-#line 17 "sample.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */
-#line 17 "sample.go"
-	WORD $0x6e331c04 /* eor v4.16b, v0.16b, v19.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
+	WORD $0x6e381c02 /* eor v2.16b, v0.16b, v24.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 17 "sample.go"
 	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e321c06 /* eor v6.16b, v0.16b, v18.16b */
+	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e371c00 /* eor v0.16b, v0.16b, v23.16b */
 #line 17 "sample.go"
-	WORD $0x2f20a440 /* uxtl v0.2d, v2.2s */; WORD $0x6f20a441 /* uxtl2 v1.2d, v2.4s */; WORD $0x4f605402 /* shl v2.2d, v0.2d, #32 */
+	WORD $0x4ea59c4a /* mul v10.4s, v2.4s, v5.4s */; WORD $0x4ea69c08 /* mul v8.4s, v0.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4f605423 /* shl v3.2d, v1.2d, #32 */; WORD $0x2f20a480 /* uxtl v0.2d, v4.2s */; WORD $0x6f20a481 /* uxtl2 v1.2d, v4.4s */
+	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; WORD $0x4ea31c21 /* orr v1.16b, v1.16b, v3.16b */
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */
+#line 17 "sample.go"
+	WORD $0x6e361c03 /* eor v3.16b, v0.16b, v22.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
+#line 17 "sample.go"
+	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 17 "sample.go"
+	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e351c00 /* eor v0.16b, v0.16b, v21.16b */
+#line 17 "sample.go"
+	WORD $0x4ea59c67 /* mul v7.4s, v3.4s, v5.4s */; WORD $0x4ea69c04 /* mul v4.4s, v0.4s, v6.4s */
+#line 17 "sample.go"
+	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
+#line 17 "sample.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
+#line 17 "sample.go"
+	WORD $0x6e341c01 /* eor v1.16b, v0.16b, v20.16b */; WORD $0x2ea5c062 /* umull v2.2d, v3.2s, v5.2s */
+#line 17 "sample.go"
+	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */
+#line 17 "sample.go"
+	WORD $0x6e201d40 /* eor v0.16b, v10.16b, v0.16b */; WORD $0x6e331c02 /* eor v2.16b, v0.16b, v19.16b */
+#line 17 "sample.go"
+	WORD $0x4e843820 /* zip1 v0.4s, v1.4s, v4.4s */; WORD $0x4e847821 /* zip2 v1.4s, v1.4s, v4.4s */
 #line 17 "sample.go"
 	WORD $0x6f750400 /* ushr v0.2d, v0.2d, #11 */; WORD $0x6f750421 /* ushr v1.2d, v1.2d, #11 */; WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */
 #line 17 "sample.go"
-	WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */; WORD $0x6e6cdc00 /* fmul v0.2d, v0.2d, v12.2d */; WORD $0x6e6cdc21 /* fmul v1.2d, v1.2d, v12.2d */
+	WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */; WORD $0x6e6ddc00 /* fmul v0.2d, v0.2d, v13.2d */; WORD $0x6e6ddc21 /* fmul v1.2d, v1.2d, v13.2d */
 #line 17 "sample.go"
-	WORD $0x6e6fdc04 /* fmul v4.2d, v0.2d, v15.2d */; WORD $0x6e6fdc29 /* fmul v9.2d, v1.2d, v15.2d */
+	WORD $0x6e70dc04 /* fmul v4.2d, v0.2d, v16.2d */; WORD $0x6e70dc28 /* fmul v8.2d, v1.2d, v16.2d */
 #line 18 "sample.go"
-	WORD $0x2f20a500 /* uxtl v0.2d, v8.2s */; WORD $0x6f20a501 /* uxtl2 v1.2d, v8.4s */; WORD $0x4f605402 /* shl v2.2d, v0.2d, #32 */
-#line 18 "sample.go"
-	WORD $0x4f605423 /* shl v3.2d, v1.2d, #32 */; WORD $0x2f20a4c0 /* uxtl v0.2d, v6.2s */; WORD $0x6f20a4c1 /* uxtl2 v1.2d, v6.4s */
-#line 18 "sample.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; WORD $0x4ea31c21 /* orr v1.16b, v1.16b, v3.16b */
+	WORD $0x4e873840 /* zip1 v0.4s, v2.4s, v7.4s */; WORD $0x4e877841 /* zip2 v1.4s, v2.4s, v7.4s */
 #line 18 "sample.go"
 	WORD $0x6f750400 /* ushr v0.2d, v0.2d, #11 */; WORD $0x6f750421 /* ushr v1.2d, v1.2d, #11 */; WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */
 #line 18 "sample.go"
-	WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */; WORD $0x6e6cdc02 /* fmul v2.2d, v0.2d, v12.2d */; WORD $0x6e6cdc23 /* fmul v3.2d, v1.2d, v12.2d */
+	WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */; WORD $0x6e6ddc02 /* fmul v2.2d, v0.2d, v13.2d */; WORD $0x6e6ddc23 /* fmul v3.2d, v1.2d, v13.2d */
 #line 18 "sample.go"
-	VMOV V13.B16, V1.B16; WORD $0x4e64cdc1 /* fmla v1.2d, v14.2d, v4.2d */; VMOV V13.B16, V0.B16; WORD $0x4e69cdc0 /* fmla v0.2d, v14.2d, v9.2d */
+	VMOV V14.B16, V1.B16; WORD $0x4e64cde1 /* fmla v1.2d, v15.2d, v4.2d */; VMOV V14.B16, V0.B16; WORD $0x4e68cde0 /* fmla v0.2d, v15.2d, v8.2d */
 #line 18 "sample.go"
 	WORD $0x4e61d441 /* fadd v1.2d, v2.2d, v1.2d */; WORD $0x4e60d462 /* fadd v2.2d, v3.2d, v0.2d */; CMP R3, R12; BLS l15
 l16:
 #line 18 "sample.go"
-	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */
+	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x4eeb1c00 /* orn v0.16b, v0.16b, v11.16b */
 #line 18 "sample.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<3, R9, R0; FMOVQ F4, 0(R0)
 #line 18 "sample.go"
-	FMOVQ F9, 16(R0); JMP l20
+	FMOVQ F8, 16(R0); JMP l20
 l19:
 #line 18 "sample.go"
-	ADD R3<<3, R9, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+	ADD R3<<3, R9, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 18 "sample.go"
-	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
+	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
 #line 18 "sample.go"
-	WORD $0x4e083d61 /* umov x1, v11.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
+	WORD $0x4e083d81 /* umov x1, v12.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */
 #line 18 "sample.go"
-	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
+	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */
 l20:
 #line 18 "sample.go"
 	CMP R3, R8; BLS l22
@@ -2274,43 +2226,43 @@ l23:
 	CBNZ R2, l26; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l27
 l26:
 #line 18 "sample.go"
-	ADD R3<<3, R7, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+	ADD R3<<3, R7, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 18 "sample.go"
-	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
+	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 #line 18 "sample.go"
-	WORD $0x4e083d61 /* umov x1, v11.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
+	WORD $0x4e083d81 /* umov x1, v12.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 18 "sample.go"
-	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
+	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
 l27:
 #line 15 "sample.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $494, R5, R5; TBZ $63, R5, l13; JMP l28
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $482, R5, R5; TBZ $63, R5, l13; JMP l28
 l12:
 l11:
 #line 15 "sample.go"
 	MOVD R5, R3; MOVD R4, R2; CMP R10, R4; BEQ l6; JMP l9
 l15:
 #line 18 "sample.go"
-	WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
+	WORD $0x4e8c1960 /* uzp1 v0.4s, v11.4s, v12.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
 #line 18 "sample.go"
 	FMOVQ 592(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 18 "sample.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 18 "sample.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R20, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
 l18:
 #line 18 "sample.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
 l22:
 #line 18 "sample.go"
-	WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
+	WORD $0x4e8c1960 /* uzp1 v0.4s, v11.4s, v12.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
 #line 18 "sample.go"
 	FMOVQ 592(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 18 "sample.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l24:
 #line 18 "sample.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R19, R0; BLO l25; MOVD R0, R1; MOVD R19, R20; JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R20, R0; BLO l25; MOVD R0, R1; MOVD R20, R21; JMP l1
 l25:
 #line 18 "sample.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
@@ -2323,7 +2275,7 @@ resume0:
 #line 15 "sample.go"
 	MOVD args+8(FP), R16
 #line 15 "sample.go"
-	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $768, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $832, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25
 #line 15 "sample.go"
 	MOVD $131072, R5; JMP l13
 l36:
@@ -2335,201 +2287,193 @@ resume1:
 #line 15 "sample.go"
 	MOVD args+8(FP), R16
 #line 15 "sample.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $768, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $832, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25
 #line 15 "sample.go"
 	MOVD $131072, R3; JMP l34
 l39:
 #line 15 "sample.go"
-	MOVD R3, R4; MOVD R2, R3; MOVD R11, R5; CMP R5, R3; BGE l42; MOVD $4, R8; FMOVQ 48(R25), F17; FMOVQ 64(R25), F16
+	MOVD R3, R4; MOVD R2, R3; MOVD R11, R5; CMP R5, R3; BGE l42; MOVD $4, R8; FMOVQ 64(R25), F18; FMOVQ 80(R25), F17
 #line 17 "sample.go"
-	FMOVQ 0(R25), F5; FMOVQ 16(R25), F6; FMOVQ 320(R25), F31; FMOVQ 336(R25), F30; FMOVQ 352(R25), F29; FMOVQ 368(R25), F28; FMOVQ 384(R25), F27
+	FMOVQ 0(R25), F5; FMOVQ 16(R25), F6; FMOVQ 352(R25), F31; FMOVQ 368(R25), F30; FMOVQ 384(R25), F29; FMOVQ 400(R25), F28; FMOVQ 416(R25), F27
 #line 17 "sample.go"
-	FMOVQ 400(R25), F26; FMOVQ 416(R25), F25; FMOVQ 432(R25), F24; FMOVQ 448(R25), F23; FMOVQ 464(R25), F22; FMOVQ 480(R25), F21
+	FMOVQ 432(R25), F26; FMOVQ 448(R25), F25; FMOVQ 464(R25), F24; FMOVQ 480(R25), F23; FMOVQ 496(R25), F22; FMOVQ 512(R25), F21
 #line 17 "sample.go"
-	FMOVQ 496(R25), F20; FMOVQ 512(R25), F19; FMOVQ 528(R25), F18; FMOVQ 544(R25), F12; FMOVQ 560(R25), F15
+	FMOVQ 528(R25), F20; FMOVQ 544(R25), F19; FMOVQ 32(R25), F13; FMOVQ 560(R25), F16
 #line 18 "sample.go"
-	FMOVQ 576(R25), F14; FMOVQ 32(R25), F13
+	FMOVQ 576(R25), F15; FMOVQ 48(R25), F14
 #line 18 "sample.go"
 	MOVD args+8(FP), R0
 #line 18 "sample.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
 l44:
 #line 15 "sample.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef1340a /* cmgt v10.2d, v0.2d, v17.2d */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef2340b /* cmgt v11.2d, v0.2d, v18.2d */
 #line 15 "sample.go"
-	WORD $0x4ef0340b /* cmgt v11.2d, v0.2d, v16.2d */
+	WORD $0x4ef1340c /* cmgt v12.2d, v0.2d, v17.2d */
 #line 17 "sample.go"
-	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */; WORD $0x4ef08400 /* add v0.2d, v0.2d, v16.2d */
+	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ef28401 /* add v1.2d, v0.2d, v18.2d */; WORD $0x4ef18400 /* add v0.2d, v0.2d, v17.2d */
 #line 17 "sample.go"
 	WORD $0x6f600421 /* ushr v1.2d, v1.2d, #32 */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 176(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
+	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 192(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4ea59c27 /* mul v7.4s, v1.4s, v5.4s */; FMOVQ 240(R25), F0; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
+	WORD $0x4ea59c24 /* mul v4.4s, v1.4s, v5.4s */; FMOVQ 256(R25), F0; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
 #line 17 "sample.go"
 	WORD $0x2ea5c023 /* umull v3.2d, v1.2s, v5.2s */; WORD $0x6ea5c020 /* umull2 v0.2d, v1.4s, v5.4s */
 #line 17 "sample.go"
 	WORD $0x4e805860 /* uzp2 v0.4s, v3.4s, v0.4s */; WORD $0x4ea59c48 /* mul v8.4s, v2.4s, v5.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69c03 /* mul v3.4s, v0.4s, v6.4s */; WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */
+	WORD $0x4ea69c07 /* mul v7.4s, v0.4s, v6.4s */; WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */
 #line 17 "sample.go"
-	WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 256(R25), F0
+	WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 272(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e201c24 /* eor v4.16b, v1.16b, v0.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
+	WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
 #line 17 "sample.go"
 	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x4ea59c87 /* mul v7.4s, v4.4s, v5.4s */; WORD $0x4ea69c02 /* mul v2.4s, v0.4s, v6.4s */
+	WORD $0x4ea59c69 /* mul v9.4s, v3.4s, v5.4s */; WORD $0x4ea69c02 /* mul v2.4s, v0.4s, v6.4s */
 #line 17 "sample.go"
 	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 288(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 304(R25), F0
 #line 17 "sample.go"
-	WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */; WORD $0x2ea5c081 /* umull v1.2d, v4.2s, v5.2s */
+	WORD $0x6e201c24 /* eor v4.16b, v1.16b, v0.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
+#line 17 "sample.go"
+	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 17 "sample.go"
+	WORD $0x6e201d01 /* eor v1.16b, v8.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 17 "sample.go"
+	WORD $0x4ea59c87 /* mul v7.4s, v4.4s, v5.4s */; WORD $0x4ea69c03 /* mul v3.4s, v0.4s, v6.4s */
+#line 17 "sample.go"
+	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
+#line 17 "sample.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c41 /* eor v1.16b, v2.16b, v0.16b */; FMOVQ 336(R25), F0
+#line 17 "sample.go"
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x2ea5c081 /* umull v1.2d, v4.2s, v5.2s */
 #line 17 "sample.go"
 	WORD $0x6ea5c080 /* umull2 v0.2d, v4.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e201d01 /* eor v1.16b, v8.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e3f1c00 /* eor v0.16b, v0.16b, v31.16b */
 #line 17 "sample.go"
-	WORD $0x4ea59c68 /* mul v8.4s, v3.4s, v5.4s */; WORD $0x4ea69c04 /* mul v4.4s, v0.4s, v6.4s */
+	WORD $0x4ea59c48 /* mul v8.4s, v2.4s, v5.4s */; WORD $0x4ea69c04 /* mul v4.4s, v0.4s, v6.4s */
 #line 17 "sample.go"
 	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e3f1c02 /* eor v2.16b, v0.16b, v31.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
+	WORD $0x6e3e1c03 /* eor v3.16b, v0.16b, v30.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
 #line 17 "sample.go"
-	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e3e1c00 /* eor v0.16b, v0.16b, v30.16b */
+	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e3d1c00 /* eor v0.16b, v0.16b, v29.16b */
 #line 17 "sample.go"
-	WORD $0x4ea59c49 /* mul v9.4s, v2.4s, v5.4s */; WORD $0x4ea69c07 /* mul v7.4s, v0.4s, v6.4s */
+	WORD $0x4ea59c69 /* mul v9.4s, v3.4s, v5.4s */; WORD $0x4ea69c07 /* mul v7.4s, v0.4s, v6.4s */
 #line 17 "sample.go"
 	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 17 "sample.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e3d1c03 /* eor v3.16b, v0.16b, v29.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
+	WORD $0x6e3c1c02 /* eor v2.16b, v0.16b, v28.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 17 "sample.go"
-	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e3c1c00 /* eor v0.16b, v0.16b, v28.16b */
+	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e3b1c00 /* eor v0.16b, v0.16b, v27.16b */
 #line 17 "sample.go"
-	WORD $0x4ea59c68 /* mul v8.4s, v3.4s, v5.4s */; WORD $0x4ea69c04 /* mul v4.4s, v0.4s, v6.4s */
+	WORD $0x4ea59c48 /* mul v8.4s, v2.4s, v5.4s */; WORD $0x4ea69c04 /* mul v4.4s, v0.4s, v6.4s */
 #line 17 "sample.go"
 	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 17 "sample.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e3b1c02 /* eor v2.16b, v0.16b, v27.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
+	WORD $0x6e3a1c03 /* eor v3.16b, v0.16b, v26.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
 #line 17 "sample.go"
-	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e3a1c00 /* eor v0.16b, v0.16b, v26.16b */
+	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e391c00 /* eor v0.16b, v0.16b, v25.16b */
 #line 17 "sample.go"
-	WORD $0x4ea59c49 /* mul v9.4s, v2.4s, v5.4s */; WORD $0x4ea69c07 /* mul v7.4s, v0.4s, v6.4s */
+	WORD $0x4ea59c69 /* mul v9.4s, v3.4s, v5.4s */; WORD $0x4ea69c07 /* mul v7.4s, v0.4s, v6.4s */
 #line 17 "sample.go"
 	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 17 "sample.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e391c03 /* eor v3.16b, v0.16b, v25.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
+	WORD $0x6e381c02 /* eor v2.16b, v0.16b, v24.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 17 "sample.go"
-	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e381c00 /* eor v0.16b, v0.16b, v24.16b */
+	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e371c00 /* eor v0.16b, v0.16b, v23.16b */
 #line 17 "sample.go"
-	WORD $0x4ea59c68 /* mul v8.4s, v3.4s, v5.4s */; WORD $0x4ea69c04 /* mul v4.4s, v0.4s, v6.4s */
+	WORD $0x4ea59c4a /* mul v10.4s, v2.4s, v5.4s */; WORD $0x4ea69c08 /* mul v8.4s, v0.4s, v6.4s */
 #line 17 "sample.go"
 	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 17 "sample.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e371c02 /* eor v2.16b, v0.16b, v23.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
-#line 17 "sample.go"
-	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 17 "sample.go"
-	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e361c00 /* eor v0.16b, v0.16b, v22.16b */
-#line 17 "sample.go"
-	WORD $0x4ea59c49 /* mul v9.4s, v2.4s, v5.4s */; WORD $0x4ea69c07 /* mul v7.4s, v0.4s, v6.4s */
-#line 17 "sample.go"
-	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
-#line 17 "sample.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */
-#line 17 "sample.go"
-	WORD $0x6e351c03 /* eor v3.16b, v0.16b, v21.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
+	WORD $0x6e361c03 /* eor v3.16b, v0.16b, v22.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
 #line 17 "sample.go"
 	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e341c00 /* eor v0.16b, v0.16b, v20.16b */
+	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e351c00 /* eor v0.16b, v0.16b, v21.16b */
 #line 17 "sample.go"
-	WORD $0x4ea59c68 /* mul v8.4s, v3.4s, v5.4s */; WORD $0x4ea69c02 /* mul v2.4s, v0.4s, v6.4s */
+	WORD $0x4ea59c67 /* mul v7.4s, v3.4s, v5.4s */; WORD $0x4ea69c04 /* mul v4.4s, v0.4s, v6.4s */
 #line 17 "sample.go"
 	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x6e331c04 /* eor v4.16b, v0.16b, v19.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
+	WORD $0x6e341c01 /* eor v1.16b, v0.16b, v20.16b */; WORD $0x2ea5c062 /* umull v2.2d, v3.2s, v5.2s */
 #line 17 "sample.go"
-	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e321c07 /* eor v7.16b, v0.16b, v18.16b */
+	WORD $0x6e201d40 /* eor v0.16b, v10.16b, v0.16b */; WORD $0x6e331c02 /* eor v2.16b, v0.16b, v19.16b */
 #line 17 "sample.go"
-	WORD $0x2f20a440 /* uxtl v0.2d, v2.2s */; WORD $0x6f20a441 /* uxtl2 v1.2d, v2.4s */; WORD $0x4f605402 /* shl v2.2d, v0.2d, #32 */
-#line 17 "sample.go"
-	WORD $0x4f605423 /* shl v3.2d, v1.2d, #32 */; WORD $0x2f20a480 /* uxtl v0.2d, v4.2s */; WORD $0x6f20a481 /* uxtl2 v1.2d, v4.4s */
-#line 17 "sample.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; WORD $0x4ea31c21 /* orr v1.16b, v1.16b, v3.16b */
+	WORD $0x4e843820 /* zip1 v0.4s, v1.4s, v4.4s */; WORD $0x4e847821 /* zip2 v1.4s, v1.4s, v4.4s */
 #line 17 "sample.go"
 	WORD $0x6f750400 /* ushr v0.2d, v0.2d, #11 */; WORD $0x6f750421 /* ushr v1.2d, v1.2d, #11 */; WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */
 #line 17 "sample.go"
-	WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */; WORD $0x6e6cdc00 /* fmul v0.2d, v0.2d, v12.2d */; WORD $0x6e6cdc21 /* fmul v1.2d, v1.2d, v12.2d */
+	WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */; WORD $0x6e6ddc00 /* fmul v0.2d, v0.2d, v13.2d */; WORD $0x6e6ddc21 /* fmul v1.2d, v1.2d, v13.2d */
 #line 17 "sample.go"
-	WORD $0x6e6fdc04 /* fmul v4.2d, v0.2d, v15.2d */; WORD $0x6e6fdc29 /* fmul v9.2d, v1.2d, v15.2d */
+	WORD $0x6e70dc04 /* fmul v4.2d, v0.2d, v16.2d */; WORD $0x6e70dc28 /* fmul v8.2d, v1.2d, v16.2d */
 #line 18 "sample.go"
-	WORD $0x2f20a500 /* uxtl v0.2d, v8.2s */; WORD $0x6f20a501 /* uxtl2 v1.2d, v8.4s */; WORD $0x4f605402 /* shl v2.2d, v0.2d, #32 */
-#line 18 "sample.go"
-	WORD $0x4f605423 /* shl v3.2d, v1.2d, #32 */; WORD $0x2f20a4e0 /* uxtl v0.2d, v7.2s */; WORD $0x6f20a4e1 /* uxtl2 v1.2d, v7.4s */
-#line 18 "sample.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; WORD $0x4ea31c21 /* orr v1.16b, v1.16b, v3.16b */
+	WORD $0x4e873840 /* zip1 v0.4s, v2.4s, v7.4s */; WORD $0x4e877841 /* zip2 v1.4s, v2.4s, v7.4s */
 #line 18 "sample.go"
 	WORD $0x6f750400 /* ushr v0.2d, v0.2d, #11 */; WORD $0x6f750421 /* ushr v1.2d, v1.2d, #11 */; WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */
 #line 18 "sample.go"
-	WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */; WORD $0x6e6cdc02 /* fmul v2.2d, v0.2d, v12.2d */; WORD $0x6e6cdc23 /* fmul v3.2d, v1.2d, v12.2d */
+	WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */; WORD $0x6e6ddc02 /* fmul v2.2d, v0.2d, v13.2d */; WORD $0x6e6ddc23 /* fmul v3.2d, v1.2d, v13.2d */
 #line 18 "sample.go"
-	VMOV V13.B16, V1.B16; WORD $0x4e64cdc1 /* fmla v1.2d, v14.2d, v4.2d */; VMOV V13.B16, V0.B16; WORD $0x4e69cdc0 /* fmla v0.2d, v14.2d, v9.2d */
+	VMOV V14.B16, V1.B16; WORD $0x4e64cde1 /* fmla v1.2d, v15.2d, v4.2d */; VMOV V14.B16, V0.B16; WORD $0x4e68cde0 /* fmla v0.2d, v15.2d, v8.2d */
 #line 18 "sample.go"
-	WORD $0x4e61d441 /* fadd v1.2d, v2.2d, v1.2d */; WORD $0x4e60d462 /* fadd v2.2d, v3.2d, v0.2d */; WORD $0x6e205960 /* mvn v0.16b, v11.16b */
+	WORD $0x4e61d441 /* fadd v1.2d, v2.2d, v1.2d */; WORD $0x4e60d462 /* fadd v2.2d, v3.2d, v0.2d */; WORD $0x6e205980 /* mvn v0.16b, v12.16b */
 #line 18 "sample.go"
-	WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */
+	WORD $0x4eeb1c00 /* orn v0.16b, v0.16b, v11.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */
 #line 18 "sample.go"
-	CBNZ R1, l45; ADD R3<<3, R7, R0; FMOVQ F4, 0(R0); FMOVQ F9, 16(R0); JMP l46
+	CBNZ R1, l45; ADD R3<<3, R7, R0; FMOVQ F4, 0(R0); FMOVQ F8, 16(R0); JMP l46
 l45:
 #line 18 "sample.go"
-	ADD R3<<3, R7, R0; WORD $0x4e083d42 /* umov x2, v10.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+	ADD R3<<3, R7, R0; WORD $0x4e083d62 /* umov x2, v11.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 18 "sample.go"
-	WORD $0x4e183d42 /* umov x2, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
+	WORD $0x4e183d62 /* umov x2, v11.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
 #line 18 "sample.go"
-	WORD $0x4e083d62 /* umov x2, v11.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
+	WORD $0x4e083d82 /* umov x2, v12.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */
 #line 18 "sample.go"
-	WORD $0x4e183d62 /* umov x2, v11.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
+	WORD $0x4e183d82 /* umov x2, v12.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */
 l46:
 #line 18 "sample.go"
 	CBNZ R1, l47; ADD R3<<3, R6, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l48
 l47:
 #line 18 "sample.go"
-	ADD R3<<3, R6, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+	ADD R3<<3, R6, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 18 "sample.go"
-	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
+	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 #line 18 "sample.go"
-	WORD $0x4e083d61 /* umov x1, v11.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
+	WORD $0x4e083d81 /* umov x1, v12.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 18 "sample.go"
-	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
+	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
 l48:
 #line 15 "sample.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l43; SUB $478, R4, R4; TBZ $63, R4, l44; JMP l49
+	ADD $4, R3, R3; CMP R5, R3; BGE l43; SUB $466, R4, R4; TBZ $63, R4, l44; JMP l49
 l43:
 l42:
 #line 15 "sample.go"
@@ -2543,7 +2487,7 @@ resume2:
 #line 15 "sample.go"
 	MOVD args+8(FP), R16
 #line 15 "sample.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $768, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $832, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25
 #line 15 "sample.go"
 	MOVD $131072, R4; JMP l44
 l50:
@@ -2551,42 +2495,42 @@ l50:
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 15 "sample.go"
-	ADD $768, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD R21, R3; JMP l4
+	ADD $832, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 15 "sample.go"
-	ADD $768, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R22, 40(RSP); MOVD R20, 48(RSP); MOVD R23, 56(RSP)
+	ADD $832, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R22, 40(RSP); MOVD R21, 48(RSP); MOVD R23, 56(RSP)
 #line 15 "sample.go"
 	MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R10, 80(RSP); MOVD R11, 88(RSP); MOVD R4, 96(RSP); MOVD R3, 104(RSP); MOVD R6, 112(RSP)
 #line 15 "sample.go"
-	MOVD R13, 120(RSP); FMOVQ F17, 384(RSP); FMOVQ F16, 400(RSP); FMOVQ F5, 416(RSP); FMOVQ F7, 432(RSP); FMOVQ F31, 448(RSP); FMOVQ F30, 464(RSP)
+	MOVD R13, 120(RSP); FMOVQ F18, 480(RSP); FMOVQ F17, 496(RSP); FMOVQ F5, 512(RSP); FMOVQ F6, 528(RSP); FMOVQ F31, 544(RSP); FMOVQ F30, 560(RSP)
 #line 15 "sample.go"
-	FMOVQ F29, 480(RSP); FMOVQ F28, 496(RSP); FMOVQ F27, 512(RSP); FMOVQ F26, 528(RSP); FMOVQ F25, 544(RSP); FMOVQ F24, 560(RSP)
+	FMOVQ F29, 576(RSP); FMOVQ F28, 592(RSP); FMOVQ F27, 608(RSP); FMOVQ F26, 624(RSP); FMOVQ F25, 640(RSP); FMOVQ F24, 656(RSP)
 #line 15 "sample.go"
-	FMOVQ F23, 576(RSP); FMOVQ F22, 592(RSP); FMOVQ F21, 608(RSP); FMOVQ F20, 624(RSP); FMOVQ F19, 640(RSP); FMOVQ F18, 656(RSP)
+	FMOVQ F23, 672(RSP); FMOVQ F22, 688(RSP); FMOVQ F21, 704(RSP); FMOVQ F20, 720(RSP); FMOVQ F19, 736(RSP); FMOVQ F13, 752(RSP)
 #line 15 "sample.go"
-	FMOVQ F12, 672(RSP); FMOVQ F15, 688(RSP); FMOVQ F14, 704(RSP); FMOVQ F13, 720(RSP); MOVD R12, 128(RSP); MOVD R9, 136(RSP); MOVD R19, 144(RSP)
+	FMOVQ F16, 768(RSP); FMOVQ F15, 784(RSP); FMOVQ F14, 800(RSP); MOVD R12, 128(RSP); MOVD R9, 136(RSP); MOVD R20, 144(RSP); MOVD R8, 152(RSP)
 #line 15 "sample.go"
-	MOVD R8, 152(RSP); MOVD R7, 160(RSP); MOVD R2, 168(RSP); FMOVQ F6, 736(RSP); FMOVQ F8, 752(RSP); MOVD R5, 176(RSP)
+	MOVD R7, 160(RSP); MOVD R2, 168(RSP); FMOVQ F4, 816(RSP); MOVD R5, 176(RSP)
 #line 15 "sample.go"
 	MOVD task+0(FP), R16
 #line 15 "sample.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $768, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $832, RSP, R26
 #line 15 "sample.go"
-	MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R22; MOVD 48(RSP), R20; MOVD 56(RSP), R23; MOVD 64(RSP), R14
+	MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R22; MOVD 48(RSP), R21; MOVD 56(RSP), R23; MOVD 64(RSP), R14
 #line 15 "sample.go"
 	MOVD 72(RSP), R15; MOVD 80(RSP), R10; MOVD 88(RSP), R11; MOVD 96(RSP), R4; MOVD 104(RSP), R3; MOVD 112(RSP), R6; MOVD 120(RSP), R13
 #line 15 "sample.go"
-	FMOVQ 384(RSP), F17; FMOVQ 400(RSP), F16; FMOVQ 416(RSP), F5; FMOVQ 432(RSP), F7; FMOVQ 448(RSP), F31; FMOVQ 464(RSP), F30
+	FMOVQ 480(RSP), F18; FMOVQ 496(RSP), F17; FMOVQ 512(RSP), F5; FMOVQ 528(RSP), F6; FMOVQ 544(RSP), F31; FMOVQ 560(RSP), F30
 #line 15 "sample.go"
-	FMOVQ 480(RSP), F29; FMOVQ 496(RSP), F28; FMOVQ 512(RSP), F27; FMOVQ 528(RSP), F26; FMOVQ 544(RSP), F25; FMOVQ 560(RSP), F24
+	FMOVQ 576(RSP), F29; FMOVQ 592(RSP), F28; FMOVQ 608(RSP), F27; FMOVQ 624(RSP), F26; FMOVQ 640(RSP), F25; FMOVQ 656(RSP), F24
 #line 15 "sample.go"
-	FMOVQ 576(RSP), F23; FMOVQ 592(RSP), F22; FMOVQ 608(RSP), F21; FMOVQ 624(RSP), F20; FMOVQ 640(RSP), F19; FMOVQ 656(RSP), F18
+	FMOVQ 672(RSP), F23; FMOVQ 688(RSP), F22; FMOVQ 704(RSP), F21; FMOVQ 720(RSP), F20; FMOVQ 736(RSP), F19; FMOVQ 752(RSP), F13
 #line 15 "sample.go"
-	FMOVQ 672(RSP), F12; FMOVQ 688(RSP), F15; FMOVQ 704(RSP), F14; FMOVQ 720(RSP), F13; MOVD 128(RSP), R12; MOVD 136(RSP), R9; MOVD 144(RSP), R19
+	FMOVQ 768(RSP), F16; FMOVQ 784(RSP), F15; FMOVQ 800(RSP), F14; MOVD 128(RSP), R12; MOVD 136(RSP), R9; MOVD 144(RSP), R20; MOVD 152(RSP), R8
 #line 15 "sample.go"
-	MOVD 152(RSP), R8; MOVD 160(RSP), R7; MOVD 168(RSP), R2; FMOVQ 736(RSP), F6; FMOVQ 752(RSP), F8; MOVD 176(RSP), R5; CMP $0, R16; BEQ resume0
+	MOVD 160(RSP), R7; MOVD 168(RSP), R2; FMOVQ 816(RSP), F4; MOVD 176(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 15 "sample.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 15 "sample.go"
 	MOVD $1, R16

@@ -90,9 +90,9 @@ l47:
 #line 32 "main.go"
 	WORD $0x4ec25877 /* uzp2 v23.2d, v3.2d, v2.2d */; WORD $0x4ec05838 /* uzp2 v24.2d, v1.2d, v0.2d */
 #line 33 "main.go"
-	FMOVQ 240(RSP), F15; FMOVQ 240(RSP), F16; VMOV V26.B16, V14.B16; VMOV V26.B16, V13.B16; VMOV V26.B16, V12.B16; VMOV V26.B16, V11.B16
+	FMOVQ 240(RSP), F0; VMOV V0.B16, V15.B16; VMOV V0.B16, V16.B16; VMOV V26.B16, V14.B16; VMOV V26.B16, V13.B16; VMOV V26.B16, V12.B16
 #line 33 "main.go"
-	MOVD R8, R1
+	VMOV V26.B16, V11.B16; MOVD R8, R1
 l49:
 #line 33 "main.go"
 	CMP R5, R1; BGE l48; LSL $1, R1, R0; ADD R0<<3, R4, R0
@@ -132,7 +132,7 @@ l49:
 	ADD $1, R1, R1; SUB $99, R2, R2; TBZ $63, R2, l49; JMP l51
 l48:
 #line 38 "main.go"
-	FMOVQ 64(R25), F0; WORD $0x4ea09de5 /* mul v5.4s, v15.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4ea09e06 /* mul v6.4s, v16.4s, v0.4s */
+	FMOVQ 64(R25), F0; WORD $0x4ea09de5 /* mul v5.4s, v15.4s, v0.4s */; WORD $0x4ea09e06 /* mul v6.4s, v16.4s, v0.4s */
 #line 38 "main.go"
 	WORD $0x6ea537e0 /* cmhi v0.4s, v31.4s, v5.4s */; WORD $0x6ea637e1 /* cmhi v1.4s, v31.4s, v6.4s */; WORD $0x6e205802 /* mvn v2.16b, v0.16b */
 #line 38 "main.go"
@@ -233,15 +233,15 @@ l8:
 #line 32 "main.go"
 	MOVD args+8(FP), R1
 #line 32 "main.go"
-	MOVD 8(R1), R14; MOVD $3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP $3, R14; CSEL LO, R0, R14, R0; SUB $3, R0, R0; MOVD R0, 40(RSP)
+	MOVD 8(R1), R14; MOVD $3, R0; MOVD R0, 48(RSP); CMP $3, R14; CSEL LO, R0, R14, R0; SUB $3, R0, R0; MOVD R0, 40(RSP); MOVD 0(R1), R0
 #line 32 "main.go"
-	MOVD 0(R1), R0; MOVD R0, 32(RSP); FMOVQ 112(R25), F24; LSL $1, R14, R19; MOVD $1, R0; CMP $1, R19; CSEL LO, R0, R19, R0; SUB $1, R0, R24
+	MOVD R0, 32(RSP); FMOVQ 112(R25), F24; LSL $1, R14, R19; MOVD $1, R0; CMP $1, R19; CSEL LO, R0, R19, R0; SUB $1, R0, R24; MOVD $0, R23
 #line 32 "main.go"
-	MOVD $0, R23; MOVD $-2147483648, R21; MOVD $2147483647, R12
+	MOVD $-2147483648, R21; MOVD $2147483647, R12
 #line 33 "main.go"
 	WORD $0x4f00e417 /* movi v23.16b, #0 */; FMOVQ 0(R25), F22; MOVD 32(R1), R8; MOVD 24(R1), R7
 #line 38 "main.go"
-	FMOVQ 128(R25), F0; WORD $0x4ea00815 /* rev64 v21.4s, v0.4s */; FMOVQ 64(R25), F20; MOVD 56(R1), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0
+	FMOVQ 128(R25), F0; WORD $0x4ea00815 /* rev64 v21.4s, v0.4s */; FMOVQ 64(R25), F20; MOVD 56(R1), R0; MOVD R0, 72(RSP)
 #line 38 "main.go"
 	WORD $0x4e080c0f /* dup v15.2d, x0 */
 #line 38 "main.go"

@@ -83,19 +83,19 @@ var volley_throwKernel = launch.Kernel[volley_throwKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_throwKernel_AVX2,
 			Fold:   volley_throwKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5217},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4859},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_throwKernel_AVX512,
 			Fold:   volley_throwKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1846},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1776},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_throwKernel_NEON,
 			Fold:   volley_throwKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7581},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6953},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -48,12 +48,12 @@ TEXT ·volley_throwKernel_NEON(SB), 0, $872-24
 #line 25 "main.go"
 	MOVD task+0(FP), R0
 #line 25 "main.go"
-	MOVD 16(R0), R8; MOVD 24(R0), R9
+	MOVD 16(R0), R7; MOVD 24(R0), R9
 l4:
 #line 25 "main.go"
 	MOVD task+0(FP), R6
 #line 25 "main.go"
-	MOVD 0(R6), R0; MOVD 8(R6), R7; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 432(RSP); MOVD R3, R4; MOVD R0, R3; SUB $15, R7, R0
+	MOVD 0(R6), R0; MOVD 8(R6), R8; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 432(RSP); MOVD R3, R4; MOVD R0, R3; SUB $15, R8, R0
 #line 25 "main.go"
 	MOVD R0, R5; CMP R5, R3; BGE l7
 #line 27 "main.go"
@@ -114,9 +114,9 @@ l9:
 #line 27 "main.go"
 	WORD $0x4ea69c97 /* mul v23.4s, v4.4s, v6.4s */; WORD $0x4ea69cb8 /* mul v24.4s, v5.4s, v6.4s */; FMOVQ 416(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e201d29 /* eor v9.16b, v9.16b, v0.16b */; FMOVQ 416(RSP), F0; WORD $0x6e201d0c /* eor v12.16b, v8.16b, v0.16b */; FMOVQ 416(RSP), F0
+	WORD $0x6e201d29 /* eor v9.16b, v9.16b, v0.16b */; WORD $0x6e201d0c /* eor v12.16b, v8.16b, v0.16b */
 #line 27 "main.go"
-	WORD $0x6e201d4a /* eor v10.16b, v10.16b, v0.16b */; FMOVQ 416(RSP), F0; WORD $0x6e201d6b /* eor v11.16b, v11.16b, v0.16b */
+	WORD $0x6e201d4a /* eor v10.16b, v10.16b, v0.16b */; WORD $0x6e201d6b /* eor v11.16b, v11.16b, v0.16b */
 #line 27 "main.go"
 	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 27 "main.go"
@@ -130,9 +130,9 @@ l9:
 #line 27 "main.go"
 	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 400(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 400(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 400(RSP), F0
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 27 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 400(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
 #line 27 "main.go"
 	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d9a /* mul v26.4s, v12.4s, v6.4s */
 #line 27 "main.go"
@@ -154,9 +154,9 @@ l9:
 #line 27 "main.go"
 	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 384(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e281c0d /* eor v13.16b, v0.16b, v8.16b */; FMOVQ 384(RSP), F0; WORD $0x6e231c0e /* eor v14.16b, v0.16b, v3.16b */; FMOVQ 384(RSP), F0
+	WORD $0x6e281c0d /* eor v13.16b, v0.16b, v8.16b */; WORD $0x6e231c0e /* eor v14.16b, v0.16b, v3.16b */
 #line 27 "main.go"
-	WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */; FMOVQ 384(RSP), F0; WORD $0x6e211c11 /* eor v17.16b, v0.16b, v1.16b */
+	WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */; WORD $0x6e211c11 /* eor v17.16b, v0.16b, v1.16b */
 #line 27 "main.go"
 	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
 #line 27 "main.go"
@@ -174,9 +174,9 @@ l9:
 #line 27 "main.go"
 	WORD $0x6e221ee4 /* eor v4.16b, v23.16b, v2.16b */; WORD $0x6e201f05 /* eor v5.16b, v24.16b, v0.16b */; FMOVQ 368(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; FMOVQ 368(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 368(RSP), F0
+	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 27 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 368(RSP), F0; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
 #line 27 "main.go"
 	WORD $0x4ea69db7 /* mul v23.4s, v13.4s, v6.4s */; WORD $0x4ea69dd8 /* mul v24.4s, v14.4s, v6.4s */
 #line 27 "main.go"
@@ -190,21 +190,21 @@ l9:
 #line 27 "main.go"
 	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
 #line 27 "main.go"
-	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 27 "main.go"
 	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 27 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 27 "main.go"
 	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e281e01 /* eor v1.16b, v16.16b, v8.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+	WORD $0x6e281e01 /* eor v1.16b, v16.16b, v8.16b */; WORD $0x6e221e42 /* eor v2.16b, v18.16b, v2.16b */
 #line 27 "main.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 352(RSP), F0
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 352(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 352(RSP), F0; WORD $0x6e231c0b /* eor v11.16b, v0.16b, v3.16b */; FMOVQ 352(RSP), F0
+	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; WORD $0x6e221c0b /* eor v11.16b, v0.16b, v2.16b */
 #line 27 "main.go"
-	WORD $0x6e221c10 /* eor v16.16b, v0.16b, v2.16b */; FMOVQ 352(RSP), F0; WORD $0x6e241c12 /* eor v18.16b, v0.16b, v4.16b */
+	WORD $0x6e231c10 /* eor v16.16b, v0.16b, v3.16b */; WORD $0x6e241c12 /* eor v18.16b, v0.16b, v4.16b */
 #line 27 "main.go"
 	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
 #line 27 "main.go"
@@ -222,9 +222,9 @@ l9:
 #line 27 "main.go"
 	WORD $0x6e221f64 /* eor v4.16b, v27.16b, v2.16b */; WORD $0x6e201f85 /* eor v5.16b, v28.16b, v0.16b */; FMOVQ 336(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; FMOVQ 336(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 336(RSP), F0
+	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 27 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 336(RSP), F0; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
 #line 27 "main.go"
 	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d7a /* mul v26.4s, v11.4s, v6.4s */
 #line 27 "main.go"
@@ -238,21 +238,21 @@ l9:
 #line 27 "main.go"
 	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
 #line 27 "main.go"
-	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 27 "main.go"
 	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 27 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 27 "main.go"
 	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e281d41 /* eor v1.16b, v10.16b, v8.16b */; WORD $0x6e231d83 /* eor v3.16b, v12.16b, v3.16b */
+	WORD $0x6e281d41 /* eor v1.16b, v10.16b, v8.16b */; WORD $0x6e221d82 /* eor v2.16b, v12.16b, v2.16b */
 #line 27 "main.go"
-	WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */; WORD $0x6e201ec4 /* eor v4.16b, v22.16b, v0.16b */; FMOVQ 320(RSP), F0
+	WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */; WORD $0x6e201ec4 /* eor v4.16b, v22.16b, v0.16b */; FMOVQ 320(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */; FMOVQ 320(RSP), F0; WORD $0x6e231c0c /* eor v12.16b, v0.16b, v3.16b */; FMOVQ 320(RSP), F0
+	WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */; WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */
 #line 27 "main.go"
-	WORD $0x6e221c0d /* eor v13.16b, v0.16b, v2.16b */; FMOVQ 320(RSP), F0; WORD $0x6e241c0e /* eor v14.16b, v0.16b, v4.16b */
+	WORD $0x6e231c0d /* eor v13.16b, v0.16b, v3.16b */; WORD $0x6e241c0e /* eor v14.16b, v0.16b, v4.16b */
 #line 27 "main.go"
 	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
 #line 27 "main.go"
@@ -270,15 +270,15 @@ l9:
 #line 27 "main.go"
 	WORD $0x6e221fa4 /* eor v4.16b, v29.16b, v2.16b */; WORD $0x6e201fc5 /* eor v5.16b, v30.16b, v0.16b */; FMOVQ 304(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; FMOVQ 304(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 304(RSP), F0
+	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 27 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 304(RSP), F0; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
 #line 27 "main.go"
 	WORD $0x4ea69d57 /* mul v23.4s, v10.4s, v6.4s */; WORD $0x4ea69d98 /* mul v24.4s, v12.4s, v6.4s */
 #line 27 "main.go"
 	WORD $0x4ea69dbd /* mul v29.4s, v13.4s, v6.4s */; WORD $0x4ea69dde /* mul v30.4s, v14.4s, v6.4s */
 #line 27 "main.go"
-	WORD $0x4ea79c49 /* mul v9.4s, v2.4s, v7.4s */; WORD $0x4ea79c6b /* mul v11.4s, v3.4s, v7.4s */
+	WORD $0x4ea79c49 /* mul v9.4s, v2.4s, v7.4s */; WORD $0x4ea79c70 /* mul v16.4s, v3.4s, v7.4s */
 #line 27 "main.go"
 	WORD $0x4ea79c95 /* mul v21.4s, v4.4s, v7.4s */; WORD $0x4ea79cb6 /* mul v22.4s, v5.4s, v7.4s */
 #line 27 "main.go"
@@ -286,21 +286,21 @@ l9:
 #line 27 "main.go"
 	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
 #line 27 "main.go"
-	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 27 "main.go"
 	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 27 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 27 "main.go"
 	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e281de1 /* eor v1.16b, v15.16b, v8.16b */; WORD $0x6e231e23 /* eor v3.16b, v17.16b, v3.16b */
+	WORD $0x6e281de1 /* eor v1.16b, v15.16b, v8.16b */; WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */
 #line 27 "main.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 288(RSP), F0
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 288(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e211c0f /* eor v15.16b, v0.16b, v1.16b */; FMOVQ 288(RSP), F0; WORD $0x6e231c10 /* eor v16.16b, v0.16b, v3.16b */; FMOVQ 288(RSP), F0
+	WORD $0x6e211c0b /* eor v11.16b, v0.16b, v1.16b */; WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */
 #line 27 "main.go"
-	WORD $0x6e221c11 /* eor v17.16b, v0.16b, v2.16b */; FMOVQ 288(RSP), F0; WORD $0x6e241c12 /* eor v18.16b, v0.16b, v4.16b */
+	WORD $0x6e231c11 /* eor v17.16b, v0.16b, v3.16b */; WORD $0x6e241c12 /* eor v18.16b, v0.16b, v4.16b */
 #line 27 "main.go"
 	WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */; WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */
 #line 27 "main.go"
@@ -318,15 +318,15 @@ l9:
 #line 27 "main.go"
 	WORD $0x6e221f64 /* eor v4.16b, v27.16b, v2.16b */; WORD $0x6e201f85 /* eor v5.16b, v28.16b, v0.16b */; FMOVQ 272(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; FMOVQ 272(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 272(RSP), F0
+	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 27 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 272(RSP), F0; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
 #line 27 "main.go"
-	WORD $0x4ea69dff /* mul v31.4s, v15.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 96(RSP)
+	WORD $0x4ea69d7c /* mul v28.4s, v11.4s, v6.4s */; WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 96(RSP)
 #line 27 "main.go"
 	WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 112(RSP); WORD $0x4ea69e40 /* mul v0.4s, v18.4s, v6.4s */; FMOVQ F0, 128(RSP)
 #line 27 "main.go"
-	WORD $0x4ea79c4d /* mul v13.4s, v2.4s, v7.4s */; WORD $0x4ea79c6e /* mul v14.4s, v3.4s, v7.4s */
+	WORD $0x4ea79c4c /* mul v12.4s, v2.4s, v7.4s */; WORD $0x4ea79c6d /* mul v13.4s, v3.4s, v7.4s */
 #line 27 "main.go"
 	WORD $0x4ea79c93 /* mul v19.4s, v4.4s, v7.4s */; WORD $0x4ea79cb4 /* mul v20.4s, v5.4s, v7.4s */
 #line 27 "main.go"
@@ -334,27 +334,27 @@ l9:
 #line 27 "main.go"
 	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
 #line 27 "main.go"
-	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 27 "main.go"
 	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 27 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 27 "main.go"
 	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e281d21 /* eor v1.16b, v9.16b, v8.16b */; WORD $0x6e231d63 /* eor v3.16b, v11.16b, v3.16b */
+	WORD $0x6e281d21 /* eor v1.16b, v9.16b, v8.16b */; WORD $0x6e221e02 /* eor v2.16b, v16.16b, v2.16b */
 #line 27 "main.go"
-	WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */; WORD $0x6e201ec4 /* eor v4.16b, v22.16b, v0.16b */; FMOVQ 256(RSP), F0
+	WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */; WORD $0x6e201ec4 /* eor v4.16b, v22.16b, v0.16b */; FMOVQ 256(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 256(RSP), F0; WORD $0x6e231c0a /* eor v10.16b, v0.16b, v3.16b */; FMOVQ 256(RSP), F0
+	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; WORD $0x6e221c0a /* eor v10.16b, v0.16b, v2.16b */
 #line 27 "main.go"
-	WORD $0x6e221c0b /* eor v11.16b, v0.16b, v2.16b */; FMOVQ 256(RSP), F0; WORD $0x6e241c0c /* eor v12.16b, v0.16b, v4.16b */
+	WORD $0x6e231c0e /* eor v14.16b, v0.16b, v3.16b */; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
 #line 27 "main.go"
-	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
+	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
 #line 27 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
 #line 27 "main.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 27 "main.go"
 	WORD $0x2ea6c221 /* umull v1.2d, v17.2s, v6.2s */; WORD $0x6ea6c220 /* umull2 v0.2d, v17.4s, v6.4s */
 #line 27 "main.go"
@@ -366,105 +366,37 @@ l9:
 #line 27 "main.go"
 	WORD $0x6e221fa4 /* eor v4.16b, v29.16b, v2.16b */; WORD $0x6e201fc5 /* eor v5.16b, v30.16b, v0.16b */; FMOVQ 240(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; FMOVQ 240(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 240(RSP), F0
+	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 27 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 240(RSP), F0; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
 #line 27 "main.go"
-	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d5a /* mul v26.4s, v10.4s, v6.4s */
+	WORD $0x4ea69d38 /* mul v24.4s, v9.4s, v6.4s */; WORD $0x4ea69d59 /* mul v25.4s, v10.4s, v6.4s */
 #line 27 "main.go"
-	WORD $0x4ea69d7b /* mul v27.4s, v11.4s, v6.4s */; WORD $0x4ea69d9c /* mul v28.4s, v12.4s, v6.4s */
+	WORD $0x4ea69dda /* mul v26.4s, v14.4s, v6.4s */; WORD $0x4ea69e1b /* mul v27.4s, v16.4s, v6.4s */
 #line 27 "main.go"
-	WORD $0x4ea79c55 /* mul v21.4s, v2.4s, v7.4s */; WORD $0x4ea79c76 /* mul v22.4s, v3.4s, v7.4s */
+	WORD $0x4ea79c51 /* mul v17.4s, v2.4s, v7.4s */; WORD $0x4ea79c72 /* mul v18.4s, v3.4s, v7.4s */
 #line 27 "main.go"
-	WORD $0x4ea79c97 /* mul v23.4s, v4.4s, v7.4s */; WORD $0x4ea79cb8 /* mul v24.4s, v5.4s, v7.4s */
-#line 27 "main.go"
-	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
-#line 27 "main.go"
-	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
-#line 27 "main.go"
-	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 27 "main.go"
-	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
-#line 27 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
-#line 27 "main.go"
-	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 27 "main.go"
-	WORD $0x6e281da1 /* eor v1.16b, v13.16b, v8.16b */; WORD $0x6e231dc3 /* eor v3.16b, v14.16b, v3.16b */
-#line 27 "main.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 224(RSP), F0
-#line 27 "main.go"
-	WORD $0x6e211c0d /* eor v13.16b, v0.16b, v1.16b */; FMOVQ 224(RSP), F0; WORD $0x6e231c0e /* eor v14.16b, v0.16b, v3.16b */; FMOVQ 224(RSP), F0
-#line 27 "main.go"
-	WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */; FMOVQ 224(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
-#line 27 "main.go"
-	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
-#line 27 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */
-#line 27 "main.go"
-	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
-#line 27 "main.go"
-	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
-#line 27 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */
-#line 27 "main.go"
-	WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
-#line 27 "main.go"
-	WORD $0x6e231fe3 /* eor v3.16b, v31.16b, v3.16b */; FMOVQ 96(RSP), F0; WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 112(RSP), F0
-#line 27 "main.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 128(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 208(RSP), F0
-#line 27 "main.go"
-	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 208(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 208(RSP), F0
-#line 27 "main.go"
-	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 208(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
-#line 27 "main.go"
-	WORD $0x4ea69db1 /* mul v17.4s, v13.4s, v6.4s */; WORD $0x4ea69dd2 /* mul v18.4s, v14.4s, v6.4s */
-#line 27 "main.go"
-	WORD $0x4ea69df3 /* mul v19.4s, v15.4s, v6.4s */; WORD $0x4ea69e14 /* mul v20.4s, v16.4s, v6.4s */
+	WORD $0x4ea79c96 /* mul v22.4s, v4.4s, v7.4s */; WORD $0x4ea79cb7 /* mul v23.4s, v5.4s, v7.4s */
 #line 27 "main.go"
 	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
 #line 27 "main.go"
 	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
 #line 27 "main.go"
-	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 27 "main.go"
 	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 27 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 27 "main.go"
 	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e281ea1 /* eor v1.16b, v21.16b, v8.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
+	WORD $0x6e281d81 /* eor v1.16b, v12.16b, v8.16b */; WORD $0x6e221da2 /* eor v2.16b, v13.16b, v2.16b */
 #line 27 "main.go"
-	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 192(RSP), F0
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 224(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 192(RSP), F0; WORD $0x6e231c0a /* eor v10.16b, v0.16b, v3.16b */; FMOVQ 192(RSP), F0
+	WORD $0x6e211c0b /* eor v11.16b, v0.16b, v1.16b */; WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */
 #line 27 "main.go"
-	WORD $0x6e221c0b /* eor v11.16b, v0.16b, v2.16b */; FMOVQ 192(RSP), F0; WORD $0x6e241c0c /* eor v12.16b, v0.16b, v4.16b */
-#line 27 "main.go"
-	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
-#line 27 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */
-#line 27 "main.go"
-	WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 27 "main.go"
-	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
-#line 27 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
-#line 27 "main.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 27 "main.go"
-	WORD $0x6e241f21 /* eor v1.16b, v25.16b, v4.16b */; WORD $0x6e231f43 /* eor v3.16b, v26.16b, v3.16b */
-#line 27 "main.go"
-	WORD $0x6e221f64 /* eor v4.16b, v27.16b, v2.16b */; WORD $0x6e201f88 /* eor v8.16b, v28.16b, v0.16b */; FMOVQ 176(RSP), F0
-#line 27 "main.go"
-	WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */; FMOVQ 176(RSP), F0; WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 176(RSP), F0
-#line 27 "main.go"
-	WORD $0x6e241c01 /* eor v1.16b, v0.16b, v4.16b */; FMOVQ 176(RSP), F0; WORD $0x6e281c00 /* eor v0.16b, v0.16b, v8.16b */
-#line 27 "main.go"
-	WORD $0x4ea79cad /* mul v13.4s, v5.4s, v7.4s */; WORD $0x4ea79c4e /* mul v14.4s, v2.4s, v7.4s */
-#line 27 "main.go"
-	WORD $0x4ea79c2f /* mul v15.4s, v1.4s, v7.4s */; WORD $0x4ea79c10 /* mul v16.4s, v0.4s, v7.4s */
+	WORD $0x6e231c0d /* eor v13.16b, v0.16b, v3.16b */; WORD $0x6e241c0f /* eor v15.16b, v0.16b, v4.16b */
 #line 27 "main.go"
 	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
 #line 27 "main.go"
@@ -472,43 +404,111 @@ l9:
 #line 27 "main.go"
 	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
+	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
 #line 27 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
 #line 27 "main.go"
-	WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e241e21 /* eor v1.16b, v17.16b, v4.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+	WORD $0x6e241f85 /* eor v5.16b, v28.16b, v4.16b */; FMOVQ 96(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 112(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e85 /* eor v5.16b, v20.16b, v0.16b */; FMOVQ 160(RSP), F0
+	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 128(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 208(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 160(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 160(RSP), F0
+	WORD $0x6e251c02 /* eor v2.16b, v0.16b, v5.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 27 "main.go"
-	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 160(RSP), F0; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
 #line 27 "main.go"
-	WORD $0x4ea79c31 /* mul v17.4s, v1.4s, v7.4s */; WORD $0x4ea79c72 /* mul v18.4s, v3.4s, v7.4s */
+	WORD $0x4ea69d6e /* mul v14.4s, v11.4s, v6.4s */; WORD $0x4ea69d93 /* mul v19.4s, v12.4s, v6.4s */
 #line 27 "main.go"
-	WORD $0x4ea79c93 /* mul v19.4s, v4.4s, v7.4s */; WORD $0x4ea79cb4 /* mul v20.4s, v5.4s, v7.4s */
+	WORD $0x4ea69db4 /* mul v20.4s, v13.4s, v6.4s */; WORD $0x4ea69df5 /* mul v21.4s, v15.4s, v6.4s */
 #line 27 "main.go"
-	WORD $0x2ea7c022 /* umull v2.2d, v1.2s, v7.2s */; WORD $0x6ea7c020 /* umull2 v0.2d, v1.4s, v7.4s */
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
 #line 27 "main.go"
-	WORD $0x4e805848 /* uzp2 v8.4s, v2.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
 #line 27 "main.go"
-	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 27 "main.go"
 	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 27 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 27 "main.go"
 	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e281da1 /* eor v1.16b, v13.16b, v8.16b */; WORD $0x6e231dc3 /* eor v3.16b, v14.16b, v3.16b */
+	WORD $0x6e281e21 /* eor v1.16b, v17.16b, v8.16b */; WORD $0x6e221e42 /* eor v2.16b, v18.16b, v2.16b */
 #line 27 "main.go"
-	WORD $0x6e221de4 /* eor v4.16b, v15.16b, v2.16b */; WORD $0x6e201e05 /* eor v5.16b, v16.16b, v0.16b */; FMOVQ 144(RSP), F0
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 192(RSP), F0
 #line 27 "main.go"
-	WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 144(RSP), F0; WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 144(RSP), F0
+	WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */; WORD $0x6e221c08 /* eor v8.16b, v0.16b, v2.16b */
 #line 27 "main.go"
-	WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 144(RSP), F0; WORD $0x6e251c00 /* eor v0.16b, v0.16b, v5.16b */
+	WORD $0x6e231c09 /* eor v9.16b, v0.16b, v3.16b */; WORD $0x6e241c0a /* eor v10.16b, v0.16b, v4.16b */
+#line 27 "main.go"
+	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
+#line 27 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */
+#line 27 "main.go"
+	WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 27 "main.go"
+	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
+#line 27 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
+#line 27 "main.go"
+	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 27 "main.go"
+	WORD $0x6e241f01 /* eor v1.16b, v24.16b, v4.16b */; WORD $0x6e221f22 /* eor v2.16b, v25.16b, v2.16b */
+#line 27 "main.go"
+	WORD $0x6e231f43 /* eor v3.16b, v26.16b, v3.16b */; WORD $0x6e201f64 /* eor v4.16b, v27.16b, v0.16b */; FMOVQ 176(RSP), F0
+#line 27 "main.go"
+	WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */
+#line 27 "main.go"
+	WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; WORD $0x6e241c00 /* eor v0.16b, v0.16b, v4.16b */
+#line 27 "main.go"
+	WORD $0x4ea79c2f /* mul v15.4s, v1.4s, v7.4s */; WORD $0x4ea79c50 /* mul v16.4s, v2.4s, v7.4s */
+#line 27 "main.go"
+	WORD $0x4ea79c71 /* mul v17.4s, v3.4s, v7.4s */; WORD $0x4ea79c12 /* mul v18.4s, v0.4s, v7.4s */
+#line 27 "main.go"
+	WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */; WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */
+#line 27 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c101 /* umull v1.2d, v8.2s, v6.2s */
+#line 27 "main.go"
+	WORD $0x6ea6c100 /* umull2 v0.2d, v8.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 27 "main.go"
+	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
+#line 27 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */
+#line 27 "main.go"
+	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 27 "main.go"
+	WORD $0x6e241dc1 /* eor v1.16b, v14.16b, v4.16b */; WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */
+#line 27 "main.go"
+	WORD $0x6e231e83 /* eor v3.16b, v20.16b, v3.16b */; WORD $0x6e201ea5 /* eor v5.16b, v21.16b, v0.16b */; FMOVQ 160(RSP), F0
+#line 27 "main.go"
+	WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */
+#line 27 "main.go"
+	WORD $0x6e231c04 /* eor v4.16b, v0.16b, v3.16b */; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
+#line 27 "main.go"
+	WORD $0x4ea79c2b /* mul v11.4s, v1.4s, v7.4s */; WORD $0x4ea79c4c /* mul v12.4s, v2.4s, v7.4s */
+#line 27 "main.go"
+	WORD $0x4ea79c8d /* mul v13.4s, v4.4s, v7.4s */; WORD $0x4ea79cae /* mul v14.4s, v5.4s, v7.4s */
+#line 27 "main.go"
+	WORD $0x2ea7c023 /* umull v3.2d, v1.2s, v7.2s */; WORD $0x6ea7c020 /* umull2 v0.2d, v1.4s, v7.4s */
+#line 27 "main.go"
+	WORD $0x4e805868 /* uzp2 v8.4s, v3.4s, v0.4s */; WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */
+#line 27 "main.go"
+	WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 27 "main.go"
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
+#line 27 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+#line 27 "main.go"
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 27 "main.go"
+	WORD $0x6e281de1 /* eor v1.16b, v15.16b, v8.16b */; WORD $0x6e221e02 /* eor v2.16b, v16.16b, v2.16b */
+#line 27 "main.go"
+	WORD $0x6e231e23 /* eor v3.16b, v17.16b, v3.16b */; WORD $0x6e201e44 /* eor v4.16b, v18.16b, v0.16b */; FMOVQ 144(RSP), F0
+#line 27 "main.go"
+	WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */
+#line 27 "main.go"
+	WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; WORD $0x6e241c00 /* eor v0.16b, v0.16b, v4.16b */
 #line 27 "main.go"
 	WORD $0x6f380421 /* ushr v1.4s, v1.4s, #8 */; WORD $0x6f380442 /* ushr v2.4s, v2.4s, #8 */; WORD $0x6f380463 /* ushr v3.4s, v3.4s, #8 */
 #line 27 "main.go"
@@ -516,39 +516,39 @@ l9:
 #line 27 "main.go"
 	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 224(R25), F0
 #line 27 "main.go"
-	WORD $0x6e20dc2c /* fmul v12.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F0; WORD $0x6e20dc4b /* fmul v11.4s, v2.4s, v0.4s */; FMOVQ 224(R25), F0
+	WORD $0x6e20dc25 /* fmul v5.4s, v1.4s, v0.4s */; WORD $0x6e20dc48 /* fmul v8.4s, v2.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e20dc6a /* fmul v10.4s, v3.4s, v0.4s */; FMOVQ 224(R25), F0; WORD $0x6e20dc89 /* fmul v9.4s, v4.4s, v0.4s */
+	WORD $0x6e20dc69 /* fmul v9.4s, v3.4s, v0.4s */; WORD $0x6e20dc8a /* fmul v10.4s, v4.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6f380620 /* ushr v0.4s, v17.4s, #8 */; WORD $0x6f380641 /* ushr v1.4s, v18.4s, #8 */; WORD $0x6f380662 /* ushr v2.4s, v19.4s, #8 */
+	WORD $0x6f380561 /* ushr v1.4s, v11.4s, #8 */; WORD $0x6f380582 /* ushr v2.4s, v12.4s, #8 */; WORD $0x6f3805a3 /* ushr v3.4s, v13.4s, #8 */
 #line 27 "main.go"
-	WORD $0x6f380683 /* ushr v3.4s, v20.4s, #8 */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x6f3805c4 /* ushr v4.4s, v14.4s, #8 */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
 #line 27 "main.go"
-	WORD $0x4e21d845 /* scvtf v5.4s, v2.4s */; WORD $0x4e21d868 /* scvtf v8.4s, v3.4s */; FMOVQ 224(R25), F0
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d884 /* scvtf v4.4s, v4.4s */; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e20dc83 /* fmul v3.4s, v4.4s, v0.4s */; FMOVQ 224(R25), F0; WORD $0x6e20dc22 /* fmul v2.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F0
+	WORD $0x6e20dc42 /* fmul v2.4s, v2.4s, v0.4s */; WORD $0x6e20dc63 /* fmul v3.4s, v3.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e20dca1 /* fmul v1.4s, v5.4s, v0.4s */; FMOVQ 224(R25), F0; WORD $0x6e20dd00 /* fmul v0.4s, v8.4s, v0.4s */
+	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 28 "main.go"
-	WORD $0x6e2cdd84 /* fmul v4.4s, v12.4s, v12.4s */; WORD $0x6e2bdd65 /* fmul v5.4s, v11.4s, v11.4s */
+	WORD $0x6e25dca4 /* fmul v4.4s, v5.4s, v5.4s */; WORD $0x6e28dd05 /* fmul v5.4s, v8.4s, v8.4s */
 #line 28 "main.go"
-	WORD $0x6e2add48 /* fmul v8.4s, v10.4s, v10.4s */; WORD $0x6e29dd29 /* fmul v9.4s, v9.4s, v9.4s */
+	WORD $0x6e29dd28 /* fmul v8.4s, v9.4s, v9.4s */; WORD $0x6e2add49 /* fmul v9.4s, v10.4s, v10.4s */
 #line 28 "main.go"
-	WORD $0x6e23dc63 /* fmul v3.4s, v3.4s, v3.4s */; WORD $0x6e22dc42 /* fmul v2.4s, v2.4s, v2.4s */
+	WORD $0x6e21dc21 /* fmul v1.4s, v1.4s, v1.4s */; WORD $0x6e22dc42 /* fmul v2.4s, v2.4s, v2.4s */
 #line 28 "main.go"
-	WORD $0x6e21dc21 /* fmul v1.4s, v1.4s, v1.4s */; WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
+	WORD $0x6e23dc63 /* fmul v3.4s, v3.4s, v3.4s */; WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
 #line 28 "main.go"
-	WORD $0x4e23d483 /* fadd v3.4s, v4.4s, v3.4s */; WORD $0x4e22d4a2 /* fadd v2.4s, v5.4s, v2.4s */
+	WORD $0x4e21d481 /* fadd v1.4s, v4.4s, v1.4s */; WORD $0x4e22d4a2 /* fadd v2.4s, v5.4s, v2.4s */
 #line 28 "main.go"
-	WORD $0x4e21d501 /* fadd v1.4s, v8.4s, v1.4s */; WORD $0x4e20d524 /* fadd v4.4s, v9.4s, v0.4s */; FMOVQ 240(R25), F0
+	WORD $0x4e23d503 /* fadd v3.4s, v8.4s, v3.4s */; WORD $0x4e20d524 /* fadd v4.4s, v9.4s, v0.4s */; FMOVQ 240(R25), F0
 #line 28 "main.go"
-	WORD $0x6ea3e403 /* fcmgt v3.4s, v0.4s, v3.4s */; FMOVQ 240(R25), F0; WORD $0x6ea2e402 /* fcmgt v2.4s, v0.4s, v2.4s */; FMOVQ 240(R25), F0
+	WORD $0x6ea1e401 /* fcmgt v1.4s, v0.4s, v1.4s */; WORD $0x6ea2e402 /* fcmgt v2.4s, v0.4s, v2.4s */
 #line 28 "main.go"
-	WORD $0x6ea1e405 /* fcmgt v5.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F0; WORD $0x6ea4e404 /* fcmgt v4.4s, v0.4s, v4.4s */
+	WORD $0x6ea3e405 /* fcmgt v5.4s, v0.4s, v3.4s */; WORD $0x6ea4e404 /* fcmgt v4.4s, v0.4s, v4.4s */
 #line 31 "main.go"
-	FMOVQ 256(R25), F0; WORD $0x4e231c03 /* and v3.16b, v0.16b, v3.16b */; FMOVQ 256(R25), F0; WORD $0x4e221c01 /* and v1.16b, v0.16b, v2.16b */
+	FMOVQ 256(R25), F0; WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; WORD $0x4e221c01 /* and v1.16b, v0.16b, v2.16b */
 #line 31 "main.go"
-	FMOVQ 256(R25), F0; WORD $0x4e251c02 /* and v2.16b, v0.16b, v5.16b */; FMOVQ 256(R25), F0; WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */
+	WORD $0x4e251c02 /* and v2.16b, v0.16b, v5.16b */; WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */
 #line 25 "main.go"
 	WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
 #line 25 "main.go"
@@ -560,14 +560,14 @@ l9:
 l8:
 l7:
 #line 25 "main.go"
-	MOVD R3, R0; MOVD R4, R3; CMP R7, R0; BLT l11
+	MOVD R3, R0; MOVD R4, R3; CMP R8, R0; BLT l11
 l12:
 #line 25 "main.go"
-	FMOVQ 432(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; FMOVQ 432(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+	FMOVQ 432(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
 #line 25 "main.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R8, R8
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R7, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R7, R7
 #line 25 "main.go"
-	CMP R9, R8; BGE l3; SUB $1490, R3, R3; TBZ $63, R3, l4; JMP l18
+	CMP R9, R7; BGE l3; SUB $1490, R3, R3; TBZ $63, R3, l4; JMP l18
 l3:
 #line 25 "main.go"
 	MOVD $0, R0
@@ -587,7 +587,7 @@ resume0:
 	ADD R16, R6; ADD $864, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l9
 l11:
 #line 25 "main.go"
-	MOVD R0, R1; MOVD R7, R5; CMP R5, R1; BGE l12; MOVD $4, R7; FMOVQ 160(R25), F13
+	MOVD R0, R1; MOVD R8, R5; CMP R5, R1; BGE l12; MOVD $4, R8; FMOVQ 160(R25), F13
 #line 27 "main.go"
 	MOVD args+8(FP), R0
 #line 27 "main.go"
@@ -622,7 +622,7 @@ l11:
 	FMOVQ 272(R25), F14
 l16:
 #line 25 "main.go"
-	SUB R1, R5, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead340b /* cmgt v11.4s, v0.4s, v13.4s */
+	SUB R1, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead340b /* cmgt v11.4s, v0.4s, v13.4s */
 #line 27 "main.go"
 	WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 32(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0
 #line 27 "main.go"
@@ -762,9 +762,9 @@ resume2:
 	ADD $864, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, R3; JMP l4
 pause:
 #line 25 "main.go"
-	ADD $864, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R8, 40(RSP); MOVD R9, 48(RSP); MOVD R6, 56(RSP)
+	ADD $864, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R7, 40(RSP); MOVD R9, 48(RSP); MOVD R6, 56(RSP)
 #line 25 "main.go"
-	MOVD R7, 64(RSP); MOVD R3, 72(RSP); MOVD R5, 80(RSP); FMOVQ F6, 496(RSP); FMOVQ F7, 512(RSP); MOVD R1, 88(RSP); FMOVQ F13, 528(RSP)
+	MOVD R8, 64(RSP); MOVD R3, 72(RSP); MOVD R5, 80(RSP); FMOVQ F6, 496(RSP); FMOVQ F7, 512(RSP); MOVD R1, 88(RSP); FMOVQ F13, 528(RSP)
 #line 25 "main.go"
 	FMOVQ F5, 544(RSP); FMOVQ F31, 560(RSP); FMOVQ F30, 576(RSP); FMOVQ F29, 592(RSP); FMOVQ F28, 608(RSP); FMOVQ F27, 624(RSP)
 #line 25 "main.go"
@@ -778,7 +778,7 @@ pause:
 #line 25 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $864, RSP, R26
 #line 25 "main.go"
-	MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD 32(RSP), R10; MOVD 40(RSP), R8; MOVD 48(RSP), R9; MOVD 56(RSP), R6; MOVD 64(RSP), R7
+	MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD 32(RSP), R10; MOVD 40(RSP), R7; MOVD 48(RSP), R9; MOVD 56(RSP), R6; MOVD 64(RSP), R8
 #line 25 "main.go"
 	MOVD 72(RSP), R3; MOVD 80(RSP), R5; FMOVQ 496(RSP), F6; FMOVQ 512(RSP), F7; MOVD 88(RSP), R1; FMOVQ 528(RSP), F13; FMOVQ 544(RSP), F5
 #line 25 "main.go"

@@ -105,17 +105,17 @@ var volley_priceKernel = launch.Kernel[volley_priceKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_priceKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5258},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4664},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_priceKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2169},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2055},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_priceKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9840},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8706},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -314,19 +314,19 @@ var volley_worthKernel = launch.Kernel[volley_worthKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_worthKernel_AVX2,
 			Fold:   volley_worthKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5386},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4756},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_worthKernel_AVX512,
 			Fold:   volley_worthKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2201},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2087},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_worthKernel_NEON,
 			Fold:   volley_worthKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10339},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9058},
 		},
 	},
 	Compiled: launch.Compiled{

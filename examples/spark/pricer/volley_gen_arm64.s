@@ -29,48 +29,48 @@ DATA volley_priceKernel_NEONData<>+176(SB)/8, $0xbeb68f87beb68f87
 DATA volley_priceKernel_NEONData<>+184(SB)/8, $0xbeb68f87beb68f87
 DATA volley_priceKernel_NEONData<>+192(SB)/8, $0x3ea385fa3ea385fa
 DATA volley_priceKernel_NEONData<>+200(SB)/8, $0x3ea385fa3ea385fa
-DATA volley_priceKernel_NEONData<>+208(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_priceKernel_NEONData<>+216(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_priceKernel_NEONData<>+224(SB)/8, $0x4b4000004b400000
-DATA volley_priceKernel_NEONData<>+232(SB)/8, $0x4b4000004b400000
-DATA volley_priceKernel_NEONData<>+240(SB)/8, $0xbf317218bf317218
-DATA volley_priceKernel_NEONData<>+248(SB)/8, $0xbf317218bf317218
-DATA volley_priceKernel_NEONData<>+256(SB)/8, $0x3102e3083102e308
-DATA volley_priceKernel_NEONData<>+264(SB)/8, $0x3102e3083102e308
-DATA volley_priceKernel_NEONData<>+272(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_priceKernel_NEONData<>+280(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_priceKernel_NEONData<>+288(SB)/8, $0x3c0913e13c0913e1
-DATA volley_priceKernel_NEONData<>+296(SB)/8, $0x3c0913e13c0913e1
-DATA volley_priceKernel_NEONData<>+304(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_priceKernel_NEONData<>+312(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_priceKernel_NEONData<>+320(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_priceKernel_NEONData<>+328(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_priceKernel_NEONData<>+336(SB)/8, $0x3effffff3effffff
-DATA volley_priceKernel_NEONData<>+344(SB)/8, $0x3effffff3effffff
-DATA volley_priceKernel_NEONData<>+352(SB)/8, $0x7fffffff7fffffff
-DATA volley_priceKernel_NEONData<>+360(SB)/8, $0x7fffffff7fffffff
-DATA volley_priceKernel_NEONData<>+368(SB)/8, $0x42ac000042ac0000
-DATA volley_priceKernel_NEONData<>+376(SB)/8, $0x42ac000042ac0000
-DATA volley_priceKernel_NEONData<>+384(SB)/8, $0x3ecc422a3ecc422a
-DATA volley_priceKernel_NEONData<>+392(SB)/8, $0x3ecc422a3ecc422a
-DATA volley_priceKernel_NEONData<>+400(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_priceKernel_NEONData<>+408(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_priceKernel_NEONData<>+416(SB)/8, $0xff800000ff800000
-DATA volley_priceKernel_NEONData<>+424(SB)/8, $0xff800000ff800000
-DATA volley_priceKernel_NEONData<>+432(SB)/8, $0x3db3045b3db3045b
-DATA volley_priceKernel_NEONData<>+440(SB)/8, $0x3db3045b3db3045b
-DATA volley_priceKernel_NEONData<>+448(SB)/8, $0x3f3172183f317218
-DATA volley_priceKernel_NEONData<>+456(SB)/8, $0x3f3172183f317218
-DATA volley_priceKernel_NEONData<>+464(SB)/8, $0x80000000800000
-DATA volley_priceKernel_NEONData<>+472(SB)/8, $0x80000000800000
-DATA volley_priceKernel_NEONData<>+480(SB)/8, $0x100000001000000
-DATA volley_priceKernel_NEONData<>+488(SB)/8, $0x100000001000000
-DATA volley_priceKernel_NEONData<>+496(SB)/8, $0x3e6d33893e6d3389
-DATA volley_priceKernel_NEONData<>+504(SB)/8, $0x3e6d33893e6d3389
-DATA volley_priceKernel_NEONData<>+512(SB)/8, $0x3faa466f3faa466f
-DATA volley_priceKernel_NEONData<>+520(SB)/8, $0x3faa466f3faa466f
-DATA volley_priceKernel_NEONData<>+528(SB)/8, $0xbf000000bf000000
-DATA volley_priceKernel_NEONData<>+536(SB)/8, $0xbf000000bf000000
+DATA volley_priceKernel_NEONData<>+208(SB)/8, $0x4b4000004b400000
+DATA volley_priceKernel_NEONData<>+216(SB)/8, $0x4b4000004b400000
+DATA volley_priceKernel_NEONData<>+224(SB)/8, $0x3c0913e13c0913e1
+DATA volley_priceKernel_NEONData<>+232(SB)/8, $0x3c0913e13c0913e1
+DATA volley_priceKernel_NEONData<>+240(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_priceKernel_NEONData<>+248(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_priceKernel_NEONData<>+256(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_priceKernel_NEONData<>+264(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_priceKernel_NEONData<>+272(SB)/8, $0x3effffff3effffff
+DATA volley_priceKernel_NEONData<>+280(SB)/8, $0x3effffff3effffff
+DATA volley_priceKernel_NEONData<>+288(SB)/8, $0x7fffffff7fffffff
+DATA volley_priceKernel_NEONData<>+296(SB)/8, $0x7fffffff7fffffff
+DATA volley_priceKernel_NEONData<>+304(SB)/8, $0x42ac000042ac0000
+DATA volley_priceKernel_NEONData<>+312(SB)/8, $0x42ac000042ac0000
+DATA volley_priceKernel_NEONData<>+320(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_priceKernel_NEONData<>+328(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_priceKernel_NEONData<>+336(SB)/8, $0xff800000ff800000
+DATA volley_priceKernel_NEONData<>+344(SB)/8, $0xff800000ff800000
+DATA volley_priceKernel_NEONData<>+352(SB)/8, $0x3db3045b3db3045b
+DATA volley_priceKernel_NEONData<>+360(SB)/8, $0x3db3045b3db3045b
+DATA volley_priceKernel_NEONData<>+368(SB)/8, $0x3f3172183f317218
+DATA volley_priceKernel_NEONData<>+376(SB)/8, $0x3f3172183f317218
+DATA volley_priceKernel_NEONData<>+384(SB)/8, $0x80000000800000
+DATA volley_priceKernel_NEONData<>+392(SB)/8, $0x80000000800000
+DATA volley_priceKernel_NEONData<>+400(SB)/8, $0x100000001000000
+DATA volley_priceKernel_NEONData<>+408(SB)/8, $0x100000001000000
+DATA volley_priceKernel_NEONData<>+416(SB)/8, $0x3e6d33893e6d3389
+DATA volley_priceKernel_NEONData<>+424(SB)/8, $0x3e6d33893e6d3389
+DATA volley_priceKernel_NEONData<>+432(SB)/8, $0x3faa466f3faa466f
+DATA volley_priceKernel_NEONData<>+440(SB)/8, $0x3faa466f3faa466f
+DATA volley_priceKernel_NEONData<>+448(SB)/8, $0xbf000000bf000000
+DATA volley_priceKernel_NEONData<>+456(SB)/8, $0xbf000000bf000000
+DATA volley_priceKernel_NEONData<>+464(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_priceKernel_NEONData<>+472(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_priceKernel_NEONData<>+480(SB)/8, $0xbf317218bf317218
+DATA volley_priceKernel_NEONData<>+488(SB)/8, $0xbf317218bf317218
+DATA volley_priceKernel_NEONData<>+496(SB)/8, $0x3102e3083102e308
+DATA volley_priceKernel_NEONData<>+504(SB)/8, $0x3102e3083102e308
+DATA volley_priceKernel_NEONData<>+512(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_priceKernel_NEONData<>+520(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_priceKernel_NEONData<>+528(SB)/8, $0x3ecc422a3ecc422a
+DATA volley_priceKernel_NEONData<>+536(SB)/8, $0x3ecc422a3ecc422a
 DATA volley_priceKernel_NEONData<>+544(SB)/8, $0x100000000
 DATA volley_priceKernel_NEONData<>+552(SB)/8, $0x300000002
 DATA volley_priceKernel_NEONData<>+560(SB)/8, $0x200000001
@@ -90,310 +90,566 @@ DATA volley_priceKernel_NEONData<>+664(SB)/8, $0x42d2000042d20000
 GLOBL volley_priceKernel_NEONData<>(SB), RODATA|NOPTR, $672
 
 #line 14 "kernels.go"
-TEXT ·volley_priceKernel_NEON(SB), 0, $1880-24
+TEXT ·volley_priceKernel_NEON(SB), 0, $2872-24
 #line 14 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $1808, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $2800, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 14 "kernels.go"
 	MOVD task+0(FP), R0
 #line 14 "kernels.go"
-	MOVD 16(R0), R15; MOVD 24(R0), R23
+	MOVD 16(R0), R23; MOVD 24(R0), R24
 l4:
 #line 14 "kernels.go"
 	MOVD task+0(FP), R0
 #line 14 "kernels.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R13
+	MOVD 0(R0), R3; MOVD 8(R0), R20
 #line 14 "kernels.go"
 	MOVD args+8(FP), R0
 #line 14 "kernels.go"
 	MOVD 16(R0), R2; MOVD 40(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R2; MOVD 64(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 88(R0), R0
 #line 14 "kernels.go"
-	CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R13; CSEL LT, R13, R0, R0; CMP R0, R1
+	CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R20; CSEL LT, R20, R0, R0; CMP R0, R1
 #line 14 "kernels.go"
-	CSEL LT, R1, R13, R5; CMP R0, R1; CSEL LT, R0, R13, R14
+	CSEL LT, R1, R20, R5; CMP R0, R1; CSEL LT, R0, R20, R21
 l7:
 #line 14 "kernels.go"
 	CMP R5, R3; BLT l8
 l9:
 #line 14 "kernels.go"
-	MOVD R4, R5; SUB $7, R14, R0; MOVD R0, R7; CMP R7, R3; BGE l60; MOVD $262144, R12
+	MOVD R4, R9; MOVD R3, R7; SUB $15, R21, R0; MOVD R0, R19; CMP R19, R7; BGE l60; MOVD R19, R10; MOVD $0, R22
+#line 14 "kernels.go"
+	MOVD args+8(FP), R1
+#line 14 "kernels.go"
+	MOVD 80(R1), R3; LSL $2, R7, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R8; CBZ R8, l61; ADD $256, R7, R0; CMP R0, R21; BLT l61
+#line 14 "kernels.go"
+	MOVD 16(R1), R0; LSL $2, R0, R4; MOVD 8(R1), R0; SUB R0, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 88(R1), R2; LSL $2, R2, R5; SUB R3, R0, R0
+#line 14 "kernels.go"
+	CMP R0, R5; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R6; MOVD 40(R1), R0; LSL $2, R0, R4; MOVD 32(R1), R0; SUB R0, R3, R2; CMP R2, R4
+#line 14 "kernels.go"
+	CSET LS, R2; SUB R3, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R2, R0; AND R0, R6, R4; MOVD 64(R1), R0; LSL $2, R0, R2; MOVD 56(R1), R0
+#line 14 "kernels.go"
+	SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R4, R0; TST $1, R0; BEQ l61
+#line 14 "kernels.go"
+	MOVD R7, R10; MOVD R8, R22
+l61:
+#line 14 "kernels.go"
+	MOVD $262144, R15
 #line 14 "kernels.go"
 	MOVD task+0(FP), R0
 #line 14 "kernels.go"
-	MOVD 160(R0), R11
+	MOVD 160(R0), R14
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
-	MOVD 8(R0), R10; MOVD 32(R0), R9; MOVD 56(R0), R8
+	MOVD 8(R0), R13; MOVD 32(R0), R12; MOVD 56(R0), R11
 #line 27 "kernels.go"
-	FMOVS 4(R0), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 480(RSP)
+	FMOVS 4(R0), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 816(RSP)
 #line 28 "kernels.go"
-	FMOVQ 0(R25), F9; FMOVQ 16(R25), F0; FMOVQ F0, 464(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 432(RSP)
+	FMOVQ 0(R25), F18; FMOVQ 16(R25), F0; FMOVQ F0, 800(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 784(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 768(RSP)
 #line 28 "kernels.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 416(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 400(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 384(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 752(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 736(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 720(RSP); FMOVQ 112(R25), F0
 #line 28 "kernels.go"
-	FMOVQ F0, 368(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R0), F1; FADDS F1, F0, F0
+	FMOVQ F0, 704(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R0), F1; FADDS F1, F0, F0
 #line 28 "kernels.go"
-	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 352(RSP)
+	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 688(RSP)
 #line 35 "kernels.go"
-	FMOVQ 144(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 240(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 224(RSP); FMOVQ 192(R25), F0
+	FMOVQ 144(R25), F0; FMOVQ F0, 528(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 512(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 496(RSP); FMOVQ 192(R25), F0
 #line 35 "kernels.go"
-	FMOVQ F0, 208(RSP)
+	FMOVQ F0, 480(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F28; FMOVQ 224(R25), F12; FMOVQ 240(R25), F27; FMOVQ 256(R25), F26; FMOVQ 272(R25), F25; FMOVQ 288(R25), F24
+	FMOVQ 208(R25), F19; FMOVQ 224(R25), F31; FMOVQ 240(R25), F30; FMOVQ 256(R25), F29; FMOVQ 272(R25), F28; FMOVQ 288(R25), F27
 #line 36 "kernels.go"
-	FMOVQ 304(R25), F23; FMOVQ 320(R25), F22; FMOVQ 336(R25), F21; FMOVQ 352(R25), F20; FMOVQ 368(R25), F19; FMOVQ 384(R25), F31
+	FMOVQ 304(R25), F26
 #line 29 "kernels.go"
-	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 336(RSP)
+	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 672(RSP)
 #line 15 "kernels.go"
-	MOVD 80(R0), R6
+	MOVD 80(R0), R8
 l62:
+l64:
 #line 15 "kernels.go"
-	ADD R3<<2, R10, R4; FMOVQ 0(R4), F0; FMOVQ F0, 304(RSP); FMOVQ 16(R4), F0; FMOVQ F0, 320(RSP); ADD R3<<2, R9, R2; FMOVQ 0(R2), F0
+	ADD R7<<2, R13, R3; FMOVQ 0(R3), F0; FMOVQ F0, 896(RSP); FMOVQ 16(R3), F0; FMOVQ F0, 912(RSP); FMOVQ 32(R3), F0; FMOVQ F0, 928(RSP)
 #line 15 "kernels.go"
-	FMOVQ F0, 272(RSP); FMOVQ 16(R2), F0; FMOVQ F0, 288(RSP); ADD R3<<2, R8, R1; FMOVQ 0(R1), F17; FMOVQ 16(R1), F18
+	FMOVQ 48(R3), F0; FMOVQ F0, 944(RSP); ADD R7<<2, R12, R2; FMOVQ 0(R2), F0; FMOVQ F0, 832(RSP); FMOVQ 16(R2), F0; FMOVQ F0, 848(RSP)
+#line 15 "kernels.go"
+	FMOVQ 32(R2), F0; FMOVQ F0, 864(RSP); FMOVQ 48(R2), F0; FMOVQ F0, 880(RSP); ADD R7<<2, R11, R1; FMOVQ 0(R1), F3; FMOVQ F3, 416(RSP)
+#line 15 "kernels.go"
+	FMOVQ 16(R1), F2; FMOVQ F2, 432(RSP); FMOVQ 32(R1), F1; FMOVQ F1, 448(RSP); FMOVQ 48(R1), F0; FMOVQ F0, 464(RSP)
 #line 27 "kernels.go"
-	WORD $0x6ea1fa21 /* fsqrt v1.4s, v17.4s */; WORD $0x6ea1fa42 /* fsqrt v2.4s, v18.4s */; FMOVQ 480(RSP), F0
+	WORD $0x6ea1f863 /* fsqrt v3.4s, v3.4s */; WORD $0x6ea1f842 /* fsqrt v2.4s, v2.4s */; WORD $0x6ea1f824 /* fsqrt v4.4s, v1.4s */
 #line 27 "kernels.go"
-	WORD $0x6e20dc3e /* fmul v30.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0; WORD $0x6e20dc5d /* fmul v29.4s, v2.4s, v0.4s */
+	WORD $0x6ea1f805 /* fsqrt v5.4s, v0.4s */; FMOVQ 816(RSP), F1; WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 608(RSP)
+#line 27 "kernels.go"
+	WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 624(RSP); WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 640(RSP)
+#line 27 "kernels.go"
+	WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 656(RSP)
 #line 28 "kernels.go"
-	FMOVQ 304(RSP), F0; FMOVQ 272(RSP), F1; WORD $0x6e21fc0a /* fdiv v10.4s, v0.4s, v1.4s */; FMOVQ 320(RSP), F0; FMOVQ 288(RSP), F1
+	FMOVQ 896(RSP), F0; FMOVQ 832(RSP), F1; WORD $0x6e21fc15 /* fdiv v21.4s, v0.4s, v1.4s */; FMOVQ 912(RSP), F0; FMOVQ 848(RSP), F1
 #line 28 "kernels.go"
-	WORD $0x6e21fc08 /* fdiv v8.4s, v0.4s, v1.4s */; FMOVQ 400(R25), F0; WORD $0x4ea08543 /* add v3.4s, v10.4s, v0.4s */; FMOVQ 400(R25), F0
+	WORD $0x6e21fc14 /* fdiv v20.4s, v0.4s, v1.4s */; FMOVQ 928(RSP), F0; FMOVQ 864(RSP), F1; WORD $0x6e21fc11 /* fdiv v17.4s, v0.4s, v1.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea08502 /* add v2.4s, v8.4s, v0.4s */; FMOVQ 416(R25), F0; WORD $0x4e201c61 /* and v1.16b, v3.16b, v0.16b */; FMOVQ 416(R25), F0
+	FMOVQ 944(RSP), F0; FMOVQ 880(RSP), F1; WORD $0x6e21fc10 /* fdiv v16.4s, v0.4s, v1.4s */; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x6ea18541 /* sub v1.4s, v10.4s, v1.4s */
+	WORD $0x4ea086a4 /* add v4.4s, v21.4s, v0.4s */; WORD $0x4ea08685 /* add v5.4s, v20.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6ea08500 /* sub v0.4s, v8.4s, v0.4s */; WORD $0x4ea9d424 /* fsub v4.4s, v1.4s, v9.4s */
+	WORD $0x4ea08626 /* add v6.4s, v17.4s, v0.4s */; WORD $0x4ea08607 /* add v7.4s, v16.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4ea9d405 /* fsub v5.4s, v0.4s, v9.4s */; WORD $0x4f290460 /* sshr v0.4s, v3.4s, #23 */; WORD $0x4f290441 /* sshr v1.4s, v2.4s, #23 */
+	WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */; WORD $0x4e21d827 /* scvtf v7.4s, v1.4s */; FMOVQ 464(RSP), F1; FMOVQ 432(R25), F0
+	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 464(RSP), F2; FMOVQ 432(R25), F0; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+	WORD $0x6ea186a1 /* sub v1.4s, v21.4s, v1.4s */; WORD $0x6ea28682 /* sub v2.4s, v20.4s, v2.4s */
 #line 28 "kernels.go"
-	FMOVQ 448(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 448(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */
+	WORD $0x6ea38623 /* sub v3.4s, v17.4s, v3.4s */; WORD $0x6ea08600 /* sub v0.4s, v16.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 432(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 432(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */
+	WORD $0x4eb2d428 /* fsub v8.4s, v1.4s, v18.4s */; WORD $0x4eb2d449 /* fsub v9.4s, v2.4s, v18.4s */
 #line 28 "kernels.go"
-	FMOVQ 416(RSP), F1; WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */; FMOVQ 416(RSP), F2; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+	WORD $0x4eb2d46a /* fsub v10.4s, v3.4s, v18.4s */; WORD $0x4eb2d40b /* fsub v11.4s, v0.4s, v18.4s */
 #line 28 "kernels.go"
-	FMOVQ 400(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 400(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */
+	WORD $0x4f290480 /* sshr v0.4s, v4.4s, #23 */; WORD $0x4f2904a1 /* sshr v1.4s, v5.4s, #23 */; WORD $0x4f2904c2 /* sshr v2.4s, v6.4s, #23 */
 #line 28 "kernels.go"
-	FMOVQ 384(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 384(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */
+	WORD $0x4f2904e3 /* sshr v3.4s, v7.4s, #23 */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 28 "kernels.go"
-	FMOVQ 368(RSP), F3; WORD $0x4e24cc43 /* fmla v3.4s, v2.4s, v4.4s */; FMOVQ 368(RSP), F1; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 800(RSP), F1; VMOV V1.B16, V5.B16
 #line 28 "kernels.go"
-	WORD $0x6e24dc80 /* fmul v0.4s, v4.4s, v4.4s */; WORD $0x6e25dca2 /* fmul v2.4s, v5.4s, v5.4s */
+	FMOVQ 352(R25), F0; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; VMOV V1.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
 #line 28 "kernels.go"
-	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; WORD $0x4e21cc45 /* fmla v5.4s, v2.4s, v1.4s */; FMOVQ 448(R25), F0
+	VMOV V1.B16, V3.B16; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; FMOVQ 784(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e20ccc4 /* fmla v4.4s, v6.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; FMOVQ 464(R25), F0
+	VMOV V0.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */; VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea08541 /* add v1.4s, v10.4s, v0.4s */; FMOVQ 464(R25), F0; WORD $0x4ea08502 /* add v2.4s, v8.4s, v0.4s */; FMOVQ 480(R25), F0
+	VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2bcc23 /* fmla v3.4s, v1.4s, v11.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea13403 /* cmgt v3.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F0; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
+	FMOVQ 768(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e28cc81 /* fmla v1.4s, v4.4s, v8.4s */; VMOV V0.B16, V4.B16
 #line 28 "kernels.go"
-	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e29cca4 /* fmla v4.4s, v5.4s, v9.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V2.B16
 #line 28 "kernels.go"
-	CBNZ R0, l66
-l65:
+	WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 752(RSP), F0; VMOV V0.B16, V3.B16; WORD $0x4e28cc23 /* fmla v3.4s, v1.4s, v8.4s */
 #line 28 "kernels.go"
-	FMOVQ 352(RSP), F0; WORD $0x4e31cc04 /* fmla v4.4s, v0.4s, v17.4s */; FMOVQ 352(RSP), F0; WORD $0x4e32cc05 /* fmla v5.4s, v0.4s, v18.4s */
+	VMOV V0.B16, V1.B16; WORD $0x4e29cc81 /* fmla v1.4s, v4.4s, v9.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2acca4 /* fmla v4.4s, v5.4s, v10.4s */
 #line 28 "kernels.go"
-	WORD $0x6e3efc8a /* fdiv v10.4s, v4.4s, v30.4s */; WORD $0x6e3dfcab /* fdiv v11.4s, v5.4s, v29.4s */
+	VMOV V0.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */; FMOVQ 736(RSP), F0; VMOV V0.B16, V2.B16
+#line 28 "kernels.go"
+	WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V0.B16, V3.B16; WORD $0x4e29cc23 /* fmla v3.4s, v1.4s, v9.4s */; VMOV V0.B16, V1.B16
+#line 28 "kernels.go"
+	WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */; FMOVQ 720(RSP), F0
+#line 28 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e28cc45 /* fmla v5.4s, v2.4s, v8.4s */; VMOV V0.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */
+#line 28 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2acc23 /* fmla v3.4s, v1.4s, v10.4s */; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */
+#line 28 "kernels.go"
+	FMOVQ 704(RSP), F0; VMOV V0.B16, V7.B16; WORD $0x4e28cca7 /* fmla v7.4s, v5.4s, v8.4s */; VMOV V0.B16, V6.B16
+#line 28 "kernels.go"
+	WORD $0x4e29cc46 /* fmla v6.4s, v2.4s, v9.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */
+#line 28 "kernels.go"
+	WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */; WORD $0x6e28dd01 /* fmul v1.4s, v8.4s, v8.4s */
+#line 28 "kernels.go"
+	WORD $0x6e29dd23 /* fmul v3.4s, v9.4s, v9.4s */; WORD $0x6e2add44 /* fmul v4.4s, v10.4s, v10.4s */
+#line 28 "kernels.go"
+	WORD $0x6e2bdd65 /* fmul v5.4s, v11.4s, v11.4s */; WORD $0x4e27cc28 /* fmla v8.4s, v1.4s, v7.4s */
+#line 28 "kernels.go"
+	WORD $0x4e26cc69 /* fmla v9.4s, v3.4s, v6.4s */; WORD $0x4e22cc8a /* fmla v10.4s, v4.4s, v2.4s */
+#line 28 "kernels.go"
+	WORD $0x4e20ccab /* fmla v11.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20cd88 /* fmla v8.4s, v12.4s, v0.4s */
+#line 28 "kernels.go"
+	WORD $0x4e20cda9 /* fmla v9.4s, v13.4s, v0.4s */; WORD $0x4e20cdca /* fmla v10.4s, v14.4s, v0.4s */
+#line 28 "kernels.go"
+	WORD $0x4e20cdeb /* fmla v11.4s, v15.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea086a1 /* add v1.4s, v21.4s, v0.4s */
+#line 28 "kernels.go"
+	WORD $0x4ea08682 /* add v2.4s, v20.4s, v0.4s */; WORD $0x4ea08623 /* add v3.4s, v17.4s, v0.4s */
+#line 28 "kernels.go"
+	WORD $0x4ea08604 /* add v4.4s, v16.4s, v0.4s */; FMOVQ 400(R25), F0; WORD $0x4ea13405 /* cmgt v5.4s, v0.4s, v1.4s */
+#line 28 "kernels.go"
+	WORD $0x4ea23402 /* cmgt v2.4s, v0.4s, v2.4s */; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */
+#line 28 "kernels.go"
+	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; WORD $0x4ea21ca1 /* orr v1.16b, v5.16b, v2.16b */
+#line 28 "kernels.go"
+	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 28 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l68
+l67:
+#line 28 "kernels.go"
+	FMOVQ 688(RSP), F1; FMOVQ 416(RSP), F0; WORD $0x4e20cc28 /* fmla v8.4s, v1.4s, v0.4s */; FMOVQ 432(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x4e20cc29 /* fmla v9.4s, v1.4s, v0.4s */; FMOVQ 448(RSP), F0; WORD $0x4e20cc2a /* fmla v10.4s, v1.4s, v0.4s */; FMOVQ 464(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */; FMOVQ 608(RSP), F0; WORD $0x6e20fd14 /* fdiv v20.4s, v8.4s, v0.4s */; FMOVQ 624(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x6e20fd35 /* fdiv v21.4s, v9.4s, v0.4s */; FMOVQ 640(RSP), F0; WORD $0x6e20fd58 /* fdiv v24.4s, v10.4s, v0.4s */; FMOVQ 656(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x6e20fd79 /* fdiv v25.4s, v11.4s, v0.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f941 /* fabs v1.4s, v10.4s */; WORD $0x4ea0f963 /* fabs v3.4s, v11.4s */; VMOV V9.B16, V2.B16; FMOVQ 496(R25), F0
+	WORD $0x4ea0fa81 /* fabs v1.4s, v20.4s */; WORD $0x4ea0faa2 /* fabs v2.4s, v21.4s */; WORD $0x4ea0fb05 /* fabs v5.4s, v24.4s */
 #line 34 "kernels.go"
-	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V9.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+	WORD $0x4ea0fb26 /* fabs v6.4s, v25.4s */; VMOV V18.B16, V4.B16; FMOVQ 416(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 34 "kernels.go"
-	WORD $0x6e22fd24 /* fdiv v4.4s, v9.4s, v2.4s */; WORD $0x6e21fd25 /* fdiv v5.4s, v9.4s, v1.4s */
+	VMOV V18.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V18.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+#line 34 "kernels.go"
+	VMOV V18.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fe48 /* fdiv v8.4s, v18.4s, v4.4s */
+#line 34 "kernels.go"
+	WORD $0x6e23fe49 /* fdiv v9.4s, v18.4s, v3.4s */; WORD $0x6e22fe4a /* fdiv v10.4s, v18.4s, v2.4s */
+#line 34 "kernels.go"
+	WORD $0x6e21fe4b /* fdiv v11.4s, v18.4s, v1.4s */
 #line 35 "kernels.go"
-	FMOVQ 256(RSP), F1; FMOVQ 512(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 256(RSP), F2; FMOVQ 512(R25), F0
+	FMOVQ 528(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 432(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
 #line 35 "kernels.go"
-	WORD $0x4e20cca2 /* fmla v2.4s, v5.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ 240(RSP), F1
+	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; VMOV V1.B16, V3.B16; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
 #line 35 "kernels.go"
-	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 224(RSP), F2; WORD $0x4e20cc82 /* fmla v2.4s, v4.4s, v0.4s */; FMOVQ 224(RSP), F3
+	WORD $0x4e20cd61 /* fmla v1.4s, v11.4s, v0.4s */; FMOVQ 512(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e25cd04 /* fmla v4.4s, v8.4s, v5.4s */
 #line 35 "kernels.go"
-	WORD $0x4e21cca3 /* fmla v3.4s, v5.4s, v1.4s */; FMOVQ 208(RSP), F1; WORD $0x4e22cc81 /* fmla v1.4s, v4.4s, v2.4s */; FMOVQ 208(RSP), F0
+	VMOV V0.B16, V5.B16; WORD $0x4e22cd25 /* fmla v5.4s, v9.4s, v2.4s */; VMOV V0.B16, V2.B16; WORD $0x4e23cd42 /* fmla v2.4s, v10.4s, v3.4s */
 #line 35 "kernels.go"
-	WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e21dc8d /* fmul v13.4s, v4.4s, v1.4s */
+	VMOV V0.B16, V3.B16; WORD $0x4e21cd63 /* fmla v3.4s, v11.4s, v1.4s */; FMOVQ 496(RSP), F0; VMOV V0.B16, V6.B16
 #line 35 "kernels.go"
-	WORD $0x6e20dcae /* fmul v14.4s, v5.4s, v0.4s */
+	WORD $0x4e24cd06 /* fmla v6.4s, v8.4s, v4.4s */; VMOV V0.B16, V4.B16; WORD $0x4e25cd24 /* fmla v4.4s, v9.4s, v5.4s */; VMOV V0.B16, V5.B16
+#line 35 "kernels.go"
+	WORD $0x4e22cd45 /* fmla v5.4s, v10.4s, v2.4s */; VMOV V0.B16, V7.B16; WORD $0x4e23cd67 /* fmla v7.4s, v11.4s, v3.4s */; FMOVQ 480(RSP), F0
+#line 35 "kernels.go"
+	VMOV V0.B16, V1.B16; WORD $0x4e26cd01 /* fmla v1.4s, v8.4s, v6.4s */; VMOV V0.B16, V2.B16; WORD $0x4e24cd22 /* fmla v2.4s, v9.4s, v4.4s */
+#line 35 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e25cd43 /* fmla v3.4s, v10.4s, v5.4s */; VMOV V0.B16, V4.B16; WORD $0x4e27cd64 /* fmla v4.4s, v11.4s, v7.4s */
+#line 35 "kernels.go"
+	WORD $0x6e21dd00 /* fmul v0.4s, v8.4s, v1.4s */; FMOVQ F0, 224(RSP); WORD $0x6e22dd20 /* fmul v0.4s, v9.4s, v2.4s */; FMOVQ F0, 240(RSP)
+#line 35 "kernels.go"
+	WORD $0x6e23dd40 /* fmul v0.4s, v10.4s, v3.4s */; FMOVQ F0, 256(RSP); WORD $0x6e24dd60 /* fmul v0.4s, v11.4s, v4.4s */; FMOVQ F0, 272(RSP)
 #line 36 "kernels.go"
-	FMOVQ 528(R25), F0; WORD $0x6e20dd41 /* fmul v1.4s, v10.4s, v0.4s */; FMOVQ 528(R25), F0; WORD $0x6e20dd60 /* fmul v0.4s, v11.4s, v0.4s */
+	FMOVQ 448(R25), F0; WORD $0x6e20de81 /* fmul v1.4s, v20.4s, v0.4s */; WORD $0x6e20dea2 /* fmul v2.4s, v21.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6e21dd47 /* fmul v7.4s, v10.4s, v1.4s */; WORD $0x6e20dd68 /* fmul v8.4s, v11.4s, v0.4s */; VMOV V12.B16, V6.B16
+	WORD $0x6e20df03 /* fmul v3.4s, v24.4s, v0.4s */; WORD $0x6e20df20 /* fmul v0.4s, v25.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V12.B16, V5.B16; WORD $0x4e3ccd05 /* fmla v5.4s, v8.4s, v28.4s */
+	WORD $0x6e21de8e /* fmul v14.4s, v20.4s, v1.4s */; WORD $0x6e22deaf /* fmul v15.4s, v21.4s, v2.4s */
 #line 36 "kernels.go"
-	WORD $0x4eacd4c2 /* fsub v2.4s, v6.4s, v12.4s */; WORD $0x4eacd4a3 /* fsub v3.4s, v5.4s, v12.4s */; VMOV V7.B16, V0.B16
+	WORD $0x6e23df10 /* fmul v16.4s, v24.4s, v3.4s */; WORD $0x6e20df31 /* fmul v17.4s, v25.4s, v0.4s */; VMOV V19.B16, V13.B16
 #line 36 "kernels.go"
-	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V8.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
+	FMOVQ 464(R25), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V19.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
+	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; VMOV V19.B16, V11.B16; WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
+	VMOV V19.B16, V10.B16; WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; WORD $0x4eb3d5a1 /* fsub v1.4s, v13.4s, v19.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
+	WORD $0x4eb3d582 /* fsub v2.4s, v12.4s, v19.4s */; WORD $0x4eb3d563 /* fsub v3.4s, v11.4s, v19.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
+	WORD $0x4eb3d544 /* fsub v4.4s, v10.4s, v19.4s */; VMOV V14.B16, V6.B16; FMOVQ 480(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
+	VMOV V15.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V16.B16, V8.B16; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
+	VMOV V17.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18464 /* add v4.4s, v3.4s, v1.4s */
+	WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; VMOV V31.B16, V4.B16; FMOVQ 512(R25), F0; WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */; WORD $0x4e341ce0 /* and v0.16b, v7.16b, v20.16b */
+	VMOV V31.B16, V1.B16; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; VMOV V31.B16, V2.B16; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */
 #line 36 "kernels.go"
-	WORD $0x4e341d01 /* and v1.16b, v8.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
+	VMOV V31.B16, V3.B16; WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; VMOV V30.B16, V0.B16; WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */
 #line 36 "kernels.go"
-	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+	VMOV V30.B16, V4.B16; WORD $0x4e25cc24 /* fmla v4.4s, v1.4s, v5.4s */; VMOV V30.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l70
-l69:
+	VMOV V30.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V29.B16, V3.B16; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */
 #line 36 "kernels.go"
-	WORD $0x6e3fdc80 /* fmul v0.4s, v4.4s, v31.4s */; WORD $0x6e3fdca1 /* fmul v1.4s, v5.4s, v31.4s */
+	VMOV V29.B16, V0.B16; WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V29.B16, V4.B16; WORD $0x4e28cc24 /* fmla v4.4s, v1.4s, v8.4s */
 #line 36 "kernels.go"
-	WORD $0x6e20ddaf /* fmul v15.4s, v13.4s, v0.4s */; WORD $0x6e21ddd0 /* fmul v16.4s, v14.4s, v1.4s */
+	VMOV V29.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V28.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V28.B16, V3.B16; WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; VMOV V28.B16, V0.B16; WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V28.B16, V4.B16; WORD $0x4e29cc24 /* fmla v4.4s, v1.4s, v9.4s */; VMOV V18.B16, V1.B16; WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V2.B16; WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V18.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V0.B16; WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; VMOV V18.B16, V7.B16; WORD $0x4e26cc27 /* fmla v7.4s, v1.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V6.B16; WORD $0x4e25cc46 /* fmla v6.4s, v2.4s, v5.4s */; VMOV V18.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V1.B16; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */; WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */; WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48448 /* add v8.4s, v2.4s, v4.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea58429 /* add v9.4s, v1.4s, v5.4s */; WORD $0x4e3b1dc0 /* and v0.16b, v14.16b, v27.16b */
+#line 36 "kernels.go"
+	WORD $0x4e3b1de1 /* and v1.16b, v15.16b, v27.16b */; WORD $0x4e3b1e02 /* and v2.16b, v16.16b, v27.16b */
+#line 36 "kernels.go"
+	WORD $0x4e3b1e23 /* and v3.16b, v17.16b, v27.16b */; WORD $0x4eba3404 /* cmgt v4.4s, v0.4s, v26.4s */
+#line 36 "kernels.go"
+	WORD $0x4eba3425 /* cmgt v5.4s, v1.4s, v26.4s */; WORD $0x4eba3442 /* cmgt v2.4s, v2.4s, v26.4s */
+#line 36 "kernels.go"
+	WORD $0x4eba3463 /* cmgt v3.4s, v3.4s, v26.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
+#line 36 "kernels.go"
+	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 36 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l72
+l71:
+#line 36 "kernels.go"
+	FMOVQ 528(R25), F0; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */; WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x6e20dd03 /* fmul v3.4s, v8.4s, v0.4s */; WORD $0x6e20dd24 /* fmul v4.4s, v9.4s, v0.4s */; FMOVQ 224(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 240(RSP), F0; WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; FMOVQ 256(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */; FMOVQ 272(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */
 #line 37 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e543 /* fcmgt v3.4s, v10.4s, v0.4s */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e688 /* fcmgt v8.4s, v20.4s, v0.4s */; WORD $0x6ea0e6a9 /* fcmgt v9.4s, v21.4s, v0.4s */
 #line 37 "kernels.go"
-	WORD $0x6ea0e562 /* fcmgt v2.4s, v11.4s, v0.4s */
+	WORD $0x6ea0e70a /* fcmgt v10.4s, v24.4s, v0.4s */; WORD $0x6ea0e72b /* fcmgt v11.4s, v25.4s, v0.4s */
 #line 38 "kernels.go"
-	WORD $0x4eafd520 /* fsub v0.4s, v9.4s, v15.4s */; WORD $0x4eb0d521 /* fsub v1.4s, v9.4s, v16.4s */
-#line 40 "kernels.go"
-	WORD $0x6ea31c0f /* bit v15.16b, v0.16b, v3.16b */; WORD $0x6ea21c30 /* bit v16.16b, v1.16b, v2.16b */
-#line 29 "kernels.go"
-	FMOVQ 336(RSP), F0; WORD $0x6e20de28 /* fmul v8.4s, v17.4s, v0.4s */; FMOVQ 336(RSP), F0; WORD $0x6e20de47 /* fmul v7.4s, v18.4s, v0.4s */
-#line 29 "kernels.go"
-	VMOV V12.B16, V6.B16; WORD $0x4e3ccd06 /* fmla v6.4s, v8.4s, v28.4s */; VMOV V12.B16, V5.B16; WORD $0x4e3ccce5 /* fmla v5.4s, v7.4s, v28.4s */
-#line 29 "kernels.go"
-	WORD $0x4eacd4c2 /* fsub v2.4s, v6.4s, v12.4s */; WORD $0x4eacd4a3 /* fsub v3.4s, v5.4s, v12.4s */; VMOV V8.B16, V0.B16
-#line 29 "kernels.go"
-	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V7.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
-#line 29 "kernels.go"
-	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
-#line 29 "kernels.go"
-	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
-#line 29 "kernels.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
-#line 29 "kernels.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
-#line 29 "kernels.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
-#line 29 "kernels.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
-#line 29 "kernels.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
-#line 29 "kernels.go"
-	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18471 /* add v17.4s, v3.4s, v1.4s */
-#line 29 "kernels.go"
-	WORD $0x4ea28412 /* add v18.4s, v0.4s, v2.4s */; WORD $0x4e341d00 /* and v0.16b, v8.16b, v20.16b */
-#line 29 "kernels.go"
-	WORD $0x4e341ce1 /* and v1.16b, v7.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
-#line 29 "kernels.go"
-	WORD $0x4eb33421 /* cmgt v1.4s, v1.4s, v19.4s */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
-#line 29 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l74
-l73:
-#line 29 "kernels.go"
-	WORD $0x4ebed54a /* fsub v10.4s, v10.4s, v30.4s */; WORD $0x4ebdd56b /* fsub v11.4s, v11.4s, v29.4s */
-#line 34 "kernels.go"
-	WORD $0x4ea0f941 /* fabs v1.4s, v10.4s */; WORD $0x4ea0f963 /* fabs v3.4s, v11.4s */; VMOV V9.B16, V2.B16; FMOVQ 496(R25), F0
-#line 34 "kernels.go"
-	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V9.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
-#line 34 "kernels.go"
-	WORD $0x6e22fd24 /* fdiv v4.4s, v9.4s, v2.4s */; WORD $0x6e21fd25 /* fdiv v5.4s, v9.4s, v1.4s */
-#line 35 "kernels.go"
-	FMOVQ 256(RSP), F1; FMOVQ 512(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 256(RSP), F2; FMOVQ 512(R25), F0
-#line 35 "kernels.go"
-	WORD $0x4e20cca2 /* fmla v2.4s, v5.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ 240(RSP), F1
-#line 35 "kernels.go"
-	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 224(RSP), F2; WORD $0x4e20cc82 /* fmla v2.4s, v4.4s, v0.4s */; FMOVQ 224(RSP), F3
-#line 35 "kernels.go"
-	WORD $0x4e21cca3 /* fmla v3.4s, v5.4s, v1.4s */; FMOVQ 208(RSP), F1; WORD $0x4e22cc81 /* fmla v1.4s, v4.4s, v2.4s */; FMOVQ 208(RSP), F0
-#line 35 "kernels.go"
-	WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e21dc8d /* fmul v13.4s, v4.4s, v1.4s */
-#line 35 "kernels.go"
-	WORD $0x6e20dcae /* fmul v14.4s, v5.4s, v0.4s */
-#line 36 "kernels.go"
-	FMOVQ 528(R25), F0; WORD $0x6e20dd41 /* fmul v1.4s, v10.4s, v0.4s */; FMOVQ 528(R25), F0; WORD $0x6e20dd60 /* fmul v0.4s, v11.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x6e21dd47 /* fmul v7.4s, v10.4s, v1.4s */; WORD $0x6e20dd68 /* fmul v8.4s, v11.4s, v0.4s */; VMOV V12.B16, V6.B16
-#line 36 "kernels.go"
-	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V12.B16, V5.B16; WORD $0x4e3ccd05 /* fmla v5.4s, v8.4s, v28.4s */
-#line 36 "kernels.go"
-	WORD $0x4eacd4c2 /* fsub v2.4s, v6.4s, v12.4s */; WORD $0x4eacd4a3 /* fsub v3.4s, v5.4s, v12.4s */; VMOV V7.B16, V0.B16
-#line 36 "kernels.go"
-	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V8.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
-#line 36 "kernels.go"
-	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
-#line 36 "kernels.go"
-	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
-#line 36 "kernels.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
-#line 36 "kernels.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
-#line 36 "kernels.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
-#line 36 "kernels.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
-#line 36 "kernels.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
-#line 36 "kernels.go"
-	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18464 /* add v4.4s, v3.4s, v1.4s */
-#line 36 "kernels.go"
-	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */; WORD $0x4e341ce0 /* and v0.16b, v7.16b, v20.16b */
-#line 36 "kernels.go"
-	WORD $0x4e341d01 /* and v1.16b, v8.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
-#line 36 "kernels.go"
-	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
-#line 36 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l78
-l77:
-#line 36 "kernels.go"
-	WORD $0x6e3fdc80 /* fmul v0.4s, v4.4s, v31.4s */; WORD $0x6e3fdca1 /* fmul v1.4s, v5.4s, v31.4s */
-#line 36 "kernels.go"
-	WORD $0x6e20dda4 /* fmul v4.4s, v13.4s, v0.4s */; WORD $0x6e21ddc5 /* fmul v5.4s, v14.4s, v1.4s */
-#line 37 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e543 /* fcmgt v3.4s, v10.4s, v0.4s */; WORD $0x4f00e400 /* movi v0.16b, #0 */
-#line 37 "kernels.go"
-	WORD $0x6ea0e562 /* fcmgt v2.4s, v11.4s, v0.4s */
+	WORD $0x4ea1d640 /* fsub v0.4s, v18.4s, v1.4s */; WORD $0x4ea2d645 /* fsub v5.4s, v18.4s, v2.4s */
 #line 38 "kernels.go"
-	WORD $0x4ea4d520 /* fsub v0.4s, v9.4s, v4.4s */; WORD $0x4ea5d521 /* fsub v1.4s, v9.4s, v5.4s */
+	WORD $0x4ea3d646 /* fsub v6.4s, v18.4s, v3.4s */; WORD $0x4ea4d647 /* fsub v7.4s, v18.4s, v4.4s */
 #line 40 "kernels.go"
-	WORD $0x6ea31c04 /* bit v4.16b, v0.16b, v3.16b */; WORD $0x6ea21c25 /* bit v5.16b, v1.16b, v2.16b */
+	WORD $0x6ea81c01 /* bit v1.16b, v0.16b, v8.16b */; FMOVQ F1, 352(RSP); WORD $0x6ea91ca2 /* bit v2.16b, v5.16b, v9.16b */; FMOVQ F2, 368(RSP)
+#line 40 "kernels.go"
+	WORD $0x6eaa1cc3 /* bit v3.16b, v6.16b, v10.16b */; FMOVQ F3, 384(RSP); WORD $0x6eab1ce4 /* bit v4.16b, v7.16b, v11.16b */; FMOVQ F4, 400(RSP)
 #line 29 "kernels.go"
-	FMOVQ 304(RSP), F0; WORD $0x6e2fdc03 /* fmul v3.4s, v0.4s, v15.4s */; FMOVQ 320(RSP), F0; WORD $0x6e30dc02 /* fmul v2.4s, v0.4s, v16.4s */
+	FMOVQ 672(RSP), F1; FMOVQ 416(RSP), F0; WORD $0x6e21dc10 /* fmul v16.4s, v0.4s, v1.4s */; FMOVQ 432(RSP), F0
 #line 29 "kernels.go"
-	FMOVQ 272(RSP), F0; WORD $0x6e31dc01 /* fmul v1.4s, v0.4s, v17.4s */; FMOVQ 288(RSP), F0; WORD $0x6e32dc00 /* fmul v0.4s, v0.4s, v18.4s */
+	WORD $0x6e21dc0f /* fmul v15.4s, v0.4s, v1.4s */; FMOVQ 448(RSP), F0; WORD $0x6e21dc0e /* fmul v14.4s, v0.4s, v1.4s */; FMOVQ 464(RSP), F0
 #line 29 "kernels.go"
-	WORD $0x6e21dc81 /* fmul v1.4s, v4.4s, v1.4s */; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
+	WORD $0x6e21dc0d /* fmul v13.4s, v0.4s, v1.4s */; VMOV V19.B16, V12.B16; FMOVQ 464(R25), F0; WORD $0x4e20ce0c /* fmla v12.4s, v16.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4ea1d461 /* fsub v1.4s, v3.4s, v1.4s */; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+	VMOV V19.B16, V11.B16; WORD $0x4e20cdeb /* fmla v11.4s, v15.4s, v0.4s */; VMOV V19.B16, V10.B16
+#line 29 "kernels.go"
+	WORD $0x4e20cdca /* fmla v10.4s, v14.4s, v0.4s */; VMOV V19.B16, V9.B16; WORD $0x4e20cda9 /* fmla v9.4s, v13.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x4eb3d581 /* fsub v1.4s, v12.4s, v19.4s */; WORD $0x4eb3d562 /* fsub v2.4s, v11.4s, v19.4s */
+#line 29 "kernels.go"
+	WORD $0x4eb3d543 /* fsub v3.4s, v10.4s, v19.4s */; WORD $0x4eb3d524 /* fsub v4.4s, v9.4s, v19.4s */; VMOV V16.B16, V5.B16; FMOVQ 480(R25), F0
+#line 29 "kernels.go"
+	WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; VMOV V15.B16, V6.B16; WORD $0x4e20cc46 /* fmla v6.4s, v2.4s, v0.4s */; VMOV V14.B16, V7.B16
+#line 29 "kernels.go"
+	WORD $0x4e20cc67 /* fmla v7.4s, v3.4s, v0.4s */; VMOV V13.B16, V8.B16; WORD $0x4e20cc88 /* fmla v8.4s, v4.4s, v0.4s */; FMOVQ 496(R25), F0
+#line 29 "kernels.go"
+	WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; WORD $0x4e20cc46 /* fmla v6.4s, v2.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x4e20cc67 /* fmla v7.4s, v3.4s, v0.4s */; WORD $0x4e20cc88 /* fmla v8.4s, v4.4s, v0.4s */; VMOV V31.B16, V4.B16; FMOVQ 512(R25), F0
+#line 29 "kernels.go"
+	WORD $0x4e25cc04 /* fmla v4.4s, v0.4s, v5.4s */; VMOV V31.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; VMOV V31.B16, V2.B16
+#line 29 "kernels.go"
+	WORD $0x4e27cc02 /* fmla v2.4s, v0.4s, v7.4s */; VMOV V31.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */; VMOV V30.B16, V0.B16
+#line 29 "kernels.go"
+	WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V30.B16, V4.B16; WORD $0x4e26cc24 /* fmla v4.4s, v1.4s, v6.4s */; VMOV V30.B16, V1.B16
+#line 29 "kernels.go"
+	WORD $0x4e27cc41 /* fmla v1.4s, v2.4s, v7.4s */; VMOV V30.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V29.B16, V3.B16
+#line 29 "kernels.go"
+	WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; VMOV V29.B16, V0.B16; WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */; VMOV V29.B16, V4.B16
+#line 29 "kernels.go"
+	WORD $0x4e27cc24 /* fmla v4.4s, v1.4s, v7.4s */; VMOV V29.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V28.B16, V2.B16
+#line 29 "kernels.go"
+	WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V28.B16, V3.B16; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */; VMOV V28.B16, V0.B16
+#line 29 "kernels.go"
+	WORD $0x4e27cc80 /* fmla v0.4s, v4.4s, v7.4s */; VMOV V28.B16, V4.B16; WORD $0x4e28cc24 /* fmla v4.4s, v1.4s, v8.4s */; VMOV V18.B16, V1.B16
+#line 29 "kernels.go"
+	WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */; VMOV V18.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V18.B16, V3.B16
+#line 29 "kernels.go"
+	WORD $0x4e27cc03 /* fmla v3.4s, v0.4s, v7.4s */; VMOV V18.B16, V0.B16; WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */; VMOV V18.B16, V4.B16
+#line 29 "kernels.go"
+	WORD $0x4e25cc24 /* fmla v4.4s, v1.4s, v5.4s */; VMOV V18.B16, V5.B16; WORD $0x4e26cc45 /* fmla v5.4s, v2.4s, v6.4s */; VMOV V18.B16, V2.B16
+#line 29 "kernels.go"
+	WORD $0x4e27cc62 /* fmla v2.4s, v3.4s, v7.4s */; VMOV V18.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */
+#line 29 "kernels.go"
+	WORD $0x4f375580 /* shl v0.4s, v12.4s, #23 */; WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375546 /* shl v6.4s, v10.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4f375527 /* shl v7.4s, v9.4s, #23 */; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 544(RSP)
+#line 29 "kernels.go"
+	WORD $0x4ea184a0 /* add v0.4s, v5.4s, v1.4s */; FMOVQ F0, 560(RSP); WORD $0x4ea68440 /* add v0.4s, v2.4s, v6.4s */; FMOVQ F0, 576(RSP)
+#line 29 "kernels.go"
+	WORD $0x4ea78460 /* add v0.4s, v3.4s, v7.4s */; FMOVQ F0, 592(RSP); WORD $0x4e3b1e00 /* and v0.16b, v16.16b, v27.16b */
+#line 29 "kernels.go"
+	WORD $0x4e3b1de1 /* and v1.16b, v15.16b, v27.16b */; WORD $0x4e3b1dc2 /* and v2.16b, v14.16b, v27.16b */
+#line 29 "kernels.go"
+	WORD $0x4e3b1da3 /* and v3.16b, v13.16b, v27.16b */; WORD $0x4eba3404 /* cmgt v4.4s, v0.4s, v26.4s */
+#line 29 "kernels.go"
+	WORD $0x4eba3425 /* cmgt v5.4s, v1.4s, v26.4s */; WORD $0x4eba3442 /* cmgt v2.4s, v2.4s, v26.4s */
+#line 29 "kernels.go"
+	WORD $0x4eba3463 /* cmgt v3.4s, v3.4s, v26.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
+#line 29 "kernels.go"
+	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 29 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l76
+l75:
+#line 29 "kernels.go"
+	FMOVQ 608(RSP), F0; WORD $0x4ea0d697 /* fsub v23.4s, v20.4s, v0.4s */; FMOVQ 624(RSP), F0; WORD $0x4ea0d6b6 /* fsub v22.4s, v21.4s, v0.4s */
+#line 29 "kernels.go"
+	FMOVQ 640(RSP), F0; WORD $0x4ea0d715 /* fsub v21.4s, v24.4s, v0.4s */; FMOVQ 656(RSP), F0; WORD $0x4ea0d734 /* fsub v20.4s, v25.4s, v0.4s */
+#line 34 "kernels.go"
+	WORD $0x4ea0fae1 /* fabs v1.4s, v23.4s */; WORD $0x4ea0fac2 /* fabs v2.4s, v22.4s */; WORD $0x4ea0faa5 /* fabs v5.4s, v21.4s */
+#line 34 "kernels.go"
+	WORD $0x4ea0fa86 /* fabs v6.4s, v20.4s */; VMOV V18.B16, V4.B16; FMOVQ 416(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+#line 34 "kernels.go"
+	VMOV V18.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V18.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+#line 34 "kernels.go"
+	VMOV V18.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fe48 /* fdiv v8.4s, v18.4s, v4.4s */
+#line 34 "kernels.go"
+	WORD $0x6e23fe49 /* fdiv v9.4s, v18.4s, v3.4s */; WORD $0x6e22fe4a /* fdiv v10.4s, v18.4s, v2.4s */
+#line 34 "kernels.go"
+	WORD $0x6e21fe4b /* fdiv v11.4s, v18.4s, v1.4s */
+#line 35 "kernels.go"
+	FMOVQ 528(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 432(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
+#line 35 "kernels.go"
+	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; VMOV V1.B16, V3.B16; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
+#line 35 "kernels.go"
+	WORD $0x4e20cd61 /* fmla v1.4s, v11.4s, v0.4s */; FMOVQ 512(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e25cd04 /* fmla v4.4s, v8.4s, v5.4s */
+#line 35 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e22cd25 /* fmla v5.4s, v9.4s, v2.4s */; VMOV V0.B16, V2.B16; WORD $0x4e23cd42 /* fmla v2.4s, v10.4s, v3.4s */
+#line 35 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e21cd63 /* fmla v3.4s, v11.4s, v1.4s */; FMOVQ 496(RSP), F0; VMOV V0.B16, V6.B16
+#line 35 "kernels.go"
+	WORD $0x4e24cd06 /* fmla v6.4s, v8.4s, v4.4s */; VMOV V0.B16, V4.B16; WORD $0x4e25cd24 /* fmla v4.4s, v9.4s, v5.4s */; VMOV V0.B16, V5.B16
+#line 35 "kernels.go"
+	WORD $0x4e22cd45 /* fmla v5.4s, v10.4s, v2.4s */; VMOV V0.B16, V7.B16; WORD $0x4e23cd67 /* fmla v7.4s, v11.4s, v3.4s */; FMOVQ 480(RSP), F0
+#line 35 "kernels.go"
+	VMOV V0.B16, V1.B16; WORD $0x4e26cd01 /* fmla v1.4s, v8.4s, v6.4s */; VMOV V0.B16, V2.B16; WORD $0x4e24cd22 /* fmla v2.4s, v9.4s, v4.4s */
+#line 35 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e25cd43 /* fmla v3.4s, v10.4s, v5.4s */; VMOV V0.B16, V4.B16; WORD $0x4e27cd64 /* fmla v4.4s, v11.4s, v7.4s */
+#line 35 "kernels.go"
+	WORD $0x6e21dd00 /* fmul v0.4s, v8.4s, v1.4s */; FMOVQ F0, 288(RSP); WORD $0x6e22dd20 /* fmul v0.4s, v9.4s, v2.4s */; FMOVQ F0, 304(RSP)
+#line 35 "kernels.go"
+	WORD $0x6e23dd40 /* fmul v0.4s, v10.4s, v3.4s */; FMOVQ F0, 320(RSP); WORD $0x6e24dd60 /* fmul v0.4s, v11.4s, v4.4s */; FMOVQ F0, 336(RSP)
+#line 36 "kernels.go"
+	FMOVQ 448(R25), F0; WORD $0x6e20dee1 /* fmul v1.4s, v23.4s, v0.4s */; WORD $0x6e20dec2 /* fmul v2.4s, v22.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x6e20dea3 /* fmul v3.4s, v21.4s, v0.4s */; WORD $0x6e20de80 /* fmul v0.4s, v20.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x6e21deee /* fmul v14.4s, v23.4s, v1.4s */; WORD $0x6e22decf /* fmul v15.4s, v22.4s, v2.4s */
+#line 36 "kernels.go"
+	WORD $0x6e23deb0 /* fmul v16.4s, v21.4s, v3.4s */; WORD $0x6e20de91 /* fmul v17.4s, v20.4s, v0.4s */; VMOV V19.B16, V13.B16
+#line 36 "kernels.go"
+	FMOVQ 464(R25), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V19.B16, V12.B16
+#line 36 "kernels.go"
+	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; VMOV V19.B16, V11.B16; WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */
+#line 36 "kernels.go"
+	VMOV V19.B16, V10.B16; WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; WORD $0x4eb3d5a1 /* fsub v1.4s, v13.4s, v19.4s */
+#line 36 "kernels.go"
+	WORD $0x4eb3d582 /* fsub v2.4s, v12.4s, v19.4s */; WORD $0x4eb3d563 /* fsub v3.4s, v11.4s, v19.4s */
+#line 36 "kernels.go"
+	WORD $0x4eb3d544 /* fsub v4.4s, v10.4s, v19.4s */; VMOV V14.B16, V6.B16; FMOVQ 480(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
+#line 36 "kernels.go"
+	VMOV V15.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V16.B16, V8.B16; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
+#line 36 "kernels.go"
+	VMOV V17.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; VMOV V31.B16, V4.B16; FMOVQ 512(R25), F0; WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V31.B16, V1.B16; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; VMOV V31.B16, V2.B16; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V31.B16, V3.B16; WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; VMOV V30.B16, V0.B16; WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V30.B16, V4.B16; WORD $0x4e25cc24 /* fmla v4.4s, v1.4s, v5.4s */; VMOV V30.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V30.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V29.B16, V3.B16; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V29.B16, V0.B16; WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V29.B16, V4.B16; WORD $0x4e28cc24 /* fmla v4.4s, v1.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V29.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V28.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V28.B16, V3.B16; WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; VMOV V28.B16, V0.B16; WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V28.B16, V4.B16; WORD $0x4e29cc24 /* fmla v4.4s, v1.4s, v9.4s */; VMOV V18.B16, V1.B16; WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V2.B16; WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V18.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V0.B16; WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; VMOV V18.B16, V7.B16; WORD $0x4e26cc27 /* fmla v7.4s, v1.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V6.B16; WORD $0x4e25cc46 /* fmla v6.4s, v2.4s, v5.4s */; VMOV V18.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V1.B16; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */; WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */; WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48448 /* add v8.4s, v2.4s, v4.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea58429 /* add v9.4s, v1.4s, v5.4s */; WORD $0x4e3b1dc0 /* and v0.16b, v14.16b, v27.16b */
+#line 36 "kernels.go"
+	WORD $0x4e3b1de1 /* and v1.16b, v15.16b, v27.16b */; WORD $0x4e3b1e02 /* and v2.16b, v16.16b, v27.16b */
+#line 36 "kernels.go"
+	WORD $0x4e3b1e23 /* and v3.16b, v17.16b, v27.16b */; WORD $0x4eba3404 /* cmgt v4.4s, v0.4s, v26.4s */
+#line 36 "kernels.go"
+	WORD $0x4eba3425 /* cmgt v5.4s, v1.4s, v26.4s */; WORD $0x4eba3442 /* cmgt v2.4s, v2.4s, v26.4s */
+#line 36 "kernels.go"
+	WORD $0x4eba3463 /* cmgt v3.4s, v3.4s, v26.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
+#line 36 "kernels.go"
+	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 36 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l80
+l79:
+#line 36 "kernels.go"
+	FMOVQ 528(R25), F0; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */; WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x6e20dd03 /* fmul v3.4s, v8.4s, v0.4s */; WORD $0x6e20dd24 /* fmul v4.4s, v9.4s, v0.4s */; FMOVQ 288(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e21dc0b /* fmul v11.4s, v0.4s, v1.4s */; FMOVQ 304(RSP), F0; WORD $0x6e22dc0a /* fmul v10.4s, v0.4s, v2.4s */; FMOVQ 320(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e23dc09 /* fmul v9.4s, v0.4s, v3.4s */; FMOVQ 336(RSP), F0; WORD $0x6e24dc08 /* fmul v8.4s, v0.4s, v4.4s */
+#line 37 "kernels.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e6e4 /* fcmgt v4.4s, v23.4s, v0.4s */; WORD $0x6ea0e6c5 /* fcmgt v5.4s, v22.4s, v0.4s */
+#line 37 "kernels.go"
+	WORD $0x6ea0e6a6 /* fcmgt v6.4s, v21.4s, v0.4s */; WORD $0x6ea0e687 /* fcmgt v7.4s, v20.4s, v0.4s */
+#line 38 "kernels.go"
+	WORD $0x4eabd640 /* fsub v0.4s, v18.4s, v11.4s */; WORD $0x4eaad641 /* fsub v1.4s, v18.4s, v10.4s */
+#line 38 "kernels.go"
+	WORD $0x4ea9d642 /* fsub v2.4s, v18.4s, v9.4s */; WORD $0x4ea8d643 /* fsub v3.4s, v18.4s, v8.4s */
+#line 40 "kernels.go"
+	WORD $0x6ea41c0b /* bit v11.16b, v0.16b, v4.16b */; WORD $0x6ea51c2a /* bit v10.16b, v1.16b, v5.16b */
+#line 40 "kernels.go"
+	WORD $0x6ea61c49 /* bit v9.16b, v2.16b, v6.16b */; WORD $0x6ea71c68 /* bit v8.16b, v3.16b, v7.16b */
+#line 29 "kernels.go"
+	FMOVQ 896(RSP), F0; FMOVQ 352(RSP), F1; WORD $0x6e21dc0c /* fmul v12.4s, v0.4s, v1.4s */; FMOVQ 912(RSP), F0; FMOVQ 368(RSP), F1
+#line 29 "kernels.go"
+	WORD $0x6e21dc07 /* fmul v7.4s, v0.4s, v1.4s */; FMOVQ 928(RSP), F0; FMOVQ 384(RSP), F1; WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */
+#line 29 "kernels.go"
+	FMOVQ 944(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */; FMOVQ 832(RSP), F0; FMOVQ 544(RSP), F1
+#line 29 "kernels.go"
+	WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */; FMOVQ 848(RSP), F0; FMOVQ 560(RSP), F1; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */
+#line 29 "kernels.go"
+	FMOVQ 864(RSP), F0; FMOVQ 576(RSP), F1; WORD $0x6e21dc03 /* fmul v3.4s, v0.4s, v1.4s */; FMOVQ 880(RSP), F0; FMOVQ 592(RSP), F1
+#line 29 "kernels.go"
+	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e24dd61 /* fmul v1.4s, v11.4s, v4.4s */
+#line 29 "kernels.go"
+	WORD $0x6e22dd42 /* fmul v2.4s, v10.4s, v2.4s */; WORD $0x6e23dd23 /* fmul v3.4s, v9.4s, v3.4s */
+#line 29 "kernels.go"
+	WORD $0x6e20dd00 /* fmul v0.4s, v8.4s, v0.4s */; WORD $0x4ea1d581 /* fsub v1.4s, v12.4s, v1.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea2d4e2 /* fsub v2.4s, v7.4s, v2.4s */; WORD $0x4ea3d4c3 /* fsub v3.4s, v6.4s, v3.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea0d4a0 /* fsub v0.4s, v5.4s, v0.4s */
 #line 15 "kernels.go"
-	ADD R3<<2, R6, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0)
+	ADD R7<<2, R8, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F0, 48(R0)
 #line 14 "kernels.go"
-	CMP R11, R12; BGE l79; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+	CMP R14, R15; BGE l81; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 14 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l79:
+l81:
 #line 14 "kernels.go"
-	ADD $8, R3, R3; CMP R7, R3; BGE l61; SUB $1148, R5, R5; TBZ $63, R5, l62; JMP l80
-l61:
+	ADD $16, R7, R7; CMP R10, R7; BGE l63; SUB $2128, R9, R9; TBZ $63, R9, l64; JMP l82
+l63:
+#line 14 "kernels.go"
+	CMP R19, R10; BEQ l83; SUB R22, R7, R7; MOVD R19, R10; JMP l62
+l83:
+#line 14 "kernels.go"
+	CMP R7, R21; BLE l84
+#line 14 "kernels.go"
+	MOVD args+8(FP), R0
+#line 14 "kernels.go"
+	MOVD 16(R0), R1; LSL $2, R1, R4; MOVD 80(R0), R3; MOVD 8(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 88(R0), R2; LSL $2, R2, R5
+#line 14 "kernels.go"
+	SUB R3, R1, R1; CMP R1, R5; CSET LS, R1; AND R1, R4, R1; AND $1, R1, R6; MOVD 40(R0), R1; LSL $2, R1, R4; MOVD 32(R0), R1; SUB R1, R3, R2
+#line 14 "kernels.go"
+	CMP R2, R4; CSET LS, R2; SUB R3, R1, R1; CMP R1, R5; CSET LS, R1; AND R1, R2, R1; AND R1, R6, R4; MOVD 64(R0), R1; LSL $2, R1, R2
+#line 14 "kernels.go"
+	MOVD 56(R0), R0; SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R4, R0; TST $1, R0
+#line 14 "kernels.go"
+	BEQ l84; SUB $16, R21, R7; JMP l62
+l84:
 l60:
 #line 14 "kernels.go"
-	MOVD R5, R4; CMP R14, R3; BLT l81
-l82:
+	MOVD R7, R3; MOVD R9, R4; CMP R21, R3; BLT l85
+l86:
 #line 14 "kernels.go"
-	MOVD R13, R5; CMP R13, R3; BLT l7
+	MOVD R20, R5; CMP R20, R3; BLT l7
 l6:
 #line 14 "kernels.go"
-	ADD $1, R15, R15; CMP R23, R15; BGE l3; SUB $2955, R4, R4; TBZ $63, R4, l4; JMP l112
+	ADD $1, R23, R23; CMP R24, R23; BGE l3; SUB $4062, R4, R4; TBZ $63, R4, l4; JMP l116
 l3:
 #line 14 "kernels.go"
 	MOVD $0, R0
@@ -405,59 +661,59 @@ l1:
 #line 14 "kernels.go"
 	MOVD task+0(FP), R3
 #line 14 "kernels.go"
-	MOVD R2, 136(R3); MOVD 40(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 64(RSP), R0; MOVD R0, 128(R3)
+	MOVD R2, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3)
 #line 14 "kernels.go"
-	MOVD R24, ret+16(FP)
+	MOVD R22, ret+16(FP)
 #line 14 "kernels.go"
 	RET
 l8:
 #line 14 "kernels.go"
-	MOVD R5, R6; MOVD R15, 64(RSP); CMP R6, R3; BGE l11; MOVD $4, R21
+	MOVD R5, R6; MOVD R23, 56(RSP); CMP R6, R3; BGE l11; MOVD $4, R15
 #line 15 "kernels.go"
 	MOVD args+8(FP), R1
 #line 15 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD $3, R24; MOVD 40(RSP), R0; CMP $3, R0; CSEL LO, R24, R0, R0; SUB $3, R0, R20; MOVD 8(R1), R19
+	MOVD 16(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R14; MOVD 8(R1), R13; MOVD 40(R1), R0
 #line 15 "kernels.go"
-	MOVD 40(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP $3, R0; CSEL LO, R24, R0, R0; SUB $3, R0, R12; MOVD 32(R1), R11; MOVD 64(R1), R0
+	MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 32(R1), R11; MOVD 64(R1), R0; MOVD R0, 40(RSP); CMP $3, R0
 #line 15 "kernels.go"
-	MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP $3, R0; CSEL LO, R24, R0, R0; SUB $3, R0, R10; MOVD 56(R1), R9
+	CSEL LO, R22, R0, R0; SUB $3, R0, R10; MOVD 56(R1), R9
 #line 27 "kernels.go"
-	FMOVS 4(R1), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 800(RSP)
+	FMOVS 4(R1), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 1264(RSP)
 #line 28 "kernels.go"
-	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 784(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 768(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 752(RSP)
+	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 1248(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 1232(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 1216(RSP)
 #line 28 "kernels.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 736(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 720(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 704(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 1200(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 1184(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 1168(RSP); FMOVQ 112(R25), F0
 #line 28 "kernels.go"
-	FMOVQ F0, 688(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R1), F1; FADDS F1, F0, F0
+	FMOVQ F0, 1152(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R1), F1; FADDS F1, F0, F0
 #line 28 "kernels.go"
-	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 672(RSP)
+	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1136(RSP)
 #line 35 "kernels.go"
-	FMOVQ 512(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
+	FMOVQ 432(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
 #line 36 "kernels.go"
-	FMOVQ 528(R25), F26; FMOVQ 208(R25), F24; FMOVQ 224(R25), F11; FMOVQ 240(R25), F23; FMOVQ 256(R25), F22; FMOVQ 272(R25), F21
+	FMOVQ 448(R25), F26; FMOVQ 464(R25), F24; FMOVQ 208(R25), F11; FMOVQ 480(R25), F23; FMOVQ 496(R25), F22; FMOVQ 512(R25), F21
 #line 36 "kernels.go"
-	FMOVQ 288(R25), F20; FMOVQ 304(R25), F19; FMOVQ 320(R25), F18; FMOVQ 336(R25), F17; FMOVQ 352(R25), F16; FMOVQ 368(R25), F15
+	FMOVQ 224(R25), F20; FMOVQ 240(R25), F19; FMOVQ 256(R25), F18; FMOVQ 272(R25), F17; FMOVQ 288(R25), F16; FMOVQ 304(R25), F15
 #line 36 "kernels.go"
-	FMOVQ 384(R25), F25
+	FMOVQ 528(R25), F25
 #line 29 "kernels.go"
-	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 656(RSP)
+	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1120(RSP)
 #line 15 "kernels.go"
-	MOVD 88(R1), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R24, R0, R0; SUB $3, R0, R8; MOVD 80(R1), R7
+	MOVD 88(R1), R0; MOVD R0, 64(RSP); CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R8; MOVD 80(R1), R7
 l13:
 #line 14 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
 #line 14 "kernels.go"
 	WORD $0x4ea03429 /* cmgt v9.4s, v1.4s, v0.4s */
 #line 15 "kernels.go"
-	CMP R3, R20; BLS l15
+	CMP R3, R14; BLS l15
 l16:
 #line 15 "kernels.go"
 	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R2, l19; ADD R3<<2, R19, R0; FMOVQ 0(R0), F14; JMP l20
+	CBNZ R2, l19; ADD R3<<2, R13, R0; FMOVQ 0(R0), F14; JMP l20
 l19:
 #line 15 "kernels.go"
-	ADD R3<<2, R19, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2e /* ld1r {v14.4s}, [x17] */
+	ADD R3<<2, R13, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2e /* ld1r {v14.4s}, [x17] */
 #line 15 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922e /* ld1 {v14.s}[1], [x17] */
 #line 15 "kernels.go"
@@ -496,34 +752,34 @@ l33:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */
 l34:
 #line 27 "kernels.go"
-	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 800(RSP), F0; WORD $0x6e20dc2c /* fmul v12.4s, v1.4s, v0.4s */
+	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 1264(RSP), F0; WORD $0x6e20dc2c /* fmul v12.4s, v1.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6e2dfdc4 /* fdiv v4.4s, v14.4s, v13.4s */; FMOVQ 400(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 416(R25), F0
+	WORD $0x6e2dfdc4 /* fdiv v4.4s, v14.4s, v13.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
 	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 784(RSP), F1; FMOVQ 432(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 768(RSP), F0
+	FMOVQ 1248(RSP), F1; FMOVQ 352(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1232(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 752(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 736(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1216(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1200(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 720(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 704(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1184(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1168(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 688(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1152(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 28 "kernels.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 448(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 368(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 464(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 480(R25), F0
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */
 #line 28 "kernels.go"
 	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38
 l37:
 #line 28 "kernels.go"
-	FMOVQ 672(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2cfc45 /* fdiv v5.4s, v2.4s, v12.4s */
+	FMOVQ 1136(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2cfc45 /* fdiv v5.4s, v2.4s, v12.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 35 "kernels.go"
@@ -562,7 +818,7 @@ l41:
 #line 40 "kernels.go"
 	WORD $0x6ea11c08 /* bit v8.16b, v0.16b, v1.16b */
 #line 29 "kernels.go"
-	FMOVQ 656(RSP), F0; WORD $0x6e20dcc4 /* fmul v4.4s, v6.4s, v0.4s */; VMOV V11.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
+	FMOVQ 1120(RSP), F0; WORD $0x6e20dcc4 /* fmul v4.4s, v6.4s, v0.4s */; VMOV V11.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
 #line 29 "kernels.go"
 	WORD $0x4eabd461 /* fsub v1.4s, v3.4s, v11.4s */; VMOV V4.B16, V0.B16; WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */
 #line 29 "kernels.go"
@@ -576,14 +832,14 @@ l41:
 #line 29 "kernels.go"
 	WORD $0x4e301c80 /* and v0.16b, v4.16b, v16.16b */; WORD $0x4eaf3400 /* cmgt v0.4s, v0.4s, v15.4s */
 #line 29 "kernels.go"
-	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
 	CBNZ R0, l46
 l45:
 #line 29 "kernels.go"
 	WORD $0x4eacd4a5 /* fsub v5.4s, v5.4s, v12.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 35 "kernels.go"
@@ -645,7 +901,7 @@ l57:
 l12:
 l11:
 #line 14 "kernels.go"
-	MOVD R5, R3; CMP R13, R5; BEQ l6; JMP l9
+	MOVD R5, R3; CMP R20, R5; BEQ l6; JMP l9
 l15:
 #line 15 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -653,7 +909,7 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 15 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R24; JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R22; JMP l1
 l18:
 #line 15 "kernels.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
@@ -661,37 +917,35 @@ l22:
 #line 15 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c16 /* umov w22, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c13 /* umov w19, v0.b[0] */
 l24:
 #line 15 "kernels.go"
-	RBIT R22, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD 56(RSP), R0; MOVD R0, 40(RSP); JMP l1
+	RBIT R19, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD R0, 32(RSP); JMP l1
 l25:
 #line 15 "kernels.go"
-	SUB $1, R22, R0; AND R0, R22, R0; MOVD R0, R22; CBNZ R0, l24; JMP l23
+	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l24; JMP l23
 l29:
 #line 15 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c16 /* umov w22, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c13 /* umov w19, v0.b[0] */
 l31:
 #line 15 "kernels.go"
-	RBIT R22, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD 48(RSP), R0; MOVD R0, 40(RSP)
-#line 15 "kernels.go"
-	MOVD R21, R24; JMP l1
+	RBIT R19, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD R0, 32(RSP); MOVD R15, R22; JMP l1
 l32:
 #line 15 "kernels.go"
-	SUB $1, R22, R0; AND R0, R22, R0; MOVD R0, R22; CBNZ R0, l31; JMP l30
+	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l31; JMP l30
 l38:
 #line 28 "kernels.go"
-	FMOVQ 464(R25), F0; WORD $0x6ea4e40a /* fcmgt v10.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 384(R25), F0; WORD $0x6ea4e40a /* fcmgt v10.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
-	VMOV V4.B16, V3.B16; WORD $0x6eaa1c03 /* bit v3.16b, v0.16b, v10.16b */; FMOVQ 400(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
+	VMOV V4.B16, V3.B16; WORD $0x6eaa1c03 /* bit v3.16b, v0.16b, v10.16b */; FMOVQ 320(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 416(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
+	FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */; WORD $0x6eaa1c08 /* bit v8.16b, v0.16b, v10.16b */; FMOVQ 432(R25), F5
+	FMOVQ 592(R25), F0; WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */; WORD $0x6eaa1c08 /* bit v8.16b, v0.16b, v10.16b */; FMOVQ 352(R25), F5
 #line 28 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 28 "kernels.go"
@@ -701,11 +955,11 @@ l38:
 #line 28 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4e20cd03 /* fmla v3.4s, v8.4s, v0.4s */; FMOVQ 608(R25), F0
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20cd03 /* fmla v3.4s, v8.4s, v0.4s */; FMOVQ 608(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e408 /* movi v8.16b, #0 */
 #line 28 "kernels.go"
-	WORD $0x4e24e505 /* fcmeq v5.4s, v8.4s, v4.4s */; FMOVQ 624(R25), F10; FMOVQ 416(R25), F0; WORD $0x6e6a1c05 /* bsl v5.16b, v0.16b, v10.16b */
+	WORD $0x4e24e505 /* fcmeq v5.4s, v8.4s, v4.4s */; FMOVQ 624(R25), F10; FMOVQ 336(R25), F0; WORD $0x6e6a1c05 /* bsl v5.16b, v0.16b, v10.16b */
 #line 28 "kernels.go"
 	WORD $0x6ea8e480 /* fcmgt v0.4s, v4.4s, v8.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 28 "kernels.go"
@@ -714,384 +968,588 @@ l42:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F1; FMOVQ 224(R25), F0; FMOVQ F0, 1248(RSP); FMOVQ 1248(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+	FMOVQ 464(R25), F10; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; FMOVQ F1, 2176(RSP)
 #line 36 "kernels.go"
-	FMOVQ F0, 1248(RSP); FMOVQ 1248(RSP), F0; FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1152(RSP)
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2080(RSP); FMOVQ 480(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 240(R25), F1; FMOVQ 1152(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 1152(RSP), F0
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 304(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 320(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 336(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V10.B16
+	FMOVQ 0(R25), F0; VMOV V0.B16, V10.B16; WORD $0x4e24cc2a /* fmla v10.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cc2a /* fmla v10.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1392(RSP); FMOVQ 1392(RSP), F0
+	WORD $0x4e24cd40 /* fmla v0.4s, v10.4s, v4.4s */; FMOVQ F0, 2368(RSP); FMOVQ 208(R25), F10; VMOV V10.B16, V4.B16; FMOVQ 2080(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cd40 /* fmla v0.4s, v10.4s, v4.4s */; FMOVQ F0, 1392(RSP); FMOVQ 128(R25), F4; FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16
+	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	FMOVQ 1152(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1984(RSP); WORD $0x4eaad480 /* fsub v0.4s, v4.4s, v10.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1056(RSP); FMOVQ 224(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2176(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1248(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2368(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1056(RSP), F0
-#line 36 "kernels.go"
-	FMOVQ 1392(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 1984(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l41
 l46:
 #line 29 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f423 /* fmin v3.4s, v1.4s, v0.4s */
+	FMOVQ 640(R25), F0; WORD $0x4e20f482 /* fmax v2.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f443 /* fmin v3.4s, v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 208(R25), F1; FMOVQ 224(R25), F0; FMOVQ F0, 1264(RSP); FMOVQ 1264(RSP), F0; WORD $0x4e21cc60 /* fmla v0.4s, v3.4s, v1.4s */
+	FMOVQ 464(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2192(RSP)
 #line 29 "kernels.go"
-	FMOVQ F0, 1264(RSP); FMOVQ 1264(RSP), F0; FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1168(RSP)
+	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2096(RSP); FMOVQ 480(R25), F2
 #line 29 "kernels.go"
-	FMOVQ 240(R25), F1; FMOVQ 1168(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 1168(RSP), F0
+	WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 496(R25), F2; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 512(R25), F2
 #line 29 "kernels.go"
-	WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */
+	FMOVQ 224(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 240(R25), F2; WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */
 #line 29 "kernels.go"
-	FMOVQ 304(R25), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 320(R25), F0; WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */
+	FMOVQ 256(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 272(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
 #line 29 "kernels.go"
-	FMOVQ 336(R25), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 0(R25), F4; VMOV V4.B16, V0.B16
+	FMOVQ 0(R25), F6; VMOV V6.B16, V2.B16; WORD $0x4e23cc82 /* fmla v2.4s, v4.4s, v3.4s */; VMOV V6.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; VMOV V4.B16, V6.B16; WORD $0x4e23cc06 /* fmla v6.4s, v0.4s, v3.4s */; FMOVQ 128(R25), F3
+	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2432(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
 #line 29 "kernels.go"
-	FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1168(RSP), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+	FMOVQ 2096(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4f375420 /* shl v0.4s, v1.4s, #23 */; WORD $0x4ea48400 /* add v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1072(RSP); FMOVQ 224(R25), F0
+	WORD $0x4ea68404 /* add v4.4s, v0.4s, v6.4s */; WORD $0x4ea3d440 /* fsub v0.4s, v2.4s, v3.4s */; WORD $0x6ea0f802 /* fneg v2.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1264(RSP), F0
+	FMOVQ 2192(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea48401 /* add v1.4s, v0.4s, v4.4s */
+	WORD $0x4ea68402 /* add v2.4s, v0.4s, v6.4s */; FMOVQ 2432(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
 #line 29 "kernels.go"
-	FMOVQ 1072(RSP), F0; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x6ea21c0a /* bit v10.16b, v0.16b, v2.16b */; JMP l45
+	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; JMP l45
 l50:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F1; FMOVQ 224(R25), F0; FMOVQ F0, 1280(RSP); FMOVQ 1280(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+	FMOVQ 464(R25), F12; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ccc81 /* fmla v1.4s, v4.4s, v12.4s */; FMOVQ F1, 2208(RSP)
 #line 36 "kernels.go"
-	FMOVQ F0, 1280(RSP); FMOVQ 1280(RSP), F0; FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1184(RSP)
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2112(RSP); FMOVQ 480(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 240(R25), F1; FMOVQ 1184(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 1184(RSP), F0
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 304(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 320(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 336(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V12.B16
+	FMOVQ 0(R25), F0; VMOV V0.B16, V12.B16; WORD $0x4e24cc2c /* fmla v12.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cc2c /* fmla v12.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1408(RSP); FMOVQ 1408(RSP), F0
+	WORD $0x4e24cd80 /* fmla v0.4s, v12.4s, v4.4s */; FMOVQ F0, 2384(RSP); FMOVQ 208(R25), F12; VMOV V12.B16, V4.B16; FMOVQ 2112(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cd80 /* fmla v0.4s, v12.4s, v4.4s */; FMOVQ F0, 1408(RSP); FMOVQ 128(R25), F4; FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16
+	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	FMOVQ 1184(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2016(RSP); WORD $0x4eacd480 /* fsub v0.4s, v4.4s, v12.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1088(RSP); FMOVQ 224(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2208(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1280(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2384(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1088(RSP), F0
-#line 36 "kernels.go"
-	FMOVQ 1408(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 2016(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l49
 l52:
 #line 15 "kernels.go"
 	FMOVQ 560(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c36 /* umov w22, v1.b[0] */
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c33 /* umov w19, v1.b[0] */
 l54:
 #line 15 "kernels.go"
-	RBIT R22, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l55; MOVD R1, R2; MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD $5, R24
-#line 15 "kernels.go"
-	JMP l1
+	RBIT R19, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l55; MOVD R1, R2; MOVD R0, 32(RSP); MOVD $5, R22; JMP l1
 l55:
 #line 15 "kernels.go"
-	SUB $1, R22, R0; AND R0, R22, R0; MOVD R0, R22; CBNZ R0, l54; JMP l53
+	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l54; JMP l53
 l58:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7
 #line 14 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7
 #line 14 "kernels.go"
-	ADD $1808, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
-l66:
+	ADD $2800, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l68:
 #line 28 "kernels.go"
-	FMOVQ 464(R25), F0; WORD $0x6eaae410 /* fcmgt v16.4s, v0.4s, v10.4s */; WORD $0x6ea8e400 /* fcmgt v0.4s, v0.4s, v8.4s */; FMOVQ F0, 944(RSP)
+	FMOVQ 384(R25), F0; WORD $0x6eb5e407 /* fcmgt v7.4s, v0.4s, v21.4s */; FMOVQ F7, 1616(RSP); WORD $0x6eb4e40c /* fcmgt v12.4s, v0.4s, v20.4s */
 #line 28 "kernels.go"
-	FMOVQ 576(R25), F0; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */; WORD $0x6e20dd07 /* fmul v7.4s, v8.4s, v0.4s */; VMOV V10.B16, V6.B16
+	FMOVQ F12, 1632(RSP); WORD $0x6eb1e40d /* fcmgt v13.4s, v0.4s, v17.4s */; FMOVQ F13, 1648(RSP)
 #line 28 "kernels.go"
-	WORD $0x6eb01c46 /* bit v6.16b, v2.16b, v16.16b */; VMOV V8.B16, V2.B16; FMOVQ 944(RSP), F0; WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */
+	WORD $0x6eb0e400 /* fcmgt v0.4s, v0.4s, v16.4s */; FMOVQ F0, 1664(RSP); FMOVQ 576(R25), F0; WORD $0x6e20dea1 /* fmul v1.4s, v21.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 400(R25), F0; WORD $0x4ea084cb /* add v11.4s, v6.4s, v0.4s */; WORD $0x4ea0844f /* add v15.4s, v2.4s, v0.4s */; FMOVQ 416(R25), F0
+	WORD $0x6e20de86 /* fmul v6.4s, v20.4s, v0.4s */; WORD $0x6e20de2f /* fmul v15.4s, v17.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4e201d67 /* and v7.16b, v11.16b, v0.16b */; FMOVQ 416(R25), F0; WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */
+	WORD $0x6e20de18 /* fmul v24.4s, v16.4s, v0.4s */; VMOV V21.B16, V23.B16; WORD $0x6ea71c37 /* bit v23.16b, v1.16b, v7.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea784c6 /* sub v6.4s, v6.4s, v7.4s */; WORD $0x6ea08442 /* sub v2.4s, v2.4s, v0.4s */; FMOVQ 0(R25), F0
+	VMOV V20.B16, V22.B16; WORD $0x6eac1cd6 /* bit v22.16b, v6.16b, v12.16b */; VMOV V17.B16, V14.B16
 #line 28 "kernels.go"
-	WORD $0x4ea0d4cd /* fsub v13.4s, v6.4s, v0.4s */; WORD $0x4ea0d44e /* fsub v14.4s, v2.4s, v0.4s */
+	WORD $0x6ead1dee /* bit v14.16b, v15.16b, v13.16b */; VMOV V16.B16, V12.B16; FMOVQ 1664(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4f290560 /* sshr v0.4s, v11.4s, #23 */; WORD $0x4f2905e2 /* sshr v2.4s, v15.4s, #23 */; WORD $0x4e21d80b /* scvtf v11.4s, v0.4s */
+	WORD $0x6ea01f0c /* bit v12.16b, v24.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x4ea086ef /* add v15.4s, v23.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4e21d84f /* scvtf v15.4s, v2.4s */; FMOVQ 592(R25), F0; WORD $0x4ea0d562 /* fsub v2.4s, v11.4s, v0.4s */
+	WORD $0x4ea086d8 /* add v24.4s, v22.4s, v0.4s */; WORD $0x4ea085d9 /* add v25.4s, v14.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea0d5e6 /* fsub v6.4s, v15.4s, v0.4s */; WORD $0x6eb01c4b /* bit v11.16b, v2.16b, v16.16b */; FMOVQ 944(RSP), F0
+	WORD $0x4ea08581 /* add v1.4s, v12.4s, v0.4s */; FMOVQ F1, 1280(RSP); FMOVQ 336(R25), F0; WORD $0x4e201de7 /* and v7.16b, v15.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea01ccf /* bit v15.16b, v6.16b, v0.16b */; FMOVQ 432(R25), F2; FMOVQ 16(R25), F0; VMOV V0.B16, V6.B16
+	FMOVQ 336(R25), F0; WORD $0x4e201f0d /* and v13.16b, v24.16b, v0.16b */; FMOVQ 336(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e2dcc46 /* fmla v6.4s, v2.4s, v13.4s */; WORD $0x4e2ecc40 /* fmla v0.4s, v2.4s, v14.4s */; FMOVQ 32(R25), F2; VMOV V2.B16, V7.B16
+	WORD $0x4e201f26 /* and v6.16b, v25.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x4e2dccc7 /* fmla v7.4s, v6.4s, v13.4s */; WORD $0x4e2ecc02 /* fmla v2.4s, v0.4s, v14.4s */; FMOVQ 48(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x6ea786e7 /* sub v7.4s, v23.4s, v7.4s */; WORD $0x6ead86cd /* sub v13.4s, v22.4s, v13.4s */
 #line 28 "kernels.go"
-	WORD $0x4e2dcce6 /* fmla v6.4s, v7.4s, v13.4s */; WORD $0x4e2ecc40 /* fmla v0.4s, v2.4s, v14.4s */; FMOVQ 64(R25), F2; VMOV V2.B16, V7.B16
+	WORD $0x6ea685c6 /* sub v6.4s, v14.4s, v6.4s */; WORD $0x6ea0858c /* sub v12.4s, v12.4s, v0.4s */; FMOVQ 0(R25), F1
 #line 28 "kernels.go"
-	WORD $0x4e2dccc7 /* fmla v7.4s, v6.4s, v13.4s */; WORD $0x4e2ecc02 /* fmla v2.4s, v0.4s, v14.4s */; FMOVQ 80(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4ea1d4e0 /* fsub v0.4s, v7.4s, v1.4s */; FMOVQ F0, 1296(RSP); WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 1312(RSP)
 #line 28 "kernels.go"
-	WORD $0x4e2dcce6 /* fmla v6.4s, v7.4s, v13.4s */; WORD $0x4e2ecc40 /* fmla v0.4s, v2.4s, v14.4s */; FMOVQ 96(R25), F2; VMOV V2.B16, V7.B16
+	WORD $0x4ea1d4c0 /* fsub v0.4s, v6.4s, v1.4s */; FMOVQ F0, 1328(RSP); WORD $0x4ea1d580 /* fsub v0.4s, v12.4s, v1.4s */; FMOVQ F0, 1344(RSP)
 #line 28 "kernels.go"
-	WORD $0x4e2dccc7 /* fmla v7.4s, v6.4s, v13.4s */; WORD $0x4e2ecc02 /* fmla v2.4s, v0.4s, v14.4s */; FMOVQ 112(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4f2905e1 /* sshr v1.4s, v15.4s, #23 */; WORD $0x4f290706 /* sshr v6.4s, v24.4s, #23 */; WORD $0x4f290727 /* sshr v7.4s, v25.4s, #23 */
 #line 28 "kernels.go"
-	WORD $0x4e2dcce6 /* fmla v6.4s, v7.4s, v13.4s */; WORD $0x4e2ecc40 /* fmla v0.4s, v2.4s, v14.4s */
+	FMOVQ 1280(RSP), F0; WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 28 "kernels.go"
-	WORD $0x6e2ddda2 /* fmul v2.4s, v13.4s, v13.4s */; WORD $0x6e2eddc7 /* fmul v7.4s, v14.4s, v14.4s */
+	WORD $0x4e21d8c6 /* scvtf v6.4s, v6.4s */; WORD $0x4e21d8e7 /* scvtf v7.4s, v7.4s */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4e26cc4d /* fmla v13.4s, v2.4s, v6.4s */; WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; FMOVQ 448(R25), F0
+	FMOVQ 592(R25), F0; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */; WORD $0x4ea0d4ce /* fsub v14.4s, v6.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20cd6d /* fmla v13.4s, v11.4s, v0.4s */; WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; FMOVQ 608(R25), F0
+	WORD $0x4ea0d4ef /* fsub v15.4s, v7.4s, v0.4s */; WORD $0x4ea0d596 /* fsub v22.4s, v12.4s, v0.4s */; FMOVQ 1616(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e2ae402 /* fcmeq v2.4s, v0.4s, v10.4s */; WORD $0x4e28e400 /* fcmeq v0.4s, v0.4s, v8.4s */
+	WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ F1, 2320(RSP); FMOVQ 1632(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x6ea21d4d /* bit v13.16b, v10.16b, v2.16b */; WORD $0x6ea01d0e /* bit v14.16b, v8.16b, v0.16b */
+	WORD $0x6ea01dc6 /* bit v6.16b, v14.16b, v0.16b */; FMOVQ F6, 2336(RSP); FMOVQ 1648(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4f00e402 /* movi v2.16b, #0 */; WORD $0x4e2ae447 /* fcmeq v7.4s, v2.4s, v10.4s */; WORD $0x4e28e44b /* fcmeq v11.4s, v2.4s, v8.4s */
+	WORD $0x6ea01de7 /* bit v7.16b, v15.16b, v0.16b */; FMOVQ F7, 2352(RSP); FMOVQ 1664(RSP), F0
 #line 28 "kernels.go"
-	FMOVQ 624(R25), F6; FMOVQ 416(R25), F0; WORD $0x6e661c07 /* bsl v7.16b, v0.16b, v6.16b */; FMOVQ 416(R25), F0
+	WORD $0x6ea01ecc /* bit v12.16b, v22.16b, v0.16b */; FMOVQ F12, 1776(RSP); FMOVQ 352(R25), F0; FMOVQ 16(R25), F1; VMOV V1.B16, V7.B16
 #line 28 "kernels.go"
-	WORD $0x6e661c0b /* bsl v11.16b, v0.16b, v6.16b */; WORD $0x6ea2e540 /* fcmgt v0.4s, v10.4s, v2.4s */
+	FMOVQ 1296(RSP), F25; WORD $0x4e39cc07 /* fmla v7.4s, v0.4s, v25.4s */; VMOV V1.B16, V12.B16; FMOVQ 1312(RSP), F23
 #line 28 "kernels.go"
-	WORD $0x6ea2e502 /* fcmgt v2.4s, v8.4s, v2.4s */; WORD $0x6ea01da7 /* bit v7.16b, v13.16b, v0.16b */
+	WORD $0x4e37cc0c /* fmla v12.4s, v0.4s, v23.4s */; VMOV V1.B16, V13.B16; FMOVQ 1328(RSP), F15
 #line 28 "kernels.go"
-	WORD $0x6ea21dcb /* bit v11.16b, v14.16b, v2.16b */; WORD $0x6ea31ce4 /* bit v4.16b, v7.16b, v3.16b */
+	WORD $0x4e2fcc0d /* fmla v13.4s, v0.4s, v15.4s */; FMOVQ 1344(RSP), F22; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 32(R25), F0
 #line 28 "kernels.go"
-	WORD $0x6ea11d65 /* bit v5.16b, v11.16b, v1.16b */; JMP l65
-l70:
+	VMOV V0.B16, V6.B16; WORD $0x4e39cce6 /* fmla v6.4s, v7.4s, v25.4s */; VMOV V0.B16, V7.B16; WORD $0x4e37cd87 /* fmla v7.4s, v12.4s, v23.4s */
+#line 28 "kernels.go"
+	VMOV V0.B16, V12.B16; WORD $0x4e2fcdac /* fmla v12.4s, v13.4s, v15.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 48(R25), F1
+#line 28 "kernels.go"
+	VMOV V1.B16, V13.B16; WORD $0x4e39cccd /* fmla v13.4s, v6.4s, v25.4s */; VMOV V1.B16, V6.B16; WORD $0x4e37cce6 /* fmla v6.4s, v7.4s, v23.4s */
+#line 28 "kernels.go"
+	VMOV V1.B16, V7.B16; WORD $0x4e2fcd87 /* fmla v7.4s, v12.4s, v15.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 64(R25), F0
+#line 28 "kernels.go"
+	VMOV V0.B16, V12.B16; WORD $0x4e39cdac /* fmla v12.4s, v13.4s, v25.4s */; VMOV V0.B16, V13.B16
+#line 28 "kernels.go"
+	WORD $0x4e37cccd /* fmla v13.4s, v6.4s, v23.4s */; VMOV V0.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
+#line 28 "kernels.go"
+	WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e39cd87 /* fmla v7.4s, v12.4s, v25.4s */
+#line 28 "kernels.go"
+	VMOV V1.B16, V12.B16; WORD $0x4e37cdac /* fmla v12.4s, v13.4s, v23.4s */; VMOV V1.B16, V13.B16
+#line 28 "kernels.go"
+	WORD $0x4e2fcccd /* fmla v13.4s, v6.4s, v15.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 96(R25), F0; VMOV V0.B16, V6.B16
+#line 28 "kernels.go"
+	WORD $0x4e39cce6 /* fmla v6.4s, v7.4s, v25.4s */; VMOV V0.B16, V7.B16; WORD $0x4e37cd87 /* fmla v7.4s, v12.4s, v23.4s */; VMOV V0.B16, V12.B16
+#line 28 "kernels.go"
+	WORD $0x4e2fcdac /* fmla v12.4s, v13.4s, v15.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V24.B16
+#line 28 "kernels.go"
+	WORD $0x4e39ccd8 /* fmla v24.4s, v6.4s, v25.4s */; VMOV V1.B16, V13.B16; WORD $0x4e37cced /* fmla v13.4s, v7.4s, v23.4s */
+#line 28 "kernels.go"
+	VMOV V1.B16, V6.B16; WORD $0x4e2fcd86 /* fmla v6.4s, v12.4s, v15.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */
+#line 28 "kernels.go"
+	WORD $0x6e39df20 /* fmul v0.4s, v25.4s, v25.4s */; WORD $0x6e37dee7 /* fmul v7.4s, v23.4s, v23.4s */
+#line 28 "kernels.go"
+	WORD $0x6e2fddec /* fmul v12.4s, v15.4s, v15.4s */; WORD $0x6e36dece /* fmul v14.4s, v22.4s, v22.4s */
+#line 28 "kernels.go"
+	WORD $0x4e38cc19 /* fmla v25.4s, v0.4s, v24.4s */; WORD $0x4e2dccf7 /* fmla v23.4s, v7.4s, v13.4s */
+#line 28 "kernels.go"
+	WORD $0x4e26cd8f /* fmla v15.4s, v12.4s, v6.4s */; WORD $0x4e21cdd6 /* fmla v22.4s, v14.4s, v1.4s */; FMOVQ 368(R25), F1; FMOVQ 2320(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x4e21cc19 /* fmla v25.4s, v0.4s, v1.4s */; FMOVQ 2336(RSP), F0; WORD $0x4e21cc17 /* fmla v23.4s, v0.4s, v1.4s */; FMOVQ 2352(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 1776(RSP), F0; WORD $0x4e21cc16 /* fmla v22.4s, v0.4s, v1.4s */; FMOVQ 608(R25), F0
+#line 28 "kernels.go"
+	WORD $0x4e35e401 /* fcmeq v1.4s, v0.4s, v21.4s */; WORD $0x4e34e406 /* fcmeq v6.4s, v0.4s, v20.4s */
+#line 28 "kernels.go"
+	WORD $0x4e31e407 /* fcmeq v7.4s, v0.4s, v17.4s */; WORD $0x4e30e400 /* fcmeq v0.4s, v0.4s, v16.4s */
+#line 28 "kernels.go"
+	WORD $0x6ea11eb9 /* bit v25.16b, v21.16b, v1.16b */; FMOVQ F25, 1296(RSP); WORD $0x6ea61e97 /* bit v23.16b, v20.16b, v6.16b */
+#line 28 "kernels.go"
+	FMOVQ F23, 1312(RSP); WORD $0x6ea71e2f /* bit v15.16b, v17.16b, v7.16b */; FMOVQ F15, 1328(RSP)
+#line 28 "kernels.go"
+	WORD $0x6ea01e16 /* bit v22.16b, v16.16b, v0.16b */; FMOVQ F22, 1344(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */
+#line 28 "kernels.go"
+	WORD $0x4e35e42d /* fcmeq v13.4s, v1.4s, v21.4s */; WORD $0x4e34e42e /* fcmeq v14.4s, v1.4s, v20.4s */
+#line 28 "kernels.go"
+	WORD $0x4e31e42f /* fcmeq v15.4s, v1.4s, v17.4s */; WORD $0x4e30e436 /* fcmeq v22.4s, v1.4s, v16.4s */; FMOVQ 624(R25), F6; FMOVQ 336(R25), F0
+#line 28 "kernels.go"
+	WORD $0x6e661c0d /* bsl v13.16b, v0.16b, v6.16b */; WORD $0x6e661c0e /* bsl v14.16b, v0.16b, v6.16b */
+#line 28 "kernels.go"
+	WORD $0x6e661c0f /* bsl v15.16b, v0.16b, v6.16b */; WORD $0x6e661c16 /* bsl v22.16b, v0.16b, v6.16b */
+#line 28 "kernels.go"
+	WORD $0x6ea1e6a6 /* fcmgt v6.4s, v21.4s, v1.4s */; WORD $0x6ea1e687 /* fcmgt v7.4s, v20.4s, v1.4s */
+#line 28 "kernels.go"
+	WORD $0x6ea1e62c /* fcmgt v12.4s, v17.4s, v1.4s */; WORD $0x6ea1e601 /* fcmgt v1.4s, v16.4s, v1.4s */; FMOVQ 1296(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x6ea61c0d /* bit v13.16b, v0.16b, v6.16b */; FMOVQ 1312(RSP), F0; WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */
+#line 28 "kernels.go"
+	FMOVQ 1328(RSP), F0; WORD $0x6eac1c0f /* bit v15.16b, v0.16b, v12.16b */; FMOVQ 1344(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x6ea11c16 /* bit v22.16b, v0.16b, v1.16b */; WORD $0x6ea51da8 /* bit v8.16b, v13.16b, v5.16b */
+#line 28 "kernels.go"
+	WORD $0x6ea21dc9 /* bit v9.16b, v14.16b, v2.16b */; WORD $0x6ea31dea /* bit v10.16b, v15.16b, v3.16b */
+#line 28 "kernels.go"
+	WORD $0x6ea41ecb /* bit v11.16b, v22.16b, v4.16b */; JMP l67
+l72:
 #line 36 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 656(R25), F0
+	FMOVQ 640(R25), F0; WORD $0x4e20f5c1 /* fmax v1.4s, v14.4s, v0.4s */; WORD $0x4e20f5ea /* fmax v10.4s, v15.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea0f42f /* fmin v15.4s, v1.4s, v0.4s */; WORD $0x4ea0f4d0 /* fmin v16.4s, v6.4s, v0.4s */; FMOVQ 208(R25), F1; FMOVQ 224(R25), F0
+	WORD $0x4e20f60b /* fmax v11.4s, v16.4s, v0.4s */; WORD $0x4e20f62c /* fmax v12.4s, v17.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 36 "kernels.go"
-	FMOVQ F0, 1008(RSP); FMOVQ 1008(RSP), F0; WORD $0x4e21cde0 /* fmla v0.4s, v15.4s, v1.4s */; FMOVQ F0, 1008(RSP); FMOVQ 224(R25), F0
+	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f550 /* fmin v16.4s, v10.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ F0, 960(RSP); FMOVQ 960(RSP), F0; WORD $0x4e21ce00 /* fmla v0.4s, v16.4s, v1.4s */; FMOVQ F0, 960(RSP); FMOVQ 1008(RSP), F0
+	WORD $0x4ea0f571 /* fmin v17.4s, v11.4s, v0.4s */; WORD $0x4ea0f596 /* fmin v22.4s, v12.4s, v0.4s */; FMOVQ 464(R25), F0; FMOVQ 208(R25), F15
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 848(RSP); FMOVQ 960(RSP), F0; FMOVQ 224(R25), F1
+	VMOV V15.B16, V12.B16; WORD $0x4e20cdcc /* fmla v12.4s, v14.4s, v0.4s */; FMOVQ F12, 1936(RSP); VMOV V15.B16, V11.B16
 #line 36 "kernels.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 896(RSP); FMOVQ 240(R25), F1; FMOVQ 848(RSP), F0
+	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; FMOVQ F11, 1888(RSP); VMOV V15.B16, V10.B16
 #line 36 "kernels.go"
-	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 896(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1
+	WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; FMOVQ F10, 1840(RSP); VMOV V15.B16, V1.B16
 #line 36 "kernels.go"
-	FMOVQ 848(RSP), F0; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 896(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */
+	WORD $0x4e20cec1 /* fmla v1.4s, v22.4s, v0.4s */; FMOVQ F1, 1792(RSP); WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */
 #line 36 "kernels.go"
-	FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2fcc26 /* fmla v6.4s, v1.4s, v15.4s */
+	FMOVQ F12, 1536(RSP); WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */; FMOVQ F11, 1568(RSP)
 #line 36 "kernels.go"
-	WORD $0x4e30cc20 /* fmla v0.4s, v1.4s, v16.4s */; FMOVQ 304(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e2fccc7 /* fmla v7.4s, v6.4s, v15.4s */
+	WORD $0x4eafd54a /* fsub v10.4s, v10.4s, v15.4s */; FMOVQ F10, 1680(RSP); WORD $0x4eafd421 /* fsub v1.4s, v1.4s, v15.4s */
 #line 36 "kernels.go"
-	WORD $0x4e30cc01 /* fmla v1.4s, v0.4s, v16.4s */; FMOVQ 320(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
+	FMOVQ F1, 1728(RSP); FMOVQ 480(R25), F0; WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e30cc20 /* fmla v0.4s, v1.4s, v16.4s */; FMOVQ 336(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e2fccc7 /* fmla v7.4s, v6.4s, v15.4s */
+	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; FMOVQ 496(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e30cc01 /* fmla v1.4s, v0.4s, v16.4s */; FMOVQ 0(R25), F8; VMOV V8.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
+	WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V8.B16, V7.B16; WORD $0x4e30cc27 /* fmla v7.4s, v1.4s, v16.4s */; FMOVQ F8, 816(RSP); FMOVQ 816(RSP), F0
+	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e2fccc0 /* fmla v0.4s, v6.4s, v15.4s */; FMOVQ F0, 816(RSP); FMOVQ F8, 1360(RSP); FMOVQ 1360(RSP), F0
+	VMOV V1.B16, V10.B16; WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16
 #line 36 "kernels.go"
-	WORD $0x4e30cce0 /* fmla v0.4s, v7.4s, v16.4s */; FMOVQ F0, 1360(RSP); FMOVQ 128(R25), F7; FMOVQ 224(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4e30cc0b /* fmla v11.4s, v0.4s, v16.4s */; VMOV V1.B16, V12.B16; WORD $0x4e31cc0c /* fmla v12.4s, v0.4s, v17.4s */
 #line 36 "kernels.go"
-	FMOVQ 848(RSP), F0; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 896(RSP), F0
+	WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 240(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */
 #line 36 "kernels.go"
-	WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */; WORD $0x4f3754c0 /* shl v0.4s, v6.4s, #23 */; WORD $0x4f375427 /* shl v7.4s, v1.4s, #23 */
+	VMOV V0.B16, V10.B16; WORD $0x4e30cd6a /* fmla v10.4s, v11.4s, v16.4s */; VMOV V0.B16, V11.B16
 #line 36 "kernels.go"
-	WORD $0x4ea8840f /* add v15.4s, v0.4s, v8.4s */; WORD $0x4ea884f0 /* add v16.4s, v7.4s, v8.4s */; FMOVQ 224(R25), F0
+	WORD $0x4e31cd8b /* fmla v11.4s, v12.4s, v17.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 256(R25), F1; VMOV V1.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x4ea0d4c6 /* fsub v6.4s, v6.4s, v0.4s */; FMOVQ 224(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */; VMOV V1.B16, V13.B16; WORD $0x4e30cd4d /* fmla v13.4s, v10.4s, v16.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f8c1 /* fneg v1.4s, v6.4s */; WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 1008(RSP), F0
+	VMOV V1.B16, V10.B16; WORD $0x4e31cd6a /* fmla v10.4s, v11.4s, v17.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 272(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */; FMOVQ 960(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
+	VMOV V0.B16, V11.B16; WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x4f375421 /* shl v1.4s, v1.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea88426 /* add v6.4s, v1.4s, v8.4s */
+	WORD $0x4e30cdac /* fmla v12.4s, v13.4s, v16.4s */; VMOV V0.B16, V13.B16; WORD $0x4e31cd4d /* fmla v13.4s, v10.4s, v17.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea88407 /* add v7.4s, v0.4s, v8.4s */; FMOVQ 816(RSP), F0; WORD $0x6e2fdc01 /* fmul v1.4s, v0.4s, v15.4s */; FMOVQ 1360(RSP), F0
+	WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 0(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */
 #line 36 "kernels.go"
-	WORD $0x6e30dc00 /* fmul v0.4s, v0.4s, v16.4s */; WORD $0x6e21dcc1 /* fmul v1.4s, v6.4s, v1.4s */
+	VMOV V10.B16, V11.B16; WORD $0x4e30cd8b /* fmla v11.4s, v12.4s, v16.4s */; VMOV V10.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
+	WORD $0x4e31cdac /* fmla v12.4s, v13.4s, v17.4s */; VMOV V10.B16, V13.B16; WORD $0x4e36cc0d /* fmla v13.4s, v0.4s, v22.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l69
-l74:
+	VMOV V10.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 1488(RSP); VMOV V10.B16, V0.B16
+#line 36 "kernels.go"
+	WORD $0x4e30cd60 /* fmla v0.4s, v11.4s, v16.4s */; FMOVQ F0, 1456(RSP); VMOV V10.B16, V0.B16
+#line 36 "kernels.go"
+	WORD $0x4e31cd80 /* fmla v0.4s, v12.4s, v17.4s */; FMOVQ F0, 1424(RSP); VMOV V10.B16, V0.B16
+#line 36 "kernels.go"
+	WORD $0x4e36cda0 /* fmla v0.4s, v13.4s, v22.4s */; FMOVQ F0, 1392(RSP); FMOVQ 128(R25), F1; VMOV V15.B16, V17.B16; FMOVQ 1536(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; VMOV V15.B16, V16.B16; FMOVQ 1568(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	VMOV V15.B16, V12.B16; FMOVQ 1680(RSP), F0; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; VMOV V15.B16, V11.B16; FMOVQ 1728(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375620 /* shl v0.4s, v17.4s, #23 */; WORD $0x4f375601 /* shl v1.4s, v16.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f37558d /* shl v13.4s, v12.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4eaa8416 /* add v22.4s, v0.4s, v10.4s */; WORD $0x4eaa8420 /* add v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1360(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eaa85b7 /* add v23.4s, v13.4s, v10.4s */; WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 2288(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eafd620 /* fsub v0.4s, v17.4s, v15.4s */; WORD $0x4eafd601 /* fsub v1.4s, v16.4s, v15.4s */
+#line 36 "kernels.go"
+	WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
+#line 36 "kernels.go"
+	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
+#line 36 "kernels.go"
+	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 1936(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 1888(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 1840(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 1792(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
+#line 36 "kernels.go"
+	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8410 /* add v16.4s, v0.4s, v10.4s */; FMOVQ 1488(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e36dc0c /* fmul v12.4s, v0.4s, v22.4s */; FMOVQ 1456(RSP), F0; FMOVQ 1360(RSP), F1; WORD $0x6e21dc0a /* fmul v10.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ 1424(RSP), F0; WORD $0x6e37dc0b /* fmul v11.4s, v0.4s, v23.4s */; FMOVQ 1392(RSP), F0; FMOVQ 2288(RSP), F1
+#line 36 "kernels.go"
+	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
+#line 36 "kernels.go"
+	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
+#line 36 "kernels.go"
+	WORD $0x6e20de00 /* fmul v0.4s, v16.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
+#line 36 "kernels.go"
+	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
+#line 36 "kernels.go"
+	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l71
+l76:
 #line 29 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f503 /* fmax v3.4s, v8.4s, v0.4s */; WORD $0x4e20f4e4 /* fmax v4.4s, v7.4s, v0.4s */; FMOVQ 656(R25), F0
+	FMOVQ 640(R25), F0; WORD $0x4e20f601 /* fmax v1.4s, v16.4s, v0.4s */; WORD $0x4e20f5e6 /* fmax v6.4s, v15.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4ea0f467 /* fmin v7.4s, v3.4s, v0.4s */; WORD $0x4ea0f488 /* fmin v8.4s, v4.4s, v0.4s */; FMOVQ 208(R25), F3; FMOVQ 224(R25), F13
+	WORD $0x4e20f5c7 /* fmax v7.4s, v14.4s, v0.4s */; WORD $0x4e20f5a8 /* fmax v8.4s, v13.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 29 "kernels.go"
-	FMOVQ F13, 1024(RSP); FMOVQ 1024(RSP), F0; WORD $0x4e23cce0 /* fmla v0.4s, v7.4s, v3.4s */; FMOVQ F0, 1024(RSP); FMOVQ F13, 976(RSP)
+	WORD $0x4ea0f42a /* fmin v10.4s, v1.4s, v0.4s */; WORD $0x4ea0f4cb /* fmin v11.4s, v6.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 976(RSP), F0; WORD $0x4e23cd00 /* fmla v0.4s, v8.4s, v3.4s */; FMOVQ F0, 976(RSP); FMOVQ 1024(RSP), F0
+	WORD $0x4ea0f4ed /* fmin v13.4s, v7.4s, v0.4s */; WORD $0x4ea0f50e /* fmin v14.4s, v8.4s, v0.4s */; FMOVQ 464(R25), F0; FMOVQ 208(R25), F12
 #line 29 "kernels.go"
-	WORD $0x4eadd400 /* fsub v0.4s, v0.4s, v13.4s */; FMOVQ F0, 864(RSP); FMOVQ 976(RSP), F0; WORD $0x4eadd400 /* fsub v0.4s, v0.4s, v13.4s */
+	VMOV V12.B16, V8.B16; WORD $0x4e20cd48 /* fmla v8.4s, v10.4s, v0.4s */; FMOVQ F8, 1952(RSP); VMOV V12.B16, V7.B16
 #line 29 "kernels.go"
-	FMOVQ F0, 912(RSP); FMOVQ 240(R25), F3; FMOVQ 864(RSP), F0; WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */; FMOVQ 912(RSP), F0
+	WORD $0x4e20cd67 /* fmla v7.4s, v11.4s, v0.4s */; FMOVQ F7, 1904(RSP); VMOV V12.B16, V6.B16; WORD $0x4e20cda6 /* fmla v6.4s, v13.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4e23cc08 /* fmla v8.4s, v0.4s, v3.4s */; FMOVQ 256(R25), F3; FMOVQ 864(RSP), F0; WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */
+	FMOVQ F6, 1856(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cdc1 /* fmla v1.4s, v14.4s, v0.4s */; FMOVQ F1, 1808(RSP)
 #line 29 "kernels.go"
-	FMOVQ 912(RSP), F0; WORD $0x4e23cc08 /* fmla v8.4s, v0.4s, v3.4s */; FMOVQ 272(R25), F3; FMOVQ 288(R25), F0; VMOV V0.B16, V4.B16
+	WORD $0x4eacd50f /* fsub v15.4s, v8.4s, v12.4s */; WORD $0x4eacd4e7 /* fsub v7.4s, v7.4s, v12.4s */; FMOVQ F7, 1584(RSP)
 #line 29 "kernels.go"
-	WORD $0x4e27cc64 /* fmla v4.4s, v3.4s, v7.4s */; WORD $0x4e28cc60 /* fmla v0.4s, v3.4s, v8.4s */; FMOVQ 304(R25), F3; VMOV V3.B16, V5.B16
+	WORD $0x4eacd4c6 /* fsub v6.4s, v6.4s, v12.4s */; FMOVQ F6, 1696(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 1744(RSP)
 #line 29 "kernels.go"
-	WORD $0x4e27cc85 /* fmla v5.4s, v4.4s, v7.4s */; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */; FMOVQ 320(R25), F0; VMOV V0.B16, V4.B16
+	FMOVQ 480(R25), F0; WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */; WORD $0x4e20cceb /* fmla v11.4s, v7.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4e27cca4 /* fmla v4.4s, v5.4s, v7.4s */; WORD $0x4e28cc60 /* fmla v0.4s, v3.4s, v8.4s */; FMOVQ 336(R25), F3; VMOV V3.B16, V5.B16
+	WORD $0x4e20cccd /* fmla v13.4s, v6.4s, v0.4s */; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */; FMOVQ 496(R25), F0
 #line 29 "kernels.go"
-	WORD $0x4e27cc85 /* fmla v5.4s, v4.4s, v7.4s */; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */; FMOVQ 0(R25), F6; VMOV V6.B16, V4.B16
+	WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */; WORD $0x4e20cceb /* fmla v11.4s, v7.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4e27cca4 /* fmla v4.4s, v5.4s, v7.4s */; VMOV V6.B16, V5.B16; WORD $0x4e28cc65 /* fmla v5.4s, v3.4s, v8.4s */; FMOVQ F6, 1344(RSP)
+	WORD $0x4e20cccd /* fmla v13.4s, v6.4s, v0.4s */; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0; FMOVQ 224(R25), F1
 #line 29 "kernels.go"
-	FMOVQ 1344(RSP), F0; WORD $0x4e27cc80 /* fmla v0.4s, v4.4s, v7.4s */; FMOVQ F0, 1344(RSP); VMOV V6.B16, V14.B16
+	VMOV V1.B16, V6.B16; WORD $0x4e2acc06 /* fmla v6.4s, v0.4s, v10.4s */; VMOV V1.B16, V7.B16; WORD $0x4e2bcc07 /* fmla v7.4s, v0.4s, v11.4s */
 #line 29 "kernels.go"
-	WORD $0x4e28ccae /* fmla v14.4s, v5.4s, v8.4s */; FMOVQ 128(R25), F5; VMOV V13.B16, V4.B16; FMOVQ 864(RSP), F0
+	VMOV V1.B16, V8.B16; WORD $0x4e2dcc08 /* fmla v8.4s, v0.4s, v13.4s */; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 240(R25), F0
 #line 29 "kernels.go"
-	WORD $0x4e25cc04 /* fmla v4.4s, v0.4s, v5.4s */; VMOV V13.B16, V3.B16; FMOVQ 912(RSP), F0; WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */
+	VMOV V0.B16, V9.B16; WORD $0x4e2accc9 /* fmla v9.4s, v6.4s, v10.4s */; VMOV V0.B16, V6.B16; WORD $0x4e2bcce6 /* fmla v6.4s, v7.4s, v11.4s */
 #line 29 "kernels.go"
-	WORD $0x4f375480 /* shl v0.4s, v4.4s, #23 */; WORD $0x4f375465 /* shl v5.4s, v3.4s, #23 */; WORD $0x4ea68407 /* add v7.4s, v0.4s, v6.4s */
+	VMOV V0.B16, V7.B16; WORD $0x4e2dcd07 /* fmla v7.4s, v8.4s, v13.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 256(R25), F1
 #line 29 "kernels.go"
-	WORD $0x4ea684a8 /* add v8.4s, v5.4s, v6.4s */; WORD $0x4eadd480 /* fsub v0.4s, v4.4s, v13.4s */
+	VMOV V1.B16, V8.B16; WORD $0x4e2acd28 /* fmla v8.4s, v9.4s, v10.4s */; VMOV V1.B16, V9.B16; WORD $0x4e2bccc9 /* fmla v9.4s, v6.4s, v11.4s */
 #line 29 "kernels.go"
-	WORD $0x4eadd463 /* fsub v3.4s, v3.4s, v13.4s */; WORD $0x6ea0f804 /* fneg v4.4s, v0.4s */; WORD $0x6ea0f865 /* fneg v5.4s, v3.4s */
+	VMOV V1.B16, V6.B16; WORD $0x4e2dcce6 /* fmla v6.4s, v7.4s, v13.4s */; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 272(R25), F0
 #line 29 "kernels.go"
-	FMOVQ 1024(RSP), F0; WORD $0x4e24d403 /* fadd v3.4s, v0.4s, v4.4s */; FMOVQ 976(RSP), F0; WORD $0x4e25d400 /* fadd v0.4s, v0.4s, v5.4s */
+	VMOV V0.B16, V7.B16; WORD $0x4e2acd07 /* fmla v7.4s, v8.4s, v10.4s */; VMOV V0.B16, V8.B16; WORD $0x4e2bcd28 /* fmla v8.4s, v9.4s, v11.4s */
 #line 29 "kernels.go"
-	WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea68464 /* add v4.4s, v3.4s, v6.4s */
+	VMOV V0.B16, V9.B16; WORD $0x4e2dccc9 /* fmla v9.4s, v6.4s, v13.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 0(R25), F6
 #line 29 "kernels.go"
-	WORD $0x4ea68405 /* add v5.4s, v0.4s, v6.4s */; FMOVQ 1344(RSP), F0; WORD $0x6e27dc00 /* fmul v0.4s, v0.4s, v7.4s */
+	VMOV V6.B16, V1.B16; WORD $0x4e2acce1 /* fmla v1.4s, v7.4s, v10.4s */; VMOV V6.B16, V7.B16; WORD $0x4e2bcd07 /* fmla v7.4s, v8.4s, v11.4s */
 #line 29 "kernels.go"
-	WORD $0x6e28ddc3 /* fmul v3.4s, v14.4s, v8.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	VMOV V6.B16, V8.B16; WORD $0x4e2dcd28 /* fmla v8.4s, v9.4s, v13.4s */; VMOV V6.B16, V9.B16; WORD $0x4e2ecc09 /* fmla v9.4s, v0.4s, v14.4s */
 #line 29 "kernels.go"
-	WORD $0x6e23dca3 /* fmul v3.4s, v5.4s, v3.4s */; WORD $0x6ea21c11 /* bit v17.16b, v0.16b, v2.16b */
+	VMOV V6.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1504(RSP); VMOV V6.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x6ea11c72 /* bit v18.16b, v3.16b, v1.16b */; JMP l73
-l78:
-#line 36 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 36 "kernels.go"
-	WORD $0x4ea0f43d /* fmin v29.4s, v1.4s, v0.4s */; WORD $0x4ea0f4de /* fmin v30.4s, v6.4s, v0.4s */; FMOVQ 208(R25), F1; FMOVQ 224(R25), F0
-#line 36 "kernels.go"
-	FMOVQ F0, 1040(RSP); FMOVQ 1040(RSP), F0; WORD $0x4e21cfa0 /* fmla v0.4s, v29.4s, v1.4s */; FMOVQ F0, 1040(RSP); FMOVQ 224(R25), F0
-#line 36 "kernels.go"
-	FMOVQ F0, 992(RSP); FMOVQ 992(RSP), F0; WORD $0x4e21cfc0 /* fmla v0.4s, v30.4s, v1.4s */; FMOVQ F0, 992(RSP); FMOVQ 1040(RSP), F0
-#line 36 "kernels.go"
-	FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 880(RSP); FMOVQ 992(RSP), F0; FMOVQ 224(R25), F1
-#line 36 "kernels.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 928(RSP); FMOVQ 240(R25), F1; FMOVQ 880(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21cc1d /* fmla v29.4s, v0.4s, v1.4s */; FMOVQ 928(RSP), F0; WORD $0x4e21cc1e /* fmla v30.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1
-#line 36 "kernels.go"
-	FMOVQ 880(RSP), F0; WORD $0x4e21cc1d /* fmla v29.4s, v0.4s, v1.4s */; FMOVQ 928(RSP), F0; WORD $0x4e21cc1e /* fmla v30.4s, v0.4s, v1.4s */
-#line 36 "kernels.go"
-	FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e3dcc26 /* fmla v6.4s, v1.4s, v29.4s */
-#line 36 "kernels.go"
-	WORD $0x4e3ecc20 /* fmla v0.4s, v1.4s, v30.4s */; FMOVQ 304(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e3dccc7 /* fmla v7.4s, v6.4s, v29.4s */
-#line 36 "kernels.go"
-	WORD $0x4e3ecc01 /* fmla v1.4s, v0.4s, v30.4s */; FMOVQ 320(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e3dcce6 /* fmla v6.4s, v7.4s, v29.4s */
-#line 36 "kernels.go"
-	WORD $0x4e3ecc20 /* fmla v0.4s, v1.4s, v30.4s */; FMOVQ 336(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e3dccc7 /* fmla v7.4s, v6.4s, v29.4s */
-#line 36 "kernels.go"
-	WORD $0x4e3ecc01 /* fmla v1.4s, v0.4s, v30.4s */; FMOVQ 0(R25), F8; VMOV V8.B16, V6.B16; WORD $0x4e3dcce6 /* fmla v6.4s, v7.4s, v29.4s */
-#line 36 "kernels.go"
-	VMOV V8.B16, V7.B16; WORD $0x4e3ecc27 /* fmla v7.4s, v1.4s, v30.4s */; FMOVQ F8, 832(RSP); FMOVQ 832(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e3dccc0 /* fmla v0.4s, v6.4s, v29.4s */; FMOVQ F0, 832(RSP); FMOVQ F8, 1376(RSP); FMOVQ 1376(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e3ecce0 /* fmla v0.4s, v7.4s, v30.4s */; FMOVQ F0, 1376(RSP); FMOVQ 128(R25), F7; FMOVQ 224(R25), F0; VMOV V0.B16, V6.B16
-#line 36 "kernels.go"
-	FMOVQ 880(RSP), F0; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 928(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */; WORD $0x4f3754c0 /* shl v0.4s, v6.4s, #23 */; WORD $0x4f375427 /* shl v7.4s, v1.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4ea8841d /* add v29.4s, v0.4s, v8.4s */; WORD $0x4ea884fe /* add v30.4s, v7.4s, v8.4s */; FMOVQ 224(R25), F0
-#line 36 "kernels.go"
-	WORD $0x4ea0d4c6 /* fsub v6.4s, v6.4s, v0.4s */; FMOVQ 224(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x6ea0f8c1 /* fneg v1.4s, v6.4s */; WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 1040(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */; FMOVQ 992(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
-#line 36 "kernels.go"
-	WORD $0x4f375421 /* shl v1.4s, v1.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea88426 /* add v6.4s, v1.4s, v8.4s */
-#line 36 "kernels.go"
-	WORD $0x4ea88407 /* add v7.4s, v0.4s, v8.4s */; FMOVQ 832(RSP), F0; WORD $0x6e3ddc01 /* fmul v1.4s, v0.4s, v29.4s */; FMOVQ 1376(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x6e3edc00 /* fmul v0.4s, v0.4s, v30.4s */; WORD $0x6e21dcc1 /* fmul v1.4s, v6.4s, v1.4s */
-#line 36 "kernels.go"
-	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
-#line 36 "kernels.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l77
+	WORD $0x4e2bcce0 /* fmla v0.4s, v7.4s, v11.4s */; FMOVQ F0, 2272(RSP); VMOV V6.B16, V23.B16; WORD $0x4e2dcd17 /* fmla v23.4s, v8.4s, v13.4s */
+#line 29 "kernels.go"
+	VMOV V6.B16, V22.B16; WORD $0x4e2ecd36 /* fmla v22.4s, v9.4s, v14.4s */; FMOVQ 128(R25), F1; VMOV V12.B16, V13.B16
+#line 29 "kernels.go"
+	WORD $0x4e21cded /* fmla v13.4s, v15.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 1584(RSP), F0
+#line 29 "kernels.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V12.B16, V8.B16; FMOVQ 1696(RSP), F0; WORD $0x4e21cc08 /* fmla v8.4s, v0.4s, v1.4s */
+#line 29 "kernels.go"
+	VMOV V12.B16, V7.B16; FMOVQ 1744(RSP), F0; WORD $0x4e21cc07 /* fmla v7.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375509 /* shl v9.4s, v8.4s, #23 */; WORD $0x4f3754ea /* shl v10.4s, v7.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4ea6840e /* add v14.4s, v0.4s, v6.4s */; WORD $0x4ea6842f /* add v15.4s, v1.4s, v6.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea68530 /* add v16.4s, v9.4s, v6.4s */; WORD $0x4ea68551 /* add v17.4s, v10.4s, v6.4s */
+#line 29 "kernels.go"
+	WORD $0x4eacd5a0 /* fsub v0.4s, v13.4s, v12.4s */; WORD $0x4eacd561 /* fsub v1.4s, v11.4s, v12.4s */
+#line 29 "kernels.go"
+	WORD $0x4eacd508 /* fsub v8.4s, v8.4s, v12.4s */; WORD $0x4eacd4e7 /* fsub v7.4s, v7.4s, v12.4s */; WORD $0x6ea0f809 /* fneg v9.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f908 /* fneg v8.4s, v8.4s */; WORD $0x6ea0f8ea /* fneg v10.4s, v7.4s */
+#line 29 "kernels.go"
+	FMOVQ 1952(RSP), F0; WORD $0x4e29d409 /* fadd v9.4s, v0.4s, v9.4s */; FMOVQ 1904(RSP), F0; WORD $0x4e21d407 /* fadd v7.4s, v0.4s, v1.4s */
+#line 29 "kernels.go"
+	FMOVQ 1856(RSP), F0; WORD $0x4e28d408 /* fadd v8.4s, v0.4s, v8.4s */; FMOVQ 1808(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
+#line 29 "kernels.go"
+	WORD $0x4f375521 /* shl v1.4s, v9.4s, #23 */; WORD $0x4f3754e7 /* shl v7.4s, v7.4s, #23 */; WORD $0x4f375508 /* shl v8.4s, v8.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea68429 /* add v9.4s, v1.4s, v6.4s */; WORD $0x4ea684ea /* add v10.4s, v7.4s, v6.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea6850b /* add v11.4s, v8.4s, v6.4s */; WORD $0x4ea6840c /* add v12.4s, v0.4s, v6.4s */; FMOVQ 1504(RSP), F0
+#line 29 "kernels.go"
+	WORD $0x6e2edc07 /* fmul v7.4s, v0.4s, v14.4s */; FMOVQ 2272(RSP), F0; WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */
+#line 29 "kernels.go"
+	WORD $0x6e30dee1 /* fmul v1.4s, v23.4s, v16.4s */; WORD $0x6e31dec6 /* fmul v6.4s, v22.4s, v17.4s */
+#line 29 "kernels.go"
+	WORD $0x6e27dd27 /* fmul v7.4s, v9.4s, v7.4s */; WORD $0x6e20dd48 /* fmul v8.4s, v10.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x6e21dd61 /* fmul v1.4s, v11.4s, v1.4s */; WORD $0x6e26dd86 /* fmul v6.4s, v12.4s, v6.4s */; FMOVQ 544(RSP), F0
+#line 29 "kernels.go"
+	WORD $0x6ea41ce0 /* bit v0.16b, v7.16b, v4.16b */; FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x6ea51d00 /* bit v0.16b, v8.16b, v5.16b */
+#line 29 "kernels.go"
+	FMOVQ F0, 560(RSP); FMOVQ 576(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 576(RSP); FMOVQ 592(RSP), F0
+#line 29 "kernels.go"
+	WORD $0x6ea31cc0 /* bit v0.16b, v6.16b, v3.16b */; FMOVQ F0, 592(RSP); JMP l75
 l80:
+#line 36 "kernels.go"
+	FMOVQ 640(R25), F0; WORD $0x4e20f5c1 /* fmax v1.4s, v14.4s, v0.4s */; WORD $0x4e20f5ea /* fmax v10.4s, v15.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20f60b /* fmax v11.4s, v16.4s, v0.4s */; WORD $0x4e20f62c /* fmax v12.4s, v17.4s, v0.4s */; FMOVQ 656(R25), F0
+#line 36 "kernels.go"
+	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f550 /* fmin v16.4s, v10.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea0f571 /* fmin v17.4s, v11.4s, v0.4s */; WORD $0x4ea0f598 /* fmin v24.4s, v12.4s, v0.4s */; FMOVQ 464(R25), F0; FMOVQ 208(R25), F15
+#line 36 "kernels.go"
+	VMOV V15.B16, V12.B16; WORD $0x4e20cdcc /* fmla v12.4s, v14.4s, v0.4s */; FMOVQ F12, 1968(RSP); VMOV V15.B16, V11.B16
+#line 36 "kernels.go"
+	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; FMOVQ F11, 1920(RSP); VMOV V15.B16, V10.B16
+#line 36 "kernels.go"
+	WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; FMOVQ F10, 1872(RSP); VMOV V15.B16, V1.B16
+#line 36 "kernels.go"
+	WORD $0x4e20cf01 /* fmla v1.4s, v24.4s, v0.4s */; FMOVQ F1, 1824(RSP); WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */
+#line 36 "kernels.go"
+	FMOVQ F12, 1552(RSP); WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */; FMOVQ F11, 1600(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eafd54a /* fsub v10.4s, v10.4s, v15.4s */; FMOVQ F10, 1712(RSP); WORD $0x4eafd421 /* fsub v1.4s, v1.4s, v15.4s */
+#line 36 "kernels.go"
+	FMOVQ F1, 1760(RSP); FMOVQ 480(R25), F0; WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 496(R25), F0
+#line 36 "kernels.go"
+	WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0; FMOVQ 224(R25), F1
+#line 36 "kernels.go"
+	VMOV V1.B16, V10.B16; WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16
+#line 36 "kernels.go"
+	WORD $0x4e30cc0b /* fmla v11.4s, v0.4s, v16.4s */; VMOV V1.B16, V12.B16; WORD $0x4e31cc0c /* fmla v12.4s, v0.4s, v17.4s */
+#line 36 "kernels.go"
+	WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 240(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */
+#line 36 "kernels.go"
+	VMOV V0.B16, V10.B16; WORD $0x4e30cd6a /* fmla v10.4s, v11.4s, v16.4s */; VMOV V0.B16, V11.B16
+#line 36 "kernels.go"
+	WORD $0x4e31cd8b /* fmla v11.4s, v12.4s, v17.4s */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 256(R25), F1; VMOV V1.B16, V12.B16
+#line 36 "kernels.go"
+	WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */; VMOV V1.B16, V13.B16; WORD $0x4e30cd4d /* fmla v13.4s, v10.4s, v16.4s */
+#line 36 "kernels.go"
+	VMOV V1.B16, V10.B16; WORD $0x4e31cd6a /* fmla v10.4s, v11.4s, v17.4s */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 272(R25), F0
+#line 36 "kernels.go"
+	VMOV V0.B16, V11.B16; WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16
+#line 36 "kernels.go"
+	WORD $0x4e30cdac /* fmla v12.4s, v13.4s, v16.4s */; VMOV V0.B16, V13.B16; WORD $0x4e31cd4d /* fmla v13.4s, v10.4s, v17.4s */
+#line 36 "kernels.go"
+	WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 0(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */
+#line 36 "kernels.go"
+	VMOV V10.B16, V11.B16; WORD $0x4e30cd8b /* fmla v11.4s, v12.4s, v16.4s */; VMOV V10.B16, V12.B16
+#line 36 "kernels.go"
+	WORD $0x4e31cdac /* fmla v12.4s, v13.4s, v17.4s */; VMOV V10.B16, V13.B16; WORD $0x4e38cc0d /* fmla v13.4s, v0.4s, v24.4s */
+#line 36 "kernels.go"
+	VMOV V10.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 1520(RSP); VMOV V10.B16, V0.B16
+#line 36 "kernels.go"
+	WORD $0x4e30cd60 /* fmla v0.4s, v11.4s, v16.4s */; FMOVQ F0, 1472(RSP); VMOV V10.B16, V0.B16
+#line 36 "kernels.go"
+	WORD $0x4e31cd80 /* fmla v0.4s, v12.4s, v17.4s */; FMOVQ F0, 1440(RSP); VMOV V10.B16, V0.B16
+#line 36 "kernels.go"
+	WORD $0x4e38cda0 /* fmla v0.4s, v13.4s, v24.4s */; FMOVQ F0, 1408(RSP); FMOVQ 128(R25), F1; VMOV V15.B16, V17.B16; FMOVQ 1552(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; VMOV V15.B16, V16.B16; FMOVQ 1600(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	VMOV V15.B16, V12.B16; FMOVQ 1712(RSP), F0; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; VMOV V15.B16, V11.B16; FMOVQ 1760(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375620 /* shl v0.4s, v17.4s, #23 */; WORD $0x4f375601 /* shl v1.4s, v16.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f37558d /* shl v13.4s, v12.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4eaa8418 /* add v24.4s, v0.4s, v10.4s */; WORD $0x4eaa8420 /* add v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1376(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eaa85b9 /* add v25.4s, v13.4s, v10.4s */; WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 2304(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eafd620 /* fsub v0.4s, v17.4s, v15.4s */; WORD $0x4eafd601 /* fsub v1.4s, v16.4s, v15.4s */
+#line 36 "kernels.go"
+	WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
+#line 36 "kernels.go"
+	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
+#line 36 "kernels.go"
+	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 1968(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 1920(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 1872(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 1824(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
+#line 36 "kernels.go"
+	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8410 /* add v16.4s, v0.4s, v10.4s */; FMOVQ 1520(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e38dc0c /* fmul v12.4s, v0.4s, v24.4s */; FMOVQ 1472(RSP), F0; FMOVQ 1376(RSP), F1; WORD $0x6e21dc0a /* fmul v10.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ 1440(RSP), F0; WORD $0x6e39dc0b /* fmul v11.4s, v0.4s, v25.4s */; FMOVQ 1408(RSP), F0; FMOVQ 2304(RSP), F1
+#line 36 "kernels.go"
+	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
+#line 36 "kernels.go"
+	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
+#line 36 "kernels.go"
+	WORD $0x6e20de00 /* fmul v0.4s, v16.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
+#line 36 "kernels.go"
+	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
+#line 36 "kernels.go"
+	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l79
+l82:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 56(R16), R17; SUB R17, R8; MOVD 80(R16), R17; SUB R17, R6
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R11; MOVD 80(R16), R17; SUB R17, R8
 #line 14 "kernels.go"
 	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R8; MOVD 80(R16), R17; ADD R17, R6
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11; MOVD 80(R16), R17; ADD R17, R8
 #line 14 "kernels.go"
-	ADD $1808, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l62
-l81:
+	ADD $2800, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l64
+l85:
 #line 14 "kernels.go"
-	MOVD R14, R5; CMP R5, R3; BGE l84; MOVD $4, R10
+	MOVD R21, R5; CMP R5, R3; BGE l88; MOVD $4, R10
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
 	MOVD 8(R0), R9; MOVD 32(R0), R8; MOVD 56(R0), R7
 #line 27 "kernels.go"
-	FMOVS 4(R0), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 640(RSP)
+	FMOVS 4(R0), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 1104(RSP)
 #line 28 "kernels.go"
-	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 624(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 608(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 592(RSP)
+	FMOVQ 0(R25), F6; FMOVQ 16(R25), F0; FMOVQ F0, 1088(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 1072(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 1056(RSP)
 #line 28 "kernels.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 576(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 560(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 544(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 1040(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 1024(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 1008(RSP); FMOVQ 112(R25), F0
 #line 28 "kernels.go"
-	FMOVQ F0, 528(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R0), F1; FADDS F1, F0, F0
+	FMOVQ F0, 992(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R0), F1; FADDS F1, F0, F0
 #line 28 "kernels.go"
-	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 512(RSP)
+	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 976(RSP)
 #line 35 "kernels.go"
-	FMOVQ 512(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
+	FMOVQ 432(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
 #line 36 "kernels.go"
-	FMOVQ 528(R25), F26; FMOVQ 208(R25), F24; FMOVQ 224(R25), F10; FMOVQ 240(R25), F23; FMOVQ 256(R25), F22; FMOVQ 272(R25), F21
+	FMOVQ 448(R25), F26; FMOVQ 464(R25), F24; FMOVQ 208(R25), F10; FMOVQ 480(R25), F23; FMOVQ 496(R25), F22; FMOVQ 512(R25), F21
 #line 36 "kernels.go"
-	FMOVQ 288(R25), F20; FMOVQ 304(R25), F19; FMOVQ 320(R25), F18; FMOVQ 336(R25), F17; FMOVQ 352(R25), F16; FMOVQ 368(R25), F15
+	FMOVQ 224(R25), F20; FMOVQ 240(R25), F19; FMOVQ 256(R25), F18; FMOVQ 272(R25), F17; FMOVQ 288(R25), F16; FMOVQ 304(R25), F15
 #line 36 "kernels.go"
-	FMOVQ 384(R25), F25
+	FMOVQ 528(R25), F25
 #line 29 "kernels.go"
-	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 496(RSP)
+	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 960(RSP)
 #line 15 "kernels.go"
 	MOVD 80(R0), R6
-l86:
+l90:
 #line 14 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
 #line 14 "kernels.go"
@@ -1099,8 +1557,8 @@ l86:
 #line 15 "kernels.go"
 	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R2, l87; ADD R3<<2, R9, R0; FMOVQ 0(R0), F13; JMP l88
-l87:
+	CBNZ R2, l91; ADD R3<<2, R9, R0; FMOVQ 0(R0), F13; JMP l92
+l91:
 #line 15 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */
 #line 15 "kernels.go"
@@ -1109,10 +1567,10 @@ l87:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822d /* ld1 {v13.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922d /* ld1 {v13.s}[3], [x17] */
-l88:
+l92:
 #line 15 "kernels.go"
-	CBNZ R2, l89; ADD R3<<2, R8, R0; FMOVQ 0(R0), F12; JMP l90
-l89:
+	CBNZ R2, l93; ADD R3<<2, R8, R0; FMOVQ 0(R0), F12; JMP l94
+l93:
 #line 15 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 15 "kernels.go"
@@ -1121,50 +1579,50 @@ l89:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
-l90:
+l94:
 #line 15 "kernels.go"
-	CBNZ R2, l91; ADD R3<<2, R7, R0; FMOVQ 0(R0), F6; JMP l92
-l91:
+	CBNZ R2, l95; ADD R3<<2, R7, R0; FMOVQ 0(R0), F7; JMP l96
+l95:
 #line 15 "kernels.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */
 #line 15 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409226 /* ld1 {v6.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409227 /* ld1 {v7.s}[1], [x17] */
 #line 15 "kernels.go"
-	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408227 /* ld1 {v7.s}[2], [x17] */
 #line 15 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */
-l92:
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409227 /* ld1 {v7.s}[3], [x17] */
+l96:
 #line 27 "kernels.go"
-	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 640(RSP), F0; WORD $0x6e20dc2e /* fmul v14.4s, v1.4s, v0.4s */
+	WORD $0x6ea1f8e1 /* fsqrt v1.4s, v7.4s */; FMOVQ 1104(RSP), F0; WORD $0x6e20dc2e /* fmul v14.4s, v1.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6e2cfda4 /* fdiv v4.4s, v13.4s, v12.4s */; FMOVQ 400(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 416(R25), F0
+	WORD $0x6e2cfda4 /* fdiv v4.4s, v13.4s, v12.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
+	WORD $0x4ea6d402 /* fsub v2.4s, v0.4s, v6.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 624(RSP), F1; FMOVQ 432(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 608(RSP), F0
+	FMOVQ 1088(RSP), F1; FMOVQ 352(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1072(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 592(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 576(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1056(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1040(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 560(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 544(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1024(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1008(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 528(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 992(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 28 "kernels.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 448(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 368(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 464(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 480(R25), F0
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l96
-l95:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l100
+l99:
 #line 28 "kernels.go"
-	FMOVQ 512(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2efc45 /* fdiv v5.4s, v2.4s, v14.4s */
+	FMOVQ 976(RSP), F0; WORD $0x4e27cc02 /* fmla v2.4s, v0.4s, v7.4s */; WORD $0x6e2efc45 /* fdiv v5.4s, v2.4s, v14.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V6.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
-	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
+	WORD $0x6e21fcc0 /* fdiv v0.4s, v6.4s, v1.4s */
 #line 35 "kernels.go"
 	VMOV V30.B16, V1.B16; WORD $0x4e3fcc01 /* fmla v1.4s, v0.4s, v31.4s */; VMOV V29.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 35 "kernels.go"
@@ -1180,9 +1638,9 @@ l95:
 #line 36 "kernels.go"
 	WORD $0x4e20cea1 /* fmla v1.4s, v21.4s, v0.4s */; VMOV V19.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V18.B16, V1.B16
 #line 36 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V7.B16, V1.B16
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V6.B16, V1.B16
 #line 36 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V7.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V6.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08443 /* add v3.4s, v2.4s, v0.4s */
 #line 36 "kernels.go"
@@ -1190,18 +1648,18 @@ l95:
 #line 36 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l100
-l99:
+	CBNZ R0, l104
+l103:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dd29 /* fmul v9.4s, v9.4s, v0.4s */
 #line 37 "kernels.go"
 	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e4a1 /* fcmgt v1.4s, v5.4s, v0.4s */
 #line 38 "kernels.go"
-	WORD $0x4ea9d4e0 /* fsub v0.4s, v7.4s, v9.4s */
+	WORD $0x4ea9d4c0 /* fsub v0.4s, v6.4s, v9.4s */
 #line 40 "kernels.go"
 	WORD $0x6ea11c09 /* bit v9.16b, v0.16b, v1.16b */
 #line 29 "kernels.go"
-	FMOVQ 496(RSP), F0; WORD $0x6e20dcc4 /* fmul v4.4s, v6.4s, v0.4s */; VMOV V10.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
+	FMOVQ 960(RSP), F0; WORD $0x6e20dce4 /* fmul v4.4s, v7.4s, v0.4s */; VMOV V10.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
 #line 29 "kernels.go"
 	WORD $0x4eaad461 /* fsub v1.4s, v3.4s, v10.4s */; VMOV V4.B16, V0.B16; WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */
 #line 29 "kernels.go"
@@ -1209,28 +1667,28 @@ l99:
 #line 29 "kernels.go"
 	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V18.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16
 #line 29 "kernels.go"
-	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V7.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V7.B16, V2.B16
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V6.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V6.B16, V2.B16
 #line 29 "kernels.go"
 	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea0844b /* add v11.4s, v2.4s, v0.4s */
 #line 29 "kernels.go"
 	WORD $0x4e301c80 /* and v0.16b, v4.16b, v16.16b */; WORD $0x4eaf3400 /* cmgt v0.4s, v0.4s, v15.4s */
 #line 29 "kernels.go"
-	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
-	CBNZ R0, l104
-l103:
+	CBNZ R0, l108
+l107:
 #line 29 "kernels.go"
 	WORD $0x4eaed4a5 /* fsub v5.4s, v5.4s, v14.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V6.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
-	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
+	WORD $0x6e21fcc0 /* fdiv v0.4s, v6.4s, v1.4s */
 #line 35 "kernels.go"
 	VMOV V30.B16, V1.B16; WORD $0x4e3fcc01 /* fmla v1.4s, v0.4s, v31.4s */; VMOV V29.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 35 "kernels.go"
 	VMOV V28.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V27.B16, V1.B16; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
 #line 35 "kernels.go"
-	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */
+	WORD $0x6e21dc07 /* fmul v7.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
 	WORD $0x6e3adca0 /* fmul v0.4s, v5.4s, v26.4s */; WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; VMOV V10.B16, V3.B16
 #line 36 "kernels.go"
@@ -1240,9 +1698,9 @@ l103:
 #line 36 "kernels.go"
 	WORD $0x4e20cea1 /* fmla v1.4s, v21.4s, v0.4s */; VMOV V19.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V18.B16, V1.B16
 #line 36 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V7.B16, V1.B16
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V6.B16, V1.B16
 #line 36 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V7.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V6.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08443 /* add v3.4s, v2.4s, v0.4s */
 #line 36 "kernels.go"
@@ -1250,14 +1708,14 @@ l103:
 #line 36 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l108
-l107:
+	CBNZ R0, l112
+l111:
 #line 36 "kernels.go"
-	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc1 /* fmul v1.4s, v6.4s, v0.4s */
+	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */
 #line 37 "kernels.go"
 	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e4a2 /* fcmgt v2.4s, v5.4s, v0.4s */
 #line 38 "kernels.go"
-	WORD $0x4ea1d4e0 /* fsub v0.4s, v7.4s, v1.4s */
+	WORD $0x4ea1d4c0 /* fsub v0.4s, v6.4s, v1.4s */
 #line 40 "kernels.go"
 	WORD $0x6ea21c01 /* bit v1.16b, v0.16b, v2.16b */
 #line 29 "kernels.go"
@@ -1265,8 +1723,8 @@ l107:
 #line 29 "kernels.go"
 	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
 #line 15 "kernels.go"
-	CBNZ R2, l109; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l110
-l109:
+	CBNZ R2, l113; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l114
+l113:
 #line 15 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 15 "kernels.go"
@@ -1275,24 +1733,24 @@ l109:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l110:
+l114:
 #line 14 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l85; SUB $811, R4, R4; TBZ $63, R4, l86; JMP l111
-l85:
-l84:
+	ADD $4, R3, R3; CMP R5, R3; BGE l89; SUB $811, R4, R4; TBZ $63, R4, l90; JMP l115
+l89:
+l88:
 #line 14 "kernels.go"
-	MOVD R14, R3; JMP l82
-l96:
+	MOVD R21, R3; JMP l86
+l100:
 #line 28 "kernels.go"
-	FMOVQ 464(R25), F0; WORD $0x6ea4e40b /* fcmgt v11.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 384(R25), F0; WORD $0x6ea4e40b /* fcmgt v11.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
-	VMOV V4.B16, V3.B16; WORD $0x6eab1c03 /* bit v3.16b, v0.16b, v11.16b */; FMOVQ 400(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
+	VMOV V4.B16, V3.B16; WORD $0x6eab1c03 /* bit v3.16b, v0.16b, v11.16b */; FMOVQ 320(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 416(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
+	FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d809 /* scvtf v9.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x4ea0d520 /* fsub v0.4s, v9.4s, v0.4s */; WORD $0x6eab1c09 /* bit v9.16b, v0.16b, v11.16b */; FMOVQ 432(R25), F5
+	FMOVQ 592(R25), F0; WORD $0x4ea0d520 /* fsub v0.4s, v9.4s, v0.4s */; WORD $0x6eab1c09 /* bit v9.16b, v0.16b, v11.16b */; FMOVQ 352(R25), F5
 #line 28 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 28 "kernels.go"
@@ -1302,107 +1760,101 @@ l96:
 #line 28 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 608(R25), F0
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 608(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e409 /* movi v9.16b, #0 */
 #line 28 "kernels.go"
-	WORD $0x4e24e525 /* fcmeq v5.4s, v9.4s, v4.4s */; FMOVQ 624(R25), F11; FMOVQ 416(R25), F0; WORD $0x6e6b1c05 /* bsl v5.16b, v0.16b, v11.16b */
+	WORD $0x4e24e525 /* fcmeq v5.4s, v9.4s, v4.4s */; FMOVQ 624(R25), F11; FMOVQ 336(R25), F0; WORD $0x6e6b1c05 /* bsl v5.16b, v0.16b, v11.16b */
 #line 28 "kernels.go"
 	WORD $0x6ea9e480 /* fcmgt v0.4s, v4.4s, v9.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l95
-l100:
-#line 36 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
-#line 36 "kernels.go"
-	FMOVQ 208(R25), F1; FMOVQ 224(R25), F0; FMOVQ F0, 1296(RSP); FMOVQ 1296(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
-#line 36 "kernels.go"
-	FMOVQ F0, 1296(RSP); FMOVQ 1296(RSP), F0; FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1200(RSP)
-#line 36 "kernels.go"
-	FMOVQ 240(R25), F1; FMOVQ 1200(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 1200(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
-#line 36 "kernels.go"
-	FMOVQ 304(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 320(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
-#line 36 "kernels.go"
-	FMOVQ 336(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16
-#line 36 "kernels.go"
-	WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1424(RSP); FMOVQ 1424(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1424(RSP); FMOVQ 128(R25), F4; FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16
-#line 36 "kernels.go"
-	FMOVQ 1200(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
-#line 36 "kernels.go"
-	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1104(RSP); FMOVQ 224(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1296(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
-#line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1104(RSP), F0
-#line 36 "kernels.go"
-	FMOVQ 1424(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l99
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l99
 l104:
-#line 29 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f423 /* fmin v3.4s, v1.4s, v0.4s */
-#line 29 "kernels.go"
-	FMOVQ 208(R25), F1; FMOVQ 224(R25), F0; FMOVQ F0, 1312(RSP); FMOVQ 1312(RSP), F0; WORD $0x4e21cc60 /* fmla v0.4s, v3.4s, v1.4s */
-#line 29 "kernels.go"
-	FMOVQ F0, 1312(RSP); FMOVQ 1312(RSP), F0; FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1216(RSP)
-#line 29 "kernels.go"
-	FMOVQ 240(R25), F1; FMOVQ 1216(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 1216(RSP), F0
-#line 29 "kernels.go"
-	WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */
-#line 29 "kernels.go"
-	FMOVQ 304(R25), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 320(R25), F0; WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */
-#line 29 "kernels.go"
-	FMOVQ 336(R25), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 0(R25), F4; VMOV V4.B16, V0.B16
-#line 29 "kernels.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; VMOV V4.B16, V6.B16; WORD $0x4e23cc06 /* fmla v6.4s, v0.4s, v3.4s */; FMOVQ 128(R25), F3
-#line 29 "kernels.go"
-	FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1216(RSP), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
-#line 29 "kernels.go"
-	WORD $0x4f375420 /* shl v0.4s, v1.4s, #23 */; WORD $0x4ea48400 /* add v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1120(RSP); FMOVQ 224(R25), F0
-#line 29 "kernels.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1312(RSP), F0
-#line 29 "kernels.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea48401 /* add v1.4s, v0.4s, v4.4s */
-#line 29 "kernels.go"
-	FMOVQ 1120(RSP), F0; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x6ea21c0b /* bit v11.16b, v0.16b, v2.16b */; JMP l103
-l108:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F1; FMOVQ 224(R25), F0; FMOVQ F0, 1328(RSP); FMOVQ 1328(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+	FMOVQ 464(R25), F11; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; FMOVQ F1, 2224(RSP)
 #line 36 "kernels.go"
-	FMOVQ F0, 1328(RSP); FMOVQ 1328(RSP), F0; FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1232(RSP)
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2128(RSP); FMOVQ 480(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 240(R25), F1; FMOVQ 1232(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 1232(RSP), F0
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 304(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 320(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 336(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V14.B16
+	FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cc2e /* fmla v14.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1440(RSP); FMOVQ 1440(RSP), F0
+	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 2400(RSP); FMOVQ 208(R25), F11; VMOV V11.B16, V4.B16; FMOVQ 2128(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cdc0 /* fmla v0.4s, v14.4s, v4.4s */; FMOVQ F0, 1440(RSP); FMOVQ 128(R25), F4; FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16
+	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	FMOVQ 1232(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2032(RSP); WORD $0x4eabd480 /* fsub v0.4s, v4.4s, v11.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1136(RSP); FMOVQ 224(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2224(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1328(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2400(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1136(RSP), F0
+	FMOVQ 2032(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 1440(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l103
+l108:
+#line 29 "kernels.go"
+	FMOVQ 640(R25), F0; WORD $0x4e20f482 /* fmax v2.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f443 /* fmin v3.4s, v2.4s, v0.4s */
+#line 29 "kernels.go"
+	FMOVQ 464(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2240(RSP)
+#line 29 "kernels.go"
+	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2144(RSP); FMOVQ 480(R25), F2
+#line 29 "kernels.go"
+	WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 496(R25), F2; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 512(R25), F2
+#line 29 "kernels.go"
+	FMOVQ 224(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 240(R25), F2; WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */
+#line 29 "kernels.go"
+	FMOVQ 256(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 272(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
+#line 29 "kernels.go"
+	FMOVQ 0(R25), F7; VMOV V7.B16, V2.B16; WORD $0x4e23cc82 /* fmla v2.4s, v4.4s, v3.4s */; VMOV V7.B16, V0.B16
+#line 29 "kernels.go"
+	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2448(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
+#line 29 "kernels.go"
+	FMOVQ 2144(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4ea78404 /* add v4.4s, v0.4s, v7.4s */; WORD $0x4ea3d440 /* fsub v0.4s, v2.4s, v3.4s */; WORD $0x6ea0f802 /* fneg v2.4s, v0.4s */
+#line 29 "kernels.go"
+	FMOVQ 2240(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */; FMOVQ 2448(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
+#line 29 "kernels.go"
+	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; JMP l107
+l112:
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l107
-l111:
+	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
+#line 36 "kernels.go"
+	FMOVQ 464(R25), F14; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ecc81 /* fmla v1.4s, v4.4s, v14.4s */; FMOVQ F1, 2256(RSP)
+#line 36 "kernels.go"
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2160(RSP); FMOVQ 480(R25), F1
+#line 36 "kernels.go"
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
+#line 36 "kernels.go"
+	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+#line 36 "kernels.go"
+	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+#line 36 "kernels.go"
+	FMOVQ 0(R25), F0; VMOV V0.B16, V14.B16; WORD $0x4e24cc2e /* fmla v14.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
+#line 36 "kernels.go"
+	WORD $0x4e24cdc0 /* fmla v0.4s, v14.4s, v4.4s */; FMOVQ F0, 2416(RSP); FMOVQ 208(R25), F14; VMOV V14.B16, V4.B16; FMOVQ 2160(RSP), F0
+#line 36 "kernels.go"
+	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
+#line 36 "kernels.go"
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2064(RSP); WORD $0x4eaed480 /* fsub v0.4s, v4.4s, v14.4s */
+#line 36 "kernels.go"
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2256(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2416(RSP), F0
+#line 36 "kernels.go"
+	FMOVQ 2064(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l111
+l115:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
@@ -1415,46 +1867,46 @@ resume2:
 #line 14 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R6
 #line 14 "kernels.go"
-	ADD $1808, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l86
-l112:
+	ADD $2800, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l90
+l116:
 #line 14 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 14 "kernels.go"
-	ADD $1808, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	ADD $2800, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 14 "kernels.go"
-	ADD $1808, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD R24, 72(RSP); MOVD R15, 80(RSP); MOVD R23, 88(RSP); MOVD R13, 96(RSP)
+	ADD $2800, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD R22, 72(RSP); MOVD R23, 80(RSP); MOVD R24, 88(RSP); MOVD R20, 96(RSP)
 #line 14 "kernels.go"
-	MOVD R14, 104(RSP); MOVD R5, 112(RSP); MOVD R3, 120(RSP); MOVD R6, 128(RSP); MOVD R21, 136(RSP); MOVD R20, 144(RSP); MOVD R19, 152(RSP)
+	MOVD R21, 104(RSP); MOVD R5, 112(RSP); MOVD R3, 120(RSP); MOVD R6, 128(RSP); MOVD R15, 136(RSP); MOVD R14, 144(RSP); MOVD R13, 152(RSP)
 #line 14 "kernels.go"
-	MOVD R12, 160(RSP); MOVD R11, 168(RSP); MOVD R10, 176(RSP); MOVD R9, 184(RSP); FMOVQ F7, 1456(RSP); FMOVQ F31, 1472(RSP); FMOVQ F30, 1488(RSP)
+	MOVD R12, 160(RSP); MOVD R11, 168(RSP); MOVD R10, 176(RSP); MOVD R9, 184(RSP); FMOVQ F7, 2464(RSP); FMOVQ F31, 2480(RSP); FMOVQ F30, 2496(RSP)
 #line 14 "kernels.go"
-	FMOVQ F29, 1504(RSP); FMOVQ F28, 1520(RSP); FMOVQ F27, 1536(RSP); FMOVQ F26, 1552(RSP); FMOVQ F24, 1568(RSP); FMOVQ F11, 1584(RSP)
+	FMOVQ F29, 2512(RSP); FMOVQ F28, 2528(RSP); FMOVQ F27, 2544(RSP); FMOVQ F26, 2560(RSP); FMOVQ F24, 2576(RSP); FMOVQ F11, 2592(RSP)
 #line 14 "kernels.go"
-	FMOVQ F23, 1600(RSP); FMOVQ F22, 1616(RSP); FMOVQ F21, 1632(RSP); FMOVQ F20, 1648(RSP); FMOVQ F19, 1664(RSP); FMOVQ F18, 1680(RSP)
+	FMOVQ F23, 2608(RSP); FMOVQ F22, 2624(RSP); FMOVQ F21, 2640(RSP); FMOVQ F20, 2656(RSP); FMOVQ F19, 2672(RSP); FMOVQ F18, 2688(RSP)
 #line 14 "kernels.go"
-	FMOVQ F17, 1696(RSP); FMOVQ F16, 1712(RSP); FMOVQ F15, 1728(RSP); FMOVQ F25, 1744(RSP); MOVD R8, 192(RSP); MOVD R7, 200(RSP)
+	FMOVQ F17, 2704(RSP); FMOVQ F16, 2720(RSP); FMOVQ F15, 2736(RSP); FMOVQ F25, 2752(RSP); MOVD R8, 192(RSP); MOVD R7, 200(RSP)
 #line 14 "kernels.go"
-	FMOVQ F9, 1760(RSP); FMOVQ F12, 1776(RSP); FMOVQ F10, 1792(RSP)
+	MOVD R19, 208(RSP); FMOVQ F6, 2768(RSP); FMOVQ F10, 2784(RSP)
 #line 14 "kernels.go"
 	MOVD task+0(FP), R16
 #line 14 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1808, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2800, RSP, R26
 #line 14 "kernels.go"
-	MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD 72(RSP), R24; MOVD 80(RSP), R15; MOVD 88(RSP), R23; MOVD 96(RSP), R13; MOVD 104(RSP), R14
+	MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD 72(RSP), R22; MOVD 80(RSP), R23; MOVD 88(RSP), R24; MOVD 96(RSP), R20; MOVD 104(RSP), R21
 #line 14 "kernels.go"
-	MOVD 112(RSP), R5; MOVD 120(RSP), R3; MOVD 128(RSP), R6; MOVD 136(RSP), R21; MOVD 144(RSP), R20; MOVD 152(RSP), R19; MOVD 160(RSP), R12
+	MOVD 112(RSP), R5; MOVD 120(RSP), R3; MOVD 128(RSP), R6; MOVD 136(RSP), R15; MOVD 144(RSP), R14; MOVD 152(RSP), R13; MOVD 160(RSP), R12
 #line 14 "kernels.go"
-	MOVD 168(RSP), R11; MOVD 176(RSP), R10; MOVD 184(RSP), R9; FMOVQ 1456(RSP), F7; FMOVQ 1472(RSP), F31; FMOVQ 1488(RSP), F30
+	MOVD 168(RSP), R11; MOVD 176(RSP), R10; MOVD 184(RSP), R9; FMOVQ 2464(RSP), F7; FMOVQ 2480(RSP), F31; FMOVQ 2496(RSP), F30
 #line 14 "kernels.go"
-	FMOVQ 1504(RSP), F29; FMOVQ 1520(RSP), F28; FMOVQ 1536(RSP), F27; FMOVQ 1552(RSP), F26; FMOVQ 1568(RSP), F24; FMOVQ 1584(RSP), F11
+	FMOVQ 2512(RSP), F29; FMOVQ 2528(RSP), F28; FMOVQ 2544(RSP), F27; FMOVQ 2560(RSP), F26; FMOVQ 2576(RSP), F24; FMOVQ 2592(RSP), F11
 #line 14 "kernels.go"
-	FMOVQ 1600(RSP), F23; FMOVQ 1616(RSP), F22; FMOVQ 1632(RSP), F21; FMOVQ 1648(RSP), F20; FMOVQ 1664(RSP), F19; FMOVQ 1680(RSP), F18
+	FMOVQ 2608(RSP), F23; FMOVQ 2624(RSP), F22; FMOVQ 2640(RSP), F21; FMOVQ 2656(RSP), F20; FMOVQ 2672(RSP), F19; FMOVQ 2688(RSP), F18
 #line 14 "kernels.go"
-	FMOVQ 1696(RSP), F17; FMOVQ 1712(RSP), F16; FMOVQ 1728(RSP), F15; FMOVQ 1744(RSP), F25; MOVD 192(RSP), R8; MOVD 200(RSP), R7
+	FMOVQ 2704(RSP), F17; FMOVQ 2720(RSP), F16; FMOVQ 2736(RSP), F15; FMOVQ 2752(RSP), F25; MOVD 192(RSP), R8; MOVD 200(RSP), R7
 #line 14 "kernels.go"
-	FMOVQ 1760(RSP), F9; FMOVQ 1776(RSP), F12; FMOVQ 1792(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 208(RSP), R19; FMOVQ 2768(RSP), F6; FMOVQ 2784(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 14 "kernels.go"
 	CMP $3, R16; BEQ resume3
 stop:
@@ -1491,48 +1943,48 @@ DATA volley_worthKernel_NEONData<>+176(SB)/8, $0xbeb68f87beb68f87
 DATA volley_worthKernel_NEONData<>+184(SB)/8, $0xbeb68f87beb68f87
 DATA volley_worthKernel_NEONData<>+192(SB)/8, $0x3ea385fa3ea385fa
 DATA volley_worthKernel_NEONData<>+200(SB)/8, $0x3ea385fa3ea385fa
-DATA volley_worthKernel_NEONData<>+208(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_worthKernel_NEONData<>+216(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_worthKernel_NEONData<>+224(SB)/8, $0x4b4000004b400000
-DATA volley_worthKernel_NEONData<>+232(SB)/8, $0x4b4000004b400000
-DATA volley_worthKernel_NEONData<>+240(SB)/8, $0xbf317218bf317218
-DATA volley_worthKernel_NEONData<>+248(SB)/8, $0xbf317218bf317218
-DATA volley_worthKernel_NEONData<>+256(SB)/8, $0x3102e3083102e308
-DATA volley_worthKernel_NEONData<>+264(SB)/8, $0x3102e3083102e308
-DATA volley_worthKernel_NEONData<>+272(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_worthKernel_NEONData<>+280(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_worthKernel_NEONData<>+288(SB)/8, $0x3c0913e13c0913e1
-DATA volley_worthKernel_NEONData<>+296(SB)/8, $0x3c0913e13c0913e1
-DATA volley_worthKernel_NEONData<>+304(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_worthKernel_NEONData<>+312(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_worthKernel_NEONData<>+320(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_worthKernel_NEONData<>+328(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_worthKernel_NEONData<>+336(SB)/8, $0x3effffff3effffff
-DATA volley_worthKernel_NEONData<>+344(SB)/8, $0x3effffff3effffff
-DATA volley_worthKernel_NEONData<>+352(SB)/8, $0x7fffffff7fffffff
-DATA volley_worthKernel_NEONData<>+360(SB)/8, $0x7fffffff7fffffff
-DATA volley_worthKernel_NEONData<>+368(SB)/8, $0x42ac000042ac0000
-DATA volley_worthKernel_NEONData<>+376(SB)/8, $0x42ac000042ac0000
-DATA volley_worthKernel_NEONData<>+384(SB)/8, $0x3ecc422a3ecc422a
-DATA volley_worthKernel_NEONData<>+392(SB)/8, $0x3ecc422a3ecc422a
-DATA volley_worthKernel_NEONData<>+400(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_worthKernel_NEONData<>+408(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_worthKernel_NEONData<>+416(SB)/8, $0xff800000ff800000
-DATA volley_worthKernel_NEONData<>+424(SB)/8, $0xff800000ff800000
-DATA volley_worthKernel_NEONData<>+432(SB)/8, $0x3db3045b3db3045b
-DATA volley_worthKernel_NEONData<>+440(SB)/8, $0x3db3045b3db3045b
-DATA volley_worthKernel_NEONData<>+448(SB)/8, $0x3f3172183f317218
-DATA volley_worthKernel_NEONData<>+456(SB)/8, $0x3f3172183f317218
-DATA volley_worthKernel_NEONData<>+464(SB)/8, $0x80000000800000
-DATA volley_worthKernel_NEONData<>+472(SB)/8, $0x80000000800000
-DATA volley_worthKernel_NEONData<>+480(SB)/8, $0x100000001000000
-DATA volley_worthKernel_NEONData<>+488(SB)/8, $0x100000001000000
-DATA volley_worthKernel_NEONData<>+496(SB)/8, $0x3e6d33893e6d3389
-DATA volley_worthKernel_NEONData<>+504(SB)/8, $0x3e6d33893e6d3389
-DATA volley_worthKernel_NEONData<>+512(SB)/8, $0x3faa466f3faa466f
-DATA volley_worthKernel_NEONData<>+520(SB)/8, $0x3faa466f3faa466f
-DATA volley_worthKernel_NEONData<>+528(SB)/8, $0xbf000000bf000000
-DATA volley_worthKernel_NEONData<>+536(SB)/8, $0xbf000000bf000000
+DATA volley_worthKernel_NEONData<>+208(SB)/8, $0x4b4000004b400000
+DATA volley_worthKernel_NEONData<>+216(SB)/8, $0x4b4000004b400000
+DATA volley_worthKernel_NEONData<>+224(SB)/8, $0x3c0913e13c0913e1
+DATA volley_worthKernel_NEONData<>+232(SB)/8, $0x3c0913e13c0913e1
+DATA volley_worthKernel_NEONData<>+240(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_worthKernel_NEONData<>+248(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_worthKernel_NEONData<>+256(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_worthKernel_NEONData<>+264(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_worthKernel_NEONData<>+272(SB)/8, $0x3effffff3effffff
+DATA volley_worthKernel_NEONData<>+280(SB)/8, $0x3effffff3effffff
+DATA volley_worthKernel_NEONData<>+288(SB)/8, $0x7fffffff7fffffff
+DATA volley_worthKernel_NEONData<>+296(SB)/8, $0x7fffffff7fffffff
+DATA volley_worthKernel_NEONData<>+304(SB)/8, $0x42ac000042ac0000
+DATA volley_worthKernel_NEONData<>+312(SB)/8, $0x42ac000042ac0000
+DATA volley_worthKernel_NEONData<>+320(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_worthKernel_NEONData<>+328(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_worthKernel_NEONData<>+336(SB)/8, $0xff800000ff800000
+DATA volley_worthKernel_NEONData<>+344(SB)/8, $0xff800000ff800000
+DATA volley_worthKernel_NEONData<>+352(SB)/8, $0x3db3045b3db3045b
+DATA volley_worthKernel_NEONData<>+360(SB)/8, $0x3db3045b3db3045b
+DATA volley_worthKernel_NEONData<>+368(SB)/8, $0x3f3172183f317218
+DATA volley_worthKernel_NEONData<>+376(SB)/8, $0x3f3172183f317218
+DATA volley_worthKernel_NEONData<>+384(SB)/8, $0x80000000800000
+DATA volley_worthKernel_NEONData<>+392(SB)/8, $0x80000000800000
+DATA volley_worthKernel_NEONData<>+400(SB)/8, $0x100000001000000
+DATA volley_worthKernel_NEONData<>+408(SB)/8, $0x100000001000000
+DATA volley_worthKernel_NEONData<>+416(SB)/8, $0x3e6d33893e6d3389
+DATA volley_worthKernel_NEONData<>+424(SB)/8, $0x3e6d33893e6d3389
+DATA volley_worthKernel_NEONData<>+432(SB)/8, $0x3faa466f3faa466f
+DATA volley_worthKernel_NEONData<>+440(SB)/8, $0x3faa466f3faa466f
+DATA volley_worthKernel_NEONData<>+448(SB)/8, $0xbf000000bf000000
+DATA volley_worthKernel_NEONData<>+456(SB)/8, $0xbf000000bf000000
+DATA volley_worthKernel_NEONData<>+464(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_worthKernel_NEONData<>+472(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_worthKernel_NEONData<>+480(SB)/8, $0xbf317218bf317218
+DATA volley_worthKernel_NEONData<>+488(SB)/8, $0xbf317218bf317218
+DATA volley_worthKernel_NEONData<>+496(SB)/8, $0x3102e3083102e308
+DATA volley_worthKernel_NEONData<>+504(SB)/8, $0x3102e3083102e308
+DATA volley_worthKernel_NEONData<>+512(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_worthKernel_NEONData<>+520(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_worthKernel_NEONData<>+528(SB)/8, $0x3ecc422a3ecc422a
+DATA volley_worthKernel_NEONData<>+536(SB)/8, $0x3ecc422a3ecc422a
 DATA volley_worthKernel_NEONData<>+544(SB)/8, $0x100000000
 DATA volley_worthKernel_NEONData<>+552(SB)/8, $0x300000002
 DATA volley_worthKernel_NEONData<>+560(SB)/8, $0x200000001
@@ -1552,13 +2004,13 @@ DATA volley_worthKernel_NEONData<>+664(SB)/8, $0x42d2000042d20000
 GLOBL volley_worthKernel_NEONData<>(SB), RODATA|NOPTR, $672
 
 #line 21 "kernels.go"
-TEXT ·volley_worthKernel_NEON(SB), 0, $2536-24
+TEXT ·volley_worthKernel_NEON(SB), 0, $3496-24
 #line 21 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $2016, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $2976, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 21 "kernels.go"
 	MOVD task+0(FP), R1
 #line 21 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 24(R1), R0; MOVD R0, 64(RSP)
+	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 24(R1), R0; MOVD R0, 88(RSP)
 l4:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R23
@@ -1573,24 +2025,24 @@ l4:
 #line 21 "kernels.go"
 	ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R2, R0; MOVD R0, 32(RSP); SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R14, R1
 #line 21 "kernels.go"
-	CSEL EQ, R14, R0, R24; MOVD R22, R21; MOVD R22, R12; MOVD 96(R23), R0; MOVD R0, 48(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */
+	CSEL EQ, R14, R0, R0; MOVD R0, 104(RSP); MOVD R22, R21; MOVD R22, R12; MOVD 96(R23), R0; MOVD R0, 48(RSP)
 #line 21 "kernels.go"
-	FMOVQ F0, 688(RSP)
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1120(RSP)
 l7:
 #line 21 "kernels.go"
 	MOVD 48(RSP), R0; ADD R0, R2, R0; CMP R14, R0; CSEL LT, R0, R14, R13; MOVD 32(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R0; CMP R13, R0
 #line 21 "kernels.go"
-	CSEL LT, R0, R13, R4; CMP R4, R24; CSEL LT, R4, R24, R0; CMP R13, R0; CSEL LT, R0, R13, R15; FMOVQ 688(RSP), F0; FMOVQ F0, 624(RSP)
+	CSEL LT, R0, R13, R5; MOVD 104(RSP), R0; CMP R5, R0; CSEL LT, R5, R0, R0; CMP R13, R0; CSEL LT, R0, R13, R20; FMOVQ 1120(RSP), F0
 #line 21 "kernels.go"
-	FMOVQ 688(RSP), F0; FMOVQ F0, 640(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0
+	FMOVQ F0, 1056(RSP); FMOVQ F0, 1072(RSP); FMOVQ F0, 1088(RSP); FMOVQ F0, 1104(RSP); FMOVQ F0, 992(RSP); FMOVQ F0, 1008(RSP)
 #line 21 "kernels.go"
-	FMOVQ F0, 560(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 576(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 592(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 608(RSP)
+	FMOVQ F0, 1024(RSP); FMOVQ F0, 1040(RSP)
 l9:
 #line 21 "kernels.go"
-	CMP R4, R2; BLT l10
+	CMP R5, R2; BLT l10
 l11:
 #line 21 "kernels.go"
-	SUB $7, R15, R0; MOVD R0, R6; CMP R6, R2; BGE l55; MOVD $349525, R11
+	MOVD R4, R5; SUB $15, R20, R0; MOVD R0, R6; CMP R6, R2; BGE l55; MOVD $349525, R11
 #line 21 "kernels.go"
 	MOVD task+0(FP), R0
 #line 21 "kernels.go"
@@ -1600,285 +2052,511 @@ l11:
 #line 22 "kernels.go"
 	MOVD 8(R0), R9; MOVD 32(R0), R8; MOVD 56(R0), R7
 #line 27 "kernels.go"
-	FMOVS 4(R0), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 544(RSP)
+	FMOVS 4(R0), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 848(RSP)
 #line 28 "kernels.go"
-	FMOVQ 0(R25), F9; FMOVQ 16(R25), F0; FMOVQ F0, 528(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 512(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 496(RSP)
+	FMOVQ 0(R25), F18; FMOVQ 16(R25), F0; FMOVQ F0, 832(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 816(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 800(RSP)
 #line 28 "kernels.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 480(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 464(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 784(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 768(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 752(RSP); FMOVQ 112(R25), F0
 #line 28 "kernels.go"
-	FMOVQ F0, 432(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R0), F1; FADDS F1, F0, F0
+	FMOVQ F0, 736(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R0), F1; FADDS F1, F0, F0
 #line 28 "kernels.go"
-	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 416(RSP)
+	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 720(RSP)
 #line 35 "kernels.go"
-	FMOVQ 144(R25), F0; FMOVQ F0, 320(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 304(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 288(RSP); FMOVQ 192(R25), F0
+	FMOVQ 144(R25), F0; FMOVQ F0, 560(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 544(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 528(RSP); FMOVQ 192(R25), F0
 #line 35 "kernels.go"
-	FMOVQ F0, 272(RSP)
+	FMOVQ F0, 512(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F28; FMOVQ 224(R25), F12; FMOVQ 240(R25), F27; FMOVQ 256(R25), F26; FMOVQ 272(R25), F25; FMOVQ 288(R25), F24
+	FMOVQ 208(R25), F19; FMOVQ 224(R25), F31; FMOVQ 240(R25), F30; FMOVQ 256(R25), F29; FMOVQ 272(R25), F28; FMOVQ 288(R25), F27
 #line 36 "kernels.go"
-	FMOVQ 304(R25), F23; FMOVQ 320(R25), F22; FMOVQ 336(R25), F21; FMOVQ 352(R25), F20; FMOVQ 368(R25), F19; FMOVQ 384(R25), F31
+	FMOVQ 304(R25), F26
 #line 29 "kernels.go"
-	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 400(RSP)
+	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 704(RSP)
 l57:
 #line 22 "kernels.go"
-	ADD R2<<2, R9, R4; FMOVQ 0(R4), F0; FMOVQ F0, 368(RSP); FMOVQ 16(R4), F0; FMOVQ F0, 384(RSP); ADD R2<<2, R8, R3; FMOVQ 0(R3), F0
+	ADD R2<<2, R9, R4; FMOVQ 0(R4), F0; FMOVQ F0, 928(RSP); FMOVQ 16(R4), F0; FMOVQ F0, 944(RSP); FMOVQ 32(R4), F0; FMOVQ F0, 960(RSP)
 #line 22 "kernels.go"
-	FMOVQ F0, 336(RSP); FMOVQ 16(R3), F0; FMOVQ F0, 352(RSP); ADD R2<<2, R7, R1; FMOVQ 0(R1), F17; FMOVQ 16(R1), F18
+	FMOVQ 48(R4), F0; FMOVQ F0, 976(RSP); ADD R2<<2, R8, R3; FMOVQ 0(R3), F0; FMOVQ F0, 864(RSP); FMOVQ 16(R3), F0; FMOVQ F0, 880(RSP)
+#line 22 "kernels.go"
+	FMOVQ 32(R3), F0; FMOVQ F0, 896(RSP); FMOVQ 48(R3), F0; FMOVQ F0, 912(RSP); ADD R2<<2, R7, R1; FMOVQ 0(R1), F3; FMOVQ F3, 448(RSP)
+#line 22 "kernels.go"
+	FMOVQ 16(R1), F2; FMOVQ F2, 464(RSP); FMOVQ 32(R1), F1; FMOVQ F1, 480(RSP); FMOVQ 48(R1), F0; FMOVQ F0, 496(RSP)
 #line 27 "kernels.go"
-	WORD $0x6ea1fa21 /* fsqrt v1.4s, v17.4s */; WORD $0x6ea1fa42 /* fsqrt v2.4s, v18.4s */; FMOVQ 544(RSP), F0
+	WORD $0x6ea1f863 /* fsqrt v3.4s, v3.4s */; WORD $0x6ea1f842 /* fsqrt v2.4s, v2.4s */; WORD $0x6ea1f824 /* fsqrt v4.4s, v1.4s */
 #line 27 "kernels.go"
-	WORD $0x6e20dc3e /* fmul v30.4s, v1.4s, v0.4s */; FMOVQ 544(RSP), F0; WORD $0x6e20dc5d /* fmul v29.4s, v2.4s, v0.4s */
+	WORD $0x6ea1f805 /* fsqrt v5.4s, v0.4s */; FMOVQ 848(RSP), F1; WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 640(RSP)
+#line 27 "kernels.go"
+	WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 656(RSP); WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 672(RSP)
+#line 27 "kernels.go"
+	WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 688(RSP)
 #line 28 "kernels.go"
-	FMOVQ 368(RSP), F0; FMOVQ 336(RSP), F1; WORD $0x6e21fc0a /* fdiv v10.4s, v0.4s, v1.4s */; FMOVQ 384(RSP), F0; FMOVQ 352(RSP), F1
+	FMOVQ 928(RSP), F0; FMOVQ 864(RSP), F1; WORD $0x6e21fc15 /* fdiv v21.4s, v0.4s, v1.4s */; FMOVQ 944(RSP), F0; FMOVQ 880(RSP), F1
 #line 28 "kernels.go"
-	WORD $0x6e21fc08 /* fdiv v8.4s, v0.4s, v1.4s */; FMOVQ 400(R25), F0; WORD $0x4ea08543 /* add v3.4s, v10.4s, v0.4s */; FMOVQ 400(R25), F0
+	WORD $0x6e21fc14 /* fdiv v20.4s, v0.4s, v1.4s */; FMOVQ 960(RSP), F0; FMOVQ 896(RSP), F1; WORD $0x6e21fc11 /* fdiv v17.4s, v0.4s, v1.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea08502 /* add v2.4s, v8.4s, v0.4s */; FMOVQ 416(R25), F0; WORD $0x4e201c61 /* and v1.16b, v3.16b, v0.16b */; FMOVQ 416(R25), F0
+	FMOVQ 976(RSP), F0; FMOVQ 912(RSP), F1; WORD $0x6e21fc10 /* fdiv v16.4s, v0.4s, v1.4s */; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x6ea18541 /* sub v1.4s, v10.4s, v1.4s */
+	WORD $0x4ea086a4 /* add v4.4s, v21.4s, v0.4s */; WORD $0x4ea08685 /* add v5.4s, v20.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6ea08500 /* sub v0.4s, v8.4s, v0.4s */; WORD $0x4ea9d424 /* fsub v4.4s, v1.4s, v9.4s */
+	WORD $0x4ea08626 /* add v6.4s, v17.4s, v0.4s */; WORD $0x4ea08607 /* add v7.4s, v16.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4ea9d405 /* fsub v5.4s, v0.4s, v9.4s */; WORD $0x4f290460 /* sshr v0.4s, v3.4s, #23 */; WORD $0x4f290441 /* sshr v1.4s, v2.4s, #23 */
+	WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */; WORD $0x4e21d827 /* scvtf v7.4s, v1.4s */; FMOVQ 528(RSP), F1; FMOVQ 432(R25), F0
+	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 528(RSP), F2; FMOVQ 432(R25), F0; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+	WORD $0x6ea186a1 /* sub v1.4s, v21.4s, v1.4s */; WORD $0x6ea28682 /* sub v2.4s, v20.4s, v2.4s */
 #line 28 "kernels.go"
-	FMOVQ 512(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 512(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */
+	WORD $0x6ea38623 /* sub v3.4s, v17.4s, v3.4s */; WORD $0x6ea08600 /* sub v0.4s, v16.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 496(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 496(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */
+	WORD $0x4eb2d428 /* fsub v8.4s, v1.4s, v18.4s */; WORD $0x4eb2d449 /* fsub v9.4s, v2.4s, v18.4s */
 #line 28 "kernels.go"
-	FMOVQ 480(RSP), F1; WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */; FMOVQ 480(RSP), F2; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+	WORD $0x4eb2d46a /* fsub v10.4s, v3.4s, v18.4s */; WORD $0x4eb2d40b /* fsub v11.4s, v0.4s, v18.4s */
 #line 28 "kernels.go"
-	FMOVQ 464(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 464(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */
+	WORD $0x4f290480 /* sshr v0.4s, v4.4s, #23 */; WORD $0x4f2904a1 /* sshr v1.4s, v5.4s, #23 */; WORD $0x4f2904c2 /* sshr v2.4s, v6.4s, #23 */
 #line 28 "kernels.go"
-	FMOVQ 448(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 448(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */
+	WORD $0x4f2904e3 /* sshr v3.4s, v7.4s, #23 */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 28 "kernels.go"
-	FMOVQ 432(RSP), F3; WORD $0x4e24cc43 /* fmla v3.4s, v2.4s, v4.4s */; FMOVQ 432(RSP), F1; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 832(RSP), F1; VMOV V1.B16, V5.B16
 #line 28 "kernels.go"
-	WORD $0x6e24dc80 /* fmul v0.4s, v4.4s, v4.4s */; WORD $0x6e25dca2 /* fmul v2.4s, v5.4s, v5.4s */
+	FMOVQ 352(R25), F0; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; VMOV V1.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
 #line 28 "kernels.go"
-	WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; WORD $0x4e21cc45 /* fmla v5.4s, v2.4s, v1.4s */; FMOVQ 448(R25), F0
+	VMOV V1.B16, V3.B16; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; FMOVQ 816(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e20ccc4 /* fmla v4.4s, v6.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; FMOVQ 464(R25), F0
+	VMOV V0.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */; VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea08541 /* add v1.4s, v10.4s, v0.4s */; FMOVQ 464(R25), F0; WORD $0x4ea08502 /* add v2.4s, v8.4s, v0.4s */; FMOVQ 480(R25), F0
+	VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2bcc23 /* fmla v3.4s, v1.4s, v11.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea13403 /* cmgt v3.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F0; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
+	FMOVQ 800(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e28cc81 /* fmla v1.4s, v4.4s, v8.4s */; VMOV V0.B16, V4.B16
 #line 28 "kernels.go"
-	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e29cca4 /* fmla v4.4s, v5.4s, v9.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V2.B16
 #line 28 "kernels.go"
-	CBNZ R0, l61
+	WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 784(RSP), F0; VMOV V0.B16, V3.B16; WORD $0x4e28cc23 /* fmla v3.4s, v1.4s, v8.4s */
+#line 28 "kernels.go"
+	VMOV V0.B16, V1.B16; WORD $0x4e29cc81 /* fmla v1.4s, v4.4s, v9.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2acca4 /* fmla v4.4s, v5.4s, v10.4s */
+#line 28 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */; FMOVQ 768(RSP), F0; VMOV V0.B16, V2.B16
+#line 28 "kernels.go"
+	WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V0.B16, V3.B16; WORD $0x4e29cc23 /* fmla v3.4s, v1.4s, v9.4s */; VMOV V0.B16, V1.B16
+#line 28 "kernels.go"
+	WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */; FMOVQ 752(RSP), F0
+#line 28 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e28cc45 /* fmla v5.4s, v2.4s, v8.4s */; VMOV V0.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */
+#line 28 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2acc23 /* fmla v3.4s, v1.4s, v10.4s */; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */
+#line 28 "kernels.go"
+	FMOVQ 736(RSP), F0; VMOV V0.B16, V7.B16; WORD $0x4e28cca7 /* fmla v7.4s, v5.4s, v8.4s */; VMOV V0.B16, V6.B16
+#line 28 "kernels.go"
+	WORD $0x4e29cc46 /* fmla v6.4s, v2.4s, v9.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */
+#line 28 "kernels.go"
+	WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */; WORD $0x6e28dd01 /* fmul v1.4s, v8.4s, v8.4s */
+#line 28 "kernels.go"
+	WORD $0x6e29dd23 /* fmul v3.4s, v9.4s, v9.4s */; WORD $0x6e2add44 /* fmul v4.4s, v10.4s, v10.4s */
+#line 28 "kernels.go"
+	WORD $0x6e2bdd65 /* fmul v5.4s, v11.4s, v11.4s */; WORD $0x4e27cc28 /* fmla v8.4s, v1.4s, v7.4s */
+#line 28 "kernels.go"
+	WORD $0x4e26cc69 /* fmla v9.4s, v3.4s, v6.4s */; WORD $0x4e22cc8a /* fmla v10.4s, v4.4s, v2.4s */
+#line 28 "kernels.go"
+	WORD $0x4e20ccab /* fmla v11.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20cd88 /* fmla v8.4s, v12.4s, v0.4s */
+#line 28 "kernels.go"
+	WORD $0x4e20cda9 /* fmla v9.4s, v13.4s, v0.4s */; WORD $0x4e20cdca /* fmla v10.4s, v14.4s, v0.4s */
+#line 28 "kernels.go"
+	WORD $0x4e20cdeb /* fmla v11.4s, v15.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea086a1 /* add v1.4s, v21.4s, v0.4s */
+#line 28 "kernels.go"
+	WORD $0x4ea08682 /* add v2.4s, v20.4s, v0.4s */; WORD $0x4ea08623 /* add v3.4s, v17.4s, v0.4s */
+#line 28 "kernels.go"
+	WORD $0x4ea08604 /* add v4.4s, v16.4s, v0.4s */; FMOVQ 400(R25), F0; WORD $0x4ea13405 /* cmgt v5.4s, v0.4s, v1.4s */
+#line 28 "kernels.go"
+	WORD $0x4ea23402 /* cmgt v2.4s, v0.4s, v2.4s */; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */
+#line 28 "kernels.go"
+	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; WORD $0x4ea21ca1 /* orr v1.16b, v5.16b, v2.16b */
+#line 28 "kernels.go"
+	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 28 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l61
 l60:
 #line 28 "kernels.go"
-	FMOVQ 416(RSP), F0; WORD $0x4e31cc04 /* fmla v4.4s, v0.4s, v17.4s */; FMOVQ 416(RSP), F0; WORD $0x4e32cc05 /* fmla v5.4s, v0.4s, v18.4s */
+	FMOVQ 720(RSP), F1; FMOVQ 448(RSP), F0; WORD $0x4e20cc28 /* fmla v8.4s, v1.4s, v0.4s */; FMOVQ 464(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x6e3efc8a /* fdiv v10.4s, v4.4s, v30.4s */; WORD $0x6e3dfcab /* fdiv v11.4s, v5.4s, v29.4s */
+	WORD $0x4e20cc29 /* fmla v9.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0; WORD $0x4e20cc2a /* fmla v10.4s, v1.4s, v0.4s */; FMOVQ 496(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */; FMOVQ 640(RSP), F0; WORD $0x6e20fd14 /* fdiv v20.4s, v8.4s, v0.4s */; FMOVQ 656(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x6e20fd35 /* fdiv v21.4s, v9.4s, v0.4s */; FMOVQ 672(RSP), F0; WORD $0x6e20fd58 /* fdiv v24.4s, v10.4s, v0.4s */; FMOVQ 688(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x6e20fd79 /* fdiv v25.4s, v11.4s, v0.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f941 /* fabs v1.4s, v10.4s */; WORD $0x4ea0f963 /* fabs v3.4s, v11.4s */; VMOV V9.B16, V2.B16; FMOVQ 496(R25), F0
+	WORD $0x4ea0fa81 /* fabs v1.4s, v20.4s */; WORD $0x4ea0faa2 /* fabs v2.4s, v21.4s */; WORD $0x4ea0fb05 /* fabs v5.4s, v24.4s */
 #line 34 "kernels.go"
-	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V9.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+	WORD $0x4ea0fb26 /* fabs v6.4s, v25.4s */; VMOV V18.B16, V4.B16; FMOVQ 416(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 34 "kernels.go"
-	WORD $0x6e22fd24 /* fdiv v4.4s, v9.4s, v2.4s */; WORD $0x6e21fd25 /* fdiv v5.4s, v9.4s, v1.4s */
+	VMOV V18.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V18.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+#line 34 "kernels.go"
+	VMOV V18.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fe48 /* fdiv v8.4s, v18.4s, v4.4s */
+#line 34 "kernels.go"
+	WORD $0x6e23fe49 /* fdiv v9.4s, v18.4s, v3.4s */; WORD $0x6e22fe4a /* fdiv v10.4s, v18.4s, v2.4s */
+#line 34 "kernels.go"
+	WORD $0x6e21fe4b /* fdiv v11.4s, v18.4s, v1.4s */
 #line 35 "kernels.go"
-	FMOVQ 320(RSP), F1; FMOVQ 512(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 320(RSP), F2; FMOVQ 512(R25), F0
+	FMOVQ 560(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 432(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
 #line 35 "kernels.go"
-	WORD $0x4e20cca2 /* fmla v2.4s, v5.4s, v0.4s */; FMOVQ 304(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ 304(RSP), F1
+	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; VMOV V1.B16, V3.B16; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
 #line 35 "kernels.go"
-	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 288(RSP), F2; WORD $0x4e20cc82 /* fmla v2.4s, v4.4s, v0.4s */; FMOVQ 288(RSP), F3
+	WORD $0x4e20cd61 /* fmla v1.4s, v11.4s, v0.4s */; FMOVQ 544(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e25cd04 /* fmla v4.4s, v8.4s, v5.4s */
 #line 35 "kernels.go"
-	WORD $0x4e21cca3 /* fmla v3.4s, v5.4s, v1.4s */; FMOVQ 272(RSP), F1; WORD $0x4e22cc81 /* fmla v1.4s, v4.4s, v2.4s */; FMOVQ 272(RSP), F0
+	VMOV V0.B16, V5.B16; WORD $0x4e22cd25 /* fmla v5.4s, v9.4s, v2.4s */; VMOV V0.B16, V2.B16; WORD $0x4e23cd42 /* fmla v2.4s, v10.4s, v3.4s */
 #line 35 "kernels.go"
-	WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e21dc8d /* fmul v13.4s, v4.4s, v1.4s */
+	VMOV V0.B16, V3.B16; WORD $0x4e21cd63 /* fmla v3.4s, v11.4s, v1.4s */; FMOVQ 528(RSP), F0; VMOV V0.B16, V6.B16
 #line 35 "kernels.go"
-	WORD $0x6e20dcae /* fmul v14.4s, v5.4s, v0.4s */
+	WORD $0x4e24cd06 /* fmla v6.4s, v8.4s, v4.4s */; VMOV V0.B16, V4.B16; WORD $0x4e25cd24 /* fmla v4.4s, v9.4s, v5.4s */; VMOV V0.B16, V5.B16
+#line 35 "kernels.go"
+	WORD $0x4e22cd45 /* fmla v5.4s, v10.4s, v2.4s */; VMOV V0.B16, V7.B16; WORD $0x4e23cd67 /* fmla v7.4s, v11.4s, v3.4s */; FMOVQ 512(RSP), F0
+#line 35 "kernels.go"
+	VMOV V0.B16, V1.B16; WORD $0x4e26cd01 /* fmla v1.4s, v8.4s, v6.4s */; VMOV V0.B16, V2.B16; WORD $0x4e24cd22 /* fmla v2.4s, v9.4s, v4.4s */
+#line 35 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e25cd43 /* fmla v3.4s, v10.4s, v5.4s */; VMOV V0.B16, V4.B16; WORD $0x4e27cd64 /* fmla v4.4s, v11.4s, v7.4s */
+#line 35 "kernels.go"
+	WORD $0x6e21dd00 /* fmul v0.4s, v8.4s, v1.4s */; FMOVQ F0, 256(RSP); WORD $0x6e22dd20 /* fmul v0.4s, v9.4s, v2.4s */; FMOVQ F0, 272(RSP)
+#line 35 "kernels.go"
+	WORD $0x6e23dd40 /* fmul v0.4s, v10.4s, v3.4s */; FMOVQ F0, 288(RSP); WORD $0x6e24dd60 /* fmul v0.4s, v11.4s, v4.4s */; FMOVQ F0, 304(RSP)
 #line 36 "kernels.go"
-	FMOVQ 528(R25), F0; WORD $0x6e20dd41 /* fmul v1.4s, v10.4s, v0.4s */; FMOVQ 528(R25), F0; WORD $0x6e20dd60 /* fmul v0.4s, v11.4s, v0.4s */
+	FMOVQ 448(R25), F0; WORD $0x6e20de81 /* fmul v1.4s, v20.4s, v0.4s */; WORD $0x6e20dea2 /* fmul v2.4s, v21.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6e21dd47 /* fmul v7.4s, v10.4s, v1.4s */; WORD $0x6e20dd68 /* fmul v8.4s, v11.4s, v0.4s */; VMOV V12.B16, V6.B16
+	WORD $0x6e20df03 /* fmul v3.4s, v24.4s, v0.4s */; WORD $0x6e20df20 /* fmul v0.4s, v25.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V12.B16, V5.B16; WORD $0x4e3ccd05 /* fmla v5.4s, v8.4s, v28.4s */
+	WORD $0x6e21de8e /* fmul v14.4s, v20.4s, v1.4s */; WORD $0x6e22deaf /* fmul v15.4s, v21.4s, v2.4s */
 #line 36 "kernels.go"
-	WORD $0x4eacd4c2 /* fsub v2.4s, v6.4s, v12.4s */; WORD $0x4eacd4a3 /* fsub v3.4s, v5.4s, v12.4s */; VMOV V7.B16, V0.B16
+	WORD $0x6e23df10 /* fmul v16.4s, v24.4s, v3.4s */; WORD $0x6e20df31 /* fmul v17.4s, v25.4s, v0.4s */; VMOV V19.B16, V13.B16
 #line 36 "kernels.go"
-	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V8.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
+	FMOVQ 464(R25), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V19.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
+	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; VMOV V19.B16, V11.B16; WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
+	VMOV V19.B16, V10.B16; WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; WORD $0x4eb3d5a1 /* fsub v1.4s, v13.4s, v19.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
+	WORD $0x4eb3d582 /* fsub v2.4s, v12.4s, v19.4s */; WORD $0x4eb3d563 /* fsub v3.4s, v11.4s, v19.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
+	WORD $0x4eb3d544 /* fsub v4.4s, v10.4s, v19.4s */; VMOV V14.B16, V6.B16; FMOVQ 480(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
+	VMOV V15.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V16.B16, V8.B16; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
+	VMOV V17.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18464 /* add v4.4s, v3.4s, v1.4s */
+	WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; VMOV V31.B16, V4.B16; FMOVQ 512(R25), F0; WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */; WORD $0x4e341ce0 /* and v0.16b, v7.16b, v20.16b */
+	VMOV V31.B16, V1.B16; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; VMOV V31.B16, V2.B16; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */
 #line 36 "kernels.go"
-	WORD $0x4e341d01 /* and v1.16b, v8.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
+	VMOV V31.B16, V3.B16; WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; VMOV V30.B16, V0.B16; WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */
 #line 36 "kernels.go"
-	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+	VMOV V30.B16, V4.B16; WORD $0x4e25cc24 /* fmla v4.4s, v1.4s, v5.4s */; VMOV V30.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V30.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V29.B16, V3.B16; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V29.B16, V0.B16; WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V29.B16, V4.B16; WORD $0x4e28cc24 /* fmla v4.4s, v1.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V29.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V28.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V28.B16, V3.B16; WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; VMOV V28.B16, V0.B16; WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V28.B16, V4.B16; WORD $0x4e29cc24 /* fmla v4.4s, v1.4s, v9.4s */; VMOV V18.B16, V1.B16; WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V2.B16; WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V18.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V0.B16; WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; VMOV V18.B16, V7.B16; WORD $0x4e26cc27 /* fmla v7.4s, v1.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V6.B16; WORD $0x4e25cc46 /* fmla v6.4s, v2.4s, v5.4s */; VMOV V18.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V1.B16; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */; WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */; WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48448 /* add v8.4s, v2.4s, v4.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea58429 /* add v9.4s, v1.4s, v5.4s */; WORD $0x4e3b1dc0 /* and v0.16b, v14.16b, v27.16b */
+#line 36 "kernels.go"
+	WORD $0x4e3b1de1 /* and v1.16b, v15.16b, v27.16b */; WORD $0x4e3b1e02 /* and v2.16b, v16.16b, v27.16b */
+#line 36 "kernels.go"
+	WORD $0x4e3b1e23 /* and v3.16b, v17.16b, v27.16b */; WORD $0x4eba3404 /* cmgt v4.4s, v0.4s, v26.4s */
+#line 36 "kernels.go"
+	WORD $0x4eba3425 /* cmgt v5.4s, v1.4s, v26.4s */; WORD $0x4eba3442 /* cmgt v2.4s, v2.4s, v26.4s */
+#line 36 "kernels.go"
+	WORD $0x4eba3463 /* cmgt v3.4s, v3.4s, v26.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
+#line 36 "kernels.go"
+	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 36 "kernels.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l65
 l64:
 #line 36 "kernels.go"
-	WORD $0x6e3fdc80 /* fmul v0.4s, v4.4s, v31.4s */; WORD $0x6e3fdca1 /* fmul v1.4s, v5.4s, v31.4s */
+	FMOVQ 528(R25), F0; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */; WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6e20ddaf /* fmul v15.4s, v13.4s, v0.4s */; WORD $0x6e21ddd0 /* fmul v16.4s, v14.4s, v1.4s */
+	WORD $0x6e20dd03 /* fmul v3.4s, v8.4s, v0.4s */; WORD $0x6e20dd24 /* fmul v4.4s, v9.4s, v0.4s */; FMOVQ 256(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 272(RSP), F0; WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; FMOVQ 288(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */; FMOVQ 304(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */
 #line 37 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e543 /* fcmgt v3.4s, v10.4s, v0.4s */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e688 /* fcmgt v8.4s, v20.4s, v0.4s */; WORD $0x6ea0e6a9 /* fcmgt v9.4s, v21.4s, v0.4s */
 #line 37 "kernels.go"
-	WORD $0x6ea0e562 /* fcmgt v2.4s, v11.4s, v0.4s */
+	WORD $0x6ea0e70a /* fcmgt v10.4s, v24.4s, v0.4s */; WORD $0x6ea0e72b /* fcmgt v11.4s, v25.4s, v0.4s */
 #line 38 "kernels.go"
-	WORD $0x4eafd520 /* fsub v0.4s, v9.4s, v15.4s */; WORD $0x4eb0d521 /* fsub v1.4s, v9.4s, v16.4s */
+	WORD $0x4ea1d640 /* fsub v0.4s, v18.4s, v1.4s */; WORD $0x4ea2d645 /* fsub v5.4s, v18.4s, v2.4s */
+#line 38 "kernels.go"
+	WORD $0x4ea3d646 /* fsub v6.4s, v18.4s, v3.4s */; WORD $0x4ea4d647 /* fsub v7.4s, v18.4s, v4.4s */
 #line 40 "kernels.go"
-	WORD $0x6ea31c0f /* bit v15.16b, v0.16b, v3.16b */; WORD $0x6ea21c30 /* bit v16.16b, v1.16b, v2.16b */
+	WORD $0x6ea81c01 /* bit v1.16b, v0.16b, v8.16b */; FMOVQ F1, 384(RSP); WORD $0x6ea91ca2 /* bit v2.16b, v5.16b, v9.16b */; FMOVQ F2, 400(RSP)
+#line 40 "kernels.go"
+	WORD $0x6eaa1cc3 /* bit v3.16b, v6.16b, v10.16b */; FMOVQ F3, 416(RSP); WORD $0x6eab1ce4 /* bit v4.16b, v7.16b, v11.16b */; FMOVQ F4, 432(RSP)
 #line 29 "kernels.go"
-	FMOVQ 400(RSP), F0; WORD $0x6e20de28 /* fmul v8.4s, v17.4s, v0.4s */; FMOVQ 400(RSP), F0; WORD $0x6e20de47 /* fmul v7.4s, v18.4s, v0.4s */
+	FMOVQ 704(RSP), F1; FMOVQ 448(RSP), F0; WORD $0x6e21dc10 /* fmul v16.4s, v0.4s, v1.4s */; FMOVQ 464(RSP), F0
 #line 29 "kernels.go"
-	VMOV V12.B16, V6.B16; WORD $0x4e3ccd06 /* fmla v6.4s, v8.4s, v28.4s */; VMOV V12.B16, V5.B16; WORD $0x4e3ccce5 /* fmla v5.4s, v7.4s, v28.4s */
+	WORD $0x6e21dc0f /* fmul v15.4s, v0.4s, v1.4s */; FMOVQ 480(RSP), F0; WORD $0x6e21dc0e /* fmul v14.4s, v0.4s, v1.4s */; FMOVQ 496(RSP), F0
 #line 29 "kernels.go"
-	WORD $0x4eacd4c2 /* fsub v2.4s, v6.4s, v12.4s */; WORD $0x4eacd4a3 /* fsub v3.4s, v5.4s, v12.4s */; VMOV V8.B16, V0.B16
+	WORD $0x6e21dc0d /* fmul v13.4s, v0.4s, v1.4s */; VMOV V19.B16, V12.B16; FMOVQ 464(R25), F0; WORD $0x4e20ce0c /* fmla v12.4s, v16.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V7.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
+	VMOV V19.B16, V11.B16; WORD $0x4e20cdeb /* fmla v11.4s, v15.4s, v0.4s */; VMOV V19.B16, V10.B16
 #line 29 "kernels.go"
-	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
+	WORD $0x4e20cdca /* fmla v10.4s, v14.4s, v0.4s */; VMOV V19.B16, V9.B16; WORD $0x4e20cda9 /* fmla v9.4s, v13.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
+	WORD $0x4eb3d581 /* fsub v1.4s, v12.4s, v19.4s */; WORD $0x4eb3d562 /* fsub v2.4s, v11.4s, v19.4s */
 #line 29 "kernels.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
+	WORD $0x4eb3d543 /* fsub v3.4s, v10.4s, v19.4s */; WORD $0x4eb3d524 /* fsub v4.4s, v9.4s, v19.4s */; VMOV V16.B16, V5.B16; FMOVQ 480(R25), F0
 #line 29 "kernels.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
+	WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; VMOV V15.B16, V6.B16; WORD $0x4e20cc46 /* fmla v6.4s, v2.4s, v0.4s */; VMOV V14.B16, V7.B16
 #line 29 "kernels.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
+	WORD $0x4e20cc67 /* fmla v7.4s, v3.4s, v0.4s */; VMOV V13.B16, V8.B16; WORD $0x4e20cc88 /* fmla v8.4s, v4.4s, v0.4s */; FMOVQ 496(R25), F0
 #line 29 "kernels.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
+	WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; WORD $0x4e20cc46 /* fmla v6.4s, v2.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	WORD $0x4e20cc67 /* fmla v7.4s, v3.4s, v0.4s */; WORD $0x4e20cc88 /* fmla v8.4s, v4.4s, v0.4s */; VMOV V31.B16, V4.B16; FMOVQ 512(R25), F0
 #line 29 "kernels.go"
-	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18471 /* add v17.4s, v3.4s, v1.4s */
+	WORD $0x4e25cc04 /* fmla v4.4s, v0.4s, v5.4s */; VMOV V31.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; VMOV V31.B16, V2.B16
 #line 29 "kernels.go"
-	WORD $0x4ea28412 /* add v18.4s, v0.4s, v2.4s */; WORD $0x4e341d00 /* and v0.16b, v8.16b, v20.16b */
+	WORD $0x4e27cc02 /* fmla v2.4s, v0.4s, v7.4s */; VMOV V31.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */; VMOV V30.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x4e341ce1 /* and v1.16b, v7.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
+	WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V30.B16, V4.B16; WORD $0x4e26cc24 /* fmla v4.4s, v1.4s, v6.4s */; VMOV V30.B16, V1.B16
 #line 29 "kernels.go"
-	WORD $0x4eb33421 /* cmgt v1.4s, v1.4s, v19.4s */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+	WORD $0x4e27cc41 /* fmla v1.4s, v2.4s, v7.4s */; VMOV V30.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V29.B16, V3.B16
+#line 29 "kernels.go"
+	WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; VMOV V29.B16, V0.B16; WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */; VMOV V29.B16, V4.B16
+#line 29 "kernels.go"
+	WORD $0x4e27cc24 /* fmla v4.4s, v1.4s, v7.4s */; VMOV V29.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V28.B16, V2.B16
+#line 29 "kernels.go"
+	WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V28.B16, V3.B16; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */; VMOV V28.B16, V0.B16
+#line 29 "kernels.go"
+	WORD $0x4e27cc80 /* fmla v0.4s, v4.4s, v7.4s */; VMOV V28.B16, V4.B16; WORD $0x4e28cc24 /* fmla v4.4s, v1.4s, v8.4s */; VMOV V18.B16, V1.B16
+#line 29 "kernels.go"
+	WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */; VMOV V18.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V18.B16, V3.B16
+#line 29 "kernels.go"
+	WORD $0x4e27cc03 /* fmla v3.4s, v0.4s, v7.4s */; VMOV V18.B16, V0.B16; WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */; VMOV V18.B16, V4.B16
+#line 29 "kernels.go"
+	WORD $0x4e25cc24 /* fmla v4.4s, v1.4s, v5.4s */; VMOV V18.B16, V5.B16; WORD $0x4e26cc45 /* fmla v5.4s, v2.4s, v6.4s */; VMOV V18.B16, V2.B16
+#line 29 "kernels.go"
+	WORD $0x4e27cc62 /* fmla v2.4s, v3.4s, v7.4s */; VMOV V18.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */
+#line 29 "kernels.go"
+	WORD $0x4f375580 /* shl v0.4s, v12.4s, #23 */; WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375546 /* shl v6.4s, v10.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4f375527 /* shl v7.4s, v9.4s, #23 */; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 576(RSP)
+#line 29 "kernels.go"
+	WORD $0x4ea184a0 /* add v0.4s, v5.4s, v1.4s */; FMOVQ F0, 592(RSP); WORD $0x4ea68440 /* add v0.4s, v2.4s, v6.4s */; FMOVQ F0, 608(RSP)
+#line 29 "kernels.go"
+	WORD $0x4ea78460 /* add v0.4s, v3.4s, v7.4s */; FMOVQ F0, 624(RSP); WORD $0x4e3b1e00 /* and v0.16b, v16.16b, v27.16b */
+#line 29 "kernels.go"
+	WORD $0x4e3b1de1 /* and v1.16b, v15.16b, v27.16b */; WORD $0x4e3b1dc2 /* and v2.16b, v14.16b, v27.16b */
+#line 29 "kernels.go"
+	WORD $0x4e3b1da3 /* and v3.16b, v13.16b, v27.16b */; WORD $0x4eba3404 /* cmgt v4.4s, v0.4s, v26.4s */
+#line 29 "kernels.go"
+	WORD $0x4eba3425 /* cmgt v5.4s, v1.4s, v26.4s */; WORD $0x4eba3442 /* cmgt v2.4s, v2.4s, v26.4s */
+#line 29 "kernels.go"
+	WORD $0x4eba3463 /* cmgt v3.4s, v3.4s, v26.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
+#line 29 "kernels.go"
+	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 29 "kernels.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l69
 l68:
 #line 29 "kernels.go"
-	WORD $0x4ebed54a /* fsub v10.4s, v10.4s, v30.4s */; WORD $0x4ebdd56b /* fsub v11.4s, v11.4s, v29.4s */
+	FMOVQ 640(RSP), F0; WORD $0x4ea0d697 /* fsub v23.4s, v20.4s, v0.4s */; FMOVQ 656(RSP), F0; WORD $0x4ea0d6b6 /* fsub v22.4s, v21.4s, v0.4s */
+#line 29 "kernels.go"
+	FMOVQ 672(RSP), F0; WORD $0x4ea0d715 /* fsub v21.4s, v24.4s, v0.4s */; FMOVQ 688(RSP), F0; WORD $0x4ea0d734 /* fsub v20.4s, v25.4s, v0.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f941 /* fabs v1.4s, v10.4s */; WORD $0x4ea0f963 /* fabs v3.4s, v11.4s */; VMOV V9.B16, V2.B16; FMOVQ 496(R25), F0
+	WORD $0x4ea0fae1 /* fabs v1.4s, v23.4s */; WORD $0x4ea0fac2 /* fabs v2.4s, v22.4s */; WORD $0x4ea0faa5 /* fabs v5.4s, v21.4s */
 #line 34 "kernels.go"
-	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V9.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+	WORD $0x4ea0fa86 /* fabs v6.4s, v20.4s */; VMOV V18.B16, V4.B16; FMOVQ 416(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 34 "kernels.go"
-	WORD $0x6e22fd24 /* fdiv v4.4s, v9.4s, v2.4s */; WORD $0x6e21fd25 /* fdiv v5.4s, v9.4s, v1.4s */
+	VMOV V18.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V18.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+#line 34 "kernels.go"
+	VMOV V18.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fe48 /* fdiv v8.4s, v18.4s, v4.4s */
+#line 34 "kernels.go"
+	WORD $0x6e23fe49 /* fdiv v9.4s, v18.4s, v3.4s */; WORD $0x6e22fe4a /* fdiv v10.4s, v18.4s, v2.4s */
+#line 34 "kernels.go"
+	WORD $0x6e21fe4b /* fdiv v11.4s, v18.4s, v1.4s */
 #line 35 "kernels.go"
-	FMOVQ 320(RSP), F1; FMOVQ 512(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 320(RSP), F2; FMOVQ 512(R25), F0
+	FMOVQ 560(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 432(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
 #line 35 "kernels.go"
-	WORD $0x4e20cca2 /* fmla v2.4s, v5.4s, v0.4s */; FMOVQ 304(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ 304(RSP), F1
+	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; VMOV V1.B16, V3.B16; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
 #line 35 "kernels.go"
-	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 288(RSP), F2; WORD $0x4e20cc82 /* fmla v2.4s, v4.4s, v0.4s */; FMOVQ 288(RSP), F3
+	WORD $0x4e20cd61 /* fmla v1.4s, v11.4s, v0.4s */; FMOVQ 544(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e25cd04 /* fmla v4.4s, v8.4s, v5.4s */
 #line 35 "kernels.go"
-	WORD $0x4e21cca3 /* fmla v3.4s, v5.4s, v1.4s */; FMOVQ 272(RSP), F1; WORD $0x4e22cc81 /* fmla v1.4s, v4.4s, v2.4s */; FMOVQ 272(RSP), F0
+	VMOV V0.B16, V5.B16; WORD $0x4e22cd25 /* fmla v5.4s, v9.4s, v2.4s */; VMOV V0.B16, V2.B16; WORD $0x4e23cd42 /* fmla v2.4s, v10.4s, v3.4s */
 #line 35 "kernels.go"
-	WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e21dc8d /* fmul v13.4s, v4.4s, v1.4s */
+	VMOV V0.B16, V3.B16; WORD $0x4e21cd63 /* fmla v3.4s, v11.4s, v1.4s */; FMOVQ 528(RSP), F0; VMOV V0.B16, V6.B16
 #line 35 "kernels.go"
-	WORD $0x6e20dcae /* fmul v14.4s, v5.4s, v0.4s */
+	WORD $0x4e24cd06 /* fmla v6.4s, v8.4s, v4.4s */; VMOV V0.B16, V4.B16; WORD $0x4e25cd24 /* fmla v4.4s, v9.4s, v5.4s */; VMOV V0.B16, V5.B16
+#line 35 "kernels.go"
+	WORD $0x4e22cd45 /* fmla v5.4s, v10.4s, v2.4s */; VMOV V0.B16, V7.B16; WORD $0x4e23cd67 /* fmla v7.4s, v11.4s, v3.4s */; FMOVQ 512(RSP), F0
+#line 35 "kernels.go"
+	VMOV V0.B16, V1.B16; WORD $0x4e26cd01 /* fmla v1.4s, v8.4s, v6.4s */; VMOV V0.B16, V2.B16; WORD $0x4e24cd22 /* fmla v2.4s, v9.4s, v4.4s */
+#line 35 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e25cd43 /* fmla v3.4s, v10.4s, v5.4s */; VMOV V0.B16, V4.B16; WORD $0x4e27cd64 /* fmla v4.4s, v11.4s, v7.4s */
+#line 35 "kernels.go"
+	WORD $0x6e21dd00 /* fmul v0.4s, v8.4s, v1.4s */; FMOVQ F0, 320(RSP); WORD $0x6e22dd20 /* fmul v0.4s, v9.4s, v2.4s */; FMOVQ F0, 336(RSP)
+#line 35 "kernels.go"
+	WORD $0x6e23dd40 /* fmul v0.4s, v10.4s, v3.4s */; FMOVQ F0, 352(RSP); WORD $0x6e24dd60 /* fmul v0.4s, v11.4s, v4.4s */; FMOVQ F0, 368(RSP)
 #line 36 "kernels.go"
-	FMOVQ 528(R25), F0; WORD $0x6e20dd41 /* fmul v1.4s, v10.4s, v0.4s */; FMOVQ 528(R25), F0; WORD $0x6e20dd60 /* fmul v0.4s, v11.4s, v0.4s */
+	FMOVQ 448(R25), F0; WORD $0x6e20dee1 /* fmul v1.4s, v23.4s, v0.4s */; WORD $0x6e20dec2 /* fmul v2.4s, v22.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6e21dd47 /* fmul v7.4s, v10.4s, v1.4s */; WORD $0x6e20dd68 /* fmul v8.4s, v11.4s, v0.4s */; VMOV V12.B16, V6.B16
+	WORD $0x6e20dea3 /* fmul v3.4s, v21.4s, v0.4s */; WORD $0x6e20de80 /* fmul v0.4s, v20.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V12.B16, V5.B16; WORD $0x4e3ccd05 /* fmla v5.4s, v8.4s, v28.4s */
+	WORD $0x6e21deee /* fmul v14.4s, v23.4s, v1.4s */; WORD $0x6e22decf /* fmul v15.4s, v22.4s, v2.4s */
 #line 36 "kernels.go"
-	WORD $0x4eacd4c2 /* fsub v2.4s, v6.4s, v12.4s */; WORD $0x4eacd4a3 /* fsub v3.4s, v5.4s, v12.4s */; VMOV V7.B16, V0.B16
+	WORD $0x6e23deb0 /* fmul v16.4s, v21.4s, v3.4s */; WORD $0x6e20de91 /* fmul v17.4s, v20.4s, v0.4s */; VMOV V19.B16, V13.B16
 #line 36 "kernels.go"
-	WORD $0x4e3bcc40 /* fmla v0.4s, v2.4s, v27.4s */; VMOV V8.B16, V1.B16; WORD $0x4e3bcc61 /* fmla v1.4s, v3.4s, v27.4s */
+	FMOVQ 464(R25), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V19.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x4e3acc40 /* fmla v0.4s, v2.4s, v26.4s */; WORD $0x4e3acc61 /* fmla v1.4s, v3.4s, v26.4s */; VMOV V24.B16, V2.B16
+	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; VMOV V19.B16, V11.B16; WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cf22 /* fmla v2.4s, v25.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e21cf23 /* fmla v3.4s, v25.4s, v1.4s */; VMOV V23.B16, V4.B16
+	VMOV V19.B16, V10.B16; WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; WORD $0x4eb3d5a1 /* fsub v1.4s, v13.4s, v19.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V22.B16, V3.B16
+	WORD $0x4eb3d582 /* fsub v2.4s, v12.4s, v19.4s */; WORD $0x4eb3d563 /* fsub v3.4s, v11.4s, v19.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V22.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V21.B16, V2.B16
+	WORD $0x4eb3d544 /* fsub v4.4s, v10.4s, v19.4s */; VMOV V14.B16, V6.B16; FMOVQ 480(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V21.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
+	VMOV V15.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V16.B16, V8.B16; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
+	VMOV V17.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18464 /* add v4.4s, v3.4s, v1.4s */
+	WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; VMOV V31.B16, V4.B16; FMOVQ 512(R25), F0; WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */; WORD $0x4e341ce0 /* and v0.16b, v7.16b, v20.16b */
+	VMOV V31.B16, V1.B16; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; VMOV V31.B16, V2.B16; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */
 #line 36 "kernels.go"
-	WORD $0x4e341d01 /* and v1.16b, v8.16b, v20.16b */; WORD $0x4eb33402 /* cmgt v2.4s, v0.4s, v19.4s */
+	VMOV V31.B16, V3.B16; WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; VMOV V30.B16, V0.B16; WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */
 #line 36 "kernels.go"
-	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+	VMOV V30.B16, V4.B16; WORD $0x4e25cc24 /* fmla v4.4s, v1.4s, v5.4s */; VMOV V30.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V30.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V29.B16, V3.B16; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V29.B16, V0.B16; WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V29.B16, V4.B16; WORD $0x4e28cc24 /* fmla v4.4s, v1.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V29.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V28.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V28.B16, V3.B16; WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; VMOV V28.B16, V0.B16; WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V28.B16, V4.B16; WORD $0x4e29cc24 /* fmla v4.4s, v1.4s, v9.4s */; VMOV V18.B16, V1.B16; WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V2.B16; WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V18.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V0.B16; WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; VMOV V18.B16, V7.B16; WORD $0x4e26cc27 /* fmla v7.4s, v1.4s, v6.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V6.B16; WORD $0x4e25cc46 /* fmla v6.4s, v2.4s, v5.4s */; VMOV V18.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */
+#line 36 "kernels.go"
+	VMOV V18.B16, V1.B16; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */; WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */; WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48448 /* add v8.4s, v2.4s, v4.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea58429 /* add v9.4s, v1.4s, v5.4s */; WORD $0x4e3b1dc0 /* and v0.16b, v14.16b, v27.16b */
+#line 36 "kernels.go"
+	WORD $0x4e3b1de1 /* and v1.16b, v15.16b, v27.16b */; WORD $0x4e3b1e02 /* and v2.16b, v16.16b, v27.16b */
+#line 36 "kernels.go"
+	WORD $0x4e3b1e23 /* and v3.16b, v17.16b, v27.16b */; WORD $0x4eba3404 /* cmgt v4.4s, v0.4s, v26.4s */
+#line 36 "kernels.go"
+	WORD $0x4eba3425 /* cmgt v5.4s, v1.4s, v26.4s */; WORD $0x4eba3442 /* cmgt v2.4s, v2.4s, v26.4s */
+#line 36 "kernels.go"
+	WORD $0x4eba3463 /* cmgt v3.4s, v3.4s, v26.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
+#line 36 "kernels.go"
+	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 36 "kernels.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l73
 l72:
 #line 36 "kernels.go"
-	WORD $0x6e3fdc80 /* fmul v0.4s, v4.4s, v31.4s */; WORD $0x6e3fdca1 /* fmul v1.4s, v5.4s, v31.4s */
+	FMOVQ 528(R25), F0; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */; WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6e20dda4 /* fmul v4.4s, v13.4s, v0.4s */; WORD $0x6e21ddc5 /* fmul v5.4s, v14.4s, v1.4s */
+	WORD $0x6e20dd03 /* fmul v3.4s, v8.4s, v0.4s */; WORD $0x6e20dd24 /* fmul v4.4s, v9.4s, v0.4s */; FMOVQ 320(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e21dc0b /* fmul v11.4s, v0.4s, v1.4s */; FMOVQ 336(RSP), F0; WORD $0x6e22dc0a /* fmul v10.4s, v0.4s, v2.4s */; FMOVQ 352(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e23dc09 /* fmul v9.4s, v0.4s, v3.4s */; FMOVQ 368(RSP), F0; WORD $0x6e24dc08 /* fmul v8.4s, v0.4s, v4.4s */
 #line 37 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e543 /* fcmgt v3.4s, v10.4s, v0.4s */; WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e6e4 /* fcmgt v4.4s, v23.4s, v0.4s */; WORD $0x6ea0e6c5 /* fcmgt v5.4s, v22.4s, v0.4s */
 #line 37 "kernels.go"
-	WORD $0x6ea0e562 /* fcmgt v2.4s, v11.4s, v0.4s */
+	WORD $0x6ea0e6a6 /* fcmgt v6.4s, v21.4s, v0.4s */; WORD $0x6ea0e687 /* fcmgt v7.4s, v20.4s, v0.4s */
 #line 38 "kernels.go"
-	WORD $0x4ea4d520 /* fsub v0.4s, v9.4s, v4.4s */; WORD $0x4ea5d521 /* fsub v1.4s, v9.4s, v5.4s */
+	WORD $0x4eabd640 /* fsub v0.4s, v18.4s, v11.4s */; WORD $0x4eaad641 /* fsub v1.4s, v18.4s, v10.4s */
+#line 38 "kernels.go"
+	WORD $0x4ea9d642 /* fsub v2.4s, v18.4s, v9.4s */; WORD $0x4ea8d643 /* fsub v3.4s, v18.4s, v8.4s */
 #line 40 "kernels.go"
-	WORD $0x6ea31c04 /* bit v4.16b, v0.16b, v3.16b */; WORD $0x6ea21c25 /* bit v5.16b, v1.16b, v2.16b */
+	WORD $0x6ea41c0b /* bit v11.16b, v0.16b, v4.16b */; WORD $0x6ea51c2a /* bit v10.16b, v1.16b, v5.16b */
+#line 40 "kernels.go"
+	WORD $0x6ea61c49 /* bit v9.16b, v2.16b, v6.16b */; WORD $0x6ea71c68 /* bit v8.16b, v3.16b, v7.16b */
 #line 29 "kernels.go"
-	FMOVQ 368(RSP), F0; WORD $0x6e2fdc06 /* fmul v6.4s, v0.4s, v15.4s */; FMOVQ 384(RSP), F0; WORD $0x6e30dc03 /* fmul v3.4s, v0.4s, v16.4s */
+	FMOVQ 928(RSP), F0; FMOVQ 384(RSP), F1; WORD $0x6e21dc0c /* fmul v12.4s, v0.4s, v1.4s */; FMOVQ 944(RSP), F0; FMOVQ 400(RSP), F1
 #line 29 "kernels.go"
-	FMOVQ 336(RSP), F0; WORD $0x6e31dc01 /* fmul v1.4s, v0.4s, v17.4s */; FMOVQ 352(RSP), F0; WORD $0x6e32dc00 /* fmul v0.4s, v0.4s, v18.4s */
+	WORD $0x6e21dc07 /* fmul v7.4s, v0.4s, v1.4s */; FMOVQ 960(RSP), F0; FMOVQ 416(RSP), F1; WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */
 #line 29 "kernels.go"
-	WORD $0x6e21dc81 /* fmul v1.4s, v4.4s, v1.4s */; WORD $0x6e20dca2 /* fmul v2.4s, v5.4s, v0.4s */
+	FMOVQ 976(RSP), F0; FMOVQ 432(RSP), F1; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */; FMOVQ 864(RSP), F0; FMOVQ 576(RSP), F1
 #line 29 "kernels.go"
-	WORD $0x4ea1d4c0 /* fsub v0.4s, v6.4s, v1.4s */; WORD $0x4ea2d461 /* fsub v1.4s, v3.4s, v2.4s */
+	WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */; FMOVQ 880(RSP), F0; FMOVQ 592(RSP), F1; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */
+#line 29 "kernels.go"
+	FMOVQ 896(RSP), F0; FMOVQ 608(RSP), F1; WORD $0x6e21dc03 /* fmul v3.4s, v0.4s, v1.4s */; FMOVQ 912(RSP), F0; FMOVQ 624(RSP), F1
+#line 29 "kernels.go"
+	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e24dd61 /* fmul v1.4s, v11.4s, v4.4s */
+#line 29 "kernels.go"
+	WORD $0x6e22dd42 /* fmul v2.4s, v10.4s, v2.4s */; WORD $0x6e23dd23 /* fmul v3.4s, v9.4s, v3.4s */
+#line 29 "kernels.go"
+	WORD $0x6e20dd04 /* fmul v4.4s, v8.4s, v0.4s */; WORD $0x4ea1d580 /* fsub v0.4s, v12.4s, v1.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea2d4e1 /* fsub v1.4s, v7.4s, v2.4s */; WORD $0x4ea3d4c2 /* fsub v2.4s, v6.4s, v3.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea4d4a3 /* fsub v3.4s, v5.4s, v4.4s */
 #line 22 "kernels.go"
-	WORD $0x0e617802 /* fcvtl v2.2d, v0.2s */; WORD $0x4e617803 /* fcvtl2 v3.2d, v0.4s */; WORD $0x0e617824 /* fcvtl v4.2d, v1.2s */
+	WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */; WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */
 #line 22 "kernels.go"
-	WORD $0x4e617821 /* fcvtl2 v1.2d, v1.4s */
+	WORD $0x4e617821 /* fcvtl2 v1.2d, v1.4s */; WORD $0x0e617847 /* fcvtl v7.2d, v2.2s */; WORD $0x4e617842 /* fcvtl2 v2.2d, v2.4s */
+#line 22 "kernels.go"
+	WORD $0x0e617868 /* fcvtl v8.2d, v3.2s */; WORD $0x4e617863 /* fcvtl2 v3.2d, v3.4s */
 #line 21 "kernels.go"
-	FMOVQ 624(RSP), F0; WORD $0x4e62d405 /* fadd v5.2d, v0.2d, v2.2d */; FMOVQ 640(RSP), F0; WORD $0x4e63d403 /* fadd v3.2d, v0.2d, v3.2d */
+	FMOVQ 1056(RSP), F0; WORD $0x4e64d400 /* fadd v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1056(RSP); FMOVQ 1072(RSP), F0
 #line 21 "kernels.go"
-	FMOVQ 656(RSP), F0; WORD $0x4e64d402 /* fadd v2.2d, v0.2d, v4.2d */; FMOVQ 672(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+	WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 1072(RSP); FMOVQ 1088(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */
 #line 21 "kernels.go"
-	FMOVQ 560(RSP), F0; FMOVQ F0, 624(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 640(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 608(RSP), F0
+	FMOVQ F0, 1088(RSP); FMOVQ 1104(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1104(RSP); FMOVQ 992(RSP), F0
 #line 21 "kernels.go"
-	FMOVQ F0, 672(RSP); FMOVQ F5, 560(RSP); FMOVQ F3, 576(RSP); FMOVQ F2, 592(RSP); FMOVQ F1, 608(RSP); CMP R10, R11; BGE l74; ADD $2048, R4, R17
+	WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */; FMOVQ F0, 992(RSP); FMOVQ 1008(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */
 #line 21 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F0, 1008(RSP); FMOVQ 1024(RSP), F0; WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */; FMOVQ F0, 1024(RSP); FMOVQ 1040(RSP), F0
+#line 21 "kernels.go"
+	WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */; FMOVQ F0, 1040(RSP); CMP R10, R11; BGE l74; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+#line 21 "kernels.go"
+	ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 l74:
 #line 21 "kernels.go"
-	ADD $8, R2, R2; CMP R6, R2; BGE l56; SUB $1178, R5, R5; TBZ $63, R5, l57; JMP l75
+	ADD $16, R2, R2; CMP R6, R2; BGE l56; SUB $2174, R5, R5; TBZ $63, R5, l57; JMP l75
 l56:
 l55:
 #line 21 "kernels.go"
-	CMP R15, R2; BLT l76
+	MOVD R5, R4; CMP R20, R2; BLT l76
 l77:
 #line 21 "kernels.go"
-	MOVD R13, R4; CMP R13, R2; BLT l9
+	MOVD R13, R5; CMP R13, R2; BLT l9
 l8:
 #line 21 "kernels.go"
-	FMOVQ 624(RSP), F0; FMOVQ 560(RSP), F1; WORD $0x4e61d404 /* fadd v4.2d, v0.2d, v1.2d */; FMOVQ 640(RSP), F0; FMOVQ 576(RSP), F1
+	FMOVQ 1056(RSP), F0; FMOVQ 992(RSP), F1; WORD $0x4e61d404 /* fadd v4.2d, v0.2d, v1.2d */; FMOVQ 1072(RSP), F0; FMOVQ 1008(RSP), F1
 #line 21 "kernels.go"
-	WORD $0x4e61d403 /* fadd v3.2d, v0.2d, v1.2d */; FMOVQ 656(RSP), F0; FMOVQ 592(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */
+	WORD $0x4e61d403 /* fadd v3.2d, v0.2d, v1.2d */; FMOVQ 1088(RSP), F0; FMOVQ 1024(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */
 #line 21 "kernels.go"
-	FMOVQ 672(RSP), F0; FMOVQ 608(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e62d481 /* fadd v1.2d, v4.2d, v2.2d */
+	FMOVQ 1104(RSP), F0; FMOVQ 1040(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e62d481 /* fadd v1.2d, v4.2d, v2.2d */
 #line 21 "kernels.go"
 	WORD $0x4e60d460 /* fadd v0.2d, v3.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 21 "kernels.go"
@@ -1890,14 +2568,14 @@ l106:
 	SUB $1, R12, R12; LSL $3, R12, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R12, R1; BLT l106
 l105:
 #line 21 "kernels.go"
-	CMP R14, R13; BEQ l6; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R12; MOVD R13, R2; SUB $3070, R5, R5; TBZ $63, R5, l7
+	CMP R14, R13; BEQ l6; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R12; MOVD R13, R2; SUB $4066, R4, R4; TBZ $63, R4, l7
 #line 21 "kernels.go"
 	JMP l107
 l6:
 #line 21 "kernels.go"
-	MOVD 88(R23), R2; MOVD 16(R23), R1; MOVD 40(RSP), R0; SUB R1, R0, R0; LSL $3, R0, R0; FMOVD F1, (R2)(R0); MOVD 40(RSP), R0; ADD $1, R0, R0
+	MOVD 88(R23), R2; MOVD 16(R23), R0; MOVD 40(RSP), R1; SUB R0, R1, R0; LSL $3, R0, R0; FMOVD F1, (R2)(R0); ADD $1, R1, R1; MOVD R1, 40(RSP)
 #line 21 "kernels.go"
-	MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l3; SUB $3137, R5, R5; TBZ $63, R5, l4; JMP l108
+	MOVD 88(RSP), R0; CMP R0, R1; BGE l3; MOVD $4133, R0; SUB R0, R4, R4; TBZ $63, R4, l4; JMP l108
 l3:
 #line 21 "kernels.go"
 	MOVD $0, R0
@@ -1909,51 +2587,49 @@ l1:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R3
 #line 21 "kernels.go"
-	MOVD R2, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 96(RSP), R0; MOVD R0, 128(R3); MOVD 56(RSP), R0
+	MOVD R2, 136(R3); MOVD 80(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 96(RSP), R0; MOVD R0, 128(R3); MOVD 56(RSP), R0
 #line 21 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 21 "kernels.go"
 	RET
 l10:
 #line 21 "kernels.go"
-	MOVD R2, R3; MOVD R4, R6; MOVD 40(RSP), R0; MOVD R0, 96(RSP); CMP R6, R3; BGE l13; MOVD $4, R20
+	MOVD R2, R3; MOVD R5, R6; MOVD 40(RSP), R0; MOVD R0, 96(RSP); CMP R6, R3; BGE l13; MOVD $4, R19
 #line 22 "kernels.go"
 	MOVD args+8(FP), R2
 #line 22 "kernels.go"
-	MOVD 16(R2), R0; MOVD R0, 88(RSP); MOVD $3, R0; MOVD R0, 56(RSP); MOVD 88(RSP), R0; MOVD 56(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 16(R2), R0; MOVD R0, 80(RSP); MOVD $3, R1; MOVD R1, 56(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 8(R2), R11
 #line 22 "kernels.go"
-	SUB $3, R0, R19; MOVD 8(R2), R11; MOVD 40(R2), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 56(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 40(R2), R0; MOVD R0, 72(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R10; MOVD 32(R2), R9; MOVD 64(R2), R0; MOVD R0, 64(RSP)
 #line 22 "kernels.go"
-	SUB $3, R0, R10; MOVD 32(R2), R9; MOVD 64(R2), R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 56(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 22 "kernels.go"
-	SUB $3, R0, R8; MOVD 56(R2), R7
+	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 56(R2), R7
 #line 27 "kernels.go"
-	FMOVS 4(R2), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 1008(RSP)
+	FMOVS 4(R2), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 1440(RSP)
 #line 28 "kernels.go"
-	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 992(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 976(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 960(RSP)
+	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 1424(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 1408(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 1392(RSP)
 #line 28 "kernels.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 944(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 928(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 912(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 1376(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 1360(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 1344(RSP); FMOVQ 112(R25), F0
 #line 28 "kernels.go"
-	FMOVQ F0, 896(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R2), F1; FADDS F1, F0, F0
+	FMOVQ F0, 1328(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R2), F1; FADDS F1, F0, F0
 #line 28 "kernels.go"
-	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 880(RSP)
+	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1312(RSP)
 #line 35 "kernels.go"
-	FMOVQ 512(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
+	FMOVQ 432(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
 #line 36 "kernels.go"
-	FMOVQ 528(R25), F26; FMOVQ 208(R25), F24; FMOVQ 224(R25), F11; FMOVQ 240(R25), F23; FMOVQ 256(R25), F22; FMOVQ 272(R25), F21
+	FMOVQ 448(R25), F26; FMOVQ 464(R25), F24; FMOVQ 208(R25), F11; FMOVQ 480(R25), F23; FMOVQ 496(R25), F22; FMOVQ 512(R25), F21
 #line 36 "kernels.go"
-	FMOVQ 288(R25), F20; FMOVQ 304(R25), F19; FMOVQ 320(R25), F18; FMOVQ 336(R25), F17; FMOVQ 352(R25), F16; FMOVQ 368(R25), F15
+	FMOVQ 224(R25), F20; FMOVQ 240(R25), F19; FMOVQ 256(R25), F18; FMOVQ 272(R25), F17; FMOVQ 288(R25), F16; FMOVQ 304(R25), F15
 #line 36 "kernels.go"
-	FMOVQ 384(R25), F25
+	FMOVQ 528(R25), F25
 #line 29 "kernels.go"
-	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 864(RSP)
+	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1296(RSP)
 l15:
 #line 21 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
 #line 21 "kernels.go"
 	WORD $0x4ea03428 /* cmgt v8.4s, v1.4s, v0.4s */
 #line 22 "kernels.go"
-	CMP R3, R19; BLS l17
+	CMP R3, R15; BLS l17
 l18:
 #line 22 "kernels.go"
 	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
@@ -2000,34 +2676,34 @@ l35:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */
 l36:
 #line 27 "kernels.go"
-	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 1008(RSP), F0; WORD $0x6e20dc2c /* fmul v12.4s, v1.4s, v0.4s */
+	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 1440(RSP), F0; WORD $0x6e20dc2c /* fmul v12.4s, v1.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6e2dfdc4 /* fdiv v4.4s, v14.4s, v13.4s */; FMOVQ 400(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 416(R25), F0
+	WORD $0x6e2dfdc4 /* fdiv v4.4s, v14.4s, v13.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
 	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 992(RSP), F1; FMOVQ 432(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 976(RSP), F0
+	FMOVQ 1424(RSP), F1; FMOVQ 352(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1408(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 960(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 944(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1392(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1376(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 928(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 912(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1360(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1344(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 896(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1328(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 28 "kernels.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 448(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 368(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 464(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 480(R25), F0
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */
 #line 28 "kernels.go"
 	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40
 l39:
 #line 28 "kernels.go"
-	FMOVQ 880(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2cfc45 /* fdiv v5.4s, v2.4s, v12.4s */
+	FMOVQ 1312(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2cfc45 /* fdiv v5.4s, v2.4s, v12.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 35 "kernels.go"
@@ -2066,7 +2742,7 @@ l43:
 #line 40 "kernels.go"
 	WORD $0x6ea11c09 /* bit v9.16b, v0.16b, v1.16b */
 #line 29 "kernels.go"
-	FMOVQ 864(RSP), F0; WORD $0x6e20dcc4 /* fmul v4.4s, v6.4s, v0.4s */; VMOV V11.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
+	FMOVQ 1296(RSP), F0; WORD $0x6e20dcc4 /* fmul v4.4s, v6.4s, v0.4s */; VMOV V11.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
 #line 29 "kernels.go"
 	WORD $0x4eabd461 /* fsub v1.4s, v3.4s, v11.4s */; VMOV V4.B16, V0.B16; WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */
 #line 29 "kernels.go"
@@ -2080,14 +2756,14 @@ l43:
 #line 29 "kernels.go"
 	WORD $0x4e301c80 /* and v0.16b, v4.16b, v16.16b */; WORD $0x4eaf3400 /* cmgt v0.4s, v0.4s, v15.4s */
 #line 29 "kernels.go"
-	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
 	CBNZ R0, l48
 l47:
 #line 29 "kernels.go"
 	WORD $0x4eacd4a5 /* fsub v5.4s, v5.4s, v12.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 35 "kernels.go"
@@ -2134,17 +2810,19 @@ l51:
 #line 21 "kernels.go"
 	WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; WORD $0x4f20a501 /* sxtl2 v1.2d, v8.4s */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
 #line 21 "kernels.go"
-	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; FMOVQ 624(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 640(RSP), F0
+	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; FMOVQ 1056(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 1072(RSP), F0
 #line 21 "kernels.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 656(RSP), F0; FMOVQ F0, 624(RSP); FMOVQ 672(RSP), F0; FMOVQ F0, 640(RSP)
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 1088(RSP), F0; FMOVQ F0, 1056(RSP); FMOVQ 1104(RSP), F0; FMOVQ F0, 1072(RSP)
 #line 21 "kernels.go"
-	FMOVQ 560(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ 608(RSP), F0
+	FMOVQ 992(RSP), F0; FMOVQ F0, 1088(RSP); FMOVQ 1008(RSP), F0; FMOVQ F0, 1104(RSP); FMOVQ 1024(RSP), F0; FMOVQ F0, 992(RSP)
 #line 21 "kernels.go"
-	FMOVQ F0, 576(RSP); FMOVQ F2, 592(RSP); FMOVQ F1, 608(RSP); ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $842, R5, R5; TBZ $63, R5, l15; JMP l53
+	FMOVQ 1040(RSP), F0; FMOVQ F0, 1008(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 1024(RSP); VMOV V1.B16, V0.B16; FMOVQ F0, 1040(RSP); ADD $4, R3, R3
+#line 21 "kernels.go"
+	CMP R6, R3; BGE l14; SUB $842, R4, R4; TBZ $63, R4, l15; JMP l53
 l14:
 l13:
 #line 21 "kernels.go"
-	MOVD R4, R2; CMP R13, R4; BEQ l8; JMP l11
+	MOVD R5, R2; CMP R13, R5; BEQ l8; JMP l11
 l17:
 #line 22 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -2152,7 +2830,7 @@ l17:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 22 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 88(RSP), R0; CMP R0, R1; BLO l20; MOVD R1, R2; MOVD $2, R0; MOVD R0, 56(RSP); JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l20; MOVD R1, R2; MOVD $2, R0; MOVD R0, 56(RSP); JMP l1
 l20:
 #line 22 "kernels.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
@@ -2160,39 +2838,35 @@ l24:
 #line 22 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
 l26:
 #line 22 "kernels.go"
-	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l27; MOVD R1, R2; MOVD 80(RSP), R0
-#line 22 "kernels.go"
-	MOVD R0, 88(RSP); JMP l1
+	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l27; MOVD R1, R2; MOVD R0, 80(RSP); JMP l1
 l27:
 #line 22 "kernels.go"
-	MOVD 104(RSP), R0; SUB $1, R0, R1; MOVD 104(RSP), R0; AND R1, R0, R0; MOVD R0, 104(RSP); CBNZ R0, l26; JMP l25
+	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l26; JMP l25
 l31:
 #line 22 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 112(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
 l33:
 #line 22 "kernels.go"
-	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l34; MOVD R1, R2; MOVD 72(RSP), R0
-#line 22 "kernels.go"
-	MOVD R0, 88(RSP); MOVD R20, 56(RSP); JMP l1
+	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l34; MOVD R1, R2; MOVD R0, 80(RSP); MOVD R19, 56(RSP); JMP l1
 l34:
 #line 22 "kernels.go"
-	MOVD 112(RSP), R0; SUB $1, R0, R1; MOVD 112(RSP), R0; AND R1, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l33; JMP l32
+	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l33; JMP l32
 l40:
 #line 28 "kernels.go"
-	FMOVQ 464(R25), F0; WORD $0x6ea4e40a /* fcmgt v10.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 384(R25), F0; WORD $0x6ea4e40a /* fcmgt v10.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
-	VMOV V4.B16, V3.B16; WORD $0x6eaa1c03 /* bit v3.16b, v0.16b, v10.16b */; FMOVQ 400(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
+	VMOV V4.B16, V3.B16; WORD $0x6eaa1c03 /* bit v3.16b, v0.16b, v10.16b */; FMOVQ 320(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 416(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
+	FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d809 /* scvtf v9.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x4ea0d520 /* fsub v0.4s, v9.4s, v0.4s */; WORD $0x6eaa1c09 /* bit v9.16b, v0.16b, v10.16b */; FMOVQ 432(R25), F5
+	FMOVQ 592(R25), F0; WORD $0x4ea0d520 /* fsub v0.4s, v9.4s, v0.4s */; WORD $0x6eaa1c09 /* bit v9.16b, v0.16b, v10.16b */; FMOVQ 352(R25), F5
 #line 28 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 28 "kernels.go"
@@ -2202,11 +2876,11 @@ l40:
 #line 28 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 608(R25), F0
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 608(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e409 /* movi v9.16b, #0 */
 #line 28 "kernels.go"
-	WORD $0x4e24e525 /* fcmeq v5.4s, v9.4s, v4.4s */; FMOVQ 624(R25), F10; FMOVQ 416(R25), F0; WORD $0x6e6a1c05 /* bsl v5.16b, v0.16b, v10.16b */
+	WORD $0x4e24e525 /* fcmeq v5.4s, v9.4s, v4.4s */; FMOVQ 624(R25), F10; FMOVQ 336(R25), F0; WORD $0x6e6a1c05 /* bsl v5.16b, v0.16b, v10.16b */
 #line 28 "kernels.go"
 	WORD $0x6ea9e480 /* fcmgt v0.4s, v4.4s, v9.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 28 "kernels.go"
@@ -2215,91 +2889,85 @@ l44:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F1; FMOVQ 224(R25), F0; FMOVQ F0, 1456(RSP); FMOVQ 1456(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+	FMOVQ 464(R25), F10; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; FMOVQ F1, 2352(RSP)
 #line 36 "kernels.go"
-	FMOVQ F0, 1456(RSP); FMOVQ 1456(RSP), F0; FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1360(RSP)
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2256(RSP); FMOVQ 480(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 240(R25), F1; FMOVQ 1360(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 1360(RSP), F0
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 304(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 320(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 336(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V10.B16
+	FMOVQ 0(R25), F0; VMOV V0.B16, V10.B16; WORD $0x4e24cc2a /* fmla v10.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cc2a /* fmla v10.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1600(RSP); FMOVQ 1600(RSP), F0
+	WORD $0x4e24cd40 /* fmla v0.4s, v10.4s, v4.4s */; FMOVQ F0, 2544(RSP); FMOVQ 208(R25), F10; VMOV V10.B16, V4.B16; FMOVQ 2256(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cd40 /* fmla v0.4s, v10.4s, v4.4s */; FMOVQ F0, 1600(RSP); FMOVQ 128(R25), F4; FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16
+	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	FMOVQ 1360(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2160(RSP); WORD $0x4eaad480 /* fsub v0.4s, v4.4s, v10.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1264(RSP); FMOVQ 224(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2352(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1456(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2544(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1264(RSP), F0
-#line 36 "kernels.go"
-	FMOVQ 1600(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 2160(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l43
 l48:
 #line 29 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f423 /* fmin v3.4s, v1.4s, v0.4s */
+	FMOVQ 640(R25), F0; WORD $0x4e20f482 /* fmax v2.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f443 /* fmin v3.4s, v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 208(R25), F1; FMOVQ 224(R25), F0; FMOVQ F0, 1472(RSP); FMOVQ 1472(RSP), F0; WORD $0x4e21cc60 /* fmla v0.4s, v3.4s, v1.4s */
+	FMOVQ 464(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2368(RSP)
 #line 29 "kernels.go"
-	FMOVQ F0, 1472(RSP); FMOVQ 1472(RSP), F0; FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1376(RSP)
+	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2272(RSP); FMOVQ 480(R25), F2
 #line 29 "kernels.go"
-	FMOVQ 240(R25), F1; FMOVQ 1376(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 1376(RSP), F0
+	WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 496(R25), F2; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 512(R25), F2
 #line 29 "kernels.go"
-	WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */
+	FMOVQ 224(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 240(R25), F2; WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */
 #line 29 "kernels.go"
-	FMOVQ 304(R25), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 320(R25), F0; WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */
+	FMOVQ 256(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 272(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
 #line 29 "kernels.go"
-	FMOVQ 336(R25), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 0(R25), F4; VMOV V4.B16, V0.B16
+	FMOVQ 0(R25), F6; VMOV V6.B16, V2.B16; WORD $0x4e23cc82 /* fmla v2.4s, v4.4s, v3.4s */; VMOV V6.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; VMOV V4.B16, V6.B16; WORD $0x4e23cc06 /* fmla v6.4s, v0.4s, v3.4s */; FMOVQ 128(R25), F3
+	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2608(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
 #line 29 "kernels.go"
-	FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1376(RSP), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+	FMOVQ 2272(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4f375420 /* shl v0.4s, v1.4s, #23 */; WORD $0x4ea48400 /* add v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1280(RSP); FMOVQ 224(R25), F0
+	WORD $0x4ea68404 /* add v4.4s, v0.4s, v6.4s */; WORD $0x4ea3d440 /* fsub v0.4s, v2.4s, v3.4s */; WORD $0x6ea0f802 /* fneg v2.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1472(RSP), F0
+	FMOVQ 2368(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea48401 /* add v1.4s, v0.4s, v4.4s */
+	WORD $0x4ea68402 /* add v2.4s, v0.4s, v6.4s */; FMOVQ 2608(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
 #line 29 "kernels.go"
-	FMOVQ 1280(RSP), F0; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x6ea21c0a /* bit v10.16b, v0.16b, v2.16b */; JMP l47
+	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; JMP l47
 l52:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F1; FMOVQ 224(R25), F0; FMOVQ F0, 1488(RSP); FMOVQ 1488(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+	FMOVQ 464(R25), F12; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ccc81 /* fmla v1.4s, v4.4s, v12.4s */; FMOVQ F1, 2384(RSP)
 #line 36 "kernels.go"
-	FMOVQ F0, 1488(RSP); FMOVQ 1488(RSP), F0; FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1392(RSP)
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2288(RSP); FMOVQ 480(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 240(R25), F1; FMOVQ 1392(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 1392(RSP), F0
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 304(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 320(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 336(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V12.B16
+	FMOVQ 0(R25), F0; VMOV V0.B16, V12.B16; WORD $0x4e24cc2c /* fmla v12.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cc2c /* fmla v12.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1616(RSP); FMOVQ 1616(RSP), F0
+	WORD $0x4e24cd80 /* fmla v0.4s, v12.4s, v4.4s */; FMOVQ F0, 2560(RSP); FMOVQ 208(R25), F12; VMOV V12.B16, V4.B16; FMOVQ 2288(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cd80 /* fmla v0.4s, v12.4s, v4.4s */; FMOVQ F0, 1616(RSP); FMOVQ 128(R25), F4; FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16
+	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	FMOVQ 1392(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2192(RSP); WORD $0x4eacd480 /* fsub v0.4s, v4.4s, v12.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1296(RSP); FMOVQ 224(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2384(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1488(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2560(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1296(RSP), F0
-#line 36 "kernels.go"
-	FMOVQ 1616(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 2192(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l51
 l53:
@@ -2319,229 +2987,441 @@ resume0:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R7; ADD $2016, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R7; ADD $2976, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
+	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l15
 l61:
 #line 28 "kernels.go"
-	FMOVQ 464(R25), F0; WORD $0x6eaae410 /* fcmgt v16.4s, v0.4s, v10.4s */; WORD $0x6ea8e400 /* fcmgt v0.4s, v0.4s, v8.4s */; FMOVQ F0, 1152(RSP)
+	FMOVQ 384(R25), F0; WORD $0x6eb5e407 /* fcmgt v7.4s, v0.4s, v21.4s */; FMOVQ F7, 1792(RSP); WORD $0x6eb4e40c /* fcmgt v12.4s, v0.4s, v20.4s */
 #line 28 "kernels.go"
-	FMOVQ 576(R25), F0; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */; WORD $0x6e20dd07 /* fmul v7.4s, v8.4s, v0.4s */; VMOV V10.B16, V6.B16
+	FMOVQ F12, 1808(RSP); WORD $0x6eb1e40d /* fcmgt v13.4s, v0.4s, v17.4s */; FMOVQ F13, 1824(RSP)
 #line 28 "kernels.go"
-	WORD $0x6eb01c46 /* bit v6.16b, v2.16b, v16.16b */; VMOV V8.B16, V2.B16; FMOVQ 1152(RSP), F0
+	WORD $0x6eb0e400 /* fcmgt v0.4s, v0.4s, v16.4s */; FMOVQ F0, 1840(RSP); FMOVQ 576(R25), F0; WORD $0x6e20dea1 /* fmul v1.4s, v21.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */; FMOVQ 400(R25), F0; WORD $0x4ea084cb /* add v11.4s, v6.4s, v0.4s */
+	WORD $0x6e20de86 /* fmul v6.4s, v20.4s, v0.4s */; WORD $0x6e20de2f /* fmul v15.4s, v17.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea0844f /* add v15.4s, v2.4s, v0.4s */; FMOVQ 416(R25), F0; WORD $0x4e201d67 /* and v7.16b, v11.16b, v0.16b */; FMOVQ 416(R25), F0
+	WORD $0x6e20de18 /* fmul v24.4s, v16.4s, v0.4s */; VMOV V21.B16, V23.B16; WORD $0x6ea71c37 /* bit v23.16b, v1.16b, v7.16b */
 #line 28 "kernels.go"
-	WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */; WORD $0x6ea784c6 /* sub v6.4s, v6.4s, v7.4s */
+	VMOV V20.B16, V22.B16; WORD $0x6eac1cd6 /* bit v22.16b, v6.16b, v12.16b */; VMOV V17.B16, V14.B16
 #line 28 "kernels.go"
-	WORD $0x6ea08442 /* sub v2.4s, v2.4s, v0.4s */; FMOVQ 0(R25), F0; WORD $0x4ea0d4cd /* fsub v13.4s, v6.4s, v0.4s */
+	WORD $0x6ead1dee /* bit v14.16b, v15.16b, v13.16b */; VMOV V16.B16, V12.B16; FMOVQ 1840(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4ea0d44e /* fsub v14.4s, v2.4s, v0.4s */; WORD $0x4f290560 /* sshr v0.4s, v11.4s, #23 */
+	WORD $0x6ea01f0c /* bit v12.16b, v24.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x4ea086ef /* add v15.4s, v23.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4f2905e2 /* sshr v2.4s, v15.4s, #23 */; WORD $0x4e21d80b /* scvtf v11.4s, v0.4s */; WORD $0x4e21d84f /* scvtf v15.4s, v2.4s */
+	WORD $0x4ea086d8 /* add v24.4s, v22.4s, v0.4s */; WORD $0x4ea085d9 /* add v25.4s, v14.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x4ea0d562 /* fsub v2.4s, v11.4s, v0.4s */; WORD $0x4ea0d5e6 /* fsub v6.4s, v15.4s, v0.4s */
+	WORD $0x4ea08581 /* add v1.4s, v12.4s, v0.4s */; FMOVQ F1, 1456(RSP); FMOVQ 336(R25), F0; WORD $0x4e201de7 /* and v7.16b, v15.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6eb01c4b /* bit v11.16b, v2.16b, v16.16b */; FMOVQ 1152(RSP), F0; WORD $0x6ea01ccf /* bit v15.16b, v6.16b, v0.16b */
+	FMOVQ 336(R25), F0; WORD $0x4e201f0d /* and v13.16b, v24.16b, v0.16b */; FMOVQ 336(R25), F0
 #line 28 "kernels.go"
-	FMOVQ 432(R25), F2; FMOVQ 16(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2dcc46 /* fmla v6.4s, v2.4s, v13.4s */
+	WORD $0x4e201f26 /* and v6.16b, v25.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x4e2ecc40 /* fmla v0.4s, v2.4s, v14.4s */; FMOVQ 32(R25), F2; VMOV V2.B16, V7.B16; WORD $0x4e2dccc7 /* fmla v7.4s, v6.4s, v13.4s */
+	WORD $0x6ea786e7 /* sub v7.4s, v23.4s, v7.4s */; WORD $0x6ead86cd /* sub v13.4s, v22.4s, v13.4s */
 #line 28 "kernels.go"
-	WORD $0x4e2ecc02 /* fmla v2.4s, v0.4s, v14.4s */; FMOVQ 48(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2dcce6 /* fmla v6.4s, v7.4s, v13.4s */
+	WORD $0x6ea685c6 /* sub v6.4s, v14.4s, v6.4s */; WORD $0x6ea0858c /* sub v12.4s, v12.4s, v0.4s */; FMOVQ 0(R25), F1
 #line 28 "kernels.go"
-	WORD $0x4e2ecc40 /* fmla v0.4s, v2.4s, v14.4s */; FMOVQ 64(R25), F2; VMOV V2.B16, V7.B16; WORD $0x4e2dccc7 /* fmla v7.4s, v6.4s, v13.4s */
+	WORD $0x4ea1d4e0 /* fsub v0.4s, v7.4s, v1.4s */; FMOVQ F0, 1472(RSP); WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 1488(RSP)
 #line 28 "kernels.go"
-	WORD $0x4e2ecc02 /* fmla v2.4s, v0.4s, v14.4s */; FMOVQ 80(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2dcce6 /* fmla v6.4s, v7.4s, v13.4s */
+	WORD $0x4ea1d4c0 /* fsub v0.4s, v6.4s, v1.4s */; FMOVQ F0, 1504(RSP); WORD $0x4ea1d580 /* fsub v0.4s, v12.4s, v1.4s */; FMOVQ F0, 1520(RSP)
 #line 28 "kernels.go"
-	WORD $0x4e2ecc40 /* fmla v0.4s, v2.4s, v14.4s */; FMOVQ 96(R25), F2; VMOV V2.B16, V7.B16; WORD $0x4e2dccc7 /* fmla v7.4s, v6.4s, v13.4s */
+	WORD $0x4f2905e1 /* sshr v1.4s, v15.4s, #23 */; WORD $0x4f290706 /* sshr v6.4s, v24.4s, #23 */; WORD $0x4f290727 /* sshr v7.4s, v25.4s, #23 */
 #line 28 "kernels.go"
-	WORD $0x4e2ecc02 /* fmla v2.4s, v0.4s, v14.4s */; FMOVQ 112(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2dcce6 /* fmla v6.4s, v7.4s, v13.4s */
+	FMOVQ 1456(RSP), F0; WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 28 "kernels.go"
-	WORD $0x4e2ecc40 /* fmla v0.4s, v2.4s, v14.4s */; WORD $0x6e2ddda2 /* fmul v2.4s, v13.4s, v13.4s */
+	WORD $0x4e21d8c6 /* scvtf v6.4s, v6.4s */; WORD $0x4e21d8e7 /* scvtf v7.4s, v7.4s */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6e2eddc7 /* fmul v7.4s, v14.4s, v14.4s */; WORD $0x4e26cc4d /* fmla v13.4s, v2.4s, v6.4s */
+	FMOVQ 592(R25), F0; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */; WORD $0x4ea0d4ce /* fsub v14.4s, v6.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4e20cd6d /* fmla v13.4s, v11.4s, v0.4s */
+	WORD $0x4ea0d4ef /* fsub v15.4s, v7.4s, v0.4s */; WORD $0x4ea0d596 /* fsub v22.4s, v12.4s, v0.4s */; FMOVQ 1792(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; FMOVQ 608(R25), F0; WORD $0x4e2ae402 /* fcmeq v2.4s, v0.4s, v10.4s */
+	WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ F1, 2496(RSP); FMOVQ 1808(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e28e400 /* fcmeq v0.4s, v0.4s, v8.4s */; WORD $0x6ea21d4d /* bit v13.16b, v10.16b, v2.16b */
+	WORD $0x6ea01dc6 /* bit v6.16b, v14.16b, v0.16b */; FMOVQ F6, 2512(RSP); FMOVQ 1824(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x6ea01d0e /* bit v14.16b, v8.16b, v0.16b */; WORD $0x4f00e402 /* movi v2.16b, #0 */; WORD $0x4e2ae447 /* fcmeq v7.4s, v2.4s, v10.4s */
+	WORD $0x6ea01de7 /* bit v7.16b, v15.16b, v0.16b */; FMOVQ F7, 2528(RSP); FMOVQ 1840(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e28e44b /* fcmeq v11.4s, v2.4s, v8.4s */; FMOVQ 624(R25), F6; FMOVQ 416(R25), F0; WORD $0x6e661c07 /* bsl v7.16b, v0.16b, v6.16b */
+	WORD $0x6ea01ecc /* bit v12.16b, v22.16b, v0.16b */; FMOVQ F12, 1952(RSP); FMOVQ 352(R25), F0; FMOVQ 16(R25), F1; VMOV V1.B16, V7.B16
 #line 28 "kernels.go"
-	FMOVQ 416(R25), F0; WORD $0x6e661c0b /* bsl v11.16b, v0.16b, v6.16b */; WORD $0x6ea2e540 /* fcmgt v0.4s, v10.4s, v2.4s */
+	FMOVQ 1472(RSP), F25; WORD $0x4e39cc07 /* fmla v7.4s, v0.4s, v25.4s */; VMOV V1.B16, V12.B16; FMOVQ 1488(RSP), F23
 #line 28 "kernels.go"
-	WORD $0x6ea2e502 /* fcmgt v2.4s, v8.4s, v2.4s */; WORD $0x6ea01da7 /* bit v7.16b, v13.16b, v0.16b */
+	WORD $0x4e37cc0c /* fmla v12.4s, v0.4s, v23.4s */; VMOV V1.B16, V13.B16; FMOVQ 1504(RSP), F15
 #line 28 "kernels.go"
-	WORD $0x6ea21dcb /* bit v11.16b, v14.16b, v2.16b */; WORD $0x6ea31ce4 /* bit v4.16b, v7.16b, v3.16b */
+	WORD $0x4e2fcc0d /* fmla v13.4s, v0.4s, v15.4s */; FMOVQ 1520(RSP), F22; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 32(R25), F0
 #line 28 "kernels.go"
-	WORD $0x6ea11d65 /* bit v5.16b, v11.16b, v1.16b */; JMP l60
+	VMOV V0.B16, V6.B16; WORD $0x4e39cce6 /* fmla v6.4s, v7.4s, v25.4s */; VMOV V0.B16, V7.B16; WORD $0x4e37cd87 /* fmla v7.4s, v12.4s, v23.4s */
+#line 28 "kernels.go"
+	VMOV V0.B16, V12.B16; WORD $0x4e2fcdac /* fmla v12.4s, v13.4s, v15.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 48(R25), F1
+#line 28 "kernels.go"
+	VMOV V1.B16, V13.B16; WORD $0x4e39cccd /* fmla v13.4s, v6.4s, v25.4s */; VMOV V1.B16, V6.B16; WORD $0x4e37cce6 /* fmla v6.4s, v7.4s, v23.4s */
+#line 28 "kernels.go"
+	VMOV V1.B16, V7.B16; WORD $0x4e2fcd87 /* fmla v7.4s, v12.4s, v15.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 64(R25), F0
+#line 28 "kernels.go"
+	VMOV V0.B16, V12.B16; WORD $0x4e39cdac /* fmla v12.4s, v13.4s, v25.4s */; VMOV V0.B16, V13.B16
+#line 28 "kernels.go"
+	WORD $0x4e37cccd /* fmla v13.4s, v6.4s, v23.4s */; VMOV V0.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
+#line 28 "kernels.go"
+	WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e39cd87 /* fmla v7.4s, v12.4s, v25.4s */
+#line 28 "kernels.go"
+	VMOV V1.B16, V12.B16; WORD $0x4e37cdac /* fmla v12.4s, v13.4s, v23.4s */; VMOV V1.B16, V13.B16
+#line 28 "kernels.go"
+	WORD $0x4e2fcccd /* fmla v13.4s, v6.4s, v15.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 96(R25), F0; VMOV V0.B16, V6.B16
+#line 28 "kernels.go"
+	WORD $0x4e39cce6 /* fmla v6.4s, v7.4s, v25.4s */; VMOV V0.B16, V7.B16; WORD $0x4e37cd87 /* fmla v7.4s, v12.4s, v23.4s */; VMOV V0.B16, V12.B16
+#line 28 "kernels.go"
+	WORD $0x4e2fcdac /* fmla v12.4s, v13.4s, v15.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V24.B16
+#line 28 "kernels.go"
+	WORD $0x4e39ccd8 /* fmla v24.4s, v6.4s, v25.4s */; VMOV V1.B16, V13.B16; WORD $0x4e37cced /* fmla v13.4s, v7.4s, v23.4s */
+#line 28 "kernels.go"
+	VMOV V1.B16, V6.B16; WORD $0x4e2fcd86 /* fmla v6.4s, v12.4s, v15.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */
+#line 28 "kernels.go"
+	WORD $0x6e39df20 /* fmul v0.4s, v25.4s, v25.4s */; WORD $0x6e37dee7 /* fmul v7.4s, v23.4s, v23.4s */
+#line 28 "kernels.go"
+	WORD $0x6e2fddec /* fmul v12.4s, v15.4s, v15.4s */; WORD $0x6e36dece /* fmul v14.4s, v22.4s, v22.4s */
+#line 28 "kernels.go"
+	WORD $0x4e38cc19 /* fmla v25.4s, v0.4s, v24.4s */; WORD $0x4e2dccf7 /* fmla v23.4s, v7.4s, v13.4s */
+#line 28 "kernels.go"
+	WORD $0x4e26cd8f /* fmla v15.4s, v12.4s, v6.4s */; WORD $0x4e21cdd6 /* fmla v22.4s, v14.4s, v1.4s */; FMOVQ 368(R25), F1; FMOVQ 2496(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x4e21cc19 /* fmla v25.4s, v0.4s, v1.4s */; FMOVQ 2512(RSP), F0; WORD $0x4e21cc17 /* fmla v23.4s, v0.4s, v1.4s */; FMOVQ 2528(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 1952(RSP), F0; WORD $0x4e21cc16 /* fmla v22.4s, v0.4s, v1.4s */; FMOVQ 608(R25), F0
+#line 28 "kernels.go"
+	WORD $0x4e35e401 /* fcmeq v1.4s, v0.4s, v21.4s */; WORD $0x4e34e406 /* fcmeq v6.4s, v0.4s, v20.4s */
+#line 28 "kernels.go"
+	WORD $0x4e31e407 /* fcmeq v7.4s, v0.4s, v17.4s */; WORD $0x4e30e400 /* fcmeq v0.4s, v0.4s, v16.4s */
+#line 28 "kernels.go"
+	WORD $0x6ea11eb9 /* bit v25.16b, v21.16b, v1.16b */; FMOVQ F25, 1472(RSP); WORD $0x6ea61e97 /* bit v23.16b, v20.16b, v6.16b */
+#line 28 "kernels.go"
+	FMOVQ F23, 1488(RSP); WORD $0x6ea71e2f /* bit v15.16b, v17.16b, v7.16b */; FMOVQ F15, 1504(RSP)
+#line 28 "kernels.go"
+	WORD $0x6ea01e16 /* bit v22.16b, v16.16b, v0.16b */; FMOVQ F22, 1520(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */
+#line 28 "kernels.go"
+	WORD $0x4e35e42d /* fcmeq v13.4s, v1.4s, v21.4s */; WORD $0x4e34e42e /* fcmeq v14.4s, v1.4s, v20.4s */
+#line 28 "kernels.go"
+	WORD $0x4e31e42f /* fcmeq v15.4s, v1.4s, v17.4s */; WORD $0x4e30e436 /* fcmeq v22.4s, v1.4s, v16.4s */; FMOVQ 624(R25), F6; FMOVQ 336(R25), F0
+#line 28 "kernels.go"
+	WORD $0x6e661c0d /* bsl v13.16b, v0.16b, v6.16b */; WORD $0x6e661c0e /* bsl v14.16b, v0.16b, v6.16b */
+#line 28 "kernels.go"
+	WORD $0x6e661c0f /* bsl v15.16b, v0.16b, v6.16b */; WORD $0x6e661c16 /* bsl v22.16b, v0.16b, v6.16b */
+#line 28 "kernels.go"
+	WORD $0x6ea1e6a6 /* fcmgt v6.4s, v21.4s, v1.4s */; WORD $0x6ea1e687 /* fcmgt v7.4s, v20.4s, v1.4s */
+#line 28 "kernels.go"
+	WORD $0x6ea1e62c /* fcmgt v12.4s, v17.4s, v1.4s */; WORD $0x6ea1e601 /* fcmgt v1.4s, v16.4s, v1.4s */; FMOVQ 1472(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x6ea61c0d /* bit v13.16b, v0.16b, v6.16b */; FMOVQ 1488(RSP), F0; WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */
+#line 28 "kernels.go"
+	FMOVQ 1504(RSP), F0; WORD $0x6eac1c0f /* bit v15.16b, v0.16b, v12.16b */; FMOVQ 1520(RSP), F0
+#line 28 "kernels.go"
+	WORD $0x6ea11c16 /* bit v22.16b, v0.16b, v1.16b */; WORD $0x6ea51da8 /* bit v8.16b, v13.16b, v5.16b */
+#line 28 "kernels.go"
+	WORD $0x6ea21dc9 /* bit v9.16b, v14.16b, v2.16b */; WORD $0x6ea31dea /* bit v10.16b, v15.16b, v3.16b */
+#line 28 "kernels.go"
+	WORD $0x6ea41ecb /* bit v11.16b, v22.16b, v4.16b */; JMP l60
 l65:
 #line 36 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 656(R25), F0
+	FMOVQ 640(R25), F0; WORD $0x4e20f5c1 /* fmax v1.4s, v14.4s, v0.4s */; WORD $0x4e20f5ea /* fmax v10.4s, v15.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea0f42f /* fmin v15.4s, v1.4s, v0.4s */; WORD $0x4ea0f4d0 /* fmin v16.4s, v6.4s, v0.4s */; FMOVQ 208(R25), F1; FMOVQ 224(R25), F0
+	WORD $0x4e20f60b /* fmax v11.4s, v16.4s, v0.4s */; WORD $0x4e20f62c /* fmax v12.4s, v17.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 36 "kernels.go"
-	FMOVQ F0, 1216(RSP); FMOVQ 1216(RSP), F0; WORD $0x4e21cde0 /* fmla v0.4s, v15.4s, v1.4s */; FMOVQ F0, 1216(RSP); FMOVQ 224(R25), F0
+	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f550 /* fmin v16.4s, v10.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ F0, 1168(RSP); FMOVQ 1168(RSP), F0; WORD $0x4e21ce00 /* fmla v0.4s, v16.4s, v1.4s */; FMOVQ F0, 1168(RSP); FMOVQ 1216(RSP), F0
+	WORD $0x4ea0f571 /* fmin v17.4s, v11.4s, v0.4s */; WORD $0x4ea0f596 /* fmin v22.4s, v12.4s, v0.4s */; FMOVQ 464(R25), F0; FMOVQ 208(R25), F15
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1056(RSP); FMOVQ 1168(RSP), F0; FMOVQ 224(R25), F1
+	VMOV V15.B16, V12.B16; WORD $0x4e20cdcc /* fmla v12.4s, v14.4s, v0.4s */; FMOVQ F12, 2112(RSP); VMOV V15.B16, V11.B16
 #line 36 "kernels.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1104(RSP); FMOVQ 240(R25), F1; FMOVQ 1056(RSP), F0
+	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; FMOVQ F11, 2064(RSP); VMOV V15.B16, V10.B16
 #line 36 "kernels.go"
-	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 1104(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1
+	WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; FMOVQ F10, 2016(RSP); VMOV V15.B16, V1.B16
 #line 36 "kernels.go"
-	FMOVQ 1056(RSP), F0; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 1104(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */
+	WORD $0x4e20cec1 /* fmla v1.4s, v22.4s, v0.4s */; FMOVQ F1, 1968(RSP); WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */
 #line 36 "kernels.go"
-	FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2fcc26 /* fmla v6.4s, v1.4s, v15.4s */
+	FMOVQ F12, 1712(RSP); WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */; FMOVQ F11, 1744(RSP)
 #line 36 "kernels.go"
-	WORD $0x4e30cc20 /* fmla v0.4s, v1.4s, v16.4s */; FMOVQ 304(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e2fccc7 /* fmla v7.4s, v6.4s, v15.4s */
+	WORD $0x4eafd54a /* fsub v10.4s, v10.4s, v15.4s */; FMOVQ F10, 1856(RSP); WORD $0x4eafd421 /* fsub v1.4s, v1.4s, v15.4s */
 #line 36 "kernels.go"
-	WORD $0x4e30cc01 /* fmla v1.4s, v0.4s, v16.4s */; FMOVQ 320(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
+	FMOVQ F1, 1904(RSP); FMOVQ 480(R25), F0; WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e30cc20 /* fmla v0.4s, v1.4s, v16.4s */; FMOVQ 336(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e2fccc7 /* fmla v7.4s, v6.4s, v15.4s */
+	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; FMOVQ 496(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e30cc01 /* fmla v1.4s, v0.4s, v16.4s */; FMOVQ 0(R25), F8; VMOV V8.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
+	WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V8.B16, V7.B16; WORD $0x4e30cc27 /* fmla v7.4s, v1.4s, v16.4s */; FMOVQ F8, 1024(RSP); FMOVQ 1024(RSP), F0
+	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e2fccc0 /* fmla v0.4s, v6.4s, v15.4s */; FMOVQ F0, 1024(RSP); FMOVQ F8, 1568(RSP); FMOVQ 1568(RSP), F0
+	VMOV V1.B16, V10.B16; WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16
 #line 36 "kernels.go"
-	WORD $0x4e30cce0 /* fmla v0.4s, v7.4s, v16.4s */; FMOVQ F0, 1568(RSP); FMOVQ 128(R25), F7; FMOVQ 224(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4e30cc0b /* fmla v11.4s, v0.4s, v16.4s */; VMOV V1.B16, V12.B16; WORD $0x4e31cc0c /* fmla v12.4s, v0.4s, v17.4s */
 #line 36 "kernels.go"
-	FMOVQ 1056(RSP), F0; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1104(RSP), F0
+	WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 240(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */
 #line 36 "kernels.go"
-	WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */; WORD $0x4f3754c0 /* shl v0.4s, v6.4s, #23 */; WORD $0x4f375427 /* shl v7.4s, v1.4s, #23 */
+	VMOV V0.B16, V10.B16; WORD $0x4e30cd6a /* fmla v10.4s, v11.4s, v16.4s */; VMOV V0.B16, V11.B16
 #line 36 "kernels.go"
-	WORD $0x4ea8840f /* add v15.4s, v0.4s, v8.4s */; WORD $0x4ea884f0 /* add v16.4s, v7.4s, v8.4s */; FMOVQ 224(R25), F0
+	WORD $0x4e31cd8b /* fmla v11.4s, v12.4s, v17.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 256(R25), F1; VMOV V1.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x4ea0d4c6 /* fsub v6.4s, v6.4s, v0.4s */; FMOVQ 224(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */; VMOV V1.B16, V13.B16; WORD $0x4e30cd4d /* fmla v13.4s, v10.4s, v16.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f8c1 /* fneg v1.4s, v6.4s */; WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 1216(RSP), F0
+	VMOV V1.B16, V10.B16; WORD $0x4e31cd6a /* fmla v10.4s, v11.4s, v17.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 272(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */; FMOVQ 1168(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
+	VMOV V0.B16, V11.B16; WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x4f375421 /* shl v1.4s, v1.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea88426 /* add v6.4s, v1.4s, v8.4s */
+	WORD $0x4e30cdac /* fmla v12.4s, v13.4s, v16.4s */; VMOV V0.B16, V13.B16; WORD $0x4e31cd4d /* fmla v13.4s, v10.4s, v17.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea88407 /* add v7.4s, v0.4s, v8.4s */; FMOVQ 1024(RSP), F0; WORD $0x6e2fdc01 /* fmul v1.4s, v0.4s, v15.4s */; FMOVQ 1568(RSP), F0
+	WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 0(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */
 #line 36 "kernels.go"
-	WORD $0x6e30dc00 /* fmul v0.4s, v0.4s, v16.4s */; WORD $0x6e21dcc1 /* fmul v1.4s, v6.4s, v1.4s */
+	VMOV V10.B16, V11.B16; WORD $0x4e30cd8b /* fmla v11.4s, v12.4s, v16.4s */; VMOV V10.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
+	WORD $0x4e31cdac /* fmla v12.4s, v13.4s, v17.4s */; VMOV V10.B16, V13.B16; WORD $0x4e36cc0d /* fmla v13.4s, v0.4s, v22.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l64
+	VMOV V10.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 1664(RSP); VMOV V10.B16, V0.B16
+#line 36 "kernels.go"
+	WORD $0x4e30cd60 /* fmla v0.4s, v11.4s, v16.4s */; FMOVQ F0, 1632(RSP); VMOV V10.B16, V0.B16
+#line 36 "kernels.go"
+	WORD $0x4e31cd80 /* fmla v0.4s, v12.4s, v17.4s */; FMOVQ F0, 1600(RSP); VMOV V10.B16, V0.B16
+#line 36 "kernels.go"
+	WORD $0x4e36cda0 /* fmla v0.4s, v13.4s, v22.4s */; FMOVQ F0, 1568(RSP); FMOVQ 128(R25), F1; VMOV V15.B16, V17.B16; FMOVQ 1712(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; VMOV V15.B16, V16.B16; FMOVQ 1744(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	VMOV V15.B16, V12.B16; FMOVQ 1856(RSP), F0; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; VMOV V15.B16, V11.B16; FMOVQ 1904(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375620 /* shl v0.4s, v17.4s, #23 */; WORD $0x4f375601 /* shl v1.4s, v16.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f37558d /* shl v13.4s, v12.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4eaa8416 /* add v22.4s, v0.4s, v10.4s */; WORD $0x4eaa8420 /* add v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1536(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eaa85b7 /* add v23.4s, v13.4s, v10.4s */; WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 2464(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eafd620 /* fsub v0.4s, v17.4s, v15.4s */; WORD $0x4eafd601 /* fsub v1.4s, v16.4s, v15.4s */
+#line 36 "kernels.go"
+	WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
+#line 36 "kernels.go"
+	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
+#line 36 "kernels.go"
+	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 2112(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 2064(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 2016(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 1968(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
+#line 36 "kernels.go"
+	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8410 /* add v16.4s, v0.4s, v10.4s */; FMOVQ 1664(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e36dc0c /* fmul v12.4s, v0.4s, v22.4s */; FMOVQ 1632(RSP), F0; FMOVQ 1536(RSP), F1; WORD $0x6e21dc0a /* fmul v10.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ 1600(RSP), F0; WORD $0x6e37dc0b /* fmul v11.4s, v0.4s, v23.4s */; FMOVQ 1568(RSP), F0; FMOVQ 2464(RSP), F1
+#line 36 "kernels.go"
+	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
+#line 36 "kernels.go"
+	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
+#line 36 "kernels.go"
+	WORD $0x6e20de00 /* fmul v0.4s, v16.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
+#line 36 "kernels.go"
+	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
+#line 36 "kernels.go"
+	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l64
 l69:
 #line 29 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f503 /* fmax v3.4s, v8.4s, v0.4s */; WORD $0x4e20f4e4 /* fmax v4.4s, v7.4s, v0.4s */; FMOVQ 656(R25), F0
+	FMOVQ 640(R25), F0; WORD $0x4e20f601 /* fmax v1.4s, v16.4s, v0.4s */; WORD $0x4e20f5e6 /* fmax v6.4s, v15.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4ea0f467 /* fmin v7.4s, v3.4s, v0.4s */; WORD $0x4ea0f488 /* fmin v8.4s, v4.4s, v0.4s */; FMOVQ 208(R25), F3; FMOVQ 224(R25), F13
+	WORD $0x4e20f5c7 /* fmax v7.4s, v14.4s, v0.4s */; WORD $0x4e20f5a8 /* fmax v8.4s, v13.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 29 "kernels.go"
-	FMOVQ F13, 1232(RSP); FMOVQ 1232(RSP), F0; WORD $0x4e23cce0 /* fmla v0.4s, v7.4s, v3.4s */; FMOVQ F0, 1232(RSP); FMOVQ F13, 1184(RSP)
+	WORD $0x4ea0f42a /* fmin v10.4s, v1.4s, v0.4s */; WORD $0x4ea0f4cb /* fmin v11.4s, v6.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 1184(RSP), F0; WORD $0x4e23cd00 /* fmla v0.4s, v8.4s, v3.4s */; FMOVQ F0, 1184(RSP); FMOVQ 1232(RSP), F0
+	WORD $0x4ea0f4ed /* fmin v13.4s, v7.4s, v0.4s */; WORD $0x4ea0f50e /* fmin v14.4s, v8.4s, v0.4s */; FMOVQ 464(R25), F0; FMOVQ 208(R25), F12
 #line 29 "kernels.go"
-	WORD $0x4eadd400 /* fsub v0.4s, v0.4s, v13.4s */; FMOVQ F0, 1072(RSP); FMOVQ 1184(RSP), F0; WORD $0x4eadd400 /* fsub v0.4s, v0.4s, v13.4s */
+	VMOV V12.B16, V8.B16; WORD $0x4e20cd48 /* fmla v8.4s, v10.4s, v0.4s */; FMOVQ F8, 2128(RSP); VMOV V12.B16, V7.B16
 #line 29 "kernels.go"
-	FMOVQ F0, 1120(RSP); FMOVQ 240(R25), F3; FMOVQ 1072(RSP), F0; WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */; FMOVQ 1120(RSP), F0
+	WORD $0x4e20cd67 /* fmla v7.4s, v11.4s, v0.4s */; FMOVQ F7, 2080(RSP); VMOV V12.B16, V6.B16; WORD $0x4e20cda6 /* fmla v6.4s, v13.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4e23cc08 /* fmla v8.4s, v0.4s, v3.4s */; FMOVQ 256(R25), F3; FMOVQ 1072(RSP), F0; WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */
+	FMOVQ F6, 2032(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cdc1 /* fmla v1.4s, v14.4s, v0.4s */; FMOVQ F1, 1984(RSP)
 #line 29 "kernels.go"
-	FMOVQ 1120(RSP), F0; WORD $0x4e23cc08 /* fmla v8.4s, v0.4s, v3.4s */; FMOVQ 272(R25), F3; FMOVQ 288(R25), F0; VMOV V0.B16, V4.B16
+	WORD $0x4eacd50f /* fsub v15.4s, v8.4s, v12.4s */; WORD $0x4eacd4e7 /* fsub v7.4s, v7.4s, v12.4s */; FMOVQ F7, 1760(RSP)
 #line 29 "kernels.go"
-	WORD $0x4e27cc64 /* fmla v4.4s, v3.4s, v7.4s */; WORD $0x4e28cc60 /* fmla v0.4s, v3.4s, v8.4s */; FMOVQ 304(R25), F3; VMOV V3.B16, V5.B16
+	WORD $0x4eacd4c6 /* fsub v6.4s, v6.4s, v12.4s */; FMOVQ F6, 1872(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 1920(RSP)
 #line 29 "kernels.go"
-	WORD $0x4e27cc85 /* fmla v5.4s, v4.4s, v7.4s */; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */; FMOVQ 320(R25), F0; VMOV V0.B16, V4.B16
+	FMOVQ 480(R25), F0; WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */; WORD $0x4e20cceb /* fmla v11.4s, v7.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4e27cca4 /* fmla v4.4s, v5.4s, v7.4s */; WORD $0x4e28cc60 /* fmla v0.4s, v3.4s, v8.4s */; FMOVQ 336(R25), F3; VMOV V3.B16, V5.B16
+	WORD $0x4e20cccd /* fmla v13.4s, v6.4s, v0.4s */; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */; FMOVQ 496(R25), F0
 #line 29 "kernels.go"
-	WORD $0x4e27cc85 /* fmla v5.4s, v4.4s, v7.4s */; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */; FMOVQ 0(R25), F6; VMOV V6.B16, V4.B16
+	WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */; WORD $0x4e20cceb /* fmla v11.4s, v7.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4e27cca4 /* fmla v4.4s, v5.4s, v7.4s */; VMOV V6.B16, V5.B16; WORD $0x4e28cc65 /* fmla v5.4s, v3.4s, v8.4s */; FMOVQ F6, 1552(RSP)
+	WORD $0x4e20cccd /* fmla v13.4s, v6.4s, v0.4s */; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0; FMOVQ 224(R25), F1
 #line 29 "kernels.go"
-	FMOVQ 1552(RSP), F0; WORD $0x4e27cc80 /* fmla v0.4s, v4.4s, v7.4s */; FMOVQ F0, 1552(RSP); VMOV V6.B16, V14.B16
+	VMOV V1.B16, V6.B16; WORD $0x4e2acc06 /* fmla v6.4s, v0.4s, v10.4s */; VMOV V1.B16, V7.B16; WORD $0x4e2bcc07 /* fmla v7.4s, v0.4s, v11.4s */
 #line 29 "kernels.go"
-	WORD $0x4e28ccae /* fmla v14.4s, v5.4s, v8.4s */; FMOVQ 128(R25), F5; VMOV V13.B16, V4.B16; FMOVQ 1072(RSP), F0
+	VMOV V1.B16, V8.B16; WORD $0x4e2dcc08 /* fmla v8.4s, v0.4s, v13.4s */; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 240(R25), F0
 #line 29 "kernels.go"
-	WORD $0x4e25cc04 /* fmla v4.4s, v0.4s, v5.4s */; VMOV V13.B16, V3.B16; FMOVQ 1120(RSP), F0; WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */
+	VMOV V0.B16, V9.B16; WORD $0x4e2accc9 /* fmla v9.4s, v6.4s, v10.4s */; VMOV V0.B16, V6.B16; WORD $0x4e2bcce6 /* fmla v6.4s, v7.4s, v11.4s */
 #line 29 "kernels.go"
-	WORD $0x4f375480 /* shl v0.4s, v4.4s, #23 */; WORD $0x4f375465 /* shl v5.4s, v3.4s, #23 */; WORD $0x4ea68407 /* add v7.4s, v0.4s, v6.4s */
+	VMOV V0.B16, V7.B16; WORD $0x4e2dcd07 /* fmla v7.4s, v8.4s, v13.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 256(R25), F1
 #line 29 "kernels.go"
-	WORD $0x4ea684a8 /* add v8.4s, v5.4s, v6.4s */; WORD $0x4eadd480 /* fsub v0.4s, v4.4s, v13.4s */
+	VMOV V1.B16, V8.B16; WORD $0x4e2acd28 /* fmla v8.4s, v9.4s, v10.4s */; VMOV V1.B16, V9.B16; WORD $0x4e2bccc9 /* fmla v9.4s, v6.4s, v11.4s */
 #line 29 "kernels.go"
-	WORD $0x4eadd463 /* fsub v3.4s, v3.4s, v13.4s */; WORD $0x6ea0f804 /* fneg v4.4s, v0.4s */; WORD $0x6ea0f865 /* fneg v5.4s, v3.4s */
+	VMOV V1.B16, V6.B16; WORD $0x4e2dcce6 /* fmla v6.4s, v7.4s, v13.4s */; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 272(R25), F0
 #line 29 "kernels.go"
-	FMOVQ 1232(RSP), F0; WORD $0x4e24d403 /* fadd v3.4s, v0.4s, v4.4s */; FMOVQ 1184(RSP), F0; WORD $0x4e25d400 /* fadd v0.4s, v0.4s, v5.4s */
+	VMOV V0.B16, V7.B16; WORD $0x4e2acd07 /* fmla v7.4s, v8.4s, v10.4s */; VMOV V0.B16, V8.B16; WORD $0x4e2bcd28 /* fmla v8.4s, v9.4s, v11.4s */
 #line 29 "kernels.go"
-	WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea68464 /* add v4.4s, v3.4s, v6.4s */
+	VMOV V0.B16, V9.B16; WORD $0x4e2dccc9 /* fmla v9.4s, v6.4s, v13.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 0(R25), F6
 #line 29 "kernels.go"
-	WORD $0x4ea68405 /* add v5.4s, v0.4s, v6.4s */; FMOVQ 1552(RSP), F0; WORD $0x6e27dc00 /* fmul v0.4s, v0.4s, v7.4s */
+	VMOV V6.B16, V1.B16; WORD $0x4e2acce1 /* fmla v1.4s, v7.4s, v10.4s */; VMOV V6.B16, V7.B16; WORD $0x4e2bcd07 /* fmla v7.4s, v8.4s, v11.4s */
 #line 29 "kernels.go"
-	WORD $0x6e28ddc3 /* fmul v3.4s, v14.4s, v8.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	VMOV V6.B16, V8.B16; WORD $0x4e2dcd28 /* fmla v8.4s, v9.4s, v13.4s */; VMOV V6.B16, V9.B16; WORD $0x4e2ecc09 /* fmla v9.4s, v0.4s, v14.4s */
 #line 29 "kernels.go"
-	WORD $0x6e23dca3 /* fmul v3.4s, v5.4s, v3.4s */; WORD $0x6ea21c11 /* bit v17.16b, v0.16b, v2.16b */
+	VMOV V6.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1680(RSP); VMOV V6.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x6ea11c72 /* bit v18.16b, v3.16b, v1.16b */; JMP l68
+	WORD $0x4e2bcce0 /* fmla v0.4s, v7.4s, v11.4s */; FMOVQ F0, 2448(RSP); VMOV V6.B16, V23.B16; WORD $0x4e2dcd17 /* fmla v23.4s, v8.4s, v13.4s */
+#line 29 "kernels.go"
+	VMOV V6.B16, V22.B16; WORD $0x4e2ecd36 /* fmla v22.4s, v9.4s, v14.4s */; FMOVQ 128(R25), F1; VMOV V12.B16, V13.B16
+#line 29 "kernels.go"
+	WORD $0x4e21cded /* fmla v13.4s, v15.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 1760(RSP), F0
+#line 29 "kernels.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V12.B16, V8.B16; FMOVQ 1872(RSP), F0; WORD $0x4e21cc08 /* fmla v8.4s, v0.4s, v1.4s */
+#line 29 "kernels.go"
+	VMOV V12.B16, V7.B16; FMOVQ 1920(RSP), F0; WORD $0x4e21cc07 /* fmla v7.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375509 /* shl v9.4s, v8.4s, #23 */; WORD $0x4f3754ea /* shl v10.4s, v7.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4ea6840e /* add v14.4s, v0.4s, v6.4s */; WORD $0x4ea6842f /* add v15.4s, v1.4s, v6.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea68530 /* add v16.4s, v9.4s, v6.4s */; WORD $0x4ea68551 /* add v17.4s, v10.4s, v6.4s */
+#line 29 "kernels.go"
+	WORD $0x4eacd5a0 /* fsub v0.4s, v13.4s, v12.4s */; WORD $0x4eacd561 /* fsub v1.4s, v11.4s, v12.4s */
+#line 29 "kernels.go"
+	WORD $0x4eacd508 /* fsub v8.4s, v8.4s, v12.4s */; WORD $0x4eacd4e7 /* fsub v7.4s, v7.4s, v12.4s */; WORD $0x6ea0f809 /* fneg v9.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f908 /* fneg v8.4s, v8.4s */; WORD $0x6ea0f8ea /* fneg v10.4s, v7.4s */
+#line 29 "kernels.go"
+	FMOVQ 2128(RSP), F0; WORD $0x4e29d409 /* fadd v9.4s, v0.4s, v9.4s */; FMOVQ 2080(RSP), F0; WORD $0x4e21d407 /* fadd v7.4s, v0.4s, v1.4s */
+#line 29 "kernels.go"
+	FMOVQ 2032(RSP), F0; WORD $0x4e28d408 /* fadd v8.4s, v0.4s, v8.4s */; FMOVQ 1984(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
+#line 29 "kernels.go"
+	WORD $0x4f375521 /* shl v1.4s, v9.4s, #23 */; WORD $0x4f3754e7 /* shl v7.4s, v7.4s, #23 */; WORD $0x4f375508 /* shl v8.4s, v8.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea68429 /* add v9.4s, v1.4s, v6.4s */; WORD $0x4ea684ea /* add v10.4s, v7.4s, v6.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea6850b /* add v11.4s, v8.4s, v6.4s */; WORD $0x4ea6840c /* add v12.4s, v0.4s, v6.4s */; FMOVQ 1680(RSP), F0
+#line 29 "kernels.go"
+	WORD $0x6e2edc07 /* fmul v7.4s, v0.4s, v14.4s */; FMOVQ 2448(RSP), F0; WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */
+#line 29 "kernels.go"
+	WORD $0x6e30dee1 /* fmul v1.4s, v23.4s, v16.4s */; WORD $0x6e31dec6 /* fmul v6.4s, v22.4s, v17.4s */
+#line 29 "kernels.go"
+	WORD $0x6e27dd27 /* fmul v7.4s, v9.4s, v7.4s */; WORD $0x6e20dd48 /* fmul v8.4s, v10.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x6e21dd61 /* fmul v1.4s, v11.4s, v1.4s */; WORD $0x6e26dd86 /* fmul v6.4s, v12.4s, v6.4s */; FMOVQ 576(RSP), F0
+#line 29 "kernels.go"
+	WORD $0x6ea41ce0 /* bit v0.16b, v7.16b, v4.16b */; FMOVQ F0, 576(RSP); FMOVQ 592(RSP), F0; WORD $0x6ea51d00 /* bit v0.16b, v8.16b, v5.16b */
+#line 29 "kernels.go"
+	FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0
+#line 29 "kernels.go"
+	WORD $0x6ea31cc0 /* bit v0.16b, v6.16b, v3.16b */; FMOVQ F0, 624(RSP); JMP l68
 l73:
 #line 36 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 656(R25), F0
+	FMOVQ 640(R25), F0; WORD $0x4e20f5c1 /* fmax v1.4s, v14.4s, v0.4s */; WORD $0x4e20f5ea /* fmax v10.4s, v15.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea0f43d /* fmin v29.4s, v1.4s, v0.4s */; WORD $0x4ea0f4de /* fmin v30.4s, v6.4s, v0.4s */; FMOVQ 208(R25), F1; FMOVQ 224(R25), F0
+	WORD $0x4e20f60b /* fmax v11.4s, v16.4s, v0.4s */; WORD $0x4e20f62c /* fmax v12.4s, v17.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 36 "kernels.go"
-	FMOVQ F0, 1248(RSP); FMOVQ 1248(RSP), F0; WORD $0x4e21cfa0 /* fmla v0.4s, v29.4s, v1.4s */; FMOVQ F0, 1248(RSP); FMOVQ 224(R25), F0
+	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f550 /* fmin v16.4s, v10.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ F0, 1200(RSP); FMOVQ 1200(RSP), F0; WORD $0x4e21cfc0 /* fmla v0.4s, v30.4s, v1.4s */; FMOVQ F0, 1200(RSP); FMOVQ 1248(RSP), F0
+	WORD $0x4ea0f571 /* fmin v17.4s, v11.4s, v0.4s */; WORD $0x4ea0f598 /* fmin v24.4s, v12.4s, v0.4s */; FMOVQ 464(R25), F0; FMOVQ 208(R25), F15
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1088(RSP); FMOVQ 1200(RSP), F0; FMOVQ 224(R25), F1
+	VMOV V15.B16, V12.B16; WORD $0x4e20cdcc /* fmla v12.4s, v14.4s, v0.4s */; FMOVQ F12, 2144(RSP); VMOV V15.B16, V11.B16
 #line 36 "kernels.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1136(RSP); FMOVQ 240(R25), F1; FMOVQ 1088(RSP), F0
+	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; FMOVQ F11, 2096(RSP); VMOV V15.B16, V10.B16
 #line 36 "kernels.go"
-	WORD $0x4e21cc1d /* fmla v29.4s, v0.4s, v1.4s */; FMOVQ 1136(RSP), F0; WORD $0x4e21cc1e /* fmla v30.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1
+	WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; FMOVQ F10, 2048(RSP); VMOV V15.B16, V1.B16
 #line 36 "kernels.go"
-	FMOVQ 1088(RSP), F0; WORD $0x4e21cc1d /* fmla v29.4s, v0.4s, v1.4s */; FMOVQ 1136(RSP), F0; WORD $0x4e21cc1e /* fmla v30.4s, v0.4s, v1.4s */
+	WORD $0x4e20cf01 /* fmla v1.4s, v24.4s, v0.4s */; FMOVQ F1, 2000(RSP); WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */
 #line 36 "kernels.go"
-	FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e3dcc26 /* fmla v6.4s, v1.4s, v29.4s */
+	FMOVQ F12, 1728(RSP); WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */; FMOVQ F11, 1776(RSP)
 #line 36 "kernels.go"
-	WORD $0x4e3ecc20 /* fmla v0.4s, v1.4s, v30.4s */; FMOVQ 304(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e3dccc7 /* fmla v7.4s, v6.4s, v29.4s */
+	WORD $0x4eafd54a /* fsub v10.4s, v10.4s, v15.4s */; FMOVQ F10, 1888(RSP); WORD $0x4eafd421 /* fsub v1.4s, v1.4s, v15.4s */
 #line 36 "kernels.go"
-	WORD $0x4e3ecc01 /* fmla v1.4s, v0.4s, v30.4s */; FMOVQ 320(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e3dcce6 /* fmla v6.4s, v7.4s, v29.4s */
+	FMOVQ F1, 1936(RSP); FMOVQ 480(R25), F0; WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e3ecc20 /* fmla v0.4s, v1.4s, v30.4s */; FMOVQ 336(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e3dccc7 /* fmla v7.4s, v6.4s, v29.4s */
+	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 496(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e3ecc01 /* fmla v1.4s, v0.4s, v30.4s */; FMOVQ 0(R25), F8; VMOV V8.B16, V6.B16; WORD $0x4e3dcce6 /* fmla v6.4s, v7.4s, v29.4s */
+	WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V8.B16, V7.B16; WORD $0x4e3ecc27 /* fmla v7.4s, v1.4s, v30.4s */; FMOVQ F8, 1040(RSP); FMOVQ 1040(RSP), F0
+	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e3dccc0 /* fmla v0.4s, v6.4s, v29.4s */; FMOVQ F0, 1040(RSP); FMOVQ F8, 1584(RSP); FMOVQ 1584(RSP), F0
+	VMOV V1.B16, V10.B16; WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16
 #line 36 "kernels.go"
-	WORD $0x4e3ecce0 /* fmla v0.4s, v7.4s, v30.4s */; FMOVQ F0, 1584(RSP); FMOVQ 128(R25), F7; FMOVQ 224(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4e30cc0b /* fmla v11.4s, v0.4s, v16.4s */; VMOV V1.B16, V12.B16; WORD $0x4e31cc0c /* fmla v12.4s, v0.4s, v17.4s */
 #line 36 "kernels.go"
-	FMOVQ 1088(RSP), F0; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1136(RSP), F0
+	WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 240(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */
 #line 36 "kernels.go"
-	WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */; WORD $0x4f3754c0 /* shl v0.4s, v6.4s, #23 */; WORD $0x4f375427 /* shl v7.4s, v1.4s, #23 */
+	VMOV V0.B16, V10.B16; WORD $0x4e30cd6a /* fmla v10.4s, v11.4s, v16.4s */; VMOV V0.B16, V11.B16
 #line 36 "kernels.go"
-	WORD $0x4ea8841d /* add v29.4s, v0.4s, v8.4s */; WORD $0x4ea884fe /* add v30.4s, v7.4s, v8.4s */; FMOVQ 224(R25), F0
+	WORD $0x4e31cd8b /* fmla v11.4s, v12.4s, v17.4s */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 256(R25), F1; VMOV V1.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x4ea0d4c6 /* fsub v6.4s, v6.4s, v0.4s */; FMOVQ 224(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */; VMOV V1.B16, V13.B16; WORD $0x4e30cd4d /* fmla v13.4s, v10.4s, v16.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f8c1 /* fneg v1.4s, v6.4s */; WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 1248(RSP), F0
+	VMOV V1.B16, V10.B16; WORD $0x4e31cd6a /* fmla v10.4s, v11.4s, v17.4s */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 272(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */; FMOVQ 1200(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
+	VMOV V0.B16, V11.B16; WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x4f375421 /* shl v1.4s, v1.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea88426 /* add v6.4s, v1.4s, v8.4s */
+	WORD $0x4e30cdac /* fmla v12.4s, v13.4s, v16.4s */; VMOV V0.B16, V13.B16; WORD $0x4e31cd4d /* fmla v13.4s, v10.4s, v17.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea88407 /* add v7.4s, v0.4s, v8.4s */; FMOVQ 1040(RSP), F0; WORD $0x6e3ddc01 /* fmul v1.4s, v0.4s, v29.4s */; FMOVQ 1584(RSP), F0
+	WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 0(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */
 #line 36 "kernels.go"
-	WORD $0x6e3edc00 /* fmul v0.4s, v0.4s, v30.4s */; WORD $0x6e21dcc1 /* fmul v1.4s, v6.4s, v1.4s */
+	VMOV V10.B16, V11.B16; WORD $0x4e30cd8b /* fmla v11.4s, v12.4s, v16.4s */; VMOV V10.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
+	WORD $0x4e31cdac /* fmla v12.4s, v13.4s, v17.4s */; VMOV V10.B16, V13.B16; WORD $0x4e38cc0d /* fmla v13.4s, v0.4s, v24.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l72
+	VMOV V10.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 1696(RSP); VMOV V10.B16, V0.B16
+#line 36 "kernels.go"
+	WORD $0x4e30cd60 /* fmla v0.4s, v11.4s, v16.4s */; FMOVQ F0, 1648(RSP); VMOV V10.B16, V0.B16
+#line 36 "kernels.go"
+	WORD $0x4e31cd80 /* fmla v0.4s, v12.4s, v17.4s */; FMOVQ F0, 1616(RSP); VMOV V10.B16, V0.B16
+#line 36 "kernels.go"
+	WORD $0x4e38cda0 /* fmla v0.4s, v13.4s, v24.4s */; FMOVQ F0, 1584(RSP); FMOVQ 128(R25), F1; VMOV V15.B16, V17.B16; FMOVQ 1728(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; VMOV V15.B16, V16.B16; FMOVQ 1776(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	VMOV V15.B16, V12.B16; FMOVQ 1888(RSP), F0; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; VMOV V15.B16, V11.B16; FMOVQ 1936(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375620 /* shl v0.4s, v17.4s, #23 */; WORD $0x4f375601 /* shl v1.4s, v16.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f37558d /* shl v13.4s, v12.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4eaa8418 /* add v24.4s, v0.4s, v10.4s */; WORD $0x4eaa8420 /* add v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1552(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eaa85b9 /* add v25.4s, v13.4s, v10.4s */; WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 2480(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eafd620 /* fsub v0.4s, v17.4s, v15.4s */; WORD $0x4eafd601 /* fsub v1.4s, v16.4s, v15.4s */
+#line 36 "kernels.go"
+	WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
+#line 36 "kernels.go"
+	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
+#line 36 "kernels.go"
+	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 2144(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 2096(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 2048(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 2000(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
+#line 36 "kernels.go"
+	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8410 /* add v16.4s, v0.4s, v10.4s */; FMOVQ 1696(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e38dc0c /* fmul v12.4s, v0.4s, v24.4s */; FMOVQ 1648(RSP), F0; FMOVQ 1552(RSP), F1; WORD $0x6e21dc0a /* fmul v10.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ 1616(RSP), F0; WORD $0x6e39dc0b /* fmul v11.4s, v0.4s, v25.4s */; FMOVQ 1584(RSP), F0; FMOVQ 2480(RSP), F1
+#line 36 "kernels.go"
+	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
+#line 36 "kernels.go"
+	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
+#line 36 "kernels.go"
+	WORD $0x6e20de00 /* fmul v0.4s, v16.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
+#line 36 "kernels.go"
+	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
+#line 36 "kernels.go"
+	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l72
 l75:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
@@ -2559,52 +3439,52 @@ resume1:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R7; ADD $2016, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R7; ADD $2976, RSP, R26
 #line 21 "kernels.go"
 	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l57
 l76:
 #line 21 "kernels.go"
-	MOVD R2, R3; MOVD R15, R4; CMP R4, R3; BGE l79; MOVD $4, R9
+	MOVD R2, R3; MOVD R20, R5; CMP R5, R3; BGE l79; MOVD $4, R9
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
 	MOVD 8(R0), R8; MOVD 32(R0), R7; MOVD 56(R0), R6
 #line 27 "kernels.go"
-	FMOVS 4(R0), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 848(RSP)
+	FMOVS 4(R0), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 1280(RSP)
 #line 28 "kernels.go"
-	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 832(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 816(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 800(RSP)
+	FMOVQ 0(R25), F8; FMOVQ 16(R25), F0; FMOVQ F0, 1264(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 1248(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 1232(RSP)
 #line 28 "kernels.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 784(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 768(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 752(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 1216(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 1200(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 1184(RSP); FMOVQ 112(R25), F0
 #line 28 "kernels.go"
-	FMOVQ F0, 736(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R0), F1; FADDS F1, F0, F0
+	FMOVQ F0, 1168(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R0), F1; FADDS F1, F0, F0
 #line 28 "kernels.go"
-	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 720(RSP)
+	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1152(RSP)
 #line 35 "kernels.go"
-	FMOVQ 512(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
+	FMOVQ 432(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
 #line 36 "kernels.go"
-	FMOVQ 528(R25), F26; FMOVQ 208(R25), F24; FMOVQ 224(R25), F10; FMOVQ 240(R25), F23; FMOVQ 256(R25), F22; FMOVQ 272(R25), F21
+	FMOVQ 448(R25), F26; FMOVQ 464(R25), F24; FMOVQ 208(R25), F10; FMOVQ 480(R25), F23; FMOVQ 496(R25), F22; FMOVQ 512(R25), F21
 #line 36 "kernels.go"
-	FMOVQ 288(R25), F20; FMOVQ 304(R25), F19; FMOVQ 320(R25), F18; FMOVQ 336(R25), F17; FMOVQ 352(R25), F16; FMOVQ 368(R25), F15
+	FMOVQ 224(R25), F20; FMOVQ 240(R25), F19; FMOVQ 256(R25), F18; FMOVQ 272(R25), F17; FMOVQ 288(R25), F16; FMOVQ 304(R25), F15
 #line 36 "kernels.go"
-	FMOVQ 384(R25), F25
+	FMOVQ 528(R25), F25
 #line 29 "kernels.go"
-	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 704(RSP)
+	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1136(RSP)
 l81:
 #line 21 "kernels.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
 #line 21 "kernels.go"
-	WORD $0x4ea03428 /* cmgt v8.4s, v1.4s, v0.4s */
+	WORD $0x4ea03427 /* cmgt v7.4s, v1.4s, v0.4s */
 #line 22 "kernels.go"
-	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 22 "kernels.go"
 	CBNZ R2, l82; ADD R3<<2, R8, R0; FMOVQ 0(R0), F13; JMP l83
 l82:
 #line 22 "kernels.go"
-	ADD R3<<2, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */
+	ADD R3<<2, R8, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */
 #line 22 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922d /* ld1 {v13.s}[1], [x17] */
 #line 22 "kernels.go"
-	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822d /* ld1 {v13.s}[2], [x17] */
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822d /* ld1 {v13.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922d /* ld1 {v13.s}[3], [x17] */
 l83:
@@ -2612,11 +3492,11 @@ l83:
 	CBNZ R2, l84; ADD R3<<2, R7, R0; FMOVQ 0(R0), F12; JMP l85
 l84:
 #line 22 "kernels.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 22 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922c /* ld1 {v12.s}[1], [x17] */
 #line 22 "kernels.go"
-	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
 l85:
@@ -2624,45 +3504,45 @@ l85:
 	CBNZ R2, l86; ADD R3<<2, R6, R0; FMOVQ 0(R0), F6; JMP l87
 l86:
 #line 22 "kernels.go"
-	ADD R3<<2, R6, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */
+	ADD R3<<2, R6, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */
 #line 22 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409226 /* ld1 {v6.s}[1], [x17] */
 #line 22 "kernels.go"
-	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */
 l87:
 #line 27 "kernels.go"
-	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 848(RSP), F0; WORD $0x6e20dc2e /* fmul v14.4s, v1.4s, v0.4s */
+	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 1280(RSP), F0; WORD $0x6e20dc2e /* fmul v14.4s, v1.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6e2cfda4 /* fdiv v4.4s, v13.4s, v12.4s */; FMOVQ 400(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 416(R25), F0
+	WORD $0x6e2cfda4 /* fdiv v4.4s, v13.4s, v12.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
+	WORD $0x4ea8d402 /* fsub v2.4s, v0.4s, v8.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 832(RSP), F1; FMOVQ 432(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 816(RSP), F0
+	FMOVQ 1264(RSP), F1; FMOVQ 352(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1248(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 800(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 784(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1232(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1216(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 768(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 752(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1200(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1184(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 736(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1168(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 28 "kernels.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 448(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 368(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 464(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 480(R25), F0
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */
+	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */
 #line 28 "kernels.go"
 	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l91
 l90:
 #line 28 "kernels.go"
-	FMOVQ 720(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2efc45 /* fdiv v5.4s, v2.4s, v14.4s */
+	FMOVQ 1152(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2efc45 /* fdiv v5.4s, v2.4s, v14.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V8.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
-	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
+	WORD $0x6e21fd00 /* fdiv v0.4s, v8.4s, v1.4s */
 #line 35 "kernels.go"
 	VMOV V30.B16, V1.B16; WORD $0x4e3fcc01 /* fmla v1.4s, v0.4s, v31.4s */; VMOV V29.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 35 "kernels.go"
@@ -2678,15 +3558,15 @@ l90:
 #line 36 "kernels.go"
 	WORD $0x4e20cea1 /* fmla v1.4s, v21.4s, v0.4s */; VMOV V19.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V18.B16, V1.B16
 #line 36 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V7.B16, V1.B16
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V8.B16, V1.B16
 #line 36 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V7.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V8.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08443 /* add v3.4s, v2.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x4e301c80 /* and v0.16b, v4.16b, v16.16b */; WORD $0x4eaf3400 /* cmgt v0.4s, v0.4s, v15.4s */
 #line 36 "kernels.go"
-	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
 	CBNZ R0, l95
 l94:
@@ -2695,11 +3575,11 @@ l94:
 #line 37 "kernels.go"
 	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e4a1 /* fcmgt v1.4s, v5.4s, v0.4s */
 #line 38 "kernels.go"
-	WORD $0x4ea9d4e0 /* fsub v0.4s, v7.4s, v9.4s */
+	WORD $0x4ea9d500 /* fsub v0.4s, v8.4s, v9.4s */
 #line 40 "kernels.go"
 	WORD $0x6ea11c09 /* bit v9.16b, v0.16b, v1.16b */
 #line 29 "kernels.go"
-	FMOVQ 704(RSP), F0; WORD $0x6e20dcc4 /* fmul v4.4s, v6.4s, v0.4s */; VMOV V10.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
+	FMOVQ 1136(RSP), F0; WORD $0x6e20dcc4 /* fmul v4.4s, v6.4s, v0.4s */; VMOV V10.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
 #line 29 "kernels.go"
 	WORD $0x4eaad461 /* fsub v1.4s, v3.4s, v10.4s */; VMOV V4.B16, V0.B16; WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */
 #line 29 "kernels.go"
@@ -2707,22 +3587,22 @@ l94:
 #line 29 "kernels.go"
 	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V18.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16
 #line 29 "kernels.go"
-	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V7.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V7.B16, V2.B16
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V8.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V8.B16, V2.B16
 #line 29 "kernels.go"
 	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea0844b /* add v11.4s, v2.4s, v0.4s */
 #line 29 "kernels.go"
 	WORD $0x4e301c80 /* and v0.16b, v4.16b, v16.16b */; WORD $0x4eaf3400 /* cmgt v0.4s, v0.4s, v15.4s */
 #line 29 "kernels.go"
-	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
 	CBNZ R0, l99
 l98:
 #line 29 "kernels.go"
 	WORD $0x4eaed4a5 /* fsub v5.4s, v5.4s, v14.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 496(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V8.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
-	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
+	WORD $0x6e21fd00 /* fdiv v0.4s, v8.4s, v1.4s */
 #line 35 "kernels.go"
 	VMOV V30.B16, V1.B16; WORD $0x4e3fcc01 /* fmla v1.4s, v0.4s, v31.4s */; VMOV V29.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 35 "kernels.go"
@@ -2738,15 +3618,15 @@ l98:
 #line 36 "kernels.go"
 	WORD $0x4e20cea1 /* fmla v1.4s, v21.4s, v0.4s */; VMOV V19.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V18.B16, V1.B16
 #line 36 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V7.B16, V1.B16
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V8.B16, V1.B16
 #line 36 "kernels.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V7.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V8.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08443 /* add v3.4s, v2.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x4e301c80 /* and v0.16b, v4.16b, v16.16b */; WORD $0x4eaf3400 /* cmgt v0.4s, v0.4s, v15.4s */
 #line 36 "kernels.go"
-	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
 	CBNZ R0, l103
 l102:
@@ -2755,7 +3635,7 @@ l102:
 #line 37 "kernels.go"
 	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e4a2 /* fcmgt v2.4s, v5.4s, v0.4s */
 #line 38 "kernels.go"
-	WORD $0x4ea1d4e0 /* fsub v0.4s, v7.4s, v1.4s */
+	WORD $0x4ea1d500 /* fsub v0.4s, v8.4s, v1.4s */
 #line 40 "kernels.go"
 	WORD $0x6ea21c01 /* bit v1.16b, v0.16b, v2.16b */
 #line 29 "kernels.go"
@@ -2765,30 +3645,32 @@ l102:
 #line 22 "kernels.go"
 	WORD $0x0e617802 /* fcvtl v2.2d, v0.2s */; WORD $0x4e617803 /* fcvtl2 v3.2d, v0.4s */
 #line 21 "kernels.go"
-	WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; WORD $0x4f20a501 /* sxtl2 v1.2d, v8.4s */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
+	WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; WORD $0x4f20a4e1 /* sxtl2 v1.2d, v7.4s */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
 #line 21 "kernels.go"
-	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; FMOVQ 624(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 640(RSP), F0
+	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; FMOVQ 1056(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 1072(RSP), F0
 #line 21 "kernels.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 656(RSP), F0; FMOVQ F0, 624(RSP); FMOVQ 672(RSP), F0; FMOVQ F0, 640(RSP)
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 1088(RSP), F0; FMOVQ F0, 1056(RSP); FMOVQ 1104(RSP), F0; FMOVQ F0, 1072(RSP)
 #line 21 "kernels.go"
-	FMOVQ 560(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ 608(RSP), F0
+	FMOVQ 992(RSP), F0; FMOVQ F0, 1088(RSP); FMOVQ 1008(RSP), F0; FMOVQ F0, 1104(RSP); FMOVQ 1024(RSP), F0; FMOVQ F0, 992(RSP)
 #line 21 "kernels.go"
-	FMOVQ F0, 576(RSP); FMOVQ F2, 592(RSP); FMOVQ F1, 608(RSP); ADD $4, R3, R3; CMP R4, R3; BGE l80; SUB $810, R5, R5; TBZ $63, R5, l81; JMP l104
+	FMOVQ 1040(RSP), F0; FMOVQ F0, 1008(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 1024(RSP); VMOV V1.B16, V0.B16; FMOVQ F0, 1040(RSP); ADD $4, R3, R3
+#line 21 "kernels.go"
+	CMP R5, R3; BGE l80; SUB $810, R4, R4; TBZ $63, R4, l81; JMP l104
 l80:
 l79:
 #line 21 "kernels.go"
-	MOVD R15, R2; JMP l77
+	MOVD R20, R2; JMP l77
 l91:
 #line 28 "kernels.go"
-	FMOVQ 464(R25), F0; WORD $0x6ea4e40b /* fcmgt v11.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 384(R25), F0; WORD $0x6ea4e40b /* fcmgt v11.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
-	VMOV V4.B16, V3.B16; WORD $0x6eab1c03 /* bit v3.16b, v0.16b, v11.16b */; FMOVQ 400(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
+	VMOV V4.B16, V3.B16; WORD $0x6eab1c03 /* bit v3.16b, v0.16b, v11.16b */; FMOVQ 320(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 416(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
+	FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d809 /* scvtf v9.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x4ea0d520 /* fsub v0.4s, v9.4s, v0.4s */; WORD $0x6eab1c09 /* bit v9.16b, v0.16b, v11.16b */; FMOVQ 432(R25), F5
+	FMOVQ 592(R25), F0; WORD $0x4ea0d520 /* fsub v0.4s, v9.4s, v0.4s */; WORD $0x6eab1c09 /* bit v9.16b, v0.16b, v11.16b */; FMOVQ 352(R25), F5
 #line 28 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 28 "kernels.go"
@@ -2798,11 +3680,11 @@ l91:
 #line 28 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 608(R25), F0
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 608(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e409 /* movi v9.16b, #0 */
 #line 28 "kernels.go"
-	WORD $0x4e24e525 /* fcmeq v5.4s, v9.4s, v4.4s */; FMOVQ 624(R25), F11; FMOVQ 416(R25), F0; WORD $0x6e6b1c05 /* bsl v5.16b, v0.16b, v11.16b */
+	WORD $0x4e24e525 /* fcmeq v5.4s, v9.4s, v4.4s */; FMOVQ 624(R25), F11; FMOVQ 336(R25), F0; WORD $0x6e6b1c05 /* bsl v5.16b, v0.16b, v11.16b */
 #line 28 "kernels.go"
 	WORD $0x6ea9e480 /* fcmgt v0.4s, v4.4s, v9.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 28 "kernels.go"
@@ -2811,91 +3693,85 @@ l95:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F1; FMOVQ 224(R25), F0; FMOVQ F0, 1504(RSP); FMOVQ 1504(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+	FMOVQ 464(R25), F11; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; FMOVQ F1, 2400(RSP)
 #line 36 "kernels.go"
-	FMOVQ F0, 1504(RSP); FMOVQ 1504(RSP), F0; FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1408(RSP)
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2304(RSP); FMOVQ 480(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 240(R25), F1; FMOVQ 1408(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 1408(RSP), F0
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 304(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 320(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 336(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16
+	FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1632(RSP); FMOVQ 1632(RSP), F0
+	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 2576(RSP); FMOVQ 208(R25), F11; VMOV V11.B16, V4.B16; FMOVQ 2304(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1632(RSP); FMOVQ 128(R25), F4; FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16
+	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	FMOVQ 1408(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2208(RSP); WORD $0x4eabd480 /* fsub v0.4s, v4.4s, v11.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1312(RSP); FMOVQ 224(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2400(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1504(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2576(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1312(RSP), F0
-#line 36 "kernels.go"
-	FMOVQ 1632(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 2208(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l94
 l99:
 #line 29 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f423 /* fmin v3.4s, v1.4s, v0.4s */
+	FMOVQ 640(R25), F0; WORD $0x4e20f482 /* fmax v2.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f443 /* fmin v3.4s, v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 208(R25), F1; FMOVQ 224(R25), F0; FMOVQ F0, 1520(RSP); FMOVQ 1520(RSP), F0; WORD $0x4e21cc60 /* fmla v0.4s, v3.4s, v1.4s */
+	FMOVQ 464(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2416(RSP)
 #line 29 "kernels.go"
-	FMOVQ F0, 1520(RSP); FMOVQ 1520(RSP), F0; FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1424(RSP)
+	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2320(RSP); FMOVQ 480(R25), F2
 #line 29 "kernels.go"
-	FMOVQ 240(R25), F1; FMOVQ 1424(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 1424(RSP), F0
+	WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 496(R25), F2; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 512(R25), F2
 #line 29 "kernels.go"
-	WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */
+	FMOVQ 224(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 240(R25), F2; WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */
 #line 29 "kernels.go"
-	FMOVQ 304(R25), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 320(R25), F0; WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */
+	FMOVQ 256(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 272(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
 #line 29 "kernels.go"
-	FMOVQ 336(R25), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 0(R25), F4; VMOV V4.B16, V0.B16
+	FMOVQ 0(R25), F6; VMOV V6.B16, V2.B16; WORD $0x4e23cc82 /* fmla v2.4s, v4.4s, v3.4s */; VMOV V6.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; VMOV V4.B16, V6.B16; WORD $0x4e23cc06 /* fmla v6.4s, v0.4s, v3.4s */; FMOVQ 128(R25), F3
+	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2624(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
 #line 29 "kernels.go"
-	FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 1424(RSP), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+	FMOVQ 2320(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4f375420 /* shl v0.4s, v1.4s, #23 */; WORD $0x4ea48400 /* add v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1328(RSP); FMOVQ 224(R25), F0
+	WORD $0x4ea68404 /* add v4.4s, v0.4s, v6.4s */; WORD $0x4ea3d440 /* fsub v0.4s, v2.4s, v3.4s */; WORD $0x6ea0f802 /* fneg v2.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1520(RSP), F0
+	FMOVQ 2416(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea48401 /* add v1.4s, v0.4s, v4.4s */
+	WORD $0x4ea68402 /* add v2.4s, v0.4s, v6.4s */; FMOVQ 2624(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
 #line 29 "kernels.go"
-	FMOVQ 1328(RSP), F0; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x6ea21c0b /* bit v11.16b, v0.16b, v2.16b */; JMP l98
+	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; JMP l98
 l103:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F1; FMOVQ 224(R25), F0; FMOVQ F0, 1536(RSP); FMOVQ 1536(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+	FMOVQ 464(R25), F14; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ecc81 /* fmla v1.4s, v4.4s, v14.4s */; FMOVQ F1, 2432(RSP)
 #line 36 "kernels.go"
-	FMOVQ F0, 1536(RSP); FMOVQ 1536(RSP), F0; FMOVQ 224(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1440(RSP)
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2336(RSP); FMOVQ 480(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 240(R25), F1; FMOVQ 1440(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 256(R25), F1; FMOVQ 1440(RSP), F0
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 272(R25), F1; FMOVQ 288(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 304(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 320(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 336(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F0; VMOV V0.B16, V14.B16
+	FMOVQ 0(R25), F0; VMOV V0.B16, V14.B16; WORD $0x4e24cc2e /* fmla v14.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cc2e /* fmla v14.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0; FMOVQ F0, 1648(RSP); FMOVQ 1648(RSP), F0
+	WORD $0x4e24cdc0 /* fmla v0.4s, v14.4s, v4.4s */; FMOVQ F0, 2592(RSP); FMOVQ 208(R25), F14; VMOV V14.B16, V4.B16; FMOVQ 2336(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cdc0 /* fmla v0.4s, v14.4s, v4.4s */; FMOVQ F0, 1648(RSP); FMOVQ 128(R25), F4; FMOVQ 224(R25), F0; VMOV V0.B16, V1.B16
+	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	FMOVQ 1440(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 0(R25), F0
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2240(RSP); WORD $0x4eaed480 /* fsub v0.4s, v4.4s, v14.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1344(RSP); FMOVQ 224(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2432(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1536(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2592(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1344(RSP), F0
-#line 36 "kernels.go"
-	FMOVQ 1648(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 2240(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l102
 l104:
@@ -2915,9 +3791,9 @@ resume2:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R6; ADD $2016, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R6; ADD $2976, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l81
+	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l81
 l107:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
@@ -2927,48 +3803,48 @@ resume3:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
-	ADD R16, R23; ADD $2016, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l7
+	ADD R16, R23; ADD $2976, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
 l108:
 #line 21 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 21 "kernels.go"
-	ADD $2016, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $2976, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 21 "kernels.go"
-	ADD $2016, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD R23, 120(RSP); MOVD R14, 128(RSP); MOVD R22, 136(RSP)
+	ADD $2976, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD R23, 112(RSP); MOVD R14, 120(RSP); MOVD R22, 128(RSP)
 #line 21 "kernels.go"
-	MOVD R24, 144(RSP); MOVD R21, 152(RSP); MOVD R12, 160(RSP); MOVD R13, 168(RSP); MOVD R15, 176(RSP); MOVD R4, 184(RSP); MOVD R3, 192(RSP)
+	MOVD R21, 136(RSP); MOVD R12, 144(RSP); MOVD R13, 152(RSP); MOVD R20, 160(RSP); MOVD R5, 168(RSP); MOVD R3, 176(RSP); MOVD R6, 184(RSP)
 #line 21 "kernels.go"
-	MOVD R6, 200(RSP); MOVD R20, 208(RSP); MOVD R19, 216(RSP); MOVD R11, 224(RSP); MOVD R10, 232(RSP); MOVD R9, 240(RSP); MOVD R8, 248(RSP)
+	MOVD R19, 192(RSP); MOVD R15, 200(RSP); MOVD R11, 208(RSP); MOVD R10, 216(RSP); MOVD R9, 224(RSP); MOVD R8, 232(RSP); MOVD R7, 240(RSP)
 #line 21 "kernels.go"
-	MOVD R7, 256(RSP); FMOVQ F7, 1664(RSP); FMOVQ F31, 1680(RSP); FMOVQ F30, 1696(RSP); FMOVQ F29, 1712(RSP); FMOVQ F28, 1728(RSP)
+	FMOVQ F7, 2640(RSP); FMOVQ F31, 2656(RSP); FMOVQ F30, 2672(RSP); FMOVQ F29, 2688(RSP); FMOVQ F28, 2704(RSP); FMOVQ F27, 2720(RSP)
 #line 21 "kernels.go"
-	FMOVQ F27, 1744(RSP); FMOVQ F26, 1760(RSP); FMOVQ F24, 1776(RSP); FMOVQ F11, 1792(RSP); FMOVQ F23, 1808(RSP); FMOVQ F22, 1824(RSP)
+	FMOVQ F26, 2736(RSP); FMOVQ F24, 2752(RSP); FMOVQ F11, 2768(RSP); FMOVQ F23, 2784(RSP); FMOVQ F22, 2800(RSP); FMOVQ F21, 2816(RSP)
 #line 21 "kernels.go"
-	FMOVQ F21, 1840(RSP); FMOVQ F20, 1856(RSP); FMOVQ F19, 1872(RSP); FMOVQ F18, 1888(RSP); FMOVQ F17, 1904(RSP); FMOVQ F16, 1920(RSP)
+	FMOVQ F20, 2832(RSP); FMOVQ F19, 2848(RSP); FMOVQ F18, 2864(RSP); FMOVQ F17, 2880(RSP); FMOVQ F16, 2896(RSP); FMOVQ F15, 2912(RSP)
 #line 21 "kernels.go"
-	FMOVQ F15, 1936(RSP); FMOVQ F25, 1952(RSP); MOVD R2, 264(RSP); FMOVQ F9, 1968(RSP); FMOVQ F12, 1984(RSP); FMOVQ F10, 2000(RSP)
+	FMOVQ F25, 2928(RSP); MOVD R2, 248(RSP); FMOVQ F8, 2944(RSP); FMOVQ F10, 2960(RSP)
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2016, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2976, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD 120(RSP), R23; MOVD 128(RSP), R14; MOVD 136(RSP), R22; MOVD 144(RSP), R24
+	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD 112(RSP), R23; MOVD 120(RSP), R14; MOVD 128(RSP), R22; MOVD 136(RSP), R21
 #line 21 "kernels.go"
-	MOVD 152(RSP), R21; MOVD 160(RSP), R12; MOVD 168(RSP), R13; MOVD 176(RSP), R15; MOVD 184(RSP), R4; MOVD 192(RSP), R3; MOVD 200(RSP), R6
+	MOVD 144(RSP), R12; MOVD 152(RSP), R13; MOVD 160(RSP), R20; MOVD 168(RSP), R5; MOVD 176(RSP), R3; MOVD 184(RSP), R6; MOVD 192(RSP), R19
 #line 21 "kernels.go"
-	MOVD 208(RSP), R20; MOVD 216(RSP), R19; MOVD 224(RSP), R11; MOVD 232(RSP), R10; MOVD 240(RSP), R9; MOVD 248(RSP), R8; MOVD 256(RSP), R7
+	MOVD 200(RSP), R15; MOVD 208(RSP), R11; MOVD 216(RSP), R10; MOVD 224(RSP), R9; MOVD 232(RSP), R8; MOVD 240(RSP), R7; FMOVQ 2640(RSP), F7
 #line 21 "kernels.go"
-	FMOVQ 1664(RSP), F7; FMOVQ 1680(RSP), F31; FMOVQ 1696(RSP), F30; FMOVQ 1712(RSP), F29; FMOVQ 1728(RSP), F28; FMOVQ 1744(RSP), F27
+	FMOVQ 2656(RSP), F31; FMOVQ 2672(RSP), F30; FMOVQ 2688(RSP), F29; FMOVQ 2704(RSP), F28; FMOVQ 2720(RSP), F27; FMOVQ 2736(RSP), F26
 #line 21 "kernels.go"
-	FMOVQ 1760(RSP), F26; FMOVQ 1776(RSP), F24; FMOVQ 1792(RSP), F11; FMOVQ 1808(RSP), F23; FMOVQ 1824(RSP), F22; FMOVQ 1840(RSP), F21
+	FMOVQ 2752(RSP), F24; FMOVQ 2768(RSP), F11; FMOVQ 2784(RSP), F23; FMOVQ 2800(RSP), F22; FMOVQ 2816(RSP), F21; FMOVQ 2832(RSP), F20
 #line 21 "kernels.go"
-	FMOVQ 1856(RSP), F20; FMOVQ 1872(RSP), F19; FMOVQ 1888(RSP), F18; FMOVQ 1904(RSP), F17; FMOVQ 1920(RSP), F16; FMOVQ 1936(RSP), F15
+	FMOVQ 2848(RSP), F19; FMOVQ 2864(RSP), F18; FMOVQ 2880(RSP), F17; FMOVQ 2896(RSP), F16; FMOVQ 2912(RSP), F15; FMOVQ 2928(RSP), F25
 #line 21 "kernels.go"
-	FMOVQ 1952(RSP), F25; MOVD 264(RSP), R2; FMOVQ 1968(RSP), F9; FMOVQ 1984(RSP), F12; FMOVQ 2000(RSP), F10; CMP $0, R16; BEQ resume0
+	MOVD 248(RSP), R2; FMOVQ 2944(RSP), F8; FMOVQ 2960(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 21 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
 #line 21 "kernels.go"
 	MOVD $1, R16

@@ -100,9 +100,9 @@ l8:
 #line 22 "main.go"
 	MOVD args+8(FP), R2
 #line 22 "main.go"
-	MOVD 8(R2), R0; MOVD R0, 32(RSP); MOVD $3, R0; MOVD R0, 40(RSP); MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R2), R0; MOVD R0, 32(RSP); MOVD $3, R1; MOVD R1, 40(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 32(R2), R24
 #line 22 "main.go"
-	SUB $3, R0, R20; MOVD 32(R2), R24; MOVD 40(RSP), R0; CMP $3, R24; CSEL LO, R0, R24, R0; SUB $3, R0, R19; MOVD 24(R2), R15
+	CMP $3, R24; CSEL LO, R1, R24, R0; SUB $3, R0, R19; MOVD 24(R2), R15
 #line 22 "main.go"
 	MOVD task+0(FP), R0
 #line 22 "main.go"

@@ -104,7 +104,7 @@ l54:
 	MOVQ DX, R8; CMPQ R9, DX; JLT l7
 l6:
 #line 29 "main.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $1761, R13; JGE l4; JMP l75
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); CMPQ BX, 40(SP); JGE l3; SUBQ $1761, R13; JGE l4; JMP l75
 l3:
 #line 29 "main.go"
 	MOVQ $0, BX
@@ -123,7 +123,7 @@ l8:
 #line 30 "main.go"
 	MOVQ args+8(FP), CX
 #line 30 "main.go"
-	MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ $7, BX; MOVQ 48(SP), R13; CMPQ R13, BX; CMOVQCS BX, R13; SUBQ $7, R13; MOVQ (CX), R11
+	MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ $7, SI; MOVQ BX, R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ (CX), R11
 #line 30 "main.go"
 	VPBROADCASTQ volley_foldKernel_AVX2Data<>+24(SB), X5
 #line 31 "main.go"
@@ -488,13 +488,13 @@ DATA volley_foldKernel_AVX512Data<>+72(SB)/8, $0xf0e0d0c0b0a0908
 GLOBL volley_foldKernel_AVX512Data<>(SB), RODATA|NOPTR, $80
 
 #line 29 "main.go"
-TEXT ·volley_foldKernel_AVX512(SB), 0, $784-24
+TEXT ·volley_foldKernel_AVX512(SB), 0, $776-24
 #line 29 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 29 "main.go"
 	MOVQ task+0(FP), BX
 #line 29 "main.go"
-	MOVQ 16(BX), R12; MOVQ 24(BX), AX
+	MOVQ 16(BX), R12; MOVQ 24(BX), BX; MOVQ BX, 48(SP)
 l4:
 #line 29 "main.go"
 	MOVQ task+0(FP), BX
@@ -559,7 +559,7 @@ l39:
 	MOVQ R9, DI; CMPQ SI, R9; JLT l7
 l6:
 #line 29 "main.go"
-	LEAQ 1(R12), R12; CMPQ R12, AX; JGE l3; SUBQ $345, R8; JGE l4; JMP l51
+	LEAQ 1(R12), R12; CMPQ R12, 48(SP); JGE l3; SUBQ $345, R8; JGE l4; JMP l51
 l3:
 #line 29 "main.go"
 	MOVQ $0, BX
@@ -569,7 +569,7 @@ l1:
 #line 29 "main.go"
 	MOVQ task+0(FP), SI
 #line 29 "main.go"
-	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 48(SP), BX; MOVQ BX, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ AX, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
 #line 29 "main.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
@@ -578,7 +578,7 @@ l8:
 #line 30 "main.go"
 	MOVQ args+8(FP), CX
 #line 30 "main.go"
-	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ $15, BX; MOVQ 32(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ (CX), CX
+	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ $15, AX; MOVQ BX, R11; CMPQ R11, AX; CMOVQCS AX, R11; SUBQ $15, R11; MOVQ (CX), CX
 #line 31 "main.go"
 	VPBROADCASTQ volley_foldKernel_AVX512Data<>+0(SB), X6; VPBROADCASTQ volley_foldKernel_AVX512Data<>+8(SB), X3
 #line 32 "main.go"
@@ -622,10 +622,10 @@ l15:
 	KMOVW K2, BX; MOVQ BX, 24(SP)
 l17:
 #line 30 "main.go"
-	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 32(SP); JCS l18; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
+	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), AX; CMPQ AX, 32(SP); JCS l18; MOVQ AX, BX; MOVQ $2, CX; JMP l1
 l18:
 #line 30 "main.go"
-	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l17; JMP l16
+	MOVQ 24(SP), BX; BLSRQ BX, AX; MOVQ AX, BX; MOVQ BX, 24(SP); CMPQ AX, $0; JNE l17; JMP l16
 l25:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
@@ -635,7 +635,7 @@ resume0:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+	ADDQ 0(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
 l37:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
@@ -645,7 +645,7 @@ resume1:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l29
+	ADDQ 0(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l29
 l38:
 #line 29 "main.go"
 	MOVQ R10, DI; CMPQ SI, DI; JGE l41; MOVQ $16, R11; VMOVUPS volley_foldKernel_AVX512Data<>+64(SB), X11
@@ -697,34 +697,32 @@ resume2:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l43
+	ADDQ 0(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l43
 l51:
 #line 29 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 29 "main.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 29 "main.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ AX, 64(SP); MOVQ R9, 72(SP); MOVQ R10, 80(SP); MOVQ DI, 88(SP); MOVQ SI, 96(SP)
+	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ R9, 64(SP); MOVQ R10, 72(SP); MOVQ DI, 80(SP); MOVQ SI, 88(SP); MOVQ R8, 96(SP)
 #line 29 "main.go"
-	MOVQ R8, 104(SP); MOVQ DX, 112(SP); VMOVUPS X11, 0(R14); MOVQ R11, 120(SP); MOVQ CX, 128(SP); VMOVUPS Z6, 64(R14); VMOVUPS Z3, 128(R14)
+	MOVQ DX, 104(SP); VMOVUPS X11, 0(R14); MOVQ R11, 112(SP); MOVQ CX, 120(SP); VMOVUPS Z6, 64(R14); VMOVUPS Z3, 128(R14); VMOVUPS Z4, 192(R14)
 #line 29 "main.go"
-	VMOVUPS Z4, 192(R14); VMOVUPS Z10, 256(R14); VMOVUPS Z9, 320(R14); VMOVUPS Z8, 384(R14); VMOVUPS Z7, 448(R14); VMOVUPS Z5, 512(R14)
-#line 29 "main.go"
-	MOVQ BX, 136(SP)
+	VMOVUPS Z10, 256(R14); VMOVUPS Z9, 320(R14); VMOVUPS Z8, 384(R14); VMOVUPS Z7, 448(R14); VMOVUPS Z5, 512(R14); MOVQ BX, 128(SP)
 #line 29 "main.go"
 	MOVQ task+0(FP), AX
 #line 29 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R12
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R12
 #line 29 "main.go"
-	MOVQ 64(SP), AX; MOVQ 72(SP), R9; MOVQ 80(SP), R10; MOVQ 88(SP), DI; MOVQ 96(SP), SI; MOVQ 104(SP), R8; MOVQ 112(SP), DX; VMOVUPS 0(R14), X11
+	MOVQ 64(SP), R9; MOVQ 72(SP), R10; MOVQ 80(SP), DI; MOVQ 88(SP), SI; MOVQ 96(SP), R8; MOVQ 104(SP), DX; VMOVUPS 0(R14), X11; MOVQ 112(SP), R11
 #line 29 "main.go"
-	MOVQ 120(SP), R11; MOVQ 128(SP), CX; VMOVUPS 64(R14), Z6; VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z4; VMOVUPS 256(R14), Z10
+	MOVQ 120(SP), CX; VMOVUPS 64(R14), Z6; VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z4; VMOVUPS 256(R14), Z10; VMOVUPS 320(R14), Z9
 #line 29 "main.go"
-	VMOVUPS 320(R14), Z9; VMOVUPS 384(R14), Z8; VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z5; MOVQ 136(SP), BX; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 384(R14), Z8; VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z5; MOVQ 128(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 29 "main.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 29 "main.go"
 	MOVQ $1, ret+16(FP); RET
@@ -855,9 +853,9 @@ DATA volley_usesKernel_AVX2Data<>+120(SB)/8, $0x0
 GLOBL volley_usesKernel_AVX2Data<>(SB), RODATA|NOPTR, $128
 
 #line 39 "main.go"
-TEXT ·volley_usesKernel_AVX2(SB), 0, $408-24
+TEXT ·volley_usesKernel_AVX2(SB), 0, $416-24
 #line 39 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 39 "main.go"
 	MOVQ task+0(FP), BX
 #line 39 "main.go"
@@ -922,7 +920,7 @@ l1:
 #line 39 "main.go"
 	MOVQ task+0(FP), SI
 #line 39 "main.go"
-	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 64(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 39 "main.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
@@ -931,9 +929,9 @@ l8:
 #line 39 "main.go"
 	VMOVUPS volley_usesKernel_AVX2Data<>+32(SB), Y4
 #line 40 "main.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 40 "main.go"
-	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ $7, BX; MOVQ 32(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; MOVQ (CX), CX
+	MOVQ 8(BX), R10; MOVQ R10, 32(SP); MOVQ $7, CX; CMPQ R10, CX; CMOVQCS CX, R10; SUBQ $7, R10; MOVQ (BX), CX
 l13:
 #line 39 "main.go"
 	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y5, Y0, Y2; VPCMPGTQ Y4, Y0, Y3
@@ -952,15 +950,13 @@ l15:
 #line 40 "main.go"
 	VSHUFPS $0x88, Y3, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_usesKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 40 "main.go"
-	VMOVUPS volley_usesKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; ANDQ $255, BX
-#line 40 "main.go"
-	MOVQ BX, 40(SP)
+	VMOVUPS volley_usesKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; MOVQ BX, 40(SP)
 l17:
 #line 40 "main.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JCS l18; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP); CMPQ BX, 32(SP); JCS l18; MOVQ 64(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 40 "main.go"
-	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l17; JMP l16
+	MOVQ 40(SP), BX; BLSRQ BX, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ BX, 40(SP); MOVQ 56(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
@@ -978,7 +974,7 @@ resume0:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
 l25:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
@@ -996,7 +992,7 @@ resume1:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
+	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
 l26:
 #line 39 "main.go"
 	MOVQ R8, R10; MOVQ R11, DI; CMPQ SI, DI; JGE l29; MOVQ $8, R8; VMOVUPS volley_usesKernel_AVX2Data<>+0(SB), Y5
@@ -1036,30 +1032,30 @@ resume2:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l31
+	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l31
 l33:
 #line 39 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 39 "main.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 39 "main.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ R13, 64(SP); MOVQ R12, 72(SP); MOVQ R9, 80(SP); MOVQ R11, 88(SP); VMOVUPS Y8, 0(R14); MOVQ DI, 96(SP)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ R9, 88(SP); MOVQ R11, 96(SP); VMOVUPS Y8, 0(R14); MOVQ DI, 104(SP)
 #line 39 "main.go"
-	MOVQ SI, 104(SP); MOVQ R8, 112(SP); MOVQ DX, 120(SP); VMOVUPS Y5, 64(R14); VMOVUPS Y4, 128(R14); MOVQ R10, 128(SP); MOVQ CX, 136(SP)
+	MOVQ SI, 112(SP); MOVQ R8, 120(SP); MOVQ DX, 128(SP); VMOVUPS Y5, 64(R14); VMOVUPS Y4, 128(R14); MOVQ R10, 136(SP); MOVQ CX, 144(SP)
 #line 39 "main.go"
-	MOVQ BX, 144(SP)
+	MOVQ BX, 152(SP)
 #line 39 "main.go"
 	MOVQ task+0(FP), AX
 #line 39 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), R13
 #line 39 "main.go"
-	MOVQ 72(SP), R12; MOVQ 80(SP), R9; MOVQ 88(SP), R11; VMOVUPS 0(R14), Y8; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R8; MOVQ 120(SP), DX
+	MOVQ 80(SP), R12; MOVQ 88(SP), R9; MOVQ 96(SP), R11; VMOVUPS 0(R14), Y8; MOVQ 104(SP), DI; MOVQ 112(SP), SI; MOVQ 120(SP), R8
 #line 39 "main.go"
-	VMOVUPS 64(R14), Y5; VMOVUPS 128(R14), Y4; MOVQ 128(SP), R10; MOVQ 136(SP), CX; MOVQ 144(SP), BX; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 128(SP), DX; VMOVUPS 64(R14), Y5; VMOVUPS 128(R14), Y4; MOVQ 136(SP), R10; MOVQ 144(SP), CX; MOVQ 152(SP), BX
 #line 39 "main.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 39 "main.go"
 	MOVQ $1, ret+16(FP); RET
@@ -1205,9 +1201,9 @@ DATA volley_usesKernel_AVX512Data<>+120(SB)/8, $0xf
 GLOBL volley_usesKernel_AVX512Data<>(SB), RODATA|NOPTR, $128
 
 #line 39 "main.go"
-TEXT ·volley_usesKernel_AVX512(SB), 0, $408-24
+TEXT ·volley_usesKernel_AVX512(SB), 0, $416-24
 #line 39 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 39 "main.go"
 	MOVQ task+0(FP), BX
 #line 39 "main.go"
@@ -1220,7 +1216,7 @@ l4:
 #line 39 "main.go"
 	MOVQ args+8(FP), BX
 #line 39 "main.go"
-	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
+	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R11; CMPQ CX, BX; CMOVQLT BX, R11
 #line 39 "main.go"
 	VPXORD X8, X8, X8
 l7:
@@ -1228,7 +1224,7 @@ l7:
 	CMPQ SI, DI; JLT l8
 l9:
 #line 39 "main.go"
-	MOVQ SI, BX; LEAQ -63(R10), DI; CMPQ BX, DI; JGE l21
+	MOVQ SI, BX; LEAQ -63(R11), DI; CMPQ BX, DI; JGE l21
 #line 39 "main.go"
 	MOVQ task+0(FP), CX
 #line 39 "main.go"
@@ -1254,7 +1250,7 @@ l24:
 l22:
 l21:
 #line 39 "main.go"
-	MOVQ BX, SI; CMPQ SI, R10; JLT l26
+	MOVQ BX, SI; CMPQ SI, R11; JLT l26
 l27:
 #line 39 "main.go"
 	MOVQ R9, DI; CMPQ SI, R9; JLT l7
@@ -1274,7 +1270,7 @@ l1:
 #line 39 "main.go"
 	MOVQ task+0(FP), SI
 #line 39 "main.go"
-	MOVQ BX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ 64(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 39 "main.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
@@ -1283,14 +1279,14 @@ l8:
 #line 39 "main.go"
 	VMOVUPS volley_usesKernel_AVX512Data<>+64(SB), Z3
 #line 40 "main.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 40 "main.go"
-	MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ $15, BX; MOVQ 40(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ (CX), CX
+	MOVQ 8(BX), R10; MOVQ R10, 40(SP); MOVQ $15, CX; CMPQ R10, CX; CMOVQCS CX, R10; SUBQ $15, R10; MOVQ (BX), CX
 l13:
 #line 39 "main.go"
 	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
 #line 40 "main.go"
-	CMPQ R11, SI; JLS l15
+	CMPQ R10, SI; JLS l15
 l16:
 #line 40 "main.go"
 	VMOVDQU64.Z (CX)(SI*8), K1, Z0; VMOVDQU64.Z 64(CX)(SI*8), K2, Z1
@@ -1307,10 +1303,10 @@ l15:
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 32(SP)
 l17:
 #line 40 "main.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 40(SP); JCS l18; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP); CMPQ BX, 40(SP); JCS l18; MOVQ 64(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 40 "main.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l17; JMP l16
+	MOVQ 32(SP), BX; BLSRQ BX, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
@@ -1328,7 +1324,7 @@ resume0:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
 l25:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
@@ -1346,10 +1342,10 @@ resume1:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
+	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
 l26:
 #line 39 "main.go"
-	MOVQ R8, R11; MOVQ R10, DI; CMPQ SI, DI; JGE l29; MOVQ $16, R8; VMOVUPS volley_usesKernel_AVX512Data<>+0(SB), Z4
+	MOVQ R8, R10; MOVQ R11, DI; CMPQ SI, DI; JGE l29; MOVQ $16, R8; VMOVUPS volley_usesKernel_AVX512Data<>+0(SB), Z4
 #line 39 "main.go"
 	VMOVUPS volley_usesKernel_AVX512Data<>+64(SB), Z3
 #line 40 "main.go"
@@ -1364,11 +1360,11 @@ l31:
 #line 39 "main.go"
 	VMOVDQU64.Z Z0, K1, Z2; VMOVDQU64.Z Z1, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z8, Z8; LEAQ 16(SI), SI; CMPQ SI, DI; JGE l30
 #line 39 "main.go"
-	SUBQ $38, R11; JGE l31; JMP l32
+	SUBQ $38, R10; JGE l31; JMP l32
 l30:
 l29:
 #line 39 "main.go"
-	MOVQ R11, R8; MOVQ R10, SI; JMP l27
+	MOVQ R10, R8; MOVQ R11, SI; JMP l27
 l32:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
@@ -1386,30 +1382,30 @@ resume2:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l31
+	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l31
 l33:
 #line 39 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 39 "main.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 39 "main.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ R13, 64(SP); MOVQ R12, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP); VMOVUPS Z8, 0(R14); MOVQ DI, 96(SP)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ R9, 88(SP); MOVQ R11, 96(SP); VMOVUPS Z8, 0(R14); MOVQ DI, 104(SP)
 #line 39 "main.go"
-	MOVQ SI, 104(SP); MOVQ R8, 112(SP); MOVQ DX, 120(SP); VMOVUPS Z4, 64(R14); VMOVUPS Z3, 128(R14); MOVQ R11, 128(SP); MOVQ CX, 136(SP)
+	MOVQ SI, 112(SP); MOVQ R8, 120(SP); MOVQ DX, 128(SP); VMOVUPS Z4, 64(R14); VMOVUPS Z3, 128(R14); MOVQ R10, 136(SP); MOVQ CX, 144(SP)
 #line 39 "main.go"
-	MOVQ BX, 144(SP)
+	MOVQ BX, 152(SP)
 #line 39 "main.go"
 	MOVQ task+0(FP), AX
 #line 39 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), R13
 #line 39 "main.go"
-	MOVQ 72(SP), R12; MOVQ 80(SP), R9; MOVQ 88(SP), R10; VMOVUPS 0(R14), Z8; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R8; MOVQ 120(SP), DX
+	MOVQ 80(SP), R12; MOVQ 88(SP), R9; MOVQ 96(SP), R11; VMOVUPS 0(R14), Z8; MOVQ 104(SP), DI; MOVQ 112(SP), SI; MOVQ 120(SP), R8
 #line 39 "main.go"
-	VMOVUPS 64(R14), Z4; VMOVUPS 128(R14), Z3; MOVQ 128(SP), R11; MOVQ 136(SP), CX; MOVQ 144(SP), BX; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 128(SP), DX; VMOVUPS 64(R14), Z4; VMOVUPS 128(R14), Z3; MOVQ 136(SP), R10; MOVQ 144(SP), CX; MOVQ 152(SP), BX
 #line 39 "main.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 39 "main.go"
 	MOVQ $1, ret+16(FP); RET

@@ -699,7 +699,7 @@ var volley_ClampedKernel = launch.Kernel[volley_ClampedKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ClampedKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 187},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 143},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -846,17 +846,17 @@ var volley_PeriodicKernel = launch.Kernel[volley_PeriodicKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_PeriodicKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 245},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 264},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_PeriodicKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 140},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 151},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_PeriodicKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 329},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 352},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1003,13 +1003,13 @@ var volley_GuardedKernel = launch.Kernel[volley_GuardedKernel_args, float32]{
 			ISA:    launch.AVX2,
 			Run:    volley_GuardedKernel_AVX2,
 			Fold:   volley_GuardedKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 521},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 520},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_GuardedKernel_AVX512,
 			Fold:   volley_GuardedKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 297},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 296},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1212,17 +1212,17 @@ var volley_TransposeKernel = launch.Kernel[volley_TransposeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_TransposeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 204, Turns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 215, Turns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_TransposeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 170, Turns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 176, Turns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_TransposeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 240, Turns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 251, Turns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1513,7 +1513,7 @@ var volley_ScatterKernel = launch.Kernel[volley_ScatterKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ScatterKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1268},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1211},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -2363,12 +2363,12 @@ var volley_TallyKernel = launch.Kernel[volley_TallyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_TallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7327},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7326},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_TallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6707},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6706},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2926,17 +2926,17 @@ var volley_SpinKernel = launch.Kernel[volley_SpinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_SpinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9394, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9213, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_SpinKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3570, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3278, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_SpinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11866, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11625, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3081,17 +3081,17 @@ var volley_BandedKernel = launch.Kernel[volley_BandedKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_BandedKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1778},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1783},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_BandedKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 1292},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 1308},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_BandedKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1794},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1853},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -106,11 +106,9 @@ l8:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R2
 #line 14 "kernels.go"
-	MOVD 40(R2), R0; MOVD R0, 32(RSP); MOVD $3, R0; MOVD R0, 40(RSP); MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 40(R2), R0; MOVD R0, 32(RSP); MOVD $3, R1; MOVD R1, 40(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 16(R2), R24
 #line 14 "kernels.go"
-	SUB $3, R0, R20; MOVD 16(R2), R24; MOVD 40(RSP), R0; CMP $3, R24; CSEL LO, R0, R24, R0; SUB $3, R0, R19; MOVD 8(R2), R15; MOVWU 0(R2), R0
-#line 14 "kernels.go"
-	WORD $0x4e040c02 /* dup v2.4s, w0 */
+	CMP $3, R24; CSEL LO, R1, R24, R0; SUB $3, R0, R19; MOVD 8(R2), R15; MOVWU 0(R2), R0; WORD $0x4e040c02 /* dup v2.4s, w0 */
 #line 14 "kernels.go"
 	MOVD task+0(FP), R0
 #line 14 "kernels.go"
@@ -917,11 +915,9 @@ l10:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R2
 #line 22 "kernels.go"
-	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R1; MOVD R1, 64(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 0(R2), R14
 #line 22 "kernels.go"
-	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 22 "kernels.go"
-	SUB $3, R0, R8; MOVD 24(R2), R7; FMOVQ 0(R25), F3
+	MOVD 32(R2), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R2), R7; FMOVQ 0(R25), F3
 l15:
 #line 22 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
@@ -976,9 +972,9 @@ l17:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 22 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD 80(RSP), R1; MOVD $2, R0
 #line 22 "kernels.go"
-	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
+	MOVD R0, 64(RSP); JMP l1
 l20:
 #line 22 "kernels.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
@@ -989,12 +985,12 @@ l24:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
 l26:
 #line 22 "kernels.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 48(RSP), R0; CMP R0, R1; BLO l27; MOVD 80(RSP), R1
 #line 22 "kernels.go"
-	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, 56(RSP); JMP l1
 l27:
 #line 22 "kernels.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l26; JMP l25
 l30:
 #line 22 "kernels.go"
 	MOVD task+0(FP), R16
@@ -1864,32 +1860,28 @@ TEXT ·volley_PeriodicKernel_NEON(SB), 0, $488-24
 #line 37 "kernels.go"
 	MOVD task+0(FP), R1
 #line 37 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD R0, 112(RSP); MOVD 88(RSP), R0; MOVD R0, 104(RSP); MOVD 88(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD R0, 112(RSP); MOVD R0, 104(RSP); MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 184(RSP); MOVD 0(R1), R2
 #line 37 "kernels.go"
-	MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 184(RSP); MOVD 0(R1), R0; MOVD R0, 208(RSP); MOVD 8(R1), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0
+	MOVD R2, 208(RSP); MOVD 8(R1), R0; MOVD R0, 152(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 37 "kernels.go"
-	MOVD 208(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0
-#line 37 "kernels.go"
-	ADD R0, R0, R0; MOVD R0, 216(RSP)
+	MOVD R0, 176(RSP); ADD R0, R0, R0; MOVD R0, 216(RSP)
 l4:
 #line 37 "kernels.go"
-	MOVD 88(RSP), R0; MOVD R0, 64(RSP); MOVD 120(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 88(RSP), R1; MOVD R1, 64(RSP); MOVD 120(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 37 "kernels.go"
-	MOVD 120(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R3; MOVD 112(RSP), R0; MOVD R0, 56(RSP); MOVD 104(RSP), R24; MOVD 64(RSP), R0
+	MOVD 120(RSP), R3; MOVD 64(RSP), R1; SUB R1, R3, R2; MOVD 112(RSP), R0; MOVD R0, 56(RSP); MOVD 104(RSP), R24; MOVD 176(RSP), R0
 #line 37 "kernels.go"
-	MOVD 176(RSP), R1; ADD R1, R0, R2; MOVD 216(RSP), R0; MOVD 120(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 48(RSP); CMP $2, R3
-#line 37 "kernels.go"
-	BLT l13
+	ADD R0, R1, R1; MOVD 216(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 48(RSP); CMP $2, R2; BLT l13
 l14:
 l12:
 #line 37 "kernels.go"
-	MOVD 48(RSP), R0; MOVD R0, 88(RSP); MOVD 208(RSP), R2; MOVD 56(RSP), R9; MOVD 56(RSP), R0; SUB R0, R24, R0; MOVD R0, 144(RSP)
+	MOVD 48(RSP), R1; MOVD R1, 88(RSP); MOVD 208(RSP), R2; MOVD 56(RSP), R0; MOVD R0, R8; SUB R0, R24, R0; MOVD R0, 144(RSP); MOVD 64(RSP), R0
 #line 37 "kernels.go"
-	MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; MOVD R0, 136(RSP); MOVD 48(RSP), R0; SUB $2, R0, R0; MOVD R0, 128(RSP)
+	SUB R0, R1, R0; MOVD R0, 136(RSP); SUB $2, R1, R0; MOVD R0, 128(RSP)
 l19:
 #line 37 "kernels.go"
-	CMP R9, R2; BGE l20; MOVD R5, R7; MOVD R2, 200(RSP); MOVD R9, 72(RSP); MOVD 64(RSP), R23; MOVD 48(RSP), R0; MOVD R0, 192(RSP)
+	CMP R8, R2; BGE l20; MOVD R5, R7; MOVD R2, 200(RSP); MOVD R8, 72(RSP); MOVD 64(RSP), R23; MOVD 48(RSP), R0; MOVD R0, 192(RSP)
 #line 39 "kernels.go"
 	MOVD task+0(FP), R0
 #line 39 "kernels.go"
@@ -1899,7 +1891,7 @@ l19:
 #line 40 "kernels.go"
 	MOVD args+8(FP), R1
 #line 40 "kernels.go"
-	MOVD 32(R1), R8; MOVD 24(R1), R0; MOVD R0, 80(RSP); MOVD 8(R1), R22; MOVD 0(R1), R0; MOVD R0, 160(RSP)
+	MOVD 32(R1), R9; MOVD 24(R1), R0; MOVD R0, 80(RSP); MOVD 8(R1), R22; MOVD 0(R1), R0; MOVD R0, 160(RSP)
 l24:
 #line 37 "kernels.go"
 	MOVD 200(RSP), R4
@@ -1908,14 +1900,14 @@ l24:
 #line 40 "kernels.go"
 	ADD R23, R19, R0; SUB $1, R0, R1; SDIV R19, R1, R1; MUL R19, R1, R1; SUB R1, R0, R0; MUL R6, R0, R1; MOVD 168(RSP), R0; ADD R1, R0, R15
 #line 40 "kernels.go"
-	MOVD 80(RSP), R0; ADD R15<<2, R0, R20; ADD $1, R23, R21; SDIV R19, R21, R0; MUL R19, R0, R0; SUB R0, R23, R0; MUL R6, R0, R0; ADD R0, R6, R10
+	MOVD 80(RSP), R0; ADD R15<<2, R0, R20; ADD $1, R23, R21; SDIV R19, R21, R1; MUL R19, R1, R1; SUB R1, R23, R1; MUL R6, R1, R1; ADD R1, R6, R10
 #line 40 "kernels.go"
-	MOVD 80(RSP), R0; ADD R10<<2, R0, R14; MOVD 80(RSP), R0; ADD R13<<2, R0, R12; MOVD 160(RSP), R0; ADD R13<<2, R0, R11
+	ADD R10<<2, R0, R14; ADD R13<<2, R0, R12; MOVD 160(RSP), R0; ADD R13<<2, R0, R11
 l26:
 #line 40 "kernels.go"
-	CBZ R19, l27; ADD R4, R15, R1; CMP R8, R1; BHS l28; MOVWU (R20)(R4<<2), R2; ADD R4, R10, R1; CMP R8, R1; BHS l29; MOVWU (R14)(R4<<2), R0
+	CBZ R19, l27; ADD R4, R15, R1; CMP R9, R1; BHS l28; MOVWU (R20)(R4<<2), R2; ADD R4, R10, R1; CMP R9, R1; BHS l29; MOVWU (R14)(R4<<2), R0
 #line 40 "kernels.go"
-	ADD R0, R2, R5; CBZ R6, l30; ADD $1, R4, R3; SDIV R6, R3, R0; MUL R0, R6, R0; ADD R4, R13, R2; SUB R0, R2, R1; ADD $1, R1, R1; CMP R8, R1
+	ADD R0, R2, R5; CBZ R6, l30; ADD $1, R4, R3; SDIV R6, R3, R0; MUL R0, R6, R0; ADD R4, R13, R2; SUB R0, R2, R1; ADD $1, R1, R1; CMP R9, R1
 #line 40 "kernels.go"
 	BHS l31; SUB R0, R4, R0; ADD R0<<2, R12, R0; MOVWU 4(R0), R0; SUB R0, R5, R0; CMP R22, R2; BHS l32; MOVW R0, (R11)(R4<<2)
 #line 37 "kernels.go"
@@ -1928,12 +1920,12 @@ l23:
 	MOVD R7, R5
 l20:
 #line 37 "kernels.go"
-	MOVD 152(RSP), R0; CMP R0, R9; BEQ l18; MOVD 56(RSP), R0; CMP R24, R0; BGE l35; MOVD 64(RSP), R0; MOVD R0, 40(RSP)
+	MOVD 152(RSP), R0; CMP R0, R8; BEQ l18; MOVD 56(RSP), R0; CMP R24, R0; BGE l35; MOVD 64(RSP), R0; MOVD R0, 40(RSP)
 l37:
 #line 37 "kernels.go"
-	MOVD 40(RSP), R1; MOVD 56(RSP), R4; MOVD R1, R23; MOVD 48(RSP), R0; MOVD R0, 40(RSP); MOVD 56(RSP), R0; CMP R0, R24; BLE l38
+	MOVD 40(RSP), R0; MOVD R0, R3; MOVD 56(RSP), R1; MOVD R1, R4; MOVD R3, R23; MOVD 48(RSP), R2; MOVD R2, R0; MOVD R0, 40(RSP); CMP R1, R24
 #line 37 "kernels.go"
-	MOVD 144(RSP), R0; CMP $32, R0; BLO l38; MOVD 48(RSP), R0; SUB R1, R0, R0; CMP $2, R0; BLT l39
+	BLE l38; MOVD 144(RSP), R0; CMP $32, R0; BLO l38; SUB R3, R2, R0; CMP $2, R0; BLT l39
 l40:
 #line 37 "kernels.go"
 	ADD $2, R23, R0; MOVD R0, 40(RSP); SUB $31, R24, R0; MOVD R0, R22; MOVD R23, R8; CMP R22, R4; BGE l42; MOVD R22, R14; MOVD $0, R0
@@ -2052,7 +2044,7 @@ l52:
 l36:
 l35:
 #line 37 "kernels.go"
-	MOVD R24, R2; MOVD 152(RSP), R9; JMP l19
+	MOVD R24, R2; MOVD 152(RSP), R8; JMP l19
 l18:
 #line 37 "kernels.go"
 	MOVD 88(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BGE l3; SUB $1020, R5, R5; TBZ $63, R5, l4; JMP l68
@@ -2111,11 +2103,9 @@ l10:
 	CMP $4, R4; BEQ l6; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R20, R0, R4; SUB R4, R23, R6; MOVD 64(RSP), R0; CMP R6, R0; BLT l8; JMP l6
 l13:
 #line 37 "kernels.go"
-	MOVD 184(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l12; MOVD 104(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 64(RSP), R3; MOVD 184(RSP), R0; SUB R3, R0, R0; CMP $2, R0; BLT l12; MOVD 104(RSP), R1; MOVD 112(RSP), R0; CMP R0, R1; BLE l12
 #line 37 "kernels.go"
-	MOVD 104(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $32, R0; BLO l12; MOVD 64(RSP), R0; ADD $2, R0, R9; MOVD 112(RSP), R3
-#line 37 "kernels.go"
-	MOVD 104(RSP), R4; MOVD 120(RSP), R1
+	SUB R0, R1, R2; CMP $32, R2; BLO l12; ADD $2, R3, R9; MOVD R0, R3; MOVD R1, R4; MOVD 120(RSP), R1
 l16:
 #line 37 "kernels.go"
 	MOVD task+0(FP), R0
@@ -2153,16 +2143,16 @@ l27:
 	MOVD 224(RSP), R1; MOVD $2, R2; JMP l1
 l28:
 #line 40 "kernels.go"
-	MOVD R8, 224(RSP); MOVD $3, R2; JMP l1
+	MOVD R9, 224(RSP); MOVD $3, R2; JMP l1
 l29:
 #line 40 "kernels.go"
-	MOVD R8, 224(RSP); MOVD $5, R2; JMP l1
+	MOVD R9, 224(RSP); MOVD $5, R2; JMP l1
 l30:
 #line 40 "kernels.go"
 	MOVD 224(RSP), R1; MOVD $6, R2; JMP l1
 l31:
 #line 40 "kernels.go"
-	MOVD R8, 224(RSP); MOVD $7, R2; JMP l1
+	MOVD R9, 224(RSP); MOVD $7, R2; JMP l1
 l32:
 #line 40 "kernels.go"
 	MOVD R2, R1; MOVD R22, 224(RSP); MOVD $8, R2; JMP l1
@@ -2359,9 +2349,9 @@ pause:
 #line 37 "kernels.go"
 	ADD $416, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD R24, 232(RSP); MOVD R9, 240(RSP); MOVD R3, 248(RSP)
 #line 37 "kernels.go"
-	MOVD R4, 256(RSP); MOVD R1, 264(RSP); MOVD R23, 272(RSP); MOVD R6, 280(RSP); MOVD R13, 288(RSP); MOVD R19, 296(RSP); MOVD R15, 304(RSP)
+	MOVD R4, 256(RSP); MOVD R1, 264(RSP); MOVD R23, 272(RSP); MOVD R8, 280(RSP); MOVD R6, 288(RSP); MOVD R13, 296(RSP); MOVD R19, 304(RSP)
 #line 37 "kernels.go"
-	MOVD R8, 312(RSP); MOVD R20, 320(RSP); MOVD R21, 328(RSP); MOVD R10, 336(RSP); MOVD R14, 344(RSP); MOVD R12, 352(RSP); MOVD R22, 360(RSP)
+	MOVD R15, 312(RSP); MOVD R20, 320(RSP); MOVD R21, 328(RSP); MOVD R10, 336(RSP); MOVD R14, 344(RSP); MOVD R12, 352(RSP); MOVD R22, 360(RSP)
 #line 37 "kernels.go"
 	MOVD R11, 368(RSP); MOVD R7, 376(RSP); FMOVQ F3, 400(RSP); MOVD R2, 384(RSP)
 #line 37 "kernels.go"
@@ -2371,7 +2361,7 @@ pause:
 #line 37 "kernels.go"
 	MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD 232(RSP), R24; MOVD 240(RSP), R9; MOVD 248(RSP), R3; MOVD 256(RSP), R4
 #line 37 "kernels.go"
-	MOVD 264(RSP), R1; MOVD 272(RSP), R23; MOVD 280(RSP), R6; MOVD 288(RSP), R13; MOVD 296(RSP), R19; MOVD 304(RSP), R15; MOVD 312(RSP), R8
+	MOVD 264(RSP), R1; MOVD 272(RSP), R23; MOVD 280(RSP), R8; MOVD 288(RSP), R6; MOVD 296(RSP), R13; MOVD 304(RSP), R19; MOVD 312(RSP), R15
 #line 37 "kernels.go"
 	MOVD 320(RSP), R20; MOVD 328(RSP), R21; MOVD 336(RSP), R10; MOVD 344(RSP), R14; MOVD 352(RSP), R12; MOVD 360(RSP), R22; MOVD 368(RSP), R11
 #line 37 "kernels.go"
@@ -2390,24 +2380,20 @@ DATA volley_GuardedKernel_NEONData<>+0(SB)/8, $0x100000000
 DATA volley_GuardedKernel_NEONData<>+8(SB)/8, $0x300000002
 DATA volley_GuardedKernel_NEONData<>+16(SB)/8, $0x4040000040400000
 DATA volley_GuardedKernel_NEONData<>+24(SB)/8, $0x4040000040400000
-DATA volley_GuardedKernel_NEONData<>+32(SB)/8, $0x0
-DATA volley_GuardedKernel_NEONData<>+40(SB)/8, $0x1
-DATA volley_GuardedKernel_NEONData<>+48(SB)/8, $0x2
-DATA volley_GuardedKernel_NEONData<>+56(SB)/8, $0x3
-DATA volley_GuardedKernel_NEONData<>+64(SB)/8, $0x200000001
-DATA volley_GuardedKernel_NEONData<>+72(SB)/8, $0x800000004
-GLOBL volley_GuardedKernel_NEONData<>(SB), RODATA|NOPTR, $80
+DATA volley_GuardedKernel_NEONData<>+32(SB)/8, $0x200000001
+DATA volley_GuardedKernel_NEONData<>+40(SB)/8, $0x800000004
+GLOBL volley_GuardedKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 46 "kernels.go"
-TEXT ·volley_GuardedKernel_NEON(SB), 0, $1256-24
+TEXT ·volley_GuardedKernel_NEON(SB), 0, $1336-24
 #line 46 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 46 "kernels.go"
 	MOVD task+0(FP), R1
 #line 46 "kernels.go"
 	MOVD 16(R1), R21; MOVD R21, 264(RSP); MOVD R21, 232(RSP); MOVD R21, 256(RSP); MOVD 24(R1), R0; MOVD R0, 408(RSP); MOVD 8(R1), R23
 #line 46 "kernels.go"
-	MOVD 0(R1), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; SUB R0, R23, R0; MOVD R0, 400(RSP)
+	MOVD 0(R1), R0; MOVD R0, 136(RSP); SUB R0, R23, R0; MOVD R0, 400(RSP)
 l4:
 #line 46 "kernels.go"
 	MOVD 400(RSP), R0; CMP $32, R0; BGT l6
@@ -2448,7 +2434,7 @@ l15:
 #line 48 "kernels.go"
 	MOVD 304(RSP), R0; ADD R21, R0, R0; MUL R15, R0, R1
 #line 49 "kernels.go"
-	ADD R1<<2, R13, R4
+	ADD R1<<2, R13, R5
 #line 54 "kernels.go"
 	MOVD 288(RSP), R0; ADD R1, R0, R0; ADD R0<<2, R13, R8
 #line 57 "kernels.go"
@@ -2463,10 +2449,10 @@ l17:
 #line 49 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 49 "kernels.go"
-	CBNZ R2, l18; ADD R3<<2, R4, R0; FMOVQ 0(R0), F1; JMP l19
+	CBNZ R2, l18; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; JMP l19
 l18:
 #line 49 "kernels.go"
-	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 49 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 49 "kernels.go"
@@ -2475,10 +2461,10 @@ l18:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l19:
 #line 51 "kernels.go"
-	CBNZ R2, l20; ADD R3<<2, R4, R0; FMOVQ -4(R0), F0; JMP l21
+	CBNZ R2, l20; ADD R3<<2, R5, R0; FMOVQ -4(R0), F0; JMP l21
 l20:
 #line 51 "kernels.go"
-	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 51 "kernels.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 51 "kernels.go"
@@ -2555,7 +2541,7 @@ l33:
 #line 46 "kernels.go"
 	VMOV V10.B16, V9.B16; VMOV V3.B16, V10.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V6.B16, V5.B16; VMOV V0.B16, V6.B16; ADD $4, R3, R3
 #line 46 "kernels.go"
-	CMP R9, R3; BGE l16; SUB $288, R5, R5; TBZ $63, R5, l17; JMP l34
+	CMP R9, R3; BGE l16; SUB $288, R4, R4; TBZ $63, R4, l17; JMP l34
 l16:
 #line 46 "kernels.go"
 	WORD $0x4e23d4e2 /* fadd v2.4s, v7.4s, v3.4s */; WORD $0x4e24d503 /* fadd v3.4s, v8.4s, v4.4s */
@@ -2568,9 +2554,9 @@ l16:
 #line 46 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 46 "kernels.go"
-	SUB R20, R21, R0; LSL $2, R0, R0; FMOVS F0, (R22)(R0); ADD $1, R21, R21; MOVD 312(RSP), R0; CMP R0, R21; BGE l14; SUB $355, R5, R5
+	SUB R20, R21, R0; LSL $2, R0, R0; FMOVS F0, (R22)(R0); ADD $1, R21, R21; MOVD 312(RSP), R0; CMP R0, R21; BGE l14; SUB $355, R4, R4
 #line 46 "kernels.go"
-	TBZ $63, R5, l15; JMP l35
+	TBZ $63, R4, l15; JMP l35
 l14:
 #line 46 "kernels.go"
 	MOVD 256(RSP), R21; JMP l5
@@ -2579,11 +2565,11 @@ l6:
 	MOVD 256(RSP), R0; CMP R21, R0; BLE l36
 l37:
 #line 46 "kernels.go"
-	MOVD 264(RSP), R0; MOVD 136(RSP), R1; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R1; MOVD 136(RSP), R0; ADD R1, R0, R0; MOVD R0, 40(RSP)
+	MOVD 136(RSP), R1; MOVD 264(RSP), R0; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R1, R0; MOVD R0, 40(RSP); MOVD 232(RSP), R0
 #line 46 "kernels.go"
-	MOVD 232(RSP), R0; MOVD 136(RSP), R1; SUB R1, R0, R0; AND $-4, R0, R1; MOVD 136(RSP), R0; ADD R1, R0, R1; MOVD 232(RSP), R0; CMP R23, R0
+	SUB R1, R0, R2; AND $-4, R2, R2; ADD R2, R1, R2; CMP R23, R0; CSEL EQ, R23, R2, R0; MOVD R0, 32(RSP); MOVD $0, R0; MOVD R0, R22; MOVD $0, R0
 #line 46 "kernels.go"
-	CSEL EQ, R23, R1, R0; MOVD R0, 32(RSP); MOVD 136(RSP), R1; MOVD $0, R0; MOVD R0, R22; MOVD $0, R0; MOVD R0, R15
+	MOVD R0, R15
 #line 46 "kernels.go"
 	MOVD task+0(FP), R0
 #line 46 "kernels.go"
@@ -2592,17 +2578,17 @@ l44:
 #line 46 "kernels.go"
 	MOVD 224(RSP), R0; ADD R0, R1, R0; CMP R23, R0; CSEL LT, R0, R23, R19; MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0; CMP R19, R0
 #line 46 "kernels.go"
-	CSEL LT, R0, R19, R4; MOVD 32(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R19, R0; CSEL LT, R0, R19, R20; VMOV V25.B16, V21.B16
+	CSEL LT, R0, R19, R5; MOVD 32(RSP), R0; CMP R5, R0; CSEL LT, R5, R0, R0; CMP R19, R0; CSEL LT, R0, R19, R20; VMOV V25.B16, V21.B16
 #line 46 "kernels.go"
 	VMOV V25.B16, V22.B16; VMOV V25.B16, V23.B16; VMOV V25.B16, V24.B16; VMOV V25.B16, V17.B16; VMOV V25.B16, V18.B16; VMOV V25.B16, V19.B16
 #line 46 "kernels.go"
 	VMOV V25.B16, V20.B16
 l46:
 #line 46 "kernels.go"
-	CMP R4, R1; BLT l47
+	CMP R5, R1; BLT l47
 l48:
 #line 46 "kernels.go"
-	MOVD R5, R2; SUB $31, R20, R0; MOVD R0, R14; MOVD R21, R3; CMP R14, R1; BGE l106; MOVD $524288, R9
+	MOVD R4, R2; SUB $31, R20, R0; MOVD R0, R14; MOVD R21, R3; CMP R14, R1; BGE l106; MOVD $524288, R9
 #line 46 "kernels.go"
 	MOVD task+0(FP), R4
 #line 46 "kernels.go"
@@ -2713,10 +2699,10 @@ l114:
 l107:
 l106:
 #line 46 "kernels.go"
-	MOVD R2, R5; CMP R20, R1; BLT l116
+	MOVD R2, R4; CMP R20, R1; BLT l116
 l117:
 #line 46 "kernels.go"
-	MOVD R19, R4; CMP R19, R1; BLT l46
+	MOVD R19, R5; CMP R19, R1; BLT l46
 l45:
 #line 46 "kernels.go"
 	WORD $0x4e31d6a2 /* fadd v2.4s, v21.4s, v17.4s */; WORD $0x4e32d6c3 /* fadd v3.4s, v22.4s, v18.4s */
@@ -2735,21 +2721,17 @@ l140:
 	SUB $1, R15, R15; LSL $2, R15, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R15, R1; BLT l140
 l139:
 #line 46 "kernels.go"
-	CMP R23, R19; BEQ l43; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R15; MOVD R19, R1; SUB $1352, R5, R5; TBZ $63, R5, l44
+	CMP R23, R19; BEQ l43; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R15; MOVD R19, R1; SUB $1353, R4, R4; TBZ $63, R4, l44
 #line 46 "kernels.go"
 	JMP l141
 l43:
 #line 46 "kernels.go"
 	MOVD task+0(FP), R0
 #line 46 "kernels.go"
-	MOVD 88(R0), R1
-#line 46 "kernels.go"
-	MOVD task+0(FP), R0
-#line 46 "kernels.go"
-	MOVD 16(R0), R0; SUB R0, R21, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R21, R21
+	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R21, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R21, R21
 l5:
 #line 46 "kernels.go"
-	MOVD 408(RSP), R0; CMP R0, R21; BGE l3; SUB $2271, R5, R5; TBZ $63, R5, l4; JMP l142
+	MOVD 408(RSP), R0; CMP R0, R21; BGE l3; SUB $2272, R4, R4; TBZ $63, R4, l4; JMP l142
 l3:
 #line 46 "kernels.go"
 	MOVD $0, R0
@@ -2761,7 +2743,9 @@ l1:
 #line 46 "kernels.go"
 	MOVD task+0(FP), R2
 #line 46 "kernels.go"
-	MOVD R9, 136(R2); MOVD 392(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 48(RSP), R0; MOVD R0, 128(R2); MOVD 384(RSP), R0
+	MOVD 416(RSP), R0; MOVD R0, 136(R2); MOVD 392(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 48(RSP), R0; MOVD R0, 128(R2)
+#line 46 "kernels.go"
+	MOVD 384(RSP), R0
 #line 46 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 46 "kernels.go"
@@ -2772,15 +2756,15 @@ l7:
 #line 46 "kernels.go"
 	MOVD 24(R2), R0; MOVD R0, 240(RSP); MOVD R21, R10; MOVD $0, R7; MOVD 8(R2), R15; MOVD 0(R2), R0; MOVD R0, 56(RSP); MOVD 40(R2), R20
 #line 46 "kernels.go"
-	MOVD 48(R2), R11; MOVD 32(R2), R13; MUL R13, R11, R0; MUL R0, R20, R6; NEG R6, R4
+	MOVD 48(R2), R11; MOVD 32(R2), R13; MUL R13, R11, R0; MUL R0, R20, R6; NEG R6, R5
 #line 46 "kernels.go"
 	MOVD args+8(FP), R12
 #line 46 "kernels.go"
-	MOVD 32(R12), R3; ADD R3, R4, R19; SUB R20, R6, R22; ADD R4, R20, R0; ADD R0, R3, R14; MUL R11, R20, R1; SUB R1, R6, R0; MOVD R0, 208(RSP)
+	MOVD 32(R12), R3; ADD R3, R5, R19; SUB R20, R6, R22; ADD R5, R20, R0; ADD R0, R3, R14; MUL R11, R20, R1; SUB R1, R6, R0; MOVD R0, 208(RSP)
 #line 46 "kernels.go"
-	ADD R1, R4, R0; ADD R0, R3, R0; MOVD R0, 192(RSP); MOVD 56(R2), R0; SUB $1, R0, R24; ADD R1, R6, R0; MOVD R0, 176(RSP); SUB R1, R4, R0
+	ADD R1, R5, R0; ADD R0, R3, R0; MOVD R0, 192(RSP); MOVD 56(R2), R0; SUB $1, R0, R24; ADD R1, R6, R0; MOVD R0, 176(RSP); SUB R1, R5, R0
 #line 46 "kernels.go"
-	ADD R0, R3, R0; MOVD R0, 160(RSP); MOVD 8(R12), R0; ADD R0, R4, R3; MOVD $524288, R2; ADD R2, R11, R0; MOVD $1048576, R1; CMP R1, R0
+	ADD R0, R3, R0; MOVD R0, 160(RSP); MOVD 8(R12), R0; ADD R0, R5, R3; MOVD $524288, R2; ADD R2, R11, R0; MOVD $1048576, R1; CMP R1, R0
 #line 46 "kernels.go"
 	CSET LS, R0; MOVD R0, 144(RSP); ADD R2, R13, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 120(RSP); ADD R2, R20, R0; CMP R1, R0; CSET LS, R0
 #line 46 "kernels.go"
@@ -2789,17 +2773,17 @@ l7:
 	CSEL LT, R3, R0, R14; MOVD $288230376151711744, R11
 l10:
 #line 46 "kernels.go"
-	MUL R20, R10, R3; NEG R3, R4; MOVD $536870912, R0; ADD R0, R10, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 144(RSP), R0
+	MUL R20, R10, R3; NEG R3, R5; MOVD $536870912, R0; ADD R0, R10, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 144(RSP), R0
 #line 46 "kernels.go"
 	AND R0, R1, R1; MOVD 120(RSP), R0; AND R0, R1, R1; MOVD 96(RSP), R0; AND R0, R1, R1; SUB $1, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R6
 #line 46 "kernels.go"
-	ADD R3, R22, R0; NEG R0, R0; ADD $1, R0, R0; CMP $1, R0; CSEL LT, R12, R0, R1; ADD R4, R14, R0; CMP R11, R0; CSEL LT, R0, R11, R2
+	ADD R3, R22, R0; NEG R0, R0; ADD $1, R0, R0; CMP $1, R0; CSEL LT, R12, R0, R1; ADD R5, R14, R0; CMP R11, R0; CSEL LT, R0, R11, R2
 #line 46 "kernels.go"
 	MOVD 208(RSP), R0; ADD R3, R0, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R0; CMP $0, R13; CSEL GT, R0, R1, R1; MOVD 192(RSP), R0
 #line 46 "kernels.go"
-	ADD R4, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP $0, R13; CSEL GT, R0, R2, R2; MOVD 176(RSP), R0; ADD R3, R0, R0; NEG R0, R0; CMP R0, R1
+	ADD R5, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP $0, R13; CSEL GT, R0, R2, R2; MOVD 176(RSP), R0; ADD R3, R0, R0; NEG R0, R0; CMP R0, R1
 #line 46 "kernels.go"
-	CSEL LT, R0, R1, R0; CMP R24, R13; CSEL LT, R0, R1, R3; MOVD 160(RSP), R0; ADD R4, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R24, R13
+	CSEL LT, R0, R1, R0; CMP R24, R13; CSEL LT, R0, R1, R3; MOVD 160(RSP), R0; ADD R5, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R24, R13
 #line 46 "kernels.go"
 	CSEL LT, R0, R2, R1; MOVD 56(RSP), R0; CMP R3, R0; CSEL LT, R3, R0, R0; CMP R1, R15; CSEL LT, R15, R1, R1; TST $1, R6; CSEL NE, R1, R0, R1
 #line 46 "kernels.go"
@@ -2817,7 +2801,7 @@ l34:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R4; MOVD 24(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R11
+	MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R11
 #line 46 "kernels.go"
 	MOVD 24(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R7
 #line 46 "kernels.go"
@@ -2828,13 +2812,13 @@ resume0:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R4; MOVD 24(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R11
+	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R11
 #line 46 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R7
 #line 46 "kernels.go"
 	MOVD task+0(FP), R16
 #line 46 "kernels.go"
-	MOVD 88(R16), R17; ADD R17, R22; ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
+	MOVD 88(R16), R17; ADD R17, R22; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l17
 l35:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
@@ -2852,22 +2836,22 @@ resume1:
 #line 46 "kernels.go"
 	MOVD task+0(FP), R16
 #line 46 "kernels.go"
-	MOVD 88(R16), R17; ADD R17, R22; ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
+	MOVD 88(R16), R17; ADD R17, R22; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l15
 l36:
 #line 46 "kernels.go"
 	MOVD task+0(FP), R2
 #line 46 "kernels.go"
 	MOVD 24(R2), R0; MOVD R0, 248(RSP); MOVD R21, R8; MOVD $0, R7; MOVD 8(R2), R13; MOVD 0(R2), R22; MOVD 40(R2), R15; MOVD 48(R2), R9
 #line 46 "kernels.go"
-	MOVD 32(R2), R11; MUL R11, R9, R0; MUL R0, R15, R6; NEG R6, R4
+	MOVD 32(R2), R11; MUL R11, R9, R0; MUL R0, R15, R6; NEG R6, R5
 #line 46 "kernels.go"
 	MOVD args+8(FP), R10
 #line 46 "kernels.go"
-	MOVD 32(R10), R3; ADD R3, R4, R14; SUB R15, R6, R19; ADD R4, R15, R0; ADD R0, R3, R12; MUL R9, R15, R1; SUB R1, R6, R0; MOVD R0, 216(RSP)
+	MOVD 32(R10), R3; ADD R3, R5, R14; SUB R15, R6, R19; ADD R5, R15, R0; ADD R0, R3, R12; MUL R9, R15, R1; SUB R1, R6, R0; MOVD R0, 216(RSP)
 #line 46 "kernels.go"
-	ADD R1, R4, R0; ADD R0, R3, R0; MOVD R0, 200(RSP); MOVD 56(R2), R0; SUB $1, R0, R20; ADD R1, R6, R0; MOVD R0, 184(RSP); SUB R1, R4, R0
+	ADD R1, R5, R0; ADD R0, R3, R0; MOVD R0, 200(RSP); MOVD 56(R2), R0; SUB $1, R0, R20; ADD R1, R6, R0; MOVD R0, 184(RSP); SUB R1, R5, R0
 #line 46 "kernels.go"
-	ADD R0, R3, R0; MOVD R0, 168(RSP); MOVD 8(R10), R0; ADD R0, R4, R3; MOVD $524288, R2; ADD R2, R9, R0; MOVD $1048576, R1; CMP R1, R0
+	ADD R0, R3, R0; MOVD R0, 168(RSP); MOVD 8(R10), R0; ADD R0, R5, R3; MOVD $524288, R2; ADD R2, R9, R0; MOVD $1048576, R1; CMP R1, R0
 #line 46 "kernels.go"
 	CSET LS, R0; MOVD R0, 152(RSP); ADD R2, R11, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 128(RSP); ADD R2, R15, R0; CMP R1, R0; CSET LS, R24
 #line 46 "kernels.go"
@@ -2876,17 +2860,17 @@ l36:
 	MOVD $288230376151711744, R9
 l39:
 #line 46 "kernels.go"
-	MUL R15, R8, R3; NEG R3, R4; MOVD $536870912, R0; ADD R0, R8, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 152(RSP), R0
+	MUL R15, R8, R3; NEG R3, R5; MOVD $536870912, R0; ADD R0, R8, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 152(RSP), R0
 #line 46 "kernels.go"
 	AND R0, R1, R1; MOVD 128(RSP), R0; AND R0, R1, R0; AND R24, R0, R1; SUB $1, R8, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R6; ADD R3, R19, R0
 #line 46 "kernels.go"
-	NEG R0, R0; ADD $1, R0, R0; CMP $1, R0; CSEL LT, R10, R0, R1; ADD R4, R12, R0; CMP R9, R0; CSEL LT, R0, R9, R2; MOVD 216(RSP), R0
+	NEG R0, R0; ADD $1, R0, R0; CMP $1, R0; CSEL LT, R10, R0, R1; ADD R5, R12, R0; CMP R9, R0; CSEL LT, R0, R9, R2; MOVD 216(RSP), R0
 #line 46 "kernels.go"
-	ADD R3, R0, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R0; CMP $0, R11; CSEL GT, R0, R1, R1; MOVD 200(RSP), R0; ADD R4, R0, R0; CMP R0, R2
+	ADD R3, R0, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R0; CMP $0, R11; CSEL GT, R0, R1, R1; MOVD 200(RSP), R0; ADD R5, R0, R0; CMP R0, R2
 #line 46 "kernels.go"
 	CSEL LT, R2, R0, R0; CMP $0, R11; CSEL GT, R0, R2, R2; MOVD 184(RSP), R0; ADD R3, R0, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R0
 #line 46 "kernels.go"
-	CMP R20, R11; CSEL LT, R0, R1, R3; MOVD 168(RSP), R0; ADD R4, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R20, R11; CSEL LT, R0, R2, R1
+	CMP R20, R11; CSEL LT, R0, R1, R3; MOVD 168(RSP), R0; ADD R5, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R20, R11; CSEL LT, R0, R2, R1
 #line 46 "kernels.go"
 	CMP R3, R22; CSEL LT, R3, R22, R0; CMP R1, R13; CSEL LT, R13, R1, R1; TST $1, R6; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R13, R2
 #line 46 "kernels.go"
@@ -2902,48 +2886,44 @@ l41:
 	CMP $4, R7; BEQ l37; ADD R7, R7, R0; CMP $1, R0; CSEL LT, R10, R0, R7; MOVD 248(RSP), R0; SUB R7, R0, R8; CMP R8, R21; BLT l39; JMP l37
 l47:
 #line 46 "kernels.go"
-	MOVD R5, R7; MOVD R1, R2; MOVD R4, R11; MOVD R21, 48(RSP); CMP R11, R2; BGE l50; FMOVQ 0(R25), F9
+	MOVD R4, R8; MOVD R1, R3; MOVD R5, R11; MOVD R21, 48(RSP); CMP R11, R3; BGE l50; MOVD $4, R13; FMOVQ 0(R25), F6
 #line 48 "kernels.go"
-	MOVD task+0(FP), R8
+	MOVD task+0(FP), R4
 #line 48 "kernels.go"
-	MOVD 48(R8), R13; MOVD 32(R8), R10; MUL R10, R13, R1; MOVD 40(R8), R5; MOVD 48(RSP), R0; ADD R1, R0, R0; MUL R5, R0, R14
+	MOVD 48(R4), R9; MOVD 32(R4), R10; MUL R10, R9, R1; MOVD 40(R4), R2; MOVD 48(RSP), R0; ADD R1, R0, R0; MUL R2, R0, R14
 #line 49 "kernels.go"
-	FMOVQ 32(R25), F8; FMOVQ 48(R25), F7
+	MOVD args+8(FP), R6
 #line 49 "kernels.go"
-	MOVD args+8(FP), R9
+	MOVD 32(R6), R0; MOVD R0, 392(RSP); MOVD $3, R1; MOVD R1, 384(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R7; MOVD 24(R6), R1
 #line 49 "kernels.go"
-	MOVD 32(R9), R0; MOVD R0, 392(RSP); MOVD $3, R0; MOVD R0, 384(RSP); MOVD 392(RSP), R0; MOVD 384(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 49 "kernels.go"
-	SUB $3, R0, R6; MOVD 24(R9), R3; ADD R14<<2, R3, R12; WORD $0x4f00e405 /* movi v5.16b, #0 */
+	ADD R14<<2, R1, R12; WORD $0x4f00e400 /* movi v0.16b, #0 */
+#line 50 "kernels.go"
+	WORD $0x4ea084c7 /* add v7.4s, v6.4s, v0.4s */
 #line 54 "kernels.go"
-	SUB R5, R14, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; ADD R0<<2, R3, R0; MOVD R0, 112(RSP)
+	SUB R2, R14, R0; MOVD R0, 80(RSP); ADD R0<<2, R1, R0; MOVD R0, 112(RSP)
 #line 57 "kernels.go"
-	MUL R5, R13, R1; SUB R1, R14, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; ADD R0<<2, R3, R0; MOVD R0, 104(RSP)
+	MUL R2, R9, R2; SUB R2, R14, R0; MOVD R0, 72(RSP); ADD R0<<2, R1, R0; MOVD R0, 104(RSP)
 #line 59 "kernels.go"
-	MOVD 56(R8), R0; SUB $1, R0, R24
+	MOVD 56(R4), R0; SUB $1, R0, R0; MOVD R0, 496(RSP)
 #line 60 "kernels.go"
-	ADD R1, R14, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; ADD R0<<2, R3, R0; MOVD R0, 88(RSP)
+	ADD R2, R14, R0; MOVD R0, 64(RSP); ADD R0<<2, R1, R0; MOVD R0, 88(RSP)
 #line 62 "kernels.go"
-	MOVD 8(R9), R0; MOVD R0, 352(RSP); MOVD 352(RSP), R0; MOVD 384(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 0(R9), R0
-#line 62 "kernels.go"
-	ADD R14<<2, R0, R8
+	MOVD 8(R6), R1; MOVD R1, 352(RSP); MOVD 384(RSP), R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R24; MOVD 0(R6), R0; ADD R14<<2, R0, R9
 #line 63 "kernels.go"
-	FMOVQ 16(R25), F6
+	FMOVQ 16(R25), F5
 l52:
 #line 46 "kernels.go"
-	SUB R2, R11, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
-#line 46 "kernels.go"
-	WORD $0x4ea93404 /* cmgt v4.4s, v0.4s, v9.4s */
+	SUB R3, R11, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63404 /* cmgt v4.4s, v0.4s, v6.4s */
 #line 49 "kernels.go"
-	ADD R2, R14, R5; CMP R5, R6; BLS l54
+	ADD R3, R14, R6; CMP R6, R7; BLS l54
 l55:
 #line 49 "kernels.go"
-	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 49 "kernels.go"
-	CBNZ R3, l58; ADD R2<<2, R12, R0; FMOVQ 0(R0), F2; JMP l59
+	CBNZ R4, l58; ADD R3<<2, R12, R0; FMOVQ 0(R0), F2; JMP l59
 l58:
 #line 49 "kernels.go"
-	ADD R2<<2, R12, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+	ADD R3<<2, R12, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 49 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
 #line 49 "kernels.go"
@@ -2952,23 +2932,21 @@ l58:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
 l59:
 #line 50 "kernels.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ee88401 /* add v1.2d, v0.2d, v8.2d */; WORD $0x4ee78400 /* add v0.2d, v0.2d, v7.2d */
+	NEG R3, R0; CMP $4, R0; CSEL LO, R0, R13, R1; MOVD $-1, R0; CMP $0, R3; CSEL GT, R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 50 "kernels.go"
-	WORD $0x4ee53421 /* cmgt v1.2d, v1.2d, v5.2d */; WORD $0x4ee53400 /* cmgt v0.2d, v0.2d, v5.2d */
-#line 50 "kernels.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; VMOV V2.B16, V3.B16; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
+	WORD $0x4ea034e0 /* cmgt v0.4s, v7.4s, v0.4s */; VMOV V2.B16, V3.B16; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
 #line 50 "kernels.go"
 	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l62
 #line 51 "kernels.go"
-	SUB $1, R5, R0; CMP R0, R6; BLS l64
+	SUB $1, R6, R0; CMP R0, R7; BLS l64
 l65:
 #line 51 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 51 "kernels.go"
-	CBNZ R0, l68; ADD R2<<2, R12, R0; FMOVQ -4(R0), F0; JMP l69
+	CBNZ R0, l68; ADD R3<<2, R12, R0; FMOVQ -4(R0), F0; JMP l69
 l68:
 #line 51 "kernels.go"
-	ADD R2<<2, R12, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<2, R12, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 51 "kernels.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 51 "kernels.go"
@@ -2984,13 +2962,13 @@ l62:
 #line 53 "kernels.go"
 	MOVD 48(RSP), R0; CMP $0, R0; BLE l71
 #line 54 "kernels.go"
-	MOVD 80(RSP), R0; ADD R2, R0, R1; CMP R1, R6; BLS l73
+	MOVD 80(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l73
 l74:
 #line 54 "kernels.go"
-	CBNZ R3, l77; MOVD 112(RSP), R0; ADD R2<<2, R0, R0; FMOVQ 0(R0), F0; JMP l78
+	CBNZ R4, l77; MOVD 112(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l78
 l77:
 #line 54 "kernels.go"
-	MOVD 112(RSP), R0; ADD R2<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 112(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 54 "kernels.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 54 "kernels.go"
@@ -3006,13 +2984,13 @@ l71:
 #line 56 "kernels.go"
 	CMP $0, R10; BLE l80
 #line 57 "kernels.go"
-	MOVD 72(RSP), R0; ADD R2, R0, R1; CMP R1, R6; BLS l82
+	MOVD 72(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l82
 l83:
 #line 57 "kernels.go"
-	CBNZ R3, l86; MOVD 104(RSP), R0; ADD R2<<2, R0, R0; FMOVQ 0(R0), F0; JMP l87
+	CBNZ R4, l86; MOVD 104(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l87
 l86:
 #line 57 "kernels.go"
-	MOVD 104(RSP), R0; ADD R2<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 104(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 57 "kernels.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 57 "kernels.go"
@@ -3026,15 +3004,15 @@ l87:
 	WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */
 l80:
 #line 59 "kernels.go"
-	CMP R24, R10; BGE l89
+	MOVD 496(RSP), R0; CMP R0, R10; BGE l89
 #line 60 "kernels.go"
-	MOVD 64(RSP), R0; ADD R2, R0, R1; CMP R1, R6; BLS l91
+	MOVD 64(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l91
 l92:
 #line 60 "kernels.go"
-	CBNZ R3, l95; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; FMOVQ 0(R0), F0; JMP l96
+	CBNZ R4, l95; MOVD 88(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l96
 l95:
 #line 60 "kernels.go"
-	MOVD 88(RSP), R0; ADD R2<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 88(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 60 "kernels.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 60 "kernels.go"
@@ -3048,13 +3026,13 @@ l96:
 	WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */
 l89:
 #line 62 "kernels.go"
-	CMP R5, R13; BLS l98
+	CMP R6, R24; BLS l98
 l99:
 #line 62 "kernels.go"
-	CBNZ R3, l102; ADD R2<<2, R8, R0; FMOVQ F3, 0(R0); JMP l103
+	CBNZ R4, l102; ADD R3<<2, R9, R0; FMOVQ F3, 0(R0); JMP l103
 l102:
 #line 62 "kernels.go"
-	ADD R2<<2, R8, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+	ADD R3<<2, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 62 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
 #line 62 "kernels.go"
@@ -3063,96 +3041,106 @@ l102:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
 l103:
 #line 63 "kernels.go"
-	WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; WORD $0x6e26fc00 /* fdiv v0.4s, v0.4s, v6.4s */
+	WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; WORD $0x6e25fc00 /* fdiv v0.4s, v0.4s, v5.4s */
 #line 46 "kernels.go"
 	WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */; WORD $0x4e20d6a0 /* fadd v0.4s, v21.4s, v0.4s */; VMOV V22.B16, V21.B16
 #line 46 "kernels.go"
 	VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16; VMOV V17.B16, V24.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V20.B16, V19.B16
 #line 46 "kernels.go"
-	VMOV V0.B16, V20.B16; ADD $4, R2, R2; CMP R11, R2; BGE l51; SUB $433, R7, R7; TBZ $63, R7, l52; JMP l104
+	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R11, R3; BGE l51; SUB $434, R8, R8; TBZ $63, R8, l52; JMP l104
 l51:
 l50:
 #line 46 "kernels.go"
-	MOVD R7, R5; MOVD R4, R1; CMP R19, R4; BEQ l45; JMP l48
+	MOVD R8, R4; MOVD R5, R1; CMP R19, R5; BEQ l45; JMP l48
 l54:
 #line 49 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 49 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 472(RSP)
 l56:
 #line 49 "kernels.go"
-	RBIT R3, R1; CLZ R1, R1; ADD R1, R5, R9; MOVD 392(RSP), R0; CMP R0, R9; BLO l57; ADD R1, R2, R1; MOVD $2, R0; MOVD R0, 384(RSP); JMP l1
+	MOVD 472(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R1; MOVD R1, 416(RSP); MOVD 392(RSP), R0; CMP R0, R1; BLO l57; ADD R2, R3, R1
+#line 49 "kernels.go"
+	MOVD $2, R0; MOVD R0, 384(RSP); JMP l1
 l57:
 #line 49 "kernels.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l56; JMP l55
+	MOVD 472(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 472(RSP); CBNZ R1, l56; JMP l55
 l64:
 #line 51 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 51 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 296(RSP)
 l66:
 #line 51 "kernels.go"
-	MOVD 296(RSP), R0; RBIT R0, R1; CLZ R1, R1; ADD R1, R5, R0; SUB $1, R0, R9; MOVD 392(RSP), R0; CMP R0, R9; BLO l67; ADD R1, R2, R1; JMP l1
+	MOVD 296(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 488(RSP); ADD R0, R6, R0; SUB $1, R0, R1; MOVD R1, 416(RSP); MOVD 392(RSP), R0
+#line 51 "kernels.go"
+	CMP R0, R1; BLO l67; MOVD 488(RSP), R0; ADD R0, R3, R1; JMP l1
 l67:
 #line 51 "kernels.go"
-	MOVD 296(RSP), R0; SUB $1, R0, R1; MOVD 296(RSP), R0; AND R1, R0, R0; MOVD R0, 296(RSP); CBNZ R0, l66; JMP l65
+	MOVD 296(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 296(RSP); CBNZ R1, l66; JMP l65
 l73:
 #line 54 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 54 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 360(RSP)
 l75:
 #line 54 "kernels.go"
-	MOVD 360(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 328(RSP); MOVD 328(RSP), R0; ADD R0, R1, R9; MOVD 392(RSP), R0; CMP R0, R9; BLO l76
+	MOVD 360(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 328(RSP); ADD R0, R2, R0; MOVD R0, 416(RSP); MOVD 392(RSP), R0; MOVD 416(RSP), R1
 #line 54 "kernels.go"
-	MOVD 328(RSP), R0; ADD R0, R2, R1; MOVD $4, R0; MOVD R0, 384(RSP); JMP l1
+	CMP R0, R1; BLO l76; MOVD 328(RSP), R0; ADD R0, R3, R1; MOVD R13, 384(RSP); JMP l1
 l76:
 #line 54 "kernels.go"
-	MOVD 360(RSP), R0; SUB $1, R0, R9; MOVD 360(RSP), R0; AND R9, R0, R0; MOVD R0, 360(RSP); CBNZ R0, l75; JMP l74
+	MOVD 360(RSP), R1; SUB $1, R1, R0; MOVD R0, 448(RSP); MOVD 448(RSP), R0; AND R0, R1, R0; MOVD R0, 424(RSP); MOVD 424(RSP), R1
+#line 54 "kernels.go"
+	MOVD R1, 360(RSP); MOVD 424(RSP), R0; CBNZ R0, l75; JMP l74
 l82:
 #line 57 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 57 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 368(RSP)
 l84:
 #line 57 "kernels.go"
-	MOVD 368(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 336(RSP); MOVD 336(RSP), R0; ADD R0, R1, R9; MOVD 392(RSP), R0; CMP R0, R9; BLO l85
+	MOVD 368(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 336(RSP); ADD R0, R2, R0; MOVD R0, 416(RSP); MOVD 392(RSP), R0; MOVD 416(RSP), R1
 #line 57 "kernels.go"
-	MOVD 336(RSP), R0; ADD R0, R2, R1; MOVD $5, R0; MOVD R0, 384(RSP); JMP l1
+	CMP R0, R1; BLO l85; MOVD 336(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 384(RSP); JMP l1
 l85:
 #line 57 "kernels.go"
-	MOVD 368(RSP), R0; SUB $1, R0, R9; MOVD 368(RSP), R0; AND R9, R0, R0; MOVD R0, 368(RSP); CBNZ R0, l84; JMP l83
+	MOVD 368(RSP), R1; SUB $1, R1, R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0; AND R0, R1, R0; MOVD R0, 432(RSP); MOVD 432(RSP), R1
+#line 57 "kernels.go"
+	MOVD R1, 368(RSP); MOVD 432(RSP), R0; CBNZ R0, l84; JMP l83
 l91:
 #line 60 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 60 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 376(RSP)
 l93:
 #line 60 "kernels.go"
-	MOVD 376(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 344(RSP); MOVD 344(RSP), R0; ADD R0, R1, R9; MOVD 392(RSP), R0; CMP R0, R9; BLO l94
+	MOVD 376(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 344(RSP); ADD R0, R2, R0; MOVD R0, 416(RSP); MOVD 392(RSP), R0; MOVD 416(RSP), R1
 #line 60 "kernels.go"
-	MOVD 344(RSP), R0; ADD R0, R2, R1; MOVD $6, R0; MOVD R0, 384(RSP); JMP l1
+	CMP R0, R1; BLO l94; MOVD 344(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 384(RSP); JMP l1
 l94:
 #line 60 "kernels.go"
-	MOVD 376(RSP), R0; SUB $1, R0, R9; MOVD 376(RSP), R0; AND R9, R0, R0; MOVD R0, 376(RSP); CBNZ R0, l93; JMP l92
+	MOVD 376(RSP), R1; SUB $1, R1, R0; MOVD R0, 464(RSP); MOVD 464(RSP), R0; AND R0, R1, R0; MOVD R0, 440(RSP); MOVD 440(RSP), R1
+#line 60 "kernels.go"
+	MOVD R1, 376(RSP); MOVD 440(RSP), R0; CBNZ R0, l93; JMP l92
 l98:
 #line 62 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 62 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 272(RSP)
 l100:
 #line 62 "kernels.go"
-	MOVD 272(RSP), R0; RBIT R0, R1; CLZ R1, R1; ADD R1, R5, R9; MOVD 352(RSP), R0; CMP R0, R9; BLO l101; MOVD 352(RSP), R0; MOVD R0, 392(RSP)
+	MOVD 272(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 480(RSP); ADD R0, R6, R1; MOVD R1, 416(RSP); MOVD 352(RSP), R0; CMP R0, R1; BLO l101
 #line 62 "kernels.go"
-	ADD R1, R2, R1; MOVD $7, R0; MOVD R0, 384(RSP); JMP l1
+	MOVD R0, 392(RSP); MOVD 480(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 384(RSP); JMP l1
 l101:
 #line 62 "kernels.go"
-	MOVD 272(RSP), R0; SUB $1, R0, R1; MOVD 272(RSP), R0; AND R1, R0, R0; MOVD R0, 272(RSP); CBNZ R0, l100; JMP l99
+	MOVD 272(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 272(RSP); CBNZ R1, l100; JMP l99
 l104:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
@@ -3165,7 +3153,7 @@ resume2:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
@@ -3173,9 +3161,9 @@ resume2:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
-	MOVD 24(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25
 #line 46 "kernels.go"
-	MOVD $131072, R7; JMP l52
+	MOVD $131072, R8; JMP l52
 l115:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
@@ -3189,10 +3177,10 @@ resume3:
 #line 46 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R4
 #line 46 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l108
+	MOVD 0(R16), R17; ADD R17, R3; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l108
 l116:
 #line 46 "kernels.go"
-	MOVD R5, R4; MOVD R1, R3; MOVD R20, R8; MOVD R21, R1; CMP R8, R3; BGE l119; MOVD $4, R13; FMOVQ 0(R25), F4
+	MOVD R1, R3; MOVD R20, R8; MOVD R21, R1; CMP R8, R3; BGE l119; MOVD $4, R13; FMOVQ 0(R25), F4
 #line 48 "kernels.go"
 	MOVD task+0(FP), R9
 #line 48 "kernels.go"
@@ -3315,7 +3303,7 @@ l137:
 l120:
 l119:
 #line 46 "kernels.go"
-	MOVD R4, R5; MOVD R20, R1; JMP l117
+	MOVD R20, R1; JMP l117
 l138:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
@@ -3329,54 +3317,54 @@ resume4:
 #line 46 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R10
 #line 46 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l121
+	MOVD 0(R16), R17; ADD R17, R7; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l121
 l141:
 #line 46 "kernels.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 46 "kernels.go"
-	ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l44
+	ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l44
 l142:
 #line 46 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 46 "kernels.go"
-	ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 46 "kernels.go"
-	ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD R23, 416(RSP); MOVD R9, 424(RSP); MOVD R21, 432(RSP)
+	ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD R23, 504(RSP); MOVD R9, 512(RSP); MOVD R21, 520(RSP)
 #line 46 "kernels.go"
-	FMOVQ F11, 592(RSP); FMOVQ F7, 608(RSP); FMOVQ F8, 624(RSP); FMOVQ F9, 640(RSP); FMOVQ F10, 656(RSP); FMOVQ F3, 672(RSP); FMOVQ F4, 688(RSP)
+	FMOVQ F11, 672(RSP); FMOVQ F7, 688(RSP); FMOVQ F8, 704(RSP); FMOVQ F9, 720(RSP); FMOVQ F10, 736(RSP); FMOVQ F3, 752(RSP); FMOVQ F4, 768(RSP)
 #line 46 "kernels.go"
-	FMOVQ F5, 704(RSP); FMOVQ F6, 720(RSP); MOVD R3, 440(RSP); MOVD R14, 448(RSP); FMOVQ F13, 736(RSP); MOVD R6, 456(RSP); MOVD R15, 464(RSP)
+	FMOVQ F5, 784(RSP); FMOVQ F6, 800(RSP); MOVD R3, 528(RSP); MOVD R14, 536(RSP); FMOVQ F13, 816(RSP); MOVD R6, 544(RSP); MOVD R15, 552(RSP)
 #line 46 "kernels.go"
-	MOVD R13, 472(RSP); MOVD R4, 480(RSP); MOVD R8, 488(RSP); MOVD R19, 496(RSP); MOVD R11, 504(RSP); MOVD R12, 512(RSP); MOVD R10, 520(RSP)
+	MOVD R13, 560(RSP); MOVD R5, 568(RSP); MOVD R8, 576(RSP); MOVD R19, 584(RSP); MOVD R11, 592(RSP); MOVD R12, 600(RSP); MOVD R10, 608(RSP)
 #line 46 "kernels.go"
-	MOVD R24, 528(RSP); MOVD R7, 536(RSP); FMOVQ F12, 752(RSP); MOVD R22, 544(RSP); MOVD R20, 552(RSP); FMOVQ F25, 768(RSP); FMOVQ F21, 784(RSP)
+	MOVD R24, 616(RSP); MOVD R7, 624(RSP); FMOVQ F12, 832(RSP); MOVD R22, 632(RSP); MOVD R20, 640(RSP); FMOVQ F25, 848(RSP); FMOVQ F21, 864(RSP)
 #line 46 "kernels.go"
-	FMOVQ F22, 800(RSP); FMOVQ F23, 816(RSP); FMOVQ F24, 832(RSP); FMOVQ F17, 848(RSP); FMOVQ F18, 864(RSP); FMOVQ F19, 880(RSP)
+	FMOVQ F22, 880(RSP); FMOVQ F23, 896(RSP); FMOVQ F24, 912(RSP); FMOVQ F17, 928(RSP); FMOVQ F18, 944(RSP); FMOVQ F19, 960(RSP)
 #line 46 "kernels.go"
-	FMOVQ F20, 896(RSP); MOVD R2, 560(RSP); MOVD R1, 568(RSP); FMOVQ F16, 912(RSP); MOVD R5, 576(RSP)
+	FMOVQ F20, 976(RSP); MOVD R1, 648(RSP); MOVD R4, 656(RSP); FMOVQ F16, 992(RSP)
 #line 46 "kernels.go"
 	MOVD task+0(FP), R16
 #line 46 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $928, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1008, RSP, R26
 #line 46 "kernels.go"
-	MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD 416(RSP), R23; MOVD 424(RSP), R9; MOVD 432(RSP), R21; FMOVQ 592(RSP), F11
+	MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD 504(RSP), R23; MOVD 512(RSP), R9; MOVD 520(RSP), R21; FMOVQ 672(RSP), F11
 #line 46 "kernels.go"
-	FMOVQ 608(RSP), F7; FMOVQ 624(RSP), F8; FMOVQ 640(RSP), F9; FMOVQ 656(RSP), F10; FMOVQ 672(RSP), F3; FMOVQ 688(RSP), F4; FMOVQ 704(RSP), F5
+	FMOVQ 688(RSP), F7; FMOVQ 704(RSP), F8; FMOVQ 720(RSP), F9; FMOVQ 736(RSP), F10; FMOVQ 752(RSP), F3; FMOVQ 768(RSP), F4; FMOVQ 784(RSP), F5
 #line 46 "kernels.go"
-	FMOVQ 720(RSP), F6; MOVD 440(RSP), R3; MOVD 448(RSP), R14; FMOVQ 736(RSP), F13; MOVD 456(RSP), R6; MOVD 464(RSP), R15; MOVD 472(RSP), R13
+	FMOVQ 800(RSP), F6; MOVD 528(RSP), R3; MOVD 536(RSP), R14; FMOVQ 816(RSP), F13; MOVD 544(RSP), R6; MOVD 552(RSP), R15; MOVD 560(RSP), R13
 #line 46 "kernels.go"
-	MOVD 480(RSP), R4; MOVD 488(RSP), R8; MOVD 496(RSP), R19; MOVD 504(RSP), R11; MOVD 512(RSP), R12; MOVD 520(RSP), R10; MOVD 528(RSP), R24
+	MOVD 568(RSP), R5; MOVD 576(RSP), R8; MOVD 584(RSP), R19; MOVD 592(RSP), R11; MOVD 600(RSP), R12; MOVD 608(RSP), R10; MOVD 616(RSP), R24
 #line 46 "kernels.go"
-	MOVD 536(RSP), R7; FMOVQ 752(RSP), F12; MOVD 544(RSP), R22; MOVD 552(RSP), R20; FMOVQ 768(RSP), F25; FMOVQ 784(RSP), F21; FMOVQ 800(RSP), F22
+	MOVD 624(RSP), R7; FMOVQ 832(RSP), F12; MOVD 632(RSP), R22; MOVD 640(RSP), R20; FMOVQ 848(RSP), F25; FMOVQ 864(RSP), F21; FMOVQ 880(RSP), F22
 #line 46 "kernels.go"
-	FMOVQ 816(RSP), F23; FMOVQ 832(RSP), F24; FMOVQ 848(RSP), F17; FMOVQ 864(RSP), F18; FMOVQ 880(RSP), F19; FMOVQ 896(RSP), F20
+	FMOVQ 896(RSP), F23; FMOVQ 912(RSP), F24; FMOVQ 928(RSP), F17; FMOVQ 944(RSP), F18; FMOVQ 960(RSP), F19; FMOVQ 976(RSP), F20
 #line 46 "kernels.go"
-	MOVD 560(RSP), R2; MOVD 568(RSP), R1; FMOVQ 912(RSP), F16; MOVD 576(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 648(RSP), R1; MOVD 656(RSP), R4; FMOVQ 992(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 46 "kernels.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 46 "kernels.go"
 	MOVD $1, R16
@@ -3465,25 +3453,23 @@ TEXT ·volley_TransposeKernel_NEON(SB), 0, $440-24
 #line 67 "kernels.go"
 	MOVD task+0(FP), R1
 #line 67 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD 56(RSP), R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD R0, 88(RSP)
+	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD R0, 72(RSP); MOVD R0, 64(RSP); MOVD R0, 88(RSP); MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 0(R1), R2
 #line 67 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 0(R1), R0; MOVD R0, 136(RSP); MOVD 8(R1), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD 136(RSP), R1
+	MOVD R2, 136(RSP); MOVD 8(R1), R0; MOVD R0, 96(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 67 "kernels.go"
-	SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0, R0, R0
-#line 67 "kernels.go"
-	MOVD R0, 144(RSP)
+	MOVD R0, 112(RSP); ADD R0, R0, R0; MOVD R0, 144(RSP)
 l4:
 #line 67 "kernels.go"
-	MOVD 56(RSP), R0; MOVD R0, 48(RSP); MOVD 88(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 56(RSP), R1; MOVD R1, 48(RSP); MOVD 88(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 67 "kernels.go"
-	MOVD 88(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R3; MOVD 72(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R24; MOVD 48(RSP), R0; MOVD 112(RSP), R1
+	MOVD 88(RSP), R3; MOVD 48(RSP), R1; SUB R1, R3, R2; MOVD 72(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R24; MOVD 112(RSP), R0; ADD R0, R1, R1
 #line 67 "kernels.go"
-	ADD R1, R0, R2; MOVD 144(RSP), R0; MOVD 88(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 32(RSP); CMP $4, R3; BLT l13
+	MOVD 144(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 32(RSP); CMP $4, R2; BLT l13
 l14:
 l12:
 #line 67 "kernels.go"
-	MOVD 32(RSP), R0; MOVD R0, 56(RSP); MOVD 136(RSP), R1; MOVD 40(RSP), R5; MOVD 40(RSP), R0; SUB R0, R24, R0; MOVD R0, 80(RSP)
+	MOVD 32(RSP), R0; MOVD R0, 56(RSP); MOVD 136(RSP), R1; MOVD 40(RSP), R0; MOVD R0, R5; SUB R0, R24, R0; MOVD R0, 80(RSP)
 l19:
 #line 67 "kernels.go"
 	CMP R5, R1; BGE l20; MOVD R1, R21; MOVD R5, R12; MOVD 48(RSP), R9; MOVD 32(RSP), R20
@@ -3514,11 +3500,11 @@ l20:
 	MOVD 96(RSP), R0; CMP R0, R5; BEQ l18; MOVD 40(RSP), R0; CMP R24, R0; BGE l31; MOVD 48(RSP), R23
 l33:
 #line 67 "kernels.go"
-	MOVD R23, R22; MOVD 40(RSP), R2; MOVD 32(RSP), R23; MOVD 40(RSP), R0; CMP R0, R24; BLE l34; MOVD 80(RSP), R0; CMP $8, R0; BLO l34
+	MOVD R23, R22; MOVD 40(RSP), R0; MOVD R0, R2; MOVD 32(RSP), R1; MOVD R1, R23; CMP R0, R24; BLE l34; MOVD 80(RSP), R0; CMP $8, R0; BLO l34
 #line 67 "kernels.go"
-	MOVD 32(RSP), R0; SUB R22, R0, R0; CMP $4, R0; BLT l34; ADD $4, R22, R23; MOVD R4, R8; SUB $7, R24, R0; MOVD R0, R19; MOVD R22, R7
+	SUB R22, R1, R0; CMP $4, R0; BLT l34; ADD $4, R22, R23; MOVD R4, R8; SUB $7, R24, R0; MOVD R0, R19; MOVD R22, R7; CMP R19, R2; BGE l38
 #line 67 "kernels.go"
-	CMP R19, R2; BGE l38; MOVD $1048576, R21
+	MOVD $1048576, R21
 #line 67 "kernels.go"
 	MOVD task+0(FP), R5
 #line 67 "kernels.go"
@@ -3637,11 +3623,9 @@ l10:
 	JMP l6
 l13:
 #line 67 "kernels.go"
-	MOVD 120(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l12; MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 48(RSP), R3; MOVD 120(RSP), R0; SUB R3, R0, R0; CMP $4, R0; BLT l12; MOVD 64(RSP), R1; MOVD 72(RSP), R0; CMP R0, R1; BLE l12
 #line 67 "kernels.go"
-	MOVD 64(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 48(RSP), R0; ADD $4, R0, R7; MOVD 72(RSP), R3; MOVD 64(RSP), R2
-#line 67 "kernels.go"
-	MOVD 88(RSP), R1
+	SUB R0, R1, R2; CMP $8, R2; BLO l12; ADD $4, R3, R7; MOVD R0, R3; MOVD R1, R2; MOVD 88(RSP), R1
 l16:
 #line 67 "kernels.go"
 	MOVD task+0(FP), R0
@@ -5326,7 +5310,7 @@ l14:
 	MOVD R5, R1; MOVD $2, R8; JMP l1
 l15:
 #line 93 "kernels.go"
-	MOVD $0, R0; MOVD R0, R1; MOVD $0, R0; MOVD R0, R15; MOVD $3, R8; JMP l1
+	MOVD $0, R15; MOVD R15, R1; MOVD $3, R8; JMP l1
 l16:
 #line 93 "kernels.go"
 	MOVD R2, R15; MOVD $4, R8; JMP l1
@@ -5501,7 +5485,7 @@ TEXT ·volley_RowSumsKernel_NEON(SB), 0, $344-24
 #line 96 "kernels.go"
 	MOVD 16(R1), R7; MOVD R7, 32(RSP); MOVD R7, R13; MOVD R7, R20; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
 #line 96 "kernels.go"
-	MOVD R0, 56(RSP); MOVD 56(RSP), R0; SUB R0, R21, R0; MOVD R0, 64(RSP)
+	MOVD R0, 56(RSP); SUB R0, R21, R0; MOVD R0, 64(RSP)
 l4:
 #line 96 "kernels.go"
 	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
@@ -5944,15 +5928,15 @@ DATA volley_RowBestKernel_NEONData<>+88(SB)/8, $0x800000004
 GLOBL volley_RowBestKernel_NEONData<>(SB), RODATA|NOPTR, $96
 
 #line 99 "kernels.go"
-TEXT ·volley_RowBestKernel_NEON(SB), 0, $1736-24
+TEXT ·volley_RowBestKernel_NEON(SB), 0, $1752-24
 #line 99 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
+	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
 #line 99 "kernels.go"
 	MOVD task+0(FP), R1
 #line 99 "kernels.go"
-	MOVD 16(R1), R19; MOVD R19, 80(RSP); MOVD R19, 64(RSP); MOVD R19, 72(RSP); MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 8(R1), R22; MOVD 0(R1), R0
+	MOVD 16(R1), R19; MOVD R19, 80(RSP); MOVD R19, 64(RSP); MOVD R19, 72(RSP); MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
 #line 99 "kernels.go"
-	MOVD R0, 40(RSP); MOVD 40(RSP), R0; SUB R0, R22, R0; MOVD R0, 112(RSP)
+	MOVD R0, 40(RSP); SUB R0, R21, R0; MOVD R0, 112(RSP)
 l4:
 #line 99 "kernels.go"
 	MOVD 112(RSP), R0; CMP $32, R0; BGT l6
@@ -5962,7 +5946,7 @@ l4:
 	MOVD 0(R0), R6; MOVD 8(R0), R7; MOVD 72(RSP), R0; CMP R19, R0; BLE l7
 l8:
 #line 99 "kernels.go"
-	MOVD 80(RSP), R0; CMP R6, R0; BNE l6; MOVD 64(RSP), R0; CMP R7, R0; BNE l6; MOVD R6, R11; MOVD 72(RSP), R21; FMOVQ 0(R25), F23
+	MOVD 80(RSP), R0; CMP R6, R0; BNE l6; MOVD 64(RSP), R0; CMP R7, R0; BNE l6; MOVD R6, R11; MOVD 72(RSP), R22; FMOVQ 0(R25), F23
 #line 99 "kernels.go"
 	WORD $0x4f00e418 /* movi v24.16b, #0 */; MOVD $4, R6; FMOVQ 16(R25), F22
 #line 99 "kernels.go"
@@ -6099,7 +6083,7 @@ l16:
 #line 99 "kernels.go"
 	WORD $0x4e083c42 /* umov x2, v2.d[0] */; SUB R12, R19, R0; LSL $4, R0, R0; MOVW R1, (R9)(R0); ADD R0, R9, R0; MOVD R2, 8(R0); ADD $1, R19, R19
 #line 99 "kernels.go"
-	CMP R21, R19; BGE l14; SUB $491, R8, R8; TBZ $63, R8, l15; JMP l21
+	CMP R22, R19; BGE l14; SUB $491, R8, R8; TBZ $63, R8, l15; JMP l21
 l14:
 #line 99 "kernels.go"
 	MOVD 72(RSP), R19; JMP l5
@@ -6108,11 +6092,11 @@ l6:
 	MOVD 72(RSP), R0; CMP R19, R0; BLE l22
 l23:
 #line 99 "kernels.go"
-	MOVD 80(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R1; MOVD 40(RSP), R0; ADD R1, R0, R0; MOVD R0, 32(RSP)
+	MOVD 40(RSP), R1; MOVD 80(RSP), R0; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R1, R0; MOVD R0, 32(RSP); MOVD 64(RSP), R0
 #line 99 "kernels.go"
-	MOVD 64(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; AND $-4, R0, R1; MOVD 40(RSP), R0; ADD R1, R0, R1; MOVD 64(RSP), R0; CMP R22, R0
+	SUB R1, R0, R2; AND $-4, R2, R2; ADD R2, R1, R2; CMP R21, R0; CSEL EQ, R21, R2, R0; MOVD R0, 160(RSP); MOVD R1, R9; MOVD $0, R24
 #line 99 "kernels.go"
-	CSEL EQ, R22, R1, R0; MOVD R0, 136(RSP); MOVD 40(RSP), R9; MOVD $0, R24; MOVD R24, R21; MOVD R24, R11
+	MOVD R24, R22; MOVD R24, R11
 #line 99 "kernels.go"
 	MOVD task+0(FP), R20
 #line 99 "kernels.go"
@@ -6123,9 +6107,9 @@ l23:
 	MOVD 40(R20), R0; MUL R1, R0, R0; MOVD R0, 48(RSP)
 l30:
 #line 99 "kernels.go"
-	SUB R9, R22, R0; CMP R23, R0; CSEL LT, R0, R23, R0; ADD R0, R9, R0; CMP R22, R0; CSEL LT, R0, R22, R10; MOVD 32(RSP), R0; CMP R9, R0
+	SUB R9, R21, R0; CMP R23, R0; CSEL LT, R0, R23, R0; ADD R0, R9, R0; CMP R21, R0; CSEL LT, R0, R21, R10; MOVD 32(RSP), R0; CMP R9, R0
 #line 99 "kernels.go"
-	CSEL LT, R9, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R4; MOVD 136(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R12
+	CSEL LT, R9, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R4; MOVD 160(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R12
 #line 99 "kernels.go"
 	VMOV V25.B16, V16.B16; VMOV V25.B16, V19.B16; VMOV V25.B16, V17.B16; VMOV V25.B16, V18.B16; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16
 #line 99 "kernels.go"
@@ -6267,9 +6251,9 @@ l31:
 #line 99 "kernels.go"
 	WORD $0x6ea11c90 /* bit v16.16b, v4.16b, v1.16b */; WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */
 #line 99 "kernels.go"
-	WORD $0x0e043e05 /* umov w5, v16.s[0] */; WORD $0x4e083c46 /* umov x6, v2.d[0] */; ADD $1, R21, R21; RBIT R21, R0; CLZ R0, R0; SUB R0, R11, R0
+	WORD $0x0e043e05 /* umov w5, v16.s[0] */; WORD $0x4e083c46 /* umov x6, v2.d[0] */; ADD $1, R22, R22; RBIT R22, R0; CLZ R0, R0; SUB R0, R11, R0
 #line 99 "kernels.go"
-	CMP R22, R10; CSEL EQ, R24, R0, R7; CMP R11, R7; BGE l62
+	CMP R21, R10; CSEL EQ, R24, R0, R7; CMP R11, R7; BGE l62
 l63:
 #line 99 "kernels.go"
 	SUB $1, R11, R11; LSL $4, R11, R0; ADD R0, R26, R17; MOVWU 80(R17), R1; ADD R0, R26, R17; MOVD 88(R17), R2; CMPW R5, R1; CSET LT, R4
@@ -6279,7 +6263,7 @@ l63:
 	CSEL NE, R6, R2, R6; CMP R11, R7; BLT l63
 l62:
 #line 99 "kernels.go"
-	CMP R22, R10; BEQ l29; LSL $4, R7, R0; ADD R0, R26, R17; MOVW R5, 80(R17); ADD R0, R26, R17; MOVD R6, 88(R17); ADD $1, R7, R11; MOVD R10, R9
+	CMP R21, R10; BEQ l29; LSL $4, R7, R0; ADD R0, R26, R17; MOVW R5, 80(R17); ADD R0, R26, R17; MOVD R6, 88(R17); ADD $1, R7, R11; MOVD R10, R9
 #line 99 "kernels.go"
 	SUB $883, R8, R8; TBZ $63, R8, l30; JMP l64
 l29:
@@ -6314,10 +6298,10 @@ l7:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R0
 #line 99 "kernels.go"
-	MOVD 8(R0), R21; MOVD $576460752303423488, R10; MOVD $1, R20
+	MOVD 8(R0), R22; MOVD $576460752303423488, R10; MOVD $1, R20
 l10:
 #line 99 "kernels.go"
-	MUL R5, R15, R0; NEG R0, R0; ADD R14, R5, R1; CMP R13, R1; CSET LS, R1; AND R1, R23, R4; CMP R11, R0; CSEL LT, R11, R0, R2; ADD R0, R21, R0
+	MUL R5, R15, R0; NEG R0, R0; ADD R14, R5, R1; CMP R13, R1; CSET LS, R1; AND R1, R23, R4; CMP R11, R0; CSEL LT, R11, R0, R2; ADD R0, R22, R0
 #line 99 "kernels.go"
 	CMP R10, R0; CSEL LT, R0, R10, R1; CMP R2, R12; CSEL LT, R2, R12, R0; CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 99 "kernels.go"
@@ -6348,7 +6332,7 @@ resume0:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	MOVD 88(R16), R17; ADD R17, R9; ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
+	MOVD 88(R16), R17; ADD R17, R9; ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
 l21:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
@@ -6366,12 +6350,12 @@ resume1:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	MOVD 88(R16), R17; ADD R17, R9; ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
+	MOVD 88(R16), R17; ADD R17, R9; ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
 l22:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
-	MOVD 24(R0), R21; MOVD R19, R5; MOVD $0, R3; MOVD 8(R0), R6; MOVD 0(R0), R10; MOVD 40(R0), R13; MOVD $536870912, R12; ADD R12, R13, R0
+	MOVD 24(R0), R22; MOVD R19, R5; MOVD $0, R3; MOVD 8(R0), R6; MOVD 0(R0), R10; MOVD 40(R0), R13; MOVD $536870912, R12; ADD R12, R13, R0
 #line 99 "kernels.go"
 	MOVD $1073741824, R11; CMP R11, R0; CSET LS, R20; MOVD $-576460752303423488, R9
 #line 99 "kernels.go"
@@ -6393,7 +6377,7 @@ l26:
 l28:
 l27:
 #line 99 "kernels.go"
-	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R14, R0, R3; SUB R3, R21, R5; CMP R5, R19; BLT l25; JMP l23
+	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R14, R0, R3; SUB R3, R22, R5; CMP R5, R19; BLT l25; JMP l23
 l33:
 #line 99 "kernels.go"
 	MOVD R8, R5; MOVD R4, R6; MOVD R19, 96(RSP); CMP R6, R2; BGE l36; MOVD $4, R15; FMOVQ 16(R25), F3
@@ -6402,11 +6386,11 @@ l33:
 #line 99 "kernels.go"
 	MOVD 40(R0), R1; MOVD 96(RSP), R0; MUL R1, R0, R14
 #line 99 "kernels.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R3
 #line 99 "kernels.go"
-	MOVD 8(R1), R0; MOVD R0, 88(RSP); MOVD $3, R3; MOVD 88(RSP), R0; CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R13; MOVD 0(R1), R0
+	MOVD 8(R3), R0; MOVD R0, 88(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 0(R3), R0; ADD R14<<2, R0, R8
 #line 99 "kernels.go"
-	ADD R14<<2, R0, R8; FMOVQ 0(R25), F4; NEG R9, R7
+	FMOVQ 0(R25), F4; NEG R9, R7
 l38:
 #line 99 "kernels.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
@@ -6448,12 +6432,12 @@ l40:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
 l42:
 #line 99 "kernels.go"
-	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0, R3, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
+	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); ADD R0, R3, R0; MOVD R0, 128(RSP); MOVD 88(RSP), R0; MOVD 128(RSP), R1
 #line 99 "kernels.go"
-	MOVD 88(RSP), R1; CMP R1, R0; BLO l43; MOVD 144(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
+	CMP R0, R1; BLO l43; MOVD 144(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
 l43:
 #line 99 "kernels.go"
-	MOVD 104(RSP), R0; SUB $1, R0, R1; MOVD 104(RSP), R0; AND R1, R0, R0; MOVD R0, 104(RSP); CBNZ R0, l42; JMP l41
+	MOVD 104(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 136(RSP); MOVD R1, R0; MOVD R0, 104(RSP); CBNZ R1, l42; JMP l41
 l46:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
@@ -6471,7 +6455,7 @@ resume2:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R8; ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
+	MOVD 0(R16), R17; ADD R17, R8; ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
 l52:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
@@ -6489,7 +6473,7 @@ resume3:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l50
+	MOVD 0(R16), R17; ADD R17, R5; ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l50
 l53:
 #line 99 "kernels.go"
 	MOVD R8, R3; MOVD R12, R4; MOVD R19, R1; CMP R4, R2; BGE l56; MOVD $4, R7; FMOVQ 16(R25), F3
@@ -6549,7 +6533,7 @@ resume4:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+	MOVD 0(R16), R17; ADD R17, R6; ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
 l64:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
@@ -6559,46 +6543,46 @@ resume5:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	ADD R16, R20; ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l30
+	ADD R16, R20; ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l30
 l65:
 #line 99 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 99 "kernels.go"
-	ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+	ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
 pause:
 #line 99 "kernels.go"
-	ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD R22, 152(RSP); MOVD R11, 160(RSP); MOVD R7, 168(RSP)
+	ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD R21, 168(RSP); MOVD R11, 176(RSP); MOVD R7, 184(RSP)
 #line 99 "kernels.go"
-	MOVD R19, 176(RSP); MOVD R21, 184(RSP); FMOVQ F23, 320(RSP); FMOVQ F14, 336(RSP); FMOVQ F15, 352(RSP); FMOVQ F24, 368(RSP); FMOVQ F3, 384(RSP)
+	MOVD R19, 192(RSP); MOVD R22, 200(RSP); FMOVQ F23, 336(RSP); FMOVQ F14, 352(RSP); FMOVQ F15, 368(RSP); FMOVQ F24, 384(RSP); FMOVQ F3, 400(RSP)
 #line 99 "kernels.go"
-	FMOVQ F4, 400(RSP); FMOVQ F5, 416(RSP); FMOVQ F6, 432(RSP); MOVD R2, 192(RSP); MOVD R6, 200(RSP); FMOVQ F22, 448(RSP); MOVD R10, 208(RSP)
+	FMOVQ F4, 416(RSP); FMOVQ F5, 432(RSP); FMOVQ F6, 448(RSP); MOVD R2, 208(RSP); MOVD R6, 216(RSP); FMOVQ F22, 464(RSP); MOVD R10, 224(RSP)
 #line 99 "kernels.go"
-	MOVD R20, 216(RSP); MOVD R3, 224(RSP); MOVD R15, 232(RSP); MOVD R4, 240(RSP); MOVD R5, 248(RSP); MOVD R14, 256(RSP); MOVD R13, 264(RSP)
+	MOVD R20, 232(RSP); MOVD R3, 240(RSP); MOVD R15, 248(RSP); MOVD R4, 256(RSP); MOVD R5, 264(RSP); MOVD R14, 272(RSP); MOVD R13, 280(RSP)
 #line 99 "kernels.go"
-	FMOVQ F11, 464(RSP); FMOVQ F7, 480(RSP); MOVD R9, 272(RSP); MOVD R12, 280(RSP); MOVD R24, 288(RSP); MOVD R23, 296(RSP); FMOVQ F25, 496(RSP)
+	FMOVQ F11, 480(RSP); FMOVQ F7, 496(RSP); MOVD R9, 288(RSP); MOVD R12, 296(RSP); MOVD R24, 304(RSP); MOVD R23, 312(RSP); FMOVQ F25, 512(RSP)
 #line 99 "kernels.go"
-	FMOVQ F17, 512(RSP); FMOVQ F18, 528(RSP); FMOVQ F20, 544(RSP); FMOVQ F21, 560(RSP); MOVD R8, 304(RSP); FMOVQ F19, 576(RSP)
+	FMOVQ F17, 528(RSP); FMOVQ F18, 544(RSP); FMOVQ F20, 560(RSP); FMOVQ F21, 576(RSP); MOVD R8, 320(RSP); FMOVQ F19, 592(RSP)
 #line 99 "kernels.go"
-	FMOVQ F16, 592(RSP); FMOVQ F13, 608(RSP); FMOVQ F12, 624(RSP)
+	FMOVQ F16, 608(RSP); FMOVQ F13, 624(RSP); FMOVQ F12, 640(RSP)
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $640, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
 #line 99 "kernels.go"
-	MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD 152(RSP), R22; MOVD 160(RSP), R11; MOVD 168(RSP), R7; MOVD 176(RSP), R19
+	MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD 168(RSP), R21; MOVD 176(RSP), R11; MOVD 184(RSP), R7; MOVD 192(RSP), R19
 #line 99 "kernels.go"
-	MOVD 184(RSP), R21; FMOVQ 320(RSP), F23; FMOVQ 336(RSP), F14; FMOVQ 352(RSP), F15; FMOVQ 368(RSP), F24; FMOVQ 384(RSP), F3; FMOVQ 400(RSP), F4
+	MOVD 200(RSP), R22; FMOVQ 336(RSP), F23; FMOVQ 352(RSP), F14; FMOVQ 368(RSP), F15; FMOVQ 384(RSP), F24; FMOVQ 400(RSP), F3; FMOVQ 416(RSP), F4
 #line 99 "kernels.go"
-	FMOVQ 416(RSP), F5; FMOVQ 432(RSP), F6; MOVD 192(RSP), R2; MOVD 200(RSP), R6; FMOVQ 448(RSP), F22; MOVD 208(RSP), R10; MOVD 216(RSP), R20
+	FMOVQ 432(RSP), F5; FMOVQ 448(RSP), F6; MOVD 208(RSP), R2; MOVD 216(RSP), R6; FMOVQ 464(RSP), F22; MOVD 224(RSP), R10; MOVD 232(RSP), R20
 #line 99 "kernels.go"
-	MOVD 224(RSP), R3; MOVD 232(RSP), R15; MOVD 240(RSP), R4; MOVD 248(RSP), R5; MOVD 256(RSP), R14; MOVD 264(RSP), R13; FMOVQ 464(RSP), F11
+	MOVD 240(RSP), R3; MOVD 248(RSP), R15; MOVD 256(RSP), R4; MOVD 264(RSP), R5; MOVD 272(RSP), R14; MOVD 280(RSP), R13; FMOVQ 480(RSP), F11
 #line 99 "kernels.go"
-	FMOVQ 480(RSP), F7; MOVD 272(RSP), R9; MOVD 280(RSP), R12; MOVD 288(RSP), R24; MOVD 296(RSP), R23; FMOVQ 496(RSP), F25; FMOVQ 512(RSP), F17
+	FMOVQ 496(RSP), F7; MOVD 288(RSP), R9; MOVD 296(RSP), R12; MOVD 304(RSP), R24; MOVD 312(RSP), R23; FMOVQ 512(RSP), F25; FMOVQ 528(RSP), F17
 #line 99 "kernels.go"
-	FMOVQ 528(RSP), F18; FMOVQ 544(RSP), F20; FMOVQ 560(RSP), F21; MOVD 304(RSP), R8; FMOVQ 576(RSP), F19; FMOVQ 592(RSP), F16
+	FMOVQ 544(RSP), F18; FMOVQ 560(RSP), F20; FMOVQ 576(RSP), F21; MOVD 320(RSP), R8; FMOVQ 592(RSP), F19; FMOVQ 608(RSP), F16
 #line 99 "kernels.go"
-	FMOVQ 608(RSP), F13; FMOVQ 624(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 624(RSP), F13; FMOVQ 640(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 99 "kernels.go"
 	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
@@ -7854,126 +7838,100 @@ stop:
 #line 130 "kernels.go"
 	RET
 
-DATA volley_SpinKernel_NEONData<>+0(SB)/8, $0x100000001
-DATA volley_SpinKernel_NEONData<>+8(SB)/8, $0x100000001
-DATA volley_SpinKernel_NEONData<>+16(SB)/8, $0x700000007
-DATA volley_SpinKernel_NEONData<>+24(SB)/8, $0x700000007
-DATA volley_SpinKernel_NEONData<>+32(SB)/8, $0x0
-DATA volley_SpinKernel_NEONData<>+40(SB)/8, $0x1
-DATA volley_SpinKernel_NEONData<>+48(SB)/8, $0x2
-DATA volley_SpinKernel_NEONData<>+56(SB)/8, $0x3
-DATA volley_SpinKernel_NEONData<>+64(SB)/8, $0x4
-DATA volley_SpinKernel_NEONData<>+72(SB)/8, $0x5
-DATA volley_SpinKernel_NEONData<>+80(SB)/8, $0x6
-DATA volley_SpinKernel_NEONData<>+88(SB)/8, $0x7
-DATA volley_SpinKernel_NEONData<>+96(SB)/8, $0x8
-DATA volley_SpinKernel_NEONData<>+104(SB)/8, $0x9
-DATA volley_SpinKernel_NEONData<>+112(SB)/8, $0xa
-DATA volley_SpinKernel_NEONData<>+120(SB)/8, $0xb
-DATA volley_SpinKernel_NEONData<>+128(SB)/8, $0xc
-DATA volley_SpinKernel_NEONData<>+136(SB)/8, $0xd
-DATA volley_SpinKernel_NEONData<>+144(SB)/8, $0xe
-DATA volley_SpinKernel_NEONData<>+152(SB)/8, $0xf
-DATA volley_SpinKernel_NEONData<>+160(SB)/8, $0x8040201008040201
-DATA volley_SpinKernel_NEONData<>+168(SB)/8, $0x8040201008040201
-DATA volley_SpinKernel_NEONData<>+176(SB)/8, $0x100000000
-DATA volley_SpinKernel_NEONData<>+184(SB)/8, $0x300000002
-DATA volley_SpinKernel_NEONData<>+192(SB)/8, $0x8040201
-DATA volley_SpinKernel_NEONData<>+200(SB)/8, $0x0
-DATA volley_SpinKernel_NEONData<>+208(SB)/8, $0x200000001
-DATA volley_SpinKernel_NEONData<>+216(SB)/8, $0x800000004
-GLOBL volley_SpinKernel_NEONData<>(SB), RODATA|NOPTR, $224
+DATA volley_SpinKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_SpinKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_SpinKernel_NEONData<>+16(SB)/8, $0x500000004
+DATA volley_SpinKernel_NEONData<>+24(SB)/8, $0x700000006
+DATA volley_SpinKernel_NEONData<>+32(SB)/8, $0x900000008
+DATA volley_SpinKernel_NEONData<>+40(SB)/8, $0xb0000000a
+DATA volley_SpinKernel_NEONData<>+48(SB)/8, $0xd0000000c
+DATA volley_SpinKernel_NEONData<>+56(SB)/8, $0xf0000000e
+DATA volley_SpinKernel_NEONData<>+64(SB)/8, $0x100000001
+DATA volley_SpinKernel_NEONData<>+72(SB)/8, $0x100000001
+DATA volley_SpinKernel_NEONData<>+80(SB)/8, $0x700000007
+DATA volley_SpinKernel_NEONData<>+88(SB)/8, $0x700000007
+DATA volley_SpinKernel_NEONData<>+96(SB)/8, $0x8040201008040201
+DATA volley_SpinKernel_NEONData<>+104(SB)/8, $0x8040201008040201
+DATA volley_SpinKernel_NEONData<>+112(SB)/8, $0x200000001
+DATA volley_SpinKernel_NEONData<>+120(SB)/8, $0x800000004
+GLOBL volley_SpinKernel_NEONData<>(SB), RODATA|NOPTR, $128
 
 #line 138 "kernels.go"
-TEXT ·volley_SpinKernel_NEON(SB), 0, $696-24
+TEXT ·volley_SpinKernel_NEON(SB), 0, $776-24
 #line 138 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $624, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R1
+	NO_LOCAL_POINTERS; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R1
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
-	MOVD 16(R0), R13; MOVD 24(R0), R14
+	MOVD 16(R0), R20; MOVD 24(R0), R21
 l4:
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
-	MOVD 0(R0), R4; MOVD 8(R0), R12; SUB $15, R12, R0; MOVD R0, R7; MOVD R13, R15; CMP R7, R4; BGE l7; MOVD $1048576, R9
+	MOVD 0(R0), R4; MOVD 8(R0), R19; SUB $15, R19, R0; MOVD R0, R10; MOVD R20, R22; CMP R10, R4; BGE l7; MOVD $1048576, R13
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
-	MOVD 160(R0), R8
+	MOVD 160(R0), R12
 #line 140 "kernels.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R2
 #line 140 "kernels.go"
-	MOVD 8(R0), R2; WORD $0x4e080c5e /* dup v30.2d, x2 */; MOVD $0, R10
+	MOVD 8(R2), R11; MOVD $16, R6; MOVD $0, R14; WORD $0x4f00e416 /* movi v22.16b, #0 */; FMOVQ 0(R25), F0; FMOVQ 16(R25), F1; FMOVQ 32(R25), F2
+#line 140 "kernels.go"
+	FMOVQ 48(R25), F3; WORD $0x4eb68400 /* add v0.4s, v0.4s, v22.4s */; FMOVQ F0, 224(RSP); WORD $0x4eb68420 /* add v0.4s, v1.4s, v22.4s */
+#line 140 "kernels.go"
+	FMOVQ F0, 208(RSP); WORD $0x4eb6845f /* add v31.4s, v2.4s, v22.4s */; WORD $0x4eb6847e /* add v30.4s, v3.4s, v22.4s */
 #line 142 "kernels.go"
-	MOVD 0(R0), R2; WORD $0x4e080c5d /* dup v29.2d, x2 */; MOVD 24(R0), R11
+	MOVD 0(R2), R5; MOVD $-1, R9; MOVD 24(R2), R15
 #line 143 "kernels.go"
-	MOVD $15, R2; CMP $15, R11; CSEL LO, R2, R11, R2; SUB $15, R2, R6; MOVD 16(R0), R5
+	MOVD $15, R0; CMP $15, R15; CSEL LO, R0, R15, R0; SUB $15, R0, R8; MOVD 16(R2), R7
 #line 142 "kernels.go"
-	WORD $0x4f00e416 /* movi v22.16b, #0 */; WORD $0x4f07e7ff /* movi v31.16b, #255 */
+	WORD $0x4f07e7fd /* movi v29.16b, #255 */
 #line 143 "kernels.go"
-	FMOVQ 0(R25), F24; FMOVQ 16(R25), F23
+	FMOVQ 64(R25), F24; FMOVQ 80(R25), F23
 #line 142 "kernels.go"
 	MOVD $1, R3
 l9:
 #line 140 "kernels.go"
-	WORD $0x4e080c81 /* dup v1.2d, x4 */; FMOVQ 32(R25), F0; WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0
+	SUB R4, R11, R0; CMP $16, R0; CSEL LO, R0, R6, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 224(RSP), F0
 #line 140 "kernels.go"
-	WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x4ee08430 /* add v16.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0
+	WORD $0x6ea08c25 /* cmeq v5.4s, v1.4s, v0.4s */; FMOVQ 208(RSP), F0; WORD $0x6ea08c23 /* cmeq v3.4s, v1.4s, v0.4s */
 #line 140 "kernels.go"
-	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0
+	WORD $0x6ebf8c24 /* cmeq v4.4s, v1.4s, v31.4s */; WORD $0x6ebe8c22 /* cmeq v2.4s, v1.4s, v30.4s */
 #line 140 "kernels.go"
-	WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 144(R25), F0
+	WORD $0x4ea31ca1 /* orr v1.16b, v5.16b, v3.16b */; WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */
 #line 140 "kernels.go"
-	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; WORD $0x6ef38fd2 /* cmeq v18.2d, v30.2d, v19.2d */
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 140 "kernels.go"
-	WORD $0x6ef18fce /* cmeq v14.2d, v30.2d, v17.2d */; WORD $0x6ef08fcf /* cmeq v15.2d, v30.2d, v16.2d */
-#line 140 "kernels.go"
-	WORD $0x6eed8fcb /* cmeq v11.2d, v30.2d, v13.2d */; WORD $0x6eea8fcc /* cmeq v12.2d, v30.2d, v10.2d */
-#line 140 "kernels.go"
-	WORD $0x6ee98fc7 /* cmeq v7.2d, v30.2d, v9.2d */; WORD $0x6ee68fc8 /* cmeq v8.2d, v30.2d, v6.2d */
-#line 140 "kernels.go"
-	WORD $0x6ee48fc5 /* cmeq v5.2d, v30.2d, v4.2d */; WORD $0x4eae1e43 /* orr v3.16b, v18.16b, v14.16b */
-#line 140 "kernels.go"
-	WORD $0x4eab1de1 /* orr v1.16b, v15.16b, v11.16b */; WORD $0x4ea71d82 /* orr v2.16b, v12.16b, v7.16b */
-#line 140 "kernels.go"
-	WORD $0x4ea51d00 /* orr v0.16b, v8.16b, v5.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
-#line 140 "kernels.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 140 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l10
+	CBNZ R0, l10
 #line 142 "kernels.go"
-	WORD $0x4efd3e7a /* cmge v26.2d, v19.2d, v29.2d */; WORD $0x4efd3e28 /* cmge v8.2d, v17.2d, v29.2d */
+	SUB R4, R5, R0; CMP $16, R0; CSEL LO, R0, R6, R0; CMP R4, R5; CSEL LT, R9, R0, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 224(RSP), F0
 #line 142 "kernels.go"
-	WORD $0x4efd3e19 /* cmge v25.2d, v16.2d, v29.2d */; WORD $0x4efd3da3 /* cmge v3.2d, v13.2d, v29.2d */
+	WORD $0x4ea13c1c /* cmge v28.4s, v0.4s, v1.4s */; FMOVQ 208(RSP), F0; WORD $0x4ea13c1b /* cmge v27.4s, v0.4s, v1.4s */
 #line 142 "kernels.go"
-	WORD $0x4efd3d47 /* cmge v7.2d, v10.2d, v29.2d */; WORD $0x4efd3d21 /* cmge v1.2d, v9.2d, v29.2d */
-#line 142 "kernels.go"
-	WORD $0x4efd3cc2 /* cmge v2.2d, v6.2d, v29.2d */; WORD $0x4efd3c80 /* cmge v0.2d, v4.2d, v29.2d */
+	WORD $0x4ea13ffa /* cmge v26.4s, v31.4s, v1.4s */; WORD $0x4ea13fd9 /* cmge v25.4s, v30.4s, v1.4s */
 #line 143 "kernels.go"
-	CMP R4, R6; BLS l12
+	CMP R4, R8; BLS l12
 l13:
 #line 143 "kernels.go"
-	ADD R4<<2, R5, R2; FMOVQ 0(R2), F13; FMOVQ 16(R2), F12; FMOVQ 32(R2), F11; FMOVQ 48(R2), F10
+	ADD R4<<2, R7, R2; FMOVQ 0(R2), F13; FMOVQ 16(R2), F12; FMOVQ 32(R2), F11; FMOVQ 48(R2), F10
 #line 142 "kernels.go"
 	VMOV V22.B16, V14.B16; VMOV V22.B16, V15.B16; VMOV V22.B16, V16.B16; VMOV V22.B16, V17.B16; VMOV V22.B16, V18.B16; VMOV V22.B16, V19.B16
 #line 142 "kernels.go"
-	VMOV V22.B16, V20.B16; VMOV V22.B16, V21.B16; MOVD R10, R0; VMOV V31.B16, V9.B16; VMOV V31.B16, V4.B16; VMOV V31.B16, V5.B16
+	VMOV V22.B16, V20.B16; VMOV V22.B16, V21.B16; MOVD R14, R0; VMOV V29.B16, V7.B16; VMOV V29.B16, V4.B16; VMOV V29.B16, V5.B16
 #line 142 "kernels.go"
-	VMOV V31.B16, V6.B16; WORD $0x4e881b5c /* uzp1 v28.4s, v26.4s, v8.4s */; WORD $0x4e831b3b /* uzp1 v27.4s, v25.4s, v3.4s */
-#line 142 "kernels.go"
-	WORD $0x4e8118fa /* uzp1 v26.4s, v7.4s, v1.4s */; WORD $0x4e801859 /* uzp1 v25.4s, v2.4s, v0.4s */
+	VMOV V29.B16, V6.B16
 l17:
 #line 142 "kernels.go"
-	WORD $0x6ea91dae /* bit v14.16b, v13.16b, v9.16b */; WORD $0x6ea41d8f /* bit v15.16b, v12.16b, v4.16b */
+	WORD $0x6ea71dae /* bit v14.16b, v13.16b, v7.16b */; WORD $0x6ea41d8f /* bit v15.16b, v12.16b, v4.16b */
 #line 142 "kernels.go"
 	WORD $0x6ea51d70 /* bit v16.16b, v11.16b, v5.16b */; WORD $0x6ea61d51 /* bit v17.16b, v10.16b, v6.16b */; SBFX $0, R0, $1, R0
 #line 142 "kernels.go"
-	WORD $0x4e040c01 /* dup v1.4s, w0 */; WORD $0x6ea91c32 /* bit v18.16b, v1.16b, v9.16b */; WORD $0x6ea41c33 /* bit v19.16b, v1.16b, v4.16b */
+	WORD $0x4e040c01 /* dup v1.4s, w0 */; WORD $0x6ea71c32 /* bit v18.16b, v1.16b, v7.16b */; WORD $0x6ea41c33 /* bit v19.16b, v1.16b, v4.16b */
 #line 142 "kernels.go"
 	WORD $0x6ea51c34 /* bit v20.16b, v1.16b, v5.16b */; WORD $0x6ea61c35 /* bit v21.16b, v1.16b, v6.16b */
 #line 142 "kernels.go"
-	WORD $0x4e3c1d23 /* and v3.16b, v9.16b, v28.16b */; WORD $0x4e3b1c84 /* and v4.16b, v4.16b, v27.16b */
+	WORD $0x4e3c1ce3 /* and v3.16b, v7.16b, v28.16b */; WORD $0x4e3b1c84 /* and v4.16b, v4.16b, v27.16b */
 #line 142 "kernels.go"
 	WORD $0x4e3a1ca5 /* and v5.16b, v5.16b, v26.16b */; WORD $0x4e391cc6 /* and v6.16b, v6.16b, v25.16b */
 #line 142 "kernels.go"
@@ -7983,7 +7941,7 @@ l17:
 #line 142 "kernels.go"
 	CBZ R0, l16; WORD $0x4eb63da0 /* cmge v0.4s, v13.4s, v22.4s */; WORD $0x4eb63d82 /* cmge v2.4s, v12.4s, v22.4s */
 #line 142 "kernels.go"
-	WORD $0x4eb63d67 /* cmge v7.4s, v11.4s, v22.4s */; WORD $0x4eb63d48 /* cmge v8.4s, v10.4s, v22.4s */
+	WORD $0x4eb63d68 /* cmge v8.4s, v11.4s, v22.4s */; WORD $0x4eb63d49 /* cmge v9.4s, v10.4s, v22.4s */
 #line 142 "kernels.go"
 	WORD $0x6ea31dae /* bit v14.16b, v13.16b, v3.16b */; WORD $0x6ea41d8f /* bit v15.16b, v12.16b, v4.16b */
 #line 142 "kernels.go"
@@ -7993,11 +7951,11 @@ l17:
 #line 142 "kernels.go"
 	WORD $0x6ea51c34 /* bit v20.16b, v1.16b, v5.16b */; WORD $0x6ea61c35 /* bit v21.16b, v1.16b, v6.16b */
 #line 142 "kernels.go"
-	WORD $0x4e201c69 /* and v9.16b, v3.16b, v0.16b */; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
+	WORD $0x4e201c67 /* and v7.16b, v3.16b, v0.16b */; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
 #line 142 "kernels.go"
-	WORD $0x4e271ca5 /* and v5.16b, v5.16b, v7.16b */; WORD $0x4e281cc6 /* and v6.16b, v6.16b, v8.16b */
+	WORD $0x4e281ca5 /* and v5.16b, v5.16b, v8.16b */; WORD $0x4e291cc6 /* and v6.16b, v6.16b, v9.16b */
 #line 142 "kernels.go"
-	WORD $0x4ea41d21 /* orr v1.16b, v9.16b, v4.16b */; WORD $0x4ea61ca0 /* orr v0.16b, v5.16b, v6.16b */
+	WORD $0x4ea41ce1 /* orr v1.16b, v7.16b, v4.16b */; WORD $0x4ea61ca0 /* orr v0.16b, v5.16b, v6.16b */
 #line 142 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 142 "kernels.go"
@@ -8060,18 +8018,18 @@ l22:
 	WORD $0x4d009231 /* st1 {v17.s}[3], [x17] */
 l21:
 #line 138 "kernels.go"
-	CMP R8, R9; BGE l24; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+	CMP R12, R13; BGE l24; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l24:
 #line 138 "kernels.go"
-	ADD $16, R4, R4; CMP R7, R4; BGE l8; SUB $498, R1, R1; TBZ $63, R1, l9; JMP l25
+	ADD $16, R4, R4; CMP R10, R4; BGE l8; SUB $488, R1, R1; TBZ $63, R1, l9; JMP l25
 l8:
 l7:
 l6:
 #line 138 "kernels.go"
-	CMP R12, R4; BLT l26
+	CMP R19, R4; BLT l26
 l27:
 #line 138 "kernels.go"
-	ADD $1, R13, R13; CMP R14, R13; BGE l3; SUB $748, R1, R1; TBZ $63, R1, l4; JMP l46
+	ADD $1, R20, R20; CMP R21, R20; BGE l3; SUB $744, R1, R1; TBZ $63, R1, l4; JMP l46
 l3:
 #line 138 "kernels.go"
 	MOVD $0, R0
@@ -8083,32 +8041,28 @@ l1:
 #line 138 "kernels.go"
 	MOVD task+0(FP), R2
 #line 138 "kernels.go"
-	MOVD R1, 136(R2); MOVD R10, 144(R2); MOVD R0, 120(R2); MOVD R15, 128(R2)
+	MOVD R1, 136(R2); MOVD R14, 144(R2); MOVD R0, 120(R2); MOVD R22, 128(R2)
 #line 138 "kernels.go"
-	MOVD R9, ret+16(FP)
+	MOVD R12, ret+16(FP)
 #line 138 "kernels.go"
 	RET
 l10:
 #line 140 "kernels.go"
-	WORD $0x4e8e1a43 /* uzp1 v3.4s, v18.4s, v14.4s */; WORD $0x4e8b19e1 /* uzp1 v1.4s, v15.4s, v11.4s */
+	WORD $0x4e4318a1 /* uzp1 v1.8h, v5.8h, v3.8h */; WORD $0x4e421880 /* uzp1 v0.8h, v4.8h, v2.8h */
 #line 140 "kernels.go"
-	WORD $0x4e871982 /* uzp1 v2.4s, v12.4s, v7.4s */; WORD $0x4e851900 /* uzp1 v0.4s, v8.4s, v5.4s */
-#line 140 "kernels.go"
-	WORD $0x4e411861 /* uzp1 v1.8h, v3.8h, v1.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
-#line 140 "kernels.go"
-	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 140 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 140 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R10, R1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R14, R1
 #line 140 "kernels.go"
-	ADD R0, R4, R0; MOVD $2, R9; JMP l1
+	ADD R0, R4, R0; MOVD $2, R12; JMP l1
 l12:
 #line 143 "kernels.go"
 	MOVD $65535, R2
 l14:
 #line 143 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R11, R0; BLO l15; JMP l6
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R15, R0; BLO l15; JMP l6
 l15:
 #line 143 "kernels.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l14; JMP l13
@@ -8116,56 +8070,48 @@ l18:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R5; MOVD 16(R16), R17; SUB R17, R2; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R7; MOVD 16(R16), R17; SUB R17, R2; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; ADD R17, R2; ADD $624, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R2; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
 #line 142 "kernels.go"
 	MOVD $131072, R1; JMP l17
 l25:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R5; ADD $624, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
+	MOVD 16(R16), R17; ADD R17, R7; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
 l26:
 #line 138 "kernels.go"
-	MOVD R1, R2; MOVD R12, R5; MOVD R13, R15; CMP R5, R4; BGE l29; MOVD $4, R8; FMOVQ 176(R25), F14
-#line 140 "kernels.go"
-	FMOVQ 32(R25), F13; FMOVQ 48(R25), F12
+	MOVD R1, R2; MOVD R19, R7; MOVD R20, R22; CMP R7, R4; BGE l29; MOVD $4, R5; FMOVQ 0(R25), F8
 #line 140 "kernels.go"
 	MOVD args+8(FP), R0
 #line 140 "kernels.go"
-	MOVD 8(R0), R1; WORD $0x4e080c2b /* dup v11.2d, x1 */; MOVD $0, R11
+	MOVD 8(R0), R11; MOVD $0, R13; WORD $0x4f00e406 /* movi v6.16b, #0 */; WORD $0x4ea68507 /* add v7.4s, v8.4s, v6.4s */
 #line 142 "kernels.go"
-	MOVD 0(R0), R1; WORD $0x4e080c2a /* dup v10.2d, x1 */; MOVD 24(R0), R10; MOVD $3, R9; CMP $3, R10; CSEL LO, R9, R10, R1; SUB $3, R1, R3
-#line 142 "kernels.go"
-	MOVD 16(R0), R7; WORD $0x4f00e409 /* movi v9.16b, #0 */
+	MOVD 0(R0), R6; MOVD $-1, R10; MOVD 24(R0), R14; MOVD $3, R12; CMP $3, R14; CSEL LO, R12, R14, R1; SUB $3, R1, R3; MOVD 16(R0), R9
 #line 143 "kernels.go"
-	FMOVQ 0(R25), F6; FMOVQ 16(R25), F5
+	FMOVQ 64(R25), F5; FMOVQ 80(R25), F4
 l31:
 #line 138 "kernels.go"
-	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae3402 /* cmgt v2.4s, v0.4s, v14.4s */
+	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83402 /* cmgt v2.4s, v0.4s, v8.4s */
 #line 140 "kernels.go"
-	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4eed8407 /* add v7.2d, v0.2d, v13.2d */; WORD $0x4eec8408 /* add v8.2d, v0.2d, v12.2d */
+	SUB R4, R11, R0; CMP $4, R0; CSEL LO, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x6ea78c00 /* cmeq v0.4s, v0.4s, v7.4s */
 #line 140 "kernels.go"
-	WORD $0x6ee78d63 /* cmeq v3.2d, v11.2d, v7.2d */; WORD $0x6ee88d64 /* cmeq v4.2d, v11.2d, v8.2d */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
+	WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 140 "kernels.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4e231c03 /* and v3.16b, v0.16b, v3.16b */
-#line 140 "kernels.go"
-	WORD $0x4e241c21 /* and v1.16b, v1.16b, v4.16b */; WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */
-#line 140 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l32
+	CBNZ R0, l32
 #line 142 "kernels.go"
-	WORD $0x4eea3ce1 /* cmge v1.2d, v7.2d, v10.2d */; WORD $0x4eea3d00 /* cmge v0.2d, v8.2d, v10.2d */
+	SUB R4, R6, R0; CMP $4, R0; CSEL LO, R0, R5, R0; CMP R4, R6; CSEL LT, R10, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 142 "kernels.go"
-	WORD $0x4e801823 /* uzp1 v3.4s, v1.4s, v0.4s */; ADD R4<<2, R7, R1
+	WORD $0x4ea03ce3 /* cmge v3.4s, v7.4s, v0.4s */; ADD R4<<2, R9, R1
 l34:
 #line 142 "kernels.go"
 	WORD $0x4e231c42 /* and v2.16b, v2.16b, v3.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
@@ -8187,11 +8133,11 @@ l40:
 	CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l41:
 #line 142 "kernels.go"
-	WORD $0x4ea93c20 /* cmge v0.4s, v1.4s, v9.4s */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
+	WORD $0x4ea63c20 /* cmge v0.4s, v1.4s, v6.4s */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
 #line 142 "kernels.go"
 	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l33
 #line 143 "kernels.go"
-	WORD $0x4ea68420 /* add v0.4s, v1.4s, v6.4s */; WORD $0x4e251c01 /* and v1.16b, v0.16b, v5.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
+	WORD $0x4ea58420 /* add v0.4s, v1.4s, v5.4s */; WORD $0x4e241c01 /* and v1.16b, v0.16b, v4.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
 #line 143 "kernels.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42; FMOVQ F1, 0(R1); JMP l43
 l42:
@@ -8208,96 +8154,96 @@ l43:
 	SUB $111, R2, R2; TBZ $63, R2, l34; JMP l44
 l33:
 #line 138 "kernels.go"
-	ADD $4, R4, R4; CMP R5, R4; BGE l30; SUB $180, R2, R2; TBZ $63, R2, l31; JMP l45
+	ADD $4, R4, R4; CMP R7, R4; BGE l30; SUB $186, R2, R2; TBZ $63, R2, l31; JMP l45
 l30:
 l29:
 #line 138 "kernels.go"
 	MOVD R2, R1; JMP l27
 l32:
 #line 140 "kernels.go"
-	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 140 "kernels.go"
-	FMOVQ 192(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R13, R1; MOVD R13, R14
 #line 140 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R11, R1
-#line 140 "kernels.go"
-	MOVD R11, R10; ADD R0, R4, R0; MOVD $2, R9; JMP l1
+	ADD R0, R4, R0; MOVD $2, R12; JMP l1
 l36:
 #line 142 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 112(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 142 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c06 /* umov w6, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c08 /* umov w8, v0.b[0] */
 l38:
 #line 142 "kernels.go"
-	RBIT R6, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R10, R0; BLO l39; MOVD R0, R1; JMP l1
+	RBIT R8, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R14, R0; BLO l39; MOVD R0, R1; JMP l1
 l39:
 #line 142 "kernels.go"
-	SUB $1, R6, R0; AND R0, R6, R0; MOVD R0, R6; CBNZ R0, l38; JMP l37
+	SUB $1, R8, R0; AND R0, R8, R0; MOVD R0, R8; CBNZ R0, l38; JMP l37
 l44:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R7; MOVD 16(R16), R17; SUB R17, R1; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R9; MOVD 16(R16), R17; SUB R17, R1; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R1; ADD $624, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R1; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
 #line 142 "kernels.go"
 	MOVD $131072, R2; JMP l34
 l45:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R7; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R9; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R7; ADD $624, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l31
+	MOVD 16(R16), R17; ADD R17, R9; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l31
 l46:
 #line 138 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 138 "kernels.go"
-	ADD $624, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD R19, R1; JMP l4
+	ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD R23, R1; JMP l4
 pause:
 #line 138 "kernels.go"
-	ADD $624, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R10, 40(RSP); MOVD R15, 48(RSP); MOVD R13, 56(RSP)
+	ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R14, 40(RSP); MOVD R22, 48(RSP); MOVD R20, 56(RSP)
 #line 138 "kernels.go"
-	MOVD R14, 64(RSP); MOVD R12, 72(RSP); MOVD R4, 80(RSP); MOVD R7, 88(RSP); MOVD R9, 96(RSP); MOVD R8, 104(RSP); FMOVQ F30, 176(RSP)
+	MOVD R21, 64(RSP); MOVD R19, 72(RSP); MOVD R4, 80(RSP); MOVD R10, 88(RSP); MOVD R13, 96(RSP); MOVD R12, 104(RSP); MOVD R11, 112(RSP)
 #line 138 "kernels.go"
-	FMOVQ F29, 192(RSP); MOVD R11, 112(RSP); MOVD R6, 120(RSP); MOVD R5, 128(RSP); MOVD R2, 136(RSP); FMOVQ F22, 208(RSP); FMOVQ F13, 224(RSP)
+	MOVD R6, 120(RSP); FMOVQ F22, 240(RSP); FMOVQ F31, 256(RSP); FMOVQ F30, 272(RSP); MOVD R5, 128(RSP); MOVD R9, 136(RSP); FMOVQ F28, 288(RSP)
 #line 138 "kernels.go"
-	FMOVQ F12, 240(RSP); FMOVQ F11, 256(RSP); FMOVQ F10, 272(RSP); MOVD R0, 144(RSP); FMOVQ F31, 288(RSP); FMOVQ F9, 304(RSP); FMOVQ F4, 320(RSP)
+	FMOVQ F27, 304(RSP); FMOVQ F26, 320(RSP); FMOVQ F25, 336(RSP); MOVD R15, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP); MOVD R2, 168(RSP)
 #line 138 "kernels.go"
-	FMOVQ F5, 336(RSP); FMOVQ F6, 352(RSP); FMOVQ F28, 368(RSP); FMOVQ F27, 384(RSP); FMOVQ F26, 400(RSP); FMOVQ F25, 416(RSP)
+	FMOVQ F13, 352(RSP); FMOVQ F12, 368(RSP); FMOVQ F11, 384(RSP); FMOVQ F10, 400(RSP); MOVD R0, 176(RSP); FMOVQ F29, 416(RSP); FMOVQ F7, 432(RSP)
 #line 138 "kernels.go"
-	FMOVQ F14, 432(RSP); FMOVQ F15, 448(RSP); FMOVQ F16, 464(RSP); FMOVQ F17, 480(RSP); FMOVQ F18, 496(RSP); FMOVQ F19, 512(RSP)
+	FMOVQ F4, 448(RSP); FMOVQ F5, 464(RSP); FMOVQ F6, 480(RSP); FMOVQ F14, 496(RSP); FMOVQ F15, 512(RSP); FMOVQ F16, 528(RSP); FMOVQ F17, 544(RSP)
 #line 138 "kernels.go"
-	FMOVQ F20, 528(RSP); FMOVQ F21, 544(RSP); FMOVQ F24, 560(RSP); FMOVQ F23, 576(RSP); MOVD R3, 152(RSP); FMOVQ F2, 592(RSP); FMOVQ F3, 608(RSP)
+	FMOVQ F18, 560(RSP); FMOVQ F19, 576(RSP); FMOVQ F20, 592(RSP); FMOVQ F21, 608(RSP); FMOVQ F24, 624(RSP); FMOVQ F23, 640(RSP)
 #line 138 "kernels.go"
-	MOVD R1, 160(RSP)
+	MOVD R3, 184(RSP); FMOVQ F8, 656(RSP); FMOVQ F3, 672(RSP); FMOVQ F2, 688(RSP); MOVD R1, 192(RSP)
 #line 138 "kernels.go"
 	MOVD task+0(FP), R16
 #line 138 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $704, RSP, R26
 #line 138 "kernels.go"
-	MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R10; MOVD 48(RSP), R15; MOVD 56(RSP), R13; MOVD 64(RSP), R14
+	MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R14; MOVD 48(RSP), R22; MOVD 56(RSP), R20; MOVD 64(RSP), R21
 #line 138 "kernels.go"
-	MOVD 72(RSP), R12; MOVD 80(RSP), R4; MOVD 88(RSP), R7; MOVD 96(RSP), R9; MOVD 104(RSP), R8; FMOVQ 176(RSP), F30; FMOVQ 192(RSP), F29
+	MOVD 72(RSP), R19; MOVD 80(RSP), R4; MOVD 88(RSP), R10; MOVD 96(RSP), R13; MOVD 104(RSP), R12; MOVD 112(RSP), R11; MOVD 120(RSP), R6
 #line 138 "kernels.go"
-	MOVD 112(RSP), R11; MOVD 120(RSP), R6; MOVD 128(RSP), R5; MOVD 136(RSP), R2; FMOVQ 208(RSP), F22; FMOVQ 224(RSP), F13; FMOVQ 240(RSP), F12
+	FMOVQ 240(RSP), F22; FMOVQ 256(RSP), F31; FMOVQ 272(RSP), F30; MOVD 128(RSP), R5; MOVD 136(RSP), R9; FMOVQ 288(RSP), F28; FMOVQ 304(RSP), F27
 #line 138 "kernels.go"
-	FMOVQ 256(RSP), F11; FMOVQ 272(RSP), F10; MOVD 144(RSP), R0; FMOVQ 288(RSP), F31; FMOVQ 304(RSP), F9; FMOVQ 320(RSP), F4; FMOVQ 336(RSP), F5
+	FMOVQ 320(RSP), F26; FMOVQ 336(RSP), F25; MOVD 144(RSP), R15; MOVD 152(RSP), R8; MOVD 160(RSP), R7; MOVD 168(RSP), R2; FMOVQ 352(RSP), F13
 #line 138 "kernels.go"
-	FMOVQ 352(RSP), F6; FMOVQ 368(RSP), F28; FMOVQ 384(RSP), F27; FMOVQ 400(RSP), F26; FMOVQ 416(RSP), F25; FMOVQ 432(RSP), F14
+	FMOVQ 368(RSP), F12; FMOVQ 384(RSP), F11; FMOVQ 400(RSP), F10; MOVD 176(RSP), R0; FMOVQ 416(RSP), F29; FMOVQ 432(RSP), F7; FMOVQ 448(RSP), F4
 #line 138 "kernels.go"
-	FMOVQ 448(RSP), F15; FMOVQ 464(RSP), F16; FMOVQ 480(RSP), F17; FMOVQ 496(RSP), F18; FMOVQ 512(RSP), F19; FMOVQ 528(RSP), F20
+	FMOVQ 464(RSP), F5; FMOVQ 480(RSP), F6; FMOVQ 496(RSP), F14; FMOVQ 512(RSP), F15; FMOVQ 528(RSP), F16; FMOVQ 544(RSP), F17
 #line 138 "kernels.go"
-	FMOVQ 544(RSP), F21; FMOVQ 560(RSP), F24; FMOVQ 576(RSP), F23; MOVD 152(RSP), R3; FMOVQ 592(RSP), F2; FMOVQ 608(RSP), F3; MOVD 160(RSP), R1
+	FMOVQ 560(RSP), F18; FMOVQ 576(RSP), F19; FMOVQ 592(RSP), F20; FMOVQ 608(RSP), F21; FMOVQ 624(RSP), F24; FMOVQ 640(RSP), F23
 #line 138 "kernels.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	MOVD 184(RSP), R3; FMOVQ 656(RSP), F8; FMOVQ 672(RSP), F3; FMOVQ 688(RSP), F2; MOVD 192(RSP), R1; CMP $0, R16; BEQ resume0
+#line 138 "kernels.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
 #line 138 "kernels.go"
 	MOVD $1, R16
@@ -8333,27 +8279,23 @@ TEXT ·volley_BandedKernel_NEON(SB), 0, $1112-24
 #line 151 "kernels.go"
 	MOVD task+0(FP), R1
 #line 151 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD 96(RSP), R0; MOVD R0, 104(RSP); MOVD 96(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 96(RSP); MOVD R0, 112(RSP); MOVD R0, 104(RSP); MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 152(RSP); MOVD 0(R1), R2
 #line 151 "kernels.go"
-	MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 152(RSP); MOVD 0(R1), R0; MOVD R0, 160(RSP); MOVD 8(R1), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0
+	MOVD R2, 160(RSP); MOVD 8(R1), R0; MOVD R0, 136(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 151 "kernels.go"
-	MOVD 160(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0
-#line 151 "kernels.go"
-	ADD R0, R0, R0; MOVD R0, 168(RSP)
+	MOVD R0, 144(RSP); ADD R0, R0, R0; MOVD R0, 168(RSP)
 l4:
 #line 151 "kernels.go"
-	MOVD 96(RSP), R0; MOVD R0, 88(RSP); MOVD 120(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 96(RSP), R1; MOVD R1, 88(RSP); MOVD 120(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 151 "kernels.go"
-	MOVD 120(RSP), R0; MOVD 88(RSP), R1; SUB R1, R0, R3; MOVD 112(RSP), R0; MOVD R0, 64(RSP); MOVD 104(RSP), R0; MOVD R0, 48(RSP)
+	MOVD 120(RSP), R3; MOVD 88(RSP), R1; SUB R1, R3, R2; MOVD 112(RSP), R0; MOVD R0, 64(RSP); MOVD 104(RSP), R0; MOVD R0, 48(RSP)
 #line 151 "kernels.go"
-	MOVD 88(RSP), R0; MOVD 144(RSP), R1; ADD R1, R0, R2; MOVD 168(RSP), R0; MOVD 120(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 56(RSP)
-#line 151 "kernels.go"
-	CMP $2, R3; BLT l13
+	MOVD 144(RSP), R0; ADD R0, R1, R1; MOVD 168(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 56(RSP); CMP $2, R2; BLT l13
 l14:
 l12:
 #line 151 "kernels.go"
-	MOVD 56(RSP), R0; MOVD R0, 96(RSP); MOVD 160(RSP), R2; MOVD 64(RSP), R5; MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; MOVD R0, 128(RSP)
+	MOVD 56(RSP), R0; MOVD R0, 96(RSP); MOVD 160(RSP), R2; MOVD 64(RSP), R1; MOVD R1, R5; MOVD 48(RSP), R0; SUB R1, R0, R0; MOVD R0, 128(RSP)
 l19:
 #line 151 "kernels.go"
 	CMP R5, R2; BGE l20; MOVD R2, R22; MOVD R5, R15; MOVD 88(RSP), R0; MOVD R0, 80(RSP); MOVD 56(RSP), R21
@@ -8383,36 +8325,34 @@ l26:
 	ADD $1, R3, R3; CMP R15, R3; BGE l25; SUB $46, R12, R12; TBZ $63, R12, l26; JMP l31
 l25:
 #line 151 "kernels.go"
-	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; CMP R21, R0; BGE l23; SUB $61, R12, R12; TBZ $63, R12, l24; JMP l32
+	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); CMP R21, R0; BGE l23; SUB $61, R12, R12; TBZ $63, R12, l24; JMP l32
 l23:
 l20:
 #line 151 "kernels.go"
 	MOVD 136(RSP), R0; CMP R0, R5; BEQ l18; MOVD 64(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l33; MOVD 88(RSP), R0; MOVD R0, 40(RSP)
 l35:
 #line 151 "kernels.go"
-	MOVD 40(RSP), R0; MOVD R0, 32(RSP); MOVD 64(RSP), R8; MOVD 56(RSP), R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0
+	MOVD 40(RSP), R0; MOVD R0, 32(RSP); MOVD 64(RSP), R1; MOVD R1, R8; MOVD 56(RSP), R2; MOVD R2, R0; MOVD R0, 40(RSP); MOVD 48(RSP), R3
 #line 151 "kernels.go"
-	BLE l36; MOVD 128(RSP), R0; CMP $8, R0; BLO l36; MOVD 56(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l36; MOVD 32(RSP), R0
+	CMP R1, R3; BLE l36; MOVD 128(RSP), R0; CMP $8, R0; BLO l36; MOVD 32(RSP), R1; SUB R1, R2, R0; CMP $2, R0; BLT l36; ADD $2, R1, R0
 #line 151 "kernels.go"
-	ADD $2, R0, R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; SUB $7, R0, R0; MOVD R0, R21; MOVD 32(RSP), R0; MOVD R0, 80(RSP); CMP R21, R8; BGE l40
-#line 151 "kernels.go"
-	MOVD $174762, R24
+	MOVD R0, 40(RSP); SUB $7, R3, R0; MOVD R0, R21; MOVD R1, 80(RSP); CMP R21, R8; BGE l40; MOVD $174762, R24
 #line 151 "kernels.go"
 	MOVD task+0(FP), R2
 #line 151 "kernels.go"
 	MOVD 160(R2), R23
 #line 152 "kernels.go"
-	MOVD args+8(FP), R4
+	MOVD args+8(FP), R3
 #line 152 "kernels.go"
-	MOVD 56(R4), R22; MOVD 40(R4), R0; MOVD R0, 72(RSP); MOVD $2147483648, R1; MOVD 72(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0
+	MOVD 56(R3), R22; MOVD 40(R3), R0; MOVD R0, 72(RSP); MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0
 #line 152 "kernels.go"
 	WORD $0x4e040c1c /* dup v28.4s, w0 */; MOVD 32(R2), R1; MOVD 48(R2), R0; MUL R0, R1, R1; MOVD 80(RSP), R0; ADD R1, R0, R0; MOVD 40(R2), R1
 #line 152 "kernels.go"
-	MUL R1, R0, R20; ADD $1, R0, R0; MUL R1, R0, R19; MOVD 0(R4), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R13; NEG R13, R14
+	MUL R1, R0, R20; ADD $1, R0, R0; MUL R1, R0, R19; MOVD 0(R3), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R13; NEG R13, R14
 #line 152 "kernels.go"
 	FMOVQ 0(R25), F27; FMOVQ 16(R25), F26; FMOVQ 32(R25), F25; FMOVQ 48(R25), F24; MOVD $134217728, R10; MOVD $7, R1; MOVD $268435457, R0
 #line 152 "kernels.go"
-	CMP $7, R0; CSEL HI, R0, R1, R0; SUB $7, R0, R9; FMOVQ 64(R25), F23; FMOVQ 80(R25), F22; MOVD 32(R4), R3; MOVD 8(R4), R15
+	CMP $7, R0; CSEL HI, R0, R1, R0; SUB $7, R0, R9; FMOVQ 64(R25), F23; FMOVQ 80(R25), F22; MOVD 32(R3), R2; MOVD 8(R3), R15
 l42:
 #line 152 "kernels.go"
 	ADD R8<<2, R22, R11; FMOVQ 0(R11), F20; FMOVQ 16(R11), F21; WORD $0x6eb43780 /* cmhi v0.4s, v28.4s, v20.4s */
@@ -8421,9 +8361,9 @@ l42:
 #line 152 "kernels.go"
 	WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 152 "kernels.go"
-	CBNZ R0, l43; ADD R8, R20, R1; ADD R8, R19, R2; ADD R1, R14, R4; ADD R2, R14, R5; ADD R1, R13, R6; ADD R2, R13, R7
+	CBNZ R0, l43; ADD R8, R20, R1; ADD R8, R19, R5; ADD R1, R14, R3; ADD R5, R14, R4; ADD R1, R13, R6; ADD R5, R13, R7
 #line 152 "kernels.go"
-	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */
+	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */
 #line 152 "kernels.go"
 	WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */; WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */; WORD $0x0f20a684 /* sxtl v4.2d, v20.2s */
 #line 152 "kernels.go"
@@ -8431,7 +8371,7 @@ l42:
 #line 152 "kernels.go"
 	WORD $0x4ee13c90 /* cmge v16.2d, v4.2d, v1.2d */; WORD $0x4ee23cb1 /* cmge v17.2d, v5.2d, v2.2d */
 #line 152 "kernels.go"
-	WORD $0x4ee33cd2 /* cmge v18.2d, v6.2d, v3.2d */; WORD $0x4ee03cf3 /* cmge v19.2d, v7.2d, v0.2d */; WORD $0x4e080ca0 /* dup v0.2d, x5 */
+	WORD $0x4ee33cd2 /* cmge v18.2d, v6.2d, v3.2d */; WORD $0x4ee03cf3 /* cmge v19.2d, v7.2d, v0.2d */; WORD $0x4e080c80 /* dup v0.2d, x4 */
 #line 152 "kernels.go"
 	WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */
 #line 152 "kernels.go"
@@ -8479,17 +8419,17 @@ l42:
 #line 152 "kernels.go"
 	WORD $0x4ee21c60 /* orn v0.16b, v3.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 152 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l45; ADD R10, R4, R0; ADD R10, R5, R2
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l45; ADD R10, R3, R0; ADD R10, R4, R1
 #line 152 "kernels.go"
 	CMP R0, R9; BLS l47
 l48:
 #line 152 "kernels.go"
-	CMP R2, R9; BLS l52
+	CMP R1, R9; BLS l52
 l53:
 #line 152 "kernels.go"
-	WORD $0x4e040c80 /* dup v0.4s, w4 */; WORD $0x4eb78401 /* add v1.4s, v0.4s, v23.4s */; WORD $0x4eb68400 /* add v0.4s, v0.4s, v22.4s */
+	WORD $0x4e040c60 /* dup v0.4s, w3 */; WORD $0x4eb78401 /* add v1.4s, v0.4s, v23.4s */; WORD $0x4eb68400 /* add v0.4s, v0.4s, v22.4s */
 #line 152 "kernels.go"
-	WORD $0x4ea16682 /* smax v2.4s, v20.4s, v1.4s */; WORD $0x4ea066a3 /* smax v3.4s, v21.4s, v0.4s */; WORD $0x4e040ca0 /* dup v0.4s, w5 */
+	WORD $0x4ea16682 /* smax v2.4s, v20.4s, v1.4s */; WORD $0x4ea066a3 /* smax v3.4s, v21.4s, v0.4s */; WORD $0x4e040c80 /* dup v0.4s, w4 */
 #line 152 "kernels.go"
 	WORD $0x4eb78401 /* add v1.4s, v0.4s, v23.4s */; WORD $0x4eb68400 /* add v0.4s, v0.4s, v22.4s */
 #line 152 "kernels.go"
@@ -8509,35 +8449,35 @@ l63:
 #line 152 "kernels.go"
 	WORD $0x4ea26c82 /* smin v2.4s, v4.4s, v2.4s */; WORD $0x4ea06ca5 /* smin v5.4s, v5.4s, v0.4s */; WORD $0x4e042c20 /* smov x0, v1.s[0] */
 #line 152 "kernels.go"
-	ADD R0<<2, R3, R0; WORD $0x4d40c806 /* ld1r {v6.4s}, [x0] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R3, R0
+	ADD R0<<2, R2, R0; WORD $0x4d40c806 /* ld1r {v6.4s}, [x0] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
-	WORD $0x0d409006 /* ld1 {v6.s}[1], [x0] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R3, R0
+	WORD $0x0d409006 /* ld1 {v6.s}[1], [x0] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
-	WORD $0x4d408006 /* ld1 {v6.s}[2], [x0] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R3, R0
+	WORD $0x4d408006 /* ld1 {v6.s}[2], [x0] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
-	WORD $0x4d409006 /* ld1 {v6.s}[3], [x0] */; WORD $0x4e042c60 /* smov x0, v3.s[0] */; ADD R0<<2, R3, R0
+	WORD $0x4d409006 /* ld1 {v6.s}[3], [x0] */; WORD $0x4e042c60 /* smov x0, v3.s[0] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
-	WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */; WORD $0x4e0c2c60 /* smov x0, v3.s[1] */; ADD R0<<2, R3, R0
+	WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */; WORD $0x4e0c2c60 /* smov x0, v3.s[1] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
-	WORD $0x0d409004 /* ld1 {v4.s}[1], [x0] */; WORD $0x4e142c60 /* smov x0, v3.s[2] */; ADD R0<<2, R3, R0
+	WORD $0x0d409004 /* ld1 {v4.s}[1], [x0] */; WORD $0x4e142c60 /* smov x0, v3.s[2] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
-	WORD $0x4d408004 /* ld1 {v4.s}[2], [x0] */; WORD $0x4e1c2c60 /* smov x0, v3.s[3] */; ADD R0<<2, R3, R0
+	WORD $0x4d408004 /* ld1 {v4.s}[2], [x0] */; WORD $0x4e1c2c60 /* smov x0, v3.s[3] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
-	WORD $0x4d409004 /* ld1 {v4.s}[3], [x0] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R3, R0
+	WORD $0x4d409004 /* ld1 {v4.s}[3], [x0] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
-	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R3, R0
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
-	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R3, R0
+	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
-	WORD $0x4d408001 /* ld1 {v1.s}[2], [x0] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R3, R0
+	WORD $0x4d408001 /* ld1 {v1.s}[2], [x0] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
-	WORD $0x4d409001 /* ld1 {v1.s}[3], [x0] */; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0<<2, R3, R0
+	WORD $0x4d409001 /* ld1 {v1.s}[3], [x0] */; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0<<2, R3, R0
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
-	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0<<2, R3, R0
+	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
-	WORD $0x4d408000 /* ld1 {v0.s}[2], [x0] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0<<2, R3, R0
+	WORD $0x4d408000 /* ld1 {v0.s}[2], [x0] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0<<2, R2, R0
 #line 152 "kernels.go"
 	WORD $0x4d409000 /* ld1 {v0.s}[3], [x0] */; ADD R8<<2, R15, R0; FMOVQ F6, 0(R0); FMOVQ F4, 16(R0); FMOVQ F1, 0(R0); FMOVQ F0, 16(R0)
 #line 151 "kernels.go"
@@ -8604,11 +8544,9 @@ l10:
 	CMP $4, R1; BEQ l6; ADD R1, R1, R0; CMP $1, R0; CSEL LT, R3, R0, R1; SUB R1, R7, R5; MOVD 88(RSP), R0; CMP R5, R0; BLT l8; JMP l6
 l13:
 #line 151 "kernels.go"
-	MOVD 152(RSP), R0; MOVD 88(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l12; MOVD 104(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 88(RSP), R3; MOVD 152(RSP), R0; SUB R3, R0, R0; CMP $2, R0; BLT l12; MOVD 104(RSP), R1; MOVD 112(RSP), R0; CMP R0, R1; BLE l12
 #line 151 "kernels.go"
-	MOVD 104(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 88(RSP), R0; ADD $2, R0, R4; MOVD 112(RSP), R2
-#line 151 "kernels.go"
-	MOVD 104(RSP), R3; MOVD 120(RSP), R1
+	SUB R0, R1, R2; CMP $8, R2; BLO l12; ADD $2, R3, R4; MOVD R0, R2; MOVD R1, R3; MOVD 120(RSP), R1
 l16:
 #line 151 "kernels.go"
 	MOVD args+8(FP), R0
@@ -8693,7 +8631,7 @@ l45:
 #line 152 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 152 "kernels.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVW (R11)(R1<<2), R4; ADD R1, R2, R0; MOVD R0, 72(RSP); ADD R1, R8, R3
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVW (R11)(R1<<2), R4; ADD R1, R5, R0; MOVD R0, 72(RSP); ADD R1, R8, R3
 #line 152 "kernels.go"
 	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD $5, R1; JMP l1
 l47:
@@ -8701,36 +8639,36 @@ l47:
 	MOVD $255, R0; MOVD R0, 184(RSP)
 l49:
 #line 152 "kernels.go"
-	MOVD 184(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; ADD R10, R0, R0; MOVD R0, 176(RSP); MOVD $268435457, R0; MOVD 176(RSP), R1
+	MOVD 184(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; ADD R10, R0, R5; MOVD R5, 176(RSP); MOVD $268435457, R0; CMP R0, R5; BLO l50
 #line 152 "kernels.go"
-	CMP R0, R1; BLO l50; JMP l39
+	JMP l39
 l50:
 #line 152 "kernels.go"
-	MOVD 184(RSP), R0; SUB $1, R0, R1; MOVD 184(RSP), R0; AND R1, R0, R0; MOVD R0, 184(RSP); CBNZ R0, l49; JMP l48
+	MOVD 184(RSP), R0; SUB $1, R0, R5; AND R5, R0, R5; MOVD R5, R0; MOVD R0, 184(RSP); CBNZ R5, l49; JMP l48
 l52:
 #line 152 "kernels.go"
 	MOVD $255, R1
 l54:
 #line 152 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R0; ADD R10, R0, R2; MOVD $268435457, R0; CMP R0, R2; BLO l55; JMP l39
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; ADD R10, R0, R5; MOVD $268435457, R0; CMP R0, R5; BLO l55; JMP l39
 l55:
 #line 152 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l54; JMP l53
 l57:
 #line 152 "kernels.go"
-	MOVD $255, R2
+	MOVD $255, R3
 l59:
 #line 152 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R0; ADD R10, R0, R4; MOVD $268435457, R0; CMP R0, R4; BLO l60; JMP l39
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R6, R0; ADD R10, R0, R4; MOVD $268435457, R0; CMP R0, R4; BLO l60; JMP l39
 l60:
 #line 152 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l59; JMP l58
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l59; JMP l58
 l62:
 #line 152 "kernels.go"
 	MOVD $255, R1
 l64:
 #line 152 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R0; ADD R10, R0, R2; MOVD $268435457, R0; CMP R0, R2; BLO l65; JMP l39
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R0; ADD R10, R0, R3; MOVD $268435457, R0; CMP R0, R3; BLO l65; JMP l39
 l65:
 #line 152 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l64; JMP l63
@@ -8738,12 +8676,12 @@ l67:
 #line 151 "kernels.go"
 	MOVD args+8(FP), R16
 #line 151 "kernels.go"
-	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R15; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R2; MOVD 8(R16), R17; SUB R17, R15; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 151 "kernels.go"
 	MOVD args+8(FP), R16
 #line 151 "kernels.go"
-	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R15; ADD $528, RSP, R26
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R2; MOVD 8(R16), R17; ADD R17, R15; ADD $528, RSP, R26
 #line 151 "kernels.go"
 	MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l42
 l68:
@@ -8752,7 +8690,7 @@ l68:
 #line 152 "kernels.go"
 	MOVD args+8(FP), R2
 #line 152 "kernels.go"
-	MOVD 56(R2), R11; MOVD 40(R2), R0; MOVD R0, 72(RSP); MOVD $2147483648, R1; MOVD 72(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0
+	MOVD 56(R2), R11; MOVD 40(R2), R0; MOVD R0, 72(RSP); MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0
 #line 152 "kernels.go"
 	WORD $0x4e040c0f /* dup v15.4s, w0 */
 #line 152 "kernels.go"
@@ -8843,7 +8781,7 @@ l79:
 	ADD $4, R3, R3; CMP R6, R3; BGE l72; SUB $219, R12, R12; TBZ $63, R12, l73; JMP l80
 l72:
 #line 151 "kernels.go"
-	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; CMP R19, R0; BGE l69; SUB $234, R12, R12; TBZ $63, R12, l71; JMP l81
+	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); CMP R19, R0; BGE l69; SUB $234, R12, R12; TBZ $63, R12, l71; JMP l81
 l76:
 #line 152 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */

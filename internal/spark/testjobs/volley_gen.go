@@ -481,7 +481,7 @@ var volley_signedKernel = launch.Kernel[volley_signedKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_signedKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 728},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 714},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -692,12 +692,12 @@ var volley_unsignedKernel = launch.Kernel[volley_unsignedKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_unsignedKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 721},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 712},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_unsignedKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 334},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 317},
 		},
 		{
 			ISA:    launch.NEON,
@@ -892,12 +892,12 @@ var volley_delayKernel = launch.Kernel[volley_delayKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_delayKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2139},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2129},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_delayKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 787},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 773},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1378,7 +1378,7 @@ var volley_leastKernel = launch.Kernel[volley_leastKernel_args, int64]{
 			ISA:    launch.AVX2,
 			Run:    volley_leastKernel_AVX2,
 			Fold:   volley_leastKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 174},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 168},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1658,17 +1658,17 @@ var volley_collatzKernel = launch.Kernel[volley_collatzKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_collatzKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 56181, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 56357, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_collatzKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13782, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13743, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_collatzKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 73559, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 73383, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

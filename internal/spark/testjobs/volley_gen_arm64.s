@@ -100,9 +100,9 @@ l8:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R2
 #line 15 "kernels.go"
-	MOVD 40(R2), R0; MOVD R0, 32(RSP); MOVD $3, R0; MOVD R0, 40(RSP); MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 40(R2), R0; MOVD R0, 32(RSP); MOVD $3, R1; MOVD R1, 40(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 16(R2), R24
 #line 15 "kernels.go"
-	SUB $3, R0, R20; MOVD 16(R2), R24; MOVD 40(RSP), R0; CMP $3, R24; CSEL LO, R0, R24, R0; SUB $3, R0, R19; MOVD 8(R2), R15
+	CMP $3, R24; CSEL LO, R1, R24, R0; SUB $3, R0, R19; MOVD 8(R2), R15
 #line 15 "kernels.go"
 	MOVD task+0(FP), R0
 #line 15 "kernels.go"
@@ -584,17 +584,15 @@ l8:
 #line 22 "kernels.go"
 	MOVD R5, R8; MOVD R6, R12; MOVD R14, 56(RSP); CMP R12, R4; BGE l11; MOVD $4, R24; FMOVQ 32(R25), F13; FMOVQ 48(R25), F12
 #line 23 "kernels.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 23 "kernels.go"
-	MOVD 8(R2), R0; MOVD R0, 48(RSP); MOVD $3, R0; MOVD R0, 32(RSP); MOVD 48(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R1), R0; MOVD R0, 48(RSP); MOVD $3, R2; MOVD R2, 32(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R23; MOVD 0(R1), R11
 #line 23 "kernels.go"
-	SUB $3, R0, R23; MOVD 0(R2), R11; WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD 32(R2), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0
+	WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD 32(R1), R0; MOVD R0, 80(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R22; MOVD 24(R1), R10
 #line 23 "kernels.go"
-	MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R22; MOVD 24(R2), R10; FMOVQ 64(R25), F11; MOVD 56(R2), R0; MOVD R0, 72(RSP)
-#line 23 "kernels.go"
-	MOVD 72(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R21; MOVD 48(R2), R9
+	FMOVQ 64(R25), F11; MOVD 56(R1), R0; MOVD R0, 72(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R21; MOVD 48(R1), R9
 #line 24 "kernels.go"
-	MOVD 80(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 72(R2), R19
+	MOVD 80(R1), R0; MOVD R0, 64(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R20; MOVD 72(R1), R19
 l13:
 #line 22 "kernels.go"
 	SUB R4, R12, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3406 /* cmgt v6.2d, v0.2d, v13.2d */
@@ -755,7 +753,7 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l24:
 #line 23 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD 80(RSP), R0; MOVD R0, 48(RSP); JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD R0, 48(RSP); JMP l1
 l25:
 #line 23 "kernels.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l24; JMP l23
@@ -767,24 +765,24 @@ l28:
 #line 23 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD $0, R0; MOVD R0, R2
 #line 23 "kernels.go"
-	MOVD $0, R0; MOVD R0, 48(RSP); ADD R1, R4, R1; MOVD R24, 32(RSP); JMP l1
+	MOVD R0, 48(RSP); ADD R1, R4, R1; MOVD R24, 32(RSP); JMP l1
 l31:
 #line 23 "kernels.go"
 	MOVD R7, R2
 l33:
 #line 23 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l34; MOVD R1, R2; MOVD 72(RSP), R0; MOVD R0, 48(RSP); MOVD $5, R0
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l34; MOVD R1, R2; MOVD R0, 48(RSP); MOVD $5, R0; MOVD R0, 32(RSP)
 #line 23 "kernels.go"
-	MOVD R0, 32(RSP); JMP l1
+	JMP l1
 l34:
 #line 23 "kernels.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l33; JMP l32
 l44:
 l46:
 #line 24 "kernels.go"
-	RBIT R7, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l47; MOVD R1, R2; MOVD 64(RSP), R0; MOVD R0, 48(RSP); MOVD $9, R0
+	RBIT R7, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l47; MOVD R1, R2; MOVD R0, 48(RSP); MOVD $9, R0; MOVD R0, 32(RSP)
 #line 24 "kernels.go"
-	MOVD R0, 32(RSP); JMP l1
+	JMP l1
 l47:
 #line 24 "kernels.go"
 	SUB $1, R7, R0; AND R0, R7, R0; MOVD R0, R7; CBNZ R0, l46; JMP l45
@@ -1149,30 +1147,26 @@ l1:
 	RET
 l8:
 #line 28 "kernels.go"
-	MOVD R3, R13; MOVD R24, 120(RSP); CMP R13, R4; BGE l11; FMOVQ 0(R25), F14
+	MOVD R3, R12; MOVD R24, 120(RSP); CMP R12, R4; BGE l11; FMOVQ 0(R25), F14
 #line 30 "kernels.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 30 "kernels.go"
-	MOVD 8(R2), R0; MOVD R0, 80(RSP); MOVD $3, R0; MOVD R0, 56(RSP); MOVD 80(RSP), R0; MOVD 56(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R1), R0; MOVD R0, 80(RSP); MOVD $3, R2; MOVD R2, 56(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 40(RSP)
 #line 30 "kernels.go"
-	SUB $3, R0, R0; MOVD R0, 40(RSP); MOVD 0(R2), R12; WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD 32(R2), R0; MOVD R0, 112(RSP)
+	MOVD 0(R1), R13; WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD 32(R1), R0; MOVD R0, 112(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0
 #line 30 "kernels.go"
-	MOVD 112(RSP), R0; MOVD 56(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 32(RSP); MOVD 24(R2), R11; MOVD 56(R2), R0
+	MOVD R0, 32(RSP); MOVD 24(R1), R11; MOVD 56(R1), R0; MOVD R0, 104(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R21; MOVD 48(R1), R10
 #line 30 "kernels.go"
-	MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD 56(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R21; MOVD 48(R2), R10; MOVD 80(R2), R0
+	MOVD 80(R1), R0; MOVD R0, 96(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R20; MOVD 72(R1), R9; MOVD 104(R1), R0; MOVD R0, 88(RSP)
 #line 30 "kernels.go"
-	MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD 56(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 72(R2), R9; MOVD 104(R2), R0
+	CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R19; MOVD 96(R1), R7; MOVD 128(R1), R0; MOVD R0, 72(RSP); CMP $3, R0; CSEL LO, R2, R0, R0
 #line 30 "kernels.go"
-	MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD 56(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R19; MOVD 96(R2), R7; MOVD 128(R2), R0
-#line 30 "kernels.go"
-	MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 56(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 120(R2), R6; MOVD 152(R2), R0
-#line 30 "kernels.go"
-	MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 56(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R14; MOVD 144(R2), R5
+	SUB $3, R0, R15; MOVD 120(R1), R6; MOVD 152(R1), R0; MOVD R0, 64(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R14; MOVD 144(R1), R5
 #line 30 "kernels.go"
 	WORD $0x4f00e42c /* movi v12.16b, #1 */
 l13:
 #line 28 "kernels.go"
-	SUB R4, R13, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	SUB R4, R12, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 28 "kernels.go"
 	WORD $0x4eae3403 /* cmgt v3.4s, v0.4s, v14.4s */
 #line 30 "kernels.go"
@@ -1181,10 +1175,10 @@ l16:
 #line 30 "kernels.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 30 "kernels.go"
-	CBNZ R2, l19; ADD R4, R12, R0; FMOVS 0(R0), F0; JMP l20
+	CBNZ R2, l19; ADD R4, R13, R0; FMOVS 0(R0), F0; JMP l20
 l19:
 #line 30 "kernels.go"
-	ADD R4, R12, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	ADD R4, R13, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 30 "kernels.go"
 	TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
@@ -1295,10 +1289,10 @@ l62:
 #line 30 "kernels.go"
 	WORD $0x6ee0f822 /* fneg v2.2d, v1.2d */; WORD $0x6ee0f805 /* fneg v5.2d, v0.2d */; WORD $0x4e2b1d80 /* and v0.16b, v12.16b, v11.16b */
 #line 30 "kernels.go"
-	CBNZ R2, l63; ADD R4, R12, R0; FMOVS F0, 0(R0); JMP l64
+	CBNZ R2, l63; ADD R4, R13, R0; FMOVS F0, 0(R0); JMP l64
 l63:
 #line 30 "kernels.go"
-	ADD R4, R12, R1; WORD $0x0e612861 /* xtn v1.4h, v3.4s */; WORD $0x0e212821 /* xtn v1.8b, v1.8h */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
+	ADD R4, R13, R1; WORD $0x0e612861 /* xtn v1.4h, v3.4s */; WORD $0x0e212821 /* xtn v1.8b, v1.8h */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
 #line 30 "kernels.go"
 	TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
@@ -1389,7 +1383,7 @@ l75:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */
 l76:
 #line 28 "kernels.go"
-	ADD $4, R4, R4; CMP R13, R4; BGE l12; SUB $666, R8, R8; TBZ $63, R8, l13; JMP l77
+	ADD $4, R4, R4; CMP R12, R4; BGE l12; SUB $666, R8, R8; TBZ $63, R8, l13; JMP l77
 l12:
 l11:
 #line 28 "kernels.go"
@@ -1412,12 +1406,10 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 128(RSP)
 l24:
 #line 30 "kernels.go"
-	MOVD 128(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 112(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD 112(RSP), R0
-#line 30 "kernels.go"
-	MOVD R0, 80(RSP); JMP l1
+	MOVD 128(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 112(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD R0, 80(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 128(RSP), R0; SUB $1, R0, R1; MOVD 128(RSP), R0; AND R1, R0, R0; MOVD R0, 128(RSP); CBNZ R0, l24; JMP l23
+	MOVD 128(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 128(RSP); CBNZ R1, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1425,12 +1417,12 @@ l29:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 136(RSP)
 l31:
 #line 30 "kernels.go"
-	MOVD 136(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 104(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD 104(RSP), R0
+	MOVD 136(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 104(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $4, R0
 #line 30 "kernels.go"
-	MOVD R0, 80(RSP); MOVD $4, R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, 56(RSP); JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 136(RSP), R0; SUB $1, R0, R1; MOVD 136(RSP), R0; AND R1, R0, R0; MOVD R0, 136(RSP); CBNZ R0, l31; JMP l30
+	MOVD 136(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 136(RSP); CBNZ R1, l31; JMP l30
 l36:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1438,12 +1430,12 @@ l36:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 144(RSP)
 l38:
 #line 30 "kernels.go"
-	MOVD 144(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 96(RSP), R0; CMP R0, R1; BLO l39; MOVD R1, R2; MOVD 96(RSP), R0
+	MOVD 144(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 96(RSP), R0; CMP R0, R1; BLO l39; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $5, R0
 #line 30 "kernels.go"
-	MOVD R0, 80(RSP); MOVD $5, R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, 56(RSP); JMP l1
 l39:
 #line 30 "kernels.go"
-	MOVD 144(RSP), R0; SUB $1, R0, R1; MOVD 144(RSP), R0; AND R1, R0, R0; MOVD R0, 144(RSP); CBNZ R0, l38; JMP l37
+	MOVD 144(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 144(RSP); CBNZ R1, l38; JMP l37
 l43:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1451,12 +1443,12 @@ l43:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 152(RSP)
 l45:
 #line 30 "kernels.go"
-	MOVD 152(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 88(RSP), R0; CMP R0, R1; BLO l46; MOVD R1, R2; MOVD 88(RSP), R0
+	MOVD 152(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 88(RSP), R0; CMP R0, R1; BLO l46; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $6, R0
 #line 30 "kernels.go"
-	MOVD R0, 80(RSP); MOVD $6, R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, 56(RSP); JMP l1
 l46:
 #line 30 "kernels.go"
-	MOVD 152(RSP), R0; SUB $1, R0, R1; MOVD 152(RSP), R0; AND R1, R0, R0; MOVD R0, 152(RSP); CBNZ R0, l45; JMP l44
+	MOVD 152(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 152(RSP); CBNZ R1, l45; JMP l44
 l50:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1464,12 +1456,12 @@ l50:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 160(RSP)
 l52:
 #line 30 "kernels.go"
-	MOVD 160(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l53; MOVD R1, R2; MOVD 72(RSP), R0
+	MOVD 160(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l53; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $7, R0
 #line 30 "kernels.go"
-	MOVD R0, 80(RSP); MOVD $7, R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, 56(RSP); JMP l1
 l53:
 #line 30 "kernels.go"
-	MOVD 160(RSP), R0; SUB $1, R0, R1; MOVD 160(RSP), R0; AND R1, R0, R0; MOVD R0, 160(RSP); CBNZ R0, l52; JMP l51
+	MOVD 160(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 160(RSP); CBNZ R1, l52; JMP l51
 l57:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1477,24 +1469,24 @@ l57:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 168(RSP)
 l59:
 #line 30 "kernels.go"
-	MOVD 168(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l60; MOVD R1, R2; MOVD 64(RSP), R0
+	MOVD 168(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l60; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $8, R0
 #line 30 "kernels.go"
-	MOVD R0, 80(RSP); MOVD $8, R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, 56(RSP); JMP l1
 l60:
 #line 30 "kernels.go"
-	MOVD 168(RSP), R0; SUB $1, R0, R1; MOVD 168(RSP), R0; AND R1, R0, R0; MOVD R0, 168(RSP); CBNZ R0, l59; JMP l58
+	MOVD 168(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 168(RSP); CBNZ R1, l59; JMP l58
 l77:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R11; MOVD 48(R16), R17; SUB R17, R10; MOVD 72(R16), R17; SUB R17, R9
+	MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R11; MOVD 48(R16), R17; SUB R17, R10; MOVD 72(R16), R17; SUB R17, R9
 #line 28 "kernels.go"
 	MOVD 96(R16), R17; SUB R17, R7; MOVD 120(R16), R17; SUB R17, R6; MOVD 144(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R10; MOVD 72(R16), R17; ADD R17, R9
+	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R10; MOVD 72(R16), R17; ADD R17, R9
 #line 28 "kernels.go"
 	MOVD 96(R16), R17; ADD R17, R7; MOVD 120(R16), R17; ADD R17, R6; MOVD 144(R16), R17; ADD R17, R5; ADD $400, RSP, R26
 #line 28 "kernels.go"
@@ -1751,7 +1743,7 @@ pause:
 #line 28 "kernels.go"
 	ADD $400, RSP, R26; MOVD $volley_signedKernel_NEONData<>(SB), R25; MOVD R24, 176(RSP); MOVD R22, 184(RSP); MOVD R23, 192(RSP)
 #line 28 "kernels.go"
-	MOVD R3, 200(RSP); MOVD R4, 208(RSP); MOVD R13, 216(RSP); FMOVQ F14, 320(RSP); MOVD R12, 224(RSP); FMOVQ F13, 336(RSP); MOVD R11, 232(RSP)
+	MOVD R3, 200(RSP); MOVD R4, 208(RSP); MOVD R12, 216(RSP); FMOVQ F14, 320(RSP); MOVD R13, 224(RSP); FMOVQ F13, 336(RSP); MOVD R11, 232(RSP)
 #line 28 "kernels.go"
 	MOVD R21, 240(RSP); MOVD R10, 248(RSP); MOVD R20, 256(RSP); MOVD R9, 264(RSP); MOVD R19, 272(RSP); MOVD R7, 280(RSP); MOVD R15, 288(RSP)
 #line 28 "kernels.go"
@@ -1763,7 +1755,7 @@ pause:
 #line 28 "kernels.go"
 	MOVD $volley_signedKernel_NEONData<>(SB), R25; MOVD 176(RSP), R24; MOVD 184(RSP), R22; MOVD 192(RSP), R23; MOVD 200(RSP), R3
 #line 28 "kernels.go"
-	MOVD 208(RSP), R4; MOVD 216(RSP), R13; FMOVQ 320(RSP), F14; MOVD 224(RSP), R12; FMOVQ 336(RSP), F13; MOVD 232(RSP), R11; MOVD 240(RSP), R21
+	MOVD 208(RSP), R4; MOVD 216(RSP), R12; FMOVQ 320(RSP), F14; MOVD 224(RSP), R13; FMOVQ 336(RSP), F13; MOVD 232(RSP), R11; MOVD 240(RSP), R21
 #line 28 "kernels.go"
 	MOVD 248(RSP), R10; MOVD 256(RSP), R20; MOVD 264(RSP), R9; MOVD 272(RSP), R19; MOVD 280(RSP), R7; MOVD 288(RSP), R15; MOVD 296(RSP), R6
 #line 28 "kernels.go"
@@ -1783,9 +1775,9 @@ DATA volley_signedKernel_BriefNEONData<>+8(SB)/8, $0x300000002
 GLOBL volley_signedKernel_BriefNEONData<>(SB), RODATA|NOPTR, $16
 
 #line 28 "kernels.go"
-TEXT ·volley_signedKernel_BriefNEON(SB), 0, $536-24
+TEXT ·volley_signedKernel_BriefNEON(SB), 0, $504-24
 #line 28 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_signedKernel_BriefNEONData<>(SB), R25; MOVD $0, R20
+	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_signedKernel_BriefNEONData<>(SB), R25; MOVD $0, R20
 #line 28 "kernels.go"
 	MOVD task+0(FP), R0
 #line 28 "kernels.go"
@@ -1804,99 +1796,99 @@ TEXT ·volley_signedKernel_BriefNEON(SB), 0, $536-24
 	MOVD 0(R0), R15; MOVD 24(R0), R14; MOVD 48(R0), R13; MOVD 72(R0), R12; MOVD 96(R0), R11; MOVD 120(R0), R10; MOVD 144(R0), R9
 l6:
 #line 30 "kernels.go"
-	ADD R5, R15, R7; FMOVQ 0(R7), F1; FMOVQ 16(R7), F2; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6e218c00 /* cmeq v0.16b, v0.16b, v1.16b */
+	ADD R5, R15, R7; FMOVQ 0(R7), F0; WORD $0x4f00e402 /* movi v2.16b, #0 */; WORD $0x6e208c40 /* cmeq v0.16b, v2.16b, v0.16b */
 #line 30 "kernels.go"
-	FMOVQ F0, 416(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6e228c00 /* cmeq v0.16b, v0.16b, v2.16b */; FMOVQ F0, 432(RSP)
+	WORD $0x4f00e421 /* movi v1.16b, #1 */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; FMOVQ F0, 400(RSP); FMOVQ 16(R7), F0
 #line 30 "kernels.go"
-	ADD R5, R14, R6; FMOVQ 0(R6), F0; FMOVQ 16(R6), F1; WORD $0x6e20b800 /* neg v0.16b, v0.16b */; FMOVQ F0, 384(RSP)
+	WORD $0x6e208c40 /* cmeq v0.16b, v2.16b, v0.16b */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; FMOVQ F0, 384(RSP); ADD R5, R14, R6
 #line 30 "kernels.go"
-	WORD $0x6e20b820 /* neg v0.16b, v1.16b */; FMOVQ F0, 400(RSP); ADD R5<<1, R13, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F1; FMOVQ 32(R4), F2
+	FMOVQ 0(R6), F0; WORD $0x6e20b800 /* neg v0.16b, v0.16b */; FMOVQ F0, 368(RSP); FMOVQ 16(R6), F0; WORD $0x6e20b800 /* neg v0.16b, v0.16b */
 #line 30 "kernels.go"
-	FMOVQ 48(R4), F3; WORD $0x6e60b800 /* neg v0.8h, v0.8h */; FMOVQ F0, 320(RSP); WORD $0x6e60b820 /* neg v0.8h, v1.8h */; FMOVQ F0, 336(RSP)
+	FMOVQ F0, 352(RSP); ADD R5<<1, R13, R4; FMOVQ 0(R4), F0; WORD $0x6e60b800 /* neg v0.8h, v0.8h */; FMOVQ F0, 336(RSP); FMOVQ 16(R4), F0
 #line 30 "kernels.go"
-	WORD $0x6e60b840 /* neg v0.8h, v2.8h */; FMOVQ F0, 352(RSP); WORD $0x6e60b860 /* neg v0.8h, v3.8h */; FMOVQ F0, 368(RSP); ADD R5<<2, R12, R3
+	WORD $0x6e60b800 /* neg v0.8h, v0.8h */; FMOVQ F0, 320(RSP); FMOVQ 32(R4), F0; WORD $0x6e60b800 /* neg v0.8h, v0.8h */; FMOVQ F0, 304(RSP)
 #line 30 "kernels.go"
-	FMOVQ 0(R3), F0; FMOVQ 16(R3), F1; FMOVQ 32(R3), F2; FMOVQ 48(R3), F3; FMOVQ 64(R3), F4; FMOVQ 80(R3), F5; FMOVQ 96(R3), F6; FMOVQ 112(R3), F7
+	FMOVQ 48(R4), F0; WORD $0x6e60b800 /* neg v0.8h, v0.8h */; FMOVQ F0, 288(RSP); ADD R5<<2, R12, R3; FMOVQ 0(R3), F0
 #line 30 "kernels.go"
-	WORD $0x6ea0b800 /* neg v0.4s, v0.4s */; FMOVQ F0, 192(RSP); WORD $0x6ea0b820 /* neg v0.4s, v1.4s */; FMOVQ F0, 208(RSP)
+	WORD $0x6ea0b800 /* neg v0.4s, v0.4s */; FMOVQ F0, 272(RSP); FMOVQ 16(R3), F0; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */; FMOVQ F0, 256(RSP)
 #line 30 "kernels.go"
-	WORD $0x6ea0b840 /* neg v0.4s, v2.4s */; FMOVQ F0, 224(RSP); WORD $0x6ea0b860 /* neg v0.4s, v3.4s */; FMOVQ F0, 240(RSP)
+	FMOVQ 32(R3), F0; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */; FMOVQ F0, 240(RSP); FMOVQ 48(R3), F0; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */
 #line 30 "kernels.go"
-	WORD $0x6ea0b880 /* neg v0.4s, v4.4s */; FMOVQ F0, 256(RSP); WORD $0x6ea0b8a0 /* neg v0.4s, v5.4s */; FMOVQ F0, 272(RSP)
+	FMOVQ F0, 224(RSP); FMOVQ 64(R3), F0; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */; FMOVQ F0, 208(RSP); FMOVQ 80(R3), F0
 #line 30 "kernels.go"
-	WORD $0x6ea0b8c0 /* neg v0.4s, v6.4s */; FMOVQ F0, 288(RSP); WORD $0x6ea0b8e0 /* neg v0.4s, v7.4s */; FMOVQ F0, 304(RSP); ADD R5<<3, R11, R1
+	WORD $0x6ea0b800 /* neg v0.4s, v0.4s */; FMOVQ F0, 192(RSP); FMOVQ 96(R3), F0; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */; FMOVQ F0, 176(RSP)
 #line 30 "kernels.go"
-	FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; FMOVQ 64(R1), F4; FMOVQ 80(R1), F5; FMOVQ 96(R1), F6; FMOVQ 112(R1), F7
+	FMOVQ 112(R3), F0; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */; FMOVQ F0, 160(RSP); ADD R5<<3, R11, R1; FMOVQ 0(R1), F0
 #line 30 "kernels.go"
-	FMOVQ 128(R1), F8; FMOVQ 144(R1), F9; FMOVQ 160(R1), F10; FMOVQ 176(R1), F11; FMOVQ 192(R1), F12; FMOVQ 208(R1), F13; FMOVQ 224(R1), F14
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ F0, 144(RSP); FMOVQ 16(R1), F0; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ F0, 128(RSP)
 #line 30 "kernels.go"
-	FMOVQ 240(R1), F15; WORD $0x6ee0b81b /* neg v27.2d, v0.2d */; WORD $0x6ee0b83c /* neg v28.2d, v1.2d */
+	FMOVQ 32(R1), F0; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ F0, 112(RSP); FMOVQ 48(R1), F0; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 30 "kernels.go"
-	WORD $0x6ee0b85d /* neg v29.2d, v2.2d */; WORD $0x6ee0b87e /* neg v30.2d, v3.2d */; WORD $0x6ee0b89f /* neg v31.2d, v4.2d */
+	FMOVQ F0, 96(RSP); FMOVQ 64(R1), F0; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ F0, 80(RSP); FMOVQ 80(R1), F0
 #line 30 "kernels.go"
-	WORD $0x6ee0b8a0 /* neg v0.2d, v5.2d */; FMOVQ F0, 448(RSP); WORD $0x6ee0b8c0 /* neg v0.2d, v6.2d */; FMOVQ F0, 32(RSP)
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ F0, 64(RSP); FMOVQ 96(R1), F0; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ F0, 48(RSP)
 #line 30 "kernels.go"
-	WORD $0x6ee0b8e0 /* neg v0.2d, v7.2d */; FMOVQ F0, 48(RSP); WORD $0x6ee0b900 /* neg v0.2d, v8.2d */; FMOVQ F0, 64(RSP)
+	FMOVQ 112(R1), F0; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ F0, 32(RSP); FMOVQ 128(R1), F0; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 30 "kernels.go"
-	WORD $0x6ee0b920 /* neg v0.2d, v9.2d */; FMOVQ F0, 80(RSP); WORD $0x6ee0b940 /* neg v0.2d, v10.2d */; FMOVQ F0, 96(RSP)
+	FMOVQ F0, 416(RSP); FMOVQ 144(R1), F0; WORD $0x6ee0b81f /* neg v31.2d, v0.2d */; FMOVQ 160(R1), F0; WORD $0x6ee0b81e /* neg v30.2d, v0.2d */
 #line 30 "kernels.go"
-	WORD $0x6ee0b960 /* neg v0.2d, v11.2d */; FMOVQ F0, 112(RSP); WORD $0x6ee0b980 /* neg v0.2d, v12.2d */; FMOVQ F0, 128(RSP)
+	FMOVQ 176(R1), F0; WORD $0x6ee0b81d /* neg v29.2d, v0.2d */; FMOVQ 192(R1), F0; WORD $0x6ee0b81c /* neg v28.2d, v0.2d */; FMOVQ 208(R1), F0
 #line 30 "kernels.go"
-	WORD $0x6ee0b9a0 /* neg v0.2d, v13.2d */; FMOVQ F0, 144(RSP); WORD $0x6ee0b9c0 /* neg v0.2d, v14.2d */; FMOVQ F0, 160(RSP)
+	WORD $0x6ee0b81b /* neg v27.2d, v0.2d */; FMOVQ 224(R1), F0; WORD $0x6ee0b81a /* neg v26.2d, v0.2d */; FMOVQ 240(R1), F0
 #line 30 "kernels.go"
-	WORD $0x6ee0b9e0 /* neg v0.2d, v15.2d */; FMOVQ F0, 176(RSP); ADD R5<<2, R10, R2; FMOVQ 0(R2), F0; FMOVQ 16(R2), F1; FMOVQ 32(R2), F2
+	WORD $0x6ee0b819 /* neg v25.2d, v0.2d */; ADD R5<<2, R10, R2; FMOVQ 0(R2), F0; WORD $0x6ea0f818 /* fneg v24.4s, v0.4s */; FMOVQ 16(R2), F0
 #line 30 "kernels.go"
-	FMOVQ 48(R2), F3; FMOVQ 64(R2), F4; FMOVQ 80(R2), F5; FMOVQ 96(R2), F6; FMOVQ 112(R2), F7; WORD $0x6ea0f813 /* fneg v19.4s, v0.4s */
+	WORD $0x6ea0f817 /* fneg v23.4s, v0.4s */; FMOVQ 32(R2), F0; WORD $0x6ea0f816 /* fneg v22.4s, v0.4s */; FMOVQ 48(R2), F0
 #line 30 "kernels.go"
-	WORD $0x6ea0f834 /* fneg v20.4s, v1.4s */; WORD $0x6ea0f855 /* fneg v21.4s, v2.4s */; WORD $0x6ea0f876 /* fneg v22.4s, v3.4s */
+	WORD $0x6ea0f815 /* fneg v21.4s, v0.4s */; FMOVQ 64(R2), F0; WORD $0x6ea0f814 /* fneg v20.4s, v0.4s */; FMOVQ 80(R2), F0
 #line 30 "kernels.go"
-	WORD $0x6ea0f897 /* fneg v23.4s, v4.4s */; WORD $0x6ea0f8b8 /* fneg v24.4s, v5.4s */; WORD $0x6ea0f8d9 /* fneg v25.4s, v6.4s */
+	WORD $0x6ea0f813 /* fneg v19.4s, v0.4s */; FMOVQ 96(R2), F0; WORD $0x6ea0f812 /* fneg v18.4s, v0.4s */; FMOVQ 112(R2), F0
 #line 30 "kernels.go"
-	WORD $0x6ea0f8fa /* fneg v26.4s, v7.4s */; ADD R5<<3, R9, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
-#line 30 "kernels.go"
-	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; FMOVQ 128(R0), F8; FMOVQ 144(R0), F9; FMOVQ 160(R0), F10
-#line 30 "kernels.go"
-	FMOVQ 176(R0), F11; FMOVQ 192(R0), F12; FMOVQ 208(R0), F13; FMOVQ 224(R0), F14; FMOVQ 240(R0), F15; WORD $0x6ee0f810 /* fneg v16.2d, v0.2d */
-#line 30 "kernels.go"
-	WORD $0x6ee0f831 /* fneg v17.2d, v1.2d */; WORD $0x6ee0f852 /* fneg v18.2d, v2.2d */; WORD $0x6ee0f863 /* fneg v3.2d, v3.2d */
-#line 30 "kernels.go"
-	WORD $0x6ee0f884 /* fneg v4.2d, v4.2d */; WORD $0x6ee0f8a5 /* fneg v5.2d, v5.2d */; WORD $0x6ee0f8c6 /* fneg v6.2d, v6.2d */
-#line 30 "kernels.go"
-	WORD $0x6ee0f8e7 /* fneg v7.2d, v7.2d */; WORD $0x6ee0f908 /* fneg v8.2d, v8.2d */; WORD $0x6ee0f929 /* fneg v9.2d, v9.2d */
-#line 30 "kernels.go"
-	WORD $0x6ee0f94a /* fneg v10.2d, v10.2d */; WORD $0x6ee0f96b /* fneg v11.2d, v11.2d */; WORD $0x6ee0f98c /* fneg v12.2d, v12.2d */
-#line 30 "kernels.go"
-	WORD $0x6ee0f9ad /* fneg v13.2d, v13.2d */; WORD $0x6ee0f9ce /* fneg v14.2d, v14.2d */; WORD $0x6ee0f9ef /* fneg v15.2d, v15.2d */
-#line 30 "kernels.go"
-	WORD $0x4f00e420 /* movi v0.16b, #1 */; FMOVQ 416(RSP), F1; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */
-#line 30 "kernels.go"
-	WORD $0x4f00e420 /* movi v0.16b, #1 */; FMOVQ 432(RSP), F1; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F2, 0(R7)
-#line 30 "kernels.go"
-	FMOVQ F0, 16(R7); FMOVQ 384(RSP), F0; FMOVQ F0, 0(R6); FMOVQ 400(RSP), F0; FMOVQ F0, 16(R6); FMOVQ 320(RSP), F0; FMOVQ F0, 0(R4)
-#line 30 "kernels.go"
-	FMOVQ 336(RSP), F0; FMOVQ F0, 16(R4); FMOVQ 352(RSP), F0; FMOVQ F0, 32(R4); FMOVQ 368(RSP), F0; FMOVQ F0, 48(R4); FMOVQ 192(RSP), F0
-#line 30 "kernels.go"
-	FMOVQ F0, 0(R3); FMOVQ 208(RSP), F0; FMOVQ F0, 16(R3); FMOVQ 224(RSP), F0; FMOVQ F0, 32(R3); FMOVQ 240(RSP), F0; FMOVQ F0, 48(R3)
-#line 30 "kernels.go"
-	FMOVQ 256(RSP), F0; FMOVQ F0, 64(R3); FMOVQ 272(RSP), F0; FMOVQ F0, 80(R3); FMOVQ 288(RSP), F0; FMOVQ F0, 96(R3); FMOVQ 304(RSP), F0
-#line 30 "kernels.go"
-	FMOVQ F0, 112(R3); FMOVQ F27, 0(R1); FMOVQ F28, 16(R1); FMOVQ F29, 32(R1); FMOVQ F30, 48(R1); FMOVQ F31, 64(R1); FMOVQ 448(RSP), F0
-#line 30 "kernels.go"
-	FMOVQ F0, 80(R1); FMOVQ 32(RSP), F0; FMOVQ F0, 96(R1); FMOVQ 48(RSP), F0; FMOVQ F0, 112(R1); FMOVQ 64(RSP), F0; FMOVQ F0, 128(R1)
-#line 30 "kernels.go"
-	FMOVQ 80(RSP), F0; FMOVQ F0, 144(R1); FMOVQ 96(RSP), F0; FMOVQ F0, 160(R1); FMOVQ 112(RSP), F0; FMOVQ F0, 176(R1); FMOVQ 128(RSP), F0
-#line 30 "kernels.go"
-	FMOVQ F0, 192(R1); FMOVQ 144(RSP), F0; FMOVQ F0, 208(R1); FMOVQ 160(RSP), F0; FMOVQ F0, 224(R1); FMOVQ 176(RSP), F0; FMOVQ F0, 240(R1)
-#line 30 "kernels.go"
-	FMOVQ F19, 0(R2); FMOVQ F20, 16(R2); FMOVQ F21, 32(R2); FMOVQ F22, 48(R2); FMOVQ F23, 64(R2); FMOVQ F24, 80(R2); FMOVQ F25, 96(R2)
-#line 30 "kernels.go"
-	FMOVQ F26, 112(R2); FMOVQ F16, 0(R0); FMOVQ F17, 16(R0); FMOVQ F18, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0)
-#line 30 "kernels.go"
-	FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); FMOVQ F8, 128(R0); FMOVQ F9, 144(R0); FMOVQ F10, 160(R0); FMOVQ F11, 176(R0); FMOVQ F12, 192(R0)
-#line 30 "kernels.go"
-	FMOVQ F13, 208(R0); FMOVQ F14, 224(R0); FMOVQ F15, 240(R0)
+	WORD $0x6ea0f811 /* fneg v17.4s, v0.4s */; ADD R5<<3, R9, R0
 #line 28 "kernels.go"
-	ADD $32, R5, R5; CMP R8, R5; BLT l6
+	ADD $32, R5, R5
+#line 30 "kernels.go"
+	FMOVQ 0(R0), F0; WORD $0x6ee0f810 /* fneg v16.2d, v0.2d */; FMOVQ 16(R0), F0; WORD $0x6ee0f80f /* fneg v15.2d, v0.2d */; FMOVQ 32(R0), F0
+#line 30 "kernels.go"
+	WORD $0x6ee0f80e /* fneg v14.2d, v0.2d */; FMOVQ 48(R0), F0; WORD $0x6ee0f80d /* fneg v13.2d, v0.2d */; FMOVQ 64(R0), F0
+#line 30 "kernels.go"
+	WORD $0x6ee0f80c /* fneg v12.2d, v0.2d */; FMOVQ 80(R0), F0; WORD $0x6ee0f80b /* fneg v11.2d, v0.2d */; FMOVQ 96(R0), F0
+#line 30 "kernels.go"
+	WORD $0x6ee0f80a /* fneg v10.2d, v0.2d */; FMOVQ 112(R0), F0; WORD $0x6ee0f809 /* fneg v9.2d, v0.2d */; FMOVQ 128(R0), F0
+#line 30 "kernels.go"
+	WORD $0x6ee0f808 /* fneg v8.2d, v0.2d */; FMOVQ 144(R0), F0; WORD $0x6ee0f807 /* fneg v7.2d, v0.2d */; FMOVQ 160(R0), F0
+#line 30 "kernels.go"
+	WORD $0x6ee0f806 /* fneg v6.2d, v0.2d */; FMOVQ 176(R0), F0; WORD $0x6ee0f805 /* fneg v5.2d, v0.2d */; FMOVQ 192(R0), F0
+#line 30 "kernels.go"
+	WORD $0x6ee0f804 /* fneg v4.2d, v0.2d */; FMOVQ 208(R0), F0; WORD $0x6ee0f803 /* fneg v3.2d, v0.2d */; FMOVQ 224(R0), F0
+#line 30 "kernels.go"
+	WORD $0x6ee0f802 /* fneg v2.2d, v0.2d */; FMOVQ 240(R0), F0; WORD $0x6ee0f801 /* fneg v1.2d, v0.2d */; FMOVQ 400(RSP), F0; FMOVQ F0, 0(R7)
+#line 30 "kernels.go"
+	FMOVQ 384(RSP), F0; FMOVQ F0, 16(R7); FMOVQ 368(RSP), F0; FMOVQ F0, 0(R6); FMOVQ 352(RSP), F0; FMOVQ F0, 16(R6); FMOVQ 336(RSP), F0
+#line 30 "kernels.go"
+	FMOVQ F0, 0(R4); FMOVQ 320(RSP), F0; FMOVQ F0, 16(R4); FMOVQ 304(RSP), F0; FMOVQ F0, 32(R4); FMOVQ 288(RSP), F0; FMOVQ F0, 48(R4)
+#line 30 "kernels.go"
+	FMOVQ 272(RSP), F0; FMOVQ F0, 0(R3); FMOVQ 256(RSP), F0; FMOVQ F0, 16(R3); FMOVQ 240(RSP), F0; FMOVQ F0, 32(R3); FMOVQ 224(RSP), F0
+#line 30 "kernels.go"
+	FMOVQ F0, 48(R3); FMOVQ 208(RSP), F0; FMOVQ F0, 64(R3); FMOVQ 192(RSP), F0; FMOVQ F0, 80(R3); FMOVQ 176(RSP), F0; FMOVQ F0, 96(R3)
+#line 30 "kernels.go"
+	FMOVQ 160(RSP), F0; FMOVQ F0, 112(R3); FMOVQ 144(RSP), F0; FMOVQ F0, 0(R1); FMOVQ 128(RSP), F0; FMOVQ F0, 16(R1); FMOVQ 112(RSP), F0
+#line 30 "kernels.go"
+	FMOVQ F0, 32(R1); FMOVQ 96(RSP), F0; FMOVQ F0, 48(R1); FMOVQ 80(RSP), F0; FMOVQ F0, 64(R1); FMOVQ 64(RSP), F0; FMOVQ F0, 80(R1)
+#line 30 "kernels.go"
+	FMOVQ 48(RSP), F0; FMOVQ F0, 96(R1); FMOVQ 32(RSP), F0; FMOVQ F0, 112(R1); FMOVQ 416(RSP), F0; FMOVQ F0, 128(R1); FMOVQ F31, 144(R1)
+#line 30 "kernels.go"
+	FMOVQ F30, 160(R1); FMOVQ F29, 176(R1); FMOVQ F28, 192(R1); FMOVQ F27, 208(R1); FMOVQ F26, 224(R1); FMOVQ F25, 240(R1); FMOVQ F24, 0(R2)
+#line 30 "kernels.go"
+	FMOVQ F23, 16(R2); FMOVQ F22, 32(R2); FMOVQ F21, 48(R2); FMOVQ F20, 64(R2); FMOVQ F19, 80(R2); FMOVQ F18, 96(R2); FMOVQ F17, 112(R2)
+#line 30 "kernels.go"
+	FMOVQ F16, 0(R0); FMOVQ F15, 16(R0); FMOVQ F14, 32(R0); FMOVQ F13, 48(R0); FMOVQ F12, 64(R0); FMOVQ F11, 80(R0); FMOVQ F10, 96(R0)
+#line 30 "kernels.go"
+	FMOVQ F9, 112(R0); FMOVQ F8, 128(R0); FMOVQ F7, 144(R0); FMOVQ F6, 160(R0); FMOVQ F5, 176(R0); FMOVQ F4, 192(R0); FMOVQ F3, 208(R0)
+#line 30 "kernels.go"
+	FMOVQ F2, 224(R0); FMOVQ F1, 240(R0)
+#line 28 "kernels.go"
+	CMP R8, R5; BLT l6
 l5:
 #line 28 "kernels.go"
 	CMP R19, R5; BLT l7
@@ -2707,26 +2699,26 @@ stop:
 #line 45 "kernels.go"
 	RET
 
-DATA volley_statsKernel_NEONData<>+0(SB)/8, $0x0
-DATA volley_statsKernel_NEONData<>+8(SB)/8, $0x1
-DATA volley_statsKernel_NEONData<>+16(SB)/8, $0x2
-DATA volley_statsKernel_NEONData<>+24(SB)/8, $0x3
-DATA volley_statsKernel_NEONData<>+32(SB)/8, $0x1
-DATA volley_statsKernel_NEONData<>+40(SB)/8, $0x1
-DATA volley_statsKernel_NEONData<>+48(SB)/8, $0x8040201
-DATA volley_statsKernel_NEONData<>+56(SB)/8, $0x0
-DATA volley_statsKernel_NEONData<>+64(SB)/8, $0xffffffff
-DATA volley_statsKernel_NEONData<>+72(SB)/8, $0xffffffff
+DATA volley_statsKernel_NEONData<>+0(SB)/8, $0x302010003020100
+DATA volley_statsKernel_NEONData<>+8(SB)/8, $0x302010003020100
+DATA volley_statsKernel_NEONData<>+16(SB)/8, $0xffffffff
+DATA volley_statsKernel_NEONData<>+24(SB)/8, $0xffffffff
+DATA volley_statsKernel_NEONData<>+32(SB)/8, $0x8040201
+DATA volley_statsKernel_NEONData<>+40(SB)/8, $0x0
+DATA volley_statsKernel_NEONData<>+48(SB)/8, $0x0
+DATA volley_statsKernel_NEONData<>+56(SB)/8, $0x1
+DATA volley_statsKernel_NEONData<>+64(SB)/8, $0x2
+DATA volley_statsKernel_NEONData<>+72(SB)/8, $0x3
 GLOBL volley_statsKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 55 "kernels.go"
 TEXT ·volley_statsKernel_NEON(SB), 0, $424-24
 #line 55 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R5
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R20; MOVD R20, R5
 #line 55 "kernels.go"
 	MOVD task+0(FP), R0
 #line 55 "kernels.go"
-	MOVD 16(R0), R10; MOVD 24(R0), R13
+	MOVD 16(R0), R13; MOVD 24(R0), R19
 l4:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R8
@@ -2737,7 +2729,7 @@ l4:
 #line 55 "kernels.go"
 	MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R0; CMP R1, R7; CSEL LT, R7, R1, R1; CMP R2, R4
 #line 55 "kernels.go"
-	CSEL LS, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R9; WORD $0x4f00e411 /* movi v17.16b, #0 */
+	CSEL LS, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R12; WORD $0x4f00e411 /* movi v17.16b, #0 */
 #line 55 "kernels.go"
 	VMOV V17.B16, V18.B16
 l7:
@@ -2745,7 +2737,7 @@ l7:
 	CMP R2, R3; BLT l8
 l9:
 #line 55 "kernels.go"
-	MOVD R5, R2; MOVD R3, R1; SUB $31, R9, R5; CMP R5, R1; BGE l24; MOVD $524288, R6
+	MOVD R5, R2; MOVD R3, R1; SUB $31, R12, R5; CMP R5, R1; BGE l24; MOVD $524288, R6
 #line 55 "kernels.go"
 	MOVD task+0(FP), R0
 #line 55 "kernels.go"
@@ -2789,7 +2781,7 @@ l27:
 l25:
 l24:
 #line 55 "kernels.go"
-	MOVD R1, R3; MOVD R2, R5; CMP R9, R3; BLT l29
+	MOVD R1, R3; MOVD R2, R5; CMP R12, R3; BLT l29
 l30:
 #line 55 "kernels.go"
 	MOVD R7, R2; CMP R7, R3; BLT l7
@@ -2799,9 +2791,9 @@ l6:
 #line 55 "kernels.go"
 	WORD $0x4e083c03 /* umov x3, v0.d[0] */; WORD $0x6e114220 /* ext v0.16b, v17.16b, v17.16b, #8 */
 #line 55 "kernels.go"
-	WORD $0x4ee08620 /* add v0.2d, v17.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R10, R0
+	WORD $0x4ee08620 /* add v0.2d, v17.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R13, R0
 #line 55 "kernels.go"
-	LSL $4, R0, R0; MOVD R3, (R1)(R0); ADD R0, R1, R0; MOVD R2, 8(R0); ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $539, R5, R5; TBZ $63, R5, l4
+	LSL $4, R0, R0; MOVD R3, (R1)(R0); ADD R0, R1, R0; MOVD R2, 8(R0); ADD $1, R13, R13; CMP R19, R13; BGE l3; SUB $569, R5, R5; TBZ $63, R5, l4
 #line 55 "kernels.go"
 	JMP l38
 l3:
@@ -2815,93 +2807,95 @@ l1:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R3
 #line 55 "kernels.go"
-	MOVD R1, 136(R3); MOVD R15, 144(R3); MOVD R0, 120(R3); MOVD R19, 128(R3)
+	MOVD R1, 136(R3); MOVD R6, 144(R3); MOVD R0, 120(R3); MOVD R21, 128(R3)
 #line 55 "kernels.go"
 	MOVD R2, ret+16(FP)
 #line 55 "kernels.go"
 	RET
 l8:
 #line 55 "kernels.go"
-	MOVD R2, R4; MOVD R10, R19; CMP R4, R3; BGE l11; MOVD $4, R12; FMOVQ 0(R25), F19; FMOVQ 16(R25), F16
+	MOVD R2, R11; MOVD R13, R21; CMP R11, R3; BGE l11; MOVD $4, R4; FMOVQ 0(R25), F13
 #line 56 "kernels.go"
 	MOVD task+0(FP), R0
 #line 56 "kernels.go"
-	MOVD 40(R0), R0; WORD $0x4e080c0f /* dup v15.2d, x0 */
+	MOVD 40(R0), R10; MOVD $-1, R9; WORD $0x4f00e409 /* movi v9.16b, #0 */; WORD $0x4e2985aa /* add v10.16b, v13.16b, v9.16b */
 #line 56 "kernels.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 56 "kernels.go"
-	MOVD 8(R1), R15; WORD $0x4e080dee /* dup v14.2d, x15 */
-#line 55 "kernels.go"
-	WORD $0x4f00e40c /* movi v12.16b, #0 */
+	MOVD 8(R0), R6
 #line 59 "kernels.go"
-	MOVD $3, R0; CMP $3, R15; CSEL LO, R0, R15, R0; SUB $3, R0, R11; MOVD 0(R1), R6; FMOVQ 32(R25), F13
+	MOVD $3, R1; CMP $3, R6; CSEL LO, R1, R6, R1; SUB $3, R1, R15; MOVD 0(R0), R14; WORD $0x4f00e42c /* movi v12.16b, #1 */
+#line 55 "kernels.go"
+	FMOVQ 16(R25), F11
 l13:
 #line 55 "kernels.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef33406 /* cmgt v6.2d, v0.2d, v19.2d */
+	SUB R3, R11, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2d3405 /* cmgt v5.16b, v0.16b, v13.16b */
+#line 56 "kernels.go"
+	SUB R3, R10, R0; CMP $4, R0; CSEL LO, R0, R4, R0; CMP R3, R10; CSEL LT, R9, R0, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */
+#line 56 "kernels.go"
+	WORD $0x4e203d42 /* cmge v2.16b, v10.16b, v0.16b */; SUB R3, R6, R0; CMP $4, R0; CSEL LO, R0, R4, R0; CMP R3, R6; CSEL LT, R9, R0, R0
+#line 56 "kernels.go"
+	WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e203d41 /* cmge v1.16b, v10.16b, v0.16b */
 #line 55 "kernels.go"
-	WORD $0x4ef03407 /* cmgt v7.2d, v0.2d, v16.2d */
+	VMOV V9.B16, V6.B16; VMOV V9.B16, V7.B16; VMOV V9.B16, V8.B16
 #line 56 "kernels.go"
-	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ef38401 /* add v1.2d, v0.2d, v19.2d */; WORD $0x4ef08400 /* add v0.2d, v0.2d, v16.2d */
-#line 56 "kernels.go"
-	WORD $0x4eef3c22 /* cmge v2.2d, v1.2d, v15.2d */; WORD $0x4eef3c03 /* cmge v3.2d, v0.2d, v15.2d */
-#line 56 "kernels.go"
-	WORD $0x4eee3c24 /* cmge v4.2d, v1.2d, v14.2d */; WORD $0x4eee3c05 /* cmge v5.2d, v0.2d, v14.2d */
-#line 55 "kernels.go"
-	VMOV V12.B16, V8.B16; VMOV V12.B16, V9.B16; VMOV V12.B16, V10.B16; VMOV V12.B16, V11.B16
-#line 56 "kernels.go"
-	WORD $0x4e621cc0 /* bic v0.16b, v6.16b, v2.16b */; WORD $0x4e631ce1 /* bic v1.16b, v7.16b, v3.16b */
-#line 56 "kernels.go"
-	WORD $0x4e641c02 /* bic v2.16b, v0.16b, v4.16b */; WORD $0x4e651c23 /* bic v3.16b, v1.16b, v5.16b */
-#line 56 "kernels.go"
-	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e621ca0 /* bic v0.16b, v5.16b, v2.16b */; WORD $0x4e611c04 /* bic v4.16b, v0.16b, v1.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */
 #line 56 "kernels.go"
 	CBZ R0, l14
 #line 59 "kernels.go"
-	CMP R3, R11; BLS l16
+	CMP R3, R15; BLS l16
 l17:
 #line 59 "kernels.go"
-	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l20; ADD R3<<3, R14, R0; FMOVQ 0(R0), F3
 #line 59 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l20; ADD R3<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l21
+	FMOVQ 16(R0), F2; JMP l21
 l20:
 #line 59 "kernels.go"
-	ADD R3<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R3<<3, R14, R0; WORD $0x0f08a480 /* sxtl v0.8h, v4.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
 #line 59 "kernels.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1
 #line 59 "kernels.go"
-	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1
 #line 59 "kernels.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+	CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; ADD $16, R0, R17; TST $0x1, R1
+#line 59 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $24, R0, R17; TST $0x1, R1
+#line 59 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l21:
 #line 59 "kernels.go"
-	WORD $0x6ea21da8 /* bit v8.16b, v13.16b, v2.16b */; WORD $0x6ea31da9 /* bit v9.16b, v13.16b, v3.16b */
+	WORD $0x6ea41d86 /* bit v6.16b, v12.16b, v4.16b */; WORD $0x0f08a480 /* sxtl v0.8h, v4.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
 #line 59 "kernels.go"
-	WORD $0x6ea21c2a /* bit v10.16b, v1.16b, v2.16b */; WORD $0x6ea31c0b /* bit v11.16b, v0.16b, v3.16b */
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ea11c67 /* bit v7.16b, v3.16b, v1.16b */
+#line 59 "kernels.go"
+	WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */
 l14:
 #line 55 "kernels.go"
-	WORD $0x4e261d01 /* and v1.16b, v8.16b, v6.16b */; WORD $0x4e271d20 /* and v0.16b, v9.16b, v7.16b */
+	WORD $0x4e251cc0 /* and v0.16b, v6.16b, v5.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
 #line 55 "kernels.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08652 /* add v18.2d, v18.2d, v0.2d */
+	WORD $0x4e2b1c01 /* and v1.16b, v0.16b, v11.16b */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 55 "kernels.go"
-	WORD $0x4e261d41 /* and v1.16b, v10.16b, v6.16b */; WORD $0x4e271d60 /* and v0.16b, v11.16b, v7.16b */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08652 /* add v18.2d, v18.2d, v0.2d */; WORD $0x0f08a4a0 /* sxtl v0.8h, v5.8b */
 #line 55 "kernels.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $4, R3, R3; CMP R4, R3; BGE l12
+	WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
 #line 55 "kernels.go"
-	SUB $175, R5, R5; TBZ $63, R5, l13; JMP l22
+	WORD $0x4e211ce1 /* and v1.16b, v7.16b, v1.16b */; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */
+#line 55 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $4, R3, R3; CMP R11, R3; BGE l12
+#line 55 "kernels.go"
+	SUB $205, R5, R5; TBZ $63, R5, l13; JMP l22
 l12:
 l11:
 #line 55 "kernels.go"
 	MOVD R2, R3; CMP R7, R2; BEQ l6; JMP l9
 l16:
 #line 59 "kernels.go"
-	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 59 "kernels.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 59 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l18:
 #line 59 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R15, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R6, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
 l19:
 #line 59 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
@@ -2913,7 +2907,7 @@ l22:
 #line 55 "kernels.go"
 	MOVD args+8(FP), R16
 #line 55 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R14; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R16
@@ -2922,7 +2916,7 @@ resume0:
 #line 55 "kernels.go"
 	MOVD args+8(FP), R16
 #line 55 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+	MOVD 0(R16), R17; ADD R17, R14; ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
 l28:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R16
@@ -2943,13 +2937,13 @@ resume1:
 	MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l26
 l29:
 #line 55 "kernels.go"
-	MOVD R9, R2; CMP R2, R3; BGE l32; MOVD $4, R6; FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
+	MOVD R12, R2; CMP R2, R3; BGE l32; MOVD $4, R6; FMOVQ 48(R25), F9; FMOVQ 64(R25), F8
 #line 59 "kernels.go"
 	MOVD args+8(FP), R0
 #line 59 "kernels.go"
 	MOVD 0(R0), R4
 #line 55 "kernels.go"
-	WORD $0x4f00e427 /* movi v7.16b, #1 */; FMOVQ 64(R25), F6
+	WORD $0x4f00e427 /* movi v7.16b, #1 */; FMOVQ 16(R25), F6
 l34:
 #line 55 "kernels.go"
 	SUB R3, R2, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee93402 /* cmgt v2.2d, v0.2d, v9.2d */
@@ -2986,7 +2980,7 @@ l36:
 l33:
 l32:
 #line 55 "kernels.go"
-	MOVD R9, R3; JMP l30
+	MOVD R12, R3; JMP l30
 l37:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R16
@@ -3010,32 +3004,34 @@ l38:
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 55 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD R14, R5; JMP l4
+	ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD R20, R5; JMP l4
 pause:
 #line 55 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R19, 48(RSP); MOVD R10, 56(RSP)
+	ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD R20, 32(RSP); MOVD R6, 40(RSP); MOVD R21, 48(RSP); MOVD R13, 56(RSP)
 #line 55 "kernels.go"
-	MOVD R13, 64(RSP); MOVD R8, 72(RSP); MOVD R7, 80(RSP); MOVD R9, 88(RSP); FMOVQ F18, 160(RSP); FMOVQ F17, 176(RSP); MOVD R2, 96(RSP)
+	MOVD R19, 64(RSP); MOVD R8, 72(RSP); MOVD R7, 80(RSP); MOVD R12, 88(RSP); FMOVQ F18, 176(RSP); FMOVQ F17, 192(RSP); MOVD R2, 96(RSP)
 #line 55 "kernels.go"
-	MOVD R3, 104(RSP); MOVD R4, 112(RSP); MOVD R12, 120(RSP); FMOVQ F19, 192(RSP); FMOVQ F16, 208(RSP); FMOVQ F15, 224(RSP); FMOVQ F14, 240(RSP)
+	MOVD R3, 104(RSP); MOVD R11, 112(RSP); MOVD R4, 120(RSP); FMOVQ F13, 208(RSP); MOVD R10, 128(RSP); MOVD R9, 136(RSP); FMOVQ F9, 224(RSP)
 #line 55 "kernels.go"
-	FMOVQ F12, 256(RSP); MOVD R11, 128(RSP); MOVD R6, 136(RSP); FMOVQ F13, 272(RSP); MOVD R1, 144(RSP); MOVD R5, 152(RSP); FMOVQ F9, 288(RSP)
+	FMOVQ F10, 240(RSP); MOVD R15, 144(RSP); MOVD R14, 152(RSP); FMOVQ F12, 256(RSP); FMOVQ F11, 272(RSP); MOVD R1, 160(RSP); MOVD R5, 168(RSP)
 #line 55 "kernels.go"
-	FMOVQ F8, 304(RSP); FMOVQ F7, 320(RSP); FMOVQ F6, 336(RSP)
+	FMOVQ F16, 288(RSP); FMOVQ F8, 304(RSP); FMOVQ F7, 320(RSP); FMOVQ F6, 336(RSP)
 #line 55 "kernels.go"
 	MOVD task+0(FP), R16
 #line 55 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
 #line 55 "kernels.go"
-	MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R15; MOVD 48(RSP), R19; MOVD 56(RSP), R10; MOVD 64(RSP), R13
+	MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD 32(RSP), R20; MOVD 40(RSP), R6; MOVD 48(RSP), R21; MOVD 56(RSP), R13; MOVD 64(RSP), R19
 #line 55 "kernels.go"
-	MOVD 72(RSP), R8; MOVD 80(RSP), R7; MOVD 88(RSP), R9; FMOVQ 160(RSP), F18; FMOVQ 176(RSP), F17; MOVD 96(RSP), R2; MOVD 104(RSP), R3
+	MOVD 72(RSP), R8; MOVD 80(RSP), R7; MOVD 88(RSP), R12; FMOVQ 176(RSP), F18; FMOVQ 192(RSP), F17; MOVD 96(RSP), R2; MOVD 104(RSP), R3
 #line 55 "kernels.go"
-	MOVD 112(RSP), R4; MOVD 120(RSP), R12; FMOVQ 192(RSP), F19; FMOVQ 208(RSP), F16; FMOVQ 224(RSP), F15; FMOVQ 240(RSP), F14; FMOVQ 256(RSP), F12
+	MOVD 112(RSP), R11; MOVD 120(RSP), R4; FMOVQ 208(RSP), F13; MOVD 128(RSP), R10; MOVD 136(RSP), R9; FMOVQ 224(RSP), F9; FMOVQ 240(RSP), F10
 #line 55 "kernels.go"
-	MOVD 128(RSP), R11; MOVD 136(RSP), R6; FMOVQ 272(RSP), F13; MOVD 144(RSP), R1; MOVD 152(RSP), R5; FMOVQ 288(RSP), F9; FMOVQ 304(RSP), F8
+	MOVD 144(RSP), R15; MOVD 152(RSP), R14; FMOVQ 256(RSP), F12; FMOVQ 272(RSP), F11; MOVD 160(RSP), R1; MOVD 168(RSP), R5; FMOVQ 288(RSP), F16
 #line 55 "kernels.go"
-	FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 304(RSP), F8; FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 55 "kernels.go"
+	CMP $3, R16; BEQ resume3
 stop:
 #line 55 "kernels.go"
 	MOVD $1, R16
@@ -3922,15 +3918,13 @@ l6:
 	MOVD 0(R14), R11; MOVD 8(R14), R12; MOVD 56(RSP), R0; CMP R15, R0; BLE l22
 l23:
 #line 69 "kernels.go"
-	MOVD 64(RSP), R0; SUB R11, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R11, R24; MOVD 48(RSP), R0; SUB R11, R0, R0; AND $-4, R0, R0
+	MOVD 64(RSP), R0; SUB R11, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R11, R24; MOVD 48(RSP), R0; SUB R11, R0, R1; AND $-4, R1, R1
 #line 69 "kernels.go"
-	ADD R0, R11, R1; MOVD 48(RSP), R0; CMP R12, R0; CSEL EQ, R12, R1, R23; MOVD $0, R22; MOVD R22, R20; MOVD R22, R10; MOVD $1073741824, R21
+	ADD R1, R11, R1; CMP R12, R0; CSEL EQ, R12, R1, R23; MOVD $0, R22; MOVD R22, R20; MOVD R22, R10; MOVD $1073741824, R21; FMOVQ 0(R25), F22
 #line 69 "kernels.go"
-	FMOVQ 0(R25), F22; WORD $0x4f00e417 /* movi v23.16b, #0 */; MOVD 64(R14), R0; NEG R0, R0; MOVD R0, 40(RSP); MOVD 72(R14), R0; SUB R0, R15, R2
+	WORD $0x4f00e417 /* movi v23.16b, #0 */; MOVD 64(R14), R0; NEG R0, R0; MOVD R0, 40(RSP); MOVD 72(R14), R0; SUB R0, R15, R2; MOVD 32(R14), R1
 #line 69 "kernels.go"
-	MOVD 32(R14), R1; MOVD 80(R14), R0; SUB R0, R1, R1; MOVD 48(R14), R0; MUL R1, R0, R0; ADD R0, R2, R1; MOVD 40(R14), R0; MUL R1, R0, R0
-#line 69 "kernels.go"
-	MOVD R0, 32(RSP)
+	MOVD 80(R14), R0; SUB R0, R1, R1; MOVD 48(R14), R0; MUL R1, R0, R0; ADD R0, R2, R1; MOVD 40(R14), R0; MUL R1, R0, R0; MOVD R0, 32(RSP)
 l30:
 #line 69 "kernels.go"
 	SUB R11, R12, R0; CMP R21, R0; CSEL LT, R0, R21, R0; ADD R0, R11, R0; CMP R12, R0; CSEL LT, R0, R12, R9; CMP R11, R24; CSEL LT, R11, R24, R0
@@ -4144,11 +4138,11 @@ l33:
 #line 69 "kernels.go"
 	MOVD R8, R4; MOVD R3, R5; MOVD R15, 96(RSP); CMP R5, R2; BGE l36; MOVD $4, R19; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9
 #line 69 "kernels.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R6
 #line 69 "kernels.go"
-	MOVD 8(R1), R0; MOVD R0, 72(RSP); MOVD $3, R6; MOVD 72(RSP), R0; CMP $3, R0; CSEL LO, R6, R0, R0; SUB $3, R0, R8; MOVD 0(R1), R7
+	MOVD 8(R6), R0; MOVD R0, 72(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 0(R6), R7; FMOVQ 48(R25), F8
 #line 69 "kernels.go"
-	FMOVQ 48(R25), F8; FMOVQ 0(R25), F7; NEG R11, R6
+	FMOVQ 0(R25), F7; NEG R11, R6
 l38:
 #line 69 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3401 /* cmgt v1.2d, v0.2d, v10.2d */
@@ -4196,12 +4190,12 @@ l40:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 112(RSP)
 l42:
 #line 69 "kernels.go"
-	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; MOVD R0, 104(RSP); MOVD 72(RSP), R0; MOVD 104(RSP), R1; CMP R0, R1; BLO l43
+	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 104(RSP); MOVD 72(RSP), R0; CMP R0, R1; BLO l43; MOVD 104(RSP), R0
 #line 69 "kernels.go"
-	MOVD 104(RSP), R0; MOVD $2, R1; JMP l1
+	MOVD $2, R1; JMP l1
 l43:
 #line 69 "kernels.go"
-	MOVD 112(RSP), R0; SUB $1, R0, R1; MOVD 112(RSP), R0; AND R1, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l42; JMP l41
+	MOVD 112(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 112(RSP); CBNZ R1, l42; JMP l41
 l46:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R16
@@ -4490,11 +4484,11 @@ l38:
 #line 76 "kernels.go"
 	ADD R4<<3, R8, R3; FMOVQ 0(R3), F8; FMOVQ 16(R3), F6; FMOVQ 32(R3), F7; FMOVQ 48(R3), F9
 #line 75 "kernels.go"
-	FMOVQ 304(RSP), F30; FMOVQ 304(RSP), F31; FMOVQ 304(RSP), F0; FMOVQ F0, 208(RSP); FMOVQ 304(RSP), F0; FMOVQ F0, 224(RSP); FMOVQ 304(RSP), F0
+	FMOVQ 304(RSP), F0; VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; FMOVQ F0, 208(RSP); FMOVQ F0, 224(RSP); FMOVQ F0, 240(RSP); FMOVQ F0, 256(RSP)
 #line 75 "kernels.go"
-	FMOVQ F0, 240(RSP); FMOVQ 304(RSP), F0; FMOVQ F0, 256(RSP); FMOVQ 304(RSP), F0; FMOVQ F0, 272(RSP); FMOVQ 304(RSP), F0; FMOVQ F0, 288(RSP)
+	FMOVQ F0, 272(RSP); FMOVQ F0, 288(RSP); VMOV V3.B16, V0.B16; MOVD R7, R0; FMOVQ 320(RSP), F18; VMOV V18.B16, V21.B16; VMOV V18.B16, V20.B16
 #line 75 "kernels.go"
-	VMOV V3.B16, V0.B16; MOVD R7, R0; FMOVQ 320(RSP), F21; FMOVQ 320(RSP), F20; FMOVQ 320(RSP), F19; FMOVQ 320(RSP), F18
+	VMOV V18.B16, V19.B16
 l42:
 #line 75 "kernels.go"
 	VMOV V5.B16, V14.B16; VMOV V2.B16, V15.B16; VMOV V1.B16, V16.B16; VMOV V0.B16, V17.B16; WORD $0x6eee8fa2 /* cmeq v2.2d, v29.2d, v14.2d */

@@ -86,17 +86,17 @@ var volley_igniteKernel = launch.Kernel[volley_igniteKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_igniteKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 90},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 92},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_igniteKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 51},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 48},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_igniteKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 104},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 79},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -229,17 +229,17 @@ var volley_diffuseKernel = launch.Kernel[volley_diffuseKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_diffuseKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 438},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 488},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_diffuseKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 237},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 256},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_diffuseKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 692},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 775},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -5,61 +5,57 @@
 
 DATA volley_igniteKernel_NEONData<>+0(SB)/8, $0x100000000
 DATA volley_igniteKernel_NEONData<>+8(SB)/8, $0x300000002
-DATA volley_igniteKernel_NEONData<>+16(SB)/8, $0x0
-DATA volley_igniteKernel_NEONData<>+24(SB)/8, $0x1
-DATA volley_igniteKernel_NEONData<>+32(SB)/8, $0x2
-DATA volley_igniteKernel_NEONData<>+40(SB)/8, $0x3
-DATA volley_igniteKernel_NEONData<>+48(SB)/8, $0x42c8000042c80000
-DATA volley_igniteKernel_NEONData<>+56(SB)/8, $0x42c8000042c80000
-DATA volley_igniteKernel_NEONData<>+64(SB)/8, $0x4
-DATA volley_igniteKernel_NEONData<>+72(SB)/8, $0x5
-DATA volley_igniteKernel_NEONData<>+80(SB)/8, $0x6
-DATA volley_igniteKernel_NEONData<>+88(SB)/8, $0x7
-DATA volley_igniteKernel_NEONData<>+96(SB)/8, $0x8
-DATA volley_igniteKernel_NEONData<>+104(SB)/8, $0x9
-DATA volley_igniteKernel_NEONData<>+112(SB)/8, $0xa
-DATA volley_igniteKernel_NEONData<>+120(SB)/8, $0xb
-DATA volley_igniteKernel_NEONData<>+128(SB)/8, $0xc
-DATA volley_igniteKernel_NEONData<>+136(SB)/8, $0xd
-DATA volley_igniteKernel_NEONData<>+144(SB)/8, $0xe
-DATA volley_igniteKernel_NEONData<>+152(SB)/8, $0xf
-DATA volley_igniteKernel_NEONData<>+160(SB)/8, $0x200000001
-DATA volley_igniteKernel_NEONData<>+168(SB)/8, $0x800000004
-GLOBL volley_igniteKernel_NEONData<>(SB), RODATA|NOPTR, $176
+DATA volley_igniteKernel_NEONData<>+16(SB)/8, $0x42c8000042c80000
+DATA volley_igniteKernel_NEONData<>+24(SB)/8, $0x42c8000042c80000
+DATA volley_igniteKernel_NEONData<>+32(SB)/8, $0x500000004
+DATA volley_igniteKernel_NEONData<>+40(SB)/8, $0x700000006
+DATA volley_igniteKernel_NEONData<>+48(SB)/8, $0x900000008
+DATA volley_igniteKernel_NEONData<>+56(SB)/8, $0xb0000000a
+DATA volley_igniteKernel_NEONData<>+64(SB)/8, $0xd0000000c
+DATA volley_igniteKernel_NEONData<>+72(SB)/8, $0xf0000000e
+DATA volley_igniteKernel_NEONData<>+80(SB)/8, $0x1100000010
+DATA volley_igniteKernel_NEONData<>+88(SB)/8, $0x1300000012
+DATA volley_igniteKernel_NEONData<>+96(SB)/8, $0x1500000014
+DATA volley_igniteKernel_NEONData<>+104(SB)/8, $0x1700000016
+DATA volley_igniteKernel_NEONData<>+112(SB)/8, $0x1900000018
+DATA volley_igniteKernel_NEONData<>+120(SB)/8, $0x1b0000001a
+DATA volley_igniteKernel_NEONData<>+128(SB)/8, $0x1d0000001c
+DATA volley_igniteKernel_NEONData<>+136(SB)/8, $0x1f0000001e
+DATA volley_igniteKernel_NEONData<>+144(SB)/8, $0x200000001
+DATA volley_igniteKernel_NEONData<>+152(SB)/8, $0x800000004
+GLOBL volley_igniteKernel_NEONData<>(SB), RODATA|NOPTR, $160
 
 #line 22 "main.go"
-TEXT ·volley_igniteKernel_NEON(SB), 0, $632-24
+TEXT ·volley_igniteKernel_NEON(SB), 0, $600-24
 #line 22 "main.go"
-	NO_LOCAL_POINTERS; ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
+	NO_LOCAL_POINTERS; ADD $528, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
 #line 22 "main.go"
 	MOVD task+0(FP), R1
 #line 22 "main.go"
-	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD 56(RSP), R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD R0, 80(RSP)
+	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD R0, 80(RSP); MOVD R0, 72(RSP); MOVD R0, 88(RSP); MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R2
 #line 22 "main.go"
-	MOVD 24(R1), R0; MOVD R0, 128(RSP); MOVD 0(R1), R0; MOVD R0, 136(RSP); MOVD 8(R1), R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 136(RSP), R1
+	MOVD R2, 144(RSP); MOVD 8(R1), R0; MOVD R0, 120(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0
 #line 22 "main.go"
-	SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; ADD R0, R0, R0
-#line 22 "main.go"
-	MOVD R0, 144(RSP)
+	MOVD R0, 128(RSP); ADD R0, R0, R0; MOVD R0, 152(RSP)
 l4:
 #line 22 "main.go"
-	MOVD 56(RSP), R0; MOVD R0, 48(RSP); MOVD 80(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 64(RSP), R1; MOVD R1, 56(RSP); MOVD 88(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 22 "main.go"
-	MOVD 80(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R3; MOVD 72(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R23; MOVD 48(RSP), R0; MOVD 120(RSP), R1
+	MOVD 88(RSP), R3; MOVD 56(RSP), R1; SUB R1, R3, R2; MOVD 80(RSP), R0; MOVD R0, 48(RSP); MOVD 72(RSP), R23; MOVD 128(RSP), R0; ADD R0, R1, R1
 #line 22 "main.go"
-	ADD R1, R0, R2; MOVD 144(RSP), R0; MOVD 80(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 32(RSP); CMP $6, R3; BLT l13
+	MOVD 152(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 40(RSP); CMP $6, R2; BLT l13
 l14:
 l12:
 #line 22 "main.go"
-	MOVD 32(RSP), R0; MOVD R0, 56(RSP); MOVD 136(RSP), R2; MOVD 40(RSP), R3; MOVD 40(RSP), R0; SUB R0, R23, R0; MOVD R0, 104(RSP)
+	MOVD 40(RSP), R1; MOVD R1, 64(RSP); MOVD 144(RSP), R2; MOVD 48(RSP), R0; MOVD R0, R3; SUB R0, R23, R0; MOVD R0, 112(RSP); MOVD 56(RSP), R0
 #line 22 "main.go"
-	MOVD 32(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R0; MOVD R0, 96(RSP); MOVD 32(RSP), R0; SUB $6, R0, R0; MOVD R0, 88(RSP)
+	SUB R0, R1, R0; MOVD R0, 104(RSP); SUB $6, R1, R0; MOVD R0, 96(RSP)
 l19:
 #line 22 "main.go"
-	CMP R3, R2; BGE l20; MOVD R2, R15; MOVD R3, R5; MOVD 48(RSP), R10; MOVD 32(RSP), R14; MOVD $4, R9; FMOVQ 0(R25), F7
+	CMP R3, R2; BGE l20; MOVD R2, R15; MOVD R3, R6; MOVD 56(RSP), R10; MOVD 40(RSP), R14; MOVD $4, R5; FMOVQ 0(R25), F3
 #line 24 "main.go"
-	FMOVQ 16(R25), F6; FMOVQ 32(R25), F5; WORD $0x4f00e403 /* movi v3.16b, #0 */; FMOVQ 48(R25), F4
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */; FMOVQ 16(R25), F4
 #line 27 "main.go"
 	MOVD task+0(FP), R0
 #line 27 "main.go"
@@ -67,31 +63,29 @@ l19:
 #line 27 "main.go"
 	MOVD args+8(FP), R0
 #line 27 "main.go"
-	MOVD 0(R0), R11; MUL R11, R1, R13; MOVD 16(R0), R19; MOVD $3, R1; CMP $3, R19; CSEL LO, R1, R19, R1; SUB $3, R1, R8; MOVD 8(R0), R12
+	MOVD 0(R0), R11; MUL R11, R1, R13; MOVD 16(R0), R19; MOVD $3, R1; CMP $3, R19; CSEL LO, R1, R19, R1; SUB $3, R1, R9; MOVD 8(R0), R12
 l24:
 #line 22 "main.go"
 	MOVD R15, R2
 #line 27 "main.go"
-	ADD R10, R13, R0; MUL R11, R0, R4; ADD R4<<2, R12, R6
+	ADD R10, R13, R0; MUL R11, R0, R4; ADD R4<<2, R12, R8
 l26:
 #line 22 "main.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73402 /* cmgt v2.4s, v0.4s, v7.4s */
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 24 "main.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */; WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */
+	NEG R2, R0; CMP $4, R0; CSEL LO, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x6ea58c00 /* cmeq v0.4s, v0.4s, v5.4s */
 #line 24 "main.go"
-	WORD $0x6ee18c61 /* cmeq v1.2d, v3.2d, v1.2d */; WORD $0x6ee08c60 /* cmeq v0.2d, v3.2d, v0.2d */
-#line 24 "main.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
+	WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
 #line 27 "main.go"
-	ADD R2, R4, R0; CMP R0, R8; BLS l28
+	ADD R2, R4, R0; CMP R0, R9; BLS l28
 l29:
 #line 27 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "main.go"
-	CBNZ R0, l32; ADD R2<<2, R6, R0; FMOVQ F1, 0(R0); JMP l33
+	CBNZ R0, l32; ADD R2<<2, R8, R0; FMOVQ F1, 0(R0); JMP l33
 l32:
 #line 27 "main.go"
-	ADD R2<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+	ADD R2<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 27 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
 #line 27 "main.go"
@@ -100,22 +94,22 @@ l32:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 l33:
 #line 22 "main.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l25; SUB $98, R7, R7; TBZ $63, R7, l26; JMP l34
+	ADD $4, R2, R2; CMP R6, R2; BGE l25; SUB $95, R7, R7; TBZ $63, R7, l26; JMP l34
 l25:
 #line 22 "main.go"
-	ADD $1, R10, R10; CMP R14, R10; BGE l23; SUB $113, R7, R7; TBZ $63, R7, l24; JMP l35
+	ADD $1, R10, R10; CMP R14, R10; BGE l23; SUB $110, R7, R7; TBZ $63, R7, l24; JMP l35
 l23:
 l20:
 #line 22 "main.go"
-	MOVD 112(RSP), R0; CMP R0, R3; BEQ l18; MOVD 40(RSP), R0; CMP R23, R0; BGE l36; MOVD 48(RSP), R24
+	MOVD 120(RSP), R0; CMP R0, R3; BEQ l18; MOVD 48(RSP), R0; CMP R23, R0; BGE l36; MOVD 56(RSP), R0; MOVD R0, 32(RSP)
 l38:
 #line 22 "main.go"
-	MOVD R24, R1; MOVD 40(RSP), R6; MOVD R1, R21; MOVD 32(RSP), R24; MOVD 40(RSP), R0; CMP R0, R23; BLE l39; MOVD 104(RSP), R0; CMP $16, R0
+	MOVD 32(RSP), R0; MOVD R0, R3; MOVD 48(RSP), R1; MOVD R1, R6; MOVD R3, R22; MOVD 40(RSP), R2; MOVD R2, R0; MOVD R0, 32(RSP); CMP R1, R23
 #line 22 "main.go"
-	BLO l39; MOVD 32(RSP), R0; SUB R1, R0, R0; CMP $6, R0; BLT l40
+	BLE l39; MOVD 112(RSP), R0; CMP $32, R0; BLO l39; SUB R3, R2, R0; CMP $6, R0; BLT l40
 l41:
 #line 22 "main.go"
-	ADD $6, R21, R24; SUB $15, R23, R0; MOVD R0, R20; MOVD R21, R3; CMP R20, R6; BGE l43; MOVD R20, R15; MOVD $0, R22
+	ADD $6, R22, R0; MOVD R0, 32(RSP); SUB $31, R23, R0; MOVD R0, R21; MOVD R22, R3; CMP R21, R6; BGE l43; MOVD R21, R14; MOVD $0, R24
 #line 22 "main.go"
 	MOVD args+8(FP), R2
 #line 22 "main.go"
@@ -125,20 +119,28 @@ l41:
 #line 22 "main.go"
 	MOVD 32(R1), R1; MUL R0, R1, R1; ADD R1, R3, R1; MUL R0, R1, R0; MOVD 8(R2), R2; LSL $2, R6, R1; LSL $2, R0, R0; ADD R0, R1, R0
 #line 22 "main.go"
-	ADD R2, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l44; ADD $48, R6, R0; CMP R0, R23; BLT l44; MOVD $1, R0; TST $1, R0; BEQ l44
+	ADD R2, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l44; ADD $96, R6, R0; CMP R0, R23; BLT l44; MOVD $1, R0; TST $1, R0; BEQ l44
 #line 22 "main.go"
-	MOVD R6, R15; MOVD R1, R22
+	MOVD R6, R14; MOVD R1, R24
 l44:
 #line 22 "main.go"
-	MOVD $1048576, R19
+	MOVD $1048576, R20
 #line 22 "main.go"
 	MOVD task+0(FP), R0
 #line 22 "main.go"
-	MOVD 160(R0), R14
+	MOVD 160(R0), R19
 #line 24 "main.go"
-	FMOVQ 16(R25), F19; FMOVQ 32(R25), F18; FMOVQ 64(R25), F17; FMOVQ 80(R25), F16; FMOVQ 96(R25), F15; FMOVQ 112(R25), F14; FMOVQ 128(R25), F13
+	MOVD $32, R15; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ 0(R25), F1; FMOVQ 32(R25), F2; FMOVQ 48(R25), F3; FMOVQ 64(R25), F4
 #line 24 "main.go"
-	FMOVQ 144(R25), F12; WORD $0x4f00e40a /* movi v10.16b, #0 */; FMOVQ 48(R25), F11
+	FMOVQ 80(R25), F5; FMOVQ 96(R25), F6; FMOVQ 112(R25), F7; FMOVQ 128(R25), F8; WORD $0x4ea08430 /* add v16.4s, v1.4s, v0.4s */
+#line 24 "main.go"
+	WORD $0x4ea0844f /* add v15.4s, v2.4s, v0.4s */; WORD $0x4ea0846e /* add v14.4s, v3.4s, v0.4s */
+#line 24 "main.go"
+	WORD $0x4ea0848d /* add v13.4s, v4.4s, v0.4s */; WORD $0x4ea084ac /* add v12.4s, v5.4s, v0.4s */
+#line 24 "main.go"
+	WORD $0x4ea084cb /* add v11.4s, v6.4s, v0.4s */; WORD $0x4ea084ea /* add v10.4s, v7.4s, v0.4s */
+#line 24 "main.go"
+	WORD $0x4ea08509 /* add v9.4s, v8.4s, v0.4s */; FMOVQ 16(R25), F8
 #line 27 "main.go"
 	MOVD 32(R0), R1
 #line 27 "main.go"
@@ -152,54 +154,58 @@ l44:
 l45:
 l47:
 #line 24 "main.go"
-	WORD $0x4e080cc0 /* dup v0.2d, x6 */; WORD $0x4ef38401 /* add v1.2d, v0.2d, v19.2d */; WORD $0x4ef28402 /* add v2.2d, v0.2d, v18.2d */
+	NEG R6, R0; CMP $32, R0; CSEL LO, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x6eb08c01 /* cmeq v1.4s, v0.4s, v16.4s */
 #line 24 "main.go"
-	WORD $0x4ef18403 /* add v3.2d, v0.2d, v17.2d */; WORD $0x4ef08404 /* add v4.2d, v0.2d, v16.2d */
+	WORD $0x6eaf8c02 /* cmeq v2.4s, v0.4s, v15.4s */; WORD $0x6eae8c03 /* cmeq v3.4s, v0.4s, v14.4s */
 #line 24 "main.go"
-	WORD $0x4eef8405 /* add v5.2d, v0.2d, v15.2d */; WORD $0x4eee8407 /* add v7.2d, v0.2d, v14.2d */
+	WORD $0x6ead8c04 /* cmeq v4.4s, v0.4s, v13.4s */; WORD $0x6eac8c05 /* cmeq v5.4s, v0.4s, v12.4s */
 #line 24 "main.go"
-	WORD $0x4eed8408 /* add v8.2d, v0.2d, v13.2d */; WORD $0x4eec8400 /* add v0.2d, v0.2d, v12.2d */
+	WORD $0x6eab8c06 /* cmeq v6.4s, v0.4s, v11.4s */; WORD $0x6eaa8c07 /* cmeq v7.4s, v0.4s, v10.4s */
 #line 24 "main.go"
-	WORD $0x6ee18d49 /* cmeq v9.2d, v10.2d, v1.2d */; WORD $0x6ee28d41 /* cmeq v1.2d, v10.2d, v2.2d */
+	WORD $0x6ea98c00 /* cmeq v0.4s, v0.4s, v9.4s */; WORD $0x4e211d01 /* and v1.16b, v8.16b, v1.16b */
 #line 24 "main.go"
-	WORD $0x6ee38d46 /* cmeq v6.2d, v10.2d, v3.2d */; WORD $0x6ee48d42 /* cmeq v2.2d, v10.2d, v4.2d */
+	WORD $0x4e221d02 /* and v2.16b, v8.16b, v2.16b */; WORD $0x4e231d03 /* and v3.16b, v8.16b, v3.16b */
 #line 24 "main.go"
-	WORD $0x6ee58d45 /* cmeq v5.2d, v10.2d, v5.2d */; WORD $0x6ee78d43 /* cmeq v3.2d, v10.2d, v7.2d */
+	WORD $0x4e241d04 /* and v4.16b, v8.16b, v4.16b */; WORD $0x4e251d05 /* and v5.16b, v8.16b, v5.16b */
 #line 24 "main.go"
-	WORD $0x6ee88d44 /* cmeq v4.2d, v10.2d, v8.2d */; WORD $0x6ee08d40 /* cmeq v0.2d, v10.2d, v0.2d */
+	WORD $0x4e261d06 /* and v6.16b, v8.16b, v6.16b */; WORD $0x4e271d07 /* and v7.16b, v8.16b, v7.16b */
 #line 24 "main.go"
-	WORD $0x4e811921 /* uzp1 v1.4s, v9.4s, v1.4s */; WORD $0x4e8218c2 /* uzp1 v2.4s, v6.4s, v2.4s */
-#line 24 "main.go"
-	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801884 /* uzp1 v4.4s, v4.4s, v0.4s */
-#line 24 "main.go"
-	WORD $0x4e211d60 /* and v0.16b, v11.16b, v1.16b */; WORD $0x4e221d61 /* and v1.16b, v11.16b, v2.16b */
-#line 24 "main.go"
-	WORD $0x4e231d62 /* and v2.16b, v11.16b, v3.16b */; WORD $0x4e241d63 /* and v3.16b, v11.16b, v4.16b */
+	WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */
 #line 27 "main.go"
-	ADD R6<<2, R13, R5; FMOVQ F0, 0(R5); FMOVQ F1, 16(R5); FMOVQ F2, 32(R5); FMOVQ F3, 48(R5); ADD R6<<2, R12, R4; FMOVQ F0, 0(R4)
+	ADD R6<<2, R13, R5; FMOVQ F1, 0(R5); FMOVQ F2, 16(R5); FMOVQ F3, 32(R5); FMOVQ F4, 48(R5); FMOVQ F5, 64(R5); FMOVQ F6, 80(R5)
 #line 27 "main.go"
-	FMOVQ F1, 16(R4); FMOVQ F2, 32(R4); FMOVQ F3, 48(R4); ADD R6<<2, R11, R3; FMOVQ F0, 0(R3); FMOVQ F1, 16(R3); FMOVQ F2, 32(R3)
+	FMOVQ F7, 96(R5); FMOVQ F0, 112(R5); ADD R6<<2, R12, R4; FMOVQ F1, 0(R4); FMOVQ F2, 16(R4); FMOVQ F3, 32(R4); FMOVQ F4, 48(R4)
 #line 27 "main.go"
-	FMOVQ F3, 48(R3); ADD R6<<2, R10, R2; FMOVQ F0, 0(R2); FMOVQ F1, 16(R2); FMOVQ F2, 32(R2); FMOVQ F3, 48(R2); ADD R6<<2, R9, R1
+	FMOVQ F5, 64(R4); FMOVQ F6, 80(R4); FMOVQ F7, 96(R4); FMOVQ F0, 112(R4); ADD R6<<2, R11, R3; FMOVQ F1, 0(R3); FMOVQ F2, 16(R3)
 #line 27 "main.go"
-	FMOVQ F0, 0(R1); FMOVQ F1, 16(R1); FMOVQ F2, 32(R1); FMOVQ F3, 48(R1); ADD R6<<2, R8, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0)
+	FMOVQ F3, 32(R3); FMOVQ F4, 48(R3); FMOVQ F5, 64(R3); FMOVQ F6, 80(R3); FMOVQ F7, 96(R3); FMOVQ F0, 112(R3); ADD R6<<2, R10, R2
 #line 27 "main.go"
-	FMOVQ F3, 48(R0)
+	FMOVQ F1, 0(R2); FMOVQ F2, 16(R2); FMOVQ F3, 32(R2); FMOVQ F4, 48(R2); FMOVQ F5, 64(R2); FMOVQ F6, 80(R2); FMOVQ F7, 96(R2); FMOVQ F0, 112(R2)
+#line 27 "main.go"
+	ADD R6<<2, R9, R1; FMOVQ F1, 0(R1); FMOVQ F2, 16(R1); FMOVQ F3, 32(R1); FMOVQ F4, 48(R1); FMOVQ F5, 64(R1); FMOVQ F6, 80(R1); FMOVQ F7, 96(R1)
+#line 27 "main.go"
+	FMOVQ F0, 112(R1); ADD R6<<2, R8, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); FMOVQ F5, 64(R0)
+#line 27 "main.go"
+	FMOVQ F6, 80(R0); FMOVQ F7, 96(R0); FMOVQ F0, 112(R0)
 #line 22 "main.go"
-	CMP R14, R19; BGE l48; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17
+	CMP R19, R20; BGE l48; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17
 #line 22 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R3, R17
+#line 22 "main.go"
+	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+#line 22 "main.go"
+	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 22 "main.go"
 	PRFM (R17), PLDL2KEEP
 l48:
 #line 22 "main.go"
-	ADD $16, R6, R6; CMP R15, R6; BGE l46; SUB $123, R7, R7; TBZ $63, R7, l47; JMP l49
+	ADD $32, R6, R6; CMP R14, R6; BGE l46; SUB $166, R7, R7; TBZ $63, R7, l47; JMP l49
 l46:
 #line 22 "main.go"
-	CMP R20, R15; BEQ l50; SUB R22, R6, R6; MOVD R20, R15; JMP l45
+	CMP R21, R14; BEQ l50; SUB R24, R6, R6; MOVD R21, R14; JMP l45
 l50:
 #line 22 "main.go"
-	CMP R6, R23; BLE l51; MOVD $1, R0; TST $1, R0; BEQ l51; SUB $16, R23, R6; JMP l45
+	CMP R6, R23; BLE l51; MOVD $1, R0; TST $1, R0; BEQ l51; SUB $32, R23, R6; JMP l45
 l51:
 l43:
 l39:
@@ -207,14 +213,14 @@ l39:
 	CMP R23, R6; BLT l52
 l53:
 #line 22 "main.go"
-	MOVD 32(RSP), R0; CMP R0, R24; BGE l37; SUB $362, R7, R7; TBZ $63, R7, l38; JMP l62
+	MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BGE l37; SUB $402, R7, R7; TBZ $63, R7, l38; JMP l62
 l37:
 l36:
 #line 22 "main.go"
-	MOVD R23, R2; MOVD 112(RSP), R3; JMP l19
+	MOVD R23, R2; MOVD 120(RSP), R3; JMP l19
 l18:
 #line 22 "main.go"
-	MOVD 56(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BGE l3; SUB $817, R7, R7; TBZ $63, R7, l4; JMP l63
+	MOVD 64(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $854, R7, R7; TBZ $63, R7, l4; JMP l63
 l3:
 #line 22 "main.go"
 	MOVD $0, R0
@@ -235,7 +241,7 @@ l5:
 #line 22 "main.go"
 	MOVD task+0(FP), R0
 #line 22 "main.go"
-	MOVD 24(R0), R22; MOVD 48(RSP), R6; MOVD $0, R5; MOVD 8(R0), R8; MOVD 0(R0), R12
+	MOVD 24(R0), R22; MOVD 56(RSP), R6; MOVD $0, R5; MOVD 8(R0), R8; MOVD 0(R0), R12
 #line 22 "main.go"
 	MOVD args+8(FP), R1
 #line 22 "main.go"
@@ -250,25 +256,23 @@ l8:
 #line 22 "main.go"
 	CSEL LT, R10, R0, R2; ADD R3, R21, R0; CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R12; CSEL LT, R2, R12, R0; CMP R1, R8; CSEL LT, R8, R1, R1
 #line 22 "main.go"
-	TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R5, l9; MOVD R2, 72(RSP)
+	TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R5, l9; MOVD R2, 80(RSP)
 #line 22 "main.go"
-	MOVD R1, 64(RSP)
+	MOVD R1, 72(RSP)
 l9:
 #line 22 "main.go"
-	MOVD 72(RSP), R0; CMP R0, R2; BNE l10; MOVD 64(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 80(RSP); CBNZ R5, l6; CMP R1, R2
+	MOVD 80(RSP), R0; CMP R0, R2; BNE l10; MOVD 72(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 88(RSP); CBNZ R5, l6; CMP R1, R2
 #line 22 "main.go"
 	BEQ l6
 l11:
 l10:
 #line 22 "main.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R13, R0, R5; SUB R5, R22, R6; MOVD 48(RSP), R0; CMP R6, R0; BLT l8; JMP l6
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R13, R0, R5; SUB R5, R22, R6; MOVD 56(RSP), R0; CMP R6, R0; BLT l8; JMP l6
 l13:
 #line 22 "main.go"
-	MOVD 128(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l12
+	MOVD 56(RSP), R3; MOVD 136(RSP), R0; SUB R3, R0, R0; CMP $6, R0; BLT l12; MOVD 72(RSP), R1; MOVD 80(RSP), R0; CMP R0, R1; BLE l12
 #line 22 "main.go"
-	MOVD 64(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $16, R0; BLO l12; MOVD 48(RSP), R0; ADD $6, R0, R5; MOVD 72(RSP), R2; MOVD 64(RSP), R3
-#line 22 "main.go"
-	MOVD 80(RSP), R1
+	SUB R0, R1, R2; CMP $32, R2; BLO l12; ADD $6, R3, R5; MOVD R0, R2; MOVD R1, R3; MOVD 88(RSP), R1
 l16:
 #line 22 "main.go"
 	MOVD args+8(FP), R9
@@ -290,16 +294,16 @@ l16:
 	JMP l17
 l15:
 #line 22 "main.go"
-	CMP R2, R3; BLE l12; SUB R2, R3, R0; CMP $16, R0; BLO l12; MOVD R2, 40(RSP); MOVD R3, R23; MOVD R5, 32(RSP); JMP l14
+	CMP R2, R3; BLE l12; SUB R2, R3, R0; CMP $32, R0; BLO l12; MOVD R2, 48(RSP); MOVD R3, R23; MOVD R5, 40(RSP); JMP l14
 l17:
 #line 22 "main.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 22 "main.go"
-	ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l16
+	ADD $528, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l16
 l28:
 #line 27 "main.go"
-	FMOVQ 160(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 144(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 27 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c14 /* umov w20, v0.b[0] */
 l30:
@@ -312,12 +316,12 @@ l34:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
 #line 22 "main.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
 #line 22 "main.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R6; ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R8; ADD $528, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25
 #line 22 "main.go"
 	MOVD $131072, R7; JMP l26
 l35:
@@ -329,10 +333,10 @@ resume2:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
 #line 22 "main.go"
-	MOVD 8(R16), R17; ADD R17, R12; ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l24
+	MOVD 8(R16), R17; ADD R17, R12; ADD $528, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l24
 l40:
 #line 22 "main.go"
-	MOVD 96(RSP), R0; CMP $6, R0; BLT l39; MOVD $1, R0; TST $1, R0; BEQ l39; MOVD 88(RSP), R21; JMP l41
+	MOVD 104(RSP), R0; CMP $6, R0; BLT l39; MOVD $1, R0; TST $1, R0; BEQ l39; MOVD 96(RSP), R22; JMP l41
 l49:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
@@ -346,14 +350,14 @@ resume3:
 #line 22 "main.go"
 	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10
 #line 22 "main.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; ADD $528, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25
 #line 22 "main.go"
 	MOVD $131072, R7; JMP l47
 l52:
 #line 22 "main.go"
-	MOVD R7, R3; MOVD R6, R11; MOVD R23, R4; MOVD R24, R10; MOVD $4, R6; FMOVQ 0(R25), F7
+	MOVD R7, R3; MOVD R6, R11; MOVD R23, R5; MOVD 32(RSP), R10; MOVD $4, R4; FMOVQ 0(R25), F3
 #line 24 "main.go"
-	FMOVQ 16(R25), F6; FMOVQ 32(R25), F5; WORD $0x4f00e403 /* movi v3.16b, #0 */; FMOVQ 48(R25), F4
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */; FMOVQ 16(R25), F4
 #line 27 "main.go"
 	MOVD task+0(FP), R0
 #line 27 "main.go"
@@ -366,23 +370,21 @@ l55:
 #line 22 "main.go"
 	MOVD R11, R2
 #line 27 "main.go"
-	ADD R21, R9, R0; MUL R7, R0, R0; ADD R0<<2, R8, R5
+	ADD R22, R9, R0; MUL R7, R0, R0; ADD R0<<2, R8, R6
 l57:
 #line 22 "main.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73402 /* cmgt v2.4s, v0.4s, v7.4s */
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 24 "main.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */; WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */
+	NEG R2, R0; CMP $4, R0; CSEL LO, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x6ea58c00 /* cmeq v0.4s, v0.4s, v5.4s */
 #line 24 "main.go"
-	WORD $0x6ee18c61 /* cmeq v1.2d, v3.2d, v1.2d */; WORD $0x6ee08c60 /* cmeq v0.2d, v3.2d, v0.2d */
-#line 24 "main.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
+	WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
 #line 27 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "main.go"
-	CBNZ R0, l58; ADD R2<<2, R5, R0; FMOVQ F1, 0(R0); JMP l59
+	CBNZ R0, l58; ADD R2<<2, R6, R0; FMOVQ F1, 0(R0); JMP l59
 l58:
 #line 27 "main.go"
-	ADD R2<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+	ADD R2<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 27 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
 #line 27 "main.go"
@@ -391,10 +393,10 @@ l58:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 l59:
 #line 22 "main.go"
-	ADD $4, R2, R2; CMP R4, R2; BGE l56; SUB $81, R3, R3; TBZ $63, R3, l57; JMP l60
+	ADD $4, R2, R2; CMP R5, R2; BGE l56; SUB $78, R3, R3; TBZ $63, R3, l57; JMP l60
 l56:
 #line 22 "main.go"
-	ADD $1, R21, R21; CMP R10, R21; BGE l54; SUB $96, R3, R3; TBZ $63, R3, l55; JMP l61
+	ADD $1, R22, R22; CMP R10, R22; BGE l54; SUB $93, R3, R3; TBZ $63, R3, l55; JMP l61
 l54:
 #line 22 "main.go"
 	MOVD R3, R7; JMP l53
@@ -402,12 +404,12 @@ l60:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
 #line 22 "main.go"
-	MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R6; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
 #line 22 "main.go"
-	MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R5; ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R6; ADD $528, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25
 #line 22 "main.go"
 	MOVD $131072, R3; JMP l57
 l61:
@@ -419,52 +421,50 @@ resume5:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
 #line 22 "main.go"
-	MOVD 8(R16), R17; ADD R17, R8; ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l55
+	MOVD 8(R16), R17; ADD R17, R8; ADD $528, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l55
 l62:
 #line 22 "main.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 22 "main.go"
-	ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l38
+	ADD $528, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l38
 l63:
 #line 22 "main.go"
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 22 "main.go"
-	ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	ADD $528, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 22 "main.go"
-	ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD R23, 152(RSP); MOVD R5, 160(RSP); MOVD R2, 168(RSP); MOVD R3, 176(RSP)
+	ADD $528, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD R23, 160(RSP); MOVD R5, 168(RSP); MOVD R2, 176(RSP); MOVD R3, 184(RSP)
 #line 22 "main.go"
-	MOVD R1, 184(RSP); MOVD R19, 192(RSP); MOVD R10, 200(RSP); MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R9, 224(RSP); FMOVQ F7, 320(RSP)
+	MOVD R1, 192(RSP); MOVD R19, 200(RSP); MOVD R10, 208(RSP); MOVD R15, 216(RSP); MOVD R6, 224(RSP); MOVD R14, 232(RSP); FMOVQ F3, 336(RSP)
 #line 22 "main.go"
-	FMOVQ F6, 336(RSP); FMOVQ F5, 352(RSP); FMOVQ F3, 368(RSP); FMOVQ F4, 384(RSP); MOVD R11, 232(RSP); MOVD R13, 240(RSP); MOVD R4, 248(RSP)
+	FMOVQ F5, 352(RSP); FMOVQ F4, 368(RSP); MOVD R11, 240(RSP); MOVD R13, 248(RSP); MOVD R4, 256(RSP); MOVD R9, 264(RSP); MOVD R12, 272(RSP)
 #line 22 "main.go"
-	MOVD R8, 256(RSP); MOVD R12, 264(RSP); MOVD R6, 272(RSP); MOVD R24, 280(RSP); MOVD R21, 288(RSP); MOVD R20, 296(RSP); MOVD R22, 304(RSP)
+	MOVD R8, 280(RSP); MOVD R22, 288(RSP); MOVD R21, 296(RSP); MOVD R24, 304(RSP); MOVD R20, 312(RSP); FMOVQ F16, 384(RSP); FMOVQ F15, 400(RSP)
 #line 22 "main.go"
-	FMOVQ F19, 400(RSP); FMOVQ F18, 416(RSP); FMOVQ F17, 432(RSP); FMOVQ F16, 448(RSP); FMOVQ F15, 464(RSP); FMOVQ F14, 480(RSP)
+	FMOVQ F14, 416(RSP); FMOVQ F13, 432(RSP); FMOVQ F12, 448(RSP); FMOVQ F11, 464(RSP); FMOVQ F10, 480(RSP); FMOVQ F9, 496(RSP)
 #line 22 "main.go"
-	FMOVQ F13, 496(RSP); FMOVQ F12, 512(RSP); FMOVQ F10, 528(RSP); FMOVQ F11, 544(RSP); MOVD R7, 312(RSP)
+	FMOVQ F8, 512(RSP); MOVD R7, 320(RSP)
 #line 22 "main.go"
 	MOVD task+0(FP), R16
 #line 22 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $528, RSP, R26
 #line 22 "main.go"
-	MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD 152(RSP), R23; MOVD 160(RSP), R5; MOVD 168(RSP), R2; MOVD 176(RSP), R3; MOVD 184(RSP), R1
+	MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD 160(RSP), R23; MOVD 168(RSP), R5; MOVD 176(RSP), R2; MOVD 184(RSP), R3; MOVD 192(RSP), R1
 #line 22 "main.go"
-	MOVD 192(RSP), R19; MOVD 200(RSP), R10; MOVD 208(RSP), R15; MOVD 216(RSP), R14; MOVD 224(RSP), R9; FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F6
+	MOVD 200(RSP), R19; MOVD 208(RSP), R10; MOVD 216(RSP), R15; MOVD 224(RSP), R6; MOVD 232(RSP), R14; FMOVQ 336(RSP), F3; FMOVQ 352(RSP), F5
 #line 22 "main.go"
-	FMOVQ 352(RSP), F5; FMOVQ 368(RSP), F3; FMOVQ 384(RSP), F4; MOVD 232(RSP), R11; MOVD 240(RSP), R13; MOVD 248(RSP), R4; MOVD 256(RSP), R8
+	FMOVQ 368(RSP), F4; MOVD 240(RSP), R11; MOVD 248(RSP), R13; MOVD 256(RSP), R4; MOVD 264(RSP), R9; MOVD 272(RSP), R12; MOVD 280(RSP), R8
 #line 22 "main.go"
-	MOVD 264(RSP), R12; MOVD 272(RSP), R6; MOVD 280(RSP), R24; MOVD 288(RSP), R21; MOVD 296(RSP), R20; MOVD 304(RSP), R22; FMOVQ 400(RSP), F19
+	MOVD 288(RSP), R22; MOVD 296(RSP), R21; MOVD 304(RSP), R24; MOVD 312(RSP), R20; FMOVQ 384(RSP), F16; FMOVQ 400(RSP), F15; FMOVQ 416(RSP), F14
 #line 22 "main.go"
-	FMOVQ 416(RSP), F18; FMOVQ 432(RSP), F17; FMOVQ 448(RSP), F16; FMOVQ 464(RSP), F15; FMOVQ 480(RSP), F14; FMOVQ 496(RSP), F13
+	FMOVQ 432(RSP), F13; FMOVQ 448(RSP), F12; FMOVQ 464(RSP), F11; FMOVQ 480(RSP), F10; FMOVQ 496(RSP), F9; FMOVQ 512(RSP), F8; MOVD 320(RSP), R7
 #line 22 "main.go"
-	FMOVQ 512(RSP), F12; FMOVQ 528(RSP), F10; FMOVQ 544(RSP), F11; MOVD 312(RSP), R7; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 22 "main.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
-#line 22 "main.go"
-	CMP $7, R16; BEQ resume7
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 22 "main.go"
 	MOVD $1, R16
@@ -484,86 +484,74 @@ DATA volley_diffuseKernel_NEONData<>+56(SB)/8, $0x800000004
 GLOBL volley_diffuseKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 31 "main.go"
-TEXT ·volley_diffuseKernel_NEON(SB), 0, $760-24
+TEXT ·volley_diffuseKernel_NEON(SB), 0, $824-24
 #line 31 "main.go"
-	NO_LOCAL_POINTERS; ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 31 "main.go"
 	MOVD args+8(FP), R0
 #line 31 "main.go"
 	MOVD 40(R0), R1; LSL $2, R1, R4; MOVD 8(R0), R3; MOVD 32(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 16(R0), R0; LSL $2, R0, R2
 #line 31 "main.go"
-	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 80(RSP)
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; MOVD $1, R3; AND $1, R0, R0; MOVD R0, 56(RSP)
 #line 31 "main.go"
 	MOVD task+0(FP), R1
 #line 31 "main.go"
-	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD R0, 112(RSP); MOVD 88(RSP), R0; MOVD R0, 104(RSP); MOVD 88(RSP), R0
+	MOVD 16(R1), R24; MOVD R24, R22; MOVD R24, R21; MOVD R24, 64(RSP); MOVD 24(R1), R0; MOVD R0, 216(RSP); MOVD 0(R1), R2; MOVD R2, 200(RSP)
 #line 31 "main.go"
-	MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 192(RSP); MOVD 0(R1), R0; MOVD R0, 208(RSP); MOVD 8(R1), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0
+	MOVD 8(R1), R0; MOVD R0, 160(RSP); SUB R2, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R3, R0; MOVD R0, 184(RSP); ADD R0, R0, R0
 #line 31 "main.go"
-	MOVD 208(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0
-#line 31 "main.go"
-	ADD R0, R0, R0; MOVD R0, 216(RSP)
+	MOVD R0, 208(RSP)
 l4:
 #line 31 "main.go"
-	MOVD 88(RSP), R0; MOVD R0, 64(RSP); MOVD 120(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l5
+	MOVD R24, R1; MOVD R1, 40(RSP); MOVD 64(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 31 "main.go"
-	MOVD 120(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R3; MOVD 112(RSP), R0; MOVD R0, 56(RSP); MOVD 104(RSP), R0; MOVD R0, 40(RSP)
+	MOVD 64(RSP), R2; MOVD 40(RSP), R1; SUB R1, R2, R3; MOVD 184(RSP), R0; ADD R0, R1, R1; MOVD 208(RSP), R0; CMP R0, R3; CSEL LT, R2, R1, R23
 #line 31 "main.go"
-	MOVD 64(RSP), R0; MOVD 184(RSP), R1; ADD R1, R0, R2; MOVD 216(RSP), R0; MOVD 120(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 48(RSP)
-#line 31 "main.go"
-	CMP $2, R3; BLT l13
+	MOVD R23, R24; MOVD 200(RSP), R1; MOVD R22, R7; SUB R22, R21, R0; MOVD R0, 96(RSP)
 l14:
-l12:
 #line 31 "main.go"
-	MOVD 48(RSP), R0; MOVD R0, 88(RSP); MOVD 208(RSP), R2; MOVD 56(RSP), R8; MOVD 40(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; MOVD R0, 144(RSP)
-#line 31 "main.go"
-	MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; MOVD R0, 136(RSP); MOVD 48(RSP), R0; SUB $2, R0, R0; MOVD R0, 128(RSP)
-l19:
-#line 31 "main.go"
-	CMP R8, R2; BGE l20; MOVD R5, R7; MOVD R2, 360(RSP); MOVD R8, R11; MOVD 64(RSP), R0; MOVD R0, 176(RSP); MOVD 48(RSP), R0; MOVD R0, 352(RSP)
-#line 31 "main.go"
-	FMOVQ 0(R25), F6
+	CMP R7, R1; BGE l15; MOVD R5, R8; MOVD R1, 360(RSP); MOVD R7, R11; MOVD 40(RSP), R0; MOVD R0, 176(RSP); MOVD R23, 352(RSP); FMOVQ 0(R25), F6
 #line 32 "main.go"
 	MOVD task+0(FP), R0
 #line 32 "main.go"
-	MOVD 32(R0), R1
+	MOVD 32(R0), R0
 #line 32 "main.go"
 	MOVD args+8(FP), R2
 #line 32 "main.go"
-	MOVD 0(R2), R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; MUL R0, R1, R0; MOVD R0, 328(RSP)
+	MOVD 0(R2), R1; MOVD R1, 192(RSP); MUL R1, R0, R0; MOVD R0, 328(RSP)
 #line 33 "main.go"
-	MOVD 40(R2), R0; MOVD R0, 376(RSP); MOVD $3, R0; MOVD R0, 368(RSP); MOVD 376(RSP), R0; MOVD 368(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 40(R2), R0; MOVD R0, 376(RSP); MOVD $3, R3; MOVD R3, 368(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R5; MOVD 32(R2), R0
 #line 33 "main.go"
-	SUB $3, R0, R5; MOVD 32(R2), R24; MOVD 200(RSP), R0; NEG R0, R0; MOVD R0, 320(RSP); MOVD 200(RSP), R0; MUL R0, R0, R0; MOVD R0, 224(RSP)
+	MOVD R0, 88(RSP); NEG R1, R0; MOVD R0, 320(RSP); MUL R1, R1, R0; MOVD R0, 224(RSP); NEG R0, R0; MOVD R0, 312(RSP); FMOVQ 16(R25), F5
 #line 33 "main.go"
-	MOVD 224(RSP), R0; NEG R0, R0; MOVD R0, 312(RSP); FMOVQ 16(R25), F5; FMOVQ 32(R25), F4; MOVD 16(R2), R0; MOVD R0, 384(RSP); MOVD 384(RSP), R0
+	FMOVQ 32(R25), F4; MOVD 16(R2), R0; MOVD R0, 384(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 168(RSP); MOVD 8(R2), R0
 #line 33 "main.go"
-	MOVD 368(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 432(RSP); MOVD 8(R2), R0; MOVD R0, 304(RSP)
-l24:
+	MOVD R0, 304(RSP)
+l19:
 #line 31 "main.go"
 	MOVD 360(RSP), R3
 #line 32 "main.go"
-	MOVD 328(RSP), R0; MOVD 176(RSP), R1; ADD R1, R0, R1; MOVD 200(RSP), R0; MUL R0, R1, R10
+	MOVD 328(RSP), R0; MOVD 176(RSP), R1; ADD R1, R0, R0; MOVD 192(RSP), R2; MUL R2, R0, R10
 #line 33 "main.go"
-	ADD R10<<2, R24, R9; MOVD 320(RSP), R0; ADD R10, R0, R15; ADD R15<<2, R24, R23; MOVD 200(RSP), R0; ADD R10, R0, R14; ADD R14<<2, R24, R22
+	MOVD 88(RSP), R1; ADD R10<<2, R1, R9; MOVD 320(RSP), R0; ADD R10, R0, R15; ADD R15<<2, R1, R0; MOVD R0, 80(RSP); ADD R10, R2, R14
 #line 33 "main.go"
-	MOVD 312(RSP), R0; ADD R10, R0, R13; ADD R13<<2, R24, R21; MOVD 224(RSP), R0; ADD R10, R0, R12; ADD R12<<2, R24, R20; MOVD 304(RSP), R0
+	ADD R14<<2, R1, R0; MOVD R0, 72(RSP); MOVD 312(RSP), R0; ADD R10, R0, R13; ADD R13<<2, R1, R0; MOVD R0, 496(RSP); MOVD 224(RSP), R0
 #line 33 "main.go"
-	ADD R10<<2, R0, R19
-l26:
+	ADD R10, R0, R12; ADD R12<<2, R1, R20; MOVD 304(RSP), R0; ADD R10<<2, R0, R19
+l21:
 #line 31 "main.go"
 	SUB R3, R11, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 31 "main.go"
 	WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
 #line 33 "main.go"
-	ADD R3, R10, R6; CMP R6, R5; BLS l28
-l29:
+	ADD R3, R10, R6; CMP R6, R5; BLS l23
+l24:
 #line 33 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 33 "main.go"
-	CBNZ R4, l32; ADD R3<<2, R9, R0; FMOVQ 0(R0), F3; JMP l33
-l32:
+	CBNZ R4, l27; ADD R3<<2, R9, R0; FMOVQ 0(R0), F3; JMP l28
+l27:
 #line 33 "main.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 33 "main.go"
@@ -572,13 +560,13 @@ l32:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 33 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l33:
+l28:
 #line 33 "main.go"
-	SUB $1, R6, R0; CMP R0, R5; BLS l35
-l36:
+	SUB $1, R6, R0; CMP R0, R5; BLS l30
+l31:
 #line 33 "main.go"
-	CBNZ R4, l39; ADD R3<<2, R9, R0; FMOVQ -4(R0), F1; JMP l40
-l39:
+	CBNZ R4, l34; ADD R3<<2, R9, R0; FMOVQ -4(R0), F1; JMP l35
+l34:
 #line 33 "main.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 33 "main.go"
@@ -587,13 +575,13 @@ l39:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 33 "main.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l40:
+l35:
 #line 33 "main.go"
-	ADD $1, R6, R0; CMP R0, R5; BLS l42
-l43:
+	ADD $1, R6, R0; CMP R0, R5; BLS l37
+l38:
 #line 33 "main.go"
-	CBNZ R4, l46; ADD R3<<2, R9, R0; FMOVQ 4(R0), F0; JMP l47
-l46:
+	CBNZ R4, l41; ADD R3<<2, R9, R0; FMOVQ 4(R0), F0; JMP l42
+l41:
 #line 33 "main.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 33 "main.go"
@@ -604,58 +592,64 @@ l46:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 33 "main.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l47:
+l42:
 #line 33 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R15, R2; CMP R2, R5; BLS l49
-l50:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R15, R2; CMP R2, R5; BLS l44
+l45:
 #line 33 "main.go"
-	CBNZ R4, l53; ADD R3<<2, R23, R0; FMOVQ 0(R0), F0; JMP l54
-l53:
+	CBNZ R4, l48; MOVD 80(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l49
+l48:
 #line 33 "main.go"
-	ADD R3<<2, R23, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	MOVD 80(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 33 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 33 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 33 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l54:
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 33 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R14, R2; CMP R2, R5; BLS l56
-l57:
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l49:
 #line 33 "main.go"
-	CBNZ R4, l60; ADD R3<<2, R22, R0; FMOVQ 0(R0), F0; JMP l61
-l60:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R14, R2; CMP R2, R5; BLS l51
+l52:
 #line 33 "main.go"
-	ADD R3<<2, R22, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	CBNZ R4, l55; MOVD 72(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l56
+l55:
 #line 33 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+	MOVD 72(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 33 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 33 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l61:
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 33 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R13, R2; CMP R2, R5; BLS l63
-l64:
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 33 "main.go"
-	CBNZ R4, l67; ADD R3<<2, R21, R0; FMOVQ 0(R0), F0; JMP l68
-l67:
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l56:
 #line 33 "main.go"
-	ADD R3<<2, R21, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R13, R2; CMP R2, R5; BLS l58
+l59:
 #line 33 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+	CBNZ R4, l62; MOVD 496(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l63
+l62:
 #line 33 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+	MOVD 496(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 33 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l68:
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 33 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R12, R2; CMP R2, R5; BLS l70
-l71:
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 33 "main.go"
-	CBNZ R4, l74; ADD R3<<2, R20, R0; FMOVQ 0(R0), F0; JMP l75
-l74:
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 33 "main.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l63:
+#line 33 "main.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R12, R2; CMP R2, R5; BLS l65
+l66:
+#line 33 "main.go"
+	CBNZ R4, l69; ADD R3<<2, R20, R0; FMOVQ 0(R0), F0; JMP l70
+l69:
 #line 33 "main.go"
 	ADD R3<<2, R20, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 33 "main.go"
@@ -664,15 +658,15 @@ l74:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 33 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l75:
+l70:
 #line 33 "main.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6e25dc00 /* fmul v0.4s, v0.4s, v5.4s */
 #line 33 "main.go"
-	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; MOVD 432(RSP), R0; CMP R6, R0; BLS l77
-l78:
+	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; MOVD 168(RSP), R0; CMP R6, R0; BLS l72
+l73:
 #line 33 "main.go"
-	CBNZ R4, l81; ADD R3<<2, R19, R0; FMOVQ F0, 0(R0); JMP l82
-l81:
+	CBNZ R4, l76; ADD R3<<2, R19, R0; FMOVQ F0, 0(R0); JMP l77
+l76:
 #line 33 "main.go"
 	ADD R3<<2, R19, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 33 "main.go"
@@ -681,163 +675,158 @@ l81:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 33 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l82:
+l77:
 #line 31 "main.go"
-	ADD $4, R3, R3; CMP R11, R3; BGE l25; SUB $438, R7, R7; TBZ $63, R7, l26; JMP l83
-l25:
-#line 31 "main.go"
-	MOVD 176(RSP), R0; ADD $1, R0, R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0; BGE l23; SUB $453, R7, R7
-#line 31 "main.go"
-	TBZ $63, R7, l24; JMP l84
-l23:
-#line 31 "main.go"
-	MOVD R7, R5
+	ADD $4, R3, R3; CMP R11, R3; BGE l20; SUB $438, R8, R8; TBZ $63, R8, l21; JMP l78
 l20:
 #line 31 "main.go"
-	MOVD 168(RSP), R0; CMP R0, R8; BEQ l18; MOVD 56(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BGE l85; MOVD 64(RSP), R0; MOVD R0, 32(RSP)
-l87:
+	MOVD 176(RSP), R1; ADD $1, R1, R1; MOVD R1, 176(RSP); MOVD 352(RSP), R0; CMP R0, R1; BGE l18; SUB $453, R8, R8; TBZ $63, R8, l19; JMP l79
+l18:
 #line 31 "main.go"
-	MOVD 32(RSP), R2; MOVD 56(RSP), R4; MOVD R2, R23; MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l88
+	MOVD R8, R5
+l15:
 #line 31 "main.go"
-	MOVD 144(RSP), R0; CMP $16, R0; BLO l88; MOVD 48(RSP), R0; SUB R2, R0, R0; CMP $2, R0; BLT l89
-l90:
+	MOVD 160(RSP), R0; CMP R0, R7; BEQ l13; CMP R21, R22; BGE l80; MOVD 40(RSP), R20
+l82:
 #line 31 "main.go"
-	ADD $2, R23, R0; MOVD R0, 32(RSP); MOVD 40(RSP), R0; SUB $15, R0, R0; MOVD R0, R22; MOVD R23, R3; CMP R22, R4; BGE l92; MOVD R22, R19
+	MOVD R22, R2; MOVD R20, R19; MOVD R23, R20; CMP R22, R21; BLE l83; MOVD 96(RSP), R0; CMP $32, R0; BLO l83; ADD $1, R19, R20; MOVD R5, R4
 #line 31 "main.go"
-	MOVD $0, R24
+	SUB $31, R21, R0; MOVD R0, R14; MOVD R19, R5; CMP R14, R2; BGE l85; MOVD R14, R11; MOVD $0, R15
 #line 31 "main.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R3
 #line 31 "main.go"
-	MOVD 0(R2), R0
+	MOVD 0(R3), R0
 #line 31 "main.go"
 	MOVD task+0(FP), R1
 #line 31 "main.go"
-	MOVD 32(R1), R1; MUL R0, R1, R1; ADD R1, R3, R1; MUL R0, R1, R0; MOVD 8(R2), R2; LSL $2, R4, R1; LSL $2, R0, R0; ADD R0, R1, R0
+	MOVD 32(R1), R1; MUL R0, R1, R1; ADD R1, R5, R1; MUL R0, R1, R0; MOVD 8(R3), R3; LSL $2, R2, R1; LSL $2, R0, R0; ADD R0, R1, R0
 #line 31 "main.go"
-	ADD R2, R0, R0; AND $63, R0, R0; LSR $2, R0, R2; CBZ R2, l93; ADD $48, R4, R1; MOVD 40(RSP), R0; CMP R1, R0; BLT l93; MOVD 80(RSP), R0
+	ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l86; ADD $96, R2, R0; CMP R0, R21; BLT l86; MOVD 56(RSP), R0; TST $1, R0; BEQ l86
 #line 31 "main.go"
-	TST $1, R0; BEQ l93; MOVD R4, R19; MOVD R2, R24
-l93:
+	MOVD R2, R11; MOVD R1, R15
+l86:
 #line 31 "main.go"
-	MOVD $524288, R21
+	MOVD $524288, R13
 #line 31 "main.go"
 	MOVD task+0(FP), R0
 #line 31 "main.go"
-	MOVD 160(R0), R20
+	MOVD 160(R0), R12
 #line 32 "main.go"
 	MOVD 32(R0), R1
 #line 32 "main.go"
-	MOVD args+8(FP), R7
+	MOVD args+8(FP), R6
 #line 32 "main.go"
-	MOVD 0(R7), R0; MUL R0, R1, R1; ADD R1, R3, R1; MUL R0, R1, R2
+	MOVD 0(R6), R0; MUL R0, R1, R1; ADD R1, R5, R1; MUL R0, R1, R3
 #line 33 "main.go"
-	MOVD 32(R7), R1; ADD R2<<2, R1, R15; ADD R2, R0, R6; ADD R6<<2, R1, R14; SUB R0, R2, R3; ADD R3<<2, R1, R13; LSL $1, R0, R3; ADD R2, R3, R3
+	MOVD 32(R6), R1; ADD R3<<2, R1, R10; SUB R0, R3, R5; ADD R5<<2, R1, R9; ADD R3, R0, R5; ADD R5<<2, R1, R8; MUL R0, R0, R0; SUB R0, R3, R5
 #line 33 "main.go"
-	ADD R3<<2, R1, R12; MUL R0, R0, R0; SUB R0, R2, R3; ADD R3<<2, R1, R11; SUB R0, R6, R3; ADD R3<<2, R1, R10; ADD R0, R2, R3; ADD R3<<2, R1, R9
+	ADD R5<<2, R1, R7; ADD R0, R3, R0; ADD R0<<2, R1, R5; FMOVQ 16(R25), F17; FMOVQ 32(R25), F16; MOVD 8(R6), R0; ADD R3<<2, R0, R3
+l87:
+l89:
 #line 33 "main.go"
-	ADD R0, R6, R0; ADD R0<<2, R1, R8; FMOVQ 16(R25), F17; FMOVQ 32(R25), F16; MOVD 8(R7), R0; ADD R2<<2, R0, R7; ADD R6<<2, R0, R6
-l94:
-l96:
+	ADD R2<<2, R10, R0; FMOVQ 0(R0), F18; FMOVQ 16(R0), F19; FMOVQ 32(R0), F20; FMOVQ 48(R0), F21; FMOVQ 64(R0), F22; FMOVQ 80(R0), F23
 #line 33 "main.go"
-	ADD R4<<2, R15, R1; FMOVQ 0(R1), F22; FMOVQ 16(R1), F23; FMOVQ 32(R1), F24; FMOVQ 48(R1), F25; ADD R4<<2, R14, R0; FMOVQ 0(R0), F18
+	FMOVQ 96(R0), F24; FMOVQ 112(R0), F25; FMOVQ -4(R0), F8; FMOVQ 12(R0), F9; FMOVQ 28(R0), F10; FMOVQ 44(R0), F11; FMOVQ 60(R0), F12
 #line 33 "main.go"
-	FMOVQ 16(R0), F19; FMOVQ 32(R0), F20; FMOVQ 48(R0), F21; FMOVQ -4(R1), F8; FMOVQ 12(R1), F9; FMOVQ 28(R1), F10; FMOVQ 44(R1), F11
+	FMOVQ 76(R0), F13; FMOVQ 92(R0), F14; FMOVQ 108(R0), F15; FMOVQ 4(R0), F0; FMOVQ 20(R0), F1; FMOVQ 36(R0), F2; FMOVQ 52(R0), F3
 #line 33 "main.go"
-	FMOVQ -4(R0), F12; FMOVQ 12(R0), F13; FMOVQ 28(R0), F14; FMOVQ 44(R0), F15; FMOVQ 4(R1), F0; FMOVQ 20(R1), F1; FMOVQ 36(R1), F2
-#line 33 "main.go"
-	FMOVQ 52(R1), F3; FMOVQ 4(R0), F4; FMOVQ 20(R0), F5; FMOVQ 36(R0), F6; FMOVQ 52(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
+	FMOVQ 68(R0), F4; FMOVQ 84(R0), F5; FMOVQ 100(R0), F6; FMOVQ 116(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
 #line 33 "main.go"
 	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
 #line 33 "main.go"
-	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
+#line 33 "main.go"
+	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
+#line 33 "main.go"
+	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R2<<2, R9, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
+#line 33 "main.go"
+	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
+#line 33 "main.go"
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
+#line 33 "main.go"
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
+#line 33 "main.go"
+	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
+#line 33 "main.go"
+	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
+#line 33 "main.go"
+	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
+#line 33 "main.go"
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
+#line 33 "main.go"
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
+#line 33 "main.go"
+	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
+#line 33 "main.go"
+	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R2<<2, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
+#line 33 "main.go"
+	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
+#line 33 "main.go"
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
+#line 33 "main.go"
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
+#line 33 "main.go"
+	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
+#line 33 "main.go"
+	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R2<<2, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3
+#line 33 "main.go"
+	FMOVQ 64(R1), F4; FMOVQ 80(R1), F5; FMOVQ 96(R1), F6; FMOVQ 112(R1), F7; WORD $0x4e20d500 /* fadd v0.4s, v8.4s, v0.4s */
+#line 33 "main.go"
+	WORD $0x4e21d521 /* fadd v1.4s, v9.4s, v1.4s */; WORD $0x4e22d542 /* fadd v2.4s, v10.4s, v2.4s */
+#line 33 "main.go"
+	WORD $0x4e23d563 /* fadd v3.4s, v11.4s, v3.4s */; WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */
 #line 33 "main.go"
 	WORD $0x4e25d5a5 /* fadd v5.4s, v13.4s, v5.4s */; WORD $0x4e26d5c6 /* fadd v6.4s, v14.4s, v6.4s */
 #line 33 "main.go"
-	WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; ADD R4<<2, R13, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
-#line 33 "main.go"
-	WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */
-#line 33 "main.go"
-	WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */; WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */
-#line 33 "main.go"
-	WORD $0x4e36d484 /* fadd v4.4s, v4.4s, v22.4s */; WORD $0x4e37d4a5 /* fadd v5.4s, v5.4s, v23.4s */
-#line 33 "main.go"
-	WORD $0x4e38d4c6 /* fadd v6.4s, v6.4s, v24.4s */; WORD $0x4e39d4e7 /* fadd v7.4s, v7.4s, v25.4s */; ADD R4<<2, R12, R0; FMOVQ 0(R0), F0
-#line 33 "main.go"
-	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e32d508 /* fadd v8.4s, v8.4s, v18.4s */
-#line 33 "main.go"
-	WORD $0x4e33d529 /* fadd v9.4s, v9.4s, v19.4s */; WORD $0x4e34d54a /* fadd v10.4s, v10.4s, v20.4s */
-#line 33 "main.go"
-	WORD $0x4e35d56b /* fadd v11.4s, v11.4s, v21.4s */; WORD $0x4e20d48c /* fadd v12.4s, v4.4s, v0.4s */
-#line 33 "main.go"
-	WORD $0x4e21d4ad /* fadd v13.4s, v5.4s, v1.4s */; WORD $0x4e22d4ce /* fadd v14.4s, v6.4s, v2.4s */
-#line 33 "main.go"
-	WORD $0x4e23d4ef /* fadd v15.4s, v7.4s, v3.4s */; ADD R4<<2, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; FMOVQ 32(R0), F6; FMOVQ 48(R0), F7
-#line 33 "main.go"
-	ADD R4<<2, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */
-#line 33 "main.go"
-	WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */; WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */
-#line 33 "main.go"
-	WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; WORD $0x4e20d58c /* fadd v12.4s, v12.4s, v0.4s */
-#line 33 "main.go"
-	WORD $0x4e21d5ad /* fadd v13.4s, v13.4s, v1.4s */; WORD $0x4e22d5ce /* fadd v14.4s, v14.4s, v2.4s */
-#line 33 "main.go"
-	WORD $0x4e23d5ef /* fadd v15.4s, v15.4s, v3.4s */; ADD R4<<2, R9, R3; FMOVQ 0(R3), F4; FMOVQ 16(R3), F5; FMOVQ 32(R3), F6; FMOVQ 48(R3), F7
-#line 33 "main.go"
-	ADD R4<<2, R8, R2; FMOVQ 0(R2), F0; FMOVQ 16(R2), F1; FMOVQ 32(R2), F2; FMOVQ 48(R2), F3; WORD $0x4e24d504 /* fadd v4.4s, v8.4s, v4.4s */
-#line 33 "main.go"
-	WORD $0x4e25d525 /* fadd v5.4s, v9.4s, v5.4s */; WORD $0x4e26d546 /* fadd v6.4s, v10.4s, v6.4s */
-#line 33 "main.go"
-	WORD $0x4e27d567 /* fadd v7.4s, v11.4s, v7.4s */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */
-#line 33 "main.go"
-	WORD $0x4e21d5a1 /* fadd v1.4s, v13.4s, v1.4s */; WORD $0x4e22d5c2 /* fadd v2.4s, v14.4s, v2.4s */
-#line 33 "main.go"
-	WORD $0x4e23d5e3 /* fadd v3.4s, v15.4s, v3.4s */; WORD $0x6e31dc84 /* fmul v4.4s, v4.4s, v17.4s */
-#line 33 "main.go"
-	WORD $0x6e31dca5 /* fmul v5.4s, v5.4s, v17.4s */; WORD $0x6e31dcc6 /* fmul v6.4s, v6.4s, v17.4s */
-#line 33 "main.go"
-	WORD $0x6e31dce7 /* fmul v7.4s, v7.4s, v17.4s */; WORD $0x6e31dc00 /* fmul v0.4s, v0.4s, v17.4s */
+	WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; WORD $0x6e31dc00 /* fmul v0.4s, v0.4s, v17.4s */
 #line 33 "main.go"
 	WORD $0x6e31dc21 /* fmul v1.4s, v1.4s, v17.4s */; WORD $0x6e31dc42 /* fmul v2.4s, v2.4s, v17.4s */
 #line 33 "main.go"
-	WORD $0x6e31dc63 /* fmul v3.4s, v3.4s, v17.4s */; WORD $0x4e36ce04 /* fmla v4.4s, v16.4s, v22.4s */
+	WORD $0x6e31dc63 /* fmul v3.4s, v3.4s, v17.4s */; WORD $0x6e31dc84 /* fmul v4.4s, v4.4s, v17.4s */
 #line 33 "main.go"
-	WORD $0x4e37ce05 /* fmla v5.4s, v16.4s, v23.4s */; WORD $0x4e38ce06 /* fmla v6.4s, v16.4s, v24.4s */
+	WORD $0x6e31dca5 /* fmul v5.4s, v5.4s, v17.4s */; WORD $0x6e31dcc6 /* fmul v6.4s, v6.4s, v17.4s */
 #line 33 "main.go"
-	WORD $0x4e39ce07 /* fmla v7.4s, v16.4s, v25.4s */; WORD $0x4e32ce00 /* fmla v0.4s, v16.4s, v18.4s */
+	WORD $0x6e31dce7 /* fmul v7.4s, v7.4s, v17.4s */; WORD $0x4e32ce00 /* fmla v0.4s, v16.4s, v18.4s */
 #line 33 "main.go"
 	WORD $0x4e33ce01 /* fmla v1.4s, v16.4s, v19.4s */; WORD $0x4e34ce02 /* fmla v2.4s, v16.4s, v20.4s */
 #line 33 "main.go"
-	WORD $0x4e35ce03 /* fmla v3.4s, v16.4s, v21.4s */; ADD R4<<2, R7, R1; FMOVQ F4, 0(R1); FMOVQ F5, 16(R1); FMOVQ F6, 32(R1); FMOVQ F7, 48(R1)
+	WORD $0x4e35ce03 /* fmla v3.4s, v16.4s, v21.4s */; WORD $0x4e36ce04 /* fmla v4.4s, v16.4s, v22.4s */
 #line 33 "main.go"
-	ADD R4<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x4e37ce05 /* fmla v5.4s, v16.4s, v23.4s */; WORD $0x4e38ce06 /* fmla v6.4s, v16.4s, v24.4s */
+#line 33 "main.go"
+	WORD $0x4e39ce07 /* fmla v7.4s, v16.4s, v25.4s */; ADD R2<<2, R3, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+#line 33 "main.go"
+	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
 #line 31 "main.go"
-	CMP R20, R21; BGE l97; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+	CMP R12, R13; BGE l90; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 31 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l97:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l90:
 #line 31 "main.go"
-	ADD $16, R4, R4; CMP R19, R4; BGE l95; SUB $249, R5, R5; TBZ $63, R5, l96; JMP l98
-l95:
-#line 31 "main.go"
-	CMP R22, R19; BEQ l99; SUB R24, R4, R4; MOVD R22, R19; JMP l94
-l99:
-#line 31 "main.go"
-	MOVD 40(RSP), R0; CMP R4, R0; BLE l100; MOVD 80(RSP), R0; TST $1, R0; BEQ l100; MOVD 40(RSP), R0; SUB $16, R0, R4; JMP l94
-l100:
-l92:
+	ADD $32, R2, R2; CMP R11, R2; BGE l88; SUB $261, R4, R4; TBZ $63, R4, l89; JMP l91
 l88:
 #line 31 "main.go"
-	MOVD 40(RSP), R0; CMP R0, R4; BLT l101
-l102:
+	CMP R14, R11; BEQ l92; SUB R15, R2, R2; MOVD R14, R11; JMP l87
+l92:
 #line 31 "main.go"
-	MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l86; SUB $718, R5, R5; TBZ $63, R5, l87; JMP l125
-l86:
+	CMP R2, R21; BLE l93; MOVD 56(RSP), R0; TST $1, R0; BEQ l93; SUB $32, R21, R2; JMP l87
+l93:
 l85:
 #line 31 "main.go"
-	MOVD 40(RSP), R2; MOVD 168(RSP), R8; JMP l19
-l18:
+	MOVD R4, R5
+l83:
 #line 31 "main.go"
-	MOVD 88(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BGE l3; SUB $1582, R5, R5; TBZ $63, R5, l4; JMP l126
+	CMP R21, R2; BLT l94
+l95:
+#line 31 "main.go"
+	CMP R23, R20; BGE l81; SUB $719, R5, R5; TBZ $63, R5, l82; JMP l118
+l81:
+l80:
+#line 31 "main.go"
+	MOVD R21, R1; MOVD 160(RSP), R7; JMP l14
+l13:
+#line 31 "main.go"
+	MOVD 216(RSP), R0; CMP R0, R24; BGE l3; SUB $1407, R5, R5; TBZ $63, R5, l4; JMP l119
 l3:
 #line 31 "main.go"
 	MOVD $0, R0
@@ -849,7 +838,7 @@ l1:
 #line 31 "main.go"
 	MOVD task+0(FP), R2
 #line 31 "main.go"
-	MOVD 392(RSP), R0; MOVD R0, 136(R2); MOVD 376(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 176(RSP), R0; MOVD R0, 128(R2)
+	MOVD 424(RSP), R0; MOVD R0, 136(R2); MOVD 376(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 176(RSP), R0; MOVD R0, 128(R2)
 #line 31 "main.go"
 	MOVD 368(RSP), R0
 #line 31 "main.go"
@@ -860,289 +849,271 @@ l5:
 #line 31 "main.go"
 	MOVD task+0(FP), R1
 #line 31 "main.go"
-	MOVD 24(R1), R0; MOVD R0, 152(RSP); MOVD 64(RSP), R9; MOVD $0, R6; MOVD 8(R1), R11; MOVD 0(R1), R23
+	MOVD 24(R1), R0; MOVD R0, 128(RSP); MOVD 40(RSP), R9; MOVD $0, R6; MOVD 8(R1), R11; MOVD 0(R1), R0; MOVD R0, 32(RSP)
 #line 31 "main.go"
 	MOVD args+8(FP), R7
 #line 31 "main.go"
-	MOVD 0(R7), R8; MOVD 32(R1), R10; MUL R10, R8, R0; MUL R0, R8, R4; NEG R4, R1; MOVD 40(R7), R2; ADD R2, R1, R12; SUB R8, R4, R13
+	MOVD 0(R7), R8; MOVD 32(R1), R10; MUL R10, R8, R0; MUL R0, R8, R3; NEG R3, R1; MOVD 40(R7), R2; ADD R2, R1, R12; SUB R8, R3, R13
 #line 31 "main.go"
-	ADD R1, R8, R0; ADD R0, R2, R14; ADD R4, R8, R15; SUB R8, R1, R0; ADD R0, R2, R19; MUL R8, R8, R0; SUB R0, R4, R20; ADD R0, R1, R3
+	ADD R1, R8, R0; ADD R0, R2, R14; ADD R3, R8, R15; SUB R8, R1, R0; ADD R0, R2, R19; MUL R8, R8, R0; SUB R0, R3, R20; ADD R0, R1, R4
 #line 31 "main.go"
-	ADD R3, R2, R3; ADD R0, R4, R21; SUB R0, R1, R0; ADD R0, R2, R22; MOVD 16(R7), R0; ADD R0, R1, R7; MOVD $524288, R1; ADD R1, R10, R2
+	ADD R4, R2, R4; ADD R0, R3, R23; SUB R0, R1, R0; ADD R0, R2, R24; MOVD 16(R7), R0; ADD R0, R1, R7; MOVD $524288, R1; ADD R1, R10, R2
 #line 31 "main.go"
-	MOVD $1048576, R0; CMP R0, R2; CSET LS, R2; ADD R1, R8, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; MOVD R0, 96(RSP); MOVD $1, R24
+	MOVD $1048576, R0; CMP R0, R2; CSET LS, R2; ADD R1, R8, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; MOVD R0, 48(RSP); ADD $1, R13, R0
 #line 31 "main.go"
-	ADD $1, R13, R0; CMP R0, R4; CSEL LT, R4, R0, R1; ADD $1, R14, R0; CMP R0, R12; CSEL LT, R12, R0, R2; ADD $1, R15, R0; CMP R0, R1
+	CMP R0, R3; CSEL LT, R3, R0, R1; ADD $1, R14, R0; CMP R0, R12; CSEL LT, R12, R0, R2; ADD $1, R15, R0; CMP R0, R1; CSEL LT, R1, R0, R1
 #line 31 "main.go"
-	CSEL LT, R1, R0, R1; ADD $1, R19, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R20, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $1, R3, R0
+	ADD $1, R19, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R20, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $1, R4, R0; CMP R0, R2
 #line 31 "main.go"
-	CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R21, R0; CMP R0, R1; CSEL LT, R1, R0, R13; ADD $1, R22, R0; CMP R0, R2; CSEL LT, R2, R0, R1
+	CSEL LT, R2, R0, R2; ADD $1, R23, R0; CMP R0, R1; CSEL LT, R1, R0, R13; ADD $1, R24, R0; CMP R0, R2; CSEL LT, R2, R0, R1; ADD $1, R7, R0
 #line 31 "main.go"
-	ADD $1, R7, R0; CMP R0, R1; CSEL LT, R1, R0, R12; MOVD $-288230376151711744, R10; MOVD $288230376151711744, R7
+	CMP R0, R1; CSEL LT, R1, R0, R12; MOVD $-288230376151711744, R10; MOVD $288230376151711744, R7
 l8:
 #line 31 "main.go"
-	MUL R9, R8, R2; NEG R2, R4; MOVD $536870912, R0; ADD R0, R9, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 96(RSP), R0
+	MUL R9, R8, R2; NEG R2, R3; MOVD $536870912, R0; ADD R0, R9, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 48(RSP), R0
 #line 31 "main.go"
-	AND R1, R0, R3; ADD R2, R13, R0; NEG R0, R0; ADD $1, R0, R0; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R4, R12, R0; SUB $1, R0, R0; CMP R7, R0
+	AND R1, R0, R4; ADD R2, R13, R0; NEG R0, R0; ADD $1, R0, R0; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R3, R12, R0; SUB $1, R0, R0; CMP R7, R0
 #line 31 "main.go"
-	CSEL LT, R0, R7, R1; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R1, R11; CSEL LT, R11, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0
+	CSEL LT, R0, R7, R1; MOVD 32(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R0; CMP R1, R11; CSEL LT, R11, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 31 "main.go"
-	CSEL LT, R0, R11, R2; CMP R1, R0; CSEL LT, R1, R11, R1; CBNZ R6, l9; MOVD R2, 112(RSP); MOVD R1, 104(RSP)
+	CMP R1, R0; CSEL LT, R0, R11, R2; CMP R1, R0; CSEL LT, R1, R11, R1; CBNZ R6, l9; MOVD R2, R22; MOVD R1, R21
 l9:
 #line 31 "main.go"
-	MOVD 112(RSP), R0; CMP R0, R2; BNE l10; MOVD 104(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R9, R0; MOVD R0, 120(RSP); CBNZ R6, l6; CMP R1, R2
-#line 31 "main.go"
-	BEQ l6
+	CMP R22, R2; BNE l10; CMP R21, R1; BNE l11; ADD $1, R9, R0; MOVD R0, 64(RSP); CBNZ R6, l6; CMP R1, R2; BEQ l6
 l11:
 l10:
 #line 31 "main.go"
-	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R24, R0, R6; MOVD 152(RSP), R0; SUB R6, R0, R9; MOVD 64(RSP), R0; CMP R9, R0; BLT l8
+	CMP $4, R6; BEQ l6; ADD R6, R6, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R6; MOVD 128(RSP), R0; SUB R6, R0, R9; MOVD 40(RSP), R0
 #line 31 "main.go"
-	JMP l6
-l13:
-#line 31 "main.go"
-	MOVD 192(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l12; MOVD 104(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l12
-#line 31 "main.go"
-	MOVD 104(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $16, R0; BLO l12; MOVD 64(RSP), R0; ADD $2, R0, R10; MOVD 112(RSP), R7
-#line 31 "main.go"
-	MOVD 104(RSP), R8; MOVD 120(RSP), R1
-l16:
-#line 31 "main.go"
-	MOVD args+8(FP), R11
-#line 31 "main.go"
-	MOVD 0(R11), R2; MUL R1, R2, R24
-#line 31 "main.go"
-	MOVD task+0(FP), R0
-#line 31 "main.go"
-	MOVD 32(R0), R12; MUL R12, R2, R0; MUL R0, R2, R9; NEG R24, R0; MOVD R0, 72(RSP); NEG R9, R3; MOVD 40(R11), R4; ADD R4, R3, R13
-#line 31 "main.go"
-	SUB R2, R9, R14; ADD R3, R2, R0; ADD R0, R4, R15; ADD R9, R2, R19; SUB R2, R3, R0; ADD R0, R4, R20; MUL R2, R2, R0; SUB R0, R9, R21
-#line 31 "main.go"
-	ADD R0, R3, R6; ADD R6, R4, R6; ADD R0, R9, R22; SUB R0, R3, R0; ADD R0, R4, R23; MOVD 16(R11), R0; ADD R0, R3, R11; MOVD $524288, R3
-#line 31 "main.go"
-	ADD R3, R12, R4; MOVD $1048576, R0; CMP R0, R4; CSET LS, R4; ADD R3, R2, R2; CMP R0, R2; CSET LS, R0; AND R0, R4, R3; MOVD $536870912, R0
-#line 31 "main.go"
-	ADD R0, R1, R2; MOVD $1073741824, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R12; ADD $1, R14, R0; CMP R0, R9; CSEL LT, R9, R0, R2
-#line 31 "main.go"
-	ADD $1, R15, R0; CMP R0, R13; CSEL LT, R13, R0, R3; ADD $1, R19, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R20, R0; CMP R0, R3
-#line 31 "main.go"
-	CSEL LT, R3, R0, R3; ADD $1, R21, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R6, R0; CMP R0, R3; CSEL LT, R3, R0, R3; ADD $1, R22, R0
-#line 31 "main.go"
-	CMP R0, R2; CSEL LT, R2, R0, R4; ADD $1, R23, R0; CMP R0, R3; CSEL LT, R3, R0, R2; ADD $1, R11, R0; CMP R0, R2; CSEL LT, R2, R0, R6
-#line 31 "main.go"
-	ADD R4, R24, R0; NEG R0, R0; ADD $1, R0, R2; MOVD $-288230376151711744, R0; CMP R0, R2; CSEL LT, R0, R2, R3; MOVD 72(RSP), R0; ADD R6, R0, R0
-#line 31 "main.go"
-	SUB $1, R0, R2; MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R3, R7; CSEL LT, R3, R7, R7; CMP R0, R8
-#line 31 "main.go"
-	CSEL LT, R8, R0, R0; TST $1, R12; CSEL NE, R0, R7, R8; ADD $1, R1, R1; CMP R10, R1; BGE l15; SUB $134, R5, R5; TBZ $63, R5, l16; JMP l17
-l15:
-#line 31 "main.go"
-	CMP R7, R8; BLE l12; SUB R7, R8, R0; CMP $16, R0; BLO l12; MOVD R7, 56(RSP); MOVD R8, 40(RSP); MOVD R10, 48(RSP); JMP l14
-l17:
-#line 31 "main.go"
-	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 31 "main.go"
-	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
-l28:
+	CMP R9, R0; BLT l8; JMP l6
+l23:
 #line 33 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l30:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 464(RSP)
+l25:
 #line 33 "main.go"
-	RBIT R2, R4; CLZ R4, R4; ADD R4, R6, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0; MOVD 392(RSP), R1; CMP R0, R1; BLO l31; ADD R4, R3, R1
+	MOVD 464(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R1; MOVD R1, 424(RSP); MOVD 376(RSP), R0; CMP R0, R1; BLO l26; ADD R2, R3, R1
 #line 33 "main.go"
 	MOVD $2, R0; MOVD R0, 368(RSP); JMP l1
-l31:
+l26:
 #line 33 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l30; JMP l29
-l35:
+	MOVD 464(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 464(RSP); CBNZ R1, l25; JMP l24
+l30:
 #line 33 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 336(RSP)
+l32:
+#line 33 "main.go"
+	MOVD 336(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 472(RSP); ADD R0, R6, R0; SUB $1, R0, R1; MOVD R1, 424(RSP); MOVD 376(RSP), R0
+#line 33 "main.go"
+	CMP R0, R1; BLO l33; MOVD 472(RSP), R0; ADD R0, R3, R1; JMP l1
+l33:
+#line 33 "main.go"
+	MOVD 336(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 336(RSP); CBNZ R1, l32; JMP l31
 l37:
-#line 33 "main.go"
-	MOVD 336(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; SUB $1, R0, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0; MOVD 392(RSP), R1
-#line 33 "main.go"
-	CMP R0, R1; BLO l38; ADD R2, R3, R1; JMP l1
-l38:
-#line 33 "main.go"
-	MOVD 336(RSP), R0; SUB $1, R0, R1; MOVD 336(RSP), R0; AND R1, R0, R0; MOVD R0, 336(RSP); CBNZ R0, l37; JMP l36
-l42:
 #line 33 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 344(RSP)
+l39:
+#line 33 "main.go"
+	MOVD 344(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 480(RSP); ADD R0, R6, R0; ADD $1, R0, R1; MOVD R1, 424(RSP); MOVD 376(RSP), R0
+#line 33 "main.go"
+	CMP R0, R1; BLO l40; MOVD 480(RSP), R0; ADD R0, R3, R1; MOVD $4, R0; MOVD R0, 368(RSP); JMP l1
+l40:
+#line 33 "main.go"
+	MOVD 344(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 344(RSP); CBNZ R1, l39; JMP l38
 l44:
-#line 33 "main.go"
-	MOVD 344(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; ADD $1, R0, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0; MOVD 392(RSP), R1
-#line 33 "main.go"
-	CMP R0, R1; BLO l45; ADD R2, R3, R1; MOVD $4, R0; MOVD R0, 368(RSP); JMP l1
-l45:
-#line 33 "main.go"
-	MOVD 344(RSP), R0; SUB $1, R0, R1; MOVD 344(RSP), R0; AND R1, R0, R0; MOVD R0, 344(RSP); CBNZ R0, l44; JMP l43
-l49:
 #line 33 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 264(RSP)
+l46:
+#line 33 "main.go"
+	MOVD 264(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 232(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+#line 33 "main.go"
+	CMP R0, R1; BLO l47; MOVD 232(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 368(RSP); JMP l1
+l47:
+#line 33 "main.go"
+	MOVD 264(RSP), R1; SUB $1, R1, R0; MOVD R0, 432(RSP); MOVD 432(RSP), R0; AND R0, R1, R0; MOVD R0, 392(RSP); MOVD 392(RSP), R1
+#line 33 "main.go"
+	MOVD R1, 264(RSP); MOVD 392(RSP), R0; CBNZ R0, l46; JMP l45
 l51:
-#line 33 "main.go"
-	MOVD 264(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
-#line 33 "main.go"
-	MOVD 392(RSP), R1; CMP R0, R1; BLO l52; MOVD 232(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 368(RSP); JMP l1
-l52:
-#line 33 "main.go"
-	MOVD 264(RSP), R0; SUB $1, R0, R0; MOVD R0, 400(RSP); MOVD 264(RSP), R0; MOVD 400(RSP), R1; AND R1, R0, R0; MOVD R0, 264(RSP); CBNZ R0, l51
-#line 33 "main.go"
-	JMP l50
-l56:
 #line 33 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 272(RSP)
+l53:
+#line 33 "main.go"
+	MOVD 272(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+#line 33 "main.go"
+	CMP R0, R1; BLO l54; MOVD 240(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 368(RSP); JMP l1
+l54:
+#line 33 "main.go"
+	MOVD 272(RSP), R1; SUB $1, R1, R0; MOVD R0, 440(RSP); MOVD 440(RSP), R0; AND R0, R1, R0; MOVD R0, 400(RSP); MOVD 400(RSP), R1
+#line 33 "main.go"
+	MOVD R1, 272(RSP); MOVD 400(RSP), R0; CBNZ R0, l53; JMP l52
 l58:
-#line 33 "main.go"
-	MOVD 272(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
-#line 33 "main.go"
-	MOVD 392(RSP), R1; CMP R0, R1; BLO l59; MOVD 240(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 368(RSP); JMP l1
-l59:
-#line 33 "main.go"
-	MOVD 272(RSP), R0; SUB $1, R0, R0; MOVD R0, 408(RSP); MOVD 272(RSP), R0; MOVD 408(RSP), R1; AND R1, R0, R0; MOVD R0, 272(RSP); CBNZ R0, l58
-#line 33 "main.go"
-	JMP l57
-l63:
 #line 33 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 280(RSP)
+l60:
+#line 33 "main.go"
+	MOVD 280(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 248(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+#line 33 "main.go"
+	CMP R0, R1; BLO l61; MOVD 248(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 368(RSP); JMP l1
+l61:
+#line 33 "main.go"
+	MOVD 280(RSP), R1; SUB $1, R1, R0; MOVD R0, 448(RSP); MOVD 448(RSP), R0; AND R0, R1, R0; MOVD R0, 408(RSP); MOVD 408(RSP), R1
+#line 33 "main.go"
+	MOVD R1, 280(RSP); MOVD 408(RSP), R0; CBNZ R0, l60; JMP l59
 l65:
-#line 33 "main.go"
-	MOVD 280(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
-#line 33 "main.go"
-	MOVD 392(RSP), R1; CMP R0, R1; BLO l66; MOVD 248(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 368(RSP); JMP l1
-l66:
-#line 33 "main.go"
-	MOVD 280(RSP), R0; SUB $1, R0, R0; MOVD R0, 416(RSP); MOVD 280(RSP), R0; MOVD 416(RSP), R1; AND R1, R0, R0; MOVD R0, 280(RSP); CBNZ R0, l65
-#line 33 "main.go"
-	JMP l64
-l70:
 #line 33 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 288(RSP)
+l67:
+#line 33 "main.go"
+	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 256(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+#line 33 "main.go"
+	CMP R0, R1; BLO l68; MOVD 256(RSP), R0; ADD R0, R3, R1; MOVD $8, R0; MOVD R0, 368(RSP); JMP l1
+l68:
+#line 33 "main.go"
+	MOVD 288(RSP), R1; SUB $1, R1, R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0; AND R0, R1, R0; MOVD R0, 416(RSP); MOVD 416(RSP), R1
+#line 33 "main.go"
+	MOVD R1, 288(RSP); MOVD 416(RSP), R0; CBNZ R0, l67; JMP l66
 l72:
-#line 33 "main.go"
-	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 256(RSP); MOVD 256(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
-#line 33 "main.go"
-	MOVD 392(RSP), R1; CMP R0, R1; BLO l73; MOVD 256(RSP), R0; ADD R0, R3, R1; MOVD $8, R0; MOVD R0, 368(RSP); JMP l1
-l73:
-#line 33 "main.go"
-	MOVD 288(RSP), R0; SUB $1, R0, R0; MOVD R0, 424(RSP); MOVD 288(RSP), R0; MOVD 424(RSP), R1; AND R1, R0, R0; MOVD R0, 288(RSP); CBNZ R0, l72
-#line 33 "main.go"
-	JMP l71
-l77:
 #line 33 "main.go"
 	FMOVQ 48(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 33 "main.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 296(RSP)
-l79:
+l74:
 #line 33 "main.go"
-	MOVD 296(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; MOVD R0, 392(RSP); MOVD 384(RSP), R0; MOVD 392(RSP), R1; CMP R0, R1; BLO l80
+	MOVD 296(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 488(RSP); ADD R0, R6, R1; MOVD R1, 424(RSP); MOVD 384(RSP), R0; CMP R0, R1; BLO l75
 #line 33 "main.go"
-	MOVD 384(RSP), R0; MOVD R0, 376(RSP); ADD R2, R3, R1; MOVD $9, R0; MOVD R0, 368(RSP); JMP l1
-l80:
+	MOVD R0, 376(RSP); MOVD 488(RSP), R0; ADD R0, R3, R1; MOVD $9, R0; MOVD R0, 368(RSP); JMP l1
+l75:
 #line 33 "main.go"
-	MOVD 296(RSP), R0; SUB $1, R0, R1; MOVD 296(RSP), R0; AND R1, R0, R0; MOVD R0, 296(RSP); CBNZ R0, l79; JMP l78
-l83:
+	MOVD 296(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 296(RSP); CBNZ R1, l74; JMP l73
+l78:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22
+	MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17
 #line 31 "main.go"
-	MOVD 32(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD 8(R16), R17
+	MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 31 "main.go"
-	MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 32(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 32(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 32(R16), R17; MOVD 496(RSP), R16; SUB R17, R16; MOVD R16, 496(RSP)
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 8(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17
+#line 31 "main.go"
+	MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 32(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 32(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 32(R16), R17; MOVD 496(RSP), R16; ADD R17, R16; MOVD R16, 496(RSP)
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 8(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
+#line 31 "main.go"
+	MOVD $131072, R8; JMP l21
+l79:
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 32(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 8(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22
-#line 31 "main.go"
-	MOVD 32(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; MOVD 8(R16), R17
-#line 31 "main.go"
-	MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R7
-#line 31 "main.go"
-	JMP l26
-l84:
+	MOVD 32(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 32(R16), R17; SUB R17, R24; MOVD 8(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
+	MOVD 8(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
 #line 31 "main.go"
-	JMP pause
+	MOVD $131072, R8; JMP l19
+l91:
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R7
+#line 31 "main.go"
+	MOVD 32(R16), R17; SUB R17, R5; MOVD 8(R16), R17; SUB R17, R3; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 32(R16), R17; ADD R17, R24; MOVD 8(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $688, RSP, R26
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R7
 #line 31 "main.go"
-	MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l24
-l89:
+	MOVD 32(R16), R17; ADD R17, R5; MOVD 8(R16), R17; ADD R17, R3; ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
 #line 31 "main.go"
-	MOVD 136(RSP), R0; CMP $2, R0; BLT l88; MOVD 80(RSP), R0; TST $1, R0; BEQ l88; MOVD 128(RSP), R23; JMP l90
-l98:
+	MOVD $131072, R4; JMP l89
+l94:
 #line 31 "main.go"
-	MOVD args+8(FP), R16
-#line 31 "main.go"
-	MOVD 32(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12
-#line 31 "main.go"
-	MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8
-#line 31 "main.go"
-	MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 31 "main.go"
-	MOVD args+8(FP), R16
-#line 31 "main.go"
-	MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12
-#line 31 "main.go"
-	MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8
-#line 31 "main.go"
-	MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
-#line 31 "main.go"
-	MOVD $131072, R5; JMP l96
-l101:
-#line 31 "main.go"
-	MOVD R4, 160(RSP); MOVD 40(RSP), R6; MOVD 32(RSP), R24; MOVD $4, R13; FMOVQ 0(R25), F6
+	MOVD R2, 152(RSP); MOVD R21, R6; MOVD R20, 144(RSP); MOVD $4, R13; FMOVQ 0(R25), F6
 #line 32 "main.go"
 	MOVD task+0(FP), R0
 #line 32 "main.go"
-	MOVD 32(R0), R1
+	MOVD 32(R0), R0
 #line 32 "main.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R1
 #line 32 "main.go"
-	MOVD 0(R0), R14; MUL R14, R1, R22
+	MOVD 0(R1), R14; MUL R14, R0, R0; MOVD R0, 136(RSP)
 #line 33 "main.go"
-	MOVD 32(R0), R12; NEG R14, R21; MUL R14, R14, R15; NEG R15, R20; FMOVQ 16(R25), F5; FMOVQ 32(R25), F4; MOVD 8(R0), R19
-l104:
+	MOVD 32(R1), R12; NEG R14, R0; MOVD R0, 120(RSP); MUL R14, R14, R15; NEG R15, R0; MOVD R0, 112(RSP); FMOVQ 16(R25), F5; FMOVQ 32(R25), F4
+#line 33 "main.go"
+	MOVD 8(R1), R0; MOVD R0, 104(RSP)
+l97:
 #line 31 "main.go"
-	MOVD 160(RSP), R3
+	MOVD 152(RSP), R3
 #line 32 "main.go"
-	ADD R23, R22, R0; MUL R14, R0, R0
+	MOVD 136(RSP), R0; ADD R19, R0, R0; MUL R14, R0, R1
 #line 33 "main.go"
-	ADD R0<<2, R12, R4; ADD R0, R21, R1; ADD R1<<2, R12, R11; ADD R0, R14, R1; ADD R1<<2, R12, R10; ADD R0, R20, R1; ADD R1<<2, R12, R9
+	ADD R1<<2, R12, R4; MOVD 120(RSP), R0; ADD R1, R0, R0; ADD R0<<2, R12, R11; ADD R1, R14, R0; ADD R0<<2, R12, R10; MOVD 112(RSP), R0
 #line 33 "main.go"
-	ADD R0, R15, R1; ADD R1<<2, R12, R8; ADD R0<<2, R19, R7
-l106:
+	ADD R1, R0, R0; ADD R0<<2, R12, R9; ADD R1, R15, R0; ADD R0<<2, R12, R8; MOVD 104(RSP), R0; ADD R1<<2, R0, R7
+l99:
 #line 31 "main.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
 #line 33 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 33 "main.go"
-	CBNZ R2, l107; ADD R3<<2, R4, R0; FMOVQ 0(R0), F3; JMP l108
-l107:
+	CBNZ R2, l100; ADD R3<<2, R4, R0; FMOVQ 0(R0), F3; JMP l101
+l100:
 #line 33 "main.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 33 "main.go"
@@ -1151,10 +1122,10 @@ l107:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 33 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l108:
+l101:
 #line 33 "main.go"
-	CBNZ R2, l109; ADD R3<<2, R4, R0; FMOVQ -4(R0), F1; JMP l110
-l109:
+	CBNZ R2, l102; ADD R3<<2, R4, R0; FMOVQ -4(R0), F1; JMP l103
+l102:
 #line 33 "main.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 33 "main.go"
@@ -1163,10 +1134,10 @@ l109:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 33 "main.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l110:
+l103:
 #line 33 "main.go"
-	CBNZ R2, l111; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l112
-l111:
+	CBNZ R2, l104; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l105
+l104:
 #line 33 "main.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 33 "main.go"
@@ -1177,10 +1148,10 @@ l111:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 33 "main.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l112:
+l105:
 #line 33 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l113; ADD R3<<2, R11, R0; FMOVQ 0(R0), F0; JMP l114
-l113:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l106; ADD R3<<2, R11, R0; FMOVQ 0(R0), F0; JMP l107
+l106:
 #line 33 "main.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 33 "main.go"
@@ -1189,10 +1160,10 @@ l113:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 33 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l114:
+l107:
 #line 33 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l115; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l116
-l115:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l108; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l109
+l108:
 #line 33 "main.go"
 	ADD R3<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 33 "main.go"
@@ -1201,10 +1172,10 @@ l115:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 33 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l116:
+l109:
 #line 33 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l117; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l118
-l117:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l110; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l111
+l110:
 #line 33 "main.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 33 "main.go"
@@ -1213,10 +1184,10 @@ l117:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 33 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l118:
+l111:
 #line 33 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l119; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l120
-l119:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l112; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l113
+l112:
 #line 33 "main.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 33 "main.go"
@@ -1225,12 +1196,12 @@ l119:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 33 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l120:
+l113:
 #line 33 "main.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6e25dc00 /* fmul v0.4s, v0.4s, v5.4s */
 #line 33 "main.go"
-	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; CBNZ R2, l121; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l122
-l121:
+	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; CBNZ R2, l114; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l115
+l114:
 #line 33 "main.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 33 "main.go"
@@ -1239,81 +1210,85 @@ l121:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 33 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l122:
+l115:
 #line 31 "main.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l105; SUB $311, R5, R5; TBZ $63, R5, l106; JMP l123
-l105:
+	ADD $4, R3, R3; CMP R6, R3; BGE l98; SUB $311, R5, R5; TBZ $63, R5, l99; JMP l116
+l98:
 #line 31 "main.go"
-	ADD $1, R23, R23; CMP R24, R23; BGE l102; SUB $326, R5, R5; TBZ $63, R5, l104; JMP l124
-l123:
+	ADD $1, R19, R19; MOVD 144(RSP), R0; CMP R0, R19; BGE l95; SUB $326, R5, R5; TBZ $63, R5, l97; JMP l117
+l116:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
 	MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10
 #line 31 "main.go"
-	MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R19; MOVD 8(R16), R17; SUB R17, R7
+	MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17
 #line 31 "main.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
 	MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10
 #line 31 "main.go"
-	MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R19; MOVD 8(R16), R17; ADD R17, R7
+	MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17
 #line 31 "main.go"
-	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l106
-l124:
+	MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R5
+#line 31 "main.go"
+	JMP l99
+l117:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R19; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $4, R16; MOVD R16, 24(RSP)
+#line 31 "main.go"
+	JMP pause
+resume4:
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $752, RSP, R26
+#line 31 "main.go"
+	MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l97
+l118:
+#line 31 "main.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 31 "main.go"
-	MOVD args+8(FP), R16
-#line 31 "main.go"
-	MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R19; ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
-#line 31 "main.go"
-	MOVD $131072, R5; JMP l104
-l125:
+	ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l82
+l119:
 #line 31 "main.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 31 "main.go"
-	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l87
-l126:
-#line 31 "main.go"
-	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 31 "main.go"
-	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 31 "main.go"
-	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD R10, 440(RSP); MOVD R7, 448(RSP); MOVD R8, 456(RSP)
+	ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD R22, 504(RSP); MOVD R21, 512(RSP); MOVD R24, 520(RSP)
 #line 31 "main.go"
-	MOVD R1, 464(RSP); MOVD R11, 472(RSP); MOVD R3, 480(RSP); FMOVQ F6, 608(RSP); MOVD R5, 488(RSP); MOVD R24, 496(RSP); MOVD R9, 504(RSP)
+	MOVD R23, 528(RSP); MOVD R7, 536(RSP); MOVD R11, 544(RSP); MOVD R3, 552(RSP); FMOVQ F6, 672(RSP); MOVD R10, 560(RSP); MOVD R5, 568(RSP)
 #line 31 "main.go"
-	MOVD R15, 512(RSP); MOVD R23, 520(RSP); MOVD R14, 528(RSP); MOVD R22, 536(RSP); MOVD R13, 544(RSP); MOVD R21, 552(RSP); MOVD R12, 560(RSP)
+	MOVD R9, 576(RSP); MOVD R15, 584(RSP); MOVD R14, 592(RSP); MOVD R13, 600(RSP); MOVD R12, 608(RSP); MOVD R20, 616(RSP); FMOVQ F5, 688(RSP)
 #line 31 "main.go"
-	MOVD R20, 568(RSP); FMOVQ F5, 624(RSP); FMOVQ F4, 640(RSP); MOVD R19, 576(RSP); MOVD R4, 584(RSP); FMOVQ F17, 656(RSP); FMOVQ F16, 672(RSP)
+	FMOVQ F4, 704(RSP); MOVD R19, 624(RSP); MOVD R2, 632(RSP); MOVD R8, 640(RSP); FMOVQ F17, 720(RSP); FMOVQ F16, 736(RSP); MOVD R6, 648(RSP)
 #line 31 "main.go"
-	MOVD R6, 592(RSP)
+	MOVD R4, 656(RSP)
 #line 31 "main.go"
 	MOVD task+0(FP), R16
 #line 31 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $688, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $752, RSP, R26
 #line 31 "main.go"
-	MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD 440(RSP), R10; MOVD 448(RSP), R7; MOVD 456(RSP), R8; MOVD 464(RSP), R1
+	MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD 504(RSP), R22; MOVD 512(RSP), R21; MOVD 520(RSP), R24; MOVD 528(RSP), R23
 #line 31 "main.go"
-	MOVD 472(RSP), R11; MOVD 480(RSP), R3; FMOVQ 608(RSP), F6; MOVD 488(RSP), R5; MOVD 496(RSP), R24; MOVD 504(RSP), R9; MOVD 512(RSP), R15
+	MOVD 536(RSP), R7; MOVD 544(RSP), R11; MOVD 552(RSP), R3; FMOVQ 672(RSP), F6; MOVD 560(RSP), R10; MOVD 568(RSP), R5; MOVD 576(RSP), R9
 #line 31 "main.go"
-	MOVD 520(RSP), R23; MOVD 528(RSP), R14; MOVD 536(RSP), R22; MOVD 544(RSP), R13; MOVD 552(RSP), R21; MOVD 560(RSP), R12; MOVD 568(RSP), R20
+	MOVD 584(RSP), R15; MOVD 592(RSP), R14; MOVD 600(RSP), R13; MOVD 608(RSP), R12; MOVD 616(RSP), R20; FMOVQ 688(RSP), F5; FMOVQ 704(RSP), F4
 #line 31 "main.go"
-	FMOVQ 624(RSP), F5; FMOVQ 640(RSP), F4; MOVD 576(RSP), R19; MOVD 584(RSP), R4; FMOVQ 656(RSP), F17; FMOVQ 672(RSP), F16; MOVD 592(RSP), R6
+	MOVD 624(RSP), R19; MOVD 632(RSP), R2; MOVD 640(RSP), R8; FMOVQ 720(RSP), F17; FMOVQ 736(RSP), F16; MOVD 648(RSP), R6; MOVD 656(RSP), R4
 #line 31 "main.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 31 "main.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 31 "main.go"
 	MOVD $1, R16
@@ -1329,9 +1304,9 @@ DATA volley_totalKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_totalKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 37 "main.go"
-TEXT ·volley_totalKernel_NEON(SB), 0, $1208-24
+TEXT ·volley_totalKernel_NEON(SB), 0, $1224-24
 #line 37 "main.go"
-	NO_LOCAL_POINTERS; ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 37 "main.go"
 	MOVD task+0(FP), R1
 #line 37 "main.go"
@@ -1417,20 +1392,20 @@ l6:
 	MOVD 48(RSP), R0; CMP R13, R0; BLE l22
 l23:
 #line 37 "main.go"
-	MOVD 64(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 40(RSP), R0; SUB R24, R0, R0; AND $-4, R0, R0
+	MOVD 64(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 40(RSP), R0; SUB R24, R0, R1; AND $-4, R1, R1
 #line 37 "main.go"
-	ADD R0, R24, R1; MOVD 40(RSP), R0; CMP R19, R0; CSEL EQ, R19, R1, R21; MOVD R24, R1; MOVD $0, R20; MOVD R20, R14; MOVD R20, R9
+	ADD R1, R24, R1; CMP R19, R0; CSEL EQ, R19, R1, R21; MOVD R24, R1; MOVD $0, R20; MOVD R20, R14; MOVD R20, R9
 #line 37 "main.go"
 	MOVD task+0(FP), R23
 #line 37 "main.go"
-	MOVD 96(R23), R0; MOVD R0, 136(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 320(RSP)
+	MOVD 96(R23), R0; MOVD R0, 160(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 336(RSP)
 l30:
 #line 37 "main.go"
-	MOVD 136(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R10; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R4
+	MOVD 160(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R10; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R4
 #line 37 "main.go"
-	CMP R4, R21; CSEL LT, R4, R21, R0; CMP R10, R0; CSEL LT, R0, R10, R11; FMOVQ 320(RSP), F28; FMOVQ 320(RSP), F29; FMOVQ 320(RSP), F30
+	CMP R4, R21; CSEL LT, R4, R21, R0; CMP R10, R0; CSEL LT, R0, R10, R11; FMOVQ 336(RSP), F0; VMOV V0.B16, V28.B16; VMOV V0.B16, V29.B16
 #line 37 "main.go"
-	FMOVQ 320(RSP), F31; FMOVQ 320(RSP), F24; FMOVQ 320(RSP), F25; FMOVQ 320(RSP), F26; FMOVQ 320(RSP), F27
+	VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; VMOV V0.B16, V24.B16; VMOV V0.B16, V25.B16; VMOV V0.B16, V26.B16; VMOV V0.B16, V27.B16
 l32:
 #line 37 "main.go"
 	CMP R4, R1; BLT l33
@@ -1581,7 +1556,7 @@ resume0:
 #line 37 "main.go"
 	MOVD task+0(FP), R16
 #line 37 "main.go"
-	MOVD 88(R16), R17; ADD R17, R9; ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
+	MOVD 88(R16), R17; ADD R17, R9; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
 l21:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
@@ -1599,7 +1574,7 @@ resume1:
 #line 37 "main.go"
 	MOVD task+0(FP), R16
 #line 37 "main.go"
-	MOVD 88(R16), R17; ADD R17, R9; ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
+	MOVD 88(R16), R17; ADD R17, R9; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
 l22:
 #line 37 "main.go"
 	MOVD task+0(FP), R1
@@ -1641,9 +1616,9 @@ l33:
 #line 38 "main.go"
 	MOVD args+8(FP), R2
 #line 38 "main.go"
-	MOVD 0(R2), R1; MUL R1, R0, R7; MOVD 112(RSP), R0; ADD R7, R0, R0; MUL R1, R0, R12; MOVD 16(R2), R0; MOVD R0, 88(RSP); MOVD $3, R1
+	MOVD 0(R2), R1; MUL R1, R0, R7; MOVD 112(RSP), R0; ADD R7, R0, R0; MUL R1, R0, R12; MOVD 16(R2), R0; MOVD R0, 88(RSP); MOVD $3, R1; CMP $3, R0
 #line 38 "main.go"
-	MOVD 88(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 8(R2), R0; ADD R12<<2, R0, R7
+	CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 8(R2), R0; ADD R12<<2, R0, R7
 l38:
 #line 37 "main.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
@@ -1687,12 +1662,12 @@ l40:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 120(RSP)
 l42:
 #line 38 "main.go"
-	MOVD 120(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0, R2, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
+	MOVD 120(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); ADD R0, R2, R0; MOVD R0, 128(RSP); MOVD 88(RSP), R0; MOVD 128(RSP), R1
 #line 38 "main.go"
-	MOVD 88(RSP), R1; CMP R1, R0; BLO l43; MOVD 144(RSP), R0; ADD R0, R3, R1; MOVD $2, R2; JMP l1
+	CMP R0, R1; BLO l43; MOVD 144(RSP), R0; ADD R0, R3, R1; MOVD $2, R2; JMP l1
 l43:
 #line 38 "main.go"
-	MOVD 120(RSP), R0; SUB $1, R0, R1; MOVD 120(RSP), R0; AND R1, R0, R0; MOVD R0, 120(RSP); CBNZ R0, l42; JMP l41
+	MOVD 120(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 136(RSP); MOVD R1, R0; MOVD R0, 120(RSP); CBNZ R1, l42; JMP l41
 l46:
 #line 37 "main.go"
 	MOVD task+0(FP), R16
@@ -1710,7 +1685,7 @@ resume2:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
+	MOVD 8(R16), R17; ADD R17, R7; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
 l52:
 #line 37 "main.go"
 	MOVD task+0(FP), R16
@@ -1728,7 +1703,7 @@ resume3:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R3; ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
+	MOVD 8(R16), R17; ADD R17, R3; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
 l53:
 #line 37 "main.go"
 	MOVD R5, R3; MOVD R1, R2; MOVD R11, R4; MOVD R13, R7; CMP R4, R2; BGE l56; MOVD $4, R6; FMOVQ 0(R25), F4
@@ -1790,7 +1765,7 @@ resume4:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+	MOVD 8(R16), R17; ADD R17, R5; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
 l64:
 #line 37 "main.go"
 	MOVD task+0(FP), R16
@@ -1800,44 +1775,44 @@ resume5:
 #line 37 "main.go"
 	MOVD task+0(FP), R16
 #line 37 "main.go"
-	ADD R16, R23; ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
+	ADD R16, R23; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
 l65:
 #line 37 "main.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 37 "main.go"
-	ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 37 "main.go"
-	ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD R19, 152(RSP); MOVD R24, 160(RSP); MOVD R14, 168(RSP)
+	ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD R19, 168(RSP); MOVD R24, 176(RSP); MOVD R14, 184(RSP)
 #line 37 "main.go"
-	MOVD R8, 176(RSP); MOVD R13, 184(RSP); MOVD R12, 192(RSP); FMOVQ F12, 336(RSP); FMOVQ F8, 352(RSP); FMOVQ F9, 368(RSP); FMOVQ F10, 384(RSP)
+	MOVD R8, 192(RSP); MOVD R13, 200(RSP); MOVD R12, 208(RSP); FMOVQ F12, 352(RSP); FMOVQ F8, 368(RSP); FMOVQ F9, 384(RSP); FMOVQ F10, 400(RSP)
 #line 37 "main.go"
-	FMOVQ F11, 400(RSP); FMOVQ F4, 416(RSP); FMOVQ F5, 432(RSP); FMOVQ F6, 448(RSP); FMOVQ F7, 464(RSP); MOVD R2, 200(RSP); MOVD R4, 208(RSP)
+	FMOVQ F11, 416(RSP); FMOVQ F4, 432(RSP); FMOVQ F5, 448(RSP); FMOVQ F6, 464(RSP); FMOVQ F7, 480(RSP); MOVD R2, 216(RSP); MOVD R4, 224(RSP)
 #line 37 "main.go"
-	FMOVQ F13, 480(RSP); MOVD R6, 216(RSP); MOVD R11, 224(RSP); MOVD R10, 232(RSP); MOVD R3, 240(RSP); MOVD R9, 248(RSP); MOVD R7, 256(RSP)
+	FMOVQ F13, 496(RSP); MOVD R6, 232(RSP); MOVD R11, 240(RSP); MOVD R10, 248(RSP); MOVD R3, 256(RSP); MOVD R9, 264(RSP); MOVD R7, 272(RSP)
 #line 37 "main.go"
-	MOVD R22, 264(RSP); MOVD R21, 272(RSP); MOVD R20, 280(RSP); MOVD R23, 288(RSP); FMOVQ F28, 496(RSP); FMOVQ F29, 512(RSP); FMOVQ F30, 528(RSP)
+	MOVD R22, 280(RSP); MOVD R21, 288(RSP); MOVD R20, 296(RSP); MOVD R23, 304(RSP); FMOVQ F28, 512(RSP); FMOVQ F29, 528(RSP); FMOVQ F30, 544(RSP)
 #line 37 "main.go"
-	FMOVQ F31, 544(RSP); FMOVQ F24, 560(RSP); FMOVQ F25, 576(RSP); FMOVQ F26, 592(RSP); FMOVQ F27, 608(RSP); MOVD R15, 296(RSP); MOVD R1, 304(RSP)
+	FMOVQ F31, 560(RSP); FMOVQ F24, 576(RSP); FMOVQ F25, 592(RSP); FMOVQ F26, 608(RSP); FMOVQ F27, 624(RSP); MOVD R15, 312(RSP); MOVD R1, 320(RSP)
 #line 37 "main.go"
-	MOVD R5, 312(RSP)
+	MOVD R5, 328(RSP)
 #line 37 "main.go"
 	MOVD task+0(FP), R16
 #line 37 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $640, RSP, R26
 #line 37 "main.go"
-	MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD 152(RSP), R19; MOVD 160(RSP), R24; MOVD 168(RSP), R14; MOVD 176(RSP), R8
+	MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD 168(RSP), R19; MOVD 176(RSP), R24; MOVD 184(RSP), R14; MOVD 192(RSP), R8
 #line 37 "main.go"
-	MOVD 184(RSP), R13; MOVD 192(RSP), R12; FMOVQ 336(RSP), F12; FMOVQ 352(RSP), F8; FMOVQ 368(RSP), F9; FMOVQ 384(RSP), F10; FMOVQ 400(RSP), F11
+	MOVD 200(RSP), R13; MOVD 208(RSP), R12; FMOVQ 352(RSP), F12; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F9; FMOVQ 400(RSP), F10; FMOVQ 416(RSP), F11
 #line 37 "main.go"
-	FMOVQ 416(RSP), F4; FMOVQ 432(RSP), F5; FMOVQ 448(RSP), F6; FMOVQ 464(RSP), F7; MOVD 200(RSP), R2; MOVD 208(RSP), R4; FMOVQ 480(RSP), F13
+	FMOVQ 432(RSP), F4; FMOVQ 448(RSP), F5; FMOVQ 464(RSP), F6; FMOVQ 480(RSP), F7; MOVD 216(RSP), R2; MOVD 224(RSP), R4; FMOVQ 496(RSP), F13
 #line 37 "main.go"
-	MOVD 216(RSP), R6; MOVD 224(RSP), R11; MOVD 232(RSP), R10; MOVD 240(RSP), R3; MOVD 248(RSP), R9; MOVD 256(RSP), R7; MOVD 264(RSP), R22
+	MOVD 232(RSP), R6; MOVD 240(RSP), R11; MOVD 248(RSP), R10; MOVD 256(RSP), R3; MOVD 264(RSP), R9; MOVD 272(RSP), R7; MOVD 280(RSP), R22
 #line 37 "main.go"
-	MOVD 272(RSP), R21; MOVD 280(RSP), R20; MOVD 288(RSP), R23; FMOVQ 496(RSP), F28; FMOVQ 512(RSP), F29; FMOVQ 528(RSP), F30; FMOVQ 544(RSP), F31
+	MOVD 288(RSP), R21; MOVD 296(RSP), R20; MOVD 304(RSP), R23; FMOVQ 512(RSP), F28; FMOVQ 528(RSP), F29; FMOVQ 544(RSP), F30; FMOVQ 560(RSP), F31
 #line 37 "main.go"
-	FMOVQ 560(RSP), F24; FMOVQ 576(RSP), F25; FMOVQ 592(RSP), F26; FMOVQ 608(RSP), F27; MOVD 296(RSP), R15; MOVD 304(RSP), R1; MOVD 312(RSP), R5
+	FMOVQ 576(RSP), F24; FMOVQ 592(RSP), F25; FMOVQ 608(RSP), F26; FMOVQ 624(RSP), F27; MOVD 312(RSP), R15; MOVD 320(RSP), R1; MOVD 328(RSP), R5
 #line 37 "main.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 37 "main.go"

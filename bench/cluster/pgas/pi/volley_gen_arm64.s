@@ -42,24 +42,24 @@ DATA volley_throwKernel_NEONData<>+280(SB)/8, $0xffffffff
 GLOBL volley_throwKernel_NEONData<>(SB), RODATA|NOPTR, $288
 
 #line 22 "main.go"
-TEXT ·volley_throwKernel_NEON(SB), 0, $1176-24
+TEXT ·volley_throwKernel_NEON(SB), 0, $1208-24
 #line 22 "main.go"
-	NO_LOCAL_POINTERS; ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R3
+	NO_LOCAL_POINTERS; ADD $1200, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R3
 #line 22 "main.go"
 	MOVD task+0(FP), R0
 #line 22 "main.go"
-	MOVD 16(R0), R8; MOVD 24(R0), R9
+	MOVD 16(R0), R7; MOVD 24(R0), R9
 l4:
 #line 22 "main.go"
 	MOVD task+0(FP), R6
 #line 22 "main.go"
-	MOVD 0(R6), R0; MOVD 8(R6), R7; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 512(RSP); MOVD R3, R4; MOVD R0, R3; SUB $15, R7, R0
+	MOVD 0(R6), R0; MOVD 8(R6), R8; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 512(RSP); MOVD R3, R4; MOVD R0, R3; SUB $15, R8, R0
 #line 22 "main.go"
 	MOVD R0, R5; CMP R5, R3; BGE l7
 #line 25 "main.go"
 	MOVD args+8(FP), R0
 #line 25 "main.go"
-	MOVD 0(R0), R1; LSR $32, R1, R2; FMOVQ 0(R25), F6; WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 496(RSP); FMOVQ 16(R25), F8
+	MOVD 0(R0), R1; LSR $32, R1, R2; FMOVQ 0(R25), F6; WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 496(RSP); FMOVQ 16(R25), F7
 #line 25 "main.go"
 	WORD $0x4e040c20 /* dup v0.4s, w1 */; FMOVQ F0, 480(RSP); MOVD $-1640531527, R0; ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 25 "main.go"
@@ -92,7 +92,7 @@ l9:
 #line 25 "main.go"
 	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 48(R25), F0; WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0
 #line 25 "main.go"
-	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0
 #line 25 "main.go"
 	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 112(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0
 #line 25 "main.go"
@@ -100,11 +100,11 @@ l9:
 #line 25 "main.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6f600529 /* ushr v9.2d, v9.2d, #32 */; WORD $0x6f6004a5 /* ushr v5.2d, v5.2d, #32 */
 #line 25 "main.go"
-	WORD $0x6f6004e7 /* ushr v7.2d, v7.2d, #32 */; WORD $0x6f600463 /* ushr v3.2d, v3.2d, #32 */; WORD $0x6f600484 /* ushr v4.2d, v4.2d, #32 */
+	WORD $0x6f600508 /* ushr v8.2d, v8.2d, #32 */; WORD $0x6f600463 /* ushr v3.2d, v3.2d, #32 */; WORD $0x6f600484 /* ushr v4.2d, v4.2d, #32 */
 #line 25 "main.go"
 	WORD $0x6f600541 /* ushr v1.2d, v10.2d, #32 */; WORD $0x6f600442 /* ushr v2.2d, v2.2d, #32 */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 25 "main.go"
-	WORD $0x4e85192b /* uzp1 v11.4s, v9.4s, v5.4s */; WORD $0x4e8318ec /* uzp1 v12.4s, v7.4s, v3.4s */
+	WORD $0x4e85192b /* uzp1 v11.4s, v9.4s, v5.4s */; WORD $0x4e83190c /* uzp1 v12.4s, v8.4s, v3.4s */
 #line 25 "main.go"
 	WORD $0x4e81188d /* uzp1 v13.4s, v4.4s, v1.4s */; WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; WORD $0x4e040c61 /* dup v1.4s, w3 */
 #line 25 "main.go"
@@ -112,57 +112,57 @@ l9:
 #line 25 "main.go"
 	FMOVQ 208(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x4ea69c4f /* mul v15.4s, v2.4s, v6.4s */; WORD $0x4ea69c70 /* mul v16.4s, v3.4s, v6.4s */
+	WORD $0x4ea69c50 /* mul v16.4s, v2.4s, v6.4s */; WORD $0x4ea69c71 /* mul v17.4s, v3.4s, v6.4s */
 #line 25 "main.go"
-	WORD $0x4ea69c91 /* mul v17.4s, v4.4s, v6.4s */; WORD $0x4ea69cb2 /* mul v18.4s, v5.4s, v6.4s */
+	WORD $0x4ea69c92 /* mul v18.4s, v4.4s, v6.4s */; WORD $0x4ea69cb3 /* mul v19.4s, v5.4s, v6.4s */
 #line 25 "main.go"
 	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 25 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 25 "main.go"
-	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 25 "main.go"
 	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
 #line 25 "main.go"
 	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
 #line 25 "main.go"
-	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 496(RSP), F0
+	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 496(RSP), F0
 #line 25 "main.go"
-	WORD $0x6e271c01 /* eor v1.16b, v0.16b, v7.16b */; FMOVQ 496(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 496(RSP), F0
+	WORD $0x6e281c01 /* eor v1.16b, v0.16b, v8.16b */; WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */
 #line 25 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 496(RSP), F0; WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e231c05 /* eor v5.16b, v0.16b, v3.16b */
 #line 25 "main.go"
-	WORD $0x4ea89c35 /* mul v21.4s, v1.4s, v8.4s */; WORD $0x4ea89c76 /* mul v22.4s, v3.4s, v8.4s */
+	WORD $0x4ea79c35 /* mul v21.4s, v1.4s, v7.4s */; WORD $0x4ea79c56 /* mul v22.4s, v2.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4ea89c97 /* mul v23.4s, v4.4s, v8.4s */; WORD $0x4ea89cb8 /* mul v24.4s, v5.4s, v8.4s */
+	WORD $0x4ea79c97 /* mul v23.4s, v4.4s, v7.4s */; WORD $0x4ea79cb8 /* mul v24.4s, v5.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x2ea8c022 /* umull v2.2d, v1.2s, v8.2s */; WORD $0x6ea8c020 /* umull2 v0.2d, v1.4s, v8.4s */
+	WORD $0x2ea7c023 /* umull v3.2d, v1.2s, v7.2s */; WORD $0x6ea7c020 /* umull2 v0.2d, v1.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4e80584a /* uzp2 v10.4s, v2.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e80586a /* uzp2 v10.4s, v3.4s, v0.4s */; WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */
 #line 25 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 25 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0
 #line 25 "main.go"
-	WORD $0x6e201d62 /* eor v2.16b, v11.16b, v0.16b */; FMOVQ 480(RSP), F0; WORD $0x6e201d83 /* eor v3.16b, v12.16b, v0.16b */; FMOVQ 480(RSP), F0
+	WORD $0x6e201d62 /* eor v2.16b, v11.16b, v0.16b */; WORD $0x6e201d83 /* eor v3.16b, v12.16b, v0.16b */
 #line 25 "main.go"
-	WORD $0x6e201da4 /* eor v4.16b, v13.16b, v0.16b */; FMOVQ 480(RSP), F0; WORD $0x6e201dc5 /* eor v5.16b, v14.16b, v0.16b */
+	WORD $0x6e201da4 /* eor v4.16b, v13.16b, v0.16b */; WORD $0x6e201dc5 /* eor v5.16b, v14.16b, v0.16b */
 #line 25 "main.go"
 	WORD $0x4ea69c59 /* mul v25.4s, v2.4s, v6.4s */; WORD $0x4ea69c7a /* mul v26.4s, v3.4s, v6.4s */
 #line 25 "main.go"
 	WORD $0x4ea69c9b /* mul v27.4s, v4.4s, v6.4s */; WORD $0x4ea69cbc /* mul v28.4s, v5.4s, v6.4s */; FMOVQ 464(RSP), F0
 #line 25 "main.go"
-	WORD $0x6e2a1c0a /* eor v10.16b, v0.16b, v10.16b */; FMOVQ 464(RSP), F0; WORD $0x6e291c09 /* eor v9.16b, v0.16b, v9.16b */; FMOVQ 464(RSP), F0
+	WORD $0x6e2a1c0a /* eor v10.16b, v0.16b, v10.16b */; WORD $0x6e291c0b /* eor v11.16b, v0.16b, v9.16b */
 #line 25 "main.go"
-	WORD $0x6e271c0c /* eor v12.16b, v0.16b, v7.16b */; FMOVQ 464(RSP), F0; WORD $0x6e211c0e /* eor v14.16b, v0.16b, v1.16b */
+	WORD $0x6e281c0d /* eor v13.16b, v0.16b, v8.16b */; WORD $0x6e211c0f /* eor v15.16b, v0.16b, v1.16b */
 #line 25 "main.go"
 	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 25 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 25 "main.go"
 	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 25 "main.go"
@@ -172,233 +172,89 @@ l9:
 #line 25 "main.go"
 	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x6e271de1 /* eor v1.16b, v15.16b, v7.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
+	WORD $0x6e281e01 /* eor v1.16b, v16.16b, v8.16b */; WORD $0x6e231e23 /* eor v3.16b, v17.16b, v3.16b */
 #line 25 "main.go"
-	WORD $0x6e221e24 /* eor v4.16b, v17.16b, v2.16b */; WORD $0x6e201e45 /* eor v5.16b, v18.16b, v0.16b */; FMOVQ 448(RSP), F0
+	WORD $0x6e221e44 /* eor v4.16b, v18.16b, v2.16b */; WORD $0x6e201e65 /* eor v5.16b, v19.16b, v0.16b */; FMOVQ 448(RSP), F0
 #line 25 "main.go"
-	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; FMOVQ 448(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 448(RSP), F0
+	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 25 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 448(RSP), F0; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
 #line 25 "main.go"
-	WORD $0x4ea69d5e /* mul v30.4s, v10.4s, v6.4s */; WORD $0x4ea69d3f /* mul v31.4s, v9.4s, v6.4s */
+	WORD $0x4ea69d5e /* mul v30.4s, v10.4s, v6.4s */; WORD $0x4ea69d7f /* mul v31.4s, v11.4s, v6.4s */
 #line 25 "main.go"
-	WORD $0x4ea69d80 /* mul v0.4s, v12.4s, v6.4s */; FMOVQ F0, 608(RSP); WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 96(RSP)
+	WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 608(RSP); WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 96(RSP)
 #line 25 "main.go"
-	WORD $0x4ea89c51 /* mul v17.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
+	WORD $0x4ea79c51 /* mul v17.4s, v2.4s, v7.4s */; WORD $0x4ea79c72 /* mul v18.4s, v3.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4ea89c93 /* mul v19.4s, v4.4s, v8.4s */; WORD $0x4ea89cb4 /* mul v20.4s, v5.4s, v8.4s */
+	WORD $0x4ea79c93 /* mul v19.4s, v4.4s, v7.4s */; WORD $0x4ea79cb4 /* mul v20.4s, v5.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
 #line 25 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 25 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x6e271ea1 /* eor v1.16b, v21.16b, v7.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
+	WORD $0x6e281ea1 /* eor v1.16b, v21.16b, v8.16b */; WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */
 #line 25 "main.go"
-	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 432(RSP), F0
+	WORD $0x6e231ee3 /* eor v3.16b, v23.16b, v3.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 432(RSP), F0
 #line 25 "main.go"
-	WORD $0x6e211c0b /* eor v11.16b, v0.16b, v1.16b */; FMOVQ 432(RSP), F0; WORD $0x6e231c0d /* eor v13.16b, v0.16b, v3.16b */; FMOVQ 432(RSP), F0
+	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */
 #line 25 "main.go"
-	WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */; FMOVQ 432(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
+	WORD $0x6e231c0e /* eor v14.16b, v0.16b, v3.16b */; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
 #line 25 "main.go"
 	WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */; WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */
 #line 25 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */
 #line 25 "main.go"
-	WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
+	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
 #line 25 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
 #line 25 "main.go"
-	WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "main.go"
 	WORD $0x6e241f21 /* eor v1.16b, v25.16b, v4.16b */; WORD $0x6e231f43 /* eor v3.16b, v26.16b, v3.16b */
 #line 25 "main.go"
 	WORD $0x6e221f64 /* eor v4.16b, v27.16b, v2.16b */; WORD $0x6e201f85 /* eor v5.16b, v28.16b, v0.16b */; FMOVQ 416(RSP), F0
 #line 25 "main.go"
-	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; FMOVQ 416(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 416(RSP), F0
+	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 25 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 416(RSP), F0; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
 #line 25 "main.go"
-	WORD $0x4ea69d7c /* mul v28.4s, v11.4s, v6.4s */; WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 768(RSP)
+	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d80 /* mul v0.4s, v12.4s, v6.4s */; FMOVQ F0, 624(RSP)
 #line 25 "main.go"
-	WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 624(RSP); WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 640(RSP)
+	WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 640(RSP); WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 656(RSP)
 #line 25 "main.go"
-	WORD $0x4ea89c55 /* mul v21.4s, v2.4s, v8.4s */; WORD $0x4ea89c76 /* mul v22.4s, v3.4s, v8.4s */
+	WORD $0x4ea79c4b /* mul v11.4s, v2.4s, v7.4s */; WORD $0x4ea79c75 /* mul v21.4s, v3.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4ea89c97 /* mul v23.4s, v4.4s, v8.4s */; WORD $0x4ea89cb8 /* mul v24.4s, v5.4s, v8.4s */
+	WORD $0x4ea79c96 /* mul v22.4s, v4.4s, v7.4s */; WORD $0x4ea79cb7 /* mul v23.4s, v5.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
 #line 25 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 25 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x6e271e21 /* eor v1.16b, v17.16b, v7.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+	WORD $0x6e281e21 /* eor v1.16b, v17.16b, v8.16b */; WORD $0x6e221e42 /* eor v2.16b, v18.16b, v2.16b */
 #line 25 "main.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 400(RSP), F0
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 400(RSP), F0
 #line 25 "main.go"
-	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 400(RSP), F0; WORD $0x6e231c0a /* eor v10.16b, v0.16b, v3.16b */; FMOVQ 400(RSP), F0
+	WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */; WORD $0x6e221c0d /* eor v13.16b, v0.16b, v2.16b */
 #line 25 "main.go"
-	WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */; FMOVQ 400(RSP), F0; WORD $0x6e241c0e /* eor v14.16b, v0.16b, v4.16b */
-#line 25 "main.go"
-	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
-#line 25 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
-#line 25 "main.go"
-	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
-#line 25 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
-#line 25 "main.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x6e231fc3 /* eor v3.16b, v30.16b, v3.16b */; WORD $0x6e241fe4 /* eor v4.16b, v31.16b, v4.16b */; FMOVQ 608(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 96(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 384(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 384(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 384(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 384(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
-#line 25 "main.go"
-	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d5a /* mul v26.4s, v10.4s, v6.4s */
-#line 25 "main.go"
-	WORD $0x4ea69d9b /* mul v27.4s, v12.4s, v6.4s */; WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 112(RSP)
-#line 25 "main.go"
-	WORD $0x4ea89c51 /* mul v17.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x4ea89c93 /* mul v19.4s, v4.4s, v8.4s */; WORD $0x4ea89cb4 /* mul v20.4s, v5.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
-#line 25 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
-#line 25 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x6e271ea1 /* eor v1.16b, v21.16b, v7.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
-#line 25 "main.go"
-	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 368(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e211c0b /* eor v11.16b, v0.16b, v1.16b */; FMOVQ 368(RSP), F0; WORD $0x6e231c0d /* eor v13.16b, v0.16b, v3.16b */; FMOVQ 368(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */; FMOVQ 368(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
-#line 25 "main.go"
-	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
-#line 25 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */
-#line 25 "main.go"
-	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
-#line 25 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */
-#line 25 "main.go"
-	WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; FMOVQ 768(RSP), F0; WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 624(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 640(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 352(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 352(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 352(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 352(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
-#line 25 "main.go"
-	WORD $0x4ea69d78 /* mul v24.4s, v11.4s, v6.4s */; WORD $0x4ea69dbc /* mul v28.4s, v13.4s, v6.4s */
-#line 25 "main.go"
-	WORD $0x4ea69dfe /* mul v30.4s, v15.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 752(RSP)
-#line 25 "main.go"
-	WORD $0x4ea89c4a /* mul v10.4s, v2.4s, v8.4s */; WORD $0x4ea89c75 /* mul v21.4s, v3.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x4ea89c96 /* mul v22.4s, v4.4s, v8.4s */; WORD $0x4ea89cb7 /* mul v23.4s, v5.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
-#line 25 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
-#line 25 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x6e271e21 /* eor v1.16b, v17.16b, v7.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
-#line 25 "main.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 336(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 336(RSP), F0; WORD $0x6e231c0c /* eor v12.16b, v0.16b, v3.16b */; FMOVQ 336(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e221c0e /* eor v14.16b, v0.16b, v2.16b */; FMOVQ 336(RSP), F0; WORD $0x6e241c11 /* eor v17.16b, v0.16b, v4.16b */
-#line 25 "main.go"
-	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
-#line 25 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
-#line 25 "main.go"
-	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
-#line 25 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
-#line 25 "main.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */
-#line 25 "main.go"
-	WORD $0x6e221f65 /* eor v5.16b, v27.16b, v2.16b */; FMOVQ 112(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 320(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 320(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 320(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 320(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
-#line 25 "main.go"
-	WORD $0x4ea69d20 /* mul v0.4s, v9.4s, v6.4s */; FMOVQ F0, 688(RSP); WORD $0x4ea69d80 /* mul v0.4s, v12.4s, v6.4s */; FMOVQ F0, 704(RSP)
-#line 25 "main.go"
-	WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 720(RSP); WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 128(RSP)
-#line 25 "main.go"
-	WORD $0x4ea89c50 /* mul v16.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x4ea89c93 /* mul v19.4s, v4.4s, v8.4s */; WORD $0x4ea89cb4 /* mul v20.4s, v5.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
-#line 25 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
-#line 25 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x6e271d41 /* eor v1.16b, v10.16b, v7.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
-#line 25 "main.go"
-	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 304(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */; FMOVQ 304(RSP), F0; WORD $0x6e231c0b /* eor v11.16b, v0.16b, v3.16b */; FMOVQ 304(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e221c0d /* eor v13.16b, v0.16b, v2.16b */; FMOVQ 304(RSP), F0; WORD $0x6e241c0f /* eor v15.16b, v0.16b, v4.16b */
+	WORD $0x6e231c0f /* eor v15.16b, v0.16b, v3.16b */; WORD $0x6e241c11 /* eor v17.16b, v0.16b, v4.16b */
 #line 25 "main.go"
 	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
 #line 25 "main.go"
@@ -408,171 +264,315 @@ l9:
 #line 25 "main.go"
 	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
 #line 25 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
+#line 25 "main.go"
+	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x6e231fc3 /* eor v3.16b, v30.16b, v3.16b */; WORD $0x6e241fe5 /* eor v5.16b, v31.16b, v4.16b */; FMOVQ 608(RSP), F0
+#line 25 "main.go"
+	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 96(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 384(RSP), F0
+#line 25 "main.go"
+	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; WORD $0x6e251c03 /* eor v3.16b, v0.16b, v5.16b */
+#line 25 "main.go"
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+#line 25 "main.go"
+	WORD $0x4ea69d58 /* mul v24.4s, v10.4s, v6.4s */; WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 736(RSP)
+#line 25 "main.go"
+	WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 752(RSP); WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 112(RSP)
+#line 25 "main.go"
+	WORD $0x4ea79c4c /* mul v12.4s, v2.4s, v7.4s */; WORD $0x4ea79c72 /* mul v18.4s, v3.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x4ea79c93 /* mul v19.4s, v4.4s, v7.4s */; WORD $0x4ea79cb4 /* mul v20.4s, v5.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
+#line 25 "main.go"
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+#line 25 "main.go"
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x6e281d61 /* eor v1.16b, v11.16b, v8.16b */; WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */
+#line 25 "main.go"
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 368(RSP), F0
+#line 25 "main.go"
+	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; WORD $0x6e221c0b /* eor v11.16b, v0.16b, v2.16b */
+#line 25 "main.go"
+	WORD $0x6e231c0e /* eor v14.16b, v0.16b, v3.16b */; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
+#line 25 "main.go"
+	WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */; WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */
+#line 25 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
+#line 25 "main.go"
+	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
+#line 25 "main.go"
 	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c221 /* umull v1.2d, v17.2s, v6.2s */
 #line 25 "main.go"
 	WORD $0x6ea6c220 /* umull2 v0.2d, v17.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e241f84 /* eor v4.16b, v28.16b, v4.16b */
+	WORD $0x6e241f25 /* eor v5.16b, v25.16b, v4.16b */; FMOVQ 624(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 640(RSP), F0
 #line 25 "main.go"
-	WORD $0x6e221fc5 /* eor v5.16b, v30.16b, v2.16b */; FMOVQ 752(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 288(RSP), F0
+	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 656(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 352(RSP), F0
 #line 25 "main.go"
-	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 288(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 288(RSP), F0
+	WORD $0x6e251c02 /* eor v2.16b, v0.16b, v5.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 25 "main.go"
-	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 288(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
 #line 25 "main.go"
-	WORD $0x4ea69d40 /* mul v0.4s, v10.4s, v6.4s */; FMOVQ F0, 736(RSP); WORD $0x4ea69d60 /* mul v0.4s, v11.4s, v6.4s */; FMOVQ F0, 656(RSP)
+	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d7a /* mul v26.4s, v11.4s, v6.4s */
 #line 25 "main.go"
-	WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 144(RSP); WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 160(RSP)
+	WORD $0x4ea69ddb /* mul v27.4s, v14.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 672(RSP)
 #line 25 "main.go"
-	WORD $0x4ea89c51 /* mul v17.4s, v2.4s, v8.4s */; WORD $0x4ea89c75 /* mul v21.4s, v3.4s, v8.4s */
+	WORD $0x4ea79c4a /* mul v10.4s, v2.4s, v7.4s */; WORD $0x4ea79c6d /* mul v13.4s, v3.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4ea89c96 /* mul v22.4s, v4.4s, v8.4s */; WORD $0x4ea89cb7 /* mul v23.4s, v5.4s, v8.4s */
+	WORD $0x4ea79c96 /* mul v22.4s, v4.4s, v7.4s */; WORD $0x4ea79cb7 /* mul v23.4s, v5.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
 #line 25 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 25 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x6e271e01 /* eor v1.16b, v16.16b, v7.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+	WORD $0x6e281d81 /* eor v1.16b, v12.16b, v8.16b */; WORD $0x6e221e42 /* eor v2.16b, v18.16b, v2.16b */
 #line 25 "main.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 272(RSP), F0
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 336(RSP), F0
 #line 25 "main.go"
-	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 272(RSP), F0; WORD $0x6e231c0c /* eor v12.16b, v0.16b, v3.16b */; FMOVQ 272(RSP), F0
+	WORD $0x6e211c0c /* eor v12.16b, v0.16b, v1.16b */; WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */
 #line 25 "main.go"
-	WORD $0x6e221c0e /* eor v14.16b, v0.16b, v2.16b */; FMOVQ 272(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
+	WORD $0x6e231c11 /* eor v17.16b, v0.16b, v3.16b */; WORD $0x6e241c13 /* eor v19.16b, v0.16b, v4.16b */
+#line 25 "main.go"
+	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
+#line 25 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */
+#line 25 "main.go"
+	WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
+#line 25 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
+#line 25 "main.go"
+	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x6e241f05 /* eor v5.16b, v24.16b, v4.16b */; FMOVQ 736(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 752(RSP), F0
+#line 25 "main.go"
+	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 112(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 320(RSP), F0
+#line 25 "main.go"
+	WORD $0x6e251c02 /* eor v2.16b, v0.16b, v5.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
+#line 25 "main.go"
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+#line 25 "main.go"
+	WORD $0x4ea69d98 /* mul v24.4s, v12.4s, v6.4s */; WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 784(RSP)
+#line 25 "main.go"
+	WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 768(RSP); WORD $0x4ea69e60 /* mul v0.4s, v19.4s, v6.4s */; FMOVQ F0, 128(RSP)
+#line 25 "main.go"
+	WORD $0x4ea79c49 /* mul v9.4s, v2.4s, v7.4s */; WORD $0x4ea79c6b /* mul v11.4s, v3.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x4ea79c8e /* mul v14.4s, v4.4s, v7.4s */; WORD $0x4ea79cb5 /* mul v21.4s, v5.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
+#line 25 "main.go"
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+#line 25 "main.go"
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x6e281d41 /* eor v1.16b, v10.16b, v8.16b */; WORD $0x6e221da2 /* eor v2.16b, v13.16b, v2.16b */
+#line 25 "main.go"
+	WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 304(RSP), F0
+#line 25 "main.go"
+	WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */; WORD $0x6e221c0d /* eor v13.16b, v0.16b, v2.16b */
+#line 25 "main.go"
+	WORD $0x6e231c10 /* eor v16.16b, v0.16b, v3.16b */; WORD $0x6e241c12 /* eor v18.16b, v0.16b, v4.16b */
+#line 25 "main.go"
+	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
+#line 25 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
+#line 25 "main.go"
+	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x2ea6c221 /* umull v1.2d, v17.2s, v6.2s */; WORD $0x6ea6c220 /* umull2 v0.2d, v17.4s, v6.4s */
+#line 25 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c261 /* umull v1.2d, v19.2s, v6.2s */
+#line 25 "main.go"
+	WORD $0x6ea6c260 /* umull2 v0.2d, v19.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */
+#line 25 "main.go"
+	WORD $0x6e221f65 /* eor v5.16b, v27.16b, v2.16b */; FMOVQ 672(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 288(RSP), F0
+#line 25 "main.go"
+	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */
+#line 25 "main.go"
+	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+#line 25 "main.go"
+	WORD $0x4ea69d40 /* mul v0.4s, v10.4s, v6.4s */; FMOVQ F0, 688(RSP); WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 704(RSP)
+#line 25 "main.go"
+	WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 144(RSP); WORD $0x4ea69e40 /* mul v0.4s, v18.4s, v6.4s */; FMOVQ F0, 160(RSP)
+#line 25 "main.go"
+	WORD $0x4ea79c4c /* mul v12.4s, v2.4s, v7.4s */; WORD $0x4ea79c71 /* mul v17.4s, v3.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x4ea79c93 /* mul v19.4s, v4.4s, v7.4s */; WORD $0x4ea79cb4 /* mul v20.4s, v5.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
+#line 25 "main.go"
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+#line 25 "main.go"
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x6e281d21 /* eor v1.16b, v9.16b, v8.16b */; WORD $0x6e221d62 /* eor v2.16b, v11.16b, v2.16b */
+#line 25 "main.go"
+	WORD $0x6e231dc3 /* eor v3.16b, v14.16b, v3.16b */; WORD $0x6e201ea4 /* eor v4.16b, v21.16b, v0.16b */; FMOVQ 272(RSP), F0
+#line 25 "main.go"
+	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; WORD $0x6e221c0b /* eor v11.16b, v0.16b, v2.16b */
+#line 25 "main.go"
+	WORD $0x6e231c0e /* eor v14.16b, v0.16b, v3.16b */; WORD $0x6e241c0f /* eor v15.16b, v0.16b, v4.16b */
 #line 25 "main.go"
 	WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */; WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */
+#line 25 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
+#line 25 "main.go"
+	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */; WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */
+#line 25 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c241 /* umull v1.2d, v18.2s, v6.2s */
+#line 25 "main.go"
+	WORD $0x6ea6c240 /* umull2 v0.2d, v18.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x6e241f05 /* eor v5.16b, v24.16b, v4.16b */; FMOVQ 784(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 768(RSP), F0
+#line 25 "main.go"
+	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 128(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 256(RSP), F0
+#line 25 "main.go"
+	WORD $0x6e251c02 /* eor v2.16b, v0.16b, v5.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
+#line 25 "main.go"
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+#line 25 "main.go"
+	WORD $0x4ea69d37 /* mul v23.4s, v9.4s, v6.4s */; WORD $0x4ea69d78 /* mul v24.4s, v11.4s, v6.4s */
+#line 25 "main.go"
+	WORD $0x4ea69dd9 /* mul v25.4s, v14.4s, v6.4s */; WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 176(RSP)
+#line 25 "main.go"
+	WORD $0x4ea79c4a /* mul v10.4s, v2.4s, v7.4s */; WORD $0x4ea79c72 /* mul v18.4s, v3.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x4ea79c95 /* mul v21.4s, v4.4s, v7.4s */; WORD $0x4ea79cb6 /* mul v22.4s, v5.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
+#line 25 "main.go"
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
+#line 25 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
+#line 25 "main.go"
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 25 "main.go"
+	WORD $0x6e281d81 /* eor v1.16b, v12.16b, v8.16b */; WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */
+#line 25 "main.go"
+	WORD $0x6e231e63 /* eor v3.16b, v19.16b, v3.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 240(RSP), F0
+#line 25 "main.go"
+	WORD $0x6e211c0c /* eor v12.16b, v0.16b, v1.16b */; WORD $0x6e221c0d /* eor v13.16b, v0.16b, v2.16b */
+#line 25 "main.go"
+	WORD $0x6e231c10 /* eor v16.16b, v0.16b, v3.16b */; WORD $0x6e241c11 /* eor v17.16b, v0.16b, v4.16b */
+#line 25 "main.go"
+	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
 #line 25 "main.go"
 	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */
 #line 25 "main.go"
 	WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
+	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
 #line 25 "main.go"
 	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
 #line 25 "main.go"
 	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 688(RSP), F0
 #line 25 "main.go"
-	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 704(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 720(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 128(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 256(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 256(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 256(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 256(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
-#line 25 "main.go"
-	WORD $0x4ea69d3c /* mul v28.4s, v9.4s, v6.4s */; WORD $0x4ea69d9e /* mul v30.4s, v12.4s, v6.4s */
-#line 25 "main.go"
-	WORD $0x4ea69ddf /* mul v31.4s, v14.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 176(RSP)
-#line 25 "main.go"
-	WORD $0x4ea89c58 /* mul v24.4s, v2.4s, v8.4s */; WORD $0x4ea89c79 /* mul v25.4s, v3.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x4ea89c9a /* mul v26.4s, v4.4s, v8.4s */; WORD $0x4ea89cbb /* mul v27.4s, v5.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
-#line 25 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
-#line 25 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
-#line 25 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x6e271e21 /* eor v1.16b, v17.16b, v7.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
-#line 25 "main.go"
-	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 240(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */; FMOVQ 240(RSP), F0; WORD $0x6e231c0b /* eor v11.16b, v0.16b, v3.16b */; FMOVQ 240(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e221c0d /* eor v13.16b, v0.16b, v2.16b */; FMOVQ 240(RSP), F0; WORD $0x6e241c0f /* eor v15.16b, v0.16b, v4.16b */
-#line 25 "main.go"
-	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
-#line 25 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */
-#line 25 "main.go"
-	WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 25 "main.go"
-	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
-#line 25 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
-#line 25 "main.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 736(RSP), F0
-#line 25 "main.go"
-	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 656(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 144(RSP), F0
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 704(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 144(RSP), F0
 #line 25 "main.go"
 	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 160(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 224(RSP), F0
 #line 25 "main.go"
-	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 224(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 224(RSP), F0
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
 #line 25 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 224(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
 #line 25 "main.go"
-	WORD $0x4ea69d55 /* mul v21.4s, v10.4s, v6.4s */; WORD $0x4ea69d76 /* mul v22.4s, v11.4s, v6.4s */
+	WORD $0x4ea69d9a /* mul v26.4s, v12.4s, v6.4s */; WORD $0x4ea69dbb /* mul v27.4s, v13.4s, v6.4s */
 #line 25 "main.go"
-	WORD $0x4ea69db7 /* mul v23.4s, v13.4s, v6.4s */; WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 672(RSP)
+	WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 800(RSP); WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 720(RSP)
 #line 25 "main.go"
-	WORD $0x4ea89c4e /* mul v14.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
+	WORD $0x4ea79c4b /* mul v11.4s, v2.4s, v7.4s */; WORD $0x4ea79c6e /* mul v14.4s, v3.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4ea89c93 /* mul v19.4s, v4.4s, v8.4s */; WORD $0x4ea89cb4 /* mul v20.4s, v5.4s, v8.4s */
+	WORD $0x4ea79c93 /* mul v19.4s, v4.4s, v7.4s */; WORD $0x4ea79cb4 /* mul v20.4s, v5.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+	WORD $0x2ea7c041 /* umull v1.2d, v2.2s, v7.2s */; WORD $0x6ea7c040 /* umull2 v0.2d, v2.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+	WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; WORD $0x2ea7c061 /* umull v1.2d, v3.2s, v7.2s */
 #line 25 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c060 /* umull2 v0.2d, v3.4s, v7.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+	WORD $0x2ea7c081 /* umull v1.2d, v4.2s, v7.2s */; WORD $0x6ea7c080 /* umull2 v0.2d, v4.4s, v7.4s */
 #line 25 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea7c0a1 /* umull v1.2d, v5.2s, v7.2s */
 #line 25 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea7c0a0 /* umull2 v0.2d, v5.4s, v7.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x6e271f01 /* eor v1.16b, v24.16b, v7.16b */; WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */
+	WORD $0x6e281d41 /* eor v1.16b, v10.16b, v8.16b */; WORD $0x6e221e42 /* eor v2.16b, v18.16b, v2.16b */
 #line 25 "main.go"
-	WORD $0x6e221f42 /* eor v2.16b, v26.16b, v2.16b */; WORD $0x6e201f64 /* eor v4.16b, v27.16b, v0.16b */; FMOVQ 208(RSP), F0
+	WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */; WORD $0x6e201ec4 /* eor v4.16b, v22.16b, v0.16b */; FMOVQ 208(RSP), F0
 #line 25 "main.go"
-	WORD $0x6e211c0c /* eor v12.16b, v0.16b, v1.16b */; FMOVQ 208(RSP), F0; WORD $0x6e231c09 /* eor v9.16b, v0.16b, v3.16b */; FMOVQ 208(RSP), F0
+	WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */; WORD $0x6e221c08 /* eor v8.16b, v0.16b, v2.16b */
 #line 25 "main.go"
-	WORD $0x6e221c07 /* eor v7.16b, v0.16b, v2.16b */; FMOVQ 208(RSP), F0; WORD $0x6e241c05 /* eor v5.16b, v0.16b, v4.16b */
+	WORD $0x6e231c09 /* eor v9.16b, v0.16b, v3.16b */; WORD $0x6e241c0a /* eor v10.16b, v0.16b, v4.16b */
 #line 25 "main.go"
-	WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */; WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */
+	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
 #line 25 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
 #line 25 "main.go"
-	WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
+	WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */; WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */
 #line 25 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c221 /* umull v1.2d, v17.2s, v6.2s */
 #line 25 "main.go"
-	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c220 /* umull2 v0.2d, v17.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
+	WORD $0x6e231ee3 /* eor v3.16b, v23.16b, v3.16b */; WORD $0x6e241f04 /* eor v4.16b, v24.16b, v4.16b */
 #line 25 "main.go"
-	WORD $0x6e221fe2 /* eor v2.16b, v31.16b, v2.16b */; FMOVQ 176(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 192(RSP), F0
+	WORD $0x6e221f22 /* eor v2.16b, v25.16b, v2.16b */; FMOVQ 176(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 192(RSP), F0
 #line 25 "main.go"
-	WORD $0x6e231c11 /* eor v17.16b, v0.16b, v3.16b */; FMOVQ 192(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */; FMOVQ 192(RSP), F0
+	WORD $0x6e231c0f /* eor v15.16b, v0.16b, v3.16b */; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
 #line 25 "main.go"
-	WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */; FMOVQ 192(RSP), F0; WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */
+	WORD $0x6e221c11 /* eor v17.16b, v0.16b, v2.16b */; WORD $0x6e211c12 /* eor v18.16b, v0.16b, v1.16b */
 #line 25 "main.go"
-	WORD $0x6f380580 /* ushr v0.4s, v12.4s, #8 */; WORD $0x6f380521 /* ushr v1.4s, v9.4s, #8 */; WORD $0x6f3804e2 /* ushr v2.4s, v7.4s, #8 */
+	WORD $0x6f3804a0 /* ushr v0.4s, v5.4s, #8 */; WORD $0x6f380501 /* ushr v1.4s, v8.4s, #8 */; WORD $0x6f380522 /* ushr v2.4s, v9.4s, #8 */
 #line 25 "main.go"
-	WORD $0x6f3804a3 /* ushr v3.4s, v5.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x6f380543 /* ushr v3.4s, v10.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 25 "main.go"
 	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x6e3ddc04 /* fmul v4.4s, v0.4s, v29.4s */
 #line 25 "main.go"
-	WORD $0x6e3ddc25 /* fmul v5.4s, v1.4s, v29.4s */; WORD $0x6e3ddc47 /* fmul v7.4s, v2.4s, v29.4s */
+	WORD $0x6e3ddc25 /* fmul v5.4s, v1.4s, v29.4s */; WORD $0x6e3ddc48 /* fmul v8.4s, v2.4s, v29.4s */
 #line 25 "main.go"
-	WORD $0x6e3ddc69 /* fmul v9.4s, v3.4s, v29.4s */; WORD $0x6f3805c0 /* ushr v0.4s, v14.4s, #8 */; WORD $0x6f380641 /* ushr v1.4s, v18.4s, #8 */
+	WORD $0x6e3ddc69 /* fmul v9.4s, v3.4s, v29.4s */; WORD $0x6f380560 /* ushr v0.4s, v11.4s, #8 */; WORD $0x6f3805c1 /* ushr v1.4s, v14.4s, #8 */
 #line 25 "main.go"
 	WORD $0x6f380662 /* ushr v2.4s, v19.4s, #8 */; WORD $0x6f380683 /* ushr v3.4s, v20.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
 #line 25 "main.go"
@@ -584,7 +584,7 @@ l9:
 #line 25 "main.go"
 	WORD $0x6e24dc84 /* fmul v4.4s, v4.4s, v4.4s */; WORD $0x6e25dca5 /* fmul v5.4s, v5.4s, v5.4s */
 #line 25 "main.go"
-	WORD $0x6e27dce7 /* fmul v7.4s, v7.4s, v7.4s */; WORD $0x6e29dd29 /* fmul v9.4s, v9.4s, v9.4s */
+	WORD $0x6e28dd08 /* fmul v8.4s, v8.4s, v8.4s */; WORD $0x6e29dd29 /* fmul v9.4s, v9.4s, v9.4s */
 #line 25 "main.go"
 	WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */; WORD $0x6e21dc21 /* fmul v1.4s, v1.4s, v1.4s */
 #line 25 "main.go"
@@ -592,27 +592,27 @@ l9:
 #line 25 "main.go"
 	WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */; WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */
 #line 25 "main.go"
-	WORD $0x4e22d4e2 /* fadd v2.4s, v7.4s, v2.4s */; WORD $0x4e23d523 /* fadd v3.4s, v9.4s, v3.4s */; FMOVQ 240(R25), F0
+	WORD $0x4e22d502 /* fadd v2.4s, v8.4s, v2.4s */; WORD $0x4e23d523 /* fadd v3.4s, v9.4s, v3.4s */; FMOVQ 240(R25), F0
 #line 25 "main.go"
-	WORD $0x6ea4e404 /* fcmgt v4.4s, v0.4s, v4.4s */; FMOVQ 240(R25), F0; WORD $0x6ea1e401 /* fcmgt v1.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F0
+	WORD $0x6ea4e404 /* fcmgt v4.4s, v0.4s, v4.4s */; WORD $0x6ea1e401 /* fcmgt v1.4s, v0.4s, v1.4s */
 #line 25 "main.go"
-	WORD $0x6ea2e402 /* fcmgt v2.4s, v0.4s, v2.4s */; FMOVQ 240(R25), F0; WORD $0x6ea3e403 /* fcmgt v3.4s, v0.4s, v3.4s */; FMOVQ 256(R25), F0
+	WORD $0x6ea2e402 /* fcmgt v2.4s, v0.4s, v2.4s */; WORD $0x6ea3e403 /* fcmgt v3.4s, v0.4s, v3.4s */; FMOVQ 256(R25), F0
 #line 25 "main.go"
-	WORD $0x4e241c0e /* and v14.16b, v0.16b, v4.16b */; FMOVQ 256(R25), F0; WORD $0x4e211c0d /* and v13.16b, v0.16b, v1.16b */; FMOVQ 256(R25), F0
+	WORD $0x4e241c0e /* and v14.16b, v0.16b, v4.16b */; WORD $0x4e211c0c /* and v12.16b, v0.16b, v1.16b */
 #line 25 "main.go"
-	WORD $0x4e221c0c /* and v12.16b, v0.16b, v2.16b */; FMOVQ 256(R25), F0; WORD $0x4e231c0b /* and v11.16b, v0.16b, v3.16b */
+	WORD $0x4e221c0d /* and v13.16b, v0.16b, v2.16b */; WORD $0x4e231c0b /* and v11.16b, v0.16b, v3.16b */
 #line 25 "main.go"
-	WORD $0x6f380620 /* ushr v0.4s, v17.4s, #8 */; WORD $0x6f380601 /* ushr v1.4s, v16.4s, #8 */; WORD $0x6f3805e2 /* ushr v2.4s, v15.4s, #8 */
+	WORD $0x6f3805e0 /* ushr v0.4s, v15.4s, #8 */; WORD $0x6f380601 /* ushr v1.4s, v16.4s, #8 */; WORD $0x6f380622 /* ushr v2.4s, v17.4s, #8 */
 #line 25 "main.go"
-	WORD $0x6f380543 /* ushr v3.4s, v10.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x6f380643 /* ushr v3.4s, v18.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 25 "main.go"
 	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x6e3ddc05 /* fmul v5.4s, v0.4s, v29.4s */
 #line 25 "main.go"
-	WORD $0x6e3ddc27 /* fmul v7.4s, v1.4s, v29.4s */; WORD $0x6e3ddc49 /* fmul v9.4s, v2.4s, v29.4s */
+	WORD $0x6e3ddc28 /* fmul v8.4s, v1.4s, v29.4s */; WORD $0x6e3ddc49 /* fmul v9.4s, v2.4s, v29.4s */
 #line 25 "main.go"
-	WORD $0x6e3ddc6a /* fmul v10.4s, v3.4s, v29.4s */; WORD $0x6f3806a1 /* ushr v1.4s, v21.4s, #8 */
+	WORD $0x6e3ddc6a /* fmul v10.4s, v3.4s, v29.4s */; WORD $0x6f380741 /* ushr v1.4s, v26.4s, #8 */
 #line 25 "main.go"
-	WORD $0x6f3806c2 /* ushr v2.4s, v22.4s, #8 */; WORD $0x6f3806e3 /* ushr v3.4s, v23.4s, #8 */; FMOVQ 672(RSP), F0
+	WORD $0x6f380762 /* ushr v2.4s, v27.4s, #8 */; FMOVQ 800(RSP), F0; WORD $0x6f380403 /* ushr v3.4s, v0.4s, #8 */; FMOVQ 720(RSP), F0
 #line 25 "main.go"
 	WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
 #line 25 "main.go"
@@ -622,7 +622,7 @@ l9:
 #line 25 "main.go"
 	WORD $0x6e3ddc83 /* fmul v3.4s, v4.4s, v29.4s */; WORD $0x6e25dca4 /* fmul v4.4s, v5.4s, v5.4s */
 #line 25 "main.go"
-	WORD $0x6e27dce5 /* fmul v5.4s, v7.4s, v7.4s */; WORD $0x6e29dd27 /* fmul v7.4s, v9.4s, v9.4s */
+	WORD $0x6e28dd05 /* fmul v5.4s, v8.4s, v8.4s */; WORD $0x6e29dd28 /* fmul v8.4s, v9.4s, v9.4s */
 #line 25 "main.go"
 	WORD $0x6e2add49 /* fmul v9.4s, v10.4s, v10.4s */; WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
 #line 25 "main.go"
@@ -630,23 +630,23 @@ l9:
 #line 25 "main.go"
 	WORD $0x6e23dc63 /* fmul v3.4s, v3.4s, v3.4s */; WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */; WORD $0x4e22d4e2 /* fadd v2.4s, v7.4s, v2.4s */
+	WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */; WORD $0x4e22d502 /* fadd v2.4s, v8.4s, v2.4s */
 #line 25 "main.go"
-	WORD $0x4e23d523 /* fadd v3.4s, v9.4s, v3.4s */; FMOVQ 240(R25), F0; WORD $0x6ea4e409 /* fcmgt v9.4s, v0.4s, v4.4s */; FMOVQ 240(R25), F0
+	WORD $0x4e23d523 /* fadd v3.4s, v9.4s, v3.4s */; FMOVQ 240(R25), F0; WORD $0x6ea4e404 /* fcmgt v4.4s, v0.4s, v4.4s */
 #line 25 "main.go"
-	WORD $0x6ea1e407 /* fcmgt v7.4s, v0.4s, v1.4s */; FMOVQ 240(R25), F0; WORD $0x6ea2e405 /* fcmgt v5.4s, v0.4s, v2.4s */; FMOVQ 240(R25), F0
+	WORD $0x6ea1e405 /* fcmgt v5.4s, v0.4s, v1.4s */; WORD $0x6ea2e408 /* fcmgt v8.4s, v0.4s, v2.4s */
 #line 25 "main.go"
-	WORD $0x6ea3e404 /* fcmgt v4.4s, v0.4s, v3.4s */
+	WORD $0x6ea3e409 /* fcmgt v9.4s, v0.4s, v3.4s */
 #line 26 "main.go"
-	FMOVQ 256(R25), F0; WORD $0x4ea085c3 /* add v3.4s, v14.4s, v0.4s */; FMOVQ 256(R25), F0; WORD $0x4ea085a2 /* add v2.4s, v13.4s, v0.4s */
+	FMOVQ 256(R25), F0; WORD $0x4ea085c1 /* add v1.4s, v14.4s, v0.4s */; WORD $0x4ea08582 /* add v2.4s, v12.4s, v0.4s */
 #line 26 "main.go"
-	FMOVQ 256(R25), F0; WORD $0x4ea08581 /* add v1.4s, v12.4s, v0.4s */; FMOVQ 256(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
+	WORD $0x4ea085a3 /* add v3.4s, v13.4s, v0.4s */; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x6ea91c6e /* bit v14.16b, v3.16b, v9.16b */; WORD $0x6ea71c4d /* bit v13.16b, v2.16b, v7.16b */
+	WORD $0x6ea41c2e /* bit v14.16b, v1.16b, v4.16b */; WORD $0x6ea51c4c /* bit v12.16b, v2.16b, v5.16b */
 #line 25 "main.go"
-	WORD $0x6ea51c2c /* bit v12.16b, v1.16b, v5.16b */; WORD $0x6ea41c0b /* bit v11.16b, v0.16b, v4.16b */
+	WORD $0x6ea81c6d /* bit v13.16b, v3.16b, v8.16b */; WORD $0x6ea91c0b /* bit v11.16b, v0.16b, v9.16b */
 #line 22 "main.go"
-	WORD $0x4ead85c1 /* add v1.4s, v14.4s, v13.4s */; WORD $0x4eab8580 /* add v0.4s, v12.4s, v11.4s */
+	WORD $0x4eac85c1 /* add v1.4s, v14.4s, v12.4s */; WORD $0x4eab85a0 /* add v0.4s, v13.4s, v11.4s */
 #line 22 "main.go"
 	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 272(R25), F0; WORD $0x4e201c22 /* and v2.16b, v1.16b, v0.16b */
 #line 22 "main.go"
@@ -658,14 +658,14 @@ l9:
 l8:
 l7:
 #line 22 "main.go"
-	MOVD R3, R0; MOVD R4, R3; CMP R7, R0; BLT l11
+	MOVD R3, R0; MOVD R4, R3; CMP R8, R0; BLT l11
 l12:
 #line 22 "main.go"
-	FMOVQ 512(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; FMOVQ 512(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+	FMOVQ 512(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
 #line 22 "main.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R8, R8
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R7, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R7, R7
 #line 22 "main.go"
-	CMP R9, R8; BGE l3; SUB $1770, R3, R3; TBZ $63, R3, l4; JMP l18
+	CMP R9, R7; BGE l3; SUB $1770, R3, R3; TBZ $63, R3, l4; JMP l18
 l3:
 #line 22 "main.go"
 	MOVD $0, R0
@@ -682,10 +682,10 @@ resume0:
 #line 22 "main.go"
 	MOVD task+0(FP), R16
 #line 22 "main.go"
-	ADD R16, R6; ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l9
+	ADD R16, R6; ADD $1200, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l9
 l11:
 #line 22 "main.go"
-	MOVD R0, R1; MOVD R7, R5; CMP R5, R1; BGE l12; MOVD $4, R7; FMOVQ 176(R25), F15
+	MOVD R0, R1; MOVD R8, R5; CMP R5, R1; BGE l12; MOVD $4, R8; FMOVQ 176(R25), F15
 #line 25 "main.go"
 	MOVD args+8(FP), R0
 #line 25 "main.go"
@@ -718,7 +718,7 @@ l11:
 	FMOVQ 272(R25), F16
 l16:
 #line 22 "main.go"
-	SUB R1, R5, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340c /* cmgt v12.4s, v0.4s, v15.4s */
+	SUB R1, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340c /* cmgt v12.4s, v0.4s, v15.4s */
 #line 25 "main.go"
 	WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 48(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0
 #line 25 "main.go"
@@ -873,42 +873,42 @@ resume1:
 #line 22 "main.go"
 	MOVD task+0(FP), R16
 #line 22 "main.go"
-	ADD R16, R6; ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l16
+	ADD R16, R6; ADD $1200, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l16
 l18:
 #line 22 "main.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 22 "main.go"
-	ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, R3; JMP l4
+	ADD $1200, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, R3; JMP l4
 pause:
 #line 22 "main.go"
-	ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R8, 40(RSP); MOVD R9, 48(RSP); MOVD R6, 56(RSP)
+	ADD $1200, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R7, 40(RSP); MOVD R9, 48(RSP); MOVD R6, 56(RSP)
 #line 22 "main.go"
-	MOVD R7, 64(RSP); MOVD R3, 72(RSP); MOVD R5, 80(RSP); FMOVQ F6, 784(RSP); FMOVQ F8, 800(RSP); FMOVQ F29, 816(RSP); MOVD R1, 88(RSP)
+	MOVD R8, 64(RSP); MOVD R3, 72(RSP); MOVD R5, 80(RSP); FMOVQ F6, 816(RSP); FMOVQ F7, 832(RSP); FMOVQ F29, 848(RSP); MOVD R1, 88(RSP)
 #line 22 "main.go"
-	FMOVQ F15, 832(RSP); FMOVQ F4, 848(RSP); FMOVQ F5, 864(RSP); FMOVQ F31, 880(RSP); FMOVQ F30, 896(RSP); FMOVQ F28, 912(RSP)
+	FMOVQ F15, 864(RSP); FMOVQ F4, 880(RSP); FMOVQ F5, 896(RSP); FMOVQ F31, 912(RSP); FMOVQ F30, 928(RSP); FMOVQ F28, 944(RSP)
 #line 22 "main.go"
-	FMOVQ F27, 928(RSP); FMOVQ F26, 944(RSP); FMOVQ F25, 960(RSP); FMOVQ F24, 976(RSP); FMOVQ F23, 992(RSP); FMOVQ F22, 1008(RSP)
+	FMOVQ F27, 960(RSP); FMOVQ F26, 976(RSP); FMOVQ F25, 992(RSP); FMOVQ F24, 1008(RSP); FMOVQ F23, 1024(RSP); FMOVQ F22, 1040(RSP)
 #line 22 "main.go"
-	FMOVQ F21, 1024(RSP); FMOVQ F20, 1040(RSP); FMOVQ F19, 1056(RSP); FMOVQ F18, 1072(RSP); FMOVQ F17, 1088(RSP); FMOVQ F11, 1104(RSP)
+	FMOVQ F21, 1056(RSP); FMOVQ F20, 1072(RSP); FMOVQ F19, 1088(RSP); FMOVQ F18, 1104(RSP); FMOVQ F17, 1120(RSP); FMOVQ F11, 1136(RSP)
 #line 22 "main.go"
-	FMOVQ F14, 1120(RSP); FMOVQ F13, 1136(RSP); FMOVQ F16, 1152(RSP)
+	FMOVQ F14, 1152(RSP); FMOVQ F13, 1168(RSP); FMOVQ F16, 1184(RSP)
 #line 22 "main.go"
 	MOVD task+0(FP), R16
 #line 22 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1168, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1200, RSP, R26
 #line 22 "main.go"
-	MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD 32(RSP), R10; MOVD 40(RSP), R8; MOVD 48(RSP), R9; MOVD 56(RSP), R6; MOVD 64(RSP), R7
+	MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD 32(RSP), R10; MOVD 40(RSP), R7; MOVD 48(RSP), R9; MOVD 56(RSP), R6; MOVD 64(RSP), R8
 #line 22 "main.go"
-	MOVD 72(RSP), R3; MOVD 80(RSP), R5; FMOVQ 784(RSP), F6; FMOVQ 800(RSP), F8; FMOVQ 816(RSP), F29; MOVD 88(RSP), R1; FMOVQ 832(RSP), F15
+	MOVD 72(RSP), R3; MOVD 80(RSP), R5; FMOVQ 816(RSP), F6; FMOVQ 832(RSP), F7; FMOVQ 848(RSP), F29; MOVD 88(RSP), R1; FMOVQ 864(RSP), F15
 #line 22 "main.go"
-	FMOVQ 848(RSP), F4; FMOVQ 864(RSP), F5; FMOVQ 880(RSP), F31; FMOVQ 896(RSP), F30; FMOVQ 912(RSP), F28; FMOVQ 928(RSP), F27
+	FMOVQ 880(RSP), F4; FMOVQ 896(RSP), F5; FMOVQ 912(RSP), F31; FMOVQ 928(RSP), F30; FMOVQ 944(RSP), F28; FMOVQ 960(RSP), F27
 #line 22 "main.go"
-	FMOVQ 944(RSP), F26; FMOVQ 960(RSP), F25; FMOVQ 976(RSP), F24; FMOVQ 992(RSP), F23; FMOVQ 1008(RSP), F22; FMOVQ 1024(RSP), F21
+	FMOVQ 976(RSP), F26; FMOVQ 992(RSP), F25; FMOVQ 1008(RSP), F24; FMOVQ 1024(RSP), F23; FMOVQ 1040(RSP), F22; FMOVQ 1056(RSP), F21
 #line 22 "main.go"
-	FMOVQ 1040(RSP), F20; FMOVQ 1056(RSP), F19; FMOVQ 1072(RSP), F18; FMOVQ 1088(RSP), F17; FMOVQ 1104(RSP), F11; FMOVQ 1120(RSP), F14
+	FMOVQ 1072(RSP), F20; FMOVQ 1088(RSP), F19; FMOVQ 1104(RSP), F18; FMOVQ 1120(RSP), F17; FMOVQ 1136(RSP), F11; FMOVQ 1152(RSP), F14
 #line 22 "main.go"
-	FMOVQ 1136(RSP), F13; FMOVQ 1152(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 1168(RSP), F13; FMOVQ 1184(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 22 "main.go"
 	MOVD $1, R16

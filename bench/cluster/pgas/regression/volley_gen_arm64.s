@@ -21,9 +21,9 @@ TEXT ·volley_sumsKernel_NEON(SB), 0, $1592-24
 	MOVD 16(R0), R24; MOVD 24(R0), R0; MOVD R0, 40(RSP)
 l4:
 #line 24 "main.go"
-	MOVD task+0(FP), R20
+	MOVD task+0(FP), R21
 #line 24 "main.go"
-	MOVD 0(R20), R2; MOVD 8(R20), R11
+	MOVD 0(R21), R2; MOVD 8(R21), R11
 #line 24 "main.go"
 	MOVD args+8(FP), R0
 #line 24 "main.go"
@@ -33,18 +33,18 @@ l4:
 #line 24 "main.go"
 	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
 #line 24 "main.go"
-	MOVD 96(R20), R0; MOVD R0, 32(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 256(RSP)
+	MOVD 96(R21), R0; MOVD R0, 32(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 256(RSP)
 l7:
 #line 24 "main.go"
 	MOVD 32(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R5
 #line 24 "main.go"
-	CMP R5, R22; CSEL LT, R5, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R12; FMOVQ 256(RSP), F18; FMOVQ 256(RSP), F19; FMOVQ 256(RSP), F28
+	CMP R5, R22; CSEL LT, R5, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R12; FMOVQ 256(RSP), F0; VMOV V0.B16, V18.B16; VMOV V0.B16, V19.B16
 #line 24 "main.go"
-	FMOVQ 256(RSP), F29; FMOVQ 256(RSP), F20; FMOVQ 256(RSP), F21; FMOVQ 256(RSP), F22; FMOVQ 256(RSP), F23; FMOVQ 256(RSP), F16
+	VMOV V0.B16, V28.B16; VMOV V0.B16, V29.B16; VMOV V0.B16, V20.B16; VMOV V0.B16, V21.B16; VMOV V0.B16, V22.B16; VMOV V0.B16, V23.B16
 #line 24 "main.go"
-	FMOVQ 256(RSP), F17; FMOVQ 256(RSP), F30; FMOVQ 256(RSP), F31; FMOVQ 256(RSP), F24; FMOVQ 256(RSP), F25; FMOVQ 256(RSP), F26
+	VMOV V0.B16, V16.B16; VMOV V0.B16, V17.B16; VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; VMOV V0.B16, V24.B16; VMOV V0.B16, V25.B16
 #line 24 "main.go"
-	FMOVQ 256(RSP), F27
+	VMOV V0.B16, V26.B16; VMOV V0.B16, V27.B16
 l9:
 #line 24 "main.go"
 	CMP R5, R2; BLT l10
@@ -129,7 +129,7 @@ l48:
 	SUB $788, R4, R4; TBZ $63, R4, l7; JMP l50
 l6:
 #line 24 "main.go"
-	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R24, R0; LSL $4, R0, R0; FMOVD F4, (R1)(R0); ADD R0, R1, R0; FMOVD F2, 8(R0); ADD $1, R24, R24
+	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $4, R0, R0; FMOVD F4, (R1)(R0); ADD R0, R1, R0; FMOVD F2, 8(R0); ADD $1, R24, R24
 #line 24 "main.go"
 	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $854, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
@@ -150,18 +150,16 @@ l1:
 	RET
 l10:
 #line 24 "main.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R21; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R20; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 25 "main.go"
 	MOVD args+8(FP), R2
 #line 25 "main.go"
-	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R1; MOVD R1, 64(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 0(R2), R14
 #line 25 "main.go"
-	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 25 "main.go"
-	SUB $3, R0, R8; MOVD 24(R2), R7
+	MOVD 32(R2), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R2), R7
 l15:
 #line 24 "main.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
 #line 24 "main.go"
 	WORD $0x4ee63405 /* cmgt v5.2d, v0.2d, v6.2d */
 #line 25 "main.go"
@@ -225,9 +223,9 @@ l17:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 25 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD 80(RSP), R1; MOVD $2, R0
 #line 25 "main.go"
-	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
+	MOVD R0, 64(RSP); JMP l1
 l20:
 #line 25 "main.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
@@ -240,17 +238,17 @@ l24:
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 88(RSP)
 l26:
 #line 25 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 48(RSP), R0; CMP R0, R1; BLO l27; MOVD 80(RSP), R1
 #line 25 "main.go"
-	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, 56(RSP); JMP l1
 l27:
 #line 25 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l26; JMP l25
 l30:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
-	SUB R16, R20
+	SUB R16, R21
 #line 24 "main.go"
 	MOVD args+8(FP), R16
 #line 24 "main.go"
@@ -259,7 +257,7 @@ resume0:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
-	ADD R16, R20
+	ADD R16, R21
 #line 24 "main.go"
 	MOVD args+8(FP), R16
 #line 24 "main.go"
@@ -270,7 +268,7 @@ l36:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
-	SUB R16, R20
+	SUB R16, R21
 #line 24 "main.go"
 	MOVD args+8(FP), R16
 #line 24 "main.go"
@@ -279,7 +277,7 @@ resume1:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
-	ADD R16, R20
+	ADD R16, R21
 #line 24 "main.go"
 	MOVD args+8(FP), R16
 #line 24 "main.go"
@@ -348,7 +346,7 @@ l47:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
-	SUB R16, R20
+	SUB R16, R21
 #line 24 "main.go"
 	MOVD args+8(FP), R16
 #line 24 "main.go"
@@ -357,7 +355,7 @@ resume2:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
-	ADD R16, R20
+	ADD R16, R21
 #line 24 "main.go"
 	MOVD args+8(FP), R16
 #line 24 "main.go"
@@ -368,12 +366,12 @@ l50:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
-	SUB R16, R20; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R21; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
-	ADD R16, R20; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+	ADD R16, R21; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
 l51:
 #line 24 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
@@ -382,7 +380,7 @@ resume4:
 	ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 24 "main.go"
-	ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R20, 104(RSP); MOVD R11, 112(RSP); MOVD R19, 120(RSP)
+	ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R19, 120(RSP)
 #line 24 "main.go"
 	MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP); FMOVQ F18, 272(RSP)
 #line 24 "main.go"
@@ -390,7 +388,7 @@ pause:
 #line 24 "main.go"
 	FMOVQ F23, 384(RSP); FMOVQ F16, 400(RSP); FMOVQ F17, 416(RSP); FMOVQ F30, 432(RSP); FMOVQ F31, 448(RSP); FMOVQ F24, 464(RSP)
 #line 24 "main.go"
-	FMOVQ F25, 480(RSP); FMOVQ F26, 496(RSP); FMOVQ F27, 512(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP); MOVD R6, 192(RSP); MOVD R21, 200(RSP)
+	FMOVQ F25, 480(RSP); FMOVQ F26, 496(RSP); FMOVQ F27, 512(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP); MOVD R6, 192(RSP); MOVD R20, 200(RSP)
 #line 24 "main.go"
 	FMOVQ F7, 528(RSP); FMOVQ F6, 544(RSP); MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R2, 240(RSP)
 #line 24 "main.go"
@@ -400,7 +398,7 @@ pause:
 #line 24 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26
 #line 24 "main.go"
-	MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R20; MOVD 112(RSP), R11; MOVD 120(RSP), R19; MOVD 128(RSP), R23
+	MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R19; MOVD 128(RSP), R23
 #line 24 "main.go"
 	MOVD 136(RSP), R22; MOVD 144(RSP), R13; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 272(RSP), F18; FMOVQ 288(RSP), F19
 #line 24 "main.go"
@@ -408,7 +406,7 @@ pause:
 #line 24 "main.go"
 	FMOVQ 400(RSP), F16; FMOVQ 416(RSP), F17; FMOVQ 432(RSP), F30; FMOVQ 448(RSP), F31; FMOVQ 464(RSP), F24; FMOVQ 480(RSP), F25
 #line 24 "main.go"
-	FMOVQ 496(RSP), F26; FMOVQ 512(RSP), F27; MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6; MOVD 200(RSP), R21; FMOVQ 528(RSP), F7
+	FMOVQ 496(RSP), F26; FMOVQ 512(RSP), F27; MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6; MOVD 200(RSP), R20; FMOVQ 528(RSP), F7
 #line 24 "main.go"
 	FMOVQ 544(RSP), F6; MOVD 208(RSP), R15; MOVD 216(RSP), R14; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R2; MOVD 248(RSP), R4
 #line 24 "main.go"
@@ -643,19 +641,19 @@ TEXT ·volley_momentsKernel_NEON(SB), 0, $1656-24
 	MOVD 16(R0), R24; MOVD 24(R0), R0; MOVD R0, 40(RSP)
 l4:
 #line 29 "main.go"
-	MOVD task+0(FP), R20
+	MOVD task+0(FP), R21
 #line 29 "main.go"
-	MOVD 0(R20), R2; MOVD 8(R20), R11
+	MOVD 0(R21), R2; MOVD 8(R21), R11
 #line 29 "main.go"
 	MOVD args+8(FP), R0
 #line 29 "main.go"
-	MOVD 24(R0), R1; MOVD 48(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R19; CMP $0, R2; CSEL LT, R19, R2, R1; CMP R0, R11
+	MOVD 24(R0), R1; MOVD 48(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R20; CMP $0, R2; CSEL LT, R20, R2, R1; CMP R0, R11
 #line 29 "main.go"
 	CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R3; CMP R0, R1; CSEL LT, R0, R11, R1; SUB R2, R3, R0; ADD $3, R0, R0; AND $-4, R0, R0
 #line 29 "main.go"
-	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
+	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R20, R13; MOVD R20, R9
 #line 29 "main.go"
-	MOVD 96(R20), R0; MOVD R0, 32(RSP); WORD $0x4f00e41e /* movi v30.16b, #0 */
+	MOVD 96(R21), R0; MOVD R0, 32(RSP); WORD $0x4f00e41e /* movi v30.16b, #0 */
 l7:
 #line 29 "main.go"
 	MOVD 32(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R5
@@ -748,7 +746,7 @@ l8:
 #line 29 "main.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; ADD $1, R13, R13; RBIT R13, R0
 #line 29 "main.go"
-	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l48
+	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l48
 l49:
 #line 29 "main.go"
 	SUB $1, R9, R9; LSL $4, R9, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; ADD R0, R26, R17; FMOVD 24(R17), F1; FADDD F4, F0, F4; FADDD F2, F1, F2
@@ -761,7 +759,7 @@ l48:
 	SUB $818, R4, R4; TBZ $63, R4, l7; JMP l50
 l6:
 #line 29 "main.go"
-	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R24, R0; LSL $4, R0, R0; FMOVD F4, (R1)(R0); ADD R0, R1, R0; FMOVD F2, 8(R0); ADD $1, R24, R24
+	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $4, R0, R0; FMOVD F4, (R1)(R0); ADD R0, R1, R0; FMOVD F2, 8(R0); ADD $1, R24, R24
 #line 29 "main.go"
 	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $884, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
@@ -782,20 +780,18 @@ l1:
 	RET
 l10:
 #line 29 "main.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R21; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R19; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
 #line 30 "main.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 30 "main.go"
-	MOVD 24(R2), R0; MOVD R0, 56(RSP); MOVD $3, R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 24(R1), R0; MOVD R0, 56(RSP); MOVD $3, R2; MOVD R2, 64(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R15; MOVD 16(R1), R14
 #line 30 "main.go"
-	SUB $3, R0, R15; MOVD 16(R2), R14; FMOVD 0(R2), F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */; MOVD 48(R2), R0; MOVD R0, 48(RSP)
+	FMOVD 0(R1), F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */; MOVD 48(R1), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R8
 #line 30 "main.go"
-	MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 40(R2), R7; FMOVD 8(R2), F0
-#line 30 "main.go"
-	WORD $0x4e080408 /* dup v8.2d, v0.d[0] */
+	MOVD 40(R1), R7; FMOVD 8(R1), F0; WORD $0x4e080408 /* dup v8.2d, v0.d[0] */
 l15:
 #line 29 "main.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eeb3406 /* cmgt v6.2d, v0.2d, v11.2d */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eeb3406 /* cmgt v6.2d, v0.2d, v11.2d */
 #line 29 "main.go"
 	WORD $0x4eea3407 /* cmgt v7.2d, v0.2d, v10.2d */
 #line 30 "main.go"
@@ -865,9 +861,9 @@ l17:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 30 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD 80(RSP), R1; MOVD $2, R0
 #line 30 "main.go"
-	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
+	MOVD R0, 64(RSP); JMP l1
 l20:
 #line 30 "main.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
@@ -880,17 +876,17 @@ l24:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
 l26:
 #line 30 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 48(RSP), R0; CMP R0, R1; BLO l27; MOVD 80(RSP), R1
 #line 30 "main.go"
-	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, 56(RSP); JMP l1
 l27:
 #line 30 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l26; JMP l25
 l30:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	SUB R16, R20
+	SUB R16, R21
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
@@ -899,7 +895,7 @@ resume0:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	ADD R16, R20
+	ADD R16, R21
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
@@ -910,7 +906,7 @@ l36:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	SUB R16, R20
+	SUB R16, R21
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
@@ -919,7 +915,7 @@ resume1:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	ADD R16, R20
+	ADD R16, R21
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
@@ -998,7 +994,7 @@ l47:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	SUB R16, R20
+	SUB R16, R21
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
@@ -1007,7 +1003,7 @@ resume2:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	ADD R16, R20
+	ADD R16, R21
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
@@ -1018,12 +1014,12 @@ l50:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	SUB R16, R20; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R21; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	ADD R16, R20; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+	ADD R16, R21; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
 l51:
 #line 29 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
@@ -1032,9 +1028,9 @@ resume4:
 	ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 29 "main.go"
-	ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R20, 104(RSP); MOVD R11, 112(RSP)
+	ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP)
 #line 29 "main.go"
-	MOVD R19, 120(RSP); MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP)
+	MOVD R20, 120(RSP); MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP)
 #line 29 "main.go"
 	FMOVQ F30, 256(RSP); FMOVQ F16, 272(RSP); FMOVQ F17, 288(RSP); FMOVQ F20, 304(RSP); FMOVQ F21, 320(RSP); FMOVQ F22, 336(RSP)
 #line 29 "main.go"
@@ -1042,7 +1038,7 @@ pause:
 #line 29 "main.go"
 	FMOVQ F19, 448(RSP); FMOVQ F26, 464(RSP); FMOVQ F27, 480(RSP); FMOVQ F28, 496(RSP); FMOVQ F29, 512(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP)
 #line 29 "main.go"
-	MOVD R6, 192(RSP); MOVD R21, 200(RSP); FMOVQ F11, 528(RSP); FMOVQ F10, 544(RSP); MOVD R15, 208(RSP); MOVD R14, 216(RSP); FMOVQ F9, 560(RSP)
+	MOVD R6, 192(RSP); MOVD R19, 200(RSP); FMOVQ F11, 528(RSP); FMOVQ F10, 544(RSP); MOVD R15, 208(RSP); MOVD R14, 216(RSP); FMOVQ F9, 560(RSP)
 #line 29 "main.go"
 	MOVD R8, 224(RSP); MOVD R7, 232(RSP); FMOVQ F8, 576(RSP); MOVD R2, 240(RSP); FMOVQ F13, 592(RSP); MOVD R4, 248(RSP); FMOVQ F12, 608(RSP)
 #line 29 "main.go"
@@ -1050,7 +1046,7 @@ pause:
 #line 29 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
 #line 29 "main.go"
-	MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R20; MOVD 112(RSP), R11; MOVD 120(RSP), R19
+	MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R20
 #line 29 "main.go"
 	MOVD 128(RSP), R23; MOVD 136(RSP), R22; MOVD 144(RSP), R13; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 256(RSP), F30
 #line 29 "main.go"
@@ -1060,7 +1056,7 @@ pause:
 #line 29 "main.go"
 	FMOVQ 464(RSP), F26; FMOVQ 480(RSP), F27; FMOVQ 496(RSP), F28; FMOVQ 512(RSP), F29; MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6
 #line 29 "main.go"
-	MOVD 200(RSP), R21; FMOVQ 528(RSP), F11; FMOVQ 544(RSP), F10; MOVD 208(RSP), R15; MOVD 216(RSP), R14; FMOVQ 560(RSP), F9; MOVD 224(RSP), R8
+	MOVD 200(RSP), R19; FMOVQ 528(RSP), F11; FMOVQ 544(RSP), F10; MOVD 208(RSP), R15; MOVD 216(RSP), R14; FMOVQ 560(RSP), F9; MOVD 224(RSP), R8
 #line 29 "main.go"
 	MOVD 232(RSP), R7; FMOVQ 576(RSP), F8; MOVD 240(RSP), R2; FMOVQ 592(RSP), F13; MOVD 248(RSP), R4; FMOVQ 608(RSP), F12
 #line 29 "main.go"
@@ -1092,9 +1088,9 @@ TEXT ·volley_momentsKernel_BriefNEON(SB), 0, $264-24
 #line 29 "main.go"
 	MOVD 24(R0), R1; MOVD 48(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP R0, R5; BGT l3; WORD $0x4f00e41a /* movi v26.16b, #0 */
 #line 29 "main.go"
-	FMOVQ F26, 96(RSP); FMOVQ F26, 112(RSP); FMOVQ F26, 128(RSP); FMOVQ F26, 144(RSP); VMOV V26.B16, V27.B16; VMOV V26.B16, V29.B16
+	FMOVQ F26, 96(RSP); FMOVQ F26, 112(RSP); FMOVQ F26, 128(RSP); FMOVQ F26, 144(RSP); VMOV V26.B16, V29.B16; VMOV V26.B16, V30.B16
 #line 29 "main.go"
-	VMOV V26.B16, V31.B16; FMOVQ F26, 32(RSP); VMOV V26.B16, V28.B16; VMOV V26.B16, V30.B16; FMOVQ F26, 160(RSP); FMOVQ F26, 176(RSP)
+	VMOV V26.B16, V31.B16; FMOVQ F26, 32(RSP); VMOV V26.B16, V27.B16; VMOV V26.B16, V28.B16; FMOVQ F26, 160(RSP); FMOVQ F26, 176(RSP)
 #line 29 "main.go"
 	FMOVQ F26, 48(RSP); FMOVQ F26, 64(RSP); FMOVQ F26, 80(RSP); MOVD R7, R1; SUB $15, R5, R0; MOVD R0, R3; CMP R3, R1; BGE l5
 #line 30 "main.go"
@@ -1147,11 +1143,11 @@ l6:
 #line 29 "main.go"
 	FMOVQ F0, 128(RSP); FMOVQ 144(RSP), F0; WORD $0x4e75d400 /* fadd v0.2d, v0.2d, v21.2d */; FMOVQ F0, 144(RSP)
 #line 29 "main.go"
-	WORD $0x4e76d77b /* fadd v27.2d, v27.2d, v22.2d */; WORD $0x4e77d7bd /* fadd v29.2d, v29.2d, v23.2d */
+	WORD $0x4e76d7bd /* fadd v29.2d, v29.2d, v22.2d */; WORD $0x4e77d7de /* fadd v30.2d, v30.2d, v23.2d */
 #line 29 "main.go"
 	WORD $0x4e78d7ff /* fadd v31.2d, v31.2d, v24.2d */; FMOVQ 32(RSP), F0; WORD $0x4e79d400 /* fadd v0.2d, v0.2d, v25.2d */; FMOVQ F0, 32(RSP)
 #line 29 "main.go"
-	WORD $0x4e68d79c /* fadd v28.2d, v28.2d, v8.2d */; WORD $0x4e61d7de /* fadd v30.2d, v30.2d, v1.2d */; FMOVQ 160(RSP), F0
+	WORD $0x4e68d77b /* fadd v27.2d, v27.2d, v8.2d */; WORD $0x4e61d79c /* fadd v28.2d, v28.2d, v1.2d */; FMOVQ 160(RSP), F0
 #line 29 "main.go"
 	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 160(RSP); FMOVQ 176(RSP), F0; WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */
 #line 29 "main.go"
@@ -1165,7 +1161,7 @@ l5:
 	CMP R5, R1; BLT l7
 l8:
 #line 29 "main.go"
-	FMOVQ 96(RSP), F0; WORD $0x4e7bd404 /* fadd v4.2d, v0.2d, v27.2d */; FMOVQ 112(RSP), F0; WORD $0x4e7dd403 /* fadd v3.2d, v0.2d, v29.2d */
+	FMOVQ 96(RSP), F0; WORD $0x4e7dd404 /* fadd v4.2d, v0.2d, v29.2d */; FMOVQ 112(RSP), F0; WORD $0x4e7ed403 /* fadd v3.2d, v0.2d, v30.2d */
 #line 29 "main.go"
 	FMOVQ 128(RSP), F0; WORD $0x4e7fd402 /* fadd v2.2d, v0.2d, v31.2d */; FMOVQ 144(RSP), F0; FMOVQ 32(RSP), F1
 #line 29 "main.go"
@@ -1175,7 +1171,7 @@ l8:
 #line 29 "main.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d404 /* fadd v4.2d, v0.2d, v1.2d */; FMOVQ 48(RSP), F0
 #line 29 "main.go"
-	WORD $0x4e60d783 /* fadd v3.2d, v28.2d, v0.2d */; FMOVQ 64(RSP), F0; WORD $0x4e60d7c2 /* fadd v2.2d, v30.2d, v0.2d */; FMOVQ 160(RSP), F0
+	WORD $0x4e60d763 /* fadd v3.2d, v27.2d, v0.2d */; FMOVQ 64(RSP), F0; WORD $0x4e60d782 /* fadd v2.2d, v28.2d, v0.2d */; FMOVQ 160(RSP), F0
 #line 29 "main.go"
 	FMOVQ 80(RSP), F1; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 176(RSP), F0; WORD $0x4e7ad400 /* fadd v0.2d, v0.2d, v26.2d */
 #line 29 "main.go"
@@ -1250,15 +1246,17 @@ l15:
 #line 29 "main.go"
 	WORD $0x4e62d405 /* fadd v5.2d, v0.2d, v2.2d */; FMOVQ 112(RSP), F0; WORD $0x4e63d402 /* fadd v2.2d, v0.2d, v3.2d */
 #line 29 "main.go"
-	WORD $0x4e61d781 /* fadd v1.2d, v28.2d, v1.2d */; WORD $0x4e64d7c3 /* fadd v3.2d, v30.2d, v4.2d */; FMOVQ 128(RSP), F0; FMOVQ F0, 96(RSP)
+	WORD $0x4e61d761 /* fadd v1.2d, v27.2d, v1.2d */; WORD $0x4e64d783 /* fadd v3.2d, v28.2d, v4.2d */; FMOVQ 128(RSP), F0; FMOVQ F0, 96(RSP)
 #line 29 "main.go"
-	FMOVQ 144(RSP), F0; FMOVQ F0, 112(RSP); FMOVQ F27, 128(RSP); FMOVQ F29, 144(RSP); VMOV V31.B16, V27.B16; FMOVQ 32(RSP), F29
+	FMOVQ 144(RSP), F0; FMOVQ F0, 112(RSP); VMOV V29.B16, V0.B16; FMOVQ F0, 128(RSP); VMOV V30.B16, V0.B16; FMOVQ F0, 144(RSP)
 #line 29 "main.go"
-	VMOV V5.B16, V31.B16; FMOVQ F2, 32(RSP); FMOVQ 160(RSP), F28; FMOVQ 176(RSP), F30; FMOVQ 48(RSP), F0; FMOVQ F0, 160(RSP); FMOVQ 64(RSP), F0
+	VMOV V31.B16, V29.B16; FMOVQ 32(RSP), F0; VMOV V0.B16, V30.B16; VMOV V5.B16, V31.B16; VMOV V2.B16, V0.B16; FMOVQ F0, 32(RSP)
 #line 29 "main.go"
-	FMOVQ F0, 176(RSP); FMOVQ 80(RSP), F0; FMOVQ F0, 48(RSP); FMOVQ F26, 64(RSP); FMOVQ F1, 80(RSP); VMOV V3.B16, V26.B16; ADD $4, R3, R3
+	FMOVQ 160(RSP), F0; VMOV V0.B16, V27.B16; FMOVQ 176(RSP), F0; VMOV V0.B16, V28.B16; FMOVQ 48(RSP), F0; FMOVQ F0, 160(RSP); FMOVQ 64(RSP), F0
 #line 29 "main.go"
-	CMP R5, R3; BLT l11; JMP l8
+	FMOVQ F0, 176(RSP); FMOVQ 80(RSP), F0; FMOVQ F0, 48(RSP); VMOV V26.B16, V0.B16; FMOVQ F0, 64(RSP); VMOV V1.B16, V0.B16; FMOVQ F0, 80(RSP)
+#line 29 "main.go"
+	VMOV V3.B16, V26.B16; ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
 
 #line 29 "main.go"
 TEXT ·volley_momentsKernel_FoldNEON(SB), 0, $88-24
