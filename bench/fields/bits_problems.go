@@ -65,6 +65,14 @@ var bitProblems = []p.Problem{
 	p.New("bits", "raw10", 1<<15, 12_000_000, func(n int) p.Job {
 		return p.Launch(raw10Kernel, p.Over(n), p.Bytes(1, 5*n), p.Exact[uint16](4*n))
 	}),
+	p.New("bits", "rgb9e5", 1<<14, 6_000_000, func(n int) p.Job {
+		colours := workload.Fill(n, func(i int) colour {
+			light := math.Exp2(between(1, i, -18, 17))
+			channel := func(stream uint32) float32 { return float32(light * between(stream, i, -0.02, 1)) }
+			return colour{channel(2), channel(3), channel(4)}
+		})
+		return p.Launch(rgb9e5Kernel, p.Over(n), p.In(colours), p.Exact[uint32](n))
+	}),
 }
 
 // postings returns blocks whose mean gaps are from 4 to 8,192, so that a gap takes one to three bytes.

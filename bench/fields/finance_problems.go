@@ -92,6 +92,15 @@ var financeProblems = []p.Problem{
 		}
 		return p.Launch(drawdownKernel, p.Over(n), p.Value(days), p.In(values), p.Exact[float64](n).Within(1e-14))
 	}),
+	p.New("finance", "mortgages", 2048, 200_000, func(n int) p.Job {
+		const longest = 360
+		discounts := workload.Fill(longest, func(month int) float64 { return math.Exp(-0.04 * float64(month+1) / 12) })
+		prepayments := workload.Fill(longest, func(month int) float64 { return 1 - math.Pow(1-0.002*float64(min(month+1, 30)), 1.0/12) })
+		loans := workload.Fill(n, func(i int) loan {
+			return loan{between(1, i, 50_000, 800_000), between(2, i, 0.025, 0.075), longest - int64(workload.Hash(3, i)%240)}
+		})
+		return p.Launch(mortgagesKernel, p.Over(n), p.In(discounts), p.In(prepayments), p.In(loans), p.Exact[float64](n).Within(1e-11))
+	}),
 }
 
 // call returns quote i, priced at a volatility of 15 to 60%.

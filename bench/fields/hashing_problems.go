@@ -64,6 +64,10 @@ var hashingProblems = []p.Problem{
 		const size = 512
 		return p.Launch(crc32cKernel, p.Over(n), p.Value(size), p.In(crc32.MakeTable(crc32.Castagnoli)[:]), p.Bytes(1, n*size), p.Exact[uint32](n))
 	}),
+	p.New("hashing", "rendezvous", 1<<13, 2_000_000, func(n int) p.Job {
+		const servers = 20
+		return p.Launch(rendezvousKernel, p.Over(n), p.Value(servers), p.Words(1, servers), p.Words(2, n), p.Exact[int32](n))
+	}),
 }
 
 // filterOfSome returns a Bloom filter that holds two fifths of the keys, chosen at random.

@@ -97,6 +97,13 @@ var imageProblems = []p.Problem{
 		return p.Launch(cannyKernel, p.Over(width, height), p.Value(width), p.Value[float32](40), p.Value[float32](100),
 			p.In(gx), p.In(gy), p.In(magnitudes), p.Exact[uint8](width*height))
 	}),
+	p.New("images", "clahe", 384, 4800, func(width int) p.Job {
+		const across, down = 8, 6
+		tile := width / across
+		height := down * tile
+		return p.Launch(claheKernel, p.Over(width, height), p.Value(width), p.Value(height), p.Value(tile),
+			p.In(workload.Fill(across*down, levels)), p.Bytes(1, width*height), p.Exact[uint8](width*height).Within(1))
+	}),
 }
 
 func pixels(stream uint32, n int) []color.NRGBA {
@@ -142,4 +149,12 @@ func gradients(width, height int) (gx, gy, magnitudes []float32) {
 	gx = workload.Fill(width*height, func(i int) float32 { return slope(1, i, i%width, i/width) })
 	gy = workload.Fill(width*height, func(i int) float32 { return slope(2, i, i/width, i%width) })
 	return gx, gy, workload.Fill(width*height, func(i int) float32 { return float32(math.Hypot(float64(gx[i]), float64(gy[i]))) })
+}
+
+// levels returns a tile's table, which is a gamma curve.
+func levels(tile int) (table [256]uint8) {
+	for level := range table {
+		table[level] = uint8(255 * math.Pow(float64(level)/255, between(2, tile, 0.5, 2)))
+	}
+	return table
 }

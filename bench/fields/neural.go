@@ -291,3 +291,15 @@ func router(it volley.Item, experts int, logits []float32, chosen [][2]int32, we
 	chosen[it.X] = [2]int32{int32(bestAt), int32(secondAt)}
 	weights[it.X] = [2]float32{1 / (1 + odds), odds / (1 + odds)}
 }
+
+// requantise turns the 32-bit sums of a quantised layer into its 8-bit outputs.
+// Each channel has a bias, and a scale that is a multiplier with 31 bits of fraction and a further shift to the right.
+//
+//volley:kernel
+func requantise(it volley.Item, channels, zeroPoint int, biases, multipliers, shifts, sums []int32, out []int8) {
+	i := it.Y*channels + it.X
+	shift := 31 + shifts[it.X]
+	product := int64(sums[i]+biases[it.X]) * int64(multipliers[it.X])
+	scaled := (product + 1<<(shift-1)) >> shift
+	out[i] = int8(min(max(int(scaled)+zeroPoint, math.MinInt8), math.MaxInt8))
+}

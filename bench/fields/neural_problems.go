@@ -89,4 +89,12 @@ var neuralProblems = []p.Problem{
 		const experts = 8
 		return p.Launch(routerKernel, p.Over(n), p.Value(experts), p.Between(1, n*experts, -4, 4), p.Exact[[2]int32](n), p.Exact[[2]float32](n).Within(1e-5))
 	}),
+	p.New("neural", "requantise", 512, 160_000, func(rows int) p.Job {
+		const channels = 128
+		integers := func(stream uint32, n int, least, limit float64) p.Arg {
+			return p.In(workload.Fill(n, func(i int) int32 { return int32(between(stream, i, least, limit)) }))
+		}
+		return p.Launch(requantiseKernel, p.Over(channels, rows), p.Value(channels), p.Value(-5), integers(1, channels, -5000, 5000),
+			integers(2, channels, 1<<30, 1<<31), integers(3, channels, 7, 11), integers(4, rows*channels, -40_000, 40_000), p.Exact[int8](rows*channels))
+	}),
 }

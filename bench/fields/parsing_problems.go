@@ -77,6 +77,10 @@ var parsingProblems = []p.Problem{
 		offsets, text := logLines(n)
 		return p.Launch(accessLogKernel, p.Over(n), p.In(offsets), p.In(text), p.Exact[int32](n), p.Exact[int64](n))
 	}),
+	p.New("parsing", "iban", 1<<13, 2_000_000, func(n int) p.Job {
+		offsets, text := accounts(n)
+		return p.Launch(ibanKernel, p.Over(n), p.In(offsets), p.In(text), p.Exact[bool](n))
+	}),
 }
 
 // decimalColumn returns amounts of up to five digits and two decimals, a fifth of them negative.
@@ -216,4 +220,36 @@ func logLines(n int) (offsets []int32, text []byte) {
 		offsets[i+1] = int32(len(text))
 	}
 	return offsets, append(text, make([]byte, 64)...)
+}
+
+// accounts returns n IBANs of six countries, of which one in 20 has a character mistyped. Spare bytes follow the last, for the ISPC peer.
+func accounts(n int) (offsets []int32, text []byte) {
+	countries := []struct {
+		code            string
+		letters, digits int
+	}{{"DE", 0, 18}, {"FR", 0, 23}, {"GB", 4, 14}, {"NL", 4, 10}, {"IT", 1, 22}, {"BE", 0, 12}}
+	offsets = make([]int32, n+1)
+	for i := range n {
+		country := countries[workload.Hash(1, i)%uint32(len(countries))]
+		text = append(append(text, country.code...), "00"...)
+		remainder := 0
+		for k := range country.letters + country.digits {
+			h := int(workload.Hash(2, len(text)) >> 1)
+			if k < country.letters {
+				text, remainder = append(text, byte('A'+h%26)), (100*remainder+10+h%26)%97
+			} else {
+				text, remainder = append(text, byte('0'+h%10)), (10*remainder+h%10)%97
+			}
+		}
+		for _, letter := range country.code {
+			remainder = (100*remainder + 10 + int(letter-'A')) % 97
+		}
+		account, check := text[offsets[i]:], 98-100*remainder%97
+		account[2], account[3] = byte('0'+check/10), byte('0'+check%10)
+		if workload.Hash(3, i)%20 == 0 {
+			account[workload.Hash(4, i)%uint32(len(account))] = byte(' ' + workload.Hash(5, i)%95)
+		}
+		offsets[i+1] = int32(len(text))
+	}
+	return offsets, append(text, make([]byte, 4)...)
 }

@@ -288,3 +288,35 @@ func barnesHut(it volley.Item, count int, theta, softening float64, tree []cell,
 	}
 	accelerations[it.X] = a
 }
+
+// A water molecule is the places of its oxygen and its two hydrogens, in nanometres.
+type water [3]vector
+
+// shake restores the shape of each water molecule after a free step, by moving its atoms along the bonds as they were before the step.
+//
+//volley:kernel
+func shake(it volley.Item, tolerance float64, before, moved, after []water) {
+	masses := [3]float64{15.999, 1.008, 1.008}
+	lengths := [3]float64{0.1, 0.1633, 0.1} // from each atom to the next
+	old, atoms := before[it.X], moved[it.X]
+	for range 100 {
+		done := true
+		for i, length := range lengths {
+			j := (i + 1) % 3
+			bond := atoms[i].minus(atoms[j])
+			miss := length*length - bond.dot(bond)
+			if math.Abs(miss) <= tolerance*length*length {
+				continue
+			}
+			done = false
+			along := old[i].minus(old[j])
+			push := miss / (2 * (1/masses[i] + 1/masses[j]) * bond.dot(along))
+			atoms[i] = atoms[i].plus(along.times(push / masses[i]))
+			atoms[j] = atoms[j].minus(along.times(push / masses[j]))
+		}
+		if done {
+			break
+		}
+	}
+	after[it.X] = atoms
+}

@@ -83,6 +83,16 @@ var particleProblems = []p.Problem{
 		tree, stars := galaxy(n)
 		return p.Launch(barnesHutKernel, p.Over(n), p.Value(len(tree)), p.Value(0.6), p.Value(0.01), p.In(tree), p.In(stars), p.Exact[vector](n).Within(1e-11))
 	}),
+	p.New("particles", "shake", 2048, 300_000, func(n int) p.Job {
+		before := workload.Fill(n, molecule)
+		moved := workload.Fill(n, func(i int) (atoms water) {
+			for k, atom := range before[i] {
+				atoms[k] = atom.plus(inCube(4, 3*i+k).times(0.004))
+			}
+			return atoms
+		})
+		return p.Launch(shakeKernel, p.Over(n), p.Value(1e-8), p.In(before), p.In(moved), p.Exact[water](n).Within(1e-8))
+	}),
 }
 
 func vectorBetween(stream uint32, i int, least, limit float64) vector {
@@ -158,4 +168,17 @@ func galaxy(n int) (tree []cell, stars []vector) {
 		return vector{reach * between(2, i, -1, 1), reach * between(3, i, -1, 1), reach * between(4, i, -1, 1)}
 	}), vector{-1, -1, -1}, 2)
 	return tree, stars
+}
+
+func inCube(stream uint32, i int) vector { return vectorBetween(stream, i, -1, 1) }
+
+func unit(v vector) vector { return v.times(1 / math.Sqrt(v.dot(v))) }
+
+// molecule returns one of the right shape, at a random place and angle.
+func molecule(i int) water {
+	const halfSpan = 0.1633 / 2
+	oxygen, forward, other := inCube(1, i).times(5), unit(inCube(2, i)), inCube(3, i)
+	aside := unit(other.minus(forward.times(other.dot(forward)))).times(halfSpan)
+	middle := oxygen.plus(forward.times(math.Sqrt(0.1*0.1 - halfSpan*halfSpan)))
+	return water{oxygen, middle.plus(aside), middle.minus(aside)}
 }

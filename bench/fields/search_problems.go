@@ -102,6 +102,9 @@ var searchProblems = []p.Problem{
 		inverse := workload.Fill(dim*dim, func(i int) float32 { return float32(math.Pow(0.5, math.Abs(float64(i/dim-i%dim)))) })
 		return p.Launch(mahalanobisKernel, p.Over(n), p.Value(dim), p.In(inverse), p.Between(1, dim, -1, 1), p.Between(2, n*dim, -1, 1), p.Floats(n))
 	}),
+	p.New("search", "dtw", 1024, 100_000, func(n int) p.Job {
+		return p.Launch(dtwKernel, p.Over(n), p.Between(1, seriesLength, -2, 2), p.Between(2, n*seriesLength, -2, 2), p.Floats(n))
+	}),
 }
 
 // appendTerms adds one embedding, whose IDs rise to about 1,000. It draws on the given stream and the next.

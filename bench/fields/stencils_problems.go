@@ -73,4 +73,10 @@ var stencilProblems = []p.Problem{
 		}
 		return p.Launch(arakawaKernel, p.Over(n, n), p.Value(n), p.Value(0.1), field(1), field(2), p.Exact[float64](n*n).Within(1e-12))
 	}),
+	p.New("stencils", "smagorinsky", 24, 160, func(n int) p.Job {
+		velocity := func(stream uint32) p.Arg {
+			return p.In(workload.Fill((n+2)*(n+2)*(n+2), func(i int) float64 { return between(stream, i, -10, 10) }))
+		}
+		return p.Launch(smagorinskyKernel, p.Over(n, n, n), p.Value(n), p.Value(0.3), velocity(1), velocity(2), velocity(3), p.Exact[float64](n*n*n).Within(1e-13))
+	}),
 }

@@ -218,3 +218,22 @@ void raw10(RANGE, IN(u8) packed, OUT(u64) pixels) {
         }
     }
 }
+
+static inline float in_range(float c) {
+    c = MAX(c, 0.0f);
+    return MIN(c, 65408.0f);
+}
+
+// Half of the ninth bit is added to the brightest channel's bits, so that rounding carries into its exponent.
+void rgb9e5(RANGE, IN(float) colours, OUT(u32) packed) {
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        float r = in_range(colours[3 * i]), g = in_range(colours[3 * i + 1]), b = in_range(colours[3 * i + 2]);
+        float warm = MAX(r, g), cold = MAX(b, 0x1p-16f);
+        union { float number; u32 bits; } brightest = {MAX(warm, cold)}, scale;
+        u32 exponent = (brightest.bits + 0x4000) >> 23;
+        scale.bits = (262 - exponent) << 23;
+        float s = scale.number;
+        packed[i] = (int)(r * s + 0.5f) | (int)(g * s + 0.5f) << 9 | (int)(b * s + 0.5f) << 18 | (exponent - 111) << 27;
+    }
+}

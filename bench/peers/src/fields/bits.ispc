@@ -248,3 +248,21 @@ export void raw10(RANGE, IN(u8) packed, OUT(u16) pixels) {
     for (; i < hi; i++)
         for (uniform int k = 0; k < 4; k++) pixels[4 * i + k] = (uniform int)packed[5 * i + k] << 2 | (packed[5 * i + 4] >> 2 * k & 3);
 }
+
+// Half of the ninth bit is added to the brightest channel's bits, so that rounding carries into its exponent.
+static inline u32 share_exponent(float r, float g, float b) {
+    r = clamp(r, 0.0f, 65408.0f), g = clamp(g, 0.0f, 65408.0f), b = clamp(b, 0.0f, 65408.0f);
+    u32 exponent = (intbits(max(max(r, g), max(b, 1.0f / 65536))) + 0x4000) >> 23;
+    float scale = floatbits((262 - exponent) << 23);
+    return (int)(r * scale + 0.5f) | (int)(g * scale + 0.5f) << 9 | (int)(b * scale + 0.5f) << 18 | (exponent - 111) << 27;
+}
+
+export void rgb9e5(RANGE, uniform float colours[], OUT(u32) packed) {
+    uniform int first = lo;
+    for (; first + programCount <= hi; first += programCount) {
+        float r, g, b;
+        aos_to_soa3(colours + 3 * first, &r, &g, &b);
+        (packed + first)[programIndex] = share_exponent(r, g, b);
+    }
+    foreach (i = first ... hi) packed[i] = share_exponent(colours[3 * i], colours[3 * i + 1], colours[3 * i + 2]);
+}

@@ -351,3 +351,32 @@ void drawdown(RANGE, long days, IN(double) values, OUT(double) losses) {
         }
     }
 }
+
+typedef struct {
+    double balance, rate;
+    i64 months;
+} Loan;
+
+// A strip of loans runs until the longest ends; the last may repeat to fill it.
+void mortgages(RANGE, IN(double) discounts, IN(double) prepayments, IN(Loan) loans, OUT(double) values) {
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) double balance[STRIP], rate[STRIP], months[STRIP], payment[STRIP], value[STRIP] = {0};
+        long longest = 0;
+        for (int l = 0; l < STRIP; l++) {
+            Loan loan = loans[MIN(first + l, hi - 1)];
+            balance[l] = loan.balance, rate[l] = loan.rate / 12, months[l] = loan.months, longest = MAX(longest, loan.months);
+        }
+#pragma omp simd
+        for (int l = 0; l < STRIP; l++) payment[l] = balance[l] * rate[l] / (1 - pow(1 + rate[l], -months[l]));
+        for (long month = 0; month < longest; month++) {
+            double share = prepayments[month], discount = discounts[month], now = month;
+#pragma omp simd
+            for (int l = 0; l < STRIP; l++) {
+                double owed = balance[l] - (payment[l] - balance[l] * rate[l]), early = owed * share;
+                value[l] += (payment[l] + early) * (now < months[l] ? discount : 0);
+                balance[l] = owed - early, payment[l] *= 1 - share;
+            }
+        }
+        for (int l = 0; l < MIN(STRIP, hi - first); l++) values[first + l] = value[l];
+    }
+}

@@ -293,3 +293,21 @@ void crc32c(RANGE, long size, IN(u32) table, IN(u8) data, OUT(u32) checksums) {
         for (int l = 0; l < MIN(STRIP, hi - first); l++) checksums[first + l] = ~crc[l];
     }
 }
+
+// A strip of keys meets one server at a time.
+void rendezvous(RANGE, long count, IN(u64) servers, IN(u64) keys, OUT(int) owners) {
+    enum { STRIP = 128 };
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) u64 highest[STRIP] = {0}, owner[STRIP] = {0};
+        long n = MIN(STRIP, hi - first);
+        for (long i = 0; i < count; i++)
+#pragma omp simd
+            for (long l = 0; l < n; l++) {
+                u64 x = keys[first + l] ^ servers[i];
+                x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9, x = (x ^ x >> 27) * 0x94D049BB133111EB, x ^= x >> 31;
+                u64 wins = -(u64)(x > highest[l]);
+                owner[l] = (wins & i) | (~wins & owner[l]), highest[l] = MAX(x, highest[l]);
+            }
+        for (long l = 0; l < n; l++) owners[first + l] = owner[l];
+    }
+}

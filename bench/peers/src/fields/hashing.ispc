@@ -321,3 +321,17 @@ export void crc32c(RANGE, uniform int size, IN(u32) table, IN(u32) data, OUT(u32
         checksums[i] = ~crc;
     }
 }
+
+// Each lane has a key.
+export void rendezvous(RANGE, uniform int count, IN(u64) servers, IN(u64) keys, OUT(int) owners) {
+    foreach (k = lo ... hi) {
+        u64 key = keys[k], highest = 0;
+        int owner = 0;
+        for (uniform int i = 0; i < count; i++) {
+            u64 x = key ^ servers[i];
+            x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9ull, x = (x ^ x >> 27) * 0x94D049BB133111EBull, x ^= x >> 31;
+            owner = select(x > highest, (varying int)i, owner), highest = max(x, highest);
+        }
+        owners[k] = owner;
+    }
+}

@@ -331,3 +331,29 @@ void canny(RANGE, long width, float low, float high, IN(float) gx, IN(float) gy,
         }
     }
 }
+
+// The pixels between four centres share four tables, which are interleaved so that one word holds a level of each.
+void clahe(RANGE, long width, long height, long tile, IN(u8) tables, IN(u8) in, OUT(u8) out) {
+    int across = width / tile, down = height / tile;
+    float step = 1.0f / tile;
+    for (int ty = -1; ty < down; ty++) {
+        int top = ty * tile + tile / 2, first = MAX(top, lo), last = MIN(top + tile, hi);
+        for (int tx = -1; tx < across && first < last; tx++) {
+            const u8 *above = tables + 256 * across * MAX(ty, 0), *below = tables + 256 * across * MIN(ty + 1, down - 1);
+            int west = 256 * MAX(tx, 0), east = 256 * MIN(tx + 1, across - 1);
+            int left = tx * tile + tile / 2, from = MAX(left, 0), until = MIN(left + tile, width);
+            u32 corners[256];
+            for (int k = 0; k < 256; k++) corners[k] = above[west + k] | above[east + k] << 8 | below[west + k] << 16 | (u32)below[east + k] << 24;
+            for (long y = first; y < last; y++) {
+                float fy = (y - top + 0.5f) * step;
+#pragma omp simd
+                for (int x = from; x < until; x++) {
+                    u32 four = corners[in[y * width + x]];
+                    int a = four & 255, b = four >> 8 & 255, c = four >> 16 & 255, d = four >> 24;
+                    float fx = (x - left + 0.5f) * step, upper = a + fx * (b - a), lower = c + fx * (d - c);
+                    out[y * width + x] = (int)(upper + fy * (lower - upper) + 0.5f);
+                }
+            }
+        }
+    }
+}

@@ -345,3 +345,30 @@ export void canny(RANGE, uniform int width, uniform float low, uniform float hig
         }
     }
 }
+
+// The pixels between four centres share four tables, which are interleaved so that one word holds a level of each.
+export void clahe(RANGE, uniform int width, uniform int height, uniform int tile, IN(u8) tables, IN(u8) in_pixels, OUT(u8) out) {
+    uniform int across = width / tile, down = height / tile;
+    uniform float step = 1.0f / tile;
+    for (uniform int ty = -1; ty < down; ty++) {
+        uniform int top = ty * tile + tile / 2;
+        uniform int first = max(top, lo), last = min(top + tile, hi);
+        for (uniform int tx = -1; tx < across && first < last; tx++) {
+            IN(u8) above = tables + 256 * across * max(ty, (uniform int)0);
+            IN(u8) below = tables + 256 * across * min(ty + 1, down - 1);
+            uniform int west = 256 * max(tx, (uniform int)0), east = 256 * min(tx + 1, across - 1), left = tx * tile + tile / 2;
+            uniform u32 corners[256];
+            foreach (k = 0 ... 256) corners[k] = (u32)above[west + k] | (u32)above[east + k] << 8 | (u32)below[west + k] << 16 | (u32)below[east + k] << 24;
+            for (uniform int y = first; y < last; y++) {
+                uniform float fy = (y - top + 0.5f) * step;
+                foreach (x = max(left, (uniform int)0) ... min(left + tile, width)) {
+                    u32 four = corners[(int)(in_pixels + y * width)[x]];
+                    int a = four & 255, b = four >> 8 & 255, c = four >> 16 & 255, d = four >> 24;
+                    float fx = (x - left + 0.5f) * step;
+                    float upper = a + fx * (b - a), lower = c + fx * (d - c);
+                    (out + y * width)[x] = (int)(upper + fy * (lower - upper) + 0.5f);
+                }
+            }
+        }
+    }
+}

@@ -250,3 +250,15 @@ void router(RANGE, long experts, IN(float) logits, OUT(int) chosen, OUT(float) w
         }
     }
 }
+
+// The product's high half is rounded and shifted in 32 bits, which is exact for a shift of at least 2.
+void requantise(RANGE, long channels, int zero_point, IN(int) biases, IN(int) multipliers, IN(int) shifts, IN(int) sums, OUT(i8) out) {
+    for (long y = lo; y < hi; y++)
+#pragma omp simd
+        for (long c = 0; c < channels; c++) {
+            int high = (i64)(sums[y * channels + c] + biases[c]) * multipliers[c] >> 32;
+            int level = (((high >> (shifts[c] - 2)) + 1) >> 1) + zero_point;
+            level = MAX(level, -128);
+            out[y * channels + c] = MIN(level, 127);
+        }
+}

@@ -252,3 +252,13 @@ export void router(RANGE, uniform int experts, IN(float) logits, OUT(u64) chosen
         chosen[i] = pair(best_at, second_at), weights[i] = pair(intbits(share), intbits(odds * share));
     }
 }
+
+// The product's high half is rounded and shifted in 32 bits, which is exact for a shift of at least 2.
+export void requantise(RANGE, uniform int channels, uniform int zero_point, IN(int) biases, IN(int) multipliers, IN(int) shifts, IN(int) sums, OUT(i8) out) {
+    for (uniform i64 y = lo; y < hi; y++)
+        foreach (c = 0 ... channels) {
+            int high = (i64)((sums + y * channels)[c] + biases[c]) * (i64)multipliers[c] >> 32;
+            int level = (((high >> (shifts[c] - 2)) + 1) >> 1) + zero_point;
+            (out + y * channels)[c] = clamp(level, -(int)128, (int)127);
+        }
+}

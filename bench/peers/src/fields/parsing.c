@@ -266,3 +266,26 @@ void accesslog(RANGE, IN(int) offsets, IN(u8) text, OUT(int) statuses, OUT(i64) 
         sizes[i] = leading_number(text, &at, end);
     }
 }
+
+static inline u64 append(u64 number, u8 c, int *wrong) {
+    u8 digit = c - '0', letter = c - 'A';
+    *wrong |= (digit > 9) & (letter > 25);
+    return digit <= 9 ? number * 10 + digit : number * 100 + letter + 10;
+}
+
+// The remainder is taken once for eight characters, which 64 bits can hold.
+void iban(RANGE, IN(int) offsets, IN(u8) text, OUT(u8) valid) {
+    for (long i = lo; i < hi; i++) {
+        const u8 *account = text + offsets[i];
+        int length = offsets[i + 1] - offsets[i], wrong = 0, at = 4;
+        valid[i] = 0;
+        if (length < 15 || length > 34) continue;
+        u64 number = 0;
+        for (; at + 8 <= length; at += 8, number %= 97)
+            for (int k = 0; k < 8; k++) number = append(number, account[at + k], &wrong);
+        for (; at < length; at++) number = append(number, account[at], &wrong);
+        number %= 97;
+        for (int k = 0; k < 4; k++) number = append(number, account[k], &wrong);
+        valid[i] = !wrong & (number % 97 == 1);
+    }
+}

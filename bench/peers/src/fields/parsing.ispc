@@ -287,3 +287,29 @@ export void accesslog(RANGE, IN(int) offsets, IN(u8) text, OUT(int) statuses, OU
         sizes[i] = leading_number(text, at, end);
     }
 }
+
+// Appends up to four characters of a word. The remainder is taken once for two, which 32 bits can hold.
+static inline void append(u32 word, int count, u32 &number, bool &wrong) {
+#pragma unroll
+    for (uniform int k = 0; k < 4; k++) {
+        u32 c = word >> 8 * k & 255;
+        u32 digit = c - 48, letter = c - 65;
+        wrong = or(wrong, and(k < count, and(digit > 9, letter > 25)));
+        number = select(k < count, select(digit <= 9, (int)(number * 10 + digit), (int)(number * 100 + letter + 10)), (int)number);
+        if (k & 1) number %= 97;
+    }
+}
+
+#define WORD_AT(bytes) *((const uniform u32 *varying)(bytes))
+
+// Each lane has an account, which it loads a word at a time, past its end.
+export void iban(RANGE, IN(int) offsets, IN(u8) text, OUT(u8) valid) {
+    foreach (i = lo ... hi) {
+        int start = offsets[i], end = offsets[i + 1];
+        bool wrong = or(end - start < 15, end - start > 34);
+        u32 number = 0;
+        for (int at = start + 4; at < end; at += 4) append(WORD_AT(text + at), end - at, number, wrong);
+        append(WORD_AT(text + start), 4, number, wrong);
+        valid[i] = select(and(!wrong, number == 1), (int)1, (int)0);
+    }
+}

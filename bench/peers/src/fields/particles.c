@@ -214,3 +214,35 @@ void barneshut(RANGE, long count, double theta, double softening, IN(Cell) tree,
             for (int k = 0; k < 3; k++) accelerations[3 * (first + l) + k] = a[k][l];
     }
 }
+
+// A strip of molecules is transposed, and steps until all of it has converged; the last may repeat to fill it.
+void shake(RANGE, double tolerance, IN(double) before, IN(double) moved, OUT(double) after) {
+    enum { STRIP = 32 };
+    static const double mobilities[3] = {1 / 15.999, 1 / 1.008, 1 / 1.008}, squares[3] = {0.1 * 0.1, 0.1633 * 0.1633, 0.1 * 0.1};
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) double atoms[9][STRIP], along[9][STRIP];
+        for (int l = 0; l < STRIP; l++) {
+            long at = 9 * MIN(first + l, hi - 1);
+            for (int k = 0; k < 9; k++) atoms[k][l] = moved[at + k], along[k][l] = before[at + k] - before[at + (k + 3) % 9];
+        }
+        i64 unsettled = 1;
+        for (int step = 0; step < 100 && unsettled; step++) {
+            unsettled = 0;
+            for (int l = 0; l < STRIP; l++)
+#pragma GCC unroll 3
+                for (int i = 0; i < 3; i++) {
+                    int j = (i + 1) % 3, a = 3 * i, b = 3 * j;
+                    double x = atoms[a][l] - atoms[b][l], y = atoms[a + 1][l] - atoms[b + 1][l], z = atoms[a + 2][l] - atoms[b + 2][l];
+                    double rx = along[a][l], ry = along[a + 1][l], rz = along[a + 2][l], miss = squares[i] - (x * x + y * y + z * z);
+                    i64 off = -(i64)(fabs(miss) > tolerance * squares[i]);
+                    union { double number; i64 bits; } push = {miss / (2 * (mobilities[i] + mobilities[j]) * (x * rx + y * ry + z * rz))};
+                    push.bits &= off, unsettled |= off;
+                    double forth = push.number * mobilities[i], back = push.number * mobilities[j];
+                    atoms[a][l] += forth * rx, atoms[a + 1][l] += forth * ry, atoms[a + 2][l] += forth * rz;
+                    atoms[b][l] -= back * rx, atoms[b + 1][l] -= back * ry, atoms[b + 2][l] -= back * rz;
+                }
+        }
+        for (int l = 0; l < MIN(STRIP, hi - first); l++)
+            for (int k = 0; k < 9; k++) after[9 * (first + l) + k] = atoms[k][l];
+    }
+}

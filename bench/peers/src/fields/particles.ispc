@@ -221,3 +221,29 @@ export void barneshut(RANGE, uniform int count, uniform double theta, uniform do
         accelerations[3 * s] = ax, accelerations[3 * s + 1] = ay, accelerations[3 * s + 2] = az;
     }
 }
+
+// Each lane has a molecule, and the gang steps until all of it has converged.
+export void shake(RANGE, uniform double tolerance, IN(double) before, IN(double) moved, OUT(double) after) {
+    const uniform double mobilities[3] = {1 / 15.999d, 1 / 1.008d, 1 / 1.008d}, squares[3] = {0.1d * 0.1d, 0.1633d * 0.1633d, 0.1d * 0.1d};
+    foreach (m = lo ... hi) {
+        double<3> old[3], atoms[3];
+#pragma unroll
+        for (uniform int k = 0; k < 9; k++) old[k / 3][k % 3] = before[9 * m + k], atoms[k / 3][k % 3] = moved[9 * m + k];
+        bool unsettled = true;
+        for (uniform int step = 0; step < 100 && any(unsettled); step++) {
+            unsettled = false;
+#pragma unroll
+            for (uniform int i = 0; i < 3; i++) {
+                uniform int j = (i + 1) % 3;
+                double<3> bond = atoms[i] - atoms[j], along = old[i] - old[j];
+                double miss = squares[i] - (bond.x * bond.x + bond.y * bond.y + bond.z * bond.z);
+                bool off = abs(miss) > tolerance * squares[i];
+                double push = select(off, miss, 0.0d) / (2 * (mobilities[i] + mobilities[j]) * (bond.x * along.x + bond.y * along.y + bond.z * along.z));
+                atoms[i] = atoms[i] + along * (push * mobilities[i]), atoms[j] = atoms[j] - along * (push * mobilities[j]);
+                unsettled = or(unsettled, off);
+            }
+        }
+#pragma unroll
+        for (uniform int k = 0; k < 9; k++) after[9 * m + k] = atoms[k / 3][k % 3];
+    }
+}

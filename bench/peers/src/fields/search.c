@@ -315,3 +315,25 @@ void mahalanobis(RANGE, long dim, IN(float) inverse, IN(float) query, IN(float) 
         for (int l = 0; l < MIN(STRIP, hi - first); l++) distances[first + l] = sqrtf(sums[l]);
     }
 }
+
+// A strip of series is transposed; the last may repeat to fill it. One row of costs is updated in place.
+void dtw(RANGE, IN(float) query, IN(float) series, OUT(float) distances) {
+    enum { LENGTH = 32, STRIP = 64 };
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) float points[LENGTH][STRIP], costs[LENGTH][STRIP], left[STRIP], diagonal[STRIP];
+        for (int l = 0; l < STRIP; l++)
+            for (int j = 0; j < LENGTH; j++) points[j][l] = series[MIN(first + l, hi - 1) * LENGTH + j];
+        for (int j = 0; j < LENGTH; j++)
+            for (int l = 0; l < STRIP; l++) costs[j][l] = INFINITY;
+        for (int i = 0; i < LENGTH; i++) {
+            for (int l = 0; l < STRIP; l++) left[l] = INFINITY, diagonal[l] = i ? INFINITY : 0;
+            for (int j = 0; j < LENGTH; j++)
+#pragma omp simd
+                for (int l = 0; l < STRIP; l++) {
+                    float d = query[i] - points[j][l], up = costs[j][l], earlier = MIN(diagonal[l], up);
+                    costs[j][l] = left[l] = d * d + MIN(earlier, left[l]), diagonal[l] = up;
+                }
+        }
+        for (int l = 0; l < MIN(STRIP, hi - first); l++) distances[first + l] = sqrtf(left[l]);
+    }
+}

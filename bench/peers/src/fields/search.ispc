@@ -265,3 +265,23 @@ export void mahalanobis(RANGE, uniform int dim, IN(float) inverse, IN(float) que
     }
     delete[] d;
 }
+
+#define LENGTH 32
+
+// Each lane has a series. One row of costs is updated in place.
+export void dtw(RANGE, IN(float) query, IN(float) series, OUT(float) distances) {
+    uniform float infinity = floatbits(0x7F800000u);
+    foreach (s = lo ... hi) {
+        float points[LENGTH], costs[LENGTH];
+        for (uniform int j = 0; j < LENGTH; j++) points[j] = series[s * LENGTH + j], costs[j] = infinity;
+        for (uniform int i = 0; i < LENGTH; i++) {
+            float left = infinity, diagonal = i == 0 ? 0.0f : infinity;
+            for (uniform int j = 0; j < LENGTH; j++) {
+                float d = query[i] - points[j], up = costs[j];
+                left = d * d + min(min(diagonal, up), left);
+                costs[j] = left, diagonal = up;
+            }
+        }
+        distances[s] = sqrt(costs[LENGTH - 1]);
+    }
+}

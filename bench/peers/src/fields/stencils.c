@@ -210,3 +210,20 @@ void arakawa(RANGE, long n, double h, IN(double) psi, IN(double) zeta, OUT(doubl
         to[n - 1] = scale * jacobians(p, z, north, south, n - 2, n - 1, 0);
     }
 }
+
+// The spacing is taken out of the root.
+void smagorinsky(RANGE, long n, double h, IN(double) u, IN(double) v, IN(double) w, OUT(double) viscosity) {
+    long row = n + 2, plane = row * row;
+    double scale = 0.17 * 0.17 * h / 2;
+    for (long z = lo; z < hi; z++)
+        for (long y = 0; y < n; y++) {
+            long start = (z + 1) * plane + (y + 1) * row + 1;
+#define RISE(f, step) (f[start + x + step] - f[start + x - step])
+#pragma omp simd
+            for (long x = 0; x < n; x++) {
+                double xx = RISE(u, 1), yy = RISE(v, row), zz = RISE(w, plane);
+                double xy = RISE(u, row) + RISE(v, 1), xz = RISE(u, plane) + RISE(w, 1), yz = RISE(v, plane) + RISE(w, row);
+                viscosity[(z * n + y) * n + x] = scale * sqrt(2 * (xx * xx + yy * yy + zz * zz) + xy * xy + xz * xz + yz * yz);
+            }
+        }
+}

@@ -225,3 +225,20 @@ export void arakawa(RANGE, uniform int n, uniform double h, IN(double) psi, IN(d
         to[n - 1] = scale * JACOBIANS(n - 2, n - 1, 0);
     }
 }
+
+#define RISE(f, step) ((f + start + step)[x] - (f + start - step)[x])
+
+// The spacing is taken out of the root.
+export void smagorinsky(RANGE, uniform int n, uniform double h, IN(double) u, IN(double) v, IN(double) w, OUT(double) viscosity) {
+    uniform i64 row = n + 2, plane = (n + 2) * (n + 2);
+    uniform double scale = 0.17d * 0.17d * h / 2;
+    for (uniform i64 z = lo; z < hi; z++)
+        for (uniform i64 y = 0; y < n; y++) {
+            uniform i64 start = (z + 1) * plane + (y + 1) * row + 1;
+            foreach (x = 0 ... n) {
+                double xx = RISE(u, 1), yy = RISE(v, row), zz = RISE(w, plane);
+                double xy = RISE(u, row) + RISE(v, 1), xz = RISE(u, plane) + RISE(w, 1), yz = RISE(v, plane) + RISE(w, row);
+                (viscosity + (z * n + y) * n)[x] = scale * sqrt(2 * (xx * xx + yy * yy + zz * zz) + xy * xy + xz * xz + yz * yz);
+            }
+        }
+}
