@@ -147,4 +147,13 @@ var idiomRules = []rule{
 	{2, 0, "for k := range w % 21 {\nif it.X $compare k+$small-2 {\n$variable += $table[k]\n}\n}"},
 	{2, 0, "p, q := uint32($integer), uint32(inInt32[i])\nfor k := range 12 {\nf := p ^ q\nswitch k / 4 {\ncase 0:\nf = p & q\ncase 1:\nif f = p | q; k == 5+$small {\ncontinue\n}\n}\n" +
 		"p, q = q, bits.RotateLeft32(p+f+uint32(k)*0x9e3779b9+uint32(rowsInt32[i+k]), 7)\n}\n$variable += $T(q >> 9)"},
+	{6, float, "$variable = $in[i]/$arg + $rows[i]/$arg - $variable/$arg + $T(math.Sqrt(math.Abs(float64($rows[i+1]/$table[y&7]))))"},
+	{6, float, "by := $operand\nfor k := range w % 9 {\n$variable += $rows[k*n+i]/by - $panel[k*w+x]/by + $variable/by + $table[k]/by\n}"},
+	{2, 0, "v := uint64(inInt64[i]) >> (32 + $small%3)\n$variable += $T(v%(uint64(rowsUint8[i])+1)) + $T(int64(v)/(int64(inInt32[i])>>($small*4)|1))"},
+	{3, storing, "copy($outrows[20*i:][:w%21], $rows[i*(w%21)+$small:])"},
+	{2, storing, "copy($outrows[20*i+$small&3:][:w%17], $outrows[20*i+$small&3:])\ncopy($outrows[20*i:][:w%21], $in[i:])"},
+	{3, 0, "for k := i * (w % 21); k < (i+1)*(w%21); k++ {\n$variable += $rows[k] - $T(k)\n}"},
+	{3, 0, "var tally [6]$T\nfor k := range w % 9 {\ntally[rowsUint8[i+k]%6] += $rows[k]\ntally[rowsUint8[i]&3] *= 3\n}\n$variable += tally[$small%6] - tally[$integer&3]"},
+	{3, storing, "for k := range 20 {\n$outrows[20*i+k] -= $outrows[20*i+(k+$small)%20]\n}"},
+	{2, faulty, "$variable += $table[int(rowsUint8[i])+int(rowsUint8[x]&7)*$small] - $rows[uint32(inInt32[i])>>(20+$small)]"},
 }

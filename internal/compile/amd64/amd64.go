@@ -63,8 +63,10 @@ func (t Target) Registers() [machine.Classes]int {
 // Supports reports whether the emitter has an operation.
 func (t Target) Supports(op ir.Op, typ ir.Type, vector bool) bool {
 	switch op {
-	case ir.Rem, ir.RemU, ir.MulHi, ir.UintToFloat, ir.FloatToInt, ir.FloatToUint:
+	case ir.Rem, ir.RemU, ir.MulHi, ir.FloatToInt:
 		return false
+	case ir.UintToFloat, ir.FloatToUint:
+		return t.evex && vector && typ >= ir.I32
 	case ir.Div, ir.DivU:
 		return typ.IsFloat() || !vector && typ >= ir.I32
 	case ir.Shl, ir.Shr, ir.ShrU:

@@ -24,6 +24,12 @@ func (e *emitter) Convert(op ir.Op, to, from shape, a reg) reg {
 		name = extendingName(op, to.Type, from.Type)
 	default:
 		formats := map[ir.Type]string{ir.I32: "DQ", ir.I64: "QQ", ir.F32: "PS", ir.F64: "PD"}
+		if op == ir.UintToFloat || op == ir.FloatToUint {
+			formats[ir.I32], formats[ir.I64] = "UDQ", "UQQ"
+		}
+		if op == ir.FloatToUint { // the instruction gives the greatest number for all that is out of range
+			a = e.floatOp(machine.Greater, from, a, e.Const(from, 0))
+		}
 		name = map[bool]string{false: "VCVT", true: "VCVTT"}[to.Type.IsInt()] + formats[from.Type] + "2" + formats[to.Type]
 		if from.Bytes() == 32 && to.Bytes() == 16 {
 			name += "Y"

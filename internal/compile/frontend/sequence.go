@@ -102,12 +102,16 @@ func (l *lowerer) copy(dst, src sequence) *ir.Node {
 	aliased := to.include(func(d *region) bool {
 		return d.isShared() && from.include(func(s *region) bool { return s.source() != d && s.source().isShared() })
 	})
-	if !aliased && !to.include(func(d *region) bool { return from.include(func(s *region) bool { return s == d }) }) {
+	inPlace := to.include(func(d *region) bool { return from.include(func(s *region) bool { return s == d }) })
+	if !aliased && !inPlace {
 		forwards()
 		return count
 	}
 	distance := l.Op(ir.Sub, l.byteAddress(dst.first, aliased), l.byteAddress(src.first, aliased))
 	startsWithin := l.Op(ir.And, l.Op(ir.Lt, l.int(0), distance), l.Op(ir.Lt, distance, l.times(count, dst.first.shape.size)))
+	if !inPlace {
+		l.rareCond = startsWithin
+	}
 	l.branch(startsWithin, func() {
 		last := l.Op(ir.Sub, count, l.int(1))
 		l.count(count, false, func(i *ir.Node, _ func()) { move(l.Op(ir.Sub, last, i)) })

@@ -110,6 +110,10 @@ func (r *Rewriter) foldSelect(cond, a, b *ir.Node) *ir.Node {
 		return r.Op(ir.Select, cond.Args[0], b, a)
 	case !a.Type.IsFloat() && (cond.Op == ir.Ne || cond.Op == ir.Xor) && slices.Contains(cond.Args, a) && slices.Contains(cond.Args, b): // an update if changed
 		return a
+	case updatesCase(cond, a, b) >= 0:
+		args := slices.Clone(a.Args)
+		args[updatesCase(cond, a, b)] = b
+		return r.Op(ir.Select, cond, r.Op(a.Op, args...), b)
 	case a.Type == ir.Bool && a.Op == ir.Not && a.Args[0] == b:
 		return r.Op(ir.Xor, cond, b)
 	case a.Type == ir.Bool && b.IsConst(0):
@@ -139,6 +143,24 @@ func (r *Rewriter) foldSelect(cond, a, b *ir.Node) *ir.Node {
 		return b
 	}
 	return nil
+}
+
+// updatesCase returns the argument of a cheap update that is a chain of Selects on one number, and gives old where
+// cond holds, or else -1. That is what "a[i] += v" leaves of each element of a short array.
+func updatesCase(cond, update, old *ir.Node) int {
+	isCase := func(test *ir.Node) bool {
+		return test.Op == ir.Eq && test.Args[0] == cond.Args[0] && test.Args[0].Type.IsInt() && test.Args[1].Op == ir.Const
+	}
+	if cond.Op != ir.Eq || !isCase(cond) || combination(update.Op) == ir.Invalid {
+		return -1
+	}
+	return slices.IndexFunc(update.Args, func(chain *ir.Node) bool {
+		n := chain
+		for n.Op == ir.Select && isCase(n.Args[0]) && n.Args[0].Args[1].Imm != cond.Args[1].Imm {
+			n = n.Args[2]
+		}
+		return chain != old && (n == old || n.Op == ir.Select && n.Args[0] == cond && n.Args[1] == old)
+	})
 }
 
 // absorbs reports whether c is an infinity, and n is the least or greatest of x and a constant, and so is c if x is.

@@ -54,3 +54,14 @@ func areTwins(n *ir.Node) bool {
 		})
 	})
 }
+
+// dropRareWrites guesses that a rare branch which writes is not taken, such as the one in which copy runs backwards.
+func (r *round) dropRareWrites() {
+	r.rebuild(func(n *ir.Node, early bool) bool {
+		if early && n.Op == ir.If && n.Rare && ir.Contains(n.Body, r.writesSlice) {
+			r.guess(r.Op(ir.Not, n.Args[0]))
+			n.Args[0] = r.Bool(false)
+		}
+		return true
+	})
+}

@@ -133,7 +133,7 @@ func (r *round) widenCounters() {
 	})
 }
 
-// countFromZero gives all items one counter in a loop over a window, whose ends move a little, and alike, from item to item.
+// countFromZero gives all items one counter in a loop over a window or a row, whose ends move alike from item to item.
 func (r *round) countFromZero() {
 	followsX := func(n *ir.Node) bool { return r.inputs.Of(n)&(ir.FromX|ir.FromData) != 0 }
 	r.rebuild(func(loop *ir.Node, early bool) bool {
@@ -142,8 +142,7 @@ func (r *round) countFromZero() {
 		}
 		for _, c := range ir.Counters(loop) {
 			length := r.polys.Of(c.Limit).Sub(r.polys.Of(c.Start))
-			if c.Param.Type != ir.I64 || c.Offset != 0 || !hasShortStep(c) || !followsX(c.Start) || length.Find(followsX) != nil ||
-				slices.ContainsFunc(r.polys.Of(c.Start), func(t poly.Term) bool { return leaps(t, r.inputs) }) {
+			if c.Param.Type != ir.I64 || c.Offset != 0 || !hasShortStep(c) || !followsX(c.Start) || length.Find(followsX) != nil {
 				continue
 			}
 			limit := length.Build(r, itself)

@@ -31,7 +31,7 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 	if k.OfGroups { // its items have written to Local buffers before the next begins
 		return Wide{Scalar: fast, Vector: fast}
 	}
-	shared := apply(k, fast, (*round).ownElements, (*round).joinArms, (*round).hoistReads, (*round).countTrips, (*round).followCounters, (*round).holdElements, (*round).sinkStores, (*round).delayStores, (*round).reuseLoads, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).countFromZero, (*round).spareReads, (*round).markRows)
+	shared := apply(k, fast, (*round).dropRareWrites, (*round).ownElements, (*round).joinArms, (*round).hoistReads, (*round).countTrips, (*round).followCounters, (*round).holdElements, (*round).sinkStores, (*round).delayStores, (*round).reuseLoads, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).countFromZero, (*round).spareReads, (*round).markRows)
 	narrow := apply(k, shared, (*round).boundByTrial, (*round).carryBest, (*round).narrowScalars, (*round).narrowDividends, (*round).narrowCarried, (*round).narrowTables, (*round).boundTrips, (*round).shrinkSentinels, (*round).narrowLimits, (*round).multiplyForQuotients)
 	forVectors := func(k *ir.Kernel, f *ir.Func) *ir.Func {
 		return apply(k, f, (*round).delayStores, (*round).delayAccumulations, (*round).loadAlternatives, (*round).mergeChecks, (*round).narrowIndexes, (*round).narrowConversions, (*round).gatherPremises)

@@ -30,8 +30,7 @@ type Row struct {
 
 // staged returns nil if no row is worth it.
 func staged(k *ir.Kernel, f *ir.Func) *Staged {
-	if k.Reduction != nil || !ir.Contains(f.Body, func(n *ir.Node) bool { return n.Op == ir.Loop }) ||
-		ir.Contains(f.Body, func(n *ir.Node) bool { return n.Op == ir.Atomic || n.Op == ir.Fence }) {
+	if k.Reduction != nil || ir.Contains(f.Body, func(n *ir.Node) bool { return n.Op == ir.Atomic || n.Op == ir.Fence }) {
 		return nil
 	}
 	s := &Staged{Kernel: new(*k)}
@@ -174,14 +173,19 @@ func (r *round) commonOffset(visits []visit) (common poly.Poly) {
 
 // isRevisited reports whether a row is worth a copy. Of one that is only read, it keeps just the visits that gain.
 func (r *round) isRevisited(row *ownRow) bool {
-	nested := func(op ir.Op) bool {
-		return slices.ContainsFunc(row.visits, func(v visit) bool { return v.Op == op && len(v.loops) > 1 })
-	}
 	if row.written {
-		return nested(ir.Load) && nested(ir.Store) || slices.ContainsFunc(row.visits, r.repeats)
+		return isWorkedInPlace(row) || slices.ContainsFunc(row.visits, r.repeats)
 	}
 	row.visits = slices.DeleteFunc(slices.Clone(row.visits), func(v visit) bool { return !r.repeats(v) })
 	return len(row.visits) > 0
+}
+
+// isWorkedInPlace reports whether a written row is also read, and seems to be gone over more than once.
+func isWorkedInPlace(row *ownRow) bool {
+	length, constant := row.length.Constant()
+	isLongRecord := constant && length*int64(row.visits[0].Accessed().Size()) > lineBytes && int64(len(row.visits)) > length/2
+	nested := slices.ContainsFunc(row.visits, func(v visit) bool { return v.Op == ir.Store && len(v.loops) > 1 })
+	return slices.ContainsFunc(row.visits, func(v visit) bool { return v.Op == ir.Load }) && (nested || isLongRecord)
 }
 
 // repeats reports whether a visit moves with some loop, and covers the same elements in each trip of another.

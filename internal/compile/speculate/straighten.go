@@ -21,6 +21,9 @@ func (r *round) straighten(n *ir.Node) {
 		r.guardsOf[n] = slices.Clone(r.guards)
 	case n.Op == ir.If:
 		r.guessBranch(n)
+	case n.Op == ir.Min && r.takesFromRest(n):
+		rest, count, _ := r.sides(n)
+		r.guessWinner(n, count, rest)
 	case (n.Op == ir.Min || n.Op == ir.Max) && r.bounds[n] && !r.indexes[n] && !r.fixedInRow(n):
 		r.unclampBound(n)
 	case !r.indexes[n] || !n.Type.IsInt() || r.fixedInRow(n):
@@ -78,6 +81,16 @@ func (r *round) sides(n *ir.Node) (moving, fixed *ir.Node, ok bool) {
 }
 
 func isBorderWidth(n *ir.Node) bool { return n.Op == ir.Const && n.Int() <= borderWidth }
+
+// takesFromRest reports whether a Min is of a fixed count and of what is left of a slice, as in copy(row, a[it.X*n:]).
+func (r *round) takesFromRest(n *ir.Node) bool {
+	moving, _, ok := r.sides(n)
+	if !ok {
+		return false
+	}
+	slope := r.slope(moving)
+	return slope[len(slope)-1].Coefficient < 0 && r.polys.Of(moving).Find(func(atom *ir.Node) bool { return atom.Op == ir.Len }) != nil
+}
 
 func (r *round) unclamp(n *ir.Node) {
 	if moving, fixed, ok := r.sides(n); ok && (n.Op == ir.Max || !isBorderWidth(fixed)) {

@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 )
@@ -147,7 +149,7 @@ func (c coder) halves(v bundle, upper bool) bundle {
 
 // with returns v op a constant.
 func (c coder) with(op ir.Op, v bundle, constant int) bundle {
-	if constant == 0 && op != ir.And {
+	if constant == 0 && slices.Contains([]ir.Op{ir.Add, ir.Sub, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.ShrU}, op) {
 		return v
 	}
 	return c.apply(op, v, v.like(func(int) reg { return c.e.Const(v.each, uint64(constant)) }))

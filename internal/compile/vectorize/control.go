@@ -17,7 +17,11 @@ func (l *layout) trips(loop *ir.Node) int {
 	if l.strips[loop] != nil {
 		return 1
 	}
-	return cmp.Or(loop.Trips, assumedTrips)
+	trips := cmp.Or(loop.Trips, assumedTrips)
+	if most := l.sums.MostTrips(loop); most > 0 && most < assumedTrips {
+		return min(trips, int(most))
+	}
+	return trips
 }
 
 // rareShare is how often the rare arm of an If is taken to run.
@@ -290,6 +294,18 @@ func (g *gang) splitIf(c *construct) {
 	for _, value := range order {
 		arm := n.Arm(value)
 		c.next, g.active = g.b.NewLabel(), entering
+		if rare, all := g.b.NewLabel(), eachRow(g.size.Rows, func(row int) int { return row }); n.Rare && value && g.branchOnExtreme(n.Args[0], true, all, rare) {
+			g.b.Aside(rare, func() {
+				g.b.Scope(rareShare, func() {
+					g.afresh(n.Args[0], func() {
+						g.active = g.where(n.Args[0], true)
+						g.run(n.Body)
+					})
+				})
+			})
+			g.b.Mark(c.next)
+			continue
+		}
 		g.active = g.where(n.Args[0], value)
 		switch {
 		case n.Rare && value:

@@ -15,6 +15,7 @@ import (
 const (
 	mispredictCost = 20  // of a scalar branch on data, on average
 	forwardingCost = 3   // of a scalar that is read back from a vector just stored
+	collapseCost   = 24  // of a total's lanes, after a strip
 	gatherLatency  = 40  // in cycles
 	maskedStalls   = 1.5 // in a divergent loop, since masks lengthen its chains
 	assumedRow     = 100 // items
@@ -209,8 +210,10 @@ func (w *waiter) visit(body []*ir.Node) {
 	for _, n := range body {
 		switch n.Op {
 		case ir.Loop:
-			if s := w.strips[n]; s != nil && s.leavesNoTrips() {
-				continue
+			if s := w.strips[n]; s != nil {
+				if w.total += float64(collapseCost * len(s.totals)); s.leavesNoTrips() {
+					continue
+				}
 			}
 			w.total += float64(float64(w.trips(n)) * w.stalls(n, n.Body))
 			if c, plain := ir.Stepping(n); plain && w.size.Lanes == 1 && (w.inputs.Of(c.Start)|w.inputs.Of(c.Limit))&ir.FromData != 0 {

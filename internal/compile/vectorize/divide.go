@@ -174,3 +174,27 @@ func (l *legalizer) divideByUnsigned(x *ir.Node, greatest, d uint64) *ir.Node {
 		return l.Resize(ir.ZeroExt, x.Type, l.with(ir.ShrU, upper, int64(shift)))
 	}
 }
+
+// tryShortQuotients returns f with each division of 64 bits that would run lane by lane tried in 32 bits first.
+func tryShortQuotients(k *ir.Kernel, f *ir.Func, size Gang) *ir.Func {
+	inputs := ir.InputsOf{}
+	isLong := func(n *ir.Node) bool {
+		return n.Op >= ir.Div && n.Op <= ir.RemU && n.Type == ir.I64 && inputs.Of(n.Args[1]) != 0
+	}
+	if !ir.Contains(f.Body, isLong) {
+		return f
+	}
+	l, r := spreadOut(k, f, size), opt.NewRewriter()
+	r.Replace = func(n *ir.Node) *ir.Node {
+		if !isLong(n) || !l.spread(n).varying || l.operandRange(n).Within(uint32Range) || l.operandRange(n).Within(int32Range) {
+			return nil
+		}
+		a, b := r.Copy(n.Args[0]), r.Copy(n.Args[1])
+		short := func(x *ir.Node) *ir.Node {
+			return r.Op(ir.And, r.Convert(ir.Trunc, ir.I32, x), r.Int(ir.I32, math.MaxInt32))
+		}
+		quick := r.Convert(ir.ZeroExt, ir.I64, r.Op(n.Op, short(a), short(b)))
+		return usually(r, quick, r.Op(ir.LtU, r.Int(ir.I64, math.MaxInt32), r.Op(ir.Or, a, b)), n.Op, a, b)
+	}
+	return r.Rewrite(f)
+}

@@ -43,21 +43,31 @@ func (g *gang) check(n *ir.Node, row int) {
 		g.checkRun(n, row)
 		return
 	}
-	if g.spread(ok).varying {
-		if mask = g.apply(ir.Not, g.vector(ok, row, g.laneType(ok))); g.active != nil {
-			mask = g.apply(ir.And, g.maskFor(g.active[row], mask.each.Type), mask)
+	failing := func() bundle {
+		lanes := g.apply(ir.Not, g.vector(ok, row, g.laneType(ok)))
+		if g.active == nil {
+			return lanes
 		}
-		g.branchAny(true, failed, mask)
-	} else {
-		ir.Conjuncts(ok, true, func(cond *ir.Node, value bool) { g.e.Branch(g.scalar(cond, row), !value, failed) })
+		return g.apply(ir.And, g.maskFor(g.active[row], lanes.each.Type), lanes)
 	}
-	g.b.Cold(failed, func() {
+	report := func(mask bundle) {
 		var lane linear
 		if mask.regs != nil && !n.IsRetry() {
 			lane = inReg(g.e.Op(machine.LowestBit, word, g.maskBits(mask)))
 		}
 		g.fault(n, row, lane)
-	})
+	}
+	switch {
+	case g.branchOnExtreme(ok, false, []int{row}, failed):
+		g.b.Cold(failed, func() { g.afresh(ok, func() { report(failing()) }) })
+		return
+	case g.spread(ok).varying:
+		mask = failing()
+		g.branchAny(true, failed, mask)
+	default:
+		ir.Conjuncts(ok, true, func(cond *ir.Node, value bool) { g.e.Branch(g.scalar(cond, row), !value, failed) })
+	}
+	g.b.Cold(failed, func() { report(mask) })
 }
 
 // checkRun checks an affine index with scalars: if every lane is below the

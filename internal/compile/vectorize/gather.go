@@ -24,8 +24,10 @@ func (a access) loadScattered() value {
 	if a.space != ir.Global {
 		return value{lanes: a.gather()}
 	}
-	if entries := a.tableEntries(); entries > 0 {
+	if entries := a.tableEntries(); entries > 0 && a.flow != nil {
 		return value{lanes: a.lookUp(entries)}
+	} else if entries > 0 { // the wide body may have found the table shorter than its indexes allow
+		return value{lanes: retyped(a.unlessSmall(1, func() bundle { return retyped(a.lookUp(entries), ir.IntOfSize(a.typ.Size())) }, a.concat), a.typ)}
 	}
 	if c, walks := a.cursors[a.node]; walks {
 		return a.loadAhead(c)

@@ -39,6 +39,7 @@ type layout struct {
 	size    Gang
 	breaks  map[*ir.Node][]*ir.Node
 	ranges  opt.Ranges
+	sums    *opt.Sums
 	spreads map[*ir.Node]spread
 	// A construct is divergent if items may reach its end at different times. It
 	// leaks if some may leave it for a construct further out.

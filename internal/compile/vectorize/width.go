@@ -15,8 +15,11 @@ import (
 
 // layOut legalises f for a gang, and decides how the gang holds each value.
 func layOut(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *layout {
-	l := legalize(k, packInPairs(k, f, size, target), size, target)
-	l.depths = map[*ir.Node]int{}
+	if size.Lanes > 1 {
+		f = tryShortQuotients(k, multiplyByReciprocals(k, packInPairs(k, f, size, target), size, target), size)
+	}
+	l := legalize(k, f, size, target)
+	l.depths, l.sums = map[*ir.Node]int{}, opt.NewSums(l.Func, l.ranges)
 	l.widths, l.indexes, l.uses = map[*ir.Node]int{}, map[*ir.Node]bool{}, ir.Uses(l.Body)
 	l.demanded = map[*ir.Node]int{}
 	w := widthFinder{l, target}

@@ -1257,3 +1257,51 @@ func fiveBytes(it volley.Item, records []byte, out []uint16) {
 	r := records[5*it.X : 5*it.X+5]
 	out[it.X] = uint16(r[0]) + uint16(r[1]) + uint16(r[2]) + uint16(r[3]) + uint16(r[4])
 }
+
+// avx512 has VFN?M(ADD|SUB)\d+PS
+// avx2 lacks VFN?M(ADD|SUB)
+//
+//volley:kernel
+func normalize(it volley.Item, total float32, x, y, z []float32) {
+	x[it.X], y[it.X], z[it.X] = x[it.X]/total, y[it.X]/total, z[it.X]/total
+}
+
+// avx512 has VDIVPD
+//
+//volley:kernel
+func remainders(it volley.Item, a, b, out []int) {
+	out[it.X] = a[it.X] % b[it.X]
+}
+
+// wide lacks min
+//
+//volley:kernel
+func copyFromRest(it volley.Item, n int, from, to []float32) {
+	copy(to[it.X*n:(it.X+1)*n], from[it.X*n:])
+}
+
+// avx512 lacks VGATHER
+//
+//volley:kernel
+func sumBetweenEnds(it volley.Item, n int, rows, sums []float32) {
+	var sum float32
+	for j := it.X * n; j < (it.X+1)*n; j++ {
+		sum += rows[j]
+	}
+	sums[it.X] = sum
+}
+
+// avx512 has VCVTUDQ2PS
+// avx512 has VCVTTPS2UDQ
+//
+//volley:kernel
+func scaleUnsigned(it volley.Item, by float32, counts []uint32) {
+	counts[it.X] = uint32(float32(counts[it.X]) * by)
+}
+
+// avx512 has VPMAXUD
+//
+//volley:kernel
+func pick(it volley.Item, at []int32, from, to []float32) {
+	to[it.X] = from[at[it.X]]
+}
