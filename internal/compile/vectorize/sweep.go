@@ -122,7 +122,7 @@ func (n *entry) pass(b *body, at machine.Var, first, limit, y reg, stop machine.
 				s.eachTile(s.copyOut)
 			}
 		}
-		for row := 0; row < b.size.Rows && n.totals != nil; row++ {
+		for row := 0; row < b.size.Rows && n.totals != nil && len(g.Returned()) > 0; row++ {
 			n.totals.take(g, row)
 		}
 		if g.flow != nil {
