@@ -156,4 +156,6 @@ var idiomRules = []rule{
 	{3, 0, "var tally [6]$T\nfor k := range w % 9 {\ntally[rowsUint8[i+k]%6] += $rows[k]\ntally[rowsUint8[i]&3] *= 3\n}\n$variable += tally[$small%6] - tally[$integer&3]"},
 	{3, storing, "for k := range 20 {\n$outrows[20*i+k] -= $outrows[20*i+(k+$small)%20]\n}"},
 	{2, faulty, "$variable += $table[int(rowsUint8[i])+int(rowsUint8[x]&7)*$small] - $rows[uint32(inInt32[i])>>(20+$small)]"},
+	{3, float, "$variable += $T(math.Pow10(int(int8($integer)) * $small))"},
+	{3, 0, "$variable += $T(\"0123456789abcdef\"[$integer&15]) - $T([75]int32{3, -1, 4, 9: 1e6, 40: 5, 74: $small}[uint8($integer)%75]) + $T([2][35]int16{{7, 34: 2}, {1, 20: -8}}[y&1][x%35])"},
 }

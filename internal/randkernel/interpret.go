@@ -34,8 +34,10 @@ func interpret(k *frontend.Kernel, code *ir.Kernel, l *launch) *outcome {
 	}
 	for _, b := range code.Buffers {
 		bytes := make([]byte, b.Count*b.ElemSize)
-		if b.Space == ir.Global {
+		if b.Space == ir.Global && b.Path[0] < len(o.Args) {
 			bytes = o.Args[b.Path[0]]
+		} else if b.Space == ir.Global {
+			bytes = []byte(k.Args[b.Path[0]].Text)
 		}
 		length := int64(len(bytes) / b.ElemSize)
 		m.Buffers = append(m.Buffers, ir.Memory{Bytes: bytes, Len: length, Cap: length})

@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"math/bits"
+
 	"github.com/volley-hpc/volley/internal/abi"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
@@ -78,7 +80,11 @@ func (n *entry) reach(buffer uint64) ir.Op {
 // entriesOf is the number of values of type t in a slice that the kernel may touch.
 func (n *entry) entriesOf(buffer uint64, t ir.Type) reg {
 	count := (&gang{entry: n}).leaf(&ir.Node{Op: n.reach(buffer), Type: ir.I64, Imm: buffer}, 0)
-	return n.compute(ir.I64, count.scaled(int64(n.kernel.Buffers[buffer].ElemSize/t.Size())))
+	size := n.kernel.Buffers[buffer].ElemSize
+	if size%t.Size() != 0 { // as of a package variable, which is counted in bytes
+		return n.wordOp(ir.ShrU, n.compute(ir.I64, count.scaled(int64(size))), n.number(int64(bits.TrailingZeros(uint(t.Size())))))
+	}
+	return n.compute(ir.I64, count.scaled(int64(size/t.Size())))
 }
 
 // laneBuffer is scratch memory through which one operation reaches single lanes.
