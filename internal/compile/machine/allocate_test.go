@@ -109,13 +109,7 @@ func TestAllocationKeepsMeaningWithFewRegisters(t *testing.T) {
 		for _, registers := range []int{4, 6, 12} {
 			f := newToy(seed).Draft().Allocate([Classes]int{General: registers})
 			spills += f.WordSlots
-			got := execute(f.Insts, func(r Reg) int {
-				if h := f.Homes[r]; h.Spilled {
-					return -1 - h.Slot
-				}
-				return f.Homes[r].Physical
-			})
-			if !slices.Equal(got, want) {
+			if !slices.Equal(execute(f.Insts, f.place), want) {
 				t.Fatalf("seed %d with %d registers: the effects differ", seed, registers)
 			}
 		}
@@ -144,4 +138,61 @@ func TestEqualValuesAreSharedAndHoisted(t *testing.T) {
 			t.Error("a value of a variable left the loop")
 		}
 	})
+}
+
+// newMaskedToy is a loop that compares vectors which it goes on to change, and uses the masks later.
+func newMaskedToy(seed uint64) *Builder {
+	b, random := NewBuilder(), rand.New(rand.NewPCG(seed, 9))
+	vector, mask := Kind{Vector, 64}, Kind{Predicate, 8}
+	var vectors, masks []Reg
+	emit := func(text string, to Reg, role Role, uses ...Reg) Reg {
+		in := Inst{Text: text, Operands: []Operand{{Reg: to, Role: role}}}
+		for _, r := range uses {
+			in.Operands = append(in.Operands, Operand{Reg: r})
+		}
+		b.Add(in)
+		return to
+	}
+	pick := func() Reg { return vectors[random.IntN(len(vectors))] }
+	for i := range 8 {
+		vectors = append(vectors, emit(string(rune('a'+i)), b.NewReg(vector), Def))
+	}
+	b.Loop(3, func(top Label) {
+		for range 100 {
+			switch kind := random.IntN(3); {
+			case kind == 0:
+				masks = append(masks, emit("compare", b.NewReg(mask), Def, pick(), pick()))
+			case kind == 1 && len(masks) > 2:
+				emit("blend", pick(), Update, masks[0])
+				masks = masks[min(random.IntN(3), 1):]
+			default:
+				emit("add", pick(), Update, pick())
+			}
+		}
+		b.Add(Inst{Form: Branch, Label: top, Operands: []Operand{{Reg: pick()}}})
+	})
+	for _, r := range vectors {
+		b.Add(Inst{Form: Effect, Operands: []Operand{{Reg: r}}})
+	}
+	b.Add(Inst{Form: Exit})
+	return b
+}
+
+func TestPostponedComparisonsSeeTheOldValues(t *testing.T) {
+	for seed := range uint64(300) {
+		want := execute(newMaskedToy(seed).insts(), func(r Reg) int { return int(r) })
+		f := newMaskedToy(seed).Draft().Allocate([Classes]int{Vector: 4, Predicate: 2})
+		if !slices.Equal(execute(f.Insts, f.place), want) {
+			t.Fatalf("seed %d: the effects differ", seed)
+		}
+	}
+}
+
+// place numbers the registers and slots of all classes apart.
+func (f *Func) place(r Reg) int {
+	h := f.Homes[r]
+	if h.Spilled {
+		return -1 - h.Slot
+	}
+	return int(h.Class)*100 + h.Physical
 }

@@ -143,12 +143,15 @@ func (a *allocator) postpone(losers []Reg) bool {
 }
 
 // canWait reports whether in makes a mask from vectors alone, and would make the same after some straight code.
+// A cluster's register may yet rejoin its whole, which that code might write.
 func (a *allocator) canWait(in *Inst, past []*Inst) bool {
 	reads := func(o Operand) bool {
 		return slices.ContainsFunc(in.Operands, func(own Operand) bool { return own.Reg == o.Reg })
 	}
 	return in.Form == Pure && in.Operands[0].Role == Def &&
-		!slices.ContainsFunc(in.Operands[1:], func(o Operand) bool { return o.Role != Use || a.Homes[o.Reg].Class != Vector || a.pinned[o.Reg] }) &&
+		!slices.ContainsFunc(in.Operands[1:], func(o Operand) bool {
+			return o.Role != Use || a.Homes[o.Reg].Class != Vector || a.pinned[o.Reg] || a.wholes[o.Reg] != 0
+		}) &&
 		!slices.ContainsFunc(past, func(other *Inst) bool {
 			return other.Form > Branch || slices.ContainsFunc(other.Operands, func(o Operand) bool { return o.Role != Use && reads(o) })
 		})

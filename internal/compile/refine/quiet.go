@@ -159,21 +159,23 @@ func (q *quietTrip) onlyCounts(next *ir.Node) bool {
 	return ok
 }
 
-// skip has the loop carry a bit for each of the next trips that it must make, and go on to the first of them after its test.
+// skip has the loop carry where a block starts, and a bit for each of its trips that it has yet to make, and go on to the first of them after its test.
 func (q *quietTrip) skip() {
 	loop := q.Param.Target
 	head, rest := q.Parts()
 	next, pending, later := ir.Last(loop.Body), q.AddLoopParam(loop, q.Int(ir.I64, 0)), map[*ir.Node]*ir.Node{}
+	block := q.AddLoopParam(loop, q.Int(ir.I64, 0))
 	leap := q.Builder.Body(func() {
-		bits := q.refill(pending)
-		passed := q.Op(ir.And, q.with(ir.Sub, bits, 1), q.Op(ir.Not, bits))
-		trips := q.with(ir.And, q.Op(ir.PopCount, passed), quietBlock-1)
-		next.Args = append(next.Args, q.with(ir.ShrU, q.Op(ir.ShrU, bits, trips), 1))
+		bits, start := q.refill(pending, block)
+		below := q.with(ir.Sub, bits, 1)
+		counter := q.Op(ir.Add, start, q.Op(ir.PopCount, q.Op(ir.And, below, q.Op(ir.Not, bits))))
+		next.Args = append(next.Args, q.Op(ir.And, bits, below), start)
 		for _, param := range loop.Params {
 			if step := q.steps[param]; step != 0 {
-				later[param] = q.Op(ir.Add, param, q.with(ir.Mul, trips, step))
+				later[param] = q.Op(ir.Add, param, q.with(ir.Mul, q.Op(ir.Sub, counter, q.Param), step))
 			}
 		}
+		later[q.Param] = counter
 		for _, n := range head {
 			q.clone(n, later)
 		}
@@ -187,16 +189,16 @@ func (q *quietTrip) skip() {
 	loop.Body, loop.Trips, q.changed = slices.Concat(head, []*ir.Node{q.Test}, leap, rest), markedTrips, true
 }
 
-// refill appends the pending bits, or if there are none those of the next block, whose last trip is always made. So is every
+// refill appends the pending bits and their block's start, or if there are none those of the next block, whose last trip is always made. So is every
 // trip where the block would reach past a slice, or hold a failing check.
-func (q *quietTrip) refill(pending *ir.Node) *ir.Node {
+func (q *quietTrip) refill(pending, block *ir.Node) (bits, start *ir.Node) {
 	found := q.Construct(ir.Block)
 	found.Body = q.Builder.Body(func() {
-		q.breakIf(q.with(ir.Ne, pending, 0), found, pending)
+		q.breakIf(q.with(ir.Ne, pending, 0), found, pending, block)
 		trips := q.with(ir.MinU, q.Op(ir.Sub, q.Limit, q.Param), quietBlock)
 		unlessWithin := func(index, count, length *ir.Node) {
 			first := q.inTrip(index, q.Counter, q.Param)
-			q.breakIf(q.Op(ir.Or, q.Op(ir.LeU, length, first), q.Op(ir.LtU, q.Op(ir.Sub, length, first), count)), found, q.Int(ir.I64, 1))
+			q.breakIf(q.Op(ir.Or, q.Op(ir.LeU, length, first), q.Op(ir.LtU, q.Op(ir.Sub, length, first), count)), found, q.Int(ir.I64, 1), q.Param)
 		}
 		for _, check := range q.checks {
 			unlessWithin(check.Args[0].Args[0], trips, check.Args[0].Args[1])
@@ -206,9 +208,9 @@ func (q *quietTrip) refill(pending *ir.Node) *ir.Node {
 		}
 		last := q.Op(ir.Shl, q.Int(ir.I64, 1), q.with(ir.And, q.with(ir.Sub, trips, 1), quietBlock-1))
 		marked := q.collectBits(quietBlock, func(place *ir.Node) *ir.Node { return q.isMarked(q.Op(ir.Add, q.Param, place)) })
-		q.Exit(ir.Break, found, q.Op(ir.Or, q.Op(ir.And, marked, q.with(ir.Sub, last, 1)), last))
+		q.Exit(ir.Break, found, q.Op(ir.Or, q.Op(ir.And, marked, q.with(ir.Sub, last, 1)), last), q.Param)
 	})
-	return q.AddResult(found, ir.I64)
+	return q.AddResult(found, ir.I64), q.AddResult(found, ir.I64)
 }
 
 // isMarked appends whether some trip finds a mark.

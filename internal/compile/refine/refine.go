@@ -42,9 +42,7 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 	if stretched != narrow {
 		w.Stepwise = forVectors(k, narrow)
 	}
-	if s := staged(k, fused); s != nil {
-		s.Func, w.Staged = forVectors(s.Kernel, stretchRows(s.Kernel, s.Func)), s
-	}
+	w.Staged = staged(k, fused, func(k *ir.Kernel, f *ir.Func) *ir.Func { return forVectors(k, stretchRows(k, f)) })
 	return w
 }
 

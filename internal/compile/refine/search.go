@@ -126,8 +126,8 @@ func (r *round) wouldLeave(c ir.Counter, counter *ir.Node) *ir.Node {
 	return r.AddResult(trip, ir.Bool)
 }
 
-func (r *round) breakIf(cond, target, value *ir.Node) {
+func (r *round) breakIf(cond, target *ir.Node, values ...*ir.Node) {
 	test := r.Construct(ir.If, cond)
-	test.Body = r.Builder.Body(func() { r.Exit(ir.Break, target, value) })
+	test.Body = r.Builder.Body(func() { r.Exit(ir.Break, target, values...) })
 	test.Else = r.Builder.Body(func() { r.Exit(ir.Break, test) })
 }

@@ -11,8 +11,10 @@ import (
 // An item that goes over its own row again and again, or works on it in place, would have its gang transpose the row each time.
 // So the gang copies its rows to a Private buffer once, where each element of them all is one vector.
 
-// maxStagedBytes bounds a row.
-const maxStagedBytes = 4 << 10
+const (
+	maxStagedBytes   = 4 << 10 // of a row
+	elementsPerVisit = 2       // at most, or the copy would cost more than it saves
+)
 
 // Staged is a kernel whose function finds some rows in Private buffers. Those must be filled before it, and emptied after it.
 type Staged struct {
@@ -24,12 +26,12 @@ type Staged struct {
 type Row struct {
 	Slice, Copy uint64
 	Written     bool
-	// Bounds returns the row's first index and its length, in elements of the copy.
+	// Bounds returns the row's first index and its length, in elements of the copy, and whether it is used enough to be worth one.
 	Bounds *ir.Func
 }
 
-// staged returns nil if no row is worth it.
-func staged(k *ir.Kernel, f *ir.Func) *Staged {
+// staged returns nil if no row is worth it. The last passes get the kernel as written, which alone shows how far it may reach into slices.
+func staged(k *ir.Kernel, f *ir.Func, finish func(*ir.Kernel, *ir.Func) *ir.Func) *Staged {
 	if k.Reduction != nil || ir.Contains(f.Body, func(n *ir.Node) bool { return n.Op == ir.Atomic || n.Op == ir.Fence }) {
 		return nil
 	}
@@ -41,7 +43,7 @@ func staged(k *ir.Kernel, f *ir.Func) *Staged {
 	if early := (&round{Func: f, kernel: s.Kernel}).earlyNodes(); ir.Contains(f.Body, func(n *ir.Node) bool { return n.IsRetry() && !early[n] }) {
 		return nil
 	}
-	s.Func = f
+	s.Func = finish(s.Kernel, f)
 	return s
 }
 
@@ -56,25 +58,29 @@ func (r *round) hoistGuesses() {
 type visit struct {
 	*ir.Node
 	loops []*ir.Node
+	// optional is set if the data decides whether an item comes to it, or to its outermost loop.
+	optional bool
 }
 
 // visits lists those of each buffer.
 func (r *round) visits() [][]visit {
 	all := make([][]visit, len(r.kernel.Buffers))
-	var walk func(body, loops []*ir.Node)
-	walk = func(body, loops []*ir.Node) {
+	var walk func(body, loops []*ir.Node, optional bool)
+	walk = func(body, loops []*ir.Node, optional bool) {
 		for _, n := range body {
 			inner := loops
 			if n.Op == ir.Loop {
 				inner = append(slices.Clip(loops), n)
 			} else if n.Op.IsAccess() {
-				all[n.Imm] = append(all[n.Imm], visit{n, loops})
+				all[n.Imm] = append(all[n.Imm], visit{n, loops, optional})
 			}
-			walk(n.Body, inner)
-			walk(n.Else, inner)
+			decides := n.Op == ir.If && len(loops) == 0 && r.inputs.Of(n.Args[0])&ir.FromData != 0
+			walk(n.Body, inner, optional || decides)
+			walk(n.Else, inner, optional || decides)
+			optional = optional || decides && (ir.Last(n.Body).Target != n || ir.Last(n.Else).Target != n)
 		}
 	}
-	walk(r.Func.Body, nil)
+	walk(r.Func.Body, nil, false)
 	return all
 }
 
@@ -173,6 +179,9 @@ func (r *round) commonOffset(visits []visit) (common poly.Poly) {
 
 // isRevisited reports whether a row is worth a copy. Of one that is only read, it keeps just the visits that gain.
 func (r *round) isRevisited(row *ownRow) bool {
+	if !slices.ContainsFunc(row.visits, func(v visit) bool { return !v.optional }) {
+		return false
+	}
 	if row.written {
 		return isWorkedInPlace(row) || slices.ContainsFunc(row.visits, r.repeats)
 	}
@@ -209,6 +218,32 @@ func (r *round) repeats(v visit) bool {
 		slices.ContainsFunc(v.loops, func(loop *ir.Node) bool { return !moving[loop] })
 }
 
+// countVisits returns about how many accesses an item makes to a row at most, if the launch decides that.
+func (r *round) countVisits(row ownRow) (total poly.Poly, known bool) {
+	varies := func(atom *ir.Node) bool { return r.inputs.Of(atom) != 0 }
+	for _, v := range row.visits {
+		times := poly.Const(1)
+		for _, loop := range v.loops {
+			counters := ir.Counters(loop)
+			if len(counters) == 0 {
+				return nil, false
+			}
+			c := counters[0]
+			from, to := c.Start, c.Limit
+			if c.Step < 0 {
+				from, to = to, from
+			}
+			trips := r.polys.Of(to).Sub(r.polys.Of(from))
+			if c.Param.Type != ir.I64 || trips.Find(varies) != nil {
+				return nil, false
+			}
+			times = times.Mul(trips)
+		}
+		total = total.Add(times)
+	}
+	return total, true
+}
+
 // stage adds a row's Private buffer, and has the visits go there, each after the guess that it is within the row.
 func (r *round) stage(row ownRow) Row {
 	slice, size := row.visits[0].Imm, row.visits[0].Accessed().Size()
@@ -220,6 +255,15 @@ func (r *round) stage(row ownRow) Row {
 	r.kernel.Buffers = append(slices.Clip(r.kernel.Buffers), ir.Buffer{
 		Name: "row of " + r.kernel.Buffers[slice].Name, ElemSize: size, Space: ir.Private, Count: max(int(count), lineBytes/size),
 	})
+	b := opt.NewRewriter()
+	bounds := b.Body(func() {
+		length := row.length.Build(b, b.Copy)
+		worth := b.Op(ir.Le, b.Int(ir.I64, int64(max(pieceBytes/size, 1))), length)
+		if visits, known := r.countVisits(row); known {
+			worth = b.Op(ir.And, worth, b.Op(ir.Le, length, b.Op(ir.Mul, visits.Build(b, b.Copy), b.Int(ir.I64, elementsPerVisit))))
+		}
+		b.Exit(ir.Return, nil, row.first.Build(b, b.Copy), length, worth)
+	})
 	r.rebuild(func(n *ir.Node, _ bool) bool {
 		if slices.ContainsFunc(row.visits, func(v visit) bool { return v.Node == n }) {
 			n.Args[0], n.Imm, n.Safe = r.polys.Of(n.Args[0]).Sub(row.first).Build(r, itself), private, false
@@ -230,7 +274,6 @@ func (r *round) stage(row ownRow) Row {
 		}
 		return true
 	})
-	b := opt.NewRewriter()
-	bounds := b.Body(func() { b.Exit(ir.Return, nil, row.first.Build(b, b.Copy), row.length.Build(b, b.Copy)) })
+
 	return Row{slice, private, row.written, &ir.Func{Body: bounds}}
 }

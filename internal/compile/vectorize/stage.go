@@ -23,7 +23,8 @@ type staging struct {
 	refine.Row
 	element       ir.Type
 	first, length reg
-	// originals holds a written row's registers as they came, since only the elements that change may be stored to.
+	// originals holds a written row as it came, since only the elements that change may be stored to. Another thread may
+	// own the others. So where tiles overlap, the later load replaces the earlier one here as it does in the copy.
 	originals machine.Address
 }
 
@@ -37,7 +38,7 @@ func stagedBytes(s *refine.Staged) (bytes int) {
 	return bytes + privateBytes(s.Kernel)
 }
 
-// stage copies a row in, or retries if it is too long or not within its slice.
+// stage copies a row in, or retries if it is too long, too little used or not within its slice.
 func (g *gang) stage(row refine.Row) staging {
 	private := g.kernel.Buffers[row.Copy]
 	bounds := g.call(layOut(g.kernel, row.Bounds, oneItem, g.target), g.x, g.y, nil)
@@ -45,10 +46,11 @@ func (g *gang) stage(row refine.Row) staging {
 	total := g.entriesOf(row.Slice, s.element)
 	span := g.times(inReg(s.length), inReg(s.rowCount()).plus(-1)).add(inReg(g.wordOp(ir.Max, s.length, g.number(int64(g.lanesIn(s.element))))))
 	g.branchIf(ir.LeU, g.number(int64(private.Count)), g.offsetBy(s.length, -1), g.retry)
+	g.e.Branch(bounds[2].regs[0], false, g.retry)
 	g.branchIf(ir.LtU, total, s.first, g.retry)
 	g.branchIf(ir.LtU, g.wordOp(ir.Sub, total, s.first), g.compute(ir.I64, span), g.retry)
 	if row.Written {
-		s.originals = g.originalsOf(row, g.size.Lanes*s.wholeTiles()*private.ElemSize)
+		s.originals = g.originalsOf(row, g.size.Lanes*s.originalsApart()*private.ElemSize)
 	}
 	s.eachTile(s.copyIn)
 	return s
@@ -67,6 +69,9 @@ func (s staging) wholeTiles() int {
 	each := s.lanesIn(s.element)
 	return (s.kernel.Buffers[s.Copy].Count + each - 1) / each * each
 }
+
+// originalsApart is the elements from one row's originals to the next. The extra register keeps them from colliding in the cache.
+func (s staging) originalsApart() int { return s.wholeTiles() + s.lanesIn(s.element) }
 
 func (s staging) rowCount() reg { return cmp.Or(s.count, s.number(int64(s.size.Lanes))) }
 
@@ -102,7 +107,7 @@ func (s staging) eachTile(do func(tile)) {
 				return s.locate(s.inFrame[s.Copy], at.plus(int64(i)).scaled(int64(s.size.Lanes)).add(inReg(lane)), size)
 			}
 			t.original = func(i int) machine.Address {
-				return s.locate(s.originals, inReg(step).scaled(int64(s.size.Lanes)).add(inReg(lane).plus(int64(i)).scaled(int64(each))), size)
+				return s.locate(s.originals, inReg(lane).plus(int64(i)).scaled(int64(s.originalsApart())).add(at), size)
 			}
 			t.ahead = s.locate(slice, start(s.wordOp(ir.Add, lane, rows)).add(inReg(step).scaled(int64(side))), size)
 			do(t)
@@ -151,11 +156,13 @@ func (s staging) copyOut(t tile) {
 
 // storeChanged stores the lanes of a mask, which are likely to be all.
 func (s staging) storeChanged(v, changed bundle, at machine.Address) {
+	some, done := s.b.NewLabel(), s.b.NewLabel()
 	if s.target.Supports(machine.Masked, s.element, true) {
-		s.storeRun(v, at, changed)
+		s.branchAny(false, done, changed) // an empty store to a page that was never written is very slow
+		s.b.Scope(1, func() { s.storeRun(v, at, changed) })
+		s.b.Mark(done)
 		return
 	}
-	some, done := s.b.NewLabel(), s.b.NewLabel()
 	s.branchAny(true, some, s.apply(ir.Not, changed))
 	s.b.Aside(some, func() {
 		s.b.Scope(seldomShare, func() {

@@ -81,14 +81,22 @@ func (c Choice) Entry() *machine.Func {
 	} else {
 		n.runRows(all)
 	}
+	n.fenceStreams(wide)
+	if wide.staged != nil {
+		n.fenceStreams(c.spare)
+	}
+	return n.finish()
+}
+
+// fenceStreams waits for the stores that a wide body has streamed.
+func (n *entry) fenceStreams(b *body) {
 	n.b.Apart(1, func() {
-		if streaming, done := n.streaming(wide.layout), n.b.NewLabel(); streaming != 0 {
+		if streaming, done := n.streaming(b.layout), n.b.NewLabel(); streaming != 0 {
 			n.e.Branch(streaming, false, done)
 			n.e.Fence()
 			n.b.Mark(done)
 		}
 	})
-	return n.finish()
 }
 
 // bandBodies returns those that finish a band. Any that needs a panel has one after it that does not.

@@ -1,0 +1,32 @@
+package conformance
+
+import "github.com/volley-hpc/volley"
+
+// differenceHalves has the items of each Y work on their own half of a row.
+//
+//volley:kernel
+func differenceHalves(it volley.Item, n int, rows []int32) {
+	first := it.X*2*n + it.Y*n
+	for range n {
+		for j := range n - 1 {
+			rows[first+j] = rows[first+j+1] - rows[first+j]
+		}
+	}
+}
+
+// hashAndCarry goes over a row many times, and then reads beyond the length of spare.
+//
+//volley:kernel
+func hashAndCarry(it volley.Item, n, count, length int, rows, dst, spare []int32) {
+	var hash int32
+	for range n {
+		for _, v := range rows[it.X*n : (it.X+1)*n] {
+			hash = hash*3 + v
+		}
+	}
+	src := spare[:length]
+	for j := range count {
+		hash = hash*5 + src[it.X*32+j]
+		dst[it.X*32+j] = hash
+	}
+}
