@@ -20,22 +20,22 @@ func parseDuration(s []byte) time.Duration {
 	var total time.Duration
 	for i := 0; i < len(s); i++ {
 		start := i
-		var count time.Duration
+		var count int64
 		for ; i < len(s) && '0' <= s[i] && s[i] <= '9'; i++ {
-			count = count*10 + time.Duration(s[i]-'0')
+			count = count*10 + int64(s[i]-'0')
 		}
 		switch {
 		case i == start || i == len(s):
 			return -1
 		case s[i] == 'h':
-			total += count * time.Hour
+			total += time.Duration(count) * time.Hour
 		case s[i] == 'm' && i+1 < len(s) && s[i+1] == 's':
-			total += count * time.Millisecond
+			total += time.Duration(count) * time.Millisecond
 			i++
 		case s[i] == 'm':
-			total += count * time.Minute
+			total += time.Duration(count) * time.Minute
 		case s[i] == 's':
-			total += count * time.Second
+			total += time.Duration(count) * time.Second
 		default:
 			return -1
 		}

@@ -114,10 +114,11 @@ func (a *allocator) newGraph(insts []*Inst, lasts func(Reg) bool) graph {
 		if len(loads) > 0 && (in.Form == Effect || in.Form == Read && in.epoch != loads[0].epoch) {
 			fence, loads = loads, nil
 		}
-		if in.Form == Read {
+		switch in.Form {
+		case Read:
 			s.follow(fence...)
 			loads = append(loads, s)
-		} else if in.Form == Effect {
+		case Effect:
 			s.follow(fence...)
 			fence = []*step{s}
 		}

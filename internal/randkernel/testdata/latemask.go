@@ -50,7 +50,7 @@ func sample(it volley.Item, w int, rowsInt32, outInt32 []int32) {
 	v39 := rowsInt32[it.X+39]
 	v40 := rowsInt32[it.X+40]
 	v41 := rowsInt32[it.X+41]
-	for range w {
+	for range w % 4 {
 		v15 += v34 >> 3
 		v22 += v13 >> 3
 		v17 += v4
