@@ -96,7 +96,7 @@ var volley_countIntegersUint8Kernel = launch.Kernel[volley_countIntegersUint8Ker
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 850},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 852},
 		},
 		{
 			ISA:    launch.NEON,
@@ -271,7 +271,7 @@ var volley_countIntegersUint16Kernel = launch.Kernel[volley_countIntegersUint16K
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 877},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 864},
 		},
 		{
 			ISA:    launch.NEON,
@@ -446,7 +446,7 @@ var volley_countIntegersUint32Kernel = launch.Kernel[volley_countIntegersUint32K
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1061},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1036},
 		},
 		{
 			ISA:    launch.NEON,
@@ -621,7 +621,7 @@ var volley_countIntegersUint64Kernel = launch.Kernel[volley_countIntegersUint64K
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1512},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1453},
 		},
 		{
 			ISA:    launch.NEON,
@@ -795,7 +795,7 @@ var volley_countFloatsFloat32Kernel = launch.Kernel[volley_countFloatsFloat32Ker
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countFloatsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 983},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 987},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3318,17 +3318,17 @@ var volley_sortBucketsUint32Kernel = launch.Kernel[volley_sortBucketsUint32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sortBucketsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57603671, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57410732, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sortBucketsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 74930258, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 74909570, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sortBucketsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55278739, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55274747, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3483,7 +3483,7 @@ var volley_sortBucketsUint32Kernel = launch.Kernel[volley_sortBucketsUint32Kerne
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u64,2)[x];v2=x+1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(u64,2)[v2];
 CHECK(v3<=a->cap[0],2,v3,a->cap[0],end)CHECK(v1<=v3,3,v1,v3,end)v4=v3-v1;CHECK(v3<=a->cap[1],4,v3,a->cap[1],end)
 if((bool)a->scalar[3]){
-v5=v1*4;v6=(v5+a->scalar[4])-(v5+a->scalar[5]);if((0<(i64)v6)&((i64)v6<(i64)(v4*4))){v7=0;for(;;){if(!((i64)v7<(i64)v4)){break;}v8=(v1+(v4-v7))-1;v9=G(u32,1)[v8];G(u32,0)[v8]=v9;v10=v7+1;POLL(10,end)v7=v10;}}else{v11=0;for(;;){if(!((i64)v11<(i64)v4)){break;}v12=v1+v11;v13=G(u32,1)[v12];G(u32,0)[v12]=v13;v14=v11+1;POLL(8,end)v11=v14;}}}
+v5=v1*4;v6=(v5+a->scalar[4])-(v5+a->scalar[5]);if(RARELY((0<(i64)v6)&((i64)v6<(i64)(v4*4)))){v7=0;for(;;){if(!((i64)v7<(i64)v4)){break;}v8=(v1+(v4-v7))-1;v9=G(u32,1)[v8];G(u32,0)[v8]=v9;v10=v7+1;POLL(10,end)v7=v10;}}else{v11=0;for(;;){if(!((i64)v11<(i64)v4)){break;}v12=v1+v11;v13=G(u32,1)[v12];G(u32,0)[v12]=v13;v14=v11+1;POLL(8,end)v11=v14;}}}
 #line 306 "go_file_1"
 v15=v4>>32;v16=v15!=0;v17=(u32)(v16?v15:v4);v18=v17>>1;v19=(bits_f32((f32)(i32)(v18&(~(v18>>8)))))>>23;
 #line 132 "go_file_0"
@@ -3583,7 +3583,7 @@ ITEM(fast){BEGIN bool v15,v66,v79;u16 v41,v43,v45,v46,v48,v49,v50,v51,v56,v62;u3
 v1=G(u64,2)[x];v2=G(u64,2)[x+1];
 CHECK(v2<=a->cap[0],2,v2,a->cap[0],end)CHECK(v1<=v2,3,v1,v2,end)v3=v2-v1;CHECK(v2<=a->cap[1],4,v2,a->cap[1],end)
 if((bool)a->scalar[3]){
-v4=v1*4;v5=(v4+a->scalar[4])-(v4+a->scalar[5]);if((0<(i64)v5)&((i64)v5<(i64)(v3*4))){v6=0;for(;;){if(!((i64)v6<(i64)v3)){break;}v7=(v1+(v3-v6))-1;v8=G(u32,1)[v7];G(u32,0)[v7]=v8;v9=v6+1;POLL(10,end)v6=v9;}}else{v10=0;for(;;){if(!((i64)v10<(i64)v3)){break;}v11=v1+v10;v12=G(u32,1)[v11];G(u32,0)[v11]=v12;v13=v10+1;POLL(8,end)v10=v13;}}}
+v4=v1*4;v5=(v4+a->scalar[4])-(v4+a->scalar[5]);if(RARELY((0<(i64)v5)&((i64)v5<(i64)(v3*4)))){v6=0;for(;;){if(!((i64)v6<(i64)v3)){break;}v7=(v1+(v3-v6))-1;v8=G(u32,1)[v7];G(u32,0)[v7]=v8;v9=v6+1;POLL(10,end)v6=v9;}}else{v10=0;for(;;){if(!((i64)v10<(i64)v3)){break;}v11=v1+v10;v12=G(u32,1)[v11];G(u32,0)[v11]=v12;v13=v10+1;POLL(8,end)v10=v13;}}}
 #line 306 "go_file_1"
 v14=v3>>32;v15=v14!=0;v16=(u32)(v15?v14:v3);v17=v16>>1;v18=(bits_f32((f32)(i32)(v17&(~(v17>>8)))))>>23;
 #line 132 "go_file_0"
@@ -3684,8 +3684,8 @@ POLL(20,end)v25=a->scalar[1];}goto end;L2:;END}
 			Scalars:       6,
 			PrivateMemory: 16384,
 			Fast:          true,
-			Interior:      "first:0 const:0 max:0,1 end:0 len:2 const:-1 add:4,5 min:3,6 const:423452 results:2,7,8",
-			Cost:          423456,
+			Interior:      "first:0 const:0 max:0,1 end:0 len:2 const:-1 add:4,5 min:3,6 const:423420 results:2,7,8",
+			Cost:          423424,
 			FastFaults:    true,
 			Polls:         true,
 			FastPolls:     true,
@@ -3773,17 +3773,17 @@ var volley_sortBucketsUint64Kernel = launch.Kernel[volley_sortBucketsUint64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sortBucketsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50254013, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50238616, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sortBucketsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 67756714, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 67736065, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sortBucketsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53132741, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53123044, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3938,7 +3938,7 @@ var volley_sortBucketsUint64Kernel = launch.Kernel[volley_sortBucketsUint64Kerne
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u64,2)[x];v2=x+1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(u64,2)[v2];
 CHECK(v3<=a->cap[0],2,v3,a->cap[0],end)CHECK(v1<=v3,3,v1,v3,end)v4=v3-v1;CHECK(v3<=a->cap[1],4,v3,a->cap[1],end)
 if((bool)a->scalar[3]){
-v5=v1*8;v6=(v5+a->scalar[4])-(v5+a->scalar[5]);if((0<(i64)v6)&((i64)v6<(i64)(v4*8))){v7=0;for(;;){if(!((i64)v7<(i64)v4)){break;}v8=(v1+(v4-v7))-1;v9=G(u64,1)[v8];G(u64,0)[v8]=v9;v10=v7+1;POLL(10,end)v7=v10;}}else{v11=0;for(;;){if(!((i64)v11<(i64)v4)){break;}v12=v1+v11;v13=G(u64,1)[v12];G(u64,0)[v12]=v13;v14=v11+1;POLL(8,end)v11=v14;}}}
+v5=v1*8;v6=(v5+a->scalar[4])-(v5+a->scalar[5]);if(RARELY((0<(i64)v6)&((i64)v6<(i64)(v4*8)))){v7=0;for(;;){if(!((i64)v7<(i64)v4)){break;}v8=(v1+(v4-v7))-1;v9=G(u64,1)[v8];G(u64,0)[v8]=v9;v10=v7+1;POLL(10,end)v7=v10;}}else{v11=0;for(;;){if(!((i64)v11<(i64)v4)){break;}v12=v1+v11;v13=G(u64,1)[v12];G(u64,0)[v12]=v13;v14=v11+1;POLL(8,end)v11=v14;}}}
 #line 306 "go_file_1"
 v15=v4>>32;v16=v15!=0;v17=(u32)(v16?v15:v4);v18=v17>>1;v19=(bits_f32((f32)(i32)(v18&(~(v18>>8)))))>>23;
 #line 132 "go_file_0"
@@ -4036,7 +4036,7 @@ ITEM(fast){BEGIN bool v15,v65,v78;u16 v40,v42,v44,v45,v47,v48,v49,v50,v55,v61;u3
 v1=G(u64,2)[x];v2=G(u64,2)[x+1];
 CHECK(v2<=a->cap[0],2,v2,a->cap[0],end)CHECK(v1<=v2,3,v1,v2,end)v3=v2-v1;CHECK(v2<=a->cap[1],4,v2,a->cap[1],end)
 if((bool)a->scalar[3]){
-v4=v1*8;v5=(v4+a->scalar[4])-(v4+a->scalar[5]);if((0<(i64)v5)&((i64)v5<(i64)(v3*8))){v6=0;for(;;){if(!((i64)v6<(i64)v3)){break;}v7=(v1+(v3-v6))-1;v8=G(u64,1)[v7];G(u64,0)[v7]=v8;v9=v6+1;POLL(10,end)v6=v9;}}else{v10=0;for(;;){if(!((i64)v10<(i64)v3)){break;}v11=v1+v10;v12=G(u64,1)[v11];G(u64,0)[v11]=v12;v13=v10+1;POLL(8,end)v10=v13;}}}
+v4=v1*8;v5=(v4+a->scalar[4])-(v4+a->scalar[5]);if(RARELY((0<(i64)v5)&((i64)v5<(i64)(v3*8)))){v6=0;for(;;){if(!((i64)v6<(i64)v3)){break;}v7=(v1+(v3-v6))-1;v8=G(u64,1)[v7];G(u64,0)[v7]=v8;v9=v6+1;POLL(10,end)v6=v9;}}else{v10=0;for(;;){if(!((i64)v10<(i64)v3)){break;}v11=v1+v10;v12=G(u64,1)[v11];G(u64,0)[v11]=v12;v13=v10+1;POLL(8,end)v10=v13;}}}
 #line 306 "go_file_1"
 v14=v3>>32;v15=v14!=0;v16=(u32)(v15?v14:v3);v17=v16>>1;v18=(bits_f32((f32)(i32)(v17&(~(v17>>8)))))>>23;
 #line 132 "go_file_0"
@@ -4135,8 +4135,8 @@ POLL(20,end)v24=a->scalar[1];}goto end;L2:;END}
 			Scalars:       6,
 			PrivateMemory: 16384,
 			Fast:          true,
-			Interior:      "first:0 const:0 max:0,1 end:0 len:2 const:-1 add:4,5 min:3,6 const:406041 results:2,7,8",
-			Cost:          406045,
+			Interior:      "first:0 const:0 max:0,1 end:0 len:2 const:-1 add:4,5 min:3,6 const:406009 results:2,7,8",
+			Cost:          406013,
 			FastFaults:    true,
 			Polls:         true,
 			FastPolls:     true,
@@ -4223,7 +4223,7 @@ var volley_tagUint32Kernel = launch.Kernel[volley_tagUint32Kernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tagUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 776},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 734},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4423,7 +4423,7 @@ var volley_tagUint64Kernel = launch.Kernel[volley_tagUint64Kernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tagUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 798},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 791},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4952,7 +4952,7 @@ var volley_gatherUint32Kernel = launch.Kernel[volley_gatherUint32Kernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 754},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 718},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5114,7 +5114,7 @@ var volley_gatherUint64Kernel = launch.Kernel[volley_gatherUint64Kernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 754},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 728},
 		},
 		{
 			ISA:    launch.NEON,

@@ -68,7 +68,7 @@ l27:
 #line 32 "histogram.go"
 	WORD $0x4eaf1dc0 /* orr v0.16b, v14.16b, v15.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 32 "histogram.go"
-	CBZ R0, l30
+	CBZ R0, l31
 #line 34 "histogram.go"
 	WORD $0x2f08a584 /* uxtl v4.8h, v12.8b */; WORD $0x6f08a585 /* uxtl2 v5.8h, v12.16b */; WORD $0x2f08a5a6 /* uxtl v6.8h, v13.8b */
 #line 34 "histogram.go"
@@ -124,11 +124,11 @@ l27:
 #line 36 "histogram.go"
 	WORD $0x4ea21ca0 /* orr v0.16b, v5.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 36 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l31
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l33
 #line 36 "histogram.go"
 	WORD $0x4eee1e40 /* orn v0.16b, v18.16b, v14.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "histogram.go"
-	CBNZ R0, l32; FMOVQ F12, 16(R26); FMOVQ F13, 32(R26); MOVBU 16(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
+	CBNZ R0, l34; FMOVQ F12, 16(R26); FMOVQ F13, 32(R26); MOVBU 16(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
 #line 36 "histogram.go"
 	MOVBU 17(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 18(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1
 #line 36 "histogram.go"
@@ -164,8 +164,8 @@ l27:
 #line 36 "histogram.go"
 	MOVBU 45(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVBU 46(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1
 #line 36 "histogram.go"
-	MOVD R1, (R3)(R0<<3); MOVBU 47(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); JMP l30
-l32:
+	MOVD R1, (R3)(R0<<3); MOVBU 47(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); JMP l31
+l34:
 #line 36 "histogram.go"
 	FMOVQ F12, 16(R26); FMOVQ F13, 32(R26); WORD $0x4e381dc0 /* and v0.16b, v14.16b, v24.16b */
 #line 36 "histogram.go"
@@ -178,27 +178,27 @@ l32:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R1
-l34:
+l36:
 #line 36 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R26, R17; MOVBU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34
-l30:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l36
+l31:
 #line 31 "histogram.go"
-	CMP R9, R10; BGE l35; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP
-l35:
+	CMP R9, R10; BGE l37; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP
+l37:
 #line 31 "histogram.go"
-	ADD $32, R4, R4; CMP R7, R4; BGE l26; SUB $874, R6, R6; TBZ $63, R6, l27; JMP l36
+	ADD $32, R4, R4; CMP R7, R4; BGE l26; SUB $874, R6, R6; TBZ $63, R6, l27; JMP l38
 l26:
 l25:
 #line 31 "histogram.go"
-	MOVD R6, R7; MOVD 32(RSP), R0; CMP R0, R4; BLT l37
-l38:
+	MOVD R6, R7; MOVD 32(RSP), R0; CMP R0, R4; BLT l39
+l40:
 #line 31 "histogram.go"
 	MOVD R12, R3; CMP R12, R4; BLT l7
 l6:
 #line 31 "histogram.go"
-	ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $1338, R7, R7; TBZ $63, R7, l4; JMP l51
+	ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $1338, R7, R7; TBZ $63, R7, l4; JMP l55
 l3:
 #line 31 "histogram.go"
 	MOVD $0, R0
@@ -275,7 +275,7 @@ resume0:
 	MOVD 48(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R6; ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
 	MOVD $131072, R7; JMP l13
-l31:
+l33:
 #line 36 "histogram.go"
 	WORD $0x4e041900 /* uzp1 v0.16b, v8.16b, v4.16b */; WORD $0x4e0218a2 /* uzp1 v2.16b, v5.16b, v2.16b */; FMOVQ 0(R25), F1
 #line 36 "histogram.go"
@@ -290,7 +290,7 @@ l31:
 	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R0; CLZ R0, R0; FMOVQ F12, 16(R26); FMOVQ F13, 32(R26)
 #line 36 "histogram.go"
 	ADD R0, R26, R17; MOVBU 16(R17), R1; ADD R0, R4, R4; MOVD $4, R8; JMP l1
-l36:
+l38:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
@@ -302,9 +302,9 @@ resume1:
 	MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R3; ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
 	MOVD $131072, R6; JMP l27
-l37:
+l39:
 #line 31 "histogram.go"
-	MOVD 32(RSP), R5; MOVD R24, 48(RSP); CMP R5, R4; BGE l40; MOVD $4, R8; FMOVQ 16(R25), F13
+	MOVD 32(RSP), R5; MOVD R24, 48(RSP); CMP R5, R4; BGE l42; MOVD $4, R8; FMOVQ 16(R25), F13
 #line 32 "histogram.go"
 	MOVD args+8(FP), R2
 #line 32 "histogram.go"
@@ -319,12 +319,12 @@ l37:
 	SBFX $0, R9, $1, R0; WORD $0x4e010c09 /* dup v9.16b, w0 */
 #line 36 "histogram.go"
 	MOVD 32(R2), R23; MOVD $256, R0; CMP $256, R23; CSEL LT, R23, R0, R0; WORD $0x4e020c08 /* dup v8.8h, w0 */; FMOVQ 32(R25), F7; MOVD 24(R2), R3
-l42:
+l44:
 #line 31 "histogram.go"
 	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2d3401 /* cmgt v1.16b, v0.16b, v13.16b */
 #line 32 "histogram.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l43; ADD R4, R6, R0; FMOVS 0(R0), F0; JMP l44
-l43:
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l45; ADD R4, R6, R0; FMOVS 0(R0), F0; JMP l46
+l45:
 #line 32 "histogram.go"
 	ADD R4, R6, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 32 "histogram.go"
@@ -333,11 +333,11 @@ l43:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 32 "histogram.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l44:
+l46:
 #line 32 "histogram.go"
 	WORD $0x6e2c8403 /* sub v3.16b, v0.16b, v12.16b */; WORD $0x6e233d60 /* cmhs v0.16b, v11.16b, v3.16b */
 #line 32 "histogram.go"
-	WORD $0x4e201c24 /* and v4.16b, v1.16b, v0.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l47
+	WORD $0x4e201c24 /* and v4.16b, v1.16b, v0.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l50
 #line 34 "histogram.go"
 	WORD $0x2f08a460 /* uxtl v0.8h, v3.8b */; WORD $0x2e66c002 /* umull v2.4s, v0.4h, v6.4h */; WORD $0x6e66c001 /* umull2 v1.4s, v0.8h, v6.8h */
 #line 34 "histogram.go"
@@ -351,24 +351,24 @@ l44:
 #line 36 "histogram.go"
 	WORD $0x2f08a460 /* uxtl v0.8h, v3.8b */; WORD $0x6e603501 /* cmhi v1.8h, v8.8h, v0.8h */; WORD $0x0f08a480 /* sxtl v0.8h, v4.8b */
 #line 36 "histogram.go"
-	WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l48; FMOVS F3, 16(R26)
+	WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l52; FMOVS F3, 16(R26)
 #line 36 "histogram.go"
 	WORD $0x4e271c80 /* and v0.16b, v4.16b, v7.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l49:
+l53:
 #line 36 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R26, R17; MOVBU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l49
-l47:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53
+l50:
 #line 31 "histogram.go"
-	ADD $4, R4, R4; CMP R5, R4; BGE l41; SUB $184, R7, R7; TBZ $63, R7, l42; JMP l50
-l41:
-l40:
+	ADD $4, R4, R4; CMP R5, R4; BGE l43; SUB $184, R7, R7; TBZ $63, R7, l44; JMP l54
+l43:
+l42:
 #line 31 "histogram.go"
-	MOVD 32(RSP), R4; JMP l38
-l48:
+	MOVD 32(RSP), R4; JMP l40
+l52:
 #line 36 "histogram.go"
 	WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 36 "histogram.go"
@@ -377,7 +377,7 @@ l48:
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVS F3, 16(R26); ADD R0, R26, R17; MOVBU 16(R17), R1; ADD R0, R4, R4
 #line 36 "histogram.go"
 	JMP l1
-l50:
+l54:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
@@ -388,8 +388,8 @@ resume2:
 #line 31 "histogram.go"
 	MOVD 48(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R3; ADD $480, RSP, R26; MOVD $volley_countIntegersUint8Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
-	MOVD $131072, R7; JMP l42
-l51:
+	MOVD $131072, R7; JMP l44
+l55:
 #line 31 "histogram.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -507,7 +507,7 @@ l27:
 #line 32 "histogram.go"
 	WORD $0x4eb61f00 /* orr v0.16b, v24.16b, v22.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 32 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l30
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l31
 #line 34 "histogram.go"
 	WORD $0x2e7cc241 /* umull v1.4s, v18.4h, v28.4h */; WORD $0x6e7cc240 /* umull2 v0.4s, v18.8h, v28.8h */
 #line 34 "histogram.go"
@@ -579,11 +579,11 @@ l27:
 #line 36 "histogram.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "histogram.go"
-	CBNZ R0, l31; WORD $0x4ef91fa1 /* orn v1.16b, v29.16b, v25.16b */; WORD $0x4ef81fc0 /* orn v0.16b, v30.16b, v24.16b */
+	CBNZ R0, l33; WORD $0x4ef91fa1 /* orn v1.16b, v29.16b, v25.16b */; WORD $0x4ef81fc0 /* orn v0.16b, v30.16b, v24.16b */
 #line 36 "histogram.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "histogram.go"
-	CBNZ R0, l32; FMOVQ F18, 16(R26); FMOVQ F19, 32(R26); FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); MOVHU 16(R26), R0; MOVD (R3)(R0<<3), R1
+	CBNZ R0, l34; FMOVQ F18, 16(R26); FMOVQ F19, 32(R26); FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); MOVHU 16(R26), R0; MOVD (R3)(R0<<3), R1
 #line 36 "histogram.go"
 	ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 18(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 20(R26), R0
 #line 36 "histogram.go"
@@ -621,8 +621,8 @@ l27:
 #line 36 "histogram.go"
 	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVHU 78(R26), R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
 #line 36 "histogram.go"
-	JMP l30
-l32:
+	JMP l31
+l34:
 #line 36 "histogram.go"
 	FMOVQ F18, 16(R26); FMOVQ F19, 32(R26); FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); WORD $0x4e171b20 /* uzp1 v0.16b, v25.16b, v23.16b */
 #line 36 "histogram.go"
@@ -635,27 +635,27 @@ l32:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R1
-l34:
+l36:
 #line 36 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<1, R26, R17; MOVHU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34
-l30:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l36
+l31:
 #line 31 "histogram.go"
-	CMP R10, R11; BGE l35; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
-l35:
+	CMP R10, R11; BGE l37; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l37:
 #line 31 "histogram.go"
-	ADD $32, R5, R5; CMP R8, R5; BGE l26; SUB $954, R6, R6; TBZ $63, R6, l27; JMP l36
+	ADD $32, R5, R5; CMP R8, R5; BGE l26; SUB $954, R6, R6; TBZ $63, R6, l27; JMP l38
 l26:
 l25:
 #line 31 "histogram.go"
-	MOVD R5, R3; MOVD R6, R7; MOVD 32(RSP), R0; CMP R0, R3; BLT l37
-l38:
+	MOVD R5, R3; MOVD R6, R7; MOVD 32(RSP), R0; CMP R0, R3; BLT l39
+l40:
 #line 31 "histogram.go"
 	MOVD R14, R4; CMP R14, R3; BLT l7
 l6:
 #line 31 "histogram.go"
-	ADD $1, R23, R23; MOVD 40(RSP), R0; CMP R0, R23; BGE l3; SUB $1418, R7, R7; TBZ $63, R7, l4; JMP l51
+	ADD $1, R23, R23; MOVD 40(RSP), R0; CMP R0, R23; BGE l3; SUB $1418, R7, R7; TBZ $63, R7, l4; JMP l55
 l3:
 #line 31 "histogram.go"
 	MOVD $0, R0
@@ -732,7 +732,7 @@ resume0:
 	MOVD 48(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R6; ADD $464, RSP, R26
 #line 31 "histogram.go"
 	MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l13
-l31:
+l33:
 #line 36 "histogram.go"
 	WORD $0x4e501a23 /* uzp1 v3.8h, v17.8h, v16.8h */; WORD $0x4e481941 /* uzp1 v1.8h, v10.8h, v8.8h */
 #line 36 "histogram.go"
@@ -751,7 +751,7 @@ l31:
 	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R0; CLZ R0, R0; FMOVQ F18, 16(R26); FMOVQ F19, 32(R26)
 #line 36 "histogram.go"
 	FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD R0, R5, R3; MOVD $4, R8; JMP l1
-l36:
+l38:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
@@ -763,9 +763,9 @@ resume1:
 	MOVD 48(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R3; ADD $464, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
 	MOVD $131072, R6; JMP l27
-l37:
+l39:
 #line 31 "histogram.go"
-	MOVD R3, R4; MOVD 32(RSP), R5; MOVD R23, 48(RSP); CMP R5, R4; BGE l40; MOVD $4, R8; FMOVQ 16(R25), F12
+	MOVD R3, R4; MOVD 32(RSP), R5; MOVD R23, 48(RSP); CMP R5, R4; BGE l42; MOVD $4, R8; FMOVQ 16(R25), F12
 #line 32 "histogram.go"
 	MOVD args+8(FP), R2
 #line 32 "histogram.go"
@@ -780,12 +780,12 @@ l37:
 	SBFX $0, R10, $1, R0; WORD $0x4e020c08 /* dup v8.8h, w0 */
 #line 36 "histogram.go"
 	MOVD 32(R2), R22; MOVD $65536, R0; CMP R0, R22; CSEL LT, R22, R0, R0; WORD $0x4e040c07 /* dup v7.4s, w0 */; FMOVQ 32(R25), F6; MOVD 24(R2), R3
-l42:
+l44:
 #line 31 "histogram.go"
 	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e6c3402 /* cmgt v2.8h, v0.8h, v12.8h */
 #line 32 "histogram.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43; ADD R4<<1, R6, R0; FMOVD 0(R0), F0; JMP l44
-l43:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l45; ADD R4<<1, R6, R0; FMOVD 0(R0), F0; JMP l46
+l45:
 #line 32 "histogram.go"
 	ADD R4<<1, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 32 "histogram.go"
@@ -794,11 +794,11 @@ l43:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 32 "histogram.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l44:
+l46:
 #line 32 "histogram.go"
 	WORD $0x6e6b8401 /* sub v1.8h, v0.8h, v11.8h */; WORD $0x6e613d40 /* cmhs v0.8h, v10.8h, v1.8h */
 #line 32 "histogram.go"
-	WORD $0x4e201c43 /* and v3.16b, v2.16b, v0.16b */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; CBZ R0, l47
+	WORD $0x4e201c43 /* and v3.16b, v2.16b, v0.16b */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; CBZ R0, l50
 #line 34 "histogram.go"
 	WORD $0x2e65c022 /* umull v2.4s, v1.4h, v5.4h */; WORD $0x6e65c020 /* umull2 v0.4s, v1.8h, v5.8h */
 #line 34 "histogram.go"
@@ -814,31 +814,31 @@ l44:
 #line 36 "histogram.go"
 	WORD $0x4e621c02 /* bic v2.16b, v0.16b, v2.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "histogram.go"
-	CBNZ R0, l48; FMOVD F1, 16(R26); WORD $0x0e212860 /* xtn v0.8b, v3.8h */; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */
+	CBNZ R0, l52; FMOVD F1, 16(R26); WORD $0x0e212860 /* xtn v0.8b, v3.8h */; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */
 #line 36 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l49:
+l53:
 #line 36 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<1, R26, R17; MOVHU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l49
-l47:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53
+l50:
 #line 31 "histogram.go"
-	ADD $4, R4, R4; CMP R5, R4; BGE l41; SUB $184, R7, R7; TBZ $63, R7, l42; JMP l50
-l41:
-l40:
+	ADD $4, R4, R4; CMP R5, R4; BGE l43; SUB $184, R7, R7; TBZ $63, R7, l44; JMP l54
+l43:
+l42:
 #line 31 "histogram.go"
-	MOVD 32(RSP), R3; JMP l38
-l48:
+	MOVD 32(RSP), R3; JMP l40
+l52:
 #line 36 "histogram.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 36 "histogram.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVD F1, 16(R26)
 #line 36 "histogram.go"
 	ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD R0, R4, R3; JMP l1
-l50:
+l54:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
@@ -849,8 +849,8 @@ resume2:
 #line 31 "histogram.go"
 	MOVD 48(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R3; ADD $464, RSP, R26; MOVD $volley_countIntegersUint16Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
-	MOVD $131072, R7; JMP l42
-l51:
+	MOVD $131072, R7; JMP l44
+l55:
 #line 31 "histogram.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -966,7 +966,7 @@ l27:
 #line 32 "histogram.go"
 	WORD $0x4eb61f00 /* orr v0.16b, v24.16b, v22.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 32 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l30
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l31
 #line 34 "histogram.go"
 	WORD $0x2ebcc241 /* umull v1.2d, v18.2s, v28.2s */; WORD $0x6ebcc240 /* umull2 v0.2d, v18.4s, v28.4s */
 #line 34 "histogram.go"
@@ -1038,11 +1038,11 @@ l27:
 #line 36 "histogram.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "histogram.go"
-	CBNZ R0, l31; WORD $0x4ef91fa1 /* orn v1.16b, v29.16b, v25.16b */; WORD $0x4ef81fc0 /* orn v0.16b, v30.16b, v24.16b */
+	CBNZ R0, l33; WORD $0x4ef91fa1 /* orn v1.16b, v29.16b, v25.16b */; WORD $0x4ef81fc0 /* orn v0.16b, v30.16b, v24.16b */
 #line 36 "histogram.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "histogram.go"
-	CBNZ R0, l32; FMOVQ F18, 16(R26); FMOVQ F19, 32(R26); FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); MOVD 16(R26), R1; MOVWU R1, R0
+	CBNZ R0, l34; FMOVQ F18, 16(R26); FMOVQ F19, 32(R26); FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); MOVD 16(R26), R1; MOVWU R1, R0
 #line 36 "histogram.go"
 	MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); LSR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
 #line 36 "histogram.go"
@@ -1064,8 +1064,8 @@ l27:
 #line 36 "histogram.go"
 	MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); LSR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
 #line 36 "histogram.go"
-	JMP l30
-l32:
+	JMP l31
+l34:
 #line 36 "histogram.go"
 	FMOVQ F18, 16(R26); FMOVQ F19, 32(R26); FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); WORD $0x4e571b21 /* uzp1 v1.8h, v25.8h, v23.8h */
 #line 36 "histogram.go"
@@ -1076,27 +1076,27 @@ l32:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "histogram.go"
 	WORD $0x0e023c01 /* umov w1, v0.h[0] */
-l34:
+l36:
 #line 36 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34
-l30:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l36
+l31:
 #line 31 "histogram.go"
-	CMP R9, R10; BGE l35; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
-l35:
+	CMP R9, R10; BGE l37; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l37:
 #line 31 "histogram.go"
-	ADD $16, R5, R5; CMP R7, R5; BGE l26; SUB $632, R6, R6; TBZ $63, R6, l27; JMP l36
+	ADD $16, R5, R5; CMP R7, R5; BGE l26; SUB $632, R6, R6; TBZ $63, R6, l27; JMP l38
 l26:
 l25:
 #line 31 "histogram.go"
-	MOVD R6, R7; CMP R22, R5; BLT l37
-l38:
+	MOVD R6, R7; CMP R22, R5; BLT l39
+l40:
 #line 31 "histogram.go"
 	MOVD R12, R3; CMP R12, R5; BLT l7
 l6:
 #line 31 "histogram.go"
-	ADD $1, R21, R21; MOVD 32(RSP), R0; CMP R0, R21; BGE l3; SUB $1114, R7, R7; TBZ $63, R7, l4; JMP l51
+	ADD $1, R21, R21; MOVD 32(RSP), R0; CMP R0, R21; BGE l3; SUB $1114, R7, R7; TBZ $63, R7, l4; JMP l55
 l3:
 #line 31 "histogram.go"
 	MOVD $0, R0
@@ -1173,7 +1173,7 @@ resume0:
 	MOVD 48(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R6; ADD $464, RSP, R26
 #line 31 "histogram.go"
 	MOVD $volley_countIntegersUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l13
-l31:
+l33:
 #line 36 "histogram.go"
 	WORD $0x4e901a23 /* uzp1 v3.4s, v17.4s, v16.4s */; WORD $0x4e881941 /* uzp1 v1.4s, v10.4s, v8.4s */
 #line 36 "histogram.go"
@@ -1188,7 +1188,7 @@ l31:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F18, 16(R26)
 #line 36 "histogram.go"
 	FMOVQ F19, 32(R26); FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R9; JMP l1
-l36:
+l38:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
@@ -1200,9 +1200,9 @@ resume1:
 	MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R3; ADD $464, RSP, R26; MOVD $volley_countIntegersUint32Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
 	MOVD $131072, R6; JMP l27
-l37:
+l39:
 #line 31 "histogram.go"
-	MOVD R22, R4; MOVD R21, 40(RSP); CMP R4, R5; BGE l40; MOVD $4, R9; FMOVQ 16(R25), F14
+	MOVD R22, R4; MOVD R21, 40(RSP); CMP R4, R5; BGE l42; MOVD $4, R9; FMOVQ 16(R25), F14
 #line 32 "histogram.go"
 	MOVD args+8(FP), R1
 #line 32 "histogram.go"
@@ -1217,14 +1217,14 @@ l37:
 	SBFX $0, R8, $1, R0; WORD $0x4e040c0a /* dup v10.4s, w0 */
 #line 36 "histogram.go"
 	MOVD 32(R1), R24; WORD $0x4e080f06 /* dup v6.2d, x24 */; FMOVQ 32(R25), F9; MOVD 24(R1), R3
-l42:
+l44:
 #line 31 "histogram.go"
 	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae3401 /* cmgt v1.4s, v0.4s, v14.4s */
 #line 32 "histogram.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 32 "histogram.go"
-	CBNZ R0, l43; ADD R5<<2, R6, R0; FMOVQ 0(R0), F0; JMP l44
-l43:
+	CBNZ R0, l45; ADD R5<<2, R6, R0; FMOVQ 0(R0), F0; JMP l46
+l45:
 #line 32 "histogram.go"
 	ADD R5<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 32 "histogram.go"
@@ -1233,13 +1233,13 @@ l43:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 32 "histogram.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l44:
+l46:
 #line 32 "histogram.go"
 	WORD $0x6ead8402 /* sub v2.4s, v0.4s, v13.4s */; WORD $0x6ea23d60 /* cmhs v0.4s, v11.4s, v2.4s */
 #line 32 "histogram.go"
 	WORD $0x4e201c23 /* and v3.16b, v1.16b, v0.16b */; WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 32 "histogram.go"
-	CBZ R0, l47
+	CBZ R0, l50
 #line 34 "histogram.go"
 	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
 #line 34 "histogram.go"
@@ -1259,22 +1259,22 @@ l44:
 #line 36 "histogram.go"
 	WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "histogram.go"
-	CBNZ R0, l48; FMOVQ F2, 16(R26); WORD $0x4e291c60 /* and v0.16b, v3.16b, v9.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	CBNZ R0, l52; FMOVQ F2, 16(R26); WORD $0x4e291c60 /* and v0.16b, v3.16b, v9.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 36 "histogram.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l49:
+l53:
 #line 36 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 36 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l49
-l47:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53
+l50:
 #line 31 "histogram.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l41; SUB $204, R7, R7; TBZ $63, R7, l42; JMP l50
-l41:
-l40:
+	ADD $4, R5, R5; CMP R4, R5; BGE l43; SUB $204, R7, R7; TBZ $63, R7, l44; JMP l54
+l43:
+l42:
 #line 31 "histogram.go"
-	MOVD R22, R5; JMP l38
-l48:
+	MOVD R22, R5; JMP l40
+l52:
 #line 36 "histogram.go"
 	WORD $0x4e811880 /* uzp1 v0.4s, v4.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 36 "histogram.go"
@@ -1283,7 +1283,7 @@ l48:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F2, 16(R26)
 #line 36 "histogram.go"
 	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; JMP l1
-l50:
+l54:
 #line 31 "histogram.go"
 	MOVD args+8(FP), R16
 #line 31 "histogram.go"
@@ -1294,8 +1294,8 @@ resume2:
 #line 31 "histogram.go"
 	MOVD 48(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R3; ADD $464, RSP, R26; MOVD $volley_countIntegersUint32Kernel_NEONData<>(SB), R25
 #line 31 "histogram.go"
-	MOVD $131072, R7; JMP l42
-l51:
+	MOVD $131072, R7; JMP l44
+l55:
 #line 31 "histogram.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -1625,7 +1625,7 @@ l24:
 #line 50 "histogram.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "histogram.go"
-	CBZ R0, l27
+	CBZ R0, l28
 #line 51 "histogram.go"
 	WORD $0x4ea0f960 /* fabs v0.4s, v11.4s */; WORD $0x4ea0f981 /* fabs v1.4s, v12.4s */; WORD $0x4ea0f9a2 /* fabs v2.4s, v13.4s */
 #line 51 "histogram.go"
@@ -1657,13 +1657,13 @@ l24:
 #line 51 "histogram.go"
 	WORD $0x4ea21ca0 /* orr v0.16b, v5.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 51 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l29
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l31
 #line 51 "histogram.go"
 	WORD $0x4eea1e01 /* orn v1.16b, v16.16b, v10.16b */; WORD $0x4ee91e20 /* orn v0.16b, v17.16b, v9.16b */
 #line 51 "histogram.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 51 "histogram.go"
-	CBNZ R0, l30; FMOVQ F11, 16(R26); FMOVQ F12, 32(R26); FMOVQ F13, 48(R26); FMOVQ F14, 64(R26); MOVD 16(R26), R1; MOVW R1, R0
+	CBNZ R0, l32; FMOVQ F11, 16(R26); FMOVQ F12, 32(R26); FMOVQ F13, 48(R26); FMOVQ F14, 64(R26); MOVD 16(R26), R1; MOVW R1, R0
 #line 51 "histogram.go"
 	MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); ASR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
 #line 51 "histogram.go"
@@ -1685,8 +1685,8 @@ l24:
 #line 51 "histogram.go"
 	MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); ASR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3)
 #line 51 "histogram.go"
-	JMP l27
-l30:
+	JMP l28
+l32:
 #line 51 "histogram.go"
 	FMOVQ F11, 16(R26); FMOVQ F12, 32(R26); FMOVQ F13, 48(R26); FMOVQ F14, 64(R26); WORD $0x4e481941 /* uzp1 v1.8h, v10.8h, v8.8h */
 #line 51 "histogram.go"
@@ -1697,28 +1697,28 @@ l30:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 51 "histogram.go"
 	WORD $0x0e023c01 /* umov w1, v0.h[0] */
-l32:
+l34:
 #line 51 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 51 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32
-l27:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34
+l28:
 #line 49 "histogram.go"
-	CMP R9, R10; BGE l33; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
-l33:
+	CMP R9, R10; BGE l35; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l35:
 #line 49 "histogram.go"
-	ADD $16, R5, R5; CMP R7, R5; BGE l23; SUB $589, R6, R6; TBZ $63, R6, l24; JMP l34
+	ADD $16, R5, R5; CMP R7, R5; BGE l23; SUB $589, R6, R6; TBZ $63, R6, l24; JMP l36
 l23:
 l22:
 l21:
 #line 49 "histogram.go"
-	CMP R15, R5; BLT l35
-l36:
+	CMP R15, R5; BLT l37
+l38:
 #line 49 "histogram.go"
 	MOVD R11, R1; CMP R11, R5; BLT l7
 l6:
 #line 49 "histogram.go"
-	ADD $1, R14, R14; CMP R19, R14; BGE l3; SUB $1066, R6, R6; TBZ $63, R6, l4; JMP l49
+	ADD $1, R14, R14; CMP R19, R14; BGE l3; SUB $1066, R6, R6; TBZ $63, R6, l4; JMP l53
 l3:
 #line 49 "histogram.go"
 	MOVD $0, R0
@@ -1779,7 +1779,7 @@ resume0:
 	MOVD 40(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R4; ADD $400, RSP, R26; MOVD $volley_countFloatsFloat32Kernel_NEONData<>(SB), R25
 #line 49 "histogram.go"
 	MOVD $131072, R6; JMP l13
-l29:
+l31:
 #line 51 "histogram.go"
 	WORD $0x4e4418c1 /* uzp1 v1.8h, v6.8h, v4.8h */; WORD $0x4e4218a0 /* uzp1 v0.8h, v5.8h, v2.8h */
 #line 51 "histogram.go"
@@ -1790,7 +1790,7 @@ l29:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F11, 16(R26)
 #line 51 "histogram.go"
 	FMOVQ F12, 32(R26); FMOVQ F13, 48(R26); FMOVQ F14, 64(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R0; ADD R1, R5, R5; MOVD $4, R8; JMP l1
-l34:
+l36:
 #line 49 "histogram.go"
 	MOVD args+8(FP), R16
 #line 49 "histogram.go"
@@ -1802,9 +1802,9 @@ resume1:
 	MOVD 40(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R3; ADD $400, RSP, R26; MOVD $volley_countFloatsFloat32Kernel_NEONData<>(SB), R25
 #line 49 "histogram.go"
 	MOVD $131072, R6; JMP l24
-l35:
+l37:
 #line 49 "histogram.go"
-	MOVD R15, R4; MOVD R14, R20; CMP R4, R5; BGE l38; MOVD $4, R8; FMOVQ 32(R25), F12
+	MOVD R15, R4; MOVD R14, R20; CMP R4, R5; BGE l40; MOVD $4, R8; FMOVQ 32(R25), F12
 #line 50 "histogram.go"
 	MOVD args+8(FP), R0
 #line 50 "histogram.go"
@@ -1813,14 +1813,14 @@ l35:
 	WORD $0x4e04040a /* dup v10.4s, v0.s[0] */; MOVD 24(R0), R12; SCVTFS R12, F0; WORD $0x4e040409 /* dup v9.4s, v0.s[0] */
 #line 51 "histogram.go"
 	WORD $0x4e080d88 /* dup v8.2d, x12 */; FMOVQ 48(R25), F11; MOVD 16(R0), R3
-l40:
+l42:
 #line 49 "histogram.go"
 	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eac3403 /* cmgt v3.4s, v0.4s, v12.4s */
 #line 50 "histogram.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "histogram.go"
-	CBNZ R0, l41; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; JMP l42
-l41:
+	CBNZ R0, l43; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; JMP l44
+l43:
 #line 50 "histogram.go"
 	ADD R5<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 50 "histogram.go"
@@ -1829,7 +1829,7 @@ l41:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 50 "histogram.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l42:
+l44:
 #line 50 "histogram.go"
 	WORD $0x4ea7d401 /* fsub v1.4s, v0.4s, v7.4s */; WORD $0x6e2afc21 /* fdiv v1.4s, v1.4s, v10.4s */
 #line 50 "histogram.go"
@@ -1837,7 +1837,7 @@ l42:
 #line 50 "histogram.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e201c62 /* and v2.16b, v3.16b, v0.16b */
 #line 50 "histogram.go"
-	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l45
+	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l48
 #line 51 "histogram.go"
 	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; WORD $0x4ee1b805 /* fcvtzs v5.2d, v0.2d */; WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */
 #line 51 "histogram.go"
@@ -1847,24 +1847,24 @@ l42:
 #line 51 "histogram.go"
 	WORD $0x4e641c21 /* bic v1.16b, v1.16b, v4.16b */; WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */
 #line 51 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l46; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l50; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26)
 #line 51 "histogram.go"
 	WORD $0x4e2b1c40 /* and v0.16b, v2.16b, v11.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 51 "histogram.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l47:
+l51:
 #line 51 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 51 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l47
-l45:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l51
+l48:
 #line 49 "histogram.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l39; SUB $206, R6, R6; TBZ $63, R6, l40; JMP l48
-l39:
-l38:
+	ADD $4, R5, R5; CMP R4, R5; BGE l41; SUB $206, R6, R6; TBZ $63, R6, l42; JMP l52
+l41:
+l40:
 #line 49 "histogram.go"
-	MOVD R15, R5; JMP l36
-l46:
+	MOVD R15, R5; JMP l38
+l50:
 #line 51 "histogram.go"
 	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 51 "histogram.go"
@@ -1873,7 +1873,7 @@ l46:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F5, 16(R26)
 #line 51 "histogram.go"
 	FMOVQ F6, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R0; ADD R1, R5, R5; JMP l1
-l48:
+l52:
 #line 49 "histogram.go"
 	MOVD args+8(FP), R16
 #line 49 "histogram.go"
@@ -1884,8 +1884,8 @@ resume2:
 #line 49 "histogram.go"
 	MOVD 40(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R3; ADD $400, RSP, R26; MOVD $volley_countFloatsFloat32Kernel_NEONData<>(SB), R25
 #line 49 "histogram.go"
-	MOVD $131072, R6; JMP l40
-l49:
+	MOVD $131072, R6; JMP l42
+l53:
 #line 49 "histogram.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -2005,7 +2005,7 @@ l24:
 #line 50 "histogram.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "histogram.go"
-	CBZ R0, l27
+	CBZ R0, l28
 #line 51 "histogram.go"
 	WORD $0x4ee0f940 /* fabs v0.2d, v10.2d */; WORD $0x4ee0f961 /* fabs v1.2d, v11.2d */; WORD $0x4ee0f982 /* fabs v2.2d, v12.2d */
 #line 51 "histogram.go"
@@ -2037,13 +2037,13 @@ l24:
 #line 51 "histogram.go"
 	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 51 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l29
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l31
 #line 51 "histogram.go"
 	WORD $0x4ee91de1 /* orn v1.16b, v15.16b, v9.16b */; WORD $0x4ee61e00 /* orn v0.16b, v16.16b, v6.16b */
 #line 51 "histogram.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 51 "histogram.go"
-	CBNZ R0, l30; FMOVQ F7, 16(R26); FMOVQ F10, 32(R26); MOVD 16(R26), R1; MOVW R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3)
+	CBNZ R0, l32; FMOVQ F7, 16(R26); FMOVQ F10, 32(R26); MOVD 16(R26), R1; MOVW R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3)
 #line 51 "histogram.go"
 	ASR $32, R1, R0; MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); MOVD 24(R26), R1; MOVW R1, R0; MOVD (R3)(R0<<3), R2
 #line 51 "histogram.go"
@@ -2053,8 +2053,8 @@ l24:
 #line 51 "histogram.go"
 	MOVD R1, (R3)(R0<<3); MOVD 40(R26), R1; MOVW R1, R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); ASR $32, R1, R0
 #line 51 "histogram.go"
-	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); JMP l27
-l30:
+	MOVD (R3)(R0<<3), R1; ADD $1, R1, R1; MOVD R1, (R3)(R0<<3); JMP l28
+l32:
 #line 51 "histogram.go"
 	FMOVQ F7, 16(R26); FMOVQ F10, 32(R26); WORD $0x4e431880 /* uzp1 v0.8h, v4.8h, v3.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 51 "histogram.go"
@@ -2063,28 +2063,28 @@ l30:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 51 "histogram.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l32:
+l34:
 #line 51 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 51 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32
-l27:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34
+l28:
 #line 49 "histogram.go"
-	CMP R9, R10; BGE l33; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
-l33:
+	CMP R9, R10; BGE l35; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l35:
 #line 49 "histogram.go"
-	ADD $8, R5, R5; CMP R7, R5; BGE l23; SUB $463, R6, R6; TBZ $63, R6, l24; JMP l34
+	ADD $8, R5, R5; CMP R7, R5; BGE l23; SUB $463, R6, R6; TBZ $63, R6, l24; JMP l36
 l23:
 l22:
 l21:
 #line 49 "histogram.go"
-	CMP R15, R5; BLT l35
-l36:
+	CMP R15, R5; BLT l37
+l38:
 #line 49 "histogram.go"
 	MOVD R11, R1; CMP R11, R5; BLT l7
 l6:
 #line 49 "histogram.go"
-	ADD $1, R13, R13; CMP R19, R13; BGE l3; SUB $1014, R6, R6; TBZ $63, R6, l4; JMP l49
+	ADD $1, R13, R13; CMP R19, R13; BGE l3; SUB $1014, R6, R6; TBZ $63, R6, l4; JMP l53
 l3:
 #line 49 "histogram.go"
 	MOVD $0, R0
@@ -2145,7 +2145,7 @@ resume0:
 	MOVD 40(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R4; ADD $400, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25
 #line 49 "histogram.go"
 	MOVD $131072, R6; JMP l13
-l29:
+l31:
 #line 51 "histogram.go"
 	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 16(R25), F0
 #line 51 "histogram.go"
@@ -2156,7 +2156,7 @@ l29:
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F7, 16(R26); FMOVQ F10, 32(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R0
 #line 51 "histogram.go"
 	ADD R1, R5, R5; MOVD $4, R8; JMP l1
-l34:
+l36:
 #line 49 "histogram.go"
 	MOVD args+8(FP), R16
 #line 49 "histogram.go"
@@ -2168,9 +2168,9 @@ resume1:
 	MOVD 40(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R3; ADD $400, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25
 #line 49 "histogram.go"
 	MOVD $131072, R6; JMP l24
-l35:
+l37:
 #line 49 "histogram.go"
-	MOVD R15, R4; MOVD R13, R20; CMP R4, R5; BGE l38; MOVD $4, R8; FMOVQ 32(R25), F14; FMOVQ 48(R25), F13
+	MOVD R15, R4; MOVD R13, R20; CMP R4, R5; BGE l40; MOVD $4, R8; FMOVQ 32(R25), F14; FMOVQ 48(R25), F13
 #line 50 "histogram.go"
 	MOVD args+8(FP), R0
 #line 50 "histogram.go"
@@ -2179,7 +2179,7 @@ l35:
 	MOVD 24(R0), R12; SCVTFD R12, F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */
 #line 51 "histogram.go"
 	WORD $0x4e080d8b /* dup v11.2d, x12 */; FMOVQ 64(R25), F12; MOVD 16(R0), R3
-l40:
+l42:
 #line 49 "histogram.go"
 	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eee3406 /* cmgt v6.2d, v0.2d, v14.2d */
 #line 49 "histogram.go"
@@ -2187,8 +2187,8 @@ l40:
 #line 50 "histogram.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 50 "histogram.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l41; ADD R5<<3, R7, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l42
-l41:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43; ADD R5<<3, R7, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l44
+l43:
 #line 50 "histogram.go"
 	ADD R5<<3, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 50 "histogram.go"
@@ -2197,7 +2197,7 @@ l41:
 	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 50 "histogram.go"
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l42:
+l44:
 #line 50 "histogram.go"
 	WORD $0x4ee8d460 /* fsub v0.2d, v3.2d, v8.2d */; WORD $0x4ee8d441 /* fsub v1.2d, v2.2d, v8.2d */
 #line 50 "histogram.go"
@@ -2213,7 +2213,7 @@ l42:
 #line 50 "histogram.go"
 	WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "histogram.go"
-	CBZ R0, l45
+	CBZ R0, l48
 #line 51 "histogram.go"
 	WORD $0x4ee1b886 /* fcvtzs v6.2d, v4.2d */; WORD $0x4ee1b8a5 /* fcvtzs v5.2d, v5.2d */; WORD $0x6ee63560 /* cmhi v0.2d, v11.2d, v6.2d */
 #line 51 "histogram.go"
@@ -2221,26 +2221,26 @@ l42:
 #line 51 "histogram.go"
 	WORD $0x4e611c41 /* bic v1.16b, v2.16b, v1.16b */; WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */
 #line 51 "histogram.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l46; FMOVQ F6, 16(R26); FMOVQ F5, 32(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l50; FMOVQ F6, 16(R26); FMOVQ F5, 32(R26)
 #line 51 "histogram.go"
 	WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 51 "histogram.go"
 	WORD $0x4e2c1c00 /* and v0.16b, v0.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 51 "histogram.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l47:
+l51:
 #line 51 "histogram.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD (R3)(R0<<3), R2; ADD $1, R2, R2; MOVD R2, (R3)(R0<<3); SUB $1, R1, R0
 #line 51 "histogram.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l47
-l45:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l51
+l48:
 #line 49 "histogram.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l39; SUB $268, R6, R6; TBZ $63, R6, l40; JMP l48
-l39:
-l38:
+	ADD $4, R5, R5; CMP R4, R5; BGE l41; SUB $268, R6, R6; TBZ $63, R6, l42; JMP l52
+l41:
+l40:
 #line 49 "histogram.go"
-	MOVD R15, R5; JMP l36
-l46:
+	MOVD R15, R5; JMP l38
+l50:
 #line 51 "histogram.go"
 	WORD $0x4e811880 /* uzp1 v0.4s, v4.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 51 "histogram.go"
@@ -2249,7 +2249,7 @@ l46:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 16(R26)
 #line 51 "histogram.go"
 	FMOVQ F5, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R0; ADD R1, R5, R5; JMP l1
-l48:
+l52:
 #line 49 "histogram.go"
 	MOVD args+8(FP), R16
 #line 49 "histogram.go"
@@ -2260,8 +2260,8 @@ resume2:
 #line 49 "histogram.go"
 	MOVD 40(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R3; ADD $400, RSP, R26; MOVD $volley_countFloatsFloat64Kernel_NEONData<>(SB), R25
 #line 49 "histogram.go"
-	MOVD $131072, R6; JMP l40
-l49:
+	MOVD $131072, R6; JMP l42
+l53:
 #line 49 "histogram.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -11305,46 +11305,44 @@ DATA volley_sortBucketsUint32Kernel_NEONData<>+8(SB)/8, $0x302010007060504
 GLOBL volley_sortBucketsUint32Kernel_NEONData<>(SB), RODATA|NOPTR, $16
 
 #line 62 "passes.go"
-TEXT ·volley_sortBucketsUint32Kernel_NEON(SB), 0, $17000-24
+TEXT ·volley_sortBucketsUint32Kernel_NEON(SB), 0, $16984-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; ADD $608, RSP, R26; MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25
+	NO_LOCAL_POINTERS; ADD $592, RSP, R26; MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25
 #line 127 "passes.go"
 	MOVD $131072, R0; MOVD R0, R7
 #line 127 "passes.go"
 	MOVD task+0(FP), R1
 #line 127 "passes.go"
-	MOVD 16(R1), R0; MOVD R0, 280(RSP); MOVD 24(R1), R0; MOVD R0, 344(RSP)
+	MOVD 16(R1), R0; MOVD R0, 272(RSP); MOVD 24(R1), R0; MOVD R0, 336(RSP)
 l4:
 #line 127 "passes.go"
 	MOVD task+0(FP), R0
 #line 127 "passes.go"
-	MOVD 0(R0), R4; MOVD 8(R0), R2; MOVD R2, 256(RSP)
+	MOVD 0(R0), R4; MOVD 8(R0), R2; MOVD R2, 240(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R0
 #line 127 "passes.go"
 	MOVD 88(R0), R1; MOVD $0, R0; CMP $0, R4; CSEL LT, R0, R4, R3; SUB $1, R1, R0; CMP R0, R2; CSEL LT, R2, R0, R1; CMP R1, R3
 #line 127 "passes.go"
-	CSEL LT, R3, R2, R0; MOVD R0, 240(RSP); CMP R1, R3; CSEL LT, R1, R2, R0; MOVD R0, 336(RSP)
+	CSEL LT, R3, R2, R0; MOVD R0, 232(RSP); CMP R1, R3; CSEL LT, R1, R2, R0; MOVD R0, 328(RSP)
 l7:
 #line 127 "passes.go"
-	MOVD 240(RSP), R0; CMP R0, R4; BLT l8
+	MOVD 232(RSP), R0; CMP R0, R4; BLT l8
 l9:
 #line 127 "passes.go"
-	MOVD R4, 152(RSP); MOVD 336(RSP), R1; MOVD R1, 200(RSP); MOVD 280(RSP), R0; MOVD R0, 376(RSP); CMP R1, R4; BGE l114
+	MOVD R4, 152(RSP); MOVD 328(RSP), R1; MOVD R1, 176(RSP); MOVD 272(RSP), R0; MOVD R0, 360(RSP); CMP R1, R4; BGE l114
 #line 128 "passes.go"
 	MOVD args+8(FP), R1
 #line 128 "passes.go"
-	MOVD 80(R1), R0; MOVD R0, 168(RSP)
+	MOVD 80(R1), R0; MOVD R0, 160(RSP)
 #line 129 "passes.go"
-	MOVD 48(R1), R6; MOVD R6, 192(RSP); MOVD 72(R1), R3; MOVD R3, 184(RSP)
+	MOVD 48(R1), R0; MOVD R0, 208(RSP); MOVD 72(R1), R0; MOVD R0, 200(RSP)
 #line 130 "passes.go"
-	MOVBU 24(R1), R0; MOVD R0, 208(RSP)
+	MOVBU 24(R1), R0; MOVD R0, 192(RSP)
 #line 131 "passes.go"
-	MOVD 32(R1), R2; MOVD R2, 136(RSP); MOVD 56(R1), R0; MOVD R0, 128(RSP); MOVD $0, R11; LSL $2, R3, R4; SUB R0, R2, R3; MOVD R3, 216(RSP)
+	MOVD 32(R1), R2; MOVD R2, 136(RSP); MOVD 56(R1), R0; MOVD R0, 128(RSP); MOVD $0, R11; SUB R0, R2, R0; MOVD R0, 216(RSP); ADD $256, R0, R0
 #line 131 "passes.go"
-	CMP R3, R4; CSET LS, R5; LSL $2, R6, R4; SUB R2, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; MOVD R0, 232(RSP)
-#line 131 "passes.go"
-	MOVD $-7, R4; FMOVQ 0(R25), F4; ADD $256, R3, R0; MOVD R0, 224(RSP)
+	MOVD R0, 224(RSP); MOVD $-7, R4
 #line 134 "passes.go"
 	MOVD 16(R1), R2; MOVD R2, 40(RSP); MOVD 8(R1), R0; MOVD R0, 72(RSP)
 #line 62 "passes.go"
@@ -11352,9 +11350,9 @@ l9:
 #line 144 "passes.go"
 	AND $63, R0, R1; MOVD $32, R0; CMP $32, R1; CSEL LT, R1, R0, R1; MOVD $1, R0; LSLW R1, R0, R0; CMPW $31, R1; CSEL LS, R0, R11, R1
 #line 142 "passes.go"
-	SUB $1, R2, R0; MOVD R0, 32(RSP)
+	SUB $1, R2, R0; MOVD R0, 368(RSP)
 #line 155 "passes.go"
-	MOVD $4096, R20; SUB $0, R20, R0; MOVD R0, 384(RSP); MOVD $-15, R0; ADD R20, R0, R24; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R20, R4, R23
+	MOVD $4096, R20; SUB $0, R20, R24; MOVD $-15, R0; ADD R20, R0, R23; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R20, R4, R22
 #line 62 "passes.go"
 	NEG R3, R12
 #line 161 "passes.go"
@@ -11363,66 +11361,42 @@ l9:
 	SUB $1, R1, R0; MOVD R0, 48(RSP)
 l116:
 #line 128 "passes.go"
-	MOVD 168(RSP), R1; MOVD 152(RSP), R0; MOVD (R1)(R0<<3), R8; ADD R0<<3, R1, R0; MOVD 8(R0), R4
+	MOVD 160(RSP), R1; MOVD 152(RSP), R0; MOVD (R1)(R0<<3), R8; ADD R0<<3, R1, R0; MOVD 8(R0), R1
 #line 129 "passes.go"
-	MOVD 192(RSP), R0; CMP R0, R4; BHI l117; CMP R4, R8; BHI l118; MOVD 184(RSP), R0; CMP R0, R4; BHI l119
+	MOVD 208(RSP), R0; CMP R0, R1; BHI l117; CMP R1, R8; BHI l118; SUB R8, R1, R13; MOVD 200(RSP), R0; CMP R0, R1; BHI l119
 #line 130 "passes.go"
-	MOVD 208(RSP), R0; TST $1, R0; BEQ l120
+	MOVD 192(RSP), R0; TST $1, R0; BEQ l120
 #line 131 "passes.go"
-	LSL $2, R8, R1; MOVD 136(RSP), R0; ADD R1, R0, R2; MOVD 128(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; LSL $2, R4, R2; SUB R1, R2, R1
+	LSL $2, R8, R1; MOVD 136(RSP), R0; ADD R1, R0, R2; MOVD 128(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; CMP $0, R0; CSET GT, R2; LSL $2, R13, R1
 #line 131 "passes.go"
-	CMP $0, R0; BLE l123; CMP R1, R0; BGE l123; MOVD R11, R2; SUB R8, R4, R6; CMP $0, R6; BLE l125; SUB $0, R6, R0; CMP $8, R0; BLO l125
+	CMP R1, R0; CSET LT, R0; AND R0, R2, R0; TST $1, R0; BNE l113; MOVD R11, R1; CMP $0, R13; BLE l124; SUB $0, R13, R0; CMP $8, R0; BLO l124
 #line 131 "passes.go"
-	MOVD 232(RSP), R0; TST $1, R0; BEQ l125; MOVD R11, R2; SUB $7, R6, R9; SUB R2, R6, R0; CMP $7, R0; BLS l126; MOVD 128(RSP), R0
-#line 131 "passes.go"
-	ADD R4<<2, R0, R5; MOVD 136(RSP), R0; ADD R4<<2, R0, R3
-l128:
-#line 131 "passes.go"
-	NEG R2, R1; ADD R1<<2, R5, R0; FMOVQ -32(R0), F2; FMOVQ -16(R0), F1; WORD $0x4e040023 /* tbl v3.16b, {v1.16b}, v4.16b */
-#line 131 "passes.go"
-	WORD $0x4e040041 /* tbl v1.16b, {v2.16b}, v4.16b */; WORD $0x4e040021 /* tbl v1.16b, {v1.16b}, v4.16b */
-#line 131 "passes.go"
-	WORD $0x4e040062 /* tbl v2.16b, {v3.16b}, v4.16b */; ADD R1<<2, R3, R0; FMOVQ F1, -32(R0); FMOVQ F2, -16(R0); ADD $8, R2, R2; CMP R9, R2
-#line 131 "passes.go"
-	BGE l127; SUB $28, R7, R7; TBZ $63, R7, l128; JMP l129
-l127:
-l126:
+	MOVD 216(RSP), R0; CBZ R0, l125; MOVD 224(RSP), R0; CMP $512, R0; BLO l124
 l125:
 #line 131 "passes.go"
-	MOVD 128(RSP), R0; ADD R4<<2, R0, R5; MOVD 136(RSP), R0; ADD R4<<2, R0, R3
-l130:
+	MOVD R11, R1; SUB $7, R13, R4; SUB R1, R13, R0; CMP $7, R0; BLS l126; MOVD 128(RSP), R0; ADD R8<<2, R0, R3; MOVD 136(RSP), R0
 #line 131 "passes.go"
-	CMP R6, R2; BGE l120; NEG R2, R0; ADD R0<<2, R5, R1; MOVWU -4(R1), R1; ADD R0<<2, R3, R0; MOVW R1, -4(R0); ADD $1, R2, R2; SUB $14, R7, R7
+	ADD R8<<2, R0, R2
+l128:
 #line 131 "passes.go"
-	TBZ $63, R7, l130; JMP l132
-l123:
+	ADD R1<<2, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; ADD R1<<2, R2, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); ADD $8, R1, R1; CMP R4, R1
 #line 131 "passes.go"
-	MOVD R11, R1; SUB R8, R4, R5; CMP $0, R5; BLE l134; SUB $0, R5, R0; CMP $8, R0; BLO l134; MOVD 216(RSP), R0; CBZ R0, l135; MOVD 224(RSP), R0
-#line 131 "passes.go"
-	CMP $512, R0; BLO l134
-l135:
-#line 131 "passes.go"
-	MOVD R11, R1; SUB $7, R5, R6; SUB R1, R5, R0; CMP $7, R0; BLS l136; MOVD 128(RSP), R0; ADD R8<<2, R0, R3; MOVD 136(RSP), R0; ADD R8<<2, R0, R2
-l138:
-#line 131 "passes.go"
-	ADD R1<<2, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; ADD R1<<2, R2, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); ADD $8, R1, R1; CMP R6, R1
-#line 131 "passes.go"
-	BGE l137; SUB $19, R7, R7; TBZ $63, R7, l138; JMP l139
-l137:
-l136:
-l134:
+	BGE l127; SUB $19, R7, R7; TBZ $63, R7, l128; JMP l129
+l127:
+l126:
+l124:
 #line 131 "passes.go"
 	MOVD 128(RSP), R0; ADD R8<<2, R0, R3; MOVD 136(RSP), R0; ADD R8<<2, R0, R2
-l140:
+l130:
 #line 131 "passes.go"
-	CMP R5, R1; BGE l120; MOVWU (R3)(R1<<2), R0; MOVW R0, (R2)(R1<<2); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l140; JMP l142
+	CMP R13, R1; BGE l120; MOVWU (R3)(R1<<2), R0; MOVW R0, (R2)(R1<<2); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l130; JMP l132
 l120:
 #line 307 "math/bits/bits.go"
-	SUB R8, R4, R13; LSR $32, R13, R1; CMP $0, R1; CSEL NE, R1, R13, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0
+	LSR $32, R13, R1; CMP $0, R1; CSEL NE, R1, R13, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0; LSRW $8, R0, R1
 #line 307 "math/bits/bits.go"
-	LSRW $8, R0, R1; MVN R1, R1; AND R1, R0, R0; SCVTFWS R0, F1; FMOVS F1, R0; LSRW $23, R0, R0; SUB $126, R0, R0; CMPW $0, R0
+	MVN R1, R1; AND R1, R0, R0; SCVTFWS R0, F1; FMOVS F1, R0; LSRW $23, R0, R0; SUB $126, R0, R0; CMPW $0, R0; CSEL LT, R11, R0, R1; MOVD $1, R0
 #line 307 "math/bits/bits.go"
-	CSEL LT, R11, R0, R1; MOVD $1, R0; CMPW $1, R2; CSEL LO, R2, R0, R0; ADD R0, R1, R0; MOVW R0, R0; ADD R0, R3, R1
+	CMPW $1, R2; CSEL LO, R2, R0, R0; ADD R0, R1, R0; MOVW R0, R0; ADD R0, R3, R1
 #line 133 "passes.go"
 	MOVD $12, R0; CMP $12, R1; CSEL LT, R1, R0, R0; MOVD R0, 64(RSP)
 #line 134 "passes.go"
@@ -11430,14 +11404,14 @@ l120:
 #line 135 "passes.go"
 	CMP $32, R13; CSEL LE, R2, R0, R0; MOVD R0, 56(RSP)
 #line 171 "passes.go"
-	LSL $1, R4, R1; LSL $1, R8, R0; SUB R0, R1, R1
+	LSL $1, R13, R1
 #line 156 "passes.go"
 	MOVD 136(RSP), R0; ADD R8<<2, R0, R10
 #line 106 "passes.go"
 	MOVD 128(RSP), R0; ADD R8<<2, R0, R14
 #line 172 "passes.go"
 	ADD $512, R1, R0; MOVD R0, 88(RSP)
-l145:
+l135:
 #line 139 "passes.go"
 	MOVD 56(RSP), R19; MOVD 40(RSP), R0; SUB R19, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R21
 #line 141 "passes.go"
@@ -11445,63 +11419,63 @@ l145:
 #line 62 "passes.go"
 	SUB $1, R0, R0; AND $4095, R0, R9
 #line 140 "passes.go"
-	LSL $1, R21, R22
+	LSL $1, R21, R0; MOVD R0, 32(RSP)
 #line 161 "passes.go"
 	ADD $1, R9, R15
-l147:
+l137:
 #line 140 "passes.go"
-	MOVD 40(RSP), R0; CMP R0, R19; BGE l146
+	MOVD 40(RSP), R0; CMP R0, R19; BGE l136
 #line 142 "passes.go"
-	ADD R19, R21, R1; MOVD 32(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
+	ADD R19, R21, R1; MOVD 368(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
 #line 155 "passes.go"
-	MOVD R11, R1; CMP $0, R20; BLE l150; MOVD 384(RSP), R0; CMP $8, R0; BLO l150; MOVD R11, R1; SUB R1, R20, R0; CMP $15, R0; BLS l151
-l153:
+	MOVD R11, R0; CMP $0, R20; BLE l140; CMP $8, R24; BLO l140; MOVD R11, R0; SUB R0, R20, R1; CMP $15, R1; BLS l141
+l143:
 #line 155 "passes.go"
-	ADD R1<<1, R26, R17; FMOVQ F0, 16(R17); ADD R1<<1, R26, R17; FMOVQ F0, 32(R17); ADD $16, R1, R1; CMP R24, R1; BGE l152; SUB $15, R7, R7
+	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD R0<<1, R26, R17; FMOVQ F0, 32(R17); ADD $16, R0, R0; CMP R23, R0; BGE l142; SUB $15, R7, R7
 #line 155 "passes.go"
-	TBZ $63, R7, l153; JMP l154
-l152:
-l151:
+	TBZ $63, R7, l143; JMP l144
+l142:
+l141:
 #line 155 "passes.go"
-	SUB R1, R20, R0; CMP $7, R0; BLS l155
-l157:
+	SUB R0, R20, R1; CMP $7, R1; BLS l145
+l147:
 #line 155 "passes.go"
-	ADD R1<<1, R26, R17; FMOVQ F0, 16(R17); ADD $8, R1, R1; CMP R23, R1; BGE l156; SUB $12, R7, R7; TBZ $63, R7, l157; JMP l158
-l156:
-l155:
-l150:
-l159:
-#line 155 "passes.go"
-	CMP R20, R1; BGE l149; ADD R1<<1, R26, R17; MOVH R11, 16(R17); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l159; JMP l161
+	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD $8, R0, R0; CMP R22, R0; BGE l146; SUB $12, R7, R7; TBZ $63, R7, l147; JMP l148
+l146:
+l145:
+l140:
 l149:
 #line 155 "passes.go"
-	MOVD R11, R1; CMP $0, R20; BLE l163; MOVD 384(RSP), R0; CMP $8, R0; BLO l163; MOVD R11, R1; SUB R1, R20, R0; CMP $15, R0; BLS l164
-l166:
+	CMP R20, R0; BGE l139; ADD R0<<1, R26, R17; MOVH R11, 16(R17); ADD $1, R0, R0; SUB $11, R7, R7; TBZ $63, R7, l149; JMP l151
+l139:
 #line 155 "passes.go"
-	ADD R1<<1, R26, R17; FMOVQ F0, 8208(R17); ADD R1<<1, R26, R17; FMOVQ F0, 8224(R17); ADD $16, R1, R1; CMP R24, R1; BGE l165; SUB $15, R7, R7
+	MOVD R11, R0; CMP $0, R20; BLE l153; CMP $8, R24; BLO l153; MOVD R11, R0; SUB R0, R20, R1; CMP $15, R1; BLS l154
+l156:
 #line 155 "passes.go"
-	TBZ $63, R7, l166; JMP l167
-l165:
-l164:
+	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD R0<<1, R26, R17; FMOVQ F0, 8224(R17); ADD $16, R0, R0; CMP R23, R0; BGE l155; SUB $15, R7, R7
 #line 155 "passes.go"
-	SUB R1, R20, R0; CMP $7, R0; BLS l168
-l170:
+	TBZ $63, R7, l156; JMP l157
+l155:
+l154:
 #line 155 "passes.go"
-	ADD R1<<1, R26, R17; FMOVQ F0, 8208(R17); ADD $8, R1, R1; CMP R23, R1; BGE l169; SUB $12, R7, R7; TBZ $63, R7, l170; JMP l171
-l169:
-l168:
-l163:
-l172:
+	SUB R0, R20, R1; CMP $7, R1; BLS l158
+l160:
 #line 155 "passes.go"
-	CMP R20, R1; BGE l162; ADD R1<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l172; JMP l174
+	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD $8, R0, R0; CMP R22, R0; BGE l159; SUB $12, R7, R7; TBZ $63, R7, l160; JMP l161
+l159:
+l158:
+l153:
 l162:
+#line 155 "passes.go"
+	CMP R20, R0; BGE l152; ADD R0<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R0, R0; SUB $11, R7, R7; TBZ $63, R7, l162; JMP l164
+l152:
 #line 62 "passes.go"
 	AND $63, R19, R0; MOVD $32, R1; CMP $32, R0; CSEL LT, R0, R1, R5; AND $63, R2, R0; CMP $32, R0; CSEL LT, R0, R1, R6
 #line 156 "passes.go"
 	MOVD R11, R3
-l176:
+l166:
 #line 156 "passes.go"
-	CMP R13, R3; BGE l175; MOVWU (R10)(R3<<2), R0
+	CMP R13, R3; BGE l165; MOVWU (R10)(R3<<2), R0
 #line 62 "passes.go"
 	ADD R0, R12, R2; LSRW R5, R2, R0; CMPW $31, R5; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
 #line 157 "passes.go"
@@ -11511,25 +11485,25 @@ l176:
 #line 158 "passes.go"
 	ADD R0<<1, R26, R17; MOVHU 8208(R17), R1; ADD $1, R1, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
 #line 156 "passes.go"
-	ADD $1, R3, R3; SUB $32, R7, R7; TBZ $63, R7, l176; JMP l178
-l175:
+	ADD $1, R3, R3; SUB $32, R7, R7; TBZ $63, R7, l166; JMP l168
+l165:
 #line 161 "passes.go"
 	MOVD R11, R3; MOVD R11, R4; MOVD R11, R0
-l180:
+l170:
 #line 161 "passes.go"
-	CMP R15, R0; BGE l179
+	CMP R15, R0; BGE l169
 #line 162 "passes.go"
 	ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD R1, R3, R2; ADD R0<<1, R26, R17; MOVH R3, 16(R17)
 #line 163 "passes.go"
 	ADD R0<<1, R26, R17; MOVHU 8208(R17), R1; ADD R1, R4, R1; ADD R0<<1, R26, R17; MOVH R4, 8208(R17)
 #line 161 "passes.go"
-	ADD $1, R0, R0; MOVD R2, R3; MOVD R1, R4; SUB $24, R7, R7; TBZ $63, R7, l180; JMP l182
-l179:
+	ADD $1, R0, R0; MOVD R2, R3; MOVD R1, R4; SUB $24, R7, R7; TBZ $63, R7, l170; JMP l172
+l169:
 #line 102 "passes.go"
 	MOVD R11, R3
-l184:
+l174:
 #line 102 "passes.go"
-	CMP R13, R3; BGE l183; MOVWU (R10)(R3<<2), R2
+	CMP R13, R3; BGE l173; MOVWU (R10)(R3<<2), R2
 #line 62 "passes.go"
 	ADD R2, R12, R0; LSRW R5, R0, R0; CMPW $31, R5; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
 #line 104 "passes.go"
@@ -11537,15 +11511,15 @@ l184:
 #line 105 "passes.go"
 	ADD $1, R8, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
 #line 106 "passes.go"
-	CMP R13, R8; BHS l186; MOVW R2, (R14)(R8<<2)
+	CMP R13, R8; BHS l176; MOVW R2, (R14)(R8<<2)
 #line 102 "passes.go"
-	ADD $1, R3, R3; SUB $27, R7, R7; TBZ $63, R7, l184; JMP l187
-l183:
+	ADD $1, R3, R3; SUB $27, R7, R7; TBZ $63, R7, l174; JMP l177
+l173:
 #line 102 "passes.go"
 	MOVD R11, R3
-l189:
+l179:
 #line 102 "passes.go"
-	CMP R13, R3; BGE l188; MOVWU (R14)(R3<<2), R2
+	CMP R13, R3; BGE l178; MOVWU (R14)(R3<<2), R2
 #line 62 "passes.go"
 	ADD R2, R12, R0; LSRW R6, R0, R0; CMPW $31, R6; CSEL LS, R0, R11, R0; MOVWU R0, R0; AND R0, R9, R0
 #line 104 "passes.go"
@@ -11555,58 +11529,59 @@ l189:
 #line 106 "passes.go"
 	CMP R13, R8; BHS l1; MOVW R2, (R10)(R8<<2)
 #line 102 "passes.go"
-	ADD $1, R3, R3; SUB $27, R7, R7; TBZ $63, R7, l189; JMP l192
-l188:
+	ADD $1, R3, R3; SUB $27, R7, R7; TBZ $63, R7, l179; JMP l182
+l178:
 #line 140 "passes.go"
-	ADD R19, R22, R19; SUB $303, R7, R7; TBZ $63, R7, l147; JMP l193
-l146:
+	MOVD 32(RSP), R0; ADD R19, R0, R19; SUB $303, R7, R7; TBZ $63, R7, l137; JMP l183
+l136:
 #line 144 "passes.go"
-	MOVD 72(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BNE l195; MOVD $1, R0; JMP l194
-l195:
+	MOVD 72(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BNE l185; MOVD $1, R0; JMP l184
+l185:
 #line 172 "passes.go"
 	MOVD 88(RSP), R3; MOVD R11, R5
-l198:
+l188:
 #line 172 "passes.go"
-	CMP R13, R5; BGE l197; MOVWU (R10)(R5<<2), R6
+	CMP R13, R5; BGE l187; MOVWU (R10)(R5<<2), R6
 #line 173 "passes.go"
 	ADD R6, R12, R1; MOVD 48(RSP), R0; ORR R1, R0, R4; MOVD R5, R2
-l201:
+l191:
 #line 173 "passes.go"
-	CMP $0, R2; BLE l200
+	CMP $0, R2; BLE l190
 #line 174 "passes.go"
-	SUB $1, R2, R8; CMP R13, R8; BHS l203; ADD R2<<2, R10, R0; MOVWU -4(R0), R0
+	SUB $1, R2, R8; CMP R13, R8; BHS l193; ADD R2<<2, R10, R0; MOVWU -4(R0), R0
 #line 175 "passes.go"
-	ADD R0, R12, R1; CMPW R4, R1; BLS l200
+	ADD R0, R12, R1; CMPW R4, R1; BLS l190
 #line 178 "passes.go"
-	CMP R13, R2; BHS l205; MOVW R0, (R10)(R2<<2)
+	CMP R13, R2; BHS l195; MOVW R0, (R10)(R2<<2)
 #line 173 "passes.go"
-	SUB $1, R3, R3; MOVD R8, R2; SUB $28, R7, R7; TBZ $63, R7, l201; JMP l206
-l200:
+	SUB $1, R3, R3; MOVD R8, R2; SUB $28, R7, R7; TBZ $63, R7, l191; JMP l196
+l190:
 #line 181 "passes.go"
-	CMP R13, R2; BHS l207; MOVW R6, (R10)(R2<<2)
+	CMP R13, R2; BHS l197; MOVW R6, (R10)(R2<<2)
 #line 182 "passes.go"
-	CMP $0, R3; BLT l208
+	CMP $0, R3; BLT l198
 #line 172 "passes.go"
-	ADD $1, R5, R5; SUB $60, R7, R7; TBZ $63, R7, l198; JMP l209
-l197:
+	ADD $1, R5, R5; SUB $60, R7, R7; TBZ $63, R7, l188; JMP l199
+l187:
 #line 186 "passes.go"
 	MOVD $1, R0
-l196:
-l194:
+l186:
+l184:
 #line 144 "passes.go"
-	TST $1, R0; BNE l143
+	TST $1, R0; BNE l133
 #line 138 "passes.go"
-	MOVD 72(RSP), R0; MOVD R0, 56(RSP); SUB $409, R7, R7; TBZ $63, R7, l145; JMP l211
-l143:
+	MOVD 72(RSP), R0; MOVD R0, 56(RSP); SUB $409, R7, R7; TBZ $63, R7, l135; JMP l201
+l133:
 #line 127 "passes.go"
-	MOVD 152(RSP), R1; ADD $1, R1, R1; MOVD R1, 152(RSP); MOVD 200(RSP), R0; CMP R0, R1; BGE l115; SUB $644, R7, R7; TBZ $63, R7, l116; JMP l212
+	MOVD 152(RSP), R1; ADD $1, R1, R1; MOVD R1, 152(RSP); MOVD 176(RSP), R0; CMP R0, R1; BGE l115; SUB $563, R7, R7; TBZ $63, R7, l116; JMP l202
 l115:
 l114:
+l113:
 #line 127 "passes.go"
-	MOVD 152(RSP), R4; MOVD 256(RSP), R0; MOVD R0, 240(RSP); CMP R0, R4; BLT l7
+	MOVD 152(RSP), R4; MOVD 240(RSP), R0; MOVD R0, 232(RSP); CMP R0, R4; BLT l7
 l6:
 #line 127 "passes.go"
-	MOVD 280(RSP), R1; ADD $1, R1, R1; MOVD R1, 280(RSP); MOVD 344(RSP), R0; CMP R0, R1; BGE l3; SUB $1399, R7, R7; TBZ $63, R7, l4; JMP l213
+	MOVD 272(RSP), R1; ADD $1, R1, R1; MOVD R1, 272(RSP); MOVD 336(RSP), R0; CMP R0, R1; BGE l3; SUB $1339, R7, R7; TBZ $63, R7, l4; JMP l203
 l3:
 #line 127 "passes.go"
 	MOVD $0, R0
@@ -11618,30 +11593,28 @@ l1:
 #line 127 "passes.go"
 	MOVD task+0(FP), R1
 #line 127 "passes.go"
-	MOVD R8, 136(R1); MOVD R13, 144(R1); MOVD 152(RSP), R0; MOVD R0, 120(R1); MOVD 376(RSP), R0; MOVD R0, 128(R1); MOVD 120(RSP), R0
+	MOVD R8, 136(R1); MOVD R13, 144(R1); MOVD 152(RSP), R0; MOVD R0, 120(R1); MOVD 360(RSP), R0; MOVD R0, 128(R1); MOVD 120(RSP), R0
 #line 127 "passes.go"
 	MOVD R0, ret+16(FP)
 #line 127 "passes.go"
 	RET
 l8:
 #line 127 "passes.go"
-	MOVD R7, R6; MOVD R4, 152(RSP); MOVD 240(RSP), R1; MOVD R1, 320(RSP); MOVD 280(RSP), R0; MOVD R0, 376(RSP); CMP R1, R4; BGE l11
+	MOVD R7, R6; MOVD R4, 152(RSP); MOVD 232(RSP), R1; MOVD R1, 296(RSP); MOVD 272(RSP), R0; MOVD R0, 360(RSP); CMP R1, R4; BGE l11
 #line 128 "passes.go"
 	MOVD args+8(FP), R1
 #line 128 "passes.go"
-	MOVD 88(R1), R0; MOVD R0, 296(RSP); MOVD 80(R1), R0; MOVD R0, 288(RSP)
+	MOVD 88(R1), R0; MOVD R0, 288(RSP); MOVD 80(R1), R0; MOVD R0, 280(RSP)
 #line 129 "passes.go"
-	MOVD 48(R1), R7; MOVD R7, 312(RSP); MOVD 72(R1), R3; MOVD R3, 304(RSP)
+	MOVD 48(R1), R0; MOVD R0, 320(RSP); MOVD 72(R1), R0; MOVD R0, 312(RSP)
 #line 130 "passes.go"
-	MOVBU 24(R1), R0; MOVD R0, 328(RSP)
+	MOVBU 24(R1), R0; MOVD R0, 304(RSP)
 #line 131 "passes.go"
-	MOVD 32(R1), R2; MOVD R2, 264(RSP); MOVD 56(R1), R0; MOVD R0, 248(RSP); MOVD $0, R11; LSL $2, R3, R4; SUB R0, R2, R3; MOVD R3, 352(RSP)
+	MOVD 32(R1), R2; MOVD R2, 264(RSP); MOVD 56(R1), R0; MOVD R0, 256(RSP); MOVD $0, R11; SUB R0, R2, R0; MOVD R0, 344(RSP); ADD $256, R0, R0
 #line 131 "passes.go"
-	CMP R3, R4; CSET LS, R5; LSL $2, R7, R4; SUB R2, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; MOVD R0, 368(RSP)
-#line 131 "passes.go"
-	MOVD $-7, R4; FMOVQ 0(R25), F4; ADD $256, R3, R0; MOVD R0, 360(RSP)
+	MOVD R0, 352(RSP); MOVD $-7, R4
 #line 134 "passes.go"
-	MOVD 16(R1), R2; MOVD R2, 96(RSP); MOVD 8(R1), R0; MOVD R0, 160(RSP)
+	MOVD 16(R1), R2; MOVD R2, 96(RSP); MOVD 8(R1), R0; MOVD R0, 168(RSP)
 #line 62 "passes.go"
 	MOVD 0(R1), R3
 #line 144 "passes.go"
@@ -11658,64 +11631,72 @@ l8:
 	SUB $1, R1, R0; MOVD R0, 104(RSP)
 l13:
 #line 128 "passes.go"
-	MOVD 152(RSP), R0; MOVD 296(RSP), R3; CMP R3, R0; BHS l14; MOVD 288(RSP), R2; MOVD (R2)(R0<<3), R8; ADD $1, R0, R1; MOVD R1, 272(RSP)
+	MOVD 152(RSP), R0; MOVD 288(RSP), R3; CMP R3, R0; BHS l14; MOVD 280(RSP), R2; MOVD (R2)(R0<<3), R8; ADD $1, R0, R1; MOVD R1, 248(RSP)
 #line 128 "passes.go"
-	CMP R3, R1; BHS l15; ADD R0<<3, R2, R0; MOVD 8(R0), R4
+	CMP R3, R1; BHS l15; ADD R0<<3, R2, R0; MOVD 8(R0), R9
 #line 129 "passes.go"
-	MOVD 312(RSP), R0; CMP R0, R4; BHI l16; CMP R4, R8; BHI l17; MOVD 304(RSP), R0; CMP R0, R4; BHI l18
+	MOVD 320(RSP), R0; CMP R0, R9; BHI l16; CMP R9, R8; BHI l17; MOVD 312(RSP), R0; CMP R0, R9; BHI l18
 #line 130 "passes.go"
-	MOVD 328(RSP), R0; TST $1, R0; BEQ l19
+	MOVD 304(RSP), R0; TST $1, R0; BEQ l19
 #line 131 "passes.go"
-	LSL $2, R8, R1; MOVD 264(RSP), R0; ADD R1, R0, R2; MOVD 248(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; LSL $2, R4, R2; SUB R1, R2, R1
+	LSL $2, R8, R1; MOVD 264(RSP), R0; ADD R1, R0, R2; MOVD 256(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; LSL $2, R9, R2; SUB R1, R2, R1
 #line 131 "passes.go"
-	CMP $0, R0; BLE l22; CMP R1, R0; BGE l22; MOVD R11, R2; SUB R8, R4, R7; CMP $0, R7; BLE l24; SUB $0, R7, R0; CMP $8, R0; BLO l24
+	CMP $0, R0; BLE l22; CMP R1, R0; BGE l22; MOVD $0, R7; MOVD R7, R2; SUB R8, R9, R10; CMP $0, R10; BLE l24; SUB $0, R10, R0; CMP $8, R0
 #line 131 "passes.go"
-	MOVD 368(RSP), R0; TST $1, R0; BEQ l24; MOVD R11, R2; SUB $7, R7, R9; SUB R2, R7, R0; CMP $7, R0; BLS l25; MOVD 248(RSP), R0
+	BLO l24
 #line 131 "passes.go"
-	ADD R4<<2, R0, R5; MOVD 264(RSP), R0; ADD R4<<2, R0, R3
+	MOVD args+8(FP), R0
+#line 131 "passes.go"
+	MOVD 72(R0), R1; LSL $2, R1, R4; MOVD 32(R0), R5; MOVD 56(R0), R3; SUB R3, R5, R1; CMP R1, R4; CSET LS, R4; MOVD 48(R0), R0; LSL $2, R0, R1
+#line 131 "passes.go"
+	SUB R5, R3, R0; CMP R0, R1; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l24; MOVD R7, R2; SUB $7, R10, R7; SUB R2, R10, R0
+#line 131 "passes.go"
+	CMP $7, R0; BLS l25; ADD R9<<2, R3, R4; FMOVQ 0(R25), F4; ADD R9<<2, R5, R3
 l27:
 #line 131 "passes.go"
-	NEG R2, R1; ADD R1<<2, R5, R0; FMOVQ -32(R0), F2; FMOVQ -16(R0), F1; WORD $0x4e040023 /* tbl v3.16b, {v1.16b}, v4.16b */
+	NEG R2, R1; ADD R1<<2, R4, R0; FMOVQ -32(R0), F2; FMOVQ -16(R0), F1; WORD $0x4e040023 /* tbl v3.16b, {v1.16b}, v4.16b */
 #line 131 "passes.go"
 	WORD $0x4e040041 /* tbl v1.16b, {v2.16b}, v4.16b */; WORD $0x4e040021 /* tbl v1.16b, {v1.16b}, v4.16b */
 #line 131 "passes.go"
-	WORD $0x4e040062 /* tbl v2.16b, {v3.16b}, v4.16b */; ADD R1<<2, R3, R0; FMOVQ F1, -32(R0); FMOVQ F2, -16(R0); ADD $8, R2, R2; CMP R9, R2
+	WORD $0x4e040062 /* tbl v2.16b, {v3.16b}, v4.16b */; ADD R1<<2, R3, R0; FMOVQ F1, -32(R0); FMOVQ F2, -16(R0); ADD $8, R2, R2; CMP R7, R2
 #line 131 "passes.go"
 	BGE l26; SUB $28, R6, R6; TBZ $63, R6, l27; JMP l28
 l26:
 l25:
 l24:
 #line 131 "passes.go"
-	MOVD 248(RSP), R0; ADD R4<<2, R0, R5; MOVD 264(RSP), R0; ADD R4<<2, R0, R3
+	MOVD args+8(FP), R0
+#line 131 "passes.go"
+	MOVD 56(R0), R1; ADD R9<<2, R1, R4; MOVD 32(R0), R0; ADD R9<<2, R0, R3
 l29:
 #line 131 "passes.go"
-	CMP R7, R2; BGE l19; NEG R2, R0; ADD R0<<2, R5, R1; MOVWU -4(R1), R1; ADD R0<<2, R3, R0; MOVW R1, -4(R0); ADD $1, R2, R2; SUB $14, R6, R6
+	CMP R10, R2; BGE l19; NEG R2, R0; ADD R0<<2, R4, R1; MOVWU -4(R1), R1; ADD R0<<2, R3, R0; MOVW R1, -4(R0); ADD $1, R2, R2; SUB $14, R6, R6
 #line 131 "passes.go"
 	TBZ $63, R6, l29; JMP l31
 l22:
 #line 131 "passes.go"
-	MOVD R11, R1; SUB R8, R4, R5; CMP $0, R5; BLE l33; SUB $0, R5, R0; CMP $8, R0; BLO l33; MOVD 352(RSP), R0; CBZ R0, l34; MOVD 360(RSP), R0
+	MOVD R11, R1; SUB R8, R9, R4; CMP $0, R4; BLE l33; SUB $0, R4, R0; CMP $8, R0; BLO l33; MOVD 344(RSP), R0; CBZ R0, l34; MOVD 352(RSP), R0
 #line 131 "passes.go"
 	CMP $512, R0; BLO l33
 l34:
 #line 131 "passes.go"
-	MOVD R11, R1; SUB $7, R5, R7; SUB R1, R5, R0; CMP $7, R0; BLS l35; MOVD 248(RSP), R0; ADD R8<<2, R0, R3; MOVD 264(RSP), R0; ADD R8<<2, R0, R2
+	MOVD R11, R1; SUB $7, R4, R5; SUB R1, R4, R0; CMP $7, R0; BLS l35; MOVD 256(RSP), R0; ADD R8<<2, R0, R3; MOVD 264(RSP), R0; ADD R8<<2, R0, R2
 l37:
 #line 131 "passes.go"
-	ADD R1<<2, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; ADD R1<<2, R2, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); ADD $8, R1, R1; CMP R7, R1
+	ADD R1<<2, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; ADD R1<<2, R2, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); ADD $8, R1, R1; CMP R5, R1
 #line 131 "passes.go"
 	BGE l36; SUB $19, R6, R6; TBZ $63, R6, l37; JMP l38
 l36:
 l35:
 l33:
 #line 131 "passes.go"
-	MOVD 248(RSP), R0; ADD R8<<2, R0, R3; MOVD 264(RSP), R0; ADD R8<<2, R0, R2
+	MOVD 256(RSP), R0; ADD R8<<2, R0, R3; MOVD 264(RSP), R0; ADD R8<<2, R0, R2
 l39:
 #line 131 "passes.go"
-	CMP R5, R1; BGE l19; MOVWU (R3)(R1<<2), R0; MOVW R0, (R2)(R1<<2); ADD $1, R1, R1; SUB $11, R6, R6; TBZ $63, R6, l39; JMP l41
+	CMP R4, R1; BGE l19; MOVWU (R3)(R1<<2), R0; MOVW R0, (R2)(R1<<2); ADD $1, R1, R1; SUB $11, R6, R6; TBZ $63, R6, l39; JMP l41
 l19:
 #line 307 "math/bits/bits.go"
-	SUB R8, R4, R7; LSR $32, R7, R1; CMP $0, R1; CSEL NE, R1, R7, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0
+	SUB R8, R9, R7; LSR $32, R7, R1; CMP $0, R1; CSEL NE, R1, R7, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0
 #line 307 "math/bits/bits.go"
 	LSRW $8, R0, R1; MVN R1, R1; AND R1, R0, R0; SCVTFWS R0, F1; FMOVS F1, R0; LSRW $23, R0, R0; SUB $126, R0, R0; CMPW $0, R0
 #line 307 "math/bits/bits.go"
@@ -11723,17 +11704,17 @@ l19:
 #line 133 "passes.go"
 	MOVD $12, R0; CMP $12, R1; CSEL LT, R1, R0, R0; MOVD R0, 144(RSP)
 #line 134 "passes.go"
-	LSL $1, R0, R0; MOVD 96(RSP), R2; SUB R0, R2, R1; MOVD 160(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R0
+	LSL $1, R0, R0; MOVD 96(RSP), R2; SUB R0, R2, R1; MOVD 168(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R0
 #line 135 "passes.go"
 	CMP $32, R7; CSEL LE, R2, R0, R0; MOVD R0, 112(RSP)
 #line 171 "passes.go"
-	LSL $1, R4, R1; LSL $1, R8, R0; SUB R0, R1, R1
+	LSL $1, R9, R1; LSL $1, R8, R0; SUB R0, R1, R1
 #line 156 "passes.go"
 	MOVD 264(RSP), R0; ADD R8<<2, R0, R10
 #line 106 "passes.go"
-	MOVD 248(RSP), R0; ADD R8<<2, R0, R14
+	MOVD 256(RSP), R0; ADD R8<<2, R0, R14
 #line 172 "passes.go"
-	ADD $512, R1, R0; MOVD R0, 176(RSP)
+	ADD $512, R1, R0; MOVD R0, 184(RSP)
 l44:
 #line 139 "passes.go"
 	MOVD 112(RSP), R19; MOVD 96(RSP), R0; SUB R19, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R20
@@ -11858,10 +11839,10 @@ l88:
 	ADD R19, R21, R19; SUB $307, R6, R6; TBZ $63, R6, l46; JMP l93
 l45:
 #line 144 "passes.go"
-	MOVD 160(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BNE l95; MOVD $1, R0; JMP l94
+	MOVD 168(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BNE l95; MOVD $1, R0; JMP l94
 l95:
 #line 172 "passes.go"
-	MOVD 176(RSP), R3; MOVD R11, R5
+	MOVD 184(RSP), R3; MOVD R11, R5
 l98:
 #line 172 "passes.go"
 	CMP R7, R5; BGE l97; MOVWU (R10)(R5<<2), R9
@@ -11893,34 +11874,34 @@ l94:
 #line 144 "passes.go"
 	TST $1, R0; BNE l42
 #line 138 "passes.go"
-	MOVD 160(RSP), R0; MOVD R0, 112(RSP); SUB $413, R6, R6; TBZ $63, R6, l44; JMP l111
+	MOVD 168(RSP), R0; MOVD R0, 112(RSP); SUB $413, R6, R6; TBZ $63, R6, l44; JMP l111
 l42:
 #line 127 "passes.go"
-	MOVD 272(RSP), R1; MOVD R1, 152(RSP); MOVD 320(RSP), R0; CMP R0, R1; BGE l12; SUB $656, R6, R6; TBZ $63, R6, l13; JMP l112
+	MOVD 248(RSP), R1; MOVD R1, 152(RSP); MOVD 296(RSP), R0; CMP R0, R1; BGE l12; SUB $677, R6, R6; TBZ $63, R6, l13; JMP l112
 l12:
 l11:
 #line 127 "passes.go"
-	MOVD R6, R7; MOVD 240(RSP), R1; MOVD R1, R4; MOVD 256(RSP), R0; CMP R0, R1; BEQ l6; JMP l9
+	MOVD R6, R7; MOVD 232(RSP), R1; MOVD R1, R4; MOVD 240(RSP), R0; CMP R0, R1; BEQ l6; JMP l9
 l14:
 #line 128 "passes.go"
-	MOVD 152(RSP), R8; MOVD 296(RSP), R13; MOVD $2, R0; MOVD R0, 120(RSP); JMP l1
+	MOVD 152(RSP), R8; MOVD 288(RSP), R13; MOVD $2, R0; MOVD R0, 120(RSP); JMP l1
 l15:
 #line 128 "passes.go"
-	MOVD 272(RSP), R8; MOVD 296(RSP), R13; MOVD $3, R0; MOVD R0, 120(RSP); JMP l1
+	MOVD 248(RSP), R8; MOVD 288(RSP), R13; MOVD $3, R0; MOVD R0, 120(RSP); JMP l1
 l16:
 #line 129 "passes.go"
-	MOVD R4, R8; MOVD 312(RSP), R13; MOVD $4, R0; MOVD R0, 120(RSP); JMP l1
+	MOVD R9, R8; MOVD 320(RSP), R13; MOVD $4, R0; MOVD R0, 120(RSP); JMP l1
 l17:
 #line 129 "passes.go"
-	MOVD R4, R13; MOVD $5, R0; MOVD R0, 120(RSP); JMP l1
+	MOVD R9, R13; MOVD $5, R0; MOVD R0, 120(RSP); JMP l1
 l18:
 #line 129 "passes.go"
-	MOVD R4, R8; MOVD 304(RSP), R13; MOVD $6, R0; MOVD R0, 120(RSP); JMP l1
+	MOVD R9, R8; MOVD 312(RSP), R13; MOVD $6, R0; MOVD R0, 120(RSP); JMP l1
 l28:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 56(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -11928,12 +11909,12 @@ l28:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 56(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -11941,14 +11922,14 @@ resume0:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 131 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l27
 l31:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 56(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -11956,12 +11937,12 @@ l31:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 56(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -11969,14 +11950,14 @@ resume1:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 131 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l29
 l38:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -11984,12 +11965,12 @@ l38:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -11997,14 +11978,14 @@ resume2:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 131 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l37
 l41:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -12012,12 +11993,12 @@ l41:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -12025,14 +12006,14 @@ resume3:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 131 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l39
 l53:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12040,12 +12021,12 @@ l53:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12053,14 +12034,14 @@ resume4:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l52
 l57:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12068,12 +12049,12 @@ l57:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12081,14 +12062,14 @@ resume5:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l56
 l60:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12096,12 +12077,12 @@ l60:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12109,14 +12090,14 @@ resume6:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l58
 l66:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12124,12 +12105,12 @@ l66:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12137,14 +12118,14 @@ resume7:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l65
 l70:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12152,12 +12133,12 @@ l70:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12165,14 +12146,14 @@ resume8:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l69
 l73:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12180,12 +12161,12 @@ l73:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12193,14 +12174,14 @@ resume9:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l71
 l77:
 #line 156 "passes.go"
 	MOVD args+8(FP), R16
 #line 156 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 156 "passes.go"
 	MOVD args+8(FP), R16
 #line 156 "passes.go"
@@ -12208,12 +12189,12 @@ l77:
 #line 156 "passes.go"
 	MOVD args+8(FP), R16
 #line 156 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 156 "passes.go"
 	MOVD args+8(FP), R16
 #line 156 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 156 "passes.go"
 	MOVD args+8(FP), R16
 #line 156 "passes.go"
@@ -12221,7 +12202,7 @@ resume10:
 #line 156 "passes.go"
 	MOVD args+8(FP), R16
 #line 156 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 156 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l75
 l81:
@@ -12231,7 +12212,7 @@ l82:
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
@@ -12239,12 +12220,12 @@ l82:
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
 resume11:
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
@@ -12252,7 +12233,7 @@ resume11:
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 161 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l79
 l86:
@@ -12262,7 +12243,7 @@ l87:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
@@ -12270,12 +12251,12 @@ l87:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
 resume12:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
@@ -12283,7 +12264,7 @@ resume12:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 102 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l84
 l91:
@@ -12293,7 +12274,7 @@ l92:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
@@ -12301,12 +12282,12 @@ l92:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
 resume13:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
@@ -12314,14 +12295,14 @@ resume13:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 102 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l89
 l93:
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
@@ -12329,12 +12310,12 @@ l93:
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
 resume14:
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
@@ -12342,7 +12323,7 @@ resume14:
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 140 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l46
 l103:
@@ -12355,7 +12336,7 @@ l106:
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
@@ -12363,12 +12344,12 @@ l106:
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
 resume15:
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
@@ -12376,7 +12357,7 @@ resume15:
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 173 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l101
 l107:
@@ -12389,7 +12370,7 @@ l109:
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
@@ -12397,12 +12378,12 @@ l109:
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
 resume16:
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
@@ -12410,14 +12391,14 @@ resume16:
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 172 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l98
 l111:
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
@@ -12425,12 +12406,12 @@ l111:
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $17, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $17, R16; MOVD R16, 24(RSP); JMP pause
 resume17:
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
@@ -12438,14 +12419,14 @@ resume17:
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 138 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l44
 l112:
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+	MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
@@ -12453,12 +12434,12 @@ l112:
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP); MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; SUB R17, R16; MOVD R16, 256(RSP); MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
 resume18:
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+	MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
@@ -12466,23 +12447,23 @@ resume18:
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 56(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 127 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
 l117:
 #line 129 "passes.go"
-	MOVD R4, R8; MOVD 192(RSP), R13; MOVD $4, R0; MOVD R0, 120(RSP); JMP l1
+	MOVD R1, R8; MOVD 208(RSP), R13; MOVD $4, R0; MOVD R0, 120(RSP); JMP l1
 l118:
 #line 129 "passes.go"
-	MOVD R4, R13; MOVD $5, R0; MOVD R0, 120(RSP); JMP l1
+	MOVD R1, R13; MOVD $5, R0; MOVD R0, 120(RSP); JMP l1
 l119:
 #line 129 "passes.go"
-	MOVD R4, R8; MOVD 184(RSP), R13; MOVD $6, R0; MOVD R0, 120(RSP); JMP l1
+	MOVD R1, R8; MOVD 200(RSP), R13; MOVD $6, R0; MOVD R0, 120(RSP); JMP l1
 l129:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -12495,7 +12476,7 @@ resume19:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -12503,14 +12484,14 @@ resume19:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 131 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l128
 l132:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -12523,7 +12504,7 @@ resume20:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -12531,70 +12512,70 @@ resume20:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 131 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l130
-l139:
-#line 131 "passes.go"
+l144:
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 131 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
+#line 155 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 131 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
+#line 155 "passes.go"
 	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $21, R16; MOVD R16, 24(RSP); JMP pause
 resume21:
-#line 131 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 131 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
+#line 155 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 131 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
-#line 131 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l138
-l142:
-#line 131 "passes.go"
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l143
+l148:
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 131 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
+#line 155 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 131 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
+#line 155 "passes.go"
 	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $22, R16; MOVD R16, 24(RSP); JMP pause
 resume22:
-#line 131 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 131 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
+#line 155 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 131 "passes.go"
-	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
-#line 131 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l140
-l154:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l147
+l151:
+#line 155 "passes.go"
+	MOVD args+8(FP), R16
+#line 155 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12607,7 +12588,7 @@ resume23:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12615,14 +12596,14 @@ resume23:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l153
-l158:
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l149
+l157:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12635,7 +12616,7 @@ resume24:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12643,14 +12624,14 @@ resume24:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l157
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l156
 l161:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12663,7 +12644,7 @@ resume25:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12671,14 +12652,14 @@ resume25:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l159
-l167:
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l160
+l164:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12691,7 +12672,7 @@ resume26:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -12699,111 +12680,55 @@ resume26:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l166
-l171:
-#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l162
+l168:
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 155 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
+#line 156 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 155 "passes.go"
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
+#line 156 "passes.go"
 	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $27, R16; MOVD R16, 24(RSP); JMP pause
 resume27:
-#line 155 "passes.go"
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 155 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
+#line 156 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 155 "passes.go"
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
-#line 155 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l170
-l174:
-#line 155 "passes.go"
+#line 156 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 156 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l166
+l172:
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 155 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
+#line 161 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 155 "passes.go"
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
+#line 161 "passes.go"
 	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $28, R16; MOVD R16, 24(RSP); JMP pause
 resume28:
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
-#line 155 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l172
-l178:
-#line 156 "passes.go"
-	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 156 "passes.go"
-	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 156 "passes.go"
-	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $29, R16; MOVD R16, 24(RSP); JMP pause
-resume29:
-#line 156 "passes.go"
-	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 156 "passes.go"
-	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 156 "passes.go"
-	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
-#line 156 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l176
-l182:
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 161 "passes.go"
-	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 161 "passes.go"
-	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $30, R16; MOVD R16, 24(RSP); JMP pause
-resume30:
-#line 161 "passes.go"
-	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
@@ -12811,17 +12736,17 @@ resume30:
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 161 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l180
-l186:
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l170
+l176:
 #line 106 "passes.go"
 	MOVD $20, R0; MOVD R0, 120(RSP); JMP l1
-l187:
+l177:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
@@ -12829,89 +12754,89 @@ l187:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $29, R16; MOVD R16, 24(RSP); JMP pause
+resume29:
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 102 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l174
+l182:
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $30, R16; MOVD R16, 24(RSP); JMP pause
+resume30:
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 102 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l179
+l183:
+#line 140 "passes.go"
+	MOVD args+8(FP), R16
+#line 140 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 140 "passes.go"
+	MOVD args+8(FP), R16
+#line 140 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 140 "passes.go"
+	MOVD args+8(FP), R16
+#line 140 "passes.go"
 	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $31, R16; MOVD R16, 24(RSP); JMP pause
 resume31:
-#line 102 "passes.go"
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 102 "passes.go"
+#line 140 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
+#line 140 "passes.go"
 	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 102 "passes.go"
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
-#line 102 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l184
-l192:
-#line 102 "passes.go"
-	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 102 "passes.go"
-	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 102 "passes.go"
-	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $32, R16; MOVD R16, 24(RSP); JMP pause
-resume32:
-#line 102 "passes.go"
-	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 102 "passes.go"
-	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 102 "passes.go"
-	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
-#line 102 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l189
+#line 140 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 140 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l137
 l193:
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $33, R16; MOVD R16, 24(RSP); JMP pause
-resume33:
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
-#line 140 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l147
-l203:
 #line 174 "passes.go"
 	MOVD $26, R0; MOVD R0, 120(RSP); JMP l1
-l205:
+l195:
 #line 178 "passes.go"
 	MOVD R2, R8; MOVD $27, R0; MOVD R0, 120(RSP); JMP l1
-l206:
+l196:
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
@@ -12919,12 +12844,12 @@ l206:
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $34, R16; MOVD R16, 24(RSP); JMP pause
-resume34:
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $32, R16; MOVD R16, 24(RSP); JMP pause
+resume32:
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
@@ -12932,20 +12857,20 @@ resume34:
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 173 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l201
-l207:
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l191
+l197:
 #line 181 "passes.go"
 	MOVD R2, R8; MOVD $28, R0; MOVD R0, 120(RSP); JMP l1
-l208:
+l198:
 #line 182 "passes.go"
-	MOVD R11, R0; JMP l196
-l209:
+	MOVD R11, R0; JMP l186
+l199:
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
@@ -12953,68 +12878,68 @@ l209:
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $33, R16; MOVD R16, 24(RSP); JMP pause
+resume33:
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 172 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l188
+l201:
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $34, R16; MOVD R16, 24(RSP); JMP pause
+resume34:
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 138 "passes.go"
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l135
+l202:
+#line 127 "passes.go"
+	MOVD args+8(FP), R16
+#line 127 "passes.go"
+	MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 127 "passes.go"
+	MOVD args+8(FP), R16
+#line 127 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 127 "passes.go"
+	MOVD args+8(FP), R16
+#line 127 "passes.go"
 	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $35, R16; MOVD R16, 24(RSP); JMP pause
 resume35:
-#line 172 "passes.go"
-	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 172 "passes.go"
-	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 172 "passes.go"
-	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
-#line 172 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l198
-l211:
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $36, R16; MOVD R16, 24(RSP); JMP pause
-resume36:
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
-#line 138 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l145
-l212:
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 80(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
-#line 127 "passes.go"
-	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
-#line 127 "passes.go"
-	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $37, R16; MOVD R16, 24(RSP); JMP pause
-resume37:
-#line 127 "passes.go"
-	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
@@ -13022,36 +12947,36 @@ resume37:
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 127 "passes.go"
 	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l116
-l213:
+l203:
 #line 127 "passes.go"
-	MOVD $38, R16; MOVD R16, 24(RSP); JMP pause
-resume38:
+	MOVD $36, R16; MOVD R16, 24(RSP); JMP pause
+resume36:
 #line 127 "passes.go"
-	ADD $608, RSP, R26; MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	ADD $592, RSP, R26; MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 127 "passes.go"
-	ADD $608, RSP, R26; MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD R8, 392(RSP); MOVD R13, 400(RSP); MOVD R4, 408(RSP)
+	ADD $592, RSP, R26; MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD R8, 376(RSP); MOVD R13, 384(RSP); MOVD R9, 392(RSP)
 #line 127 "passes.go"
-	MOVD R11, 416(RSP); MOVD R2, 424(RSP); MOVD R7, 432(RSP); MOVD R9, 440(RSP); MOVD R5, 448(RSP); FMOVQ F4, 576(RSP); MOVD R3, 456(RSP)
+	MOVD R11, 400(RSP); MOVD R2, 408(RSP); MOVD R10, 416(RSP); MOVD R7, 424(RSP); MOVD R4, 432(RSP); FMOVQ F4, 560(RSP); MOVD R3, 440(RSP)
 #line 127 "passes.go"
-	MOVD R24, 464(RSP); MOVD R23, 472(RSP); FMOVQ F0, 592(RSP); MOVD R22, 480(RSP); MOVD R12, 488(RSP); MOVD R1, 496(RSP); MOVD R20, 504(RSP)
+	MOVD R24, 448(RSP); MOVD R23, 456(RSP); FMOVQ F0, 576(RSP); MOVD R22, 464(RSP); MOVD R12, 472(RSP); MOVD R1, 480(RSP); MOVD R5, 488(RSP)
 #line 127 "passes.go"
-	MOVD R21, 512(RSP); MOVD R19, 520(RSP); MOVD R0, 528(RSP); MOVD R10, 536(RSP); MOVD R15, 544(RSP); MOVD R14, 552(RSP); MOVD R6, 560(RSP)
+	MOVD R20, 496(RSP); MOVD R21, 504(RSP); MOVD R19, 512(RSP); MOVD R0, 520(RSP); MOVD R15, 528(RSP); MOVD R14, 536(RSP); MOVD R6, 544(RSP)
 #line 127 "passes.go"
 	MOVD task+0(FP), R16
 #line 127 "passes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $592, RSP, R26
 #line 127 "passes.go"
-	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD 392(RSP), R8; MOVD 400(RSP), R13; MOVD 408(RSP), R4; MOVD 416(RSP), R11
+	MOVD $volley_sortBucketsUint32Kernel_NEONData<>(SB), R25; MOVD 376(RSP), R8; MOVD 384(RSP), R13; MOVD 392(RSP), R9; MOVD 400(RSP), R11
 #line 127 "passes.go"
-	MOVD 424(RSP), R2; MOVD 432(RSP), R7; MOVD 440(RSP), R9; MOVD 448(RSP), R5; FMOVQ 576(RSP), F4; MOVD 456(RSP), R3; MOVD 464(RSP), R24
+	MOVD 408(RSP), R2; MOVD 416(RSP), R10; MOVD 424(RSP), R7; MOVD 432(RSP), R4; FMOVQ 560(RSP), F4; MOVD 440(RSP), R3; MOVD 448(RSP), R24
 #line 127 "passes.go"
-	MOVD 472(RSP), R23; FMOVQ 592(RSP), F0; MOVD 480(RSP), R22; MOVD 488(RSP), R12; MOVD 496(RSP), R1; MOVD 504(RSP), R20; MOVD 512(RSP), R21
+	MOVD 456(RSP), R23; FMOVQ 576(RSP), F0; MOVD 464(RSP), R22; MOVD 472(RSP), R12; MOVD 480(RSP), R1; MOVD 488(RSP), R5; MOVD 496(RSP), R20
 #line 127 "passes.go"
-	MOVD 520(RSP), R19; MOVD 528(RSP), R0; MOVD 536(RSP), R10; MOVD 544(RSP), R15; MOVD 552(RSP), R14; MOVD 560(RSP), R6; CMP $0, R16; BEQ resume0
+	MOVD 504(RSP), R21; MOVD 512(RSP), R19; MOVD 520(RSP), R0; MOVD 528(RSP), R15; MOVD 536(RSP), R14; MOVD 544(RSP), R6; CMP $0, R16; BEQ resume0
 #line 127 "passes.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 127 "passes.go"
@@ -13067,7 +12992,7 @@ pause:
 #line 127 "passes.go"
 	CMP $31, R16; BEQ resume31; CMP $32, R16; BEQ resume32; CMP $33, R16; BEQ resume33; CMP $34, R16; BEQ resume34; CMP $35, R16; BEQ resume35
 #line 127 "passes.go"
-	CMP $36, R16; BEQ resume36; CMP $37, R16; BEQ resume37; CMP $38, R16; BEQ resume38
+	CMP $36, R16; BEQ resume36
 stop:
 #line 127 "passes.go"
 	MOVD $1, R16
@@ -13081,143 +13006,113 @@ DATA volley_sortBucketsUint64Kernel_NEONData<>+8(SB)/8, $0x706050403020100
 GLOBL volley_sortBucketsUint64Kernel_NEONData<>(SB), RODATA|NOPTR, $16
 
 #line 62 "passes.go"
-TEXT ·volley_sortBucketsUint64Kernel_NEON(SB), 0, $17000-24
+TEXT ·volley_sortBucketsUint64Kernel_NEON(SB), 0, $16984-24
 #line 62 "passes.go"
-	NO_LOCAL_POINTERS; ADD $608, RSP, R26; MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25
+	NO_LOCAL_POINTERS; ADD $592, RSP, R26; MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25
 #line 127 "passes.go"
 	MOVD $131072, R0; MOVD R0, R7
 #line 127 "passes.go"
 	MOVD task+0(FP), R1
 #line 127 "passes.go"
-	MOVD 16(R1), R0; MOVD R0, 288(RSP); MOVD 24(R1), R0; MOVD R0, 352(RSP)
+	MOVD 16(R1), R0; MOVD R0, 272(RSP); MOVD 24(R1), R0; MOVD R0, 336(RSP)
 l4:
 #line 127 "passes.go"
 	MOVD task+0(FP), R0
 #line 127 "passes.go"
-	MOVD 0(R0), R4; MOVD 8(R0), R2; MOVD R2, 264(RSP)
+	MOVD 0(R0), R4; MOVD 8(R0), R2; MOVD R2, 240(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R0
 #line 127 "passes.go"
 	MOVD 88(R0), R1; MOVD $0, R0; CMP $0, R4; CSEL LT, R0, R4, R3; SUB $1, R1, R0; CMP R0, R2; CSEL LT, R2, R0, R1; CMP R1, R3
 #line 127 "passes.go"
-	CSEL LT, R3, R2, R0; MOVD R0, 248(RSP); CMP R1, R3; CSEL LT, R1, R2, R0; MOVD R0, 344(RSP)
+	CSEL LT, R3, R2, R0; MOVD R0, 232(RSP); CMP R1, R3; CSEL LT, R1, R2, R0; MOVD R0, 320(RSP)
 l7:
 #line 127 "passes.go"
-	MOVD 248(RSP), R0; CMP R0, R4; BLT l8
+	MOVD 232(RSP), R0; CMP R0, R4; BLT l8
 l9:
 #line 127 "passes.go"
-	MOVD R4, 160(RSP); MOVD 344(RSP), R1; MOVD R1, 208(RSP); MOVD 288(RSP), R0; MOVD R0, 384(RSP); CMP R1, R4; BGE l114
+	MOVD R4, 152(RSP); MOVD 320(RSP), R1; MOVD R1, 184(RSP); MOVD 272(RSP), R0; MOVD R0, 360(RSP); CMP R1, R4; BGE l114
 #line 128 "passes.go"
-	MOVD args+8(FP), R4
+	MOVD args+8(FP), R2
 #line 128 "passes.go"
-	MOVD 80(R4), R0; MOVD R0, 176(RSP)
+	MOVD 80(R2), R0; MOVD R0, 160(RSP)
 #line 129 "passes.go"
-	MOVD 48(R4), R6; MOVD R6, 200(RSP); MOVD 72(R4), R2; MOVD R2, 192(RSP)
+	MOVD 48(R2), R0; MOVD R0, 208(RSP); MOVD 72(R2), R0; MOVD R0, 200(RSP)
 #line 130 "passes.go"
-	MOVBU 24(R4), R0; MOVD R0, 216(RSP)
+	MOVBU 24(R2), R0; MOVD R0, 192(RSP)
 #line 131 "passes.go"
-	MOVD 32(R4), R1; MOVD R1, 144(RSP); MOVD 56(R4), R0; MOVD R0, 136(RSP); MOVD $0, R11; LSL $3, R2, R3; SUB R0, R1, R2; MOVD R2, 224(RSP)
+	MOVD 32(R2), R1; MOVD R1, 136(RSP); MOVD 56(R2), R0; MOVD R0, 128(RSP); MOVD $0, R11; SUB R0, R1, R0; MOVD R0, 216(RSP); ADD $512, R0, R0
 #line 131 "passes.go"
-	CMP R2, R3; CSET LS, R5; LSL $3, R6, R3; SUB R1, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; MOVD R0, 240(RSP)
-#line 131 "passes.go"
-	MOVD $-7, R3; FMOVQ 0(R25), F7; ADD $512, R2, R0; MOVD R0, 232(RSP)
+	MOVD R0, 224(RSP); MOVD $-7, R4
 #line 134 "passes.go"
-	MOVD 16(R4), R2; MOVD R2, 48(RSP); MOVD 8(R4), R0; MOVD R0, 80(RSP)
+	MOVD 16(R2), R3; MOVD R3, 40(RSP); MOVD 8(R2), R0; MOVD R0, 72(RSP)
 #line 144 "passes.go"
 	AND $63, R0, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R1
 #line 142 "passes.go"
-	SUB $1, R2, R0; MOVD R0, 40(RSP)
+	SUB $1, R3, R0; MOVD R0, 32(RSP)
 #line 155 "passes.go"
-	MOVD $4096, R20; SUB $0, R20, R0; MOVD R0, 32(RSP); MOVD $-15, R0; ADD R20, R0, R24; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R20, R3, R23
+	MOVD $4096, R20; SUB $0, R20, R0; MOVD R0, 368(RSP); MOVD $-15, R0; ADD R20, R0, R24; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R20, R4, R23
 #line 62 "passes.go"
-	MOVD 0(R4), R0; NEG R0, R12
+	MOVD 0(R2), R0; NEG R0, R12
 #line 161 "passes.go"
-	MOVD $24, R0; MOVD R0, 128(RSP)
+	MOVD $24, R0; MOVD R0, 120(RSP)
 #line 173 "passes.go"
-	SUB $1, R1, R0; MOVD R0, 56(RSP)
+	SUB $1, R1, R0; MOVD R0, 48(RSP)
 l116:
 #line 128 "passes.go"
-	MOVD 176(RSP), R1; MOVD 160(RSP), R0; MOVD (R1)(R0<<3), R8; ADD R0<<3, R1, R0; MOVD 8(R0), R4
+	MOVD 160(RSP), R1; MOVD 152(RSP), R0; MOVD (R1)(R0<<3), R8; ADD R0<<3, R1, R0; MOVD 8(R0), R1
 #line 129 "passes.go"
-	MOVD 200(RSP), R0; CMP R0, R4; BHI l117; CMP R4, R8; BHI l118; MOVD 192(RSP), R0; CMP R0, R4; BHI l119
+	MOVD 208(RSP), R0; CMP R0, R1; BHI l117; CMP R1, R8; BHI l118; SUB R8, R1, R14; MOVD 200(RSP), R0; CMP R0, R1; BHI l119
 #line 130 "passes.go"
-	MOVD 216(RSP), R0; TST $1, R0; BEQ l120
+	MOVD 192(RSP), R0; TST $1, R0; BEQ l120
 #line 131 "passes.go"
-	LSL $3, R8, R1; MOVD 144(RSP), R0; ADD R1, R0, R2; MOVD 136(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; LSL $3, R4, R2; SUB R1, R2, R1
+	LSL $3, R8, R1; MOVD 136(RSP), R0; ADD R1, R0, R2; MOVD 128(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; CMP $0, R0; CSET GT, R2; LSL $3, R14, R1
 #line 131 "passes.go"
-	CMP $0, R0; BLE l123; CMP R1, R0; BGE l123; MOVD R11, R2; SUB R8, R4, R5; CMP $0, R5; BLE l125; SUB $0, R5, R0; CMP $8, R0; BLO l125
+	CMP R1, R0; CSET LT, R0; AND R0, R2, R0; TST $1, R0; BNE l113; MOVD R11, R1; CMP $0, R14; BLE l124; SUB $0, R14, R0; CMP $8, R0; BLO l124
 #line 131 "passes.go"
-	MOVD 240(RSP), R0; TST $1, R0; BEQ l125; MOVD R11, R2; SUB $7, R5, R9; SUB R2, R5, R0; CMP $7, R0; BLS l126; MOVD 136(RSP), R0
-#line 131 "passes.go"
-	ADD R4<<3, R0, R6; MOVD 144(RSP), R0; ADD R4<<3, R0, R3
-l128:
-#line 131 "passes.go"
-	NEG R2, R1; ADD R1<<3, R6, R0; FMOVQ -64(R0), F5; FMOVQ -48(R0), F3; FMOVQ -32(R0), F2; FMOVQ -16(R0), F1
-#line 131 "passes.go"
-	WORD $0x4e070026 /* tbl v6.16b, {v1.16b}, v7.16b */; WORD $0x4e070044 /* tbl v4.16b, {v2.16b}, v7.16b */
-#line 131 "passes.go"
-	WORD $0x4e070062 /* tbl v2.16b, {v3.16b}, v7.16b */; WORD $0x4e0700a1 /* tbl v1.16b, {v5.16b}, v7.16b */
-#line 131 "passes.go"
-	WORD $0x4e070021 /* tbl v1.16b, {v1.16b}, v7.16b */; WORD $0x4e070042 /* tbl v2.16b, {v2.16b}, v7.16b */
-#line 131 "passes.go"
-	WORD $0x4e070083 /* tbl v3.16b, {v4.16b}, v7.16b */; WORD $0x4e0700c4 /* tbl v4.16b, {v6.16b}, v7.16b */; ADD R1<<3, R3, R0; FMOVQ F1, -64(R0)
-#line 131 "passes.go"
-	FMOVQ F2, -48(R0); FMOVQ F3, -32(R0); FMOVQ F4, -16(R0); ADD $8, R2, R2; CMP R9, R2; BGE l127; SUB $44, R7, R7; TBZ $63, R7, l128; JMP l129
-l127:
-l126:
+	MOVD 216(RSP), R0; CBZ R0, l125; MOVD 224(RSP), R0; CMP $1024, R0; BLO l124
 l125:
 #line 131 "passes.go"
-	MOVD 136(RSP), R0; ADD R4<<3, R0, R6; MOVD 144(RSP), R0; ADD R4<<3, R0, R3
-l130:
+	MOVD R11, R1; SUB $7, R14, R4; SUB R1, R14, R0; CMP $7, R0; BLS l126; MOVD 128(RSP), R0; ADD R8<<3, R0, R3; MOVD 136(RSP), R0
 #line 131 "passes.go"
-	CMP R5, R2; BGE l120; NEG R2, R0; ADD R0<<3, R6, R1; MOVD -8(R1), R1; ADD R0<<3, R3, R0; MOVD R1, -8(R0); ADD $1, R2, R2; SUB $14, R7, R7
-#line 131 "passes.go"
-	TBZ $63, R7, l130; JMP l132
-l123:
-#line 131 "passes.go"
-	MOVD R11, R1; SUB R8, R4, R5; CMP $0, R5; BLE l134; SUB $0, R5, R0; CMP $8, R0; BLO l134; MOVD 224(RSP), R0; CBZ R0, l135; MOVD 232(RSP), R0
-#line 131 "passes.go"
-	CMP $1024, R0; BLO l134
-l135:
-#line 131 "passes.go"
-	MOVD R11, R1; SUB $7, R5, R6; SUB R1, R5, R0; CMP $7, R0; BLS l136; MOVD 136(RSP), R0; ADD R8<<3, R0, R3; MOVD 144(RSP), R0; ADD R8<<3, R0, R2
-l138:
+	ADD R8<<3, R0, R2
+l128:
 #line 131 "passes.go"
 	ADD R1<<3, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<3, R2, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0)
 #line 131 "passes.go"
-	FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); ADD $8, R1, R1; CMP R6, R1; BGE l137; SUB $27, R7, R7; TBZ $63, R7, l138; JMP l139
-l137:
-l136:
-l134:
+	FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); ADD $8, R1, R1; CMP R4, R1; BGE l127; SUB $27, R7, R7; TBZ $63, R7, l128; JMP l129
+l127:
+l126:
+l124:
 #line 131 "passes.go"
-	MOVD 136(RSP), R0; ADD R8<<3, R0, R3; MOVD 144(RSP), R0; ADD R8<<3, R0, R2
-l140:
+	MOVD 128(RSP), R0; ADD R8<<3, R0, R3; MOVD 136(RSP), R0; ADD R8<<3, R0, R2
+l130:
 #line 131 "passes.go"
-	CMP R5, R1; BGE l120; MOVD (R3)(R1<<3), R0; MOVD R0, (R2)(R1<<3); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l140; JMP l142
+	CMP R14, R1; BGE l120; MOVD (R3)(R1<<3), R0; MOVD R0, (R2)(R1<<3); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l130; JMP l132
 l120:
 #line 307 "math/bits/bits.go"
-	SUB R8, R4, R13; LSR $32, R13, R1; CMP $0, R1; CSEL NE, R1, R13, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0
+	LSR $32, R14, R1; CMP $0, R1; CSEL NE, R1, R14, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0; LSRW $8, R0, R1
 #line 307 "math/bits/bits.go"
-	LSRW $8, R0, R1; MVN R1, R1; AND R1, R0, R0; SCVTFWS R0, F1; FMOVS F1, R0; LSRW $23, R0, R0; SUB $126, R0, R0; CMPW $0, R0
+	MVN R1, R1; AND R1, R0, R0; SCVTFWS R0, F1; FMOVS F1, R0; LSRW $23, R0, R0; SUB $126, R0, R0; CMPW $0, R0; CSEL LT, R11, R0, R1; MOVD $1, R0
 #line 307 "math/bits/bits.go"
-	CSEL LT, R11, R0, R1; MOVD $1, R0; CMPW $1, R2; CSEL LO, R2, R0, R0; ADD R0, R1, R0; MOVW R0, R0; ADD R0, R3, R1
+	CMPW $1, R2; CSEL LO, R2, R0, R0; ADD R0, R1, R0; MOVW R0, R0; ADD R0, R3, R1
 #line 133 "passes.go"
-	MOVD $12, R0; CMP $12, R1; CSEL LT, R1, R0, R0; MOVD R0, 72(RSP)
+	MOVD $12, R0; CMP $12, R1; CSEL LT, R1, R0, R0; MOVD R0, 64(RSP)
 #line 134 "passes.go"
-	LSL $1, R0, R0; MOVD 48(RSP), R2; SUB R0, R2, R1; MOVD 80(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R0
+	LSL $1, R0, R0; MOVD 40(RSP), R2; SUB R0, R2, R1; MOVD 72(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R0
 #line 135 "passes.go"
-	CMP $32, R13; CSEL LE, R2, R0, R0; MOVD R0, 64(RSP)
+	CMP $32, R14; CSEL LE, R2, R0, R0; MOVD R0, 56(RSP)
 #line 171 "passes.go"
-	LSL $1, R4, R1; LSL $1, R8, R0; SUB R0, R1, R1
+	LSL $1, R14, R1
 #line 156 "passes.go"
-	MOVD 144(RSP), R0; ADD R8<<3, R0, R10
+	MOVD 136(RSP), R0; ADD R8<<3, R0, R10
 #line 106 "passes.go"
-	MOVD 136(RSP), R0; ADD R8<<3, R0, R14
+	MOVD 128(RSP), R0; ADD R8<<3, R0, R13
 #line 172 "passes.go"
-	ADD $512, R1, R0; MOVD R0, 96(RSP)
-l145:
+	ADD $512, R1, R0; MOVD R0, 88(RSP)
+l135:
 #line 139 "passes.go"
-	MOVD 64(RSP), R19; MOVD 48(RSP), R0; SUB R19, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 72(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R21
+	MOVD 56(RSP), R19; MOVD 40(RSP), R0; SUB R19, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R21
 #line 141 "passes.go"
 	AND $63, R21, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R0
 #line 62 "passes.go"
@@ -13226,60 +13121,60 @@ l145:
 	LSL $1, R21, R22
 #line 161 "passes.go"
 	ADD $1, R9, R15
-l147:
+l137:
 #line 140 "passes.go"
-	MOVD 48(RSP), R0; CMP R0, R19; BGE l146
+	MOVD 40(RSP), R0; CMP R0, R19; BGE l136
 #line 142 "passes.go"
-	ADD R19, R21, R1; MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
+	ADD R19, R21, R1; MOVD 32(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
 #line 155 "passes.go"
-	MOVD R11, R1; CMP $0, R20; BLE l150; MOVD 32(RSP), R0; CMP $8, R0; BLO l150; MOVD R11, R1; SUB R1, R20, R0; CMP $15, R0; BLS l151
-l153:
+	MOVD R11, R1; CMP $0, R20; BLE l140; MOVD 368(RSP), R0; CMP $8, R0; BLO l140; MOVD R11, R1; SUB R1, R20, R0; CMP $15, R0; BLS l141
+l143:
 #line 155 "passes.go"
-	ADD R1<<1, R26, R17; FMOVQ F0, 16(R17); ADD R1<<1, R26, R17; FMOVQ F0, 32(R17); ADD $16, R1, R1; CMP R24, R1; BGE l152; SUB $15, R7, R7
+	ADD R1<<1, R26, R17; FMOVQ F0, 16(R17); ADD R1<<1, R26, R17; FMOVQ F0, 32(R17); ADD $16, R1, R1; CMP R24, R1; BGE l142; SUB $15, R7, R7
 #line 155 "passes.go"
-	TBZ $63, R7, l153; JMP l154
-l152:
-l151:
+	TBZ $63, R7, l143; JMP l144
+l142:
+l141:
 #line 155 "passes.go"
-	SUB R1, R20, R0; CMP $7, R0; BLS l155
-l157:
+	SUB R1, R20, R0; CMP $7, R0; BLS l145
+l147:
 #line 155 "passes.go"
-	ADD R1<<1, R26, R17; FMOVQ F0, 16(R17); ADD $8, R1, R1; CMP R23, R1; BGE l156; SUB $12, R7, R7; TBZ $63, R7, l157; JMP l158
-l156:
-l155:
-l150:
-l159:
-#line 155 "passes.go"
-	CMP R20, R1; BGE l149; ADD R1<<1, R26, R17; MOVH R11, 16(R17); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l159; JMP l161
+	ADD R1<<1, R26, R17; FMOVQ F0, 16(R17); ADD $8, R1, R1; CMP R23, R1; BGE l146; SUB $12, R7, R7; TBZ $63, R7, l147; JMP l148
+l146:
+l145:
+l140:
 l149:
 #line 155 "passes.go"
-	MOVD R11, R1; CMP $0, R20; BLE l163; MOVD 32(RSP), R0; CMP $8, R0; BLO l163; MOVD R11, R1; SUB R1, R20, R0; CMP $15, R0; BLS l164
-l166:
+	CMP R20, R1; BGE l139; ADD R1<<1, R26, R17; MOVH R11, 16(R17); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l149; JMP l151
+l139:
 #line 155 "passes.go"
-	ADD R1<<1, R26, R17; FMOVQ F0, 8208(R17); ADD R1<<1, R26, R17; FMOVQ F0, 8224(R17); ADD $16, R1, R1; CMP R24, R1; BGE l165; SUB $15, R7, R7
+	MOVD R11, R1; CMP $0, R20; BLE l153; MOVD 368(RSP), R0; CMP $8, R0; BLO l153; MOVD R11, R1; SUB R1, R20, R0; CMP $15, R0; BLS l154
+l156:
 #line 155 "passes.go"
-	TBZ $63, R7, l166; JMP l167
-l165:
-l164:
+	ADD R1<<1, R26, R17; FMOVQ F0, 8208(R17); ADD R1<<1, R26, R17; FMOVQ F0, 8224(R17); ADD $16, R1, R1; CMP R24, R1; BGE l155; SUB $15, R7, R7
 #line 155 "passes.go"
-	SUB R1, R20, R0; CMP $7, R0; BLS l168
-l170:
+	TBZ $63, R7, l156; JMP l157
+l155:
+l154:
 #line 155 "passes.go"
-	ADD R1<<1, R26, R17; FMOVQ F0, 8208(R17); ADD $8, R1, R1; CMP R23, R1; BGE l169; SUB $12, R7, R7; TBZ $63, R7, l170; JMP l171
-l169:
-l168:
-l163:
-l172:
+	SUB R1, R20, R0; CMP $7, R0; BLS l158
+l160:
 #line 155 "passes.go"
-	CMP R20, R1; BGE l162; ADD R1<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l172; JMP l174
+	ADD R1<<1, R26, R17; FMOVQ F0, 8208(R17); ADD $8, R1, R1; CMP R23, R1; BGE l159; SUB $12, R7, R7; TBZ $63, R7, l160; JMP l161
+l159:
+l158:
+l153:
 l162:
+#line 155 "passes.go"
+	CMP R20, R1; BGE l152; ADD R1<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R1, R1; SUB $11, R7, R7; TBZ $63, R7, l162; JMP l164
+l152:
 #line 62 "passes.go"
 	AND $63, R19, R5; AND $63, R2, R6
 #line 156 "passes.go"
 	MOVD R11, R3
-l176:
+l166:
 #line 156 "passes.go"
-	CMP R13, R3; BGE l175; MOVD (R10)(R3<<3), R0
+	CMP R14, R3; BGE l165; MOVD (R10)(R3<<3), R0
 #line 62 "passes.go"
 	ADD R0, R12, R2; LSR R5, R2, R0; CMP $63, R5; CSEL LS, R0, R11, R0; AND R0, R9, R0
 #line 157 "passes.go"
@@ -13289,25 +13184,25 @@ l176:
 #line 158 "passes.go"
 	ADD R0<<1, R26, R17; MOVHU 8208(R17), R1; ADD $1, R1, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
 #line 156 "passes.go"
-	ADD $1, R3, R3; SUB $30, R7, R7; TBZ $63, R7, l176; JMP l178
-l175:
+	ADD $1, R3, R3; SUB $30, R7, R7; TBZ $63, R7, l166; JMP l168
+l165:
 #line 161 "passes.go"
 	MOVD R11, R3; MOVD R11, R4; MOVD R11, R0
-l180:
+l170:
 #line 161 "passes.go"
-	CMP R15, R0; BGE l179
+	CMP R15, R0; BGE l169
 #line 162 "passes.go"
 	ADD R0<<1, R26, R17; MOVHU 16(R17), R1; ADD R1, R3, R2; ADD R0<<1, R26, R17; MOVH R3, 16(R17)
 #line 163 "passes.go"
 	ADD R0<<1, R26, R17; MOVHU 8208(R17), R1; ADD R1, R4, R1; ADD R0<<1, R26, R17; MOVH R4, 8208(R17)
 #line 161 "passes.go"
-	ADD $1, R0, R0; MOVD R2, R3; MOVD R1, R4; SUB $24, R7, R7; TBZ $63, R7, l180; JMP l182
-l179:
+	ADD $1, R0, R0; MOVD R2, R3; MOVD R1, R4; SUB $24, R7, R7; TBZ $63, R7, l170; JMP l172
+l169:
 #line 102 "passes.go"
 	MOVD R11, R3
-l184:
+l174:
 #line 102 "passes.go"
-	CMP R13, R3; BGE l183; MOVD (R10)(R3<<3), R2
+	CMP R14, R3; BGE l173; MOVD (R10)(R3<<3), R2
 #line 62 "passes.go"
 	ADD R2, R12, R0; LSR R5, R0, R0; CMP $63, R5; CSEL LS, R0, R11, R0; AND R0, R9, R0
 #line 104 "passes.go"
@@ -13315,15 +13210,15 @@ l184:
 #line 105 "passes.go"
 	ADD $1, R8, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
 #line 106 "passes.go"
-	CMP R13, R8; BHS l186; MOVD R2, (R14)(R8<<3)
+	CMP R14, R8; BHS l176; MOVD R2, (R13)(R8<<3)
 #line 102 "passes.go"
-	ADD $1, R3, R3; SUB $26, R7, R7; TBZ $63, R7, l184; JMP l187
-l183:
+	ADD $1, R3, R3; SUB $26, R7, R7; TBZ $63, R7, l174; JMP l177
+l173:
 #line 102 "passes.go"
 	MOVD R11, R3
-l189:
+l179:
 #line 102 "passes.go"
-	CMP R13, R3; BGE l188; MOVD (R14)(R3<<3), R2
+	CMP R14, R3; BGE l178; MOVD (R13)(R3<<3), R2
 #line 62 "passes.go"
 	ADD R2, R12, R0; LSR R6, R0, R0; CMP $63, R6; CSEL LS, R0, R11, R0; AND R0, R9, R0
 #line 104 "passes.go"
@@ -13331,60 +13226,61 @@ l189:
 #line 105 "passes.go"
 	ADD $1, R8, R1; ADD R0<<1, R26, R17; MOVH R1, 8208(R17)
 #line 106 "passes.go"
-	CMP R13, R8; BHS l1; MOVD R2, (R10)(R8<<3)
+	CMP R14, R8; BHS l1; MOVD R2, (R10)(R8<<3)
 #line 102 "passes.go"
-	ADD $1, R3, R3; SUB $26, R7, R7; TBZ $63, R7, l189; JMP l192
-l188:
+	ADD $1, R3, R3; SUB $26, R7, R7; TBZ $63, R7, l179; JMP l182
+l178:
 #line 140 "passes.go"
-	ADD R19, R22, R19; SUB $291, R7, R7; TBZ $63, R7, l147; JMP l193
-l146:
+	ADD R19, R22, R19; SUB $291, R7, R7; TBZ $63, R7, l137; JMP l183
+l136:
 #line 144 "passes.go"
-	MOVD 80(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BNE l195; MOVD $1, R0; JMP l194
-l195:
+	MOVD 72(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BNE l185; MOVD $1, R0; JMP l184
+l185:
 #line 172 "passes.go"
-	MOVD 96(RSP), R3; MOVD R11, R5
-l198:
+	MOVD 88(RSP), R3; MOVD R11, R5
+l188:
 #line 172 "passes.go"
-	CMP R13, R5; BGE l197; MOVD (R10)(R5<<3), R6
+	CMP R14, R5; BGE l187; MOVD (R10)(R5<<3), R6
 #line 173 "passes.go"
-	ADD R6, R12, R1; MOVD 56(RSP), R0; ORR R1, R0, R4; MOVD R5, R2
-l201:
+	ADD R6, R12, R1; MOVD 48(RSP), R0; ORR R1, R0, R4; MOVD R5, R2
+l191:
 #line 173 "passes.go"
-	CMP $0, R2; BLE l200
+	CMP $0, R2; BLE l190
 #line 174 "passes.go"
-	SUB $1, R2, R8; CMP R13, R8; BHS l203; ADD R2<<3, R10, R0; MOVD -8(R0), R0
+	SUB $1, R2, R8; CMP R14, R8; BHS l193; ADD R2<<3, R10, R0; MOVD -8(R0), R0
 #line 175 "passes.go"
-	ADD R0, R12, R1; CMP R4, R1; BLS l200
+	ADD R0, R12, R1; CMP R4, R1; BLS l190
 #line 178 "passes.go"
-	CMP R13, R2; BHS l205; MOVD R0, (R10)(R2<<3)
+	CMP R14, R2; BHS l195; MOVD R0, (R10)(R2<<3)
 #line 173 "passes.go"
-	SUB $1, R3, R3; MOVD R8, R2; SUB $28, R7, R7; TBZ $63, R7, l201; JMP l206
-l200:
+	SUB $1, R3, R3; MOVD R8, R2; SUB $28, R7, R7; TBZ $63, R7, l191; JMP l196
+l190:
 #line 181 "passes.go"
-	CMP R13, R2; BHS l207; MOVD R6, (R10)(R2<<3)
+	CMP R14, R2; BHS l197; MOVD R6, (R10)(R2<<3)
 #line 182 "passes.go"
-	CMP $0, R3; BLT l208
+	CMP $0, R3; BLT l198
 #line 172 "passes.go"
-	ADD $1, R5, R5; SUB $60, R7, R7; TBZ $63, R7, l198; JMP l209
-l197:
+	ADD $1, R5, R5; SUB $60, R7, R7; TBZ $63, R7, l188; JMP l199
+l187:
 #line 186 "passes.go"
 	MOVD $1, R0
-l196:
-l194:
+l186:
+l184:
 #line 144 "passes.go"
-	TST $1, R0; BNE l143
+	TST $1, R0; BNE l133
 #line 138 "passes.go"
-	MOVD 80(RSP), R0; MOVD R0, 64(RSP); SUB $397, R7, R7; TBZ $63, R7, l145; JMP l211
-l143:
+	MOVD 72(RSP), R0; MOVD R0, 56(RSP); SUB $397, R7, R7; TBZ $63, R7, l135; JMP l201
+l133:
 #line 127 "passes.go"
-	MOVD 160(RSP), R1; ADD $1, R1, R1; MOVD R1, 160(RSP); MOVD 208(RSP), R0; CMP R0, R1; BGE l115; SUB $656, R7, R7; TBZ $63, R7, l116; JMP l212
+	MOVD 152(RSP), R1; ADD $1, R1, R1; MOVD R1, 152(RSP); MOVD 184(RSP), R0; CMP R0, R1; BGE l115; SUB $559, R7, R7; TBZ $63, R7, l116; JMP l202
 l115:
 l114:
+l113:
 #line 127 "passes.go"
-	MOVD 160(RSP), R4; MOVD 264(RSP), R0; MOVD R0, 248(RSP); CMP R0, R4; BLT l7
+	MOVD 152(RSP), R4; MOVD 240(RSP), R0; MOVD R0, 232(RSP); CMP R0, R4; BLT l7
 l6:
 #line 127 "passes.go"
-	MOVD 288(RSP), R1; ADD $1, R1, R1; MOVD R1, 288(RSP); MOVD 352(RSP), R0; CMP R0, R1; BGE l3; SUB $1423, R7, R7; TBZ $63, R7, l4; JMP l213
+	MOVD 272(RSP), R1; ADD $1, R1, R1; MOVD R1, 272(RSP); MOVD 336(RSP), R0; CMP R0, R1; BGE l3; SUB $1346, R7, R7; TBZ $63, R7, l4; JMP l203
 l3:
 #line 127 "passes.go"
 	MOVD $0, R0
@@ -13396,127 +13292,133 @@ l1:
 #line 127 "passes.go"
 	MOVD task+0(FP), R1
 #line 127 "passes.go"
-	MOVD R8, 136(R1); MOVD R13, 144(R1); MOVD 160(RSP), R0; MOVD R0, 120(R1); MOVD 384(RSP), R0; MOVD R0, 128(R1); MOVD 128(RSP), R0
+	MOVD R8, 136(R1); MOVD R14, 144(R1); MOVD 152(RSP), R0; MOVD R0, 120(R1); MOVD 360(RSP), R0; MOVD R0, 128(R1); MOVD 120(RSP), R0
 #line 127 "passes.go"
 	MOVD R0, ret+16(FP)
 #line 127 "passes.go"
 	RET
 l8:
 #line 127 "passes.go"
-	MOVD R7, R6; MOVD R4, 160(RSP); MOVD 248(RSP), R1; MOVD R1, 328(RSP); MOVD 288(RSP), R0; MOVD R0, 384(RSP); CMP R1, R4; BGE l11
+	MOVD R7, R6; MOVD R4, 152(RSP); MOVD 232(RSP), R1; MOVD R1, 296(RSP); MOVD 272(RSP), R0; MOVD R0, 360(RSP); CMP R1, R4; BGE l11
 #line 128 "passes.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R2
 #line 128 "passes.go"
-	MOVD 88(R3), R0; MOVD R0, 304(RSP); MOVD 80(R3), R0; MOVD R0, 296(RSP)
+	MOVD 88(R2), R0; MOVD R0, 288(RSP); MOVD 80(R2), R0; MOVD R0, 280(RSP)
 #line 129 "passes.go"
-	MOVD 48(R3), R7; MOVD R7, 320(RSP); MOVD 72(R3), R2; MOVD R2, 312(RSP)
+	MOVD 48(R2), R0; MOVD R0, 328(RSP); MOVD 72(R2), R0; MOVD R0, 312(RSP)
 #line 130 "passes.go"
-	MOVBU 24(R3), R0; MOVD R0, 336(RSP)
+	MOVBU 24(R2), R0; MOVD R0, 304(RSP)
 #line 131 "passes.go"
-	MOVD 32(R3), R1; MOVD R1, 272(RSP); MOVD 56(R3), R0; MOVD R0, 256(RSP); MOVD $0, R11; LSL $3, R2, R4; SUB R0, R1, R2; MOVD R2, 360(RSP)
+	MOVD 32(R2), R1; MOVD R1, 264(RSP); MOVD 56(R2), R0; MOVD R0, 256(RSP); MOVD $0, R11; SUB R0, R1, R0; MOVD R0, 344(RSP); ADD $512, R0, R0
 #line 131 "passes.go"
-	CMP R2, R4; CSET LS, R5; LSL $3, R7, R4; SUB R1, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; MOVD R0, 376(RSP)
-#line 131 "passes.go"
-	MOVD $-7, R4; FMOVQ 0(R25), F7; ADD $512, R2, R0; MOVD R0, 368(RSP)
+	MOVD R0, 352(RSP); MOVD $-7, R4
 #line 134 "passes.go"
-	MOVD 16(R3), R2; MOVD R2, 104(RSP); MOVD 8(R3), R0; MOVD R0, 168(RSP)
+	MOVD 16(R2), R3; MOVD R3, 96(RSP); MOVD 8(R2), R0; MOVD R0, 168(RSP)
 #line 144 "passes.go"
 	AND $63, R0, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R1
 #line 142 "passes.go"
-	SUB $1, R2, R0; MOVD R0, 88(RSP)
+	SUB $1, R3, R0; MOVD R0, 80(RSP)
 #line 155 "passes.go"
-	MOVD $4096, R13; SUB $0, R13, R24; MOVD $-15, R0; ADD R13, R0, R23; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R13, R4, R22
+	MOVD $4096, R14; SUB $0, R14, R24; MOVD $-15, R0; ADD R14, R0, R23; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R14, R4, R22
 #line 62 "passes.go"
-	MOVD 0(R3), R0; NEG R0, R12
+	MOVD 0(R2), R0; NEG R0, R12
 #line 102 "passes.go"
-	MOVD $26, R0; MOVD R0, 128(RSP)
+	MOVD $26, R0; MOVD R0, 120(RSP)
 #line 173 "passes.go"
-	SUB $1, R1, R0; MOVD R0, 112(RSP)
+	SUB $1, R1, R0; MOVD R0, 104(RSP)
 l13:
 #line 128 "passes.go"
-	MOVD 160(RSP), R0; MOVD 304(RSP), R3; CMP R3, R0; BHS l14; MOVD 296(RSP), R2; MOVD (R2)(R0<<3), R8; ADD $1, R0, R1; MOVD R1, 280(RSP)
+	MOVD 152(RSP), R0; MOVD 288(RSP), R3; CMP R3, R0; BHS l14; MOVD 280(RSP), R2; MOVD (R2)(R0<<3), R8; ADD $1, R0, R1; MOVD R1, 248(RSP)
 #line 128 "passes.go"
-	CMP R3, R1; BHS l15; ADD R0<<3, R2, R0; MOVD 8(R0), R4
+	CMP R3, R1; BHS l15; ADD R0<<3, R2, R0; MOVD 8(R0), R9
 #line 129 "passes.go"
-	MOVD 320(RSP), R0; CMP R0, R4; BHI l16; CMP R4, R8; BHI l17; MOVD 312(RSP), R0; CMP R0, R4; BHI l18
+	MOVD 328(RSP), R0; CMP R0, R9; BHI l16; CMP R9, R8; BHI l17; MOVD 312(RSP), R0; CMP R0, R9; BHI l18
 #line 130 "passes.go"
-	MOVD 336(RSP), R0; TST $1, R0; BEQ l19
+	MOVD 304(RSP), R0; TST $1, R0; BEQ l19
 #line 131 "passes.go"
-	LSL $3, R8, R1; MOVD 272(RSP), R0; ADD R1, R0, R2; MOVD 256(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; LSL $3, R4, R2; SUB R1, R2, R1
+	LSL $3, R8, R1; MOVD 264(RSP), R0; ADD R1, R0, R2; MOVD 256(RSP), R0; ADD R1, R0, R0; SUB R0, R2, R0; LSL $3, R9, R2; SUB R1, R2, R1
 #line 131 "passes.go"
-	CMP $0, R0; BLE l22; CMP R1, R0; BGE l22; MOVD R11, R2; SUB R8, R4, R5; CMP $0, R5; BLE l24; SUB $0, R5, R0; CMP $8, R0; BLO l24
+	CMP $0, R0; BLE l22; CMP R1, R0; BGE l22; MOVD $0, R7; MOVD R7, R3; SUB R8, R9, R10; CMP $0, R10; BLE l24; SUB $0, R10, R0; CMP $8, R0
 #line 131 "passes.go"
-	MOVD 376(RSP), R0; TST $1, R0; BEQ l24; MOVD R11, R2; SUB $7, R5, R9; SUB R2, R5, R0; CMP $7, R0; BLS l25; MOVD 256(RSP), R0
+	BLO l24
 #line 131 "passes.go"
-	ADD R4<<3, R0, R7; MOVD 272(RSP), R0; ADD R4<<3, R0, R3
+	MOVD args+8(FP), R0
+#line 131 "passes.go"
+	MOVD 72(R0), R1; LSL $3, R1, R4; MOVD 32(R0), R5; MOVD 56(R0), R2; SUB R2, R5, R1; CMP R1, R4; CSET LS, R4; MOVD 48(R0), R0; LSL $3, R0, R1
+#line 131 "passes.go"
+	SUB R5, R2, R0; CMP R0, R1; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l24; MOVD R7, R3; SUB $7, R10, R7; SUB R3, R10, R0
+#line 131 "passes.go"
+	CMP $7, R0; BLS l25; ADD R9<<3, R2, R4; FMOVQ 0(R25), F2; ADD R9<<3, R5, R2
 l27:
 #line 131 "passes.go"
-	NEG R2, R1; ADD R1<<3, R7, R0; FMOVQ -64(R0), F5; FMOVQ -48(R0), F3; FMOVQ -32(R0), F2; FMOVQ -16(R0), F1
+	NEG R3, R1; ADD R1<<3, R4, R0; FMOVQ -64(R0), F6; FMOVQ -48(R0), F4; FMOVQ -32(R0), F3; FMOVQ -16(R0), F1
 #line 131 "passes.go"
-	WORD $0x4e070026 /* tbl v6.16b, {v1.16b}, v7.16b */; WORD $0x4e070044 /* tbl v4.16b, {v2.16b}, v7.16b */
+	WORD $0x4e020027 /* tbl v7.16b, {v1.16b}, v2.16b */; WORD $0x4e020065 /* tbl v5.16b, {v3.16b}, v2.16b */
 #line 131 "passes.go"
-	WORD $0x4e070062 /* tbl v2.16b, {v3.16b}, v7.16b */; WORD $0x4e0700a1 /* tbl v1.16b, {v5.16b}, v7.16b */
+	WORD $0x4e020083 /* tbl v3.16b, {v4.16b}, v2.16b */; WORD $0x4e0200c1 /* tbl v1.16b, {v6.16b}, v2.16b */
 #line 131 "passes.go"
-	WORD $0x4e070021 /* tbl v1.16b, {v1.16b}, v7.16b */; WORD $0x4e070042 /* tbl v2.16b, {v2.16b}, v7.16b */
+	WORD $0x4e020021 /* tbl v1.16b, {v1.16b}, v2.16b */; WORD $0x4e020063 /* tbl v3.16b, {v3.16b}, v2.16b */
 #line 131 "passes.go"
-	WORD $0x4e070083 /* tbl v3.16b, {v4.16b}, v7.16b */; WORD $0x4e0700c4 /* tbl v4.16b, {v6.16b}, v7.16b */; ADD R1<<3, R3, R0; FMOVQ F1, -64(R0)
+	WORD $0x4e0200a4 /* tbl v4.16b, {v5.16b}, v2.16b */; WORD $0x4e0200e5 /* tbl v5.16b, {v7.16b}, v2.16b */; ADD R1<<3, R2, R0; FMOVQ F1, -64(R0)
 #line 131 "passes.go"
-	FMOVQ F2, -48(R0); FMOVQ F3, -32(R0); FMOVQ F4, -16(R0); ADD $8, R2, R2; CMP R9, R2; BGE l26; SUB $44, R6, R6; TBZ $63, R6, l27; JMP l28
+	FMOVQ F3, -48(R0); FMOVQ F4, -32(R0); FMOVQ F5, -16(R0); ADD $8, R3, R3; CMP R7, R3; BGE l26; SUB $44, R6, R6; TBZ $63, R6, l27; JMP l28
 l26:
 l25:
 l24:
 #line 131 "passes.go"
-	MOVD 256(RSP), R0; ADD R4<<3, R0, R7; MOVD 272(RSP), R0; ADD R4<<3, R0, R3
+	MOVD args+8(FP), R0
+#line 131 "passes.go"
+	MOVD 56(R0), R1; ADD R9<<3, R1, R4; MOVD 32(R0), R0; ADD R9<<3, R0, R2
 l29:
 #line 131 "passes.go"
-	CMP R5, R2; BGE l19; NEG R2, R0; ADD R0<<3, R7, R1; MOVD -8(R1), R1; ADD R0<<3, R3, R0; MOVD R1, -8(R0); ADD $1, R2, R2; SUB $14, R6, R6
+	CMP R10, R3; BGE l19; NEG R3, R0; ADD R0<<3, R4, R1; MOVD -8(R1), R1; ADD R0<<3, R2, R0; MOVD R1, -8(R0); ADD $1, R3, R3; SUB $14, R6, R6
 #line 131 "passes.go"
 	TBZ $63, R6, l29; JMP l31
 l22:
 #line 131 "passes.go"
-	MOVD R11, R1; SUB R8, R4, R5; CMP $0, R5; BLE l33; SUB $0, R5, R0; CMP $8, R0; BLO l33; MOVD 360(RSP), R0; CBZ R0, l34; MOVD 368(RSP), R0
+	MOVD R11, R1; SUB R8, R9, R4; CMP $0, R4; BLE l33; SUB $0, R4, R0; CMP $8, R0; BLO l33; MOVD 344(RSP), R0; CBZ R0, l34; MOVD 352(RSP), R0
 #line 131 "passes.go"
 	CMP $1024, R0; BLO l33
 l34:
 #line 131 "passes.go"
-	MOVD R11, R1; SUB $7, R5, R7; SUB R1, R5, R0; CMP $7, R0; BLS l35; MOVD 256(RSP), R0; ADD R8<<3, R0, R3; MOVD 272(RSP), R0; ADD R8<<3, R0, R2
+	MOVD R11, R1; SUB $7, R4, R5; SUB R1, R4, R0; CMP $7, R0; BLS l35; MOVD 256(RSP), R0; ADD R8<<3, R0, R3; MOVD 264(RSP), R0; ADD R8<<3, R0, R2
 l37:
 #line 131 "passes.go"
 	ADD R1<<3, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<3, R2, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0)
 #line 131 "passes.go"
-	FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); ADD $8, R1, R1; CMP R7, R1; BGE l36; SUB $27, R6, R6; TBZ $63, R6, l37; JMP l38
+	FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); ADD $8, R1, R1; CMP R5, R1; BGE l36; SUB $27, R6, R6; TBZ $63, R6, l37; JMP l38
 l36:
 l35:
 l33:
 #line 131 "passes.go"
-	MOVD 256(RSP), R0; ADD R8<<3, R0, R3; MOVD 272(RSP), R0; ADD R8<<3, R0, R2
+	MOVD 256(RSP), R0; ADD R8<<3, R0, R3; MOVD 264(RSP), R0; ADD R8<<3, R0, R2
 l39:
 #line 131 "passes.go"
-	CMP R5, R1; BGE l19; MOVD (R3)(R1<<3), R0; MOVD R0, (R2)(R1<<3); ADD $1, R1, R1; SUB $11, R6, R6; TBZ $63, R6, l39; JMP l41
+	CMP R4, R1; BGE l19; MOVD (R3)(R1<<3), R0; MOVD R0, (R2)(R1<<3); ADD $1, R1, R1; SUB $11, R6, R6; TBZ $63, R6, l39; JMP l41
 l19:
 #line 307 "math/bits/bits.go"
-	SUB R8, R4, R7; LSR $32, R7, R1; CMP $0, R1; CSEL NE, R1, R7, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0
+	SUB R8, R9, R7; LSR $32, R7, R1; CMP $0, R1; CSEL NE, R1, R7, R2; MOVD $32, R0; CMP $0, R1; CSEL NE, R0, R11, R3; LSRW $1, R2, R0
 #line 307 "math/bits/bits.go"
 	LSRW $8, R0, R1; MVN R1, R1; AND R1, R0, R0; SCVTFWS R0, F1; FMOVS F1, R0; LSRW $23, R0, R0; SUB $126, R0, R0; CMPW $0, R0
 #line 307 "math/bits/bits.go"
 	CSEL LT, R11, R0, R1; MOVD $1, R0; CMPW $1, R2; CSEL LO, R2, R0, R0; ADD R0, R1, R0; MOVW R0, R0; ADD R0, R3, R1
 #line 133 "passes.go"
-	MOVD $12, R0; CMP $12, R1; CSEL LT, R1, R0, R0; MOVD R0, 152(RSP)
+	MOVD $12, R0; CMP $12, R1; CSEL LT, R1, R0, R0; MOVD R0, 144(RSP)
 #line 134 "passes.go"
-	LSL $1, R0, R0; MOVD 104(RSP), R2; SUB R0, R2, R1; MOVD 168(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R0
+	LSL $1, R0, R0; MOVD 96(RSP), R2; SUB R0, R2, R1; MOVD 168(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R0
 #line 135 "passes.go"
-	CMP $32, R7; CSEL LE, R2, R0, R0; MOVD R0, 120(RSP)
+	CMP $32, R7; CSEL LE, R2, R0, R0; MOVD R0, 112(RSP)
 #line 171 "passes.go"
-	LSL $1, R4, R1; LSL $1, R8, R0; SUB R0, R1, R1
+	LSL $1, R9, R1; LSL $1, R8, R0; SUB R0, R1, R1
 #line 156 "passes.go"
-	MOVD 272(RSP), R0; ADD R8<<3, R0, R10
+	MOVD 264(RSP), R0; ADD R8<<3, R0, R10
 #line 106 "passes.go"
-	MOVD 256(RSP), R0; ADD R8<<3, R0, R14
+	MOVD 256(RSP), R0; ADD R8<<3, R0, R13
 #line 172 "passes.go"
-	ADD $512, R1, R0; MOVD R0, 184(RSP)
+	ADD $512, R1, R0; MOVD R0, 176(RSP)
 l44:
 #line 139 "passes.go"
-	MOVD 120(RSP), R19; MOVD 104(RSP), R0; SUB R19, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 152(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R20
+	MOVD 112(RSP), R19; MOVD 96(RSP), R0; SUB R19, R0, R0; ADD $1, R0, R0; ASR $1, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R20
 #line 141 "passes.go"
 	AND $63, R20, R1; MOVD $1, R0; LSL R1, R0, R0; CMP $63, R1; CSEL LS, R0, R11, R0
 #line 62 "passes.go"
@@ -13527,11 +13429,11 @@ l44:
 	ADD $1, R9, R15
 l46:
 #line 140 "passes.go"
-	MOVD 104(RSP), R0; CMP R0, R19; BGE l45
+	MOVD 96(RSP), R0; CMP R0, R19; BGE l45
 #line 142 "passes.go"
-	ADD R19, R20, R1; MOVD 88(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
+	ADD R19, R20, R1; MOVD 80(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
 #line 155 "passes.go"
-	MOVD R11, R0; CMP $0, R13; BLE l49; CMP $8, R24; BLO l49; MOVD R11, R0; SUB R0, R13, R1; CMP $15, R1; BLS l50
+	MOVD R11, R0; CMP $0, R14; BLE l49; CMP $8, R24; BLO l49; MOVD R11, R0; SUB R0, R14, R1; CMP $15, R1; BLS l50
 l52:
 #line 155 "passes.go"
 	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD R0<<1, R26, R17; FMOVQ F0, 32(R17); ADD $16, R0, R0; CMP R23, R0; BGE l51; SUB $15, R6, R6
@@ -13540,7 +13442,7 @@ l52:
 l51:
 l50:
 #line 155 "passes.go"
-	SUB R0, R13, R1; CMP $7, R1; BLS l54
+	SUB R0, R14, R1; CMP $7, R1; BLS l54
 l56:
 #line 155 "passes.go"
 	ADD R0<<1, R26, R17; FMOVQ F0, 16(R17); ADD $8, R0, R0; CMP R22, R0; BGE l55; SUB $12, R6, R6; TBZ $63, R6, l56; JMP l57
@@ -13549,10 +13451,10 @@ l54:
 l49:
 l58:
 #line 155 "passes.go"
-	CMP R13, R0; BGE l48; ADD R0<<1, R26, R17; MOVH R11, 16(R17); ADD $1, R0, R0; SUB $11, R6, R6; TBZ $63, R6, l58; JMP l60
+	CMP R14, R0; BGE l48; ADD R0<<1, R26, R17; MOVH R11, 16(R17); ADD $1, R0, R0; SUB $11, R6, R6; TBZ $63, R6, l58; JMP l60
 l48:
 #line 155 "passes.go"
-	MOVD R11, R0; CMP $0, R13; BLE l62; CMP $8, R24; BLO l62; MOVD R11, R0; SUB R0, R13, R1; CMP $15, R1; BLS l63
+	MOVD R11, R0; CMP $0, R14; BLE l62; CMP $8, R24; BLO l62; MOVD R11, R0; SUB R0, R14, R1; CMP $15, R1; BLS l63
 l65:
 #line 155 "passes.go"
 	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD R0<<1, R26, R17; FMOVQ F0, 8224(R17); ADD $16, R0, R0; CMP R23, R0; BGE l64; SUB $15, R6, R6
@@ -13561,7 +13463,7 @@ l65:
 l64:
 l63:
 #line 155 "passes.go"
-	SUB R0, R13, R1; CMP $7, R1; BLS l67
+	SUB R0, R14, R1; CMP $7, R1; BLS l67
 l69:
 #line 155 "passes.go"
 	ADD R0<<1, R26, R17; FMOVQ F0, 8208(R17); ADD $8, R0, R0; CMP R22, R0; BGE l68; SUB $12, R6, R6; TBZ $63, R6, l69; JMP l70
@@ -13570,7 +13472,7 @@ l67:
 l62:
 l71:
 #line 155 "passes.go"
-	CMP R13, R0; BGE l61; ADD R0<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R0, R0; SUB $11, R6, R6; TBZ $63, R6, l71; JMP l73
+	CMP R14, R0; BGE l61; ADD R0<<1, R26, R17; MOVH R11, 8208(R17); ADD $1, R0, R0; SUB $11, R6, R6; TBZ $63, R6, l71; JMP l73
 l61:
 #line 62 "passes.go"
 	AND $63, R19, R4; AND $63, R2, R5
@@ -13596,7 +13498,7 @@ l79:
 #line 161 "passes.go"
 	CMP R15, R8; BGE l78
 #line 162 "passes.go"
-	CMP R13, R8; BHS l81; ADD R8<<1, R26, R17; MOVHU 16(R17), R0; ADD R0, R2, R1; ADD R8<<1, R26, R17; MOVH R2, 16(R17)
+	CMP R14, R8; BHS l81; ADD R8<<1, R26, R17; MOVHU 16(R17), R0; ADD R0, R2, R1; ADD R8<<1, R26, R17; MOVH R2, 16(R17)
 #line 163 "passes.go"
 	ADD R8<<1, R26, R17; MOVHU 8208(R17), R0; ADD R0, R3, R0; ADD R8<<1, R26, R17; MOVH R3, 8208(R17)
 #line 161 "passes.go"
@@ -13614,7 +13516,7 @@ l84:
 #line 105 "passes.go"
 	ADD $1, R8, R1; ADD R0<<1, R26, R17; MOVH R1, 16(R17)
 #line 106 "passes.go"
-	CMP R7, R8; BHS l86; MOVD R2, (R14)(R8<<3)
+	CMP R7, R8; BHS l86; MOVD R2, (R13)(R8<<3)
 #line 102 "passes.go"
 	ADD $1, R3, R3; SUB $26, R6, R6; TBZ $63, R6, l84; JMP l87
 l83:
@@ -13622,7 +13524,7 @@ l83:
 	MOVD R11, R3
 l89:
 #line 102 "passes.go"
-	CMP R7, R3; BGE l88; MOVD (R14)(R3<<3), R2
+	CMP R7, R3; BGE l88; MOVD (R13)(R3<<3), R2
 #line 62 "passes.go"
 	ADD R2, R12, R0; LSR R5, R0, R0; CMP $63, R5; CSEL LS, R0, R11, R0; AND R0, R9, R0
 #line 104 "passes.go"
@@ -13638,15 +13540,15 @@ l88:
 	ADD R19, R21, R19; SUB $295, R6, R6; TBZ $63, R6, l46; JMP l93
 l45:
 #line 144 "passes.go"
-	MOVD 168(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BNE l95; MOVD $1, R0; JMP l94
+	MOVD 168(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BNE l95; MOVD $1, R0; JMP l94
 l95:
 #line 172 "passes.go"
-	MOVD 184(RSP), R3; MOVD R11, R5
+	MOVD 176(RSP), R3; MOVD R11, R5
 l98:
 #line 172 "passes.go"
 	CMP R7, R5; BGE l97; MOVD (R10)(R5<<3), R9
 #line 173 "passes.go"
-	ADD R9, R12, R1; MOVD 112(RSP), R0; ORR R1, R0, R4; MOVD R5, R2
+	ADD R9, R12, R1; MOVD 104(RSP), R0; ORR R1, R0, R4; MOVD R5, R2
 l101:
 #line 173 "passes.go"
 	CMP $0, R2; BLE l100
@@ -13673,38 +13575,38 @@ l94:
 #line 144 "passes.go"
 	TST $1, R0; BNE l42
 #line 138 "passes.go"
-	MOVD 168(RSP), R0; MOVD R0, 120(RSP); SUB $401, R6, R6; TBZ $63, R6, l44; JMP l111
+	MOVD 168(RSP), R0; MOVD R0, 112(RSP); SUB $401, R6, R6; TBZ $63, R6, l44; JMP l111
 l42:
 #line 127 "passes.go"
-	MOVD 280(RSP), R1; MOVD R1, 160(RSP); MOVD 328(RSP), R0; CMP R0, R1; BGE l12; SUB $668, R6, R6; TBZ $63, R6, l13; JMP l112
+	MOVD 248(RSP), R1; MOVD R1, 152(RSP); MOVD 296(RSP), R0; CMP R0, R1; BGE l12; SUB $688, R6, R6; TBZ $63, R6, l13; JMP l112
 l12:
 l11:
 #line 127 "passes.go"
-	MOVD R6, R7; MOVD 248(RSP), R1; MOVD R1, R4; MOVD 264(RSP), R0; CMP R0, R1; BEQ l6; JMP l9
+	MOVD R6, R7; MOVD 232(RSP), R1; MOVD R1, R4; MOVD 240(RSP), R0; CMP R0, R1; BEQ l6; JMP l9
 l14:
 #line 128 "passes.go"
-	MOVD 160(RSP), R8; MOVD 304(RSP), R13; MOVD $2, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD 152(RSP), R8; MOVD 288(RSP), R14; MOVD $2, R0; MOVD R0, 120(RSP); JMP l1
 l15:
 #line 128 "passes.go"
-	MOVD 280(RSP), R8; MOVD 304(RSP), R13; MOVD $3, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD 248(RSP), R8; MOVD 288(RSP), R14; MOVD $3, R0; MOVD R0, 120(RSP); JMP l1
 l16:
 #line 129 "passes.go"
-	MOVD R4, R8; MOVD 320(RSP), R13; MOVD $4, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD R9, R8; MOVD 328(RSP), R14; MOVD $4, R0; MOVD R0, 120(RSP); JMP l1
 l17:
 #line 129 "passes.go"
-	MOVD R4, R13; MOVD $5, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD R9, R14; MOVD $5, R0; MOVD R0, 120(RSP); JMP l1
 l18:
 #line 129 "passes.go"
-	MOVD R4, R8; MOVD 312(RSP), R13; MOVD $6, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD R9, R8; MOVD 312(RSP), R14; MOVD $6, R0; MOVD R0, 120(RSP); JMP l1
 l28:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 56(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -13713,26 +13615,26 @@ resume0:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 56(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 131 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l27
 l31:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 56(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -13741,26 +13643,26 @@ resume1:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 56(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 131 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l29
 l38:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -13769,26 +13671,26 @@ resume2:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 131 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l37
 l41:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
@@ -13797,26 +13699,26 @@ resume3:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 131 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l39
 l53:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -13825,26 +13727,26 @@ resume4:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l52
 l57:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -13853,26 +13755,26 @@ resume5:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l56
 l60:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -13881,26 +13783,26 @@ resume6:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l58
 l66:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -13909,26 +13811,26 @@ resume7:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l65
 l70:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -13937,26 +13839,26 @@ resume8:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l69
 l73:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
@@ -13965,26 +13867,26 @@ resume9:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l71
 l77:
 #line 156 "passes.go"
 	MOVD args+8(FP), R16
 #line 156 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 156 "passes.go"
 	MOVD args+8(FP), R16
 #line 156 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 156 "passes.go"
 	MOVD args+8(FP), R16
 #line 156 "passes.go"
@@ -13993,29 +13895,29 @@ resume10:
 #line 156 "passes.go"
 	MOVD args+8(FP), R16
 #line 156 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 156 "passes.go"
 	MOVD args+8(FP), R16
 #line 156 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 156 "passes.go"
 	MOVD args+8(FP), R16
 #line 156 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 156 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l75
 l81:
 #line 162 "passes.go"
-	MOVD $13, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD $13, R0; MOVD R0, 120(RSP); JMP l1
 l82:
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
@@ -14024,29 +13926,29 @@ resume11:
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 161 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l79
 l86:
 #line 106 "passes.go"
-	MOVD R7, R13; MOVD $20, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD R7, R14; MOVD $20, R0; MOVD R0, 120(RSP); JMP l1
 l87:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
@@ -14055,29 +13957,29 @@ resume12:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 102 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l84
 l91:
 #line 106 "passes.go"
-	MOVD R7, R13; MOVD $24, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD R7, R14; MOVD $24, R0; MOVD R0, 120(RSP); JMP l1
 l92:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
@@ -14086,26 +13988,26 @@ resume13:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 102 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l89
 l93:
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
@@ -14114,32 +14016,32 @@ resume14:
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 140 "passes.go"
 	MOVD args+8(FP), R16
 #line 140 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 140 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l46
 l103:
 #line 174 "passes.go"
-	MOVD R7, R13; JMP l1
+	MOVD R7, R14; JMP l1
 l105:
 #line 178 "passes.go"
-	MOVD R2, R8; MOVD R7, R13; MOVD $27, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD R2, R8; MOVD R7, R14; MOVD $27, R0; MOVD R0, 120(RSP); JMP l1
 l106:
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
@@ -14148,20 +14050,20 @@ resume15:
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 173 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l101
 l107:
 #line 181 "passes.go"
-	MOVD R2, R8; MOVD R7, R13; MOVD $28, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD R2, R8; MOVD R7, R14; MOVD $28, R0; MOVD R0, 120(RSP); JMP l1
 l108:
 #line 182 "passes.go"
 	MOVD R11, R0; JMP l96
@@ -14169,11 +14071,11 @@ l109:
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
@@ -14182,26 +14084,26 @@ resume16:
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 172 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l98
 l111:
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
@@ -14210,26 +14112,26 @@ resume17:
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 138 "passes.go"
 	MOVD args+8(FP), R16
 #line 138 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 138 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l44
 l112:
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 80(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 80(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
@@ -14238,600 +14140,544 @@ resume18:
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 80(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 80(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+	MOVD 32(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP); ADD $592, RSP, R26
 #line 127 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
 l117:
 #line 129 "passes.go"
-	MOVD R4, R8; MOVD 200(RSP), R13; MOVD $4, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD R1, R8; MOVD 208(RSP), R14; MOVD $4, R0; MOVD R0, 120(RSP); JMP l1
 l118:
 #line 129 "passes.go"
-	MOVD R4, R13; MOVD $5, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD R1, R14; MOVD $5, R0; MOVD R0, 120(RSP); JMP l1
 l119:
 #line 129 "passes.go"
-	MOVD R4, R8; MOVD 192(RSP), R13; MOVD $6, R0; MOVD R0, 128(RSP); JMP l1
+	MOVD R1, R8; MOVD 200(RSP), R14; MOVD $6, R0; MOVD R0, 120(RSP); JMP l1
 l129:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $19, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $19, R16; MOVD R16, 24(RSP); JMP pause
 resume19:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 131 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l128
 l132:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R3; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $20, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $20, R16; MOVD R16, 24(RSP); JMP pause
 resume20:
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R3; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 131 "passes.go"
 	MOVD args+8(FP), R16
 #line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 131 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l130
-l139:
-#line 131 "passes.go"
+l144:
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
-#line 131 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 131 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $21, R16; MOVD R16, 24(RSP); JMP pause
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $21, R16; MOVD R16, 24(RSP); JMP pause
 resume21:
-#line 131 "passes.go"
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
-#line 131 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 131 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
-#line 131 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l138
-l142:
-#line 131 "passes.go"
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l143
+l148:
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD 32(R16), R17; SUB R17, R2; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
-#line 131 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 131 "passes.go"
+#line 155 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 155 "passes.go"
 	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $22, R16; MOVD R16, 24(RSP); JMP pause
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $22, R16; MOVD R16, 24(RSP); JMP pause
 resume22:
-#line 131 "passes.go"
-	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; ADD R17, R3; MOVD 32(R16), R17; ADD R17, R2; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
-#line 131 "passes.go"
-	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 131 "passes.go"
-	MOVD args+8(FP), R16
-#line 131 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
-#line 131 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l140
-l154:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $23, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l147
+l151:
+#line 155 "passes.go"
+	MOVD args+8(FP), R16
+#line 155 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 155 "passes.go"
+	MOVD args+8(FP), R16
+#line 155 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 155 "passes.go"
+	MOVD args+8(FP), R16
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $23, R16; MOVD R16, 24(RSP); JMP pause
 resume23:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l153
-l158:
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l149
+l157:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $24, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 155 "passes.go"
+	MOVD args+8(FP), R16
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $24, R16; MOVD R16, 24(RSP); JMP pause
 resume24:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l157
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l156
 l161:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $25, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $25, R16; MOVD R16, 24(RSP); JMP pause
 resume25:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l159
-l167:
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l160
+l164:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $26, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 155 "passes.go"
+	MOVD args+8(FP), R16
+#line 155 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $26, R16; MOVD R16, 24(RSP); JMP pause
 resume26:
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 155 "passes.go"
 	MOVD args+8(FP), R16
 #line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 155 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l166
-l171:
-#line 155 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l162
+l168:
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
-#line 155 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 155 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $27, R16; MOVD R16, 24(RSP); JMP pause
+#line 156 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $27, R16; MOVD R16, 24(RSP); JMP pause
 resume27:
-#line 155 "passes.go"
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
-#line 155 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 155 "passes.go"
+#line 156 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 156 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
-#line 155 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l170
-l174:
-#line 155 "passes.go"
+#line 156 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 156 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l166
+l172:
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
-#line 155 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 155 "passes.go"
+#line 161 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 161 "passes.go"
 	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $28, R16; MOVD R16, 24(RSP); JMP pause
+#line 161 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $28, R16; MOVD R16, 24(RSP); JMP pause
 resume28:
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 155 "passes.go"
-	MOVD args+8(FP), R16
-#line 155 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
-#line 155 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l172
-l178:
-#line 156 "passes.go"
-	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
-#line 156 "passes.go"
-	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 156 "passes.go"
-	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $29, R16; MOVD R16, 24(RSP); JMP pause
-resume29:
-#line 156 "passes.go"
-	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
-#line 156 "passes.go"
-	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 156 "passes.go"
-	MOVD args+8(FP), R16
-#line 156 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
-#line 156 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l176
-l182:
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 161 "passes.go"
 	MOVD args+8(FP), R16
 #line 161 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $30, R16; MOVD R16, 24(RSP); JMP pause
-resume30:
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 161 "passes.go"
-	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
-#line 161 "passes.go"
-	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 161 "passes.go"
-	MOVD args+8(FP), R16
-#line 161 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
-#line 161 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l180
-l186:
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l170
+l176:
 #line 106 "passes.go"
-	MOVD $20, R0; MOVD R0, 128(RSP); JMP l1
-l187:
+	MOVD $20, R0; MOVD R0, 120(RSP); JMP l1
+l177:
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 102 "passes.go"
 	MOVD args+8(FP), R16
 #line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $31, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $29, R16; MOVD R16, 24(RSP); JMP pause
+resume29:
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 102 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l174
+l182:
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $30, R16; MOVD R16, 24(RSP); JMP pause
+resume30:
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 102 "passes.go"
+	MOVD args+8(FP), R16
+#line 102 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 102 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l179
+l183:
+#line 140 "passes.go"
+	MOVD args+8(FP), R16
+#line 140 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 140 "passes.go"
+	MOVD args+8(FP), R16
+#line 140 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 140 "passes.go"
+	MOVD args+8(FP), R16
+#line 140 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $31, R16; MOVD R16, 24(RSP); JMP pause
 resume31:
-#line 102 "passes.go"
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
-#line 102 "passes.go"
+#line 140 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 102 "passes.go"
+#line 140 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 140 "passes.go"
 	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
-#line 102 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l184
-l192:
-#line 102 "passes.go"
-	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
-#line 102 "passes.go"
-	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 102 "passes.go"
-	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $32, R16; MOVD R16, 24(RSP); JMP pause
-resume32:
-#line 102 "passes.go"
-	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
-#line 102 "passes.go"
-	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 102 "passes.go"
-	MOVD args+8(FP), R16
-#line 102 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
-#line 102 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l189
+#line 140 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 140 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l137
 l193:
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $33, R16; MOVD R16, 24(RSP); JMP pause
-resume33:
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 140 "passes.go"
-	MOVD args+8(FP), R16
-#line 140 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
-#line 140 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l147
-l203:
 #line 174 "passes.go"
-	MOVD $26, R0; MOVD R0, 128(RSP); JMP l1
-l205:
+	MOVD $26, R0; MOVD R0, 120(RSP); JMP l1
+l195:
 #line 178 "passes.go"
-	MOVD R2, R8; MOVD $27, R0; MOVD R0, 128(RSP); JMP l1
-l206:
+	MOVD R2, R8; MOVD $27, R0; MOVD R0, 120(RSP); JMP l1
+l196:
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $34, R16; MOVD R16, 24(RSP); JMP pause
-resume34:
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $32, R16; MOVD R16, 24(RSP); JMP pause
+resume32:
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 173 "passes.go"
 	MOVD args+8(FP), R16
 #line 173 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 173 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l201
-l207:
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l191
+l197:
 #line 181 "passes.go"
-	MOVD R2, R8; MOVD $28, R0; MOVD R0, 128(RSP); JMP l1
-l208:
+	MOVD R2, R8; MOVD $28, R0; MOVD R0, 120(RSP); JMP l1
+l198:
 #line 182 "passes.go"
-	MOVD R11, R0; JMP l196
-l209:
+	MOVD R11, R0; JMP l186
+l199:
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 172 "passes.go"
 	MOVD args+8(FP), R16
 #line 172 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $35, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $33, R16; MOVD R16, 24(RSP); JMP pause
+resume33:
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 172 "passes.go"
+	MOVD args+8(FP), R16
+#line 172 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 172 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l188
+l201:
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $34, R16; MOVD R16, 24(RSP); JMP pause
+resume34:
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R13; MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 138 "passes.go"
+	MOVD args+8(FP), R16
+#line 138 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
+#line 138 "passes.go"
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l135
+l202:
+#line 127 "passes.go"
+	MOVD args+8(FP), R16
+#line 127 "passes.go"
+	MOVD 80(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 127 "passes.go"
+	MOVD args+8(FP), R16
+#line 127 "passes.go"
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 127 "passes.go"
+	MOVD args+8(FP), R16
+#line 127 "passes.go"
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $35, R16; MOVD R16, 24(RSP); JMP pause
 resume35:
-#line 172 "passes.go"
-	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
-#line 172 "passes.go"
-	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 172 "passes.go"
-	MOVD args+8(FP), R16
-#line 172 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
-#line 172 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l198
-l211:
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $36, R16; MOVD R16, 24(RSP); JMP pause
-resume36:
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 138 "passes.go"
-	MOVD args+8(FP), R16
-#line 138 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
-#line 138 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l145
-l212:
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 80(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 80(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+	MOVD 32(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 127 "passes.go"
 	MOVD args+8(FP), R16
 #line 127 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $37, R16; MOVD R16, 24(RSP); JMP pause
-resume37:
-#line 127 "passes.go"
-	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 80(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
-#line 127 "passes.go"
-	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 32(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
-#line 127 "passes.go"
-	MOVD args+8(FP), R16
-#line 127 "passes.go"
-	MOVD 56(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $608, RSP, R26
+	MOVD 56(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $592, RSP, R26
 #line 127 "passes.go"
 	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l116
-l213:
+l203:
 #line 127 "passes.go"
-	MOVD $38, R16; MOVD R16, 24(RSP); JMP pause
-resume38:
+	MOVD $36, R16; MOVD R16, 24(RSP); JMP pause
+resume36:
 #line 127 "passes.go"
-	ADD $608, RSP, R26; MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	ADD $592, RSP, R26; MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 127 "passes.go"
-	ADD $608, RSP, R26; MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD R8, 392(RSP); MOVD R13, 400(RSP); MOVD R4, 408(RSP)
+	ADD $592, RSP, R26; MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD R8, 376(RSP); MOVD R14, 384(RSP); MOVD R9, 392(RSP)
 #line 127 "passes.go"
-	MOVD R11, 416(RSP); MOVD R2, 424(RSP); MOVD R5, 432(RSP); MOVD R9, 440(RSP); MOVD R7, 448(RSP); FMOVQ F7, 576(RSP); MOVD R3, 456(RSP)
+	MOVD R11, 400(RSP); MOVD R3, 408(RSP); MOVD R10, 416(RSP); MOVD R7, 424(RSP); MOVD R4, 432(RSP); FMOVQ F2, 560(RSP); MOVD R2, 440(RSP)
 #line 127 "passes.go"
-	MOVD R24, 464(RSP); MOVD R23, 472(RSP); FMOVQ F0, 592(RSP); MOVD R22, 480(RSP); MOVD R12, 488(RSP); MOVD R1, 496(RSP); MOVD R20, 504(RSP)
+	MOVD R24, 448(RSP); MOVD R23, 456(RSP); FMOVQ F0, 576(RSP); MOVD R22, 464(RSP); MOVD R12, 472(RSP); MOVD R1, 480(RSP); MOVD R5, 488(RSP)
 #line 127 "passes.go"
-	MOVD R21, 512(RSP); MOVD R19, 520(RSP); MOVD R0, 528(RSP); MOVD R10, 536(RSP); MOVD R15, 544(RSP); MOVD R14, 552(RSP); MOVD R6, 560(RSP)
+	MOVD R20, 496(RSP); MOVD R21, 504(RSP); MOVD R19, 512(RSP); MOVD R0, 520(RSP); MOVD R15, 528(RSP); MOVD R13, 536(RSP); MOVD R6, 544(RSP)
 #line 127 "passes.go"
 	MOVD task+0(FP), R16
 #line 127 "passes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $592, RSP, R26
 #line 127 "passes.go"
-	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD 392(RSP), R8; MOVD 400(RSP), R13; MOVD 408(RSP), R4; MOVD 416(RSP), R11
+	MOVD $volley_sortBucketsUint64Kernel_NEONData<>(SB), R25; MOVD 376(RSP), R8; MOVD 384(RSP), R14; MOVD 392(RSP), R9; MOVD 400(RSP), R11
 #line 127 "passes.go"
-	MOVD 424(RSP), R2; MOVD 432(RSP), R5; MOVD 440(RSP), R9; MOVD 448(RSP), R7; FMOVQ 576(RSP), F7; MOVD 456(RSP), R3; MOVD 464(RSP), R24
+	MOVD 408(RSP), R3; MOVD 416(RSP), R10; MOVD 424(RSP), R7; MOVD 432(RSP), R4; FMOVQ 560(RSP), F2; MOVD 440(RSP), R2; MOVD 448(RSP), R24
 #line 127 "passes.go"
-	MOVD 472(RSP), R23; FMOVQ 592(RSP), F0; MOVD 480(RSP), R22; MOVD 488(RSP), R12; MOVD 496(RSP), R1; MOVD 504(RSP), R20; MOVD 512(RSP), R21
+	MOVD 456(RSP), R23; FMOVQ 576(RSP), F0; MOVD 464(RSP), R22; MOVD 472(RSP), R12; MOVD 480(RSP), R1; MOVD 488(RSP), R5; MOVD 496(RSP), R20
 #line 127 "passes.go"
-	MOVD 520(RSP), R19; MOVD 528(RSP), R0; MOVD 536(RSP), R10; MOVD 544(RSP), R15; MOVD 552(RSP), R14; MOVD 560(RSP), R6; CMP $0, R16; BEQ resume0
+	MOVD 504(RSP), R21; MOVD 512(RSP), R19; MOVD 520(RSP), R0; MOVD 528(RSP), R15; MOVD 536(RSP), R13; MOVD 544(RSP), R6; CMP $0, R16; BEQ resume0
 #line 127 "passes.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 127 "passes.go"
@@ -14847,7 +14693,7 @@ pause:
 #line 127 "passes.go"
 	CMP $31, R16; BEQ resume31; CMP $32, R16; BEQ resume32; CMP $33, R16; BEQ resume33; CMP $34, R16; BEQ resume34; CMP $35, R16; BEQ resume35
 #line 127 "passes.go"
-	CMP $36, R16; BEQ resume36; CMP $37, R16; BEQ resume37; CMP $38, R16; BEQ resume38
+	CMP $36, R16; BEQ resume36
 stop:
 #line 127 "passes.go"
 	MOVD $1, R16

@@ -404,7 +404,7 @@ var volley_mortonKernel = launch.Kernel[volley_mortonKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mortonKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 631},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 672},
 		},
 		{
 			ISA:    launch.NEON,
@@ -746,12 +746,12 @@ var volley_packKernel = launch.Kernel[volley_packKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_packKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 235387, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 236753, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_packKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 585739, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 579706, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -972,7 +972,7 @@ var volley_varintsKernel = launch.Kernel[volley_varintsKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_varintsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4299265, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4299223, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1378,7 +1378,7 @@ var volley_bc4Kernel = launch.Kernel[volley_bc4Kernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bc4Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 17501},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 16305},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2468,17 +2468,17 @@ var volley_streamVByteKernel = launch.Kernel[volley_streamVByteKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_streamVByteKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 445621, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2522192, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_streamVByteKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 275751, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 950086, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_streamVByteKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 369091, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3215241, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3143,6 +3143,178 @@ v2=G(u8,0)[v1];v3=v1+4;v4=G(u8,0)[v3];v5=x*4;G(u16,1)[v5]=(u16)((u32)((u16)((u32
 	},
 }
 
+// rgb9e5Kernel launches the kernel rgb9e5.
+var rgb9e5Kernel rgb9e5Launcher
+
+// rgb9e5Launcher is the type of rgb9e5Kernel.
+type rgb9e5Launcher struct{}
+
+// Run runs rgb9e5 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (rgb9e5Launcher) Run(ctx context.Context, r volley.Range, colours []colour, packed []uint32) error {
+	kernel := &volley_rgb9e5Kernel
+	var args volley_rgb9e5Kernel_args
+	args.colours = colours
+	args.packed = packed
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs rgb9e5 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (rgb9e5Launcher) Call(n int, colours []colour, packed []uint32) {
+	kernel := &volley_rgb9e5Kernel
+	var args volley_rgb9e5Kernel_args
+	args.colours = colours
+	args.packed = packed
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 12).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_rgb9e5Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_rgb9e5Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_rgb9e5Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		rgb9e5(volley.Item{}, args.colours, args.packed)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (rgb9e5Launcher) Enqueue(q *volley.Queue, r volley.Range, colours *volley.Array[colour], packed *volley.Array[uint32]) volley.Event {
+	var args volley_rgb9e5Kernel_args
+	args.colours = launch.Slice(colours)
+	args.packed = launch.Slice(packed)
+	return volley_rgb9e5Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_rgb9e5Kernel_args struct {
+	colours []colour
+	packed  []uint32
+}
+
+var volley_rgb9e5Kernel = launch.Kernel[volley_rgb9e5Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_rgb9e5Kernel_args) launch.None {
+		rgb9e5(it, args.colours, args.packed)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_rgb9e5Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_rgb9e5Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5172},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_rgb9e5Kernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1520},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_rgb9e5Kernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5512},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "rgb9e5",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "rgb9e5",
+		Params:   []string{"colours", "packed"},
+		Inputs:   []int{0},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "colours",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".colours []struct{R float32; G float32; B float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "packed",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".packed []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 235, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 244, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 12, Size: 12},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"bits.go:235", "bits.go:244"},
+			ElemSizes: []int{12, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "colour", File: "bits.go", Length: 41, Hash: 0x00050c34d981b138},
+			{Name: "rgb9e5", File: "bits.go", Length: 748, Hash: 0x5bc55ad503b075a4},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v10,v15;u32 v17;u64 v1,v11,v12,v13;f32 v2,v3,v4,v5,v6,v7,v8,v14,v16;f64 v9;
+#line 235 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];
+v5=min_f32(max_f32(v2,0.0f),65408.0f);v6=min_f32(max_f32(v3,0.0f),65408.0f);v7=min_f32(max_f32(v4,0.0f),65408.0f);
+v8=max_f32(max_f32(v7,max_f32(v5,v6)),1.5258789e-05f);
+v9=(f64)v8;
+#line 63 "go_file_1"
+v10=((f64)(abs_f32(v8)))<2.2250738585072014e-308;
+#line 34 "go_file_2"
+v11=(v10?(u64)-52:(u64)0)+(((bits_f64(v10?(v9*4.503599627370496e+15):v9))>>52)&2047);
+#line 38
+v12=(v8==0.0f)?(u64)0:((((1.7976931348623157e+308<v9)|(v9<(-1.7976931348623157e+308)))|(v8!=v8))?(u64)0:(v11-1022));
+#line 239 "go_file_0"
+v13=(u64)9-v12;v14=(f32)((1023<(i64)v13)?to_f64(0x7ff0000000000000u):(to_f64((v13*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u)));
+v15=(floattouint_u32_f32(fma_f32(v8,v14,0.5f)))==512;v16=v15?(v14*0.5f):v14;
+#line 244
+v17=(((floattouint_u32_f32(fma_f32(v5,v16,0.5f)))|((floattouint_u32_f32(fma_f32(v6,v16,0.5f)))*512))|((floattouint_u32_f32(fma_f32(v7,v16,0.5f)))*262144))|(((u32)((v15?(v12+1):v12)+15))*134217728);CHECK(x<a->len[1],1,x,a->len[1],end)G(u32,1)[x]=v17;END}
+ITEM(fast){BEGIN bool v10,v15;u32 v17;u64 v1,v11,v12,v13;f32 v2,v3,v4,v5,v6,v7,v8,v14,v16;f64 v9;
+#line 235 "go_file_0"
+v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];
+v5=min_f32(max_f32(v2,0.0f),65408.0f);v6=min_f32(max_f32(v3,0.0f),65408.0f);v7=min_f32(max_f32(v4,0.0f),65408.0f);
+v8=max_f32(max_f32(v7,max_f32(v5,v6)),1.5258789e-05f);
+v9=(f64)v8;
+#line 63 "go_file_1"
+v10=((f64)(abs_f32(v8)))<2.2250738585072014e-308;
+#line 34 "go_file_2"
+v11=(v10?(u64)-52:(u64)0)+(((bits_f64(v10?(v9*4.503599627370496e+15):v9))>>52)&2047);
+#line 38
+v12=(v8==0.0f)?(u64)0:((((1.7976931348623157e+308<v9)|(v9<(-1.7976931348623157e+308)))|(v8!=v8))?(u64)0:(v11-1022));
+#line 239 "go_file_0"
+v13=(u64)9-v12;v14=(f32)((1023<(i64)v13)?to_f64(0x7ff0000000000000u):(to_f64((v13*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u)));
+v15=(floattouint_u32_f32(fma_f32(v8,v14,0.5f)))==512;v16=v15?(v14*0.5f):v14;
+#line 244
+v17=(((floattouint_u32_f32(fma_f32(v5,v16,0.5f)))|((floattouint_u32_f32(fma_f32(v6,v16,0.5f)))*512))|((floattouint_u32_f32(fma_f32(v7,v16,0.5f)))*262144))|(((u32)((v15?(v12+1):v12)+15))*134217728);G(u32,1)[x]=v17;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bits.go", "math/bits.go", "math/frexp.go"},
+			Buffers:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:65 results:2,7,8",
+			Cost:     69,
+		},
+	},
+}
+
 // nttKernel launches the kernel ntt.
 var nttKernel nttLauncher
 
@@ -3218,17 +3390,17 @@ var volley_nttKernel = launch.Kernel[volley_nttKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_nttKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2827327, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2824034, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_nttKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1248816, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1250095, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_nttKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5087192, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5086112, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3990,19 +4162,19 @@ var volley_asianKernel = launch.Kernel[volley_asianKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_asianKernel_AVX2,
 			Fold:   volley_asianKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 17174, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16911, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_asianKernel_AVX512,
 			Fold:   volley_asianKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7358, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7245, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_asianKernel_NEON,
 			Fold:   volley_asianKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 32331, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31882, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4588,17 +4760,17 @@ var volley_irrKernel = launch.Kernel[volley_irrKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_irrKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3128498, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3128541, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_irrKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1102712, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1102723, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_irrKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4513740, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4513770, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4784,7 +4956,7 @@ var volley_impliedVolKernel = launch.Kernel[volley_impliedVolKernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_impliedVolKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 189676, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 186540, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5003,7 +5175,7 @@ var volley_sabrKernel = launch.Kernel[volley_sabrKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sabrKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 11392},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 11327},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5184,7 +5356,7 @@ var volley_candlesKernel = launch.Kernel[volley_candlesKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_candlesKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 37651, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 37609, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5385,7 +5557,7 @@ var volley_garchKernel = launch.Kernel[volley_garchKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_garchKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 264202, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 263512, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5757,12 +5929,12 @@ var volley_swapsKernel = launch.Kernel[volley_swapsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_swapsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 179834, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 179740, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_swapsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 77765, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 74252, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6061,6 +6233,416 @@ G(f64,1)[x]=v5;END}
 			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:1 min:20,6 min:19,21 const:-1 add:22,23 mul:5,24 add:13,25 lt:26,1 sub:3,27 and:18,28 sub:1,5 cap:0 add:30,31 mul:30,2 add:32,33 lt:34,1 sub:3,35 and:29,36 mul:30,24 add:32,38 lt:39,1 sub:3,40 and:37,41 select:42,22,2 const:4 const:9223372036854775807 add:5,3 add:1,1 sub:46,47 max:48,1 div:49,3 add:50,3 min:45,51 const:11 mul:52,53 add:44,54 results:2,43,55",
 			Cost:     188,
 			Polls:    true,
+		},
+	},
+}
+
+// mortgagesKernel launches the kernel mortgages.
+var mortgagesKernel mortgagesLauncher
+
+// mortgagesLauncher is the type of mortgagesKernel.
+type mortgagesLauncher struct{}
+
+// Run runs mortgages for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (mortgagesLauncher) Run(ctx context.Context, r volley.Range, discounts []float64, prepayments []float64, loans []loan, values []float64) error {
+	kernel := &volley_mortgagesKernel
+	var args volley_mortgagesKernel_args
+	args.discounts = discounts
+	args.prepayments = prepayments
+	args.loans = loans
+	args.values = values
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs mortgages for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (mortgagesLauncher) Call(n int, discounts []float64, prepayments []float64, loans []loan, values []float64) {
+	kernel := &volley_mortgagesKernel
+	var args volley_mortgagesKernel_args
+	args.discounts = discounts
+	args.prepayments = prepayments
+	args.loans = loans
+	args.values = values
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 24).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_mortgagesKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_mortgagesKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_mortgagesKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		mortgages(volley.Item{}, args.discounts, args.prepayments, args.loans, args.values)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (mortgagesLauncher) Enqueue(q *volley.Queue, r volley.Range, discounts *volley.Array[float64], prepayments *volley.Array[float64], loans *volley.Array[loan], values *volley.Array[float64]) volley.Event {
+	var args volley_mortgagesKernel_args
+	args.discounts = launch.Slice(discounts)
+	args.prepayments = launch.Slice(prepayments)
+	args.loans = launch.Slice(loans)
+	args.values = launch.Slice(values)
+	return volley_mortgagesKernel.Enqueue(q, &r, &args)
+}
+
+type volley_mortgagesKernel_args struct {
+	discounts   []float64
+	prepayments []float64
+	loans       []loan
+	values      []float64
+}
+
+var volley_mortgagesKernel = launch.Kernel[volley_mortgagesKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_mortgagesKernel_args) launch.None {
+		mortgages(it, args.discounts, args.prepayments, args.loans, args.values)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_mortgagesKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_mortgagesKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 105982, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_mortgagesKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 38696, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_mortgagesKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 166619, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "mortgages",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "mortgages",
+		Params:   []string{"discounts", "prepayments", "loans", "values"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:291: the length of prepayments is used, or prepayments is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "discounts",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".discounts []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "prepayments",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".prepayments []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "loans",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".loans []struct{Balance float64; Rate float64; Months int64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".values []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 285, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 291, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 292, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 294, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 296, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Trips, A: 2}, 2: {Op: footprint.Lt, A: 1, B: 3},
+				3: {Op: footprint.Unknown}, 4: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 4, Stride: 24, Size: 24},
+				{Buffer: 3, Kind: footprint.Write, Index: 4, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"finance.go:292", "finance.go:291", "finance.go:285", "finance.go:296"},
+			ElemSizes: []int{8, 8, 24, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "loan", File: "finance.go", Length: 59, Hash: 0x3619eea0d09e08b3},
+			{Name: "mortgages", File: "finance.go", Length: 601, Hash: 0xe827bac20929e1f7},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v9,v49,v51;u64 v1,v4,v10,v11,v46,v58,v67;f64 v2,v3,v5,v6,v7,v8,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v48,v50,v52,v53,v54,v55,v56,v57,v59,v60,v61,v62,v63,v64,v65,v66;START(end)
+#line 285 "go_file_0"
+CHECK(x<a->len[2],0,x,a->len[2],end)v1=x*3;v2=to_f64(G(u64,2)[v1]);v3=to_f64(G(u64,2)[v1+1]);v4=G(u64,2)[v1+2];
+v5=v3/12.0;
+v6=v5+1.0;v7=-((f64)(i64)v4);v8=abs_f64(v6);v9=v8<2.2250738585072014e-308;v10=bits_f64(v9?(v8*1.152921504606847e+18):v8);v11=v10+(u64)0xc0195f619980c433u;v12=(to_f64(v10-(v11&(u64)0xfff0000000000000u)))-1.0;v13=(to_f64(((v11^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v14=v9?(v13-60.0):v13;v15=v12+2.0;v16=1.0/v15;v17=v12*v16;v18=-v17;v19=v16*(fma_f64(v18,v12-(v15-2.0),(fma_f64(v18,v15,v12))+0.0));v20=v17*v17;v21=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v20,0.11673312471499288),v20,0.13336397592626678),v20,0.15384554593757754),v20,0.18181818907312003),v20,0.22222222217196),v20,0.28571428571446733);v22=fma_f64(v21,v20,0.39999999999999974);v23=v20*v22;v24=v23+0.6666666666666666;v25=v17*2.0;v26=v17*v20;v27=fma_f64(v20,v19,fma_f64(fma_f64(v17,v19,fma_f64(v19,v17,fma_f64(v17,v17,-v20))),v17,fma_f64(v20,v17,-v26)));v28=v24*v26;v29=v25+v28;v30=(fma_f64(v26,(fma_f64(v20,v22,-v23))+((v23-(v24-0.6666666666666666))+3.700743415417188e-17),fma_f64(v27,v24,fma_f64(v26,v24,-v28))))+((v19*2.0)+(v28-(v29-v25)));v31=v14*0.6931471805599453;v32=v29+v31;v33=v30+((fma_f64(2.3190468138462996e-17,v14,fma_f64(0.6931471805599453,v14,-v31)))+(v29-(v32-v31)));v34=v32+v33;v35=min_f64(max_f64(v7,(-1.1805916207174113e+21)),1.1805916207174113e+21);v36=v34*v35;v37=min_f64(max_f64(v36,(-746.0)),746.0);v38=fma_f64(v37,1.4426950408889634,6.755399441055744e+15);v39=v38-6.755399441055744e+15;v40=fma_f64(v39,(-0.6931471805599453),v37);v41=fma_f64(v39,(-2.3190468138462996e-17),(v36==v37)?(fma_f64(v33-(v34-v32),v35,fma_f64(v34,v35,-v36))):0.0);v42=v40+v41;v43=v42+1.0;v44=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v42,2.762639103239486e-07),v42,2.7557388827935453e-06),v42,2.480150431737288e-05),v42,0.00019841269738953067),v42,0.001388888893245413),v42,0.008333333333380861);v45=fma_f64(v39,0.5,6.755399441055744e+15);v46=((bits_f64(v38+(-(v45-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v47=(v43+(fma_f64(v42*v42,fma_f64(fma_f64(fma_f64(v44,v42,0.0416666666665735),v42,0.16666666666666602),v42,0.5000000000000006),fma_f64(v41-(v42-v40),v43,v42-(v43-1.0)))))*(to_f64(((bits_f64(v45))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v48=(to_f64(v46))*v47;v49=v7==(roundtozero_f64(v7));v50=v7*0.5;v51=v6==0.0;v52=((v6!=v6)|(v7!=v7))?to_f64(0x7ff8000000000001u):((v51|(v8==to_f64(0x7ff0000000000000u)))?((v51^(v7<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v49?v48:to_f64(0x7ff8000000000001u)));v53=((0.0<v6)&(v6<to_f64(0x7ff0000000000000u)))?v48:((v49&(v50!=(roundtozero_f64(v50))))?(to_f64((bits_f64(v52))^((bits_f64(v6))&(u64)0x8000000000000000u))):v52);v54=(v2*v5)/(1.0-((v7==2.0)?(v6*v6):(((v7==0.0)|(v6==1.0))?1.0:((v7==1.0)?v6:v53))));
+#line 289
+v55=v2;v56=v54;v57=0.0;v58=0;for(;;){if(!((i64)v58<(i64)v4)){v59=v57;break;}
+v60=v55-(fma_f64(-v55,v5,v56));
+CHECK(v58<a->len[1],1,v58,a->len[1],end)v61=G(f64,1)[v58];v62=v60*v61;
+CHECK(v58<a->len[0],2,v58,a->len[0],end)v63=G(f64,0)[v58];v64=fma_f64(v56+v62,v63,v57);
+v65=v60-v62;
+v66=v56*(1.0-v61);
+#line 289
+v67=v58+1;POLL(20,end)v55=v65;v56=v66;v57=v64;v58=v67;}
+#line 296
+CHECK(x<a->len[3],4,x,a->len[3],end)G(f64,3)[x]=v59;END}
+ITEM(fast){BEGIN bool v9,v49,v51;u64 v1,v4,v10,v11,v46,v58,v67;f64 v2,v3,v5,v6,v7,v8,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v48,v50,v52,v53,v54,v55,v56,v57,v59,v60,v61,v62,v63,v64,v65,v66;START(end)
+#line 285 "go_file_0"
+v1=x*3;v2=to_f64(G(u64,2)[v1]);v3=to_f64(G(u64,2)[v1+1]);v4=G(u64,2)[v1+2];
+v5=v3/12.0;
+v6=v5+1.0;v7=-((f64)(i64)v4);v8=abs_f64(v6);v9=v8<2.2250738585072014e-308;v10=bits_f64(v9?(v8*1.152921504606847e+18):v8);v11=v10+(u64)0xc0195f619980c433u;v12=(to_f64(v10-(v11&(u64)0xfff0000000000000u)))-1.0;v13=(to_f64(((v11^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v14=v9?(v13-60.0):v13;v15=v12+2.0;v16=1.0/v15;v17=v12*v16;v18=-v17;v19=v16*(fma_f64(v18,v12-(v15-2.0),(fma_f64(v18,v15,v12))+0.0));v20=v17*v17;v21=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v20,0.11673312471499288),v20,0.13336397592626678),v20,0.15384554593757754),v20,0.18181818907312003),v20,0.22222222217196),v20,0.28571428571446733);v22=fma_f64(v21,v20,0.39999999999999974);v23=v20*v22;v24=v23+0.6666666666666666;v25=v17*2.0;v26=v17*v20;v27=fma_f64(v20,v19,fma_f64(fma_f64(v17,v19,fma_f64(v19,v17,fma_f64(v17,v17,-v20))),v17,fma_f64(v20,v17,-v26)));v28=v24*v26;v29=v25+v28;v30=(fma_f64(v26,(fma_f64(v20,v22,-v23))+((v23-(v24-0.6666666666666666))+3.700743415417188e-17),fma_f64(v27,v24,fma_f64(v26,v24,-v28))))+((v19*2.0)+(v28-(v29-v25)));v31=v14*0.6931471805599453;v32=v29+v31;v33=v30+((fma_f64(2.3190468138462996e-17,v14,fma_f64(0.6931471805599453,v14,-v31)))+(v29-(v32-v31)));v34=v32+v33;v35=min_f64(max_f64(v7,(-1.1805916207174113e+21)),1.1805916207174113e+21);v36=v34*v35;v37=min_f64(max_f64(v36,(-746.0)),746.0);v38=fma_f64(v37,1.4426950408889634,6.755399441055744e+15);v39=v38-6.755399441055744e+15;v40=fma_f64(v39,(-0.6931471805599453),v37);v41=fma_f64(v39,(-2.3190468138462996e-17),(v36==v37)?(fma_f64(v33-(v34-v32),v35,fma_f64(v34,v35,-v36))):0.0);v42=v40+v41;v43=v42+1.0;v44=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v42,2.762639103239486e-07),v42,2.7557388827935453e-06),v42,2.480150431737288e-05),v42,0.00019841269738953067),v42,0.001388888893245413),v42,0.008333333333380861);v45=fma_f64(v39,0.5,6.755399441055744e+15);v46=((bits_f64(v38+(-(v45-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v47=(v43+(fma_f64(v42*v42,fma_f64(fma_f64(fma_f64(v44,v42,0.0416666666665735),v42,0.16666666666666602),v42,0.5000000000000006),fma_f64(v41-(v42-v40),v43,v42-(v43-1.0)))))*(to_f64(((bits_f64(v45))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v48=(to_f64(v46))*v47;v49=v7==(roundtozero_f64(v7));v50=v7*0.5;v51=v6==0.0;v52=((v6!=v6)|(v7!=v7))?to_f64(0x7ff8000000000001u):((v51|(v8==to_f64(0x7ff0000000000000u)))?((v51^(v7<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v49?v48:to_f64(0x7ff8000000000001u)));v53=((0.0<v6)&(v6<to_f64(0x7ff0000000000000u)))?v48:((v49&(v50!=(roundtozero_f64(v50))))?(to_f64((bits_f64(v52))^((bits_f64(v6))&(u64)0x8000000000000000u))):v52);v54=(v2*v5)/(1.0-((v7==2.0)?(v6*v6):(((v7==0.0)|(v6==1.0))?1.0:((v7==1.0)?v6:v53))));
+#line 289
+v55=v2;v56=v54;v57=0.0;v58=0;for(;;){if(!((i64)v58<(i64)v4)){v59=v57;break;}
+v60=v55-(fma_f64(-v55,v5,v56));
+CHECK(v58<a->len[1],1,v58,a->len[1],end)v61=G(f64,1)[v58];v62=v60*v61;
+CHECK(v58<a->len[0],2,v58,a->len[0],end)v63=G(f64,0)[v58];v64=fma_f64(v56+v62,v63,v57);
+v65=v60-v62;
+v66=v56*(1.0-v61);
+#line 289
+v67=v58+1;POLL(20,end)v55=v65;v56=v66;v57=v64;v58=v67;}
+#line 296
+G(f64,3)[x]=v59;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Buffers:    4,
+			Float64:    true,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 len:3 min:4,5 min:3,6 const:496 results:2,7,8",
+			Cost:       500,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// geodeticKernel launches the kernel geodetic.
+var geodeticKernel geodeticLauncher
+
+// geodeticLauncher is the type of geodeticKernel.
+type geodeticLauncher struct{}
+
+// Run runs geodetic for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (geodeticLauncher) Run(ctx context.Context, r volley.Range, positions []vector, latitudes []float64, longitudes []float64, heights []float64) error {
+	kernel := &volley_geodeticKernel
+	var args volley_geodeticKernel_args
+	args.positions = positions
+	args.latitudes = latitudes
+	args.longitudes = longitudes
+	args.heights = heights
+	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs geodetic for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (geodeticLauncher) Call(n int, positions []vector, latitudes []float64, longitudes []float64, heights []float64) {
+	kernel := &volley_geodeticKernel
+	var args volley_geodeticKernel_args
+	args.positions = positions
+	args.latitudes = latitudes
+	args.longitudes = longitudes
+	args.heights = heights
+	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 24).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 24).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 24).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 8).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 96, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 8).Apart(launch.Length(unsafe.Pointer(&args), 96, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 72, 8).Apart(launch.Length(unsafe.Pointer(&args), 96, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_geodeticKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_geodeticKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_geodeticKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		geodetic(volley.Item{}, args.positions, args.latitudes, args.longitudes, args.heights)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (geodeticLauncher) Enqueue(q *volley.Queue, r volley.Range, positions *volley.Array[vector], latitudes *volley.Array[float64], longitudes *volley.Array[float64], heights *volley.Array[float64]) volley.Event {
+	var args volley_geodeticKernel_args
+	args.positions = launch.Slice(positions)
+	args.latitudes = launch.Slice(latitudes)
+	args.longitudes = launch.Slice(longitudes)
+	args.heights = launch.Slice(heights)
+	return volley_geodeticKernel.Enqueue(q, &r, &args)
+}
+
+type volley_geodeticKernel_args struct {
+	positions  []vector
+	latitudes  []float64
+	longitudes []float64
+	heights    []float64
+	text       string
+}
+
+var volley_geodeticKernel = launch.Kernel[volley_geodeticKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_geodeticKernel_args) launch.None {
+		geodetic(it, args.positions, args.latitudes, args.longitudes, args.heights)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_geodeticKernel_args) bool {
+		followed := true
+		args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+		return followed
+	},
+	Entries: []launch.Entry[volley_geodeticKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_geodeticKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 29900},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_geodeticKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 12193},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_geodeticKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 49889},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "geodetic",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "geodetic",
+		Params:   []string{"positions", "latitudes", "longitudes", "heights"},
+		Inputs:   []int{0},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "positions",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".positions []struct{X float64; Y float64; Z float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "latitudes",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".latitudes []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "longitudes",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".longitudes []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "heights",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".heights []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "elementary.twoOverPi",
+				Field: launch.Field{Path: []int{4}, Offset: 96, Shape: ".text string"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/geodesy.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/geodesy.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/geodesy.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/geodesy.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/geodesy.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/geodesy.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Either, A: 3, B: 7},
+				3: {Op: footprint.When, A: 4, B: 5}, 4: {Op: footprint.LeU, A: 5, B: 6}, 5: {Op: footprint.Trips},
+				6: {Op: footprint.Const, Imm: 24}, 7: {Op: footprint.When, A: 8, B: 6}, 8: {Op: footprint.LtU, A: 6, B: 5},
+				9: {Op: footprint.Either, A: 10, B: 13}, 10: {Op: footprint.When, A: 11, B: 12}, 11: {Op: footprint.LeU, A: 12, B: 6},
+				12: {Op: footprint.Trips}, 13: {Op: footprint.When, A: 14, B: 6}, 14: {Op: footprint.LtU, A: 6, B: 12},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 24, Size: 24},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 4, Kind: footprint.Read, Index: 2, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 4, Kind: footprint.Read, Index: 9, Stride: 8, Size: 8, ToCap: true},
+			},
+			Lines:     []string{"geodesy.go:21", "geodesy.go:26", "geodesy.go:27", "geodesy.go:28", "geodesy.go:23", "geodesy.go:25"},
+			ElemSizes: []int{24, 8, 8, 8, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "eccentricity", File: "geodesy.go", Length: 93, Hash: 0xba0dc2b60901af75},
+			{Name: "equatorialRadius", File: "geodesy.go", Length: 35, Hash: 0xfd51ec12eb6e4759},
+			{Name: "geodetic", File: "geodesy.go", Length: 827, Hash: 0xac1f86160ab29e95},
+			{Name: "polarRadius", File: "geodesy.go", Length: 65, Hash: 0x8140b6b119588f15},
+			{Name: "secondEccentricity", File: "geodesy.go", Length: 63, Hash: 0x2a9255ef1f588409},
+			{Name: "vector", File: "particles.go", Length: 41, Hash: 0x14593343891df5e6},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v7,v10,v11,v20,v23,v31,v87,v94,v97,v105,v161,v164,v172;u64 v1,v46,v56,v77,v86,v120,v130,v151,v160;f64 v2,v3,v4,v5,v6,v8,v9,v12,v13,v14,v15,v16,v17,v18,v19,v21,v22,v24,v25,v26,v27,v28,v29,v30,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v48,v49,v50,v51,v52,v53,v54,v55,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v78,v79,v80,v81,v82,v83,v84,v85,v88,v89,v90,v91,v92,v93,v95,v96,v98,v99,v100,v101,v102,v103,v104,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v121,v122,v123,v124,v125,v126,v127,v128,v129,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v152,v153,v154,v155,v156,v157,v158,v159,v162,v163,v165,v166,v167,v168,v169,v170,v171,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187;START(end)
+#line 21 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
+v5=abs_f64(v2);v6=abs_f64(v3);v7=v5<v6;v8=v7?v5:v6;v9=v7?v6:v5;v10=2.5822498780869086e+120<v9;v11=v9<3.8725919148493183e-121;v12=v10?1.90109156629516e-211:(v11?5.260135901548374e+210:1.0);v13=v8*v12;v14=v9*v12;v15=((v5==to_f64(0x7ff0000000000000u))|(v6==to_f64(0x7ff0000000000000u)))?to_f64(0x7ff0000000000000u):((sqrt_f64(fma_f64(v14,v14,v13*v13)))*(v10?5.260135901548374e+210:(v11?1.90109156629516e-211:1.0)));
+v16=v4*6.378137e+06;v17=v15*6.356752314245179e+06;v18=abs_f64(v16);v19=abs_f64(v17);v20=v19<v18;v21=v20?v19:v18;v22=v20?v18:v19;v23=(v22==0.0)|(v22==to_f64(0x7ff0000000000000u));v24=v23?1.0:v22;v25=(v24<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v24)?0.5:1.0);v26=to_f64(((bits_f64(v17))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v27=v20?1.0:(1.0-v26);v28=v20?(-v26):v26;v29=(v23?((v21==to_f64(0x7ff0000000000000u))?1.0:(v21*0.0)):v21)*v25;v30=v24*v25;v31=v30<(v29+v29);v32=v29+v30;v33=v31?(fma_f64(v28,0.5,v27)):v27;v34=v31?(v29-v30):v29;v35=v31?v32:v30;v36=v34/v35;v37=v36*v36;v38=-v36;v39=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v37,(-0.027434790212730775)),v37,0.041864945924884905),v37,(-0.05122002444001124)),v37,0.05858298202957442),v37,(-0.06663810520131824)),v37,0.07692073904245335);v40=((fma_f64(v38,v31?(v29-(v32-v30)):0.0,fma_f64(v38,v35,v34)))/v35)*(1.0-v37);v41=fma_f64(v36*v37,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v39,v37,(-0.09090896244307388)),v37,0.11111110659624363),v37,(-0.14285714276385736)),v37,0.1999999999990311),v37,(-0.3333333333333298)),v40);v42=v33*1.5707963267948966;v43=v28*v36;v44=v42+v43;v45=v44+((v28*v41)+((fma_f64(6.123233995736766e-17,v33,fma_f64(1.5707963267948966,v33,-v42)))+(v43-(v44-v42))));v46=(bits_f64(v45))^((bits_f64(v16))&(u64)0x8000000000000000u);v47=to_f64(v46);v48=fma_f64(v47,0.6366197723675814,6.755399441055744e+15);v49=v48-6.755399441055744e+15;v50=fma_f64(v49,(-1.082856673921914e-32),fma_f64(v49,(-6.123233995736765e-17),fma_f64(v49,(-1.5707963267948966),v47)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)(v46&(u64)0x7fffffffffffffffu))){v51=v47-v47;v52=0.0;v53=v51;v54=0.0;v55=v47+v51;v56=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v55)))){v57=v52;v58=v53;v59=v54;break;}v60=v55*3.552713678800501e-15;v61=G(f64,4)[minu_u64(v56,24)];v62=v60*v61;v63=fma_f64(v60,v61,-v62);v64=fma_f64(roundtoeven_f64(v62*0.25),(-4.0),v62);v65=v53+v64;v66=v65-v53;v67=fma_f64(roundtoeven_f64(v63*0.25),(-4.0),v63);v68=v65+v67;v69=v68-v65;v70=(v54+((v53-(v65-v66))+(v64-v66)))+((v65-(v68-v69))+(v67-v69));v71=roundtoeven_f64(v68);v72=v68-v71;v73=v70+v72;v74=v73-v72;v75=(v72-(v73-v74))+(v70-v74);v76=v52+v71;v77=v56+1;POLL(41,end)v52=v76;v53=v73;v54=v75;v55=v60;v56=v77;}v78=v58*1.5707963267948966;v79=v57+6.755399441055744e+15;v80=v78+(fma_f64(v58,6.123233995736766e-17,fma_f64(v59,1.5707963267948966,fma_f64(v58,1.5707963267948966,-v78))));}else{v79=v48;v80=v50;}v81=v80*v80;v82=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v81,1.605620525962577e-10),v81,(-2.5052085616978758e-08)),v81,2.7557319127900275e-06),v81,(-0.00019841269841054578)),v81,0.008333333333333099),v81,(-0.16666666666666666));v83=fma_f64(v82,fma_f64(v81,v80,0.0),v80);v84=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v81,2.0875688587888727e-09),v81,(-2.755731407983083e-07)),v81,2.4801587288465125e-05),v81,(-0.0013888888888872344)),v81,0.04166666666666659),v81,(-0.5));v85=fma_f64(v84,v81+0.0,1.0);v86=bits_f64(v79);v87=(i64)(v86*(u64)0x8000000000000000u)<0;v88=to_f64((bits_f64(v87?v85:v83))^((v86>>1)*(u64)0x8000000000000000u));v89=to_f64((bits_f64(v87?v83:v85))^(((bits_f64(v79+1.0))>>1)*(u64)0x8000000000000000u));
+v90=fma_f64(v88*(v88*42841.31151331357),v88,v4);v91=fma_f64(-(v89*(v89*42697.67270717997)),v89,v15);v92=abs_f64(v90);v93=abs_f64(v91);v94=v93<v92;v95=v94?v93:v92;v96=v94?v92:v93;v97=(v96==0.0)|(v96==to_f64(0x7ff0000000000000u));v98=v97?1.0:v96;v99=(v98<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v98)?0.5:1.0);v100=to_f64(((bits_f64(v91))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v101=v94?1.0:(1.0-v100);v102=v94?(-v100):v100;v103=(v97?((v95==to_f64(0x7ff0000000000000u))?1.0:(v95*0.0)):v95)*v99;v104=v98*v99;v105=v104<(v103+v103);v106=v103+v104;v107=v105?(fma_f64(v102,0.5,v101)):v101;v108=v105?(v103-v104):v103;v109=v105?v106:v104;v110=v108/v109;v111=v110*v110;v112=-v110;v113=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v111,(-0.027434790212730775)),v111,0.041864945924884905),v111,(-0.05122002444001124)),v111,0.05858298202957442),v111,(-0.06663810520131824)),v111,0.07692073904245335);v114=((fma_f64(v112,v105?(v103-(v106-v104)):0.0,fma_f64(v112,v109,v108)))/v109)*(1.0-v111);v115=fma_f64(v110*v111,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v113,v111,(-0.09090896244307388)),v111,0.11111110659624363),v111,(-0.14285714276385736)),v111,0.1999999999990311),v111,(-0.3333333333333298)),v114);v116=v107*1.5707963267948966;v117=v102*v110;v118=v116+v117;v119=v118+((v102*v115)+((fma_f64(6.123233995736766e-17,v107,fma_f64(1.5707963267948966,v107,-v116)))+(v117-(v118-v116))));v120=(bits_f64(v119))^((bits_f64(v90))&(u64)0x8000000000000000u);v121=to_f64(v120);
+v122=fma_f64(v121,0.6366197723675814,6.755399441055744e+15);v123=v122-6.755399441055744e+15;v124=fma_f64(v123,(-1.082856673921914e-32),fma_f64(v123,(-6.123233995736765e-17),fma_f64(v123,(-1.5707963267948966),v121)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)(v120&(u64)0x7fffffffffffffffu))){v125=v121-v121;v126=0.0;v127=v125;v128=0.0;v129=v121+v125;v130=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v129)))){v131=v126;v132=v127;v133=v128;break;}v134=v129*3.552713678800501e-15;v135=G(f64,4)[minu_u64(v130,24)];v136=v134*v135;v137=fma_f64(v134,v135,-v136);v138=fma_f64(roundtoeven_f64(v136*0.25),(-4.0),v136);v139=v127+v138;v140=v139-v127;v141=fma_f64(roundtoeven_f64(v137*0.25),(-4.0),v137);v142=v139+v141;v143=v142-v139;v144=(v128+((v127-(v139-v140))+(v138-v140)))+((v139-(v142-v143))+(v141-v143));v145=roundtoeven_f64(v142);v146=v142-v145;v147=v144+v146;v148=v147-v146;v149=(v146-(v147-v148))+(v144-v148);v150=v126+v145;v151=v130+1;POLL(41,end)v126=v150;v127=v147;v128=v149;v129=v134;v130=v151;}v152=v132*1.5707963267948966;v153=v131+6.755399441055744e+15;v154=v152+(fma_f64(v132,6.123233995736766e-17,fma_f64(v133,1.5707963267948966,fma_f64(v132,1.5707963267948966,-v152))));}else{v153=v122;v154=v124;}v155=v154*v154;v156=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v155,1.605620525962577e-10),v155,(-2.5052085616978758e-08)),v155,2.7557319127900275e-06),v155,(-0.00019841269841054578)),v155,0.008333333333333099),v155,(-0.16666666666666666));v157=fma_f64(v156,fma_f64(v155,v154,0.0),v154);v158=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v155,2.0875688587888727e-09),v155,(-2.755731407983083e-07)),v155,2.4801587288465125e-05),v155,(-0.0013888888888872344)),v155,0.04166666666666659),v155,(-0.5));v159=fma_f64(v158,v155+0.0,1.0);v160=bits_f64(v153);v161=(i64)(v160*(u64)0x8000000000000000u)<0;v162=to_f64((bits_f64(v161?v159:v157))^((v160>>1)*(u64)0x8000000000000000u));v163=to_f64((bits_f64(v161?v157:v159))^(((bits_f64(v153+1.0))>>1)*(u64)0x8000000000000000u));
+CHECK(x<a->len[1],3,x,a->len[1],end)G(f64,1)[x]=(v121*180.0)/3.141592653589793;
+v164=(v9==0.0)|(v9==to_f64(0x7ff0000000000000u));v165=v164?1.0:v9;v166=(v165<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v165)?0.5:1.0);v167=to_f64(((bits_f64(v2))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v168=v7?1.0:(1.0-v167);v169=v7?(-v167):v167;v170=(v164?((v8==to_f64(0x7ff0000000000000u))?1.0:(v8*0.0)):v8)*v166;v171=v165*v166;v172=v171<(v170+v170);v173=v170+v171;v174=v172?(fma_f64(v169,0.5,v168)):v168;v175=v172?(v170-v171):v170;v176=v172?v173:v171;v177=v175/v176;v178=v177*v177;v179=-v177;v180=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v178,(-0.027434790212730775)),v178,0.041864945924884905),v178,(-0.05122002444001124)),v178,0.05858298202957442),v178,(-0.06663810520131824)),v178,0.07692073904245335);v181=((fma_f64(v179,v172?(v170-(v173-v171)):0.0,fma_f64(v179,v176,v175)))/v176)*(1.0-v178);v182=fma_f64(v177*v178,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v180,v178,(-0.09090896244307388)),v178,0.11111110659624363),v178,(-0.14285714276385736)),v178,0.1999999999990311),v178,(-0.3333333333333298)),v181);v183=v174*1.5707963267948966;v184=v169*v177;v185=v183+v184;v186=v185+((v169*v182)+((fma_f64(6.123233995736766e-17,v174,fma_f64(1.5707963267948966,v174,-v183)))+(v184-(v185-v183))));v187=((to_f64((bits_f64(v186))^((bits_f64(v3))&(u64)0x8000000000000000u)))*180.0)/3.141592653589793;CHECK(x<a->len[2],4,x,a->len[2],end)G(f64,2)[x]=v187;
+CHECK(x<a->len[3],5,x,a->len[3],end)G(f64,3)[x]=fma_f64((-6.378137e+06),sqrt_f64(fma_f64(-(v162*0.006694379990141317),v162,1.0)),(v15*v163)+(v4*v162));END}
+ITEM(fast){BEGIN bool v7,v10,v11,v20,v23,v31,v87,v94,v97,v105,v161,v164,v172;u64 v1,v46,v56,v77,v86,v120,v130,v151,v160;f64 v2,v3,v4,v5,v6,v8,v9,v12,v13,v14,v15,v16,v17,v18,v19,v21,v22,v24,v25,v26,v27,v28,v29,v30,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v48,v49,v50,v51,v52,v53,v54,v55,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v78,v79,v80,v81,v82,v83,v84,v85,v88,v89,v90,v91,v92,v93,v95,v96,v98,v99,v100,v101,v102,v103,v104,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v121,v122,v123,v124,v125,v126,v127,v128,v129,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v152,v153,v154,v155,v156,v157,v158,v159,v162,v163,v165,v166,v167,v168,v169,v170,v171,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187;START(end)
+#line 21 "go_file_0"
+v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
+v5=abs_f64(v2);v6=abs_f64(v3);v7=v5<v6;v8=v7?v5:v6;v9=v7?v6:v5;v10=2.5822498780869086e+120<v9;v11=v9<3.8725919148493183e-121;v12=v10?1.90109156629516e-211:(v11?5.260135901548374e+210:1.0);v13=v8*v12;v14=v9*v12;v15=((v5==to_f64(0x7ff0000000000000u))|(v6==to_f64(0x7ff0000000000000u)))?to_f64(0x7ff0000000000000u):((sqrt_f64(fma_f64(v14,v14,v13*v13)))*(v10?5.260135901548374e+210:(v11?1.90109156629516e-211:1.0)));
+v16=v4*6.378137e+06;v17=v15*6.356752314245179e+06;v18=abs_f64(v16);v19=abs_f64(v17);v20=v19<v18;v21=v20?v19:v18;v22=v20?v18:v19;v23=(v22==0.0)|(v22==to_f64(0x7ff0000000000000u));v24=v23?1.0:v22;v25=(v24<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v24)?0.5:1.0);v26=to_f64(((bits_f64(v17))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v27=v20?1.0:(1.0-v26);v28=v20?(-v26):v26;v29=(v23?((v21==to_f64(0x7ff0000000000000u))?1.0:(v21*0.0)):v21)*v25;v30=v24*v25;v31=v30<(v29+v29);v32=v29+v30;v33=v31?(fma_f64(v28,0.5,v27)):v27;v34=v31?(v29-v30):v29;v35=v31?v32:v30;v36=v34/v35;v37=v36*v36;v38=-v36;v39=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v37,(-0.027434790212730775)),v37,0.041864945924884905),v37,(-0.05122002444001124)),v37,0.05858298202957442),v37,(-0.06663810520131824)),v37,0.07692073904245335);v40=((fma_f64(v38,v31?(v29-(v32-v30)):0.0,fma_f64(v38,v35,v34)))/v35)*(1.0-v37);v41=fma_f64(v36*v37,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v39,v37,(-0.09090896244307388)),v37,0.11111110659624363),v37,(-0.14285714276385736)),v37,0.1999999999990311),v37,(-0.3333333333333298)),v40);v42=v33*1.5707963267948966;v43=v28*v36;v44=v42+v43;v45=v44+((v28*v41)+((fma_f64(6.123233995736766e-17,v33,fma_f64(1.5707963267948966,v33,-v42)))+(v43-(v44-v42))));v46=(bits_f64(v45))^((bits_f64(v16))&(u64)0x8000000000000000u);v47=to_f64(v46);v48=fma_f64(v47,0.6366197723675814,6.755399441055744e+15);v49=v48-6.755399441055744e+15;v50=fma_f64(v49,(-1.082856673921914e-32),fma_f64(v49,(-6.123233995736765e-17),fma_f64(v49,(-1.5707963267948966),v47)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)(v46&(u64)0x7fffffffffffffffu))){v51=v47-v47;v52=0.0;v53=v51;v54=0.0;v55=v47+v51;v56=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v55)))){v57=v52;v58=v53;v59=v54;break;}v60=v55*3.552713678800501e-15;v61=G(f64,4)[minu_u64(v56,24)];v62=v60*v61;v63=fma_f64(v60,v61,-v62);v64=fma_f64(roundtoeven_f64(v62*0.25),(-4.0),v62);v65=v53+v64;v66=v65-v53;v67=fma_f64(roundtoeven_f64(v63*0.25),(-4.0),v63);v68=v65+v67;v69=v68-v65;v70=(v54+((v53-(v65-v66))+(v64-v66)))+((v65-(v68-v69))+(v67-v69));v71=roundtoeven_f64(v68);v72=v68-v71;v73=v70+v72;v74=v73-v72;v75=(v72-(v73-v74))+(v70-v74);v76=v52+v71;v77=v56+1;POLL(41,end)v52=v76;v53=v73;v54=v75;v55=v60;v56=v77;}v78=v58*1.5707963267948966;v79=v57+6.755399441055744e+15;v80=v78+(fma_f64(v58,6.123233995736766e-17,fma_f64(v59,1.5707963267948966,fma_f64(v58,1.5707963267948966,-v78))));}else{v79=v48;v80=v50;}v81=v80*v80;v82=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v81,1.605620525962577e-10),v81,(-2.5052085616978758e-08)),v81,2.7557319127900275e-06),v81,(-0.00019841269841054578)),v81,0.008333333333333099),v81,(-0.16666666666666666));v83=fma_f64(v82,fma_f64(v81,v80,0.0),v80);v84=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v81,2.0875688587888727e-09),v81,(-2.755731407983083e-07)),v81,2.4801587288465125e-05),v81,(-0.0013888888888872344)),v81,0.04166666666666659),v81,(-0.5));v85=fma_f64(v84,v81+0.0,1.0);v86=bits_f64(v79);v87=(i64)(v86*(u64)0x8000000000000000u)<0;v88=to_f64((bits_f64(v87?v85:v83))^((v86>>1)*(u64)0x8000000000000000u));v89=to_f64((bits_f64(v87?v83:v85))^(((bits_f64(v79+1.0))>>1)*(u64)0x8000000000000000u));
+v90=fma_f64(v88*(v88*42841.31151331357),v88,v4);v91=fma_f64(-(v89*(v89*42697.67270717997)),v89,v15);v92=abs_f64(v90);v93=abs_f64(v91);v94=v93<v92;v95=v94?v93:v92;v96=v94?v92:v93;v97=(v96==0.0)|(v96==to_f64(0x7ff0000000000000u));v98=v97?1.0:v96;v99=(v98<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v98)?0.5:1.0);v100=to_f64(((bits_f64(v91))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v101=v94?1.0:(1.0-v100);v102=v94?(-v100):v100;v103=(v97?((v95==to_f64(0x7ff0000000000000u))?1.0:(v95*0.0)):v95)*v99;v104=v98*v99;v105=v104<(v103+v103);v106=v103+v104;v107=v105?(fma_f64(v102,0.5,v101)):v101;v108=v105?(v103-v104):v103;v109=v105?v106:v104;v110=v108/v109;v111=v110*v110;v112=-v110;v113=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v111,(-0.027434790212730775)),v111,0.041864945924884905),v111,(-0.05122002444001124)),v111,0.05858298202957442),v111,(-0.06663810520131824)),v111,0.07692073904245335);v114=((fma_f64(v112,v105?(v103-(v106-v104)):0.0,fma_f64(v112,v109,v108)))/v109)*(1.0-v111);v115=fma_f64(v110*v111,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v113,v111,(-0.09090896244307388)),v111,0.11111110659624363),v111,(-0.14285714276385736)),v111,0.1999999999990311),v111,(-0.3333333333333298)),v114);v116=v107*1.5707963267948966;v117=v102*v110;v118=v116+v117;v119=v118+((v102*v115)+((fma_f64(6.123233995736766e-17,v107,fma_f64(1.5707963267948966,v107,-v116)))+(v117-(v118-v116))));v120=(bits_f64(v119))^((bits_f64(v90))&(u64)0x8000000000000000u);v121=to_f64(v120);
+v122=fma_f64(v121,0.6366197723675814,6.755399441055744e+15);v123=v122-6.755399441055744e+15;v124=fma_f64(v123,(-1.082856673921914e-32),fma_f64(v123,(-6.123233995736765e-17),fma_f64(v123,(-1.5707963267948966),v121)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)(v120&(u64)0x7fffffffffffffffu))){v125=v121-v121;v126=0.0;v127=v125;v128=0.0;v129=v121+v125;v130=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v129)))){v131=v126;v132=v127;v133=v128;break;}v134=v129*3.552713678800501e-15;v135=G(f64,4)[minu_u64(v130,24)];v136=v134*v135;v137=fma_f64(v134,v135,-v136);v138=fma_f64(roundtoeven_f64(v136*0.25),(-4.0),v136);v139=v127+v138;v140=v139-v127;v141=fma_f64(roundtoeven_f64(v137*0.25),(-4.0),v137);v142=v139+v141;v143=v142-v139;v144=(v128+((v127-(v139-v140))+(v138-v140)))+((v139-(v142-v143))+(v141-v143));v145=roundtoeven_f64(v142);v146=v142-v145;v147=v144+v146;v148=v147-v146;v149=(v146-(v147-v148))+(v144-v148);v150=v126+v145;v151=v130+1;POLL(41,end)v126=v150;v127=v147;v128=v149;v129=v134;v130=v151;}v152=v132*1.5707963267948966;v153=v131+6.755399441055744e+15;v154=v152+(fma_f64(v132,6.123233995736766e-17,fma_f64(v133,1.5707963267948966,fma_f64(v132,1.5707963267948966,-v152))));}else{v153=v122;v154=v124;}v155=v154*v154;v156=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v155,1.605620525962577e-10),v155,(-2.5052085616978758e-08)),v155,2.7557319127900275e-06),v155,(-0.00019841269841054578)),v155,0.008333333333333099),v155,(-0.16666666666666666));v157=fma_f64(v156,fma_f64(v155,v154,0.0),v154);v158=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v155,2.0875688587888727e-09),v155,(-2.755731407983083e-07)),v155,2.4801587288465125e-05),v155,(-0.0013888888888872344)),v155,0.04166666666666659),v155,(-0.5));v159=fma_f64(v158,v155+0.0,1.0);v160=bits_f64(v153);v161=(i64)(v160*(u64)0x8000000000000000u)<0;v162=to_f64((bits_f64(v161?v159:v157))^((v160>>1)*(u64)0x8000000000000000u));v163=to_f64((bits_f64(v161?v157:v159))^(((bits_f64(v153+1.0))>>1)*(u64)0x8000000000000000u));
+G(f64,1)[x]=(v121*180.0)/3.141592653589793;
+v164=(v9==0.0)|(v9==to_f64(0x7ff0000000000000u));v165=v164?1.0:v9;v166=(v165<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v165)?0.5:1.0);v167=to_f64(((bits_f64(v2))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v168=v7?1.0:(1.0-v167);v169=v7?(-v167):v167;v170=(v164?((v8==to_f64(0x7ff0000000000000u))?1.0:(v8*0.0)):v8)*v166;v171=v165*v166;v172=v171<(v170+v170);v173=v170+v171;v174=v172?(fma_f64(v169,0.5,v168)):v168;v175=v172?(v170-v171):v170;v176=v172?v173:v171;v177=v175/v176;v178=v177*v177;v179=-v177;v180=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v178,(-0.027434790212730775)),v178,0.041864945924884905),v178,(-0.05122002444001124)),v178,0.05858298202957442),v178,(-0.06663810520131824)),v178,0.07692073904245335);v181=((fma_f64(v179,v172?(v170-(v173-v171)):0.0,fma_f64(v179,v176,v175)))/v176)*(1.0-v178);v182=fma_f64(v177*v178,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v180,v178,(-0.09090896244307388)),v178,0.11111110659624363),v178,(-0.14285714276385736)),v178,0.1999999999990311),v178,(-0.3333333333333298)),v181);v183=v174*1.5707963267948966;v184=v169*v177;v185=v183+v184;v186=v185+((v169*v182)+((fma_f64(6.123233995736766e-17,v174,fma_f64(1.5707963267948966,v174,-v183)))+(v184-(v185-v183))));v187=((to_f64((bits_f64(v186))^((bits_f64(v3))&(u64)0x8000000000000000u)))*180.0)/3.141592653589793;G(f64,2)[x]=v187;
+G(f64,3)[x]=fma_f64((-6.378137e+06),sqrt_f64(fma_f64(-(v162*0.006694379990141317),v162,1.0)),(v15*v163)+(v4*v162));END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/bench/fields/geodesy.go"},
+			Buffers:   5,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 len:3 min:8,9 min:3,10 const:361 results:2,11,12",
+			Cost:      369,
+			Polls:     true,
+			FastPolls: true,
 		},
 	},
 }
@@ -6755,7 +7337,7 @@ var volley_fnvKernel = launch.Kernel[volley_fnvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_fnvKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7078, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6886, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -7092,7 +7674,7 @@ var volley_bloomKernel = launch.Kernel[volley_bloomKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bloomKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 37495, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 34902, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -7918,7 +8500,7 @@ var volley_xxhashKernel = launch.Kernel[volley_xxhashKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_xxhashKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 178775, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 178730, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8300,17 +8882,17 @@ var volley_minHashKernel = launch.Kernel[volley_minHashKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_minHashKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 525745, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 527545, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_minHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 168426, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 170226, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_minHashKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 881962, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 883762, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8679,17 +9261,17 @@ var volley_simHashKernel = launch.Kernel[volley_simHashKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_simHashKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 482571, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 484371, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_simHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 135438, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 137238, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_simHashKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 662571, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 664371, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10111,6 +10693,197 @@ G(u32,2)[x]=~v4;END}
 	},
 }
 
+// rendezvousKernel launches the kernel rendezvous.
+var rendezvousKernel rendezvousLauncher
+
+// rendezvousLauncher is the type of rendezvousKernel.
+type rendezvousLauncher struct{}
+
+// Run runs rendezvous for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (rendezvousLauncher) Run(ctx context.Context, r volley.Range, count int, servers []uint64, keys []uint64, owners []int32) error {
+	kernel := &volley_rendezvousKernel
+	var args volley_rendezvousKernel_args
+	args.count = count
+	args.servers = servers
+	args.keys = keys
+	args.owners = owners
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs rendezvous for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (rendezvousLauncher) Call(n int, count int, servers []uint64, keys []uint64, owners []int32) {
+	kernel := &volley_rendezvousKernel
+	var args volley_rendezvousKernel_args
+	args.count = count
+	args.servers = servers
+	args.keys = keys
+	args.owners = owners
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_rendezvousKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_rendezvousKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_rendezvousKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		rendezvous(volley.Item{}, args.count, args.servers, args.keys, args.owners)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (rendezvousLauncher) Enqueue(q *volley.Queue, r volley.Range, count int, servers *volley.Array[uint64], keys *volley.Array[uint64], owners *volley.Array[int32]) volley.Event {
+	var args volley_rendezvousKernel_args
+	args.count = count
+	args.servers = launch.Slice(servers)
+	args.keys = launch.Slice(keys)
+	args.owners = launch.Slice(owners)
+	return volley_rendezvousKernel.Enqueue(q, &r, &args)
+}
+
+type volley_rendezvousKernel_args struct {
+	count   int
+	servers []uint64
+	keys    []uint64
+	owners  []int32
+}
+
+var volley_rendezvousKernel = launch.Kernel[volley_rendezvousKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_rendezvousKernel_args) launch.None {
+		rendezvous(it, args.count, args.servers, args.keys, args.owners)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_rendezvousKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_rendezvousKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 20536, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_rendezvousKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5600, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_rendezvousKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 31440, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "rendezvous",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "rendezvous",
+		Params:   []string{"count", "servers", "keys", "owners"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/hashing.go:338: the length of servers is used, or servers is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".count int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "servers",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".servers []uint64"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "keys",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".keys []uint64"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "owners",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".owners []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 338, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 339, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 343, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"hashing.go:338", "hashing.go:339", "hashing.go:343"},
+			ElemSizes: []int{8, 8, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "rendezvous", File: "hashing.go", Length: 369, Hash: 0x7876906032f7c7e7},
+			{Name: "splitMix", File: "hashing.go", Length: 143, Hash: 0x41609c932a2f4f75},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v1;u64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14;START(end)
+#line 338 "go_file_0"
+CHECK(a->scalar[0]<=a->cap[0],0,a->scalar[0],a->cap[0],end)
+v1=x<a->len[1];
+#line 338
+v2=0;v3=0;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(u64,0)[v4];
+CHECK(v1,1,x,a->len[1],end)v7=G(u64,1)[x];v8=v6^v7;
+#line 347
+v9=(v8^(v8>>30))*(u64)0xbf58476d1ce4e5b9u;
+v10=(v9^(v9>>27))*(u64)0x94d049bb133111ebu;
+v11=v10^(v10>>31);
+#line 339
+v12=maxu_u64(v2,v11);v13=(v2<v11)?v4:v3;
+#line 338
+v14=v4+1;POLL(20,end)v2=v12;v3=v13;v4=v14;}
+#line 343
+CHECK(x<a->len[2],2,x,a->len[2],end)G(u32,2)[x]=(u32)v5;END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;
+#line 339 "go_file_0"
+v1=G(u64,1)[x];
+#line 338
+v2=0;v3=0;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(u64,0)[v4];
+v7=v1^v6;
+#line 347
+v8=(v7^(v7>>30))*(u64)0xbf58476d1ce4e5b9u;
+v9=(v8^(v8>>27))*(u64)0x94d049bb133111ebu;
+v10=v9^(v9>>31);
+#line 339
+v11=maxu_u64(v2,v10);v12=(v2<v10)?v4:v3;
+#line 338
+v13=v4+1;v2=v11;v3=v12;v4=v13;}
+#line 343
+G(u32,2)[x]=(u32)v5;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/hashing.go"},
+			Buffers:     3,
+			Scalars:     1,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 cap:0 scalar:0 ltu:4,5 sub:3,6 end:0 len:1 len:2 min:9,10 min:8,11 select:7,12,2 const:5 const:9223372036854775807 add:5,3 add:1,1 sub:16,17 max:18,1 div:19,3 add:20,3 min:15,21 const:18 mul:22,23 add:14,24 results:2,13,25",
+			Speculative: []int{1},
+			Cost:        329,
+			Polls:       true,
+		},
+	},
+}
+
 // grayscaleKernel launches the kernel grayscale.
 var grayscaleKernel grayscaleLauncher
 
@@ -10693,7 +11466,7 @@ var volley_resizeKernel = launch.Kernel[volley_resizeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_resizeKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7277},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7093},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -10703,7 +11476,7 @@ var volley_resizeKernel = launch.Kernel[volley_resizeKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_resizeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10176},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 10072},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12267,17 +13040,17 @@ var volley_dctKernel = launch.Kernel[volley_dctKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_dctKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1053078, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 107314, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_dctKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 578739, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 57017, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_dctKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 1858120, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 2, Cost: 205072, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12582,17 +13355,17 @@ var volley_bilateralKernel = launch.Kernel[volley_bilateralKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bilateralKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 74330, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 27882, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bilateralKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 33290, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 12362, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bilateralKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 143935, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 54556, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14531,6 +15304,232 @@ G(u8,3)[x+(a->scalar[0]*y)]=(u8)(v14?((u8)((to_f32(a->scalar[2])<=v9)?(u8)-1:((u
 	},
 }
 
+// claheKernel launches the kernel clahe.
+var claheKernel claheLauncher
+
+// claheLauncher is the type of claheKernel.
+type claheLauncher struct{}
+
+// Run runs clahe for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (claheLauncher) Run(ctx context.Context, r volley.Range, width int, height int, tile int, tables [][256]uint8, in []uint8, out []uint8) error {
+	kernel := &volley_claheKernel
+	var args volley_claheKernel_args
+	args.width = width
+	args.height = height
+	args.tile = tile
+	args.tables = tables
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs clahe for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (claheLauncher) Call(n int, width int, height int, tile int, tables [][256]uint8, in []uint8, out []uint8) {
+	kernel := &volley_claheKernel
+	var args volley_claheKernel_args
+	args.width = width
+	args.height = height
+	args.tile = tile
+	args.tables = tables
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 256).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_claheKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_claheKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_claheKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		clahe(volley.Item{}, args.width, args.height, args.tile, args.tables, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (claheLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, height int, tile int, tables *volley.Array[[256]uint8], in *volley.Array[uint8], out *volley.Array[uint8]) volley.Event {
+	var args volley_claheKernel_args
+	args.width = width
+	args.height = height
+	args.tile = tile
+	args.tables = launch.Slice(tables)
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_claheKernel.Enqueue(q, &r, &args)
+}
+
+type volley_claheKernel_args struct {
+	width  int
+	height int
+	tile   int
+	tables [][256]uint8
+	in     []uint8
+	out    []uint8
+}
+
+var volley_claheKernel = launch.Kernel[volley_claheKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_claheKernel_args) launch.None {
+		clahe(it, args.width, args.height, args.tile, args.tables, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_claheKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_claheKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 8449},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_claheKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5863},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_claheKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 7861},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "clahe",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "clahe",
+		Params:   []string{"width", "height", "tile", "tables", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:392: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".height int"},
+			{Path: []int{2}, Offset: 16, Shape: ".tile int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "tables",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".tables [][256]uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".in []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".out []uint8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 382, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 382, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 385, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 386, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 386, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 386, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 386, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 387, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 387, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 387, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 387, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 388, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.LtU, A: 2, B: 12}, 2: {Op: footprint.Add, A: 3, B: 6},
+				3: {Op: footprint.Max, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Const},
+				6: {Op: footprint.Mul, A: 7, B: 10}, 7: {Op: footprint.Div, A: 8, B: 9}, 8: {Op: footprint.Scalar},
+				9: {Op: footprint.Scalar, Imm: 2}, 10: {Op: footprint.Max, A: 11, B: 5}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.Len}, 13: {Op: footprint.Add, A: 14, B: 16}, 14: {Op: footprint.Unsigned, A: 15, Imm: 8},
+				15: {Op: footprint.Unknown}, 16: {Op: footprint.Mul, A: 2, B: 17}, 17: {Op: footprint.Const, Imm: 256},
+				18: {Op: footprint.LtU, A: 19, B: 12}, 19: {Op: footprint.Add, A: 20, B: 6}, 20: {Op: footprint.Min, A: 21, B: 23},
+				21: {Op: footprint.Add, A: 4, B: 22}, 22: {Op: footprint.Const, Imm: 1}, 23: {Op: footprint.Add, A: 7, B: 24},
+				24: {Op: footprint.Const, Imm: -1}, 25: {Op: footprint.Add, A: 14, B: 26}, 26: {Op: footprint.Mul, A: 19, B: 17},
+				27: {Op: footprint.LtU, A: 28, B: 12}, 28: {Op: footprint.Add, A: 3, B: 29}, 29: {Op: footprint.Mul, A: 7, B: 30},
+				30: {Op: footprint.Min, A: 31, B: 32}, 31: {Op: footprint.Add, A: 11, B: 22}, 32: {Op: footprint.Add, A: 33, B: 24},
+				33: {Op: footprint.Div, A: 34, B: 9}, 34: {Op: footprint.Scalar, Imm: 1}, 35: {Op: footprint.Add, A: 14, B: 36},
+				36: {Op: footprint.Mul, A: 28, B: 17}, 37: {Op: footprint.LtU, A: 38, B: 12}, 38: {Op: footprint.Add, A: 20, B: 29},
+				39: {Op: footprint.Add, A: 14, B: 40}, 40: {Op: footprint.Mul, A: 38, B: 17}, 41: {Op: footprint.Add, A: 42, B: 43},
+				42: {Op: footprint.Item}, 43: {Op: footprint.Mul, A: 44, B: 8}, 44: {Op: footprint.Item, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 13, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 25, Guard: 18, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 35, Guard: 27, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 39, Guard: 37, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 41, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 41, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"images.go:386", "images.go:386", "images.go:387", "images.go:387", "images.go:385", "images.go:388"},
+			ElemSizes: []int{256, 1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "clahe", File: "images.go", Length: 736, Hash: 0x2a76b7b586e8c3d0},
+			{Name: "nearestTiles", File: "images.go", Length: 296, Hash: 0x2920fedc0e006dc1},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v12,v17,v19,v22,v24;u64 v1,v4,v5,v6,v9,v11,v14,v15,v16,v18,v20,v21,v23;f32 v2,v3,v7,v8,v10,v13,v25;
+#line 382 "go_file_0"
+CHECK(a->scalar[2]!=0,0,0,0,end)v1=div_u64(a->scalar[0],a->scalar[2]);
+#line 392
+v2=(f32)(i64)a->scalar[2];v3=((((f32)(i64)x)+0.5f)/v2)-0.5f;
+v4=floattoint_u64_f32(floor_f32(v3));
+v5=max_u64(v4,0);v6=min_u64(v4+1,v1-1);v7=v3-((f32)(i64)v4);
+#line 392
+v8=((((f32)(i64)y)+0.5f)/v2)-0.5f;
+v9=floattoint_u64_f32(floor_f32(v8));
+v10=v8-((f32)(i64)v9);
+#line 385
+v11=x+(a->scalar[0]*y);CHECK(v11<a->len[1],2,v11,a->len[1],end)v12=G(u8,1)[v11];
+v13=1.0f-v7;v14=v1*(max_u64(v9,0));v15=v5+v14;v16=(u64)v12;CHECK(v15<a->len[0],3,v15,a->len[0],end)v17=G(u8,0)[v16+(v15*256)];v18=v6+v14;CHECK(v18<a->len[0],5,v18,a->len[0],end)v19=G(u8,0)[v16+(v18*256)];
+v20=v1*(min_u64(v9+1,(div_u64(a->scalar[1],a->scalar[2]))-1));v21=v5+v20;CHECK(v21<a->len[0],7,v21,a->len[0],end)v22=G(u8,0)[v16+(v21*256)];v23=v6+v20;CHECK(v23<a->len[0],9,v23,a->len[0],end)v24=G(u8,0)[v16+(v23*256)];
+v25=(((v13*((f32)(i32)((u32)v17)))+(v7*((f32)(i32)((u32)v19))))*(1.0f-v10))+(v10*((v13*((f32)(i32)((u32)v22)))+(v7*((f32)(i32)((u32)v24)))));CHECK(v11<a->len[2],11,v11,a->len[2],end)G(u8,2)[v11]=floattouint_u8_f32(v25+0.5f);END}
+ITEM(fast){BEGIN u8 v12,v17,v19,v22,v24;u64 v1,v4,v5,v6,v9,v11,v14,v15,v16,v18,v20,v21,v23;f32 v2,v3,v7,v8,v10,v13,v25;
+#line 382 "go_file_0"
+v1=div_u64(a->scalar[0],a->scalar[2]);
+#line 392
+v2=(f32)(i64)a->scalar[2];v3=((((f32)(i64)((u64)(i32)x))+0.5f)/v2)-0.5f;
+v4=floattoint_u64_f32(floor_f32(v3));
+v5=max_u64(v4,0);v6=min_u64(v4+1,v1-1);v7=v3-((f32)(i64)v4);
+#line 392
+v8=((((f32)(i64)y)+0.5f)/v2)-0.5f;
+v9=floattoint_u64_f32(floor_f32(v8));
+v10=v8-((f32)(i64)v9);
+#line 385
+v11=x+(a->scalar[0]*y);v12=G(u8,1)[v11];
+v13=1.0f-v7;v14=v1*(max_u64(v9,0));v15=v5+v14;v16=(u64)v12;CHECK(v15<a->len[0],3,v15,a->len[0],end)v17=G(u8,0)[v16+(v15*256)];v18=v6+v14;CHECK(v18<a->len[0],5,v18,a->len[0],end)v19=G(u8,0)[v16+(v18*256)];
+v20=v1*(min_u64(v9+1,(div_u64(a->scalar[1],a->scalar[2]))-1));v21=v5+v20;CHECK(v21<a->len[0],7,v21,a->len[0],end)v22=G(u8,0)[v16+(v21*256)];v23=v6+v20;CHECK(v23<a->len[0],9,v23,a->len[0],end)v24=G(u8,0)[v16+(v23*256)];
+v25=(((v13*((f32)(i32)((u32)v17)))+(v7*((f32)(i32)((u32)v19))))*(1.0f-v10))+(v10*((v13*((f32)(i32)((u32)v22)))+(v7*((f32)(i32)((u32)v24)))));G(u8,2)[v11]=floattouint_u8_f32(v25+0.5f);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:    3,
+			Scalars:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 scalar:0 item:1 mul:2,3 sub:1,4 const:-2147483647 max:5,6 max:0,7 const:1 scalar:2 eq:10,1 sub:9,11 const:1073741824 const:536870912 add:2,14 ltu:13,15 sub:9,16 and:12,17 add:3,14 ltu:13,19 sub:9,20 and:18,21 end:0 len:1 len:2 min:24,25 add:5,26 const:2147483648 min:27,28 min:23,29 select:22,30,8 const:81 results:8,31,32",
+			Cost:       86,
+			FastFaults: true,
+		},
+	},
+}
+
 // geluKernel launches the kernel gelu.
 var geluKernel geluLauncher
 
@@ -14749,7 +15748,7 @@ var volley_softmaxKernel = launch.Kernel[volley_softmaxKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_softmaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 222903, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 220636, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -14759,7 +15758,7 @@ var volley_softmaxKernel = launch.Kernel[volley_softmaxKernel_args, launch.None]
 		{
 			ISA:    launch.NEON,
 			Run:    volley_softmaxKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 352961, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 349924, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -15768,7 +16767,7 @@ var volley_adamKernel = launch.Kernel[volley_adamKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_adamKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 541},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 589},
 		},
 		{
 			ISA:    launch.NEON,
@@ -16422,7 +17421,7 @@ var volley_attentionKernel = launch.Kernel[volley_attentionKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_attentionKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3280458, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3280177, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -16432,7 +17431,7 @@ var volley_attentionKernel = launch.Kernel[volley_attentionKernel_args, launch.N
 		{
 			ISA:    launch.NEON,
 			Run:    volley_attentionKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5381932, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5381369, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16916,17 +17915,17 @@ var volley_lstmKernel = launch.Kernel[volley_lstmKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_lstmKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6703},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6646},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_lstmKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3297},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3279},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_lstmKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11479},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11388},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -17164,17 +18163,17 @@ var volley_mambaKernel = launch.Kernel[volley_mambaKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mambaKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 215377, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 210508, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mambaKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 93739, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 93740, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mambaKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 378073, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 372652, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -17741,7 +18740,7 @@ var volley_crossEntropyKernel = launch.Kernel[volley_crossEntropyKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_crossEntropyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 227741, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 225462, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -17751,7 +18750,7 @@ var volley_crossEntropyKernel = launch.Kernel[volley_crossEntropyKernel_args, la
 		{
 			ISA:    launch.NEON,
 			Run:    volley_crossEntropyKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 346366, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 341049, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -18203,7 +19202,7 @@ var volley_routerKernel = launch.Kernel[volley_routerKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_routerKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 88537, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 88519, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -18213,7 +19212,7 @@ var volley_routerKernel = launch.Kernel[volley_routerKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_routerKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 133960, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 133936, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -18307,6 +19306,209 @@ v36=v33+1.0f;G(f32,2)[v34]=1.0f/v36;G(f32,2)[v35]=v33/v36;END}
 			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:1 len:2 min:20,21 min:22,6 min:19,23 const:-1 add:24,25 mul:5,26 add:13,27 lt:28,1 sub:3,29 and:18,30 sub:1,5 cap:0 add:32,33 mul:32,2 add:34,35 lt:36,1 sub:3,37 and:31,38 mul:32,26 add:34,40 lt:41,1 sub:3,42 and:39,43 select:44,24,2 const:34 const:9223372036854775807 add:5,3 add:1,1 sub:48,49 max:50,1 div:51,3 add:52,3 min:47,53 const:15 mul:54,55 add:46,56 const:27 max:58,3 add:57,59 results:2,45,60",
 			Cost:     285,
 			Polls:    true,
+		},
+	},
+}
+
+// requantiseKernel launches the kernel requantise.
+var requantiseKernel requantiseLauncher
+
+// requantiseLauncher is the type of requantiseKernel.
+type requantiseLauncher struct{}
+
+// Run runs requantise for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (requantiseLauncher) Run(ctx context.Context, r volley.Range, channels int, zeroPoint int, biases []int32, multipliers []int32, shifts2 []int32, sums []int32, out []int8) error {
+	kernel := &volley_requantiseKernel
+	var args volley_requantiseKernel_args
+	args.channels = channels
+	args.zeroPoint = zeroPoint
+	args.biases = biases
+	args.multipliers = multipliers
+	args.shifts2 = shifts2
+	args.sums = sums
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs requantise for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (requantiseLauncher) Call(n int, channels int, zeroPoint int, biases []int32, multipliers []int32, shifts2 []int32, sums []int32, out []int8) {
+	kernel := &volley_requantiseKernel
+	var args volley_requantiseKernel_args
+	args.channels = channels
+	args.zeroPoint = zeroPoint
+	args.biases = biases
+	args.multipliers = multipliers
+	args.shifts2 = shifts2
+	args.sums = sums
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 88, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_requantiseKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_requantiseKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_requantiseKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		requantise(volley.Item{}, args.channels, args.zeroPoint, args.biases, args.multipliers, args.shifts2, args.sums, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (requantiseLauncher) Enqueue(q *volley.Queue, r volley.Range, channels int, zeroPoint int, biases *volley.Array[int32], multipliers *volley.Array[int32], shifts2 *volley.Array[int32], sums *volley.Array[int32], out *volley.Array[int8]) volley.Event {
+	var args volley_requantiseKernel_args
+	args.channels = channels
+	args.zeroPoint = zeroPoint
+	args.biases = launch.Slice(biases)
+	args.multipliers = launch.Slice(multipliers)
+	args.shifts2 = launch.Slice(shifts2)
+	args.sums = launch.Slice(sums)
+	args.out = launch.Slice(out)
+	return volley_requantiseKernel.Enqueue(q, &r, &args)
+}
+
+type volley_requantiseKernel_args struct {
+	channels    int
+	zeroPoint   int
+	biases      []int32
+	multipliers []int32
+	shifts2     []int32
+	sums        []int32
+	out         []int8
+}
+
+var volley_requantiseKernel = launch.Kernel[volley_requantiseKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_requantiseKernel_args) launch.None {
+		requantise(it, args.channels, args.zeroPoint, args.biases, args.multipliers, args.shifts2, args.sums, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_requantiseKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_requantiseKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1081},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_requantiseKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 344},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_requantiseKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1303},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "requantise",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "requantise",
+		Params:   []string{"channels", "zeroPoint", "biases", "multipliers", "shifts", "sums", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:300: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".channels int"},
+			{Path: []int{1}, Offset: 8, Shape: ".zeroPoint int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "biases",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".biases []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "multipliers",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".multipliers []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "shifts",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".shifts2 []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "sums",
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".sums []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{6}, Offset: 112, Shape: ".out []int8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 301, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 302, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 302, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 302, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 303, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 303, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 304, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Add, A: 3, B: 1},
+				3: {Op: footprint.Mul, A: 4, B: 5}, 4: {Op: footprint.Item, Imm: 1}, 5: {Op: footprint.Scalar},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 4, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"neural.go:302", "neural.go:302", "neural.go:301", "neural.go:302", "neural.go:304"},
+			ElemSizes: []int{4, 4, 4, 4, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "requantise", File: "neural.go", Length: 499, Hash: 0x2b9be545a7a89fe6},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v2,v3,v4,v5,v6,v7;u64 v1,v8;
+#line 300 "go_file_0"
+v1=(y*a->scalar[0])+x;
+CHECK(x<a->len[2],0,x,a->len[2],end)v2=G(u32,2)[x];v3=v2+31;
+CHECK(v1<a->len[3],1,v1,a->len[3],end)v4=G(u32,3)[v1];CHECK(x<a->len[0],2,x,a->len[0],end)v5=G(u32,0)[x];CHECK(x<a->len[1],3,x,a->len[1],end)v6=G(u32,1)[x];
+v7=v2+30;CHECK(0<=(i32)v7,4,0,0,end)CHECK(0<=(i32)v3,5,0,0,end)
+v8=(shr_u64((((u64)(i32)(v4+v5))*((u64)(i32)v6))+(shl_u64(1,(u64)v7)),(u64)v3))+a->scalar[1];CHECK(v1<a->len[4],6,v1,a->len[4],end)G(u8,4)[v1]=(u8)(min_u64(max_u64(v8,-128),127));END}
+ITEM(fast){BEGIN u32 v2,v3,v4,v5,v6,v7;u64 v1,v8;
+#line 300 "go_file_0"
+v1=(y*a->scalar[0])+x;
+v2=G(u32,2)[x];v3=v2+31;
+v4=G(u32,3)[v1];v5=G(u32,0)[x];v6=G(u32,1)[x];
+v7=v2+30;CHECK(0<=(i32)v7,4,0,0,end)CHECK(0<=(i32)v3,5,0,0,end)
+v8=(shr_u64((((u64)(i32)(v4+v5))*((u64)(i32)v6))+(shl_u64(1,(u64)v7)),(u64)v3))+a->scalar[1];G(u8,4)[v1]=(u8)(min_u64(max_u64(v8,-128),127));END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:    5,
+			Scalars:    2,
+			Fast:       true,
+			Interior:   "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 const:1073741824 const:536870912 add:2,10 ltu:9,11 sub:8,12 add:3,10 ltu:9,14 sub:8,15 and:13,16 end:0 len:2 len:0 min:19,20 len:1 min:21,22 len:3 len:4 min:24,25 add:5,26 min:23,27 min:18,28 select:17,29,7 const:27 results:7,30,31",
+			Cost:       37,
+			FastFaults: true,
 		},
 	},
 }
@@ -18986,7 +20188,7 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_decimalsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 24542, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 24455, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -19834,7 +21036,7 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ipv4Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25530, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25443, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -20056,17 +21258,17 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_csvKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 49851, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 49401, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_csvKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46308, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46551, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_csvKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 62140, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 60545, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21828,17 +23030,17 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_accessLogKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 130863, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 130526, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_accessLogKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 128838, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 128501, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_accessLogKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 144764, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 143209, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21966,6 +23168,224 @@ G(u32,2)[x]=(u32)v15;G(u64,3)[x]=v21;END}
 			Fast:       true,
 			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 len:3 add:9,5 min:8,10 const:-1 add:11,12 min:3,13 const:851 results:2,14,15",
 			Cost:       859,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// ibanKernel launches the kernel iban.
+var ibanKernel ibanLauncher
+
+// ibanLauncher is the type of ibanKernel.
+type ibanLauncher struct{}
+
+// Run runs iban for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (ibanLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, valid []bool) error {
+	kernel := &volley_ibanKernel
+	var args volley_ibanKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.valid = valid
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs iban for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (ibanLauncher) Call(n int, offsets []int32, text []byte, valid []bool) {
+	kernel := &volley_ibanKernel
+	var args volley_ibanKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.valid = valid
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_ibanKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_ibanKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_ibanKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		iban(volley.Item{}, args.offsets, args.text, args.valid)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (ibanLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], valid *volley.Array[bool]) volley.Event {
+	var args volley_ibanKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.valid = launch.Slice(valid)
+	return volley_ibanKernel.Enqueue(q, &r, &args)
+}
+
+type volley_ibanKernel_args struct {
+	offsets []int32
+	text    []byte
+	valid   []bool
+}
+
+var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_ibanKernel_args) launch.None {
+		iban(it, args.offsets, args.text, args.valid)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_ibanKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_ibanKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 154189, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_ibanKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 78046, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_ibanKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 208435, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "iban",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "iban",
+		Params:   []string{"offsets", "text", "valid"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:330: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "valid",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".valid []bool"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 330, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 330, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 330, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 330, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 339, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 339, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 330, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 26}, 5: {Op: footprint.And, A: 6, B: 24},
+				6: {Op: footprint.And, A: 7, B: 23}, 7: {Op: footprint.And, A: 8, B: 21}, 8: {Op: footprint.And, A: 9, B: 19},
+				9: {Op: footprint.And, A: 10, B: 17}, 10: {Op: footprint.Le, A: 11, B: 12}, 11: {Op: footprint.Const, Imm: 15},
+				12: {Op: footprint.Sub, A: 13, B: 15}, 13: {Op: footprint.Signed, A: 14, Imm: 32}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Signed, A: 16, Imm: 32}, 16: {Op: footprint.Unknown}, 17: {Op: footprint.Le, A: 12, B: 18},
+				18: {Op: footprint.Const, Imm: 34}, 19: {Op: footprint.Lt, A: 20, B: 12}, 20: {Op: footprint.Trips, A: 19},
+				21: {Op: footprint.LeU, A: 13, B: 22}, 22: {Op: footprint.Cap, Imm: 1}, 23: {Op: footprint.LeU, A: 15, B: 13},
+				24: {Op: footprint.Ne, A: 12, B: 25}, 25: {Op: footprint.Const}, 26: {Op: footprint.LtU, A: 27, B: 12},
+				27: {Op: footprint.Rem, A: 28, B: 12}, 28: {Op: footprint.Add, A: 20, B: 29}, 29: {Op: footprint.Const, Imm: 4},
+				30: {Op: footprint.Add, A: 15, B: 27},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 30, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"parsing.go:330", "parsing.go:339", "parsing.go:330"},
+			ElemSizes: []int{4, 1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "iban", File: "parsing.go", Length: 220, Hash: 0x35d863836d190336},
+			{Name: "validIBAN", File: "parsing.go", Length: 435, Hash: 0x56072488c4629d1a},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v7,v8,v9;u8 v14;u32 v1,v4;u64 v2,v3,v5,v6,v10,v11,v12,v13,v15,v16;START(end)
+#line 330 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
+#line 334
+v7=((i64)v6<15)|(34<(i64)v6);
+#line 333
+
+if(v7){
+v8=false;goto L1;}
+#line 339
+v9=v6!=0;
+#line 338
+v10=0;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v10;break;}
+CHECK(v9,4,0,0,end)v13=rem_u64(v11+4,v6);CHECK(v13<v6,5,v13,v6,end)v14=G(u8,1)[v2+v13];
+if(((u8)48<=v14)&(v14<=57)){v15=((v10*10)+((u64)((u8)((u32)v14+(u8)-48))))%97;}else{
+#line 342
+if(!(((u8)65<=v14)&(v14<=90))){
+#line 345
+v8=false;goto L1;}
+#line 340
+v15=(((v10*100)+((u64)((u8)((u32)v14+(u8)-65))))+10)%97;}
+#line 338
+v16=v11+1;POLL(28,end)v10=v15;v11=v16;}
+#line 348
+v8=v12==1;L1:;
+#line 330
+CHECK(x<a->len[2],6,x,a->len[2],end)G(u8,2)[x]=(u8)(v8?(u8)1:(u8)0);END}
+ITEM(fast){BEGIN bool v6,v7,v8;u8 v13;u32 v1,v3;u64 v2,v4,v5,v9,v10,v11,v12,v14,v15;START(end)
+#line 330 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
+#line 334
+v6=((i64)v5<15)|(34<(i64)v5);
+#line 333
+
+if(v6){
+v7=false;goto L1;}
+#line 339
+v8=v5!=0;
+#line 338
+v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v5)){v11=v9;break;}
+CHECK(v8,4,0,0,end)v12=rem_u64(v10+4,v5);CHECK(v12<v5,5,v12,v5,end)v13=G(u8,1)[v2+v12];
+if(((u8)48<=v13)&(v13<=57)){v14=((v9*10)+((u64)((u8)((u32)v13+(u8)-48))))%97;}else{
+#line 342
+if(!(((u8)65<=v13)&(v13<=90))){
+#line 345
+v7=false;goto L1;}
+#line 340
+v14=(((v9*100)+((u64)((u8)((u32)v13+(u8)-65))))+10)%97;}
+#line 338
+v15=v10+1;POLL(28,end)v9=v14;v10=v15;}
+#line 348
+v7=v11==1;L1:;
+#line 330
+G(u8,2)[x]=(u8)(v7?(u8)1:(u8)0);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:471 results:2,11,12",
+			Cost:       477,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
@@ -22205,7 +23625,7 @@ var volley_forcesKernel = launch.Kernel[volley_forcesKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forcesKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 382826, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 379837, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -22215,7 +23635,7 @@ var volley_forcesKernel = launch.Kernel[volley_forcesKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_forcesKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 562639, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 556662, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22589,7 +24009,7 @@ var volley_borisKernel = launch.Kernel[volley_borisKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_borisKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 18815},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 18665},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -22599,7 +24019,7 @@ var volley_borisKernel = launch.Kernel[volley_borisKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_borisKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 29726},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 28681},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22828,12 +24248,12 @@ var volley_sphKernel = launch.Kernel[volley_sphKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sphKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 318460124, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 318460077, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sphKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 139161637, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 138164645, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -23084,7 +24504,7 @@ var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_keplerKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 82228, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 81041, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -23288,12 +24708,12 @@ var volley_dihedralsKernel = launch.Kernel[volley_dihedralsKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_dihedralsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7631},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7621},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_dihedralsKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 25337},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 25187},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -23520,7 +24940,7 @@ var volley_tumbleKernel = launch.Kernel[volley_tumbleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tumbleKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2079},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2249},
 		},
 		{
 			ISA:    launch.NEON,
@@ -23742,7 +25162,7 @@ var volley_rdfKernel = launch.Kernel[volley_rdfKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rdfKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 29668, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 29649, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -23969,7 +25389,7 @@ var volley_ewaldKernel = launch.Kernel[volley_ewaldKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ewaldKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 21359, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 21195, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -24367,7 +25787,7 @@ var volley_barnesHutKernel = launch.Kernel[volley_barnesHutKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_barnesHutKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 86464, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 85571, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -24494,6 +25914,315 @@ G(f64,2)[v1]=v12;G(f64,2)[v3]=v13;G(f64,2)[v5]=v14;END}
 	},
 }
 
+// shakeKernel launches the kernel shake.
+var shakeKernel shakeLauncher
+
+// shakeLauncher is the type of shakeKernel.
+type shakeLauncher struct{}
+
+// Run runs shake for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (shakeLauncher) Run(ctx context.Context, r volley.Range, tolerance float64, before []water, moved []water, after []water) error {
+	kernel := &volley_shakeKernel
+	var args volley_shakeKernel_args
+	args.tolerance = tolerance
+	args.before = before
+	args.moved = moved
+	args.after = after
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs shake for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (shakeLauncher) Call(n int, tolerance float64, before []water, moved []water, after []water) {
+	kernel := &volley_shakeKernel
+	var args volley_shakeKernel_args
+	args.tolerance = tolerance
+	args.before = before
+	args.moved = moved
+	args.after = after
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 72).Apart(launch.Length(unsafe.Pointer(&args), 56, 72)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 72).Apart(launch.Length(unsafe.Pointer(&args), 56, 72)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_shakeKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_shakeKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_shakeKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		shake(volley.Item{}, args.tolerance, args.before, args.moved, args.after)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (shakeLauncher) Enqueue(q *volley.Queue, r volley.Range, tolerance float64, before *volley.Array[water], moved *volley.Array[water], after *volley.Array[water]) volley.Event {
+	var args volley_shakeKernel_args
+	args.tolerance = tolerance
+	args.before = launch.Slice(before)
+	args.moved = launch.Slice(moved)
+	args.after = launch.Slice(after)
+	return volley_shakeKernel.Enqueue(q, &r, &args)
+}
+
+type volley_shakeKernel_args struct {
+	tolerance float64
+	before    []water
+	moved     []water
+	after     []water
+}
+
+var volley_shakeKernel = launch.Kernel[volley_shakeKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_shakeKernel_args) launch.None {
+		shake(it, args.tolerance, args.before, args.moved, args.after)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_shakeKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_shakeKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 863068, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_shakeKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 408236, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_shakeKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1502461, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "shake",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "shake",
+		Params:   []string{"tolerance", "before", "moved", "after"},
+		Inputs:   []int{1, 2},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".tolerance float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "before",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".before [][3]struct{X float64; Y float64; Z float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "moved",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".moved [][3]struct{X float64; Y float64; Z float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "after",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".after [][3]struct{X float64; Y float64; Z float64}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 301, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 301, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 306, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 306, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 312, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 312, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 313, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 313, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 314, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 314, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 314, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 315, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 315, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 315, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 321, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 72, Size: 72},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 72, Size: 72},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 72, Size: 72, Certain: true},
+			},
+			Lines:     []string{"particles.go:301", "particles.go:301", "particles.go:321"},
+			ElemSizes: []int{72, 72, 72},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "shake", File: "particles.go", Length: 899, Hash: 0x4213226bf0e5adc8},
+			{Name: "vector", File: "particles.go", Length: 41, Hash: 0x14593343891df5e6},
+			{Name: "vector.dot", File: "particles.go", Length: 100, Hash: 0x8011b7a9aeb4d164},
+			{Name: "vector.minus", File: "particles.go", Length: 112, Hash: 0x44af42263b18f76e},
+			{Name: "vector.plus", File: "particles.go", Length: 111, Hash: 0x2efc3f62ffa1eec0},
+			{Name: "vector.times", File: "particles.go", Length: 101, Hash: 0x8f6aa49fc6d2077b},
+			{Name: "water", File: "particles.go", Length: 24, Hash: 0x119893640fa036cc},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v62,v69,v77,v84,v93,v100;u64 v1,v3,v5,v7,v9,v11,v13,v15,v17,v48,v104;f64 v2,v4,v6,v8,v10,v12,v14,v16,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v70,v71,v72,v73,v74,v75,v76,v78,v79,v80,v81,v82,v83,v85,v86,v87,v88,v89,v90,v91,v92,v94,v95,v96,v97,v98,v99,v101,v102,v103;
+#line 301 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*9;v2=G(f64,0)[v1];v3=v1+1;v4=G(f64,0)[v3];v5=v1+2;v6=G(f64,0)[v5];v7=v1+3;v8=G(f64,0)[v7];v9=v1+4;v10=G(f64,0)[v9];v11=v1+5;v12=G(f64,0)[v11];v13=v1+6;v14=G(f64,0)[v13];v15=v1+7;v16=G(f64,0)[v15];v17=v1+8;v18=G(f64,0)[v17];CHECK(x<a->len[1],1,x,a->len[1],end)v19=G(f64,1)[v1];v20=G(f64,1)[v3];v21=G(f64,1)[v5];v22=G(f64,1)[v7];v23=G(f64,1)[v9];v24=G(f64,1)[v11];v25=G(f64,1)[v13];v26=G(f64,1)[v15];v27=G(f64,1)[v17];
+#line 308
+v28=(to_f64(a->scalar[0])*0.1)*0.1;
+#line 63
+v29=v2-v8;v30=v4-v10;v31=v6-v12;
+#line 308
+v32=(to_f64(a->scalar[0])*0.1633)*0.1633;
+#line 63
+v33=v8-v14;v34=v10-v16;v35=v12-v18;v36=v14-v2;v37=v16-v4;v38=v18-v6;
+#line 302
+v39=v19;v40=v20;v41=v21;v42=v22;v43=v23;v44=v24;v45=v25;v46=v26;v47=v27;v48=0;for(;;){if(!((i64)v48<100)){v49=v39;v50=v40;v51=v41;v52=v42;v53=v43;v54=v44;v55=v45;v56=v46;v57=v47;break;}
+#line 63
+v58=v39-v42;v59=v40-v43;v60=v41-v44;
+#line 307
+v61=fma_f64(0.1,0.1,-(fma_f64(v60,v60,(v58*v58)+(v59*v59))));
+v62=(abs_f64(v61))<=v28;
+#line 304
+
+#line 308
+if(v62){
+v63=v39;v64=v40;v65=v41;v66=v42;v67=v43;v68=v44;v69=true;goto L1;}
+#line 313
+v70=v61/((fma_f64(v60,v31,(v29*v58)+(v30*v59)))*2.109134797115296);
+v71=v70/15.999;
+v72=v70/1.008;
+#line 304
+v63=v39+(v29*v71);v64=v40+(v30*v71);v65=v41+(v31*v71);v66=v42-(v29*v72);v67=v43-(v30*v72);v68=v44-(v31*v72);v69=false;L1:;
+#line 63
+v73=v66-v45;v74=v67-v46;v75=v68-v47;
+#line 307
+v76=fma_f64(0.1633,0.1633,-(fma_f64(v75,v75,(v73*v73)+(v74*v74))));
+v77=(abs_f64(v76))<=v32;
+#line 304
+
+#line 308
+if(v77){
+v78=v66;v79=v67;v80=v68;v81=v45;v82=v46;v83=v47;v84=v69;goto L2;}
+#line 314
+v85=(v76/((fma_f64(v75,v35,(v33*v73)+(v34*v74)))*3.9682539682539684))/1.008;
+#line 65
+v86=v33*v85;v87=v34*v85;v88=v35*v85;
+#line 304
+v78=v66+v86;v79=v67+v87;v80=v68+v88;v81=v45-v86;v82=v46-v87;v83=v47-v88;v84=false;L2:;
+#line 63
+v89=v81-v63;v90=v82-v64;v91=v83-v65;
+#line 307
+v92=fma_f64(0.1,0.1,-(fma_f64(v91,v91,(v89*v89)+(v90*v90))));
+v93=(abs_f64(v92))<=v28;
+#line 304
+
+#line 308
+if(v93){
+v94=v63;v95=v64;v96=v65;v97=v81;v98=v82;v99=v83;v100=v84;goto L3;}
+#line 313
+v101=v92/((fma_f64(v91,v38,(v36*v89)+(v37*v90)))*2.109134797115296);
+v102=v101/1.008;
+v103=v101/15.999;
+#line 304
+v94=v63-(v36*v103);v95=v64-(v37*v103);v96=v65-(v38*v103);v97=v81+(v36*v102);v98=v82+(v37*v102);v99=v83+(v38*v102);v100=false;L3:;
+#line 317
+if(v100){
+v49=v94;v50=v95;v51=v96;v52=v78;v53=v79;v54=v80;v55=v97;v56=v98;v57=v99;break;}
+#line 302
+v104=v48+1;v39=v94;v40=v95;v41=v96;v42=v78;v43=v79;v44=v80;v45=v97;v46=v98;v47=v99;v48=v104;}
+#line 321
+CHECK(x<a->len[2],14,x,a->len[2],end)G(f64,2)[v1]=v49;G(f64,2)[v3]=v50;G(f64,2)[v5]=v51;G(f64,2)[v7]=v52;G(f64,2)[v9]=v53;G(f64,2)[v11]=v54;G(f64,2)[v13]=v55;G(f64,2)[v15]=v56;G(f64,2)[v17]=v57;END}
+ITEM(fast){BEGIN bool v62,v69,v77,v84,v93,v100;u64 v1,v3,v5,v7,v9,v11,v13,v15,v17,v48,v104;f64 v2,v4,v6,v8,v10,v12,v14,v16,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v70,v71,v72,v73,v74,v75,v76,v78,v79,v80,v81,v82,v83,v85,v86,v87,v88,v89,v90,v91,v92,v94,v95,v96,v97,v98,v99,v101,v102,v103;
+#line 301 "go_file_0"
+v1=x*9;v2=G(f64,0)[v1];v3=v1+1;v4=G(f64,0)[v3];v5=v1+2;v6=G(f64,0)[v5];v7=v1+3;v8=G(f64,0)[v7];v9=v1+4;v10=G(f64,0)[v9];v11=v1+5;v12=G(f64,0)[v11];v13=v1+6;v14=G(f64,0)[v13];v15=v1+7;v16=G(f64,0)[v15];v17=v1+8;v18=G(f64,0)[v17];v19=G(f64,1)[v1];v20=G(f64,1)[v3];v21=G(f64,1)[v5];v22=G(f64,1)[v7];v23=G(f64,1)[v9];v24=G(f64,1)[v11];v25=G(f64,1)[v13];v26=G(f64,1)[v15];v27=G(f64,1)[v17];
+#line 308
+v28=(to_f64(a->scalar[0])*0.1)*0.1;
+#line 63
+v29=v2-v8;v30=v4-v10;v31=v6-v12;
+#line 308
+v32=(to_f64(a->scalar[0])*0.1633)*0.1633;
+#line 63
+v33=v8-v14;v34=v10-v16;v35=v12-v18;v36=v14-v2;v37=v16-v4;v38=v18-v6;
+#line 302
+v39=v19;v40=v20;v41=v21;v42=v22;v43=v23;v44=v24;v45=v25;v46=v26;v47=v27;v48=0;for(;;){if(!((i64)v48<100)){v49=v39;v50=v40;v51=v41;v52=v42;v53=v43;v54=v44;v55=v45;v56=v46;v57=v47;break;}
+#line 63
+v58=v39-v42;v59=v40-v43;v60=v41-v44;
+#line 307
+v61=fma_f64(0.1,0.1,-(fma_f64(v60,v60,(v58*v58)+(v59*v59))));
+v62=(abs_f64(v61))<=v28;
+#line 304
+
+#line 308
+if(v62){
+v63=v39;v64=v40;v65=v41;v66=v42;v67=v43;v68=v44;v69=true;goto L1;}
+#line 313
+v70=v61/((fma_f64(v60,v31,(v29*v58)+(v30*v59)))*2.109134797115296);
+v71=v70/15.999;
+v72=v70/1.008;
+#line 304
+v63=v39+(v29*v71);v64=v40+(v30*v71);v65=v41+(v31*v71);v66=v42-(v29*v72);v67=v43-(v30*v72);v68=v44-(v31*v72);v69=false;L1:;
+#line 63
+v73=v66-v45;v74=v67-v46;v75=v68-v47;
+#line 307
+v76=fma_f64(0.1633,0.1633,-(fma_f64(v75,v75,(v73*v73)+(v74*v74))));
+v77=(abs_f64(v76))<=v32;
+#line 304
+
+#line 308
+if(v77){
+v78=v66;v79=v67;v80=v68;v81=v45;v82=v46;v83=v47;v84=v69;goto L2;}
+#line 314
+v85=(v76/((fma_f64(v75,v35,(v33*v73)+(v34*v74)))*3.9682539682539684))/1.008;
+#line 65
+v86=v33*v85;v87=v34*v85;v88=v35*v85;
+#line 304
+v78=v66+v86;v79=v67+v87;v80=v68+v88;v81=v45-v86;v82=v46-v87;v83=v47-v88;v84=false;L2:;
+#line 63
+v89=v81-v63;v90=v82-v64;v91=v83-v65;
+#line 307
+v92=fma_f64(0.1,0.1,-(fma_f64(v91,v91,(v89*v89)+(v90*v90))));
+v93=(abs_f64(v92))<=v28;
+#line 304
+
+#line 308
+if(v93){
+v94=v63;v95=v64;v96=v65;v97=v81;v98=v82;v99=v83;v100=v84;goto L3;}
+#line 313
+v101=v92/((fma_f64(v91,v38,(v36*v89)+(v37*v90)))*2.109134797115296);
+v102=v101/1.008;
+v103=v101/15.999;
+#line 304
+v94=v63-(v36*v103);v95=v64-(v37*v103);v96=v65-(v38*v103);v97=v81+(v36*v102);v98=v82+(v37*v102);v99=v83+(v38*v102);v100=false;L3:;
+#line 317
+if(v100){
+v49=v94;v50=v95;v51=v96;v52=v78;v53=v79;v54=v80;v55=v97;v56=v98;v57=v99;break;}
+#line 302
+v104=v48+1;v39=v94;v40=v95;v41=v96;v42=v78;v43=v79;v44=v80;v45=v97;v46=v98;v47=v99;v48=v104;}
+#line 321
+G(f64,2)[v1]=v49;G(f64,2)[v3]=v50;G(f64,2)[v5]=v51;G(f64,2)[v7]=v52;G(f64,2)[v9]=v53;G(f64,2)[v11]=v54;G(f64,2)[v13]=v55;G(f64,2)[v15]=v56;G(f64,2)[v17]=v57;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 min:3,8 const:11067 results:2,9,10",
+			Cost:     1785,
+		},
+	},
+}
+
 // scoreInt8Kernel launches the kernel scoreInt8.
 var scoreInt8Kernel scoreInt8Launcher
 
@@ -24573,17 +26302,17 @@ var volley_scoreInt8Kernel = launch.Kernel[volley_scoreInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scoreInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29503, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31303, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scoreInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 22153, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23953, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scoreInt8Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 83120, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 84920, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25640,7 +27369,7 @@ var volley_centroidsKernel = launch.Kernel[volley_centroidsKernel_args, launch.N
 		{
 			ISA:    launch.NEON,
 			Run:    volley_centroidsKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 3161},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3038},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25805,17 +27534,17 @@ var volley_absmaxKernel = launch.Kernel[volley_absmaxKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_absmaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 248882, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 250682, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_absmaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 111448, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 113248, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_absmaxKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 377640, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 379440, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26013,7 +27742,7 @@ var volley_haversineKernel = launch.Kernel[volley_haversineKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_haversineKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5185},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5156},
 		},
 		{
 			ISA:    launch.NEON,
@@ -26203,7 +27932,7 @@ var volley_sparseDotKernel = launch.Kernel[volley_sparseDotKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseDotKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74632, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74817, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -26669,7 +28398,7 @@ var volley_levenshteinKernel = launch.Kernel[volley_levenshteinKernel_args, laun
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_levenshteinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 123736, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 110253, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -27094,7 +28823,7 @@ var volley_bm25Kernel = launch.Kernel[volley_bm25Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bm25Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1371},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1394},
 		},
 		{
 			ISA:    launch.NEON,
@@ -27330,17 +29059,17 @@ var volley_jensenShannonKernel = launch.Kernel[volley_jensenShannonKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_jensenShannonKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 289236, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 287976, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_jensenShannonKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 130738, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 128662, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_jensenShannonKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 512504, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 512502, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -27917,17 +29646,17 @@ var volley_hyperplanesKernel = launch.Kernel[volley_hyperplanesKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hyperplanesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 71458, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 71463, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hyperplanesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 30893, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 30896, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_hyperplanesKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 106851, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 106860, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28120,17 +29849,17 @@ var volley_mahalanobisKernel = launch.Kernel[volley_mahalanobisKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mahalanobisKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1475415, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1475408, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mahalanobisKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 780846, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 780842, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mahalanobisKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2279406, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2279485, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28248,6 +29977,283 @@ G(f32,3)[x]=sqrt_f32(v4);END}
 			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:1 add:10,11 mul:5,5 sub:1,13 len:0 add:14,15 min:5,16 min:12,17 lt:18,1 sub:3,19 and:9,20 min:5,1 mul:5,2 add:22,23 lt:24,1 sub:3,25 and:21,26 end:0 len:3 min:29,6 min:28,30 const:-1 add:31,32 mul:5,33 add:22,34 lt:35,1 sub:3,36 and:27,37 cap:2 add:10,39 mul:10,2 add:40,41 lt:42,1 sub:3,43 and:38,44 mul:10,33 add:40,46 lt:47,1 sub:3,48 and:45,49 select:50,31,2 const:5 const:9223372036854775807 add:5,3 add:1,1 sub:54,55 max:56,1 div:57,3 add:58,3 min:53,59 const:11 max:3,3 add:61,62 const:12 mul:60,64 add:63,65 mul:60,66 add:52,67 results:2,51,68",
 			Cost:     4877,
 			Polls:    true,
+		},
+	},
+}
+
+// dtwKernel launches the kernel dtw.
+var dtwKernel dtwLauncher
+
+// dtwLauncher is the type of dtwKernel.
+type dtwLauncher struct{}
+
+// Run runs dtw for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (dtwLauncher) Run(ctx context.Context, r volley.Range, query []float32, series2 []float32, distances []float32) error {
+	kernel := &volley_dtwKernel
+	var args volley_dtwKernel_args
+	args.query = query
+	args.series2 = series2
+	args.distances = distances
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs dtw for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (dtwLauncher) Call(n int, query []float32, series2 []float32, distances []float32) {
+	kernel := &volley_dtwKernel
+	var args volley_dtwKernel_args
+	args.query = query
+	args.series2 = series2
+	args.distances = distances
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_dtwKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_dtwKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_dtwKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		dtw(volley.Item{}, args.query, args.series2, args.distances)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (dtwLauncher) Enqueue(q *volley.Queue, r volley.Range, query *volley.Array[float32], series2 *volley.Array[float32], distances *volley.Array[float32]) volley.Event {
+	var args volley_dtwKernel_args
+	args.query = launch.Slice(query)
+	args.series2 = launch.Slice(series2)
+	args.distances = launch.Slice(distances)
+	return volley_dtwKernel.Enqueue(q, &r, &args)
+}
+
+type volley_dtwKernel_args struct {
+	query     []float32
+	series2   []float32
+	distances []float32
+}
+
+var volley_dtwKernel = launch.Kernel[volley_dtwKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_dtwKernel_args) launch.None {
+		dtw(it, args.query, args.series2, args.distances)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_dtwKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_dtwKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 176187, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_dtwKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 86576, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_dtwKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 298239, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "dtw",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "dtw",
+		Params:   []string{"query", "series", "distances"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:338: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".query []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "series",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".series2 []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "distances",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".distances []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 338, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 338, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 342, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 344, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 351, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Const, Imm: 32}, 4: {Op: footprint.And, A: 5, B: 11}, 5: {Op: footprint.And, A: 1, B: 6},
+				6: {Op: footprint.LeU, A: 7, B: 10}, 7: {Op: footprint.Add, A: 8, B: 3}, 8: {Op: footprint.Mul, A: 9, B: 3},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Cap, Imm: 1}, 11: {Op: footprint.LeU, A: 8, B: 7},
+				12: {Op: footprint.Add, A: 8, B: 13}, 13: {Op: footprint.Choice, Imm: 31},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 12, Guard: 4, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 9, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:344", "search.go:346", "search.go:351"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "dtw", File: "search.go", Length: 704, Hash: 0x05e44936db208532},
+			{Name: "seriesLength", File: "search.go", Length: 24, Hash: 0x4a9e383cb453d57d},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v36,v135;f32 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134;
+#line 338 "go_file_0"
+v1=x*32;v2=v1+32;CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 344
+CHECK((u64)32<=a->cap[0],3,32,a->cap[0],end)v3=0.0f;v4=to_f32(0x7f800000u);v5=to_f32(0x7f800000u);v6=to_f32(0x7f800000u);v7=to_f32(0x7f800000u);v8=to_f32(0x7f800000u);v9=to_f32(0x7f800000u);v10=to_f32(0x7f800000u);v11=to_f32(0x7f800000u);v12=to_f32(0x7f800000u);v13=to_f32(0x7f800000u);v14=to_f32(0x7f800000u);v15=to_f32(0x7f800000u);v16=to_f32(0x7f800000u);v17=to_f32(0x7f800000u);v18=to_f32(0x7f800000u);v19=to_f32(0x7f800000u);v20=to_f32(0x7f800000u);v21=to_f32(0x7f800000u);v22=to_f32(0x7f800000u);v23=to_f32(0x7f800000u);v24=to_f32(0x7f800000u);v25=to_f32(0x7f800000u);v26=to_f32(0x7f800000u);v27=to_f32(0x7f800000u);v28=to_f32(0x7f800000u);v29=to_f32(0x7f800000u);v30=to_f32(0x7f800000u);v31=to_f32(0x7f800000u);v32=to_f32(0x7f800000u);v33=to_f32(0x7f800000u);v34=to_f32(0x7f800000u);v35=to_f32(0x7f800000u);v36=0;for(;;){if(!((i64)v36<32)){v37=v35;break;}v38=G(f32,0)[v36];
+#line 346
+v39=G(f32,1)[v1];
+v40=v38-v39;v41=fma_f32(v40,v40,min_f32(v3,v4));
+#line 346
+v42=G(f32,1)[v1+1];
+v43=v38-v42;v44=fma_f32(v43,v43,min_f32(v41,min_f32(v4,v5)));
+#line 346
+v45=G(f32,1)[v1+2];
+v46=v38-v45;v47=fma_f32(v46,v46,min_f32(v44,min_f32(v5,v6)));
+#line 346
+v48=G(f32,1)[v1+3];
+v49=v38-v48;v50=fma_f32(v49,v49,min_f32(v47,min_f32(v6,v7)));
+#line 346
+v51=G(f32,1)[v1+4];
+v52=v38-v51;v53=fma_f32(v52,v52,min_f32(v50,min_f32(v7,v8)));
+#line 346
+v54=G(f32,1)[v1+5];
+v55=v38-v54;v56=fma_f32(v55,v55,min_f32(v53,min_f32(v8,v9)));
+#line 346
+v57=G(f32,1)[v1+6];
+v58=v38-v57;v59=fma_f32(v58,v58,min_f32(v56,min_f32(v9,v10)));
+#line 346
+v60=G(f32,1)[v1+7];
+v61=v38-v60;v62=fma_f32(v61,v61,min_f32(v59,min_f32(v10,v11)));
+#line 346
+v63=G(f32,1)[v1+8];
+v64=v38-v63;v65=fma_f32(v64,v64,min_f32(v62,min_f32(v11,v12)));
+#line 346
+v66=G(f32,1)[v1+9];
+v67=v38-v66;v68=fma_f32(v67,v67,min_f32(v65,min_f32(v12,v13)));
+#line 346
+v69=G(f32,1)[v1+10];
+v70=v38-v69;v71=fma_f32(v70,v70,min_f32(v68,min_f32(v13,v14)));
+#line 346
+v72=G(f32,1)[v1+11];
+v73=v38-v72;v74=fma_f32(v73,v73,min_f32(v71,min_f32(v14,v15)));
+#line 346
+v75=G(f32,1)[v1+12];
+v76=v38-v75;v77=fma_f32(v76,v76,min_f32(v74,min_f32(v15,v16)));
+#line 346
+v78=G(f32,1)[v1+13];
+v79=v38-v78;v80=fma_f32(v79,v79,min_f32(v77,min_f32(v16,v17)));
+#line 346
+v81=G(f32,1)[v1+14];
+v82=v38-v81;v83=fma_f32(v82,v82,min_f32(v80,min_f32(v17,v18)));
+#line 346
+v84=G(f32,1)[v1+15];
+v85=v38-v84;v86=fma_f32(v85,v85,min_f32(v83,min_f32(v18,v19)));
+#line 346
+v87=G(f32,1)[v1+16];
+v88=v38-v87;v89=fma_f32(v88,v88,min_f32(v86,min_f32(v19,v20)));
+#line 346
+v90=G(f32,1)[v1+17];
+v91=v38-v90;v92=fma_f32(v91,v91,min_f32(v89,min_f32(v20,v21)));
+#line 346
+v93=G(f32,1)[v1+18];
+v94=v38-v93;v95=fma_f32(v94,v94,min_f32(v92,min_f32(v21,v22)));
+#line 346
+v96=G(f32,1)[v1+19];
+v97=v38-v96;v98=fma_f32(v97,v97,min_f32(v95,min_f32(v22,v23)));
+#line 346
+v99=G(f32,1)[v1+20];
+v100=v38-v99;v101=fma_f32(v100,v100,min_f32(v98,min_f32(v23,v24)));
+#line 346
+v102=G(f32,1)[v1+21];
+v103=v38-v102;v104=fma_f32(v103,v103,min_f32(v101,min_f32(v24,v25)));
+#line 346
+v105=G(f32,1)[v1+22];
+v106=v38-v105;v107=fma_f32(v106,v106,min_f32(v104,min_f32(v25,v26)));
+#line 346
+v108=G(f32,1)[v1+23];
+v109=v38-v108;v110=fma_f32(v109,v109,min_f32(v107,min_f32(v26,v27)));
+#line 346
+v111=G(f32,1)[v1+24];
+v112=v38-v111;v113=fma_f32(v112,v112,min_f32(v110,min_f32(v27,v28)));
+#line 346
+v114=G(f32,1)[v1+25];
+v115=v38-v114;v116=fma_f32(v115,v115,min_f32(v113,min_f32(v28,v29)));
+#line 346
+v117=G(f32,1)[v1+26];
+v118=v38-v117;v119=fma_f32(v118,v118,min_f32(v116,min_f32(v29,v30)));
+#line 346
+v120=G(f32,1)[v1+27];
+v121=v38-v120;v122=fma_f32(v121,v121,min_f32(v119,min_f32(v30,v31)));
+#line 346
+v123=G(f32,1)[v1+28];
+v124=v38-v123;v125=fma_f32(v124,v124,min_f32(v122,min_f32(v31,v32)));
+#line 346
+v126=G(f32,1)[v1+29];
+v127=v38-v126;v128=fma_f32(v127,v127,min_f32(v125,min_f32(v32,v33)));
+#line 346
+v129=G(f32,1)[v1+30];
+v130=v38-v129;v131=fma_f32(v130,v130,min_f32(v128,min_f32(v33,v34)));
+#line 346
+v132=G(f32,1)[v1+31];
+v133=v38-v132;v134=fma_f32(v133,v133,min_f32(v131,min_f32(v34,v35)));
+#line 344
+v135=v36+1;v3=to_f32(0x7f800000u);v4=v41;v5=v44;v6=v47;v7=v50;v8=v53;v9=v56;v10=v59;v11=v62;v12=v65;v13=v68;v14=v71;v15=v74;v16=v77;v17=v80;v18=v83;v19=v86;v20=v89;v21=v92;v22=v95;v23=v98;v24=v101;v25=v104;v26=v107;v27=v110;v28=v113;v29=v116;v30=v119;v31=v122;v32=v125;v33=v128;v34=v131;v35=v134;v36=v135;}
+#line 351
+CHECK(x<a->len[2],8,x,a->len[2],end)G(f32,2)[x]=sqrt_f32(v37);END}
+ITEM(fast){BEGIN u64 v1,v67,v134;f32 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133;
+#line 338 "go_file_0"
+v1=x*32;
+#line 346
+v2=G(f32,1)[v1];v3=G(f32,1)[v1+1];v4=G(f32,1)[v1+2];v5=G(f32,1)[v1+3];v6=G(f32,1)[v1+4];v7=G(f32,1)[v1+5];v8=G(f32,1)[v1+6];v9=G(f32,1)[v1+7];v10=G(f32,1)[v1+8];v11=G(f32,1)[v1+9];v12=G(f32,1)[v1+10];v13=G(f32,1)[v1+11];v14=G(f32,1)[v1+12];v15=G(f32,1)[v1+13];v16=G(f32,1)[v1+14];v17=G(f32,1)[v1+15];v18=G(f32,1)[v1+16];v19=G(f32,1)[v1+17];v20=G(f32,1)[v1+18];v21=G(f32,1)[v1+19];v22=G(f32,1)[v1+20];v23=G(f32,1)[v1+21];v24=G(f32,1)[v1+22];v25=G(f32,1)[v1+23];v26=G(f32,1)[v1+24];v27=G(f32,1)[v1+25];v28=G(f32,1)[v1+26];v29=G(f32,1)[v1+27];v30=G(f32,1)[v1+28];v31=G(f32,1)[v1+29];v32=G(f32,1)[v1+30];v33=G(f32,1)[v1+31];
+#line 344
+v34=0.0f;v35=to_f32(0x7f800000u);v36=to_f32(0x7f800000u);v37=to_f32(0x7f800000u);v38=to_f32(0x7f800000u);v39=to_f32(0x7f800000u);v40=to_f32(0x7f800000u);v41=to_f32(0x7f800000u);v42=to_f32(0x7f800000u);v43=to_f32(0x7f800000u);v44=to_f32(0x7f800000u);v45=to_f32(0x7f800000u);v46=to_f32(0x7f800000u);v47=to_f32(0x7f800000u);v48=to_f32(0x7f800000u);v49=to_f32(0x7f800000u);v50=to_f32(0x7f800000u);v51=to_f32(0x7f800000u);v52=to_f32(0x7f800000u);v53=to_f32(0x7f800000u);v54=to_f32(0x7f800000u);v55=to_f32(0x7f800000u);v56=to_f32(0x7f800000u);v57=to_f32(0x7f800000u);v58=to_f32(0x7f800000u);v59=to_f32(0x7f800000u);v60=to_f32(0x7f800000u);v61=to_f32(0x7f800000u);v62=to_f32(0x7f800000u);v63=to_f32(0x7f800000u);v64=to_f32(0x7f800000u);v65=to_f32(0x7f800000u);v66=to_f32(0x7f800000u);v67=0;for(;;){if(!((i64)v67<32)){v68=v66;break;}v69=G(f32,0)[v67];
+#line 347
+v70=v69-v2;v71=fma_f32(v70,v70,min_f32(v34,v35));v72=v69-v3;v73=fma_f32(v72,v72,min_f32(v71,min_f32(v35,v36)));v74=v69-v4;v75=fma_f32(v74,v74,min_f32(v73,min_f32(v36,v37)));v76=v69-v5;v77=fma_f32(v76,v76,min_f32(v75,min_f32(v37,v38)));v78=v69-v6;v79=fma_f32(v78,v78,min_f32(v77,min_f32(v38,v39)));v80=v69-v7;v81=fma_f32(v80,v80,min_f32(v79,min_f32(v39,v40)));v82=v69-v8;v83=fma_f32(v82,v82,min_f32(v81,min_f32(v40,v41)));v84=v69-v9;v85=fma_f32(v84,v84,min_f32(v83,min_f32(v41,v42)));v86=v69-v10;v87=fma_f32(v86,v86,min_f32(v85,min_f32(v42,v43)));v88=v69-v11;v89=fma_f32(v88,v88,min_f32(v87,min_f32(v43,v44)));v90=v69-v12;v91=fma_f32(v90,v90,min_f32(v89,min_f32(v44,v45)));v92=v69-v13;v93=fma_f32(v92,v92,min_f32(v91,min_f32(v45,v46)));v94=v69-v14;v95=fma_f32(v94,v94,min_f32(v93,min_f32(v46,v47)));v96=v69-v15;v97=fma_f32(v96,v96,min_f32(v95,min_f32(v47,v48)));v98=v69-v16;v99=fma_f32(v98,v98,min_f32(v97,min_f32(v48,v49)));v100=v69-v17;v101=fma_f32(v100,v100,min_f32(v99,min_f32(v49,v50)));v102=v69-v18;v103=fma_f32(v102,v102,min_f32(v101,min_f32(v50,v51)));v104=v69-v19;v105=fma_f32(v104,v104,min_f32(v103,min_f32(v51,v52)));v106=v69-v20;v107=fma_f32(v106,v106,min_f32(v105,min_f32(v52,v53)));v108=v69-v21;v109=fma_f32(v108,v108,min_f32(v107,min_f32(v53,v54)));v110=v69-v22;v111=fma_f32(v110,v110,min_f32(v109,min_f32(v54,v55)));v112=v69-v23;v113=fma_f32(v112,v112,min_f32(v111,min_f32(v55,v56)));v114=v69-v24;v115=fma_f32(v114,v114,min_f32(v113,min_f32(v56,v57)));v116=v69-v25;v117=fma_f32(v116,v116,min_f32(v115,min_f32(v57,v58)));v118=v69-v26;v119=fma_f32(v118,v118,min_f32(v117,min_f32(v58,v59)));v120=v69-v27;v121=fma_f32(v120,v120,min_f32(v119,min_f32(v59,v60)));v122=v69-v28;v123=fma_f32(v122,v122,min_f32(v121,min_f32(v60,v61)));v124=v69-v29;v125=fma_f32(v124,v124,min_f32(v123,min_f32(v61,v62)));v126=v69-v30;v127=fma_f32(v126,v126,min_f32(v125,min_f32(v62,v63)));v128=v69-v31;v129=fma_f32(v128,v128,min_f32(v127,min_f32(v63,v64)));v130=v69-v32;v131=fma_f32(v130,v130,min_f32(v129,min_f32(v64,v65)));v132=v69-v33;v133=fma_f32(v132,v132,min_f32(v131,min_f32(v65,v66)));
+#line 344
+v134=v67+1;v34=to_f32(0x7f800000u);v35=v71;v36=v73;v37=v75;v38=v77;v39=v79;v40=v81;v41=v83;v42=v85;v43=v87;v44=v89;v45=v91;v46=v93;v47=v95;v48=v97;v49=v99;v50=v101;v51=v103;v52=v105;v53=v107;v54=v109;v55=v111;v56=v113;v57=v115;v58=v117;v59=v119;v60=v121;v61=v123;v62=v125;v63=v127;v64=v129;v65=v131;v66=v133;v67=v134;}
+#line 351
+G(f32,2)[x]=sqrt_f32(v68);END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:     3,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 cap:0 const:32 ltu:4,5 sub:3,6 end:0 cap:1 len:1 min:9,10 const:-32 add:11,12 const:5 shr:13,14 add:15,3 len:2 min:16,17 min:8,18 select:7,19,2 const:4590 results:2,20,21",
+			Speculative: []int{1},
+			Cost:        2685,
 		},
 	},
 }
@@ -30254,11 +32260,11 @@ type redBlackLauncher struct{}
 
 // Run runs redBlack for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (redBlackLauncher) Run(ctx context.Context, r volley.Range, n int, colour int, omega float64, source []float64, u []float64) error {
+func (redBlackLauncher) Run(ctx context.Context, r volley.Range, n int, colour2 int, omega float64, source []float64, u []float64) error {
 	kernel := &volley_redBlackKernel
 	var args volley_redBlackKernel_args
 	args.n = n
-	args.colour = colour
+	args.colour2 = colour2
 	args.omega = omega
 	args.source = source
 	args.u = u
@@ -30268,11 +32274,11 @@ func (redBlackLauncher) Run(ctx context.Context, r volley.Range, n int, colour i
 
 // Call runs redBlack for X from 0 to n2-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (redBlackLauncher) Call(n2 int, n int, colour int, omega float64, source []float64, u []float64) {
+func (redBlackLauncher) Call(n2 int, n int, colour2 int, omega float64, source []float64, u []float64) {
 	kernel := &volley_redBlackKernel
 	var args volley_redBlackKernel_args
 	args.n = n
-	args.colour = colour
+	args.colour2 = colour2
 	args.omega = omega
 	args.source = source
 	args.u = u
@@ -30295,16 +32301,16 @@ func (redBlackLauncher) Call(n2 int, n int, colour int, omega float64, source []
 		return
 	}
 	if launch.Never() {
-		redBlack(volley.Item{}, args.n, args.colour, args.omega, args.source, args.u)
+		redBlack(volley.Item{}, args.n, args.colour2, args.omega, args.source, args.u)
 	}
 	kernel.Call(n2, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (redBlackLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, colour int, omega float64, source *volley.Array[float64], u *volley.Array[float64]) volley.Event {
+func (redBlackLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, colour2 int, omega float64, source *volley.Array[float64], u *volley.Array[float64]) volley.Event {
 	var args volley_redBlackKernel_args
 	args.n = n
-	args.colour = colour
+	args.colour2 = colour2
 	args.omega = omega
 	args.source = launch.Slice(source)
 	args.u = launch.Slice(u)
@@ -30312,16 +32318,16 @@ func (redBlackLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, colour i
 }
 
 type volley_redBlackKernel_args struct {
-	n      int
-	colour int
-	omega  float64
-	source []float64
-	u      []float64
+	n       int
+	colour2 int
+	omega   float64
+	source  []float64
+	u       []float64
 }
 
 var volley_redBlackKernel = launch.Kernel[volley_redBlackKernel_args, launch.None]{
 	Body: launch.Each(func(it volley.Item, args *volley_redBlackKernel_args) launch.None {
-		redBlack(it, args.n, args.colour, args.omega, args.source, args.u)
+		redBlack(it, args.n, args.colour2, args.omega, args.source, args.u)
 		return launch.None{}
 	}),
 	Entries: []launch.Entry[volley_redBlackKernel_args]{
@@ -30350,7 +32356,7 @@ var volley_redBlackKernel = launch.Kernel[volley_redBlackKernel_args, launch.Non
 		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:110: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
-			{Path: []int{1}, Offset: 8, Shape: ".colour int"},
+			{Path: []int{1}, Offset: 8, Shape: ".colour2 int"},
 			{Path: []int{2}, Offset: 16, Shape: ".omega float64"},
 		},
 		Buffers: []launch.Buffer{
@@ -32012,6 +34018,249 @@ v26=(((v3-v5)*(v7-v9))-((v10-v11)*(v12-v13)))+(fma_f64(v11,v17-v21,fma_f64(-v10,
 	},
 }
 
+// smagorinskyKernel launches the kernel smagorinsky.
+var smagorinskyKernel smagorinskyLauncher
+
+// smagorinskyLauncher is the type of smagorinskyKernel.
+type smagorinskyLauncher struct{}
+
+// Run runs smagorinsky for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (smagorinskyLauncher) Run(ctx context.Context, r volley.Range, n int, h float64, u []float64, v []float64, w []float64, viscosity []float64) error {
+	kernel := &volley_smagorinskyKernel
+	var args volley_smagorinskyKernel_args
+	args.n = n
+	args.h = h
+	args.u = u
+	args.v = v
+	args.w = w
+	args.viscosity = viscosity
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs smagorinsky for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (smagorinskyLauncher) Call(n2 int, n int, h float64, u []float64, v []float64, w []float64, viscosity []float64) {
+	kernel := &volley_smagorinskyKernel
+	var args volley_smagorinskyKernel_args
+	args.n = n
+	args.h = h
+	args.u = u
+	args.v = v
+	args.w = w
+	args.viscosity = viscosity
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_smagorinskyKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_smagorinskyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_smagorinskyKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		smagorinsky(volley.Item{}, args.n, args.h, args.u, args.v, args.w, args.viscosity)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (smagorinskyLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, h float64, u *volley.Array[float64], v *volley.Array[float64], w *volley.Array[float64], viscosity *volley.Array[float64]) volley.Event {
+	var args volley_smagorinskyKernel_args
+	args.n = n
+	args.h = h
+	args.u = launch.Slice(u)
+	args.v = launch.Slice(v)
+	args.w = launch.Slice(w)
+	args.viscosity = launch.Slice(viscosity)
+	return volley_smagorinskyKernel.Enqueue(q, &r, &args)
+}
+
+type volley_smagorinskyKernel_args struct {
+	n         int
+	h         float64
+	u         []float64
+	v         []float64
+	w         []float64
+	viscosity []float64
+}
+
+var volley_smagorinskyKernel = launch.Kernel[volley_smagorinskyKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_smagorinskyKernel_args) launch.None {
+		smagorinsky(it, args.n, args.h, args.u, args.v, args.w, args.viscosity)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_smagorinskyKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_smagorinskyKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8645},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_smagorinskyKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4451},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_smagorinskyKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14722},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "smagorinsky",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "smagorinsky",
+		Params:   []string{"n", "h", "u", "v", "w", "viscosity"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:235: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".h float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "u",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".u []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "v",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".v []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "w",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".w []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "viscosity",
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".viscosity []float64"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 236, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 242, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 16}, 2: {Op: footprint.Add, A: 3, B: 15},
+				3: {Op: footprint.Add, A: 4, B: 12}, 4: {Op: footprint.Mul, A: 5, B: 9}, 5: {Op: footprint.Mul, A: 6, B: 6},
+				6: {Op: footprint.Add, A: 7, B: 8}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Const, Imm: 2},
+				9: {Op: footprint.Add, A: 10, B: 11}, 10: {Op: footprint.Item, Imm: 2}, 11: {Op: footprint.Const, Imm: 1},
+				12: {Op: footprint.Mul, A: 6, B: 13}, 13: {Op: footprint.Add, A: 14, B: 11}, 14: {Op: footprint.Item, Imm: 1},
+				15: {Op: footprint.Item}, 16: {Op: footprint.Mul, A: 17, B: 8}, 17: {Op: footprint.Choice, Imm: 1},
+				18: {Op: footprint.Add, A: 19, B: 20}, 19: {Op: footprint.Add, A: 7, B: 2}, 20: {Op: footprint.Const, Imm: 3},
+				21: {Op: footprint.Add, A: 22, B: 23}, 22: {Op: footprint.Sub, A: 2, B: 7}, 23: {Op: footprint.Const, Imm: -1},
+				24: {Op: footprint.Add, A: 25, B: 11}, 25: {Op: footprint.Add, A: 5, B: 2}, 26: {Op: footprint.Add, A: 27, B: 11},
+				27: {Op: footprint.Sub, A: 2, B: 5}, 28: {Op: footprint.Add, A: 15, B: 29}, 29: {Op: footprint.Mul, A: 30, B: 7},
+				30: {Op: footprint.Add, A: 14, B: 31}, 31: {Op: footprint.Mul, A: 10, B: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 24, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 26, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 21, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 24, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 26, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 24, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 26, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 21, Stride: 8, Size: 8},
+				{Buffer: 3, Kind: footprint.Write, Index: 28, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"stencils.go:236", "stencils.go:236", "stencils.go:236", "stencils.go:236", "stencils.go:236", "stencils.go:236", "stencils.go:236", "stencils.go:236", "stencils.go:236", "stencils.go:236", "stencils.go:236", "stencils.go:236", "stencils.go:236", "stencils.go:236", "stencils.go:236", "stencils.go:242"},
+			ElemSizes: []int{8, 8, 8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "smagorinsky", File: "stencils.go", Length: 838, Hash: 0x9b9dde9a3d72567c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v9,v11,v14,v16,v35;f64 v5,v6,v7,v8,v10,v12,v13,v15,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34;
+#line 234 "go_file_0"
+v1=a->scalar[0]+2;v2=v1*v1;
+v3=((v2*(z+1))+(v1*(y+1)))+x;
+v4=v3+2;CHECK(v4<a->len[0],0,v4,a->len[0],end)v5=G(f64,0)[v4];CHECK(v3<a->len[0],1,v3,a->len[0],end)v6=G(f64,0)[v3];v7=to_f64(a->scalar[1])*2.0;v8=(v5-v6)/v7;v9=(a->scalar[0]+v3)+3;CHECK(v9<a->len[1],2,v9,a->len[1],end)v10=G(f64,1)[v9];v11=(v3-a->scalar[0])-1;CHECK(v11<a->len[1],3,v11,a->len[1],end)v12=G(f64,1)[v11];v13=(v10-v12)/v7;v14=(v2+v3)+1;CHECK(v14<a->len[2],4,v14,a->len[2],end)v15=G(f64,2)[v14];v16=(v3-v2)+1;CHECK(v16<a->len[2],5,v16,a->len[2],end)v17=G(f64,2)[v16];v18=(v15-v17)/v7;CHECK(v9<a->len[0],6,v9,a->len[0],end)v19=G(f64,0)[v9];CHECK(v11<a->len[0],7,v11,a->len[0],end)v20=G(f64,0)[v11];CHECK(v4<a->len[1],8,v4,a->len[1],end)v21=G(f64,1)[v4];CHECK(v3<a->len[1],9,v3,a->len[1],end)v22=G(f64,1)[v3];
+#line 238
+v23=(((v19-v20)/v7)+((v21-v22)/v7))*0.5;
+#line 236
+CHECK(v14<a->len[0],10,v14,a->len[0],end)v24=G(f64,0)[v14];CHECK(v16<a->len[0],11,v16,a->len[0],end)v25=G(f64,0)[v16];CHECK(v4<a->len[2],12,v4,a->len[2],end)v26=G(f64,2)[v4];CHECK(v3<a->len[2],13,v3,a->len[2],end)v27=G(f64,2)[v3];
+#line 239
+v28=(((v24-v25)/v7)+((v26-v27)/v7))*0.5;
+#line 236
+CHECK(v14<a->len[1],14,v14,a->len[1],end)v29=G(f64,1)[v14];CHECK(v16<a->len[1],15,v16,a->len[1],end)v30=G(f64,1)[v16];CHECK(v9<a->len[2],16,v9,a->len[2],end)v31=G(f64,2)[v9];CHECK(v11<a->len[2],17,v11,a->len[2],end)v32=G(f64,2)[v11];
+#line 240
+v33=(((v29-v30)/v7)+((v31-v32)/v7))*0.5;
+v34=sqrt_f64(((fma_f64(v18,v18,(v8*v8)+(v13*v13)))*2.0)+((fma_f64(v33,v33,(v23*v23)+(v28*v28)))*4.0));
+v35=x+(a->scalar[0]*(y+(a->scalar[0]*z)));CHECK(v35<a->len[3],18,v35,a->len[3],end)G(f64,3)[v35]=v34*(to_f64(a->scalar[1])*((to_f64(a->scalar[1])*0.17)*0.17));END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v9,v11,v14,v16;f64 v5,v6,v7,v8,v10,v12,v13,v15,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34;
+#line 234 "go_file_0"
+v1=a->scalar[0]+2;v2=v1*v1;
+v3=((v2*(z+1))+(v1*(y+1)))+x;
+v4=v3+2;v5=G(f64,0)[v4];v6=G(f64,0)[v3];v7=to_f64(a->scalar[1])*2.0;v8=(v5-v6)/v7;v9=(a->scalar[0]+v3)+3;v10=G(f64,1)[v9];v11=(v3-a->scalar[0])-1;v12=G(f64,1)[v11];v13=(v10-v12)/v7;v14=(v2+v3)+1;v15=G(f64,2)[v14];v16=(v3-v2)+1;v17=G(f64,2)[v16];v18=(v15-v17)/v7;v19=G(f64,0)[v9];v20=G(f64,0)[v11];v21=G(f64,1)[v4];v22=G(f64,1)[v3];
+#line 238
+v23=(((v19-v20)/v7)+((v21-v22)/v7))*0.5;
+#line 236
+v24=G(f64,0)[v14];v25=G(f64,0)[v16];v26=G(f64,2)[v4];v27=G(f64,2)[v3];
+#line 239
+v28=(((v24-v25)/v7)+((v26-v27)/v7))*0.5;
+#line 236
+v29=G(f64,1)[v14];v30=G(f64,1)[v16];v31=G(f64,2)[v9];v32=G(f64,2)[v11];
+#line 240
+v33=(((v29-v30)/v7)+((v31-v32)/v7))*0.5;
+v34=sqrt_f64(((fma_f64(v18,v18,(v8*v8)+(v13*v13)))*2.0)+((fma_f64(v33,v33,(v23*v23)+(v28*v28)))*4.0));
+G(f64,3)[x+(a->scalar[0]*(y+(a->scalar[0]*z)))]=v34*(to_f64(a->scalar[1])*((to_f64(a->scalar[1])*0.17)*0.17));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  4,
+			Scalars:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:2 mul:3,5 add:4,6 const:5 mul:2,8 mul:2,2 add:9,10 item:2 mul:10,12 add:11,13 mul:2,12 const:4 mul:15,16 add:14,17 mul:12,16 add:18,19 const:6 mul:2,21 add:10,22 add:13,23 add:17,24 add:19,25 const:3 add:26,27 min:20,28 mul:2,16 add:10,30 add:13,31 add:17,32 add:19,33 const:-1 add:34,35 min:29,36 const:9 mul:2,38 mul:10,5 add:39,40 add:13,41 add:17,42 add:19,43 add:44,8 min:37,45 add:2,13 add:17,47 add:19,48 const:-3 add:49,50 min:46,51 add:7,52 add:53,21 sub:1,54 const:-72057594037927936 max:55,56 add:4,13 sub:1,58 max:57,59 max:0,60 const:1 const:524288 const:262144 add:2,64 ltu:63,65 sub:62,66 add:12,64 ltu:63,68 sub:62,69 and:67,70 const:536870912 const:268435456 add:3,73 ltu:72,74 sub:62,75 and:71,76 end:0 sub:1,4 const:-2 mul:3,80 add:79,81 const:-5 mul:2,83 sub:84,10 sub:85,13 const:-4 mul:15,87 add:86,88 mul:12,87 add:89,90 len:2 add:91,92 len:1 add:91,94 len:0 add:91,96 const:-6 mul:2,98 sub:99,10 sub:100,13 add:88,101 add:90,102 add:103,94 add:104,35 min:97,105 mul:2,87 sub:107,10 sub:108,13 add:88,109 add:90,110 add:94,111 add:112,27 min:106,113 const:-9 mul:2,115 mul:10,80 add:116,117 sub:118,13 add:88,119 add:90,120 add:121,92 add:122,50 min:114,123 sub:1,2 sub:125,13 add:88,126 add:90,127 add:92,128 add:129,8 min:124,130 add:96,103 add:132,35 min:131,133 add:96,111 add:135,27 min:134,136 min:95,137 add:96,121 add:139,50 min:138,140 add:96,128 add:142,8 min:141,143 min:93,144 add:94,121 add:146,50 min:145,147 add:94,128 add:149,8 min:148,150 add:103,92 add:152,35 min:151,153 add:111,92 add:155,27 min:154,156 add:82,157 const:-8 add:158,159 const:72057594037927936 min:160,161 sub:1,13 len:3 add:163,164 add:79,165 min:162,166 min:78,167 select:77,168,61 const:82 results:61,169,170",
+			Cost:     120,
+		},
+	},
+}
+
 // raid6Kernel launches the kernel raid6.
 var raid6Kernel raid6Launcher
 
@@ -32306,7 +34555,7 @@ var volley_backprojectKernel = launch.Kernel[volley_backprojectKernel_args, laun
 		{
 			ISA:    launch.NEON,
 			Run:    volley_backprojectKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 28913, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 28577, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -32510,7 +34759,7 @@ var volley_forestKernel = launch.Kernel[volley_forestKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forestKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 556952, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 522431, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -32667,6 +34916,7 @@ func init() {
 		&volley_streamVByteKernel,
 		&volley_nucleotidesKernel,
 		&volley_raw10Kernel,
+		&volley_rgb9e5Kernel,
 		&volley_nttKernel,
 		&volley_revenueKernel,
 		&volley_bondsKernel,
@@ -32682,6 +34932,8 @@ func init() {
 		&volley_rsiKernel,
 		&volley_swapsKernel,
 		&volley_drawdownKernel,
+		&volley_mortgagesKernel,
+		&volley_geodeticKernel,
 		&volley_geofenceKernel,
 		&volley_perlinKernel,
 		&volley_shardKernel,
@@ -32697,6 +34949,7 @@ func init() {
 		&volley_adler32Kernel,
 		&volley_md5Kernel,
 		&volley_crc32cKernel,
+		&volley_rendezvousKernel,
 		&volley_grayscaleKernel,
 		&volley_blendKernel,
 		&volley_sobelKernel,
@@ -32715,6 +34968,7 @@ func init() {
 		&volley_warpKernel,
 		&volley_paethKernel,
 		&volley_cannyKernel,
+		&volley_claheKernel,
 		&volley_geluKernel,
 		&volley_softmaxKernel,
 		&volley_convKernel,
@@ -32732,6 +34986,7 @@ func init() {
 		&volley_crossEntropyKernel,
 		&volley_batchNormKernel,
 		&volley_routerKernel,
+		&volley_requantiseKernel,
 		&volley_digitsKernel,
 		&volley_base64Kernel,
 		&volley_unhexKernel,
@@ -32745,6 +35000,7 @@ func init() {
 		&volley_jsonMarksKernel,
 		&volley_unbase64Kernel,
 		&volley_accessLogKernel,
+		&volley_ibanKernel,
 		&volley_particlesKernel,
 		&volley_forcesKernel,
 		&volley_depositKernel,
@@ -32757,6 +35013,7 @@ func init() {
 		&volley_ewaldKernel,
 		&volley_boidsKernel,
 		&volley_barnesHutKernel,
+		&volley_shakeKernel,
 		&volley_scoreInt8Kernel,
 		&volley_distanceKernel,
 		&volley_hammingKernel,
@@ -32776,6 +35033,7 @@ func init() {
 		&volley_normaliseKernel,
 		&volley_hyperplanesKernel,
 		&volley_mahalanobisKernel,
+		&volley_dtwKernel,
 		&volley_firKernel,
 		&volley_equaliserKernel,
 		&volley_spectrogramKernel,
@@ -32792,6 +35050,7 @@ func init() {
 		&volley_coarsenKernel,
 		&volley_cahnHilliardKernel,
 		&volley_arakawaKernel,
+		&volley_smagorinskyKernel,
 		&volley_raid6Kernel,
 		&volley_backprojectKernel,
 		&volley_forestKernel,

@@ -162,6 +162,16 @@ func volley_raw10Kernel_NEON(*launch.Task, *volley_raw10Kernel_args) launch.Stat
 }
 
 //go:noescape
+func volley_rgb9e5Kernel_AVX2(task *launch.Task, args *volley_rgb9e5Kernel_args) launch.Status
+
+//go:noescape
+func volley_rgb9e5Kernel_AVX512(task *launch.Task, args *volley_rgb9e5Kernel_args) launch.Status
+
+func volley_rgb9e5Kernel_NEON(*launch.Task, *volley_rgb9e5Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_nttKernel_AVX2(task *launch.Task, args *volley_nttKernel_args) launch.Status
 
 //go:noescape
@@ -342,6 +352,26 @@ func volley_drawdownKernel_NEON(*launch.Task, *volley_drawdownKernel_args) launc
 }
 
 //go:noescape
+func volley_mortgagesKernel_AVX2(task *launch.Task, args *volley_mortgagesKernel_args) launch.Status
+
+//go:noescape
+func volley_mortgagesKernel_AVX512(task *launch.Task, args *volley_mortgagesKernel_args) launch.Status
+
+func volley_mortgagesKernel_NEON(*launch.Task, *volley_mortgagesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_geodeticKernel_AVX2(task *launch.Task, args *volley_geodeticKernel_args) launch.Status
+
+//go:noescape
+func volley_geodeticKernel_AVX512(task *launch.Task, args *volley_geodeticKernel_args) launch.Status
+
+func volley_geodeticKernel_NEON(*launch.Task, *volley_geodeticKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geofenceKernel_AVX2(task *launch.Task, args *volley_geofenceKernel_args) launch.Status
 
 //go:noescape
@@ -501,6 +531,16 @@ func volley_crc32cKernel_AVX2(task *launch.Task, args *volley_crc32cKernel_args)
 func volley_crc32cKernel_AVX512(task *launch.Task, args *volley_crc32cKernel_args) launch.Status
 
 func volley_crc32cKernel_NEON(*launch.Task, *volley_crc32cKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_rendezvousKernel_AVX2(task *launch.Task, args *volley_rendezvousKernel_args) launch.Status
+
+//go:noescape
+func volley_rendezvousKernel_AVX512(task *launch.Task, args *volley_rendezvousKernel_args) launch.Status
+
+func volley_rendezvousKernel_NEON(*launch.Task, *volley_rendezvousKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -694,6 +734,16 @@ func volley_cannyKernel_NEON(*launch.Task, *volley_cannyKernel_args) launch.Stat
 }
 
 //go:noescape
+func volley_claheKernel_AVX2(task *launch.Task, args *volley_claheKernel_args) launch.Status
+
+//go:noescape
+func volley_claheKernel_AVX512(task *launch.Task, args *volley_claheKernel_args) launch.Status
+
+func volley_claheKernel_NEON(*launch.Task, *volley_claheKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geluKernel_AVX2(task *launch.Task, args *volley_geluKernel_args) launch.Status
 
 //go:noescape
@@ -874,6 +924,16 @@ func volley_routerKernel_NEON(*launch.Task, *volley_routerKernel_args) launch.St
 }
 
 //go:noescape
+func volley_requantiseKernel_AVX2(task *launch.Task, args *volley_requantiseKernel_args) launch.Status
+
+//go:noescape
+func volley_requantiseKernel_AVX512(task *launch.Task, args *volley_requantiseKernel_args) launch.Status
+
+func volley_requantiseKernel_NEON(*launch.Task, *volley_requantiseKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_digitsKernel_AVX2(task *launch.Task, args *volley_digitsKernel_args) launch.Status
 
 //go:noescape
@@ -1032,6 +1092,16 @@ func volley_accessLogKernel_NEON(*launch.Task, *volley_accessLogKernel_args) lau
 }
 
 //go:noescape
+func volley_ibanKernel_AVX2(task *launch.Task, args *volley_ibanKernel_args) launch.Status
+
+//go:noescape
+func volley_ibanKernel_AVX512(task *launch.Task, args *volley_ibanKernel_args) launch.Status
+
+func volley_ibanKernel_NEON(*launch.Task, *volley_ibanKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_particlesKernel_AVX2(task *launch.Task, args *volley_particlesKernel_args) launch.Status
 
 //go:noescape
@@ -1148,6 +1218,16 @@ func volley_barnesHutKernel_AVX2(task *launch.Task, args *volley_barnesHutKernel
 func volley_barnesHutKernel_AVX512(task *launch.Task, args *volley_barnesHutKernel_args) launch.Status
 
 func volley_barnesHutKernel_NEON(*launch.Task, *volley_barnesHutKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_shakeKernel_AVX2(task *launch.Task, args *volley_shakeKernel_args) launch.Status
+
+//go:noescape
+func volley_shakeKernel_AVX512(task *launch.Task, args *volley_shakeKernel_args) launch.Status
+
+func volley_shakeKernel_NEON(*launch.Task, *volley_shakeKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1345,6 +1425,16 @@ func volley_mahalanobisKernel_NEON(*launch.Task, *volley_mahalanobisKernel_args)
 }
 
 //go:noescape
+func volley_dtwKernel_AVX2(task *launch.Task, args *volley_dtwKernel_args) launch.Status
+
+//go:noescape
+func volley_dtwKernel_AVX512(task *launch.Task, args *volley_dtwKernel_args) launch.Status
+
+func volley_dtwKernel_NEON(*launch.Task, *volley_dtwKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_firKernel_AVX2(task *launch.Task, args *volley_firKernel_args) launch.Status
 
 //go:noescape
@@ -1501,6 +1591,16 @@ func volley_arakawaKernel_AVX2(task *launch.Task, args *volley_arakawaKernel_arg
 func volley_arakawaKernel_AVX512(task *launch.Task, args *volley_arakawaKernel_args) launch.Status
 
 func volley_arakawaKernel_NEON(*launch.Task, *volley_arakawaKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_smagorinskyKernel_AVX2(task *launch.Task, args *volley_smagorinskyKernel_args) launch.Status
+
+//go:noescape
+func volley_smagorinskyKernel_AVX512(task *launch.Task, args *volley_smagorinskyKernel_args) launch.Status
+
+func volley_smagorinskyKernel_NEON(*launch.Task, *volley_smagorinskyKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -177,6 +177,17 @@ func volley_raw10Kernel_AVX512(*launch.Task, *volley_raw10Kernel_args) launch.St
 //go:noescape
 func volley_raw10Kernel_NEON(task *launch.Task, args *volley_raw10Kernel_args) launch.Status
 
+func volley_rgb9e5Kernel_AVX2(*launch.Task, *volley_rgb9e5Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rgb9e5Kernel_AVX512(*launch.Task, *volley_rgb9e5Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_rgb9e5Kernel_NEON(task *launch.Task, args *volley_rgb9e5Kernel_args) launch.Status
+
 func volley_nttKernel_AVX2(*launch.Task, *volley_nttKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -375,6 +386,28 @@ func volley_drawdownKernel_AVX512(*launch.Task, *volley_drawdownKernel_args) lau
 //go:noescape
 func volley_drawdownKernel_NEON(task *launch.Task, args *volley_drawdownKernel_args) launch.Status
 
+func volley_mortgagesKernel_AVX2(*launch.Task, *volley_mortgagesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mortgagesKernel_AVX512(*launch.Task, *volley_mortgagesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_mortgagesKernel_NEON(task *launch.Task, args *volley_mortgagesKernel_args) launch.Status
+
+func volley_geodeticKernel_AVX2(*launch.Task, *volley_geodeticKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_geodeticKernel_AVX512(*launch.Task, *volley_geodeticKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_geodeticKernel_NEON(task *launch.Task, args *volley_geodeticKernel_args) launch.Status
+
 func volley_geofenceKernel_AVX2(*launch.Task, *volley_geofenceKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -554,6 +587,17 @@ func volley_crc32cKernel_AVX512(*launch.Task, *volley_crc32cKernel_args) launch.
 
 //go:noescape
 func volley_crc32cKernel_NEON(task *launch.Task, args *volley_crc32cKernel_args) launch.Status
+
+func volley_rendezvousKernel_AVX2(*launch.Task, *volley_rendezvousKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rendezvousKernel_AVX512(*launch.Task, *volley_rendezvousKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_rendezvousKernel_NEON(task *launch.Task, args *volley_rendezvousKernel_args) launch.Status
 
 func volley_grayscaleKernel_AVX2(*launch.Task, *volley_grayscaleKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -765,6 +809,17 @@ func volley_cannyKernel_AVX512(*launch.Task, *volley_cannyKernel_args) launch.St
 //go:noescape
 func volley_cannyKernel_NEON(task *launch.Task, args *volley_cannyKernel_args) launch.Status
 
+func volley_claheKernel_AVX2(*launch.Task, *volley_claheKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_claheKernel_AVX512(*launch.Task, *volley_claheKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_claheKernel_NEON(task *launch.Task, args *volley_claheKernel_args) launch.Status
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -963,6 +1018,17 @@ func volley_routerKernel_AVX512(*launch.Task, *volley_routerKernel_args) launch.
 //go:noescape
 func volley_routerKernel_NEON(task *launch.Task, args *volley_routerKernel_args) launch.Status
 
+func volley_requantiseKernel_AVX2(*launch.Task, *volley_requantiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_requantiseKernel_AVX512(*launch.Task, *volley_requantiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_requantiseKernel_NEON(task *launch.Task, args *volley_requantiseKernel_args) launch.Status
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1141,6 +1207,17 @@ func volley_accessLogKernel_AVX512(*launch.Task, *volley_accessLogKernel_args) l
 //go:noescape
 func volley_accessLogKernel_NEON(task *launch.Task, args *volley_accessLogKernel_args) launch.Status
 
+func volley_ibanKernel_AVX2(*launch.Task, *volley_ibanKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ibanKernel_AVX512(*launch.Task, *volley_ibanKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_ibanKernel_NEON(task *launch.Task, args *volley_ibanKernel_args) launch.Status
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1272,6 +1349,17 @@ func volley_barnesHutKernel_AVX512(*launch.Task, *volley_barnesHutKernel_args) l
 
 //go:noescape
 func volley_barnesHutKernel_NEON(task *launch.Task, args *volley_barnesHutKernel_args) launch.Status
+
+func volley_shakeKernel_AVX2(*launch.Task, *volley_shakeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_shakeKernel_AVX512(*launch.Task, *volley_shakeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_shakeKernel_NEON(task *launch.Task, args *volley_shakeKernel_args) launch.Status
 
 func volley_scoreInt8Kernel_AVX2(*launch.Task, *volley_scoreInt8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -1486,6 +1574,17 @@ func volley_mahalanobisKernel_AVX512(*launch.Task, *volley_mahalanobisKernel_arg
 //go:noescape
 func volley_mahalanobisKernel_NEON(task *launch.Task, args *volley_mahalanobisKernel_args) launch.Status
 
+func volley_dtwKernel_AVX2(*launch.Task, *volley_dtwKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_dtwKernel_AVX512(*launch.Task, *volley_dtwKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_dtwKernel_NEON(task *launch.Task, args *volley_dtwKernel_args) launch.Status
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1661,6 +1760,17 @@ func volley_arakawaKernel_AVX512(*launch.Task, *volley_arakawaKernel_args) launc
 
 //go:noescape
 func volley_arakawaKernel_NEON(task *launch.Task, args *volley_arakawaKernel_args) launch.Status
+
+func volley_smagorinskyKernel_AVX2(*launch.Task, *volley_smagorinskyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_smagorinskyKernel_AVX512(*launch.Task, *volley_smagorinskyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_smagorinskyKernel_NEON(task *launch.Task, args *volley_smagorinskyKernel_args) launch.Status
 
 func volley_raid6Kernel_AVX2(*launch.Task, *volley_raid6Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")

@@ -194,6 +194,18 @@ func volley_raw10Kernel_NEON(*launch.Task, *volley_raw10Kernel_args) launch.Stat
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_rgb9e5Kernel_AVX2(*launch.Task, *volley_rgb9e5Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rgb9e5Kernel_AVX512(*launch.Task, *volley_rgb9e5Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rgb9e5Kernel_NEON(*launch.Task, *volley_rgb9e5Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_nttKernel_AVX2(*launch.Task, *volley_nttKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -410,6 +422,30 @@ func volley_drawdownKernel_NEON(*launch.Task, *volley_drawdownKernel_args) launc
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_mortgagesKernel_AVX2(*launch.Task, *volley_mortgagesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mortgagesKernel_AVX512(*launch.Task, *volley_mortgagesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mortgagesKernel_NEON(*launch.Task, *volley_mortgagesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_geodeticKernel_AVX2(*launch.Task, *volley_geodeticKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_geodeticKernel_AVX512(*launch.Task, *volley_geodeticKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_geodeticKernel_NEON(*launch.Task, *volley_geodeticKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geofenceKernel_AVX2(*launch.Task, *volley_geofenceKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -603,6 +639,18 @@ func volley_crc32cKernel_AVX512(*launch.Task, *volley_crc32cKernel_args) launch.
 }
 
 func volley_crc32cKernel_NEON(*launch.Task, *volley_crc32cKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_rendezvousKernel_AVX2(*launch.Task, *volley_rendezvousKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rendezvousKernel_AVX512(*launch.Task, *volley_rendezvousKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rendezvousKernel_NEON(*launch.Task, *volley_rendezvousKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -834,6 +882,18 @@ func volley_cannyKernel_NEON(*launch.Task, *volley_cannyKernel_args) launch.Stat
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_claheKernel_AVX2(*launch.Task, *volley_claheKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_claheKernel_AVX512(*launch.Task, *volley_claheKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_claheKernel_NEON(*launch.Task, *volley_claheKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1050,6 +1110,18 @@ func volley_routerKernel_NEON(*launch.Task, *volley_routerKernel_args) launch.St
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_requantiseKernel_AVX2(*launch.Task, *volley_requantiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_requantiseKernel_AVX512(*launch.Task, *volley_requantiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_requantiseKernel_NEON(*launch.Task, *volley_requantiseKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1242,6 +1314,18 @@ func volley_accessLogKernel_NEON(*launch.Task, *volley_accessLogKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_ibanKernel_AVX2(*launch.Task, *volley_ibanKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ibanKernel_AVX512(*launch.Task, *volley_ibanKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ibanKernel_NEON(*launch.Task, *volley_ibanKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1383,6 +1467,18 @@ func volley_barnesHutKernel_AVX512(*launch.Task, *volley_barnesHutKernel_args) l
 }
 
 func volley_barnesHutKernel_NEON(*launch.Task, *volley_barnesHutKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_shakeKernel_AVX2(*launch.Task, *volley_shakeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_shakeKernel_AVX512(*launch.Task, *volley_shakeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_shakeKernel_NEON(*launch.Task, *volley_shakeKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1618,6 +1714,18 @@ func volley_mahalanobisKernel_NEON(*launch.Task, *volley_mahalanobisKernel_args)
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_dtwKernel_AVX2(*launch.Task, *volley_dtwKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_dtwKernel_AVX512(*launch.Task, *volley_dtwKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_dtwKernel_NEON(*launch.Task, *volley_dtwKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1807,6 +1915,18 @@ func volley_arakawaKernel_AVX512(*launch.Task, *volley_arakawaKernel_args) launc
 }
 
 func volley_arakawaKernel_NEON(*launch.Task, *volley_arakawaKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_smagorinskyKernel_AVX2(*launch.Task, *volley_smagorinskyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_smagorinskyKernel_AVX512(*launch.Task, *volley_smagorinskyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_smagorinskyKernel_NEON(*launch.Task, *volley_smagorinskyKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -105,17 +105,17 @@ var volley_BlackScholesKernel = launch.Kernel[volley_BlackScholesKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_BlackScholesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4943},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4865},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_BlackScholesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2158},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2131},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_BlackScholesKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8834},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8703},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -37,40 +37,40 @@ DATA volley_BlackScholesKernel_NEONData<>+240(SB)/8, $0x3e2aaa583e2aaa58
 DATA volley_BlackScholesKernel_NEONData<>+248(SB)/8, $0x3e2aaa583e2aaa58
 DATA volley_BlackScholesKernel_NEONData<>+256(SB)/8, $0x3effffff3effffff
 DATA volley_BlackScholesKernel_NEONData<>+264(SB)/8, $0x3effffff3effffff
-DATA volley_BlackScholesKernel_NEONData<>+272(SB)/8, $0x7fffffff7fffffff
-DATA volley_BlackScholesKernel_NEONData<>+280(SB)/8, $0x7fffffff7fffffff
-DATA volley_BlackScholesKernel_NEONData<>+288(SB)/8, $0x42ac000042ac0000
-DATA volley_BlackScholesKernel_NEONData<>+296(SB)/8, $0x42ac000042ac0000
-DATA volley_BlackScholesKernel_NEONData<>+304(SB)/8, $0x3e99999a3e99999a
-DATA volley_BlackScholesKernel_NEONData<>+312(SB)/8, $0x3e99999a3e99999a
-DATA volley_BlackScholesKernel_NEONData<>+320(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_BlackScholesKernel_NEONData<>+328(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_BlackScholesKernel_NEONData<>+336(SB)/8, $0xff800000ff800000
-DATA volley_BlackScholesKernel_NEONData<>+344(SB)/8, $0xff800000ff800000
-DATA volley_BlackScholesKernel_NEONData<>+352(SB)/8, $0x3db3045b3db3045b
-DATA volley_BlackScholesKernel_NEONData<>+360(SB)/8, $0x3db3045b3db3045b
-DATA volley_BlackScholesKernel_NEONData<>+368(SB)/8, $0x3f3172183f317218
-DATA volley_BlackScholesKernel_NEONData<>+376(SB)/8, $0x3f3172183f317218
-DATA volley_BlackScholesKernel_NEONData<>+384(SB)/8, $0x80000000800000
-DATA volley_BlackScholesKernel_NEONData<>+392(SB)/8, $0x80000000800000
-DATA volley_BlackScholesKernel_NEONData<>+400(SB)/8, $0x100000001000000
-DATA volley_BlackScholesKernel_NEONData<>+408(SB)/8, $0x100000001000000
-DATA volley_BlackScholesKernel_NEONData<>+416(SB)/8, $0x3d851eb83d851eb8
-DATA volley_BlackScholesKernel_NEONData<>+424(SB)/8, $0x3d851eb83d851eb8
-DATA volley_BlackScholesKernel_NEONData<>+432(SB)/8, $0x3e6d33893e6d3389
-DATA volley_BlackScholesKernel_NEONData<>+440(SB)/8, $0x3e6d33893e6d3389
-DATA volley_BlackScholesKernel_NEONData<>+448(SB)/8, $0x3faa466f3faa466f
-DATA volley_BlackScholesKernel_NEONData<>+456(SB)/8, $0x3faa466f3faa466f
-DATA volley_BlackScholesKernel_NEONData<>+464(SB)/8, $0xbf000000bf000000
-DATA volley_BlackScholesKernel_NEONData<>+472(SB)/8, $0xbf000000bf000000
-DATA volley_BlackScholesKernel_NEONData<>+480(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_BlackScholesKernel_NEONData<>+488(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_BlackScholesKernel_NEONData<>+496(SB)/8, $0xbf317218bf317218
-DATA volley_BlackScholesKernel_NEONData<>+504(SB)/8, $0xbf317218bf317218
-DATA volley_BlackScholesKernel_NEONData<>+512(SB)/8, $0x3102e3083102e308
-DATA volley_BlackScholesKernel_NEONData<>+520(SB)/8, $0x3102e3083102e308
-DATA volley_BlackScholesKernel_NEONData<>+528(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_BlackScholesKernel_NEONData<>+536(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_BlackScholesKernel_NEONData<>+272(SB)/8, $0x3e99999a3e99999a
+DATA volley_BlackScholesKernel_NEONData<>+280(SB)/8, $0x3e99999a3e99999a
+DATA volley_BlackScholesKernel_NEONData<>+288(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_BlackScholesKernel_NEONData<>+296(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_BlackScholesKernel_NEONData<>+304(SB)/8, $0xff800000ff800000
+DATA volley_BlackScholesKernel_NEONData<>+312(SB)/8, $0xff800000ff800000
+DATA volley_BlackScholesKernel_NEONData<>+320(SB)/8, $0x3db3045b3db3045b
+DATA volley_BlackScholesKernel_NEONData<>+328(SB)/8, $0x3db3045b3db3045b
+DATA volley_BlackScholesKernel_NEONData<>+336(SB)/8, $0x3f3172183f317218
+DATA volley_BlackScholesKernel_NEONData<>+344(SB)/8, $0x3f3172183f317218
+DATA volley_BlackScholesKernel_NEONData<>+352(SB)/8, $0x80000000800000
+DATA volley_BlackScholesKernel_NEONData<>+360(SB)/8, $0x80000000800000
+DATA volley_BlackScholesKernel_NEONData<>+368(SB)/8, $0x100000001000000
+DATA volley_BlackScholesKernel_NEONData<>+376(SB)/8, $0x100000001000000
+DATA volley_BlackScholesKernel_NEONData<>+384(SB)/8, $0x3d851eb83d851eb8
+DATA volley_BlackScholesKernel_NEONData<>+392(SB)/8, $0x3d851eb83d851eb8
+DATA volley_BlackScholesKernel_NEONData<>+400(SB)/8, $0x3e6d33893e6d3389
+DATA volley_BlackScholesKernel_NEONData<>+408(SB)/8, $0x3e6d33893e6d3389
+DATA volley_BlackScholesKernel_NEONData<>+416(SB)/8, $0x3faa466f3faa466f
+DATA volley_BlackScholesKernel_NEONData<>+424(SB)/8, $0x3faa466f3faa466f
+DATA volley_BlackScholesKernel_NEONData<>+432(SB)/8, $0xbf000000bf000000
+DATA volley_BlackScholesKernel_NEONData<>+440(SB)/8, $0xbf000000bf000000
+DATA volley_BlackScholesKernel_NEONData<>+448(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_BlackScholesKernel_NEONData<>+456(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_BlackScholesKernel_NEONData<>+464(SB)/8, $0xbf317218bf317218
+DATA volley_BlackScholesKernel_NEONData<>+472(SB)/8, $0xbf317218bf317218
+DATA volley_BlackScholesKernel_NEONData<>+480(SB)/8, $0x3102e3083102e308
+DATA volley_BlackScholesKernel_NEONData<>+488(SB)/8, $0x3102e3083102e308
+DATA volley_BlackScholesKernel_NEONData<>+496(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_BlackScholesKernel_NEONData<>+504(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_BlackScholesKernel_NEONData<>+512(SB)/8, $0x7fffffff7fffffff
+DATA volley_BlackScholesKernel_NEONData<>+520(SB)/8, $0x7fffffff7fffffff
+DATA volley_BlackScholesKernel_NEONData<>+528(SB)/8, $0x42ac000042ac0000
+DATA volley_BlackScholesKernel_NEONData<>+536(SB)/8, $0x42ac000042ac0000
 DATA volley_BlackScholesKernel_NEONData<>+544(SB)/8, $0x3ecc422a3ecc422a
 DATA volley_BlackScholesKernel_NEONData<>+552(SB)/8, $0x3ecc422a3ecc422a
 DATA volley_BlackScholesKernel_NEONData<>+560(SB)/8, $0xbca3d70abca3d70a
@@ -96,9 +96,9 @@ DATA volley_BlackScholesKernel_NEONData<>+712(SB)/8, $0x3f0000003f000000
 GLOBL volley_BlackScholesKernel_NEONData<>(SB), RODATA|NOPTR, $720
 
 #line 12 "blackscholes.go"
-TEXT ·volley_BlackScholesKernel_NEON(SB), 0, $2392-24
+TEXT ·volley_BlackScholesKernel_NEON(SB), 0, $2344-24
 #line 12 "blackscholes.go"
-	NO_LOCAL_POINTERS; ADD $2320, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $2272, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 12 "blackscholes.go"
 	MOVD task+0(FP), R1
 #line 12 "blackscholes.go"
@@ -121,15 +121,15 @@ l7:
 	CMP R5, R3; BLT l8
 l9:
 #line 12 "blackscholes.go"
-	MOVD R4, R14; MOVD R3, R11; MOVD 48(RSP), R0; SUB $15, R0, R0; MOVD R0, 32(RSP); CMP R0, R11; BGE l67; MOVD 32(RSP), R15; MOVD $0, R0
+	MOVD R4, R14; MOVD R3, R11; MOVD 48(RSP), R0; SUB $15, R0, R0; MOVD R0, 32(RSP); CMP R0, R11; BGE l75; MOVD 32(RSP), R15; MOVD $0, R0
 #line 12 "blackscholes.go"
 	MOVD R0, 56(RSP)
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R2
 #line 12 "blackscholes.go"
-	MOVD 72(R2), R3; LSL $2, R11, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R13; CBZ R13, l68; ADD $256, R11, R1; MOVD 48(RSP), R0
+	MOVD 72(R2), R3; LSL $2, R11, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R13; CBZ R13, l76; ADD $256, R11, R1; MOVD 48(RSP), R0
 #line 12 "blackscholes.go"
-	CMP R1, R0; BLT l68; MOVD 8(R2), R0; LSL $2, R0, R12; MOVD 0(R2), R7; SUB R7, R3, R0; CMP R0, R12; CSET LS, R1; MOVD 80(R2), R0
+	CMP R1, R0; BLT l76; MOVD 8(R2), R0; LSL $2, R0, R12; MOVD 0(R2), R7; SUB R7, R3, R0; CMP R0, R12; CSET LS, R1; MOVD 80(R2), R0
 #line 12 "blackscholes.go"
 	LSL $2, R0, R5; SUB R3, R7, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND $1, R0, R4; MOVD 32(R2), R0; LSL $2, R0, R10; MOVD 24(R2), R6
 #line 12 "blackscholes.go"
@@ -143,8 +143,8 @@ l9:
 #line 12 "blackscholes.go"
 	AND R1, R5, R3; SUB R4, R0, R1; CMP R1, R9; CSET LS, R1; SUB R0, R4, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R0; AND R0, R3, R0; TST $1, R0
 #line 12 "blackscholes.go"
-	BEQ l68; MOVD R11, R15; MOVD R13, 56(RSP)
-l68:
+	BEQ l76; MOVD R11, R15; MOVD R13, 56(RSP)
+l76:
 #line 12 "blackscholes.go"
 	MOVD $209715, R24
 #line 12 "blackscholes.go"
@@ -156,51 +156,49 @@ l68:
 #line 14 "blackscholes.go"
 	MOVD 0(R0), R22; MOVD 24(R0), R21; MOVD 48(R0), R20
 #line 16 "blackscholes.go"
-	FMOVQ 0(R25), F16; FMOVQ 16(R25), F0; FMOVQ F0, 720(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 704(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 688(RSP)
+	FMOVQ 0(R25), F14; FMOVQ 16(R25), F0; FMOVQ F0, 688(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 672(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 656(RSP)
 #line 16 "blackscholes.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 672(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 656(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 640(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 640(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 624(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 608(RSP); FMOVQ 112(R25), F0
 #line 16 "blackscholes.go"
-	FMOVQ F0, 624(RSP)
+	FMOVQ F0, 592(RSP)
 #line 26 "blackscholes.go"
-	FMOVQ 128(R25), F0; FMOVQ F0, 416(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 400(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 384(RSP); FMOVQ 176(R25), F0
+	FMOVQ 128(R25), F0; FMOVQ F0, 384(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 368(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 352(RSP); FMOVQ 176(R25), F0
 #line 26 "blackscholes.go"
-	FMOVQ F0, 368(RSP)
+	FMOVQ F0, 336(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 192(R25), F25; FMOVQ 208(R25), F0; FMOVQ F0, 288(RSP); FMOVQ 224(R25), F0; FMOVQ F0, 272(RSP); FMOVQ 240(R25), F0; FMOVQ F0, 256(RSP)
-#line 27 "blackscholes.go"
-	FMOVQ 256(R25), F0; FMOVQ F0, 1872(RSP); FMOVQ 272(R25), F31; FMOVQ 288(R25), F30
+	FMOVQ 192(R25), F23; FMOVQ 208(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 224(R25), F30; FMOVQ 240(R25), F29; FMOVQ 256(R25), F28
 #line 19 "blackscholes.go"
 	MOVD 72(R0), R19
 #line 20 "blackscholes.go"
 	MOVD 96(R0), R13
-l69:
-l71:
+l77:
+l79:
 #line 14 "blackscholes.go"
-	ADD R11<<2, R22, R4; FMOVQ 0(R4), F0; FMOVQ F0, 560(RSP); FMOVQ 16(R4), F0; FMOVQ F0, 576(RSP); FMOVQ 32(R4), F0; FMOVQ F0, 592(RSP)
+	ADD R11<<2, R22, R4; FMOVQ 0(R4), F0; FMOVQ F0, 528(RSP); FMOVQ 16(R4), F0; FMOVQ F0, 544(RSP); FMOVQ 32(R4), F0; FMOVQ F0, 560(RSP)
 #line 14 "blackscholes.go"
-	FMOVQ 48(R4), F0; FMOVQ F0, 608(RSP); ADD R11<<2, R21, R3; FMOVQ 0(R3), F0; FMOVQ F0, 736(RSP); FMOVQ 16(R3), F0; FMOVQ F0, 752(RSP)
+	FMOVQ 48(R4), F0; FMOVQ F0, 576(RSP); ADD R11<<2, R21, R3; FMOVQ 0(R3), F0; FMOVQ F0, 704(RSP); FMOVQ 16(R3), F0; FMOVQ F0, 720(RSP)
 #line 14 "blackscholes.go"
-	FMOVQ 32(R3), F0; FMOVQ F0, 768(RSP); FMOVQ 48(R3), F0; FMOVQ F0, 784(RSP); ADD R11<<2, R20, R2; FMOVQ 0(R2), F3; FMOVQ F3, 496(RSP)
+	FMOVQ 32(R3), F0; FMOVQ F0, 736(RSP); FMOVQ 48(R3), F0; FMOVQ F0, 752(RSP); ADD R11<<2, R20, R2; FMOVQ 0(R2), F3; FMOVQ F3, 464(RSP)
 #line 14 "blackscholes.go"
-	FMOVQ 16(R2), F2; FMOVQ F2, 512(RSP); FMOVQ 32(R2), F1; FMOVQ F1, 528(RSP); FMOVQ 48(R2), F0; FMOVQ F0, 544(RSP)
+	FMOVQ 16(R2), F2; FMOVQ F2, 480(RSP); FMOVQ 32(R2), F1; FMOVQ F1, 496(RSP); FMOVQ 48(R2), F0; FMOVQ F0, 512(RSP)
 #line 15 "blackscholes.go"
 	WORD $0x6ea1f863 /* fsqrt v3.4s, v3.4s */; WORD $0x6ea1f842 /* fsqrt v2.4s, v2.4s */; WORD $0x6ea1f824 /* fsqrt v4.4s, v1.4s */
 #line 15 "blackscholes.go"
-	WORD $0x6ea1f805 /* fsqrt v5.4s, v0.4s */; FMOVQ 304(R25), F1; WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 432(RSP)
+	WORD $0x6ea1f805 /* fsqrt v5.4s, v0.4s */; FMOVQ 272(R25), F1; WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 400(RSP)
 #line 15 "blackscholes.go"
-	WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 448(RSP); WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 464(RSP)
+	WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 416(RSP); WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 432(RSP)
 #line 15 "blackscholes.go"
-	WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 480(RSP)
+	WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 448(RSP)
 #line 16 "blackscholes.go"
-	FMOVQ 560(RSP), F0; FMOVQ 736(RSP), F1; WORD $0x6e21fc14 /* fdiv v20.4s, v0.4s, v1.4s */; FMOVQ 576(RSP), F0; FMOVQ 752(RSP), F1
+	FMOVQ 528(RSP), F0; FMOVQ 704(RSP), F1; WORD $0x6e21fc14 /* fdiv v20.4s, v0.4s, v1.4s */; FMOVQ 544(RSP), F0; FMOVQ 720(RSP), F1
 #line 16 "blackscholes.go"
-	WORD $0x6e21fc13 /* fdiv v19.4s, v0.4s, v1.4s */; FMOVQ 592(RSP), F0; FMOVQ 768(RSP), F1; WORD $0x6e21fc12 /* fdiv v18.4s, v0.4s, v1.4s */
+	WORD $0x6e21fc13 /* fdiv v19.4s, v0.4s, v1.4s */; FMOVQ 560(RSP), F0; FMOVQ 736(RSP), F1; WORD $0x6e21fc12 /* fdiv v18.4s, v0.4s, v1.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 608(RSP), F0; FMOVQ 784(RSP), F1; WORD $0x6e21fc11 /* fdiv v17.4s, v0.4s, v1.4s */; FMOVQ 320(R25), F0
+	FMOVQ 576(RSP), F0; FMOVQ 752(RSP), F1; WORD $0x6e21fc11 /* fdiv v17.4s, v0.4s, v1.4s */; FMOVQ 288(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4ea08684 /* add v4.4s, v20.4s, v0.4s */; WORD $0x4ea08665 /* add v5.4s, v19.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea08646 /* add v6.4s, v18.4s, v0.4s */; WORD $0x4ea08627 /* add v7.4s, v17.4s, v0.4s */; FMOVQ 336(R25), F0
+	WORD $0x4ea08646 /* add v6.4s, v18.4s, v0.4s */; WORD $0x4ea08627 /* add v7.4s, v17.4s, v0.4s */; FMOVQ 304(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */
 #line 16 "blackscholes.go"
@@ -210,43 +208,43 @@ l71:
 #line 16 "blackscholes.go"
 	WORD $0x6ea38643 /* sub v3.4s, v18.4s, v3.4s */; WORD $0x6ea08620 /* sub v0.4s, v17.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4eb0d428 /* fsub v8.4s, v1.4s, v16.4s */; WORD $0x4eb0d449 /* fsub v9.4s, v2.4s, v16.4s */
+	WORD $0x4eaed428 /* fsub v8.4s, v1.4s, v14.4s */; WORD $0x4eaed449 /* fsub v9.4s, v2.4s, v14.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4eb0d46a /* fsub v10.4s, v3.4s, v16.4s */; WORD $0x4eb0d40b /* fsub v11.4s, v0.4s, v16.4s */
+	WORD $0x4eaed46a /* fsub v10.4s, v3.4s, v14.4s */; WORD $0x4eaed40b /* fsub v11.4s, v0.4s, v14.4s */
 #line 16 "blackscholes.go"
 	WORD $0x4f290480 /* sshr v0.4s, v4.4s, #23 */; WORD $0x4f2904a1 /* sshr v1.4s, v5.4s, #23 */; WORD $0x4f2904c2 /* sshr v2.4s, v6.4s, #23 */
 #line 16 "blackscholes.go"
 	WORD $0x4f2904e3 /* sshr v3.4s, v7.4s, #23 */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 720(RSP), F1; VMOV V1.B16, V5.B16
+	WORD $0x4e21d84f /* scvtf v15.4s, v2.4s */; WORD $0x4e21d870 /* scvtf v16.4s, v3.4s */; FMOVQ 688(RSP), F1; VMOV V1.B16, V5.B16
 #line 16 "blackscholes.go"
-	FMOVQ 352(R25), F0; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; VMOV V1.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
+	FMOVQ 320(R25), F0; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; VMOV V1.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
 #line 16 "blackscholes.go"
-	VMOV V1.B16, V3.B16; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; FMOVQ 704(RSP), F0
+	VMOV V1.B16, V3.B16; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; FMOVQ 672(RSP), F0
 #line 16 "blackscholes.go"
 	VMOV V0.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */; VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */
 #line 16 "blackscholes.go"
 	VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2bcc23 /* fmla v3.4s, v1.4s, v11.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 688(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e28cc81 /* fmla v1.4s, v4.4s, v8.4s */; VMOV V0.B16, V4.B16
+	FMOVQ 656(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e28cc81 /* fmla v1.4s, v4.4s, v8.4s */; VMOV V0.B16, V4.B16
 #line 16 "blackscholes.go"
 	WORD $0x4e29cca4 /* fmla v4.4s, v5.4s, v9.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V2.B16
 #line 16 "blackscholes.go"
-	WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 672(RSP), F0; VMOV V0.B16, V3.B16; WORD $0x4e28cc23 /* fmla v3.4s, v1.4s, v8.4s */
+	WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 640(RSP), F0; VMOV V0.B16, V3.B16; WORD $0x4e28cc23 /* fmla v3.4s, v1.4s, v8.4s */
 #line 16 "blackscholes.go"
 	VMOV V0.B16, V1.B16; WORD $0x4e29cc81 /* fmla v1.4s, v4.4s, v9.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2acca4 /* fmla v4.4s, v5.4s, v10.4s */
 #line 16 "blackscholes.go"
-	VMOV V0.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */; FMOVQ 656(RSP), F0; VMOV V0.B16, V2.B16
+	VMOV V0.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */; FMOVQ 624(RSP), F0; VMOV V0.B16, V2.B16
 #line 16 "blackscholes.go"
 	WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V0.B16, V3.B16; WORD $0x4e29cc23 /* fmla v3.4s, v1.4s, v9.4s */; VMOV V0.B16, V1.B16
 #line 16 "blackscholes.go"
-	WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */; FMOVQ 640(RSP), F0
+	WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */; FMOVQ 608(RSP), F0
 #line 16 "blackscholes.go"
 	VMOV V0.B16, V5.B16; WORD $0x4e28cc45 /* fmla v5.4s, v2.4s, v8.4s */; VMOV V0.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */
 #line 16 "blackscholes.go"
 	VMOV V0.B16, V3.B16; WORD $0x4e2acc23 /* fmla v3.4s, v1.4s, v10.4s */; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 624(RSP), F0; VMOV V0.B16, V7.B16; WORD $0x4e28cca7 /* fmla v7.4s, v5.4s, v8.4s */; VMOV V0.B16, V6.B16
+	FMOVQ 592(RSP), F0; VMOV V0.B16, V7.B16; WORD $0x4e28cca7 /* fmla v7.4s, v5.4s, v8.4s */; VMOV V0.B16, V6.B16
 #line 16 "blackscholes.go"
 	WORD $0x4e29cc46 /* fmla v6.4s, v2.4s, v9.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */
 #line 16 "blackscholes.go"
@@ -258,389 +256,375 @@ l71:
 #line 16 "blackscholes.go"
 	WORD $0x4e26cc69 /* fmla v9.4s, v3.4s, v6.4s */; WORD $0x4e22cc8a /* fmla v10.4s, v4.4s, v2.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e20ccab /* fmla v11.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20cd88 /* fmla v8.4s, v12.4s, v0.4s */
+	WORD $0x4e20ccab /* fmla v11.4s, v5.4s, v0.4s */; FMOVQ 336(R25), F0; WORD $0x4e20cd88 /* fmla v8.4s, v12.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e20cda9 /* fmla v9.4s, v13.4s, v0.4s */; WORD $0x4e20cdca /* fmla v10.4s, v14.4s, v0.4s */
+	WORD $0x4e20cda9 /* fmla v9.4s, v13.4s, v0.4s */; WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e20cdeb /* fmla v11.4s, v15.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08681 /* add v1.4s, v20.4s, v0.4s */
+	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x4ea08682 /* add v2.4s, v20.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea08662 /* add v2.4s, v19.4s, v0.4s */; WORD $0x4ea08643 /* add v3.4s, v18.4s, v0.4s */
+	WORD $0x4ea08663 /* add v3.4s, v19.4s, v0.4s */; WORD $0x4ea08644 /* add v4.4s, v18.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea08624 /* add v4.4s, v17.4s, v0.4s */; FMOVQ 400(R25), F0; WORD $0x4ea13405 /* cmgt v5.4s, v0.4s, v1.4s */
+	WORD $0x4ea08625 /* add v5.4s, v17.4s, v0.4s */; WORD $0x4ea36c40 /* smin v0.4s, v2.4s, v3.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea23402 /* cmgt v2.4s, v0.4s, v2.4s */; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */
+	WORD $0x4ea46c00 /* smin v0.4s, v0.4s, v4.4s */; WORD $0x4ea56c01 /* smin v1.4s, v0.4s, v5.4s */; FMOVQ 368(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; WORD $0x4ea21ca1 /* orr v1.16b, v5.16b, v2.16b */
+	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 16 "blackscholes.go"
-	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	CBNZ R0, l84
+l83:
 #line 16 "blackscholes.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l75
-l74:
+	FMOVQ 384(R25), F1; FMOVQ 464(RSP), F0; WORD $0x4e20cc28 /* fmla v8.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0
 #line 16 "blackscholes.go"
-	FMOVQ 416(R25), F1; FMOVQ 496(RSP), F0; WORD $0x4e20cc28 /* fmla v8.4s, v1.4s, v0.4s */; FMOVQ 512(RSP), F0
+	WORD $0x4e20cc29 /* fmla v9.4s, v1.4s, v0.4s */; FMOVQ 496(RSP), F0; WORD $0x4e20cc2a /* fmla v10.4s, v1.4s, v0.4s */; FMOVQ 512(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e20cc29 /* fmla v9.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0; WORD $0x4e20cc2a /* fmla v10.4s, v1.4s, v0.4s */; FMOVQ 544(RSP), F0
+	WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */; FMOVQ 400(RSP), F0; WORD $0x6e20fd13 /* fdiv v19.4s, v8.4s, v0.4s */; FMOVQ 416(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */; FMOVQ 432(RSP), F0; WORD $0x6e20fd15 /* fdiv v21.4s, v8.4s, v0.4s */; FMOVQ 448(RSP), F0
+	WORD $0x6e20fd34 /* fdiv v20.4s, v9.4s, v0.4s */; FMOVQ 432(RSP), F0; WORD $0x6e20fd55 /* fdiv v21.4s, v10.4s, v0.4s */; FMOVQ 448(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x6e20fd36 /* fdiv v22.4s, v9.4s, v0.4s */; FMOVQ 464(RSP), F0; WORD $0x6e20fd57 /* fdiv v23.4s, v10.4s, v0.4s */; FMOVQ 480(RSP), F0
-#line 16 "blackscholes.go"
-	WORD $0x6e20fd78 /* fdiv v24.4s, v11.4s, v0.4s */
+	WORD $0x6e20fd76 /* fdiv v22.4s, v11.4s, v0.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0faa1 /* fabs v1.4s, v21.4s */; WORD $0x4ea0fac2 /* fabs v2.4s, v22.4s */; WORD $0x4ea0fae5 /* fabs v5.4s, v23.4s */
+	WORD $0x4ea0fa61 /* fabs v1.4s, v19.4s */; WORD $0x4ea0fa82 /* fabs v2.4s, v20.4s */; WORD $0x4ea0faa5 /* fabs v5.4s, v21.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0fb06 /* fabs v6.4s, v24.4s */; VMOV V16.B16, V4.B16; FMOVQ 432(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+	WORD $0x4ea0fac6 /* fabs v6.4s, v22.4s */; VMOV V14.B16, V4.B16; FMOVQ 400(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 25 "blackscholes.go"
-	VMOV V16.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V16.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+	VMOV V14.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V14.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
 #line 25 "blackscholes.go"
-	VMOV V16.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fe07 /* fdiv v7.4s, v16.4s, v4.4s */
+	VMOV V14.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fdc7 /* fdiv v7.4s, v14.4s, v4.4s */
 #line 25 "blackscholes.go"
-	WORD $0x6e23fe08 /* fdiv v8.4s, v16.4s, v3.4s */; WORD $0x6e22fe09 /* fdiv v9.4s, v16.4s, v2.4s */
+	WORD $0x6e23fdc8 /* fdiv v8.4s, v14.4s, v3.4s */; WORD $0x6e22fdc9 /* fdiv v9.4s, v14.4s, v2.4s */
 #line 25 "blackscholes.go"
-	WORD $0x6e21fe0a /* fdiv v10.4s, v16.4s, v1.4s */
+	WORD $0x6e21fdca /* fdiv v10.4s, v14.4s, v1.4s */
 #line 26 "blackscholes.go"
-	FMOVQ 416(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 448(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; VMOV V1.B16, V2.B16
+	FMOVQ 384(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 416(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; VMOV V1.B16, V2.B16
 #line 26 "blackscholes.go"
 	WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */; VMOV V1.B16, V3.B16; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e20cd41 /* fmla v1.4s, v10.4s, v0.4s */; FMOVQ 400(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e25cce4 /* fmla v4.4s, v7.4s, v5.4s */
+	WORD $0x4e20cd41 /* fmla v1.4s, v10.4s, v0.4s */; FMOVQ 368(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e25cce4 /* fmla v4.4s, v7.4s, v5.4s */
 #line 26 "blackscholes.go"
 	VMOV V0.B16, V5.B16; WORD $0x4e22cd05 /* fmla v5.4s, v8.4s, v2.4s */; VMOV V0.B16, V2.B16; WORD $0x4e23cd22 /* fmla v2.4s, v9.4s, v3.4s */
 #line 26 "blackscholes.go"
-	VMOV V0.B16, V3.B16; WORD $0x4e21cd43 /* fmla v3.4s, v10.4s, v1.4s */; FMOVQ 384(RSP), F0; VMOV V0.B16, V1.B16
+	VMOV V0.B16, V3.B16; WORD $0x4e21cd43 /* fmla v3.4s, v10.4s, v1.4s */; FMOVQ 352(RSP), F0; VMOV V0.B16, V1.B16
 #line 26 "blackscholes.go"
 	WORD $0x4e24cce1 /* fmla v1.4s, v7.4s, v4.4s */; VMOV V0.B16, V4.B16; WORD $0x4e25cd04 /* fmla v4.4s, v8.4s, v5.4s */; VMOV V0.B16, V5.B16
 #line 26 "blackscholes.go"
-	WORD $0x4e22cd25 /* fmla v5.4s, v9.4s, v2.4s */; VMOV V0.B16, V6.B16; WORD $0x4e23cd46 /* fmla v6.4s, v10.4s, v3.4s */; FMOVQ 368(RSP), F0
+	WORD $0x4e22cd25 /* fmla v5.4s, v9.4s, v2.4s */; VMOV V0.B16, V6.B16; WORD $0x4e23cd46 /* fmla v6.4s, v10.4s, v3.4s */; FMOVQ 336(RSP), F0
 #line 26 "blackscholes.go"
 	VMOV V0.B16, V3.B16; WORD $0x4e21cce3 /* fmla v3.4s, v7.4s, v1.4s */; VMOV V0.B16, V2.B16; WORD $0x4e24cd02 /* fmla v2.4s, v8.4s, v4.4s */
 #line 26 "blackscholes.go"
 	VMOV V0.B16, V1.B16; WORD $0x4e25cd21 /* fmla v1.4s, v9.4s, v5.4s */; WORD $0x4e26cd40 /* fmla v0.4s, v10.4s, v6.4s */
 #line 26 "blackscholes.go"
-	WORD $0x6e23dcfa /* fmul v26.4s, v7.4s, v3.4s */; WORD $0x6e22dd1b /* fmul v27.4s, v8.4s, v2.4s */
+	WORD $0x6e23dcf8 /* fmul v24.4s, v7.4s, v3.4s */; WORD $0x6e22dd19 /* fmul v25.4s, v8.4s, v2.4s */
 #line 26 "blackscholes.go"
-	WORD $0x6e21dd3c /* fmul v28.4s, v9.4s, v1.4s */; WORD $0x6e20dd5d /* fmul v29.4s, v10.4s, v0.4s */
+	WORD $0x6e21dd3a /* fmul v26.4s, v9.4s, v1.4s */; WORD $0x6e20dd5b /* fmul v27.4s, v10.4s, v0.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 464(R25), F0; WORD $0x6e20dea1 /* fmul v1.4s, v21.4s, v0.4s */; WORD $0x6e20dec2 /* fmul v2.4s, v22.4s, v0.4s */
+	FMOVQ 432(R25), F0; WORD $0x6e20de61 /* fmul v1.4s, v19.4s, v0.4s */; WORD $0x6e20de82 /* fmul v2.4s, v20.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e20dee3 /* fmul v3.4s, v23.4s, v0.4s */; WORD $0x6e20df00 /* fmul v0.4s, v24.4s, v0.4s */
+	WORD $0x6e20dea3 /* fmul v3.4s, v21.4s, v0.4s */; WORD $0x6e20dec0 /* fmul v0.4s, v22.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e21deb1 /* fmul v17.4s, v21.4s, v1.4s */; WORD $0x6e22ded2 /* fmul v18.4s, v22.4s, v2.4s */
+	WORD $0x6e21de6f /* fmul v15.4s, v19.4s, v1.4s */; WORD $0x6e22de90 /* fmul v16.4s, v20.4s, v2.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e23def3 /* fmul v19.4s, v23.4s, v3.4s */; WORD $0x6e20df14 /* fmul v20.4s, v24.4s, v0.4s */; VMOV V25.B16, V15.B16
+	WORD $0x6e23deb1 /* fmul v17.4s, v21.4s, v3.4s */; WORD $0x6e20ded2 /* fmul v18.4s, v22.4s, v0.4s */; VMOV V23.B16, V13.B16
 #line 27 "blackscholes.go"
-	FMOVQ 480(R25), F0; WORD $0x4e20ce2f /* fmla v15.4s, v17.4s, v0.4s */; VMOV V25.B16, V14.B16
+	FMOVQ 448(R25), F0; WORD $0x4e20cded /* fmla v13.4s, v15.4s, v0.4s */; VMOV V23.B16, V12.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20ce4e /* fmla v14.4s, v18.4s, v0.4s */; VMOV V25.B16, V13.B16; WORD $0x4e20ce6d /* fmla v13.4s, v19.4s, v0.4s */
+	WORD $0x4e20ce0c /* fmla v12.4s, v16.4s, v0.4s */; VMOV V23.B16, V11.B16; WORD $0x4e20ce2b /* fmla v11.4s, v17.4s, v0.4s */
 #line 27 "blackscholes.go"
-	VMOV V25.B16, V12.B16; WORD $0x4e20ce8c /* fmla v12.4s, v20.4s, v0.4s */; WORD $0x4eb9d5e1 /* fsub v1.4s, v15.4s, v25.4s */
+	VMOV V23.B16, V10.B16; WORD $0x4e20ce4a /* fmla v10.4s, v18.4s, v0.4s */; WORD $0x4eb7d5a1 /* fsub v1.4s, v13.4s, v23.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4eb9d5c2 /* fsub v2.4s, v14.4s, v25.4s */; WORD $0x4eb9d5a3 /* fsub v3.4s, v13.4s, v25.4s */
+	WORD $0x4eb7d582 /* fsub v2.4s, v12.4s, v23.4s */; WORD $0x4eb7d563 /* fsub v3.4s, v11.4s, v23.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4eb9d584 /* fsub v4.4s, v12.4s, v25.4s */; VMOV V17.B16, V11.B16; FMOVQ 496(R25), F0; WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */
+	WORD $0x4eb7d544 /* fsub v4.4s, v10.4s, v23.4s */; VMOV V15.B16, V6.B16; FMOVQ 464(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	VMOV V18.B16, V8.B16; WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */; VMOV V19.B16, V9.B16; WORD $0x4e20cc69 /* fmla v9.4s, v3.4s, v0.4s */
+	VMOV V16.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V17.B16, V8.B16; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 27 "blackscholes.go"
-	VMOV V20.B16, V10.B16; WORD $0x4e20cc8a /* fmla v10.4s, v4.4s, v0.4s */; FMOVQ 512(R25), F0; WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */
+	VMOV V18.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 480(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */; WORD $0x4e20cc69 /* fmla v9.4s, v3.4s, v0.4s */
+	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc8a /* fmla v10.4s, v4.4s, v0.4s */; FMOVQ 288(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 528(R25), F0
+	WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 256(RSP), F1; VMOV V1.B16, V4.B16; FMOVQ 496(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e2bcc05 /* fmla v5.4s, v0.4s, v11.4s */; VMOV V1.B16, V2.B16; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */; VMOV V1.B16, V3.B16
+	WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */; VMOV V1.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */; VMOV V1.B16, V3.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; WORD $0x4e2acc01 /* fmla v1.4s, v0.4s, v10.4s */; FMOVQ 272(RSP), F0; VMOV V0.B16, V4.B16
+	WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; VMOV V30.B16, V0.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */; VMOV V0.B16, V5.B16; WORD $0x4e28cc45 /* fmla v5.4s, v2.4s, v8.4s */; VMOV V0.B16, V2.B16
+	WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */; VMOV V30.B16, V4.B16; WORD $0x4e25cc44 /* fmla v4.4s, v2.4s, v5.4s */; VMOV V30.B16, V2.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2acc23 /* fmla v3.4s, v1.4s, v10.4s */; FMOVQ 256(RSP), F0
+	WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V30.B16, V3.B16; WORD $0x4e29cc23 /* fmla v3.4s, v1.4s, v9.4s */; VMOV V29.B16, V1.B16
 #line 27 "blackscholes.go"
-	VMOV V0.B16, V6.B16; WORD $0x4e2bcc86 /* fmla v6.4s, v4.4s, v11.4s */; VMOV V0.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */
+	WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; VMOV V29.B16, V0.B16; WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V29.B16, V4.B16
 #line 27 "blackscholes.go"
-	VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */; VMOV V0.B16, V7.B16; WORD $0x4e2acc67 /* fmla v7.4s, v3.4s, v10.4s */
+	WORD $0x4e28cc44 /* fmla v4.4s, v2.4s, v8.4s */; VMOV V29.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V28.B16, V3.B16
 #line 27 "blackscholes.go"
-	FMOVQ 1872(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bccc1 /* fmla v1.4s, v6.4s, v11.4s */; VMOV V0.B16, V2.B16
+	WORD $0x4e26cc23 /* fmla v3.4s, v1.4s, v6.4s */; VMOV V28.B16, V1.B16; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; VMOV V28.B16, V0.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e28cc82 /* fmla v2.4s, v4.4s, v8.4s */; VMOV V0.B16, V3.B16; WORD $0x4e29cca3 /* fmla v3.4s, v5.4s, v9.4s */
+	WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */; VMOV V28.B16, V4.B16; WORD $0x4e29cc44 /* fmla v4.4s, v2.4s, v9.4s */; VMOV V14.B16, V2.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e2acce0 /* fmla v0.4s, v7.4s, v10.4s */; VMOV V16.B16, V4.B16; WORD $0x4e2bcc24 /* fmla v4.4s, v1.4s, v11.4s */; VMOV V16.B16, V1.B16
+	WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V14.B16, V3.B16; WORD $0x4e25cc23 /* fmla v3.4s, v1.4s, v5.4s */; VMOV V14.B16, V1.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V16.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V16.B16, V3.B16
+	WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; VMOV V14.B16, V0.B16; WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; VMOV V14.B16, V7.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; VMOV V16.B16, V7.B16; WORD $0x4e2bcc87 /* fmla v7.4s, v4.4s, v11.4s */; VMOV V16.B16, V6.B16
+	WORD $0x4e26cc47 /* fmla v7.4s, v2.4s, v6.4s */; VMOV V14.B16, V6.B16; WORD $0x4e25cc66 /* fmla v6.4s, v3.4s, v5.4s */; VMOV V14.B16, V2.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e28cc26 /* fmla v6.4s, v1.4s, v8.4s */; VMOV V16.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V16.B16, V0.B16
+	WORD $0x4e28cc22 /* fmla v2.4s, v1.4s, v8.4s */; VMOV V14.B16, V1.B16; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e2acc60 /* fmla v0.4s, v3.4s, v10.4s */; WORD $0x4f3755e2 /* shl v2.4s, v15.4s, #23 */; WORD $0x4f3755c3 /* shl v3.4s, v14.4s, #23 */
+	WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */; WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */; WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */
 #line 27 "blackscholes.go"
-	WORD $0x4f3755a4 /* shl v4.4s, v13.4s, #23 */; WORD $0x4f375585 /* shl v5.4s, v12.4s, #23 */; WORD $0x4ea284e7 /* add v7.4s, v7.4s, v2.4s */
+	WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */; WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48428 /* add v8.4s, v1.4s, v4.4s */; WORD $0x4ea58409 /* add v9.4s, v0.4s, v5.4s */
+	WORD $0x4ea48448 /* add v8.4s, v2.4s, v4.4s */; WORD $0x4ea58429 /* add v9.4s, v1.4s, v5.4s */; FMOVQ 512(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e3f1e20 /* and v0.16b, v17.16b, v31.16b */; WORD $0x4e3f1e41 /* and v1.16b, v18.16b, v31.16b */
+	WORD $0x4e201de2 /* and v2.16b, v15.16b, v0.16b */; WORD $0x4e201e03 /* and v3.16b, v16.16b, v0.16b */
 #line 27 "blackscholes.go"
-	WORD $0x4e3f1e62 /* and v2.16b, v19.16b, v31.16b */; WORD $0x4e3f1e83 /* and v3.16b, v20.16b, v31.16b */
+	WORD $0x4e201e24 /* and v4.16b, v17.16b, v0.16b */; WORD $0x4e201e45 /* and v5.16b, v18.16b, v0.16b */
 #line 27 "blackscholes.go"
-	WORD $0x4ebe3404 /* cmgt v4.4s, v0.4s, v30.4s */; WORD $0x4ebe3425 /* cmgt v5.4s, v1.4s, v30.4s */
+	WORD $0x4ea36440 /* smax v0.4s, v2.4s, v3.4s */; WORD $0x4ea46400 /* smax v0.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ebe3442 /* cmgt v2.4s, v2.4s, v30.4s */; WORD $0x4ebe3463 /* cmgt v3.4s, v3.4s, v30.4s */
+	WORD $0x4ea56401 /* smax v1.4s, v0.4s, v5.4s */; FMOVQ 528(R25), F0; WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
-#line 27 "blackscholes.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 27 "blackscholes.go"
-	CBNZ R0, l79
-l78:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l89
+l88:
 #line 27 "blackscholes.go"
 	FMOVQ 544(R25), F0; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */; WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */
 #line 27 "blackscholes.go"
 	WORD $0x6e20dd03 /* fmul v3.4s, v8.4s, v0.4s */; WORD $0x6e20dd20 /* fmul v0.4s, v9.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e21df41 /* fmul v1.4s, v26.4s, v1.4s */; WORD $0x6e22df62 /* fmul v2.4s, v27.4s, v2.4s */
+	WORD $0x6e21df01 /* fmul v1.4s, v24.4s, v1.4s */; WORD $0x6e22df22 /* fmul v2.4s, v25.4s, v2.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e23df83 /* fmul v3.4s, v28.4s, v3.4s */; WORD $0x6e20dfa4 /* fmul v4.4s, v29.4s, v0.4s */
+	WORD $0x6e23df43 /* fmul v3.4s, v26.4s, v3.4s */; WORD $0x6e20df64 /* fmul v4.4s, v27.4s, v0.4s */
 #line 28 "blackscholes.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e6a8 /* fcmgt v8.4s, v21.4s, v0.4s */; WORD $0x6ea0e6c9 /* fcmgt v9.4s, v22.4s, v0.4s */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e668 /* fcmgt v8.4s, v19.4s, v0.4s */; WORD $0x6ea0e689 /* fcmgt v9.4s, v20.4s, v0.4s */
 #line 28 "blackscholes.go"
-	WORD $0x6ea0e6ea /* fcmgt v10.4s, v23.4s, v0.4s */; WORD $0x6ea0e70b /* fcmgt v11.4s, v24.4s, v0.4s */
+	WORD $0x6ea0e6aa /* fcmgt v10.4s, v21.4s, v0.4s */; WORD $0x6ea0e6cb /* fcmgt v11.4s, v22.4s, v0.4s */
 #line 29 "blackscholes.go"
-	WORD $0x4ea1d600 /* fsub v0.4s, v16.4s, v1.4s */; WORD $0x4ea2d605 /* fsub v5.4s, v16.4s, v2.4s */
+	WORD $0x4ea1d5c0 /* fsub v0.4s, v14.4s, v1.4s */; WORD $0x4ea2d5c5 /* fsub v5.4s, v14.4s, v2.4s */
 #line 29 "blackscholes.go"
-	WORD $0x4ea3d606 /* fsub v6.4s, v16.4s, v3.4s */; WORD $0x4ea4d607 /* fsub v7.4s, v16.4s, v4.4s */
+	WORD $0x4ea3d5c6 /* fsub v6.4s, v14.4s, v3.4s */; WORD $0x4ea4d5c7 /* fsub v7.4s, v14.4s, v4.4s */
 #line 31 "blackscholes.go"
-	WORD $0x6ea81c01 /* bit v1.16b, v0.16b, v8.16b */; FMOVQ F1, 304(RSP); WORD $0x6ea91ca2 /* bit v2.16b, v5.16b, v9.16b */; FMOVQ F2, 320(RSP)
+	WORD $0x6ea81c01 /* bit v1.16b, v0.16b, v8.16b */; FMOVQ F1, 272(RSP); WORD $0x6ea91ca2 /* bit v2.16b, v5.16b, v9.16b */; FMOVQ F2, 288(RSP)
 #line 31 "blackscholes.go"
-	WORD $0x6eaa1cc3 /* bit v3.16b, v6.16b, v10.16b */; FMOVQ F3, 336(RSP); WORD $0x6eab1ce4 /* bit v4.16b, v7.16b, v11.16b */; FMOVQ F4, 352(RSP)
+	WORD $0x6eaa1cc3 /* bit v3.16b, v6.16b, v10.16b */; FMOVQ F3, 304(RSP); WORD $0x6eab1ce4 /* bit v4.16b, v7.16b, v11.16b */; FMOVQ F4, 320(RSP)
 #line 17 "blackscholes.go"
-	FMOVQ 432(RSP), F0; WORD $0x4ea0d6bd /* fsub v29.4s, v21.4s, v0.4s */; FMOVQ 448(RSP), F0; WORD $0x4ea0d6dc /* fsub v28.4s, v22.4s, v0.4s */
+	FMOVQ 400(RSP), F0; WORD $0x4ea0d67b /* fsub v27.4s, v19.4s, v0.4s */; FMOVQ 416(RSP), F0; WORD $0x4ea0d69a /* fsub v26.4s, v20.4s, v0.4s */
 #line 17 "blackscholes.go"
-	FMOVQ 464(RSP), F0; WORD $0x4ea0d6fb /* fsub v27.4s, v23.4s, v0.4s */; FMOVQ 480(RSP), F0; WORD $0x4ea0d71a /* fsub v26.4s, v24.4s, v0.4s */
+	FMOVQ 432(RSP), F0; WORD $0x4ea0d6b9 /* fsub v25.4s, v21.4s, v0.4s */; FMOVQ 448(RSP), F0; WORD $0x4ea0d6d8 /* fsub v24.4s, v22.4s, v0.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0fba1 /* fabs v1.4s, v29.4s */; WORD $0x4ea0fb82 /* fabs v2.4s, v28.4s */; WORD $0x4ea0fb65 /* fabs v5.4s, v27.4s */
+	WORD $0x4ea0fb61 /* fabs v1.4s, v27.4s */; WORD $0x4ea0fb42 /* fabs v2.4s, v26.4s */; WORD $0x4ea0fb25 /* fabs v5.4s, v25.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0fb46 /* fabs v6.4s, v26.4s */; VMOV V16.B16, V4.B16; FMOVQ 432(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+	WORD $0x4ea0fb06 /* fabs v6.4s, v24.4s */; VMOV V14.B16, V4.B16; FMOVQ 400(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 25 "blackscholes.go"
-	VMOV V16.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V16.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+	VMOV V14.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V14.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
 #line 25 "blackscholes.go"
-	VMOV V16.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fe07 /* fdiv v7.4s, v16.4s, v4.4s */
+	VMOV V14.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fdc7 /* fdiv v7.4s, v14.4s, v4.4s */
 #line 25 "blackscholes.go"
-	WORD $0x6e23fe08 /* fdiv v8.4s, v16.4s, v3.4s */; WORD $0x6e22fe09 /* fdiv v9.4s, v16.4s, v2.4s */
+	WORD $0x6e23fdc8 /* fdiv v8.4s, v14.4s, v3.4s */; WORD $0x6e22fdc9 /* fdiv v9.4s, v14.4s, v2.4s */
 #line 25 "blackscholes.go"
-	WORD $0x6e21fe0a /* fdiv v10.4s, v16.4s, v1.4s */
+	WORD $0x6e21fdca /* fdiv v10.4s, v14.4s, v1.4s */
 #line 26 "blackscholes.go"
-	FMOVQ 416(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 448(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; VMOV V1.B16, V2.B16
+	FMOVQ 384(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 416(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; VMOV V1.B16, V2.B16
 #line 26 "blackscholes.go"
 	WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */; VMOV V1.B16, V3.B16; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */
 #line 26 "blackscholes.go"
-	WORD $0x4e20cd41 /* fmla v1.4s, v10.4s, v0.4s */; FMOVQ 400(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e25cce4 /* fmla v4.4s, v7.4s, v5.4s */
+	WORD $0x4e20cd41 /* fmla v1.4s, v10.4s, v0.4s */; FMOVQ 368(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e25cce4 /* fmla v4.4s, v7.4s, v5.4s */
 #line 26 "blackscholes.go"
 	VMOV V0.B16, V5.B16; WORD $0x4e22cd05 /* fmla v5.4s, v8.4s, v2.4s */; VMOV V0.B16, V2.B16; WORD $0x4e23cd22 /* fmla v2.4s, v9.4s, v3.4s */
 #line 26 "blackscholes.go"
-	VMOV V0.B16, V3.B16; WORD $0x4e21cd43 /* fmla v3.4s, v10.4s, v1.4s */; FMOVQ 384(RSP), F0; VMOV V0.B16, V1.B16
+	VMOV V0.B16, V3.B16; WORD $0x4e21cd43 /* fmla v3.4s, v10.4s, v1.4s */; FMOVQ 352(RSP), F0; VMOV V0.B16, V1.B16
 #line 26 "blackscholes.go"
 	WORD $0x4e24cce1 /* fmla v1.4s, v7.4s, v4.4s */; VMOV V0.B16, V4.B16; WORD $0x4e25cd04 /* fmla v4.4s, v8.4s, v5.4s */; VMOV V0.B16, V5.B16
 #line 26 "blackscholes.go"
-	WORD $0x4e22cd25 /* fmla v5.4s, v9.4s, v2.4s */; VMOV V0.B16, V6.B16; WORD $0x4e23cd46 /* fmla v6.4s, v10.4s, v3.4s */; FMOVQ 368(RSP), F0
+	WORD $0x4e22cd25 /* fmla v5.4s, v9.4s, v2.4s */; VMOV V0.B16, V6.B16; WORD $0x4e23cd46 /* fmla v6.4s, v10.4s, v3.4s */; FMOVQ 336(RSP), F0
 #line 26 "blackscholes.go"
 	VMOV V0.B16, V3.B16; WORD $0x4e21cce3 /* fmla v3.4s, v7.4s, v1.4s */; VMOV V0.B16, V2.B16; WORD $0x4e24cd02 /* fmla v2.4s, v8.4s, v4.4s */
 #line 26 "blackscholes.go"
 	VMOV V0.B16, V1.B16; WORD $0x4e25cd21 /* fmla v1.4s, v9.4s, v5.4s */; WORD $0x4e26cd40 /* fmla v0.4s, v10.4s, v6.4s */
 #line 26 "blackscholes.go"
-	WORD $0x6e23dcf5 /* fmul v21.4s, v7.4s, v3.4s */; WORD $0x6e22dd16 /* fmul v22.4s, v8.4s, v2.4s */
+	WORD $0x6e23dcf3 /* fmul v19.4s, v7.4s, v3.4s */; WORD $0x6e22dd14 /* fmul v20.4s, v8.4s, v2.4s */
 #line 26 "blackscholes.go"
-	WORD $0x6e21dd37 /* fmul v23.4s, v9.4s, v1.4s */; WORD $0x6e20dd58 /* fmul v24.4s, v10.4s, v0.4s */
+	WORD $0x6e21dd35 /* fmul v21.4s, v9.4s, v1.4s */; WORD $0x6e20dd56 /* fmul v22.4s, v10.4s, v0.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 464(R25), F0; WORD $0x6e20dfa1 /* fmul v1.4s, v29.4s, v0.4s */; WORD $0x6e20df82 /* fmul v2.4s, v28.4s, v0.4s */
+	FMOVQ 432(R25), F0; WORD $0x6e20df61 /* fmul v1.4s, v27.4s, v0.4s */; WORD $0x6e20df42 /* fmul v2.4s, v26.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e20df63 /* fmul v3.4s, v27.4s, v0.4s */; WORD $0x6e20df40 /* fmul v0.4s, v26.4s, v0.4s */
+	WORD $0x6e20df23 /* fmul v3.4s, v25.4s, v0.4s */; WORD $0x6e20df00 /* fmul v0.4s, v24.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e21dfb1 /* fmul v17.4s, v29.4s, v1.4s */; WORD $0x6e22df92 /* fmul v18.4s, v28.4s, v2.4s */
+	WORD $0x6e21df6f /* fmul v15.4s, v27.4s, v1.4s */; WORD $0x6e22df50 /* fmul v16.4s, v26.4s, v2.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e23df73 /* fmul v19.4s, v27.4s, v3.4s */; WORD $0x6e20df54 /* fmul v20.4s, v26.4s, v0.4s */; VMOV V25.B16, V15.B16
+	WORD $0x6e23df31 /* fmul v17.4s, v25.4s, v3.4s */; WORD $0x6e20df12 /* fmul v18.4s, v24.4s, v0.4s */; VMOV V23.B16, V13.B16
 #line 27 "blackscholes.go"
-	FMOVQ 480(R25), F0; WORD $0x4e20ce2f /* fmla v15.4s, v17.4s, v0.4s */; VMOV V25.B16, V14.B16
+	FMOVQ 448(R25), F0; WORD $0x4e20cded /* fmla v13.4s, v15.4s, v0.4s */; VMOV V23.B16, V12.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e20ce4e /* fmla v14.4s, v18.4s, v0.4s */; VMOV V25.B16, V13.B16; WORD $0x4e20ce6d /* fmla v13.4s, v19.4s, v0.4s */
+	WORD $0x4e20ce0c /* fmla v12.4s, v16.4s, v0.4s */; VMOV V23.B16, V11.B16; WORD $0x4e20ce2b /* fmla v11.4s, v17.4s, v0.4s */
 #line 27 "blackscholes.go"
-	VMOV V25.B16, V12.B16; WORD $0x4e20ce8c /* fmla v12.4s, v20.4s, v0.4s */; WORD $0x4eb9d5e1 /* fsub v1.4s, v15.4s, v25.4s */
+	VMOV V23.B16, V10.B16; WORD $0x4e20ce4a /* fmla v10.4s, v18.4s, v0.4s */; WORD $0x4eb7d5a1 /* fsub v1.4s, v13.4s, v23.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4eb9d5c2 /* fsub v2.4s, v14.4s, v25.4s */; WORD $0x4eb9d5a3 /* fsub v3.4s, v13.4s, v25.4s */
+	WORD $0x4eb7d582 /* fsub v2.4s, v12.4s, v23.4s */; WORD $0x4eb7d563 /* fsub v3.4s, v11.4s, v23.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4eb9d584 /* fsub v4.4s, v12.4s, v25.4s */; VMOV V17.B16, V11.B16; FMOVQ 496(R25), F0; WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */
+	WORD $0x4eb7d544 /* fsub v4.4s, v10.4s, v23.4s */; VMOV V15.B16, V6.B16; FMOVQ 464(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	VMOV V18.B16, V8.B16; WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */; VMOV V19.B16, V9.B16; WORD $0x4e20cc69 /* fmla v9.4s, v3.4s, v0.4s */
+	VMOV V16.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V17.B16, V8.B16; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 27 "blackscholes.go"
-	VMOV V20.B16, V10.B16; WORD $0x4e20cc8a /* fmla v10.4s, v4.4s, v0.4s */; FMOVQ 512(R25), F0; WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */
+	VMOV V18.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 480(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */; WORD $0x4e20cc69 /* fmla v9.4s, v3.4s, v0.4s */
+	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e20cc8a /* fmla v10.4s, v4.4s, v0.4s */; FMOVQ 288(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 528(R25), F0
+	WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 256(RSP), F1; VMOV V1.B16, V4.B16; FMOVQ 496(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e2bcc05 /* fmla v5.4s, v0.4s, v11.4s */; VMOV V1.B16, V2.B16; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */; VMOV V1.B16, V3.B16
+	WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */; VMOV V1.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */; VMOV V1.B16, V3.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; WORD $0x4e2acc01 /* fmla v1.4s, v0.4s, v10.4s */; FMOVQ 272(RSP), F0; VMOV V0.B16, V4.B16
+	WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; VMOV V30.B16, V0.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */; VMOV V0.B16, V5.B16; WORD $0x4e28cc45 /* fmla v5.4s, v2.4s, v8.4s */; VMOV V0.B16, V2.B16
+	WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */; VMOV V30.B16, V4.B16; WORD $0x4e25cc44 /* fmla v4.4s, v2.4s, v5.4s */; VMOV V30.B16, V2.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2acc23 /* fmla v3.4s, v1.4s, v10.4s */; FMOVQ 256(RSP), F0
+	WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V30.B16, V3.B16; WORD $0x4e29cc23 /* fmla v3.4s, v1.4s, v9.4s */; VMOV V29.B16, V1.B16
 #line 27 "blackscholes.go"
-	VMOV V0.B16, V6.B16; WORD $0x4e2bcc86 /* fmla v6.4s, v4.4s, v11.4s */; VMOV V0.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */
+	WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; VMOV V29.B16, V0.B16; WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V29.B16, V4.B16
 #line 27 "blackscholes.go"
-	VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */; VMOV V0.B16, V7.B16; WORD $0x4e2acc67 /* fmla v7.4s, v3.4s, v10.4s */
+	WORD $0x4e28cc44 /* fmla v4.4s, v2.4s, v8.4s */; VMOV V29.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V28.B16, V3.B16
 #line 27 "blackscholes.go"
-	FMOVQ 1872(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bccc1 /* fmla v1.4s, v6.4s, v11.4s */; VMOV V0.B16, V2.B16
+	WORD $0x4e26cc23 /* fmla v3.4s, v1.4s, v6.4s */; VMOV V28.B16, V1.B16; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; VMOV V28.B16, V0.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e28cc82 /* fmla v2.4s, v4.4s, v8.4s */; VMOV V0.B16, V3.B16; WORD $0x4e29cca3 /* fmla v3.4s, v5.4s, v9.4s */
+	WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */; VMOV V28.B16, V4.B16; WORD $0x4e29cc44 /* fmla v4.4s, v2.4s, v9.4s */; VMOV V14.B16, V2.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e2acce0 /* fmla v0.4s, v7.4s, v10.4s */; VMOV V16.B16, V4.B16; WORD $0x4e2bcc24 /* fmla v4.4s, v1.4s, v11.4s */; VMOV V16.B16, V1.B16
+	WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V14.B16, V3.B16; WORD $0x4e25cc23 /* fmla v3.4s, v1.4s, v5.4s */; VMOV V14.B16, V1.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V16.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V16.B16, V3.B16
+	WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; VMOV V14.B16, V0.B16; WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; VMOV V14.B16, V7.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; VMOV V16.B16, V7.B16; WORD $0x4e2bcc87 /* fmla v7.4s, v4.4s, v11.4s */; VMOV V16.B16, V6.B16
+	WORD $0x4e26cc47 /* fmla v7.4s, v2.4s, v6.4s */; VMOV V14.B16, V6.B16; WORD $0x4e25cc66 /* fmla v6.4s, v3.4s, v5.4s */; VMOV V14.B16, V2.B16
 #line 27 "blackscholes.go"
-	WORD $0x4e28cc26 /* fmla v6.4s, v1.4s, v8.4s */; VMOV V16.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V16.B16, V0.B16
+	WORD $0x4e28cc22 /* fmla v2.4s, v1.4s, v8.4s */; VMOV V14.B16, V1.B16; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4e2acc60 /* fmla v0.4s, v3.4s, v10.4s */; WORD $0x4f3755e2 /* shl v2.4s, v15.4s, #23 */; WORD $0x4f3755c3 /* shl v3.4s, v14.4s, #23 */
+	WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */; WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */; WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */
 #line 27 "blackscholes.go"
-	WORD $0x4f3755a4 /* shl v4.4s, v13.4s, #23 */; WORD $0x4f375585 /* shl v5.4s, v12.4s, #23 */; WORD $0x4ea284e7 /* add v7.4s, v7.4s, v2.4s */
+	WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */; WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48428 /* add v8.4s, v1.4s, v4.4s */; WORD $0x4ea58409 /* add v9.4s, v0.4s, v5.4s */
+	WORD $0x4ea48448 /* add v8.4s, v2.4s, v4.4s */; WORD $0x4ea58429 /* add v9.4s, v1.4s, v5.4s */; FMOVQ 512(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e3f1e20 /* and v0.16b, v17.16b, v31.16b */; WORD $0x4e3f1e41 /* and v1.16b, v18.16b, v31.16b */
+	WORD $0x4e201de2 /* and v2.16b, v15.16b, v0.16b */; WORD $0x4e201e03 /* and v3.16b, v16.16b, v0.16b */
 #line 27 "blackscholes.go"
-	WORD $0x4e3f1e62 /* and v2.16b, v19.16b, v31.16b */; WORD $0x4e3f1e83 /* and v3.16b, v20.16b, v31.16b */
+	WORD $0x4e201e24 /* and v4.16b, v17.16b, v0.16b */; WORD $0x4e201e45 /* and v5.16b, v18.16b, v0.16b */
 #line 27 "blackscholes.go"
-	WORD $0x4ebe3404 /* cmgt v4.4s, v0.4s, v30.4s */; WORD $0x4ebe3425 /* cmgt v5.4s, v1.4s, v30.4s */
+	WORD $0x4ea36440 /* smax v0.4s, v2.4s, v3.4s */; WORD $0x4ea46400 /* smax v0.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ebe3442 /* cmgt v2.4s, v2.4s, v30.4s */; WORD $0x4ebe3463 /* cmgt v3.4s, v3.4s, v30.4s */
+	WORD $0x4ea56401 /* smax v1.4s, v0.4s, v5.4s */; FMOVQ 528(R25), F0; WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
-#line 27 "blackscholes.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 27 "blackscholes.go"
-	CBNZ R0, l83
-l82:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l94
+l93:
 #line 27 "blackscholes.go"
 	FMOVQ 544(R25), F0; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */; WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */
 #line 27 "blackscholes.go"
 	WORD $0x6e20dd03 /* fmul v3.4s, v8.4s, v0.4s */; WORD $0x6e20dd20 /* fmul v0.4s, v9.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e21deb5 /* fmul v21.4s, v21.4s, v1.4s */; WORD $0x6e22ded6 /* fmul v22.4s, v22.4s, v2.4s */
+	WORD $0x6e21de73 /* fmul v19.4s, v19.4s, v1.4s */; WORD $0x6e22de94 /* fmul v20.4s, v20.4s, v2.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6e23def7 /* fmul v23.4s, v23.4s, v3.4s */; WORD $0x6e20df18 /* fmul v24.4s, v24.4s, v0.4s */
+	WORD $0x6e23deb5 /* fmul v21.4s, v21.4s, v3.4s */; WORD $0x6e20ded6 /* fmul v22.4s, v22.4s, v0.4s */
 #line 28 "blackscholes.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e7a4 /* fcmgt v4.4s, v29.4s, v0.4s */; WORD $0x6ea0e785 /* fcmgt v5.4s, v28.4s, v0.4s */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e764 /* fcmgt v4.4s, v27.4s, v0.4s */; WORD $0x6ea0e745 /* fcmgt v5.4s, v26.4s, v0.4s */
 #line 28 "blackscholes.go"
-	WORD $0x6ea0e766 /* fcmgt v6.4s, v27.4s, v0.4s */; WORD $0x6ea0e747 /* fcmgt v7.4s, v26.4s, v0.4s */
+	WORD $0x6ea0e726 /* fcmgt v6.4s, v25.4s, v0.4s */; WORD $0x6ea0e707 /* fcmgt v7.4s, v24.4s, v0.4s */
 #line 29 "blackscholes.go"
-	WORD $0x4eb5d600 /* fsub v0.4s, v16.4s, v21.4s */; WORD $0x4eb6d601 /* fsub v1.4s, v16.4s, v22.4s */
+	WORD $0x4eb3d5c0 /* fsub v0.4s, v14.4s, v19.4s */; WORD $0x4eb4d5c1 /* fsub v1.4s, v14.4s, v20.4s */
 #line 29 "blackscholes.go"
-	WORD $0x4eb7d602 /* fsub v2.4s, v16.4s, v23.4s */; WORD $0x4eb8d603 /* fsub v3.4s, v16.4s, v24.4s */
+	WORD $0x4eb5d5c2 /* fsub v2.4s, v14.4s, v21.4s */; WORD $0x4eb6d5c3 /* fsub v3.4s, v14.4s, v22.4s */
 #line 31 "blackscholes.go"
-	WORD $0x6ea41c15 /* bit v21.16b, v0.16b, v4.16b */; WORD $0x6ea51c36 /* bit v22.16b, v1.16b, v5.16b */
+	WORD $0x6ea41c13 /* bit v19.16b, v0.16b, v4.16b */; WORD $0x6ea51c34 /* bit v20.16b, v1.16b, v5.16b */
 #line 31 "blackscholes.go"
-	WORD $0x6ea61c57 /* bit v23.16b, v2.16b, v6.16b */; WORD $0x6ea71c78 /* bit v24.16b, v3.16b, v7.16b */
+	WORD $0x6ea61c55 /* bit v21.16b, v2.16b, v6.16b */; WORD $0x6ea71c76 /* bit v22.16b, v3.16b, v7.16b */
 #line 18 "blackscholes.go"
-	FMOVQ 560(R25), F1; FMOVQ 496(RSP), F0; WORD $0x6e21dc14 /* fmul v20.4s, v0.4s, v1.4s */; FMOVQ 512(RSP), F0
+	FMOVQ 560(R25), F1; FMOVQ 464(RSP), F0; WORD $0x6e21dc12 /* fmul v18.4s, v0.4s, v1.4s */; FMOVQ 480(RSP), F0
 #line 18 "blackscholes.go"
-	WORD $0x6e21dc13 /* fmul v19.4s, v0.4s, v1.4s */; FMOVQ 528(RSP), F0; WORD $0x6e21dc12 /* fmul v18.4s, v0.4s, v1.4s */; FMOVQ 544(RSP), F0
+	WORD $0x6e21dc11 /* fmul v17.4s, v0.4s, v1.4s */; FMOVQ 496(RSP), F0; WORD $0x6e21dc10 /* fmul v16.4s, v0.4s, v1.4s */; FMOVQ 512(RSP), F0
 #line 18 "blackscholes.go"
-	WORD $0x6e21dc11 /* fmul v17.4s, v0.4s, v1.4s */; VMOV V25.B16, V15.B16; FMOVQ 480(R25), F0; WORD $0x4e20ce8f /* fmla v15.4s, v20.4s, v0.4s */
+	WORD $0x6e21dc0f /* fmul v15.4s, v0.4s, v1.4s */; VMOV V23.B16, V13.B16; FMOVQ 448(R25), F0; WORD $0x4e20ce4d /* fmla v13.4s, v18.4s, v0.4s */
 #line 18 "blackscholes.go"
-	VMOV V25.B16, V14.B16; WORD $0x4e20ce6e /* fmla v14.4s, v19.4s, v0.4s */; VMOV V25.B16, V13.B16
+	VMOV V23.B16, V12.B16; WORD $0x4e20ce2c /* fmla v12.4s, v17.4s, v0.4s */; VMOV V23.B16, V11.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e20ce4d /* fmla v13.4s, v18.4s, v0.4s */; VMOV V25.B16, V12.B16; WORD $0x4e20ce2c /* fmla v12.4s, v17.4s, v0.4s */
+	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; VMOV V23.B16, V10.B16; WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4eb9d5e1 /* fsub v1.4s, v15.4s, v25.4s */; WORD $0x4eb9d5c2 /* fsub v2.4s, v14.4s, v25.4s */
+	WORD $0x4eb7d5a1 /* fsub v1.4s, v13.4s, v23.4s */; WORD $0x4eb7d582 /* fsub v2.4s, v12.4s, v23.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4eb9d5a3 /* fsub v3.4s, v13.4s, v25.4s */; WORD $0x4eb9d584 /* fsub v4.4s, v12.4s, v25.4s */; VMOV V20.B16, V11.B16
+	WORD $0x4eb7d563 /* fsub v3.4s, v11.4s, v23.4s */; WORD $0x4eb7d544 /* fsub v4.4s, v10.4s, v23.4s */; VMOV V18.B16, V6.B16; FMOVQ 464(R25), F0
 #line 18 "blackscholes.go"
-	FMOVQ 496(R25), F0; WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */; VMOV V19.B16, V8.B16; WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */
+	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; VMOV V17.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V16.B16, V8.B16
 #line 18 "blackscholes.go"
-	VMOV V18.B16, V9.B16; WORD $0x4e20cc69 /* fmla v9.4s, v3.4s, v0.4s */; VMOV V17.B16, V10.B16; WORD $0x4e20cc8a /* fmla v10.4s, v4.4s, v0.4s */
+	WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */; VMOV V15.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 480(R25), F0
 #line 18 "blackscholes.go"
-	FMOVQ 512(R25), F0; WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */; WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */
+	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e20cc69 /* fmla v9.4s, v3.4s, v0.4s */; WORD $0x4e20cc8a /* fmla v10.4s, v4.4s, v0.4s */; FMOVQ 288(RSP), F1; VMOV V1.B16, V5.B16
+	WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 256(RSP), F1; VMOV V1.B16, V4.B16
 #line 18 "blackscholes.go"
-	FMOVQ 528(R25), F0; WORD $0x4e2bcc05 /* fmla v5.4s, v0.4s, v11.4s */; VMOV V1.B16, V2.B16; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */
+	FMOVQ 496(R25), F0; WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */; VMOV V1.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
 #line 18 "blackscholes.go"
-	VMOV V1.B16, V3.B16; WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; WORD $0x4e2acc01 /* fmla v1.4s, v0.4s, v10.4s */; FMOVQ 272(RSP), F0
+	VMOV V1.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; VMOV V30.B16, V0.B16
 #line 18 "blackscholes.go"
-	VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */; VMOV V0.B16, V5.B16; WORD $0x4e28cc45 /* fmla v5.4s, v2.4s, v8.4s */
+	WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */; VMOV V30.B16, V4.B16; WORD $0x4e25cc44 /* fmla v4.4s, v2.4s, v5.4s */; VMOV V30.B16, V2.B16
 #line 18 "blackscholes.go"
-	VMOV V0.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2acc23 /* fmla v3.4s, v1.4s, v10.4s */
+	WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V30.B16, V3.B16; WORD $0x4e29cc23 /* fmla v3.4s, v1.4s, v9.4s */; VMOV V29.B16, V1.B16
 #line 18 "blackscholes.go"
-	FMOVQ 256(RSP), F0; VMOV V0.B16, V6.B16; WORD $0x4e2bcc86 /* fmla v6.4s, v4.4s, v11.4s */; VMOV V0.B16, V4.B16
+	WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; VMOV V29.B16, V0.B16; WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V29.B16, V4.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */; VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */; VMOV V0.B16, V7.B16
+	WORD $0x4e28cc44 /* fmla v4.4s, v2.4s, v8.4s */; VMOV V29.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V28.B16, V3.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e2acc67 /* fmla v7.4s, v3.4s, v10.4s */; FMOVQ 1872(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bccc1 /* fmla v1.4s, v6.4s, v11.4s */
+	WORD $0x4e26cc23 /* fmla v3.4s, v1.4s, v6.4s */; VMOV V28.B16, V1.B16; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; VMOV V28.B16, V0.B16
 #line 18 "blackscholes.go"
-	VMOV V0.B16, V2.B16; WORD $0x4e28cc82 /* fmla v2.4s, v4.4s, v8.4s */; VMOV V0.B16, V3.B16; WORD $0x4e29cca3 /* fmla v3.4s, v5.4s, v9.4s */
+	WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */; VMOV V28.B16, V4.B16; WORD $0x4e29cc44 /* fmla v4.4s, v2.4s, v9.4s */; VMOV V14.B16, V2.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e2acce0 /* fmla v0.4s, v7.4s, v10.4s */; VMOV V16.B16, V4.B16; WORD $0x4e2bcc24 /* fmla v4.4s, v1.4s, v11.4s */; VMOV V16.B16, V1.B16
+	WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V14.B16, V3.B16; WORD $0x4e25cc23 /* fmla v3.4s, v1.4s, v5.4s */; VMOV V14.B16, V1.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V16.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V16.B16, V3.B16
+	WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; VMOV V14.B16, V0.B16; WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; VMOV V14.B16, V7.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; VMOV V16.B16, V7.B16; WORD $0x4e2bcc87 /* fmla v7.4s, v4.4s, v11.4s */; VMOV V16.B16, V6.B16
+	WORD $0x4e26cc47 /* fmla v7.4s, v2.4s, v6.4s */; VMOV V14.B16, V6.B16; WORD $0x4e25cc66 /* fmla v6.4s, v3.4s, v5.4s */; VMOV V14.B16, V2.B16
 #line 18 "blackscholes.go"
-	WORD $0x4e28cc26 /* fmla v6.4s, v1.4s, v8.4s */; VMOV V16.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V16.B16, V0.B16
+	WORD $0x4e28cc22 /* fmla v2.4s, v1.4s, v8.4s */; VMOV V14.B16, V1.B16; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4e2acc60 /* fmla v0.4s, v3.4s, v10.4s */; WORD $0x4f3755e2 /* shl v2.4s, v15.4s, #23 */; WORD $0x4f3755c3 /* shl v3.4s, v14.4s, #23 */
+	WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */; WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */; WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */
 #line 18 "blackscholes.go"
-	WORD $0x4f3755a4 /* shl v4.4s, v13.4s, #23 */; WORD $0x4f375585 /* shl v5.4s, v12.4s, #23 */; WORD $0x4ea284e7 /* add v7.4s, v7.4s, v2.4s */
+	WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */; WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48428 /* add v8.4s, v1.4s, v4.4s */
+	WORD $0x4ea48448 /* add v8.4s, v2.4s, v4.4s */; WORD $0x4ea5842c /* add v12.4s, v1.4s, v5.4s */; FMOVQ 512(R25), F0
 #line 18 "blackscholes.go"
-	WORD $0x4ea5840c /* add v12.4s, v0.4s, v5.4s */; WORD $0x4e3f1e80 /* and v0.16b, v20.16b, v31.16b */
+	WORD $0x4e201e42 /* and v2.16b, v18.16b, v0.16b */; WORD $0x4e201e23 /* and v3.16b, v17.16b, v0.16b */
 #line 18 "blackscholes.go"
-	WORD $0x4e3f1e61 /* and v1.16b, v19.16b, v31.16b */; WORD $0x4e3f1e42 /* and v2.16b, v18.16b, v31.16b */
+	WORD $0x4e201e04 /* and v4.16b, v16.16b, v0.16b */; WORD $0x4e201de5 /* and v5.16b, v15.16b, v0.16b */
 #line 18 "blackscholes.go"
-	WORD $0x4e3f1e23 /* and v3.16b, v17.16b, v31.16b */; WORD $0x4ebe3404 /* cmgt v4.4s, v0.4s, v30.4s */
+	WORD $0x4ea36440 /* smax v0.4s, v2.4s, v3.4s */; WORD $0x4ea46400 /* smax v0.4s, v0.4s, v4.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4ebe3425 /* cmgt v5.4s, v1.4s, v30.4s */; WORD $0x4ebe3442 /* cmgt v2.4s, v2.4s, v30.4s */
+	WORD $0x4ea56401 /* smax v1.4s, v0.4s, v5.4s */; FMOVQ 528(R25), F0; WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x4ebe3463 /* cmgt v3.4s, v3.4s, v30.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l99
+l98:
 #line 18 "blackscholes.go"
-	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	FMOVQ 704(RSP), F0; WORD $0x6e27dc0b /* fmul v11.4s, v0.4s, v7.4s */; FMOVQ 720(RSP), F0; WORD $0x6e26dc0a /* fmul v10.4s, v0.4s, v6.4s */
 #line 18 "blackscholes.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l87
-l86:
-#line 18 "blackscholes.go"
-	FMOVQ 736(RSP), F0; WORD $0x6e27dc0b /* fmul v11.4s, v0.4s, v7.4s */; FMOVQ 752(RSP), F0; WORD $0x6e26dc0a /* fmul v10.4s, v0.4s, v6.4s */
-#line 18 "blackscholes.go"
-	FMOVQ 768(RSP), F0; WORD $0x6e28dc09 /* fmul v9.4s, v0.4s, v8.4s */; FMOVQ 784(RSP), F0; WORD $0x6e2cdc08 /* fmul v8.4s, v0.4s, v12.4s */
+	FMOVQ 736(RSP), F0; WORD $0x6e28dc09 /* fmul v9.4s, v0.4s, v8.4s */; FMOVQ 752(RSP), F0; WORD $0x6e2cdc08 /* fmul v8.4s, v0.4s, v12.4s */
 #line 19 "blackscholes.go"
-	FMOVQ 560(RSP), F0; FMOVQ 304(RSP), F1; WORD $0x6e21dc07 /* fmul v7.4s, v0.4s, v1.4s */; FMOVQ 576(RSP), F0; FMOVQ 320(RSP), F1
+	FMOVQ 528(RSP), F0; FMOVQ 272(RSP), F1; WORD $0x6e21dc07 /* fmul v7.4s, v0.4s, v1.4s */; FMOVQ 544(RSP), F0; FMOVQ 288(RSP), F1
 #line 19 "blackscholes.go"
-	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */; FMOVQ 592(RSP), F0; FMOVQ 336(RSP), F1; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */
+	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */; FMOVQ 560(RSP), F0; FMOVQ 304(RSP), F1; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */
 #line 19 "blackscholes.go"
-	FMOVQ 608(RSP), F0; FMOVQ 352(RSP), F1; WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */; WORD $0x6e2bdea0 /* fmul v0.4s, v21.4s, v11.4s */
+	FMOVQ 576(RSP), F0; FMOVQ 320(RSP), F1; WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */; WORD $0x6e2bde60 /* fmul v0.4s, v19.4s, v11.4s */
 #line 19 "blackscholes.go"
-	WORD $0x6e2adec1 /* fmul v1.4s, v22.4s, v10.4s */; WORD $0x6e29dee2 /* fmul v2.4s, v23.4s, v9.4s */
+	WORD $0x6e2ade81 /* fmul v1.4s, v20.4s, v10.4s */; WORD $0x6e29dea2 /* fmul v2.4s, v21.4s, v9.4s */
 #line 19 "blackscholes.go"
-	WORD $0x6e28df03 /* fmul v3.4s, v24.4s, v8.4s */; WORD $0x4ea0d4e0 /* fsub v0.4s, v7.4s, v0.4s */
+	WORD $0x6e28dec3 /* fmul v3.4s, v22.4s, v8.4s */; WORD $0x4ea0d4e0 /* fsub v0.4s, v7.4s, v0.4s */
 #line 19 "blackscholes.go"
 	WORD $0x4ea1d4c1 /* fsub v1.4s, v6.4s, v1.4s */; WORD $0x4ea2d4a2 /* fsub v2.4s, v5.4s, v2.4s */
 #line 19 "blackscholes.go"
 	WORD $0x4ea3d483 /* fsub v3.4s, v4.4s, v3.4s */; ADD R11<<2, R19, R1; FMOVQ F0, 0(R1); FMOVQ F1, 16(R1); FMOVQ F2, 32(R1); FMOVQ F3, 48(R1)
 #line 20 "blackscholes.go"
-	WORD $0x4eb5d600 /* fsub v0.4s, v16.4s, v21.4s */; WORD $0x4eb6d601 /* fsub v1.4s, v16.4s, v22.4s */
+	WORD $0x4eb3d5c0 /* fsub v0.4s, v14.4s, v19.4s */; WORD $0x4eb4d5c1 /* fsub v1.4s, v14.4s, v20.4s */
 #line 20 "blackscholes.go"
-	WORD $0x4eb7d602 /* fsub v2.4s, v16.4s, v23.4s */; WORD $0x4eb8d603 /* fsub v3.4s, v16.4s, v24.4s */
+	WORD $0x4eb5d5c2 /* fsub v2.4s, v14.4s, v21.4s */; WORD $0x4eb6d5c3 /* fsub v3.4s, v14.4s, v22.4s */
 #line 20 "blackscholes.go"
 	WORD $0x6e20dd66 /* fmul v6.4s, v11.4s, v0.4s */; WORD $0x6e21dd47 /* fmul v7.4s, v10.4s, v1.4s */
 #line 20 "blackscholes.go"
-	WORD $0x6e22dd29 /* fmul v9.4s, v9.4s, v2.4s */; WORD $0x6e23dd08 /* fmul v8.4s, v8.4s, v3.4s */; FMOVQ 304(RSP), F0
+	WORD $0x6e22dd29 /* fmul v9.4s, v9.4s, v2.4s */; WORD $0x6e23dd08 /* fmul v8.4s, v8.4s, v3.4s */; FMOVQ 272(RSP), F0
 #line 20 "blackscholes.go"
-	WORD $0x4ea0d601 /* fsub v1.4s, v16.4s, v0.4s */; FMOVQ 320(RSP), F0; WORD $0x4ea0d603 /* fsub v3.4s, v16.4s, v0.4s */; FMOVQ 336(RSP), F0
+	WORD $0x4ea0d5c1 /* fsub v1.4s, v14.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x4ea0d5c3 /* fsub v3.4s, v14.4s, v0.4s */; FMOVQ 304(RSP), F0
 #line 20 "blackscholes.go"
-	WORD $0x4ea0d604 /* fsub v4.4s, v16.4s, v0.4s */; FMOVQ 352(RSP), F0; WORD $0x4ea0d605 /* fsub v5.4s, v16.4s, v0.4s */; FMOVQ 560(RSP), F0
+	WORD $0x4ea0d5c4 /* fsub v4.4s, v14.4s, v0.4s */; FMOVQ 320(RSP), F0; WORD $0x4ea0d5c5 /* fsub v5.4s, v14.4s, v0.4s */; FMOVQ 528(RSP), F0
 #line 20 "blackscholes.go"
-	WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 576(RSP), F0; WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */; FMOVQ 592(RSP), F0
+	WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 544(RSP), F0; WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */; FMOVQ 560(RSP), F0
 #line 20 "blackscholes.go"
-	WORD $0x6e24dc01 /* fmul v1.4s, v0.4s, v4.4s */; FMOVQ 608(RSP), F0; WORD $0x6e25dc00 /* fmul v0.4s, v0.4s, v5.4s */
+	WORD $0x6e24dc01 /* fmul v1.4s, v0.4s, v4.4s */; FMOVQ 576(RSP), F0; WORD $0x6e25dc00 /* fmul v0.4s, v0.4s, v5.4s */
 #line 20 "blackscholes.go"
 	WORD $0x4ea2d4c2 /* fsub v2.4s, v6.4s, v2.4s */; WORD $0x4ea3d4e3 /* fsub v3.4s, v7.4s, v3.4s */
 #line 20 "blackscholes.go"
@@ -648,18 +632,18 @@ l86:
 #line 20 "blackscholes.go"
 	FMOVQ F3, 16(R0); FMOVQ F1, 32(R0); FMOVQ F0, 48(R0)
 #line 12 "blackscholes.go"
-	CMP R23, R24; BGE l88; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
+	CMP R23, R24; BGE l100; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
 #line 12 "blackscholes.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l88:
+l100:
 #line 12 "blackscholes.go"
-	ADD $16, R11, R11; CMP R15, R11; BGE l70; SUB $2178, R14, R14; TBZ $63, R14, l71; JMP l89
-l70:
+	ADD $16, R11, R11; CMP R15, R11; BGE l78; SUB $2226, R14, R14; TBZ $63, R14, l79; JMP l101
+l78:
 #line 12 "blackscholes.go"
-	MOVD 32(RSP), R1; CMP R1, R15; BEQ l90; MOVD 56(RSP), R0; SUB R0, R11, R11; MOVD R1, R15; JMP l69
-l90:
+	MOVD 32(RSP), R1; CMP R1, R15; BEQ l102; MOVD 56(RSP), R0; SUB R0, R11, R11; MOVD R1, R15; JMP l77
+l102:
 #line 12 "blackscholes.go"
-	MOVD 48(RSP), R0; CMP R11, R0; BLE l91
+	MOVD 48(RSP), R0; CMP R11, R0; BLE l103
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R1
 #line 12 "blackscholes.go"
@@ -677,19 +661,19 @@ l90:
 #line 12 "blackscholes.go"
 	AND R1, R5, R3; SUB R4, R0, R1; CMP R1, R9; CSET LS, R1; SUB R0, R4, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R0; AND R0, R3, R0; TST $1, R0
 #line 12 "blackscholes.go"
-	BEQ l91; MOVD 48(RSP), R0; SUB $16, R0, R11; JMP l69
-l91:
-l67:
+	BEQ l103; MOVD 48(RSP), R0; SUB $16, R0, R11; JMP l77
+l103:
+l75:
 #line 12 "blackscholes.go"
-	MOVD R11, R3; MOVD R14, R4; MOVD 48(RSP), R0; CMP R0, R3; BLT l92
-l93:
+	MOVD R11, R3; MOVD R14, R4; MOVD 48(RSP), R0; CMP R0, R3; BLT l104
+l105:
 #line 12 "blackscholes.go"
 	MOVD 40(RSP), R0; MOVD R0, R5; CMP R0, R3; BLT l7
 l6:
 #line 12 "blackscholes.go"
-	MOVD 64(RSP), R1; ADD $1, R1, R1; MOVD R1, 64(RSP); MOVD 72(RSP), R0; CMP R0, R1; BGE l3; MOVD $4273, R0; SUB R0, R4, R4; TBZ $63, R4, l4
+	MOVD 64(RSP), R1; ADD $1, R1, R1; MOVD R1, 64(RSP); MOVD 72(RSP), R0; CMP R0, R1; BGE l3; MOVD $4321, R0; SUB R0, R4, R4; TBZ $63, R4, l4
 #line 12 "blackscholes.go"
-	JMP l125
+	JMP l145
 l3:
 #line 12 "blackscholes.go"
 	MOVD $0, R0
@@ -718,17 +702,17 @@ l8:
 #line 14 "blackscholes.go"
 	CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 48(R1), R11
 #line 16 "blackscholes.go"
-	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 1008(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 992(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 976(RSP)
+	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 976(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 960(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 944(RSP)
 #line 16 "blackscholes.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 960(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 944(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 928(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 928(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 912(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 896(RSP); FMOVQ 112(R25), F0
 #line 16 "blackscholes.go"
-	FMOVQ F0, 912(RSP)
+	FMOVQ F0, 880(RSP)
 #line 26 "blackscholes.go"
-	FMOVQ 448(R25), F31; FMOVQ 128(R25), F30; FMOVQ 144(R25), F29; FMOVQ 160(R25), F28; FMOVQ 176(R25), F27
+	FMOVQ 416(R25), F31; FMOVQ 128(R25), F30; FMOVQ 144(R25), F29; FMOVQ 160(R25), F28; FMOVQ 176(R25), F27
 #line 27 "blackscholes.go"
-	FMOVQ 464(R25), F26; FMOVQ 480(R25), F24; FMOVQ 192(R25), F14; FMOVQ 496(R25), F23; FMOVQ 512(R25), F22; FMOVQ 528(R25), F21
+	FMOVQ 432(R25), F26; FMOVQ 448(R25), F24; FMOVQ 192(R25), F14; FMOVQ 464(R25), F23; FMOVQ 480(R25), F22; FMOVQ 496(R25), F21
 #line 27 "blackscholes.go"
-	FMOVQ 208(R25), F20; FMOVQ 224(R25), F19; FMOVQ 240(R25), F18; FMOVQ 256(R25), F17; FMOVQ 272(R25), F16; FMOVQ 288(R25), F15
+	FMOVQ 208(R25), F20; FMOVQ 224(R25), F19; FMOVQ 240(R25), F18; FMOVQ 256(R25), F17; FMOVQ 512(R25), F16; FMOVQ 528(R25), F15
 #line 27 "blackscholes.go"
 	FMOVQ 544(R25), F25
 #line 19 "blackscholes.go"
@@ -788,75 +772,34 @@ l33:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */
 l34:
 #line 15 "blackscholes.go"
-	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 304(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
+	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 272(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e2dfd84 /* fdiv v4.4s, v12.4s, v13.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 336(R25), F0
+	WORD $0x6e2dfd84 /* fdiv v4.4s, v12.4s, v13.4s */; FMOVQ 288(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 304(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 16 "blackscholes.go"
 	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 1008(RSP), F1; FMOVQ 352(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 992(RSP), F0
-#line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 976(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 960(RSP), F0
+	FMOVQ 976(RSP), F1; FMOVQ 320(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 960(RSP), F0
 #line 16 "blackscholes.go"
 	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 944(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 928(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 912(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 912(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 896(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 368(R25), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 880(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 368(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38
-l37:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40
+l38:
 #line 16 "blackscholes.go"
-	FMOVQ 416(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
+	FMOVQ 384(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 432(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
-#line 25 "blackscholes.go"
-	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
-#line 26 "blackscholes.go"
-	VMOV V30.B16, V1.B16; WORD $0x4e3fcc01 /* fmla v1.4s, v0.4s, v31.4s */; VMOV V29.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
-#line 26 "blackscholes.go"
-	VMOV V28.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V27.B16, V1.B16; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
-#line 26 "blackscholes.go"
-	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6e3adca0 /* fmul v0.4s, v5.4s, v26.4s */; WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; VMOV V14.B16, V3.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */; WORD $0x4eaed461 /* fsub v1.4s, v3.4s, v14.4s */; VMOV V4.B16, V0.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; VMOV V20.B16, V1.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e20cea1 /* fmla v1.4s, v21.4s, v0.4s */; VMOV V19.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V18.B16, V1.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V7.B16, V1.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V7.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08443 /* add v3.4s, v2.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4e301c80 /* and v0.16b, v4.16b, v16.16b */; WORD $0x4eaf3400 /* cmgt v0.4s, v0.4s, v15.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 27 "blackscholes.go"
-	CBNZ R0, l42
-l41:
-#line 27 "blackscholes.go"
-	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc8 /* fmul v8.4s, v6.4s, v0.4s */
-#line 28 "blackscholes.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e4a1 /* fcmgt v1.4s, v5.4s, v0.4s */
-#line 29 "blackscholes.go"
-	WORD $0x4ea8d4e0 /* fsub v0.4s, v7.4s, v8.4s */
-#line 31 "blackscholes.go"
-	WORD $0x6ea11c08 /* bit v8.16b, v0.16b, v1.16b */
-#line 17 "blackscholes.go"
-	WORD $0x4eabd4a5 /* fsub v5.4s, v5.4s, v11.4s */
-#line 25 "blackscholes.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 432(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 400(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
@@ -885,7 +828,48 @@ l41:
 	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
 	CBNZ R0, l46
-l45:
+l44:
+#line 27 "blackscholes.go"
+	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc8 /* fmul v8.4s, v6.4s, v0.4s */
+#line 28 "blackscholes.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e4a1 /* fcmgt v1.4s, v5.4s, v0.4s */
+#line 29 "blackscholes.go"
+	WORD $0x4ea8d4e0 /* fsub v0.4s, v7.4s, v8.4s */
+#line 31 "blackscholes.go"
+	WORD $0x6ea11c08 /* bit v8.16b, v0.16b, v1.16b */
+#line 17 "blackscholes.go"
+	WORD $0x4eabd4a5 /* fsub v5.4s, v5.4s, v11.4s */
+#line 25 "blackscholes.go"
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 400(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+#line 25 "blackscholes.go"
+	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
+#line 26 "blackscholes.go"
+	VMOV V30.B16, V1.B16; WORD $0x4e3fcc01 /* fmla v1.4s, v0.4s, v31.4s */; VMOV V29.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 26 "blackscholes.go"
+	VMOV V28.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V27.B16, V1.B16; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+#line 26 "blackscholes.go"
+	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e3adca0 /* fmul v0.4s, v5.4s, v26.4s */; WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; VMOV V14.B16, V3.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */; WORD $0x4eaed461 /* fsub v1.4s, v3.4s, v14.4s */; VMOV V4.B16, V0.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; VMOV V20.B16, V1.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cea1 /* fmla v1.4s, v21.4s, v0.4s */; VMOV V19.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V18.B16, V1.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V17.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V7.B16, V1.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V7.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08443 /* add v3.4s, v2.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e301c80 /* and v0.16b, v4.16b, v16.16b */; WORD $0x4eaf3400 /* cmgt v0.4s, v0.4s, v15.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 27 "blackscholes.go"
+	CBNZ R0, l52
+l50:
 #line 27 "blackscholes.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc6 /* fmul v6.4s, v6.4s, v0.4s */
 #line 28 "blackscholes.go"
@@ -911,18 +895,18 @@ l45:
 #line 18 "blackscholes.go"
 	WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "blackscholes.go"
-	CBNZ R0, l50
-l49:
+	CBNZ R0, l58
+l56:
 #line 18 "blackscholes.go"
 	WORD $0x6e22dda2 /* fmul v2.4s, v13.4s, v2.4s */
 #line 19 "blackscholes.go"
 	WORD $0x6e28dd81 /* fmul v1.4s, v12.4s, v8.4s */; WORD $0x6e22dcc0 /* fmul v0.4s, v6.4s, v2.4s */
 #line 19 "blackscholes.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CMP R3, R10; BLS l52
-l53:
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CMP R3, R10; BLS l60
+l61:
 #line 19 "blackscholes.go"
-	CBNZ R2, l56; ADD R3<<2, R9, R0; FMOVQ F0, 0(R0); JMP l57
-l56:
+	CBNZ R2, l64; ADD R3<<2, R9, R0; FMOVQ F0, 0(R0); JMP l65
+l64:
 #line 19 "blackscholes.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 19 "blackscholes.go"
@@ -931,17 +915,17 @@ l56:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 19 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l57:
+l65:
 #line 20 "blackscholes.go"
 	WORD $0x4ea6d4e0 /* fsub v0.4s, v7.4s, v6.4s */; WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */
 #line 20 "blackscholes.go"
 	WORD $0x4ea8d4e0 /* fsub v0.4s, v7.4s, v8.4s */; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
 #line 20 "blackscholes.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l59
-l60:
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l67
+l68:
 #line 20 "blackscholes.go"
-	CBNZ R2, l63; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l64
-l63:
+	CBNZ R2, l71; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l72
+l71:
 #line 20 "blackscholes.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 20 "blackscholes.go"
@@ -950,9 +934,9 @@ l63:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 20 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l64:
+l72:
 #line 12 "blackscholes.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $906, R4, R4; TBZ $63, R4, l13; JMP l65
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $906, R4, R4; TBZ $63, R4, l13; JMP l73
 l12:
 l11:
 #line 12 "blackscholes.go"
@@ -990,17 +974,17 @@ l31:
 l32:
 #line 14 "blackscholes.go"
 	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l31; JMP l30
-l38:
+l40:
 #line 16 "blackscholes.go"
-	FMOVQ 384(R25), F0; WORD $0x6ea4e408 /* fcmgt v8.4s, v0.4s, v4.4s */; FMOVQ 608(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 352(R25), F0; WORD $0x6ea4e408 /* fcmgt v8.4s, v0.4s, v4.4s */; FMOVQ 608(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 16 "blackscholes.go"
-	VMOV V4.B16, V3.B16; WORD $0x6ea81c03 /* bit v3.16b, v0.16b, v8.16b */; FMOVQ 320(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
+	VMOV V4.B16, V3.B16; WORD $0x6ea81c03 /* bit v3.16b, v0.16b, v8.16b */; FMOVQ 288(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
+	FMOVQ 304(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 624(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea81c06 /* bit v6.16b, v0.16b, v8.16b */; FMOVQ 352(R25), F5
+	FMOVQ 624(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea81c06 /* bit v6.16b, v0.16b, v8.16b */; FMOVQ 320(R25), F5
 #line 16 "blackscholes.go"
 	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 16 "blackscholes.go"
@@ -1010,24 +994,24 @@ l38:
 #line 16 "blackscholes.go"
 	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 640(R25), F0
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 336(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 640(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e406 /* movi v6.16b, #0 */
 #line 16 "blackscholes.go"
-	WORD $0x4e24e4c5 /* fcmeq v5.4s, v6.4s, v4.4s */; FMOVQ 656(R25), F8; FMOVQ 336(R25), F0; WORD $0x6e681c05 /* bsl v5.16b, v0.16b, v8.16b */
+	WORD $0x4e24e4c5 /* fcmeq v5.4s, v6.4s, v4.4s */; FMOVQ 656(R25), F8; FMOVQ 304(R25), F0; WORD $0x6e681c05 /* bsl v5.16b, v0.16b, v8.16b */
 #line 16 "blackscholes.go"
 	WORD $0x6ea6e480 /* fcmgt v0.4s, v4.4s, v6.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l37
-l42:
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l38
+l46:
 #line 27 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 480(R25), F8; FMOVQ 192(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e28cc81 /* fmla v1.4s, v4.4s, v8.4s */; FMOVQ F1, 1776(RSP)
+	FMOVQ 448(R25), F8; FMOVQ 192(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e28cc81 /* fmla v1.4s, v4.4s, v8.4s */; FMOVQ F1, 1728(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 192(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1712(RSP); FMOVQ 496(R25), F1
+	FMOVQ 192(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1664(RSP); FMOVQ 464(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 528(R25), F1
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1
 #line 27 "blackscholes.go"
 	FMOVQ 208(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 224(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
@@ -1035,28 +1019,28 @@ l42:
 #line 27 "blackscholes.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V8.B16; WORD $0x4e24cc28 /* fmla v8.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e24cd00 /* fmla v0.4s, v8.4s, v4.4s */; FMOVQ F0, 1936(RSP); FMOVQ 192(R25), F8; VMOV V8.B16, V4.B16; FMOVQ 1712(RSP), F0
+	WORD $0x4e24cd00 /* fmla v0.4s, v8.4s, v4.4s */; FMOVQ F0, 1888(RSP); FMOVQ 192(R25), F8; VMOV V8.B16, V4.B16; FMOVQ 1664(RSP), F0
 #line 27 "blackscholes.go"
 	FMOVQ 704(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1648(RSP); WORD $0x4ea8d480 /* fsub v0.4s, v4.4s, v8.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1600(RSP); WORD $0x4ea8d480 /* fsub v0.4s, v4.4s, v8.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1776(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1728(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1936(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1888(RSP), F0
 #line 27 "blackscholes.go"
-	FMOVQ 1648(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 1600(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l41
-l46:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l44
+l52:
 #line 27 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 480(R25), F11; FMOVQ 192(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; FMOVQ F1, 1792(RSP)
+	FMOVQ 448(R25), F11; FMOVQ 192(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; FMOVQ F1, 1744(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 192(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1728(RSP); FMOVQ 496(R25), F1
+	FMOVQ 192(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1680(RSP); FMOVQ 464(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 528(R25), F1
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1
 #line 27 "blackscholes.go"
 	FMOVQ 208(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 224(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
@@ -1064,28 +1048,28 @@ l46:
 #line 27 "blackscholes.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1952(RSP); FMOVQ 192(R25), F11; VMOV V11.B16, V4.B16; FMOVQ 1728(RSP), F0
+	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1904(RSP); FMOVQ 192(R25), F11; VMOV V11.B16, V4.B16; FMOVQ 1680(RSP), F0
 #line 27 "blackscholes.go"
 	FMOVQ 704(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1664(RSP); WORD $0x4eabd480 /* fsub v0.4s, v4.4s, v11.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1616(RSP); WORD $0x4eabd480 /* fsub v0.4s, v4.4s, v11.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1792(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1744(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1952(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1904(RSP), F0
 #line 27 "blackscholes.go"
-	FMOVQ 1664(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 1616(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l45
-l50:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l50
+l58:
 #line 18 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f463 /* fmin v3.4s, v3.4s, v0.4s */
 #line 18 "blackscholes.go"
-	FMOVQ 480(R25), F4; FMOVQ 192(R25), F10; VMOV V10.B16, V0.B16; WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */; FMOVQ F0, 1808(RSP)
+	FMOVQ 448(R25), F4; FMOVQ 192(R25), F10; VMOV V10.B16, V0.B16; WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */; FMOVQ F0, 1760(RSP)
 #line 18 "blackscholes.go"
-	WORD $0x4eaad40b /* fsub v11.4s, v0.4s, v10.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ 512(R25), F0
+	WORD $0x4eaad40b /* fsub v11.4s, v0.4s, v10.4s */; FMOVQ 464(R25), F0; WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ 480(R25), F0
 #line 18 "blackscholes.go"
-	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ 528(R25), F4; FMOVQ 208(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
+	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ 496(R25), F4; FMOVQ 208(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
 #line 18 "blackscholes.go"
 	FMOVQ 224(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 240(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
 #line 18 "blackscholes.go"
@@ -1097,34 +1081,34 @@ l50:
 #line 18 "blackscholes.go"
 	WORD $0x4ea5846b /* add v11.4s, v3.4s, v5.4s */; WORD $0x4eaad400 /* fsub v0.4s, v0.4s, v10.4s */; WORD $0x6ea0f803 /* fneg v3.4s, v0.4s */
 #line 18 "blackscholes.go"
-	FMOVQ 1808(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+	FMOVQ 1760(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 18 "blackscholes.go"
 	WORD $0x4ea58403 /* add v3.4s, v0.4s, v5.4s */; WORD $0x6e2bdc80 /* fmul v0.4s, v4.4s, v11.4s */
 #line 18 "blackscholes.go"
-	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l49
-l52:
+	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l56
+l60:
 #line 19 "blackscholes.go"
 	FMOVQ 592(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 19 "blackscholes.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c35 /* umov w21, v1.b[0] */
-l54:
-#line 19 "blackscholes.go"
-	RBIT R21, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l55; MOVD R1, R2; MOVD R24, 104(RSP); MOVD $5, R22; JMP l1
-l55:
-#line 19 "blackscholes.go"
-	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l54; JMP l53
-l59:
-#line 20 "blackscholes.go"
-	FMOVQ 592(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
-#line 20 "blackscholes.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c35 /* umov w21, v1.b[0] */
-l61:
-#line 20 "blackscholes.go"
-	RBIT R21, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l62; MOVD R1, R2; MOVD R23, 104(RSP); MOVD $6, R22; JMP l1
 l62:
+#line 19 "blackscholes.go"
+	RBIT R21, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l63; MOVD R1, R2; MOVD R24, 104(RSP); MOVD $5, R22; JMP l1
+l63:
+#line 19 "blackscholes.go"
+	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l62; JMP l61
+l67:
 #line 20 "blackscholes.go"
-	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l61; JMP l60
-l65:
+	FMOVQ 592(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
+#line 20 "blackscholes.go"
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c35 /* umov w21, v1.b[0] */
+l69:
+#line 20 "blackscholes.go"
+	RBIT R21, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l70; MOVD R1, R2; MOVD R23, 104(RSP); MOVD $6, R22; JMP l1
+l70:
+#line 20 "blackscholes.go"
+	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l69; JMP l68
+l73:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R16
 #line 12 "blackscholes.go"
@@ -1137,434 +1121,418 @@ resume0:
 #line 12 "blackscholes.go"
 	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R13; MOVD 48(R16), R17; ADD R17, R11; MOVD 72(R16), R17; ADD R17, R9
 #line 12 "blackscholes.go"
-	MOVD 96(R16), R17; ADD R17, R7; ADD $2320, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
-l75:
+	MOVD 96(R16), R17; ADD R17, R7; ADD $2272, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l84:
 #line 16 "blackscholes.go"
-	FMOVQ 384(R25), F0; WORD $0x6eb4e407 /* fcmgt v7.4s, v0.4s, v20.4s */; FMOVQ F7, 1296(RSP); WORD $0x6eb3e40c /* fcmgt v12.4s, v0.4s, v19.4s */
+	FMOVQ 368(R25), F1; WORD $0x4ea23420 /* cmgt v0.4s, v1.4s, v2.4s */; FMOVQ F0, 1536(RSP); WORD $0x4ea33420 /* cmgt v0.4s, v1.4s, v3.4s */
 #line 16 "blackscholes.go"
-	FMOVQ F12, 1312(RSP); WORD $0x6eb2e40f /* fcmgt v15.4s, v0.4s, v18.4s */; FMOVQ F15, 1328(RSP)
+	FMOVQ F0, 1552(RSP); WORD $0x4ea43420 /* cmgt v0.4s, v1.4s, v4.4s */; FMOVQ F0, 1568(RSP); WORD $0x4ea53420 /* cmgt v0.4s, v1.4s, v5.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6eb1e400 /* fcmgt v0.4s, v0.4s, v17.4s */; FMOVQ F0, 1344(RSP); FMOVQ 608(R25), F0; WORD $0x6e20de81 /* fmul v1.4s, v20.4s, v0.4s */
+	FMOVQ F0, 1584(RSP); FMOVQ 352(R25), F0; WORD $0x6eb4e41b /* fcmgt v27.4s, v0.4s, v20.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e20de66 /* fmul v6.4s, v19.4s, v0.4s */; WORD $0x6e20de55 /* fmul v21.4s, v18.4s, v0.4s */
+	WORD $0x6eb3e41f /* fcmgt v31.4s, v0.4s, v19.4s */; WORD $0x6eb2e403 /* fcmgt v3.4s, v0.4s, v18.4s */; FMOVQ F3, 1056(RSP)
 #line 16 "blackscholes.go"
-	WORD $0x6e20de37 /* fmul v23.4s, v17.4s, v0.4s */; VMOV V20.B16, V22.B16; WORD $0x6ea71c36 /* bit v22.16b, v1.16b, v7.16b */
+	WORD $0x6eb1e400 /* fcmgt v0.4s, v0.4s, v17.4s */; FMOVQ F0, 1072(RSP); FMOVQ 608(R25), F0; WORD $0x6e20de81 /* fmul v1.4s, v20.4s, v0.4s */
 #line 16 "blackscholes.go"
-	VMOV V19.B16, V14.B16; WORD $0x6eac1cce /* bit v14.16b, v6.16b, v12.16b */; VMOV V18.B16, V13.B16
+	WORD $0x6e20de62 /* fmul v2.4s, v19.4s, v0.4s */; WORD $0x6e20de44 /* fmul v4.4s, v18.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6eaf1ead /* bit v13.16b, v21.16b, v15.16b */; VMOV V17.B16, V12.B16; FMOVQ 1344(RSP), F0
+	WORD $0x6e20de2c /* fmul v12.4s, v17.4s, v0.4s */; VMOV V20.B16, V7.B16; WORD $0x6ebb1c27 /* bit v7.16b, v1.16b, v27.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea01eec /* bit v12.16b, v23.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x4ea086cf /* add v15.4s, v22.4s, v0.4s */
+	VMOV V19.B16, V6.B16; WORD $0x6ebf1c46 /* bit v6.16b, v2.16b, v31.16b */; VMOV V18.B16, V5.B16
 #line 16 "blackscholes.go"
-	WORD $0x4ea085d5 /* add v21.4s, v14.4s, v0.4s */; WORD $0x4ea085ba /* add v26.4s, v13.4s, v0.4s */
+	WORD $0x6ea31c85 /* bit v5.16b, v4.16b, v3.16b */; VMOV V17.B16, V1.B16; FMOVQ 1072(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4ea0859b /* add v27.4s, v12.4s, v0.4s */; FMOVQ 336(R25), F0; WORD $0x4e201de6 /* and v6.16b, v15.16b, v0.16b */; FMOVQ 336(R25), F0
+	WORD $0x6ea01d81 /* bit v1.16b, v12.16b, v0.16b */; FMOVQ 288(R25), F0; WORD $0x4ea084ec /* add v12.4s, v7.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e201ea7 /* and v7.16b, v21.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x4e201f41 /* and v1.16b, v26.16b, v0.16b */; FMOVQ 336(R25), F0
+	WORD $0x4ea084cd /* add v13.4s, v6.4s, v0.4s */; WORD $0x4ea084af /* add v15.4s, v5.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e201f60 /* and v0.16b, v27.16b, v0.16b */; WORD $0x6ea686c6 /* sub v6.4s, v22.4s, v6.4s */
+	WORD $0x4ea08430 /* add v16.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F26; WORD $0x4e3a1d80 /* and v0.16b, v12.16b, v26.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea785c7 /* sub v7.4s, v14.4s, v7.4s */; WORD $0x6ea185a1 /* sub v1.4s, v13.4s, v1.4s */
+	WORD $0x4e3a1da2 /* and v2.16b, v13.16b, v26.16b */; WORD $0x4e3a1de3 /* and v3.16b, v15.16b, v26.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea0858c /* sub v12.4s, v12.4s, v0.4s */; FMOVQ 0(R25), F0; WORD $0x4ea0d4d6 /* fsub v22.4s, v6.4s, v0.4s */
+	WORD $0x4e3a1e04 /* and v4.16b, v16.16b, v26.16b */; WORD $0x6ea084e7 /* sub v7.4s, v7.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea0d4f7 /* fsub v23.4s, v7.4s, v0.4s */; WORD $0x4ea0d438 /* fsub v24.4s, v1.4s, v0.4s */
+	WORD $0x6ea284c2 /* sub v2.4s, v6.4s, v2.4s */; WORD $0x6ea384a3 /* sub v3.4s, v5.4s, v3.4s */; WORD $0x6ea48421 /* sub v1.4s, v1.4s, v4.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea0d580 /* fsub v0.4s, v12.4s, v0.4s */; FMOVQ F0, 1024(RSP); WORD $0x4f2905e0 /* sshr v0.4s, v15.4s, #23 */
+	FMOVQ 0(R25), F0; WORD $0x4ea0d4f5 /* fsub v21.4s, v7.4s, v0.4s */; WORD $0x4ea0d456 /* fsub v22.4s, v2.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4f2906a1 /* sshr v1.4s, v21.4s, #23 */; WORD $0x4f290746 /* sshr v6.4s, v26.4s, #23 */; WORD $0x4f290767 /* sshr v7.4s, v27.4s, #23 */
+	WORD $0x4ea0d478 /* fsub v24.4s, v3.4s, v0.4s */; WORD $0x4ea0d439 /* fsub v25.4s, v1.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e21d81a /* scvtf v26.4s, v0.4s */; WORD $0x4e21d83b /* scvtf v27.4s, v1.4s */; WORD $0x4e21d8dc /* scvtf v28.4s, v6.4s */
+	WORD $0x4f290580 /* sshr v0.4s, v12.4s, #23 */; WORD $0x4f2905a1 /* sshr v1.4s, v13.4s, #23 */; WORD $0x4f2905e2 /* sshr v2.4s, v15.4s, #23 */
 #line 16 "blackscholes.go"
-	WORD $0x4e21d8fd /* scvtf v29.4s, v7.4s */; FMOVQ 624(R25), F0; WORD $0x4ea0d741 /* fsub v1.4s, v26.4s, v0.4s */
+	WORD $0x4f290603 /* sshr v3.4s, v16.4s, #23 */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4ea0d766 /* fsub v6.4s, v27.4s, v0.4s */; WORD $0x4ea0d787 /* fsub v7.4s, v28.4s, v0.4s */
+	WORD $0x4e21d84f /* scvtf v15.4s, v2.4s */; WORD $0x4e21d870 /* scvtf v16.4s, v3.4s */; FMOVQ 624(R25), F0
 #line 16 "blackscholes.go"
-	WORD $0x4ea0d7ac /* fsub v12.4s, v29.4s, v0.4s */; FMOVQ 1296(RSP), F0; WORD $0x6ea01c3a /* bit v26.16b, v1.16b, v0.16b */
+	WORD $0x4ea0d581 /* fsub v1.4s, v12.4s, v0.4s */; WORD $0x4ea0d5a2 /* fsub v2.4s, v13.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 1312(RSP), F0; WORD $0x6ea01cdb /* bit v27.16b, v6.16b, v0.16b */; FMOVQ 1328(RSP), F0
+	WORD $0x4ea0d5e3 /* fsub v3.4s, v15.4s, v0.4s */; WORD $0x4ea0d604 /* fsub v4.4s, v16.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6ea01cfc /* bit v28.16b, v7.16b, v0.16b */; FMOVQ 1344(RSP), F0; WORD $0x6ea01d9d /* bit v29.16b, v12.16b, v0.16b */
+	WORD $0x6ebb1c2c /* bit v12.16b, v1.16b, v27.16b */; WORD $0x6ebf1c4d /* bit v13.16b, v2.16b, v31.16b */; FMOVQ 1056(RSP), F0
 #line 16 "blackscholes.go"
-	FMOVQ 352(R25), F0; FMOVQ 16(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e36cc07 /* fmla v7.4s, v0.4s, v22.4s */; VMOV V1.B16, V12.B16
+	WORD $0x6ea01c6f /* bit v15.16b, v3.16b, v0.16b */; FMOVQ 1072(RSP), F0; WORD $0x6ea01c90 /* bit v16.16b, v4.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x4e37cc0c /* fmla v12.4s, v0.4s, v23.4s */; VMOV V1.B16, V13.B16; WORD $0x4e38cc0d /* fmla v13.4s, v0.4s, v24.4s */
+	FMOVQ 320(R25), F0; FMOVQ 16(R25), F1; VMOV V1.B16, V2.B16; WORD $0x4e35cc02 /* fmla v2.4s, v0.4s, v21.4s */; VMOV V1.B16, V3.B16
 #line 16 "blackscholes.go"
-	FMOVQ 1024(RSP), F14; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 32(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4e36cc03 /* fmla v3.4s, v0.4s, v22.4s */; VMOV V1.B16, V4.B16; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e36cce6 /* fmla v6.4s, v7.4s, v22.4s */; VMOV V0.B16, V7.B16; WORD $0x4e37cd87 /* fmla v7.4s, v12.4s, v23.4s */; VMOV V0.B16, V12.B16
+	WORD $0x4e39cc01 /* fmla v1.4s, v0.4s, v25.4s */; FMOVQ 32(R25), F0; VMOV V0.B16, V5.B16; WORD $0x4e35cc45 /* fmla v5.4s, v2.4s, v21.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e38cdac /* fmla v12.4s, v13.4s, v24.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 48(R25), F1; VMOV V1.B16, V13.B16
+	VMOV V0.B16, V2.B16; WORD $0x4e36cc62 /* fmla v2.4s, v3.4s, v22.4s */; VMOV V0.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e36cccd /* fmla v13.4s, v6.4s, v22.4s */; VMOV V1.B16, V6.B16; WORD $0x4e37cce6 /* fmla v6.4s, v7.4s, v23.4s */; VMOV V1.B16, V7.B16
+	WORD $0x4e39cc20 /* fmla v0.4s, v1.4s, v25.4s */; FMOVQ 48(R25), F1; VMOV V1.B16, V4.B16; WORD $0x4e35cca4 /* fmla v4.4s, v5.4s, v21.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e38cd87 /* fmla v7.4s, v12.4s, v24.4s */; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 64(R25), F0; VMOV V0.B16, V12.B16
+	VMOV V1.B16, V5.B16; WORD $0x4e36cc45 /* fmla v5.4s, v2.4s, v22.4s */; VMOV V1.B16, V2.B16; WORD $0x4e38cc62 /* fmla v2.4s, v3.4s, v24.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e36cdac /* fmla v12.4s, v13.4s, v22.4s */; VMOV V0.B16, V13.B16; WORD $0x4e37cccd /* fmla v13.4s, v6.4s, v23.4s */
+	WORD $0x4e39cc01 /* fmla v1.4s, v0.4s, v25.4s */; FMOVQ 64(R25), F0; VMOV V0.B16, V3.B16; WORD $0x4e35cc83 /* fmla v3.4s, v4.4s, v21.4s */
 #line 16 "blackscholes.go"
-	VMOV V0.B16, V6.B16; WORD $0x4e38cce6 /* fmla v6.4s, v7.4s, v24.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 80(R25), F1
+	VMOV V0.B16, V4.B16; WORD $0x4e36cca4 /* fmla v4.4s, v5.4s, v22.4s */; VMOV V0.B16, V5.B16; WORD $0x4e38cc45 /* fmla v5.4s, v2.4s, v24.4s */
 #line 16 "blackscholes.go"
-	VMOV V1.B16, V7.B16; WORD $0x4e36cd87 /* fmla v7.4s, v12.4s, v22.4s */; VMOV V1.B16, V12.B16
+	WORD $0x4e39cc20 /* fmla v0.4s, v1.4s, v25.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V2.B16; WORD $0x4e35cc62 /* fmla v2.4s, v3.4s, v21.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e37cdac /* fmla v12.4s, v13.4s, v23.4s */; VMOV V1.B16, V13.B16; WORD $0x4e38cccd /* fmla v13.4s, v6.4s, v24.4s */
+	VMOV V1.B16, V3.B16; WORD $0x4e36cc83 /* fmla v3.4s, v4.4s, v22.4s */; VMOV V1.B16, V4.B16; WORD $0x4e38cca4 /* fmla v4.4s, v5.4s, v24.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 96(R25), F0; VMOV V0.B16, V6.B16; WORD $0x4e36cce6 /* fmla v6.4s, v7.4s, v22.4s */
+	WORD $0x4e39cc01 /* fmla v1.4s, v0.4s, v25.4s */; FMOVQ 96(R25), F0; VMOV V0.B16, V5.B16; WORD $0x4e35cc45 /* fmla v5.4s, v2.4s, v21.4s */
 #line 16 "blackscholes.go"
-	VMOV V0.B16, V7.B16; WORD $0x4e37cd87 /* fmla v7.4s, v12.4s, v23.4s */; VMOV V0.B16, V12.B16
+	VMOV V0.B16, V2.B16; WORD $0x4e36cc62 /* fmla v2.4s, v3.4s, v22.4s */; VMOV V0.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e38cdac /* fmla v12.4s, v13.4s, v24.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V21.B16
+	WORD $0x4e39cc20 /* fmla v0.4s, v1.4s, v25.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e35cca7 /* fmla v7.4s, v5.4s, v21.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e36ccd5 /* fmla v21.4s, v6.4s, v22.4s */; VMOV V1.B16, V13.B16; WORD $0x4e37cced /* fmla v13.4s, v7.4s, v23.4s */
+	VMOV V1.B16, V4.B16; WORD $0x4e36cc44 /* fmla v4.4s, v2.4s, v22.4s */; VMOV V1.B16, V2.B16; WORD $0x4e38cc62 /* fmla v2.4s, v3.4s, v24.4s */
 #line 16 "blackscholes.go"
-	VMOV V1.B16, V6.B16; WORD $0x4e38cd86 /* fmla v6.4s, v12.4s, v24.4s */; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */
+	WORD $0x4e39cc01 /* fmla v1.4s, v0.4s, v25.4s */; WORD $0x6e35dea0 /* fmul v0.4s, v21.4s, v21.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e36dec0 /* fmul v0.4s, v22.4s, v22.4s */; WORD $0x6e37dee7 /* fmul v7.4s, v23.4s, v23.4s */
+	WORD $0x6e36dec3 /* fmul v3.4s, v22.4s, v22.4s */; WORD $0x6e38df05 /* fmul v5.4s, v24.4s, v24.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e38df0c /* fmul v12.4s, v24.4s, v24.4s */; WORD $0x6e2eddcf /* fmul v15.4s, v14.4s, v14.4s */
+	WORD $0x6e39df26 /* fmul v6.4s, v25.4s, v25.4s */; WORD $0x4e27cc15 /* fmla v21.4s, v0.4s, v7.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e35cc16 /* fmla v22.4s, v0.4s, v21.4s */; WORD $0x4e2dccf7 /* fmla v23.4s, v7.4s, v13.4s */
+	WORD $0x4e24cc76 /* fmla v22.4s, v3.4s, v4.4s */; WORD $0x4e22ccb8 /* fmla v24.4s, v5.4s, v2.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e26cd98 /* fmla v24.4s, v12.4s, v6.4s */; WORD $0x4e21cdee /* fmla v14.4s, v15.4s, v1.4s */; FMOVQ 368(R25), F0
+	WORD $0x4e21ccd9 /* fmla v25.4s, v6.4s, v1.4s */; FMOVQ 336(R25), F0; WORD $0x4e20cd95 /* fmla v21.4s, v12.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e20cf56 /* fmla v22.4s, v26.4s, v0.4s */; WORD $0x4e20cf77 /* fmla v23.4s, v27.4s, v0.4s */
+	WORD $0x4e20cdb6 /* fmla v22.4s, v13.4s, v0.4s */; WORD $0x4e20cdf8 /* fmla v24.4s, v15.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e20cf98 /* fmla v24.4s, v28.4s, v0.4s */; WORD $0x4e20cfae /* fmla v14.4s, v29.4s, v0.4s */; FMOVQ 640(R25), F0
+	WORD $0x4e20ce19 /* fmla v25.4s, v16.4s, v0.4s */; FMOVQ 640(R25), F0; WORD $0x4e34e401 /* fcmeq v1.4s, v0.4s, v20.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e34e401 /* fcmeq v1.4s, v0.4s, v20.4s */; WORD $0x4e33e406 /* fcmeq v6.4s, v0.4s, v19.4s */
+	WORD $0x4e33e402 /* fcmeq v2.4s, v0.4s, v19.4s */; WORD $0x4e32e403 /* fcmeq v3.4s, v0.4s, v18.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e32e407 /* fcmeq v7.4s, v0.4s, v18.4s */; WORD $0x4e31e400 /* fcmeq v0.4s, v0.4s, v17.4s */
+	WORD $0x4e31e400 /* fcmeq v0.4s, v0.4s, v17.4s */; WORD $0x6ea11e95 /* bit v21.16b, v20.16b, v1.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea11e96 /* bit v22.16b, v20.16b, v1.16b */; WORD $0x6ea61e77 /* bit v23.16b, v19.16b, v6.16b */
+	WORD $0x6ea21e76 /* bit v22.16b, v19.16b, v2.16b */; WORD $0x6ea31e58 /* bit v24.16b, v18.16b, v3.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea71e58 /* bit v24.16b, v18.16b, v7.16b */; WORD $0x6ea01e2e /* bit v14.16b, v17.16b, v0.16b */; FMOVQ F14, 1024(RSP)
+	WORD $0x6ea01e39 /* bit v25.16b, v17.16b, v0.16b */; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e34e404 /* fcmeq v4.4s, v0.4s, v20.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e34e42c /* fcmeq v12.4s, v1.4s, v20.4s */; WORD $0x4e33e42d /* fcmeq v13.4s, v1.4s, v19.4s */
+	WORD $0x4e33e405 /* fcmeq v5.4s, v0.4s, v19.4s */; WORD $0x4e32e406 /* fcmeq v6.4s, v0.4s, v18.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e32e42e /* fcmeq v14.4s, v1.4s, v18.4s */; WORD $0x4e31e42f /* fcmeq v15.4s, v1.4s, v17.4s */; FMOVQ 656(R25), F6; FMOVQ 336(R25), F0
+	WORD $0x4e31e407 /* fcmeq v7.4s, v0.4s, v17.4s */; FMOVQ 656(R25), F1; WORD $0x6e611f44 /* bsl v4.16b, v26.16b, v1.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6e661c0c /* bsl v12.16b, v0.16b, v6.16b */; WORD $0x6e661c0d /* bsl v13.16b, v0.16b, v6.16b */
+	WORD $0x6e611f45 /* bsl v5.16b, v26.16b, v1.16b */; WORD $0x6e611f46 /* bsl v6.16b, v26.16b, v1.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6e661c0e /* bsl v14.16b, v0.16b, v6.16b */; WORD $0x6e661c0f /* bsl v15.16b, v0.16b, v6.16b */
+	WORD $0x6e611f47 /* bsl v7.16b, v26.16b, v1.16b */; WORD $0x6ea0e681 /* fcmgt v1.4s, v20.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6ea1e680 /* fcmgt v0.4s, v20.4s, v1.4s */; WORD $0x6ea1e666 /* fcmgt v6.4s, v19.4s, v1.4s */
+	WORD $0x6ea0e662 /* fcmgt v2.4s, v19.4s, v0.4s */; WORD $0x6ea0e643 /* fcmgt v3.4s, v18.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6ea1e647 /* fcmgt v7.4s, v18.4s, v1.4s */; WORD $0x6ea1e621 /* fcmgt v1.4s, v17.4s, v1.4s */
+	WORD $0x6ea0e620 /* fcmgt v0.4s, v17.4s, v0.4s */; WORD $0x6ea11ea4 /* bit v4.16b, v21.16b, v1.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea01ecc /* bit v12.16b, v22.16b, v0.16b */; WORD $0x6ea61eed /* bit v13.16b, v23.16b, v6.16b */
+	WORD $0x6ea21ec5 /* bit v5.16b, v22.16b, v2.16b */; WORD $0x6ea31f06 /* bit v6.16b, v24.16b, v3.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea71f0e /* bit v14.16b, v24.16b, v7.16b */; FMOVQ 1024(RSP), F0; WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */
+	WORD $0x6ea01f27 /* bit v7.16b, v25.16b, v0.16b */; FMOVQ 1536(RSP), F0; WORD $0x6ea01c88 /* bit v8.16b, v4.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea51d88 /* bit v8.16b, v12.16b, v5.16b */; WORD $0x6ea21da9 /* bit v9.16b, v13.16b, v2.16b */
+	FMOVQ 1552(RSP), F0; WORD $0x6ea01ca9 /* bit v9.16b, v5.16b, v0.16b */; FMOVQ 1568(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x6ea31dca /* bit v10.16b, v14.16b, v3.16b */; WORD $0x6ea41deb /* bit v11.16b, v15.16b, v4.16b */; JMP l74
-l79:
-#line 27 "blackscholes.go"
-	FMOVQ 672(R25), F0; WORD $0x4e20f621 /* fmax v1.4s, v17.4s, v0.4s */; WORD $0x4e20f64a /* fmax v10.4s, v18.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4e20f66b /* fmax v11.4s, v19.4s, v0.4s */; WORD $0x4e20f68c /* fmax v12.4s, v20.4s, v0.4s */; FMOVQ 688(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f551 /* fmin v17.4s, v10.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4ea0f572 /* fmin v18.4s, v11.4s, v0.4s */; WORD $0x4ea0f593 /* fmin v19.4s, v12.4s, v0.4s */; FMOVQ 480(R25), F0; FMOVQ 192(R25), F15
-#line 27 "blackscholes.go"
-	VMOV V15.B16, V12.B16; WORD $0x4e20cdcc /* fmla v12.4s, v14.4s, v0.4s */; FMOVQ F12, 1600(RSP); VMOV V15.B16, V11.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e20ce2b /* fmla v11.4s, v17.4s, v0.4s */; FMOVQ F11, 1552(RSP); VMOV V15.B16, V10.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e20ce4a /* fmla v10.4s, v18.4s, v0.4s */; FMOVQ F10, 1504(RSP); VMOV V15.B16, V1.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e20ce61 /* fmla v1.4s, v19.4s, v0.4s */; FMOVQ F1, 1456(RSP); WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */
-#line 27 "blackscholes.go"
-	FMOVQ F12, 1216(RSP); WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */; FMOVQ F11, 1248(RSP)
-#line 27 "blackscholes.go"
-	WORD $0x4eafd54a /* fsub v10.4s, v10.4s, v15.4s */; FMOVQ F10, 1360(RSP); WORD $0x4eafd421 /* fsub v1.4s, v1.4s, v15.4s */
-#line 27 "blackscholes.go"
-	FMOVQ F1, 1408(RSP); FMOVQ 496(R25), F0; WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd71 /* fmla v17.4s, v11.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4e20cd52 /* fmla v18.4s, v10.4s, v0.4s */; WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd71 /* fmla v17.4s, v11.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4e20cd52 /* fmla v18.4s, v10.4s, v0.4s */; WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; FMOVQ 528(R25), F0; FMOVQ 208(R25), F1
-#line 27 "blackscholes.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e31cc0b /* fmla v11.4s, v0.4s, v17.4s */; VMOV V1.B16, V12.B16; WORD $0x4e32cc0c /* fmla v12.4s, v0.4s, v18.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4e33cc01 /* fmla v1.4s, v0.4s, v19.4s */; FMOVQ 224(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */
-#line 27 "blackscholes.go"
-	VMOV V0.B16, V10.B16; WORD $0x4e31cd6a /* fmla v10.4s, v11.4s, v17.4s */; VMOV V0.B16, V11.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e32cd8b /* fmla v11.4s, v12.4s, v18.4s */; WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */; FMOVQ 240(R25), F1; VMOV V1.B16, V12.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */; VMOV V1.B16, V13.B16; WORD $0x4e31cd4d /* fmla v13.4s, v10.4s, v17.4s */
-#line 27 "blackscholes.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e32cd6a /* fmla v10.4s, v11.4s, v18.4s */; WORD $0x4e33cc01 /* fmla v1.4s, v0.4s, v19.4s */; FMOVQ 256(R25), F0
-#line 27 "blackscholes.go"
-	VMOV V0.B16, V11.B16; WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e31cdac /* fmla v12.4s, v13.4s, v17.4s */; VMOV V0.B16, V13.B16; WORD $0x4e32cd4d /* fmla v13.4s, v10.4s, v18.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */; FMOVQ 0(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */
-#line 27 "blackscholes.go"
-	VMOV V10.B16, V11.B16; WORD $0x4e31cd8b /* fmla v11.4s, v12.4s, v17.4s */; VMOV V10.B16, V12.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e32cdac /* fmla v12.4s, v13.4s, v18.4s */; VMOV V10.B16, V13.B16; WORD $0x4e33cc0d /* fmla v13.4s, v0.4s, v19.4s */
-#line 27 "blackscholes.go"
-	VMOV V10.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 1168(RSP); VMOV V10.B16, V0.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e31cd60 /* fmla v0.4s, v11.4s, v17.4s */; FMOVQ F0, 1136(RSP); VMOV V10.B16, V0.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e32cd80 /* fmla v0.4s, v12.4s, v18.4s */; FMOVQ F0, 1104(RSP); VMOV V10.B16, V0.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e33cda0 /* fmla v0.4s, v13.4s, v19.4s */; FMOVQ F0, 1072(RSP); FMOVQ 704(R25), F1; VMOV V15.B16, V18.B16; FMOVQ 1216(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */; VMOV V15.B16, V17.B16; FMOVQ 1248(RSP), F0; WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */
-#line 27 "blackscholes.go"
-	VMOV V15.B16, V12.B16; FMOVQ 1360(RSP), F0; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; VMOV V15.B16, V11.B16; FMOVQ 1408(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375640 /* shl v0.4s, v18.4s, #23 */; WORD $0x4f375621 /* shl v1.4s, v17.4s, #23 */
-#line 27 "blackscholes.go"
-	WORD $0x4f37558d /* shl v13.4s, v12.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
-#line 27 "blackscholes.go"
-	WORD $0x4eaa8413 /* add v19.4s, v0.4s, v10.4s */; WORD $0x4eaa8420 /* add v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1040(RSP)
-#line 27 "blackscholes.go"
-	WORD $0x4eaa85b4 /* add v20.4s, v13.4s, v10.4s */; WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 1904(RSP)
-#line 27 "blackscholes.go"
-	WORD $0x4eafd640 /* fsub v0.4s, v18.4s, v15.4s */; WORD $0x4eafd621 /* fsub v1.4s, v17.4s, v15.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 1600(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 1552(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 1504(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 1456(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
-#line 27 "blackscholes.go"
-	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
-#line 27 "blackscholes.go"
-	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8411 /* add v17.4s, v0.4s, v10.4s */; FMOVQ 1168(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x6e33dc0c /* fmul v12.4s, v0.4s, v19.4s */; FMOVQ 1136(RSP), F0; FMOVQ 1040(RSP), F1; WORD $0x6e21dc0a /* fmul v10.4s, v0.4s, v1.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 1104(RSP), F0; WORD $0x6e34dc0b /* fmul v11.4s, v0.4s, v20.4s */; FMOVQ 1072(RSP), F0; FMOVQ 1904(RSP), F1
-#line 27 "blackscholes.go"
-	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6e20de20 /* fmul v0.4s, v17.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
-#line 27 "blackscholes.go"
-	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
-#line 27 "blackscholes.go"
-	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l78
-l83:
-#line 27 "blackscholes.go"
-	FMOVQ 672(R25), F0; WORD $0x4e20f621 /* fmax v1.4s, v17.4s, v0.4s */; WORD $0x4e20f64a /* fmax v10.4s, v18.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4e20f66b /* fmax v11.4s, v19.4s, v0.4s */; WORD $0x4e20f68c /* fmax v12.4s, v20.4s, v0.4s */; FMOVQ 688(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f551 /* fmin v17.4s, v10.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4ea0f572 /* fmin v18.4s, v11.4s, v0.4s */; WORD $0x4ea0f593 /* fmin v19.4s, v12.4s, v0.4s */; FMOVQ 480(R25), F0; FMOVQ 192(R25), F15
-#line 27 "blackscholes.go"
-	VMOV V15.B16, V12.B16; WORD $0x4e20cdcc /* fmla v12.4s, v14.4s, v0.4s */; FMOVQ F12, 1616(RSP); VMOV V15.B16, V11.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e20ce2b /* fmla v11.4s, v17.4s, v0.4s */; FMOVQ F11, 1568(RSP); VMOV V15.B16, V10.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e20ce4a /* fmla v10.4s, v18.4s, v0.4s */; FMOVQ F10, 1520(RSP); VMOV V15.B16, V1.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e20ce61 /* fmla v1.4s, v19.4s, v0.4s */; FMOVQ F1, 1472(RSP); WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */
-#line 27 "blackscholes.go"
-	FMOVQ F12, 1232(RSP); WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */; FMOVQ F11, 1264(RSP)
-#line 27 "blackscholes.go"
-	WORD $0x4eafd54a /* fsub v10.4s, v10.4s, v15.4s */; FMOVQ F10, 1376(RSP); WORD $0x4eafd421 /* fsub v1.4s, v1.4s, v15.4s */
-#line 27 "blackscholes.go"
-	FMOVQ F1, 1424(RSP); FMOVQ 496(R25), F0; WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd71 /* fmla v17.4s, v11.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4e20cd52 /* fmla v18.4s, v10.4s, v0.4s */; WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd71 /* fmla v17.4s, v11.4s, v0.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4e20cd52 /* fmla v18.4s, v10.4s, v0.4s */; WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; FMOVQ 528(R25), F0; FMOVQ 208(R25), F1
-#line 27 "blackscholes.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e31cc0b /* fmla v11.4s, v0.4s, v17.4s */; VMOV V1.B16, V12.B16; WORD $0x4e32cc0c /* fmla v12.4s, v0.4s, v18.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4e33cc01 /* fmla v1.4s, v0.4s, v19.4s */; FMOVQ 224(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */
-#line 27 "blackscholes.go"
-	VMOV V0.B16, V10.B16; WORD $0x4e31cd6a /* fmla v10.4s, v11.4s, v17.4s */; VMOV V0.B16, V11.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e32cd8b /* fmla v11.4s, v12.4s, v18.4s */; WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */; FMOVQ 240(R25), F1; VMOV V1.B16, V12.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */; VMOV V1.B16, V13.B16; WORD $0x4e31cd4d /* fmla v13.4s, v10.4s, v17.4s */
-#line 27 "blackscholes.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e32cd6a /* fmla v10.4s, v11.4s, v18.4s */; WORD $0x4e33cc01 /* fmla v1.4s, v0.4s, v19.4s */; FMOVQ 256(R25), F0
-#line 27 "blackscholes.go"
-	VMOV V0.B16, V11.B16; WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e31cdac /* fmla v12.4s, v13.4s, v17.4s */; VMOV V0.B16, V13.B16; WORD $0x4e32cd4d /* fmla v13.4s, v10.4s, v18.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */; FMOVQ 0(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */
-#line 27 "blackscholes.go"
-	VMOV V10.B16, V11.B16; WORD $0x4e31cd8b /* fmla v11.4s, v12.4s, v17.4s */; VMOV V10.B16, V12.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e32cdac /* fmla v12.4s, v13.4s, v18.4s */; VMOV V10.B16, V13.B16; WORD $0x4e33cc0d /* fmla v13.4s, v0.4s, v19.4s */
-#line 27 "blackscholes.go"
-	VMOV V10.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 1184(RSP); VMOV V10.B16, V0.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e31cd60 /* fmla v0.4s, v11.4s, v17.4s */; FMOVQ F0, 1152(RSP); VMOV V10.B16, V0.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e32cd80 /* fmla v0.4s, v12.4s, v18.4s */; FMOVQ F0, 1120(RSP); VMOV V10.B16, V0.B16
-#line 27 "blackscholes.go"
-	WORD $0x4e33cda0 /* fmla v0.4s, v13.4s, v19.4s */; FMOVQ F0, 1088(RSP); FMOVQ 704(R25), F1; VMOV V15.B16, V18.B16; FMOVQ 1232(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */; VMOV V15.B16, V17.B16; FMOVQ 1264(RSP), F0; WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */
-#line 27 "blackscholes.go"
-	VMOV V15.B16, V12.B16; FMOVQ 1376(RSP), F0; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; VMOV V15.B16, V11.B16; FMOVQ 1424(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375640 /* shl v0.4s, v18.4s, #23 */; WORD $0x4f375621 /* shl v1.4s, v17.4s, #23 */
-#line 27 "blackscholes.go"
-	WORD $0x4f37558d /* shl v13.4s, v12.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
-#line 27 "blackscholes.go"
-	WORD $0x4eaa8413 /* add v19.4s, v0.4s, v10.4s */; WORD $0x4eaa8420 /* add v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1056(RSP)
-#line 27 "blackscholes.go"
-	WORD $0x4eaa85b4 /* add v20.4s, v13.4s, v10.4s */; WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 1920(RSP)
-#line 27 "blackscholes.go"
-	WORD $0x4eafd640 /* fsub v0.4s, v18.4s, v15.4s */; WORD $0x4eafd621 /* fsub v1.4s, v17.4s, v15.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 1616(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 1568(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 1520(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 1472(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
-#line 27 "blackscholes.go"
-	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
-#line 27 "blackscholes.go"
-	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
-#line 27 "blackscholes.go"
-	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8411 /* add v17.4s, v0.4s, v10.4s */; FMOVQ 1184(RSP), F0
-#line 27 "blackscholes.go"
-	WORD $0x6e33dc0c /* fmul v12.4s, v0.4s, v19.4s */; FMOVQ 1152(RSP), F0; FMOVQ 1056(RSP), F1; WORD $0x6e21dc0a /* fmul v10.4s, v0.4s, v1.4s */
-#line 27 "blackscholes.go"
-	FMOVQ 1120(RSP), F0; WORD $0x6e34dc0b /* fmul v11.4s, v0.4s, v20.4s */; FMOVQ 1088(RSP), F0; FMOVQ 1920(RSP), F1
-#line 27 "blackscholes.go"
-	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
-#line 27 "blackscholes.go"
-	WORD $0x6e20de20 /* fmul v0.4s, v17.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
-#line 27 "blackscholes.go"
-	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
-#line 27 "blackscholes.go"
-	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l82
-l87:
-#line 18 "blackscholes.go"
-	FMOVQ 672(R25), F0; WORD $0x4e20f681 /* fmax v1.4s, v20.4s, v0.4s */; WORD $0x4e20f669 /* fmax v9.4s, v19.4s, v0.4s */
-#line 18 "blackscholes.go"
-	WORD $0x4e20f64a /* fmax v10.4s, v18.4s, v0.4s */; WORD $0x4e20f62b /* fmax v11.4s, v17.4s, v0.4s */; FMOVQ 688(R25), F0
-#line 18 "blackscholes.go"
-	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f52f /* fmin v15.4s, v9.4s, v0.4s */
-#line 18 "blackscholes.go"
-	WORD $0x4ea0f552 /* fmin v18.4s, v10.4s, v0.4s */; WORD $0x4ea0f573 /* fmin v19.4s, v11.4s, v0.4s */; FMOVQ 480(R25), F0; FMOVQ 192(R25), F17
-#line 18 "blackscholes.go"
-	VMOV V17.B16, V11.B16; WORD $0x4e20cdcb /* fmla v11.4s, v14.4s, v0.4s */; FMOVQ F11, 1632(RSP); VMOV V17.B16, V10.B16
-#line 18 "blackscholes.go"
-	WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */; FMOVQ F10, 1584(RSP); VMOV V17.B16, V9.B16
-#line 18 "blackscholes.go"
-	WORD $0x4e20ce49 /* fmla v9.4s, v18.4s, v0.4s */; FMOVQ F9, 1536(RSP); VMOV V17.B16, V1.B16; WORD $0x4e20ce61 /* fmla v1.4s, v19.4s, v0.4s */
-#line 18 "blackscholes.go"
-	FMOVQ F1, 1488(RSP); WORD $0x4eb1d574 /* fsub v20.4s, v11.4s, v17.4s */; WORD $0x4eb1d54a /* fsub v10.4s, v10.4s, v17.4s */
-#line 18 "blackscholes.go"
-	FMOVQ F10, 1280(RSP); WORD $0x4eb1d529 /* fsub v9.4s, v9.4s, v17.4s */; FMOVQ F9, 1392(RSP); WORD $0x4eb1d421 /* fsub v1.4s, v1.4s, v17.4s */
-#line 18 "blackscholes.go"
-	FMOVQ F1, 1440(RSP); FMOVQ 496(R25), F0; WORD $0x4e20ce8e /* fmla v14.4s, v20.4s, v0.4s */; WORD $0x4e20cd4f /* fmla v15.4s, v10.4s, v0.4s */
-#line 18 "blackscholes.go"
-	WORD $0x4e20cd32 /* fmla v18.4s, v9.4s, v0.4s */; WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0
-#line 18 "blackscholes.go"
-	WORD $0x4e20ce8e /* fmla v14.4s, v20.4s, v0.4s */; WORD $0x4e20cd4f /* fmla v15.4s, v10.4s, v0.4s */
-#line 18 "blackscholes.go"
-	WORD $0x4e20cd32 /* fmla v18.4s, v9.4s, v0.4s */; WORD $0x4e20cc33 /* fmla v19.4s, v1.4s, v0.4s */; FMOVQ 528(R25), F0; FMOVQ 208(R25), F1
-#line 18 "blackscholes.go"
-	VMOV V1.B16, V9.B16; WORD $0x4e2ecc09 /* fmla v9.4s, v0.4s, v14.4s */; VMOV V1.B16, V10.B16; WORD $0x4e2fcc0a /* fmla v10.4s, v0.4s, v15.4s */
-#line 18 "blackscholes.go"
-	VMOV V1.B16, V11.B16; WORD $0x4e32cc0b /* fmla v11.4s, v0.4s, v18.4s */; WORD $0x4e33cc01 /* fmla v1.4s, v0.4s, v19.4s */; FMOVQ 224(R25), F0
-#line 18 "blackscholes.go"
-	VMOV V0.B16, V13.B16; WORD $0x4e2ecd2d /* fmla v13.4s, v9.4s, v14.4s */; VMOV V0.B16, V9.B16
-#line 18 "blackscholes.go"
-	WORD $0x4e2fcd49 /* fmla v9.4s, v10.4s, v15.4s */; VMOV V0.B16, V10.B16; WORD $0x4e32cd6a /* fmla v10.4s, v11.4s, v18.4s */
-#line 18 "blackscholes.go"
-	WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */; FMOVQ 240(R25), F1; VMOV V1.B16, V11.B16; WORD $0x4e2ecdab /* fmla v11.4s, v13.4s, v14.4s */
-#line 18 "blackscholes.go"
-	VMOV V1.B16, V13.B16; WORD $0x4e2fcd2d /* fmla v13.4s, v9.4s, v15.4s */; VMOV V1.B16, V9.B16
-#line 18 "blackscholes.go"
-	WORD $0x4e32cd49 /* fmla v9.4s, v10.4s, v18.4s */; WORD $0x4e33cc01 /* fmla v1.4s, v0.4s, v19.4s */; FMOVQ 256(R25), F0; VMOV V0.B16, V10.B16
-#line 18 "blackscholes.go"
-	WORD $0x4e2ecd6a /* fmla v10.4s, v11.4s, v14.4s */; VMOV V0.B16, V11.B16; WORD $0x4e2fcdab /* fmla v11.4s, v13.4s, v15.4s */
-#line 18 "blackscholes.go"
-	VMOV V0.B16, V13.B16; WORD $0x4e32cd2d /* fmla v13.4s, v9.4s, v18.4s */; WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */; FMOVQ 0(R25), F9
-#line 18 "blackscholes.go"
-	VMOV V9.B16, V1.B16; WORD $0x4e2ecd41 /* fmla v1.4s, v10.4s, v14.4s */; VMOV V9.B16, V10.B16
-#line 18 "blackscholes.go"
-	WORD $0x4e2fcd6a /* fmla v10.4s, v11.4s, v15.4s */; VMOV V9.B16, V11.B16; WORD $0x4e32cdab /* fmla v11.4s, v13.4s, v18.4s */
-#line 18 "blackscholes.go"
-	VMOV V9.B16, V13.B16; WORD $0x4e33cc0d /* fmla v13.4s, v0.4s, v19.4s */; VMOV V9.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */
-#line 18 "blackscholes.go"
-	FMOVQ F0, 1200(RSP); VMOV V9.B16, V0.B16; WORD $0x4e2fcd40 /* fmla v0.4s, v10.4s, v15.4s */; FMOVQ F0, 1888(RSP); VMOV V9.B16, V29.B16
-#line 18 "blackscholes.go"
-	WORD $0x4e32cd7d /* fmla v29.4s, v11.4s, v18.4s */; VMOV V9.B16, V28.B16; WORD $0x4e33cdbc /* fmla v28.4s, v13.4s, v19.4s */
-#line 18 "blackscholes.go"
-	FMOVQ 704(R25), F1; VMOV V17.B16, V18.B16; WORD $0x4e21ce92 /* fmla v18.4s, v20.4s, v1.4s */; VMOV V17.B16, V15.B16; FMOVQ 1280(RSP), F0
-#line 18 "blackscholes.go"
-	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; VMOV V17.B16, V11.B16; FMOVQ 1392(RSP), F0; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */
-#line 18 "blackscholes.go"
-	VMOV V17.B16, V10.B16; FMOVQ 1440(RSP), F0; WORD $0x4e21cc0a /* fmla v10.4s, v0.4s, v1.4s */; WORD $0x4f375640 /* shl v0.4s, v18.4s, #23 */
-#line 18 "blackscholes.go"
-	WORD $0x4f3755e1 /* shl v1.4s, v15.4s, #23 */; WORD $0x4f37556d /* shl v13.4s, v11.4s, #23 */; WORD $0x4f37554e /* shl v14.4s, v10.4s, #23 */
-#line 18 "blackscholes.go"
-	WORD $0x4ea98413 /* add v19.4s, v0.4s, v9.4s */; WORD $0x4ea98434 /* add v20.4s, v1.4s, v9.4s */
-#line 18 "blackscholes.go"
-	WORD $0x4ea985ba /* add v26.4s, v13.4s, v9.4s */; WORD $0x4ea985db /* add v27.4s, v14.4s, v9.4s */
-#line 18 "blackscholes.go"
-	WORD $0x4eb1d640 /* fsub v0.4s, v18.4s, v17.4s */; WORD $0x4eb1d5e1 /* fsub v1.4s, v15.4s, v17.4s */
-#line 18 "blackscholes.go"
-	WORD $0x4eb1d56b /* fsub v11.4s, v11.4s, v17.4s */; WORD $0x4eb1d54a /* fsub v10.4s, v10.4s, v17.4s */
-#line 18 "blackscholes.go"
-	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f96b /* fneg v11.4s, v11.4s */
-#line 18 "blackscholes.go"
-	WORD $0x6ea0f94e /* fneg v14.4s, v10.4s */; FMOVQ 1632(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 1584(RSP), F0
-#line 18 "blackscholes.go"
-	WORD $0x4e21d40a /* fadd v10.4s, v0.4s, v1.4s */; FMOVQ 1536(RSP), F0; WORD $0x4e2bd40b /* fadd v11.4s, v0.4s, v11.4s */; FMOVQ 1488(RSP), F0
-#line 18 "blackscholes.go"
-	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
-#line 18 "blackscholes.go"
-	WORD $0x4f37554a /* shl v10.4s, v10.4s, #23 */; WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
-#line 18 "blackscholes.go"
-	WORD $0x4ea9842d /* add v13.4s, v1.4s, v9.4s */; WORD $0x4ea9854e /* add v14.4s, v10.4s, v9.4s */
-#line 18 "blackscholes.go"
-	WORD $0x4ea9856b /* add v11.4s, v11.4s, v9.4s */; WORD $0x4ea9840f /* add v15.4s, v0.4s, v9.4s */; FMOVQ 1200(RSP), F0
-#line 18 "blackscholes.go"
-	WORD $0x6e33dc0a /* fmul v10.4s, v0.4s, v19.4s */; FMOVQ 1888(RSP), F0; WORD $0x6e34dc00 /* fmul v0.4s, v0.4s, v20.4s */
-#line 18 "blackscholes.go"
-	WORD $0x6e3adfa1 /* fmul v1.4s, v29.4s, v26.4s */; WORD $0x6e3bdf89 /* fmul v9.4s, v28.4s, v27.4s */
-#line 18 "blackscholes.go"
-	WORD $0x6e2addaa /* fmul v10.4s, v13.4s, v10.4s */; WORD $0x6e20ddc0 /* fmul v0.4s, v14.4s, v0.4s */
-#line 18 "blackscholes.go"
-	WORD $0x6e21dd61 /* fmul v1.4s, v11.4s, v1.4s */; WORD $0x6e29dde9 /* fmul v9.4s, v15.4s, v9.4s */
-#line 18 "blackscholes.go"
-	WORD $0x6ea41d47 /* bit v7.16b, v10.16b, v4.16b */; WORD $0x6ea51c06 /* bit v6.16b, v0.16b, v5.16b */
-#line 18 "blackscholes.go"
-	WORD $0x6ea21c28 /* bit v8.16b, v1.16b, v2.16b */; WORD $0x6ea31d2c /* bit v12.16b, v9.16b, v3.16b */; JMP l86
+	WORD $0x6ea01cca /* bit v10.16b, v6.16b, v0.16b */; FMOVQ 1584(RSP), F0; WORD $0x6ea01ceb /* bit v11.16b, v7.16b, v0.16b */; JMP l83
 l89:
+#line 27 "blackscholes.go"
+	FMOVQ 528(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1344(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
+#line 27 "blackscholes.go"
+	FMOVQ F0, 1360(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1376(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
+#line 27 "blackscholes.go"
+	FMOVQ F0, 1392(RSP); FMOVQ 672(R25), F0; WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f602 /* fmax v2.4s, v16.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e20f623 /* fmax v3.4s, v17.4s, v0.4s */; WORD $0x4e20f644 /* fmax v4.4s, v18.4s, v0.4s */; FMOVQ 688(R25), F0
+#line 27 "blackscholes.go"
+	WORD $0x4ea0f42a /* fmin v10.4s, v1.4s, v0.4s */; WORD $0x4ea0f44b /* fmin v11.4s, v2.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ea0f46d /* fmin v13.4s, v3.4s, v0.4s */; WORD $0x4ea0f48f /* fmin v15.4s, v4.4s, v0.4s */; FMOVQ 448(R25), F0; FMOVQ 192(R25), F12
+#line 27 "blackscholes.go"
+	VMOV V12.B16, V4.B16; WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ F4, 1296(RSP); VMOV V12.B16, V3.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ F3, 1248(RSP); VMOV V12.B16, V2.B16; WORD $0x4e20cda2 /* fmla v2.4s, v13.4s, v0.4s */
+#line 27 "blackscholes.go"
+	FMOVQ F2, 1200(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cde1 /* fmla v1.4s, v15.4s, v0.4s */; FMOVQ F1, 1152(RSP)
+#line 27 "blackscholes.go"
+	WORD $0x4eacd490 /* fsub v16.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; FMOVQ F3, 1024(RSP)
+#line 27 "blackscholes.go"
+	WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */; FMOVQ F2, 1088(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 1120(RSP)
+#line 27 "blackscholes.go"
+	FMOVQ 464(R25), F0; WORD $0x4e20ce0a /* fmla v10.4s, v16.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc4d /* fmla v13.4s, v2.4s, v0.4s */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */; FMOVQ 480(R25), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e20ce0a /* fmla v10.4s, v16.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc4d /* fmla v13.4s, v2.4s, v0.4s */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */; FMOVQ 496(R25), F0; FMOVQ 208(R25), F1
+#line 27 "blackscholes.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; VMOV V1.B16, V3.B16; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */
+#line 27 "blackscholes.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e2dcc04 /* fmla v4.4s, v0.4s, v13.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 224(R25), F0
+#line 27 "blackscholes.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */
+#line 27 "blackscholes.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2dcc83 /* fmla v3.4s, v4.4s, v13.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 240(R25), F1
+#line 27 "blackscholes.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e2acca4 /* fmla v4.4s, v5.4s, v10.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */
+#line 27 "blackscholes.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e2dcc62 /* fmla v2.4s, v3.4s, v13.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 256(R25), F0
+#line 27 "blackscholes.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */
+#line 27 "blackscholes.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e2dcc45 /* fmla v5.4s, v2.4s, v13.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 0(R25), F2
+#line 27 "blackscholes.go"
+	VMOV V2.B16, V1.B16; WORD $0x4e2acc61 /* fmla v1.4s, v3.4s, v10.4s */; VMOV V2.B16, V3.B16; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */
+#line 27 "blackscholes.go"
+	VMOV V2.B16, V4.B16; WORD $0x4e2dcca4 /* fmla v4.4s, v5.4s, v13.4s */; VMOV V2.B16, V5.B16; WORD $0x4e2fcc05 /* fmla v5.4s, v0.4s, v15.4s */
+#line 27 "blackscholes.go"
+	VMOV V2.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 992(RSP); VMOV V2.B16, V0.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e2bcc60 /* fmla v0.4s, v3.4s, v11.4s */; FMOVQ F0, 1856(RSP); VMOV V2.B16, V0.B16; WORD $0x4e2dcc80 /* fmla v0.4s, v4.4s, v13.4s */
+#line 27 "blackscholes.go"
+	FMOVQ F0, 1824(RSP); VMOV V2.B16, V31.B16; WORD $0x4e2fccbf /* fmla v31.4s, v5.4s, v15.4s */; FMOVQ 704(R25), F1; VMOV V12.B16, V13.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e21ce0d /* fmla v13.4s, v16.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 1024(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V12.B16, V4.B16; FMOVQ 1088(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+#line 27 "blackscholes.go"
+	VMOV V12.B16, V3.B16; FMOVQ 1120(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+#line 27 "blackscholes.go"
+	WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375485 /* shl v5.4s, v4.4s, #23 */; WORD $0x4f37546a /* shl v10.4s, v3.4s, #23 */
+#line 27 "blackscholes.go"
+	WORD $0x4ea2840f /* add v15.4s, v0.4s, v2.4s */; WORD $0x4ea28430 /* add v16.4s, v1.4s, v2.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ea284b1 /* add v17.4s, v5.4s, v2.4s */; WORD $0x4ea28552 /* add v18.4s, v10.4s, v2.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4eacd5a0 /* fsub v0.4s, v13.4s, v12.4s */; WORD $0x4eacd561 /* fsub v1.4s, v11.4s, v12.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4eacd484 /* fsub v4.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; WORD $0x6ea0f805 /* fneg v5.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f884 /* fneg v4.4s, v4.4s */; WORD $0x6ea0f86a /* fneg v10.4s, v3.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 1296(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 1248(RSP), F0; WORD $0x4e21d403 /* fadd v3.4s, v0.4s, v1.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 1200(RSP), F0; WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 1152(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4f3754a1 /* shl v1.4s, v5.4s, #23 */; WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375484 /* shl v4.4s, v4.4s, #23 */
+#line 27 "blackscholes.go"
+	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea28425 /* add v5.4s, v1.4s, v2.4s */; WORD $0x4ea2846a /* add v10.4s, v3.4s, v2.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ea28484 /* add v4.4s, v4.4s, v2.4s */; WORD $0x4ea2840b /* add v11.4s, v0.4s, v2.4s */; FMOVQ 992(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x6e2fdc03 /* fmul v3.4s, v0.4s, v15.4s */; FMOVQ 1856(RSP), F0; WORD $0x6e30dc02 /* fmul v2.4s, v0.4s, v16.4s */; FMOVQ 1824(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x6e31dc00 /* fmul v0.4s, v0.4s, v17.4s */; WORD $0x6e32dfe1 /* fmul v1.4s, v31.4s, v18.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e23dca3 /* fmul v3.4s, v5.4s, v3.4s */; WORD $0x6e22dd42 /* fmul v2.4s, v10.4s, v2.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e20dc84 /* fmul v4.4s, v4.4s, v0.4s */; WORD $0x6e21dd61 /* fmul v1.4s, v11.4s, v1.4s */; FMOVQ 1344(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x6ea01c67 /* bit v7.16b, v3.16b, v0.16b */; FMOVQ 1360(RSP), F0; WORD $0x6ea01c46 /* bit v6.16b, v2.16b, v0.16b */; FMOVQ 1376(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x6ea01c88 /* bit v8.16b, v4.16b, v0.16b */; FMOVQ 1392(RSP), F0; WORD $0x6ea01c29 /* bit v9.16b, v1.16b, v0.16b */; JMP l88
+l94:
+#line 27 "blackscholes.go"
+	FMOVQ 528(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1408(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
+#line 27 "blackscholes.go"
+	FMOVQ F0, 1424(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1440(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
+#line 27 "blackscholes.go"
+	FMOVQ F0, 1456(RSP); FMOVQ 672(R25), F0; WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f602 /* fmax v2.4s, v16.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e20f623 /* fmax v3.4s, v17.4s, v0.4s */; WORD $0x4e20f644 /* fmax v4.4s, v18.4s, v0.4s */; FMOVQ 688(R25), F0
+#line 27 "blackscholes.go"
+	WORD $0x4ea0f42a /* fmin v10.4s, v1.4s, v0.4s */; WORD $0x4ea0f44b /* fmin v11.4s, v2.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ea0f46d /* fmin v13.4s, v3.4s, v0.4s */; WORD $0x4ea0f48f /* fmin v15.4s, v4.4s, v0.4s */; FMOVQ 448(R25), F0; FMOVQ 192(R25), F12
+#line 27 "blackscholes.go"
+	VMOV V12.B16, V4.B16; WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ F4, 1312(RSP); VMOV V12.B16, V3.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ F3, 1264(RSP); VMOV V12.B16, V2.B16; WORD $0x4e20cda2 /* fmla v2.4s, v13.4s, v0.4s */
+#line 27 "blackscholes.go"
+	FMOVQ F2, 1216(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cde1 /* fmla v1.4s, v15.4s, v0.4s */; FMOVQ F1, 1168(RSP)
+#line 27 "blackscholes.go"
+	WORD $0x4eacd490 /* fsub v16.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; FMOVQ F3, 1040(RSP)
+#line 27 "blackscholes.go"
+	WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */; FMOVQ F2, 1104(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 1136(RSP)
+#line 27 "blackscholes.go"
+	FMOVQ 464(R25), F0; WORD $0x4e20ce0a /* fmla v10.4s, v16.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc4d /* fmla v13.4s, v2.4s, v0.4s */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */; FMOVQ 480(R25), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e20ce0a /* fmla v10.4s, v16.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4e20cc4d /* fmla v13.4s, v2.4s, v0.4s */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */; FMOVQ 496(R25), F0; FMOVQ 208(R25), F1
+#line 27 "blackscholes.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; VMOV V1.B16, V3.B16; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */
+#line 27 "blackscholes.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e2dcc04 /* fmla v4.4s, v0.4s, v13.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 224(R25), F0
+#line 27 "blackscholes.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */
+#line 27 "blackscholes.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2dcc83 /* fmla v3.4s, v4.4s, v13.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 240(R25), F1
+#line 27 "blackscholes.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e2acca4 /* fmla v4.4s, v5.4s, v10.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */
+#line 27 "blackscholes.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e2dcc62 /* fmla v2.4s, v3.4s, v13.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 256(R25), F0
+#line 27 "blackscholes.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */
+#line 27 "blackscholes.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e2dcc45 /* fmla v5.4s, v2.4s, v13.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 0(R25), F2
+#line 27 "blackscholes.go"
+	VMOV V2.B16, V1.B16; WORD $0x4e2acc61 /* fmla v1.4s, v3.4s, v10.4s */; VMOV V2.B16, V3.B16; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */
+#line 27 "blackscholes.go"
+	VMOV V2.B16, V4.B16; WORD $0x4e2dcca4 /* fmla v4.4s, v5.4s, v13.4s */; VMOV V2.B16, V5.B16; WORD $0x4e2fcc05 /* fmla v5.4s, v0.4s, v15.4s */
+#line 27 "blackscholes.go"
+	VMOV V2.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1008(RSP); VMOV V2.B16, V0.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e2bcc60 /* fmla v0.4s, v3.4s, v11.4s */; FMOVQ F0, 1872(RSP); VMOV V2.B16, V0.B16; WORD $0x4e2dcc80 /* fmla v0.4s, v4.4s, v13.4s */
+#line 27 "blackscholes.go"
+	FMOVQ F0, 1840(RSP); VMOV V2.B16, V31.B16; WORD $0x4e2fccbf /* fmla v31.4s, v5.4s, v15.4s */; FMOVQ 704(R25), F1; VMOV V12.B16, V13.B16
+#line 27 "blackscholes.go"
+	WORD $0x4e21ce0d /* fmla v13.4s, v16.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 1040(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V12.B16, V4.B16; FMOVQ 1104(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+#line 27 "blackscholes.go"
+	VMOV V12.B16, V3.B16; FMOVQ 1136(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+#line 27 "blackscholes.go"
+	WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375485 /* shl v5.4s, v4.4s, #23 */; WORD $0x4f37546a /* shl v10.4s, v3.4s, #23 */
+#line 27 "blackscholes.go"
+	WORD $0x4ea2840f /* add v15.4s, v0.4s, v2.4s */; WORD $0x4ea28430 /* add v16.4s, v1.4s, v2.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ea284b1 /* add v17.4s, v5.4s, v2.4s */; WORD $0x4ea28552 /* add v18.4s, v10.4s, v2.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4eacd5a0 /* fsub v0.4s, v13.4s, v12.4s */; WORD $0x4eacd561 /* fsub v1.4s, v11.4s, v12.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4eacd484 /* fsub v4.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; WORD $0x6ea0f805 /* fneg v5.4s, v0.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f884 /* fneg v4.4s, v4.4s */; WORD $0x6ea0f86a /* fneg v10.4s, v3.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 1312(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 1264(RSP), F0; WORD $0x4e21d403 /* fadd v3.4s, v0.4s, v1.4s */
+#line 27 "blackscholes.go"
+	FMOVQ 1216(RSP), F0; WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 1168(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4f3754a1 /* shl v1.4s, v5.4s, #23 */; WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375484 /* shl v4.4s, v4.4s, #23 */
+#line 27 "blackscholes.go"
+	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea28425 /* add v5.4s, v1.4s, v2.4s */; WORD $0x4ea2846a /* add v10.4s, v3.4s, v2.4s */
+#line 27 "blackscholes.go"
+	WORD $0x4ea28484 /* add v4.4s, v4.4s, v2.4s */; WORD $0x4ea2840b /* add v11.4s, v0.4s, v2.4s */; FMOVQ 1008(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x6e2fdc03 /* fmul v3.4s, v0.4s, v15.4s */; FMOVQ 1872(RSP), F0; WORD $0x6e30dc02 /* fmul v2.4s, v0.4s, v16.4s */; FMOVQ 1840(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x6e31dc00 /* fmul v0.4s, v0.4s, v17.4s */; WORD $0x6e32dfe1 /* fmul v1.4s, v31.4s, v18.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e23dca3 /* fmul v3.4s, v5.4s, v3.4s */; WORD $0x6e22dd42 /* fmul v2.4s, v10.4s, v2.4s */
+#line 27 "blackscholes.go"
+	WORD $0x6e20dc84 /* fmul v4.4s, v4.4s, v0.4s */; WORD $0x6e21dd61 /* fmul v1.4s, v11.4s, v1.4s */; FMOVQ 1408(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x6ea01c67 /* bit v7.16b, v3.16b, v0.16b */; FMOVQ 1424(RSP), F0; WORD $0x6ea01c46 /* bit v6.16b, v2.16b, v0.16b */; FMOVQ 1440(RSP), F0
+#line 27 "blackscholes.go"
+	WORD $0x6ea01c88 /* bit v8.16b, v4.16b, v0.16b */; FMOVQ 1456(RSP), F0; WORD $0x6ea01c29 /* bit v9.16b, v1.16b, v0.16b */; JMP l93
+l99:
+#line 18 "blackscholes.go"
+	FMOVQ 528(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1472(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
+#line 18 "blackscholes.go"
+	FMOVQ F0, 1488(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1504(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
+#line 18 "blackscholes.go"
+	FMOVQ F0, 1520(RSP); FMOVQ 672(R25), F0; WORD $0x4e20f641 /* fmax v1.4s, v18.4s, v0.4s */; WORD $0x4e20f622 /* fmax v2.4s, v17.4s, v0.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4e20f603 /* fmax v3.4s, v16.4s, v0.4s */; WORD $0x4e20f5e4 /* fmax v4.4s, v15.4s, v0.4s */; FMOVQ 688(R25), F0
+#line 18 "blackscholes.go"
+	WORD $0x4ea0f429 /* fmin v9.4s, v1.4s, v0.4s */; WORD $0x4ea0f44a /* fmin v10.4s, v2.4s, v0.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4ea0f46b /* fmin v11.4s, v3.4s, v0.4s */; WORD $0x4ea0f48f /* fmin v15.4s, v4.4s, v0.4s */; FMOVQ 448(R25), F1; FMOVQ 192(R25), F13
+#line 18 "blackscholes.go"
+	VMOV V13.B16, V4.B16; WORD $0x4e21cd24 /* fmla v4.4s, v9.4s, v1.4s */; FMOVQ F4, 1328(RSP); VMOV V13.B16, V3.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e21cd43 /* fmla v3.4s, v10.4s, v1.4s */; FMOVQ F3, 1280(RSP); VMOV V13.B16, V2.B16; WORD $0x4e21cd62 /* fmla v2.4s, v11.4s, v1.4s */
+#line 18 "blackscholes.go"
+	FMOVQ F2, 1232(RSP); VMOV V13.B16, V0.B16; WORD $0x4e21cde0 /* fmla v0.4s, v15.4s, v1.4s */; FMOVQ F0, 1184(RSP)
+#line 18 "blackscholes.go"
+	WORD $0x4eadd491 /* fsub v17.4s, v4.4s, v13.4s */; WORD $0x4eadd472 /* fsub v18.4s, v3.4s, v13.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4eadd458 /* fsub v24.4s, v2.4s, v13.4s */; WORD $0x4eadd41f /* fsub v31.4s, v0.4s, v13.4s */; FMOVQ 464(R25), F0
+#line 18 "blackscholes.go"
+	WORD $0x4e20ce29 /* fmla v9.4s, v17.4s, v0.4s */; WORD $0x4e20ce4a /* fmla v10.4s, v18.4s, v0.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4e20cf0b /* fmla v11.4s, v24.4s, v0.4s */; WORD $0x4e20cfef /* fmla v15.4s, v31.4s, v0.4s */; FMOVQ 480(R25), F0
+#line 18 "blackscholes.go"
+	WORD $0x4e20ce29 /* fmla v9.4s, v17.4s, v0.4s */; WORD $0x4e20ce4a /* fmla v10.4s, v18.4s, v0.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4e20cf0b /* fmla v11.4s, v24.4s, v0.4s */; WORD $0x4e20cfef /* fmla v15.4s, v31.4s, v0.4s */; FMOVQ 496(R25), F0; FMOVQ 208(R25), F1
+#line 18 "blackscholes.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; VMOV V1.B16, V3.B16; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */
+#line 18 "blackscholes.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 224(R25), F0
+#line 18 "blackscholes.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */
+#line 18 "blackscholes.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 240(R25), F1
+#line 18 "blackscholes.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e29cca4 /* fmla v4.4s, v5.4s, v9.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */
+#line 18 "blackscholes.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 256(R25), F0
+#line 18 "blackscholes.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2acca4 /* fmla v4.4s, v5.4s, v10.4s */
+#line 18 "blackscholes.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 0(R25), F1
+#line 18 "blackscholes.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V1.B16, V3.B16; WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */
+#line 18 "blackscholes.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2fcc05 /* fmla v5.4s, v0.4s, v15.4s */
+#line 18 "blackscholes.go"
+	VMOV V1.B16, V27.B16; WORD $0x4e29cc5b /* fmla v27.4s, v2.4s, v9.4s */; VMOV V1.B16, V26.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e2acc7a /* fmla v26.4s, v3.4s, v10.4s */; VMOV V1.B16, V25.B16; WORD $0x4e2bcc99 /* fmla v25.4s, v4.4s, v11.4s */
+#line 18 "blackscholes.go"
+	VMOV V1.B16, V16.B16; WORD $0x4e2fccb0 /* fmla v16.4s, v5.4s, v15.4s */; FMOVQ 704(R25), F0; VMOV V13.B16, V5.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e20ce25 /* fmla v5.4s, v17.4s, v0.4s */; VMOV V13.B16, V4.B16; WORD $0x4e20ce44 /* fmla v4.4s, v18.4s, v0.4s */; VMOV V13.B16, V3.B16
+#line 18 "blackscholes.go"
+	WORD $0x4e20cf03 /* fmla v3.4s, v24.4s, v0.4s */; VMOV V13.B16, V2.B16; WORD $0x4e20cfe2 /* fmla v2.4s, v31.4s, v0.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4f3754a0 /* shl v0.4s, v5.4s, #23 */; WORD $0x4f375489 /* shl v9.4s, v4.4s, #23 */; WORD $0x4f37546a /* shl v10.4s, v3.4s, #23 */
+#line 18 "blackscholes.go"
+	WORD $0x4f37544b /* shl v11.4s, v2.4s, #23 */; WORD $0x4ea1840f /* add v15.4s, v0.4s, v1.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4ea18531 /* add v17.4s, v9.4s, v1.4s */; WORD $0x4ea18552 /* add v18.4s, v10.4s, v1.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4ea18578 /* add v24.4s, v11.4s, v1.4s */; WORD $0x4eadd4a0 /* fsub v0.4s, v5.4s, v13.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4eadd484 /* fsub v4.4s, v4.4s, v13.4s */; WORD $0x4eadd463 /* fsub v3.4s, v3.4s, v13.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4eadd442 /* fsub v2.4s, v2.4s, v13.4s */; WORD $0x6ea0f805 /* fneg v5.4s, v0.4s */; WORD $0x6ea0f884 /* fneg v4.4s, v4.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6ea0f869 /* fneg v9.4s, v3.4s */; WORD $0x6ea0f84a /* fneg v10.4s, v2.4s */; FMOVQ 1328(RSP), F0
+#line 18 "blackscholes.go"
+	WORD $0x4e25d402 /* fadd v2.4s, v0.4s, v5.4s */; FMOVQ 1280(RSP), F0; WORD $0x4e24d403 /* fadd v3.4s, v0.4s, v4.4s */; FMOVQ 1232(RSP), F0
+#line 18 "blackscholes.go"
+	WORD $0x4e29d404 /* fadd v4.4s, v0.4s, v9.4s */; FMOVQ 1184(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4f375442 /* shl v2.4s, v2.4s, #23 */; WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375484 /* shl v4.4s, v4.4s, #23 */
+#line 18 "blackscholes.go"
+	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea18445 /* add v5.4s, v2.4s, v1.4s */; WORD $0x4ea18469 /* add v9.4s, v3.4s, v1.4s */
+#line 18 "blackscholes.go"
+	WORD $0x4ea1848a /* add v10.4s, v4.4s, v1.4s */; WORD $0x4ea1840b /* add v11.4s, v0.4s, v1.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6e2fdf60 /* fmul v0.4s, v27.4s, v15.4s */; WORD $0x6e31df41 /* fmul v1.4s, v26.4s, v17.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6e32df22 /* fmul v2.4s, v25.4s, v18.4s */; WORD $0x6e38de03 /* fmul v3.4s, v16.4s, v24.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; WORD $0x6e21dd21 /* fmul v1.4s, v9.4s, v1.4s */
+#line 18 "blackscholes.go"
+	WORD $0x6e22dd42 /* fmul v2.4s, v10.4s, v2.4s */; WORD $0x6e23dd63 /* fmul v3.4s, v11.4s, v3.4s */; FMOVQ 1472(RSP), F0
+#line 18 "blackscholes.go"
+	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 1488(RSP), F0; WORD $0x6ea01c26 /* bit v6.16b, v1.16b, v0.16b */; FMOVQ 1504(RSP), F0
+#line 18 "blackscholes.go"
+	WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */; FMOVQ 1520(RSP), F0; WORD $0x6ea01c6c /* bit v12.16b, v3.16b, v0.16b */; JMP l98
+l101:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R16
 #line 12 "blackscholes.go"
@@ -1577,33 +1545,33 @@ resume1:
 #line 12 "blackscholes.go"
 	MOVD 0(R16), R17; ADD R17, R22; MOVD 24(R16), R17; ADD R17, R21; MOVD 48(R16), R17; ADD R17, R20; MOVD 72(R16), R17; ADD R17, R19
 #line 12 "blackscholes.go"
-	MOVD 96(R16), R17; ADD R17, R13; ADD $2320, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R14; JMP l71
-l92:
+	MOVD 96(R16), R17; ADD R17, R13; ADD $2272, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R14; JMP l79
+l104:
 #line 12 "blackscholes.go"
-	MOVD 48(RSP), R5; CMP R5, R3; BGE l95; MOVD $4, R11
+	MOVD 48(RSP), R5; CMP R5, R3; BGE l107; MOVD $4, R11
 #line 14 "blackscholes.go"
 	MOVD args+8(FP), R0
 #line 14 "blackscholes.go"
 	MOVD 0(R0), R10; MOVD 24(R0), R9; MOVD 48(R0), R8
 #line 16 "blackscholes.go"
-	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 896(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 880(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 864(RSP)
+	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 864(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 848(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 832(RSP)
 #line 16 "blackscholes.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 848(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 832(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 816(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 816(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 800(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 784(RSP); FMOVQ 112(R25), F0
 #line 16 "blackscholes.go"
-	FMOVQ F0, 800(RSP)
+	FMOVQ F0, 768(RSP)
 #line 26 "blackscholes.go"
-	FMOVQ 448(R25), F31; FMOVQ 128(R25), F30; FMOVQ 144(R25), F29; FMOVQ 160(R25), F28; FMOVQ 176(R25), F27
+	FMOVQ 416(R25), F31; FMOVQ 128(R25), F30; FMOVQ 144(R25), F29; FMOVQ 160(R25), F28; FMOVQ 176(R25), F27
 #line 27 "blackscholes.go"
-	FMOVQ 464(R25), F26; FMOVQ 480(R25), F24; FMOVQ 192(R25), F13; FMOVQ 496(R25), F23; FMOVQ 512(R25), F22; FMOVQ 528(R25), F21
+	FMOVQ 432(R25), F26; FMOVQ 448(R25), F24; FMOVQ 192(R25), F13; FMOVQ 464(R25), F23; FMOVQ 480(R25), F22; FMOVQ 496(R25), F21
 #line 27 "blackscholes.go"
-	FMOVQ 208(R25), F20; FMOVQ 224(R25), F19; FMOVQ 240(R25), F18; FMOVQ 256(R25), F17; FMOVQ 272(R25), F16; FMOVQ 288(R25), F15
+	FMOVQ 208(R25), F20; FMOVQ 224(R25), F19; FMOVQ 240(R25), F18; FMOVQ 256(R25), F17; FMOVQ 512(R25), F16; FMOVQ 528(R25), F15
 #line 27 "blackscholes.go"
 	FMOVQ 544(R25), F25
 #line 19 "blackscholes.go"
 	MOVD 72(R0), R7
 #line 20 "blackscholes.go"
 	MOVD 96(R0), R6
-l97:
+l109:
 #line 12 "blackscholes.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 576(R25), F0
 #line 12 "blackscholes.go"
@@ -1611,8 +1579,8 @@ l97:
 #line 14 "blackscholes.go"
 	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 14 "blackscholes.go"
-	CBNZ R2, l98; ADD R3<<2, R10, R0; FMOVQ 0(R0), F12; JMP l99
-l98:
+	CBNZ R2, l110; ADD R3<<2, R10, R0; FMOVQ 0(R0), F12; JMP l111
+l110:
 #line 14 "blackscholes.go"
 	ADD R3<<2, R10, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 14 "blackscholes.go"
@@ -1621,10 +1589,10 @@ l98:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
-l99:
+l111:
 #line 14 "blackscholes.go"
-	CBNZ R2, l100; ADD R3<<2, R9, R0; FMOVQ 0(R0), F14; JMP l101
-l100:
+	CBNZ R2, l112; ADD R3<<2, R9, R0; FMOVQ 0(R0), F14; JMP l113
+l112:
 #line 14 "blackscholes.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2e /* ld1r {v14.4s}, [x17] */
 #line 14 "blackscholes.go"
@@ -1633,10 +1601,10 @@ l100:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822e /* ld1 {v14.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922e /* ld1 {v14.s}[3], [x17] */
-l101:
+l113:
 #line 14 "blackscholes.go"
-	CBNZ R2, l102; ADD R3<<2, R8, R0; FMOVQ 0(R0), F10; JMP l103
-l102:
+	CBNZ R2, l114; ADD R3<<2, R8, R0; FMOVQ 0(R0), F10; JMP l115
+l114:
 #line 14 "blackscholes.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
 #line 14 "blackscholes.go"
@@ -1645,36 +1613,36 @@ l102:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822a /* ld1 {v10.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */
-l103:
+l115:
 #line 15 "blackscholes.go"
-	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 304(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
+	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 272(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
 #line 16 "blackscholes.go"
-	WORD $0x6e2efd84 /* fdiv v4.4s, v12.4s, v14.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 336(R25), F0
+	WORD $0x6e2efd84 /* fdiv v4.4s, v12.4s, v14.4s */; FMOVQ 288(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 304(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 16 "blackscholes.go"
 	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 896(RSP), F1; FMOVQ 352(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 880(RSP), F0
-#line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 864(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 848(RSP), F0
+	FMOVQ 864(RSP), F1; FMOVQ 320(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 848(RSP), F0
 #line 16 "blackscholes.go"
 	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 832(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 816(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 800(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 800(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 784(RSP), F0
 #line 16 "blackscholes.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 368(R25), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 768(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0
+#line 16 "blackscholes.go"
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 368(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l107
-l106:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l121
+l119:
 #line 16 "blackscholes.go"
-	FMOVQ 416(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
+	FMOVQ 384(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 432(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 400(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
@@ -1702,8 +1670,8 @@ l106:
 #line 27 "blackscholes.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
-	CBNZ R0, l111
-l110:
+	CBNZ R0, l127
+l125:
 #line 27 "blackscholes.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc9 /* fmul v9.4s, v6.4s, v0.4s */
 #line 28 "blackscholes.go"
@@ -1715,7 +1683,7 @@ l110:
 #line 17 "blackscholes.go"
 	WORD $0x4eabd4a6 /* fsub v6.4s, v5.4s, v11.4s */
 #line 25 "blackscholes.go"
-	WORD $0x4ea0f8c2 /* fabs v2.4s, v6.4s */; VMOV V7.B16, V1.B16; FMOVQ 432(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8c2 /* fabs v2.4s, v6.4s */; VMOV V7.B16, V1.B16; FMOVQ 400(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 25 "blackscholes.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 26 "blackscholes.go"
@@ -1743,8 +1711,8 @@ l110:
 #line 27 "blackscholes.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
-	CBNZ R0, l115
-l114:
+	CBNZ R0, l133
+l131:
 #line 27 "blackscholes.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dca5 /* fmul v5.4s, v5.4s, v0.4s */
 #line 28 "blackscholes.go"
@@ -1770,15 +1738,15 @@ l114:
 #line 18 "blackscholes.go"
 	WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "blackscholes.go"
-	CBNZ R0, l119
-l118:
+	CBNZ R0, l139
+l137:
 #line 18 "blackscholes.go"
 	WORD $0x6e22ddc2 /* fmul v2.4s, v14.4s, v2.4s */
 #line 19 "blackscholes.go"
 	WORD $0x6e29dd81 /* fmul v1.4s, v12.4s, v9.4s */; WORD $0x6e22dca0 /* fmul v0.4s, v5.4s, v2.4s */
 #line 19 "blackscholes.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R2, l120; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l121
-l120:
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R2, l140; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l141
+l140:
 #line 19 "blackscholes.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 19 "blackscholes.go"
@@ -1787,14 +1755,14 @@ l120:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 19 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l121:
+l141:
 #line 20 "blackscholes.go"
 	WORD $0x4ea5d4e0 /* fsub v0.4s, v7.4s, v5.4s */; WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */
 #line 20 "blackscholes.go"
 	WORD $0x4ea9d4e0 /* fsub v0.4s, v7.4s, v9.4s */; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
 #line 20 "blackscholes.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R2, l122; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l123
-l122:
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R2, l142; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l143
+l142:
 #line 20 "blackscholes.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 20 "blackscholes.go"
@@ -1803,24 +1771,24 @@ l122:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 20 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l123:
+l143:
 #line 12 "blackscholes.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l96; SUB $858, R4, R4; TBZ $63, R4, l97; JMP l124
-l96:
-l95:
-#line 12 "blackscholes.go"
-	MOVD 48(RSP), R3; JMP l93
+	ADD $4, R3, R3; CMP R5, R3; BGE l108; SUB $858, R4, R4; TBZ $63, R4, l109; JMP l144
+l108:
 l107:
+#line 12 "blackscholes.go"
+	MOVD 48(RSP), R3; JMP l105
+l121:
 #line 16 "blackscholes.go"
-	FMOVQ 384(R25), F0; WORD $0x6ea4e409 /* fcmgt v9.4s, v0.4s, v4.4s */; FMOVQ 608(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 352(R25), F0; WORD $0x6ea4e409 /* fcmgt v9.4s, v0.4s, v4.4s */; FMOVQ 608(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 16 "blackscholes.go"
-	VMOV V4.B16, V3.B16; WORD $0x6ea91c03 /* bit v3.16b, v0.16b, v9.16b */; FMOVQ 320(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
+	VMOV V4.B16, V3.B16; WORD $0x6ea91c03 /* bit v3.16b, v0.16b, v9.16b */; FMOVQ 288(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
+	FMOVQ 304(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d806 /* scvtf v6.4s, v0.4s */
 #line 16 "blackscholes.go"
-	FMOVQ 624(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea91c06 /* bit v6.16b, v0.16b, v9.16b */; FMOVQ 352(R25), F5
+	FMOVQ 624(R25), F0; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */; WORD $0x6ea91c06 /* bit v6.16b, v0.16b, v9.16b */; FMOVQ 320(R25), F5
 #line 16 "blackscholes.go"
 	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 16 "blackscholes.go"
@@ -1830,24 +1798,24 @@ l107:
 #line 16 "blackscholes.go"
 	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
 #line 16 "blackscholes.go"
-	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 640(R25), F0
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 336(R25), F0; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 640(R25), F0
 #line 16 "blackscholes.go"
 	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e406 /* movi v6.16b, #0 */
 #line 16 "blackscholes.go"
-	WORD $0x4e24e4c5 /* fcmeq v5.4s, v6.4s, v4.4s */; FMOVQ 656(R25), F9; FMOVQ 336(R25), F0; WORD $0x6e691c05 /* bsl v5.16b, v0.16b, v9.16b */
+	WORD $0x4e24e4c5 /* fcmeq v5.4s, v6.4s, v4.4s */; FMOVQ 656(R25), F9; FMOVQ 304(R25), F0; WORD $0x6e691c05 /* bsl v5.16b, v0.16b, v9.16b */
 #line 16 "blackscholes.go"
 	WORD $0x6ea6e480 /* fcmgt v0.4s, v4.4s, v6.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l106
-l111:
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l119
+l127:
 #line 27 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 480(R25), F9; FMOVQ 192(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e29cc81 /* fmla v1.4s, v4.4s, v9.4s */; FMOVQ F1, 1824(RSP)
+	FMOVQ 448(R25), F9; FMOVQ 192(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e29cc81 /* fmla v1.4s, v4.4s, v9.4s */; FMOVQ F1, 1776(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 192(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1744(RSP); FMOVQ 496(R25), F1
+	FMOVQ 192(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1696(RSP); FMOVQ 464(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 528(R25), F1
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1
 #line 27 "blackscholes.go"
 	FMOVQ 208(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 224(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
@@ -1855,28 +1823,28 @@ l111:
 #line 27 "blackscholes.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V9.B16; WORD $0x4e24cc29 /* fmla v9.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e24cd20 /* fmla v0.4s, v9.4s, v4.4s */; FMOVQ F0, 1968(RSP); FMOVQ 192(R25), F9; VMOV V9.B16, V4.B16; FMOVQ 1744(RSP), F0
+	WORD $0x4e24cd20 /* fmla v0.4s, v9.4s, v4.4s */; FMOVQ F0, 1920(RSP); FMOVQ 192(R25), F9; VMOV V9.B16, V4.B16; FMOVQ 1696(RSP), F0
 #line 27 "blackscholes.go"
 	FMOVQ 704(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1680(RSP); WORD $0x4ea9d480 /* fsub v0.4s, v4.4s, v9.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1632(RSP); WORD $0x4ea9d480 /* fsub v0.4s, v4.4s, v9.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1824(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1776(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1968(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1920(RSP), F0
 #line 27 "blackscholes.go"
-	FMOVQ 1680(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 1632(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l110
-l115:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l125
+l133:
 #line 27 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
-	FMOVQ 480(R25), F11; FMOVQ 192(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; FMOVQ F1, 1840(RSP)
+	FMOVQ 448(R25), F11; FMOVQ 192(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; FMOVQ F1, 1792(RSP)
 #line 27 "blackscholes.go"
-	FMOVQ 192(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1760(RSP); FMOVQ 496(R25), F1
+	FMOVQ 192(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1712(RSP); FMOVQ 464(R25), F1
 #line 27 "blackscholes.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 528(R25), F1
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1
 #line 27 "blackscholes.go"
 	FMOVQ 208(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 224(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 27 "blackscholes.go"
@@ -1884,28 +1852,28 @@ l115:
 #line 27 "blackscholes.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1984(RSP); FMOVQ 192(R25), F11; VMOV V11.B16, V4.B16; FMOVQ 1760(RSP), F0
+	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 1936(RSP); FMOVQ 192(R25), F11; VMOV V11.B16, V4.B16; FMOVQ 1712(RSP), F0
 #line 27 "blackscholes.go"
 	FMOVQ 704(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 27 "blackscholes.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1696(RSP); WORD $0x4eabd480 /* fsub v0.4s, v4.4s, v11.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1648(RSP); WORD $0x4eabd480 /* fsub v0.4s, v4.4s, v11.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1840(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 1792(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 27 "blackscholes.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1984(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 1936(RSP), F0
 #line 27 "blackscholes.go"
-	FMOVQ 1696(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 1648(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l114
-l119:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l131
+l139:
 #line 18 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f463 /* fmin v3.4s, v3.4s, v0.4s */
 #line 18 "blackscholes.go"
-	FMOVQ 480(R25), F4; FMOVQ 192(R25), F10; VMOV V10.B16, V0.B16; WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */; FMOVQ F0, 1856(RSP)
+	FMOVQ 448(R25), F4; FMOVQ 192(R25), F10; VMOV V10.B16, V0.B16; WORD $0x4e24cc60 /* fmla v0.4s, v3.4s, v4.4s */; FMOVQ F0, 1808(RSP)
 #line 18 "blackscholes.go"
-	WORD $0x4eaad40b /* fsub v11.4s, v0.4s, v10.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ 512(R25), F0
+	WORD $0x4eaad40b /* fsub v11.4s, v0.4s, v10.4s */; FMOVQ 464(R25), F0; WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ 480(R25), F0
 #line 18 "blackscholes.go"
-	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ 528(R25), F4; FMOVQ 208(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
+	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ 496(R25), F4; FMOVQ 208(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
 #line 18 "blackscholes.go"
 	FMOVQ 224(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */; FMOVQ 240(R25), F0; WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */
 #line 18 "blackscholes.go"
@@ -1917,12 +1885,12 @@ l119:
 #line 18 "blackscholes.go"
 	WORD $0x4ea6846b /* add v11.4s, v3.4s, v6.4s */; WORD $0x4eaad400 /* fsub v0.4s, v0.4s, v10.4s */; WORD $0x6ea0f803 /* fneg v3.4s, v0.4s */
 #line 18 "blackscholes.go"
-	FMOVQ 1856(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+	FMOVQ 1808(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 18 "blackscholes.go"
 	WORD $0x4ea68403 /* add v3.4s, v0.4s, v6.4s */; WORD $0x6e2bdc80 /* fmul v0.4s, v4.4s, v11.4s */
 #line 18 "blackscholes.go"
-	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l118
-l124:
+	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l137
+l144:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R16
 #line 12 "blackscholes.go"
@@ -1935,46 +1903,46 @@ resume2:
 #line 12 "blackscholes.go"
 	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R7
 #line 12 "blackscholes.go"
-	MOVD 96(R16), R17; ADD R17, R6; ADD $2320, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l97
-l125:
+	MOVD 96(R16), R17; ADD R17, R6; ADD $2272, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l109
+l145:
 #line 12 "blackscholes.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 12 "blackscholes.go"
-	ADD $2320, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	ADD $2272, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 12 "blackscholes.go"
-	ADD $2320, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD R22, 112(RSP); MOVD R5, 120(RSP); MOVD R3, 128(RSP)
+	ADD $2272, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD R22, 112(RSP); MOVD R5, 120(RSP); MOVD R3, 128(RSP)
 #line 12 "blackscholes.go"
 	MOVD R6, 136(RSP); MOVD R20, 144(RSP); MOVD R19, 152(RSP); MOVD R15, 160(RSP); MOVD R14, 168(RSP); MOVD R13, 176(RSP); MOVD R12, 184(RSP)
 #line 12 "blackscholes.go"
-	MOVD R11, 192(RSP); FMOVQ F7, 2000(RSP); FMOVQ F31, 2016(RSP); FMOVQ F30, 2032(RSP); FMOVQ F29, 2048(RSP); FMOVQ F28, 2064(RSP)
+	MOVD R11, 192(RSP); FMOVQ F7, 1952(RSP); FMOVQ F31, 1968(RSP); FMOVQ F30, 1984(RSP); FMOVQ F29, 2000(RSP); FMOVQ F28, 2016(RSP)
 #line 12 "blackscholes.go"
-	FMOVQ F27, 2080(RSP); FMOVQ F26, 2096(RSP); FMOVQ F24, 2112(RSP); FMOVQ F14, 2128(RSP); FMOVQ F23, 2144(RSP); FMOVQ F22, 2160(RSP)
+	FMOVQ F27, 2032(RSP); FMOVQ F26, 2048(RSP); FMOVQ F24, 2064(RSP); FMOVQ F14, 2080(RSP); FMOVQ F23, 2096(RSP); FMOVQ F22, 2112(RSP)
 #line 12 "blackscholes.go"
-	FMOVQ F21, 2176(RSP); FMOVQ F20, 2192(RSP); FMOVQ F19, 2208(RSP); FMOVQ F18, 2224(RSP); FMOVQ F17, 2240(RSP); FMOVQ F16, 2256(RSP)
+	FMOVQ F21, 2128(RSP); FMOVQ F20, 2144(RSP); FMOVQ F19, 2160(RSP); FMOVQ F18, 2176(RSP); FMOVQ F17, 2192(RSP); FMOVQ F16, 2208(RSP)
 #line 12 "blackscholes.go"
-	FMOVQ F15, 2272(RSP); FMOVQ F25, 2288(RSP); MOVD R24, 200(RSP); MOVD R10, 208(RSP); MOVD R9, 216(RSP); MOVD R23, 224(RSP); MOVD R8, 232(RSP)
+	FMOVQ F15, 2224(RSP); FMOVQ F25, 2240(RSP); MOVD R24, 200(RSP); MOVD R10, 208(RSP); MOVD R9, 216(RSP); MOVD R23, 224(RSP); MOVD R8, 232(RSP)
 #line 12 "blackscholes.go"
-	MOVD R7, 240(RSP); MOVD R21, 248(RSP); FMOVQ F13, 2304(RSP)
+	MOVD R7, 240(RSP); MOVD R21, 248(RSP); FMOVQ F13, 2256(RSP)
 #line 12 "blackscholes.go"
 	MOVD task+0(FP), R16
 #line 12 "blackscholes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2320, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2272, RSP, R26
 #line 12 "blackscholes.go"
 	MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD 112(RSP), R22; MOVD 120(RSP), R5; MOVD 128(RSP), R3; MOVD 136(RSP), R6
 #line 12 "blackscholes.go"
 	MOVD 144(RSP), R20; MOVD 152(RSP), R19; MOVD 160(RSP), R15; MOVD 168(RSP), R14; MOVD 176(RSP), R13; MOVD 184(RSP), R12; MOVD 192(RSP), R11
 #line 12 "blackscholes.go"
-	FMOVQ 2000(RSP), F7; FMOVQ 2016(RSP), F31; FMOVQ 2032(RSP), F30; FMOVQ 2048(RSP), F29; FMOVQ 2064(RSP), F28; FMOVQ 2080(RSP), F27
+	FMOVQ 1952(RSP), F7; FMOVQ 1968(RSP), F31; FMOVQ 1984(RSP), F30; FMOVQ 2000(RSP), F29; FMOVQ 2016(RSP), F28; FMOVQ 2032(RSP), F27
 #line 12 "blackscholes.go"
-	FMOVQ 2096(RSP), F26; FMOVQ 2112(RSP), F24; FMOVQ 2128(RSP), F14; FMOVQ 2144(RSP), F23; FMOVQ 2160(RSP), F22; FMOVQ 2176(RSP), F21
+	FMOVQ 2048(RSP), F26; FMOVQ 2064(RSP), F24; FMOVQ 2080(RSP), F14; FMOVQ 2096(RSP), F23; FMOVQ 2112(RSP), F22; FMOVQ 2128(RSP), F21
 #line 12 "blackscholes.go"
-	FMOVQ 2192(RSP), F20; FMOVQ 2208(RSP), F19; FMOVQ 2224(RSP), F18; FMOVQ 2240(RSP), F17; FMOVQ 2256(RSP), F16; FMOVQ 2272(RSP), F15
+	FMOVQ 2144(RSP), F20; FMOVQ 2160(RSP), F19; FMOVQ 2176(RSP), F18; FMOVQ 2192(RSP), F17; FMOVQ 2208(RSP), F16; FMOVQ 2224(RSP), F15
 #line 12 "blackscholes.go"
-	FMOVQ 2288(RSP), F25; MOVD 200(RSP), R24; MOVD 208(RSP), R10; MOVD 216(RSP), R9; MOVD 224(RSP), R23; MOVD 232(RSP), R8; MOVD 240(RSP), R7
+	FMOVQ 2240(RSP), F25; MOVD 200(RSP), R24; MOVD 208(RSP), R10; MOVD 216(RSP), R9; MOVD 224(RSP), R23; MOVD 232(RSP), R8; MOVD 240(RSP), R7
 #line 12 "blackscholes.go"
-	MOVD 248(RSP), R21; FMOVQ 2304(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 248(RSP), R21; FMOVQ 2256(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 12 "blackscholes.go"
 	CMP $3, R16; BEQ resume3
 stop:
@@ -4056,15 +4024,15 @@ l43:
 #line 11 "heat.go"
 	WORD $0x4ea11c63 /* orr v3.16b, v3.16b, v1.16b */; WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */
 #line 11 "heat.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l47
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l48
 #line 12 "heat.go"
-	ADD R4, R9, R5; CMP R5, R6; BLS l49
-l50:
+	ADD R4, R9, R5; CMP R5, R6; BLS l51
+l52:
 #line 12 "heat.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 12 "heat.go"
-	CBNZ R2, l53; ADD R4<<2, R7, R0; FMOVQ 0(R0), F0; JMP l54
-l53:
+	CBNZ R2, l55; ADD R4<<2, R7, R0; FMOVQ 0(R0), F0; JMP l56
+l55:
 #line 12 "heat.go"
 	ADD R4<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 12 "heat.go"
@@ -4073,13 +4041,13 @@ l53:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 12 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l54:
+l56:
 #line 12 "heat.go"
-	CMP R5, R12; BLS l56
-l57:
+	CMP R5, R12; BLS l58
+l59:
 #line 12 "heat.go"
-	CBNZ R2, l60; ADD R4<<2, R11, R0; FMOVQ F0, 0(R0); JMP l47
-l60:
+	CBNZ R2, l62; ADD R4<<2, R11, R0; FMOVQ F0, 0(R0); JMP l48
+l62:
 #line 12 "heat.go"
 	ADD R4<<2, R11, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 12 "heat.go"
@@ -4088,17 +4056,17 @@ l60:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 12 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l47:
+l48:
 #line 13 "heat.go"
 	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l44
 #line 15 "heat.go"
-	ADD R4, R9, R5; CMP R5, R6; BLS l63
-l64:
+	ADD R4, R9, R5; CMP R5, R6; BLS l65
+l66:
 #line 15 "heat.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 15 "heat.go"
-	CBNZ R2, l67; ADD R4<<2, R7, R0; FMOVQ 0(R0), F2; JMP l68
-l67:
+	CBNZ R2, l69; ADD R4<<2, R7, R0; FMOVQ 0(R0), F2; JMP l70
+l69:
 #line 15 "heat.go"
 	ADD R4<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 15 "heat.go"
@@ -4107,13 +4075,13 @@ l67:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l68:
+l70:
 #line 15 "heat.go"
-	SUB $1, R5, R0; CMP R0, R6; BLS l70
-l71:
+	SUB $1, R5, R0; CMP R0, R6; BLS l72
+l73:
 #line 15 "heat.go"
-	CBNZ R2, l74; ADD R4<<2, R7, R0; FMOVQ -4(R0), F1; JMP l75
-l74:
+	CBNZ R2, l76; ADD R4<<2, R7, R0; FMOVQ -4(R0), F1; JMP l77
+l76:
 #line 15 "heat.go"
 	ADD R4<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
@@ -4122,13 +4090,13 @@ l74:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l75:
+l77:
 #line 15 "heat.go"
-	ADD $1, R5, R0; CMP R0, R6; BLS l77
-l78:
+	ADD $1, R5, R0; CMP R0, R6; BLS l79
+l80:
 #line 15 "heat.go"
-	CBNZ R2, l81; ADD R4<<2, R7, R0; FMOVQ 4(R0), F0; JMP l82
-l81:
+	CBNZ R2, l83; ADD R4<<2, R7, R0; FMOVQ 4(R0), F0; JMP l84
+l83:
 #line 15 "heat.go"
 	ADD R4<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
@@ -4139,13 +4107,13 @@ l81:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l82:
+l84:
 #line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R4, R15, R1; CMP R1, R6; BLS l84
-l85:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R4, R15, R1; CMP R1, R6; BLS l86
+l87:
 #line 15 "heat.go"
-	CBNZ R2, l88; MOVD 96(RSP), R0; ADD R4<<2, R0, R0; FMOVQ 0(R0), F0; JMP l89
-l88:
+	CBNZ R2, l90; MOVD 96(RSP), R0; ADD R4<<2, R0, R0; FMOVQ 0(R0), F0; JMP l91
+l90:
 #line 15 "heat.go"
 	MOVD 96(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 15 "heat.go"
@@ -4156,13 +4124,13 @@ l88:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l89:
+l91:
 #line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R4, R14, R1; CMP R1, R6; BLS l91
-l92:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R4, R14, R1; CMP R1, R6; BLS l93
+l94:
 #line 15 "heat.go"
-	CBNZ R2, l95; ADD R4<<2, R21, R0; FMOVQ 0(R0), F0; JMP l96
-l95:
+	CBNZ R2, l97; ADD R4<<2, R21, R0; FMOVQ 0(R0), F0; JMP l98
+l97:
 #line 15 "heat.go"
 	ADD R4<<2, R21, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 15 "heat.go"
@@ -4171,15 +4139,15 @@ l95:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l96:
+l98:
 #line 15 "heat.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e22cd20 /* fmla v0.4s, v9.4s, v2.4s */
 #line 15 "heat.go"
-	WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */; CMP R5, R12; BLS l98
-l99:
+	WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */; CMP R5, R12; BLS l100
+l101:
 #line 15 "heat.go"
-	CBNZ R2, l102; ADD R4<<2, R11, R0; FMOVQ F2, 0(R0); JMP l44
-l102:
+	CBNZ R2, l104; ADD R4<<2, R11, R0; FMOVQ F2, 0(R0); JMP l44
+l104:
 #line 15 "heat.go"
 	ADD R4<<2, R11, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 15 "heat.go"
@@ -4190,32 +4158,32 @@ l102:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 l44:
 #line 9 "heat.go"
-	ADD $4, R4, R4; CMP R13, R4; BGE l42; SUB $495, R8, R8; TBZ $63, R8, l43; JMP l104
+	ADD $4, R4, R4; CMP R13, R4; BGE l42; SUB $495, R8, R8; TBZ $63, R8, l43; JMP l106
 l42:
 #line 9 "heat.go"
-	ADD $1, R19, R19; MOVD 240(RSP), R0; CMP R0, R19; BGE l40; SUB $510, R8, R8; TBZ $63, R8, l41; JMP l105
+	ADD $1, R19, R19; MOVD 240(RSP), R0; CMP R0, R19; BGE l40; SUB $510, R8, R8; TBZ $63, R8, l41; JMP l107
 l40:
 #line 9 "heat.go"
 	MOVD R8, R5
 l22:
 l20:
 #line 9 "heat.go"
-	MOVD 32(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BEQ l18; MOVD 40(RSP), R0; CMP R23, R0; BGE l106; MOVD 48(RSP), R22
-l108:
+	MOVD 32(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BEQ l18; MOVD 40(RSP), R0; CMP R23, R0; BGE l108; MOVD 48(RSP), R22
+l110:
 #line 9 "heat.go"
-	MOVD R22, R1; MOVD 40(RSP), R0; MOVD R0, R4; MOVD R1, R20; MOVD R24, R22; CMP R0, R23; BLE l109; MOVD 120(RSP), R0; CMP $16, R0; BLO l109
+	MOVD R22, R1; MOVD 40(RSP), R0; MOVD R0, R4; MOVD R1, R20; MOVD R24, R22; CMP R0, R23; BLE l111; MOVD 120(RSP), R0; CMP $16, R0; BLO l111
 #line 9 "heat.go"
-	SUB R1, R24, R0; CMP $2, R0; BLT l110
-l111:
+	SUB R1, R24, R0; CMP $2, R0; BLT l112
+l113:
 #line 9 "heat.go"
-	ADD $2, R20, R22; SUB $15, R23, R0; MOVD R0, R19; MOVD R20, R7; CMP R19, R4; BGE l113; MOVD R19, R13; MOVD $0, R21
+	ADD $2, R20, R22; SUB $15, R23, R0; MOVD R0, R19; MOVD R20, R7; CMP R19, R4; BGE l115; MOVD R19, R13; MOVD $0, R21
 #line 9 "heat.go"
 	MOVD args+8(FP), R0
 #line 9 "heat.go"
 	MOVD 0(R0), R1; MUL R1, R7, R2; MOVD 32(R0), R3; LSL $2, R4, R1; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0
 #line 9 "heat.go"
-	LSR $2, R0, R1; CBZ R1, l114; ADD $48, R4, R0; CMP R0, R23; BLT l114; MOVD 56(RSP), R0; TST $1, R0; BEQ l114; MOVD R4, R13; MOVD R1, R21
-l114:
+	LSR $2, R0, R1; CBZ R1, l116; ADD $48, R4, R0; CMP R0, R23; BLT l116; MOVD 56(RSP), R0; TST $1, R0; BEQ l116; MOVD R4, R13; MOVD R1, R21
+l116:
 #line 9 "heat.go"
 	MOVD $524288, R15
 #line 9 "heat.go"
@@ -4230,8 +4198,8 @@ l114:
 	MOVD 8(R6), R1; ADD R2<<2, R1, R12; ADD R2, R0, R7; ADD R7<<2, R1, R11; SUB R0, R2, R3; ADD R3<<2, R1, R10; LSL $1, R0, R0; ADD R2, R0, R0
 #line 15 "heat.go"
 	ADD R0<<2, R1, R9; FMOVQ 0(R25), F17; FMOVQ 16(R25), F16; MOVD 32(R6), R0; ADD R2<<2, R0, R8; ADD R7<<2, R0, R6
-l115:
 l117:
+l119:
 #line 15 "heat.go"
 	ADD R4<<2, R12, R0; FMOVQ 0(R0), F18; FMOVQ 16(R0), F19; FMOVQ 32(R0), F20; FMOVQ 48(R0), F21; ADD R4<<2, R11, R2; FMOVQ 0(R2), F22
 #line 15 "heat.go"
@@ -4285,33 +4253,33 @@ l117:
 #line 15 "heat.go"
 	FMOVQ F21, 48(R1); ADD R4<<2, R6, R0; FMOVQ F22, 0(R0); FMOVQ F23, 16(R0); FMOVQ F24, 32(R0); FMOVQ F25, 48(R0)
 #line 9 "heat.go"
-	CMP R14, R15; BGE l118; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+	CMP R14, R15; BGE l120; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 9 "heat.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l118:
-#line 9 "heat.go"
-	ADD $16, R4, R4; CMP R13, R4; BGE l116; SUB $181, R5, R5; TBZ $63, R5, l117; JMP l119
-l116:
-#line 9 "heat.go"
-	CMP R19, R13; BEQ l120; SUB R21, R4, R4; MOVD R19, R13; JMP l115
 l120:
 #line 9 "heat.go"
-	CMP R4, R23; BLE l121; MOVD 56(RSP), R0; TST $1, R0; BEQ l121; SUB $16, R23, R4; JMP l115
-l121:
-l113:
-l109:
+	ADD $16, R4, R4; CMP R13, R4; BGE l118; SUB $181, R5, R5; TBZ $63, R5, l119; JMP l121
+l118:
 #line 9 "heat.go"
-	CMP R23, R4; BLT l122
+	CMP R19, R13; BEQ l122; SUB R21, R4, R4; MOVD R19, R13; JMP l117
+l122:
+#line 9 "heat.go"
+	CMP R4, R23; BLE l123; MOVD 56(RSP), R0; TST $1, R0; BEQ l123; SUB $16, R23, R4; JMP l117
 l123:
+l115:
+l111:
 #line 9 "heat.go"
-	CMP R24, R22; BGE l107; SUB $574, R5, R5; TBZ $63, R5, l108; JMP l142
-l107:
-l106:
+	CMP R23, R4; BLT l124
+l125:
+#line 9 "heat.go"
+	CMP R24, R22; BGE l109; SUB $574, R5, R5; TBZ $63, R5, l110; JMP l144
+l109:
+l108:
 #line 9 "heat.go"
 	MOVD R23, R6; MOVD 128(RSP), R0; MOVD R0, 32(RSP); JMP l19
 l18:
 #line 9 "heat.go"
-	MOVD 64(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l3; SUB $1605, R5, R5; TBZ $63, R5, l4; JMP l143
+	MOVD 64(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l3; SUB $1605, R5, R5; TBZ $63, R5, l4; JMP l145
 l3:
 #line 9 "heat.go"
 	MOVD $0, R0
@@ -4466,99 +4434,99 @@ resume2:
 	MOVD 32(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
 #line 9 "heat.go"
 	MOVD $131072, R5; JMP l24
-l49:
+l51:
 #line 12 "heat.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 12 "heat.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l51:
+l53:
 #line 12 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; CMP R22, R3; BLO l52; ADD R0, R4, R6; MOVD $2, R10; JMP l1
-l52:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; CMP R22, R3; BLO l54; ADD R0, R4, R6; MOVD $2, R10; JMP l1
+l54:
 #line 12 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l51; JMP l50
-l56:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53; JMP l52
+l58:
 #line 12 "heat.go"
 	FMOVQ 48(R25), F2; WORD $0x4e221c22 /* and v2.16b, v1.16b, v2.16b */; WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */
 #line 12 "heat.go"
 	WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */; WORD $0x0e013c41 /* umov w1, v2.b[0] */
-l58:
+l60:
 #line 12 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; MOVD R0, 272(RSP); ADD R0, R5, R3; MOVD 256(RSP), R0; CMP R0, R3; BLO l59; MOVD R0, R22; MOVD 272(RSP), R0
+	RBIT R1, R0; CLZ R0, R0; MOVD R0, 272(RSP); ADD R0, R5, R3; MOVD 256(RSP), R0; CMP R0, R3; BLO l61; MOVD R0, R22; MOVD 272(RSP), R0
 #line 12 "heat.go"
 	ADD R0, R4, R6; MOVD $3, R0; MOVD R0, R10; JMP l1
-l59:
+l61:
 #line 12 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l58; JMP l57
-l63:
-#line 15 "heat.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l60; JMP l59
 l65:
 #line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; CMP R22, R3; BLO l66; ADD R0, R4, R6; JMP l1
-l66:
-#line 15 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l65; JMP l64
-l70:
-#line 15 "heat.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l67:
+#line 15 "heat.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; CMP R22, R3; BLO l68; ADD R0, R4, R6; JMP l1
+l68:
+#line 15 "heat.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l67; JMP l66
 l72:
 #line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; SUB $1, R3, R3; CMP R22, R3; BLO l73; ADD R0, R4, R6; MOVD $5, R10; JMP l1
-l73:
+	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l72; JMP l71
-l77:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l74:
+#line 15 "heat.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; SUB $1, R3, R3; CMP R22, R3; BLO l75; ADD R0, R4, R6; MOVD $5, R10; JMP l1
+l75:
+#line 15 "heat.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l74; JMP l73
+l79:
 #line 15 "heat.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l79:
+l81:
 #line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; ADD $1, R3, R3; CMP R22, R3; BLO l80; ADD R0, R4, R6; MOVD $6, R10; JMP l1
-l80:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; ADD $1, R3, R3; CMP R22, R3; BLO l82; ADD R0, R4, R6; MOVD $6, R10; JMP l1
+l82:
 #line 15 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l79; JMP l78
-l84:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l81; JMP l80
+l86:
 #line 15 "heat.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 200(RSP)
-l86:
+l88:
 #line 15 "heat.go"
-	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R3; CMP R22, R3; BLO l87; ADD R0, R4, R6; MOVD $7, R10; JMP l1
-l87:
+	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R3; CMP R22, R3; BLO l89; ADD R0, R4, R6; MOVD $7, R10; JMP l1
+l89:
 #line 15 "heat.go"
-	MOVD 200(RSP), R0; SUB $1, R0, R3; AND R3, R0, R3; MOVD R3, R0; MOVD R0, 200(RSP); CBNZ R3, l86; JMP l85
-l91:
+	MOVD 200(RSP), R0; SUB $1, R0, R3; AND R3, R0, R3; MOVD R3, R0; MOVD R0, 200(RSP); CBNZ R3, l88; JMP l87
+l93:
 #line 15 "heat.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 208(RSP)
-l93:
+l95:
 #line 15 "heat.go"
-	MOVD 208(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R3; CMP R22, R3; BLO l94; ADD R0, R4, R6; MOVD $8, R10; JMP l1
-l94:
+	MOVD 208(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R3; CMP R22, R3; BLO l96; ADD R0, R4, R6; MOVD $8, R10; JMP l1
+l96:
 #line 15 "heat.go"
-	MOVD 208(RSP), R0; SUB $1, R0, R3; AND R3, R0, R3; MOVD R3, R0; MOVD R0, 208(RSP); CBNZ R3, l93; JMP l92
-l98:
+	MOVD 208(RSP), R0; SUB $1, R0, R3; AND R3, R0, R3; MOVD R3, R0; MOVD R0, 208(RSP); CBNZ R3, l95; JMP l94
+l100:
 #line 15 "heat.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l100:
+l102:
 #line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; MOVD R0, 264(RSP); ADD R0, R5, R3; MOVD 256(RSP), R0; CMP R0, R3; BLO l101; MOVD R0, R22; MOVD 264(RSP), R0
+	RBIT R1, R0; CLZ R0, R0; MOVD R0, 264(RSP); ADD R0, R5, R3; MOVD 256(RSP), R0; CMP R0, R3; BLO l103; MOVD R0, R22; MOVD 264(RSP), R0
 #line 15 "heat.go"
 	ADD R0, R4, R6; MOVD $10, R10; JMP l1
-l101:
+l103:
 #line 15 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l100; JMP l99
-l104:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l102; JMP l101
+l106:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
@@ -4590,7 +4558,7 @@ resume3:
 	MOVD 8(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
 #line 9 "heat.go"
 	MOVD $131072, R8; JMP l43
-l105:
+l107:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
@@ -4610,10 +4578,10 @@ resume4:
 	MOVD 32(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
 #line 9 "heat.go"
 	MOVD $131072, R8; JMP l41
-l110:
+l112:
 #line 9 "heat.go"
-	MOVD 112(RSP), R0; CMP $2, R0; BLT l109; MOVD 56(RSP), R0; TST $1, R0; BEQ l109; MOVD 104(RSP), R20; JMP l111
-l119:
+	MOVD 112(RSP), R0; CMP $2, R0; BLT l111; MOVD 56(RSP), R0; TST $1, R0; BEQ l111; MOVD 104(RSP), R20; JMP l113
+l121:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
@@ -4628,8 +4596,8 @@ resume5:
 #line 9 "heat.go"
 	MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R6; ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
 #line 9 "heat.go"
-	MOVD $131072, R5; JMP l117
-l122:
+	MOVD $131072, R5; JMP l119
+l124:
 #line 9 "heat.go"
 	MOVD R4, R19; MOVD R23, R6; MOVD R22, R15; MOVD $4, R10; FMOVQ 32(R25), F6
 #line 10 "heat.go"
@@ -4638,21 +4606,21 @@ l122:
 	MOVD 0(R0), R12
 #line 15 "heat.go"
 	MOVD 8(R0), R11; NEG R12, R14; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4; MOVD 32(R0), R13
-l125:
+l127:
 #line 9 "heat.go"
 	MOVD R19, R2
 #line 10 "heat.go"
 	MUL R12, R20, R0
 #line 15 "heat.go"
 	ADD R0<<2, R11, R4; ADD R0, R14, R1; ADD R1<<2, R11, R9; ADD R0, R12, R1; ADD R1<<2, R11, R8; ADD R0<<2, R13, R7
-l127:
+l129:
 #line 9 "heat.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
 #line 15 "heat.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 15 "heat.go"
-	CBNZ R3, l128; ADD R2<<2, R4, R0; FMOVQ 0(R0), F3; JMP l129
-l128:
+	CBNZ R3, l130; ADD R2<<2, R4, R0; FMOVQ 0(R0), F3; JMP l131
+l130:
 #line 15 "heat.go"
 	ADD R2<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 15 "heat.go"
@@ -4661,10 +4629,10 @@ l128:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l129:
+l131:
 #line 15 "heat.go"
-	CBNZ R3, l130; ADD R2<<2, R4, R0; FMOVQ -4(R0), F1; JMP l131
-l130:
+	CBNZ R3, l132; ADD R2<<2, R4, R0; FMOVQ -4(R0), F1; JMP l133
+l132:
 #line 15 "heat.go"
 	ADD R2<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
@@ -4673,10 +4641,10 @@ l130:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l131:
+l133:
 #line 15 "heat.go"
-	CBNZ R3, l132; ADD R2<<2, R4, R0; FMOVQ 4(R0), F0; JMP l133
-l132:
+	CBNZ R3, l134; ADD R2<<2, R4, R0; FMOVQ 4(R0), F0; JMP l135
+l134:
 #line 15 "heat.go"
 	ADD R2<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
@@ -4687,10 +4655,10 @@ l132:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l133:
+l135:
 #line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R3, l134; ADD R2<<2, R9, R0; FMOVQ 0(R0), F0; JMP l135
-l134:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R3, l136; ADD R2<<2, R9, R0; FMOVQ 0(R0), F0; JMP l137
+l136:
 #line 15 "heat.go"
 	ADD R2<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 15 "heat.go"
@@ -4699,10 +4667,10 @@ l134:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l135:
+l137:
 #line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R3, l136; ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; JMP l137
-l136:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R3, l138; ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; JMP l139
+l138:
 #line 15 "heat.go"
 	ADD R2<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 15 "heat.go"
@@ -4711,12 +4679,12 @@ l136:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l137:
+l139:
 #line 15 "heat.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */
 #line 15 "heat.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; CBNZ R3, l138; ADD R2<<2, R7, R0; FMOVQ F3, 0(R0); JMP l139
-l138:
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; CBNZ R3, l140; ADD R2<<2, R7, R0; FMOVQ F3, 0(R0); JMP l141
+l140:
 #line 15 "heat.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 15 "heat.go"
@@ -4725,13 +4693,13 @@ l138:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l139:
+l141:
 #line 9 "heat.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l126; SUB $241, R5, R5; TBZ $63, R5, l127; JMP l140
-l126:
+	ADD $4, R2, R2; CMP R6, R2; BGE l128; SUB $241, R5, R5; TBZ $63, R5, l129; JMP l142
+l128:
 #line 9 "heat.go"
-	ADD $1, R20, R20; CMP R15, R20; BGE l123; SUB $256, R5, R5; TBZ $63, R5, l125; JMP l141
-l140:
+	ADD $1, R20, R20; CMP R15, R20; BGE l125; SUB $256, R5, R5; TBZ $63, R5, l127; JMP l143
+l142:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
@@ -4744,8 +4712,8 @@ resume6:
 #line 9 "heat.go"
 	MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17
 #line 9 "heat.go"
-	ADD R17, R13; MOVD 32(R16), R17; ADD R17, R7; ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l127
-l141:
+	ADD R17, R13; MOVD 32(R16), R17; ADD R17, R7; ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l129
+l143:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
@@ -4756,14 +4724,14 @@ resume7:
 #line 9 "heat.go"
 	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R13; ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
 #line 9 "heat.go"
-	MOVD $131072, R5; JMP l125
-l142:
+	MOVD $131072, R5; JMP l127
+l144:
 #line 9 "heat.go"
 	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 9 "heat.go"
-	ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l108
-l143:
+	ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l110
+l145:
 #line 9 "heat.go"
 	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
@@ -11648,7 +11616,7 @@ l7:
 	CMP R2, R3; BLT l8
 l9:
 #line 9 "wordcount.go"
-	MOVD R4, R2; MOVD R3, R1; SUB $31, R11, R5; CMP R5, R1; BGE l36; MOVD $4194304, R6
+	MOVD R4, R2; MOVD R3, R1; SUB $31, R11, R5; CMP R5, R1; BGE l40; MOVD $4194304, R6
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R0
 #line 9 "wordcount.go"
@@ -11659,7 +11627,7 @@ l9:
 	MOVD 0(R0), R3; WORD $0x4f01e404 /* movi v4.16b, #32 */
 #line 13 "wordcount.go"
 	WORD $0x4f00e425 /* movi v5.16b, #1 */
-l38:
+l42:
 #line 10 "wordcount.go"
 	ADD R1, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e243402 /* cmhi v2.16b, v0.16b, v4.16b */
 #line 10 "wordcount.go"
@@ -11673,17 +11641,17 @@ l38:
 #line 9 "wordcount.go"
 	WORD $0x4e208440 /* add v0.16b, v2.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
 #line 9 "wordcount.go"
-	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; CMP R4, R6; BGE l39; ADD $2048, R0, R17
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; CMP R4, R6; BGE l43; ADD $2048, R0, R17
 #line 9 "wordcount.go"
 	PRFM (R17), PLDL2KEEP
-l39:
+l43:
 #line 9 "wordcount.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l37; SUB $49, R2, R2; TBZ $63, R2, l38; JMP l40
-l37:
-l36:
+	ADD $32, R1, R1; CMP R5, R1; BGE l41; SUB $49, R2, R2; TBZ $63, R2, l42; JMP l44
+l41:
+l40:
 #line 9 "wordcount.go"
-	MOVD R1, R3; MOVD R2, R4; CMP R11, R3; BLT l41
-l42:
+	MOVD R1, R3; MOVD R2, R4; CMP R11, R3; BLT l45
+l46:
 #line 9 "wordcount.go"
 	MOVD R7, R2; CMP R7, R3; BLT l7
 l6:
@@ -11692,7 +11660,7 @@ l6:
 #line 9 "wordcount.go"
 	MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R10, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $507, R4, R4
 #line 9 "wordcount.go"
-	TBZ $63, R4, l4; JMP l52
+	TBZ $63, R4, l4; JMP l56
 l3:
 #line 9 "wordcount.go"
 	MOVD $0, R0
@@ -11743,15 +11711,15 @@ l20:
 #line 10 "wordcount.go"
 	WORD $0x6e273400 /* cmhi v0.16b, v0.16b, v7.16b */; VMOV V11.B16, V5.B16; WORD $0x4e201c82 /* and v2.16b, v4.16b, v0.16b */
 #line 10 "wordcount.go"
-	WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l23; NEG R3, R0; CMP $4, R0; CSEL LO, R0, R12, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */
+	WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l24; NEG R3, R0; CMP $4, R0; CSEL LO, R0, R12, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */
 #line 10 "wordcount.go"
 	WORD $0x6e2d8c00 /* cmeq v0.16b, v0.16b, v13.16b */; VMOV V12.B16, V3.B16; WORD $0x4e601c41 /* bic v1.16b, v2.16b, v0.16b */
 #line 10 "wordcount.go"
-	WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBZ R0, l26; SUB $1, R3, R0; CMP R0, R9; BLS l28
-l29:
+	WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBZ R0, l29; SUB $1, R3, R0; CMP R0, R9; BLS l32
+l33:
 #line 10 "wordcount.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l32; ADD R3, R6, R0; FMOVS -1(R0), F0; JMP l33
-l32:
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l36; ADD R3, R6, R0; FMOVS -1(R0), F0; JMP l37
+l36:
 #line 10 "wordcount.go"
 	ADD R3, R6, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 10 "wordcount.go"
@@ -11760,15 +11728,15 @@ l32:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 10 "wordcount.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l33:
+l37:
 #line 17 "wordcount.go"
 	WORD $0x6e203ce0 /* cmhs v0.16b, v7.16b, v0.16b */
 #line 10 "wordcount.go"
 	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
-l26:
+l29:
 #line 10 "wordcount.go"
 	WORD $0x6ea21c65 /* bit v5.16b, v3.16b, v2.16b */
-l23:
+l24:
 #line 13 "wordcount.go"
 	WORD $0x4e251d20 /* and v0.16b, v9.16b, v5.16b */
 #line 9 "wordcount.go"
@@ -11778,7 +11746,7 @@ l23:
 #line 9 "wordcount.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R3, R3; CMP R5, R3; BGE l12
 #line 9 "wordcount.go"
-	SUB $199, R4, R4; TBZ $63, R4, l13; JMP l34
+	SUB $199, R4, R4; TBZ $63, R4, l13; JMP l38
 l12:
 l11:
 #line 9 "wordcount.go"
@@ -11794,18 +11762,18 @@ l17:
 l18:
 #line 10 "wordcount.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l28:
+l32:
 #line 10 "wordcount.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 10 "wordcount.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l30:
-#line 10 "wordcount.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; SUB $1, R0, R20; CMP R15, R20; BLO l31; JMP l1
-l31:
-#line 10 "wordcount.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
 l34:
+#line 10 "wordcount.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; SUB $1, R0, R20; CMP R15, R20; BLO l35; JMP l1
+l35:
+#line 10 "wordcount.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34; JMP l33
+l38:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R16
 #line 9 "wordcount.go"
@@ -11823,7 +11791,7 @@ resume0:
 	MOVD args+8(FP), R16
 #line 9 "wordcount.go"
 	MOVD 0(R16), R17; ADD R17, R6; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
-l40:
+l44:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R16
 #line 9 "wordcount.go"
@@ -11840,10 +11808,10 @@ resume1:
 #line 9 "wordcount.go"
 	MOVD args+8(FP), R16
 #line 9 "wordcount.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l38
-l41:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l42
+l45:
 #line 9 "wordcount.go"
-	MOVD R11, R6; CMP R6, R3; BGE l44; MOVD $4, R9; FMOVQ 0(R25), F7
+	MOVD R11, R6; CMP R6, R3; BGE l48; MOVD $4, R9; FMOVQ 0(R25), F7
 #line 10 "wordcount.go"
 	MOVD args+8(FP), R0
 #line 10 "wordcount.go"
@@ -11852,12 +11820,12 @@ l41:
 	WORD $0x4f00e425 /* movi v5.16b, #1 */
 #line 9 "wordcount.go"
 	FMOVQ 16(R25), F4
-l46:
+l50:
 #line 9 "wordcount.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e273401 /* cmgt v1.16b, v0.16b, v7.16b */
 #line 10 "wordcount.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l47; ADD R3, R5, R0; FMOVS 0(R0), F0; JMP l48
-l47:
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l51; ADD R3, R5, R0; FMOVS 0(R0), F0; JMP l52
+l51:
 #line 10 "wordcount.go"
 	ADD R3, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 10 "wordcount.go"
@@ -11866,10 +11834,10 @@ l47:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 10 "wordcount.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l48:
+l52:
 #line 10 "wordcount.go"
-	WORD $0x6e233402 /* cmhi v2.16b, v0.16b, v3.16b */; CBNZ R2, l49; ADD R3, R5, R0; FMOVS -1(R0), F0; JMP l50
-l49:
+	WORD $0x6e233402 /* cmhi v2.16b, v0.16b, v3.16b */; CBNZ R2, l53; ADD R3, R5, R0; FMOVS -1(R0), F0; JMP l54
+l53:
 #line 10 "wordcount.go"
 	ADD R3, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 10 "wordcount.go"
@@ -11878,7 +11846,7 @@ l49:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 10 "wordcount.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l50:
+l54:
 #line 17 "wordcount.go"
 	WORD $0x6e203c60 /* cmhs v0.16b, v3.16b, v0.16b */
 #line 10 "wordcount.go"
@@ -11890,14 +11858,14 @@ l50:
 #line 9 "wordcount.go"
 	WORD $0x4e241c01 /* and v1.16b, v0.16b, v4.16b */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 9 "wordcount.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R3, R3; CMP R6, R3; BGE l45
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R3, R3; CMP R6, R3; BGE l49
 #line 9 "wordcount.go"
-	SUB $112, R4, R4; TBZ $63, R4, l46; JMP l51
-l45:
-l44:
+	SUB $112, R4, R4; TBZ $63, R4, l50; JMP l55
+l49:
+l48:
 #line 9 "wordcount.go"
-	MOVD R11, R3; JMP l42
-l51:
+	MOVD R11, R3; JMP l46
+l55:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R16
 #line 9 "wordcount.go"
@@ -11914,8 +11882,8 @@ resume2:
 #line 9 "wordcount.go"
 	MOVD args+8(FP), R16
 #line 9 "wordcount.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l46
-l52:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l50
+l56:
 #line 9 "wordcount.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:

@@ -87,17 +87,17 @@ var volley_expFloat32Kernel = launch.Kernel[volley_expFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_expFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 549},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 532},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_expFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 234},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 229},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_expFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 987},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 959},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -234,7 +234,7 @@ var volley_expFloat64Kernel = launch.Kernel[volley_expFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_expFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 606},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 596},
 		},
 		{
 			ISA:    launch.NEON,
@@ -372,17 +372,17 @@ var volley_logFloat32Kernel = launch.Kernel[volley_logFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_logFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 681},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 653},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_logFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 271},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 265},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_logFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1151},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1123},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -519,7 +519,7 @@ var volley_logFloat64Kernel = launch.Kernel[volley_logFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_logFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 967},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 956},
 		},
 		{
 			ISA:    launch.NEON,
@@ -665,17 +665,17 @@ var volley_sinFloat32Kernel = launch.Kernel[volley_sinFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sinFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 793},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 778},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sinFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 296},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 291},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sinFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1233},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1144},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -827,7 +827,7 @@ var volley_sinFloat64Kernel = launch.Kernel[volley_sinFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sinFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 664},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 653},
 		},
 		{
 			ISA:    launch.NEON,

@@ -63,16 +63,16 @@ l7:
 	CMP R4, R2; BLT l8
 l9:
 #line 12 "kernels.go"
-	SUB $15, R14, R0; MOVD R0, R12; CMP R12, R2; BGE l34; MOVD R12, R8; MOVD $0, R15
+	SUB $15, R14, R0; MOVD R0, R12; CMP R12, R2; BGE l36; MOVD R12, R8; MOVD $0, R15
 #line 12 "kernels.go"
 	MOVD args+8(FP), R1
 #line 12 "kernels.go"
-	MOVD 24(R1), R5; LSL $2, R2, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l35; ADD $80, R2, R0; CMP R0, R14; BLT l35
+	MOVD 24(R1), R5; LSL $2, R2, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l37; ADD $80, R2, R0; CMP R0, R14; BLT l37
 #line 12 "kernels.go"
 	MOVD 8(R1), R0; LSL $2, R0, R4; MOVD 0(R1), R0; SUB R0, R5, R3; CMP R3, R4; CSET LS, R3; MOVD 32(R1), R1; LSL $2, R1, R1; SUB R5, R0, R0
 #line 12 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R3, R0; AND $1, R0, R0; TST $1, R0; BEQ l35; MOVD R2, R8; MOVD R7, R15
-l35:
+	CMP R0, R1; CSET LS, R0; AND R0, R3, R0; AND $1, R0, R0; TST $1, R0; BEQ l37; MOVD R2, R8; MOVD R7, R15
+l37:
 #line 12 "kernels.go"
 	MOVD $524288, R11
 #line 12 "kernels.go"
@@ -82,47 +82,47 @@ l35:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
-	MOVD 0(R0), R9; FMOVQ 0(R25), F30; FMOVQ 16(R25), F20; FMOVQ 32(R25), F29; FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; FMOVQ 80(R25), F26
+	MOVD 0(R0), R9; FMOVQ 0(R25), F29; FMOVQ 16(R25), F20; FMOVQ 32(R25), F28; FMOVQ 48(R25), F27; FMOVQ 64(R25), F26; FMOVQ 80(R25), F25
 #line 12 "kernels.go"
-	FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23; FMOVQ 144(R25), F19; FMOVQ 160(R25), F22; FMOVQ 176(R25), F21; MOVD 24(R0), R7
-l36:
+	FMOVQ 96(R25), F24; FMOVQ 112(R25), F23; FMOVQ 128(R25), F22; FMOVQ 144(R25), F19; FMOVQ 160(R25), F21; FMOVQ 176(R25), F30; MOVD 24(R0), R7
 l38:
+l40:
 #line 12 "kernels.go"
 	ADD R2<<2, R9, R1; FMOVQ 0(R1), F15; FMOVQ 16(R1), F16; FMOVQ 32(R1), F17; FMOVQ 48(R1), F18; VMOV V20.B16, V14.B16
 #line 12 "kernels.go"
-	WORD $0x4e3ecdee /* fmla v14.4s, v15.4s, v30.4s */; VMOV V20.B16, V13.B16; WORD $0x4e3ece0d /* fmla v13.4s, v16.4s, v30.4s */
+	WORD $0x4e3dcdee /* fmla v14.4s, v15.4s, v29.4s */; VMOV V20.B16, V13.B16; WORD $0x4e3dce0d /* fmla v13.4s, v16.4s, v29.4s */
 #line 12 "kernels.go"
-	VMOV V20.B16, V12.B16; WORD $0x4e3ece2c /* fmla v12.4s, v17.4s, v30.4s */; VMOV V20.B16, V11.B16
+	VMOV V20.B16, V12.B16; WORD $0x4e3dce2c /* fmla v12.4s, v17.4s, v29.4s */; VMOV V20.B16, V11.B16
 #line 12 "kernels.go"
-	WORD $0x4e3ece4b /* fmla v11.4s, v18.4s, v30.4s */; WORD $0x4eb4d5c0 /* fsub v0.4s, v14.4s, v20.4s */
+	WORD $0x4e3dce4b /* fmla v11.4s, v18.4s, v29.4s */; WORD $0x4eb4d5c0 /* fsub v0.4s, v14.4s, v20.4s */
 #line 12 "kernels.go"
 	WORD $0x4eb4d5a1 /* fsub v1.4s, v13.4s, v20.4s */; WORD $0x4eb4d582 /* fsub v2.4s, v12.4s, v20.4s */
 #line 12 "kernels.go"
-	WORD $0x4eb4d563 /* fsub v3.4s, v11.4s, v20.4s */; VMOV V15.B16, V5.B16; WORD $0x4e3dcc05 /* fmla v5.4s, v0.4s, v29.4s */
+	WORD $0x4eb4d563 /* fsub v3.4s, v11.4s, v20.4s */; VMOV V15.B16, V5.B16; WORD $0x4e3ccc05 /* fmla v5.4s, v0.4s, v28.4s */
 #line 12 "kernels.go"
-	VMOV V16.B16, V8.B16; WORD $0x4e3dcc28 /* fmla v8.4s, v1.4s, v29.4s */; VMOV V17.B16, V9.B16; WORD $0x4e3dcc49 /* fmla v9.4s, v2.4s, v29.4s */
+	VMOV V16.B16, V8.B16; WORD $0x4e3ccc28 /* fmla v8.4s, v1.4s, v28.4s */; VMOV V17.B16, V9.B16; WORD $0x4e3ccc49 /* fmla v9.4s, v2.4s, v28.4s */
 #line 12 "kernels.go"
-	VMOV V18.B16, V10.B16; WORD $0x4e3dcc6a /* fmla v10.4s, v3.4s, v29.4s */; WORD $0x4e3ccc05 /* fmla v5.4s, v0.4s, v28.4s */
+	VMOV V18.B16, V10.B16; WORD $0x4e3ccc6a /* fmla v10.4s, v3.4s, v28.4s */; WORD $0x4e3bcc05 /* fmla v5.4s, v0.4s, v27.4s */
 #line 12 "kernels.go"
-	WORD $0x4e3ccc28 /* fmla v8.4s, v1.4s, v28.4s */; WORD $0x4e3ccc49 /* fmla v9.4s, v2.4s, v28.4s */
+	WORD $0x4e3bcc28 /* fmla v8.4s, v1.4s, v27.4s */; WORD $0x4e3bcc49 /* fmla v9.4s, v2.4s, v27.4s */
 #line 12 "kernels.go"
-	WORD $0x4e3ccc6a /* fmla v10.4s, v3.4s, v28.4s */; VMOV V26.B16, V0.B16; WORD $0x4e25cf60 /* fmla v0.4s, v27.4s, v5.4s */
+	WORD $0x4e3bcc6a /* fmla v10.4s, v3.4s, v27.4s */; VMOV V25.B16, V0.B16; WORD $0x4e25cf40 /* fmla v0.4s, v26.4s, v5.4s */
 #line 12 "kernels.go"
-	VMOV V26.B16, V1.B16; WORD $0x4e28cf61 /* fmla v1.4s, v27.4s, v8.4s */; VMOV V26.B16, V2.B16; WORD $0x4e29cf62 /* fmla v2.4s, v27.4s, v9.4s */
+	VMOV V25.B16, V1.B16; WORD $0x4e28cf41 /* fmla v1.4s, v26.4s, v8.4s */; VMOV V25.B16, V2.B16; WORD $0x4e29cf42 /* fmla v2.4s, v26.4s, v9.4s */
 #line 12 "kernels.go"
-	VMOV V26.B16, V3.B16; WORD $0x4e2acf63 /* fmla v3.4s, v27.4s, v10.4s */; VMOV V25.B16, V4.B16; WORD $0x4e25cc04 /* fmla v4.4s, v0.4s, v5.4s */
+	VMOV V25.B16, V3.B16; WORD $0x4e2acf43 /* fmla v3.4s, v26.4s, v10.4s */; VMOV V24.B16, V4.B16; WORD $0x4e25cc04 /* fmla v4.4s, v0.4s, v5.4s */
 #line 12 "kernels.go"
-	VMOV V25.B16, V0.B16; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; VMOV V25.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */
+	VMOV V24.B16, V0.B16; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; VMOV V24.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */
 #line 12 "kernels.go"
-	VMOV V25.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; VMOV V24.B16, V3.B16; WORD $0x4e25cc83 /* fmla v3.4s, v4.4s, v5.4s */
+	VMOV V24.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; VMOV V23.B16, V3.B16; WORD $0x4e25cc83 /* fmla v3.4s, v4.4s, v5.4s */
 #line 12 "kernels.go"
-	VMOV V24.B16, V4.B16; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; VMOV V24.B16, V0.B16; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */
+	VMOV V23.B16, V4.B16; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; VMOV V23.B16, V0.B16; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */
 #line 12 "kernels.go"
-	VMOV V24.B16, V1.B16; WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; VMOV V23.B16, V2.B16; WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */
+	VMOV V23.B16, V1.B16; WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; VMOV V22.B16, V2.B16; WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */
 #line 12 "kernels.go"
-	VMOV V23.B16, V3.B16; WORD $0x4e28cc83 /* fmla v3.4s, v4.4s, v8.4s */; VMOV V23.B16, V4.B16; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */
+	VMOV V22.B16, V3.B16; WORD $0x4e28cc83 /* fmla v3.4s, v4.4s, v8.4s */; VMOV V22.B16, V4.B16; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */
 #line 12 "kernels.go"
-	VMOV V23.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; VMOV V19.B16, V1.B16; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */
+	VMOV V22.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; VMOV V19.B16, V1.B16; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */
 #line 12 "kernels.go"
 	VMOV V19.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V19.B16, V3.B16; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */
 #line 12 "kernels.go"
@@ -136,49 +136,47 @@ l38:
 #line 12 "kernels.go"
 	WORD $0x4ea284e7 /* add v7.4s, v7.4s, v2.4s */; WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48428 /* add v8.4s, v1.4s, v4.4s */
 #line 12 "kernels.go"
-	WORD $0x4ea58409 /* add v9.4s, v0.4s, v5.4s */; WORD $0x4e361de0 /* and v0.16b, v15.16b, v22.16b */
+	WORD $0x4ea58405 /* add v5.4s, v0.4s, v5.4s */; WORD $0x4e351de1 /* and v1.16b, v15.16b, v21.16b */
 #line 12 "kernels.go"
-	WORD $0x4e361e01 /* and v1.16b, v16.16b, v22.16b */; WORD $0x4e361e22 /* and v2.16b, v17.16b, v22.16b */
+	WORD $0x4e351e02 /* and v2.16b, v16.16b, v21.16b */; WORD $0x4e351e23 /* and v3.16b, v17.16b, v21.16b */
 #line 12 "kernels.go"
-	WORD $0x4e361e43 /* and v3.16b, v18.16b, v22.16b */; WORD $0x4eb53404 /* cmgt v4.4s, v0.4s, v21.4s */
+	WORD $0x4e351e44 /* and v4.16b, v18.16b, v21.16b */; WORD $0x4ea26420 /* smax v0.4s, v1.4s, v2.4s */
 #line 12 "kernels.go"
-	WORD $0x4eb53425 /* cmgt v5.4s, v1.4s, v21.4s */; WORD $0x4eb53442 /* cmgt v2.4s, v2.4s, v21.4s */
+	WORD $0x4ea36400 /* smax v0.4s, v0.4s, v3.4s */; WORD $0x4ea46400 /* smax v0.4s, v0.4s, v4.4s */
 #line 12 "kernels.go"
-	WORD $0x4eb53463 /* cmgt v3.4s, v3.4s, v21.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
+	WORD $0x4ebe3400 /* cmgt v0.4s, v0.4s, v30.4s */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 12 "kernels.go"
-	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	CBNZ R0, l45
+l44:
 #line 12 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42
-l41:
-#line 12 "kernels.go"
-	ADD R2<<2, R7, R0; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0); CMP R10, R11; BGE l43; ADD $2048, R1, R17
+	ADD R2<<2, R7, R0; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F8, 32(R0); FMOVQ F5, 48(R0); CMP R10, R11; BGE l46; ADD $2048, R1, R17
 #line 12 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+l46:
 #line 12 "kernels.go"
-	ADD $16, R2, R2; CMP R8, R2; BGE l37; SUB $398, R6, R6; TBZ $63, R6, l38; JMP l44
-l37:
+	ADD $16, R2, R2; CMP R8, R2; BGE l39; SUB $410, R6, R6; TBZ $63, R6, l40; JMP l47
+l39:
 #line 12 "kernels.go"
-	CMP R12, R8; BEQ l45; SUB R15, R2, R2; MOVD R12, R8; JMP l36
-l45:
+	CMP R12, R8; BEQ l48; SUB R15, R2, R2; MOVD R12, R8; JMP l38
+l48:
 #line 12 "kernels.go"
-	CMP R2, R14; BLE l46
+	CMP R2, R14; BLE l49
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
 	MOVD 8(R0), R1; LSL $2, R1, R5; MOVD 24(R0), R4; MOVD 0(R0), R1; SUB R1, R4, R3; CMP R3, R5; CSET LS, R5; MOVD 32(R0), R0; LSL $2, R0, R3
 #line 12 "kernels.go"
-	SUB R4, R1, R0; CMP R0, R3; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; TST $1, R0; BEQ l46; SUB $16, R14, R2; JMP l36
-l46:
-l34:
+	SUB R4, R1, R0; CMP R0, R3; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; TST $1, R0; BEQ l49; SUB $16, R14, R2; JMP l38
+l49:
+l36:
 #line 12 "kernels.go"
-	CMP R14, R2; BLT l47
-l48:
+	CMP R14, R2; BLT l50
+l51:
 #line 12 "kernels.go"
 	MOVD R13, R4; CMP R13, R2; BLT l7
 l6:
 #line 12 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1080, R6, R6; TBZ $63, R6, l4; JMP l62
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1092, R6, R6; TBZ $63, R6, l4; JMP l67
 l3:
 #line 12 "kernels.go"
 	MOVD $0, R0
@@ -245,14 +243,14 @@ l20:
 #line 12 "kernels.go"
 	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 12 "kernels.go"
-	CBNZ R0, l24
-l23:
+	CBNZ R0, l26
+l24:
 #line 12 "kernels.go"
-	CMP R2, R8; BLS l26
-l27:
+	CMP R2, R8; BLS l28
+l29:
 #line 12 "kernels.go"
-	CBNZ R3, l30; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l31
-l30:
+	CBNZ R3, l32; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l33
+l32:
 #line 12 "kernels.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 12 "kernels.go"
@@ -261,9 +259,9 @@ l30:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 12 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l31:
+l33:
 #line 12 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l12; SUB $244, R6, R6; TBZ $63, R6, l13; JMP l32
+	ADD $4, R2, R2; CMP R5, R2; BGE l12; SUB $244, R6, R6; TBZ $63, R6, l13; JMP l34
 l12:
 l11:
 #line 12 "kernels.go"
@@ -279,7 +277,7 @@ l17:
 l18:
 #line 12 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l24:
+l26:
 #line 12 "kernels.go"
 	FMOVQ 224(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4ea0f460 /* fmin v0.4s, v3.4s, v0.4s */
 #line 12 "kernels.go"
@@ -303,19 +301,19 @@ l24:
 #line 12 "kernels.go"
 	WORD $0x4eb38403 /* add v3.4s, v0.4s, v19.4s */; WORD $0x6e35dc80 /* fmul v0.4s, v4.4s, v21.4s */
 #line 12 "kernels.go"
-	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l23
-l26:
+	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l24
+l28:
 #line 12 "kernels.go"
 	FMOVQ 208(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 12 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l28:
+l30:
 #line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l29; MOVD R0, R1; MOVD R12, R15; JMP l1
-l29:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l31; MOVD R0, R1; MOVD R12, R15; JMP l1
+l31:
 #line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
-l32:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
+l34:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
@@ -327,108 +325,104 @@ resume0:
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $784, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
 	MOVD $131072, R6; JMP l13
-l42:
+l45:
 #line 12 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f60a /* fmax v10.4s, v16.4s, v0.4s */
+	FMOVQ 176(R25), F9; WORD $0x4ea93420 /* cmgt v0.4s, v1.4s, v9.4s */; FMOVQ F0, 288(RSP); WORD $0x4ea93440 /* cmgt v0.4s, v2.4s, v9.4s */
 #line 12 "kernels.go"
-	WORD $0x4e20f62b /* fmax v11.4s, v17.4s, v0.4s */; WORD $0x4e20f64c /* fmax v12.4s, v18.4s, v0.4s */; FMOVQ 240(R25), F0
+	FMOVQ F0, 304(RSP); WORD $0x4ea93460 /* cmgt v0.4s, v3.4s, v9.4s */; FMOVQ F0, 320(RSP); WORD $0x4ea93480 /* cmgt v0.4s, v4.4s, v9.4s */
 #line 12 "kernels.go"
-	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f550 /* fmin v16.4s, v10.4s, v0.4s */
+	FMOVQ F0, 336(RSP); FMOVQ 224(R25), F0; WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f602 /* fmax v2.4s, v16.4s, v0.4s */
 #line 12 "kernels.go"
-	WORD $0x4ea0f571 /* fmin v17.4s, v11.4s, v0.4s */; WORD $0x4ea0f592 /* fmin v18.4s, v12.4s, v0.4s */; FMOVQ 0(R25), F0; FMOVQ 16(R25), F15
+	WORD $0x4e20f623 /* fmax v3.4s, v17.4s, v0.4s */; WORD $0x4e20f644 /* fmax v4.4s, v18.4s, v0.4s */; FMOVQ 240(R25), F0
 #line 12 "kernels.go"
-	VMOV V15.B16, V12.B16; WORD $0x4e20cdcc /* fmla v12.4s, v14.4s, v0.4s */; FMOVQ F12, 336(RSP); VMOV V15.B16, V11.B16
+	WORD $0x4ea0f42a /* fmin v10.4s, v1.4s, v0.4s */; WORD $0x4ea0f44b /* fmin v11.4s, v2.4s, v0.4s */
 #line 12 "kernels.go"
-	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; FMOVQ F11, 320(RSP); VMOV V15.B16, V10.B16
+	WORD $0x4ea0f46d /* fmin v13.4s, v3.4s, v0.4s */; WORD $0x4ea0f48e /* fmin v14.4s, v4.4s, v0.4s */; FMOVQ 0(R25), F0; FMOVQ 16(R25), F12
 #line 12 "kernels.go"
-	WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; FMOVQ F10, 304(RSP); VMOV V15.B16, V1.B16; WORD $0x4e20ce41 /* fmla v1.4s, v18.4s, v0.4s */
+	VMOV V12.B16, V4.B16; WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ F4, 272(RSP); VMOV V12.B16, V3.B16
 #line 12 "kernels.go"
-	FMOVQ F1, 288(RSP); WORD $0x4eafd59f /* fsub v31.4s, v12.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
+	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ F3, 256(RSP); VMOV V12.B16, V2.B16; WORD $0x4e20cda2 /* fmla v2.4s, v13.4s, v0.4s */
 #line 12 "kernels.go"
-	FMOVQ F11, 240(RSP); WORD $0x4eafd54a /* fsub v10.4s, v10.4s, v15.4s */; FMOVQ F10, 256(RSP); WORD $0x4eafd421 /* fsub v1.4s, v1.4s, v15.4s */
+	FMOVQ F2, 240(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cdc1 /* fmla v1.4s, v14.4s, v0.4s */; FMOVQ F1, 224(RSP)
 #line 12 "kernels.go"
-	FMOVQ F1, 272(RSP); FMOVQ 32(R25), F0; WORD $0x4e20cfee /* fmla v14.4s, v31.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
+	WORD $0x4eacd48f /* fsub v15.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; FMOVQ F3, 176(RSP)
 #line 12 "kernels.go"
-	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0
+	WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */; FMOVQ F2, 192(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 208(RSP)
 #line 12 "kernels.go"
-	WORD $0x4e20cfee /* fmla v14.4s, v31.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
+	FMOVQ 32(R25), F0; WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
 #line 12 "kernels.go"
-	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; FMOVQ 64(R25), F0; FMOVQ 80(R25), F1
+	WORD $0x4e20cc4d /* fmla v13.4s, v2.4s, v0.4s */; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0
 #line 12 "kernels.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16
+	WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
 #line 12 "kernels.go"
-	WORD $0x4e30cc0b /* fmla v11.4s, v0.4s, v16.4s */; VMOV V1.B16, V12.B16; WORD $0x4e31cc0c /* fmla v12.4s, v0.4s, v17.4s */
+	WORD $0x4e20cc4d /* fmla v13.4s, v2.4s, v0.4s */; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */; FMOVQ 64(R25), F0; FMOVQ 80(R25), F1
 #line 12 "kernels.go"
-	WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 96(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */
+	VMOV V1.B16, V2.B16; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; VMOV V1.B16, V3.B16; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */
 #line 12 "kernels.go"
-	VMOV V0.B16, V10.B16; WORD $0x4e30cd6a /* fmla v10.4s, v11.4s, v16.4s */; VMOV V0.B16, V11.B16
+	VMOV V1.B16, V4.B16; WORD $0x4e2dcc04 /* fmla v4.4s, v0.4s, v13.4s */; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 96(R25), F0
 #line 12 "kernels.go"
-	WORD $0x4e31cd8b /* fmla v11.4s, v12.4s, v17.4s */; WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V12.B16
+	VMOV V0.B16, V9.B16; WORD $0x4e2acc49 /* fmla v9.4s, v2.4s, v10.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */
 #line 12 "kernels.go"
-	WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */; VMOV V1.B16, V13.B16; WORD $0x4e30cd4d /* fmla v13.4s, v10.4s, v16.4s */
+	VMOV V0.B16, V3.B16; WORD $0x4e2dcc83 /* fmla v3.4s, v4.4s, v13.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 112(R25), F1
 #line 12 "kernels.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e31cd6a /* fmla v10.4s, v11.4s, v17.4s */; WORD $0x4e32cc01 /* fmla v1.4s, v0.4s, v18.4s */; FMOVQ 128(R25), F0
+	VMOV V1.B16, V4.B16; WORD $0x4e2acd24 /* fmla v4.4s, v9.4s, v10.4s */; VMOV V1.B16, V9.B16; WORD $0x4e2bcc49 /* fmla v9.4s, v2.4s, v11.4s */
 #line 12 "kernels.go"
-	VMOV V0.B16, V11.B16; WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16
+	VMOV V1.B16, V2.B16; WORD $0x4e2dcc62 /* fmla v2.4s, v3.4s, v13.4s */; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 128(R25), F0
 #line 12 "kernels.go"
-	WORD $0x4e30cdac /* fmla v12.4s, v13.4s, v16.4s */; VMOV V0.B16, V13.B16; WORD $0x4e31cd4d /* fmla v13.4s, v10.4s, v17.4s */
+	VMOV V0.B16, V3.B16; WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcd24 /* fmla v4.4s, v9.4s, v11.4s */
 #line 12 "kernels.go"
-	WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; FMOVQ 144(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */
+	VMOV V0.B16, V9.B16; WORD $0x4e2dcc49 /* fmla v9.4s, v2.4s, v13.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 144(R25), F2
 #line 12 "kernels.go"
-	VMOV V10.B16, V11.B16; WORD $0x4e30cd8b /* fmla v11.4s, v12.4s, v16.4s */; VMOV V10.B16, V12.B16
+	VMOV V2.B16, V1.B16; WORD $0x4e2acc61 /* fmla v1.4s, v3.4s, v10.4s */; VMOV V2.B16, V3.B16; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */
 #line 12 "kernels.go"
-	WORD $0x4e31cdac /* fmla v12.4s, v13.4s, v17.4s */; VMOV V10.B16, V13.B16; WORD $0x4e32cc0d /* fmla v13.4s, v0.4s, v18.4s */
+	VMOV V2.B16, V4.B16; WORD $0x4e2dcd24 /* fmla v4.4s, v9.4s, v13.4s */; VMOV V2.B16, V9.B16; WORD $0x4e2ecc09 /* fmla v9.4s, v0.4s, v14.4s */
 #line 12 "kernels.go"
-	VMOV V10.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 224(RSP); VMOV V10.B16, V0.B16
+	VMOV V2.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 368(RSP); VMOV V2.B16, V0.B16
 #line 12 "kernels.go"
-	WORD $0x4e30cd60 /* fmla v0.4s, v11.4s, v16.4s */; FMOVQ F0, 208(RSP); VMOV V10.B16, V0.B16; WORD $0x4e31cd80 /* fmla v0.4s, v12.4s, v17.4s */
+	WORD $0x4e2bcc60 /* fmla v0.4s, v3.4s, v11.4s */; FMOVQ F0, 352(RSP); VMOV V2.B16, V31.B16; WORD $0x4e2dcc9f /* fmla v31.4s, v4.4s, v13.4s */
 #line 12 "kernels.go"
-	FMOVQ F0, 192(RSP); VMOV V10.B16, V0.B16; WORD $0x4e32cda0 /* fmla v0.4s, v13.4s, v18.4s */; FMOVQ F0, 176(RSP); FMOVQ 256(R25), F1
+	VMOV V2.B16, V18.B16; WORD $0x4e2ecd32 /* fmla v18.4s, v9.4s, v14.4s */; FMOVQ 256(R25), F1; VMOV V12.B16, V13.B16
 #line 12 "kernels.go"
-	VMOV V15.B16, V17.B16; WORD $0x4e21cff1 /* fmla v17.4s, v31.4s, v1.4s */; VMOV V15.B16, V16.B16; FMOVQ 240(RSP), F0
+	WORD $0x4e21cded /* fmla v13.4s, v15.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 176(RSP), F0; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */
 #line 12 "kernels.go"
-	WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */; VMOV V15.B16, V13.B16; FMOVQ 256(RSP), F0; WORD $0x4e21cc0d /* fmla v13.4s, v0.4s, v1.4s */
+	VMOV V12.B16, V4.B16; FMOVQ 192(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; VMOV V12.B16, V3.B16; FMOVQ 208(RSP), F0
 #line 12 "kernels.go"
-	VMOV V15.B16, V11.B16; FMOVQ 272(RSP), F0; WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375620 /* shl v0.4s, v17.4s, #23 */
+	WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */; WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */
 #line 12 "kernels.go"
-	WORD $0x4f375601 /* shl v1.4s, v16.4s, #23 */; WORD $0x4f3755ac /* shl v12.4s, v13.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
+	WORD $0x4f375489 /* shl v9.4s, v4.4s, #23 */; WORD $0x4f37546a /* shl v10.4s, v3.4s, #23 */; WORD $0x4ea2840e /* add v14.4s, v0.4s, v2.4s */
 #line 12 "kernels.go"
-	WORD $0x4eaa8412 /* add v18.4s, v0.4s, v10.4s */; WORD $0x4eaa843f /* add v31.4s, v1.4s, v10.4s */
+	WORD $0x4ea2842f /* add v15.4s, v1.4s, v2.4s */; WORD $0x4ea28530 /* add v16.4s, v9.4s, v2.4s */
 #line 12 "kernels.go"
-	WORD $0x4eaa8580 /* add v0.4s, v12.4s, v10.4s */; FMOVQ F0, 352(RSP); WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 368(RSP)
+	WORD $0x4ea28551 /* add v17.4s, v10.4s, v2.4s */; WORD $0x4eacd5a0 /* fsub v0.4s, v13.4s, v12.4s */
 #line 12 "kernels.go"
-	WORD $0x4eafd620 /* fsub v0.4s, v17.4s, v15.4s */; WORD $0x4eafd601 /* fsub v1.4s, v16.4s, v15.4s */
+	WORD $0x4eacd561 /* fsub v1.4s, v11.4s, v12.4s */; WORD $0x4eacd484 /* fsub v4.4s, v4.4s, v12.4s */
 #line 12 "kernels.go"
-	WORD $0x4eafd5ac /* fsub v12.4s, v13.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
+	WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; WORD $0x6ea0f809 /* fneg v9.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */
 #line 12 "kernels.go"
-	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
+	WORD $0x6ea0f884 /* fneg v4.4s, v4.4s */; WORD $0x6ea0f86a /* fneg v10.4s, v3.4s */; FMOVQ 272(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 336(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 320(RSP), F0
+	WORD $0x4e29d409 /* fadd v9.4s, v0.4s, v9.4s */; FMOVQ 256(RSP), F0; WORD $0x4e21d403 /* fadd v3.4s, v0.4s, v1.4s */; FMOVQ 240(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 304(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 288(RSP), F0
+	WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 224(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
 #line 12 "kernels.go"
-	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
+	WORD $0x4f375521 /* shl v1.4s, v9.4s, #23 */; WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375484 /* shl v4.4s, v4.4s, #23 */
 #line 12 "kernels.go"
-	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea28429 /* add v9.4s, v1.4s, v2.4s */; WORD $0x4ea2846a /* add v10.4s, v3.4s, v2.4s */
 #line 12 "kernels.go"
-	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
+	WORD $0x4ea2848b /* add v11.4s, v4.4s, v2.4s */; WORD $0x4ea2840c /* add v12.4s, v0.4s, v2.4s */; FMOVQ 368(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8410 /* add v16.4s, v0.4s, v10.4s */; FMOVQ 224(RSP), F0
+	WORD $0x6e2edc03 /* fmul v3.4s, v0.4s, v14.4s */; FMOVQ 352(RSP), F0; WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */
 #line 12 "kernels.go"
-	WORD $0x6e32dc0c /* fmul v12.4s, v0.4s, v18.4s */; FMOVQ 208(RSP), F0; WORD $0x6e3fdc0a /* fmul v10.4s, v0.4s, v31.4s */; FMOVQ 192(RSP), F0
+	WORD $0x6e30dfe1 /* fmul v1.4s, v31.4s, v16.4s */; WORD $0x6e31de42 /* fmul v2.4s, v18.4s, v17.4s */
 #line 12 "kernels.go"
-	FMOVQ 352(RSP), F1; WORD $0x6e21dc0b /* fmul v11.4s, v0.4s, v1.4s */; FMOVQ 176(RSP), F0; FMOVQ 368(RSP), F1
+	WORD $0x6e23dd23 /* fmul v3.4s, v9.4s, v3.4s */; WORD $0x6e20dd44 /* fmul v4.4s, v10.4s, v0.4s */
 #line 12 "kernels.go"
-	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
+	WORD $0x6e21dd61 /* fmul v1.4s, v11.4s, v1.4s */; WORD $0x6e22dd82 /* fmul v2.4s, v12.4s, v2.4s */; FMOVQ 288(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
+	WORD $0x6ea01c67 /* bit v7.16b, v3.16b, v0.16b */; FMOVQ 304(RSP), F0; WORD $0x6ea01c86 /* bit v6.16b, v4.16b, v0.16b */; FMOVQ 320(RSP), F0
 #line 12 "kernels.go"
-	WORD $0x6e20de00 /* fmul v0.4s, v16.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
-#line 12 "kernels.go"
-	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
-#line 12 "kernels.go"
-	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l41
-l44:
+	WORD $0x6ea01c28 /* bit v8.16b, v1.16b, v0.16b */; FMOVQ 336(RSP), F0; WORD $0x6ea01c45 /* bit v5.16b, v2.16b, v0.16b */; JMP l44
+l47:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
@@ -439,24 +433,24 @@ resume1:
 #line 12 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $784, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
-	MOVD $131072, R6; JMP l38
-l47:
+	MOVD $131072, R6; JMP l40
+l50:
 #line 12 "kernels.go"
-	MOVD R14, R4; CMP R4, R2; BGE l50; MOVD $4, R8; FMOVQ 192(R25), F18
+	MOVD R14, R4; CMP R4, R2; BGE l53; MOVD $4, R8; FMOVQ 192(R25), F18
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
 	MOVD 0(R0), R7; FMOVQ 0(R25), F17; FMOVQ 16(R25), F7; FMOVQ 32(R25), F16; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14; FMOVQ 80(R25), F13
 #line 12 "kernels.go"
 	FMOVQ 96(R25), F12; FMOVQ 112(R25), F11; FMOVQ 128(R25), F10; FMOVQ 144(R25), F6; FMOVQ 160(R25), F9; FMOVQ 176(R25), F8; MOVD 24(R0), R5
-l52:
+l55:
 #line 12 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb23405 /* cmgt v5.4s, v0.4s, v18.4s */
 #line 12 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 12 "kernels.go"
-	CBNZ R3, l53; ADD R2<<2, R7, R0; FMOVQ 0(R0), F4; JMP l54
-l53:
+	CBNZ R3, l56; ADD R2<<2, R7, R0; FMOVQ 0(R0), F4; JMP l57
+l56:
 #line 12 "kernels.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
 #line 12 "kernels.go"
@@ -465,7 +459,7 @@ l53:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
 #line 12 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
-l54:
+l57:
 #line 12 "kernels.go"
 	VMOV V7.B16, V3.B16; WORD $0x4e31cc83 /* fmla v3.4s, v4.4s, v17.4s */; WORD $0x4ea7d461 /* fsub v1.4s, v3.4s, v7.4s */; VMOV V4.B16, V0.B16
 #line 12 "kernels.go"
@@ -483,11 +477,11 @@ l54:
 #line 12 "kernels.go"
 	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 12 "kernels.go"
-	CBNZ R0, l58
-l57:
+	CBNZ R0, l63
+l61:
 #line 12 "kernels.go"
-	CBNZ R3, l59; ADD R2<<2, R5, R0; FMOVQ F2, 0(R0); JMP l60
-l59:
+	CBNZ R3, l64; ADD R2<<2, R5, R0; FMOVQ F2, 0(R0); JMP l65
+l64:
 #line 12 "kernels.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 12 "kernels.go"
@@ -496,14 +490,14 @@ l59:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 12 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l60:
+l65:
 #line 12 "kernels.go"
-	ADD $4, R2, R2; CMP R4, R2; BGE l51; SUB $220, R6, R6; TBZ $63, R6, l52; JMP l61
-l51:
-l50:
+	ADD $4, R2, R2; CMP R4, R2; BGE l54; SUB $220, R6, R6; TBZ $63, R6, l55; JMP l66
+l54:
+l53:
 #line 12 "kernels.go"
-	MOVD R14, R2; JMP l48
-l58:
+	MOVD R14, R2; JMP l51
+l63:
 #line 12 "kernels.go"
 	FMOVQ 224(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4ea0f460 /* fmin v0.4s, v3.4s, v0.4s */
 #line 12 "kernels.go"
@@ -527,8 +521,8 @@ l58:
 #line 12 "kernels.go"
 	WORD $0x4eb38403 /* add v3.4s, v0.4s, v19.4s */; WORD $0x6e35dc80 /* fmul v0.4s, v4.4s, v21.4s */
 #line 12 "kernels.go"
-	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l57
-l61:
+	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l61
+l66:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
@@ -539,8 +533,8 @@ resume2:
 #line 12 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; ADD $784, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
-	MOVD $131072, R6; JMP l52
-l62:
+	MOVD $131072, R6; JMP l55
+l67:
 #line 12 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -558,9 +552,9 @@ pause:
 #line 12 "kernels.go"
 	FMOVQ F10, 528(RSP); FMOVQ F6, 544(RSP); FMOVQ F9, 560(RSP); FMOVQ F8, 576(RSP); MOVD R12, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP)
 #line 12 "kernels.go"
-	FMOVQ F30, 592(RSP); FMOVQ F20, 608(RSP); FMOVQ F29, 624(RSP); FMOVQ F28, 640(RSP); FMOVQ F27, 656(RSP); FMOVQ F26, 672(RSP)
+	FMOVQ F29, 592(RSP); FMOVQ F20, 608(RSP); FMOVQ F28, 624(RSP); FMOVQ F27, 640(RSP); FMOVQ F26, 656(RSP); FMOVQ F25, 672(RSP)
 #line 12 "kernels.go"
-	FMOVQ F25, 688(RSP); FMOVQ F24, 704(RSP); FMOVQ F23, 720(RSP); FMOVQ F19, 736(RSP); FMOVQ F22, 752(RSP); FMOVQ F21, 768(RSP)
+	FMOVQ F24, 688(RSP); FMOVQ F23, 704(RSP); FMOVQ F22, 720(RSP); FMOVQ F19, 736(RSP); FMOVQ F21, 752(RSP); FMOVQ F30, 768(RSP)
 #line 12 "kernels.go"
 	MOVD task+0(FP), R16
 #line 12 "kernels.go"
@@ -574,11 +568,11 @@ pause:
 #line 12 "kernels.go"
 	FMOVQ 448(RSP), F15; FMOVQ 464(RSP), F14; FMOVQ 480(RSP), F13; FMOVQ 496(RSP), F12; FMOVQ 512(RSP), F11; FMOVQ 528(RSP), F10
 #line 12 "kernels.go"
-	FMOVQ 544(RSP), F6; FMOVQ 560(RSP), F9; FMOVQ 576(RSP), F8; MOVD 144(RSP), R12; MOVD 152(RSP), R8; MOVD 160(RSP), R7; FMOVQ 592(RSP), F30
+	FMOVQ 544(RSP), F6; FMOVQ 560(RSP), F9; FMOVQ 576(RSP), F8; MOVD 144(RSP), R12; MOVD 152(RSP), R8; MOVD 160(RSP), R7; FMOVQ 592(RSP), F29
 #line 12 "kernels.go"
-	FMOVQ 608(RSP), F20; FMOVQ 624(RSP), F29; FMOVQ 640(RSP), F28; FMOVQ 656(RSP), F27; FMOVQ 672(RSP), F26; FMOVQ 688(RSP), F25
+	FMOVQ 608(RSP), F20; FMOVQ 624(RSP), F28; FMOVQ 640(RSP), F27; FMOVQ 656(RSP), F26; FMOVQ 672(RSP), F25; FMOVQ 688(RSP), F24
 #line 12 "kernels.go"
-	FMOVQ 704(RSP), F24; FMOVQ 720(RSP), F23; FMOVQ 736(RSP), F19; FMOVQ 752(RSP), F22; FMOVQ 768(RSP), F21; CMP $0, R16; BEQ resume0
+	FMOVQ 704(RSP), F23; FMOVQ 720(RSP), F22; FMOVQ 736(RSP), F19; FMOVQ 752(RSP), F21; FMOVQ 768(RSP), F30; CMP $0, R16; BEQ resume0
 #line 12 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -661,7 +655,7 @@ l7:
 	CMP R4, R2; BLT l8
 l9:
 #line 12 "kernels.go"
-	SUB $7, R10, R0; MOVD R0, R4; CMP R4, R2; BGE l34; MOVD $262144, R8
+	SUB $7, R10, R0; MOVD R0, R4; CMP R4, R2; BGE l36; MOVD $262144, R8
 #line 12 "kernels.go"
 	MOVD task+0(FP), R0
 #line 12 "kernels.go"
@@ -674,7 +668,7 @@ l9:
 	FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23; FMOVQ 144(R25), F22; FMOVQ 160(R25), F18; FMOVQ 176(R25), F21
 #line 12 "kernels.go"
 	FMOVQ 192(R25), F20; MOVD 24(R0), R5
-l36:
+l38:
 #line 12 "kernels.go"
 	ADD R2<<3, R6, R1; FMOVQ 0(R1), F14; FMOVQ 16(R1), F15; FMOVQ 32(R1), F16; FMOVQ 48(R1), F17; VMOV V19.B16, V13.B16; FMOVQ 208(R25), F0
 #line 12 "kernels.go"
@@ -756,25 +750,25 @@ l36:
 #line 12 "kernels.go"
 	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40
-l39:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44
+l42:
 #line 12 "kernels.go"
-	ADD R2<<3, R5, R0; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0); CMP R7, R8; BGE l41; ADD $2048, R1, R17
+	ADD R2<<3, R5, R0; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0); CMP R7, R8; BGE l45; ADD $2048, R1, R17
 #line 12 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l41:
+l45:
 #line 12 "kernels.go"
-	ADD $8, R2, R2; CMP R4, R2; BGE l35; SUB $488, R3, R3; TBZ $63, R3, l36; JMP l42
-l35:
-l34:
+	ADD $8, R2, R2; CMP R4, R2; BGE l37; SUB $488, R3, R3; TBZ $63, R3, l38; JMP l46
+l37:
+l36:
 #line 12 "kernels.go"
-	CMP R10, R2; BLT l43
-l44:
+	CMP R10, R2; BLT l47
+l48:
 #line 12 "kernels.go"
 	MOVD R9, R4; CMP R9, R2; BLT l7
 l6:
 #line 12 "kernels.go"
-	ADD $1, R13, R13; CMP R15, R13; BGE l3; SUB $1405, R3, R3; TBZ $63, R3, l4; JMP l58
+	ADD $1, R13, R13; CMP R15, R13; BGE l3; SUB $1405, R3, R3; TBZ $63, R3, l4; JMP l64
 l3:
 #line 12 "kernels.go"
 	MOVD $0, R0
@@ -867,14 +861,14 @@ l20:
 #line 12 "kernels.go"
 	WORD $0x4e211d43 /* and v3.16b, v10.16b, v1.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24
-l23:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l26
+l24:
 #line 12 "kernels.go"
-	CMP R2, R8; BLS l26
-l27:
+	CMP R2, R8; BLS l28
+l29:
 #line 12 "kernels.go"
-	CBNZ R3, l30; ADD R2<<3, R7, R0; FMOVQ F4, 0(R0); FMOVQ F5, 16(R0); JMP l31
-l30:
+	CBNZ R3, l32; ADD R2<<3, R7, R0; FMOVQ F4, 0(R0); FMOVQ F5, 16(R0); JMP l33
+l32:
 #line 12 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 12 "kernels.go"
@@ -883,9 +877,9 @@ l30:
 	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */
 #line 12 "kernels.go"
 	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */
-l31:
+l33:
 #line 12 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $403, R5, R5; TBZ $63, R5, l13; JMP l32
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $403, R5, R5; TBZ $63, R5, l13; JMP l34
 l12:
 l11:
 #line 12 "kernels.go"
@@ -903,7 +897,7 @@ l17:
 l18:
 #line 12 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l24:
+l26:
 #line 12 "kernels.go"
 	FMOVQ 320(R25), F0; WORD $0x4e60f501 /* fmax v1.2d, v8.2d, v0.2d */; WORD $0x4e60f4e6 /* fmax v6.2d, v7.2d, v0.2d */; FMOVQ 336(R25), F0
 #line 12 "kernels.go"
@@ -961,21 +955,21 @@ l24:
 #line 12 "kernels.go"
 	WORD $0x6e60dce0 /* fmul v0.2d, v7.2d, v0.2d */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l23
-l26:
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l24
+l28:
 #line 12 "kernels.go"
 	WORD $0x4e8a1920 /* uzp1 v0.4s, v9.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 12 "kernels.go"
 	FMOVQ 304(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 12 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l28:
+l30:
 #line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l29; MOVD R0, R1; MOVD R20, R21; JMP l1
-l29:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l31; MOVD R0, R1; MOVD R20, R21; JMP l1
+l31:
 #line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
-l32:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
+l34:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
@@ -987,7 +981,7 @@ resume0:
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; ADD $976, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
 	MOVD $131072, R5; JMP l13
-l40:
+l44:
 #line 12 "kernels.go"
 	FMOVQ 320(R25), F0; WORD $0x4e60f5c1 /* fmax v1.2d, v14.2d, v0.2d */; WORD $0x4e60f5ea /* fmax v10.2d, v15.2d, v0.2d */
 #line 12 "kernels.go"
@@ -1111,8 +1105,8 @@ l40:
 #line 12 "kernels.go"
 	WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */; WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */; WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l39
-l42:
+	WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */; WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l42
+l46:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
@@ -1123,10 +1117,10 @@ resume1:
 #line 12 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $976, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
-	MOVD $131072, R3; JMP l36
-l43:
+	MOVD $131072, R3; JMP l38
+l47:
 #line 12 "kernels.go"
-	MOVD R3, R4; MOVD R10, R5; CMP R5, R2; BGE l46; MOVD $4, R8; FMOVQ 272(R25), F29; FMOVQ 288(R25), F28
+	MOVD R3, R4; MOVD R10, R5; CMP R5, R2; BGE l50; MOVD $4, R8; FMOVQ 272(R25), F29; FMOVQ 288(R25), F28
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
@@ -1135,7 +1129,7 @@ l43:
 	FMOVQ 32(R25), F22; FMOVQ 48(R25), F21; FMOVQ 64(R25), F20; FMOVQ 80(R25), F19; FMOVQ 96(R25), F18; FMOVQ 112(R25), F17; FMOVQ 128(R25), F16
 #line 12 "kernels.go"
 	FMOVQ 144(R25), F15; FMOVQ 160(R25), F11; FMOVQ 176(R25), F14; FMOVQ 192(R25), F13; MOVD 24(R0), R6
-l48:
+l52:
 #line 12 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efd3409 /* cmgt v9.2d, v0.2d, v29.2d */
 #line 12 "kernels.go"
@@ -1143,8 +1137,8 @@ l48:
 #line 12 "kernels.go"
 	WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 12 "kernels.go"
-	CBNZ R3, l49; ADD R2<<3, R7, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F7; JMP l50
-l49:
+	CBNZ R3, l53; ADD R2<<3, R7, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F7; JMP l54
+l53:
 #line 12 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
 #line 12 "kernels.go"
@@ -1153,7 +1147,7 @@ l49:
 	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
 #line 12 "kernels.go"
 	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
-l50:
+l54:
 #line 12 "kernels.go"
 	VMOV V12.B16, V6.B16; WORD $0x4e7bcd06 /* fmla v6.2d, v8.2d, v27.2d */; VMOV V12.B16, V5.B16; WORD $0x4e7bcce5 /* fmla v5.2d, v7.2d, v27.2d */
 #line 12 "kernels.go"
@@ -1195,11 +1189,11 @@ l50:
 #line 12 "kernels.go"
 	WORD $0x4e211d45 /* and v5.16b, v10.16b, v1.16b */; WORD $0x4ea51c80 /* orr v0.16b, v4.16b, v5.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54
-l53:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l60
+l58:
 #line 12 "kernels.go"
-	CBNZ R3, l55; ADD R2<<3, R6, R0; FMOVQ F3, 0(R0); FMOVQ F2, 16(R0); JMP l56
-l55:
+	CBNZ R3, l61; ADD R2<<3, R6, R0; FMOVQ F3, 0(R0); FMOVQ F2, 16(R0); JMP l62
+l61:
 #line 12 "kernels.go"
 	ADD R2<<3, R6, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 12 "kernels.go"
@@ -1208,14 +1202,14 @@ l55:
 	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 12 "kernels.go"
 	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l56:
+l62:
 #line 12 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l47; SUB $379, R4, R4; TBZ $63, R4, l48; JMP l57
-l47:
-l46:
+	ADD $4, R2, R2; CMP R5, R2; BGE l51; SUB $379, R4, R4; TBZ $63, R4, l52; JMP l63
+l51:
+l50:
 #line 12 "kernels.go"
-	MOVD R4, R3; MOVD R10, R2; JMP l44
-l54:
+	MOVD R4, R3; MOVD R10, R2; JMP l48
+l60:
 #line 12 "kernels.go"
 	FMOVQ 320(R25), F0; WORD $0x4e60f501 /* fmax v1.2d, v8.2d, v0.2d */; WORD $0x4e60f4e6 /* fmax v6.2d, v7.2d, v0.2d */; FMOVQ 336(R25), F0
 #line 12 "kernels.go"
@@ -1273,8 +1267,8 @@ l54:
 #line 12 "kernels.go"
 	WORD $0x6e60dce0 /* fmul v0.2d, v7.2d, v0.2d */; WORD $0x6ea41c23 /* bit v3.16b, v1.16b, v4.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */; JMP l53
-l57:
+	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */; JMP l58
+l63:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
@@ -1285,8 +1279,8 @@ resume2:
 #line 12 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $976, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
-	MOVD $131072, R4; JMP l48
-l58:
+	MOVD $131072, R4; JMP l52
+l64:
 #line 12 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -1333,34 +1327,34 @@ stop:
 #line 12 "kernels.go"
 	RET
 
-DATA volley_logFloat32Kernel_NEONData<>+0(SB)/8, $0x3f8000003f800000
-DATA volley_logFloat32Kernel_NEONData<>+8(SB)/8, $0x3f8000003f800000
-DATA volley_logFloat32Kernel_NEONData<>+16(SB)/8, $0x3db3045b3db3045b
-DATA volley_logFloat32Kernel_NEONData<>+24(SB)/8, $0x3db3045b3db3045b
-DATA volley_logFloat32Kernel_NEONData<>+32(SB)/8, $0xbe128e71be128e71
-DATA volley_logFloat32Kernel_NEONData<>+40(SB)/8, $0xbe128e71be128e71
-DATA volley_logFloat32Kernel_NEONData<>+48(SB)/8, $0x3e18c1b13e18c1b1
-DATA volley_logFloat32Kernel_NEONData<>+56(SB)/8, $0x3e18c1b13e18c1b1
-DATA volley_logFloat32Kernel_NEONData<>+64(SB)/8, $0xbe29acb4be29acb4
-DATA volley_logFloat32Kernel_NEONData<>+72(SB)/8, $0xbe29acb4be29acb4
-DATA volley_logFloat32Kernel_NEONData<>+80(SB)/8, $0x3e4c69503e4c6950
-DATA volley_logFloat32Kernel_NEONData<>+88(SB)/8, $0x3e4c69503e4c6950
-DATA volley_logFloat32Kernel_NEONData<>+96(SB)/8, $0xbe800259be800259
-DATA volley_logFloat32Kernel_NEONData<>+104(SB)/8, $0xbe800259be800259
-DATA volley_logFloat32Kernel_NEONData<>+112(SB)/8, $0x3eaaab7a3eaaab7a
-DATA volley_logFloat32Kernel_NEONData<>+120(SB)/8, $0x3eaaab7a3eaaab7a
-DATA volley_logFloat32Kernel_NEONData<>+128(SB)/8, $0xbefffffdbefffffd
-DATA volley_logFloat32Kernel_NEONData<>+136(SB)/8, $0xbefffffdbefffffd
-DATA volley_logFloat32Kernel_NEONData<>+144(SB)/8, $0x3f3172183f317218
-DATA volley_logFloat32Kernel_NEONData<>+152(SB)/8, $0x3f3172183f317218
-DATA volley_logFloat32Kernel_NEONData<>+160(SB)/8, $0x80000000800000
-DATA volley_logFloat32Kernel_NEONData<>+168(SB)/8, $0x80000000800000
-DATA volley_logFloat32Kernel_NEONData<>+176(SB)/8, $0x100000001000000
-DATA volley_logFloat32Kernel_NEONData<>+184(SB)/8, $0x100000001000000
+DATA volley_logFloat32Kernel_NEONData<>+0(SB)/8, $0xff800000ff800000
+DATA volley_logFloat32Kernel_NEONData<>+8(SB)/8, $0xff800000ff800000
+DATA volley_logFloat32Kernel_NEONData<>+16(SB)/8, $0x3f8000003f800000
+DATA volley_logFloat32Kernel_NEONData<>+24(SB)/8, $0x3f8000003f800000
+DATA volley_logFloat32Kernel_NEONData<>+32(SB)/8, $0x3db3045b3db3045b
+DATA volley_logFloat32Kernel_NEONData<>+40(SB)/8, $0x3db3045b3db3045b
+DATA volley_logFloat32Kernel_NEONData<>+48(SB)/8, $0xbe128e71be128e71
+DATA volley_logFloat32Kernel_NEONData<>+56(SB)/8, $0xbe128e71be128e71
+DATA volley_logFloat32Kernel_NEONData<>+64(SB)/8, $0x3e18c1b13e18c1b1
+DATA volley_logFloat32Kernel_NEONData<>+72(SB)/8, $0x3e18c1b13e18c1b1
+DATA volley_logFloat32Kernel_NEONData<>+80(SB)/8, $0xbe29acb4be29acb4
+DATA volley_logFloat32Kernel_NEONData<>+88(SB)/8, $0xbe29acb4be29acb4
+DATA volley_logFloat32Kernel_NEONData<>+96(SB)/8, $0x3e4c69503e4c6950
+DATA volley_logFloat32Kernel_NEONData<>+104(SB)/8, $0x3e4c69503e4c6950
+DATA volley_logFloat32Kernel_NEONData<>+112(SB)/8, $0xbe800259be800259
+DATA volley_logFloat32Kernel_NEONData<>+120(SB)/8, $0xbe800259be800259
+DATA volley_logFloat32Kernel_NEONData<>+128(SB)/8, $0x3eaaab7a3eaaab7a
+DATA volley_logFloat32Kernel_NEONData<>+136(SB)/8, $0x3eaaab7a3eaaab7a
+DATA volley_logFloat32Kernel_NEONData<>+144(SB)/8, $0xbefffffdbefffffd
+DATA volley_logFloat32Kernel_NEONData<>+152(SB)/8, $0xbefffffdbefffffd
+DATA volley_logFloat32Kernel_NEONData<>+160(SB)/8, $0x3f3172183f317218
+DATA volley_logFloat32Kernel_NEONData<>+168(SB)/8, $0x3f3172183f317218
+DATA volley_logFloat32Kernel_NEONData<>+176(SB)/8, $0x80000000800000
+DATA volley_logFloat32Kernel_NEONData<>+184(SB)/8, $0x80000000800000
 DATA volley_logFloat32Kernel_NEONData<>+192(SB)/8, $0xc0cafb0dc0cafb0d
 DATA volley_logFloat32Kernel_NEONData<>+200(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_logFloat32Kernel_NEONData<>+208(SB)/8, $0xff800000ff800000
-DATA volley_logFloat32Kernel_NEONData<>+216(SB)/8, $0xff800000ff800000
+DATA volley_logFloat32Kernel_NEONData<>+208(SB)/8, $0x100000001000000
+DATA volley_logFloat32Kernel_NEONData<>+216(SB)/8, $0x100000001000000
 DATA volley_logFloat32Kernel_NEONData<>+224(SB)/8, $0x100000000
 DATA volley_logFloat32Kernel_NEONData<>+232(SB)/8, $0x300000002
 DATA volley_logFloat32Kernel_NEONData<>+240(SB)/8, $0x200000001
@@ -1376,9 +1370,9 @@ DATA volley_logFloat32Kernel_NEONData<>+312(SB)/8, $0x7fc000007fc00000
 GLOBL volley_logFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $320
 
 #line 15 "kernels.go"
-TEXT ·volley_logFloat32Kernel_NEON(SB), 0, $1064-24
+TEXT ·volley_logFloat32Kernel_NEON(SB), 0, $936-24
 #line 15 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $992, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R3
+	NO_LOCAL_POINTERS; ADD $864, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R3
 #line 15 "kernels.go"
 	MOVD task+0(FP), R0
 #line 15 "kernels.go"
@@ -1399,16 +1393,16 @@ l7:
 	CMP R4, R2; BLT l8
 l9:
 #line 15 "kernels.go"
-	MOVD R3, R7; MOVD R2, R4; SUB $15, R14, R0; MOVD R0, R12; CMP R12, R4; BGE l34; MOVD R12, R8; MOVD $0, R15
+	MOVD R3, R7; MOVD R2, R3; SUB $15, R14, R0; MOVD R0, R12; CMP R12, R3; BGE l36; MOVD R12, R8; MOVD $0, R15
 #line 15 "kernels.go"
 	MOVD args+8(FP), R1
 #line 15 "kernels.go"
-	MOVD 24(R1), R5; LSL $2, R4, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R6; CBZ R6, l35; ADD $80, R4, R0; CMP R0, R14; BLT l35
+	MOVD 24(R1), R5; LSL $2, R3, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R6; CBZ R6, l37; ADD $80, R3, R0; CMP R0, R14; BLT l37
 #line 15 "kernels.go"
-	MOVD 8(R1), R0; LSL $2, R0, R3; MOVD 0(R1), R0; SUB R0, R5, R2; CMP R2, R3; CSET LS, R2; MOVD 32(R1), R1; LSL $2, R1, R1; SUB R5, R0, R0
+	MOVD 8(R1), R0; LSL $2, R0, R4; MOVD 0(R1), R0; SUB R0, R5, R2; CMP R2, R4; CSET LS, R2; MOVD 32(R1), R1; LSL $2, R1, R1; SUB R5, R0, R0
 #line 15 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l35; MOVD R4, R8; MOVD R6, R15
-l35:
+	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l37; MOVD R3, R8; MOVD R6, R15
+l37:
 #line 15 "kernels.go"
 	MOVD $524288, R11
 #line 15 "kernels.go"
@@ -1421,60 +1415,60 @@ l35:
 	MOVD 0(R0), R9; FMOVQ 0(R25), F31; FMOVQ 16(R25), F30; FMOVQ 32(R25), F29; FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; FMOVQ 80(R25), F26
 #line 15 "kernels.go"
 	FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23; FMOVQ 144(R25), F22; FMOVQ 160(R25), F21; FMOVQ 176(R25), F20; MOVD 24(R0), R6
-l36:
 l38:
+l40:
 #line 15 "kernels.go"
-	ADD R4<<2, R9, R1; FMOVQ 0(R1), F16; FMOVQ 16(R1), F17; FMOVQ 32(R1), F18; FMOVQ 48(R1), F19; FMOVQ 192(R25), F0
+	ADD R3<<2, R9, R1; FMOVQ 0(R1), F16; FMOVQ 16(R1), F17; FMOVQ 32(R1), F18; FMOVQ 48(R1), F19; FMOVQ 192(R25), F0
 #line 15 "kernels.go"
 	WORD $0x4ea08604 /* add v4.4s, v16.4s, v0.4s */; WORD $0x4ea08625 /* add v5.4s, v17.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea08646 /* add v6.4s, v18.4s, v0.4s */; WORD $0x4ea08667 /* add v7.4s, v19.4s, v0.4s */; FMOVQ 208(R25), F0
+	WORD $0x4ea08646 /* add v6.4s, v18.4s, v0.4s */; WORD $0x4ea08667 /* add v7.4s, v19.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */
+	WORD $0x4e3f1c80 /* and v0.16b, v4.16b, v31.16b */; WORD $0x4e3f1ca1 /* and v1.16b, v5.16b, v31.16b */
 #line 15 "kernels.go"
-	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */
+	WORD $0x4e3f1cc2 /* and v2.16b, v6.16b, v31.16b */; WORD $0x4e3f1ce3 /* and v3.16b, v7.16b, v31.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea18601 /* sub v1.4s, v16.4s, v1.4s */; WORD $0x6ea28622 /* sub v2.4s, v17.4s, v2.4s */
+	WORD $0x6ea08600 /* sub v0.4s, v16.4s, v0.4s */; WORD $0x6ea18621 /* sub v1.4s, v17.4s, v1.4s */
 #line 15 "kernels.go"
-	WORD $0x6ea38643 /* sub v3.4s, v18.4s, v3.4s */; WORD $0x6ea08660 /* sub v0.4s, v19.4s, v0.4s */
+	WORD $0x6ea28642 /* sub v2.4s, v18.4s, v2.4s */; WORD $0x6ea38663 /* sub v3.4s, v19.4s, v3.4s */
 #line 15 "kernels.go"
-	WORD $0x4ebfd428 /* fsub v8.4s, v1.4s, v31.4s */; WORD $0x4ebfd449 /* fsub v9.4s, v2.4s, v31.4s */
+	WORD $0x4ebed408 /* fsub v8.4s, v0.4s, v30.4s */; WORD $0x4ebed429 /* fsub v9.4s, v1.4s, v30.4s */
 #line 15 "kernels.go"
-	WORD $0x4ebfd46a /* fsub v10.4s, v3.4s, v31.4s */; WORD $0x4ebfd40b /* fsub v11.4s, v0.4s, v31.4s */
+	WORD $0x4ebed44a /* fsub v10.4s, v2.4s, v30.4s */; WORD $0x4ebed46b /* fsub v11.4s, v3.4s, v30.4s */
 #line 15 "kernels.go"
 	WORD $0x4f290480 /* sshr v0.4s, v4.4s, #23 */; WORD $0x4f2904a1 /* sshr v1.4s, v5.4s, #23 */; WORD $0x4f2904c2 /* sshr v2.4s, v6.4s, #23 */
 #line 15 "kernels.go"
 	WORD $0x4f2904e3 /* sshr v3.4s, v7.4s, #23 */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 15 "kernels.go"
-	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; VMOV V29.B16, V0.B16
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; VMOV V28.B16, V0.B16
 #line 15 "kernels.go"
-	WORD $0x4e28cfc0 /* fmla v0.4s, v30.4s, v8.4s */; VMOV V29.B16, V1.B16; WORD $0x4e29cfc1 /* fmla v1.4s, v30.4s, v9.4s */; VMOV V29.B16, V2.B16
+	WORD $0x4e28cfa0 /* fmla v0.4s, v29.4s, v8.4s */; VMOV V28.B16, V1.B16; WORD $0x4e29cfa1 /* fmla v1.4s, v29.4s, v9.4s */; VMOV V28.B16, V2.B16
 #line 15 "kernels.go"
-	WORD $0x4e2acfc2 /* fmla v2.4s, v30.4s, v10.4s */; VMOV V29.B16, V3.B16; WORD $0x4e2bcfc3 /* fmla v3.4s, v30.4s, v11.4s */
+	WORD $0x4e2acfa2 /* fmla v2.4s, v29.4s, v10.4s */; VMOV V28.B16, V3.B16; WORD $0x4e2bcfa3 /* fmla v3.4s, v29.4s, v11.4s */
 #line 15 "kernels.go"
-	VMOV V28.B16, V4.B16; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; VMOV V28.B16, V0.B16; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */
+	VMOV V27.B16, V4.B16; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; VMOV V27.B16, V0.B16; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */
 #line 15 "kernels.go"
-	VMOV V28.B16, V1.B16; WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; VMOV V28.B16, V2.B16; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */
+	VMOV V27.B16, V1.B16; WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; VMOV V27.B16, V2.B16; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */
 #line 15 "kernels.go"
-	VMOV V27.B16, V3.B16; WORD $0x4e28cc83 /* fmla v3.4s, v4.4s, v8.4s */; VMOV V27.B16, V4.B16; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */
+	VMOV V26.B16, V3.B16; WORD $0x4e28cc83 /* fmla v3.4s, v4.4s, v8.4s */; VMOV V26.B16, V4.B16; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */
 #line 15 "kernels.go"
-	VMOV V27.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; VMOV V27.B16, V1.B16; WORD $0x4e2bcc41 /* fmla v1.4s, v2.4s, v11.4s */
+	VMOV V26.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; VMOV V26.B16, V1.B16; WORD $0x4e2bcc41 /* fmla v1.4s, v2.4s, v11.4s */
 #line 15 "kernels.go"
-	VMOV V26.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V26.B16, V3.B16; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */
+	VMOV V25.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V25.B16, V3.B16; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */
 #line 15 "kernels.go"
-	VMOV V26.B16, V4.B16; WORD $0x4e2acc04 /* fmla v4.4s, v0.4s, v10.4s */; VMOV V26.B16, V0.B16; WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */
+	VMOV V25.B16, V4.B16; WORD $0x4e2acc04 /* fmla v4.4s, v0.4s, v10.4s */; VMOV V25.B16, V0.B16; WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */
 #line 15 "kernels.go"
-	VMOV V25.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V25.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */
+	VMOV V24.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V24.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */
 #line 15 "kernels.go"
-	VMOV V25.B16, V3.B16; WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; VMOV V25.B16, V4.B16; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */
+	VMOV V24.B16, V3.B16; WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; VMOV V24.B16, V4.B16; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */
 #line 15 "kernels.go"
-	VMOV V24.B16, V0.B16; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; VMOV V24.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */
+	VMOV V23.B16, V0.B16; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; VMOV V23.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */
 #line 15 "kernels.go"
-	VMOV V24.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; VMOV V24.B16, V3.B16; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */
+	VMOV V23.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; VMOV V23.B16, V3.B16; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */
 #line 15 "kernels.go"
-	VMOV V23.B16, V7.B16; WORD $0x4e28cc07 /* fmla v7.4s, v0.4s, v8.4s */; VMOV V23.B16, V6.B16; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */
+	VMOV V22.B16, V7.B16; WORD $0x4e28cc07 /* fmla v7.4s, v0.4s, v8.4s */; VMOV V22.B16, V6.B16; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */
 #line 15 "kernels.go"
-	VMOV V23.B16, V1.B16; WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; VMOV V23.B16, V0.B16; WORD $0x4e2bcc60 /* fmla v0.4s, v3.4s, v11.4s */
+	VMOV V22.B16, V1.B16; WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; VMOV V22.B16, V0.B16; WORD $0x4e2bcc60 /* fmla v0.4s, v3.4s, v11.4s */
 #line 15 "kernels.go"
 	WORD $0x6e28dd02 /* fmul v2.4s, v8.4s, v8.4s */; WORD $0x6e29dd23 /* fmul v3.4s, v9.4s, v9.4s */
 #line 15 "kernels.go"
@@ -1484,53 +1478,49 @@ l38:
 #line 15 "kernels.go"
 	WORD $0x4e21cc8a /* fmla v10.4s, v4.4s, v1.4s */; WORD $0x4e20ccab /* fmla v11.4s, v5.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4e36cd88 /* fmla v8.4s, v12.4s, v22.4s */; WORD $0x4e36cda9 /* fmla v9.4s, v13.4s, v22.4s */
+	WORD $0x4e35cd88 /* fmla v8.4s, v12.4s, v21.4s */; WORD $0x4e35cda9 /* fmla v9.4s, v13.4s, v21.4s */
 #line 15 "kernels.go"
-	WORD $0x4e36cdca /* fmla v10.4s, v14.4s, v22.4s */; WORD $0x4e36cdeb /* fmla v11.4s, v15.4s, v22.4s */
+	WORD $0x4e35cdca /* fmla v10.4s, v14.4s, v21.4s */; WORD $0x4e35cdeb /* fmla v11.4s, v15.4s, v21.4s */
 #line 15 "kernels.go"
-	WORD $0x4eb58600 /* add v0.4s, v16.4s, v21.4s */; WORD $0x4eb58621 /* add v1.4s, v17.4s, v21.4s */
+	WORD $0x4eb48602 /* add v2.4s, v16.4s, v20.4s */; WORD $0x4eb48623 /* add v3.4s, v17.4s, v20.4s */
 #line 15 "kernels.go"
-	WORD $0x4eb58642 /* add v2.4s, v18.4s, v21.4s */; WORD $0x4eb58663 /* add v3.4s, v19.4s, v21.4s */
+	WORD $0x4eb48644 /* add v4.4s, v18.4s, v20.4s */; WORD $0x4eb48665 /* add v5.4s, v19.4s, v20.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea03684 /* cmgt v4.4s, v20.4s, v0.4s */; WORD $0x4ea13685 /* cmgt v5.4s, v20.4s, v1.4s */
+	WORD $0x4ea36c40 /* smin v0.4s, v2.4s, v3.4s */; WORD $0x4ea46c00 /* smin v0.4s, v0.4s, v4.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea23682 /* cmgt v2.4s, v20.4s, v2.4s */; WORD $0x4ea33683 /* cmgt v3.4s, v20.4s, v3.4s */
+	WORD $0x4ea56c01 /* smin v1.4s, v0.4s, v5.4s */; FMOVQ 208(R25), F0; WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l45
+l44:
 #line 15 "kernels.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 15 "kernels.go"
-	CBNZ R0, l42
-l41:
-#line 15 "kernels.go"
-	ADD R4<<2, R6, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); FMOVQ F10, 32(R0); FMOVQ F11, 48(R0); CMP R10, R11; BGE l43; ADD $2048, R1, R17
+	ADD R3<<2, R6, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); FMOVQ F10, 32(R0); FMOVQ F11, 48(R0); CMP R10, R11; BGE l46; ADD $2048, R1, R17
 #line 15 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+l46:
 #line 15 "kernels.go"
-	ADD $16, R4, R4; CMP R8, R4; BGE l37; SUB $479, R7, R7; TBZ $63, R7, l38; JMP l44
-l37:
+	ADD $16, R3, R3; CMP R8, R3; BGE l39; SUB $491, R7, R7; TBZ $63, R7, l40; JMP l47
+l39:
 #line 15 "kernels.go"
-	CMP R12, R8; BEQ l45; SUB R15, R4, R4; MOVD R12, R8; JMP l36
-l45:
+	CMP R12, R8; BEQ l48; SUB R15, R3, R3; MOVD R12, R8; JMP l38
+l48:
 #line 15 "kernels.go"
-	CMP R4, R14; BLE l46
+	CMP R3, R14; BLE l49
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
-	MOVD 8(R0), R1; LSL $2, R1, R5; MOVD 24(R0), R3; MOVD 0(R0), R1; SUB R1, R3, R2; CMP R2, R5; CSET LS, R5; MOVD 32(R0), R0; LSL $2, R0, R2
+	MOVD 8(R0), R1; LSL $2, R1, R5; MOVD 24(R0), R4; MOVD 0(R0), R1; SUB R1, R4, R2; CMP R2, R5; CSET LS, R5; MOVD 32(R0), R0; LSL $2, R0, R2
 #line 15 "kernels.go"
-	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; TST $1, R0; BEQ l46; SUB $16, R14, R4; JMP l36
-l46:
-l34:
+	SUB R4, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; TST $1, R0; BEQ l49; SUB $16, R14, R3; JMP l38
+l49:
+l36:
 #line 15 "kernels.go"
-	MOVD R4, R2; MOVD R7, R3; CMP R14, R2; BLT l47
-l48:
+	MOVD R3, R2; MOVD R7, R3; CMP R14, R2; BLT l50
+l51:
 #line 15 "kernels.go"
 	MOVD R13, R4; CMP R13, R2; BLT l7
 l6:
 #line 15 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1215, R3, R3; TBZ $63, R3, l4; JMP l62
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1227, R3, R3; TBZ $63, R3, l4; JMP l67
 l3:
 #line 15 "kernels.go"
 	MOVD $0, R0
@@ -1553,11 +1543,11 @@ l8:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R1
 #line 15 "kernels.go"
-	MOVD 8(R1), R15; MOVD $3, R22; CMP $3, R15; CSEL LO, R22, R15, R0; SUB $3, R0, R10; MOVD 0(R1), R9; FMOVQ 192(R25), F19; FMOVQ 208(R25), F18
+	MOVD 8(R1), R15; MOVD $3, R22; CMP $3, R15; CSEL LO, R22, R15, R0; SUB $3, R0, R10; MOVD 0(R1), R9; FMOVQ 192(R25), F19; FMOVQ 0(R25), F18
 #line 15 "kernels.go"
-	FMOVQ 0(R25), F17; FMOVQ 16(R25), F16; FMOVQ 32(R25), F15; FMOVQ 48(R25), F14; FMOVQ 64(R25), F13; FMOVQ 80(R25), F12; FMOVQ 96(R25), F11
+	FMOVQ 16(R25), F17; FMOVQ 32(R25), F16; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14; FMOVQ 80(R25), F13; FMOVQ 96(R25), F12; FMOVQ 112(R25), F11
 #line 15 "kernels.go"
-	FMOVQ 112(R25), F10; FMOVQ 128(R25), F9; FMOVQ 144(R25), F8; FMOVQ 160(R25), F7; FMOVQ 176(R25), F6; MOVD 32(R1), R12; CMP $3, R12
+	FMOVQ 128(R25), F10; FMOVQ 144(R25), F9; FMOVQ 160(R25), F8; FMOVQ 176(R25), F7; FMOVQ 208(R25), F6; MOVD 32(R1), R12; CMP $3, R12
 #line 15 "kernels.go"
 	CSEL LO, R22, R12, R0; SUB $3, R0, R8; MOVD 24(R1), R7
 l13:
@@ -1601,14 +1591,14 @@ l20:
 #line 15 "kernels.go"
 	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R0, l24
-l23:
+	CBNZ R0, l26
+l24:
 #line 15 "kernels.go"
-	CMP R2, R8; BLS l26
-l27:
+	CMP R2, R8; BLS l28
+l29:
 #line 15 "kernels.go"
-	CBNZ R3, l30; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l31
-l30:
+	CBNZ R3, l32; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l33
+l32:
 #line 15 "kernels.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 15 "kernels.go"
@@ -1617,9 +1607,9 @@ l30:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l31:
+l33:
 #line 15 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $271, R5, R5; TBZ $63, R5, l13; JMP l32
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $271, R5, R5; TBZ $63, R5, l13; JMP l34
 l12:
 l11:
 #line 15 "kernels.go"
@@ -1635,27 +1625,27 @@ l17:
 l18:
 #line 15 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l24:
+l26:
 #line 15 "kernels.go"
-	FMOVQ 160(R25), F0; WORD $0x6ea4e417 /* fcmgt v23.4s, v0.4s, v4.4s */; FMOVQ 256(R25), F0; WORD $0x6e20dc83 /* fmul v3.4s, v4.4s, v0.4s */
+	FMOVQ 176(R25), F0; WORD $0x6ea4e417 /* fcmgt v23.4s, v0.4s, v4.4s */; FMOVQ 256(R25), F0; WORD $0x6e20dc83 /* fmul v3.4s, v4.4s, v0.4s */
 #line 15 "kernels.go"
 	VMOV V4.B16, V0.B16; WORD $0x6eb71c60 /* bit v0.16b, v3.16b, v23.16b */; FMOVQ 192(R25), F3; WORD $0x4ea38415 /* add v21.4s, v0.4s, v3.4s */
 #line 15 "kernels.go"
-	FMOVQ 208(R25), F24; WORD $0x4e381ea3 /* and v3.16b, v21.16b, v24.16b */; WORD $0x6ea38403 /* sub v3.4s, v0.4s, v3.4s */; FMOVQ 0(R25), F0
+	FMOVQ 0(R25), F24; WORD $0x4e381ea3 /* and v3.16b, v21.16b, v24.16b */; WORD $0x6ea38403 /* sub v3.4s, v0.4s, v3.4s */; FMOVQ 16(R25), F0
 #line 15 "kernels.go"
 	WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */; WORD $0x4f2906a3 /* sshr v3.4s, v21.4s, #23 */; WORD $0x4e21d876 /* scvtf v22.4s, v3.4s */
 #line 15 "kernels.go"
-	FMOVQ 272(R25), F3; WORD $0x4ea3d6c3 /* fsub v3.4s, v22.4s, v3.4s */; WORD $0x6eb71c76 /* bit v22.16b, v3.16b, v23.16b */; FMOVQ 16(R25), F21
+	FMOVQ 272(R25), F3; WORD $0x4ea3d6c3 /* fsub v3.4s, v22.4s, v3.4s */; WORD $0x6eb71c76 /* bit v22.16b, v3.16b, v23.16b */; FMOVQ 32(R25), F21
 #line 15 "kernels.go"
-	FMOVQ 32(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 48(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
+	FMOVQ 48(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 64(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
 #line 15 "kernels.go"
-	FMOVQ 64(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 80(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
+	FMOVQ 80(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 96(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
 #line 15 "kernels.go"
-	FMOVQ 96(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 112(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
+	FMOVQ 112(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 128(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
 #line 15 "kernels.go"
-	FMOVQ 128(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; WORD $0x6e20dc15 /* fmul v21.4s, v0.4s, v0.4s */
+	FMOVQ 144(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; WORD $0x6e20dc15 /* fmul v21.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 144(R25), F3; WORD $0x4e23cec0 /* fmla v0.4s, v22.4s, v3.4s */; FMOVQ 288(R25), F3
+	WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 160(R25), F3; WORD $0x4e23cec0 /* fmla v0.4s, v22.4s, v3.4s */; FMOVQ 288(R25), F3
 #line 15 "kernels.go"
 	WORD $0x4e24e463 /* fcmeq v3.4s, v3.4s, v4.4s */; WORD $0x6ea31c80 /* bit v0.16b, v4.16b, v3.16b */; WORD $0x4f00e415 /* movi v21.16b, #0 */
 #line 15 "kernels.go"
@@ -1663,19 +1653,19 @@ l24:
 #line 15 "kernels.go"
 	WORD $0x6eb5e484 /* fcmgt v4.4s, v4.4s, v21.4s */; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; JMP l23
-l26:
+	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; JMP l24
+l28:
 #line 15 "kernels.go"
 	FMOVQ 240(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l28:
+l30:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l29; MOVD R0, R1; MOVD R12, R15; JMP l1
-l29:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l31; MOVD R0, R1; MOVD R12, R15; JMP l1
+l31:
 #line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
-l32:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
+l34:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
@@ -1684,151 +1674,133 @@ resume0:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $992, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $864, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
 	MOVD $131072, R5; JMP l13
-l42:
+l45:
 #line 15 "kernels.go"
-	FMOVQ 160(R25), F0; WORD $0x6eb0e407 /* fcmgt v7.4s, v0.4s, v16.4s */; FMOVQ F7, 304(RSP); WORD $0x6eb1e40d /* fcmgt v13.4s, v0.4s, v17.4s */
+	FMOVQ 208(R25), F1; WORD $0x4ea23420 /* cmgt v0.4s, v1.4s, v2.4s */; FMOVQ F0, 320(RSP); WORD $0x4ea33420 /* cmgt v0.4s, v1.4s, v3.4s */
 #line 15 "kernels.go"
-	FMOVQ F13, 320(RSP); WORD $0x6eb2e40f /* fcmgt v15.4s, v0.4s, v18.4s */; FMOVQ F15, 336(RSP)
+	FMOVQ F0, 336(RSP); WORD $0x4ea43420 /* cmgt v0.4s, v1.4s, v4.4s */; FMOVQ F0, 352(RSP); WORD $0x4ea53420 /* cmgt v0.4s, v1.4s, v5.4s */
 #line 15 "kernels.go"
-	WORD $0x6eb3e400 /* fcmgt v0.4s, v0.4s, v19.4s */; FMOVQ F0, 352(RSP); FMOVQ 256(R25), F1; WORD $0x6e21de06 /* fmul v6.4s, v16.4s, v1.4s */
+	FMOVQ F0, 368(RSP); FMOVQ 176(R25), F0; WORD $0x6eb0e403 /* fcmgt v3.4s, v0.4s, v16.4s */; FMOVQ F3, 256(RSP)
 #line 15 "kernels.go"
-	WORD $0x6e21de2e /* fmul v14.4s, v17.4s, v1.4s */; WORD $0x6e21de40 /* fmul v0.4s, v18.4s, v1.4s */; FMOVQ F0, 544(RSP)
+	WORD $0x6eb1e404 /* fcmgt v4.4s, v0.4s, v17.4s */; FMOVQ F4, 272(RSP); WORD $0x6eb2e405 /* fcmgt v5.4s, v0.4s, v18.4s */; FMOVQ F5, 288(RSP)
 #line 15 "kernels.go"
-	WORD $0x6e21de60 /* fmul v0.4s, v19.4s, v1.4s */; FMOVQ F0, 496(RSP); VMOV V16.B16, V12.B16
+	WORD $0x6eb3e400 /* fcmgt v0.4s, v0.4s, v19.4s */; FMOVQ F0, 304(RSP); FMOVQ 256(R25), F0; WORD $0x6e20de01 /* fmul v1.4s, v16.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x6ea71ccc /* bit v12.16b, v6.16b, v7.16b */; FMOVQ F12, 512(RSP); VMOV V17.B16, V7.B16
+	WORD $0x6e20de22 /* fmul v2.4s, v17.4s, v0.4s */; WORD $0x6e20de47 /* fmul v7.4s, v18.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x6ead1dc7 /* bit v7.16b, v14.16b, v13.16b */; FMOVQ F7, 480(RSP); VMOV V18.B16, V6.B16; FMOVQ 544(RSP), F0
+	WORD $0x6e20de6d /* fmul v13.4s, v19.4s, v0.4s */; VMOV V16.B16, V12.B16; WORD $0x6ea31c2c /* bit v12.16b, v1.16b, v3.16b */
 #line 15 "kernels.go"
-	WORD $0x6eaf1c06 /* bit v6.16b, v0.16b, v15.16b */; FMOVQ F6, 464(RSP); VMOV V19.B16, V15.B16; FMOVQ 352(RSP), F0; FMOVQ 496(RSP), F1
+	VMOV V17.B16, V6.B16; WORD $0x6ea41c46 /* bit v6.16b, v2.16b, v4.16b */; VMOV V18.B16, V4.B16
 #line 15 "kernels.go"
-	WORD $0x6ea01c2f /* bit v15.16b, v1.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x4ea08581 /* add v1.4s, v12.4s, v0.4s */; FMOVQ F1, 176(RSP)
+	WORD $0x6ea51ce4 /* bit v4.16b, v7.16b, v5.16b */; VMOV V19.B16, V3.B16; FMOVQ 304(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; FMOVQ F7, 192(RSP); WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; FMOVQ F6, 208(RSP)
+	WORD $0x6ea01da3 /* bit v3.16b, v13.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x4ea08587 /* add v7.4s, v12.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea085ec /* add v12.4s, v15.4s, v0.4s */; FMOVQ F12, 224(RSP); FMOVQ 208(R25), F0; WORD $0x4e201c2d /* and v13.16b, v1.16b, v0.16b */
+	WORD $0x4ea084cd /* add v13.4s, v6.4s, v0.4s */; WORD $0x4ea0848e /* add v14.4s, v4.4s, v0.4s */
 #line 15 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4e201ce7 /* and v7.16b, v7.16b, v0.16b */; FMOVQ 208(R25), F0; WORD $0x4e201cce /* and v14.16b, v6.16b, v0.16b */
+	WORD $0x4ea0846f /* add v15.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0; WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; FMOVQ 0(R25), F0
 #line 15 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4e201d81 /* and v1.16b, v12.16b, v0.16b */; FMOVQ 512(RSP), F0; WORD $0x6ead8406 /* sub v6.4s, v0.4s, v13.4s */
+	WORD $0x4e201da5 /* and v5.16b, v13.16b, v0.16b */; FMOVQ 0(R25), F0; WORD $0x4e201dc1 /* and v1.16b, v14.16b, v0.16b */; FMOVQ 0(R25), F0
 #line 15 "kernels.go"
-	FMOVQ 480(RSP), F0; WORD $0x6ea78407 /* sub v7.4s, v0.4s, v7.4s */; FMOVQ 464(RSP), F0; WORD $0x6eae840c /* sub v12.4s, v0.4s, v14.4s */
+	WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */; WORD $0x6ea28582 /* sub v2.4s, v12.4s, v2.4s */
 #line 15 "kernels.go"
-	WORD $0x6ea185ed /* sub v13.4s, v15.4s, v1.4s */; FMOVQ 0(R25), F1; WORD $0x4ea1d4c0 /* fsub v0.4s, v6.4s, v1.4s */; FMOVQ F0, 240(RSP)
+	WORD $0x6ea584c5 /* sub v5.4s, v6.4s, v5.4s */; WORD $0x6ea18484 /* sub v4.4s, v4.4s, v1.4s */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea1d4e0 /* fsub v0.4s, v7.4s, v1.4s */; FMOVQ F0, 256(RSP); WORD $0x4ea1d580 /* fsub v0.4s, v12.4s, v1.4s */; FMOVQ F0, 272(RSP)
+	FMOVQ 16(R25), F1; WORD $0x4ea1d440 /* fsub v0.4s, v2.4s, v1.4s */; FMOVQ F0, 192(RSP); WORD $0x4ea1d4a0 /* fsub v0.4s, v5.4s, v1.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 288(RSP); FMOVQ 176(RSP), F0; WORD $0x4f290401 /* sshr v1.4s, v0.4s, #23 */
+	FMOVQ F0, 208(RSP); WORD $0x4ea1d480 /* fsub v0.4s, v4.4s, v1.4s */; FMOVQ F0, 224(RSP); WORD $0x4ea1d460 /* fsub v0.4s, v3.4s, v1.4s */
 #line 15 "kernels.go"
-	FMOVQ 192(RSP), F0; WORD $0x4f290406 /* sshr v6.4s, v0.4s, #23 */; FMOVQ 208(RSP), F0; WORD $0x4f290407 /* sshr v7.4s, v0.4s, #23 */
+	FMOVQ F0, 240(RSP); WORD $0x4f2904e0 /* sshr v0.4s, v7.4s, #23 */; WORD $0x4f2905a2 /* sshr v2.4s, v13.4s, #23 */
 #line 15 "kernels.go"
-	FMOVQ 224(RSP), F0; WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x4f2905c3 /* sshr v3.4s, v14.4s, #23 */; WORD $0x4f2905e4 /* sshr v4.4s, v15.4s, #23 */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4e21d8c6 /* scvtf v6.4s, v6.4s */; WORD $0x4e21d8e7 /* scvtf v7.4s, v7.4s */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d884 /* scvtf v4.4s, v4.4s */
 #line 15 "kernels.go"
-	FMOVQ 272(R25), F0; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */; WORD $0x4ea0d4ce /* fsub v14.4s, v6.4s, v0.4s */
+	FMOVQ 272(R25), F0; WORD $0x4ea0d425 /* fsub v5.4s, v1.4s, v0.4s */; WORD $0x4ea0d446 /* fsub v6.4s, v2.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea0d4ef /* fsub v15.4s, v7.4s, v0.4s */; WORD $0x4ea0d580 /* fsub v0.4s, v12.4s, v0.4s */; FMOVQ F0, 528(RSP); FMOVQ 304(RSP), F0
+	WORD $0x4ea0d467 /* fsub v7.4s, v3.4s, v0.4s */; WORD $0x4ea0d48c /* fsub v12.4s, v4.4s, v0.4s */; FMOVQ 256(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ F1, 368(RSP); FMOVQ 320(RSP), F0; WORD $0x6ea01dc6 /* bit v6.16b, v14.16b, v0.16b */
+	WORD $0x6ea01ca1 /* bit v1.16b, v5.16b, v0.16b */; FMOVQ F1, 384(RSP); FMOVQ 272(RSP), F0; WORD $0x6ea01cc2 /* bit v2.16b, v6.16b, v0.16b */
 #line 15 "kernels.go"
-	FMOVQ F6, 384(RSP); FMOVQ 336(RSP), F0; WORD $0x6ea01de7 /* bit v7.16b, v15.16b, v0.16b */; FMOVQ F7, 400(RSP); FMOVQ 352(RSP), F0
+	FMOVQ F2, 400(RSP); FMOVQ 288(RSP), F0; WORD $0x6ea01ce3 /* bit v3.16b, v7.16b, v0.16b */; FMOVQ F3, 416(RSP); FMOVQ 304(RSP), F0
 #line 15 "kernels.go"
-	FMOVQ 528(RSP), F1; WORD $0x6ea01c2c /* bit v12.16b, v1.16b, v0.16b */; FMOVQ F12, 416(RSP); FMOVQ 16(R25), F1; FMOVQ 32(R25), F6
+	WORD $0x6ea01d84 /* bit v4.16b, v12.16b, v0.16b */; FMOVQ F4, 432(RSP); FMOVQ 32(R25), F0; FMOVQ 48(R25), F1; VMOV V1.B16, V3.B16
 #line 15 "kernels.go"
-	VMOV V6.B16, V7.B16; FMOVQ 240(RSP), F0; WORD $0x4e20cc27 /* fmla v7.4s, v1.4s, v0.4s */; VMOV V6.B16, V12.B16; FMOVQ 256(RSP), F0
+	FMOVQ 192(RSP), F15; WORD $0x4e2fcc03 /* fmla v3.4s, v0.4s, v15.4s */; VMOV V1.B16, V4.B16; FMOVQ 208(RSP), F13
 #line 15 "kernels.go"
-	WORD $0x4e20cc2c /* fmla v12.4s, v1.4s, v0.4s */; VMOV V6.B16, V13.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cc2d /* fmla v13.4s, v1.4s, v0.4s */
+	WORD $0x4e2dcc04 /* fmla v4.4s, v0.4s, v13.4s */; VMOV V1.B16, V5.B16; FMOVQ 224(RSP), F7; WORD $0x4e27cc05 /* fmla v5.4s, v0.4s, v7.4s */
 #line 15 "kernels.go"
-	FMOVQ 288(RSP), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F1; VMOV V1.B16, V14.B16; FMOVQ 240(RSP), F0
+	FMOVQ 240(RSP), F12; WORD $0x4e2ccc01 /* fmla v1.4s, v0.4s, v12.4s */; FMOVQ 64(R25), F0; VMOV V0.B16, V2.B16
 #line 15 "kernels.go"
-	WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; VMOV V1.B16, V7.B16; FMOVQ 256(RSP), F0; WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */
+	WORD $0x4e2fcc62 /* fmla v2.4s, v3.4s, v15.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2dcc83 /* fmla v3.4s, v4.4s, v13.4s */; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	VMOV V1.B16, V12.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */; FMOVQ 288(RSP), F0
+	WORD $0x4e27cca4 /* fmla v4.4s, v5.4s, v7.4s */; WORD $0x4e2ccc20 /* fmla v0.4s, v1.4s, v12.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 64(R25), F6; VMOV V6.B16, V13.B16; FMOVQ 240(RSP), F0
+	WORD $0x4e2fcc45 /* fmla v5.4s, v2.4s, v15.4s */; VMOV V1.B16, V2.B16; WORD $0x4e2dcc62 /* fmla v2.4s, v3.4s, v13.4s */; VMOV V1.B16, V3.B16
 #line 15 "kernels.go"
-	WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V6.B16, V14.B16; FMOVQ 256(RSP), F0; WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */
+	WORD $0x4e27cc83 /* fmla v3.4s, v4.4s, v7.4s */; WORD $0x4e2ccc01 /* fmla v1.4s, v0.4s, v12.4s */; FMOVQ 96(R25), F0; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	VMOV V6.B16, V7.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cd87 /* fmla v7.4s, v12.4s, v0.4s */; FMOVQ 288(RSP), F0
+	WORD $0x4e2fcca4 /* fmla v4.4s, v5.4s, v15.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2dcc45 /* fmla v5.4s, v2.4s, v13.4s */; VMOV V0.B16, V2.B16
 #line 15 "kernels.go"
-	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V12.B16; FMOVQ 240(RSP), F0
+	WORD $0x4e27cc62 /* fmla v2.4s, v3.4s, v7.4s */; WORD $0x4e2ccc20 /* fmla v0.4s, v1.4s, v12.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V3.B16
 #line 15 "kernels.go"
-	WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */; VMOV V1.B16, V13.B16; FMOVQ 256(RSP), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */
+	WORD $0x4e2fcc83 /* fmla v3.4s, v4.4s, v15.4s */; VMOV V1.B16, V4.B16; WORD $0x4e2dcca4 /* fmla v4.4s, v5.4s, v13.4s */; VMOV V1.B16, V5.B16
 #line 15 "kernels.go"
-	VMOV V1.B16, V14.B16; FMOVQ 272(RSP), F0; WORD $0x4e20ccee /* fmla v14.4s, v7.4s, v0.4s */; FMOVQ 288(RSP), F0
+	WORD $0x4e27cc45 /* fmla v5.4s, v2.4s, v7.4s */; WORD $0x4e2ccc01 /* fmla v1.4s, v0.4s, v12.4s */; FMOVQ 128(R25), F0; VMOV V0.B16, V2.B16
 #line 15 "kernels.go"
-	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 96(R25), F6; VMOV V6.B16, V15.B16; FMOVQ 240(RSP), F0
+	WORD $0x4e2fcc62 /* fmla v2.4s, v3.4s, v15.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2dcc83 /* fmla v3.4s, v4.4s, v13.4s */; VMOV V0.B16, V4.B16
 #line 15 "kernels.go"
-	WORD $0x4e20cd8f /* fmla v15.4s, v12.4s, v0.4s */; VMOV V6.B16, V12.B16; FMOVQ 256(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */
+	WORD $0x4e27cca4 /* fmla v4.4s, v5.4s, v7.4s */; WORD $0x4e2ccc20 /* fmla v0.4s, v1.4s, v12.4s */; FMOVQ 144(R25), F1; VMOV V1.B16, V14.B16
 #line 15 "kernels.go"
-	VMOV V6.B16, V13.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; FMOVQ 288(RSP), F0
+	WORD $0x4e2fcc4e /* fmla v14.4s, v2.4s, v15.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2dcc65 /* fmla v5.4s, v3.4s, v13.4s */; VMOV V1.B16, V2.B16
 #line 15 "kernels.go"
-	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F7; VMOV V7.B16, V14.B16; FMOVQ 240(RSP), F0
+	WORD $0x4e27cc82 /* fmla v2.4s, v4.4s, v7.4s */; WORD $0x4e2ccc01 /* fmla v1.4s, v0.4s, v12.4s */
 #line 15 "kernels.go"
-	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; VMOV V7.B16, V15.B16; FMOVQ 256(RSP), F0; WORD $0x4e20cd8f /* fmla v15.4s, v12.4s, v0.4s */
+	WORD $0x6e2fdde0 /* fmul v0.4s, v15.4s, v15.4s */; WORD $0x6e2ddda3 /* fmul v3.4s, v13.4s, v13.4s */
 #line 15 "kernels.go"
-	VMOV V7.B16, V12.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cdac /* fmla v12.4s, v13.4s, v0.4s */; FMOVQ 288(RSP), F0
+	WORD $0x6e27dce4 /* fmul v4.4s, v7.4s, v7.4s */; WORD $0x6e2cdd86 /* fmul v6.4s, v12.4s, v12.4s */
 #line 15 "kernels.go"
-	WORD $0x4e20ccc7 /* fmla v7.4s, v6.4s, v0.4s */; FMOVQ 128(R25), F6; FMOVQ F6, 432(RSP); FMOVQ 240(RSP), F0; FMOVQ 432(RSP), F1
+	WORD $0x4e2ecc0f /* fmla v15.4s, v0.4s, v14.4s */; WORD $0x4e25cc6d /* fmla v13.4s, v3.4s, v5.4s */
 #line 15 "kernels.go"
-	WORD $0x4e20cdc1 /* fmla v1.4s, v14.4s, v0.4s */; FMOVQ F1, 432(RSP); VMOV V6.B16, V13.B16; FMOVQ 256(RSP), F0
+	WORD $0x4e22cc87 /* fmla v7.4s, v4.4s, v2.4s */; WORD $0x4e21cccc /* fmla v12.4s, v6.4s, v1.4s */; FMOVQ 160(R25), F1; FMOVQ 384(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e20cded /* fmla v13.4s, v15.4s, v0.4s */; VMOV V6.B16, V14.B16; FMOVQ 272(RSP), F0; WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */
+	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 400(RSP), F0; WORD $0x4e21cc0d /* fmla v13.4s, v0.4s, v1.4s */; FMOVQ 416(RSP), F0
 #line 15 "kernels.go"
-	FMOVQ 288(RSP), F0; WORD $0x4e20cce6 /* fmla v6.4s, v7.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x6e20dc07 /* fmul v7.4s, v0.4s, v0.4s */
+	WORD $0x4e21cc07 /* fmla v7.4s, v0.4s, v1.4s */; FMOVQ 432(RSP), F0; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; FMOVQ 288(R25), F0
 #line 15 "kernels.go"
-	FMOVQ 256(RSP), F0; WORD $0x6e20dc0c /* fmul v12.4s, v0.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x6e20dc0f /* fmul v15.4s, v0.4s, v0.4s */
+	WORD $0x4e30e401 /* fcmeq v1.4s, v0.4s, v16.4s */; WORD $0x4e31e402 /* fcmeq v2.4s, v0.4s, v17.4s */
 #line 15 "kernels.go"
-	FMOVQ 288(RSP), F0; WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */; FMOVQ F0, 560(RSP); FMOVQ 240(RSP), F0; FMOVQ 432(RSP), F1
+	WORD $0x4e32e403 /* fcmeq v3.4s, v0.4s, v18.4s */; WORD $0x4e33e400 /* fcmeq v0.4s, v0.4s, v19.4s */
 #line 15 "kernels.go"
-	WORD $0x4e21cce0 /* fmla v0.4s, v7.4s, v1.4s */; FMOVQ F0, 240(RSP); FMOVQ 256(RSP), F0; WORD $0x4e2dcd80 /* fmla v0.4s, v12.4s, v13.4s */
+	WORD $0x6ea11e0f /* bit v15.16b, v16.16b, v1.16b */; FMOVQ F15, 192(RSP); WORD $0x6ea21e2d /* bit v13.16b, v17.16b, v2.16b */
 #line 15 "kernels.go"
-	FMOVQ F0, 256(RSP); FMOVQ 272(RSP), F0; WORD $0x4e2ecde0 /* fmla v0.4s, v15.4s, v14.4s */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0
+	FMOVQ F13, 208(RSP); WORD $0x6ea31e47 /* bit v7.16b, v18.16b, v3.16b */; FMOVQ F7, 224(RSP)
 #line 15 "kernels.go"
-	FMOVQ 560(RSP), F1; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 288(RSP); FMOVQ 144(R25), F6; FMOVQ 368(RSP), F0
+	WORD $0x6ea01e6c /* bit v12.16b, v19.16b, v0.16b */; FMOVQ F12, 240(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */
 #line 15 "kernels.go"
-	FMOVQ 240(RSP), F1; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ F1, 240(RSP); FMOVQ 384(RSP), F0; FMOVQ 256(RSP), F1
+	WORD $0x4e30e425 /* fcmeq v5.4s, v1.4s, v16.4s */; WORD $0x4e31e426 /* fcmeq v6.4s, v1.4s, v17.4s */
 #line 15 "kernels.go"
-	WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ F1, 256(RSP); FMOVQ 400(RSP), F0; FMOVQ 272(RSP), F1
+	WORD $0x4e32e427 /* fcmeq v7.4s, v1.4s, v18.4s */; WORD $0x4e33e42c /* fcmeq v12.4s, v1.4s, v19.4s */; FMOVQ 304(R25), F2; FMOVQ 0(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ F1, 272(RSP); FMOVQ 416(RSP), F0; FMOVQ 288(RSP), F1
+	WORD $0x6e621c05 /* bsl v5.16b, v0.16b, v2.16b */; WORD $0x6e621c06 /* bsl v6.16b, v0.16b, v2.16b */
 #line 15 "kernels.go"
-	WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ F1, 288(RSP); FMOVQ 288(R25), F0; WORD $0x4e30e401 /* fcmeq v1.4s, v0.4s, v16.4s */
+	WORD $0x6e621c07 /* bsl v7.16b, v0.16b, v2.16b */; WORD $0x6e621c0c /* bsl v12.16b, v0.16b, v2.16b */
 #line 15 "kernels.go"
-	WORD $0x4e31e406 /* fcmeq v6.4s, v0.4s, v17.4s */; WORD $0x4e32e407 /* fcmeq v7.4s, v0.4s, v18.4s */
+	WORD $0x6ea1e602 /* fcmgt v2.4s, v16.4s, v1.4s */; WORD $0x6ea1e623 /* fcmgt v3.4s, v17.4s, v1.4s */
 #line 15 "kernels.go"
-	WORD $0x4e33e40c /* fcmeq v12.4s, v0.4s, v19.4s */; FMOVQ 240(RSP), F0; WORD $0x6ea11e00 /* bit v0.16b, v16.16b, v1.16b */; FMOVQ F0, 240(RSP)
+	WORD $0x6ea1e644 /* fcmgt v4.4s, v18.4s, v1.4s */; WORD $0x6ea1e661 /* fcmgt v1.4s, v19.4s, v1.4s */; FMOVQ 192(RSP), F0
 #line 15 "kernels.go"
-	FMOVQ 256(RSP), F0; WORD $0x6ea61e20 /* bit v0.16b, v17.16b, v6.16b */; FMOVQ F0, 256(RSP); FMOVQ 272(RSP), F0
+	WORD $0x6ea21c05 /* bit v5.16b, v0.16b, v2.16b */; FMOVQ 208(RSP), F0; WORD $0x6ea31c06 /* bit v6.16b, v0.16b, v3.16b */; FMOVQ 224(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6ea71e40 /* bit v0.16b, v18.16b, v7.16b */; FMOVQ F0, 272(RSP); FMOVQ 288(RSP), F0
+	WORD $0x6ea41c07 /* bit v7.16b, v0.16b, v4.16b */; FMOVQ 240(RSP), F0; WORD $0x6ea11c0c /* bit v12.16b, v0.16b, v1.16b */; FMOVQ 320(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x6eac1e60 /* bit v0.16b, v19.16b, v12.16b */; FMOVQ F0, 288(RSP); WORD $0x4f00e406 /* movi v6.16b, #0 */
+	WORD $0x6ea01ca8 /* bit v8.16b, v5.16b, v0.16b */; FMOVQ 336(RSP), F0; WORD $0x6ea01cc9 /* bit v9.16b, v6.16b, v0.16b */; FMOVQ 352(RSP), F0
 #line 15 "kernels.go"
-	WORD $0x4e30e4cd /* fcmeq v13.4s, v6.4s, v16.4s */; WORD $0x4e31e4ce /* fcmeq v14.4s, v6.4s, v17.4s */
-#line 15 "kernels.go"
-	WORD $0x4e32e4cf /* fcmeq v15.4s, v6.4s, v18.4s */; WORD $0x4e33e4c0 /* fcmeq v0.4s, v6.4s, v19.4s */; FMOVQ F0, 448(RSP); FMOVQ 304(R25), F7
-#line 15 "kernels.go"
-	FMOVQ 208(R25), F1; WORD $0x6e671c2d /* bsl v13.16b, v1.16b, v7.16b */; WORD $0x6e671c2e /* bsl v14.16b, v1.16b, v7.16b */
-#line 15 "kernels.go"
-	WORD $0x6e671c2f /* bsl v15.16b, v1.16b, v7.16b */; FMOVQ 448(RSP), F0; WORD $0x6e671c20 /* bsl v0.16b, v1.16b, v7.16b */; FMOVQ F0, 448(RSP)
-#line 15 "kernels.go"
-	WORD $0x6ea6e601 /* fcmgt v1.4s, v16.4s, v6.4s */; WORD $0x6ea6e627 /* fcmgt v7.4s, v17.4s, v6.4s */
-#line 15 "kernels.go"
-	WORD $0x6ea6e64c /* fcmgt v12.4s, v18.4s, v6.4s */; WORD $0x6ea6e666 /* fcmgt v6.4s, v19.4s, v6.4s */; FMOVQ 240(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6ea11c0d /* bit v13.16b, v0.16b, v1.16b */; FMOVQ 256(RSP), F0; WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */; FMOVQ 272(RSP), F0
-#line 15 "kernels.go"
-	WORD $0x6eac1c0f /* bit v15.16b, v0.16b, v12.16b */; FMOVQ 288(RSP), F0; FMOVQ 448(RSP), F1; WORD $0x6ea61c01 /* bit v1.16b, v0.16b, v6.16b */
-#line 15 "kernels.go"
-	FMOVQ F1, 448(RSP); WORD $0x6ea41da8 /* bit v8.16b, v13.16b, v4.16b */; WORD $0x6ea51dc9 /* bit v9.16b, v14.16b, v5.16b */
-#line 15 "kernels.go"
-	WORD $0x6ea21dea /* bit v10.16b, v15.16b, v2.16b */; FMOVQ 448(RSP), F0; WORD $0x6ea31c0b /* bit v11.16b, v0.16b, v3.16b */; JMP l41
-l44:
+	WORD $0x6ea01cea /* bit v10.16b, v7.16b, v0.16b */; FMOVQ 368(RSP), F0; WORD $0x6ea01d8b /* bit v11.16b, v12.16b, v0.16b */; JMP l44
+l47:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
@@ -1837,28 +1809,28 @@ resume1:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R6; ADD $992, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R6; ADD $864, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
-	MOVD $131072, R7; JMP l38
-l47:
+	MOVD $131072, R7; JMP l40
+l50:
 #line 15 "kernels.go"
-	MOVD R3, R4; MOVD R14, R5; CMP R5, R2; BGE l50; MOVD $4, R8; FMOVQ 224(R25), F20
+	MOVD R3, R4; MOVD R14, R5; CMP R5, R2; BGE l53; MOVD $4, R8; FMOVQ 224(R25), F20
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
-	MOVD 0(R0), R7; FMOVQ 192(R25), F19; FMOVQ 208(R25), F18; FMOVQ 0(R25), F17; FMOVQ 16(R25), F16; FMOVQ 32(R25), F15; FMOVQ 48(R25), F14
+	MOVD 0(R0), R7; FMOVQ 192(R25), F19; FMOVQ 0(R25), F18; FMOVQ 16(R25), F17; FMOVQ 32(R25), F16; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14
 #line 15 "kernels.go"
-	FMOVQ 64(R25), F13; FMOVQ 80(R25), F12; FMOVQ 96(R25), F11; FMOVQ 112(R25), F10; FMOVQ 128(R25), F9; FMOVQ 144(R25), F8; FMOVQ 160(R25), F7
+	FMOVQ 80(R25), F13; FMOVQ 96(R25), F12; FMOVQ 112(R25), F11; FMOVQ 128(R25), F10; FMOVQ 144(R25), F9; FMOVQ 160(R25), F8; FMOVQ 176(R25), F7
 #line 15 "kernels.go"
-	FMOVQ 176(R25), F6; MOVD 24(R0), R6
-l52:
+	FMOVQ 208(R25), F6; MOVD 24(R0), R6
+l55:
 #line 15 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb43405 /* cmgt v5.4s, v0.4s, v20.4s */
 #line 15 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R3, l53; ADD R2<<2, R7, R0; FMOVQ 0(R0), F4; JMP l54
-l53:
+	CBNZ R3, l56; ADD R2<<2, R7, R0; FMOVQ 0(R0), F4; JMP l57
+l56:
 #line 15 "kernels.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
 #line 15 "kernels.go"
@@ -1867,7 +1839,7 @@ l53:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
-l54:
+l57:
 #line 15 "kernels.go"
 	WORD $0x4eb38480 /* add v0.4s, v4.4s, v19.4s */; WORD $0x4e321c01 /* and v1.16b, v0.16b, v18.16b */
 #line 15 "kernels.go"
@@ -1889,11 +1861,11 @@ l54:
 #line 15 "kernels.go"
 	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R0, l58
-l57:
+	CBNZ R0, l63
+l61:
 #line 15 "kernels.go"
-	CBNZ R3, l59; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l60
-l59:
+	CBNZ R3, l64; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l65
+l64:
 #line 15 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 15 "kernels.go"
@@ -1902,34 +1874,34 @@ l59:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l60:
+l65:
 #line 15 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l51; SUB $247, R4, R4; TBZ $63, R4, l52; JMP l61
-l51:
-l50:
+	ADD $4, R2, R2; CMP R5, R2; BGE l54; SUB $247, R4, R4; TBZ $63, R4, l55; JMP l66
+l54:
+l53:
 #line 15 "kernels.go"
-	MOVD R4, R3; MOVD R14, R2; JMP l48
-l58:
+	MOVD R4, R3; MOVD R14, R2; JMP l51
+l63:
 #line 15 "kernels.go"
-	FMOVQ 160(R25), F0; WORD $0x6ea4e417 /* fcmgt v23.4s, v0.4s, v4.4s */; FMOVQ 256(R25), F0; WORD $0x6e20dc83 /* fmul v3.4s, v4.4s, v0.4s */
+	FMOVQ 176(R25), F0; WORD $0x6ea4e417 /* fcmgt v23.4s, v0.4s, v4.4s */; FMOVQ 256(R25), F0; WORD $0x6e20dc83 /* fmul v3.4s, v4.4s, v0.4s */
 #line 15 "kernels.go"
 	VMOV V4.B16, V0.B16; WORD $0x6eb71c60 /* bit v0.16b, v3.16b, v23.16b */; FMOVQ 192(R25), F3; WORD $0x4ea38415 /* add v21.4s, v0.4s, v3.4s */
 #line 15 "kernels.go"
-	FMOVQ 208(R25), F24; WORD $0x4e381ea3 /* and v3.16b, v21.16b, v24.16b */; WORD $0x6ea38403 /* sub v3.4s, v0.4s, v3.4s */; FMOVQ 0(R25), F0
+	FMOVQ 0(R25), F24; WORD $0x4e381ea3 /* and v3.16b, v21.16b, v24.16b */; WORD $0x6ea38403 /* sub v3.4s, v0.4s, v3.4s */; FMOVQ 16(R25), F0
 #line 15 "kernels.go"
 	WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */; WORD $0x4f2906a3 /* sshr v3.4s, v21.4s, #23 */; WORD $0x4e21d876 /* scvtf v22.4s, v3.4s */
 #line 15 "kernels.go"
-	FMOVQ 272(R25), F3; WORD $0x4ea3d6c3 /* fsub v3.4s, v22.4s, v3.4s */; WORD $0x6eb71c76 /* bit v22.16b, v3.16b, v23.16b */; FMOVQ 16(R25), F21
+	FMOVQ 272(R25), F3; WORD $0x4ea3d6c3 /* fsub v3.4s, v22.4s, v3.4s */; WORD $0x6eb71c76 /* bit v22.16b, v3.16b, v23.16b */; FMOVQ 32(R25), F21
 #line 15 "kernels.go"
-	FMOVQ 32(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 48(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
+	FMOVQ 48(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 64(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
 #line 15 "kernels.go"
-	FMOVQ 64(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 80(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
+	FMOVQ 80(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 96(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
 #line 15 "kernels.go"
-	FMOVQ 96(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 112(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
+	FMOVQ 112(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; FMOVQ 128(R25), F21; WORD $0x4e20cc75 /* fmla v21.4s, v3.4s, v0.4s */
 #line 15 "kernels.go"
-	FMOVQ 128(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; WORD $0x6e20dc15 /* fmul v21.4s, v0.4s, v0.4s */
+	FMOVQ 144(R25), F3; WORD $0x4e20cea3 /* fmla v3.4s, v21.4s, v0.4s */; WORD $0x6e20dc15 /* fmul v21.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 144(R25), F3; WORD $0x4e23cec0 /* fmla v0.4s, v22.4s, v3.4s */; FMOVQ 288(R25), F3
+	WORD $0x4e23cea0 /* fmla v0.4s, v21.4s, v3.4s */; FMOVQ 160(R25), F3; WORD $0x4e23cec0 /* fmla v0.4s, v22.4s, v3.4s */; FMOVQ 288(R25), F3
 #line 15 "kernels.go"
 	WORD $0x4e24e463 /* fcmeq v3.4s, v3.4s, v4.4s */; WORD $0x6ea31c80 /* bit v0.16b, v4.16b, v3.16b */; WORD $0x4f00e415 /* movi v21.16b, #0 */
 #line 15 "kernels.go"
@@ -1937,8 +1909,8 @@ l58:
 #line 15 "kernels.go"
 	WORD $0x6eb5e484 /* fcmgt v4.4s, v4.4s, v21.4s */; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; JMP l57
-l61:
+	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; JMP l61
+l66:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
@@ -1947,52 +1919,52 @@ resume2:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $992, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $864, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
-	MOVD $131072, R4; JMP l52
-l62:
+	MOVD $131072, R4; JMP l55
+l67:
 #line 15 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 15 "kernels.go"
-	ADD $992, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD R21, R3; JMP l4
+	ADD $864, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD R21, R3; JMP l4
 pause:
 #line 15 "kernels.go"
-	ADD $992, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R22, 40(RSP); MOVD R15, 48(RSP)
+	ADD $864, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R22, 40(RSP); MOVD R15, 48(RSP)
 #line 15 "kernels.go"
 	MOVD R23, 56(RSP); MOVD R19, 64(RSP); MOVD R20, 72(RSP); MOVD R13, 80(RSP); MOVD R14, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 15 "kernels.go"
-	MOVD R6, 112(RSP); MOVD R11, 120(RSP); FMOVQ F20, 576(RSP); MOVD R10, 128(RSP); MOVD R9, 136(RSP); FMOVQ F19, 592(RSP); FMOVQ F18, 608(RSP)
+	MOVD R6, 112(RSP); MOVD R11, 120(RSP); FMOVQ F20, 448(RSP); MOVD R10, 128(RSP); MOVD R9, 136(RSP); FMOVQ F19, 464(RSP); FMOVQ F18, 480(RSP)
 #line 15 "kernels.go"
-	FMOVQ F17, 624(RSP); FMOVQ F16, 640(RSP); FMOVQ F15, 656(RSP); FMOVQ F14, 672(RSP); FMOVQ F13, 688(RSP); FMOVQ F12, 704(RSP)
+	FMOVQ F17, 496(RSP); FMOVQ F16, 512(RSP); FMOVQ F15, 528(RSP); FMOVQ F14, 544(RSP); FMOVQ F13, 560(RSP); FMOVQ F12, 576(RSP)
 #line 15 "kernels.go"
-	FMOVQ F11, 720(RSP); FMOVQ F10, 736(RSP); FMOVQ F9, 752(RSP); FMOVQ F8, 768(RSP); FMOVQ F7, 784(RSP); FMOVQ F6, 800(RSP); MOVD R12, 144(RSP)
+	FMOVQ F11, 592(RSP); FMOVQ F10, 608(RSP); FMOVQ F9, 624(RSP); FMOVQ F8, 640(RSP); FMOVQ F7, 656(RSP); FMOVQ F6, 672(RSP); MOVD R12, 144(RSP)
 #line 15 "kernels.go"
-	MOVD R8, 152(RSP); MOVD R7, 160(RSP); FMOVQ F31, 816(RSP); FMOVQ F30, 832(RSP); FMOVQ F29, 848(RSP); FMOVQ F28, 864(RSP); FMOVQ F27, 880(RSP)
+	MOVD R8, 152(RSP); MOVD R7, 160(RSP); MOVD R3, 168(RSP); FMOVQ F31, 688(RSP); FMOVQ F30, 704(RSP); FMOVQ F29, 720(RSP); FMOVQ F28, 736(RSP)
 #line 15 "kernels.go"
-	FMOVQ F26, 896(RSP); FMOVQ F25, 912(RSP); FMOVQ F24, 928(RSP); FMOVQ F23, 944(RSP); FMOVQ F22, 960(RSP); FMOVQ F21, 976(RSP)
+	FMOVQ F27, 752(RSP); FMOVQ F26, 768(RSP); FMOVQ F25, 784(RSP); FMOVQ F24, 800(RSP); FMOVQ F23, 816(RSP); FMOVQ F22, 832(RSP)
 #line 15 "kernels.go"
-	MOVD R5, 168(RSP)
+	FMOVQ F21, 848(RSP); MOVD R5, 176(RSP)
 #line 15 "kernels.go"
 	MOVD task+0(FP), R16
 #line 15 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $992, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $864, RSP, R26
 #line 15 "kernels.go"
 	MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R22; MOVD 48(RSP), R15; MOVD 56(RSP), R23
 #line 15 "kernels.go"
 	MOVD 64(RSP), R19; MOVD 72(RSP), R20; MOVD 80(RSP), R13; MOVD 88(RSP), R14; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
 #line 15 "kernels.go"
-	MOVD 120(RSP), R11; FMOVQ 576(RSP), F20; MOVD 128(RSP), R10; MOVD 136(RSP), R9; FMOVQ 592(RSP), F19; FMOVQ 608(RSP), F18; FMOVQ 624(RSP), F17
+	MOVD 120(RSP), R11; FMOVQ 448(RSP), F20; MOVD 128(RSP), R10; MOVD 136(RSP), R9; FMOVQ 464(RSP), F19; FMOVQ 480(RSP), F18; FMOVQ 496(RSP), F17
 #line 15 "kernels.go"
-	FMOVQ 640(RSP), F16; FMOVQ 656(RSP), F15; FMOVQ 672(RSP), F14; FMOVQ 688(RSP), F13; FMOVQ 704(RSP), F12; FMOVQ 720(RSP), F11
+	FMOVQ 512(RSP), F16; FMOVQ 528(RSP), F15; FMOVQ 544(RSP), F14; FMOVQ 560(RSP), F13; FMOVQ 576(RSP), F12; FMOVQ 592(RSP), F11
 #line 15 "kernels.go"
-	FMOVQ 736(RSP), F10; FMOVQ 752(RSP), F9; FMOVQ 768(RSP), F8; FMOVQ 784(RSP), F7; FMOVQ 800(RSP), F6; MOVD 144(RSP), R12; MOVD 152(RSP), R8
+	FMOVQ 608(RSP), F10; FMOVQ 624(RSP), F9; FMOVQ 640(RSP), F8; FMOVQ 656(RSP), F7; FMOVQ 672(RSP), F6; MOVD 144(RSP), R12; MOVD 152(RSP), R8
 #line 15 "kernels.go"
-	MOVD 160(RSP), R7; FMOVQ 816(RSP), F31; FMOVQ 832(RSP), F30; FMOVQ 848(RSP), F29; FMOVQ 864(RSP), F28; FMOVQ 880(RSP), F27
+	MOVD 160(RSP), R7; MOVD 168(RSP), R3; FMOVQ 688(RSP), F31; FMOVQ 704(RSP), F30; FMOVQ 720(RSP), F29; FMOVQ 736(RSP), F28; FMOVQ 752(RSP), F27
 #line 15 "kernels.go"
-	FMOVQ 896(RSP), F26; FMOVQ 912(RSP), F25; FMOVQ 928(RSP), F24; FMOVQ 944(RSP), F23; FMOVQ 960(RSP), F22; FMOVQ 976(RSP), F21
+	FMOVQ 768(RSP), F26; FMOVQ 784(RSP), F25; FMOVQ 800(RSP), F24; FMOVQ 816(RSP), F23; FMOVQ 832(RSP), F22; FMOVQ 848(RSP), F21
 #line 15 "kernels.go"
-	MOVD 168(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 176(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 15 "kernels.go"
 	MOVD $1, R16
@@ -2077,7 +2049,7 @@ l7:
 	CMP R4, R2; BLT l8
 l9:
 #line 15 "kernels.go"
-	SUB $7, R10, R0; MOVD R0, R4; CMP R4, R2; BGE l34; MOVD $262144, R8
+	SUB $7, R10, R0; MOVD R0, R4; CMP R4, R2; BGE l36; MOVD $262144, R8
 #line 15 "kernels.go"
 	MOVD task+0(FP), R0
 #line 15 "kernels.go"
@@ -2090,7 +2062,7 @@ l9:
 	FMOVQ 48(R25), F0; FMOVQ F0, 208(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 192(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 176(RSP); FMOVQ 96(R25), F31
 #line 15 "kernels.go"
 	FMOVQ 112(R25), F30; FMOVQ 128(R25), F29; MOVD 24(R0), R5
-l36:
+l38:
 #line 15 "kernels.go"
 	ADD R2<<3, R6, R1; FMOVQ 0(R1), F25; FMOVQ 16(R1), F26; FMOVQ 32(R1), F27; FMOVQ 48(R1), F28; FMOVQ 144(R25), F0
 #line 15 "kernels.go"
@@ -2194,25 +2166,25 @@ l36:
 #line 15 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R0, l40
-l39:
+	CBNZ R0, l44
+l42:
 #line 15 "kernels.go"
-	ADD R2<<3, R5, R0; FMOVQ F21, 0(R0); FMOVQ F22, 16(R0); FMOVQ F23, 32(R0); FMOVQ F24, 48(R0); CMP R7, R8; BGE l41; ADD $2048, R1, R17
+	ADD R2<<3, R5, R0; FMOVQ F21, 0(R0); FMOVQ F22, 16(R0); FMOVQ F23, 32(R0); FMOVQ F24, 48(R0); CMP R7, R8; BGE l45; ADD $2048, R1, R17
 #line 15 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l41:
+l45:
 #line 15 "kernels.go"
-	ADD $8, R2, R2; CMP R4, R2; BGE l35; SUB $759, R3, R3; TBZ $63, R3, l36; JMP l42
-l35:
-l34:
+	ADD $8, R2, R2; CMP R4, R2; BGE l37; SUB $759, R3, R3; TBZ $63, R3, l38; JMP l46
+l37:
+l36:
 #line 15 "kernels.go"
-	CMP R10, R2; BLT l43
-l44:
+	CMP R10, R2; BLT l47
+l48:
 #line 15 "kernels.go"
 	MOVD R9, R4; CMP R9, R2; BLT l7
 l6:
 #line 15 "kernels.go"
-	ADD $1, R11, R11; CMP R15, R11; BGE l3; SUB $1954, R3, R3; TBZ $63, R3, l4; JMP l58
+	ADD $1, R11, R11; CMP R15, R11; BGE l3; SUB $1954, R3, R3; TBZ $63, R3, l4; JMP l64
 l3:
 #line 15 "kernels.go"
 	MOVD $0, R0
@@ -2315,14 +2287,14 @@ l20:
 #line 15 "kernels.go"
 	WORD $0x4e211de3 /* and v3.16b, v15.16b, v1.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24
-l23:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l26
+l24:
 #line 15 "kernels.go"
-	CMP R2, R8; BLS l26
-l27:
+	CMP R2, R8; BLS l28
+l29:
 #line 15 "kernels.go"
-	CBNZ R3, l30; ADD R2<<3, R7, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l31
-l30:
+	CBNZ R3, l32; ADD R2<<3, R7, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l33
+l32:
 #line 15 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
 #line 15 "kernels.go"
@@ -2331,9 +2303,9 @@ l30:
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */
 #line 15 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */
-l31:
+l33:
 #line 15 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $542, R5, R5; TBZ $63, R5, l13; JMP l32
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $542, R5, R5; TBZ $63, R5, l13; JMP l34
 l12:
 l11:
 #line 15 "kernels.go"
@@ -2351,7 +2323,7 @@ l17:
 l18:
 #line 15 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l24:
+l26:
 #line 15 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x6eede401 /* fcmgt v1.2d, v0.2d, v13.2d */; FMOVQ F1, 640(RSP); WORD $0x6eece404 /* fcmgt v4.2d, v0.2d, v12.2d */
 #line 15 "kernels.go"
@@ -2425,21 +2397,21 @@ l24:
 #line 15 "kernels.go"
 	WORD $0x6ea11c05 /* bit v5.16b, v0.16b, v1.16b */; WORD $0x6ea41d26 /* bit v6.16b, v9.16b, v4.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */; WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */; JMP l23
-l26:
+	WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */; WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */; JMP l24
+l28:
 #line 15 "kernels.go"
 	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 15 "kernels.go"
 	FMOVQ 320(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 15 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l28:
+l30:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l29; MOVD R0, R1; MOVD R20, R21; JMP l1
-l29:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l31; MOVD R0, R1; MOVD R20, R21; JMP l1
+l31:
 #line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
-l32:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
+l34:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
@@ -2451,7 +2423,7 @@ resume0:
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; ADD $1088, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
 	MOVD $131072, R5; JMP l13
-l40:
+l44:
 #line 15 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x6ef9e407 /* fcmgt v7.2d, v0.2d, v25.2d */; FMOVQ F7, 384(RSP); WORD $0x6efae408 /* fcmgt v8.2d, v0.2d, v26.2d */
 #line 15 "kernels.go"
@@ -2591,8 +2563,8 @@ l40:
 #line 15 "kernels.go"
 	WORD $0x6ea41d35 /* bit v21.16b, v9.16b, v4.16b */; WORD $0x6ea51d56 /* bit v22.16b, v10.16b, v5.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea21d77 /* bit v23.16b, v11.16b, v2.16b */; WORD $0x6ea31d98 /* bit v24.16b, v12.16b, v3.16b */; JMP l39
-l42:
+	WORD $0x6ea21d77 /* bit v23.16b, v11.16b, v2.16b */; WORD $0x6ea31d98 /* bit v24.16b, v12.16b, v3.16b */; JMP l42
+l46:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
@@ -2603,10 +2575,10 @@ resume1:
 #line 15 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $1088, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
-	MOVD $131072, R3; JMP l36
-l43:
+	MOVD $131072, R3; JMP l38
+l47:
 #line 15 "kernels.go"
-	MOVD R3, R4; MOVD R10, R5; CMP R5, R2; BGE l46; MOVD $4, R8
+	MOVD R3, R4; MOVD R10, R5; CMP R5, R2; BGE l50; MOVD $4, R8
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
@@ -2615,7 +2587,7 @@ l43:
 	FMOVQ 0(R25), F25; FMOVQ 16(R25), F24; FMOVQ 32(R25), F23; FMOVQ 48(R25), F22; FMOVQ 64(R25), F21; FMOVQ 80(R25), F20; FMOVQ 272(R25), F19
 #line 15 "kernels.go"
 	FMOVQ 96(R25), F18; FMOVQ 112(R25), F17; FMOVQ 128(R25), F16; MOVD 24(R0), R6
-l48:
+l52:
 #line 15 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 288(R25), F0
 #line 15 "kernels.go"
@@ -2623,10 +2595,10 @@ l48:
 #line 15 "kernels.go"
 	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l49; ADD R2<<3, R7, R0; FMOVQ 0(R0), F13
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l53; ADD R2<<3, R7, R0; FMOVQ 0(R0), F13
 #line 15 "kernels.go"
-	FMOVQ 16(R0), F12; JMP l50
-l49:
+	FMOVQ 16(R0), F12; JMP l54
+l53:
 #line 15 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
 #line 15 "kernels.go"
@@ -2635,7 +2607,7 @@ l49:
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
 #line 15 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
-l50:
+l54:
 #line 15 "kernels.go"
 	FMOVQ 144(R25), F0; WORD $0x4ee085a2 /* add v2.2d, v13.2d, v0.2d */; WORD $0x4ee08583 /* add v3.2d, v12.2d, v0.2d */; FMOVQ 160(R25), F0
 #line 15 "kernels.go"
@@ -2687,11 +2659,11 @@ l50:
 #line 15 "kernels.go"
 	WORD $0x4e211de3 /* and v3.16b, v15.16b, v1.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54
-l53:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l60
+l58:
 #line 15 "kernels.go"
-	CBNZ R3, l55; ADD R2<<3, R6, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l56
-l55:
+	CBNZ R3, l61; ADD R2<<3, R6, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l62
+l61:
 #line 15 "kernels.go"
 	ADD R2<<3, R6, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
 #line 15 "kernels.go"
@@ -2700,14 +2672,14 @@ l55:
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */
 #line 15 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */
-l56:
+l62:
 #line 15 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l47; SUB $518, R4, R4; TBZ $63, R4, l48; JMP l57
-l47:
-l46:
+	ADD $4, R2, R2; CMP R5, R2; BGE l51; SUB $518, R4, R4; TBZ $63, R4, l52; JMP l63
+l51:
+l50:
 #line 15 "kernels.go"
-	MOVD R4, R3; MOVD R10, R2; JMP l44
-l54:
+	MOVD R4, R3; MOVD R10, R2; JMP l48
+l60:
 #line 15 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x6eede401 /* fcmgt v1.2d, v0.2d, v13.2d */; FMOVQ F1, 672(RSP); WORD $0x6eece404 /* fcmgt v4.2d, v0.2d, v12.2d */
 #line 15 "kernels.go"
@@ -2781,8 +2753,8 @@ l54:
 #line 15 "kernels.go"
 	WORD $0x6ea11c05 /* bit v5.16b, v0.16b, v1.16b */; WORD $0x6ea41d26 /* bit v6.16b, v9.16b, v4.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */; WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */; JMP l53
-l57:
+	WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */; WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */; JMP l58
+l63:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
@@ -2793,8 +2765,8 @@ resume2:
 #line 15 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $1088, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
-	MOVD $131072, R4; JMP l48
-l58:
+	MOVD $131072, R4; JMP l52
+l64:
 #line 15 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -2839,34 +2811,34 @@ stop:
 #line 15 "kernels.go"
 	RET
 
-DATA volley_sinFloat32Kernel_NEONData<>+0(SB)/8, $0x4b4000004b400000
-DATA volley_sinFloat32Kernel_NEONData<>+8(SB)/8, $0x4b4000004b400000
-DATA volley_sinFloat32Kernel_NEONData<>+16(SB)/8, $0xb638e532b638e532
-DATA volley_sinFloat32Kernel_NEONData<>+24(SB)/8, $0xb638e532b638e532
-DATA volley_sinFloat32Kernel_NEONData<>+32(SB)/8, $0x39500d8439500d84
-DATA volley_sinFloat32Kernel_NEONData<>+40(SB)/8, $0x39500d8439500d84
-DATA volley_sinFloat32Kernel_NEONData<>+48(SB)/8, $0xbc08888cbc08888c
-DATA volley_sinFloat32Kernel_NEONData<>+56(SB)/8, $0xbc08888cbc08888c
-DATA volley_sinFloat32Kernel_NEONData<>+64(SB)/8, $0x3d2aaaab3d2aaaab
-DATA volley_sinFloat32Kernel_NEONData<>+72(SB)/8, $0x3d2aaaab3d2aaaab
-DATA volley_sinFloat32Kernel_NEONData<>+80(SB)/8, $0x3e0000003e000000
-DATA volley_sinFloat32Kernel_NEONData<>+88(SB)/8, $0x3e0000003e000000
-DATA volley_sinFloat32Kernel_NEONData<>+96(SB)/8, $0x8000000080000000
-DATA volley_sinFloat32Kernel_NEONData<>+104(SB)/8, $0x8000000080000000
-DATA volley_sinFloat32Kernel_NEONData<>+112(SB)/8, $0x7fffffff7fffffff
-DATA volley_sinFloat32Kernel_NEONData<>+120(SB)/8, $0x7fffffff7fffffff
-DATA volley_sinFloat32Kernel_NEONData<>+128(SB)/8, $0x4780000047800000
-DATA volley_sinFloat32Kernel_NEONData<>+136(SB)/8, $0x4780000047800000
-DATA volley_sinFloat32Kernel_NEONData<>+144(SB)/8, $0x3ea2f9833ea2f983
-DATA volley_sinFloat32Kernel_NEONData<>+152(SB)/8, $0x3ea2f9833ea2f983
-DATA volley_sinFloat32Kernel_NEONData<>+160(SB)/8, $0xc0490fdac0490fda
-DATA volley_sinFloat32Kernel_NEONData<>+168(SB)/8, $0xc0490fdac0490fda
-DATA volley_sinFloat32Kernel_NEONData<>+176(SB)/8, $0xb4222168b4222168
-DATA volley_sinFloat32Kernel_NEONData<>+184(SB)/8, $0xb4222168b4222168
-DATA volley_sinFloat32Kernel_NEONData<>+192(SB)/8, $0xa84234c5a84234c5
-DATA volley_sinFloat32Kernel_NEONData<>+200(SB)/8, $0xa84234c5a84234c5
-DATA volley_sinFloat32Kernel_NEONData<>+208(SB)/8, $0x32d0b0e532d0b0e5
-DATA volley_sinFloat32Kernel_NEONData<>+216(SB)/8, $0x32d0b0e532d0b0e5
+DATA volley_sinFloat32Kernel_NEONData<>+0(SB)/8, $0x3ea2f9833ea2f983
+DATA volley_sinFloat32Kernel_NEONData<>+8(SB)/8, $0x3ea2f9833ea2f983
+DATA volley_sinFloat32Kernel_NEONData<>+16(SB)/8, $0x4b4000004b400000
+DATA volley_sinFloat32Kernel_NEONData<>+24(SB)/8, $0x4b4000004b400000
+DATA volley_sinFloat32Kernel_NEONData<>+32(SB)/8, $0xc0490fdac0490fda
+DATA volley_sinFloat32Kernel_NEONData<>+40(SB)/8, $0xc0490fdac0490fda
+DATA volley_sinFloat32Kernel_NEONData<>+48(SB)/8, $0xb4222168b4222168
+DATA volley_sinFloat32Kernel_NEONData<>+56(SB)/8, $0xb4222168b4222168
+DATA volley_sinFloat32Kernel_NEONData<>+64(SB)/8, $0xa84234c5a84234c5
+DATA volley_sinFloat32Kernel_NEONData<>+72(SB)/8, $0xa84234c5a84234c5
+DATA volley_sinFloat32Kernel_NEONData<>+80(SB)/8, $0x32d0b0e532d0b0e5
+DATA volley_sinFloat32Kernel_NEONData<>+88(SB)/8, $0x32d0b0e532d0b0e5
+DATA volley_sinFloat32Kernel_NEONData<>+96(SB)/8, $0xb638e532b638e532
+DATA volley_sinFloat32Kernel_NEONData<>+104(SB)/8, $0xb638e532b638e532
+DATA volley_sinFloat32Kernel_NEONData<>+112(SB)/8, $0x39500d8439500d84
+DATA volley_sinFloat32Kernel_NEONData<>+120(SB)/8, $0x39500d8439500d84
+DATA volley_sinFloat32Kernel_NEONData<>+128(SB)/8, $0xbc08888cbc08888c
+DATA volley_sinFloat32Kernel_NEONData<>+136(SB)/8, $0xbc08888cbc08888c
+DATA volley_sinFloat32Kernel_NEONData<>+144(SB)/8, $0x3d2aaaab3d2aaaab
+DATA volley_sinFloat32Kernel_NEONData<>+152(SB)/8, $0x3d2aaaab3d2aaaab
+DATA volley_sinFloat32Kernel_NEONData<>+160(SB)/8, $0x3e0000003e000000
+DATA volley_sinFloat32Kernel_NEONData<>+168(SB)/8, $0x3e0000003e000000
+DATA volley_sinFloat32Kernel_NEONData<>+176(SB)/8, $0x8000000080000000
+DATA volley_sinFloat32Kernel_NEONData<>+184(SB)/8, $0x8000000080000000
+DATA volley_sinFloat32Kernel_NEONData<>+192(SB)/8, $0x7fffffff7fffffff
+DATA volley_sinFloat32Kernel_NEONData<>+200(SB)/8, $0x7fffffff7fffffff
+DATA volley_sinFloat32Kernel_NEONData<>+208(SB)/8, $0x4780000047800000
+DATA volley_sinFloat32Kernel_NEONData<>+216(SB)/8, $0x4780000047800000
 DATA volley_sinFloat32Kernel_NEONData<>+224(SB)/8, $0x100000000
 DATA volley_sinFloat32Kernel_NEONData<>+232(SB)/8, $0x300000002
 DATA volley_sinFloat32Kernel_NEONData<>+240(SB)/8, $0x200000001
@@ -2944,163 +2916,235 @@ DATA volley_sinFloat32Kernel_NEONData<>+808(SB)/8, $0xbe2aaaabbe2aaaab
 GLOBL volley_sinFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $816
 
 #line 18 "kernels.go"
-TEXT ·volley_sinFloat32Kernel_NEON(SB), 0, $5304-24
+TEXT ·volley_sinFloat32Kernel_NEON(SB), 0, $16072-24
 #line 18 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $5232, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R3
+	NO_LOCAL_POINTERS; ADD $16000, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R3
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
-	MOVD 16(R0), R19; MOVD 24(R0), R21; MOVD $4395, R20
+	MOVD 16(R0), R20; MOVD 24(R0), R22; MOVD $6853, R21
 l4:
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
-	MOVD 0(R0), R2; MOVD 8(R0), R12
+	MOVD 0(R0), R2; MOVD 8(R0), R13
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R12
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R13
 #line 18 "kernels.go"
-	CSEL LT, R12, R0, R0; CMP R0, R1; CSEL LT, R1, R12, R4; CMP R0, R1; CSEL LT, R0, R12, R14
+	CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R4; CMP R0, R1; CSEL LT, R0, R13, R14
 l7:
 #line 18 "kernels.go"
 	CMP R4, R2; BLT l8
 l9:
 #line 18 "kernels.go"
-	MOVD R3, R7; MOVD R2, R6; SUB $15, R14, R0; MOVD R0, R13; CMP R13, R6; BGE l34; MOVD R13, R8; MOVD $0, R15
+	MOVD R3, R7; MOVD R2, R6; SUB $31, R14, R0; MOVD R0, R15; CMP R15, R6; BGE l36; MOVD R15, R8; MOVD $0, R19
 #line 18 "kernels.go"
 	MOVD args+8(FP), R1
 #line 18 "kernels.go"
-	MOVD 24(R1), R4; LSL $2, R6, R0; ADD R4, R0, R0; AND $63, R0, R0; LSR $2, R0, R5; CBZ R5, l35; ADD $240, R6, R0; CMP R0, R14; BLT l35
+	MOVD 24(R1), R4; LSL $2, R6, R0; ADD R4, R0, R0; AND $63, R0, R0; LSR $2, R0, R5; CBZ R5, l37; ADD $480, R6, R0; CMP R0, R14; BLT l37
 #line 18 "kernels.go"
 	MOVD 8(R1), R0; LSL $2, R0, R3; MOVD 0(R1), R0; SUB R0, R4, R2; CMP R2, R3; CSET LS, R2; MOVD 32(R1), R1; LSL $2, R1, R1; SUB R4, R0, R0
 #line 18 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l35; MOVD R6, R8; MOVD R5, R15
-l35:
+	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l37; MOVD R6, R8; MOVD R5, R19
+l37:
 #line 18 "kernels.go"
-	MOVD $524288, R11
+	MOVD $524288, R12
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
-	MOVD 160(R0), R10
+	MOVD 160(R0), R11
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 0(R0), R9; FMOVQ 0(R25), F20; FMOVQ 16(R25), F0; FMOVQ F0, 192(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 176(RSP); FMOVQ 48(R25), F31
+	MOVD 0(R0), R10; FMOVQ 0(R25), F23; FMOVQ 16(R25), F10; FMOVQ 32(R25), F22; FMOVQ 48(R25), F21; FMOVQ 64(R25), F20; FMOVQ 80(R25), F19
 #line 18 "kernels.go"
-	FMOVQ 64(R25), F30; FMOVQ 80(R25), F29; WORD $0x4f00e41c /* movi v28.16b, #0 */; FMOVQ 96(R25), F27; FMOVQ 112(R25), F26; FMOVQ 128(R25), F25
+	FMOVQ 96(R25), F18; FMOVQ 112(R25), F17; FMOVQ 128(R25), F16; FMOVQ 144(R25), F15; FMOVQ 160(R25), F14
 #line 18 "kernels.go"
-	MOVD 24(R0), R5
-l36:
+	WORD $0x4f00e40d /* movi v13.16b, #0 */; FMOVQ 176(R25), F12; FMOVQ 192(R25), F11; MOVD 24(R0), R9; MOVD $5005, R5
 l38:
+l40:
 #line 18 "kernels.go"
-	ADD R6<<2, R9, R1; FMOVQ 0(R1), F21; FMOVQ 16(R1), F22; FMOVQ 32(R1), F23; FMOVQ 48(R1), F24; VMOV V20.B16, V19.B16; FMOVQ 144(R25), F0
+	ADD R6<<2, R10, R1; FMOVQ 0(R1), F31; VMOV V10.B16, V0.B16; WORD $0x4e37cfe0 /* fmla v0.4s, v31.4s, v23.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20ceb3 /* fmla v19.4s, v21.4s, v0.4s */; VMOV V20.B16, V18.B16; WORD $0x4e20ced2 /* fmla v18.4s, v22.4s, v0.4s */
+	WORD $0x4eaad401 /* fsub v1.4s, v0.4s, v10.4s */; WORD $0x4eac9c04 /* mul v4.4s, v0.4s, v12.4s */; VMOV V31.B16, V0.B16
 #line 18 "kernels.go"
-	VMOV V20.B16, V17.B16; WORD $0x4e20cef1 /* fmla v17.4s, v23.4s, v0.4s */; VMOV V20.B16, V16.B16
+	WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; WORD $0x4e35cc20 /* fmla v0.4s, v1.4s, v21.4s */; VMOV V0.B16, V3.B16
 #line 18 "kernels.go"
-	WORD $0x4e20cf10 /* fmla v16.4s, v24.4s, v0.4s */; WORD $0x4eb4d665 /* fsub v5.4s, v19.4s, v20.4s */
+	WORD $0x4e34cc23 /* fmla v3.4s, v1.4s, v20.4s */; WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */; VMOV V18.B16, V0.B16
 #line 18 "kernels.go"
-	WORD $0x4eb4d646 /* fsub v6.4s, v18.4s, v20.4s */; WORD $0x4eb4d627 /* fsub v7.4s, v17.4s, v20.4s */
+	WORD $0x4e21ce60 /* fmla v0.4s, v19.4s, v1.4s */; VMOV V17.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V16.B16, V0.B16
 #line 18 "kernels.go"
-	WORD $0x4eb4d608 /* fsub v8.4s, v16.4s, v20.4s */; VMOV V21.B16, V4.B16; FMOVQ 160(R25), F0; WORD $0x4e20cca4 /* fmla v4.4s, v5.4s, v0.4s */
+	WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; VMOV V15.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V13.B16, V0.B16
 #line 18 "kernels.go"
-	VMOV V22.B16, V3.B16; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; VMOV V23.B16, V2.B16; WORD $0x4e20cce2 /* fmla v2.4s, v7.4s, v0.4s */
+	WORD $0x4e2ecc60 /* fmla v0.4s, v3.4s, v14.4s */; WORD $0x4e22cc60 /* fmla v0.4s, v3.4s, v2.4s */
 #line 18 "kernels.go"
-	VMOV V24.B16, V1.B16; WORD $0x4e20cd01 /* fmla v1.4s, v8.4s, v0.4s */; FMOVQ 176(R25), F0; WORD $0x4e20cca4 /* fmla v4.4s, v5.4s, v0.4s */
+	WORD $0x4ea0cc23 /* fmls v3.4s, v1.4s, v0.4s */; WORD $0x6e241c60 /* eor v0.16b, v3.16b, v4.16b */; FMOVQ F0, 272(RSP); FMOVQ 16(R1), F30
 #line 18 "kernels.go"
-	WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; WORD $0x4e20cce2 /* fmla v2.4s, v7.4s, v0.4s */
+	VMOV V10.B16, V0.B16; WORD $0x4e37cfc0 /* fmla v0.4s, v30.4s, v23.4s */; WORD $0x4eaad401 /* fsub v1.4s, v0.4s, v10.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20cd01 /* fmla v1.4s, v8.4s, v0.4s */; VMOV V4.B16, V15.B16; FMOVQ 192(R25), F0; WORD $0x4e20ccaf /* fmla v15.4s, v5.4s, v0.4s */
+	WORD $0x4eac9c04 /* mul v4.4s, v0.4s, v12.4s */; VMOV V30.B16, V0.B16; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */
 #line 18 "kernels.go"
-	VMOV V3.B16, V14.B16; WORD $0x4e20ccce /* fmla v14.4s, v6.4s, v0.4s */; VMOV V2.B16, V13.B16; WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */
+	WORD $0x4e35cc20 /* fmla v0.4s, v1.4s, v21.4s */; VMOV V0.B16, V3.B16; WORD $0x4e34cc23 /* fmla v3.4s, v1.4s, v20.4s */
 #line 18 "kernels.go"
-	VMOV V1.B16, V12.B16; WORD $0x4e20cd0c /* fmla v12.4s, v8.4s, v0.4s */; WORD $0x6e24dc88 /* fmul v8.4s, v4.4s, v4.4s */
+	WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */; VMOV V18.B16, V0.B16; WORD $0x4e21ce60 /* fmla v0.4s, v19.4s, v1.4s */; VMOV V17.B16, V2.B16
 #line 18 "kernels.go"
-	WORD $0x6e23dc69 /* fmul v9.4s, v3.4s, v3.4s */; WORD $0x6e22dc4a /* fmul v10.4s, v2.4s, v2.4s */
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V16.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; VMOV V15.B16, V2.B16
 #line 18 "kernels.go"
-	WORD $0x6e21dc2b /* fmul v11.4s, v1.4s, v1.4s */; FMOVQ 192(RSP), F1; VMOV V1.B16, V2.B16; FMOVQ 208(R25), F0
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V13.B16, V0.B16; WORD $0x4e2ecc60 /* fmla v0.4s, v3.4s, v14.4s */
 #line 18 "kernels.go"
-	WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */; VMOV V1.B16, V3.B16; WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; VMOV V1.B16, V4.B16
+	WORD $0x4e22cc60 /* fmla v0.4s, v3.4s, v2.4s */; WORD $0x4ea0cc23 /* fmls v3.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e2acc04 /* fmla v4.4s, v0.4s, v10.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2bcc05 /* fmla v5.4s, v0.4s, v11.4s */; FMOVQ 176(RSP), F0
+	WORD $0x6e241c60 /* eor v0.16b, v3.16b, v4.16b */; FMOVQ F0, 256(RSP); FMOVQ 32(R1), F29; VMOV V10.B16, V0.B16
 #line 18 "kernels.go"
-	VMOV V0.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V0.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */
+	WORD $0x4e37cfa0 /* fmla v0.4s, v29.4s, v23.4s */; WORD $0x4eaad401 /* fsub v1.4s, v0.4s, v10.4s */
 #line 18 "kernels.go"
-	VMOV V0.B16, V3.B16; WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; WORD $0x4e2bcca0 /* fmla v0.4s, v5.4s, v11.4s */; VMOV V31.B16, V4.B16
+	WORD $0x4eac9c04 /* mul v4.4s, v0.4s, v12.4s */; VMOV V29.B16, V0.B16; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */
 #line 18 "kernels.go"
-	WORD $0x4e28cc24 /* fmla v4.4s, v1.4s, v8.4s */; VMOV V31.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V31.B16, V2.B16
+	WORD $0x4e35cc20 /* fmla v0.4s, v1.4s, v21.4s */; VMOV V0.B16, V3.B16; WORD $0x4e34cc23 /* fmla v3.4s, v1.4s, v20.4s */
 #line 18 "kernels.go"
-	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; VMOV V31.B16, V3.B16; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */; VMOV V30.B16, V7.B16
+	WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */; VMOV V18.B16, V0.B16; WORD $0x4e21ce60 /* fmla v0.4s, v19.4s, v1.4s */; VMOV V17.B16, V2.B16
 #line 18 "kernels.go"
-	WORD $0x4e28cc87 /* fmla v7.4s, v4.4s, v8.4s */; VMOV V30.B16, V6.B16; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; VMOV V30.B16, V5.B16
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V16.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; VMOV V15.B16, V2.B16
 #line 18 "kernels.go"
-	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V30.B16, V4.B16; WORD $0x4e2bcc64 /* fmla v4.4s, v3.4s, v11.4s */; VMOV V28.B16, V3.B16
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V13.B16, V0.B16; WORD $0x4e2ecc60 /* fmla v0.4s, v3.4s, v14.4s */
 #line 18 "kernels.go"
-	WORD $0x4e3dcde3 /* fmla v3.4s, v15.4s, v29.4s */; VMOV V28.B16, V2.B16; WORD $0x4e3dcdc2 /* fmla v2.4s, v14.4s, v29.4s */
+	WORD $0x4e22cc60 /* fmla v0.4s, v3.4s, v2.4s */; WORD $0x4ea0cc23 /* fmls v3.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
-	VMOV V28.B16, V1.B16; WORD $0x4e3dcda1 /* fmla v1.4s, v13.4s, v29.4s */; VMOV V28.B16, V0.B16
+	WORD $0x6e241c60 /* eor v0.16b, v3.16b, v4.16b */; FMOVQ F0, 240(RSP); FMOVQ 48(R1), F28; VMOV V10.B16, V0.B16
 #line 18 "kernels.go"
-	WORD $0x4e3dcd80 /* fmla v0.4s, v12.4s, v29.4s */; WORD $0x4e27cde3 /* fmla v3.4s, v15.4s, v7.4s */
+	WORD $0x4e37cf80 /* fmla v0.4s, v28.4s, v23.4s */; WORD $0x4eaad401 /* fsub v1.4s, v0.4s, v10.4s */
 #line 18 "kernels.go"
-	WORD $0x4e26cdc2 /* fmla v2.4s, v14.4s, v6.4s */; WORD $0x4e25cda1 /* fmla v1.4s, v13.4s, v5.4s */
+	WORD $0x4eac9c04 /* mul v4.4s, v0.4s, v12.4s */; VMOV V28.B16, V0.B16; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */
 #line 18 "kernels.go"
-	WORD $0x4e24cd80 /* fmla v0.4s, v12.4s, v4.4s */; WORD $0x4ea3cd0f /* fmls v15.4s, v8.4s, v3.4s */
+	WORD $0x4e35cc20 /* fmla v0.4s, v1.4s, v21.4s */; VMOV V0.B16, V3.B16; WORD $0x4e34cc23 /* fmla v3.4s, v1.4s, v20.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea2cd2e /* fmls v14.4s, v9.4s, v2.4s */; WORD $0x4ea1cd4d /* fmls v13.4s, v10.4s, v1.4s */
+	WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */; VMOV V18.B16, V0.B16; WORD $0x4e21ce60 /* fmla v0.4s, v19.4s, v1.4s */; VMOV V17.B16, V2.B16
 #line 18 "kernels.go"
-	WORD $0x4ea0cd6c /* fmls v12.4s, v11.4s, v0.4s */; WORD $0x4ebb9e60 /* mul v0.4s, v19.4s, v27.4s */
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V16.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; VMOV V15.B16, V2.B16
 #line 18 "kernels.go"
-	WORD $0x4ebb9e41 /* mul v1.4s, v18.4s, v27.4s */; WORD $0x4ebb9e22 /* mul v2.4s, v17.4s, v27.4s */
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V13.B16, V0.B16; WORD $0x4e2ecc60 /* fmla v0.4s, v3.4s, v14.4s */
 #line 18 "kernels.go"
-	WORD $0x4ebb9e03 /* mul v3.4s, v16.4s, v27.4s */; WORD $0x6e201dea /* eor v10.16b, v15.16b, v0.16b */
+	WORD $0x4e22cc60 /* fmla v0.4s, v3.4s, v2.4s */; WORD $0x4ea0cc23 /* fmls v3.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6e211dcb /* eor v11.16b, v14.16b, v1.16b */; WORD $0x6e221dad /* eor v13.16b, v13.16b, v2.16b */
+	WORD $0x6e241c60 /* eor v0.16b, v3.16b, v4.16b */; FMOVQ F0, 224(RSP); FMOVQ 64(R1), F27; VMOV V10.B16, V0.B16
 #line 18 "kernels.go"
-	WORD $0x6e231d8c /* eor v12.16b, v12.16b, v3.16b */; WORD $0x4e3a1ea2 /* and v2.16b, v21.16b, v26.16b */
+	WORD $0x4e37cf60 /* fmla v0.4s, v27.4s, v23.4s */; WORD $0x4eaad401 /* fsub v1.4s, v0.4s, v10.4s */
 #line 18 "kernels.go"
-	WORD $0x4e3a1ec3 /* and v3.16b, v22.16b, v26.16b */; WORD $0x4e3a1ee4 /* and v4.16b, v23.16b, v26.16b */
+	WORD $0x4eac9c04 /* mul v4.4s, v0.4s, v12.4s */; VMOV V27.B16, V0.B16; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */
 #line 18 "kernels.go"
-	WORD $0x4e3a1f05 /* and v5.16b, v24.16b, v26.16b */; WORD $0x4eb93446 /* cmgt v6.4s, v2.4s, v25.4s */
+	WORD $0x4e35cc20 /* fmla v0.4s, v1.4s, v21.4s */; VMOV V0.B16, V3.B16; WORD $0x4e34cc23 /* fmla v3.4s, v1.4s, v20.4s */
 #line 18 "kernels.go"
-	WORD $0x4eb93467 /* cmgt v7.4s, v3.4s, v25.4s */; WORD $0x4eb93488 /* cmgt v8.4s, v4.4s, v25.4s */
+	WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */; VMOV V18.B16, V0.B16; WORD $0x4e21ce60 /* fmla v0.4s, v19.4s, v1.4s */; VMOV V17.B16, V2.B16
 #line 18 "kernels.go"
-	WORD $0x4eb934a9 /* cmgt v9.4s, v5.4s, v25.4s */; WORD $0x4ea71cc1 /* orr v1.16b, v6.16b, v7.16b */
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V16.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; VMOV V15.B16, V2.B16
 #line 18 "kernels.go"
-	WORD $0x4ea91d00 /* orr v0.16b, v8.16b, v9.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V13.B16, V0.B16; WORD $0x4e2ecc60 /* fmla v0.4s, v3.4s, v14.4s */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42
-l41:
+	WORD $0x4e22cc60 /* fmla v0.4s, v3.4s, v2.4s */; WORD $0x4ea0cc23 /* fmls v3.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
-	ADD R6<<2, R5, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); FMOVQ F13, 32(R0); FMOVQ F12, 48(R0); CMP R10, R11; BGE l43; ADD $2048, R1, R17
+	WORD $0x6e241c60 /* eor v0.16b, v3.16b, v4.16b */; FMOVQ F0, 208(RSP); FMOVQ 80(R1), F26; VMOV V10.B16, V0.B16
 #line 18 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	WORD $0x4e37cf40 /* fmla v0.4s, v26.4s, v23.4s */; WORD $0x4eaad401 /* fsub v1.4s, v0.4s, v10.4s */
 #line 18 "kernels.go"
-	ADD $16, R6, R6; CMP R8, R6; BGE l37; SUB $2547, R7, R7; TBZ $63, R7, l38; JMP l44
-l37:
+	WORD $0x4eac9c04 /* mul v4.4s, v0.4s, v12.4s */; VMOV V26.B16, V0.B16; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */
 #line 18 "kernels.go"
-	CMP R13, R8; BEQ l45; SUB R15, R6, R6; MOVD R13, R8; JMP l36
-l45:
+	WORD $0x4e35cc20 /* fmla v0.4s, v1.4s, v21.4s */; VMOV V0.B16, V3.B16; WORD $0x4e34cc23 /* fmla v3.4s, v1.4s, v20.4s */
 #line 18 "kernels.go"
-	CMP R6, R14; BLE l46
+	WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */; VMOV V18.B16, V0.B16; WORD $0x4e21ce60 /* fmla v0.4s, v19.4s, v1.4s */; VMOV V17.B16, V2.B16
+#line 18 "kernels.go"
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V16.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; VMOV V15.B16, V2.B16
+#line 18 "kernels.go"
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V13.B16, V0.B16; WORD $0x4e2ecc60 /* fmla v0.4s, v3.4s, v14.4s */
+#line 18 "kernels.go"
+	WORD $0x4e22cc60 /* fmla v0.4s, v3.4s, v2.4s */; WORD $0x4ea0cc23 /* fmls v3.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6e241c60 /* eor v0.16b, v3.16b, v4.16b */; FMOVQ F0, 192(RSP); FMOVQ 96(R1), F25; VMOV V10.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x4e37cf20 /* fmla v0.4s, v25.4s, v23.4s */; WORD $0x4eaad401 /* fsub v1.4s, v0.4s, v10.4s */
+#line 18 "kernels.go"
+	WORD $0x4eac9c04 /* mul v4.4s, v0.4s, v12.4s */; VMOV V25.B16, V0.B16; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */
+#line 18 "kernels.go"
+	WORD $0x4e35cc20 /* fmla v0.4s, v1.4s, v21.4s */; VMOV V0.B16, V3.B16; WORD $0x4e34cc23 /* fmla v3.4s, v1.4s, v20.4s */
+#line 18 "kernels.go"
+	WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */; VMOV V18.B16, V0.B16; WORD $0x4e21ce60 /* fmla v0.4s, v19.4s, v1.4s */; VMOV V17.B16, V2.B16
+#line 18 "kernels.go"
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V16.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; VMOV V15.B16, V2.B16
+#line 18 "kernels.go"
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V13.B16, V0.B16; WORD $0x4e2ecc60 /* fmla v0.4s, v3.4s, v14.4s */
+#line 18 "kernels.go"
+	WORD $0x4e22cc60 /* fmla v0.4s, v3.4s, v2.4s */; WORD $0x4ea0cc23 /* fmls v3.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6e241c60 /* eor v0.16b, v3.16b, v4.16b */; FMOVQ F0, 176(RSP); FMOVQ 112(R1), F24; VMOV V10.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x4e37cf00 /* fmla v0.4s, v24.4s, v23.4s */; WORD $0x4eaad401 /* fsub v1.4s, v0.4s, v10.4s */
+#line 18 "kernels.go"
+	WORD $0x4eac9c04 /* mul v4.4s, v0.4s, v12.4s */; VMOV V24.B16, V0.B16; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */
+#line 18 "kernels.go"
+	WORD $0x4e35cc20 /* fmla v0.4s, v1.4s, v21.4s */; VMOV V0.B16, V3.B16; WORD $0x4e34cc23 /* fmla v3.4s, v1.4s, v20.4s */
+#line 18 "kernels.go"
+	WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */; VMOV V18.B16, V0.B16; WORD $0x4e21ce60 /* fmla v0.4s, v19.4s, v1.4s */; VMOV V17.B16, V2.B16
+#line 18 "kernels.go"
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V16.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; VMOV V15.B16, V2.B16
+#line 18 "kernels.go"
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V13.B16, V0.B16; WORD $0x4e2ecc60 /* fmla v0.4s, v3.4s, v14.4s */
+#line 18 "kernels.go"
+	WORD $0x4e22cc60 /* fmla v0.4s, v3.4s, v2.4s */; WORD $0x4ea0cc23 /* fmls v3.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6e241c60 /* eor v0.16b, v3.16b, v4.16b */; FMOVQ F0, 15040(RSP); WORD $0x4e2b1fe2 /* and v2.16b, v31.16b, v11.16b */
+#line 18 "kernels.go"
+	WORD $0x4e2b1fc3 /* and v3.16b, v30.16b, v11.16b */; WORD $0x4ea36440 /* smax v0.4s, v2.4s, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x4e2b1fa4 /* and v4.16b, v29.16b, v11.16b */; WORD $0x4ea46400 /* smax v0.4s, v0.4s, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x4e2b1f85 /* and v5.16b, v28.16b, v11.16b */; WORD $0x4ea56400 /* smax v0.4s, v0.4s, v5.4s */
+#line 18 "kernels.go"
+	WORD $0x4e2b1f66 /* and v6.16b, v27.16b, v11.16b */; WORD $0x4ea66400 /* smax v0.4s, v0.4s, v6.4s */
+#line 18 "kernels.go"
+	WORD $0x4e2b1f47 /* and v7.16b, v26.16b, v11.16b */; WORD $0x4ea76400 /* smax v0.4s, v0.4s, v7.4s */
+#line 18 "kernels.go"
+	WORD $0x4e2b1f28 /* and v8.16b, v25.16b, v11.16b */; WORD $0x4ea86400 /* smax v0.4s, v0.4s, v8.4s */
+#line 18 "kernels.go"
+	WORD $0x4e2b1f09 /* and v9.16b, v24.16b, v11.16b */; WORD $0x4ea96401 /* smax v1.4s, v0.4s, v9.4s */; FMOVQ 208(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 18 "kernels.go"
+	CBNZ R0, l45
+l44:
+#line 18 "kernels.go"
+	ADD R6<<2, R9, R0; FMOVQ 272(RSP), F0; FMOVQ F0, 0(R0); FMOVQ 256(RSP), F0; FMOVQ F0, 16(R0); FMOVQ 240(RSP), F0; FMOVQ F0, 32(R0)
+#line 18 "kernels.go"
+	FMOVQ 224(RSP), F0; FMOVQ F0, 48(R0); FMOVQ 208(RSP), F0; FMOVQ F0, 64(R0); FMOVQ 192(RSP), F0; FMOVQ F0, 80(R0); FMOVQ 176(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ F0, 96(R0); FMOVQ 15040(RSP), F0; FMOVQ F0, 112(R0); CMP R11, R12; BGE l46; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+#line 18 "kernels.go"
+	ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l46:
+#line 18 "kernels.go"
+	ADD $32, R6, R6; CMP R8, R6; BGE l39; SUB R5, R7, R7; TBZ $63, R7, l40; JMP l47
+l39:
+#line 18 "kernels.go"
+	CMP R15, R8; BEQ l48; SUB R19, R6, R6; MOVD R15, R8; JMP l38
+l48:
+#line 18 "kernels.go"
+	CMP R6, R14; BLE l49
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVD 8(R0), R1; LSL $2, R1, R4; MOVD 24(R0), R3; MOVD 0(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 32(R0), R0; LSL $2, R0, R2
 #line 18 "kernels.go"
-	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l46; SUB $16, R14, R6; JMP l36
-l46:
-l34:
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l49; SUB $32, R14, R6; JMP l38
+l49:
+l36:
 #line 18 "kernels.go"
-	MOVD R6, R2; MOVD R7, R3; CMP R14, R2; BLT l47
-l48:
+	MOVD R6, R2; MOVD R7, R3; CMP R14, R2; BLT l50
+l51:
 #line 18 "kernels.go"
-	MOVD R12, R4; CMP R12, R2; BLT l7
+	MOVD R13, R4; CMP R13, R2; BLT l7
 l6:
 #line 18 "kernels.go"
-	ADD $1, R19, R19; CMP R21, R19; BGE l3; SUB R20, R3, R3; TBZ $63, R3, l4; JMP l62
+	ADD $1, R20, R20; CMP R22, R20; BGE l3; SUB R21, R3, R3; TBZ $63, R3, l4; JMP l67
 l3:
 #line 18 "kernels.go"
 	MOVD $0, R0
@@ -3112,24 +3156,24 @@ l1:
 #line 18 "kernels.go"
 	MOVD task+0(FP), R2
 #line 18 "kernels.go"
-	MOVD R1, 136(R2); MOVD R15, 144(R2); MOVD R0, 120(R2); MOVD R23, 128(R2)
+	MOVD R1, 136(R2); MOVD R15, 144(R2); MOVD R0, 120(R2); MOVD R19, 128(R2)
 #line 18 "kernels.go"
 	MOVD R11, ret+16(FP)
 #line 18 "kernels.go"
 	RET
 l8:
 #line 18 "kernels.go"
-	MOVD R3, R5; MOVD R4, R6; MOVD R19, R23; CMP R6, R2; BGE l11; MOVD $4, R11; FMOVQ 224(R25), F22
+	MOVD R3, R5; MOVD R4, R6; MOVD R20, R19; CMP R6, R2; BGE l11; MOVD $4, R11; FMOVQ 224(R25), F22
 #line 18 "kernels.go"
 	MOVD args+8(FP), R1
 #line 18 "kernels.go"
 	MOVD 8(R1), R15; MOVD $3, R3; CMP $3, R15; CSEL LO, R3, R15, R0; SUB $3, R0, R10; MOVD 0(R1), R9; WORD $0x4f00e415 /* movi v21.16b, #0 */
 #line 18 "kernels.go"
-	FMOVQ 144(R25), F20; FMOVQ 0(R25), F7; FMOVQ 160(R25), F19; FMOVQ 176(R25), F18; FMOVQ 192(R25), F17; FMOVQ 208(R25), F16; FMOVQ 16(R25), F15
+	FMOVQ 0(R25), F20; FMOVQ 16(R25), F7; FMOVQ 32(R25), F19; FMOVQ 48(R25), F18; FMOVQ 64(R25), F17; FMOVQ 80(R25), F16; FMOVQ 96(R25), F15
 #line 18 "kernels.go"
-	FMOVQ 32(R25), F14; FMOVQ 48(R25), F13; FMOVQ 64(R25), F12; FMOVQ 80(R25), F11; FMOVQ 96(R25), F10; FMOVQ 112(R25), F9; FMOVQ 128(R25), F8
+	FMOVQ 112(R25), F14; FMOVQ 128(R25), F13; FMOVQ 144(R25), F12; FMOVQ 160(R25), F11; FMOVQ 176(R25), F10; FMOVQ 192(R25), F9
 #line 18 "kernels.go"
-	MOVD 32(R1), R13; CMP $3, R13; CSEL LO, R3, R13, R0; SUB $3, R0, R8; MOVD 24(R1), R7
+	FMOVQ 208(R25), F8; MOVD 32(R1), R12; CMP $3, R12; CSEL LO, R3, R12, R0; SUB $3, R0, R8; MOVD 24(R1), R7
 l13:
 #line 18 "kernels.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
@@ -3169,14 +3213,14 @@ l20:
 #line 18 "kernels.go"
 	WORD $0x4ea83420 /* cmgt v0.4s, v1.4s, v8.4s */; WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24
-l23:
+	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l26
+l24:
 #line 18 "kernels.go"
-	CMP R2, R8; BLS l26
-l27:
+	CMP R2, R8; BLS l28
+l29:
 #line 18 "kernels.go"
-	CBNZ R3, l30; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l31
-l30:
+	CBNZ R3, l32; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l33
+l32:
 #line 18 "kernels.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 18 "kernels.go"
@@ -3185,13 +3229,13 @@ l30:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l31:
+l33:
 #line 18 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $827, R5, R5; TBZ $63, R5, l13; JMP l32
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $827, R5, R5; TBZ $63, R5, l13; JMP l34
 l12:
 l11:
 #line 18 "kernels.go"
-	MOVD R5, R3; MOVD R4, R2; CMP R12, R4; BEQ l6; JMP l9
+	MOVD R5, R3; MOVD R4, R2; CMP R13, R4; BEQ l6; JMP l9
 l15:
 #line 18 "kernels.go"
 	FMOVQ 240(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -3203,21 +3247,21 @@ l17:
 l18:
 #line 18 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l24:
+l26:
 #line 18 "kernels.go"
 	FMOVQ 256(R25), F0; WORD $0x4e201ca4 /* and v4.16b, v5.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ F0, 4304(RSP); WORD $0x6f29043a /* ushr v26.4s, v1.4s, #23 */; FMOVQ 288(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
+	FMOVQ F0, 14528(RSP); WORD $0x6f29043a /* ushr v26.4s, v1.4s, #23 */; FMOVQ 288(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4624(RSP); FMOVQ 304(R25), F0; WORD $0x6ee14417 /* ushl v23.2d, v0.2d, v1.2d */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 14848(RSP); FMOVQ 304(R25), F0; WORD $0x6ee14417 /* ushl v23.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4592(RSP); FMOVQ 304(R25), F0
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 14816(RSP); FMOVQ 304(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 4656(RSP)
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 14880(RSP)
 #line 18 "kernels.go"
-	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4496(RSP); FMOVQ 320(R25), F31; WORD $0x4ebf8401 /* add v1.4s, v0.4s, v31.4s */
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 14720(RSP); FMOVQ 320(R25), F31; WORD $0x4ebf8401 /* add v1.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
 	FMOVQ 336(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
@@ -3229,11 +3273,11 @@ l24:
 #line 18 "kernels.go"
 	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ F0, 4560(RSP); WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	FMOVQ F0, 14784(RSP); WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 4528(RSP); WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 400(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14752(RSP); WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 400(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4400(RSP); WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 14624(RSP); WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
@@ -3249,11 +3293,11 @@ l24:
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 4464(RSP); WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14688(RSP); WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 4432(RSP)
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14656(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */; FMOVQ 448(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4336(RSP)
+	WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */; FMOVQ 448(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 14560(RSP)
 #line 18 "kernels.go"
 	WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
@@ -3275,7 +3319,7 @@ l24:
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 496(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4272(RSP); WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 14496(RSP); WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
 	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a404 /* uxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
@@ -3287,7 +3331,7 @@ l24:
 #line 18 "kernels.go"
 	WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */; WORD $0x4ea11f9f /* orr v31.16b, v28.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea01fa0 /* orr v0.16b, v29.16b, v0.16b */; FMOVQ F0, 4368(RSP); FMOVQ 512(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
+	WORD $0x4ea01fa0 /* orr v0.16b, v29.16b, v0.16b */; FMOVQ F0, 14592(RSP); FMOVQ 512(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
@@ -3295,55 +3339,55 @@ l24:
 #line 18 "kernels.go"
 	WORD $0x6f797481 /* uqshl v1.2d, v4.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 528(R25), F26; FMOVQ 4496(RSP), F0; WORD $0x4eba8401 /* add v1.4s, v0.4s, v26.4s */; FMOVQ 336(R25), F0
+	FMOVQ 528(R25), F26; FMOVQ 14720(RSP), F0; WORD $0x4eba8401 /* add v1.4s, v0.4s, v26.4s */; FMOVQ 336(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea11efc /* orr v28.16b, v23.16b, v1.16b */; WORD $0x4ea01c9d /* orr v29.16b, v4.16b, v0.16b */; FMOVQ 4624(RSP), F0
+	WORD $0x4ea11efc /* orr v28.16b, v23.16b, v1.16b */; WORD $0x4ea01c9d /* orr v29.16b, v4.16b, v0.16b */; FMOVQ 14848(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; FMOVQ 4592(RSP), F0; WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 4400(RSP), F0
+	WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; FMOVQ 14816(RSP), F0; WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
+	FMOVQ 14624(RSP), F0; WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f9c /* orr v28.16b, v28.16b, v1.16b */; WORD $0x4ea01fbd /* orr v29.16b, v29.16b, v0.16b */; FMOVQ 4560(RSP), F0
+	WORD $0x4ea11f9c /* orr v28.16b, v28.16b, v1.16b */; WORD $0x4ea01fbd /* orr v29.16b, v29.16b, v0.16b */; FMOVQ 14784(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */; FMOVQ 4528(RSP), F0; WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */; FMOVQ 4336(RSP), F0
+	WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */; FMOVQ 14752(RSP), F0; WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
+	FMOVQ 14560(RSP), F0; WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04760 /* ushl v0.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f9b /* orr v27.16b, v28.16b, v1.16b */; WORD $0x4ea01fbc /* orr v28.16b, v29.16b, v0.16b */; FMOVQ 4464(RSP), F0
+	WORD $0x4ea11f9b /* orr v27.16b, v28.16b, v1.16b */; WORD $0x4ea01fbc /* orr v28.16b, v29.16b, v0.16b */; FMOVQ 14688(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; FMOVQ 4432(RSP), F0; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 4272(RSP), F0
+	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; FMOVQ 14656(RSP), F0; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
+	FMOVQ 14496(RSP), F0; WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ee04721 /* ushl v1.2d, v25.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04721 /* ushl v1.2d, v25.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04720 /* ushl v0.2d, v25.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f7a /* orr v26.16b, v27.16b, v1.16b */; WORD $0x4ea01f9b /* orr v27.16b, v28.16b, v0.16b */; FMOVQ 4304(RSP), F0
+	WORD $0x4ea11f7a /* orr v26.16b, v27.16b, v1.16b */; WORD $0x4ea01f9b /* orr v27.16b, v28.16b, v0.16b */; FMOVQ 14528(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x2f20a404 /* uxtl v4.2d, v0.2s */; WORD $0x6e004018 /* ext v24.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a417 /* uxtl2 v23.2d, v0.4s */
 #line 18 "kernels.go"
@@ -3351,7 +3395,7 @@ l24:
 #line 18 "kernels.go"
 	WORD $0x0ea12be1 /* xtn v1.2s, v31.2d */; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 4368(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 14592(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4ea19ee1 /* mul v1.4s, v23.4s, v1.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
 #line 18 "kernels.go"
@@ -3359,7 +3403,7 @@ l24:
 #line 18 "kernels.go"
 	WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; WORD $0x6f600741 /* ushr v1.2d, v26.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x6f600760 /* ushr v0.2d, v27.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 4304(RSP), F0
+	WORD $0x6f600760 /* ushr v0.2d, v27.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 14528(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x2ea1c004 /* umull v4.2d, v0.2s, v1.2s */; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
 #line 18 "kernels.go"
@@ -3399,11 +3443,11 @@ l24:
 #line 18 "kernels.go"
 	WORD $0x4eb7d421 /* fsub v1.4s, v1.4s, v23.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e20d777 /* fadd v23.4s, v27.4s, v0.4s */; FMOVQ 96(R25), F27
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e20d777 /* fadd v23.4s, v27.4s, v0.4s */; FMOVQ 176(R25), F27
 #line 18 "kernels.go"
 	WORD $0x4e3b1ca0 /* and v0.16b, v5.16b, v27.16b */; FMOVQ 640(R25), F26; WORD $0x6e3a1c19 /* eor v25.16b, v0.16b, v26.16b */
 #line 18 "kernels.go"
-	WORD $0x6e39df81 /* fmul v1.4s, v28.4s, v25.4s */; FMOVQ 0(R25), F0; WORD $0x4e20d43c /* fadd v28.4s, v1.4s, v0.4s */
+	WORD $0x6e39df81 /* fmul v1.4s, v28.4s, v25.4s */; FMOVQ 16(R25), F0; WORD $0x4e20d43c /* fadd v28.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4e37d704 /* fadd v4.4s, v24.4s, v23.4s */; WORD $0x4eb8d480 /* fsub v0.4s, v4.4s, v24.4s */
 #line 18 "kernels.go"
@@ -3413,7 +3457,7 @@ l24:
 #line 18 "kernels.go"
 	FMOVQ 672(R25), F1; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; WORD $0x4e20d4a0 /* fadd v0.4s, v5.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6e20df21 /* fmul v1.4s, v25.4s, v0.4s */; WORD $0x4ebb9f84 /* mul v4.4s, v28.4s, v27.4s */; FMOVQ 4656(RSP), F0
+	WORD $0x6e20df21 /* fmul v1.4s, v25.4s, v0.4s */; WORD $0x4ebb9f84 /* mul v4.4s, v28.4s, v27.4s */; FMOVQ 14880(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; VMOV V1.B16, V25.B16; WORD $0x6ea41f59 /* bit v25.16b, v26.16b, v4.16b */
 #line 18 "kernels.go"
@@ -3425,25 +3469,25 @@ l24:
 #line 18 "kernels.go"
 	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 784(R25), F5
 #line 18 "kernels.go"
-	FMOVQ 800(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 4656(RSP), F0
+	FMOVQ 800(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 14880(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6f3f0780 /* ushr v0.4s, v28.4s, #1 */; WORD $0x4ebb9c00 /* mul v0.4s, v0.4s, v27.4s */
 #line 18 "kernels.go"
-	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l23
-l26:
+	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l24
+l28:
 #line 18 "kernels.go"
 	FMOVQ 240(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l28:
+l30:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R13, R0; BLO l29; MOVD R0, R1; MOVD R13, R15; JMP l1
-l29:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l31; MOVD R0, R1; MOVD R12, R15; JMP l1
+l31:
 #line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
-l32:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
+l34:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -3452,1071 +3496,2403 @@ resume0:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $5232, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $16000, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
 	MOVD $131072, R5; JMP l13
-l42:
+l45:
 #line 18 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e201eae /* and v14.16b, v21.16b, v0.16b */; WORD $0x4e201ecf /* and v15.16b, v22.16b, v0.16b */
+	FMOVQ 208(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 14912(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x4e201ef0 /* and v16.16b, v23.16b, v0.16b */; WORD $0x4e201f11 /* and v17.16b, v24.16b, v0.16b */; FMOVQ 272(R25), F1
+	FMOVQ F0, 14928(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 14944(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea185c0 /* add v0.4s, v14.4s, v1.4s */; FMOVQ F0, 3632(RSP); WORD $0x4ea185e0 /* add v0.4s, v15.4s, v1.4s */; FMOVQ F0, 3648(RSP)
+	FMOVQ F0, 14960(RSP); WORD $0x4ea134c0 /* cmgt v0.4s, v6.4s, v1.4s */; FMOVQ F0, 14976(RSP); WORD $0x4ea134e0 /* cmgt v0.4s, v7.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea18600 /* add v0.4s, v16.4s, v1.4s */; FMOVQ F0, 3664(RSP); WORD $0x4ea18620 /* add v0.4s, v17.4s, v1.4s */; FMOVQ F0, 3680(RSP)
+	FMOVQ F0, 14992(RSP); WORD $0x4ea13500 /* cmgt v0.4s, v8.4s, v1.4s */; FMOVQ F0, 15008(RSP); WORD $0x4ea13520 /* cmgt v0.4s, v9.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x6f290441 /* ushr v1.4s, v2.4s, #23 */; FMOVQ F1, 2688(RSP); WORD $0x6f290462 /* ushr v2.4s, v3.4s, #23 */; FMOVQ F2, 2704(RSP)
+	FMOVQ F0, 15024(RSP); FMOVQ 256(R25), F1; WORD $0x4e211fe0 /* and v0.16b, v31.16b, v1.16b */; FMOVQ F0, 288(RSP)
 #line 18 "kernels.go"
-	WORD $0x6f290484 /* ushr v4.4s, v4.4s, #23 */; FMOVQ F4, 2720(RSP); WORD $0x6f2904a3 /* ushr v3.4s, v5.4s, #23 */; FMOVQ F3, 2736(RSP)
+	WORD $0x4e211fc0 /* and v0.16b, v30.16b, v1.16b */; FMOVQ F0, 304(RSP); WORD $0x4e211fa0 /* and v0.16b, v29.16b, v1.16b */; FMOVQ F0, 320(RSP)
 #line 18 "kernels.go"
-	FMOVQ 288(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
+	WORD $0x4e211f80 /* and v0.16b, v28.16b, v1.16b */; FMOVQ F0, 336(RSP); WORD $0x4e211f60 /* and v0.16b, v27.16b, v1.16b */; FMOVQ F0, 352(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */
+	WORD $0x4e211f40 /* and v0.16b, v26.16b, v1.16b */; FMOVQ F0, 368(RSP); WORD $0x4e211f20 /* and v0.16b, v25.16b, v1.16b */; FMOVQ F0, 384(RSP)
 #line 18 "kernels.go"
-	WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+	WORD $0x4e211f00 /* and v0.16b, v24.16b, v1.16b */; FMOVQ F0, 400(RSP); FMOVQ 272(R25), F1; FMOVQ 288(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a410 /* sxtl v16.2d, v0.2s */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 13200(RSP); FMOVQ 304(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x4f20a411 /* sxtl2 v17.2d, v0.4s */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
+	FMOVQ F0, 13232(RSP); FMOVQ 320(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 13248(RSP); FMOVQ 336(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F1, 4256(RSP); FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1840(RSP)
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 13264(RSP); FMOVQ 352(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4240(RSP); FMOVQ 304(R25), F0
+	FMOVQ F0, 13280(RSP); FMOVQ 368(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 13296(RSP); FMOVQ 384(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1424(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 13312(RSP); FMOVQ 400(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4224(RSP); FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	FMOVQ F0, 13328(RSP); WORD $0x6f290442 /* ushr v2.4s, v2.4s, #23 */; FMOVQ F2, 11344(RSP); WORD $0x6f290460 /* ushr v0.4s, v3.4s, #23 */
 #line 18 "kernels.go"
-	FMOVQ F0, 1328(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4208(RSP)
+	FMOVQ F0, 11360(RSP); WORD $0x6f290480 /* ushr v0.4s, v4.4s, #23 */; FMOVQ F0, 11376(RSP); WORD $0x6f2904a0 /* ushr v0.4s, v5.4s, #23 */
 #line 18 "kernels.go"
-	FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1312(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	FMOVQ F0, 11392(RSP); WORD $0x6f2904c0 /* ushr v0.4s, v6.4s, #23 */; FMOVQ F0, 11408(RSP); WORD $0x6f2904e7 /* ushr v7.4s, v7.4s, #23 */
 #line 18 "kernels.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4192(RSP); FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	FMOVQ F7, 11424(RSP); WORD $0x6f290505 /* ushr v5.4s, v8.4s, #23 */; FMOVQ F5, 11440(RSP); WORD $0x6f290523 /* ushr v3.4s, v9.4s, #23 */
 #line 18 "kernels.go"
-	FMOVQ F0, 4848(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4160(RSP)
+	FMOVQ F3, 11456(RSP); FMOVQ 288(R25), F1; WORD $0x4ea18442 /* add v2.4s, v2.4s, v1.4s */; FMOVQ 11360(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 304(R25), F0; WORD $0x6ee14413 /* ushl v19.2d, v0.2d, v1.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 11376(RSP), F0; WORD $0x4ea18406 /* add v6.4s, v0.4s, v1.4s */; FMOVQ 11392(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4128(RSP); FMOVQ 304(R25), F0; WORD $0x6ee14412 /* ushl v18.2d, v0.2d, v1.2d */
+	WORD $0x4ea18408 /* add v8.4s, v0.4s, v1.4s */; FMOVQ 11408(RSP), F0; WORD $0x4ea18409 /* add v9.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x6f797620 /* uqshl v0.2d, v17.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4096(RSP); FMOVQ 304(R25), F0
+	WORD $0x4ea184e7 /* add v7.4s, v7.4s, v1.4s */; WORD $0x4ea184a5 /* add v5.4s, v5.4s, v1.4s */; WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ F1, 3360(RSP); FMOVQ 2688(RSP), F0
+	WORD $0x0f20a443 /* sxtl v3.2d, v2.2s */; WORD $0x4f20a440 /* sxtl2 v0.2d, v2.4s */; FMOVQ F0, 15440(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 3856(RSP); FMOVQ 2704(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
+	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; FMOVQ F0, 3184(RSP); WORD $0x4f20a482 /* sxtl2 v2.2d, v4.4s */
 #line 18 "kernels.go"
-	FMOVQ F3, 3872(RSP); FMOVQ 2720(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 3888(RSP); FMOVQ 2736(RSP), F0
+	WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; FMOVQ F0, 3520(RSP); WORD $0x4f20a4c4 /* sxtl2 v4.2d, v6.4s */
 #line 18 "kernels.go"
-	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */; FMOVQ F1, 3904(RSP); FMOVQ 320(R25), F0; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */
+	WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; FMOVQ F0, 4224(RSP); WORD $0x4f20a506 /* sxtl2 v6.2d, v8.4s */
 #line 18 "kernels.go"
-	FMOVQ 320(R25), F0; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
+	WORD $0x0f20a520 /* sxtl v0.2d, v9.2s */; FMOVQ F0, 4592(RSP); WORD $0x4f20a528 /* sxtl2 v8.2d, v9.4s */
 #line 18 "kernels.go"
-	FMOVQ 320(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0; WORD $0x6ea06c80 /* umin v0.4s, v4.4s, v0.4s */
+	WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; FMOVQ F0, 5456(RSP); WORD $0x4f20a4e7 /* sxtl2 v7.2d, v7.4s */
 #line 18 "kernels.go"
-	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea14404 /* ushl v4.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0
+	WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; FMOVQ F0, 5808(RSP); WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */
 #line 18 "kernels.go"
-	WORD $0x6ea06c60 /* umin v0.4s, v3.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
+	WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 6304(RSP); WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 6384(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14480(RSP); FMOVQ 304(R25), F1
 #line 18 "kernels.go"
-	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea14402 /* ushl v2.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9648(RSP); FMOVQ 15440(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14464(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8848(RSP)
+#line 18 "kernels.go"
+	FMOVQ 3184(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14448(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8816(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14432(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8784(RSP)
+#line 18 "kernels.go"
+	FMOVQ 3520(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14416(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8624(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14400(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8592(RSP)
+#line 18 "kernels.go"
+	FMOVQ 4224(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14384(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8560(RSP); WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14352(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8512(RSP)
+#line 18 "kernels.go"
+	FMOVQ 4592(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14320(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8464(RSP); WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14288(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8416(RSP)
+#line 18 "kernels.go"
+	FMOVQ 5456(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14256(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8368(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14224(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8320(RSP)
+#line 18 "kernels.go"
+	FMOVQ 5808(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14192(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8032(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14160(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7968(RSP)
+#line 18 "kernels.go"
+	FMOVQ 6304(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14128(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7920(RSP); FMOVQ 6384(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14096(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7888(RSP)
+#line 18 "kernels.go"
+	WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ F1, 11472(RSP); FMOVQ 11344(RSP), F0; WORD $0x6ea08428 /* sub v8.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F8, 13600(RSP); FMOVQ 11360(RSP), F0; WORD $0x6ea08427 /* sub v7.4s, v1.4s, v0.4s */; FMOVQ F7, 13616(RSP); FMOVQ 11376(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08426 /* sub v6.4s, v1.4s, v0.4s */; FMOVQ F6, 13632(RSP); FMOVQ 11392(RSP), F0; WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F5, 13648(RSP); FMOVQ 11408(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 13664(RSP); FMOVQ 11424(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 13680(RSP); FMOVQ 11440(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F3, 13696(RSP); FMOVQ 11456(RSP), F0; WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */; FMOVQ F1, 13712(RSP); FMOVQ 320(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; FMOVQ 320(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea084a5 /* add v5.4s, v5.4s, v0.4s */; FMOVQ 320(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; FMOVQ F0, 3200(RSP)
+#line 18 "kernels.go"
+	FMOVQ 320(R25), F0; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */; FMOVQ F0, 3296(RSP); FMOVQ 320(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 3536(RSP); FMOVQ 336(R25), F0; WORD $0x6ea06d00 /* umin v0.4s, v8.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea14408 /* ushl v8.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6ea06ce0 /* umin v0.4s, v7.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6ea14407 /* ushl v7.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0; WORD $0x6ea06cc0 /* umin v0.4s, v6.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea14406 /* ushl v6.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6ea06ca0 /* umin v0.4s, v5.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
+	WORD $0x6ea14405 /* ushl v5.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0; WORD $0x6ea06c80 /* umin v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea14404 /* ushl v4.4s, v0.4s, v1.4s */; FMOVQ 3200(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */
+	FMOVQ 336(R25), F1; WORD $0x6ea16c00 /* umin v0.4s, v0.4s, v1.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
-	FMOVQ 1840(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2976(RSP); FMOVQ 1424(RSP), F0
+	WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 3296(RSP), F0; FMOVQ 336(R25), F1; WORD $0x6ea16c00 /* umin v0.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 2992(RSP); FMOVQ 1328(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea14402 /* ushl v2.4s, v0.4s, v1.4s */; FMOVQ 3536(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F0, 3008(RSP); FMOVQ 1312(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 3024(RSP); FMOVQ 4848(RSP), F0
+	FMOVQ 336(R25), F1; WORD $0x6ea16c00 /* umin v0.4s, v0.4s, v1.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3040(RSP); WORD $0x4ea21e60 /* orr v0.16b, v19.16b, v2.16b */
+	WORD $0x6ea14401 /* ushl v1.4s, v0.4s, v1.4s */; WORD $0x2f20a509 /* uxtl v9.2d, v8.2s */; WORD $0x6f20a508 /* uxtl2 v8.2d, v8.4s */
 #line 18 "kernels.go"
-	FMOVQ F0, 3056(RSP); WORD $0x4eaf1e40 /* orr v0.16b, v18.16b, v15.16b */; FMOVQ F0, 3072(RSP)
+	WORD $0x2f20a4e0 /* uxtl v0.2d, v7.2s */; FMOVQ F0, 1184(RSP); WORD $0x6f20a4e7 /* uxtl2 v7.2d, v7.4s */
 #line 18 "kernels.go"
-	WORD $0x4eb01e20 /* orr v0.16b, v17.16b, v16.16b */; FMOVQ F0, 3088(RSP); FMOVQ 368(R25), F1; FMOVQ 2688(RSP), F0
+	WORD $0x2f20a4c0 /* uxtl v0.2d, v6.2s */; FMOVQ F0, 1200(RSP); WORD $0x6f20a4c6 /* uxtl2 v6.2d, v6.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 2704(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 2720(RSP), F0
+	WORD $0x2f20a4a0 /* uxtl v0.2d, v5.2s */; FMOVQ F0, 1216(RSP); WORD $0x6f20a4a5 /* uxtl2 v5.2d, v5.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 2736(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x2f20a480 /* uxtl v0.2d, v4.2s */; FMOVQ F0, 1232(RSP); WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
 #line 18 "kernels.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+	WORD $0x2f20a460 /* uxtl v0.2d, v3.2s */; FMOVQ F0, 1248(RSP); WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */
 #line 18 "kernels.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x2f20a440 /* uxtl v0.2d, v2.2s */; FMOVQ F0, 1264(RSP); WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */
 #line 18 "kernels.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 1280(RSP); WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 15568(RSP)
 #line 18 "kernels.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4176(RSP); FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	FMOVQ 9648(RSP), F0; WORD $0x4ea91c00 /* orr v0.16b, v0.16b, v9.16b */; FMOVQ F0, 11936(RSP); FMOVQ 8848(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F0, 2640(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4144(RSP)
+	WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 11952(RSP); FMOVQ 8816(RSP), F0; FMOVQ 1184(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2576(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11968(RSP); FMOVQ 8784(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4112(RSP); FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 11984(RSP); FMOVQ 8624(RSP), F0; FMOVQ 1200(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ F0, 2144(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4080(RSP)
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12000(RSP); FMOVQ 8592(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2096(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */; FMOVQ F0, 12016(RSP); FMOVQ 8560(RSP), F0; FMOVQ 1216(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4064(RSP); FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12032(RSP); FMOVQ 8512(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F0, 2032(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4048(RSP)
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 12048(RSP); FMOVQ 8464(RSP), F0; FMOVQ 1232(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1984(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12064(RSP); FMOVQ 8416(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4032(RSP); FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 12080(RSP); FMOVQ 8368(RSP), F0; FMOVQ 1248(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ F0, 1936(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4016(RSP)
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12096(RSP); FMOVQ 8320(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 384(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1872(RSP); FMOVQ 400(R25), F1; FMOVQ 2688(RSP), F0
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 12112(RSP); FMOVQ 8032(RSP), F0; FMOVQ 1264(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 3760(RSP); FMOVQ 2704(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12128(RSP); FMOVQ 7968(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F2, 3776(RSP); FMOVQ 2720(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 3792(RSP); FMOVQ 2736(RSP), F0
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 12144(RSP); FMOVQ 7920(RSP), F0; FMOVQ 1280(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 3808(RSP); FMOVQ 320(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12160(RSP); FMOVQ 7888(RSP), F0; FMOVQ 15568(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12176(RSP); FMOVQ 368(R25), F1; FMOVQ 11344(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 11360(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 11376(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 11392(RSP), F0; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */; FMOVQ 11408(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x0f20a412 /* sxtl v18.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 4784(RSP)
+	WORD $0x4ea18406 /* add v6.4s, v0.4s, v1.4s */; FMOVQ 11424(RSP), F0; WORD $0x4ea18407 /* add v7.4s, v0.4s, v1.4s */; FMOVQ 11440(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x4ea18408 /* add v8.4s, v0.4s, v1.4s */; FMOVQ 11456(RSP), F0; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	FMOVQ 384(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 832(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x0f20a449 /* sxtl v9.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04423 /* ushl v3.2d, v1.2d, v0.2d */
+	FMOVQ F0, 3216(RSP); WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; FMOVQ F0, 3552(RSP)
 #line 18 "kernels.go"
-	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; FMOVQ F0, 4240(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ee04431 /* ushl v17.2d, v1.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */; WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; FMOVQ F0, 4608(RSP)
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */
+	WORD $0x4f20a4c6 /* sxtl2 v6.2d, v6.4s */; WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; FMOVQ F0, 5472(RSP)
 #line 18 "kernels.go"
-	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x4f20a4e7 /* sxtl2 v7.2d, v7.4s */; WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; FMOVQ F0, 5824(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x4f20a508 /* sxtl2 v8.2d, v8.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 6320(RSP)
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
+	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 6400(RSP); WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f797640 /* uqshl v0.2d, v18.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14368(RSP); FMOVQ 384(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */; FMOVQ 4784(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	FMOVQ F0, 11280(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14336(RSP)
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04422 /* ushl v2.2d, v1.2d, v0.2d */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11232(RSP); FMOVQ 3216(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ 2640(RSP), F0; FMOVQ 832(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2576(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14304(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11168(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 2144(RSP), F0; WORD $0x4eb11c04 /* orr v4.16b, v0.16b, v17.16b */
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14272(RSP)
 #line 18 "kernels.go"
-	FMOVQ 2096(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 2032(RSP), F0
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11120(RSP); FMOVQ 3552(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 1984(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14240(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10304(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1936(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 1872(RSP), F0
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14208(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 2976(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3104(RSP)
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10240(RSP); FMOVQ 4240(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ 2992(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 3120(RSP); FMOVQ 3008(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14176(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10192(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 3136(RSP); FMOVQ 3024(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14144(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 3152(RSP); FMOVQ 3040(RSP), F0; WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 3168(RSP); FMOVQ 3056(RSP), F0
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10144(RSP); FMOVQ 4608(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 3184(RSP); FMOVQ 3072(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14112(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10080(RSP)
 #line 18 "kernels.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3200(RSP); FMOVQ 3088(RSP), F0
+	WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14080(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3216(RSP); FMOVQ 416(R25), F1; FMOVQ 2688(RSP), F0
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10032(RSP); FMOVQ 5472(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 2704(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 2720(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14064(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9984(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 2736(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 432(R25), F19
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14048(RSP)
 #line 18 "kernels.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9920(RSP); FMOVQ 5824(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14032(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9872(RSP)
 #line 18 "kernels.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14016(RSP)
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 4000(RSP); WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 2656(RSP)
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9824(RSP); FMOVQ 6320(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3984(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14000(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9760(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 2592(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	FMOVQ 6400(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13984(RSP)
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3968(RSP); WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 2160(RSP)
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9712(RSP); FMOVQ 400(R25), F1; FMOVQ 11344(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3952(RSP)
+	WORD $0x6ea08429 /* sub v9.4s, v1.4s, v0.4s */; FMOVQ F9, 13472(RSP); FMOVQ 11360(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 2112(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	FMOVQ F3, 13488(RSP); FMOVQ 11376(RSP), F0; WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 13504(RSP); FMOVQ 11392(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3936(RSP); WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 2048(RSP)
+	WORD $0x6ea08427 /* sub v7.4s, v1.4s, v0.4s */; FMOVQ F7, 13520(RSP); FMOVQ 11408(RSP), F0; WORD $0x6ea08428 /* sub v8.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3920(RSP)
+	FMOVQ F8, 13536(RSP); FMOVQ 11424(RSP), F0; WORD $0x6ea08426 /* sub v6.4s, v1.4s, v0.4s */; FMOVQ F6, 13552(RSP); FMOVQ 11440(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 2000(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 13568(RSP); FMOVQ 11456(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3840(RSP); WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 1952(RSP)
+	FMOVQ F2, 13584(RSP); FMOVQ 320(R25), F0; WORD $0x4ea08521 /* add v1.4s, v9.4s, v0.4s */; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3824(RSP)
+	WORD $0x4ea084a5 /* add v5.4s, v5.4s, v0.4s */; WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 1888(RSP); FMOVQ 448(R25), F1; FMOVQ 2688(RSP), F0
+	WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 3552(RSP); FMOVQ 2704(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
+	WORD $0x0f20a429 /* sxtl v9.2d, v1.2s */; WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 2992(RSP)
 #line 18 "kernels.go"
-	FMOVQ F2, 3568(RSP); FMOVQ 2720(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 3584(RSP); FMOVQ 2736(RSP), F0
+	WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; FMOVQ F0, 3312(RSP); WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
 #line 18 "kernels.go"
-	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 3600(RSP); FMOVQ 320(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
+	WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; FMOVQ F0, 4256(RSP); WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
+	WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; FMOVQ F0, 4928(RSP); WORD $0x4f20a4e7 /* sxtl2 v7.2d, v7.4s */
 #line 18 "kernels.go"
-	WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */
+	WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; FMOVQ F0, 5840(RSP); WORD $0x4f20a508 /* sxtl2 v8.2d, v8.4s */
 #line 18 "kernels.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; FMOVQ F0, 6416(RSP); WORD $0x4f20a4c6 /* sxtl2 v6.2d, v6.4s */
 #line 18 "kernels.go"
-	WORD $0x0f20a411 /* sxtl v17.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 848(RSP)
+	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; FMOVQ F0, 6656(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 6960(RSP)
 #line 18 "kernels.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; FMOVQ F0, 7200(RSP); WORD $0x4f20a440 /* sxtl2 v0.2d, v2.4s */; FMOVQ F0, 7408(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 864(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04663 /* ushl v3.2d, v19.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee04672 /* ushl v18.2d, v19.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04665 /* ushl v5.2d, v19.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee0466f /* ushl v15.2d, v19.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04670 /* ushl v16.2d, v19.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f797620 /* uqshl v0.2d, v17.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee0466e /* ushl v14.2d, v19.2d, v0.2d */; FMOVQ 848(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04662 /* ushl v2.2d, v19.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 2656(RSP), F0; FMOVQ 864(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2592(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 2160(RSP), F0; WORD $0x4eb21c04 /* orr v4.16b, v0.16b, v18.16b */
-#line 18 "kernels.go"
-	FMOVQ 2112(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 2048(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 2000(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
-#line 18 "kernels.go"
-	FMOVQ 1952(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 1888(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 3104(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3232(RSP)
-#line 18 "kernels.go"
-	FMOVQ 3120(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 3248(RSP); FMOVQ 3136(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 3264(RSP); FMOVQ 3152(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 18 "kernels.go"
-	FMOVQ F0, 3280(RSP); FMOVQ 3168(RSP), F0; WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 3296(RSP); FMOVQ 3184(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 3312(RSP); FMOVQ 3200(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3328(RSP); FMOVQ 3216(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3344(RSP); FMOVQ 464(R25), F1; FMOVQ 2688(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 2704(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 2720(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 2736(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F17
-#line 18 "kernels.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
-#line 18 "kernels.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2672(RSP)
-#line 18 "kernels.go"
-	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2608(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2176(RSP)
-#line 18 "kernels.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2128(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2064(RSP)
-#line 18 "kernels.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2016(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1968(RSP)
-#line 18 "kernels.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1904(RSP); FMOVQ 496(R25), F1; FMOVQ 2688(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 3440(RSP); FMOVQ 2704(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
-#line 18 "kernels.go"
-	FMOVQ F2, 3456(RSP); FMOVQ 2720(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 3472(RSP); FMOVQ 2736(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 3488(RSP); FMOVQ 320(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x2f20a423 /* uxtl v3.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */; WORD $0x2f20a445 /* uxtl v5.2d, v2.2s */
-#line 18 "kernels.go"
-	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a48e /* uxtl v14.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
-#line 18 "kernels.go"
-	WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; FMOVQ F0, 880(RSP)
-#line 18 "kernels.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 896(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 720(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04632 /* ushl v18.2d, v17.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04625 /* ushl v5.2d, v17.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee0462e /* ushl v14.2d, v17.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04630 /* ushl v16.2d, v17.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */; FMOVQ 880(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 2672(RSP), F0; FMOVQ 896(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 2608(RSP), F0; FMOVQ 720(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2176(RSP), F0; WORD $0x4eb21c04 /* orr v4.16b, v0.16b, v18.16b */
-#line 18 "kernels.go"
-	FMOVQ 2128(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 2064(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 2016(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
-#line 18 "kernels.go"
-	FMOVQ 1968(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 1904(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 3232(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3504(RSP)
-#line 18 "kernels.go"
-	FMOVQ 3248(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3520(RSP); FMOVQ 3264(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 3536(RSP); FMOVQ 3280(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 18 "kernels.go"
-	FMOVQ F0, 3616(RSP); FMOVQ 3296(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3696(RSP); FMOVQ 3312(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 3712(RSP); FMOVQ 3328(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 3728(RSP); FMOVQ 3344(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 3744(RSP); FMOVQ 512(R25), F1; FMOVQ 2688(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 2704(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 2720(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 2736(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
-#line 18 "kernels.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ 304(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1296(RSP)
-#line 18 "kernels.go"
-	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1280(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1264(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1248(RSP)
-#line 18 "kernels.go"
-	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1104(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1088(RSP)
-#line 18 "kernels.go"
-	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1072(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1056(RSP); FMOVQ 528(R25), F18
-#line 18 "kernels.go"
-	FMOVQ 3856(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 3872(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */
-#line 18 "kernels.go"
-	FMOVQ 3888(RSP), F0; WORD $0x4eb28405 /* add v5.4s, v0.4s, v18.4s */; FMOVQ 3904(RSP), F0; WORD $0x4eb2840e /* add v14.4s, v0.4s, v18.4s */
-#line 18 "kernels.go"
-	FMOVQ 336(R25), F1; WORD $0x6ea16c40 /* umin v0.4s, v2.4s, v1.4s */; WORD $0x6ea0b802 /* neg v2.4s, v0.4s */; FMOVQ 352(R25), F0
-#line 18 "kernels.go"
-	WORD $0x6ea24404 /* ushl v4.4s, v0.4s, v2.4s */; WORD $0x6ea16c62 /* umin v2.4s, v3.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */
-#line 18 "kernels.go"
-	WORD $0x6ea24403 /* ushl v3.4s, v0.4s, v2.4s */; WORD $0x6ea16ca2 /* umin v2.4s, v5.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */
-#line 18 "kernels.go"
-	WORD $0x6ea24402 /* ushl v2.4s, v0.4s, v2.4s */; WORD $0x6ea16dc1 /* umin v1.4s, v14.4s, v1.4s */; WORD $0x6ea0b821 /* neg v1.4s, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
-#line 18 "kernels.go"
-	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
-#line 18 "kernels.go"
-	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */
-#line 18 "kernels.go"
-	FMOVQ 1296(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2192(RSP); FMOVQ 1280(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 2208(RSP); FMOVQ 1264(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 18 "kernels.go"
-	FMOVQ F0, 2224(RSP); FMOVQ 1248(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 2240(RSP); FMOVQ 1104(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 2256(RSP); FMOVQ 1088(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 2272(RSP); FMOVQ 1072(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 2288(RSP); FMOVQ 1056(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 2304(RSP); FMOVQ 4256(RSP), F0; FMOVQ 384(R25), F1
-#line 18 "kernels.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1440(RSP); FMOVQ 4240(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1456(RSP); FMOVQ 4224(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1472(RSP); FMOVQ 4208(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1488(RSP); FMOVQ 4192(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1504(RSP); FMOVQ 4160(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1520(RSP); FMOVQ 4128(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1536(RSP); FMOVQ 4096(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 1552(RSP); FMOVQ 3760(RSP), F0; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 3776(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 3792(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */; FMOVQ 3808(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */; WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a470 /* sxtl v16.2d, v3.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; FMOVQ F0, 736(RSP)
-#line 18 "kernels.go"
-	WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 912(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 384(R25), F1
-#line 18 "kernels.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 928(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 752(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04424 /* ushl v4.2d, v1.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 736(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; FMOVQ 912(RSP), F0
+	FMOVQ 384(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7424(RSP); FMOVQ 2992(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee04423 /* ushl v3.2d, v1.2d, v0.2d */; FMOVQ 1440(RSP), F0; FMOVQ 928(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7216(RSP); FMOVQ 3312(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ 1456(RSP), F0; FMOVQ 752(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 1472(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 1488(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 1504(RSP), F0
+	FMOVQ F0, 6976(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 1520(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6672(RSP); FMOVQ 4256(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1536(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 1552(RSP), F0
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 2192(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 2320(RSP)
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6560(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ 2208(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2336(RSP); FMOVQ 2224(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 2352(RSP); FMOVQ 2240(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+	FMOVQ F0, 15632(RSP); FMOVQ 4928(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ F0, 2368(RSP); FMOVQ 2256(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 2384(RSP); FMOVQ 2272(RSP), F0
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04429 /* ushl v9.2d, v1.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 2400(RSP); FMOVQ 2288(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 2416(RSP); FMOVQ 2304(RSP), F0
+	FMOVQ F0, 15600(RSP); FMOVQ 5840(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 2432(RSP); FMOVQ 4176(RSP), F0; WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5712(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 1568(RSP); FMOVQ 4144(RSP), F0; WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 1584(RSP); FMOVQ 4112(RSP), F0
+	WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 1600(RSP); FMOVQ 4080(RSP), F0; WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4944(RSP); FMOVQ 6416(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ F0, 1616(RSP); FMOVQ 4064(RSP), F0; WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 1632(RSP); FMOVQ 4048(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 1648(RSP); FMOVQ 4032(RSP), F0; WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */
+	FMOVQ F0, 4496(RSP); WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ F0, 1664(RSP); FMOVQ 4016(RSP), F0; WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 1680(RSP); FMOVQ 3552(RSP), F0
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4272(RSP); FMOVQ 6656(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 3568(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 3584(RSP), F0
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */; FMOVQ 3600(RSP), F0; WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4000(RSP); FMOVQ 6960(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+	FMOVQ F0, 3328(RSP); FMOVQ 7200(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 944(RSP)
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3008(RSP); FMOVQ 7408(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04428 /* ushl v8.2d, v1.2d, v0.2d */; FMOVQ 11280(RSP), F0; FMOVQ 7424(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ 11232(RSP), F0; FMOVQ 7216(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */; FMOVQ 11168(RSP), F0; FMOVQ 6976(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c04 /* orr v4.16b, v0.16b, v1.16b */; FMOVQ 11120(RSP), F0; FMOVQ 6672(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 10304(RSP), F0; FMOVQ 6560(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c06 /* orr v6.16b, v0.16b, v1.16b */; FMOVQ 10240(RSP), F0; FMOVQ 15632(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c07 /* orr v7.16b, v0.16b, v1.16b */; FMOVQ 10192(RSP), F0; WORD $0x4ea91c09 /* orr v9.16b, v0.16b, v9.16b */
+#line 18 "kernels.go"
+	FMOVQ 10144(RSP), F0; FMOVQ 15600(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 15520(RSP); FMOVQ 10080(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ 5712(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1296(RSP); FMOVQ 10032(RSP), F0; FMOVQ 4944(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1312(RSP); FMOVQ 9984(RSP), F0; FMOVQ 4496(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1328(RSP); FMOVQ 9920(RSP), F0; FMOVQ 4272(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1344(RSP); FMOVQ 9872(RSP), F0; FMOVQ 4000(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1360(RSP); FMOVQ 9824(RSP), F0; FMOVQ 3328(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1376(RSP); FMOVQ 9760(RSP), F0; FMOVQ 3008(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1392(RSP); FMOVQ 9712(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */
+#line 18 "kernels.go"
+	FMOVQ 11936(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 12192(RSP); FMOVQ 11952(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 12208(RSP); FMOVQ 11968(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 12224(RSP); FMOVQ 11984(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 12240(RSP); FMOVQ 12000(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */; FMOVQ F0, 12256(RSP); FMOVQ 12016(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 12272(RSP); FMOVQ 12032(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea91c00 /* orr v0.16b, v0.16b, v9.16b */; FMOVQ F0, 12288(RSP); FMOVQ 12048(RSP), F0; FMOVQ 15520(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12304(RSP); FMOVQ 12064(RSP), F0; FMOVQ 1296(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12320(RSP); FMOVQ 12080(RSP), F0; FMOVQ 1312(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12336(RSP); FMOVQ 12096(RSP), F0; FMOVQ 1328(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12352(RSP); FMOVQ 12112(RSP), F0; FMOVQ 1344(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12368(RSP); FMOVQ 12128(RSP), F0; FMOVQ 1360(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12384(RSP); FMOVQ 12144(RSP), F0; FMOVQ 1376(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12400(RSP); FMOVQ 12160(RSP), F0; FMOVQ 1392(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12416(RSP); FMOVQ 12176(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 12432(RSP); FMOVQ 416(R25), F1; FMOVQ 11344(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 11360(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 11376(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 11392(RSP), F0; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */; FMOVQ 11408(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18406 /* add v6.4s, v0.4s, v1.4s */; FMOVQ 11424(RSP), F0; WORD $0x4ea18407 /* add v7.4s, v0.4s, v1.4s */; FMOVQ 11440(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18408 /* add v8.4s, v0.4s, v1.4s */; FMOVQ 11456(RSP), F0; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a449 /* sxtl v9.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
+#line 18 "kernels.go"
+	FMOVQ F0, 3232(RSP); WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; FMOVQ F0, 3568(RSP)
+#line 18 "kernels.go"
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; FMOVQ F0, 4288(RSP)
+#line 18 "kernels.go"
+	WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */; WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; FMOVQ F0, 4624(RSP)
+#line 18 "kernels.go"
+	WORD $0x4f20a4c6 /* sxtl2 v6.2d, v6.4s */; WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; FMOVQ F0, 5488(RSP)
+#line 18 "kernels.go"
+	WORD $0x4f20a4e7 /* sxtl2 v7.2d, v7.4s */; WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; FMOVQ F0, 5856(RSP)
+#line 18 "kernels.go"
+	WORD $0x4f20a508 /* sxtl2 v8.2d, v8.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 6336(RSP)
+#line 18 "kernels.go"
+	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 6432(RSP); WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13968(RSP); FMOVQ 432(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 11296(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13952(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11248(RSP); FMOVQ 3232(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13936(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11184(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13920(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11136(RSP); FMOVQ 3568(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13904(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10320(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13888(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10256(RSP); FMOVQ 4288(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13872(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10208(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13856(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10160(RSP); FMOVQ 4624(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13840(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10096(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13824(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10048(RSP); FMOVQ 5488(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13808(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10000(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13792(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9936(RSP); FMOVQ 5856(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13776(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9888(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13760(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9840(RSP); FMOVQ 6336(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13744(RSP); WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9776(RSP)
+#line 18 "kernels.go"
+	FMOVQ 6432(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 13728(RSP)
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9728(RSP); FMOVQ 448(R25), F1; FMOVQ 11344(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08429 /* sub v9.4s, v1.4s, v0.4s */; FMOVQ F9, 13056(RSP); FMOVQ 11360(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F3, 13072(RSP); FMOVQ 11376(RSP), F0; WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 13088(RSP); FMOVQ 11392(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08427 /* sub v7.4s, v1.4s, v0.4s */; FMOVQ F7, 13104(RSP); FMOVQ 11408(RSP), F0; WORD $0x6ea08428 /* sub v8.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F8, 13120(RSP); FMOVQ 11424(RSP), F0; WORD $0x6ea08426 /* sub v6.4s, v1.4s, v0.4s */; FMOVQ F6, 13136(RSP); FMOVQ 11440(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 13152(RSP); FMOVQ 11456(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F2, 13168(RSP); FMOVQ 320(R25), F0; WORD $0x4ea08521 /* add v1.4s, v9.4s, v0.4s */; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea084a5 /* add v5.4s, v5.4s, v0.4s */; WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a429 /* sxtl v9.2d, v1.2s */; WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 3024(RSP)
+#line 18 "kernels.go"
+	WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; FMOVQ F0, 3344(RSP); WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; FMOVQ F0, 4304(RSP); WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; FMOVQ F0, 4960(RSP); WORD $0x4f20a4e7 /* sxtl2 v7.2d, v7.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; FMOVQ F0, 5872(RSP); WORD $0x4f20a508 /* sxtl2 v8.2d, v8.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; FMOVQ F0, 6448(RSP); WORD $0x4f20a4c6 /* sxtl2 v6.2d, v6.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; FMOVQ F0, 6688(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 6992(RSP)
+#line 18 "kernels.go"
+	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; FMOVQ F0, 7232(RSP); WORD $0x4f20a440 /* sxtl2 v0.2d, v2.4s */; FMOVQ F0, 7440(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 432(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7456(RSP); FMOVQ 3024(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7248(RSP); FMOVQ 3344(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 7008(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6704(RSP); FMOVQ 4304(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6576(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 15648(RSP); FMOVQ 4960(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04429 /* ushl v9.2d, v1.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 15616(RSP); FMOVQ 5872(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5728(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4976(RSP); FMOVQ 6448(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 4512(RSP); WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4320(RSP); FMOVQ 6688(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4016(RSP); FMOVQ 6992(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 3360(RSP); FMOVQ 7232(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3040(RSP); FMOVQ 7440(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04428 /* ushl v8.2d, v1.2d, v0.2d */; FMOVQ 11296(RSP), F0; FMOVQ 7456(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ 11248(RSP), F0; FMOVQ 7248(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */; FMOVQ 11184(RSP), F0; FMOVQ 7008(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c04 /* orr v4.16b, v0.16b, v1.16b */; FMOVQ 11136(RSP), F0; FMOVQ 6704(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 10320(RSP), F0; FMOVQ 6576(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c06 /* orr v6.16b, v0.16b, v1.16b */; FMOVQ 10256(RSP), F0; FMOVQ 15648(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c07 /* orr v7.16b, v0.16b, v1.16b */; FMOVQ 10208(RSP), F0; WORD $0x4ea91c09 /* orr v9.16b, v0.16b, v9.16b */
+#line 18 "kernels.go"
+	FMOVQ 10160(RSP), F0; FMOVQ 15616(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 15536(RSP); FMOVQ 10096(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ 5728(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1408(RSP); FMOVQ 10048(RSP), F0; FMOVQ 4976(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1424(RSP); FMOVQ 10000(RSP), F0; FMOVQ 4512(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1440(RSP); FMOVQ 9936(RSP), F0; FMOVQ 4320(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1456(RSP); FMOVQ 9888(RSP), F0; FMOVQ 4016(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1472(RSP); FMOVQ 9840(RSP), F0; FMOVQ 3360(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1488(RSP); FMOVQ 9776(RSP), F0; FMOVQ 3040(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1504(RSP); FMOVQ 9728(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */
+#line 18 "kernels.go"
+	FMOVQ 12192(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 12448(RSP); FMOVQ 12208(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 12464(RSP); FMOVQ 12224(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 12480(RSP); FMOVQ 12240(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 12496(RSP); FMOVQ 12256(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */; FMOVQ F0, 12512(RSP); FMOVQ 12272(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 12528(RSP); FMOVQ 12288(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea91c00 /* orr v0.16b, v0.16b, v9.16b */; FMOVQ F0, 12544(RSP); FMOVQ 12304(RSP), F0; FMOVQ 15536(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12560(RSP); FMOVQ 12320(RSP), F0; FMOVQ 1408(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12576(RSP); FMOVQ 12336(RSP), F0; FMOVQ 1424(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12592(RSP); FMOVQ 12352(RSP), F0; FMOVQ 1440(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12608(RSP); FMOVQ 12368(RSP), F0; FMOVQ 1456(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12624(RSP); FMOVQ 12384(RSP), F0; FMOVQ 1472(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12640(RSP); FMOVQ 12400(RSP), F0; FMOVQ 1488(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12656(RSP); FMOVQ 12416(RSP), F0; FMOVQ 1504(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 12672(RSP); FMOVQ 12432(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 12688(RSP); FMOVQ 464(R25), F1; FMOVQ 11344(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 11360(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 11376(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 11392(RSP), F0; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */; FMOVQ 11408(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18406 /* add v6.4s, v0.4s, v1.4s */; FMOVQ 11424(RSP), F0; WORD $0x4ea18407 /* add v7.4s, v0.4s, v1.4s */; FMOVQ 11440(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18408 /* add v8.4s, v0.4s, v1.4s */; FMOVQ 11456(RSP), F0; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; FMOVQ F0, 1520(RSP); WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; FMOVQ F0, 3248(RSP); WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; FMOVQ F0, 3584(RSP); WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; FMOVQ F0, 4336(RSP); WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; FMOVQ F0, 4640(RSP); WORD $0x4f20a4c6 /* sxtl2 v6.2d, v6.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; FMOVQ F0, 5504(RSP); WORD $0x4f20a4e7 /* sxtl2 v7.2d, v7.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; FMOVQ F0, 5888(RSP); WORD $0x4f20a508 /* sxtl2 v8.2d, v8.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 6352(RSP); WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 6464(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1520(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ 480(R25), F1
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11312(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11264(RSP); FMOVQ 3248(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 11200(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11152(RSP); FMOVQ 3584(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10336(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 10272(RSP); FMOVQ 4336(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10224(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10176(RSP); FMOVQ 4640(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 10112(RSP); WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10064(RSP); FMOVQ 5504(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10016(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 9952(RSP); FMOVQ 5888(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9904(RSP); WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9856(RSP); FMOVQ 6352(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 9792(RSP); FMOVQ 6464(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9744(RSP); FMOVQ 496(R25), F1; FMOVQ 11344(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08429 /* sub v9.4s, v1.4s, v0.4s */; FMOVQ F9, 12832(RSP); FMOVQ 11360(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F4, 12848(RSP); FMOVQ 11376(RSP), F0; WORD $0x6ea08426 /* sub v6.4s, v1.4s, v0.4s */; FMOVQ F6, 12864(RSP); FMOVQ 11392(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08428 /* sub v8.4s, v1.4s, v0.4s */; FMOVQ F8, 12880(RSP); FMOVQ 11408(RSP), F0; WORD $0x6ea08427 /* sub v7.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F7, 12896(RSP); FMOVQ 11424(RSP), F0; WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 12912(RSP); FMOVQ 11440(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 12928(RSP); FMOVQ 11456(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F2, 12944(RSP); FMOVQ 320(R25), F0; WORD $0x4ea08521 /* add v1.4s, v9.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea084a5 /* add v5.4s, v5.4s, v0.4s */; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 1536(RSP); WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 3056(RSP)
+#line 18 "kernels.go"
+	WORD $0x2f20a480 /* uxtl v0.2d, v4.2s */; FMOVQ F0, 3376(RSP); WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a4c0 /* uxtl v0.2d, v6.2s */; FMOVQ F0, 4352(RSP); WORD $0x6f20a4c6 /* uxtl2 v6.2d, v6.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a500 /* uxtl v0.2d, v8.2s */; FMOVQ F0, 4992(RSP); WORD $0x6f20a508 /* uxtl2 v8.2d, v8.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a4e0 /* uxtl v0.2d, v7.2s */; FMOVQ F0, 5904(RSP); WORD $0x6f20a4e7 /* uxtl2 v7.2d, v7.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a4a0 /* uxtl v0.2d, v5.2s */; FMOVQ F0, 6480(RSP); WORD $0x6f20a4a5 /* uxtl2 v5.2d, v5.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a460 /* uxtl v0.2d, v3.2s */; FMOVQ F0, 6720(RSP); WORD $0x6f20a460 /* uxtl2 v0.2d, v3.4s */; FMOVQ F0, 7024(RSP)
+#line 18 "kernels.go"
+	WORD $0x2f20a440 /* uxtl v0.2d, v2.2s */; FMOVQ F0, 7264(RSP); WORD $0x6f20a440 /* uxtl2 v0.2d, v2.4s */; FMOVQ F0, 7472(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1536(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 480(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7488(RSP)
+#line 18 "kernels.go"
+	FMOVQ 3056(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7280(RSP); FMOVQ 3376(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7040(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 6736(RSP); FMOVQ 4352(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6592(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 15712(RSP); FMOVQ 4992(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04429 /* ushl v9.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5920(RSP); FMOVQ 5904(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 5744(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5008(RSP); FMOVQ 6480(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4528(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 4368(RSP); FMOVQ 6720(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4032(RSP); FMOVQ 7024(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3392(RSP); FMOVQ 7264(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 3072(RSP); FMOVQ 7472(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04428 /* ushl v8.2d, v1.2d, v0.2d */; FMOVQ 11312(RSP), F0; FMOVQ 7488(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 11264(RSP), F0; FMOVQ 7280(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */; FMOVQ 11200(RSP), F0; FMOVQ 7040(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c04 /* orr v4.16b, v0.16b, v1.16b */; FMOVQ 11152(RSP), F0; FMOVQ 6736(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 10336(RSP), F0; FMOVQ 6592(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c06 /* orr v6.16b, v0.16b, v1.16b */; FMOVQ 10272(RSP), F0; FMOVQ 15712(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c07 /* orr v7.16b, v0.16b, v1.16b */; FMOVQ 10224(RSP), F0; WORD $0x4ea91c09 /* orr v9.16b, v0.16b, v9.16b */
+#line 18 "kernels.go"
+	FMOVQ 10176(RSP), F0; FMOVQ 5920(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1552(RSP); FMOVQ 10112(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ 5744(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1568(RSP); FMOVQ 10064(RSP), F0; FMOVQ 5008(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1584(RSP); FMOVQ 10016(RSP), F0; FMOVQ 4528(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1600(RSP); FMOVQ 9952(RSP), F0; FMOVQ 4368(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1616(RSP); FMOVQ 9904(RSP), F0; FMOVQ 4032(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1632(RSP); FMOVQ 9856(RSP), F0; FMOVQ 3392(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1648(RSP); FMOVQ 9792(RSP), F0; FMOVQ 3072(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1664(RSP); FMOVQ 9744(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */
+#line 18 "kernels.go"
+	FMOVQ 12448(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 12960(RSP); FMOVQ 12464(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 12976(RSP); FMOVQ 12480(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 12992(RSP); FMOVQ 12496(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 13008(RSP); FMOVQ 12512(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */; FMOVQ F0, 13024(RSP); FMOVQ 12528(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 13040(RSP); FMOVQ 12544(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea91c00 /* orr v0.16b, v0.16b, v9.16b */; FMOVQ F0, 13184(RSP); FMOVQ 12560(RSP), F0; FMOVQ 1552(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 13216(RSP); FMOVQ 12576(RSP), F0; FMOVQ 1568(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 13344(RSP); FMOVQ 12592(RSP), F0; FMOVQ 1584(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 13360(RSP); FMOVQ 12608(RSP), F0; FMOVQ 1600(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 13376(RSP); FMOVQ 12624(RSP), F0; FMOVQ 1616(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 13392(RSP); FMOVQ 12640(RSP), F0; FMOVQ 1632(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 13408(RSP); FMOVQ 12656(RSP), F0; FMOVQ 1648(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 13424(RSP); FMOVQ 12672(RSP), F0; FMOVQ 1664(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 13440(RSP); FMOVQ 12688(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 13456(RSP); FMOVQ 512(R25), F1; FMOVQ 11344(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 11360(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 11376(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 11392(RSP), F0; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */; FMOVQ 11408(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18406 /* add v6.4s, v0.4s, v1.4s */; FMOVQ 11424(RSP), F0; WORD $0x4ea18407 /* add v7.4s, v0.4s, v1.4s */; FMOVQ 11440(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18408 /* add v8.4s, v0.4s, v1.4s */; FMOVQ 11456(RSP), F0; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; FMOVQ F0, 1680(RSP); WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; FMOVQ F0, 3264(RSP); WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; FMOVQ F0, 3600(RSP); WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; FMOVQ F0, 4384(RSP); WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; FMOVQ F0, 4656(RSP); WORD $0x4f20a4c6 /* sxtl2 v6.2d, v6.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; FMOVQ F0, 5520(RSP); WORD $0x4f20a4e7 /* sxtl2 v7.2d, v7.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; FMOVQ F0, 5936(RSP); WORD $0x4f20a508 /* sxtl2 v8.2d, v8.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 6368(RSP); WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 6496(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1680(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ 304(R25), F1
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8576(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8544(RSP); FMOVQ 3264(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 8480(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8432(RSP); FMOVQ 3600(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8400(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 8336(RSP); FMOVQ 4384(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8304(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8016(RSP); FMOVQ 4656(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 7952(RSP); WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7904(RSP); FMOVQ 5520(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7872(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 7840(RSP); FMOVQ 5936(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7824(RSP); WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7792(RSP); FMOVQ 6368(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 7760(RSP); FMOVQ 6496(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7744(RSP); FMOVQ 13600(RSP), F0; FMOVQ 528(R25), F1
+#line 18 "kernels.go"
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 13616(RSP), F0; FMOVQ 528(R25), F1; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ 13632(RSP), F0; FMOVQ 528(R25), F1; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */; FMOVQ 13648(RSP), F0; FMOVQ 528(R25), F1
+#line 18 "kernels.go"
+	WORD $0x4ea18409 /* add v9.4s, v0.4s, v1.4s */; FMOVQ 13664(RSP), F0; FMOVQ 528(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 1696(RSP); FMOVQ 13680(RSP), F0; FMOVQ 528(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 2960(RSP)
+#line 18 "kernels.go"
+	FMOVQ 13696(RSP), F0; FMOVQ 528(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 3280(RSP); FMOVQ 13712(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ 528(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 3408(RSP); FMOVQ 336(R25), F2
+#line 18 "kernels.go"
+	WORD $0x6ea26c60 /* umin v0.4s, v3.4s, v2.4s */; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */; FMOVQ 352(R25), F1
+#line 18 "kernels.go"
+	WORD $0x6ea04426 /* ushl v6.4s, v1.4s, v0.4s */; WORD $0x6ea26c80 /* umin v0.4s, v4.4s, v2.4s */; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea04427 /* ushl v7.4s, v1.4s, v0.4s */; WORD $0x6ea26ca0 /* umin v0.4s, v5.4s, v2.4s */; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea04428 /* ushl v8.4s, v1.4s, v0.4s */; WORD $0x6ea26d20 /* umin v0.4s, v9.4s, v2.4s */; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea04429 /* ushl v9.4s, v1.4s, v0.4s */; FMOVQ 1696(RSP), F0; WORD $0x6ea26c00 /* umin v0.4s, v0.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea0b800 /* neg v0.4s, v0.4s */; WORD $0x6ea04425 /* ushl v5.4s, v1.4s, v0.4s */; FMOVQ 2960(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea26c00 /* umin v0.4s, v0.4s, v2.4s */; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */; WORD $0x6ea04424 /* ushl v4.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 3280(RSP), F0; WORD $0x6ea26c00 /* umin v0.4s, v0.4s, v2.4s */; WORD $0x6ea0b800 /* neg v0.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea04423 /* ushl v3.4s, v1.4s, v0.4s */; FMOVQ 3408(RSP), F0; WORD $0x6ea26c00 /* umin v0.4s, v0.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea0b800 /* neg v0.4s, v0.4s */; WORD $0x6ea04421 /* ushl v1.4s, v1.4s, v0.4s */; WORD $0x2f20a4c0 /* uxtl v0.2d, v6.2s */
+#line 18 "kernels.go"
+	FMOVQ F0, 1712(RSP); WORD $0x6f20a4c2 /* uxtl2 v2.2d, v6.4s */; WORD $0x2f20a4e0 /* uxtl v0.2d, v7.2s */; FMOVQ F0, 1728(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f20a4e6 /* uxtl2 v6.2d, v7.4s */; WORD $0x2f20a500 /* uxtl v0.2d, v8.2s */; FMOVQ F0, 1744(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f20a507 /* uxtl2 v7.2d, v8.4s */; WORD $0x2f20a520 /* uxtl v0.2d, v9.2s */; FMOVQ F0, 1760(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f20a528 /* uxtl2 v8.2d, v9.4s */; WORD $0x2f20a4a0 /* uxtl v0.2d, v5.2s */; FMOVQ F0, 1776(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f20a4a5 /* uxtl2 v5.2d, v5.4s */; WORD $0x2f20a480 /* uxtl v0.2d, v4.2s */; FMOVQ F0, 1792(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */; WORD $0x2f20a460 /* uxtl v0.2d, v3.2s */; FMOVQ F0, 1808(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 1824(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f20a429 /* uxtl2 v9.2d, v1.4s */; FMOVQ 8576(RSP), F0; FMOVQ 1712(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 10352(RSP); FMOVQ 8544(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 10368(RSP); FMOVQ 8480(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ 1728(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10384(RSP); FMOVQ 8432(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */; FMOVQ F0, 10400(RSP); FMOVQ 8400(RSP), F0; FMOVQ 1744(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10416(RSP); FMOVQ 8336(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 10432(RSP); FMOVQ 8304(RSP), F0; FMOVQ 1760(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10448(RSP); FMOVQ 8016(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 10464(RSP); FMOVQ 7952(RSP), F0; FMOVQ 1776(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10480(RSP); FMOVQ 7904(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 10496(RSP); FMOVQ 7872(RSP), F0; FMOVQ 1792(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10512(RSP); FMOVQ 7840(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 10528(RSP); FMOVQ 7824(RSP), F0; FMOVQ 1808(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10544(RSP); FMOVQ 7792(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 10560(RSP); FMOVQ 7760(RSP), F0; FMOVQ 1824(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10576(RSP); FMOVQ 7744(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea91c00 /* orr v0.16b, v0.16b, v9.16b */; FMOVQ F0, 10592(RSP); FMOVQ 384(R25), F1; FMOVQ 14480(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8864(RSP); FMOVQ 14464(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 8880(RSP); FMOVQ 14448(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8896(RSP); FMOVQ 14432(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8912(RSP); FMOVQ 14416(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 8928(RSP); FMOVQ 14400(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8944(RSP); FMOVQ 14384(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8960(RSP); FMOVQ 14352(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 8976(RSP); FMOVQ 14320(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8992(RSP); FMOVQ 14288(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9008(RSP); FMOVQ 14256(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 9024(RSP); FMOVQ 14224(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9040(RSP); FMOVQ 14192(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9056(RSP); FMOVQ 14160(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 9072(RSP); FMOVQ 14128(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9088(RSP); FMOVQ 14096(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9104(RSP); FMOVQ 528(R25), F1; FMOVQ 13472(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 13488(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 13504(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 13520(RSP), F0; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */; FMOVQ 13536(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18406 /* add v6.4s, v0.4s, v1.4s */; FMOVQ 13552(RSP), F0; WORD $0x4ea18407 /* add v7.4s, v0.4s, v1.4s */; FMOVQ 13568(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18408 /* add v8.4s, v0.4s, v1.4s */; FMOVQ 13584(RSP), F0; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; FMOVQ F0, 1840(RSP); WORD $0x4f20a440 /* sxtl2 v0.2d, v2.4s */; FMOVQ F0, 3088(RSP)
+#line 18 "kernels.go"
+	WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; FMOVQ F0, 3424(RSP); WORD $0x4f20a462 /* sxtl2 v2.2d, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; FMOVQ F0, 4400(RSP); WORD $0x4f20a483 /* sxtl2 v3.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; FMOVQ F0, 5024(RSP); WORD $0x4f20a4a4 /* sxtl2 v4.2d, v5.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; FMOVQ F0, 5952(RSP); WORD $0x4f20a4c5 /* sxtl2 v5.2d, v6.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; FMOVQ F0, 6512(RSP); WORD $0x4f20a4e6 /* sxtl2 v6.2d, v7.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; FMOVQ F0, 6752(RSP); WORD $0x4f20a500 /* sxtl2 v0.2d, v8.4s */; FMOVQ F0, 7056(RSP)
+#line 18 "kernels.go"
+	WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 7296(RSP); WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 7504(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1840(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 384(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7520(RSP)
+#line 18 "kernels.go"
+	FMOVQ 3088(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7312(RSP); FMOVQ 3424(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7072(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 6768(RSP); FMOVQ 4400(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6608(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04428 /* ushl v8.2d, v1.2d, v0.2d */; FMOVQ 5024(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04429 /* ushl v9.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */; FMOVQ F0, 960(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5968(RSP); FMOVQ 5952(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04660 /* ushl v0.2d, v19.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 768(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	FMOVQ F0, 5760(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04664 /* ushl v4.2d, v19.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5040(RSP); FMOVQ 6512(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04665 /* ushl v5.2d, v19.2d, v0.2d */
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4544(RSP); WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ee0466e /* ushl v14.2d, v19.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04670 /* ushl v16.2d, v19.2d, v0.2d */
+	FMOVQ F0, 4416(RSP); FMOVQ 6752(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4048(RSP); FMOVQ 7056(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0466f /* ushl v15.2d, v19.2d, v0.2d */; FMOVQ 944(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04663 /* ushl v3.2d, v19.2d, v0.2d */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3440(RSP); FMOVQ 7296(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ 1568(RSP), F0; FMOVQ 960(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 1584(RSP), F0; FMOVQ 768(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 1600(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 1616(RSP), F0
+	FMOVQ F0, 3104(RSP); FMOVQ 7504(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 1632(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04427 /* ushl v7.2d, v1.2d, v0.2d */; FMOVQ 8864(RSP), F0; FMOVQ 7520(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 1648(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 1664(RSP), F0
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 8880(RSP), F0; FMOVQ 7312(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 1680(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */
+	FMOVQ 8896(RSP), F0; FMOVQ 7072(RSP), F1; WORD $0x4ea11c04 /* orr v4.16b, v0.16b, v1.16b */; FMOVQ 8912(RSP), F0; FMOVQ 6768(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 2320(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 2448(RSP); FMOVQ 2336(RSP), F0
+	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 8928(RSP), F0; FMOVQ 6608(RSP), F1; WORD $0x4ea11c06 /* orr v6.16b, v0.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2464(RSP); FMOVQ 2352(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+	FMOVQ 8944(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; FMOVQ 8960(RSP), F0; WORD $0x4ea91c09 /* orr v9.16b, v0.16b, v9.16b */
 #line 18 "kernels.go"
-	FMOVQ F0, 2480(RSP); FMOVQ 2368(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 2496(RSP); FMOVQ 2384(RSP), F0
+	FMOVQ 8976(RSP), F0; FMOVQ 5968(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1856(RSP); FMOVQ 8992(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 2512(RSP); FMOVQ 2400(RSP), F0
+	FMOVQ 5760(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1872(RSP); FMOVQ 9008(RSP), F0; FMOVQ 5040(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 2528(RSP); FMOVQ 2416(RSP), F0
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1888(RSP); FMOVQ 9024(RSP), F0; FMOVQ 4544(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 2544(RSP); FMOVQ 2432(RSP), F0
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1904(RSP); FMOVQ 9040(RSP), F0; FMOVQ 4416(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 2560(RSP); FMOVQ 4000(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1920(RSP); FMOVQ 9056(RSP), F0; FMOVQ 4048(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ F0, 1696(RSP); FMOVQ 3984(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1712(RSP); FMOVQ 3968(RSP), F0
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1936(RSP); FMOVQ 9072(RSP), F0; FMOVQ 3440(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1728(RSP); FMOVQ 3952(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1952(RSP); FMOVQ 9088(RSP), F0; FMOVQ 3104(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ F0, 1744(RSP); FMOVQ 3936(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1760(RSP); FMOVQ 3920(RSP), F0
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1968(RSP); FMOVQ 9104(RSP), F0; WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */
 #line 18 "kernels.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1776(RSP); FMOVQ 3840(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	FMOVQ 10352(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 10608(RSP); FMOVQ 10368(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F0, 1792(RSP); FMOVQ 3824(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1808(RSP); FMOVQ 3440(RSP), F0
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 10624(RSP); FMOVQ 10384(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 3456(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 3472(RSP), F0
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 10640(RSP); FMOVQ 10400(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */; FMOVQ 3488(RSP), F0; WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 10656(RSP); FMOVQ 10416(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */
+	WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */; FMOVQ F0, 10672(RSP); FMOVQ 10432(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+	WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 10688(RSP); FMOVQ 10448(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 4800(RSP)
+	WORD $0x4ea91c00 /* orr v0.16b, v0.16b, v9.16b */; FMOVQ F0, 10704(RSP); FMOVQ 10464(RSP), F0; FMOVQ 1856(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10720(RSP); FMOVQ 10480(RSP), F0; FMOVQ 1872(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10736(RSP); FMOVQ 10496(RSP), F0; FMOVQ 1888(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10752(RSP); FMOVQ 10512(RSP), F0; FMOVQ 1904(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10768(RSP); FMOVQ 10528(RSP), F0; FMOVQ 1920(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10784(RSP); FMOVQ 10544(RSP), F0; FMOVQ 1936(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10800(RSP); FMOVQ 10560(RSP), F0; FMOVQ 1952(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10816(RSP); FMOVQ 10576(RSP), F0; FMOVQ 1968(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10832(RSP); FMOVQ 10592(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 10848(RSP); FMOVQ 432(R25), F1; FMOVQ 14368(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9120(RSP); FMOVQ 14336(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 9136(RSP); FMOVQ 14304(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9152(RSP); FMOVQ 14272(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9168(RSP); FMOVQ 14240(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 9184(RSP); FMOVQ 14208(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9200(RSP); FMOVQ 14176(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9216(RSP); FMOVQ 14144(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 9232(RSP); FMOVQ 14112(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9248(RSP); FMOVQ 14080(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9264(RSP); FMOVQ 14064(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 9280(RSP); FMOVQ 14048(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9296(RSP); FMOVQ 14032(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9312(RSP); FMOVQ 14016(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 9328(RSP); FMOVQ 14000(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9344(RSP); FMOVQ 13984(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9360(RSP); FMOVQ 528(R25), F1; FMOVQ 13056(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 13072(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 13088(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 13104(RSP), F0; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */; FMOVQ 13120(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18406 /* add v6.4s, v0.4s, v1.4s */; FMOVQ 13136(RSP), F0; WORD $0x4ea18407 /* add v7.4s, v0.4s, v1.4s */; FMOVQ 13152(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18408 /* add v8.4s, v0.4s, v1.4s */; FMOVQ 13168(RSP), F0; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; FMOVQ F0, 1984(RSP); WORD $0x4f20a440 /* sxtl2 v0.2d, v2.4s */; FMOVQ F0, 3120(RSP)
+#line 18 "kernels.go"
+	WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; FMOVQ F0, 3456(RSP); WORD $0x4f20a462 /* sxtl2 v2.2d, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; FMOVQ F0, 4432(RSP); WORD $0x4f20a483 /* sxtl2 v3.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; FMOVQ F0, 5056(RSP); WORD $0x4f20a4a4 /* sxtl2 v4.2d, v5.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; FMOVQ F0, 5984(RSP); WORD $0x4f20a4c5 /* sxtl2 v5.2d, v6.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; FMOVQ F0, 6528(RSP); WORD $0x4f20a4e6 /* sxtl2 v6.2d, v7.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; FMOVQ F0, 6784(RSP); WORD $0x4f20a500 /* sxtl2 v0.2d, v8.4s */; FMOVQ F0, 7088(RSP)
+#line 18 "kernels.go"
+	WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 7328(RSP); WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 7536(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1984(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 432(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7552(RSP)
+#line 18 "kernels.go"
+	FMOVQ 3120(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7344(RSP); FMOVQ 3456(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7104(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 6800(RSP); FMOVQ 4432(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6624(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04428 /* ushl v8.2d, v1.2d, v0.2d */; FMOVQ 5056(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04429 /* ushl v9.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 976(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6000(RSP); FMOVQ 5984(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 4736(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	FMOVQ F0, 5776(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04624 /* ushl v4.2d, v17.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5072(RSP); FMOVQ 6528(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04625 /* ushl v5.2d, v17.2d, v0.2d */
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4560(RSP); WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ee0462e /* ushl v14.2d, v17.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04630 /* ushl v16.2d, v17.2d, v0.2d */
+	FMOVQ F0, 4448(RSP); FMOVQ 6784(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4064(RSP); FMOVQ 7088(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */; FMOVQ 4800(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3472(RSP); FMOVQ 7328(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ 1696(RSP), F0; FMOVQ 976(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 1712(RSP), F0; FMOVQ 4736(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 1728(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 1744(RSP), F0
+	FMOVQ F0, 3136(RSP); FMOVQ 7536(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 1760(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04427 /* ushl v7.2d, v1.2d, v0.2d */; FMOVQ 9120(RSP), F0; FMOVQ 7552(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 1776(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 1792(RSP), F0
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 9136(RSP), F0; FMOVQ 7344(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 1808(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */
+	FMOVQ 9152(RSP), F0; FMOVQ 7104(RSP), F1; WORD $0x4ea11c04 /* orr v4.16b, v0.16b, v1.16b */; FMOVQ 9168(RSP), F0; FMOVQ 6800(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 2448(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 2752(RSP); FMOVQ 2464(RSP), F0
+	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 9184(RSP), F0; FMOVQ 6624(RSP), F1; WORD $0x4ea11c06 /* orr v6.16b, v0.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2768(RSP); FMOVQ 2480(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+	FMOVQ 9200(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; FMOVQ 9216(RSP), F0; WORD $0x4ea91c09 /* orr v9.16b, v0.16b, v9.16b */
 #line 18 "kernels.go"
-	FMOVQ F0, 2784(RSP); FMOVQ 2496(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 2800(RSP); FMOVQ 2512(RSP), F0
+	FMOVQ 9232(RSP), F0; FMOVQ 6000(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2000(RSP); FMOVQ 9248(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 2816(RSP); FMOVQ 2528(RSP), F0
+	FMOVQ 5776(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2016(RSP); FMOVQ 9264(RSP), F0; FMOVQ 5072(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 2832(RSP); FMOVQ 2544(RSP), F0
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2032(RSP); FMOVQ 9280(RSP), F0; FMOVQ 4560(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 2848(RSP); FMOVQ 2560(RSP), F0
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2048(RSP); FMOVQ 9296(RSP), F0; FMOVQ 4448(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 2864(RSP); FMOVQ 3632(RSP), F0; WORD $0x2f20a402 /* uxtl v2.2d, v0.2s */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2064(RSP); FMOVQ 9312(RSP), F0; FMOVQ 4064(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */; FMOVQ 3648(RSP), F0
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2080(RSP); FMOVQ 9328(RSP), F0; FMOVQ 3472(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; WORD $0x6e00400f /* ext v15.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a40e /* uxtl2 v14.2d, v0.4s */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2096(RSP); FMOVQ 9344(RSP), F0; FMOVQ 3136(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ 3664(RSP), F0; WORD $0x2f20a410 /* uxtl v16.2d, v0.2s */; WORD $0x6e004012 /* ext v18.16b, v0.16b, v0.16b, #8 */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2112(RSP); FMOVQ 9360(RSP), F0; WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */
 #line 18 "kernels.go"
-	WORD $0x6f20a411 /* uxtl2 v17.2d, v0.4s */; FMOVQ 3680(RSP), F1; WORD $0x2f20a433 /* uxtl v19.2d, v1.2s */
+	FMOVQ 10608(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 10864(RSP); FMOVQ 10624(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 1856(RSP); WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 1408(RSP)
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 10880(RSP); FMOVQ 10640(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 3504(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c41 /* mul v1.4s, v2.4s, v1.4s */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 10896(RSP); FMOVQ 10656(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 3632(RSP), F0
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 10912(RSP); FMOVQ 10672(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */; FMOVQ F0, 10928(RSP); FMOVQ 10688(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 10944(RSP); FMOVQ 10704(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea91c00 /* orr v0.16b, v0.16b, v9.16b */; FMOVQ F0, 10960(RSP); FMOVQ 10720(RSP), F0; FMOVQ 2000(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10976(RSP); FMOVQ 10736(RSP), F0; FMOVQ 2016(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10992(RSP); FMOVQ 10752(RSP), F0; FMOVQ 2032(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11008(RSP); FMOVQ 10768(RSP), F0; FMOVQ 2048(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11024(RSP); FMOVQ 10784(RSP), F0; FMOVQ 2064(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11040(RSP); FMOVQ 10800(RSP), F0; FMOVQ 2080(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11056(RSP); FMOVQ 10816(RSP), F0; FMOVQ 2096(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11072(RSP); FMOVQ 10832(RSP), F0; FMOVQ 2112(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11088(RSP); FMOVQ 10848(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 11104(RSP); FMOVQ 13968(RSP), F0; FMOVQ 480(R25), F1
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9376(RSP); FMOVQ 13952(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 9392(RSP); FMOVQ 13936(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9408(RSP); FMOVQ 13920(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9424(RSP); FMOVQ 13904(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 9440(RSP); FMOVQ 13888(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9456(RSP); FMOVQ 13872(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9472(RSP); FMOVQ 13856(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 9488(RSP); FMOVQ 13840(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9504(RSP); FMOVQ 13824(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9520(RSP); FMOVQ 13808(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 9536(RSP); FMOVQ 13792(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9552(RSP); FMOVQ 13776(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9568(RSP); FMOVQ 13760(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 9584(RSP); FMOVQ 13744(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9600(RSP); FMOVQ 13728(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9616(RSP); FMOVQ 528(R25), F1; FMOVQ 12832(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 12848(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 12864(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 12880(RSP), F0; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */; FMOVQ 12896(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18406 /* add v6.4s, v0.4s, v1.4s */; FMOVQ 12912(RSP), F0; WORD $0x4ea18407 /* add v7.4s, v0.4s, v1.4s */; FMOVQ 12928(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18408 /* add v8.4s, v0.4s, v1.4s */; FMOVQ 12944(RSP), F0; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; FMOVQ F0, 2128(RSP); WORD $0x4f20a440 /* sxtl2 v0.2d, v2.4s */; FMOVQ F0, 3152(RSP)
+#line 18 "kernels.go"
+	WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; FMOVQ F0, 3488(RSP); WORD $0x4f20a462 /* sxtl2 v2.2d, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; FMOVQ F0, 4464(RSP); WORD $0x4f20a483 /* sxtl2 v3.2d, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; FMOVQ F0, 5088(RSP); WORD $0x4f20a4a4 /* sxtl2 v4.2d, v5.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; FMOVQ F0, 6016(RSP); WORD $0x4f20a4c5 /* sxtl2 v5.2d, v6.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; FMOVQ F0, 6544(RSP); WORD $0x4f20a4e6 /* sxtl2 v6.2d, v7.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; FMOVQ F0, 6816(RSP); WORD $0x4f20a500 /* sxtl2 v0.2d, v8.4s */; FMOVQ F0, 7120(RSP)
+#line 18 "kernels.go"
+	WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 7360(RSP); WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 7568(RSP)
+#line 18 "kernels.go"
+	FMOVQ 2128(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 480(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7584(RSP)
+#line 18 "kernels.go"
+	FMOVQ 3152(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7376(RSP); FMOVQ 3488(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7136(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 6832(RSP); FMOVQ 4464(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6640(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04428 /* ushl v8.2d, v1.2d, v0.2d */; FMOVQ 5088(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04429 /* ushl v9.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6032(RSP); FMOVQ 6016(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 5792(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5104(RSP); FMOVQ 6544(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4576(RSP); WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 4480(RSP); FMOVQ 6816(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4080(RSP); FMOVQ 7120(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3504(RSP); FMOVQ 7360(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 3168(RSP); FMOVQ 7568(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04427 /* ushl v7.2d, v1.2d, v0.2d */; FMOVQ 9376(RSP), F0; FMOVQ 7584(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 9392(RSP), F0; FMOVQ 7376(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ 9408(RSP), F0; FMOVQ 7136(RSP), F1; WORD $0x4ea11c04 /* orr v4.16b, v0.16b, v1.16b */; FMOVQ 9424(RSP), F0; FMOVQ 6832(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c05 /* orr v5.16b, v0.16b, v1.16b */; FMOVQ 9440(RSP), F0; FMOVQ 6640(RSP), F1; WORD $0x4ea11c06 /* orr v6.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ 9456(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; FMOVQ 9472(RSP), F0; WORD $0x4ea91c09 /* orr v9.16b, v0.16b, v9.16b */
+#line 18 "kernels.go"
+	FMOVQ 9488(RSP), F0; FMOVQ 6032(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 15552(RSP); FMOVQ 9504(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ 5792(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2144(RSP); FMOVQ 9520(RSP), F0; FMOVQ 5104(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2160(RSP); FMOVQ 9536(RSP), F0; FMOVQ 4576(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2176(RSP); FMOVQ 9552(RSP), F0; FMOVQ 4480(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2192(RSP); FMOVQ 9568(RSP), F0; FMOVQ 4080(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2208(RSP); FMOVQ 9584(RSP), F0; FMOVQ 3504(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2224(RSP); FMOVQ 9600(RSP), F0; FMOVQ 3168(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2240(RSP); FMOVQ 9616(RSP), F0; WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */
+#line 18 "kernels.go"
+	FMOVQ 10864(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 11488(RSP); FMOVQ 10880(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 11504(RSP); FMOVQ 10896(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 11520(RSP); FMOVQ 10912(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 11536(RSP); FMOVQ 10928(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */; FMOVQ F0, 11552(RSP); FMOVQ 10944(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 11568(RSP); FMOVQ 10960(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea91c00 /* orr v0.16b, v0.16b, v9.16b */; FMOVQ F0, 11584(RSP); FMOVQ 10976(RSP), F0; FMOVQ 15552(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11600(RSP); FMOVQ 10992(RSP), F0; FMOVQ 2144(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11616(RSP); FMOVQ 11008(RSP), F0; FMOVQ 2160(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11632(RSP); FMOVQ 11024(RSP), F0; FMOVQ 2176(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11648(RSP); FMOVQ 11040(RSP), F0; FMOVQ 2192(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11664(RSP); FMOVQ 11056(RSP), F0; FMOVQ 2208(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11680(RSP); FMOVQ 11072(RSP), F0; FMOVQ 2224(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11696(RSP); FMOVQ 11088(RSP), F0; FMOVQ 2240(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 11712(RSP); FMOVQ 11104(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 11728(RSP); FMOVQ 13200(RSP), F0; WORD $0x2f20a402 /* uxtl v2.2d, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */; FMOVQ 13232(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; WORD $0x6e004007 /* ext v7.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a406 /* uxtl2 v6.2d, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 13248(RSP), F1; WORD $0x2f20a428 /* uxtl v8.2d, v1.2s */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 7184(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 6848(RSP); FMOVQ 13264(RSP), F1; WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */
+#line 18 "kernels.go"
+	FMOVQ F0, 7392(RSP); WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 7776(RSP); WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 7600(RSP); FMOVQ 13280(RSP), F1; WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 7808(RSP)
+#line 18 "kernels.go"
+	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 7936(RSP); WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 7856(RSP)
+#line 18 "kernels.go"
+	FMOVQ 13296(RSP), F1; WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 7984(RSP); WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */
+#line 18 "kernels.go"
+	FMOVQ F0, 8448(RSP); WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 8352(RSP); FMOVQ 13312(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 8496(RSP); WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 8800(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 8608(RSP); FMOVQ 13328(RSP), F1; WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */
+#line 18 "kernels.go"
+	FMOVQ F0, 8832(RSP); WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 9696(RSP); WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 9664(RSP); FMOVQ 12960(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c41 /* mul v1.4s, v2.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 13200(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 2960(RSP); FMOVQ 3520(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c61 /* mul v1.4s, v3.4s, v1.4s */
+	FMOVQ F0, 11920(RSP); FMOVQ 12976(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c61 /* mul v1.4s, v3.4s, v1.4s */
 #line 18 "kernels.go"
 	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c081 /* umull v1.2d, v4.2s, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2880(RSP); FMOVQ 3536(RSP), F0
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11904(RSP); FMOVQ 12992(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19ca1 /* mul v1.4s, v5.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 3648(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 13232(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 18 "kernels.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2624(RSP); FMOVQ 3616(RSP), F0
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11760(RSP); FMOVQ 13008(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19dc1 /* mul v1.4s, v14.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19cc1 /* mul v1.4s, v6.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c1e1 /* umull v1.2d, v15.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c0e1 /* umull v1.2d, v7.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2080(RSP); FMOVQ 3696(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11744(RSP); FMOVQ 13024(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea19e01 /* mul v1.4s, v16.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
+	WORD $0x4ea19d01 /* mul v1.4s, v8.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 3664(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	FMOVQ 13248(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1920(RSP); FMOVQ 3712(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11328(RSP); FMOVQ 13040(RSP), F1; WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea19e21 /* mul v1.4s, v17.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+	FMOVQ 6848(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x2ea0c241 /* umull v1.2d, v18.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 7184(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 18 "kernels.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1824(RSP); FMOVQ 3728(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11216(RSP); FMOVQ 13184(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4ea19e61 /* mul v1.4s, v19.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
+	WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */; FMOVQ 7392(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */
 #line 18 "kernels.go"
-	FMOVQ 3680(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 13264(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4832(RSP); FMOVQ 3744(RSP), F1; WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1408(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ F0, 10288(RSP); FMOVQ 13216(RSP), F1; WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */; FMOVQ 7600(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 1856(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12821 /* xtn v1.2s, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; FMOVQ 2752(RSP), F0
+	FMOVQ 7776(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x6f60040f /* ushr v15.2d, v0.2d, #32 */; FMOVQ 2768(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 2784(RSP), F0
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10128(RSP); FMOVQ 13344(RSP), F1; WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x6f60040e /* ushr v14.2d, v0.2d, #32 */; FMOVQ 2800(RSP), F0; WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 2816(RSP), F0
+	FMOVQ 7808(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 2832(RSP), F0; WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 2848(RSP), F0
+	WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 13280(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 18 "kernels.go"
-	WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 2864(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9968(RSP); FMOVQ 13360(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8319c3 /* uzp1 v3.4s, v14.4s, v3.4s */
+	WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */; FMOVQ 7856(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */
 #line 18 "kernels.go"
-	WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */; WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; FMOVQ 3632(RSP), F0
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 7936(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e805845 /* uzp2 v5.4s, v2.4s, v0.4s */; FMOVQ 3648(RSP), F0; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+	FMOVQ F0, 9808(RSP); FMOVQ 13376(RSP), F1; WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */; FMOVQ 7984(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ea3c000 /* umull2 v0.2d, v0.4s, v3.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 3664(RSP), F0
+	WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12821 /* xtn v1.2s, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ 13296(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 18 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9680(RSP); FMOVQ 13392(RSP), F1; WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ 8352(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 8448(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 18 "kernels.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9632(RSP); FMOVQ 13408(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */; FMOVQ 8496(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 13312(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 8640(RSP); FMOVQ 13424(RSP), F1; WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */; FMOVQ 8608(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12821 /* xtn v1.2s, v1.2d */
+#line 18 "kernels.go"
+	FMOVQ 8800(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 18 "kernels.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8528(RSP); FMOVQ 13440(RSP), F1; WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ 8832(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 13328(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 18 "kernels.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 8384(RSP); FMOVQ 13456(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */; FMOVQ 9664(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 9696(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 8000(RSP); FMOVQ 11488(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; FMOVQ F0, 2256(RSP); FMOVQ 11504(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 11520(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; FMOVQ F0, 1104(RSP)
+#line 18 "kernels.go"
+	FMOVQ 11536(RSP), F0; WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 11552(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+#line 18 "kernels.go"
+	FMOVQ F0, 1024(RSP); FMOVQ 11568(RSP), F0; WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 11584(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; FMOVQ F0, 720(RSP); FMOVQ 11600(RSP), F0; WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */
+#line 18 "kernels.go"
+	FMOVQ 11616(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; FMOVQ F0, 592(RSP); FMOVQ 11632(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f600406 /* ushr v6.2d, v0.2d, #32 */; FMOVQ 11648(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; FMOVQ F0, 496(RSP)
+#line 18 "kernels.go"
+	FMOVQ 11664(RSP), F0; WORD $0x6f600407 /* ushr v7.2d, v0.2d, #32 */; FMOVQ 11680(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+#line 18 "kernels.go"
+	FMOVQ F0, 416(RSP); FMOVQ 11696(RSP), F0; WORD $0x6f600408 /* ushr v8.2d, v0.2d, #32 */; FMOVQ 11712(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f600409 /* ushr v9.2d, v0.2d, #32 */; FMOVQ 11728(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 2256(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e821802 /* uzp1 v2.4s, v0.4s, v2.4s */; FMOVQ 1104(RSP), F0; WORD $0x4e831803 /* uzp1 v3.4s, v0.4s, v3.4s */; FMOVQ 1024(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e841804 /* uzp1 v4.4s, v0.4s, v4.4s */; FMOVQ 720(RSP), F0; WORD $0x4e851805 /* uzp1 v5.4s, v0.4s, v5.4s */; FMOVQ 592(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e861806 /* uzp1 v6.4s, v0.4s, v6.4s */; FMOVQ 496(RSP), F0; WORD $0x4e871807 /* uzp1 v7.4s, v0.4s, v7.4s */; FMOVQ 416(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e881800 /* uzp1 v0.4s, v0.4s, v8.4s */; FMOVQ F0, 576(RSP); WORD $0x4e811920 /* uzp1 v0.4s, v9.4s, v1.4s */; FMOVQ F0, 688(RSP)
+#line 18 "kernels.go"
+	FMOVQ 13200(RSP), F0; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x6ea2c000 /* umull2 v0.2d, v0.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F0, 704(RSP); FMOVQ 13232(RSP), F0; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 18 "kernels.go"
+	WORD $0x6ea3c000 /* umull2 v0.2d, v0.4s, v3.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F0, 608(RSP); FMOVQ 13248(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */; WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */
 #line 18 "kernels.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 3680(RSP), F0; WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */
+	WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */; FMOVQ 13264(RSP), F0; WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */
 #line 18 "kernels.go"
-	WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x2f20a4a1 /* uxtl v1.2d, v5.2s */
+	WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */; WORD $0x4e805828 /* uzp2 v8.4s, v1.4s, v0.4s */; FMOVQ 13280(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f20a4a4 /* uxtl2 v4.2d, v5.4s */; WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */
+	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 18 "kernels.go"
-	WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a410 /* uxtl v16.2d, v0.2s */
+	WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; FMOVQ 13296(RSP), F0; WORD $0x2ea7c001 /* umull v1.2d, v0.2s, v7.2s */
 #line 18 "kernels.go"
-	WORD $0x6f20a411 /* uxtl2 v17.2d, v0.4s */; FMOVQ 2960(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4752(RSP)
+	WORD $0x6ea7c000 /* umull2 v0.2d, v0.4s, v7.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; FMOVQ 13312(RSP), F1; FMOVQ 576(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 2880(RSP), F0; WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */; FMOVQ F0, 4768(RSP); FMOVQ 2624(RSP), F0
+	WORD $0x2ea0c022 /* umull v2.2d, v1.2s, v0.2s */; WORD $0x6ea0c020 /* umull2 v0.2d, v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ee58405 /* add v5.2d, v0.2d, v5.2d */; FMOVQ F5, 608(RSP); FMOVQ 2080(RSP), F0; WORD $0x4ee3840f /* add v15.2d, v0.2d, v3.2d */
+	WORD $0x4e805843 /* uzp2 v3.4s, v2.4s, v0.4s */; FMOVQ 13328(RSP), F1; FMOVQ 688(RSP), F0; WORD $0x2ea0c022 /* umull v2.2d, v1.2s, v0.2s */
 #line 18 "kernels.go"
-	FMOVQ F15, 624(RSP); FMOVQ 1920(RSP), F0; WORD $0x4eee840e /* add v14.2d, v0.2d, v14.2d */; FMOVQ F14, 640(RSP); FMOVQ 1824(RSP), F0
+	WORD $0x6ea0c020 /* umull2 v0.2d, v1.4s, v0.4s */; WORD $0x4e805841 /* uzp2 v1.4s, v2.4s, v0.4s */; FMOVQ 704(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee28404 /* add v4.2d, v0.2d, v2.2d */; FMOVQ F4, 656(RSP); FMOVQ 4832(RSP), F0; WORD $0x4ef08403 /* add v3.2d, v0.2d, v16.2d */
+	WORD $0x2f20a402 /* uxtl v2.2d, v0.2s */; WORD $0x6f20a406 /* uxtl2 v6.2d, v0.4s */; FMOVQ 608(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F3, 672(RSP); WORD $0x4ef18642 /* add v2.2d, v18.2d, v17.2d */; FMOVQ F2, 688(RSP); FMOVQ 544(R25), F1; FMOVQ 4752(RSP), F0
+	WORD $0x2f20a407 /* uxtl v7.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; FMOVQ F0, 2272(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ee18413 /* add v19.2d, v0.2d, v1.2d */; FMOVQ 4768(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+	WORD $0x2f20a520 /* uxtl v0.2d, v9.2s */; FMOVQ F0, 2288(RSP); WORD $0x6f20a529 /* uxtl2 v9.2d, v9.4s */
 #line 18 "kernels.go"
-	WORD $0x4ee184a5 /* add v5.2d, v5.2d, v1.2d */; WORD $0x4ee185ef /* add v15.2d, v15.2d, v1.2d */
+	WORD $0x2f20a500 /* uxtl v0.2d, v8.2s */; FMOVQ F0, 2304(RSP); WORD $0x6f20a508 /* uxtl2 v8.2d, v8.4s */
 #line 18 "kernels.go"
-	WORD $0x4ee185d0 /* add v16.2d, v14.2d, v1.2d */; WORD $0x4ee18491 /* add v17.2d, v4.2d, v1.2d */
+	WORD $0x2f20a4a0 /* uxtl v0.2d, v5.2s */; FMOVQ F0, 2320(RSP); WORD $0x6f20a4a5 /* uxtl2 v5.2d, v5.4s */
 #line 18 "kernels.go"
-	WORD $0x4ee18463 /* add v3.2d, v3.2d, v1.2d */; WORD $0x4ee18452 /* add v18.2d, v2.2d, v1.2d */
+	WORD $0x2f20a480 /* uxtl v0.2d, v4.2s */; FMOVQ F0, 2336(RSP); WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
 #line 18 "kernels.go"
-	WORD $0x6f420673 /* ushr v19.2d, v19.2d, #62 */; WORD $0x6f420401 /* ushr v1.2d, v0.2d, #62 */; WORD $0x6f4204ae /* ushr v14.2d, v5.2d, #62 */
+	WORD $0x2f20a460 /* uxtl v0.2d, v3.2s */; FMOVQ F0, 2352(RSP); WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */
 #line 18 "kernels.go"
-	WORD $0x6f4205e4 /* ushr v4.2d, v15.2d, #62 */; WORD $0x6f420605 /* ushr v5.2d, v16.2d, #62 */; WORD $0x6f420622 /* ushr v2.2d, v17.2d, #62 */
+	WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 2368(RSP); WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 15584(RSP)
 #line 18 "kernels.go"
-	WORD $0x6f420463 /* ushr v3.2d, v3.2d, #62 */; WORD $0x6f420640 /* ushr v0.2d, v18.2d, #62 */
+	FMOVQ 11920(RSP), F0; WORD $0x4ee28400 /* add v0.2d, v0.2d, v2.2d */; FMOVQ F0, 6048(RSP); FMOVQ 11904(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e811a61 /* uzp1 v1.4s, v19.4s, v1.4s */; WORD $0x4e8419c4 /* uzp1 v4.4s, v14.4s, v4.4s */
+	WORD $0x4ee68400 /* add v0.2d, v0.2d, v6.2d */; FMOVQ F0, 6064(RSP); FMOVQ 11760(RSP), F0; WORD $0x4ee78400 /* add v0.2d, v0.2d, v7.2d */
 #line 18 "kernels.go"
-	WORD $0x4e8218a2 /* uzp1 v2.4s, v5.4s, v2.4s */; WORD $0x4e801863 /* uzp1 v3.4s, v3.4s, v0.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */
+	FMOVQ F0, 6080(RSP); FMOVQ 11744(RSP), F0; FMOVQ 2272(RSP), F1; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6096(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 3376(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */; FMOVQ F0, 3392(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */
+	FMOVQ 11328(RSP), F0; FMOVQ 2288(RSP), F1; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6112(RSP); FMOVQ 11216(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F0, 3408(RSP); WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; FMOVQ F0, 3424(RSP); FMOVQ 4752(RSP), F0
+	WORD $0x4ee98400 /* add v0.2d, v0.2d, v9.2d */; FMOVQ F0, 6128(RSP); FMOVQ 10288(RSP), F0; FMOVQ 2304(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4f42540f /* shl v15.2d, v0.2d, #2 */; FMOVQ F15, 1120(RSP); FMOVQ 4768(RSP), F0; WORD $0x4f42540e /* shl v14.2d, v0.2d, #2 */
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6144(RSP); FMOVQ 10128(RSP), F0; WORD $0x4ee88400 /* add v0.2d, v0.2d, v8.2d */
 #line 18 "kernels.go"
-	FMOVQ F14, 1136(RSP); FMOVQ 608(RSP), F0; WORD $0x4f425405 /* shl v5.2d, v0.2d, #2 */; FMOVQ F5, 1152(RSP); FMOVQ 624(RSP), F0
+	FMOVQ F0, 6160(RSP); FMOVQ 9968(RSP), F0; FMOVQ 2320(RSP), F1; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6176(RSP)
 #line 18 "kernels.go"
-	WORD $0x4f425402 /* shl v2.2d, v0.2d, #2 */; FMOVQ F2, 1168(RSP); FMOVQ 640(RSP), F0; WORD $0x4f425404 /* shl v4.2d, v0.2d, #2 */
+	FMOVQ 9808(RSP), F0; WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */; FMOVQ F0, 6192(RSP); FMOVQ 9680(RSP), F0; FMOVQ 2336(RSP), F1
 #line 18 "kernels.go"
-	FMOVQ F4, 1184(RSP); FMOVQ 656(RSP), F0; WORD $0x4f425403 /* shl v3.2d, v0.2d, #2 */; FMOVQ F3, 1200(RSP); FMOVQ 672(RSP), F0
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6208(RSP); FMOVQ 9632(RSP), F0; WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */
 #line 18 "kernels.go"
-	WORD $0x4f425401 /* shl v1.2d, v0.2d, #2 */; FMOVQ F1, 1216(RSP); FMOVQ 688(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+	FMOVQ F0, 6224(RSP); FMOVQ 8640(RSP), F0; FMOVQ 2352(RSP), F1; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6240(RSP)
 #line 18 "kernels.go"
-	FMOVQ F0, 1232(RSP); WORD $0x4f5805f0 /* sshr v16.2d, v15.2d, #40 */; WORD $0x4f5805ce /* sshr v14.2d, v14.2d, #40 */
+	FMOVQ 8528(RSP), F0; WORD $0x4ee38400 /* add v0.2d, v0.2d, v3.2d */; FMOVQ F0, 6256(RSP); FMOVQ 8384(RSP), F0; FMOVQ 2368(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4f5804af /* sshr v15.2d, v5.2d, #40 */; WORD $0x4f580442 /* sshr v2.2d, v2.2d, #40 */; WORD $0x4f580485 /* sshr v5.2d, v4.2d, #40 */
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6272(RSP); FMOVQ 8000(RSP), F0; FMOVQ 15584(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4f580463 /* sshr v3.2d, v3.2d, #40 */; WORD $0x4f580424 /* sshr v4.2d, v1.2d, #40 */; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6288(RSP); FMOVQ 544(R25), F1; FMOVQ 6048(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e8e1a01 /* uzp1 v1.4s, v16.4s, v14.4s */; WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */
+	WORD $0x4ee18409 /* add v9.2d, v0.2d, v1.2d */; FMOVQ 6064(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 15504(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */
+	FMOVQ 6080(RSP), F0; WORD $0x4ee18402 /* add v2.2d, v0.2d, v1.2d */; FMOVQ 6096(RSP), F0; WORD $0x4ee18407 /* add v7.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e21d845 /* scvtf v5.4s, v2.4s */; WORD $0x4e21d86e /* scvtf v14.4s, v3.4s */; WORD $0x4e21d80f /* scvtf v15.4s, v0.4s */
+	FMOVQ 6112(RSP), F0; WORD $0x4ee18403 /* add v3.2d, v0.2d, v1.2d */; FMOVQ 6128(RSP), F0; WORD $0x4ee18406 /* add v6.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4eb5d6b3 /* fsub v19.4s, v21.4s, v21.4s */; WORD $0x4eb6d6c1 /* fsub v1.4s, v22.4s, v22.4s */
+	FMOVQ 6144(RSP), F0; WORD $0x4ee18404 /* add v4.2d, v0.2d, v1.2d */; FMOVQ 6160(RSP), F0; WORD $0x4ee18405 /* add v5.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4eb7d6e2 /* fsub v2.4s, v23.4s, v23.4s */; WORD $0x4eb8d703 /* fsub v3.4s, v24.4s, v24.4s */; FMOVQ 560(R25), F0
+	FMOVQ 6176(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2384(RSP); FMOVQ 6192(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e20cc93 /* fmla v19.4s, v4.4s, v0.4s */; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 400(RSP)
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2400(RSP); FMOVQ 6208(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4e20cdc2 /* fmla v2.4s, v14.4s, v0.4s */; FMOVQ F2, 416(RSP); WORD $0x4e20cde3 /* fmla v3.4s, v15.4s, v0.4s */; FMOVQ F3, 432(RSP)
+	FMOVQ F0, 2416(RSP); FMOVQ 6224(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2432(RSP); FMOVQ 6240(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1120(RSP), F0; WORD $0x4f70040f /* sshr v15.2d, v0.2d, #16 */; FMOVQ 1136(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2448(RSP); FMOVQ 6256(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 1152(RSP), F0; WORD $0x4f70040e /* sshr v14.2d, v0.2d, #16 */; FMOVQ 1168(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */
+	FMOVQ F0, 2464(RSP); FMOVQ 6272(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2480(RSP); FMOVQ 6288(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1184(RSP), F0; WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */; FMOVQ 1200(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */
+	WORD $0x4ee18408 /* add v8.2d, v0.2d, v1.2d */; WORD $0x6f420520 /* ushr v0.2d, v9.2d, #62 */; FMOVQ F0, 2496(RSP); FMOVQ 15504(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1216(RSP), F0; WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */; FMOVQ 1232(RSP), F0; WORD $0x4f700410 /* sshr v16.2d, v0.2d, #16 */
+	WORD $0x6f420401 /* ushr v1.2d, v0.2d, #62 */; WORD $0x6f420440 /* ushr v0.2d, v2.2d, #62 */; FMOVQ F0, 1120(RSP)
 #line 18 "kernels.go"
-	FMOVQ 576(R25), F0; WORD $0x4e201def /* and v15.16b, v15.16b, v0.16b */; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */
+	WORD $0x6f4204e2 /* ushr v2.2d, v7.2d, #62 */; WORD $0x6f420460 /* ushr v0.2d, v3.2d, #62 */; FMOVQ F0, 1040(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e201dce /* and v14.16b, v14.16b, v0.16b */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
+	WORD $0x6f4204c3 /* ushr v3.2d, v6.2d, #62 */; WORD $0x6f420480 /* ushr v0.2d, v4.2d, #62 */; FMOVQ F0, 736(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x4e201c63 /* and v3.16b, v3.16b, v0.16b */
+	WORD $0x6f4204a4 /* ushr v4.2d, v5.2d, #62 */; FMOVQ 2384(RSP), F0; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */; FMOVQ F0, 624(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x4e201e00 /* and v0.16b, v16.16b, v0.16b */
+	FMOVQ 2400(RSP), F0; WORD $0x6f420405 /* ushr v5.2d, v0.2d, #62 */; FMOVQ 2416(RSP), F0; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */
 #line 18 "kernels.go"
-	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */
+	FMOVQ F0, 512(RSP); FMOVQ 2432(RSP), F0; WORD $0x6f420406 /* ushr v6.2d, v0.2d, #62 */; FMOVQ 2448(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */; FMOVQ F0, 432(RSP); FMOVQ 2464(RSP), F0; WORD $0x6f420407 /* ushr v7.2d, v0.2d, #62 */
 #line 18 "kernels.go"
-	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
+	FMOVQ 2480(RSP), F0; WORD $0x6f420409 /* ushr v9.2d, v0.2d, #62 */; WORD $0x6f420508 /* ushr v8.2d, v8.2d, #62 */; FMOVQ 2496(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ F1, 208(RSP); WORD $0x6e20dc42 /* fmul v2.4s, v2.4s, v0.4s */
+	WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */; FMOVQ 1120(RSP), F0; WORD $0x4e821802 /* uzp1 v2.4s, v0.4s, v2.4s */; FMOVQ 1040(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F2, 224(RSP); WORD $0x6e20dc63 /* fmul v3.4s, v3.4s, v0.4s */; FMOVQ F3, 240(RSP); WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	WORD $0x4e831803 /* uzp1 v3.4s, v0.4s, v3.4s */; FMOVQ 736(RSP), F0; WORD $0x4e841804 /* uzp1 v4.4s, v0.4s, v4.4s */; FMOVQ 624(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F0, 256(RSP); WORD $0x4e21d664 /* fadd v4.4s, v19.4s, v1.4s */; FMOVQ F4, 336(RSP); FMOVQ 400(RSP), F14
+	WORD $0x4e851805 /* uzp1 v5.4s, v0.4s, v5.4s */; FMOVQ 512(RSP), F0; WORD $0x4e861806 /* uzp1 v6.4s, v0.4s, v6.4s */; FMOVQ 432(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e22d5c2 /* fadd v2.4s, v14.4s, v2.4s */; FMOVQ F2, 352(RSP); FMOVQ 416(RSP), F5; WORD $0x4e23d4a1 /* fadd v1.4s, v5.4s, v3.4s */
+	WORD $0x4e871807 /* uzp1 v7.4s, v0.4s, v7.4s */; WORD $0x4e881928 /* uzp1 v8.4s, v9.4s, v8.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */
 #line 18 "kernels.go"
-	FMOVQ F1, 368(RSP); FMOVQ 432(RSP), F3; WORD $0x4e20d460 /* fadd v0.4s, v3.4s, v0.4s */; FMOVQ F0, 384(RSP)
+	FMOVQ F0, 12704(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */; FMOVQ F0, 12720(RSP); WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */
 #line 18 "kernels.go"
-	WORD $0x4eb3d48f /* fsub v15.4s, v4.4s, v19.4s */; WORD $0x4eaed450 /* fsub v16.4s, v2.4s, v14.4s */
+	FMOVQ F0, 12736(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */; FMOVQ F0, 12752(RSP); WORD $0x4e21d8a0 /* scvtf v0.4s, v5.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea5d431 /* fsub v17.4s, v1.4s, v5.4s */; WORD $0x4ea3d412 /* fsub v18.4s, v0.4s, v3.4s */
+	FMOVQ F0, 12768(RSP); WORD $0x4e21d8c0 /* scvtf v0.4s, v6.4s */; FMOVQ F0, 12784(RSP); WORD $0x4e21d8e0 /* scvtf v0.4s, v7.4s */
 #line 18 "kernels.go"
-	WORD $0x4eafd484 /* fsub v4.4s, v4.4s, v15.4s */; WORD $0x4eb0d442 /* fsub v2.4s, v2.4s, v16.4s */
+	FMOVQ F0, 12800(RSP); WORD $0x4e21d900 /* scvtf v0.4s, v8.4s */; FMOVQ F0, 12816(RSP); FMOVQ 6048(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4eb1d421 /* fsub v1.4s, v1.4s, v17.4s */; WORD $0x4eb2d400 /* fsub v0.4s, v0.4s, v18.4s */
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 8048(RSP); FMOVQ 6064(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
 #line 18 "kernels.go"
-	WORD $0x4ea4d673 /* fsub v19.4s, v19.4s, v4.4s */; WORD $0x4ea2d5ce /* fsub v14.4s, v14.4s, v2.4s */
+	FMOVQ F0, 8064(RSP); FMOVQ 6080(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 8080(RSP); FMOVQ 6096(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea1d4a5 /* fsub v5.4s, v5.4s, v1.4s */; WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */; FMOVQ F0, 4688(RSP); FMOVQ 208(RSP), F0
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 8096(RSP); FMOVQ 6112(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
 #line 18 "kernels.go"
-	WORD $0x4eafd401 /* fsub v1.4s, v0.4s, v15.4s */; FMOVQ 224(RSP), F0; WORD $0x4eb0d402 /* fsub v2.4s, v0.4s, v16.4s */; FMOVQ 240(RSP), F0
+	FMOVQ F0, 8112(RSP); FMOVQ 6128(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 8128(RSP); FMOVQ 6144(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4eb1d403 /* fsub v3.4s, v0.4s, v17.4s */; FMOVQ 256(RSP), F0; WORD $0x4eb2d404 /* fsub v4.4s, v0.4s, v18.4s */
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 8144(RSP); FMOVQ 6160(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
 #line 18 "kernels.go"
-	WORD $0x4e21d660 /* fadd v0.4s, v19.4s, v1.4s */; FMOVQ F0, 1344(RSP); WORD $0x4e22d5c0 /* fadd v0.4s, v14.4s, v2.4s */; FMOVQ F0, 1360(RSP)
+	FMOVQ F0, 8160(RSP); FMOVQ 6176(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 8176(RSP); FMOVQ 6192(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e23d4a0 /* fadd v0.4s, v5.4s, v3.4s */; FMOVQ F0, 1376(RSP); FMOVQ 4688(RSP), F0; WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 8192(RSP); FMOVQ 6208(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
 #line 18 "kernels.go"
-	FMOVQ F0, 1392(RSP); FMOVQ 608(R25), F1; FMOVQ 1120(RSP), F0; WORD $0x4e211c10 /* and v16.16b, v0.16b, v1.16b */; FMOVQ 1136(RSP), F0
+	FMOVQ F0, 8208(RSP); FMOVQ 6224(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 8224(RSP); FMOVQ 6240(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e211c0f /* and v15.16b, v0.16b, v1.16b */; FMOVQ 1152(RSP), F0; WORD $0x4e211c0e /* and v14.16b, v0.16b, v1.16b */
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 8240(RSP); FMOVQ 6256(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
 #line 18 "kernels.go"
-	FMOVQ 1168(RSP), F0; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 1184(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */
+	FMOVQ F0, 8256(RSP); FMOVQ 6272(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 8272(RSP); FMOVQ 6288(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1200(RSP), F0; WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 1216(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 8288(RSP); FMOVQ 8048(RSP), F0; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */
 #line 18 "kernels.go"
-	FMOVQ 1232(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e8f1a01 /* uzp1 v1.4s, v16.4s, v15.4s */
+	FMOVQ F0, 2512(RSP); FMOVQ 8064(RSP), F0; WORD $0x4f580406 /* sshr v6.2d, v0.2d, #40 */; FMOVQ 8080(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */; WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */
+	WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; FMOVQ F0, 1136(RSP); FMOVQ 8096(RSP), F0; WORD $0x4f580405 /* sshr v5.2d, v0.2d, #40 */
 #line 18 "kernels.go"
-	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
+	FMOVQ 8112(RSP), F0; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; FMOVQ F0, 1056(RSP); FMOVQ 8128(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 624(R25), F0
+	WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 8144(RSP), F0; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; FMOVQ F0, 752(RSP)
 #line 18 "kernels.go"
-	WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ F1, 272(RSP); WORD $0x6e20dc42 /* fmul v2.4s, v2.4s, v0.4s */; FMOVQ F2, 288(RSP)
+	FMOVQ 8160(RSP), F0; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; FMOVQ F0, 15312(RSP); FMOVQ 8176(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e20dc63 /* fmul v3.4s, v3.4s, v0.4s */; FMOVQ F3, 304(RSP); WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 320(RSP)
+	WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; FMOVQ F0, 640(RSP); FMOVQ 8192(RSP), F0; WORD $0x4f580402 /* sshr v2.2d, v0.2d, #40 */
 #line 18 "kernels.go"
-	FMOVQ 336(RSP), F16; WORD $0x4e21d604 /* fadd v4.4s, v16.4s, v1.4s */; FMOVQ F4, 448(RSP); FMOVQ 352(RSP), F14
+	FMOVQ 8208(RSP), F0; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; FMOVQ F0, 528(RSP); FMOVQ 8224(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e22d5c2 /* fadd v2.4s, v14.4s, v2.4s */; FMOVQ F2, 464(RSP); FMOVQ 368(RSP), F5; WORD $0x4e23d4a1 /* fadd v1.4s, v5.4s, v3.4s */
+	WORD $0x4f580403 /* sshr v3.2d, v0.2d, #40 */; FMOVQ 8240(RSP), F0; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; FMOVQ F0, 448(RSP)
 #line 18 "kernels.go"
-	FMOVQ F1, 480(RSP); FMOVQ 384(RSP), F3; WORD $0x4e20d460 /* fadd v0.4s, v3.4s, v0.4s */; FMOVQ F0, 496(RSP)
+	FMOVQ 8256(RSP), F0; WORD $0x4f580404 /* sshr v4.2d, v0.2d, #40 */; FMOVQ 8272(RSP), F0; WORD $0x4f580409 /* sshr v9.2d, v0.2d, #40 */
 #line 18 "kernels.go"
-	WORD $0x4eb0d48f /* fsub v15.4s, v4.4s, v16.4s */; WORD $0x4eaed451 /* fsub v17.4s, v2.4s, v14.4s */
+	FMOVQ 8288(RSP), F0; WORD $0x4f580407 /* sshr v7.2d, v0.2d, #40 */; FMOVQ 2512(RSP), F0; WORD $0x4e861808 /* uzp1 v8.4s, v0.4s, v6.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea5d432 /* fsub v18.4s, v1.4s, v5.4s */; WORD $0x4ea3d413 /* fsub v19.4s, v0.4s, v3.4s */
+	FMOVQ 1136(RSP), F0; WORD $0x4e851805 /* uzp1 v5.4s, v0.4s, v5.4s */; FMOVQ 1056(RSP), F0; WORD $0x4e811806 /* uzp1 v6.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x4eafd484 /* fsub v4.4s, v4.4s, v15.4s */; WORD $0x4eb1d442 /* fsub v2.4s, v2.4s, v17.4s */
+	FMOVQ 752(RSP), F0; FMOVQ 15312(RSP), F1; WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */; FMOVQ 640(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4eb2d421 /* fsub v1.4s, v1.4s, v18.4s */; WORD $0x4eb3d400 /* fsub v0.4s, v0.4s, v19.4s */
+	WORD $0x4e821802 /* uzp1 v2.4s, v0.4s, v2.4s */; FMOVQ 528(RSP), F0; WORD $0x4e831803 /* uzp1 v3.4s, v0.4s, v3.4s */; FMOVQ 448(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea4d604 /* fsub v4.4s, v16.4s, v4.4s */; WORD $0x4ea2d5ce /* fsub v14.4s, v14.4s, v2.4s */
+	WORD $0x4e841804 /* uzp1 v4.4s, v0.4s, v4.4s */; WORD $0x4e871927 /* uzp1 v7.4s, v9.4s, v7.4s */; WORD $0x4e21d909 /* scvtf v9.4s, v8.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea1d4a5 /* fsub v5.4s, v5.4s, v1.4s */; WORD $0x4ea0d470 /* fsub v16.4s, v3.4s, v0.4s */; FMOVQ 272(RSP), F0
+	WORD $0x4e21d8a0 /* scvtf v0.4s, v5.4s */; FMOVQ F0, 15152(RSP); WORD $0x4e21d8c0 /* scvtf v0.4s, v6.4s */; FMOVQ F0, 15168(RSP)
 #line 18 "kernels.go"
-	WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 288(RSP), F0; WORD $0x4eb1d403 /* fsub v3.4s, v0.4s, v17.4s */; FMOVQ 304(RSP), F0
+	WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 15184(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */; FMOVQ F0, 15200(RSP)
 #line 18 "kernels.go"
-	WORD $0x4eb2d401 /* fsub v1.4s, v0.4s, v18.4s */; FMOVQ 320(RSP), F0; WORD $0x4eb3d400 /* fsub v0.4s, v0.4s, v19.4s */
+	WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; FMOVQ F0, 15248(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */; FMOVQ F0, 15264(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e22d482 /* fadd v2.4s, v4.4s, v2.4s */; WORD $0x4e23d5c3 /* fadd v3.4s, v14.4s, v3.4s */
+	WORD $0x4e21d8e0 /* scvtf v0.4s, v7.4s */; FMOVQ F0, 15328(RSP); WORD $0x4ebfd7e0 /* fsub v0.4s, v31.4s, v31.4s */
 #line 18 "kernels.go"
-	WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */; WORD $0x4e20d604 /* fadd v4.4s, v16.4s, v0.4s */; FMOVQ 1344(RSP), F0
+	WORD $0x4ebed7c2 /* fsub v2.4s, v30.4s, v30.4s */; WORD $0x4ebdd7a3 /* fsub v3.4s, v29.4s, v29.4s */
 #line 18 "kernels.go"
-	WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; FMOVQ F0, 4816(RSP); FMOVQ 1360(RSP), F0; WORD $0x4e23d413 /* fadd v19.4s, v0.4s, v3.4s */
+	WORD $0x4ebcd784 /* fsub v4.4s, v28.4s, v28.4s */; WORD $0x4ebbd765 /* fsub v5.4s, v27.4s, v27.4s */
 #line 18 "kernels.go"
-	FMOVQ 1376(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 576(RSP); FMOVQ 1392(RSP), F0
+	WORD $0x4ebad746 /* fsub v6.4s, v26.4s, v26.4s */; WORD $0x4eb9d727 /* fsub v7.4s, v25.4s, v25.4s */
 #line 18 "kernels.go"
-	WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 592(RSP); FMOVQ 96(R25), F0; WORD $0x4e201ea1 /* and v1.16b, v21.16b, v0.16b */
+	WORD $0x4eb8d708 /* fsub v8.4s, v24.4s, v24.4s */; FMOVQ 560(R25), F1; WORD $0x4e21cd20 /* fmla v0.4s, v9.4s, v1.4s */; FMOVQ F0, 5152(RSP)
 #line 18 "kernels.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201ec2 /* and v2.16b, v22.16b, v0.16b */; FMOVQ 96(R25), F0; WORD $0x4e201ee3 /* and v3.16b, v23.16b, v0.16b */
+	FMOVQ 15152(RSP), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ F2, 5168(RSP); FMOVQ 15168(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201f00 /* and v0.16b, v24.16b, v0.16b */; FMOVQ 640(R25), F24; WORD $0x6e381c21 /* eor v1.16b, v1.16b, v24.16b */
+	WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ F3, 5184(RSP); FMOVQ 15184(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	FMOVQ F1, 992(RSP); WORD $0x6e381c42 /* eor v2.16b, v2.16b, v24.16b */; FMOVQ F2, 1008(RSP)
+	FMOVQ F4, 5200(RSP); FMOVQ 15200(RSP), F0; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; FMOVQ F5, 5216(RSP); FMOVQ 15248(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e381c63 /* eor v3.16b, v3.16b, v24.16b */; FMOVQ F3, 1024(RSP); WORD $0x6e381c04 /* eor v4.16b, v0.16b, v24.16b */
+	WORD $0x4e21cc06 /* fmla v6.4s, v0.4s, v1.4s */; FMOVQ F6, 5232(RSP); FMOVQ 15264(RSP), F0; WORD $0x4e21cc07 /* fmla v7.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	FMOVQ F4, 1040(RSP); FMOVQ 3376(RSP), F0; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */; FMOVQ 3392(RSP), F0
+	FMOVQ F7, 5248(RSP); FMOVQ 15328(RSP), F0; WORD $0x4e21cc08 /* fmla v8.4s, v0.4s, v1.4s */; FMOVQ F8, 5264(RSP); FMOVQ 8048(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; FMOVQ 3408(RSP), F0; WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */; FMOVQ 3424(RSP), F0
+	WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */; FMOVQ 8064(RSP), F0; WORD $0x4f700409 /* sshr v9.2d, v0.2d, #16 */; FMOVQ 8080(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */; FMOVQ 0(R25), F1; WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */; FMOVQ F0, 2896(RSP)
+	WORD $0x4f700406 /* sshr v6.2d, v0.2d, #16 */; FMOVQ 8096(RSP), F0; WORD $0x4f700408 /* sshr v8.2d, v0.2d, #16 */; FMOVQ 8112(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 2912(RSP); WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; FMOVQ F0, 2928(RSP)
+	WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */; FMOVQ 8128(RSP), F0; WORD $0x4f700407 /* sshr v7.2d, v0.2d, #16 */; FMOVQ 8144(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 2944(RSP); FMOVQ 448(RSP), F3; FMOVQ 4816(RSP), F0
+	WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */; FMOVQ 8160(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */; FMOVQ 8176(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e20d472 /* fadd v18.4s, v3.4s, v0.4s */; FMOVQ 464(RSP), F2; WORD $0x4e33d451 /* fadd v17.4s, v2.4s, v19.4s */; FMOVQ 480(RSP), F1
+	WORD $0x4f700400 /* sshr v0.2d, v0.2d, #16 */; FMOVQ F0, 2816(RSP); FMOVQ 8192(RSP), F0; WORD $0x4f700400 /* sshr v0.2d, v0.2d, #16 */
 #line 18 "kernels.go"
-	FMOVQ 576(RSP), F5; WORD $0x4e25d430 /* fadd v16.4s, v1.4s, v5.4s */; FMOVQ 496(RSP), F0; FMOVQ 592(RSP), F4
+	FMOVQ F0, 2832(RSP); FMOVQ 8208(RSP), F0; WORD $0x4f700400 /* sshr v0.2d, v0.2d, #16 */; FMOVQ F0, 2848(RSP); FMOVQ 8224(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e24d40f /* fadd v15.4s, v0.4s, v4.4s */; WORD $0x4ea3d643 /* fsub v3.4s, v18.4s, v3.4s */
+	WORD $0x4f700400 /* sshr v0.2d, v0.2d, #16 */; FMOVQ F0, 2864(RSP); FMOVQ 8240(RSP), F0; WORD $0x4f700400 /* sshr v0.2d, v0.2d, #16 */
 #line 18 "kernels.go"
-	WORD $0x4ea2d622 /* fsub v2.4s, v17.4s, v2.4s */; WORD $0x4ea1d601 /* fsub v1.4s, v16.4s, v1.4s */
+	FMOVQ F0, 2880(RSP); FMOVQ 8256(RSP), F0; WORD $0x4f700400 /* sshr v0.2d, v0.2d, #16 */; FMOVQ F0, 2896(RSP); FMOVQ 8272(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea0d5ee /* fsub v14.4s, v15.4s, v0.4s */; FMOVQ 4816(RSP), F0; WORD $0x4ea3d417 /* fsub v23.4s, v0.4s, v3.4s */
+	WORD $0x4f700400 /* sshr v0.2d, v0.2d, #16 */; FMOVQ F0, 2912(RSP); FMOVQ 8288(RSP), F0; WORD $0x4f700400 /* sshr v0.2d, v0.2d, #16 */
 #line 18 "kernels.go"
-	WORD $0x4ea2d660 /* fsub v0.4s, v19.4s, v2.4s */; FMOVQ F0, 4704(RSP); WORD $0x4ea1d4a0 /* fsub v0.4s, v5.4s, v1.4s */; FMOVQ F0, 512(RSP)
+	FMOVQ F0, 2928(RSP); FMOVQ 576(R25), F1; WORD $0x4e211ca0 /* and v0.16b, v5.16b, v1.16b */; FMOVQ F0, 2528(RSP)
 #line 18 "kernels.go"
-	WORD $0x4eaed480 /* fsub v0.4s, v4.4s, v14.4s */; FMOVQ F0, 528(RSP); FMOVQ 656(R25), F1; WORD $0x6e21de4e /* fmul v14.4s, v18.4s, v1.4s */
+	WORD $0x4e211d25 /* and v5.16b, v9.16b, v1.16b */; WORD $0x4e211cc0 /* and v0.16b, v6.16b, v1.16b */; FMOVQ F0, 1152(RSP)
 #line 18 "kernels.go"
-	WORD $0x6e21de33 /* fmul v19.4s, v17.4s, v1.4s */; WORD $0x6e21de15 /* fmul v21.4s, v16.4s, v1.4s */
+	WORD $0x4e211d06 /* and v6.16b, v8.16b, v1.16b */; WORD $0x4e211c80 /* and v0.16b, v4.16b, v1.16b */; FMOVQ F0, 1072(RSP)
 #line 18 "kernels.go"
-	WORD $0x6e21ddf6 /* fmul v22.4s, v15.4s, v1.4s */; WORD $0x6ea0f9c2 /* fneg v2.4s, v14.4s */; WORD $0x6ea0fa63 /* fneg v3.4s, v19.4s */
+	WORD $0x4e211ce4 /* and v4.16b, v7.16b, v1.16b */; WORD $0x4e211c40 /* and v0.16b, v2.16b, v1.16b */; FMOVQ F0, 768(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ea0faa4 /* fneg v4.4s, v21.4s */; WORD $0x6ea0fac5 /* fneg v5.4s, v22.4s */; WORD $0x4e21ce42 /* fmla v2.4s, v18.4s, v1.4s */
+	WORD $0x4e211c60 /* and v0.16b, v3.16b, v1.16b */; FMOVQ F0, 15344(RSP); FMOVQ 2816(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e21ce23 /* fmla v3.4s, v17.4s, v1.4s */; WORD $0x4e21ce04 /* fmla v4.4s, v16.4s, v1.4s */
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 656(RSP); FMOVQ 2832(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4e21cde5 /* fmla v5.4s, v15.4s, v1.4s */; WORD $0x4e21cee2 /* fmla v2.4s, v23.4s, v1.4s */; FMOVQ 4704(RSP), F0
+	FMOVQ F0, 15216(RSP); FMOVQ 2848(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 544(RSP); FMOVQ 2864(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 512(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 528(RSP), F0
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 15664(RSP); FMOVQ 2880(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; FMOVQ 672(R25), F0; WORD $0x4e20ce42 /* fmla v2.4s, v18.4s, v0.4s */
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 464(RSP); FMOVQ 2896(RSP), F0; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4e20ce23 /* fmla v3.4s, v17.4s, v0.4s */; WORD $0x4e20ce04 /* fmla v4.4s, v16.4s, v0.4s */
+	FMOVQ 2912(RSP), F0; WORD $0x4e211c09 /* and v9.16b, v0.16b, v1.16b */; FMOVQ 2928(RSP), F0; WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4e20cde5 /* fmla v5.4s, v15.4s, v0.4s */; WORD $0x4e22d5c1 /* fadd v1.4s, v14.4s, v2.4s */
+	FMOVQ 2528(RSP), F0; WORD $0x4e851805 /* uzp1 v5.4s, v0.4s, v5.4s */; FMOVQ 1152(RSP), F0; WORD $0x4e861807 /* uzp1 v7.4s, v0.4s, v6.4s */
 #line 18 "kernels.go"
-	WORD $0x4e23d662 /* fadd v2.4s, v19.4s, v3.4s */; WORD $0x4e24d6a3 /* fadd v3.4s, v21.4s, v4.4s */
+	FMOVQ 1072(RSP), F0; WORD $0x4e841808 /* uzp1 v8.4s, v0.4s, v4.4s */; FMOVQ 768(RSP), F0; FMOVQ 15344(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e25d6c4 /* fadd v4.4s, v22.4s, v5.4s */; FMOVQ 992(RSP), F0; WORD $0x6e21dc10 /* fmul v16.4s, v0.4s, v1.4s */; FMOVQ 1008(RSP), F0
+	WORD $0x4e811806 /* uzp1 v6.4s, v0.4s, v1.4s */; FMOVQ 656(RSP), F0; FMOVQ 15216(RSP), F1; WORD $0x4e811804 /* uzp1 v4.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x6e22dc05 /* fmul v5.4s, v0.4s, v2.4s */; FMOVQ 1024(RSP), F0; WORD $0x6e23dc0e /* fmul v14.4s, v0.4s, v3.4s */; FMOVQ 1040(RSP), F0
+	FMOVQ 544(RSP), F0; FMOVQ 15664(RSP), F1; WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */; FMOVQ 464(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e24dc0f /* fmul v15.4s, v0.4s, v4.4s */; FMOVQ 96(R25), F1; FMOVQ 2896(RSP), F0; WORD $0x4ea19c04 /* mul v4.4s, v0.4s, v1.4s */
+	WORD $0x4e821802 /* uzp1 v2.4s, v0.4s, v2.4s */; WORD $0x4e831923 /* uzp1 v3.4s, v9.4s, v3.4s */; WORD $0x4e21d8a5 /* scvtf v5.4s, v5.4s */
 #line 18 "kernels.go"
-	FMOVQ 2912(RSP), F0; WORD $0x4ea19c03 /* mul v3.4s, v0.4s, v1.4s */; FMOVQ 2928(RSP), F0; WORD $0x4ea19c02 /* mul v2.4s, v0.4s, v1.4s */
+	WORD $0x4e21d8e7 /* scvtf v7.4s, v7.4s */; WORD $0x4e21d908 /* scvtf v8.4s, v8.4s */; WORD $0x4e21d8c6 /* scvtf v6.4s, v6.4s */
 #line 18 "kernels.go"
-	FMOVQ 2944(RSP), F0; WORD $0x4ea19c01 /* mul v1.4s, v0.4s, v1.4s */; FMOVQ 3360(RSP), F0; WORD $0x4ea43413 /* cmgt v19.4s, v0.4s, v4.4s */
+	WORD $0x4e21d889 /* scvtf v9.4s, v4.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 15056(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ea33415 /* cmgt v21.4s, v0.4s, v3.4s */; WORD $0x4ea23416 /* cmgt v22.4s, v0.4s, v2.4s */
+	WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */; FMOVQ F0, 15088(RSP); WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; FMOVQ F0, 15120(RSP)
 #line 18 "kernels.go"
-	WORD $0x4ea13417 /* cmgt v23.4s, v0.4s, v1.4s */; VMOV V16.B16, V0.B16; WORD $0x6eb31f00 /* bit v0.16b, v24.16b, v19.16b */
+	FMOVQ 592(R25), F1; WORD $0x6e21dca2 /* fmul v2.4s, v5.4s, v1.4s */; FMOVQ F2, 3616(RSP); WORD $0x6e21dce3 /* fmul v3.4s, v7.4s, v1.4s */
 #line 18 "kernels.go"
-	FMOVQ F0, 816(RSP); VMOV V5.B16, V0.B16; WORD $0x6eb51f00 /* bit v0.16b, v24.16b, v21.16b */; FMOVQ F0, 800(RSP); VMOV V14.B16, V0.B16
+	FMOVQ F3, 3632(RSP); WORD $0x6e21dd04 /* fmul v4.4s, v8.4s, v1.4s */; FMOVQ F4, 3648(RSP); WORD $0x6e21dcc5 /* fmul v5.4s, v6.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x6eb61f00 /* bit v0.16b, v24.16b, v22.16b */; FMOVQ F0, 784(RSP); VMOV V15.B16, V0.B16
+	FMOVQ F5, 3664(RSP); WORD $0x6e21dd26 /* fmul v6.4s, v9.4s, v1.4s */; FMOVQ F6, 3680(RSP); FMOVQ 15056(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6eb71f00 /* bit v0.16b, v24.16b, v23.16b */; FMOVQ F0, 704(RSP); WORD $0x6e30de18 /* fmul v24.4s, v16.4s, v16.4s */
+	WORD $0x6e21dc07 /* fmul v7.4s, v0.4s, v1.4s */; FMOVQ F7, 3696(RSP); FMOVQ 15088(RSP), F0; WORD $0x6e21dc08 /* fmul v8.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x6e25dca0 /* fmul v0.4s, v5.4s, v5.4s */; FMOVQ F0, 4720(RSP); WORD $0x6e2eddc0 /* fmul v0.4s, v14.4s, v14.4s */; FMOVQ F0, 544(RSP)
+	FMOVQ F8, 3712(RSP); FMOVQ 15120(RSP), F0; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; FMOVQ F0, 3728(RSP); FMOVQ 5152(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e2fdde0 /* fmul v0.4s, v15.4s, v15.4s */; FMOVQ F0, 560(RSP); FMOVQ 688(R25), F1; FMOVQ 704(R25), F0; VMOV V19.B16, V2.B16
+	WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; FMOVQ F0, 4672(RSP); FMOVQ 5168(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */
 #line 18 "kernels.go"
-	WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; VMOV V21.B16, V3.B16; WORD $0x6e601c23 /* bsl v3.16b, v1.16b, v0.16b */
+	FMOVQ F0, 4688(RSP); FMOVQ 5184(RSP), F0; WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 4704(RSP); FMOVQ 5200(RSP), F2
 #line 18 "kernels.go"
-	VMOV V22.B16, V4.B16; WORD $0x6e601c24 /* bsl v4.16b, v1.16b, v0.16b */; VMOV V23.B16, V5.B16
+	WORD $0x4e25d440 /* fadd v0.4s, v2.4s, v5.4s */; FMOVQ F0, 4720(RSP); FMOVQ 5216(RSP), F3; WORD $0x4e26d460 /* fadd v0.4s, v3.4s, v6.4s */
 #line 18 "kernels.go"
-	WORD $0x6e601c25 /* bsl v5.16b, v1.16b, v0.16b */; FMOVQ 720(R25), F1; FMOVQ 736(R25), F0; VMOV V19.B16, V14.B16
+	FMOVQ F0, 4736(RSP); FMOVQ 5232(RSP), F0; WORD $0x4e27d400 /* fadd v0.4s, v0.4s, v7.4s */; FMOVQ F0, 4752(RSP); FMOVQ 5248(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e601c2e /* bsl v14.16b, v1.16b, v0.16b */; VMOV V21.B16, V15.B16; WORD $0x6e601c2f /* bsl v15.16b, v1.16b, v0.16b */
+	WORD $0x4e28d400 /* fadd v0.4s, v0.4s, v8.4s */; FMOVQ F0, 4768(RSP); FMOVQ 5264(RSP), F9; FMOVQ 3728(RSP), F0
 #line 18 "kernels.go"
-	VMOV V22.B16, V16.B16; WORD $0x6e601c30 /* bsl v16.16b, v1.16b, v0.16b */; VMOV V23.B16, V17.B16
+	WORD $0x4e20d520 /* fadd v0.4s, v9.4s, v0.4s */; FMOVQ F0, 4784(RSP); FMOVQ 4672(RSP), F0; FMOVQ 5152(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6e601c31 /* bsl v17.16b, v1.16b, v0.16b */; WORD $0x4e38cc4e /* fmla v14.4s, v2.4s, v24.4s */; FMOVQ 4720(RSP), F0
+	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 15456(RSP); FMOVQ 4688(RSP), F0; FMOVQ 5168(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e20cc6f /* fmla v15.4s, v3.4s, v0.4s */; FMOVQ 544(RSP), F0; WORD $0x4e20cc90 /* fmla v16.4s, v4.4s, v0.4s */; FMOVQ 560(RSP), F0
+	WORD $0x4ea1d408 /* fsub v8.4s, v0.4s, v1.4s */; FMOVQ F8, 800(RSP); FMOVQ 4704(RSP), F0; FMOVQ 5184(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e20ccb1 /* fmla v17.4s, v5.4s, v0.4s */; FMOVQ 752(R25), F1; FMOVQ 768(R25), F0; VMOV V19.B16, V5.B16
+	WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ F7, 816(RSP); FMOVQ 4720(RSP), F0; WORD $0x4ea2d406 /* fsub v6.4s, v0.4s, v2.4s */
 #line 18 "kernels.go"
-	WORD $0x6e601c25 /* bsl v5.16b, v1.16b, v0.16b */; VMOV V21.B16, V4.B16; WORD $0x6e601c24 /* bsl v4.16b, v1.16b, v0.16b */
+	FMOVQ F6, 832(RSP); FMOVQ 4736(RSP), F0; WORD $0x4ea3d405 /* fsub v5.4s, v0.4s, v3.4s */; FMOVQ F5, 848(RSP); FMOVQ 4752(RSP), F0
 #line 18 "kernels.go"
-	VMOV V22.B16, V3.B16; WORD $0x6e601c23 /* bsl v3.16b, v1.16b, v0.16b */; VMOV V23.B16, V2.B16
+	FMOVQ 5232(RSP), F1; WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */; FMOVQ F4, 864(RSP); FMOVQ 4768(RSP), F0; FMOVQ 5248(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; WORD $0x4e38cdc5 /* fmla v5.4s, v14.4s, v24.4s */; FMOVQ 4720(RSP), F14
+	WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; FMOVQ F3, 880(RSP); FMOVQ 4784(RSP), F0; WORD $0x4ea9d402 /* fsub v2.4s, v0.4s, v9.4s */
 #line 18 "kernels.go"
-	WORD $0x4e2ecde4 /* fmla v4.4s, v15.4s, v14.4s */; FMOVQ 544(RSP), F15; WORD $0x4e2fce03 /* fmla v3.4s, v16.4s, v15.4s */; FMOVQ 560(RSP), F16
+	FMOVQ F2, 896(RSP); FMOVQ 4672(RSP), F0; FMOVQ 15456(RSP), F1; WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; FMOVQ 4688(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e30ce22 /* fmla v2.4s, v17.4s, v16.4s */; FMOVQ 784(R25), F1; FMOVQ 800(R25), F0; WORD $0x6e601c33 /* bsl v19.16b, v1.16b, v0.16b */
+	WORD $0x4ea8d408 /* fsub v8.4s, v0.4s, v8.4s */; FMOVQ 4704(RSP), F0; WORD $0x4ea7d407 /* fsub v7.4s, v0.4s, v7.4s */; FMOVQ 4720(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e601c35 /* bsl v21.16b, v1.16b, v0.16b */; WORD $0x6e601c36 /* bsl v22.16b, v1.16b, v0.16b */
+	WORD $0x4ea6d406 /* fsub v6.4s, v0.4s, v6.4s */; FMOVQ 4736(RSP), F0; WORD $0x4ea5d405 /* fsub v5.4s, v0.4s, v5.4s */; FMOVQ 4752(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e601c37 /* bsl v23.16b, v1.16b, v0.16b */; WORD $0x4e38ccb3 /* fmla v19.4s, v5.4s, v24.4s */
+	WORD $0x4ea4d404 /* fsub v4.4s, v0.4s, v4.4s */; FMOVQ 4768(RSP), F0; WORD $0x4ea3d403 /* fsub v3.4s, v0.4s, v3.4s */; FMOVQ 4784(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e2ecc95 /* fmla v21.4s, v4.4s, v14.4s */; WORD $0x4e2fcc76 /* fmla v22.4s, v3.4s, v15.4s */
+	WORD $0x4ea2d402 /* fsub v2.4s, v0.4s, v2.4s */; FMOVQ 5152(RSP), F0; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 2544(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e30cc57 /* fmla v23.4s, v2.4s, v16.4s */; FMOVQ 3360(RSP), F0; VMOV V0.B16, V3.B16; FMOVQ 816(RSP), F18
+	FMOVQ 5168(RSP), F0; WORD $0x4ea8d400 /* fsub v0.4s, v0.4s, v8.4s */; FMOVQ F0, 2560(RSP); FMOVQ 5184(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e32cf03 /* fmla v3.4s, v24.4s, v18.4s */; VMOV V0.B16, V2.B16; FMOVQ 800(RSP), F17; WORD $0x4e31cdc2 /* fmla v2.4s, v14.4s, v17.4s */
+	WORD $0x4ea7d400 /* fsub v0.4s, v0.4s, v7.4s */; FMOVQ F0, 2576(RSP); FMOVQ 5200(RSP), F0; WORD $0x4ea6d400 /* fsub v0.4s, v0.4s, v6.4s */
 #line 18 "kernels.go"
-	VMOV V0.B16, V1.B16; FMOVQ 784(RSP), F14; WORD $0x4e2ecde1 /* fmla v1.4s, v15.4s, v14.4s */; FMOVQ 704(RSP), F5
+	FMOVQ F0, 2592(RSP); FMOVQ 5216(RSP), F0; WORD $0x4ea5d400 /* fsub v0.4s, v0.4s, v5.4s */; FMOVQ F0, 2608(RSP); FMOVQ 5232(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e25ce00 /* fmla v0.4s, v16.4s, v5.4s */; WORD $0x4e23ce72 /* fmla v18.4s, v19.4s, v3.4s */
+	WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 2624(RSP); FMOVQ 5248(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */
 #line 18 "kernels.go"
-	WORD $0x4e22ceb1 /* fmla v17.4s, v21.4s, v2.4s */; WORD $0x4e21cece /* fmla v14.4s, v22.4s, v1.4s */
+	FMOVQ F0, 2640(RSP); FMOVQ 5264(RSP), F0; WORD $0x4ea2d400 /* fsub v0.4s, v0.4s, v2.4s */; FMOVQ F0, 2656(RSP); FMOVQ 3616(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e20cee5 /* fmla v5.4s, v23.4s, v0.4s */; FMOVQ 2896(RSP), F0; WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */; FMOVQ 2912(RSP), F0
+	FMOVQ 15456(RSP), F1; WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */; FMOVQ 3632(RSP), F0; FMOVQ 800(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6f3f0402 /* ushr v2.4s, v0.4s, #1 */; FMOVQ 2928(RSP), F0; WORD $0x6f3f0403 /* ushr v3.4s, v0.4s, #1 */; FMOVQ 2944(RSP), F0
+	WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; FMOVQ 3648(RSP), F0; FMOVQ 816(RSP), F1; WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x6f3f0404 /* ushr v4.4s, v0.4s, #1 */; FMOVQ 96(R25), F0; WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */
+	FMOVQ 3664(RSP), F0; FMOVQ 832(RSP), F1; WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */; FMOVQ 3680(RSP), F0; FMOVQ 848(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; WORD $0x4ea09c63 /* mul v3.4s, v3.4s, v0.4s */; WORD $0x4ea09c80 /* mul v0.4s, v4.4s, v0.4s */
+	WORD $0x4ea1d406 /* fsub v6.4s, v0.4s, v1.4s */; FMOVQ 3696(RSP), F0; FMOVQ 864(RSP), F1; WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x6e211e41 /* eor v1.16b, v18.16b, v1.16b */; WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */
+	FMOVQ 3712(RSP), F0; FMOVQ 880(RSP), F1; WORD $0x4ea1d408 /* fsub v8.4s, v0.4s, v1.4s */; FMOVQ 3728(RSP), F0; FMOVQ 896(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6e231dc3 /* eor v3.16b, v14.16b, v3.16b */; WORD $0x6e201ca0 /* eor v0.16b, v5.16b, v0.16b */
+	WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; FMOVQ 2544(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; FMOVQ F0, 8656(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ea61c2a /* bit v10.16b, v1.16b, v6.16b */; WORD $0x6ea71c4b /* bit v11.16b, v2.16b, v7.16b */
+	FMOVQ 2560(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 8672(RSP); FMOVQ 2576(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ea81c6d /* bit v13.16b, v3.16b, v8.16b */; WORD $0x6ea91c0c /* bit v12.16b, v0.16b, v9.16b */; JMP l41
-l44:
+	WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 8688(RSP); FMOVQ 2592(RSP), F0; WORD $0x4e25d400 /* fadd v0.4s, v0.4s, v5.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 8704(RSP); FMOVQ 2608(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */; FMOVQ F0, 8720(RSP); FMOVQ 2624(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e27d400 /* fadd v0.4s, v0.4s, v7.4s */; FMOVQ F0, 8736(RSP); FMOVQ 2640(RSP), F0; WORD $0x4e28d400 /* fadd v0.4s, v0.4s, v8.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 8752(RSP); FMOVQ 2656(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 8768(RSP); FMOVQ 608(R25), F1
+#line 18 "kernels.go"
+	FMOVQ 8048(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2672(RSP); FMOVQ 8064(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */; FMOVQ 8080(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1168(RSP)
+#line 18 "kernels.go"
+	FMOVQ 8096(RSP), F0; WORD $0x4e211c06 /* and v6.16b, v0.16b, v1.16b */; FMOVQ 8112(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 1088(RSP); FMOVQ 8128(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */; FMOVQ 8144(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 784(RSP); FMOVQ 8160(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 15360(RSP); FMOVQ 8176(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 672(RSP); FMOVQ 8192(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 15232(RSP); FMOVQ 8208(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 560(RSP); FMOVQ 8224(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 15680(RSP); FMOVQ 8240(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 480(RSP); FMOVQ 8256(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 8272(RSP), F0; WORD $0x4e211c09 /* and v9.16b, v0.16b, v1.16b */; FMOVQ 8288(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 2672(RSP), F0; WORD $0x4e851805 /* uzp1 v5.4s, v0.4s, v5.4s */; FMOVQ 1168(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e861807 /* uzp1 v7.4s, v0.4s, v6.4s */; FMOVQ 1088(RSP), F0; WORD $0x4e841808 /* uzp1 v8.4s, v0.4s, v4.4s */; FMOVQ 784(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ 15360(RSP), F1; WORD $0x4e811806 /* uzp1 v6.4s, v0.4s, v1.4s */; FMOVQ 672(RSP), F0; FMOVQ 15232(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4e811804 /* uzp1 v4.4s, v0.4s, v1.4s */; FMOVQ 560(RSP), F0; FMOVQ 15680(RSP), F1; WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ 480(RSP), F0; WORD $0x4e821802 /* uzp1 v2.4s, v0.4s, v2.4s */; WORD $0x4e831923 /* uzp1 v3.4s, v9.4s, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21d8a5 /* scvtf v5.4s, v5.4s */; WORD $0x4e21d8e7 /* scvtf v7.4s, v7.4s */; WORD $0x4e21d908 /* scvtf v8.4s, v8.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21d8c6 /* scvtf v6.4s, v6.4s */; WORD $0x4e21d889 /* scvtf v9.4s, v4.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 15072(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */; FMOVQ F0, 15104(RSP); WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 15136(RSP); FMOVQ 624(R25), F1; WORD $0x6e21dca2 /* fmul v2.4s, v5.4s, v1.4s */; FMOVQ F2, 3744(RSP)
+#line 18 "kernels.go"
+	WORD $0x6e21dce3 /* fmul v3.4s, v7.4s, v1.4s */; FMOVQ F3, 3760(RSP); WORD $0x6e21dd04 /* fmul v4.4s, v8.4s, v1.4s */; FMOVQ F4, 3776(RSP)
+#line 18 "kernels.go"
+	WORD $0x6e21dcc5 /* fmul v5.4s, v6.4s, v1.4s */; FMOVQ F5, 3792(RSP); WORD $0x6e21dd26 /* fmul v6.4s, v9.4s, v1.4s */; FMOVQ F6, 3808(RSP)
+#line 18 "kernels.go"
+	FMOVQ 15072(RSP), F0; WORD $0x6e21dc07 /* fmul v7.4s, v0.4s, v1.4s */; FMOVQ F7, 3824(RSP); FMOVQ 15104(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e21dc08 /* fmul v8.4s, v0.4s, v1.4s */; FMOVQ F8, 3840(RSP); FMOVQ 15136(RSP), F0; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 3856(RSP); FMOVQ 4672(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; FMOVQ F0, 5280(RSP); FMOVQ 4688(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 5296(RSP); FMOVQ 4704(RSP), F0; WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 5312(RSP); FMOVQ 4720(RSP), F2; WORD $0x4e25d440 /* fadd v0.4s, v2.4s, v5.4s */; FMOVQ F0, 5328(RSP); FMOVQ 4736(RSP), F3
+#line 18 "kernels.go"
+	WORD $0x4e26d460 /* fadd v0.4s, v3.4s, v6.4s */; FMOVQ F0, 5344(RSP); FMOVQ 4752(RSP), F0; WORD $0x4e27d400 /* fadd v0.4s, v0.4s, v7.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 5360(RSP); FMOVQ 4768(RSP), F0; WORD $0x4e28d400 /* fadd v0.4s, v0.4s, v8.4s */; FMOVQ F0, 5376(RSP); FMOVQ 4784(RSP), F9
+#line 18 "kernels.go"
+	FMOVQ 3856(RSP), F0; WORD $0x4e20d520 /* fadd v0.4s, v9.4s, v0.4s */; FMOVQ F0, 5392(RSP); FMOVQ 5280(RSP), F0; FMOVQ 4672(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 15472(RSP); FMOVQ 5296(RSP), F0; FMOVQ 4688(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea1d408 /* fsub v8.4s, v0.4s, v1.4s */; FMOVQ F8, 912(RSP); FMOVQ 5312(RSP), F0; FMOVQ 4704(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ F7, 928(RSP); FMOVQ 5328(RSP), F0; WORD $0x4ea2d406 /* fsub v6.4s, v0.4s, v2.4s */
+#line 18 "kernels.go"
+	FMOVQ F6, 944(RSP); FMOVQ 5344(RSP), F0; WORD $0x4ea3d405 /* fsub v5.4s, v0.4s, v3.4s */; FMOVQ F5, 960(RSP); FMOVQ 5360(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ 4752(RSP), F1; WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */; FMOVQ F4, 976(RSP); FMOVQ 5376(RSP), F0; FMOVQ 4768(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; FMOVQ F3, 992(RSP); FMOVQ 5392(RSP), F0; WORD $0x4ea9d402 /* fsub v2.4s, v0.4s, v9.4s */
+#line 18 "kernels.go"
+	FMOVQ F2, 1008(RSP); FMOVQ 5280(RSP), F0; FMOVQ 15472(RSP), F1; WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; FMOVQ 5296(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea8d408 /* fsub v8.4s, v0.4s, v8.4s */; FMOVQ 5312(RSP), F0; WORD $0x4ea7d407 /* fsub v7.4s, v0.4s, v7.4s */; FMOVQ 5328(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea6d406 /* fsub v6.4s, v0.4s, v6.4s */; FMOVQ 5344(RSP), F0; WORD $0x4ea5d405 /* fsub v5.4s, v0.4s, v5.4s */; FMOVQ 5360(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea4d404 /* fsub v4.4s, v0.4s, v4.4s */; FMOVQ 5376(RSP), F0; WORD $0x4ea3d403 /* fsub v3.4s, v0.4s, v3.4s */; FMOVQ 5392(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea2d402 /* fsub v2.4s, v0.4s, v2.4s */; FMOVQ 4672(RSP), F0; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 2688(RSP)
+#line 18 "kernels.go"
+	FMOVQ 4688(RSP), F0; WORD $0x4ea8d400 /* fsub v0.4s, v0.4s, v8.4s */; FMOVQ F0, 2704(RSP); FMOVQ 4704(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea7d400 /* fsub v0.4s, v0.4s, v7.4s */; FMOVQ F0, 2720(RSP); FMOVQ 4720(RSP), F0; WORD $0x4ea6d400 /* fsub v0.4s, v0.4s, v6.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 2736(RSP); FMOVQ 4736(RSP), F0; WORD $0x4ea5d400 /* fsub v0.4s, v0.4s, v5.4s */; FMOVQ F0, 2752(RSP); FMOVQ 4752(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 2768(RSP); FMOVQ 4768(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 2784(RSP); FMOVQ 4784(RSP), F0; WORD $0x4ea2d400 /* fsub v0.4s, v0.4s, v2.4s */; FMOVQ F0, 2800(RSP); FMOVQ 3744(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ 15472(RSP), F1; WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */; FMOVQ 3760(RSP), F0; FMOVQ 912(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */; FMOVQ 3776(RSP), F0; FMOVQ 928(RSP), F1; WORD $0x4ea1d406 /* fsub v6.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ 3792(RSP), F0; FMOVQ 944(RSP), F1; WORD $0x4ea1d408 /* fsub v8.4s, v0.4s, v1.4s */; FMOVQ 3808(RSP), F0; FMOVQ 960(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 3824(RSP), F0; FMOVQ 976(RSP), F1; WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ 3840(RSP), F0; FMOVQ 992(RSP), F1; WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; FMOVQ 3856(RSP), F0; FMOVQ 1008(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; FMOVQ 2688(RSP), F0; WORD $0x4e22d402 /* fadd v2.4s, v0.4s, v2.4s */; FMOVQ 2704(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 2720(RSP), F0; WORD $0x4e26d406 /* fadd v6.4s, v0.4s, v6.4s */; FMOVQ 2736(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e28d408 /* fadd v8.4s, v0.4s, v8.4s */; FMOVQ 2752(RSP), F0; WORD $0x4e27d407 /* fadd v7.4s, v0.4s, v7.4s */; FMOVQ 2768(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 2784(RSP), F0; WORD $0x4e23d403 /* fadd v3.4s, v0.4s, v3.4s */; FMOVQ 2800(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */; FMOVQ 8656(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; FMOVQ F0, 5584(RSP)
+#line 18 "kernels.go"
+	FMOVQ 8672(RSP), F0; WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 5600(RSP); FMOVQ 8688(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */; FMOVQ F0, 5616(RSP); FMOVQ 8704(RSP), F0; WORD $0x4e28d400 /* fadd v0.4s, v0.4s, v8.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 5632(RSP); FMOVQ 8720(RSP), F0; WORD $0x4e27d400 /* fadd v0.4s, v0.4s, v7.4s */; FMOVQ F0, 5648(RSP); FMOVQ 8736(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e25d400 /* fadd v0.4s, v0.4s, v5.4s */; FMOVQ F0, 5664(RSP); FMOVQ 8752(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 5680(RSP); FMOVQ 8768(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 5696(RSP); FMOVQ 176(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4e201fe1 /* and v1.16b, v31.16b, v0.16b */; FMOVQ 176(R25), F0; WORD $0x4e201fc2 /* and v2.16b, v30.16b, v0.16b */; FMOVQ 176(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4e201fa3 /* and v3.16b, v29.16b, v0.16b */; FMOVQ 176(R25), F0; WORD $0x4e201f84 /* and v4.16b, v28.16b, v0.16b */; FMOVQ 176(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4e201f65 /* and v5.16b, v27.16b, v0.16b */; FMOVQ 176(R25), F0; WORD $0x4e201f46 /* and v6.16b, v26.16b, v0.16b */; FMOVQ 176(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4e201f27 /* and v7.16b, v25.16b, v0.16b */; FMOVQ 176(R25), F0; WORD $0x4e201f00 /* and v0.16b, v24.16b, v0.16b */
+#line 18 "kernels.go"
+	FMOVQ 640(R25), F24; WORD $0x6e381c21 /* eor v1.16b, v1.16b, v24.16b */; FMOVQ F1, 7616(RSP)
+#line 18 "kernels.go"
+	WORD $0x6e381c42 /* eor v2.16b, v2.16b, v24.16b */; FMOVQ F2, 7632(RSP); WORD $0x6e381c63 /* eor v3.16b, v3.16b, v24.16b */
+#line 18 "kernels.go"
+	FMOVQ F3, 7648(RSP); WORD $0x6e381c84 /* eor v4.16b, v4.16b, v24.16b */; FMOVQ F4, 7664(RSP)
+#line 18 "kernels.go"
+	WORD $0x6e381ca5 /* eor v5.16b, v5.16b, v24.16b */; FMOVQ F5, 7680(RSP); WORD $0x6e381cc6 /* eor v6.16b, v6.16b, v24.16b */
+#line 18 "kernels.go"
+	FMOVQ F6, 7696(RSP); WORD $0x6e381ce7 /* eor v7.16b, v7.16b, v24.16b */; FMOVQ F7, 7712(RSP)
+#line 18 "kernels.go"
+	WORD $0x6e381c08 /* eor v8.16b, v0.16b, v24.16b */; FMOVQ F8, 7728(RSP); FMOVQ 12704(RSP), F0; WORD $0x6e21dc09 /* fmul v9.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ 12720(RSP), F0; WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; FMOVQ 12736(RSP), F0; WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */
+#line 18 "kernels.go"
+	FMOVQ 12752(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */; FMOVQ 12768(RSP), F0; WORD $0x6e25dc05 /* fmul v5.4s, v0.4s, v5.4s */
+#line 18 "kernels.go"
+	FMOVQ 12784(RSP), F0; WORD $0x6e26dc06 /* fmul v6.4s, v0.4s, v6.4s */; FMOVQ 12800(RSP), F0; WORD $0x6e27dc07 /* fmul v7.4s, v0.4s, v7.4s */
+#line 18 "kernels.go"
+	FMOVQ 12816(RSP), F0; WORD $0x6e28dc08 /* fmul v8.4s, v0.4s, v8.4s */; FMOVQ 16(R25), F1; WORD $0x4e21d520 /* fadd v0.4s, v9.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 11776(RSP); WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 11792(RSP); WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 11808(RSP); WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 11824(RSP); WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 11840(RSP); WORD $0x4e21d4c0 /* fadd v0.4s, v6.4s, v1.4s */; FMOVQ F0, 11856(RSP); WORD $0x4e21d4e0 /* fadd v0.4s, v7.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 11872(RSP); WORD $0x4e21d500 /* fadd v0.4s, v8.4s, v1.4s */; FMOVQ F0, 11888(RSP); FMOVQ 5280(RSP), F5; FMOVQ 5584(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e20d4bf /* fadd v31.4s, v5.4s, v0.4s */; FMOVQ 5296(RSP), F7; FMOVQ 5600(RSP), F0; WORD $0x4e20d4fe /* fadd v30.4s, v7.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 5312(RSP), F8; FMOVQ 5616(RSP), F0; WORD $0x4e20d51d /* fadd v29.4s, v8.4s, v0.4s */; FMOVQ 5328(RSP), F6; FMOVQ 5632(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e20d4dc /* fadd v28.4s, v6.4s, v0.4s */; FMOVQ 5344(RSP), F4; FMOVQ 5648(RSP), F0; WORD $0x4e20d49b /* fadd v27.4s, v4.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 5360(RSP), F3; FMOVQ 5664(RSP), F0; WORD $0x4e20d47a /* fadd v26.4s, v3.4s, v0.4s */; FMOVQ 5376(RSP), F2; FMOVQ 5680(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e20d459 /* fadd v25.4s, v2.4s, v0.4s */; FMOVQ 5392(RSP), F1; FMOVQ 5696(RSP), F0; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 2976(RSP); WORD $0x4ea5d7e5 /* fsub v5.4s, v31.4s, v5.4s */; WORD $0x4ea7d7c7 /* fsub v7.4s, v30.4s, v7.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea8d7a8 /* fsub v8.4s, v29.4s, v8.4s */; WORD $0x4ea6d786 /* fsub v6.4s, v28.4s, v6.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea4d764 /* fsub v4.4s, v27.4s, v4.4s */; WORD $0x4ea3d743 /* fsub v3.4s, v26.4s, v3.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea2d722 /* fsub v2.4s, v25.4s, v2.4s */; WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; FMOVQ 5584(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea5d400 /* fsub v0.4s, v0.4s, v5.4s */; FMOVQ F0, 4800(RSP); FMOVQ 5600(RSP), F0; WORD $0x4ea7d400 /* fsub v0.4s, v0.4s, v7.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 4816(RSP); FMOVQ 5616(RSP), F0; WORD $0x4ea8d400 /* fsub v0.4s, v0.4s, v8.4s */; FMOVQ F0, 4832(RSP); FMOVQ 5632(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea6d400 /* fsub v0.4s, v0.4s, v6.4s */; FMOVQ F0, 4848(RSP); FMOVQ 5648(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 4864(RSP); FMOVQ 5664(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; FMOVQ F0, 4880(RSP); FMOVQ 5680(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea2d400 /* fsub v0.4s, v0.4s, v2.4s */; FMOVQ F0, 4896(RSP); FMOVQ 5696(RSP), F0; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 4912(RSP); FMOVQ 656(R25), F1; WORD $0x6e21dfe8 /* fmul v8.4s, v31.4s, v1.4s */; FMOVQ F8, 3872(RSP)
+#line 18 "kernels.go"
+	WORD $0x6e21dfc7 /* fmul v7.4s, v30.4s, v1.4s */; FMOVQ F7, 3888(RSP); WORD $0x6e21dfa6 /* fmul v6.4s, v29.4s, v1.4s */; FMOVQ F6, 3904(RSP)
+#line 18 "kernels.go"
+	WORD $0x6e21df85 /* fmul v5.4s, v28.4s, v1.4s */; FMOVQ F5, 3920(RSP); WORD $0x6e21df64 /* fmul v4.4s, v27.4s, v1.4s */; FMOVQ F4, 3936(RSP)
+#line 18 "kernels.go"
+	WORD $0x6e21df43 /* fmul v3.4s, v26.4s, v1.4s */; FMOVQ F3, 3952(RSP); WORD $0x6e21df22 /* fmul v2.4s, v25.4s, v1.4s */; FMOVQ F2, 3968(RSP)
+#line 18 "kernels.go"
+	FMOVQ 2976(RSP), F0; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; FMOVQ F0, 3984(RSP); WORD $0x6ea0f908 /* fneg v8.4s, v8.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea0f8e7 /* fneg v7.4s, v7.4s */; WORD $0x6ea0f8c6 /* fneg v6.4s, v6.4s */; WORD $0x6ea0f8a5 /* fneg v5.4s, v5.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea0f884 /* fneg v4.4s, v4.4s */; WORD $0x6ea0f863 /* fneg v3.4s, v3.4s */; WORD $0x6ea0f842 /* fneg v2.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea0f809 /* fneg v9.4s, v0.4s */; WORD $0x4e21cfe8 /* fmla v8.4s, v31.4s, v1.4s */; WORD $0x4e21cfc7 /* fmla v7.4s, v30.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21cfa6 /* fmla v6.4s, v29.4s, v1.4s */; WORD $0x4e21cf85 /* fmla v5.4s, v28.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21cf64 /* fmla v4.4s, v27.4s, v1.4s */; WORD $0x4e21cf43 /* fmla v3.4s, v26.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21cf22 /* fmla v2.4s, v25.4s, v1.4s */; FMOVQ 2976(RSP), F0; WORD $0x4e21cc09 /* fmla v9.4s, v0.4s, v1.4s */; FMOVQ 4800(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e21cc08 /* fmla v8.4s, v0.4s, v1.4s */; FMOVQ 4816(RSP), F0; WORD $0x4e21cc07 /* fmla v7.4s, v0.4s, v1.4s */; FMOVQ 4832(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e21cc06 /* fmla v6.4s, v0.4s, v1.4s */; FMOVQ 4848(RSP), F0; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; FMOVQ 4864(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 4880(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 4896(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 4912(RSP), F0; WORD $0x4e21cc09 /* fmla v9.4s, v0.4s, v1.4s */; FMOVQ 672(R25), F1
+#line 18 "kernels.go"
+	WORD $0x4e21cfe8 /* fmla v8.4s, v31.4s, v1.4s */; WORD $0x4e21cfc7 /* fmla v7.4s, v30.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21cfa6 /* fmla v6.4s, v29.4s, v1.4s */; WORD $0x4e21cf85 /* fmla v5.4s, v28.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21cf64 /* fmla v4.4s, v27.4s, v1.4s */; WORD $0x4e21cf43 /* fmla v3.4s, v26.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21cf22 /* fmla v2.4s, v25.4s, v1.4s */; FMOVQ 2976(RSP), F0; WORD $0x4e21cc09 /* fmla v9.4s, v0.4s, v1.4s */; FMOVQ 3872(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e28d401 /* fadd v1.4s, v0.4s, v8.4s */; FMOVQ 3888(RSP), F0; WORD $0x4e27d407 /* fadd v7.4s, v0.4s, v7.4s */; FMOVQ 3904(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e26d406 /* fadd v6.4s, v0.4s, v6.4s */; FMOVQ 3920(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 3936(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 3952(RSP), F0; WORD $0x4e23d403 /* fadd v3.4s, v0.4s, v3.4s */; FMOVQ 3968(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e22d402 /* fadd v2.4s, v0.4s, v2.4s */; FMOVQ 3984(RSP), F0; WORD $0x4e29d408 /* fadd v8.4s, v0.4s, v9.4s */; FMOVQ 7616(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e21dc19 /* fmul v25.4s, v0.4s, v1.4s */; FMOVQ 7632(RSP), F0; WORD $0x6e27dc1a /* fmul v26.4s, v0.4s, v7.4s */; FMOVQ 7648(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e26dc1b /* fmul v27.4s, v0.4s, v6.4s */; FMOVQ 7664(RSP), F0; WORD $0x6e25dc1c /* fmul v28.4s, v0.4s, v5.4s */; FMOVQ 7680(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e24dc1d /* fmul v29.4s, v0.4s, v4.4s */; FMOVQ 7696(RSP), F0; WORD $0x6e23dc1e /* fmul v30.4s, v0.4s, v3.4s */; FMOVQ 7712(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e22dc1f /* fmul v31.4s, v0.4s, v2.4s */; FMOVQ 7728(RSP), F0; WORD $0x6e28dc00 /* fmul v0.4s, v0.4s, v8.4s */; FMOVQ F0, 15488(RSP)
+#line 18 "kernels.go"
+	FMOVQ 176(R25), F1; FMOVQ 11776(RSP), F0; WORD $0x4ea19c02 /* mul v2.4s, v0.4s, v1.4s */; FMOVQ 11792(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea19c03 /* mul v3.4s, v0.4s, v1.4s */; FMOVQ 11808(RSP), F0; WORD $0x4ea19c04 /* mul v4.4s, v0.4s, v1.4s */; FMOVQ 11824(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea19c05 /* mul v5.4s, v0.4s, v1.4s */; FMOVQ 11840(RSP), F0; WORD $0x4ea19c06 /* mul v6.4s, v0.4s, v1.4s */; FMOVQ 11856(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea19c07 /* mul v7.4s, v0.4s, v1.4s */; FMOVQ 11872(RSP), F0; WORD $0x4ea19c08 /* mul v8.4s, v0.4s, v1.4s */; FMOVQ 11888(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea19c09 /* mul v9.4s, v0.4s, v1.4s */; FMOVQ 11472(RSP), F1; WORD $0x4ea23422 /* cmgt v2.4s, v1.4s, v2.4s */; FMOVQ F2, 4096(RSP)
+#line 18 "kernels.go"
+	WORD $0x4ea33423 /* cmgt v3.4s, v1.4s, v3.4s */; FMOVQ F3, 4112(RSP); WORD $0x4ea43424 /* cmgt v4.4s, v1.4s, v4.4s */; FMOVQ F4, 4128(RSP)
+#line 18 "kernels.go"
+	WORD $0x4ea53425 /* cmgt v5.4s, v1.4s, v5.4s */; FMOVQ F5, 4144(RSP); WORD $0x4ea63420 /* cmgt v0.4s, v1.4s, v6.4s */; FMOVQ F0, 4160(RSP)
+#line 18 "kernels.go"
+	WORD $0x4ea73420 /* cmgt v0.4s, v1.4s, v7.4s */; FMOVQ F0, 4176(RSP); WORD $0x4ea83420 /* cmgt v0.4s, v1.4s, v8.4s */; FMOVQ F0, 4192(RSP)
+#line 18 "kernels.go"
+	WORD $0x4ea93420 /* cmgt v0.4s, v1.4s, v9.4s */; FMOVQ F0, 4208(RSP); VMOV V25.B16, V0.B16; WORD $0x6ea21f00 /* bit v0.16b, v24.16b, v2.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 7168(RSP); VMOV V26.B16, V0.B16; WORD $0x6ea31f00 /* bit v0.16b, v24.16b, v3.16b */; FMOVQ F0, 7152(RSP); VMOV V27.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x6ea41f00 /* bit v0.16b, v24.16b, v4.16b */; FMOVQ F0, 6944(RSP); VMOV V28.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x6ea51f00 /* bit v0.16b, v24.16b, v5.16b */; FMOVQ F0, 6928(RSP); VMOV V29.B16, V1.B16; FMOVQ 4160(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea01f01 /* bit v1.16b, v24.16b, v0.16b */; FMOVQ F1, 6912(RSP); VMOV V30.B16, V1.B16; FMOVQ 4176(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea01f01 /* bit v1.16b, v24.16b, v0.16b */; FMOVQ F1, 6896(RSP); VMOV V31.B16, V1.B16; FMOVQ 4192(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea01f01 /* bit v1.16b, v24.16b, v0.16b */; FMOVQ F1, 6880(RSP); FMOVQ 15488(RSP), F1; FMOVQ 4208(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea01f01 /* bit v1.16b, v24.16b, v0.16b */; FMOVQ F1, 6864(RSP); WORD $0x6e39df20 /* fmul v0.4s, v25.4s, v25.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 5120(RSP); WORD $0x6e3adf40 /* fmul v0.4s, v26.4s, v26.4s */; FMOVQ F0, 5136(RSP); WORD $0x6e3bdf60 /* fmul v0.4s, v27.4s, v27.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 5408(RSP); WORD $0x6e3cdf80 /* fmul v0.4s, v28.4s, v28.4s */; FMOVQ F0, 5424(RSP); WORD $0x6e3ddfa0 /* fmul v0.4s, v29.4s, v29.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 5440(RSP); WORD $0x6e3edfc0 /* fmul v0.4s, v30.4s, v30.4s */; FMOVQ F0, 5536(RSP); WORD $0x6e3fdfe0 /* fmul v0.4s, v31.4s, v31.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 5552(RSP); FMOVQ 15488(RSP), F0; WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */; FMOVQ F0, 5568(RSP); FMOVQ 688(R25), F1
+#line 18 "kernels.go"
+	FMOVQ 704(R25), F0; FMOVQ 4096(RSP), F3; WORD $0x6e601c23 /* bsl v3.16b, v1.16b, v0.16b */; FMOVQ 4112(RSP), F4
+#line 18 "kernels.go"
+	WORD $0x6e601c24 /* bsl v4.16b, v1.16b, v0.16b */; FMOVQ 4128(RSP), F5; WORD $0x6e601c25 /* bsl v5.16b, v1.16b, v0.16b */; FMOVQ 4144(RSP), F6
+#line 18 "kernels.go"
+	WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */; FMOVQ 4160(RSP), F7; WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; FMOVQ 4176(RSP), F8
+#line 18 "kernels.go"
+	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; FMOVQ 4192(RSP), F9; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	FMOVQ 4208(RSP), F24; WORD $0x6e601c38 /* bsl v24.16b, v1.16b, v0.16b */; FMOVQ 720(R25), F1; FMOVQ 736(R25), F0; FMOVQ 4096(RSP), F2
+#line 18 "kernels.go"
+	WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; FMOVQ F2, 2944(RSP); FMOVQ 4112(RSP), F25
+#line 18 "kernels.go"
+	WORD $0x6e601c39 /* bsl v25.16b, v1.16b, v0.16b */; FMOVQ 4128(RSP), F26; WORD $0x6e601c3a /* bsl v26.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	FMOVQ 4144(RSP), F27; WORD $0x6e601c3b /* bsl v27.16b, v1.16b, v0.16b */; FMOVQ 4160(RSP), F28
+#line 18 "kernels.go"
+	WORD $0x6e601c3c /* bsl v28.16b, v1.16b, v0.16b */; FMOVQ 4176(RSP), F29; WORD $0x6e601c3d /* bsl v29.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	FMOVQ 4192(RSP), F30; WORD $0x6e601c3e /* bsl v30.16b, v1.16b, v0.16b */; FMOVQ 4208(RSP), F31
+#line 18 "kernels.go"
+	WORD $0x6e601c3f /* bsl v31.16b, v1.16b, v0.16b */; FMOVQ 2944(RSP), F0; FMOVQ 5120(RSP), F1; WORD $0x4e21cc60 /* fmla v0.4s, v3.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 2944(RSP); FMOVQ 5136(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */; FMOVQ 5408(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e20ccba /* fmla v26.4s, v5.4s, v0.4s */; FMOVQ 5424(RSP), F0; WORD $0x4e20ccdb /* fmla v27.4s, v6.4s, v0.4s */; FMOVQ 5440(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e20ccfc /* fmla v28.4s, v7.4s, v0.4s */; FMOVQ 5536(RSP), F0; WORD $0x4e20cd1d /* fmla v29.4s, v8.4s, v0.4s */; FMOVQ 5552(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e20cd3e /* fmla v30.4s, v9.4s, v0.4s */; FMOVQ 5568(RSP), F0; WORD $0x4e20cf1f /* fmla v31.4s, v24.4s, v0.4s */; FMOVQ 752(R25), F2
+#line 18 "kernels.go"
+	FMOVQ 768(R25), F0; FMOVQ 4096(RSP), F24; WORD $0x6e601c58 /* bsl v24.16b, v2.16b, v0.16b */; FMOVQ 4112(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6e601c41 /* bsl v1.16b, v2.16b, v0.16b */; FMOVQ F1, 15696(RSP); FMOVQ 4128(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6e601c41 /* bsl v1.16b, v2.16b, v0.16b */; FMOVQ F1, 15280(RSP); FMOVQ 4144(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6e601c41 /* bsl v1.16b, v2.16b, v0.16b */; FMOVQ F1, 15296(RSP); FMOVQ 4160(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6e601c41 /* bsl v1.16b, v2.16b, v0.16b */; FMOVQ F1, 15376(RSP); FMOVQ 4176(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6e601c41 /* bsl v1.16b, v2.16b, v0.16b */; FMOVQ F1, 15392(RSP); FMOVQ 4192(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6e601c41 /* bsl v1.16b, v2.16b, v0.16b */; FMOVQ F1, 15408(RSP); FMOVQ 4208(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6e601c41 /* bsl v1.16b, v2.16b, v0.16b */; FMOVQ F1, 15424(RSP); FMOVQ 2944(RSP), F0; FMOVQ 5120(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4e21cc18 /* fmla v24.4s, v0.4s, v1.4s */; FMOVQ 5136(RSP), F0; FMOVQ 15696(RSP), F1; WORD $0x4e20cf21 /* fmla v1.4s, v25.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F1, 15696(RSP); FMOVQ 5408(RSP), F0; FMOVQ 15280(RSP), F1; WORD $0x4e20cf41 /* fmla v1.4s, v26.4s, v0.4s */; FMOVQ F1, 15280(RSP)
+#line 18 "kernels.go"
+	FMOVQ 5424(RSP), F0; FMOVQ 15296(RSP), F1; WORD $0x4e20cf61 /* fmla v1.4s, v27.4s, v0.4s */; FMOVQ F1, 15296(RSP); FMOVQ 5440(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ 15376(RSP), F1; WORD $0x4e20cf81 /* fmla v1.4s, v28.4s, v0.4s */; FMOVQ F1, 15376(RSP); FMOVQ 5536(RSP), F0; FMOVQ 15392(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4e20cfa1 /* fmla v1.4s, v29.4s, v0.4s */; FMOVQ F1, 15392(RSP); FMOVQ 5552(RSP), F0; FMOVQ 15408(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4e20cfc1 /* fmla v1.4s, v30.4s, v0.4s */; FMOVQ F1, 15408(RSP); FMOVQ 5568(RSP), F0; FMOVQ 15424(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4e20cfe1 /* fmla v1.4s, v31.4s, v0.4s */; FMOVQ F1, 15424(RSP); FMOVQ 784(R25), F1; FMOVQ 800(R25), F0; FMOVQ 4096(RSP), F2
+#line 18 "kernels.go"
+	WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; FMOVQ 4112(RSP), F3; WORD $0x6e601c23 /* bsl v3.16b, v1.16b, v0.16b */; FMOVQ 4128(RSP), F4
+#line 18 "kernels.go"
+	WORD $0x6e601c24 /* bsl v4.16b, v1.16b, v0.16b */; FMOVQ 4144(RSP), F5; WORD $0x6e601c25 /* bsl v5.16b, v1.16b, v0.16b */; FMOVQ 4160(RSP), F6
+#line 18 "kernels.go"
+	WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */; FMOVQ 4176(RSP), F7; WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; FMOVQ 4192(RSP), F8
+#line 18 "kernels.go"
+	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; FMOVQ 4208(RSP), F9; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	FMOVQ 5120(RSP), F26; WORD $0x4e3acf02 /* fmla v2.4s, v24.4s, v26.4s */; FMOVQ F2, 4096(RSP); FMOVQ 5136(RSP), F27; FMOVQ 15696(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e3bcc03 /* fmla v3.4s, v0.4s, v27.4s */; FMOVQ F3, 4112(RSP); FMOVQ 5408(RSP), F25; FMOVQ 15280(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e39cc04 /* fmla v4.4s, v0.4s, v25.4s */; FMOVQ F4, 4128(RSP); FMOVQ 5424(RSP), F3; FMOVQ 15296(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */; FMOVQ F5, 4144(RSP); FMOVQ 5440(RSP), F0; FMOVQ 15376(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ F6, 4160(RSP); FMOVQ 5536(RSP), F0; FMOVQ 15392(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4e20cc27 /* fmla v7.4s, v1.4s, v0.4s */; FMOVQ F7, 4176(RSP); FMOVQ 5552(RSP), F0; FMOVQ 15408(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4e20cc28 /* fmla v8.4s, v1.4s, v0.4s */; FMOVQ F8, 4192(RSP); FMOVQ 5568(RSP), F0; FMOVQ 15424(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4e20cc29 /* fmla v9.4s, v1.4s, v0.4s */; FMOVQ F9, 4208(RSP); FMOVQ 11472(RSP), F2; VMOV V2.B16, V24.B16; FMOVQ 7168(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e20cf58 /* fmla v24.4s, v26.4s, v0.4s */; VMOV V2.B16, V26.B16; FMOVQ 7152(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e20cf7a /* fmla v26.4s, v27.4s, v0.4s */; VMOV V2.B16, V27.B16; FMOVQ 6944(RSP), F6
+#line 18 "kernels.go"
+	WORD $0x4e26cf3b /* fmla v27.4s, v25.4s, v6.4s */; VMOV V2.B16, V28.B16; FMOVQ 6928(RSP), F7; WORD $0x4e27cc7c /* fmla v28.4s, v3.4s, v7.4s */
+#line 18 "kernels.go"
+	VMOV V2.B16, V29.B16; FMOVQ 6912(RSP), F8; FMOVQ 5440(RSP), F0; WORD $0x4e28cc1d /* fmla v29.4s, v0.4s, v8.4s */; VMOV V2.B16, V25.B16
+#line 18 "kernels.go"
+	FMOVQ 6896(RSP), F5; FMOVQ 5536(RSP), F0; WORD $0x4e25cc19 /* fmla v25.4s, v0.4s, v5.4s */; VMOV V2.B16, V9.B16; FMOVQ 6880(RSP), F3
+#line 18 "kernels.go"
+	FMOVQ 5552(RSP), F0; WORD $0x4e23cc09 /* fmla v9.4s, v0.4s, v3.4s */; FMOVQ 6864(RSP), F4; FMOVQ 5568(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 7168(RSP), F0; FMOVQ 4096(RSP), F1; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 7168(RSP); FMOVQ 7152(RSP), F0; FMOVQ 4112(RSP), F1; WORD $0x4e3acc20 /* fmla v0.4s, v1.4s, v26.4s */; FMOVQ F0, 7152(RSP)
+#line 18 "kernels.go"
+	FMOVQ 4128(RSP), F0; WORD $0x4e3bcc06 /* fmla v6.4s, v0.4s, v27.4s */; FMOVQ F6, 6944(RSP); FMOVQ 4144(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e3ccc07 /* fmla v7.4s, v0.4s, v28.4s */; FMOVQ F7, 6928(RSP); FMOVQ 4160(RSP), F0; WORD $0x4e3dcc08 /* fmla v8.4s, v0.4s, v29.4s */
+#line 18 "kernels.go"
+	FMOVQ F8, 6912(RSP); FMOVQ 4176(RSP), F0; WORD $0x4e39cc05 /* fmla v5.4s, v0.4s, v25.4s */; FMOVQ F5, 6896(RSP); FMOVQ 4192(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; FMOVQ F3, 6880(RSP); FMOVQ 4208(RSP), F0; WORD $0x4e22cc04 /* fmla v4.4s, v0.4s, v2.4s */
+#line 18 "kernels.go"
+	FMOVQ F4, 6864(RSP); FMOVQ 11776(RSP), F0; WORD $0x6f3f0402 /* ushr v2.4s, v0.4s, #1 */; FMOVQ 11792(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f3f0404 /* ushr v4.4s, v0.4s, #1 */; FMOVQ 11808(RSP), F0; WORD $0x6f3f0406 /* ushr v6.4s, v0.4s, #1 */; FMOVQ 11824(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f3f0408 /* ushr v8.4s, v0.4s, #1 */; FMOVQ 11840(RSP), F0; WORD $0x6f3f0407 /* ushr v7.4s, v0.4s, #1 */; FMOVQ 11856(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f3f0405 /* ushr v5.4s, v0.4s, #1 */; FMOVQ 11872(RSP), F0; WORD $0x6f3f0403 /* ushr v3.4s, v0.4s, #1 */; FMOVQ 11888(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */; FMOVQ 176(R25), F0; WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea09c84 /* mul v4.4s, v4.4s, v0.4s */; WORD $0x4ea09cc6 /* mul v6.4s, v6.4s, v0.4s */; WORD $0x4ea09d08 /* mul v8.4s, v8.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea09ce7 /* mul v7.4s, v7.4s, v0.4s */; WORD $0x4ea09ca5 /* mul v5.4s, v5.4s, v0.4s */; WORD $0x4ea09c63 /* mul v3.4s, v3.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */; FMOVQ 7168(RSP), F0; WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 7152(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 6944(RSP), F0; WORD $0x6e261c06 /* eor v6.16b, v0.16b, v6.16b */; FMOVQ 6928(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e281c08 /* eor v8.16b, v0.16b, v8.16b */; FMOVQ 6912(RSP), F0; WORD $0x6e271c07 /* eor v7.16b, v0.16b, v7.16b */; FMOVQ 6896(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */; FMOVQ 6880(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 6864(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 272(RSP), F0; FMOVQ 14912(RSP), F1; WORD $0x6ea11c40 /* bit v0.16b, v2.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 272(RSP); FMOVQ 256(RSP), F0; FMOVQ 14928(RSP), F1; WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */; FMOVQ F0, 256(RSP)
+#line 18 "kernels.go"
+	FMOVQ 240(RSP), F0; FMOVQ 14944(RSP), F1; WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */; FMOVQ F0, 240(RSP); FMOVQ 224(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ 14960(RSP), F1; WORD $0x6ea11d00 /* bit v0.16b, v8.16b, v1.16b */; FMOVQ F0, 224(RSP); FMOVQ 208(RSP), F0; FMOVQ 14976(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; FMOVQ F0, 208(RSP); FMOVQ 192(RSP), F0; FMOVQ 14992(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6ea11ca0 /* bit v0.16b, v5.16b, v1.16b */; FMOVQ F0, 192(RSP); FMOVQ 176(RSP), F0; FMOVQ 15008(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6ea11c60 /* bit v0.16b, v3.16b, v1.16b */; FMOVQ F0, 176(RSP); FMOVQ 15024(RSP), F0; FMOVQ 15040(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6ea01d21 /* bit v1.16b, v9.16b, v0.16b */; FMOVQ F1, 15040(RSP); JMP l44
+l47:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R5; ADD $5232, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R9; ADD $16000, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
-	MOVD $131072, R7; JMP l38
-l47:
+	MOVD $131072, R7; JMP l40
+l50:
 #line 18 "kernels.go"
-	MOVD R3, R4; MOVD R14, R5; CMP R5, R2; BGE l50; MOVD $4, R8; FMOVQ 224(R25), F22
+	MOVD R3, R4; MOVD R14, R5; CMP R5, R2; BGE l53; MOVD $4, R8; FMOVQ 224(R25), F22
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
-	MOVD 0(R0), R7; WORD $0x4f00e415 /* movi v21.16b, #0 */; FMOVQ 144(R25), F20; FMOVQ 0(R25), F7; FMOVQ 160(R25), F19; FMOVQ 176(R25), F18
+	MOVD 0(R0), R7; WORD $0x4f00e415 /* movi v21.16b, #0 */; FMOVQ 0(R25), F20; FMOVQ 16(R25), F7; FMOVQ 32(R25), F19; FMOVQ 48(R25), F18
 #line 18 "kernels.go"
-	FMOVQ 192(R25), F17; FMOVQ 208(R25), F16; FMOVQ 16(R25), F15; FMOVQ 32(R25), F14; FMOVQ 48(R25), F13; FMOVQ 64(R25), F12; FMOVQ 80(R25), F11
+	FMOVQ 64(R25), F17; FMOVQ 80(R25), F16; FMOVQ 96(R25), F15; FMOVQ 112(R25), F14; FMOVQ 128(R25), F13; FMOVQ 144(R25), F12; FMOVQ 160(R25), F11
 #line 18 "kernels.go"
-	FMOVQ 96(R25), F10; FMOVQ 112(R25), F9; FMOVQ 128(R25), F8; MOVD 24(R0), R6
-l52:
+	FMOVQ 176(R25), F10; FMOVQ 192(R25), F9; FMOVQ 208(R25), F8; MOVD 24(R0), R6
+l55:
 #line 18 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
 #line 18 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R3, l53; ADD R2<<2, R7, R0; FMOVQ 0(R0), F5; JMP l54
-l53:
+	CBNZ R3, l56; ADD R2<<2, R7, R0; FMOVQ 0(R0), F5; JMP l57
+l56:
 #line 18 "kernels.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 18 "kernels.go"
@@ -4525,7 +5901,7 @@ l53:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l54:
+l57:
 #line 18 "kernels.go"
 	VMOV V7.B16, V4.B16; WORD $0x4e34cca4 /* fmla v4.4s, v5.4s, v20.4s */; WORD $0x4ea7d481 /* fsub v1.4s, v4.4s, v7.4s */; VMOV V5.B16, V0.B16
 #line 18 "kernels.go"
@@ -4545,11 +5921,11 @@ l54:
 #line 18 "kernels.go"
 	WORD $0x4ea83420 /* cmgt v0.4s, v1.4s, v8.4s */; WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l58
-l57:
+	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l63
+l61:
 #line 18 "kernels.go"
-	CBNZ R3, l59; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l60
-l59:
+	CBNZ R3, l64; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l65
+l64:
 #line 18 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 18 "kernels.go"
@@ -4558,28 +5934,28 @@ l59:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l60:
+l65:
 #line 18 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l51; SUB $803, R4, R4; TBZ $63, R4, l52; JMP l61
-l51:
-l50:
+	ADD $4, R2, R2; CMP R5, R2; BGE l54; SUB $803, R4, R4; TBZ $63, R4, l55; JMP l66
+l54:
+l53:
 #line 18 "kernels.go"
-	MOVD R4, R3; MOVD R14, R2; JMP l48
-l58:
+	MOVD R4, R3; MOVD R14, R2; JMP l51
+l63:
 #line 18 "kernels.go"
 	FMOVQ 256(R25), F0; WORD $0x4e201ca4 /* and v4.16b, v5.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ F0, 4320(RSP); WORD $0x6f29043a /* ushr v26.4s, v1.4s, #23 */; FMOVQ 288(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
+	FMOVQ F0, 14544(RSP); WORD $0x6f29043a /* ushr v26.4s, v1.4s, #23 */; FMOVQ 288(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4640(RSP); FMOVQ 304(R25), F0; WORD $0x6ee14417 /* ushl v23.2d, v0.2d, v1.2d */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 14864(RSP); FMOVQ 304(R25), F0; WORD $0x6ee14417 /* ushl v23.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 4608(RSP); FMOVQ 304(R25), F0
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 14832(RSP); FMOVQ 304(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 4672(RSP)
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 14896(RSP)
 #line 18 "kernels.go"
-	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4512(RSP); FMOVQ 320(R25), F31; WORD $0x4ebf8401 /* add v1.4s, v0.4s, v31.4s */
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 14736(RSP); FMOVQ 320(R25), F31; WORD $0x4ebf8401 /* add v1.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
 	FMOVQ 336(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
@@ -4591,11 +5967,11 @@ l58:
 #line 18 "kernels.go"
 	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ F0, 4576(RSP); WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	FMOVQ F0, 14800(RSP); WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 4544(RSP); WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 400(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14768(RSP); WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 400(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4416(RSP); WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 14640(RSP); WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
@@ -4611,11 +5987,11 @@ l58:
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 4480(RSP); WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14704(RSP); WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 4448(RSP)
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 14672(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */; FMOVQ 448(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4352(RSP)
+	WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */; FMOVQ 448(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 14576(RSP)
 #line 18 "kernels.go"
 	WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
@@ -4637,7 +6013,7 @@ l58:
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 496(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 4288(RSP); WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 14512(RSP); WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
 	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a404 /* uxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
@@ -4649,7 +6025,7 @@ l58:
 #line 18 "kernels.go"
 	WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */; WORD $0x4ea11f9f /* orr v31.16b, v28.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea01fa0 /* orr v0.16b, v29.16b, v0.16b */; FMOVQ F0, 4384(RSP); FMOVQ 512(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
+	WORD $0x4ea01fa0 /* orr v0.16b, v29.16b, v0.16b */; FMOVQ F0, 14608(RSP); FMOVQ 512(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
@@ -4657,55 +6033,55 @@ l58:
 #line 18 "kernels.go"
 	WORD $0x6f797481 /* uqshl v1.2d, v4.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	FMOVQ 528(R25), F26; FMOVQ 4512(RSP), F0; WORD $0x4eba8401 /* add v1.4s, v0.4s, v26.4s */; FMOVQ 336(R25), F0
+	FMOVQ 528(R25), F26; FMOVQ 14736(RSP), F0; WORD $0x4eba8401 /* add v1.4s, v0.4s, v26.4s */; FMOVQ 336(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea11efc /* orr v28.16b, v23.16b, v1.16b */; WORD $0x4ea01c9d /* orr v29.16b, v4.16b, v0.16b */; FMOVQ 4640(RSP), F0
+	WORD $0x4ea11efc /* orr v28.16b, v23.16b, v1.16b */; WORD $0x4ea01c9d /* orr v29.16b, v4.16b, v0.16b */; FMOVQ 14864(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; FMOVQ 4608(RSP), F0; WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 4416(RSP), F0
+	WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; FMOVQ 14832(RSP), F0; WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
+	FMOVQ 14640(RSP), F0; WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f9c /* orr v28.16b, v28.16b, v1.16b */; WORD $0x4ea01fbd /* orr v29.16b, v29.16b, v0.16b */; FMOVQ 4576(RSP), F0
+	WORD $0x4ea11f9c /* orr v28.16b, v28.16b, v1.16b */; WORD $0x4ea01fbd /* orr v29.16b, v29.16b, v0.16b */; FMOVQ 14800(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */; FMOVQ 4544(RSP), F0; WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */; FMOVQ 4352(RSP), F0
+	WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */; FMOVQ 14768(RSP), F0; WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
+	FMOVQ 14576(RSP), F0; WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04760 /* ushl v0.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f9b /* orr v27.16b, v28.16b, v1.16b */; WORD $0x4ea01fbc /* orr v28.16b, v29.16b, v0.16b */; FMOVQ 4480(RSP), F0
+	WORD $0x4ea11f9b /* orr v27.16b, v28.16b, v1.16b */; WORD $0x4ea01fbc /* orr v28.16b, v29.16b, v0.16b */; FMOVQ 14704(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; FMOVQ 4448(RSP), F0; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 4288(RSP), F0
+	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; FMOVQ 14672(RSP), F0; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
+	FMOVQ 14512(RSP), F0; WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ee04721 /* ushl v1.2d, v25.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04721 /* ushl v1.2d, v25.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04720 /* ushl v0.2d, v25.2d, v0.2d */
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f7a /* orr v26.16b, v27.16b, v1.16b */; WORD $0x4ea01f9b /* orr v27.16b, v28.16b, v0.16b */; FMOVQ 4320(RSP), F0
+	WORD $0x4ea11f7a /* orr v26.16b, v27.16b, v1.16b */; WORD $0x4ea01f9b /* orr v27.16b, v28.16b, v0.16b */; FMOVQ 14544(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x2f20a404 /* uxtl v4.2d, v0.2s */; WORD $0x6e004018 /* ext v24.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a417 /* uxtl2 v23.2d, v0.4s */
 #line 18 "kernels.go"
@@ -4713,7 +6089,7 @@ l58:
 #line 18 "kernels.go"
 	WORD $0x0ea12be1 /* xtn v1.2s, v31.2d */; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 4384(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 14608(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4ea19ee1 /* mul v1.4s, v23.4s, v1.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
 #line 18 "kernels.go"
@@ -4721,7 +6097,7 @@ l58:
 #line 18 "kernels.go"
 	WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; WORD $0x6f600741 /* ushr v1.2d, v26.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x6f600760 /* ushr v0.2d, v27.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 4320(RSP), F0
+	WORD $0x6f600760 /* ushr v0.2d, v27.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 14544(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x2ea1c004 /* umull v4.2d, v0.2s, v1.2s */; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
 #line 18 "kernels.go"
@@ -4761,11 +6137,11 @@ l58:
 #line 18 "kernels.go"
 	WORD $0x4eb7d421 /* fsub v1.4s, v1.4s, v23.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e20d777 /* fadd v23.4s, v27.4s, v0.4s */; FMOVQ 96(R25), F27
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e20d777 /* fadd v23.4s, v27.4s, v0.4s */; FMOVQ 176(R25), F27
 #line 18 "kernels.go"
 	WORD $0x4e3b1ca0 /* and v0.16b, v5.16b, v27.16b */; FMOVQ 640(R25), F26; WORD $0x6e3a1c19 /* eor v25.16b, v0.16b, v26.16b */
 #line 18 "kernels.go"
-	WORD $0x6e39df81 /* fmul v1.4s, v28.4s, v25.4s */; FMOVQ 0(R25), F0; WORD $0x4e20d43c /* fadd v28.4s, v1.4s, v0.4s */
+	WORD $0x6e39df81 /* fmul v1.4s, v28.4s, v25.4s */; FMOVQ 16(R25), F0; WORD $0x4e20d43c /* fadd v28.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4e37d704 /* fadd v4.4s, v24.4s, v23.4s */; WORD $0x4eb8d480 /* fsub v0.4s, v4.4s, v24.4s */
 #line 18 "kernels.go"
@@ -4775,7 +6151,7 @@ l58:
 #line 18 "kernels.go"
 	FMOVQ 672(R25), F1; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; WORD $0x4e20d4a0 /* fadd v0.4s, v5.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6e20df21 /* fmul v1.4s, v25.4s, v0.4s */; WORD $0x4ebb9f84 /* mul v4.4s, v28.4s, v27.4s */; FMOVQ 4672(RSP), F0
+	WORD $0x6e20df21 /* fmul v1.4s, v25.4s, v0.4s */; WORD $0x4ebb9f84 /* mul v4.4s, v28.4s, v27.4s */; FMOVQ 14896(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; VMOV V1.B16, V25.B16; WORD $0x6ea41f59 /* bit v25.16b, v26.16b, v4.16b */
 #line 18 "kernels.go"
@@ -4787,14 +6163,14 @@ l58:
 #line 18 "kernels.go"
 	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 784(R25), F5
 #line 18 "kernels.go"
-	FMOVQ 800(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 4672(RSP), F0
+	FMOVQ 800(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 14896(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6f3f0780 /* ushr v0.4s, v28.4s, #1 */; WORD $0x4ebb9c00 /* mul v0.4s, v0.4s, v27.4s */
 #line 18 "kernels.go"
-	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l57
-l61:
+	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l61
+l66:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -4803,50 +6179,46 @@ resume2:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $5232, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $16000, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
-	MOVD $131072, R4; JMP l52
-l62:
+	MOVD $131072, R4; JMP l55
+l67:
 #line 18 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 18 "kernels.go"
-	ADD $5232, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R22, R3; JMP l4
+	ADD $16000, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R23, R3; JMP l4
 pause:
 #line 18 "kernels.go"
-	ADD $5232, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R11, 40(RSP); MOVD R15, 48(RSP)
+	ADD $16000, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R11, 40(RSP); MOVD R15, 48(RSP)
 #line 18 "kernels.go"
-	MOVD R23, 56(RSP); MOVD R19, 64(RSP); MOVD R21, 72(RSP); MOVD R12, 80(RSP); MOVD R14, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
+	MOVD R19, 56(RSP); MOVD R20, 64(RSP); MOVD R22, 72(RSP); MOVD R13, 80(RSP); MOVD R14, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 18 "kernels.go"
-	MOVD R6, 112(RSP); FMOVQ F22, 4864(RSP); MOVD R10, 120(RSP); MOVD R9, 128(RSP); FMOVQ F21, 4880(RSP); FMOVQ F20, 4896(RSP)
+	MOVD R6, 112(RSP); FMOVQ F22, 15728(RSP); MOVD R10, 120(RSP); MOVD R9, 128(RSP); FMOVQ F21, 15744(RSP); FMOVQ F20, 15760(RSP)
 #line 18 "kernels.go"
-	FMOVQ F7, 4912(RSP); FMOVQ F19, 4928(RSP); FMOVQ F18, 4944(RSP); FMOVQ F17, 4960(RSP); FMOVQ F16, 4976(RSP); FMOVQ F15, 4992(RSP)
+	FMOVQ F7, 15776(RSP); FMOVQ F19, 15792(RSP); FMOVQ F18, 15808(RSP); FMOVQ F17, 15824(RSP); FMOVQ F16, 15840(RSP); FMOVQ F15, 15856(RSP)
 #line 18 "kernels.go"
-	FMOVQ F14, 5008(RSP); FMOVQ F13, 5024(RSP); FMOVQ F12, 5040(RSP); FMOVQ F11, 5056(RSP); FMOVQ F10, 5072(RSP); FMOVQ F9, 5088(RSP)
+	FMOVQ F14, 15872(RSP); FMOVQ F13, 15888(RSP); FMOVQ F12, 15904(RSP); FMOVQ F11, 15920(RSP); FMOVQ F10, 15936(RSP); FMOVQ F9, 15952(RSP)
 #line 18 "kernels.go"
-	FMOVQ F8, 5104(RSP); MOVD R13, 136(RSP); MOVD R8, 144(RSP); MOVD R7, 152(RSP); MOVD R20, 160(RSP); FMOVQ F31, 5120(RSP); FMOVQ F30, 5136(RSP)
-#line 18 "kernels.go"
-	FMOVQ F29, 5152(RSP); FMOVQ F28, 5168(RSP); FMOVQ F27, 5184(RSP); FMOVQ F26, 5200(RSP); FMOVQ F25, 5216(RSP); MOVD R5, 168(RSP)
+	FMOVQ F8, 15968(RSP); MOVD R12, 136(RSP); MOVD R8, 144(RSP); MOVD R7, 152(RSP); MOVD R21, 160(RSP); FMOVQ F23, 15984(RSP); MOVD R5, 168(RSP)
 #line 18 "kernels.go"
 	MOVD task+0(FP), R16
 #line 18 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $5232, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $16000, RSP, R26
 #line 18 "kernels.go"
-	MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R11; MOVD 48(RSP), R15; MOVD 56(RSP), R23
+	MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R11; MOVD 48(RSP), R15; MOVD 56(RSP), R19
 #line 18 "kernels.go"
-	MOVD 64(RSP), R19; MOVD 72(RSP), R21; MOVD 80(RSP), R12; MOVD 88(RSP), R14; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
+	MOVD 64(RSP), R20; MOVD 72(RSP), R22; MOVD 80(RSP), R13; MOVD 88(RSP), R14; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
 #line 18 "kernels.go"
-	FMOVQ 4864(RSP), F22; MOVD 120(RSP), R10; MOVD 128(RSP), R9; FMOVQ 4880(RSP), F21; FMOVQ 4896(RSP), F20; FMOVQ 4912(RSP), F7
+	FMOVQ 15728(RSP), F22; MOVD 120(RSP), R10; MOVD 128(RSP), R9; FMOVQ 15744(RSP), F21; FMOVQ 15760(RSP), F20; FMOVQ 15776(RSP), F7
 #line 18 "kernels.go"
-	FMOVQ 4928(RSP), F19; FMOVQ 4944(RSP), F18; FMOVQ 4960(RSP), F17; FMOVQ 4976(RSP), F16; FMOVQ 4992(RSP), F15; FMOVQ 5008(RSP), F14
+	FMOVQ 15792(RSP), F19; FMOVQ 15808(RSP), F18; FMOVQ 15824(RSP), F17; FMOVQ 15840(RSP), F16; FMOVQ 15856(RSP), F15; FMOVQ 15872(RSP), F14
 #line 18 "kernels.go"
-	FMOVQ 5024(RSP), F13; FMOVQ 5040(RSP), F12; FMOVQ 5056(RSP), F11; FMOVQ 5072(RSP), F10; FMOVQ 5088(RSP), F9; FMOVQ 5104(RSP), F8
+	FMOVQ 15888(RSP), F13; FMOVQ 15904(RSP), F12; FMOVQ 15920(RSP), F11; FMOVQ 15936(RSP), F10; FMOVQ 15952(RSP), F9; FMOVQ 15968(RSP), F8
 #line 18 "kernels.go"
-	MOVD 136(RSP), R13; MOVD 144(RSP), R8; MOVD 152(RSP), R7; MOVD 160(RSP), R20; FMOVQ 5120(RSP), F31; FMOVQ 5136(RSP), F30; FMOVQ 5152(RSP), F29
+	MOVD 136(RSP), R12; MOVD 144(RSP), R8; MOVD 152(RSP), R7; MOVD 160(RSP), R21; FMOVQ 15984(RSP), F23; MOVD 168(RSP), R5
 #line 18 "kernels.go"
-	FMOVQ 5168(RSP), F28; FMOVQ 5184(RSP), F27; FMOVQ 5200(RSP), F26; FMOVQ 5216(RSP), F25; MOVD 168(RSP), R5; CMP $0, R16; BEQ resume0
-#line 18 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 18 "kernels.go"
 	MOVD $1, R16
@@ -4957,7 +6329,7 @@ l7:
 	CMP R4, R2; BLT l8
 l9:
 #line 18 "kernels.go"
-	SUB $7, R10, R0; MOVD R0, R4; CMP R4, R2; BGE l37; MOVD $262144, R8
+	SUB $7, R10, R0; MOVD R0, R4; CMP R4, R2; BGE l39; MOVD $262144, R8
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
@@ -4970,7 +6342,7 @@ l9:
 	FMOVQ 32(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 240(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 224(RSP); FMOVQ 80(R25), F0
 #line 18 "kernels.go"
 	FMOVQ F0, 208(RSP); FMOVQ 96(R25), F31; FMOVQ 112(R25), F30; FMOVQ 128(R25), F29; FMOVQ 144(R25), F28; MOVD 24(R0), R5
-l39:
+l41:
 #line 18 "kernels.go"
 	ADD R2<<3, R6, R1; FMOVQ 0(R1), F23; FMOVQ 16(R1), F24; FMOVQ 32(R1), F25; FMOVQ 48(R1), F26; VMOV V27.B16, V22.B16; FMOVQ 160(R25), F0
 #line 18 "kernels.go"
@@ -5058,25 +6430,25 @@ l39:
 #line 18 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R0, l43
-l42:
+	CBNZ R0, l47
+l45:
 #line 18 "kernels.go"
-	ADD R2<<3, R5, R0; FMOVQ F6, 0(R0); FMOVQ F7, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0); CMP R7, R8; BGE l47; ADD $2048, R1, R17
+	ADD R2<<3, R5, R0; FMOVQ F6, 0(R0); FMOVQ F7, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0); CMP R7, R8; BGE l51; ADD $2048, R1, R17
 #line 18 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l47:
+l51:
 #line 18 "kernels.go"
-	ADD $8, R2, R2; CMP R4, R2; BGE l38; SUB $1004, R3, R3; TBZ $63, R3, l39; JMP l48
-l38:
-l37:
+	ADD $8, R2, R2; CMP R4, R2; BGE l40; SUB $1004, R3, R3; TBZ $63, R3, l41; JMP l52
+l40:
+l39:
 #line 18 "kernels.go"
-	CMP R10, R2; BLT l49
-l50:
+	CMP R10, R2; BLT l53
+l54:
 #line 18 "kernels.go"
 	MOVD R9, R4; CMP R9, R2; BLT l7
 l6:
 #line 18 "kernels.go"
-	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $2465, R3, R3; TBZ $63, R3, l4; JMP l67
+	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $2465, R3, R3; TBZ $63, R3, l4; JMP l73
 l3:
 #line 18 "kernels.go"
 	MOVD $0, R0
@@ -5171,14 +6543,14 @@ l20:
 #line 18 "kernels.go"
 	WORD $0x4ea51c80 /* orr v0.16b, v4.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R0, l24
-l23:
+	CBNZ R0, l26
+l24:
 #line 18 "kernels.go"
-	CMP R2, R8; BLS l29
-l30:
+	CMP R2, R8; BLS l31
+l32:
 #line 18 "kernels.go"
-	CBNZ R3, l33; ADD R2<<3, R7, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l34
-l33:
+	CBNZ R3, l35; ADD R2<<3, R7, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l36
+l35:
 #line 18 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 18 "kernels.go"
@@ -5187,9 +6559,9 @@ l33:
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
-l34:
+l36:
 #line 18 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $675, R5, R5; TBZ $63, R5, l13; JMP l35
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $675, R5, R5; TBZ $63, R5, l13; JMP l37
 l12:
 l11:
 #line 18 "kernels.go"
@@ -5207,7 +6579,7 @@ l17:
 l18:
 #line 18 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l24:
+l26:
 #line 18 "kernels.go"
 	WORD $0x4eedd5a1 /* fsub v1.2d, v13.2d, v13.2d */; WORD $0x4eecd586 /* fsub v6.2d, v12.2d, v12.2d */
 #line 18 "kernels.go"
@@ -5222,7 +6594,7 @@ l24:
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVD 48(R0), R23
-l26:
+l28:
 #line 18 "kernels.go"
 	FMOVQ 1232(RSP), F0; WORD $0x4ee0f806 /* fabs v6.2d, v0.2d */; FMOVQ 1200(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */
 #line 18 "kernels.go"
@@ -5242,7 +6614,7 @@ l26:
 #line 18 "kernels.go"
 	WORD $0x4e291cc6 /* and v6.16b, v6.16b, v9.16b */; FMOVQ F6, 1136(RSP); WORD $0x4ea61ce0 /* orr v0.16b, v7.16b, v6.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l25; FMOVQ 1232(RSP), F6
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l27; FMOVQ 1232(RSP), F6
 #line 18 "kernels.go"
 	FMOVQ 304(R25), F0; WORD $0x6e60dcc6 /* fmul v6.2d, v6.2d, v0.2d */; FMOVQ F6, 1232(RSP); FMOVQ 1200(RSP), F1
 #line 18 "kernels.go"
@@ -5312,10 +6684,10 @@ l26:
 #line 18 "kernels.go"
 	FMOVQ 1456(RSP), F0; FMOVQ 2128(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1456(RSP); FMOVQ 1424(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 2160(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1424(RSP); ADD $1, R1, R1; SUB $210, R5, R5; TBZ $63, R5, l26
+	FMOVQ 2160(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1424(RSP); ADD $1, R1, R1; SUB $210, R5, R5; TBZ $63, R5, l28
 #line 18 "kernels.go"
-	JMP l27
-l25:
+	JMP l29
+l27:
 #line 18 "kernels.go"
 	FMOVQ 1552(RSP), F13; FMOVQ 1568(RSP), F0; FMOVQ F0, 1808(RSP); FMOVQ 1584(RSP), F7; FMOVQ 1600(RSP), F8; FMOVQ 1616(RSP), F11
 #line 18 "kernels.go"
@@ -5385,8 +6757,8 @@ l25:
 #line 18 "kernels.go"
 	WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */; WORD $0x6ea41c22 /* bit v2.16b, v1.16b, v4.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */; JMP l23
-l27:
+	WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */; JMP l24
+l29:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -5397,21 +6769,21 @@ resume0:
 #line 18 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R23; MOVD 24(R16), R17; ADD R17, R7; ADD $2656, RSP, R26
 #line 18 "kernels.go"
-	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l26
-l29:
+	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l28
+l31:
 #line 18 "kernels.go"
 	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 18 "kernels.go"
 	FMOVQ 272(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 18 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l31:
+l33:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l32; MOVD R0, R1; MOVD R20, R21; JMP l1
-l32:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l34; MOVD R0, R1; MOVD R20, R21; JMP l1
+l34:
 #line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31; JMP l30
-l35:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l33; JMP l32
+l37:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -5423,7 +6795,7 @@ resume1:
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; ADD $2656, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
 	MOVD $131072, R5; JMP l13
-l43:
+l47:
 #line 18 "kernels.go"
 	WORD $0x4ef7d6e1 /* fsub v1.2d, v23.2d, v23.2d */; WORD $0x4ef8d70a /* fsub v10.2d, v24.2d, v24.2d */
 #line 18 "kernels.go"
@@ -5446,7 +6818,7 @@ l43:
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVD 48(R0), R12
-l45:
+l49:
 #line 18 "kernels.go"
 	FMOVQ 640(RSP), F0; WORD $0x4ee0f80c /* fabs v12.2d, v0.2d */; FMOVQ 624(RSP), F0; WORD $0x4ee0f80b /* fabs v11.2d, v0.2d */
 #line 18 "kernels.go"
@@ -5488,7 +6860,7 @@ l45:
 #line 18 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	CBZ R0, l44; FMOVQ 640(RSP), F15; FMOVQ 304(R25), F0; WORD $0x6e60ddef /* fmul v15.2d, v15.2d, v0.2d */; FMOVQ F15, 640(RSP)
+	CBZ R0, l48; FMOVQ 640(RSP), F15; FMOVQ 304(R25), F0; WORD $0x6e60ddef /* fmul v15.2d, v15.2d, v0.2d */; FMOVQ F15, 640(RSP)
 #line 18 "kernels.go"
 	FMOVQ 624(RSP), F13; WORD $0x6e60ddad /* fmul v13.2d, v13.2d, v0.2d */; FMOVQ F13, 624(RSP); FMOVQ 608(RSP), F12
 #line 18 "kernels.go"
@@ -5626,8 +6998,8 @@ l45:
 #line 18 "kernels.go"
 	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 736(RSP); FMOVQ 720(RSP), F0; FMOVQ 320(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 720(RSP); ADD $1, R11, R11; SUB $402, R3, R3; TBZ $63, R3, l45; JMP l46
-l44:
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 720(RSP); ADD $1, R11, R11; SUB $402, R3, R3; TBZ $63, R3, l49; JMP l50
+l48:
 #line 18 "kernels.go"
 	FMOVQ 848(RSP), F25; FMOVQ 864(RSP), F26; FMOVQ 880(RSP), F0; FMOVQ F0, 1264(RSP); FMOVQ 896(RSP), F0; FMOVQ F0, 1280(RSP)
 #line 18 "kernels.go"
@@ -5769,8 +7141,8 @@ l44:
 #line 18 "kernels.go"
 	WORD $0x6ea51d47 /* bit v7.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l42
-l46:
+	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l45
+l50:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -5783,8 +7155,8 @@ resume2:
 #line 18 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R1; MOVD 48(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5
 #line 18 "kernels.go"
-	ADD $2656, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l45
-l48:
+	ADD $2656, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l49
+l52:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -5795,10 +7167,10 @@ resume3:
 #line 18 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $2656, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
-	MOVD $131072, R3; JMP l39
-l49:
+	MOVD $131072, R3; JMP l41
+l53:
 #line 18 "kernels.go"
-	MOVD R3, R4; MOVD R10, R5; CMP R5, R2; BGE l52; MOVD $4, R8
+	MOVD R3, R4; MOVD R10, R5; CMP R5, R2; BGE l56; MOVD $4, R8
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
@@ -5807,7 +7179,7 @@ l49:
 	FMOVQ 208(R25), F27; FMOVQ 224(R25), F26; FMOVQ 16(R25), F25; FMOVQ 32(R25), F24; FMOVQ 48(R25), F23; FMOVQ 64(R25), F22; FMOVQ 80(R25), F21
 #line 18 "kernels.go"
 	FMOVQ 96(R25), F20; FMOVQ 112(R25), F19; FMOVQ 128(R25), F18; FMOVQ 144(R25), F17; MOVD 24(R0), R6
-l54:
+l58:
 #line 18 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 240(R25), F0
 #line 18 "kernels.go"
@@ -5815,10 +7187,10 @@ l54:
 #line 18 "kernels.go"
 	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l55; ADD R2<<3, R7, R0; FMOVQ 0(R0), F13
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l59; ADD R2<<3, R7, R0; FMOVQ 0(R0), F13
 #line 18 "kernels.go"
-	FMOVQ 16(R0), F12; JMP l56
-l55:
+	FMOVQ 16(R0), F12; JMP l60
+l59:
 #line 18 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
 #line 18 "kernels.go"
@@ -5827,7 +7199,7 @@ l55:
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
-l56:
+l60:
 #line 18 "kernels.go"
 	VMOV V16.B16, V11.B16; WORD $0x4e7ecdab /* fmla v11.2d, v13.2d, v30.2d */; VMOV V16.B16, V10.B16
 #line 18 "kernels.go"
@@ -5871,11 +7243,11 @@ l56:
 #line 18 "kernels.go"
 	WORD $0x4ea51c80 /* orr v0.16b, v4.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R0, l60
-l59:
-#line 18 "kernels.go"
-	CBNZ R3, l64; ADD R2<<3, R6, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l65
+	CBNZ R0, l66
 l64:
+#line 18 "kernels.go"
+	CBNZ R3, l70; ADD R2<<3, R6, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l71
+l70:
 #line 18 "kernels.go"
 	ADD R2<<3, R6, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 18 "kernels.go"
@@ -5884,14 +7256,14 @@ l64:
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
-l65:
+l71:
 #line 18 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l53; SUB $651, R4, R4; TBZ $63, R4, l54; JMP l66
-l53:
-l52:
+	ADD $4, R2, R2; CMP R5, R2; BGE l57; SUB $651, R4, R4; TBZ $63, R4, l58; JMP l72
+l57:
+l56:
 #line 18 "kernels.go"
-	MOVD R4, R3; MOVD R10, R2; JMP l50
-l60:
+	MOVD R4, R3; MOVD R10, R2; JMP l54
+l66:
 #line 18 "kernels.go"
 	WORD $0x4eedd5a1 /* fsub v1.2d, v13.2d, v13.2d */; WORD $0x4eecd586 /* fsub v6.2d, v12.2d, v12.2d */
 #line 18 "kernels.go"
@@ -5906,7 +7278,7 @@ l60:
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVD 48(R0), R11
-l62:
+l68:
 #line 18 "kernels.go"
 	FMOVQ 1248(RSP), F0; WORD $0x4ee0f806 /* fabs v6.2d, v0.2d */; FMOVQ 1216(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */
 #line 18 "kernels.go"
@@ -5926,7 +7298,7 @@ l62:
 #line 18 "kernels.go"
 	WORD $0x4e291cc6 /* and v6.16b, v6.16b, v9.16b */; FMOVQ F6, 1152(RSP); WORD $0x4ea61ce0 /* orr v0.16b, v7.16b, v6.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l61; FMOVQ 1248(RSP), F6
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l67; FMOVQ 1248(RSP), F6
 #line 18 "kernels.go"
 	FMOVQ 304(R25), F0; WORD $0x6e60dcc6 /* fmul v6.2d, v6.2d, v0.2d */; FMOVQ F6, 1248(RSP); FMOVQ 1216(RSP), F1
 #line 18 "kernels.go"
@@ -5996,10 +7368,10 @@ l62:
 #line 18 "kernels.go"
 	FMOVQ 1472(RSP), F0; FMOVQ 2144(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1472(RSP); FMOVQ 1440(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 2176(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1440(RSP); ADD $1, R1, R1; SUB $210, R4, R4; TBZ $63, R4, l62
+	FMOVQ 2176(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1440(RSP); ADD $1, R1, R1; SUB $210, R4, R4; TBZ $63, R4, l68
 #line 18 "kernels.go"
-	JMP l63
-l61:
+	JMP l69
+l67:
 #line 18 "kernels.go"
 	FMOVQ 1648(RSP), F13; FMOVQ 1664(RSP), F0; FMOVQ F0, 1824(RSP); FMOVQ 1680(RSP), F7; FMOVQ 1696(RSP), F8; FMOVQ 1712(RSP), F11
 #line 18 "kernels.go"
@@ -6069,8 +7441,8 @@ l61:
 #line 18 "kernels.go"
 	WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */; WORD $0x6ea41c22 /* bit v2.16b, v1.16b, v4.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */; JMP l59
-l63:
+	WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */; JMP l64
+l69:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -6081,8 +7453,8 @@ resume4:
 #line 18 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R6; ADD $2656, RSP, R26
 #line 18 "kernels.go"
-	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l62
-l66:
+	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l68
+l72:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -6093,8 +7465,8 @@ resume5:
 #line 18 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $2656, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
-	MOVD $131072, R4; JMP l54
-l67:
+	MOVD $131072, R4; JMP l58
+l73:
 #line 18 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:

@@ -4,6 +4,9 @@ package untuned
 
 import (
 	"context"
+	"encoding/binary"
+	"image/color"
+	"time"
 	"unsafe"
 
 	"github.com/volley-hpc/volley"
@@ -17,42 +20,42 @@ const _ = launch.Version1
 // volley_pause is called now and then by running assembly.
 func volley_pause(task *launch.Task) bool { return launch.Pause(task) }
 
-// rgb9e5Kernel launches the kernel rgb9e5.
-var rgb9e5Kernel rgb9e5Launcher
+// mulawKernel launches the kernel mulaw.
+var mulawKernel mulawLauncher
 
-// rgb9e5Launcher is the type of rgb9e5Kernel.
-type rgb9e5Launcher struct{}
+// mulawLauncher is the type of mulawKernel.
+type mulawLauncher struct{}
 
-// Run runs rgb9e5 for each item of r.
+// Run runs mulaw for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (rgb9e5Launcher) Run(ctx context.Context, r volley.Range, colours []colour, packed []uint32) error {
-	kernel := &volley_rgb9e5Kernel
-	var args volley_rgb9e5Kernel_args
-	args.colours = colours
-	args.packed = packed
+func (mulawLauncher) Run(ctx context.Context, r volley.Range, samples []int16, codes []uint8) error {
+	kernel := &volley_mulawKernel
+	var args volley_mulawKernel_args
+	args.samples = samples
+	args.codes = codes
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs rgb9e5 for X from 0 to n-1 on this goroutine.
+// Call runs mulaw for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (rgb9e5Launcher) Call(n int, colours []colour, packed []uint32) {
-	kernel := &volley_rgb9e5Kernel
-	var args volley_rgb9e5Kernel_args
-	args.colours = colours
-	args.packed = packed
+func (mulawLauncher) Call(n int, samples []int16, codes []uint8) {
+	kernel := &volley_mulawKernel
+	var args volley_mulawKernel_args
+	args.samples = samples
+	args.codes = codes
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 12).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
+		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_rgb9e5Kernel_AVX2(&task, &args)
+			status = volley_mulawKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_rgb9e5Kernel_AVX512(&task, &args)
+			status = volley_mulawKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_rgb9e5Kernel_NEON(&task, &args)
+			status = volley_mulawKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -60,1204 +63,164 @@ func (rgb9e5Launcher) Call(n int, colours []colour, packed []uint32) {
 		return
 	}
 	if launch.Never() {
-		rgb9e5(volley.Item{}, args.colours, args.packed)
+		mulaw(volley.Item{}, args.samples, args.codes)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (rgb9e5Launcher) Enqueue(q *volley.Queue, r volley.Range, colours *volley.Array[colour], packed *volley.Array[uint32]) volley.Event {
-	var args volley_rgb9e5Kernel_args
-	args.colours = launch.Slice(colours)
-	args.packed = launch.Slice(packed)
-	return volley_rgb9e5Kernel.Enqueue(q, &r, &args)
+func (mulawLauncher) Enqueue(q *volley.Queue, r volley.Range, samples *volley.Array[int16], codes *volley.Array[uint8]) volley.Event {
+	var args volley_mulawKernel_args
+	args.samples = launch.Slice(samples)
+	args.codes = launch.Slice(codes)
+	return volley_mulawKernel.Enqueue(q, &r, &args)
 }
 
-type volley_rgb9e5Kernel_args struct {
-	colours []colour
-	packed  []uint32
+type volley_mulawKernel_args struct {
+	samples []int16
+	codes   []uint8
 }
 
-var volley_rgb9e5Kernel = launch.Kernel[volley_rgb9e5Kernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_rgb9e5Kernel_args) launch.None {
-		rgb9e5(it, args.colours, args.packed)
+var volley_mulawKernel = launch.Kernel[volley_mulawKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_mulawKernel_args) launch.None {
+		mulaw(it, args.samples, args.codes)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_rgb9e5Kernel_args]{
+	Entries: []launch.Entry[volley_mulawKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_rgb9e5Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5172},
+			Run:    volley_mulawKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 670},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_rgb9e5Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2021},
+			Run:    volley_mulawKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 282},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_rgb9e5Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5512},
+			Run:    volley_mulawKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1205},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "rgb9e5",
+		Name:     "mulaw",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "rgb9e5",
-		Params:   []string{"colours", "packed"},
+		Launcher: "mulaw",
+		Params:   []string{"samples", "codes"},
 		Inputs:   []int{0},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "colours",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".colours []struct{R float32; G float32; B float32}"},
-				Use:   launch.Read,
+				Name:  "samples",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".samples []int16"},
+				Use:   launch.Read | launch.ByX,
 			},
 			{
-				Name:  "packed",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".packed []uint32"},
+				Name:  "codes",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".codes []uint8"},
 				Use:   launch.Written | launch.ByX,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 20, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 12, Size: 12},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"bits.go:16", "bits.go:25"},
-			ElemSizes: []int{12, 4},
+			Lines:     []string{"bits.go:14", "bits.go:21"},
+			ElemSizes: []int{2, 1},
 		},
 		Declarations: []launch.Declaration{
-			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "colour", File: "bits.go", Length: 41, Hash: 0x00050c34d981b138},
-			{Name: "rgb9e5", File: "bits.go", Length: 748, Hash: 0x5bc55ad503b075a4},
+			{Name: "mulaw", File: "bits.go", Length: 471, Hash: 0x33820d22ab3d96a1},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v10,v15;u32 v17;u64 v1,v11,v12,v13;f32 v2,v3,v4,v5,v6,v7,v8,v14,v16;f64 v9;
-#line 16 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];
-v5=min_f32(max_f32(v2,0.0f),65408.0f);v6=min_f32(max_f32(v3,0.0f),65408.0f);v7=min_f32(max_f32(v4,0.0f),65408.0f);
-v8=max_f32(max_f32(v7,max_f32(v5,v6)),1.5258789e-05f);
-v9=(f64)v8;
-#line 63 "go_file_1"
-v10=((f64)(abs_f32(v8)))<2.2250738585072014e-308;
-#line 34 "go_file_2"
-v11=(v10?(u64)-52:(u64)0)+(((bits_f64(v10?(v9*4.503599627370496e+15):v9))>>52)&2047);
-#line 38
-v12=(v8==0.0f)?(u64)0:((((1.7976931348623157e+308<v9)|(v9<(-1.7976931348623157e+308)))|(v8!=v8))?(u64)0:(v11-1022));
+			Source: `ITEM(general){BEGIN u8 v8;u16 v1;u32 v4,v5;u64 v2,v3,v6,v7;
+#line 14 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u16,0)[x];v2=(u64)(i16)v1;
+#line 18
+v3=(min_u64(max_u64(v2,-v2),32635))+132;
+#line 306 "go_file_1"
+v4=((u32)v3)>>1;v5=(bits_f32((f32)(i32)(v4&(~(v4>>8)))))>>23;v6=(u64)(i32)((max_u32(v5-126,0))+1);
 #line 20 "go_file_0"
-v13=(u64)9-v12;v14=(f32)((1023<(i64)v13)?to_f64(0x7ff0000000000000u):(to_f64((v13*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u)));
-v15=(floattouint_u32_f32(fma_f32(v8,v14,0.5f)))==512;v16=v15?(v14*0.5f):v14;
-#line 25
-v17=(((floattouint_u32_f32(fma_f32(v5,v16,0.5f)))|((floattouint_u32_f32(fma_f32(v6,v16,0.5f)))*512))|((floattouint_u32_f32(fma_f32(v7,v16,0.5f)))*262144))|(((u32)((v15?(v12+1):v12)+15))*134217728);CHECK(x<a->len[1],1,x,a->len[1],end)G(u32,1)[x]=v17;END}
-ITEM(fast){BEGIN bool v10,v15;u32 v17;u64 v1,v11,v12,v13;f32 v2,v3,v4,v5,v6,v7,v8,v14,v16;f64 v9;
-#line 16 "go_file_0"
-v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];
-v5=min_f32(max_f32(v2,0.0f),65408.0f);v6=min_f32(max_f32(v3,0.0f),65408.0f);v7=min_f32(max_f32(v4,0.0f),65408.0f);
-v8=max_f32(max_f32(v7,max_f32(v5,v6)),1.5258789e-05f);
-v9=(f64)v8;
-#line 63 "go_file_1"
-v10=((f64)(abs_f32(v8)))<2.2250738585072014e-308;
-#line 34 "go_file_2"
-v11=(v10?(u64)-52:(u64)0)+(((bits_f64(v10?(v9*4.503599627370496e+15):v9))>>52)&2047);
-#line 38
-v12=(v8==0.0f)?(u64)0:((((1.7976931348623157e+308<v9)|(v9<(-1.7976931348623157e+308)))|(v8!=v8))?(u64)0:(v11-1022));
+v7=v6-5;CHECK(0<=(i64)v7,1,0,0,end)
+v8=(u8)(~((u8)(((shru_u64(v3,v7))&15)|((((i64)v2<0)?(u64)128:(u64)0)|((v6*16)-128)))));CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=v8;END}
+ITEM(fast){BEGIN u8 v8;u16 v1;u32 v4,v5;u64 v2,v3,v6,v7;
+#line 14 "go_file_0"
+v1=G(u16,0)[x];v2=(u64)(i16)v1;
+#line 18
+v3=(min_u64(max_u64(v2,-v2),32635))+132;
+#line 306 "go_file_1"
+v4=((u32)v3)>>1;v5=(bits_f32((f32)(i32)(v4&(~(v4>>8)))))>>23;v6=(u64)(i32)((max_u32(v5-126,0))+1);
 #line 20 "go_file_0"
-v13=(u64)9-v12;v14=(f32)((1023<(i64)v13)?to_f64(0x7ff0000000000000u):(to_f64((v13*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u)));
-v15=(floattouint_u32_f32(fma_f32(v8,v14,0.5f)))==512;v16=v15?(v14*0.5f):v14;
-#line 25
-v17=(((floattouint_u32_f32(fma_f32(v5,v16,0.5f)))|((floattouint_u32_f32(fma_f32(v6,v16,0.5f)))*512))|((floattouint_u32_f32(fma_f32(v7,v16,0.5f)))*262144))|(((u32)((v15?(v12+1):v12)+15))*134217728);G(u32,1)[x]=v17;END}
+v7=v6-5;CHECK(0<=(i64)v7,1,0,0,end)
+v8=(u8)(~((u8)(((shru_u64(v3,v7))&15)|((((i64)v2<0)?(u64)128:(u64)0)|((v6*16)-128)))));G(u8,1)[x]=v8;END}
 `,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/bits.go", "math/bits.go", "math/frexp.go"},
-			Buffers:  2,
-			Float64:  true,
-			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:65 results:2,7,8",
-			Cost:     69,
-		},
-	},
-}
-
-// mortgagesKernel launches the kernel mortgages.
-var mortgagesKernel mortgagesLauncher
-
-// mortgagesLauncher is the type of mortgagesKernel.
-type mortgagesLauncher struct{}
-
-// Run runs mortgages for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (mortgagesLauncher) Run(ctx context.Context, r volley.Range, discounts []float64, prepayments []float64, loans []loan, values []float64) error {
-	kernel := &volley_mortgagesKernel
-	var args volley_mortgagesKernel_args
-	args.discounts = discounts
-	args.prepayments = prepayments
-	args.loans = loans
-	args.values = values
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs mortgages for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (mortgagesLauncher) Call(n int, discounts []float64, prepayments []float64, loans []loan, values []float64) {
-	kernel := &volley_mortgagesKernel
-	var args volley_mortgagesKernel_args
-	args.discounts = discounts
-	args.prepayments = prepayments
-	args.loans = loans
-	args.values = values
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 48, 24).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_mortgagesKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_mortgagesKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_mortgagesKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		mortgages(volley.Item{}, args.discounts, args.prepayments, args.loans, args.values)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (mortgagesLauncher) Enqueue(q *volley.Queue, r volley.Range, discounts *volley.Array[float64], prepayments *volley.Array[float64], loans *volley.Array[loan], values *volley.Array[float64]) volley.Event {
-	var args volley_mortgagesKernel_args
-	args.discounts = launch.Slice(discounts)
-	args.prepayments = launch.Slice(prepayments)
-	args.loans = launch.Slice(loans)
-	args.values = launch.Slice(values)
-	return volley_mortgagesKernel.Enqueue(q, &r, &args)
-}
-
-type volley_mortgagesKernel_args struct {
-	discounts   []float64
-	prepayments []float64
-	loans       []loan
-	values      []float64
-}
-
-var volley_mortgagesKernel = launch.Kernel[volley_mortgagesKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_mortgagesKernel_args) launch.None {
-		mortgages(it, args.discounts, args.prepayments, args.loans, args.values)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_mortgagesKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_mortgagesKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 105982, Loops: true},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_mortgagesKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 38696, Loops: true},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_mortgagesKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 166619, Loops: true},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "mortgages",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "mortgages",
-		Params:   []string{"discounts", "prepayments", "loans", "values"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/finance.go:24: the length of prepayments is used, or prepayments is indexed by something other than it.X",
-		Buffers: []launch.Buffer{
-			{
-				Name:  "discounts",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".discounts []float64"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "prepayments",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".prepayments []float64"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "loans",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".loans []struct{Balance float64; Rate float64; Months int64}"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "values",
-				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".values []float64"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Trips, A: 2}, 2: {Op: footprint.Lt, A: 1, B: 3},
-				3: {Op: footprint.Unknown}, 4: {Op: footprint.Item},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Read, Index: 4, Stride: 24, Size: 24},
-				{Buffer: 3, Kind: footprint.Write, Index: 4, Stride: 8, Size: 8, Certain: true},
-			},
-			Lines:     []string{"finance.go:25", "finance.go:24", "finance.go:18", "finance.go:29"},
-			ElemSizes: []int{8, 8, 24, 8},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "loan", File: "finance.go", Length: 59, Hash: 0x3619eea0d09e08b3},
-			{Name: "mortgages", File: "finance.go", Length: 601, Hash: 0xe827bac20929e1f7},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v9,v49,v51;u64 v1,v4,v10,v11,v46,v58,v67;f64 v2,v3,v5,v6,v7,v8,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v48,v50,v52,v53,v54,v55,v56,v57,v59,v60,v61,v62,v63,v64,v65,v66;START(end)
-#line 18 "go_file_0"
-CHECK(x<a->len[2],0,x,a->len[2],end)v1=x*3;v2=to_f64(G(u64,2)[v1]);v3=to_f64(G(u64,2)[v1+1]);v4=G(u64,2)[v1+2];
-v5=v3/12.0;
-v6=v5+1.0;v7=-((f64)(i64)v4);v8=abs_f64(v6);v9=v8<2.2250738585072014e-308;v10=bits_f64(v9?(v8*1.152921504606847e+18):v8);v11=v10+(u64)0xc0195f619980c433u;v12=(to_f64(v10-(v11&(u64)0xfff0000000000000u)))-1.0;v13=(to_f64(((v11^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v14=v9?(v13-60.0):v13;v15=v12+2.0;v16=1.0/v15;v17=v12*v16;v18=-v17;v19=v16*(fma_f64(v18,v12-(v15-2.0),(fma_f64(v18,v15,v12))+0.0));v20=v17*v17;v21=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v20,0.11673312471499288),v20,0.13336397592626678),v20,0.15384554593757754),v20,0.18181818907312003),v20,0.22222222217196),v20,0.28571428571446733);v22=fma_f64(v21,v20,0.39999999999999974);v23=v20*v22;v24=v23+0.6666666666666666;v25=v17*2.0;v26=v17*v20;v27=fma_f64(v20,v19,fma_f64(fma_f64(v17,v19,fma_f64(v19,v17,fma_f64(v17,v17,-v20))),v17,fma_f64(v20,v17,-v26)));v28=v24*v26;v29=v25+v28;v30=(fma_f64(v26,(fma_f64(v20,v22,-v23))+((v23-(v24-0.6666666666666666))+3.700743415417188e-17),fma_f64(v27,v24,fma_f64(v26,v24,-v28))))+((v19*2.0)+(v28-(v29-v25)));v31=v14*0.6931471805599453;v32=v29+v31;v33=v30+((fma_f64(2.3190468138462996e-17,v14,fma_f64(0.6931471805599453,v14,-v31)))+(v29-(v32-v31)));v34=v32+v33;v35=min_f64(max_f64(v7,(-1.1805916207174113e+21)),1.1805916207174113e+21);v36=v34*v35;v37=min_f64(max_f64(v36,(-746.0)),746.0);v38=fma_f64(v37,1.4426950408889634,6.755399441055744e+15);v39=v38-6.755399441055744e+15;v40=fma_f64(v39,(-0.6931471805599453),v37);v41=fma_f64(v39,(-2.3190468138462996e-17),(v36==v37)?(fma_f64(v33-(v34-v32),v35,fma_f64(v34,v35,-v36))):0.0);v42=v40+v41;v43=v42+1.0;v44=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v42,2.762639103239486e-07),v42,2.7557388827935453e-06),v42,2.480150431737288e-05),v42,0.00019841269738953067),v42,0.001388888893245413),v42,0.008333333333380861);v45=fma_f64(v39,0.5,6.755399441055744e+15);v46=((bits_f64(v38+(-(v45-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v47=(v43+(fma_f64(v42*v42,fma_f64(fma_f64(fma_f64(v44,v42,0.0416666666665735),v42,0.16666666666666602),v42,0.5000000000000006),fma_f64(v41-(v42-v40),v43,v42-(v43-1.0)))))*(to_f64(((bits_f64(v45))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v48=(to_f64(v46))*v47;v49=v7==(roundtozero_f64(v7));v50=v7*0.5;v51=v6==0.0;v52=((v6!=v6)|(v7!=v7))?to_f64(0x7ff8000000000001u):((v51|(v8==to_f64(0x7ff0000000000000u)))?((v51^(v7<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v49?v48:to_f64(0x7ff8000000000001u)));v53=((0.0<v6)&(v6<to_f64(0x7ff0000000000000u)))?v48:((v49&(v50!=(roundtozero_f64(v50))))?(to_f64((bits_f64(v52))^((bits_f64(v6))&(u64)0x8000000000000000u))):v52);v54=(v2*v5)/(1.0-((v7==2.0)?(v6*v6):(((v7==0.0)|(v6==1.0))?1.0:((v7==1.0)?v6:v53))));
-#line 22
-v55=v2;v56=v54;v57=0.0;v58=0;for(;;){if(!((i64)v58<(i64)v4)){v59=v57;break;}
-v60=v55-(fma_f64(-v55,v5,v56));
-CHECK(v58<a->len[1],1,v58,a->len[1],end)v61=G(f64,1)[v58];v62=v60*v61;
-CHECK(v58<a->len[0],2,v58,a->len[0],end)v63=G(f64,0)[v58];v64=fma_f64(v56+v62,v63,v57);
-v65=v60-v62;
-v66=v56*(1.0-v61);
-#line 22
-v67=v58+1;POLL(20,end)v55=v65;v56=v66;v57=v64;v58=v67;}
-#line 29
-CHECK(x<a->len[3],4,x,a->len[3],end)G(f64,3)[x]=v59;END}
-ITEM(fast){BEGIN bool v9,v49,v51;u64 v1,v4,v10,v11,v46,v58,v67;f64 v2,v3,v5,v6,v7,v8,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v48,v50,v52,v53,v54,v55,v56,v57,v59,v60,v61,v62,v63,v64,v65,v66;START(end)
-#line 18 "go_file_0"
-v1=x*3;v2=to_f64(G(u64,2)[v1]);v3=to_f64(G(u64,2)[v1+1]);v4=G(u64,2)[v1+2];
-v5=v3/12.0;
-v6=v5+1.0;v7=-((f64)(i64)v4);v8=abs_f64(v6);v9=v8<2.2250738585072014e-308;v10=bits_f64(v9?(v8*1.152921504606847e+18):v8);v11=v10+(u64)0xc0195f619980c433u;v12=(to_f64(v10-(v11&(u64)0xfff0000000000000u)))-1.0;v13=(to_f64(((v11^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v14=v9?(v13-60.0):v13;v15=v12+2.0;v16=1.0/v15;v17=v12*v16;v18=-v17;v19=v16*(fma_f64(v18,v12-(v15-2.0),(fma_f64(v18,v15,v12))+0.0));v20=v17*v17;v21=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v20,0.11673312471499288),v20,0.13336397592626678),v20,0.15384554593757754),v20,0.18181818907312003),v20,0.22222222217196),v20,0.28571428571446733);v22=fma_f64(v21,v20,0.39999999999999974);v23=v20*v22;v24=v23+0.6666666666666666;v25=v17*2.0;v26=v17*v20;v27=fma_f64(v20,v19,fma_f64(fma_f64(v17,v19,fma_f64(v19,v17,fma_f64(v17,v17,-v20))),v17,fma_f64(v20,v17,-v26)));v28=v24*v26;v29=v25+v28;v30=(fma_f64(v26,(fma_f64(v20,v22,-v23))+((v23-(v24-0.6666666666666666))+3.700743415417188e-17),fma_f64(v27,v24,fma_f64(v26,v24,-v28))))+((v19*2.0)+(v28-(v29-v25)));v31=v14*0.6931471805599453;v32=v29+v31;v33=v30+((fma_f64(2.3190468138462996e-17,v14,fma_f64(0.6931471805599453,v14,-v31)))+(v29-(v32-v31)));v34=v32+v33;v35=min_f64(max_f64(v7,(-1.1805916207174113e+21)),1.1805916207174113e+21);v36=v34*v35;v37=min_f64(max_f64(v36,(-746.0)),746.0);v38=fma_f64(v37,1.4426950408889634,6.755399441055744e+15);v39=v38-6.755399441055744e+15;v40=fma_f64(v39,(-0.6931471805599453),v37);v41=fma_f64(v39,(-2.3190468138462996e-17),(v36==v37)?(fma_f64(v33-(v34-v32),v35,fma_f64(v34,v35,-v36))):0.0);v42=v40+v41;v43=v42+1.0;v44=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v42,2.762639103239486e-07),v42,2.7557388827935453e-06),v42,2.480150431737288e-05),v42,0.00019841269738953067),v42,0.001388888893245413),v42,0.008333333333380861);v45=fma_f64(v39,0.5,6.755399441055744e+15);v46=((bits_f64(v38+(-(v45-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v47=(v43+(fma_f64(v42*v42,fma_f64(fma_f64(fma_f64(v44,v42,0.0416666666665735),v42,0.16666666666666602),v42,0.5000000000000006),fma_f64(v41-(v42-v40),v43,v42-(v43-1.0)))))*(to_f64(((bits_f64(v45))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v48=(to_f64(v46))*v47;v49=v7==(roundtozero_f64(v7));v50=v7*0.5;v51=v6==0.0;v52=((v6!=v6)|(v7!=v7))?to_f64(0x7ff8000000000001u):((v51|(v8==to_f64(0x7ff0000000000000u)))?((v51^(v7<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v49?v48:to_f64(0x7ff8000000000001u)));v53=((0.0<v6)&(v6<to_f64(0x7ff0000000000000u)))?v48:((v49&(v50!=(roundtozero_f64(v50))))?(to_f64((bits_f64(v52))^((bits_f64(v6))&(u64)0x8000000000000000u))):v52);v54=(v2*v5)/(1.0-((v7==2.0)?(v6*v6):(((v7==0.0)|(v6==1.0))?1.0:((v7==1.0)?v6:v53))));
-#line 22
-v55=v2;v56=v54;v57=0.0;v58=0;for(;;){if(!((i64)v58<(i64)v4)){v59=v57;break;}
-v60=v55-(fma_f64(-v55,v5,v56));
-CHECK(v58<a->len[1],1,v58,a->len[1],end)v61=G(f64,1)[v58];v62=v60*v61;
-CHECK(v58<a->len[0],2,v58,a->len[0],end)v63=G(f64,0)[v58];v64=fma_f64(v56+v62,v63,v57);
-v65=v60-v62;
-v66=v56*(1.0-v61);
-#line 22
-v67=v58+1;POLL(20,end)v55=v65;v56=v66;v57=v64;v58=v67;}
-#line 29
-G(f64,3)[x]=v59;END}
-`,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/finance.go"},
-			Buffers:    4,
-			Float64:    true,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/bits.go", "math/bits/bits.go"},
+			Buffers:    2,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:2 len:3 min:4,5 min:3,6 const:496 results:2,7,8",
-			Cost:       500,
-			FastFaults: true,
-			Polls:      true,
-			FastPolls:  true,
-		},
-	},
-}
-
-// geodeticKernel launches the kernel geodetic.
-var geodeticKernel geodeticLauncher
-
-// geodeticLauncher is the type of geodeticKernel.
-type geodeticLauncher struct{}
-
-// Run runs geodetic for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (geodeticLauncher) Run(ctx context.Context, r volley.Range, positions []vector, latitudes []float64, longitudes []float64, heights []float64) error {
-	kernel := &volley_geodeticKernel
-	var args volley_geodeticKernel_args
-	args.positions = positions
-	args.latitudes = latitudes
-	args.longitudes = longitudes
-	args.heights = heights
-	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs geodetic for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (geodeticLauncher) Call(n int, positions []vector, latitudes []float64, longitudes []float64, heights []float64) {
-	kernel := &volley_geodeticKernel
-	var args volley_geodeticKernel_args
-	args.positions = positions
-	args.latitudes = latitudes
-	args.longitudes = longitudes
-	args.heights = heights
-	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 24).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 0, 24).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 24, 8).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 0, 24).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 24, 8).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 48, 8).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 96, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 48, 8).Apart(launch.Length(unsafe.Pointer(&args), 96, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 72, 8).Apart(launch.Length(unsafe.Pointer(&args), 96, 1)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_geodeticKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_geodeticKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_geodeticKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		geodetic(volley.Item{}, args.positions, args.latitudes, args.longitudes, args.heights)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (geodeticLauncher) Enqueue(q *volley.Queue, r volley.Range, positions *volley.Array[vector], latitudes *volley.Array[float64], longitudes *volley.Array[float64], heights *volley.Array[float64]) volley.Event {
-	var args volley_geodeticKernel_args
-	args.positions = launch.Slice(positions)
-	args.latitudes = launch.Slice(latitudes)
-	args.longitudes = launch.Slice(longitudes)
-	args.heights = launch.Slice(heights)
-	return volley_geodeticKernel.Enqueue(q, &r, &args)
-}
-
-type volley_geodeticKernel_args struct {
-	positions  []vector
-	latitudes  []float64
-	longitudes []float64
-	heights    []float64
-	text       string
-}
-
-var volley_geodeticKernel = launch.Kernel[volley_geodeticKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_geodeticKernel_args) launch.None {
-		geodetic(it, args.positions, args.latitudes, args.longitudes, args.heights)
-		return launch.None{}
-	}),
-	Hidden: func(args *volley_geodeticKernel_args) bool {
-		followed := true
-		args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
-		return followed
-	},
-	Entries: []launch.Entry[volley_geodeticKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_geodeticKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 29900},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_geodeticKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 12213},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_geodeticKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 49889},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "geodetic",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "geodetic",
-		Params:   []string{"positions", "latitudes", "longitudes", "heights"},
-		Inputs:   []int{0},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "positions",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".positions []struct{X float64; Y float64; Z float64}"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "latitudes",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".latitudes []float64"},
-				Use:   launch.Written | launch.ByX,
-			},
-			{
-				Name:  "longitudes",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".longitudes []float64"},
-				Use:   launch.Written | launch.ByX,
-			},
-			{
-				Name:  "heights",
-				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".heights []float64"},
-				Use:   launch.Written | launch.ByX,
-			},
-			{
-				Name:  "elementary.twoOverPi",
-				Field: launch.Field{Path: []int{4}, Offset: 96, Shape: ".text string"},
-				Use:   launch.Read | launch.Indirect,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/geodesy.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/geodesy.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/untuned/geodesy.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/untuned/geodesy.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/geodesy.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/geodesy.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Either, A: 3, B: 7},
-				3: {Op: footprint.When, A: 4, B: 5}, 4: {Op: footprint.LeU, A: 5, B: 6}, 5: {Op: footprint.Trips},
-				6: {Op: footprint.Const, Imm: 24}, 7: {Op: footprint.When, A: 8, B: 6}, 8: {Op: footprint.LtU, A: 6, B: 5},
-				9: {Op: footprint.Either, A: 10, B: 13}, 10: {Op: footprint.When, A: 11, B: 12}, 11: {Op: footprint.LeU, A: 12, B: 6},
-				12: {Op: footprint.Trips}, 13: {Op: footprint.When, A: 14, B: 6}, 14: {Op: footprint.LtU, A: 6, B: 12},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 24, Size: 24},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
-				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
-				{Buffer: 4, Kind: footprint.Read, Index: 2, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 4, Kind: footprint.Read, Index: 9, Stride: 8, Size: 8, ToCap: true},
-			},
-			Lines:     []string{"geodesy.go:21", "geodesy.go:26", "geodesy.go:27", "geodesy.go:28", "geodesy.go:23", "geodesy.go:25"},
-			ElemSizes: []int{24, 8, 8, 8, 1},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "eccentricity", File: "geodesy.go", Length: 93, Hash: 0xba0dc2b60901af75},
-			{Name: "equatorialRadius", File: "geodesy.go", Length: 35, Hash: 0xfd51ec12eb6e4759},
-			{Name: "geodetic", File: "geodesy.go", Length: 827, Hash: 0xac1f86160ab29e95},
-			{Name: "polarRadius", File: "geodesy.go", Length: 65, Hash: 0x8140b6b119588f15},
-			{Name: "secondEccentricity", File: "geodesy.go", Length: 63, Hash: 0x2a9255ef1f588409},
-			{Name: "vector", File: "particles.go", Length: 41, Hash: 0x14593343891df5e6},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v7,v10,v11,v20,v23,v31,v87,v94,v97,v105,v161,v164,v172;u64 v1,v46,v56,v77,v86,v120,v130,v151,v160;f64 v2,v3,v4,v5,v6,v8,v9,v12,v13,v14,v15,v16,v17,v18,v19,v21,v22,v24,v25,v26,v27,v28,v29,v30,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v48,v49,v50,v51,v52,v53,v54,v55,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v78,v79,v80,v81,v82,v83,v84,v85,v88,v89,v90,v91,v92,v93,v95,v96,v98,v99,v100,v101,v102,v103,v104,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v121,v122,v123,v124,v125,v126,v127,v128,v129,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v152,v153,v154,v155,v156,v157,v158,v159,v162,v163,v165,v166,v167,v168,v169,v170,v171,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187;START(end)
-#line 21 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
-v5=abs_f64(v2);v6=abs_f64(v3);v7=v5<v6;v8=v7?v5:v6;v9=v7?v6:v5;v10=2.5822498780869086e+120<v9;v11=v9<3.8725919148493183e-121;v12=v10?1.90109156629516e-211:(v11?5.260135901548374e+210:1.0);v13=v8*v12;v14=v9*v12;v15=((v5==to_f64(0x7ff0000000000000u))|(v6==to_f64(0x7ff0000000000000u)))?to_f64(0x7ff0000000000000u):((sqrt_f64(fma_f64(v14,v14,v13*v13)))*(v10?5.260135901548374e+210:(v11?1.90109156629516e-211:1.0)));
-v16=v4*6.378137e+06;v17=v15*6.356752314245179e+06;v18=abs_f64(v16);v19=abs_f64(v17);v20=v19<v18;v21=v20?v19:v18;v22=v20?v18:v19;v23=(v22==0.0)|(v22==to_f64(0x7ff0000000000000u));v24=v23?1.0:v22;v25=(v24<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v24)?0.5:1.0);v26=to_f64(((bits_f64(v17))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v27=v20?1.0:(1.0-v26);v28=v20?(-v26):v26;v29=(v23?((v21==to_f64(0x7ff0000000000000u))?1.0:(v21*0.0)):v21)*v25;v30=v24*v25;v31=v30<(v29+v29);v32=v29+v30;v33=v31?(fma_f64(v28,0.5,v27)):v27;v34=v31?(v29-v30):v29;v35=v31?v32:v30;v36=v34/v35;v37=v36*v36;v38=-v36;v39=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v37,(-0.027434790212730775)),v37,0.041864945924884905),v37,(-0.05122002444001124)),v37,0.05858298202957442),v37,(-0.06663810520131824)),v37,0.07692073904245335);v40=((fma_f64(v38,v31?(v29-(v32-v30)):0.0,fma_f64(v38,v35,v34)))/v35)*(1.0-v37);v41=fma_f64(v36*v37,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v39,v37,(-0.09090896244307388)),v37,0.11111110659624363),v37,(-0.14285714276385736)),v37,0.1999999999990311),v37,(-0.3333333333333298)),v40);v42=v33*1.5707963267948966;v43=v28*v36;v44=v42+v43;v45=v44+((v28*v41)+((fma_f64(6.123233995736766e-17,v33,fma_f64(1.5707963267948966,v33,-v42)))+(v43-(v44-v42))));v46=(bits_f64(v45))^((bits_f64(v16))&(u64)0x8000000000000000u);v47=to_f64(v46);v48=fma_f64(v47,0.6366197723675814,6.755399441055744e+15);v49=v48-6.755399441055744e+15;v50=fma_f64(v49,(-1.082856673921914e-32),fma_f64(v49,(-6.123233995736765e-17),fma_f64(v49,(-1.5707963267948966),v47)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)(v46&(u64)0x7fffffffffffffffu))){v51=v47-v47;v52=0.0;v53=v51;v54=0.0;v55=v47+v51;v56=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v55)))){v57=v52;v58=v53;v59=v54;break;}v60=v55*3.552713678800501e-15;v61=G(f64,4)[minu_u64(v56,24)];v62=v60*v61;v63=fma_f64(v60,v61,-v62);v64=fma_f64(roundtoeven_f64(v62*0.25),(-4.0),v62);v65=v53+v64;v66=v65-v53;v67=fma_f64(roundtoeven_f64(v63*0.25),(-4.0),v63);v68=v65+v67;v69=v68-v65;v70=(v54+((v53-(v65-v66))+(v64-v66)))+((v65-(v68-v69))+(v67-v69));v71=roundtoeven_f64(v68);v72=v68-v71;v73=v70+v72;v74=v73-v72;v75=(v72-(v73-v74))+(v70-v74);v76=v52+v71;v77=v56+1;POLL(41,end)v52=v76;v53=v73;v54=v75;v55=v60;v56=v77;}v78=v58*1.5707963267948966;v79=v57+6.755399441055744e+15;v80=v78+(fma_f64(v58,6.123233995736766e-17,fma_f64(v59,1.5707963267948966,fma_f64(v58,1.5707963267948966,-v78))));}else{v79=v48;v80=v50;}v81=v80*v80;v82=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v81,1.605620525962577e-10),v81,(-2.5052085616978758e-08)),v81,2.7557319127900275e-06),v81,(-0.00019841269841054578)),v81,0.008333333333333099),v81,(-0.16666666666666666));v83=fma_f64(v82,fma_f64(v81,v80,0.0),v80);v84=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v81,2.0875688587888727e-09),v81,(-2.755731407983083e-07)),v81,2.4801587288465125e-05),v81,(-0.0013888888888872344)),v81,0.04166666666666659),v81,(-0.5));v85=fma_f64(v84,v81+0.0,1.0);v86=bits_f64(v79);v87=(i64)(v86*(u64)0x8000000000000000u)<0;v88=to_f64((bits_f64(v87?v85:v83))^((v86>>1)*(u64)0x8000000000000000u));v89=to_f64((bits_f64(v87?v83:v85))^(((bits_f64(v79+1.0))>>1)*(u64)0x8000000000000000u));
-v90=fma_f64(v88*(v88*42841.31151331357),v88,v4);v91=fma_f64(-(v89*(v89*42697.67270717997)),v89,v15);v92=abs_f64(v90);v93=abs_f64(v91);v94=v93<v92;v95=v94?v93:v92;v96=v94?v92:v93;v97=(v96==0.0)|(v96==to_f64(0x7ff0000000000000u));v98=v97?1.0:v96;v99=(v98<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v98)?0.5:1.0);v100=to_f64(((bits_f64(v91))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v101=v94?1.0:(1.0-v100);v102=v94?(-v100):v100;v103=(v97?((v95==to_f64(0x7ff0000000000000u))?1.0:(v95*0.0)):v95)*v99;v104=v98*v99;v105=v104<(v103+v103);v106=v103+v104;v107=v105?(fma_f64(v102,0.5,v101)):v101;v108=v105?(v103-v104):v103;v109=v105?v106:v104;v110=v108/v109;v111=v110*v110;v112=-v110;v113=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v111,(-0.027434790212730775)),v111,0.041864945924884905),v111,(-0.05122002444001124)),v111,0.05858298202957442),v111,(-0.06663810520131824)),v111,0.07692073904245335);v114=((fma_f64(v112,v105?(v103-(v106-v104)):0.0,fma_f64(v112,v109,v108)))/v109)*(1.0-v111);v115=fma_f64(v110*v111,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v113,v111,(-0.09090896244307388)),v111,0.11111110659624363),v111,(-0.14285714276385736)),v111,0.1999999999990311),v111,(-0.3333333333333298)),v114);v116=v107*1.5707963267948966;v117=v102*v110;v118=v116+v117;v119=v118+((v102*v115)+((fma_f64(6.123233995736766e-17,v107,fma_f64(1.5707963267948966,v107,-v116)))+(v117-(v118-v116))));v120=(bits_f64(v119))^((bits_f64(v90))&(u64)0x8000000000000000u);v121=to_f64(v120);
-v122=fma_f64(v121,0.6366197723675814,6.755399441055744e+15);v123=v122-6.755399441055744e+15;v124=fma_f64(v123,(-1.082856673921914e-32),fma_f64(v123,(-6.123233995736765e-17),fma_f64(v123,(-1.5707963267948966),v121)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)(v120&(u64)0x7fffffffffffffffu))){v125=v121-v121;v126=0.0;v127=v125;v128=0.0;v129=v121+v125;v130=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v129)))){v131=v126;v132=v127;v133=v128;break;}v134=v129*3.552713678800501e-15;v135=G(f64,4)[minu_u64(v130,24)];v136=v134*v135;v137=fma_f64(v134,v135,-v136);v138=fma_f64(roundtoeven_f64(v136*0.25),(-4.0),v136);v139=v127+v138;v140=v139-v127;v141=fma_f64(roundtoeven_f64(v137*0.25),(-4.0),v137);v142=v139+v141;v143=v142-v139;v144=(v128+((v127-(v139-v140))+(v138-v140)))+((v139-(v142-v143))+(v141-v143));v145=roundtoeven_f64(v142);v146=v142-v145;v147=v144+v146;v148=v147-v146;v149=(v146-(v147-v148))+(v144-v148);v150=v126+v145;v151=v130+1;POLL(41,end)v126=v150;v127=v147;v128=v149;v129=v134;v130=v151;}v152=v132*1.5707963267948966;v153=v131+6.755399441055744e+15;v154=v152+(fma_f64(v132,6.123233995736766e-17,fma_f64(v133,1.5707963267948966,fma_f64(v132,1.5707963267948966,-v152))));}else{v153=v122;v154=v124;}v155=v154*v154;v156=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v155,1.605620525962577e-10),v155,(-2.5052085616978758e-08)),v155,2.7557319127900275e-06),v155,(-0.00019841269841054578)),v155,0.008333333333333099),v155,(-0.16666666666666666));v157=fma_f64(v156,fma_f64(v155,v154,0.0),v154);v158=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v155,2.0875688587888727e-09),v155,(-2.755731407983083e-07)),v155,2.4801587288465125e-05),v155,(-0.0013888888888872344)),v155,0.04166666666666659),v155,(-0.5));v159=fma_f64(v158,v155+0.0,1.0);v160=bits_f64(v153);v161=(i64)(v160*(u64)0x8000000000000000u)<0;v162=to_f64((bits_f64(v161?v159:v157))^((v160>>1)*(u64)0x8000000000000000u));v163=to_f64((bits_f64(v161?v157:v159))^(((bits_f64(v153+1.0))>>1)*(u64)0x8000000000000000u));
-CHECK(x<a->len[1],3,x,a->len[1],end)G(f64,1)[x]=(v121*180.0)/3.141592653589793;
-v164=(v9==0.0)|(v9==to_f64(0x7ff0000000000000u));v165=v164?1.0:v9;v166=(v165<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v165)?0.5:1.0);v167=to_f64(((bits_f64(v2))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v168=v7?1.0:(1.0-v167);v169=v7?(-v167):v167;v170=(v164?((v8==to_f64(0x7ff0000000000000u))?1.0:(v8*0.0)):v8)*v166;v171=v165*v166;v172=v171<(v170+v170);v173=v170+v171;v174=v172?(fma_f64(v169,0.5,v168)):v168;v175=v172?(v170-v171):v170;v176=v172?v173:v171;v177=v175/v176;v178=v177*v177;v179=-v177;v180=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v178,(-0.027434790212730775)),v178,0.041864945924884905),v178,(-0.05122002444001124)),v178,0.05858298202957442),v178,(-0.06663810520131824)),v178,0.07692073904245335);v181=((fma_f64(v179,v172?(v170-(v173-v171)):0.0,fma_f64(v179,v176,v175)))/v176)*(1.0-v178);v182=fma_f64(v177*v178,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v180,v178,(-0.09090896244307388)),v178,0.11111110659624363),v178,(-0.14285714276385736)),v178,0.1999999999990311),v178,(-0.3333333333333298)),v181);v183=v174*1.5707963267948966;v184=v169*v177;v185=v183+v184;v186=v185+((v169*v182)+((fma_f64(6.123233995736766e-17,v174,fma_f64(1.5707963267948966,v174,-v183)))+(v184-(v185-v183))));v187=((to_f64((bits_f64(v186))^((bits_f64(v3))&(u64)0x8000000000000000u)))*180.0)/3.141592653589793;CHECK(x<a->len[2],4,x,a->len[2],end)G(f64,2)[x]=v187;
-CHECK(x<a->len[3],5,x,a->len[3],end)G(f64,3)[x]=fma_f64((-6.378137e+06),sqrt_f64(fma_f64(-(v162*0.006694379990141317),v162,1.0)),(v15*v163)+(v4*v162));END}
-ITEM(fast){BEGIN bool v7,v10,v11,v20,v23,v31,v87,v94,v97,v105,v161,v164,v172;u64 v1,v46,v56,v77,v86,v120,v130,v151,v160;f64 v2,v3,v4,v5,v6,v8,v9,v12,v13,v14,v15,v16,v17,v18,v19,v21,v22,v24,v25,v26,v27,v28,v29,v30,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v48,v49,v50,v51,v52,v53,v54,v55,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v78,v79,v80,v81,v82,v83,v84,v85,v88,v89,v90,v91,v92,v93,v95,v96,v98,v99,v100,v101,v102,v103,v104,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v121,v122,v123,v124,v125,v126,v127,v128,v129,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v152,v153,v154,v155,v156,v157,v158,v159,v162,v163,v165,v166,v167,v168,v169,v170,v171,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187;START(end)
-#line 21 "go_file_0"
-v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
-v5=abs_f64(v2);v6=abs_f64(v3);v7=v5<v6;v8=v7?v5:v6;v9=v7?v6:v5;v10=2.5822498780869086e+120<v9;v11=v9<3.8725919148493183e-121;v12=v10?1.90109156629516e-211:(v11?5.260135901548374e+210:1.0);v13=v8*v12;v14=v9*v12;v15=((v5==to_f64(0x7ff0000000000000u))|(v6==to_f64(0x7ff0000000000000u)))?to_f64(0x7ff0000000000000u):((sqrt_f64(fma_f64(v14,v14,v13*v13)))*(v10?5.260135901548374e+210:(v11?1.90109156629516e-211:1.0)));
-v16=v4*6.378137e+06;v17=v15*6.356752314245179e+06;v18=abs_f64(v16);v19=abs_f64(v17);v20=v19<v18;v21=v20?v19:v18;v22=v20?v18:v19;v23=(v22==0.0)|(v22==to_f64(0x7ff0000000000000u));v24=v23?1.0:v22;v25=(v24<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v24)?0.5:1.0);v26=to_f64(((bits_f64(v17))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v27=v20?1.0:(1.0-v26);v28=v20?(-v26):v26;v29=(v23?((v21==to_f64(0x7ff0000000000000u))?1.0:(v21*0.0)):v21)*v25;v30=v24*v25;v31=v30<(v29+v29);v32=v29+v30;v33=v31?(fma_f64(v28,0.5,v27)):v27;v34=v31?(v29-v30):v29;v35=v31?v32:v30;v36=v34/v35;v37=v36*v36;v38=-v36;v39=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v37,(-0.027434790212730775)),v37,0.041864945924884905),v37,(-0.05122002444001124)),v37,0.05858298202957442),v37,(-0.06663810520131824)),v37,0.07692073904245335);v40=((fma_f64(v38,v31?(v29-(v32-v30)):0.0,fma_f64(v38,v35,v34)))/v35)*(1.0-v37);v41=fma_f64(v36*v37,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v39,v37,(-0.09090896244307388)),v37,0.11111110659624363),v37,(-0.14285714276385736)),v37,0.1999999999990311),v37,(-0.3333333333333298)),v40);v42=v33*1.5707963267948966;v43=v28*v36;v44=v42+v43;v45=v44+((v28*v41)+((fma_f64(6.123233995736766e-17,v33,fma_f64(1.5707963267948966,v33,-v42)))+(v43-(v44-v42))));v46=(bits_f64(v45))^((bits_f64(v16))&(u64)0x8000000000000000u);v47=to_f64(v46);v48=fma_f64(v47,0.6366197723675814,6.755399441055744e+15);v49=v48-6.755399441055744e+15;v50=fma_f64(v49,(-1.082856673921914e-32),fma_f64(v49,(-6.123233995736765e-17),fma_f64(v49,(-1.5707963267948966),v47)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)(v46&(u64)0x7fffffffffffffffu))){v51=v47-v47;v52=0.0;v53=v51;v54=0.0;v55=v47+v51;v56=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v55)))){v57=v52;v58=v53;v59=v54;break;}v60=v55*3.552713678800501e-15;v61=G(f64,4)[minu_u64(v56,24)];v62=v60*v61;v63=fma_f64(v60,v61,-v62);v64=fma_f64(roundtoeven_f64(v62*0.25),(-4.0),v62);v65=v53+v64;v66=v65-v53;v67=fma_f64(roundtoeven_f64(v63*0.25),(-4.0),v63);v68=v65+v67;v69=v68-v65;v70=(v54+((v53-(v65-v66))+(v64-v66)))+((v65-(v68-v69))+(v67-v69));v71=roundtoeven_f64(v68);v72=v68-v71;v73=v70+v72;v74=v73-v72;v75=(v72-(v73-v74))+(v70-v74);v76=v52+v71;v77=v56+1;POLL(41,end)v52=v76;v53=v73;v54=v75;v55=v60;v56=v77;}v78=v58*1.5707963267948966;v79=v57+6.755399441055744e+15;v80=v78+(fma_f64(v58,6.123233995736766e-17,fma_f64(v59,1.5707963267948966,fma_f64(v58,1.5707963267948966,-v78))));}else{v79=v48;v80=v50;}v81=v80*v80;v82=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v81,1.605620525962577e-10),v81,(-2.5052085616978758e-08)),v81,2.7557319127900275e-06),v81,(-0.00019841269841054578)),v81,0.008333333333333099),v81,(-0.16666666666666666));v83=fma_f64(v82,fma_f64(v81,v80,0.0),v80);v84=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v81,2.0875688587888727e-09),v81,(-2.755731407983083e-07)),v81,2.4801587288465125e-05),v81,(-0.0013888888888872344)),v81,0.04166666666666659),v81,(-0.5));v85=fma_f64(v84,v81+0.0,1.0);v86=bits_f64(v79);v87=(i64)(v86*(u64)0x8000000000000000u)<0;v88=to_f64((bits_f64(v87?v85:v83))^((v86>>1)*(u64)0x8000000000000000u));v89=to_f64((bits_f64(v87?v83:v85))^(((bits_f64(v79+1.0))>>1)*(u64)0x8000000000000000u));
-v90=fma_f64(v88*(v88*42841.31151331357),v88,v4);v91=fma_f64(-(v89*(v89*42697.67270717997)),v89,v15);v92=abs_f64(v90);v93=abs_f64(v91);v94=v93<v92;v95=v94?v93:v92;v96=v94?v92:v93;v97=(v96==0.0)|(v96==to_f64(0x7ff0000000000000u));v98=v97?1.0:v96;v99=(v98<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v98)?0.5:1.0);v100=to_f64(((bits_f64(v91))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v101=v94?1.0:(1.0-v100);v102=v94?(-v100):v100;v103=(v97?((v95==to_f64(0x7ff0000000000000u))?1.0:(v95*0.0)):v95)*v99;v104=v98*v99;v105=v104<(v103+v103);v106=v103+v104;v107=v105?(fma_f64(v102,0.5,v101)):v101;v108=v105?(v103-v104):v103;v109=v105?v106:v104;v110=v108/v109;v111=v110*v110;v112=-v110;v113=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v111,(-0.027434790212730775)),v111,0.041864945924884905),v111,(-0.05122002444001124)),v111,0.05858298202957442),v111,(-0.06663810520131824)),v111,0.07692073904245335);v114=((fma_f64(v112,v105?(v103-(v106-v104)):0.0,fma_f64(v112,v109,v108)))/v109)*(1.0-v111);v115=fma_f64(v110*v111,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v113,v111,(-0.09090896244307388)),v111,0.11111110659624363),v111,(-0.14285714276385736)),v111,0.1999999999990311),v111,(-0.3333333333333298)),v114);v116=v107*1.5707963267948966;v117=v102*v110;v118=v116+v117;v119=v118+((v102*v115)+((fma_f64(6.123233995736766e-17,v107,fma_f64(1.5707963267948966,v107,-v116)))+(v117-(v118-v116))));v120=(bits_f64(v119))^((bits_f64(v90))&(u64)0x8000000000000000u);v121=to_f64(v120);
-v122=fma_f64(v121,0.6366197723675814,6.755399441055744e+15);v123=v122-6.755399441055744e+15;v124=fma_f64(v123,(-1.082856673921914e-32),fma_f64(v123,(-6.123233995736765e-17),fma_f64(v123,(-1.5707963267948966),v121)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)(v120&(u64)0x7fffffffffffffffu))){v125=v121-v121;v126=0.0;v127=v125;v128=0.0;v129=v121+v125;v130=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v129)))){v131=v126;v132=v127;v133=v128;break;}v134=v129*3.552713678800501e-15;v135=G(f64,4)[minu_u64(v130,24)];v136=v134*v135;v137=fma_f64(v134,v135,-v136);v138=fma_f64(roundtoeven_f64(v136*0.25),(-4.0),v136);v139=v127+v138;v140=v139-v127;v141=fma_f64(roundtoeven_f64(v137*0.25),(-4.0),v137);v142=v139+v141;v143=v142-v139;v144=(v128+((v127-(v139-v140))+(v138-v140)))+((v139-(v142-v143))+(v141-v143));v145=roundtoeven_f64(v142);v146=v142-v145;v147=v144+v146;v148=v147-v146;v149=(v146-(v147-v148))+(v144-v148);v150=v126+v145;v151=v130+1;POLL(41,end)v126=v150;v127=v147;v128=v149;v129=v134;v130=v151;}v152=v132*1.5707963267948966;v153=v131+6.755399441055744e+15;v154=v152+(fma_f64(v132,6.123233995736766e-17,fma_f64(v133,1.5707963267948966,fma_f64(v132,1.5707963267948966,-v152))));}else{v153=v122;v154=v124;}v155=v154*v154;v156=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v155,1.605620525962577e-10),v155,(-2.5052085616978758e-08)),v155,2.7557319127900275e-06),v155,(-0.00019841269841054578)),v155,0.008333333333333099),v155,(-0.16666666666666666));v157=fma_f64(v156,fma_f64(v155,v154,0.0),v154);v158=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v155,2.0875688587888727e-09),v155,(-2.755731407983083e-07)),v155,2.4801587288465125e-05),v155,(-0.0013888888888872344)),v155,0.04166666666666659),v155,(-0.5));v159=fma_f64(v158,v155+0.0,1.0);v160=bits_f64(v153);v161=(i64)(v160*(u64)0x8000000000000000u)<0;v162=to_f64((bits_f64(v161?v159:v157))^((v160>>1)*(u64)0x8000000000000000u));v163=to_f64((bits_f64(v161?v157:v159))^(((bits_f64(v153+1.0))>>1)*(u64)0x8000000000000000u));
-G(f64,1)[x]=(v121*180.0)/3.141592653589793;
-v164=(v9==0.0)|(v9==to_f64(0x7ff0000000000000u));v165=v164?1.0:v9;v166=(v165<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v165)?0.5:1.0);v167=to_f64(((bits_f64(v2))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v168=v7?1.0:(1.0-v167);v169=v7?(-v167):v167;v170=(v164?((v8==to_f64(0x7ff0000000000000u))?1.0:(v8*0.0)):v8)*v166;v171=v165*v166;v172=v171<(v170+v170);v173=v170+v171;v174=v172?(fma_f64(v169,0.5,v168)):v168;v175=v172?(v170-v171):v170;v176=v172?v173:v171;v177=v175/v176;v178=v177*v177;v179=-v177;v180=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v178,(-0.027434790212730775)),v178,0.041864945924884905),v178,(-0.05122002444001124)),v178,0.05858298202957442),v178,(-0.06663810520131824)),v178,0.07692073904245335);v181=((fma_f64(v179,v172?(v170-(v173-v171)):0.0,fma_f64(v179,v176,v175)))/v176)*(1.0-v178);v182=fma_f64(v177*v178,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v180,v178,(-0.09090896244307388)),v178,0.11111110659624363),v178,(-0.14285714276385736)),v178,0.1999999999990311),v178,(-0.3333333333333298)),v181);v183=v174*1.5707963267948966;v184=v169*v177;v185=v183+v184;v186=v185+((v169*v182)+((fma_f64(6.123233995736766e-17,v174,fma_f64(1.5707963267948966,v174,-v183)))+(v184-(v185-v183))));v187=((to_f64((bits_f64(v186))^((bits_f64(v3))&(u64)0x8000000000000000u)))*180.0)/3.141592653589793;G(f64,2)[x]=v187;
-G(f64,3)[x]=fma_f64((-6.378137e+06),sqrt_f64(fma_f64(-(v162*0.006694379990141317),v162,1.0)),(v15*v163)+(v4*v162));END}
-`,
-			Files:     []string{"github.com/volley-hpc/volley/bench/untuned/geodesy.go"},
-			Buffers:   5,
-			Float64:   true,
-			Fast:      true,
-			Interior:  "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 len:3 min:8,9 min:3,10 const:361 results:2,11,12",
-			Cost:      369,
-			Polls:     true,
-			FastPolls: true,
-		},
-	},
-}
-
-// rendezvousKernel launches the kernel rendezvous.
-var rendezvousKernel rendezvousLauncher
-
-// rendezvousLauncher is the type of rendezvousKernel.
-type rendezvousLauncher struct{}
-
-// Run runs rendezvous for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (rendezvousLauncher) Run(ctx context.Context, r volley.Range, count int, servers []uint64, keys []uint64, owners []int32) error {
-	kernel := &volley_rendezvousKernel
-	var args volley_rendezvousKernel_args
-	args.count = count
-	args.servers = servers
-	args.keys = keys
-	args.owners = owners
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs rendezvous for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (rendezvousLauncher) Call(n int, count int, servers []uint64, keys []uint64, owners []int32) {
-	kernel := &volley_rendezvousKernel
-	var args volley_rendezvousKernel_args
-	args.count = count
-	args.servers = servers
-	args.keys = keys
-	args.owners = owners
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Capacity(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 32, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_rendezvousKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_rendezvousKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_rendezvousKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		rendezvous(volley.Item{}, args.count, args.servers, args.keys, args.owners)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (rendezvousLauncher) Enqueue(q *volley.Queue, r volley.Range, count int, servers *volley.Array[uint64], keys *volley.Array[uint64], owners *volley.Array[int32]) volley.Event {
-	var args volley_rendezvousKernel_args
-	args.count = count
-	args.servers = launch.Slice(servers)
-	args.keys = launch.Slice(keys)
-	args.owners = launch.Slice(owners)
-	return volley_rendezvousKernel.Enqueue(q, &r, &args)
-}
-
-type volley_rendezvousKernel_args struct {
-	count   int
-	servers []uint64
-	keys    []uint64
-	owners  []int32
-}
-
-var volley_rendezvousKernel = launch.Kernel[volley_rendezvousKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_rendezvousKernel_args) launch.None {
-		rendezvous(it, args.count, args.servers, args.keys, args.owners)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_rendezvousKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_rendezvousKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 20536, Loops: true},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_rendezvousKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5600, Loops: true},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_rendezvousKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 31440, Loops: true},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "rendezvous",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "rendezvous",
-		Params:   []string{"count", "servers", "keys", "owners"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/hashing.go:11: the length of servers is used, or servers is indexed by something other than it.X",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".count int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "servers",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".servers []uint64"},
-				Use:   launch.Read | launch.Resliced,
-			},
-			{
-				Name:  "keys",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".keys []uint64"},
-				Use:   launch.Read | launch.ByX,
-			},
-			{
-				Name:  "owners",
-				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".owners []int32"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 11, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
-				3: {Op: footprint.Scalar}, 4: {Op: footprint.Item},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"hashing.go:11", "hashing.go:12", "hashing.go:16"},
-			ElemSizes: []int{8, 8, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "rendezvous", File: "hashing.go", Length: 369, Hash: 0x7876906032f7c7e7},
-			{Name: "splitMix", File: "hashing.go", Length: 143, Hash: 0x41609c932a2f4f75},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v1;u64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14;START(end)
-#line 11 "go_file_0"
-CHECK(a->scalar[0]<=a->cap[0],0,a->scalar[0],a->cap[0],end)
-v1=x<a->len[1];
-#line 11
-v2=0;v3=0;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(u64,0)[v4];
-CHECK(v1,1,x,a->len[1],end)v7=G(u64,1)[x];v8=v6^v7;
-#line 20
-v9=(v8^(v8>>30))*(u64)0xbf58476d1ce4e5b9u;
-v10=(v9^(v9>>27))*(u64)0x94d049bb133111ebu;
-v11=v10^(v10>>31);
-#line 12
-v12=maxu_u64(v2,v11);v13=(v2<v11)?v4:v3;
-#line 11
-v14=v4+1;POLL(20,end)v2=v12;v3=v13;v4=v14;}
-#line 16
-CHECK(x<a->len[2],2,x,a->len[2],end)G(u32,2)[x]=(u32)v5;END}
-ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;
-#line 12 "go_file_0"
-v1=G(u64,1)[x];
-#line 11
-v2=0;v3=0;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(u64,0)[v4];
-v7=v1^v6;
-#line 20
-v8=(v7^(v7>>30))*(u64)0xbf58476d1ce4e5b9u;
-v9=(v8^(v8>>27))*(u64)0x94d049bb133111ebu;
-v10=v9^(v9>>31);
-#line 12
-v11=maxu_u64(v2,v10);v12=(v2<v10)?v4:v3;
-#line 11
-v13=v4+1;v2=v11;v3=v12;v4=v13;}
-#line 16
-G(u32,2)[x]=(u32)v5;END}
-`,
-			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/hashing.go"},
-			Buffers:     3,
-			Scalars:     1,
-			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 const:1 cap:0 scalar:0 ltu:4,5 sub:3,6 end:0 len:1 len:2 min:9,10 min:8,11 select:7,12,2 const:5 const:9223372036854775807 add:5,3 add:1,1 sub:16,17 max:18,1 div:19,3 add:20,3 min:15,21 const:18 mul:22,23 add:14,24 results:2,13,25",
-			Speculative: []int{1},
-			Cost:        329,
-			Polls:       true,
-		},
-	},
-}
-
-// claheKernel launches the kernel clahe.
-var claheKernel claheLauncher
-
-// claheLauncher is the type of claheKernel.
-type claheLauncher struct{}
-
-// Run runs clahe for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (claheLauncher) Run(ctx context.Context, r volley.Range, width int, height int, tile int, tables [][256]uint8, in []uint8, out []uint8) error {
-	kernel := &volley_claheKernel
-	var args volley_claheKernel_args
-	args.width = width
-	args.height = height
-	args.tile = tile
-	args.tables = tables
-	args.in = in
-	args.out = out
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs clahe for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (claheLauncher) Call(n int, width int, height int, tile int, tables [][256]uint8, in []uint8, out []uint8) {
-	kernel := &volley_claheKernel
-	var args volley_claheKernel_args
-	args.width = width
-	args.height = height
-	args.tile = tile
-	args.tables = tables
-	args.in = in
-	args.out = out
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 24, 256).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 48, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_claheKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_claheKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_claheKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		clahe(volley.Item{}, args.width, args.height, args.tile, args.tables, args.in, args.out)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (claheLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, height int, tile int, tables *volley.Array[[256]uint8], in *volley.Array[uint8], out *volley.Array[uint8]) volley.Event {
-	var args volley_claheKernel_args
-	args.width = width
-	args.height = height
-	args.tile = tile
-	args.tables = launch.Slice(tables)
-	args.in = launch.Slice(in)
-	args.out = launch.Slice(out)
-	return volley_claheKernel.Enqueue(q, &r, &args)
-}
-
-type volley_claheKernel_args struct {
-	width  int
-	height int
-	tile   int
-	tables [][256]uint8
-	in     []uint8
-	out    []uint8
-}
-
-var volley_claheKernel = launch.Kernel[volley_claheKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_claheKernel_args) launch.None {
-		clahe(it, args.width, args.height, args.tile, args.tables, args.in, args.out)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_claheKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_claheKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8783},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_claheKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5863},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_claheKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8305},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "clahe",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "clahe",
-		Params:   []string{"width", "height", "tile", "tables", "in", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/images.go:24: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".width int"},
-			{Path: []int{1}, Offset: 8, Shape: ".height int"},
-			{Path: []int{2}, Offset: 16, Shape: ".tile int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "tables",
-				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".tables [][256]uint8"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "in",
-				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".in []uint8"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "out",
-				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".out []uint8"},
-				Use:   launch.Written,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 14, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 14, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.LtU, A: 2, B: 12}, 2: {Op: footprint.Add, A: 3, B: 6},
-				3: {Op: footprint.Max, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Const},
-				6: {Op: footprint.Mul, A: 7, B: 10}, 7: {Op: footprint.Div, A: 8, B: 9}, 8: {Op: footprint.Scalar},
-				9: {Op: footprint.Scalar, Imm: 2}, 10: {Op: footprint.Max, A: 11, B: 5}, 11: {Op: footprint.Unknown},
-				12: {Op: footprint.Len}, 13: {Op: footprint.Add, A: 14, B: 16}, 14: {Op: footprint.Unsigned, A: 15, Imm: 8},
-				15: {Op: footprint.Unknown}, 16: {Op: footprint.Mul, A: 2, B: 17}, 17: {Op: footprint.Const, Imm: 256},
-				18: {Op: footprint.LtU, A: 19, B: 12}, 19: {Op: footprint.Add, A: 20, B: 6}, 20: {Op: footprint.Min, A: 21, B: 23},
-				21: {Op: footprint.Add, A: 4, B: 22}, 22: {Op: footprint.Const, Imm: 1}, 23: {Op: footprint.Add, A: 7, B: 24},
-				24: {Op: footprint.Const, Imm: -1}, 25: {Op: footprint.Add, A: 14, B: 26}, 26: {Op: footprint.Mul, A: 19, B: 17},
-				27: {Op: footprint.LtU, A: 28, B: 12}, 28: {Op: footprint.Add, A: 3, B: 29}, 29: {Op: footprint.Mul, A: 7, B: 30},
-				30: {Op: footprint.Min, A: 31, B: 32}, 31: {Op: footprint.Add, A: 11, B: 22}, 32: {Op: footprint.Add, A: 33, B: 24},
-				33: {Op: footprint.Div, A: 34, B: 9}, 34: {Op: footprint.Scalar, Imm: 1}, 35: {Op: footprint.Add, A: 14, B: 36},
-				36: {Op: footprint.Mul, A: 28, B: 17}, 37: {Op: footprint.LtU, A: 38, B: 12}, 38: {Op: footprint.Add, A: 20, B: 29},
-				39: {Op: footprint.Add, A: 14, B: 40}, 40: {Op: footprint.Mul, A: 38, B: 17}, 41: {Op: footprint.Add, A: 42, B: 43},
-				42: {Op: footprint.Item}, 43: {Op: footprint.Mul, A: 44, B: 8}, 44: {Op: footprint.Item, Imm: 1},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 13, Guard: 1, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 25, Guard: 18, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 35, Guard: 27, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 39, Guard: 37, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 41, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 41, Stride: 1, Size: 1, Certain: true},
-			},
-			Lines:     []string{"images.go:18", "images.go:18", "images.go:19", "images.go:19", "images.go:17", "images.go:20"},
-			ElemSizes: []int{256, 1, 1},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
-			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "clahe", File: "images.go", Length: 736, Hash: 0x2a76b7b586e8c3d0},
-			{Name: "nearestTiles", File: "images.go", Length: 296, Hash: 0x2920fedc0e006dc1},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v12,v17,v19,v22,v24;u64 v1,v4,v5,v6,v9,v11,v14,v15,v16,v18,v20,v21,v23;f32 v2,v3,v7,v8,v10,v13,v25;
-#line 14 "go_file_0"
-CHECK(a->scalar[2]!=0,0,0,0,end)v1=div_u64(a->scalar[0],a->scalar[2]);
-#line 24
-v2=(f32)(i64)a->scalar[2];v3=((((f32)(i64)x)+0.5f)/v2)-0.5f;
-v4=floattoint_u64_f32(floor_f32(v3));
-v5=max_u64(v4,0);v6=min_u64(v4+1,v1-1);v7=v3-((f32)(i64)v4);
-#line 24
-v8=((((f32)(i64)y)+0.5f)/v2)-0.5f;
-v9=floattoint_u64_f32(floor_f32(v8));
-v10=v8-((f32)(i64)v9);
-#line 17
-v11=x+(a->scalar[0]*y);CHECK(v11<a->len[1],2,v11,a->len[1],end)v12=G(u8,1)[v11];
-v13=1.0f-v7;v14=v1*(max_u64(v9,0));v15=v5+v14;v16=(u64)v12;CHECK(v15<a->len[0],3,v15,a->len[0],end)v17=G(u8,0)[v16+(v15*256)];v18=v6+v14;CHECK(v18<a->len[0],5,v18,a->len[0],end)v19=G(u8,0)[v16+(v18*256)];
-v20=v1*(min_u64(v9+1,(div_u64(a->scalar[1],a->scalar[2]))-1));v21=v5+v20;CHECK(v21<a->len[0],7,v21,a->len[0],end)v22=G(u8,0)[v16+(v21*256)];v23=v6+v20;CHECK(v23<a->len[0],9,v23,a->len[0],end)v24=G(u8,0)[v16+(v23*256)];
-v25=(((v13*((f32)(i32)((u32)v17)))+(v7*((f32)(i32)((u32)v19))))*(1.0f-v10))+(v10*((v13*((f32)(i32)((u32)v22)))+(v7*((f32)(i32)((u32)v24)))));CHECK(v11<a->len[2],11,v11,a->len[2],end)G(u8,2)[v11]=floattouint_u8_f32(v25+0.5f);END}
-ITEM(fast){BEGIN u8 v12,v17,v19,v22,v24;u64 v1,v4,v5,v6,v9,v11,v14,v15,v16,v18,v20,v21,v23;f32 v2,v3,v7,v8,v10,v13,v25;
-#line 14 "go_file_0"
-v1=div_u64(a->scalar[0],a->scalar[2]);
-#line 24
-v2=(f32)(i64)a->scalar[2];v3=((((f32)(i64)((u64)(i32)x))+0.5f)/v2)-0.5f;
-v4=floattoint_u64_f32(floor_f32(v3));
-v5=max_u64(v4,0);v6=min_u64(v4+1,v1-1);v7=v3-((f32)(i64)v4);
-#line 24
-v8=((((f32)(i64)y)+0.5f)/v2)-0.5f;
-v9=floattoint_u64_f32(floor_f32(v8));
-v10=v8-((f32)(i64)v9);
-#line 17
-v11=x+(a->scalar[0]*y);v12=G(u8,1)[v11];
-v13=1.0f-v7;v14=v1*(max_u64(v9,0));v15=v5+v14;v16=(u64)v12;CHECK(v15<a->len[0],3,v15,a->len[0],end)v17=G(u8,0)[v16+(v15*256)];v18=v6+v14;CHECK(v18<a->len[0],5,v18,a->len[0],end)v19=G(u8,0)[v16+(v18*256)];
-v20=v1*(min_u64(v9+1,(div_u64(a->scalar[1],a->scalar[2]))-1));v21=v5+v20;CHECK(v21<a->len[0],7,v21,a->len[0],end)v22=G(u8,0)[v16+(v21*256)];v23=v6+v20;CHECK(v23<a->len[0],9,v23,a->len[0],end)v24=G(u8,0)[v16+(v23*256)];
-v25=(((v13*((f32)(i32)((u32)v17)))+(v7*((f32)(i32)((u32)v19))))*(1.0f-v10))+(v10*((v13*((f32)(i32)((u32)v22)))+(v7*((f32)(i32)((u32)v24)))));G(u8,2)[v11]=floattouint_u8_f32(v25+0.5f);END}
-`,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/images.go"},
-			Buffers:    3,
-			Scalars:    3,
-			Fast:       true,
-			Interior:   "first:0 const:0 scalar:0 item:1 mul:2,3 sub:1,4 const:-2147483647 max:5,6 max:0,7 const:1 scalar:2 eq:10,1 sub:9,11 const:1073741824 const:536870912 add:2,14 ltu:13,15 sub:9,16 and:12,17 add:3,14 ltu:13,19 sub:9,20 and:18,21 end:0 len:1 len:2 min:24,25 add:5,26 const:2147483648 min:27,28 min:23,29 select:22,30,8 const:81 results:8,31,32",
-			Cost:       86,
-			FastFaults: true,
-		},
-	},
-}
-
-// requantiseKernel launches the kernel requantise.
-var requantiseKernel requantiseLauncher
-
-// requantiseLauncher is the type of requantiseKernel.
-type requantiseLauncher struct{}
-
-// Run runs requantise for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (requantiseLauncher) Run(ctx context.Context, r volley.Range, channels int, zeroPoint int, biases []int32, multipliers []int32, shifts []int32, sums []int32, out []int8) error {
-	kernel := &volley_requantiseKernel
-	var args volley_requantiseKernel_args
-	args.channels = channels
-	args.zeroPoint = zeroPoint
-	args.biases = biases
-	args.multipliers = multipliers
-	args.shifts = shifts
-	args.sums = sums
-	args.out = out
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs requantise for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (requantiseLauncher) Call(n int, channels int, zeroPoint int, biases []int32, multipliers []int32, shifts []int32, sums []int32, out []int8) {
-	kernel := &volley_requantiseKernel
-	var args volley_requantiseKernel_args
-	args.channels = channels
-	args.zeroPoint = zeroPoint
-	args.biases = biases
-	args.multipliers = multipliers
-	args.shifts = shifts
-	args.sums = sums
-	args.out = out
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 88, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 1)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_requantiseKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_requantiseKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_requantiseKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		requantise(volley.Item{}, args.channels, args.zeroPoint, args.biases, args.multipliers, args.shifts, args.sums, args.out)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (requantiseLauncher) Enqueue(q *volley.Queue, r volley.Range, channels int, zeroPoint int, biases *volley.Array[int32], multipliers *volley.Array[int32], shifts *volley.Array[int32], sums *volley.Array[int32], out *volley.Array[int8]) volley.Event {
-	var args volley_requantiseKernel_args
-	args.channels = channels
-	args.zeroPoint = zeroPoint
-	args.biases = launch.Slice(biases)
-	args.multipliers = launch.Slice(multipliers)
-	args.shifts = launch.Slice(shifts)
-	args.sums = launch.Slice(sums)
-	args.out = launch.Slice(out)
-	return volley_requantiseKernel.Enqueue(q, &r, &args)
-}
-
-type volley_requantiseKernel_args struct {
-	channels    int
-	zeroPoint   int
-	biases      []int32
-	multipliers []int32
-	shifts      []int32
-	sums        []int32
-	out         []int8
-}
-
-var volley_requantiseKernel = launch.Kernel[volley_requantiseKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_requantiseKernel_args) launch.None {
-		requantise(it, args.channels, args.zeroPoint, args.biases, args.multipliers, args.shifts, args.sums, args.out)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_requantiseKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_requantiseKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1081},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_requantiseKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 344},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_requantiseKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1322},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "requantise",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "requantise",
-		Params:   []string{"channels", "zeroPoint", "biases", "multipliers", "shifts", "sums", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/neural.go:14: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".channels int"},
-			{Path: []int{1}, Offset: 8, Shape: ".zeroPoint int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "biases",
-				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".biases []int32"},
-				Use:   launch.Read | launch.ByX,
-			},
-			{
-				Name:  "multipliers",
-				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".multipliers []int32"},
-				Use:   launch.Read | launch.ByX,
-			},
-			{
-				Name:  "shifts",
-				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".shifts []int32"},
-				Use:   launch.Read | launch.ByX,
-			},
-			{
-				Name:  "sums",
-				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".sums []int32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "out",
-				Field: launch.Field{Path: []int{6}, Offset: 112, Shape: ".out []int8"},
-				Use:   launch.Written,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 17, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 17, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Add, A: 3, B: 1},
-				3: {Op: footprint.Mul, A: 4, B: 5}, 4: {Op: footprint.Item, Imm: 1}, 5: {Op: footprint.Scalar},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 3, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
-				{Buffer: 4, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1, Certain: true},
-			},
-			Lines:     []string{"neural.go:16", "neural.go:16", "neural.go:15", "neural.go:16", "neural.go:18"},
-			ElemSizes: []int{4, 4, 4, 4, 1},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
-			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "requantise", File: "neural.go", Length: 499, Hash: 0x2b9be545a7a89fe6},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u32 v2,v3,v4,v5,v6,v7;u64 v1,v8;
-#line 14 "go_file_0"
-v1=(y*a->scalar[0])+x;
-CHECK(x<a->len[2],0,x,a->len[2],end)v2=G(u32,2)[x];v3=v2+31;
-CHECK(v1<a->len[3],1,v1,a->len[3],end)v4=G(u32,3)[v1];CHECK(x<a->len[0],2,x,a->len[0],end)v5=G(u32,0)[x];CHECK(x<a->len[1],3,x,a->len[1],end)v6=G(u32,1)[x];
-v7=v2+30;CHECK(0<=(i32)v7,4,0,0,end)CHECK(0<=(i32)v3,5,0,0,end)
-v8=(shr_u64((((u64)(i32)(v4+v5))*((u64)(i32)v6))+(shl_u64(1,(u64)v7)),(u64)v3))+a->scalar[1];CHECK(v1<a->len[4],6,v1,a->len[4],end)G(u8,4)[v1]=(u8)(min_u64(max_u64(v8,-128),127));END}
-ITEM(fast){BEGIN u32 v2,v3,v4,v5,v6,v7;u64 v1,v8;
-#line 14 "go_file_0"
-v1=(y*a->scalar[0])+x;
-v2=G(u32,2)[x];v3=v2+31;
-v4=G(u32,3)[v1];v5=G(u32,0)[x];v6=G(u32,1)[x];
-v7=v2+30;CHECK(0<=(i32)v7,4,0,0,end)CHECK(0<=(i32)v3,5,0,0,end)
-v8=(shr_u64((((u64)(i32)(v4+v5))*((u64)(i32)v6))+(shl_u64(1,(u64)v7)),(u64)v3))+a->scalar[1];G(u8,4)[v1]=(u8)(min_u64(max_u64(v8,-128),127));END}
-`,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/neural.go"},
-			Buffers:    5,
-			Scalars:    2,
-			Fast:       true,
-			Interior:   "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 const:1073741824 const:536870912 add:2,10 ltu:9,11 sub:8,12 add:3,10 ltu:9,14 sub:8,15 and:13,16 end:0 len:2 len:0 min:19,20 len:1 min:21,22 len:3 len:4 min:24,25 add:5,26 min:23,27 min:18,28 select:17,29,7 const:27 results:7,30,31",
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:33 results:2,7,8",
 			Cost:       37,
 			FastFaults: true,
 		},
 	},
 }
 
-// ibanKernel launches the kernel iban.
-var ibanKernel ibanLauncher
+// bollingerKernel launches the kernel bollinger.
+var bollingerKernel bollingerLauncher
 
-// ibanLauncher is the type of ibanKernel.
-type ibanLauncher struct{}
+// bollingerLauncher is the type of bollingerKernel.
+type bollingerLauncher struct{}
 
-// Run runs iban for each item of r.
+// Run runs bollinger for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (ibanLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, valid []bool) error {
-	kernel := &volley_ibanKernel
-	var args volley_ibanKernel_args
-	args.offsets = offsets
-	args.text = text
-	args.valid = valid
+func (bollingerLauncher) Run(ctx context.Context, r volley.Range, window int, deviations float64, prices []float64, lower []float64, upper []float64) error {
+	kernel := &volley_bollingerKernel
+	var args volley_bollingerKernel_args
+	args.window = window
+	args.deviations = deviations
+	args.prices = prices
+	args.lower = lower
+	args.upper = upper
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs iban for X from 0 to n-1 on this goroutine.
+// Call runs bollinger for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (ibanLauncher) Call(n int, offsets []int32, text []byte, valid []bool) {
-	kernel := &volley_ibanKernel
-	var args volley_ibanKernel_args
-	args.offsets = offsets
-	args.text = text
-	args.valid = valid
+func (bollingerLauncher) Call(n int, window int, deviations float64, prices []float64, lower []float64, upper []float64) {
+	kernel := &volley_bollingerKernel
+	var args volley_bollingerKernel_args
+	args.window = window
+	args.deviations = deviations
+	args.prices = prices
+	args.lower = lower
+	args.upper = upper
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) &&
-		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
+		launch.Capacity(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 40, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 8).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 64, 8)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_ibanKernel_AVX2(&task, &args)
+			status = volley_bollingerKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_ibanKernel_AVX512(&task, &args)
+			status = volley_bollingerKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_ibanKernel_NEON(&task, &args)
+			status = volley_bollingerKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1265,55 +228,1646 @@ func (ibanLauncher) Call(n int, offsets []int32, text []byte, valid []bool) {
 		return
 	}
 	if launch.Never() {
-		iban(volley.Item{}, args.offsets, args.text, args.valid)
+		bollinger(volley.Item{}, args.window, args.deviations, args.prices, args.lower, args.upper)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (ibanLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], valid *volley.Array[bool]) volley.Event {
-	var args volley_ibanKernel_args
-	args.offsets = launch.Slice(offsets)
-	args.text = launch.Slice(text)
-	args.valid = launch.Slice(valid)
-	return volley_ibanKernel.Enqueue(q, &r, &args)
+func (bollingerLauncher) Enqueue(q *volley.Queue, r volley.Range, window int, deviations float64, prices *volley.Array[float64], lower *volley.Array[float64], upper *volley.Array[float64]) volley.Event {
+	var args volley_bollingerKernel_args
+	args.window = window
+	args.deviations = deviations
+	args.prices = launch.Slice(prices)
+	args.lower = launch.Slice(lower)
+	args.upper = launch.Slice(upper)
+	return volley_bollingerKernel.Enqueue(q, &r, &args)
 }
 
-type volley_ibanKernel_args struct {
-	offsets []int32
-	text    []byte
-	valid   []bool
+type volley_bollingerKernel_args struct {
+	window     int
+	deviations float64
+	prices     []float64
+	lower      []float64
+	upper      []float64
 }
 
-var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_ibanKernel_args) launch.None {
-		iban(it, args.offsets, args.text, args.valid)
+var volley_bollingerKernel = launch.Kernel[volley_bollingerKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_bollingerKernel_args) launch.None {
+		bollinger(it, args.window, args.deviations, args.prices, args.lower, args.upper)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_ibanKernel_args]{
+	Entries: []launch.Entry[volley_bollingerKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_ibanKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 260961, Loops: true},
+			Run:    volley_bollingerKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7199, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_ibanKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 190022, Loops: true},
+			Run:    volley_bollingerKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3303, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_ibanKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 294657, Loops: true},
+			Run:    volley_bollingerKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12245, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "iban",
+		Name:     "bollinger",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "iban",
-		Params:   []string{"offsets", "text", "valid"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/parsing.go:10: it.X is used for more than indexing its own row",
+		Launcher: "bollinger",
+		Params:   []string{"window", "deviations", "prices", "lower", "upper"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/finance.go:13: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".window int"},
+			{Path: []int{1}, Offset: 8, Shape: ".deviations float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "prices",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".prices []float64"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "lower",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".lower []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "upper",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".upper []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 13, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 13, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 7},
+				6: {Op: footprint.Item}, 7: {Op: footprint.Add, A: 6, B: 4}, 8: {Op: footprint.Add, A: 6, B: 3},
+				9: {Op: footprint.And, A: 10, B: 5}, 10: {Op: footprint.Lt, A: 11, B: 4}, 11: {Op: footprint.Trips, A: 10},
+				12: {Op: footprint.Add, A: 6, B: 11},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 12, Guard: 9, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 6, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"finance.go:15", "finance.go:19", "finance.go:23", "finance.go:23"},
+			ElemSizes: []int{8, 8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "bollinger", File: "finance.go", Length: 541, Hash: 0xdc5206c857d52121},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3,v7,v11,v16;f64 v2,v4,v5,v6,v8,v9,v10,v12,v13,v14,v15,v17;START(end)
+#line 13 "go_file_0"
+v1=x+a->scalar[0];CHECK(v1<=a->cap[0],0,v1,a->cap[0],end)CHECK(x<=v1,1,x,v1,end)
+#line 15
+v2=0.0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(f64,0)[x+v3];
+v6=v2+v5;
+#line 15
+v7=v3+1;POLL(8,end)v2=v6;v3=v7;}
+#line 18
+v8=(f64)(i64)a->scalar[0];v9=v4/v8;
+v10=0.0;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v10;break;}v13=G(f64,0)[x+v11];
+v14=v13-v9;v15=fma_f64(v14,v14,v10);
+#line 19
+v16=v11+1;POLL(9,end)v10=v15;v11=v16;}
+#line 22
+v17=(sqrt_f64(v12/v8))*to_f64(a->scalar[1]);
+CHECK(x<a->len[1],2,x,a->len[1],end)G(f64,1)[x]=v9-v17;CHECK(x<a->len[2],3,x,a->len[2],end)G(f64,2)[x]=v9+v17;END}
+ITEM(fast){BEGIN u64 v2,v6,v10,v15;f64 v1,v3,v4,v5,v7,v8,v9,v11,v12,v13,v14,v16;
+#line 15 "go_file_0"
+v1=0.0;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}v4=G(f64,0)[v2+x];
+v5=v1+v4;
+#line 15
+v6=v2+1;v1=v5;v2=v6;}
+#line 18
+v7=(f64)(i64)a->scalar[0];v8=v3/v7;
+v9=0.0;v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){v11=v9;break;}v12=G(f64,0)[x+v10];
+v13=v12-v8;v14=fma_f64(v13,v13,v9);
+#line 19
+v15=v10+1;v9=v14;v10=v15;}
+#line 22
+v16=(sqrt_f64(v11/v7))*to_f64(a->scalar[1]);
+G(f64,1)[x]=v8-v16;G(f64,2)[x]=v8+v16;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/finance.go"},
+			Buffers:  3,
+			Scalars:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 min:2,1 sub:1,3 const:-576460752303423488 max:4,5 max:0,6 const:1 const:1152921504606846976 const:576460752303423488 add:2,10 ltu:9,11 sub:8,12 lt:2,1 sub:8,14 and:13,15 end:0 sub:1,2 cap:0 add:18,19 len:1 const:-1 add:21,22 min:20,23 len:2 add:25,22 min:24,26 add:27,8 min:17,28 select:16,29,7 const:12 const:9223372036854775807 add:2,8 add:1,1 sub:33,34 max:35,1 div:36,8 add:37,8 min:32,38 const:8 mul:39,40 add:31,41 const:9 mul:39,43 add:42,44 results:7,30,45",
+			Cost:     293,
+			Polls:    true,
+		},
+	},
+}
+
+// sha3Kernel launches the kernel sha3.
+var sha3Kernel sha3Launcher
+
+// sha3Launcher is the type of sha3Kernel.
+type sha3Launcher struct{}
+
+// Run runs sha3 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sha3Launcher) Run(ctx context.Context, r volley.Range, messages []byte, digests [][32]byte) error {
+	kernel := &volley_sha3Kernel
+	var args volley_sha3Kernel_args
+	args.messages = messages
+	args.digests = digests
+	args.LittleEndianValue = (struct{})(binary.LittleEndian)
+	args.roundConstantsValue = roundConstants[:]
+	args.rotationsValue = rotations
+	if launch.Length(unsafe.Pointer(&args), 24, 32).Meets(unsafe.Pointer(&rotations), 0, 200) {
+		kernel = kernel.AsGo()
+	}
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sha3 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sha3Launcher) Call(n int, messages []byte, digests [][32]byte) {
+	kernel := &volley_sha3Kernel
+	var args volley_sha3Kernel_args
+	args.messages = messages
+	args.digests = digests
+	args.LittleEndianValue = (struct{})(binary.LittleEndian)
+	args.roundConstantsValue = roundConstants[:]
+	args.rotationsValue = rotations
+	if launch.Length(unsafe.Pointer(&args), 24, 32).Meets(unsafe.Pointer(&rotations), 0, 200) {
+		kernel = kernel.AsGo()
+	}
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 32)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 32).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sha3Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sha3Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sha3Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sha3(volley.Item{}, args.messages, args.digests)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sha3Launcher) Enqueue(q *volley.Queue, r volley.Range, messages *volley.Array[byte], digests *volley.Array[[32]byte]) volley.Event {
+	var args volley_sha3Kernel_args
+	args.messages = launch.Slice(messages)
+	args.digests = launch.Slice(digests)
+	return volley_sha3Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_sha3Kernel_args struct {
+	messages            []byte
+	digests             [][32]byte
+	LittleEndianValue   struct{}
+	roundConstantsValue []uint64
+	rotationsValue      [25]int
+}
+
+var volley_sha3Kernel = launch.Kernel[volley_sha3Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sha3Kernel_args) launch.None {
+		sha3(it, args.messages, args.digests)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_sha3Kernel_args) bool {
+		followed := true
+		args.LittleEndianValue = (struct{})(binary.LittleEndian)
+		args.roundConstantsValue = roundConstants[:]
+		args.rotationsValue = rotations
+		return followed
+	},
+	Entries: []launch.Entry[volley_sha3Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sha3Kernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 253486, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sha3Kernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 71290, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sha3Kernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 418574, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:      "sha3",
+		Package:   "github.com/volley-hpc/volley/bench/untuned",
+		Dir:       launch.Here(),
+		Launcher:  "sha3",
+		Params:    []string{"messages", "digests"},
+		Variables: true,
+		Obstacle:  "github.com/volley-hpc/volley/bench/untuned/hashing.go:16: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{4, 0}, Offset: 72, Shape: ".rotationsValue int"},
+			{Path: []int{4, 1}, Offset: 80, Shape: ".rotationsValue int"},
+			{Path: []int{4, 2}, Offset: 88, Shape: ".rotationsValue int"},
+			{Path: []int{4, 3}, Offset: 96, Shape: ".rotationsValue int"},
+			{Path: []int{4, 4}, Offset: 104, Shape: ".rotationsValue int"},
+			{Path: []int{4, 5}, Offset: 112, Shape: ".rotationsValue int"},
+			{Path: []int{4, 6}, Offset: 120, Shape: ".rotationsValue int"},
+			{Path: []int{4, 7}, Offset: 128, Shape: ".rotationsValue int"},
+			{Path: []int{4, 8}, Offset: 136, Shape: ".rotationsValue int"},
+			{Path: []int{4, 9}, Offset: 144, Shape: ".rotationsValue int"},
+			{Path: []int{4, 10}, Offset: 152, Shape: ".rotationsValue int"},
+			{Path: []int{4, 11}, Offset: 160, Shape: ".rotationsValue int"},
+			{Path: []int{4, 12}, Offset: 168, Shape: ".rotationsValue int"},
+			{Path: []int{4, 13}, Offset: 176, Shape: ".rotationsValue int"},
+			{Path: []int{4, 14}, Offset: 184, Shape: ".rotationsValue int"},
+			{Path: []int{4, 15}, Offset: 192, Shape: ".rotationsValue int"},
+			{Path: []int{4, 16}, Offset: 200, Shape: ".rotationsValue int"},
+			{Path: []int{4, 17}, Offset: 208, Shape: ".rotationsValue int"},
+			{Path: []int{4, 18}, Offset: 216, Shape: ".rotationsValue int"},
+			{Path: []int{4, 19}, Offset: 224, Shape: ".rotationsValue int"},
+			{Path: []int{4, 20}, Offset: 232, Shape: ".rotationsValue int"},
+			{Path: []int{4, 21}, Offset: 240, Shape: ".rotationsValue int"},
+			{Path: []int{4, 22}, Offset: 248, Shape: ".rotationsValue int"},
+			{Path: []int{4, 23}, Offset: 256, Shape: ".rotationsValue int"},
+			{Path: []int{4, 24}, Offset: 264, Shape: ".rotationsValue int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "messages",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".messages []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "digests",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".digests [][32]uint8"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "roundConstants",
+				Field: launch.Field{Path: []int{3}, Offset: 48, Shape: ".roundConstantsValue []uint64"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Arrays: []launch.Array{
+			{Compiled: 24, Actual: launch.ArrayLength(&roundConstants)},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 16, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 16, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 19, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 116, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 25, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 125, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 126, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 127, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 128, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 129, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 130, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 131, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.LeU, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 64}, 7: {Op: footprint.Cap}, 8: {Op: footprint.LeU, A: 4, B: 3},
+				9: {Op: footprint.Add, A: 4, B: 10}, 10: {Op: footprint.Choice, Imm: 63}, 11: {Op: footprint.Lt, A: 12, B: 13},
+				12: {Op: footprint.Trips, A: 11}, 13: {Op: footprint.Const, Imm: 24},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 32, Size: 32, Certain: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 12, Guard: 11, Stride: 8, Size: 8, ToCap: true},
+			},
+			Lines:     []string{"binary.go:116", "binary.go:124", "hashing.go:39"},
+			ElemSizes: []int{1, 32, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "keccak", File: "hashing.go", Length: 665, Hash: 0x23fa50e61b4850eb},
+			{Name: "messageSize", File: "hashing.go", Length: 23, Hash: 0x1a476b5eb486e46b},
+			{Name: "rotations", File: "hashing.go", Length: 25, Hash: 0x90e25260c89a279d},
+			{Name: "roundConstants", File: "hashing.go", Length: 33, Hash: 0xf0f77424693fd40d},
+			{Name: "sha3", File: "hashing.go", Length: 558, Hash: 0x977b2d251c1c2724},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15,v16,v17,v19,v20,v21,v22,v23,v24,v25,v26,v28,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v41,v42,v43,v44,v46,v47,v48,v49,v50,v51,v52,v53,v55,v56,v57,v58,v59,v60,v61,v62,v64,v65,v66,v67,v68,v69,v70,v71,v73,v74;u64 v1,v2,v9,v18,v27,v36,v45,v54,v63,v72,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v210,v211,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241,v242;
+#line 16 "go_file_0"
+v1=x*64;v2=v1+64;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 116 "go_file_1"
+v3=G(u8,0)[v1+7];
+v4=G(u8,0)[v1];v5=G(u8,0)[v1+1];v6=G(u8,0)[v1+2];v7=G(u8,0)[v1+3];
+v8=G(u8,0)[v1+4];
+#line 117
+v9=(((((u64)v4)|(((u64)v5)*256))|(((u64)v6)*65536))|(((u64)v7)*16777216))|(((u64)v8)*(u64)0x100000000u);
+v10=G(u8,0)[v1+5];v11=G(u8,0)[v1+6];
+#line 116
+v12=G(u8,0)[v1+15];
+v13=G(u8,0)[v1+8];v14=G(u8,0)[v1+9];v15=G(u8,0)[v1+10];v16=G(u8,0)[v1+11];
+v17=G(u8,0)[v1+12];
+#line 117
+v18=(((((u64)v13)|(((u64)v14)*256))|(((u64)v15)*65536))|(((u64)v16)*16777216))|(((u64)v17)*(u64)0x100000000u);
+v19=G(u8,0)[v1+13];v20=G(u8,0)[v1+14];
+#line 116
+v21=G(u8,0)[v1+23];
+v22=G(u8,0)[v1+16];v23=G(u8,0)[v1+17];v24=G(u8,0)[v1+18];v25=G(u8,0)[v1+19];
+v26=G(u8,0)[v1+20];
+#line 117
+v27=(((((u64)v22)|(((u64)v23)*256))|(((u64)v24)*65536))|(((u64)v25)*16777216))|(((u64)v26)*(u64)0x100000000u);
+v28=G(u8,0)[v1+21];v29=G(u8,0)[v1+22];
+#line 116
+v30=G(u8,0)[v1+31];
+v31=G(u8,0)[v1+24];v32=G(u8,0)[v1+25];v33=G(u8,0)[v1+26];v34=G(u8,0)[v1+27];
+v35=G(u8,0)[v1+28];
+#line 117
+v36=(((((u64)v31)|(((u64)v32)*256))|(((u64)v33)*65536))|(((u64)v34)*16777216))|(((u64)v35)*(u64)0x100000000u);
+v37=G(u8,0)[v1+29];v38=G(u8,0)[v1+30];
+#line 116
+v39=G(u8,0)[v1+39];
+v40=G(u8,0)[v1+32];v41=G(u8,0)[v1+33];v42=G(u8,0)[v1+34];v43=G(u8,0)[v1+35];
+v44=G(u8,0)[v1+36];
+#line 117
+v45=(((((u64)v40)|(((u64)v41)*256))|(((u64)v42)*65536))|(((u64)v43)*16777216))|(((u64)v44)*(u64)0x100000000u);
+v46=G(u8,0)[v1+37];v47=G(u8,0)[v1+38];
+#line 116
+v48=G(u8,0)[v1+47];
+v49=G(u8,0)[v1+40];v50=G(u8,0)[v1+41];v51=G(u8,0)[v1+42];v52=G(u8,0)[v1+43];
+v53=G(u8,0)[v1+44];
+#line 117
+v54=(((((u64)v49)|(((u64)v50)*256))|(((u64)v51)*65536))|(((u64)v52)*16777216))|(((u64)v53)*(u64)0x100000000u);
+v55=G(u8,0)[v1+45];v56=G(u8,0)[v1+46];
+#line 116
+v57=G(u8,0)[v1+55];
+v58=G(u8,0)[v1+48];v59=G(u8,0)[v1+49];v60=G(u8,0)[v1+50];v61=G(u8,0)[v1+51];
+v62=G(u8,0)[v1+52];
+#line 117
+v63=(((((u64)v58)|(((u64)v59)*256))|(((u64)v60)*65536))|(((u64)v61)*16777216))|(((u64)v62)*(u64)0x100000000u);
+v64=G(u8,0)[v1+53];v65=G(u8,0)[v1+54];
+#line 116
+v66=G(u8,0)[v1+63];
+v67=G(u8,0)[v1+56];v68=G(u8,0)[v1+57];v69=G(u8,0)[v1+58];v70=G(u8,0)[v1+59];
+v71=G(u8,0)[v1+60];
+#line 117
+v72=(((((u64)v67)|(((u64)v68)*256))|(((u64)v69)*65536))|(((u64)v70)*16777216))|(((u64)v71)*(u64)0x100000000u);
+v73=G(u8,0)[v1+61];v74=G(u8,0)[v1+62];
+#line 219 "go_file_2"
+v75=a->scalar[0]&63;
+v76=(u64)64-v75;
+#line 219
+v77=a->scalar[5]&63;
+v78=(u64)64-v77;
+#line 219
+v79=a->scalar[10]&63;
+v80=(u64)64-v79;
+#line 219
+v81=a->scalar[15]&63;
+v82=(u64)64-v81;
+#line 219
+v83=a->scalar[20]&63;
+v84=(u64)64-v83;
+#line 219
+v85=a->scalar[1]&63;
+v86=(u64)64-v85;
+#line 219
+v87=a->scalar[6]&63;
+v88=(u64)64-v87;
+#line 219
+v89=a->scalar[11]&63;
+v90=(u64)64-v89;
+#line 219
+v91=a->scalar[16]&63;
+v92=(u64)64-v91;
+#line 219
+v93=a->scalar[21]&63;
+v94=(u64)64-v93;
+#line 219
+v95=a->scalar[2]&63;
+v96=(u64)64-v95;
+#line 219
+v97=a->scalar[7]&63;
+v98=(u64)64-v97;
+#line 219
+v99=a->scalar[12]&63;
+v100=(u64)64-v99;
+#line 219
+v101=a->scalar[17]&63;
+v102=(u64)64-v101;
+#line 219
+v103=a->scalar[22]&63;
+v104=(u64)64-v103;
+#line 219
+v105=a->scalar[3]&63;
+v106=(u64)64-v105;
+#line 219
+v107=a->scalar[8]&63;
+v108=(u64)64-v107;
+#line 219
+v109=a->scalar[13]&63;
+v110=(u64)64-v109;
+#line 219
+v111=a->scalar[18]&63;
+v112=(u64)64-v111;
+#line 219
+v113=a->scalar[23]&63;
+v114=(u64)64-v113;
+#line 219
+v115=a->scalar[4]&63;
+v116=(u64)64-v115;
+#line 219
+v117=a->scalar[9]&63;
+v118=(u64)64-v117;
+#line 219
+v119=a->scalar[14]&63;
+v120=(u64)64-v119;
+#line 219
+v121=a->scalar[19]&63;
+v122=(u64)64-v121;
+#line 219
+v123=a->scalar[24]&63;
+v124=(u64)64-v123;
+#line 39 "go_file_0"
+v125=((v9|(((u64)v10)*(u64)0x10000000000u))|(((u64)v11)*(u64)0x1000000000000u))|(((u64)v3)*(u64)0x100000000000000u);v126=((v18|(((u64)v19)*(u64)0x10000000000u))|(((u64)v20)*(u64)0x1000000000000u))|(((u64)v12)*(u64)0x100000000000000u);v127=((v27|(((u64)v28)*(u64)0x10000000000u))|(((u64)v29)*(u64)0x1000000000000u))|(((u64)v21)*(u64)0x100000000000000u);v128=((v36|(((u64)v37)*(u64)0x10000000000u))|(((u64)v38)*(u64)0x1000000000000u))|(((u64)v30)*(u64)0x100000000000000u);v129=((v45|(((u64)v46)*(u64)0x10000000000u))|(((u64)v47)*(u64)0x1000000000000u))|(((u64)v39)*(u64)0x100000000000000u);v130=((v54|(((u64)v55)*(u64)0x10000000000u))|(((u64)v56)*(u64)0x1000000000000u))|(((u64)v48)*(u64)0x100000000000000u);v131=((v63|(((u64)v64)*(u64)0x10000000000u))|(((u64)v65)*(u64)0x1000000000000u))|(((u64)v57)*(u64)0x100000000000000u);v132=((v72|(((u64)v73)*(u64)0x10000000000u))|(((u64)v74)*(u64)0x1000000000000u))|(((u64)v66)*(u64)0x100000000000000u);v133=6;v134=0;v135=0;v136=0;v137=0;v138=0;v139=0;v140=0;v141=(u64)0x8000000000000000u;v142=0;v143=0;v144=0;v145=0;v146=0;v147=0;v148=0;v149=0;v150=0;for(;;){if(!((i64)v150<24)){v151=v125;v152=v126;v153=v127;v154=v128;break;}v155=G(u64,2)[v150];
+#line 42
+v156=v145^(v140^(v135^(v125^v130)));v157=v146^(v141^(v136^(v126^v131)));v158=v147^(v142^(v137^(v127^v132)));v159=v148^(v143^(v138^(v128^v133)));v160=v149^(v144^(v139^(v129^v134)));
+#line 46
+v161=v160^((v157*2)|(v157>>63));
+#line 48
+v162=v125^v161;
+#line 220 "go_file_2"
+v163=(shl_u64(v162,v75))|(shru_u64(v162,v76));
+#line 48 "go_file_0"
+v164=v130^v161;
+#line 220 "go_file_2"
+v165=(shl_u64(v164,v77))|(shru_u64(v164,v78));
+#line 48 "go_file_0"
+v166=v135^v161;
+#line 220 "go_file_2"
+v167=(shl_u64(v166,v79))|(shru_u64(v166,v80));
+#line 48 "go_file_0"
+v168=v140^v161;
+#line 220 "go_file_2"
+v169=(shl_u64(v168,v81))|(shru_u64(v168,v82));
+#line 48 "go_file_0"
+v170=v145^v161;
+#line 220 "go_file_2"
+v171=(shl_u64(v170,v83))|(shru_u64(v170,v84));
+#line 46 "go_file_0"
+v172=v156^((v158*2)|(v158>>63));
+#line 48
+v173=v126^v172;
+#line 220 "go_file_2"
+v174=(shl_u64(v173,v85))|(shru_u64(v173,v86));
+#line 48 "go_file_0"
+v175=v131^v172;
+#line 220 "go_file_2"
+v176=(shl_u64(v175,v87))|(shru_u64(v175,v88));
+#line 48 "go_file_0"
+v177=v136^v172;
+#line 220 "go_file_2"
+v178=(shl_u64(v177,v89))|(shru_u64(v177,v90));
+#line 48 "go_file_0"
+v179=v141^v172;
+#line 220 "go_file_2"
+v180=(shl_u64(v179,v91))|(shru_u64(v179,v92));
+#line 48 "go_file_0"
+v181=v146^v172;
+#line 220 "go_file_2"
+v182=(shl_u64(v181,v93))|(shru_u64(v181,v94));
+#line 46 "go_file_0"
+v183=v157^((v159*2)|(v159>>63));
+#line 48
+v184=v127^v183;
+#line 220 "go_file_2"
+v185=(shl_u64(v184,v95))|(shru_u64(v184,v96));
+#line 48 "go_file_0"
+v186=v132^v183;
+#line 220 "go_file_2"
+v187=(shl_u64(v186,v97))|(shru_u64(v186,v98));
+#line 48 "go_file_0"
+v188=v137^v183;
+#line 220 "go_file_2"
+v189=(shl_u64(v188,v99))|(shru_u64(v188,v100));
+#line 48 "go_file_0"
+v190=v142^v183;
+#line 220 "go_file_2"
+v191=(shl_u64(v190,v101))|(shru_u64(v190,v102));
+#line 48 "go_file_0"
+v192=v147^v183;
+#line 220 "go_file_2"
+v193=(shl_u64(v192,v103))|(shru_u64(v192,v104));
+#line 46 "go_file_0"
+v194=v158^((v160*2)|(v160>>63));
+#line 48
+v195=v128^v194;
+#line 220 "go_file_2"
+v196=(shl_u64(v195,v105))|(shru_u64(v195,v106));
+#line 48 "go_file_0"
+v197=v133^v194;
+#line 220 "go_file_2"
+v198=(shl_u64(v197,v107))|(shru_u64(v197,v108));
+#line 48 "go_file_0"
+v199=v138^v194;
+#line 220 "go_file_2"
+v200=(shl_u64(v199,v109))|(shru_u64(v199,v110));
+#line 48 "go_file_0"
+v201=v143^v194;
+#line 220 "go_file_2"
+v202=(shl_u64(v201,v111))|(shru_u64(v201,v112));
+#line 48 "go_file_0"
+v203=v148^v194;
+#line 220 "go_file_2"
+v204=(shl_u64(v203,v113))|(shru_u64(v203,v114));
+#line 46 "go_file_0"
+v205=v159^((v156*2)|(v156>>63));
+#line 48
+v206=v129^v205;
+#line 220 "go_file_2"
+v207=(shl_u64(v206,v115))|(shru_u64(v206,v116));
+#line 48 "go_file_0"
+v208=v134^v205;
+#line 220 "go_file_2"
+v209=(shl_u64(v208,v117))|(shru_u64(v208,v118));
+#line 48 "go_file_0"
+v210=v139^v205;
+#line 220 "go_file_2"
+v211=(shl_u64(v210,v119))|(shru_u64(v210,v120));
+#line 48 "go_file_0"
+v212=v144^v205;
+#line 220 "go_file_2"
+v213=(shl_u64(v212,v121))|(shru_u64(v212,v122));
+#line 48 "go_file_0"
+v214=v149^v205;
+#line 220 "go_file_2"
+v215=(shl_u64(v214,v123))|(shru_u64(v214,v124));
+#line 53 "go_file_0"
+v216=v176^(v202&(~v189));v217=v189^(v215&(~v202));v218=v202^(v163&(~v215));v219=v215^(v176&(~v163));v220=v196^(v167&(~v209));v221=v209^(v180&(~v167));v222=v167^(v193&(~v180));v223=v180^(v196&(~v193));v224=v193^(v209&(~v196));v225=v174^(v200&(~v187));v226=v187^(v213&(~v200));v227=v200^(v171&(~v213));v228=v213^(v174&(~v171));v229=v171^(v187&(~v174));v230=v207^(v178&(~v165));v231=v165^(v191&(~v178));v232=v178^(v204&(~v191));v233=v191^(v207&(~v204));v234=v204^(v165&(~v207));v235=v185^(v211&(~v198));v236=v198^(v169&(~v211));v237=v211^(v182&(~v169));v238=v169^(v185&(~v182));v239=v182^(v198&(~v185));
+#line 56
+v240=v155^(v163^(v189&(~v176)));
+#line 39
+v241=v150+1;v125=v240;v126=v216;v127=v217;v128=v218;v129=v219;v130=v220;v131=v221;v132=v222;v133=v223;v134=v224;v135=v225;v136=v226;v137=v227;v138=v228;v139=v229;v140=v230;v141=v231;v142=v232;v143=v233;v144=v234;v145=v235;v146=v236;v147=v237;v148=v238;v149=v239;v150=v241;}
+#line 25
+CHECK(x<a->len[1],28,x,a->len[1],end)v242=x*32;
+#line 124 "go_file_1"
+G(u8,1)[v242]=(u8)v151;
+G(u8,1)[v242+1]=(u8)(v151>>8);
+G(u8,1)[v242+2]=(u8)(v151>>16);
+G(u8,1)[v242+3]=(u8)(v151>>24);
+G(u8,1)[v242+4]=(u8)(v151>>32);
+G(u8,1)[v242+5]=(u8)(v151>>40);
+G(u8,1)[v242+6]=(u8)(v151>>48);
+G(u8,1)[v242+7]=(u8)(v151>>56);
+#line 124
+G(u8,1)[v242+8]=(u8)v152;
+G(u8,1)[v242+9]=(u8)(v152>>8);
+G(u8,1)[v242+10]=(u8)(v152>>16);
+G(u8,1)[v242+11]=(u8)(v152>>24);
+G(u8,1)[v242+12]=(u8)(v152>>32);
+G(u8,1)[v242+13]=(u8)(v152>>40);
+G(u8,1)[v242+14]=(u8)(v152>>48);
+G(u8,1)[v242+15]=(u8)(v152>>56);
+#line 124
+G(u8,1)[v242+16]=(u8)v153;
+G(u8,1)[v242+17]=(u8)(v153>>8);
+G(u8,1)[v242+18]=(u8)(v153>>16);
+G(u8,1)[v242+19]=(u8)(v153>>24);
+G(u8,1)[v242+20]=(u8)(v153>>32);
+G(u8,1)[v242+21]=(u8)(v153>>40);
+G(u8,1)[v242+22]=(u8)(v153>>48);
+G(u8,1)[v242+23]=(u8)(v153>>56);
+#line 124
+G(u8,1)[v242+24]=(u8)v154;
+G(u8,1)[v242+25]=(u8)(v154>>8);
+G(u8,1)[v242+26]=(u8)(v154>>16);
+G(u8,1)[v242+27]=(u8)(v154>>24);
+G(u8,1)[v242+28]=(u8)(v154>>32);
+G(u8,1)[v242+29]=(u8)(v154>>40);
+G(u8,1)[v242+30]=(u8)(v154>>48);
+G(u8,1)[v242+31]=(u8)(v154>>56);END}
+ITEM(fast){BEGIN u8 v2,v3,v4,v5,v6,v7,v9,v10,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v23,v24,v25,v27,v28,v29,v30,v31,v32,v33,v34,v36,v37,v38,v39,v40,v41,v42,v43,v45,v46,v47,v48,v49,v50,v51,v52,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v69,v70,v72,v73;u64 v1,v8,v17,v26,v35,v44,v53,v62,v71,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v210,v211,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241;
+#line 16 "go_file_0"
+v1=x*64;
+#line 116 "go_file_1"
+v2=G(u8,0)[v1+7];
+v3=G(u8,0)[v1];v4=G(u8,0)[v1+1];v5=G(u8,0)[v1+2];v6=G(u8,0)[v1+3];
+v7=G(u8,0)[v1+4];
+#line 117
+v8=(((((u64)v3)|(((u64)v4)*256))|(((u64)v5)*65536))|(((u64)v6)*16777216))|(((u64)v7)*(u64)0x100000000u);
+v9=G(u8,0)[v1+5];v10=G(u8,0)[v1+6];
+#line 116
+v11=G(u8,0)[v1+15];
+v12=G(u8,0)[v1+8];v13=G(u8,0)[v1+9];v14=G(u8,0)[v1+10];v15=G(u8,0)[v1+11];
+v16=G(u8,0)[v1+12];
+#line 117
+v17=(((((u64)v12)|(((u64)v13)*256))|(((u64)v14)*65536))|(((u64)v15)*16777216))|(((u64)v16)*(u64)0x100000000u);
+v18=G(u8,0)[v1+13];v19=G(u8,0)[v1+14];
+#line 116
+v20=G(u8,0)[v1+23];
+v21=G(u8,0)[v1+16];v22=G(u8,0)[v1+17];v23=G(u8,0)[v1+18];v24=G(u8,0)[v1+19];
+v25=G(u8,0)[v1+20];
+#line 117
+v26=(((((u64)v21)|(((u64)v22)*256))|(((u64)v23)*65536))|(((u64)v24)*16777216))|(((u64)v25)*(u64)0x100000000u);
+v27=G(u8,0)[v1+21];v28=G(u8,0)[v1+22];
+#line 116
+v29=G(u8,0)[v1+31];
+v30=G(u8,0)[v1+24];v31=G(u8,0)[v1+25];v32=G(u8,0)[v1+26];v33=G(u8,0)[v1+27];
+v34=G(u8,0)[v1+28];
+#line 117
+v35=(((((u64)v30)|(((u64)v31)*256))|(((u64)v32)*65536))|(((u64)v33)*16777216))|(((u64)v34)*(u64)0x100000000u);
+v36=G(u8,0)[v1+29];v37=G(u8,0)[v1+30];
+#line 116
+v38=G(u8,0)[v1+39];
+v39=G(u8,0)[v1+32];v40=G(u8,0)[v1+33];v41=G(u8,0)[v1+34];v42=G(u8,0)[v1+35];
+v43=G(u8,0)[v1+36];
+#line 117
+v44=(((((u64)v39)|(((u64)v40)*256))|(((u64)v41)*65536))|(((u64)v42)*16777216))|(((u64)v43)*(u64)0x100000000u);
+v45=G(u8,0)[v1+37];v46=G(u8,0)[v1+38];
+#line 116
+v47=G(u8,0)[v1+47];
+v48=G(u8,0)[v1+40];v49=G(u8,0)[v1+41];v50=G(u8,0)[v1+42];v51=G(u8,0)[v1+43];
+v52=G(u8,0)[v1+44];
+#line 117
+v53=(((((u64)v48)|(((u64)v49)*256))|(((u64)v50)*65536))|(((u64)v51)*16777216))|(((u64)v52)*(u64)0x100000000u);
+v54=G(u8,0)[v1+45];v55=G(u8,0)[v1+46];
+#line 116
+v56=G(u8,0)[v1+55];
+v57=G(u8,0)[v1+48];v58=G(u8,0)[v1+49];v59=G(u8,0)[v1+50];v60=G(u8,0)[v1+51];
+v61=G(u8,0)[v1+52];
+#line 117
+v62=(((((u64)v57)|(((u64)v58)*256))|(((u64)v59)*65536))|(((u64)v60)*16777216))|(((u64)v61)*(u64)0x100000000u);
+v63=G(u8,0)[v1+53];v64=G(u8,0)[v1+54];
+#line 116
+v65=G(u8,0)[v1+63];
+v66=G(u8,0)[v1+56];v67=G(u8,0)[v1+57];v68=G(u8,0)[v1+58];v69=G(u8,0)[v1+59];
+v70=G(u8,0)[v1+60];
+#line 117
+v71=(((((u64)v66)|(((u64)v67)*256))|(((u64)v68)*65536))|(((u64)v69)*16777216))|(((u64)v70)*(u64)0x100000000u);
+v72=G(u8,0)[v1+61];v73=G(u8,0)[v1+62];
+#line 219 "go_file_2"
+v74=a->scalar[0]&63;
+v75=(u64)64-v74;
+#line 219
+v76=a->scalar[5]&63;
+v77=(u64)64-v76;
+#line 219
+v78=a->scalar[10]&63;
+v79=(u64)64-v78;
+#line 219
+v80=a->scalar[15]&63;
+v81=(u64)64-v80;
+#line 219
+v82=a->scalar[20]&63;
+v83=(u64)64-v82;
+#line 219
+v84=a->scalar[1]&63;
+v85=(u64)64-v84;
+#line 219
+v86=a->scalar[6]&63;
+v87=(u64)64-v86;
+#line 219
+v88=a->scalar[11]&63;
+v89=(u64)64-v88;
+#line 219
+v90=a->scalar[16]&63;
+v91=(u64)64-v90;
+#line 219
+v92=a->scalar[21]&63;
+v93=(u64)64-v92;
+#line 219
+v94=a->scalar[2]&63;
+v95=(u64)64-v94;
+#line 219
+v96=a->scalar[7]&63;
+v97=(u64)64-v96;
+#line 219
+v98=a->scalar[12]&63;
+v99=(u64)64-v98;
+#line 219
+v100=a->scalar[17]&63;
+v101=(u64)64-v100;
+#line 219
+v102=a->scalar[22]&63;
+v103=(u64)64-v102;
+#line 219
+v104=a->scalar[3]&63;
+v105=(u64)64-v104;
+#line 219
+v106=a->scalar[8]&63;
+v107=(u64)64-v106;
+#line 219
+v108=a->scalar[13]&63;
+v109=(u64)64-v108;
+#line 219
+v110=a->scalar[18]&63;
+v111=(u64)64-v110;
+#line 219
+v112=a->scalar[23]&63;
+v113=(u64)64-v112;
+#line 219
+v114=a->scalar[4]&63;
+v115=(u64)64-v114;
+#line 219
+v116=a->scalar[9]&63;
+v117=(u64)64-v116;
+#line 219
+v118=a->scalar[14]&63;
+v119=(u64)64-v118;
+#line 219
+v120=a->scalar[19]&63;
+v121=(u64)64-v120;
+#line 219
+v122=a->scalar[24]&63;
+v123=(u64)64-v122;
+#line 39 "go_file_0"
+v124=((v8|(((u64)v9)*(u64)0x10000000000u))|(((u64)v10)*(u64)0x1000000000000u))|(((u64)v2)*(u64)0x100000000000000u);v125=((v17|(((u64)v18)*(u64)0x10000000000u))|(((u64)v19)*(u64)0x1000000000000u))|(((u64)v11)*(u64)0x100000000000000u);v126=((v26|(((u64)v27)*(u64)0x10000000000u))|(((u64)v28)*(u64)0x1000000000000u))|(((u64)v20)*(u64)0x100000000000000u);v127=((v35|(((u64)v36)*(u64)0x10000000000u))|(((u64)v37)*(u64)0x1000000000000u))|(((u64)v29)*(u64)0x100000000000000u);v128=((v44|(((u64)v45)*(u64)0x10000000000u))|(((u64)v46)*(u64)0x1000000000000u))|(((u64)v38)*(u64)0x100000000000000u);v129=((v53|(((u64)v54)*(u64)0x10000000000u))|(((u64)v55)*(u64)0x1000000000000u))|(((u64)v47)*(u64)0x100000000000000u);v130=((v62|(((u64)v63)*(u64)0x10000000000u))|(((u64)v64)*(u64)0x1000000000000u))|(((u64)v56)*(u64)0x100000000000000u);v131=((v71|(((u64)v72)*(u64)0x10000000000u))|(((u64)v73)*(u64)0x1000000000000u))|(((u64)v65)*(u64)0x100000000000000u);v132=6;v133=0;v134=0;v135=0;v136=0;v137=0;v138=0;v139=0;v140=(u64)0x8000000000000000u;v141=0;v142=0;v143=0;v144=0;v145=0;v146=0;v147=0;v148=0;v149=0;for(;;){if(!((i64)v149<24)){v150=v124;v151=v125;v152=v126;v153=v127;break;}v154=G(u64,2)[v149];
+#line 42
+v155=v144^(v139^(v134^(v124^v129)));v156=v145^(v140^(v135^(v125^v130)));v157=v146^(v141^(v136^(v126^v131)));v158=v147^(v142^(v137^(v127^v132)));v159=v148^(v143^(v138^(v128^v133)));
+#line 46
+v160=v159^((v156*2)|(v156>>63));
+#line 48
+v161=v124^v160;
+#line 220 "go_file_2"
+v162=(shl_u64(v161,v74))|(shru_u64(v161,v75));
+#line 48 "go_file_0"
+v163=v129^v160;
+#line 220 "go_file_2"
+v164=(shl_u64(v163,v76))|(shru_u64(v163,v77));
+#line 48 "go_file_0"
+v165=v134^v160;
+#line 220 "go_file_2"
+v166=(shl_u64(v165,v78))|(shru_u64(v165,v79));
+#line 48 "go_file_0"
+v167=v139^v160;
+#line 220 "go_file_2"
+v168=(shl_u64(v167,v80))|(shru_u64(v167,v81));
+#line 48 "go_file_0"
+v169=v144^v160;
+#line 220 "go_file_2"
+v170=(shl_u64(v169,v82))|(shru_u64(v169,v83));
+#line 46 "go_file_0"
+v171=v155^((v157*2)|(v157>>63));
+#line 48
+v172=v125^v171;
+#line 220 "go_file_2"
+v173=(shl_u64(v172,v84))|(shru_u64(v172,v85));
+#line 48 "go_file_0"
+v174=v130^v171;
+#line 220 "go_file_2"
+v175=(shl_u64(v174,v86))|(shru_u64(v174,v87));
+#line 48 "go_file_0"
+v176=v135^v171;
+#line 220 "go_file_2"
+v177=(shl_u64(v176,v88))|(shru_u64(v176,v89));
+#line 48 "go_file_0"
+v178=v140^v171;
+#line 220 "go_file_2"
+v179=(shl_u64(v178,v90))|(shru_u64(v178,v91));
+#line 48 "go_file_0"
+v180=v145^v171;
+#line 220 "go_file_2"
+v181=(shl_u64(v180,v92))|(shru_u64(v180,v93));
+#line 46 "go_file_0"
+v182=v156^((v158*2)|(v158>>63));
+#line 48
+v183=v126^v182;
+#line 220 "go_file_2"
+v184=(shl_u64(v183,v94))|(shru_u64(v183,v95));
+#line 48 "go_file_0"
+v185=v131^v182;
+#line 220 "go_file_2"
+v186=(shl_u64(v185,v96))|(shru_u64(v185,v97));
+#line 48 "go_file_0"
+v187=v136^v182;
+#line 220 "go_file_2"
+v188=(shl_u64(v187,v98))|(shru_u64(v187,v99));
+#line 48 "go_file_0"
+v189=v141^v182;
+#line 220 "go_file_2"
+v190=(shl_u64(v189,v100))|(shru_u64(v189,v101));
+#line 48 "go_file_0"
+v191=v146^v182;
+#line 220 "go_file_2"
+v192=(shl_u64(v191,v102))|(shru_u64(v191,v103));
+#line 46 "go_file_0"
+v193=v157^((v159*2)|(v159>>63));
+#line 48
+v194=v127^v193;
+#line 220 "go_file_2"
+v195=(shl_u64(v194,v104))|(shru_u64(v194,v105));
+#line 48 "go_file_0"
+v196=v132^v193;
+#line 220 "go_file_2"
+v197=(shl_u64(v196,v106))|(shru_u64(v196,v107));
+#line 48 "go_file_0"
+v198=v137^v193;
+#line 220 "go_file_2"
+v199=(shl_u64(v198,v108))|(shru_u64(v198,v109));
+#line 48 "go_file_0"
+v200=v142^v193;
+#line 220 "go_file_2"
+v201=(shl_u64(v200,v110))|(shru_u64(v200,v111));
+#line 48 "go_file_0"
+v202=v147^v193;
+#line 220 "go_file_2"
+v203=(shl_u64(v202,v112))|(shru_u64(v202,v113));
+#line 46 "go_file_0"
+v204=v158^((v155*2)|(v155>>63));
+#line 48
+v205=v128^v204;
+#line 220 "go_file_2"
+v206=(shl_u64(v205,v114))|(shru_u64(v205,v115));
+#line 48 "go_file_0"
+v207=v133^v204;
+#line 220 "go_file_2"
+v208=(shl_u64(v207,v116))|(shru_u64(v207,v117));
+#line 48 "go_file_0"
+v209=v138^v204;
+#line 220 "go_file_2"
+v210=(shl_u64(v209,v118))|(shru_u64(v209,v119));
+#line 48 "go_file_0"
+v211=v143^v204;
+#line 220 "go_file_2"
+v212=(shl_u64(v211,v120))|(shru_u64(v211,v121));
+#line 48 "go_file_0"
+v213=v148^v204;
+#line 220 "go_file_2"
+v214=(shl_u64(v213,v122))|(shru_u64(v213,v123));
+#line 53 "go_file_0"
+v215=v175^(v201&(~v188));v216=v188^(v214&(~v201));v217=v201^(v162&(~v214));v218=v214^(v175&(~v162));v219=v195^(v166&(~v208));v220=v208^(v179&(~v166));v221=v166^(v192&(~v179));v222=v179^(v195&(~v192));v223=v192^(v208&(~v195));v224=v173^(v199&(~v186));v225=v186^(v212&(~v199));v226=v199^(v170&(~v212));v227=v212^(v173&(~v170));v228=v170^(v186&(~v173));v229=v206^(v177&(~v164));v230=v164^(v190&(~v177));v231=v177^(v203&(~v190));v232=v190^(v206&(~v203));v233=v203^(v164&(~v206));v234=v184^(v210&(~v197));v235=v197^(v168&(~v210));v236=v210^(v181&(~v168));v237=v168^(v184&(~v181));v238=v181^(v197&(~v184));
+#line 56
+v239=v154^(v162^(v188&(~v175)));
+#line 39
+v240=v149+1;v124=v239;v125=v215;v126=v216;v127=v217;v128=v218;v129=v219;v130=v220;v131=v221;v132=v222;v133=v223;v134=v224;v135=v225;v136=v226;v137=v227;v138=v228;v139=v229;v140=v230;v141=v231;v142=v232;v143=v233;v144=v234;v145=v235;v146=v236;v147=v237;v148=v238;v149=v240;}
+#line 25
+v241=x*32;
+#line 124 "go_file_1"
+G(u8,1)[v241]=(u8)v150;
+G(u8,1)[v241+1]=(u8)(v150>>8);
+G(u8,1)[v241+2]=(u8)(v150>>16);
+G(u8,1)[v241+3]=(u8)(v150>>24);
+G(u8,1)[v241+4]=(u8)(v150>>32);
+G(u8,1)[v241+5]=(u8)(v150>>40);
+G(u8,1)[v241+6]=(u8)(v150>>48);
+G(u8,1)[v241+7]=(u8)(v150>>56);
+#line 124
+G(u8,1)[v241+8]=(u8)v151;
+G(u8,1)[v241+9]=(u8)(v151>>8);
+G(u8,1)[v241+10]=(u8)(v151>>16);
+G(u8,1)[v241+11]=(u8)(v151>>24);
+G(u8,1)[v241+12]=(u8)(v151>>32);
+G(u8,1)[v241+13]=(u8)(v151>>40);
+G(u8,1)[v241+14]=(u8)(v151>>48);
+G(u8,1)[v241+15]=(u8)(v151>>56);
+#line 124
+G(u8,1)[v241+16]=(u8)v152;
+G(u8,1)[v241+17]=(u8)(v152>>8);
+G(u8,1)[v241+18]=(u8)(v152>>16);
+G(u8,1)[v241+19]=(u8)(v152>>24);
+G(u8,1)[v241+20]=(u8)(v152>>32);
+G(u8,1)[v241+21]=(u8)(v152>>40);
+G(u8,1)[v241+22]=(u8)(v152>>48);
+G(u8,1)[v241+23]=(u8)(v152>>56);
+#line 124
+G(u8,1)[v241+24]=(u8)v153;
+G(u8,1)[v241+25]=(u8)(v153>>8);
+G(u8,1)[v241+26]=(u8)(v153>>16);
+G(u8,1)[v241+27]=(u8)(v153>>24);
+G(u8,1)[v241+28]=(u8)(v153>>32);
+G(u8,1)[v241+29]=(u8)(v153>>40);
+G(u8,1)[v241+30]=(u8)(v153>>48);
+G(u8,1)[v241+31]=(u8)(v153>>56);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/hashing.go", "encoding/binary/binary.go", "math/bits/bits.go"},
+			Buffers:  3,
+			Scalars:  25,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 cap:0 const:-64 add:4,5 const:6 shr:6,7 const:1 add:8,9 len:1 min:10,11 min:3,12 const:6252 results:2,13,14",
+			Cost:     4039,
+		},
+	},
+}
+
+// cielabKernel launches the kernel cielab.
+var cielabKernel cielabLauncher
+
+// cielabLauncher is the type of cielabKernel.
+type cielabLauncher struct{}
+
+// Run runs cielab for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (cielabLauncher) Run(ctx context.Context, r volley.Range, pixels []color.RGBA, out []lab) error {
+	kernel := &volley_cielabKernel
+	var args volley_cielabKernel_args
+	args.pixels = pixels
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs cielab for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (cielabLauncher) Call(n int, pixels []color.RGBA, out []lab) {
+	kernel := &volley_cielabKernel
+	var args volley_cielabKernel_args
+	args.pixels = pixels
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 24)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_cielabKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_cielabKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_cielabKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		cielab(volley.Item{}, args.pixels, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (cielabLauncher) Enqueue(q *volley.Queue, r volley.Range, pixels *volley.Array[color.RGBA], out *volley.Array[lab]) volley.Event {
+	var args volley_cielabKernel_args
+	args.pixels = launch.Slice(pixels)
+	args.out = launch.Slice(out)
+	return volley_cielabKernel.Enqueue(q, &r, &args)
+}
+
+type volley_cielabKernel_args struct {
+	pixels []color.RGBA
+	out    []lab
+}
+
+var volley_cielabKernel = launch.Kernel[volley_cielabKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_cielabKernel_args) launch.None {
+		cielab(it, args.pixels, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_cielabKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_cielabKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 55762},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_cielabKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 22960},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_cielabKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 94726},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "cielab",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "cielab",
+		Params:   []string{"pixels", "out"},
+		Inputs:   []int{0},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "pixels",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".pixels []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".out []struct{L float64; A float64; B float64}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 3},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 24, Size: 24, Certain: true},
+			},
+			Lines:     []string{"images.go:16", "images.go:21"},
+			ElemSizes: []int{4, 24},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "cielab", File: "images.go", Length: 507, Hash: 0xf62526e1beaae3ab},
+			{Name: "lab", File: "images.go", Length: 38, Hash: 0xe73e7d86d7c5d274},
+			{Name: "linear", File: "images.go", Length: 166, Hash: 0xd2fb33aa3b65e4cb},
+			{Name: "perceived", File: "images.go", Length: 131, Hash: 0x970656faada450dd},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v6,v10,v48,v51,v55,v93,v96,v100,v138,v141,v143,v160,v162,v179,v181;u8 v2,v3,v4;u64 v1,v11,v12,v46,v56,v57,v91,v101,v102,v136,v144,v145,v163,v164,v182,v183,v197;f64 v5,v7,v8,v9,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v49,v50,v52,v53,v54,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v94,v95,v97,v98,v99,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v137,v139,v140,v142,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v161,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v180,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196;
+#line 16 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];
+#line 25
+v5=((f64)(i32)((u32)v2))/255.0;
+v6=v5<=0.04045;
+#line 24
+
+#line 26
+if(v6){
+v7=v5/12.92;goto L1;}
+#line 29
+v8=(v5+0.055)/1.055;v9=abs_f64(v8);v10=v9<2.2250738585072014e-308;v11=bits_f64(v10?(v9*1.152921504606847e+18):v9);v12=v11+(u64)0xc0195f619980c433u;v13=(to_f64(v11-(v12&(u64)0xfff0000000000000u)))-1.0;v14=(to_f64(((v12^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v15=v10?(v14-60.0):v14;v16=v13+2.0;v17=1.0/v16;v18=v13*v17;v19=-v18;v20=v17*(fma_f64(v19,v13-(v16-2.0),(fma_f64(v19,v16,v13))+0.0));v21=v18*v18;v22=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v21,0.11673312471499288),v21,0.13336397592626678),v21,0.15384554593757754),v21,0.18181818907312003),v21,0.22222222217196),v21,0.28571428571446733);v23=fma_f64(v22,v21,0.39999999999999974);v24=v21*v23;v25=v24+0.6666666666666666;v26=v18*2.0;v27=v18*v21;v28=fma_f64(v21,v20,fma_f64(fma_f64(v18,v20,fma_f64(v20,v18,fma_f64(v18,v18,-v21))),v18,fma_f64(v21,v18,-v27)));v29=v25*v27;v30=v26+v29;v31=(fma_f64(v27,(fma_f64(v21,v23,-v24))+((v24-(v25-0.6666666666666666))+3.700743415417188e-17),fma_f64(v28,v25,fma_f64(v27,v25,-v29))))+((v20*2.0)+(v29-(v30-v26)));v32=v15*0.6931471805599453;v33=v30+v32;v34=v31+((fma_f64(2.3190468138462996e-17,v15,fma_f64(0.6931471805599453,v15,-v32)))+(v30-(v33-v32)));v35=v33+v34;v36=v35*2.4;v37=min_f64(max_f64(v36,(-746.0)),746.0);v38=fma_f64(v37,1.4426950408889634,6.755399441055744e+15);v39=v38-6.755399441055744e+15;v40=fma_f64(v39,(-0.6931471805599453),v37);v41=fma_f64(v39,(-2.3190468138462996e-17),(v36==v37)?(fma_f64(v34-(v35-v33),2.4,fma_f64(v35,2.4,-v36))):0.0);v42=v40+v41;v43=v42+1.0;v44=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v42,2.762639103239486e-07),v42,2.7557388827935453e-06),v42,2.480150431737288e-05),v42,0.00019841269738953067),v42,0.001388888893245413),v42,0.008333333333380861);v45=fma_f64(v39,0.5,6.755399441055744e+15);v46=((bits_f64(v38+(-(v45-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v47=(v43+(fma_f64(v42*v42,fma_f64(fma_f64(fma_f64(v44,v42,0.0416666666665735),v42,0.16666666666666602),v42,0.5000000000000006),fma_f64(v41-(v42-v40),v43,v42-(v43-1.0)))))*(to_f64(((bits_f64(v45))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v48=v8==0.0;v49=(v8==1.0)?1.0:(((0.0<v8)&(v8<to_f64(0x7ff0000000000000u)))?((to_f64(v46))*v47):((v8!=v8)?to_f64(0x7ff8000000000001u):((v48|(v9==to_f64(0x7ff0000000000000u)))?(v48?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v7=v49;L1:;
+#line 25
+v50=((f64)(i32)((u32)v3))/255.0;
+v51=v50<=0.04045;
+#line 24
+
+#line 26
+if(v51){
+v52=v50/12.92;goto L2;}
+#line 29
+v53=(v50+0.055)/1.055;v54=abs_f64(v53);v55=v54<2.2250738585072014e-308;v56=bits_f64(v55?(v54*1.152921504606847e+18):v54);v57=v56+(u64)0xc0195f619980c433u;v58=(to_f64(v56-(v57&(u64)0xfff0000000000000u)))-1.0;v59=(to_f64(((v57^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v60=v55?(v59-60.0):v59;v61=v58+2.0;v62=1.0/v61;v63=v58*v62;v64=-v63;v65=v62*(fma_f64(v64,v58-(v61-2.0),(fma_f64(v64,v61,v58))+0.0));v66=v63*v63;v67=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v66,0.11673312471499288),v66,0.13336397592626678),v66,0.15384554593757754),v66,0.18181818907312003),v66,0.22222222217196),v66,0.28571428571446733);v68=fma_f64(v67,v66,0.39999999999999974);v69=v66*v68;v70=v69+0.6666666666666666;v71=v63*2.0;v72=v63*v66;v73=fma_f64(v66,v65,fma_f64(fma_f64(v63,v65,fma_f64(v65,v63,fma_f64(v63,v63,-v66))),v63,fma_f64(v66,v63,-v72)));v74=v70*v72;v75=v71+v74;v76=(fma_f64(v72,(fma_f64(v66,v68,-v69))+((v69-(v70-0.6666666666666666))+3.700743415417188e-17),fma_f64(v73,v70,fma_f64(v72,v70,-v74))))+((v65*2.0)+(v74-(v75-v71)));v77=v60*0.6931471805599453;v78=v75+v77;v79=v76+((fma_f64(2.3190468138462996e-17,v60,fma_f64(0.6931471805599453,v60,-v77)))+(v75-(v78-v77)));v80=v78+v79;v81=v80*2.4;v82=min_f64(max_f64(v81,(-746.0)),746.0);v83=fma_f64(v82,1.4426950408889634,6.755399441055744e+15);v84=v83-6.755399441055744e+15;v85=fma_f64(v84,(-0.6931471805599453),v82);v86=fma_f64(v84,(-2.3190468138462996e-17),(v81==v82)?(fma_f64(v79-(v80-v78),2.4,fma_f64(v80,2.4,-v81))):0.0);v87=v85+v86;v88=v87+1.0;v89=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v87,2.762639103239486e-07),v87,2.7557388827935453e-06),v87,2.480150431737288e-05),v87,0.00019841269738953067),v87,0.001388888893245413),v87,0.008333333333380861);v90=fma_f64(v84,0.5,6.755399441055744e+15);v91=((bits_f64(v83+(-(v90-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v92=(v88+(fma_f64(v87*v87,fma_f64(fma_f64(fma_f64(v89,v87,0.0416666666665735),v87,0.16666666666666602),v87,0.5000000000000006),fma_f64(v86-(v87-v85),v88,v87-(v88-1.0)))))*(to_f64(((bits_f64(v90))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v93=v53==0.0;v94=(v53==1.0)?1.0:(((0.0<v53)&(v53<to_f64(0x7ff0000000000000u)))?((to_f64(v91))*v92):((v53!=v53)?to_f64(0x7ff8000000000001u):((v93|(v54==to_f64(0x7ff0000000000000u)))?(v93?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v52=v94;L2:;
+#line 25
+v95=((f64)(i32)((u32)v4))/255.0;
+v96=v95<=0.04045;
+#line 24
+
+#line 26
+if(v96){
+v97=v95/12.92;goto L3;}
+#line 29
+v98=(v95+0.055)/1.055;v99=abs_f64(v98);v100=v99<2.2250738585072014e-308;v101=bits_f64(v100?(v99*1.152921504606847e+18):v99);v102=v101+(u64)0xc0195f619980c433u;v103=(to_f64(v101-(v102&(u64)0xfff0000000000000u)))-1.0;v104=(to_f64(((v102^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v105=v100?(v104-60.0):v104;v106=v103+2.0;v107=1.0/v106;v108=v103*v107;v109=-v108;v110=v107*(fma_f64(v109,v103-(v106-2.0),(fma_f64(v109,v106,v103))+0.0));v111=v108*v108;v112=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v111,0.11673312471499288),v111,0.13336397592626678),v111,0.15384554593757754),v111,0.18181818907312003),v111,0.22222222217196),v111,0.28571428571446733);v113=fma_f64(v112,v111,0.39999999999999974);v114=v111*v113;v115=v114+0.6666666666666666;v116=v108*2.0;v117=v108*v111;v118=fma_f64(v111,v110,fma_f64(fma_f64(v108,v110,fma_f64(v110,v108,fma_f64(v108,v108,-v111))),v108,fma_f64(v111,v108,-v117)));v119=v115*v117;v120=v116+v119;v121=(fma_f64(v117,(fma_f64(v111,v113,-v114))+((v114-(v115-0.6666666666666666))+3.700743415417188e-17),fma_f64(v118,v115,fma_f64(v117,v115,-v119))))+((v110*2.0)+(v119-(v120-v116)));v122=v105*0.6931471805599453;v123=v120+v122;v124=v121+((fma_f64(2.3190468138462996e-17,v105,fma_f64(0.6931471805599453,v105,-v122)))+(v120-(v123-v122)));v125=v123+v124;v126=v125*2.4;v127=min_f64(max_f64(v126,(-746.0)),746.0);v128=fma_f64(v127,1.4426950408889634,6.755399441055744e+15);v129=v128-6.755399441055744e+15;v130=fma_f64(v129,(-0.6931471805599453),v127);v131=fma_f64(v129,(-2.3190468138462996e-17),(v126==v127)?(fma_f64(v124-(v125-v123),2.4,fma_f64(v125,2.4,-v126))):0.0);v132=v130+v131;v133=v132+1.0;v134=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v132,2.762639103239486e-07),v132,2.7557388827935453e-06),v132,2.480150431737288e-05),v132,0.00019841269738953067),v132,0.001388888893245413),v132,0.008333333333380861);v135=fma_f64(v129,0.5,6.755399441055744e+15);v136=((bits_f64(v128+(-(v135-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v137=(v133+(fma_f64(v132*v132,fma_f64(fma_f64(fma_f64(v134,v132,0.0416666666665735),v132,0.16666666666666602),v132,0.5000000000000006),fma_f64(v131-(v132-v130),v133,v132-(v133-1.0)))))*(to_f64(((bits_f64(v135))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v138=v98==0.0;v139=(v98==1.0)?1.0:(((0.0<v98)&(v98<to_f64(0x7ff0000000000000u)))?((to_f64(v136))*v137):((v98!=v98)?to_f64(0x7ff8000000000001u):((v138|(v99==to_f64(0x7ff0000000000000u)))?(v138?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v97=v139;L3:;
+#line 18
+v140=(fma_f64(0.1805,v97,(v7*0.4124)+(v52*0.3576)))/0.95047;
+#line 33
+v141=0.008856451679035631<v140;
+#line 32
+
+if(v141){
+v142=abs_f64(v140);v143=v142<2.2250738585072014e-308;v144=bits_f64(v143?(v142*1.152921504606847e+18):v142);v145=v144+(u64)0xc0195f619980c433u;v146=(to_f64(v144-(v145&(u64)0xfff0000000000000u)))-1.0;v147=(to_f64(((v145^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v148=v143?(v147-60.0):v147;v149=fma_f64(v148,0.3333333333333333,6.755399441055744e+15);v150=fma_f64(v149-6.755399441055744e+15,(-3.0),v148);v151=(to_f64(((bits_f64(v150+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v146+1.0);v152=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v146,0.0657858432723012),v146,(-0.11154819169684332)),v146,0.33321722869525094),v146,1.0000042659361883))*((v150==0.0)?1.0:((0.0<v150)?1.259921:0.7937005574159015));v153=v152*v152;v154=-v151;v155=v152-((fma_f64(fma_f64(v152,v152,-v153),v152,fma_f64(v153,v152,v154)))/(v153*3.0));v156=v155*v155;v157=(v155-((fma_f64(fma_f64(v155,v155,-v156),v155,fma_f64(v156,v155,v154)))/(v156*3.0)))*(to_f64(((bits_f64(v149))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v158=((0.0<v142)&(v142<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v157))^((bits_f64(v140))&(u64)0x8000000000000000u))):v140;goto L4;}
+#line 36
+v158=((v140*841.0)/108.0)+0.13793103448275862;L4:;
+#line 19
+v159=fma_f64(0.0722,v97,(v7*0.2126)+(v52*0.7152));
+#line 33
+v160=0.008856451679035631<v159;
+#line 32
+
+if(v160){
+v161=abs_f64(v159);v162=v161<2.2250738585072014e-308;v163=bits_f64(v162?(v161*1.152921504606847e+18):v161);v164=v163+(u64)0xc0195f619980c433u;v165=(to_f64(v163-(v164&(u64)0xfff0000000000000u)))-1.0;v166=(to_f64(((v164^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v167=v162?(v166-60.0):v166;v168=fma_f64(v167,0.3333333333333333,6.755399441055744e+15);v169=fma_f64(v168-6.755399441055744e+15,(-3.0),v167);v170=(to_f64(((bits_f64(v169+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v165+1.0);v171=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v165,0.0657858432723012),v165,(-0.11154819169684332)),v165,0.33321722869525094),v165,1.0000042659361883))*((v169==0.0)?1.0:((0.0<v169)?1.259921:0.7937005574159015));v172=v171*v171;v173=-v170;v174=v171-((fma_f64(fma_f64(v171,v171,-v172),v171,fma_f64(v172,v171,v173)))/(v172*3.0));v175=v174*v174;v176=(v174-((fma_f64(fma_f64(v174,v174,-v175),v174,fma_f64(v175,v174,v173)))/(v175*3.0)))*(to_f64(((bits_f64(v168))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v177=((0.0<v161)&(v161<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v176))^((bits_f64(v159))&(u64)0x8000000000000000u))):v159;goto L5;}
+#line 36
+v177=((v159*841.0)/108.0)+0.13793103448275862;L5:;
+#line 20
+v178=(fma_f64(0.9505,v97,(v7*0.0193)+(v52*0.1192)))/1.08883;
+#line 33
+v179=0.008856451679035631<v178;
+#line 32
+
+if(v179){
+v180=abs_f64(v178);v181=v180<2.2250738585072014e-308;v182=bits_f64(v181?(v180*1.152921504606847e+18):v180);v183=v182+(u64)0xc0195f619980c433u;v184=(to_f64(v182-(v183&(u64)0xfff0000000000000u)))-1.0;v185=(to_f64(((v183^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v186=v181?(v185-60.0):v185;v187=fma_f64(v186,0.3333333333333333,6.755399441055744e+15);v188=fma_f64(v187-6.755399441055744e+15,(-3.0),v186);v189=(to_f64(((bits_f64(v188+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v184+1.0);v190=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v184,0.0657858432723012),v184,(-0.11154819169684332)),v184,0.33321722869525094),v184,1.0000042659361883))*((v188==0.0)?1.0:((0.0<v188)?1.259921:0.7937005574159015));v191=v190*v190;v192=-v189;v193=v190-((fma_f64(fma_f64(v190,v190,-v191),v190,fma_f64(v191,v190,v192)))/(v191*3.0));v194=v193*v193;v195=(v193-((fma_f64(fma_f64(v193,v193,-v194),v193,fma_f64(v194,v193,v192)))/(v194*3.0)))*(to_f64(((bits_f64(v187))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v196=((0.0<v180)&(v180<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v195))^((bits_f64(v178))&(u64)0x8000000000000000u))):v178;goto L6;}
+#line 36
+v196=((v178*841.0)/108.0)+0.13793103448275862;L6:;
+#line 21
+CHECK(x<a->len[1],1,x,a->len[1],end)v197=x*3;G(f64,1)[v197]=fma_f64(116.0,v177,(-16.0));G(f64,1)[v197+1]=(v158-v177)*500.0;G(f64,1)[v197+2]=(v177-v196)*200.0;END}
+ITEM(fast){BEGIN bool v6,v10,v48,v51,v55,v93,v96,v100,v138,v141,v143,v160,v162,v179,v181;u8 v2,v3,v4;u64 v1,v11,v12,v46,v56,v57,v91,v101,v102,v136,v144,v145,v163,v164,v182,v183,v197;f64 v5,v7,v8,v9,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v49,v50,v52,v53,v54,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v94,v95,v97,v98,v99,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v137,v139,v140,v142,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v161,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v180,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196;
+#line 16 "go_file_0"
+v1=x*4;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];
+#line 25
+v5=((f64)(i32)((u32)v2))/255.0;
+v6=v5<=0.04045;
+#line 24
+
+#line 26
+if(v6){
+v7=v5/12.92;goto L1;}
+#line 29
+v8=(v5+0.055)/1.055;v9=abs_f64(v8);v10=v9<2.2250738585072014e-308;v11=bits_f64(v10?(v9*1.152921504606847e+18):v9);v12=v11+(u64)0xc0195f619980c433u;v13=(to_f64(v11-(v12&(u64)0xfff0000000000000u)))-1.0;v14=(to_f64(((v12^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v15=v10?(v14-60.0):v14;v16=v13+2.0;v17=1.0/v16;v18=v13*v17;v19=-v18;v20=v17*(fma_f64(v19,v13-(v16-2.0),(fma_f64(v19,v16,v13))+0.0));v21=v18*v18;v22=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v21,0.11673312471499288),v21,0.13336397592626678),v21,0.15384554593757754),v21,0.18181818907312003),v21,0.22222222217196),v21,0.28571428571446733);v23=fma_f64(v22,v21,0.39999999999999974);v24=v21*v23;v25=v24+0.6666666666666666;v26=v18*2.0;v27=v18*v21;v28=fma_f64(v21,v20,fma_f64(fma_f64(v18,v20,fma_f64(v20,v18,fma_f64(v18,v18,-v21))),v18,fma_f64(v21,v18,-v27)));v29=v25*v27;v30=v26+v29;v31=(fma_f64(v27,(fma_f64(v21,v23,-v24))+((v24-(v25-0.6666666666666666))+3.700743415417188e-17),fma_f64(v28,v25,fma_f64(v27,v25,-v29))))+((v20*2.0)+(v29-(v30-v26)));v32=v15*0.6931471805599453;v33=v30+v32;v34=v31+((fma_f64(2.3190468138462996e-17,v15,fma_f64(0.6931471805599453,v15,-v32)))+(v30-(v33-v32)));v35=v33+v34;v36=v35*2.4;v37=min_f64(max_f64(v36,(-746.0)),746.0);v38=fma_f64(v37,1.4426950408889634,6.755399441055744e+15);v39=v38-6.755399441055744e+15;v40=fma_f64(v39,(-0.6931471805599453),v37);v41=fma_f64(v39,(-2.3190468138462996e-17),(v36==v37)?(fma_f64(v34-(v35-v33),2.4,fma_f64(v35,2.4,-v36))):0.0);v42=v40+v41;v43=v42+1.0;v44=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v42,2.762639103239486e-07),v42,2.7557388827935453e-06),v42,2.480150431737288e-05),v42,0.00019841269738953067),v42,0.001388888893245413),v42,0.008333333333380861);v45=fma_f64(v39,0.5,6.755399441055744e+15);v46=((bits_f64(v38+(-(v45-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v47=(v43+(fma_f64(v42*v42,fma_f64(fma_f64(fma_f64(v44,v42,0.0416666666665735),v42,0.16666666666666602),v42,0.5000000000000006),fma_f64(v41-(v42-v40),v43,v42-(v43-1.0)))))*(to_f64(((bits_f64(v45))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v48=v8==0.0;v49=(v8==1.0)?1.0:(((0.0<v8)&(v8<to_f64(0x7ff0000000000000u)))?((to_f64(v46))*v47):((v8!=v8)?to_f64(0x7ff8000000000001u):((v48|(v9==to_f64(0x7ff0000000000000u)))?(v48?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v7=v49;L1:;
+#line 25
+v50=((f64)(i32)((u32)v3))/255.0;
+v51=v50<=0.04045;
+#line 24
+
+#line 26
+if(v51){
+v52=v50/12.92;goto L2;}
+#line 29
+v53=(v50+0.055)/1.055;v54=abs_f64(v53);v55=v54<2.2250738585072014e-308;v56=bits_f64(v55?(v54*1.152921504606847e+18):v54);v57=v56+(u64)0xc0195f619980c433u;v58=(to_f64(v56-(v57&(u64)0xfff0000000000000u)))-1.0;v59=(to_f64(((v57^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v60=v55?(v59-60.0):v59;v61=v58+2.0;v62=1.0/v61;v63=v58*v62;v64=-v63;v65=v62*(fma_f64(v64,v58-(v61-2.0),(fma_f64(v64,v61,v58))+0.0));v66=v63*v63;v67=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v66,0.11673312471499288),v66,0.13336397592626678),v66,0.15384554593757754),v66,0.18181818907312003),v66,0.22222222217196),v66,0.28571428571446733);v68=fma_f64(v67,v66,0.39999999999999974);v69=v66*v68;v70=v69+0.6666666666666666;v71=v63*2.0;v72=v63*v66;v73=fma_f64(v66,v65,fma_f64(fma_f64(v63,v65,fma_f64(v65,v63,fma_f64(v63,v63,-v66))),v63,fma_f64(v66,v63,-v72)));v74=v70*v72;v75=v71+v74;v76=(fma_f64(v72,(fma_f64(v66,v68,-v69))+((v69-(v70-0.6666666666666666))+3.700743415417188e-17),fma_f64(v73,v70,fma_f64(v72,v70,-v74))))+((v65*2.0)+(v74-(v75-v71)));v77=v60*0.6931471805599453;v78=v75+v77;v79=v76+((fma_f64(2.3190468138462996e-17,v60,fma_f64(0.6931471805599453,v60,-v77)))+(v75-(v78-v77)));v80=v78+v79;v81=v80*2.4;v82=min_f64(max_f64(v81,(-746.0)),746.0);v83=fma_f64(v82,1.4426950408889634,6.755399441055744e+15);v84=v83-6.755399441055744e+15;v85=fma_f64(v84,(-0.6931471805599453),v82);v86=fma_f64(v84,(-2.3190468138462996e-17),(v81==v82)?(fma_f64(v79-(v80-v78),2.4,fma_f64(v80,2.4,-v81))):0.0);v87=v85+v86;v88=v87+1.0;v89=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v87,2.762639103239486e-07),v87,2.7557388827935453e-06),v87,2.480150431737288e-05),v87,0.00019841269738953067),v87,0.001388888893245413),v87,0.008333333333380861);v90=fma_f64(v84,0.5,6.755399441055744e+15);v91=((bits_f64(v83+(-(v90-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v92=(v88+(fma_f64(v87*v87,fma_f64(fma_f64(fma_f64(v89,v87,0.0416666666665735),v87,0.16666666666666602),v87,0.5000000000000006),fma_f64(v86-(v87-v85),v88,v87-(v88-1.0)))))*(to_f64(((bits_f64(v90))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v93=v53==0.0;v94=(v53==1.0)?1.0:(((0.0<v53)&(v53<to_f64(0x7ff0000000000000u)))?((to_f64(v91))*v92):((v53!=v53)?to_f64(0x7ff8000000000001u):((v93|(v54==to_f64(0x7ff0000000000000u)))?(v93?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v52=v94;L2:;
+#line 25
+v95=((f64)(i32)((u32)v4))/255.0;
+v96=v95<=0.04045;
+#line 24
+
+#line 26
+if(v96){
+v97=v95/12.92;goto L3;}
+#line 29
+v98=(v95+0.055)/1.055;v99=abs_f64(v98);v100=v99<2.2250738585072014e-308;v101=bits_f64(v100?(v99*1.152921504606847e+18):v99);v102=v101+(u64)0xc0195f619980c433u;v103=(to_f64(v101-(v102&(u64)0xfff0000000000000u)))-1.0;v104=(to_f64(((v102^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v105=v100?(v104-60.0):v104;v106=v103+2.0;v107=1.0/v106;v108=v103*v107;v109=-v108;v110=v107*(fma_f64(v109,v103-(v106-2.0),(fma_f64(v109,v106,v103))+0.0));v111=v108*v108;v112=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v111,0.11673312471499288),v111,0.13336397592626678),v111,0.15384554593757754),v111,0.18181818907312003),v111,0.22222222217196),v111,0.28571428571446733);v113=fma_f64(v112,v111,0.39999999999999974);v114=v111*v113;v115=v114+0.6666666666666666;v116=v108*2.0;v117=v108*v111;v118=fma_f64(v111,v110,fma_f64(fma_f64(v108,v110,fma_f64(v110,v108,fma_f64(v108,v108,-v111))),v108,fma_f64(v111,v108,-v117)));v119=v115*v117;v120=v116+v119;v121=(fma_f64(v117,(fma_f64(v111,v113,-v114))+((v114-(v115-0.6666666666666666))+3.700743415417188e-17),fma_f64(v118,v115,fma_f64(v117,v115,-v119))))+((v110*2.0)+(v119-(v120-v116)));v122=v105*0.6931471805599453;v123=v120+v122;v124=v121+((fma_f64(2.3190468138462996e-17,v105,fma_f64(0.6931471805599453,v105,-v122)))+(v120-(v123-v122)));v125=v123+v124;v126=v125*2.4;v127=min_f64(max_f64(v126,(-746.0)),746.0);v128=fma_f64(v127,1.4426950408889634,6.755399441055744e+15);v129=v128-6.755399441055744e+15;v130=fma_f64(v129,(-0.6931471805599453),v127);v131=fma_f64(v129,(-2.3190468138462996e-17),(v126==v127)?(fma_f64(v124-(v125-v123),2.4,fma_f64(v125,2.4,-v126))):0.0);v132=v130+v131;v133=v132+1.0;v134=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v132,2.762639103239486e-07),v132,2.7557388827935453e-06),v132,2.480150431737288e-05),v132,0.00019841269738953067),v132,0.001388888893245413),v132,0.008333333333380861);v135=fma_f64(v129,0.5,6.755399441055744e+15);v136=((bits_f64(v128+(-(v135-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v137=(v133+(fma_f64(v132*v132,fma_f64(fma_f64(fma_f64(v134,v132,0.0416666666665735),v132,0.16666666666666602),v132,0.5000000000000006),fma_f64(v131-(v132-v130),v133,v132-(v133-1.0)))))*(to_f64(((bits_f64(v135))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v138=v98==0.0;v139=(v98==1.0)?1.0:(((0.0<v98)&(v98<to_f64(0x7ff0000000000000u)))?((to_f64(v136))*v137):((v98!=v98)?to_f64(0x7ff8000000000001u):((v138|(v99==to_f64(0x7ff0000000000000u)))?(v138?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v97=v139;L3:;
+#line 18
+v140=(fma_f64(0.1805,v97,(v7*0.4124)+(v52*0.3576)))/0.95047;
+#line 33
+v141=0.008856451679035631<v140;
+#line 32
+
+if(v141){
+v142=abs_f64(v140);v143=v142<2.2250738585072014e-308;v144=bits_f64(v143?(v142*1.152921504606847e+18):v142);v145=v144+(u64)0xc0195f619980c433u;v146=(to_f64(v144-(v145&(u64)0xfff0000000000000u)))-1.0;v147=(to_f64(((v145^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v148=v143?(v147-60.0):v147;v149=fma_f64(v148,0.3333333333333333,6.755399441055744e+15);v150=fma_f64(v149-6.755399441055744e+15,(-3.0),v148);v151=(to_f64(((bits_f64(v150+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v146+1.0);v152=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v146,0.0657858432723012),v146,(-0.11154819169684332)),v146,0.33321722869525094),v146,1.0000042659361883))*((v150==0.0)?1.0:((0.0<v150)?1.259921:0.7937005574159015));v153=v152*v152;v154=-v151;v155=v152-((fma_f64(fma_f64(v152,v152,-v153),v152,fma_f64(v153,v152,v154)))/(v153*3.0));v156=v155*v155;v157=(v155-((fma_f64(fma_f64(v155,v155,-v156),v155,fma_f64(v156,v155,v154)))/(v156*3.0)))*(to_f64(((bits_f64(v149))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v158=((0.0<v142)&(v142<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v157))^((bits_f64(v140))&(u64)0x8000000000000000u))):v140;goto L4;}
+#line 36
+v158=((v140*841.0)/108.0)+0.13793103448275862;L4:;
+#line 19
+v159=fma_f64(0.0722,v97,(v7*0.2126)+(v52*0.7152));
+#line 33
+v160=0.008856451679035631<v159;
+#line 32
+
+if(v160){
+v161=abs_f64(v159);v162=v161<2.2250738585072014e-308;v163=bits_f64(v162?(v161*1.152921504606847e+18):v161);v164=v163+(u64)0xc0195f619980c433u;v165=(to_f64(v163-(v164&(u64)0xfff0000000000000u)))-1.0;v166=(to_f64(((v164^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v167=v162?(v166-60.0):v166;v168=fma_f64(v167,0.3333333333333333,6.755399441055744e+15);v169=fma_f64(v168-6.755399441055744e+15,(-3.0),v167);v170=(to_f64(((bits_f64(v169+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v165+1.0);v171=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v165,0.0657858432723012),v165,(-0.11154819169684332)),v165,0.33321722869525094),v165,1.0000042659361883))*((v169==0.0)?1.0:((0.0<v169)?1.259921:0.7937005574159015));v172=v171*v171;v173=-v170;v174=v171-((fma_f64(fma_f64(v171,v171,-v172),v171,fma_f64(v172,v171,v173)))/(v172*3.0));v175=v174*v174;v176=(v174-((fma_f64(fma_f64(v174,v174,-v175),v174,fma_f64(v175,v174,v173)))/(v175*3.0)))*(to_f64(((bits_f64(v168))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v177=((0.0<v161)&(v161<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v176))^((bits_f64(v159))&(u64)0x8000000000000000u))):v159;goto L5;}
+#line 36
+v177=((v159*841.0)/108.0)+0.13793103448275862;L5:;
+#line 20
+v178=(fma_f64(0.9505,v97,(v7*0.0193)+(v52*0.1192)))/1.08883;
+#line 33
+v179=0.008856451679035631<v178;
+#line 32
+
+if(v179){
+v180=abs_f64(v178);v181=v180<2.2250738585072014e-308;v182=bits_f64(v181?(v180*1.152921504606847e+18):v180);v183=v182+(u64)0xc0195f619980c433u;v184=(to_f64(v182-(v183&(u64)0xfff0000000000000u)))-1.0;v185=(to_f64(((v183^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v186=v181?(v185-60.0):v185;v187=fma_f64(v186,0.3333333333333333,6.755399441055744e+15);v188=fma_f64(v187-6.755399441055744e+15,(-3.0),v186);v189=(to_f64(((bits_f64(v188+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v184+1.0);v190=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v184,0.0657858432723012),v184,(-0.11154819169684332)),v184,0.33321722869525094),v184,1.0000042659361883))*((v188==0.0)?1.0:((0.0<v188)?1.259921:0.7937005574159015));v191=v190*v190;v192=-v189;v193=v190-((fma_f64(fma_f64(v190,v190,-v191),v190,fma_f64(v191,v190,v192)))/(v191*3.0));v194=v193*v193;v195=(v193-((fma_f64(fma_f64(v193,v193,-v194),v193,fma_f64(v194,v193,v192)))/(v194*3.0)))*(to_f64(((bits_f64(v187))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v196=((0.0<v180)&(v180<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v195))^((bits_f64(v178))&(u64)0x8000000000000000u))):v178;goto L6;}
+#line 36
+v196=((v178*841.0)/108.0)+0.13793103448275862;L6:;
+#line 21
+v197=x*3;G(f64,1)[v197]=fma_f64(116.0,v177,(-16.0));G(f64,1)[v197+1]=(v158-v177)*500.0;G(f64,1)[v197+2]=(v177-v196)*200.0;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/images.go"},
+			Buffers:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:692 results:2,7,8",
+			Cost:     696,
+		},
+	},
+}
+
+// yoloKernel launches the kernel yolo.
+var yoloKernel yoloLauncher
+
+// yoloLauncher is the type of yoloKernel.
+type yoloLauncher struct{}
+
+// Run runs yolo for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (yoloLauncher) Run(ctx context.Context, r volley.Range, side int, classes int, stride float32, anchors [][2]float32, logits []float32, boxes []detection, labels []int32) error {
+	kernel := &volley_yoloKernel
+	var args volley_yoloKernel_args
+	args.side = side
+	args.classes = classes
+	args.stride = stride
+	args.anchors = anchors
+	args.logits = logits
+	args.boxes = boxes
+	args.labels = labels
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs yolo for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (yoloLauncher) Call(n int, side int, classes int, stride float32, anchors [][2]float32, logits []float32, boxes []detection, labels []int32) {
+	kernel := &volley_yoloKernel
+	var args volley_yoloKernel_args
+	args.side = side
+	args.classes = classes
+	args.stride = stride
+	args.anchors = anchors
+	args.logits = logits
+	args.boxes = boxes
+	args.labels = labels
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 20)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 20)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 72, 20).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_yoloKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_yoloKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_yoloKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		yolo(volley.Item{}, args.side, args.classes, args.stride, args.anchors, args.logits, args.boxes, args.labels)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (yoloLauncher) Enqueue(q *volley.Queue, r volley.Range, side int, classes int, stride float32, anchors *volley.Array[[2]float32], logits *volley.Array[float32], boxes *volley.Array[detection], labels *volley.Array[int32]) volley.Event {
+	var args volley_yoloKernel_args
+	args.side = side
+	args.classes = classes
+	args.stride = stride
+	args.anchors = launch.Slice(anchors)
+	args.logits = launch.Slice(logits)
+	args.boxes = launch.Slice(boxes)
+	args.labels = launch.Slice(labels)
+	return volley_yoloKernel.Enqueue(q, &r, &args)
+}
+
+type volley_yoloKernel_args struct {
+	side    int
+	classes int
+	stride  float32
+	anchors [][2]float32
+	logits  []float32
+	boxes   []detection
+	labels  []int32
+}
+
+var volley_yoloKernel = launch.Kernel[volley_yoloKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_yoloKernel_args) launch.None {
+		yolo(it, args.side, args.classes, args.stride, args.anchors, args.logits, args.boxes, args.labels)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_yoloKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_yoloKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 115454, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_yoloKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 60236, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_yoloKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 156503, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "yolo",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "yolo",
+		Params:   []string{"side", "classes", "stride", "anchors", "logits", "boxes", "labels"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/neural.go:18: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".side int"},
+			{Path: []int{1}, Offset: 8, Shape: ".classes int"},
+			{Path: []int{2}, Offset: 16, Shape: ".stride float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "anchors",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".anchors [][2]float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "logits",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".logits []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "boxes",
+				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".boxes []struct{X float32; Y float32; Width float32; Height float32; Score float32}"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "labels",
+				Field: launch.Field{Path: []int{6}, Offset: 96, Shape: ".labels []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 18, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 18, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 19, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 27, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Rem, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Const, Imm: 3}, 4: {Op: footprint.And, A: 5, B: 8}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Scalar, Imm: 1}, 8: {Op: footprint.LeU, A: 9, B: 12},
+				9: {Op: footprint.Mul, A: 10, B: 2}, 10: {Op: footprint.Add, A: 7, B: 11}, 11: {Op: footprint.Const, Imm: 5},
+				12: {Op: footprint.Mul, A: 10, B: 13}, 13: {Op: footprint.Add, A: 2, B: 14}, 14: {Op: footprint.Const, Imm: 1},
+				15: {Op: footprint.Add, A: 16, B: 11}, 16: {Op: footprint.Add, A: 9, B: 6}, 17: {Op: footprint.And, A: 4, B: 18},
+				18: {Op: footprint.LtU, A: 19, B: 7}, 19: {Op: footprint.Unknown}, 20: {Op: footprint.Add, A: 21, B: 11},
+				21: {Op: footprint.Add, A: 9, B: 19}, 22: {Op: footprint.Add, A: 9, B: 23}, 23: {Op: footprint.Choice, Imm: 4},
+				24: {Op: footprint.And, A: 8, B: 18},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 15, Guard: 4, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 20, Guard: 17, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 8, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 20, Guard: 24, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 20, Size: 20, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"neural.go:25", "neural.go:20", "neural.go:21", "neural.go:27", "neural.go:31", "neural.go:26", "neural.go:33"},
+			ElemSizes: []int{8, 4, 20, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "anchorsPerCell", File: "neural.go", Length: 25, Hash: 0x2a0a2e551dfcacf5},
+			{Name: "detection", File: "neural.go", Length: 65, Hash: 0xe30f52c30a89f1e6},
+			{Name: "exp", File: "neural.go", Length: 89, Hash: 0x5723294d118eb7e4},
+			{Name: "sigmoid", File: "neural.go", Length: 70, Hash: 0x1dd0b105848a012a},
+			{Name: "yolo", File: "neural.go", Length: 896, Hash: 0xa58291193a1a7c55},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v29,v45,v60,v75,v91,v107;u64 v1,v2,v3,v4,v5,v6,v9,v10,v11,v12,v15,v110;f32 v7,v8,v13,v14,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v108,v109;START(end)
+#line 18 "go_file_0"
+v1=a->scalar[1]+5;v2=v1*x;v3=v1*(x+1);CHECK(v3<=a->cap[1],0,v3,a->cap[1],end)CHECK(v2<=v3,1,v2,v3,end)
+CHECK((u64)5<=v1,2,5,v1,end)
+v4=0;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[1])){v6=v4;break;}v7=G(f32,1)[(v2+v5)+5];
+CHECK(v4<a->scalar[1],3,v4,a->scalar[1],end)v8=G(f32,1)[(v2+v4)+5];v9=(v8<v7)?v5:v4;
+#line 20
+v10=v5+1;POLL(15,end)v4=v9;v5=v10;}
+#line 25
+v11=OPAQUE(u64,(u64)((i64)x%3));CHECK(v11<a->len[0],4,v11,a->len[0],end)v12=v11*2;v13=G(f32,0)[v12];v14=G(f32,0)[v12+1];v15=(u64)((i64)x/3);
+#line 27
+v16=G(f32,1)[v2];
+#line 37
+v17=-v16;
+#line 36
+v18=fma_f32(v17,1.442695f,1.2582912e+07f);v19=v18-1.2582912e+07f;v20=fma_f32(v19,1.9046542e-09f,fma_f32(v19,(-0.6931472f),v17));v21=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v20,0.008366556f),v20,0.041667506f),v20,0.16666543f),v20,0.49999997f),v20,1.0f),v20,1.0f);v22=to_f32((bits_f32(v21))+((bits_f32(v18))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v17))&2147483647))){v23=min_f32(max_f32(v17,(-105.0f)),105.0f);v24=fma_f32(v23,1.442695f,1.2582912e+07f);v25=v24-1.2582912e+07f;v26=fma_f32(v25,1.9046542e-09f,fma_f32(v25,(-0.6931472f),v23));v27=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v26,0.008366556f),v26,0.041667506f),v26,0.16666543f),v26,0.49999997f),v26,1.0f),v26,1.0f);v28=fma_f32(v25,0.5f,1.2582912e+07f);v29=((bits_f32(v24+(-(v28-1.2582912e+07f))))*8388608)+1065353216;v30=(to_f32(v29))*(v27*(to_f32(((bits_f32(v28))*8388608)+1065353216)));v31=v30;}else{v31=v22;}
+#line 28
+v32=G(f32,1)[v2+1];
+#line 37
+v33=-v32;
+#line 36
+v34=fma_f32(v33,1.442695f,1.2582912e+07f);v35=v34-1.2582912e+07f;v36=fma_f32(v35,1.9046542e-09f,fma_f32(v35,(-0.6931472f),v33));v37=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v36,0.008366556f),v36,0.041667506f),v36,0.16666543f),v36,0.49999997f),v36,1.0f),v36,1.0f);v38=to_f32((bits_f32(v37))+((bits_f32(v34))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v33))&2147483647))){v39=min_f32(max_f32(v33,(-105.0f)),105.0f);v40=fma_f32(v39,1.442695f,1.2582912e+07f);v41=v40-1.2582912e+07f;v42=fma_f32(v41,1.9046542e-09f,fma_f32(v41,(-0.6931472f),v39));v43=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v42,0.008366556f),v42,0.041667506f),v42,0.16666543f),v42,0.49999997f),v42,1.0f),v42,1.0f);v44=fma_f32(v41,0.5f,1.2582912e+07f);v45=((bits_f32(v40+(-(v44-1.2582912e+07f))))*8388608)+1065353216;v46=(to_f32(v45))*(v43*(to_f32(((bits_f32(v44))*8388608)+1065353216)));v47=v46;}else{v47=v38;}
+#line 29
+v48=G(f32,1)[v2+2];
+#line 36
+v49=fma_f32(v48,1.442695f,1.2582912e+07f);v50=v49-1.2582912e+07f;v51=fma_f32(v50,1.9046542e-09f,fma_f32(v50,(-0.6931472f),v48));v52=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v51,0.008366556f),v51,0.041667506f),v51,0.16666543f),v51,0.49999997f),v51,1.0f),v51,1.0f);v53=to_f32((bits_f32(v52))+((bits_f32(v49))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v48))&2147483647))){v54=min_f32(max_f32(v48,(-105.0f)),105.0f);v55=fma_f32(v54,1.442695f,1.2582912e+07f);v56=v55-1.2582912e+07f;v57=fma_f32(v56,1.9046542e-09f,fma_f32(v56,(-0.6931472f),v54));v58=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v57,0.008366556f),v57,0.041667506f),v57,0.16666543f),v57,0.49999997f),v57,1.0f),v57,1.0f);v59=fma_f32(v56,0.5f,1.2582912e+07f);v60=((bits_f32(v55+(-(v59-1.2582912e+07f))))*8388608)+1065353216;v61=(to_f32(v60))*(v58*(to_f32(((bits_f32(v59))*8388608)+1065353216)));v62=v61;}else{v62=v53;}
+#line 30
+v63=G(f32,1)[v2+3];
+#line 36
+v64=fma_f32(v63,1.442695f,1.2582912e+07f);v65=v64-1.2582912e+07f;v66=fma_f32(v65,1.9046542e-09f,fma_f32(v65,(-0.6931472f),v63));v67=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v66,0.008366556f),v66,0.041667506f),v66,0.16666543f),v66,0.49999997f),v66,1.0f),v66,1.0f);v68=to_f32((bits_f32(v67))+((bits_f32(v64))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v63))&2147483647))){v69=min_f32(max_f32(v63,(-105.0f)),105.0f);v70=fma_f32(v69,1.442695f,1.2582912e+07f);v71=v70-1.2582912e+07f;v72=fma_f32(v71,1.9046542e-09f,fma_f32(v71,(-0.6931472f),v69));v73=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v72,0.008366556f),v72,0.041667506f),v72,0.16666543f),v72,0.49999997f),v72,1.0f),v72,1.0f);v74=fma_f32(v71,0.5f,1.2582912e+07f);v75=((bits_f32(v70+(-(v74-1.2582912e+07f))))*8388608)+1065353216;v76=(to_f32(v75))*(v73*(to_f32(((bits_f32(v74))*8388608)+1065353216)));v77=v76;}else{v77=v68;}
+#line 31
+v78=G(f32,1)[v2+4];
+#line 37
+v79=-v78;
+#line 36
+v80=fma_f32(v79,1.442695f,1.2582912e+07f);v81=v80-1.2582912e+07f;v82=fma_f32(v81,1.9046542e-09f,fma_f32(v81,(-0.6931472f),v79));v83=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v82,0.008366556f),v82,0.041667506f),v82,0.16666543f),v82,0.49999997f),v82,1.0f),v82,1.0f);v84=to_f32((bits_f32(v83))+((bits_f32(v80))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v79))&2147483647))){v85=min_f32(max_f32(v79,(-105.0f)),105.0f);v86=fma_f32(v85,1.442695f,1.2582912e+07f);v87=v86-1.2582912e+07f;v88=fma_f32(v87,1.9046542e-09f,fma_f32(v87,(-0.6931472f),v85));v89=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v88,0.008366556f),v88,0.041667506f),v88,0.16666543f),v88,0.49999997f),v88,1.0f),v88,1.0f);v90=fma_f32(v87,0.5f,1.2582912e+07f);v91=((bits_f32(v86+(-(v90-1.2582912e+07f))))*8388608)+1065353216;v92=(to_f32(v91))*(v89*(to_f32(((bits_f32(v90))*8388608)+1065353216)));v93=v92;}else{v93=v84;}
+#line 31
+CHECK(v6<a->scalar[1],10,v6,a->scalar[1],end)v94=G(f32,1)[(v2+v6)+5];
+#line 37
+v95=-v94;
+#line 36
+v96=fma_f32(v95,1.442695f,1.2582912e+07f);v97=v96-1.2582912e+07f;v98=fma_f32(v97,1.9046542e-09f,fma_f32(v97,(-0.6931472f),v95));v99=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v98,0.008366556f),v98,0.041667506f),v98,0.16666543f),v98,0.49999997f),v98,1.0f),v98,1.0f);v100=to_f32((bits_f32(v99))+((bits_f32(v96))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v95))&2147483647))){v101=min_f32(max_f32(v95,(-105.0f)),105.0f);v102=fma_f32(v101,1.442695f,1.2582912e+07f);v103=v102-1.2582912e+07f;v104=fma_f32(v103,1.9046542e-09f,fma_f32(v103,(-0.6931472f),v101));v105=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v104,0.008366556f),v104,0.041667506f),v104,0.16666543f),v104,0.49999997f),v104,1.0f),v104,1.0f);v106=fma_f32(v103,0.5f,1.2582912e+07f);v107=((bits_f32(v102+(-(v106-1.2582912e+07f))))*8388608)+1065353216;v108=(to_f32(v107))*(v105*(to_f32(((bits_f32(v106))*8388608)+1065353216)));v109=v108;}else{v109=v100;}
+#line 27
+CHECK(a->scalar[0]!=0,11,0,0,end)
+#line 26
+CHECK(x<a->len[2],14,x,a->len[2],end)v110=x*5;G(f32,2)[v110]=((1.0f/(v31+1.0f))+((f32)(i64)(rem_u64(v15,a->scalar[0]))))*to_f32(a->scalar[2]);G(f32,2)[v110+1]=to_f32(a->scalar[2])*((1.0f/(v47+1.0f))+((f32)(i64)(rem_u64(div_u64(v15,a->scalar[0]),a->scalar[0]))));G(f32,2)[v110+2]=v13*v62;G(f32,2)[v110+3]=v14*v77;G(f32,2)[v110+4]=(1.0f/(v93+1.0f))*(1.0f/(v109+1.0f));
+#line 33
+CHECK(x<a->len[3],15,x,a->len[3],end)G(u32,3)[x]=(u32)v6;END}
+ITEM(fast){BEGIN u32 v26,v42,v57,v72,v88,v104;u64 v1,v2,v3,v4,v7,v8,v9,v10,v107,v108,v109;f32 v5,v6,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v105,v106;
+#line 18 "go_file_0"
+v1=(a->scalar[1]+5)*x;
+#line 20
+v2=0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[1])){v4=v2;break;}v5=G(f32,1)[(v1+v3)+5];
+CHECK(v2<a->scalar[1],3,v2,a->scalar[1],end)v6=G(f32,1)[(v1+v2)+5];v7=(v6<v5)?v3:v2;
+#line 20
+v8=v3+1;v2=v7;v3=v8;}
+#line 25
+v9=(u64)(u32)x;v10=(OPAQUE(u64,v9%3))*2;v11=G(f32,0)[v10];v12=G(f32,0)[v10+1];
+#line 27
+v13=G(f32,1)[v1];
+#line 37
+v14=-v13;
+#line 36
+v15=fma_f32(v14,1.442695f,1.2582912e+07f);v16=v15-1.2582912e+07f;v17=fma_f32(v16,1.9046542e-09f,fma_f32(v16,(-0.6931472f),v14));v18=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v17,0.008366556f),v17,0.041667506f),v17,0.16666543f),v17,0.49999997f),v17,1.0f),v17,1.0f);v19=to_f32((bits_f32(v18))+((bits_f32(v15))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v14))&2147483647))){v20=min_f32(max_f32(v14,(-105.0f)),105.0f);v21=fma_f32(v20,1.442695f,1.2582912e+07f);v22=v21-1.2582912e+07f;v23=fma_f32(v22,1.9046542e-09f,fma_f32(v22,(-0.6931472f),v20));v24=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v23,0.008366556f),v23,0.041667506f),v23,0.16666543f),v23,0.49999997f),v23,1.0f),v23,1.0f);v25=fma_f32(v22,0.5f,1.2582912e+07f);v26=((bits_f32(v21+(-(v25-1.2582912e+07f))))*8388608)+1065353216;v27=(to_f32(v26))*(v24*(to_f32(((bits_f32(v25))*8388608)+1065353216)));v28=v27;}else{v28=v19;}
+#line 28
+v29=G(f32,1)[v1+1];
+#line 37
+v30=-v29;
+#line 36
+v31=fma_f32(v30,1.442695f,1.2582912e+07f);v32=v31-1.2582912e+07f;v33=fma_f32(v32,1.9046542e-09f,fma_f32(v32,(-0.6931472f),v30));v34=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v33,0.008366556f),v33,0.041667506f),v33,0.16666543f),v33,0.49999997f),v33,1.0f),v33,1.0f);v35=to_f32((bits_f32(v34))+((bits_f32(v31))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v30))&2147483647))){v36=min_f32(max_f32(v30,(-105.0f)),105.0f);v37=fma_f32(v36,1.442695f,1.2582912e+07f);v38=v37-1.2582912e+07f;v39=fma_f32(v38,1.9046542e-09f,fma_f32(v38,(-0.6931472f),v36));v40=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v39,0.008366556f),v39,0.041667506f),v39,0.16666543f),v39,0.49999997f),v39,1.0f),v39,1.0f);v41=fma_f32(v38,0.5f,1.2582912e+07f);v42=((bits_f32(v37+(-(v41-1.2582912e+07f))))*8388608)+1065353216;v43=(to_f32(v42))*(v40*(to_f32(((bits_f32(v41))*8388608)+1065353216)));v44=v43;}else{v44=v35;}
+#line 29
+v45=G(f32,1)[v1+2];
+#line 36
+v46=fma_f32(v45,1.442695f,1.2582912e+07f);v47=v46-1.2582912e+07f;v48=fma_f32(v47,1.9046542e-09f,fma_f32(v47,(-0.6931472f),v45));v49=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v48,0.008366556f),v48,0.041667506f),v48,0.16666543f),v48,0.49999997f),v48,1.0f),v48,1.0f);v50=to_f32((bits_f32(v49))+((bits_f32(v46))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v45))&2147483647))){v51=min_f32(max_f32(v45,(-105.0f)),105.0f);v52=fma_f32(v51,1.442695f,1.2582912e+07f);v53=v52-1.2582912e+07f;v54=fma_f32(v53,1.9046542e-09f,fma_f32(v53,(-0.6931472f),v51));v55=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v54,0.008366556f),v54,0.041667506f),v54,0.16666543f),v54,0.49999997f),v54,1.0f),v54,1.0f);v56=fma_f32(v53,0.5f,1.2582912e+07f);v57=((bits_f32(v52+(-(v56-1.2582912e+07f))))*8388608)+1065353216;v58=(to_f32(v57))*(v55*(to_f32(((bits_f32(v56))*8388608)+1065353216)));v59=v58;}else{v59=v50;}
+#line 30
+v60=G(f32,1)[v1+3];
+#line 36
+v61=fma_f32(v60,1.442695f,1.2582912e+07f);v62=v61-1.2582912e+07f;v63=fma_f32(v62,1.9046542e-09f,fma_f32(v62,(-0.6931472f),v60));v64=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v63,0.008366556f),v63,0.041667506f),v63,0.16666543f),v63,0.49999997f),v63,1.0f),v63,1.0f);v65=to_f32((bits_f32(v64))+((bits_f32(v61))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v60))&2147483647))){v66=min_f32(max_f32(v60,(-105.0f)),105.0f);v67=fma_f32(v66,1.442695f,1.2582912e+07f);v68=v67-1.2582912e+07f;v69=fma_f32(v68,1.9046542e-09f,fma_f32(v68,(-0.6931472f),v66));v70=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v69,0.008366556f),v69,0.041667506f),v69,0.16666543f),v69,0.49999997f),v69,1.0f),v69,1.0f);v71=fma_f32(v68,0.5f,1.2582912e+07f);v72=((bits_f32(v67+(-(v71-1.2582912e+07f))))*8388608)+1065353216;v73=(to_f32(v72))*(v70*(to_f32(((bits_f32(v71))*8388608)+1065353216)));v74=v73;}else{v74=v65;}
+#line 31
+v75=G(f32,1)[v1+4];
+#line 37
+v76=-v75;
+#line 36
+v77=fma_f32(v76,1.442695f,1.2582912e+07f);v78=v77-1.2582912e+07f;v79=fma_f32(v78,1.9046542e-09f,fma_f32(v78,(-0.6931472f),v76));v80=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v79,0.008366556f),v79,0.041667506f),v79,0.16666543f),v79,0.49999997f),v79,1.0f),v79,1.0f);v81=to_f32((bits_f32(v80))+((bits_f32(v77))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v76))&2147483647))){v82=min_f32(max_f32(v76,(-105.0f)),105.0f);v83=fma_f32(v82,1.442695f,1.2582912e+07f);v84=v83-1.2582912e+07f;v85=fma_f32(v84,1.9046542e-09f,fma_f32(v84,(-0.6931472f),v82));v86=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v85,0.008366556f),v85,0.041667506f),v85,0.16666543f),v85,0.49999997f),v85,1.0f),v85,1.0f);v87=fma_f32(v84,0.5f,1.2582912e+07f);v88=((bits_f32(v83+(-(v87-1.2582912e+07f))))*8388608)+1065353216;v89=(to_f32(v88))*(v86*(to_f32(((bits_f32(v87))*8388608)+1065353216)));v90=v89;}else{v90=v81;}
+#line 31
+CHECK(v4<a->scalar[1],10,v4,a->scalar[1],end)v91=G(f32,1)[(v1+v4)+5];
+#line 37
+v92=-v91;
+#line 36
+v93=fma_f32(v92,1.442695f,1.2582912e+07f);v94=v93-1.2582912e+07f;v95=fma_f32(v94,1.9046542e-09f,fma_f32(v94,(-0.6931472f),v92));v96=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v95,0.008366556f),v95,0.041667506f),v95,0.16666543f),v95,0.49999997f),v95,1.0f),v95,1.0f);v97=to_f32((bits_f32(v96))+((bits_f32(v93))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v92))&2147483647))){v98=min_f32(max_f32(v92,(-105.0f)),105.0f);v99=fma_f32(v98,1.442695f,1.2582912e+07f);v100=v99-1.2582912e+07f;v101=fma_f32(v100,1.9046542e-09f,fma_f32(v100,(-0.6931472f),v98));v102=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v101,0.008366556f),v101,0.041667506f),v101,0.16666543f),v101,0.49999997f),v101,1.0f),v101,1.0f);v103=fma_f32(v100,0.5f,1.2582912e+07f);v104=((bits_f32(v99+(-(v103-1.2582912e+07f))))*8388608)+1065353216;v105=(to_f32(v104))*(v102*(to_f32(((bits_f32(v103))*8388608)+1065353216)));v106=v105;}else{v106=v97;}
+#line 27
+v107=(u64)(u32)(v9/3);v108=(u64)(u32)a->scalar[0];
+#line 26
+v109=x*5;G(f32,2)[v109]=((1.0f/(v28+1.0f))+((f32)(i64)(remu_u64(v107,v108))))*to_f32(a->scalar[2]);G(f32,2)[v109+1]=to_f32(a->scalar[2])*((1.0f/(v44+1.0f))+((f32)(i64)(rem_u64(divu_u64(v107,v108),a->scalar[0]))));G(f32,2)[v109+2]=v11*v59;G(f32,2)[v109+3]=v12*v74;G(f32,2)[v109+4]=(1.0f/(v90+1.0f))*(1.0f/(v106+1.0f));
+#line 33
+G(u32,3)[x]=(u32)v4;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/neural.go"},
+			Buffers:    4,
+			Scalars:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 scalar:1 const:5 add:4,5 ltu:6,5 sub:3,7 scalar:0 eq:9,1 sub:3,10 and:8,11 const:536870912 const:268435456 add:4,14 ltu:13,15 sub:3,16 and:12,17 const:2305843009213693952 const:1152921504606846976 add:9,20 ltu:19,21 sub:3,22 and:18,23 len:0 const:-8 add:25,26 min:4,27 const:-5 add:9,29 min:28,30 sub:1,9 const:2147483642 add:32,33 min:31,34 add:35,5 lt:36,1 sub:3,37 and:24,38 min:4,29 mul:6,2 add:40,41 add:42,5 lt:43,1 sub:3,44 and:39,45 end:0 len:2 const:-2147483648 add:48,49 min:50,1 len:3 add:52,49 min:51,53 const:2147483648 add:54,55 min:56,14 min:47,57 const:-1 add:58,59 mul:6,60 add:40,61 add:62,5 lt:63,1 sub:3,64 and:46,65 sub:1,4 cap:1 add:67,68 sub:29,4 mul:70,2 add:69,71 add:72,29 lt:73,1 sub:3,74 and:66,75 mul:70,60 add:69,77 add:78,29 lt:79,1 sub:3,80 and:76,81 select:82,58,2 const:177 const:9223372036854775807 add:4,3 add:1,1 sub:86,87 max:88,1 div:89,3 add:90,3 min:85,91 const:15 mul:92,93 add:84,94 const:27 max:96,3 add:95,97 add:98,97 add:99,97 add:100,97 add:101,97 add:102,97 results:2,83,103",
+			Cost:       436,
+			FastFaults: true,
+			Polls:      true,
+		},
+	},
+}
+
+// durationsKernel launches the kernel durations.
+var durationsKernel durationsLauncher
+
+// durationsLauncher is the type of durationsKernel.
+type durationsLauncher struct{}
+
+// Run runs durations for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (durationsLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, out []time.Duration) error {
+	kernel := &volley_durationsKernel
+	var args volley_durationsKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs durations for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (durationsLauncher) Call(n int, offsets []int32, text []byte, out []time.Duration) {
+	kernel := &volley_durationsKernel
+	var args volley_durationsKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_durationsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_durationsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_durationsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		durations(volley.Item{}, args.offsets, args.text, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (durationsLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], out *volley.Array[time.Duration]) volley.Event {
+	var args volley_durationsKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.out = launch.Slice(out)
+	return volley_durationsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_durationsKernel_args struct {
+	offsets []int32
+	text    []byte
+	out     []time.Duration
+}
+
+var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_durationsKernel_args) launch.None {
+		durations(it, args.offsets, args.text, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_durationsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_durationsKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 787624, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_durationsKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 787624, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_durationsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 807728, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "durations",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "durations",
+		Params:   []string{"offsets", "text", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/parsing.go:13: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -1326,110 +1880,150 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
-				Name:  "valid",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".valid []bool"},
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".out []int64"},
 				Use:   launch.Written | launch.ByX,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 10, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 10, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 19, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 13, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 13, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 26}, 5: {Op: footprint.And, A: 6, B: 24},
-				6: {Op: footprint.And, A: 7, B: 23}, 7: {Op: footprint.And, A: 8, B: 21}, 8: {Op: footprint.And, A: 9, B: 19},
-				9: {Op: footprint.And, A: 10, B: 17}, 10: {Op: footprint.Le, A: 11, B: 12}, 11: {Op: footprint.Const, Imm: 15},
-				12: {Op: footprint.Sub, A: 13, B: 15}, 13: {Op: footprint.Signed, A: 14, Imm: 32}, 14: {Op: footprint.Unknown},
-				15: {Op: footprint.Signed, A: 16, Imm: 32}, 16: {Op: footprint.Unknown}, 17: {Op: footprint.Le, A: 12, B: 18},
-				18: {Op: footprint.Const, Imm: 34}, 19: {Op: footprint.Lt, A: 20, B: 12}, 20: {Op: footprint.Trips, A: 19},
-				21: {Op: footprint.LeU, A: 13, B: 22}, 22: {Op: footprint.Cap, Imm: 1}, 23: {Op: footprint.LeU, A: 15, B: 13},
-				24: {Op: footprint.Ne, A: 12, B: 25}, 25: {Op: footprint.Const}, 26: {Op: footprint.LtU, A: 27, B: 12},
-				27: {Op: footprint.Rem, A: 28, B: 12}, 28: {Op: footprint.Add, A: 20, B: 29}, 29: {Op: footprint.Const, Imm: 4},
-				30: {Op: footprint.Add, A: 15, B: 27},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 21}, 5: {Op: footprint.And, A: 6, B: 20},
+				6: {Op: footprint.And, A: 7, B: 17}, 7: {Op: footprint.And, A: 8, B: 15}, 8: {Op: footprint.Ne, A: 9, B: 10},
+				9: {Op: footprint.Const}, 10: {Op: footprint.Sub, A: 11, B: 13}, 11: {Op: footprint.Signed, A: 12, Imm: 32},
+				12: {Op: footprint.Unknown}, 13: {Op: footprint.Signed, A: 14, Imm: 32}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Lt, A: 16, B: 10}, 16: {Op: footprint.Unknown}, 17: {Op: footprint.Lt, A: 18, B: 10},
+				18: {Op: footprint.Add, A: 16, B: 19}, 19: {Op: footprint.Trips, A: 17}, 20: {Op: footprint.LeU, A: 13, B: 11},
+				21: {Op: footprint.LtU, A: 18, B: 10}, 22: {Op: footprint.Add, A: 13, B: 18}, 23: {Op: footprint.And, A: 24, B: 37},
+				24: {Op: footprint.And, A: 25, B: 20}, 25: {Op: footprint.And, A: 26, B: 35}, 26: {Op: footprint.And, A: 7, B: 27},
+				27: {Op: footprint.And, A: 28, B: 34}, 28: {Op: footprint.Ne, A: 29, B: 16}, 29: {Op: footprint.Either, A: 30, B: 32},
+				30: {Op: footprint.When, A: 31, B: 18}, 31: {Op: footprint.Le, A: 10, B: 18}, 32: {Op: footprint.Either, A: 33, B: 33},
+				33: {Op: footprint.When, A: 17, B: 18}, 34: {Op: footprint.Ne, A: 29, B: 10}, 35: {Op: footprint.LeU, A: 11, B: 36},
+				36: {Op: footprint.Cap, Imm: 1}, 37: {Op: footprint.LtU, A: 29, B: 10}, 38: {Op: footprint.Add, A: 13, B: 29},
+				39: {Op: footprint.And, A: 40, B: 47}, 40: {Op: footprint.And, A: 41, B: 37}, 41: {Op: footprint.And, A: 42, B: 20},
+				42: {Op: footprint.And, A: 43, B: 35}, 43: {Op: footprint.And, A: 26, B: 44}, 44: {Op: footprint.Lt, A: 45, B: 10},
+				45: {Op: footprint.Add, A: 29, B: 46}, 46: {Op: footprint.Const, Imm: 1}, 47: {Op: footprint.LtU, A: 45, B: 10},
+				48: {Op: footprint.Add, A: 38, B: 46},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 30, Guard: 4, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 38, Guard: 23, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 48, Guard: 39, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:10", "parsing.go:19", "parsing.go:10"},
-			ElemSizes: []int{4, 1, 1},
+			Lines:     []string{"parsing.go:13", "parsing.go:24", "parsing.go:30", "parsing.go:32", "parsing.go:13"},
+			ElemSizes: []int{4, 1, 8},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "iban", File: "parsing.go", Length: 220, Hash: 0x35d863836d190336},
-			{Name: "validIBAN", File: "parsing.go", Length: 435, Hash: 0x56072488c4629d1a},
+			{Name: "durations", File: "parsing.go", Length: 242, Hash: 0x9a4738b5a4396d1a},
+			{Name: "parseDuration", File: "parsing.go", Length: 809, Hash: 0xe3a304b7d560ed23},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v7,v8,v9;u8 v14;u32 v1,v4;u64 v2,v3,v5,v6,v10,v11,v12,v13,v15,v16;START(end)
-#line 10 "go_file_0"
+			Source: `ITEM(general){BEGIN bool v7,v23,v26;u8 v16,v20,v25;u32 v1,v4;u64 v2,v3,v5,v6,v8,v9,v10,v11,v12,v13,v14,v15,v17,v18,v19,v21,v22,v24,v27,v28,v29,v30;START(end)
+#line 13 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 14
-v7=((i64)v6<15)|(34<(i64)v6);
-#line 13
+#line 17
+v7=v6==0;
+#line 16
 
 if(v7){
-v8=false;goto L1;}
-#line 19
-v9=v6!=0;
-#line 18
-v10=0;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v10;break;}
-CHECK(v9,4,0,0,end)v13=rem_u64(v11+4,v6);CHECK(v13<v6,5,v13,v6,end)v14=G(u8,1)[v2+v13];
-if(((u8)48<=v14)&(v14<=57)){v15=((v10*10)+((u64)((u8)((u32)v14+(u8)-48))))%97;}else{
-#line 22
-if(!(((u8)65<=v14)&(v14<=90))){
-#line 25
-v8=false;goto L1;}
-#line 20
-v15=(((v10*100)+((u64)((u8)((u32)v14+(u8)-65))))+10)%97;}
-#line 18
-v16=v11+1;POLL(28,end)v10=v15;v11=v16;}
+v8=-1;goto L1;}
+#line 21
+v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v6)){v11=v9;break;}
+#line 24
+v12=v10;v13=0;for(;;){if(!((i64)v12<(i64)v6)){v14=v12;v15=v13;break;}CHECK(v12<v6,4,v12,v6,end)v16=G(u8,1)[v2+v12];if(!((u8)48<=v16)){v14=v12;v15=v13;break;}if(!(v16<=57)){v14=v12;v15=v13;break;}
+v17=(v13*10)+((u64)((u8)((u32)v16+(u8)-48)));
+#line 24
+v18=v12+1;POLL(19,end)v12=v18;v13=v17;}
 #line 28
-v8=v12==1;L1:;
-#line 10
-CHECK(x<a->len[2],6,x,a->len[2],end)G(u8,2)[x]=(u8)(v8?(u8)1:(u8)0);END}
-ITEM(fast){BEGIN bool v6,v7,v8;u8 v13;u32 v1,v3;u64 v2,v4,v5,v9,v10,v11,v12,v14,v15;START(end)
-#line 10 "go_file_0"
-v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 14
-v6=((i64)v5<15)|(34<(i64)v5);
+if((v10==v14)|(v6==v14)){
+v8=-1;goto L1;}
+CHECK(v14<v6,7,v14,v6,end)v19=v2+v14;v20=G(u8,1)[v19];if(v20==104){v21=v9+(v15*(u64)0x34630b8a000u);v22=v14;}else{
+#line 32
+v23=v20==109;v24=v14+1;if(v23&((i64)v24<(i64)v6)){CHECK(v24<v6,9,v24,v6,end)v25=G(u8,1)[v19+1];v26=v25==115;}else{v26=false;}if(v26){v27=v9+(v15*1000000);v28=v24;}else{
+#line 35
+if(v23){v29=v9+(v15*(u64)0xdf8475800u);}else{
+#line 37
+if(!(v20==115)){
+#line 40
+v8=-1;goto L1;}
+#line 35
+v29=v9+(v15*1000000000);}
+#line 32
+v27=v29;v28=v14;}
+#line 30
+v21=v27;v22=v28;}
+#line 21
+v30=v22+1;POLL(38,end)v9=v21;v10=v30;}
+#line 43
+v8=v11;L1:;
 #line 13
+CHECK(x<a->len[2],12,x,a->len[2],end)G(u64,2)[x]=v8;END}
+ITEM(fast){BEGIN bool v6,v22,v25;u8 v15,v19,v24;u32 v1,v3;u64 v2,v4,v5,v7,v8,v9,v10,v11,v12,v13,v14,v16,v17,v18,v20,v21,v23,v26,v27,v28,v29;START(end)
+#line 13 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
+#line 17
+v6=v5==0;
+#line 16
 
 if(v6){
-v7=false;goto L1;}
-#line 19
-v8=v5!=0;
-#line 18
-v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v5)){v11=v9;break;}
-CHECK(v8,4,0,0,end)v12=rem_u64(v10+4,v5);CHECK(v12<v5,5,v12,v5,end)v13=G(u8,1)[v2+v12];
-if(((u8)48<=v13)&(v13<=57)){v14=((v9*10)+((u64)((u8)((u32)v13+(u8)-48))))%97;}else{
-#line 22
-if(!(((u8)65<=v13)&(v13<=90))){
-#line 25
-v7=false;goto L1;}
-#line 20
-v14=(((v9*100)+((u64)((u8)((u32)v13+(u8)-65))))+10)%97;}
-#line 18
-v15=v10+1;POLL(28,end)v9=v14;v10=v15;}
+v7=-1;goto L1;}
+#line 21
+v8=0;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v8;break;}
+#line 24
+v11=v9;v12=0;for(;;){if(!((i64)v11<(i64)v5)){v13=v11;v14=v12;break;}CHECK(v11<v5,4,v11,v5,end)v15=G(u8,1)[v2+v11];if(!((u8)48<=v15)){v13=v11;v14=v12;break;}if(!(v15<=57)){v13=v11;v14=v12;break;}
+v16=(v12*10)+((u64)((u8)((u32)v15+(u8)-48)));
+#line 24
+v17=v11+1;POLL(19,end)v11=v17;v12=v16;}
 #line 28
-v7=v11==1;L1:;
-#line 10
-G(u8,2)[x]=(u8)(v7?(u8)1:(u8)0);END}
+if((v9==v13)|(v5==v13)){
+v7=-1;goto L1;}
+CHECK(v13<v5,7,v13,v5,end)v18=v2+v13;v19=G(u8,1)[v18];if(v19==104){v20=v8+(v14*(u64)0x34630b8a000u);v21=v13;}else{
+#line 32
+v22=v19==109;v23=v13+1;if(v22&((i64)v23<(i64)v5)){CHECK(v23<v5,9,v23,v5,end)v24=G(u8,1)[v18+1];v25=v24==115;}else{v25=false;}if(v25){v26=v8+(v14*1000000);v27=v23;}else{
+#line 35
+if(v22){v28=v8+(v14*(u64)0xdf8475800u);}else{
+#line 37
+if(!(v19==115)){
+#line 40
+v7=-1;goto L1;}
+#line 35
+v28=v8+(v14*1000000000);}
+#line 32
+v26=v28;v27=v13;}
+#line 30
+v20=v26;v21=v27;}
+#line 21
+v29=v21+1;POLL(38,end)v8=v20;v9=v29;}
+#line 43
+v7=v10;L1:;
+#line 13
+G(u64,2)[x]=v7;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/parsing.go"},
 			Buffers:    3,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:471 results:2,11,12",
-			Cost:       477,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:5490 results:2,11,12",
+			Cost:       5496,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
@@ -1437,47 +2031,49 @@ G(u8,2)[x]=(u8)(v7?(u8)1:(u8)0);END}
 	},
 }
 
-// shakeKernel launches the kernel shake.
-var shakeKernel shakeLauncher
+// tracersKernel launches the kernel tracers.
+var tracersKernel tracersLauncher
 
-// shakeLauncher is the type of shakeKernel.
-type shakeLauncher struct{}
+// tracersLauncher is the type of tracersKernel.
+type tracersLauncher struct{}
 
-// Run runs shake for each item of r.
+// Run runs tracers for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (shakeLauncher) Run(ctx context.Context, r volley.Range, tolerance float64, before []water, moved []water, after []water) error {
-	kernel := &volley_shakeKernel
-	var args volley_shakeKernel_args
-	args.tolerance = tolerance
+func (tracersLauncher) Run(ctx context.Context, r volley.Range, n int, dt float32, current []pair, before []pair, after []pair) error {
+	kernel := &volley_tracersKernel
+	var args volley_tracersKernel_args
+	args.n = n
+	args.dt = dt
+	args.current = current
 	args.before = before
-	args.moved = moved
 	args.after = after
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs shake for X from 0 to n-1 on this goroutine.
+// Call runs tracers for X from 0 to n2-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (shakeLauncher) Call(n int, tolerance float64, before []water, moved []water, after []water) {
-	kernel := &volley_shakeKernel
-	var args volley_shakeKernel_args
-	args.tolerance = tolerance
+func (tracersLauncher) Call(n2 int, n int, dt float32, current []pair, before []pair, after []pair) {
+	kernel := &volley_tracersKernel
+	var args volley_tracersKernel_args
+	args.n = n
+	args.dt = dt
+	args.current = current
 	args.before = before
-	args.moved = moved
 	args.after = after
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 72).Apart(launch.Length(unsafe.Pointer(&args), 56, 72)) &&
-		launch.Length(unsafe.Pointer(&args), 32, 72).Apart(launch.Length(unsafe.Pointer(&args), 56, 72)) {
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) {
 		var task launch.Task
-		launch.Row(&task, n)
+		launch.Row(&task, n2)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_shakeKernel_AVX2(&task, &args)
+			status = volley_tracersKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_shakeKernel_AVX512(&task, &args)
+			status = volley_tracersKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_shakeKernel_NEON(&task, &args)
+			status = volley_tracersKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1485,306 +2081,303 @@ func (shakeLauncher) Call(n int, tolerance float64, before []water, moved []wate
 		return
 	}
 	if launch.Never() {
-		shake(volley.Item{}, args.tolerance, args.before, args.moved, args.after)
+		tracers(volley.Item{}, args.n, args.dt, args.current, args.before, args.after)
 	}
-	kernel.Call(n, &args)
+	kernel.Call(n2, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (shakeLauncher) Enqueue(q *volley.Queue, r volley.Range, tolerance float64, before *volley.Array[water], moved *volley.Array[water], after *volley.Array[water]) volley.Event {
-	var args volley_shakeKernel_args
-	args.tolerance = tolerance
+func (tracersLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, dt float32, current *volley.Array[pair], before *volley.Array[pair], after *volley.Array[pair]) volley.Event {
+	var args volley_tracersKernel_args
+	args.n = n
+	args.dt = dt
+	args.current = launch.Slice(current)
 	args.before = launch.Slice(before)
-	args.moved = launch.Slice(moved)
 	args.after = launch.Slice(after)
-	return volley_shakeKernel.Enqueue(q, &r, &args)
+	return volley_tracersKernel.Enqueue(q, &r, &args)
 }
 
-type volley_shakeKernel_args struct {
-	tolerance float64
-	before    []water
-	moved     []water
-	after     []water
+type volley_tracersKernel_args struct {
+	n       int
+	dt      float32
+	current []pair
+	before  []pair
+	after   []pair
 }
 
-var volley_shakeKernel = launch.Kernel[volley_shakeKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_shakeKernel_args) launch.None {
-		shake(it, args.tolerance, args.before, args.moved, args.after)
+var volley_tracersKernel = launch.Kernel[volley_tracersKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_tracersKernel_args) launch.None {
+		tracers(it, args.n, args.dt, args.current, args.before, args.after)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_shakeKernel_args]{
+	Entries: []launch.Entry[volley_tracersKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_shakeKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 863068, Loops: true},
+			Run:    volley_tracersKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 13900},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_shakeKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 408236, Loops: true},
+			Run:    volley_tracersKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7031},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_shakeKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1502461, Loops: true},
+			Run:    volley_tracersKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 21561},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "shake",
+		Name:     "tracers",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "shake",
-		Params:   []string{"tolerance", "before", "moved", "after"},
-		Inputs:   []int{1, 2},
+		Launcher: "tracers",
+		Params:   []string{"n", "dt", "current", "before", "after"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/particles.go:28: the length of current is used, or current is indexed by something other than it.X",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".tolerance float64"},
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".dt float32"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "before",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".before [][3]struct{X float64; Y float64; Z float64}"},
+				Name:  "current",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".current []struct{X float32; Y float32}"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "moved",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".moved [][3]struct{X float64; Y float64; Z float64}"},
+				Name:  "before",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".before []struct{X float32; Y float32}"},
 				Use:   launch.Read,
 			},
 			{
 				Name:  "after",
-				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".after [][3]struct{X float64; Y float64; Z float64}"},
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".after []struct{X float32; Y float32}"},
 				Use:   launch.Written,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 11}, 2: {Op: footprint.Add, A: 3, B: 8},
+				3: {Op: footprint.Min, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Add, A: 6, B: 7},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const, Imm: -2}, 8: {Op: footprint.Mul, A: 9, B: 6},
+				9: {Op: footprint.Min, A: 5, B: 10}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.Choice, Imm: 1},
+				12: {Op: footprint.Add, A: 13, B: 11}, 13: {Op: footprint.Add, A: 6, B: 2}, 14: {Op: footprint.Add, A: 15, B: 11},
+				15: {Op: footprint.Add, A: 16, B: 18}, 16: {Op: footprint.Min, A: 5, B: 17}, 17: {Op: footprint.Unknown},
+				18: {Op: footprint.Mul, A: 19, B: 6}, 19: {Op: footprint.Min, A: 5, B: 20}, 20: {Op: footprint.Unknown},
+				21: {Op: footprint.Add, A: 22, B: 11}, 22: {Op: footprint.Add, A: 6, B: 15}, 23: {Op: footprint.Add, A: 24, B: 11},
+				24: {Op: footprint.Add, A: 25, B: 27}, 25: {Op: footprint.Min, A: 5, B: 26}, 26: {Op: footprint.Unknown},
+				27: {Op: footprint.Mul, A: 28, B: 6}, 28: {Op: footprint.Min, A: 5, B: 29}, 29: {Op: footprint.Unknown},
+				30: {Op: footprint.Add, A: 31, B: 11}, 31: {Op: footprint.Add, A: 6, B: 24}, 32: {Op: footprint.Add, A: 33, B: 11},
+				33: {Op: footprint.Add, A: 34, B: 36}, 34: {Op: footprint.Min, A: 5, B: 35}, 35: {Op: footprint.Unknown},
+				36: {Op: footprint.Mul, A: 37, B: 6}, 37: {Op: footprint.Min, A: 5, B: 38}, 38: {Op: footprint.Unknown},
+				39: {Op: footprint.Add, A: 40, B: 11}, 40: {Op: footprint.Add, A: 6, B: 33}, 41: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 72, Size: 72},
-				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 72, Size: 72},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 72, Size: 72, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 12, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 14, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 23, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 30, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 32, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 39, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 41, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 41, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"particles.go:25", "particles.go:25", "particles.go:45"},
-			ElemSizes: []int{72, 72, 72},
+			Lines:     []string{"particles.go:28", "particles.go:29", "particles.go:28", "particles.go:29", "particles.go:28", "particles.go:29", "particles.go:28", "particles.go:29", "particles.go:14", "particles.go:19"},
+			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "shake", File: "particles.go", Length: 899, Hash: 0x4213226bf0e5adc8},
-			{Name: "vector", File: "particles.go", Length: 41, Hash: 0x14593343891df5e6},
-			{Name: "vector.dot", File: "particles.go", Length: 100, Hash: 0x8011b7a9aeb4d164},
-			{Name: "vector.minus", File: "particles.go", Length: 112, Hash: 0x44af42263b18f76e},
-			{Name: "vector.plus", File: "particles.go", Length: 111, Hash: 0x2efc3f62ffa1eec0},
-			{Name: "vector.times", File: "particles.go", Length: 101, Hash: 0x8f6aa49fc6d2077b},
-			{Name: "water", File: "particles.go", Length: 24, Hash: 0x119893640fa036cc},
+			{Name: "pair", File: "particles.go", Length: 35, Hash: 0x2a8298870f6df842},
+			{Name: "pair.plus", File: "particles.go", Length: 87, Hash: 0x4c95d904c0314040},
+			{Name: "pair.times", File: "particles.go", Length: 83, Hash: 0x562b9ae6ba573793},
+			{Name: "tracers", File: "particles.go", Length: 547, Hash: 0x172ce1fdd6ffa2dc},
+			{Name: "velocityAt", File: "particles.go", Length: 573, Hash: 0x07e2ce665b364ff7},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v62,v69,v77,v84,v93,v100;u64 v1,v3,v5,v7,v9,v11,v13,v15,v17,v48,v104;f64 v2,v4,v6,v8,v10,v12,v14,v16,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v70,v71,v72,v73,v74,v75,v76,v78,v79,v80,v81,v82,v83,v85,v86,v87,v88,v89,v90,v91,v92,v94,v95,v96,v97,v98,v99,v101,v102,v103;
-#line 25 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*9;v2=G(f64,0)[v1];v3=v1+1;v4=G(f64,0)[v3];v5=v1+2;v6=G(f64,0)[v5];v7=v1+3;v8=G(f64,0)[v7];v9=v1+4;v10=G(f64,0)[v9];v11=v1+5;v12=G(f64,0)[v11];v13=v1+6;v14=G(f64,0)[v13];v15=v1+7;v16=G(f64,0)[v15];v17=v1+8;v18=G(f64,0)[v17];CHECK(x<a->len[1],1,x,a->len[1],end)v19=G(f64,1)[v1];v20=G(f64,1)[v3];v21=G(f64,1)[v5];v22=G(f64,1)[v7];v23=G(f64,1)[v9];v24=G(f64,1)[v11];v25=G(f64,1)[v13];v26=G(f64,1)[v15];v27=G(f64,1)[v17];
-#line 32
-v28=(to_f64(a->scalar[0])*0.1)*0.1;
-#line 12
-v29=v2-v8;v30=v4-v10;v31=v6-v12;
-#line 32
-v32=(to_f64(a->scalar[0])*0.1633)*0.1633;
-#line 12
-v33=v8-v14;v34=v10-v16;v35=v12-v18;v36=v14-v2;v37=v16-v4;v38=v18-v6;
-#line 26
-v39=v19;v40=v20;v41=v21;v42=v22;v43=v23;v44=v24;v45=v25;v46=v26;v47=v27;v48=0;for(;;){if(!((i64)v48<100)){v49=v39;v50=v40;v51=v41;v52=v42;v53=v43;v54=v44;v55=v45;v56=v46;v57=v47;break;}
-#line 12
-v58=v39-v42;v59=v40-v43;v60=v41-v44;
-#line 31
-v61=fma_f64(0.1,0.1,-(fma_f64(v60,v60,(v58*v58)+(v59*v59))));
-v62=(abs_f64(v61))<=v28;
-#line 28
-
-#line 32
-if(v62){
-v63=v39;v64=v40;v65=v41;v66=v42;v67=v43;v68=v44;v69=true;goto L1;}
-#line 37
-v70=v61/((fma_f64(v60,v31,(v29*v58)+(v30*v59)))*2.109134797115296);
-v71=v70/15.999;
-v72=v70/1.008;
-#line 28
-v63=v39+(v29*v71);v64=v40+(v30*v71);v65=v41+(v31*v71);v66=v42-(v29*v72);v67=v43-(v30*v72);v68=v44-(v31*v72);v69=false;L1:;
-#line 12
-v73=v66-v45;v74=v67-v46;v75=v68-v47;
-#line 31
-v76=fma_f64(0.1633,0.1633,-(fma_f64(v75,v75,(v73*v73)+(v74*v74))));
-v77=(abs_f64(v76))<=v32;
-#line 28
-
-#line 32
-if(v77){
-v78=v66;v79=v67;v80=v68;v81=v45;v82=v46;v83=v47;v84=v69;goto L2;}
-#line 38
-v85=(v76/((fma_f64(v75,v35,(v33*v73)+(v34*v74)))*3.9682539682539684))/1.008;
-#line 13
-v86=v33*v85;v87=v34*v85;v88=v35*v85;
-#line 28
-v78=v66+v86;v79=v67+v87;v80=v68+v88;v81=v45-v86;v82=v46-v87;v83=v47-v88;v84=false;L2:;
-#line 12
-v89=v81-v63;v90=v82-v64;v91=v83-v65;
-#line 31
-v92=fma_f64(0.1,0.1,-(fma_f64(v91,v91,(v89*v89)+(v90*v90))));
-v93=(abs_f64(v92))<=v28;
-#line 28
-
-#line 32
-if(v93){
-v94=v63;v95=v64;v96=v65;v97=v81;v98=v82;v99=v83;v100=v84;goto L3;}
-#line 37
-v101=v92/((fma_f64(v91,v38,(v36*v89)+(v37*v90)))*2.109134797115296);
-v102=v101/1.008;
-v103=v101/15.999;
-#line 28
-v94=v63-(v36*v103);v95=v64-(v37*v103);v96=v65-(v38*v103);v97=v81+(v36*v102);v98=v82+(v37*v102);v99=v83+(v38*v102);v100=false;L3:;
-#line 41
-if(v100){
-v49=v94;v50=v95;v51=v96;v52=v78;v53=v79;v54=v80;v55=v97;v56=v98;v57=v99;break;}
-#line 26
-v104=v48+1;v39=v94;v40=v95;v41=v96;v42=v78;v43=v79;v44=v80;v45=v97;v46=v98;v47=v99;v48=v104;}
-#line 45
-CHECK(x<a->len[2],14,x,a->len[2],end)G(f64,2)[v1]=v49;G(f64,2)[v3]=v50;G(f64,2)[v5]=v51;G(f64,2)[v7]=v52;G(f64,2)[v9]=v53;G(f64,2)[v11]=v54;G(f64,2)[v13]=v55;G(f64,2)[v15]=v56;G(f64,2)[v17]=v57;END}
-ITEM(fast){BEGIN bool v62,v69,v77,v84,v93,v100;u64 v1,v3,v5,v7,v9,v11,v13,v15,v17,v48,v104;f64 v2,v4,v6,v8,v10,v12,v14,v16,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v70,v71,v72,v73,v74,v75,v76,v78,v79,v80,v81,v82,v83,v85,v86,v87,v88,v89,v90,v91,v92,v94,v95,v96,v97,v98,v99,v101,v102,v103;
-#line 25 "go_file_0"
-v1=x*9;v2=G(f64,0)[v1];v3=v1+1;v4=G(f64,0)[v3];v5=v1+2;v6=G(f64,0)[v5];v7=v1+3;v8=G(f64,0)[v7];v9=v1+4;v10=G(f64,0)[v9];v11=v1+5;v12=G(f64,0)[v11];v13=v1+6;v14=G(f64,0)[v13];v15=v1+7;v16=G(f64,0)[v15];v17=v1+8;v18=G(f64,0)[v17];v19=G(f64,1)[v1];v20=G(f64,1)[v3];v21=G(f64,1)[v5];v22=G(f64,1)[v7];v23=G(f64,1)[v9];v24=G(f64,1)[v11];v25=G(f64,1)[v13];v26=G(f64,1)[v15];v27=G(f64,1)[v17];
-#line 32
-v28=(to_f64(a->scalar[0])*0.1)*0.1;
-#line 12
-v29=v2-v8;v30=v4-v10;v31=v6-v12;
-#line 32
-v32=(to_f64(a->scalar[0])*0.1633)*0.1633;
-#line 12
-v33=v8-v14;v34=v10-v16;v35=v12-v18;v36=v14-v2;v37=v16-v4;v38=v18-v6;
-#line 26
-v39=v19;v40=v20;v41=v21;v42=v22;v43=v23;v44=v24;v45=v25;v46=v26;v47=v27;v48=0;for(;;){if(!((i64)v48<100)){v49=v39;v50=v40;v51=v41;v52=v42;v53=v43;v54=v44;v55=v45;v56=v46;v57=v47;break;}
-#line 12
-v58=v39-v42;v59=v40-v43;v60=v41-v44;
-#line 31
-v61=fma_f64(0.1,0.1,-(fma_f64(v60,v60,(v58*v58)+(v59*v59))));
-v62=(abs_f64(v61))<=v28;
-#line 28
-
-#line 32
-if(v62){
-v63=v39;v64=v40;v65=v41;v66=v42;v67=v43;v68=v44;v69=true;goto L1;}
-#line 37
-v70=v61/((fma_f64(v60,v31,(v29*v58)+(v30*v59)))*2.109134797115296);
-v71=v70/15.999;
-v72=v70/1.008;
-#line 28
-v63=v39+(v29*v71);v64=v40+(v30*v71);v65=v41+(v31*v71);v66=v42-(v29*v72);v67=v43-(v30*v72);v68=v44-(v31*v72);v69=false;L1:;
-#line 12
-v73=v66-v45;v74=v67-v46;v75=v68-v47;
-#line 31
-v76=fma_f64(0.1633,0.1633,-(fma_f64(v75,v75,(v73*v73)+(v74*v74))));
-v77=(abs_f64(v76))<=v32;
-#line 28
-
-#line 32
-if(v77){
-v78=v66;v79=v67;v80=v68;v81=v45;v82=v46;v83=v47;v84=v69;goto L2;}
-#line 38
-v85=(v76/((fma_f64(v75,v35,(v33*v73)+(v34*v74)))*3.9682539682539684))/1.008;
-#line 13
-v86=v33*v85;v87=v34*v85;v88=v35*v85;
-#line 28
-v78=v66+v86;v79=v67+v87;v80=v68+v88;v81=v45-v86;v82=v46-v87;v83=v47-v88;v84=false;L2:;
-#line 12
-v89=v81-v63;v90=v82-v64;v91=v83-v65;
-#line 31
-v92=fma_f64(0.1,0.1,-(fma_f64(v91,v91,(v89*v89)+(v90*v90))));
-v93=(abs_f64(v92))<=v28;
-#line 28
-
-#line 32
-if(v93){
-v94=v63;v95=v64;v96=v65;v97=v81;v98=v82;v99=v83;v100=v84;goto L3;}
-#line 37
-v101=v92/((fma_f64(v91,v38,(v36*v89)+(v37*v90)))*2.109134797115296);
-v102=v101/1.008;
-v103=v101/15.999;
-#line 28
-v94=v63-(v36*v103);v95=v64-(v37*v103);v96=v65-(v38*v103);v97=v81+(v36*v102);v98=v82+(v37*v102);v99=v83+(v38*v102);v100=false;L3:;
-#line 41
-if(v100){
-v49=v94;v50=v95;v51=v96;v52=v78;v53=v79;v54=v80;v55=v97;v56=v98;v57=v99;break;}
-#line 26
-v104=v48+1;v39=v94;v40=v95;v41=v96;v42=v78;v43=v79;v44=v80;v45=v97;v46=v98;v47=v99;v48=v104;}
-#line 45
-G(f64,2)[v1]=v49;G(f64,2)[v3]=v50;G(f64,2)[v5]=v51;G(f64,2)[v7]=v52;G(f64,2)[v9]=v53;G(f64,2)[v11]=v54;G(f64,2)[v13]=v55;G(f64,2)[v15]=v56;G(f64,2)[v17]=v57;END}
+			Source: `ITEM(general){BEGIN u64 v1,v3,v8,v9,v10,v13,v14,v18,v21,v22,v25,v34,v35,v38,v39,v43,v46,v47,v50,v58,v59,v62,v63,v67,v70,v71,v74,v82,v83,v86,v87,v91,v94,v95,v98;f32 v2,v4,v5,v6,v7,v11,v12,v15,v16,v17,v19,v20,v23,v24,v26,v27,v28,v29,v30,v31,v32,v33,v36,v37,v40,v41,v42,v44,v45,v48,v49,v51,v52,v53,v54,v55,v56,v57,v60,v61,v64,v65,v66,v68,v69,v72,v73,v75,v76,v77,v78,v79,v80,v81,v84,v85,v88,v89,v90,v92,v93,v96,v97,v99,v100,v101,v102,v103,v104;
+#line 14 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*2;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];
+#line 24
+v5=(f32)(i64)(a->scalar[0]-1);v6=min_f32(max_f32(v2,0.0f),v5);v7=min_f32(v5,max_f32(v4,0.0f));
+v8=a->scalar[0]-2;v9=min_u64(floattoint_u64_f32(v6),v8);v10=min_u64(v8,floattoint_u64_f32(v7));
+v11=v6-((f32)(i64)v9);v12=v7-((f32)(i64)v10);
+v13=v9+(a->scalar[0]*v10);
+CHECK(v13<a->len[0],1,v13,a->len[0],end)v14=v13*2;v15=G(f32,0)[v14];v16=G(f32,0)[v14+1];v17=1.0f-v11;v18=v13+1;CHECK(v18<a->len[0],2,v18,a->len[0],end)v19=G(f32,0)[v14+2];v20=G(f32,0)[v14+3];
+v21=a->scalar[0]+v13;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=v21*2;v23=G(f32,0)[v22];v24=G(f32,0)[v22+1];v25=v21+1;CHECK(v25<a->len[0],4,v25,a->len[0],end)v26=G(f32,0)[v22+2];v27=G(f32,0)[v22+3];
+v28=1.0f-v12;
+#line 7
+v29=(((v15*v17)+(v11*v19))*v28)+(v12*((v17*v23)+(v11*v26)));v30=(((v16*v17)+(v11*v20))*v28)+(v12*((v17*v24)+(v11*v27)));
+#line 16
+v31=to_f32(a->scalar[1])*0.5f;
+#line 24
+v32=min_f32(v5,max_f32(v2+(v29*v31),0.0f));v33=min_f32(v5,max_f32(v4+(v30*v31),0.0f));
+v34=min_u64(v8,floattoint_u64_f32(v32));v35=min_u64(v8,floattoint_u64_f32(v33));
+v36=v32-((f32)(i64)v34);v37=v33-((f32)(i64)v35);
+v38=v34+(a->scalar[0]*v35);
+CHECK(v38<a->len[0],5,v38,a->len[0],end)v39=v38*2;v40=G(f32,0)[v39];v41=G(f32,0)[v39+1];v42=1.0f-v36;v43=v38+1;CHECK(v43<a->len[0],6,v43,a->len[0],end)v44=G(f32,0)[v39+2];v45=G(f32,0)[v39+3];
+v46=a->scalar[0]+v38;CHECK(v46<a->len[0],7,v46,a->len[0],end)v47=v46*2;v48=G(f32,0)[v47];v49=G(f32,0)[v47+1];v50=v46+1;CHECK(v50<a->len[0],8,v50,a->len[0],end)v51=G(f32,0)[v47+2];v52=G(f32,0)[v47+3];
+v53=1.0f-v37;
+#line 7
+v54=(((v40*v42)+(v36*v44))*v53)+(v37*((v42*v48)+(v36*v51)));v55=(((v41*v42)+(v36*v45))*v53)+(v37*((v42*v49)+(v36*v52)));
+#line 24
+v56=min_f32(v5,max_f32(v2+(v31*v54),0.0f));v57=min_f32(v5,max_f32(v4+(v31*v55),0.0f));
+v58=min_u64(v8,floattoint_u64_f32(v56));v59=min_u64(v8,floattoint_u64_f32(v57));
+v60=v56-((f32)(i64)v58);v61=v57-((f32)(i64)v59);
+v62=v58+(a->scalar[0]*v59);
+CHECK(v62<a->len[0],9,v62,a->len[0],end)v63=v62*2;v64=G(f32,0)[v63];v65=G(f32,0)[v63+1];v66=1.0f-v60;v67=v62+1;CHECK(v67<a->len[0],10,v67,a->len[0],end)v68=G(f32,0)[v63+2];v69=G(f32,0)[v63+3];
+v70=a->scalar[0]+v62;CHECK(v70<a->len[0],11,v70,a->len[0],end)v71=v70*2;v72=G(f32,0)[v71];v73=G(f32,0)[v71+1];v74=v70+1;CHECK(v74<a->len[0],12,v74,a->len[0],end)v75=G(f32,0)[v71+2];v76=G(f32,0)[v71+3];
+v77=1.0f-v61;
+#line 7
+v78=(((v64*v66)+(v60*v68))*v77)+(v61*((v66*v72)+(v60*v75)));v79=(((v65*v66)+(v60*v69))*v77)+(v61*((v66*v73)+(v60*v76)));
+#line 24
+v80=min_f32(v5,max_f32(v2+(to_f32(a->scalar[1])*v78),0.0f));v81=min_f32(v5,max_f32(v4+(to_f32(a->scalar[1])*v79),0.0f));
+v82=min_u64(v8,floattoint_u64_f32(v80));v83=min_u64(v8,floattoint_u64_f32(v81));
+v84=v80-((f32)(i64)v82);v85=v81-((f32)(i64)v83);
+v86=v82+(a->scalar[0]*v83);
+CHECK(v86<a->len[0],13,v86,a->len[0],end)v87=v86*2;v88=G(f32,0)[v87];v89=G(f32,0)[v87+1];v90=1.0f-v84;v91=v86+1;CHECK(v91<a->len[0],14,v91,a->len[0],end)v92=G(f32,0)[v87+2];v93=G(f32,0)[v87+3];
+v94=a->scalar[0]+v86;CHECK(v94<a->len[0],15,v94,a->len[0],end)v95=v94*2;v96=G(f32,0)[v95];v97=G(f32,0)[v95+1];v98=v94+1;CHECK(v98<a->len[0],16,v98,a->len[0],end)v99=G(f32,0)[v95+2];v100=G(f32,0)[v95+3];
+v101=1.0f-v85;
+#line 19
+v102=to_f32(a->scalar[1])/6.0f;
+#line 8
+v103=(((((v88*v90)+(v84*v92))*v101)+(v85*((v90*v96)+(v84*v99))))+((v29+(v54*2.0f))+(v78*2.0f)))*v102;v104=(((((v89*v90)+(v84*v93))*v101)+(v85*((v90*v97)+(v84*v100))))+((v30+(v55*2.0f))+(v79*2.0f)))*v102;
+#line 19
+CHECK(x<a->len[2],17,x,a->len[2],end)G(f32,2)[v1]=v2+v103;G(f32,2)[v3]=v4+v104;END}
+ITEM(fast){BEGIN u64 v1,v3,v8,v9,v10,v13,v14,v18,v21,v22,v25,v34,v35,v38,v39,v43,v46,v47,v50,v58,v59,v62,v63,v67,v70,v71,v74,v82,v83,v86,v87,v91,v94,v95,v98;f32 v2,v4,v5,v6,v7,v11,v12,v15,v16,v17,v19,v20,v23,v24,v26,v27,v28,v29,v30,v31,v32,v33,v36,v37,v40,v41,v42,v44,v45,v48,v49,v51,v52,v53,v54,v55,v56,v57,v60,v61,v64,v65,v66,v68,v69,v72,v73,v75,v76,v77,v78,v79,v80,v81,v84,v85,v88,v89,v90,v92,v93,v96,v97,v99,v100,v101,v102,v103,v104;
+#line 14 "go_file_0"
+v1=x*2;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];
+#line 24
+v5=(f32)(i64)(a->scalar[0]-1);v6=min_f32(max_f32(v2,0.0f),v5);v7=min_f32(v5,max_f32(v4,0.0f));
+v8=a->scalar[0]-2;v9=min_u64(floattoint_u64_f32(v6),v8);v10=min_u64(v8,floattoint_u64_f32(v7));
+v11=v6-((f32)(i64)v9);v12=v7-((f32)(i64)v10);
+v13=v9+(a->scalar[0]*v10);
+CHECK(v13<a->len[0],1,v13,a->len[0],end)v14=v13*2;v15=G(f32,0)[v14];v16=G(f32,0)[v14+1];v17=1.0f-v11;v18=v13+1;CHECK(v18<a->len[0],2,v18,a->len[0],end)v19=G(f32,0)[v14+2];v20=G(f32,0)[v14+3];
+v21=a->scalar[0]+v13;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=v21*2;v23=G(f32,0)[v22];v24=G(f32,0)[v22+1];v25=v21+1;CHECK(v25<a->len[0],4,v25,a->len[0],end)v26=G(f32,0)[v22+2];v27=G(f32,0)[v22+3];
+v28=1.0f-v12;
+#line 7
+v29=(((v15*v17)+(v11*v19))*v28)+(v12*((v17*v23)+(v11*v26)));v30=(((v16*v17)+(v11*v20))*v28)+(v12*((v17*v24)+(v11*v27)));
+#line 16
+v31=to_f32(a->scalar[1])*0.5f;
+#line 24
+v32=min_f32(v5,max_f32(v2+(v29*v31),0.0f));v33=min_f32(v5,max_f32(v4+(v30*v31),0.0f));
+v34=min_u64(v8,floattoint_u64_f32(v32));v35=min_u64(v8,floattoint_u64_f32(v33));
+v36=v32-((f32)(i64)v34);v37=v33-((f32)(i64)v35);
+v38=v34+(a->scalar[0]*v35);
+CHECK(v38<a->len[0],5,v38,a->len[0],end)v39=v38*2;v40=G(f32,0)[v39];v41=G(f32,0)[v39+1];v42=1.0f-v36;v43=v38+1;CHECK(v43<a->len[0],6,v43,a->len[0],end)v44=G(f32,0)[v39+2];v45=G(f32,0)[v39+3];
+v46=a->scalar[0]+v38;CHECK(v46<a->len[0],7,v46,a->len[0],end)v47=v46*2;v48=G(f32,0)[v47];v49=G(f32,0)[v47+1];v50=v46+1;CHECK(v50<a->len[0],8,v50,a->len[0],end)v51=G(f32,0)[v47+2];v52=G(f32,0)[v47+3];
+v53=1.0f-v37;
+#line 7
+v54=(((v40*v42)+(v36*v44))*v53)+(v37*((v42*v48)+(v36*v51)));v55=(((v41*v42)+(v36*v45))*v53)+(v37*((v42*v49)+(v36*v52)));
+#line 24
+v56=min_f32(v5,max_f32(v2+(v31*v54),0.0f));v57=min_f32(v5,max_f32(v4+(v31*v55),0.0f));
+v58=min_u64(v8,floattoint_u64_f32(v56));v59=min_u64(v8,floattoint_u64_f32(v57));
+v60=v56-((f32)(i64)v58);v61=v57-((f32)(i64)v59);
+v62=v58+(a->scalar[0]*v59);
+CHECK(v62<a->len[0],9,v62,a->len[0],end)v63=v62*2;v64=G(f32,0)[v63];v65=G(f32,0)[v63+1];v66=1.0f-v60;v67=v62+1;CHECK(v67<a->len[0],10,v67,a->len[0],end)v68=G(f32,0)[v63+2];v69=G(f32,0)[v63+3];
+v70=a->scalar[0]+v62;CHECK(v70<a->len[0],11,v70,a->len[0],end)v71=v70*2;v72=G(f32,0)[v71];v73=G(f32,0)[v71+1];v74=v70+1;CHECK(v74<a->len[0],12,v74,a->len[0],end)v75=G(f32,0)[v71+2];v76=G(f32,0)[v71+3];
+v77=1.0f-v61;
+#line 7
+v78=(((v64*v66)+(v60*v68))*v77)+(v61*((v66*v72)+(v60*v75)));v79=(((v65*v66)+(v60*v69))*v77)+(v61*((v66*v73)+(v60*v76)));
+#line 24
+v80=min_f32(v5,max_f32(v2+(to_f32(a->scalar[1])*v78),0.0f));v81=min_f32(v5,max_f32(v4+(to_f32(a->scalar[1])*v79),0.0f));
+v82=min_u64(v8,floattoint_u64_f32(v80));v83=min_u64(v8,floattoint_u64_f32(v81));
+v84=v80-((f32)(i64)v82);v85=v81-((f32)(i64)v83);
+v86=v82+(a->scalar[0]*v83);
+CHECK(v86<a->len[0],13,v86,a->len[0],end)v87=v86*2;v88=G(f32,0)[v87];v89=G(f32,0)[v87+1];v90=1.0f-v84;v91=v86+1;CHECK(v91<a->len[0],14,v91,a->len[0],end)v92=G(f32,0)[v87+2];v93=G(f32,0)[v87+3];
+v94=a->scalar[0]+v86;CHECK(v94<a->len[0],15,v94,a->len[0],end)v95=v94*2;v96=G(f32,0)[v95];v97=G(f32,0)[v95+1];v98=v94+1;CHECK(v98<a->len[0],16,v98,a->len[0],end)v99=G(f32,0)[v95+2];v100=G(f32,0)[v95+3];
+v101=1.0f-v85;
+#line 19
+v102=to_f32(a->scalar[1])/6.0f;
+#line 8
+v103=(((((v88*v90)+(v84*v92))*v101)+(v85*((v90*v96)+(v84*v99))))+((v29+(v54*2.0f))+(v78*2.0f)))*v102;v104=(((((v89*v90)+(v84*v93))*v101)+(v85*((v90*v97)+(v84*v100))))+((v30+(v55*2.0f))+(v79*2.0f)))*v102;
+#line 19
+G(f32,2)[v1]=v2+v103;G(f32,2)[v3]=v4+v104;END}
 `,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/particles.go"},
-			Buffers:  3,
-			Scalars:  1,
-			Float64:  true,
-			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 min:3,8 const:11067 results:2,9,10",
-			Cost:     1785,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/particles.go"},
+			Buffers:    3,
+			Scalars:    2,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:282 results:2,7,8",
+			Cost:       286,
+			FastFaults: true,
 		},
 	},
 }
 
-// dtwKernel launches the kernel dtw.
-var dtwKernel dtwLauncher
+// raycastKernel launches the kernel raycast.
+var raycastKernel raycastLauncher
 
-// dtwLauncher is the type of dtwKernel.
-type dtwLauncher struct{}
+// raycastLauncher is the type of raycastKernel.
+type raycastLauncher struct{}
 
-// Run runs dtw for each item of r.
+// Run runs raycast for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (dtwLauncher) Run(ctx context.Context, r volley.Range, query []float32, series []float32, distances []float32) error {
-	kernel := &volley_dtwKernel
-	var args volley_dtwKernel_args
-	args.query = query
-	args.series = series
+func (raycastLauncher) Run(ctx context.Context, r volley.Range, count int, reach float64, mesh []triangle, rays []ray, hits []int32, distances []float64) error {
+	kernel := &volley_raycastKernel
+	var args volley_raycastKernel_args
+	args.count = count
+	args.reach = reach
+	args.mesh = mesh
+	args.rays = rays
+	args.hits = hits
 	args.distances = distances
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs dtw for X from 0 to n-1 on this goroutine.
+// Call runs raycast for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (dtwLauncher) Call(n int, query []float32, series []float32, distances []float32) {
-	kernel := &volley_dtwKernel
-	var args volley_dtwKernel_args
-	args.query = query
-	args.series = series
+func (raycastLauncher) Call(n int, count int, reach float64, mesh []triangle, rays []ray, hits []int32, distances []float64) {
+	kernel := &volley_raycastKernel
+	var args volley_raycastKernel_args
+	args.count = count
+	args.reach = reach
+	args.mesh = mesh
+	args.rays = rays
+	args.hits = hits
 	args.distances = distances
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Capacity(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
-		launch.Capacity(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		launch.Capacity(unsafe.Pointer(&args), 16, 72).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 48).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 72).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 48).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_dtwKernel_AVX2(&task, &args)
+			status = volley_raycastKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_dtwKernel_AVX512(&task, &args)
+			status = volley_raycastKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_dtwKernel_NEON(&task, &args)
+			status = volley_raycastKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1792,269 +2385,461 @@ func (dtwLauncher) Call(n int, query []float32, series []float32, distances []fl
 		return
 	}
 	if launch.Never() {
-		dtw(volley.Item{}, args.query, args.series, args.distances)
+		raycast(volley.Item{}, args.count, args.reach, args.mesh, args.rays, args.hits, args.distances)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (dtwLauncher) Enqueue(q *volley.Queue, r volley.Range, query *volley.Array[float32], series *volley.Array[float32], distances *volley.Array[float32]) volley.Event {
-	var args volley_dtwKernel_args
-	args.query = launch.Slice(query)
-	args.series = launch.Slice(series)
+func (raycastLauncher) Enqueue(q *volley.Queue, r volley.Range, count int, reach float64, mesh *volley.Array[triangle], rays *volley.Array[ray], hits *volley.Array[int32], distances *volley.Array[float64]) volley.Event {
+	var args volley_raycastKernel_args
+	args.count = count
+	args.reach = reach
+	args.mesh = launch.Slice(mesh)
+	args.rays = launch.Slice(rays)
+	args.hits = launch.Slice(hits)
 	args.distances = launch.Slice(distances)
-	return volley_dtwKernel.Enqueue(q, &r, &args)
+	return volley_raycastKernel.Enqueue(q, &r, &args)
 }
 
-type volley_dtwKernel_args struct {
-	query     []float32
-	series    []float32
-	distances []float32
+type volley_raycastKernel_args struct {
+	count     int
+	reach     float64
+	mesh      []triangle
+	rays      []ray
+	hits      []int32
+	distances []float64
 }
 
-var volley_dtwKernel = launch.Kernel[volley_dtwKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_dtwKernel_args) launch.None {
-		dtw(it, args.query, args.series, args.distances)
+var volley_raycastKernel = launch.Kernel[volley_raycastKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_raycastKernel_args) launch.None {
+		raycast(it, args.count, args.reach, args.mesh, args.rays, args.hits, args.distances)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_dtwKernel_args]{
+	Entries: []launch.Entry[volley_raycastKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_dtwKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 176187, Loops: true},
+			Run:    volley_raycastKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 109302, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_dtwKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 86576, Loops: true},
+			Run:    volley_raycastKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 41005, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_dtwKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 298239, Loops: true},
+			Run:    volley_raycastKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 192325, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "dtw",
+		Name:     "raycast",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "dtw",
-		Params:   []string{"query", "series", "distances"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/search.go:15: it.X is used for more than indexing its own row",
+		Launcher: "raycast",
+		Params:   []string{"count", "reach", "mesh", "rays", "hits", "distances"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/rays.go:26: the length of mesh is used, or mesh is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".count int"},
+			{Path: []int{1}, Offset: 8, Shape: ".reach float64"},
+		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "query",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".query []float32"},
+				Name:  "mesh",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".mesh []struct{A struct{X float64; Y float64; Z float64}; B struct{X float64; Y float64; Z float64}; C struct{X float64; Y float64; Z float64}}"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
-				Name:  "series",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".series []float32"},
-				Use:   launch.Read | launch.Resliced,
+				Name:  "rays",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".rays []struct{Origin struct{X float64; Y float64; Z float64}; Direction struct{X float64; Y float64; Z float64}}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "hits",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".hits []int32"},
+				Use:   launch.Written | launch.ByX,
 			},
 			{
 				Name:  "distances",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".distances []float32"},
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".distances []float64"},
 				Use:   launch.Written | launch.ByX,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 15, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 15, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 21, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/rays.go", Line: 26, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/rays.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/rays.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/rays.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
-				3: {Op: footprint.Const, Imm: 32}, 4: {Op: footprint.And, A: 5, B: 11}, 5: {Op: footprint.And, A: 1, B: 6},
-				6: {Op: footprint.LeU, A: 7, B: 10}, 7: {Op: footprint.Add, A: 8, B: 3}, 8: {Op: footprint.Mul, A: 9, B: 3},
-				9: {Op: footprint.Item}, 10: {Op: footprint.Cap, Imm: 1}, 11: {Op: footprint.LeU, A: 8, B: 7},
-				12: {Op: footprint.Add, A: 8, B: 13}, 13: {Op: footprint.Choice, Imm: 31},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 5, B: 7}, 5: {Op: footprint.Mul, A: 2, B: 6},
+				6: {Op: footprint.Const, Imm: 9}, 7: {Op: footprint.Choice, Imm: 8}, 8: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 12, Guard: 4, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 9, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 48, Size: 48},
+				{Buffer: 2, Kind: footprint.Write, Index: 8, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 8, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"search.go:21", "search.go:23", "search.go:28"},
-			ElemSizes: []int{4, 4, 4},
+			Lines:     []string{"rays.go:26", "rays.go:27", "rays.go:31", "rays.go:31"},
+			ElemSizes: []int{72, 48, 4, 8},
 		},
 		Declarations: []launch.Declaration{
-			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "dtw", File: "search.go", Length: 704, Hash: 0x05e44936db208532},
-			{Name: "seriesLength", File: "search.go", Length: 24, Hash: 0x4a9e383cb453d57d},
+			{Name: "intersect", File: "rays.go", Length: 634, Hash: 0xfe96534c3d58cb4d},
+			{Name: "ray", File: "rays.go", Length: 46, Hash: 0x4d11e2ea72b8a6ce},
+			{Name: "raycast", File: "rays.go", Length: 446, Hash: 0x9d9ade8d8a17a6d7},
+			{Name: "triangle", File: "rays.go", Length: 42, Hash: 0xb2a7223bcf770359},
+			{Name: "vector", File: "rays.go", Length: 41, Hash: 0x14593343891df5e6},
+			{Name: "vector.cross", File: "rays.go", Length: 160, Hash: 0x982e29810e63a445},
+			{Name: "vector.dot", File: "rays.go", Length: 100, Hash: 0x8011b7a9aeb4d164},
+			{Name: "vector.minus", File: "rays.go", Length: 112, Hash: 0x44af42263b18f76e},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v36,v135;f32 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134;
-#line 15 "go_file_0"
-v1=x*32;v2=v1+32;CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)
-#line 21
-CHECK((u64)32<=a->cap[0],3,32,a->cap[0],end)v3=0.0f;v4=to_f32(0x7f800000u);v5=to_f32(0x7f800000u);v6=to_f32(0x7f800000u);v7=to_f32(0x7f800000u);v8=to_f32(0x7f800000u);v9=to_f32(0x7f800000u);v10=to_f32(0x7f800000u);v11=to_f32(0x7f800000u);v12=to_f32(0x7f800000u);v13=to_f32(0x7f800000u);v14=to_f32(0x7f800000u);v15=to_f32(0x7f800000u);v16=to_f32(0x7f800000u);v17=to_f32(0x7f800000u);v18=to_f32(0x7f800000u);v19=to_f32(0x7f800000u);v20=to_f32(0x7f800000u);v21=to_f32(0x7f800000u);v22=to_f32(0x7f800000u);v23=to_f32(0x7f800000u);v24=to_f32(0x7f800000u);v25=to_f32(0x7f800000u);v26=to_f32(0x7f800000u);v27=to_f32(0x7f800000u);v28=to_f32(0x7f800000u);v29=to_f32(0x7f800000u);v30=to_f32(0x7f800000u);v31=to_f32(0x7f800000u);v32=to_f32(0x7f800000u);v33=to_f32(0x7f800000u);v34=to_f32(0x7f800000u);v35=to_f32(0x7f800000u);v36=0;for(;;){if(!((i64)v36<32)){v37=v35;break;}v38=G(f32,0)[v36];
-#line 23
-v39=G(f32,1)[v1];
-v40=v38-v39;v41=fma_f32(v40,v40,min_f32(v3,v4));
-#line 23
-v42=G(f32,1)[v1+1];
-v43=v38-v42;v44=fma_f32(v43,v43,min_f32(v41,min_f32(v4,v5)));
-#line 23
-v45=G(f32,1)[v1+2];
-v46=v38-v45;v47=fma_f32(v46,v46,min_f32(v44,min_f32(v5,v6)));
-#line 23
-v48=G(f32,1)[v1+3];
-v49=v38-v48;v50=fma_f32(v49,v49,min_f32(v47,min_f32(v6,v7)));
-#line 23
-v51=G(f32,1)[v1+4];
-v52=v38-v51;v53=fma_f32(v52,v52,min_f32(v50,min_f32(v7,v8)));
-#line 23
-v54=G(f32,1)[v1+5];
-v55=v38-v54;v56=fma_f32(v55,v55,min_f32(v53,min_f32(v8,v9)));
-#line 23
-v57=G(f32,1)[v1+6];
-v58=v38-v57;v59=fma_f32(v58,v58,min_f32(v56,min_f32(v9,v10)));
-#line 23
-v60=G(f32,1)[v1+7];
-v61=v38-v60;v62=fma_f32(v61,v61,min_f32(v59,min_f32(v10,v11)));
-#line 23
-v63=G(f32,1)[v1+8];
-v64=v38-v63;v65=fma_f32(v64,v64,min_f32(v62,min_f32(v11,v12)));
-#line 23
-v66=G(f32,1)[v1+9];
-v67=v38-v66;v68=fma_f32(v67,v67,min_f32(v65,min_f32(v12,v13)));
-#line 23
-v69=G(f32,1)[v1+10];
-v70=v38-v69;v71=fma_f32(v70,v70,min_f32(v68,min_f32(v13,v14)));
-#line 23
-v72=G(f32,1)[v1+11];
-v73=v38-v72;v74=fma_f32(v73,v73,min_f32(v71,min_f32(v14,v15)));
-#line 23
-v75=G(f32,1)[v1+12];
-v76=v38-v75;v77=fma_f32(v76,v76,min_f32(v74,min_f32(v15,v16)));
-#line 23
-v78=G(f32,1)[v1+13];
-v79=v38-v78;v80=fma_f32(v79,v79,min_f32(v77,min_f32(v16,v17)));
-#line 23
-v81=G(f32,1)[v1+14];
-v82=v38-v81;v83=fma_f32(v82,v82,min_f32(v80,min_f32(v17,v18)));
-#line 23
-v84=G(f32,1)[v1+15];
-v85=v38-v84;v86=fma_f32(v85,v85,min_f32(v83,min_f32(v18,v19)));
-#line 23
-v87=G(f32,1)[v1+16];
-v88=v38-v87;v89=fma_f32(v88,v88,min_f32(v86,min_f32(v19,v20)));
-#line 23
-v90=G(f32,1)[v1+17];
-v91=v38-v90;v92=fma_f32(v91,v91,min_f32(v89,min_f32(v20,v21)));
-#line 23
-v93=G(f32,1)[v1+18];
-v94=v38-v93;v95=fma_f32(v94,v94,min_f32(v92,min_f32(v21,v22)));
-#line 23
-v96=G(f32,1)[v1+19];
-v97=v38-v96;v98=fma_f32(v97,v97,min_f32(v95,min_f32(v22,v23)));
-#line 23
-v99=G(f32,1)[v1+20];
-v100=v38-v99;v101=fma_f32(v100,v100,min_f32(v98,min_f32(v23,v24)));
-#line 23
-v102=G(f32,1)[v1+21];
-v103=v38-v102;v104=fma_f32(v103,v103,min_f32(v101,min_f32(v24,v25)));
-#line 23
-v105=G(f32,1)[v1+22];
-v106=v38-v105;v107=fma_f32(v106,v106,min_f32(v104,min_f32(v25,v26)));
-#line 23
-v108=G(f32,1)[v1+23];
-v109=v38-v108;v110=fma_f32(v109,v109,min_f32(v107,min_f32(v26,v27)));
-#line 23
-v111=G(f32,1)[v1+24];
-v112=v38-v111;v113=fma_f32(v112,v112,min_f32(v110,min_f32(v27,v28)));
-#line 23
-v114=G(f32,1)[v1+25];
-v115=v38-v114;v116=fma_f32(v115,v115,min_f32(v113,min_f32(v28,v29)));
-#line 23
-v117=G(f32,1)[v1+26];
-v118=v38-v117;v119=fma_f32(v118,v118,min_f32(v116,min_f32(v29,v30)));
-#line 23
-v120=G(f32,1)[v1+27];
-v121=v38-v120;v122=fma_f32(v121,v121,min_f32(v119,min_f32(v30,v31)));
-#line 23
-v123=G(f32,1)[v1+28];
-v124=v38-v123;v125=fma_f32(v124,v124,min_f32(v122,min_f32(v31,v32)));
-#line 23
-v126=G(f32,1)[v1+29];
-v127=v38-v126;v128=fma_f32(v127,v127,min_f32(v125,min_f32(v32,v33)));
-#line 23
-v129=G(f32,1)[v1+30];
-v130=v38-v129;v131=fma_f32(v130,v130,min_f32(v128,min_f32(v33,v34)));
-#line 23
-v132=G(f32,1)[v1+31];
-v133=v38-v132;v134=fma_f32(v133,v133,min_f32(v131,min_f32(v34,v35)));
-#line 21
-v135=v36+1;v3=to_f32(0x7f800000u);v4=v41;v5=v44;v6=v47;v7=v50;v8=v53;v9=v56;v10=v59;v11=v62;v12=v65;v13=v68;v14=v71;v15=v74;v16=v77;v17=v80;v18=v83;v19=v86;v20=v89;v21=v92;v22=v95;v23=v98;v24=v101;v25=v104;v26=v107;v27=v110;v28=v113;v29=v116;v30=v119;v31=v122;v32=v125;v33=v128;v34=v131;v35=v134;v36=v135;}
-#line 28
-CHECK(x<a->len[2],8,x,a->len[2],end)G(f32,2)[x]=sqrt_f32(v37);END}
-ITEM(fast){BEGIN u64 v1,v67,v134;f32 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133;
-#line 15 "go_file_0"
-v1=x*32;
-#line 23
-v2=G(f32,1)[v1];v3=G(f32,1)[v1+1];v4=G(f32,1)[v1+2];v5=G(f32,1)[v1+3];v6=G(f32,1)[v1+4];v7=G(f32,1)[v1+5];v8=G(f32,1)[v1+6];v9=G(f32,1)[v1+7];v10=G(f32,1)[v1+8];v11=G(f32,1)[v1+9];v12=G(f32,1)[v1+10];v13=G(f32,1)[v1+11];v14=G(f32,1)[v1+12];v15=G(f32,1)[v1+13];v16=G(f32,1)[v1+14];v17=G(f32,1)[v1+15];v18=G(f32,1)[v1+16];v19=G(f32,1)[v1+17];v20=G(f32,1)[v1+18];v21=G(f32,1)[v1+19];v22=G(f32,1)[v1+20];v23=G(f32,1)[v1+21];v24=G(f32,1)[v1+22];v25=G(f32,1)[v1+23];v26=G(f32,1)[v1+24];v27=G(f32,1)[v1+25];v28=G(f32,1)[v1+26];v29=G(f32,1)[v1+27];v30=G(f32,1)[v1+28];v31=G(f32,1)[v1+29];v32=G(f32,1)[v1+30];v33=G(f32,1)[v1+31];
-#line 21
-v34=0.0f;v35=to_f32(0x7f800000u);v36=to_f32(0x7f800000u);v37=to_f32(0x7f800000u);v38=to_f32(0x7f800000u);v39=to_f32(0x7f800000u);v40=to_f32(0x7f800000u);v41=to_f32(0x7f800000u);v42=to_f32(0x7f800000u);v43=to_f32(0x7f800000u);v44=to_f32(0x7f800000u);v45=to_f32(0x7f800000u);v46=to_f32(0x7f800000u);v47=to_f32(0x7f800000u);v48=to_f32(0x7f800000u);v49=to_f32(0x7f800000u);v50=to_f32(0x7f800000u);v51=to_f32(0x7f800000u);v52=to_f32(0x7f800000u);v53=to_f32(0x7f800000u);v54=to_f32(0x7f800000u);v55=to_f32(0x7f800000u);v56=to_f32(0x7f800000u);v57=to_f32(0x7f800000u);v58=to_f32(0x7f800000u);v59=to_f32(0x7f800000u);v60=to_f32(0x7f800000u);v61=to_f32(0x7f800000u);v62=to_f32(0x7f800000u);v63=to_f32(0x7f800000u);v64=to_f32(0x7f800000u);v65=to_f32(0x7f800000u);v66=to_f32(0x7f800000u);v67=0;for(;;){if(!((i64)v67<32)){v68=v66;break;}v69=G(f32,0)[v67];
-#line 24
-v70=v69-v2;v71=fma_f32(v70,v70,min_f32(v34,v35));v72=v69-v3;v73=fma_f32(v72,v72,min_f32(v71,min_f32(v35,v36)));v74=v69-v4;v75=fma_f32(v74,v74,min_f32(v73,min_f32(v36,v37)));v76=v69-v5;v77=fma_f32(v76,v76,min_f32(v75,min_f32(v37,v38)));v78=v69-v6;v79=fma_f32(v78,v78,min_f32(v77,min_f32(v38,v39)));v80=v69-v7;v81=fma_f32(v80,v80,min_f32(v79,min_f32(v39,v40)));v82=v69-v8;v83=fma_f32(v82,v82,min_f32(v81,min_f32(v40,v41)));v84=v69-v9;v85=fma_f32(v84,v84,min_f32(v83,min_f32(v41,v42)));v86=v69-v10;v87=fma_f32(v86,v86,min_f32(v85,min_f32(v42,v43)));v88=v69-v11;v89=fma_f32(v88,v88,min_f32(v87,min_f32(v43,v44)));v90=v69-v12;v91=fma_f32(v90,v90,min_f32(v89,min_f32(v44,v45)));v92=v69-v13;v93=fma_f32(v92,v92,min_f32(v91,min_f32(v45,v46)));v94=v69-v14;v95=fma_f32(v94,v94,min_f32(v93,min_f32(v46,v47)));v96=v69-v15;v97=fma_f32(v96,v96,min_f32(v95,min_f32(v47,v48)));v98=v69-v16;v99=fma_f32(v98,v98,min_f32(v97,min_f32(v48,v49)));v100=v69-v17;v101=fma_f32(v100,v100,min_f32(v99,min_f32(v49,v50)));v102=v69-v18;v103=fma_f32(v102,v102,min_f32(v101,min_f32(v50,v51)));v104=v69-v19;v105=fma_f32(v104,v104,min_f32(v103,min_f32(v51,v52)));v106=v69-v20;v107=fma_f32(v106,v106,min_f32(v105,min_f32(v52,v53)));v108=v69-v21;v109=fma_f32(v108,v108,min_f32(v107,min_f32(v53,v54)));v110=v69-v22;v111=fma_f32(v110,v110,min_f32(v109,min_f32(v54,v55)));v112=v69-v23;v113=fma_f32(v112,v112,min_f32(v111,min_f32(v55,v56)));v114=v69-v24;v115=fma_f32(v114,v114,min_f32(v113,min_f32(v56,v57)));v116=v69-v25;v117=fma_f32(v116,v116,min_f32(v115,min_f32(v57,v58)));v118=v69-v26;v119=fma_f32(v118,v118,min_f32(v117,min_f32(v58,v59)));v120=v69-v27;v121=fma_f32(v120,v120,min_f32(v119,min_f32(v59,v60)));v122=v69-v28;v123=fma_f32(v122,v122,min_f32(v121,min_f32(v60,v61)));v124=v69-v29;v125=fma_f32(v124,v124,min_f32(v123,min_f32(v61,v62)));v126=v69-v30;v127=fma_f32(v126,v126,min_f32(v125,min_f32(v62,v63)));v128=v69-v31;v129=fma_f32(v128,v128,min_f32(v127,min_f32(v63,v64)));v130=v69-v32;v131=fma_f32(v130,v130,min_f32(v129,min_f32(v64,v65)));v132=v69-v33;v133=fma_f32(v132,v132,min_f32(v131,min_f32(v65,v66)));
-#line 21
-v134=v67+1;v34=to_f32(0x7f800000u);v35=v71;v36=v73;v37=v75;v38=v77;v39=v79;v40=v81;v41=v83;v42=v85;v43=v87;v44=v89;v45=v91;v46=v93;v47=v95;v48=v97;v49=v99;v50=v101;v51=v103;v52=v105;v53=v107;v54=v109;v55=v111;v56=v113;v57=v115;v58=v117;v59=v119;v60=v121;v61=v123;v62=v125;v63=v127;v64=v129;v65=v131;v66=v133;v67=v134;}
-#line 28
-G(f32,2)[x]=sqrt_f32(v68);END}
+			Source: `ITEM(general){BEGIN bool v1,v34,v36,v47;u64 v2,v3,v5,v6,v8,v48,v50;f64 v4,v7,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v35,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v49;START(end)
+#line 26 "go_file_0"
+CHECK(a->scalar[0]<=a->cap[0],0,a->scalar[0],a->cap[0],end)
+v1=x<a->len[1];v2=x*6;
+#line 26
+v3=-1;v4=to_f64(a->scalar[1]);v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v3;v7=v4;break;}v8=v5*9;v9=G(f64,0)[v8];v10=G(f64,0)[v8+1];v11=G(f64,0)[v8+2];v12=G(f64,0)[v8+3];v13=G(f64,0)[v8+4];v14=G(f64,0)[v8+5];v15=G(f64,0)[v8+6];v16=G(f64,0)[v8+7];v17=G(f64,0)[v8+8];
+CHECK(v1,1,x,a->len[1],end)v18=G(f64,1)[v2];v19=G(f64,1)[v2+1];v20=G(f64,1)[v2+2];v21=G(f64,1)[v2+3];v22=G(f64,1)[v2+4];v23=G(f64,1)[v2+5];
+#line 11
+v24=v12-v9;v25=v13-v10;v26=v14-v11;v27=v15-v9;v28=v16-v10;v29=v17-v11;
+#line 14
+v30=(v22*v29)-(v23*v28);v31=(v23*v27)-(v21*v29);v32=(v21*v28)-(v22*v27);
+#line 12
+v33=fma_f64(v26,v32,(v24*v30)+(v25*v31));
+#line 40
+v34=(abs_f64(v33))<1e-09;
+#line 35
+
+#line 40
+if(v34){
+v35=0.0;v36=false;goto L1;}
+#line 11
+v37=v18-v9;v38=v19-v10;v39=v20-v11;
+#line 43
+v40=1.0/v33;
+v41=v40*(fma_f64(v39,v32,(v30*v37)+(v31*v38)));
+if((v41<0.0)|(1.0<v41)){
+v35=0.0;v36=false;goto L1;}
+#line 14
+v42=(v26*v38)-(v25*v39);v43=(v24*v39)-(v26*v37);v44=(v25*v37)-(v24*v38);
+#line 49
+v45=v40*(fma_f64(v23,v44,(v21*v42)+(v22*v43)));
+if((v45<0.0)|(1.0<(v41+v45))){
+v35=0.0;v36=false;goto L1;}
+#line 53
+v46=v40*(fma_f64(v29,v44,(v27*v42)+(v28*v43)));
+v35=v46;v36=1e-09<v46;L1:;
+#line 27
+v47=v36&(v35<v4);v48=v47?v5:v3;v49=v47?v35:v4;
+#line 26
+v50=v5+1;POLL(99,end)v3=v48;v4=v49;v5=v50;}
+#line 31
+CHECK(x<a->len[2],2,x,a->len[2],end)G(u32,2)[x]=(u32)v6;CHECK(x<a->len[3],3,x,a->len[3],end)G(f64,3)[x]=v7;END}
+ITEM(fast){BEGIN bool v33,v35,v46;u64 v1,v8,v10,v11,v13,v47,v49;f64 v2,v3,v4,v5,v6,v7,v9,v12,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v34,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v48;
+#line 27 "go_file_0"
+v1=x*6;v2=G(f64,1)[v1];v3=G(f64,1)[v1+1];v4=G(f64,1)[v1+2];v5=G(f64,1)[v1+3];v6=G(f64,1)[v1+4];v7=G(f64,1)[v1+5];
+#line 26
+v8=-1;v9=to_f64(a->scalar[1]);v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){v11=v8;v12=v9;break;}v13=v10*9;v14=G(f64,0)[v13];v15=G(f64,0)[v13+1];v16=G(f64,0)[v13+2];v17=G(f64,0)[v13+3];v18=G(f64,0)[v13+4];v19=G(f64,0)[v13+5];v20=G(f64,0)[v13+6];v21=G(f64,0)[v13+7];v22=G(f64,0)[v13+8];
+#line 11
+v23=v17-v14;v24=v18-v15;v25=v19-v16;v26=v20-v14;v27=v21-v15;v28=v22-v16;
+#line 14
+v29=(v6*v28)-(v7*v27);v30=(v7*v26)-(v5*v28);v31=(v5*v27)-(v6*v26);
+#line 12
+v32=fma_f64(v25,v31,(v23*v29)+(v24*v30));
+#line 40
+v33=(abs_f64(v32))<1e-09;
+#line 35
+
+#line 40
+if(v33){
+v34=0.0;v35=false;goto L1;}
+#line 11
+v36=v2-v14;v37=v3-v15;v38=v4-v16;
+#line 43
+v39=1.0/v32;
+v40=v39*(fma_f64(v38,v31,(v29*v36)+(v30*v37)));
+if((v40<0.0)|(1.0<v40)){
+v34=0.0;v35=false;goto L1;}
+#line 14
+v41=(v25*v37)-(v24*v38);v42=(v23*v38)-(v25*v36);v43=(v24*v36)-(v23*v37);
+#line 49
+v44=v39*(fma_f64(v7,v43,(v5*v41)+(v6*v42)));
+if((v44<0.0)|(1.0<(v40+v44))){
+v34=0.0;v35=false;goto L1;}
+#line 53
+v45=v39*(fma_f64(v28,v43,(v26*v41)+(v27*v42)));
+v34=v45;v35=1e-09<v45;L1:;
+#line 27
+v46=v35&(v34<v9);v47=v46?v10:v8;v48=v46?v34:v9;
+#line 26
+v49=v10+1;v8=v47;v9=v48;v10=v49;}
+#line 31
+G(u32,2)[x]=(u32)v11;G(f64,3)[x]=v12;END}
 `,
-			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/search.go"},
-			Buffers:     3,
+			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/rays.go"},
+			Buffers:     4,
+			Scalars:     2,
+			Float64:     true,
 			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 const:1 cap:0 const:32 ltu:4,5 sub:3,6 end:0 cap:1 len:1 min:9,10 const:-32 add:11,12 const:5 shr:13,14 add:15,3 len:2 min:16,17 min:8,18 select:7,19,2 const:4590 results:2,20,21",
+			Interior:    "first:0 const:0 max:0,1 const:1 cap:0 scalar:0 ltu:4,5 sub:3,6 end:0 len:1 len:2 min:9,10 len:3 min:11,12 const:6 mul:9,14 const:-6 add:15,16 const:63 shr:17,18 const:5 and:19,20 sub:15,21 add:22,16 div:23,14 add:24,3 min:13,25 min:8,26 select:7,27,2 const:17 const:9223372036854775807 add:5,3 add:1,1 sub:31,32 max:33,1 div:34,3 add:35,3 min:30,36 const:92 mul:37,38 add:29,39 results:2,28,40",
 			Speculative: []int{1},
-			Cost:        2685,
+			Cost:        1602,
+			Polls:       true,
 		},
 	},
 }
 
-// smagorinskyKernel launches the kernel smagorinsky.
-var smagorinskyKernel smagorinskyLauncher
+// tanimotoKernel launches the kernel tanimoto.
+var tanimotoKernel tanimotoLauncher
 
-// smagorinskyLauncher is the type of smagorinskyKernel.
-type smagorinskyLauncher struct{}
+// tanimotoLauncher is the type of tanimotoKernel.
+type tanimotoLauncher struct{}
 
-// Run runs smagorinsky for each item of r.
+// Run runs tanimoto for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (smagorinskyLauncher) Run(ctx context.Context, r volley.Range, n int, h float64, u []float64, v []float64, w []float64, viscosity []float64) error {
-	kernel := &volley_smagorinskyKernel
-	var args volley_smagorinskyKernel_args
-	args.n = n
-	args.h = h
-	args.u = u
-	args.v = v
-	args.w = w
-	args.viscosity = viscosity
+func (tanimotoLauncher) Run(ctx context.Context, r volley.Range, query []uint64, library []fingerprint, scores []float32) error {
+	kernel := &volley_tanimotoKernel
+	var args volley_tanimotoKernel_args
+	args.query = query
+	args.library = library
+	args.scores = scores
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs smagorinsky for X from 0 to n2-1 on this goroutine.
+// Call runs tanimoto for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (smagorinskyLauncher) Call(n2 int, n int, h float64, u []float64, v []float64, w []float64, viscosity []float64) {
-	kernel := &volley_smagorinskyKernel
-	var args volley_smagorinskyKernel_args
+func (tanimotoLauncher) Call(n int, query []uint64, library []fingerprint, scores []float32) {
+	kernel := &volley_tanimotoKernel
+	var args volley_tanimotoKernel_args
+	args.query = query
+	args.library = library
+	args.scores = scores
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 256).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_tanimotoKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_tanimotoKernel_AVX512(&task, &args)
+		case launch.AVX512VNNI:
+			status = volley_tanimotoKernel_AVX512VNNI(&task, &args)
+		case launch.NEON:
+			status = volley_tanimotoKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		tanimoto(volley.Item{}, args.query, args.library, args.scores)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (tanimotoLauncher) Enqueue(q *volley.Queue, r volley.Range, query *volley.Array[uint64], library *volley.Array[fingerprint], scores *volley.Array[float32]) volley.Event {
+	var args volley_tanimotoKernel_args
+	args.query = launch.Slice(query)
+	args.library = launch.Slice(library)
+	args.scores = launch.Slice(scores)
+	return volley_tanimotoKernel.Enqueue(q, &r, &args)
+}
+
+type volley_tanimotoKernel_args struct {
+	query   []uint64
+	library []fingerprint
+	scores  []float32
+}
+
+var volley_tanimotoKernel = launch.Kernel[volley_tanimotoKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_tanimotoKernel_args) launch.None {
+		tanimoto(it, args.query, args.library, args.scores)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_tanimotoKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_tanimotoKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 30578},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_tanimotoKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 16273},
+		},
+		{
+			ISA:    launch.AVX512VNNI,
+			Run:    volley_tanimotoKernel_AVX512VNNI,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7425},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_tanimotoKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 42928},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "tanimoto",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "tanimoto",
+		Params:   []string{"query", "library", "scores"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/search.go:20: the length of query is used, or query is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".query []uint64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "library",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".library [][32]uint64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "scores",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".scores []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Choice, Imm: 31}, 2: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 256, Size: 256},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:20", "search.go:19", "search.go:23"},
+			ElemSizes: []int{8, 256, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "fingerprint", File: "search.go", Length: 45, Hash: 0x8a21329bdd54a09c},
+			{Name: "fingerprintWords", File: "search.go", Length: 28, Hash: 0x2be79a7a95f295fd},
+			{Name: "tanimoto", File: "search.go", Length: 419, Hash: 0xc0efe7ed8f96486b},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v81;f32 v80;
+#line 19 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*32;v2=G(u64,1)[v1];v3=G(u64,1)[v1+1];v4=G(u64,1)[v1+2];v5=G(u64,1)[v1+3];v6=G(u64,1)[v1+4];v7=G(u64,1)[v1+5];v8=G(u64,1)[v1+6];v9=G(u64,1)[v1+7];v10=G(u64,1)[v1+8];v11=G(u64,1)[v1+9];v12=G(u64,1)[v1+10];v13=G(u64,1)[v1+11];v14=G(u64,1)[v1+12];v15=G(u64,1)[v1+13];v16=G(u64,1)[v1+14];v17=G(u64,1)[v1+15];v18=G(u64,1)[v1+16];v19=G(u64,1)[v1+17];v20=G(u64,1)[v1+18];v21=G(u64,1)[v1+19];v22=G(u64,1)[v1+20];v23=G(u64,1)[v1+21];v24=G(u64,1)[v1+22];v25=G(u64,1)[v1+23];v26=G(u64,1)[v1+24];v27=G(u64,1)[v1+25];v28=G(u64,1)[v1+26];v29=G(u64,1)[v1+27];v30=G(u64,1)[v1+28];v31=G(u64,1)[v1+29];v32=G(u64,1)[v1+30];v33=G(u64,1)[v1+31];
+CHECK((u64)0<a->len[0],1,0,a->len[0],end)v34=G(u64,0)[0];CHECK((u64)1<a->len[0],1,1,a->len[0],end)v35=G(u64,0)[1];CHECK((u64)2<a->len[0],1,2,a->len[0],end)v36=G(u64,0)[2];CHECK((u64)3<a->len[0],1,3,a->len[0],end)v37=G(u64,0)[3];CHECK((u64)4<a->len[0],1,4,a->len[0],end)v38=G(u64,0)[4];v39=((((popcount_u64(v2&v34))+(popcount_u64(v3&v35)))+(popcount_u64(v4&v36)))+(popcount_u64(v5&v37)))+(popcount_u64(v6&v38));
+v40=((((popcount_u64(v2|v34))+(popcount_u64(v3|v35)))+(popcount_u64(v4|v36)))+(popcount_u64(v5|v37)))+(popcount_u64(v6|v38));
+#line 20
+CHECK((u64)5<a->len[0],1,5,a->len[0],end)v41=G(u64,0)[5];CHECK((u64)6<a->len[0],1,6,a->len[0],end)v42=G(u64,0)[6];CHECK((u64)7<a->len[0],1,7,a->len[0],end)v43=G(u64,0)[7];CHECK((u64)8<a->len[0],1,8,a->len[0],end)v44=G(u64,0)[8];v45=(((v39+(popcount_u64(v7&v41)))+(popcount_u64(v8&v42)))+(popcount_u64(v9&v43)))+(popcount_u64(v10&v44));
+v46=(((v40+(popcount_u64(v7|v41)))+(popcount_u64(v8|v42)))+(popcount_u64(v9|v43)))+(popcount_u64(v10|v44));
+#line 20
+CHECK((u64)9<a->len[0],1,9,a->len[0],end)v47=G(u64,0)[9];CHECK((u64)10<a->len[0],1,10,a->len[0],end)v48=G(u64,0)[10];CHECK((u64)11<a->len[0],1,11,a->len[0],end)v49=G(u64,0)[11];CHECK((u64)12<a->len[0],1,12,a->len[0],end)v50=G(u64,0)[12];v51=(((v45+(popcount_u64(v11&v47)))+(popcount_u64(v12&v48)))+(popcount_u64(v13&v49)))+(popcount_u64(v14&v50));
+v52=(((v46+(popcount_u64(v11|v47)))+(popcount_u64(v12|v48)))+(popcount_u64(v13|v49)))+(popcount_u64(v14|v50));
+#line 20
+CHECK((u64)13<a->len[0],1,13,a->len[0],end)v53=G(u64,0)[13];CHECK((u64)14<a->len[0],1,14,a->len[0],end)v54=G(u64,0)[14];CHECK((u64)15<a->len[0],1,15,a->len[0],end)v55=G(u64,0)[15];CHECK((u64)16<a->len[0],1,16,a->len[0],end)v56=G(u64,0)[16];v57=(((v51+(popcount_u64(v15&v53)))+(popcount_u64(v16&v54)))+(popcount_u64(v17&v55)))+(popcount_u64(v18&v56));
+v58=(((v52+(popcount_u64(v15|v53)))+(popcount_u64(v16|v54)))+(popcount_u64(v17|v55)))+(popcount_u64(v18|v56));
+#line 20
+CHECK((u64)17<a->len[0],1,17,a->len[0],end)v59=G(u64,0)[17];CHECK((u64)18<a->len[0],1,18,a->len[0],end)v60=G(u64,0)[18];CHECK((u64)19<a->len[0],1,19,a->len[0],end)v61=G(u64,0)[19];CHECK((u64)20<a->len[0],1,20,a->len[0],end)v62=G(u64,0)[20];v63=(((v57+(popcount_u64(v19&v59)))+(popcount_u64(v20&v60)))+(popcount_u64(v21&v61)))+(popcount_u64(v22&v62));
+v64=(((v58+(popcount_u64(v19|v59)))+(popcount_u64(v20|v60)))+(popcount_u64(v21|v61)))+(popcount_u64(v22|v62));
+#line 20
+CHECK((u64)21<a->len[0],1,21,a->len[0],end)v65=G(u64,0)[21];CHECK((u64)22<a->len[0],1,22,a->len[0],end)v66=G(u64,0)[22];CHECK((u64)23<a->len[0],1,23,a->len[0],end)v67=G(u64,0)[23];CHECK((u64)24<a->len[0],1,24,a->len[0],end)v68=G(u64,0)[24];v69=(((v63+(popcount_u64(v23&v65)))+(popcount_u64(v24&v66)))+(popcount_u64(v25&v67)))+(popcount_u64(v26&v68));
+v70=(((v64+(popcount_u64(v23|v65)))+(popcount_u64(v24|v66)))+(popcount_u64(v25|v67)))+(popcount_u64(v26|v68));
+#line 20
+CHECK((u64)25<a->len[0],1,25,a->len[0],end)v71=G(u64,0)[25];CHECK((u64)26<a->len[0],1,26,a->len[0],end)v72=G(u64,0)[26];CHECK((u64)27<a->len[0],1,27,a->len[0],end)v73=G(u64,0)[27];CHECK((u64)28<a->len[0],1,28,a->len[0],end)v74=G(u64,0)[28];v75=(((v69+(popcount_u64(v27&v71)))+(popcount_u64(v28&v72)))+(popcount_u64(v29&v73)))+(popcount_u64(v30&v74));
+v76=(((v70+(popcount_u64(v27|v71)))+(popcount_u64(v28|v72)))+(popcount_u64(v29|v73)))+(popcount_u64(v30|v74));
+#line 20
+CHECK((u64)29<a->len[0],1,29,a->len[0],end)v77=G(u64,0)[29];CHECK((u64)30<a->len[0],1,30,a->len[0],end)v78=G(u64,0)[30];CHECK((u64)31<a->len[0],1,31,a->len[0],end)v79=G(u64,0)[31];
+#line 23
+v80=(f32)(i64)(((v75+(popcount_u64(v31&v77)))+(popcount_u64(v32&v78)))+(popcount_u64(v33&v79)));v81=max_u64(((v76+(popcount_u64(v31|v77)))+(popcount_u64(v32|v78)))+(popcount_u64(v33|v79)),1);CHECK(x<a->len[2],3,x,a->len[2],end)G(f32,2)[x]=v80/((f32)(i64)v81);END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v81;f32 v80;
+#line 19 "go_file_0"
+v1=x*32;v2=G(u64,1)[v1];v3=G(u64,1)[v1+1];v4=G(u64,1)[v1+2];v5=G(u64,1)[v1+3];v6=G(u64,1)[v1+4];v7=G(u64,1)[v1+5];v8=G(u64,1)[v1+6];v9=G(u64,1)[v1+7];v10=G(u64,1)[v1+8];v11=G(u64,1)[v1+9];v12=G(u64,1)[v1+10];v13=G(u64,1)[v1+11];v14=G(u64,1)[v1+12];v15=G(u64,1)[v1+13];v16=G(u64,1)[v1+14];v17=G(u64,1)[v1+15];v18=G(u64,1)[v1+16];v19=G(u64,1)[v1+17];v20=G(u64,1)[v1+18];v21=G(u64,1)[v1+19];v22=G(u64,1)[v1+20];v23=G(u64,1)[v1+21];v24=G(u64,1)[v1+22];v25=G(u64,1)[v1+23];v26=G(u64,1)[v1+24];v27=G(u64,1)[v1+25];v28=G(u64,1)[v1+26];v29=G(u64,1)[v1+27];v30=G(u64,1)[v1+28];v31=G(u64,1)[v1+29];v32=G(u64,1)[v1+30];v33=G(u64,1)[v1+31];
+v34=G(u64,0)[0];v35=G(u64,0)[1];v36=G(u64,0)[2];v37=G(u64,0)[3];v38=G(u64,0)[4];v39=((((popcount_u64(v2&v34))+(popcount_u64(v3&v35)))+(popcount_u64(v4&v36)))+(popcount_u64(v5&v37)))+(popcount_u64(v6&v38));
+v40=((((popcount_u64(v2|v34))+(popcount_u64(v3|v35)))+(popcount_u64(v4|v36)))+(popcount_u64(v5|v37)))+(popcount_u64(v6|v38));
+#line 20
+v41=G(u64,0)[5];v42=G(u64,0)[6];v43=G(u64,0)[7];v44=G(u64,0)[8];v45=(((v39+(popcount_u64(v7&v41)))+(popcount_u64(v8&v42)))+(popcount_u64(v9&v43)))+(popcount_u64(v10&v44));
+v46=(((v40+(popcount_u64(v7|v41)))+(popcount_u64(v8|v42)))+(popcount_u64(v9|v43)))+(popcount_u64(v10|v44));
+#line 20
+v47=G(u64,0)[9];v48=G(u64,0)[10];v49=G(u64,0)[11];v50=G(u64,0)[12];v51=(((v45+(popcount_u64(v11&v47)))+(popcount_u64(v12&v48)))+(popcount_u64(v13&v49)))+(popcount_u64(v14&v50));
+v52=(((v46+(popcount_u64(v11|v47)))+(popcount_u64(v12|v48)))+(popcount_u64(v13|v49)))+(popcount_u64(v14|v50));
+#line 20
+v53=G(u64,0)[13];v54=G(u64,0)[14];v55=G(u64,0)[15];v56=G(u64,0)[16];v57=(((v51+(popcount_u64(v15&v53)))+(popcount_u64(v16&v54)))+(popcount_u64(v17&v55)))+(popcount_u64(v18&v56));
+v58=(((v52+(popcount_u64(v15|v53)))+(popcount_u64(v16|v54)))+(popcount_u64(v17|v55)))+(popcount_u64(v18|v56));
+#line 20
+v59=G(u64,0)[17];v60=G(u64,0)[18];v61=G(u64,0)[19];v62=G(u64,0)[20];v63=(((v57+(popcount_u64(v19&v59)))+(popcount_u64(v20&v60)))+(popcount_u64(v21&v61)))+(popcount_u64(v22&v62));
+v64=(((v58+(popcount_u64(v19|v59)))+(popcount_u64(v20|v60)))+(popcount_u64(v21|v61)))+(popcount_u64(v22|v62));
+#line 20
+v65=G(u64,0)[21];v66=G(u64,0)[22];v67=G(u64,0)[23];v68=G(u64,0)[24];v69=(((v63+(popcount_u64(v23&v65)))+(popcount_u64(v24&v66)))+(popcount_u64(v25&v67)))+(popcount_u64(v26&v68));
+v70=(((v64+(popcount_u64(v23|v65)))+(popcount_u64(v24|v66)))+(popcount_u64(v25|v67)))+(popcount_u64(v26|v68));
+#line 20
+v71=G(u64,0)[25];v72=G(u64,0)[26];v73=G(u64,0)[27];v74=G(u64,0)[28];v75=(((v69+(popcount_u64(v27&v71)))+(popcount_u64(v28&v72)))+(popcount_u64(v29&v73)))+(popcount_u64(v30&v74));
+v76=(((v70+(popcount_u64(v27|v71)))+(popcount_u64(v28|v72)))+(popcount_u64(v29|v73)))+(popcount_u64(v30|v74));
+#line 20
+v77=G(u64,0)[29];v78=G(u64,0)[30];v79=G(u64,0)[31];
+#line 23
+v80=(f32)(i64)(((v75+(popcount_u64(v31&v77)))+(popcount_u64(v32&v78)))+(popcount_u64(v33&v79)));v81=max_u64(((v76+(popcount_u64(v31|v77)))+(popcount_u64(v32|v78)))+(popcount_u64(v33|v79)),1);G(f32,2)[x]=v80/((f32)(i64)v81);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/search.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 len:0 ltu:1,3 const:1 ltu:5,3 and:4,6 const:2 ltu:8,3 and:7,9 const:3 ltu:11,3 and:10,12 const:4 ltu:14,3 and:13,15 const:5 ltu:17,3 and:16,18 const:6 ltu:20,3 and:19,21 const:7 ltu:23,3 and:22,24 const:8 ltu:26,3 and:25,27 const:9 ltu:29,3 and:28,30 const:10 ltu:32,3 and:31,33 const:11 ltu:35,3 and:34,36 const:12 ltu:38,3 and:37,39 const:13 ltu:41,3 and:40,42 const:14 ltu:44,3 and:43,45 const:15 ltu:47,3 and:46,48 const:16 ltu:50,3 and:49,51 const:17 ltu:53,3 and:52,54 const:18 ltu:56,3 and:55,57 const:19 ltu:59,3 and:58,60 const:20 ltu:62,3 and:61,63 const:21 ltu:65,3 and:64,66 const:22 ltu:68,3 and:67,69 const:23 ltu:71,3 and:70,72 const:24 ltu:74,3 and:73,75 const:25 ltu:77,3 and:76,78 const:26 ltu:80,3 and:79,81 const:27 ltu:83,3 and:82,84 const:28 ltu:86,3 and:85,87 const:29 ltu:89,3 and:88,90 const:30 ltu:92,3 and:91,93 const:31 ltu:95,3 and:94,96 end:0 len:1 len:2 min:99,100 min:98,101 select:97,102,2 const:292 results:2,103,104",
+			Cost:     360,
+		},
+	},
+}
+
+// musclKernel launches the kernel muscl.
+var musclKernel musclLauncher
+
+// musclLauncher is the type of musclKernel.
+type musclLauncher struct{}
+
+// Run runs muscl for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (musclLauncher) Run(ctx context.Context, r volley.Range, n int, ratio float64, u []float64, v []float64, q []float64, next []float64) error {
+	kernel := &volley_musclKernel
+	var args volley_musclKernel_args
 	args.n = n
-	args.h = h
+	args.ratio = ratio
 	args.u = u
 	args.v = v
-	args.w = w
-	args.viscosity = viscosity
+	args.q = q
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs muscl for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (musclLauncher) Call(n2 int, n int, ratio float64, u []float64, v []float64, q []float64, next []float64) {
+	kernel := &volley_musclKernel
+	var args volley_musclKernel_args
+	args.n = n
+	args.ratio = ratio
+	args.u = u
+	args.v = v
+	args.q = q
+	args.next = next
 	if isa := kernel.Direct(n2); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
@@ -2064,11 +2849,11 @@ func (smagorinskyLauncher) Call(n2 int, n int, h float64, u []float64, v []float
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_smagorinskyKernel_AVX2(&task, &args)
+			status = volley_musclKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_smagorinskyKernel_AVX512(&task, &args)
+			status = volley_musclKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_smagorinskyKernel_NEON(&task, &args)
+			status = volley_musclKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2076,64 +2861,64 @@ func (smagorinskyLauncher) Call(n2 int, n int, h float64, u []float64, v []float
 		return
 	}
 	if launch.Never() {
-		smagorinsky(volley.Item{}, args.n, args.h, args.u, args.v, args.w, args.viscosity)
+		muscl(volley.Item{}, args.n, args.ratio, args.u, args.v, args.q, args.next)
 	}
 	kernel.Call(n2, &args)
 }
 
-// Enqueue is Run as a command of q, on arrays.
-func (smagorinskyLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, h float64, u *volley.Array[float64], v *volley.Array[float64], w *volley.Array[float64], viscosity *volley.Array[float64]) volley.Event {
-	var args volley_smagorinskyKernel_args
+// Enqueue is Run as a command of q2, on arrays.
+func (musclLauncher) Enqueue(q2 *volley.Queue, r volley.Range, n int, ratio float64, u *volley.Array[float64], v *volley.Array[float64], q *volley.Array[float64], next *volley.Array[float64]) volley.Event {
+	var args volley_musclKernel_args
 	args.n = n
-	args.h = h
+	args.ratio = ratio
 	args.u = launch.Slice(u)
 	args.v = launch.Slice(v)
-	args.w = launch.Slice(w)
-	args.viscosity = launch.Slice(viscosity)
-	return volley_smagorinskyKernel.Enqueue(q, &r, &args)
+	args.q = launch.Slice(q)
+	args.next = launch.Slice(next)
+	return volley_musclKernel.Enqueue(q2, &r, &args)
 }
 
-type volley_smagorinskyKernel_args struct {
-	n         int
-	h         float64
-	u         []float64
-	v         []float64
-	w         []float64
-	viscosity []float64
+type volley_musclKernel_args struct {
+	n     int
+	ratio float64
+	u     []float64
+	v     []float64
+	q     []float64
+	next  []float64
 }
 
-var volley_smagorinskyKernel = launch.Kernel[volley_smagorinskyKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_smagorinskyKernel_args) launch.None {
-		smagorinsky(it, args.n, args.h, args.u, args.v, args.w, args.viscosity)
+var volley_musclKernel = launch.Kernel[volley_musclKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_musclKernel_args) launch.None {
+		muscl(it, args.n, args.ratio, args.u, args.v, args.q, args.next)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_smagorinskyKernel_args]{
+	Entries: []launch.Entry[volley_musclKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_smagorinskyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8645},
+			Run:    volley_musclKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9263},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_smagorinskyKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4625},
+			Run:    volley_musclKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3580},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_smagorinskyKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14722},
+			Run:    volley_musclKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14447},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "smagorinsky",
+		Name:     "muscl",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "smagorinsky",
-		Params:   []string{"n", "h", "u", "v", "w", "viscosity"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/stencils.go:16: it.X is used for more than indexing its own row",
+		Launcher: "muscl",
+		Params:   []string{"n", "ratio", "u", "v", "q", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/stencils.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
-			{Path: []int{1}, Offset: 8, Shape: ".h float64"},
+			{Path: []int{1}, Offset: 8, Shape: ".ratio float64"},
 		},
 		Buffers: []launch.Buffer{
 			{
@@ -2147,136 +2932,224 @@ var volley_smagorinskyKernel = launch.Kernel[volley_smagorinskyKernel_args, laun
 				Use:   launch.Read,
 			},
 			{
-				Name:  "w",
-				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".w []float64"},
+				Name:  "q",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".q []float64"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "viscosity",
-				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".viscosity []float64"},
+				Name:  "next",
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".next []float64"},
 				Use:   launch.Written,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 16}, 2: {Op: footprint.Add, A: 3, B: 15},
-				3: {Op: footprint.Add, A: 4, B: 12}, 4: {Op: footprint.Mul, A: 5, B: 9}, 5: {Op: footprint.Mul, A: 6, B: 6},
-				6: {Op: footprint.Add, A: 7, B: 8}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Const, Imm: 2},
-				9: {Op: footprint.Add, A: 10, B: 11}, 10: {Op: footprint.Item, Imm: 2}, 11: {Op: footprint.Const, Imm: 1},
-				12: {Op: footprint.Mul, A: 6, B: 13}, 13: {Op: footprint.Add, A: 14, B: 11}, 14: {Op: footprint.Item, Imm: 1},
-				15: {Op: footprint.Item}, 16: {Op: footprint.Mul, A: 17, B: 8}, 17: {Op: footprint.Choice, Imm: 1},
-				18: {Op: footprint.Add, A: 19, B: 20}, 19: {Op: footprint.Add, A: 7, B: 2}, 20: {Op: footprint.Const, Imm: 3},
-				21: {Op: footprint.Add, A: 22, B: 23}, 22: {Op: footprint.Sub, A: 2, B: 7}, 23: {Op: footprint.Const, Imm: -1},
-				24: {Op: footprint.Add, A: 25, B: 11}, 25: {Op: footprint.Add, A: 5, B: 2}, 26: {Op: footprint.Add, A: 27, B: 11},
-				27: {Op: footprint.Sub, A: 2, B: 5}, 28: {Op: footprint.Add, A: 15, B: 29}, 29: {Op: footprint.Mul, A: 30, B: 7},
-				30: {Op: footprint.Add, A: 14, B: 31}, 31: {Op: footprint.Mul, A: 10, B: 7},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 13}, 2: {Op: footprint.Add, A: 3, B: 12},
+				3: {Op: footprint.Add, A: 4, B: 11}, 4: {Op: footprint.Mul, A: 5, B: 8}, 5: {Op: footprint.Add, A: 6, B: 7},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const, Imm: 4}, 8: {Op: footprint.Add, A: 9, B: 10},
+				9: {Op: footprint.Item, Imm: 1}, 10: {Op: footprint.Const, Imm: 2}, 11: {Op: footprint.Item},
+				12: {Op: footprint.Choice, Imm: 1}, 13: {Op: footprint.Const, Imm: 1}, 14: {Op: footprint.Add, A: 3, B: 10},
+				15: {Op: footprint.Add, A: 16, B: 17}, 16: {Op: footprint.Sub, A: 3, B: 6}, 17: {Op: footprint.Const, Imm: -2},
+				18: {Op: footprint.Add, A: 3, B: 19}, 19: {Op: footprint.Choice, Imm: 4}, 20: {Op: footprint.Add, A: 21, B: 22},
+				21: {Op: footprint.Add, A: 6, B: 3}, 22: {Op: footprint.Const, Imm: 6}, 23: {Op: footprint.Add, A: 24, B: 26},
+				24: {Op: footprint.Add, A: 3, B: 25}, 25: {Op: footprint.Mul, A: 6, B: 10}, 26: {Op: footprint.Const, Imm: 10},
+				27: {Op: footprint.Add, A: 28, B: 10}, 28: {Op: footprint.Add, A: 6, B: 16}, 29: {Op: footprint.Add, A: 30, B: 31},
+				30: {Op: footprint.Sub, A: 16, B: 6}, 31: {Op: footprint.Const, Imm: -6}, 32: {Op: footprint.Add, A: 33, B: 22},
+				33: {Op: footprint.Add, A: 16, B: 25}, 34: {Op: footprint.Add, A: 11, B: 35}, 35: {Op: footprint.Mul, A: 9, B: 6},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Read, Index: 24, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Read, Index: 26, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 21, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 24, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 26, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Read, Index: 24, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Read, Index: 26, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 15, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Read, Index: 21, Stride: 8, Size: 8},
-				{Buffer: 3, Kind: footprint.Write, Index: 28, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 20, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 15, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 23, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 27, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 29, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 32, Stride: 8, Size: 8},
+				{Buffer: 3, Kind: footprint.Write, Index: 34, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:23"},
+			Lines:     []string{"stencils.go:16", "stencils.go:17", "stencils.go:17", "stencils.go:23", "stencils.go:23", "stencils.go:25", "stencils.go:27", "stencils.go:23", "stencils.go:25", "stencils.go:27", "stencils.go:18"},
 			ElemSizes: []int{8, 8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "smagorinsky", File: "stencils.go", Length: 838, Hash: 0x9b9dde9a3d72567c},
+			{Name: "flux", File: "stencils.go", Length: 295, Hash: 0x14223379b0e96783},
+			{Name: "minmod", File: "stencils.go", Length: 157, Hash: 0x69f8f2067b96ddd5},
+			{Name: "muscl", File: "stencils.go", Length: 454, Hash: 0xd9032e76daeaf1af},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v9,v11,v14,v16,v35;f64 v5,v6,v7,v8,v10,v12,v13,v15,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34;
+			Source: `ITEM(general){BEGIN bool v8,v22,v32,v49;u64 v1,v2,v4,v9,v14,v18,v29,v33,v38,v42,v43,v45,v50,v55,v59;f64 v3,v5,v6,v7,v10,v11,v12,v13,v15,v16,v17,v19,v20,v21,v23,v24,v25,v26,v27,v28,v30,v31,v34,v35,v36,v37,v39,v40,v41,v44,v46,v47,v48,v51,v52,v53,v54,v56,v57,v58;
 #line 15 "go_file_0"
-v1=a->scalar[0]+2;v2=v1*v1;
-v3=((v2*(z+1))+(v1*(y+1)))+x;
-v4=v3+2;CHECK(v4<a->len[0],0,v4,a->len[0],end)v5=G(f64,0)[v4];CHECK(v3<a->len[0],1,v3,a->len[0],end)v6=G(f64,0)[v3];v7=to_f64(a->scalar[1])*2.0;v8=(v5-v6)/v7;v9=(a->scalar[0]+v3)+3;CHECK(v9<a->len[1],2,v9,a->len[1],end)v10=G(f64,1)[v9];v11=(v3-a->scalar[0])-1;CHECK(v11<a->len[1],3,v11,a->len[1],end)v12=G(f64,1)[v11];v13=(v10-v12)/v7;v14=(v2+v3)+1;CHECK(v14<a->len[2],4,v14,a->len[2],end)v15=G(f64,2)[v14];v16=(v3-v2)+1;CHECK(v16<a->len[2],5,v16,a->len[2],end)v17=G(f64,2)[v16];v18=(v15-v17)/v7;CHECK(v9<a->len[0],6,v9,a->len[0],end)v19=G(f64,0)[v9];CHECK(v11<a->len[0],7,v11,a->len[0],end)v20=G(f64,0)[v11];CHECK(v4<a->len[1],8,v4,a->len[1],end)v21=G(f64,1)[v4];CHECK(v3<a->len[1],9,v3,a->len[1],end)v22=G(f64,1)[v3];
-#line 19
-v23=(((v19-v20)/v7)+((v21-v22)/v7))*0.5;
+v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
+CHECK(v2<a->len[0],0,v2,a->len[0],end)v3=G(f64,0)[v2];
+#line 23
+v4=v1+3;CHECK(v4<a->len[2],1,v4,a->len[2],end)v5=G(f64,2)[v4];CHECK(v2<a->len[2],2,v2,a->len[2],end)v6=G(f64,2)[v2];v7=v5-v6;
+v8=0.0<v3;
+#line 22
+
+#line 24
+if(v8){
+v9=v1+1;CHECK(v9<a->len[2],4,v9,a->len[2],end)v10=G(f64,2)[v9];v11=v6-v10;v12=v6+((((v7*v11)<=0.0)?0.0:(((abs_f64(v11))<(abs_f64(v7)))?v11:v7))*0.5);v13=v3*v12;goto L1;}
+#line 27
+v14=v1+4;CHECK(v14<a->len[2],6,v14,a->len[2],end)v15=G(f64,2)[v14];v16=v15-v5;v17=v5-((((v7*v16)<=0.0)?0.0:(((abs_f64(v7))<(abs_f64(v16)))?v7:v16))*0.5);v13=v3*v17;L1:;
+#line 16
+v18=v1+1;CHECK(v18<a->len[0],9,v18,a->len[0],end)v19=G(f64,0)[v18];
+#line 23
+CHECK(v18<a->len[2],11,v18,a->len[2],end)v20=G(f64,2)[v18];v21=v6-v20;
+v22=0.0<v19;
+#line 22
+
+#line 24
+if(v22){
+CHECK(v1<a->len[2],13,v1,a->len[2],end)v23=G(f64,2)[v1];v24=v20-v23;v25=v20+((((v21*v24)<=0.0)?0.0:(((abs_f64(v24))<(abs_f64(v21)))?v24:v21))*0.5);v26=v19*v25;goto L2;}
+#line 27
+v27=v6-((((v7*v21)<=0.0)?0.0:(((abs_f64(v21))<(abs_f64(v7)))?v21:v7))*0.5);v26=v19*v27;L2:;
 #line 17
-CHECK(v14<a->len[0],10,v14,a->len[0],end)v24=G(f64,0)[v14];CHECK(v16<a->len[0],11,v16,a->len[0],end)v25=G(f64,0)[v16];CHECK(v4<a->len[2],12,v4,a->len[2],end)v26=G(f64,2)[v4];CHECK(v3<a->len[2],13,v3,a->len[2],end)v27=G(f64,2)[v3];
-#line 20
-v28=(((v24-v25)/v7)+((v26-v27)/v7))*0.5;
+CHECK(v2<a->len[1],18,v2,a->len[1],end)v28=G(f64,1)[v2];
+#line 23
+v29=(a->scalar[0]+v1)+6;CHECK(v29<a->len[2],19,v29,a->len[2],end)v30=G(f64,2)[v29];v31=v30-v6;
+v32=0.0<v28;
+#line 22
+
+#line 24
+if(v32){
+v33=(v1-a->scalar[0])-2;CHECK(v33<a->len[2],22,v33,a->len[2],end)v34=G(f64,2)[v33];v35=v6-v34;v36=v6+((((v31*v35)<=0.0)?0.0:(((abs_f64(v35))<(abs_f64(v31)))?v35:v31))*0.5);v37=v28*v36;goto L3;}
+#line 27
+v38=(v1+(a->scalar[0]*2))+10;CHECK(v38<a->len[2],24,v38,a->len[2],end)v39=G(f64,2)[v38];v40=v39-v30;v41=v30-((((v31*v40)<=0.0)?0.0:(((abs_f64(v31))<(abs_f64(v40)))?v31:v40))*0.5);v37=v28*v41;L3:;
 #line 17
-CHECK(v14<a->len[1],14,v14,a->len[1],end)v29=G(f64,1)[v14];CHECK(v16<a->len[1],15,v16,a->len[1],end)v30=G(f64,1)[v16];CHECK(v9<a->len[2],16,v9,a->len[2],end)v31=G(f64,2)[v9];CHECK(v11<a->len[2],17,v11,a->len[2],end)v32=G(f64,2)[v11];
-#line 21
-v33=(((v29-v30)/v7)+((v31-v32)/v7))*0.5;
-v34=sqrt_f64(((fma_f64(v18,v18,(v8*v8)+(v13*v13)))*2.0)+((fma_f64(v33,v33,(v23*v23)+(v28*v28)))*4.0));
-v35=x+(a->scalar[0]*(y+(a->scalar[0]*z)));CHECK(v35<a->len[3],18,v35,a->len[3],end)G(f64,3)[v35]=v34*(to_f64(a->scalar[1])*((to_f64(a->scalar[1])*0.17)*0.17));END}
-ITEM(fast){BEGIN u64 v1,v2,v3,v4,v9,v11,v14,v16;f64 v5,v6,v7,v8,v10,v12,v13,v15,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34;
+v42=v1-a->scalar[0];v43=v42-2;CHECK(v43<a->len[1],27,v43,a->len[1],end)v44=G(f64,1)[v43];
+#line 23
+v45=(a->scalar[0]+v42)+2;CHECK(v45<a->len[2],28,v45,a->len[2],end)v46=G(f64,2)[v45];CHECK(v43<a->len[2],29,v43,a->len[2],end)v47=G(f64,2)[v43];v48=v46-v47;
+v49=0.0<v44;
+#line 22
+
+#line 24
+if(v49){
+v50=(v42-a->scalar[0])-6;CHECK(v50<a->len[2],31,v50,a->len[2],end)v51=G(f64,2)[v50];v52=v47-v51;v53=v47+((((v48*v52)<=0.0)?0.0:(((abs_f64(v52))<(abs_f64(v48)))?v52:v48))*0.5);v54=v44*v53;goto L4;}
+#line 27
+v55=(v42+(a->scalar[0]*2))+6;CHECK(v55<a->len[2],33,v55,a->len[2],end)v56=G(f64,2)[v55];v57=v56-v46;v58=v46-((((v48*v57)<=0.0)?0.0:(((abs_f64(v48))<(abs_f64(v57)))?v48:v57))*0.5);v54=v44*v58;L4:;
+#line 18
+v59=x+(a->scalar[0]*y);CHECK(v59<a->len[3],37,v59,a->len[3],end)G(f64,3)[v59]=fma_f64(-to_f64(a->scalar[1]),(v37+(v13-v26))-v54,v6);END}
+ITEM(fast){BEGIN bool v7,v27,v41;u64 v1,v2,v15,v35,v36;f64 v3,v4,v5,v6,v8,v9,v10,v11,v12,v13,v14,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v28,v29,v30,v31,v32,v33,v34,v37,v38,v39,v40,v42,v43,v44,v45,v46,v47,v48,v49;
 #line 15 "go_file_0"
-v1=a->scalar[0]+2;v2=v1*v1;
-v3=((v2*(z+1))+(v1*(y+1)))+x;
-v4=v3+2;v5=G(f64,0)[v4];v6=G(f64,0)[v3];v7=to_f64(a->scalar[1])*2.0;v8=(v5-v6)/v7;v9=(a->scalar[0]+v3)+3;v10=G(f64,1)[v9];v11=(v3-a->scalar[0])-1;v12=G(f64,1)[v11];v13=(v10-v12)/v7;v14=(v2+v3)+1;v15=G(f64,2)[v14];v16=(v3-v2)+1;v17=G(f64,2)[v16];v18=(v15-v17)/v7;v19=G(f64,0)[v9];v20=G(f64,0)[v11];v21=G(f64,1)[v4];v22=G(f64,1)[v3];
-#line 19
-v23=(((v19-v20)/v7)+((v21-v22)/v7))*0.5;
+v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
+v3=G(f64,0)[v2];
+#line 23
+v4=G(f64,2)[v1+3];v5=G(f64,2)[v2];v6=v4-v5;
+v7=0.0<v3;
+#line 22
+
+#line 24
+if(v7){
+v8=G(f64,2)[v1+1];v9=v5-v8;v10=v5+((((v6*v9)<=0.0)?0.0:(((abs_f64(v9))<(abs_f64(v6)))?v9:v6))*0.5);v11=v3*v10;goto L1;}
+#line 27
+v12=G(f64,2)[v1+4];v13=v12-v4;v14=v4-((((v6*v13)<=0.0)?0.0:(((abs_f64(v6))<(abs_f64(v13)))?v6:v13))*0.5);v11=v3*v14;L1:;
+#line 16
+v15=v1+1;v16=G(f64,0)[v15];
+#line 23
+v17=G(f64,2)[v15];v18=v5-v17;
+#line 25
+v19=G(f64,2)[v1];v20=v17-v19;
+#line 34
+v21=abs_f64(v18);
+#line 25
+v22=v17+((((v18*v20)<=0.0)?0.0:(((abs_f64(v20))<v21)?v20:v18))*0.5);
+#line 27
+v23=v5-((((v6*v18)<=0.0)?0.0:((v21<(abs_f64(v6)))?v18:v6))*0.5);
 #line 17
-v24=G(f64,0)[v14];v25=G(f64,0)[v16];v26=G(f64,2)[v4];v27=G(f64,2)[v3];
-#line 20
-v28=(((v24-v25)/v7)+((v26-v27)/v7))*0.5;
+v24=G(f64,1)[v2];
+#line 23
+v25=G(f64,2)[(a->scalar[0]+v1)+6];v26=v25-v5;
+v27=0.0<v24;
+#line 22
+
+#line 24
+if(v27){
+v28=G(f64,2)[(v1-a->scalar[0])-2];v29=v5-v28;v30=v5+((((v26*v29)<=0.0)?0.0:(((abs_f64(v29))<(abs_f64(v26)))?v29:v26))*0.5);v31=v24*v30;goto L2;}
+#line 27
+v32=G(f64,2)[(v1+(a->scalar[0]*2))+10];v33=v32-v25;v34=v25-((((v26*v33)<=0.0)?0.0:(((abs_f64(v26))<(abs_f64(v33)))?v26:v33))*0.5);v31=v24*v34;L2:;
 #line 17
-v29=G(f64,1)[v14];v30=G(f64,1)[v16];v31=G(f64,2)[v9];v32=G(f64,2)[v11];
-#line 21
-v33=(((v29-v30)/v7)+((v31-v32)/v7))*0.5;
-v34=sqrt_f64(((fma_f64(v18,v18,(v8*v8)+(v13*v13)))*2.0)+((fma_f64(v33,v33,(v23*v23)+(v28*v28)))*4.0));
-G(f64,3)[x+(a->scalar[0]*(y+(a->scalar[0]*z)))]=v34*(to_f64(a->scalar[1])*((to_f64(a->scalar[1])*0.17)*0.17));END}
+v35=v1-a->scalar[0];v36=v35-2;v37=G(f64,1)[v36];
+#line 23
+v38=G(f64,2)[(a->scalar[0]+v35)+2];v39=G(f64,2)[v36];v40=v38-v39;
+v41=0.0<v37;
+#line 22
+
+#line 24
+if(v41){
+v42=G(f64,2)[(v35-a->scalar[0])-6];v43=v39-v42;v44=v39+((((v40*v43)<=0.0)?0.0:(((abs_f64(v43))<(abs_f64(v40)))?v43:v40))*0.5);v45=v37*v44;goto L3;}
+#line 27
+v46=G(f64,2)[(v35+(a->scalar[0]*2))+6];v47=v46-v38;v48=v38-((((v40*v47)<=0.0)?0.0:(((abs_f64(v40))<(abs_f64(v47)))?v40:v47))*0.5);v45=v37*v48;L3:;
+#line 18
+v49=fma_f64(-to_f64(a->scalar[1]),(v31+(v11-((0.0<v16)?(v16*v22):(v16*v23))))-v45,v5);G(f64,3)[x+(a->scalar[0]*y)]=v49;END}
 `,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/stencils.go"},
-			Buffers:  4,
-			Scalars:  2,
-			Float64:  true,
-			Fast:     true,
-			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:2 mul:3,5 add:4,6 const:5 mul:2,8 mul:2,2 add:9,10 item:2 mul:10,12 add:11,13 mul:2,12 const:4 mul:15,16 add:14,17 mul:12,16 add:18,19 const:6 mul:2,21 add:10,22 add:13,23 add:17,24 add:19,25 const:3 add:26,27 min:20,28 mul:2,16 add:10,30 add:13,31 add:17,32 add:19,33 const:-1 add:34,35 min:29,36 const:9 mul:2,38 mul:10,5 add:39,40 add:13,41 add:17,42 add:19,43 add:44,8 min:37,45 add:2,13 add:17,47 add:19,48 const:-3 add:49,50 min:46,51 add:7,52 add:53,21 sub:1,54 const:-72057594037927936 max:55,56 add:4,13 sub:1,58 max:57,59 max:0,60 const:1 const:524288 const:262144 add:2,64 ltu:63,65 sub:62,66 add:12,64 ltu:63,68 sub:62,69 and:67,70 const:536870912 const:268435456 add:3,73 ltu:72,74 sub:62,75 and:71,76 end:0 sub:1,4 const:-2 mul:3,80 add:79,81 const:-5 mul:2,83 sub:84,10 sub:85,13 const:-4 mul:15,87 add:86,88 mul:12,87 add:89,90 len:2 add:91,92 len:1 add:91,94 len:0 add:91,96 const:-6 mul:2,98 sub:99,10 sub:100,13 add:88,101 add:90,102 add:103,94 add:104,35 min:97,105 mul:2,87 sub:107,10 sub:108,13 add:88,109 add:90,110 add:94,111 add:112,27 min:106,113 const:-9 mul:2,115 mul:10,80 add:116,117 sub:118,13 add:88,119 add:90,120 add:121,92 add:122,50 min:114,123 sub:1,2 sub:125,13 add:88,126 add:90,127 add:92,128 add:129,8 min:124,130 add:96,103 add:132,35 min:131,133 add:96,111 add:135,27 min:134,136 min:95,137 add:96,121 add:139,50 min:138,140 add:96,128 add:142,8 min:141,143 min:93,144 add:94,121 add:146,50 min:145,147 add:94,128 add:149,8 min:148,150 add:103,92 add:152,35 min:151,153 add:111,92 add:155,27 min:154,156 add:82,157 const:-8 add:158,159 const:72057594037927936 min:160,161 sub:1,13 len:3 add:163,164 add:79,165 min:162,166 min:78,167 select:77,168,61 const:82 results:61,169,170",
-			Cost:     120,
+			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/stencils.go"},
+			Buffers:     4,
+			Scalars:     2,
+			Float64:     true,
+			Fast:        true,
+			Interior:    "first:0 const:0 scalar:0 item:1 mul:2,3 const:4 mul:3,5 add:4,6 const:2 mul:2,8 const:3 mul:2,10 const:6 add:11,12 min:9,13 const:-2 add:2,15 min:14,16 mul:2,5 const:10 add:18,19 min:17,20 const:-6 min:21,22 add:7,23 const:8 add:24,25 sub:1,26 const:-144115188075855872 max:27,28 sub:1,4 max:29,30 max:0,31 const:1 const:536870912 const:268435456 add:2,35 ltu:34,36 sub:33,37 add:3,35 ltu:34,39 sub:33,40 and:38,41 end:0 const:-4 mul:3,44 add:30,45 mul:2,15 len:1 add:47,48 len:0 add:47,50 len:2 add:47,52 add:53,15 min:51,54 min:49,55 const:-3 mul:2,57 add:52,58 add:59,44 min:56,60 sub:1,2 add:52,62 add:63,5 min:61,64 mul:2,44 add:52,66 const:-8 add:67,68 min:65,69 add:48,62 add:71,5 min:70,72 add:52,25 min:73,74 add:46,75 const:-10 add:76,77 const:144115188075855872 min:78,79 len:3 add:30,81 min:80,82 min:43,83 select:42,84,32 const:158 results:32,85,86",
+			Speculative: []int{2},
+			Cost:        198,
 		},
 	},
 }
 
 func init() {
 	launch.Register(
-		&volley_rgb9e5Kernel,
-		&volley_mortgagesKernel,
-		&volley_geodeticKernel,
-		&volley_rendezvousKernel,
-		&volley_claheKernel,
-		&volley_requantiseKernel,
-		&volley_ibanKernel,
-		&volley_shakeKernel,
-		&volley_dtwKernel,
-		&volley_smagorinskyKernel,
+		&volley_mulawKernel,
+		&volley_bollingerKernel,
+		&volley_sha3Kernel,
+		&volley_cielabKernel,
+		&volley_yoloKernel,
+		&volley_durationsKernel,
+		&volley_tracersKernel,
+		&volley_raycastKernel,
+		&volley_tanimotoKernel,
+		&volley_musclKernel,
 	)
 }

@@ -7,101 +7,104 @@ import (
 )
 
 //go:noescape
-func volley_rgb9e5Kernel_AVX2(task *launch.Task, args *volley_rgb9e5Kernel_args) launch.Status
+func volley_mulawKernel_AVX2(task *launch.Task, args *volley_mulawKernel_args) launch.Status
 
 //go:noescape
-func volley_rgb9e5Kernel_AVX512(task *launch.Task, args *volley_rgb9e5Kernel_args) launch.Status
+func volley_mulawKernel_AVX512(task *launch.Task, args *volley_mulawKernel_args) launch.Status
 
-func volley_rgb9e5Kernel_NEON(*launch.Task, *volley_rgb9e5Kernel_args) launch.Status {
+func volley_mulawKernel_NEON(*launch.Task, *volley_mulawKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_mortgagesKernel_AVX2(task *launch.Task, args *volley_mortgagesKernel_args) launch.Status
+func volley_bollingerKernel_AVX2(task *launch.Task, args *volley_bollingerKernel_args) launch.Status
 
 //go:noescape
-func volley_mortgagesKernel_AVX512(task *launch.Task, args *volley_mortgagesKernel_args) launch.Status
+func volley_bollingerKernel_AVX512(task *launch.Task, args *volley_bollingerKernel_args) launch.Status
 
-func volley_mortgagesKernel_NEON(*launch.Task, *volley_mortgagesKernel_args) launch.Status {
+func volley_bollingerKernel_NEON(*launch.Task, *volley_bollingerKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_geodeticKernel_AVX2(task *launch.Task, args *volley_geodeticKernel_args) launch.Status
+func volley_sha3Kernel_AVX2(task *launch.Task, args *volley_sha3Kernel_args) launch.Status
 
 //go:noescape
-func volley_geodeticKernel_AVX512(task *launch.Task, args *volley_geodeticKernel_args) launch.Status
+func volley_sha3Kernel_AVX512(task *launch.Task, args *volley_sha3Kernel_args) launch.Status
 
-func volley_geodeticKernel_NEON(*launch.Task, *volley_geodeticKernel_args) launch.Status {
+func volley_sha3Kernel_NEON(*launch.Task, *volley_sha3Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_rendezvousKernel_AVX2(task *launch.Task, args *volley_rendezvousKernel_args) launch.Status
+func volley_cielabKernel_AVX2(task *launch.Task, args *volley_cielabKernel_args) launch.Status
 
 //go:noescape
-func volley_rendezvousKernel_AVX512(task *launch.Task, args *volley_rendezvousKernel_args) launch.Status
+func volley_cielabKernel_AVX512(task *launch.Task, args *volley_cielabKernel_args) launch.Status
 
-func volley_rendezvousKernel_NEON(*launch.Task, *volley_rendezvousKernel_args) launch.Status {
+func volley_cielabKernel_NEON(*launch.Task, *volley_cielabKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_claheKernel_AVX2(task *launch.Task, args *volley_claheKernel_args) launch.Status
+func volley_yoloKernel_AVX2(task *launch.Task, args *volley_yoloKernel_args) launch.Status
 
 //go:noescape
-func volley_claheKernel_AVX512(task *launch.Task, args *volley_claheKernel_args) launch.Status
+func volley_yoloKernel_AVX512(task *launch.Task, args *volley_yoloKernel_args) launch.Status
 
-func volley_claheKernel_NEON(*launch.Task, *volley_claheKernel_args) launch.Status {
+func volley_yoloKernel_NEON(*launch.Task, *volley_yoloKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_requantiseKernel_AVX2(task *launch.Task, args *volley_requantiseKernel_args) launch.Status
+func volley_durationsKernel_AVX2(task *launch.Task, args *volley_durationsKernel_args) launch.Status
 
 //go:noescape
-func volley_requantiseKernel_AVX512(task *launch.Task, args *volley_requantiseKernel_args) launch.Status
+func volley_durationsKernel_AVX512(task *launch.Task, args *volley_durationsKernel_args) launch.Status
 
-func volley_requantiseKernel_NEON(*launch.Task, *volley_requantiseKernel_args) launch.Status {
+func volley_durationsKernel_NEON(*launch.Task, *volley_durationsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_ibanKernel_AVX2(task *launch.Task, args *volley_ibanKernel_args) launch.Status
+func volley_tracersKernel_AVX2(task *launch.Task, args *volley_tracersKernel_args) launch.Status
 
 //go:noescape
-func volley_ibanKernel_AVX512(task *launch.Task, args *volley_ibanKernel_args) launch.Status
+func volley_tracersKernel_AVX512(task *launch.Task, args *volley_tracersKernel_args) launch.Status
 
-func volley_ibanKernel_NEON(*launch.Task, *volley_ibanKernel_args) launch.Status {
+func volley_tracersKernel_NEON(*launch.Task, *volley_tracersKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_shakeKernel_AVX2(task *launch.Task, args *volley_shakeKernel_args) launch.Status
+func volley_raycastKernel_AVX2(task *launch.Task, args *volley_raycastKernel_args) launch.Status
 
 //go:noescape
-func volley_shakeKernel_AVX512(task *launch.Task, args *volley_shakeKernel_args) launch.Status
+func volley_raycastKernel_AVX512(task *launch.Task, args *volley_raycastKernel_args) launch.Status
 
-func volley_shakeKernel_NEON(*launch.Task, *volley_shakeKernel_args) launch.Status {
+func volley_raycastKernel_NEON(*launch.Task, *volley_raycastKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_dtwKernel_AVX2(task *launch.Task, args *volley_dtwKernel_args) launch.Status
+func volley_tanimotoKernel_AVX2(task *launch.Task, args *volley_tanimotoKernel_args) launch.Status
 
 //go:noescape
-func volley_dtwKernel_AVX512(task *launch.Task, args *volley_dtwKernel_args) launch.Status
+func volley_tanimotoKernel_AVX512(task *launch.Task, args *volley_tanimotoKernel_args) launch.Status
 
-func volley_dtwKernel_NEON(*launch.Task, *volley_dtwKernel_args) launch.Status {
+//go:noescape
+func volley_tanimotoKernel_AVX512VNNI(task *launch.Task, args *volley_tanimotoKernel_args) launch.Status
+
+func volley_tanimotoKernel_NEON(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_smagorinskyKernel_AVX2(task *launch.Task, args *volley_smagorinskyKernel_args) launch.Status
+func volley_musclKernel_AVX2(task *launch.Task, args *volley_musclKernel_args) launch.Status
 
 //go:noescape
-func volley_smagorinskyKernel_AVX512(task *launch.Task, args *volley_smagorinskyKernel_args) launch.Status
+func volley_musclKernel_AVX512(task *launch.Task, args *volley_musclKernel_args) launch.Status
 
-func volley_smagorinskyKernel_NEON(*launch.Task, *volley_smagorinskyKernel_args) launch.Status {
+func volley_musclKernel_NEON(*launch.Task, *volley_musclKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

@@ -8,122 +8,126 @@ import (
 	"github.com/volley-hpc/volley/launch"
 )
 
-func volley_rgb9e5Kernel_AVX2(*launch.Task, *volley_rgb9e5Kernel_args) launch.Status {
+func volley_mulawKernel_AVX2(*launch.Task, *volley_mulawKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_rgb9e5Kernel_AVX512(*launch.Task, *volley_rgb9e5Kernel_args) launch.Status {
+func volley_mulawKernel_AVX512(*launch.Task, *volley_mulawKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_rgb9e5Kernel_NEON(*launch.Task, *volley_rgb9e5Kernel_args) launch.Status {
+func volley_mulawKernel_NEON(*launch.Task, *volley_mulawKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_mortgagesKernel_AVX2(*launch.Task, *volley_mortgagesKernel_args) launch.Status {
+func volley_bollingerKernel_AVX2(*launch.Task, *volley_bollingerKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_mortgagesKernel_AVX512(*launch.Task, *volley_mortgagesKernel_args) launch.Status {
+func volley_bollingerKernel_AVX512(*launch.Task, *volley_bollingerKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_mortgagesKernel_NEON(*launch.Task, *volley_mortgagesKernel_args) launch.Status {
+func volley_bollingerKernel_NEON(*launch.Task, *volley_bollingerKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_geodeticKernel_AVX2(*launch.Task, *volley_geodeticKernel_args) launch.Status {
+func volley_sha3Kernel_AVX2(*launch.Task, *volley_sha3Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_geodeticKernel_AVX512(*launch.Task, *volley_geodeticKernel_args) launch.Status {
+func volley_sha3Kernel_AVX512(*launch.Task, *volley_sha3Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_geodeticKernel_NEON(*launch.Task, *volley_geodeticKernel_args) launch.Status {
+func volley_sha3Kernel_NEON(*launch.Task, *volley_sha3Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_rendezvousKernel_AVX2(*launch.Task, *volley_rendezvousKernel_args) launch.Status {
+func volley_cielabKernel_AVX2(*launch.Task, *volley_cielabKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_rendezvousKernel_AVX512(*launch.Task, *volley_rendezvousKernel_args) launch.Status {
+func volley_cielabKernel_AVX512(*launch.Task, *volley_cielabKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_rendezvousKernel_NEON(*launch.Task, *volley_rendezvousKernel_args) launch.Status {
+func volley_cielabKernel_NEON(*launch.Task, *volley_cielabKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_claheKernel_AVX2(*launch.Task, *volley_claheKernel_args) launch.Status {
+func volley_yoloKernel_AVX2(*launch.Task, *volley_yoloKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_claheKernel_AVX512(*launch.Task, *volley_claheKernel_args) launch.Status {
+func volley_yoloKernel_AVX512(*launch.Task, *volley_yoloKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_claheKernel_NEON(*launch.Task, *volley_claheKernel_args) launch.Status {
+func volley_yoloKernel_NEON(*launch.Task, *volley_yoloKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_requantiseKernel_AVX2(*launch.Task, *volley_requantiseKernel_args) launch.Status {
+func volley_durationsKernel_AVX2(*launch.Task, *volley_durationsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_requantiseKernel_AVX512(*launch.Task, *volley_requantiseKernel_args) launch.Status {
+func volley_durationsKernel_AVX512(*launch.Task, *volley_durationsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_requantiseKernel_NEON(*launch.Task, *volley_requantiseKernel_args) launch.Status {
+func volley_durationsKernel_NEON(*launch.Task, *volley_durationsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_ibanKernel_AVX2(*launch.Task, *volley_ibanKernel_args) launch.Status {
+func volley_tracersKernel_AVX2(*launch.Task, *volley_tracersKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_ibanKernel_AVX512(*launch.Task, *volley_ibanKernel_args) launch.Status {
+func volley_tracersKernel_AVX512(*launch.Task, *volley_tracersKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_ibanKernel_NEON(*launch.Task, *volley_ibanKernel_args) launch.Status {
+func volley_tracersKernel_NEON(*launch.Task, *volley_tracersKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_shakeKernel_AVX2(*launch.Task, *volley_shakeKernel_args) launch.Status {
+func volley_raycastKernel_AVX2(*launch.Task, *volley_raycastKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_shakeKernel_AVX512(*launch.Task, *volley_shakeKernel_args) launch.Status {
+func volley_raycastKernel_AVX512(*launch.Task, *volley_raycastKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_shakeKernel_NEON(*launch.Task, *volley_shakeKernel_args) launch.Status {
+func volley_raycastKernel_NEON(*launch.Task, *volley_raycastKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_dtwKernel_AVX2(*launch.Task, *volley_dtwKernel_args) launch.Status {
+func volley_tanimotoKernel_AVX2(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_dtwKernel_AVX512(*launch.Task, *volley_dtwKernel_args) launch.Status {
+func volley_tanimotoKernel_AVX512(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_dtwKernel_NEON(*launch.Task, *volley_dtwKernel_args) launch.Status {
+func volley_tanimotoKernel_AVX512VNNI(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tanimotoKernel_NEON(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_smagorinskyKernel_AVX2(*launch.Task, *volley_smagorinskyKernel_args) launch.Status {
+func volley_musclKernel_AVX2(*launch.Task, *volley_musclKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_smagorinskyKernel_AVX512(*launch.Task, *volley_smagorinskyKernel_args) launch.Status {
+func volley_musclKernel_AVX512(*launch.Task, *volley_musclKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_smagorinskyKernel_NEON(*launch.Task, *volley_smagorinskyKernel_args) launch.Status {
+func volley_musclKernel_NEON(*launch.Task, *volley_musclKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

@@ -43,7 +43,7 @@ l7:
 	CMPQ R12, R13; JLT l8
 l9:
 #line 25 "count.go"
-	MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R12, R13; JGE l46
+	MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R12, R13; JGE l48
 #line 25 "count.go"
 	MOVQ task+0(FP), BX
 #line 25 "count.go"
@@ -62,7 +62,7 @@ l9:
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), Y10; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), Y9
 #line 41 "count.go"
 	MOVQ 8(BX), AX; MOVQ $31, BX; MOVQ AX, R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $31, R10
-l48:
+l50:
 #line 27 "count.go"
 	VMOVUPS (R9)(R12*1), Y1
 #line 28 "count.go"
@@ -70,52 +70,52 @@ l48:
 #line 52 "count.go"
 	VPMINUB Y7, Y1, Y0; VPCMPEQB Y1, Y0, Y2; VPCMPEQB Y11, Y1, Y0; VPXOR Y8, Y0, Y0; VPANDN Y0, Y2, Y12
 #line 31 "count.go"
-	VMOVUPS Y14, Y13; VPMOVMSKB Y12, BX; CMPQ BX, $0; JEQ l51
+	VMOVUPS Y14, Y13; VPMOVMSKB Y12, BX; CMPQ BX, $0; JEQ l54
 #line 39 "count.go"
 	VMOVUPS -1(R9)(R12*1), Y1
 #line 40 "count.go"
 	VMOVUPS Y14, Y6; LEAQ -2(R12), R8; VMOVUPS Y12, Y5
-l53:
+l57:
 #line 52 "count.go"
 	VPMINUB Y7, Y1, Y0; VPCMPEQB Y1, Y0, Y2; VPCMPEQB Y11, Y1, Y0; VPXOR Y8, Y0, Y0; VPANDN Y0, Y2, Y3
 #line 47 "count.go"
 	VPCMPEQB Y7, Y1, Y4; VPADDB Y10, Y1, Y0; VPMINUB Y9, Y0, Y2; VPCMPEQB Y0, Y2, Y2
 #line 40 "count.go"
-	VPBLENDVB Y5, Y1, Y6, Y6; VPANDN Y5, Y3, Y0; VPANDN Y0, Y4, Y0; VPANDN Y0, Y2, Y5; VPMOVMSKB Y5, SI; CMPQ SI, $0; JEQ l52
+	VPBLENDVB Y5, Y1, Y6, Y6; VPANDN Y5, Y3, Y0; VPANDN Y0, Y4, Y0; VPANDN Y0, Y2, Y5; VPMOVMSKB Y5, SI; CMPQ SI, $0; JEQ l56
 #line 41 "count.go"
-	CMPQ R10, R8; JLS l55
-l56:
+	CMPQ R10, R8; JLS l59
+l60:
 #line 41 "count.go"
-	VPXOR Y8, Y5, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l59; VMOVUPS (R9)(R8*1), Y1; JMP l60
-l59:
+	VPXOR Y8, Y5, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l63; VMOVUPS (R9)(R8*1), Y1; JMP l64
+l63:
 #line 41 "count.go"
 	LEAQ (R9)(R8*1), DI
-l61:
+l65:
 #line 41 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61; VMOVUPS 1536(R14), Y1
-l60:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l65; VMOVUPS 1536(R14), Y1
+l64:
 #line 40 "count.go"
-	LEAQ -1(R8), R8; SUBQ $499, R11; JGE l53; JMP l62
-l52:
+	LEAQ -1(R8), R8; SUBQ $499, R11; JGE l57; JMP l66
+l56:
 #line 47 "count.go"
 	VPCMPEQB Y7, Y6, Y2; VPADDB Y10, Y6, Y0; VPMINUB Y9, Y0, Y1; VPCMPEQB Y0, Y1, Y0; VPOR Y0, Y2, Y0
 #line 31 "count.go"
 	VPAND Y12, Y0, Y1; VPANDN Y13, Y12, Y0; VPOR Y0, Y1, Y13
-l51:
+l54:
 #line 31 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), Y0; VPAND Y13, Y0, Y2
 #line 25 "count.go"
 	VPSADBW Y14, Y15, Y1; VMOVUPS 2176(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14); VPSADBW Y14, Y2, Y1; VMOVUPS 2112(R14), Y0
 #line 25 "count.go"
-	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); CMPQ DX, $4194304; JLE l63; PREFETCHT1 2048(R9)(R12*1)
-l63:
+	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); CMPQ DX, $4194304; JLE l67; PREFETCHT1 2048(R9)(R12*1)
+l67:
 #line 25 "count.go"
-	LEAQ 32(R12), R12; CMPQ R12, R13; JGE l47; SUBQ $586, R11; JGE l48; JMP l64
-l47:
-l46:
+	LEAQ 32(R12), R12; CMPQ R12, R13; JGE l49; SUBQ $586, R11; JGE l50; JMP l68
+l49:
+l48:
 #line 25 "count.go"
-	CMPQ R12, 40(SP); JLT l65
-l66:
+	CMPQ R12, 40(SP); JLT l69
+l70:
 #line 25 "count.go"
 	MOVQ 24(SP), BX; MOVQ BX, R13; CMPQ R12, BX; JLT l7
 l6:
@@ -130,7 +130,7 @@ l6:
 #line 25 "count.go"
 	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 32(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $3, BX; MOVL R9, (SI)(BX*1); MOVL R8, 4(SI)(BX*1)
 #line 25 "count.go"
-	LEAQ 1(CX), CX; MOVQ CX, 32(SP); CMPQ CX, 48(SP); JGE l3; SUBQ $1813, R11; JGE l4; JMP l92
+	LEAQ 1(CX), CX; MOVQ CX, 32(SP); CMPQ CX, 48(SP); JGE l3; SUBQ $1813, R11; JGE l4; JMP l98
 l3:
 #line 25 "count.go"
 	MOVQ $0, BX
@@ -180,48 +180,48 @@ l20:
 #line 52 "count.go"
 	VPMINUB X8, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X10, X1, X0; VPXOR X7, X0, X0; VPANDN X0, X2, X0
 #line 31 "count.go"
-	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l24
+	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l25
 #line 39 "count.go"
-	LEAQ -1(R12), BX; CMPQ R10, BX; JLS l26
-l27:
+	LEAQ -1(R12), BX; CMPQ R10, BX; JLS l28
+l29:
 #line 39 "count.go"
-	VPXOR X7, X12, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l30; VMOVSD -1(R9)(R12*1), X1; JMP l31
-l30:
-#line 39 "count.go"
-	LEAQ (R9)(R12*1), DI
+	VPXOR X7, X12, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l32; VMOVSD -1(R9)(R12*1), X1; JMP l33
 l32:
 #line 39 "count.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l32; VMOVSD 1536(R14), X1
-l31:
+	LEAQ (R9)(R12*1), DI
+l34:
+#line 39 "count.go"
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; VMOVSD 1536(R14), X1
+l33:
 #line 40 "count.go"
 	VMOVUPS X15, X6; LEAQ -2(R12), R8; VMOVUPS X12, X5
-l34:
+l36:
 #line 52 "count.go"
 	VPMINUB X8, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X10, X1, X0; VPXOR X7, X0, X0; VPANDN X0, X2, X3
 #line 47 "count.go"
 	VPCMPEQB X8, X1, X4; VPADDB X11, X1, X0; VPMINUB X9, X0, X2; VPCMPEQB X0, X2, X2
 #line 40 "count.go"
-	VPBLENDVB X5, X1, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X2, X5; VPMOVMSKB X5, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l33
+	VPBLENDVB X5, X1, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X2, X5; VPMOVMSKB X5, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l35
 #line 41 "count.go"
-	CMPQ R10, R8; JLS l36
-l37:
+	CMPQ R10, R8; JLS l38
+l39:
 #line 41 "count.go"
-	VPXOR X7, X5, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l40; VMOVSD (R9)(R8*1), X1; JMP l41
-l40:
-#line 41 "count.go"
-	LEAQ (R9)(R8*1), DI
+	VPXOR X7, X5, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l42; VMOVSD (R9)(R8*1), X1; JMP l43
 l42:
 #line 41 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l42; VMOVSD 1536(R14), X1
-l41:
+	LEAQ (R9)(R8*1), DI
+l44:
+#line 41 "count.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l44; VMOVSD 1536(R14), X1
+l43:
 #line 40 "count.go"
-	LEAQ -1(R8), R8; SUBQ $189, R11; JGE l34; JMP l43
-l33:
+	LEAQ -1(R8), R8; SUBQ $189, R11; JGE l36; JMP l45
+l35:
 #line 47 "count.go"
 	VPCMPEQB X8, X6, X2; VPADDB X11, X6, X0; VPMINUB X9, X0, X1; VPCMPEQB X0, X1, X0; VPOR X0, X2, X0
 #line 31 "count.go"
 	VPAND X12, X0, X1; VPANDN X14, X12, X0; VPOR X0, X1, X14
-l24:
+l25:
 #line 31 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X14, X0, X3
 #line 25 "count.go"
@@ -231,7 +231,7 @@ l24:
 #line 25 "count.go"
 	VINSERTI128 $1, X15, Y0, Y1; VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; CMPQ R12, DX; JGE l12
 #line 25 "count.go"
-	SUBQ $561, R11; JGE l13; JMP l44
+	SUBQ $561, R11; JGE l13; JMP l46
 l12:
 l11:
 #line 25 "count.go"
@@ -245,25 +245,25 @@ l17:
 l18:
 #line 27 "count.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
-l26:
-#line 39 "count.go"
-	MOVQ SI, CX
 l28:
 #line 39 "count.go"
-	TZCNTQ CX, BX; LEAQ (R12)(BX*1), BX; LEAQ -1(BX), DI; CMPQ DI, AX; JCS l29; MOVQ $3, CX; JMP l1
-l29:
-#line 39 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l28; JMP l27
-l36:
-#line 41 "count.go"
 	MOVQ SI, CX
+l30:
+#line 39 "count.go"
+	TZCNTQ CX, BX; LEAQ (R12)(BX*1), BX; LEAQ -1(BX), DI; CMPQ DI, AX; JCS l31; MOVQ $3, CX; JMP l1
+l31:
+#line 39 "count.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l30; JMP l29
 l38:
 #line 41 "count.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l39; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
-l39:
+	MOVQ SI, CX
+l40:
 #line 41 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l38; JMP l37
-l43:
+	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l41; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
+l41:
+#line 41 "count.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l40; JMP l39
+l45:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
@@ -272,8 +272,8 @@ resume0:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l34
-l44:
+	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l36
+l46:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -283,16 +283,16 @@ resume1:
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
 	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
-l55:
+l59:
 #line 41 "count.go"
 	MOVQ SI, CX
-l57:
+l61:
 #line 41 "count.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l58; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
-l58:
-#line 41 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l57; JMP l56
+	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l62; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
 l62:
+#line 41 "count.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l61; JMP l60
+l66:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
@@ -301,8 +301,8 @@ resume2:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l53
-l64:
+	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l57
+l68:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -311,10 +311,10 @@ resume3:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l65:
+	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l50
+l69:
 #line 25 "count.go"
-	MOVQ 40(SP), R13; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R12, R13; JGE l68; MOVQ $8, DX; VMOVUPS volley_scanKernel_AVX2Data<>+56(SB), X0
+	MOVQ 40(SP), R13; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R12, R13; JGE l72; MOVQ $8, DX; VMOVUPS volley_scanKernel_AVX2Data<>+56(SB), X0
 #line 25 "count.go"
 	VMOVUPS X0, 2560(R14)
 #line 27 "count.go"
@@ -331,62 +331,62 @@ l65:
 	MOVQ 8(BX), AX; MOVQ $7, BX; MOVQ AX, R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10
 #line 25 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VMOVUPS X0, 2368(R14)
-l70:
+l74:
 #line 25 "count.go"
 	MOVQ R13, BX; SUBQ R12, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB 2560(R14), X0, X13
 #line 27 "count.go"
-	VPXOR X8, X13, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l71; VMOVSD (R9)(R12*1), X1; JMP l72
-l71:
+	VPXOR X8, X13, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l75; VMOVSD (R9)(R12*1), X1; JMP l76
+l75:
 #line 27 "count.go"
 	VPMOVMSKB X13, SI; ANDQ $255, SI; LEAQ (R9)(R12*1), DI
-l73:
+l77:
 #line 27 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l73; VMOVSD 1536(R14), X1
-l72:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l77; VMOVSD 1536(R14), X1
+l76:
 #line 28 "count.go"
 	VPCMPEQB 2496(R14), X1, X2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X2, X0, X0; VMOVUPS X0, 2240(R14)
 #line 52 "count.go"
 	VPMINUB X7, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X10, X1, X0; VPXOR X8, X0, X0; VPANDN X0, X2, X0
 #line 31 "count.go"
-	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l76
+	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l81
 #line 39 "count.go"
-	CMPQ R8, $0; JNE l77; VMOVSD -1(R9)(R12*1), X1; JMP l78
-l77:
+	CMPQ R8, $0; JNE l83; VMOVSD -1(R9)(R12*1), X1; JMP l84
+l83:
 #line 39 "count.go"
 	VPMOVMSKB X13, SI; ANDQ $255, SI; LEAQ (R9)(R12*1), DI
-l79:
+l85:
 #line 39 "count.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l79; VMOVSD 1536(R14), X1
-l78:
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l85; VMOVSD 1536(R14), X1
+l84:
 #line 40 "count.go"
 	VMOVUPS X15, X6; LEAQ -2(R12), R8; VMOVUPS X12, X5
-l81:
+l87:
 #line 52 "count.go"
 	VPMINUB X7, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X10, X1, X0; VPXOR X8, X0, X0; VPANDN X0, X2, X3
 #line 47 "count.go"
 	VPCMPEQB X7, X1, X4; VPADDB X11, X1, X0; VPMINUB X9, X0, X2; VPCMPEQB X0, X2, X2
 #line 40 "count.go"
-	VPBLENDVB X5, X1, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X2, X5; VPMOVMSKB X5, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l80
+	VPBLENDVB X5, X1, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X2, X5; VPMOVMSKB X5, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l86
 #line 41 "count.go"
-	CMPQ R10, R8; JLS l83
-l84:
+	CMPQ R10, R8; JLS l89
+l90:
 #line 41 "count.go"
-	VPXOR X8, X5, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l87; VMOVSD (R9)(R8*1), X1; JMP l88
-l87:
+	VPXOR X8, X5, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l93; VMOVSD (R9)(R8*1), X1; JMP l94
+l93:
 #line 41 "count.go"
 	LEAQ (R9)(R8*1), DI
-l89:
+l95:
 #line 41 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l89; VMOVSD 1536(R14), X1
-l88:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l95; VMOVSD 1536(R14), X1
+l94:
 #line 40 "count.go"
-	LEAQ -1(R8), R8; SUBQ $189, R11; JGE l81; JMP l90
-l80:
+	LEAQ -1(R8), R8; SUBQ $189, R11; JGE l87; JMP l96
+l86:
 #line 47 "count.go"
 	VPCMPEQB X7, X6, X2; VPADDB X11, X6, X0; VPMINUB X9, X0, X1; VPCMPEQB X0, X1, X0; VPOR X0, X2, X0
 #line 31 "count.go"
 	VPAND X12, X0, X1; VPANDN X14, X12, X0; VPOR X0, X1, X14
-l76:
+l81:
 #line 31 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X14, X0, X3
 #line 25 "count.go"
@@ -394,23 +394,23 @@ l76:
 #line 25 "count.go"
 	VMOVUPS 2176(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14); VPAND X13, X3, X0; VPMOVZXBW X0, X0; VPMADDWD X2, X0, X0
 #line 25 "count.go"
-	VINSERTI128 $1, X15, Y0, Y1; VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; CMPQ R12, R13; JGE l69
+	VINSERTI128 $1, X15, Y0, Y1; VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; CMPQ R12, R13; JGE l73
 #line 25 "count.go"
-	SUBQ $508, R11; JGE l70; JMP l91
-l69:
-l68:
+	SUBQ $508, R11; JGE l74; JMP l97
+l73:
+l72:
 #line 25 "count.go"
-	MOVQ 40(SP), R12; JMP l66
-l83:
+	MOVQ 40(SP), R12; JMP l70
+l89:
 #line 41 "count.go"
 	MOVQ SI, CX
-l85:
+l91:
 #line 41 "count.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l86; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
-l86:
+	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l92; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
+l92:
 #line 41 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l85; JMP l84
-l90:
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l91; JMP l90
+l96:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
@@ -419,8 +419,8 @@ resume4:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l81
-l91:
+	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l87
+l97:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -429,8 +429,8 @@ resume5:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l70
-l92:
+	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l74
+l98:
 #line 25 "count.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -564,7 +564,7 @@ l7:
 	CMPQ R10, R12; JLT l8
 l9:
 #line 25 "count.go"
-	MOVQ R11, R9; MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R12; JGE l37
+	MOVQ R11, R9; MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R12; JGE l39
 #line 25 "count.go"
 	MOVQ task+0(FP), BX
 #line 25 "count.go"
@@ -583,7 +583,7 @@ l9:
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+32(SB), Z4; VPBROADCASTQ volley_scanKernel_AVX512Data<>+40(SB), Z3
 #line 41 "count.go"
 	MOVQ 8(BX), DX; MOVQ $63, BX; MOVQ DX, SI; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $63, SI
-l39:
+l41:
 #line 27 "count.go"
 	VMOVUPS (DI)(R10*1), Z0
 #line 28 "count.go"
@@ -591,43 +591,43 @@ l39:
 #line 52 "count.go"
 	VPCMPUB $1, Z0, Z2, K1; VPCMPB $4, Z5, Z0, K1, K3
 #line 31 "count.go"
-	KMOVQ K5, K4; KORTESTQ K3, K3; JEQ l42
+	KMOVQ K5, K4; KORTESTQ K3, K3; JEQ l45
 #line 39 "count.go"
 	VMOVUPS -1(DI)(R10*1), Z1
 #line 40 "count.go"
 	LEAQ -2(R10), BX; KMOVQ K3, K2
-l44:
+l48:
 #line 52 "count.go"
 	VPCMPUB $1, Z1, Z2, K1; VPCMPB $4, Z5, Z1, K1, K1
 #line 47 "count.go"
 	VPADDB Z4, Z1, Z0
 #line 40 "count.go"
-	KANDNQ K2, K1, K1; VPCMPB $4, Z2, Z1, K1, K1; VPCMPUB $6, Z3, Z0, K1, K2; KORTESTQ K2, K2; JEQ l43
+	KANDNQ K2, K1, K1; VPCMPB $4, Z2, Z1, K1, K1; VPCMPUB $6, Z3, Z0, K1, K2; KORTESTQ K2, K2; JEQ l47
 #line 41 "count.go"
-	CMPQ SI, BX; JLS l46
-l47:
+	CMPQ SI, BX; JLS l50
+l51:
 #line 41 "count.go"
 	VMOVDQU8.Z (DI)(BX*1), K2, Z0
 #line 40 "count.go"
-	LEAQ -1(BX), BX; VPBLENDMB Z0, Z1, K2, Z1; SUBQ $84, R9; JGE l44; JMP l50
-l43:
+	LEAQ -1(BX), BX; VPBLENDMB Z0, Z1, K2, Z1; SUBQ $84, R9; JGE l48; JMP l54
+l47:
 #line 47 "count.go"
 	VPCMPB $0, Z2, Z1, K2; VPADDB Z4, Z1, Z0; VPCMPUB $2, Z3, Z0, K1; KORQ K2, K1, K1
 #line 31 "count.go"
 	KANDQ K1, K3, K2; KANDNQ K4, K3, K1; KORQ K2, K1, K4
-l42:
+l45:
 #line 31 "count.go"
 	VMOVDQU8.Z Z8, K4, Z1
 #line 25 "count.go"
-	VPSADBW Z7, Z6, Z0; VPADDD Z0, Z10, Z10; VPSADBW Z7, Z1, Z0; VPADDD Z0, Z11, Z11; CMPQ R13, $4194304; JLE l51; PREFETCHT1 2048(DI)(R10*1)
-l51:
+	VPSADBW Z7, Z6, Z0; VPADDD Z0, Z10, Z10; VPSADBW Z7, Z1, Z0; VPADDD Z0, Z11, Z11; CMPQ R13, $4194304; JLE l55; PREFETCHT1 2048(DI)(R10*1)
+l55:
 #line 25 "count.go"
-	LEAQ 64(R10), R10; CMPQ R10, R12; JGE l38; SUBQ $161, R9; JGE l39; JMP l52
-l38:
-l37:
+	LEAQ 64(R10), R10; CMPQ R10, R12; JGE l40; SUBQ $161, R9; JGE l41; JMP l56
+l40:
+l39:
 #line 25 "count.go"
-	MOVQ R9, R11; CMPQ R10, 24(SP); JLT l53
-l54:
+	MOVQ R9, R11; CMPQ R10, 24(SP); JLT l57
+l58:
 #line 25 "count.go"
 	MOVQ AX, R12; CMPQ R10, AX; JLT l7
 l6:
@@ -642,7 +642,7 @@ l6:
 #line 25 "count.go"
 	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 32(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $3, BX; MOVL R9, (SI)(BX*1); MOVL R8, 4(SI)(BX*1)
 #line 25 "count.go"
-	LEAQ 1(CX), CX; MOVQ CX, 32(SP); CMPQ CX, 40(SP); JGE l3; SUBQ $682, R11; JGE l4; JMP l71
+	LEAQ 1(CX), CX; MOVQ CX, 32(SP); CMPQ CX, 40(SP); JGE l3; SUBQ $682, R11; JGE l4; JMP l77
 l3:
 #line 25 "count.go"
 	MOVQ $0, BX
@@ -685,34 +685,34 @@ l16:
 #line 52 "count.go"
 	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K1
 #line 31 "count.go"
-	KMOVQ K6, K4; VPCMPB $1, X1, X12, K1, K3; KORTESTW K3, K3; JEQ l21
+	KMOVQ K6, K4; VPCMPB $1, X1, X12, K1, K3; KORTESTW K3, K3; JEQ l22
 #line 39 "count.go"
-	LEAQ -1(R10), BX; CMPQ DI, BX; JLS l23
-l24:
+	LEAQ -1(R10), BX; CMPQ DI, BX; JLS l25
+l26:
 #line 39 "count.go"
 	VMOVDQU8.Z -1(SI)(R10*1), K3, X1
 #line 40 "count.go"
 	LEAQ -2(R10), BX; KMOVQ K3, K2
-l28:
+l30:
 #line 52 "count.go"
 	VPCMPUB $1, X1, X2, K1; VPCMPB $4, X5, X1, K1, K1
 #line 47 "count.go"
 	VPADDB X4, X1, X0
 #line 40 "count.go"
-	KANDNW K2, K1, K1; VPCMPB $4, X2, X1, K1, K1; VPCMPUB $6, X3, X0, K1, K2; KORTESTW K2, K2; JEQ l27
+	KANDNW K2, K1, K1; VPCMPB $4, X2, X1, K1, K1; VPCMPUB $6, X3, X0, K1, K2; KORTESTW K2, K2; JEQ l29
 #line 41 "count.go"
-	CMPQ DI, BX; JLS l30
-l31:
+	CMPQ DI, BX; JLS l32
+l33:
 #line 41 "count.go"
 	VMOVDQU8.Z (SI)(BX*1), K2, X0
 #line 40 "count.go"
-	LEAQ -1(BX), BX; VPBLENDMB X0, X1, K2, X1; SUBQ $60, R8; JGE l28; JMP l34
-l27:
+	LEAQ -1(BX), BX; VPBLENDMB X0, X1, K2, X1; SUBQ $60, R8; JGE l30; JMP l36
+l29:
 #line 47 "count.go"
 	VPCMPB $0, X2, X1, K2; VPADDB X4, X1, X0; VPCMPUB $2, X3, X0, K1; KORW K2, K1, K1
 #line 31 "count.go"
 	KANDW K1, K3, K2; KANDNW K4, K3, K1; KORW K2, K1, K4
-l21:
+l22:
 #line 31 "count.go"
 	VMOVDQU8.Z X9, K4, X1
 #line 25 "count.go"
@@ -720,7 +720,7 @@ l21:
 #line 25 "count.go"
 	VMOVDQU8.Z X1, K5, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z11, Z11; LEAQ 16(R10), R10
 #line 25 "count.go"
-	CMPQ R10, R13; JGE l12; SUBQ $194, R8; JGE l13; JMP l35
+	CMPQ R10, R13; JGE l12; SUBQ $194, R8; JGE l13; JMP l37
 l12:
 l11:
 #line 25 "count.go"
@@ -734,25 +734,25 @@ l17:
 l18:
 #line 27 "count.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
-l23:
-#line 39 "count.go"
-	KMOVW K3, CX
 l25:
 #line 39 "count.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), BX; LEAQ -1(BX), R11; CMPQ R11, DX; JCS l26; MOVQ $3, CX; JMP l1
-l26:
+	KMOVW K3, CX
+l27:
 #line 39 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l25; JMP l24
-l30:
-#line 41 "count.go"
-	KMOVW K2, R9
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), BX; LEAQ -1(BX), R11; CMPQ R11, DX; JCS l28; MOVQ $3, CX; JMP l1
+l28:
+#line 39 "count.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l27; JMP l26
 l32:
 #line 41 "count.go"
-	TZCNTQ R9, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, DX; JCS l33; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
-l33:
-#line 41 "count.go"
-	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l32; JMP l31
+	KMOVW K2, R9
 l34:
+#line 41 "count.go"
+	TZCNTQ R9, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, DX; JCS l35; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
+l35:
+#line 41 "count.go"
+	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l34; JMP l33
+l36:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
@@ -761,8 +761,8 @@ resume0:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l28
-l35:
+	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l30
+l37:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -772,16 +772,16 @@ resume1:
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
 	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
-l46:
+l50:
 #line 41 "count.go"
 	KMOVQ K2, R8
-l48:
+l52:
 #line 41 "count.go"
-	TZCNTQ R8, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, DX; JCS l49; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
-l49:
+	TZCNTQ R8, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, DX; JCS l53; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
+l53:
 #line 41 "count.go"
-	BLSRQ R8, CX; MOVQ CX, R8; CMPQ CX, $0; JNE l48; JMP l47
-l50:
+	BLSRQ R8, CX; MOVQ CX, R8; CMPQ CX, $0; JNE l52; JMP l51
+l54:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
@@ -790,8 +790,8 @@ resume2:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), DI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l44
-l52:
+	ADDQ 0(R14), DI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l48
+l56:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -800,10 +800,10 @@ resume3:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), DI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l53:
+	ADDQ 0(R14), DI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l41
+l57:
 #line 25 "count.go"
-	MOVQ R11, DI; MOVQ 24(SP), R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R12; JGE l56; MOVQ $16, R13
+	MOVQ R11, DI; MOVQ 24(SP), R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R12; JGE l60; MOVQ $16, R13
 #line 25 "count.go"
 	VMOVUPS volley_scanKernel_AVX512Data<>+48(SB), X12
 #line 27 "count.go"
@@ -822,7 +822,7 @@ l53:
 	MOVQ 8(BX), DX; MOVQ $15, BX; MOVQ DX, CX; CMPQ CX, BX; CMOVQCS BX, CX; SUBQ $15, CX
 #line 25 "count.go"
 	VPXORD X8, X8, X8
-l58:
+l62:
 #line 25 "count.go"
 	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTB BX, X1; VPCMPB $1, X1, X12, K4
 #line 27 "count.go"
@@ -832,31 +832,31 @@ l58:
 #line 52 "count.go"
 	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K1
 #line 31 "count.go"
-	KMOVQ K6, K5; VPCMPB $1, X1, X12, K1, K3; KORTESTW K3, K3; JEQ l61
+	KMOVQ K6, K5; VPCMPB $1, X1, X12, K1, K3; KORTESTW K3, K3; JEQ l66
 #line 39 "count.go"
 	VMOVDQU8.Z -1(SI)(R10*1), K4, X1
 #line 40 "count.go"
 	LEAQ -2(R10), BX; KMOVQ K3, K2
-l63:
+l69:
 #line 52 "count.go"
 	VPCMPUB $1, X1, X2, K1; VPCMPB $4, X5, X1, K1, K1
 #line 47 "count.go"
 	VPADDB X4, X1, X0
 #line 40 "count.go"
-	KANDNW K2, K1, K1; VPCMPB $4, X2, X1, K1, K1; VPCMPUB $6, X3, X0, K1, K2; KORTESTW K2, K2; JEQ l62
+	KANDNW K2, K1, K1; VPCMPB $4, X2, X1, K1, K1; VPCMPUB $6, X3, X0, K1, K2; KORTESTW K2, K2; JEQ l68
 #line 41 "count.go"
-	CMPQ CX, BX; JLS l65
-l66:
+	CMPQ CX, BX; JLS l71
+l72:
 #line 41 "count.go"
 	VMOVDQU8.Z (SI)(BX*1), K2, X0
 #line 40 "count.go"
-	LEAQ -1(BX), BX; VPBLENDMB X0, X1, K2, X1; SUBQ $60, DI; JGE l63; JMP l69
-l62:
+	LEAQ -1(BX), BX; VPBLENDMB X0, X1, K2, X1; SUBQ $60, DI; JGE l69; JMP l75
+l68:
 #line 47 "count.go"
 	VPCMPB $0, X2, X1, K2; VPADDB X4, X1, X0; VPCMPUB $2, X3, X0, K1; KORW K2, K1, K1
 #line 31 "count.go"
 	KANDW K1, K3, K2; KANDNW K5, K3, K1; KORW K2, K1, K5
-l61:
+l66:
 #line 31 "count.go"
 	VMOVDQU8.Z X9, K5, X1
 #line 25 "count.go"
@@ -864,21 +864,21 @@ l61:
 #line 25 "count.go"
 	VMOVDQU8.Z X1, K4, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z11, Z11; LEAQ 16(R10), R10
 #line 25 "count.go"
-	CMPQ R10, R12; JGE l57; SUBQ $161, DI; JGE l58; JMP l70
-l57:
-l56:
+	CMPQ R10, R12; JGE l61; SUBQ $161, DI; JGE l62; JMP l76
+l61:
+l60:
 #line 25 "count.go"
-	MOVQ DI, R11; MOVQ 24(SP), R10; JMP l54
-l65:
+	MOVQ DI, R11; MOVQ 24(SP), R10; JMP l58
+l71:
 #line 41 "count.go"
 	KMOVW K2, R9
-l67:
+l73:
 #line 41 "count.go"
-	TZCNTQ R9, R8; LEAQ (BX)(R8*1), R11; CMPQ R11, DX; JCS l68; LEAQ (R10)(R8*1), BX; MOVQ $4, CX; JMP l1
-l68:
+	TZCNTQ R9, R8; LEAQ (BX)(R8*1), R11; CMPQ R11, DX; JCS l74; LEAQ (R10)(R8*1), BX; MOVQ $4, CX; JMP l1
+l74:
 #line 41 "count.go"
-	BLSRQ R9, R8; MOVQ R8, R9; CMPQ R8, $0; JNE l67; JMP l66
-l69:
+	BLSRQ R9, R8; MOVQ R8, R9; CMPQ R8, $0; JNE l73; JMP l72
+l75:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
@@ -887,8 +887,8 @@ resume4:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l63
-l70:
+	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l69
+l76:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -897,8 +897,8 @@ resume5:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l58
-l71:
+	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l62
+l77:
 #line 25 "count.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:

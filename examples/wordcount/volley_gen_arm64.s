@@ -35,7 +35,7 @@ l7:
 	CMP R9, R8; BLT l8
 l9:
 #line 25 "count.go"
-	MOVD R4, R3; SUB $31, R19, R0; MOVD R0, R9; MOVD R14, R21; CMP R9, R8; BGE l43; MOVD $4194304, R11
+	MOVD R4, R3; SUB $31, R19, R0; MOVD R0, R9; MOVD R14, R21; CMP R9, R8; BGE l45; MOVD $4194304, R11
 #line 25 "count.go"
 	MOVD task+0(FP), R0
 #line 25 "count.go"
@@ -52,7 +52,7 @@ l9:
 	WORD $0x4f07e6ef /* movi v15.16b, #247 */; WORD $0x4f00e48d /* movi v13.16b, #4 */
 #line 41 "count.go"
 	MOVD 8(R0), R12; MOVD $31, R0; CMP $31, R12; CSEL LO, R0, R12, R0; SUB $31, R0, R5
-l45:
+l47:
 #line 27 "count.go"
 	ADD R8, R4, R7; FMOVQ 0(R7), F0; FMOVQ 16(R7), F1
 #line 28 "count.go"
@@ -68,12 +68,12 @@ l45:
 #line 31 "count.go"
 	VMOV V21.B16, V22.B16; VMOV V21.B16, V23.B16; WORD $0x4eb31e40 /* orr v0.16b, v18.16b, v19.16b */
 #line 31 "count.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l48
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l51
 #line 39 "count.go"
 	FMOVQ -1(R7), F5; FMOVQ 15(R7), F4
 #line 40 "count.go"
 	VMOV V21.B16, V16.B16; VMOV V21.B16, V17.B16; SUB $2, R8, R2; VMOV V18.B16, V11.B16; VMOV V19.B16, V10.B16
-l50:
+l54:
 #line 52 "count.go"
 	WORD $0x6e2c34a2 /* cmhi v2.16b, v5.16b, v12.16b */; WORD $0x6e2c3483 /* cmhi v3.16b, v4.16b, v12.16b */
 #line 52 "count.go"
@@ -97,17 +97,17 @@ l50:
 #line 40 "count.go"
 	WORD $0x4eaa1d60 /* orr v0.16b, v11.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 40 "count.go"
-	CBZ R0, l49
+	CBZ R0, l53
 #line 41 "count.go"
-	CMP R2, R5; BLS l52
-l53:
+	CMP R2, R5; BLS l56
+l57:
 #line 41 "count.go"
 	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4eeb1c00 /* orn v0.16b, v0.16b, v11.16b */
 #line 41 "count.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l56; ADD R2, R4, R0; FMOVQ 0(R0), F5
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l60; ADD R2, R4, R0; FMOVQ 0(R0), F5
 #line 41 "count.go"
-	FMOVQ 16(R0), F4; JMP l57
-l56:
+	FMOVQ 16(R0), F4; JMP l61
+l60:
 #line 41 "count.go"
 	ADD R2, R4, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40c227 /* ld1r {v7.16b}, [x17] */
 #line 41 "count.go"
@@ -176,10 +176,10 @@ l56:
 	WORD $0x4e8238a2 /* zip1 v2.4s, v5.4s, v2.4s */; WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */
 #line 41 "count.go"
 	WORD $0x4ec33885 /* zip1 v5.2d, v4.2d, v3.2d */; WORD $0x4ec03844 /* zip1 v4.2d, v2.2d, v0.2d */
-l57:
+l61:
 #line 40 "count.go"
-	SUB $1, R2, R2; SUB $392, R3, R3; TBZ $63, R3, l50; JMP l58
-l49:
+	SUB $1, R2, R2; SUB $392, R3, R3; TBZ $63, R3, l54; JMP l62
+l53:
 #line 40 "count.go"
 	VMOV V16.B16, V0.B16; VMOV V17.B16, V1.B16
 #line 47 "count.go"
@@ -192,7 +192,7 @@ l49:
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
 #line 31 "count.go"
 	WORD $0x6eb21c16 /* bit v22.16b, v0.16b, v18.16b */; WORD $0x6eb31c37 /* bit v23.16b, v1.16b, v19.16b */
-l48:
+l51:
 #line 31 "count.go"
 	WORD $0x4e361e82 /* and v2.16b, v20.16b, v22.16b */; WORD $0x4e371e81 /* and v1.16b, v20.16b, v23.16b */
 #line 25 "count.go"
@@ -202,17 +202,17 @@ l48:
 #line 25 "count.go"
 	WORD $0x4e218440 /* add v0.16b, v2.16b, v1.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
 #line 25 "count.go"
-	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; CMP R10, R11; BGE l59; ADD $2048, R7, R17
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; CMP R10, R11; BGE l63; ADD $2048, R7, R17
 #line 25 "count.go"
 	PRFM (R17), PLDL2KEEP
-l59:
+l63:
 #line 25 "count.go"
-	ADD $32, R8, R8; CMP R9, R8; BGE l44; SUB $529, R3, R3; TBZ $63, R3, l45; JMP l60
-l44:
-l43:
+	ADD $32, R8, R8; CMP R9, R8; BGE l46; SUB $529, R3, R3; TBZ $63, R3, l47; JMP l64
+l46:
+l45:
 #line 25 "count.go"
-	MOVD R3, R4; CMP R19, R8; BLT l61
-l62:
+	MOVD R3, R4; CMP R19, R8; BLT l65
+l66:
 #line 25 "count.go"
 	MOVD R13, R9; CMP R13, R8; BLT l7
 l6:
@@ -227,7 +227,7 @@ l6:
 #line 25 "count.go"
 	MOVD 88(R15), R1; MOVD 16(R15), R0; SUB R0, R14, R0; LSL $3, R0, R0; MOVW R3, (R1)(R0); ADD R0, R1, R0; MOVW R2, 4(R0); ADD $1, R14, R14
 #line 25 "count.go"
-	CMP R20, R14; BGE l3; SUB $1264, R4, R4; TBZ $63, R4, l4; JMP l85
+	CMP R20, R14; BGE l3; SUB $1264, R4, R4; TBZ $63, R4, l4; JMP l91
 l3:
 #line 25 "count.go"
 	MOVD $0, R0
@@ -282,13 +282,13 @@ l20:
 #line 52 "count.go"
 	WORD $0x4e601c20 /* bic v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
-	VMOV V15.B16, V12.B16; WORD $0x4e201d6a /* and v10.16b, v11.16b, v0.16b */; WORD $0x0e043d40 /* umov w0, v10.s[0] */; CBZ R0, l23
+	VMOV V15.B16, V12.B16; WORD $0x4e201d6a /* and v10.16b, v11.16b, v0.16b */; WORD $0x0e043d40 /* umov w0, v10.s[0] */; CBZ R0, l24
 #line 39 "count.go"
-	SUB $1, R8, R0; CMP R0, R5; BLS l25
-l26:
+	SUB $1, R8, R0; CMP R0, R5; BLS l27
+l28:
 #line 39 "count.go"
-	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l29; ADD R8, R4, R0; FMOVS -1(R0), F0; JMP l30
-l29:
+	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l31; ADD R8, R4, R0; FMOVS -1(R0), F0; JMP l32
+l31:
 #line 39 "count.go"
 	ADD R8, R4, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 39 "count.go"
@@ -297,10 +297,10 @@ l29:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 39 "count.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l30:
+l32:
 #line 40 "count.go"
 	VMOV V15.B16, V5.B16; SUB $2, R8, R2; VMOV V10.B16, V4.B16
-l32:
+l34:
 #line 52 "count.go"
 	WORD $0x6e263402 /* cmhi v2.16b, v0.16b, v6.16b */; WORD $0x6e208d01 /* cmeq v1.16b, v8.16b, v0.16b */
 #line 52 "count.go"
@@ -314,13 +314,13 @@ l32:
 #line 40 "count.go"
 	WORD $0x4e631c00 /* bic v0.16b, v0.16b, v3.16b */; WORD $0x4e611c04 /* bic v4.16b, v0.16b, v1.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */
 #line 40 "count.go"
-	CBZ R0, l31
+	CBZ R0, l33
 #line 41 "count.go"
-	CMP R2, R5; BLS l34
-l35:
+	CMP R2, R5; BLS l36
+l37:
 #line 41 "count.go"
-	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l38; ADD R2, R4, R0; FMOVS 0(R0), F0; JMP l39
-l38:
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l40; ADD R2, R4, R0; FMOVS 0(R0), F0; JMP l41
+l40:
 #line 41 "count.go"
 	ADD R2, R4, R1; WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 41 "count.go"
@@ -329,10 +329,10 @@ l38:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 41 "count.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l39:
+l41:
 #line 40 "count.go"
-	SUB $1, R2, R2; SUB $102, R3, R3; TBZ $63, R3, l32; JMP l40
-l31:
+	SUB $1, R2, R2; SUB $102, R3, R3; TBZ $63, R3, l34; JMP l42
+l33:
 #line 40 "count.go"
 	VMOV V5.B16, V0.B16
 #line 47 "count.go"
@@ -341,7 +341,7 @@ l31:
 	WORD $0x6e203ce0 /* cmhs v0.16b, v7.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
 	WORD $0x6eaa1c0c /* bit v12.16b, v0.16b, v10.16b */
-l23:
+l24:
 #line 31 "count.go"
 	WORD $0x4e2c1dc1 /* and v1.16b, v14.16b, v12.16b */
 #line 25 "count.go"
@@ -351,7 +351,7 @@ l23:
 #line 25 "count.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; ADD $4, R8, R8; CMP R10, R8; BGE l12
 #line 25 "count.go"
-	SUB $304, R3, R3; TBZ $63, R3, l13; JMP l41
+	SUB $304, R3, R3; TBZ $63, R3, l13; JMP l43
 l12:
 l11:
 #line 25 "count.go"
@@ -367,29 +367,29 @@ l17:
 l18:
 #line 27 "count.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l25:
+l27:
 #line 39 "count.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 39 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l27:
+l29:
 #line 39 "count.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R8, R0; SUB $1, R0, R6; CMP R12, R6; BLO l28; MOVD R11, R7; JMP l1
-l28:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R8, R0; SUB $1, R0, R6; CMP R12, R6; BLO l30; MOVD R11, R7; JMP l1
+l30:
 #line 39 "count.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l27; JMP l26
-l34:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
+l36:
 #line 41 "count.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l36:
+l38:
 #line 41 "count.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l37; ADD R0, R8, R0; JMP l1
-l37:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l39; ADD R0, R8, R0; JMP l1
+l39:
 #line 41 "count.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l36; JMP l35
-l40:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l38; JMP l37
+l42:
 #line 40 "count.go"
 	MOVD task+0(FP), R16
 #line 40 "count.go"
@@ -406,8 +406,8 @@ resume0:
 #line 40 "count.go"
 	MOVD args+8(FP), R16
 #line 40 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l32
-l41:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l34
+l43:
 #line 25 "count.go"
 	MOVD task+0(FP), R16
 #line 25 "count.go"
@@ -425,7 +425,7 @@ resume1:
 	MOVD args+8(FP), R16
 #line 25 "count.go"
 	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
-l52:
+l56:
 #line 41 "count.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211d60 /* and v0.16b, v11.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "count.go"
@@ -436,13 +436,13 @@ l52:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R1
-l54:
-#line 41 "count.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l55; ADD R0, R8, R0; MOVD $4, R7; JMP l1
-l55:
-#line 41 "count.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l54; JMP l53
 l58:
+#line 41 "count.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l59; ADD R0, R8, R0; MOVD $4, R7; JMP l1
+l59:
+#line 41 "count.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l58; JMP l57
+l62:
 #line 40 "count.go"
 	MOVD task+0(FP), R16
 #line 40 "count.go"
@@ -461,8 +461,8 @@ resume2:
 #line 40 "count.go"
 	MOVD 0(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R7; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25
 #line 40 "count.go"
-	MOVD $131072, R3; JMP l50
-l60:
+	MOVD $131072, R3; JMP l54
+l64:
 #line 25 "count.go"
 	MOVD task+0(FP), R16
 #line 25 "count.go"
@@ -479,10 +479,10 @@ resume3:
 #line 25 "count.go"
 	MOVD args+8(FP), R16
 #line 25 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l45
-l61:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l47
+l65:
 #line 25 "count.go"
-	MOVD R4, R3; MOVD R19, R9; MOVD R14, R21; CMP R9, R8; BGE l64; MOVD $4, R7; FMOVQ 0(R25), F17
+	MOVD R4, R3; MOVD R19, R9; MOVD R14, R21; CMP R9, R8; BGE l68; MOVD $4, R7; FMOVQ 0(R25), F17
 #line 27 "count.go"
 	MOVD args+8(FP), R0
 #line 27 "count.go"
@@ -495,12 +495,12 @@ l61:
 	WORD $0x4f07e6e8 /* movi v8.16b, #247 */; WORD $0x4f00e487 /* movi v7.16b, #4 */
 #line 41 "count.go"
 	MOVD 8(R0), R12; MOVD $3, R0; CMP $3, R12; CSEL LO, R0, R12, R0; SUB $3, R0, R5
-l66:
+l70:
 #line 25 "count.go"
 	SUB R8, R9, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e31340a /* cmgt v10.16b, v0.16b, v17.16b */
 #line 27 "count.go"
-	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l67; ADD R8, R4, R0; FMOVS 0(R0), F0; JMP l68
-l67:
+	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l71; ADD R8, R4, R0; FMOVS 0(R0), F0; JMP l72
+l71:
 #line 27 "count.go"
 	ADD R8, R4, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 27 "count.go"
@@ -509,7 +509,7 @@ l67:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "count.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l68:
+l72:
 #line 28 "count.go"
 	WORD $0x6e208e01 /* cmeq v1.16b, v16.16b, v0.16b */; WORD $0x4e211dcd /* and v13.16b, v14.16b, v1.16b */
 #line 52 "count.go"
@@ -517,10 +517,10 @@ l68:
 #line 52 "count.go"
 	WORD $0x4e601c20 /* bic v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
-	VMOV V15.B16, V12.B16; WORD $0x4e201d4b /* and v11.16b, v10.16b, v0.16b */; WORD $0x0e043d60 /* umov w0, v11.s[0] */; CBZ R0, l71
+	VMOV V15.B16, V12.B16; WORD $0x4e201d4b /* and v11.16b, v10.16b, v0.16b */; WORD $0x0e043d60 /* umov w0, v11.s[0] */; CBZ R0, l76
 #line 39 "count.go"
-	CBNZ R2, l72; ADD R8, R4, R0; FMOVS -1(R0), F0; JMP l73
-l72:
+	CBNZ R2, l78; ADD R8, R4, R0; FMOVS -1(R0), F0; JMP l79
+l78:
 #line 39 "count.go"
 	ADD R8, R4, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 39 "count.go"
@@ -529,10 +529,10 @@ l72:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 39 "count.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l73:
+l79:
 #line 40 "count.go"
 	VMOV V15.B16, V5.B16; SUB $2, R8, R2; VMOV V11.B16, V4.B16
-l75:
+l81:
 #line 52 "count.go"
 	WORD $0x6e263402 /* cmhi v2.16b, v0.16b, v6.16b */; WORD $0x6e208d21 /* cmeq v1.16b, v9.16b, v0.16b */
 #line 52 "count.go"
@@ -546,13 +546,13 @@ l75:
 #line 40 "count.go"
 	WORD $0x4e631c00 /* bic v0.16b, v0.16b, v3.16b */; WORD $0x4e611c04 /* bic v4.16b, v0.16b, v1.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */
 #line 40 "count.go"
-	CBZ R0, l74
+	CBZ R0, l80
 #line 41 "count.go"
-	CMP R2, R5; BLS l77
-l78:
+	CMP R2, R5; BLS l83
+l84:
 #line 41 "count.go"
-	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l81; ADD R2, R4, R0; FMOVS 0(R0), F0; JMP l82
-l81:
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l87; ADD R2, R4, R0; FMOVS 0(R0), F0; JMP l88
+l87:
 #line 41 "count.go"
 	ADD R2, R4, R1; WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 41 "count.go"
@@ -561,10 +561,10 @@ l81:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 41 "count.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l82:
+l88:
 #line 40 "count.go"
-	SUB $1, R2, R2; SUB $102, R3, R3; TBZ $63, R3, l75; JMP l83
-l74:
+	SUB $1, R2, R2; SUB $102, R3, R3; TBZ $63, R3, l81; JMP l89
+l80:
 #line 40 "count.go"
 	VMOV V5.B16, V0.B16
 #line 47 "count.go"
@@ -573,7 +573,7 @@ l74:
 	WORD $0x6e203ce0 /* cmhs v0.16b, v7.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
 	WORD $0x6eab1c0c /* bit v12.16b, v0.16b, v11.16b */
-l71:
+l76:
 #line 31 "count.go"
 	WORD $0x4e2c1dc1 /* and v1.16b, v14.16b, v12.16b */
 #line 25 "count.go"
@@ -581,25 +581,25 @@ l71:
 #line 25 "count.go"
 	WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */; WORD $0x4e2a1c20 /* and v0.16b, v1.16b, v10.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
 #line 25 "count.go"
-	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; ADD $4, R8, R8; CMP R9, R8; BGE l65
+	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; ADD $4, R8, R8; CMP R9, R8; BGE l69
 #line 25 "count.go"
-	SUB $265, R3, R3; TBZ $63, R3, l66; JMP l84
-l65:
-l64:
+	SUB $265, R3, R3; TBZ $63, R3, l70; JMP l90
+l69:
+l68:
 #line 25 "count.go"
-	MOVD R3, R4; MOVD R19, R8; JMP l62
-l77:
+	MOVD R3, R4; MOVD R19, R8; JMP l66
+l83:
 #line 41 "count.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l79:
+l85:
 #line 41 "count.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l80; ADD R0, R8, R0; JMP l1
-l80:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l86; ADD R0, R8, R0; JMP l1
+l86:
 #line 41 "count.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l79; JMP l78
-l83:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l85; JMP l84
+l89:
 #line 40 "count.go"
 	MOVD task+0(FP), R16
 #line 40 "count.go"
@@ -616,8 +616,8 @@ resume4:
 #line 40 "count.go"
 	MOVD args+8(FP), R16
 #line 40 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l75
-l84:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l81
+l90:
 #line 25 "count.go"
 	MOVD task+0(FP), R16
 #line 25 "count.go"
@@ -634,8 +634,8 @@ resume5:
 #line 25 "count.go"
 	MOVD args+8(FP), R16
 #line 25 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l66
-l85:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l70
+l91:
 #line 25 "count.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:

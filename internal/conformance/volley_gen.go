@@ -328,17 +328,17 @@ var volley_elementaryKernel = launch.Kernel[volley_elementaryKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_elementaryKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3415},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3429},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_elementaryKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1436},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1405},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_elementaryKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5773},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5715},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1443,7 +1443,7 @@ var volley_dawdleKernel = launch.Kernel[volley_dawdleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_dawdleKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1174, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1135, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1811,7 +1811,7 @@ var volley_quadrantChildKernel = launch.Kernel[volley_quadrantChildKernel_args, 
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_quadrantChildKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 842},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 825},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3139,17 +3139,17 @@ var volley_firstZeroKernel = launch.Kernel[volley_firstZeroKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_firstZeroKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 48789, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 48726, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_firstZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46308, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46631, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_firstZeroKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 62672, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 61160, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3315,17 +3315,17 @@ var volley_threeBytesAtKernel = launch.Kernel[volley_threeBytesAtKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_threeBytesAtKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1079},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1047},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_threeBytesAtKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 796},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 791},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_threeBytesAtKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1093},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1046},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4749,17 +4749,17 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mazeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2132156, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 548675, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mazeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 805185, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 207084, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mazeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3595255, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 923104, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5498,17 +5498,17 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_riskKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3180},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2793},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_riskKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2518},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2001},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_riskKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3071},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2781},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7243,17 +7243,17 @@ var volley_countInGroupsKernel = launch.Kernel[volley_countInGroupsKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countInGroupsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1366259, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 437003, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countInGroupsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1366259, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 437003, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countInGroupsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1497976, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 482548, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8725,17 +8725,17 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mediansKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 149718, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 149342, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mediansKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53952, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53950, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mediansKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 206012, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 204603, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8919,17 +8919,17 @@ var volley_copyRowKernel = launch.Kernel[volley_copyRowKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_copyRowKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 40531, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 16515, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_copyRowKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 37682, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9844, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_copyRowKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 40215, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 22084, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8998,17 +8998,17 @@ var volley_copyRowKernel = launch.Kernel[volley_copyRowKernel_args, launch.None]
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v9,v13;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v14;START(end)
 #line 170 "go_file_0"
-v1=x*a->scalar[0];CHECK(v1<=a->len[0],0,v1,a->len[0],end)v2=a->cap[0]-v1;v3=a->scalar[0]-3;CHECK(v3<=v2,1,v3,v2,end)CHECK(v1<=a->len[1],2,v1,a->len[1],end)v4=a->cap[1]-v1;CHECK(v3<=v4,3,v3,v4,end)v5=v1*4;v6=(v5+a->scalar[1])-(v5+a->scalar[2]);if((0<(i64)v6)&((i64)v6<(i64)((a->scalar[0]*4)-12))){v7=0;for(;;){if(!((i64)v7<(i64)v3)){break;}v8=(v1+(a->scalar[0]-v7))-4;v9=G(u32,1)[v8];G(u32,0)[v8]=v9;v10=v7+1;POLL(10,end)v7=v10;}}else{v11=0;for(;;){if(!((i64)v11<(i64)v3)){break;}v12=v1+v11;v13=G(u32,1)[v12];G(u32,0)[v12]=v13;v14=v11+1;POLL(8,end)v11=v14;}}END}
+v1=x*a->scalar[0];CHECK(v1<=a->len[0],0,v1,a->len[0],end)v2=a->cap[0]-v1;v3=a->scalar[0]-3;CHECK(v3<=v2,1,v3,v2,end)CHECK(v1<=a->len[1],2,v1,a->len[1],end)v4=a->cap[1]-v1;CHECK(v3<=v4,3,v3,v4,end)v5=v1*4;v6=(v5+a->scalar[1])-(v5+a->scalar[2]);if(RARELY((0<(i64)v6)&((i64)v6<(i64)((a->scalar[0]*4)-12)))){v7=0;for(;;){if(!((i64)v7<(i64)v3)){break;}v8=(v1+(a->scalar[0]-v7))-4;v9=G(u32,1)[v8];G(u32,0)[v8]=v9;v10=v7+1;POLL(10,end)v7=v10;}}else{v11=0;for(;;){if(!((i64)v11<(i64)v3)){break;}v12=v1+v11;v13=G(u32,1)[v12];G(u32,0)[v12]=v13;v14=v11+1;POLL(8,end)v11=v14;}}END}
 ITEM(fast){BEGIN u32 v7,v11;u64 v1,v2,v3,v4,v5,v6,v8,v9,v10,v12;
 #line 170 "go_file_0"
-v1=x*a->scalar[0];v2=a->scalar[0]-3;v3=v1*4;v4=(v3+a->scalar[1])-(v3+a->scalar[2]);if((0<(i64)v4)&((i64)v4<(i64)((a->scalar[0]*4)-12))){v5=0;for(;;){if(!((i64)v5<(i64)v2)){break;}v6=(v1+(a->scalar[0]-v5))-4;v7=G(u32,1)[v6];G(u32,0)[v6]=v7;v8=v5+1;v5=v8;}}else{v9=0;for(;;){if(!((i64)v9<(i64)v2)){break;}v10=v1+v9;v11=G(u32,1)[v10];G(u32,0)[v10]=v11;v12=v9+1;v9=v12;}}END}
+v1=x*a->scalar[0];v2=a->scalar[0]-3;v3=v1*4;v4=(v3+a->scalar[1])-(v3+a->scalar[2]);if(RARELY((0<(i64)v4)&((i64)v4<(i64)((a->scalar[0]*4)-12)))){v5=0;for(;;){if(!((i64)v5<(i64)v2)){break;}v6=(v1+(a->scalar[0]-v5))-4;v7=G(u32,1)[v6];G(u32,0)[v6]=v7;v8=v5+1;v5=v8;}}else{v9=0;for(;;){if(!((i64)v9<(i64)v2)){break;}v10=v1+v9;v11=G(u32,1)[v10];G(u32,0)[v10]=v11;v12=v9+1;v9=v12;}}END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
 			Buffers:  2,
 			Scalars:  3,
 			Fast:     true,
 			Interior: "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:-3 add:5,10 const:0 lt:11,12 sub:3,13 and:9,14 mul:5,2 lt:16,12 sub:3,17 and:15,18 end:0 min:20,6 const:-1 add:21,22 mul:5,23 lt:24,12 sub:3,25 and:19,26 sub:12,5 cap:0 add:28,29 const:3 add:30,31 len:0 min:32,33 len:1 min:34,35 cap:1 add:28,37 add:38,31 min:36,39 mul:28,2 add:40,41 lt:42,12 sub:3,43 and:27,44 mul:28,23 add:40,46 lt:47,12 sub:3,48 and:45,49 select:50,21,2 const:13 const:2 const:9223372036854775807 add:11,3 add:12,12 sub:55,56 max:57,12 div:58,3 add:59,3 min:54,60 const:10 mul:61,62 add:53,63 const:8 mul:61,65 add:53,66 max:64,67 add:52,68 results:2,51,69",
-			Cost:     185,
+			Cost:     153,
 			Polls:    true,
 		},
 	},
@@ -9396,19 +9396,19 @@ var volley_extendRowKernel = launch.Kernel[volley_extendRowKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_extendRowKernel_AVX2,
 			Fold:   volley_extendRowKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29729, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31529, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_extendRowKernel_AVX512,
 			Fold:   volley_extendRowKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23509, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 25309, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_extendRowKernel_NEON,
 			Fold:   volley_extendRowKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55132, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56932, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9740,17 +9740,17 @@ var volley_sampleAtKernel = launch.Kernel[volley_sampleAtKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sampleAtKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1593},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1535},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sampleAtKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 964},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 954},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sampleAtKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1674},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1580},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11195,7 +11195,7 @@ var volley_sumAheadKernel = launch.Kernel[volley_sumAheadKernel_args, launch.Non
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumAheadKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7195, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6656, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -11357,7 +11357,7 @@ var volley_sumFromPlaceKernel = launch.Kernel[volley_sumFromPlaceKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumFromPlaceKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 165777, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 194577, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -11367,7 +11367,7 @@ var volley_sumFromPlaceKernel = launch.Kernel[volley_sumFromPlaceKernel_args, la
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumFromPlaceKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 142404, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 171204, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11559,7 +11559,7 @@ var volley_sumToPlaceKernel = launch.Kernel[volley_sumToPlaceKernel_args, launch
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumToPlaceKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 159747, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 188547, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11939,7 +11939,7 @@ var volley_appendPositiveKernel = launch.Kernel[volley_appendPositiveKernel_args
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_appendPositiveKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 16584, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15979, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -12699,17 +12699,17 @@ var volley_majorityBitsKernel = launch.Kernel[volley_majorityBitsKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_majorityBitsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 482571, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 484371, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_majorityBitsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 135438, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 137238, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_majorityBitsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 662571, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 664371, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13395,17 +13395,17 @@ var volley_moveUint8Kernel = launch.Kernel[volley_moveUint8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 483},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 481},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 226},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 224},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 548},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 542},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13673,17 +13673,17 @@ var volley_moveInt16Kernel = launch.Kernel[volley_moveInt16Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 539},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 537},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 243},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 241},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveInt16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 645},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 638},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13951,17 +13951,17 @@ var volley_moveFloat32Kernel = launch.Kernel[volley_moveFloat32Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 555},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 553},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 231},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 232},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 706},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 699},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14229,7 +14229,7 @@ var volley_moveInt64Kernel = launch.Kernel[volley_moveInt64Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 951},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 949},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -14239,7 +14239,7 @@ var volley_moveInt64Kernel = launch.Kernel[volley_moveInt64Kernel_args, launch.N
 		{
 			ISA:    launch.NEON,
 			Run:    volley_moveInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 950},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 942},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -17200,7 +17200,7 @@ var volley_gatherFloat32Kernel = launch.Kernel[volley_gatherFloat32Kernel_args, 
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 365},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 324},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17354,7 +17354,7 @@ var volley_gatherInt64Kernel = launch.Kernel[volley_gatherInt64Kernel_args, laun
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 394},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 354},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17818,7 +17818,7 @@ var volley_gatherUnsignedFloat32Kernel = launch.Kernel[volley_gatherUnsignedFloa
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 365},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 324},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17973,7 +17973,7 @@ var volley_gatherUnsignedInt64Kernel = launch.Kernel[volley_gatherUnsignedInt64K
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 394},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 353},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18128,7 +18128,7 @@ var volley_scatterUint8Kernel = launch.Kernel[volley_scatterUint8Kernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 388},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 359},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18282,7 +18282,7 @@ var volley_scatterInt16Kernel = launch.Kernel[volley_scatterInt16Kernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 388},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 359},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18436,7 +18436,7 @@ var volley_scatterFloat32Kernel = launch.Kernel[volley_scatterFloat32Kernel_args
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 499},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 471},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18590,7 +18590,7 @@ var volley_scatterInt64Kernel = launch.Kernel[volley_scatterInt64Kernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 535},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 510},
 		},
 		{
 			ISA:    launch.NEON,
@@ -19531,7 +19531,7 @@ var volley_complainKernel = launch.Kernel[volley_complainKernel_args, launch.Non
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_complainKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 214},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 200},
 		},
 		{
 			ISA:    launch.NEON,
@@ -20806,7 +20806,7 @@ var volley_integerOpsUint32Kernel = launch.Kernel[volley_integerOpsUint32Kernel_
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 936},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 899},
 		},
 		{
 			ISA:    launch.NEON,
@@ -21021,17 +21021,17 @@ var volley_integerOpsInt64Kernel = launch.Kernel[volley_integerOpsInt64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8724},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6809},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4622},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2246},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsInt64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 11423},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9878},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21245,17 +21245,17 @@ var volley_integerOpsUint64Kernel = launch.Kernel[volley_integerOpsUint64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 7571},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5873},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4385},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2010},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_integerOpsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9753},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8413},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22106,7 +22106,7 @@ var volley_saturateFloat32Kernel = launch.Kernel[volley_saturateFloat32Kernel_ar
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saturateFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 783},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 529},
 		},
 		{
 			ISA:    launch.NEON,
@@ -22338,7 +22338,7 @@ var volley_saturateFloat64Kernel = launch.Kernel[volley_saturateFloat64Kernel_ar
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saturateFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1073},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 781},
 		},
 		{
 			ISA:    launch.NEON,
@@ -28266,7 +28266,7 @@ var volley_tallyInt8Kernel = launch.Kernel[volley_tallyInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 986},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 953},
 		},
 		{
 			ISA:    launch.NEON,
@@ -28437,7 +28437,7 @@ var volley_tallyUint16Kernel = launch.Kernel[volley_tallyUint16Kernel_args, laun
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 986},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 990},
 		},
 		{
 			ISA:    launch.NEON,
@@ -28608,7 +28608,7 @@ var volley_tallyInt32Kernel = launch.Kernel[volley_tallyInt32Kernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 996},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1000},
 		},
 		{
 			ISA:    launch.NEON,
@@ -28779,7 +28779,7 @@ var volley_tallyUint64Kernel = launch.Kernel[volley_tallyUint64Kernel_args, laun
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1044},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1048},
 		},
 		{
 			ISA:    launch.NEON,
@@ -28951,7 +28951,7 @@ var volley_tallyFloat32Kernel = launch.Kernel[volley_tallyFloat32Kernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1354},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1358},
 		},
 		{
 			ISA:    launch.NEON,
@@ -29122,7 +29122,7 @@ var volley_tallyFloat64Kernel = launch.Kernel[volley_tallyFloat64Kernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1414},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1419},
 		},
 		{
 			ISA:    launch.NEON,
@@ -29403,6 +29403,386 @@ IN_COPY(1,add_u32,u32,0,v1,0)ACCUMULATE(3,add_u32,u32,0,v1,0)END}
 	},
 }
 
+// differenceHalvesKernel launches the kernel differenceHalves.
+var differenceHalvesKernel differenceHalvesLauncher
+
+// differenceHalvesLauncher is the type of differenceHalvesKernel.
+type differenceHalvesLauncher struct{}
+
+// Run runs differenceHalves for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (differenceHalvesLauncher) Run(ctx context.Context, r volley.Range, n int, rows []int32) error {
+	kernel := &volley_differenceHalvesKernel
+	var args volley_differenceHalvesKernel_args
+	args.n = n
+	args.rows = rows
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs differenceHalves for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (differenceHalvesLauncher) Call(n2 int, n int, rows []int32) {
+	kernel := &volley_differenceHalvesKernel
+	var args volley_differenceHalvesKernel_args
+	args.n = n
+	args.rows = rows
+	if isa := kernel.Direct(n2); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_differenceHalvesKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_differenceHalvesKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_differenceHalvesKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		differenceHalves(volley.Item{}, args.n, args.rows)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (differenceHalvesLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, rows *volley.Array[int32]) volley.Event {
+	var args volley_differenceHalvesKernel_args
+	args.n = n
+	args.rows = launch.Slice(rows)
+	return volley_differenceHalvesKernel.Enqueue(q, &r, &args)
+}
+
+type volley_differenceHalvesKernel_args struct {
+	n    int
+	rows []int32
+}
+
+var volley_differenceHalvesKernel = launch.Kernel[volley_differenceHalvesKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_differenceHalvesKernel_args) launch.None {
+		differenceHalves(it, args.n, args.rows)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_differenceHalvesKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_differenceHalvesKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 337609, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_differenceHalvesKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 193735, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_differenceHalvesKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 697773, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "differenceHalves",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "differenceHalves",
+		Params:   []string{"n", "rows"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/rows.go:9: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "rows",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".rows []int32"},
+				Use:   launch.Read | launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Add, A: 4, B: 8}, 8: {Op: footprint.Const, Imm: -1},
+				9: {Op: footprint.Add, A: 10, B: 18}, 10: {Op: footprint.Add, A: 11, B: 6}, 11: {Op: footprint.Add, A: 12, B: 16},
+				12: {Op: footprint.Mul, A: 13, B: 4}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
+				15: {Op: footprint.Const, Imm: 2}, 16: {Op: footprint.Mul, A: 17, B: 4}, 17: {Op: footprint.Item, Imm: 1},
+				18: {Op: footprint.Choice, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 10, Guard: 1, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"rows.go:12", "rows.go:12"},
+			ElemSizes: []int{4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "differenceHalves", File: "rows.go", Length: 263, Hash: 0x780173901e2c21ec},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v7,v8;u64 v1,v2,v3,v4,v5,v6,v9,v10;START(end)
+#line 9 "go_file_0"
+v1=((x*2)*a->scalar[0])+(a->scalar[0]*y);
+#line 11
+v2=a->scalar[0]-1;
+#line 10
+v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){break;}
+v4=0;for(;;){if(!((i64)v4<(i64)v2)){break;}
+v5=v1+v4;v6=v5+1;CHECK(v6<a->len[0],0,v6,a->len[0],end)v7=G(u32,0)[v6];CHECK(v5<a->len[0],1,v5,a->len[0],end)v8=G(u32,0)[v5];G(u32,0)[v5]=v7-v8;
+#line 11
+v9=v4+1;POLL(15,end)v4=v9;}
+#line 10
+v10=v3+1;POLL(6,end)v3=v10;}END}
+ITEM(fast){BEGIN u32 v6,v7;u64 v1,v2,v3,v4,v5,v8,v9;
+#line 9 "go_file_0"
+v1=((x*2)*a->scalar[0])+(a->scalar[0]*y);
+#line 11
+v2=a->scalar[0]-1;
+#line 10
+v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){break;}
+v4=0;for(;;){if(!((i64)v4<(i64)v2)){break;}
+v5=v1+v4;v6=G(u32,0)[v5+1];v7=G(u32,0)[v5];G(u32,0)[v5]=v6-v7;
+#line 11
+v8=v4+1;v4=v8;}
+#line 10
+v9=v3+1;v3=v9;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/rows.go"},
+			Buffers:  1,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 item:1 add:10,6 ltu:4,11 sub:3,12 and:9,13 mul:5,10 const:2 mul:5,16 mul:17,2 add:15,18 const:0 lt:19,20 sub:3,21 and:14,22 end:0 min:24,6 const:-1 add:25,26 mul:17,27 add:15,28 lt:29,20 sub:3,30 and:23,31 const:-2 mul:5,33 mul:34,2 sub:20,15 sub:20,5 len:0 add:37,38 add:36,39 add:35,40 lt:41,20 sub:3,42 and:32,43 mul:34,27 add:40,45 lt:46,20 sub:3,47 and:44,48 select:49,25,2 const:7 const:9223372036854775807 add:5,3 add:20,20 sub:53,54 max:55,20 div:56,3 add:57,3 min:52,58 const:5 max:3,3 add:60,61 add:5,26 add:63,3 sub:64,54 max:65,20 div:66,3 add:67,3 min:52,68 const:11 mul:69,70 add:62,71 mul:59,72 add:51,73 results:2,50,74",
+			Cost:     3943,
+			Polls:    true,
+		},
+	},
+}
+
+// hashAndCarryKernel launches the kernel hashAndCarry.
+var hashAndCarryKernel hashAndCarryLauncher
+
+// hashAndCarryLauncher is the type of hashAndCarryKernel.
+type hashAndCarryLauncher struct{}
+
+// Run runs hashAndCarry for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (hashAndCarryLauncher) Run(ctx context.Context, r volley.Range, n int, count2 int, length int, rows []int32, dst []int32, spare []int32) error {
+	kernel := &volley_hashAndCarryKernel
+	var args volley_hashAndCarryKernel_args
+	args.n = n
+	args.count2 = count2
+	args.length = length
+	args.rows = rows
+	args.dst = dst
+	args.spare = spare
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs hashAndCarry for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (hashAndCarryLauncher) Call(n2 int, n int, count2 int, length int, rows []int32, dst []int32, spare []int32) {
+	kernel := &volley_hashAndCarryKernel
+	var args volley_hashAndCarryKernel_args
+	args.n = n
+	args.count2 = count2
+	args.length = length
+	args.rows = rows
+	args.dst = dst
+	args.spare = spare
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 72, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_hashAndCarryKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_hashAndCarryKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_hashAndCarryKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		hashAndCarry(volley.Item{}, args.n, args.count2, args.length, args.rows, args.dst, args.spare)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (hashAndCarryLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, count2 int, length int, rows *volley.Array[int32], dst *volley.Array[int32], spare *volley.Array[int32]) volley.Event {
+	var args volley_hashAndCarryKernel_args
+	args.n = n
+	args.count2 = count2
+	args.length = length
+	args.rows = launch.Slice(rows)
+	args.dst = launch.Slice(dst)
+	args.spare = launch.Slice(spare)
+	return volley_hashAndCarryKernel.Enqueue(q, &r, &args)
+}
+
+type volley_hashAndCarryKernel_args struct {
+	n      int
+	count2 int
+	length int
+	rows   []int32
+	dst    []int32
+	spare  []int32
+}
+
+var volley_hashAndCarryKernel = launch.Kernel[volley_hashAndCarryKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_hashAndCarryKernel_args) launch.None {
+		hashAndCarry(it, args.n, args.count2, args.length, args.rows, args.dst, args.spare)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_hashAndCarryKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_hashAndCarryKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 505781, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_hashAndCarryKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 295502, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_hashAndCarryKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 782363, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "hashAndCarry",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "hashAndCarry",
+		Params:   []string{"n", "count", "length", "rows", "dst", "spare"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/rows.go:23: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".count2 int"},
+			{Path: []int{2}, Offset: 16, Shape: ".length int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "rows",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".rows []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".dst []int32"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "spare",
+				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".spare []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 23, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 23, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 27, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 3}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Lt, A: 7, B: 5}, 7: {Op: footprint.Trips, A: 6}, 8: {Op: footprint.LeU, A: 9, B: 11},
+				9: {Op: footprint.Mul, A: 10, B: 5}, 10: {Op: footprint.Item}, 11: {Op: footprint.Mul, A: 12, B: 5},
+				12: {Op: footprint.Add, A: 10, B: 13}, 13: {Op: footprint.Const, Imm: 1}, 14: {Op: footprint.Add, A: 9, B: 7},
+				15: {Op: footprint.Lt, A: 16, B: 17}, 16: {Op: footprint.Trips, A: 15}, 17: {Op: footprint.Scalar, Imm: 1},
+				18: {Op: footprint.Add, A: 19, B: 16}, 19: {Op: footprint.Mul, A: 10, B: 20}, 20: {Op: footprint.Const, Imm: 32},
+				21: {Op: footprint.And, A: 15, B: 22}, 22: {Op: footprint.LtU, A: 18, B: 23}, 23: {Op: footprint.Scalar, Imm: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 18, Guard: 15, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 18, Guard: 21, Stride: 4, Size: 4, ToCap: true},
+			},
+			Lines:     []string{"rows.go:23", "rows.go:30", "rows.go:29"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "hashAndCarry", File: "rows.go", Length: 392, Hash: 0x92cc6663e2497477},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v3,v4;u32 v5,v7,v8,v10,v11,v12,v16,v19,v20;u64 v1,v2,v6,v9,v13,v14,v15,v17,v18,v21;START(end)
+#line 23 "go_file_0"
+v1=a->scalar[0]*x;v2=a->scalar[0]*(x+1);v3=v2<=a->cap[0];v4=v1<=v2;
+#line 22
+v5=0;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}
+CHECK(v3,0,v2,a->cap[0],end)CHECK(v4,1,v1,v2,end)v8=v5;v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[0])){v10=v8;break;}v11=G(u32,0)[v1+v9];
+v12=v11+(v8*3);
+#line 23
+v13=v9+1;POLL(9,end)v8=v12;v9=v13;}
+#line 22
+v14=v6+1;POLL(8,end)v5=v10;v6=v14;}
+#line 27
+CHECK(a->scalar[2]<=a->cap[2],2,a->scalar[2],a->cap[2],end)
+#line 29
+v15=x*32;
+#line 28
+v16=v7;v17=0;for(;;){if(!((i64)v17<(i64)a->scalar[1])){break;}
+v18=v15+v17;CHECK(v18<a->scalar[2],3,v18,a->scalar[2],end)v19=G(u32,2)[v18];v20=(v16*5)+v19;
+CHECK(v18<a->len[1],4,v18,a->len[1],end)G(u32,1)[v18]=v20;
+#line 28
+v21=v17+1;POLL(14,end)v16=v20;v17=v21;}END}
+ITEM(fast){BEGIN u32 v2,v4,v5,v7,v8,v9,v13,v16,v17;u64 v1,v3,v6,v10,v11,v12,v14,v15,v18;
+#line 23 "go_file_0"
+v1=a->scalar[0]*x;
+#line 22
+v2=0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=v2;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}v8=G(u32,0)[v1+v6];
+v9=v8+(v5*3);
+#line 23
+v10=v6+1;v5=v9;v6=v10;}
+#line 22
+v11=v3+1;v2=v7;v3=v11;}
+#line 29
+v12=x*32;
+#line 28
+v13=v4;v14=0;for(;;){if(!((i64)v14<(i64)a->scalar[1])){break;}
+v15=v12+v14;v16=G(u32,2)[v15];v17=(v13*5)+v16;
+G(u32,1)[v15]=v17;
+#line 28
+v18=v14+1;v13=v17;v14=v18;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/rows.go"},
+			Buffers:  3,
+			Scalars:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 cap:2 scalar:2 ltu:4,5 sub:3,6 const:1073741824 scalar:0 const:536870912 add:9,10 ltu:8,11 sub:3,12 and:7,13 const:72057594037927936 const:36028797018963968 add:5,16 ltu:15,17 sub:3,18 and:14,19 scalar:1 add:21,16 ltu:15,22 sub:3,23 and:20,24 lt:9,1 sub:3,26 and:25,27 min:9,1 mul:9,2 add:29,30 lt:31,1 sub:3,32 and:28,33 end:0 sub:5,21 sub:1,21 len:1 add:37,38 min:36,39 const:5 shr:40,41 add:42,3 min:43,10 min:35,44 const:-1 add:45,46 mul:9,47 add:29,48 lt:49,1 sub:3,50 and:34,51 sub:1,9 cap:0 add:53,54 mul:53,2 add:55,56 lt:57,1 sub:3,58 and:52,59 mul:53,47 add:55,61 lt:62,1 sub:3,63 and:60,64 select:65,45,2 const:9223372036854775807 add:9,3 add:1,1 sub:68,69 max:70,1 div:71,3 add:72,3 min:67,73 max:3,3 add:41,75 const:9 mul:74,77 add:76,78 mul:74,79 add:41,80 add:21,3 sub:82,69 max:83,1 div:84,3 add:85,3 min:67,86 const:10 mul:87,88 add:81,89 results:2,66,90",
+			Cost:     2667,
+			Polls:    true,
+		},
+	},
+}
+
 // hashUpToZeroKernel launches the kernel hashUpToZero.
 var hashUpToZeroKernel hashUpToZeroLauncher
 
@@ -29483,7 +29863,7 @@ var volley_hashUpToZeroKernel = launch.Kernel[volley_hashUpToZeroKernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hashUpToZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9272, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9079, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -29655,17 +30035,17 @@ var volley_chosenVolumeKernel = launch.Kernel[volley_chosenVolumeKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_chosenVolumeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1221},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1178},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_chosenVolumeKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 609},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 604},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_chosenVolumeKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1732},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1676},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29816,17 +30196,17 @@ var volley_rowExtremesKernel = launch.Kernel[volley_rowExtremesKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rowExtremesKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31976, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 35576, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowExtremesKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23651, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27251, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rowExtremesKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46884, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50484, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30202,17 +30582,17 @@ var volley_shareOutKernel = launch.Kernel[volley_shareOutKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_shareOutKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1999},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1980},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_shareOutKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1698},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1693},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_shareOutKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2036},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1998},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30471,6 +30851,8 @@ func init() {
 		&volley_tallyFloat32Kernel,
 		&volley_tallyFloat64Kernel,
 		&volley_marginsKernel,
+		&volley_differenceHalvesKernel,
+		&volley_hashAndCarryKernel,
 		&volley_hashUpToZeroKernel,
 		&volley_chosenVolumeKernel,
 		&volley_rowExtremesKernel,

@@ -2355,6 +2355,26 @@ func volley_marginsKernel_NEON(*launch.Task, *volley_marginsKernel_args) launch.
 }
 
 //go:noescape
+func volley_differenceHalvesKernel_AVX2(task *launch.Task, args *volley_differenceHalvesKernel_args) launch.Status
+
+//go:noescape
+func volley_differenceHalvesKernel_AVX512(task *launch.Task, args *volley_differenceHalvesKernel_args) launch.Status
+
+func volley_differenceHalvesKernel_NEON(*launch.Task, *volley_differenceHalvesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_hashAndCarryKernel_AVX2(task *launch.Task, args *volley_hashAndCarryKernel_args) launch.Status
+
+//go:noescape
+func volley_hashAndCarryKernel_AVX512(task *launch.Task, args *volley_hashAndCarryKernel_args) launch.Status
+
+func volley_hashAndCarryKernel_NEON(*launch.Task, *volley_hashAndCarryKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_hashUpToZeroKernel_AVX2(task *launch.Task, args *volley_hashUpToZeroKernel_args) launch.Status
 
 //go:noescape

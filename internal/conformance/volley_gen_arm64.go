@@ -2590,6 +2590,28 @@ func volley_marginsKernel_AVX512(*launch.Task, *volley_marginsKernel_args) launc
 //go:noescape
 func volley_marginsKernel_NEON(task *launch.Task, args *volley_marginsKernel_args) launch.Status
 
+func volley_differenceHalvesKernel_AVX2(*launch.Task, *volley_differenceHalvesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_differenceHalvesKernel_AVX512(*launch.Task, *volley_differenceHalvesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_differenceHalvesKernel_NEON(task *launch.Task, args *volley_differenceHalvesKernel_args) launch.Status
+
+func volley_hashAndCarryKernel_AVX2(*launch.Task, *volley_hashAndCarryKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hashAndCarryKernel_AVX512(*launch.Task, *volley_hashAndCarryKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_hashAndCarryKernel_NEON(task *launch.Task, args *volley_hashAndCarryKernel_args) launch.Status
+
 func volley_hashUpToZeroKernel_AVX2(*launch.Task, *volley_hashUpToZeroKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

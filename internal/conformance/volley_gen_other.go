@@ -2826,6 +2826,30 @@ func volley_marginsKernel_NEON(*launch.Task, *volley_marginsKernel_args) launch.
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_differenceHalvesKernel_AVX2(*launch.Task, *volley_differenceHalvesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_differenceHalvesKernel_AVX512(*launch.Task, *volley_differenceHalvesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_differenceHalvesKernel_NEON(*launch.Task, *volley_differenceHalvesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_hashAndCarryKernel_AVX2(*launch.Task, *volley_hashAndCarryKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hashAndCarryKernel_AVX512(*launch.Task, *volley_hashAndCarryKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hashAndCarryKernel_NEON(*launch.Task, *volley_hashAndCarryKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_hashUpToZeroKernel_AVX2(*launch.Task, *volley_hashUpToZeroKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -1341,7 +1341,7 @@ var volley_tallyKernel = launch.Kernel[volley_tallyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 14530, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 14529, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3597,17 +3597,17 @@ var volley_alignDiagonalKernel = launch.Kernel[volley_alignDiagonalKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_alignDiagonalKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2041},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1925},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_alignDiagonalKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1626},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1616},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_alignDiagonalKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2453},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2359},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3803,7 +3803,7 @@ var volley_alignTilesKernel = launch.Kernel[volley_alignTilesKernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_alignTilesKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1134464, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1136331, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,

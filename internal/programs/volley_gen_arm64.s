@@ -269,7 +269,7 @@ l7:
 	CMP R3, R2; BLT l8
 l9:
 #line 47 "bfs.go"
-	SUB $31, R13, R0; MOVD R0, R5; CMP R5, R2; BGE l41; MOVD $838860, R9
+	SUB $31, R13, R0; MOVD R0, R5; CMP R5, R2; BGE l43; MOVD $838860, R9
 #line 47 "bfs.go"
 	MOVD task+0(FP), R0
 #line 47 "bfs.go"
@@ -282,7 +282,7 @@ l9:
 	MOVWU 0(R0), R0; WORD $0x4e040c08 /* dup v8.4s, w0 */
 #line 52 "bfs.go"
 	FMOVQ 0(R25), F20
-l43:
+l45:
 #line 48 "bfs.go"
 	ADD R2, R7, R3; FMOVQ 0(R3), F0; FMOVQ 16(R3), F1; WORD $0x6e208d69 /* cmeq v9.16b, v11.16b, v0.16b */
 #line 48 "bfs.go"
@@ -326,7 +326,7 @@ l43:
 #line 48 "bfs.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "bfs.go"
-	CBZ R0, l44
+	CBZ R0, l46
 #line 51 "bfs.go"
 	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x6e205981 /* mvn v1.16b, v12.16b */; WORD $0x6e2059a2 /* mvn v2.16b, v13.16b */
 #line 51 "bfs.go"
@@ -338,10 +338,10 @@ l43:
 #line 51 "bfs.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 51 "bfs.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l45; FMOVQ F8, 0(R1); FMOVQ F8, 16(R1)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l47; FMOVQ F8, 0(R1); FMOVQ F8, 16(R1)
 #line 51 "bfs.go"
-	FMOVQ F8, 32(R1); FMOVQ F8, 48(R1); FMOVQ F8, 64(R1); FMOVQ F8, 80(R1); FMOVQ F8, 96(R1); FMOVQ F8, 112(R1); JMP l46
-l45:
+	FMOVQ F8, 32(R1); FMOVQ F8, 48(R1); FMOVQ F8, 64(R1); FMOVQ F8, 80(R1); FMOVQ F8, 96(R1); FMOVQ F8, 112(R1); JMP l48
+l47:
 #line 51 "bfs.go"
 	WORD $0x4e083d20 /* umov x0, v9.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $4, R1, R17
 #line 51 "bfs.go"
@@ -406,7 +406,7 @@ l45:
 	WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $124, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
 #line 51 "bfs.go"
 	WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */
-l46:
+l48:
 #line 52 "bfs.go"
 	WORD $0x6ea91e9d /* bit v29.16b, v20.16b, v9.16b */; WORD $0x6eaa1e9b /* bit v27.16b, v20.16b, v10.16b */
 #line 52 "bfs.go"
@@ -415,7 +415,7 @@ l46:
 	WORD $0x6ea61e9a /* bit v26.16b, v20.16b, v6.16b */; WORD $0x6ead1e97 /* bit v23.16b, v20.16b, v13.16b */
 #line 52 "bfs.go"
 	WORD $0x6ea71e98 /* bit v24.16b, v20.16b, v7.16b */; WORD $0x6eae1e96 /* bit v22.16b, v20.16b, v14.16b */
-l44:
+l46:
 #line 47 "bfs.go"
 	WORD $0x4ebb87a3 /* add v3.4s, v29.4s, v27.4s */; WORD $0x4eb98781 /* add v1.4s, v28.4s, v25.4s */
 #line 47 "bfs.go"
@@ -423,17 +423,17 @@ l44:
 #line 47 "bfs.go"
 	WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 47 "bfs.go"
-	WORD $0x4ea087de /* add v30.4s, v30.4s, v0.4s */; CMP R8, R9; BGE l47; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+	WORD $0x4ea087de /* add v30.4s, v30.4s, v0.4s */; CMP R8, R9; BGE l49; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 47 "bfs.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP
-l47:
+l49:
 #line 47 "bfs.go"
-	ADD $32, R2, R2; CMP R5, R2; BGE l42; SUB $553, R4, R4; TBZ $63, R4, l43; JMP l48
-l42:
-l41:
+	ADD $32, R2, R2; CMP R5, R2; BGE l44; SUB $553, R4, R4; TBZ $63, R4, l45; JMP l50
+l44:
+l43:
 #line 47 "bfs.go"
-	CMP R13, R2; BLT l49
-l50:
+	CMP R13, R2; BLT l51
+l52:
 #line 47 "bfs.go"
 	MOVD R10, R3; CMP R10, R2; BLT l7
 l6:
@@ -444,7 +444,7 @@ l6:
 #line 47 "bfs.go"
 	MOVD 88(R11), R1; MOVD 16(R11), R0; SUB R0, R12, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R12, R12; CMP R15, R12; BGE l3
 #line 47 "bfs.go"
-	SUB $1123, R4, R4; TBZ $63, R4, l4; JMP l63
+	SUB $1123, R4, R4; TBZ $63, R4, l4; JMP l65
 l3:
 #line 47 "bfs.go"
 	MOVD $0, R0
@@ -501,13 +501,13 @@ l20:
 #line 48 "bfs.go"
 	WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x4e601c81 /* bic v1.16b, v4.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */
 #line 48 "bfs.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l23; CMP R2, R6; BLS l25
-l26:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l24; CMP R2, R6; BLS l27
+l28:
 #line 48 "bfs.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "bfs.go"
-	CBNZ R0, l29; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l30
-l29:
+	CBNZ R0, l31; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l32
+l31:
 #line 48 "bfs.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 48 "bfs.go"
@@ -516,24 +516,24 @@ l29:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 48 "bfs.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l30:
+l32:
 #line 48 "bfs.go"
 	WORD $0x6ea08ce0 /* cmeq v0.4s, v7.4s, v0.4s */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
-l23:
+l24:
 #line 47 "bfs.go"
 	VMOV V6.B16, V2.B16
 #line 48 "bfs.go"
 	WORD $0x4e631c81 /* bic v1.16b, v4.16b, v3.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "bfs.go"
-	CBZ R0, l31
+	CBZ R0, l33
 #line 51 "bfs.go"
-	CMP R2, R6; BLS l33
-l34:
+	CMP R2, R6; BLS l35
+l36:
 #line 51 "bfs.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 51 "bfs.go"
-	CBNZ R0, l37; ADD R2<<2, R5, R0; FMOVQ F5, 0(R0); JMP l38
-l37:
+	CBNZ R0, l39; ADD R2<<2, R5, R0; FMOVQ F5, 0(R0); JMP l40
+l39:
 #line 51 "bfs.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */
 #line 51 "bfs.go"
@@ -542,14 +542,14 @@ l37:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */
 #line 51 "bfs.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
-l38:
+l40:
 #line 52 "bfs.go"
 	WORD $0x6ea11d02 /* bit v2.16b, v8.16b, v1.16b */
-l31:
+l33:
 #line 47 "bfs.go"
 	WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea087de /* add v30.4s, v30.4s, v0.4s */; ADD $4, R2, R2; CMP R7, R2; BGE l12
 #line 47 "bfs.go"
-	SUB $236, R4, R4; TBZ $63, R4, l13; JMP l39
+	SUB $236, R4, R4; TBZ $63, R4, l13; JMP l41
 l12:
 l11:
 #line 47 "bfs.go"
@@ -565,29 +565,29 @@ l17:
 l18:
 #line 48 "bfs.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l25:
-#line 48 "bfs.go"
-	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 48 "bfs.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l27:
 #line 48 "bfs.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l28; MOVD R0, R1; MOVD R20, R22; MOVD R21, R14; JMP l1
-l28:
+	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 48 "bfs.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l27; JMP l26
-l33:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l29:
+#line 48 "bfs.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l30; MOVD R0, R1; MOVD R20, R22; MOVD R21, R14; JMP l1
+l30:
+#line 48 "bfs.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
+l35:
 #line 51 "bfs.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 51 "bfs.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l35:
+l37:
 #line 51 "bfs.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l36; MOVD R0, R1; MOVD R20, R22; JMP l1
-l36:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l38; MOVD R0, R1; MOVD R20, R22; JMP l1
+l38:
 #line 51 "bfs.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l35; JMP l34
-l39:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l37; JMP l36
+l41:
 #line 47 "bfs.go"
 	MOVD task+0(FP), R16
 #line 47 "bfs.go"
@@ -607,7 +607,7 @@ resume0:
 	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R5; ADD $336, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25
 #line 47 "bfs.go"
 	MOVD $131072, R4; JMP l13
-l48:
+l50:
 #line 47 "bfs.go"
 	MOVD task+0(FP), R16
 #line 47 "bfs.go"
@@ -626,10 +626,10 @@ resume1:
 #line 47 "bfs.go"
 	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R6; ADD $336, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25
 #line 47 "bfs.go"
-	MOVD $131072, R4; JMP l43
-l49:
+	MOVD $131072, R4; JMP l45
+l51:
 #line 47 "bfs.go"
-	MOVD R2, R3; MOVD R13, R6; CMP R6, R3; BGE l52; MOVD $4, R8; FMOVQ 16(R25), F8
+	MOVD R2, R3; MOVD R13, R6; CMP R6, R3; BGE l54; MOVD $4, R8; FMOVQ 16(R25), F8
 #line 48 "bfs.go"
 	MOVD args+8(FP), R0
 #line 48 "bfs.go"
@@ -638,14 +638,14 @@ l49:
 	MOVWU 0(R0), R0; WORD $0x4e040c04 /* dup v4.4s, w0 */
 #line 52 "bfs.go"
 	FMOVQ 0(R25), F6
-l54:
+l56:
 #line 47 "bfs.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83403 /* cmgt v3.4s, v0.4s, v8.4s */
 #line 48 "bfs.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 48 "bfs.go"
-	CBNZ R2, l55; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l57; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l58
+l57:
 #line 48 "bfs.go"
 	ADD R3, R7, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "bfs.go"
@@ -656,10 +656,10 @@ l55:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 48 "bfs.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l56:
+l58:
 #line 48 "bfs.go"
-	WORD $0x6e208ca2 /* cmeq v2.16b, v5.16b, v0.16b */; CBNZ R2, l57; ADD R3<<2, R5, R0; FMOVQ 0(R0), F0; JMP l58
-l57:
+	WORD $0x6e208ca2 /* cmeq v2.16b, v5.16b, v0.16b */; CBNZ R2, l59; ADD R3<<2, R5, R0; FMOVQ 0(R0), F0; JMP l60
+l59:
 #line 48 "bfs.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 48 "bfs.go"
@@ -668,7 +668,7 @@ l57:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 48 "bfs.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l58:
+l60:
 #line 48 "bfs.go"
 	WORD $0x6ea08ce1 /* cmeq v1.4s, v7.4s, v0.4s */; WORD $0x0f08a440 /* sxtl v0.8h, v2.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
 #line 47 "bfs.go"
@@ -676,12 +676,12 @@ l58:
 #line 48 "bfs.go"
 	WORD $0x4e601c60 /* bic v0.16b, v3.16b, v0.16b */; WORD $0x4e211c01 /* and v1.16b, v0.16b, v1.16b */
 #line 48 "bfs.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l59
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l61
 #line 51 "bfs.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 51 "bfs.go"
-	CBNZ R0, l60; ADD R3<<2, R5, R0; FMOVQ F4, 0(R0); JMP l61
-l60:
+	CBNZ R0, l62; ADD R3<<2, R5, R0; FMOVQ F4, 0(R0); JMP l63
+l62:
 #line 51 "bfs.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
 #line 51 "bfs.go"
@@ -690,19 +690,19 @@ l60:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
 #line 51 "bfs.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
-l61:
+l63:
 #line 52 "bfs.go"
 	WORD $0x6ea11cc2 /* bit v2.16b, v6.16b, v1.16b */
-l59:
+l61:
 #line 47 "bfs.go"
-	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x4ea087de /* add v30.4s, v30.4s, v0.4s */; ADD $4, R3, R3; CMP R6, R3; BGE l53
+	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x4ea087de /* add v30.4s, v30.4s, v0.4s */; ADD $4, R3, R3; CMP R6, R3; BGE l55
 #line 47 "bfs.go"
-	SUB $179, R4, R4; TBZ $63, R4, l54; JMP l62
-l53:
-l52:
+	SUB $179, R4, R4; TBZ $63, R4, l56; JMP l64
+l55:
+l54:
 #line 47 "bfs.go"
-	MOVD R13, R2; JMP l50
-l62:
+	MOVD R13, R2; JMP l52
+l64:
 #line 47 "bfs.go"
 	MOVD task+0(FP), R16
 #line 47 "bfs.go"
@@ -721,8 +721,8 @@ resume2:
 #line 47 "bfs.go"
 	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R5; ADD $336, RSP, R26; MOVD $volley_admitKernel_NEONData<>(SB), R25
 #line 47 "bfs.go"
-	MOVD $131072, R4; JMP l54
-l63:
+	MOVD $131072, R4; JMP l56
+l65:
 #line 47 "bfs.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -2892,7 +2892,7 @@ l7:
 	MOVD 152(RSP), R0; CMP R0, R10; BLT l8
 l9:
 #line 41 "kmeans.go"
-	MOVD R13, R7; MOVD R10, R1; MOVD R1, 40(RSP); MOVD 304(RSP), R0; SUB $15, R0, R0; MOVD R0, 200(RSP); CMP R0, R1; BGE l47; MOVD $8128, R15
+	MOVD R13, R7; MOVD R10, R1; MOVD R1, 40(RSP); MOVD 304(RSP), R0; SUB $15, R0, R0; MOVD R0, 200(RSP); CMP R0, R1; BGE l49; MOVD $8128, R15
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R0
 #line 41 "kmeans.go"
@@ -2957,7 +2957,7 @@ l9:
 	MOVD 32(R5), R0; MOVD R0, 216(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 248(RSP)
 #line 48 "kmeans.go"
 	MOVD 80(R5), R0; MOVD R0, 168(RSP)
-l49:
+l51:
 #line 22 "matrix.go"
 	MOVD 40(RSP), R0; MOVD 88(RSP), R1; MUL R1, R0, R2; WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 1056(RSP), F0
 #line 22 "matrix.go"
@@ -2978,9 +2978,9 @@ l49:
 	FMOVQ F0, 624(RSP); FMOVQ F0, 640(RSP); FMOVQ F0, 656(RSP); MOVD $0, R0; MOVD R0, R19
 #line 56 "kmeans.go"
 	MOVD 176(RSP), R0; ADD R2, R0, R1; MOVD 96(RSP), R0; ADD R1<<2, R0, R20; ADD R2<<2, R0, R12
-l51:
+l53:
 #line 43 "kmeans.go"
-	MOVD 184(RSP), R0; CMP R0, R19; BGE l50
+	MOVD 184(RSP), R0; CMP R0, R19; BGE l52
 #line 22 "matrix.go"
 	MOVD 32(RSP), R0; MUL R0, R19, R8; ADD $1, R19, R21; MUL R21, R0, R3; ADD $2, R19, R22; MUL R22, R0, R2; ADD $3, R19, R23; MUL R23, R0, R1
 #line 55 "kmeans.go"
@@ -2991,14 +2991,14 @@ l51:
 	VMOV V0.B16, V27.B16; VMOV V0.B16, V28.B16; VMOV V0.B16, V29.B16; VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; FMOVQ F0, 1072(RSP)
 #line 56 "kmeans.go"
 	ADD R8<<2, R24, R11; ADD R3<<2, R24, R10; ADD R2<<2, R24, R9; ADD R1<<2, R24, R8
-l54:
+l56:
 #line 55 "kmeans.go"
-	CMP R13, R5; BGE l53
+	CMP R13, R5; BGE l55
 #line 56 "kmeans.go"
-	LSL $4, R5, R0; CMP R14, R15; BGE l56; ADD R0<<2, R20, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
+	LSL $4, R5, R0; CMP R14, R15; BGE l58; ADD R0<<2, R20, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
 #line 56 "kmeans.go"
 	PRFM (R17), PLDL2KEEP; ADD $192, R0, R17; PRFM (R17), PLDL2KEEP
-l56:
+l58:
 #line 56 "kmeans.go"
 	ADD R5<<2, R12, R0; FMOVQ 0(R0), F5; ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R6, R0, R1; FMOVQ 0(R1), F0
 #line 56 "kmeans.go"
@@ -3208,19 +3208,19 @@ l56:
 #line 57 "kmeans.go"
 	ADD $4, R5, R5
 #line 55 "kmeans.go"
-	SUB $564, R7, R7; TBZ $63, R7, l54; JMP l57
-l53:
+	SUB $564, R7, R7; TBZ $63, R7, l56; JMP l59
+l55:
 #line 55 "kmeans.go"
 	FMOVQ 528(RSP), F0; FMOVQ 544(RSP), F1; FMOVQ 560(RSP), F2; FMOVQ 576(RSP), F3; FMOVQ 1072(RSP), F4
 #line 57 "kmeans.go"
 	VMOV V0.B16, V11.B16; VMOV V1.B16, V12.B16; VMOV V2.B16, V13.B16; VMOV V3.B16, V14.B16; FMOVQ F4, 1088(RSP); MOVD $0, R0; MOVD R0, R3
-l59:
+l61:
 #line 55 "kmeans.go"
-	MOVD 88(RSP), R0; CMP R0, R5; BGE l58
+	MOVD 88(RSP), R0; CMP R0, R5; BGE l60
 #line 56 "kmeans.go"
-	AND $15, R3, R0; CBNZ R0, l61; MOVD 96(RSP), R0; ADD R5<<2, R0, R2; MOVD 216(RSP), R0; SUB R5, R0, R0; SUB $4, R0, R1; MOVD 248(RSP), R0
+	AND $15, R3, R0; CBNZ R0, l63; MOVD 96(RSP), R0; ADD R5<<2, R0, R2; MOVD 216(RSP), R0; SUB R5, R0, R0; SUB $4, R0, R1; MOVD 248(RSP), R0
 #line 56 "kmeans.go"
-	CMP $0, R0; BLS l62; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l62; WORD $0x4e080c21 /* dup v1.2d, x1 */
+	CMP $0, R0; BLS l64; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l64; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 56 "kmeans.go"
 	FMOVQ 912(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 896(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
@@ -3238,7 +3238,7 @@ l59:
 #line 56 "kmeans.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kmeans.go"
-	CBNZ R0, l62; FMOVQ 912(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 896(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 48(R26)
+	CBNZ R0, l64; FMOVQ 912(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 896(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 48(R26)
 #line 56 "kmeans.go"
 	FMOVQ 864(RSP), F0; FMOVQ F0, 64(R26); FMOVQ 848(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 816(RSP), F0
 #line 56 "kmeans.go"
@@ -3293,8 +3293,8 @@ l59:
 	FMOVQ F0, 1232(R26); FMOVQ F17, 1248(R26); FMOVQ F9, 1264(R26); FMOVQ F2, 1280(R26); FMOVQ 768(RSP), F0; FMOVQ F0, 1296(R26)
 #line 56 "kmeans.go"
 	FMOVQ F18, 1312(R26); FMOVQ F10, 1328(R26); FMOVQ F1, 1344(R26)
+l65:
 l63:
-l61:
 #line 56 "kmeans.go"
 	LSL $4, R3, R0; ADD R0, R26, R17; FMOVQ 1104(R17), F4; ADD R0, R26, R17; FMOVQ 1120(R17), F5; ADD R0, R26, R17; FMOVQ 1136(R17), F6
 #line 56 "kmeans.go"
@@ -3340,8 +3340,8 @@ l61:
 #line 55 "kmeans.go"
 	ADD $1, R5, R5
 #line 57 "kmeans.go"
-	SUB $400, R7, R7; TBZ $63, R7, l59; JMP l66
-l58:
+	SUB $400, R7, R7; TBZ $63, R7, l61; JMP l68
+l60:
 #line 57 "kmeans.go"
 	VMOV V11.B16, V10.B16; VMOV V12.B16, V11.B16; VMOV V13.B16, V12.B16; VMOV V14.B16, V13.B16; VMOV V21.B16, V14.B16; VMOV V22.B16, V15.B16
 #line 57 "kmeans.go"
@@ -3407,8 +3407,8 @@ l58:
 #line 44 "kmeans.go"
 	ADD $4, R19, R19
 #line 43 "kmeans.go"
-	SUB $1293, R7, R7; TBZ $63, R7, l51; JMP l67
-l50:
+	SUB $1293, R7, R7; TBZ $63, R7, l53; JMP l69
+l52:
 #line 43 "kmeans.go"
 	FMOVQ 672(RSP), F0; FMOVQ 688(RSP), F1; FMOVQ 704(RSP), F2; FMOVQ 720(RSP), F3; FMOVQ 608(RSP), F4; FMOVQ 624(RSP), F5; FMOVQ 640(RSP), F6
 #line 43 "kmeans.go"
@@ -3417,18 +3417,18 @@ l50:
 	VMOV V0.B16, V28.B16; VMOV V1.B16, V29.B16; VMOV V2.B16, V30.B16; VMOV V3.B16, V31.B16; VMOV V4.B16, V27.B16; VMOV V5.B16, V26.B16
 #line 44 "kmeans.go"
 	VMOV V6.B16, V25.B16; VMOV V7.B16, V24.B16
-l69:
+l71:
 #line 43 "kmeans.go"
-	MOVD 144(RSP), R0; CMP R0, R19; BGE l68
+	MOVD 144(RSP), R0; CMP R0, R19; BGE l70
 #line 22 "matrix.go"
 	MOVD 32(RSP), R0; MUL R19, R0, R1
 #line 55 "kmeans.go"
 	FMOVQ 592(RSP), F18; VMOV V18.B16, V15.B16; VMOV V18.B16, V16.B16; VMOV V18.B16, V17.B16; MOVD $0, R0; MOVD R0, R2
 #line 56 "kmeans.go"
 	ADD R1<<2, R24, R3
-l72:
+l74:
 #line 55 "kmeans.go"
-	CMP R13, R2; BGE l71
+	CMP R13, R2; BGE l73
 #line 56 "kmeans.go"
 	ADD R2<<2, R12, R0; FMOVQ 0(R0), F5; ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R6, R0, R1; FMOVQ 0(R1), F0
 #line 56 "kmeans.go"
@@ -3508,17 +3508,17 @@ l72:
 #line 57 "kmeans.go"
 	WORD $0x4e23cc71 /* fmla v17.4s, v3.4s, v3.4s */; WORD $0x4e20cc12 /* fmla v18.4s, v0.4s, v0.4s */
 #line 55 "kmeans.go"
-	ADD $4, R2, R2; SUB $280, R7, R7; TBZ $63, R7, l72; JMP l74
-l71:
+	ADD $4, R2, R2; SUB $280, R7, R7; TBZ $63, R7, l74; JMP l76
+l73:
 #line 55 "kmeans.go"
 	MOVD $0, R0; MOVD R0, R8
-l76:
+l78:
 #line 55 "kmeans.go"
-	MOVD 88(RSP), R0; CMP R0, R2; BGE l75
+	MOVD 88(RSP), R0; CMP R0, R2; BGE l77
 #line 56 "kmeans.go"
-	AND $15, R8, R0; CBNZ R0, l78; MOVD 96(RSP), R0; ADD R2<<2, R0, R5; MOVD 216(RSP), R0; SUB R2, R0, R0; SUB $4, R0, R1; MOVD 248(RSP), R0
+	AND $15, R8, R0; CBNZ R0, l80; MOVD 96(RSP), R0; ADD R2<<2, R0, R5; MOVD 216(RSP), R0; SUB R2, R0, R0; SUB $4, R0, R1; MOVD 248(RSP), R0
 #line 56 "kmeans.go"
-	CMP $0, R0; BLS l79; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l79; WORD $0x4e080c21 /* dup v1.2d, x1 */
+	CMP $0, R0; BLS l81; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l81; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 56 "kmeans.go"
 	FMOVQ 912(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 896(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
@@ -3536,7 +3536,7 @@ l76:
 #line 56 "kmeans.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kmeans.go"
-	CBNZ R0, l79; FMOVQ 912(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 896(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 48(R26)
+	CBNZ R0, l81; FMOVQ 912(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 896(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 48(R26)
 #line 56 "kmeans.go"
 	FMOVQ 864(RSP), F0; FMOVQ F0, 64(R26); FMOVQ 848(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 816(RSP), F0
 #line 56 "kmeans.go"
@@ -3587,8 +3587,8 @@ l76:
 	FMOVQ F20, 1424(R26); FMOVQ F12, 1440(R26); FMOVQ F8, 1456(R26); FMOVQ F4, 1472(R26); FMOVQ F21, 1488(R26); FMOVQ F13, 1504(R26)
 #line 56 "kmeans.go"
 	FMOVQ F9, 1520(R26); FMOVQ F2, 1536(R26); FMOVQ F22, 1552(R26); FMOVQ F14, 1568(R26); FMOVQ F10, 1584(R26); FMOVQ F0, 1600(R26)
+l82:
 l80:
-l78:
 #line 56 "kmeans.go"
 	LSL $4, R8, R0; ADD R0, R26, R17; FMOVQ 1360(R17), F1; ADD R0, R26, R17; FMOVQ 1376(R17), F2; ADD R0, R26, R17; FMOVQ 1392(R17), F3
 #line 56 "kmeans.go"
@@ -3602,8 +3602,8 @@ l78:
 #line 57 "kmeans.go"
 	WORD $0x4e23cc71 /* fmla v17.4s, v3.4s, v3.4s */; WORD $0x4e20cc12 /* fmla v18.4s, v0.4s, v0.4s */
 #line 55 "kmeans.go"
-	ADD $1, R2, R2; SUB $313, R7, R7; TBZ $63, R7, l76; JMP l83
-l75:
+	ADD $1, R2, R2; SUB $313, R7, R7; TBZ $63, R7, l78; JMP l85
+l77:
 #line 55 "kmeans.go"
 	VMOV V15.B16, V5.B16; VMOV V16.B16, V6.B16; VMOV V17.B16, V7.B16; VMOV V18.B16, V8.B16
 #line 44 "kmeans.go"
@@ -3621,8 +3621,8 @@ l75:
 #line 43 "kmeans.go"
 	ADD $1, R19, R19
 #line 44 "kmeans.go"
-	SUB $706, R7, R7; TBZ $63, R7, l69; JMP l84
-l68:
+	SUB $706, R7, R7; TBZ $63, R7, l71; JMP l86
+l70:
 #line 44 "kmeans.go"
 	VMOV V28.B16, V4.B16; VMOV V29.B16, V5.B16; VMOV V30.B16, V8.B16; VMOV V31.B16, V9.B16
 #line 48 "kmeans.go"
@@ -3638,14 +3638,14 @@ l68:
 #line 48 "kmeans.go"
 	WORD $0x4ee21d40 /* orn v0.16b, v10.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 48 "kmeans.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l87
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l90
 #line 49 "kmeans.go"
 	WORD $0x4eab1cc1 /* orr v1.16b, v6.16b, v11.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 49 "kmeans.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 49 "kmeans.go"
-	CBNZ R0, l88; FMOVQ F4, 0(R1); FMOVQ F5, 16(R1); FMOVQ F8, 32(R1); FMOVQ F9, 48(R1); JMP l89
-l88:
+	CBNZ R0, l92; FMOVQ F4, 0(R1); FMOVQ F5, 16(R1); FMOVQ F8, 32(R1); FMOVQ F9, 48(R1); JMP l93
+l92:
 #line 49 "kmeans.go"
 	WORD $0x4e083d80 /* umov x0, v12.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R1, R17
 #line 49 "kmeans.go"
@@ -3678,26 +3678,26 @@ l88:
 	WORD $0x4d008229 /* st1 {v9.s}[2], [x17] */; ADD $60, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
 	WORD $0x4d009229 /* st1 {v9.s}[3], [x17] */
-l89:
+l93:
 #line 48 "kmeans.go"
 	FMOVQ 144(R25), F0; WORD $0x6ee61c10 /* bif v16.16b, v0.16b, v6.16b */; WORD $0x6eeb1c0e /* bif v14.16b, v0.16b, v11.16b */
 #line 48 "kmeans.go"
 	WORD $0x6ee21c0f /* bif v15.16b, v0.16b, v2.16b */; WORD $0x6ee31c0d /* bif v13.16b, v0.16b, v3.16b */
-l87:
+l90:
 #line 41 "kmeans.go"
 	WORD $0x4eae8601 /* add v1.4s, v16.4s, v14.4s */; WORD $0x4ead85e0 /* add v0.4s, v15.4s, v13.4s */
 #line 41 "kmeans.go"
 	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 928(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 928(RSP)
 #line 41 "kmeans.go"
-	CMP R14, R15; BGE l90; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
-l90:
+	CMP R14, R15; BGE l94; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l94:
 #line 41 "kmeans.go"
-	MOVD 40(RSP), R1; ADD $16, R1, R1; MOVD R1, 40(RSP); MOVD 200(RSP), R0; CMP R0, R1; BGE l48; SUB $2342, R7, R7; TBZ $63, R7, l49; JMP l91
-l48:
-l47:
+	MOVD 40(RSP), R1; ADD $16, R1, R1; MOVD R1, 40(RSP); MOVD 200(RSP), R0; CMP R0, R1; BGE l50; SUB $2342, R7, R7; TBZ $63, R7, l51; JMP l95
+l50:
+l49:
 #line 41 "kmeans.go"
-	MOVD 40(RSP), R10; MOVD R7, R13; MOVD 304(RSP), R0; CMP R0, R10; BLT l92
-l93:
+	MOVD 40(RSP), R10; MOVD R7, R13; MOVD 304(RSP), R0; CMP R0, R10; BLT l96
+l97:
 #line 41 "kmeans.go"
 	MOVD 280(RSP), R0; MOVD R0, 152(RSP); CMP R0, R10; BLT l7
 l6:
@@ -3710,7 +3710,7 @@ l6:
 #line 41 "kmeans.go"
 	MOVD 88(R0), R2; MOVD 16(R0), R0; MOVD 296(RSP), R1; SUB R0, R1, R0; LSL $2, R0, R0; MOVW R3, (R2)(R0); ADD $1, R1, R1; MOVD R1, 296(RSP)
 #line 41 "kmeans.go"
-	MOVD 312(RSP), R0; CMP R0, R1; BGE l3; SUB $3256, R13, R13; TBZ $63, R13, l4; JMP l119
+	MOVD 312(RSP), R0; CMP R0, R1; BGE l3; SUB $3256, R13, R13; TBZ $63, R13, l4; JMP l125
 l3:
 #line 41 "kmeans.go"
 	MOVD $0, R0
@@ -3861,12 +3861,12 @@ l39:
 #line 48 "kmeans.go"
 	WORD $0x6ead8c00 /* cmeq v0.4s, v0.4s, v13.4s */; VMOV V14.B16, V2.B16; WORD $0x4e601de1 /* bic v1.16b, v15.16b, v0.16b */
 #line 48 "kmeans.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l42
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l43
 #line 49 "kmeans.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 49 "kmeans.go"
-	CBNZ R0, l43; MOVD 256(RSP), R0; MOVD 136(RSP), R1; ADD R1<<2, R0, R0; FMOVQ F13, 0(R0); JMP l44
-l43:
+	CBNZ R0, l45; MOVD 256(RSP), R0; MOVD 136(RSP), R1; ADD R1<<2, R0, R0; FMOVQ F13, 0(R0); JMP l46
+l45:
 #line 49 "kmeans.go"
 	MOVD 256(RSP), R0; MOVD 136(RSP), R1; ADD R1<<2, R0, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 49 "kmeans.go"
@@ -3877,14 +3877,14 @@ l43:
 	WORD $0x4d00822d /* st1 {v13.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
 	WORD $0x4d00922d /* st1 {v13.s}[3], [x17] */
-l44:
+l46:
 #line 48 "kmeans.go"
 	WORD $0x6ea11f42 /* bit v2.16b, v26.16b, v1.16b */
-l42:
+l43:
 #line 41 "kmeans.go"
 	WORD $0x4e2f1c41 /* and v1.16b, v2.16b, v15.16b */; FMOVQ 928(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 928(RSP)
 #line 41 "kmeans.go"
-	MOVD 136(RSP), R1; ADD $4, R1, R1; MOVD R1, 136(RSP); MOVD 264(RSP), R0; CMP R0, R1; BGE l12; SUB $370, R5, R5; TBZ $63, R5, l13; JMP l45
+	MOVD 136(RSP), R1; ADD $4, R1, R1; MOVD R1, 136(RSP); MOVD 264(RSP), R0; CMP R0, R1; BGE l12; SUB $370, R5, R5; TBZ $63, R5, l13; JMP l47
 l12:
 l11:
 #line 41 "kmeans.go"
@@ -4001,7 +4001,7 @@ l36:
 l37:
 #line 48 "kmeans.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l36; JMP l35
-l45:
+l47:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
@@ -4015,7 +4015,7 @@ resume2:
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R23; MOVD 80(R16), R17; MOVD 256(RSP), R16; ADD R17, R16; MOVD R16, 256(RSP)
 #line 41 "kmeans.go"
 	ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
-l57:
+l59:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -4042,20 +4042,20 @@ resume3:
 #line 55 "kmeans.go"
 	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 55 "kmeans.go"
-	MOVD $131072, R7; JMP l54
-l62:
+	MOVD $131072, R7; JMP l56
+l64:
 #line 56 "kmeans.go"
 	FMOVQ 912(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 896(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 48(R26); FMOVQ 864(RSP), F0
 #line 56 "kmeans.go"
 	FMOVQ F0, 64(R26); FMOVQ 848(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 112(R26)
 #line 56 "kmeans.go"
 	FMOVQ 800(RSP), F0; FMOVQ F0, 128(R26); MOVD 216(RSP), R0; SUB $1, R0, R0; MOVD R0, 160(RSP); MOVD $65535, R0; MOVD R0, 240(RSP)
-l64:
+l66:
 #line 56 "kmeans.go"
 	MOVD 240(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 192(RSP); ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 208(RSP); MOVD $0, R0
 #line 56 "kmeans.go"
 	MOVD R0, 344(RSP)
-l65:
+l67:
 #line 56 "kmeans.go"
 	MOVD 208(RSP), R0; ADD R0, R5, R0; MOVD 344(RSP), R2; ADD R2, R0, R1; MOVD 160(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 96(RSP), R0
 #line 56 "kmeans.go"
@@ -4063,10 +4063,10 @@ l65:
 #line 56 "kmeans.go"
 	LSL $2, R0, R0; MOVD R0, 80(RSP); MOVD $15, R0; MUL R0, R1, R1; MOVD 80(RSP), R0; ADD R1, R0, R1; MOVD 352(RSP), R0; ADD R0, R1, R1
 #line 56 "kmeans.go"
-	MOVD 120(RSP), R0; ADD R1, R26, R17; MOVW R0, 1104(R17); ADD $1, R2, R2; MOVD R2, 344(RSP); CMP $4, R2; BLT l65; MOVD 240(RSP), R0
+	MOVD 120(RSP), R0; ADD R1, R26, R17; MOVW R0, 1104(R17); ADD $1, R2, R2; MOVD R2, 344(RSP); CMP $4, R2; BLT l67; MOVD 240(RSP), R0
 #line 56 "kmeans.go"
-	SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 240(RSP); CBNZ R1, l64; JMP l63
-l66:
+	SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 240(RSP); CBNZ R1, l66; JMP l65
+l68:
 #line 57 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 57 "kmeans.go"
@@ -4093,8 +4093,8 @@ resume4:
 #line 57 "kmeans.go"
 	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 57 "kmeans.go"
-	MOVD $131072, R7; JMP l59
-l67:
+	MOVD $131072, R7; JMP l61
+l69:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
@@ -4117,8 +4117,8 @@ resume5:
 #line 43 "kmeans.go"
 	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 43 "kmeans.go"
-	MOVD $131072, R7; JMP l51
-l74:
+	MOVD $131072, R7; JMP l53
+l76:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -4141,25 +4141,25 @@ resume6:
 #line 55 "kmeans.go"
 	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 55 "kmeans.go"
-	MOVD $131072, R7; JMP l72
-l79:
+	MOVD $131072, R7; JMP l74
+l81:
 #line 56 "kmeans.go"
 	FMOVQ 912(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 896(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 880(RSP), F0; FMOVQ F0, 48(R26); FMOVQ 864(RSP), F0
 #line 56 "kmeans.go"
 	FMOVQ F0, 64(R26); FMOVQ 848(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 832(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 816(RSP), F0; FMOVQ F0, 112(R26)
 #line 56 "kmeans.go"
 	FMOVQ 800(RSP), F0; FMOVQ F0, 128(R26); MOVD 216(RSP), R0; SUB $1, R0, R20; MOVD $65535, R23
-l81:
+l83:
 #line 56 "kmeans.go"
 	RBIT R23, R21; CLZ R21, R21; ADD R21<<3, R26, R17; MOVD 16(R17), R22; MOVD $0, R0; MOVD R0, R1
-l82:
+l84:
 #line 56 "kmeans.go"
 	ADD R22, R2, R0; ADD R1, R0, R0; CMP R20, R0; CSEL LT, R0, R20, R5; MOVD 96(RSP), R0; MOVWU (R0)(R5<<2), R11; LSL $2, R1, R5; AND $-4, R5, R9
 #line 56 "kmeans.go"
 	LSL $2, R21, R10; MOVD $15, R0; MUL R0, R9, R0; ADD R0, R10, R0; ADD R5, R0, R0; ADD R0, R26, R17; MOVW R11, 1360(R17); ADD $1, R1, R1
 #line 56 "kmeans.go"
-	CMP $4, R1; BLT l82; SUB $1, R23, R0; AND R0, R23, R0; MOVD R0, R23; CBNZ R0, l81; JMP l80
-l83:
+	CMP $4, R1; BLT l84; SUB $1, R23, R0; AND R0, R23, R0; MOVD R0, R23; CBNZ R0, l83; JMP l82
+l85:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -4182,8 +4182,8 @@ resume7:
 #line 55 "kmeans.go"
 	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 55 "kmeans.go"
-	MOVD $131072, R7; JMP l76
-l84:
+	MOVD $131072, R7; JMP l78
+l86:
 #line 44 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 44 "kmeans.go"
@@ -4202,8 +4202,8 @@ resume8:
 #line 44 "kmeans.go"
 	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 44 "kmeans.go"
-	MOVD $131072, R7; JMP l69
-l91:
+	MOVD $131072, R7; JMP l71
+l95:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
@@ -4222,10 +4222,10 @@ resume9:
 #line 41 "kmeans.go"
 	MOVD 80(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 41 "kmeans.go"
-	MOVD $131072, R7; JMP l49
-l92:
+	MOVD $131072, R7; JMP l51
+l96:
 #line 41 "kmeans.go"
-	MOVD R13, R5; MOVD R10, 128(RSP); MOVD 304(RSP), R0; MOVD R0, 232(RSP); CMP R0, R10; BGE l95; FMOVQ 160(R25), F20
+	MOVD R13, R5; MOVD R10, 128(RSP); MOVD 304(RSP), R0; MOVD R0, 232(RSP); CMP R0, R10; BGE l99; FMOVQ 160(R25), F20
 #line 22 "matrix.go"
 	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5
 #line 22 "matrix.go"
@@ -4252,7 +4252,7 @@ l92:
 	MOVD 56(R1), R19
 #line 48 "kmeans.go"
 	MOVD 80(R1), R0; MOVD R0, 224(RSP); FMOVQ 144(R25), F19
-l97:
+l101:
 #line 41 "kmeans.go"
 	MOVD 128(RSP), R2; MOVD 232(RSP), R0; SUB R2, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 41 "kmeans.go"
@@ -4265,28 +4265,28 @@ l97:
 	VMOV V14.B16, V13.B16; VMOV V16.B16, V12.B16; MOVD R14, R8
 #line 56 "kmeans.go"
 	WORD $0x0f20a5e9 /* sxtl v9.2d, v15.2s */; WORD $0x4f20a5e8 /* sxtl2 v8.2d, v15.4s */
-l99:
+l103:
 #line 43 "kmeans.go"
-	CMP R21, R8; BGE l98
+	CMP R21, R8; BGE l102
 #line 22 "matrix.go"
 	MUL R20, R8, R0
 #line 55 "kmeans.go"
 	VMOV V14.B16, V7.B16; MOVD R14, R2; MOVD R14, R3
 #line 56 "kmeans.go"
 	ADD R0<<2, R19, R6
-l102:
+l106:
 #line 55 "kmeans.go"
-	CMP R7, R2; BGE l101
+	CMP R7, R2; BGE l105
 #line 56 "kmeans.go"
-	AND $15, R3, R0; CBNZ R0, l104; ADD R2<<2, R11, R4; SUB R2, R12, R0; SUB $4, R0, R0; CMP $0, R10; BLS l105; ADD R9, R0, R1; CMP $0, R1
+	AND $15, R3, R0; CBNZ R0, l108; ADD R2<<2, R11, R4; SUB R2, R12, R0; SUB $4, R0, R0; CMP $0, R10; BLS l109; ADD R9, R0, R1; CMP $0, R1
 #line 56 "kmeans.go"
-	BLT l105; WORD $0x4e080c00 /* dup v0.2d, x0 */; VMOV V0.B16, V2.B16; WORD $0x6ea91d62 /* bit v2.16b, v11.16b, v9.16b */; VMOV V0.B16, V1.B16
+	BLT l109; WORD $0x4e080c00 /* dup v0.2d, x0 */; VMOV V0.B16, V2.B16; WORD $0x6ea91d62 /* bit v2.16b, v11.16b, v9.16b */; VMOV V0.B16, V1.B16
 #line 56 "kmeans.go"
 	WORD $0x6ea81d41 /* bit v1.16b, v10.16b, v8.16b */; WORD $0x4ee03443 /* cmgt v3.2d, v2.2d, v0.2d */
 #line 56 "kmeans.go"
 	WORD $0x4ee03420 /* cmgt v0.2d, v1.2d, v0.2d */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
 #line 56 "kmeans.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l105; FMOVQ F2, 16(R26); FMOVQ F1, 32(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l109; FMOVQ F2, 16(R26); FMOVQ F1, 32(R26)
 #line 56 "kmeans.go"
 	MOVD 16(R26), R0; ADD R0<<2, R4, R0; FMOVQ 0(R0), F5; MOVD 24(R26), R0; ADD R0<<2, R4, R0; FMOVQ 0(R0), F1; MOVD 32(R26), R0
 #line 56 "kmeans.go"
@@ -4299,8 +4299,8 @@ l102:
 	WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
 #line 56 "kmeans.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 1616(R26); FMOVQ F4, 1632(R26); FMOVQ F2, 1648(R26); FMOVQ F0, 1664(R26)
-l106:
-l104:
+l110:
+l108:
 #line 56 "kmeans.go"
 	ADD R3<<2, R26, R17; FMOVQ 1616(R17), F1; ADD $4, R3, R0; AND $15, R0, R3; ADD R2<<2, R6, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
 #line 56 "kmeans.go"
@@ -4308,8 +4308,8 @@ l104:
 #line 57 "kmeans.go"
 	WORD $0x4e20cc07 /* fmla v7.4s, v0.4s, v0.4s */
 #line 55 "kmeans.go"
-	ADD $1, R2, R2; SUB $115, R5, R5; TBZ $63, R5, l102; JMP l109
-l101:
+	ADD $1, R2, R2; SUB $115, R5, R5; TBZ $63, R5, l106; JMP l113
+l105:
 #line 55 "kmeans.go"
 	VMOV V7.B16, V1.B16
 #line 44 "kmeans.go"
@@ -4317,13 +4317,13 @@ l101:
 #line 44 "kmeans.go"
 	WORD $0x6ea01c2c /* bit v12.16b, v1.16b, v0.16b */
 #line 43 "kmeans.go"
-	ADD $1, R8, R8; SUB $153, R5, R5; TBZ $63, R5, l99; JMP l110
-l98:
+	ADD $1, R8, R8; SUB $153, R5, R5; TBZ $63, R5, l103; JMP l114
+l102:
 #line 48 "kmeans.go"
 	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "kmeans.go"
-	CBNZ R0, l111; MOVD 224(RSP), R0; MOVD 128(RSP), R1; ADD R1<<2, R0, R0; FMOVQ 0(R0), F0; JMP l112
-l111:
+	CBNZ R0, l115; MOVD 224(RSP), R0; MOVD 128(RSP), R1; ADD R1<<2, R0, R0; FMOVQ 0(R0), F0; JMP l116
+l115:
 #line 48 "kmeans.go"
 	MOVD 224(RSP), R0; MOVD 128(RSP), R1; ADD R1<<2, R0, R0; WORD $0x4e083de1 /* umov x1, v15.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 48 "kmeans.go"
@@ -4334,16 +4334,16 @@ l111:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 48 "kmeans.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l112:
+l116:
 #line 48 "kmeans.go"
 	WORD $0x6ead8c00 /* cmeq v0.4s, v0.4s, v13.4s */; VMOV V14.B16, V2.B16; WORD $0x4e601de1 /* bic v1.16b, v15.16b, v0.16b */
 #line 48 "kmeans.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l115
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l120
 #line 49 "kmeans.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 49 "kmeans.go"
-	CBNZ R0, l116; MOVD 224(RSP), R0; MOVD 128(RSP), R1; ADD R1<<2, R0, R0; FMOVQ F13, 0(R0); JMP l117
-l116:
+	CBNZ R0, l122; MOVD 224(RSP), R0; MOVD 128(RSP), R1; ADD R1<<2, R0, R0; FMOVQ F13, 0(R0); JMP l123
+l122:
 #line 49 "kmeans.go"
 	MOVD 224(RSP), R0; MOVD 128(RSP), R1; ADD R1<<2, R0, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 49 "kmeans.go"
@@ -4354,36 +4354,36 @@ l116:
 	WORD $0x4d00822d /* st1 {v13.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
 	WORD $0x4d00922d /* st1 {v13.s}[3], [x17] */
-l117:
+l123:
 #line 48 "kmeans.go"
 	WORD $0x6ea11e62 /* bit v2.16b, v19.16b, v1.16b */
-l115:
+l120:
 #line 41 "kmeans.go"
 	WORD $0x4e2f1c41 /* and v1.16b, v2.16b, v15.16b */; FMOVQ 928(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 928(RSP)
 #line 41 "kmeans.go"
-	MOVD 128(RSP), R1; ADD $4, R1, R1; MOVD R1, 128(RSP); MOVD 232(RSP), R0; CMP R0, R1; BGE l96; SUB $313, R5, R5; TBZ $63, R5, l97; JMP l118
-l96:
-l95:
+	MOVD 128(RSP), R1; ADD $4, R1, R1; MOVD R1, 128(RSP); MOVD 232(RSP), R0; CMP R0, R1; BGE l100; SUB $313, R5, R5; TBZ $63, R5, l101; JMP l124
+l100:
+l99:
 #line 41 "kmeans.go"
-	MOVD R5, R13; MOVD 304(RSP), R10; JMP l93
-l105:
+	MOVD R5, R13; MOVD 304(RSP), R10; JMP l97
+l109:
 #line 56 "kmeans.go"
 	FMOVQ F11, 16(R26); FMOVQ F10, 32(R26); SUB $1, R12, R24; FMOVQ 192(R25), F0; WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */
 #line 56 "kmeans.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */
 #line 56 "kmeans.go"
 	MOVD R0, 112(RSP)
-l107:
+l111:
 #line 56 "kmeans.go"
 	MOVD 112(RSP), R0; RBIT R0, R22; CLZ R22, R22; ADD R22<<3, R26, R17; MOVD 16(R17), R23; MOVD R14, R1
-l108:
+l112:
 #line 56 "kmeans.go"
 	ADD R23, R2, R0; ADD R1, R0, R0; CMP R24, R0; CSEL LT, R0, R24, R0; MOVWU (R11)(R0<<2), R15; LSL $2, R1, R0; AND $-4, R0, R13; LSL $2, R22, R4
 #line 56 "kmeans.go"
-	ADD R0, R4, R4; MOVD $3, R0; MUL R0, R13, R0; ADD R0, R4, R0; ADD R0, R26, R17; MOVW R15, 1616(R17); ADD $1, R1, R1; CMP $4, R1; BLT l108
+	ADD R0, R4, R4; MOVD $3, R0; MUL R0, R13, R0; ADD R0, R4, R0; ADD R0, R26, R17; MOVW R15, 1616(R17); ADD $1, R1, R1; CMP $4, R1; BLT l112
 #line 56 "kmeans.go"
-	MOVD 112(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 112(RSP); CBNZ R1, l107; JMP l106
-l109:
+	MOVD 112(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 112(RSP); CBNZ R1, l111; JMP l110
+l113:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -4398,8 +4398,8 @@ resume10:
 #line 55 "kmeans.go"
 	MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5
 #line 55 "kmeans.go"
-	JMP l102
-l110:
+	JMP l106
+l114:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
@@ -4412,8 +4412,8 @@ resume11:
 #line 43 "kmeans.go"
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R19; MOVD 80(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP)
 #line 43 "kmeans.go"
-	ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l99
-l118:
+	ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l103
+l124:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
@@ -4426,8 +4426,8 @@ resume12:
 #line 41 "kmeans.go"
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R19; MOVD 80(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP)
 #line 41 "kmeans.go"
-	ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l97
-l119:
+	ADD $1504, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l101
+l125:
 #line 41 "kmeans.go"
 	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
 resume13:
@@ -5687,7 +5687,7 @@ l14:
 	MOVD 256(RSP), R0; CMP R0, R2; BLT l15
 l16:
 #line 33 "lud_tiled.go"
-	MOVD R2, R1; MOVD R1, 144(RSP); MOVD 384(RSP), R0; MOVD R0, 216(RSP); MOVD 264(RSP), R6; CMP R0, R1; BGE l118; MOVD $16, R3; MOVD R3, 240(RSP)
+	MOVD R2, R1; MOVD R1, 144(RSP); MOVD 384(RSP), R0; MOVD R0, 216(RSP); MOVD 264(RSP), R6; CMP R0, R1; BGE l126; MOVD $16, R3; MOVD R3, 240(RSP)
 #line 33 "lud_tiled.go"
 	WORD $0x4f00e413 /* movi v19.16b, #0 */
 #line 36 "lud_tiled.go"
@@ -5714,22 +5714,22 @@ l16:
 	MOVD $15, R1; MOVD 240(RSP), R0; CMP $15, R0; CSEL HI, R0, R1, R0; SUB $15, R0, R0; MOVD R0, 88(RSP); FMOVQ 0(R25), F31; FMOVQ 16(R25), F30
 #line 46 "lud_tiled.go"
 	FMOVQ 32(R25), F29; FMOVQ 48(R25), F28; FMOVQ 64(R25), F18
-l120:
+l128:
 #line 33 "lud_tiled.go"
 	MOVD $0, R0; MOVD R0, R1
-l122:
+l130:
 #line 33 "lud_tiled.go"
 	LSL $4, R1, R0; ADD R0<<2, R26, R17; FMOVQ F19, 16(R17); ADD R0<<2, R26, R17; FMOVQ F19, 32(R17); ADD R0<<2, R26, R17; FMOVQ F19, 48(R17)
 #line 33 "lud_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ F19, 64(R17); ADD $1, R1, R1; CMP $16, R1; BGE l121; SUB $23, R5, R5; TBZ $63, R5, l122; JMP l124
-l121:
+	ADD R0<<2, R26, R17; FMOVQ F19, 64(R17); ADD $1, R1, R1; CMP $16, R1; BGE l129; SUB $23, R5, R5; TBZ $63, R5, l130; JMP l132
+l129:
 #line 36 "lud_tiled.go"
 	MOVD $0, R0; MOVD R0, R2
 #line 16 "matrix.go"
 	MOVD 144(RSP), R0; LSL $4, R0, R1; MOVD 160(RSP), R0; ADD R1, R0, R3; MOVD 168(RSP), R0; ADD R3<<2, R0, R4
 #line 37 "lud_tiled.go"
 	MOVD 152(RSP), R0; ADD R1, R0, R3
-l126:
+l134:
 #line 16 "matrix.go"
 	MOVD 112(RSP), R0; ADD R2, R0, R1; MOVD 120(RSP), R0; MUL R0, R1, R0; ADD R0<<2, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2
 #line 16 "matrix.go"
@@ -5739,10 +5739,10 @@ l126:
 #line 37 "lud_tiled.go"
 	FMOVQ F2, 48(R17); ADD R0<<2, R26, R17; FMOVQ F3, 64(R17)
 #line 39 "lud_tiled.go"
-	ADD $1, R2, R2; CMP $16, R2; BGE l125
+	ADD $1, R2, R2; CMP $16, R2; BGE l133
 #line 36 "lud_tiled.go"
-	SUB $37, R5, R5; TBZ $63, R5, l126; JMP l128
-l125:
+	SUB $37, R5, R5; TBZ $63, R5, l134; JMP l136
+l133:
 #line 39 "lud_tiled.go"
 	MOVD $0, R0; MOVD R0, R8
 #line 41 "lud_tiled.go"
@@ -5759,9 +5759,9 @@ l125:
 	WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */
 #line 46 "lud_tiled.go"
 	MOVD 152(RSP), R0; ADD R1, R0, R13
-l130:
+l138:
 #line 39 "lud_tiled.go"
-	MOVD 128(RSP), R0; CMP R0, R8; BGE l129
+	MOVD 128(RSP), R0; CMP R0, R8; BGE l137
 #line 41 "lud_tiled.go"
 	MOVD $0, R0; MOVD R0, R1; WORD $0x4e080d00 /* dup v0.2d, x8 */; WORD $0x6ee08f6f /* cmeq v15.2d, v27.2d, v0.2d */
 #line 41 "lud_tiled.go"
@@ -5774,7 +5774,7 @@ l130:
 	WORD $0x6ee08e88 /* cmeq v8.2d, v20.2d, v0.2d */
 #line 42 "lud_tiled.go"
 	MOVD $17, R0; MUL R0, R8, R3; MOVD 104(RSP), R0; ADD R8, R0, R2
-l133:
+l141:
 #line 41 "lud_tiled.go"
 	ADD R1, R10, R7; CMP R7, R8; CSET LT, R0; SBFX $0, R0, $1, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 41 "lud_tiled.go"
@@ -5794,17 +5794,17 @@ l133:
 #line 41 "lud_tiled.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 41 "lud_tiled.go"
-	CBZ R0, l134
+	CBZ R0, l142
 #line 42 "lud_tiled.go"
-	CMP $16, R7; BHS l138; CMP $16, R8; BHS l139; ADD R3<<2, R26, R17; FMOVS 16(R17), F1; LSL $4, R1, R0; ADD R0, R2, R0; ADD R0<<2, R26, R17
+	CMP $16, R7; BHS l148; CMP $16, R8; BHS l149; ADD R3<<2, R26, R17; FMOVS 16(R17), F1; LSL $4, R1, R0; ADD R0, R2, R0; ADD R0<<2, R26, R17
 #line 42 "lud_tiled.go"
 	FMOVS 16(R17), F0; FDIVS F1, F0, F0; ADD R0<<2, R26, R17; FMOVS F0, 16(R17)
-l134:
+l142:
 #line 45 "lud_tiled.go"
-	ADD $1, R1, R1; CMP $16, R1; BGE l132
+	ADD $1, R1, R1; CMP $16, R1; BGE l140
 #line 41 "lud_tiled.go"
-	SUB $94, R5, R5; TBZ $63, R5, l133; JMP l140
-l132:
+	SUB $94, R5, R5; TBZ $63, R5, l141; JMP l150
+l140:
 #line 45 "lud_tiled.go"
 	MOVD $0, R0; MOVD R0, R4; WORD $0x4e080d00 /* dup v0.2d, x8 */; WORD $0x4ee03771 /* cmgt v17.2d, v27.2d, v0.2d */
 #line 45 "lud_tiled.go"
@@ -5833,7 +5833,7 @@ l132:
 	WORD $0x4e1c2c73 /* smov x19, v3.s[3] */; WORD $0x4e042c0f /* smov x15, v0.s[0] */; WORD $0x4e0c2c0e /* smov x14, v0.s[1] */
 #line 46 "lud_tiled.go"
 	WORD $0x4e142c0c /* smov x12, v0.s[2] */; WORD $0x4e1c2c0b /* smov x11, v0.s[3] */
-l142:
+l152:
 #line 41 "lud_tiled.go"
 	ADD R4, R10, R7; CMP R7, R8; CSET LT, R0
 #line 45 "lud_tiled.go"
@@ -5855,21 +5855,21 @@ l142:
 #line 45 "lud_tiled.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 45 "lud_tiled.go"
-	CBZ R0, l143
+	CBZ R0, l153
 #line 46 "lud_tiled.go"
-	CMP $16, R7; BHS l147; MOVD 88(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLS l149
-l150:
+	CMP $16, R7; BHS l159; MOVD 88(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLS l161
+l162:
 #line 46 "lud_tiled.go"
-	CMP $16, R8; BHS l153; LSL $4, R4, R3; ADD R3, R9, R0; ADD R0<<2, R26, R17; FMOVS 16(R17), F2
+	CMP $16, R8; BHS l165; LSL $4, R4, R3; ADD R3, R9, R0; ADD R0<<2, R26, R17; FMOVS 16(R17), F2
 #line 46 "lud_tiled.go"
 	WORD $0x4ee91c61 /* orn v1.16b, v3.16b, v9.16b */; WORD $0x4ee61ce0 /* orn v0.16b, v7.16b, v6.16b */
 #line 46 "lud_tiled.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 46 "lud_tiled.go"
-	CBNZ R2, l154; ADD R6<<2, R26, R17; FMOVQ 16(R17), F8; ADD R6<<2, R26, R17; FMOVQ 32(R17), F7; ADD R6<<2, R26, R17; FMOVQ 48(R17), F3
+	CBNZ R2, l166; ADD R6<<2, R26, R17; FMOVQ 16(R17), F8; ADD R6<<2, R26, R17; FMOVQ 32(R17), F7; ADD R6<<2, R26, R17; FMOVQ 48(R17), F3
 #line 46 "lud_tiled.go"
-	ADD R6<<2, R26, R17; FMOVQ 64(R17), F1; JMP l155
-l154:
+	ADD R6<<2, R26, R17; FMOVQ 64(R17), F1; JMP l167
+l166:
 #line 46 "lud_tiled.go"
 	WORD $0x4e083d21 /* umov x1, v9.d[0] */; MOVD 80(RSP), R0; ADD R0<<2, R26, R17; ADD $16, R17, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 46 "lud_tiled.go"
@@ -5908,9 +5908,9 @@ l154:
 	ADD $16, R17, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD R11<<2, R26, R17; ADD $16, R17, R17
 #line 46 "lud_tiled.go"
 	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l155:
+l167:
 #line 46 "lud_tiled.go"
-	FNEGS F2, F0; CBNZ R2, l156; ADD R3, R13, R0; ADD R0<<2, R26, R17; FMOVQ 16(R17), F2; ADD R0<<2, R26, R17; FMOVQ 32(R17), F4
+	FNEGS F2, F0; CBNZ R2, l168; ADD R3, R13, R0; ADD R0<<2, R26, R17; FMOVQ 16(R17), F2; ADD R0<<2, R26, R17; FMOVQ 32(R17), F4
 #line 46 "lud_tiled.go"
 	ADD R0<<2, R26, R17; FMOVQ 48(R17), F5; ADD R0<<2, R26, R17; FMOVQ 64(R17), F6; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */
 #line 46 "lud_tiled.go"
@@ -5918,8 +5918,8 @@ l155:
 #line 46 "lud_tiled.go"
 	WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */; WORD $0x4e21cc06 /* fmla v6.4s, v0.4s, v1.4s */; ADD R0<<2, R26, R17; FMOVQ F2, 16(R17)
 #line 46 "lud_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ F4, 32(R17); ADD R0<<2, R26, R17; FMOVQ F5, 48(R17); ADD R0<<2, R26, R17; FMOVQ F6, 64(R17); JMP l143
-l156:
+	ADD R0<<2, R26, R17; FMOVQ F4, 32(R17); ADD R0<<2, R26, R17; FMOVQ F5, 48(R17); ADD R0<<2, R26, R17; FMOVQ F6, 64(R17); JMP l153
+l168:
 #line 46 "lud_tiled.go"
 	FMOVQ F8, 2064(R26); FMOVQ F7, 2080(R26); FMOVQ F3, 2096(R26); FMOVQ F1, 2112(R26); WORD $0x4e451921 /* uzp1 v1.8h, v9.8h, v5.8h */
 #line 46 "lud_tiled.go"
@@ -5930,25 +5930,25 @@ l156:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 46 "lud_tiled.go"
 	WORD $0x0e023c02 /* umov w2, v0.h[0] */; ADD R3, R13, R3
-l158:
+l170:
 #line 46 "lud_tiled.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; ADD R0<<2, R26, R17; FMOVS 2064(R17), F1; ADD R1<<2, R26, R17; FMOVS 16(R17), F0
 #line 46 "lud_tiled.go"
-	FMSUBS F1, F0, F2, F0; ADD R1<<2, R26, R17; FMOVS F0, 16(R17); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l158
-l143:
+	FMSUBS F1, F0, F2, F0; ADD R1<<2, R26, R17; FMOVS F0, 16(R17); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l170
+l153:
 #line 39 "lud_tiled.go"
-	ADD $1, R4, R4; CMP $16, R4; BGE l141
+	ADD $1, R4, R4; CMP $16, R4; BGE l151
 #line 45 "lud_tiled.go"
-	SUB $632, R5, R5; TBZ $63, R5, l142; JMP l159
-l141:
+	SUB $632, R5, R5; TBZ $63, R5, l152; JMP l171
+l151:
 #line 39 "lud_tiled.go"
-	ADD $1, R8, R8; SUB $748, R5, R5; TBZ $63, R5, l130; JMP l160
-l129:
+	ADD $1, R8, R8; SUB $748, R5, R5; TBZ $63, R5, l138; JMP l172
+l137:
 #line 49 "lud_tiled.go"
 	MOVD $0, R0; MOVD R0, R2
 #line 19 "matrix.go"
 	MOVD 160(RSP), R0; MOVD 136(RSP), R1; ADD R1, R0, R1; MOVD 168(RSP), R0; ADD R1<<2, R0, R3
-l162:
+l174:
 #line 50 "lud_tiled.go"
 	LSL $4, R2, R0; ADD R0, R13, R0; ADD R0<<2, R26, R17; FMOVQ 16(R17), F0; ADD R0<<2, R26, R17; FMOVQ 32(R17), F1; ADD R0<<2, R26, R17
 #line 50 "lud_tiled.go"
@@ -5958,19 +5958,19 @@ l162:
 #line 19 "matrix.go"
 	FMOVQ F3, 48(R0)
 #line 33 "lud_tiled.go"
-	ADD $1, R2, R2; CMP $16, R2; BGE l161
+	ADD $1, R2, R2; CMP $16, R2; BGE l173
 #line 49 "lud_tiled.go"
-	SUB $37, R5, R5; TBZ $63, R5, l162; JMP l164
-l161:
+	SUB $37, R5, R5; TBZ $63, R5, l174; JMP l176
+l173:
 #line 33 "lud_tiled.go"
-	MOVD 144(RSP), R1; ADD $1, R1, R1; MOVD R1, 144(RSP); MOVD 216(RSP), R0; CMP R0, R1; BGE l119; SUB $878, R5, R5; TBZ $63, R5, l120; JMP l165
-l119:
-l118:
+	MOVD 144(RSP), R1; ADD $1, R1, R1; MOVD R1, 144(RSP); MOVD 216(RSP), R0; CMP R0, R1; BGE l127; SUB $878, R5, R5; TBZ $63, R5, l128; JMP l177
+l127:
+l126:
 #line 33 "lud_tiled.go"
 	MOVD 144(RSP), R2; MOVD 360(RSP), R0; MOVD R0, 256(RSP); CMP R0, R2; BLT l14
 l13:
 #line 33 "lud_tiled.go"
-	MOVD 264(RSP), R1; ADD $1, R1, R1; MOVD R1, 264(RSP); MOVD 416(RSP), R0; CMP R0, R1; BGE l3; SUB $1971, R5, R5; TBZ $63, R5, l4; JMP l166
+	MOVD 264(RSP), R1; ADD $1, R1, R1; MOVD R1, 264(RSP); MOVD 416(RSP), R0; CMP R0, R1; BGE l3; SUB $1971, R5, R5; TBZ $63, R5, l4; JMP l178
 l3:
 #line 33 "lud_tiled.go"
 	MOVD $0, R0
@@ -6113,13 +6113,13 @@ l31:
 #line 36 "lud_tiled.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l32
 #line 16 "matrix.go"
-	ADD R3, R5, R1; CMP R1, R21; BLS l37
-l38:
+	ADD R3, R5, R1; CMP R1, R21; BLS l39
+l40:
 #line 16 "matrix.go"
 	WORD $0x4ee41c20 /* orn v0.16b, v1.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 16 "matrix.go"
-	CBNZ R2, l41; ADD R3<<2, R11, R0; FMOVQ 0(R0), F2; JMP l42
-l41:
+	CBNZ R2, l43; ADD R3<<2, R11, R0; FMOVQ 0(R0), F2; JMP l44
+l43:
 #line 16 "matrix.go"
 	ADD R3<<2, R11, R0; WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1
 #line 16 "matrix.go"
@@ -6130,13 +6130,13 @@ l41:
 	WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
 	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l42:
+l44:
 #line 37 "lud_tiled.go"
-	CMP $16, R7; BHS l43; CMP R4, R14; BLS l45
-l46:
+	CMP $16, R7; BHS l45; CMP R4, R14; BLS l47
+l48:
 #line 37 "lud_tiled.go"
-	CBNZ R2, l49; ADD R3, R10, R0; ADD R0<<2, R26, R17; FMOVQ F2, 16(R17); JMP l32
-l49:
+	CBNZ R2, l51; ADD R3, R10, R0; ADD R0<<2, R26, R17; FMOVQ F2, 16(R17); JMP l32
+l51:
 #line 37 "lud_tiled.go"
 	ADD R3, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */
 #line 37 "lud_tiled.go"
@@ -6157,10 +6157,10 @@ l32:
 #line 39 "lud_tiled.go"
 	ADD $4, R3, R3; CMP $16, R3; BGE l30
 #line 36 "lud_tiled.go"
-	SUB $171, R6, R6; TBZ $63, R6, l31; JMP l51
+	SUB $171, R6, R6; TBZ $63, R6, l31; JMP l53
 l30:
 #line 36 "lud_tiled.go"
-	ADD $1, R9, R9; CMP $16, R9; BGE l28; SUB $186, R6, R6; TBZ $63, R6, l29; JMP l52
+	ADD $1, R9, R9; CMP $16, R9; BGE l28; SUB $186, R6, R6; TBZ $63, R6, l29; JMP l54
 l28:
 #line 39 "lud_tiled.go"
 	MOVD R15, R8
@@ -6168,19 +6168,19 @@ l28:
 	MOVD 248(RSP), R0; LSL $4, R0, R1; MOVD R1, 232(RSP); MOVD 320(RSP), R0; ADD R1, R0, R12
 #line 46 "lud_tiled.go"
 	MOVD 336(RSP), R0; ADD R1, R0, R20
-l54:
+l56:
 #line 39 "lud_tiled.go"
-	MOVD 224(RSP), R0; CMP R0, R8; BGE l53
+	MOVD 224(RSP), R0; CMP R0, R8; BGE l55
 #line 41 "lud_tiled.go"
 	MOVD R15, R4; WORD $0x4e080d04 /* dup v4.2d, x8 */
 #line 42 "lud_tiled.go"
 	MOVD $17, R0; MUL R0, R8, R5; ADD R8, R23, R9
-l57:
+l59:
 #line 41 "lud_tiled.go"
 	MOVD R15, R1; ADD R4, R19, R7; CMP R7, R8; CSET LT, R0; SBFX $0, R0, $1, R0; WORD $0x4e080c03 /* dup v3.2d, x0 */
 #line 42 "lud_tiled.go"
 	LSL $4, R4, R0; ADD R0, R9, R2
-l59:
+l61:
 #line 41 "lud_tiled.go"
 	ADD R1, R12, R3; WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ee98401 /* add v1.2d, v0.2d, v9.2d */
 #line 41 "lud_tiled.go"
@@ -6190,25 +6190,25 @@ l59:
 #line 41 "lud_tiled.go"
 	WORD $0x4e231c01 /* and v1.16b, v0.16b, v3.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 41 "lud_tiled.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l60
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l62
 #line 42 "lud_tiled.go"
-	CMP $16, R7; BHS l64; CMP $16, R8; BHS l65; ADD R5<<2, R26, R17; FMOVS 16(R17), F1; ADD R2<<2, R26, R17; FMOVS 16(R17), F0; FDIVS F1, F0, F0
+	CMP $16, R7; BHS l68; CMP $16, R8; BHS l69; ADD R5<<2, R26, R17; FMOVS 16(R17), F1; ADD R2<<2, R26, R17; FMOVS 16(R17), F0; FDIVS F1, F0, F0
 #line 42 "lud_tiled.go"
 	ADD R2<<2, R26, R17; FMOVS F0, 16(R17)
-l60:
+l62:
 #line 45 "lud_tiled.go"
-	ADD $4, R1, R1; CMP $16, R1; BGE l58
+	ADD $4, R1, R1; CMP $16, R1; BGE l60
 #line 41 "lud_tiled.go"
-	SUB $67, R6, R6; TBZ $63, R6, l59; JMP l66
+	SUB $67, R6, R6; TBZ $63, R6, l61; JMP l70
+l60:
+#line 41 "lud_tiled.go"
+	ADD $1, R4, R4; CMP $16, R4; BGE l58; SUB $82, R6, R6; TBZ $63, R6, l59; JMP l71
 l58:
-#line 41 "lud_tiled.go"
-	ADD $1, R4, R4; CMP $16, R4; BGE l56; SUB $82, R6, R6; TBZ $63, R6, l57; JMP l67
-l56:
 #line 45 "lud_tiled.go"
 	MOVD R15, R10; WORD $0x4e080d07 /* dup v7.2d, x8 */
 #line 46 "lud_tiled.go"
 	ADD R8, R23, R13; LSL $4, R8, R0; ADD R0, R12, R11
-l69:
+l73:
 #line 45 "lud_tiled.go"
 	MOVD R15, R4
 #line 41 "lud_tiled.go"
@@ -6217,7 +6217,7 @@ l69:
 	SBFX $0, R0, $1, R0; WORD $0x4e080c06 /* dup v6.2d, x0 */
 #line 46 "lud_tiled.go"
 	LSL $4, R10, R0; ADD R0, R13, R9; ADD R0, R20, R5
-l71:
+l75:
 #line 45 "lud_tiled.go"
 	ADD R4, R12, R1; WORD $0x4e080c20 /* dup v0.2d, x1 */; WORD $0x4ee98401 /* add v1.2d, v0.2d, v9.2d */
 #line 45 "lud_tiled.go"
@@ -6229,17 +6229,17 @@ l71:
 #line 45 "lud_tiled.go"
 	WORD $0x4ea41ca0 /* orr v0.16b, v5.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 45 "lud_tiled.go"
-	CBZ R0, l72
+	CBZ R0, l76
 #line 46 "lud_tiled.go"
-	CMP $16, R7; BHS l76; CMP R1, R14; BLS l78
-l79:
+	CMP $16, R7; BHS l82; CMP R1, R14; BLS l84
+l85:
 #line 46 "lud_tiled.go"
-	CMP $16, R8; BHS l82; ADD R9<<2, R26, R17; FMOVS 16(R17), F3; ADD R4, R11, R0; WORD $0x4ee51c20 /* orn v0.16b, v1.16b, v5.16b */
+	CMP $16, R8; BHS l88; ADD R9<<2, R26, R17; FMOVS 16(R17), F3; ADD R4, R11, R0; WORD $0x4ee51c20 /* orn v0.16b, v1.16b, v5.16b */
 #line 46 "lud_tiled.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l83; ADD R0<<2, R26, R17
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l89; ADD R0<<2, R26, R17
 #line 46 "lud_tiled.go"
-	FMOVQ 16(R17), F0; JMP l84
-l83:
+	FMOVQ 16(R17), F0; JMP l90
+l89:
 #line 46 "lud_tiled.go"
 	WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa8401 /* add v1.4s, v0.4s, v10.4s */; WORD $0x4e8418a2 /* uzp1 v2.4s, v5.4s, v4.4s */
 #line 46 "lud_tiled.go"
@@ -6254,12 +6254,12 @@ l83:
 	CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2c21 /* smov x1, v1.s[3] */; ADD R1<<2, R26, R17
 #line 46 "lud_tiled.go"
 	ADD $16, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l84:
+l90:
 #line 46 "lud_tiled.go"
-	FNEGS F3, F2; CBNZ R2, l85; ADD R4, R5, R0; ADD R0<<2, R26, R17; FMOVQ 16(R17), F1; WORD $0x4e040442 /* dup v2.4s, v2.s[0] */
+	FNEGS F3, F2; CBNZ R2, l91; ADD R4, R5, R0; ADD R0<<2, R26, R17; FMOVQ 16(R17), F1; WORD $0x4e040442 /* dup v2.4s, v2.s[0] */
 #line 46 "lud_tiled.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; ADD R0<<2, R26, R17; FMOVQ F1, 16(R17); JMP l72
-l85:
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; ADD R0<<2, R26, R17; FMOVQ F1, 16(R17); JMP l76
+l91:
 #line 46 "lud_tiled.go"
 	FMOVQ F0, 2064(R26); WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 46 "lud_tiled.go"
@@ -6268,28 +6268,28 @@ l85:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 46 "lud_tiled.go"
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */; ADD R4, R5, R3
-l87:
+l93:
 #line 46 "lud_tiled.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; ADD R0<<2, R26, R17; FMOVS 2064(R17), F1; ADD R1<<2, R26, R17; FMOVS 16(R17), F0
 #line 46 "lud_tiled.go"
-	FMSUBS F1, F0, F3, F0; ADD R1<<2, R26, R17; FMOVS F0, 16(R17); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l87
+	FMSUBS F1, F0, F3, F0; ADD R1<<2, R26, R17; FMOVS F0, 16(R17); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l93
+l76:
+#line 39 "lud_tiled.go"
+	ADD $4, R4, R4; CMP $16, R4; BGE l74
+#line 45 "lud_tiled.go"
+	SUB $235, R6, R6; TBZ $63, R6, l75; JMP l94
+l74:
+#line 45 "lud_tiled.go"
+	ADD $1, R10, R10; CMP $16, R10; BGE l72; SUB $250, R6, R6; TBZ $63, R6, l73; JMP l95
 l72:
 #line 39 "lud_tiled.go"
-	ADD $4, R4, R4; CMP $16, R4; BGE l70
-#line 45 "lud_tiled.go"
-	SUB $235, R6, R6; TBZ $63, R6, l71; JMP l88
-l70:
-#line 45 "lud_tiled.go"
-	ADD $1, R10, R10; CMP $16, R10; BGE l68; SUB $250, R6, R6; TBZ $63, R6, l69; JMP l89
-l68:
-#line 39 "lud_tiled.go"
-	ADD $1, R8, R8; SUB $354, R6, R6; TBZ $63, R6, l54; JMP l90
-l53:
+	ADD $1, R8, R8; SUB $354, R6, R6; TBZ $63, R6, l56; JMP l96
+l55:
 #line 49 "lud_tiled.go"
 	MOVD R15, R9
 #line 19 "matrix.go"
 	MOVD 344(RSP), R0; MOVD 232(RSP), R1; ADD R1, R0, R13
-l92:
+l98:
 #line 49 "lud_tiled.go"
 	MOVD R15, R2
 #line 35 "lud_tiled.go"
@@ -6298,7 +6298,7 @@ l92:
 	LSL $4, R9, R0; ADD R0, R20, R11
 #line 19 "matrix.go"
 	MOVD 176(RSP), R0; ADD R9, R0, R1; MOVD 184(RSP), R0; MUL R0, R1, R0; ADD R0, R13, R5; ADD R5<<2, R24, R10
-l94:
+l100:
 #line 35 "lud_tiled.go"
 	ADD R2, R12, R4; WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4ee98401 /* add v1.2d, v0.2d, v9.2d */
 #line 35 "lud_tiled.go"
@@ -6310,15 +6310,15 @@ l94:
 #line 49 "lud_tiled.go"
 	WORD $0x6e205861 /* mvn v1.16b, v3.16b */; WORD $0x4ea31c80 /* orr v0.16b, v4.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 49 "lud_tiled.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l95
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l101
 #line 50 "lud_tiled.go"
-	CMP $16, R7; BHS l99; CMP R4, R14; BLS l101
-l102:
+	CMP $16, R7; BHS l107; CMP R4, R14; BLS l109
+l110:
 #line 50 "lud_tiled.go"
 	ADD R2, R11, R0; WORD $0x4ee41c20 /* orn v0.16b, v1.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 50 "lud_tiled.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l105; ADD R0<<2, R26, R17; FMOVQ 16(R17), F2; JMP l106
-l105:
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l113; ADD R0<<2, R26, R17; FMOVQ 16(R17), F2; JMP l114
+l113:
 #line 50 "lud_tiled.go"
 	WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */; WORD $0x4e831881 /* uzp1 v1.4s, v4.4s, v3.4s */
 #line 50 "lud_tiled.go"
@@ -6333,13 +6333,13 @@ l105:
 	CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */; WORD $0x4e1c2c01 /* smov x1, v0.s[3] */; ADD R1<<2, R26, R17
 #line 50 "lud_tiled.go"
 	ADD $16, R17, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l106:
+l114:
 #line 19 "matrix.go"
-	ADD R2, R5, R1; CMP R1, R21; BLS l108
-l109:
+	ADD R2, R5, R1; CMP R1, R21; BLS l116
+l117:
 #line 19 "matrix.go"
-	CBNZ R3, l112; ADD R2<<2, R10, R0; FMOVQ F2, 0(R0); JMP l95
-l112:
+	CBNZ R3, l120; ADD R2<<2, R10, R0; FMOVQ F2, 0(R0); JMP l101
+l120:
 #line 19 "matrix.go"
 	ADD R2<<2, R10, R0; WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1
 #line 19 "matrix.go"
@@ -6350,17 +6350,17 @@ l112:
 	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 19 "matrix.go"
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l95:
+l101:
 #line 33 "lud_tiled.go"
-	ADD $4, R2, R2; CMP $16, R2; BGE l93
+	ADD $4, R2, R2; CMP $16, R2; BGE l99
 #line 49 "lud_tiled.go"
-	SUB $170, R6, R6; TBZ $63, R6, l94; JMP l114
-l93:
+	SUB $170, R6, R6; TBZ $63, R6, l100; JMP l122
+l99:
 #line 49 "lud_tiled.go"
-	ADD $1, R9, R9; CMP $16, R9; BGE l91; SUB $185, R6, R6; TBZ $63, R6, l92; JMP l115
-l91:
+	ADD $1, R9, R9; CMP $16, R9; BGE l97; SUB $185, R6, R6; TBZ $63, R6, l98; JMP l123
+l97:
 #line 33 "lud_tiled.go"
-	MOVD 248(RSP), R1; ADD $1, R1, R1; MOVD R1, 248(RSP); MOVD 376(RSP), R0; CMP R0, R1; BGE l19; SUB $787, R6, R6; TBZ $63, R6, l20; JMP l116
+	MOVD 248(RSP), R1; ADD $1, R1, R1; MOVD R1, 248(RSP); MOVD 376(RSP), R0; CMP R0, R1; BGE l19; SUB $787, R6, R6; TBZ $63, R6, l20; JMP l124
 l19:
 l18:
 #line 33 "lud_tiled.go"
@@ -6385,24 +6385,24 @@ resume1:
 	MOVD args+8(FP), R16
 #line 33 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l22
-l37:
+l39:
 #line 16 "matrix.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 208(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l39:
+l41:
 #line 16 "matrix.go"
-	RBIT R2, R0; CLZ R0, R0; MOVD R0, 424(RSP); ADD R0, R1, R8; MOVD 240(RSP), R0; CMP R0, R8; BLO l40
+	RBIT R2, R0; CLZ R0, R0; MOVD R0, 424(RSP); ADD R0, R1, R8; MOVD 240(RSP), R0; CMP R0, R8; BLO l42
 #line 16 "matrix.go"
 	MOVD task+0(FP), R0
 #line 16 "matrix.go"
 	MOVD 32(R0), R2; MOVD 80(R0), R1; MOVD 424(RSP), R0; ADD R0, R4, R0; MOVD R0, 96(RSP); ADD R1, R2, R1; MOVD $2, R22; JMP l1
-l40:
+l42:
 #line 16 "matrix.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l39; JMP l38
-l43:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l41; JMP l40
+l45:
 #line 37 "lud_tiled.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 37 "lud_tiled.go"
@@ -6415,24 +6415,24 @@ l43:
 	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R4, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $3, R0
 #line 37 "lud_tiled.go"
 	MOVD R0, R22; JMP l1
-l45:
+l47:
 #line 37 "lud_tiled.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 37 "lud_tiled.go"
 	FMOVQ 208(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 37 "lud_tiled.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l47:
+l49:
 #line 37 "lud_tiled.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD R0, 96(RSP); CMP $16, R0; BLO l48
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD R0, 96(RSP); CMP $16, R0; BLO l50
 #line 37 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 37 "lud_tiled.go"
 	MOVD 32(R0), R2; MOVD 80(R0), R1; MOVD 96(RSP), R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R1, R2, R1; JMP l1
-l48:
+l50:
 #line 37 "lud_tiled.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l47; JMP l46
-l51:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l49; JMP l48
+l53:
 #line 36 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 36 "lud_tiled.go"
@@ -6444,7 +6444,7 @@ resume2:
 	MOVD 16(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R11; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25
 #line 36 "lud_tiled.go"
 	MOVD $131072, R6; JMP l31
-l52:
+l54:
 #line 36 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 36 "lud_tiled.go"
@@ -6454,7 +6454,7 @@ resume3:
 	MOVD args+8(FP), R16
 #line 36 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l29
-l64:
+l68:
 #line 42 "lud_tiled.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 42 "lud_tiled.go"
@@ -6467,7 +6467,7 @@ l64:
 	MOVD 32(R0), R4; MOVD 80(R0), R1; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R3, R0; MOVD R0, 96(RSP); ADD R1, R4, R1; MOVD $5, R22
 #line 42 "lud_tiled.go"
 	JMP l1
-l65:
+l69:
 #line 42 "lud_tiled.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 42 "lud_tiled.go"
@@ -6478,7 +6478,7 @@ l65:
 	MOVD task+0(FP), R0
 #line 42 "lud_tiled.go"
 	MOVD 32(R0), R4; MOVD 80(R0), R1; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R3, R0; MOVD R0, 96(RSP); ADD R1, R4, R1; MOVD $6, R22; JMP l1
-l66:
+l70:
 #line 41 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 41 "lud_tiled.go"
@@ -6487,8 +6487,8 @@ resume4:
 #line 41 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 41 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l59
-l67:
+	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l61
+l71:
 #line 41 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 41 "lud_tiled.go"
@@ -6497,8 +6497,8 @@ resume5:
 #line 41 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 41 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l57
-l76:
+	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l59
+l82:
 #line 46 "lud_tiled.go"
 	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 46 "lud_tiled.go"
@@ -6511,24 +6511,24 @@ l76:
 	MOVD 32(R0), R4; MOVD 80(R0), R2; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R3, R1, R0; MOVD R0, 96(RSP); ADD R2, R4, R1; MOVD $9, R22
 #line 46 "lud_tiled.go"
 	JMP l1
-l78:
+l84:
 #line 46 "lud_tiled.go"
 	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
 #line 46 "lud_tiled.go"
 	FMOVQ 208(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 46 "lud_tiled.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l80:
+l86:
 #line 46 "lud_tiled.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R1, R0; MOVD R0, 96(RSP); CMP $16, R0; BLO l81
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R1, R0; MOVD R0, 96(RSP); CMP $16, R0; BLO l87
 #line 46 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 46 "lud_tiled.go"
 	MOVD 32(R0), R2; MOVD 80(R0), R1; MOVD 96(RSP), R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R1, R2, R1; MOVD $10, R22; JMP l1
-l81:
+l87:
 #line 46 "lud_tiled.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l80; JMP l79
-l82:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l86; JMP l85
+l88:
 #line 46 "lud_tiled.go"
 	WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 46 "lud_tiled.go"
@@ -6539,7 +6539,7 @@ l82:
 	MOVD task+0(FP), R0
 #line 46 "lud_tiled.go"
 	MOVD 32(R0), R4; MOVD 80(R0), R2; MOVD $16, R0; MOVD R0, 240(RSP); ADD R3, R1, R0; MOVD R0, 96(RSP); ADD R2, R4, R1; MOVD $12, R22; JMP l1
-l88:
+l94:
 #line 45 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 45 "lud_tiled.go"
@@ -6548,8 +6548,8 @@ resume6:
 #line 45 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 45 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l71
-l89:
+	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l75
+l95:
 #line 45 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 45 "lud_tiled.go"
@@ -6558,8 +6558,8 @@ resume7:
 #line 45 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 45 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l69
-l90:
+	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l73
+l96:
 #line 39 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 39 "lud_tiled.go"
@@ -6568,8 +6568,8 @@ resume8:
 #line 39 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 39 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l54
-l99:
+	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l56
+l107:
 #line 50 "lud_tiled.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 50 "lud_tiled.go"
@@ -6582,41 +6582,41 @@ l99:
 	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD R7, R8; MOVD $16, R0; MOVD R0, 240(RSP); ADD R2, R4, R0; MOVD R0, 96(RSP); ADD R1, R3, R1
 #line 50 "lud_tiled.go"
 	MOVD $15, R22; JMP l1
-l101:
+l109:
 #line 50 "lud_tiled.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 50 "lud_tiled.go"
 	WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "lud_tiled.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l103:
+l111:
 #line 50 "lud_tiled.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD R0, 96(RSP); CMP $16, R0; BLO l104
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD R0, 96(RSP); CMP $16, R0; BLO l112
 #line 50 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 50 "lud_tiled.go"
 	MOVD 32(R0), R1; MOVD 80(R0), R0; MOVD 96(RSP), R8; MOVD $16, R22; MOVD R22, 240(RSP); ADD R0, R1, R1; JMP l1
-l104:
+l112:
 #line 50 "lud_tiled.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l103; JMP l102
-l108:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l111; JMP l110
+l116:
 #line 19 "matrix.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 19 "matrix.go"
 	WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 19 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 200(RSP)
-l110:
+l118:
 #line 19 "matrix.go"
-	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 432(RSP); ADD R0, R1, R8; MOVD 240(RSP), R0; CMP R0, R8; BLO l111
+	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 432(RSP); ADD R0, R1, R8; MOVD 240(RSP), R0; CMP R0, R8; BLO l119
 #line 19 "matrix.go"
 	MOVD task+0(FP), R0
 #line 19 "matrix.go"
 	MOVD 32(R0), R2; MOVD 80(R0), R1; MOVD 432(RSP), R0; ADD R0, R4, R0; MOVD R0, 96(RSP); ADD R1, R2, R1; MOVD $17, R0; MOVD R0, R22; JMP l1
-l111:
+l119:
 #line 19 "matrix.go"
-	MOVD 200(RSP), R0; SUB $1, R0, R8; AND R8, R0, R8; MOVD R8, R0; MOVD R0, 200(RSP); CBNZ R8, l110; JMP l109
-l114:
+	MOVD 200(RSP), R0; SUB $1, R0, R8; AND R8, R0, R8; MOVD R8, R0; MOVD R0, 200(RSP); CBNZ R8, l118; JMP l117
+l122:
 #line 49 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 49 "lud_tiled.go"
@@ -6627,8 +6627,8 @@ resume9:
 #line 49 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R10; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25
 #line 49 "lud_tiled.go"
-	MOVD $131072, R6; JMP l94
-l115:
+	MOVD $131072, R6; JMP l100
+l123:
 #line 49 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 49 "lud_tiled.go"
@@ -6637,8 +6637,8 @@ resume10:
 #line 49 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 49 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l92
-l116:
+	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l98
+l124:
 #line 33 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 33 "lud_tiled.go"
@@ -6648,7 +6648,7 @@ resume11:
 	MOVD args+8(FP), R16
 #line 33 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R24; ADD $1072, RSP, R26; MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l20
-l124:
+l132:
 #line 33 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 33 "lud_tiled.go"
@@ -6659,8 +6659,8 @@ resume12:
 #line 33 "lud_tiled.go"
 	MOVD 16(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1072, RSP, R26
 #line 33 "lud_tiled.go"
-	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l122
-l128:
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l130
+l136:
 #line 36 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 36 "lud_tiled.go"
@@ -6673,8 +6673,8 @@ resume13:
 #line 36 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R4; MOVD 16(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1072, RSP, R26
 #line 36 "lud_tiled.go"
-	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l126
-l138:
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l134
+l148:
 #line 42 "lud_tiled.go"
 	WORD $0x4e4318a1 /* uzp1 v1.8h, v5.8h, v3.8h */; WORD $0x4e421880 /* uzp1 v0.8h, v4.8h, v2.8h */
 #line 42 "lud_tiled.go"
@@ -6687,7 +6687,7 @@ l138:
 	MOVD task+0(FP), R0
 #line 42 "lud_tiled.go"
 	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD R7, R8; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $5, R22; JMP l1
-l139:
+l149:
 #line 42 "lud_tiled.go"
 	WORD $0x4e4318a1 /* uzp1 v1.8h, v5.8h, v3.8h */; WORD $0x4e421880 /* uzp1 v0.8h, v4.8h, v2.8h */
 #line 42 "lud_tiled.go"
@@ -6700,7 +6700,7 @@ l139:
 	MOVD task+0(FP), R0
 #line 42 "lud_tiled.go"
 	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $6, R22; JMP l1
-l140:
+l150:
 #line 41 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 41 "lud_tiled.go"
@@ -6711,8 +6711,8 @@ resume14:
 #line 41 "lud_tiled.go"
 	MOVD 16(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1072, RSP, R26
 #line 41 "lud_tiled.go"
-	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l133
-l147:
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l141
+l159:
 #line 46 "lud_tiled.go"
 	WORD $0x4e451921 /* uzp1 v1.8h, v9.8h, v5.8h */; WORD $0x4e4418c0 /* uzp1 v0.8h, v6.8h, v4.8h */
 #line 46 "lud_tiled.go"
@@ -6725,7 +6725,7 @@ l147:
 	MOVD task+0(FP), R0
 #line 46 "lud_tiled.go"
 	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD R7, R8; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $9, R22; JMP l1
-l149:
+l161:
 #line 46 "lud_tiled.go"
 	WORD $0x4e451921 /* uzp1 v1.8h, v9.8h, v5.8h */; WORD $0x4e4418c0 /* uzp1 v0.8h, v6.8h, v4.8h */
 #line 46 "lud_tiled.go"
@@ -6734,17 +6734,17 @@ l149:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 46 "lud_tiled.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c01 /* umov w1, v0.h[0] */
-l151:
+l163:
 #line 46 "lud_tiled.go"
-	RBIT R1, R2; CLZ R2, R2; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); CMP $16, R0; BLO l152
+	RBIT R1, R2; CLZ R2, R2; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); CMP $16, R0; BLO l164
 #line 46 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 46 "lud_tiled.go"
 	MOVD 32(R0), R1; MOVD 80(R0), R0; MOVD 96(RSP), R8; ADD R0, R1, R1; MOVD $10, R22; JMP l1
-l152:
+l164:
 #line 46 "lud_tiled.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l151; JMP l150
-l153:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l163; JMP l162
+l165:
 #line 46 "lud_tiled.go"
 	WORD $0x4e451921 /* uzp1 v1.8h, v9.8h, v5.8h */; WORD $0x4e4418c0 /* uzp1 v0.8h, v6.8h, v4.8h */
 #line 46 "lud_tiled.go"
@@ -6757,7 +6757,7 @@ l153:
 	MOVD task+0(FP), R0
 #line 46 "lud_tiled.go"
 	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD 64(RSP), R0; ADD R2, R0, R0; MOVD R0, 96(RSP); ADD R1, R3, R1; MOVD $12, R22; JMP l1
-l159:
+l171:
 #line 45 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 45 "lud_tiled.go"
@@ -6768,8 +6768,8 @@ resume15:
 #line 45 "lud_tiled.go"
 	MOVD 16(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1072, RSP, R26
 #line 45 "lud_tiled.go"
-	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l142
-l160:
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l152
+l172:
 #line 39 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 39 "lud_tiled.go"
@@ -6780,8 +6780,8 @@ resume16:
 #line 39 "lud_tiled.go"
 	MOVD 16(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1072, RSP, R26
 #line 39 "lud_tiled.go"
-	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l130
-l164:
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l138
+l176:
 #line 49 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 49 "lud_tiled.go"
@@ -6794,8 +6794,8 @@ resume17:
 #line 49 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R3; MOVD 16(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1072, RSP, R26
 #line 49 "lud_tiled.go"
-	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l162
-l165:
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l174
+l177:
 #line 33 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 33 "lud_tiled.go"
@@ -6806,8 +6806,8 @@ resume18:
 #line 33 "lud_tiled.go"
 	MOVD 16(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $1072, RSP, R26
 #line 33 "lud_tiled.go"
-	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l120
-l166:
+	MOVD $volley_factorCornerKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l128
+l178:
 #line 33 "lud_tiled.go"
 	MOVD $19, R16; MOVD R16, 24(RSP); JMP pause
 resume19:
@@ -8010,7 +8010,7 @@ l14:
 	MOVD 56(RSP), R0; CMP R0, R2; BLT l15
 l16:
 #line 72 "lud_tiled.go"
-	MOVD R2, R12; MOVD 168(RSP), R19; MOVD 64(RSP), R1; CMP R19, R12; BGE l77
+	MOVD R2, R12; MOVD 168(RSP), R19; MOVD 64(RSP), R1; CMP R19, R12; BGE l81
 #line 72 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 72 "lud_tiled.go"
@@ -8027,10 +8027,10 @@ l16:
 	MOVD 8(R0), R7; LSL $4, R1, R1; ADD R2, R1, R8; MOVD 16(R0), R13; ADD R10<<2, R13, R11; ADD R7, R10, R0; ADD R0<<2, R13, R9
 #line 86 "lud_tiled.go"
 	ADD R7, R15, R20
-l79:
+l83:
 #line 72 "lud_tiled.go"
 	MOVD R14, R1
-l81:
+l85:
 #line 72 "lud_tiled.go"
 	LSL $4, R1, R0; ADD R0<<2, R26, R17; FMOVQ F16, 16(R17); ADD R0<<2, R26, R17; FMOVQ F16, 32(R17); ADD R0<<2, R26, R17; FMOVQ F16, 48(R17)
 #line 72 "lud_tiled.go"
@@ -8042,13 +8042,13 @@ l81:
 #line 72 "lud_tiled.go"
 	FMOVQ F16, 1104(R17); ADD R0<<2, R26, R17; FMOVQ F16, 1120(R17); ADD R0<<2, R26, R17; FMOVQ F16, 1136(R17); ADD R0<<2, R26, R17
 #line 72 "lud_tiled.go"
-	FMOVQ F16, 1152(R17); ADD $2, R1, R1; CMP $16, R1; BGE l80; SUB $59, R6, R6; TBZ $63, R6, l81; JMP l83
-l80:
+	FMOVQ F16, 1152(R17); ADD $2, R1, R1; CMP $16, R1; BGE l84; SUB $59, R6, R6; TBZ $63, R6, l85; JMP l87
+l84:
 #line 74 "lud_tiled.go"
 	MOVD R14, R4
 #line 16 "matrix.go"
 	LSL $4, R12, R0; ADD R0, R15, R0; ADD R0<<2, R13, R5
-l85:
+l89:
 #line 16 "matrix.go"
 	ADD R4, R8, R0; MUL R7, R0, R1; ADD R1<<2, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; FMOVQ 32(R0), F6; FMOVQ 48(R0), F7; ADD R1<<2, R9, R0
 #line 16 "matrix.go"
@@ -8072,15 +8072,15 @@ l85:
 #line 78 "lud_tiled.go"
 	ADD R0<<2, R26, R17; FMOVQ F2, 1136(R17); ADD R0<<2, R26, R17; FMOVQ F3, 1152(R17)
 #line 83 "lud_tiled.go"
-	ADD $2, R4, R4; CMP $16, R4; BGE l84
+	ADD $2, R4, R4; CMP $16, R4; BGE l88
 #line 74 "lud_tiled.go"
-	SUB $107, R6, R6; TBZ $63, R6, l85; JMP l87
-l84:
+	SUB $107, R6, R6; TBZ $63, R6, l89; JMP l91
+l88:
 #line 83 "lud_tiled.go"
 	MOVD R14, R2
 #line 86 "lud_tiled.go"
 	LSL $4, R12, R0; ADD R0, R15, R1; ADD R1<<2, R13, R4; ADD R0, R20, R0; ADD R0<<2, R13, R3
-l89:
+l93:
 #line 83 "lud_tiled.go"
 	LSL $4, R2, R0; FMOVQ 1040(R26), F1; FMOVQ 1056(R26), F2; FMOVQ 1072(R26), F3; FMOVQ 1088(R26), F4; ADD R0<<2, R26, R17; ADD $16, R17, R17
 #line 83 "lud_tiled.go"
@@ -8260,19 +8260,19 @@ l89:
 #line 86 "lud_tiled.go"
 	FMOVQ F6, 32(R1); FMOVQ F7, 48(R1); FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 72 "lud_tiled.go"
-	ADD $2, R2, R2; CMP $16, R2; BGE l88
+	ADD $2, R2, R2; CMP $16, R2; BGE l92
 #line 83 "lud_tiled.go"
-	SUB $673, R6, R6; TBZ $63, R6, l89; JMP l91
-l88:
+	SUB $673, R6, R6; TBZ $63, R6, l93; JMP l95
+l92:
 #line 72 "lud_tiled.go"
-	ADD $1, R12, R12; CMP R19, R12; BGE l78; SUB $866, R6, R6; TBZ $63, R6, l79; JMP l92
-l78:
-l77:
+	ADD $1, R12, R12; CMP R19, R12; BGE l82; SUB $866, R6, R6; TBZ $63, R6, l83; JMP l96
+l82:
+l81:
 #line 72 "lud_tiled.go"
 	MOVD R12, R2; MOVD 128(RSP), R0; MOVD R0, 56(RSP); CMP R0, R2; BLT l14
 l13:
 #line 72 "lud_tiled.go"
-	MOVD 64(RSP), R1; ADD $1, R1, R1; MOVD R1, 64(RSP); MOVD 200(RSP), R0; CMP R0, R1; BGE l3; SUB $1714, R6, R6; TBZ $63, R6, l4; JMP l93
+	MOVD 64(RSP), R1; ADD $1, R1, R1; MOVD R1, 64(RSP); MOVD 200(RSP), R0; CMP R0, R1; BGE l3; SUB $1714, R6, R6; TBZ $63, R6, l4; JMP l97
 l3:
 #line 72 "lud_tiled.go"
 	MOVD $0, R0
@@ -8427,13 +8427,13 @@ l33:
 #line 77 "lud_tiled.go"
 	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l32
 #line 16 "matrix.go"
-	ADD R3, R6, R1; CMP R1, R14; BLS l44
-l45:
+	ADD R3, R6, R1; CMP R1, R14; BLS l46
+l47:
 #line 16 "matrix.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l48; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l50; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0
 #line 16 "matrix.go"
-	JMP l49
-l48:
+	JMP l51
+l50:
 #line 16 "matrix.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 16 "matrix.go"
@@ -8442,10 +8442,10 @@ l48:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 16 "matrix.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l49:
+l51:
 #line 78 "lud_tiled.go"
-	CBNZ R2, l50; ADD R3, R4, R0; ADD R0<<2, R26, R17; FMOVQ F0, 1040(R17); JMP l32
-l50:
+	CBNZ R2, l52; ADD R3, R4, R0; ADD R0<<2, R26, R17; FMOVQ F0, 1040(R17); JMP l32
+l52:
 #line 78 "lud_tiled.go"
 	ADD R3, R4, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; WORD $0x4ea98421 /* add v1.4s, v1.4s, v9.4s */; WORD $0x4e042c21 /* smov x1, v1.s[0] */
 #line 78 "lud_tiled.go"
@@ -8464,16 +8464,16 @@ l32:
 #line 83 "lud_tiled.go"
 	ADD $4, R3, R3; CMP $16, R3; BGE l30
 #line 74 "lud_tiled.go"
-	SUB $177, R5, R5; TBZ $63, R5, l31; JMP l52
+	SUB $177, R5, R5; TBZ $63, R5, l31; JMP l54
 l30:
 #line 74 "lud_tiled.go"
-	ADD $1, R7, R7; CMP $16, R7; BGE l28; SUB $192, R5, R5; TBZ $63, R5, l29; JMP l53
+	ADD $1, R7, R7; CMP $16, R7; BGE l28; SUB $192, R5, R5; TBZ $63, R5, l29; JMP l55
 l28:
 #line 83 "lud_tiled.go"
 	MOVD R23, R9
 #line 77 "lud_tiled.go"
 	MOVD 48(RSP), R0; LSL $4, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R8
-l55:
+l57:
 #line 83 "lud_tiled.go"
 	MOVD R23, R1; LSL $4, R9, R4
 #line 74 "lud_tiled.go"
@@ -8484,7 +8484,7 @@ l55:
 	MUL R19, R12, R13; ADD $1, R12, R0; MUL R0, R19, R7
 #line 86 "lud_tiled.go"
 	ADD R13, R8, R0; ADD R0<<2, R22, R6
-l57:
+l59:
 #line 83 "lud_tiled.go"
 	ADD R1<<2, R26, R17; FMOVQ 1040(R17), F1; ADD R4<<2, R26, R17; ADD $16, R17, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 83 "lud_tiled.go"
@@ -8540,17 +8540,17 @@ l57:
 #line 85 "lud_tiled.go"
 	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; WORD $0x6e205823 /* mvn v3.16b, v1.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */
 #line 85 "lud_tiled.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l58
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l60
 #line 22 "matrix.go"
-	CMP R21, R7; BHI l62; CMP R7, R13; BHI l63
+	CMP R21, R7; BHI l66; CMP R7, R13; BHI l67
 #line 86 "lud_tiled.go"
-	CMP R2, R20; BLS l65
-l66:
+	CMP R2, R20; BLS l69
+l70:
 #line 86 "lud_tiled.go"
-	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l69; ADD R1<<2, R6, R0; FMOVQ 0(R0), F0
+	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l73; ADD R1<<2, R6, R0; FMOVQ 0(R0), F0
 #line 86 "lud_tiled.go"
-	JMP l70
-l69:
+	JMP l74
+l73:
 #line 86 "lud_tiled.go"
 	ADD R1<<2, R6, R0; WORD $0x4e083c22 /* umov x2, v1.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 86 "lud_tiled.go"
@@ -8559,10 +8559,10 @@ l69:
 	WORD $0x4e183c22 /* umov x2, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 86 "lud_tiled.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l70:
+l74:
 #line 86 "lud_tiled.go"
-	WORD $0x4ea2d400 /* fsub v0.4s, v0.4s, v2.4s */; CBNZ R3, l71; ADD R1<<2, R6, R0; FMOVQ F0, 0(R0); JMP l58
-l71:
+	WORD $0x4ea2d400 /* fsub v0.4s, v0.4s, v2.4s */; CBNZ R3, l75; ADD R1<<2, R6, R0; FMOVQ F0, 0(R0); JMP l60
+l75:
 #line 86 "lud_tiled.go"
 	ADD R1<<2, R6, R0; WORD $0x4e083c22 /* umov x2, v1.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 86 "lud_tiled.go"
@@ -8571,17 +8571,17 @@ l71:
 	WORD $0x4e183c22 /* umov x2, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 86 "lud_tiled.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l60:
+#line 72 "lud_tiled.go"
+	ADD $4, R1, R1; CMP $16, R1; BGE l58
+#line 83 "lud_tiled.go"
+	SUB $322, R5, R5; TBZ $63, R5, l59; JMP l77
 l58:
-#line 72 "lud_tiled.go"
-	ADD $4, R1, R1; CMP $16, R1; BGE l56
 #line 83 "lud_tiled.go"
-	SUB $322, R5, R5; TBZ $63, R5, l57; JMP l73
+	ADD $1, R9, R9; CMP $16, R9; BGE l56; SUB $337, R5, R5; TBZ $63, R5, l57; JMP l78
 l56:
-#line 83 "lud_tiled.go"
-	ADD $1, R9, R9; CMP $16, R9; BGE l54; SUB $337, R5, R5; TBZ $63, R5, l55; JMP l74
-l54:
 #line 72 "lud_tiled.go"
-	MOVD 48(RSP), R1; ADD $1, R1, R1; MOVD R1, 48(RSP); MOVD 144(RSP), R0; CMP R0, R1; BGE l19; SUB $588, R5, R5; TBZ $63, R5, l20; JMP l75
+	MOVD 48(RSP), R1; ADD $1, R1, R1; MOVD R1, 48(RSP); MOVD 144(RSP), R0; CMP R0, R1; BGE l19; SUB $588, R5, R5; TBZ $63, R5, l20; JMP l79
 l19:
 l18:
 #line 72 "lud_tiled.go"
@@ -8621,22 +8621,22 @@ l38:
 l39:
 #line 16 "matrix.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l38; JMP l37
-l44:
+l46:
 #line 16 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 40(RSP)
-l46:
+l48:
 #line 16 "matrix.go"
-	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 208(RSP); ADD R0, R1, R13; MOVD 160(RSP), R0; CMP R0, R13; BLO l47
+	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 208(RSP); ADD R0, R1, R13; MOVD 160(RSP), R0; CMP R0, R13; BLO l49
 #line 16 "matrix.go"
 	MOVD task+0(FP), R0
 #line 16 "matrix.go"
 	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD 208(RSP), R0; ADD R0, R2, R10; ADD R1, R3, R2; MOVD $5, R1; JMP l1
-l47:
+l49:
 #line 16 "matrix.go"
-	MOVD 40(RSP), R0; SUB $1, R0, R13; AND R13, R0, R13; MOVD R13, R0; MOVD R0, 40(RSP); CBNZ R13, l46; JMP l45
-l52:
+	MOVD 40(RSP), R0; SUB $1, R0, R13; AND R13, R0, R13; MOVD R13, R0; MOVD R0, 40(RSP); CBNZ R13, l48; JMP l47
+l54:
 #line 74 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 74 "lud_tiled.go"
@@ -8648,7 +8648,7 @@ resume2:
 	MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R8; ADD $512, RSP, R26
 #line 74 "lud_tiled.go"
 	MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l31
-l53:
+l55:
 #line 74 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 74 "lud_tiled.go"
@@ -8658,7 +8658,7 @@ resume3:
 	MOVD args+8(FP), R16
 #line 74 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R22; ADD $512, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l29
-l62:
+l66:
 #line 22 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "matrix.go"
@@ -8667,7 +8667,7 @@ l62:
 	MOVD task+0(FP), R0
 #line 22 "matrix.go"
 	MOVD 32(R0), R1; MOVD 80(R0), R0; MOVD R7, R13; MOVD R21, 160(RSP); ADD R3, R2, R10; ADD R0, R1, R2; MOVD $12, R1; JMP l1
-l63:
+l67:
 #line 22 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "matrix.go"
@@ -8676,22 +8676,22 @@ l63:
 	MOVD task+0(FP), R0
 #line 22 "matrix.go"
 	MOVD 32(R0), R1; MOVD 80(R0), R0; MOVD R7, 160(RSP); ADD R3, R2, R10; ADD R0, R1, R2; MOVD $13, R1; JMP l1
-l65:
+l69:
 #line 86 "lud_tiled.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 86 "lud_tiled.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l67:
+l71:
 #line 86 "lud_tiled.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R2, R10; CMP R19, R10; BLO l68
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R2, R10; CMP R19, R10; BLO l72
 #line 86 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 86 "lud_tiled.go"
 	MOVD 32(R0), R1; MOVD 80(R0), R0; MOVD R10, R13; MOVD R19, 160(RSP); ADD R0, R1, R2; MOVD $14, R1; JMP l1
-l68:
+l72:
 #line 86 "lud_tiled.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l67; JMP l66
-l73:
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l71; JMP l70
+l77:
 #line 83 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 83 "lud_tiled.go"
@@ -8702,8 +8702,8 @@ resume4:
 #line 83 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R6; ADD $512, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25
 #line 83 "lud_tiled.go"
-	MOVD $131072, R5; JMP l57
-l74:
+	MOVD $131072, R5; JMP l59
+l78:
 #line 83 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 83 "lud_tiled.go"
@@ -8712,8 +8712,8 @@ resume5:
 #line 83 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 83 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R22; ADD $512, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l55
-l75:
+	MOVD 16(R16), R17; ADD R17, R22; ADD $512, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l57
+l79:
 #line 72 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 72 "lud_tiled.go"
@@ -8723,7 +8723,7 @@ resume6:
 	MOVD args+8(FP), R16
 #line 72 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R22; ADD $512, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l20
-l83:
+l87:
 #line 72 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 72 "lud_tiled.go"
@@ -8734,8 +8734,8 @@ resume7:
 #line 72 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R9; ADD $512, RSP, R26
 #line 72 "lud_tiled.go"
-	MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l81
-l87:
+	MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l85
+l91:
 #line 74 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 74 "lud_tiled.go"
@@ -8748,8 +8748,8 @@ resume8:
 #line 74 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R5
 #line 74 "lud_tiled.go"
-	ADD $512, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l85
-l91:
+	ADD $512, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l89
+l95:
 #line 83 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 83 "lud_tiled.go"
@@ -8762,8 +8762,8 @@ resume9:
 #line 83 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R4
 #line 83 "lud_tiled.go"
-	MOVD 16(R16), R17; ADD R17, R3; ADD $512, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l89
-l92:
+	MOVD 16(R16), R17; ADD R17, R3; ADD $512, RSP, R26; MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l93
+l96:
 #line 72 "lud_tiled.go"
 	MOVD args+8(FP), R16
 #line 72 "lud_tiled.go"
@@ -8774,8 +8774,8 @@ resume10:
 #line 72 "lud_tiled.go"
 	MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R9; ADD $512, RSP, R26
 #line 72 "lud_tiled.go"
-	MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l79
-l93:
+	MOVD $volley_updateRestKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l83
+l97:
 #line 72 "lud_tiled.go"
 	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
 resume11:
@@ -12248,15 +12248,15 @@ DATA volley_alignDiagonalKernel_NEONData<>+136(SB)/8, $0x0
 GLOBL volley_alignDiagonalKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 46 "nw.go"
-TEXT ·volley_alignDiagonalKernel_NEON(SB), 0, $1000-24
+TEXT ·volley_alignDiagonalKernel_NEON(SB), 0, $1032-24
 #line 46 "nw.go"
-	NO_LOCAL_POINTERS; ADD $480, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25
+	NO_LOCAL_POINTERS; ADD $512, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25
 #line 50 "nw.go"
 	MOVD $131072, R0; MOVD R0, R15
 #line 50 "nw.go"
 	MOVD task+0(FP), R1
 #line 50 "nw.go"
-	MOVD 16(R1), R0; MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 136(RSP)
+	MOVD 16(R1), R0; MOVD R0, 128(RSP); MOVD 24(R1), R0; MOVD R0, 144(RSP)
 l4:
 #line 50 "nw.go"
 	MOVD task+0(FP), R0
@@ -12281,15 +12281,15 @@ l4:
 #line 50 "nw.go"
 	MUL R3, R1, R0; ADD R0, R8, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R4, R1, R0; ADD R0, R8, R0; SUB $1, R0, R0
 #line 50 "nw.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R0; MOVD 112(RSP), R1; CMP R0, R3; CSEL LT, R3, R1, R10; CMP R0, R3
+	CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R0; MOVD 112(RSP), R1; CMP R0, R3; CSEL LT, R3, R1, R9; CMP R0, R3
 #line 50 "nw.go"
-	CSEL LT, R0, R1, R0; MOVD R0, 128(RSP)
+	CSEL LT, R0, R1, R0; MOVD R0, 136(RSP)
 l7:
 #line 50 "nw.go"
-	CMP R10, R12; BLT l8
+	CMP R9, R12; BLT l8
 l9:
 #line 50 "nw.go"
-	MOVD R15, 32(RSP); MOVD R12, R9; MOVD 128(RSP), R0; SUB $15, R0, R1; MOVD R1, 80(RSP); MOVD 120(RSP), R0; MOVD R0, 144(RSP); CMP R1, R9
+	MOVD R15, 32(RSP); MOVD R12, R9; MOVD 136(RSP), R0; SUB $15, R0, R1; MOVD R1, 80(RSP); MOVD 128(RSP), R0; MOVD R0, 152(RSP); CMP R1, R9
 #line 50 "nw.go"
 	BGE l23
 #line 50 "nw.go"
@@ -12311,15 +12311,15 @@ l9:
 #line 16 "matrix.go"
 	MUL R0, R1, R0; ADD $12, R0, R8
 #line 52 "nw.go"
-	MOVD 48(R4), R0; ADD R3, R0, R0; MOVD R0, 72(RSP); FMOVQ 0(R25), F29; FMOVQ 16(R25), F28; MOVD 72(R4), R0; MOVD R0, 64(RSP)
+	MOVD 48(R4), R0; ADD R3, R0, R0; MOVD R0, 72(RSP); FMOVQ 0(R25), F27; FMOVQ 16(R25), F26; MOVD 72(R4), R0; MOVD R0, 64(RSP)
 #line 16 "matrix.go"
 	NEG R5, R0; CMP R0, R5; CSEL LT, R0, R5, R0; MOVD $1, R1; CMP $1, R0; CSEL LT, R1, R0, R0; UDIV R0, R6, R0
 #line 16 "matrix.go"
-	WORD $0x4e040c14 /* dup v20.4s, w0 */; LSL $1, R0, R0; ADD $1, R0, R0; WORD $0x4e040c13 /* dup v19.4s, w0 */
+	WORD $0x4e040c12 /* dup v18.4s, w0 */; LSL $1, R0, R0; ADD $1, R0, R0; WORD $0x4e040c19 /* dup v25.4s, w0 */
 #line 16 "matrix.go"
-	WORD $0x4e040cb2 /* dup v18.4s, w5 */; MOVD 24(R4), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0
+	WORD $0x4e040cb1 /* dup v17.4s, w5 */; MOVD 24(R4), R1; MOVD $2147483648, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 120(RSP)
 #line 16 "matrix.go"
-	WORD $0x4e040c11 /* dup v17.4s, w0 */; MOVD 16(R4), R3
+	WORD $0x4e040c18 /* dup v24.4s, w0 */; MOVD 16(R4), R3
 #line 46 "nw.go"
 	MOVWU 40(R4), R0; WORD $0x4e040c10 /* dup v16.4s, w0 */
 l25:
@@ -12344,15 +12344,15 @@ l25:
 #line 16 "matrix.go"
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD R2<<1, R0, R1; SUB $4, R1, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD R8, R0, R0
 #line 16 "matrix.go"
-	SUB $4, R0, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e8618eb /* uzp1 v11.4s, v7.4s, v6.4s */
+	SUB $4, R0, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e8618e9 /* uzp1 v9.4s, v7.4s, v6.4s */
 #line 16 "matrix.go"
-	WORD $0x4e8418b5 /* uzp1 v21.4s, v5.4s, v4.4s */; WORD $0x4e821876 /* uzp1 v22.4s, v3.4s, v2.4s */
+	WORD $0x4e8418aa /* uzp1 v10.4s, v5.4s, v4.4s */; WORD $0x4e82186b /* uzp1 v11.4s, v3.4s, v2.4s */
 #line 16 "matrix.go"
-	WORD $0x4e801837 /* uzp1 v23.4s, v1.4s, v0.4s */; WORD $0x4e8658f8 /* uzp2 v24.4s, v7.4s, v6.4s */
+	WORD $0x4e801833 /* uzp1 v19.4s, v1.4s, v0.4s */; WORD $0x4e8658f4 /* uzp2 v20.4s, v7.4s, v6.4s */
 #line 16 "matrix.go"
-	WORD $0x4e8458b9 /* uzp2 v25.4s, v5.4s, v4.4s */; WORD $0x4e82587a /* uzp2 v26.4s, v3.4s, v2.4s */
+	WORD $0x4e8458b5 /* uzp2 v21.4s, v5.4s, v4.4s */; WORD $0x4e825876 /* uzp2 v22.4s, v3.4s, v2.4s */
 #line 16 "matrix.go"
-	WORD $0x4e80583b /* uzp2 v27.4s, v1.4s, v0.4s */; MOVD 40(RSP), R0; MUL R0, R4, R0; ADD R0, R9, R1; MOVD 48(RSP), R0; ADD R1<<2, R0, R6
+	WORD $0x4e805837 /* uzp2 v23.4s, v1.4s, v0.4s */; MOVD 40(RSP), R0; MUL R0, R4, R0; ADD R0, R9, R1; MOVD 48(RSP), R0; ADD R1<<2, R0, R6
 #line 16 "matrix.go"
 	SUB $4, R6, R17; WORD $0x4d40ca2f /* ld1r {v15.4s}, [x17] */; ADD R2, R6, R24; SUB $4, R24, R17; WORD $0x0d40922f /* ld1 {v15.s}[1], [x17] */
 #line 16 "matrix.go"
@@ -12376,87 +12376,79 @@ l25:
 #line 16 "matrix.go"
 	WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
 #line 52 "nw.go"
-	NEG R9, R1; MOVD 72(RSP), R0; ADD R1, R0, R0; FMOVQ -16(R0), F0; WORD $0x4e1d0000 /* tbl v0.16b, {v0.16b}, v29.16b */
+	NEG R9, R1; MOVD 72(RSP), R0; ADD R1, R0, R0; FMOVQ -16(R0), F0; WORD $0x4e1b0000 /* tbl v0.16b, {v0.16b}, v27.16b */
 #line 52 "nw.go"
-	WORD $0x4e1c0001 /* tbl v1.16b, {v0.16b}, v28.16b */; MOVD 64(RSP), R0; ADD R9, R0, R0; MOVD R0, 152(RSP); FMOVQ -1(R0), F9
+	WORD $0x4e1a0001 /* tbl v1.16b, {v0.16b}, v26.16b */; MOVD 64(RSP), R0; ADD R9, R0, R0; MOVD R0, 160(RSP); FMOVQ -1(R0), F8
 #line 16 "matrix.go"
-	WORD $0x2f08a420 /* uxtl v0.8h, v1.8b */; WORD $0x6f08a421 /* uxtl2 v1.8h, v1.16b */; WORD $0x2f10a405 /* uxtl v5.4s, v0.4h */
+	WORD $0x2f08a420 /* uxtl v0.8h, v1.8b */; WORD $0x6f08a421 /* uxtl2 v1.8h, v1.16b */; WORD $0x2f10a404 /* uxtl v4.4s, v0.4h */
 #line 16 "matrix.go"
-	WORD $0x6f10a406 /* uxtl2 v6.4s, v0.8h */; WORD $0x2f10a427 /* uxtl v7.4s, v1.4h */; WORD $0x6f10a428 /* uxtl2 v8.4s, v1.8h */
+	WORD $0x6f10a405 /* uxtl2 v5.4s, v0.8h */; WORD $0x2f10a426 /* uxtl v6.4s, v1.4h */; WORD $0x6f10a427 /* uxtl2 v7.4s, v1.8h */
 #line 16 "matrix.go"
-	WORD $0x4ea58680 /* add v0.4s, v20.4s, v5.4s */; WORD $0x4ea68681 /* add v1.4s, v20.4s, v6.4s */
+	WORD $0x4ea48643 /* add v3.4s, v18.4s, v4.4s */; WORD $0x4ea58640 /* add v0.4s, v18.4s, v5.4s */
 #line 16 "matrix.go"
-	WORD $0x4ea78682 /* add v2.4s, v20.4s, v7.4s */; WORD $0x4ea88683 /* add v3.4s, v20.4s, v8.4s */
+	WORD $0x4ea68641 /* add v1.4s, v18.4s, v6.4s */; WORD $0x4ea78642 /* add v2.4s, v18.4s, v7.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea03664 /* cmhi v4.4s, v19.4s, v0.4s */; WORD $0x6ea13661 /* cmhi v1.4s, v19.4s, v1.4s */
+	WORD $0x6ea06460 /* umax v0.4s, v3.4s, v0.4s */; WORD $0x6ea16400 /* umax v0.4s, v0.4s, v1.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea23662 /* cmhi v2.4s, v19.4s, v2.4s */; WORD $0x6ea33660 /* cmhi v0.4s, v19.4s, v3.4s */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
-#line 16 "matrix.go"
-	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4ee41c21 /* orn v1.16b, v1.16b, v4.16b */
-#line 16 "matrix.go"
-	WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x6ea26400 /* umax v0.4s, v0.4s, v2.4s */; WORD $0x6ea03720 /* cmhi v0.4s, v25.4s, v0.4s */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
 #line 16 "matrix.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l22
 #line 16 "matrix.go"
-	WORD $0x4eb29ca4 /* mul v4.4s, v5.4s, v18.4s */; WORD $0x4eb29cc5 /* mul v5.4s, v6.4s, v18.4s */
+	WORD $0x4eb19c84 /* mul v4.4s, v4.4s, v17.4s */; WORD $0x4eb19ca5 /* mul v5.4s, v5.4s, v17.4s */
 #line 16 "matrix.go"
-	WORD $0x4eb29ce6 /* mul v6.4s, v7.4s, v18.4s */; WORD $0x4eb29d07 /* mul v7.4s, v8.4s, v18.4s */; WORD $0x2f08a520 /* uxtl v0.8h, v9.8b */
+	WORD $0x4eb19cc6 /* mul v6.4s, v6.4s, v17.4s */; WORD $0x4eb19ce7 /* mul v7.4s, v7.4s, v17.4s */; WORD $0x2f08a500 /* uxtl v0.8h, v8.8b */
 #line 16 "matrix.go"
-	WORD $0x6f08a521 /* uxtl2 v1.8h, v9.16b */; WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */; WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */
+	WORD $0x6f08a501 /* uxtl2 v1.8h, v8.16b */; WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */; WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */
 #line 16 "matrix.go"
-	WORD $0x2f10a423 /* uxtl v3.4s, v1.4h */; WORD $0x6f10a421 /* uxtl2 v1.4s, v1.8h */; WORD $0x4ea48444 /* add v4.4s, v2.4s, v4.4s */
+	WORD $0x2f10a423 /* uxtl v3.4s, v1.4h */; WORD $0x6f10a421 /* uxtl2 v1.4s, v1.8h */; WORD $0x4ea48442 /* add v2.4s, v2.4s, v4.4s */
 #line 16 "matrix.go"
-	WORD $0x4ea58408 /* add v8.4s, v0.4s, v5.4s */; WORD $0x4ea68466 /* add v6.4s, v3.4s, v6.4s */; WORD $0x4ea78427 /* add v7.4s, v1.4s, v7.4s */
+	WORD $0x4ea58404 /* add v4.4s, v0.4s, v5.4s */; WORD $0x4ea68465 /* add v5.4s, v3.4s, v6.4s */; WORD $0x4ea78426 /* add v6.4s, v1.4s, v7.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea43621 /* cmhi v1.4s, v17.4s, v4.4s */; WORD $0x6ea83622 /* cmhi v2.4s, v17.4s, v8.4s */
+	WORD $0x6ea46440 /* umax v0.4s, v2.4s, v4.4s */; WORD $0x6ea56400 /* umax v0.4s, v0.4s, v5.4s */
 #line 16 "matrix.go"
-	WORD $0x6ea63620 /* cmhi v0.4s, v17.4s, v6.4s */; WORD $0x6ea73623 /* cmhi v3.4s, v17.4s, v7.4s */; WORD $0x6e20582a /* mvn v10.16b, v1.16b */
+	WORD $0x6ea66400 /* umax v0.4s, v0.4s, v6.4s */; WORD $0x6ea03700 /* cmhi v0.4s, v24.4s, v0.4s */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
 #line 16 "matrix.go"
-	WORD $0x6e205845 /* mvn v5.16b, v2.16b */; WORD $0x6e205809 /* mvn v9.16b, v0.16b */; WORD $0x6e205862 /* mvn v2.16b, v3.16b */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l27
 #line 16 "matrix.go"
-	WORD $0x4ee11ca1 /* orn v1.16b, v5.16b, v1.16b */; WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */
+	WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R3, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */
 #line 16 "matrix.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	ADD R0<<2, R3, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R3, R0
 #line 16 "matrix.go"
-	CBNZ R0, l27; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R3, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */
+	WORD $0x4d408003 /* ld1 {v3.s}[2], [x0] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R3, R0
 #line 16 "matrix.go"
-	WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<2, R3, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */
+	WORD $0x4d409003 /* ld1 {v3.s}[3], [x0] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R3, R0
 #line 16 "matrix.go"
-	WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R3, R0; WORD $0x4d408003 /* ld1 {v3.s}[2], [x0] */
+	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<2, R3, R0
 #line 16 "matrix.go"
-	WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0<<2, R3, R0; WORD $0x4d409003 /* ld1 {v3.s}[3], [x0] */
+	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R3, R0
 #line 16 "matrix.go"
-	WORD $0x4e042d00 /* smov x0, v8.s[0] */; ADD R0<<2, R3, R0; WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; WORD $0x4e0c2d00 /* smov x0, v8.s[1] */
+	WORD $0x4d408002 /* ld1 {v2.s}[2], [x0] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0<<2, R3, R0
 #line 16 "matrix.go"
-	ADD R0<<2, R3, R0; WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e142d00 /* smov x0, v8.s[2] */; ADD R0<<2, R3, R0
+	WORD $0x4d409002 /* ld1 {v2.s}[3], [x0] */; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0<<2, R3, R0
 #line 16 "matrix.go"
-	WORD $0x4d408002 /* ld1 {v2.s}[2], [x0] */; WORD $0x4e1c2d00 /* smov x0, v8.s[3] */; ADD R0<<2, R3, R0
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0<<2, R3, R0
 #line 16 "matrix.go"
-	WORD $0x4d409002 /* ld1 {v2.s}[3], [x0] */; WORD $0x4e042cc0 /* smov x0, v6.s[0] */; ADD R0<<2, R3, R0
+	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0<<2, R3, R0
 #line 16 "matrix.go"
-	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e0c2cc0 /* smov x0, v6.s[1] */; ADD R0<<2, R3, R0
+	WORD $0x4d408001 /* ld1 {v1.s}[2], [x0] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0<<2, R3, R0
 #line 16 "matrix.go"
-	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e142cc0 /* smov x0, v6.s[2] */; ADD R0<<2, R3, R0
+	WORD $0x4d409001 /* ld1 {v1.s}[3], [x0] */; WORD $0x4e042cc0 /* smov x0, v6.s[0] */; ADD R0<<2, R3, R0
 #line 16 "matrix.go"
-	WORD $0x4d408001 /* ld1 {v1.s}[2], [x0] */; WORD $0x4e1c2cc0 /* smov x0, v6.s[3] */; ADD R0<<2, R3, R0
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e0c2cc0 /* smov x0, v6.s[1] */; ADD R0<<2, R3, R0
 #line 16 "matrix.go"
-	WORD $0x4d409001 /* ld1 {v1.s}[3], [x0] */; WORD $0x4e042ce0 /* smov x0, v7.s[0] */; ADD R0<<2, R3, R0
+	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4e142cc0 /* smov x0, v6.s[2] */; ADD R0<<2, R3, R0
 #line 16 "matrix.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e0c2ce0 /* smov x0, v7.s[1] */; ADD R0<<2, R3, R0
-#line 16 "matrix.go"
-	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4e142ce0 /* smov x0, v7.s[2] */; ADD R0<<2, R3, R0
-#line 16 "matrix.go"
-	WORD $0x4d408000 /* ld1 {v0.s}[2], [x0] */; WORD $0x4e1c2ce0 /* smov x0, v7.s[3] */; ADD R0<<2, R3, R0
+	WORD $0x4d408000 /* ld1 {v0.s}[2], [x0] */; WORD $0x4e1c2cc0 /* smov x0, v6.s[3] */; ADD R0<<2, R3, R0
 #line 16 "matrix.go"
 	WORD $0x4d409000 /* ld1 {v0.s}[3], [x0] */
 #line 46 "nw.go"
-	WORD $0x4ea38568 /* add v8.4s, v11.4s, v3.4s */; WORD $0x4ea286a9 /* add v9.4s, v21.4s, v2.4s */
+	WORD $0x4ea38528 /* add v8.4s, v9.4s, v3.4s */; WORD $0x4ea28549 /* add v9.4s, v10.4s, v2.4s */
 #line 46 "nw.go"
-	WORD $0x4ea186ca /* add v10.4s, v22.4s, v1.4s */; WORD $0x4ea086eb /* add v11.4s, v23.4s, v0.4s */
+	WORD $0x4ea1856a /* add v10.4s, v11.4s, v1.4s */; WORD $0x4ea0866b /* add v11.4s, v19.4s, v0.4s */
 #line 46 "nw.go"
-	WORD $0x6eb08700 /* sub v0.4s, v24.4s, v16.4s */; WORD $0x6eb08721 /* sub v1.4s, v25.4s, v16.4s */
+	WORD $0x6eb08680 /* sub v0.4s, v20.4s, v16.4s */; WORD $0x6eb086a1 /* sub v1.4s, v21.4s, v16.4s */
 #line 46 "nw.go"
-	WORD $0x6eb08742 /* sub v2.4s, v26.4s, v16.4s */; WORD $0x6eb08763 /* sub v3.4s, v27.4s, v16.4s */
+	WORD $0x6eb086c2 /* sub v2.4s, v22.4s, v16.4s */; WORD $0x6eb086e3 /* sub v3.4s, v23.4s, v16.4s */
 #line 46 "nw.go"
 	WORD $0x6eb085e4 /* sub v4.4s, v15.4s, v16.4s */; WORD $0x6eb085c5 /* sub v5.4s, v14.4s, v16.4s */
 #line 46 "nw.go"
@@ -12482,21 +12474,21 @@ l25:
 #line 19 "matrix.go"
 	WORD $0x4d009143 /* st1 {v3.s}[3], [x10] */
 #line 50 "nw.go"
-	MOVD $123361, R0; MOVD 88(RSP), R1; CMP R1, R0; BGE l28; MOVD 152(RSP), R0; ADD $2047, R0, R17; PRFM (R17), PLDL2KEEP
+	MOVD $123361, R0; MOVD 88(RSP), R1; CMP R1, R0; BGE l28; MOVD 160(RSP), R0; ADD $2047, R0, R17; PRFM (R17), PLDL2KEEP
 l28:
 #line 50 "nw.go"
-	ADD $16, R9, R9; MOVD 80(RSP), R0; CMP R0, R9; BGE l24; MOVD 32(RSP), R0; SUB $611, R0, R0; MOVD R0, 32(RSP); TBZ $63, R0, l25; JMP l29
+	ADD $16, R9, R9; MOVD 80(RSP), R0; CMP R0, R9; BGE l24; MOVD 32(RSP), R0; SUB $603, R0, R0; MOVD R0, 32(RSP); TBZ $63, R0, l25; JMP l29
 l24:
 l23:
 l22:
 #line 50 "nw.go"
-	MOVD R9, R12; MOVD 32(RSP), R15; MOVD 128(RSP), R0; CMP R0, R12; BLT l30
+	MOVD R9, R12; MOVD 32(RSP), R15; MOVD 136(RSP), R0; CMP R0, R12; BLT l30
 l31:
 #line 50 "nw.go"
-	MOVD 112(RSP), R0; MOVD R0, R10; CMP R0, R12; BLT l7
+	MOVD 112(RSP), R0; MOVD R0, R9; CMP R0, R12; BLT l7
 l6:
 #line 50 "nw.go"
-	MOVD 120(RSP), R1; ADD $1, R1, R1; MOVD R1, 120(RSP); MOVD 136(RSP), R0; CMP R0, R1; BGE l3; SUB $1274, R15, R15; TBZ $63, R15, l4; JMP l40
+	MOVD 128(RSP), R1; ADD $1, R1, R1; MOVD R1, 128(RSP); MOVD 144(RSP), R0; CMP R0, R1; BGE l3; SUB $1266, R15, R15; TBZ $63, R15, l4; JMP l40
 l3:
 #line 50 "nw.go"
 	MOVD $0, R0
@@ -12508,95 +12500,107 @@ l1:
 #line 50 "nw.go"
 	MOVD task+0(FP), R3
 #line 50 "nw.go"
-	MOVD R2, 136(R3); MOVD 104(RSP), R0; MOVD R0, 144(R3); MOVD R12, 120(R3); MOVD 144(RSP), R0; MOVD R0, 128(R3)
+	MOVD R1, 136(R3); MOVD R23, 144(R3); MOVD R12, 120(R3); MOVD 152(RSP), R0; MOVD R0, 128(R3)
 #line 50 "nw.go"
-	MOVD R1, ret+16(FP)
+	MOVD R2, ret+16(FP)
 #line 50 "nw.go"
 	RET
 l8:
 #line 50 "nw.go"
-	MOVD R10, R1; MOVD R1, 96(RSP); MOVD 120(RSP), R0; MOVD R0, 144(RSP); CMP R1, R12; BGE l11
+	MOVD R9, R1; MOVD R1, 104(RSP); MOVD 128(RSP), R0; MOVD R0, 152(RSP); CMP R1, R12; BGE l11
 #line 51 "nw.go"
 	MOVD args+8(FP), R1
 #line 51 "nw.go"
 	MOVD 96(R1), R24
 #line 16 "matrix.go"
-	MOVD 112(R1), R13; MOVD 128(R1), R0; MOVD R0, 104(RSP); MOVD 120(R1), R9
+	MOVD 112(R1), R11; MOVD 128(R1), R23; MOVD 120(R1), R8
 #line 52 "nw.go"
-	MOVD 56(R1), R0; MOVD R0, 160(RSP); MOVD 48(R1), R0; ADD R24, R0, R22; MOVD 80(R1), R23; MOVD 72(R1), R21
+	MOVD 56(R1), R0; MOVD R0, 96(RSP); MOVD 48(R1), R0; ADD R24, R0, R21; MOVD 80(R1), R22; MOVD 72(R1), R20
 #line 16 "matrix.go"
-	MOVD 8(R1), R19; MOVD 24(R1), R20; MOVD 16(R1), R14
+	MOVD 8(R1), R14; MOVD 24(R1), R19; MOVD 16(R1), R13
 #line 46 "nw.go"
-	MOVWU 40(R1), R0; NEG R0, R11
+	MOVWU 40(R1), R0; NEG R0, R10
 l13:
 #line 16 "matrix.go"
-	SUB R12, R24, R3; SUB $1, R3, R5; MUL R13, R5, R0; ADD R0, R12, R0; SUB $1, R0, R2; MOVD 104(RSP), R1; CMP R1, R2; BHS l14; ADD R0<<2, R9, R2
+	SUB R12, R24, R2; SUB $1, R2, R4; MUL R11, R4, R0; ADD R0, R12, R0; SUB $1, R0, R1; CMP R23, R1; BHS l14; ADD R0<<2, R8, R1; MOVWU -4(R1), R7
 #line 16 "matrix.go"
-	MOVWU -4(R2), R8; CMP R1, R0; BHS l15; MOVWU (R9)(R0<<2), R7; MUL R13, R3, R0; ADD R0, R12, R4; SUB $1, R4, R2; CMP R1, R2; BHS l16
+	CMP R23, R0; BHS l15; MOVWU (R8)(R0<<2), R6; MUL R11, R2, R0; ADD R0, R12, R3; SUB $1, R3, R1; CMP R23, R1; BHS l16; ADD R3<<2, R8, R0
 #line 16 "matrix.go"
-	ADD R4<<2, R9, R0; MOVWU -4(R0), R6
+	MOVWU -4(R0), R5
 #line 52 "nw.go"
-	MOVD 160(RSP), R0; CMP R0, R5; BHS l17; NEG R12, R0; ADD R0, R22, R0; MOVBU -1(R0), R3; SUB $1, R12, R2; CMP R23, R2; BHS l18
+	MOVD 96(RSP), R0; CMP R0, R4; BHS l17; NEG R12, R0; ADD R0, R21, R0; MOVBU -1(R0), R2; SUB $1, R12, R1; CMP R22, R1; BHS l18; ADD R12, R20, R0
 #line 52 "nw.go"
-	ADD R12, R21, R0; MOVBU -1(R0), R1
+	MOVBU -1(R0), R1
 #line 16 "matrix.go"
-	MUL R19, R3, R0; ADD R0, R1, R2; CMP R20, R2; BHS l19; MOVWU (R14)(R2<<2), R0
+	MUL R14, R2, R0; ADD R0, R1, R1; CMP R19, R1; BHS l19; MOVWU (R13)(R1<<2), R0
 #line 46 "nw.go"
-	ADD R0, R8, R2; ADD R7, R11, R0; ADD R6, R11, R1; CMPW R0, R2; CSEL LT, R0, R2, R0; CMPW R0, R1; CSEL LT, R0, R1, R1
+	ADD R0, R7, R2; ADD R6, R10, R0; ADD R5, R10, R1; CMPW R0, R2; CSEL LT, R0, R2, R0; CMPW R0, R1; CSEL LT, R0, R1, R0
 #line 19 "matrix.go"
-	MOVD 104(RSP), R0; CMP R0, R4; BHS l20; MOVW R1, (R9)(R4<<2)
+	CMP R23, R3; BHS l20; MOVW R0, (R8)(R3<<2)
 #line 50 "nw.go"
-	ADD $1, R12, R12; MOVD 96(RSP), R0; CMP R0, R12; BGE l12; SUB $78, R15, R15; TBZ $63, R15, l13; JMP l21
+	ADD $1, R12, R12; MOVD 104(RSP), R0; CMP R0, R12; BGE l12; SUB $78, R15, R15; TBZ $63, R15, l13; JMP l21
 l12:
 l11:
 #line 50 "nw.go"
-	MOVD R10, R12; MOVD 112(RSP), R0; CMP R0, R10; BEQ l6; JMP l9
+	MOVD R9, R12; MOVD 112(RSP), R0; CMP R0, R9; BEQ l6; JMP l9
 l14:
 #line 16 "matrix.go"
-	MOVD $2, R1; JMP l1
+	MOVD $2, R2; JMP l1
 l15:
 #line 16 "matrix.go"
-	MOVD R0, R2; MOVD $3, R1; JMP l1
+	MOVD R0, R1; MOVD $3, R2; JMP l1
 l16:
 #line 16 "matrix.go"
-	MOVD $4, R1; JMP l1
+	MOVD $4, R2; JMP l1
 l17:
 #line 52 "nw.go"
-	MOVD R5, R2; MOVD 160(RSP), R0; MOVD R0, 104(RSP); MOVD $5, R1; JMP l1
+	MOVD R4, R1; MOVD 96(RSP), R23; MOVD $5, R2; JMP l1
 l18:
 #line 52 "nw.go"
-	MOVD R23, 104(RSP); MOVD $6, R1; JMP l1
+	MOVD R22, R23; MOVD $6, R2; JMP l1
 l19:
 #line 16 "matrix.go"
-	MOVD R20, 104(RSP); MOVD $7, R1; JMP l1
+	MOVD R19, R23; MOVD $7, R2; JMP l1
 l20:
 #line 19 "matrix.go"
-	MOVD R4, R2; MOVD $8, R1; JMP l1
+	MOVD R3, R1; MOVD $8, R2; JMP l1
 l21:
 #line 50 "nw.go"
 	MOVD args+8(FP), R16
 #line 50 "nw.go"
-	MOVD 120(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R22; MOVD 72(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R14
+	MOVD 120(R16), R17; SUB R17, R8; MOVD 48(R16), R17; SUB R17, R21; MOVD 72(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R13
 #line 50 "nw.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 50 "nw.go"
 	MOVD args+8(FP), R16
 #line 50 "nw.go"
-	MOVD 120(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R22; MOVD 72(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R14
+	MOVD 120(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R21; MOVD 72(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R13
 #line 50 "nw.go"
-	ADD $480, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R15; JMP l13
+	ADD $512, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R15; JMP l13
 l27:
 #line 16 "matrix.go"
-	WORD $0x4e451941 /* uzp1 v1.8h, v10.8h, v5.8h */; WORD $0x4e421920 /* uzp1 v0.8h, v9.8h, v2.8h */
+	MOVD 120(RSP), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x6ea23401 /* cmhi v1.4s, v0.4s, v2.4s */
 #line 16 "matrix.go"
-	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x6ea43403 /* cmhi v3.4s, v0.4s, v4.4s */; WORD $0x6ea53407 /* cmhi v7.4s, v0.4s, v5.4s */
+#line 16 "matrix.go"
+	WORD $0x6ea63400 /* cmhi v0.4s, v0.4s, v6.4s */; WORD $0x6e205828 /* mvn v8.16b, v1.16b */; WORD $0x6e205861 /* mvn v1.16b, v3.16b */
+#line 16 "matrix.go"
+	WORD $0x6e2058e3 /* mvn v3.16b, v7.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e411901 /* uzp1 v1.8h, v8.8h, v1.8h */
+#line 16 "matrix.go"
+	WORD $0x4e401860 /* uzp1 v0.8h, v3.8h, v0.8h */; WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 32(R25), F0
+#line 16 "matrix.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 16(R26)
+	WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R2; CLZ R2, R2; FMOVQ F2, 16(R26); FMOVQ F4, 32(R26); FMOVQ F5, 48(R26); FMOVQ F6, 64(R26)
 #line 16 "matrix.go"
-	FMOVQ F8, 32(R26); FMOVQ F6, 48(R26); FMOVQ F7, 64(R26); ADD R0<<2, R26, R17; MOVW 16(R17), R2; ADD R0, R9, R12; MOVD $7, R1; JMP l1
+	ADD R2<<2, R26, R17; MOVW 16(R17), R1
+#line 16 "matrix.go"
+	MOVD args+8(FP), R0
+#line 16 "matrix.go"
+	MOVD 24(R0), R23; ADD R2, R9, R12; MOVD $7, R2; JMP l1
 l29:
 #line 50 "nw.go"
 	MOVD args+8(FP), R16
@@ -12622,18 +12626,18 @@ resume1:
 #line 50 "nw.go"
 	MOVD args+8(FP), R16
 #line 50 "nw.go"
-	MOVD 72(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $480, RSP, R26
+	MOVD 72(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $512, RSP, R26
 #line 50 "nw.go"
 	MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, 32(RSP); JMP l25
 l30:
 #line 50 "nw.go"
-	MOVD 128(RSP), R11; MOVD 120(RSP), R0; MOVD R0, 144(RSP); CMP R11, R12; BGE l33; MOVD $4, R20; FMOVQ 48(R25), F20
+	MOVD 136(RSP), R11; MOVD 128(RSP), R0; MOVD R0, 152(RSP); CMP R11, R12; BGE l33; MOVD $4, R20; FMOVQ 48(R25), F20
 #line 51 "nw.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 51 "nw.go"
-	MOVD 96(R1), R19
+	MOVD 96(R0), R19
 #line 16 "matrix.go"
-	FMOVQ 64(R25), F2; FMOVQ 80(R25), F5; MOVD 112(R1), R10; WORD $0x4e080d40 /* dup v0.2d, x10 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+	FMOVQ 64(R25), F2; FMOVQ 80(R25), F5; MOVD 112(R0), R10; WORD $0x4e080d40 /* dup v0.2d, x10 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 16 "matrix.go"
 	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
 #line 16 "matrix.go"
@@ -12643,15 +12647,15 @@ l30:
 #line 16 "matrix.go"
 	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 16 "matrix.go"
-	WORD $0x4ee08430 /* add v16.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F19; FMOVQ 112(R25), F18; MOVD 120(R1), R4
+	WORD $0x4ee08430 /* add v16.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F19; FMOVQ 112(R25), F18; MOVD 120(R0), R4
 #line 52 "nw.go"
-	MOVD 48(R1), R0; ADD R19, R0, R14; MOVD 72(R1), R13
+	MOVD 48(R0), R1; ADD R19, R1, R14; MOVD 72(R0), R13
 #line 16 "matrix.go"
-	MOVD 8(R1), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea0080f /* rev64 v15.4s, v0.4s */; WORD $0x0ea1280e /* xtn v14.2s, v0.2d */
+	MOVD 8(R0), R1; WORD $0x4e080c20 /* dup v0.2d, x1 */; WORD $0x4ea0080f /* rev64 v15.4s, v0.4s */; WORD $0x0ea1280e /* xtn v14.2s, v0.2d */
 #line 16 "matrix.go"
-	MOVD 24(R1), R0; MOVD R0, 104(RSP); WORD $0x4e080c0d /* dup v13.2d, x0 */; MOVD 16(R1), R9
+	MOVD 24(R0), R23; WORD $0x4e080eed /* dup v13.2d, x23 */; MOVD 16(R0), R9
 #line 46 "nw.go"
-	MOVWU 40(R1), R0; WORD $0x4e040c0c /* dup v12.4s, w0 */
+	MOVWU 40(R0), R0; WORD $0x4e040c0c /* dup v12.4s, w0 */
 l35:
 #line 50 "nw.go"
 	SUB R12, R11, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb43403 /* cmgt v3.4s, v0.4s, v20.4s */
@@ -12766,7 +12770,7 @@ l37:
 l34:
 l33:
 #line 50 "nw.go"
-	MOVD 128(RSP), R12; JMP l31
+	MOVD 136(RSP), R12; JMP l31
 l38:
 #line 16 "matrix.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -12775,7 +12779,7 @@ l38:
 #line 16 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 16(R26)
 #line 16 "matrix.go"
-	FMOVQ F4, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0, R12, R12; MOVD $7, R1; JMP l1
+	FMOVQ F4, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0, R12, R12; MOVD $7, R2; JMP l1
 l39:
 #line 50 "nw.go"
 	MOVD args+8(FP), R16
@@ -12789,40 +12793,40 @@ resume2:
 #line 50 "nw.go"
 	MOVD 120(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R14; MOVD 72(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R9
 #line 50 "nw.go"
-	ADD $480, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R15; JMP l35
+	ADD $512, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R15; JMP l35
 l40:
 #line 50 "nw.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 50 "nw.go"
-	ADD $480, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l4
+	ADD $512, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l4
 pause:
 #line 50 "nw.go"
-	ADD $480, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD R12, 168(RSP); MOVD R10, 176(RSP); MOVD R24, 184(RSP)
+	ADD $512, RSP, R26; MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD R23, 168(RSP); MOVD R12, 176(RSP); MOVD R9, 184(RSP)
 #line 50 "nw.go"
-	MOVD R13, 192(RSP); MOVD R9, 200(RSP); MOVD R22, 208(RSP); MOVD R23, 216(RSP); MOVD R21, 224(RSP); MOVD R19, 232(RSP); MOVD R20, 240(RSP)
+	MOVD R24, 192(RSP); MOVD R11, 200(RSP); MOVD R8, 208(RSP); MOVD R21, 216(RSP); MOVD R22, 224(RSP); MOVD R20, 232(RSP); MOVD R14, 240(RSP)
 #line 50 "nw.go"
-	MOVD R14, 248(RSP); MOVD R11, 256(RSP); MOVD R2, 264(RSP); MOVD R8, 272(RSP); FMOVQ F29, 304(RSP); FMOVQ F28, 320(RSP); FMOVQ F20, 336(RSP)
+	MOVD R19, 248(RSP); MOVD R13, 256(RSP); MOVD R10, 264(RSP); MOVD R2, 272(RSP); FMOVQ F27, 304(RSP); FMOVQ F26, 320(RSP); FMOVQ F18, 336(RSP)
 #line 50 "nw.go"
-	FMOVQ F19, 352(RSP); FMOVQ F18, 368(RSP); FMOVQ F17, 384(RSP); MOVD R3, 280(RSP); FMOVQ F16, 400(RSP); MOVD R4, 288(RSP); FMOVQ F15, 416(RSP)
+	FMOVQ F25, 352(RSP); FMOVQ F17, 368(RSP); FMOVQ F24, 384(RSP); MOVD R3, 280(RSP); FMOVQ F16, 400(RSP); FMOVQ F20, 416(RSP)
 #line 50 "nw.go"
-	FMOVQ F14, 432(RSP); FMOVQ F13, 448(RSP); FMOVQ F12, 464(RSP)
+	FMOVQ F19, 432(RSP); MOVD R4, 288(RSP); FMOVQ F15, 448(RSP); FMOVQ F14, 464(RSP); FMOVQ F13, 480(RSP); FMOVQ F12, 496(RSP)
 #line 50 "nw.go"
 	MOVD task+0(FP), R16
 #line 50 "nw.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $480, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $512, RSP, R26
 #line 50 "nw.go"
-	MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD 168(RSP), R12; MOVD 176(RSP), R10; MOVD 184(RSP), R24; MOVD 192(RSP), R13
+	MOVD $volley_alignDiagonalKernel_NEONData<>(SB), R25; MOVD 168(RSP), R23; MOVD 176(RSP), R12; MOVD 184(RSP), R9; MOVD 192(RSP), R24
 #line 50 "nw.go"
-	MOVD 200(RSP), R9; MOVD 208(RSP), R22; MOVD 216(RSP), R23; MOVD 224(RSP), R21; MOVD 232(RSP), R19; MOVD 240(RSP), R20; MOVD 248(RSP), R14
+	MOVD 200(RSP), R11; MOVD 208(RSP), R8; MOVD 216(RSP), R21; MOVD 224(RSP), R22; MOVD 232(RSP), R20; MOVD 240(RSP), R14; MOVD 248(RSP), R19
 #line 50 "nw.go"
-	MOVD 256(RSP), R11; MOVD 264(RSP), R2; MOVD 272(RSP), R8; FMOVQ 304(RSP), F29; FMOVQ 320(RSP), F28; FMOVQ 336(RSP), F20; FMOVQ 352(RSP), F19
+	MOVD 256(RSP), R13; MOVD 264(RSP), R10; MOVD 272(RSP), R2; FMOVQ 304(RSP), F27; FMOVQ 320(RSP), F26; FMOVQ 336(RSP), F18; FMOVQ 352(RSP), F25
 #line 50 "nw.go"
-	FMOVQ 368(RSP), F18; FMOVQ 384(RSP), F17; MOVD 280(RSP), R3; FMOVQ 400(RSP), F16; MOVD 288(RSP), R4; FMOVQ 416(RSP), F15; FMOVQ 432(RSP), F14
+	FMOVQ 368(RSP), F17; FMOVQ 384(RSP), F24; MOVD 280(RSP), R3; FMOVQ 400(RSP), F16; FMOVQ 416(RSP), F20; FMOVQ 432(RSP), F19; MOVD 288(RSP), R4
 #line 50 "nw.go"
-	FMOVQ 448(RSP), F13; FMOVQ 464(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 448(RSP), F15; FMOVQ 464(RSP), F14; FMOVQ 480(RSP), F13; FMOVQ 496(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 50 "nw.go"
-	CMP $3, R16; BEQ resume3
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 50 "nw.go"
 	MOVD $1, R16
@@ -13959,18 +13963,18 @@ l7:
 	CMP R4, R3; BLT l8
 l9:
 #line 25 "pathfinder.go"
-	MOVD R5, R4; SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l57; MOVD R14, R13; MOVD $0, R15
+	MOVD R5, R4; SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l61; MOVD R14, R13; MOVD $0, R15
 #line 25 "pathfinder.go"
 	MOVD args+8(FP), R0
 #line 25 "pathfinder.go"
-	MOVD 48(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l58; ADD $96, R3, R1; CMP R1, R20; BLT l58
+	MOVD 48(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l62; ADD $96, R3, R1; CMP R1, R20; BLT l62
 #line 25 "pathfinder.go"
 	MOVD 32(R0), R1; LSL $2, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 56(R0), R2; LSL $2, R2, R6; SUB R5, R1, R1
 #line 25 "pathfinder.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 8(R0), R1; LSL $2, R1, R2; MOVD 0(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 25 "pathfinder.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l58; MOVD R3, R13; MOVD R8, R15
-l58:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l62; MOVD R3, R13; MOVD R8, R15
+l62:
 #line 25 "pathfinder.go"
 	MOVD $349525, R12
 #line 25 "pathfinder.go"
@@ -13983,8 +13987,8 @@ l58:
 	MOVD 24(R0), R10
 #line 33 "pathfinder.go"
 	MOVD 0(R0), R9; MOVD 48(R0), R8
-l59:
-l61:
+l63:
+l65:
 #line 26 "pathfinder.go"
 	ADD R3<<2, R10, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; FMOVQ 64(R1), F12; FMOVQ 80(R1), F13
 #line 26 "pathfinder.go"
@@ -14022,20 +14026,20 @@ l61:
 #line 33 "pathfinder.go"
 	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
 #line 25 "pathfinder.go"
-	CMP R11, R12; BGE l62; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
+	CMP R11, R12; BGE l66; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
 #line 25 "pathfinder.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 25 "pathfinder.go"
 	PRFM (R17), PLDL2KEEP
-l62:
+l66:
 #line 25 "pathfinder.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l60; SUB $148, R4, R4; TBZ $63, R4, l61; JMP l63
-l60:
-#line 25 "pathfinder.go"
-	CMP R14, R13; BEQ l64; SUB R15, R3, R3; MOVD R14, R13; JMP l59
+	ADD $32, R3, R3; CMP R13, R3; BGE l64; SUB $148, R4, R4; TBZ $63, R4, l65; JMP l67
 l64:
 #line 25 "pathfinder.go"
-	CMP R3, R20; BLE l65
+	CMP R14, R13; BEQ l68; SUB R15, R3, R3; MOVD R14, R13; JMP l63
+l68:
+#line 25 "pathfinder.go"
+	CMP R3, R20; BLE l69
 #line 25 "pathfinder.go"
 	MOVD args+8(FP), R0
 #line 25 "pathfinder.go"
@@ -14043,19 +14047,19 @@ l64:
 #line 25 "pathfinder.go"
 	SUB R5, R1, R1; CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 8(R0), R1; LSL $2, R1, R2; MOVD 0(R0), R0; SUB R0, R5, R1
 #line 25 "pathfinder.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l65; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l69; SUB $32, R20, R3
 #line 25 "pathfinder.go"
-	JMP l59
-l65:
-l57:
+	JMP l63
+l69:
+l61:
 #line 25 "pathfinder.go"
-	MOVD R4, R5; CMP R20, R3; BLT l66
-l67:
+	MOVD R4, R5; CMP R20, R3; BLT l70
+l71:
 #line 25 "pathfinder.go"
 	MOVD R19, R4; CMP R19, R3; BLT l7
 l6:
 #line 25 "pathfinder.go"
-	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $962, R5, R5; TBZ $63, R5, l4; JMP l83
+	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $962, R5, R5; TBZ $63, R5, l4; JMP l87
 l3:
 #line 25 "pathfinder.go"
 	MOVD $0, R0
@@ -14114,15 +14118,15 @@ l20:
 #line 27 "pathfinder.go"
 	WORD $0x4ea034a0 /* cmgt v0.4s, v5.4s, v0.4s */; VMOV V2.B16, V3.B16; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
 #line 27 "pathfinder.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l23
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l24
 #line 28 "pathfinder.go"
-	SUB $1, R3, R0; CMP R0, R8; BLS l25
-l26:
+	SUB $1, R3, R0; CMP R0, R8; BLS l27
+l28:
 #line 28 "pathfinder.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 28 "pathfinder.go"
-	CBNZ R0, l29; ADD R3<<2, R7, R0; FMOVQ -4(R0), F0; JMP l30
-l29:
+	CBNZ R0, l31; ADD R3<<2, R7, R0; FMOVQ -4(R0), F0; JMP l32
+l31:
 #line 28 "pathfinder.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 28 "pathfinder.go"
@@ -14131,26 +14135,26 @@ l29:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 28 "pathfinder.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l30:
+l32:
 #line 28 "pathfinder.go"
 	WORD $0x4ea06c40 /* smin v0.4s, v2.4s, v0.4s */
 #line 27 "pathfinder.go"
 	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
-l23:
+l24:
 #line 30 "pathfinder.go"
 	SUB R3, R11, R0; SUB $1, R0, R0; CMP $4, R0; CSEL LO, R0, R6, R0; CMP R3, R22; CSEL LT, R9, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 30 "pathfinder.go"
 	WORD $0x4ea53400 /* cmgt v0.4s, v0.4s, v5.4s */; VMOV V3.B16, V2.B16; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
 #line 30 "pathfinder.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l33
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l36
 #line 31 "pathfinder.go"
-	ADD $1, R3, R0; CMP R0, R8; BLS l35
-l36:
+	ADD $1, R3, R0; CMP R0, R8; BLS l39
+l40:
 #line 31 "pathfinder.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 31 "pathfinder.go"
-	CBNZ R0, l39; ADD R3<<2, R7, R0; FMOVQ 4(R0), F0; JMP l40
-l39:
+	CBNZ R0, l43; ADD R3<<2, R7, R0; FMOVQ 4(R0), F0; JMP l44
+l43:
 #line 31 "pathfinder.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "pathfinder.go"
@@ -14161,18 +14165,18 @@ l39:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 31 "pathfinder.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l40:
+l44:
 #line 31 "pathfinder.go"
 	WORD $0x4ea06c60 /* smin v0.4s, v3.4s, v0.4s */
 #line 30 "pathfinder.go"
 	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */
-l33:
+l36:
 #line 33 "pathfinder.go"
-	CMP R3, R15; BLS l42
-l43:
+	CMP R3, R15; BLS l46
+l47:
 #line 33 "pathfinder.go"
-	CBNZ R2, l46; ADD R3<<2, R14, R0; FMOVQ 0(R0), F0; JMP l47
-l46:
+	CBNZ R2, l50; ADD R3<<2, R14, R0; FMOVQ 0(R0), F0; JMP l51
+l50:
 #line 33 "pathfinder.go"
 	ADD R3<<2, R14, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 33 "pathfinder.go"
@@ -14181,13 +14185,13 @@ l46:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 33 "pathfinder.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l47:
+l51:
 #line 33 "pathfinder.go"
-	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; CMP R3, R13; BLS l49
-l50:
+	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; CMP R3, R13; BLS l53
+l54:
 #line 33 "pathfinder.go"
-	CBNZ R2, l53; ADD R3<<2, R12, R0; FMOVQ F0, 0(R0); JMP l54
-l53:
+	CBNZ R2, l57; ADD R3<<2, R12, R0; FMOVQ F0, 0(R0); JMP l58
+l57:
 #line 33 "pathfinder.go"
 	ADD R3<<2, R12, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 33 "pathfinder.go"
@@ -14196,9 +14200,9 @@ l53:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 33 "pathfinder.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l54:
+l58:
 #line 25 "pathfinder.go"
-	ADD $4, R3, R3; CMP R10, R3; BGE l12; SUB $361, R5, R5; TBZ $63, R5, l13; JMP l55
+	ADD $4, R3, R3; CMP R10, R3; BGE l12; SUB $361, R5, R5; TBZ $63, R5, l13; JMP l59
 l12:
 l11:
 #line 25 "pathfinder.go"
@@ -14214,55 +14218,55 @@ l17:
 l18:
 #line 26 "pathfinder.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
-l25:
+l27:
 #line 28 "pathfinder.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 28 "pathfinder.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
-l27:
+l29:
 #line 28 "pathfinder.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; SUB $1, R1, R0; MOVD R0, 96(RSP); CMP R11, R0; BLO l28; JMP l1
-l28:
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; SUB $1, R1, R0; MOVD R0, 96(RSP); CMP R11, R0; BLO l30; JMP l1
+l30:
 #line 28 "pathfinder.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l27; JMP l26
-l35:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l29; JMP l28
+l39:
 #line 31 "pathfinder.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "pathfinder.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 64(RSP)
-l37:
+l41:
 #line 31 "pathfinder.go"
-	MOVD 64(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; ADD $1, R1, R0; MOVD R0, 96(RSP); CMP R11, R0; BLO l38; MOVD R6, 32(RSP); JMP l1
-l38:
-#line 31 "pathfinder.go"
-	MOVD 64(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 64(RSP); CBNZ R1, l37; JMP l36
+	MOVD 64(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; ADD $1, R1, R0; MOVD R0, 96(RSP); CMP R11, R0; BLO l42; MOVD R6, 32(RSP); JMP l1
 l42:
+#line 31 "pathfinder.go"
+	MOVD 64(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 64(RSP); CBNZ R1, l41; JMP l40
+l46:
 #line 33 "pathfinder.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "pathfinder.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
-l44:
+l48:
 #line 33 "pathfinder.go"
-	MOVD 80(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l45; MOVD R1, 96(RSP); MOVD R0, R11; MOVD $5, R0
+	MOVD 80(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l49; MOVD R1, 96(RSP); MOVD R0, R11; MOVD $5, R0
 #line 33 "pathfinder.go"
 	MOVD R0, 32(RSP); JMP l1
-l45:
-#line 33 "pathfinder.go"
-	MOVD 80(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 80(RSP); CBNZ R1, l44; JMP l43
 l49:
+#line 33 "pathfinder.go"
+	MOVD 80(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 80(RSP); CBNZ R1, l48; JMP l47
+l53:
 #line 33 "pathfinder.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 33 "pathfinder.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 88(RSP)
-l51:
+l55:
 #line 33 "pathfinder.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l52; MOVD R1, 96(RSP); MOVD R0, R11; MOVD $6, R0
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l56; MOVD R1, 96(RSP); MOVD R0, R11; MOVD $6, R0
 #line 33 "pathfinder.go"
 	MOVD R0, 32(RSP); JMP l1
-l52:
+l56:
 #line 33 "pathfinder.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l51; JMP l50
-l55:
+	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l55; JMP l54
+l59:
 #line 25 "pathfinder.go"
 	MOVD args+8(FP), R16
 #line 25 "pathfinder.go"
@@ -14274,7 +14278,7 @@ resume0:
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R12; ADD $304, RSP, R26
 #line 25 "pathfinder.go"
 	MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
-l63:
+l67:
 #line 25 "pathfinder.go"
 	MOVD args+8(FP), R16
 #line 25 "pathfinder.go"
@@ -14285,24 +14289,24 @@ resume1:
 #line 25 "pathfinder.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R8; ADD $304, RSP, R26
 #line 25 "pathfinder.go"
-	MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l61
-l66:
+	MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l65
+l70:
 #line 25 "pathfinder.go"
-	MOVD R20, R6; CMP R6, R3; BGE l69; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R6; CMP R6, R3; BGE l73; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 26 "pathfinder.go"
 	MOVD args+8(FP), R0
 #line 26 "pathfinder.go"
 	MOVD 24(R0), R4
 #line 33 "pathfinder.go"
 	MOVD 0(R0), R8; MOVD 48(R0), R7
-l71:
+l75:
 #line 25 "pathfinder.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 26 "pathfinder.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 26 "pathfinder.go"
-	CBNZ R2, l72; ADD R3<<2, R4, R0; FMOVQ 0(R0), F1; JMP l73
-l72:
+	CBNZ R2, l76; ADD R3<<2, R4, R0; FMOVQ 0(R0), F1; JMP l77
+l76:
 #line 26 "pathfinder.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 26 "pathfinder.go"
@@ -14311,10 +14315,10 @@ l72:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 26 "pathfinder.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l73:
+l77:
 #line 28 "pathfinder.go"
-	CBNZ R2, l74; ADD R3<<2, R4, R0; FMOVQ -4(R0), F0; JMP l75
-l74:
+	CBNZ R2, l78; ADD R3<<2, R4, R0; FMOVQ -4(R0), F0; JMP l79
+l78:
 #line 28 "pathfinder.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 28 "pathfinder.go"
@@ -14323,12 +14327,12 @@ l74:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 28 "pathfinder.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l75:
+l79:
 #line 28 "pathfinder.go"
 	WORD $0x4ea06c21 /* smin v1.4s, v1.4s, v0.4s */
 #line 31 "pathfinder.go"
-	CBNZ R2, l76; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l77
-l76:
+	CBNZ R2, l80; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l81
+l80:
 #line 31 "pathfinder.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "pathfinder.go"
@@ -14339,12 +14343,12 @@ l76:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 31 "pathfinder.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l77:
+l81:
 #line 31 "pathfinder.go"
 	WORD $0x4ea06c21 /* smin v1.4s, v1.4s, v0.4s */
 #line 33 "pathfinder.go"
-	CBNZ R2, l78; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l79
-l78:
+	CBNZ R2, l82; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l83
+l82:
 #line 33 "pathfinder.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 33 "pathfinder.go"
@@ -14353,10 +14357,10 @@ l78:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 33 "pathfinder.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l79:
+l83:
 #line 33 "pathfinder.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; CBNZ R2, l80; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l81
-l80:
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; CBNZ R2, l84; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l85
+l84:
 #line 33 "pathfinder.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 33 "pathfinder.go"
@@ -14365,14 +14369,14 @@ l80:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 33 "pathfinder.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l81:
+l85:
 #line 25 "pathfinder.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l70; SUB $204, R5, R5; TBZ $63, R5, l71; JMP l82
-l70:
-l69:
+	ADD $4, R3, R3; CMP R6, R3; BGE l74; SUB $204, R5, R5; TBZ $63, R5, l75; JMP l86
+l74:
+l73:
 #line 25 "pathfinder.go"
-	MOVD R20, R3; JMP l67
-l82:
+	MOVD R20, R3; JMP l71
+l86:
 #line 25 "pathfinder.go"
 	MOVD args+8(FP), R16
 #line 25 "pathfinder.go"
@@ -14383,8 +14387,8 @@ resume2:
 #line 25 "pathfinder.go"
 	MOVD 24(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; ADD $304, RSP, R26
 #line 25 "pathfinder.go"
-	MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l71
-l83:
+	MOVD $volley_descendKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l75
+l87:
 #line 25 "pathfinder.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -19068,18 +19072,18 @@ l42:
 #line 54 "stencils.go"
 	WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 54 "stencils.go"
-	CBZ R0, l76
+	CBZ R0, l77
 #line 16 "matrix.go"
-	ADD R6, R21, R5; MOVD 208(RSP), R0; CMP R5, R0; BLS l78
-l79:
+	ADD R6, R21, R5; MOVD 208(RSP), R0; CMP R5, R0; BLS l80
+l81:
 #line 16 "matrix.go"
-	ADD R6, R11, R4; CMP R4, R8; BLS l83
-l84:
+	ADD R6, R11, R4; CMP R4, R8; BLS l85
+l86:
 #line 16 "matrix.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l87; ADD R6<<3, R9, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l88
-l87:
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l89; ADD R6<<3, R9, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l90
+l89:
 #line 16 "matrix.go"
 	ADD R6<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 16 "matrix.go"
@@ -19088,13 +19092,13 @@ l87:
 	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l88:
+l90:
 #line 16 "matrix.go"
-	SUB $1, R4, R0; CMP R0, R8; BLS l90
-l91:
+	SUB $1, R4, R0; CMP R0, R8; BLS l92
+l93:
 #line 16 "matrix.go"
-	CBNZ R3, l94; ADD R6<<3, R9, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l95
-l94:
+	CBNZ R3, l96; ADD R6<<3, R9, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l97
+l96:
 #line 16 "matrix.go"
 	ADD R6<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
@@ -19105,14 +19109,14 @@ l94:
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l95:
+l97:
 #line 55 "stencils.go"
 	WORD $0x4ee1d4a1 /* fsub v1.2d, v5.2d, v1.2d */; WORD $0x4ee0d460 /* fsub v0.2d, v3.2d, v0.2d */
 #line 19 "matrix.go"
-	MOVD 200(RSP), R0; TST $1, R0; BNE l96; CBNZ R3, l98; MOVD 280(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3
+	MOVD 200(RSP), R0; TST $1, R0; BNE l98; CBNZ R3, l100; MOVD 280(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3
 #line 19 "matrix.go"
-	WORD $0x4e61cd02 /* fmla v2.2d, v8.2d, v1.2d */; WORD $0x4e60cd03 /* fmla v3.2d, v8.2d, v0.2d */; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l76
-l98:
+	WORD $0x4e61cd02 /* fmla v2.2d, v8.2d, v1.2d */; WORD $0x4e60cd03 /* fmla v3.2d, v8.2d, v0.2d */; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); JMP l77
+l100:
 #line 19 "matrix.go"
 	FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 19 "matrix.go"
@@ -19121,12 +19125,12 @@ l98:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 19 "matrix.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */; MOVD 184(RSP), R0; ADD R5<<3, R0, R2
-l100:
+l102:
 #line 19 "matrix.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1040(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F8, F0; FMOVD F0, (R2)(R0<<3)
 #line 19 "matrix.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l100; JMP l76
-l96:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l102; JMP l77
+l98:
 #line 19 "matrix.go"
 	FMOVQ F1, 1040(R26); FMOVQ F0, 1056(R26); WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 19 "matrix.go"
@@ -19135,38 +19139,38 @@ l96:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 19 "matrix.go"
 	WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD 184(RSP), R0; ADD R5<<3, R0, R5
-l101:
+l103:
 #line 19 "matrix.go"
 	RBIT R3, R1; CLZ R1, R1; ADD R1<<3, R26, R17; FMOVD 1040(R17), F1; ADD R1<<3, R5, R4
-l102:
+l104:
 #line 19 "matrix.go"
-	MOVD (R5)(R1<<3), R0; FMOVD R0, F0; FMADDD F1, F0, F8, F0; FMOVD F0, R2; LDAXR (R4), R16; CMP R0, R16; BNE l102; STLXR R2, (R4), R16
+	MOVD (R5)(R1<<3), R0; FMOVD R0, F0; FMADDD F1, F0, F8, F0; FMOVD F0, R2; LDAXR (R4), R16; CMP R0, R16; BNE l104; STLXR R2, (R4), R16
 #line 19 "matrix.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l101
-l76:
+	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l103
+l77:
 #line 47 "stencils.go"
-	ADD $4, R6, R6; CMP R15, R6; BGE l40; SUB $1073, R7, R7; TBZ $63, R7, l41; JMP l103
+	ADD $4, R6, R6; CMP R15, R6; BGE l40; SUB $1073, R7, R7; TBZ $63, R7, l41; JMP l105
 l40:
 #line 47 "stencils.go"
-	ADD $1, R10, R10; MOVD 328(RSP), R0; CMP R0, R10; BGE l38; SUB $1088, R7, R7; TBZ $63, R7, l39; JMP l104
+	ADD $1, R10, R10; MOVD 328(RSP), R0; CMP R0, R10; BGE l38; SUB $1088, R7, R7; TBZ $63, R7, l39; JMP l106
 l38:
 #line 47 "stencils.go"
 	MOVD R7, R4
 l17:
 l15:
 #line 47 "stencils.go"
-	MOVD 168(RSP), R0; CMP R0, R20; BEQ l13; CMP R19, R24; BGE l105; MOVD 80(RSP), R14
-l107:
+	MOVD 168(RSP), R0; CMP R0, R20; BEQ l13; CMP R19, R24; BGE l107; MOVD 80(RSP), R14
+l109:
 #line 47 "stencils.go"
-	MOVD R24, R3; MOVD R14, R13; MOVD 32(RSP), R14; CMP R24, R19; BLE l108; MOVD 136(RSP), R0; CMP $16, R0; BLO l108; ADD $1, R13, R14
+	MOVD R24, R3; MOVD R14, R13; MOVD 32(RSP), R14; CMP R24, R19; BLE l110; MOVD 136(RSP), R0; CMP $16, R0; BLO l110; ADD $1, R13, R14
 #line 47 "stencils.go"
-	SUB $15, R19, R0; MOVD R0, R11; MOVD R13, R12; CMP R11, R3; BGE l110
+	SUB $15, R19, R0; MOVD R0, R11; MOVD R13, R12; CMP R11, R3; BGE l112
 #line 47 "stencils.go"
 	MOVD args+8(FP), R0
 #line 47 "stencils.go"
 	MOVD 120(R0), R1; LSL $3, R1, R7; MOVD 72(R0), R2; MOVD 112(R0), R1; SUB R1, R2, R6; MOVD 80(R0), R0; LSL $3, R0, R5; SUB R2, R1, R0
 #line 47 "stencils.go"
-	CMP R6, R7; BHI l109; CMP R0, R5; BHI l109; MOVD $174762, R10
+	CMP R6, R7; BHI l111; CMP R0, R5; BHI l111; MOVD $174762, R10
 #line 47 "stencils.go"
 	MOVD task+0(FP), R0
 #line 47 "stencils.go"
@@ -19183,7 +19187,7 @@ l107:
 	MOVD 24(R0), R1; MUL R1, R12, R1
 #line 19 "matrix.go"
 	MOVD 32(R0), R0; ADD R1<<3, R0, R5
-l112:
+l114:
 #line 16 "matrix.go"
 	ADD R3<<3, R8, R2; FMOVQ 0(R2), F9; FMOVQ 16(R2), F10; FMOVQ 32(R2), F11; FMOVQ 48(R2), F12; FMOVQ 64(R2), F13; FMOVQ 80(R2), F14
 #line 16 "matrix.go"
@@ -19235,30 +19239,30 @@ l112:
 #line 19 "matrix.go"
 	FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); FMOVQ F5, 64(R0); FMOVQ F6, 80(R0); FMOVQ F7, 96(R0); FMOVQ F8, 112(R0)
 #line 47 "stencils.go"
-	CMP R9, R10; BGE l113; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+	CMP R9, R10; BGE l115; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 47 "stencils.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 47 "stencils.go"
 	PRFM (R17), PLDL2KEEP
-l113:
+l115:
 #line 47 "stencils.go"
-	ADD $16, R3, R3; CMP R11, R3; BGE l111; SUB $197, R4, R4; TBZ $63, R4, l112; JMP l114
+	ADD $16, R3, R3; CMP R11, R3; BGE l113; SUB $197, R4, R4; TBZ $63, R4, l114; JMP l116
+l113:
+l112:
 l111:
 l110:
-l109:
+#line 47 "stencils.go"
+	CMP R19, R3; BLT l117
+l118:
+#line 47 "stencils.go"
+	MOVD 32(RSP), R0; CMP R0, R14; BGE l108; SUB $709, R4, R4; TBZ $63, R4, l109; JMP l140
 l108:
-#line 47 "stencils.go"
-	CMP R19, R3; BLT l115
-l116:
-#line 47 "stencils.go"
-	MOVD 32(RSP), R0; CMP R0, R14; BGE l106; SUB $709, R4, R4; TBZ $63, R4, l107; JMP l138
-l106:
-l105:
+l107:
 #line 47 "stencils.go"
 	MOVD R19, R3; MOVD 168(RSP), R20; JMP l14
 l13:
 #line 47 "stencils.go"
-	MOVD 96(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BGE l3; SUB $2319, R4, R4; TBZ $63, R4, l4; JMP l139
+	MOVD 96(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BGE l3; SUB $2319, R4, R4; TBZ $63, R4, l4; JMP l141
 l3:
 #line 47 "stencils.go"
 	MOVD $0, R0
@@ -19453,50 +19457,50 @@ l68:
 l69:
 #line 16 "matrix.go"
 	SUB $1, R4, R1; AND R1, R4, R1; MOVD R1, R4; CBNZ R1, l68; JMP l67
-l78:
+l80:
 #line 16 "matrix.go"
 	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l80:
+l82:
 #line 16 "matrix.go"
-	RBIT R3, R1; CLZ R1, R1; ADD R1, R5, R2; MOVD 160(RSP), R0; CMP R0, R2; BLO l81; ADD R1, R6, R3; MOVD $7, R0; MOVD R0, 344(RSP); JMP l1
-l81:
-#line 16 "matrix.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l80; JMP l79
+	RBIT R3, R1; CLZ R1, R1; ADD R1, R5, R2; MOVD 160(RSP), R0; CMP R0, R2; BLO l83; ADD R1, R6, R3; MOVD $7, R0; MOVD R0, 344(RSP); JMP l1
 l83:
 #line 16 "matrix.go"
-	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 16 "matrix.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l82; JMP l81
 l85:
 #line 16 "matrix.go"
-	RBIT R1, R3; CLZ R3, R3; ADD R3, R4, R2; MOVD 352(RSP), R0; CMP R0, R2; BLO l86; MOVD R0, 160(RSP); ADD R3, R6, R3; MOVD $8, R0
+	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 16 "matrix.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 16 "matrix.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l87:
+#line 16 "matrix.go"
+	RBIT R1, R3; CLZ R3, R3; ADD R3, R4, R2; MOVD 352(RSP), R0; CMP R0, R2; BLO l88; MOVD R0, 160(RSP); ADD R3, R6, R3; MOVD $8, R0
 #line 16 "matrix.go"
 	MOVD R0, 344(RSP); JMP l1
-l86:
+l88:
 #line 16 "matrix.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l85; JMP l84
-l90:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l87; JMP l86
+l92:
 #line 16 "matrix.go"
 	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 16 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 16 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l92:
+l94:
 #line 16 "matrix.go"
-	RBIT R1, R0; CLZ R0, R0; MOVD R0, 368(RSP); ADD R0, R4, R0; SUB $1, R0, R2; MOVD 352(RSP), R0; CMP R0, R2; BLO l93; MOVD R0, 160(RSP)
+	RBIT R1, R0; CLZ R0, R0; MOVD R0, 368(RSP); ADD R0, R4, R0; SUB $1, R0, R2; MOVD 352(RSP), R0; CMP R0, R2; BLO l95; MOVD R0, 160(RSP)
 #line 16 "matrix.go"
 	MOVD 368(RSP), R0; ADD R0, R6, R3; MOVD $9, R0; MOVD R0, 344(RSP); JMP l1
-l93:
+l95:
 #line 16 "matrix.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l92; JMP l91
-l103:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l94; JMP l93
+l105:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
@@ -19540,7 +19544,7 @@ resume2:
 	MOVD 32(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP); ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25
 #line 47 "stencils.go"
 	MOVD $131072, R7; JMP l41
-l104:
+l106:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
@@ -19568,7 +19572,7 @@ resume3:
 	MOVD 32(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25
 #line 47 "stencils.go"
 	MOVD $131072, R7; JMP l39
-l114:
+l116:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
@@ -19581,8 +19585,8 @@ resume4:
 #line 47 "stencils.go"
 	MOVD 72(R16), R17; ADD R17, R8; MOVD 112(R16), R17; ADD R17, R7; MOVD 112(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R5
 #line 47 "stencils.go"
-	ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l112
-l115:
+	ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l114
+l117:
 #line 47 "stencils.go"
 	MOVD R3, 152(RSP); MOVD R19, R7; MOVD R14, 144(RSP); MOVD $4, R10; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9
 #line 16 "matrix.go"
@@ -19595,7 +19599,7 @@ l115:
 	MOVD 24(R1), R21
 #line 19 "matrix.go"
 	MOVD 32(R1), R12; FMOVQ 48(R25), F11
-l118:
+l120:
 #line 47 "stencils.go"
 	MOVD 152(RSP), R3
 #line 16 "matrix.go"
@@ -19604,7 +19608,7 @@ l118:
 	MUL R21, R13, R9
 #line 19 "matrix.go"
 	ADD R9<<3, R12, R11
-l120:
+l122:
 #line 47 "stencils.go"
 	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3405 /* cmgt v5.2d, v0.2d, v10.2d */
 #line 47 "stencils.go"
@@ -19612,8 +19616,8 @@ l120:
 #line 16 "matrix.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 16 "matrix.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l121; ADD R3<<3, R6, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F7; JMP l122
-l121:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l123; ADD R3<<3, R6, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F7; JMP l124
+l123:
 #line 16 "matrix.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
 #line 16 "matrix.go"
@@ -19622,10 +19626,10 @@ l121:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
-l122:
+l124:
 #line 16 "matrix.go"
-	CBNZ R2, l123; ADD R3<<3, R5, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l124
-l123:
+	CBNZ R2, l125; ADD R3<<3, R5, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l126
+l125:
 #line 16 "matrix.go"
 	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
@@ -19634,10 +19638,10 @@ l123:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l124:
+l126:
 #line 16 "matrix.go"
-	CBNZ R2, l125; ADD R3<<3, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l126
-l125:
+	CBNZ R2, l127; ADD R3<<3, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l128
+l127:
 #line 16 "matrix.go"
 	ADD R3<<3, R8, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 16 "matrix.go"
@@ -19646,14 +19650,14 @@ l125:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l126:
+l128:
 #line 52 "stencils.go"
 	WORD $0x4ee0d460 /* fsub v0.2d, v3.2d, v0.2d */; WORD $0x4ee1d441 /* fsub v1.2d, v2.2d, v1.2d */
 #line 52 "stencils.go"
 	WORD $0x4e60cd06 /* fmla v6.2d, v8.2d, v0.2d */; WORD $0x4e61cd07 /* fmla v7.2d, v8.2d, v1.2d */
 #line 19 "matrix.go"
-	CBNZ R2, l127; ADD R3<<3, R6, R0; FMOVQ F6, 0(R0); FMOVQ F7, 16(R0); JMP l128
-l127:
+	CBNZ R2, l129; ADD R3<<3, R6, R0; FMOVQ F6, 0(R0); FMOVQ F7, 16(R0); JMP l130
+l129:
 #line 19 "matrix.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */
 #line 19 "matrix.go"
@@ -19662,10 +19666,10 @@ l127:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */
 #line 19 "matrix.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */
-l128:
+l130:
 #line 16 "matrix.go"
-	CBNZ R2, l129; ADD R3<<3, R5, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l130
-l129:
+	CBNZ R2, l131; ADD R3<<3, R5, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l132
+l131:
 #line 16 "matrix.go"
 	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 16 "matrix.go"
@@ -19674,10 +19678,10 @@ l129:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 16 "matrix.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l130:
+l132:
 #line 16 "matrix.go"
-	CBNZ R2, l131; ADD R3<<3, R5, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l132
-l131:
+	CBNZ R2, l133; ADD R3<<3, R5, R0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F0; JMP l134
+l133:
 #line 16 "matrix.go"
 	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
@@ -19688,14 +19692,14 @@ l131:
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 16 "matrix.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l132:
+l134:
 #line 55 "stencils.go"
 	WORD $0x4ee1d461 /* fsub v1.2d, v3.2d, v1.2d */; WORD $0x4ee0d443 /* fsub v3.2d, v2.2d, v0.2d */
 #line 19 "matrix.go"
-	CBNZ R2, l133; ADD R3<<3, R11, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F2; WORD $0x4e61cd00 /* fmla v0.2d, v8.2d, v1.2d */
+	CBNZ R2, l135; ADD R3<<3, R11, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F2; WORD $0x4e61cd00 /* fmla v0.2d, v8.2d, v1.2d */
 #line 19 "matrix.go"
-	WORD $0x4e63cd02 /* fmla v2.2d, v8.2d, v3.2d */; FMOVQ F0, 0(R0); FMOVQ F2, 16(R0); JMP l134
-l133:
+	WORD $0x4e63cd02 /* fmla v2.2d, v8.2d, v3.2d */; FMOVQ F0, 0(R0); FMOVQ F2, 16(R0); JMP l136
+l135:
 #line 19 "matrix.go"
 	FMOVQ F1, 1040(R26); FMOVQ F3, 1056(R26); WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 19 "matrix.go"
@@ -19704,18 +19708,18 @@ l133:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 19 "matrix.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3, R9, R0; ADD R0<<3, R12, R2
-l135:
+l137:
 #line 19 "matrix.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1040(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F8, F0; FMOVD F0, (R2)(R0<<3)
 #line 19 "matrix.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l135
-l134:
-#line 47 "stencils.go"
-	ADD $4, R3, R3; CMP R7, R3; BGE l119; SUB $410, R4, R4; TBZ $63, R4, l120; JMP l136
-l119:
-#line 47 "stencils.go"
-	ADD $1, R13, R13; MOVD 144(RSP), R0; CMP R0, R13; BGE l116; SUB $425, R4, R4; TBZ $63, R4, l118; JMP l137
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l137
 l136:
+#line 47 "stencils.go"
+	ADD $4, R3, R3; CMP R7, R3; BGE l121; SUB $410, R4, R4; TBZ $63, R4, l122; JMP l138
+l121:
+#line 47 "stencils.go"
+	ADD $1, R13, R13; MOVD 144(RSP), R0; CMP R0, R13; BGE l118; SUB $425, R4, R4; TBZ $63, R4, l120; JMP l139
+l138:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
@@ -19730,8 +19734,8 @@ resume5:
 #line 47 "stencils.go"
 	MOVD 112(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R11; ADD $688, RSP, R26
 #line 47 "stencils.go"
-	MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l120
-l137:
+	MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l122
+l139:
 #line 47 "stencils.go"
 	MOVD args+8(FP), R16
 #line 47 "stencils.go"
@@ -19742,14 +19746,14 @@ resume6:
 #line 47 "stencils.go"
 	MOVD 72(R16), R17; ADD R17, R23; MOVD 112(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R12; ADD $688, RSP, R26
 #line 47 "stencils.go"
-	MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l118
-l138:
+	MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l120
+l140:
 #line 47 "stencils.go"
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 47 "stencils.go"
-	ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l107
-l139:
+	ADD $688, RSP, R26; MOVD $volley_electricKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l109
+l141:
 #line 47 "stencils.go"
 	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:

@@ -1348,7 +1348,7 @@ var volley_gatherKernel = launch.Kernel[volley_gatherKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 873},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 814},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1503,7 +1503,7 @@ var volley_scatterKernel = launch.Kernel[volley_scatterKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1126},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1114},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1653,7 +1653,7 @@ var volley_histogramKernel = launch.Kernel[volley_histogramKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_histogramKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 854},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 819},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3462,7 +3462,7 @@ var volley_scatterComplexKernel = launch.Kernel[volley_scatterComplexKernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterComplexKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1405},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1386},
 		},
 		{
 			ISA:    launch.AVX512,

@@ -1916,49 +1916,49 @@ l39:
 #line 30 "kernels.go"
 	CMPQ BX, DI; CMOVQLT SI, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPAND Y0, Y1, Y0; VPAND Y5, Y0, Y0; VPAND Y4, Y0, Y0
 #line 30 "kernels.go"
-	VPAND Y0, Y2, Y2; VMOVMSKPS Y2, R10; CMPQ R10, $0; JEQ l42
+	VPAND Y0, Y2, Y2; VMOVMSKPS Y2, R10; CMPQ R10, $0; JEQ l43
 #line 31 "kernels.go"
-	LEAQ (R13)(DI*1), SI; LEAQ -1(SI), BX; CMPQ R9, BX; JLS l44
-l45:
+	LEAQ (R13)(DI*1), SI; LEAQ -1(SI), BX; CMPQ R9, BX; JLS l46
+l47:
 #line 31 "kernels.go"
-	VPMASKMOVD -4(AX)(DI*4), Y2, Y1; LEAQ 1(SI), BX; CMPQ R9, BX; JLS l49
-l50:
+	VPMASKMOVD -4(AX)(DI*4), Y2, Y1; LEAQ 1(SI), BX; CMPQ R9, BX; JLS l51
+l52:
 #line 31 "kernels.go"
-	VPMASKMOVD 4(AX)(DI*4), Y2, Y0; VPADDD Y0, Y1, Y1; MOVQ 264(SP), BX; LEAQ (BX)(DI*1), CX; CMPQ R9, CX; JLS l54
-l55:
+	VPMASKMOVD 4(AX)(DI*4), Y2, Y0; VPADDD Y0, Y1, Y1; MOVQ 264(SP), BX; LEAQ (BX)(DI*1), CX; CMPQ R9, CX; JLS l56
+l57:
 #line 31 "kernels.go"
-	MOVQ 328(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y0; VPADDD Y0, Y1, Y1; MOVQ 256(SP), BX; LEAQ (BX)(DI*1), CX; CMPQ R9, CX; JLS l59
-l60:
+	MOVQ 328(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y0; VPADDD Y0, Y1, Y1; MOVQ 256(SP), BX; LEAQ (BX)(DI*1), CX; CMPQ R9, CX; JLS l61
+l62:
 #line 31 "kernels.go"
 	MOVQ 320(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y0; VPADDD Y0, Y1, Y0; VPSRAD $2, Y0, Y0; VPADDD Y7, Y0, Y0; MOVQ 376(SP), BX
 #line 31 "kernels.go"
-	CMPQ BX, SI; JLS l64
-l65:
+	CMPQ BX, SI; JLS l66
+l67:
 #line 31 "kernels.go"
 	MOVQ 312(SP), BX; VPMASKMOVD Y0, Y2, (BX)(DI*4)
-l42:
+l43:
 #line 28 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, 232(SP); JGE l38; SUBQ $224, 352(SP); JGE l39; JMP l68
+	LEAQ 8(DI), DI; CMPQ DI, 232(SP); JGE l38; SUBQ $224, 352(SP); JGE l39; JMP l70
 l38:
 #line 28 "kernels.go"
-	LEAQ 1(R11), R11; CMPQ R11, 576(SP); JGE l36; SUBQ $236, 352(SP); JGE l37; JMP l69
+	LEAQ 1(R11), R11; CMPQ R11, 576(SP); JGE l36; SUBQ $236, 352(SP); JGE l37; JMP l71
 l36:
 #line 28 "kernels.go"
 	MOVQ 352(SP), R13
 l22:
 l20:
 #line 28 "kernels.go"
-	CMPQ DX, 472(SP); JEQ l18; MOVQ 192(SP), BX; CMPQ BX, 80(SP); JGE l70; MOVQ 248(SP), BX; MOVQ BX, 72(SP)
-l72:
+	CMPQ DX, 472(SP); JEQ l18; MOVQ 192(SP), BX; CMPQ BX, 80(SP); JGE l72; MOVQ 248(SP), BX; MOVQ BX, 72(SP)
+l74:
 #line 28 "kernels.go"
 	MOVQ 72(SP), BX; MOVQ BX, DI; MOVQ 192(SP), CX; MOVQ CX, R8; MOVQ DI, 56(SP); MOVQ 112(SP), SI; MOVQ SI, BX; MOVQ BX, 72(SP); MOVQ 80(SP), BX
 #line 28 "kernels.go"
-	CMPQ BX, CX; JLE l73; MOVQ 368(SP), BX; CMPQ BX, $32; JCS l73; MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, $2; JLT l74
-l75:
+	CMPQ BX, CX; JLE l75; MOVQ 368(SP), BX; CMPQ BX, $32; JCS l75; MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, $2; JLT l76
+l77:
 #line 28 "kernels.go"
 	MOVQ 56(SP), SI; LEAQ 2(SI), BX; MOVQ BX, 72(SP); MOVQ R13, 40(SP); MOVQ R8, CX; MOVQ 80(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 48(SP)
 #line 28 "kernels.go"
-	MOVQ SI, AX; CMPQ CX, BX; JGE l77; MOVQ 48(SP), BX; MOVQ BX, 32(SP); MOVQ $0, BX; MOVQ BX, 64(SP)
+	MOVQ SI, AX; CMPQ CX, BX; JGE l79; MOVQ 48(SP), BX; MOVQ BX, 32(SP); MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 28 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 28 "kernels.go"
@@ -1968,8 +1968,8 @@ l75:
 #line 28 "kernels.go"
 	MOVQ 24(BX), DI; MOVQ CX, BX; SHLQ $2, BX; SHLQ $2, SI; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), SI; ANDQ $63, SI; SHRQ $2, SI
 #line 28 "kernels.go"
-	CMPQ SI, $0; JEQ l78; LEAQ 96(CX), DI; MOVQ 80(SP), BX; CMPQ BX, DI; JLT l78; CMPB 288(SP), $0; JEQ l78; MOVQ CX, 32(SP); MOVQ SI, 64(SP)
-l78:
+	CMPQ SI, $0; JEQ l80; LEAQ 96(CX), DI; MOVQ 80(SP), BX; CMPQ BX, DI; JLT l80; CMPB 288(SP), $0; JEQ l80; MOVQ CX, 32(SP); MOVQ SI, 64(SP)
+l80:
 #line 28 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 28 "kernels.go"
@@ -1986,8 +1986,8 @@ l78:
 	LEAQ (BX)(AX*1), BX; LEAQ (R9)(BX*4), R10; VPBROADCASTQ volley_smoothKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 0(R14); MOVQ 24(DX), BX
 #line 31 "kernels.go"
 	LEAQ (BX)(AX*4), R9; LEAQ (BX)(R12*4), R8
-l79:
 l81:
+l83:
 #line 31 "kernels.go"
 	VMOVUPS -4(DI)(CX*4), Y8; VMOVUPS 28(DI)(CX*4), Y9; VMOVUPS 60(DI)(CX*4), Y10; VMOVUPS 92(DI)(CX*4), Y11; VMOVUPS -4(SI)(CX*4), Y12
 #line 31 "kernels.go"
@@ -2013,51 +2013,51 @@ l81:
 #line 31 "kernels.go"
 	VMOVUPS 0(R14), Y0; VPADDD Y0, Y8, Y8; VPADDD Y0, Y1, Y1; VPADDD Y0, Y2, Y2; VPADDD Y0, Y3, Y3; VPADDD Y0, Y4, Y4; VPADDD Y0, Y5, Y5
 #line 31 "kernels.go"
-	VPADDD Y0, Y6, Y6; VPADDD Y0, Y7, Y0; LEAQ (R9)(CX*4), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l82; VMOVUPS Y8, (R9)(CX*4)
+	VPADDD Y0, Y6, Y6; VPADDD Y0, Y7, Y0; LEAQ (R9)(CX*4), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l84; VMOVUPS Y8, (R9)(CX*4)
 #line 31 "kernels.go"
 	VMOVUPS Y1, 32(R9)(CX*4); VMOVUPS Y2, 64(R9)(CX*4); VMOVUPS Y3, 96(R9)(CX*4)
-l83:
+l85:
 #line 31 "kernels.go"
-	LEAQ (R8)(CX*4), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l84; VMOVUPS Y4, (R8)(CX*4); VMOVUPS Y5, 32(R8)(CX*4); VMOVUPS Y6, 64(R8)(CX*4)
+	LEAQ (R8)(CX*4), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l86; VMOVUPS Y4, (R8)(CX*4); VMOVUPS Y5, 32(R8)(CX*4); VMOVUPS Y6, 64(R8)(CX*4)
 #line 31 "kernels.go"
 	VMOVUPS Y0, 96(R8)(CX*4)
-l85:
+l87:
 #line 28 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $524288; JLE l86; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2048(R10)(CX*4)
+	MOVQ 24(SP), BX; CMPQ BX, $524288; JLE l88; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2048(R10)(CX*4)
 #line 28 "kernels.go"
 	PREFETCHT1 2112(R10)(CX*4)
-l86:
-#line 28 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 32(SP); JGE l80; SUBQ $237, 40(SP); JGE l81; JMP l87
-l80:
-#line 28 "kernels.go"
-	MOVQ 32(SP), BX; MOVQ 48(SP), R12; CMPQ BX, R12; JEQ l88; SUBQ 64(SP), CX; MOVQ R12, BX; MOVQ BX, 32(SP); JMP l79
 l88:
 #line 28 "kernels.go"
-	MOVQ 80(SP), BX; CMPQ BX, CX; JLE l89; CMPB 288(SP), $0; JEQ l89; LEAQ -32(BX), CX; JMP l79
-l89:
-l77:
+	LEAQ 32(CX), CX; CMPQ CX, 32(SP); JGE l82; SUBQ $237, 40(SP); JGE l83; JMP l89
+l82:
+#line 28 "kernels.go"
+	MOVQ 32(SP), BX; MOVQ 48(SP), R12; CMPQ BX, R12; JEQ l90; SUBQ 64(SP), CX; MOVQ R12, BX; MOVQ BX, 32(SP); JMP l81
+l90:
+#line 28 "kernels.go"
+	MOVQ 80(SP), BX; CMPQ BX, CX; JLE l91; CMPB 288(SP), $0; JEQ l91; LEAQ -32(BX), CX; JMP l81
+l91:
+l79:
 #line 28 "kernels.go"
 	MOVQ CX, R8; MOVQ 40(SP), R13
+l75:
+#line 28 "kernels.go"
+	CMPQ R8, 80(SP); JLT l92
+l93:
+#line 28 "kernels.go"
+	MOVQ 72(SP), BX; CMPQ BX, 112(SP); JGE l73; SUBQ $434, R13; JGE l74; JMP l100
 l73:
-#line 28 "kernels.go"
-	CMPQ R8, 80(SP); JLT l90
-l91:
-#line 28 "kernels.go"
-	MOVQ 72(SP), BX; CMPQ BX, 112(SP); JGE l71; SUBQ $434, R13; JGE l72; JMP l98
-l71:
-l70:
+l72:
 #line 28 "kernels.go"
 	MOVQ 80(SP), R10; MOVQ 472(SP), DX; JMP l19
 l18:
 #line 28 "kernels.go"
-	MOVQ 336(SP), BX; CMPQ BX, 496(SP); JGE l3; SUBQ $1125, R13; JGE l4; JMP l99
+	MOVQ 336(SP), BX; CMPQ BX, 496(SP); JGE l3; SUBQ $1125, R13; JGE l4; JMP l101
 l3:
 #line 28 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 28 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l100; MFENCE
-l100:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l102; MFENCE
+l102:
 #line 28 "kernels.go"
 	MOVQ $0, BX
 #line 28 "kernels.go"
@@ -2228,56 +2228,56 @@ resume2:
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, 536(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 128(SP); JMP l24
-l44:
-#line 31 "kernels.go"
-	MOVQ R10, 608(SP)
 l46:
 #line 31 "kernels.go"
-	TZCNTQ 608(SP), BX; LEAQ (SI)(BX*1), CX; LEAQ -1(CX), R8; CMPQ R8, 224(SP); JCS l47; LEAQ (DI)(BX*1), R10; MOVQ $2, CX; JMP l1
-l47:
+	MOVQ R10, 608(SP)
+l48:
 #line 31 "kernels.go"
-	MOVQ 608(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 608(SP); CMPQ CX, $0; JNE l46; JMP l45
+	TZCNTQ 608(SP), BX; LEAQ (SI)(BX*1), CX; LEAQ -1(CX), R8; CMPQ R8, 224(SP); JCS l49; LEAQ (DI)(BX*1), R10; MOVQ $2, CX; JMP l1
 l49:
 #line 31 "kernels.go"
-	MOVQ R10, 616(SP)
+	MOVQ 608(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 608(SP); CMPQ CX, $0; JNE l48; JMP l47
 l51:
 #line 31 "kernels.go"
-	TZCNTQ 616(SP), BX; LEAQ (SI)(BX*1), CX; LEAQ 1(CX), R8; CMPQ R8, 224(SP); JCS l52; LEAQ (DI)(BX*1), R10; MOVQ $3, CX; JMP l1
-l52:
+	MOVQ R10, 616(SP)
+l53:
 #line 31 "kernels.go"
-	MOVQ 616(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 616(SP); CMPQ CX, $0; JNE l51; JMP l50
+	TZCNTQ 616(SP), BX; LEAQ (SI)(BX*1), CX; LEAQ 1(CX), R8; CMPQ R8, 224(SP); JCS l54; LEAQ (DI)(BX*1), R10; MOVQ $3, CX; JMP l1
 l54:
 #line 31 "kernels.go"
-	MOVQ R10, 592(SP)
+	MOVQ 616(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 616(SP); CMPQ CX, $0; JNE l53; JMP l52
 l56:
 #line 31 "kernels.go"
-	TZCNTQ 592(SP), BX; MOVQ BX, 552(SP); LEAQ (CX)(BX*1), R8; CMPQ R8, 224(SP); JCS l57; MOVQ 552(SP), BX; LEAQ (DI)(BX*1), R10; MOVQ $4, CX
+	MOVQ R10, 592(SP)
+l58:
+#line 31 "kernels.go"
+	TZCNTQ 592(SP), BX; MOVQ BX, 552(SP); LEAQ (CX)(BX*1), R8; CMPQ R8, 224(SP); JCS l59; MOVQ 552(SP), BX; LEAQ (DI)(BX*1), R10; MOVQ $4, CX
 #line 31 "kernels.go"
 	JMP l1
-l57:
-#line 31 "kernels.go"
-	MOVQ 592(SP), BX; BLSRQ BX, BX; MOVQ BX, 640(SP); MOVQ 640(SP), BX; MOVQ BX, 592(SP); MOVQ 640(SP), BX; CMPQ BX, $0; JNE l56; JMP l55
 l59:
 #line 31 "kernels.go"
-	MOVQ R10, 600(SP)
+	MOVQ 592(SP), BX; BLSRQ BX, BX; MOVQ BX, 640(SP); MOVQ 640(SP), BX; MOVQ BX, 592(SP); MOVQ 640(SP), BX; CMPQ BX, $0; JNE l58; JMP l57
 l61:
 #line 31 "kernels.go"
-	TZCNTQ 600(SP), BX; MOVQ BX, 560(SP); LEAQ (CX)(BX*1), R8; CMPQ R8, 224(SP); JCS l62; MOVQ 560(SP), BX; LEAQ (DI)(BX*1), R10; MOVQ $5, CX
+	MOVQ R10, 600(SP)
+l63:
+#line 31 "kernels.go"
+	TZCNTQ 600(SP), BX; MOVQ BX, 560(SP); LEAQ (CX)(BX*1), R8; CMPQ R8, 224(SP); JCS l64; MOVQ 560(SP), BX; LEAQ (DI)(BX*1), R10; MOVQ $5, CX
 #line 31 "kernels.go"
 	JMP l1
-l62:
-#line 31 "kernels.go"
-	MOVQ 600(SP), BX; BLSRQ BX, BX; MOVQ BX, 648(SP); MOVQ 648(SP), BX; MOVQ BX, 600(SP); MOVQ 648(SP), BX; CMPQ BX, $0; JNE l61; JMP l60
 l64:
-l66:
 #line 31 "kernels.go"
-	TZCNTQ R10, BX; MOVQ BX, 656(SP); LEAQ (SI)(BX*1), R8; MOVQ 624(SP), BX; CMPQ R8, BX; JCS l67; MOVQ BX, 224(SP); MOVQ 656(SP), BX
+	MOVQ 600(SP), BX; BLSRQ BX, BX; MOVQ BX, 648(SP); MOVQ 648(SP), BX; MOVQ BX, 600(SP); MOVQ 648(SP), BX; CMPQ BX, $0; JNE l63; JMP l62
+l66:
+l68:
+#line 31 "kernels.go"
+	TZCNTQ R10, BX; MOVQ BX, 656(SP); LEAQ (SI)(BX*1), R8; MOVQ 624(SP), BX; CMPQ R8, BX; JCS l69; MOVQ BX, 224(SP); MOVQ 656(SP), BX
 #line 31 "kernels.go"
 	LEAQ (DI)(BX*1), R10; MOVQ $6, CX; JMP l1
-l67:
+l69:
 #line 31 "kernels.go"
-	BLSRQ R10, BX; MOVQ BX, R10; CMPQ BX, $0; JNE l66; JMP l65
-l68:
+	BLSRQ R10, BX; MOVQ BX, R10; CMPQ BX, $0; JNE l68; JMP l67
+l70:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -2319,7 +2319,7 @@ resume3:
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, 312(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 352(SP); JMP l39
-l69:
+l71:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -2337,16 +2337,16 @@ resume4:
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, 528(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 352(SP); JMP l37
-l74:
+l76:
 #line 28 "kernels.go"
-	MOVQ 360(SP), BX; CMPQ BX, $2; JLT l73; CMPB 288(SP), $0; JEQ l73; MOVQ 424(SP), BX; MOVQ BX, 56(SP); JMP l75
-l82:
-#line 31 "kernels.go"
-	VMOVNTPS Y8, (R9)(CX*4); VMOVNTPS Y1, 32(R9)(CX*4); VMOVNTPS Y2, 64(R9)(CX*4); VMOVNTPS Y3, 96(R9)(CX*4); JMP l83
+	MOVQ 360(SP), BX; CMPQ BX, $2; JLT l75; CMPB 288(SP), $0; JEQ l75; MOVQ 424(SP), BX; MOVQ BX, 56(SP); JMP l77
 l84:
 #line 31 "kernels.go"
-	VMOVNTPS Y4, (R8)(CX*4); VMOVNTPS Y5, 32(R8)(CX*4); VMOVNTPS Y6, 64(R8)(CX*4); VMOVNTPS Y0, 96(R8)(CX*4); JMP l85
-l87:
+	VMOVNTPS Y8, (R9)(CX*4); VMOVNTPS Y1, 32(R9)(CX*4); VMOVNTPS Y2, 64(R9)(CX*4); VMOVNTPS Y3, 96(R9)(CX*4); JMP l85
+l86:
+#line 31 "kernels.go"
+	VMOVNTPS Y4, (R8)(CX*4); VMOVNTPS Y5, 32(R8)(CX*4); VMOVNTPS Y6, 64(R8)(CX*4); VMOVNTPS Y0, 96(R8)(CX*4); JMP l87
+l89:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -2357,8 +2357,8 @@ resume5:
 #line 28 "kernels.go"
 	ADDQ 0(R14), DI; ADDQ 0(R14), SI; ADDQ 0(R14), R11; ADDQ 0(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; LEAQ 815(SP), R14; ANDQ $-64, R14
 #line 28 "kernels.go"
-	MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l81
-l90:
+	MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l83
+l92:
 #line 28 "kernels.go"
 	MOVQ R13, R11; MOVQ R8, 296(SP); MOVQ 80(SP), R10; MOVQ 56(SP), R13; MOVQ 72(SP), BX; MOVQ BX, 272(SP); MOVQ $8, R12
 #line 28 "kernels.go"
@@ -2373,7 +2373,7 @@ l90:
 	MOVQ (CX), DX; MOVQ AX, BX; NEGQ BX; MOVQ BX, 208(SP); VPBROADCASTQ volley_smoothKernel_AVX2Data<>+32(SB), Y3; MOVQ 24(CX), BX
 #line 31 "kernels.go"
 	MOVQ BX, 216(SP)
-l93:
+l95:
 #line 28 "kernels.go"
 	MOVQ 296(SP), CX
 #line 30 "kernels.go"
@@ -2382,7 +2382,7 @@ l93:
 	LEAQ (DX)(SI*4), DI; MOVQ 208(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (DX)(BX*4), R9; LEAQ (AX)(SI*1), BX; LEAQ (DX)(BX*4), R8; MOVQ 216(SP), BX
 #line 31 "kernels.go"
 	LEAQ (BX)(SI*4), SI
-l95:
+l97:
 #line 28 "kernels.go"
 	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0
 #line 31 "kernels.go"
@@ -2390,14 +2390,14 @@ l95:
 #line 31 "kernels.go"
 	VPMASKMOVD (R8)(CX*4), Y0, Y1; VPADDD Y1, Y2, Y1; VPSRAD $2, Y1, Y1; VPADDD Y3, Y1, Y1; VPMASKMOVD Y1, Y0, (SI)(CX*4)
 #line 28 "kernels.go"
-	LEAQ 8(CX), CX; CMPQ CX, R10; JGE l94; SUBQ $52, R11; JGE l95; JMP l96
+	LEAQ 8(CX), CX; CMPQ CX, R10; JGE l96; SUBQ $52, R11; JGE l97; JMP l98
+l96:
+#line 28 "kernels.go"
+	LEAQ 1(R13), R13; CMPQ R13, 272(SP); JGE l94; SUBQ $64, R11; JGE l95; JMP l99
 l94:
 #line 28 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, 272(SP); JGE l92; SUBQ $64, R11; JGE l93; JMP l97
-l92:
-#line 28 "kernels.go"
-	MOVQ R11, R13; JMP l91
-l96:
+	MOVQ R11, R13; JMP l93
+l98:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -2410,8 +2410,8 @@ resume6:
 #line 28 "kernels.go"
 	ADDQ 0(R14), DX; ADDQ 0(R14), DI; ADDQ 0(R14), R9; ADDQ 0(R14), R8; ADDQ 24(R14), SI; MOVQ 24(R14), R14; ADDQ R14, 216(SP)
 #line 28 "kernels.go"
-	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l95
-l97:
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l97
+l99:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -2420,14 +2420,14 @@ resume7:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
-	ADDQ 0(R14), DX; MOVQ 24(R14), R14; ADDQ R14, 216(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l93
-l98:
+	ADDQ 0(R14), DX; MOVQ 24(R14), R14; ADDQ R14, 216(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l95
+l100:
 #line 28 "kernels.go"
 	MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 28 "kernels.go"
-	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l72
-l99:
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l74
+l101:
 #line 28 "kernels.go"
 	MOVQ $9, 16(SP); JMP pause
 resume9:
@@ -2579,49 +2579,49 @@ l39:
 #line 30 "kernels.go"
 	SUBQ SI, BX; LEAQ -1(BX), CX; CMPQ CX, R10; CMOVQHI R10, CX; MOVQ 408(SP), BX; CMPQ BX, SI; CMOVQLT AX, CX; VPBROADCASTD CX, Z0
 #line 30 "kernels.go"
-	VPCMPD $1, Z0, Z2, K1, K1; KANDW K1, K3, K1; KANDW K1, K2, K1; VPCMPD $1, Z1, Z3, K1, K1; KORTESTW K1, K1; JEQ l42
+	VPCMPD $1, Z0, Z2, K1, K1; KANDW K1, K3, K1; KANDW K1, K2, K1; VPCMPD $1, Z1, Z3, K1, K1; KORTESTW K1, K1; JEQ l43
 #line 31 "kernels.go"
-	LEAQ (R12)(SI*1), DI; LEAQ -1(DI), BX; CMPQ R9, BX; JLS l44
-l45:
+	LEAQ (R12)(SI*1), DI; LEAQ -1(DI), BX; CMPQ R9, BX; JLS l46
+l47:
 #line 31 "kernels.go"
-	VMOVDQU32.Z -4(R13)(SI*4), K1, Z1; LEAQ 1(DI), BX; CMPQ R9, BX; JLS l49
-l50:
+	VMOVDQU32.Z -4(R13)(SI*4), K1, Z1; LEAQ 1(DI), BX; CMPQ R9, BX; JLS l51
+l52:
 #line 31 "kernels.go"
-	VMOVDQU32.Z 4(R13)(SI*4), K1, Z0; VPADDD Z0, Z1, Z1; MOVQ 280(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l54
-l55:
+	VMOVDQU32.Z 4(R13)(SI*4), K1, Z0; VPADDD Z0, Z1, Z1; MOVQ 280(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l56
+l57:
 #line 31 "kernels.go"
-	MOVQ 352(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z0; VPADDD Z0, Z1, Z1; MOVQ 272(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l59
-l60:
+	MOVQ 352(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z0; VPADDD Z0, Z1, Z1; MOVQ 272(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l61
+l62:
 #line 31 "kernels.go"
 	MOVQ 344(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z0; VPADDD Z0, Z1, Z0; VPSRAD $2, Z0, Z0; VPADDD Z4, Z0, Z0; MOVQ 384(SP), BX
 #line 31 "kernels.go"
-	CMPQ BX, DI; JLS l64
-l65:
+	CMPQ BX, DI; JLS l66
+l67:
 #line 31 "kernels.go"
 	MOVQ 320(SP), BX; VMOVDQU32 Z0, K1, (BX)(SI*4)
-l42:
+l43:
 #line 28 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, 680(SP); JGE l38; SUBQ $168, 376(SP); JGE l39; JMP l68
+	LEAQ 16(SI), SI; CMPQ SI, 680(SP); JGE l38; SUBQ $168, 376(SP); JGE l39; JMP l70
 l38:
 #line 28 "kernels.go"
-	LEAQ 1(R11), R11; CMPQ R11, 640(SP); JGE l36; SUBQ $180, 376(SP); JGE l37; JMP l69
+	LEAQ 1(R11), R11; CMPQ R11, 640(SP); JGE l36; SUBQ $180, 376(SP); JGE l37; JMP l71
 l36:
 #line 28 "kernels.go"
 	MOVQ 376(SP), R13
 l22:
 l20:
 #line 28 "kernels.go"
-	CMPQ DX, 496(SP); JEQ l18; MOVQ 240(SP), BX; CMPQ BX, 112(SP); JGE l70; MOVQ 288(SP), BX; MOVQ BX, 96(SP)
-l72:
+	CMPQ DX, 496(SP); JEQ l18; MOVQ 240(SP), BX; CMPQ BX, 112(SP); JGE l72; MOVQ 288(SP), BX; MOVQ BX, 96(SP)
+l74:
 #line 28 "kernels.go"
 	MOVQ 96(SP), BX; MOVQ BX, DI; MOVQ 240(SP), CX; MOVQ CX, R8; MOVQ DI, 88(SP); MOVQ 144(SP), SI; MOVQ SI, BX; MOVQ BX, 96(SP); MOVQ 112(SP), BX
 #line 28 "kernels.go"
-	CMPQ BX, CX; JLE l73; MOVQ 400(SP), BX; CMPQ BX, $32; JCS l73; MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, $4; JLT l74
-l75:
+	CMPQ BX, CX; JLE l75; MOVQ 400(SP), BX; CMPQ BX, $32; JCS l75; MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, $4; JLT l76
+l77:
 #line 28 "kernels.go"
 	MOVQ 88(SP), SI; LEAQ 4(SI), BX; MOVQ BX, 96(SP); MOVQ R13, 72(SP); MOVQ R8, CX; MOVQ 112(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 80(SP)
 #line 28 "kernels.go"
-	MOVQ SI, R13; CMPQ CX, BX; JGE l77; MOVQ 80(SP), BX; MOVQ BX, 64(SP); MOVQ $0, BX; MOVQ BX, 104(SP)
+	MOVQ SI, R13; CMPQ CX, BX; JGE l79; MOVQ 80(SP), BX; MOVQ BX, 64(SP); MOVQ $0, BX; MOVQ BX, 104(SP)
 #line 28 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 28 "kernels.go"
@@ -2631,8 +2631,8 @@ l75:
 #line 28 "kernels.go"
 	MOVQ 24(BX), DI; MOVQ CX, BX; SHLQ $2, BX; SHLQ $2, SI; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), SI; ANDQ $63, SI; SHRQ $2, SI
 #line 28 "kernels.go"
-	CMPQ SI, $0; JEQ l78; LEAQ 96(CX), DI; MOVQ 112(SP), BX; CMPQ BX, DI; JLT l78; CMPB 336(SP), $0; JEQ l78; MOVQ CX, 64(SP); MOVQ SI, 104(SP)
-l78:
+	CMPQ SI, $0; JEQ l80; LEAQ 96(CX), DI; MOVQ 112(SP), BX; CMPQ BX, DI; JLT l80; CMPB 336(SP), $0; JEQ l80; MOVQ CX, 64(SP); MOVQ SI, 104(SP)
+l80:
 #line 28 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 28 "kernels.go"
@@ -2653,8 +2653,8 @@ l78:
 	VPBROADCASTQ volley_smoothKernel_AVX512Data<>+64(SB), Z22; MOVQ 24(DX), R10; LEAQ (R10)(R13*4), DX; MOVQ 48(SP), BX; LEAQ (R10)(BX*4), R13
 #line 31 "kernels.go"
 	MOVQ 40(SP), BX; LEAQ (R10)(BX*4), R12; LEAQ (R10)(AX*4), R10
-l79:
 l81:
+l83:
 #line 31 "kernels.go"
 	VMOVUPS -4(R9)(CX*4), Z8; VMOVUPS 60(R9)(CX*4), Z9; VMOVUPS -4(R8)(CX*4), Z10; VMOVUPS 60(R8)(CX*4), Z11; VMOVUPS -4(DI)(CX*4), Z12
 #line 31 "kernels.go"
@@ -2680,55 +2680,55 @@ l81:
 #line 31 "kernels.go"
 	VPADDD Z22, Z4, Z4; VPADDD Z22, Z5, Z5; VPADDD Z22, Z6, Z6; VPADDD Z22, Z7, Z7; VPADDD Z22, Z0, Z0; VPADDD Z22, Z1, Z1; LEAQ (DX)(CX*4), BX
 #line 31 "kernels.go"
-	ANDQ R11, BX; CMPQ BX, $0; JEQ l82; VMOVUPS Z2, (DX)(CX*4); VMOVUPS Z3, 64(DX)(CX*4)
-l83:
-#line 31 "kernels.go"
-	LEAQ (R13)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l84; VMOVUPS Z4, (R13)(CX*4); VMOVUPS Z5, 64(R13)(CX*4)
+	ANDQ R11, BX; CMPQ BX, $0; JEQ l84; VMOVUPS Z2, (DX)(CX*4); VMOVUPS Z3, 64(DX)(CX*4)
 l85:
 #line 31 "kernels.go"
-	LEAQ (R12)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l86; VMOVUPS Z6, (R12)(CX*4); VMOVUPS Z7, 64(R12)(CX*4)
+	LEAQ (R13)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l86; VMOVUPS Z4, (R13)(CX*4); VMOVUPS Z5, 64(R13)(CX*4)
 l87:
 #line 31 "kernels.go"
-	LEAQ (R10)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l88; VMOVUPS Z0, (R10)(CX*4); VMOVUPS Z1, 64(R10)(CX*4)
+	LEAQ (R12)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l88; VMOVUPS Z6, (R12)(CX*4); VMOVUPS Z7, 64(R12)(CX*4)
 l89:
+#line 31 "kernels.go"
+	LEAQ (R10)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l90; VMOVUPS Z0, (R10)(CX*4); VMOVUPS Z1, 64(R10)(CX*4)
+l91:
 #line 28 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, $524288; JLE l90; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2048(DI)(CX*4)
+	MOVQ 56(SP), BX; CMPQ BX, $524288; JLE l92; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2048(DI)(CX*4)
 #line 28 "kernels.go"
 	PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); MOVQ 664(SP), BX; PREFETCHT1 2048(BX)(CX*4)
 #line 28 "kernels.go"
 	PREFETCHT1 2112(BX)(CX*4)
-l90:
-#line 28 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 64(SP); JGE l80; SUBQ $247, 72(SP); JGE l81; JMP l91
-l80:
-#line 28 "kernels.go"
-	MOVQ 64(SP), BX; MOVQ 80(SP), AX; CMPQ BX, AX; JEQ l92; SUBQ 104(SP), CX; MOVQ AX, BX; MOVQ BX, 64(SP); JMP l79
 l92:
 #line 28 "kernels.go"
-	LEAQ 4(CX), AX; MOVQ 112(SP), BX; CMPQ BX, AX; JLE l93; CMPB 336(SP), $0; JEQ l93; LEAQ -32(BX), CX; JMP l79
-l93:
-l77:
+	LEAQ 32(CX), CX; CMPQ CX, 64(SP); JGE l82; SUBQ $247, 72(SP); JGE l83; JMP l93
+l82:
+#line 28 "kernels.go"
+	MOVQ 64(SP), BX; MOVQ 80(SP), AX; CMPQ BX, AX; JEQ l94; SUBQ 104(SP), CX; MOVQ AX, BX; MOVQ BX, 64(SP); JMP l81
+l94:
+#line 28 "kernels.go"
+	LEAQ 4(CX), AX; MOVQ 112(SP), BX; CMPQ BX, AX; JLE l95; CMPB 336(SP), $0; JEQ l95; LEAQ -32(BX), CX; JMP l81
+l95:
+l79:
 #line 28 "kernels.go"
 	MOVQ CX, R8; MOVQ 72(SP), R13
+l75:
+#line 28 "kernels.go"
+	CMPQ R8, 112(SP); JLT l96
+l97:
+#line 28 "kernels.go"
+	MOVQ 96(SP), BX; CMPQ BX, 144(SP); JGE l73; SUBQ $434, R13; JGE l74; JMP l104
 l73:
-#line 28 "kernels.go"
-	CMPQ R8, 112(SP); JLT l94
-l95:
-#line 28 "kernels.go"
-	MOVQ 96(SP), BX; CMPQ BX, 144(SP); JGE l71; SUBQ $434, R13; JGE l72; JMP l102
-l71:
-l70:
+l72:
 #line 28 "kernels.go"
 	MOVQ 112(SP), R10; MOVQ 496(SP), DX; JMP l19
 l18:
 #line 28 "kernels.go"
-	MOVQ 360(SP), BX; CMPQ BX, 536(SP); JGE l3; SUBQ $1069, R13; JGE l4; JMP l103
+	MOVQ 360(SP), BX; CMPQ BX, 536(SP); JGE l3; SUBQ $1069, R13; JGE l4; JMP l105
 l3:
 #line 28 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 28 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l104; MFENCE
-l104:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l106; MFENCE
+l106:
 #line 28 "kernels.go"
 	MOVQ $0, BX
 #line 28 "kernels.go"
@@ -2899,56 +2899,56 @@ resume2:
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, 616(SP); LEAQ 839(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l24
-l44:
-#line 31 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 576(SP)
 l46:
 #line 31 "kernels.go"
-	TZCNTQ 576(SP), BX; LEAQ (DI)(BX*1), CX; LEAQ -1(CX), R8; CMPQ R8, 256(SP); JCS l47; LEAQ (SI)(BX*1), R10; MOVQ $2, CX; JMP l1
-l47:
+	KMOVW K1, BX; MOVQ BX, 576(SP)
+l48:
 #line 31 "kernels.go"
-	MOVQ 576(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 576(SP); CMPQ CX, $0; JNE l46; JMP l45
+	TZCNTQ 576(SP), BX; LEAQ (DI)(BX*1), CX; LEAQ -1(CX), R8; CMPQ R8, 256(SP); JCS l49; LEAQ (SI)(BX*1), R10; MOVQ $2, CX; JMP l1
 l49:
 #line 31 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 584(SP)
+	MOVQ 576(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 576(SP); CMPQ CX, $0; JNE l48; JMP l47
 l51:
 #line 31 "kernels.go"
-	TZCNTQ 584(SP), BX; LEAQ (DI)(BX*1), CX; LEAQ 1(CX), R8; CMPQ R8, 256(SP); JCS l52; LEAQ (SI)(BX*1), R10; MOVQ $3, CX; JMP l1
-l52:
+	KMOVW K1, BX; MOVQ BX, 584(SP)
+l53:
 #line 31 "kernels.go"
-	MOVQ 584(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 584(SP); CMPQ CX, $0; JNE l51; JMP l50
+	TZCNTQ 584(SP), BX; LEAQ (DI)(BX*1), CX; LEAQ 1(CX), R8; CMPQ R8, 256(SP); JCS l54; LEAQ (SI)(BX*1), R10; MOVQ $3, CX; JMP l1
 l54:
 #line 31 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 552(SP)
+	MOVQ 584(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 584(SP); CMPQ CX, $0; JNE l53; JMP l52
 l56:
 #line 31 "kernels.go"
-	TZCNTQ 552(SP), BX; MOVQ BX, 504(SP); LEAQ (CX)(BX*1), R8; CMPQ R8, 256(SP); JCS l57; MOVQ 504(SP), BX; LEAQ (SI)(BX*1), R10; MOVQ $4, CX
+	KMOVW K1, BX; MOVQ BX, 552(SP)
+l58:
+#line 31 "kernels.go"
+	TZCNTQ 552(SP), BX; MOVQ BX, 504(SP); LEAQ (CX)(BX*1), R8; CMPQ R8, 256(SP); JCS l59; MOVQ 504(SP), BX; LEAQ (SI)(BX*1), R10; MOVQ $4, CX
 #line 31 "kernels.go"
 	JMP l1
-l57:
-#line 31 "kernels.go"
-	MOVQ 552(SP), BX; BLSRQ BX, R8; MOVQ R8, BX; MOVQ BX, 552(SP); CMPQ R8, $0; JNE l56; JMP l55
 l59:
 #line 31 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 560(SP)
+	MOVQ 552(SP), BX; BLSRQ BX, R8; MOVQ R8, BX; MOVQ BX, 552(SP); CMPQ R8, $0; JNE l58; JMP l57
 l61:
 #line 31 "kernels.go"
-	TZCNTQ 560(SP), BX; MOVQ BX, 512(SP); LEAQ (CX)(BX*1), R8; CMPQ R8, 256(SP); JCS l62; MOVQ 512(SP), BX; LEAQ (SI)(BX*1), R10; MOVQ $5, CX
+	KMOVW K1, BX; MOVQ BX, 560(SP)
+l63:
+#line 31 "kernels.go"
+	TZCNTQ 560(SP), BX; MOVQ BX, 512(SP); LEAQ (CX)(BX*1), R8; CMPQ R8, 256(SP); JCS l64; MOVQ 512(SP), BX; LEAQ (SI)(BX*1), R10; MOVQ $5, CX
 #line 31 "kernels.go"
 	JMP l1
-l62:
-#line 31 "kernels.go"
-	MOVQ 560(SP), BX; BLSRQ BX, R8; MOVQ R8, BX; MOVQ BX, 560(SP); CMPQ R8, $0; JNE l61; JMP l60
 l64:
 #line 31 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 568(SP)
+	MOVQ 560(SP), BX; BLSRQ BX, R8; MOVQ R8, BX; MOVQ BX, 560(SP); CMPQ R8, $0; JNE l63; JMP l62
 l66:
 #line 31 "kernels.go"
-	TZCNTQ 568(SP), CX; LEAQ (DI)(CX*1), R8; MOVQ 656(SP), BX; CMPQ R8, BX; JCS l67; MOVQ BX, 256(SP); LEAQ (SI)(CX*1), R10; MOVQ $6, CX; JMP l1
-l67:
-#line 31 "kernels.go"
-	MOVQ 568(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 568(SP); CMPQ CX, $0; JNE l66; JMP l65
+	KMOVW K1, BX; MOVQ BX, 568(SP)
 l68:
+#line 31 "kernels.go"
+	TZCNTQ 568(SP), CX; LEAQ (DI)(CX*1), R8; MOVQ 656(SP), BX; CMPQ R8, BX; JCS l69; MOVQ BX, 256(SP); LEAQ (SI)(CX*1), R10; MOVQ $6, CX; JMP l1
+l69:
+#line 31 "kernels.go"
+	MOVQ 568(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 568(SP); CMPQ CX, $0; JNE l68; JMP l67
+l70:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -2990,7 +2990,7 @@ resume3:
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, 320(SP); LEAQ 839(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 376(SP); JMP l39
-l69:
+l71:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -3008,22 +3008,22 @@ resume4:
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, 608(SP); LEAQ 839(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 376(SP); JMP l37
-l74:
+l76:
 #line 28 "kernels.go"
-	MOVQ 392(SP), BX; CMPQ BX, $4; JLT l73; CMPB 336(SP), $0; JEQ l73; MOVQ 448(SP), BX; MOVQ BX, 88(SP); JMP l75
-l82:
-#line 31 "kernels.go"
-	VMOVNTPS Z2, (DX)(CX*4); VMOVNTPS Z3, 64(DX)(CX*4); JMP l83
+	MOVQ 392(SP), BX; CMPQ BX, $4; JLT l75; CMPB 336(SP), $0; JEQ l75; MOVQ 448(SP), BX; MOVQ BX, 88(SP); JMP l77
 l84:
 #line 31 "kernels.go"
-	VMOVNTPS Z4, (R13)(CX*4); VMOVNTPS Z5, 64(R13)(CX*4); JMP l85
+	VMOVNTPS Z2, (DX)(CX*4); VMOVNTPS Z3, 64(DX)(CX*4); JMP l85
 l86:
 #line 31 "kernels.go"
-	VMOVNTPS Z6, (R12)(CX*4); VMOVNTPS Z7, 64(R12)(CX*4); JMP l87
+	VMOVNTPS Z4, (R13)(CX*4); VMOVNTPS Z5, 64(R13)(CX*4); JMP l87
 l88:
 #line 31 "kernels.go"
-	VMOVNTPS Z0, (R10)(CX*4); VMOVNTPS Z1, 64(R10)(CX*4); JMP l89
-l91:
+	VMOVNTPS Z6, (R12)(CX*4); VMOVNTPS Z7, 64(R12)(CX*4); JMP l89
+l90:
+#line 31 "kernels.go"
+	VMOVNTPS Z0, (R10)(CX*4); VMOVNTPS Z1, 64(R10)(CX*4); JMP l91
+l93:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -3044,8 +3044,8 @@ resume5:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 664(SP); LEAQ 839(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l81
-l94:
+	MOVQ 0(R14), R14; ADDQ R14, 664(SP); LEAQ 839(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l83
+l96:
 #line 28 "kernels.go"
 	MOVQ R13, R11; MOVQ R8, 312(SP); MOVQ 112(SP), R10; MOVQ 88(SP), R13; MOVQ 96(SP), BX; MOVQ BX, 296(SP); MOVQ $16, R12
 #line 28 "kernels.go"
@@ -3060,7 +3060,7 @@ l94:
 	MOVQ (CX), DX; MOVQ AX, BX; NEGQ BX; MOVQ BX, 232(SP); VPBROADCASTQ volley_smoothKernel_AVX512Data<>+64(SB), Z2; MOVQ 24(CX), BX
 #line 31 "kernels.go"
 	MOVQ BX, 248(SP)
-l97:
+l99:
 #line 28 "kernels.go"
 	MOVQ 312(SP), CX
 #line 30 "kernels.go"
@@ -3069,7 +3069,7 @@ l97:
 	LEAQ (DX)(SI*4), DI; MOVQ 232(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (DX)(BX*4), R9; LEAQ (AX)(SI*1), BX; LEAQ (DX)(BX*4), R8; MOVQ 248(SP), BX
 #line 31 "kernels.go"
 	LEAQ (BX)(SI*4), SI
-l99:
+l101:
 #line 28 "kernels.go"
 	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
 #line 31 "kernels.go"
@@ -3077,14 +3077,14 @@ l99:
 #line 31 "kernels.go"
 	VMOVDQU32.Z (R8)(CX*4), K1, Z0; VPADDD Z0, Z1, Z0; VPSRAD $2, Z0, Z0; VPADDD Z2, Z0, Z0; VMOVDQU32 Z0, K1, (SI)(CX*4)
 #line 28 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R10; JGE l98; SUBQ $40, R11; JGE l99; JMP l100
+	LEAQ 16(CX), CX; CMPQ CX, R10; JGE l100; SUBQ $40, R11; JGE l101; JMP l102
+l100:
+#line 28 "kernels.go"
+	LEAQ 1(R13), R13; CMPQ R13, 296(SP); JGE l98; SUBQ $52, R11; JGE l99; JMP l103
 l98:
 #line 28 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, 296(SP); JGE l96; SUBQ $52, R11; JGE l97; JMP l101
-l96:
-#line 28 "kernels.go"
-	MOVQ R11, R13; JMP l95
-l100:
+	MOVQ R11, R13; JMP l97
+l102:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -3097,8 +3097,8 @@ resume6:
 #line 28 "kernels.go"
 	ADDQ 0(R14), DX; ADDQ 0(R14), DI; ADDQ 0(R14), R9; ADDQ 0(R14), R8; ADDQ 24(R14), SI; MOVQ 24(R14), R14; ADDQ R14, 248(SP)
 #line 28 "kernels.go"
-	LEAQ 839(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l99
-l101:
+	LEAQ 839(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l101
+l103:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -3107,14 +3107,14 @@ resume7:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
-	ADDQ 0(R14), DX; MOVQ 24(R14), R14; ADDQ R14, 248(SP); LEAQ 839(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l97
-l102:
+	ADDQ 0(R14), DX; MOVQ 24(R14), R14; ADDQ R14, 248(SP); LEAQ 839(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l99
+l104:
 #line 28 "kernels.go"
 	MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 28 "kernels.go"
-	LEAQ 839(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l72
-l103:
+	LEAQ 839(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l74
+l105:
 #line 28 "kernels.go"
 	MOVQ $9, 16(SP); JMP pause
 resume9:
@@ -3423,9 +3423,9 @@ DATA volley_rotateKernel_AVX512Data<>+280(SB)/8, $0xffffffffffffffff
 GLOBL volley_rotateKernel_AVX512Data<>(SB), RODATA|NOPTR, $288
 
 #line 38 "kernels.go"
-TEXT ·volley_rotateKernel_AVX512(SB), 0, $1760-24
+TEXT ·volley_rotateKernel_AVX512(SB), 0, $1752-24
 #line 38 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 38 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 38 "kernels.go"
@@ -3533,34 +3533,34 @@ l8:
 #line 40 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 40 "kernels.go"
-	MOVQ 40(BX), DI; MOVQ $1, R11; VMOVUPS volley_rotateKernel_AVX512Data<>+64(SB), Z21; VMOVUPS volley_rotateKernel_AVX512Data<>+128(SB), Z20
+	MOVQ 40(BX), DI; MOVQ $1, R11; VMOVUPS volley_rotateKernel_AVX512Data<>+64(SB), Z20; VMOVUPS volley_rotateKernel_AVX512Data<>+128(SB), Z19
 #line 40 "kernels.go"
 	MOVQ $-1, BX
 #line 40 "kernels.go"
 	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, DI; JCC 5(PC); XORL AX, AX; CMPQ BX, DI; SETCC AX; JMP 7(PC); XORL AX, AX; TESTQ DI, DI; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ DI; MOVQ AX, CX
 #line 40 "kernels.go"
-	MOVQ $4294967295, SI; MOVQ CX, BX; ANDQ SI, BX; VPBROADCASTQ BX, Z19; VPBROADCASTQ volley_rotateKernel_AVX512Data<>+192(SB), Z16
+	MOVQ $4294967295, SI; MOVQ CX, BX; ANDQ SI, BX; VPBROADCASTQ BX, Z18; VPBROADCASTQ volley_rotateKernel_AVX512Data<>+192(SB), Z16
 #line 40 "kernels.go"
 	VMOVUPS volley_rotateKernel_AVX512Data<>+200(SB), Z26; VPBROADCASTD BX, Z24; VPSHUFD $0xf5, Z24, Z25
 #line 40 "kernels.go"
 	KMOVQ volley_rotateKernel_AVX512Data<>+264(SB), K5; SHRQ $32, CX; VPBROADCASTQ CX, Z15; VPBROADCASTQ DI, Z14; MOVQ DI, BX
 #line 40 "kernels.go"
-	CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z18; VPBROADCASTQ volley_rotateKernel_AVX512Data<>+272(SB), Z23
+	CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z17; VPBROADCASTQ volley_rotateKernel_AVX512Data<>+272(SB), Z23
 #line 40 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 40 "kernels.go"
-	MOVQ 8(BX), AX; VPBROADCASTQ AX, Z17; MOVQ (BX), SI; VPBROADCASTQ volley_rotateKernel_AVX512Data<>+280(SB), Z22; MOVQ 32(BX), DX; MOVQ $15, CX
+	MOVQ 8(BX), CX; VPBROADCASTQ CX, Z22; MOVQ (BX), SI; VPBROADCASTQ volley_rotateKernel_AVX512Data<>+280(SB), Z21; MOVQ 32(BX), DX; MOVQ $15, CX
 #line 40 "kernels.go"
 	MOVQ DX, R11; CMPQ R11, CX; CMOVQCS CX, R11; SUBQ $15, R11; MOVQ 24(BX), R12
 l13:
 #line 38 "kernels.go"
 	MOVQ R10, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z27, K4
 #line 40 "kernels.go"
-	CMPQ DI, $0; JEQ l14; LEAQ 1(R8), BX; VPBROADCASTQ BX, Z0; VPADDQ Z21, Z0, Z1; VPADDQ Z20, Z0, Z0; VPSRAQ $63, Z1, Z12; VPSRAQ $63, Z0, Z13
+	CMPQ DI, $0; JEQ l14; LEAQ 1(R8), BX; VPBROADCASTQ BX, Z0; VPADDQ Z20, Z0, Z1; VPADDQ Z19, Z0, Z0; VPSRAQ $63, Z1, Z12; VPSRAQ $63, Z0, Z13
 #line 40 "kernels.go"
 	VPXORD Z12, Z1, Z1; VPXORD Z13, Z0, Z0; VPSUBQ Z12, Z1, Z10; VPSUBQ Z13, Z0, Z11; VPSRLQ $32, Z10, Z8; VPSRLQ $32, Z11, Z9
 #line 40 "kernels.go"
-	VPMULUDQ Z19, Z8, Z2; VPMULUDQ Z19, Z9, Z3; VPANDD Z16, Z10, Z4; VPANDD Z16, Z11, Z5; VMOVUPS Z4, Z0; VPERMT2D Z5, Z26, Z0
+	VPMULUDQ Z18, Z8, Z2; VPMULUDQ Z18, Z9, Z3; VPANDD Z16, Z10, Z4; VPANDD Z16, Z11, Z5; VMOVUPS Z4, Z0; VPERMT2D Z5, Z26, Z0
 #line 40 "kernels.go"
 	VPMULUDQ Z0, Z24, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z0, Z25, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0
 #line 40 "kernels.go"
@@ -3570,17 +3570,17 @@ l13:
 #line 40 "kernels.go"
 	VPADDQ Z1, Z5, Z3; VPSRLQ $32, Z6, Z0; VPSRLQ $32, Z7, Z1; VPADDQ Z0, Z2, Z2; VPADDQ Z1, Z3, Z3; VPMULLQ Z14, Z2, Z0; VPMULLQ Z14, Z3, Z1
 #line 40 "kernels.go"
-	VPSUBQ Z0, Z10, Z0; VPSUBQ Z1, Z11, Z1; VPCMPUQ $2, Z0, Z14, K1; VPCMPUQ $2, Z1, Z14, K2; VMOVDQU64.Z Z18, K1, Z0; VMOVDQU64.Z Z18, K2, Z1
+	VPSUBQ Z0, Z10, Z0; VPSUBQ Z1, Z11, Z1; VPCMPUQ $2, Z0, Z14, K1; VPCMPUQ $2, Z1, Z14, K2; VMOVDQU64.Z Z17, K1, Z0; VMOVDQU64.Z Z17, K2, Z1
 #line 40 "kernels.go"
 	VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1; VPXORD Z0, Z12, Z0; VPXORD Z1, Z13, Z1; VPSUBQ Z12, Z0, Z0; VPSUBQ Z13, Z1, Z1; VPMULLQ Z14, Z0, Z2
 #line 40 "kernels.go"
-	VPMULLQ Z14, Z1, Z3; VPBROADCASTQ R8, Z0; VPADDQ Z21, Z0, Z1; VPADDQ Z20, Z0, Z0; VPSUBQ Z2, Z1, Z2; VPSUBQ Z3, Z0, Z3; VPADDQ Z23, Z2, Z0
+	VPMULLQ Z14, Z1, Z3; VPBROADCASTQ R8, Z0; VPADDQ Z20, Z0, Z1; VPADDQ Z19, Z0, Z0; VPSUBQ Z2, Z1, Z2; VPSUBQ Z3, Z0, Z3; VPADDQ Z23, Z2, Z1
 #line 40 "kernels.go"
-	VPADDQ Z23, Z3, Z1; KSHIFTRQ $8, K4, K3; VPCMPUQ $5, Z17, Z0, K4, K2; VPCMPUQ $5, Z17, Z1, K3, K1; KORTESTB K2, K1; JNE l15
+	VPADDQ Z23, Z3, Z4; KSHIFTRQ $8, K4, K3; VMOVDQU64.Z Z1, K4, Z0; VPMAXUQ Z4, Z0, K3, Z0; VPCMPUQ $5, Z22, Z0, K1; KORTESTB K1, K1; JNE l15
 #line 40 "kernels.go"
 	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERQD 4(SI)(Z2*4), K1, Y1; KMOVW K3, K1; VPXORD X0, X0, X0; VPGATHERQD 4(SI)(Z3*4), K1, Y0
 #line 40 "kernels.go"
-	VINSERTI64X4 $1, Y0, Z1, Z12; LEAQ (DI)(R8*1), CX; LEAQ -1(CX), BX; VPBROADCASTQ BX, Z0; VPADDQ Z21, Z0, Z1; VPADDQ Z20, Z0, Z0
+	VINSERTI64X4 $1, Y0, Z1, Z12; LEAQ (DI)(R8*1), CX; LEAQ -1(CX), BX; VPBROADCASTQ BX, Z0; VPADDQ Z20, Z0, Z1; VPADDQ Z19, Z0, Z0
 #line 40 "kernels.go"
 	VPSRAQ $63, Z1, Z10; VPSRAQ $63, Z0, Z11; VPXORD Z10, Z1, Z1; VPXORD Z11, Z0, Z0; VPSUBQ Z10, Z1, Z8; VPSUBQ Z11, Z0, Z9; VPANDD Z16, Z8, Z0
 #line 40 "kernels.go"
@@ -3588,23 +3588,23 @@ l13:
 #line 40 "kernels.go"
 	VPMULUDQ Z0, Z25, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPADDQ Z1, Z2, Z6
 #line 40 "kernels.go"
-	VPADDQ Z0, Z3, Z7; VPSRLQ $32, Z8, Z2; VPSRLQ $32, Z9, Z3; VPMULUDQ Z19, Z2, Z4; VPMULUDQ Z19, Z3, Z5; VPANDD Z16, Z6, Z0; VPANDD Z16, Z7, Z1
+	VPADDQ Z0, Z3, Z7; VPSRLQ $32, Z8, Z2; VPSRLQ $32, Z9, Z3; VPMULUDQ Z18, Z2, Z4; VPMULUDQ Z18, Z3, Z5; VPANDD Z16, Z6, Z0; VPANDD Z16, Z7, Z1
 #line 40 "kernels.go"
 	VPADDQ Z0, Z4, Z4; VPADDQ Z1, Z5, Z5; VPMULUDQ Z15, Z2, Z2; VPMULUDQ Z15, Z3, Z3; VPSRLQ $32, Z6, Z0; VPSRLQ $32, Z7, Z1; VPADDQ Z0, Z2, Z2
 #line 40 "kernels.go"
 	VPADDQ Z1, Z3, Z3; VPSRLQ $32, Z4, Z0; VPSRLQ $32, Z5, Z1; VPADDQ Z0, Z2, Z2; VPADDQ Z1, Z3, Z3; VPMULLQ Z14, Z2, Z0; VPMULLQ Z14, Z3, Z1
 #line 40 "kernels.go"
-	VPSUBQ Z0, Z8, Z0; VPSUBQ Z1, Z9, Z1; VPCMPUQ $2, Z0, Z14, K1; VPCMPUQ $2, Z1, Z14, K2; VMOVDQU64.Z Z18, K1, Z0; VMOVDQU64.Z Z18, K2, Z1
+	VPSUBQ Z0, Z8, Z0; VPSUBQ Z1, Z9, Z1; VPCMPUQ $2, Z0, Z14, K1; VPCMPUQ $2, Z1, Z14, K2; VMOVDQU64.Z Z17, K1, Z0; VMOVDQU64.Z Z17, K2, Z1
 #line 40 "kernels.go"
 	VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1; VPXORD Z0, Z10, Z0; VPXORD Z1, Z11, Z1; VPSUBQ Z10, Z0, Z0; VPSUBQ Z11, Z1, Z1; VPMULLQ Z14, Z0, Z2
 #line 40 "kernels.go"
-	VPMULLQ Z14, Z1, Z3; VPBROADCASTQ CX, Z0; VPADDQ Z21, Z0, Z1; VPADDQ Z20, Z0, Z0; VPSUBQ Z2, Z1, Z1; VPSUBQ Z3, Z0, Z2; VPADDQ Z22, Z1, Z0
+	VPMULLQ Z14, Z1, Z3; VPBROADCASTQ CX, Z0; VPADDQ Z20, Z0, Z1; VPADDQ Z19, Z0, Z0; VPSUBQ Z2, Z1, Z2; VPSUBQ Z3, Z0, Z3; VPADDQ Z21, Z2, Z1
 #line 40 "kernels.go"
-	VPADDQ Z22, Z2, Z3; VPCMPUQ $5, Z17, Z0, K4, K2; VPCMPUQ $5, Z17, Z3, K3, K1; KORTESTB K2, K1; JNE l16
+	VPADDQ Z21, Z3, Z4; VMOVDQU64.Z Z1, K4, Z0; VPMAXUQ Z4, Z0, K3, Z0; VPCMPUQ $5, Z22, Z0, K1; KORTESTB K1, K1; JNE l16
 #line 40 "kernels.go"
-	KMOVW K4, K1; VPXORD X3, X3, X3; VPGATHERQD -4(SI)(Z1*4), K1, Y3; KMOVW K3, K1; VPXORD X0, X0, X0; VPGATHERQD -4(SI)(Z2*4), K1, Y0
+	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERQD -4(SI)(Z2*4), K1, Y1; KMOVW K3, K1; VPXORD X0, X0, X0; VPGATHERQD -4(SI)(Z3*4), K1, Y0
 #line 40 "kernels.go"
-	VINSERTI64X4 $1, Y0, Z3, Z0; VPSUBD Z0, Z12, Z0; CMPQ R11, R8; JLS l18
+	VINSERTI64X4 $1, Y0, Z1, Z0; VPSUBD Z0, Z12, Z0; CMPQ R11, R8; JLS l18
 l19:
 #line 40 "kernels.go"
 	VMOVDQU32 Z0, K4, (R12)(R8*4)
@@ -3619,14 +3619,18 @@ l14:
 	KMOVW K4, BX; TZCNTQ BX, BX; MOVQ $0, DX; MOVQ DX, SI; LEAQ (R8)(BX*1), BX; MOVQ $2, CX; JMP l1
 l15:
 #line 40 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z0, (R14); VMOVUPS Z1, 64(R14); MOVQ (R14)(BX*8), SI; MOVQ AX, DX
+	MOVQ args+8(FP), BX
 #line 40 "kernels.go"
-	LEAQ (R8)(BX*1), BX; MOVQ $3, CX; JMP l1
+	MOVQ 8(BX), DX; VPBROADCASTQ DX, Z0; KSHIFTRQ $8, K4, K1; VPCMPUQ $5, Z0, Z1, K4, K2; VPCMPUQ $5, Z0, Z4, K1, K1; KUNPCKBW K2, K1, K1
+#line 40 "kernels.go"
+	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); VMOVUPS Z4, 64(R14); MOVQ (R14)(BX*8), SI; LEAQ (R8)(BX*1), BX; MOVQ $3, CX; JMP l1
 l16:
 #line 40 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z0, (R14); VMOVUPS Z3, 64(R14); MOVQ (R14)(BX*8), SI; MOVQ AX, DX
+	MOVQ args+8(FP), BX
 #line 40 "kernels.go"
-	LEAQ (R8)(BX*1), BX; MOVQ $5, CX; JMP l1
+	MOVQ 8(BX), DX; VPBROADCASTQ DX, Z0; KSHIFTRQ $8, K4, K1; VPCMPUQ $5, Z0, Z1, K4, K2; VPCMPUQ $5, Z0, Z4, K1, K1; KUNPCKBW K2, K1, K1
+#line 40 "kernels.go"
+	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); VMOVUPS Z4, 64(R14); MOVQ (R14)(BX*8), SI; LEAQ (R8)(BX*1), BX; MOVQ $5, CX; JMP l1
 l18:
 #line 40 "kernels.go"
 	KMOVW K4, CX
@@ -3645,7 +3649,7 @@ resume0:
 #line 38 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 38 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), R12; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+	ADDQ 0(R14), SI; ADDQ 24(R14), R12; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
 l29:
 #line 40 "kernels.go"
 	VMOVNTPS Z0, (DI)(CX*4); VMOVNTPS Z1, 64(DI)(CX*4); VMOVNTPS Z2, 128(DI)(CX*4); VMOVNTPS Z3, 192(DI)(CX*4); JMP l30
@@ -3658,7 +3662,7 @@ resume1:
 #line 38 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 38 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
+	ADDQ 0(R14), SI; ADDQ 24(R14), DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
 l35:
 #line 38 "kernels.go"
 	MOVQ R8, CX; MOVQ 40(SP), DI; CMPQ CX, DI; JGE l38; MOVQ $16, R9; VMOVUPS volley_rotateKernel_AVX512Data<>+0(SB), Z2
@@ -3686,38 +3690,38 @@ resume2:
 #line 38 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 38 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), R8; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l40
+	ADDQ 0(R14), SI; ADDQ 24(R14), R8; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l40
 l42:
 #line 38 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 38 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 38 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ DX, 80(SP); MOVQ R9, 88(SP); MOVQ R8, 96(SP); MOVQ R10, 104(SP); VMOVUPS Z27, 512(R14)
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ DX, 80(SP); MOVQ R9, 88(SP); MOVQ R8, 96(SP); MOVQ R10, 104(SP); VMOVUPS Z27, 512(R14)
 #line 38 "kernels.go"
-	MOVQ DI, 112(SP); VMOVUPS Z21, 576(R14); VMOVUPS Z20, 640(R14); VMOVUPS Z19, 704(R14); VMOVUPS Z16, 768(R14); VMOVUPS Z26, 832(R14)
+	MOVQ DI, 112(SP); VMOVUPS Z20, 576(R14); VMOVUPS Z19, 640(R14); VMOVUPS Z18, 704(R14); VMOVUPS Z16, 768(R14); VMOVUPS Z26, 832(R14)
 #line 38 "kernels.go"
-	VMOVUPS Z24, 896(R14); VMOVUPS Z25, 960(R14); KMOVQ K5, 1024(R14); VMOVUPS Z15, 1088(R14); VMOVUPS Z14, 1152(R14); VMOVUPS Z18, 1216(R14)
+	VMOVUPS Z24, 896(R14); VMOVUPS Z25, 960(R14); KMOVQ K5, 1024(R14); VMOVUPS Z15, 1088(R14); VMOVUPS Z14, 1152(R14); VMOVUPS Z17, 1216(R14)
 #line 38 "kernels.go"
-	VMOVUPS Z23, 1280(R14); MOVQ AX, 120(SP); VMOVUPS Z17, 1344(R14); MOVQ SI, 128(SP); VMOVUPS Z22, 1408(R14); MOVQ R11, 136(SP)
+	VMOVUPS Z23, 1280(R14); VMOVUPS Z22, 1344(R14); MOVQ SI, 120(SP); VMOVUPS Z21, 1408(R14); MOVQ R11, 128(SP); MOVQ R12, 136(SP)
 #line 38 "kernels.go"
-	MOVQ R12, 144(SP); MOVQ CX, 152(SP); VMOVUPS Z2, 1472(R14)
+	MOVQ CX, 144(SP); VMOVUPS Z2, 1472(R14)
 #line 38 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 38 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), DX
 #line 38 "kernels.go"
-	MOVQ 88(SP), R9; MOVQ 96(SP), R8; MOVQ 104(SP), R10; VMOVUPS 512(R14), Z27; MOVQ 112(SP), DI; VMOVUPS 576(R14), Z21; VMOVUPS 640(R14), Z20
+	MOVQ 88(SP), R9; MOVQ 96(SP), R8; MOVQ 104(SP), R10; VMOVUPS 512(R14), Z27; MOVQ 112(SP), DI; VMOVUPS 576(R14), Z20; VMOVUPS 640(R14), Z19
 #line 38 "kernels.go"
-	VMOVUPS 704(R14), Z19; VMOVUPS 768(R14), Z16; VMOVUPS 832(R14), Z26; VMOVUPS 896(R14), Z24; VMOVUPS 960(R14), Z25; KMOVQ 1024(R14), K5
+	VMOVUPS 704(R14), Z18; VMOVUPS 768(R14), Z16; VMOVUPS 832(R14), Z26; VMOVUPS 896(R14), Z24; VMOVUPS 960(R14), Z25; KMOVQ 1024(R14), K5
 #line 38 "kernels.go"
-	VMOVUPS 1088(R14), Z15; VMOVUPS 1152(R14), Z14; VMOVUPS 1216(R14), Z18; VMOVUPS 1280(R14), Z23; MOVQ 120(SP), AX; VMOVUPS 1344(R14), Z17
+	VMOVUPS 1088(R14), Z15; VMOVUPS 1152(R14), Z14; VMOVUPS 1216(R14), Z17; VMOVUPS 1280(R14), Z23; VMOVUPS 1344(R14), Z22; MOVQ 120(SP), SI
 #line 38 "kernels.go"
-	MOVQ 128(SP), SI; VMOVUPS 1408(R14), Z22; MOVQ 136(SP), R11; MOVQ 144(SP), R12; MOVQ 152(SP), CX; VMOVUPS 1472(R14), Z2
+	VMOVUPS 1408(R14), Z21; MOVQ 128(SP), R11; MOVQ 136(SP), R12; MOVQ 144(SP), CX; VMOVUPS 1472(R14), Z2; CMPQ 16(SP), $0; JEQ resume0
 #line 38 "kernels.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 38 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -4983,18 +4987,18 @@ l7:
 	CMPQ DI, R8; JLT l8
 l9:
 #line 54 "kernels.go"
-	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l29; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 32(SP)
+	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l31; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 32(SP)
 #line 54 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 54 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l30; LEAQ 96(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l32; LEAQ 96(CX), SI
 #line 54 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l30; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 54 "kernels.go"
-	MOVQ 32(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l30; MOVQ CX, R13
+	MOVQ 32(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, R13
 #line 54 "kernels.go"
 	MOVQ R9, 32(SP)
-l30:
+l32:
 #line 54 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 54 "kernels.go"
@@ -5007,8 +5011,8 @@ l30:
 	VPBROADCASTQ volley_keepOddKernel_AVX2Data<>+8(SB), Y11
 #line 56 "kernels.go"
 	MOVQ 24(BX), DI
-l31:
 l33:
+l35:
 #line 55 "kernels.go"
 	VMOVUPS (SI)(CX*4), Y7; VMOVUPS 32(SI)(CX*4), Y8; VMOVUPS 64(SI)(CX*4), Y9; VMOVUPS 96(SI)(CX*4), Y10; VPAND Y13, Y7, Y0; VPAND Y13, Y8, Y1
 #line 55 "kernels.go"
@@ -5016,43 +5020,43 @@ l33:
 #line 55 "kernels.go"
 	VPXOR Y11, Y0, Y3; VPCMPEQD Y12, Y6, Y0; VPXOR Y11, Y0, Y2; VPOR Y4, Y5, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX
 #line 55 "kernels.go"
-	CMPQ BX, $0; JEQ l36
+	CMPQ BX, $0; JEQ l39
 #line 56 "kernels.go"
 	VPMASKMOVD Y7, Y5, (DI)(CX*4); VPMASKMOVD Y8, Y4, 32(DI)(CX*4); VPMASKMOVD Y9, Y3, 64(DI)(CX*4); VPMASKMOVD Y10, Y2, 96(DI)(CX*4)
-l36:
-#line 54 "kernels.go"
-	CMPQ R11, $524288; JLE l37; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4)
-l37:
-#line 54 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R13; JGE l32; SUBQ $107, DX; JGE l33; JMP l38
-l32:
-#line 54 "kernels.go"
-	CMPQ R13, AX; JEQ l39; SUBQ 32(SP), CX; MOVQ AX, R13; JMP l31
 l39:
 #line 54 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, CX; JLE l40
+	CMPQ R11, $524288; JLE l41; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4)
+l41:
+#line 54 "kernels.go"
+	LEAQ 32(CX), CX; CMPQ CX, R13; JGE l34; SUBQ $107, DX; JGE l35; JMP l42
+l34:
+#line 54 "kernels.go"
+	CMPQ R13, AX; JEQ l43; SUBQ 32(SP), CX; MOVQ AX, R13; JMP l33
+l43:
+#line 54 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, CX; JLE l44
 #line 54 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 54 "kernels.go"
 	MOVQ 8(BX), R10; SHLQ $2, R10; MOVQ 24(BX), R12; MOVQ (BX), R9; MOVQ R12, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 32(BX), BX
 #line 54 "kernels.go"
-	SHLQ $2, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l40; MOVQ 24(SP), BX; LEAQ -32(BX), CX; JMP l31
-l40:
-l29:
+	SHLQ $2, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l44; MOVQ 24(SP), BX; LEAQ -32(BX), CX; JMP l33
+l44:
+l31:
 #line 54 "kernels.go"
-	MOVQ CX, DI; CMPQ DI, 24(SP); JLT l41
-l42:
+	MOVQ CX, DI; CMPQ DI, 24(SP); JLT l45
+l46:
 #line 54 "kernels.go"
 	MOVQ 40(SP), BX; MOVQ BX, R8; CMPQ DI, BX; JLT l7
 l6:
 #line 54 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); CMPQ BX, 56(SP); JGE l3; SUBQ $449, DX; JGE l4; JMP l51
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); CMPQ BX, 56(SP); JGE l3; SUBQ $449, DX; JGE l4; JMP l57
 l3:
 #line 54 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 54 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l52; MFENCE
-l52:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
+l58:
 #line 54 "kernels.go"
 	MOVQ $0, BX
 #line 54 "kernels.go"
@@ -5082,15 +5086,15 @@ l13:
 	CMPQ R9, DI; JLS l15
 l16:
 #line 55 "kernels.go"
-	VPMASKMOVD (R11)(DI*4), Y2, Y1; VPAND Y4, Y1, Y0; VPCMPEQD Y3, Y0, Y0; VPANDN Y2, Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l21
+	VPMASKMOVD (R11)(DI*4), Y2, Y1; VPAND Y4, Y1, Y0; VPCMPEQD Y3, Y0, Y0; VPANDN Y2, Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l22
 #line 56 "kernels.go"
-	CMPQ SI, DI; JLS l23
-l24:
+	CMPQ SI, DI; JLS l25
+l26:
 #line 56 "kernels.go"
 	VPMASKMOVD Y1, Y0, (R10)(DI*4)
-l21:
+l22:
 #line 54 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $87, DX; JGE l13; JMP l27
+	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $87, DX; JGE l13; JMP l29
 l12:
 l11:
 #line 54 "kernels.go"
@@ -5104,14 +5108,14 @@ l17:
 l18:
 #line 55 "kernels.go"
 	MOVQ 72(SP), BX; BLSRQ BX, AX; MOVQ AX, BX; MOVQ BX, 72(SP); CMPQ AX, $0; JNE l17; JMP l16
-l23:
 l25:
-#line 56 "kernels.go"
-	TZCNTQ BX, AX; LEAQ (DI)(AX*1), AX; CMPQ AX, R13; JCS l26; MOVQ AX, BX; MOVQ R13, 64(SP); MOVQ $3, CX; JMP l1
-l26:
-#line 56 "kernels.go"
-	BLSRQ BX, AX; MOVQ AX, BX; CMPQ AX, $0; JNE l25; JMP l24
 l27:
+#line 56 "kernels.go"
+	TZCNTQ BX, AX; LEAQ (DI)(AX*1), AX; CMPQ AX, R13; JCS l28; MOVQ AX, BX; MOVQ R13, 64(SP); MOVQ $3, CX; JMP l1
+l28:
+#line 56 "kernels.go"
+	BLSRQ BX, AX; MOVQ AX, BX; CMPQ AX, $0; JNE l27; JMP l26
+l29:
 #line 54 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 54 "kernels.go"
@@ -5121,7 +5125,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 54 "kernels.go"
 	ADDQ 0(R14), R11; ADDQ 24(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l38:
+l42:
 #line 54 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 54 "kernels.go"
@@ -5130,31 +5134,31 @@ resume1:
 #line 54 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 54 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l33
-l41:
+	ADDQ 0(R14), SI; ADDQ 24(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l35
+l45:
 #line 54 "kernels.go"
-	MOVQ 24(SP), CX; CMPQ DI, CX; JGE l44; MOVQ $8, R9; VMOVUPS volley_keepOddKernel_AVX2Data<>+16(SB), Y5
+	MOVQ 24(SP), CX; CMPQ DI, CX; JGE l48; MOVQ $8, R9; VMOVUPS volley_keepOddKernel_AVX2Data<>+16(SB), Y5
 #line 55 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 55 "kernels.go"
 	MOVQ (BX), SI; VPBROADCASTQ volley_keepOddKernel_AVX2Data<>+0(SB), Y4; VPXOR X3, X3, X3
 #line 56 "kernels.go"
 	MOVQ 24(BX), R8
-l46:
+l50:
 #line 54 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y0
 #line 55 "kernels.go"
-	VPMASKMOVD (SI)(DI*4), Y0, Y2; VPAND Y4, Y2, Y1; VPCMPEQD Y3, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l49
+	VPMASKMOVD (SI)(DI*4), Y0, Y2; VPAND Y4, Y2, Y1; VPCMPEQD Y3, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l54
 #line 56 "kernels.go"
 	VPMASKMOVD Y2, Y0, (R8)(DI*4)
+l54:
+#line 54 "kernels.go"
+	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l49; SUBQ $51, DX; JGE l50; JMP l56
 l49:
+l48:
 #line 54 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l45; SUBQ $51, DX; JGE l46; JMP l50
-l45:
-l44:
-#line 54 "kernels.go"
-	MOVQ 24(SP), DI; JMP l42
-l50:
+	MOVQ 24(SP), DI; JMP l46
+l56:
 #line 54 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 54 "kernels.go"
@@ -5163,8 +5167,8 @@ resume2:
 #line 54 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 54 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l46
-l51:
+	ADDQ 0(R14), SI; ADDQ 24(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l50
+l57:
 #line 54 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -5223,16 +5227,16 @@ l6:
 #line 55 "kernels.go"
 	VMOVUPS (DI)(CX*4), Y3; VMOVUPS 32(DI)(CX*4), Y4; VPAND Y7, Y3, Y0; VPAND Y7, Y4, Y1; VPCMPEQD Y6, Y0, Y0; VPXOR Y5, Y0, Y2
 #line 55 "kernels.go"
-	VPCMPEQD Y6, Y1, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y2, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l9
+	VPCMPEQD Y6, Y1, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y2, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l10
 #line 56 "kernels.go"
 	VPMASKMOVD Y3, Y2, (SI)(CX*4); VPMASKMOVD Y4, Y0, 32(SI)(CX*4)
-l9:
+l10:
 #line 54 "kernels.go"
 	LEAQ 16(CX), CX; CMPQ CX, R8; JLT l6
 l5:
 #line 54 "kernels.go"
-	CMPQ CX, R9; JLT l10
-l11:
+	CMPQ CX, R9; JLT l12
+l13:
 #line 54 "kernels.go"
 	MOVQ R10, ret+16(FP); VZEROUPPER; RET
 l3:
@@ -5240,25 +5244,25 @@ l3:
 	MOVQ $1, BX
 #line 54 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l10:
+l12:
 #line 54 "kernels.go"
-	CMPQ CX, R9; JGE l11; MOVQ $8, R8; VMOVUPS volley_keepOddKernel_BriefAVX2Data<>+16(SB), Y5
+	CMPQ CX, R9; JGE l13; MOVQ $8, R8; VMOVUPS volley_keepOddKernel_BriefAVX2Data<>+16(SB), Y5
 #line 55 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 55 "kernels.go"
 	MOVQ (BX), DI; VPBROADCASTQ volley_keepOddKernel_BriefAVX2Data<>+0(SB), Y4; VPXOR X3, X3, X3
 #line 56 "kernels.go"
 	MOVQ 24(BX), SI
-l14:
+l16:
 #line 54 "kernels.go"
 	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y0
 #line 55 "kernels.go"
-	VPMASKMOVD (DI)(CX*4), Y0, Y2; VPAND Y4, Y2, Y1; VPCMPEQD Y3, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l17
+	VPMASKMOVD (DI)(CX*4), Y0, Y2; VPAND Y4, Y2, Y1; VPCMPEQD Y3, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l20
 #line 56 "kernels.go"
 	VPMASKMOVD Y2, Y0, (SI)(CX*4)
-l17:
+l20:
 #line 54 "kernels.go"
-	LEAQ 8(CX), CX; CMPQ CX, R9; JLT l14; JMP l11
+	LEAQ 8(CX), CX; CMPQ CX, R9; JLT l16; JMP l13
 
 DATA volley_keepOddKernel_AVX512Data<>+0(SB)/8, $0x100000001
 DATA volley_keepOddKernel_AVX512Data<>+8(SB)/8, $0x100000000
@@ -5295,18 +5299,18 @@ l7:
 	CMPQ DI, R8; JLT l8
 l9:
 #line 54 "kernels.go"
-	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l29; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 32(SP)
+	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l31; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 32(SP)
 #line 54 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 54 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l30; LEAQ 192(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l32; LEAQ 192(CX), SI
 #line 54 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l30; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 54 "kernels.go"
-	MOVQ 32(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l30; MOVQ CX, R13
+	MOVQ 32(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, R13
 #line 54 "kernels.go"
 	MOVQ R9, 32(SP)
-l30:
+l32:
 #line 54 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 54 "kernels.go"
@@ -5317,48 +5321,48 @@ l30:
 	MOVQ (BX), SI; VPBROADCASTQ volley_keepOddKernel_AVX512Data<>+0(SB), Z4
 #line 56 "kernels.go"
 	MOVQ 24(BX), DI
-l31:
 l33:
+l35:
 #line 55 "kernels.go"
 	VMOVUPS (SI)(CX*4), Z0; VMOVUPS 64(SI)(CX*4), Z1; VMOVUPS 128(SI)(CX*4), Z2; VMOVUPS 192(SI)(CX*4), Z3; VPTESTMD Z4, Z0, K3
 #line 55 "kernels.go"
-	VPTESTMD Z4, Z1, K4; VPTESTMD Z4, Z2, K5; VPTESTMD Z4, Z3, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l36
+	VPTESTMD Z4, Z1, K4; VPTESTMD Z4, Z2, K5; VPTESTMD Z4, Z3, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l39
 #line 56 "kernels.go"
 	VMOVDQU32 Z0, K3, (DI)(CX*4); VMOVDQU32 Z1, K4, 64(DI)(CX*4); VMOVDQU32 Z2, K5, 128(DI)(CX*4); VMOVDQU32 Z3, K6, 192(DI)(CX*4)
-l36:
-#line 54 "kernels.go"
-	CMPQ R10, $524288; JLE l37; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4); PREFETCHT1 2240(SI)(CX*4)
-l37:
-#line 54 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, R13; JGE l32; SUBQ $73, DX; JGE l33; JMP l38
-l32:
-#line 54 "kernels.go"
-	CMPQ R13, AX; JEQ l39; SUBQ 32(SP), CX; MOVQ AX, R13; JMP l31
 l39:
 #line 54 "kernels.go"
-	LEAQ 8(CX), R8; MOVQ 24(SP), BX; CMPQ BX, R8; JLE l40
+	CMPQ R10, $524288; JLE l41; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4); PREFETCHT1 2240(SI)(CX*4)
+l41:
+#line 54 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, R13; JGE l34; SUBQ $73, DX; JGE l35; JMP l42
+l34:
+#line 54 "kernels.go"
+	CMPQ R13, AX; JEQ l43; SUBQ 32(SP), CX; MOVQ AX, R13; JMP l33
+l43:
+#line 54 "kernels.go"
+	LEAQ 8(CX), R8; MOVQ 24(SP), BX; CMPQ BX, R8; JLE l44
 #line 54 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 54 "kernels.go"
 	MOVQ 8(BX), R11; SHLQ $2, R11; MOVQ 24(BX), R12; MOVQ (BX), R9; MOVQ R12, R8; SUBQ R9, R8; CMPQ R11, R8; SETLS R8; MOVQ 32(BX), BX
 #line 54 "kernels.go"
-	SHLQ $2, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l40; MOVQ 24(SP), BX; LEAQ -64(BX), CX; JMP l31
-l40:
-l29:
+	SHLQ $2, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l44; MOVQ 24(SP), BX; LEAQ -64(BX), CX; JMP l33
+l44:
+l31:
 #line 54 "kernels.go"
-	MOVQ CX, DI; CMPQ DI, 24(SP); JLT l41
-l42:
+	MOVQ CX, DI; CMPQ DI, 24(SP); JLT l45
+l46:
 #line 54 "kernels.go"
 	MOVQ 40(SP), BX; MOVQ BX, R8; CMPQ DI, BX; JLT l7
 l6:
 #line 54 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); CMPQ BX, 56(SP); JGE l3; SUBQ $379, DX; JGE l4; JMP l51
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); CMPQ BX, 56(SP); JGE l3; SUBQ $379, DX; JGE l4; JMP l57
 l3:
 #line 54 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 54 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l52; MFENCE
-l52:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
+l58:
 #line 54 "kernels.go"
 	MOVQ $0, BX
 #line 54 "kernels.go"
@@ -5388,15 +5392,15 @@ l13:
 	CMPQ R9, DI; JLS l15
 l16:
 #line 55 "kernels.go"
-	VMOVDQU32.Z (R11)(DI*4), K1, Z0; VPTESTMD Z1, Z0, K1, K1; KORTESTW K1, K1; JEQ l21
+	VMOVDQU32.Z (R11)(DI*4), K1, Z0; VPTESTMD Z1, Z0, K1, K1; KORTESTW K1, K1; JEQ l22
 #line 56 "kernels.go"
-	CMPQ SI, DI; JLS l23
-l24:
+	CMPQ SI, DI; JLS l25
+l26:
 #line 56 "kernels.go"
 	VMOVDQU32 Z0, K1, (R10)(DI*4)
-l21:
+l22:
 #line 54 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $62, DX; JGE l13; JMP l27
+	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $62, DX; JGE l13; JMP l29
 l12:
 l11:
 #line 54 "kernels.go"
@@ -5410,16 +5414,16 @@ l17:
 l18:
 #line 55 "kernels.go"
 	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l17; JMP l16
-l23:
-#line 56 "kernels.go"
-	KMOVW K1, AX
 l25:
 #line 56 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R13; MOVQ 80(SP), BX; CMPQ R13, BX; JCS l26; MOVQ R13, CX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
-l26:
-#line 56 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l25; JMP l24
+	KMOVW K1, AX
 l27:
+#line 56 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R13; MOVQ 80(SP), BX; CMPQ R13, BX; JCS l28; MOVQ R13, CX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+l28:
+#line 56 "kernels.go"
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 54 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 54 "kernels.go"
@@ -5429,7 +5433,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 54 "kernels.go"
 	ADDQ 0(R14), R11; ADDQ 24(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l38:
+l42:
 #line 54 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 54 "kernels.go"
@@ -5438,31 +5442,31 @@ resume1:
 #line 54 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 54 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l33
-l41:
+	ADDQ 0(R14), SI; ADDQ 24(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l35
+l45:
 #line 54 "kernels.go"
-	MOVQ 24(SP), CX; CMPQ DI, CX; JGE l44; MOVQ $16, R9; VMOVUPS volley_keepOddKernel_AVX512Data<>+8(SB), Z2
+	MOVQ 24(SP), CX; CMPQ DI, CX; JGE l48; MOVQ $16, R9; VMOVUPS volley_keepOddKernel_AVX512Data<>+8(SB), Z2
 #line 55 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 55 "kernels.go"
 	MOVQ (BX), SI; VPBROADCASTQ volley_keepOddKernel_AVX512Data<>+0(SB), Z1
 #line 56 "kernels.go"
 	MOVQ 24(BX), R8
-l46:
+l50:
 #line 54 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 55 "kernels.go"
-	VMOVDQU32.Z (SI)(DI*4), K1, Z0; VPTESTMD Z1, Z0, K1, K1; KORTESTW K1, K1; JEQ l49
+	VMOVDQU32.Z (SI)(DI*4), K1, Z0; VPTESTMD Z1, Z0, K1, K1; KORTESTW K1, K1; JEQ l54
 #line 56 "kernels.go"
 	VMOVDQU32 Z0, K1, (R8)(DI*4)
+l54:
+#line 54 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l49; SUBQ $38, DX; JGE l50; JMP l56
 l49:
+l48:
 #line 54 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l45; SUBQ $38, DX; JGE l46; JMP l50
-l45:
-l44:
-#line 54 "kernels.go"
-	MOVQ 24(SP), DI; JMP l42
-l50:
+	MOVQ 24(SP), DI; JMP l46
+l56:
 #line 54 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 54 "kernels.go"
@@ -5471,8 +5475,8 @@ resume2:
 #line 54 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 54 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l46
-l51:
+	ADDQ 0(R14), SI; ADDQ 24(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l50
+l57:
 #line 54 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -5528,16 +5532,16 @@ TEXT ·volley_keepOddKernel_BriefAVX512(SB), NOSPLIT, $0-24
 	MOVQ 24(SI), SI
 l6:
 #line 55 "kernels.go"
-	VMOVUPS (CX)(BX*4), Z0; VMOVUPS 64(CX)(BX*4), Z1; VPTESTMD Z2, Z0, K1; VPTESTMD Z2, Z1, K2; KORTESTW K1, K2; JEQ l9
+	VMOVUPS (CX)(BX*4), Z0; VMOVUPS 64(CX)(BX*4), Z1; VPTESTMD Z2, Z0, K1; VPTESTMD Z2, Z1, K2; KORTESTW K1, K2; JEQ l10
 #line 56 "kernels.go"
 	VMOVDQU32 Z0, K1, (SI)(BX*4); VMOVDQU32 Z1, K2, 64(SI)(BX*4)
-l9:
+l10:
 #line 54 "kernels.go"
 	LEAQ 32(BX), BX; CMPQ BX, DI; JLT l6
 l5:
 #line 54 "kernels.go"
-	CMPQ BX, R8; JLT l10
-l11:
+	CMPQ BX, R8; JLT l12
+l13:
 #line 54 "kernels.go"
 	MOVQ R9, ret+16(FP); VZEROUPPER; RET
 l3:
@@ -5545,25 +5549,25 @@ l3:
 	MOVQ $1, BX
 #line 54 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l10:
+l12:
 #line 54 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R8; JGE l11; MOVQ $16, R10; VMOVUPS volley_keepOddKernel_BriefAVX512Data<>+8(SB), Z2
+	MOVQ BX, CX; CMPQ CX, R8; JGE l13; MOVQ $16, R10; VMOVUPS volley_keepOddKernel_BriefAVX512Data<>+8(SB), Z2
 #line 55 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 55 "kernels.go"
 	MOVQ (BX), SI; VPBROADCASTQ volley_keepOddKernel_BriefAVX512Data<>+0(SB), Z1
 #line 56 "kernels.go"
 	MOVQ 24(BX), DI
-l14:
+l16:
 #line 54 "kernels.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 55 "kernels.go"
-	VMOVDQU32.Z (SI)(CX*4), K1, Z0; VPTESTMD Z1, Z0, K1, K1; KORTESTW K1, K1; JEQ l17
+	VMOVDQU32.Z (SI)(CX*4), K1, Z0; VPTESTMD Z1, Z0, K1, K1; KORTESTW K1, K1; JEQ l20
 #line 56 "kernels.go"
 	VMOVDQU32 Z0, K1, (DI)(CX*4)
-l17:
+l20:
 #line 54 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R8; JLT l14; JMP l11
+	LEAQ 16(CX), CX; CMPQ CX, R8; JLT l16; JMP l13
 
 DATA volley_gatherKernel_AVX2Data<>+0(SB)/8, $0x8000000000000000
 DATA volley_gatherKernel_AVX2Data<>+8(SB)/8, $0xffffffffffffffff
@@ -5909,8 +5913,8 @@ stop:
 #line 61 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_gatherKernel_AVX512Data<>+0(SB)/8, $0x2000000020
-DATA volley_gatherKernel_AVX512Data<>+8(SB)/8, $0x5555
+DATA volley_gatherKernel_AVX512Data<>+0(SB)/8, $0x5555
+DATA volley_gatherKernel_AVX512Data<>+8(SB)/8, $0x2000000020
 DATA volley_gatherKernel_AVX512Data<>+16(SB)/8, $0x100000000
 DATA volley_gatherKernel_AVX512Data<>+24(SB)/8, $0x300000002
 DATA volley_gatherKernel_AVX512Data<>+32(SB)/8, $0x500000004
@@ -5922,7 +5926,7 @@ DATA volley_gatherKernel_AVX512Data<>+72(SB)/8, $0xf0000000e
 GLOBL volley_gatherKernel_AVX512Data<>(SB), RODATA|NOPTR, $80
 
 #line 61 "kernels.go"
-TEXT ·volley_gatherKernel_AVX512(SB), 0, $1704-24
+TEXT ·volley_gatherKernel_AVX512(SB), 0, $1960-24
 #line 61 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; MOVQ $0, BX; MOVQ BX, 56(SP)
 #line 61 "kernels.go"
@@ -5942,7 +5946,7 @@ l3:
 #line 61 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 61 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 104(SP); MOVQ 24(CX), BX; MOVQ BX, 120(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 104(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP)
 l9:
 #line 61 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -5961,13 +5965,13 @@ l12:
 	CMPQ R9, DI; JLT l13
 l14:
 #line 61 "kernels.go"
-	MOVQ R11, 48(SP); MOVQ R9, CX; MOVQ 72(SP), BX; LEAQ -31(BX), SI; MOVQ SI, 64(SP); MOVQ 104(SP), BX; MOVQ BX, 128(SP); CMPQ CX, SI; JGE l35
+	MOVQ R11, 48(SP); MOVQ R9, CX; MOVQ 72(SP), BX; LEAQ -63(BX), SI; MOVQ SI, 64(SP); MOVQ 104(SP), BX; MOVQ BX, 120(SP); CMPQ CX, SI; JGE l35
 #line 61 "kernels.go"
 	MOVQ 64(SP), BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, 88(SP)
 #line 61 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 61 "kernels.go"
-	MOVQ 48(R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l36; LEAQ 96(CX), SI
+	MOVQ 48(R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l36; LEAQ 192(CX), SI
 #line 61 "kernels.go"
 	MOVQ 72(SP), BX; CMPQ BX, SI; JLT l36; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 61 "kernels.go"
@@ -5986,58 +5990,74 @@ l36:
 #line 62 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 62 "kernels.go"
-	MOVQ (DI), R9; MOVQ 32(DI), BX; MOVQ BX, 96(SP)
+	MOVQ (DI), R8; MOVQ 32(DI), BX
 #line 62 "kernels.go"
 	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, SI
 #line 62 "kernels.go"
-	VPBROADCASTD SI, Z11; VPSHUFD $0xf5, Z11, Z12; VPBROADCASTD BX, Z9; VPBROADCASTQ BX, Z8; MOVQ 24(DI), SI; KXNORQ K0, K0, K7
+	VPBROADCASTD SI, Z17; VPSHUFD $0xf5, Z17, Z18; KMOVQ volley_gatherKernel_AVX512Data<>+0(SB), K3; VPBROADCASTD BX, Z15; VPBROADCASTQ BX, Z19
 #line 62 "kernels.go"
-	VPBROADCASTQ volley_gatherKernel_AVX512Data<>+0(SB), Z10; MOVQ 48(DI), DI
+	MOVQ 24(DI), SI; KXNORQ K0, K0, K2; VPBROADCASTQ volley_gatherKernel_AVX512Data<>+8(SB), Z16; MOVQ 48(DI), DI
 l37:
 l39:
 #line 62 "kernels.go"
-	VMOVUPS (R9)(CX*4), Z3; VMOVUPS 64(R9)(CX*4), Z4; VPMULUDQ Z11, Z3, Z2; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z12, Z0, Z1
+	VMOVUPS (R8)(CX*4), Z6; VMOVUPS 64(R8)(CX*4), Z7; VMOVUPS 128(R8)(CX*4), Z8; VMOVUPS 192(R8)(CX*4), Z9; VPMULUDQ Z17, Z6, Z1
 #line 62 "kernels.go"
-	KMOVQ volley_gatherKernel_AVX512Data<>+8(SB), K1; VPSHUFD $0xf5, Z2, K1, Z1; VPMULUDQ Z11, Z4, Z2; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z12, Z0, Z0
+	VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z18, Z0, Z4; VPSHUFD $0xf5, Z1, K3, Z4; VPMULUDQ Z17, Z7, Z1; VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z18, Z0, Z3
 #line 62 "kernels.go"
-	VPSHUFD $0xf5, Z2, K1, Z0; VPMULLD Z1, Z9, Z1; VPMULLD Z0, Z9, Z2; VPSUBD Z1, Z3, Z0; VPSUBD Z2, Z4, Z1; VPSUBD Z9, Z0, Z2; VPSUBD Z9, Z1, Z3
+	VPSHUFD $0xf5, Z1, K3, Z3; VPMULUDQ Z17, Z8, Z2; VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z18, Z0, Z1; VPSHUFD $0xf5, Z2, K3, Z1; VPMULUDQ Z17, Z9, Z2
 #line 62 "kernels.go"
-	VPMINUD Z2, Z0, Z6; VPMINUD Z3, Z1, Z7; VPMOVZXDQ Y6, Z1; VEXTRACTI64X4 $1, Z6, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y7, Z5
+	VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z18, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z4, Z15, Z2; VPMULLD Z3, Z15, Z3; VPMULLD Z1, Z15, Z4
 #line 62 "kernels.go"
-	VEXTRACTI64X4 $1, Z7, Y0; VPMOVZXDQ Y0, Z4; VPCMPUQ $5, Z8, Z1, K6; VPCMPUQ $5, Z8, Z2, K4; VPCMPUQ $5, Z8, Z5, K5; VPCMPUQ $5, Z8, Z4, K3
+	VPMULLD Z0, Z15, Z5; VPSUBD Z2, Z6, Z0; VPSUBD Z3, Z7, Z1; VPSUBD Z4, Z8, Z2; VPSUBD Z5, Z9, Z3; VPSUBD Z15, Z0, Z4; VPSUBD Z15, Z1, Z5
 #line 62 "kernels.go"
-	KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l40; CMPB 56(SP), $0; JNE l41
+	VPSUBD Z15, Z2, Z6; VPSUBD Z15, Z3, Z7; VPMINUD Z4, Z0, Z11; VPMINUD Z5, Z1, Z12; VPMINUD Z6, Z2, Z13; VPMINUD Z7, Z3, Z14; VPMOVZXDQ Y11, Z5
 #line 62 "kernels.go"
-	KMOVW K7, K1; VPXORD X3, X3, X3; VPGATHERQD (SI)(Z1*4), K1, Y3; KMOVW K7, K1; VPXORD X1, X1, X1; VPGATHERQD (SI)(Z2*4), K1, Y1
+	VEXTRACTI64X4 $1, Z11, Y0; VPMOVZXDQ Y0, Z3; VPMOVZXDQ Y12, Z4; VEXTRACTI64X4 $1, Z12, Y0; VPMOVZXDQ Y0, Z1; VPMOVZXDQ Y13, Z10
 #line 62 "kernels.go"
-	KMOVW K7, K1; VPXORD X2, X2, X2; VPGATHERQD (SI)(Z5*4), K1, Y2; KMOVW K7, K1; VPXORD X0, X0, X0; VPGATHERQD (SI)(Z4*4), K1, Y0
+	VEXTRACTI64X4 $1, Z13, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y14, Z9; VEXTRACTI64X4 $1, Z14, Y0; VPMOVZXDQ Y0, Z8; VPMAXUQ Z3, Z5, Z0
 #line 62 "kernels.go"
-	VINSERTI64X4 $1, Y1, Z3, Z1; VINSERTI64X4 $1, Y0, Z2, Z0
+	VPMAXUQ Z4, Z0, Z0; VPMAXUQ Z1, Z0, Z0; VPMAXUQ Z10, Z0, Z0; VPMAXUQ Z2, Z0, Z0; VPMAXUQ Z9, Z0, Z0; VPMAXUQ Z8, Z0, Z0
+#line 62 "kernels.go"
+	VPCMPUQ $5, Z19, Z0, K1; KORTESTB K1, K1; JNE l40; CMPB 56(SP), $0; JNE l41; KMOVW K2, K1; VPXORD X7, X7, X7; VPGATHERQD (SI)(Z5*4), K1, Y7
+#line 62 "kernels.go"
+	KMOVW K2, K1; VPXORD X5, X5, X5; VPGATHERQD (SI)(Z3*4), K1, Y5; KMOVW K2, K1; VPXORD X6, X6, X6; VPGATHERQD (SI)(Z4*4), K1, Y6
+#line 62 "kernels.go"
+	KMOVW K2, K1; VPXORD X3, X3, X3; VPGATHERQD (SI)(Z1*4), K1, Y3; KMOVW K2, K1; VPXORD X4, X4, X4; VPGATHERQD (SI)(Z10*4), K1, Y4
+#line 62 "kernels.go"
+	KMOVW K2, K1; VPXORD X1, X1, X1; VPGATHERQD (SI)(Z2*4), K1, Y1; KMOVW K2, K1; VPXORD X2, X2, X2; VPGATHERQD (SI)(Z9*4), K1, Y2
+#line 62 "kernels.go"
+	KMOVW K2, K1; VPXORD X0, X0, X0; VPGATHERQD (SI)(Z8*4), K1, Y0; VINSERTI64X4 $1, Y5, Z7, Z7; VINSERTI64X4 $1, Y3, Z6, Z6
+#line 62 "kernels.go"
+	VINSERTI64X4 $1, Y1, Z4, Z1; VINSERTI64X4 $1, Y0, Z2, Z0
 l42:
 #line 62 "kernels.go"
-	LEAQ (DI)(CX*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l43; VMOVUPS Z1, (DI)(CX*4); VMOVUPS Z0, 64(DI)(CX*4)
+	LEAQ (DI)(CX*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l43; VMOVUPS Z7, (DI)(CX*4); VMOVUPS Z6, 64(DI)(CX*4); VMOVUPS Z1, 128(DI)(CX*4)
+#line 62 "kernels.go"
+	VMOVUPS Z0, 192(DI)(CX*4)
 l44:
 #line 61 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, $174762; JLE l45; PREFETCHT1 2048(R9)(CX*4); PREFETCHT1 2112(R9)(CX*4)
+	MOVQ 32(SP), BX; CMPQ BX, $174762; JLE l45; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4)
+#line 61 "kernels.go"
+	PREFETCHT1 2240(R8)(CX*4)
 l45:
 #line 61 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 40(SP); JGE l38; SUBQ $415, 48(SP); JGE l39; JMP l46
+	LEAQ 64(CX), CX; CMPQ CX, 40(SP); JGE l38; SUBQ $789, 48(SP); JGE l39; JMP l46
 l38:
 #line 61 "kernels.go"
-	MOVQ 40(SP), BX; MOVQ 64(SP), R8; CMPQ BX, R8; JEQ l47; SUBQ 88(SP), CX; MOVQ R8, BX; MOVQ BX, 40(SP); JMP l37
+	MOVQ 40(SP), BX; MOVQ 64(SP), R9; CMPQ BX, R9; JEQ l47; SUBQ 88(SP), CX; MOVQ R9, BX; MOVQ BX, 40(SP); JMP l37
 l47:
 #line 61 "kernels.go"
 	MOVQ 72(SP), BX; CMPQ BX, CX; JLE l48
 #line 61 "kernels.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), R9
 #line 61 "kernels.go"
-	MOVQ 8(R8), R11; SHLQ $2, R11; MOVQ 48(R8), R12; MOVQ (R8), R10; MOVQ R12, BX; SUBQ R10, BX; CMPQ R11, BX; SETLS R11; MOVQ 56(R8), R13
+	MOVQ 8(R9), R11; SHLQ $2, R11; MOVQ 48(R9), R12; MOVQ (R9), R10; MOVQ R12, BX; SUBQ R10, BX; CMPQ R11, BX; SETLS R11; MOVQ 56(R9), R13
 #line 61 "kernels.go"
-	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 32(R8), R10; SHLQ $2, R10; MOVQ 24(R8), BX
+	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 32(R9), R10; SHLQ $2, R10; MOVQ 24(R9), BX
 #line 61 "kernels.go"
-	MOVQ R12, R8; SUBQ BX, R8; CMPQ R10, R8; SETLS R8; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R8; ANDQ R8, R11; CMPB R11, $0; JEQ l48
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l48
 #line 61 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ -32(BX), CX; JMP l37
+	MOVQ 72(SP), BX; LEAQ -64(BX), CX; JMP l37
 l48:
 l35:
 #line 61 "kernels.go"
@@ -6047,7 +6067,7 @@ l50:
 	MOVQ 80(SP), BX; MOVQ BX, DI; CMPQ R9, BX; JLT l12
 l11:
 #line 61 "kernels.go"
-	MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); CMPQ BX, 120(SP); JGE l8; SUBQ $1118, R11; JGE l9; JMP l59
+	MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); CMPQ BX, 112(SP); JGE l8; SUBQ $1492, R11; JGE l9; JMP l59
 l8:
 #line 61 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -6062,7 +6082,7 @@ l1:
 #line 61 "kernels.go"
 	MOVQ task+0(FP), R8
 #line 61 "kernels.go"
-	MOVQ DI, 136(R8); MOVQ 96(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 128(SP), BX; MOVQ BX, 128(R8)
+	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 120(SP), BX; MOVQ BX, 128(R8)
 #line 61 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l7:
@@ -6077,77 +6097,81 @@ resume0:
 	ADDQ 24(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l6
 l13:
 #line 61 "kernels.go"
-	MOVQ R11, 112(SP); MOVQ DI, R8; MOVQ 104(SP), BX; MOVQ BX, 128(SP); CMPQ R9, R8; JGE l16; VMOVUPS volley_gatherKernel_AVX512Data<>+16(SB), Z10
+	MOVQ R11, 96(SP); MOVQ DI, R8; MOVQ 104(SP), BX; MOVQ BX, 120(SP); CMPQ R9, R8; JGE l16; VMOVUPS volley_gatherKernel_AVX512Data<>+16(SB), Z10
 #line 62 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 62 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 96(SP); MOVQ $15, R11; MOVQ BX, R13; CMPQ R13, R11; CMOVQCS R11, R13; SUBQ $15, R13; MOVQ (CX), BX; MOVQ BX, 136(SP)
+	MOVQ 8(CX), BX; MOVQ BX, 128(SP); MOVQ $15, R12; MOVQ BX, R13; CMPQ R13, R12; CMOVQCS R12, R13; SUBQ $15, R13; MOVQ (CX), BX; MOVQ BX, 136(SP)
 #line 62 "kernels.go"
-	MOVQ 32(CX), R12; MOVQ $-1, BX
+	MOVQ 32(CX), R11; MOVQ $-1, BX
 #line 62 "kernels.go"
-	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R12; JCC 5(PC); XORL AX, AX; CMPL BX, R12; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R12, R12; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R12; MOVQ AX, BX
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R11; JCC 5(PC); XORL AX, AX; CMPL BX, R11; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R11, R11; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R11; MOVQ AX, BX
 #line 62 "kernels.go"
-	VPBROADCASTD BX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_gatherKernel_AVX512Data<>+8(SB), K5; VPBROADCASTD R12, Z6; VPBROADCASTQ R12, Z5
+	VPBROADCASTD BX, Z7; VPSHUFD $0xf5, Z7, Z9; KMOVQ volley_gatherKernel_AVX512Data<>+0(SB), K4; VPBROADCASTD R11, Z5; VPBROADCASTQ R11, Z8
 #line 62 "kernels.go"
-	MOVQ 24(CX), SI; VPBROADCASTQ volley_gatherKernel_AVX512Data<>+0(SB), Z7; MOVQ 56(CX), AX; MOVQ AX, R10; CMPQ R10, R11; CMOVQCS R11, R10
+	MOVQ 24(CX), SI; VPBROADCASTQ volley_gatherKernel_AVX512Data<>+8(SB), Z6; MOVQ 56(CX), AX; MOVQ AX, R10; CMPQ R10, R12; CMOVQCS R12, R10
 #line 62 "kernels.go"
-	SUBQ $15, R10; MOVQ 48(CX), R11
+	SUBQ $15, R10; MOVQ 48(CX), R12
 l18:
 #line 61 "kernels.go"
-	MOVQ R8, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z10, K4
+	MOVQ R8, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z10, K3
 #line 62 "kernels.go"
 	CMPQ R13, R9; JLS l20
 l21:
 #line 62 "kernels.go"
-	MOVQ 136(SP), BX; VMOVDQU32.Z (BX)(R9*4), K4, Z1; CMPL R12, $0; JEQ l24; VPMULUDQ Z8, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0
+	MOVQ 136(SP), BX; VMOVDQU32.Z (BX)(R9*4), K3, Z1; CMPL R11, $0; JEQ l24; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0
 #line 62 "kernels.go"
-	VPSHUFD $0xf5, Z2, K5, Z0; VPMULLD Z0, Z6, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z6, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z3
+	VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z5, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z5, Z0, Z1; VPMINUD Z1, Z0, Z4; VPMOVZXDQ Y4, Z3
 #line 62 "kernels.go"
-	VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z2; KSHIFTRQ $8, K4, K1; VPCMPUQ $5, Z5, Z3, K4, K3; VPCMPUQ $5, Z5, Z2, K1, K2
+	VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z2; KSHIFTRQ $8, K3, K2; VMOVDQU64.Z Z3, K3, Z0; VPMAXUQ Z2, Z0, K2, Z0; VPCMPUQ $5, Z8, Z0, K1
 #line 62 "kernels.go"
-	KORTESTB K3, K2; JNE l25; CMPB 56(SP), $0; JNE l26; KMOVW K4, K2; VPXORD X1, X1, X1; VPGATHERQD (SI)(Z3*4), K2, Y1
+	KORTESTB K1, K1; JNE l25; CMPB 56(SP), $0; JNE l26; KMOVW K3, K1; VPXORD X1, X1, X1; VPGATHERQD (SI)(Z3*4), K1, Y1
 #line 62 "kernels.go"
-	KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERQD (SI)(Z2*4), K2, Y0; VINSERTI64X4 $1, Y0, Z1, Z0
+	KMOVW K2, K1; VPXORD X0, X0, X0; VPGATHERQD (SI)(Z2*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z0
 l27:
 #line 62 "kernels.go"
 	CMPQ R10, R9; JLS l29
 l30:
 #line 62 "kernels.go"
-	VMOVDQU32 Z0, K4, (R11)(R9*4)
+	VMOVDQU32 Z0, K3, (R12)(R9*4)
 #line 61 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, R8; JGE l17; SUBQ $249, 112(SP); JGE l18; JMP l33
+	LEAQ 16(R9), R9; CMPQ R9, R8; JGE l17; SUBQ $249, 96(SP); JGE l18; JMP l33
 l17:
 l16:
 #line 61 "kernels.go"
-	MOVQ 112(SP), R11; MOVQ DI, R9; CMPQ DI, 80(SP); JEQ l11; JMP l14
+	MOVQ 96(SP), R11; MOVQ DI, R9; CMPQ DI, 80(SP); JEQ l11; JMP l14
 l20:
 #line 62 "kernels.go"
-	KMOVW K4, DX
+	KMOVW K3, DX
 l22:
 #line 62 "kernels.go"
-	TZCNTQ DX, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 96(SP); JCS l23; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	TZCNTQ DX, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 128(SP); JCS l23; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l23:
 #line 62 "kernels.go"
 	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l22; JMP l21
 l24:
 #line 62 "kernels.go"
-	KMOVW K4, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ BX, 96(SP); LEAQ (R9)(CX*1), CX; MOVQ $3, SI; JMP l1
+	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ BX, 128(SP); LEAQ (R9)(CX*1), CX; MOVQ $3, SI; JMP l1
 l25:
 #line 62 "kernels.go"
-	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, 256(R14); MOVL 256(R14)(BX*4), DI; MOVQ R12, 96(SP); LEAQ (R9)(BX*1), CX
+	VPMOVZXDQ Y4, Z2; VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z1
 #line 62 "kernels.go"
-	MOVQ $4, SI; JMP l1
+	MOVQ args+8(FP), BX
+#line 62 "kernels.go"
+	MOVQ 32(BX), BX; MOVQ BX, 128(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z0, Z2, K3, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+#line 62 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, 256(R14); MOVL 256(R14)(BX*4), DI; LEAQ (R9)(BX*1), CX; MOVQ $4, SI; JMP l1
 l26:
 #line 62 "kernels.go"
-	VMOVUPS (R14), Z2; VMOVUPS 64(R14), Z4; VMOVUPS 128(R14), Z0; VMOVUPS 192(R14), Z3; VPTESTNMD Z7, Z1, K1; VPERMT2D Z4, Z1, Z2
+	VMOVUPS (R14), Z1; VMOVUPS 64(R14), Z3; VMOVUPS 128(R14), Z0; VMOVUPS 192(R14), Z2; VPTESTNMD Z6, Z4, K1; VPERMT2D Z3, Z4, Z1
 #line 62 "kernels.go"
-	VPERMT2D Z3, Z1, Z0; VPBLENDMD Z2, Z0, K1, Z0; JMP l27
+	VPERMT2D Z2, Z4, Z0; VPBLENDMD Z1, Z0, K1, Z0; JMP l27
 l29:
 #line 62 "kernels.go"
-	KMOVW K4, DX
+	KMOVW K3, DX
 l31:
 #line 62 "kernels.go"
-	TZCNTQ DX, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, AX; JCS l32; MOVQ CX, DI; MOVQ AX, 96(SP); MOVQ $5, SI; JMP l1
+	TZCNTQ DX, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, AX; JCS l32; MOVQ CX, DI; MOVQ AX, 128(SP); MOVQ $5, SI; JMP l1
 l32:
 #line 62 "kernels.go"
 	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l31; JMP l30
@@ -6155,68 +6179,84 @@ l33:
 #line 61 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 61 "kernels.go"
-	SUBQ 24(R14), SI; SUBQ 48(R14), R11; MOVQ 0(R14), R14; SUBQ R14, 136(SP); MOVQ $1, 16(SP); JMP pause
+	SUBQ 24(R14), SI; SUBQ 48(R14), R12; MOVQ 0(R14), R14; SUBQ R14, 136(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 61 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 61 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 48(R14), R11; MOVQ 0(R14), R14; ADDQ R14, 136(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
+	ADDQ 24(R14), SI; ADDQ 48(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 136(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP)
 #line 61 "kernels.go"
-	MOVQ BX, 112(SP); JMP l18
+	JMP l18
 l40:
 #line 62 "kernels.go"
-	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z6, 256(R14); VMOVUPS Z7, 320(R14)
+	VPMOVZXDQ Y11, Z8; VEXTRACTI64X4 $1, Z11, Y0; VPMOVZXDQ Y0, Z5; VPMOVZXDQ Y12, Z7; VEXTRACTI64X4 $1, Z12, Y0; VPMOVZXDQ Y0, Z4
 #line 62 "kernels.go"
-	MOVL 256(R14)(BX*4), DI; LEAQ (CX)(BX*1), CX; MOVQ $4, SI; JMP l1
+	VPMOVZXDQ Y13, Z6; VEXTRACTI64X4 $1, Z13, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y14, Z3; VEXTRACTI64X4 $1, Z14, Y0; VPMOVZXDQ Y0, Z1
+#line 62 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 62 "kernels.go"
+	MOVQ 32(BX), BX; MOVQ BX, 128(SP); VPBROADCASTQ BX, Z0; VPCMPUQ $5, Z0, Z5, K2; VPCMPUQ $5, Z0, Z4, K3; VPCMPUQ $5, Z0, Z2, K6
+#line 62 "kernels.go"
+	VPCMPUQ $5, Z0, Z3, K7; VPCMPUQ $5, Z0, Z1, K5; VPCMPUQ $5, Z0, Z8, K1; KUNPCKBW K1, K2, K4; VPCMPUQ $5, Z0, Z7, K1; KUNPCKBW K1, K3, K2
+#line 62 "kernels.go"
+	VPCMPUQ $5, Z0, Z6, K1; KUNPCKBW K1, K6, K3; KUNPCKBW K7, K5, K1; KUNPCKWD K4, K2, K2; KUNPCKWD K3, K1, K1; KUNPCKDQ K2, K1, K1; KMOVQ K1, BX
+#line 62 "kernels.go"
+	TZCNTQ BX, BX; VMOVUPS Z11, 256(R14); VMOVUPS Z12, 320(R14); VMOVUPS Z13, 384(R14); VMOVUPS Z14, 448(R14); MOVL 256(R14)(BX*4), DI
+#line 62 "kernels.go"
+	LEAQ (CX)(BX*1), CX; MOVQ $4, SI; JMP l1
 l41:
 #line 62 "kernels.go"
-	VMOVUPS (R14), Z3; VMOVUPS 64(R14), Z5; VMOVUPS 128(R14), Z2; VMOVUPS 192(R14), Z4; VPTESTNMD Z10, Z6, K1; VMOVUPS Z3, Z1; VPERMT2D Z5, Z6, Z1
+	VMOVUPS (R14), Z3; VMOVUPS 64(R14), Z5; VMOVUPS 128(R14), Z2; VMOVUPS 192(R14), Z4; VPTESTNMD Z16, Z11, K1; VMOVUPS Z3, Z1
 #line 62 "kernels.go"
-	VMOVUPS Z2, Z0; VPERMT2D Z4, Z6, Z0; VPBLENDMD Z1, Z0, K1, Z1; VPTESTNMD Z10, Z7, K1; VPERMT2D Z5, Z7, Z3; VPERMT2D Z4, Z7, Z2
+	VPERMT2D Z5, Z11, Z1; VMOVUPS Z2, Z0; VPERMT2D Z4, Z11, Z0; VPBLENDMD Z1, Z0, K1, Z7; VPTESTNMD Z16, Z12, K1; VMOVUPS Z3, Z1
 #line 62 "kernels.go"
-	VPBLENDMD Z3, Z2, K1, Z0; JMP l42
+	VPERMT2D Z5, Z12, Z1; VMOVUPS Z2, Z0; VPERMT2D Z4, Z12, Z0; VPBLENDMD Z1, Z0, K1, Z6; VPTESTNMD Z16, Z13, K1; VMOVUPS Z3, Z1
+#line 62 "kernels.go"
+	VPERMT2D Z5, Z13, Z1; VMOVUPS Z2, Z0; VPERMT2D Z4, Z13, Z0; VPBLENDMD Z1, Z0, K1, Z1; VPTESTNMD Z16, Z14, K1; VPERMT2D Z5, Z14, Z3
+#line 62 "kernels.go"
+	VPERMT2D Z4, Z14, Z2; VPBLENDMD Z3, Z2, K1, Z0; JMP l42
 l43:
 #line 62 "kernels.go"
-	VMOVNTPS Z1, (DI)(CX*4); VMOVNTPS Z0, 64(DI)(CX*4); JMP l44
+	VMOVNTPS Z7, (DI)(CX*4); VMOVNTPS Z6, 64(DI)(CX*4); VMOVNTPS Z1, 128(DI)(CX*4); VMOVNTPS Z0, 192(DI)(CX*4); JMP l44
 l46:
 #line 61 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 61 "kernels.go"
-	SUBQ 0(R14), R9; SUBQ 24(R14), SI; SUBQ 48(R14), DI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R8; SUBQ 24(R14), SI; SUBQ 48(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 61 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 61 "kernels.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), SI; ADDQ 48(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l39
+	ADDQ 0(R14), R8; ADDQ 24(R14), SI; ADDQ 48(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l39
 l49:
 #line 61 "kernels.go"
-	MOVQ 72(SP), SI; MOVQ 104(SP), BX; MOVQ BX, 128(SP); CMPQ R9, SI; JGE l52; MOVQ $16, R10; VMOVUPS volley_gatherKernel_AVX512Data<>+16(SB), Z10
+	MOVQ 72(SP), SI; MOVQ 104(SP), BX; MOVQ BX, 120(SP); CMPQ R9, SI; JGE l52; MOVQ $16, R10; VMOVUPS volley_gatherKernel_AVX512Data<>+16(SB), Z10
 #line 62 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 62 "kernels.go"
-	MOVQ (DI), R8; MOVQ 32(DI), BX; MOVQ BX, 96(SP); MOVQ $-1, CX
+	MOVQ (DI), R8; MOVQ 32(DI), BX; MOVQ $-1, CX
 #line 62 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
 #line 62 "kernels.go"
-	VPBROADCASTD CX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_gatherKernel_AVX512Data<>+8(SB), K5; VPBROADCASTD BX, Z6; VPBROADCASTQ BX, Z5
+	VPBROADCASTD CX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_gatherKernel_AVX512Data<>+0(SB), K4; VPBROADCASTD BX, Z5; VPBROADCASTQ BX, Z7
 #line 62 "kernels.go"
-	MOVQ 24(DI), CX; VPBROADCASTQ volley_gatherKernel_AVX512Data<>+0(SB), Z7; MOVQ 48(DI), DI
+	MOVQ 24(DI), CX; VPBROADCASTQ volley_gatherKernel_AVX512Data<>+8(SB), Z6; MOVQ 48(DI), DI
 l54:
 #line 61 "kernels.go"
-	MOVQ SI, BX; SUBQ R9, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z10, K4
+	MOVQ SI, BX; SUBQ R9, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z10, K3
 #line 62 "kernels.go"
-	VMOVDQU32.Z (R8)(R9*4), K4, Z1; VPMULUDQ Z8, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0; VPMULLD Z0, Z6, Z0
+	VMOVDQU32.Z (R8)(R9*4), K3, Z1; VPMULUDQ Z8, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z5, Z0
 #line 62 "kernels.go"
-	VPSUBD Z0, Z1, Z0; VPSUBD Z6, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z3; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z2; KSHIFTRQ $8, K4, K1
+	VPSUBD Z0, Z1, Z0; VPSUBD Z5, Z0, Z1; VPMINUD Z1, Z0, Z4; VPMOVZXDQ Y4, Z3; VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z2; KSHIFTRQ $8, K3, K2
 #line 62 "kernels.go"
-	VPCMPUQ $5, Z5, Z3, K4, K3; VPCMPUQ $5, Z5, Z2, K1, K2; KORTESTB K3, K2; JNE l55; CMPB 56(SP), $0; JNE l56
+	VMOVDQU64.Z Z3, K3, Z0; VPMAXUQ Z2, Z0, K2, Z0; VPCMPUQ $5, Z7, Z0, K1; KORTESTB K1, K1; JNE l55; CMPB 56(SP), $0; JNE l56
 #line 62 "kernels.go"
-	KMOVW K4, K2; VPXORD X1, X1, X1; VPGATHERQD (CX)(Z3*4), K2, Y1; KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERQD (CX)(Z2*4), K2, Y0
+	KMOVW K3, K1; VPXORD X1, X1, X1; VPGATHERQD (CX)(Z3*4), K1, Y1; KMOVW K2, K1; VPXORD X0, X0, X0; VPGATHERQD (CX)(Z2*4), K1, Y0
 #line 62 "kernels.go"
 	VINSERTI64X4 $1, Y0, Z1, Z0
 l57:
 #line 62 "kernels.go"
-	VMOVDQU32 Z0, K4, (DI)(R9*4)
+	VMOVDQU32 Z0, K3, (DI)(R9*4)
 #line 61 "kernels.go"
 	LEAQ 16(R9), R9; CMPQ R9, SI; JGE l53; SUBQ $223, R11; JGE l54; JMP l58
 l53:
@@ -6225,12 +6265,18 @@ l52:
 	MOVQ 72(SP), R9; JMP l50
 l55:
 #line 62 "kernels.go"
-	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, 256(R14); MOVL 256(R14)(BX*4), DI; LEAQ (R9)(BX*1), CX; MOVQ $4, SI; JMP l1
+	VPMOVZXDQ Y4, Z2; VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z1
+#line 62 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 62 "kernels.go"
+	MOVQ 32(BX), BX; MOVQ BX, 128(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z0, Z2, K3, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+#line 62 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, 256(R14); MOVL 256(R14)(BX*4), DI; LEAQ (R9)(BX*1), CX; MOVQ $4, SI; JMP l1
 l56:
 #line 62 "kernels.go"
-	VMOVUPS (R14), Z2; VMOVUPS 64(R14), Z4; VMOVUPS 128(R14), Z0; VMOVUPS 192(R14), Z3; VPTESTNMD Z7, Z1, K1; VPERMT2D Z4, Z1, Z2
+	VMOVUPS (R14), Z1; VMOVUPS 64(R14), Z3; VMOVUPS 128(R14), Z0; VMOVUPS 192(R14), Z2; VPTESTNMD Z6, Z4, K1; VPERMT2D Z3, Z4, Z1
 #line 62 "kernels.go"
-	VPERMT2D Z3, Z1, Z0; VPBLENDMD Z2, Z0, K1, Z0; JMP l57
+	VPERMT2D Z2, Z4, Z0; VPBLENDMD Z1, Z0, K1, Z0; JMP l57
 l58:
 #line 61 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -6251,25 +6297,27 @@ pause:
 #line 61 "kernels.go"
 	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ DI, 144(SP); MOVQ R8, 152(SP); MOVQ BX, 160(SP); MOVQ R9, 168(SP); VMOVUPS Z10, 768(R14)
 #line 61 "kernels.go"
-	MOVQ R13, 176(SP); MOVQ R12, 184(SP); VMOVUPS Z8, 832(R14); VMOVUPS Z9, 896(R14); KMOVQ K5, 960(R14); VMOVUPS Z6, 1024(R14)
+	MOVQ R13, 176(SP); MOVQ R11, 184(SP); VMOVUPS Z7, 832(R14); VMOVUPS Z9, 896(R14); KMOVQ K4, 960(R14); VMOVUPS Z5, 1024(R14)
 #line 61 "kernels.go"
-	VMOVUPS Z5, 1088(R14); MOVQ SI, 192(SP); VMOVUPS Z7, 1152(R14); MOVQ AX, 200(SP); MOVQ R10, 208(SP); MOVQ R11, 216(SP); VMOVUPS Z11, 1216(R14)
+	VMOVUPS Z8, 1088(R14); MOVQ SI, 192(SP); VMOVUPS Z6, 1152(R14); MOVQ AX, 200(SP); MOVQ R10, 208(SP); MOVQ R12, 216(SP); VMOVUPS Z17, 1216(R14)
 #line 61 "kernels.go"
-	VMOVUPS Z12, 1280(R14); KMOVQ K7, 1344(R14); MOVQ CX, 224(SP)
+	VMOVUPS Z18, 1280(R14); KMOVQ K3, 1344(R14); VMOVUPS Z15, 1408(R14); VMOVUPS Z19, 1472(R14); KMOVQ K2, 1536(R14); VMOVUPS Z16, 1600(R14)
+#line 61 "kernels.go"
+	MOVQ CX, 224(SP)
 #line 61 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 61 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), DI
 #line 61 "kernels.go"
-	MOVQ 152(SP), R8; MOVQ 160(SP), BX; MOVQ 168(SP), R9; VMOVUPS 768(R14), Z10; MOVQ 176(SP), R13; MOVQ 184(SP), R12; VMOVUPS 832(R14), Z8
+	MOVQ 152(SP), R8; MOVQ 160(SP), BX; MOVQ 168(SP), R9; VMOVUPS 768(R14), Z10; MOVQ 176(SP), R13; MOVQ 184(SP), R11; VMOVUPS 832(R14), Z7
 #line 61 "kernels.go"
-	VMOVUPS 896(R14), Z9; KMOVQ 960(R14), K5; VMOVUPS 1024(R14), Z6; VMOVUPS 1088(R14), Z5; MOVQ 192(SP), SI; VMOVUPS 1152(R14), Z7
+	VMOVUPS 896(R14), Z9; KMOVQ 960(R14), K4; VMOVUPS 1024(R14), Z5; VMOVUPS 1088(R14), Z8; MOVQ 192(SP), SI; VMOVUPS 1152(R14), Z6
 #line 61 "kernels.go"
-	MOVQ 200(SP), AX; MOVQ 208(SP), R10; MOVQ 216(SP), R11; VMOVUPS 1216(R14), Z11; VMOVUPS 1280(R14), Z12; KMOVQ 1344(R14), K7; MOVQ 224(SP), CX
+	MOVQ 200(SP), AX; MOVQ 208(SP), R10; MOVQ 216(SP), R12; VMOVUPS 1216(R14), Z17; VMOVUPS 1280(R14), Z18; KMOVQ 1344(R14), K3
 #line 61 "kernels.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	VMOVUPS 1408(R14), Z15; VMOVUPS 1472(R14), Z19; KMOVQ 1536(R14), K2; VMOVUPS 1600(R14), Z16; MOVQ 224(SP), CX; CMPQ 16(SP), $0; JEQ resume0
 #line 61 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:
 #line 61 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -6599,13 +6647,13 @@ DATA volley_scatterKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
 GLOBL volley_scatterKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
 
 #line 68 "kernels.go"
-TEXT ·volley_scatterKernel_AVX512(SB), 0, $1432-24
+TEXT ·volley_scatterKernel_AVX512(SB), 0, $1496-24
 #line 68 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
 #line 68 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 68 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 56(SP)
 l4:
 #line 68 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -6622,65 +6670,61 @@ l7:
 	CMPQ R8, R9; JLT l8
 l9:
 #line 68 "kernels.go"
-	MOVQ R10, 24(SP); MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R12; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ CX, R12; JGE l23
+	MOVQ R10, 24(SP); MOVQ R8, SI; MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R12; MOVQ 48(SP), BX; MOVQ BX, 64(SP); CMPQ SI, R12; JGE l23
 #line 68 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 68 "kernels.go"
 	MOVQ 160(BX), R13
 #line 69 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), BX
 #line 69 "kernels.go"
-	MOVQ 8(SI), DI; MOVQ 40(SI), BX; MOVQ BX, 48(SP); MOVQ $-1, R8
+	MOVQ 8(BX), DI; MOVQ 40(BX), CX; MOVQ $-1, R8
 #line 69 "kernels.go"
-	MOVQ R8, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL R8, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ R8, AX; XORL DX, DX; DIVL BX; MOVQ AX, R8
+	MOVQ R8, AX; SHRL $1, AX; CMPL AX, CX; JCC 5(PC); XORL AX, AX; CMPL R8, CX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL CX, CX; JEQ 4(PC); MOVQ R8, AX; XORL DX, DX; DIVL CX; MOVQ AX, R8
 #line 69 "kernels.go"
-	VPBROADCASTD R8, Z12; VPSHUFD $0xf5, Z12, Z13; VPBROADCASTD BX, Z10
+	VPBROADCASTD R8, Z11; VPSHUFD $0xf5, Z11, Z12; KMOVQ volley_scatterKernel_AVX512Data<>+0(SB), K3; VPBROADCASTD CX, Z9
 #line 70 "kernels.go"
-	MOVL (SI), R8; VPBROADCASTD R8, Z11; VPBROADCASTQ BX, Z9; MOVQ 32(SI), SI; KXNORQ K0, K0, K7
+	MOVL (BX), R8; VPBROADCASTD R8, Z10; VPBROADCASTQ CX, Z13; MOVQ 32(BX), CX; KXNORQ K0, K0, K2
 l24:
 l26:
 #line 69 "kernels.go"
-	VMOVUPS (DI)(CX*4), Z3; VMOVUPS 64(DI)(CX*4), Z4; VPMULUDQ Z12, Z3, Z2; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z13, Z0, Z1
+	VMOVUPS (DI)(SI*4), Z2; VMOVUPS 64(DI)(SI*4), Z3; VPMULUDQ Z11, Z2, Z4; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z12, Z0, Z1; VPSHUFD $0xf5, Z4, K3, Z1
 #line 69 "kernels.go"
-	KMOVQ volley_scatterKernel_AVX512Data<>+0(SB), K1; VPSHUFD $0xf5, Z2, K1, Z1; VPMULUDQ Z12, Z4, Z2; VPSHUFD $0xf5, Z4, Z0
+	VPMULUDQ Z11, Z3, Z4; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z12, Z0, Z0; VPSHUFD $0xf5, Z4, K3, Z0; VPMULLD Z1, Z9, Z1; VPMULLD Z0, Z9, Z4
 #line 69 "kernels.go"
-	VPMULUDQ Z13, Z0, Z0; VPSHUFD $0xf5, Z2, K1, Z0; VPMULLD Z1, Z10, Z1; VPMULLD Z0, Z10, Z2; VPSUBD Z1, Z3, Z0; VPSUBD Z2, Z4, Z1
-#line 69 "kernels.go"
-	VPSUBD Z10, Z0, Z2; VPSUBD Z10, Z1, Z3; VPMINUD Z2, Z0, Z5; VPMINUD Z3, Z1, Z6
+	VPSUBD Z1, Z2, Z0; VPSUBD Z4, Z3, Z1; VPSUBD Z9, Z0, Z2; VPSUBD Z9, Z1, Z3; VPMINUD Z2, Z0, Z7; VPMINUD Z3, Z1, Z8
 #line 70 "kernels.go"
-	VPXORD Z11, Z5, Z7; VPXORD Z11, Z6, Z8; VPMOVZXDQ Y5, Z1; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y6, Z3
+	VPXORD Z10, Z7, Z5; VPXORD Z10, Z8, Z6; VPMOVZXDQ Y7, Z1; VEXTRACTI64X4 $1, Z7, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y8, Z3
 #line 70 "kernels.go"
-	VEXTRACTI64X4 $1, Z6, Y0; VPMOVZXDQ Y0, Z4; VPCMPUQ $5, Z9, Z1, K6; VPCMPUQ $5, Z9, Z2, K4; VPCMPUQ $5, Z9, Z3, K5; VPCMPUQ $5, Z9, Z4, K3
+	VEXTRACTI64X4 $1, Z8, Y0; VPMOVZXDQ Y0, Z4; VPMAXUQ Z2, Z1, Z0; VPMAXUQ Z3, Z0, Z0; VPMAXUQ Z4, Z0, Z0; VPCMPUQ $5, Z13, Z0, K1
 #line 70 "kernels.go"
-	KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l27; KMOVW K7, K1; VPSCATTERQD Y7, K1, (SI)(Z1*4); VEXTRACTI64X4 $1, Z7, Y0
+	KORTESTB K1, K1; JNE l27; KMOVW K2, K1; VPSCATTERQD Y5, K1, (CX)(Z1*4); VEXTRACTI64X4 $1, Z5, Y0; KMOVW K2, K1; VPSCATTERQD Y0, K1, (CX)(Z2*4)
 #line 70 "kernels.go"
-	KMOVW K7, K1; VPSCATTERQD Y0, K1, (SI)(Z2*4); KMOVW K7, K1; VPSCATTERQD Y8, K1, (SI)(Z3*4); VEXTRACTI64X4 $1, Z8, Y0
-#line 70 "kernels.go"
-	KMOVW K7, K1; VPSCATTERQD Y0, K1, (SI)(Z4*4)
+	KMOVW K2, K1; VPSCATTERQD Y6, K1, (CX)(Z3*4); VEXTRACTI64X4 $1, Z6, Y0; KMOVW K2, K1; VPSCATTERQD Y0, K1, (CX)(Z4*4)
 #line 68 "kernels.go"
-	CMPQ R13, $1048576; JLE l28; PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4)
+	CMPQ R13, $1048576; JLE l28; PREFETCHT1 2048(DI)(SI*4); PREFETCHT1 2112(DI)(SI*4)
 l28:
 #line 68 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R12; JGE l25; SUBQ $479, 24(SP); JGE l26; JMP l29
+	LEAQ 32(SI), SI; CMPQ SI, R12; JGE l25; SUBQ $475, 24(SP); JGE l26; JMP l29
 l25:
 #line 68 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l30
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLE l30
 #line 68 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 68 "kernels.go"
 	MOVQ 16(BX), R10; SHLQ $2, R10; MOVQ 32(BX), R11; MOVQ 8(BX), R9; MOVQ R11, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 40(BX), BX
 #line 68 "kernels.go"
-	SHLQ $2, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l30; MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l24
+	SHLQ $2, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l30; MOVQ 32(SP), BX; LEAQ -32(BX), SI; JMP l24
 l30:
 l23:
 #line 68 "kernels.go"
-	MOVQ CX, R8; MOVQ 24(SP), R10; CMPQ R8, 32(SP); JLT l31
+	MOVQ SI, R8; MOVQ 24(SP), R10; CMPQ R8, 32(SP); JLT l31
 l32:
 #line 68 "kernels.go"
 	MOVQ 40(SP), BX; MOVQ BX, R9; CMPQ R8, BX; JLT l7
 l6:
 #line 68 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); CMPQ BX, 64(SP); JGE l3; SUBQ $1165, R10; JGE l4; JMP l39
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); CMPQ BX, 56(SP); JGE l3; SUBQ $1161, R10; JGE l4; JMP l39
 l3:
 #line 68 "kernels.go"
 	MOVQ $0, BX
@@ -6688,44 +6732,44 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 68 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 68 "kernels.go"
-	MOVQ SI, 136(DI); MOVQ 48(SP), BX; MOVQ BX, 144(DI); MOVQ AX, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
+	MOVQ DI, 136(SI); MOVQ 72(SP), BX; MOVQ BX, 144(SI); MOVQ AX, 120(SI); MOVQ 64(SP), BX; MOVQ BX, 128(SI)
 #line 68 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 68 "kernels.go"
-	MOVQ R10, R13; MOVQ R9, SI; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ R8, SI; JGE l11; MOVQ $16, R12
+	MOVQ R10, R13; MOVQ R9, SI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); CMPQ R8, SI; JGE l11; MOVQ $16, R12
 #line 68 "kernels.go"
 	VMOVUPS volley_scatterKernel_AVX512Data<>+8(SB), Z10
 #line 69 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 69 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ $15, DI; MOVQ BX, R10; CMPQ R10, DI; CMOVQCS DI, R10; SUBQ $15, R10; MOVQ 8(CX), R11; MOVQ 40(CX), DI
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ $15, DI; MOVQ BX, R10; CMPQ R10, DI; CMOVQCS DI, R10; SUBQ $15, R10; MOVQ 8(CX), R11; MOVQ 40(CX), DI
 #line 69 "kernels.go"
 	MOVQ $-1, BX
 #line 69 "kernels.go"
 	MOVQ BX, AX; SHRL $1, AX; CMPL AX, DI; JCC 5(PC); XORL AX, AX; CMPL BX, DI; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL DI, DI; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL DI; MOVQ AX, BX
 #line 69 "kernels.go"
-	VPBROADCASTD BX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_scatterKernel_AVX512Data<>+0(SB), K5; VPBROADCASTD DI, Z6
+	VPBROADCASTD BX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_scatterKernel_AVX512Data<>+0(SB), K4; VPBROADCASTD DI, Z5
 #line 70 "kernels.go"
-	MOVL (CX), BX; VPBROADCASTD BX, Z7; VPBROADCASTQ DI, Z5; MOVQ 32(CX), CX
+	MOVL (CX), BX; VPBROADCASTD BX, Z7; VPBROADCASTQ DI, Z6; MOVQ 32(CX), CX
 l13:
 #line 68 "kernels.go"
-	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z10, K4
+	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z10, K3
 #line 69 "kernels.go"
 	CMPQ R10, R8; JLS l15
 l16:
 #line 69 "kernels.go"
-	VMOVDQU32.Z (R11)(R8*4), K4, Z1; CMPL DI, $0; JEQ l19; VPMULUDQ Z8, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0
+	VMOVDQU32.Z (R11)(R8*4), K3, Z1; CMPL DI, $0; JEQ l19; VPMULUDQ Z8, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0
 #line 69 "kernels.go"
-	VPSHUFD $0xf5, Z2, K5, Z0; VPMULLD Z0, Z6, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z6, Z0, Z1; VPMINUD Z1, Z0, Z3
+	VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z5, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z5, Z0, Z1; VPMINUD Z1, Z0, Z4
 #line 70 "kernels.go"
-	VPXORD Z7, Z3, Z4; VPMOVZXDQ Y3, Z1; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z2; KSHIFTRQ $8, K4, K1; VPCMPUQ $5, Z5, Z1, K4, K3
+	VPXORD Z7, Z4, Z3; VPMOVZXDQ Y4, Z1; VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z2; KSHIFTRQ $8, K3, K2; VMOVDQU64.Z Z1, K3, Z0
 #line 70 "kernels.go"
-	VPCMPUQ $5, Z5, Z2, K1, K2; KORTESTB K3, K2; JNE l20; KMOVW K4, K2; VPSCATTERQD Y4, K2, (CX)(Z1*4); VEXTRACTI64X4 $1, Z4, Y0
+	VPMAXUQ Z2, Z0, K2, Z0; VPCMPUQ $5, Z6, Z0, K1; KORTESTB K1, K1; JNE l20; KMOVW K3, K1; VPSCATTERQD Y3, K1, (CX)(Z1*4)
 #line 70 "kernels.go"
-	KMOVW K1, K2; VPSCATTERQD Y0, K2, (CX)(Z2*4)
+	VEXTRACTI64X4 $1, Z3, Y0; KMOVW K2, K1; VPSCATTERQD Y0, K1, (CX)(Z2*4)
 #line 68 "kernels.go"
 	LEAQ 16(R8), R8; CMPQ R8, SI; JGE l12; SUBQ $275, R13; JGE l13; JMP l21
 l12:
@@ -6734,21 +6778,25 @@ l11:
 	MOVQ R13, R10; MOVQ R9, R8; CMPQ R9, 40(SP); JEQ l6; JMP l9
 l15:
 #line 69 "kernels.go"
-	KMOVW K4, DX
+	KMOVW K3, DX
 l17:
 #line 69 "kernels.go"
-	TZCNTQ DX, BX; LEAQ (R8)(BX*1), AX; CMPQ AX, 48(SP); JCS l18; MOVQ AX, SI; MOVQ $2, CX; JMP l1
+	TZCNTQ DX, BX; LEAQ (R8)(BX*1), AX; CMPQ AX, 72(SP); JCS l18; MOVQ AX, DI; MOVQ $2, CX; JMP l1
 l18:
 #line 69 "kernels.go"
 	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 69 "kernels.go"
-	KMOVW K4, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, SI; MOVQ BX, 48(SP); LEAQ (R8)(CX*1), AX; MOVQ $3, CX; JMP l1
+	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ BX, 72(SP); LEAQ (R8)(CX*1), AX; MOVQ $3, CX; JMP l1
 l20:
 #line 70 "kernels.go"
-	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), SI; MOVQ DI, 48(SP); LEAQ (R8)(BX*1), AX; MOVQ $4, CX
+	VPMOVZXDQ Y4, Z2; VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z1
 #line 70 "kernels.go"
-	JMP l1
+	MOVQ args+8(FP), BX
+#line 70 "kernels.go"
+	MOVQ 40(BX), BX; MOVQ BX, 72(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z0, Z2, K3, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+#line 70 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, (R14); MOVL (R14)(BX*4), DI; LEAQ (R8)(BX*1), AX; MOVQ $4, CX; JMP l1
 l21:
 #line 68 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -6761,45 +6809,51 @@ resume0:
 	ADDQ 8(R14), R11; ADDQ 32(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
 l27:
 #line 70 "kernels.go"
-	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z5, (R14); VMOVUPS Z6, 64(R14)
+	VPMOVZXDQ Y7, Z4; VEXTRACTI64X4 $1, Z7, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y8, Z3; VEXTRACTI64X4 $1, Z8, Y0; VPMOVZXDQ Y0, Z1
 #line 70 "kernels.go"
-	MOVL (R14)(BX*4), SI; LEAQ (CX)(BX*1), AX; MOVQ $4, CX; JMP l1
+	MOVQ args+8(FP), BX
+#line 70 "kernels.go"
+	MOVQ 40(BX), BX; MOVQ BX, 72(SP); VPBROADCASTQ BX, Z0; VPCMPUQ $5, Z0, Z4, K4; VPCMPUQ $5, Z0, Z2, K2; VPCMPUQ $5, Z0, Z3, K3
+#line 70 "kernels.go"
+	VPCMPUQ $5, Z0, Z1, K1; KUNPCKBW K4, K2, K2; KUNPCKBW K3, K1, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z7, (R14)
+#line 70 "kernels.go"
+	VMOVUPS Z8, 64(R14); MOVL (R14)(BX*4), DI; LEAQ (SI)(BX*1), AX; MOVQ $4, CX; JMP l1
 l29:
 #line 68 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 68 "kernels.go"
-	SUBQ 8(R14), DI; SUBQ 32(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), DI; SUBQ 32(R14), CX; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 68 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 68 "kernels.go"
-	ADDQ 8(R14), DI; ADDQ 32(R14), SI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l26
+	ADDQ 8(R14), DI; ADDQ 32(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l26
 l31:
 #line 68 "kernels.go"
-	MOVQ 32(SP), SI; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ R8, SI; JGE l34; MOVQ $16, R9; VMOVUPS volley_scatterKernel_AVX512Data<>+8(SB), Z10
+	MOVQ 32(SP), SI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); CMPQ R8, SI; JGE l34; MOVQ $16, R9; VMOVUPS volley_scatterKernel_AVX512Data<>+8(SB), Z10
 #line 69 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 69 "kernels.go"
-	MOVQ 8(CX), DI; MOVQ 40(CX), BX; MOVQ BX, 48(SP); MOVQ $-1, R11
+	MOVQ 8(BX), DI; MOVQ 40(BX), CX; MOVQ $-1, R11
 #line 69 "kernels.go"
-	MOVQ R11, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL R11, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ R11, AX; XORL DX, DX; DIVL BX; MOVQ AX, R11
+	MOVQ R11, AX; SHRL $1, AX; CMPL AX, CX; JCC 5(PC); XORL AX, AX; CMPL R11, CX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL CX, CX; JEQ 4(PC); MOVQ R11, AX; XORL DX, DX; DIVL CX; MOVQ AX, R11
 #line 69 "kernels.go"
-	VPBROADCASTD R11, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_scatterKernel_AVX512Data<>+0(SB), K5; VPBROADCASTD BX, Z6
+	VPBROADCASTD R11, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_scatterKernel_AVX512Data<>+0(SB), K4; VPBROADCASTD CX, Z5
 #line 70 "kernels.go"
-	MOVL (CX), R11; VPBROADCASTD R11, Z7; VPBROADCASTQ BX, Z5; MOVQ 32(CX), CX
+	MOVL (BX), R11; VPBROADCASTD R11, Z7; VPBROADCASTQ CX, Z6; MOVQ 32(BX), CX
 l36:
 #line 68 "kernels.go"
-	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z10, K2
+	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z10, K3
 #line 69 "kernels.go"
-	VMOVDQU32.Z (DI)(R8*4), K2, Z1; VPMULUDQ Z8, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0; VPMULLD Z0, Z6, Z0
+	VMOVDQU32.Z (DI)(R8*4), K3, Z1; VPMULUDQ Z8, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z5, Z0
 #line 69 "kernels.go"
-	VPSUBD Z0, Z1, Z0; VPSUBD Z6, Z0, Z1; VPMINUD Z1, Z0, Z3
+	VPSUBD Z0, Z1, Z0; VPSUBD Z5, Z0, Z1; VPMINUD Z1, Z0, Z4
 #line 70 "kernels.go"
-	VPXORD Z7, Z3, Z4; VPMOVZXDQ Y3, Z1; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z2; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z5, Z1, K2, K4
+	VPXORD Z7, Z4, Z3; VPMOVZXDQ Y4, Z1; VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z2; KSHIFTRQ $8, K3, K2; VMOVDQU64.Z Z1, K3, Z0
 #line 70 "kernels.go"
-	VPCMPUQ $5, Z5, Z2, K1, K3; KORTESTB K4, K3; JNE l37; KMOVW K2, K3; VPSCATTERQD Y4, K3, (CX)(Z1*4); VEXTRACTI64X4 $1, Z4, Y0
+	VPMAXUQ Z2, Z0, K2, Z0; VPCMPUQ $5, Z6, Z0, K1; KORTESTB K1, K1; JNE l37; KMOVW K3, K1; VPSCATTERQD Y3, K1, (CX)(Z1*4)
 #line 70 "kernels.go"
-	KMOVW K1, K2; VPSCATTERQD Y0, K2, (CX)(Z2*4)
+	VEXTRACTI64X4 $1, Z3, Y0; KMOVW K2, K1; VPSCATTERQD Y0, K1, (CX)(Z2*4)
 #line 68 "kernels.go"
 	LEAQ 16(R8), R8; CMPQ R8, SI; JGE l35; SUBQ $257, R10; JGE l36; JMP l38
 l35:
@@ -6808,7 +6862,13 @@ l34:
 	MOVQ 32(SP), R8; JMP l32
 l37:
 #line 70 "kernels.go"
-	KUNPCKBW K4, K3, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), SI; LEAQ (R8)(BX*1), AX; MOVQ $4, CX; JMP l1
+	VPMOVZXDQ Y4, Z2; VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z1
+#line 70 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 70 "kernels.go"
+	MOVQ 40(BX), BX; MOVQ BX, 72(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z0, Z2, K3, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+#line 70 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, (R14); MOVL (R14)(BX*4), DI; LEAQ (R8)(BX*1), AX; MOVQ $4, CX; JMP l1
 l38:
 #line 68 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -6829,11 +6889,11 @@ pause:
 #line 68 "kernels.go"
 	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ R9, 80(SP); MOVQ R8, 88(SP); MOVQ SI, 96(SP); MOVQ R12, 104(SP); VMOVUPS Z10, 512(R14)
 #line 68 "kernels.go"
-	MOVQ R10, 112(SP); MOVQ R11, 120(SP); MOVQ DI, 128(SP); VMOVUPS Z8, 576(R14); VMOVUPS Z9, 640(R14); KMOVQ K5, 704(R14); VMOVUPS Z6, 768(R14)
+	MOVQ R10, 112(SP); MOVQ R11, 120(SP); MOVQ DI, 128(SP); VMOVUPS Z8, 576(R14); VMOVUPS Z9, 640(R14); KMOVQ K4, 704(R14); VMOVUPS Z5, 768(R14)
 #line 68 "kernels.go"
-	VMOVUPS Z7, 832(R14); VMOVUPS Z5, 896(R14); MOVQ CX, 136(SP); MOVQ R13, 144(SP); VMOVUPS Z12, 960(R14); VMOVUPS Z13, 1024(R14)
+	VMOVUPS Z7, 832(R14); VMOVUPS Z6, 896(R14); MOVQ CX, 136(SP); MOVQ R13, 144(SP); VMOVUPS Z11, 960(R14); VMOVUPS Z12, 1024(R14)
 #line 68 "kernels.go"
-	VMOVUPS Z11, 1088(R14); KMOVQ K7, 1152(R14)
+	KMOVQ K3, 1088(R14); VMOVUPS Z13, 1152(R14); KMOVQ K2, 1216(R14)
 #line 68 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 68 "kernels.go"
@@ -6841,11 +6901,11 @@ pause:
 #line 68 "kernels.go"
 	MOVQ 88(SP), R8; MOVQ 96(SP), SI; MOVQ 104(SP), R12; VMOVUPS 512(R14), Z10; MOVQ 112(SP), R10; MOVQ 120(SP), R11; MOVQ 128(SP), DI
 #line 68 "kernels.go"
-	VMOVUPS 576(R14), Z8; VMOVUPS 640(R14), Z9; KMOVQ 704(R14), K5; VMOVUPS 768(R14), Z6; VMOVUPS 832(R14), Z7; VMOVUPS 896(R14), Z5
+	VMOVUPS 576(R14), Z8; VMOVUPS 640(R14), Z9; KMOVQ 704(R14), K4; VMOVUPS 768(R14), Z5; VMOVUPS 832(R14), Z7; VMOVUPS 896(R14), Z6
 #line 68 "kernels.go"
-	MOVQ 136(SP), CX; MOVQ 144(SP), R13; VMOVUPS 960(R14), Z12; VMOVUPS 1024(R14), Z13; VMOVUPS 1088(R14), Z11; KMOVQ 1152(R14), K7
+	MOVQ 136(SP), CX; MOVQ 144(SP), R13; VMOVUPS 960(R14), Z11; VMOVUPS 1024(R14), Z12; KMOVQ 1088(R14), K3; VMOVUPS 1152(R14), Z13
 #line 68 "kernels.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	KMOVQ 1216(R14), K2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 68 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -7166,13 +7226,13 @@ DATA volley_histogramKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
 GLOBL volley_histogramKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
 
 #line 74 "kernels.go"
-TEXT ·volley_histogramKernel_AVX512(SB), 0, $2856-24
+TEXT ·volley_histogramKernel_AVX512(SB), 0, $2984-24
 #line 74 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 74 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 74 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
 l4:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), R9
@@ -7183,77 +7243,105 @@ l4:
 #line 74 "kernels.go"
 	MOVQ 32(BX), R10; MOVQ $0, CX; MOVQ R8, SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 8(BX), CX; MOVQ R12, BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 74 "kernels.go"
-	MOVQ SI, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R10
+	MOVQ SI, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R9
 #line 74 "kernels.go"
-	CMPB CX, $0; CMOVQNE SI, R10; MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
+	CMPB CX, $0; CMOVQNE SI, R9; MOVQ R12, BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 40(SP)
 l7:
 #line 74 "kernels.go"
-	CMPQ R8, R10; JLT l8
+	CMPQ R8, R9; JLT l8
 l9:
 #line 74 "kernels.go"
-	MOVQ R11, R10; MOVQ R8, DI; LEAQ -31(R13), BX; MOVQ BX, R9; MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l27
+	MOVQ R11, R10; MOVQ R8, DI; MOVQ 40(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R9; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ DI, R9; JGE l27
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
 	MOVQ 160(BX), R11
 #line 75 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), CX
 #line 75 "kernels.go"
-	MOVQ (SI), R8; MOVQ 32(SI), BX; MOVQ BX, 24(SP); MOVQ $-1, CX
+	MOVQ (CX), R8; MOVQ 32(CX), BX; MOVQ $-1, SI
 #line 75 "kernels.go"
-	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
+	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, SI
 #line 75 "kernels.go"
-	VPBROADCASTD CX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_histogramKernel_AVX512Data<>+0(SB), K7; VPBROADCASTD BX, Z7; VPBROADCASTQ BX, Z6
+	VPBROADCASTD SI, Z14; VPSHUFD $0xf5, Z14, Z15; KMOVQ volley_histogramKernel_AVX512Data<>+0(SB), K2; VPBROADCASTD BX, Z13; VPBROADCASTQ BX, Z16
 #line 75 "kernels.go"
-	MOVQ 24(SI), CX
+	MOVQ 24(CX), CX
 l29:
 #line 75 "kernels.go"
-	VMOVUPS (R8)(DI*4), Z2; VMOVUPS 64(R8)(DI*4), Z3; VPMULUDQ Z8, Z2, Z4; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z9, Z0, Z1; VPSHUFD $0xf5, Z4, K7, Z1
+	VMOVUPS (R8)(DI*4), Z6; VMOVUPS 64(R8)(DI*4), Z7; VMOVUPS 128(R8)(DI*4), Z8; VMOVUPS 192(R8)(DI*4), Z9; VPMULUDQ Z14, Z6, Z1
 #line 75 "kernels.go"
-	VPMULUDQ Z8, Z3, Z4; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z4, K7, Z0; VPMULLD Z1, Z7, Z1; VPMULLD Z0, Z7, Z4
+	VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z15, Z0, Z4; VPSHUFD $0xf5, Z1, K2, Z4; VPMULUDQ Z14, Z7, Z1; VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z15, Z0, Z3
 #line 75 "kernels.go"
-	VPSUBD Z1, Z2, Z0; VPSUBD Z4, Z3, Z1; VPSUBD Z7, Z0, Z2; VPSUBD Z7, Z1, Z3; VPMINUD Z2, Z0, Z4; VPMINUD Z3, Z1, Z5; VPMOVZXDQ Y4, Z3
+	VPSHUFD $0xf5, Z1, K2, Z3; VPMULUDQ Z14, Z8, Z2; VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z15, Z0, Z1; VPSHUFD $0xf5, Z2, K2, Z1; VPMULUDQ Z14, Z9, Z2
 #line 75 "kernels.go"
-	VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z1; VPMOVZXDQ Y5, Z2; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z0; VPCMPUQ $5, Z6, Z3, K6
+	VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z15, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0; VPMULLD Z4, Z13, Z2; VPMULLD Z3, Z13, Z3; VPMULLD Z1, Z13, Z4
 #line 75 "kernels.go"
-	VPCMPUQ $5, Z6, Z1, K4; VPCMPUQ $5, Z6, Z2, K5; VPCMPUQ $5, Z6, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l30
+	VPMULLD Z0, Z13, Z5; VPSUBD Z2, Z6, Z0; VPSUBD Z3, Z7, Z1; VPSUBD Z4, Z8, Z2; VPSUBD Z5, Z9, Z3; VPSUBD Z13, Z0, Z4; VPSUBD Z13, Z1, Z5
 #line 75 "kernels.go"
-	VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); MOVQ (R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 8(R14), BX
+	VPSUBD Z13, Z2, Z6; VPSUBD Z13, Z3, Z7; VPMINUD Z4, Z0, Z9; VPMINUD Z5, Z1, Z10; VPMINUD Z6, Z2, Z11; VPMINUD Z7, Z3, Z12; VPMOVZXDQ Y9, Z8
 #line 75 "kernels.go"
-	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 16(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+	VEXTRACTI64X4 $1, Z9, Y0; VPMOVZXDQ Y0, Z6; VPMOVZXDQ Y10, Z7; VEXTRACTI64X4 $1, Z10, Y0; VPMOVZXDQ Y0, Z4; VPMOVZXDQ Y11, Z5
 #line 75 "kernels.go"
-	ADDL $1, (CX)(BX*4); MOVQ 24(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 32(R14), BX; MOVL BX, SI
+	VEXTRACTI64X4 $1, Z11, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y12, Z3; VEXTRACTI64X4 $1, Z12, Y0; VPMOVZXDQ Y0, Z1; VPMAXUQ Z6, Z8, Z0
 #line 75 "kernels.go"
-	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 40(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+	VPMAXUQ Z7, Z0, Z0; VPMAXUQ Z4, Z0, Z0; VPMAXUQ Z5, Z0, Z0; VPMAXUQ Z2, Z0, Z0; VPMAXUQ Z3, Z0, Z0; VPMAXUQ Z1, Z0, Z0
 #line 75 "kernels.go"
-	MOVQ 48(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 56(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+	VPCMPUQ $5, Z16, Z0, K1; KORTESTB K1, K1; JNE l30; VMOVUPS Z9, (R14); VMOVUPS Z10, 64(R14); VMOVUPS Z11, 128(R14); VMOVUPS Z12, 192(R14)
 #line 75 "kernels.go"
-	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 64(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 72(R14), BX
+	MOVQ (R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 8(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
 #line 75 "kernels.go"
-	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 80(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 16(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 24(R14), BX
 #line 75 "kernels.go"
-	ADDL $1, (CX)(BX*4); MOVQ 88(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 96(R14), BX; MOVL BX, SI
+	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 32(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
 #line 75 "kernels.go"
-	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 104(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+	ADDL $1, (CX)(BX*4); MOVQ 40(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 48(R14), BX; MOVL BX, SI
 #line 75 "kernels.go"
-	MOVQ 112(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 120(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 56(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
 #line 75 "kernels.go"
-	SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+	MOVQ 64(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 72(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+#line 75 "kernels.go"
+	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 80(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 88(R14), BX
+#line 75 "kernels.go"
+	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 96(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+#line 75 "kernels.go"
+	ADDL $1, (CX)(BX*4); MOVQ 104(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 112(R14), BX; MOVL BX, SI
+#line 75 "kernels.go"
+	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 120(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+#line 75 "kernels.go"
+	MOVQ 128(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 136(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+#line 75 "kernels.go"
+	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 144(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 152(R14), BX
+#line 75 "kernels.go"
+	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 160(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+#line 75 "kernels.go"
+	ADDL $1, (CX)(BX*4); MOVQ 168(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 176(R14), BX; MOVL BX, SI
+#line 75 "kernels.go"
+	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 184(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+#line 75 "kernels.go"
+	MOVQ 192(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 200(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+#line 75 "kernels.go"
+	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 208(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 216(R14), BX
+#line 75 "kernels.go"
+	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 224(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+#line 75 "kernels.go"
+	ADDL $1, (CX)(BX*4); MOVQ 232(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 240(R14), BX; MOVL BX, SI
+#line 75 "kernels.go"
+	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 248(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
 #line 74 "kernels.go"
-	CMPQ R11, $1048576; JLE l31; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
+	CMPQ R11, $1048576; JLE l31; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4); PREFETCHT1 2176(R8)(DI*4); PREFETCHT1 2240(R8)(DI*4)
 l31:
 #line 74 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, R9; JGE l28; SUBQ $271, R10; JGE l29; JMP l32
+	LEAQ 64(DI), DI; CMPQ DI, R9; JGE l28; SUBQ $519, R10; JGE l29; JMP l32
 l28:
 l27:
 #line 74 "kernels.go"
-	MOVQ DI, R8; MOVQ R10, R11; CMPQ R8, R13; JLT l33
+	MOVQ DI, R8; MOVQ R10, R11; CMPQ R8, 40(SP); JLT l33
 l34:
 #line 74 "kernels.go"
-	MOVQ R12, R10; CMPQ R8, R12; JLT l7
+	MOVQ R12, R9; CMPQ R8, R12; JLT l7
 l6:
 #line 74 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $2397, R11; JGE l4; JMP l42
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); CMPQ BX, 64(SP); JGE l3; SUBQ $2645, R11; JGE l4; JMP l42
 l3:
 #line 74 "kernels.go"
 	MOVQ $0, BX
@@ -7263,90 +7351,106 @@ l1:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 74 "kernels.go"
-	MOVQ R10, 136(DI); MOVQ 24(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R9, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
 #line 74 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 74 "kernels.go"
-	MOVQ R11, 64(SP); MOVQ R8, R9; MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ R9, R11; JGE l11
+	MOVQ R11, 48(SP); MOVQ R8, R10; MOVQ R9, R11; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ R10, R11; JGE l11
 #line 74 "kernels.go"
-	VMOVUPS volley_histogramKernel_AVX512Data<>+8(SB), Z7
+	VMOVUPS volley_histogramKernel_AVX512Data<>+8(SB), Z8
 #line 75 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 75 "kernels.go"
-	MOVQ 8(SI), BX; MOVQ BX, 24(SP); MOVQ $15, CX; CMPQ BX, CX; CMOVQCS CX, BX; SUBQ $15, BX; MOVQ BX, 40(SP); MOVQ (SI), BX; MOVQ BX, 56(SP)
+	MOVQ 8(SI), BX; MOVQ BX, 80(SP); MOVQ $15, CX; CMPQ BX, CX; CMOVQCS CX, BX; SUBQ $15, BX; MOVQ BX, 24(SP); MOVQ (SI), BX; MOVQ BX, 32(SP)
 #line 75 "kernels.go"
-	MOVQ 32(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX
+	MOVQ 32(SI), R13; MOVQ $-1, BX
 #line 75 "kernels.go"
-	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R13; JCC 5(PC); XORL AX, AX; CMPL BX, R13; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R13, R13; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R13; MOVQ AX, BX
 #line 75 "kernels.go"
-	VPBROADCASTD CX, Z5; VPSHUFD $0xf5, Z5, Z6; KMOVQ volley_histogramKernel_AVX512Data<>+0(SB), K4; VPBROADCASTD BX, Z4; VPBROADCASTQ BX, Z3
+	VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z7; KMOVQ volley_histogramKernel_AVX512Data<>+0(SB), K3; VPBROADCASTD R13, Z4; VPBROADCASTQ R13, Z6
 #line 75 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 75 "kernels.go"
 	MOVBLZX 104(BX), DX; MOVQ 24(SI), DI; MOVQ $1, R8
 l13:
 #line 74 "kernels.go"
-	MOVQ R11, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z7, K3
+	MOVQ R11, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z8, K2
 #line 75 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, R9; JLS l15
+	MOVQ 24(SP), BX; CMPQ BX, R10; JLS l15
 l16:
 #line 75 "kernels.go"
-	MOVQ 56(SP), BX; VMOVDQU32.Z (BX)(R9*4), K3, Z1; MOVQ 32(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Z5, Z1, Z2; VPSHUFD $0xf5, Z1, Z0
+	MOVQ 32(SP), BX; VMOVDQU32.Z (BX)(R10*4), K2, Z1; CMPL R13, $0; JEQ l19; VPMULUDQ Z5, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z7, Z0, Z0
 #line 75 "kernels.go"
-	VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2
+	VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z3; VPMOVZXDQ Y3, Z2
 #line 75 "kernels.go"
-	VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z3, Z2, K3, K2; VPCMPUQ $5, Z3, Z0, K1, K1
+	VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1; KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z2, K2, Z0; VPMAXUQ Z1, Z0, K1, Z0; VPCMPUQ $5, Z6, Z0, K1
 #line 75 "kernels.go"
-	KORTESTB K2, K1; JNE l20; CMPB DX, $0; JNE l21; VMOVUPS Z1, (R14); KMOVW K3, CX
+	KORTESTB K1, K1; JNE l20; CMPB DX, $0; JNE l21; VMOVUPS Z3, (R14); KMOVW K2, CX
 l23:
 #line 75 "kernels.go"
 	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (DI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l23; JMP l22
 l21:
 #line 75 "kernels.go"
-	VMOVUPS Z1, (R14); KMOVW K3, SI
+	VMOVUPS Z3, (R14); KMOVW K2, SI
 l24:
 #line 75 "kernels.go"
 	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ R8, BX; LOCK; XADDL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l24
 l22:
 #line 74 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, R11; JGE l12; SUBQ $1726, 64(SP); JGE l13; JMP l25
+	LEAQ 16(R10), R10; CMPQ R10, R11; JGE l12; SUBQ $1726, 48(SP); JGE l13; JMP l25
 l12:
 l11:
 #line 74 "kernels.go"
-	MOVQ 64(SP), R11; MOVQ R10, R8; CMPQ R10, R12; JEQ l6; JMP l9
+	MOVQ 48(SP), R11; MOVQ R9, R8; CMPQ R9, R12; JEQ l6; JMP l9
 l15:
 #line 75 "kernels.go"
-	KMOVW K3, CX
+	KMOVW K2, CX
 l17:
 #line 75 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R9)(BX*1), SI; CMPQ SI, 24(SP); JCS l18; MOVQ SI, R10; MOVQ $2, CX; JMP l1
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 80(SP); JCS l18; MOVQ SI, R9; MOVQ $2, CX; JMP l1
 l18:
 #line 75 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 75 "kernels.go"
-	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R10; MOVQ BX, 24(SP); LEAQ (R9)(CX*1), SI; MOVQ $3, CX; JMP l1
+	KMOVW K2, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ BX, 80(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
 l20:
 #line 75 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); MOVL (R14)(CX*4), R10; MOVQ 32(SP), BX; MOVQ BX, 24(SP)
+	VPMOVZXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1
 #line 75 "kernels.go"
-	LEAQ (R9)(CX*1), SI; MOVQ $4, CX; JMP l1
+	MOVQ args+8(FP), BX
+#line 75 "kernels.go"
+	MOVQ 32(BX), BX; MOVQ BX, 80(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z0, Z2, K2, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+#line 75 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), R9; LEAQ (R10)(BX*1), SI; MOVQ $4, CX; JMP l1
 l25:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	SUBQ 24(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 24(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 32(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 24(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 56(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+	ADDQ 24(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l13
 l30:
 #line 75 "kernels.go"
-	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14)
+	VPMOVZXDQ Y9, Z8; VEXTRACTI64X4 $1, Z9, Y0; VPMOVZXDQ Y0, Z5; VPMOVZXDQ Y10, Z7; VEXTRACTI64X4 $1, Z10, Y0; VPMOVZXDQ Y0, Z4
 #line 75 "kernels.go"
-	MOVL (R14)(BX*4), R10; LEAQ (DI)(BX*1), SI; MOVQ $4, CX; JMP l1
+	VPMOVZXDQ Y11, Z6; VEXTRACTI64X4 $1, Z11, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y12, Z3; VEXTRACTI64X4 $1, Z12, Y0; VPMOVZXDQ Y0, Z1
+#line 75 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 75 "kernels.go"
+	MOVQ 32(BX), BX; MOVQ BX, 80(SP); VPBROADCASTQ BX, Z0; VPCMPUQ $5, Z0, Z5, K2; VPCMPUQ $5, Z0, Z4, K3; VPCMPUQ $5, Z0, Z2, K6
+#line 75 "kernels.go"
+	VPCMPUQ $5, Z0, Z3, K7; VPCMPUQ $5, Z0, Z1, K5; VPCMPUQ $5, Z0, Z8, K1; KUNPCKBW K1, K2, K4; VPCMPUQ $5, Z0, Z7, K1; KUNPCKBW K1, K3, K2
+#line 75 "kernels.go"
+	VPCMPUQ $5, Z0, Z6, K1; KUNPCKBW K1, K6, K3; KUNPCKBW K7, K5, K1; KUNPCKWD K4, K2, K2; KUNPCKWD K3, K1, K1; KUNPCKDQ K2, K1, K1; KMOVQ K1, BX
+#line 75 "kernels.go"
+	TZCNTQ BX, BX; VMOVUPS Z9, (R14); VMOVUPS Z10, 64(R14); VMOVUPS Z11, 128(R14); VMOVUPS Z12, 192(R14); MOVL (R14)(BX*4), R9
+#line 75 "kernels.go"
+	LEAQ (DI)(BX*1), SI; MOVQ $4, CX; JMP l1
 l32:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -7359,26 +7463,26 @@ resume1:
 	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l29
 l33:
 #line 74 "kernels.go"
-	MOVQ R13, DI; MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ R8, DI; JGE l36; MOVQ $16, R10; VMOVUPS volley_histogramKernel_AVX512Data<>+8(SB), Z7
+	MOVQ 40(SP), DI; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ R8, DI; JGE l36; MOVQ $16, R10; VMOVUPS volley_histogramKernel_AVX512Data<>+8(SB), Z8
 #line 75 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), CX
 #line 75 "kernels.go"
-	MOVQ (SI), R9; MOVQ 32(SI), BX; MOVQ BX, 24(SP); MOVQ $-1, CX
+	MOVQ (CX), R9; MOVQ 32(CX), BX; MOVQ $-1, SI
 #line 75 "kernels.go"
-	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
+	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, SI
 #line 75 "kernels.go"
-	VPBROADCASTD CX, Z5; VPSHUFD $0xf5, Z5, Z6; KMOVQ volley_histogramKernel_AVX512Data<>+0(SB), K4; VPBROADCASTD BX, Z4; VPBROADCASTQ BX, Z3
+	VPBROADCASTD SI, Z6; VPSHUFD $0xf5, Z6, Z7; KMOVQ volley_histogramKernel_AVX512Data<>+0(SB), K3; VPBROADCASTD BX, Z4; VPBROADCASTQ BX, Z5
 #line 75 "kernels.go"
-	MOVQ 24(SI), SI
+	MOVQ 24(CX), SI
 l38:
 #line 74 "kernels.go"
-	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z7, K2
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K2
 #line 75 "kernels.go"
-	VMOVDQU32.Z (R9)(R8*4), K2, Z1; VPMULUDQ Z5, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z4, Z0
+	VMOVDQU32.Z (R9)(R8*4), K2, Z1; VPMULUDQ Z6, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z7, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z0, Z4, Z0
 #line 75 "kernels.go"
-	VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K2, K1
+	VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z3; VPMOVZXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1; KSHIFTRQ $8, K2, K1
 #line 75 "kernels.go"
-	VPCMPUQ $5, Z3, Z2, K2, K3; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K3, K1; JNE l39; VMOVUPS Z1, (R14); KMOVW K2, CX
+	VMOVDQU64.Z Z2, K2, Z0; VPMAXUQ Z1, Z0, K1, Z0; VPCMPUQ $5, Z5, Z0, K1; KORTESTB K1, K1; JNE l39; VMOVUPS Z3, (R14); KMOVW K2, CX
 l40:
 #line 75 "kernels.go"
 	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l40
@@ -7387,10 +7491,16 @@ l40:
 l37:
 l36:
 #line 74 "kernels.go"
-	MOVQ R13, R8; JMP l34
+	MOVQ 40(SP), R8; JMP l34
 l39:
 #line 75 "kernels.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); MOVL (R14)(BX*4), R10; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
+	VPMOVZXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1
+#line 75 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 75 "kernels.go"
+	MOVQ 32(BX), BX; MOVQ BX, 80(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z0, Z2, K2, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+#line 75 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), R9; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
 l41:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -7409,25 +7519,25 @@ resume3:
 	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 74 "kernels.go"
-	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ R12, 88(SP); MOVQ R13, 96(SP); MOVQ R10, 104(SP); MOVQ R9, 112(SP); MOVQ R11, 120(SP)
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ R12, 88(SP); MOVQ R9, 96(SP); MOVQ R10, 104(SP); MOVQ R11, 112(SP); VMOVUPS Z8, 2048(R14)
 #line 74 "kernels.go"
-	VMOVUPS Z7, 2048(R14); VMOVUPS Z5, 2112(R14); VMOVUPS Z6, 2176(R14); KMOVQ K4, 2240(R14); VMOVUPS Z4, 2304(R14); VMOVUPS Z3, 2368(R14)
+	MOVQ R13, 120(SP); VMOVUPS Z5, 2112(R14); VMOVUPS Z7, 2176(R14); KMOVQ K3, 2240(R14); VMOVUPS Z4, 2304(R14); VMOVUPS Z6, 2368(R14)
 #line 74 "kernels.go"
-	MOVQ DX, 128(SP); MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Z8, 2432(R14); VMOVUPS Z9, 2496(R14); KMOVQ K7, 2560(R14); MOVQ CX, 152(SP)
+	MOVQ DX, 128(SP); MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Z14, 2432(R14); VMOVUPS Z15, 2496(R14); KMOVQ K2, 2560(R14)
 #line 74 "kernels.go"
-	MOVQ SI, 160(SP)
+	VMOVUPS Z13, 2624(R14); VMOVUPS Z16, 2688(R14); MOVQ CX, 152(SP); MOVQ SI, 160(SP)
 #line 74 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 74 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R12
 #line 74 "kernels.go"
-	MOVQ 96(SP), R13; MOVQ 104(SP), R10; MOVQ 112(SP), R9; MOVQ 120(SP), R11; VMOVUPS 2048(R14), Z7; VMOVUPS 2112(R14), Z5; VMOVUPS 2176(R14), Z6
+	MOVQ 96(SP), R9; MOVQ 104(SP), R10; MOVQ 112(SP), R11; VMOVUPS 2048(R14), Z8; MOVQ 120(SP), R13; VMOVUPS 2112(R14), Z5; VMOVUPS 2176(R14), Z7
 #line 74 "kernels.go"
-	KMOVQ 2240(R14), K4; VMOVUPS 2304(R14), Z4; VMOVUPS 2368(R14), Z3; MOVQ 128(SP), DX; MOVQ 136(SP), DI; MOVQ 144(SP), R8; VMOVUPS 2432(R14), Z8
+	KMOVQ 2240(R14), K3; VMOVUPS 2304(R14), Z4; VMOVUPS 2368(R14), Z6; MOVQ 128(SP), DX; MOVQ 136(SP), DI; MOVQ 144(SP), R8
 #line 74 "kernels.go"
-	VMOVUPS 2496(R14), Z9; KMOVQ 2560(R14), K7; MOVQ 152(SP), CX; MOVQ 160(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 2432(R14), Z14; VMOVUPS 2496(R14), Z15; KMOVQ 2560(R14), K2; VMOVUPS 2624(R14), Z13; VMOVUPS 2688(R14), Z16; MOVQ 152(SP), CX
 #line 74 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 160(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 74 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -15759,7 +15869,7 @@ TEXT ·volley_scatterComplexKernel_AVX2(SB), 0, $1680-24
 #line 167 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 167 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
 l4:
 #line 167 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -15774,7 +15884,7 @@ l7:
 	CMPQ DI, R8; JLT l8
 l9:
 #line 167 "kernels.go"
-	LEAQ -15(AX), BX; MOVQ BX, R12; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ DI, R12; JGE l18
+	LEAQ -15(AX), BX; MOVQ BX, R12; MOVQ 40(SP), BX; MOVQ BX, 56(SP); CMPQ DI, R12; JGE l18
 #line 167 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 167 "kernels.go"
@@ -15784,7 +15894,7 @@ l9:
 #line 168 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 168 "kernels.go"
-	MOVQ (CX), R8; MOVQ 32(CX), BX; MOVQ BX, 40(SP); MOVQ $2147483648, SI; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X9; VPBROADCASTD X9, Y9
+	MOVQ (CX), R8; MOVQ 32(CX), BX; MOVQ $2147483648, SI; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 32(SP); VMOVQ BX, X9; VPBROADCASTD X9, Y9
 #line 168 "kernels.go"
 	MOVQ 24(CX), SI
 l19:
@@ -15794,48 +15904,48 @@ l21:
 #line 168 "kernels.go"
 	VCVTDQ2PS Y2, Y4; VCVTDQ2PS Y1, Y5; VPSUBB X0, X10, X0; VPMOVZXBD X0, Y1; VPSRLDQ $8, X0, X0; VPMOVZXBD X0, Y0; VCVTDQ2PS Y1, Y7
 #line 168 "kernels.go"
-	VCVTDQ2PS Y0, Y8; VMOVUPS (R8)(DI*4), Y0; VMOVUPS 32(R8)(DI*4), Y1; VPMINUD Y0, Y9, Y0; VPCMPEQD Y9, Y0, Y2; VPMINUD Y1, Y9, Y0
+	VCVTDQ2PS Y0, Y8; VMOVUPS (R8)(DI*4), Y1; VMOVUPS 32(R8)(DI*4), Y2; VPMAXUD Y2, Y1, Y0; VPMINUD Y0, Y9, Y0; VPCMPEQD Y9, Y0, Y0
 #line 168 "kernels.go"
-	VPCMPEQD Y9, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l22; VPMOVSXDQ (R8)(DI*4), Y0; VPMOVSXDQ 16(R8)(DI*4), Y1
+	VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l22; VPMOVSXDQ (R8)(DI*4), Y0; VPMOVSXDQ 16(R8)(DI*4), Y1; VPMOVSXDQ 32(R8)(DI*4), Y2
 #line 168 "kernels.go"
-	VPMOVSXDQ 32(R8)(DI*4), Y2; VPMOVSXDQ 48(R8)(DI*4), Y3; VPSLLQ $1, Y0, Y6; VPSLLQ $1, Y1, Y1; VPSLLQ $1, Y2, Y2; VPSLLQ $1, Y3, Y3
+	VPMOVSXDQ 48(R8)(DI*4), Y3; VPSLLQ $1, Y0, Y6; VPSLLQ $1, Y1, Y1; VPSLLQ $1, Y2, Y2; VPSLLQ $1, Y3, Y3; LEAQ (R8)(DI*4), BX; MOVLQSX (BX), CX
 #line 168 "kernels.go"
-	LEAQ (R8)(DI*4), BX; MOVLQSX (BX), CX; VMOVSS X4, (SI)(CX*8); MOVLQSX 4(BX), CX; VEXTRACTPS $1, X4, (SI)(CX*8); MOVLQSX 8(BX), CX
+	VMOVSS X4, (SI)(CX*8); MOVLQSX 4(BX), CX; VEXTRACTPS $1, X4, (SI)(CX*8); MOVLQSX 8(BX), CX; VEXTRACTPS $2, X4, (SI)(CX*8); MOVLQSX 12(BX), CX
 #line 168 "kernels.go"
-	VEXTRACTPS $2, X4, (SI)(CX*8); MOVLQSX 12(BX), CX; VEXTRACTPS $3, X4, (SI)(CX*8); MOVLQSX 16(BX), CX; VEXTRACTI128 $1, Y4, X0
+	VEXTRACTPS $3, X4, (SI)(CX*8); MOVLQSX 16(BX), CX; VEXTRACTI128 $1, Y4, X0; VMOVSS X0, (SI)(CX*8); MOVLQSX 20(BX), CX
 #line 168 "kernels.go"
-	VMOVSS X0, (SI)(CX*8); MOVLQSX 20(BX), CX; VEXTRACTPS $1, X0, (SI)(CX*8); MOVLQSX 24(BX), CX; VEXTRACTPS $2, X0, (SI)(CX*8)
+	VEXTRACTPS $1, X0, (SI)(CX*8); MOVLQSX 24(BX), CX; VEXTRACTPS $2, X0, (SI)(CX*8); MOVLQSX 28(BX), CX; VEXTRACTPS $3, X0, (SI)(CX*8)
 #line 168 "kernels.go"
-	MOVLQSX 28(BX), CX; VEXTRACTPS $3, X0, (SI)(CX*8); MOVLQSX 32(BX), CX; VMOVSS X5, (SI)(CX*8); MOVLQSX 36(BX), CX
+	MOVLQSX 32(BX), CX; VMOVSS X5, (SI)(CX*8); MOVLQSX 36(BX), CX; VEXTRACTPS $1, X5, (SI)(CX*8); MOVLQSX 40(BX), CX
 #line 168 "kernels.go"
-	VEXTRACTPS $1, X5, (SI)(CX*8); MOVLQSX 40(BX), CX; VEXTRACTPS $2, X5, (SI)(CX*8); MOVLQSX 44(BX), CX; VEXTRACTPS $3, X5, (SI)(CX*8)
+	VEXTRACTPS $2, X5, (SI)(CX*8); MOVLQSX 44(BX), CX; VEXTRACTPS $3, X5, (SI)(CX*8); MOVLQSX 48(BX), CX; VEXTRACTI128 $1, Y5, X0
 #line 168 "kernels.go"
-	MOVLQSX 48(BX), CX; VEXTRACTI128 $1, Y5, X0; VMOVSS X0, (SI)(CX*8); MOVLQSX 52(BX), CX; VEXTRACTPS $1, X0, (SI)(CX*8); MOVLQSX 56(BX), CX
+	VMOVSS X0, (SI)(CX*8); MOVLQSX 52(BX), CX; VEXTRACTPS $1, X0, (SI)(CX*8); MOVLQSX 56(BX), CX; VEXTRACTPS $2, X0, (SI)(CX*8)
 #line 168 "kernels.go"
-	VEXTRACTPS $2, X0, (SI)(CX*8); MOVLQSX 60(BX), BX; VEXTRACTPS $3, X0, (SI)(BX*8); VMOVUPS Y6, (R14); VMOVUPS Y1, 32(R14); VMOVUPS Y2, 64(R14)
+	MOVLQSX 60(BX), BX; VEXTRACTPS $3, X0, (SI)(BX*8); VMOVUPS Y6, (R14); VMOVUPS Y1, 32(R14); VMOVUPS Y2, 64(R14); VMOVUPS Y3, 96(R14)
 #line 168 "kernels.go"
-	VMOVUPS Y3, 96(R14); VMOVUPS Y7, 512(R14); VMOVUPS Y8, 544(R14); MOVQ (R14), BX; VMOVSS 512(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 8(R14), BX
+	VMOVUPS Y7, 512(R14); VMOVUPS Y8, 544(R14); MOVQ (R14), BX; VMOVSS 512(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 8(R14), BX; VMOVSS 516(R14), X0
 #line 168 "kernels.go"
-	VMOVSS 516(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 16(R14), BX; VMOVSS 520(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 24(R14), BX
+	VMOVSS X0, 4(SI)(BX*4); MOVQ 16(R14), BX; VMOVSS 520(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 24(R14), BX; VMOVSS 524(R14), X0
 #line 168 "kernels.go"
-	VMOVSS 524(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 32(R14), BX; VMOVSS 528(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 40(R14), BX
+	VMOVSS X0, 4(SI)(BX*4); MOVQ 32(R14), BX; VMOVSS 528(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 40(R14), BX; VMOVSS 532(R14), X0
 #line 168 "kernels.go"
-	VMOVSS 532(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 48(R14), BX; VMOVSS 536(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 56(R14), BX
+	VMOVSS X0, 4(SI)(BX*4); MOVQ 48(R14), BX; VMOVSS 536(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 56(R14), BX; VMOVSS 540(R14), X0
 #line 168 "kernels.go"
-	VMOVSS 540(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 64(R14), BX; VMOVSS 544(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 72(R14), BX
+	VMOVSS X0, 4(SI)(BX*4); MOVQ 64(R14), BX; VMOVSS 544(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 72(R14), BX; VMOVSS 548(R14), X0
 #line 168 "kernels.go"
-	VMOVSS 548(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 80(R14), BX; VMOVSS 552(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 88(R14), BX
+	VMOVSS X0, 4(SI)(BX*4); MOVQ 80(R14), BX; VMOVSS 552(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 88(R14), BX; VMOVSS 556(R14), X0
 #line 168 "kernels.go"
-	VMOVSS 556(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 96(R14), BX; VMOVSS 560(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 104(R14), BX
+	VMOVSS X0, 4(SI)(BX*4); MOVQ 96(R14), BX; VMOVSS 560(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 104(R14), BX; VMOVSS 564(R14), X0
 #line 168 "kernels.go"
-	VMOVSS 564(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 112(R14), BX; VMOVSS 568(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 120(R14), BX
+	VMOVSS X0, 4(SI)(BX*4); MOVQ 112(R14), BX; VMOVSS 568(R14), X0; VMOVSS X0, 4(SI)(BX*4); MOVQ 120(R14), BX; VMOVSS 572(R14), X0
 #line 168 "kernels.go"
-	VMOVSS 572(R14), X0; VMOVSS X0, 4(SI)(BX*4)
+	VMOVSS X0, 4(SI)(BX*4)
 #line 167 "kernels.go"
 	CMPQ DX, $1048576; JLE l23; PREFETCHT1 2048(R8)(DI*4)
 l23:
 #line 167 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R12; JGE l20; SUBQ $311, R13; JGE l21; JMP l24
+	LEAQ 16(DI), DI; CMPQ DI, R12; JGE l20; SUBQ $317, R13; JGE l21; JMP l24
 l20:
 #line 167 "kernels.go"
 	CMPQ AX, DI; JLE l25
@@ -15854,7 +15964,7 @@ l27:
 	MOVQ 24(SP), BX; MOVQ BX, R8; CMPQ DI, BX; JLT l7
 l6:
 #line 167 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); CMPQ BX, 48(SP); JGE l3; SUBQ $830, R13; JGE l4; JMP l36
+	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); CMPQ BX, 48(SP); JGE l3; SUBQ $836, R13; JGE l4; JMP l36
 l3:
 #line 167 "kernels.go"
 	MOVQ $0, BX
@@ -15864,23 +15974,23 @@ l1:
 #line 167 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 167 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 56(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ DX, 144(SI); MOVQ DI, 120(SI); MOVQ 56(SP), BX; MOVQ BX, 128(SI)
 #line 167 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 167 "kernels.go"
-	MOVQ R8, R10; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ DI, R10; JGE l11
+	MOVQ R8, R10; MOVQ 40(SP), BX; MOVQ BX, 56(SP); CMPQ DI, R10; JGE l11
 #line 168 "kernels.go"
 	VPXOR X2, X2, X2
 #line 168 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 168 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ (CX), SI; MOVQ 32(CX), R9; MOVQ 24(CX), CX
+	MOVQ 8(BX), DX; MOVQ (BX), SI; MOVQ 32(BX), R9; MOVQ 24(BX), CX
 l13:
 #line 168 "kernels.go"
-	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; CMPQ DI, 40(SP); JCC l14
+	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; CMPQ DI, DX; JCC l14; MOVLQSX (SI)(DI*4), BX
 #line 168 "kernels.go"
-	MOVLQSX (SI)(DI*4), BX; CMPQ BX, R9; JCC l15; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
+	CMPQ BX, R9; JCC l15; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
 #line 167 "kernels.go"
 	LEAQ 1(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $34, R13; JGE l13; JMP l16
 l12:
@@ -15892,7 +16002,7 @@ l14:
 	MOVQ DI, BX; MOVQ $2, CX; JMP l1
 l15:
 #line 168 "kernels.go"
-	MOVQ R9, 40(SP); MOVQ $3, CX; JMP l1
+	MOVQ R9, DX; MOVQ $3, CX; JMP l1
 l16:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -15905,11 +16015,17 @@ resume0:
 	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
 l22:
 #line 168 "kernels.go"
-	VPBROADCASTQ volley_scatterComplexKernel_AVX2Data<>+24(SB), Y0; VPAND Y0, Y2, Y2; VPAND Y0, Y1, Y0; VPACKUSDW Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y1
+	VMOVQ 32(SP), X0; VPBROADCASTD X0, Y0; VPMINUD Y1, Y0, Y1; VPCMPEQD Y0, Y1, Y3; VPMINUD Y2, Y0, Y1; VPCMPEQD Y0, Y1, Y2
+#line 168 "kernels.go"
+	VPBROADCASTQ volley_scatterComplexKernel_AVX2Data<>+24(SB), Y0; VPAND Y0, Y3, Y1; VPAND Y0, Y2, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1
 #line 168 "kernels.go"
 	VMOVUPS volley_scatterComplexKernel_AVX2Data<>+32(SB), Y0; VPSHUFB Y0, Y1, Y1; VMOVUPS volley_scatterComplexKernel_AVX2Data<>+64(SB), Y0
 #line 168 "kernels.go"
-	VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, CX; LEAQ (R8)(DI*4), BX; MOVLQSX (BX)(CX*4), BX; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
+	VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, CX; LEAQ (R8)(DI*4), BX; MOVLQSX (BX)(CX*4), BX
+#line 168 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 168 "kernels.go"
+	MOVQ 32(SI), DX; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
 l24:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -15922,7 +16038,7 @@ resume1:
 	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
 l26:
 #line 167 "kernels.go"
-	MOVQ DI, R9; MOVQ AX, R10; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R9, R10; JGE l29; MOVQ $8, R12
+	MOVQ DI, R9; MOVQ AX, R10; MOVQ 40(SP), BX; MOVQ BX, 56(SP); CMPQ R9, R10; JGE l29; MOVQ $8, R12
 #line 167 "kernels.go"
 	VMOVUPS volley_scatterComplexKernel_AVX2Data<>+96(SB), Y9
 #line 168 "kernels.go"
@@ -15930,7 +16046,7 @@ l26:
 #line 168 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 168 "kernels.go"
-	MOVQ (CX), R11; MOVQ 32(CX), BX; MOVQ BX, 40(SP); MOVQ $2147483648, SI; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X6; VPBROADCASTD X6, Y6
+	MOVQ (CX), R11; MOVQ 32(CX), DX; MOVQ $2147483648, SI; MOVQ DX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X6; VPBROADCASTD X6, Y6
 #line 168 "kernels.go"
 	MOVQ 24(CX), R8
 l31:
@@ -15979,19 +16095,19 @@ resume3:
 	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 167 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ DI, 64(SP); MOVQ AX, 72(SP); MOVQ R8, 80(SP); MOVQ R10, 88(SP); VMOVUPS X2, 1024(R14); MOVQ SI, 96(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ DX, 64(SP); MOVQ DI, 72(SP); MOVQ AX, 80(SP); MOVQ R8, 88(SP); MOVQ R10, 96(SP); VMOVUPS X2, 1024(R14)
 #line 167 "kernels.go"
-	MOVQ R9, 104(SP); MOVQ CX, 112(SP); MOVQ R12, 120(SP); MOVQ DX, 128(SP); VMOVUPS X11, 1088(R14); VMOVUPS X10, 1152(R14); VMOVUPS Y9, 1216(R14)
+	MOVQ SI, 104(SP); MOVQ R9, 112(SP); MOVQ CX, 120(SP); MOVQ R12, 128(SP); VMOVUPS X11, 1088(R14); VMOVUPS X10, 1152(R14); VMOVUPS Y9, 1216(R14)
 #line 167 "kernels.go"
 	VMOVUPS X8, 1280(R14); VMOVUPS X7, 1344(R14); MOVQ R11, 136(SP); VMOVUPS Y6, 1408(R14)
 #line 167 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 167 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), DX
 #line 167 "kernels.go"
-	MOVQ 72(SP), AX; MOVQ 80(SP), R8; MOVQ 88(SP), R10; VMOVUPS 1024(R14), X2; MOVQ 96(SP), SI; MOVQ 104(SP), R9; MOVQ 112(SP), CX
+	MOVQ 72(SP), DI; MOVQ 80(SP), AX; MOVQ 88(SP), R8; MOVQ 96(SP), R10; VMOVUPS 1024(R14), X2; MOVQ 104(SP), SI; MOVQ 112(SP), R9
 #line 167 "kernels.go"
-	MOVQ 120(SP), R12; MOVQ 128(SP), DX; VMOVUPS 1088(R14), X11; VMOVUPS 1152(R14), X10; VMOVUPS 1216(R14), Y9; VMOVUPS 1280(R14), X8
+	MOVQ 120(SP), CX; MOVQ 128(SP), R12; VMOVUPS 1088(R14), X11; VMOVUPS 1152(R14), X10; VMOVUPS 1216(R14), Y9; VMOVUPS 1280(R14), X8
 #line 167 "kernels.go"
 	VMOVUPS 1344(R14), X7; MOVQ 136(SP), R11; VMOVUPS 1408(R14), Y6; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 167 "kernels.go"
@@ -16018,13 +16134,13 @@ DATA volley_scatterComplexKernel_AVX512Data<>+112(SB)/8, $0xf0e0d0c0b0a0908
 GLOBL volley_scatterComplexKernel_AVX512Data<>(SB), RODATA|NOPTR, $120
 
 #line 167 "kernels.go"
-TEXT ·volley_scatterComplexKernel_AVX512(SB), 0, $1288-24
+TEXT ·volley_scatterComplexKernel_AVX512(SB), 0, $1296-24
 #line 167 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 167 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 167 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
 l4:
 #line 167 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -16039,27 +16155,27 @@ l7:
 	CMPQ DI, R8; JLT l8
 l9:
 #line 167 "kernels.go"
-	LEAQ -31(AX), BX; MOVQ BX, R12; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ DI, R12; JGE l18
+	LEAQ -31(AX), BX; MOVQ BX, R12; MOVQ 40(SP), BX; MOVQ BX, 56(SP); CMPQ DI, R12; JGE l18
 #line 167 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 167 "kernels.go"
 	MOVQ 160(BX), DX
 #line 168 "kernels.go"
-	VMOVUPS volley_scatterComplexKernel_AVX512Data<>+0(SB), Y11; VPBROADCASTQ volley_scatterComplexKernel_AVX512Data<>+32(SB), Y10
+	VMOVUPS volley_scatterComplexKernel_AVX512Data<>+0(SB), Y11; VPBROADCASTQ volley_scatterComplexKernel_AVX512Data<>+32(SB), Y9
 #line 168 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 168 "kernels.go"
-	MOVQ (CX), R8; MOVQ 32(CX), BX; MOVQ BX, 40(SP); MOVQ $2147483648, SI; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z9; MOVQ 24(CX), CX
+	MOVQ (CX), R8; MOVQ 32(CX), BX; MOVQ $2147483648, SI; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 32(SP); VPBROADCASTD BX, Z10; MOVQ 24(CX), CX
 #line 168 "kernels.go"
-	KXNORQ K0, K0, K3
+	KXNORQ K0, K0, K2
 l19:
 l21:
 #line 168 "kernels.go"
-	VPBROADCASTB DI, Y0; VPADDB Y11, Y0, Y0; VPANDD Y10, Y0, Y0; VPMOVZXBD X0, Z2; VEXTRACTI32X4 $1, Y0, X1; VPMOVZXBD X1, Z1; VCVTDQ2PS Z2, Z4
+	VPBROADCASTB DI, Y0; VPADDB Y11, Y0, Y0; VPANDD Y9, Y0, Y0; VPMOVZXBD X0, Z2; VEXTRACTI32X4 $1, Y0, X1; VPMOVZXBD X1, Z1; VCVTDQ2PS Z2, Z4
 #line 168 "kernels.go"
-	VCVTDQ2PS Z1, Z5; VPSUBB Y0, Y10, Y0; VPMOVZXBD X0, Z1; VEXTRACTI32X4 $1, Y0, X0; VPMOVZXBD X0, Z0; VCVTDQ2PS Z1, Z6; VCVTDQ2PS Z0, Z7
+	VCVTDQ2PS Z1, Z5; VPSUBB Y0, Y9, Y0; VPMOVZXBD X0, Z1; VEXTRACTI32X4 $1, Y0, X0; VPMOVZXBD X0, Z0; VCVTDQ2PS Z1, Z6; VCVTDQ2PS Z0, Z7
 #line 168 "kernels.go"
-	VMOVUPS (R8)(DI*4), Z0; VMOVUPS 64(R8)(DI*4), Z1; VPCMPUD $5, Z9, Z0, K2; VPCMPUD $5, Z9, Z1, K1; KORTESTW K2, K1; JNE l22
+	VMOVUPS (R8)(DI*4), Z1; VMOVUPS 64(R8)(DI*4), Z2; VPMAXUD Z2, Z1, Z0; VPCMPUD $5, Z10, Z0, K1; KORTESTW K1, K1; JNE l22
 #line 168 "kernels.go"
 	VPMOVSXDQ (R8)(DI*4), Z0; VPMOVSXDQ 32(R8)(DI*4), Z1; VPMOVSXDQ 64(R8)(DI*4), Z2; VPMOVSXDQ 96(R8)(DI*4), Z3; VPSLLQ $1, Z0, Z8
 #line 168 "kernels.go"
@@ -16089,11 +16205,11 @@ l21:
 #line 168 "kernels.go"
 	MOVLQSX 112(BX), SI; VEXTRACTI32X4 $3, Z5, X0; VMOVSS X0, (CX)(SI*8); MOVLQSX 116(BX), SI; VEXTRACTPS $1, X0, (CX)(SI*8); MOVLQSX 120(BX), SI
 #line 168 "kernels.go"
-	VEXTRACTPS $2, X0, (CX)(SI*8); MOVLQSX 124(BX), BX; VEXTRACTPS $3, X0, (CX)(BX*8); KMOVW K3, K1; VPSCATTERQD Y6, K1, 4(CX)(Z8*4)
+	VEXTRACTPS $2, X0, (CX)(SI*8); MOVLQSX 124(BX), BX; VEXTRACTPS $3, X0, (CX)(BX*8); KMOVW K2, K1; VPSCATTERQD Y6, K1, 4(CX)(Z8*4)
 #line 168 "kernels.go"
-	VEXTRACTI64X4 $1, Z6, Y0; KMOVW K3, K1; VPSCATTERQD Y0, K1, 4(CX)(Z1*4); KMOVW K3, K1; VPSCATTERQD Y7, K1, 4(CX)(Z2*4)
+	VEXTRACTI64X4 $1, Z6, Y0; KMOVW K2, K1; VPSCATTERQD Y0, K1, 4(CX)(Z1*4); KMOVW K2, K1; VPSCATTERQD Y7, K1, 4(CX)(Z2*4)
 #line 168 "kernels.go"
-	VEXTRACTI64X4 $1, Z7, Y0; KMOVW K3, K1; VPSCATTERQD Y0, K1, 4(CX)(Z3*4)
+	VEXTRACTI64X4 $1, Z7, Y0; KMOVW K2, K1; VPSCATTERQD Y0, K1, 4(CX)(Z3*4)
 #line 167 "kernels.go"
 	CMPQ DX, $1048576; JLE l23; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
 l23:
@@ -16117,7 +16233,7 @@ l27:
 	MOVQ 24(SP), BX; MOVQ BX, R8; CMPQ DI, BX; JLT l7
 l6:
 #line 167 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); CMPQ BX, 48(SP); JGE l3; SUBQ $1278, R13; JGE l4; JMP l34
+	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); CMPQ BX, 48(SP); JGE l3; SUBQ $1278, R13; JGE l4; JMP l34
 l3:
 #line 167 "kernels.go"
 	MOVQ $0, BX
@@ -16127,23 +16243,23 @@ l1:
 #line 167 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 167 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 56(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ R11, 144(SI); MOVQ DI, 120(SI); MOVQ 56(SP), BX; MOVQ BX, 128(SI)
 #line 167 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 167 "kernels.go"
-	MOVQ R8, R10; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ DI, R10; JGE l11
+	MOVQ R8, R10; MOVQ 40(SP), BX; MOVQ BX, 56(SP); CMPQ DI, R10; JGE l11
 #line 168 "kernels.go"
 	VPXORD X2, X2, X2
 #line 168 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 168 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ (CX), SI; MOVQ 32(CX), R9; MOVQ 24(CX), CX
+	MOVQ 8(BX), R11; MOVQ (BX), SI; MOVQ 32(BX), R9; MOVQ 24(BX), CX
 l13:
 #line 168 "kernels.go"
-	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; CMPQ DI, 40(SP); JCC l14
+	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; CMPQ DI, R11; JCC l14; MOVLQSX (SI)(DI*4), BX
 #line 168 "kernels.go"
-	MOVLQSX (SI)(DI*4), BX; CMPQ BX, R9; JCC l15; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
+	CMPQ BX, R9; JCC l15; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
 #line 167 "kernels.go"
 	LEAQ 1(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $34, R13; JGE l13; JMP l16
 l12:
@@ -16155,7 +16271,7 @@ l14:
 	MOVQ DI, BX; MOVQ $2, CX; JMP l1
 l15:
 #line 168 "kernels.go"
-	MOVQ R9, 40(SP); MOVQ $3, CX; JMP l1
+	MOVQ R9, R11; MOVQ $3, CX; JMP l1
 l16:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -16165,10 +16281,16 @@ resume0:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 167 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
 l22:
 #line 168 "kernels.go"
-	KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, CX; LEAQ (R8)(DI*4), BX; MOVLQSX (BX)(CX*4), BX; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
+	MOVQ 32(SP), BX; VPBROADCASTD BX, Z0; VPCMPUD $5, Z0, Z1, K2; VPCMPUD $5, Z0, Z2, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, CX
+#line 168 "kernels.go"
+	LEAQ (R8)(DI*4), BX; MOVLQSX (BX)(CX*4), BX
+#line 168 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 168 "kernels.go"
+	MOVQ 32(SI), R11; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
 l24:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -16178,16 +16300,16 @@ resume1:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 167 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
+	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
 l26:
 #line 167 "kernels.go"
-	MOVQ AX, SI; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ DI, SI; JGE l29; MOVQ $16, R9; VMOVUPS volley_scatterComplexKernel_AVX512Data<>+40(SB), Z8
+	MOVQ AX, SI; MOVQ 40(SP), BX; MOVQ BX, 56(SP); CMPQ DI, SI; JGE l29; MOVQ $16, R9; VMOVUPS volley_scatterComplexKernel_AVX512Data<>+40(SB), Z8
 #line 168 "kernels.go"
 	VMOVUPS volley_scatterComplexKernel_AVX512Data<>+104(SB), X7; VPBROADCASTQ volley_scatterComplexKernel_AVX512Data<>+32(SB), X5
 #line 168 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 168 "kernels.go"
-	MOVQ (CX), R8; MOVQ 32(CX), BX; MOVQ BX, 40(SP); MOVQ $2147483648, R10; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z6; MOVQ 24(CX), CX
+	MOVQ (CX), R8; MOVQ 32(CX), R11; MOVQ $2147483648, R10; MOVQ R11, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z6; MOVQ 24(CX), CX
 l31:
 #line 167 "kernels.go"
 	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K2
@@ -16219,28 +16341,28 @@ resume2:
 #line 167 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 167 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l31
+	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l31
 l34:
 #line 167 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 167 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 167 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ DI, 64(SP); MOVQ AX, 72(SP); MOVQ R8, 80(SP); MOVQ R10, 88(SP); VMOVUPS X2, 512(R14); MOVQ SI, 96(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R11, 64(SP); MOVQ DI, 72(SP); MOVQ AX, 80(SP); MOVQ R8, 88(SP); MOVQ R10, 96(SP); VMOVUPS X2, 512(R14)
 #line 167 "kernels.go"
-	MOVQ R9, 104(SP); MOVQ CX, 112(SP); MOVQ R12, 120(SP); MOVQ DX, 128(SP); VMOVUPS Y11, 576(R14); VMOVUPS Y10, 640(R14); VMOVUPS Z9, 704(R14)
+	MOVQ SI, 104(SP); MOVQ R9, 112(SP); MOVQ CX, 120(SP); MOVQ R12, 128(SP); MOVQ DX, 136(SP); VMOVUPS Y11, 576(R14); VMOVUPS Y9, 640(R14)
 #line 167 "kernels.go"
-	KMOVQ K3, 768(R14); VMOVUPS Z8, 832(R14); VMOVUPS X7, 896(R14); VMOVUPS X5, 960(R14); VMOVUPS Z6, 1024(R14)
+	VMOVUPS Z10, 704(R14); KMOVQ K2, 768(R14); VMOVUPS Z8, 832(R14); VMOVUPS X7, 896(R14); VMOVUPS X5, 960(R14); VMOVUPS Z6, 1024(R14)
 #line 167 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 167 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), R11
 #line 167 "kernels.go"
-	MOVQ 72(SP), AX; MOVQ 80(SP), R8; MOVQ 88(SP), R10; VMOVUPS 512(R14), X2; MOVQ 96(SP), SI; MOVQ 104(SP), R9; MOVQ 112(SP), CX
+	MOVQ 72(SP), DI; MOVQ 80(SP), AX; MOVQ 88(SP), R8; MOVQ 96(SP), R10; VMOVUPS 512(R14), X2; MOVQ 104(SP), SI; MOVQ 112(SP), R9
 #line 167 "kernels.go"
-	MOVQ 120(SP), R12; MOVQ 128(SP), DX; VMOVUPS 576(R14), Y11; VMOVUPS 640(R14), Y10; VMOVUPS 704(R14), Z9; KMOVQ 768(R14), K3
+	MOVQ 120(SP), CX; MOVQ 128(SP), R12; MOVQ 136(SP), DX; VMOVUPS 576(R14), Y11; VMOVUPS 640(R14), Y9; VMOVUPS 704(R14), Z10; KMOVQ 768(R14), K2
 #line 167 "kernels.go"
 	VMOVUPS 832(R14), Z8; VMOVUPS 896(R14), X7; VMOVUPS 960(R14), X5; VMOVUPS 1024(R14), Z6; CMPQ 16(SP), $0; JEQ resume0
 #line 167 "kernels.go"
@@ -18320,23 +18442,27 @@ DATA volley_weighKernel_AVX512Data<>+232(SB)/8, $0xf0e0d0c0b0a0908
 GLOBL volley_weighKernel_AVX512Data<>(SB), RODATA|NOPTR, $240
 
 #line 205 "kernels.go"
-TEXT ·volley_weighKernel_AVX512(SB), 0, $2072-24
+TEXT ·volley_weighKernel_AVX512(SB), 0, $2080-24
 #line 205 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+	NO_LOCAL_POINTERS; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; MOVQ $0, BX; MOVQ BX, 112(SP)
 #line 205 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 205 "kernels.go"
-	MOVQ 80(BX), SI; CMPQ SI, $64; JHI l3; MOVQ 72(BX), DI; MOVQ $0, BX; CMPQ BX, SI; JGE l4
+	MOVQ 80(BX), DI; CMPQ DI, $64; JHI l3; MOVQ 32(BX), SI; SHLQ $2, SI; MOVQ 72(BX), R8; MOVQ 24(BX), CX; MOVQ R8, BX; SUBQ CX, BX
+#line 205 "kernels.go"
+	CMPQ SI, BX; SETLS SI; MOVQ DI, BX; SHLQ $2, BX; SUBQ R8, CX; CMPQ BX, CX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; MOVQ SI, 112(SP); MOVQ $0, BX
+#line 205 "kernels.go"
+	CMPQ BX, DI; JGE l4
 l6:
 #line 205 "kernels.go"
-	MOVL (DI)(BX*4), CX; MOVL CX, (R14)(BX*4); LEAQ 1(BX), BX; CMPQ BX, SI; JGE l5; SUBQ $12, R9; JGE l6; JMP l7
+	MOVL (R8)(BX*4), CX; MOVL CX, (R14)(BX*4); LEAQ 1(BX), BX; CMPQ BX, DI; JGE l5; SUBQ $12, R9; JGE l6; JMP l7
 l5:
 l4:
 l3:
 #line 205 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 205 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 112(SP); MOVQ 24(CX), BX; MOVQ BX, 136(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 120(SP); MOVQ 24(CX), BX; MOVQ BX, 144(SP)
 l9:
 #line 205 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -18347,23 +18473,23 @@ l9:
 #line 205 "kernels.go"
 	MOVQ 8(BX), R8; MOVQ 32(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ SI, BX
 #line 205 "kernels.go"
-	CMPQ BX, R8; CMOVQGT R8, BX; MOVQ SI, R8; CMPQ CX, BX; CMOVQLT CX, R8; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ SI, 72(SP)
+	CMPQ BX, R8; CMOVQGT R8, BX; MOVQ SI, R8; CMPQ CX, BX; CMOVQLT CX, R8; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ SI, 80(SP)
 l12:
 #line 205 "kernels.go"
 	CMPQ DI, R8; JLT l13
 l14:
 #line 205 "kernels.go"
-	MOVQ R9, 64(SP); MOVQ DI, SI; MOVQ 72(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 80(SP); CMPQ SI, BX; JGE l36
+	MOVQ R9, 64(SP); MOVQ DI, SI; MOVQ 80(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 72(SP); CMPQ SI, BX; JGE l38
 #line 205 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 205 "kernels.go"
-	MOVQ 80(BX), BX; CMPQ BX, $255; JLS l35; MOVQ 80(SP), BX; MOVQ BX, 56(SP); MOVQ $0, BX; MOVQ BX, 104(SP)
+	MOVQ 80(BX), BX; CMPQ BX, $255; JLS l37; MOVQ 72(SP), BX; MOVQ BX, 56(SP); MOVQ $0, BX; MOVQ BX, 104(SP)
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 205 "kernels.go"
-	MOVQ 24(R8), R9; MOVQ SI, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l37; LEAQ 192(SI), CX
+	MOVQ 24(R8), R9; MOVQ SI, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l39; LEAQ 192(SI), CX
 #line 205 "kernels.go"
-	MOVQ 72(SP), BX; CMPQ BX, CX; JLT l37; MOVQ 8(R8), DI; MOVQ (R8), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS R10; MOVQ 32(R8), R11
+	MOVQ 80(SP), BX; CMPQ BX, CX; JLT l39; MOVQ 8(R8), DI; MOVQ (R8), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS R10; MOVQ 32(R8), R11
 #line 205 "kernels.go"
 	SHLQ $2, R11; SUBQ R9, CX; CMPQ R11, CX; SETLS BX; ANDQ BX, R10; ANDQ $1, R10; MOVQ 80(R8), DI; SHLQ $2, DI; MOVQ 72(R8), BX; MOVQ R9, CX
 #line 205 "kernels.go"
@@ -18371,8 +18497,8 @@ l14:
 #line 205 "kernels.go"
 	MOVQ 48(R8), BX; MOVQ R9, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R10
 #line 205 "kernels.go"
-	CMPB R10, $0; JEQ l37; MOVQ SI, 56(SP); MOVQ R12, 104(SP)
-l37:
+	CMPB R10, $0; JEQ l39; MOVQ SI, 56(SP); MOVQ R12, 104(SP)
+l39:
 #line 205 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 205 "kernels.go"
@@ -18395,10 +18521,10 @@ l37:
 	CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $1, AX; MOVQ 48(DI), BX; MOVQ BX, 40(SP); VMOVUPS volley_weighKernel_AVX512Data<>+96(SB), Z0
 #line 206 "kernels.go"
 	VPCMPD $1, Z0, Z1, K4; MOVQ 24(DI), R10
-l38:
 l40:
+l42:
 #line 206 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l41; VPMOVZXBD (R13)(SI*1), Z2; VPMOVZXBD 16(R13)(SI*1), Z3; VPMOVZXBD 32(R13)(SI*1), Z5
+	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l43; VPMOVZXBD (R13)(SI*1), Z2; VPMOVZXBD 16(R13)(SI*1), Z3; VPMOVZXBD 32(R13)(SI*1), Z5
 #line 206 "kernels.go"
 	VPMOVZXBD 48(R13)(SI*1), Z6; VMOVUPS (CX), Z15; VMOVUPS 64(CX), Z23; VMOVUPS 128(CX), Z11; VMOVUPS 192(CX), Z20; VMOVUPS 256(CX), Z13
 #line 206 "kernels.go"
@@ -18437,32 +18563,32 @@ l40:
 	VPBLENDMD Z13, Z9, K1, Z0; VPBLENDMD Z1, Z0, K2, Z2; VPERMT2D Z22, Z6, Z14; VPERMT2D Z18, Z6, Z10; VPBLENDMD Z14, Z10, K1, Z1
 #line 206 "kernels.go"
 	VPERMT2D Z19, Z6, Z12; VPERMT2D Z16, Z6, Z8; VPBLENDMD Z12, Z8, K1, Z0; VPBLENDMD Z1, Z0, K2, Z0; VPBLENDMD Z2, Z0, K3, Z0
-l42:
+l44:
 #line 206 "kernels.go"
 	VPADDD Z24, Z7, Z5; VPADDD Z24, Z4, Z6; VPADDD Z24, Z3, Z7; VPADDD Z24, Z0, Z8; VPBROADCASTB SI, Z0; VPADDB Z29, Z0, Z0; VPANDD Z28, Z0, Z0
 #line 206 "kernels.go"
-	CMPQ AX, $0; JLS l43; VPMOVZXBD X0, Z4; VEXTRACTI32X4 $1, Z0, X1; VPMOVZXBD X1, Z3; VEXTRACTI32X4 $2, Z0, X1; VPMOVZXBD X1, Z2
+	CMPQ AX, $0; JLS l45; VPMOVZXBD X0, Z4; VEXTRACTI32X4 $1, Z0, X1; VPMOVZXBD X1, Z3; VEXTRACTI32X4 $2, Z0, X1; VPMOVZXBD X1, Z2
 #line 206 "kernels.go"
 	VEXTRACTI32X4 $3, Z0, X0; VPMOVZXBD X0, Z1; MOVQ 40(SP), BX; VMOVDQU32.Z (BX), K4, Z0; VPERMD Z0, Z4, Z4; VPERMD Z0, Z3, Z3; VPERMD Z0, Z2, Z2
 #line 206 "kernels.go"
 	VPERMD Z0, Z1, Z0
-l44:
+l46:
 #line 206 "kernels.go"
-	VPADDD Z4, Z5, Z1; VPADDD Z3, Z6, Z3; VPADDD Z2, Z7, Z2; VPADDD Z0, Z8, Z0; LEAQ (R10)(SI*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l45
+	VPADDD Z4, Z5, Z1; VPADDD Z3, Z6, Z3; VPADDD Z2, Z7, Z2; VPADDD Z0, Z8, Z0; LEAQ (R10)(SI*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l47
 #line 206 "kernels.go"
 	VMOVUPS Z1, (R10)(SI*4); VMOVUPS Z3, 64(R10)(SI*4); VMOVUPS Z2, 128(R10)(SI*4); VMOVUPS Z0, 192(R10)(SI*4)
-l46:
+l48:
 #line 205 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, $113359; JLE l47; PREFETCHT1 2048(R13)(SI*1)
-l47:
-#line 205 "kernels.go"
-	LEAQ 64(SI), SI; CMPQ SI, 56(SP); JGE l39; SUBQ $385, 64(SP); JGE l40; JMP l48
-l39:
-#line 205 "kernels.go"
-	MOVQ 56(SP), BX; MOVQ 80(SP), DI; CMPQ BX, DI; JEQ l49; SUBQ 104(SP), SI; MOVQ DI, BX; MOVQ BX, 56(SP); JMP l38
+	MOVQ 48(SP), BX; CMPQ BX, $113359; JLE l49; PREFETCHT1 2048(R13)(SI*1)
 l49:
 #line 205 "kernels.go"
-	MOVQ 72(SP), BX; CMPQ BX, SI; JLE l50
+	LEAQ 64(SI), SI; CMPQ SI, 56(SP); JGE l41; SUBQ $385, 64(SP); JGE l42; JMP l50
+l41:
+#line 205 "kernels.go"
+	MOVQ 56(SP), BX; MOVQ 72(SP), DI; CMPQ BX, DI; JEQ l51; SUBQ 104(SP), SI; MOVQ DI, BX; MOVQ BX, 56(SP); JMP l40
+l51:
+#line 205 "kernels.go"
+	MOVQ 80(SP), BX; CMPQ BX, SI; JLE l52
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 205 "kernels.go"
@@ -18472,26 +18598,26 @@ l49:
 #line 205 "kernels.go"
 	CMPQ R9, DI; SETLS DI; SUBQ R11, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, DI; ANDQ DI, R12; MOVQ 56(R8), R9; SHLQ $2, R9; MOVQ 48(R8), BX
 #line 205 "kernels.go"
-	MOVQ R11, DI; SUBQ BX, DI; CMPQ R9, DI; SETLS DI; SUBQ R11, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, DI; ANDQ DI, R12; CMPB R12, $0; JEQ l50
+	MOVQ R11, DI; SUBQ BX, DI; CMPQ R9, DI; SETLS DI; SUBQ R11, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, DI; ANDQ DI, R12; CMPB R12, $0; JEQ l52
 #line 205 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ -64(BX), SI; JMP l38
-l50:
-l36:
-l35:
-#line 205 "kernels.go"
-	MOVQ SI, DI; MOVQ 64(SP), R9; CMPQ DI, 72(SP); JLT l51
+	MOVQ 80(SP), BX; LEAQ -64(BX), SI; JMP l40
 l52:
+l38:
+l37:
+#line 205 "kernels.go"
+	MOVQ SI, DI; MOVQ 64(SP), R9; CMPQ DI, 80(SP); JLT l53
+l54:
 #line 205 "kernels.go"
 	MOVQ 88(SP), BX; MOVQ BX, R8; CMPQ DI, BX; JLT l12
 l11:
 #line 205 "kernels.go"
-	MOVQ 112(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 112(SP); CMPQ BX, 136(SP); JGE l8; SUBQ $962, R9; JGE l9; JMP l63
+	MOVQ 120(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 120(SP); CMPQ BX, 144(SP); JGE l8; SUBQ $1022, R9; JGE l9; JMP l67
 l8:
 #line 205 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 205 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l64; MFENCE
-l64:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l68; MFENCE
+l68:
 #line 205 "kernels.go"
 	MOVQ $0, BX
 #line 205 "kernels.go"
@@ -18500,119 +18626,127 @@ l1:
 #line 205 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 205 "kernels.go"
-	MOVQ R8, 136(DI); MOVQ 160(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 168(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R8, 136(DI); MOVQ 168(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 176(SP), BX; MOVQ BX, 128(DI)
 #line 205 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 205 "kernels.go"
-	SUBQ 72(R14), DI; MOVQ $0, 16(SP); JMP pause
+	SUBQ 72(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 205 "kernels.go"
-	ADDQ 72(R14), DI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
+	ADDQ 72(R14), R8; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
 l13:
 #line 205 "kernels.go"
-	MOVQ R9, 96(SP); MOVQ R8, R9; MOVQ 112(SP), BX; MOVQ BX, 168(SP); CMPQ DI, R9; JGE l16; VMOVUPS volley_weighKernel_AVX512Data<>+160(SB), Z24
+	MOVQ R9, 96(SP); MOVQ R8, R10; MOVQ 120(SP), BX; MOVQ BX, 176(SP); CMPQ DI, R10; JGE l16; VMOVUPS volley_weighKernel_AVX512Data<>+160(SB), Z24
 #line 206 "kernels.go"
-	MOVQ args+8(FP), R10
+	MOVQ args+8(FP), R9
 #line 206 "kernels.go"
-	MOVQ 8(R10), BX; MOVQ BX, 160(SP); MOVQ BX, AX; MOVQ $15, BX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $15, AX; MOVQ (R10), BX; MOVQ BX, 176(SP)
+	MOVQ 8(R9), BX; MOVQ BX, 168(SP); MOVQ BX, AX; MOVQ $15, BX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $15, AX; MOVQ (R9), BX; MOVQ BX, 184(SP)
 #line 206 "kernels.go"
-	MOVQ 80(R10), CX; MOVQ CX, 152(SP); MOVQ $256, SI; MOVQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTW BX, Y23; MOVQ $255, BX; MOVQ CX, DX
+	MOVQ 80(R9), CX; MOVQ CX, 160(SP); MOVQ $256, SI; MOVQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTW BX, Y23; MOVQ $255, BX; MOVQ CX, R13
 #line 206 "kernels.go"
-	CMPQ DX, BX; CMOVQCS BX, DX; SUBQ $255, DX; MOVQ 72(R10), SI; VPBROADCASTQ volley_weighKernel_AVX512Data<>+0(SB), Z22; VPXORD X1, X1, X1
+	CMPQ R13, BX; CMOVQCS BX, R13; SUBQ $255, R13; MOVQ 72(R9), SI; VPBROADCASTQ volley_weighKernel_AVX512Data<>+0(SB), Z22; VPXORD X1, X1, X1
 #line 206 "kernels.go"
-	VPBROADCASTQ volley_weighKernel_AVX512Data<>+8(SB), Z21; VPBROADCASTQ volley_weighKernel_AVX512Data<>+16(SB), Z20; MOVL 96(R10), BX
+	VPBROADCASTQ volley_weighKernel_AVX512Data<>+8(SB), Z21; VPBROADCASTQ volley_weighKernel_AVX512Data<>+16(SB), Z17; MOVL 96(R9), BX
 #line 206 "kernels.go"
-	VPBROADCASTD BX, Z19; VMOVUPS volley_weighKernel_AVX512Data<>+224(SB), X18; VPBROADCASTQ volley_weighKernel_AVX512Data<>+88(SB), X17
+	VPBROADCASTD BX, Z20; VMOVUPS volley_weighKernel_AVX512Data<>+224(SB), X19; VPBROADCASTQ volley_weighKernel_AVX512Data<>+88(SB), X18
 #line 206 "kernels.go"
-	MOVQ $1, BX; MOVQ 56(R10), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $1, R12; MOVQ 48(R10), R13
+	MOVQ $1, BX; MOVQ 56(R9), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $1, R12; MOVQ 48(R9), DX
 #line 206 "kernels.go"
-	VMOVUPS volley_weighKernel_AVX512Data<>+96(SB), Z0; VPCMPD $1, Z0, Z1, K5; MOVQ 32(R10), BX; MOVQ BX, 144(SP); MOVQ BX, R11; MOVQ $15, BX
+	VMOVUPS volley_weighKernel_AVX512Data<>+96(SB), Z0; VPCMPD $1, Z0, Z1, K5; MOVQ 32(R9), BX; MOVQ BX, 152(SP); MOVQ BX, R11; MOVQ $15, BX
 #line 206 "kernels.go"
-	CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ 24(R10), R10
+	CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ 24(R9), R9
 l18:
 #line 205 "kernels.go"
-	MOVQ R9, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z24, K4
+	MOVQ R10, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z24, K4
 #line 206 "kernels.go"
 	CMPQ AX, DI; JLS l20
 l21:
 #line 206 "kernels.go"
-	MOVQ 176(SP), BX; VMOVDQU8.Z (BX)(DI*1), K4, X1; VPMOVZXBW X1, Y0; VPCMPUW $5, Y23, Y0, K4, K1; KORTESTW K1, K1; JNE l24; CMPQ DX, $0; JLS l25
+	MOVQ 184(SP), BX; VMOVDQU8.Z (BX)(DI*1), K4, X4; VPMOVZXBW X4, Y0; VPCMPUW $5, Y23, Y0, K4, K1; KORTESTW K1, K1; JNE l24
 #line 206 "kernels.go"
-	VPMOVZXBD X1, Z0; VMOVUPS (SI), Z8; VMOVUPS 64(SI), Z16; VMOVUPS 128(SI), Z2; VMOVUPS 192(SI), Z13; VMOVUPS 256(SI), Z6; VMOVUPS 320(SI), Z14
+	CMPB 112(SP), $0; JNE l25; CMPQ R13, $0; JLS l27; VPMOVZXBD X4, Z0; VMOVUPS (SI), Z8; VMOVUPS 64(SI), Z16; VMOVUPS 128(SI), Z2
 #line 206 "kernels.go"
-	VMOVUPS 384(SI), Z1; VMOVUPS 448(SI), Z10; VMOVUPS 512(SI), Z7; VMOVUPS 576(SI), Z15; VMOVUPS 640(SI), Z4; VMOVUPS 704(SI), Z11
+	VMOVUPS 192(SI), Z13; VMOVUPS 256(SI), Z6; VMOVUPS 320(SI), Z14; VMOVUPS 384(SI), Z1; VMOVUPS 448(SI), Z10; VMOVUPS 512(SI), Z7
 #line 206 "kernels.go"
-	VMOVUPS 768(SI), Z5; VMOVUPS 832(SI), Z12; VMOVUPS 896(SI), Z3; VMOVUPS 960(SI), Z9; VPTESTNMD Z22, Z0, K3; VPTESTNMD Z21, Z0, K2
+	VMOVUPS 576(SI), Z15; VMOVUPS 640(SI), Z4; VMOVUPS 704(SI), Z11; VMOVUPS 768(SI), Z5; VMOVUPS 832(SI), Z12; VMOVUPS 896(SI), Z3
 #line 206 "kernels.go"
-	VPTESTNMD Z20, Z0, K1; VPERMT2D Z16, Z0, Z8; VPERMT2D Z13, Z0, Z2; VPBLENDMD Z8, Z2, K1, Z2; VPERMT2D Z14, Z0, Z6; VPERMT2D Z10, Z0, Z1
+	VMOVUPS 960(SI), Z9; VPTESTNMD Z22, Z0, K3; VPTESTNMD Z21, Z0, K2; VPTESTNMD Z17, Z0, K1; VPERMT2D Z16, Z0, Z8; VPERMT2D Z13, Z0, Z2
 #line 206 "kernels.go"
-	VPBLENDMD Z6, Z1, K1, Z1; VPBLENDMD Z2, Z1, K2, Z2; VPERMT2D Z15, Z0, Z7; VPERMT2D Z11, Z0, Z4; VPBLENDMD Z7, Z4, K1, Z1; VPERMT2D Z12, Z0, Z5
+	VPBLENDMD Z8, Z2, K1, Z2; VPERMT2D Z14, Z0, Z6; VPERMT2D Z10, Z0, Z1; VPBLENDMD Z6, Z1, K1, Z1; VPBLENDMD Z2, Z1, K2, Z2; VPERMT2D Z15, Z0, Z7
 #line 206 "kernels.go"
-	VPERMT2D Z9, Z0, Z3; VPBLENDMD Z5, Z3, K1, Z0; VPBLENDMD Z1, Z0, K2, Z0; VPBLENDMD Z2, Z0, K3, Z0
+	VPERMT2D Z11, Z0, Z4; VPBLENDMD Z7, Z4, K1, Z1; VPERMT2D Z12, Z0, Z5; VPERMT2D Z9, Z0, Z3; VPBLENDMD Z5, Z3, K1, Z0; VPBLENDMD Z1, Z0, K2, Z0
+#line 206 "kernels.go"
+	VPBLENDMD Z2, Z0, K3, Z0
+l28:
 l26:
 #line 206 "kernels.go"
-	VPADDD Z19, Z0, Z2; VPBROADCASTB DI, X0; VPADDB X18, X0, X0; VPANDD X17, X0, X0; CMPQ R12, $0; JLS l27; VPMOVZXBD X0, Z1
+	VPADDD Z20, Z0, Z2; VPBROADCASTB DI, X0; VPADDB X19, X0, X0; VPANDD X18, X0, X0; CMPQ R12, $0; JLS l29; VPMOVZXBD X0, Z1
 #line 206 "kernels.go"
-	VMOVDQU32.Z (R13), K5, Z0; VPERMD Z0, Z1, Z0
-l28:
+	VMOVDQU32.Z (DX), K5, Z0; VPERMD Z0, Z1, Z0
+l30:
 #line 206 "kernels.go"
-	VPADDD Z0, Z2, Z0; CMPQ R11, DI; JLS l30
-l31:
+	VPADDD Z0, Z2, Z0; CMPQ R11, DI; JLS l32
+l33:
 #line 206 "kernels.go"
-	VMOVDQU32 Z0, K4, (R10)(DI*4)
+	VMOVDQU32 Z0, K4, (R9)(DI*4)
 #line 205 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R9; JGE l17; SUBQ $174, 96(SP); JGE l18; JMP l34
+	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l17; SUBQ $204, 96(SP); JGE l18; JMP l36
 l17:
 l16:
 #line 205 "kernels.go"
 	MOVQ 96(SP), R9; MOVQ R8, DI; CMPQ R8, 88(SP); JEQ l11; JMP l14
 l20:
 #line 206 "kernels.go"
-	KMOVW K4, BX; MOVQ BX, 120(SP)
+	KMOVW K4, BX; MOVQ BX, 128(SP)
 l22:
 #line 206 "kernels.go"
-	TZCNTQ 120(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 160(SP); JCS l23; MOVQ CX, R8; MOVQ $2, SI; JMP l1
+	TZCNTQ 128(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 168(SP); JCS l23; MOVQ CX, R8; MOVQ $2, SI; JMP l1
 l23:
 #line 206 "kernels.go"
-	MOVQ 120(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 120(SP); CMPQ CX, $0; JNE l22; JMP l21
+	MOVQ 128(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 128(SP); CMPQ CX, $0; JNE l22; JMP l21
 l24:
 #line 206 "kernels.go"
-	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS X1, 256(R14); MOVBLZX 256(R14)(CX*1), R8; MOVQ 152(SP), BX; MOVQ BX, 160(SP); LEAQ (DI)(CX*1), CX
+	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS X4, 256(R14); MOVBLZX 256(R14)(CX*1), R8; MOVQ 160(SP), BX; MOVQ BX, 168(SP); LEAQ (DI)(CX*1), CX
 #line 206 "kernels.go"
 	MOVQ $3, SI; JMP l1
-l25:
-#line 206 "kernels.go"
-	VPMOVZXBD X1, Z1; KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERDD (SI)(Z1*4), K1, Z0; JMP l26
 l27:
 #line 206 "kernels.go"
-	VPMOVZXBD X0, Z1; KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERDD (R13)(Z1*4), K1, Z0; JMP l28
-l30:
+	VPMOVZXBD X4, Z1; KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERDD (SI)(Z1*4), K1, Z0; JMP l28
+l25:
 #line 206 "kernels.go"
-	KMOVW K4, BX; MOVQ BX, 128(SP)
+	VMOVUPS (R14), Z2; VMOVUPS 64(R14), Z5; VMOVUPS 128(R14), Z1; VMOVUPS 192(R14), Z3; VPMOVZXBD X4, Z0; VPTESTNMD Z17, Z0, K1
+#line 206 "kernels.go"
+	VPERMT2D Z5, Z0, Z2; VPERMT2D Z3, Z0, Z1; VPBLENDMD Z2, Z1, K1, Z0; JMP l26
+l29:
+#line 206 "kernels.go"
+	VPMOVZXBD X0, Z1; KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERDD (DX)(Z1*4), K1, Z0; JMP l30
 l32:
 #line 206 "kernels.go"
-	TZCNTQ 128(SP), BX; LEAQ (DI)(BX*1), CX; MOVQ 144(SP), BX; CMPQ CX, BX; JCS l33; MOVQ CX, R8; MOVQ BX, 160(SP); MOVQ $5, SI; JMP l1
-l33:
-#line 206 "kernels.go"
-	MOVQ 128(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 128(SP); CMPQ CX, $0; JNE l32; JMP l31
+	KMOVW K4, BX; MOVQ BX, 136(SP)
 l34:
+#line 206 "kernels.go"
+	TZCNTQ 136(SP), BX; LEAQ (DI)(BX*1), CX; MOVQ 152(SP), BX; CMPQ CX, BX; JCS l35; MOVQ CX, R8; MOVQ BX, 168(SP); MOVQ $5, SI; JMP l1
+l35:
+#line 206 "kernels.go"
+	MOVQ 136(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 136(SP); CMPQ CX, $0; JNE l34; JMP l33
+l36:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 205 "kernels.go"
-	SUBQ 72(R14), SI; SUBQ 48(R14), R13; SUBQ 24(R14), R10; MOVQ 0(R14), R14; SUBQ R14, 176(SP); MOVQ $1, 16(SP); JMP pause
+	SUBQ 72(R14), SI; SUBQ 48(R14), DX; SUBQ 24(R14), R9; MOVQ 0(R14), R14; SUBQ R14, 184(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 205 "kernels.go"
-	ADDQ 72(R14), SI; ADDQ 48(R14), R13; ADDQ 24(R14), R10; MOVQ 0(R14), R14; ADDQ R14, 176(SP); LEAQ 343(SP), R14; ANDQ $-64, R14
+	ADDQ 72(R14), SI; ADDQ 48(R14), DX; ADDQ 24(R14), R9; MOVQ 0(R14), R14; ADDQ R14, 184(SP); LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
 #line 205 "kernels.go"
-	MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l18
-l41:
+	MOVQ BX, 96(SP); JMP l18
+l43:
 #line 206 "kernels.go"
 	LEAQ (R13)(SI*1), BX; MOVBLZX (BX), DI; VMOVSS (CX)(DI*4), X0; MOVBLZX 1(BX), DI; VINSERTPS $0x10, (CX)(DI*4), X0, X0; MOVBLZX 2(BX), DI
 #line 206 "kernels.go"
@@ -18670,8 +18804,8 @@ l41:
 #line 206 "kernels.go"
 	MOVBLZX 62(BX), DI; VINSERTPS $0x20, (CX)(DI*4), X0, X0; MOVBLZX 63(BX), BX; VINSERTPS $0x30, (CX)(BX*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y0
 #line 206 "kernels.go"
-	VINSERTI64X4 $1, Y0, Z2, Z0; JMP l42
-l43:
+	VINSERTI64X4 $1, Y0, Z2, Z0; JMP l44
+l45:
 #line 206 "kernels.go"
 	VPMOVZXBD X0, Z3; VEXTRACTI32X4 $1, Z0, X1; VPMOVZXBD X1, Z2; VEXTRACTI32X4 $2, Z0, X1; VPMOVZXBD X1, Z9; VEXTRACTI32X4 $3, Z0, X0
 #line 206 "kernels.go"
@@ -18679,11 +18813,11 @@ l43:
 #line 206 "kernels.go"
 	KMOVW K1, K2; VPXORD X3, X3, X3; VPGATHERDD (BX)(Z2*4), K2, Z3; KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z9*4), K2, Z2
 #line 206 "kernels.go"
-	KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERDD (BX)(Z1*4), K2, Z0; JMP l44
-l45:
+	KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERDD (BX)(Z1*4), K2, Z0; JMP l46
+l47:
 #line 206 "kernels.go"
-	VMOVNTPS Z1, (R10)(SI*4); VMOVNTPS Z3, 64(R10)(SI*4); VMOVNTPS Z2, 128(R10)(SI*4); VMOVNTPS Z0, 192(R10)(SI*4); JMP l46
-l48:
+	VMOVNTPS Z1, (R10)(SI*4); VMOVNTPS Z3, 64(R10)(SI*4); VMOVNTPS Z2, 128(R10)(SI*4); VMOVNTPS Z0, 192(R10)(SI*4); JMP l48
+l50:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 205 "kernels.go"
@@ -18692,71 +18826,77 @@ resume2:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 205 "kernels.go"
-	ADDQ 0(R14), R13; ADDQ 72(R14), CX; ADDQ 24(R14), R10; MOVQ 48(R14), R14; ADDQ R14, 40(SP); LEAQ 343(SP), R14; ANDQ $-64, R14
+	ADDQ 0(R14), R13; ADDQ 72(R14), CX; ADDQ 24(R14), R10; MOVQ 48(R14), R14; ADDQ R14, 40(SP); LEAQ 351(SP), R14; ANDQ $-64, R14
 #line 205 "kernels.go"
-	MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l40
-l51:
+	MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l42
+l53:
 #line 205 "kernels.go"
-	MOVQ R9, R13; MOVQ 72(SP), SI; MOVQ 112(SP), BX; MOVQ BX, 168(SP); CMPQ DI, SI; JGE l54; MOVQ $16, DX
+	MOVQ R9, R13; MOVQ 80(SP), SI; MOVQ 120(SP), BX; MOVQ BX, 176(SP); CMPQ DI, SI; JGE l56; MOVQ $16, DX
 #line 205 "kernels.go"
 	VMOVUPS volley_weighKernel_AVX512Data<>+160(SB), Z24
 #line 206 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 206 "kernels.go"
-	MOVQ (R8), R12; MOVQ 80(R8), CX; MOVQ CX, 160(SP); MOVQ $256, R9; MOVQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTW BX, Y23
+	MOVQ (R8), R12; MOVQ 80(R8), CX; MOVQ CX, 168(SP); MOVQ $256, R9; MOVQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTW BX, Y23
 #line 206 "kernels.go"
 	MOVQ $255, BX; MOVQ CX, R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $255, R11; MOVQ 72(R8), CX
 #line 206 "kernels.go"
 	VPBROADCASTQ volley_weighKernel_AVX512Data<>+0(SB), Z22; VPXORD X1, X1, X1; VPBROADCASTQ volley_weighKernel_AVX512Data<>+8(SB), Z21
 #line 206 "kernels.go"
-	VPBROADCASTQ volley_weighKernel_AVX512Data<>+16(SB), Z20; MOVL 96(R8), BX; VPBROADCASTD BX, Z19
+	VPBROADCASTQ volley_weighKernel_AVX512Data<>+16(SB), Z17; MOVL 96(R8), BX; VPBROADCASTD BX, Z20
 #line 206 "kernels.go"
-	VMOVUPS volley_weighKernel_AVX512Data<>+224(SB), X18; VPBROADCASTQ volley_weighKernel_AVX512Data<>+88(SB), X17; MOVQ $1, BX; MOVQ 56(R8), R9
+	VMOVUPS volley_weighKernel_AVX512Data<>+224(SB), X19; VPBROADCASTQ volley_weighKernel_AVX512Data<>+88(SB), X18; MOVQ $1, BX; MOVQ 56(R8), R9
 #line 206 "kernels.go"
 	CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $1, R9; MOVQ 48(R8), R10; VMOVUPS volley_weighKernel_AVX512Data<>+96(SB), Z0; VPCMPD $1, Z0, Z1, K5
 #line 206 "kernels.go"
 	MOVQ 24(R8), R8
-l56:
+l58:
 #line 205 "kernels.go"
 	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z24, K4
 #line 206 "kernels.go"
-	VMOVDQU8.Z (R12)(DI*1), K4, X1; VPMOVZXBW X1, Y0; VPCMPUW $5, Y23, Y0, K4, K1; KORTESTW K1, K1; JNE l57; CMPQ R11, $0; JLS l58
+	VMOVDQU8.Z (R12)(DI*1), K4, X4; VPMOVZXBW X4, Y0; VPCMPUW $5, Y23, Y0, K4, K1; KORTESTW K1, K1; JNE l59; CMPB 112(SP), $0; JNE l60
 #line 206 "kernels.go"
-	VPMOVZXBD X1, Z0; VMOVUPS (CX), Z8; VMOVUPS 64(CX), Z16; VMOVUPS 128(CX), Z2; VMOVUPS 192(CX), Z13; VMOVUPS 256(CX), Z6; VMOVUPS 320(CX), Z14
+	CMPQ R11, $0; JLS l62; VPMOVZXBD X4, Z0; VMOVUPS (CX), Z8; VMOVUPS 64(CX), Z16; VMOVUPS 128(CX), Z2; VMOVUPS 192(CX), Z13; VMOVUPS 256(CX), Z6
 #line 206 "kernels.go"
-	VMOVUPS 384(CX), Z1; VMOVUPS 448(CX), Z10; VMOVUPS 512(CX), Z7; VMOVUPS 576(CX), Z15; VMOVUPS 640(CX), Z4; VMOVUPS 704(CX), Z11
+	VMOVUPS 320(CX), Z14; VMOVUPS 384(CX), Z1; VMOVUPS 448(CX), Z10; VMOVUPS 512(CX), Z7; VMOVUPS 576(CX), Z15; VMOVUPS 640(CX), Z4
 #line 206 "kernels.go"
-	VMOVUPS 768(CX), Z5; VMOVUPS 832(CX), Z12; VMOVUPS 896(CX), Z3; VMOVUPS 960(CX), Z9; VPTESTNMD Z22, Z0, K3; VPTESTNMD Z21, Z0, K2
+	VMOVUPS 704(CX), Z11; VMOVUPS 768(CX), Z5; VMOVUPS 832(CX), Z12; VMOVUPS 896(CX), Z3; VMOVUPS 960(CX), Z9; VPTESTNMD Z22, Z0, K3
 #line 206 "kernels.go"
-	VPTESTNMD Z20, Z0, K1; VPERMT2D Z16, Z0, Z8; VPERMT2D Z13, Z0, Z2; VPBLENDMD Z8, Z2, K1, Z2; VPERMT2D Z14, Z0, Z6; VPERMT2D Z10, Z0, Z1
+	VPTESTNMD Z21, Z0, K2; VPTESTNMD Z17, Z0, K1; VPERMT2D Z16, Z0, Z8; VPERMT2D Z13, Z0, Z2; VPBLENDMD Z8, Z2, K1, Z2; VPERMT2D Z14, Z0, Z6
 #line 206 "kernels.go"
-	VPBLENDMD Z6, Z1, K1, Z1; VPBLENDMD Z2, Z1, K2, Z2; VPERMT2D Z15, Z0, Z7; VPERMT2D Z11, Z0, Z4; VPBLENDMD Z7, Z4, K1, Z1; VPERMT2D Z12, Z0, Z5
+	VPERMT2D Z10, Z0, Z1; VPBLENDMD Z6, Z1, K1, Z1; VPBLENDMD Z2, Z1, K2, Z2; VPERMT2D Z15, Z0, Z7; VPERMT2D Z11, Z0, Z4; VPBLENDMD Z7, Z4, K1, Z1
 #line 206 "kernels.go"
-	VPERMT2D Z9, Z0, Z3; VPBLENDMD Z5, Z3, K1, Z0; VPBLENDMD Z1, Z0, K2, Z0; VPBLENDMD Z2, Z0, K3, Z0
-l59:
+	VPERMT2D Z12, Z0, Z5; VPERMT2D Z9, Z0, Z3; VPBLENDMD Z5, Z3, K1, Z0; VPBLENDMD Z1, Z0, K2, Z0; VPBLENDMD Z2, Z0, K3, Z0
+l63:
+l61:
 #line 206 "kernels.go"
-	VPADDD Z19, Z0, Z2; VPBROADCASTB DI, X0; VPADDB X18, X0, X0; VPANDD X17, X0, X0; CMPQ R9, $0; JLS l60; VPMOVZXBD X0, Z1
+	VPADDD Z20, Z0, Z2; VPBROADCASTB DI, X0; VPADDB X19, X0, X0; VPANDD X18, X0, X0; CMPQ R9, $0; JLS l64; VPMOVZXBD X0, Z1
 #line 206 "kernels.go"
 	VMOVDQU32.Z (R10), K5, Z0; VPERMD Z0, Z1, Z0
-l61:
+l65:
 #line 206 "kernels.go"
 	VPADDD Z0, Z2, Z0; VMOVDQU32 Z0, K4, (R8)(DI*4)
 #line 205 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, SI; JGE l55; SUBQ $150, R13; JGE l56; JMP l62
-l55:
-l54:
-#line 205 "kernels.go"
-	MOVQ R13, R9; MOVQ 72(SP), DI; JMP l52
+	LEAQ 16(DI), DI; CMPQ DI, SI; JGE l57; SUBQ $180, R13; JGE l58; JMP l66
 l57:
+l56:
+#line 205 "kernels.go"
+	MOVQ R13, R9; MOVQ 80(SP), DI; JMP l54
+l59:
 #line 206 "kernels.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS X1, 256(R14); MOVBLZX 256(R14)(BX*1), R8; LEAQ (DI)(BX*1), CX; MOVQ $3, SI; JMP l1
-l58:
+	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS X4, 256(R14); MOVBLZX 256(R14)(BX*1), R8; LEAQ (DI)(BX*1), CX; MOVQ $3, SI; JMP l1
+l62:
 #line 206 "kernels.go"
-	VPMOVZXBD X1, Z1; KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERDD (CX)(Z1*4), K1, Z0; JMP l59
+	VPMOVZXBD X4, Z1; KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERDD (CX)(Z1*4), K1, Z0; JMP l63
 l60:
 #line 206 "kernels.go"
-	VPMOVZXBD X0, Z1; KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERDD (R10)(Z1*4), K1, Z0; JMP l61
-l62:
+	VMOVUPS (R14), Z2; VMOVUPS 64(R14), Z5; VMOVUPS 128(R14), Z1; VMOVUPS 192(R14), Z3; VPMOVZXBD X4, Z0; VPTESTNMD Z17, Z0, K1
+#line 206 "kernels.go"
+	VPERMT2D Z5, Z0, Z2; VPERMT2D Z3, Z0, Z1; VPBLENDMD Z2, Z1, K1, Z0; JMP l61
+l64:
+#line 206 "kernels.go"
+	VPMOVZXBD X0, Z1; KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERDD (R10)(Z1*4), K1, Z0; JMP l65
+l66:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 205 "kernels.go"
@@ -18765,34 +18905,34 @@ resume3:
 #line 205 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 205 "kernels.go"
-	ADDQ 0(R14), R12; ADDQ 72(R14), CX; ADDQ 48(R14), R10; ADDQ 24(R14), R8; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l56
-l63:
+	ADDQ 0(R14), R12; ADDQ 72(R14), CX; ADDQ 48(R14), R10; ADDQ 24(R14), R8; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l58
+l67:
 #line 205 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 205 "kernels.go"
-	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l9
+	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l9
 pause:
 #line 205 "kernels.go"
-	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ SI, 184(SP); MOVQ DI, 192(SP); MOVQ BX, 200(SP); MOVQ R8, 208(SP); MOVQ R9, 216(SP)
+	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ DI, 192(SP); MOVQ R8, 200(SP); MOVQ BX, 208(SP); MOVQ R10, 216(SP); VMOVUPS Z24, 768(R14)
 #line 205 "kernels.go"
-	VMOVUPS Z24, 768(R14); MOVQ AX, 224(SP); VMOVUPS Y23, 832(R14); MOVQ DX, 232(SP); VMOVUPS Z22, 896(R14); VMOVUPS Z21, 960(R14)
+	MOVQ AX, 224(SP); VMOVUPS Y23, 832(R14); MOVQ R13, 232(SP); MOVQ SI, 240(SP); VMOVUPS Z22, 896(R14); VMOVUPS Z21, 960(R14)
 #line 205 "kernels.go"
-	VMOVUPS Z20, 1024(R14); VMOVUPS Z19, 1088(R14); VMOVUPS X18, 1152(R14); VMOVUPS X17, 1216(R14); MOVQ R12, 240(SP); MOVQ R13, 248(SP)
+	VMOVUPS Z17, 1024(R14); VMOVUPS Z20, 1088(R14); VMOVUPS X19, 1152(R14); VMOVUPS X18, 1216(R14); MOVQ R12, 248(SP); MOVQ DX, 256(SP)
 #line 205 "kernels.go"
-	KMOVQ K5, 1280(R14); MOVQ R11, 256(SP); MOVQ R10, 264(SP); MOVQ CX, 272(SP); VMOVUPS Z27, 1344(R14); VMOVUPS Z26, 1408(R14)
+	KMOVQ K5, 1280(R14); MOVQ R11, 264(SP); MOVQ R9, 272(SP); MOVQ CX, 280(SP); VMOVUPS Z27, 1344(R14); VMOVUPS Z26, 1408(R14)
 #line 205 "kernels.go"
 	VMOVUPS Z25, 1472(R14); VMOVUPS Z29, 1536(R14); VMOVUPS Z28, 1600(R14); KMOVQ K4, 1664(R14)
 #line 205 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 205 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ 184(SP), SI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ 192(SP), DI
 #line 205 "kernels.go"
-	MOVQ 192(SP), DI; MOVQ 200(SP), BX; MOVQ 208(SP), R8; MOVQ 216(SP), R9; VMOVUPS 768(R14), Z24; MOVQ 224(SP), AX; VMOVUPS 832(R14), Y23
+	MOVQ 200(SP), R8; MOVQ 208(SP), BX; MOVQ 216(SP), R10; VMOVUPS 768(R14), Z24; MOVQ 224(SP), AX; VMOVUPS 832(R14), Y23; MOVQ 232(SP), R13
 #line 205 "kernels.go"
-	MOVQ 232(SP), DX; VMOVUPS 896(R14), Z22; VMOVUPS 960(R14), Z21; VMOVUPS 1024(R14), Z20; VMOVUPS 1088(R14), Z19; VMOVUPS 1152(R14), X18
+	MOVQ 240(SP), SI; VMOVUPS 896(R14), Z22; VMOVUPS 960(R14), Z21; VMOVUPS 1024(R14), Z17; VMOVUPS 1088(R14), Z20; VMOVUPS 1152(R14), X19
 #line 205 "kernels.go"
-	VMOVUPS 1216(R14), X17; MOVQ 240(SP), R12; MOVQ 248(SP), R13; KMOVQ 1280(R14), K5; MOVQ 256(SP), R11; MOVQ 264(SP), R10; MOVQ 272(SP), CX
+	VMOVUPS 1216(R14), X18; MOVQ 248(SP), R12; MOVQ 256(SP), DX; KMOVQ 1280(R14), K5; MOVQ 264(SP), R11; MOVQ 272(SP), R9; MOVQ 280(SP), CX
 #line 205 "kernels.go"
 	VMOVUPS 1344(R14), Z27; VMOVUPS 1408(R14), Z26; VMOVUPS 1472(R14), Z25; VMOVUPS 1536(R14), Z29; VMOVUPS 1600(R14), Z28; KMOVQ 1664(R14), K4
 #line 205 "kernels.go"

@@ -1348,15 +1348,15 @@ l39:
 #line 30 "kernels.go"
 	WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
 #line 30 "kernels.go"
-	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l42
+	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l43
 #line 31 "kernels.go"
-	ADD R2, R9, R5; SUB $1, R5, R0; CMP R0, R7; BLS l44
-l45:
+	ADD R2, R9, R5; SUB $1, R5, R0; CMP R0, R7; BLS l46
+l47:
 #line 31 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 31 "kernels.go"
-	CBNZ R3, l48; ADD R2<<2, R10, R0; FMOVQ -4(R0), F1; JMP l49
-l48:
+	CBNZ R3, l50; ADD R2<<2, R10, R0; FMOVQ -4(R0), F1; JMP l51
+l50:
 #line 31 "kernels.go"
 	ADD R2<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
@@ -1365,13 +1365,13 @@ l48:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l49:
+l51:
 #line 31 "kernels.go"
-	ADD $1, R5, R0; CMP R0, R7; BLS l51
-l52:
+	ADD $1, R5, R0; CMP R0, R7; BLS l53
+l54:
 #line 31 "kernels.go"
-	CBNZ R3, l55; ADD R2<<2, R10, R0; FMOVQ 4(R0), F0; JMP l56
-l55:
+	CBNZ R3, l57; ADD R2<<2, R10, R0; FMOVQ 4(R0), F0; JMP l58
+l57:
 #line 31 "kernels.go"
 	ADD R2<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
@@ -1382,13 +1382,13 @@ l55:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l56:
+l58:
 #line 31 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R2, R15, R1; CMP R1, R7; BLS l58
-l59:
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R2, R15, R1; CMP R1, R7; BLS l60
+l61:
 #line 31 "kernels.go"
-	CBNZ R3, l62; ADD R2<<2, R24, R0; FMOVQ 0(R0), F0; JMP l63
-l62:
+	CBNZ R3, l64; ADD R2<<2, R24, R0; FMOVQ 0(R0), F0; JMP l65
+l64:
 #line 31 "kernels.go"
 	ADD R2<<2, R24, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 31 "kernels.go"
@@ -1397,13 +1397,13 @@ l62:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l63:
+l65:
 #line 31 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R2, R14, R1; CMP R1, R7; BLS l65
-l66:
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R2, R14, R1; CMP R1, R7; BLS l67
+l68:
 #line 31 "kernels.go"
-	CBNZ R3, l69; ADD R2<<2, R22, R0; FMOVQ 0(R0), F0; JMP l70
-l69:
+	CBNZ R3, l71; ADD R2<<2, R22, R0; FMOVQ 0(R0), F0; JMP l72
+l71:
 #line 31 "kernels.go"
 	ADD R2<<2, R22, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 31 "kernels.go"
@@ -1412,15 +1412,15 @@ l69:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l70:
+l72:
 #line 31 "kernels.go"
 	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea78400 /* add v0.4s, v0.4s, v7.4s */
 #line 31 "kernels.go"
-	MOVD 144(RSP), R0; CMP R5, R0; BLS l72
-l73:
+	MOVD 144(RSP), R0; CMP R5, R0; BLS l74
+l75:
 #line 31 "kernels.go"
-	CBNZ R3, l76; ADD R2<<2, R20, R0; FMOVQ F0, 0(R0); JMP l42
-l76:
+	CBNZ R3, l78; ADD R2<<2, R20, R0; FMOVQ F0, 0(R0); JMP l43
+l78:
 #line 31 "kernels.go"
 	ADD R2<<2, R20, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 31 "kernels.go"
@@ -1429,25 +1429,25 @@ l76:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l42:
+l43:
 #line 28 "kernels.go"
-	ADD $4, R2, R2; CMP R13, R2; BGE l38; SUB $345, R11, R11; TBZ $63, R11, l39; JMP l78
+	ADD $4, R2, R2; CMP R13, R2; BGE l38; SUB $345, R11, R11; TBZ $63, R11, l39; JMP l80
 l38:
 #line 28 "kernels.go"
-	ADD $1, R6, R6; MOVD 264(RSP), R0; CMP R0, R6; BGE l36; SUB $360, R11, R11; TBZ $63, R11, l37; JMP l79
+	ADD $1, R6, R6; MOVD 264(RSP), R0; CMP R0, R6; BGE l36; SUB $360, R11, R11; TBZ $63, R11, l37; JMP l81
 l36:
 l22:
 l20:
 #line 28 "kernels.go"
-	MOVD 184(RSP), R0; CMP R0, R21; BEQ l18; MOVD 80(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l80; MOVD 88(RSP), R0; MOVD R0, 56(RSP)
-l82:
+	MOVD 184(RSP), R0; CMP R0, R21; BEQ l18; MOVD 80(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l82; MOVD 88(RSP), R0; MOVD R0, 56(RSP)
+l84:
 #line 28 "kernels.go"
 	MOVD 56(RSP), R0; MOVD R0, R3; MOVD 80(RSP), R1; MOVD R1, R10; MOVD R3, 40(RSP); MOVD 72(RSP), R2; MOVD R2, R0; MOVD R0, 56(RSP)
 #line 28 "kernels.go"
-	MOVD 64(RSP), R0; CMP R1, R0; BLE l83; MOVD 168(RSP), R0; CMP $16, R0; BLO l83; SUB R3, R2, R0; CMP $4, R0; BLT l84
-l85:
+	MOVD 64(RSP), R0; CMP R1, R0; BLE l85; MOVD 168(RSP), R0; CMP $16, R0; BLO l85; SUB R3, R2, R0; CMP $4, R0; BLT l86
+l87:
 #line 28 "kernels.go"
-	MOVD 40(RSP), R1; ADD $4, R1, R0; MOVD R0, 56(RSP); MOVD 64(RSP), R0; SUB $15, R0, R0; MOVD R0, 32(RSP); MOVD R1, R4; CMP R0, R10; BGE l87
+	MOVD 40(RSP), R1; ADD $4, R1, R0; MOVD R0, 56(RSP); MOVD 64(RSP), R0; SUB $15, R0, R0; MOVD R0, 32(RSP); MOVD R1, R4; CMP R0, R10; BGE l89
 #line 28 "kernels.go"
 	MOVD 32(RSP), R21; MOVD $0, R0; MOVD R0, 48(RSP)
 #line 28 "kernels.go"
@@ -1457,10 +1457,10 @@ l85:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R0
 #line 28 "kernels.go"
-	MOVD 24(R0), R3; LSL $2, R10, R1; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R2; CBZ R2, l88
+	MOVD 24(R0), R3; LSL $2, R10, R1; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R2; CBZ R2, l90
 #line 28 "kernels.go"
-	ADD $48, R10, R1; MOVD 64(RSP), R0; CMP R1, R0; BLT l88; MOVD 96(RSP), R0; TST $1, R0; BEQ l88; MOVD R10, R21; MOVD R2, 48(RSP)
-l88:
+	ADD $48, R10, R1; MOVD 64(RSP), R0; CMP R1, R0; BLT l90; MOVD 96(RSP), R0; TST $1, R0; BEQ l90; MOVD R10, R21; MOVD R2, 48(RSP)
+l90:
 #line 28 "kernels.go"
 	MOVD task+0(FP), R1
 #line 28 "kernels.go"
@@ -1475,8 +1475,8 @@ l88:
 	MOVD $3, R0; MUL R0, R2, R0; ADD R3, R0, R4; ADD R4<<2, R1, R22; SUB R2, R3, R0; ADD R0<<2, R1, R20; LSL $2, R2, R0; ADD R3, R0, R0
 #line 31 "kernels.go"
 	ADD R0<<2, R1, R19; FMOVQ 16(R25), F3; MOVD 24(R7), R0; ADD R3<<2, R0, R15; ADD R6<<2, R0, R14; ADD R5<<2, R0, R13; ADD R4<<2, R0, R12
-l89:
 l91:
+l93:
 #line 31 "kernels.go"
 	MOVD 328(RSP), R0; ADD R10<<2, R0, R0; FMOVQ -4(R0), F1; FMOVQ 4(R0), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R10<<2, R20, R1
 #line 31 "kernels.go"
@@ -1562,35 +1562,35 @@ l91:
 #line 31 "kernels.go"
 	FMOVQ F5, 48(R3); ADD R10<<2, R12, R2; FMOVQ F4, 0(R2); FMOVQ F2, 16(R2); FMOVQ F1, 32(R2); FMOVQ F0, 48(R2)
 #line 28 "kernels.go"
-	MOVD $524288, R0; MOVD 312(RSP), R1; CMP R1, R0; BGE l92; ADD $2048, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP
+	MOVD $524288, R0; MOVD 312(RSP), R1; CMP R1, R0; BGE l94; ADD $2048, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP
 #line 28 "kernels.go"
 	ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP
 #line 28 "kernels.go"
 	ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
-l92:
-#line 28 "kernels.go"
-	ADD $16, R10, R10; CMP R21, R10; BGE l90; SUB $333, R11, R11; TBZ $63, R11, l91; JMP l93
-l90:
-#line 28 "kernels.go"
-	MOVD 32(RSP), R1; CMP R1, R21; BEQ l94; MOVD 48(RSP), R0; SUB R0, R10, R10; MOVD R1, R21; JMP l89
 l94:
 #line 28 "kernels.go"
-	MOVD 64(RSP), R1; CMP R10, R1; BLE l95; MOVD 96(RSP), R0; TST $1, R0; BEQ l95; SUB $16, R1, R10; JMP l89
-l95:
-l87:
-l83:
+	ADD $16, R10, R10; CMP R21, R10; BGE l92; SUB $333, R11, R11; TBZ $63, R11, l93; JMP l95
+l92:
 #line 28 "kernels.go"
-	MOVD 64(RSP), R0; CMP R0, R10; BLT l96
+	MOVD 32(RSP), R1; CMP R1, R21; BEQ l96; MOVD 48(RSP), R0; SUB R0, R10, R10; MOVD R1, R21; JMP l91
+l96:
+#line 28 "kernels.go"
+	MOVD 64(RSP), R1; CMP R10, R1; BLE l97; MOVD 96(RSP), R0; TST $1, R0; BEQ l97; SUB $16, R1, R10; JMP l91
 l97:
+l89:
+l85:
 #line 28 "kernels.go"
-	MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l81; SUB $694, R11, R11; TBZ $63, R11, l82; JMP l114
-l81:
-l80:
+	MOVD 64(RSP), R0; CMP R0, R10; BLT l98
+l99:
+#line 28 "kernels.go"
+	MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l83; SUB $694, R11, R11; TBZ $63, R11, l84; JMP l116
+l83:
+l82:
 #line 28 "kernels.go"
 	MOVD 64(RSP), R5; MOVD 184(RSP), R21; JMP l19
 l18:
 #line 28 "kernels.go"
-	MOVD 104(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l3; SUB $1561, R11, R11; TBZ $63, R11, l4; JMP l115
+	MOVD 104(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l3; SUB $1561, R11, R11; TBZ $63, R11, l4; JMP l117
 l3:
 #line 28 "kernels.go"
 	MOVD $0, R0
@@ -1732,64 +1732,64 @@ resume2:
 	MOVD 0(R16), R17; ADD R17, R24; MOVD 24(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $592, RSP, R26
 #line 28 "kernels.go"
 	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l24
-l44:
-#line 31 "kernels.go"
-	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l46:
 #line 31 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; SUB $1, R3, R4; CMP R23, R4; BLO l47; ADD R0, R2, R5; MOVD $2, R0; MOVD R0, 304(RSP); JMP l1
-l47:
+	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l46; JMP l45
-l51:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l48:
+#line 31 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; SUB $1, R3, R4; CMP R23, R4; BLO l49; ADD R0, R2, R5; MOVD $2, R0; MOVD R0, 304(RSP); JMP l1
+l49:
+#line 31 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l48; JMP l47
+l53:
 #line 31 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l53:
+l55:
 #line 31 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R4; ADD $1, R4, R4; CMP R23, R4; BLO l54; ADD R0, R2, R5; JMP l1
-l54:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R4; ADD $1, R4, R4; CMP R23, R4; BLO l56; ADD R0, R2, R5; JMP l1
+l56:
 #line 31 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53; JMP l52
-l58:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l55; JMP l54
+l60:
 #line 31 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 280(RSP)
-l60:
+l62:
 #line 31 "kernels.go"
-	MOVD 280(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R4; CMP R23, R4; BLO l61; ADD R0, R2, R5; MOVD R8, 304(RSP); JMP l1
-l61:
+	MOVD 280(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R4; CMP R23, R4; BLO l63; ADD R0, R2, R5; MOVD R8, 304(RSP); JMP l1
+l63:
 #line 31 "kernels.go"
-	MOVD 280(RSP), R0; SUB $1, R0, R4; AND R4, R0, R4; MOVD R4, R0; MOVD R0, 280(RSP); CBNZ R4, l60; JMP l59
-l65:
+	MOVD 280(RSP), R0; SUB $1, R0, R4; AND R4, R0, R4; MOVD R4, R0; MOVD R0, 280(RSP); CBNZ R4, l62; JMP l61
+l67:
 #line 31 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 288(RSP)
-l67:
+l69:
 #line 31 "kernels.go"
-	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R4; CMP R23, R4; BLO l68; ADD R0, R2, R5; MOVD $5, R0; MOVD R0, 304(RSP); JMP l1
-l68:
+	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R4; CMP R23, R4; BLO l70; ADD R0, R2, R5; MOVD $5, R0; MOVD R0, 304(RSP); JMP l1
+l70:
 #line 31 "kernels.go"
-	MOVD 288(RSP), R0; SUB $1, R0, R4; AND R4, R0, R4; MOVD R4, R0; MOVD R0, 288(RSP); CBNZ R4, l67; JMP l66
-l72:
+	MOVD 288(RSP), R0; SUB $1, R0, R4; AND R4, R0, R4; MOVD R4, R0; MOVD R0, 288(RSP); CBNZ R4, l69; JMP l68
+l74:
 #line 31 "kernels.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 31 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
-l74:
+l76:
 #line 31 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; MOVD R0, 320(RSP); ADD R0, R5, R4; MOVD 296(RSP), R0; CMP R0, R4; BLO l75; MOVD R0, R23; MOVD 320(RSP), R0
+	RBIT R1, R0; CLZ R0, R0; MOVD R0, 320(RSP); ADD R0, R5, R4; MOVD 296(RSP), R0; CMP R0, R4; BLO l77; MOVD R0, R23; MOVD 320(RSP), R0
 #line 31 "kernels.go"
 	ADD R0, R2, R5; MOVD $6, R0; MOVD R0, 304(RSP); JMP l1
-l75:
+l77:
 #line 31 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l74; JMP l73
-l78:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l76; JMP l75
+l80:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
@@ -1813,7 +1813,7 @@ resume3:
 	MOVD 24(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP); ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25
 #line 28 "kernels.go"
 	MOVD $131072, R11; JMP l39
-l79:
+l81:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
@@ -1833,10 +1833,10 @@ resume4:
 	MOVD 24(R16), R17; MOVD 240(RSP), R16; ADD R17, R16; MOVD R16, 240(RSP); ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25
 #line 28 "kernels.go"
 	MOVD $131072, R11; JMP l37
-l84:
+l86:
 #line 28 "kernels.go"
-	MOVD 160(RSP), R0; CMP $4, R0; BLT l83; MOVD 96(RSP), R0; TST $1, R0; BEQ l83; MOVD 152(RSP), R0; MOVD R0, 40(RSP); JMP l85
-l93:
+	MOVD 160(RSP), R0; CMP $4, R0; BLT l85; MOVD 96(RSP), R0; TST $1, R0; BEQ l85; MOVD 152(RSP), R0; MOVD R0, 40(RSP); JMP l87
+l95:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
@@ -1857,8 +1857,8 @@ resume5:
 #line 28 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; MOVD 328(RSP), R16; ADD R17, R16; MOVD R16, 328(RSP); ADD $592, RSP, R26
 #line 28 "kernels.go"
-	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l91
-l96:
+	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l93
+l98:
 #line 28 "kernels.go"
 	MOVD R11, R4; MOVD R10, R20; MOVD 64(RSP), R6; MOVD 40(RSP), R11; MOVD 56(RSP), R19; MOVD $4, R10; FMOVQ 0(R25), F4
 #line 30 "kernels.go"
@@ -1869,21 +1869,21 @@ l96:
 	MOVD args+8(FP), R0
 #line 31 "kernels.go"
 	MOVD 0(R0), R12; NEG R13, R15; FMOVQ 16(R25), F3; MOVD 24(R0), R14
-l99:
+l101:
 #line 28 "kernels.go"
 	MOVD R20, R3
 #line 30 "kernels.go"
 	MUL R13, R11, R0
 #line 31 "kernels.go"
 	ADD R0<<2, R12, R5; ADD R0, R15, R1; ADD R1<<2, R12, R9; ADD R0, R13, R1; ADD R1<<2, R12, R8; ADD R0<<2, R14, R7
-l101:
+l103:
 #line 28 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
 #line 31 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 31 "kernels.go"
-	CBNZ R2, l102; ADD R3<<2, R5, R0; FMOVQ -4(R0), F1; JMP l103
-l102:
+	CBNZ R2, l104; ADD R3<<2, R5, R0; FMOVQ -4(R0), F1; JMP l105
+l104:
 #line 31 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
@@ -1892,10 +1892,10 @@ l102:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l103:
+l105:
 #line 31 "kernels.go"
-	CBNZ R2, l104; ADD R3<<2, R5, R0; FMOVQ 4(R0), F0; JMP l105
-l104:
+	CBNZ R2, l106; ADD R3<<2, R5, R0; FMOVQ 4(R0), F0; JMP l107
+l106:
 #line 31 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
@@ -1906,10 +1906,10 @@ l104:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l105:
+l107:
 #line 31 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; CBNZ R2, l106; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l107
-l106:
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; CBNZ R2, l108; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l109
+l108:
 #line 31 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 31 "kernels.go"
@@ -1918,10 +1918,10 @@ l106:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l107:
+l109:
 #line 31 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; CBNZ R2, l108; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l109
-l108:
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; CBNZ R2, l110; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l111
+l110:
 #line 31 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 31 "kernels.go"
@@ -1930,12 +1930,12 @@ l108:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l109:
+l111:
 #line 31 "kernels.go"
 	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */
 #line 31 "kernels.go"
-	CBNZ R2, l110; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l111
-l110:
+	CBNZ R2, l112; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l113
+l112:
 #line 31 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 31 "kernels.go"
@@ -1944,16 +1944,16 @@ l110:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l111:
+l113:
 #line 28 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l100; SUB $208, R4, R4; TBZ $63, R4, l101; JMP l112
+	ADD $4, R3, R3; CMP R6, R3; BGE l102; SUB $208, R4, R4; TBZ $63, R4, l103; JMP l114
+l102:
+#line 28 "kernels.go"
+	ADD $1, R11, R11; CMP R19, R11; BGE l100; SUB $223, R4, R4; TBZ $63, R4, l101; JMP l115
 l100:
 #line 28 "kernels.go"
-	ADD $1, R11, R11; CMP R19, R11; BGE l98; SUB $223, R4, R4; TBZ $63, R4, l99; JMP l113
-l98:
-#line 28 "kernels.go"
-	MOVD R4, R11; JMP l97
-l112:
+	MOVD R4, R11; JMP l99
+l114:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
@@ -1966,8 +1966,8 @@ resume6:
 #line 28 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17
 #line 28 "kernels.go"
-	ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l101
-l113:
+	ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l103
+l115:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
@@ -1978,14 +1978,14 @@ resume7:
 #line 28 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R14; ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25
 #line 28 "kernels.go"
-	MOVD $131072, R4; JMP l99
-l114:
+	MOVD $131072, R4; JMP l101
+l116:
 #line 28 "kernels.go"
 	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 28 "kernels.go"
-	ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l82
-l115:
+	ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l84
+l117:
 #line 28 "kernels.go"
 	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
@@ -3013,16 +3013,16 @@ l7:
 	CMP R2, R3; BLT l8
 l9:
 #line 54 "kernels.go"
-	SUB $31, R14, R0; MOVD R0, R12; CMP R12, R3; BGE l33; MOVD R12, R10; MOVD $0, R15
+	SUB $31, R14, R0; MOVD R0, R12; CMP R12, R3; BGE l35; MOVD R12, R10; MOVD $0, R15
 #line 54 "kernels.go"
 	MOVD args+8(FP), R1
 #line 54 "kernels.go"
-	MOVD 24(R1), R6; LSL $2, R3, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l34; ADD $96, R3, R0; CMP R0, R14; BLT l34
+	MOVD 24(R1), R6; LSL $2, R3, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l36; ADD $96, R3, R0; CMP R0, R14; BLT l36
 #line 54 "kernels.go"
 	MOVD 8(R1), R0; LSL $2, R0, R5; MOVD 0(R1), R0; SUB R0, R6, R2; CMP R2, R5; CSET LS, R2; MOVD 32(R1), R1; LSL $2, R1, R1; SUB R6, R0, R0
 #line 54 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l34; MOVD R3, R10; MOVD R7, R15
-l34:
+	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l36; MOVD R3, R10; MOVD R7, R15
+l36:
 #line 54 "kernels.go"
 	MOVD $524288, R8
 #line 54 "kernels.go"
@@ -3035,8 +3035,8 @@ l34:
 	MOVD 0(R0), R11; FMOVQ 0(R25), F20; WORD $0x4f00e412 /* movi v18.16b, #0 */
 #line 56 "kernels.go"
 	MOVD 24(R0), R9
-l35:
 l37:
+l39:
 #line 55 "kernels.go"
 	ADD R3<<2, R11, R2; FMOVQ 0(R2), F14; FMOVQ 16(R2), F16; FMOVQ 32(R2), F17; FMOVQ 48(R2), F21; FMOVQ 64(R2), F22; FMOVQ 80(R2), F24
 #line 55 "kernels.go"
@@ -3070,7 +3070,7 @@ l37:
 #line 55 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 55 "kernels.go"
-	CBZ R0, l40
+	CBZ R0, l43
 #line 56 "kernels.go"
 	WORD $0x4eac1d03 /* orr v3.16b, v8.16b, v12.16b */; WORD $0x4eaa1ce1 /* orr v1.16b, v7.16b, v10.16b */
 #line 56 "kernels.go"
@@ -3080,13 +3080,13 @@ l37:
 #line 56 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kernels.go"
-	CBNZ R0, l41; CMP R7, R8; BGE l43; ADD R3<<2, R9, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	CBNZ R0, l45; CMP R7, R8; BGE l47; ADD R3<<2, R9, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l47:
 #line 56 "kernels.go"
 	ADD R3<<2, R9, R0; FMOVQ F14, 0(R0); FMOVQ F16, 16(R0); FMOVQ F17, 32(R0); FMOVQ F21, 48(R0); FMOVQ F22, 64(R0); FMOVQ F24, 80(R0)
 #line 56 "kernels.go"
-	FMOVQ F26, 96(R0); FMOVQ F27, 112(R0); JMP l40
-l41:
+	FMOVQ F26, 96(R0); FMOVQ F27, 112(R0); JMP l43
+l45:
 #line 56 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083f21 /* umov x1, v25.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00822e /* st1 {v14.s}[0], [x17] */
 #line 56 "kernels.go"
@@ -3153,34 +3153,34 @@ l41:
 	CSEL NE, R17, R26, R17; WORD $0x4d00823b /* st1 {v27.s}[2], [x17] */; ADD $124, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 56 "kernels.go"
 	WORD $0x4d00923b /* st1 {v27.s}[3], [x17] */
-l40:
+l43:
 #line 54 "kernels.go"
-	CMP R7, R8; BGE l44; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
-l44:
+	CMP R7, R8; BGE l48; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
+l48:
 #line 54 "kernels.go"
-	ADD $32, R3, R3; CMP R10, R3; BGE l36; SUB $401, R4, R4; TBZ $63, R4, l37; JMP l45
-l36:
+	ADD $32, R3, R3; CMP R10, R3; BGE l38; SUB $401, R4, R4; TBZ $63, R4, l39; JMP l49
+l38:
 #line 54 "kernels.go"
-	CMP R12, R10; BEQ l46; SUB R15, R3, R3; MOVD R12, R10; JMP l35
-l46:
+	CMP R12, R10; BEQ l50; SUB R15, R3, R3; MOVD R12, R10; JMP l37
+l50:
 #line 54 "kernels.go"
-	CMP R3, R14; BLE l47
+	CMP R3, R14; BLE l51
 #line 54 "kernels.go"
 	MOVD args+8(FP), R0
 #line 54 "kernels.go"
 	MOVD 8(R0), R1; LSL $2, R1, R6; MOVD 24(R0), R5; MOVD 0(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R6; MOVD 32(R0), R0; LSL $2, R0, R2
 #line 54 "kernels.go"
-	SUB R5, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l47; SUB $32, R14, R3; JMP l35
-l47:
-l33:
+	SUB R5, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l51; SUB $32, R14, R3; JMP l37
+l51:
+l35:
 #line 54 "kernels.go"
-	CMP R14, R3; BLT l48
-l49:
+	CMP R14, R3; BLT l52
+l53:
 #line 54 "kernels.go"
 	MOVD R13, R2; CMP R13, R3; BLT l7
 l6:
 #line 54 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $893, R4, R4; TBZ $63, R4, l4; JMP l62
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $893, R4, R4; TBZ $63, R4, l4; JMP l68
 l3:
 #line 54 "kernels.go"
 	MOVD $0, R0
@@ -3233,15 +3233,15 @@ l20:
 #line 55 "kernels.go"
 	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 55 "kernels.go"
-	CBZ R0, l23
+	CBZ R0, l24
 #line 56 "kernels.go"
-	CMP R3, R9; BLS l25
-l26:
+	CMP R3, R9; BLS l27
+l28:
 #line 56 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kernels.go"
-	CBNZ R0, l29; ADD R3<<2, R8, R0; FMOVQ F2, 0(R0); JMP l23
-l29:
+	CBNZ R0, l31; ADD R3<<2, R8, R0; FMOVQ F2, 0(R0); JMP l24
+l31:
 #line 56 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 56 "kernels.go"
@@ -3250,9 +3250,9 @@ l29:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 56 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l23:
+l24:
 #line 54 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l12; SUB $149, R4, R4; TBZ $63, R4, l13; JMP l31
+	ADD $4, R3, R3; CMP R5, R3; BGE l12; SUB $149, R4, R4; TBZ $63, R4, l13; JMP l33
 l12:
 l11:
 #line 54 "kernels.go"
@@ -3268,18 +3268,18 @@ l17:
 l18:
 #line 55 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l25:
+l27:
 #line 56 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 56 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l27:
+l29:
 #line 56 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R11, R0; BLO l28; MOVD R0, R1; MOVD R11, R12; JMP l1
-l28:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R11, R0; BLO l30; MOVD R0, R1; MOVD R11, R12; JMP l1
+l30:
 #line 56 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l27; JMP l26
-l31:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
+l33:
 #line 54 "kernels.go"
 	MOVD args+8(FP), R16
 #line 54 "kernels.go"
@@ -3291,7 +3291,7 @@ resume0:
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R8; ADD $256, RSP, R26; MOVD $volley_keepOddKernel_NEONData<>(SB), R25
 #line 54 "kernels.go"
 	MOVD $131072, R4; JMP l13
-l45:
+l49:
 #line 54 "kernels.go"
 	MOVD args+8(FP), R16
 #line 54 "kernels.go"
@@ -3302,24 +3302,24 @@ resume1:
 #line 54 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R9; ADD $256, RSP, R26; MOVD $volley_keepOddKernel_NEONData<>(SB), R25
 #line 54 "kernels.go"
-	MOVD $131072, R4; JMP l37
-l48:
+	MOVD $131072, R4; JMP l39
+l52:
 #line 54 "kernels.go"
-	MOVD R14, R2; CMP R2, R3; BGE l51; MOVD $4, R6; FMOVQ 16(R25), F5
+	MOVD R14, R2; CMP R2, R3; BGE l55; MOVD $4, R6; FMOVQ 16(R25), F5
 #line 55 "kernels.go"
 	MOVD args+8(FP), R0
 #line 55 "kernels.go"
 	MOVD 0(R0), R5; WORD $0x4f00e404 /* movi v4.16b, #0 */; FMOVQ 0(R25), F3
 #line 56 "kernels.go"
 	MOVD 24(R0), R7
-l53:
+l57:
 #line 54 "kernels.go"
 	SUB R3, R2, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53401 /* cmgt v1.4s, v0.4s, v5.4s */
 #line 55 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 55 "kernels.go"
-	CBNZ R0, l54; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l55
-l54:
+	CBNZ R0, l58; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l59
+l58:
 #line 55 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 55 "kernels.go"
@@ -3328,18 +3328,18 @@ l54:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 55 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l55:
+l59:
 #line 55 "kernels.go"
 	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x6ea08c80 /* cmeq v0.4s, v4.4s, v0.4s */
 #line 55 "kernels.go"
 	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 55 "kernels.go"
-	CBZ R0, l58
+	CBZ R0, l63
 #line 56 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kernels.go"
-	CBNZ R0, l59; ADD R3<<2, R7, R0; FMOVQ F2, 0(R0); JMP l58
-l59:
+	CBNZ R0, l65; ADD R3<<2, R7, R0; FMOVQ F2, 0(R0); JMP l63
+l65:
 #line 56 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 56 "kernels.go"
@@ -3348,14 +3348,14 @@ l59:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 56 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l58:
+l63:
 #line 54 "kernels.go"
-	ADD $4, R3, R3; CMP R2, R3; BGE l52; SUB $125, R4, R4; TBZ $63, R4, l53; JMP l61
-l52:
-l51:
+	ADD $4, R3, R3; CMP R2, R3; BGE l56; SUB $125, R4, R4; TBZ $63, R4, l57; JMP l67
+l56:
+l55:
 #line 54 "kernels.go"
-	MOVD R14, R3; JMP l49
-l61:
+	MOVD R14, R3; JMP l53
+l67:
 #line 54 "kernels.go"
 	MOVD args+8(FP), R16
 #line 54 "kernels.go"
@@ -3366,8 +3366,8 @@ resume2:
 #line 54 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R7; ADD $256, RSP, R26; MOVD $volley_keepOddKernel_NEONData<>(SB), R25
 #line 54 "kernels.go"
-	MOVD $131072, R4; JMP l53
-l62:
+	MOVD $131072, R4; JMP l57
+l68:
 #line 54 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -3436,12 +3436,12 @@ l6:
 #line 55 "kernels.go"
 	WORD $0x6ea28ce2 /* cmeq v2.4s, v7.4s, v2.4s */; WORD $0x6e205845 /* mvn v5.16b, v2.16b */; WORD $0x4ee11ca0 /* orn v0.16b, v5.16b, v1.16b */
 #line 55 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l9
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l10
 #line 56 "kernels.go"
 	WORD $0x4ea21c20 /* orr v0.16b, v1.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kernels.go"
-	CBNZ R0, l10; ADD R2<<2, R5, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l9
-l10:
+	CBNZ R0, l12; ADD R2<<2, R5, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l10
+l12:
 #line 56 "kernels.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 56 "kernels.go"
@@ -3458,13 +3458,13 @@ l10:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
 #line 56 "kernels.go"
 	ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
-l9:
+l10:
 #line 54 "kernels.go"
 	ADD $8, R2, R2; CMP R4, R2; BLT l6
 l5:
 #line 54 "kernels.go"
-	CMP R6, R2; BLT l12
-l13:
+	CMP R6, R2; BLT l14
+l15:
 #line 54 "kernels.go"
 	MOVD R7, ret+16(FP)
 #line 54 "kernels.go"
@@ -3476,23 +3476,23 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 54 "kernels.go"
 	RET
-l12:
+l14:
 #line 54 "kernels.go"
-	CMP R6, R2; BGE l13; MOVD $4, R5; FMOVQ 16(R25), F5
+	CMP R6, R2; BGE l15; MOVD $4, R5; FMOVQ 16(R25), F5
 #line 55 "kernels.go"
 	MOVD args+8(FP), R0
 #line 55 "kernels.go"
 	MOVD 0(R0), R3; WORD $0x4f00e404 /* movi v4.16b, #0 */; FMOVQ 0(R25), F3
 #line 56 "kernels.go"
 	MOVD 24(R0), R4
-l16:
+l18:
 #line 54 "kernels.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53401 /* cmgt v1.4s, v0.4s, v5.4s */
 #line 55 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 55 "kernels.go"
-	CBNZ R0, l17; ADD R2<<2, R3, R0; FMOVQ 0(R0), F2; JMP l18
-l17:
+	CBNZ R0, l19; ADD R2<<2, R3, R0; FMOVQ 0(R0), F2; JMP l20
+l19:
 #line 55 "kernels.go"
 	ADD R2<<2, R3, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 55 "kernels.go"
@@ -3501,18 +3501,18 @@ l17:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 55 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l18:
+l20:
 #line 55 "kernels.go"
 	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x6ea08c80 /* cmeq v0.4s, v4.4s, v0.4s */
 #line 55 "kernels.go"
 	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 55 "kernels.go"
-	CBZ R0, l21
+	CBZ R0, l24
 #line 56 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kernels.go"
-	CBNZ R0, l22; ADD R2<<2, R4, R0; FMOVQ F2, 0(R0); JMP l21
-l22:
+	CBNZ R0, l26; ADD R2<<2, R4, R0; FMOVQ F2, 0(R0); JMP l24
+l26:
 #line 56 "kernels.go"
 	ADD R2<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 56 "kernels.go"
@@ -3521,9 +3521,9 @@ l22:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 56 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l21:
+l24:
 #line 54 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BLT l16; JMP l13
+	ADD $4, R2, R2; CMP R6, R2; BLT l18; JMP l15
 
 DATA volley_gatherKernel_NEONData<>+0(SB)/8, $0x8040201008040201
 DATA volley_gatherKernel_NEONData<>+8(SB)/8, $0x8040201008040201

@@ -292,19 +292,19 @@ var volley_multiplyKernel = launch.Kernel[volley_multiplyKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyKernel_AVX2,
 			Fold:   volley_multiplyKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 146876, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 12564},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyKernel_AVX512,
 			Fold:   volley_multiplyKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 111664, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7592},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyKernel_NEON,
 			Fold:   volley_multiplyKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 159666, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 15551},
 		},
 	},
 	Compiled: launch.Compiled{

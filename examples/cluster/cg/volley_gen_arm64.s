@@ -1498,13 +1498,61 @@ DATA volley_multiplyKernel_NEONData<>+32(SB)/8, $0x0
 DATA volley_multiplyKernel_NEONData<>+40(SB)/8, $0x5
 DATA volley_multiplyKernel_NEONData<>+48(SB)/8, $0xa
 DATA volley_multiplyKernel_NEONData<>+56(SB)/8, $0xf
-DATA volley_multiplyKernel_NEONData<>+64(SB)/8, $0x100000000
-DATA volley_multiplyKernel_NEONData<>+72(SB)/8, $0x300000002
-DATA volley_multiplyKernel_NEONData<>+80(SB)/8, $0x200000001
-DATA volley_multiplyKernel_NEONData<>+88(SB)/8, $0x800000004
-DATA volley_multiplyKernel_NEONData<>+96(SB)/8, $0x8040201
-DATA volley_multiplyKernel_NEONData<>+104(SB)/8, $0x0
-GLOBL volley_multiplyKernel_NEONData<>(SB), RODATA|NOPTR, $112
+DATA volley_multiplyKernel_NEONData<>+64(SB)/8, $0x706050403020100
+DATA volley_multiplyKernel_NEONData<>+72(SB)/8, $0xfffefdfcfbfaf9f8
+DATA volley_multiplyKernel_NEONData<>+80(SB)/8, $0xfffefdfcfbfaf9f8
+DATA volley_multiplyKernel_NEONData<>+88(SB)/8, $0xfffefdfcfbfaf9f8
+DATA volley_multiplyKernel_NEONData<>+96(SB)/8, $0xfffefdfcfbfaf9f8
+DATA volley_multiplyKernel_NEONData<>+104(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_multiplyKernel_NEONData<>+112(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_multiplyKernel_NEONData<>+120(SB)/8, $0xfffefdfcfbfaf9f8
+DATA volley_multiplyKernel_NEONData<>+128(SB)/8, $0xfffefdfcfbfaf9f8
+DATA volley_multiplyKernel_NEONData<>+136(SB)/8, $0x706050403020100
+DATA volley_multiplyKernel_NEONData<>+144(SB)/8, $0xfffefdfc03020100
+DATA volley_multiplyKernel_NEONData<>+152(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+160(SB)/8, $0x7060504fffefdfc
+DATA volley_multiplyKernel_NEONData<>+168(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+176(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+184(SB)/8, $0xfffefdfc0b0a0908
+DATA volley_multiplyKernel_NEONData<>+192(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+200(SB)/8, $0xf0e0d0cfffefdfc
+DATA volley_multiplyKernel_NEONData<>+208(SB)/8, $0x100000000
+DATA volley_multiplyKernel_NEONData<>+216(SB)/8, $0x300000002
+DATA volley_multiplyKernel_NEONData<>+224(SB)/8, $0xf0e0d0c0f0e0d0c
+DATA volley_multiplyKernel_NEONData<>+232(SB)/8, $0xf0e0d0c0f0e0d0c
+DATA volley_multiplyKernel_NEONData<>+240(SB)/8, $0xfffefdfc07060504
+DATA volley_multiplyKernel_NEONData<>+248(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+256(SB)/8, $0xb0a0908fffefdfc
+DATA volley_multiplyKernel_NEONData<>+264(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+272(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+280(SB)/8, $0xfffefdfc0f0e0d0c
+DATA volley_multiplyKernel_NEONData<>+288(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+296(SB)/8, $0x3020100fffefdfc
+DATA volley_multiplyKernel_NEONData<>+304(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_multiplyKernel_NEONData<>+312(SB)/8, $0xf0e0d0c0f0e0d0c
+DATA volley_multiplyKernel_NEONData<>+320(SB)/8, $0xfffefdfc0b0a0908
+DATA volley_multiplyKernel_NEONData<>+328(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+336(SB)/8, $0xf0e0d0cfffefdfc
+DATA volley_multiplyKernel_NEONData<>+344(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+352(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+360(SB)/8, $0xfffefdfc03020100
+DATA volley_multiplyKernel_NEONData<>+368(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+376(SB)/8, $0x7060504fffefdfc
+DATA volley_multiplyKernel_NEONData<>+384(SB)/8, $0xb0a090807060504
+DATA volley_multiplyKernel_NEONData<>+392(SB)/8, $0xf0e0d0c0f0e0d0c
+DATA volley_multiplyKernel_NEONData<>+400(SB)/8, $0xfffefdfc0f0e0d0c
+DATA volley_multiplyKernel_NEONData<>+408(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+416(SB)/8, $0x3020100fffefdfc
+DATA volley_multiplyKernel_NEONData<>+424(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+432(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+440(SB)/8, $0xfffefdfc07060504
+DATA volley_multiplyKernel_NEONData<>+448(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_multiplyKernel_NEONData<>+456(SB)/8, $0xb0a0908fffefdfc
+DATA volley_multiplyKernel_NEONData<>+464(SB)/8, $0x200000001
+DATA volley_multiplyKernel_NEONData<>+472(SB)/8, $0x800000004
+DATA volley_multiplyKernel_NEONData<>+480(SB)/8, $0x8040201
+DATA volley_multiplyKernel_NEONData<>+488(SB)/8, $0x0
+GLOBL volley_multiplyKernel_NEONData<>(SB), RODATA|NOPTR, $496
 
 #line 44 "main.go"
 TEXT ·volley_multiplyKernel_NEON(SB), 0, $2104-24
@@ -1513,29 +1561,29 @@ TEXT ·volley_multiplyKernel_NEON(SB), 0, $2104-24
 #line 44 "main.go"
 	MOVD task+0(FP), R1
 #line 44 "main.go"
-	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD R0, 184(RSP); MOVD R0, 160(RSP); MOVD R0, 176(RSP); MOVD 24(R1), R0; MOVD R0, 256(RSP); MOVD 8(R1), R2
+	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD R0, 176(RSP); MOVD R0, 152(RSP); MOVD R0, 168(RSP); MOVD 24(R1), R0; MOVD R0, 240(RSP); MOVD 8(R1), R2
 #line 44 "main.go"
-	MOVD 0(R1), R0; SUB R0, R2, R0; MOVD R0, 248(RSP)
+	MOVD 0(R1), R0; SUB R0, R2, R0; MOVD R0, 232(RSP)
 l4:
 #line 44 "main.go"
-	MOVD 248(RSP), R0; CMP $32, R0; BGT l6
+	MOVD 232(RSP), R0; CMP $32, R0; BGT l6
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 0(R0), R4; MOVD 8(R0), R5; MOVD 176(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l7
+	MOVD 0(R0), R4; MOVD 8(R0), R5; MOVD 168(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l7
 l8:
 #line 44 "main.go"
-	MOVD 184(RSP), R0; CMP R4, R0; BNE l6; MOVD 160(RSP), R0; CMP R5, R0; BNE l6; MOVD R4, 240(RSP); MOVD R5, R13; MOVD 80(RSP), R0
+	MOVD 176(RSP), R0; CMP R4, R0; BNE l6; MOVD 152(RSP), R0; CMP R5, R0; BNE l6; MOVD R4, 224(RSP); MOVD R5, R13; MOVD 56(RSP), R0
 #line 44 "main.go"
-	MOVD R0, 152(RSP); MOVD 176(RSP), R0; MOVD R0, 232(RSP); WORD $0x4f00e41a /* movi v26.16b, #0 */; MOVD $4, R22; FMOVQ 0(R25), F28
+	MOVD R0, 144(RSP); MOVD 168(RSP), R0; MOVD R0, 216(RSP); WORD $0x4f00e41a /* movi v26.16b, #0 */; MOVD $4, R0; MOVD R0, 88(RSP)
 #line 44 "main.go"
-	FMOVQ 16(R25), F27
+	FMOVQ 0(R25), F28; FMOVQ 16(R25), F27
 #line 46 "main.go"
 	MOVD $5, R21
 #line 47 "main.go"
 	MOVD task+0(FP), R3
 #line 47 "main.go"
-	MOVD 32(R3), R1; MOVD 48(R3), R0; MUL R0, R1, R0; MOVD R0, 224(RSP); MOVD 40(R3), R0; MOVD R0, 216(RSP)
+	MOVD 32(R3), R1; MOVD 48(R3), R0; MUL R0, R1, R0; MOVD R0, 208(RSP); MOVD 40(R3), R24
 #line 47 "main.go"
 	MOVD args+8(FP), R2
 #line 47 "main.go"
@@ -1543,25 +1591,25 @@ l8:
 #line 46 "main.go"
 	FMOVQ 32(R25), F22; FMOVQ 48(R25), F21
 #line 47 "main.go"
-	MOVD 32(R2), R10; MOVD 56(R2), R9; MOVD 88(R2), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0
+	MOVD 32(R2), R10; MOVD 56(R2), R9; MOVD 88(R2), R0; MOVD R0, 120(RSP); MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0
 #line 47 "main.go"
 	WORD $0x4e040c17 /* dup v23.4s, w0 */; MOVD 80(R2), R7
 #line 49 "main.go"
 	MOVD 8(R2), R19
 #line 44 "main.go"
-	MOVD 88(R3), R24; MOVD 16(R3), R23
+	MOVD 88(R3), R23; MOVD 16(R3), R22
 l15:
 #line 44 "main.go"
-	FMOVQ F26, 544(RSP); FMOVQ F26, 560(RSP); FMOVQ F26, 576(RSP); FMOVQ F26, 592(RSP); VMOV V26.B16, V29.B16; VMOV V26.B16, V30.B16
+	FMOVQ F26, 576(RSP); FMOVQ F26, 592(RSP); FMOVQ F26, 608(RSP); FMOVQ F26, 624(RSP); VMOV V26.B16, V29.B16; VMOV V26.B16, V30.B16
 #line 44 "main.go"
-	VMOV V26.B16, V31.B16; FMOVQ F26, 528(RSP); MOVD 240(RSP), R11
+	VMOV V26.B16, V31.B16; FMOVQ F26, 560(RSP); MOVD 224(RSP), R11
 #line 47 "main.go"
-	MOVD 224(RSP), R0; MOVD 152(RSP), R1; ADD R1, R0, R1; MOVD 216(RSP), R0; MUL R0, R1, R14
+	MOVD 208(RSP), R0; MOVD 144(RSP), R1; ADD R1, R0, R0; MUL R24, R0, R14
 l17:
 #line 44 "main.go"
-	SUB R11, R13, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efc3418 /* cmgt v24.2d, v0.2d, v28.2d */
+	SUB R11, R13, R1; MOVD 88(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 44 "main.go"
-	WORD $0x4efb3419 /* cmgt v25.2d, v0.2d, v27.2d */
+	WORD $0x4efc3418 /* cmgt v24.2d, v0.2d, v28.2d */; WORD $0x4efb3419 /* cmgt v25.2d, v0.2d, v27.2d */
 #line 46 "main.go"
 	MUL R21, R11, R0
 #line 47 "main.go"
@@ -1687,245 +1735,370 @@ l27:
 #line 50 "main.go"
 	WORD $0x6e60de60 /* fmul v0.2d, v19.2d, v0.2d */; WORD $0x6e61de81 /* fmul v1.2d, v20.2d, v1.2d */
 #line 44 "main.go"
-	WORD $0x4e381c02 /* and v2.16b, v0.16b, v24.16b */; WORD $0x4e391c21 /* and v1.16b, v1.16b, v25.16b */; FMOVQ 544(RSP), F0
+	WORD $0x4e381c02 /* and v2.16b, v0.16b, v24.16b */; WORD $0x4e391c21 /* and v1.16b, v1.16b, v25.16b */; FMOVQ 576(RSP), F0
 #line 44 "main.go"
-	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 560(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 576(RSP), F0
+	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 592(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 608(RSP), F0
 #line 44 "main.go"
-	FMOVQ F0, 544(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 560(RSP); VMOV V29.B16, V0.B16; FMOVQ F0, 576(RSP); VMOV V30.B16, V0.B16; FMOVQ F0, 592(RSP)
+	FMOVQ F0, 576(RSP); FMOVQ 624(RSP), F0; FMOVQ F0, 592(RSP); VMOV V29.B16, V0.B16; FMOVQ F0, 608(RSP); VMOV V30.B16, V0.B16; FMOVQ F0, 624(RSP)
 #line 44 "main.go"
-	VMOV V31.B16, V29.B16; FMOVQ 528(RSP), F0; VMOV V0.B16, V30.B16; VMOV V2.B16, V31.B16; VMOV V1.B16, V0.B16; FMOVQ F0, 528(RSP)
+	VMOV V31.B16, V29.B16; FMOVQ 560(RSP), F0; VMOV V0.B16, V30.B16; VMOV V2.B16, V31.B16; VMOV V1.B16, V0.B16; FMOVQ F0, 560(RSP)
 #line 44 "main.go"
 	ADD $4, R11, R11; CMP R13, R11; BGE l16; SUB $404, R8, R8; TBZ $63, R8, l17; JMP l28
 l16:
 #line 44 "main.go"
-	FMOVQ 544(RSP), F0; WORD $0x4e7dd404 /* fadd v4.2d, v0.2d, v29.2d */; FMOVQ 560(RSP), F0; WORD $0x4e7ed403 /* fadd v3.2d, v0.2d, v30.2d */
+	FMOVQ 576(RSP), F0; WORD $0x4e7dd404 /* fadd v4.2d, v0.2d, v29.2d */; FMOVQ 592(RSP), F0; WORD $0x4e7ed403 /* fadd v3.2d, v0.2d, v30.2d */
 #line 44 "main.go"
-	FMOVQ 576(RSP), F0; WORD $0x4e7fd402 /* fadd v2.2d, v0.2d, v31.2d */; FMOVQ 592(RSP), F0; FMOVQ 528(RSP), F1
+	FMOVQ 608(RSP), F0; WORD $0x4e7fd402 /* fadd v2.2d, v0.2d, v31.2d */; FMOVQ 624(RSP), F0; FMOVQ 560(RSP), F1
 #line 44 "main.go"
 	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e62d481 /* fadd v1.2d, v4.2d, v2.2d */
 #line 44 "main.go"
 	WORD $0x4e60d460 /* fadd v0.2d, v3.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 44 "main.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; MOVD 152(RSP), R1; SUB R23, R1, R0
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; MOVD 144(RSP), R1; SUB R22, R1, R0
 #line 44 "main.go"
-	LSL $3, R0, R0; FMOVD F0, (R24)(R0); ADD $1, R1, R1; MOVD R1, 152(RSP); MOVD 232(RSP), R0; CMP R0, R1; BGE l14; SUB $479, R8, R8
+	LSL $3, R0, R0; FMOVD F0, (R23)(R0); ADD $1, R1, R1; MOVD R1, 144(RSP); MOVD 216(RSP), R0; CMP R0, R1; BGE l14; SUB $479, R8, R8
 #line 44 "main.go"
 	TBZ $63, R8, l15; JMP l29
 l14:
 #line 44 "main.go"
-	MOVD 176(RSP), R0; MOVD R0, 80(RSP); JMP l5
+	MOVD 168(RSP), R0; MOVD R0, 56(RSP); JMP l5
 l6:
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 0(R0), R19
+	MOVD 0(R0), R7
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 8(R0), R0; MOVD R0, 72(RSP); MOVD 176(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l30
+	MOVD 8(R0), R0; MOVD R0, 64(RSP); MOVD 168(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l30
 l31:
 #line 44 "main.go"
-	MOVD 184(RSP), R0; SUB R19, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R19, R0; MOVD R0, 144(RSP); MOVD 160(RSP), R1; SUB R19, R1, R0
+	MOVD 176(RSP), R0; SUB R7, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R7, R0; MOVD R0, 136(RSP); MOVD 152(RSP), R1; SUB R7, R1, R0
 #line 44 "main.go"
-	AND $-4, R0, R0; ADD R0, R19, R2; MOVD 72(RSP), R0; CMP R0, R1; CSEL EQ, R0, R2, R0; MOVD R0, 136(RSP); MOVD $0, R0; MOVD R0, 96(RSP)
+	AND $-4, R0, R0; ADD R0, R7, R2; MOVD 64(RSP), R0; CMP R0, R1; CSEL EQ, R0, R2, R0; MOVD R0, 128(RSP); MOVD $0, R0; MOVD R0, 112(RSP)
 #line 44 "main.go"
-	MOVD $0, R0; MOVD R0, 56(RSP)
+	MOVD $0, R0; MOVD R0, 40(RSP)
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 96(R0), R0; MOVD R0, 168(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 512(RSP)
+	MOVD 96(R0), R0; MOVD R0, 160(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 544(RSP)
 l38:
 #line 44 "main.go"
-	MOVD 168(RSP), R0; ADD R0, R19, R1; MOVD 72(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD R1, 64(RSP); MOVD 144(RSP), R0; CMP R19, R0
+	MOVD 160(RSP), R0; ADD R0, R7, R1; MOVD 64(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD R1, 48(RSP); MOVD 136(RSP), R0; CMP R7, R0
 #line 44 "main.go"
-	CSEL LT, R19, R0, R0; CMP R1, R0; CSEL LT, R0, R1, R13; MOVD 136(RSP), R0; CMP R13, R0; CSEL LT, R13, R0, R0; CMP R1, R0; CSEL LT, R0, R1, R0
+	CSEL LT, R7, R0, R0; CMP R1, R0; CSEL LT, R0, R1, R14; MOVD 128(RSP), R0; CMP R14, R0; CSEL LT, R14, R0, R0; CMP R1, R0; CSEL LT, R0, R1, R0
 #line 44 "main.go"
-	MOVD R0, 88(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 448(RSP); FMOVQ F0, 464(RSP); FMOVQ F0, 480(RSP); FMOVQ F0, 496(RSP); VMOV V0.B16, V30.B16
+	MOVD R0, 72(RSP); FMOVQ 544(RSP), F0; FMOVQ F0, 480(RSP); FMOVQ F0, 496(RSP); FMOVQ F0, 512(RSP); FMOVQ F0, 528(RSP); FMOVQ F0, 416(RSP)
 #line 44 "main.go"
-	VMOV V0.B16, V31.B16; FMOVQ F0, 416(RSP); FMOVQ F0, 432(RSP)
+	FMOVQ F0, 432(RSP); FMOVQ F0, 448(RSP); FMOVQ F0, 464(RSP)
 l40:
 #line 44 "main.go"
-	CMP R13, R19; BLT l41
+	CMP R14, R7; BLT l41
 l42:
 #line 44 "main.go"
-	MOVD 88(RSP), R0; SUB $3, R0, R1; MOVD R1, 32(RSP); MOVD 80(RSP), R0; MOVD R0, 152(RSP); CMP R1, R19; BGE l79
+	MOVD R8, R9; MOVD 72(RSP), R0; SUB $3, R0, R0; MOVD R0, R15; MOVD 56(RSP), R0; MOVD R0, 144(RSP); CMP R15, R7; BGE l79
 #line 44 "main.go"
 	MOVD task+0(FP), R1
 #line 44 "main.go"
-	MOVD 160(R1), R0; MOVD R0, 48(RSP)
+	MOVD 160(R1), R0; MOVD R0, 32(RSP)
 #line 47 "main.go"
-	MOVD 32(R1), R2; MOVD 48(R1), R0; MUL R0, R2, R2; MOVD 152(RSP), R0; ADD R2, R0, R2; MOVD 40(R1), R0; MUL R0, R2, R0; MOVD R0, 40(RSP)
+	MOVD 32(R1), R2; MOVD 48(R1), R0; MUL R0, R2, R2; MOVD 144(RSP), R0; ADD R2, R0, R2; MOVD 40(R1), R0; MUL R0, R2, R24
 #line 47 "main.go"
 	MOVD args+8(FP), R2
 #line 47 "main.go"
-	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R24; NEG R24, R0; MOVD R0, 264(RSP); MOVD $134217728, R22
-#line 47 "main.go"
-	FMOVQ 0(R25), F27; FMOVQ 16(R25), F26
+	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R13; NEG R13, R23
 #line 46 "main.go"
-	WORD $0x4f00e419 /* movi v25.16b, #0 */; WORD $0x4f07e7fd /* movi v29.16b, #255 */; FMOVQ 32(R25), F23; FMOVQ 48(R25), F22
+	MOVD $5, R22; MOVD $1152921504606846976, R21; MOVD $2305843009213693953, R0; MOVD $15, R1; CMP $15, R0; CSEL HI, R0, R1, R0; SUB $15, R0, R20
 #line 47 "main.go"
-	MOVD 32(R2), R13; MOVD 56(R2), R12; MOVD 88(R2), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0
+	MOVD 32(R2), R19; FMOVQ 64(R25), F21; FMOVQ 80(R25), F26; FMOVQ 96(R25), F19; MOVD 56(R2), R14; MOVD 88(R2), R0; MOVD R0, 120(RSP)
 #line 47 "main.go"
-	WORD $0x4e040c18 /* dup v24.4s, w0 */; MOVD $3, R1; MOVD $268435457, R0; CMP $3, R0; CSEL HI, R0, R1, R0; SUB $3, R0, R9; FMOVQ 64(R25), F28
+	MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0; WORD $0x4e040c1b /* dup v27.4s, w0 */; FMOVQ 0(R25), F29; FMOVQ 16(R25), F28
 #line 47 "main.go"
-	MOVD 80(R2), R7
+	MOVD $134217728, R11; MOVD $3, R1; MOVD $268435457, R0; CMP $3, R0; CSEL HI, R0, R1, R0; SUB $3, R0, R10; MOVD 80(R2), R4
+#line 47 "main.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 400(RSP); FMOVQ 112(R25), F31; FMOVQ 128(R25), F30
 #line 49 "main.go"
-	MOVD 8(R2), R23
+	MOVD 8(R2), R12
 l81:
+#line 47 "main.go"
+	ADD R7, R24, R8; ADD R8, R23, R2; ADD R8, R13, R3
 #line 46 "main.go"
-	MOVD $5, R0; MUL R0, R19, R1
+	MUL R22, R7, R1; ADD R21, R1, R0; CMP R0, R20; BLS l83
+l84:
 #line 47 "main.go"
-	MOVD 40(RSP), R0; ADD R19, R0, R20; MOVD 264(RSP), R0; ADD R20, R0, R15; ADD R20, R24, R14; ADD R22, R15, R11; ADD R22, R14, R10
-#line 46 "main.go"
-	VMOV V25.B16, V20.B16; VMOV V25.B16, V21.B16; VMOV V25.B16, V11.B16; VMOV V25.B16, V10.B16; MOVD R1, R2; VMOV V29.B16, V7.B16
-#line 46 "main.go"
-	VMOV V29.B16, V6.B16; ADD $5, R1, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef78413 /* add v19.2d, v0.2d, v23.2d */
-#line 46 "main.go"
-	WORD $0x4ef68412 /* add v18.2d, v0.2d, v22.2d */
+	ADD R1<<3, R19, R5; FMOVQ 0(R5), F0; WORD $0x4e150007 /* tbl v7.16b, {v0.16b}, v21.16b */; FMOVQ 16(R5), F23
 #line 47 "main.go"
-	WORD $0x4e080de0 /* dup v0.2d, x15 */; WORD $0x4efb8410 /* add v16.2d, v0.2d, v27.2d */; WORD $0x4efa8411 /* add v17.2d, v0.2d, v26.2d */
+	WORD $0x4e1a12e7 /* tbx v7.16b, {v23.16b}, v26.16b */; FMOVQ 32(R5), F25; WORD $0x4e131327 /* tbx v7.16b, {v25.16b}, v19.16b */
 #line 47 "main.go"
-	WORD $0x4e080dc0 /* dup v0.2d, x14 */; WORD $0x4efb840e /* add v14.2d, v0.2d, v27.2d */; WORD $0x4efa840f /* add v15.2d, v0.2d, v26.2d */
+	FMOVQ 80(R5), F0; WORD $0x4e150006 /* tbl v6.16b, {v0.16b}, v21.16b */; FMOVQ 96(R5), F22
 #line 47 "main.go"
-	WORD $0x4e040de0 /* dup v0.4s, w15 */; WORD $0x4ebc840d /* add v13.4s, v0.4s, v28.4s */; WORD $0x4e040dc0 /* dup v0.4s, w14 */
+	WORD $0x4e1a12c6 /* tbx v6.16b, {v22.16b}, v26.16b */; FMOVQ 112(R5), F24; WORD $0x4e131306 /* tbx v6.16b, {v24.16b}, v19.16b */
 #line 47 "main.go"
-	WORD $0x4ebc840c /* add v12.4s, v0.4s, v28.4s */
-l83:
-#line 46 "main.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ef78401 /* add v1.2d, v0.2d, v23.2d */; WORD $0x4ef68400 /* add v0.2d, v0.2d, v22.2d */
-#line 46 "main.go"
-	WORD $0x4ee13661 /* cmgt v1.2d, v19.2d, v1.2d */; WORD $0x4ee03640 /* cmgt v0.2d, v18.2d, v0.2d */
-#line 46 "main.go"
-	WORD $0x6ea71d74 /* bit v20.16b, v11.16b, v7.16b */; WORD $0x6ea61d55 /* bit v21.16b, v10.16b, v6.16b */
-#line 46 "main.go"
-	WORD $0x4e211ce7 /* and v7.16b, v7.16b, v1.16b */; WORD $0x4e201cc6 /* and v6.16b, v6.16b, v0.16b */
-#line 46 "main.go"
-	WORD $0x4ea61ce0 /* orr v0.16b, v7.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 46 "main.go"
-	CBZ R0, l82
+	ADD R1<<2, R14, R6; FMOVQ 0(R6), F16; FMOVQ 144(R25), F0; WORD $0x4e000205 /* tbl v5.16b, {v16.16b}, v0.16b */; FMOVQ 16(R6), F20
 #line 47 "main.go"
-	ADD R2<<3, R13, R0; WORD $0x4e083ce3 /* umov x3, v7.d[0] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
+	FMOVQ 160(R25), F0; WORD $0x4e001285 /* tbx v5.16b, {v20.16b}, v0.16b */; FMOVQ 32(R6), F18; FMOVQ 176(R25), F0
 #line 47 "main.go"
-	WORD $0x4e183ce4 /* umov x4, v7.d[1] */; ADD $40, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
+	WORD $0x4e001245 /* tbx v5.16b, {v18.16b}, v0.16b */; FMOVQ 48(R6), F17; FMOVQ 192(R25), F0
 #line 47 "main.go"
-	WORD $0x4e083cc5 /* umov x5, v6.d[0] */; ADD $80, R0, R17; TST $0x1, R5; CSEL NE, R17, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+	WORD $0x4e001225 /* tbx v5.16b, {v17.16b}, v0.16b */; WORD $0x6ea53761 /* cmhi v1.4s, v27.4s, v5.4s */
 #line 47 "main.go"
-	WORD $0x4e183cc6 /* umov x6, v6.d[1] */; ADD $120, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	ADD R2<<2, R12, R0; WORD $0x4e8618e5 /* uzp1 v5.4s, v7.4s, v6.4s */; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1
+	CBNZ R0, l87; WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4efd840e /* add v14.2d, v0.2d, v29.2d */
 #line 47 "main.go"
-	CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	WORD $0x4efc840f /* add v15.2d, v0.2d, v28.2d */; WORD $0x0f20a4a1 /* sxtl v1.2d, v5.2s */; WORD $0x4f20a4a2 /* sxtl2 v2.2d, v5.4s */
 #line 47 "main.go"
-	WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $40, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	WORD $0x4eee3c23 /* cmge v3.2d, v1.2d, v14.2d */; WORD $0x4eef3c44 /* cmge v4.2d, v2.2d, v15.2d */; WORD $0x4e080c60 /* dup v0.2d, x3 */
 #line 47 "main.go"
-	WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */; ADD $60, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	WORD $0x4efd840c /* add v12.2d, v0.2d, v29.2d */; WORD $0x4efc840d /* add v13.2d, v0.2d, v28.2d */
 #line 47 "main.go"
-	WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */; WORD $0x6ea43700 /* cmhi v0.4s, v24.4s, v4.4s */
+	WORD $0x4ee13d80 /* cmge v0.2d, v12.2d, v1.2d */; WORD $0x4ee23da1 /* cmge v1.2d, v13.2d, v2.2d */
 #line 47 "main.go"
-	WORD $0x4e601ca1 /* bic v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
 #line 47 "main.go"
-	CBNZ R0, l84; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
 #line 47 "main.go"
-	WORD $0x4ef03c02 /* cmge v2.2d, v0.2d, v16.2d */; WORD $0x4ef13c23 /* cmge v3.2d, v1.2d, v17.2d */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l88; ADD R11, R2, R0; CMP R0, R10; BLS l90
+l91:
 #line 47 "main.go"
-	WORD $0x4ee03dc0 /* cmge v0.2d, v14.2d, v0.2d */; WORD $0x4ee13de1 /* cmge v1.2d, v15.2d, v1.2d */
+	WORD $0x4e040c41 /* dup v1.4s, w2 */; FMOVQ 208(R25), F0; WORD $0x4ea0842b /* add v11.4s, v1.4s, v0.4s */
+#line 47 "main.go"
+	WORD $0x4eab64a2 /* smax v2.4s, v5.4s, v11.4s */; ADD R11, R3, R0; CMP R0, R10; BLS l95
+l96:
+#line 47 "main.go"
+	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 208(R25), F0; WORD $0x4ea0842a /* add v10.4s, v1.4s, v0.4s */
+#line 47 "main.go"
+	WORD $0x4eaa6c40 /* smin v0.4s, v2.4s, v10.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<3, R4, R0
+#line 47 "main.go"
+	WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<3, R4, R0
+#line 47 "main.go"
+	WORD $0x4d408402 /* ld1 {v2.d}[1], [x0] */; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
+#line 47 "main.go"
+	ADD R0<<3, R4, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<3, R4, R0
+#line 47 "main.go"
+	WORD $0x4d408401 /* ld1 {v1.d}[1], [x0] */; FMOVQ 400(RSP), F0; VMOV V0.B16, V9.B16; WORD $0x4e62cce9 /* fmla v9.2d, v7.2d, v2.2d */
+#line 47 "main.go"
+	VMOV V0.B16, V8.B16; WORD $0x4e61ccc8 /* fmla v8.2d, v6.2d, v1.2d */; FMOVQ 8(R5), F0; WORD $0x4e150006 /* tbl v6.16b, {v0.16b}, v21.16b */
+#line 47 "main.go"
+	FMOVQ 24(R5), F0; WORD $0x4e1a1006 /* tbx v6.16b, {v0.16b}, v26.16b */; FMOVQ 40(R5), F0; WORD $0x4e131006 /* tbx v6.16b, {v0.16b}, v19.16b */
+#line 47 "main.go"
+	FMOVQ 88(R5), F0; WORD $0x4e150005 /* tbl v5.16b, {v0.16b}, v21.16b */; FMOVQ 104(R5), F0
+#line 47 "main.go"
+	WORD $0x4e1a1005 /* tbx v5.16b, {v0.16b}, v26.16b */; FMOVQ 120(R5), F0; WORD $0x4e131005 /* tbx v5.16b, {v0.16b}, v19.16b */
+#line 47 "main.go"
+	FMOVQ 52(R6), F1; FMOVQ 224(R25), F0; WORD $0x4e000021 /* tbl v1.16b, {v1.16b}, v0.16b */; FMOVQ 240(R25), F0
+#line 47 "main.go"
+	WORD $0x4e000204 /* tbl v4.16b, {v16.16b}, v0.16b */; FMOVQ 256(R25), F0; WORD $0x4e001284 /* tbx v4.16b, {v20.16b}, v0.16b */
+#line 47 "main.go"
+	FMOVQ 272(R25), F0; WORD $0x4e001244 /* tbx v4.16b, {v18.16b}, v0.16b */; FMOVQ 288(R25), F0
+#line 47 "main.go"
+	WORD $0x4e001024 /* tbx v4.16b, {v1.16b}, v0.16b */; WORD $0x6ea43761 /* cmhi v1.4s, v27.4s, v4.4s */
+#line 47 "main.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 47 "main.go"
+	CBNZ R0, l99; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+#line 47 "main.go"
+	WORD $0x4eee3c02 /* cmge v2.2d, v0.2d, v14.2d */; WORD $0x4eef3c23 /* cmge v3.2d, v1.2d, v15.2d */
+#line 47 "main.go"
+	WORD $0x4ee03d80 /* cmge v0.2d, v12.2d, v0.2d */; WORD $0x4ee13da1 /* cmge v1.2d, v13.2d, v1.2d */
 #line 47 "main.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */
 #line 47 "main.go"
-	WORD $0x4e601ce2 /* bic v2.16b, v7.16b, v0.16b */; WORD $0x4e611cc1 /* bic v1.16b, v6.16b, v1.16b */
+	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
 #line 47 "main.go"
-	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l100
 #line 47 "main.go"
-	CBNZ R0, l85; CMP R11, R9; BLS l87
-l88:
+	WORD $0x4ea46560 /* smax v0.4s, v11.4s, v4.4s */; WORD $0x4ea06d40 /* smin v0.4s, v10.4s, v0.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
 #line 47 "main.go"
-	WORD $0x4ea465a0 /* smax v0.4s, v13.4s, v4.4s */; CMP R10, R9; BLS l92
-l93:
+	ADD R0<<3, R4, R0; WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<3, R4, R0
 #line 47 "main.go"
-	WORD $0x4ea06d80 /* smin v0.4s, v12.4s, v0.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<3, R7, R0; TST $0x1, R3
+	WORD $0x4d408402 /* ld1 {v2.d}[1], [x0] */; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
 #line 47 "main.go"
-	CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<3, R7, R0; TST $0x1, R4
+	ADD R0<<3, R4, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<3, R4, R0
 #line 47 "main.go"
-	CSEL NE, R0, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */
+	WORD $0x4d408401 /* ld1 {v1.d}[1], [x0] */; WORD $0x4e62ccc9 /* fmla v9.2d, v6.2d, v2.2d */; WORD $0x4e61cca8 /* fmla v8.2d, v5.2d, v1.2d */
 #line 47 "main.go"
-	WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<3, R7, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	WORD $0x4e1502e6 /* tbl v6.16b, {v23.16b}, v21.16b */; WORD $0x4e1a1326 /* tbx v6.16b, {v25.16b}, v26.16b */; FMOVQ 48(R5), F0
 #line 47 "main.go"
-	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<3, R7, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e131006 /* tbx v6.16b, {v0.16b}, v19.16b */; WORD $0x4e1502c5 /* tbl v5.16b, {v22.16b}, v21.16b */
 #line 47 "main.go"
-	WORD $0x4e62cd2b /* fmla v11.2d, v9.2d, v2.2d */; WORD $0x4e61cd0a /* fmla v10.2d, v8.2d, v1.2d */
-#line 46 "main.go"
-	ADD $1, R2, R2; SUB $189, R8, R8; TBZ $63, R8, l83; JMP l96
-l82:
+	WORD $0x4e1a1305 /* tbx v5.16b, {v24.16b}, v26.16b */; FMOVQ 128(R5), F0; WORD $0x4e131005 /* tbx v5.16b, {v0.16b}, v19.16b */
+#line 47 "main.go"
+	FMOVQ 56(R6), F1; FMOVQ 304(R25), F0; WORD $0x4e000021 /* tbl v1.16b, {v1.16b}, v0.16b */; FMOVQ 320(R25), F0
+#line 47 "main.go"
+	WORD $0x4e000204 /* tbl v4.16b, {v16.16b}, v0.16b */; FMOVQ 336(R25), F0; WORD $0x4e001284 /* tbx v4.16b, {v20.16b}, v0.16b */
+#line 47 "main.go"
+	FMOVQ 352(R25), F0; WORD $0x4e001224 /* tbx v4.16b, {v17.16b}, v0.16b */; FMOVQ 368(R25), F0
+#line 47 "main.go"
+	WORD $0x4e001024 /* tbx v4.16b, {v1.16b}, v0.16b */; WORD $0x6ea43761 /* cmhi v1.4s, v27.4s, v4.4s */
+#line 47 "main.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 47 "main.go"
+	CBNZ R0, l101; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+#line 47 "main.go"
+	WORD $0x4eee3c02 /* cmge v2.2d, v0.2d, v14.2d */; WORD $0x4eef3c23 /* cmge v3.2d, v1.2d, v15.2d */
+#line 47 "main.go"
+	WORD $0x4ee03d80 /* cmge v0.2d, v12.2d, v0.2d */; WORD $0x4ee13da1 /* cmge v1.2d, v13.2d, v1.2d */
+#line 47 "main.go"
+	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */
+#line 47 "main.go"
+	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
+#line 47 "main.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l102
+#line 47 "main.go"
+	WORD $0x4ea46560 /* smax v0.4s, v11.4s, v4.4s */; WORD $0x4ea06d40 /* smin v0.4s, v10.4s, v0.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
+#line 47 "main.go"
+	ADD R0<<3, R4, R0; WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<3, R4, R0
+#line 47 "main.go"
+	WORD $0x4d408402 /* ld1 {v2.d}[1], [x0] */; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
+#line 47 "main.go"
+	ADD R0<<3, R4, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<3, R4, R0
+#line 47 "main.go"
+	WORD $0x4d408401 /* ld1 {v1.d}[1], [x0] */; WORD $0x4e62ccc9 /* fmla v9.2d, v6.2d, v2.2d */; WORD $0x4e61cca8 /* fmla v8.2d, v5.2d, v1.2d */
+#line 47 "main.go"
+	FMOVQ 64(R5), F7; WORD $0x4e1f02e6 /* tbl v6.16b, {v23.16b}, v31.16b */; WORD $0x4e1e10e6 /* tbx v6.16b, {v7.16b}, v30.16b */
+#line 47 "main.go"
+	FMOVQ 136(R5), F1; FMOVQ 304(R25), F0; WORD $0x4e000020 /* tbl v0.16b, {v1.16b}, v0.16b */
+#line 47 "main.go"
+	WORD $0x4e1f02c5 /* tbl v5.16b, {v22.16b}, v31.16b */; WORD $0x4e1e1005 /* tbx v5.16b, {v0.16b}, v30.16b */; FMOVQ 60(R6), F1
+#line 47 "main.go"
+	FMOVQ 384(R25), F0; WORD $0x4e000021 /* tbl v1.16b, {v1.16b}, v0.16b */; FMOVQ 400(R25), F0
+#line 47 "main.go"
+	WORD $0x4e000204 /* tbl v4.16b, {v16.16b}, v0.16b */; FMOVQ 416(R25), F0; WORD $0x4e001244 /* tbx v4.16b, {v18.16b}, v0.16b */
+#line 47 "main.go"
+	FMOVQ 432(R25), F0; WORD $0x4e001224 /* tbx v4.16b, {v17.16b}, v0.16b */; FMOVQ 448(R25), F0
+#line 47 "main.go"
+	WORD $0x4e001024 /* tbx v4.16b, {v1.16b}, v0.16b */; WORD $0x6ea43761 /* cmhi v1.4s, v27.4s, v4.4s */
+#line 47 "main.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 47 "main.go"
+	CBNZ R0, l103; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+#line 47 "main.go"
+	WORD $0x4eee3c02 /* cmge v2.2d, v0.2d, v14.2d */; WORD $0x4eef3c23 /* cmge v3.2d, v1.2d, v15.2d */
+#line 47 "main.go"
+	WORD $0x4ee03d80 /* cmge v0.2d, v12.2d, v0.2d */; WORD $0x4ee13da1 /* cmge v1.2d, v13.2d, v1.2d */
+#line 47 "main.go"
+	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */
+#line 47 "main.go"
+	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
+#line 47 "main.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l104
+#line 47 "main.go"
+	WORD $0x4ea46560 /* smax v0.4s, v11.4s, v4.4s */; WORD $0x4ea06d40 /* smin v0.4s, v10.4s, v0.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
+#line 47 "main.go"
+	ADD R0<<3, R4, R0; WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<3, R4, R0
+#line 47 "main.go"
+	WORD $0x4d408402 /* ld1 {v2.d}[1], [x0] */; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
+#line 47 "main.go"
+	ADD R0<<3, R4, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<3, R4, R0
+#line 47 "main.go"
+	WORD $0x4d408401 /* ld1 {v1.d}[1], [x0] */; WORD $0x4e62ccc9 /* fmla v9.2d, v6.2d, v2.2d */; WORD $0x4e61cca8 /* fmla v8.2d, v5.2d, v1.2d */
+#line 47 "main.go"
+	WORD $0x4e150326 /* tbl v6.16b, {v25.16b}, v21.16b */; WORD $0x4e1310e6 /* tbx v6.16b, {v7.16b}, v19.16b */; FMOVQ 144(R5), F0
+#line 47 "main.go"
+	WORD $0x4e150305 /* tbl v5.16b, {v24.16b}, v21.16b */; WORD $0x4e131005 /* tbx v5.16b, {v0.16b}, v19.16b */; FMOVQ 64(R6), F1
+#line 47 "main.go"
+	FMOVQ 144(R25), F0; WORD $0x4e000284 /* tbl v4.16b, {v20.16b}, v0.16b */; FMOVQ 160(R25), F0
+#line 47 "main.go"
+	WORD $0x4e001244 /* tbx v4.16b, {v18.16b}, v0.16b */; FMOVQ 176(R25), F0; WORD $0x4e001224 /* tbx v4.16b, {v17.16b}, v0.16b */
+#line 47 "main.go"
+	FMOVQ 192(R25), F0; WORD $0x4e001024 /* tbx v4.16b, {v1.16b}, v0.16b */; WORD $0x6ea43761 /* cmhi v1.4s, v27.4s, v4.4s */
+#line 47 "main.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 47 "main.go"
+	CBNZ R0, l105; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+#line 47 "main.go"
+	WORD $0x4eee3c02 /* cmge v2.2d, v0.2d, v14.2d */; WORD $0x4eef3c23 /* cmge v3.2d, v1.2d, v15.2d */
+#line 47 "main.go"
+	WORD $0x4ee03d80 /* cmge v0.2d, v12.2d, v0.2d */; WORD $0x4ee13da1 /* cmge v1.2d, v13.2d, v1.2d */
+#line 47 "main.go"
+	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */
+#line 47 "main.go"
+	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
+#line 47 "main.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l106
+#line 47 "main.go"
+	WORD $0x4ea46560 /* smax v0.4s, v11.4s, v4.4s */; WORD $0x4ea06d40 /* smin v0.4s, v10.4s, v0.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
+#line 47 "main.go"
+	ADD R0<<3, R4, R0; WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<3, R4, R0
+#line 47 "main.go"
+	WORD $0x4d408402 /* ld1 {v2.d}[1], [x0] */; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
+#line 47 "main.go"
+	ADD R0<<3, R4, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<3, R4, R0
+#line 47 "main.go"
+	WORD $0x4d408401 /* ld1 {v1.d}[1], [x0] */; WORD $0x4e62ccc9 /* fmla v9.2d, v6.2d, v2.2d */; WORD $0x4e61cca8 /* fmla v8.2d, v5.2d, v1.2d */
 #line 49 "main.go"
-	ADD R19<<3, R23, R3; FMOVQ F20, 0(R3); FMOVQ F21, 16(R3)
+	ADD R7<<3, R12, R3; FMOVQ F9, 0(R3); FMOVQ F8, 16(R3)
 #line 50 "main.go"
-	WORD $0x4e080e60 /* dup v0.2d, x19 */; WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */
+	WORD $0x4e080ce0 /* dup v0.2d, x7 */; WORD $0x4efd8401 /* add v1.2d, v0.2d, v29.2d */; WORD $0x4efc8400 /* add v0.2d, v0.2d, v28.2d */
 #line 50 "main.go"
-	WORD $0x4ef03c23 /* cmge v3.2d, v1.2d, v16.2d */; WORD $0x4ef13c04 /* cmge v4.2d, v0.2d, v17.2d */
+	WORD $0x4eee3c23 /* cmge v3.2d, v1.2d, v14.2d */; WORD $0x4eef3c04 /* cmge v4.2d, v0.2d, v15.2d */
 #line 50 "main.go"
-	WORD $0x4ee13dc1 /* cmge v1.2d, v14.2d, v1.2d */; WORD $0x4ee03de2 /* cmge v2.2d, v15.2d, v0.2d */
+	WORD $0x4ee13d81 /* cmge v1.2d, v12.2d, v1.2d */; WORD $0x4ee03da2 /* cmge v2.2d, v13.2d, v0.2d */
 #line 50 "main.go"
 	WORD $0x4e211c60 /* and v0.16b, v3.16b, v1.16b */; WORD $0x4e221c81 /* and v1.16b, v4.16b, v2.16b */
 #line 50 "main.go"
 	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
 #line 50 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l97; ADD R19<<3, R7, R2; FMOVQ 0(R2), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l107; ADD R7<<3, R4, R2; FMOVQ 0(R2), F0
 #line 50 "main.go"
-	FMOVQ 16(R2), F1; WORD $0x6e60de82 /* fmul v2.2d, v20.2d, v0.2d */; WORD $0x6e61dea1 /* fmul v1.2d, v21.2d, v1.2d */
+	FMOVQ 16(R2), F1; WORD $0x6e60dd22 /* fmul v2.2d, v9.2d, v0.2d */; WORD $0x6e61dd01 /* fmul v1.2d, v8.2d, v1.2d */
 #line 44 "main.go"
-	FMOVQ 448(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 464(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+	FMOVQ 480(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 496(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
 #line 44 "main.go"
-	FMOVQ 480(RSP), F0; FMOVQ F0, 448(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 464(RSP); VMOV V30.B16, V0.B16; FMOVQ F0, 480(RSP); VMOV V31.B16, V0.B16
+	FMOVQ 512(RSP), F0; FMOVQ F0, 480(RSP); FMOVQ 528(RSP), F0; FMOVQ F0, 496(RSP); FMOVQ 416(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ 432(RSP), F0
 #line 44 "main.go"
-	FMOVQ F0, 496(RSP); FMOVQ 416(RSP), F0; VMOV V0.B16, V30.B16; FMOVQ 432(RSP), F0; VMOV V0.B16, V31.B16; VMOV V2.B16, V0.B16
+	FMOVQ F0, 528(RSP); FMOVQ 448(RSP), F0; FMOVQ F0, 416(RSP); FMOVQ 464(RSP), F0; FMOVQ F0, 432(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 448(RSP)
 #line 44 "main.go"
-	FMOVQ F0, 416(RSP); VMOV V1.B16, V0.B16; FMOVQ F0, 432(RSP); MOVD $49932, R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l98; ADD $2048, R3, R17
+	VMOV V1.B16, V0.B16; FMOVQ F0, 464(RSP); MOVD $49932, R0; MOVD 32(RSP), R1; CMP R1, R0; BGE l108; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
 #line 44 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
-l98:
+	ADD $2112, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R5, R17; PRFM (R17), PLDL2KEEP
 #line 44 "main.go"
-	ADD $4, R19, R19; MOVD 32(RSP), R0; CMP R0, R19; BGE l80; SUB $319, R8, R8; TBZ $63, R8, l81; JMP l99
+	ADD $2176, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l108:
+#line 44 "main.go"
+	ADD $4, R7, R7; CMP R15, R7; BGE l80; SUB $682, R9, R9; TBZ $63, R9, l81; JMP l109
 l80:
 l79:
 l78:
 #line 44 "main.go"
-	MOVD 88(RSP), R0; CMP R0, R19; BLT l100
-l101:
+	MOVD R9, R8; MOVD 72(RSP), R0; CMP R0, R7; BLT l110
+l111:
 #line 44 "main.go"
-	MOVD 64(RSP), R0; MOVD R0, R13; CMP R0, R19; BLT l40
+	MOVD 48(RSP), R0; MOVD R0, R14; CMP R0, R7; BLT l40
 l39:
 #line 44 "main.go"
-	FMOVQ 448(RSP), F0; WORD $0x4e7ed404 /* fadd v4.2d, v0.2d, v30.2d */; FMOVQ 464(RSP), F0; WORD $0x4e7fd403 /* fadd v3.2d, v0.2d, v31.2d */
+	FMOVQ 480(RSP), F0; FMOVQ 416(RSP), F1; WORD $0x4e61d404 /* fadd v4.2d, v0.2d, v1.2d */; FMOVQ 496(RSP), F0; FMOVQ 432(RSP), F1
 #line 44 "main.go"
-	FMOVQ 480(RSP), F0; FMOVQ 416(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 496(RSP), F0; FMOVQ 432(RSP), F1
+	WORD $0x4e61d403 /* fadd v3.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; FMOVQ 448(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */
 #line 44 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e62d481 /* fadd v1.2d, v4.2d, v2.2d */
+	FMOVQ 528(RSP), F0; FMOVQ 464(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e62d481 /* fadd v1.2d, v4.2d, v2.2d */
 #line 44 "main.go"
 	WORD $0x4e60d460 /* fadd v0.2d, v3.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 44 "main.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; MOVD 96(RSP), R0; ADD $1, R0, R0
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; MOVD 112(RSP), R0; ADD $1, R0, R0
 #line 44 "main.go"
-	MOVD R0, 96(RSP); RBIT R0, R0; CLZ R0, R0; MOVD 56(RSP), R3; SUB R0, R3, R4; MOVD 64(RSP), R0; MOVD 72(RSP), R1; MOVD $0, R2; CMP R1, R0
+	MOVD R0, 112(RSP); RBIT R0, R0; CLZ R0, R0; MOVD 40(RSP), R3; SUB R0, R3, R4; MOVD 48(RSP), R0; MOVD 64(RSP), R1; MOVD $0, R2; CMP R1, R0
 #line 44 "main.go"
-	CSEL EQ, R2, R4, R2; CMP R3, R2; BGE l117
-l118:
+	CSEL EQ, R2, R4, R2; CMP R3, R2; BGE l127
+l128:
 #line 44 "main.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R0; MOVD R0, 56(RSP); LSL $3, R0, R1; ADD R1, R26, R17; FMOVD 592(R17), F0; FADDD F1, F0, F1; CMP R0, R2
+	MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 40(RSP); LSL $3, R0, R1; ADD R1, R26, R17; FMOVD 592(R17), F0; FADDD F1, F0, F1; CMP R0, R2
 #line 44 "main.go"
-	BLT l118
-l117:
+	BLT l128
+l127:
 #line 44 "main.go"
-	MOVD 64(RSP), R1; MOVD 72(RSP), R0; CMP R0, R1; BEQ l37; LSL $3, R2, R0; ADD R0, R26, R17; FMOVD F1, 592(R17); ADD $1, R2, R0
+	MOVD 48(RSP), R1; MOVD 64(RSP), R0; CMP R0, R1; BEQ l37; LSL $3, R2, R0; ADD R0, R26, R17; FMOVD F1, 592(R17); ADD $1, R2, R0
 #line 44 "main.go"
-	MOVD R0, 56(RSP); MOVD R1, R19; SUB $1399, R8, R8; TBZ $63, R8, l38; JMP l119
+	MOVD R0, 40(RSP); MOVD R1, R7; SUB $1762, R8, R8; TBZ $63, R8, l38; JMP l129
 l37:
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 88(R0), R2; MOVD 16(R0), R1; MOVD 80(RSP), R0; SUB R1, R0, R1; LSL $3, R1, R1; FMOVD F1, (R2)(R1); ADD $1, R0, R0; MOVD R0, 80(RSP)
+	MOVD 88(R0), R2; MOVD 16(R0), R1; MOVD 56(RSP), R0; SUB R1, R0, R1; LSL $3, R1, R1; FMOVD F1, (R2)(R1); ADD $1, R0, R0; MOVD R0, 56(RSP)
 l5:
 #line 44 "main.go"
-	MOVD 80(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l3; SUB $2149, R8, R8; TBZ $63, R8, l4; JMP l120
+	MOVD 56(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BGE l3; SUB $2512, R8, R8; TBZ $63, R8, l4; JMP l130
 l3:
 #line 44 "main.go"
 	MOVD $0, R0
@@ -1937,16 +2110,16 @@ l1:
 #line 44 "main.go"
 	MOVD task+0(FP), R2
 #line 44 "main.go"
-	MOVD R21, 136(R2); MOVD 104(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 152(RSP), R0; MOVD R0, 128(R2)
+	MOVD R21, 136(R2); MOVD 120(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 144(RSP), R0; MOVD R0, 128(R2); MOVD 88(RSP), R0
 #line 44 "main.go"
-	MOVD R22, ret+16(FP)
+	MOVD R0, ret+16(FP)
 #line 44 "main.go"
 	RET
 l7:
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 24(R0), R13; MOVD 80(RSP), R7; MOVD $0, R11; MOVD R11, R3; MOVD 8(R0), R6; MOVD 0(R0), R10
+	MOVD 24(R0), R13; MOVD 56(RSP), R7; MOVD $0, R11; MOVD R11, R3; MOVD 8(R0), R6; MOVD 0(R0), R10
 #line 44 "main.go"
 	MOVD args+8(FP), R0
 #line 44 "main.go"
@@ -1959,19 +2132,19 @@ l7:
 	CMP $0, R10; CSEL LT, R11, R10, R1; CMP R0, R6; CSEL LT, R6, R0, R0; CMP R0, R1; CSEL LT, R1, R6, R2; CMP R0, R1; CSEL LT, R0, R6, R1
 l10:
 #line 44 "main.go"
-	CBNZ R3, l11; MOVD R2, 184(RSP); MOVD R1, 160(RSP)
+	CBNZ R3, l11; MOVD R2, 176(RSP); MOVD R1, 152(RSP)
 l11:
 #line 44 "main.go"
-	MOVD 184(RSP), R0; CMP R0, R2; BNE l12; MOVD 160(RSP), R0; CMP R0, R1; BNE l13; ADD $1, R7, R0; MOVD R0, 176(RSP); CBNZ R3, l8; CMP R1, R2
+	MOVD 176(RSP), R0; CMP R0, R2; BNE l12; MOVD 152(RSP), R0; CMP R0, R1; BNE l13; ADD $1, R7, R0; MOVD R0, 168(RSP); CBNZ R3, l8; CMP R1, R2
 #line 44 "main.go"
 	BEQ l8
 l13:
 l12:
 #line 44 "main.go"
-	CMP $4, R3; BEQ l8; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R12, R0, R3; SUB R3, R13, R7; MOVD 80(RSP), R0; CMP R7, R0; BLT l10; JMP l8
+	CMP $4, R3; BEQ l8; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R12, R0, R3; SUB R3, R13, R7; MOVD 56(RSP), R0; CMP R7, R0; BLT l10; JMP l8
 l20:
 #line 47 "main.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 464(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 47 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
 #line 47 "main.go"
@@ -1980,11 +2153,11 @@ l21:
 #line 47 "main.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 47 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R12, R0; MOVD R0, 104(RSP); ADD R1, R11, R1; MOVD $7, R22; JMP l1
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R12, R0; MOVD R0, 120(RSP); ADD R1, R11, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
 l22:
 #line 46 "main.go"
 	MOVD args+8(FP), R16
@@ -1993,7 +2166,7 @@ l22:
 #line 46 "main.go"
 	MOVD task+0(FP), R16
 #line 46 "main.go"
-	MOVD 88(R16), R17; SUB R17, R24; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 88(R16), R17; SUB R17, R23; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 46 "main.go"
 	MOVD args+8(FP), R16
@@ -2002,16 +2175,16 @@ resume0:
 #line 46 "main.go"
 	MOVD task+0(FP), R16
 #line 46 "main.go"
-	MOVD 88(R16), R17; ADD R17, R24; ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l19
+	MOVD 88(R16), R17; ADD R17, R23; ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l19
 l25:
 #line 50 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 50 "main.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R11, R1
 #line 50 "main.go"
-	MOVD R1, R21; ADD R0, R12, R0; MOVD R0, 104(RSP); MOVD $8, R22; JMP l1
+	MOVD R1, R21; ADD R0, R12, R0; MOVD R0, 120(RSP); MOVD $8, R0; MOVD R0, 88(RSP); JMP l1
 l28:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
@@ -2020,7 +2193,7 @@ l28:
 #line 44 "main.go"
 	MOVD task+0(FP), R16
 #line 44 "main.go"
-	MOVD 88(R16), R17; SUB R17, R24; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 88(R16), R17; SUB R17, R23; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
@@ -2029,7 +2202,7 @@ resume1:
 #line 44 "main.go"
 	MOVD task+0(FP), R16
 #line 44 "main.go"
-	MOVD 88(R16), R17; ADD R17, R24; ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
+	MOVD 88(R16), R17; ADD R17, R23; ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
 l29:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
@@ -2038,7 +2211,7 @@ l29:
 #line 44 "main.go"
 	MOVD task+0(FP), R16
 #line 44 "main.go"
-	MOVD 88(R16), R17; SUB R17, R24; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 88(R16), R17; SUB R17, R23; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
@@ -2047,12 +2220,12 @@ resume2:
 #line 44 "main.go"
 	MOVD task+0(FP), R16
 #line 44 "main.go"
-	MOVD 88(R16), R17; ADD R17, R24; ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
+	MOVD 88(R16), R17; ADD R17, R23; ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
 l30:
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 24(R0), R11; MOVD 80(RSP), R5; MOVD $0, R9; MOVD R9, R3; MOVD 8(R0), R4; MOVD 0(R0), R7
+	MOVD 24(R0), R12; MOVD 56(RSP), R5; MOVD $0, R10; MOVD R10, R3; MOVD 8(R0), R4; MOVD 0(R0), R9
 #line 44 "main.go"
 	MOVD args+8(FP), R0
 #line 44 "main.go"
@@ -2060,53 +2233,55 @@ l30:
 #line 44 "main.go"
 	SUB $5, R2, R0; ASR $63, R0, R0; AND $4, R0, R0; SUB R0, R2, R0; SUB $5, R0, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R2
 #line 44 "main.go"
-	MOVD $3689348814741910324, R1; UMULH R1, R2, R1; EOR R1, R0, R1; SUB R0, R1, R0; MOVD $1, R10; ADD $1, R0, R0; CMP R0, R6; CSEL LT, R6, R0, R0
+	MOVD $3689348814741910324, R1; UMULH R1, R2, R1; EOR R1, R0, R1; SUB R0, R1, R0; MOVD $1, R11; ADD $1, R0, R0; CMP R0, R6; CSEL LT, R6, R0, R0
 #line 44 "main.go"
-	CMP $0, R7; CSEL LT, R9, R7, R1; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R0, R1; CSEL LT, R1, R4, R2; CMP R0, R1; CSEL LT, R0, R4, R1
+	CMP $0, R9; CSEL LT, R10, R9, R1; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R0, R1; CSEL LT, R1, R4, R2; CMP R0, R1; CSEL LT, R0, R4, R1
 l33:
 #line 44 "main.go"
-	CBNZ R3, l34; MOVD R2, 184(RSP); MOVD R1, 160(RSP)
+	CBNZ R3, l34; MOVD R2, 176(RSP); MOVD R1, 152(RSP)
 l34:
 #line 44 "main.go"
-	MOVD 184(RSP), R0; CMP R0, R2; BNE l35; MOVD 160(RSP), R0; CMP R0, R1; BNE l36; ADD $1, R5, R0; MOVD R0, 176(RSP); CBNZ R3, l31; CMP R1, R2
+	MOVD 176(RSP), R0; CMP R0, R2; BNE l35; MOVD 152(RSP), R0; CMP R0, R1; BNE l36; ADD $1, R5, R0; MOVD R0, 168(RSP); CBNZ R3, l31; CMP R1, R2
 #line 44 "main.go"
 	BEQ l31
 l36:
 l35:
 #line 44 "main.go"
-	CMP $4, R3; BEQ l31; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R10, R0, R3; SUB R3, R11, R5; MOVD 80(RSP), R0; CMP R5, R0; BLT l33; JMP l31
+	CMP $4, R3; BEQ l31; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R11, R0, R3; SUB R3, R12, R5; MOVD 56(RSP), R0; CMP R5, R0; BLT l33; JMP l31
 l41:
 #line 44 "main.go"
-	MOVD R13, R20; MOVD 80(RSP), R0; MOVD R0, 152(RSP); CMP R20, R19; BGE l44; MOVD $4, R22; FMOVQ 0(R25), F28; FMOVQ 16(R25), F27
+	MOVD R7, R13; MOVD R14, R20; MOVD 56(RSP), R0; MOVD R0, 144(RSP); CMP R20, R13; BGE l44; MOVD $4, R0; MOVD R0, 88(RSP); FMOVQ 0(R25), F28
+#line 44 "main.go"
+	FMOVQ 16(R25), F27
 #line 47 "main.go"
 	MOVD task+0(FP), R1
 #line 47 "main.go"
-	MOVD 32(R1), R2; MOVD 48(R1), R0; MUL R0, R2, R2; MOVD 152(RSP), R0; ADD R2, R0, R2; MOVD 40(R1), R0; MUL R0, R2, R0; MOVD R0, 128(RSP)
+	MOVD 32(R1), R2; MOVD 48(R1), R0; MUL R0, R2, R2; MOVD 144(RSP), R0; ADD R2, R0, R2; MOVD 40(R1), R0; MUL R0, R2, R0; MOVD R0, 104(RSP)
 #line 47 "main.go"
 	MOVD args+8(FP), R2
 #line 47 "main.go"
-	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R0; MOVD R0, 112(RSP); NEG R0, R0; MOVD R0, 120(RSP)
+	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R0; MOVD R0, 80(RSP); NEG R0, R0; MOVD R0, 96(RSP)
 #line 46 "main.go"
 	WORD $0x4f00e41a /* movi v26.16b, #0 */; FMOVQ 32(R25), F22; FMOVQ 48(R25), F21
 #line 47 "main.go"
-	MOVD 40(R2), R0; MOVD R0, 104(RSP); MOVD $15, R1; CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R12; MOVD 32(R2), R11; MOVD 64(R2), R0
+	MOVD 40(R2), R0; MOVD R0, 120(RSP); MOVD $15, R1; CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R12; MOVD 32(R2), R11; MOVD 64(R2), R0
 #line 47 "main.go"
-	MOVD R0, 200(RSP); CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R10; MOVD 56(R2), R9; MOVD 88(R2), R1; MOVD R1, 192(RSP)
+	MOVD R0, 192(RSP); CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R10; MOVD 56(R2), R9; MOVD 88(R2), R1; MOVD R1, 184(RSP)
 #line 47 "main.go"
 	MOVD $2147483648, R0; CMP R0, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c17 /* dup v23.4s, w0 */; MOVD 80(R2), R7
 #line 49 "main.go"
-	MOVD 16(R2), R0; MOVD R0, 208(RSP); MOVD $3, R3; CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 272(RSP); MOVD 8(R2), R24
+	MOVD 16(R2), R0; MOVD R0, 200(RSP); MOVD $3, R3; CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R24; MOVD 8(R2), R23
 #line 50 "main.go"
-	CMP $3, R1; CSEL LO, R3, R1, R0; SUB $3, R0, R23
+	CMP $3, R1; CSEL LO, R3, R1, R0; SUB $3, R0, R22
 l46:
 #line 44 "main.go"
-	SUB R19, R20, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efc3418 /* cmgt v24.2d, v0.2d, v28.2d */
+	SUB R13, R20, R1; MOVD 88(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 44 "main.go"
-	WORD $0x4efb3419 /* cmgt v25.2d, v0.2d, v27.2d */
+	WORD $0x4efc3418 /* cmgt v24.2d, v0.2d, v28.2d */; WORD $0x4efb3419 /* cmgt v25.2d, v0.2d, v27.2d */
 #line 46 "main.go"
-	MOVD $5, R0; MUL R0, R19, R1
+	MOVD $5, R0; MUL R0, R13, R1
 #line 47 "main.go"
-	MOVD 128(RSP), R0; ADD R19, R0, R15; MOVD 120(RSP), R0; ADD R15, R0, R3; MOVD 112(RSP), R0; ADD R15, R0, R4
+	MOVD 104(RSP), R0; ADD R13, R0, R19; MOVD 96(RSP), R0; ADD R19, R0, R3; MOVD 80(RSP), R0; ADD R19, R0, R4
 #line 46 "main.go"
 	VMOV V26.B16, V19.B16; VMOV V26.B16, V20.B16; VMOV V26.B16, V16.B16; VMOV V26.B16, V15.B16; MOVD R1, R2; VMOV V24.B16, V8.B16
 #line 46 "main.go"
@@ -2190,19 +2365,19 @@ l56:
 	ADD $1, R2, R2; SUB $211, R8, R8; TBZ $63, R8, l48; JMP l61
 l47:
 #line 49 "main.go"
-	WORD $0x4e080e60 /* dup v0.2d, x19 */; WORD $0x4efc8401 /* add v1.2d, v0.2d, v28.2d */; WORD $0x4efb8404 /* add v4.2d, v0.2d, v27.2d */
+	WORD $0x4e080da0 /* dup v0.2d, x13 */; WORD $0x4efc8401 /* add v1.2d, v0.2d, v28.2d */; WORD $0x4efb8404 /* add v4.2d, v0.2d, v27.2d */
 #line 49 "main.go"
-	MOVD 272(RSP), R0; CMP R19, R0; BLS l63
+	CMP R13, R24; BLS l63
 l64:
 #line 49 "main.go"
 	WORD $0x6e205b20 /* mvn v0.16b, v25.16b */; WORD $0x4ef81c00 /* orn v0.16b, v0.16b, v24.16b */
 #line 49 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l67; ADD R19<<3, R24, R0; FMOVQ F19, 0(R0)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l67; ADD R13<<3, R23, R0; FMOVQ F19, 0(R0)
 #line 49 "main.go"
 	FMOVQ F20, 16(R0); JMP l68
 l67:
 #line 49 "main.go"
-	ADD R19<<3, R24, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R13<<3, R23, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 49 "main.go"
 	WORD $0x0d008633 /* st1 {v19.d}[0], [x17] */; WORD $0x4e183f01 /* umov x1, v24.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 49 "main.go"
@@ -2213,7 +2388,7 @@ l67:
 	WORD $0x4d008634 /* st1 {v20.d}[1], [x17] */
 l68:
 #line 50 "main.go"
-	CMP R19, R23; BLS l70
+	CMP R13, R22; BLS l70
 l71:
 #line 50 "main.go"
 	WORD $0x4eed3c22 /* cmge v2.2d, v1.2d, v13.2d */; WORD $0x4eee3c83 /* cmge v3.2d, v4.2d, v14.2d */
@@ -2226,10 +2401,10 @@ l71:
 #line 50 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "main.go"
-	CBNZ R0, l74; CBNZ R2, l75; ADD R19<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l76
+	CBNZ R0, l74; CBNZ R2, l75; ADD R13<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l76
 l75:
 #line 50 "main.go"
-	ADD R19<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	ADD R13<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 50 "main.go"
 	WORD $0x4e183f01 /* umov x1, v24.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 50 "main.go"
@@ -2240,31 +2415,31 @@ l76:
 #line 50 "main.go"
 	WORD $0x6e60de60 /* fmul v0.2d, v19.2d, v0.2d */; WORD $0x6e61de81 /* fmul v1.2d, v20.2d, v1.2d */
 #line 44 "main.go"
-	WORD $0x4e381c02 /* and v2.16b, v0.16b, v24.16b */; WORD $0x4e391c21 /* and v1.16b, v1.16b, v25.16b */; FMOVQ 448(RSP), F0
+	WORD $0x4e381c02 /* and v2.16b, v0.16b, v24.16b */; WORD $0x4e391c21 /* and v1.16b, v1.16b, v25.16b */; FMOVQ 480(RSP), F0
 #line 44 "main.go"
-	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 464(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 480(RSP), F0
+	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 496(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0
 #line 44 "main.go"
-	FMOVQ F0, 448(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 464(RSP); VMOV V30.B16, V0.B16; FMOVQ F0, 480(RSP); VMOV V31.B16, V0.B16; FMOVQ F0, 496(RSP)
+	FMOVQ F0, 480(RSP); FMOVQ 528(RSP), F0; FMOVQ F0, 496(RSP); FMOVQ 416(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ 432(RSP), F0; FMOVQ F0, 528(RSP)
 #line 44 "main.go"
-	FMOVQ 416(RSP), F0; VMOV V0.B16, V30.B16; FMOVQ 432(RSP), F0; VMOV V0.B16, V31.B16; VMOV V2.B16, V0.B16; FMOVQ F0, 416(RSP)
+	FMOVQ 448(RSP), F0; FMOVQ F0, 416(RSP); FMOVQ 464(RSP), F0; FMOVQ F0, 432(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 448(RSP); VMOV V1.B16, V0.B16
 #line 44 "main.go"
-	VMOV V1.B16, V0.B16; FMOVQ F0, 432(RSP); ADD $4, R19, R19; CMP R20, R19; BGE l45; SUB $436, R8, R8; TBZ $63, R8, l46; JMP l77
+	FMOVQ F0, 464(RSP); ADD $4, R13, R13; CMP R20, R13; BGE l45; SUB $436, R8, R8; TBZ $63, R8, l46; JMP l77
 l45:
 l44:
 #line 44 "main.go"
-	MOVD R13, R19; MOVD 64(RSP), R0; CMP R0, R13; BEQ l39; JMP l42
+	MOVD R14, R7; MOVD 48(RSP), R0; CMP R0, R14; BEQ l39; JMP l42
 l50:
 #line 47 "main.go"
 	WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 47 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l52:
 #line 47 "main.go"
-	RBIT R1, R3; CLZ R3, R3; MOVD $5, R0; MUL R0, R3, R0; ADD R0, R2, R21; MOVD 104(RSP), R0; CMP R0, R21; BLO l53; ADD R3, R19, R1; MOVD $2, R22
+	RBIT R1, R3; CLZ R3, R3; MOVD $5, R0; MUL R0, R3, R0; ADD R0, R2, R21; MOVD 120(RSP), R0; CMP R0, R21; BLO l53; ADD R3, R13, R1; MOVD $2, R0
 #line 47 "main.go"
-	JMP l1
+	MOVD R0, 88(RSP); JMP l1
 l53:
 #line 47 "main.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l52; JMP l51
@@ -2272,59 +2447,59 @@ l55:
 #line 47 "main.go"
 	WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 47 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l57:
 #line 47 "main.go"
-	RBIT R1, R14; CLZ R14, R14; MOVD $5, R0; MUL R0, R14, R0; ADD R0, R2, R21; MOVD 200(RSP), R0; CMP R0, R21; BLO l58; MOVD R0, 104(RSP)
+	RBIT R1, R15; CLZ R15, R15; MOVD $5, R0; MUL R0, R15, R0; ADD R0, R2, R21; MOVD 192(RSP), R0; CMP R0, R21; BLO l58; MOVD R0, 120(RSP)
 #line 47 "main.go"
-	ADD R14, R19, R1; MOVD $3, R22; JMP l1
+	ADD R15, R13, R1; MOVD $3, R0; MOVD R0, 88(RSP); JMP l1
 l58:
 #line 47 "main.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l57; JMP l56
 l59:
 #line 47 "main.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 464(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 47 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 80(R17), R21; MOVD 192(RSP), R0; MOVD R0, 104(RSP); ADD R1, R19, R1; JMP l1
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; MOVD 184(RSP), R0; MOVD R0, 120(RSP); ADD R1, R13, R1; JMP l1
 l60:
 #line 47 "main.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 47 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R15, R0; MOVD R0, 104(RSP); ADD R1, R19, R1; MOVD $7, R22; JMP l1
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R19, R0; MOVD R0, 120(RSP); ADD R1, R13, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
 l61:
 #line 46 "main.go"
 	MOVD args+8(FP), R16
 #line 46 "main.go"
-	MOVD 32(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R24
+	MOVD 32(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R23
 #line 46 "main.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 46 "main.go"
 	MOVD args+8(FP), R16
 #line 46 "main.go"
-	MOVD 32(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R24
+	MOVD 32(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R23
 #line 46 "main.go"
 	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l48
 l63:
 #line 49 "main.go"
 	WORD $0x4e991b00 /* uzp1 v0.4s, v24.4s, v25.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
 #line 49 "main.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 480(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 49 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l65:
 #line 49 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R19, R1; MOVD 208(RSP), R0; CMP R0, R1; BLO l66; MOVD R1, R21; MOVD R0, 104(RSP); MOVD $5, R0; MOVD R0, R22
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R13, R1; MOVD 200(RSP), R0; CMP R0, R1; BLO l66; MOVD R1, R21; MOVD R0, 120(RSP); MOVD $5, R0
 #line 49 "main.go"
-	JMP l1
+	MOVD R0, 88(RSP); JMP l1
 l66:
 #line 49 "main.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l65; JMP l64
@@ -2332,12 +2507,14 @@ l70:
 #line 50 "main.go"
 	WORD $0x4e991b00 /* uzp1 v0.4s, v24.4s, v25.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
 #line 50 "main.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 480(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l72:
 #line 50 "main.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R19, R1; MOVD 192(RSP), R0; CMP R0, R1; BLO l73; MOVD R1, R21; MOVD R0, 104(RSP); MOVD $6, R22; JMP l1
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R13, R1; MOVD 184(RSP), R0; CMP R0, R1; BLO l73; MOVD R1, R21; MOVD R0, 120(RSP); MOVD $6, R0
+#line 50 "main.go"
+	MOVD R0, 88(RSP); JMP l1
 l73:
 #line 50 "main.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l72; JMP l71
@@ -2345,134 +2522,189 @@ l74:
 #line 50 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 50 "main.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R19, R1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R13, R1
 #line 50 "main.go"
-	MOVD R1, R21; ADD R0, R15, R0; MOVD R0, 104(RSP); MOVD $8, R22; JMP l1
+	MOVD R1, R21; ADD R0, R19, R0; MOVD R0, 120(RSP); MOVD $8, R0; MOVD R0, 88(RSP); JMP l1
 l77:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
 #line 44 "main.go"
-	MOVD 32(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R24
+	MOVD 32(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R23
 #line 44 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
 #line 44 "main.go"
-	MOVD 32(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R24
+	MOVD 32(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R23
 #line 44 "main.go"
 	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l46
-l84:
+l83:
+#line 46 "main.go"
+	MOVD $15, R0; MOVD R0, R5
+l85:
+#line 46 "main.go"
+	RBIT R5, R0; CLZ R0, R0; MUL R22, R0, R0; ADD R0, R1, R0; ADD R21, R0, R6; MOVD $2305843009213693953, R0; CMP R0, R6; BLO l86; JMP l78
+l86:
+#line 46 "main.go"
+	SUB $1, R5, R0; AND R0, R5, R0; MOVD R0, R5; CBNZ R0, l85; JMP l84
+l87:
 #line 47 "main.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 464(R25), F0; WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 47 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 80(R26)
+#line 47 "main.go"
+	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R7, R1; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+l88:
+#line 47 "main.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 47 "main.go"
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 47 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F5, 80(R26)
+#line 47 "main.go"
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R8, R0; MOVD R0, 120(RSP); ADD R1, R7, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
+l90:
+#line 47 "main.go"
+	MOVD $15, R0; MOVD R0, 256(RSP)
+l92:
+#line 47 "main.go"
+	MOVD 256(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; ADD R11, R0, R1; MOVD R1, 248(RSP); MOVD $268435457, R0; CMP R0, R1; BLO l93
+#line 47 "main.go"
+	JMP l78
+l93:
+#line 47 "main.go"
+	MOVD 256(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 256(RSP); CBNZ R1, l92; JMP l91
+l95:
+#line 47 "main.go"
+	MOVD $15, R0; MOVD R0, R1
+l97:
+#line 47 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; ADD R11, R0, R2; MOVD $268435457, R0; CMP R0, R2; BLO l98; JMP l78
+l98:
+#line 47 "main.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l97; JMP l96
+l99:
+#line 47 "main.go"
+	FMOVQ 464(R25), F0; WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 47 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26)
 #line 47 "main.go"
-	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R19, R1; MOVD $4, R22; JMP l1
-l85:
+	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R7, R1; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+l100:
 #line 47 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 47 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 80(R26)
 #line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R20, R0; MOVD R0, 104(RSP); ADD R1, R19, R1; MOVD $7, R22; JMP l1
-l87:
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R8, R0; MOVD R0, 120(RSP); ADD R1, R7, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
+l101:
 #line 47 "main.go"
-	WORD $0x0e6128a0 /* xtn v0.4h, v5.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
+	FMOVQ 464(R25), F0; WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 47 "main.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26)
 #line 47 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l89:
+	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R7, R1; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+l102:
 #line 47 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R15, R0; ADD R22, R0, R21; MOVD $268435457, R0; CMP R0, R21; BLO l90; JMP l78
-l90:
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l89; JMP l88
-l92:
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 47 "main.go"
-	WORD $0x0e6128a1 /* xtn v1.4h, v5.4s */; WORD $0x0e212822 /* xtn v2.8b, v1.8h */; FMOVQ 96(R25), F1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 80(R26)
 #line 47 "main.go"
-	WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R8, R0; MOVD R0, 120(RSP); ADD R1, R7, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
+l103:
 #line 47 "main.go"
-	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
-l94:
+	FMOVQ 464(R25), F0; WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 47 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R14, R0; ADD R22, R0, R21; MOVD $268435457, R0; CMP R0, R21; BLO l95; JMP l78
-l95:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26)
 #line 47 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l94; JMP l93
-l96:
-#line 46 "main.go"
-	MOVD args+8(FP), R16
-#line 46 "main.go"
-	MOVD 32(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R12; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R23
-#line 46 "main.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 46 "main.go"
-	MOVD args+8(FP), R16
-#line 46 "main.go"
-	MOVD 32(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R12; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R23
-#line 46 "main.go"
-	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l83
-l97:
+	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R7, R1; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+l104:
+#line 47 "main.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 47 "main.go"
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 47 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 80(R26)
+#line 47 "main.go"
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R8, R0; MOVD R0, 120(RSP); ADD R1, R7, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
+l105:
+#line 47 "main.go"
+	FMOVQ 464(R25), F0; WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 47 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26)
+#line 47 "main.go"
+	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R7, R1; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+l106:
+#line 47 "main.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 47 "main.go"
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 47 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 80(R26)
+#line 47 "main.go"
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R8, R0; MOVD R0, 120(RSP); ADD R1, R7, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
+l107:
 #line 50 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 50 "main.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R19, R1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R7, R1
 #line 50 "main.go"
-	MOVD R1, R21; ADD R0, R20, R0; MOVD R0, 104(RSP); MOVD $8, R22; JMP l1
-l99:
+	MOVD R1, R21; ADD R0, R8, R0; MOVD R0, 120(RSP); MOVD $8, R0; MOVD R0, 88(RSP); JMP l1
+l109:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
 #line 44 "main.go"
-	MOVD 32(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R12; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R23
+	MOVD 32(R16), R17; SUB R17, R19; MOVD 56(R16), R17; SUB R17, R14; MOVD 80(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R12
 #line 44 "main.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
 #line 44 "main.go"
-	MOVD 32(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R12; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R23
+	MOVD 32(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R12
 #line 44 "main.go"
-	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l81
-l100:
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l81
+l110:
 #line 44 "main.go"
-	MOVD 88(RSP), R12; MOVD 80(RSP), R0; MOVD R0, 152(RSP); CMP R12, R19; BGE l103; MOVD $4, R22; FMOVQ 0(R25), F28; FMOVQ 16(R25), F27
+	MOVD R7, R11; MOVD 72(RSP), R13; MOVD 56(RSP), R0; MOVD R0, 144(RSP); CMP R13, R11; BGE l113; MOVD $4, R0; MOVD R0, 88(RSP); FMOVQ 0(R25), F28
+#line 44 "main.go"
+	FMOVQ 16(R25), F27
 #line 46 "main.go"
 	MOVD $5, R21
 #line 47 "main.go"
 	MOVD task+0(FP), R1
 #line 47 "main.go"
-	MOVD 32(R1), R2; MOVD 48(R1), R0; MUL R0, R2, R2; MOVD 152(RSP), R0; ADD R2, R0, R2; MOVD 40(R1), R0; MUL R0, R2, R20
+	MOVD 32(R1), R2; MOVD 48(R1), R0; MUL R0, R2, R2; MOVD 144(RSP), R0; ADD R2, R0, R2; MOVD 40(R1), R0; MUL R0, R2, R20
 #line 47 "main.go"
 	MOVD args+8(FP), R2
 #line 47 "main.go"
-	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R14; NEG R14, R15
+	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R15; NEG R15, R19
 #line 46 "main.go"
 	WORD $0x4f00e41a /* movi v26.16b, #0 */; FMOVQ 32(R25), F22; FMOVQ 48(R25), F21
 #line 47 "main.go"
-	MOVD 32(R2), R10; MOVD 56(R2), R9; MOVD 88(R2), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0
+	MOVD 32(R2), R10; MOVD 56(R2), R9; MOVD 88(R2), R0; MOVD R0, 120(RSP); MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0
 #line 47 "main.go"
 	WORD $0x4e040c17 /* dup v23.4s, w0 */; MOVD 80(R2), R7
 #line 49 "main.go"
-	MOVD 8(R2), R13
-l105:
+	MOVD 8(R2), R14
+l115:
 #line 44 "main.go"
-	SUB R19, R12, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efc3418 /* cmgt v24.2d, v0.2d, v28.2d */
+	SUB R11, R13, R1; MOVD 88(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 44 "main.go"
-	WORD $0x4efb3419 /* cmgt v25.2d, v0.2d, v27.2d */
+	WORD $0x4efc3418 /* cmgt v24.2d, v0.2d, v28.2d */; WORD $0x4efb3419 /* cmgt v25.2d, v0.2d, v27.2d */
 #line 46 "main.go"
-	MUL R21, R19, R0
+	MUL R21, R11, R0
 #line 47 "main.go"
-	ADD R19, R20, R11; ADD R11, R15, R1; ADD R11, R14, R2
+	ADD R11, R20, R12; ADD R12, R19, R1; ADD R12, R15, R2
 #line 46 "main.go"
 	VMOV V26.B16, V19.B16; VMOV V26.B16, V20.B16; VMOV V26.B16, V16.B16; VMOV V26.B16, V15.B16; MOVD R0, R6; VMOV V24.B16, V8.B16
 #line 46 "main.go"
@@ -2483,7 +2715,7 @@ l105:
 	WORD $0x4e080c20 /* dup v0.2d, x1 */; WORD $0x4efc840d /* add v13.2d, v0.2d, v28.2d */; WORD $0x4efb840e /* add v14.2d, v0.2d, v27.2d */
 #line 47 "main.go"
 	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4efc840b /* add v11.2d, v0.2d, v28.2d */; WORD $0x4efb840c /* add v12.2d, v0.2d, v27.2d */
-l107:
+l117:
 #line 46 "main.go"
 	WORD $0x4e080cc0 /* dup v0.2d, x6 */; WORD $0x4ef68401 /* add v1.2d, v0.2d, v22.2d */; WORD $0x4ef58400 /* add v0.2d, v0.2d, v21.2d */
 #line 46 "main.go"
@@ -2495,7 +2727,7 @@ l107:
 #line 46 "main.go"
 	WORD $0x4ea71d00 /* orr v0.16b, v8.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 46 "main.go"
-	CBZ R0, l106
+	CBZ R0, l116
 #line 47 "main.go"
 	ADD R6<<3, R10, R0; WORD $0x4e083d02 /* umov x2, v8.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */
 #line 47 "main.go"
@@ -2517,7 +2749,7 @@ l107:
 #line 47 "main.go"
 	WORD $0x4e611c01 /* bic v1.16b, v0.16b, v1.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l108; WORD $0x0f20a4c1 /* sxtl v1.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
+	CBNZ R0, l118; WORD $0x0f20a4c1 /* sxtl v1.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
 #line 47 "main.go"
 	WORD $0x4eed3c24 /* cmge v4.2d, v1.2d, v13.2d */; WORD $0x4eee3c45 /* cmge v5.2d, v2.2d, v14.2d */
 #line 47 "main.go"
@@ -2529,7 +2761,7 @@ l107:
 #line 47 "main.go"
 	WORD $0x4ea31c80 /* orr v0.16b, v4.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l109; WORD $0x4eed3420 /* cmgt v0.2d, v1.2d, v13.2d */; WORD $0x6ee01da1 /* bif v1.16b, v13.16b, v0.16b */
+	CBNZ R0, l119; WORD $0x4eed3420 /* cmgt v0.2d, v1.2d, v13.2d */; WORD $0x6ee01da1 /* bif v1.16b, v13.16b, v0.16b */
 #line 47 "main.go"
 	WORD $0x4eee3440 /* cmgt v0.2d, v2.2d, v14.2d */; WORD $0x6ee01dc2 /* bif v2.16b, v14.16b, v0.16b */
 #line 47 "main.go"
@@ -2547,17 +2779,17 @@ l107:
 #line 47 "main.go"
 	WORD $0x4e63cd50 /* fmla v16.2d, v10.2d, v3.2d */; WORD $0x4e60cd2f /* fmla v15.2d, v9.2d, v0.2d */
 #line 46 "main.go"
-	ADD $1, R6, R6; SUB $195, R8, R8; TBZ $63, R8, l107; JMP l110
-l106:
+	ADD $1, R6, R6; SUB $195, R8, R8; TBZ $63, R8, l117; JMP l120
+l116:
 #line 49 "main.go"
 	WORD $0x6e205b20 /* mvn v0.16b, v25.16b */; WORD $0x4ef81c00 /* orn v0.16b, v0.16b, v24.16b */
 #line 49 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l111; ADD R19<<3, R13, R0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l121; ADD R11<<3, R14, R0
 #line 49 "main.go"
-	FMOVQ F19, 0(R0); FMOVQ F20, 16(R0); JMP l112
-l111:
+	FMOVQ F19, 0(R0); FMOVQ F20, 16(R0); JMP l122
+l121:
 #line 49 "main.go"
-	ADD R19<<3, R13, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R11<<3, R14, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 49 "main.go"
 	WORD $0x0d008633 /* st1 {v19.d}[0], [x17] */; WORD $0x4e183f01 /* umov x1, v24.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 49 "main.go"
@@ -2566,9 +2798,9 @@ l111:
 	WORD $0x0d008634 /* st1 {v20.d}[0], [x17] */; WORD $0x4e183f21 /* umov x1, v25.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 49 "main.go"
 	WORD $0x4d008634 /* st1 {v20.d}[1], [x17] */
-l112:
+l122:
 #line 50 "main.go"
-	WORD $0x4e080e60 /* dup v0.2d, x19 */; WORD $0x4efc8401 /* add v1.2d, v0.2d, v28.2d */; WORD $0x4efb8400 /* add v0.2d, v0.2d, v27.2d */
+	WORD $0x4e080d60 /* dup v0.2d, x11 */; WORD $0x4efc8401 /* add v1.2d, v0.2d, v28.2d */; WORD $0x4efb8400 /* add v0.2d, v0.2d, v27.2d */
 #line 50 "main.go"
 	WORD $0x4eed3c22 /* cmge v2.2d, v1.2d, v13.2d */; WORD $0x4eee3c03 /* cmge v3.2d, v0.2d, v14.2d */
 #line 50 "main.go"
@@ -2580,135 +2812,135 @@ l112:
 #line 50 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "main.go"
-	CBNZ R0, l113; CBNZ R2, l114; ADD R19<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l115
-l114:
+	CBNZ R0, l123; CBNZ R2, l124; ADD R11<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l125
+l124:
 #line 50 "main.go"
-	ADD R19<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	ADD R11<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 50 "main.go"
 	WORD $0x4e183f01 /* umov x1, v24.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 50 "main.go"
 	WORD $0x4e083f21 /* umov x1, v25.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 50 "main.go"
 	WORD $0x4e183f21 /* umov x1, v25.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l115:
+l125:
 #line 50 "main.go"
 	WORD $0x6e60de60 /* fmul v0.2d, v19.2d, v0.2d */; WORD $0x6e61de81 /* fmul v1.2d, v20.2d, v1.2d */
 #line 44 "main.go"
-	WORD $0x4e381c02 /* and v2.16b, v0.16b, v24.16b */; WORD $0x4e391c21 /* and v1.16b, v1.16b, v25.16b */; FMOVQ 448(RSP), F0
+	WORD $0x4e381c02 /* and v2.16b, v0.16b, v24.16b */; WORD $0x4e391c21 /* and v1.16b, v1.16b, v25.16b */; FMOVQ 480(RSP), F0
 #line 44 "main.go"
-	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 464(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 480(RSP), F0
+	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 496(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0
 #line 44 "main.go"
-	FMOVQ F0, 448(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 464(RSP); VMOV V30.B16, V0.B16; FMOVQ F0, 480(RSP); VMOV V31.B16, V0.B16; FMOVQ F0, 496(RSP)
+	FMOVQ F0, 480(RSP); FMOVQ 528(RSP), F0; FMOVQ F0, 496(RSP); FMOVQ 416(RSP), F0; FMOVQ F0, 512(RSP); FMOVQ 432(RSP), F0; FMOVQ F0, 528(RSP)
 #line 44 "main.go"
-	FMOVQ 416(RSP), F0; VMOV V0.B16, V30.B16; FMOVQ 432(RSP), F0; VMOV V0.B16, V31.B16; VMOV V2.B16, V0.B16; FMOVQ F0, 416(RSP)
+	FMOVQ 448(RSP), F0; FMOVQ F0, 416(RSP); FMOVQ 464(RSP), F0; FMOVQ F0, 432(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 448(RSP); VMOV V1.B16, V0.B16
 #line 44 "main.go"
-	VMOV V1.B16, V0.B16; FMOVQ F0, 432(RSP); ADD $4, R19, R19; CMP R12, R19; BGE l104; SUB $404, R8, R8; TBZ $63, R8, l105; JMP l116
-l104:
-l103:
+	FMOVQ F0, 464(RSP); ADD $4, R11, R11; CMP R13, R11; BGE l114; SUB $404, R8, R8; TBZ $63, R8, l115; JMP l126
+l114:
+l113:
 #line 44 "main.go"
-	MOVD 88(RSP), R19; JMP l101
-l108:
+	MOVD 72(RSP), R7; JMP l111
+l118:
 #line 47 "main.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 464(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 47 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
 #line 47 "main.go"
-	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R19, R1; JMP l1
-l109:
+	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R11, R1; JMP l1
+l119:
 #line 47 "main.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 47 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R11, R0; MOVD R0, 104(RSP); ADD R1, R19, R1; MOVD $7, R22; JMP l1
-l110:
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R12, R0; MOVD R0, 120(RSP); ADD R1, R11, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
+l120:
 #line 46 "main.go"
 	MOVD args+8(FP), R16
 #line 46 "main.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R13
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R14
 #line 46 "main.go"
-	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 46 "main.go"
 	MOVD args+8(FP), R16
 #line 46 "main.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R13
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R14
 #line 46 "main.go"
-	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l107
-l113:
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l117
+l123:
 #line 50 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 50 "main.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R19, R1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R11, R1
 #line 50 "main.go"
-	MOVD R1, R21; ADD R0, R11, R0; MOVD R0, 104(RSP); MOVD $8, R22; JMP l1
-l116:
+	MOVD R1, R21; ADD R0, R12, R0; MOVD R0, 120(RSP); MOVD $8, R0; MOVD R0, 88(RSP); JMP l1
+l126:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
 #line 44 "main.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R13
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R14
+#line 44 "main.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 44 "main.go"
+	MOVD args+8(FP), R16
+#line 44 "main.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R14
+#line 44 "main.go"
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l115
+l129:
 #line 44 "main.go"
 	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 44 "main.go"
-	MOVD args+8(FP), R16
-#line 44 "main.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R13
-#line 44 "main.go"
-	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l105
-l119:
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l38
+l130:
 #line 44 "main.go"
 	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 44 "main.go"
-	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l38
-l120:
-#line 44 "main.go"
-	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
-resume10:
-#line 44 "main.go"
 	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
 pause:
 #line 44 "main.go"
-	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD R22, 280(RSP); MOVD R13, 288(RSP); FMOVQ F26, 608(RSP)
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD R13, 264(RSP); FMOVQ F26, 640(RSP); FMOVQ F29, 656(RSP)
 #line 44 "main.go"
-	FMOVQ F29, 624(RSP); FMOVQ F30, 640(RSP); FMOVQ F31, 656(RSP); MOVD R11, 296(RSP); FMOVQ F28, 672(RSP); FMOVQ F27, 688(RSP)
+	FMOVQ F30, 672(RSP); FMOVQ F31, 688(RSP); MOVD R11, 272(RSP); FMOVQ F28, 704(RSP); FMOVQ F27, 720(RSP); FMOVQ F24, 736(RSP)
 #line 44 "main.go"
-	FMOVQ F24, 704(RSP); FMOVQ F25, 720(RSP); MOVD R21, 304(RSP); MOVD R14, 312(RSP); MOVD R12, 320(RSP); MOVD R15, 328(RSP); MOVD R20, 336(RSP)
+	FMOVQ F25, 752(RSP); MOVD R21, 280(RSP); MOVD R24, 288(RSP); MOVD R14, 296(RSP); MOVD R12, 304(RSP); MOVD R15, 312(RSP); MOVD R20, 320(RSP)
 #line 44 "main.go"
-	MOVD R6, 344(RSP); FMOVQ F8, 736(RSP); FMOVQ F7, 752(RSP); FMOVQ F22, 768(RSP); FMOVQ F21, 784(RSP); FMOVQ F18, 800(RSP); FMOVQ F17, 816(RSP)
+	MOVD R6, 328(RSP); FMOVQ F8, 768(RSP); FMOVQ F7, 784(RSP); FMOVQ F22, 800(RSP); FMOVQ F21, 816(RSP); FMOVQ F18, 832(RSP); FMOVQ F17, 848(RSP)
 #line 44 "main.go"
-	FMOVQ F19, 832(RSP); FMOVQ F20, 848(RSP); MOVD R10, 352(RSP); MOVD R9, 360(RSP); FMOVQ F23, 864(RSP); FMOVQ F13, 880(RSP); FMOVQ F14, 896(RSP)
+	FMOVQ F19, 864(RSP); FMOVQ F20, 880(RSP); MOVD R10, 336(RSP); MOVD R9, 344(RSP); FMOVQ F23, 896(RSP); FMOVQ F13, 912(RSP); FMOVQ F14, 928(RSP)
 #line 44 "main.go"
-	FMOVQ F11, 912(RSP); FMOVQ F12, 928(RSP); MOVD R7, 368(RSP); FMOVQ F16, 944(RSP); FMOVQ F15, 960(RSP); MOVD R19, 376(RSP); MOVD R24, 384(RSP)
+	FMOVQ F11, 944(RSP); FMOVQ F12, 960(RSP); MOVD R7, 352(RSP); FMOVQ F16, 976(RSP); FMOVQ F15, 992(RSP); MOVD R19, 360(RSP); MOVD R23, 368(RSP)
 #line 44 "main.go"
-	MOVD R23, 392(RSP); MOVD R2, 400(RSP); FMOVQ F6, 976(RSP); FMOVQ F10, 992(RSP)
+	MOVD R22, 376(RSP); MOVD R2, 384(RSP); MOVD R4, 392(RSP)
 #line 44 "main.go"
 	MOVD task+0(FP), R16
 #line 44 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1008, RSP, R26
 #line 44 "main.go"
-	MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD 280(RSP), R22; MOVD 288(RSP), R13; FMOVQ 608(RSP), F26; FMOVQ 624(RSP), F29
+	MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD 264(RSP), R13; FMOVQ 640(RSP), F26; FMOVQ 656(RSP), F29; FMOVQ 672(RSP), F30
 #line 44 "main.go"
-	FMOVQ 640(RSP), F30; FMOVQ 656(RSP), F31; MOVD 296(RSP), R11; FMOVQ 672(RSP), F28; FMOVQ 688(RSP), F27; FMOVQ 704(RSP), F24
+	FMOVQ 688(RSP), F31; MOVD 272(RSP), R11; FMOVQ 704(RSP), F28; FMOVQ 720(RSP), F27; FMOVQ 736(RSP), F24; FMOVQ 752(RSP), F25
 #line 44 "main.go"
-	FMOVQ 720(RSP), F25; MOVD 304(RSP), R21; MOVD 312(RSP), R14; MOVD 320(RSP), R12; MOVD 328(RSP), R15; MOVD 336(RSP), R20; MOVD 344(RSP), R6
+	MOVD 280(RSP), R21; MOVD 288(RSP), R24; MOVD 296(RSP), R14; MOVD 304(RSP), R12; MOVD 312(RSP), R15; MOVD 320(RSP), R20; MOVD 328(RSP), R6
 #line 44 "main.go"
-	FMOVQ 736(RSP), F8; FMOVQ 752(RSP), F7; FMOVQ 768(RSP), F22; FMOVQ 784(RSP), F21; FMOVQ 800(RSP), F18; FMOVQ 816(RSP), F17
+	FMOVQ 768(RSP), F8; FMOVQ 784(RSP), F7; FMOVQ 800(RSP), F22; FMOVQ 816(RSP), F21; FMOVQ 832(RSP), F18; FMOVQ 848(RSP), F17
 #line 44 "main.go"
-	FMOVQ 832(RSP), F19; FMOVQ 848(RSP), F20; MOVD 352(RSP), R10; MOVD 360(RSP), R9; FMOVQ 864(RSP), F23; FMOVQ 880(RSP), F13; FMOVQ 896(RSP), F14
+	FMOVQ 864(RSP), F19; FMOVQ 880(RSP), F20; MOVD 336(RSP), R10; MOVD 344(RSP), R9; FMOVQ 896(RSP), F23; FMOVQ 912(RSP), F13; FMOVQ 928(RSP), F14
 #line 44 "main.go"
-	FMOVQ 912(RSP), F11; FMOVQ 928(RSP), F12; MOVD 368(RSP), R7; FMOVQ 944(RSP), F16; FMOVQ 960(RSP), F15; MOVD 376(RSP), R19; MOVD 384(RSP), R24
+	FMOVQ 944(RSP), F11; FMOVQ 960(RSP), F12; MOVD 352(RSP), R7; FMOVQ 976(RSP), F16; FMOVQ 992(RSP), F15; MOVD 360(RSP), R19; MOVD 368(RSP), R23
 #line 44 "main.go"
-	MOVD 392(RSP), R23; MOVD 400(RSP), R2; FMOVQ 976(RSP), F6; FMOVQ 992(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 376(RSP), R22; MOVD 384(RSP), R2; MOVD 392(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 44 "main.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 #line 44 "main.go"
-	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+	CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
 stop:
 #line 44 "main.go"
 	MOVD $1, R16

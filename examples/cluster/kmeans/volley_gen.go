@@ -94,17 +94,17 @@ var volley_scatterKernel = launch.Kernel[volley_scatterKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10181},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10147},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3797},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3783},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15047},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 14967},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -261,17 +261,17 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_assignKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9785, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9757, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_assignKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4669, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4663, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_assignKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12375, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12319, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

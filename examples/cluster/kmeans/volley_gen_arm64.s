@@ -204,13 +204,13 @@ DATA volley_scatterKernel_NEONData<>+1576(SB)/8, $0xb33bbd2eb33bbd2e
 GLOBL volley_scatterKernel_NEONData<>(SB), RODATA|NOPTR, $1584
 
 #line 33 "main.go"
-TEXT ·volley_scatterKernel_NEON(SB), 0, $12248-24
+TEXT ·volley_scatterKernel_NEON(SB), 0, $10520-24
 #line 33 "main.go"
-	NO_LOCAL_POINTERS; ADD $12176, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R9
+	NO_LOCAL_POINTERS; ADD $10448, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R9
 #line 33 "main.go"
 	MOVD task+0(FP), R0
 #line 33 "main.go"
-	MOVD 16(R0), R19; MOVD 24(R0), R21; MOVD $11217, R20
+	MOVD 16(R0), R19; MOVD 24(R0), R21; MOVD $11265, R20
 l4:
 #line 33 "main.go"
 	MOVD task+0(FP), R0
@@ -233,14 +233,14 @@ l7:
 	CMP R5, R3; BLT l8
 l9:
 #line 33 "main.go"
-	SUB $15, R13, R0; MOVD R0, R14; CMP R14, R3; BGE l30; MOVD R14, R5; MOVD $0, R15
+	SUB $15, R13, R0; MOVD R0, R14; CMP R14, R3; BGE l34; MOVD R14, R5; MOVD $0, R15
 #line 33 "main.go"
 	MOVD args+8(FP), R0
 #line 33 "main.go"
-	MOVD 8(R0), R1; LSL $3, R3, R0; ADD R1, R0, R0; AND $63, R0, R0; LSR $3, R0, R1; CBZ R1, l31; ADD $256, R3, R0; CMP R0, R13; BLT l31
+	MOVD 8(R0), R1; LSL $3, R3, R0; ADD R1, R0, R0; AND $63, R0, R0; LSR $3, R0, R1; CBZ R1, l35; ADD $256, R3, R0; CMP R0, R13; BLT l35
 #line 33 "main.go"
-	MOVD $1, R0; TST $1, R0; BEQ l31; MOVD R3, R5; MOVD R1, R15
-l31:
+	MOVD $1, R0; TST $1, R0; BEQ l35; MOVD R3, R5; MOVD R1, R15
+l35:
 #line 33 "main.go"
 	MOVD $524288, R11
 #line 33 "main.go"
@@ -266,13 +266,13 @@ l31:
 #line 36 "main.go"
 	FMOVQ F0, 304(RSP); FMOVQ 272(R25), F0; FMOVQ F0, 288(RSP); MOVD 8(R1), R4
 #line 33 "main.go"
-	MOVD $8366, R6
-l32:
-l34:
+	MOVD $8414, R6
+l36:
+l38:
 #line 33 "main.go"
 	MOVWU R3, R0; MUL R8, R0, R0; LSR $32, R0, R0; MUL R0, R2, R0; SUB R0, R3, R0; ADD R0, R7, R1; CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R0
 #line 33 "main.go"
-	ADD $16, R0, R1; CMP R1, R2; BGE l36
+	ADD $16, R0, R1; CMP R1, R2; BGE l40
 #line 35 "main.go"
 	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 288(R25), F0; WORD $0x4ea0842a /* add v10.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0
 #line 35 "main.go"
@@ -396,7 +396,7 @@ l34:
 #line 36 "main.go"
 	WORD $0x4eb29d5d /* mul v29.4s, v10.4s, v18.4s */; WORD $0x4eb29d7e /* mul v30.4s, v11.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb29dbf /* mul v31.4s, v13.4s, v18.4s */; WORD $0x4eb29dc0 /* mul v0.4s, v14.4s, v18.4s */; FMOVQ F0, 10592(RSP)
+	WORD $0x4eb29dbf /* mul v31.4s, v13.4s, v18.4s */; WORD $0x4eb29dc0 /* mul v0.4s, v14.4s, v18.4s */; FMOVQ F0, 9408(RSP)
 #line 36 "main.go"
 	WORD $0x4eb39c48 /* mul v8.4s, v2.4s, v19.4s */; WORD $0x4eb39c70 /* mul v16.4s, v3.4s, v19.4s */
 #line 36 "main.go"
@@ -444,7 +444,7 @@ l34:
 #line 36 "main.go"
 	WORD $0x4eb29cf8 /* mul v24.4s, v7.4s, v18.4s */; WORD $0x4eb29d3a /* mul v26.4s, v9.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb29d80 /* mul v0.4s, v12.4s, v18.4s */; FMOVQ F0, 11472(RSP); WORD $0x4eb29de0 /* mul v0.4s, v15.4s, v18.4s */; FMOVQ F0, 11488(RSP)
+	WORD $0x4eb29d80 /* mul v0.4s, v12.4s, v18.4s */; FMOVQ F0, 9872(RSP); WORD $0x4eb29de0 /* mul v0.4s, v15.4s, v18.4s */; FMOVQ F0, 9888(RSP)
 #line 36 "main.go"
 	WORD $0x4eb39c4e /* mul v14.4s, v2.4s, v19.4s */; WORD $0x4eb39c75 /* mul v21.4s, v3.4s, v19.4s */
 #line 36 "main.go"
@@ -484,15 +484,15 @@ l34:
 #line 36 "main.go"
 	WORD $0x6e231fa3 /* eor v3.16b, v29.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 10592(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 9408(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 592(R25), F0
 #line 36 "main.go"
-	FMOVQ 592(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4eb29d1b /* mul v27.4s, v8.4s, v18.4s */; WORD $0x4eb29d5c /* mul v28.4s, v10.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb29d7d /* mul v29.4s, v11.4s, v18.4s */; WORD $0x4eb29da0 /* mul v0.4s, v13.4s, v18.4s */; FMOVQ F0, 11504(RSP)
+	WORD $0x4eb29d7d /* mul v29.4s, v11.4s, v18.4s */; WORD $0x4eb29da0 /* mul v0.4s, v13.4s, v18.4s */; FMOVQ F0, 9904(RSP)
 #line 36 "main.go"
 	WORD $0x4eb39c47 /* mul v7.4s, v2.4s, v19.4s */; WORD $0x4eb39c6c /* mul v12.4s, v3.4s, v19.4s */
 #line 36 "main.go"
@@ -530,15 +530,15 @@ l34:
 #line 36 "main.go"
 	WORD $0x6eb2c1a0 /* umull2 v0.2d, v13.4s, v18.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e241f45 /* eor v5.16b, v26.16b, v4.16b */; FMOVQ 11472(RSP), F0
+	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e241f45 /* eor v5.16b, v26.16b, v4.16b */; FMOVQ 9872(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 11488(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 624(R25), F0
+	WORD $0x6e221c04 /* eor v4.16b, v0.16b, v2.16b */; FMOVQ 9888(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 624(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201ca3 /* eor v3.16b, v5.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb29d20 /* mul v0.4s, v9.4s, v18.4s */; FMOVQ F0, 10624(RSP); WORD $0x4eb29de0 /* mul v0.4s, v15.4s, v18.4s */; FMOVQ F0, 10640(RSP)
+	WORD $0x4eb29d20 /* mul v0.4s, v9.4s, v18.4s */; FMOVQ F0, 9440(RSP); WORD $0x4eb29de0 /* mul v0.4s, v15.4s, v18.4s */; FMOVQ F0, 9456(RSP)
 #line 36 "main.go"
 	WORD $0x4eb29e00 /* mul v0.4s, v16.4s, v18.4s */; FMOVQ F0, 176(RSP); WORD $0x4eb29e20 /* mul v0.4s, v17.4s, v18.4s */; FMOVQ F0, 192(RSP)
 #line 36 "main.go"
@@ -580,9 +580,9 @@ l34:
 #line 36 "main.go"
 	WORD $0x6e231f63 /* eor v3.16b, v27.16b, v3.16b */; WORD $0x6e241f84 /* eor v4.16b, v28.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x6e221fa5 /* eor v5.16b, v29.16b, v2.16b */; FMOVQ 11504(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+	WORD $0x6e221fa5 /* eor v5.16b, v29.16b, v2.16b */; FMOVQ 9904(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 656(R25), F0
 #line 36 "main.go"
-	FMOVQ 656(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
@@ -624,9 +624,9 @@ l34:
 #line 36 "main.go"
 	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c1c1 /* umull v1.2d, v14.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb2c1c0 /* umull2 v0.2d, v14.4s, v18.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 10624(RSP), F0
+	WORD $0x6eb2c1c0 /* umull2 v0.2d, v14.4s, v18.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 9440(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 10640(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 176(RSP), F0
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 9456(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 176(RSP), F0
 #line 36 "main.go"
 	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 192(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 688(R25), F0
 #line 36 "main.go"
@@ -822,20 +822,18 @@ l34:
 #line 36 "main.go"
 	WORD $0x4e20cdaa /* fmla v10.4s, v13.4s, v0.4s */; WORD $0x4e20cdcb /* fmla v11.4s, v14.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4ea086c1 /* add v1.4s, v22.4s, v0.4s */
+	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4ea086c2 /* add v2.4s, v22.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea086a2 /* add v2.4s, v21.4s, v0.4s */; WORD $0x4ea08683 /* add v3.4s, v20.4s, v0.4s */
+	WORD $0x4ea086a3 /* add v3.4s, v21.4s, v0.4s */; WORD $0x4ea08684 /* add v4.4s, v20.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea08624 /* add v4.4s, v17.4s, v0.4s */; FMOVQ 912(R25), F0; WORD $0x4ea13405 /* cmgt v5.4s, v0.4s, v1.4s */
+	WORD $0x4ea08625 /* add v5.4s, v17.4s, v0.4s */; WORD $0x4ea36c40 /* smin v0.4s, v2.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4ea23402 /* cmgt v2.4s, v0.4s, v2.4s */; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */
+	WORD $0x4ea46c00 /* smin v0.4s, v0.4s, v4.4s */; WORD $0x4ea56c01 /* smin v1.4s, v0.4s, v5.4s */; FMOVQ 912(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; WORD $0x4ea21ca1 /* orr v1.16b, v5.16b, v2.16b */
+	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
-	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40
-l39:
+	CBNZ R0, l45
+l44:
 #line 36 "main.go"
 	FMOVQ 928(R25), F0; WORD $0x6e20dd21 /* fmul v1.4s, v9.4s, v0.4s */; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */
 #line 36 "main.go"
@@ -869,18 +867,14 @@ l39:
 #line 36 "main.go"
 	WORD $0x4e201cc2 /* and v2.16b, v6.16b, v0.16b */; WORD $0x4e201ce3 /* and v3.16b, v7.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e201d04 /* and v4.16b, v8.16b, v0.16b */; WORD $0x4e201d25 /* and v5.16b, v9.16b, v0.16b */; FMOVQ 1040(R25), F0
+	WORD $0x4e201d04 /* and v4.16b, v8.16b, v0.16b */; WORD $0x4e201d25 /* and v5.16b, v9.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4ea0344a /* cmgt v10.4s, v2.4s, v0.4s */; WORD $0x4ea0346b /* cmgt v11.4s, v3.4s, v0.4s */
+	WORD $0x4ea36440 /* smax v0.4s, v2.4s, v3.4s */; WORD $0x4ea46400 /* smax v0.4s, v0.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4ea0348c /* cmgt v12.4s, v4.4s, v0.4s */; WORD $0x4ea034ad /* cmgt v13.4s, v5.4s, v0.4s */
+	WORD $0x4ea56401 /* smax v1.4s, v0.4s, v5.4s */; FMOVQ 1040(R25), F0; WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4eab1d41 /* orr v1.16b, v10.16b, v11.16b */; WORD $0x4ead1d80 /* orr v0.16b, v12.16b, v13.16b */
-#line 36 "main.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 36 "main.go"
-	CBNZ R0, l44
-l43:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l50
+l49:
 #line 36 "main.go"
 	WORD $0x6e36dec8 /* fmul v8.4s, v22.4s, v22.4s */; WORD $0x6e35dea9 /* fmul v9.4s, v21.4s, v21.4s */
 #line 36 "main.go"
@@ -992,15 +986,15 @@ l43:
 #line 36 "main.go"
 	WORD $0x4e8338c5 /* zip1 v5.4s, v6.4s, v3.4s */; WORD $0x4e8378c3 /* zip2 v3.4s, v6.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e8138e6 /* zip1 v6.4s, v7.4s, v1.4s */; WORD $0x4e8178e1 /* zip2 v1.4s, v7.4s, v1.4s */; CMP R10, R11; BGE l45; ADD R3<<3, R4, R0
+	WORD $0x4e8138e6 /* zip1 v6.4s, v7.4s, v1.4s */; WORD $0x4e8178e1 /* zip2 v1.4s, v7.4s, v1.4s */; CMP R10, R11; BGE l51; ADD R3<<3, R4, R0
 #line 36 "main.go"
 	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
-l45:
+l51:
 #line 36 "main.go"
 	ADD R3<<3, R4, R0; FMOVQ F8, 0(R0); FMOVQ F0, 16(R0); FMOVQ F4, 32(R0); FMOVQ F2, 48(R0); FMOVQ F5, 64(R0); FMOVQ F3, 80(R0); FMOVQ F6, 96(R0)
 #line 36 "main.go"
-	FMOVQ F1, 112(R0); JMP l35
-l36:
+	FMOVQ F1, 112(R0); JMP l39
+l40:
 #line 35 "main.go"
 	WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 288(R25), F0; WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0
 #line 35 "main.go"
@@ -1102,7 +1096,7 @@ l36:
 #line 36 "main.go"
 	WORD $0x4eb29d7d /* mul v29.4s, v11.4s, v18.4s */; WORD $0x4eb29d9e /* mul v30.4s, v12.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb29dbf /* mul v31.4s, v13.4s, v18.4s */; WORD $0x4eb29de0 /* mul v0.4s, v15.4s, v18.4s */; FMOVQ F0, 10608(RSP)
+	WORD $0x4eb29dbf /* mul v31.4s, v13.4s, v18.4s */; WORD $0x4eb29de0 /* mul v0.4s, v15.4s, v18.4s */; FMOVQ F0, 9424(RSP)
 #line 36 "main.go"
 	WORD $0x4eb39c49 /* mul v9.4s, v2.4s, v19.4s */; WORD $0x4eb39c70 /* mul v16.4s, v3.4s, v19.4s */
 #line 36 "main.go"
@@ -1190,15 +1184,15 @@ l36:
 #line 36 "main.go"
 	WORD $0x6e231fa3 /* eor v3.16b, v29.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 10608(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 9424(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 592(R25), F0
 #line 36 "main.go"
-	FMOVQ 592(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4eb29d3c /* mul v28.4s, v9.4s, v18.4s */; WORD $0x4eb29d7d /* mul v29.4s, v11.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x4eb29d9e /* mul v30.4s, v12.4s, v18.4s */; WORD $0x4eb29de0 /* mul v0.4s, v15.4s, v18.4s */; FMOVQ F0, 11520(RSP)
+	WORD $0x4eb29d9e /* mul v30.4s, v12.4s, v18.4s */; WORD $0x4eb29de0 /* mul v0.4s, v15.4s, v18.4s */; FMOVQ F0, 9920(RSP)
 #line 36 "main.go"
 	WORD $0x4eb39c47 /* mul v7.4s, v2.4s, v19.4s */; WORD $0x4eb39c68 /* mul v8.4s, v3.4s, v19.4s */
 #line 36 "main.go"
@@ -1244,7 +1238,7 @@ l36:
 #line 36 "main.go"
 	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb29d40 /* mul v0.4s, v10.4s, v18.4s */; FMOVQ F0, 10656(RSP); WORD $0x4eb29da0 /* mul v0.4s, v13.4s, v18.4s */; FMOVQ F0, 10672(RSP)
+	WORD $0x4eb29d40 /* mul v0.4s, v10.4s, v18.4s */; FMOVQ F0, 9472(RSP); WORD $0x4eb29da0 /* mul v0.4s, v13.4s, v18.4s */; FMOVQ F0, 9488(RSP)
 #line 36 "main.go"
 	WORD $0x4eb29e00 /* mul v0.4s, v16.4s, v18.4s */; FMOVQ F0, 208(RSP); WORD $0x4eb29e20 /* mul v0.4s, v17.4s, v18.4s */; FMOVQ F0, 224(RSP)
 #line 36 "main.go"
@@ -1286,9 +1280,9 @@ l36:
 #line 36 "main.go"
 	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; WORD $0x6e241fa4 /* eor v4.16b, v29.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x6e221fc5 /* eor v5.16b, v30.16b, v2.16b */; FMOVQ 11520(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+	WORD $0x6e221fc5 /* eor v5.16b, v30.16b, v2.16b */; FMOVQ 9920(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 656(R25), F0
 #line 36 "main.go"
-	FMOVQ 656(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
@@ -1330,9 +1324,9 @@ l36:
 #line 36 "main.go"
 	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb2c1c1 /* umull v1.2d, v14.2s, v18.2s */
 #line 36 "main.go"
-	WORD $0x6eb2c1c0 /* umull2 v0.2d, v14.4s, v18.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 10656(RSP), F0
+	WORD $0x6eb2c1c0 /* umull2 v0.2d, v14.4s, v18.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 9472(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 10672(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 208(RSP), F0
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 9488(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 208(RSP), F0
 #line 36 "main.go"
 	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 224(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 688(R25), F0
 #line 36 "main.go"
@@ -1528,20 +1522,18 @@ l36:
 #line 36 "main.go"
 	WORD $0x4e20cdaa /* fmla v10.4s, v13.4s, v0.4s */; WORD $0x4e20cdcb /* fmla v11.4s, v14.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4ea086c1 /* add v1.4s, v22.4s, v0.4s */
+	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4ea086c2 /* add v2.4s, v22.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea086a2 /* add v2.4s, v21.4s, v0.4s */; WORD $0x4ea08683 /* add v3.4s, v20.4s, v0.4s */
+	WORD $0x4ea086a3 /* add v3.4s, v21.4s, v0.4s */; WORD $0x4ea08684 /* add v4.4s, v20.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea08624 /* add v4.4s, v17.4s, v0.4s */; FMOVQ 912(R25), F0; WORD $0x4ea13405 /* cmgt v5.4s, v0.4s, v1.4s */
+	WORD $0x4ea08625 /* add v5.4s, v17.4s, v0.4s */; WORD $0x4ea36c40 /* smin v0.4s, v2.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4ea23402 /* cmgt v2.4s, v0.4s, v2.4s */; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */
+	WORD $0x4ea46c00 /* smin v0.4s, v0.4s, v4.4s */; WORD $0x4ea56c01 /* smin v1.4s, v0.4s, v5.4s */; FMOVQ 912(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; WORD $0x4ea21ca1 /* orr v1.16b, v5.16b, v2.16b */
+	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
-	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l49
-l48:
+	CBNZ R0, l56
+l55:
 #line 36 "main.go"
 	FMOVQ 928(R25), F0; WORD $0x6e20dd21 /* fmul v1.4s, v9.4s, v0.4s */; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */
 #line 36 "main.go"
@@ -1575,18 +1567,14 @@ l48:
 #line 36 "main.go"
 	WORD $0x4e201cc2 /* and v2.16b, v6.16b, v0.16b */; WORD $0x4e201ce3 /* and v3.16b, v7.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e201d04 /* and v4.16b, v8.16b, v0.16b */; WORD $0x4e201d25 /* and v5.16b, v9.16b, v0.16b */; FMOVQ 1040(R25), F0
+	WORD $0x4e201d04 /* and v4.16b, v8.16b, v0.16b */; WORD $0x4e201d25 /* and v5.16b, v9.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4ea0344a /* cmgt v10.4s, v2.4s, v0.4s */; WORD $0x4ea0346b /* cmgt v11.4s, v3.4s, v0.4s */
+	WORD $0x4ea36440 /* smax v0.4s, v2.4s, v3.4s */; WORD $0x4ea46400 /* smax v0.4s, v0.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4ea0348c /* cmgt v12.4s, v4.4s, v0.4s */; WORD $0x4ea034ad /* cmgt v13.4s, v5.4s, v0.4s */
+	WORD $0x4ea56401 /* smax v1.4s, v0.4s, v5.4s */; FMOVQ 1040(R25), F0; WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4eab1d41 /* orr v1.16b, v10.16b, v11.16b */; WORD $0x4ead1d80 /* orr v0.16b, v12.16b, v13.16b */
-#line 36 "main.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 36 "main.go"
-	CBNZ R0, l53
-l52:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l61
+l60:
 #line 36 "main.go"
 	WORD $0x6e36dec8 /* fmul v8.4s, v22.4s, v22.4s */; WORD $0x6e35dea9 /* fmul v9.4s, v21.4s, v21.4s */
 #line 36 "main.go"
@@ -1701,25 +1689,25 @@ l52:
 	WORD $0x4e8138e6 /* zip1 v6.4s, v7.4s, v1.4s */; WORD $0x4e8178e1 /* zip2 v1.4s, v7.4s, v1.4s */; ADD R3<<3, R4, R0; FMOVQ F8, 0(R0)
 #line 36 "main.go"
 	FMOVQ F0, 16(R0); FMOVQ F4, 32(R0); FMOVQ F2, 48(R0); FMOVQ F5, 64(R0); FMOVQ F3, 80(R0); FMOVQ F6, 96(R0); FMOVQ F1, 112(R0)
-l35:
+l39:
 #line 33 "main.go"
-	ADD $16, R3, R3; CMP R5, R3; BGE l33; SUB R6, R9, R9; TBZ $63, R9, l34; JMP l54
-l33:
+	ADD $16, R3, R3; CMP R5, R3; BGE l37; SUB R6, R9, R9; TBZ $63, R9, l38; JMP l62
+l37:
 #line 33 "main.go"
-	CMP R14, R5; BEQ l55; SUB R15, R3, R3; MOVD R14, R5; JMP l32
-l55:
+	CMP R14, R5; BEQ l63; SUB R15, R3, R3; MOVD R14, R5; JMP l36
+l63:
 #line 33 "main.go"
-	CMP R3, R13; BLE l56; MOVD $1, R0; TST $1, R0; BEQ l56; SUB $16, R13, R3; JMP l32
-l56:
-l30:
+	CMP R3, R13; BLE l64; MOVD $1, R0; TST $1, R0; BEQ l64; SUB $16, R13, R3; JMP l36
+l64:
+l34:
 #line 33 "main.go"
-	CMP R13, R3; BLT l57
-l58:
+	CMP R13, R3; BLT l65
+l66:
 #line 33 "main.go"
 	MOVD R12, R5; CMP R12, R3; BLT l7
 l6:
 #line 33 "main.go"
-	ADD $1, R19, R19; CMP R21, R19; BGE l3; SUB R20, R9, R9; TBZ $63, R9, l4; JMP l72
+	ADD $1, R19, R19; CMP R21, R19; BGE l3; SUB R20, R9, R9; TBZ $63, R9, l4; JMP l84
 l3:
 #line 33 "main.go"
 	MOVD $0, R0
@@ -1985,8 +1973,8 @@ l13:
 #line 36 "main.go"
 	WORD $0x4e201e41 /* and v1.16b, v18.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
-	CBNZ R0, l18
-l17:
+	CBNZ R0, l20
+l18:
 #line 36 "main.go"
 	FMOVQ 928(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea1f806 /* fsqrt v6.4s, v0.4s */; FMOVQ 944(R25), F0
 #line 36 "main.go"
@@ -2000,8 +1988,8 @@ l17:
 #line 36 "main.go"
 	WORD $0x4e201e43 /* and v3.16b, v18.16b, v0.16b */; WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
-	CBNZ R0, l22
-l21:
+	CBNZ R0, l26
+l24:
 #line 36 "main.go"
 	WORD $0x6e24dc81 /* fmul v1.4s, v4.4s, v4.4s */; FMOVQ 912(RSP), F2; FMOVQ 1056(R25), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 36 "main.go"
@@ -2027,8 +2015,8 @@ l21:
 #line 36 "main.go"
 	WORD $0x6e22dcc1 /* fmul v1.4s, v6.4s, v2.4s */; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20d500 /* fadd v0.4s, v8.4s, v0.4s */; WORD $0x4e21d501 /* fadd v1.4s, v8.4s, v1.4s */; CMP R3, R10; BLS l24
-l25:
+	WORD $0x4e20d500 /* fadd v0.4s, v8.4s, v0.4s */; WORD $0x4e21d501 /* fadd v1.4s, v8.4s, v1.4s */; CMP R3, R10; BLS l28
+l29:
 #line 36 "main.go"
 	ADD R3<<3, R4, R0; WORD $0x4e083e42 /* umov x2, v18.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 36 "main.go"
@@ -2046,7 +2034,7 @@ l25:
 #line 36 "main.go"
 	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 #line 33 "main.go"
-	ADD $4, R3, R3; CMP R7, R3; BGE l12; SUB $1412, R9, R9; TBZ $63, R9, l13; JMP l28
+	ADD $4, R3, R3; CMP R7, R3; BGE l12; SUB $1412, R9, R9; TBZ $63, R9, l13; JMP l32
 l12:
 l11:
 #line 33 "main.go"
@@ -2058,7 +2046,7 @@ l14:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R15, R2; MOVD R15, R14
 #line 35 "main.go"
 	ADD R0, R3, R0; MOVD $2, R1; JMP l1
-l18:
+l20:
 #line 36 "main.go"
 	FMOVQ 896(R25), F0; WORD $0x6ea5e409 /* fcmgt v9.4s, v0.4s, v5.4s */; FMOVQ 1136(R25), F0; WORD $0x6e20dca3 /* fmul v3.4s, v5.4s, v0.4s */
 #line 36 "main.go"
@@ -2086,22 +2074,22 @@ l18:
 #line 36 "main.go"
 	WORD $0x6ea6e4a5 /* fcmgt v5.4s, v5.4s, v6.4s */; WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; JMP l17
-l22:
+	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; JMP l18
+l26:
 #line 36 "main.go"
 	FMOVQ 1200(R25), F0; WORD $0x4e201c47 /* and v7.16b, v2.16b, v0.16b */; FMOVQ 896(R25), F0; WORD $0x4ea084e0 /* add v0.4s, v7.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 10240(RSP); WORD $0x6f29042b /* ushr v11.4s, v1.4s, #23 */; FMOVQ 1216(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
+	FMOVQ F0, 8928(RSP); WORD $0x6f29042b /* ushr v11.4s, v1.4s, #23 */; FMOVQ 1216(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10560(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9376(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10528(RSP); FMOVQ 1232(R25), F0
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9344(RSP); FMOVQ 1232(R25), F0
 #line 36 "main.go"
 	WORD $0x6ee14407 /* ushl v7.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */
 #line 36 "main.go"
-	FMOVQ F0, 10432(RSP); FMOVQ 1248(R25), F14; WORD $0x4eae8401 /* add v1.4s, v0.4s, v14.4s */; FMOVQ 1264(R25), F0
+	FMOVQ F0, 9248(RSP); FMOVQ 1248(R25), F14; WORD $0x4eae8401 /* add v1.4s, v0.4s, v14.4s */; FMOVQ 1264(R25), F0
 #line 36 "main.go"
 	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
@@ -2111,13 +2099,13 @@ l22:
 #line 36 "main.go"
 	WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10496(RSP); FMOVQ 1312(R25), F0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9312(RSP); FMOVQ 1312(R25), F0
 #line 36 "main.go"
 	WORD $0x6ee1440c /* ushl v12.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10464(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9280(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	FMOVQ 1328(R25), F0; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 10336(RSP); WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
+	FMOVQ 1328(R25), F0; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 9152(RSP); WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
 #line 36 "main.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
@@ -2135,11 +2123,11 @@ l22:
 #line 36 "main.go"
 	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	FMOVQ F0, 10400(RSP); WORD $0x6ee045ea /* ushl v10.2d, v15.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	FMOVQ F0, 9216(RSP); WORD $0x6ee045ea /* ushl v10.2d, v15.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10368(RSP); WORD $0x6ee045e9 /* ushl v9.2d, v15.2d, v0.2d */; FMOVQ 1376(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9184(RSP); WORD $0x6ee045e9 /* ushl v9.2d, v15.2d, v0.2d */; FMOVQ 1376(R25), F0
 #line 36 "main.go"
-	WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 10272(RSP); WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
+	WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 8960(RSP); WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
 #line 36 "main.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
@@ -2149,7 +2137,7 @@ l22:
 #line 36 "main.go"
 	WORD $0x6ee045e0 /* ushl v0.2d, v15.2d, v0.2d */; WORD $0x4ea11d41 /* orr v1.16b, v10.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4ea01d27 /* orr v7.16b, v9.16b, v0.16b */; WORD $0x4ea11d80 /* orr v0.16b, v12.16b, v1.16b */; FMOVQ F0, 10048(RSP)
+	WORD $0x4ea01d27 /* orr v7.16b, v9.16b, v0.16b */; WORD $0x4ea11d80 /* orr v0.16b, v12.16b, v1.16b */; FMOVQ F0, 8736(RSP)
 #line 36 "main.go"
 	WORD $0x4ea71dad /* orr v13.16b, v13.16b, v7.16b */; FMOVQ 1392(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
 #line 36 "main.go"
@@ -2161,7 +2149,7 @@ l22:
 #line 36 "main.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04589 /* ushl v9.2d, v12.2d, v0.2d */; FMOVQ 1424(R25), F0
 #line 36 "main.go"
-	WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 10176(RSP); WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
+	WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 8864(RSP); WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
 #line 36 "main.go"
 	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
@@ -2171,27 +2159,27 @@ l22:
 #line 36 "main.go"
 	WORD $0x6ee04580 /* ushl v0.2d, v12.2d, v0.2d */; WORD $0x4ea11d41 /* orr v1.16b, v10.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4ea01d27 /* orr v7.16b, v9.16b, v0.16b */; FMOVQ 10048(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+	WORD $0x4ea01d27 /* orr v7.16b, v9.16b, v0.16b */; FMOVQ 8736(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8896(RSP)
 #line 36 "main.go"
-	FMOVQ F0, 10208(RSP); WORD $0x4ea71da0 /* orr v0.16b, v13.16b, v7.16b */; FMOVQ F0, 10304(RSP); FMOVQ 1440(R25), F0
+	WORD $0x4ea71da0 /* orr v0.16b, v13.16b, v7.16b */; FMOVQ F0, 9120(RSP); FMOVQ 1440(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */; WORD $0x6f7974e1 /* uqshl v1.2d, v7.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */
+	WORD $0x6f7974e1 /* uqshl v1.2d, v7.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee14407 /* ushl v7.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14407 /* ushl v7.2d, v0.2d, v1.2d */; FMOVQ 1456(R25), F13; FMOVQ 10432(RSP), F0; WORD $0x4ead8401 /* add v1.4s, v0.4s, v13.4s */
+	FMOVQ 1456(R25), F13; FMOVQ 9248(RSP), F0; WORD $0x4ead8401 /* add v1.4s, v0.4s, v13.4s */; FMOVQ 1264(R25), F0
 #line 36 "main.go"
-	FMOVQ 1264(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
+	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
 	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea11d2e /* orr v14.16b, v9.16b, v1.16b */; WORD $0x4ea01ce0 /* orr v0.16b, v7.16b, v0.16b */; FMOVQ F0, 11456(RSP)
+	WORD $0x4ea11d2e /* orr v14.16b, v9.16b, v1.16b */; WORD $0x4ea01ce0 /* orr v0.16b, v7.16b, v0.16b */; FMOVQ F0, 9856(RSP)
 #line 36 "main.go"
-	FMOVQ 1312(R25), F1; FMOVQ 10560(RSP), F0; WORD $0x6ee0442b /* ushl v11.2d, v1.2d, v0.2d */; FMOVQ 10528(RSP), F0
+	FMOVQ 1312(R25), F1; FMOVQ 9376(RSP), F0; WORD $0x6ee0442b /* ushl v11.2d, v1.2d, v0.2d */; FMOVQ 9344(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee0442a /* ushl v10.2d, v1.2d, v0.2d */; FMOVQ 10336(RSP), F0; WORD $0x4ead8400 /* add v0.4s, v0.4s, v13.4s */
+	WORD $0x6ee0442a /* ushl v10.2d, v1.2d, v0.2d */; FMOVQ 9152(RSP), F0; WORD $0x4ead8400 /* add v0.4s, v0.4s, v13.4s */
 #line 36 "main.go"
 	WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
@@ -2201,11 +2189,11 @@ l22:
 #line 36 "main.go"
 	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; WORD $0x4ea71d61 /* orr v1.16b, v11.16b, v7.16b */
 #line 36 "main.go"
-	WORD $0x4ea01d47 /* orr v7.16b, v10.16b, v0.16b */; WORD $0x4ea11dce /* orr v14.16b, v14.16b, v1.16b */; FMOVQ 11456(RSP), F0
+	WORD $0x4ea01d47 /* orr v7.16b, v10.16b, v0.16b */; WORD $0x4ea11dce /* orr v14.16b, v14.16b, v1.16b */; FMOVQ 9856(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea71c0b /* orr v11.16b, v0.16b, v7.16b */; FMOVQ 10496(RSP), F0; WORD $0x6ee045ea /* ushl v10.2d, v15.2d, v0.2d */
+	WORD $0x4ea71c0b /* orr v11.16b, v0.16b, v7.16b */; FMOVQ 9312(RSP), F0; WORD $0x6ee045ea /* ushl v10.2d, v15.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 10464(RSP), F0; WORD $0x6ee045e9 /* ushl v9.2d, v15.2d, v0.2d */; FMOVQ 10272(RSP), F0; WORD $0x4ead8400 /* add v0.4s, v0.4s, v13.4s */
+	FMOVQ 9280(RSP), F0; WORD $0x6ee045e9 /* ushl v9.2d, v15.2d, v0.2d */; FMOVQ 8960(RSP), F0; WORD $0x4ead8400 /* add v0.4s, v0.4s, v13.4s */
 #line 36 "main.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
@@ -2217,9 +2205,9 @@ l22:
 #line 36 "main.go"
 	WORD $0x4ea01d20 /* orr v0.16b, v9.16b, v0.16b */; WORD $0x4ea11dce /* orr v14.16b, v14.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4ea01d6b /* orr v11.16b, v11.16b, v0.16b */; FMOVQ 10400(RSP), F0; WORD $0x6ee0458a /* ushl v10.2d, v12.2d, v0.2d */
+	WORD $0x4ea01d6b /* orr v11.16b, v11.16b, v0.16b */; FMOVQ 9216(RSP), F0; WORD $0x6ee0458a /* ushl v10.2d, v12.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 10368(RSP), F0; WORD $0x6ee04589 /* ushl v9.2d, v12.2d, v0.2d */; FMOVQ 10176(RSP), F0; WORD $0x4ead8400 /* add v0.4s, v0.4s, v13.4s */
+	FMOVQ 9184(RSP), F0; WORD $0x6ee04589 /* ushl v9.2d, v12.2d, v0.2d */; FMOVQ 8864(RSP), F0; WORD $0x4ead8400 /* add v0.4s, v0.4s, v13.4s */
 #line 36 "main.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
@@ -2231,15 +2219,15 @@ l22:
 #line 36 "main.go"
 	WORD $0x4ea01d20 /* orr v0.16b, v9.16b, v0.16b */; WORD $0x4ea11dcd /* orr v13.16b, v14.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4ea01d6e /* orr v14.16b, v11.16b, v0.16b */; FMOVQ 10240(RSP), F0; WORD $0x2f20a409 /* uxtl v9.2d, v0.2s */
+	WORD $0x4ea01d6e /* orr v14.16b, v11.16b, v0.16b */; FMOVQ 8928(RSP), F0; WORD $0x2f20a409 /* uxtl v9.2d, v0.2s */
 #line 36 "main.go"
-	WORD $0x6e00400b /* ext v11.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a40a /* uxtl2 v10.2d, v0.4s */; FMOVQ 10208(RSP), F1
+	WORD $0x6e00400b /* ext v11.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a40a /* uxtl2 v10.2d, v0.4s */; FMOVQ 8896(RSP), F1
 #line 36 "main.go"
 	WORD $0x4ea00827 /* rev64 v7.4s, v1.4s */; WORD $0x4ea79d27 /* mul v7.4s, v9.4s, v7.4s */; WORD $0x6ea028e7 /* uaddlp v7.2d, v7.4s */
 #line 36 "main.go"
 	WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4ee0842c /* add v12.2d, v1.2d, v0.2d */; FMOVQ 10304(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+	WORD $0x4ee0842c /* add v12.2d, v1.2d, v0.2d */; FMOVQ 9120(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x4ea19d41 /* mul v1.4s, v10.4s, v1.4s */; WORD $0x6ea02827 /* uaddlp v7.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
 #line 36 "main.go"
@@ -2247,7 +2235,7 @@ l22:
 #line 36 "main.go"
 	WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; WORD $0x6f6005a1 /* ushr v1.2d, v13.2d, #32 */; WORD $0x6f6005c0 /* ushr v0.2d, v14.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 10240(RSP), F0; WORD $0x2ea1c007 /* umull v7.2d, v0.2s, v1.2s */
+	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 8928(RSP), F0; WORD $0x2ea1c007 /* umull v7.2d, v0.2s, v1.2s */
 #line 36 "main.go"
 	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e8058e0 /* uzp2 v0.4s, v7.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
 #line 36 "main.go"
@@ -2301,19 +2289,19 @@ l22:
 #line 36 "main.go"
 	WORD $0x6e20dd60 /* fmul v0.4s, v11.4s, v0.4s */; WORD $0x6ea31d85 /* bit v5.16b, v12.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6ea31c04 /* bit v4.16b, v0.16b, v3.16b */; JMP l21
-l24:
+	WORD $0x6ea31c04 /* bit v4.16b, v0.16b, v3.16b */; JMP l24
+l28:
 #line 36 "main.go"
 	FMOVQ 1120(R25), F2; WORD $0x4e221e42 /* and v2.16b, v18.16b, v2.16b */; WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */
 #line 36 "main.go"
 	WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */; WORD $0x0e013c41 /* umov w1, v2.b[0] */
-l26:
+l30:
 #line 36 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R14, R0; BLO l27; MOVD R0, R2; MOVD $5, R1; JMP l1
-l27:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R14, R0; BLO l31; MOVD R0, R2; MOVD $5, R1; JMP l1
+l31:
 #line 36 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l25
-l28:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
+l32:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
@@ -2322,181 +2310,183 @@ resume0:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 8(R16), R17; ADD R17, R4; ADD $12176, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l13
-l40:
+	MOVD 8(R16), R17; ADD R17, R4; ADD $10448, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l13
+l45:
 #line 36 "main.go"
-	FMOVQ 896(R25), F0; WORD $0x6eb6e407 /* fcmgt v7.4s, v0.4s, v22.4s */; FMOVQ F7, 2880(RSP); WORD $0x6eb5e408 /* fcmgt v8.4s, v0.4s, v21.4s */
+	FMOVQ 912(R25), F1; WORD $0x4ea23420 /* cmgt v0.4s, v1.4s, v2.4s */; FMOVQ F0, 6592(RSP); WORD $0x4ea33420 /* cmgt v0.4s, v1.4s, v3.4s */
 #line 36 "main.go"
-	FMOVQ F8, 2896(RSP); WORD $0x6eb4e40d /* fcmgt v13.4s, v0.4s, v20.4s */; FMOVQ F13, 2912(RSP)
+	FMOVQ F0, 6608(RSP); WORD $0x4ea43420 /* cmgt v0.4s, v1.4s, v4.4s */; FMOVQ F0, 6624(RSP); WORD $0x4ea53420 /* cmgt v0.4s, v1.4s, v5.4s */
 #line 36 "main.go"
-	WORD $0x6eb1e400 /* fcmgt v0.4s, v0.4s, v17.4s */; FMOVQ F0, 2928(RSP); FMOVQ 1136(R25), F0; WORD $0x6e20dec1 /* fmul v1.4s, v22.4s, v0.4s */
+	FMOVQ F0, 6640(RSP); FMOVQ 896(R25), F0; WORD $0x6eb6e41f /* fcmgt v31.4s, v0.4s, v22.4s */; WORD $0x6eb5e403 /* fcmgt v3.4s, v0.4s, v21.4s */
 #line 36 "main.go"
-	WORD $0x6e20dea6 /* fmul v6.4s, v21.4s, v0.4s */; WORD $0x6e20de8f /* fmul v15.4s, v20.4s, v0.4s */
+	FMOVQ F3, 1824(RSP); WORD $0x6eb4e404 /* fcmgt v4.4s, v0.4s, v20.4s */; FMOVQ F4, 1840(RSP); WORD $0x6eb1e400 /* fcmgt v0.4s, v0.4s, v17.4s */
 #line 36 "main.go"
-	WORD $0x6e20de3b /* fmul v27.4s, v17.4s, v0.4s */; VMOV V22.B16, V26.B16; WORD $0x6ea71c3a /* bit v26.16b, v1.16b, v7.16b */
+	FMOVQ F0, 1856(RSP); FMOVQ 1136(R25), F0; WORD $0x6e20dec1 /* fmul v1.4s, v22.4s, v0.4s */; WORD $0x6e20dea2 /* fmul v2.4s, v21.4s, v0.4s */
 #line 36 "main.go"
-	VMOV V21.B16, V14.B16; WORD $0x6ea81cce /* bit v14.16b, v6.16b, v8.16b */; VMOV V20.B16, V8.B16
+	WORD $0x6e20de88 /* fmul v8.4s, v20.4s, v0.4s */; WORD $0x6e20de2d /* fmul v13.4s, v17.4s, v0.4s */; VMOV V22.B16, V7.B16
 #line 36 "main.go"
-	WORD $0x6ead1de8 /* bit v8.16b, v15.16b, v13.16b */; VMOV V17.B16, V13.B16; FMOVQ 2928(RSP), F0
+	WORD $0x6ebf1c27 /* bit v7.16b, v1.16b, v31.16b */; VMOV V21.B16, V6.B16; WORD $0x6ea31c46 /* bit v6.16b, v2.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6ea01f6d /* bit v13.16b, v27.16b, v0.16b */; FMOVQ 832(R25), F0; WORD $0x4ea0874f /* add v15.4s, v26.4s, v0.4s */
+	VMOV V20.B16, V5.B16; WORD $0x6ea41d05 /* bit v5.16b, v8.16b, v4.16b */; VMOV V17.B16, V1.B16; FMOVQ 1856(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea085db /* add v27.4s, v14.4s, v0.4s */; WORD $0x4ea0851e /* add v30.4s, v8.4s, v0.4s */
+	WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ 832(R25), F0; WORD $0x4ea084e8 /* add v8.4s, v7.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea085bf /* add v31.4s, v13.4s, v0.4s */; FMOVQ 848(R25), F0; WORD $0x4e201de6 /* and v6.16b, v15.16b, v0.16b */; FMOVQ 848(R25), F0
+	WORD $0x4ea084cd /* add v13.4s, v6.4s, v0.4s */; WORD $0x4ea084ae /* add v14.4s, v5.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e201f67 /* and v7.16b, v27.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201fc1 /* and v1.16b, v30.16b, v0.16b */; FMOVQ 848(R25), F0
+	WORD $0x4ea0842f /* add v15.4s, v1.4s, v0.4s */; FMOVQ 848(R25), F30; WORD $0x4e3e1d00 /* and v0.16b, v8.16b, v30.16b */
 #line 36 "main.go"
-	WORD $0x4e201fe0 /* and v0.16b, v31.16b, v0.16b */; WORD $0x6ea68746 /* sub v6.4s, v26.4s, v6.4s */
+	WORD $0x4e3e1da2 /* and v2.16b, v13.16b, v30.16b */; WORD $0x4e3e1dc3 /* and v3.16b, v14.16b, v30.16b */
 #line 36 "main.go"
-	WORD $0x6ea785c7 /* sub v7.4s, v14.4s, v7.4s */; WORD $0x6ea18508 /* sub v8.4s, v8.4s, v1.4s */
+	WORD $0x4e3e1de4 /* and v4.16b, v15.16b, v30.16b */; WORD $0x6ea084e7 /* sub v7.4s, v7.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea085ad /* sub v13.4s, v13.4s, v0.4s */; FMOVQ 48(R25), F1; WORD $0x4ea1d4dc /* fsub v28.4s, v6.4s, v1.4s */
+	WORD $0x6ea284c2 /* sub v2.4s, v6.4s, v2.4s */; WORD $0x6ea384a3 /* sub v3.4s, v5.4s, v3.4s */; WORD $0x6ea48421 /* sub v1.4s, v1.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d4fd /* fsub v29.4s, v7.4s, v1.4s */; WORD $0x4ea1d500 /* fsub v0.4s, v8.4s, v1.4s */; FMOVQ F0, 1216(RSP)
+	FMOVQ 48(R25), F0; WORD $0x4ea0d4fa /* fsub v26.4s, v7.4s, v0.4s */; WORD $0x4ea0d45b /* fsub v27.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 1232(RSP); WORD $0x4f2905e0 /* sshr v0.4s, v15.4s, #23 */
+	WORD $0x4ea0d47c /* fsub v28.4s, v3.4s, v0.4s */; WORD $0x4ea0d43d /* fsub v29.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4f290761 /* sshr v1.4s, v27.4s, #23 */; WORD $0x4f2907c6 /* sshr v6.4s, v30.4s, #23 */; WORD $0x4f2907e7 /* sshr v7.4s, v31.4s, #23 */
+	WORD $0x4f290500 /* sshr v0.4s, v8.4s, #23 */; WORD $0x4f2905a1 /* sshr v1.4s, v13.4s, #23 */; WORD $0x4f2905c2 /* sshr v2.4s, v14.4s, #23 */
 #line 36 "main.go"
-	WORD $0x4e21d81e /* scvtf v30.4s, v0.4s */; WORD $0x4e21d83f /* scvtf v31.4s, v1.4s */; WORD $0x4e21d8c1 /* scvtf v1.4s, v6.4s */
+	WORD $0x4f2905e3 /* sshr v3.4s, v15.4s, #23 */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21d8e6 /* scvtf v6.4s, v7.4s */; FMOVQ 1152(R25), F0; WORD $0x4ea0d7c7 /* fsub v7.4s, v30.4s, v0.4s */
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 1152(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea0d7e8 /* fsub v8.4s, v31.4s, v0.4s */; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */
+	WORD $0x4ea0d501 /* fsub v1.4s, v8.4s, v0.4s */; WORD $0x4ea0d5a2 /* fsub v2.4s, v13.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea0d4ce /* fsub v14.4s, v6.4s, v0.4s */; FMOVQ 2880(RSP), F0; WORD $0x6ea01cfe /* bit v30.16b, v7.16b, v0.16b */; FMOVQ 2896(RSP), F0
+	WORD $0x4ea0d5c3 /* fsub v3.4s, v14.4s, v0.4s */; WORD $0x4ea0d5e4 /* fsub v4.4s, v15.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea01d1f /* bit v31.16b, v8.16b, v0.16b */; FMOVQ 2912(RSP), F0; WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */
+	WORD $0x6ebf1c28 /* bit v8.16b, v1.16b, v31.16b */; FMOVQ 1824(RSP), F0; WORD $0x6ea01c4d /* bit v13.16b, v2.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ F1, 11072(RSP); FMOVQ 2928(RSP), F0; WORD $0x6ea01dc6 /* bit v6.16b, v14.16b, v0.16b */; FMOVQ F6, 11088(RSP); FMOVQ 864(R25), F0
+	FMOVQ 1840(RSP), F0; WORD $0x6ea01c6e /* bit v14.16b, v3.16b, v0.16b */; FMOVQ 1856(RSP), F0
 #line 36 "main.go"
-	FMOVQ 64(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e3ccc07 /* fmla v7.4s, v0.4s, v28.4s */; VMOV V1.B16, V8.B16
+	WORD $0x6ea01c8f /* bit v15.16b, v4.16b, v0.16b */; FMOVQ 864(R25), F0; FMOVQ 64(R25), F1; VMOV V1.B16, V2.B16
 #line 36 "main.go"
-	WORD $0x4e3dcc08 /* fmla v8.4s, v0.4s, v29.4s */; VMOV V1.B16, V13.B16; FMOVQ 1216(RSP), F14
+	WORD $0x4e3acc02 /* fmla v2.4s, v0.4s, v26.4s */; VMOV V1.B16, V3.B16; WORD $0x4e3bcc03 /* fmla v3.4s, v0.4s, v27.4s */; VMOV V1.B16, V4.B16
 #line 36 "main.go"
-	WORD $0x4e2ecc0d /* fmla v13.4s, v0.4s, v14.4s */; FMOVQ 1232(RSP), F15; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 80(R25), F0
+	WORD $0x4e3ccc04 /* fmla v4.4s, v0.4s, v28.4s */; WORD $0x4e3dcc01 /* fmla v1.4s, v0.4s, v29.4s */; FMOVQ 80(R25), F0; VMOV V0.B16, V5.B16
 #line 36 "main.go"
-	VMOV V0.B16, V6.B16; WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V0.B16, V7.B16; WORD $0x4e3dcd07 /* fmla v7.4s, v8.4s, v29.4s */
+	WORD $0x4e3acc45 /* fmla v5.4s, v2.4s, v26.4s */; VMOV V0.B16, V2.B16; WORD $0x4e3bcc62 /* fmla v2.4s, v3.4s, v27.4s */; VMOV V0.B16, V3.B16
 #line 36 "main.go"
-	VMOV V0.B16, V8.B16; WORD $0x4e2ecda8 /* fmla v8.4s, v13.4s, v14.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 96(R25), F1
+	WORD $0x4e3ccc83 /* fmla v3.4s, v4.4s, v28.4s */; WORD $0x4e3dcc20 /* fmla v0.4s, v1.4s, v29.4s */; FMOVQ 96(R25), F1; VMOV V1.B16, V4.B16
 #line 36 "main.go"
-	VMOV V1.B16, V13.B16; WORD $0x4e3ccccd /* fmla v13.4s, v6.4s, v28.4s */; VMOV V1.B16, V6.B16; WORD $0x4e3dcce6 /* fmla v6.4s, v7.4s, v29.4s */
+	WORD $0x4e3acca4 /* fmla v4.4s, v5.4s, v26.4s */; VMOV V1.B16, V5.B16; WORD $0x4e3bcc45 /* fmla v5.4s, v2.4s, v27.4s */; VMOV V1.B16, V2.B16
 #line 36 "main.go"
-	VMOV V1.B16, V7.B16; WORD $0x4e2ecd07 /* fmla v7.4s, v8.4s, v14.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 112(R25), F0
+	WORD $0x4e3ccc62 /* fmla v2.4s, v3.4s, v28.4s */; WORD $0x4e3dcc01 /* fmla v1.4s, v0.4s, v29.4s */; FMOVQ 112(R25), F0; VMOV V0.B16, V3.B16
 #line 36 "main.go"
-	VMOV V0.B16, V8.B16; WORD $0x4e3ccda8 /* fmla v8.4s, v13.4s, v28.4s */; VMOV V0.B16, V13.B16
+	WORD $0x4e3acc83 /* fmla v3.4s, v4.4s, v26.4s */; VMOV V0.B16, V4.B16; WORD $0x4e3bcca4 /* fmla v4.4s, v5.4s, v27.4s */; VMOV V0.B16, V5.B16
 #line 36 "main.go"
-	WORD $0x4e3dcccd /* fmla v13.4s, v6.4s, v29.4s */; VMOV V0.B16, V6.B16; WORD $0x4e2ecce6 /* fmla v6.4s, v7.4s, v14.4s */
+	WORD $0x4e3ccc45 /* fmla v5.4s, v2.4s, v28.4s */; WORD $0x4e3dcc20 /* fmla v0.4s, v1.4s, v29.4s */; FMOVQ 128(R25), F1; VMOV V1.B16, V2.B16
 #line 36 "main.go"
-	WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 128(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e3ccd07 /* fmla v7.4s, v8.4s, v28.4s */
+	WORD $0x4e3acc62 /* fmla v2.4s, v3.4s, v26.4s */; VMOV V1.B16, V3.B16; WORD $0x4e3bcc83 /* fmla v3.4s, v4.4s, v27.4s */; VMOV V1.B16, V4.B16
 #line 36 "main.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e3dcda8 /* fmla v8.4s, v13.4s, v29.4s */; VMOV V1.B16, V13.B16
+	WORD $0x4e3ccca4 /* fmla v4.4s, v5.4s, v28.4s */; WORD $0x4e3dcc01 /* fmla v1.4s, v0.4s, v29.4s */; FMOVQ 144(R25), F0; VMOV V0.B16, V5.B16
 #line 36 "main.go"
-	WORD $0x4e2ecccd /* fmla v13.4s, v6.4s, v14.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 144(R25), F0; VMOV V0.B16, V6.B16
+	WORD $0x4e3acc45 /* fmla v5.4s, v2.4s, v26.4s */; VMOV V0.B16, V2.B16; WORD $0x4e3bcc62 /* fmla v2.4s, v3.4s, v27.4s */; VMOV V0.B16, V3.B16
 #line 36 "main.go"
-	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V0.B16, V7.B16; WORD $0x4e3dcd07 /* fmla v7.4s, v8.4s, v29.4s */; VMOV V0.B16, V8.B16
+	WORD $0x4e3ccc83 /* fmla v3.4s, v4.4s, v28.4s */; WORD $0x4e3dcc20 /* fmla v0.4s, v1.4s, v29.4s */; FMOVQ 160(R25), F1; VMOV V1.B16, V7.B16
 #line 36 "main.go"
-	WORD $0x4e2ecda8 /* fmla v8.4s, v13.4s, v14.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 160(R25), F1; VMOV V1.B16, V27.B16
+	WORD $0x4e3acca7 /* fmla v7.4s, v5.4s, v26.4s */; VMOV V1.B16, V6.B16; WORD $0x4e3bcc46 /* fmla v6.4s, v2.4s, v27.4s */; VMOV V1.B16, V2.B16
 #line 36 "main.go"
-	WORD $0x4e3cccdb /* fmla v27.4s, v6.4s, v28.4s */; VMOV V1.B16, V26.B16; WORD $0x4e3dccfa /* fmla v26.4s, v7.4s, v29.4s */
+	WORD $0x4e3ccc62 /* fmla v2.4s, v3.4s, v28.4s */; WORD $0x4e3dcc01 /* fmla v1.4s, v0.4s, v29.4s */
 #line 36 "main.go"
-	VMOV V1.B16, V6.B16; WORD $0x4e2ecd06 /* fmla v6.4s, v8.4s, v14.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */
+	WORD $0x6e3adf40 /* fmul v0.4s, v26.4s, v26.4s */; WORD $0x6e3bdf63 /* fmul v3.4s, v27.4s, v27.4s */
 #line 36 "main.go"
-	WORD $0x6e3cdf80 /* fmul v0.4s, v28.4s, v28.4s */; WORD $0x6e3ddfa7 /* fmul v7.4s, v29.4s, v29.4s */
+	WORD $0x6e3cdf84 /* fmul v4.4s, v28.4s, v28.4s */; WORD $0x6e3ddfa5 /* fmul v5.4s, v29.4s, v29.4s */
 #line 36 "main.go"
-	WORD $0x6e2eddc8 /* fmul v8.4s, v14.4s, v14.4s */; WORD $0x6e2fdded /* fmul v13.4s, v15.4s, v15.4s */
+	WORD $0x4e27cc1a /* fmla v26.4s, v0.4s, v7.4s */; WORD $0x4e26cc7b /* fmla v27.4s, v3.4s, v6.4s */
 #line 36 "main.go"
-	WORD $0x4e3bcc1c /* fmla v28.4s, v0.4s, v27.4s */; WORD $0x4e3accfd /* fmla v29.4s, v7.4s, v26.4s */
+	WORD $0x4e22cc9c /* fmla v28.4s, v4.4s, v2.4s */; WORD $0x4e21ccbd /* fmla v29.4s, v5.4s, v1.4s */; FMOVQ 880(R25), F0
 #line 36 "main.go"
-	WORD $0x4e26cd0e /* fmla v14.4s, v8.4s, v6.4s */; WORD $0x4e21cdaf /* fmla v15.4s, v13.4s, v1.4s */; FMOVQ 880(R25), F1
+	WORD $0x4e20cd1a /* fmla v26.4s, v8.4s, v0.4s */; WORD $0x4e20cdbb /* fmla v27.4s, v13.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e21cfdc /* fmla v28.4s, v30.4s, v1.4s */; WORD $0x4e21cffd /* fmla v29.4s, v31.4s, v1.4s */; FMOVQ 11072(RSP), F0
+	WORD $0x4e20cddc /* fmla v28.4s, v14.4s, v0.4s */; WORD $0x4e20cdfd /* fmla v29.4s, v15.4s, v0.4s */; FMOVQ 1168(R25), F0
 #line 36 "main.go"
-	WORD $0x4e21cc0e /* fmla v14.4s, v0.4s, v1.4s */; FMOVQ 11088(RSP), F0; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 1168(R25), F0
+	WORD $0x4e36e401 /* fcmeq v1.4s, v0.4s, v22.4s */; WORD $0x4e35e402 /* fcmeq v2.4s, v0.4s, v21.4s */
 #line 36 "main.go"
-	WORD $0x4e36e401 /* fcmeq v1.4s, v0.4s, v22.4s */; WORD $0x4e35e406 /* fcmeq v6.4s, v0.4s, v21.4s */
+	WORD $0x4e34e403 /* fcmeq v3.4s, v0.4s, v20.4s */; WORD $0x4e31e400 /* fcmeq v0.4s, v0.4s, v17.4s */
 #line 36 "main.go"
-	WORD $0x4e34e407 /* fcmeq v7.4s, v0.4s, v20.4s */; WORD $0x4e31e400 /* fcmeq v0.4s, v0.4s, v17.4s */
+	WORD $0x6ea11eda /* bit v26.16b, v22.16b, v1.16b */; WORD $0x6ea21ebb /* bit v27.16b, v21.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6ea11edc /* bit v28.16b, v22.16b, v1.16b */; WORD $0x6ea61ebd /* bit v29.16b, v21.16b, v6.16b */
+	WORD $0x6ea31e9c /* bit v28.16b, v20.16b, v3.16b */; WORD $0x6ea01e3d /* bit v29.16b, v17.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6ea71e8e /* bit v14.16b, v20.16b, v7.16b */; FMOVQ F14, 1216(RSP); WORD $0x6ea01e2f /* bit v15.16b, v17.16b, v0.16b */
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e36e404 /* fcmeq v4.4s, v0.4s, v22.4s */; WORD $0x4e35e405 /* fcmeq v5.4s, v0.4s, v21.4s */
 #line 36 "main.go"
-	FMOVQ F15, 1232(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e36e428 /* fcmeq v8.4s, v1.4s, v22.4s */
+	WORD $0x4e34e406 /* fcmeq v6.4s, v0.4s, v20.4s */; WORD $0x4e31e407 /* fcmeq v7.4s, v0.4s, v17.4s */; FMOVQ 1184(R25), F1
 #line 36 "main.go"
-	WORD $0x4e35e42d /* fcmeq v13.4s, v1.4s, v21.4s */; WORD $0x4e34e42e /* fcmeq v14.4s, v1.4s, v20.4s */
+	WORD $0x6e611fc4 /* bsl v4.16b, v30.16b, v1.16b */; WORD $0x6e611fc5 /* bsl v5.16b, v30.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4e31e42f /* fcmeq v15.4s, v1.4s, v17.4s */; FMOVQ 1184(R25), F6; FMOVQ 848(R25), F0; WORD $0x6e661c08 /* bsl v8.16b, v0.16b, v6.16b */
+	WORD $0x6e611fc6 /* bsl v6.16b, v30.16b, v1.16b */; WORD $0x6e611fc7 /* bsl v7.16b, v30.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6e661c0d /* bsl v13.16b, v0.16b, v6.16b */; WORD $0x6e661c0e /* bsl v14.16b, v0.16b, v6.16b */
+	WORD $0x6ea0e6c1 /* fcmgt v1.4s, v22.4s, v0.4s */; WORD $0x6ea0e6a2 /* fcmgt v2.4s, v21.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e661c0f /* bsl v15.16b, v0.16b, v6.16b */; WORD $0x6ea1e6c0 /* fcmgt v0.4s, v22.4s, v1.4s */
+	WORD $0x6ea0e683 /* fcmgt v3.4s, v20.4s, v0.4s */; WORD $0x6ea0e620 /* fcmgt v0.4s, v17.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea1e6a6 /* fcmgt v6.4s, v21.4s, v1.4s */; WORD $0x6ea1e687 /* fcmgt v7.4s, v20.4s, v1.4s */
+	WORD $0x6ea11f44 /* bit v4.16b, v26.16b, v1.16b */; WORD $0x6ea21f65 /* bit v5.16b, v27.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6ea1e621 /* fcmgt v1.4s, v17.4s, v1.4s */; WORD $0x6ea01f88 /* bit v8.16b, v28.16b, v0.16b */
+	WORD $0x6ea31f86 /* bit v6.16b, v28.16b, v3.16b */; WORD $0x6ea01fa7 /* bit v7.16b, v29.16b, v0.16b */; FMOVQ 6592(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea61fad /* bit v13.16b, v29.16b, v6.16b */; FMOVQ 1216(RSP), F0; WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */
+	WORD $0x6ea01c89 /* bit v9.16b, v4.16b, v0.16b */; FMOVQ 6608(RSP), F0; WORD $0x6ea01caa /* bit v10.16b, v5.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 1232(RSP), F0; WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */; WORD $0x6ea51d09 /* bit v9.16b, v8.16b, v5.16b */
+	FMOVQ 6624(RSP), F0; WORD $0x6ea01ccb /* bit v11.16b, v6.16b, v0.16b */; FMOVQ 6640(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea21daa /* bit v10.16b, v13.16b, v2.16b */; WORD $0x6ea31dcb /* bit v11.16b, v14.16b, v3.16b */
+	WORD $0x6ea01cec /* bit v12.16b, v7.16b, v0.16b */; JMP l44
+l50:
 #line 36 "main.go"
-	WORD $0x6ea41dec /* bit v12.16b, v15.16b, v4.16b */; JMP l39
-l44:
+	FMOVQ 1040(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 8992(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 1200(R25), F0; WORD $0x4e201cce /* and v14.16b, v6.16b, v0.16b */; WORD $0x4e201cef /* and v15.16b, v7.16b, v0.16b */
+	FMOVQ F0, 9008(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 9024(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e201d10 /* and v16.16b, v8.16b, v0.16b */; WORD $0x4e201d3f /* and v31.16b, v9.16b, v0.16b */; FMOVQ 896(R25), F1
+	FMOVQ F0, 9040(RSP); FMOVQ 1200(R25), F0; WORD $0x4e201cca /* and v10.16b, v6.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4ea185c0 /* add v0.4s, v14.4s, v1.4s */; FMOVQ F0, 8464(RSP); WORD $0x4ea185e0 /* add v0.4s, v15.4s, v1.4s */; FMOVQ F0, 8496(RSP)
+	WORD $0x4e201ceb /* and v11.16b, v7.16b, v0.16b */; WORD $0x4e201d0c /* and v12.16b, v8.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4ea18600 /* add v0.4s, v16.4s, v1.4s */; FMOVQ F0, 8528(RSP); WORD $0x4ea187e0 /* add v0.4s, v31.4s, v1.4s */; FMOVQ F0, 8560(RSP)
+	WORD $0x4e201d2d /* and v13.16b, v9.16b, v0.16b */; FMOVQ 896(R25), F1; WORD $0x4ea18540 /* add v0.4s, v10.4s, v1.4s */; FMOVQ F0, 7152(RSP)
 #line 36 "main.go"
-	WORD $0x6f290441 /* ushr v1.4s, v2.4s, #23 */; FMOVQ F1, 6656(RSP); WORD $0x6f290462 /* ushr v2.4s, v3.4s, #23 */; FMOVQ F2, 6672(RSP)
+	WORD $0x4ea18560 /* add v0.4s, v11.4s, v1.4s */; FMOVQ F0, 7184(RSP); WORD $0x4ea18580 /* add v0.4s, v12.4s, v1.4s */; FMOVQ F0, 7216(RSP)
 #line 36 "main.go"
-	WORD $0x6f290484 /* ushr v4.4s, v4.4s, #23 */; FMOVQ F4, 6688(RSP); WORD $0x6f2904a3 /* ushr v3.4s, v5.4s, #23 */; FMOVQ F3, 6704(RSP)
+	WORD $0x4ea185a0 /* add v0.4s, v13.4s, v1.4s */; FMOVQ F0, 7248(RSP); WORD $0x6f290441 /* ushr v1.4s, v2.4s, #23 */; FMOVQ F1, 5216(RSP)
 #line 36 "main.go"
-	FMOVQ 1216(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
+	WORD $0x6f290462 /* ushr v2.4s, v3.4s, #23 */; FMOVQ F2, 5232(RSP); WORD $0x6f290484 /* ushr v4.4s, v4.4s, #23 */; FMOVQ F4, 5248(RSP)
 #line 36 "main.go"
-	WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */
+	WORD $0x6f2904a3 /* ushr v3.4s, v5.4s, #23 */; FMOVQ F3, 5264(RSP); FMOVQ 1216(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a410 /* sxtl v16.2d, v0.2s */
+	WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a44a /* sxtl v10.2d, v2.2s */
 #line 36 "main.go"
-	WORD $0x4f20a41f /* sxtl2 v31.2d, v0.4s */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a48b /* sxtl v11.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	FMOVQ F1, 9984(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4960(RSP)
+	WORD $0x0f20a40c /* sxtl v12.2d, v0.2s */; WORD $0x4f20a40d /* sxtl2 v13.2d, v0.4s */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9952(RSP); FMOVQ 1232(R25), F0
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8672(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4128(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	FMOVQ F0, 3552(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8640(RSP)
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9920(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2752(RSP); WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */
 #line 36 "main.go"
-	FMOVQ F0, 3936(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9888(RSP)
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8608(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3904(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	FMOVQ F0, 2592(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8576(RSP)
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9856(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	FMOVQ 1232(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f797560 /* uqshl v0.2d, v11.2d, #57 */
 #line 36 "main.go"
-	FMOVQ F0, 3680(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9792(RSP)
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8544(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3584(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8480(RSP); FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9728(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; WORD $0x6f797580 /* uqshl v0.2d, v12.2d, #57 */
 #line 36 "main.go"
-	FMOVQ F0, 11168(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9664(RSP)
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8416(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	FMOVQ 1232(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 6656(RSP), F0
+	WORD $0x6f7975a0 /* uqshl v0.2d, v13.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8352(RSP); FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 9008(RSP); FMOVQ 6672(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
+	WORD $0x6ee1440d /* ushl v13.2d, v0.2d, v1.2d */; WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 5216(RSP), F0
 #line 36 "main.go"
-	FMOVQ F3, 9024(RSP); FMOVQ 6688(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 9040(RSP); FMOVQ 6704(RSP), F0
+	WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 7696(RSP); FMOVQ 5232(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */; FMOVQ F1, 9056(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */
+	FMOVQ F3, 7712(RSP); FMOVQ 5248(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 7728(RSP); FMOVQ 5264(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */; FMOVQ F1, 7744(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */
 #line 36 "main.go"
 	FMOVQ 1248(R25), F0; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */; FMOVQ 1248(R25), F0; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
 #line 36 "main.go"
@@ -2514,2024 +2504,1966 @@ l44:
 #line 36 "main.go"
 	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
+	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44a /* uxtl v10.2d, v2.2s */
 #line 36 "main.go"
-	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40b /* uxtl v11.2d, v0.2s */; WORD $0x6f20a40c /* uxtl2 v12.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 4960(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7136(RSP); FMOVQ 4128(RSP), F0
+	FMOVQ 3552(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5696(RSP); FMOVQ 2752(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7152(RSP); FMOVQ 3936(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 5712(RSP); FMOVQ 2592(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	FMOVQ F0, 7168(RSP); FMOVQ 3904(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7184(RSP); FMOVQ 3680(RSP), F0
+	FMOVQ F0, 5728(RSP); WORD $0x4ea31fe0 /* orr v0.16b, v31.16b, v3.16b */; FMOVQ F0, 5744(RSP)
 #line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7200(RSP); FMOVQ 3584(RSP), F0
+	WORD $0x4eaa1e00 /* orr v0.16b, v16.16b, v10.16b */; FMOVQ F0, 5760(RSP); WORD $0x4ea21de0 /* orr v0.16b, v15.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7216(RSP); FMOVQ 11168(RSP), F0
+	FMOVQ F0, 5776(RSP); WORD $0x4eab1dc0 /* orr v0.16b, v14.16b, v11.16b */; FMOVQ F0, 5792(RSP)
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7232(RSP); WORD $0x4eb01fe0 /* orr v0.16b, v31.16b, v16.16b */
+	WORD $0x4eac1da0 /* orr v0.16b, v13.16b, v12.16b */; FMOVQ F0, 5808(RSP); FMOVQ 1296(R25), F1; FMOVQ 5216(RSP), F0
 #line 36 "main.go"
-	FMOVQ F0, 7248(RSP); FMOVQ 1296(R25), F1; FMOVQ 6656(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6672(RSP), F0
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 5232(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 5248(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6688(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6704(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
-#line 36 "main.go"
-	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */
-#line 36 "main.go"
-	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */
-#line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9808(RSP); FMOVQ 1312(R25), F0
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6560(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9744(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 6432(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9680(RSP)
-#line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5568(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9632(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 5472(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9600(RSP)
-#line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5344(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9568(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 5248(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9536(RSP)
-#line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5152(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9504(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 5024(RSP); FMOVQ 1328(R25), F1; FMOVQ 6656(RSP), F0; WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 8800(RSP)
-#line 36 "main.go"
-	FMOVQ 6672(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 8816(RSP); FMOVQ 6688(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 8832(RSP); FMOVQ 6704(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ F3, 8848(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
-#line 36 "main.go"
-	WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
-#line 36 "main.go"
-	WORD $0x0f20a490 /* sxtl v16.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
-#line 36 "main.go"
-	FMOVQ F0, 10976(RSP); WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */; FMOVQ F0, 2496(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 1312(R25), F1
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2512(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04423 /* ushl v3.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee0443f /* ushl v31.2d, v1.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 10976(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */; FMOVQ 2496(RSP), F0
-#line 36 "main.go"
-	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee04422 /* ushl v2.2d, v1.2d, v0.2d */; FMOVQ 6560(RSP), F0; FMOVQ 2512(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 6432(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 5568(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ebf1c04 /* orr v4.16b, v0.16b, v31.16b */; FMOVQ 5472(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ 5344(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5248(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5152(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
-#line 36 "main.go"
-	FMOVQ 5024(RSP), F0; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7136(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ F0, 7264(RSP); FMOVQ 7152(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7280(RSP); FMOVQ 7168(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7296(RSP); FMOVQ 7184(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ F0, 7312(RSP); FMOVQ 7200(RSP), F0; WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7328(RSP); FMOVQ 7216(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7344(RSP); FMOVQ 7232(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7360(RSP); FMOVQ 7248(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7376(RSP); FMOVQ 1344(R25), F1; FMOVQ 6656(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6672(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6688(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6704(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 5264(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
 #line 36 "main.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x0f20a40b /* sxtl v11.2d, v0.2s */; WORD $0x4f20a40c /* sxtl2 v12.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9328(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8496(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	FMOVQ F0, 6576(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9280(RSP)
+	FMOVQ F0, 5120(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8432(RSP)
 #line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6448(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4992(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9248(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8368(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	FMOVQ F0, 5584(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9216(RSP)
+	FMOVQ F0, 4128(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8320(RSP)
 #line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5488(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4032(RSP); WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9184(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8288(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	FMOVQ F0, 5360(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9136(RSP)
+	FMOVQ F0, 3904(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8256(RSP)
 #line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5264(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3808(RSP); WORD $0x6f797560 /* uqshl v0.2d, v11.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8976(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8224(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	FMOVQ F0, 5168(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8944(RSP)
+	FMOVQ F0, 3712(RSP); WORD $0x6f797580 /* uqshl v0.2d, v12.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8192(RSP)
 #line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5040(RSP); FMOVQ 1376(R25), F1; FMOVQ 6656(RSP), F0
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3584(RSP); FMOVQ 1328(R25), F1; FMOVQ 5216(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 8304(RSP); FMOVQ 6672(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
+	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 7488(RSP); FMOVQ 5232(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ F2, 8320(RSP); FMOVQ 6688(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 8336(RSP); FMOVQ 6704(RSP), F0
+	FMOVQ F2, 7504(RSP); FMOVQ 5248(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 7520(RSP); FMOVQ 5264(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 8352(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */; WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */
-#line 36 "main.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a490 /* sxtl v16.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
-#line 36 "main.go"
-	WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; FMOVQ F0, 10992(RSP); WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */; FMOVQ F0, 2528(RSP)
-#line 36 "main.go"
-	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 1360(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2544(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04423 /* ushl v3.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee0443f /* ushl v31.2d, v1.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 10992(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */; FMOVQ 2528(RSP), F0
-#line 36 "main.go"
-	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee04422 /* ushl v2.2d, v1.2d, v0.2d */; FMOVQ 6576(RSP), F0; FMOVQ 2544(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 6448(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 5584(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ebf1c04 /* orr v4.16b, v0.16b, v31.16b */; FMOVQ 5488(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ 5360(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5264(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5168(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
-#line 36 "main.go"
-	FMOVQ 5040(RSP), F0; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7264(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ F0, 7392(RSP); FMOVQ 7280(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7408(RSP); FMOVQ 7296(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7424(RSP); FMOVQ 7312(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ F0, 7440(RSP); FMOVQ 7328(RSP), F0; WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7456(RSP); FMOVQ 7344(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7472(RSP); FMOVQ 7360(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7488(RSP); FMOVQ 7376(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7504(RSP); FMOVQ 1392(R25), F1; FMOVQ 6656(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6672(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6688(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6704(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1408(R25), F31
-#line 36 "main.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
-#line 36 "main.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
-#line 36 "main.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 6592(RSP)
-#line 36 "main.go"
-	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 6464(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5600(RSP)
-#line 36 "main.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5504(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5376(RSP)
-#line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5280(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5184(RSP)
-#line 36 "main.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5056(RSP); FMOVQ 1424(R25), F1; FMOVQ 6656(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 8080(RSP); FMOVQ 6672(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ F2, 8096(RSP); FMOVQ 6688(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 8112(RSP); FMOVQ 6704(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 8128(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
+	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 7536(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x2f20a423 /* uxtl v3.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */; WORD $0x2f20a445 /* uxtl v5.2d, v2.2s */
+	WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a44a /* sxtl v10.2d, v2.2s */
 #line 36 "main.go"
-	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a48e /* uxtl v14.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a48b /* sxtl v11.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	WORD $0x2f20a410 /* uxtl v16.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; FMOVQ F0, 2560(RSP)
+	WORD $0x0f20a40d /* sxtl v13.2d, v0.2s */; WORD $0x4f20a40e /* sxtl2 v14.2d, v0.4s */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; WORD $0x6f7974a1 /* uqshl v1.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee0b821 /* neg v1.2d, v1.2d */; WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f797541 /* uqshl v1.2d, v10.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee0b821 /* neg v1.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f797441 /* uqshl v1.2d, v2.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b821 /* neg v1.2d, v1.2d */; WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */; WORD $0x6f797561 /* uqshl v1.2d, v11.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee0b821 /* neg v1.2d, v1.2d */; WORD $0x6ee1440c /* ushl v12.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f797481 /* uqshl v1.2d, v4.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee0b821 /* neg v1.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6ee1440b /* ushl v11.2d, v0.2d, v1.2d */; WORD $0x6f7975a1 /* uqshl v1.2d, v13.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee0b821 /* neg v1.2d, v1.2d */; WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f7975c1 /* uqshl v1.2d, v14.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee0b821 /* neg v1.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5120(RSP), F0; WORD $0x4eaf1c02 /* orr v2.16b, v0.16b, v15.16b */; FMOVQ 4992(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 4128(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4032(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaa1c0a /* orr v10.16b, v0.16b, v10.16b */; FMOVQ 3904(RSP), F0; WORD $0x4eac1c0c /* orr v12.16b, v0.16b, v12.16b */
+#line 36 "main.go"
+	FMOVQ 3808(RSP), F0; WORD $0x4eab1c0b /* orr v11.16b, v0.16b, v11.16b */; FMOVQ 3712(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 3584(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5696(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 5824(RSP); FMOVQ 5712(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */
+#line 36 "main.go"
+	FMOVQ F0, 5840(RSP); FMOVQ 5728(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 5856(RSP); FMOVQ 5744(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 5872(RSP); FMOVQ 5760(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eac1c00 /* orr v0.16b, v0.16b, v12.16b */; FMOVQ F0, 5888(RSP); FMOVQ 5776(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eab1c00 /* orr v0.16b, v0.16b, v11.16b */; FMOVQ F0, 5904(RSP); FMOVQ 5792(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 5920(RSP); FMOVQ 5808(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ F0, 5936(RSP); FMOVQ 1344(R25), F1; FMOVQ 5216(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 5232(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 5248(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 5264(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1360(R25), F16; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+#line 36 "main.go"
+	WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40b /* sxtl v11.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x4f20a40c /* sxtl2 v12.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	FMOVQ F0, 8016(RSP); WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 5136(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 7968(RSP); WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 5008(RSP)
+#line 36 "main.go"
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 7936(RSP)
+#line 36 "main.go"
+	WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 4144(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 7904(RSP); WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 4048(RSP)
+#line 36 "main.go"
+	WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 7872(RSP)
+#line 36 "main.go"
+	WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 3920(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 7824(RSP); WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 3824(RSP)
+#line 36 "main.go"
+	WORD $0x6f797560 /* uqshl v0.2d, v11.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 7664(RSP)
+#line 36 "main.go"
+	WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 3728(RSP); WORD $0x6f797580 /* uqshl v0.2d, v12.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 7632(RSP); WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 3600(RSP)
+#line 36 "main.go"
+	FMOVQ 1376(R25), F1; FMOVQ 5216(RSP), F0; WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 6992(RSP); FMOVQ 5232(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 7008(RSP); FMOVQ 5248(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ F4, 7024(RSP); FMOVQ 5264(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 7040(RSP); FMOVQ 1248(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
+#line 36 "main.go"
+	WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */
+#line 36 "main.go"
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40e /* sxtl v14.2d, v0.2s */; WORD $0x4f20a41f /* sxtl2 v31.2d, v0.4s */
 #line 36 "main.go"
 	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 2576(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 1664(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04603 /* ushl v3.2d, v16.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 2304(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 11008(RSP)
+	WORD $0x6ee0460f /* ushl v15.2d, v16.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0460d /* ushl v13.2d, v16.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee047e5 /* ushl v5.2d, v31.2d, v0.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047ee /* ushl v14.2d, v31.2d, v0.2d */
+	WORD $0x6ee0460b /* ushl v11.2d, v16.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0460c /* ushl v12.2d, v16.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee047ef /* ushl v15.2d, v31.2d, v0.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047f0 /* ushl v16.2d, v31.2d, v0.2d */
+	WORD $0x6ee04605 /* ushl v5.2d, v16.2d, v0.2d */; WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 2560(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04602 /* ushl v2.2d, v16.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e4 /* ushl v4.2d, v31.2d, v0.2d */; FMOVQ 6592(RSP), F0; FMOVQ 2576(RSP), F1
+	FMOVQ 5136(RSP), F0; FMOVQ 1664(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5008(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 6464(RSP), F0; FMOVQ 2304(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 4144(RSP), F0; WORD $0x4eaf1c04 /* orr v4.16b, v0.16b, v15.16b */
 #line 36 "main.go"
-	FMOVQ 5600(RSP), F0; FMOVQ 11008(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5504(RSP), F0
+	FMOVQ 4048(RSP), F0; WORD $0x4ead1c0a /* orr v10.16b, v0.16b, v13.16b */; FMOVQ 3920(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 5376(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
+	WORD $0x4eab1c0b /* orr v11.16b, v0.16b, v11.16b */; FMOVQ 3824(RSP), F0; WORD $0x4eac1c0c /* orr v12.16b, v0.16b, v12.16b */
 #line 36 "main.go"
-	FMOVQ 5280(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5184(RSP), F0
+	FMOVQ 3728(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 3600(RSP), F0; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5056(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
+	FMOVQ 5824(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5952(RSP); FMOVQ 5840(RSP), F0
 #line 36 "main.go"
-	FMOVQ 7392(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8208(RSP); FMOVQ 7408(RSP), F0
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 5968(RSP); FMOVQ 5856(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 8240(RSP); FMOVQ 7424(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+	FMOVQ F0, 5984(RSP); FMOVQ 5872(RSP), F0; WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 6000(RSP); FMOVQ 5888(RSP), F0
 #line 36 "main.go"
-	FMOVQ F0, 8272(RSP); FMOVQ 7440(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 8432(RSP); FMOVQ 7456(RSP), F0
+	WORD $0x4eab1c00 /* orr v0.16b, v0.16b, v11.16b */; FMOVQ F0, 6016(RSP); FMOVQ 5904(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 8592(RSP); FMOVQ 7472(RSP), F0
+	WORD $0x4eac1c00 /* orr v0.16b, v0.16b, v12.16b */; FMOVQ F0, 6032(RSP); FMOVQ 5920(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 8624(RSP); FMOVQ 7488(RSP), F0
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6048(RSP); FMOVQ 5936(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 8656(RSP); FMOVQ 7504(RSP), F0
+	FMOVQ F0, 6064(RSP); FMOVQ 1392(R25), F1; FMOVQ 5216(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 5232(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 8688(RSP); FMOVQ 1440(R25), F1; FMOVQ 6656(RSP), F0
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 5248(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 5264(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6672(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6688(RSP), F0
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1408(R25), F13; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6704(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
 #line 36 "main.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+	WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40b /* sxtl v11.2d, v0.2s */
 #line 36 "main.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x4f20a40c /* sxtl2 v12.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 5152(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ 1232(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3872(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 5024(RSP)
 #line 36 "main.go"
-	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	FMOVQ F0, 3648(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 4160(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3552(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 4064(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3520(RSP)
+	WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3936(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3232(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3840(RSP)
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3200(RSP)
+	WORD $0x6f797560 /* uqshl v0.2d, v11.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3744(RSP); WORD $0x6f797580 /* uqshl v0.2d, v12.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3168(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3616(RSP); FMOVQ 1424(R25), F1
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3136(RSP); FMOVQ 9008(RSP), F0
+	FMOVQ 5216(RSP), F0; WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 6768(RSP); FMOVQ 5232(RSP), F0
 #line 36 "main.go"
-	FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 9024(RSP), F0; FMOVQ 1456(R25), F1
+	WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 6784(RSP); FMOVQ 5248(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 9040(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */
+	FMOVQ F4, 6800(RSP); FMOVQ 5264(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 6816(RSP); FMOVQ 1248(R25), F0
 #line 36 "main.go"
-	FMOVQ 9056(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea1840e /* add v14.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F1
+	WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea16c40 /* umin v0.4s, v2.4s, v1.4s */; WORD $0x6ea0b802 /* neg v2.4s, v0.4s */; FMOVQ 1280(R25), F0
+	WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */; WORD $0x2f20a423 /* uxtl v3.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea24404 /* ushl v4.4s, v0.4s, v2.4s */; WORD $0x6ea16c62 /* umin v2.4s, v3.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */
+	WORD $0x2f20a445 /* uxtl v5.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a48a /* uxtl v10.2d, v4.2s */
 #line 36 "main.go"
-	WORD $0x6ea24403 /* ushl v3.4s, v0.4s, v2.4s */; WORD $0x6ea16ca2 /* umin v2.4s, v5.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */
+	WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */; WORD $0x2f20a40e /* uxtl v14.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ea24402 /* ushl v2.4s, v0.4s, v2.4s */; WORD $0x6ea16dc1 /* umin v1.4s, v14.4s, v1.4s */; WORD $0x6ea0b821 /* neg v1.4s, v1.4s */
+	FMOVQ F0, 9936(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
-#line 36 "main.go"
-	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
-#line 36 "main.go"
-	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */
-#line 36 "main.go"
-	FMOVQ 3872(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5664(RSP); FMOVQ 3648(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 5680(RSP); FMOVQ 3552(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ F0, 5696(RSP); FMOVQ 3520(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 5712(RSP); FMOVQ 3232(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 5728(RSP); FMOVQ 3200(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 5744(RSP); FMOVQ 3168(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 5760(RSP); FMOVQ 3136(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 5776(RSP); FMOVQ 1312(R25), F1; FMOVQ 9984(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4144(RSP); FMOVQ 9952(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4160(RSP); FMOVQ 9920(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4176(RSP); FMOVQ 9888(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4192(RSP); FMOVQ 9856(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4208(RSP); FMOVQ 9792(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4224(RSP); FMOVQ 9728(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4240(RSP); FMOVQ 9664(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4256(RSP); FMOVQ 8800(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8816(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 8832(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8848(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
-#line 36 "main.go"
-	WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */
-#line 36 "main.go"
-	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 2320(RSP)
-#line 36 "main.go"
-	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 2592(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 1312(R25), F1
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2608(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2336(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11568(RSP)
-#line 36 "main.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; FMOVQ 2320(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 2592(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04424 /* ushl v4.2d, v1.2d, v0.2d */; FMOVQ 4144(RSP), F0; FMOVQ 2608(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4160(RSP), F0; FMOVQ 2336(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 4176(RSP), F0; FMOVQ 11568(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4192(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4208(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
-#line 36 "main.go"
-	FMOVQ 4224(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4240(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4256(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
-#line 36 "main.go"
-	FMOVQ 5664(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 5792(RSP); FMOVQ 5680(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 5808(RSP); FMOVQ 5696(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ F0, 5824(RSP); FMOVQ 5712(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 5840(RSP); FMOVQ 5728(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 5856(RSP); FMOVQ 5744(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 5872(RSP); FMOVQ 5760(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 5888(RSP); FMOVQ 5776(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 5904(RSP); FMOVQ 1360(R25), F1; FMOVQ 9808(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4272(RSP); FMOVQ 9744(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4288(RSP); FMOVQ 9680(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4304(RSP); FMOVQ 9632(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4320(RSP); FMOVQ 9600(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4336(RSP); FMOVQ 9568(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4352(RSP); FMOVQ 9536(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4368(RSP); FMOVQ 9504(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4384(RSP); FMOVQ 8304(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8320(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 8336(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8352(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
-#line 36 "main.go"
-	WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */
-#line 36 "main.go"
-	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 2352(RSP)
-#line 36 "main.go"
-	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 2624(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 1360(R25), F1
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2640(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2368(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11584(RSP)
-#line 36 "main.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; FMOVQ 2352(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 2624(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04424 /* ushl v4.2d, v1.2d, v0.2d */; FMOVQ 4272(RSP), F0; FMOVQ 2640(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4288(RSP), F0; FMOVQ 2368(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 4304(RSP), F0; FMOVQ 11584(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4320(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4336(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
-#line 36 "main.go"
-	FMOVQ 4352(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4368(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4384(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
-#line 36 "main.go"
-	FMOVQ 5792(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 5920(RSP); FMOVQ 5808(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 5936(RSP); FMOVQ 5824(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ F0, 5952(RSP); FMOVQ 5840(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 5968(RSP); FMOVQ 5856(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 5984(RSP); FMOVQ 5872(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6000(RSP); FMOVQ 5888(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6016(RSP); FMOVQ 5904(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6032(RSP); FMOVQ 9328(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4400(RSP); FMOVQ 9280(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4416(RSP); FMOVQ 9248(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4432(RSP); FMOVQ 9216(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4448(RSP); FMOVQ 9184(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4464(RSP); FMOVQ 9136(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4480(RSP); FMOVQ 8976(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4496(RSP); FMOVQ 8944(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4512(RSP); FMOVQ 8080(RSP), F0
-#line 36 "main.go"
-	FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8096(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
-#line 36 "main.go"
-	FMOVQ 8112(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8128(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
-#line 36 "main.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
-#line 36 "main.go"
-	WORD $0x0f20a410 /* sxtl v16.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 2656(RSP)
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 1680(RSP)
 #line 36 "main.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 2672(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6ee045a3 /* ushl v3.2d, v13.2d, v0.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045af /* ushl v15.2d, v13.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 2384(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 11536(RSP)
+	WORD $0x6ee045a5 /* ushl v5.2d, v13.2d, v0.2d */; WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee047e5 /* ushl v5.2d, v31.2d, v0.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047ee /* ushl v14.2d, v31.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045ab /* ushl v11.2d, v13.2d, v0.2d */
 #line 36 "main.go"
 	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee047ef /* ushl v15.2d, v31.2d, v0.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	WORD $0x6ee045ac /* ushl v12.2d, v13.2d, v0.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047f0 /* ushl v16.2d, v31.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045aa /* ushl v10.2d, v13.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 2656(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	FMOVQ 9936(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e4 /* ushl v4.2d, v31.2d, v0.2d */; FMOVQ 4400(RSP), F0; FMOVQ 2672(RSP), F1
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045a2 /* ushl v2.2d, v13.2d, v0.2d */; FMOVQ 5152(RSP), F0; FMOVQ 1680(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4416(RSP), F0; FMOVQ 2384(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5024(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 4160(RSP), F0
 #line 36 "main.go"
-	FMOVQ 4432(RSP), F0; FMOVQ 11536(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4448(RSP), F0
+	WORD $0x4eaf1c04 /* orr v4.16b, v0.16b, v15.16b */; FMOVQ 4064(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4464(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
+	FMOVQ 3936(RSP), F0; WORD $0x4eab1c0b /* orr v11.16b, v0.16b, v11.16b */; FMOVQ 3840(RSP), F0
 #line 36 "main.go"
-	FMOVQ 4480(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4496(RSP), F0
+	WORD $0x4eac1c0c /* orr v12.16b, v0.16b, v12.16b */; FMOVQ 3744(RSP), F0; WORD $0x4eaa1c0a /* orr v10.16b, v0.16b, v10.16b */
 #line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4512(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
+	FMOVQ 3616(RSP), F0; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 5952(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 5920(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6784(RSP); FMOVQ 5936(RSP), F0
+	FMOVQ F0, 6896(RSP); FMOVQ 5968(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6928(RSP); FMOVQ 5984(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6800(RSP); FMOVQ 5952(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6960(RSP); FMOVQ 6000(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	FMOVQ F0, 6816(RSP); FMOVQ 5968(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6832(RSP); FMOVQ 5984(RSP), F0
+	FMOVQ F0, 7120(RSP); FMOVQ 6016(RSP), F0; WORD $0x4eab1c00 /* orr v0.16b, v0.16b, v11.16b */; FMOVQ F0, 7280(RSP); FMOVQ 6032(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6848(RSP); FMOVQ 6000(RSP), F0
+	WORD $0x4eac1c00 /* orr v0.16b, v0.16b, v12.16b */; FMOVQ F0, 7312(RSP); FMOVQ 6048(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6864(RSP); FMOVQ 6016(RSP), F0
+	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 7344(RSP); FMOVQ 6064(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6880(RSP); FMOVQ 6032(RSP), F0
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7376(RSP); FMOVQ 1440(R25), F1; FMOVQ 5216(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6896(RSP); FMOVQ 8464(RSP), F0; WORD $0x2f20a402 /* uxtl v2.2d, v0.2s */
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 5232(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 5248(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */; FMOVQ 8496(RSP), F0
-#line 36 "main.go"
-	WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; WORD $0x6e00400f /* ext v15.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a40e /* uxtl2 v14.2d, v0.4s */
-#line 36 "main.go"
-	FMOVQ 8528(RSP), F1; WORD $0x2f20a430 /* uxtl v16.2d, v1.2s */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 3600(RSP)
-#line 36 "main.go"
-	WORD $0x6f20a43f /* uxtl2 v31.2d, v1.4s */; FMOVQ 8560(RSP), F1; WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 3696(RSP)
-#line 36 "main.go"
-	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 4992(RSP); WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 4096(RSP)
-#line 36 "main.go"
-	FMOVQ 8208(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c41 /* mul v1.4s, v2.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8464(RSP), F0
-#line 36 "main.go"
-	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 7072(RSP); FMOVQ 8240(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c61 /* mul v1.4s, v3.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c081 /* umull v1.2d, v4.2s, v0.2s */
-#line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6912(RSP); FMOVQ 8272(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19ca1 /* mul v1.4s, v5.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
-#line 36 "main.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8496(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
-#line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6528(RSP); FMOVQ 8432(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19dc1 /* mul v1.4s, v14.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
-#line 36 "main.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c1e1 /* umull v1.2d, v15.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 36 "main.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5440(RSP); FMOVQ 8592(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea19e01 /* mul v1.4s, v16.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
-#line 36 "main.go"
-	FMOVQ 8528(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 36 "main.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5120(RSP); FMOVQ 8624(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea19fe1 /* mul v1.4s, v31.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
-#line 36 "main.go"
-	FMOVQ 3600(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 36 "main.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4528(RSP); FMOVQ 8656(RSP), F1; WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */
-#line 36 "main.go"
-	FMOVQ 3696(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 36 "main.go"
-	WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 8560(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
-#line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11184(RSP); FMOVQ 8688(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */; FMOVQ 4096(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */
-#line 36 "main.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 4992(RSP), F0
-#line 36 "main.go"
-	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 11136(RSP); FMOVQ 6784(RSP), F0; WORD $0x6f60040f /* ushr v15.2d, v0.2d, #32 */; FMOVQ 6800(RSP), F0
-#line 36 "main.go"
-	WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 6816(RSP), F0; WORD $0x6f60040e /* ushr v14.2d, v0.2d, #32 */; FMOVQ 6832(RSP), F0
-#line 36 "main.go"
-	WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 6848(RSP), F0; WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 6864(RSP), F0
-#line 36 "main.go"
-	WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 6880(RSP), F0; WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 6896(RSP), F0
-#line 36 "main.go"
-	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x4e8319c3 /* uzp1 v3.4s, v14.4s, v3.4s */; WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */
-#line 36 "main.go"
-	WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; FMOVQ 8464(RSP), F0; WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */
-#line 36 "main.go"
-	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e805845 /* uzp2 v5.4s, v2.4s, v0.4s */; FMOVQ 8496(RSP), F0
-#line 36 "main.go"
-	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x6ea3c000 /* umull2 v0.2d, v0.4s, v3.4s */
-#line 36 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 8528(RSP), F0; WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */
-#line 36 "main.go"
-	WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 8560(RSP), F0
-#line 36 "main.go"
-	WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */
-#line 36 "main.go"
-	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; WORD $0x2f20a4a4 /* uxtl v4.2d, v5.2s */; WORD $0x6f20a4a5 /* uxtl2 v5.2d, v5.4s */
-#line 36 "main.go"
-	WORD $0x2f20a46f /* uxtl v15.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a440 /* uxtl v0.2d, v2.2s */
-#line 36 "main.go"
-	FMOVQ F0, 11760(RSP); WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 10880(RSP)
-#line 36 "main.go"
-	WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 10944(RSP); FMOVQ 7072(RSP), F0; WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2048(RSP); FMOVQ 6912(RSP), F0; WORD $0x4ee5840e /* add v14.2d, v0.2d, v5.2d */; FMOVQ F14, 2064(RSP); FMOVQ 6528(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eef840f /* add v15.2d, v0.2d, v15.2d */; FMOVQ F15, 2080(RSP); FMOVQ 5440(RSP), F0; WORD $0x4ee38410 /* add v16.2d, v0.2d, v3.2d */
-#line 36 "main.go"
-	FMOVQ F16, 2096(RSP); FMOVQ 5120(RSP), F0; FMOVQ 11760(RSP), F1; WORD $0x4ee1841f /* add v31.2d, v0.2d, v1.2d */; FMOVQ F31, 2112(RSP)
-#line 36 "main.go"
-	FMOVQ 4528(RSP), F0; WORD $0x4ee28404 /* add v4.2d, v0.2d, v2.2d */; FMOVQ F4, 2128(RSP); FMOVQ 11184(RSP), F0; FMOVQ 10880(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee18403 /* add v3.2d, v0.2d, v1.2d */; FMOVQ F3, 2144(RSP); FMOVQ 11136(RSP), F0; FMOVQ 10944(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee18402 /* add v2.2d, v0.2d, v1.2d */; FMOVQ F2, 2160(RSP); FMOVQ 1472(R25), F1; FMOVQ 2048(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ee18405 /* add v5.2d, v0.2d, v1.2d */; WORD $0x4ee185ce /* add v14.2d, v14.2d, v1.2d */
-#line 36 "main.go"
-	WORD $0x4ee185ef /* add v15.2d, v15.2d, v1.2d */; WORD $0x4ee18610 /* add v16.2d, v16.2d, v1.2d */
-#line 36 "main.go"
-	WORD $0x4ee187ff /* add v31.2d, v31.2d, v1.2d */; WORD $0x4ee18484 /* add v4.2d, v4.2d, v1.2d */
-#line 36 "main.go"
-	WORD $0x4ee18460 /* add v0.2d, v3.2d, v1.2d */; FMOVQ F0, 10752(RSP); WORD $0x4ee18441 /* add v1.2d, v2.2d, v1.2d */
-#line 36 "main.go"
-	WORD $0x6f4204a0 /* ushr v0.2d, v5.2d, #62 */; FMOVQ F0, 10768(RSP); WORD $0x6f4205ce /* ushr v14.2d, v14.2d, #62 */
-#line 36 "main.go"
-	WORD $0x6f4205ef /* ushr v15.2d, v15.2d, #62 */; WORD $0x6f420602 /* ushr v2.2d, v16.2d, #62 */
-#line 36 "main.go"
-	WORD $0x6f4207e5 /* ushr v5.2d, v31.2d, #62 */; WORD $0x6f420484 /* ushr v4.2d, v4.2d, #62 */; FMOVQ 10752(RSP), F0
-#line 36 "main.go"
-	WORD $0x6f420403 /* ushr v3.2d, v0.2d, #62 */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */; FMOVQ 10768(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e8e1800 /* uzp1 v0.4s, v0.4s, v14.4s */; WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */
-#line 36 "main.go"
-	WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */; WORD $0x4e811861 /* uzp1 v1.4s, v3.4s, v1.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ F0, 7904(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */; FMOVQ F0, 7920(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */
-#line 36 "main.go"
-	FMOVQ F0, 7936(RSP); WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 7952(RSP); FMOVQ 2048(RSP), F0
-#line 36 "main.go"
-	WORD $0x4f42540f /* shl v15.2d, v0.2d, #2 */; FMOVQ F15, 3264(RSP); FMOVQ 2064(RSP), F0; WORD $0x4f42540e /* shl v14.2d, v0.2d, #2 */
-#line 36 "main.go"
-	FMOVQ F14, 3280(RSP); FMOVQ 2080(RSP), F0; WORD $0x4f425405 /* shl v5.2d, v0.2d, #2 */; FMOVQ F5, 3296(RSP); FMOVQ 2096(RSP), F0
-#line 36 "main.go"
-	WORD $0x4f425402 /* shl v2.2d, v0.2d, #2 */; FMOVQ F2, 3312(RSP); FMOVQ 2112(RSP), F0; WORD $0x4f425404 /* shl v4.2d, v0.2d, #2 */
-#line 36 "main.go"
-	FMOVQ F4, 3328(RSP); FMOVQ 2128(RSP), F0; WORD $0x4f425403 /* shl v3.2d, v0.2d, #2 */; FMOVQ F3, 3344(RSP); FMOVQ 2144(RSP), F0
-#line 36 "main.go"
-	WORD $0x4f425401 /* shl v1.2d, v0.2d, #2 */; FMOVQ F1, 3360(RSP); FMOVQ 2160(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
-#line 36 "main.go"
-	FMOVQ F0, 3376(RSP); WORD $0x4f5805f0 /* sshr v16.2d, v15.2d, #40 */; WORD $0x4f5805ce /* sshr v14.2d, v14.2d, #40 */
-#line 36 "main.go"
-	WORD $0x4f5804af /* sshr v15.2d, v5.2d, #40 */; WORD $0x4f580442 /* sshr v2.2d, v2.2d, #40 */; WORD $0x4f580485 /* sshr v5.2d, v4.2d, #40 */
-#line 36 "main.go"
-	WORD $0x4f580463 /* sshr v3.2d, v3.2d, #40 */; WORD $0x4f580424 /* sshr v4.2d, v1.2d, #40 */; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */
-#line 36 "main.go"
-	WORD $0x4e8e1a01 /* uzp1 v1.4s, v16.4s, v14.4s */; WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */
-#line 36 "main.go"
-	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d825 /* scvtf v5.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; WORD $0x4e21d810 /* scvtf v16.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea6d4c1 /* fsub v1.4s, v6.4s, v6.4s */; WORD $0x4ea7d4e2 /* fsub v2.4s, v7.4s, v7.4s */
-#line 36 "main.go"
-	WORD $0x4ea8d503 /* fsub v3.4s, v8.4s, v8.4s */; WORD $0x4ea9d524 /* fsub v4.4s, v9.4s, v9.4s */; FMOVQ 816(R25), F0
-#line 36 "main.go"
-	WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 1664(RSP); WORD $0x4e20cdc2 /* fmla v2.4s, v14.4s, v0.4s */; FMOVQ F2, 1680(RSP)
-#line 36 "main.go"
-	WORD $0x4e20cde3 /* fmla v3.4s, v15.4s, v0.4s */; FMOVQ F3, 1696(RSP); WORD $0x4e20ce04 /* fmla v4.4s, v16.4s, v0.4s */; FMOVQ F4, 1712(RSP)
-#line 36 "main.go"
-	FMOVQ 3264(RSP), F0; WORD $0x4f70040f /* sshr v15.2d, v0.2d, #16 */; FMOVQ 3280(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */
-#line 36 "main.go"
-	FMOVQ 3296(RSP), F0; WORD $0x4f70040e /* sshr v14.2d, v0.2d, #16 */; FMOVQ 3312(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */
-#line 36 "main.go"
-	FMOVQ 3328(RSP), F0; WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */; FMOVQ 3344(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */
-#line 36 "main.go"
-	FMOVQ 3360(RSP), F0; WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */; FMOVQ 3376(RSP), F0; WORD $0x4f700410 /* sshr v16.2d, v0.2d, #16 */
-#line 36 "main.go"
-	FMOVQ 1488(R25), F0; WORD $0x4e201def /* and v15.16b, v15.16b, v0.16b */; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x4e201dce /* and v14.16b, v14.16b, v0.16b */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x4e201c63 /* and v3.16b, v3.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x4e201e00 /* and v0.16b, v16.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */
-#line 36 "main.go"
-	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ 1504(R25), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ F1, 1280(RSP); WORD $0x6e20dc42 /* fmul v2.4s, v2.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ F2, 1296(RSP); WORD $0x6e20dc63 /* fmul v3.4s, v3.4s, v0.4s */; FMOVQ F3, 1312(RSP); WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ F0, 1328(RSP); FMOVQ 1664(RSP), F31; WORD $0x4e21d7e5 /* fadd v5.4s, v31.4s, v1.4s */; FMOVQ F5, 1536(RSP); FMOVQ 1680(RSP), F16
-#line 36 "main.go"
-	WORD $0x4e22d604 /* fadd v4.4s, v16.4s, v2.4s */; FMOVQ F4, 1552(RSP); FMOVQ 1696(RSP), F15; WORD $0x4e23d5e3 /* fadd v3.4s, v15.4s, v3.4s */
-#line 36 "main.go"
-	FMOVQ F3, 1568(RSP); FMOVQ 1712(RSP), F14; WORD $0x4e20d5c2 /* fadd v2.4s, v14.4s, v0.4s */; FMOVQ F2, 1584(RSP)
-#line 36 "main.go"
-	WORD $0x4ebfd4a0 /* fsub v0.4s, v5.4s, v31.4s */; FMOVQ F0, 11792(RSP); WORD $0x4eb0d481 /* fsub v1.4s, v4.4s, v16.4s */; FMOVQ F1, 11728(RSP)
-#line 36 "main.go"
-	WORD $0x4eafd460 /* fsub v0.4s, v3.4s, v15.4s */; FMOVQ F0, 10688(RSP); WORD $0x4eaed440 /* fsub v0.4s, v2.4s, v14.4s */; FMOVQ F0, 10816(RSP)
-#line 36 "main.go"
-	FMOVQ 11792(RSP), F0; WORD $0x4ea0d4a5 /* fsub v5.4s, v5.4s, v0.4s */; WORD $0x4ea1d484 /* fsub v4.4s, v4.4s, v1.4s */; FMOVQ 10688(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea0d461 /* fsub v1.4s, v3.4s, v0.4s */; FMOVQ 10816(RSP), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea5d7e5 /* fsub v5.4s, v31.4s, v5.4s */; WORD $0x4ea4d610 /* fsub v16.4s, v16.4s, v4.4s */
-#line 36 "main.go"
-	WORD $0x4ea1d5ef /* fsub v15.4s, v15.4s, v1.4s */; WORD $0x4ea0d5c0 /* fsub v0.4s, v14.4s, v0.4s */; FMOVQ F0, 1072(RSP); FMOVQ 1280(RSP), F0
-#line 36 "main.go"
-	FMOVQ 11792(RSP), F1; WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */; FMOVQ 1296(RSP), F0; FMOVQ 11728(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; FMOVQ 1312(RSP), F0; FMOVQ 10688(RSP), F1; WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */
-#line 36 "main.go"
-	FMOVQ 1328(RSP), F0; FMOVQ 10816(RSP), F1; WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; WORD $0x4e24d4a0 /* fadd v0.4s, v5.4s, v4.4s */
-#line 36 "main.go"
-	FMOVQ F0, 3952(RSP); WORD $0x4e23d600 /* fadd v0.4s, v16.4s, v3.4s */; FMOVQ F0, 3968(RSP); WORD $0x4e22d5e0 /* fadd v0.4s, v15.4s, v2.4s */
-#line 36 "main.go"
-	FMOVQ F0, 3984(RSP); FMOVQ 1072(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 4000(RSP); FMOVQ 1520(R25), F1
-#line 36 "main.go"
-	FMOVQ 3264(RSP), F0; WORD $0x4e211c10 /* and v16.16b, v0.16b, v1.16b */; FMOVQ 3280(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e211c0f /* and v15.16b, v0.16b, v1.16b */; FMOVQ 3296(RSP), F0; WORD $0x4e211c0e /* and v14.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 3312(RSP), F0; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 3328(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 3344(RSP), F0; WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 3360(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 3376(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e8f1a01 /* uzp1 v1.4s, v16.4s, v15.4s */
-#line 36 "main.go"
-	WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */; WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */
-#line 36 "main.go"
-	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
-#line 36 "main.go"
-	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; FMOVQ 1536(R25), F0
-#line 36 "main.go"
-	WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ F1, 1344(RSP); WORD $0x6e20dc42 /* fmul v2.4s, v2.4s, v0.4s */; FMOVQ F2, 1360(RSP)
-#line 36 "main.go"
-	WORD $0x6e20dc64 /* fmul v4.4s, v3.4s, v0.4s */; FMOVQ F4, 1376(RSP); WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */; FMOVQ F0, 1392(RSP)
-#line 36 "main.go"
-	FMOVQ 1536(RSP), F16; WORD $0x4e21d605 /* fadd v5.4s, v16.4s, v1.4s */; FMOVQ F5, 1728(RSP); FMOVQ 1552(RSP), F15
-#line 36 "main.go"
-	WORD $0x4e22d5e3 /* fadd v3.4s, v15.4s, v2.4s */; FMOVQ F3, 1744(RSP); FMOVQ 1568(RSP), F14; WORD $0x4e24d5c2 /* fadd v2.4s, v14.4s, v4.4s */
-#line 36 "main.go"
-	FMOVQ F2, 1760(RSP); FMOVQ 1584(RSP), F4; WORD $0x4e20d481 /* fadd v1.4s, v4.4s, v0.4s */; FMOVQ F1, 1776(RSP)
-#line 36 "main.go"
-	WORD $0x4eb0d4bf /* fsub v31.4s, v5.4s, v16.4s */; WORD $0x4eafd460 /* fsub v0.4s, v3.4s, v15.4s */; FMOVQ F0, 11664(RSP)
-#line 36 "main.go"
-	WORD $0x4eaed440 /* fsub v0.4s, v2.4s, v14.4s */; FMOVQ F0, 10704(RSP); WORD $0x4ea4d420 /* fsub v0.4s, v1.4s, v4.4s */; FMOVQ F0, 10832(RSP)
-#line 36 "main.go"
-	WORD $0x4ebfd4a5 /* fsub v5.4s, v5.4s, v31.4s */; FMOVQ 11664(RSP), F0; WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; FMOVQ 10704(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */; FMOVQ 10832(RSP), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea5d605 /* fsub v5.4s, v16.4s, v5.4s */; WORD $0x4ea3d5ef /* fsub v15.4s, v15.4s, v3.4s */
-#line 36 "main.go"
-	WORD $0x4ea2d5ce /* fsub v14.4s, v14.4s, v2.4s */; WORD $0x4ea0d490 /* fsub v16.4s, v4.4s, v0.4s */; FMOVQ 1344(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ebfd404 /* fsub v4.4s, v0.4s, v31.4s */; FMOVQ 1360(RSP), F0; FMOVQ 11664(RSP), F1; WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */
-#line 36 "main.go"
-	FMOVQ 1376(RSP), F0; FMOVQ 10704(RSP), F1; WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */; FMOVQ 1392(RSP), F0; FMOVQ 10832(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; WORD $0x4e24d4a1 /* fadd v1.4s, v5.4s, v4.4s */
-#line 36 "main.go"
-	WORD $0x4e23d5e3 /* fadd v3.4s, v15.4s, v3.4s */; WORD $0x4e22d5c2 /* fadd v2.4s, v14.4s, v2.4s */
-#line 36 "main.go"
-	WORD $0x4e20d604 /* fadd v4.4s, v16.4s, v0.4s */; FMOVQ 3952(RSP), F0; WORD $0x4e21d40e /* fadd v14.4s, v0.4s, v1.4s */; FMOVQ 3968(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e23d40f /* fadd v15.4s, v0.4s, v3.4s */; FMOVQ 3984(RSP), F0; WORD $0x4e22d410 /* fadd v16.4s, v0.4s, v2.4s */; FMOVQ 4000(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 2016(RSP); FMOVQ 1088(R25), F0; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x4e201d24 /* and v4.16b, v9.16b, v0.16b */; FMOVQ 48(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ F1, 3008(RSP)
-#line 36 "main.go"
-	WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */; FMOVQ F2, 3024(RSP); WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ F3, 3040(RSP)
-#line 36 "main.go"
-	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ F4, 3056(RSP); FMOVQ 7904(RSP), F0; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */
-#line 36 "main.go"
-	FMOVQ 7920(RSP), F0; WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; FMOVQ 7936(RSP), F0; WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */
-#line 36 "main.go"
-	FMOVQ 7952(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */; FMOVQ 176(R25), F1; WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */
-#line 36 "main.go"
-	FMOVQ F0, 3712(RSP); WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 3728(RSP); WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */
-#line 36 "main.go"
-	FMOVQ F0, 3744(RSP); WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 3760(RSP); FMOVQ 1728(RSP), F3
-#line 36 "main.go"
-	WORD $0x4e2ed469 /* fadd v9.4s, v3.4s, v14.4s */; FMOVQ 1744(RSP), F2; WORD $0x4e2fd448 /* fadd v8.4s, v2.4s, v15.4s */; FMOVQ 1760(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e30d427 /* fadd v7.4s, v1.4s, v16.4s */; FMOVQ 1776(RSP), F0; FMOVQ 2016(RSP), F4; WORD $0x4e24d406 /* fadd v6.4s, v0.4s, v4.4s */
-#line 36 "main.go"
-	WORD $0x4ea3d523 /* fsub v3.4s, v9.4s, v3.4s */; WORD $0x4ea2d502 /* fsub v2.4s, v8.4s, v2.4s */
-#line 36 "main.go"
-	WORD $0x4ea1d4e1 /* fsub v1.4s, v7.4s, v1.4s */; WORD $0x4ea0d4c5 /* fsub v5.4s, v6.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea3d5c0 /* fsub v0.4s, v14.4s, v3.4s */; FMOVQ F0, 10896(RSP); WORD $0x4ea2d5e0 /* fsub v0.4s, v15.4s, v2.4s */; FMOVQ F0, 1920(RSP)
-#line 36 "main.go"
-	WORD $0x4ea1d600 /* fsub v0.4s, v16.4s, v1.4s */; FMOVQ F0, 1936(RSP); WORD $0x4ea5d480 /* fsub v0.4s, v4.4s, v5.4s */; FMOVQ F0, 1952(RSP)
-#line 36 "main.go"
-	FMOVQ 1552(R25), F1; WORD $0x6e21dd2e /* fmul v14.4s, v9.4s, v1.4s */; WORD $0x6e21dd0f /* fmul v15.4s, v8.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x6e21dcf0 /* fmul v16.4s, v7.4s, v1.4s */; WORD $0x6e21dcdf /* fmul v31.4s, v6.4s, v1.4s */; WORD $0x6ea0f9c2 /* fneg v2.4s, v14.4s */
-#line 36 "main.go"
-	WORD $0x6ea0f9e3 /* fneg v3.4s, v15.4s */; WORD $0x6ea0fa04 /* fneg v4.4s, v16.4s */; WORD $0x6ea0fbe5 /* fneg v5.4s, v31.4s */
-#line 36 "main.go"
-	WORD $0x4e21cd22 /* fmla v2.4s, v9.4s, v1.4s */; WORD $0x4e21cd03 /* fmla v3.4s, v8.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x4e21cce4 /* fmla v4.4s, v7.4s, v1.4s */; WORD $0x4e21ccc5 /* fmla v5.4s, v6.4s, v1.4s */; FMOVQ 10896(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 1920(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 1936(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 1952(RSP), F0; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; FMOVQ 1568(R25), F0
-#line 36 "main.go"
-	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; WORD $0x4e20cd03 /* fmla v3.4s, v8.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4e20cce4 /* fmla v4.4s, v7.4s, v0.4s */; WORD $0x4e20ccc5 /* fmla v5.4s, v6.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4e22d5c1 /* fadd v1.4s, v14.4s, v2.4s */; WORD $0x4e23d5e2 /* fadd v2.4s, v15.4s, v3.4s */
-#line 36 "main.go"
-	WORD $0x4e24d603 /* fadd v3.4s, v16.4s, v4.4s */; WORD $0x4e25d7e4 /* fadd v4.4s, v31.4s, v5.4s */; FMOVQ 3008(RSP), F0
-#line 36 "main.go"
-	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */; FMOVQ 3024(RSP), F0; WORD $0x6e22dc05 /* fmul v5.4s, v0.4s, v2.4s */; FMOVQ 3040(RSP), F0
-#line 36 "main.go"
-	WORD $0x6e23dc02 /* fmul v2.4s, v0.4s, v3.4s */; FMOVQ 3056(RSP), F0; WORD $0x6e24dc01 /* fmul v1.4s, v0.4s, v4.4s */; FMOVQ 3712(RSP), F0
-#line 36 "main.go"
-	WORD $0x6eaa1c1a /* bit v26.16b, v0.16b, v10.16b */; FMOVQ 3728(RSP), F0; WORD $0x6eab1c19 /* bit v25.16b, v0.16b, v11.16b */
-#line 36 "main.go"
-	FMOVQ 3744(RSP), F0; WORD $0x6eac1c18 /* bit v24.16b, v0.16b, v12.16b */; FMOVQ 3760(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ead1c17 /* bit v23.16b, v0.16b, v13.16b */; WORD $0x6eaa1cd6 /* bit v22.16b, v6.16b, v10.16b */
-#line 36 "main.go"
-	WORD $0x6eab1cb5 /* bit v21.16b, v5.16b, v11.16b */; WORD $0x6eac1c54 /* bit v20.16b, v2.16b, v12.16b */
-#line 36 "main.go"
-	WORD $0x6ead1c31 /* bit v17.16b, v1.16b, v13.16b */; JMP l43
-l49:
-#line 36 "main.go"
-	FMOVQ 896(R25), F0; WORD $0x6eb6e407 /* fcmgt v7.4s, v0.4s, v22.4s */; FMOVQ F7, 2944(RSP); WORD $0x6eb5e408 /* fcmgt v8.4s, v0.4s, v21.4s */
-#line 36 "main.go"
-	FMOVQ F8, 2960(RSP); WORD $0x6eb4e40d /* fcmgt v13.4s, v0.4s, v20.4s */; FMOVQ F13, 2976(RSP)
-#line 36 "main.go"
-	WORD $0x6eb1e400 /* fcmgt v0.4s, v0.4s, v17.4s */; FMOVQ F0, 2992(RSP); FMOVQ 1136(R25), F0; WORD $0x6e20dec1 /* fmul v1.4s, v22.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x6e20dea6 /* fmul v6.4s, v21.4s, v0.4s */; WORD $0x6e20de8f /* fmul v15.4s, v20.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x6e20de3b /* fmul v27.4s, v17.4s, v0.4s */; VMOV V22.B16, V26.B16; WORD $0x6ea71c3a /* bit v26.16b, v1.16b, v7.16b */
-#line 36 "main.go"
-	VMOV V21.B16, V14.B16; WORD $0x6ea81cce /* bit v14.16b, v6.16b, v8.16b */; VMOV V20.B16, V8.B16
-#line 36 "main.go"
-	WORD $0x6ead1de8 /* bit v8.16b, v15.16b, v13.16b */; VMOV V17.B16, V13.B16; FMOVQ 2992(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea01f6d /* bit v13.16b, v27.16b, v0.16b */; FMOVQ 832(R25), F0; WORD $0x4ea0874f /* add v15.4s, v26.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea085db /* add v27.4s, v14.4s, v0.4s */; WORD $0x4ea0851e /* add v30.4s, v8.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea085bf /* add v31.4s, v13.4s, v0.4s */; FMOVQ 848(R25), F0; WORD $0x4e201de6 /* and v6.16b, v15.16b, v0.16b */; FMOVQ 848(R25), F0
-#line 36 "main.go"
-	WORD $0x4e201f67 /* and v7.16b, v27.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201fc1 /* and v1.16b, v30.16b, v0.16b */; FMOVQ 848(R25), F0
-#line 36 "main.go"
-	WORD $0x4e201fe0 /* and v0.16b, v31.16b, v0.16b */; WORD $0x6ea68746 /* sub v6.4s, v26.4s, v6.4s */
-#line 36 "main.go"
-	WORD $0x6ea785c7 /* sub v7.4s, v14.4s, v7.4s */; WORD $0x6ea18508 /* sub v8.4s, v8.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x6ea085ad /* sub v13.4s, v13.4s, v0.4s */; FMOVQ 48(R25), F1; WORD $0x4ea1d4dc /* fsub v28.4s, v6.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x4ea1d4fd /* fsub v29.4s, v7.4s, v1.4s */; WORD $0x4ea1d500 /* fsub v0.4s, v8.4s, v1.4s */; FMOVQ F0, 1248(RSP)
-#line 36 "main.go"
-	WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 1264(RSP); WORD $0x4f2905e0 /* sshr v0.4s, v15.4s, #23 */
-#line 36 "main.go"
-	WORD $0x4f290761 /* sshr v1.4s, v27.4s, #23 */; WORD $0x4f2907c6 /* sshr v6.4s, v30.4s, #23 */; WORD $0x4f2907e7 /* sshr v7.4s, v31.4s, #23 */
-#line 36 "main.go"
-	WORD $0x4e21d81e /* scvtf v30.4s, v0.4s */; WORD $0x4e21d83f /* scvtf v31.4s, v1.4s */; WORD $0x4e21d8c1 /* scvtf v1.4s, v6.4s */
-#line 36 "main.go"
-	WORD $0x4e21d8e6 /* scvtf v6.4s, v7.4s */; FMOVQ 1152(R25), F0; WORD $0x4ea0d7c7 /* fsub v7.4s, v30.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea0d7e8 /* fsub v8.4s, v31.4s, v0.4s */; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea0d4ce /* fsub v14.4s, v6.4s, v0.4s */; FMOVQ 2944(RSP), F0; WORD $0x6ea01cfe /* bit v30.16b, v7.16b, v0.16b */; FMOVQ 2960(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea01d1f /* bit v31.16b, v8.16b, v0.16b */; FMOVQ 2976(RSP), F0; WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */
-#line 36 "main.go"
-	FMOVQ F1, 11104(RSP); FMOVQ 2992(RSP), F0; WORD $0x6ea01dc6 /* bit v6.16b, v14.16b, v0.16b */; FMOVQ F6, 11120(RSP); FMOVQ 864(R25), F0
-#line 36 "main.go"
-	FMOVQ 64(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e3ccc07 /* fmla v7.4s, v0.4s, v28.4s */; VMOV V1.B16, V8.B16
-#line 36 "main.go"
-	WORD $0x4e3dcc08 /* fmla v8.4s, v0.4s, v29.4s */; VMOV V1.B16, V13.B16; FMOVQ 1248(RSP), F14
-#line 36 "main.go"
-	WORD $0x4e2ecc0d /* fmla v13.4s, v0.4s, v14.4s */; FMOVQ 1264(RSP), F15; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 80(R25), F0
-#line 36 "main.go"
-	VMOV V0.B16, V6.B16; WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V0.B16, V7.B16; WORD $0x4e3dcd07 /* fmla v7.4s, v8.4s, v29.4s */
-#line 36 "main.go"
-	VMOV V0.B16, V8.B16; WORD $0x4e2ecda8 /* fmla v8.4s, v13.4s, v14.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 96(R25), F1
-#line 36 "main.go"
-	VMOV V1.B16, V13.B16; WORD $0x4e3ccccd /* fmla v13.4s, v6.4s, v28.4s */; VMOV V1.B16, V6.B16; WORD $0x4e3dcce6 /* fmla v6.4s, v7.4s, v29.4s */
-#line 36 "main.go"
-	VMOV V1.B16, V7.B16; WORD $0x4e2ecd07 /* fmla v7.4s, v8.4s, v14.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 112(R25), F0
-#line 36 "main.go"
-	VMOV V0.B16, V8.B16; WORD $0x4e3ccda8 /* fmla v8.4s, v13.4s, v28.4s */; VMOV V0.B16, V13.B16
-#line 36 "main.go"
-	WORD $0x4e3dcccd /* fmla v13.4s, v6.4s, v29.4s */; VMOV V0.B16, V6.B16; WORD $0x4e2ecce6 /* fmla v6.4s, v7.4s, v14.4s */
-#line 36 "main.go"
-	WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 128(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e3ccd07 /* fmla v7.4s, v8.4s, v28.4s */
-#line 36 "main.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e3dcda8 /* fmla v8.4s, v13.4s, v29.4s */; VMOV V1.B16, V13.B16
-#line 36 "main.go"
-	WORD $0x4e2ecccd /* fmla v13.4s, v6.4s, v14.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 144(R25), F0; VMOV V0.B16, V6.B16
-#line 36 "main.go"
-	WORD $0x4e3ccce6 /* fmla v6.4s, v7.4s, v28.4s */; VMOV V0.B16, V7.B16; WORD $0x4e3dcd07 /* fmla v7.4s, v8.4s, v29.4s */; VMOV V0.B16, V8.B16
-#line 36 "main.go"
-	WORD $0x4e2ecda8 /* fmla v8.4s, v13.4s, v14.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 160(R25), F1; VMOV V1.B16, V27.B16
-#line 36 "main.go"
-	WORD $0x4e3cccdb /* fmla v27.4s, v6.4s, v28.4s */; VMOV V1.B16, V26.B16; WORD $0x4e3dccfa /* fmla v26.4s, v7.4s, v29.4s */
-#line 36 "main.go"
-	VMOV V1.B16, V6.B16; WORD $0x4e2ecd06 /* fmla v6.4s, v8.4s, v14.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */
-#line 36 "main.go"
-	WORD $0x6e3cdf80 /* fmul v0.4s, v28.4s, v28.4s */; WORD $0x6e3ddfa7 /* fmul v7.4s, v29.4s, v29.4s */
-#line 36 "main.go"
-	WORD $0x6e2eddc8 /* fmul v8.4s, v14.4s, v14.4s */; WORD $0x6e2fdded /* fmul v13.4s, v15.4s, v15.4s */
-#line 36 "main.go"
-	WORD $0x4e3bcc1c /* fmla v28.4s, v0.4s, v27.4s */; WORD $0x4e3accfd /* fmla v29.4s, v7.4s, v26.4s */
-#line 36 "main.go"
-	WORD $0x4e26cd0e /* fmla v14.4s, v8.4s, v6.4s */; WORD $0x4e21cdaf /* fmla v15.4s, v13.4s, v1.4s */; FMOVQ 880(R25), F1
-#line 36 "main.go"
-	WORD $0x4e21cfdc /* fmla v28.4s, v30.4s, v1.4s */; WORD $0x4e21cffd /* fmla v29.4s, v31.4s, v1.4s */; FMOVQ 11104(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e21cc0e /* fmla v14.4s, v0.4s, v1.4s */; FMOVQ 11120(RSP), F0; WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 1168(R25), F0
-#line 36 "main.go"
-	WORD $0x4e36e401 /* fcmeq v1.4s, v0.4s, v22.4s */; WORD $0x4e35e406 /* fcmeq v6.4s, v0.4s, v21.4s */
-#line 36 "main.go"
-	WORD $0x4e34e407 /* fcmeq v7.4s, v0.4s, v20.4s */; WORD $0x4e31e400 /* fcmeq v0.4s, v0.4s, v17.4s */
-#line 36 "main.go"
-	WORD $0x6ea11edc /* bit v28.16b, v22.16b, v1.16b */; WORD $0x6ea61ebd /* bit v29.16b, v21.16b, v6.16b */
-#line 36 "main.go"
-	WORD $0x6ea71e8e /* bit v14.16b, v20.16b, v7.16b */; FMOVQ F14, 1248(RSP); WORD $0x6ea01e2f /* bit v15.16b, v17.16b, v0.16b */
-#line 36 "main.go"
-	FMOVQ F15, 1264(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e36e428 /* fcmeq v8.4s, v1.4s, v22.4s */
-#line 36 "main.go"
-	WORD $0x4e35e42d /* fcmeq v13.4s, v1.4s, v21.4s */; WORD $0x4e34e42e /* fcmeq v14.4s, v1.4s, v20.4s */
-#line 36 "main.go"
-	WORD $0x4e31e42f /* fcmeq v15.4s, v1.4s, v17.4s */; FMOVQ 1184(R25), F6; FMOVQ 848(R25), F0; WORD $0x6e661c08 /* bsl v8.16b, v0.16b, v6.16b */
-#line 36 "main.go"
-	WORD $0x6e661c0d /* bsl v13.16b, v0.16b, v6.16b */; WORD $0x6e661c0e /* bsl v14.16b, v0.16b, v6.16b */
-#line 36 "main.go"
-	WORD $0x6e661c0f /* bsl v15.16b, v0.16b, v6.16b */; WORD $0x6ea1e6c0 /* fcmgt v0.4s, v22.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x6ea1e6a6 /* fcmgt v6.4s, v21.4s, v1.4s */; WORD $0x6ea1e687 /* fcmgt v7.4s, v20.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x6ea1e621 /* fcmgt v1.4s, v17.4s, v1.4s */; WORD $0x6ea01f88 /* bit v8.16b, v28.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x6ea61fad /* bit v13.16b, v29.16b, v6.16b */; FMOVQ 1248(RSP), F0; WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */
-#line 36 "main.go"
-	FMOVQ 1264(RSP), F0; WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */; WORD $0x6ea51d09 /* bit v9.16b, v8.16b, v5.16b */
-#line 36 "main.go"
-	WORD $0x6ea21daa /* bit v10.16b, v13.16b, v2.16b */; WORD $0x6ea31dcb /* bit v11.16b, v14.16b, v3.16b */
-#line 36 "main.go"
-	WORD $0x6ea41dec /* bit v12.16b, v15.16b, v4.16b */; JMP l48
-l53:
-#line 36 "main.go"
-	FMOVQ 1200(R25), F0; WORD $0x4e201cce /* and v14.16b, v6.16b, v0.16b */; WORD $0x4e201cef /* and v15.16b, v7.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x4e201d10 /* and v16.16b, v8.16b, v0.16b */; WORD $0x4e201d3f /* and v31.16b, v9.16b, v0.16b */; FMOVQ 896(R25), F1
-#line 36 "main.go"
-	WORD $0x4ea185c0 /* add v0.4s, v14.4s, v1.4s */; FMOVQ F0, 8480(RSP); WORD $0x4ea185e0 /* add v0.4s, v15.4s, v1.4s */; FMOVQ F0, 8512(RSP)
-#line 36 "main.go"
-	WORD $0x4ea18600 /* add v0.4s, v16.4s, v1.4s */; FMOVQ F0, 8544(RSP); WORD $0x4ea187e0 /* add v0.4s, v31.4s, v1.4s */; FMOVQ F0, 8576(RSP)
-#line 36 "main.go"
-	WORD $0x6f290441 /* ushr v1.4s, v2.4s, #23 */; FMOVQ F1, 6720(RSP); WORD $0x6f290462 /* ushr v2.4s, v3.4s, #23 */; FMOVQ F2, 6736(RSP)
-#line 36 "main.go"
-	WORD $0x6f290484 /* ushr v4.4s, v4.4s, #23 */; FMOVQ F4, 6752(RSP); WORD $0x6f2904a3 /* ushr v3.4s, v5.4s, #23 */; FMOVQ F3, 6768(RSP)
-#line 36 "main.go"
-	FMOVQ 1216(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */
-#line 36 "main.go"
-	WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
-#line 36 "main.go"
-	WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a410 /* sxtl v16.2d, v0.2s */
-#line 36 "main.go"
-	WORD $0x4f20a41f /* sxtl2 v31.2d, v0.4s */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
-#line 36 "main.go"
-	FMOVQ F1, 10000(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4976(RSP)
-#line 36 "main.go"
-	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9968(RSP); FMOVQ 1232(R25), F0
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4544(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9936(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4016(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9904(RSP)
-#line 36 "main.go"
-	FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3920(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9872(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 3776(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9824(RSP)
-#line 36 "main.go"
-	FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3616(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9760(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 11200(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9696(RSP)
-#line 36 "main.go"
-	FMOVQ 1232(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 6720(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 9072(RSP); FMOVQ 6736(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ F3, 9088(RSP); FMOVQ 6752(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 9104(RSP); FMOVQ 6768(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */; FMOVQ F1, 9120(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ 1248(R25), F0; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */; FMOVQ 1248(R25), F0; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ 1248(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c80 /* umin v0.4s, v4.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14404 /* ushl v4.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
-#line 36 "main.go"
-	WORD $0x6ea06c60 /* umin v0.4s, v3.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
-#line 36 "main.go"
-	WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14402 /* ushl v2.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
-#line 36 "main.go"
-	WORD $0x6ea06ca0 /* umin v0.4s, v5.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
-#line 36 "main.go"
-	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
-#line 36 "main.go"
-	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
-#line 36 "main.go"
-	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */
-#line 36 "main.go"
-	FMOVQ 4976(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7520(RSP); FMOVQ 4544(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7536(RSP); FMOVQ 4016(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ F0, 7552(RSP); FMOVQ 3920(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7568(RSP); FMOVQ 3776(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7584(RSP); FMOVQ 3616(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7600(RSP); FMOVQ 11200(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7616(RSP); WORD $0x4eb01fe0 /* orr v0.16b, v31.16b, v16.16b */
-#line 36 "main.go"
-	FMOVQ F0, 7632(RSP); FMOVQ 1296(R25), F1; FMOVQ 6720(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6736(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6752(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6768(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
-#line 36 "main.go"
-	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */
-#line 36 "main.go"
-	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */
-#line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9840(RSP); FMOVQ 1312(R25), F0
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6608(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9776(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 6480(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9712(RSP)
-#line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5616(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9648(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 5520(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9616(RSP)
-#line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5392(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9584(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 5296(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9552(RSP)
-#line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5200(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9520(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 5072(RSP); FMOVQ 1328(R25), F1; FMOVQ 6720(RSP), F0; WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 8864(RSP)
-#line 36 "main.go"
-	FMOVQ 6736(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 8880(RSP); FMOVQ 6752(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 8896(RSP); FMOVQ 6768(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ F3, 8912(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
-#line 36 "main.go"
-	WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
-#line 36 "main.go"
-	WORD $0x0f20a490 /* sxtl v16.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
-#line 36 "main.go"
-	FMOVQ F0, 11024(RSP); WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */; FMOVQ F0, 2688(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 1312(R25), F1
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2704(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04423 /* ushl v3.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee0443f /* ushl v31.2d, v1.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 11024(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */; FMOVQ 2688(RSP), F0
-#line 36 "main.go"
-	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee04422 /* ushl v2.2d, v1.2d, v0.2d */; FMOVQ 6608(RSP), F0; FMOVQ 2704(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 6480(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 5616(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ebf1c04 /* orr v4.16b, v0.16b, v31.16b */; FMOVQ 5520(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ 5392(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5296(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5200(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
-#line 36 "main.go"
-	FMOVQ 5072(RSP), F0; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7520(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ F0, 7648(RSP); FMOVQ 7536(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7664(RSP); FMOVQ 7552(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7680(RSP); FMOVQ 7568(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ F0, 7696(RSP); FMOVQ 7584(RSP), F0; WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7712(RSP); FMOVQ 7600(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7728(RSP); FMOVQ 7616(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7744(RSP); FMOVQ 7632(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7760(RSP); FMOVQ 1344(R25), F1; FMOVQ 6720(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6736(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6752(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6768(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 5264(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
 #line 36 "main.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x0f20a40b /* sxtl v11.2d, v0.2s */; WORD $0x4f20a40c /* sxtl2 v12.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9344(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ 1232(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2560(RSP)
 #line 36 "main.go"
-	FMOVQ F0, 6624(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9296(RSP)
-#line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6496(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9264(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 5632(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9232(RSP)
-#line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5536(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9200(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 5408(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9152(RSP)
-#line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5312(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8992(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 5216(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8960(RSP)
-#line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5088(RSP); FMOVQ 1376(R25), F1; FMOVQ 6720(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 8368(RSP); FMOVQ 6736(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ F2, 8384(RSP); FMOVQ 6752(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 8400(RSP); FMOVQ 6768(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 8416(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */; WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */
-#line 36 "main.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a490 /* sxtl v16.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
-#line 36 "main.go"
-	WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; FMOVQ F0, 11040(RSP); WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */; FMOVQ F0, 2720(RSP)
-#line 36 "main.go"
-	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 1360(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2736(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04423 /* ushl v3.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee0443f /* ushl v31.2d, v1.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 11040(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */; FMOVQ 2720(RSP), F0
-#line 36 "main.go"
-	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee04422 /* ushl v2.2d, v1.2d, v0.2d */; FMOVQ 6624(RSP), F0; FMOVQ 2736(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 6496(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 5632(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ebf1c04 /* orr v4.16b, v0.16b, v31.16b */; FMOVQ 5536(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ 5408(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5312(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5216(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
-#line 36 "main.go"
-	FMOVQ 5088(RSP), F0; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7648(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ F0, 7776(RSP); FMOVQ 7664(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7792(RSP); FMOVQ 7680(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7808(RSP); FMOVQ 7696(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ F0, 7824(RSP); FMOVQ 7712(RSP), F0; WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7840(RSP); FMOVQ 7728(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7856(RSP); FMOVQ 7744(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7872(RSP); FMOVQ 7760(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7888(RSP); FMOVQ 1392(R25), F1; FMOVQ 6720(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6736(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6752(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6768(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1408(R25), F31
-#line 36 "main.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
-#line 36 "main.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
-#line 36 "main.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 6640(RSP)
-#line 36 "main.go"
-	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 6512(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5648(RSP)
-#line 36 "main.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5552(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5424(RSP)
-#line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5328(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5232(RSP)
-#line 36 "main.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 5104(RSP); FMOVQ 1424(R25), F1; FMOVQ 6720(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 8144(RSP); FMOVQ 6736(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ F2, 8160(RSP); FMOVQ 6752(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 8176(RSP); FMOVQ 6768(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 8192(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x2f20a423 /* uxtl v3.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */; WORD $0x2f20a445 /* uxtl v5.2d, v2.2s */
-#line 36 "main.go"
-	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a48e /* uxtl v14.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
-#line 36 "main.go"
-	WORD $0x2f20a410 /* uxtl v16.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; FMOVQ F0, 2752(RSP)
-#line 36 "main.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 2768(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
 	FMOVQ F0, 2400(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 11056(RSP)
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2368(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2336(RSP)
+#line 36 "main.go"
+	WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2048(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2016(RSP)
+#line 36 "main.go"
+	WORD $0x6f797560 /* uqshl v0.2d, v11.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; WORD $0x6f797580 /* uqshl v0.2d, v12.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */; FMOVQ 7696(RSP), F0; FMOVQ 1456(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 7712(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 7728(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */; FMOVQ 7744(RSP), F0; FMOVQ 1456(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea1840a /* add v10.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F1; WORD $0x6ea16c40 /* umin v0.4s, v2.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x6ea0b802 /* neg v2.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea24404 /* ushl v4.4s, v0.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x6ea16c62 /* umin v2.4s, v3.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */; WORD $0x6ea24403 /* ushl v3.4s, v0.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x6ea16ca2 /* umin v2.4s, v5.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */; WORD $0x6ea24402 /* ushl v2.4s, v0.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x6ea16d41 /* umin v1.4s, v10.4s, v1.4s */; WORD $0x6ea0b821 /* neg v1.4s, v1.4s */; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */; WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44a /* uxtl v10.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */
+#line 36 "main.go"
+	WORD $0x2f20a40b /* uxtl v11.2d, v0.2s */; WORD $0x6f20a40c /* uxtl2 v12.2d, v0.4s */; FMOVQ 2560(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 4224(RSP); FMOVQ 2400(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+#line 36 "main.go"
+	FMOVQ F0, 4240(RSP); FMOVQ 2368(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 4256(RSP); FMOVQ 2336(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4272(RSP); FMOVQ 2048(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 4288(RSP); FMOVQ 2016(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 4304(RSP); WORD $0x4eab1de0 /* orr v0.16b, v15.16b, v11.16b */
+#line 36 "main.go"
+	FMOVQ F0, 4320(RSP); WORD $0x4eac1dc0 /* orr v0.16b, v14.16b, v12.16b */; FMOVQ F0, 4336(RSP); FMOVQ 8672(RSP), F0; FMOVQ 1312(R25), F1
+#line 36 "main.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2768(RSP); FMOVQ 8640(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 2784(RSP); FMOVQ 8608(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2800(RSP); FMOVQ 8576(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2816(RSP); FMOVQ 8544(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 2832(RSP); FMOVQ 8480(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2848(RSP); FMOVQ 8416(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2864(RSP); FMOVQ 8352(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 2880(RSP); FMOVQ 7488(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 7504(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 7520(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 7536(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+#line 36 "main.go"
+	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */
+#line 36 "main.go"
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1696(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 1312(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1712(RSP)
 #line 36 "main.go"
 	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee047e5 /* ushl v5.2d, v31.2d, v0.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047ee /* ushl v14.2d, v31.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee047ef /* ushl v15.2d, v31.2d, v0.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047f0 /* ushl v16.2d, v31.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 2752(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e4 /* ushl v4.2d, v31.2d, v0.2d */; FMOVQ 6640(RSP), F0; FMOVQ 2768(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 6512(RSP), F0; FMOVQ 2400(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 5648(RSP), F0; FMOVQ 11056(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5552(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 5424(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
-#line 36 "main.go"
-	FMOVQ 5328(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5232(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5104(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
-#line 36 "main.go"
-	FMOVQ 7776(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8224(RSP); FMOVQ 7792(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 8256(RSP); FMOVQ 7808(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ F0, 8288(RSP); FMOVQ 7824(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 8448(RSP); FMOVQ 7840(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 8608(RSP); FMOVQ 7856(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 8640(RSP); FMOVQ 7872(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 8672(RSP); FMOVQ 7888(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 8704(RSP); FMOVQ 1440(R25), F1; FMOVQ 6720(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6736(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6752(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6768(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
-#line 36 "main.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
-#line 36 "main.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ 1232(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3888(RSP)
-#line 36 "main.go"
-	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 3664(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3568(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3536(RSP)
-#line 36 "main.go"
-	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3248(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3216(RSP)
-#line 36 "main.go"
-	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3184(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3152(RSP); FMOVQ 9072(RSP), F0
-#line 36 "main.go"
-	FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 9088(RSP), F0; FMOVQ 1456(R25), F1
-#line 36 "main.go"
-	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 9104(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */
-#line 36 "main.go"
-	FMOVQ 9120(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea1840e /* add v14.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F1
-#line 36 "main.go"
-	WORD $0x6ea16c40 /* umin v0.4s, v2.4s, v1.4s */; WORD $0x6ea0b802 /* neg v2.4s, v0.4s */; FMOVQ 1280(R25), F0
-#line 36 "main.go"
-	WORD $0x6ea24404 /* ushl v4.4s, v0.4s, v2.4s */; WORD $0x6ea16c62 /* umin v2.4s, v3.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */
-#line 36 "main.go"
-	WORD $0x6ea24403 /* ushl v3.4s, v0.4s, v2.4s */; WORD $0x6ea16ca2 /* umin v2.4s, v5.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */
-#line 36 "main.go"
-	WORD $0x6ea24402 /* ushl v2.4s, v0.4s, v2.4s */; WORD $0x6ea16dc1 /* umin v1.4s, v14.4s, v1.4s */; WORD $0x6ea0b821 /* neg v1.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
-#line 36 "main.go"
-	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
-#line 36 "main.go"
-	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */
-#line 36 "main.go"
-	FMOVQ 3888(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6048(RSP); FMOVQ 3664(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6064(RSP); FMOVQ 3568(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 36 "main.go"
-	FMOVQ F0, 6080(RSP); FMOVQ 3536(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6096(RSP); FMOVQ 3248(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6112(RSP); FMOVQ 3216(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6128(RSP); FMOVQ 3184(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6144(RSP); FMOVQ 3152(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6160(RSP); FMOVQ 1312(R25), F1; FMOVQ 10000(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4560(RSP); FMOVQ 9968(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4576(RSP); FMOVQ 9936(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4592(RSP); FMOVQ 9904(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4608(RSP); FMOVQ 9872(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4624(RSP); FMOVQ 9824(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4640(RSP); FMOVQ 9760(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4656(RSP); FMOVQ 9696(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4672(RSP); FMOVQ 8864(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8880(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 8896(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8912(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
-#line 36 "main.go"
-	WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */
-#line 36 "main.go"
-	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 2416(RSP)
-#line 36 "main.go"
-	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 2784(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 1312(R25), F1
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2800(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2432(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11600(RSP)
-#line 36 "main.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6ee0443f /* ushl v31.2d, v1.2d, v0.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; FMOVQ 2416(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 2784(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04424 /* ushl v4.2d, v1.2d, v0.2d */; FMOVQ 4560(RSP), F0; FMOVQ 2800(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4576(RSP), F0; FMOVQ 2432(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ 4592(RSP), F0; FMOVQ 11600(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4608(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4624(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
-#line 36 "main.go"
-	FMOVQ 4640(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4656(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4672(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
-#line 36 "main.go"
-	FMOVQ 6048(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6176(RSP); FMOVQ 6064(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6192(RSP); FMOVQ 6080(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ F0, 6208(RSP); FMOVQ 6096(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6224(RSP); FMOVQ 6112(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6240(RSP); FMOVQ 6128(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6256(RSP); FMOVQ 6144(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6272(RSP); FMOVQ 6160(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6288(RSP); FMOVQ 1360(R25), F1; FMOVQ 9840(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4688(RSP); FMOVQ 9776(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4704(RSP); FMOVQ 9712(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4720(RSP); FMOVQ 9648(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4736(RSP); FMOVQ 9616(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4752(RSP); FMOVQ 9584(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4768(RSP); FMOVQ 9552(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4784(RSP); FMOVQ 9520(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4800(RSP); FMOVQ 8368(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8384(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 8400(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8416(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
-#line 36 "main.go"
-	WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48f /* sxtl v15.2d, v4.2s */
-#line 36 "main.go"
-	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; FMOVQ F0, 2448(RSP)
-#line 36 "main.go"
-	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; FMOVQ F0, 2816(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 1360(R25), F1
-#line 36 "main.go"
-	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2832(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2464(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11616(RSP)
-#line 36 "main.go"
 	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */; WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442b /* ushl v11.2d, v1.2d, v0.2d */
 #line 36 "main.go"
 	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; FMOVQ 2448(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6ee0442c /* ushl v12.2d, v1.2d, v0.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04430 /* ushl v16.2d, v1.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442a /* ushl v10.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 2816(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	FMOVQ 1696(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04424 /* ushl v4.2d, v1.2d, v0.2d */; FMOVQ 4688(RSP), F0; FMOVQ 2832(RSP), F1
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04422 /* ushl v2.2d, v1.2d, v0.2d */; FMOVQ 2768(RSP), F0; FMOVQ 1712(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4704(RSP), F0; FMOVQ 2464(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2784(RSP), F0; WORD $0x4ebf1c03 /* orr v3.16b, v0.16b, v31.16b */
 #line 36 "main.go"
-	FMOVQ 4720(RSP), F0; FMOVQ 11616(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4736(RSP), F0
+	FMOVQ 2800(RSP), F0; WORD $0x4eae1c04 /* orr v4.16b, v0.16b, v14.16b */; FMOVQ 2816(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4752(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 2832(RSP), F0; WORD $0x4eab1c0b /* orr v11.16b, v0.16b, v11.16b */
 #line 36 "main.go"
-	FMOVQ 4768(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4784(RSP), F0
+	FMOVQ 2848(RSP), F0; WORD $0x4eac1c0c /* orr v12.16b, v0.16b, v12.16b */; FMOVQ 2864(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4800(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
+	WORD $0x4eaa1c0a /* orr v10.16b, v0.16b, v10.16b */; FMOVQ 2880(RSP), F0; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */
 #line 36 "main.go"
-	FMOVQ 6176(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6304(RSP); FMOVQ 6192(RSP), F0
+	FMOVQ 4224(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 4352(RSP); FMOVQ 4240(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6320(RSP); FMOVQ 6208(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4368(RSP); FMOVQ 4256(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
 #line 36 "main.go"
-	FMOVQ F0, 6336(RSP); FMOVQ 6224(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6352(RSP); FMOVQ 6240(RSP), F0
+	FMOVQ F0, 4384(RSP); FMOVQ 4272(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 4400(RSP); FMOVQ 4288(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6368(RSP); FMOVQ 6256(RSP), F0
+	WORD $0x4eab1c00 /* orr v0.16b, v0.16b, v11.16b */; FMOVQ F0, 4416(RSP); FMOVQ 4304(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6384(RSP); FMOVQ 6272(RSP), F0
+	WORD $0x4eac1c00 /* orr v0.16b, v0.16b, v12.16b */; FMOVQ F0, 4432(RSP); FMOVQ 4320(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6400(RSP); FMOVQ 6288(RSP), F0
+	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 4448(RSP); FMOVQ 4336(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6416(RSP); FMOVQ 9344(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 4464(RSP); FMOVQ 8496(RSP), F0; WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 4816(RSP); FMOVQ 9296(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4832(RSP); FMOVQ 9264(RSP), F0
+	FMOVQ F0, 2896(RSP); FMOVQ 8432(RSP), F0; WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 2912(RSP); FMOVQ 8368(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4848(RSP); FMOVQ 9232(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
+	WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 2928(RSP); FMOVQ 8320(RSP), F0; WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 4864(RSP); FMOVQ 9200(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4880(RSP); FMOVQ 9152(RSP), F0
+	FMOVQ F0, 2944(RSP); FMOVQ 8288(RSP), F0; WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 2960(RSP); FMOVQ 8256(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4896(RSP); FMOVQ 8992(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
+	WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 2976(RSP); FMOVQ 8224(RSP), F0; WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 4912(RSP); FMOVQ 8960(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 4928(RSP); FMOVQ 8144(RSP), F0
+	FMOVQ F0, 2992(RSP); FMOVQ 8192(RSP), F0; WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 3008(RSP); FMOVQ 6992(RSP), F0
 #line 36 "main.go"
-	FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8160(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+	FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 7008(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 8176(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8192(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	FMOVQ 7024(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 7040(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
 #line 36 "main.go"
-	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	WORD $0x0f20a410 /* sxtl v16.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 2848(RSP)
+	WORD $0x0f20a40e /* sxtl v14.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 9600(RSP)
 #line 36 "main.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 2864(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 1728(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0461f /* ushl v31.2d, v16.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 2480(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 11552(RSP)
+	WORD $0x6ee0460f /* ushl v15.2d, v16.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04605 /* ushl v5.2d, v16.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee047e5 /* ushl v5.2d, v31.2d, v0.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047ee /* ushl v14.2d, v31.2d, v0.2d */
+	WORD $0x6ee0460b /* ushl v11.2d, v16.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0460c /* ushl v12.2d, v16.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee047ef /* ushl v15.2d, v31.2d, v0.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047f0 /* ushl v16.2d, v31.2d, v0.2d */
+	WORD $0x6ee0460a /* ushl v10.2d, v16.2d, v0.2d */; FMOVQ 9600(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 2848(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04602 /* ushl v2.2d, v16.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e4 /* ushl v4.2d, v31.2d, v0.2d */; FMOVQ 4816(RSP), F0; FMOVQ 2864(RSP), F1
+	FMOVQ 2896(RSP), F0; FMOVQ 1728(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2912(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4832(RSP), F0; FMOVQ 2480(RSP), F1; WORD $0x4ea11c03 /* orr v3.16b, v0.16b, v1.16b */
+	WORD $0x4ebf1c03 /* orr v3.16b, v0.16b, v31.16b */; FMOVQ 2928(RSP), F0; WORD $0x4eaf1c04 /* orr v4.16b, v0.16b, v15.16b */
 #line 36 "main.go"
-	FMOVQ 4848(RSP), F0; FMOVQ 11552(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4864(RSP), F0
+	FMOVQ 2944(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 2960(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4880(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
+	WORD $0x4eab1c0b /* orr v11.16b, v0.16b, v11.16b */; FMOVQ 2976(RSP), F0; WORD $0x4eac1c0c /* orr v12.16b, v0.16b, v12.16b */
 #line 36 "main.go"
-	FMOVQ 4896(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4912(RSP), F0
+	FMOVQ 2992(RSP), F0; WORD $0x4eaa1c0a /* orr v10.16b, v0.16b, v10.16b */; FMOVQ 3008(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4928(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
+	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 4352(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 4480(RSP)
 #line 36 "main.go"
-	FMOVQ 6304(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6928(RSP); FMOVQ 6320(RSP), F0
+	FMOVQ 4368(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4496(RSP); FMOVQ 4384(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6944(RSP); FMOVQ 6336(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 4512(RSP); FMOVQ 4400(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	FMOVQ F0, 6960(RSP); FMOVQ 6352(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6976(RSP); FMOVQ 6368(RSP), F0
+	FMOVQ F0, 4528(RSP); FMOVQ 4416(RSP), F0; WORD $0x4eab1c00 /* orr v0.16b, v0.16b, v11.16b */; FMOVQ F0, 4544(RSP); FMOVQ 4432(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6992(RSP); FMOVQ 6384(RSP), F0
+	WORD $0x4eac1c00 /* orr v0.16b, v0.16b, v12.16b */; FMOVQ F0, 4560(RSP); FMOVQ 4448(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7008(RSP); FMOVQ 6400(RSP), F0
+	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 4576(RSP); FMOVQ 4464(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7024(RSP); FMOVQ 6416(RSP), F0
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 4592(RSP); FMOVQ 8016(RSP), F0; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7040(RSP); FMOVQ 8480(RSP), F0; WORD $0x2f20a402 /* uxtl v2.2d, v0.2s */
+	FMOVQ F0, 9968(RSP); FMOVQ 7968(RSP), F0; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3024(RSP); FMOVQ 7936(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */; FMOVQ 8512(RSP), F0
+	WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3040(RSP); FMOVQ 7904(RSP), F0; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; WORD $0x6e00400f /* ext v15.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a40e /* uxtl2 v14.2d, v0.4s */
+	FMOVQ F0, 3056(RSP); FMOVQ 7872(RSP), F0; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3072(RSP); FMOVQ 7824(RSP), F0
 #line 36 "main.go"
-	FMOVQ 8544(RSP), F1; WORD $0x2f20a430 /* uxtl v16.2d, v1.2s */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 3632(RSP)
+	WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3088(RSP); FMOVQ 7664(RSP), F0; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f20a43f /* uxtl2 v31.2d, v1.4s */; FMOVQ 8576(RSP), F1; WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 3792(RSP)
+	FMOVQ F0, 3104(RSP); FMOVQ 7632(RSP), F0; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3120(RSP); FMOVQ 6768(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 5008(RSP); WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 4112(RSP)
+	FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6784(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 8224(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c41 /* mul v1.4s, v2.4s, v1.4s */
+	FMOVQ 6800(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6816(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8480(RSP), F0
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
 #line 36 "main.go"
-	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	FMOVQ F0, 7088(RSP); FMOVQ 8256(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c61 /* mul v1.4s, v3.4s, v1.4s */
+	WORD $0x0f20a40e /* sxtl v14.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 10064(RSP)
 #line 36 "main.go"
-	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c081 /* umull v1.2d, v4.2s, v0.2s */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7056(RSP); FMOVQ 8288(RSP), F0
+	WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 10032(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19ca1 /* mul v1.4s, v5.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045b0 /* ushl v16.2d, v13.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8512(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6544(RSP); FMOVQ 8448(RSP), F0
+	WORD $0x6ee045af /* ushl v15.2d, v13.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19dc1 /* mul v1.4s, v14.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045a5 /* ushl v5.2d, v13.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c1e1 /* umull v1.2d, v15.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5456(RSP); FMOVQ 8608(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+	WORD $0x6ee045ab /* ushl v11.2d, v13.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4ea19e01 /* mul v1.4s, v16.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045ac /* ushl v12.2d, v13.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 8544(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5136(RSP); FMOVQ 8640(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+	WORD $0x6ee045aa /* ushl v10.2d, v13.2d, v0.2d */; FMOVQ 10064(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4ea19fe1 /* mul v1.4s, v31.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045a2 /* ushl v2.2d, v13.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 3632(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	FMOVQ 9968(RSP), F0; FMOVQ 10032(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 3024(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4944(RSP); FMOVQ 8672(RSP), F1; WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */
+	WORD $0x4eb01c03 /* orr v3.16b, v0.16b, v16.16b */; FMOVQ 3040(RSP), F0; WORD $0x4eaf1c04 /* orr v4.16b, v0.16b, v15.16b */
 #line 36 "main.go"
-	FMOVQ 3792(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	FMOVQ 3056(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 3072(RSP), F0
 #line 36 "main.go"
-	WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 8576(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x4eab1c0b /* orr v11.16b, v0.16b, v11.16b */; FMOVQ 3088(RSP), F0; WORD $0x4eac1c0c /* orr v12.16b, v0.16b, v12.16b */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11216(RSP); FMOVQ 8704(RSP), F1
+	FMOVQ 3104(RSP), F0; WORD $0x4eaa1c0a /* orr v10.16b, v0.16b, v10.16b */; FMOVQ 3120(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea00822 /* rev64 v2.4s, v1.4s */; FMOVQ 4112(RSP), F0; WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */
+	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 4480(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5344(RSP)
 #line 36 "main.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12821 /* xtn v1.2s, v1.2d */; FMOVQ 5008(RSP), F0
+	FMOVQ 4496(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 5360(RSP); FMOVQ 4512(RSP), F0
 #line 36 "main.go"
-	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 5376(RSP); FMOVQ 4528(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	FMOVQ F0, 11152(RSP); FMOVQ 6928(RSP), F0; WORD $0x6f60040f /* ushr v15.2d, v0.2d, #32 */; FMOVQ 6944(RSP), F0
+	FMOVQ F0, 5392(RSP); FMOVQ 4544(RSP), F0; WORD $0x4eab1c00 /* orr v0.16b, v0.16b, v11.16b */; FMOVQ F0, 5408(RSP); FMOVQ 4560(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 6960(RSP), F0; WORD $0x6f60040e /* ushr v14.2d, v0.2d, #32 */; FMOVQ 6976(RSP), F0
+	WORD $0x4eac1c00 /* orr v0.16b, v0.16b, v12.16b */; FMOVQ F0, 5424(RSP); FMOVQ 4576(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 6992(RSP), F0; WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 7008(RSP), F0
+	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 5440(RSP); FMOVQ 4592(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 7024(RSP), F0; WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 7040(RSP), F0
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 5456(RSP); FMOVQ 7152(RSP), F0; WORD $0x2f20a402 /* uxtl v2.2d, v0.2s */
 #line 36 "main.go"
-	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */
+	WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */; FMOVQ 7184(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e8319c3 /* uzp1 v3.4s, v14.4s, v3.4s */; WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */
+	WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; WORD $0x6e00400b /* ext v11.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a40a /* uxtl2 v10.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; FMOVQ 8480(RSP), F0; WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */
+	FMOVQ 7216(RSP), F0; WORD $0x2f20a40c /* uxtl v12.2d, v0.2s */; WORD $0x6e00400e /* ext v14.16b, v0.16b, v0.16b, #8 */
 #line 36 "main.go"
-	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e805845 /* uzp2 v5.4s, v2.4s, v0.4s */; FMOVQ 8512(RSP), F0
+	WORD $0x6f20a40d /* uxtl2 v13.2d, v0.4s */; FMOVQ 7248(RSP), F0; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x6e00401f /* ext v31.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */; FMOVQ 6896(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c41 /* mul v1.4s, v2.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
+#line 36 "main.go"
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 7152(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5632(RSP); FMOVQ 6928(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c61 /* mul v1.4s, v3.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
+#line 36 "main.go"
+	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c081 /* umull v1.2d, v4.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5472(RSP); FMOVQ 6960(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea19ca1 /* mul v1.4s, v5.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
+#line 36 "main.go"
+	FMOVQ 7184(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5088(RSP); FMOVQ 7120(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea19d41 /* mul v1.4s, v10.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+#line 36 "main.go"
+	WORD $0x2ea0c161 /* umull v1.2d, v11.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4000(RSP); FMOVQ 7280(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea19d81 /* mul v1.4s, v12.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
+#line 36 "main.go"
+	FMOVQ 7216(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3680(RSP); FMOVQ 7312(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea19da1 /* mul v1.4s, v13.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+#line 36 "main.go"
+	WORD $0x2ea0c1c1 /* umull v1.2d, v14.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3136(RSP); FMOVQ 7344(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea19de1 /* mul v1.4s, v15.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
+#line 36 "main.go"
+	FMOVQ 7248(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */; FMOVQ 7376(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea19e01 /* mul v1.4s, v16.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+#line 36 "main.go"
+	WORD $0x2ea0c3e1 /* umull v1.2d, v31.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; FMOVQ 5344(RSP), F0; WORD $0x6f60040b /* ushr v11.2d, v0.2d, #32 */; FMOVQ 5360(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 5376(RSP), F0; WORD $0x6f60040a /* ushr v10.2d, v0.2d, #32 */; FMOVQ 5392(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 5408(RSP), F0; WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 5424(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 5440(RSP), F0; WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 5456(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e811961 /* uzp1 v1.4s, v11.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e831943 /* uzp1 v3.4s, v10.4s, v3.4s */; WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */
+#line 36 "main.go"
+	WORD $0x4e80184a /* uzp1 v10.4s, v2.4s, v0.4s */; FMOVQ 7152(RSP), F0; WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e805845 /* uzp2 v5.4s, v2.4s, v0.4s */; FMOVQ 7184(RSP), F0
 #line 36 "main.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x6ea3c000 /* umull2 v0.2d, v0.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 8544(RSP), F0; WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 7216(RSP), F0; WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */
 #line 36 "main.go"
-	WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 8576(RSP), F0
+	WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 7248(RSP), F0
 #line 36 "main.go"
-	WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */
+	WORD $0x2eaac001 /* umull v1.2d, v0.2s, v10.2s */; WORD $0x6eaac000 /* umull2 v0.2d, v0.4s, v10.4s */
 #line 36 "main.go"
-	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; WORD $0x2f20a4a4 /* uxtl v4.2d, v5.2s */; WORD $0x6f20a4a5 /* uxtl2 v5.2d, v5.4s */
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x2f20a4a1 /* uxtl v1.2d, v5.2s */; WORD $0x6f20a4a4 /* uxtl2 v4.2d, v5.4s */
 #line 36 "main.go"
-	WORD $0x2f20a46f /* uxtl v15.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a440 /* uxtl v0.2d, v2.2s */
+	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44a /* uxtl v10.2d, v2.2s */
 #line 36 "main.go"
-	FMOVQ F0, 11776(RSP); WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a420 /* uxtl v0.2d, v1.2s */; FMOVQ F0, 10912(RSP)
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40b /* uxtl v11.2d, v0.2s */; WORD $0x6f20a40c /* uxtl2 v12.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 10960(RSP); FMOVQ 7088(RSP), F0; WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */
+	FMOVQ 5632(RSP), F0; WORD $0x4ee1840f /* add v15.2d, v0.2d, v1.2d */; FMOVQ 5472(RSP), F0; WORD $0x4ee48410 /* add v16.2d, v0.2d, v4.2d */
 #line 36 "main.go"
-	FMOVQ F0, 2176(RSP); FMOVQ 7056(RSP), F0; WORD $0x4ee5840e /* add v14.2d, v0.2d, v5.2d */; FMOVQ F14, 2192(RSP); FMOVQ 6544(RSP), F0
+	FMOVQ 5088(RSP), F0; WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */; FMOVQ F0, 9536(RSP); FMOVQ 4000(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eef840f /* add v15.2d, v0.2d, v15.2d */; FMOVQ F15, 2208(RSP); FMOVQ 5456(RSP), F0; WORD $0x4ee38410 /* add v16.2d, v0.2d, v3.2d */
+	WORD $0x4ee38400 /* add v0.2d, v0.2d, v3.2d */; FMOVQ F0, 9552(RSP); FMOVQ 3680(RSP), F0; WORD $0x4eea8405 /* add v5.2d, v0.2d, v10.2d */
 #line 36 "main.go"
-	FMOVQ F16, 2224(RSP); FMOVQ 5136(RSP), F0; FMOVQ 11776(RSP), F1; WORD $0x4ee1841f /* add v31.2d, v0.2d, v1.2d */; FMOVQ F31, 2240(RSP)
+	FMOVQ F5, 1536(RSP); FMOVQ 3136(RSP), F0; WORD $0x4ee28404 /* add v4.2d, v0.2d, v2.2d */; FMOVQ F4, 1552(RSP)
 #line 36 "main.go"
-	FMOVQ 4944(RSP), F0; WORD $0x4ee28404 /* add v4.2d, v0.2d, v2.2d */; FMOVQ F4, 2256(RSP); FMOVQ 11216(RSP), F0; FMOVQ 10912(RSP), F1
+	WORD $0x4eeb85c3 /* add v3.2d, v14.2d, v11.2d */; FMOVQ F3, 1568(RSP); WORD $0x4eec85a2 /* add v2.2d, v13.2d, v12.2d */; FMOVQ F2, 1584(RSP)
 #line 36 "main.go"
-	WORD $0x4ee18403 /* add v3.2d, v0.2d, v1.2d */; FMOVQ F3, 2272(RSP); FMOVQ 11152(RSP), F0; FMOVQ 10960(RSP), F1
+	FMOVQ 1472(R25), F1; WORD $0x4ee185ed /* add v13.2d, v15.2d, v1.2d */; WORD $0x4ee1860e /* add v14.2d, v16.2d, v1.2d */; FMOVQ 9536(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ee18402 /* add v2.2d, v0.2d, v1.2d */; FMOVQ F2, 2288(RSP); FMOVQ 1472(R25), F1; FMOVQ 2176(RSP), F0
+	WORD $0x4ee1840a /* add v10.2d, v0.2d, v1.2d */; FMOVQ 9552(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x4ee18405 /* add v5.2d, v0.2d, v1.2d */; WORD $0x4ee185ce /* add v14.2d, v14.2d, v1.2d */
+	WORD $0x4ee184a5 /* add v5.2d, v5.2d, v1.2d */; WORD $0x4ee1848b /* add v11.2d, v4.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x4ee185ef /* add v15.2d, v15.2d, v1.2d */; WORD $0x4ee18610 /* add v16.2d, v16.2d, v1.2d */
+	WORD $0x4ee18463 /* add v3.2d, v3.2d, v1.2d */; WORD $0x4ee1844c /* add v12.2d, v2.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x4ee187ff /* add v31.2d, v31.2d, v1.2d */; WORD $0x4ee18484 /* add v4.2d, v4.2d, v1.2d */
+	WORD $0x6f4205ad /* ushr v13.2d, v13.2d, #62 */; WORD $0x6f4205c1 /* ushr v1.2d, v14.2d, #62 */
 #line 36 "main.go"
-	WORD $0x4ee18460 /* add v0.2d, v3.2d, v1.2d */; FMOVQ F0, 10784(RSP); WORD $0x4ee18441 /* add v1.2d, v2.2d, v1.2d */
+	WORD $0x6f42054a /* ushr v10.2d, v10.2d, #62 */; WORD $0x6f420404 /* ushr v4.2d, v0.2d, #62 */; WORD $0x6f4204a5 /* ushr v5.2d, v5.2d, #62 */
 #line 36 "main.go"
-	WORD $0x6f4204a0 /* ushr v0.2d, v5.2d, #62 */; FMOVQ F0, 10800(RSP); WORD $0x6f4205ce /* ushr v14.2d, v14.2d, #62 */
+	WORD $0x6f420562 /* ushr v2.2d, v11.2d, #62 */; WORD $0x6f420463 /* ushr v3.2d, v3.2d, #62 */; WORD $0x6f420580 /* ushr v0.2d, v12.2d, #62 */
 #line 36 "main.go"
-	WORD $0x6f4205ef /* ushr v15.2d, v15.2d, #62 */; WORD $0x6f420602 /* ushr v2.2d, v16.2d, #62 */
+	WORD $0x4e8119a1 /* uzp1 v1.4s, v13.4s, v1.4s */; WORD $0x4e841944 /* uzp1 v4.4s, v10.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x6f4207e5 /* ushr v5.2d, v31.2d, #62 */; WORD $0x6f420484 /* ushr v4.2d, v4.2d, #62 */; FMOVQ 10784(RSP), F0
+	WORD $0x4e8218a2 /* uzp1 v2.4s, v5.4s, v2.4s */; WORD $0x4e801863 /* uzp1 v3.4s, v3.4s, v0.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6f420403 /* ushr v3.2d, v0.2d, #62 */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */; FMOVQ 10800(RSP), F0
+	FMOVQ F0, 6464(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */; FMOVQ F0, 6480(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e8e1800 /* uzp1 v0.4s, v0.4s, v14.4s */; WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */
+	FMOVQ F0, 6496(RSP); WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; FMOVQ F0, 6512(RSP); WORD $0x4f4255eb /* shl v11.2d, v15.2d, #2 */
 #line 36 "main.go"
-	WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */; WORD $0x4e811861 /* uzp1 v1.4s, v3.4s, v1.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
+	FMOVQ F11, 2080(RSP); WORD $0x4f42560a /* shl v10.2d, v16.2d, #2 */; FMOVQ F10, 2096(RSP); FMOVQ 9536(RSP), F0
 #line 36 "main.go"
-	FMOVQ F0, 7968(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */; FMOVQ F0, 7984(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */
+	WORD $0x4f425405 /* shl v5.2d, v0.2d, #2 */; FMOVQ F5, 2112(RSP); FMOVQ 9552(RSP), F0; WORD $0x4f425402 /* shl v2.2d, v0.2d, #2 */
 #line 36 "main.go"
-	FMOVQ F0, 8000(RSP); WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 8016(RSP); FMOVQ 2176(RSP), F0
+	FMOVQ F2, 2128(RSP); FMOVQ 1536(RSP), F0; WORD $0x4f425404 /* shl v4.2d, v0.2d, #2 */; FMOVQ F4, 2144(RSP); FMOVQ 1552(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f42540f /* shl v15.2d, v0.2d, #2 */; FMOVQ F15, 3392(RSP); FMOVQ 2192(RSP), F0; WORD $0x4f42540e /* shl v14.2d, v0.2d, #2 */
+	WORD $0x4f425403 /* shl v3.2d, v0.2d, #2 */; FMOVQ F3, 2160(RSP); FMOVQ 1568(RSP), F0; WORD $0x4f425401 /* shl v1.2d, v0.2d, #2 */
 #line 36 "main.go"
-	FMOVQ F14, 3408(RSP); FMOVQ 2208(RSP), F0; WORD $0x4f425405 /* shl v5.2d, v0.2d, #2 */; FMOVQ F5, 3424(RSP); FMOVQ 2224(RSP), F0
+	FMOVQ F1, 2176(RSP); FMOVQ 1584(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 2192(RSP)
 #line 36 "main.go"
-	WORD $0x4f425402 /* shl v2.2d, v0.2d, #2 */; FMOVQ F2, 3440(RSP); FMOVQ 2240(RSP), F0; WORD $0x4f425404 /* shl v4.2d, v0.2d, #2 */
+	WORD $0x4f58056c /* sshr v12.2d, v11.2d, #40 */; WORD $0x4f58054a /* sshr v10.2d, v10.2d, #40 */
 #line 36 "main.go"
-	FMOVQ F4, 3456(RSP); FMOVQ 2256(RSP), F0; WORD $0x4f425403 /* shl v3.2d, v0.2d, #2 */; FMOVQ F3, 3472(RSP); FMOVQ 2272(RSP), F0
-#line 36 "main.go"
-	WORD $0x4f425401 /* shl v1.2d, v0.2d, #2 */; FMOVQ F1, 3488(RSP); FMOVQ 2288(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
-#line 36 "main.go"
-	FMOVQ F0, 3504(RSP); WORD $0x4f5805f0 /* sshr v16.2d, v15.2d, #40 */; WORD $0x4f5805ce /* sshr v14.2d, v14.2d, #40 */
-#line 36 "main.go"
-	WORD $0x4f5804af /* sshr v15.2d, v5.2d, #40 */; WORD $0x4f580442 /* sshr v2.2d, v2.2d, #40 */; WORD $0x4f580485 /* sshr v5.2d, v4.2d, #40 */
+	WORD $0x4f5804ab /* sshr v11.2d, v5.2d, #40 */; WORD $0x4f580442 /* sshr v2.2d, v2.2d, #40 */; WORD $0x4f580485 /* sshr v5.2d, v4.2d, #40 */
 #line 36 "main.go"
 	WORD $0x4f580463 /* sshr v3.2d, v3.2d, #40 */; WORD $0x4f580424 /* sshr v4.2d, v1.2d, #40 */; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */
 #line 36 "main.go"
-	WORD $0x4e8e1a01 /* uzp1 v1.4s, v16.4s, v14.4s */; WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */
+	WORD $0x4e8a1981 /* uzp1 v1.4s, v12.4s, v10.4s */; WORD $0x4e821962 /* uzp1 v2.4s, v11.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d825 /* scvtf v5.4s, v1.4s */
+	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; WORD $0x4e21d810 /* scvtf v16.4s, v0.4s */
+	WORD $0x4e21d845 /* scvtf v5.4s, v2.4s */; WORD $0x4e21d86a /* scvtf v10.4s, v3.4s */; WORD $0x4e21d80b /* scvtf v11.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea6d4c1 /* fsub v1.4s, v6.4s, v6.4s */; WORD $0x4ea7d4e2 /* fsub v2.4s, v7.4s, v7.4s */
+	WORD $0x4ea6d4cf /* fsub v15.4s, v6.4s, v6.4s */; WORD $0x4ea7d4e1 /* fsub v1.4s, v7.4s, v7.4s */
 #line 36 "main.go"
-	WORD $0x4ea8d503 /* fsub v3.4s, v8.4s, v8.4s */; WORD $0x4ea9d524 /* fsub v4.4s, v9.4s, v9.4s */; FMOVQ 816(R25), F0
+	WORD $0x4ea8d502 /* fsub v2.4s, v8.4s, v8.4s */; WORD $0x4ea9d523 /* fsub v3.4s, v9.4s, v9.4s */; FMOVQ 816(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 1792(RSP); WORD $0x4e20cdc2 /* fmla v2.4s, v14.4s, v0.4s */; FMOVQ F2, 1808(RSP)
+	WORD $0x4e20cc8f /* fmla v15.4s, v4.4s, v0.4s */; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 1312(RSP)
 #line 36 "main.go"
-	WORD $0x4e20cde3 /* fmla v3.4s, v15.4s, v0.4s */; FMOVQ F3, 1824(RSP); WORD $0x4e20ce04 /* fmla v4.4s, v16.4s, v0.4s */; FMOVQ F4, 1840(RSP)
+	WORD $0x4e20cd42 /* fmla v2.4s, v10.4s, v0.4s */; FMOVQ F2, 1328(RSP); WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ F3, 1344(RSP)
 #line 36 "main.go"
-	FMOVQ 3392(RSP), F0; WORD $0x4f70040f /* sshr v15.2d, v0.2d, #16 */; FMOVQ 3408(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */
+	FMOVQ 2080(RSP), F0; WORD $0x4f70040b /* sshr v11.2d, v0.2d, #16 */; FMOVQ 2096(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */
 #line 36 "main.go"
-	FMOVQ 3424(RSP), F0; WORD $0x4f70040e /* sshr v14.2d, v0.2d, #16 */; FMOVQ 3440(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */
+	FMOVQ 2112(RSP), F0; WORD $0x4f70040a /* sshr v10.2d, v0.2d, #16 */; FMOVQ 2128(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */
 #line 36 "main.go"
-	FMOVQ 3456(RSP), F0; WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */; FMOVQ 3472(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */
+	FMOVQ 2144(RSP), F0; WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */; FMOVQ 2160(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */
 #line 36 "main.go"
-	FMOVQ 3488(RSP), F0; WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */; FMOVQ 3504(RSP), F0; WORD $0x4f700410 /* sshr v16.2d, v0.2d, #16 */
+	FMOVQ 2176(RSP), F0; WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */; FMOVQ 2192(RSP), F0; WORD $0x4f70040c /* sshr v12.2d, v0.2d, #16 */
 #line 36 "main.go"
-	FMOVQ 1488(R25), F0; WORD $0x4e201def /* and v15.16b, v15.16b, v0.16b */; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */
+	FMOVQ 1488(R25), F0; WORD $0x4e201d6b /* and v11.16b, v11.16b, v0.16b */; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e201dce /* and v14.16b, v14.16b, v0.16b */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
+	WORD $0x4e201d4a /* and v10.16b, v10.16b, v0.16b */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x4e201c63 /* and v3.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x4e201e00 /* and v0.16b, v16.16b, v0.16b */
+	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */
+	WORD $0x4e811961 /* uzp1 v1.4s, v11.4s, v1.4s */; WORD $0x4e821942 /* uzp1 v2.4s, v10.4s, v2.4s */
 #line 36 "main.go"
 	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1504(R25), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ F1, 1408(RSP); WORD $0x6e20dc42 /* fmul v2.4s, v2.4s, v0.4s */
+	FMOVQ 1504(R25), F0; WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */; FMOVQ F1, 9504(RSP)
 #line 36 "main.go"
-	FMOVQ F2, 1424(RSP); WORD $0x6e20dc63 /* fmul v3.4s, v3.4s, v0.4s */; FMOVQ F3, 1440(RSP); WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	WORD $0x6e20dc63 /* fmul v3.4s, v3.4s, v0.4s */; FMOVQ F3, 1056(RSP); WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1072(RSP)
 #line 36 "main.go"
-	FMOVQ F0, 1456(RSP); FMOVQ 1792(RSP), F31; WORD $0x4e21d7e5 /* fadd v5.4s, v31.4s, v1.4s */; FMOVQ F5, 1600(RSP); FMOVQ 1808(RSP), F16
+	WORD $0x4e3fd5e4 /* fadd v4.4s, v15.4s, v31.4s */; FMOVQ F4, 1184(RSP); FMOVQ 1312(RSP), F10; WORD $0x4e21d542 /* fadd v2.4s, v10.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e22d604 /* fadd v4.4s, v16.4s, v2.4s */; FMOVQ F4, 1616(RSP); FMOVQ 1824(RSP), F15; WORD $0x4e23d5e3 /* fadd v3.4s, v15.4s, v3.4s */
+	FMOVQ F2, 1200(RSP); FMOVQ 1328(RSP), F5; WORD $0x4e23d4a1 /* fadd v1.4s, v5.4s, v3.4s */; FMOVQ F1, 1216(RSP); FMOVQ 1344(RSP), F3
 #line 36 "main.go"
-	FMOVQ F3, 1632(RSP); FMOVQ 1840(RSP), F14; WORD $0x4e20d5c2 /* fadd v2.4s, v14.4s, v0.4s */; FMOVQ F2, 1648(RSP)
+	WORD $0x4e20d460 /* fadd v0.4s, v3.4s, v0.4s */; FMOVQ F0, 1232(RSP); WORD $0x4eafd48b /* fsub v11.4s, v4.4s, v15.4s */
 #line 36 "main.go"
-	WORD $0x4ebfd4a0 /* fsub v0.4s, v5.4s, v31.4s */; FMOVQ F0, 11808(RSP); WORD $0x4eb0d481 /* fsub v1.4s, v4.4s, v16.4s */; FMOVQ F1, 11744(RSP)
+	WORD $0x4eaad44c /* fsub v12.4s, v2.4s, v10.4s */; WORD $0x4ea5d42d /* fsub v13.4s, v1.4s, v5.4s */
 #line 36 "main.go"
-	WORD $0x4eafd460 /* fsub v0.4s, v3.4s, v15.4s */; FMOVQ F0, 10720(RSP); WORD $0x4eaed440 /* fsub v0.4s, v2.4s, v14.4s */; FMOVQ F0, 10848(RSP)
+	WORD $0x4ea3d40e /* fsub v14.4s, v0.4s, v3.4s */; WORD $0x4eabd484 /* fsub v4.4s, v4.4s, v11.4s */
 #line 36 "main.go"
-	FMOVQ 11808(RSP), F0; WORD $0x4ea0d4a5 /* fsub v5.4s, v5.4s, v0.4s */; WORD $0x4ea1d484 /* fsub v4.4s, v4.4s, v1.4s */; FMOVQ 10720(RSP), F0
+	WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */; WORD $0x4eadd421 /* fsub v1.4s, v1.4s, v13.4s */
 #line 36 "main.go"
-	WORD $0x4ea0d461 /* fsub v1.4s, v3.4s, v0.4s */; FMOVQ 10848(RSP), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+	WORD $0x4eaed400 /* fsub v0.4s, v0.4s, v14.4s */; WORD $0x4ea4d5ef /* fsub v15.4s, v15.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4ea5d7e5 /* fsub v5.4s, v31.4s, v5.4s */; WORD $0x4ea4d610 /* fsub v16.4s, v16.4s, v4.4s */
+	WORD $0x4ea2d54a /* fsub v10.4s, v10.4s, v2.4s */; WORD $0x4ea1d4a5 /* fsub v5.4s, v5.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d5ef /* fsub v15.4s, v15.4s, v1.4s */; WORD $0x4ea0d5c0 /* fsub v0.4s, v14.4s, v0.4s */; FMOVQ F0, 1136(RSP); FMOVQ 1408(RSP), F0
+	WORD $0x4ea0d470 /* fsub v16.4s, v3.4s, v0.4s */; WORD $0x4eabd7e1 /* fsub v1.4s, v31.4s, v11.4s */; FMOVQ 9504(RSP), F0
 #line 36 "main.go"
-	FMOVQ 11808(RSP), F1; WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */; FMOVQ 1424(RSP), F0; FMOVQ 11744(RSP), F1
+	WORD $0x4eacd402 /* fsub v2.4s, v0.4s, v12.4s */; FMOVQ 1056(RSP), F0; WORD $0x4eadd403 /* fsub v3.4s, v0.4s, v13.4s */; FMOVQ 1072(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; FMOVQ 1440(RSP), F0; FMOVQ 10720(RSP), F1; WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */
+	WORD $0x4eaed404 /* fsub v4.4s, v0.4s, v14.4s */; WORD $0x4e21d5e0 /* fadd v0.4s, v15.4s, v1.4s */; FMOVQ F0, 2608(RSP)
 #line 36 "main.go"
-	FMOVQ 1456(RSP), F0; FMOVQ 10848(RSP), F1; WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; WORD $0x4e24d4a0 /* fadd v0.4s, v5.4s, v4.4s */
+	WORD $0x4e22d540 /* fadd v0.4s, v10.4s, v2.4s */; FMOVQ F0, 2624(RSP); WORD $0x4e23d4a0 /* fadd v0.4s, v5.4s, v3.4s */; FMOVQ F0, 2640(RSP)
 #line 36 "main.go"
-	FMOVQ F0, 4032(RSP); WORD $0x4e23d600 /* fadd v0.4s, v16.4s, v3.4s */; FMOVQ F0, 4048(RSP); WORD $0x4e22d5e0 /* fadd v0.4s, v15.4s, v2.4s */
+	WORD $0x4e24d600 /* fadd v0.4s, v16.4s, v4.4s */; FMOVQ F0, 2656(RSP); FMOVQ 1520(R25), F1; FMOVQ 2080(RSP), F0
 #line 36 "main.go"
-	FMOVQ F0, 4064(RSP); FMOVQ 1136(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 4080(RSP); FMOVQ 1520(R25), F1
+	WORD $0x4e211c0c /* and v12.16b, v0.16b, v1.16b */; FMOVQ 2096(RSP), F0; WORD $0x4e211c0b /* and v11.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 3392(RSP), F0; WORD $0x4e211c10 /* and v16.16b, v0.16b, v1.16b */; FMOVQ 3408(RSP), F0
+	FMOVQ 2112(RSP), F0; WORD $0x4e211c0a /* and v10.16b, v0.16b, v1.16b */; FMOVQ 2128(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e211c0f /* and v15.16b, v0.16b, v1.16b */; FMOVQ 3424(RSP), F0; WORD $0x4e211c0e /* and v14.16b, v0.16b, v1.16b */
+	WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 2144(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */; FMOVQ 2160(RSP), F0
 #line 36 "main.go"
-	FMOVQ 3440(RSP), F0; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 3456(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */
+	WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 2176(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */; FMOVQ 2192(RSP), F0
 #line 36 "main.go"
-	FMOVQ 3472(RSP), F0; WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 3488(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e8b1981 /* uzp1 v1.4s, v12.4s, v11.4s */
 #line 36 "main.go"
-	FMOVQ 3504(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e8f1a01 /* uzp1 v1.4s, v16.4s, v15.4s */
-#line 36 "main.go"
-	WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */; WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */
+	WORD $0x4e821942 /* uzp1 v2.4s, v10.4s, v2.4s */; WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */
 #line 36 "main.go"
 	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; FMOVQ 1536(R25), F0
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 1536(R25), F0
 #line 36 "main.go"
-	WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ F1, 1472(RSP); WORD $0x6e20dc42 /* fmul v2.4s, v2.4s, v0.4s */; FMOVQ F2, 1488(RSP)
+	WORD $0x6e20dc30 /* fmul v16.4s, v1.4s, v0.4s */; WORD $0x6e20dc5f /* fmul v31.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e20dc64 /* fmul v4.4s, v3.4s, v0.4s */; FMOVQ F4, 1504(RSP); WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */; FMOVQ F0, 1520(RSP)
+	WORD $0x6e20dc61 /* fmul v1.4s, v3.4s, v0.4s */; FMOVQ F1, 1088(RSP); WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1104(RSP)
 #line 36 "main.go"
-	FMOVQ 1600(RSP), F16; WORD $0x4e21d605 /* fadd v5.4s, v16.4s, v1.4s */; FMOVQ F5, 1856(RSP); FMOVQ 1616(RSP), F15
+	FMOVQ 1184(RSP), F13; WORD $0x4e30d5a4 /* fadd v4.4s, v13.4s, v16.4s */; FMOVQ F4, 1360(RSP); FMOVQ 1200(RSP), F10
 #line 36 "main.go"
-	WORD $0x4e22d5e3 /* fadd v3.4s, v15.4s, v2.4s */; FMOVQ F3, 1872(RSP); FMOVQ 1632(RSP), F14; WORD $0x4e24d5c2 /* fadd v2.4s, v14.4s, v4.4s */
+	WORD $0x4e3fd542 /* fadd v2.4s, v10.4s, v31.4s */; FMOVQ F2, 1376(RSP); FMOVQ 1216(RSP), F5; WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ F2, 1888(RSP); FMOVQ 1648(RSP), F4; WORD $0x4e20d481 /* fadd v1.4s, v4.4s, v0.4s */; FMOVQ F1, 1904(RSP)
+	FMOVQ F1, 1392(RSP); FMOVQ 1232(RSP), F3; WORD $0x4e20d460 /* fadd v0.4s, v3.4s, v0.4s */; FMOVQ F0, 1408(RSP)
 #line 36 "main.go"
-	WORD $0x4eb0d4bf /* fsub v31.4s, v5.4s, v16.4s */; WORD $0x4eafd460 /* fsub v0.4s, v3.4s, v15.4s */; FMOVQ F0, 11680(RSP)
+	WORD $0x4eadd48b /* fsub v11.4s, v4.4s, v13.4s */; WORD $0x4eaad44c /* fsub v12.4s, v2.4s, v10.4s */
 #line 36 "main.go"
-	WORD $0x4eaed440 /* fsub v0.4s, v2.4s, v14.4s */; FMOVQ F0, 10736(RSP); WORD $0x4ea4d420 /* fsub v0.4s, v1.4s, v4.4s */; FMOVQ F0, 10864(RSP)
+	WORD $0x4ea5d42e /* fsub v14.4s, v1.4s, v5.4s */; WORD $0x4ea3d40f /* fsub v15.4s, v0.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4ebfd4a5 /* fsub v5.4s, v5.4s, v31.4s */; FMOVQ 11680(RSP), F0; WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; FMOVQ 10736(RSP), F0
+	WORD $0x4eabd484 /* fsub v4.4s, v4.4s, v11.4s */; WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */
 #line 36 "main.go"
-	WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */; FMOVQ 10864(RSP), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+	WORD $0x4eaed421 /* fsub v1.4s, v1.4s, v14.4s */; WORD $0x4eafd400 /* fsub v0.4s, v0.4s, v15.4s */
 #line 36 "main.go"
-	WORD $0x4ea5d605 /* fsub v5.4s, v16.4s, v5.4s */; WORD $0x4ea3d5ef /* fsub v15.4s, v15.4s, v3.4s */
+	WORD $0x4ea4d5a4 /* fsub v4.4s, v13.4s, v4.4s */; WORD $0x4ea2d54a /* fsub v10.4s, v10.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4ea2d5ce /* fsub v14.4s, v14.4s, v2.4s */; WORD $0x4ea0d490 /* fsub v16.4s, v4.4s, v0.4s */; FMOVQ 1472(RSP), F0
+	WORD $0x4ea1d4a5 /* fsub v5.4s, v5.4s, v1.4s */; WORD $0x4ea0d46d /* fsub v13.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ebfd404 /* fsub v4.4s, v0.4s, v31.4s */; FMOVQ 1488(RSP), F0; FMOVQ 11680(RSP), F1; WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */
+	WORD $0x4eabd602 /* fsub v2.4s, v16.4s, v11.4s */; WORD $0x4eacd7e3 /* fsub v3.4s, v31.4s, v12.4s */; FMOVQ 1088(RSP), F0
 #line 36 "main.go"
-	FMOVQ 1504(RSP), F0; FMOVQ 10736(RSP), F1; WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */; FMOVQ 1520(RSP), F0; FMOVQ 10864(RSP), F1
+	WORD $0x4eaed401 /* fsub v1.4s, v0.4s, v14.4s */; FMOVQ 1104(RSP), F0; WORD $0x4eafd400 /* fsub v0.4s, v0.4s, v15.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; WORD $0x4e24d4a1 /* fadd v1.4s, v5.4s, v4.4s */
+	WORD $0x4e22d482 /* fadd v2.4s, v4.4s, v2.4s */; WORD $0x4e23d543 /* fadd v3.4s, v10.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e23d5e3 /* fadd v3.4s, v15.4s, v3.4s */; WORD $0x4e22d5c2 /* fadd v2.4s, v14.4s, v2.4s */
+	WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */; WORD $0x4e20d5a4 /* fadd v4.4s, v13.4s, v0.4s */; FMOVQ 2608(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e20d604 /* fadd v4.4s, v16.4s, v0.4s */; FMOVQ 4032(RSP), F0; WORD $0x4e21d40e /* fadd v14.4s, v0.4s, v1.4s */; FMOVQ 4048(RSP), F0
+	WORD $0x4e22d40d /* fadd v13.4s, v0.4s, v2.4s */; FMOVQ 2624(RSP), F0; WORD $0x4e23d40c /* fadd v12.4s, v0.4s, v3.4s */; FMOVQ 2640(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e23d40f /* fadd v15.4s, v0.4s, v3.4s */; FMOVQ 4064(RSP), F0; WORD $0x4e22d410 /* fadd v16.4s, v0.4s, v2.4s */; FMOVQ 4080(RSP), F0
+	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 2656(RSP), F0; WORD $0x4e24d40a /* fadd v10.4s, v0.4s, v4.4s */; FMOVQ 1088(R25), F0
 #line 36 "main.go"
-	WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 2032(RSP); FMOVQ 1088(R25), F0; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
+	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
+	WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */; WORD $0x4e201d24 /* and v4.16b, v9.16b, v0.16b */; FMOVQ 48(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201d24 /* and v4.16b, v9.16b, v0.16b */; FMOVQ 48(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ F1, 3072(RSP)
+	WORD $0x6e201c3f /* eor v31.16b, v1.16b, v0.16b */; WORD $0x6e201c41 /* eor v1.16b, v2.16b, v0.16b */; FMOVQ F1, 1920(RSP)
 #line 36 "main.go"
-	WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */; FMOVQ F2, 3088(RSP); WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ F3, 3104(RSP)
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ F2, 1936(RSP); WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ F3, 1952(RSP)
 #line 36 "main.go"
-	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ F4, 3120(RSP); FMOVQ 7968(RSP), F0; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */
+	FMOVQ 6464(RSP), F0; WORD $0x6e3fdc04 /* fmul v4.4s, v0.4s, v31.4s */; FMOVQ 6480(RSP), F0; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 7984(RSP), F0; WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; FMOVQ 8000(RSP), F0; WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */
+	FMOVQ 6496(RSP), F0; WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; FMOVQ 6512(RSP), F0; WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */
 #line 36 "main.go"
-	FMOVQ 8016(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */; FMOVQ 176(R25), F1; WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */
+	FMOVQ 176(R25), F1; WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 2432(RSP); WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ F0, 3808(RSP); WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 3824(RSP); WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */
+	FMOVQ F0, 2448(RSP); WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 2464(RSP); WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ F0, 3840(RSP); WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 3856(RSP); FMOVQ 1856(RSP), F3
+	FMOVQ F0, 2480(RSP); FMOVQ 1360(RSP), F3; WORD $0x4e2dd468 /* fadd v8.4s, v3.4s, v13.4s */; FMOVQ 1376(RSP), F2
 #line 36 "main.go"
-	WORD $0x4e2ed469 /* fadd v9.4s, v3.4s, v14.4s */; FMOVQ 1872(RSP), F2; WORD $0x4e2fd448 /* fadd v8.4s, v2.4s, v15.4s */; FMOVQ 1888(RSP), F1
+	WORD $0x4e2cd447 /* fadd v7.4s, v2.4s, v12.4s */; FMOVQ 1392(RSP), F1; WORD $0x4e2bd426 /* fadd v6.4s, v1.4s, v11.4s */; FMOVQ 1408(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e30d427 /* fadd v7.4s, v1.4s, v16.4s */; FMOVQ 1904(RSP), F0; FMOVQ 2032(RSP), F4; WORD $0x4e24d406 /* fadd v6.4s, v0.4s, v4.4s */
+	WORD $0x4e2ad405 /* fadd v5.4s, v0.4s, v10.4s */; WORD $0x4ea3d503 /* fsub v3.4s, v8.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4ea3d523 /* fsub v3.4s, v9.4s, v3.4s */; WORD $0x4ea2d502 /* fsub v2.4s, v8.4s, v2.4s */
+	WORD $0x4ea2d4e2 /* fsub v2.4s, v7.4s, v2.4s */; WORD $0x4ea1d4c1 /* fsub v1.4s, v6.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d4e1 /* fsub v1.4s, v7.4s, v1.4s */; WORD $0x4ea0d4c5 /* fsub v5.4s, v6.4s, v0.4s */
+	WORD $0x4ea0d4a0 /* fsub v0.4s, v5.4s, v0.4s */; WORD $0x4ea3d5ad /* fsub v13.4s, v13.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4ea3d5c0 /* fsub v0.4s, v14.4s, v3.4s */; FMOVQ F0, 10928(RSP); WORD $0x4ea2d5e0 /* fsub v0.4s, v15.4s, v2.4s */; FMOVQ F0, 1968(RSP)
+	WORD $0x4ea2d58e /* fsub v14.4s, v12.4s, v2.4s */; WORD $0x4ea1d56f /* fsub v15.4s, v11.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d600 /* fsub v0.4s, v16.4s, v1.4s */; FMOVQ F0, 1984(RSP); WORD $0x4ea5d480 /* fsub v0.4s, v4.4s, v5.4s */; FMOVQ F0, 2000(RSP)
+	WORD $0x4ea0d550 /* fsub v16.4s, v10.4s, v0.4s */; FMOVQ 1552(R25), F0; WORD $0x6e20dd09 /* fmul v9.4s, v8.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1552(R25), F1; WORD $0x6e21dd2e /* fmul v14.4s, v9.4s, v1.4s */; WORD $0x6e21dd0f /* fmul v15.4s, v8.4s, v1.4s */
+	WORD $0x6e20dcea /* fmul v10.4s, v7.4s, v0.4s */; WORD $0x6e20dccb /* fmul v11.4s, v6.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e21dcf0 /* fmul v16.4s, v7.4s, v1.4s */; WORD $0x6e21dcdf /* fmul v31.4s, v6.4s, v1.4s */; WORD $0x6ea0f9c2 /* fneg v2.4s, v14.4s */
+	WORD $0x6e20dcac /* fmul v12.4s, v5.4s, v0.4s */; WORD $0x6ea0f921 /* fneg v1.4s, v9.4s */; WORD $0x6ea0f942 /* fneg v2.4s, v10.4s */
 #line 36 "main.go"
-	WORD $0x6ea0f9e3 /* fneg v3.4s, v15.4s */; WORD $0x6ea0fa04 /* fneg v4.4s, v16.4s */; WORD $0x6ea0fbe5 /* fneg v5.4s, v31.4s */
+	WORD $0x6ea0f963 /* fneg v3.4s, v11.4s */; WORD $0x6ea0f984 /* fneg v4.4s, v12.4s */; WORD $0x4e20cd01 /* fmla v1.4s, v8.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e21cd22 /* fmla v2.4s, v9.4s, v1.4s */; WORD $0x4e21cd03 /* fmla v3.4s, v8.4s, v1.4s */
+	WORD $0x4e20cce2 /* fmla v2.4s, v7.4s, v0.4s */; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e21cce4 /* fmla v4.4s, v7.4s, v1.4s */; WORD $0x4e21ccc5 /* fmla v5.4s, v6.4s, v1.4s */; FMOVQ 10928(RSP), F0
+	WORD $0x4e20cca4 /* fmla v4.4s, v5.4s, v0.4s */; WORD $0x4e20cda1 /* fmla v1.4s, v13.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 1968(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 1984(RSP), F0
+	WORD $0x4e20cdc2 /* fmla v2.4s, v14.4s, v0.4s */; WORD $0x4e20cde3 /* fmla v3.4s, v15.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 2000(RSP), F0; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; FMOVQ 1568(R25), F0
+	WORD $0x4e20ce04 /* fmla v4.4s, v16.4s, v0.4s */; FMOVQ 1568(R25), F0; WORD $0x4e20cd01 /* fmla v1.4s, v8.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; WORD $0x4e20cd03 /* fmla v3.4s, v8.4s, v0.4s */
+	WORD $0x4e20cce2 /* fmla v2.4s, v7.4s, v0.4s */; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cce4 /* fmla v4.4s, v7.4s, v0.4s */; WORD $0x4e20ccc5 /* fmla v5.4s, v6.4s, v0.4s */
+	WORD $0x4e20cca4 /* fmla v4.4s, v5.4s, v0.4s */; WORD $0x4e21d520 /* fadd v0.4s, v9.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e22d5c1 /* fadd v1.4s, v14.4s, v2.4s */; WORD $0x4e23d5e2 /* fadd v2.4s, v15.4s, v3.4s */
+	WORD $0x4e22d541 /* fadd v1.4s, v10.4s, v2.4s */; WORD $0x4e23d562 /* fadd v2.4s, v11.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e24d603 /* fadd v3.4s, v16.4s, v4.4s */; WORD $0x4e25d7e4 /* fadd v4.4s, v31.4s, v5.4s */; FMOVQ 3072(RSP), F0
+	WORD $0x4e24d583 /* fadd v3.4s, v12.4s, v4.4s */; WORD $0x6e20dfe8 /* fmul v8.4s, v31.4s, v0.4s */; FMOVQ 1920(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */; FMOVQ 3088(RSP), F0; WORD $0x6e22dc05 /* fmul v5.4s, v0.4s, v2.4s */; FMOVQ 3104(RSP), F0
+	WORD $0x6e21dc07 /* fmul v7.4s, v0.4s, v1.4s */; FMOVQ 1936(RSP), F0; WORD $0x6e22dc06 /* fmul v6.4s, v0.4s, v2.4s */; FMOVQ 1952(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e23dc02 /* fmul v2.4s, v0.4s, v3.4s */; FMOVQ 3120(RSP), F0; WORD $0x6e24dc01 /* fmul v1.4s, v0.4s, v4.4s */; FMOVQ 3808(RSP), F0
+	WORD $0x6e23dc05 /* fmul v5.4s, v0.4s, v3.4s */; FMOVQ 8992(RSP), F4; FMOVQ 2432(RSP), F0; WORD $0x6ea41c1a /* bit v26.16b, v0.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x6eaa1c1a /* bit v26.16b, v0.16b, v10.16b */; FMOVQ 3824(RSP), F0; WORD $0x6eab1c19 /* bit v25.16b, v0.16b, v11.16b */
+	FMOVQ 9008(RSP), F3; FMOVQ 2448(RSP), F0; WORD $0x6ea31c19 /* bit v25.16b, v0.16b, v3.16b */; FMOVQ 9024(RSP), F2; FMOVQ 2464(RSP), F0
 #line 36 "main.go"
-	FMOVQ 3840(RSP), F0; WORD $0x6eac1c18 /* bit v24.16b, v0.16b, v12.16b */; FMOVQ 3856(RSP), F0
+	WORD $0x6ea21c18 /* bit v24.16b, v0.16b, v2.16b */; FMOVQ 9040(RSP), F1; FMOVQ 2480(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ead1c17 /* bit v23.16b, v0.16b, v13.16b */; WORD $0x6eaa1cd6 /* bit v22.16b, v6.16b, v10.16b */
+	WORD $0x6ea11c17 /* bit v23.16b, v0.16b, v1.16b */; WORD $0x6ea41d16 /* bit v22.16b, v8.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x6eab1cb5 /* bit v21.16b, v5.16b, v11.16b */; WORD $0x6eac1c54 /* bit v20.16b, v2.16b, v12.16b */
+	WORD $0x6ea31cf5 /* bit v21.16b, v7.16b, v3.16b */; WORD $0x6ea21cd4 /* bit v20.16b, v6.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6ead1c31 /* bit v17.16b, v1.16b, v13.16b */; JMP l52
-l54:
+	WORD $0x6ea11cb1 /* bit v17.16b, v5.16b, v1.16b */; JMP l49
+l56:
+#line 36 "main.go"
+	FMOVQ 912(R25), F1; WORD $0x4ea23420 /* cmgt v0.4s, v1.4s, v2.4s */; FMOVQ F0, 6656(RSP); WORD $0x4ea33420 /* cmgt v0.4s, v1.4s, v3.4s */
+#line 36 "main.go"
+	FMOVQ F0, 6672(RSP); WORD $0x4ea43420 /* cmgt v0.4s, v1.4s, v4.4s */; FMOVQ F0, 6688(RSP); WORD $0x4ea53420 /* cmgt v0.4s, v1.4s, v5.4s */
+#line 36 "main.go"
+	FMOVQ F0, 6704(RSP); FMOVQ 896(R25), F0; WORD $0x6eb6e41f /* fcmgt v31.4s, v0.4s, v22.4s */; WORD $0x6eb5e403 /* fcmgt v3.4s, v0.4s, v21.4s */
+#line 36 "main.go"
+	FMOVQ F3, 1872(RSP); WORD $0x6eb4e404 /* fcmgt v4.4s, v0.4s, v20.4s */; FMOVQ F4, 1888(RSP); WORD $0x6eb1e400 /* fcmgt v0.4s, v0.4s, v17.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1904(RSP); FMOVQ 1136(R25), F0; WORD $0x6e20dec1 /* fmul v1.4s, v22.4s, v0.4s */; WORD $0x6e20dea2 /* fmul v2.4s, v21.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e20de88 /* fmul v8.4s, v20.4s, v0.4s */; WORD $0x6e20de2d /* fmul v13.4s, v17.4s, v0.4s */; VMOV V22.B16, V7.B16
+#line 36 "main.go"
+	WORD $0x6ebf1c27 /* bit v7.16b, v1.16b, v31.16b */; VMOV V21.B16, V6.B16; WORD $0x6ea31c46 /* bit v6.16b, v2.16b, v3.16b */
+#line 36 "main.go"
+	VMOV V20.B16, V5.B16; WORD $0x6ea41d05 /* bit v5.16b, v8.16b, v4.16b */; VMOV V17.B16, V1.B16; FMOVQ 1904(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ 832(R25), F0; WORD $0x4ea084e8 /* add v8.4s, v7.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea084cd /* add v13.4s, v6.4s, v0.4s */; WORD $0x4ea084ae /* add v14.4s, v5.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea0842f /* add v15.4s, v1.4s, v0.4s */; FMOVQ 848(R25), F30; WORD $0x4e3e1d00 /* and v0.16b, v8.16b, v30.16b */
+#line 36 "main.go"
+	WORD $0x4e3e1da2 /* and v2.16b, v13.16b, v30.16b */; WORD $0x4e3e1dc3 /* and v3.16b, v14.16b, v30.16b */
+#line 36 "main.go"
+	WORD $0x4e3e1de4 /* and v4.16b, v15.16b, v30.16b */; WORD $0x6ea084e7 /* sub v7.4s, v7.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6ea284c2 /* sub v2.4s, v6.4s, v2.4s */; WORD $0x6ea384a3 /* sub v3.4s, v5.4s, v3.4s */; WORD $0x6ea48421 /* sub v1.4s, v1.4s, v4.4s */
+#line 36 "main.go"
+	FMOVQ 48(R25), F0; WORD $0x4ea0d4fa /* fsub v26.4s, v7.4s, v0.4s */; WORD $0x4ea0d45b /* fsub v27.4s, v2.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea0d47c /* fsub v28.4s, v3.4s, v0.4s */; WORD $0x4ea0d43d /* fsub v29.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4f290500 /* sshr v0.4s, v8.4s, #23 */; WORD $0x4f2905a1 /* sshr v1.4s, v13.4s, #23 */; WORD $0x4f2905c2 /* sshr v2.4s, v14.4s, #23 */
+#line 36 "main.go"
+	WORD $0x4f2905e3 /* sshr v3.4s, v15.4s, #23 */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 1152(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea0d501 /* fsub v1.4s, v8.4s, v0.4s */; WORD $0x4ea0d5a2 /* fsub v2.4s, v13.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea0d5c3 /* fsub v3.4s, v14.4s, v0.4s */; WORD $0x4ea0d5e4 /* fsub v4.4s, v15.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6ebf1c28 /* bit v8.16b, v1.16b, v31.16b */; FMOVQ 1872(RSP), F0; WORD $0x6ea01c4d /* bit v13.16b, v2.16b, v0.16b */
+#line 36 "main.go"
+	FMOVQ 1888(RSP), F0; WORD $0x6ea01c6e /* bit v14.16b, v3.16b, v0.16b */; FMOVQ 1904(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea01c8f /* bit v15.16b, v4.16b, v0.16b */; FMOVQ 864(R25), F0; FMOVQ 64(R25), F1; VMOV V1.B16, V2.B16
+#line 36 "main.go"
+	WORD $0x4e3acc02 /* fmla v2.4s, v0.4s, v26.4s */; VMOV V1.B16, V3.B16; WORD $0x4e3bcc03 /* fmla v3.4s, v0.4s, v27.4s */; VMOV V1.B16, V4.B16
+#line 36 "main.go"
+	WORD $0x4e3ccc04 /* fmla v4.4s, v0.4s, v28.4s */; WORD $0x4e3dcc01 /* fmla v1.4s, v0.4s, v29.4s */; FMOVQ 80(R25), F0; VMOV V0.B16, V5.B16
+#line 36 "main.go"
+	WORD $0x4e3acc45 /* fmla v5.4s, v2.4s, v26.4s */; VMOV V0.B16, V2.B16; WORD $0x4e3bcc62 /* fmla v2.4s, v3.4s, v27.4s */; VMOV V0.B16, V3.B16
+#line 36 "main.go"
+	WORD $0x4e3ccc83 /* fmla v3.4s, v4.4s, v28.4s */; WORD $0x4e3dcc20 /* fmla v0.4s, v1.4s, v29.4s */; FMOVQ 96(R25), F1; VMOV V1.B16, V4.B16
+#line 36 "main.go"
+	WORD $0x4e3acca4 /* fmla v4.4s, v5.4s, v26.4s */; VMOV V1.B16, V5.B16; WORD $0x4e3bcc45 /* fmla v5.4s, v2.4s, v27.4s */; VMOV V1.B16, V2.B16
+#line 36 "main.go"
+	WORD $0x4e3ccc62 /* fmla v2.4s, v3.4s, v28.4s */; WORD $0x4e3dcc01 /* fmla v1.4s, v0.4s, v29.4s */; FMOVQ 112(R25), F0; VMOV V0.B16, V3.B16
+#line 36 "main.go"
+	WORD $0x4e3acc83 /* fmla v3.4s, v4.4s, v26.4s */; VMOV V0.B16, V4.B16; WORD $0x4e3bcca4 /* fmla v4.4s, v5.4s, v27.4s */; VMOV V0.B16, V5.B16
+#line 36 "main.go"
+	WORD $0x4e3ccc45 /* fmla v5.4s, v2.4s, v28.4s */; WORD $0x4e3dcc20 /* fmla v0.4s, v1.4s, v29.4s */; FMOVQ 128(R25), F1; VMOV V1.B16, V2.B16
+#line 36 "main.go"
+	WORD $0x4e3acc62 /* fmla v2.4s, v3.4s, v26.4s */; VMOV V1.B16, V3.B16; WORD $0x4e3bcc83 /* fmla v3.4s, v4.4s, v27.4s */; VMOV V1.B16, V4.B16
+#line 36 "main.go"
+	WORD $0x4e3ccca4 /* fmla v4.4s, v5.4s, v28.4s */; WORD $0x4e3dcc01 /* fmla v1.4s, v0.4s, v29.4s */; FMOVQ 144(R25), F0; VMOV V0.B16, V5.B16
+#line 36 "main.go"
+	WORD $0x4e3acc45 /* fmla v5.4s, v2.4s, v26.4s */; VMOV V0.B16, V2.B16; WORD $0x4e3bcc62 /* fmla v2.4s, v3.4s, v27.4s */; VMOV V0.B16, V3.B16
+#line 36 "main.go"
+	WORD $0x4e3ccc83 /* fmla v3.4s, v4.4s, v28.4s */; WORD $0x4e3dcc20 /* fmla v0.4s, v1.4s, v29.4s */; FMOVQ 160(R25), F1; VMOV V1.B16, V7.B16
+#line 36 "main.go"
+	WORD $0x4e3acca7 /* fmla v7.4s, v5.4s, v26.4s */; VMOV V1.B16, V6.B16; WORD $0x4e3bcc46 /* fmla v6.4s, v2.4s, v27.4s */; VMOV V1.B16, V2.B16
+#line 36 "main.go"
+	WORD $0x4e3ccc62 /* fmla v2.4s, v3.4s, v28.4s */; WORD $0x4e3dcc01 /* fmla v1.4s, v0.4s, v29.4s */
+#line 36 "main.go"
+	WORD $0x6e3adf40 /* fmul v0.4s, v26.4s, v26.4s */; WORD $0x6e3bdf63 /* fmul v3.4s, v27.4s, v27.4s */
+#line 36 "main.go"
+	WORD $0x6e3cdf84 /* fmul v4.4s, v28.4s, v28.4s */; WORD $0x6e3ddfa5 /* fmul v5.4s, v29.4s, v29.4s */
+#line 36 "main.go"
+	WORD $0x4e27cc1a /* fmla v26.4s, v0.4s, v7.4s */; WORD $0x4e26cc7b /* fmla v27.4s, v3.4s, v6.4s */
+#line 36 "main.go"
+	WORD $0x4e22cc9c /* fmla v28.4s, v4.4s, v2.4s */; WORD $0x4e21ccbd /* fmla v29.4s, v5.4s, v1.4s */; FMOVQ 880(R25), F0
+#line 36 "main.go"
+	WORD $0x4e20cd1a /* fmla v26.4s, v8.4s, v0.4s */; WORD $0x4e20cdbb /* fmla v27.4s, v13.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4e20cddc /* fmla v28.4s, v14.4s, v0.4s */; WORD $0x4e20cdfd /* fmla v29.4s, v15.4s, v0.4s */; FMOVQ 1168(R25), F0
+#line 36 "main.go"
+	WORD $0x4e36e401 /* fcmeq v1.4s, v0.4s, v22.4s */; WORD $0x4e35e402 /* fcmeq v2.4s, v0.4s, v21.4s */
+#line 36 "main.go"
+	WORD $0x4e34e403 /* fcmeq v3.4s, v0.4s, v20.4s */; WORD $0x4e31e400 /* fcmeq v0.4s, v0.4s, v17.4s */
+#line 36 "main.go"
+	WORD $0x6ea11eda /* bit v26.16b, v22.16b, v1.16b */; WORD $0x6ea21ebb /* bit v27.16b, v21.16b, v2.16b */
+#line 36 "main.go"
+	WORD $0x6ea31e9c /* bit v28.16b, v20.16b, v3.16b */; WORD $0x6ea01e3d /* bit v29.16b, v17.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e36e404 /* fcmeq v4.4s, v0.4s, v22.4s */; WORD $0x4e35e405 /* fcmeq v5.4s, v0.4s, v21.4s */
+#line 36 "main.go"
+	WORD $0x4e34e406 /* fcmeq v6.4s, v0.4s, v20.4s */; WORD $0x4e31e407 /* fcmeq v7.4s, v0.4s, v17.4s */; FMOVQ 1184(R25), F1
+#line 36 "main.go"
+	WORD $0x6e611fc4 /* bsl v4.16b, v30.16b, v1.16b */; WORD $0x6e611fc5 /* bsl v5.16b, v30.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x6e611fc6 /* bsl v6.16b, v30.16b, v1.16b */; WORD $0x6e611fc7 /* bsl v7.16b, v30.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x6ea0e6c1 /* fcmgt v1.4s, v22.4s, v0.4s */; WORD $0x6ea0e6a2 /* fcmgt v2.4s, v21.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6ea0e683 /* fcmgt v3.4s, v20.4s, v0.4s */; WORD $0x6ea0e620 /* fcmgt v0.4s, v17.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6ea11f44 /* bit v4.16b, v26.16b, v1.16b */; WORD $0x6ea21f65 /* bit v5.16b, v27.16b, v2.16b */
+#line 36 "main.go"
+	WORD $0x6ea31f86 /* bit v6.16b, v28.16b, v3.16b */; WORD $0x6ea01fa7 /* bit v7.16b, v29.16b, v0.16b */; FMOVQ 6656(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea01c89 /* bit v9.16b, v4.16b, v0.16b */; FMOVQ 6672(RSP), F0; WORD $0x6ea01caa /* bit v10.16b, v5.16b, v0.16b */
+#line 36 "main.go"
+	FMOVQ 6688(RSP), F0; WORD $0x6ea01ccb /* bit v11.16b, v6.16b, v0.16b */; FMOVQ 6704(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea01cec /* bit v12.16b, v7.16b, v0.16b */; JMP l55
+l61:
+#line 36 "main.go"
+	FMOVQ 1040(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 9056(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F0, 9072(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 9088(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F0, 9104(RSP); FMOVQ 1200(R25), F0; WORD $0x4e201cca /* and v10.16b, v6.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e201ceb /* and v11.16b, v7.16b, v0.16b */; WORD $0x4e201d0c /* and v12.16b, v8.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e201d2d /* and v13.16b, v9.16b, v0.16b */; FMOVQ 896(R25), F1; WORD $0x4ea18540 /* add v0.4s, v10.4s, v1.4s */; FMOVQ F0, 7168(RSP)
+#line 36 "main.go"
+	WORD $0x4ea18560 /* add v0.4s, v11.4s, v1.4s */; FMOVQ F0, 7200(RSP); WORD $0x4ea18580 /* add v0.4s, v12.4s, v1.4s */; FMOVQ F0, 7232(RSP)
+#line 36 "main.go"
+	WORD $0x4ea185a0 /* add v0.4s, v13.4s, v1.4s */; FMOVQ F0, 7264(RSP); WORD $0x6f290441 /* ushr v1.4s, v2.4s, #23 */; FMOVQ F1, 5280(RSP)
+#line 36 "main.go"
+	WORD $0x6f290462 /* ushr v2.4s, v3.4s, #23 */; FMOVQ F2, 5296(RSP); WORD $0x6f290484 /* ushr v4.4s, v4.4s, #23 */; FMOVQ F4, 5312(RSP)
+#line 36 "main.go"
+	WORD $0x6f2904a3 /* ushr v3.4s, v5.4s, #23 */; FMOVQ F3, 5328(RSP); FMOVQ 1216(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a44a /* sxtl v10.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a48b /* sxtl v11.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40c /* sxtl v12.2d, v0.2s */; WORD $0x4f20a40d /* sxtl2 v13.2d, v0.4s */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8688(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	FMOVQ F0, 3568(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8656(RSP)
+#line 36 "main.go"
+	FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3152(RSP); WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8624(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	FMOVQ F0, 2672(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8592(RSP)
+#line 36 "main.go"
+	FMOVQ 1232(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f797560 /* uqshl v0.2d, v11.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8560(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8512(RSP); FMOVQ 1232(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; WORD $0x6f797580 /* uqshl v0.2d, v12.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8448(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f7975a0 /* uqshl v0.2d, v13.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8384(RSP); FMOVQ 1232(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440d /* ushl v13.2d, v0.2d, v1.2d */; WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 5280(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 7760(RSP); FMOVQ 5296(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ F3, 7776(RSP); FMOVQ 5312(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 7792(RSP); FMOVQ 5328(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */; FMOVQ F1, 7808(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 1248(R25), F0; WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */; FMOVQ 1248(R25), F0; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 1248(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c80 /* umin v0.4s, v4.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14404 /* ushl v4.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
+#line 36 "main.go"
+	WORD $0x6ea06c60 /* umin v0.4s, v3.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14402 /* ushl v2.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
+#line 36 "main.go"
+	WORD $0x6ea06ca0 /* umin v0.4s, v5.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44a /* uxtl v10.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40b /* uxtl v11.2d, v0.2s */; WORD $0x6f20a40c /* uxtl2 v12.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 3568(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6080(RSP); FMOVQ 3152(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6096(RSP); FMOVQ 2672(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 6112(RSP); WORD $0x4ea31fe0 /* orr v0.16b, v31.16b, v3.16b */; FMOVQ F0, 6128(RSP)
+#line 36 "main.go"
+	WORD $0x4eaa1e00 /* orr v0.16b, v16.16b, v10.16b */; FMOVQ F0, 6144(RSP); WORD $0x4ea21de0 /* orr v0.16b, v15.16b, v2.16b */
+#line 36 "main.go"
+	FMOVQ F0, 6160(RSP); WORD $0x4eab1dc0 /* orr v0.16b, v14.16b, v11.16b */; FMOVQ F0, 6176(RSP)
+#line 36 "main.go"
+	WORD $0x4eac1da0 /* orr v0.16b, v13.16b, v12.16b */; FMOVQ F0, 6192(RSP); FMOVQ 1296(R25), F1; FMOVQ 5280(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 5296(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 5312(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 5328(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40b /* sxtl v11.2d, v0.2s */; WORD $0x4f20a40c /* sxtl2 v12.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8528(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	FMOVQ F0, 5168(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8464(RSP)
+#line 36 "main.go"
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5040(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8400(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	FMOVQ F0, 4176(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8336(RSP)
+#line 36 "main.go"
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4080(RSP); WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8304(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	FMOVQ F0, 3952(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8272(RSP)
+#line 36 "main.go"
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3856(RSP); WORD $0x6f797560 /* uqshl v0.2d, v11.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8240(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	FMOVQ F0, 3760(RSP); WORD $0x6f797580 /* uqshl v0.2d, v12.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 8208(RSP)
+#line 36 "main.go"
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3632(RSP); FMOVQ 1328(R25), F1; FMOVQ 5280(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 7552(RSP); FMOVQ 5296(RSP), F0; WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ F2, 7568(RSP); FMOVQ 5312(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */; FMOVQ F4, 7584(RSP); FMOVQ 5328(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 7600(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */; WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a44a /* sxtl v10.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a48b /* sxtl v11.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40d /* sxtl v13.2d, v0.2s */; WORD $0x4f20a40e /* sxtl2 v14.2d, v0.4s */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; WORD $0x6f7974a1 /* uqshl v1.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee0b821 /* neg v1.2d, v1.2d */; WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f797541 /* uqshl v1.2d, v10.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee0b821 /* neg v1.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f797441 /* uqshl v1.2d, v2.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b821 /* neg v1.2d, v1.2d */; WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */; WORD $0x6f797561 /* uqshl v1.2d, v11.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee0b821 /* neg v1.2d, v1.2d */; WORD $0x6ee1440c /* ushl v12.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f797481 /* uqshl v1.2d, v4.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee0b821 /* neg v1.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6ee1440b /* ushl v11.2d, v0.2d, v1.2d */; WORD $0x6f7975a1 /* uqshl v1.2d, v13.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee0b821 /* neg v1.2d, v1.2d */; WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f7975c1 /* uqshl v1.2d, v14.2d, #57 */; WORD $0x6f470421 /* ushr v1.2d, v1.2d, #57 */; WORD $0x6ee0b821 /* neg v1.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5168(RSP), F0; WORD $0x4eaf1c02 /* orr v2.16b, v0.16b, v15.16b */; FMOVQ 5040(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 4176(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4080(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaa1c0a /* orr v10.16b, v0.16b, v10.16b */; FMOVQ 3952(RSP), F0; WORD $0x4eac1c0c /* orr v12.16b, v0.16b, v12.16b */
+#line 36 "main.go"
+	FMOVQ 3856(RSP), F0; WORD $0x4eab1c0b /* orr v11.16b, v0.16b, v11.16b */; FMOVQ 3760(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 3632(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 6080(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6208(RSP); FMOVQ 6096(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */
+#line 36 "main.go"
+	FMOVQ F0, 6224(RSP); FMOVQ 6112(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6240(RSP); FMOVQ 6128(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 6256(RSP); FMOVQ 6144(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eac1c00 /* orr v0.16b, v0.16b, v12.16b */; FMOVQ F0, 6272(RSP); FMOVQ 6160(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eab1c00 /* orr v0.16b, v0.16b, v11.16b */; FMOVQ F0, 6288(RSP); FMOVQ 6176(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6304(RSP); FMOVQ 6192(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ F0, 6320(RSP); FMOVQ 1344(R25), F1; FMOVQ 5280(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 5296(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 5312(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 5328(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1360(R25), F16; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+#line 36 "main.go"
+	WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40b /* sxtl v11.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x4f20a40c /* sxtl2 v12.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	FMOVQ F0, 8032(RSP); WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 5184(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 7984(RSP); WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 5056(RSP)
+#line 36 "main.go"
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 7952(RSP)
+#line 36 "main.go"
+	WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 4192(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 7920(RSP); WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 4096(RSP)
+#line 36 "main.go"
+	WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 7888(RSP)
+#line 36 "main.go"
+	WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 3968(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 7840(RSP); WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 3872(RSP)
+#line 36 "main.go"
+	WORD $0x6f797560 /* uqshl v0.2d, v11.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 7680(RSP)
+#line 36 "main.go"
+	WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 3776(RSP); WORD $0x6f797580 /* uqshl v0.2d, v12.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 7648(RSP); WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 3648(RSP)
+#line 36 "main.go"
+	FMOVQ 1376(R25), F1; FMOVQ 5280(RSP), F0; WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 7056(RSP); FMOVQ 5296(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 7072(RSP); FMOVQ 5312(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ F4, 7088(RSP); FMOVQ 5328(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 7104(RSP); FMOVQ 1248(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
+#line 36 "main.go"
+	WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */
+#line 36 "main.go"
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40e /* sxtl v14.2d, v0.2s */; WORD $0x4f20a41f /* sxtl2 v31.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 1744(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04603 /* ushl v3.2d, v16.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee0460f /* ushl v15.2d, v16.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0460d /* ushl v13.2d, v16.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee0460b /* ushl v11.2d, v16.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0460c /* ushl v12.2d, v16.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee04605 /* ushl v5.2d, v16.2d, v0.2d */; WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04602 /* ushl v2.2d, v16.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 5184(RSP), F0; FMOVQ 1744(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5056(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 4192(RSP), F0; WORD $0x4eaf1c04 /* orr v4.16b, v0.16b, v15.16b */
+#line 36 "main.go"
+	FMOVQ 4096(RSP), F0; WORD $0x4ead1c0a /* orr v10.16b, v0.16b, v13.16b */; FMOVQ 3968(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eab1c0b /* orr v11.16b, v0.16b, v11.16b */; FMOVQ 3872(RSP), F0; WORD $0x4eac1c0c /* orr v12.16b, v0.16b, v12.16b */
+#line 36 "main.go"
+	FMOVQ 3776(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 3648(RSP), F0; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */
+#line 36 "main.go"
+	FMOVQ 6208(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6336(RSP); FMOVQ 6224(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6352(RSP); FMOVQ 6240(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+#line 36 "main.go"
+	FMOVQ F0, 6368(RSP); FMOVQ 6256(RSP), F0; WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 6384(RSP); FMOVQ 6272(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eab1c00 /* orr v0.16b, v0.16b, v11.16b */; FMOVQ F0, 6400(RSP); FMOVQ 6288(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eac1c00 /* orr v0.16b, v0.16b, v12.16b */; FMOVQ F0, 6416(RSP); FMOVQ 6304(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6432(RSP); FMOVQ 6320(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */
+#line 36 "main.go"
+	FMOVQ F0, 6448(RSP); FMOVQ 1392(R25), F1; FMOVQ 5280(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 5296(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 5312(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 5328(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1408(R25), F13; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+#line 36 "main.go"
+	WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40b /* sxtl v11.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x4f20a40c /* sxtl2 v12.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 5200(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 5072(RSP)
+#line 36 "main.go"
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 4208(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 4112(RSP)
+#line 36 "main.go"
+	WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3984(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3888(RSP)
+#line 36 "main.go"
+	WORD $0x6f797560 /* uqshl v0.2d, v11.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3792(RSP); WORD $0x6f797580 /* uqshl v0.2d, v12.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3664(RSP); FMOVQ 1424(R25), F1
+#line 36 "main.go"
+	FMOVQ 5280(RSP), F0; WORD $0x6ea08425 /* sub v5.4s, v1.4s, v0.4s */; FMOVQ F5, 6832(RSP); FMOVQ 5296(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08422 /* sub v2.4s, v1.4s, v0.4s */; FMOVQ F2, 6848(RSP); FMOVQ 5312(RSP), F0; WORD $0x6ea08424 /* sub v4.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ F4, 6864(RSP); FMOVQ 5328(RSP), F0; WORD $0x6ea08423 /* sub v3.4s, v1.4s, v0.4s */; FMOVQ F3, 6880(RSP); FMOVQ 1248(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; WORD $0x4ea08484 /* add v4.4s, v4.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */; WORD $0x2f20a423 /* uxtl v3.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */
+#line 36 "main.go"
+	WORD $0x2f20a445 /* uxtl v5.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a48a /* uxtl v10.2d, v4.2s */
+#line 36 "main.go"
+	WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */; WORD $0x2f20a40e /* uxtl v14.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 9952(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 1760(RSP)
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee045a3 /* ushl v3.2d, v13.2d, v0.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045af /* ushl v15.2d, v13.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee045a5 /* ushl v5.2d, v13.2d, v0.2d */; WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045ab /* ushl v11.2d, v13.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee045ac /* ushl v12.2d, v13.2d, v0.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045aa /* ushl v10.2d, v13.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 9952(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045a2 /* ushl v2.2d, v13.2d, v0.2d */; FMOVQ 5200(RSP), F0; FMOVQ 1760(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5072(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 4208(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c04 /* orr v4.16b, v0.16b, v15.16b */; FMOVQ 4112(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ 3984(RSP), F0; WORD $0x4eab1c0b /* orr v11.16b, v0.16b, v11.16b */; FMOVQ 3888(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eac1c0c /* orr v12.16b, v0.16b, v12.16b */; FMOVQ 3792(RSP), F0; WORD $0x4eaa1c0a /* orr v10.16b, v0.16b, v10.16b */
+#line 36 "main.go"
+	FMOVQ 3664(RSP), F0; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 6336(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ F0, 6912(RSP); FMOVQ 6352(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6944(RSP); FMOVQ 6368(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6976(RSP); FMOVQ 6384(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 7136(RSP); FMOVQ 6400(RSP), F0; WORD $0x4eab1c00 /* orr v0.16b, v0.16b, v11.16b */; FMOVQ F0, 7296(RSP); FMOVQ 6416(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eac1c00 /* orr v0.16b, v0.16b, v12.16b */; FMOVQ F0, 7328(RSP); FMOVQ 6432(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 7360(RSP); FMOVQ 6448(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7392(RSP); FMOVQ 1440(R25), F1; FMOVQ 5280(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 5296(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 5312(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 5328(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40b /* sxtl v11.2d, v0.2s */; WORD $0x4f20a40c /* sxtl2 v12.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ 1232(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2576(RSP)
+#line 36 "main.go"
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 2416(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2384(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2352(RSP)
+#line 36 "main.go"
+	WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2064(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2032(RSP)
+#line 36 "main.go"
+	WORD $0x6f797560 /* uqshl v0.2d, v11.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0442f /* ushl v15.2d, v1.2d, v0.2d */; WORD $0x6f797580 /* uqshl v0.2d, v12.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */; FMOVQ 7760(RSP), F0; FMOVQ 1456(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 7776(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 7792(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */; FMOVQ 7808(RSP), F0; FMOVQ 1456(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea1840a /* add v10.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F1; WORD $0x6ea16c40 /* umin v0.4s, v2.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x6ea0b802 /* neg v2.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea24404 /* ushl v4.4s, v0.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x6ea16c62 /* umin v2.4s, v3.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */; WORD $0x6ea24403 /* ushl v3.4s, v0.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x6ea16ca2 /* umin v2.4s, v5.4s, v1.4s */; WORD $0x6ea0b842 /* neg v2.4s, v2.4s */; WORD $0x6ea24402 /* ushl v2.4s, v0.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x6ea16d41 /* umin v1.4s, v10.4s, v1.4s */; WORD $0x6ea0b821 /* neg v1.4s, v1.4s */; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */; WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44a /* uxtl v10.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */
+#line 36 "main.go"
+	WORD $0x2f20a40b /* uxtl v11.2d, v0.2s */; WORD $0x6f20a40c /* uxtl2 v12.2d, v0.4s */; FMOVQ 2576(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 4608(RSP); FMOVQ 2416(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+#line 36 "main.go"
+	FMOVQ F0, 4624(RSP); FMOVQ 2384(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 4640(RSP); FMOVQ 2352(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4656(RSP); FMOVQ 2064(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 4672(RSP); FMOVQ 2032(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 4688(RSP); WORD $0x4eab1de0 /* orr v0.16b, v15.16b, v11.16b */
+#line 36 "main.go"
+	FMOVQ F0, 4704(RSP); WORD $0x4eac1dc0 /* orr v0.16b, v14.16b, v12.16b */; FMOVQ F0, 4720(RSP); FMOVQ 8688(RSP), F0; FMOVQ 1312(R25), F1
+#line 36 "main.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3168(RSP); FMOVQ 8656(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 3184(RSP); FMOVQ 8624(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3200(RSP); FMOVQ 8592(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3216(RSP); FMOVQ 8560(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 3232(RSP); FMOVQ 8512(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3248(RSP); FMOVQ 8448(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3264(RSP); FMOVQ 8384(RSP), F0; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 3280(RSP); FMOVQ 7552(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 7568(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 7584(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 7600(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+#line 36 "main.go"
+	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */
+#line 36 "main.go"
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1776(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; FMOVQ 1312(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1792(RSP)
+#line 36 "main.go"
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee0443f /* ushl v31.2d, v1.2d, v0.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442e /* ushl v14.2d, v1.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee04425 /* ushl v5.2d, v1.2d, v0.2d */; WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442b /* ushl v11.2d, v1.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee0442c /* ushl v12.2d, v1.2d, v0.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0442a /* ushl v10.2d, v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1776(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04422 /* ushl v2.2d, v1.2d, v0.2d */; FMOVQ 3168(RSP), F0; FMOVQ 1792(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 3184(RSP), F0; WORD $0x4ebf1c03 /* orr v3.16b, v0.16b, v31.16b */
+#line 36 "main.go"
+	FMOVQ 3200(RSP), F0; WORD $0x4eae1c04 /* orr v4.16b, v0.16b, v14.16b */; FMOVQ 3216(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 3232(RSP), F0; WORD $0x4eab1c0b /* orr v11.16b, v0.16b, v11.16b */
+#line 36 "main.go"
+	FMOVQ 3248(RSP), F0; WORD $0x4eac1c0c /* orr v12.16b, v0.16b, v12.16b */; FMOVQ 3264(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaa1c0a /* orr v10.16b, v0.16b, v10.16b */; FMOVQ 3280(RSP), F0; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */
+#line 36 "main.go"
+	FMOVQ 4608(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 4736(RSP); FMOVQ 4624(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4752(RSP); FMOVQ 4640(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+#line 36 "main.go"
+	FMOVQ F0, 4768(RSP); FMOVQ 4656(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 4784(RSP); FMOVQ 4672(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eab1c00 /* orr v0.16b, v0.16b, v11.16b */; FMOVQ F0, 4800(RSP); FMOVQ 4688(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eac1c00 /* orr v0.16b, v0.16b, v12.16b */; FMOVQ F0, 4816(RSP); FMOVQ 4704(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 4832(RSP); FMOVQ 4720(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 4848(RSP); FMOVQ 8528(RSP), F0; WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 3296(RSP); FMOVQ 8464(RSP), F0; WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 3312(RSP); FMOVQ 8400(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 3328(RSP); FMOVQ 8336(RSP), F0; WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 3344(RSP); FMOVQ 8304(RSP), F0; WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 3360(RSP); FMOVQ 8272(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 3376(RSP); FMOVQ 8240(RSP), F0; WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 3392(RSP); FMOVQ 8208(RSP), F0; WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 3408(RSP); FMOVQ 7056(RSP), F0
+#line 36 "main.go"
+	FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 7072(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 7088(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 7104(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40e /* sxtl v14.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 9616(RSP)
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee04600 /* ushl v0.2d, v16.2d, v0.2d */; FMOVQ F0, 1808(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0461f /* ushl v31.2d, v16.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee0460f /* ushl v15.2d, v16.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04605 /* ushl v5.2d, v16.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee0460b /* ushl v11.2d, v16.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0460c /* ushl v12.2d, v16.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee0460a /* ushl v10.2d, v16.2d, v0.2d */; FMOVQ 9616(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04602 /* ushl v2.2d, v16.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 3296(RSP), F0; FMOVQ 1808(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 3312(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ebf1c03 /* orr v3.16b, v0.16b, v31.16b */; FMOVQ 3328(RSP), F0; WORD $0x4eaf1c04 /* orr v4.16b, v0.16b, v15.16b */
+#line 36 "main.go"
+	FMOVQ 3344(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 3360(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eab1c0b /* orr v11.16b, v0.16b, v11.16b */; FMOVQ 3376(RSP), F0; WORD $0x4eac1c0c /* orr v12.16b, v0.16b, v12.16b */
+#line 36 "main.go"
+	FMOVQ 3392(RSP), F0; WORD $0x4eaa1c0a /* orr v10.16b, v0.16b, v10.16b */; FMOVQ 3408(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 4736(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 4864(RSP)
+#line 36 "main.go"
+	FMOVQ 4752(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4880(RSP); FMOVQ 4768(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 4896(RSP); FMOVQ 4784(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 4912(RSP); FMOVQ 4800(RSP), F0; WORD $0x4eab1c00 /* orr v0.16b, v0.16b, v11.16b */; FMOVQ F0, 4928(RSP); FMOVQ 4816(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eac1c00 /* orr v0.16b, v0.16b, v12.16b */; FMOVQ F0, 4944(RSP); FMOVQ 4832(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 4960(RSP); FMOVQ 4848(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 4976(RSP); FMOVQ 8032(RSP), F0; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 9984(RSP); FMOVQ 7984(RSP), F0; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3424(RSP); FMOVQ 7952(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3440(RSP); FMOVQ 7920(RSP), F0; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 3456(RSP); FMOVQ 7888(RSP), F0; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3472(RSP); FMOVQ 7840(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3488(RSP); FMOVQ 7680(RSP), F0; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 3504(RSP); FMOVQ 7648(RSP), F0; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 3520(RSP); FMOVQ 6832(RSP), F0
+#line 36 "main.go"
+	FMOVQ 1456(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6848(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 6864(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6880(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48a /* sxtl v10.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40e /* sxtl v14.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 10080(RSP)
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */; FMOVQ F0, 10048(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045b0 /* ushl v16.2d, v13.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee045af /* ushl v15.2d, v13.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045a5 /* ushl v5.2d, v13.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee045ab /* ushl v11.2d, v13.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045ac /* ushl v12.2d, v13.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee045aa /* ushl v10.2d, v13.2d, v0.2d */; FMOVQ 10080(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045a2 /* ushl v2.2d, v13.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 9984(RSP), F0; FMOVQ 10048(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 3424(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c03 /* orr v3.16b, v0.16b, v16.16b */; FMOVQ 3440(RSP), F0; WORD $0x4eaf1c04 /* orr v4.16b, v0.16b, v15.16b */
+#line 36 "main.go"
+	FMOVQ 3456(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 3472(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eab1c0b /* orr v11.16b, v0.16b, v11.16b */; FMOVQ 3488(RSP), F0; WORD $0x4eac1c0c /* orr v12.16b, v0.16b, v12.16b */
+#line 36 "main.go"
+	FMOVQ 3504(RSP), F0; WORD $0x4eaa1c0a /* orr v10.16b, v0.16b, v10.16b */; FMOVQ 3520(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 4864(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5488(RSP)
+#line 36 "main.go"
+	FMOVQ 4880(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 5504(RSP); FMOVQ 4896(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 5520(RSP); FMOVQ 4912(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 5536(RSP); FMOVQ 4928(RSP), F0; WORD $0x4eab1c00 /* orr v0.16b, v0.16b, v11.16b */; FMOVQ F0, 5552(RSP); FMOVQ 4944(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eac1c00 /* orr v0.16b, v0.16b, v12.16b */; FMOVQ F0, 5568(RSP); FMOVQ 4960(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 5584(RSP); FMOVQ 4976(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 5600(RSP); FMOVQ 7168(RSP), F0; WORD $0x2f20a402 /* uxtl v2.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */; FMOVQ 7200(RSP), F0
+#line 36 "main.go"
+	WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; WORD $0x6e00400b /* ext v11.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a40a /* uxtl2 v10.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 7232(RSP), F0; WORD $0x2f20a40c /* uxtl v12.2d, v0.2s */; WORD $0x6e00400e /* ext v14.16b, v0.16b, v0.16b, #8 */
+#line 36 "main.go"
+	WORD $0x6f20a40d /* uxtl2 v13.2d, v0.4s */; FMOVQ 7264(RSP), F0; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x6e00401f /* ext v31.16b, v0.16b, v0.16b, #8 */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */; FMOVQ 6912(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c41 /* mul v1.4s, v2.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
+#line 36 "main.go"
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 7168(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5648(RSP); FMOVQ 6944(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea19c61 /* mul v1.4s, v3.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */
+#line 36 "main.go"
+	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c081 /* umull v1.2d, v4.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5616(RSP); FMOVQ 6976(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea19ca1 /* mul v1.4s, v5.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
+#line 36 "main.go"
+	FMOVQ 7200(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5104(RSP); FMOVQ 7136(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea19d41 /* mul v1.4s, v10.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+#line 36 "main.go"
+	WORD $0x2ea0c161 /* umull v1.2d, v11.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4016(RSP); FMOVQ 7296(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea19d81 /* mul v1.4s, v12.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
+#line 36 "main.go"
+	FMOVQ 7232(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3696(RSP); FMOVQ 7328(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea19da1 /* mul v1.4s, v13.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+#line 36 "main.go"
+	WORD $0x2ea0c1c1 /* umull v1.2d, v14.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3536(RSP); FMOVQ 7360(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea19de1 /* mul v1.4s, v15.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */
+#line 36 "main.go"
+	FMOVQ 7264(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */; FMOVQ 7392(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea19e01 /* mul v1.4s, v16.4s, v1.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
+#line 36 "main.go"
+	WORD $0x2ea0c3e1 /* umull v1.2d, v31.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; FMOVQ 5488(RSP), F0; WORD $0x6f60040b /* ushr v11.2d, v0.2d, #32 */; FMOVQ 5504(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 5520(RSP), F0; WORD $0x6f60040a /* ushr v10.2d, v0.2d, #32 */; FMOVQ 5536(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 5552(RSP), F0; WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 5568(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 5584(RSP), F0; WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 5600(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e811961 /* uzp1 v1.4s, v11.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e831943 /* uzp1 v3.4s, v10.4s, v3.4s */; WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */
+#line 36 "main.go"
+	WORD $0x4e80184a /* uzp1 v10.4s, v2.4s, v0.4s */; FMOVQ 7168(RSP), F0; WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e805845 /* uzp2 v5.4s, v2.4s, v0.4s */; FMOVQ 7200(RSP), F0
+#line 36 "main.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x6ea3c000 /* umull2 v0.2d, v0.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 7232(RSP), F0; WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */
+#line 36 "main.go"
+	WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 7264(RSP), F0
+#line 36 "main.go"
+	WORD $0x2eaac001 /* umull v1.2d, v0.2s, v10.2s */; WORD $0x6eaac000 /* umull2 v0.2d, v0.4s, v10.4s */
+#line 36 "main.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x2f20a4a1 /* uxtl v1.2d, v5.2s */; WORD $0x6f20a4a4 /* uxtl2 v4.2d, v5.4s */
+#line 36 "main.go"
+	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44a /* uxtl v10.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40b /* uxtl v11.2d, v0.2s */; WORD $0x6f20a40c /* uxtl2 v12.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 5648(RSP), F0; WORD $0x4ee1840f /* add v15.2d, v0.2d, v1.2d */; FMOVQ 5616(RSP), F0; WORD $0x4ee48410 /* add v16.2d, v0.2d, v4.2d */
+#line 36 "main.go"
+	FMOVQ 5104(RSP), F0; WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */; FMOVQ F0, 9568(RSP); FMOVQ 4016(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee38400 /* add v0.2d, v0.2d, v3.2d */; FMOVQ F0, 9584(RSP); FMOVQ 3696(RSP), F0; WORD $0x4eea8405 /* add v5.2d, v0.2d, v10.2d */
+#line 36 "main.go"
+	FMOVQ F5, 1600(RSP); FMOVQ 3536(RSP), F0; WORD $0x4ee28404 /* add v4.2d, v0.2d, v2.2d */; FMOVQ F4, 1616(RSP)
+#line 36 "main.go"
+	WORD $0x4eeb85c3 /* add v3.2d, v14.2d, v11.2d */; FMOVQ F3, 1632(RSP); WORD $0x4eec85a2 /* add v2.2d, v13.2d, v12.2d */; FMOVQ F2, 1648(RSP)
+#line 36 "main.go"
+	FMOVQ 1472(R25), F1; WORD $0x4ee185ed /* add v13.2d, v15.2d, v1.2d */; WORD $0x4ee1860e /* add v14.2d, v16.2d, v1.2d */; FMOVQ 9568(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee1840a /* add v10.2d, v0.2d, v1.2d */; FMOVQ 9584(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x4ee184a5 /* add v5.2d, v5.2d, v1.2d */; WORD $0x4ee1848b /* add v11.2d, v4.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x4ee18463 /* add v3.2d, v3.2d, v1.2d */; WORD $0x4ee1844c /* add v12.2d, v2.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f4205ad /* ushr v13.2d, v13.2d, #62 */; WORD $0x6f4205c1 /* ushr v1.2d, v14.2d, #62 */
+#line 36 "main.go"
+	WORD $0x6f42054a /* ushr v10.2d, v10.2d, #62 */; WORD $0x6f420404 /* ushr v4.2d, v0.2d, #62 */; WORD $0x6f4204a5 /* ushr v5.2d, v5.2d, #62 */
+#line 36 "main.go"
+	WORD $0x6f420562 /* ushr v2.2d, v11.2d, #62 */; WORD $0x6f420463 /* ushr v3.2d, v3.2d, #62 */; WORD $0x6f420580 /* ushr v0.2d, v12.2d, #62 */
+#line 36 "main.go"
+	WORD $0x4e8119a1 /* uzp1 v1.4s, v13.4s, v1.4s */; WORD $0x4e841944 /* uzp1 v4.4s, v10.4s, v4.4s */
+#line 36 "main.go"
+	WORD $0x4e8218a2 /* uzp1 v2.4s, v5.4s, v2.4s */; WORD $0x4e801863 /* uzp1 v3.4s, v3.4s, v0.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F0, 6528(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */; FMOVQ F0, 6544(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */
+#line 36 "main.go"
+	FMOVQ F0, 6560(RSP); WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; FMOVQ F0, 6576(RSP); WORD $0x4f4255eb /* shl v11.2d, v15.2d, #2 */
+#line 36 "main.go"
+	FMOVQ F11, 2208(RSP); WORD $0x4f42560a /* shl v10.2d, v16.2d, #2 */; FMOVQ F10, 2224(RSP); FMOVQ 9568(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f425405 /* shl v5.2d, v0.2d, #2 */; FMOVQ F5, 2240(RSP); FMOVQ 9584(RSP), F0; WORD $0x4f425402 /* shl v2.2d, v0.2d, #2 */
+#line 36 "main.go"
+	FMOVQ F2, 2256(RSP); FMOVQ 1600(RSP), F0; WORD $0x4f425404 /* shl v4.2d, v0.2d, #2 */; FMOVQ F4, 2272(RSP); FMOVQ 1616(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f425403 /* shl v3.2d, v0.2d, #2 */; FMOVQ F3, 2288(RSP); FMOVQ 1632(RSP), F0; WORD $0x4f425401 /* shl v1.2d, v0.2d, #2 */
+#line 36 "main.go"
+	FMOVQ F1, 2304(RSP); FMOVQ 1648(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 2320(RSP)
+#line 36 "main.go"
+	WORD $0x4f58056c /* sshr v12.2d, v11.2d, #40 */; WORD $0x4f58054a /* sshr v10.2d, v10.2d, #40 */
+#line 36 "main.go"
+	WORD $0x4f5804ab /* sshr v11.2d, v5.2d, #40 */; WORD $0x4f580442 /* sshr v2.2d, v2.2d, #40 */; WORD $0x4f580485 /* sshr v5.2d, v4.2d, #40 */
+#line 36 "main.go"
+	WORD $0x4f580463 /* sshr v3.2d, v3.2d, #40 */; WORD $0x4f580424 /* sshr v4.2d, v1.2d, #40 */; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */
+#line 36 "main.go"
+	WORD $0x4e8a1981 /* uzp1 v1.4s, v12.4s, v10.4s */; WORD $0x4e821962 /* uzp1 v2.4s, v11.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e21d845 /* scvtf v5.4s, v2.4s */; WORD $0x4e21d86a /* scvtf v10.4s, v3.4s */; WORD $0x4e21d80b /* scvtf v11.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea6d4cf /* fsub v15.4s, v6.4s, v6.4s */; WORD $0x4ea7d4e1 /* fsub v1.4s, v7.4s, v7.4s */
+#line 36 "main.go"
+	WORD $0x4ea8d502 /* fsub v2.4s, v8.4s, v8.4s */; WORD $0x4ea9d523 /* fsub v3.4s, v9.4s, v9.4s */; FMOVQ 816(R25), F0
+#line 36 "main.go"
+	WORD $0x4e20cc8f /* fmla v15.4s, v4.4s, v0.4s */; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 1424(RSP)
+#line 36 "main.go"
+	WORD $0x4e20cd42 /* fmla v2.4s, v10.4s, v0.4s */; FMOVQ F2, 1440(RSP); WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ F3, 1456(RSP)
+#line 36 "main.go"
+	FMOVQ 2208(RSP), F0; WORD $0x4f70040b /* sshr v11.2d, v0.2d, #16 */; FMOVQ 2224(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */
+#line 36 "main.go"
+	FMOVQ 2240(RSP), F0; WORD $0x4f70040a /* sshr v10.2d, v0.2d, #16 */; FMOVQ 2256(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */
+#line 36 "main.go"
+	FMOVQ 2272(RSP), F0; WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */; FMOVQ 2288(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */
+#line 36 "main.go"
+	FMOVQ 2304(RSP), F0; WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */; FMOVQ 2320(RSP), F0; WORD $0x4f70040c /* sshr v12.2d, v0.2d, #16 */
+#line 36 "main.go"
+	FMOVQ 1488(R25), F0; WORD $0x4e201d6b /* and v11.16b, v11.16b, v0.16b */; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e201d4a /* and v10.16b, v10.16b, v0.16b */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x4e201c63 /* and v3.16b, v3.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e811961 /* uzp1 v1.4s, v11.4s, v1.4s */; WORD $0x4e821942 /* uzp1 v2.4s, v10.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 1504(R25), F0; WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */; FMOVQ F1, 9520(RSP)
+#line 36 "main.go"
+	WORD $0x6e20dc63 /* fmul v3.4s, v3.4s, v0.4s */; FMOVQ F3, 1120(RSP); WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1136(RSP)
+#line 36 "main.go"
+	WORD $0x4e3fd5e4 /* fadd v4.4s, v15.4s, v31.4s */; FMOVQ F4, 1248(RSP); FMOVQ 1424(RSP), F10; WORD $0x4e21d542 /* fadd v2.4s, v10.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F2, 1264(RSP); FMOVQ 1440(RSP), F5; WORD $0x4e23d4a1 /* fadd v1.4s, v5.4s, v3.4s */; FMOVQ F1, 1280(RSP); FMOVQ 1456(RSP), F3
+#line 36 "main.go"
+	WORD $0x4e20d460 /* fadd v0.4s, v3.4s, v0.4s */; FMOVQ F0, 1296(RSP); WORD $0x4eafd48b /* fsub v11.4s, v4.4s, v15.4s */
+#line 36 "main.go"
+	WORD $0x4eaad44c /* fsub v12.4s, v2.4s, v10.4s */; WORD $0x4ea5d42d /* fsub v13.4s, v1.4s, v5.4s */
+#line 36 "main.go"
+	WORD $0x4ea3d40e /* fsub v14.4s, v0.4s, v3.4s */; WORD $0x4eabd484 /* fsub v4.4s, v4.4s, v11.4s */
+#line 36 "main.go"
+	WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */; WORD $0x4eadd421 /* fsub v1.4s, v1.4s, v13.4s */
+#line 36 "main.go"
+	WORD $0x4eaed400 /* fsub v0.4s, v0.4s, v14.4s */; WORD $0x4ea4d5ef /* fsub v15.4s, v15.4s, v4.4s */
+#line 36 "main.go"
+	WORD $0x4ea2d54a /* fsub v10.4s, v10.4s, v2.4s */; WORD $0x4ea1d4a5 /* fsub v5.4s, v5.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4ea0d470 /* fsub v16.4s, v3.4s, v0.4s */; WORD $0x4eabd7e1 /* fsub v1.4s, v31.4s, v11.4s */; FMOVQ 9520(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eacd402 /* fsub v2.4s, v0.4s, v12.4s */; FMOVQ 1120(RSP), F0; WORD $0x4eadd403 /* fsub v3.4s, v0.4s, v13.4s */; FMOVQ 1136(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaed404 /* fsub v4.4s, v0.4s, v14.4s */; WORD $0x4e21d5e0 /* fadd v0.4s, v15.4s, v1.4s */; FMOVQ F0, 2688(RSP)
+#line 36 "main.go"
+	WORD $0x4e22d540 /* fadd v0.4s, v10.4s, v2.4s */; FMOVQ F0, 2704(RSP); WORD $0x4e23d4a0 /* fadd v0.4s, v5.4s, v3.4s */; FMOVQ F0, 2720(RSP)
+#line 36 "main.go"
+	WORD $0x4e24d600 /* fadd v0.4s, v16.4s, v4.4s */; FMOVQ F0, 2736(RSP); FMOVQ 1520(R25), F1; FMOVQ 2208(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e211c0c /* and v12.16b, v0.16b, v1.16b */; FMOVQ 2224(RSP), F0; WORD $0x4e211c0b /* and v11.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 2240(RSP), F0; WORD $0x4e211c0a /* and v10.16b, v0.16b, v1.16b */; FMOVQ 2256(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 2272(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */; FMOVQ 2288(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 2304(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */; FMOVQ 2320(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e8b1981 /* uzp1 v1.4s, v12.4s, v11.4s */
+#line 36 "main.go"
+	WORD $0x4e821942 /* uzp1 v2.4s, v10.4s, v2.4s */; WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 1536(R25), F0
+#line 36 "main.go"
+	WORD $0x6e20dc30 /* fmul v16.4s, v1.4s, v0.4s */; WORD $0x6e20dc5f /* fmul v31.4s, v2.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e20dc61 /* fmul v1.4s, v3.4s, v0.4s */; FMOVQ F1, 1152(RSP); WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1168(RSP)
+#line 36 "main.go"
+	FMOVQ 1248(RSP), F13; WORD $0x4e30d5a4 /* fadd v4.4s, v13.4s, v16.4s */; FMOVQ F4, 1472(RSP); FMOVQ 1264(RSP), F10
+#line 36 "main.go"
+	WORD $0x4e3fd542 /* fadd v2.4s, v10.4s, v31.4s */; FMOVQ F2, 1488(RSP); FMOVQ 1280(RSP), F5; WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F1, 1504(RSP); FMOVQ 1296(RSP), F3; WORD $0x4e20d460 /* fadd v0.4s, v3.4s, v0.4s */; FMOVQ F0, 1520(RSP)
+#line 36 "main.go"
+	WORD $0x4eadd48b /* fsub v11.4s, v4.4s, v13.4s */; WORD $0x4eaad44c /* fsub v12.4s, v2.4s, v10.4s */
+#line 36 "main.go"
+	WORD $0x4ea5d42e /* fsub v14.4s, v1.4s, v5.4s */; WORD $0x4ea3d40f /* fsub v15.4s, v0.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4eabd484 /* fsub v4.4s, v4.4s, v11.4s */; WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */
+#line 36 "main.go"
+	WORD $0x4eaed421 /* fsub v1.4s, v1.4s, v14.4s */; WORD $0x4eafd400 /* fsub v0.4s, v0.4s, v15.4s */
+#line 36 "main.go"
+	WORD $0x4ea4d5a4 /* fsub v4.4s, v13.4s, v4.4s */; WORD $0x4ea2d54a /* fsub v10.4s, v10.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x4ea1d4a5 /* fsub v5.4s, v5.4s, v1.4s */; WORD $0x4ea0d46d /* fsub v13.4s, v3.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4eabd602 /* fsub v2.4s, v16.4s, v11.4s */; WORD $0x4eacd7e3 /* fsub v3.4s, v31.4s, v12.4s */; FMOVQ 1152(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaed401 /* fsub v1.4s, v0.4s, v14.4s */; FMOVQ 1168(RSP), F0; WORD $0x4eafd400 /* fsub v0.4s, v0.4s, v15.4s */
+#line 36 "main.go"
+	WORD $0x4e22d482 /* fadd v2.4s, v4.4s, v2.4s */; WORD $0x4e23d543 /* fadd v3.4s, v10.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */; WORD $0x4e20d5a4 /* fadd v4.4s, v13.4s, v0.4s */; FMOVQ 2688(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e22d40d /* fadd v13.4s, v0.4s, v2.4s */; FMOVQ 2704(RSP), F0; WORD $0x4e23d40c /* fadd v12.4s, v0.4s, v3.4s */; FMOVQ 2720(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 2736(RSP), F0; WORD $0x4e24d40a /* fadd v10.4s, v0.4s, v4.4s */; FMOVQ 1088(R25), F0
+#line 36 "main.go"
+	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */; WORD $0x4e201d24 /* and v4.16b, v9.16b, v0.16b */; FMOVQ 48(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c3f /* eor v31.16b, v1.16b, v0.16b */; WORD $0x6e201c41 /* eor v1.16b, v2.16b, v0.16b */; FMOVQ F1, 1968(RSP)
+#line 36 "main.go"
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ F2, 1984(RSP); WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ F3, 2000(RSP)
+#line 36 "main.go"
+	FMOVQ 6528(RSP), F0; WORD $0x6e3fdc04 /* fmul v4.4s, v0.4s, v31.4s */; FMOVQ 6544(RSP), F0; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 6560(RSP), F0; WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; FMOVQ 6576(RSP), F0; WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */
+#line 36 "main.go"
+	FMOVQ 176(R25), F1; WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 2496(RSP); WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F0, 2512(RSP); WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 2528(RSP); WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F0, 2544(RSP); FMOVQ 1472(RSP), F3; WORD $0x4e2dd468 /* fadd v8.4s, v3.4s, v13.4s */; FMOVQ 1488(RSP), F2
+#line 36 "main.go"
+	WORD $0x4e2cd447 /* fadd v7.4s, v2.4s, v12.4s */; FMOVQ 1504(RSP), F1; WORD $0x4e2bd426 /* fadd v6.4s, v1.4s, v11.4s */; FMOVQ 1520(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e2ad405 /* fadd v5.4s, v0.4s, v10.4s */; WORD $0x4ea3d503 /* fsub v3.4s, v8.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4ea2d4e2 /* fsub v2.4s, v7.4s, v2.4s */; WORD $0x4ea1d4c1 /* fsub v1.4s, v6.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4ea0d4a0 /* fsub v0.4s, v5.4s, v0.4s */; WORD $0x4ea3d5ad /* fsub v13.4s, v13.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4ea2d58e /* fsub v14.4s, v12.4s, v2.4s */; WORD $0x4ea1d56f /* fsub v15.4s, v11.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4ea0d550 /* fsub v16.4s, v10.4s, v0.4s */; FMOVQ 1552(R25), F0; WORD $0x6e20dd09 /* fmul v9.4s, v8.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e20dcea /* fmul v10.4s, v7.4s, v0.4s */; WORD $0x6e20dccb /* fmul v11.4s, v6.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e20dcac /* fmul v12.4s, v5.4s, v0.4s */; WORD $0x6ea0f921 /* fneg v1.4s, v9.4s */; WORD $0x6ea0f942 /* fneg v2.4s, v10.4s */
+#line 36 "main.go"
+	WORD $0x6ea0f963 /* fneg v3.4s, v11.4s */; WORD $0x6ea0f984 /* fneg v4.4s, v12.4s */; WORD $0x4e20cd01 /* fmla v1.4s, v8.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4e20cce2 /* fmla v2.4s, v7.4s, v0.4s */; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4e20cca4 /* fmla v4.4s, v5.4s, v0.4s */; WORD $0x4e20cda1 /* fmla v1.4s, v13.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4e20cdc2 /* fmla v2.4s, v14.4s, v0.4s */; WORD $0x4e20cde3 /* fmla v3.4s, v15.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4e20ce04 /* fmla v4.4s, v16.4s, v0.4s */; FMOVQ 1568(R25), F0; WORD $0x4e20cd01 /* fmla v1.4s, v8.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4e20cce2 /* fmla v2.4s, v7.4s, v0.4s */; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4e20cca4 /* fmla v4.4s, v5.4s, v0.4s */; WORD $0x4e21d520 /* fadd v0.4s, v9.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e22d541 /* fadd v1.4s, v10.4s, v2.4s */; WORD $0x4e23d562 /* fadd v2.4s, v11.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e24d583 /* fadd v3.4s, v12.4s, v4.4s */; WORD $0x6e20dfe8 /* fmul v8.4s, v31.4s, v0.4s */; FMOVQ 1968(RSP), F0
+#line 36 "main.go"
+	WORD $0x6e21dc07 /* fmul v7.4s, v0.4s, v1.4s */; FMOVQ 1984(RSP), F0; WORD $0x6e22dc06 /* fmul v6.4s, v0.4s, v2.4s */; FMOVQ 2000(RSP), F0
+#line 36 "main.go"
+	WORD $0x6e23dc05 /* fmul v5.4s, v0.4s, v3.4s */; FMOVQ 9056(RSP), F4; FMOVQ 2496(RSP), F0; WORD $0x6ea41c1a /* bit v26.16b, v0.16b, v4.16b */
+#line 36 "main.go"
+	FMOVQ 9072(RSP), F3; FMOVQ 2512(RSP), F0; WORD $0x6ea31c19 /* bit v25.16b, v0.16b, v3.16b */; FMOVQ 9088(RSP), F2; FMOVQ 2528(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea21c18 /* bit v24.16b, v0.16b, v2.16b */; FMOVQ 9104(RSP), F1; FMOVQ 2544(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea11c17 /* bit v23.16b, v0.16b, v1.16b */; WORD $0x6ea41d16 /* bit v22.16b, v8.16b, v4.16b */
+#line 36 "main.go"
+	WORD $0x6ea31cf5 /* bit v21.16b, v7.16b, v3.16b */; WORD $0x6ea21cd4 /* bit v20.16b, v6.16b, v2.16b */
+#line 36 "main.go"
+	WORD $0x6ea11cb1 /* bit v17.16b, v5.16b, v1.16b */; JMP l60
+l62:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
@@ -4540,10 +4472,10 @@ resume1:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 8(R16), R17; ADD R17, R4; ADD $12176, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l34
-l57:
+	MOVD 8(R16), R17; ADD R17, R4; ADD $10448, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l38
+l65:
 #line 33 "main.go"
-	MOVD R13, R4; CMP R4, R3; BGE l60; MOVD $4, R6; FMOVQ 288(R25), F18
+	MOVD R13, R4; CMP R4, R3; BGE l68; MOVD $4, R6; FMOVQ 288(R25), F18
 #line 35 "main.go"
 	MOVD args+8(FP), R2
 #line 35 "main.go"
@@ -4560,7 +4492,7 @@ l57:
 	FMOVQ 192(R25), F25; FMOVQ 208(R25), F24; FMOVQ 224(R25), F23; FMOVQ 1072(R25), F22; FMOVQ 240(R25), F21; FMOVQ 256(R25), F20
 #line 36 "main.go"
 	FMOVQ 272(R25), F19; FMOVQ 1088(R25), F12; MOVD 8(R2), R5
-l62:
+l70:
 #line 33 "main.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb2340a /* cmgt v10.4s, v0.4s, v18.4s */
 #line 35 "main.go"
@@ -4706,8 +4638,8 @@ l62:
 #line 36 "main.go"
 	WORD $0x4e201d41 /* and v1.16b, v10.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
-	CBNZ R0, l66
-l65:
+	CBNZ R0, l76
+l74:
 #line 36 "main.go"
 	FMOVQ 928(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea1f806 /* fsqrt v6.4s, v0.4s */; FMOVQ 944(R25), F0
 #line 36 "main.go"
@@ -4721,8 +4653,8 @@ l65:
 #line 36 "main.go"
 	WORD $0x4e201d43 /* and v3.16b, v10.16b, v0.16b */; WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
-	CBNZ R0, l70
-l69:
+	CBNZ R0, l82
+l80:
 #line 36 "main.go"
 	WORD $0x6e24dc80 /* fmul v0.4s, v4.4s, v4.4s */; VMOV V25.B16, V1.B16; WORD $0x4e20cf41 /* fmla v1.4s, v26.4s, v0.4s */; VMOV V24.B16, V2.B16
 #line 36 "main.go"
@@ -4766,12 +4698,12 @@ l69:
 #line 36 "main.go"
 	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 #line 33 "main.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l61; SUB $1225, R9, R9; TBZ $63, R9, l62; JMP l71
-l61:
-l60:
+	ADD $4, R3, R3; CMP R4, R3; BGE l69; SUB $1225, R9, R9; TBZ $63, R9, l70; JMP l83
+l69:
+l68:
 #line 33 "main.go"
-	MOVD R13, R3; JMP l58
-l66:
+	MOVD R13, R3; JMP l66
+l76:
 #line 36 "main.go"
 	FMOVQ 896(R25), F0; WORD $0x6ea5e41f /* fcmgt v31.4s, v0.4s, v5.4s */; FMOVQ 1136(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
 #line 36 "main.go"
@@ -4799,42 +4731,42 @@ l66:
 #line 36 "main.go"
 	WORD $0x6ea7e4a0 /* fcmgt v0.4s, v5.4s, v7.4s */; WORD $0x6ea01c66 /* bit v6.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6ea11cc2 /* bit v2.16b, v6.16b, v1.16b */; JMP l65
-l70:
+	WORD $0x6ea11cc2 /* bit v2.16b, v6.16b, v1.16b */; JMP l74
+l82:
 #line 36 "main.go"
 	FMOVQ 1200(R25), F0; WORD $0x4e201c47 /* and v7.16b, v2.16b, v0.16b */; FMOVQ 896(R25), F0; WORD $0x4ea084e0 /* add v0.4s, v7.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 10256(RSP); WORD $0x6f290427 /* ushr v7.4s, v1.4s, #23 */; FMOVQ F7, 9168(RSP); FMOVQ 1216(R25), F0
+	FMOVQ F0, 8944(RSP); WORD $0x6f290427 /* ushr v7.4s, v1.4s, #23 */; FMOVQ F7, 7856(RSP); FMOVQ 1216(R25), F0
 #line 36 "main.go"
 	WORD $0x4ea084e0 /* add v0.4s, v7.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a41f /* sxtl2 v31.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10576(RSP); FMOVQ 1232(R25), F0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9392(RSP); FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11392(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 9792(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10544(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9360(RSP); FMOVQ 1232(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea78401 /* sub v1.4s, v0.4s, v7.4s */; FMOVQ F1, 10448(RSP); FMOVQ 1248(R25), F0
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea78401 /* sub v1.4s, v0.4s, v7.4s */; FMOVQ F1, 9264(RSP); FMOVQ 1248(R25), F0
 #line 36 "main.go"
 	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 11392(RSP), F0
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 9792(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10064(RSP); WORD $0x4ea71fe0 /* orr v0.16b, v31.16b, v7.16b */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8752(RSP); WORD $0x4ea71fe0 /* orr v0.16b, v31.16b, v7.16b */
 #line 36 "main.go"
-	FMOVQ F0, 10080(RSP); FMOVQ 1296(R25), F0; FMOVQ 9168(RSP), F31; WORD $0x4ea087e0 /* add v0.4s, v31.4s, v0.4s */
+	FMOVQ F0, 8768(RSP); FMOVQ 1296(R25), F0; FMOVQ 7856(RSP), F31; WORD $0x4ea087e0 /* add v0.4s, v31.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10512(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9328(RSP); FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	FMOVQ F0, 9360(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10480(RSP)
+	FMOVQ F0, 8048(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9296(RSP)
 #line 36 "main.go"
-	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11408(RSP); FMOVQ 1328(R25), F0
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 9808(RSP); FMOVQ 1328(R25), F0
 #line 36 "main.go"
-	WORD $0x6ebf8401 /* sub v1.4s, v0.4s, v31.4s */; FMOVQ F1, 10352(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+	WORD $0x6ebf8401 /* sub v1.4s, v0.4s, v31.4s */; FMOVQ F1, 9168(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
@@ -4844,47 +4776,45 @@ l70:
 #line 36 "main.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 9360(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 11408(RSP), F0
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 8048(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 9808(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 10064(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 8752(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 8784(RSP)
 #line 36 "main.go"
-	FMOVQ F0, 10096(RSP); FMOVQ 10080(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10112(RSP); FMOVQ 1344(R25), F0
+	FMOVQ 8768(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8800(RSP); FMOVQ 1344(R25), F0; FMOVQ 7856(RSP), F31
 #line 36 "main.go"
-	FMOVQ 9168(RSP), F31; WORD $0x4ea087e0 /* add v0.4s, v31.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x4ea087e0 /* add v0.4s, v31.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9232(RSP); FMOVQ 1360(R25), F0
 #line 36 "main.go"
-	FMOVQ F1, 10416(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 9376(RSP)
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 8064(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 10384(RSP); FMOVQ 1360(R25), F0
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ F1, 9200(RSP); FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11424(RSP); FMOVQ 1376(R25), F0; WORD $0x6ebf8401 /* sub v1.4s, v0.4s, v31.4s */
+	FMOVQ F0, 9824(RSP); FMOVQ 1376(R25), F0; WORD $0x6ebf8401 /* sub v1.4s, v0.4s, v31.4s */; FMOVQ F1, 8976(RSP); FMOVQ 1248(R25), F0
 #line 36 "main.go"
-	FMOVQ F1, 10288(RSP); FMOVQ 1248(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
+	FMOVQ 1360(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
 #line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 9376(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 8064(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 9824(RSP), F0
 #line 36 "main.go"
-	FMOVQ 11424(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 10096(RSP), F0
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 8784(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 8816(RSP)
 #line 36 "main.go"
-	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 10128(RSP); FMOVQ 10112(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10144(RSP); FMOVQ 1392(R25), F0; FMOVQ 9168(RSP), F31
+	FMOVQ 8800(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8832(RSP); FMOVQ 1392(R25), F0; FMOVQ 7856(RSP), F31
 #line 36 "main.go"
 	WORD $0x4ea087e0 /* add v0.4s, v31.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1408(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 9392(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 8080(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1408(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11440(RSP)
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1408(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 9840(RSP)
 #line 36 "main.go"
-	FMOVQ 1424(R25), F0; WORD $0x6ebf8401 /* sub v1.4s, v0.4s, v31.4s */; FMOVQ F1, 10192(RSP); FMOVQ 1248(R25), F0
+	FMOVQ 1424(R25), F0; WORD $0x6ebf8401 /* sub v1.4s, v0.4s, v31.4s */; FMOVQ F1, 8880(RSP); FMOVQ 1248(R25), F0
 #line 36 "main.go"
 	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
@@ -4894,117 +4824,117 @@ l70:
 #line 36 "main.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1408(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 9392(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 11440(RSP), F0
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 8080(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 9840(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 10128(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 8816(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 8912(RSP)
 #line 36 "main.go"
-	FMOVQ F0, 10224(RSP); FMOVQ 10144(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10320(RSP); FMOVQ 1440(R25), F1
+	FMOVQ 8832(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 9136(RSP); FMOVQ 1440(R25), F1; FMOVQ 7856(RSP), F0
 #line 36 "main.go"
-	FMOVQ 9168(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ 1232(R25), F1
 #line 36 "main.go"
-	FMOVQ 1232(R25), F1; WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11312(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x6ee04420 /* ushl v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9712(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0443f /* ushl v31.2d, v1.2d, v0.2d */; FMOVQ 10448(RSP), F0; FMOVQ 1456(R25), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0443f /* ushl v31.2d, v1.2d, v0.2d */; FMOVQ 9264(RSP), F0; FMOVQ 1456(R25), F1
 #line 36 "main.go"
 	WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 11312(RSP), F0
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 9712(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 9408(RSP); WORD $0x4ea71fe0 /* orr v0.16b, v31.16b, v7.16b */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8096(RSP); WORD $0x4ea71fe0 /* orr v0.16b, v31.16b, v7.16b */
 #line 36 "main.go"
-	FMOVQ F0, 9424(RSP); FMOVQ 1312(R25), F7; FMOVQ 10576(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 11344(RSP)
+	FMOVQ F0, 8112(RSP); FMOVQ 1312(R25), F7; FMOVQ 9392(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 9744(RSP)
 #line 36 "main.go"
-	FMOVQ 10544(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 8720(RSP); FMOVQ 10352(RSP), F0; FMOVQ 1456(R25), F1
+	FMOVQ 9360(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 7408(RSP); FMOVQ 9168(RSP), F0; FMOVQ 1456(R25), F1
 #line 36 "main.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a41f /* sxtl2 v31.2d, v0.4s */
 #line 36 "main.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 11248(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */
+	WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 9648(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */
 #line 36 "main.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee044e7 /* ushl v7.2d, v7.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 11344(RSP), F0; FMOVQ 11248(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 8720(RSP), F0
+	FMOVQ 9744(RSP), F0; FMOVQ 9648(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 7408(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 9408(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 9440(RSP)
+	WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 8096(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8128(RSP)
 #line 36 "main.go"
-	FMOVQ 9424(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 9456(RSP); FMOVQ 1360(R25), F7; FMOVQ 10512(RSP), F0
+	FMOVQ 8112(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 8144(RSP); FMOVQ 1360(R25), F7; FMOVQ 9328(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 11360(RSP); FMOVQ 10480(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */
+	WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 9760(RSP); FMOVQ 9296(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 8736(RSP); FMOVQ 10288(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	FMOVQ F0, 7424(RSP); FMOVQ 8976(RSP), F0; FMOVQ 1456(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a41f /* sxtl2 v31.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 11264(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	FMOVQ F0, 9664(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee044e7 /* ushl v7.2d, v7.2d, v0.2d */; FMOVQ 11360(RSP), F0; FMOVQ 11264(RSP), F1
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee044e7 /* ushl v7.2d, v7.2d, v0.2d */; FMOVQ 9760(RSP), F0; FMOVQ 9664(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 8736(RSP), F0; WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 9440(RSP), F0
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 7424(RSP), F0; WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 8128(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 9472(RSP); FMOVQ 9456(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8160(RSP); FMOVQ 8144(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
 #line 36 "main.go"
-	FMOVQ F0, 9488(RSP); FMOVQ 1408(R25), F7; FMOVQ 10416(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 11376(RSP)
+	FMOVQ F0, 8176(RSP); FMOVQ 1408(R25), F7; FMOVQ 9232(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 9776(RSP)
 #line 36 "main.go"
-	FMOVQ 10384(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 8752(RSP); FMOVQ 10192(RSP), F0; FMOVQ 1456(R25), F1
+	FMOVQ 9200(RSP), F0; WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 7440(RSP); FMOVQ 8880(RSP), F0; FMOVQ 1456(R25), F1
 #line 36 "main.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a41f /* sxtl2 v31.2d, v0.4s */
 #line 36 "main.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 11280(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */
+	WORD $0x6ee044e0 /* ushl v0.2d, v7.2d, v0.2d */; FMOVQ F0, 9680(RSP); WORD $0x6f7977e0 /* uqshl v0.2d, v31.2d, #57 */
 #line 36 "main.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee044e7 /* ushl v7.2d, v7.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 11376(RSP), F0; FMOVQ 11280(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 8752(RSP), F0
+	FMOVQ 9776(RSP), F0; FMOVQ 9680(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 7440(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 9472(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+	WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 8160(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8704(RSP)
 #line 36 "main.go"
-	FMOVQ F0, 10016(RSP); FMOVQ 9488(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 10032(RSP); FMOVQ 10256(RSP), F1
+	FMOVQ 8176(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 8720(RSP); FMOVQ 8944(RSP), F1
 #line 36 "main.go"
-	WORD $0x2f20a43f /* uxtl v31.2d, v1.2s */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 8768(RSP)
+	WORD $0x2f20a43f /* uxtl v31.2d, v1.2s */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; FMOVQ F0, 7456(RSP)
 #line 36 "main.go"
-	WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 11296(RSP); FMOVQ 10224(RSP), F0; WORD $0x4ea00807 /* rev64 v7.4s, v0.4s */
+	WORD $0x6f20a420 /* uxtl2 v0.2d, v1.4s */; FMOVQ F0, 9696(RSP); FMOVQ 8912(RSP), F0; WORD $0x4ea00807 /* rev64 v7.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x4ea79fe7 /* mul v7.4s, v31.4s, v7.4s */; WORD $0x6ea028e7 /* uaddlp v7.2d, v7.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
 #line 36 "main.go"
 	WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 9312(RSP); FMOVQ 10320(RSP), F1; WORD $0x4ea00827 /* rev64 v7.4s, v1.4s */; FMOVQ 11296(RSP), F0
+	FMOVQ F0, 8000(RSP); FMOVQ 9136(RSP), F1; WORD $0x4ea00827 /* rev64 v7.4s, v1.4s */; FMOVQ 9696(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea79c00 /* mul v0.4s, v0.4s, v7.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */; WORD $0x0ea12821 /* xtn v1.2s, v1.2d */
 #line 36 "main.go"
-	FMOVQ 8768(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */
+	FMOVQ 7456(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 11328(RSP); FMOVQ 10016(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9728(RSP); FMOVQ 8704(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */
 #line 36 "main.go"
-	FMOVQ 10032(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 10256(RSP), F0
+	FMOVQ 8720(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 8944(RSP), F0
 #line 36 "main.go"
 	WORD $0x2ea1c007 /* umull v7.2d, v0.2s, v1.2s */; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x4e8058e0 /* uzp2 v0.4s, v7.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 9312(RSP), F0; WORD $0x4ee1841f /* add v31.2d, v0.2d, v1.2d */; FMOVQ 11328(RSP), F0; WORD $0x4ee78407 /* add v7.2d, v0.2d, v7.2d */
+	FMOVQ 8000(RSP), F0; WORD $0x4ee1841f /* add v31.2d, v0.2d, v1.2d */; FMOVQ 9728(RSP), F0; WORD $0x4ee78407 /* add v7.2d, v0.2d, v7.2d */
 #line 36 "main.go"
 	FMOVQ 1472(R25), F0; WORD $0x4ee087e1 /* add v1.2d, v31.2d, v0.2d */; WORD $0x4ee084e0 /* add v0.2d, v7.2d, v0.2d */
 #line 36 "main.go"
 	WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; FMOVQ F0, 10160(RSP); WORD $0x4f4257e0 /* shl v0.2d, v31.2d, #2 */; FMOVQ F0, 8048(RSP)
+	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; FMOVQ F0, 8848(RSP); WORD $0x4f4257e0 /* shl v0.2d, v31.2d, #2 */; FMOVQ F0, 6736(RSP)
 #line 36 "main.go"
-	WORD $0x4f4254ff /* shl v31.2d, v7.2d, #2 */; FMOVQ F31, 8064(RSP); FMOVQ 8048(RSP), F0; WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */
+	WORD $0x4f4254ff /* shl v31.2d, v7.2d, #2 */; FMOVQ F31, 6752(RSP); FMOVQ 6736(RSP), F0; WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */
 #line 36 "main.go"
 	WORD $0x4f5807e0 /* sshr v0.2d, v31.2d, #40 */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 11648(RSP); WORD $0x4ea2d440 /* fsub v0.4s, v2.4s, v2.4s */; FMOVQ F0, 7104(RSP); FMOVQ 816(R25), F7; FMOVQ 7104(RSP), F0
+	FMOVQ F0, 10016(RSP); WORD $0x4ea2d440 /* fsub v0.4s, v2.4s, v2.4s */; FMOVQ F0, 5664(RSP); FMOVQ 816(R25), F7; FMOVQ 5664(RSP), F0
 #line 36 "main.go"
-	FMOVQ 11648(RSP), F1; WORD $0x4e27cc20 /* fmla v0.4s, v1.4s, v7.4s */; FMOVQ F0, 7104(RSP); FMOVQ 8048(RSP), F0
+	FMOVQ 10016(RSP), F1; WORD $0x4e27cc20 /* fmla v0.4s, v1.4s, v7.4s */; FMOVQ F0, 5664(RSP); FMOVQ 6736(RSP), F0
 #line 36 "main.go"
 	WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */; WORD $0x4f7007e7 /* sshr v7.2d, v31.2d, #16 */; FMOVQ 1488(R25), F0
 #line 36 "main.go"
@@ -5012,31 +4942,31 @@ l70:
 #line 36 "main.go"
 	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1504(R25), F0
 #line 36 "main.go"
-	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 7104(RSP), F0; WORD $0x4e3fd401 /* fadd v1.4s, v0.4s, v31.4s */; FMOVQ F1, 11632(RSP)
+	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 5664(RSP), F0; WORD $0x4e3fd401 /* fadd v1.4s, v0.4s, v31.4s */; FMOVQ F1, 10000(RSP)
 #line 36 "main.go"
-	FMOVQ 7104(RSP), F0; WORD $0x4ea0d427 /* fsub v7.4s, v1.4s, v0.4s */; WORD $0x4ea7d421 /* fsub v1.4s, v1.4s, v7.4s */; FMOVQ 7104(RSP), F0
+	FMOVQ 5664(RSP), F0; WORD $0x4ea0d427 /* fsub v7.4s, v1.4s, v0.4s */; WORD $0x4ea7d421 /* fsub v1.4s, v1.4s, v7.4s */; FMOVQ 5664(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; WORD $0x4ea7d7e0 /* fsub v0.4s, v31.4s, v7.4s */
 #line 36 "main.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8928(RSP); FMOVQ 1520(R25), F1; FMOVQ 8048(RSP), F0
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 7616(RSP); FMOVQ 1520(R25), F1; FMOVQ 6736(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 8064(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+	WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 6752(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
 	WORD $0x4e8018e0 /* uzp1 v0.4s, v7.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1536(R25), F0
 #line 36 "main.go"
-	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 11632(RSP), F1; WORD $0x4e3fd420 /* fadd v0.4s, v1.4s, v31.4s */; FMOVQ F0, 7120(RSP)
+	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 10000(RSP), F1; WORD $0x4e3fd420 /* fadd v0.4s, v1.4s, v31.4s */; FMOVQ F0, 5680(RSP)
 #line 36 "main.go"
-	FMOVQ 7120(RSP), F0; WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 7120(RSP), F0; WORD $0x4ea7d400 /* fsub v0.4s, v0.4s, v7.4s */
+	FMOVQ 5680(RSP), F0; WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 5680(RSP), F0; WORD $0x4ea7d400 /* fsub v0.4s, v0.4s, v7.4s */
 #line 36 "main.go"
 	WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea7d7e0 /* fsub v0.4s, v31.4s, v7.4s */
 #line 36 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; FMOVQ 8928(RSP), F0; WORD $0x4e21d407 /* fadd v7.4s, v0.4s, v1.4s */; FMOVQ 1088(R25), F0
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; FMOVQ 7616(RSP), F0; WORD $0x4e21d407 /* fadd v7.4s, v0.4s, v1.4s */; FMOVQ 1088(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */; FMOVQ 48(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ F1, 8032(RSP)
+	WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */; FMOVQ 48(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ F1, 6720(RSP)
 #line 36 "main.go"
-	FMOVQ 10160(RSP), F0; WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F0; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */
+	FMOVQ 8848(RSP), F0; WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F0; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 8784(RSP); FMOVQ 7120(RSP), F0; WORD $0x4e27d402 /* fadd v2.4s, v0.4s, v7.4s */; FMOVQ 7120(RSP), F0
+	FMOVQ F0, 7472(RSP); FMOVQ 5680(RSP), F0; WORD $0x4e27d402 /* fadd v2.4s, v0.4s, v7.4s */; FMOVQ 5680(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; WORD $0x4ea0d4ff /* fsub v31.4s, v7.4s, v0.4s */; FMOVQ 1552(R25), F1
 #line 36 "main.go"
@@ -5044,10 +4974,10 @@ l70:
 #line 36 "main.go"
 	WORD $0x4e21cfe0 /* fmla v0.4s, v31.4s, v1.4s */; FMOVQ 1568(R25), F1; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */; FMOVQ 8032(RSP), F0; WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 8784(RSP), F0
+	WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */; FMOVQ 6720(RSP), F0; WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 7472(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; WORD $0x6ea31c24 /* bit v4.16b, v1.16b, v3.16b */; JMP l69
-l71:
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; WORD $0x6ea31c24 /* bit v4.16b, v1.16b, v3.16b */; JMP l80
+l83:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
@@ -5056,46 +4986,46 @@ resume2:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $12176, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l62
-l72:
+	MOVD 8(R16), R17; ADD R17, R5; ADD $10448, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l70
+l84:
 #line 33 "main.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 33 "main.go"
-	ADD $12176, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R22, R9; JMP l4
+	ADD $10448, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R22, R9; JMP l4
 pause:
 #line 33 "main.go"
-	ADD $12176, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R14, 40(RSP); MOVD R23, 48(RSP)
+	ADD $10448, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R14, 40(RSP); MOVD R23, 48(RSP)
 #line 33 "main.go"
 	MOVD R19, 56(RSP); MOVD R21, 64(RSP); MOVD R12, 72(RSP); MOVD R13, 80(RSP); MOVD R5, 88(RSP); MOVD R3, 96(RSP); MOVD R7, 104(RSP)
 #line 33 "main.go"
-	MOVD R11, 112(RSP); MOVD R8, 120(RSP); MOVD R15, 128(RSP); FMOVQ F21, 11824(RSP); FMOVQ F20, 11840(RSP); FMOVQ F25, 11856(RSP)
+	MOVD R11, 112(RSP); MOVD R8, 120(RSP); MOVD R15, 128(RSP); FMOVQ F21, 10096(RSP); FMOVQ F20, 10112(RSP); FMOVQ F25, 10128(RSP)
 #line 33 "main.go"
-	FMOVQ F31, 11872(RSP); FMOVQ F30, 11888(RSP); FMOVQ F29, 11904(RSP); FMOVQ F24, 11920(RSP); FMOVQ F19, 11936(RSP); FMOVQ F28, 11952(RSP)
+	FMOVQ F31, 10144(RSP); FMOVQ F30, 10160(RSP); FMOVQ F29, 10176(RSP); FMOVQ F24, 10192(RSP); FMOVQ F19, 10208(RSP); FMOVQ F28, 10224(RSP)
 #line 33 "main.go"
-	FMOVQ F27, 11968(RSP); FMOVQ F16, 11984(RSP); FMOVQ F17, 12000(RSP); FMOVQ F23, 12016(RSP); FMOVQ F26, 12032(RSP); FMOVQ F22, 12048(RSP)
+	FMOVQ F27, 10240(RSP); FMOVQ F16, 10256(RSP); FMOVQ F17, 10272(RSP); FMOVQ F23, 10288(RSP); FMOVQ F26, 10304(RSP); FMOVQ F22, 10320(RSP)
 #line 33 "main.go"
-	MOVD R10, 136(RSP); MOVD R4, 144(RSP); MOVD R20, 152(RSP); MOVD R2, 160(RSP); FMOVQ F18, 12064(RSP); MOVD R6, 168(RSP); FMOVQ F8, 12080(RSP)
+	MOVD R10, 136(RSP); MOVD R4, 144(RSP); MOVD R20, 152(RSP); MOVD R2, 160(RSP); FMOVQ F18, 10336(RSP); MOVD R6, 168(RSP); FMOVQ F8, 10352(RSP)
 #line 33 "main.go"
-	FMOVQ F9, 12096(RSP); FMOVQ F14, 12112(RSP); FMOVQ F13, 12128(RSP); FMOVQ F15, 12144(RSP); FMOVQ F12, 12160(RSP)
+	FMOVQ F9, 10368(RSP); FMOVQ F14, 10384(RSP); FMOVQ F13, 10400(RSP); FMOVQ F15, 10416(RSP); FMOVQ F12, 10432(RSP)
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $12176, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $10448, RSP, R26
 #line 33 "main.go"
 	MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R14; MOVD 48(RSP), R23; MOVD 56(RSP), R19; MOVD 64(RSP), R21
 #line 33 "main.go"
 	MOVD 72(RSP), R12; MOVD 80(RSP), R13; MOVD 88(RSP), R5; MOVD 96(RSP), R3; MOVD 104(RSP), R7; MOVD 112(RSP), R11; MOVD 120(RSP), R8
 #line 33 "main.go"
-	MOVD 128(RSP), R15; FMOVQ 11824(RSP), F21; FMOVQ 11840(RSP), F20; FMOVQ 11856(RSP), F25; FMOVQ 11872(RSP), F31; FMOVQ 11888(RSP), F30
+	MOVD 128(RSP), R15; FMOVQ 10096(RSP), F21; FMOVQ 10112(RSP), F20; FMOVQ 10128(RSP), F25; FMOVQ 10144(RSP), F31; FMOVQ 10160(RSP), F30
 #line 33 "main.go"
-	FMOVQ 11904(RSP), F29; FMOVQ 11920(RSP), F24; FMOVQ 11936(RSP), F19; FMOVQ 11952(RSP), F28; FMOVQ 11968(RSP), F27; FMOVQ 11984(RSP), F16
+	FMOVQ 10176(RSP), F29; FMOVQ 10192(RSP), F24; FMOVQ 10208(RSP), F19; FMOVQ 10224(RSP), F28; FMOVQ 10240(RSP), F27; FMOVQ 10256(RSP), F16
 #line 33 "main.go"
-	FMOVQ 12000(RSP), F17; FMOVQ 12016(RSP), F23; FMOVQ 12032(RSP), F26; FMOVQ 12048(RSP), F22; MOVD 136(RSP), R10; MOVD 144(RSP), R4
+	FMOVQ 10272(RSP), F17; FMOVQ 10288(RSP), F23; FMOVQ 10304(RSP), F26; FMOVQ 10320(RSP), F22; MOVD 136(RSP), R10; MOVD 144(RSP), R4
 #line 33 "main.go"
-	MOVD 152(RSP), R20; MOVD 160(RSP), R2; FMOVQ 12064(RSP), F18; MOVD 168(RSP), R6; FMOVQ 12080(RSP), F8; FMOVQ 12096(RSP), F9
+	MOVD 152(RSP), R20; MOVD 160(RSP), R2; FMOVQ 10336(RSP), F18; MOVD 168(RSP), R6; FMOVQ 10352(RSP), F8; FMOVQ 10368(RSP), F9
 #line 33 "main.go"
-	FMOVQ 12112(RSP), F14; FMOVQ 12128(RSP), F13; FMOVQ 12144(RSP), F15; FMOVQ 12160(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 10384(RSP), F14; FMOVQ 10400(RSP), F13; FMOVQ 10416(RSP), F15; FMOVQ 10432(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 33 "main.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -5131,7 +5061,7 @@ TEXT ·volley_assignKernel_NEON(SB), 0, $3048-24
 #line 41 "main.go"
 	MOVD task+0(FP), R0
 #line 41 "main.go"
-	MOVD 16(R0), R15; MOVD 24(R0), R0; MOVD R0, 32(RSP)
+	MOVD 16(R0), R15; MOVD 24(R0), R24
 l4:
 #line 41 "main.go"
 	MOVD task+0(FP), R2
@@ -5142,13 +5072,13 @@ l4:
 #line 41 "main.go"
 	MOVD 8(R0), R0; CMP R0, R14; CSEL LT, R14, R0, R3; CMP R3, R4; CSET LT, R5; MOVBU 104(R2), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
 #line 41 "main.go"
-	CSEL NE, R4, R14, R10; TST $1, R0; CSEL NE, R3, R14, R19
+	CSEL NE, R4, R14, R10; TST $1, R0; CSEL NE, R3, R14, R20
 l7:
 #line 41 "main.go"
 	CMP R10, R1; BLT l8
 l9:
 #line 41 "main.go"
-	MOVD R6, R3; MOVD R1, R8; SUB $15, R19, R0; MOVD R0, R9; MOVD R15, 40(RSP); CMP R9, R8; BGE l38
+	MOVD R6, R3; MOVD R1, R8; SUB $15, R20, R0; MOVD R0, R9; MOVD R15, 32(RSP); CMP R9, R8; BGE l38
 #line 41 "main.go"
 	MOVD args+8(FP), R0
 #line 41 "main.go"
@@ -5158,19 +5088,19 @@ l9:
 #line 41 "main.go"
 	MOVD 160(R0), R12
 #line 41 "main.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R2
 #line 41 "main.go"
-	MOVD 32(R1), R0
+	MOVD 32(R2), R0
 #line 42 "main.go"
-	MOVD 0(R1), R11
+	MOVD 0(R2), R11
 #line 43 "main.go"
-	MOVW R0, R6; WORD $0x4f00e41a /* movi v26.16b, #0 */; MOVD $0, R10; MOVD 24(R1), R5
+	MOVW R0, R6; WORD $0x4f00e41a /* movi v26.16b, #0 */; MOVD $0, R10; MOVD 24(R2), R5
 #line 48 "main.go"
-	MOVD 56(R1), R23; MOVD $134217729, R0; CMP R0, R23; CSEL LT, R23, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 224(RSP)
+	MOVD 56(R2), R1; MOVD $134217729, R0; CMP R0, R1; CSEL LT, R1, R0, R19; WORD $0x4e040e60 /* dup v0.4s, w19 */; FMOVQ F0, 224(RSP)
 #line 48 "main.go"
 	FMOVQ 0(R25), F25; FMOVQ 16(R25), F31
 #line 49 "main.go"
-	MOVD 48(R1), R4
+	MOVD 48(R2), R4
 l40:
 #line 42 "main.go"
 	ADD R8<<3, R11, R7; FMOVQ 0(R7), F7; FMOVQ 16(R7), F6; WORD $0x4e8618f4 /* uzp1 v20.4s, v7.4s, v6.4s */; FMOVQ 32(R7), F5; FMOVQ 48(R7), F4
@@ -5229,15 +5159,11 @@ l42:
 	ADD $1, R1, R1; SUB $117, R3, R3; TBZ $63, R3, l42; JMP l44
 l41:
 #line 48 "main.go"
-	FMOVQ 224(RSP), F0; WORD $0x6ead3402 /* cmhi v2.4s, v0.4s, v13.4s */; WORD $0x6eae3403 /* cmhi v3.4s, v0.4s, v14.4s */
+	WORD $0x6eae65a0 /* umax v0.4s, v13.4s, v14.4s */; WORD $0x6eaf6400 /* umax v0.4s, v0.4s, v15.4s */
 #line 48 "main.go"
-	WORD $0x6eaf3401 /* cmhi v1.4s, v0.4s, v15.4s */; WORD $0x6eb03400 /* cmhi v0.4s, v0.4s, v16.4s */; WORD $0x6e205846 /* mvn v6.16b, v2.16b */
+	WORD $0x6eb06401 /* umax v1.4s, v0.4s, v16.4s */; FMOVQ 224(RSP), F0; WORD $0x6ea13400 /* cmhi v0.4s, v0.4s, v1.4s */
 #line 48 "main.go"
-	WORD $0x6e205864 /* mvn v4.16b, v3.16b */; WORD $0x6e205825 /* mvn v5.16b, v1.16b */; WORD $0x6e205803 /* mvn v3.16b, v0.16b */
-#line 48 "main.go"
-	WORD $0x4ee21c82 /* orn v2.16b, v4.16b, v2.16b */; WORD $0x4ee11c60 /* orn v0.16b, v3.16b, v1.16b */
-#line 48 "main.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "main.go"
 	CBNZ R0, l45; FMOVQ 32(R25), F0; WORD $0x4ea09dbb /* mul v27.4s, v13.4s, v0.4s */; WORD $0x4ea09ddc /* mul v28.4s, v14.4s, v0.4s */
 #line 48 "main.go"
@@ -5368,18 +5294,18 @@ l41:
 	CMP R12, R13; BGE l47; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R7, R17; PRFM (R17), PLDL2KEEP
 l47:
 #line 41 "main.go"
-	ADD $16, R8, R8; CMP R9, R8; BGE l39; SUB $735, R3, R3; TBZ $63, R3, l40; JMP l48
+	ADD $16, R8, R8; CMP R9, R8; BGE l39; SUB $731, R3, R3; TBZ $63, R3, l40; JMP l48
 l39:
 l38:
 l37:
 #line 41 "main.go"
-	MOVD R8, R1; MOVD R3, R6; CMP R19, R1; BLT l49
+	MOVD R8, R1; MOVD R3, R6; CMP R20, R1; BLT l49
 l50:
 #line 41 "main.go"
 	MOVD R14, R10; CMP R14, R1; BLT l7
 l6:
 #line 41 "main.go"
-	ADD $1, R15, R15; MOVD 32(RSP), R0; CMP R0, R15; BGE l3; SUB $2976, R6, R6; TBZ $63, R6, l4; JMP l63
+	ADD $1, R15, R15; CMP R24, R15; BGE l3; SUB $2972, R6, R6; TBZ $63, R6, l4; JMP l63
 l3:
 #line 41 "main.go"
 	MOVD $0, R0
@@ -5391,31 +5317,31 @@ l1:
 #line 41 "main.go"
 	MOVD task+0(FP), R3
 #line 41 "main.go"
-	MOVD R2, 136(R3); MOVD R23, 144(R3); MOVD R1, 120(R3); MOVD 40(RSP), R0; MOVD R0, 128(R3); MOVD 48(RSP), R0
+	MOVD R2, 136(R3); MOVD 40(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 32(RSP), R0; MOVD R0, 128(R3); MOVD 48(RSP), R0
 #line 41 "main.go"
 	MOVD R0, ret+16(FP)
 #line 41 "main.go"
 	RET
 l8:
 #line 41 "main.go"
-	MOVD R6, R5; MOVD R1, R9; MOVD R10, R13; MOVD R15, 40(RSP); CMP R13, R9; BGE l11; MOVD $4, R24; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
+	MOVD R6, R5; MOVD R1, R9; MOVD R10, R13; MOVD R15, 32(RSP); CMP R13, R9; BGE l11; MOVD $4, R23; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
 #line 42 "main.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R2
 #line 42 "main.go"
-	MOVD 8(R1), R23; MOVD $3, R0; MOVD R0, 48(RSP); CMP $3, R23; CSEL LO, R0, R23, R0; SUB $3, R0, R22; MOVD 0(R1), R21
+	MOVD 8(R2), R0; MOVD R0, 40(RSP); MOVD $3, R1; MOVD R1, 48(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R22; MOVD 0(R2), R21
 #line 43 "main.go"
-	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R20; MOVD 32(R1), R7; MOVD 24(R1), R6; MOVD $1, R12
+	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R19; MOVD 32(R2), R7; MOVD 24(R2), R6; MOVD $1, R12
 #line 48 "main.go"
-	MOVD 56(R1), R0; MOVD R0, 56(RSP); WORD $0x4e080c11 /* dup v17.2d, x0 */; FMOVQ 80(R25), F0; WORD $0x4ea00810 /* rev64 v16.4s, v0.4s */
+	MOVD 56(R2), R0; MOVD R0, 56(RSP); WORD $0x4e080c11 /* dup v17.2d, x0 */; FMOVQ 80(R25), F0; WORD $0x4ea00810 /* rev64 v16.4s, v0.4s */
 #line 48 "main.go"
 	FMOVQ 32(R25), F15; FMOVQ 0(R25), F14
 #line 48 "main.go"
 	MOVD task+0(FP), R0
 #line 48 "main.go"
-	MOVBU 104(R0), R11; FMOVQ 96(R25), F12; MOVD 48(R1), R8
+	MOVBU 104(R0), R11; FMOVQ 96(R25), F12; MOVD 48(R2), R8
 l13:
 #line 41 "main.go"
-	SUB R9, R13, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef3340b /* cmgt v11.2d, v0.2d, v19.2d */
+	SUB R9, R13, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef3340b /* cmgt v11.2d, v0.2d, v19.2d */
 #line 41 "main.go"
 	WORD $0x4ef2340a /* cmgt v10.2d, v0.2d, v18.2d */
 #line 42 "main.go"
@@ -5432,7 +5358,7 @@ l16:
 #line 42 "main.go"
 	WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */
 #line 43 "main.go"
-	VMOV V13.B16, V6.B16; VMOV V13.B16, V7.B16; VMOV V13.B16, V5.B16; MOVD R20, R1
+	VMOV V13.B16, V6.B16; VMOV V13.B16, V7.B16; VMOV V13.B16, V5.B16; MOVD R19, R1
 l20:
 #line 43 "main.go"
 	CMP R7, R1; BGE l19; ADD R1<<3, R6, R0
@@ -5574,7 +5500,7 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 42 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R1; CMP R23, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 48(RSP); JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 48(RSP); JMP l1
 l18:
 #line 42 "main.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
@@ -5596,9 +5522,9 @@ l23:
 #line 48 "main.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 48 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 48 "main.go"
-	FMOVQ F7, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R2; MOVD 56(RSP), R23; ADD R0, R9, R1; JMP l1
+	FMOVQ F7, 96(R26); ADD R1<<3, R26, R17; MOVD 80(R17), R2; MOVD 56(RSP), R0; MOVD R0, 40(RSP); ADD R1, R9, R1; JMP l1
 l36:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
@@ -5627,17 +5553,25 @@ resume2:
 	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l42
 l45:
 #line 48 "main.go"
-	WORD $0x4e4418c1 /* uzp1 v1.8h, v6.8h, v4.8h */; WORD $0x4e4318a0 /* uzp1 v0.8h, v5.8h, v3.8h */
+	WORD $0x4e040e60 /* dup v0.4s, w19 */; WORD $0x6ead3401 /* cmhi v1.4s, v0.4s, v13.4s */; WORD $0x6eae3402 /* cmhi v2.4s, v0.4s, v14.4s */
+#line 48 "main.go"
+	WORD $0x6eaf3403 /* cmhi v3.4s, v0.4s, v15.4s */; WORD $0x6eb03400 /* cmhi v0.4s, v0.4s, v16.4s */; WORD $0x6e205824 /* mvn v4.16b, v1.16b */
+#line 48 "main.go"
+	WORD $0x6e205841 /* mvn v1.16b, v2.16b */; WORD $0x6e205862 /* mvn v2.16b, v3.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 48 "main.go"
+	WORD $0x4e411881 /* uzp1 v1.8h, v4.8h, v1.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
 #line 48 "main.go"
 	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 48 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 48 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F13, 80(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F13, 80(R26)
 #line 48 "main.go"
-	FMOVQ F14, 96(R26); FMOVQ F15, 112(R26); FMOVQ F16, 128(R26); ADD R0<<2, R26, R17; MOVWU 80(R17), R2; ADD R0, R8, R1; MOVD $3, R0
+	FMOVQ F14, 96(R26); FMOVQ F15, 112(R26); FMOVQ F16, 128(R26); ADD R1<<2, R26, R17; MOVWU 80(R17), R2
 #line 48 "main.go"
-	MOVD R0, 48(RSP); JMP l1
+	MOVD args+8(FP), R0
+#line 48 "main.go"
+	MOVD 56(R0), R0; MOVD R0, 40(RSP); ADD R1, R8, R1; MOVD $3, R0; MOVD R0, 48(RSP); JMP l1
 l48:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
@@ -5652,19 +5586,19 @@ resume3:
 	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l40
 l49:
 #line 41 "main.go"
-	MOVD R6, R4; MOVD R1, R8; MOVD R19, R9; MOVD R15, 40(RSP); CMP R9, R8; BGE l52; MOVD $4, R12; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
+	MOVD R6, R4; MOVD R1, R8; MOVD R20, R9; MOVD R15, 32(RSP); CMP R9, R8; BGE l52; MOVD $4, R12; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
 #line 42 "main.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R1
 #line 42 "main.go"
-	MOVD 0(R0), R11
+	MOVD 0(R1), R11
 #line 43 "main.go"
-	WORD $0x4f00e40c /* movi v12.16b, #0 */; MOVD $0, R10; MOVD 32(R0), R6; MOVD 24(R0), R5
+	WORD $0x4f00e40c /* movi v12.16b, #0 */; MOVD $0, R10; MOVD 32(R1), R6; MOVD 24(R1), R5
 #line 48 "main.go"
-	MOVD 56(R0), R23; WORD $0x4e080ef0 /* dup v16.2d, x23 */; FMOVQ 80(R25), F0; WORD $0x4ea0080f /* rev64 v15.4s, v0.4s */; FMOVQ 32(R25), F14
+	MOVD 56(R1), R0; MOVD R0, 40(RSP); WORD $0x4e080c10 /* dup v16.2d, x0 */; FMOVQ 80(R25), F0; WORD $0x4ea0080f /* rev64 v15.4s, v0.4s */
 #line 48 "main.go"
-	FMOVQ 0(R25), F13
+	FMOVQ 32(R25), F14; FMOVQ 0(R25), F13
 #line 49 "main.go"
-	FMOVQ 96(R25), F17; MOVD 48(R0), R7
+	FMOVQ 96(R25), F17; MOVD 48(R1), R7
 l54:
 #line 41 "main.go"
 	SUB R8, R9, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef3340b /* cmgt v11.2d, v0.2d, v19.2d */
@@ -5753,7 +5687,7 @@ l61:
 l53:
 l52:
 #line 41 "main.go"
-	MOVD R4, R6; MOVD R19, R1; JMP l50
+	MOVD R4, R6; MOVD R20, R1; JMP l50
 l58:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
@@ -5795,13 +5729,13 @@ resume6:
 	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 41 "main.go"
-	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R23, 64(RSP); MOVD R15, 72(RSP); MOVD R14, 80(RSP); MOVD R19, 88(RSP)
+	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R15, 64(RSP); MOVD R24, 72(RSP); MOVD R14, 80(RSP); MOVD R20, 88(RSP)
 #line 41 "main.go"
-	MOVD R10, 96(RSP); MOVD R9, 104(RSP); MOVD R13, 112(RSP); MOVD R24, 120(RSP); FMOVQ F19, 240(RSP); FMOVQ F18, 256(RSP); FMOVQ F11, 272(RSP)
+	MOVD R10, 96(RSP); MOVD R9, 104(RSP); MOVD R13, 112(RSP); MOVD R23, 120(RSP); FMOVQ F19, 240(RSP); FMOVQ F18, 256(RSP); FMOVQ F11, 272(RSP)
 #line 41 "main.go"
 	FMOVQ F10, 288(RSP); MOVD R22, 128(RSP); MOVD R21, 136(RSP); FMOVQ F8, 304(RSP); FMOVQ F9, 320(RSP); FMOVQ F13, 336(RSP); FMOVQ F6, 352(RSP)
 #line 41 "main.go"
-	FMOVQ F7, 368(RSP); MOVD R20, 144(RSP); MOVD R1, 152(RSP); MOVD R7, 160(RSP); MOVD R6, 168(RSP); FMOVQ F5, 384(RSP); MOVD R12, 176(RSP)
+	FMOVQ F7, 368(RSP); MOVD R19, 144(RSP); MOVD R1, 152(RSP); MOVD R7, 160(RSP); MOVD R6, 168(RSP); FMOVQ F5, 384(RSP); MOVD R12, 176(RSP)
 #line 41 "main.go"
 	FMOVQ F17, 400(RSP); FMOVQ F16, 416(RSP); FMOVQ F15, 432(RSP); FMOVQ F14, 448(RSP); MOVD R11, 184(RSP); FMOVQ F12, 464(RSP); MOVD R8, 192(RSP)
 #line 41 "main.go"
@@ -5813,13 +5747,13 @@ pause:
 #line 41 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
 #line 41 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 64(RSP), R23; MOVD 72(RSP), R15; MOVD 80(RSP), R14; MOVD 88(RSP), R19; MOVD 96(RSP), R10
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 64(RSP), R15; MOVD 72(RSP), R24; MOVD 80(RSP), R14; MOVD 88(RSP), R20; MOVD 96(RSP), R10
 #line 41 "main.go"
-	MOVD 104(RSP), R9; MOVD 112(RSP), R13; MOVD 120(RSP), R24; FMOVQ 240(RSP), F19; FMOVQ 256(RSP), F18; FMOVQ 272(RSP), F11; FMOVQ 288(RSP), F10
+	MOVD 104(RSP), R9; MOVD 112(RSP), R13; MOVD 120(RSP), R23; FMOVQ 240(RSP), F19; FMOVQ 256(RSP), F18; FMOVQ 272(RSP), F11; FMOVQ 288(RSP), F10
 #line 41 "main.go"
 	MOVD 128(RSP), R22; MOVD 136(RSP), R21; FMOVQ 304(RSP), F8; FMOVQ 320(RSP), F9; FMOVQ 336(RSP), F13; FMOVQ 352(RSP), F6; FMOVQ 368(RSP), F7
 #line 41 "main.go"
-	MOVD 144(RSP), R20; MOVD 152(RSP), R1; MOVD 160(RSP), R7; MOVD 168(RSP), R6; FMOVQ 384(RSP), F5; MOVD 176(RSP), R12; FMOVQ 400(RSP), F17
+	MOVD 144(RSP), R19; MOVD 152(RSP), R1; MOVD 160(RSP), R7; MOVD 168(RSP), R6; FMOVQ 384(RSP), F5; MOVD 176(RSP), R12; FMOVQ 400(RSP), F17
 #line 41 "main.go"
 	FMOVQ 416(RSP), F16; FMOVQ 432(RSP), F15; FMOVQ 448(RSP), F14; MOVD 184(RSP), R11; FMOVQ 464(RSP), F12; MOVD 192(RSP), R8; FMOVQ 480(RSP), F20
 #line 41 "main.go"

@@ -92,17 +92,17 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_assignKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 13418, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 13364, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_assignKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7314, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7315, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_assignKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 19675, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 19566, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -105,17 +105,17 @@ var volley_priceKernel = launch.Kernel[volley_priceKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_priceKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4664},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4586},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_priceKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2055},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2028},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_priceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8706},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8621},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -314,19 +314,19 @@ var volley_worthKernel = launch.Kernel[volley_worthKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_worthKernel_AVX2,
 			Fold:   volley_worthKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4756},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4679},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_worthKernel_AVX512,
 			Fold:   volley_worthKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2087},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2060},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_worthKernel_NEON,
 			Fold:   volley_worthKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9058},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8973},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -31,44 +31,44 @@ DATA volley_priceKernel_NEONData<>+192(SB)/8, $0x3ea385fa3ea385fa
 DATA volley_priceKernel_NEONData<>+200(SB)/8, $0x3ea385fa3ea385fa
 DATA volley_priceKernel_NEONData<>+208(SB)/8, $0x4b4000004b400000
 DATA volley_priceKernel_NEONData<>+216(SB)/8, $0x4b4000004b400000
-DATA volley_priceKernel_NEONData<>+224(SB)/8, $0x3c0913e13c0913e1
-DATA volley_priceKernel_NEONData<>+232(SB)/8, $0x3c0913e13c0913e1
-DATA volley_priceKernel_NEONData<>+240(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_priceKernel_NEONData<>+248(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_priceKernel_NEONData<>+256(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_priceKernel_NEONData<>+264(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_priceKernel_NEONData<>+272(SB)/8, $0x3effffff3effffff
-DATA volley_priceKernel_NEONData<>+280(SB)/8, $0x3effffff3effffff
-DATA volley_priceKernel_NEONData<>+288(SB)/8, $0x7fffffff7fffffff
-DATA volley_priceKernel_NEONData<>+296(SB)/8, $0x7fffffff7fffffff
-DATA volley_priceKernel_NEONData<>+304(SB)/8, $0x42ac000042ac0000
-DATA volley_priceKernel_NEONData<>+312(SB)/8, $0x42ac000042ac0000
-DATA volley_priceKernel_NEONData<>+320(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_priceKernel_NEONData<>+328(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_priceKernel_NEONData<>+336(SB)/8, $0xff800000ff800000
-DATA volley_priceKernel_NEONData<>+344(SB)/8, $0xff800000ff800000
-DATA volley_priceKernel_NEONData<>+352(SB)/8, $0x3db3045b3db3045b
-DATA volley_priceKernel_NEONData<>+360(SB)/8, $0x3db3045b3db3045b
-DATA volley_priceKernel_NEONData<>+368(SB)/8, $0x3f3172183f317218
-DATA volley_priceKernel_NEONData<>+376(SB)/8, $0x3f3172183f317218
-DATA volley_priceKernel_NEONData<>+384(SB)/8, $0x80000000800000
-DATA volley_priceKernel_NEONData<>+392(SB)/8, $0x80000000800000
-DATA volley_priceKernel_NEONData<>+400(SB)/8, $0x100000001000000
-DATA volley_priceKernel_NEONData<>+408(SB)/8, $0x100000001000000
-DATA volley_priceKernel_NEONData<>+416(SB)/8, $0x3e6d33893e6d3389
-DATA volley_priceKernel_NEONData<>+424(SB)/8, $0x3e6d33893e6d3389
-DATA volley_priceKernel_NEONData<>+432(SB)/8, $0x3faa466f3faa466f
-DATA volley_priceKernel_NEONData<>+440(SB)/8, $0x3faa466f3faa466f
-DATA volley_priceKernel_NEONData<>+448(SB)/8, $0xbf000000bf000000
-DATA volley_priceKernel_NEONData<>+456(SB)/8, $0xbf000000bf000000
-DATA volley_priceKernel_NEONData<>+464(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_priceKernel_NEONData<>+472(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_priceKernel_NEONData<>+480(SB)/8, $0xbf317218bf317218
-DATA volley_priceKernel_NEONData<>+488(SB)/8, $0xbf317218bf317218
-DATA volley_priceKernel_NEONData<>+496(SB)/8, $0x3102e3083102e308
-DATA volley_priceKernel_NEONData<>+504(SB)/8, $0x3102e3083102e308
-DATA volley_priceKernel_NEONData<>+512(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_priceKernel_NEONData<>+520(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_priceKernel_NEONData<>+224(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_priceKernel_NEONData<>+232(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_priceKernel_NEONData<>+240(SB)/8, $0x3c0913e13c0913e1
+DATA volley_priceKernel_NEONData<>+248(SB)/8, $0x3c0913e13c0913e1
+DATA volley_priceKernel_NEONData<>+256(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_priceKernel_NEONData<>+264(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_priceKernel_NEONData<>+272(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_priceKernel_NEONData<>+280(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_priceKernel_NEONData<>+288(SB)/8, $0x3effffff3effffff
+DATA volley_priceKernel_NEONData<>+296(SB)/8, $0x3effffff3effffff
+DATA volley_priceKernel_NEONData<>+304(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_priceKernel_NEONData<>+312(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_priceKernel_NEONData<>+320(SB)/8, $0xff800000ff800000
+DATA volley_priceKernel_NEONData<>+328(SB)/8, $0xff800000ff800000
+DATA volley_priceKernel_NEONData<>+336(SB)/8, $0x3db3045b3db3045b
+DATA volley_priceKernel_NEONData<>+344(SB)/8, $0x3db3045b3db3045b
+DATA volley_priceKernel_NEONData<>+352(SB)/8, $0x3f3172183f317218
+DATA volley_priceKernel_NEONData<>+360(SB)/8, $0x3f3172183f317218
+DATA volley_priceKernel_NEONData<>+368(SB)/8, $0x80000000800000
+DATA volley_priceKernel_NEONData<>+376(SB)/8, $0x80000000800000
+DATA volley_priceKernel_NEONData<>+384(SB)/8, $0x100000001000000
+DATA volley_priceKernel_NEONData<>+392(SB)/8, $0x100000001000000
+DATA volley_priceKernel_NEONData<>+400(SB)/8, $0x3e6d33893e6d3389
+DATA volley_priceKernel_NEONData<>+408(SB)/8, $0x3e6d33893e6d3389
+DATA volley_priceKernel_NEONData<>+416(SB)/8, $0x3faa466f3faa466f
+DATA volley_priceKernel_NEONData<>+424(SB)/8, $0x3faa466f3faa466f
+DATA volley_priceKernel_NEONData<>+432(SB)/8, $0xbf000000bf000000
+DATA volley_priceKernel_NEONData<>+440(SB)/8, $0xbf000000bf000000
+DATA volley_priceKernel_NEONData<>+448(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_priceKernel_NEONData<>+456(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_priceKernel_NEONData<>+464(SB)/8, $0xbf317218bf317218
+DATA volley_priceKernel_NEONData<>+472(SB)/8, $0xbf317218bf317218
+DATA volley_priceKernel_NEONData<>+480(SB)/8, $0x3102e3083102e308
+DATA volley_priceKernel_NEONData<>+488(SB)/8, $0x3102e3083102e308
+DATA volley_priceKernel_NEONData<>+496(SB)/8, $0x7fffffff7fffffff
+DATA volley_priceKernel_NEONData<>+504(SB)/8, $0x7fffffff7fffffff
+DATA volley_priceKernel_NEONData<>+512(SB)/8, $0x42ac000042ac0000
+DATA volley_priceKernel_NEONData<>+520(SB)/8, $0x42ac000042ac0000
 DATA volley_priceKernel_NEONData<>+528(SB)/8, $0x3ecc422a3ecc422a
 DATA volley_priceKernel_NEONData<>+536(SB)/8, $0x3ecc422a3ecc422a
 DATA volley_priceKernel_NEONData<>+544(SB)/8, $0x100000000
@@ -90,13 +90,13 @@ DATA volley_priceKernel_NEONData<>+664(SB)/8, $0x42d2000042d20000
 GLOBL volley_priceKernel_NEONData<>(SB), RODATA|NOPTR, $672
 
 #line 14 "kernels.go"
-TEXT ·volley_priceKernel_NEON(SB), 0, $2872-24
+TEXT ·volley_priceKernel_NEON(SB), 0, $2744-24
 #line 14 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $2800, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $2672, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 14 "kernels.go"
 	MOVD task+0(FP), R0
 #line 14 "kernels.go"
-	MOVD 16(R0), R23; MOVD 24(R0), R24
+	MOVD 16(R0), R23; MOVD 24(R0), R0; MOVD R0, 32(RSP); MOVD $4110, R24
 l4:
 #line 14 "kernels.go"
 	MOVD task+0(FP), R0
@@ -115,11 +115,11 @@ l7:
 	CMP R5, R3; BLT l8
 l9:
 #line 14 "kernels.go"
-	MOVD R4, R9; MOVD R3, R7; SUB $15, R21, R0; MOVD R0, R19; CMP R19, R7; BGE l60; MOVD R19, R10; MOVD $0, R22
+	MOVD R4, R9; MOVD R3, R7; SUB $15, R21, R0; MOVD R0, R19; CMP R19, R7; BGE l68; MOVD R19, R10; MOVD $0, R22
 #line 14 "kernels.go"
 	MOVD args+8(FP), R1
 #line 14 "kernels.go"
-	MOVD 80(R1), R3; LSL $2, R7, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R8; CBZ R8, l61; ADD $256, R7, R0; CMP R0, R21; BLT l61
+	MOVD 80(R1), R3; LSL $2, R7, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R8; CBZ R8, l69; ADD $256, R7, R0; CMP R0, R21; BLT l69
 #line 14 "kernels.go"
 	MOVD 16(R1), R0; LSL $2, R0, R4; MOVD 8(R1), R0; SUB R0, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 88(R1), R2; LSL $2, R2, R5; SUB R3, R0, R0
 #line 14 "kernels.go"
@@ -127,10 +127,10 @@ l9:
 #line 14 "kernels.go"
 	CSET LS, R2; SUB R3, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R2, R0; AND R0, R6, R4; MOVD 64(R1), R0; LSL $2, R0, R2; MOVD 56(R1), R0
 #line 14 "kernels.go"
-	SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R4, R0; TST $1, R0; BEQ l61
+	SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R4, R0; TST $1, R0; BEQ l69
 #line 14 "kernels.go"
 	MOVD R7, R10; MOVD R8, R22
-l61:
+l69:
 #line 14 "kernels.go"
 	MOVD $262144, R15
 #line 14 "kernels.go"
@@ -144,7 +144,7 @@ l61:
 #line 27 "kernels.go"
 	FMOVS 4(R0), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 816(RSP)
 #line 28 "kernels.go"
-	FMOVQ 0(R25), F18; FMOVQ 16(R25), F0; FMOVQ F0, 800(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 784(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 768(RSP)
+	FMOVQ 0(R25), F14; FMOVQ 16(R25), F0; FMOVQ F0, 800(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 784(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 768(RSP)
 #line 28 "kernels.go"
 	FMOVQ 64(R25), F0; FMOVQ F0, 752(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 736(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 720(RSP); FMOVQ 112(R25), F0
 #line 28 "kernels.go"
@@ -156,15 +156,13 @@ l61:
 #line 35 "kernels.go"
 	FMOVQ F0, 480(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F19; FMOVQ 224(R25), F31; FMOVQ 240(R25), F30; FMOVQ 256(R25), F29; FMOVQ 272(R25), F28; FMOVQ 288(R25), F27
-#line 36 "kernels.go"
-	FMOVQ 304(R25), F26
+	FMOVQ 208(R25), F19; FMOVQ 224(R25), F30; FMOVQ 240(R25), F29; FMOVQ 256(R25), F28; FMOVQ 272(R25), F27; FMOVQ 288(R25), F26
 #line 29 "kernels.go"
 	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 672(RSP)
 #line 15 "kernels.go"
 	MOVD 80(R0), R8
-l62:
-l64:
+l70:
+l72:
 #line 15 "kernels.go"
 	ADD R7<<2, R13, R3; FMOVQ 0(R3), F0; FMOVQ F0, 896(RSP); FMOVQ 16(R3), F0; FMOVQ F0, 912(RSP); FMOVQ 32(R3), F0; FMOVQ F0, 928(RSP)
 #line 15 "kernels.go"
@@ -184,13 +182,13 @@ l64:
 #line 28 "kernels.go"
 	FMOVQ 896(RSP), F0; FMOVQ 832(RSP), F1; WORD $0x6e21fc15 /* fdiv v21.4s, v0.4s, v1.4s */; FMOVQ 912(RSP), F0; FMOVQ 848(RSP), F1
 #line 28 "kernels.go"
-	WORD $0x6e21fc14 /* fdiv v20.4s, v0.4s, v1.4s */; FMOVQ 928(RSP), F0; FMOVQ 864(RSP), F1; WORD $0x6e21fc11 /* fdiv v17.4s, v0.4s, v1.4s */
+	WORD $0x6e21fc14 /* fdiv v20.4s, v0.4s, v1.4s */; FMOVQ 928(RSP), F0; FMOVQ 864(RSP), F1; WORD $0x6e21fc12 /* fdiv v18.4s, v0.4s, v1.4s */
 #line 28 "kernels.go"
-	FMOVQ 944(RSP), F0; FMOVQ 880(RSP), F1; WORD $0x6e21fc10 /* fdiv v16.4s, v0.4s, v1.4s */; FMOVQ 320(R25), F0
+	FMOVQ 944(RSP), F0; FMOVQ 880(RSP), F1; WORD $0x6e21fc11 /* fdiv v17.4s, v0.4s, v1.4s */; FMOVQ 304(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea086a4 /* add v4.4s, v21.4s, v0.4s */; WORD $0x4ea08685 /* add v5.4s, v20.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea08626 /* add v6.4s, v17.4s, v0.4s */; WORD $0x4ea08607 /* add v7.4s, v16.4s, v0.4s */; FMOVQ 336(R25), F0
+	WORD $0x4ea08646 /* add v6.4s, v18.4s, v0.4s */; WORD $0x4ea08627 /* add v7.4s, v17.4s, v0.4s */; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */
 #line 28 "kernels.go"
@@ -198,19 +196,19 @@ l64:
 #line 28 "kernels.go"
 	WORD $0x6ea186a1 /* sub v1.4s, v21.4s, v1.4s */; WORD $0x6ea28682 /* sub v2.4s, v20.4s, v2.4s */
 #line 28 "kernels.go"
-	WORD $0x6ea38623 /* sub v3.4s, v17.4s, v3.4s */; WORD $0x6ea08600 /* sub v0.4s, v16.4s, v0.4s */
+	WORD $0x6ea38643 /* sub v3.4s, v18.4s, v3.4s */; WORD $0x6ea08620 /* sub v0.4s, v17.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4eb2d428 /* fsub v8.4s, v1.4s, v18.4s */; WORD $0x4eb2d449 /* fsub v9.4s, v2.4s, v18.4s */
+	WORD $0x4eaed428 /* fsub v8.4s, v1.4s, v14.4s */; WORD $0x4eaed449 /* fsub v9.4s, v2.4s, v14.4s */
 #line 28 "kernels.go"
-	WORD $0x4eb2d46a /* fsub v10.4s, v3.4s, v18.4s */; WORD $0x4eb2d40b /* fsub v11.4s, v0.4s, v18.4s */
+	WORD $0x4eaed46a /* fsub v10.4s, v3.4s, v14.4s */; WORD $0x4eaed40b /* fsub v11.4s, v0.4s, v14.4s */
 #line 28 "kernels.go"
 	WORD $0x4f290480 /* sshr v0.4s, v4.4s, #23 */; WORD $0x4f2904a1 /* sshr v1.4s, v5.4s, #23 */; WORD $0x4f2904c2 /* sshr v2.4s, v6.4s, #23 */
 #line 28 "kernels.go"
 	WORD $0x4f2904e3 /* sshr v3.4s, v7.4s, #23 */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 28 "kernels.go"
-	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 800(RSP), F1; VMOV V1.B16, V5.B16
+	WORD $0x4e21d84f /* scvtf v15.4s, v2.4s */; WORD $0x4e21d870 /* scvtf v16.4s, v3.4s */; FMOVQ 800(RSP), F1; VMOV V1.B16, V5.B16
 #line 28 "kernels.go"
-	FMOVQ 352(R25), F0; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; VMOV V1.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
+	FMOVQ 336(R25), F0; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; VMOV V1.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
 #line 28 "kernels.go"
 	VMOV V1.B16, V3.B16; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; FMOVQ 784(RSP), F0
 #line 28 "kernels.go"
@@ -248,24 +246,22 @@ l64:
 #line 28 "kernels.go"
 	WORD $0x4e26cc69 /* fmla v9.4s, v3.4s, v6.4s */; WORD $0x4e22cc8a /* fmla v10.4s, v4.4s, v2.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20ccab /* fmla v11.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20cd88 /* fmla v8.4s, v12.4s, v0.4s */
+	WORD $0x4e20ccab /* fmla v11.4s, v5.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x4e20cd88 /* fmla v8.4s, v12.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20cda9 /* fmla v9.4s, v13.4s, v0.4s */; WORD $0x4e20cdca /* fmla v10.4s, v14.4s, v0.4s */
+	WORD $0x4e20cda9 /* fmla v9.4s, v13.4s, v0.4s */; WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20cdeb /* fmla v11.4s, v15.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea086a1 /* add v1.4s, v21.4s, v0.4s */
+	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4ea086a2 /* add v2.4s, v21.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea08682 /* add v2.4s, v20.4s, v0.4s */; WORD $0x4ea08623 /* add v3.4s, v17.4s, v0.4s */
+	WORD $0x4ea08683 /* add v3.4s, v20.4s, v0.4s */; WORD $0x4ea08644 /* add v4.4s, v18.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea08604 /* add v4.4s, v16.4s, v0.4s */; FMOVQ 400(R25), F0; WORD $0x4ea13405 /* cmgt v5.4s, v0.4s, v1.4s */
+	WORD $0x4ea08625 /* add v5.4s, v17.4s, v0.4s */; WORD $0x4ea36c40 /* smin v0.4s, v2.4s, v3.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea23402 /* cmgt v2.4s, v0.4s, v2.4s */; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */
+	WORD $0x4ea46c00 /* smin v0.4s, v0.4s, v4.4s */; WORD $0x4ea56c01 /* smin v1.4s, v0.4s, v5.4s */; FMOVQ 384(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; WORD $0x4ea21ca1 /* orr v1.16b, v5.16b, v2.16b */
+	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 28 "kernels.go"
-	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 28 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l68
-l67:
+	CBNZ R0, l77
+l76:
 #line 28 "kernels.go"
 	FMOVQ 688(RSP), F1; FMOVQ 416(RSP), F0; WORD $0x4e20cc28 /* fmla v8.4s, v1.4s, v0.4s */; FMOVQ 432(RSP), F0
 #line 28 "kernels.go"
@@ -279,17 +275,17 @@ l67:
 #line 34 "kernels.go"
 	WORD $0x4ea0fa81 /* fabs v1.4s, v20.4s */; WORD $0x4ea0faa2 /* fabs v2.4s, v21.4s */; WORD $0x4ea0fb05 /* fabs v5.4s, v24.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0fb26 /* fabs v6.4s, v25.4s */; VMOV V18.B16, V4.B16; FMOVQ 416(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+	WORD $0x4ea0fb26 /* fabs v6.4s, v25.4s */; VMOV V14.B16, V4.B16; FMOVQ 400(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 34 "kernels.go"
-	VMOV V18.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V18.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+	VMOV V14.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V14.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
 #line 34 "kernels.go"
-	VMOV V18.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fe48 /* fdiv v8.4s, v18.4s, v4.4s */
+	VMOV V14.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fdc8 /* fdiv v8.4s, v14.4s, v4.4s */
 #line 34 "kernels.go"
-	WORD $0x6e23fe49 /* fdiv v9.4s, v18.4s, v3.4s */; WORD $0x6e22fe4a /* fdiv v10.4s, v18.4s, v2.4s */
+	WORD $0x6e23fdc9 /* fdiv v9.4s, v14.4s, v3.4s */; WORD $0x6e22fdca /* fdiv v10.4s, v14.4s, v2.4s */
 #line 34 "kernels.go"
-	WORD $0x6e21fe4b /* fdiv v11.4s, v18.4s, v1.4s */
+	WORD $0x6e21fdcb /* fdiv v11.4s, v14.4s, v1.4s */
 #line 35 "kernels.go"
-	FMOVQ 528(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 432(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
+	FMOVQ 528(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 416(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
 #line 35 "kernels.go"
 	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; VMOV V1.B16, V3.B16; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
 #line 35 "kernels.go"
@@ -311,74 +307,70 @@ l67:
 #line 35 "kernels.go"
 	WORD $0x6e23dd40 /* fmul v0.4s, v10.4s, v3.4s */; FMOVQ F0, 256(RSP); WORD $0x6e24dd60 /* fmul v0.4s, v11.4s, v4.4s */; FMOVQ F0, 272(RSP)
 #line 36 "kernels.go"
-	FMOVQ 448(R25), F0; WORD $0x6e20de81 /* fmul v1.4s, v20.4s, v0.4s */; WORD $0x6e20dea2 /* fmul v2.4s, v21.4s, v0.4s */
+	FMOVQ 432(R25), F0; WORD $0x6e20de81 /* fmul v1.4s, v20.4s, v0.4s */; WORD $0x6e20dea2 /* fmul v2.4s, v21.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x6e20df03 /* fmul v3.4s, v24.4s, v0.4s */; WORD $0x6e20df20 /* fmul v0.4s, v25.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6e21de8e /* fmul v14.4s, v20.4s, v1.4s */; WORD $0x6e22deaf /* fmul v15.4s, v21.4s, v2.4s */
+	WORD $0x6e21de8f /* fmul v15.4s, v20.4s, v1.4s */; WORD $0x6e22deb0 /* fmul v16.4s, v21.4s, v2.4s */
 #line 36 "kernels.go"
-	WORD $0x6e23df10 /* fmul v16.4s, v24.4s, v3.4s */; WORD $0x6e20df31 /* fmul v17.4s, v25.4s, v0.4s */; VMOV V19.B16, V13.B16
+	WORD $0x6e23df11 /* fmul v17.4s, v24.4s, v3.4s */; WORD $0x6e20df32 /* fmul v18.4s, v25.4s, v0.4s */; VMOV V19.B16, V13.B16
 #line 36 "kernels.go"
-	FMOVQ 464(R25), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V19.B16, V12.B16
+	FMOVQ 448(R25), F0; WORD $0x4e20cded /* fmla v13.4s, v15.4s, v0.4s */; VMOV V19.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; VMOV V19.B16, V11.B16; WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */
+	WORD $0x4e20ce0c /* fmla v12.4s, v16.4s, v0.4s */; VMOV V19.B16, V11.B16; WORD $0x4e20ce2b /* fmla v11.4s, v17.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V19.B16, V10.B16; WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; WORD $0x4eb3d5a1 /* fsub v1.4s, v13.4s, v19.4s */
+	VMOV V19.B16, V10.B16; WORD $0x4e20ce4a /* fmla v10.4s, v18.4s, v0.4s */; WORD $0x4eb3d5a1 /* fsub v1.4s, v13.4s, v19.4s */
 #line 36 "kernels.go"
 	WORD $0x4eb3d582 /* fsub v2.4s, v12.4s, v19.4s */; WORD $0x4eb3d563 /* fsub v3.4s, v11.4s, v19.4s */
 #line 36 "kernels.go"
-	WORD $0x4eb3d544 /* fsub v4.4s, v10.4s, v19.4s */; VMOV V14.B16, V6.B16; FMOVQ 480(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
+	WORD $0x4eb3d544 /* fsub v4.4s, v10.4s, v19.4s */; VMOV V15.B16, V6.B16; FMOVQ 464(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V15.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V16.B16, V8.B16; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
+	VMOV V16.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V17.B16, V8.B16; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V17.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
+	VMOV V18.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 480(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; VMOV V31.B16, V4.B16; FMOVQ 512(R25), F0; WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */
+	WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; VMOV V29.B16, V0.B16; WORD $0x4e26cfc0 /* fmla v0.4s, v30.4s, v6.4s */; VMOV V29.B16, V1.B16
 #line 36 "kernels.go"
-	VMOV V31.B16, V1.B16; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; VMOV V31.B16, V2.B16; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */
+	WORD $0x4e25cfc1 /* fmla v1.4s, v30.4s, v5.4s */; VMOV V29.B16, V2.B16; WORD $0x4e28cfc2 /* fmla v2.4s, v30.4s, v8.4s */; VMOV V29.B16, V3.B16
 #line 36 "kernels.go"
-	VMOV V31.B16, V3.B16; WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; VMOV V30.B16, V0.B16; WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */
+	WORD $0x4e29cfc3 /* fmla v3.4s, v30.4s, v9.4s */; VMOV V28.B16, V4.B16; WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */; VMOV V28.B16, V0.B16
 #line 36 "kernels.go"
-	VMOV V30.B16, V4.B16; WORD $0x4e25cc24 /* fmla v4.4s, v1.4s, v5.4s */; VMOV V30.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */
+	WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; VMOV V28.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V28.B16, V2.B16
 #line 36 "kernels.go"
-	VMOV V30.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V29.B16, V3.B16; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */
+	WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V27.B16, V3.B16; WORD $0x4e26cc83 /* fmla v3.4s, v4.4s, v6.4s */; VMOV V27.B16, V4.B16
 #line 36 "kernels.go"
-	VMOV V29.B16, V0.B16; WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V29.B16, V4.B16; WORD $0x4e28cc24 /* fmla v4.4s, v1.4s, v8.4s */
+	WORD $0x4e25cc04 /* fmla v4.4s, v0.4s, v5.4s */; VMOV V27.B16, V0.B16; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; VMOV V27.B16, V1.B16
 #line 36 "kernels.go"
-	VMOV V29.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V28.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */
+	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V26.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V26.B16, V3.B16
 #line 36 "kernels.go"
-	VMOV V28.B16, V3.B16; WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; VMOV V28.B16, V0.B16; WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */
+	WORD $0x4e25cc83 /* fmla v3.4s, v4.4s, v5.4s */; VMOV V26.B16, V4.B16; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; VMOV V26.B16, V0.B16
 #line 36 "kernels.go"
-	VMOV V28.B16, V4.B16; WORD $0x4e29cc24 /* fmla v4.4s, v1.4s, v9.4s */; VMOV V18.B16, V1.B16; WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */
+	WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; VMOV V14.B16, V1.B16; WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */; VMOV V14.B16, V2.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V2.B16; WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V18.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */
+	WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V14.B16, V3.B16; WORD $0x4e28cc83 /* fmla v3.4s, v4.4s, v8.4s */; VMOV V14.B16, V4.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V0.B16; WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; VMOV V18.B16, V7.B16; WORD $0x4e26cc27 /* fmla v7.4s, v1.4s, v6.4s */
+	WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; VMOV V14.B16, V7.B16; WORD $0x4e26cc27 /* fmla v7.4s, v1.4s, v6.4s */; VMOV V14.B16, V6.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V6.B16; WORD $0x4e25cc46 /* fmla v6.4s, v2.4s, v5.4s */; VMOV V18.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */
+	WORD $0x4e25cc46 /* fmla v6.4s, v2.4s, v5.4s */; VMOV V14.B16, V1.B16; WORD $0x4e28cc61 /* fmla v1.4s, v3.4s, v8.4s */; VMOV V14.B16, V0.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V1.B16; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+	WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; WORD $0x4f3755a2 /* shl v2.4s, v13.4s, #23 */; WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */
 #line 36 "kernels.go"
-	WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */; WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */; WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */
+	WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */; WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */; WORD $0x4ea284e7 /* add v7.4s, v7.4s, v2.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48448 /* add v8.4s, v2.4s, v4.4s */
+	WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48428 /* add v8.4s, v1.4s, v4.4s */; WORD $0x4ea58409 /* add v9.4s, v0.4s, v5.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea58429 /* add v9.4s, v1.4s, v5.4s */; WORD $0x4e3b1dc0 /* and v0.16b, v14.16b, v27.16b */
+	FMOVQ 496(R25), F0; WORD $0x4e201de2 /* and v2.16b, v15.16b, v0.16b */; WORD $0x4e201e03 /* and v3.16b, v16.16b, v0.16b */
 #line 36 "kernels.go"
-	WORD $0x4e3b1de1 /* and v1.16b, v15.16b, v27.16b */; WORD $0x4e3b1e02 /* and v2.16b, v16.16b, v27.16b */
+	WORD $0x4e201e24 /* and v4.16b, v17.16b, v0.16b */; WORD $0x4e201e45 /* and v5.16b, v18.16b, v0.16b */
 #line 36 "kernels.go"
-	WORD $0x4e3b1e23 /* and v3.16b, v17.16b, v27.16b */; WORD $0x4eba3404 /* cmgt v4.4s, v0.4s, v26.4s */
+	WORD $0x4ea36440 /* smax v0.4s, v2.4s, v3.4s */; WORD $0x4ea46400 /* smax v0.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	WORD $0x4eba3425 /* cmgt v5.4s, v1.4s, v26.4s */; WORD $0x4eba3442 /* cmgt v2.4s, v2.4s, v26.4s */
+	WORD $0x4ea56401 /* smax v1.4s, v0.4s, v5.4s */; FMOVQ 512(R25), F0; WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4eba3463 /* cmgt v3.4s, v3.4s, v26.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
-#line 36 "kernels.go"
-	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 36 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l72
-l71:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l82
+l81:
 #line 36 "kernels.go"
 	FMOVQ 528(R25), F0; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */; WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */
 #line 36 "kernels.go"
@@ -392,80 +384,78 @@ l71:
 #line 37 "kernels.go"
 	WORD $0x6ea0e70a /* fcmgt v10.4s, v24.4s, v0.4s */; WORD $0x6ea0e72b /* fcmgt v11.4s, v25.4s, v0.4s */
 #line 38 "kernels.go"
-	WORD $0x4ea1d640 /* fsub v0.4s, v18.4s, v1.4s */; WORD $0x4ea2d645 /* fsub v5.4s, v18.4s, v2.4s */
+	WORD $0x4ea1d5c0 /* fsub v0.4s, v14.4s, v1.4s */; WORD $0x4ea2d5c5 /* fsub v5.4s, v14.4s, v2.4s */
 #line 38 "kernels.go"
-	WORD $0x4ea3d646 /* fsub v6.4s, v18.4s, v3.4s */; WORD $0x4ea4d647 /* fsub v7.4s, v18.4s, v4.4s */
+	WORD $0x4ea3d5c6 /* fsub v6.4s, v14.4s, v3.4s */; WORD $0x4ea4d5c7 /* fsub v7.4s, v14.4s, v4.4s */
 #line 40 "kernels.go"
 	WORD $0x6ea81c01 /* bit v1.16b, v0.16b, v8.16b */; FMOVQ F1, 352(RSP); WORD $0x6ea91ca2 /* bit v2.16b, v5.16b, v9.16b */; FMOVQ F2, 368(RSP)
 #line 40 "kernels.go"
 	WORD $0x6eaa1cc3 /* bit v3.16b, v6.16b, v10.16b */; FMOVQ F3, 384(RSP); WORD $0x6eab1ce4 /* bit v4.16b, v7.16b, v11.16b */; FMOVQ F4, 400(RSP)
 #line 29 "kernels.go"
-	FMOVQ 672(RSP), F1; FMOVQ 416(RSP), F0; WORD $0x6e21dc10 /* fmul v16.4s, v0.4s, v1.4s */; FMOVQ 432(RSP), F0
+	FMOVQ 672(RSP), F1; FMOVQ 416(RSP), F0; WORD $0x6e21dc12 /* fmul v18.4s, v0.4s, v1.4s */; FMOVQ 432(RSP), F0
 #line 29 "kernels.go"
-	WORD $0x6e21dc0f /* fmul v15.4s, v0.4s, v1.4s */; FMOVQ 448(RSP), F0; WORD $0x6e21dc0e /* fmul v14.4s, v0.4s, v1.4s */; FMOVQ 464(RSP), F0
+	WORD $0x6e21dc11 /* fmul v17.4s, v0.4s, v1.4s */; FMOVQ 448(RSP), F0; WORD $0x6e21dc10 /* fmul v16.4s, v0.4s, v1.4s */; FMOVQ 464(RSP), F0
 #line 29 "kernels.go"
-	WORD $0x6e21dc0d /* fmul v13.4s, v0.4s, v1.4s */; VMOV V19.B16, V12.B16; FMOVQ 464(R25), F0; WORD $0x4e20ce0c /* fmla v12.4s, v16.4s, v0.4s */
+	WORD $0x6e21dc0f /* fmul v15.4s, v0.4s, v1.4s */; VMOV V19.B16, V13.B16; FMOVQ 448(R25), F0; WORD $0x4e20ce4d /* fmla v13.4s, v18.4s, v0.4s */
 #line 29 "kernels.go"
-	VMOV V19.B16, V11.B16; WORD $0x4e20cdeb /* fmla v11.4s, v15.4s, v0.4s */; VMOV V19.B16, V10.B16
+	VMOV V19.B16, V12.B16; WORD $0x4e20ce2c /* fmla v12.4s, v17.4s, v0.4s */; VMOV V19.B16, V11.B16
 #line 29 "kernels.go"
-	WORD $0x4e20cdca /* fmla v10.4s, v14.4s, v0.4s */; VMOV V19.B16, V9.B16; WORD $0x4e20cda9 /* fmla v9.4s, v13.4s, v0.4s */
+	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; VMOV V19.B16, V10.B16; WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4eb3d581 /* fsub v1.4s, v12.4s, v19.4s */; WORD $0x4eb3d562 /* fsub v2.4s, v11.4s, v19.4s */
+	WORD $0x4eb3d5a1 /* fsub v1.4s, v13.4s, v19.4s */; WORD $0x4eb3d582 /* fsub v2.4s, v12.4s, v19.4s */
 #line 29 "kernels.go"
-	WORD $0x4eb3d543 /* fsub v3.4s, v10.4s, v19.4s */; WORD $0x4eb3d524 /* fsub v4.4s, v9.4s, v19.4s */; VMOV V16.B16, V5.B16; FMOVQ 480(R25), F0
+	WORD $0x4eb3d563 /* fsub v3.4s, v11.4s, v19.4s */; WORD $0x4eb3d544 /* fsub v4.4s, v10.4s, v19.4s */; VMOV V18.B16, V6.B16; FMOVQ 464(R25), F0
 #line 29 "kernels.go"
-	WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; VMOV V15.B16, V6.B16; WORD $0x4e20cc46 /* fmla v6.4s, v2.4s, v0.4s */; VMOV V14.B16, V7.B16
+	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; VMOV V17.B16, V7.B16; WORD $0x4e20cc47 /* fmla v7.4s, v2.4s, v0.4s */; VMOV V16.B16, V8.B16
 #line 29 "kernels.go"
-	WORD $0x4e20cc67 /* fmla v7.4s, v3.4s, v0.4s */; VMOV V13.B16, V8.B16; WORD $0x4e20cc88 /* fmla v8.4s, v4.4s, v0.4s */; FMOVQ 496(R25), F0
+	WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */; VMOV V15.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 480(R25), F0
 #line 29 "kernels.go"
-	WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; WORD $0x4e20cc46 /* fmla v6.4s, v2.4s, v0.4s */
+	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; WORD $0x4e20cc47 /* fmla v7.4s, v2.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4e20cc67 /* fmla v7.4s, v3.4s, v0.4s */; WORD $0x4e20cc88 /* fmla v8.4s, v4.4s, v0.4s */; VMOV V31.B16, V4.B16; FMOVQ 512(R25), F0
+	WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; VMOV V29.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x4e25cc04 /* fmla v4.4s, v0.4s, v5.4s */; VMOV V31.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; VMOV V31.B16, V2.B16
+	WORD $0x4e26cfc0 /* fmla v0.4s, v30.4s, v6.4s */; VMOV V29.B16, V1.B16; WORD $0x4e27cfc1 /* fmla v1.4s, v30.4s, v7.4s */; VMOV V29.B16, V2.B16
 #line 29 "kernels.go"
-	WORD $0x4e27cc02 /* fmla v2.4s, v0.4s, v7.4s */; VMOV V31.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */; VMOV V30.B16, V0.B16
+	WORD $0x4e28cfc2 /* fmla v2.4s, v30.4s, v8.4s */; VMOV V29.B16, V3.B16; WORD $0x4e29cfc3 /* fmla v3.4s, v30.4s, v9.4s */; VMOV V28.B16, V4.B16
 #line 29 "kernels.go"
-	WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V30.B16, V4.B16; WORD $0x4e26cc24 /* fmla v4.4s, v1.4s, v6.4s */; VMOV V30.B16, V1.B16
+	WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */; VMOV V28.B16, V0.B16; WORD $0x4e27cc20 /* fmla v0.4s, v1.4s, v7.4s */; VMOV V28.B16, V1.B16
 #line 29 "kernels.go"
-	WORD $0x4e27cc41 /* fmla v1.4s, v2.4s, v7.4s */; VMOV V30.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V29.B16, V3.B16
+	WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V28.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V27.B16, V3.B16
 #line 29 "kernels.go"
-	WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; VMOV V29.B16, V0.B16; WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */; VMOV V29.B16, V4.B16
+	WORD $0x4e26cc83 /* fmla v3.4s, v4.4s, v6.4s */; VMOV V27.B16, V4.B16; WORD $0x4e27cc04 /* fmla v4.4s, v0.4s, v7.4s */; VMOV V27.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x4e27cc24 /* fmla v4.4s, v1.4s, v7.4s */; VMOV V29.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V28.B16, V2.B16
+	WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; VMOV V27.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V26.B16, V2.B16
 #line 29 "kernels.go"
-	WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V28.B16, V3.B16; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */; VMOV V28.B16, V0.B16
+	WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V26.B16, V3.B16; WORD $0x4e27cc83 /* fmla v3.4s, v4.4s, v7.4s */; VMOV V26.B16, V4.B16
 #line 29 "kernels.go"
-	WORD $0x4e27cc80 /* fmla v0.4s, v4.4s, v7.4s */; VMOV V28.B16, V4.B16; WORD $0x4e28cc24 /* fmla v4.4s, v1.4s, v8.4s */; VMOV V18.B16, V1.B16
+	WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; VMOV V26.B16, V0.B16; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; VMOV V14.B16, V1.B16
 #line 29 "kernels.go"
-	WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */; VMOV V18.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V18.B16, V3.B16
+	WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */; VMOV V14.B16, V2.B16; WORD $0x4e27cc62 /* fmla v2.4s, v3.4s, v7.4s */; VMOV V14.B16, V3.B16
 #line 29 "kernels.go"
-	WORD $0x4e27cc03 /* fmla v3.4s, v0.4s, v7.4s */; VMOV V18.B16, V0.B16; WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */; VMOV V18.B16, V4.B16
+	WORD $0x4e28cc83 /* fmla v3.4s, v4.4s, v8.4s */; VMOV V14.B16, V4.B16; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; VMOV V14.B16, V5.B16
 #line 29 "kernels.go"
-	WORD $0x4e25cc24 /* fmla v4.4s, v1.4s, v5.4s */; VMOV V18.B16, V5.B16; WORD $0x4e26cc45 /* fmla v5.4s, v2.4s, v6.4s */; VMOV V18.B16, V2.B16
+	WORD $0x4e26cc25 /* fmla v5.4s, v1.4s, v6.4s */; VMOV V14.B16, V6.B16; WORD $0x4e27cc46 /* fmla v6.4s, v2.4s, v7.4s */; VMOV V14.B16, V2.B16
 #line 29 "kernels.go"
-	WORD $0x4e27cc62 /* fmla v2.4s, v3.4s, v7.4s */; VMOV V18.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */
+	WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V14.B16, V3.B16; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */
 #line 29 "kernels.go"
-	WORD $0x4f375580 /* shl v0.4s, v12.4s, #23 */; WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375546 /* shl v6.4s, v10.4s, #23 */
+	WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */; WORD $0x4f375581 /* shl v1.4s, v12.4s, #23 */; WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4f375527 /* shl v7.4s, v9.4s, #23 */; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 544(RSP)
+	WORD $0x4f375547 /* shl v7.4s, v10.4s, #23 */; WORD $0x4ea084a0 /* add v0.4s, v5.4s, v0.4s */; FMOVQ F0, 544(RSP)
 #line 29 "kernels.go"
-	WORD $0x4ea184a0 /* add v0.4s, v5.4s, v1.4s */; FMOVQ F0, 560(RSP); WORD $0x4ea68440 /* add v0.4s, v2.4s, v6.4s */; FMOVQ F0, 576(RSP)
+	WORD $0x4ea184c0 /* add v0.4s, v6.4s, v1.4s */; FMOVQ F0, 560(RSP); WORD $0x4ea48440 /* add v0.4s, v2.4s, v4.4s */; FMOVQ F0, 576(RSP)
 #line 29 "kernels.go"
-	WORD $0x4ea78460 /* add v0.4s, v3.4s, v7.4s */; FMOVQ F0, 592(RSP); WORD $0x4e3b1e00 /* and v0.16b, v16.16b, v27.16b */
+	WORD $0x4ea78460 /* add v0.4s, v3.4s, v7.4s */; FMOVQ F0, 592(RSP); FMOVQ 496(R25), F0; WORD $0x4e201e42 /* and v2.16b, v18.16b, v0.16b */
 #line 29 "kernels.go"
-	WORD $0x4e3b1de1 /* and v1.16b, v15.16b, v27.16b */; WORD $0x4e3b1dc2 /* and v2.16b, v14.16b, v27.16b */
+	WORD $0x4e201e23 /* and v3.16b, v17.16b, v0.16b */; WORD $0x4e201e04 /* and v4.16b, v16.16b, v0.16b */
 #line 29 "kernels.go"
-	WORD $0x4e3b1da3 /* and v3.16b, v13.16b, v27.16b */; WORD $0x4eba3404 /* cmgt v4.4s, v0.4s, v26.4s */
+	WORD $0x4e201de5 /* and v5.16b, v15.16b, v0.16b */; WORD $0x4ea36440 /* smax v0.4s, v2.4s, v3.4s */
 #line 29 "kernels.go"
-	WORD $0x4eba3425 /* cmgt v5.4s, v1.4s, v26.4s */; WORD $0x4eba3442 /* cmgt v2.4s, v2.4s, v26.4s */
+	WORD $0x4ea46400 /* smax v0.4s, v0.4s, v4.4s */; WORD $0x4ea56401 /* smax v1.4s, v0.4s, v5.4s */; FMOVQ 512(R25), F0
 #line 29 "kernels.go"
-	WORD $0x4eba3463 /* cmgt v3.4s, v3.4s, v26.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
+	WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
-	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 29 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l76
-l75:
+	CBNZ R0, l87
+l86:
 #line 29 "kernels.go"
 	FMOVQ 608(RSP), F0; WORD $0x4ea0d697 /* fsub v23.4s, v20.4s, v0.4s */; FMOVQ 624(RSP), F0; WORD $0x4ea0d6b6 /* fsub v22.4s, v21.4s, v0.4s */
 #line 29 "kernels.go"
@@ -473,17 +463,17 @@ l75:
 #line 34 "kernels.go"
 	WORD $0x4ea0fae1 /* fabs v1.4s, v23.4s */; WORD $0x4ea0fac2 /* fabs v2.4s, v22.4s */; WORD $0x4ea0faa5 /* fabs v5.4s, v21.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0fa86 /* fabs v6.4s, v20.4s */; VMOV V18.B16, V4.B16; FMOVQ 416(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+	WORD $0x4ea0fa86 /* fabs v6.4s, v20.4s */; VMOV V14.B16, V4.B16; FMOVQ 400(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 34 "kernels.go"
-	VMOV V18.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V18.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+	VMOV V14.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V14.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
 #line 34 "kernels.go"
-	VMOV V18.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fe48 /* fdiv v8.4s, v18.4s, v4.4s */
+	VMOV V14.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fdc8 /* fdiv v8.4s, v14.4s, v4.4s */
 #line 34 "kernels.go"
-	WORD $0x6e23fe49 /* fdiv v9.4s, v18.4s, v3.4s */; WORD $0x6e22fe4a /* fdiv v10.4s, v18.4s, v2.4s */
+	WORD $0x6e23fdc9 /* fdiv v9.4s, v14.4s, v3.4s */; WORD $0x6e22fdca /* fdiv v10.4s, v14.4s, v2.4s */
 #line 34 "kernels.go"
-	WORD $0x6e21fe4b /* fdiv v11.4s, v18.4s, v1.4s */
+	WORD $0x6e21fdcb /* fdiv v11.4s, v14.4s, v1.4s */
 #line 35 "kernels.go"
-	FMOVQ 528(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 432(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
+	FMOVQ 528(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 416(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
 #line 35 "kernels.go"
 	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; VMOV V1.B16, V3.B16; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
 #line 35 "kernels.go"
@@ -505,74 +495,70 @@ l75:
 #line 35 "kernels.go"
 	WORD $0x6e23dd40 /* fmul v0.4s, v10.4s, v3.4s */; FMOVQ F0, 320(RSP); WORD $0x6e24dd60 /* fmul v0.4s, v11.4s, v4.4s */; FMOVQ F0, 336(RSP)
 #line 36 "kernels.go"
-	FMOVQ 448(R25), F0; WORD $0x6e20dee1 /* fmul v1.4s, v23.4s, v0.4s */; WORD $0x6e20dec2 /* fmul v2.4s, v22.4s, v0.4s */
+	FMOVQ 432(R25), F0; WORD $0x6e20dee1 /* fmul v1.4s, v23.4s, v0.4s */; WORD $0x6e20dec2 /* fmul v2.4s, v22.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x6e20dea3 /* fmul v3.4s, v21.4s, v0.4s */; WORD $0x6e20de80 /* fmul v0.4s, v20.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6e21deee /* fmul v14.4s, v23.4s, v1.4s */; WORD $0x6e22decf /* fmul v15.4s, v22.4s, v2.4s */
+	WORD $0x6e21deef /* fmul v15.4s, v23.4s, v1.4s */; WORD $0x6e22ded0 /* fmul v16.4s, v22.4s, v2.4s */
 #line 36 "kernels.go"
-	WORD $0x6e23deb0 /* fmul v16.4s, v21.4s, v3.4s */; WORD $0x6e20de91 /* fmul v17.4s, v20.4s, v0.4s */; VMOV V19.B16, V13.B16
+	WORD $0x6e23deb1 /* fmul v17.4s, v21.4s, v3.4s */; WORD $0x6e20de92 /* fmul v18.4s, v20.4s, v0.4s */; VMOV V19.B16, V13.B16
 #line 36 "kernels.go"
-	FMOVQ 464(R25), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V19.B16, V12.B16
+	FMOVQ 448(R25), F0; WORD $0x4e20cded /* fmla v13.4s, v15.4s, v0.4s */; VMOV V19.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; VMOV V19.B16, V11.B16; WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */
+	WORD $0x4e20ce0c /* fmla v12.4s, v16.4s, v0.4s */; VMOV V19.B16, V11.B16; WORD $0x4e20ce2b /* fmla v11.4s, v17.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V19.B16, V10.B16; WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; WORD $0x4eb3d5a1 /* fsub v1.4s, v13.4s, v19.4s */
+	VMOV V19.B16, V10.B16; WORD $0x4e20ce4a /* fmla v10.4s, v18.4s, v0.4s */; WORD $0x4eb3d5a1 /* fsub v1.4s, v13.4s, v19.4s */
 #line 36 "kernels.go"
 	WORD $0x4eb3d582 /* fsub v2.4s, v12.4s, v19.4s */; WORD $0x4eb3d563 /* fsub v3.4s, v11.4s, v19.4s */
 #line 36 "kernels.go"
-	WORD $0x4eb3d544 /* fsub v4.4s, v10.4s, v19.4s */; VMOV V14.B16, V6.B16; FMOVQ 480(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
+	WORD $0x4eb3d544 /* fsub v4.4s, v10.4s, v19.4s */; VMOV V15.B16, V6.B16; FMOVQ 464(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V15.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V16.B16, V8.B16; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
+	VMOV V16.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V17.B16, V8.B16; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V17.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
+	VMOV V18.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 480(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; VMOV V31.B16, V4.B16; FMOVQ 512(R25), F0; WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */
+	WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; VMOV V29.B16, V0.B16; WORD $0x4e26cfc0 /* fmla v0.4s, v30.4s, v6.4s */; VMOV V29.B16, V1.B16
 #line 36 "kernels.go"
-	VMOV V31.B16, V1.B16; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; VMOV V31.B16, V2.B16; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */
+	WORD $0x4e25cfc1 /* fmla v1.4s, v30.4s, v5.4s */; VMOV V29.B16, V2.B16; WORD $0x4e28cfc2 /* fmla v2.4s, v30.4s, v8.4s */; VMOV V29.B16, V3.B16
 #line 36 "kernels.go"
-	VMOV V31.B16, V3.B16; WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; VMOV V30.B16, V0.B16; WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */
+	WORD $0x4e29cfc3 /* fmla v3.4s, v30.4s, v9.4s */; VMOV V28.B16, V4.B16; WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */; VMOV V28.B16, V0.B16
 #line 36 "kernels.go"
-	VMOV V30.B16, V4.B16; WORD $0x4e25cc24 /* fmla v4.4s, v1.4s, v5.4s */; VMOV V30.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */
+	WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; VMOV V28.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V28.B16, V2.B16
 #line 36 "kernels.go"
-	VMOV V30.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V29.B16, V3.B16; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */
+	WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V27.B16, V3.B16; WORD $0x4e26cc83 /* fmla v3.4s, v4.4s, v6.4s */; VMOV V27.B16, V4.B16
 #line 36 "kernels.go"
-	VMOV V29.B16, V0.B16; WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V29.B16, V4.B16; WORD $0x4e28cc24 /* fmla v4.4s, v1.4s, v8.4s */
+	WORD $0x4e25cc04 /* fmla v4.4s, v0.4s, v5.4s */; VMOV V27.B16, V0.B16; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; VMOV V27.B16, V1.B16
 #line 36 "kernels.go"
-	VMOV V29.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V28.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */
+	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V26.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V26.B16, V3.B16
 #line 36 "kernels.go"
-	VMOV V28.B16, V3.B16; WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; VMOV V28.B16, V0.B16; WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */
+	WORD $0x4e25cc83 /* fmla v3.4s, v4.4s, v5.4s */; VMOV V26.B16, V4.B16; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; VMOV V26.B16, V0.B16
 #line 36 "kernels.go"
-	VMOV V28.B16, V4.B16; WORD $0x4e29cc24 /* fmla v4.4s, v1.4s, v9.4s */; VMOV V18.B16, V1.B16; WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */
+	WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; VMOV V14.B16, V1.B16; WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */; VMOV V14.B16, V2.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V2.B16; WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V18.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */
+	WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V14.B16, V3.B16; WORD $0x4e28cc83 /* fmla v3.4s, v4.4s, v8.4s */; VMOV V14.B16, V4.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V0.B16; WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; VMOV V18.B16, V7.B16; WORD $0x4e26cc27 /* fmla v7.4s, v1.4s, v6.4s */
+	WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; VMOV V14.B16, V7.B16; WORD $0x4e26cc27 /* fmla v7.4s, v1.4s, v6.4s */; VMOV V14.B16, V6.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V6.B16; WORD $0x4e25cc46 /* fmla v6.4s, v2.4s, v5.4s */; VMOV V18.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */
+	WORD $0x4e25cc46 /* fmla v6.4s, v2.4s, v5.4s */; VMOV V14.B16, V1.B16; WORD $0x4e28cc61 /* fmla v1.4s, v3.4s, v8.4s */; VMOV V14.B16, V0.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V1.B16; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+	WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; WORD $0x4f3755a2 /* shl v2.4s, v13.4s, #23 */; WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */
 #line 36 "kernels.go"
-	WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */; WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */; WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */
+	WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */; WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */; WORD $0x4ea284e7 /* add v7.4s, v7.4s, v2.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48448 /* add v8.4s, v2.4s, v4.4s */
+	WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48428 /* add v8.4s, v1.4s, v4.4s */; WORD $0x4ea58409 /* add v9.4s, v0.4s, v5.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea58429 /* add v9.4s, v1.4s, v5.4s */; WORD $0x4e3b1dc0 /* and v0.16b, v14.16b, v27.16b */
+	FMOVQ 496(R25), F0; WORD $0x4e201de2 /* and v2.16b, v15.16b, v0.16b */; WORD $0x4e201e03 /* and v3.16b, v16.16b, v0.16b */
 #line 36 "kernels.go"
-	WORD $0x4e3b1de1 /* and v1.16b, v15.16b, v27.16b */; WORD $0x4e3b1e02 /* and v2.16b, v16.16b, v27.16b */
+	WORD $0x4e201e24 /* and v4.16b, v17.16b, v0.16b */; WORD $0x4e201e45 /* and v5.16b, v18.16b, v0.16b */
 #line 36 "kernels.go"
-	WORD $0x4e3b1e23 /* and v3.16b, v17.16b, v27.16b */; WORD $0x4eba3404 /* cmgt v4.4s, v0.4s, v26.4s */
+	WORD $0x4ea36440 /* smax v0.4s, v2.4s, v3.4s */; WORD $0x4ea46400 /* smax v0.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	WORD $0x4eba3425 /* cmgt v5.4s, v1.4s, v26.4s */; WORD $0x4eba3442 /* cmgt v2.4s, v2.4s, v26.4s */
+	WORD $0x4ea56401 /* smax v1.4s, v0.4s, v5.4s */; FMOVQ 512(R25), F0; WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4eba3463 /* cmgt v3.4s, v3.4s, v26.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
-#line 36 "kernels.go"
-	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 36 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l80
-l79:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l92
+l91:
 #line 36 "kernels.go"
 	FMOVQ 528(R25), F0; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */; WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */
 #line 36 "kernels.go"
@@ -586,9 +572,9 @@ l79:
 #line 37 "kernels.go"
 	WORD $0x6ea0e6a6 /* fcmgt v6.4s, v21.4s, v0.4s */; WORD $0x6ea0e687 /* fcmgt v7.4s, v20.4s, v0.4s */
 #line 38 "kernels.go"
-	WORD $0x4eabd640 /* fsub v0.4s, v18.4s, v11.4s */; WORD $0x4eaad641 /* fsub v1.4s, v18.4s, v10.4s */
+	WORD $0x4eabd5c0 /* fsub v0.4s, v14.4s, v11.4s */; WORD $0x4eaad5c1 /* fsub v1.4s, v14.4s, v10.4s */
 #line 38 "kernels.go"
-	WORD $0x4ea9d642 /* fsub v2.4s, v18.4s, v9.4s */; WORD $0x4ea8d643 /* fsub v3.4s, v18.4s, v8.4s */
+	WORD $0x4ea9d5c2 /* fsub v2.4s, v14.4s, v9.4s */; WORD $0x4ea8d5c3 /* fsub v3.4s, v14.4s, v8.4s */
 #line 40 "kernels.go"
 	WORD $0x6ea41c0b /* bit v11.16b, v0.16b, v4.16b */; WORD $0x6ea51c2a /* bit v10.16b, v1.16b, v5.16b */
 #line 40 "kernels.go"
@@ -616,18 +602,18 @@ l79:
 #line 15 "kernels.go"
 	ADD R7<<2, R8, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F0, 48(R0)
 #line 14 "kernels.go"
-	CMP R14, R15; BGE l81; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+	CMP R14, R15; BGE l93; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 14 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l81:
+l93:
 #line 14 "kernels.go"
-	ADD $16, R7, R7; CMP R10, R7; BGE l63; SUB $2128, R9, R9; TBZ $63, R9, l64; JMP l82
-l63:
+	ADD $16, R7, R7; CMP R10, R7; BGE l71; SUB $2176, R9, R9; TBZ $63, R9, l72; JMP l94
+l71:
 #line 14 "kernels.go"
-	CMP R19, R10; BEQ l83; SUB R22, R7, R7; MOVD R19, R10; JMP l62
-l83:
+	CMP R19, R10; BEQ l95; SUB R22, R7, R7; MOVD R19, R10; JMP l70
+l95:
 #line 14 "kernels.go"
-	CMP R7, R21; BLE l84
+	CMP R7, R21; BLE l96
 #line 14 "kernels.go"
 	MOVD args+8(FP), R0
 #line 14 "kernels.go"
@@ -639,17 +625,17 @@ l83:
 #line 14 "kernels.go"
 	MOVD 56(R0), R0; SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R4, R0; TST $1, R0
 #line 14 "kernels.go"
-	BEQ l84; SUB $16, R21, R7; JMP l62
-l84:
-l60:
+	BEQ l96; SUB $16, R21, R7; JMP l70
+l96:
+l68:
 #line 14 "kernels.go"
-	MOVD R7, R3; MOVD R9, R4; CMP R21, R3; BLT l85
-l86:
+	MOVD R7, R3; MOVD R9, R4; CMP R21, R3; BLT l97
+l98:
 #line 14 "kernels.go"
 	MOVD R20, R5; CMP R20, R3; BLT l7
 l6:
 #line 14 "kernels.go"
-	ADD $1, R23, R23; CMP R24, R23; BGE l3; SUB $4062, R4, R4; TBZ $63, R4, l4; JMP l116
+	ADD $1, R23, R23; MOVD 32(RSP), R0; CMP R0, R23; BGE l3; SUB R24, R4, R4; TBZ $63, R4, l4; JMP l136
 l3:
 #line 14 "kernels.go"
 	MOVD $0, R0
@@ -661,20 +647,20 @@ l1:
 #line 14 "kernels.go"
 	MOVD task+0(FP), R3
 #line 14 "kernels.go"
-	MOVD R2, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3)
+	MOVD R2, 136(R3); MOVD 40(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 64(RSP), R0; MOVD R0, 128(R3)
 #line 14 "kernels.go"
 	MOVD R22, ret+16(FP)
 #line 14 "kernels.go"
 	RET
 l8:
 #line 14 "kernels.go"
-	MOVD R5, R6; MOVD R23, 56(RSP); CMP R6, R3; BGE l11; MOVD $4, R15
+	MOVD R5, R6; MOVD R23, 64(RSP); CMP R6, R3; BGE l11; MOVD $4, R15
 #line 15 "kernels.go"
 	MOVD args+8(FP), R1
 #line 15 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 32(RSP); MOVD $3, R22; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R14; MOVD 8(R1), R13; MOVD 40(R1), R0
+	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD $3, R22; CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R14; MOVD 8(R1), R13; MOVD 40(R1), R0
 #line 15 "kernels.go"
-	MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 32(R1), R11; MOVD 64(R1), R0; MOVD R0, 40(RSP); CMP $3, R0
+	MOVD R0, 56(RSP); CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 32(R1), R11; MOVD 64(R1), R0; MOVD R0, 48(RSP); CMP $3, R0
 #line 15 "kernels.go"
 	CSEL LO, R22, R0, R0; SUB $3, R0, R10; MOVD 56(R1), R9
 #line 27 "kernels.go"
@@ -688,17 +674,17 @@ l8:
 #line 28 "kernels.go"
 	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1136(RSP)
 #line 35 "kernels.go"
-	FMOVQ 432(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
+	FMOVQ 416(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
 #line 36 "kernels.go"
-	FMOVQ 448(R25), F26; FMOVQ 464(R25), F24; FMOVQ 208(R25), F11; FMOVQ 480(R25), F23; FMOVQ 496(R25), F22; FMOVQ 512(R25), F21
+	FMOVQ 432(R25), F26; FMOVQ 448(R25), F24; FMOVQ 208(R25), F11; FMOVQ 464(R25), F23; FMOVQ 480(R25), F22; FMOVQ 224(R25), F21
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F20; FMOVQ 240(R25), F19; FMOVQ 256(R25), F18; FMOVQ 272(R25), F17; FMOVQ 288(R25), F16; FMOVQ 304(R25), F15
+	FMOVQ 240(R25), F20; FMOVQ 256(R25), F19; FMOVQ 272(R25), F18; FMOVQ 288(R25), F17; FMOVQ 496(R25), F16; FMOVQ 512(R25), F15
 #line 36 "kernels.go"
 	FMOVQ 528(R25), F25
 #line 29 "kernels.go"
 	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1120(RSP)
 #line 15 "kernels.go"
-	MOVD 88(R1), R0; MOVD R0, 64(RSP); CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R8; MOVD 80(R1), R7
+	MOVD 88(R1), R0; MOVD R0, 72(RSP); CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R8; MOVD 80(R1), R7
 l13:
 #line 14 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
@@ -754,13 +740,13 @@ l34:
 #line 27 "kernels.go"
 	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 1264(RSP), F0; WORD $0x6e20dc2c /* fmul v12.4s, v1.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6e2dfdc4 /* fdiv v4.4s, v14.4s, v13.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 336(R25), F0
+	WORD $0x6e2dfdc4 /* fdiv v4.4s, v14.4s, v13.4s */; FMOVQ 304(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
 	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 1248(RSP), F1; FMOVQ 352(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1232(RSP), F0
+	FMOVQ 1248(RSP), F1; FMOVQ 336(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1232(RSP), F0
 #line 28 "kernels.go"
 	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1216(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1200(RSP), F0
 #line 28 "kernels.go"
@@ -768,18 +754,18 @@ l34:
 #line 28 "kernels.go"
 	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1152(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 28 "kernels.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 368(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 352(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 384(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38
-l37:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40
+l38:
 #line 28 "kernels.go"
 	FMOVQ 1136(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2cfc45 /* fdiv v5.4s, v2.4s, v12.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 400(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 35 "kernels.go"
@@ -807,8 +793,8 @@ l37:
 #line 36 "kernels.go"
 	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l42
-l41:
+	CBNZ R0, l46
+l44:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dd08 /* fmul v8.4s, v8.4s, v0.4s */
 #line 37 "kernels.go"
@@ -834,12 +820,12 @@ l41:
 #line 29 "kernels.go"
 	WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
-	CBNZ R0, l46
-l45:
+	CBNZ R0, l52
+l50:
 #line 29 "kernels.go"
 	WORD $0x4eacd4a5 /* fsub v5.4s, v5.4s, v12.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 400(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 35 "kernels.go"
@@ -867,8 +853,8 @@ l45:
 #line 36 "kernels.go"
 	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l50
-l49:
+	CBNZ R0, l58
+l56:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc1 /* fmul v1.4s, v6.4s, v0.4s */
 #line 37 "kernels.go"
@@ -882,11 +868,11 @@ l49:
 #line 29 "kernels.go"
 	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
 #line 15 "kernels.go"
-	CMP R3, R8; BLS l52
-l53:
+	CMP R3, R8; BLS l60
+l61:
 #line 15 "kernels.go"
-	CBNZ R2, l56; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l57
-l56:
+	CBNZ R2, l64; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l65
+l64:
 #line 15 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 15 "kernels.go"
@@ -895,9 +881,9 @@ l56:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l57:
+l65:
 #line 14 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $851, R4, R4; TBZ $63, R4, l13; JMP l58
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $851, R4, R4; TBZ $63, R4, l13; JMP l66
 l12:
 l11:
 #line 14 "kernels.go"
@@ -909,7 +895,7 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 15 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R22; JMP l1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R22; JMP l1
 l18:
 #line 15 "kernels.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
@@ -920,7 +906,7 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c13 /* umov w19, v0.b[0] */
 l24:
 #line 15 "kernels.go"
-	RBIT R19, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD R0, 32(RSP); JMP l1
+	RBIT R19, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD R0, 40(RSP); JMP l1
 l25:
 #line 15 "kernels.go"
 	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l24; JMP l23
@@ -931,21 +917,21 @@ l29:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c13 /* umov w19, v0.b[0] */
 l31:
 #line 15 "kernels.go"
-	RBIT R19, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD R0, 32(RSP); MOVD R15, R22; JMP l1
+	RBIT R19, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD R0, 40(RSP); MOVD R15, R22; JMP l1
 l32:
 #line 15 "kernels.go"
 	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l31; JMP l30
-l38:
+l40:
 #line 28 "kernels.go"
-	FMOVQ 384(R25), F0; WORD $0x6ea4e40a /* fcmgt v10.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 368(R25), F0; WORD $0x6ea4e40a /* fcmgt v10.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
-	VMOV V4.B16, V3.B16; WORD $0x6eaa1c03 /* bit v3.16b, v0.16b, v10.16b */; FMOVQ 320(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
+	VMOV V4.B16, V3.B16; WORD $0x6eaa1c03 /* bit v3.16b, v0.16b, v10.16b */; FMOVQ 304(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
+	FMOVQ 320(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */; WORD $0x6eaa1c08 /* bit v8.16b, v0.16b, v10.16b */; FMOVQ 352(R25), F5
+	FMOVQ 592(R25), F0; WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */; WORD $0x6eaa1c08 /* bit v8.16b, v0.16b, v10.16b */; FMOVQ 336(R25), F5
 #line 28 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 28 "kernels.go"
@@ -955,112 +941,112 @@ l38:
 #line 28 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20cd03 /* fmla v3.4s, v8.4s, v0.4s */; FMOVQ 608(R25), F0
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x4e20cd03 /* fmla v3.4s, v8.4s, v0.4s */; FMOVQ 608(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e408 /* movi v8.16b, #0 */
 #line 28 "kernels.go"
-	WORD $0x4e24e505 /* fcmeq v5.4s, v8.4s, v4.4s */; FMOVQ 624(R25), F10; FMOVQ 336(R25), F0; WORD $0x6e6a1c05 /* bsl v5.16b, v0.16b, v10.16b */
+	WORD $0x4e24e505 /* fcmeq v5.4s, v8.4s, v4.4s */; FMOVQ 624(R25), F10; FMOVQ 320(R25), F0; WORD $0x6e6a1c05 /* bsl v5.16b, v0.16b, v10.16b */
 #line 28 "kernels.go"
 	WORD $0x6ea8e480 /* fcmgt v0.4s, v4.4s, v8.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l37
-l42:
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l38
+l46:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 464(R25), F10; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; FMOVQ F1, 2176(RSP)
+	FMOVQ 448(R25), F10; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; FMOVQ F1, 2128(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2080(RSP); FMOVQ 480(R25), F1
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2032(RSP); FMOVQ 464(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 256(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V10.B16; WORD $0x4e24cc2a /* fmla v10.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cd40 /* fmla v0.4s, v10.4s, v4.4s */; FMOVQ F0, 2368(RSP); FMOVQ 208(R25), F10; VMOV V10.B16, V4.B16; FMOVQ 2080(RSP), F0
+	WORD $0x4e24cd40 /* fmla v0.4s, v10.4s, v4.4s */; FMOVQ F0, 2224(RSP); FMOVQ 208(R25), F10; VMOV V10.B16, V4.B16; FMOVQ 2032(RSP), F0
 #line 36 "kernels.go"
 	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1984(RSP); WORD $0x4eaad480 /* fsub v0.4s, v4.4s, v10.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1936(RSP); WORD $0x4eaad480 /* fsub v0.4s, v4.4s, v10.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2176(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2128(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2368(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2224(RSP), F0
 #line 36 "kernels.go"
-	FMOVQ 1984(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 1936(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l41
-l46:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l44
+l52:
 #line 29 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f482 /* fmax v2.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f443 /* fmin v3.4s, v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 464(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2192(RSP)
+	FMOVQ 448(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2144(RSP)
 #line 29 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2096(RSP); FMOVQ 480(R25), F2
+	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2048(RSP); FMOVQ 464(R25), F2
 #line 29 "kernels.go"
-	WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 496(R25), F2; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 512(R25), F2
+	WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 480(R25), F2; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 224(R25), F2
 #line 29 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 240(R25), F2; WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 256(R25), F2; WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */
 #line 29 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 272(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
+	FMOVQ 272(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 288(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
 #line 29 "kernels.go"
 	FMOVQ 0(R25), F6; VMOV V6.B16, V2.B16; WORD $0x4e23cc82 /* fmla v2.4s, v4.4s, v3.4s */; VMOV V6.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2432(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
+	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2288(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
 #line 29 "kernels.go"
-	FMOVQ 2096(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
+	FMOVQ 2048(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
 #line 29 "kernels.go"
 	WORD $0x4ea68404 /* add v4.4s, v0.4s, v6.4s */; WORD $0x4ea3d440 /* fsub v0.4s, v2.4s, v3.4s */; WORD $0x6ea0f802 /* fneg v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 2192(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+	FMOVQ 2144(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4ea68402 /* add v2.4s, v0.4s, v6.4s */; FMOVQ 2432(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
+	WORD $0x4ea68402 /* add v2.4s, v0.4s, v6.4s */; FMOVQ 2288(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
 #line 29 "kernels.go"
-	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; JMP l45
-l50:
+	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; JMP l50
+l58:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 464(R25), F12; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ccc81 /* fmla v1.4s, v4.4s, v12.4s */; FMOVQ F1, 2208(RSP)
+	FMOVQ 448(R25), F12; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ccc81 /* fmla v1.4s, v4.4s, v12.4s */; FMOVQ F1, 2160(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2112(RSP); FMOVQ 480(R25), F1
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2064(RSP); FMOVQ 464(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 256(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V12.B16; WORD $0x4e24cc2c /* fmla v12.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cd80 /* fmla v0.4s, v12.4s, v4.4s */; FMOVQ F0, 2384(RSP); FMOVQ 208(R25), F12; VMOV V12.B16, V4.B16; FMOVQ 2112(RSP), F0
+	WORD $0x4e24cd80 /* fmla v0.4s, v12.4s, v4.4s */; FMOVQ F0, 2240(RSP); FMOVQ 208(R25), F12; VMOV V12.B16, V4.B16; FMOVQ 2064(RSP), F0
 #line 36 "kernels.go"
 	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2016(RSP); WORD $0x4eacd480 /* fsub v0.4s, v4.4s, v12.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1968(RSP); WORD $0x4eacd480 /* fsub v0.4s, v4.4s, v12.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2208(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2160(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2384(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2240(RSP), F0
 #line 36 "kernels.go"
-	FMOVQ 2016(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 1968(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l49
-l52:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l56
+l60:
 #line 15 "kernels.go"
 	FMOVQ 560(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 15 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c33 /* umov w19, v1.b[0] */
-l54:
+l62:
 #line 15 "kernels.go"
-	RBIT R19, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l55; MOVD R1, R2; MOVD R0, 32(RSP); MOVD $5, R22; JMP l1
-l55:
+	RBIT R19, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l63; MOVD R1, R2; MOVD R0, 40(RSP); MOVD $5, R22; JMP l1
+l63:
 #line 15 "kernels.go"
-	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l54; JMP l53
-l58:
+	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l62; JMP l61
+l66:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
@@ -1073,440 +1059,422 @@ resume0:
 #line 14 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7
 #line 14 "kernels.go"
-	ADD $2800, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
-l68:
+	ADD $2672, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l77:
 #line 28 "kernels.go"
-	FMOVQ 384(R25), F0; WORD $0x6eb5e407 /* fcmgt v7.4s, v0.4s, v21.4s */; FMOVQ F7, 1616(RSP); WORD $0x6eb4e40c /* fcmgt v12.4s, v0.4s, v20.4s */
+	FMOVQ 384(R25), F1; WORD $0x4ea23420 /* cmgt v0.4s, v1.4s, v2.4s */; FMOVQ F0, 1872(RSP); WORD $0x4ea33420 /* cmgt v0.4s, v1.4s, v3.4s */
 #line 28 "kernels.go"
-	FMOVQ F12, 1632(RSP); WORD $0x6eb1e40d /* fcmgt v13.4s, v0.4s, v17.4s */; FMOVQ F13, 1648(RSP)
+	FMOVQ F0, 1888(RSP); WORD $0x4ea43420 /* cmgt v0.4s, v1.4s, v4.4s */; FMOVQ F0, 1904(RSP); WORD $0x4ea53420 /* cmgt v0.4s, v1.4s, v5.4s */
 #line 28 "kernels.go"
-	WORD $0x6eb0e400 /* fcmgt v0.4s, v0.4s, v16.4s */; FMOVQ F0, 1664(RSP); FMOVQ 576(R25), F0; WORD $0x6e20dea1 /* fmul v1.4s, v21.4s, v0.4s */
+	FMOVQ F0, 1920(RSP); FMOVQ 368(R25), F0; WORD $0x6eb5e403 /* fcmgt v3.4s, v0.4s, v21.4s */; FMOVQ F3, 1360(RSP)
 #line 28 "kernels.go"
-	WORD $0x6e20de86 /* fmul v6.4s, v20.4s, v0.4s */; WORD $0x6e20de2f /* fmul v15.4s, v17.4s, v0.4s */
+	WORD $0x6eb4e404 /* fcmgt v4.4s, v0.4s, v20.4s */; FMOVQ F4, 1376(RSP); WORD $0x6eb2e407 /* fcmgt v7.4s, v0.4s, v18.4s */; FMOVQ F7, 1392(RSP)
 #line 28 "kernels.go"
-	WORD $0x6e20de18 /* fmul v24.4s, v16.4s, v0.4s */; VMOV V21.B16, V23.B16; WORD $0x6ea71c37 /* bit v23.16b, v1.16b, v7.16b */
+	WORD $0x6eb1e400 /* fcmgt v0.4s, v0.4s, v17.4s */; FMOVQ F0, 1408(RSP); FMOVQ 576(R25), F0; WORD $0x6e20dea1 /* fmul v1.4s, v21.4s, v0.4s */
 #line 28 "kernels.go"
-	VMOV V20.B16, V22.B16; WORD $0x6eac1cd6 /* bit v22.16b, v6.16b, v12.16b */; VMOV V17.B16, V14.B16
+	WORD $0x6e20de82 /* fmul v2.4s, v20.4s, v0.4s */; WORD $0x6e20de4c /* fmul v12.4s, v18.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6ead1dee /* bit v14.16b, v15.16b, v13.16b */; VMOV V16.B16, V12.B16; FMOVQ 1664(RSP), F0
+	WORD $0x6e20de2f /* fmul v15.4s, v17.4s, v0.4s */; VMOV V21.B16, V13.B16; WORD $0x6ea31c2d /* bit v13.16b, v1.16b, v3.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea01f0c /* bit v12.16b, v24.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x4ea086ef /* add v15.4s, v23.4s, v0.4s */
+	VMOV V20.B16, V6.B16; WORD $0x6ea41c46 /* bit v6.16b, v2.16b, v4.16b */; VMOV V18.B16, V5.B16
 #line 28 "kernels.go"
-	WORD $0x4ea086d8 /* add v24.4s, v22.4s, v0.4s */; WORD $0x4ea085d9 /* add v25.4s, v14.4s, v0.4s */
+	WORD $0x6ea71d85 /* bit v5.16b, v12.16b, v7.16b */; VMOV V17.B16, V4.B16; FMOVQ 1408(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4ea08581 /* add v1.4s, v12.4s, v0.4s */; FMOVQ F1, 1280(RSP); FMOVQ 336(R25), F0; WORD $0x4e201de7 /* and v7.16b, v15.16b, v0.16b */
+	WORD $0x6ea01de4 /* bit v4.16b, v15.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x4ea085a7 /* add v7.4s, v13.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x4e201f0d /* and v13.16b, v24.16b, v0.16b */; FMOVQ 336(R25), F0
+	WORD $0x4ea084cc /* add v12.4s, v6.4s, v0.4s */; WORD $0x4ea084b6 /* add v22.4s, v5.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4e201f26 /* and v6.16b, v25.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x4ea08497 /* add v23.4s, v4.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
-	WORD $0x6ea786e7 /* sub v7.4s, v23.4s, v7.4s */; WORD $0x6ead86cd /* sub v13.4s, v22.4s, v13.4s */
+	WORD $0x4e201d83 /* and v3.16b, v12.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x4e201ec1 /* and v1.16b, v22.16b, v0.16b */; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
-	WORD $0x6ea685c6 /* sub v6.4s, v14.4s, v6.4s */; WORD $0x6ea0858c /* sub v12.4s, v12.4s, v0.4s */; FMOVQ 0(R25), F1
+	WORD $0x4e201ee0 /* and v0.16b, v23.16b, v0.16b */; WORD $0x6ea285a2 /* sub v2.4s, v13.4s, v2.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea1d4e0 /* fsub v0.4s, v7.4s, v1.4s */; FMOVQ F0, 1296(RSP); WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 1312(RSP)
+	WORD $0x6ea384c3 /* sub v3.4s, v6.4s, v3.4s */; WORD $0x6ea184a1 /* sub v1.4s, v5.4s, v1.4s */; WORD $0x6ea08484 /* sub v4.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea1d4c0 /* fsub v0.4s, v6.4s, v1.4s */; FMOVQ F0, 1328(RSP); WORD $0x4ea1d580 /* fsub v0.4s, v12.4s, v1.4s */; FMOVQ F0, 1344(RSP)
+	FMOVQ 0(R25), F0; WORD $0x4ea0d44d /* fsub v13.4s, v2.4s, v0.4s */; WORD $0x4ea0d46f /* fsub v15.4s, v3.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4f2905e1 /* sshr v1.4s, v15.4s, #23 */; WORD $0x4f290706 /* sshr v6.4s, v24.4s, #23 */; WORD $0x4f290727 /* sshr v7.4s, v25.4s, #23 */
+	WORD $0x4ea0d430 /* fsub v16.4s, v1.4s, v0.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1280(RSP)
 #line 28 "kernels.go"
-	FMOVQ 1280(RSP), F0; WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x4f2904e0 /* sshr v0.4s, v7.4s, #23 */; WORD $0x4f290581 /* sshr v1.4s, v12.4s, #23 */; WORD $0x4f2906c2 /* sshr v2.4s, v22.4s, #23 */
 #line 28 "kernels.go"
-	WORD $0x4e21d8c6 /* scvtf v6.4s, v6.4s */; WORD $0x4e21d8e7 /* scvtf v7.4s, v7.4s */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */
+	WORD $0x4f2906e3 /* sshr v3.4s, v23.4s, #23 */; WORD $0x4e21d816 /* scvtf v22.4s, v0.4s */; WORD $0x4e21d837 /* scvtf v23.4s, v1.4s */
 #line 28 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */; WORD $0x4ea0d4ce /* fsub v14.4s, v6.4s, v0.4s */
+	WORD $0x4e21d858 /* scvtf v24.4s, v2.4s */; WORD $0x4e21d879 /* scvtf v25.4s, v3.4s */; FMOVQ 592(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4ea0d4ef /* fsub v15.4s, v7.4s, v0.4s */; WORD $0x4ea0d596 /* fsub v22.4s, v12.4s, v0.4s */; FMOVQ 1616(RSP), F0
+	WORD $0x4ea0d6c1 /* fsub v1.4s, v22.4s, v0.4s */; WORD $0x4ea0d6e2 /* fsub v2.4s, v23.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ F1, 2320(RSP); FMOVQ 1632(RSP), F0
+	WORD $0x4ea0d703 /* fsub v3.4s, v24.4s, v0.4s */; WORD $0x4ea0d724 /* fsub v4.4s, v25.4s, v0.4s */; FMOVQ 1360(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x6ea01dc6 /* bit v6.16b, v14.16b, v0.16b */; FMOVQ F6, 2336(RSP); FMOVQ 1648(RSP), F0
+	WORD $0x6ea01c36 /* bit v22.16b, v1.16b, v0.16b */; FMOVQ 1376(RSP), F0; WORD $0x6ea01c57 /* bit v23.16b, v2.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea01de7 /* bit v7.16b, v15.16b, v0.16b */; FMOVQ F7, 2352(RSP); FMOVQ 1664(RSP), F0
+	FMOVQ 1392(RSP), F0; WORD $0x6ea01c78 /* bit v24.16b, v3.16b, v0.16b */; FMOVQ 1408(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x6ea01ecc /* bit v12.16b, v22.16b, v0.16b */; FMOVQ F12, 1776(RSP); FMOVQ 352(R25), F0; FMOVQ 16(R25), F1; VMOV V1.B16, V7.B16
+	WORD $0x6ea01c99 /* bit v25.16b, v4.16b, v0.16b */; FMOVQ 336(R25), F0; FMOVQ 16(R25), F1; VMOV V1.B16, V3.B16
 #line 28 "kernels.go"
-	FMOVQ 1296(RSP), F25; WORD $0x4e39cc07 /* fmla v7.4s, v0.4s, v25.4s */; VMOV V1.B16, V12.B16; FMOVQ 1312(RSP), F23
+	WORD $0x4e2dcc03 /* fmla v3.4s, v0.4s, v13.4s */; VMOV V1.B16, V4.B16; WORD $0x4e2fcc04 /* fmla v4.4s, v0.4s, v15.4s */; VMOV V1.B16, V5.B16
 #line 28 "kernels.go"
-	WORD $0x4e37cc0c /* fmla v12.4s, v0.4s, v23.4s */; VMOV V1.B16, V13.B16; FMOVQ 1328(RSP), F15
+	WORD $0x4e30cc05 /* fmla v5.4s, v0.4s, v16.4s */; FMOVQ 1280(RSP), F6; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ 32(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e2fcc0d /* fmla v13.4s, v0.4s, v15.4s */; FMOVQ 1344(RSP), F22; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 32(R25), F0
+	VMOV V0.B16, V2.B16; WORD $0x4e2dcc62 /* fmla v2.4s, v3.4s, v13.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2fcc83 /* fmla v3.4s, v4.4s, v15.4s */
 #line 28 "kernels.go"
-	VMOV V0.B16, V6.B16; WORD $0x4e39cce6 /* fmla v6.4s, v7.4s, v25.4s */; VMOV V0.B16, V7.B16; WORD $0x4e37cd87 /* fmla v7.4s, v12.4s, v23.4s */
+	VMOV V0.B16, V4.B16; WORD $0x4e30cca4 /* fmla v4.4s, v5.4s, v16.4s */; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ 48(R25), F1
 #line 28 "kernels.go"
-	VMOV V0.B16, V12.B16; WORD $0x4e2fcdac /* fmla v12.4s, v13.4s, v15.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 48(R25), F1
+	VMOV V1.B16, V5.B16; WORD $0x4e2dcc45 /* fmla v5.4s, v2.4s, v13.4s */; VMOV V1.B16, V2.B16; WORD $0x4e2fcc62 /* fmla v2.4s, v3.4s, v15.4s */
 #line 28 "kernels.go"
-	VMOV V1.B16, V13.B16; WORD $0x4e39cccd /* fmla v13.4s, v6.4s, v25.4s */; VMOV V1.B16, V6.B16; WORD $0x4e37cce6 /* fmla v6.4s, v7.4s, v23.4s */
+	VMOV V1.B16, V3.B16; WORD $0x4e30cc83 /* fmla v3.4s, v4.4s, v16.4s */; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ 64(R25), F0
 #line 28 "kernels.go"
-	VMOV V1.B16, V7.B16; WORD $0x4e2fcd87 /* fmla v7.4s, v12.4s, v15.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 64(R25), F0
+	VMOV V0.B16, V4.B16; WORD $0x4e2dcca4 /* fmla v4.4s, v5.4s, v13.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2fcc45 /* fmla v5.4s, v2.4s, v15.4s */
 #line 28 "kernels.go"
-	VMOV V0.B16, V12.B16; WORD $0x4e39cdac /* fmla v12.4s, v13.4s, v25.4s */; VMOV V0.B16, V13.B16
+	VMOV V0.B16, V2.B16; WORD $0x4e30cc62 /* fmla v2.4s, v3.4s, v16.4s */; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ 80(R25), F1
 #line 28 "kernels.go"
-	WORD $0x4e37cccd /* fmla v13.4s, v6.4s, v23.4s */; VMOV V0.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
+	VMOV V1.B16, V3.B16; WORD $0x4e2dcc83 /* fmla v3.4s, v4.4s, v13.4s */; VMOV V1.B16, V4.B16; WORD $0x4e2fcca4 /* fmla v4.4s, v5.4s, v15.4s */
 #line 28 "kernels.go"
-	WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e39cd87 /* fmla v7.4s, v12.4s, v25.4s */
+	VMOV V1.B16, V5.B16; WORD $0x4e30cc45 /* fmla v5.4s, v2.4s, v16.4s */; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ 96(R25), F0
 #line 28 "kernels.go"
-	VMOV V1.B16, V12.B16; WORD $0x4e37cdac /* fmla v12.4s, v13.4s, v23.4s */; VMOV V1.B16, V13.B16
+	VMOV V0.B16, V2.B16; WORD $0x4e2dcc62 /* fmla v2.4s, v3.4s, v13.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2fcc83 /* fmla v3.4s, v4.4s, v15.4s */
 #line 28 "kernels.go"
-	WORD $0x4e2fcccd /* fmla v13.4s, v6.4s, v15.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 96(R25), F0; VMOV V0.B16, V6.B16
+	VMOV V0.B16, V4.B16; WORD $0x4e30cca4 /* fmla v4.4s, v5.4s, v16.4s */; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ 112(R25), F1
 #line 28 "kernels.go"
-	WORD $0x4e39cce6 /* fmla v6.4s, v7.4s, v25.4s */; VMOV V0.B16, V7.B16; WORD $0x4e37cd87 /* fmla v7.4s, v12.4s, v23.4s */; VMOV V0.B16, V12.B16
+	VMOV V1.B16, V12.B16; WORD $0x4e2dcc4c /* fmla v12.4s, v2.4s, v13.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2fcc65 /* fmla v5.4s, v3.4s, v15.4s */
 #line 28 "kernels.go"
-	WORD $0x4e2fcdac /* fmla v12.4s, v13.4s, v15.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V24.B16
+	VMOV V1.B16, V2.B16; WORD $0x4e30cc82 /* fmla v2.4s, v4.4s, v16.4s */; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */
 #line 28 "kernels.go"
-	WORD $0x4e39ccd8 /* fmla v24.4s, v6.4s, v25.4s */; VMOV V1.B16, V13.B16; WORD $0x4e37cced /* fmla v13.4s, v7.4s, v23.4s */
+	WORD $0x6e2ddda0 /* fmul v0.4s, v13.4s, v13.4s */; WORD $0x6e2fdde3 /* fmul v3.4s, v15.4s, v15.4s */
 #line 28 "kernels.go"
-	VMOV V1.B16, V6.B16; WORD $0x4e2fcd86 /* fmla v6.4s, v12.4s, v15.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */
+	WORD $0x6e30de04 /* fmul v4.4s, v16.4s, v16.4s */; WORD $0x6e26dcc7 /* fmul v7.4s, v6.4s, v6.4s */
 #line 28 "kernels.go"
-	WORD $0x6e39df20 /* fmul v0.4s, v25.4s, v25.4s */; WORD $0x6e37dee7 /* fmul v7.4s, v23.4s, v23.4s */
+	WORD $0x4e2ccc0d /* fmla v13.4s, v0.4s, v12.4s */; WORD $0x4e25cc6f /* fmla v15.4s, v3.4s, v5.4s */
 #line 28 "kernels.go"
-	WORD $0x6e2fddec /* fmul v12.4s, v15.4s, v15.4s */; WORD $0x6e36dece /* fmul v14.4s, v22.4s, v22.4s */
+	WORD $0x4e22cc90 /* fmla v16.4s, v4.4s, v2.4s */; WORD $0x4e21cce6 /* fmla v6.4s, v7.4s, v1.4s */; FMOVQ 352(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e38cc19 /* fmla v25.4s, v0.4s, v24.4s */; WORD $0x4e2dccf7 /* fmla v23.4s, v7.4s, v13.4s */
+	WORD $0x4e20cecd /* fmla v13.4s, v22.4s, v0.4s */; WORD $0x4e20ceef /* fmla v15.4s, v23.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4e26cd8f /* fmla v15.4s, v12.4s, v6.4s */; WORD $0x4e21cdd6 /* fmla v22.4s, v14.4s, v1.4s */; FMOVQ 368(R25), F1; FMOVQ 2320(RSP), F0
+	WORD $0x4e20cf10 /* fmla v16.4s, v24.4s, v0.4s */; WORD $0x4e20cf26 /* fmla v6.4s, v25.4s, v0.4s */; FMOVQ 608(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e21cc19 /* fmla v25.4s, v0.4s, v1.4s */; FMOVQ 2336(RSP), F0; WORD $0x4e21cc17 /* fmla v23.4s, v0.4s, v1.4s */; FMOVQ 2352(RSP), F0
+	WORD $0x4e35e401 /* fcmeq v1.4s, v0.4s, v21.4s */; WORD $0x4e34e402 /* fcmeq v2.4s, v0.4s, v20.4s */
 #line 28 "kernels.go"
-	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 1776(RSP), F0; WORD $0x4e21cc16 /* fmla v22.4s, v0.4s, v1.4s */; FMOVQ 608(R25), F0
+	WORD $0x4e32e403 /* fcmeq v3.4s, v0.4s, v18.4s */; WORD $0x4e31e400 /* fcmeq v0.4s, v0.4s, v17.4s */
 #line 28 "kernels.go"
-	WORD $0x4e35e401 /* fcmeq v1.4s, v0.4s, v21.4s */; WORD $0x4e34e406 /* fcmeq v6.4s, v0.4s, v20.4s */
+	WORD $0x6ea11ead /* bit v13.16b, v21.16b, v1.16b */; WORD $0x6ea21e8f /* bit v15.16b, v20.16b, v2.16b */
 #line 28 "kernels.go"
-	WORD $0x4e31e407 /* fcmeq v7.4s, v0.4s, v17.4s */; WORD $0x4e30e400 /* fcmeq v0.4s, v0.4s, v16.4s */
+	WORD $0x6ea31e50 /* bit v16.16b, v18.16b, v3.16b */; WORD $0x6ea01e26 /* bit v6.16b, v17.16b, v0.16b */; FMOVQ F6, 1280(RSP)
 #line 28 "kernels.go"
-	WORD $0x6ea11eb9 /* bit v25.16b, v21.16b, v1.16b */; FMOVQ F25, 1296(RSP); WORD $0x6ea61e97 /* bit v23.16b, v20.16b, v6.16b */
+	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e35e424 /* fcmeq v4.4s, v1.4s, v21.4s */; WORD $0x4e34e425 /* fcmeq v5.4s, v1.4s, v20.4s */
 #line 28 "kernels.go"
-	FMOVQ F23, 1312(RSP); WORD $0x6ea71e2f /* bit v15.16b, v17.16b, v7.16b */; FMOVQ F15, 1328(RSP)
+	WORD $0x4e32e426 /* fcmeq v6.4s, v1.4s, v18.4s */; WORD $0x4e31e427 /* fcmeq v7.4s, v1.4s, v17.4s */; FMOVQ 624(R25), F2; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
-	WORD $0x6ea01e16 /* bit v22.16b, v16.16b, v0.16b */; FMOVQ F22, 1344(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */
+	WORD $0x6e621c04 /* bsl v4.16b, v0.16b, v2.16b */; WORD $0x6e621c05 /* bsl v5.16b, v0.16b, v2.16b */
 #line 28 "kernels.go"
-	WORD $0x4e35e42d /* fcmeq v13.4s, v1.4s, v21.4s */; WORD $0x4e34e42e /* fcmeq v14.4s, v1.4s, v20.4s */
+	WORD $0x6e621c06 /* bsl v6.16b, v0.16b, v2.16b */; WORD $0x6e621c07 /* bsl v7.16b, v0.16b, v2.16b */
 #line 28 "kernels.go"
-	WORD $0x4e31e42f /* fcmeq v15.4s, v1.4s, v17.4s */; WORD $0x4e30e436 /* fcmeq v22.4s, v1.4s, v16.4s */; FMOVQ 624(R25), F6; FMOVQ 336(R25), F0
+	WORD $0x6ea1e6a0 /* fcmgt v0.4s, v21.4s, v1.4s */; WORD $0x6ea1e682 /* fcmgt v2.4s, v20.4s, v1.4s */
 #line 28 "kernels.go"
-	WORD $0x6e661c0d /* bsl v13.16b, v0.16b, v6.16b */; WORD $0x6e661c0e /* bsl v14.16b, v0.16b, v6.16b */
+	WORD $0x6ea1e643 /* fcmgt v3.4s, v18.4s, v1.4s */; WORD $0x6ea1e621 /* fcmgt v1.4s, v17.4s, v1.4s */
 #line 28 "kernels.go"
-	WORD $0x6e661c0f /* bsl v15.16b, v0.16b, v6.16b */; WORD $0x6e661c16 /* bsl v22.16b, v0.16b, v6.16b */
+	WORD $0x6ea01da4 /* bit v4.16b, v13.16b, v0.16b */; WORD $0x6ea21de5 /* bit v5.16b, v15.16b, v2.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea1e6a6 /* fcmgt v6.4s, v21.4s, v1.4s */; WORD $0x6ea1e687 /* fcmgt v7.4s, v20.4s, v1.4s */
+	WORD $0x6ea31e06 /* bit v6.16b, v16.16b, v3.16b */; FMOVQ 1280(RSP), F0; WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea1e62c /* fcmgt v12.4s, v17.4s, v1.4s */; WORD $0x6ea1e601 /* fcmgt v1.4s, v16.4s, v1.4s */; FMOVQ 1296(RSP), F0
+	FMOVQ 1872(RSP), F0; WORD $0x6ea01c88 /* bit v8.16b, v4.16b, v0.16b */; FMOVQ 1888(RSP), F0; WORD $0x6ea01ca9 /* bit v9.16b, v5.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea61c0d /* bit v13.16b, v0.16b, v6.16b */; FMOVQ 1312(RSP), F0; WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */
+	FMOVQ 1904(RSP), F0; WORD $0x6ea01cca /* bit v10.16b, v6.16b, v0.16b */; FMOVQ 1920(RSP), F0
 #line 28 "kernels.go"
-	FMOVQ 1328(RSP), F0; WORD $0x6eac1c0f /* bit v15.16b, v0.16b, v12.16b */; FMOVQ 1344(RSP), F0
-#line 28 "kernels.go"
-	WORD $0x6ea11c16 /* bit v22.16b, v0.16b, v1.16b */; WORD $0x6ea51da8 /* bit v8.16b, v13.16b, v5.16b */
-#line 28 "kernels.go"
-	WORD $0x6ea21dc9 /* bit v9.16b, v14.16b, v2.16b */; WORD $0x6ea31dea /* bit v10.16b, v15.16b, v3.16b */
-#line 28 "kernels.go"
-	WORD $0x6ea41ecb /* bit v11.16b, v22.16b, v4.16b */; JMP l67
-l72:
-#line 36 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f5c1 /* fmax v1.4s, v14.4s, v0.4s */; WORD $0x4e20f5ea /* fmax v10.4s, v15.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4e20f60b /* fmax v11.4s, v16.4s, v0.4s */; WORD $0x4e20f62c /* fmax v12.4s, v17.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 36 "kernels.go"
-	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f550 /* fmin v16.4s, v10.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4ea0f571 /* fmin v17.4s, v11.4s, v0.4s */; WORD $0x4ea0f596 /* fmin v22.4s, v12.4s, v0.4s */; FMOVQ 464(R25), F0; FMOVQ 208(R25), F15
-#line 36 "kernels.go"
-	VMOV V15.B16, V12.B16; WORD $0x4e20cdcc /* fmla v12.4s, v14.4s, v0.4s */; FMOVQ F12, 1936(RSP); VMOV V15.B16, V11.B16
-#line 36 "kernels.go"
-	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; FMOVQ F11, 1888(RSP); VMOV V15.B16, V10.B16
-#line 36 "kernels.go"
-	WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; FMOVQ F10, 1840(RSP); VMOV V15.B16, V1.B16
-#line 36 "kernels.go"
-	WORD $0x4e20cec1 /* fmla v1.4s, v22.4s, v0.4s */; FMOVQ F1, 1792(RSP); WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */
-#line 36 "kernels.go"
-	FMOVQ F12, 1536(RSP); WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */; FMOVQ F11, 1568(RSP)
-#line 36 "kernels.go"
-	WORD $0x4eafd54a /* fsub v10.4s, v10.4s, v15.4s */; FMOVQ F10, 1680(RSP); WORD $0x4eafd421 /* fsub v1.4s, v1.4s, v15.4s */
-#line 36 "kernels.go"
-	FMOVQ F1, 1728(RSP); FMOVQ 480(R25), F0; WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; FMOVQ 496(R25), F0
-#line 36 "kernels.go"
-	WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0; FMOVQ 224(R25), F1
-#line 36 "kernels.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16
-#line 36 "kernels.go"
-	WORD $0x4e30cc0b /* fmla v11.4s, v0.4s, v16.4s */; VMOV V1.B16, V12.B16; WORD $0x4e31cc0c /* fmla v12.4s, v0.4s, v17.4s */
-#line 36 "kernels.go"
-	WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 240(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */
-#line 36 "kernels.go"
-	VMOV V0.B16, V10.B16; WORD $0x4e30cd6a /* fmla v10.4s, v11.4s, v16.4s */; VMOV V0.B16, V11.B16
-#line 36 "kernels.go"
-	WORD $0x4e31cd8b /* fmla v11.4s, v12.4s, v17.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 256(R25), F1; VMOV V1.B16, V12.B16
-#line 36 "kernels.go"
-	WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */; VMOV V1.B16, V13.B16; WORD $0x4e30cd4d /* fmla v13.4s, v10.4s, v16.4s */
-#line 36 "kernels.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e31cd6a /* fmla v10.4s, v11.4s, v17.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 272(R25), F0
-#line 36 "kernels.go"
-	VMOV V0.B16, V11.B16; WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16
-#line 36 "kernels.go"
-	WORD $0x4e30cdac /* fmla v12.4s, v13.4s, v16.4s */; VMOV V0.B16, V13.B16; WORD $0x4e31cd4d /* fmla v13.4s, v10.4s, v17.4s */
-#line 36 "kernels.go"
-	WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 0(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */
-#line 36 "kernels.go"
-	VMOV V10.B16, V11.B16; WORD $0x4e30cd8b /* fmla v11.4s, v12.4s, v16.4s */; VMOV V10.B16, V12.B16
-#line 36 "kernels.go"
-	WORD $0x4e31cdac /* fmla v12.4s, v13.4s, v17.4s */; VMOV V10.B16, V13.B16; WORD $0x4e36cc0d /* fmla v13.4s, v0.4s, v22.4s */
-#line 36 "kernels.go"
-	VMOV V10.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 1488(RSP); VMOV V10.B16, V0.B16
-#line 36 "kernels.go"
-	WORD $0x4e30cd60 /* fmla v0.4s, v11.4s, v16.4s */; FMOVQ F0, 1456(RSP); VMOV V10.B16, V0.B16
-#line 36 "kernels.go"
-	WORD $0x4e31cd80 /* fmla v0.4s, v12.4s, v17.4s */; FMOVQ F0, 1424(RSP); VMOV V10.B16, V0.B16
-#line 36 "kernels.go"
-	WORD $0x4e36cda0 /* fmla v0.4s, v13.4s, v22.4s */; FMOVQ F0, 1392(RSP); FMOVQ 128(R25), F1; VMOV V15.B16, V17.B16; FMOVQ 1536(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; VMOV V15.B16, V16.B16; FMOVQ 1568(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */
-#line 36 "kernels.go"
-	VMOV V15.B16, V12.B16; FMOVQ 1680(RSP), F0; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; VMOV V15.B16, V11.B16; FMOVQ 1728(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375620 /* shl v0.4s, v17.4s, #23 */; WORD $0x4f375601 /* shl v1.4s, v16.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4f37558d /* shl v13.4s, v12.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4eaa8416 /* add v22.4s, v0.4s, v10.4s */; WORD $0x4eaa8420 /* add v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1360(RSP)
-#line 36 "kernels.go"
-	WORD $0x4eaa85b7 /* add v23.4s, v13.4s, v10.4s */; WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 2288(RSP)
-#line 36 "kernels.go"
-	WORD $0x4eafd620 /* fsub v0.4s, v17.4s, v15.4s */; WORD $0x4eafd601 /* fsub v1.4s, v16.4s, v15.4s */
-#line 36 "kernels.go"
-	WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
-#line 36 "kernels.go"
-	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
-#line 36 "kernels.go"
-	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 1936(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 1888(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 1840(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 1792(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
-#line 36 "kernels.go"
-	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8410 /* add v16.4s, v0.4s, v10.4s */; FMOVQ 1488(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x6e36dc0c /* fmul v12.4s, v0.4s, v22.4s */; FMOVQ 1456(RSP), F0; FMOVQ 1360(RSP), F1; WORD $0x6e21dc0a /* fmul v10.4s, v0.4s, v1.4s */
-#line 36 "kernels.go"
-	FMOVQ 1424(RSP), F0; WORD $0x6e37dc0b /* fmul v11.4s, v0.4s, v23.4s */; FMOVQ 1392(RSP), F0; FMOVQ 2288(RSP), F1
-#line 36 "kernels.go"
-	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
-#line 36 "kernels.go"
-	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
-#line 36 "kernels.go"
-	WORD $0x6e20de00 /* fmul v0.4s, v16.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
-#line 36 "kernels.go"
-	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
-#line 36 "kernels.go"
-	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l71
-l76:
-#line 29 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f601 /* fmax v1.4s, v16.4s, v0.4s */; WORD $0x4e20f5e6 /* fmax v6.4s, v15.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x4e20f5c7 /* fmax v7.4s, v14.4s, v0.4s */; WORD $0x4e20f5a8 /* fmax v8.4s, v13.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 29 "kernels.go"
-	WORD $0x4ea0f42a /* fmin v10.4s, v1.4s, v0.4s */; WORD $0x4ea0f4cb /* fmin v11.4s, v6.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x4ea0f4ed /* fmin v13.4s, v7.4s, v0.4s */; WORD $0x4ea0f50e /* fmin v14.4s, v8.4s, v0.4s */; FMOVQ 464(R25), F0; FMOVQ 208(R25), F12
-#line 29 "kernels.go"
-	VMOV V12.B16, V8.B16; WORD $0x4e20cd48 /* fmla v8.4s, v10.4s, v0.4s */; FMOVQ F8, 1952(RSP); VMOV V12.B16, V7.B16
-#line 29 "kernels.go"
-	WORD $0x4e20cd67 /* fmla v7.4s, v11.4s, v0.4s */; FMOVQ F7, 1904(RSP); VMOV V12.B16, V6.B16; WORD $0x4e20cda6 /* fmla v6.4s, v13.4s, v0.4s */
-#line 29 "kernels.go"
-	FMOVQ F6, 1856(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cdc1 /* fmla v1.4s, v14.4s, v0.4s */; FMOVQ F1, 1808(RSP)
-#line 29 "kernels.go"
-	WORD $0x4eacd50f /* fsub v15.4s, v8.4s, v12.4s */; WORD $0x4eacd4e7 /* fsub v7.4s, v7.4s, v12.4s */; FMOVQ F7, 1584(RSP)
-#line 29 "kernels.go"
-	WORD $0x4eacd4c6 /* fsub v6.4s, v6.4s, v12.4s */; FMOVQ F6, 1696(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 1744(RSP)
-#line 29 "kernels.go"
-	FMOVQ 480(R25), F0; WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */; WORD $0x4e20cceb /* fmla v11.4s, v7.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x4e20cccd /* fmla v13.4s, v6.4s, v0.4s */; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */; FMOVQ 496(R25), F0
-#line 29 "kernels.go"
-	WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */; WORD $0x4e20cceb /* fmla v11.4s, v7.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x4e20cccd /* fmla v13.4s, v6.4s, v0.4s */; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0; FMOVQ 224(R25), F1
-#line 29 "kernels.go"
-	VMOV V1.B16, V6.B16; WORD $0x4e2acc06 /* fmla v6.4s, v0.4s, v10.4s */; VMOV V1.B16, V7.B16; WORD $0x4e2bcc07 /* fmla v7.4s, v0.4s, v11.4s */
-#line 29 "kernels.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e2dcc08 /* fmla v8.4s, v0.4s, v13.4s */; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 240(R25), F0
-#line 29 "kernels.go"
-	VMOV V0.B16, V9.B16; WORD $0x4e2accc9 /* fmla v9.4s, v6.4s, v10.4s */; VMOV V0.B16, V6.B16; WORD $0x4e2bcce6 /* fmla v6.4s, v7.4s, v11.4s */
-#line 29 "kernels.go"
-	VMOV V0.B16, V7.B16; WORD $0x4e2dcd07 /* fmla v7.4s, v8.4s, v13.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 256(R25), F1
-#line 29 "kernels.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e2acd28 /* fmla v8.4s, v9.4s, v10.4s */; VMOV V1.B16, V9.B16; WORD $0x4e2bccc9 /* fmla v9.4s, v6.4s, v11.4s */
-#line 29 "kernels.go"
-	VMOV V1.B16, V6.B16; WORD $0x4e2dcce6 /* fmla v6.4s, v7.4s, v13.4s */; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 272(R25), F0
-#line 29 "kernels.go"
-	VMOV V0.B16, V7.B16; WORD $0x4e2acd07 /* fmla v7.4s, v8.4s, v10.4s */; VMOV V0.B16, V8.B16; WORD $0x4e2bcd28 /* fmla v8.4s, v9.4s, v11.4s */
-#line 29 "kernels.go"
-	VMOV V0.B16, V9.B16; WORD $0x4e2dccc9 /* fmla v9.4s, v6.4s, v13.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 0(R25), F6
-#line 29 "kernels.go"
-	VMOV V6.B16, V1.B16; WORD $0x4e2acce1 /* fmla v1.4s, v7.4s, v10.4s */; VMOV V6.B16, V7.B16; WORD $0x4e2bcd07 /* fmla v7.4s, v8.4s, v11.4s */
-#line 29 "kernels.go"
-	VMOV V6.B16, V8.B16; WORD $0x4e2dcd28 /* fmla v8.4s, v9.4s, v13.4s */; VMOV V6.B16, V9.B16; WORD $0x4e2ecc09 /* fmla v9.4s, v0.4s, v14.4s */
-#line 29 "kernels.go"
-	VMOV V6.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1504(RSP); VMOV V6.B16, V0.B16
-#line 29 "kernels.go"
-	WORD $0x4e2bcce0 /* fmla v0.4s, v7.4s, v11.4s */; FMOVQ F0, 2272(RSP); VMOV V6.B16, V23.B16; WORD $0x4e2dcd17 /* fmla v23.4s, v8.4s, v13.4s */
-#line 29 "kernels.go"
-	VMOV V6.B16, V22.B16; WORD $0x4e2ecd36 /* fmla v22.4s, v9.4s, v14.4s */; FMOVQ 128(R25), F1; VMOV V12.B16, V13.B16
-#line 29 "kernels.go"
-	WORD $0x4e21cded /* fmla v13.4s, v15.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 1584(RSP), F0
-#line 29 "kernels.go"
-	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V12.B16, V8.B16; FMOVQ 1696(RSP), F0; WORD $0x4e21cc08 /* fmla v8.4s, v0.4s, v1.4s */
-#line 29 "kernels.go"
-	VMOV V12.B16, V7.B16; FMOVQ 1744(RSP), F0; WORD $0x4e21cc07 /* fmla v7.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
-#line 29 "kernels.go"
-	WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375509 /* shl v9.4s, v8.4s, #23 */; WORD $0x4f3754ea /* shl v10.4s, v7.4s, #23 */
-#line 29 "kernels.go"
-	WORD $0x4ea6840e /* add v14.4s, v0.4s, v6.4s */; WORD $0x4ea6842f /* add v15.4s, v1.4s, v6.4s */
-#line 29 "kernels.go"
-	WORD $0x4ea68530 /* add v16.4s, v9.4s, v6.4s */; WORD $0x4ea68551 /* add v17.4s, v10.4s, v6.4s */
-#line 29 "kernels.go"
-	WORD $0x4eacd5a0 /* fsub v0.4s, v13.4s, v12.4s */; WORD $0x4eacd561 /* fsub v1.4s, v11.4s, v12.4s */
-#line 29 "kernels.go"
-	WORD $0x4eacd508 /* fsub v8.4s, v8.4s, v12.4s */; WORD $0x4eacd4e7 /* fsub v7.4s, v7.4s, v12.4s */; WORD $0x6ea0f809 /* fneg v9.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f908 /* fneg v8.4s, v8.4s */; WORD $0x6ea0f8ea /* fneg v10.4s, v7.4s */
-#line 29 "kernels.go"
-	FMOVQ 1952(RSP), F0; WORD $0x4e29d409 /* fadd v9.4s, v0.4s, v9.4s */; FMOVQ 1904(RSP), F0; WORD $0x4e21d407 /* fadd v7.4s, v0.4s, v1.4s */
-#line 29 "kernels.go"
-	FMOVQ 1856(RSP), F0; WORD $0x4e28d408 /* fadd v8.4s, v0.4s, v8.4s */; FMOVQ 1808(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
-#line 29 "kernels.go"
-	WORD $0x4f375521 /* shl v1.4s, v9.4s, #23 */; WORD $0x4f3754e7 /* shl v7.4s, v7.4s, #23 */; WORD $0x4f375508 /* shl v8.4s, v8.4s, #23 */
-#line 29 "kernels.go"
-	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea68429 /* add v9.4s, v1.4s, v6.4s */; WORD $0x4ea684ea /* add v10.4s, v7.4s, v6.4s */
-#line 29 "kernels.go"
-	WORD $0x4ea6850b /* add v11.4s, v8.4s, v6.4s */; WORD $0x4ea6840c /* add v12.4s, v0.4s, v6.4s */; FMOVQ 1504(RSP), F0
-#line 29 "kernels.go"
-	WORD $0x6e2edc07 /* fmul v7.4s, v0.4s, v14.4s */; FMOVQ 2272(RSP), F0; WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */
-#line 29 "kernels.go"
-	WORD $0x6e30dee1 /* fmul v1.4s, v23.4s, v16.4s */; WORD $0x6e31dec6 /* fmul v6.4s, v22.4s, v17.4s */
-#line 29 "kernels.go"
-	WORD $0x6e27dd27 /* fmul v7.4s, v9.4s, v7.4s */; WORD $0x6e20dd48 /* fmul v8.4s, v10.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x6e21dd61 /* fmul v1.4s, v11.4s, v1.4s */; WORD $0x6e26dd86 /* fmul v6.4s, v12.4s, v6.4s */; FMOVQ 544(RSP), F0
-#line 29 "kernels.go"
-	WORD $0x6ea41ce0 /* bit v0.16b, v7.16b, v4.16b */; FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; WORD $0x6ea51d00 /* bit v0.16b, v8.16b, v5.16b */
-#line 29 "kernels.go"
-	FMOVQ F0, 560(RSP); FMOVQ 576(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 576(RSP); FMOVQ 592(RSP), F0
-#line 29 "kernels.go"
-	WORD $0x6ea31cc0 /* bit v0.16b, v6.16b, v3.16b */; FMOVQ F0, 592(RSP); JMP l75
-l80:
-#line 36 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f5c1 /* fmax v1.4s, v14.4s, v0.4s */; WORD $0x4e20f5ea /* fmax v10.4s, v15.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4e20f60b /* fmax v11.4s, v16.4s, v0.4s */; WORD $0x4e20f62c /* fmax v12.4s, v17.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 36 "kernels.go"
-	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f550 /* fmin v16.4s, v10.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4ea0f571 /* fmin v17.4s, v11.4s, v0.4s */; WORD $0x4ea0f598 /* fmin v24.4s, v12.4s, v0.4s */; FMOVQ 464(R25), F0; FMOVQ 208(R25), F15
-#line 36 "kernels.go"
-	VMOV V15.B16, V12.B16; WORD $0x4e20cdcc /* fmla v12.4s, v14.4s, v0.4s */; FMOVQ F12, 1968(RSP); VMOV V15.B16, V11.B16
-#line 36 "kernels.go"
-	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; FMOVQ F11, 1920(RSP); VMOV V15.B16, V10.B16
-#line 36 "kernels.go"
-	WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; FMOVQ F10, 1872(RSP); VMOV V15.B16, V1.B16
-#line 36 "kernels.go"
-	WORD $0x4e20cf01 /* fmla v1.4s, v24.4s, v0.4s */; FMOVQ F1, 1824(RSP); WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */
-#line 36 "kernels.go"
-	FMOVQ F12, 1552(RSP); WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */; FMOVQ F11, 1600(RSP)
-#line 36 "kernels.go"
-	WORD $0x4eafd54a /* fsub v10.4s, v10.4s, v15.4s */; FMOVQ F10, 1712(RSP); WORD $0x4eafd421 /* fsub v1.4s, v1.4s, v15.4s */
-#line 36 "kernels.go"
-	FMOVQ F1, 1760(RSP); FMOVQ 480(R25), F0; WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 496(R25), F0
-#line 36 "kernels.go"
-	WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0; FMOVQ 224(R25), F1
-#line 36 "kernels.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16
-#line 36 "kernels.go"
-	WORD $0x4e30cc0b /* fmla v11.4s, v0.4s, v16.4s */; VMOV V1.B16, V12.B16; WORD $0x4e31cc0c /* fmla v12.4s, v0.4s, v17.4s */
-#line 36 "kernels.go"
-	WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 240(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */
-#line 36 "kernels.go"
-	VMOV V0.B16, V10.B16; WORD $0x4e30cd6a /* fmla v10.4s, v11.4s, v16.4s */; VMOV V0.B16, V11.B16
-#line 36 "kernels.go"
-	WORD $0x4e31cd8b /* fmla v11.4s, v12.4s, v17.4s */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 256(R25), F1; VMOV V1.B16, V12.B16
-#line 36 "kernels.go"
-	WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */; VMOV V1.B16, V13.B16; WORD $0x4e30cd4d /* fmla v13.4s, v10.4s, v16.4s */
-#line 36 "kernels.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e31cd6a /* fmla v10.4s, v11.4s, v17.4s */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 272(R25), F0
-#line 36 "kernels.go"
-	VMOV V0.B16, V11.B16; WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16
-#line 36 "kernels.go"
-	WORD $0x4e30cdac /* fmla v12.4s, v13.4s, v16.4s */; VMOV V0.B16, V13.B16; WORD $0x4e31cd4d /* fmla v13.4s, v10.4s, v17.4s */
-#line 36 "kernels.go"
-	WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 0(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */
-#line 36 "kernels.go"
-	VMOV V10.B16, V11.B16; WORD $0x4e30cd8b /* fmla v11.4s, v12.4s, v16.4s */; VMOV V10.B16, V12.B16
-#line 36 "kernels.go"
-	WORD $0x4e31cdac /* fmla v12.4s, v13.4s, v17.4s */; VMOV V10.B16, V13.B16; WORD $0x4e38cc0d /* fmla v13.4s, v0.4s, v24.4s */
-#line 36 "kernels.go"
-	VMOV V10.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 1520(RSP); VMOV V10.B16, V0.B16
-#line 36 "kernels.go"
-	WORD $0x4e30cd60 /* fmla v0.4s, v11.4s, v16.4s */; FMOVQ F0, 1472(RSP); VMOV V10.B16, V0.B16
-#line 36 "kernels.go"
-	WORD $0x4e31cd80 /* fmla v0.4s, v12.4s, v17.4s */; FMOVQ F0, 1440(RSP); VMOV V10.B16, V0.B16
-#line 36 "kernels.go"
-	WORD $0x4e38cda0 /* fmla v0.4s, v13.4s, v24.4s */; FMOVQ F0, 1408(RSP); FMOVQ 128(R25), F1; VMOV V15.B16, V17.B16; FMOVQ 1552(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; VMOV V15.B16, V16.B16; FMOVQ 1600(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */
-#line 36 "kernels.go"
-	VMOV V15.B16, V12.B16; FMOVQ 1712(RSP), F0; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; VMOV V15.B16, V11.B16; FMOVQ 1760(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375620 /* shl v0.4s, v17.4s, #23 */; WORD $0x4f375601 /* shl v1.4s, v16.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4f37558d /* shl v13.4s, v12.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4eaa8418 /* add v24.4s, v0.4s, v10.4s */; WORD $0x4eaa8420 /* add v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1376(RSP)
-#line 36 "kernels.go"
-	WORD $0x4eaa85b9 /* add v25.4s, v13.4s, v10.4s */; WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 2304(RSP)
-#line 36 "kernels.go"
-	WORD $0x4eafd620 /* fsub v0.4s, v17.4s, v15.4s */; WORD $0x4eafd601 /* fsub v1.4s, v16.4s, v15.4s */
-#line 36 "kernels.go"
-	WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
-#line 36 "kernels.go"
-	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
-#line 36 "kernels.go"
-	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 1968(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 1920(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 1872(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 1824(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
-#line 36 "kernels.go"
-	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8410 /* add v16.4s, v0.4s, v10.4s */; FMOVQ 1520(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x6e38dc0c /* fmul v12.4s, v0.4s, v24.4s */; FMOVQ 1472(RSP), F0; FMOVQ 1376(RSP), F1; WORD $0x6e21dc0a /* fmul v10.4s, v0.4s, v1.4s */
-#line 36 "kernels.go"
-	FMOVQ 1440(RSP), F0; WORD $0x6e39dc0b /* fmul v11.4s, v0.4s, v25.4s */; FMOVQ 1408(RSP), F0; FMOVQ 2304(RSP), F1
-#line 36 "kernels.go"
-	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
-#line 36 "kernels.go"
-	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
-#line 36 "kernels.go"
-	WORD $0x6e20de00 /* fmul v0.4s, v16.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
-#line 36 "kernels.go"
-	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
-#line 36 "kernels.go"
-	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l79
+	WORD $0x6ea01ceb /* bit v11.16b, v7.16b, v0.16b */; JMP l76
 l82:
+#line 36 "kernels.go"
+	FMOVQ 512(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1680(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ F0, 1696(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1712(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ F0, 1728(RSP); FMOVQ 640(R25), F0; WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f602 /* fmax v2.4s, v16.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20f623 /* fmax v3.4s, v17.4s, v0.4s */; WORD $0x4e20f644 /* fmax v4.4s, v18.4s, v0.4s */; FMOVQ 656(R25), F0
+#line 36 "kernels.go"
+	WORD $0x4ea0f42a /* fmin v10.4s, v1.4s, v0.4s */; WORD $0x4ea0f44b /* fmin v11.4s, v2.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea0f46d /* fmin v13.4s, v3.4s, v0.4s */; WORD $0x4ea0f48f /* fmin v15.4s, v4.4s, v0.4s */; FMOVQ 448(R25), F0; FMOVQ 208(R25), F12
+#line 36 "kernels.go"
+	VMOV V12.B16, V4.B16; WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ F4, 1632(RSP); VMOV V12.B16, V3.B16
+#line 36 "kernels.go"
+	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ F3, 1584(RSP); VMOV V12.B16, V2.B16; WORD $0x4e20cda2 /* fmla v2.4s, v13.4s, v0.4s */
+#line 36 "kernels.go"
+	FMOVQ F2, 1536(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cde1 /* fmla v1.4s, v15.4s, v0.4s */; FMOVQ F1, 1488(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eacd490 /* fsub v16.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; FMOVQ F3, 1328(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */; FMOVQ F2, 1424(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 1456(RSP)
+#line 36 "kernels.go"
+	FMOVQ 464(R25), F0; WORD $0x4e20ce0a /* fmla v10.4s, v16.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20cc4d /* fmla v13.4s, v2.4s, v0.4s */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */; FMOVQ 480(R25), F0
+#line 36 "kernels.go"
+	WORD $0x4e20ce0a /* fmla v10.4s, v16.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20cc4d /* fmla v13.4s, v2.4s, v0.4s */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F0; FMOVQ 240(R25), F1
+#line 36 "kernels.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; VMOV V1.B16, V3.B16; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e2dcc04 /* fmla v4.4s, v0.4s, v13.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 256(R25), F0
+#line 36 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2dcc83 /* fmla v3.4s, v4.4s, v13.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 272(R25), F1
+#line 36 "kernels.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e2acca4 /* fmla v4.4s, v5.4s, v10.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e2dcc62 /* fmla v2.4s, v3.4s, v13.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 288(R25), F0
+#line 36 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e2dcc45 /* fmla v5.4s, v2.4s, v13.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 0(R25), F2
+#line 36 "kernels.go"
+	VMOV V2.B16, V1.B16; WORD $0x4e2acc61 /* fmla v1.4s, v3.4s, v10.4s */; VMOV V2.B16, V3.B16; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V2.B16, V4.B16; WORD $0x4e2dcca4 /* fmla v4.4s, v5.4s, v13.4s */; VMOV V2.B16, V5.B16; WORD $0x4e2fcc05 /* fmla v5.4s, v0.4s, v15.4s */
+#line 36 "kernels.go"
+	VMOV V2.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1296(RSP); VMOV V2.B16, V31.B16
+#line 36 "kernels.go"
+	WORD $0x4e2bcc7f /* fmla v31.4s, v3.4s, v11.4s */; VMOV V2.B16, V23.B16; WORD $0x4e2dcc97 /* fmla v23.4s, v4.4s, v13.4s */
+#line 36 "kernels.go"
+	VMOV V2.B16, V22.B16; WORD $0x4e2fccb6 /* fmla v22.4s, v5.4s, v15.4s */; FMOVQ 128(R25), F1; VMOV V12.B16, V13.B16
+#line 36 "kernels.go"
+	WORD $0x4e21ce0d /* fmla v13.4s, v16.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 1328(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V12.B16, V4.B16; FMOVQ 1424(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	VMOV V12.B16, V3.B16; FMOVQ 1456(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375485 /* shl v5.4s, v4.4s, #23 */; WORD $0x4f37546a /* shl v10.4s, v3.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4ea2840f /* add v15.4s, v0.4s, v2.4s */; WORD $0x4ea28430 /* add v16.4s, v1.4s, v2.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea284b1 /* add v17.4s, v5.4s, v2.4s */; WORD $0x4ea28552 /* add v18.4s, v10.4s, v2.4s */
+#line 36 "kernels.go"
+	WORD $0x4eacd5a0 /* fsub v0.4s, v13.4s, v12.4s */; WORD $0x4eacd561 /* fsub v1.4s, v11.4s, v12.4s */
+#line 36 "kernels.go"
+	WORD $0x4eacd484 /* fsub v4.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; WORD $0x6ea0f805 /* fneg v5.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f884 /* fneg v4.4s, v4.4s */; WORD $0x6ea0f86a /* fneg v10.4s, v3.4s */
+#line 36 "kernels.go"
+	FMOVQ 1632(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 1584(RSP), F0; WORD $0x4e21d403 /* fadd v3.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ 1536(RSP), F0; WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 1488(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
+#line 36 "kernels.go"
+	WORD $0x4f3754a1 /* shl v1.4s, v5.4s, #23 */; WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375484 /* shl v4.4s, v4.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea28425 /* add v5.4s, v1.4s, v2.4s */; WORD $0x4ea2846a /* add v10.4s, v3.4s, v2.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea2848b /* add v11.4s, v4.4s, v2.4s */; WORD $0x4ea2840c /* add v12.4s, v0.4s, v2.4s */; FMOVQ 1296(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */; WORD $0x6e30dfe1 /* fmul v1.4s, v31.4s, v16.4s */
+#line 36 "kernels.go"
+	WORD $0x6e31dee2 /* fmul v2.4s, v23.4s, v17.4s */; WORD $0x6e32dec3 /* fmul v3.4s, v22.4s, v18.4s */
+#line 36 "kernels.go"
+	WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; WORD $0x6e21dd41 /* fmul v1.4s, v10.4s, v1.4s */
+#line 36 "kernels.go"
+	WORD $0x6e22dd62 /* fmul v2.4s, v11.4s, v2.4s */; WORD $0x6e23dd83 /* fmul v3.4s, v12.4s, v3.4s */; FMOVQ 1680(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 1696(RSP), F0; WORD $0x6ea01c26 /* bit v6.16b, v1.16b, v0.16b */; FMOVQ 1712(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */; FMOVQ 1728(RSP), F0; WORD $0x6ea01c69 /* bit v9.16b, v3.16b, v0.16b */; JMP l81
+l87:
+#line 29 "kernels.go"
+	FMOVQ 512(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1744(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
+#line 29 "kernels.go"
+	FMOVQ F0, 1760(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1776(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
+#line 29 "kernels.go"
+	FMOVQ F0, 1792(RSP); FMOVQ 640(R25), F0; WORD $0x4e20f641 /* fmax v1.4s, v18.4s, v0.4s */; WORD $0x4e20f622 /* fmax v2.4s, v17.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x4e20f603 /* fmax v3.4s, v16.4s, v0.4s */; WORD $0x4e20f5e4 /* fmax v4.4s, v15.4s, v0.4s */; FMOVQ 656(R25), F0
+#line 29 "kernels.go"
+	WORD $0x4ea0f426 /* fmin v6.4s, v1.4s, v0.4s */; WORD $0x4ea0f447 /* fmin v7.4s, v2.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea0f468 /* fmin v8.4s, v3.4s, v0.4s */; WORD $0x4ea0f48a /* fmin v10.4s, v4.4s, v0.4s */; FMOVQ 448(R25), F1; FMOVQ 208(R25), F9
+#line 29 "kernels.go"
+	VMOV V9.B16, V4.B16; WORD $0x4e21ccc4 /* fmla v4.4s, v6.4s, v1.4s */; FMOVQ F4, 1648(RSP); VMOV V9.B16, V3.B16
+#line 29 "kernels.go"
+	WORD $0x4e21cce3 /* fmla v3.4s, v7.4s, v1.4s */; FMOVQ F3, 1600(RSP); VMOV V9.B16, V2.B16; WORD $0x4e21cd02 /* fmla v2.4s, v8.4s, v1.4s */
+#line 29 "kernels.go"
+	FMOVQ F2, 1552(RSP); VMOV V9.B16, V0.B16; WORD $0x4e21cd40 /* fmla v0.4s, v10.4s, v1.4s */; FMOVQ F0, 1504(RSP)
+#line 29 "kernels.go"
+	WORD $0x4ea9d48c /* fsub v12.4s, v4.4s, v9.4s */; WORD $0x4ea9d46d /* fsub v13.4s, v3.4s, v9.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea9d44f /* fsub v15.4s, v2.4s, v9.4s */; WORD $0x4ea9d416 /* fsub v22.4s, v0.4s, v9.4s */; FMOVQ 464(R25), F0
+#line 29 "kernels.go"
+	WORD $0x4e20cd86 /* fmla v6.4s, v12.4s, v0.4s */; WORD $0x4e20cda7 /* fmla v7.4s, v13.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x4e20cde8 /* fmla v8.4s, v15.4s, v0.4s */; WORD $0x4e20ceca /* fmla v10.4s, v22.4s, v0.4s */; FMOVQ 480(R25), F0
+#line 29 "kernels.go"
+	WORD $0x4e20cd86 /* fmla v6.4s, v12.4s, v0.4s */; WORD $0x4e20cda7 /* fmla v7.4s, v13.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x4e20cde8 /* fmla v8.4s, v15.4s, v0.4s */; WORD $0x4e20ceca /* fmla v10.4s, v22.4s, v0.4s */; FMOVQ 224(R25), F0; FMOVQ 240(R25), F1
+#line 29 "kernels.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; VMOV V1.B16, V3.B16; WORD $0x4e27cc03 /* fmla v3.4s, v0.4s, v7.4s */
+#line 29 "kernels.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; WORD $0x4e2acc01 /* fmla v1.4s, v0.4s, v10.4s */; FMOVQ 256(R25), F0
+#line 29 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e26cc45 /* fmla v5.4s, v2.4s, v6.4s */; VMOV V0.B16, V2.B16; WORD $0x4e27cc62 /* fmla v2.4s, v3.4s, v7.4s */
+#line 29 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e28cc83 /* fmla v3.4s, v4.4s, v8.4s */; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ 272(R25), F1
+#line 29 "kernels.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e26cca4 /* fmla v4.4s, v5.4s, v6.4s */; VMOV V1.B16, V5.B16; WORD $0x4e27cc45 /* fmla v5.4s, v2.4s, v7.4s */
+#line 29 "kernels.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; WORD $0x4e2acc01 /* fmla v1.4s, v0.4s, v10.4s */; FMOVQ 288(R25), F0
+#line 29 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e26cc83 /* fmla v3.4s, v4.4s, v6.4s */; VMOV V0.B16, V4.B16; WORD $0x4e27cca4 /* fmla v4.4s, v5.4s, v7.4s */
+#line 29 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e28cc45 /* fmla v5.4s, v2.4s, v8.4s */; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ 0(R25), F1
+#line 29 "kernels.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V1.B16, V3.B16; WORD $0x4e27cc83 /* fmla v3.4s, v4.4s, v7.4s */
+#line 29 "kernels.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2acc05 /* fmla v5.4s, v0.4s, v10.4s */
+#line 29 "kernels.go"
+	VMOV V1.B16, V18.B16; WORD $0x4e26cc52 /* fmla v18.4s, v2.4s, v6.4s */; VMOV V1.B16, V17.B16; WORD $0x4e27cc71 /* fmla v17.4s, v3.4s, v7.4s */
+#line 29 "kernels.go"
+	VMOV V1.B16, V16.B16; WORD $0x4e28cc90 /* fmla v16.4s, v4.4s, v8.4s */; VMOV V1.B16, V11.B16
+#line 29 "kernels.go"
+	WORD $0x4e2accab /* fmla v11.4s, v5.4s, v10.4s */; FMOVQ 128(R25), F0; VMOV V9.B16, V5.B16; WORD $0x4e20cd85 /* fmla v5.4s, v12.4s, v0.4s */
+#line 29 "kernels.go"
+	VMOV V9.B16, V4.B16; WORD $0x4e20cda4 /* fmla v4.4s, v13.4s, v0.4s */; VMOV V9.B16, V3.B16; WORD $0x4e20cde3 /* fmla v3.4s, v15.4s, v0.4s */
+#line 29 "kernels.go"
+	VMOV V9.B16, V2.B16; WORD $0x4e20cec2 /* fmla v2.4s, v22.4s, v0.4s */; WORD $0x4f3754a0 /* shl v0.4s, v5.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4f375486 /* shl v6.4s, v4.4s, #23 */; WORD $0x4f375467 /* shl v7.4s, v3.4s, #23 */; WORD $0x4f375448 /* shl v8.4s, v2.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4ea1840a /* add v10.4s, v0.4s, v1.4s */; WORD $0x4ea184cc /* add v12.4s, v6.4s, v1.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea184ed /* add v13.4s, v7.4s, v1.4s */; WORD $0x4ea1850f /* add v15.4s, v8.4s, v1.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea9d4a0 /* fsub v0.4s, v5.4s, v9.4s */; WORD $0x4ea9d484 /* fsub v4.4s, v4.4s, v9.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea9d463 /* fsub v3.4s, v3.4s, v9.4s */; WORD $0x4ea9d442 /* fsub v2.4s, v2.4s, v9.4s */; WORD $0x6ea0f805 /* fneg v5.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x6ea0f884 /* fneg v4.4s, v4.4s */; WORD $0x6ea0f866 /* fneg v6.4s, v3.4s */; WORD $0x6ea0f847 /* fneg v7.4s, v2.4s */
+#line 29 "kernels.go"
+	FMOVQ 1648(RSP), F0; WORD $0x4e25d402 /* fadd v2.4s, v0.4s, v5.4s */; FMOVQ 1600(RSP), F0; WORD $0x4e24d403 /* fadd v3.4s, v0.4s, v4.4s */
+#line 29 "kernels.go"
+	FMOVQ 1552(RSP), F0; WORD $0x4e26d404 /* fadd v4.4s, v0.4s, v6.4s */; FMOVQ 1504(RSP), F0; WORD $0x4e27d400 /* fadd v0.4s, v0.4s, v7.4s */
+#line 29 "kernels.go"
+	WORD $0x4f375442 /* shl v2.4s, v2.4s, #23 */; WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375484 /* shl v4.4s, v4.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea18445 /* add v5.4s, v2.4s, v1.4s */; WORD $0x4ea18466 /* add v6.4s, v3.4s, v1.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea18487 /* add v7.4s, v4.4s, v1.4s */; WORD $0x4ea18408 /* add v8.4s, v0.4s, v1.4s */
+#line 29 "kernels.go"
+	WORD $0x6e2ade40 /* fmul v0.4s, v18.4s, v10.4s */; WORD $0x6e2cde21 /* fmul v1.4s, v17.4s, v12.4s */
+#line 29 "kernels.go"
+	WORD $0x6e2dde02 /* fmul v2.4s, v16.4s, v13.4s */; WORD $0x6e2fdd63 /* fmul v3.4s, v11.4s, v15.4s */
+#line 29 "kernels.go"
+	WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; WORD $0x6e21dcc5 /* fmul v5.4s, v6.4s, v1.4s */
+#line 29 "kernels.go"
+	WORD $0x6e22dce2 /* fmul v2.4s, v7.4s, v2.4s */; WORD $0x6e23dd03 /* fmul v3.4s, v8.4s, v3.4s */; FMOVQ 544(RSP), F0; FMOVQ 1744(RSP), F1
+#line 29 "kernels.go"
+	WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */; FMOVQ F0, 544(RSP); FMOVQ 560(RSP), F0; FMOVQ 1760(RSP), F1
+#line 29 "kernels.go"
+	WORD $0x6ea11ca0 /* bit v0.16b, v5.16b, v1.16b */; FMOVQ F0, 560(RSP); FMOVQ 576(RSP), F0; FMOVQ 1776(RSP), F1
+#line 29 "kernels.go"
+	WORD $0x6ea11c40 /* bit v0.16b, v2.16b, v1.16b */; FMOVQ F0, 576(RSP); FMOVQ 592(RSP), F0; FMOVQ 1792(RSP), F1
+#line 29 "kernels.go"
+	WORD $0x6ea11c60 /* bit v0.16b, v3.16b, v1.16b */; FMOVQ F0, 592(RSP); JMP l86
+l92:
+#line 36 "kernels.go"
+	FMOVQ 512(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1808(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ F0, 1824(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1840(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ F0, 1856(RSP); FMOVQ 640(R25), F0; WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f602 /* fmax v2.4s, v16.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20f623 /* fmax v3.4s, v17.4s, v0.4s */; WORD $0x4e20f644 /* fmax v4.4s, v18.4s, v0.4s */; FMOVQ 656(R25), F0
+#line 36 "kernels.go"
+	WORD $0x4ea0f42a /* fmin v10.4s, v1.4s, v0.4s */; WORD $0x4ea0f44b /* fmin v11.4s, v2.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea0f46d /* fmin v13.4s, v3.4s, v0.4s */; WORD $0x4ea0f48f /* fmin v15.4s, v4.4s, v0.4s */; FMOVQ 448(R25), F0; FMOVQ 208(R25), F12
+#line 36 "kernels.go"
+	VMOV V12.B16, V4.B16; WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ F4, 1664(RSP); VMOV V12.B16, V3.B16
+#line 36 "kernels.go"
+	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ F3, 1616(RSP); VMOV V12.B16, V2.B16; WORD $0x4e20cda2 /* fmla v2.4s, v13.4s, v0.4s */
+#line 36 "kernels.go"
+	FMOVQ F2, 1568(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cde1 /* fmla v1.4s, v15.4s, v0.4s */; FMOVQ F1, 1520(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eacd490 /* fsub v16.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; FMOVQ F3, 1344(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */; FMOVQ F2, 1440(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 1472(RSP)
+#line 36 "kernels.go"
+	FMOVQ 464(R25), F0; WORD $0x4e20ce0a /* fmla v10.4s, v16.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20cc4d /* fmla v13.4s, v2.4s, v0.4s */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */; FMOVQ 480(R25), F0
+#line 36 "kernels.go"
+	WORD $0x4e20ce0a /* fmla v10.4s, v16.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20cc4d /* fmla v13.4s, v2.4s, v0.4s */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F0; FMOVQ 240(R25), F1
+#line 36 "kernels.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; VMOV V1.B16, V3.B16; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e2dcc04 /* fmla v4.4s, v0.4s, v13.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 256(R25), F0
+#line 36 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2dcc83 /* fmla v3.4s, v4.4s, v13.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 272(R25), F1
+#line 36 "kernels.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e2acca4 /* fmla v4.4s, v5.4s, v10.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e2dcc62 /* fmla v2.4s, v3.4s, v13.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 288(R25), F0
+#line 36 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e2dcc45 /* fmla v5.4s, v2.4s, v13.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 0(R25), F2
+#line 36 "kernels.go"
+	VMOV V2.B16, V1.B16; WORD $0x4e2acc61 /* fmla v1.4s, v3.4s, v10.4s */; VMOV V2.B16, V3.B16; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V2.B16, V4.B16; WORD $0x4e2dcca4 /* fmla v4.4s, v5.4s, v13.4s */; VMOV V2.B16, V5.B16; WORD $0x4e2fcc05 /* fmla v5.4s, v0.4s, v15.4s */
+#line 36 "kernels.go"
+	VMOV V2.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1312(RSP); VMOV V2.B16, V31.B16
+#line 36 "kernels.go"
+	WORD $0x4e2bcc7f /* fmla v31.4s, v3.4s, v11.4s */; VMOV V2.B16, V25.B16; WORD $0x4e2dcc99 /* fmla v25.4s, v4.4s, v13.4s */
+#line 36 "kernels.go"
+	VMOV V2.B16, V24.B16; WORD $0x4e2fccb8 /* fmla v24.4s, v5.4s, v15.4s */; FMOVQ 128(R25), F1; VMOV V12.B16, V13.B16
+#line 36 "kernels.go"
+	WORD $0x4e21ce0d /* fmla v13.4s, v16.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 1344(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V12.B16, V4.B16; FMOVQ 1440(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	VMOV V12.B16, V3.B16; FMOVQ 1472(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375485 /* shl v5.4s, v4.4s, #23 */; WORD $0x4f37546a /* shl v10.4s, v3.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4ea2840f /* add v15.4s, v0.4s, v2.4s */; WORD $0x4ea28430 /* add v16.4s, v1.4s, v2.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea284b1 /* add v17.4s, v5.4s, v2.4s */; WORD $0x4ea28552 /* add v18.4s, v10.4s, v2.4s */
+#line 36 "kernels.go"
+	WORD $0x4eacd5a0 /* fsub v0.4s, v13.4s, v12.4s */; WORD $0x4eacd561 /* fsub v1.4s, v11.4s, v12.4s */
+#line 36 "kernels.go"
+	WORD $0x4eacd484 /* fsub v4.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; WORD $0x6ea0f805 /* fneg v5.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f884 /* fneg v4.4s, v4.4s */; WORD $0x6ea0f86a /* fneg v10.4s, v3.4s */
+#line 36 "kernels.go"
+	FMOVQ 1664(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 1616(RSP), F0; WORD $0x4e21d403 /* fadd v3.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ 1568(RSP), F0; WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 1520(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
+#line 36 "kernels.go"
+	WORD $0x4f3754a1 /* shl v1.4s, v5.4s, #23 */; WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375484 /* shl v4.4s, v4.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea28425 /* add v5.4s, v1.4s, v2.4s */; WORD $0x4ea2846a /* add v10.4s, v3.4s, v2.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea2848b /* add v11.4s, v4.4s, v2.4s */; WORD $0x4ea2840c /* add v12.4s, v0.4s, v2.4s */; FMOVQ 1312(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */; WORD $0x6e30dfe1 /* fmul v1.4s, v31.4s, v16.4s */
+#line 36 "kernels.go"
+	WORD $0x6e31df22 /* fmul v2.4s, v25.4s, v17.4s */; WORD $0x6e32df03 /* fmul v3.4s, v24.4s, v18.4s */
+#line 36 "kernels.go"
+	WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; WORD $0x6e21dd41 /* fmul v1.4s, v10.4s, v1.4s */
+#line 36 "kernels.go"
+	WORD $0x6e22dd62 /* fmul v2.4s, v11.4s, v2.4s */; WORD $0x6e23dd83 /* fmul v3.4s, v12.4s, v3.4s */; FMOVQ 1808(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 1824(RSP), F0; WORD $0x6ea01c26 /* bit v6.16b, v1.16b, v0.16b */; FMOVQ 1840(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */; FMOVQ 1856(RSP), F0; WORD $0x6ea01c69 /* bit v9.16b, v3.16b, v0.16b */; JMP l91
+l94:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
@@ -1519,10 +1487,10 @@ resume1:
 #line 14 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11; MOVD 80(R16), R17; ADD R17, R8
 #line 14 "kernels.go"
-	ADD $2800, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l64
-l85:
+	ADD $2672, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l72
+l97:
 #line 14 "kernels.go"
-	MOVD R21, R5; CMP R5, R3; BGE l88; MOVD $4, R10
+	MOVD R21, R5; CMP R5, R3; BGE l100; MOVD $4, R10
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
@@ -1538,18 +1506,18 @@ l85:
 #line 28 "kernels.go"
 	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 976(RSP)
 #line 35 "kernels.go"
-	FMOVQ 432(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
+	FMOVQ 416(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
 #line 36 "kernels.go"
-	FMOVQ 448(R25), F26; FMOVQ 464(R25), F24; FMOVQ 208(R25), F10; FMOVQ 480(R25), F23; FMOVQ 496(R25), F22; FMOVQ 512(R25), F21
+	FMOVQ 432(R25), F26; FMOVQ 448(R25), F24; FMOVQ 208(R25), F10; FMOVQ 464(R25), F23; FMOVQ 480(R25), F22; FMOVQ 224(R25), F21
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F20; FMOVQ 240(R25), F19; FMOVQ 256(R25), F18; FMOVQ 272(R25), F17; FMOVQ 288(R25), F16; FMOVQ 304(R25), F15
+	FMOVQ 240(R25), F20; FMOVQ 256(R25), F19; FMOVQ 272(R25), F18; FMOVQ 288(R25), F17; FMOVQ 496(R25), F16; FMOVQ 512(R25), F15
 #line 36 "kernels.go"
 	FMOVQ 528(R25), F25
 #line 29 "kernels.go"
 	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 960(RSP)
 #line 15 "kernels.go"
 	MOVD 80(R0), R6
-l90:
+l102:
 #line 14 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
 #line 14 "kernels.go"
@@ -1557,8 +1525,8 @@ l90:
 #line 15 "kernels.go"
 	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R2, l91; ADD R3<<2, R9, R0; FMOVQ 0(R0), F13; JMP l92
-l91:
+	CBNZ R2, l103; ADD R3<<2, R9, R0; FMOVQ 0(R0), F13; JMP l104
+l103:
 #line 15 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */
 #line 15 "kernels.go"
@@ -1567,10 +1535,10 @@ l91:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822d /* ld1 {v13.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922d /* ld1 {v13.s}[3], [x17] */
-l92:
+l104:
 #line 15 "kernels.go"
-	CBNZ R2, l93; ADD R3<<2, R8, R0; FMOVQ 0(R0), F12; JMP l94
-l93:
+	CBNZ R2, l105; ADD R3<<2, R8, R0; FMOVQ 0(R0), F12; JMP l106
+l105:
 #line 15 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 15 "kernels.go"
@@ -1579,10 +1547,10 @@ l93:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
-l94:
+l106:
 #line 15 "kernels.go"
-	CBNZ R2, l95; ADD R3<<2, R7, R0; FMOVQ 0(R0), F7; JMP l96
-l95:
+	CBNZ R2, l107; ADD R3<<2, R7, R0; FMOVQ 0(R0), F7; JMP l108
+l107:
 #line 15 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */
 #line 15 "kernels.go"
@@ -1591,17 +1559,17 @@ l95:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408227 /* ld1 {v7.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409227 /* ld1 {v7.s}[3], [x17] */
-l96:
+l108:
 #line 27 "kernels.go"
 	WORD $0x6ea1f8e1 /* fsqrt v1.4s, v7.4s */; FMOVQ 1104(RSP), F0; WORD $0x6e20dc2e /* fmul v14.4s, v1.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6e2cfda4 /* fdiv v4.4s, v13.4s, v12.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 336(R25), F0
+	WORD $0x6e2cfda4 /* fdiv v4.4s, v13.4s, v12.4s */; FMOVQ 304(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
 	WORD $0x4ea6d402 /* fsub v2.4s, v0.4s, v6.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 1088(RSP), F1; FMOVQ 352(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1072(RSP), F0
+	FMOVQ 1088(RSP), F1; FMOVQ 336(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1072(RSP), F0
 #line 28 "kernels.go"
 	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1056(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1040(RSP), F0
 #line 28 "kernels.go"
@@ -1609,18 +1577,18 @@ l96:
 #line 28 "kernels.go"
 	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 992(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 28 "kernels.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 368(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 352(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 384(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l100
-l99:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l114
+l112:
 #line 28 "kernels.go"
 	FMOVQ 976(RSP), F0; WORD $0x4e27cc02 /* fmla v2.4s, v0.4s, v7.4s */; WORD $0x6e2efc45 /* fdiv v5.4s, v2.4s, v14.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V6.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V6.B16, V1.B16; FMOVQ 400(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
 	WORD $0x6e21fcc0 /* fdiv v0.4s, v6.4s, v1.4s */
 #line 35 "kernels.go"
@@ -1648,8 +1616,8 @@ l99:
 #line 36 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l104
-l103:
+	CBNZ R0, l120
+l118:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dd29 /* fmul v9.4s, v9.4s, v0.4s */
 #line 37 "kernels.go"
@@ -1675,12 +1643,12 @@ l103:
 #line 29 "kernels.go"
 	WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
-	CBNZ R0, l108
-l107:
+	CBNZ R0, l126
+l124:
 #line 29 "kernels.go"
 	WORD $0x4eaed4a5 /* fsub v5.4s, v5.4s, v14.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V6.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V6.B16, V1.B16; FMOVQ 400(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
 	WORD $0x6e21fcc0 /* fdiv v0.4s, v6.4s, v1.4s */
 #line 35 "kernels.go"
@@ -1708,8 +1676,8 @@ l107:
 #line 36 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l112
-l111:
+	CBNZ R0, l132
+l130:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */
 #line 37 "kernels.go"
@@ -1723,8 +1691,8 @@ l111:
 #line 29 "kernels.go"
 	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
 #line 15 "kernels.go"
-	CBNZ R2, l113; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l114
-l113:
+	CBNZ R2, l133; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l134
+l133:
 #line 15 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 15 "kernels.go"
@@ -1733,24 +1701,24 @@ l113:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l114:
+l134:
 #line 14 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l89; SUB $811, R4, R4; TBZ $63, R4, l90; JMP l115
-l89:
-l88:
-#line 14 "kernels.go"
-	MOVD R21, R3; JMP l86
+	ADD $4, R3, R3; CMP R5, R3; BGE l101; SUB $811, R4, R4; TBZ $63, R4, l102; JMP l135
+l101:
 l100:
+#line 14 "kernels.go"
+	MOVD R21, R3; JMP l98
+l114:
 #line 28 "kernels.go"
-	FMOVQ 384(R25), F0; WORD $0x6ea4e40b /* fcmgt v11.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 368(R25), F0; WORD $0x6ea4e40b /* fcmgt v11.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
-	VMOV V4.B16, V3.B16; WORD $0x6eab1c03 /* bit v3.16b, v0.16b, v11.16b */; FMOVQ 320(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
+	VMOV V4.B16, V3.B16; WORD $0x6eab1c03 /* bit v3.16b, v0.16b, v11.16b */; FMOVQ 304(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
+	FMOVQ 320(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d809 /* scvtf v9.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x4ea0d520 /* fsub v0.4s, v9.4s, v0.4s */; WORD $0x6eab1c09 /* bit v9.16b, v0.16b, v11.16b */; FMOVQ 352(R25), F5
+	FMOVQ 592(R25), F0; WORD $0x4ea0d520 /* fsub v0.4s, v9.4s, v0.4s */; WORD $0x6eab1c09 /* bit v9.16b, v0.16b, v11.16b */; FMOVQ 336(R25), F5
 #line 28 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 28 "kernels.go"
@@ -1760,101 +1728,101 @@ l100:
 #line 28 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 608(R25), F0
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 608(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e409 /* movi v9.16b, #0 */
 #line 28 "kernels.go"
-	WORD $0x4e24e525 /* fcmeq v5.4s, v9.4s, v4.4s */; FMOVQ 624(R25), F11; FMOVQ 336(R25), F0; WORD $0x6e6b1c05 /* bsl v5.16b, v0.16b, v11.16b */
+	WORD $0x4e24e525 /* fcmeq v5.4s, v9.4s, v4.4s */; FMOVQ 624(R25), F11; FMOVQ 320(R25), F0; WORD $0x6e6b1c05 /* bsl v5.16b, v0.16b, v11.16b */
 #line 28 "kernels.go"
 	WORD $0x6ea9e480 /* fcmgt v0.4s, v4.4s, v9.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l99
-l104:
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l112
+l120:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 464(R25), F11; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; FMOVQ F1, 2224(RSP)
+	FMOVQ 448(R25), F11; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; FMOVQ F1, 2176(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2128(RSP); FMOVQ 480(R25), F1
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2080(RSP); FMOVQ 464(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 256(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 2400(RSP); FMOVQ 208(R25), F11; VMOV V11.B16, V4.B16; FMOVQ 2128(RSP), F0
+	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 2256(RSP); FMOVQ 208(R25), F11; VMOV V11.B16, V4.B16; FMOVQ 2080(RSP), F0
 #line 36 "kernels.go"
 	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2032(RSP); WORD $0x4eabd480 /* fsub v0.4s, v4.4s, v11.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1984(RSP); WORD $0x4eabd480 /* fsub v0.4s, v4.4s, v11.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2224(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2176(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2400(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2256(RSP), F0
 #line 36 "kernels.go"
-	FMOVQ 2032(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 1984(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l103
-l108:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l118
+l126:
 #line 29 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f482 /* fmax v2.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f443 /* fmin v3.4s, v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 464(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2240(RSP)
+	FMOVQ 448(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2192(RSP)
 #line 29 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2144(RSP); FMOVQ 480(R25), F2
+	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2096(RSP); FMOVQ 464(R25), F2
 #line 29 "kernels.go"
-	WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 496(R25), F2; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 512(R25), F2
+	WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 480(R25), F2; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 224(R25), F2
 #line 29 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 240(R25), F2; WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 256(R25), F2; WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */
 #line 29 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 272(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
+	FMOVQ 272(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 288(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
 #line 29 "kernels.go"
 	FMOVQ 0(R25), F7; VMOV V7.B16, V2.B16; WORD $0x4e23cc82 /* fmla v2.4s, v4.4s, v3.4s */; VMOV V7.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2448(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
+	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2304(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
 #line 29 "kernels.go"
-	FMOVQ 2144(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
+	FMOVQ 2096(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
 #line 29 "kernels.go"
 	WORD $0x4ea78404 /* add v4.4s, v0.4s, v7.4s */; WORD $0x4ea3d440 /* fsub v0.4s, v2.4s, v3.4s */; WORD $0x6ea0f802 /* fneg v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 2240(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+	FMOVQ 2192(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */; FMOVQ 2448(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
+	WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */; FMOVQ 2304(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
 #line 29 "kernels.go"
-	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; JMP l107
-l112:
+	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; JMP l124
+l132:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 464(R25), F14; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ecc81 /* fmla v1.4s, v4.4s, v14.4s */; FMOVQ F1, 2256(RSP)
+	FMOVQ 448(R25), F14; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ecc81 /* fmla v1.4s, v4.4s, v14.4s */; FMOVQ F1, 2208(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2160(RSP); FMOVQ 480(R25), F1
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2112(RSP); FMOVQ 464(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 256(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V14.B16; WORD $0x4e24cc2e /* fmla v14.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cdc0 /* fmla v0.4s, v14.4s, v4.4s */; FMOVQ F0, 2416(RSP); FMOVQ 208(R25), F14; VMOV V14.B16, V4.B16; FMOVQ 2160(RSP), F0
+	WORD $0x4e24cdc0 /* fmla v0.4s, v14.4s, v4.4s */; FMOVQ F0, 2272(RSP); FMOVQ 208(R25), F14; VMOV V14.B16, V4.B16; FMOVQ 2112(RSP), F0
 #line 36 "kernels.go"
 	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2064(RSP); WORD $0x4eaed480 /* fsub v0.4s, v4.4s, v14.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2016(RSP); WORD $0x4eaed480 /* fsub v0.4s, v4.4s, v14.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2256(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2208(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2416(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2272(RSP), F0
 #line 36 "kernels.go"
-	FMOVQ 2064(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 2016(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l111
-l115:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l130
+l135:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
@@ -1867,46 +1835,46 @@ resume2:
 #line 14 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R6
 #line 14 "kernels.go"
-	ADD $2800, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l90
-l116:
+	ADD $2672, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l102
+l136:
 #line 14 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 14 "kernels.go"
-	ADD $2800, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	ADD $2672, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 14 "kernels.go"
-	ADD $2800, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD R22, 72(RSP); MOVD R23, 80(RSP); MOVD R24, 88(RSP); MOVD R20, 96(RSP)
+	ADD $2672, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD R22, 80(RSP); MOVD R23, 88(RSP); MOVD R20, 96(RSP); MOVD R21, 104(RSP)
 #line 14 "kernels.go"
-	MOVD R21, 104(RSP); MOVD R5, 112(RSP); MOVD R3, 120(RSP); MOVD R6, 128(RSP); MOVD R15, 136(RSP); MOVD R14, 144(RSP); MOVD R13, 152(RSP)
+	MOVD R5, 112(RSP); MOVD R3, 120(RSP); MOVD R6, 128(RSP); MOVD R15, 136(RSP); MOVD R14, 144(RSP); MOVD R13, 152(RSP); MOVD R12, 160(RSP)
 #line 14 "kernels.go"
-	MOVD R12, 160(RSP); MOVD R11, 168(RSP); MOVD R10, 176(RSP); MOVD R9, 184(RSP); FMOVQ F7, 2464(RSP); FMOVQ F31, 2480(RSP); FMOVQ F30, 2496(RSP)
+	MOVD R11, 168(RSP); MOVD R10, 176(RSP); MOVD R9, 184(RSP); FMOVQ F7, 2320(RSP); FMOVQ F31, 2336(RSP); FMOVQ F30, 2352(RSP)
 #line 14 "kernels.go"
-	FMOVQ F29, 2512(RSP); FMOVQ F28, 2528(RSP); FMOVQ F27, 2544(RSP); FMOVQ F26, 2560(RSP); FMOVQ F24, 2576(RSP); FMOVQ F11, 2592(RSP)
+	FMOVQ F29, 2368(RSP); FMOVQ F28, 2384(RSP); FMOVQ F27, 2400(RSP); FMOVQ F26, 2416(RSP); FMOVQ F24, 2432(RSP); FMOVQ F11, 2448(RSP)
 #line 14 "kernels.go"
-	FMOVQ F23, 2608(RSP); FMOVQ F22, 2624(RSP); FMOVQ F21, 2640(RSP); FMOVQ F20, 2656(RSP); FMOVQ F19, 2672(RSP); FMOVQ F18, 2688(RSP)
+	FMOVQ F23, 2464(RSP); FMOVQ F22, 2480(RSP); FMOVQ F21, 2496(RSP); FMOVQ F20, 2512(RSP); FMOVQ F19, 2528(RSP); FMOVQ F18, 2544(RSP)
 #line 14 "kernels.go"
-	FMOVQ F17, 2704(RSP); FMOVQ F16, 2720(RSP); FMOVQ F15, 2736(RSP); FMOVQ F25, 2752(RSP); MOVD R8, 192(RSP); MOVD R7, 200(RSP)
+	FMOVQ F17, 2560(RSP); FMOVQ F16, 2576(RSP); FMOVQ F15, 2592(RSP); FMOVQ F25, 2608(RSP); MOVD R8, 192(RSP); MOVD R7, 200(RSP)
 #line 14 "kernels.go"
-	MOVD R19, 208(RSP); FMOVQ F6, 2768(RSP); FMOVQ F10, 2784(RSP)
+	MOVD R24, 208(RSP); MOVD R19, 216(RSP); FMOVQ F14, 2624(RSP); FMOVQ F6, 2640(RSP); FMOVQ F10, 2656(RSP)
 #line 14 "kernels.go"
 	MOVD task+0(FP), R16
 #line 14 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2800, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2672, RSP, R26
 #line 14 "kernels.go"
-	MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD 72(RSP), R22; MOVD 80(RSP), R23; MOVD 88(RSP), R24; MOVD 96(RSP), R20; MOVD 104(RSP), R21
+	MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD 80(RSP), R22; MOVD 88(RSP), R23; MOVD 96(RSP), R20; MOVD 104(RSP), R21; MOVD 112(RSP), R5
 #line 14 "kernels.go"
-	MOVD 112(RSP), R5; MOVD 120(RSP), R3; MOVD 128(RSP), R6; MOVD 136(RSP), R15; MOVD 144(RSP), R14; MOVD 152(RSP), R13; MOVD 160(RSP), R12
+	MOVD 120(RSP), R3; MOVD 128(RSP), R6; MOVD 136(RSP), R15; MOVD 144(RSP), R14; MOVD 152(RSP), R13; MOVD 160(RSP), R12; MOVD 168(RSP), R11
 #line 14 "kernels.go"
-	MOVD 168(RSP), R11; MOVD 176(RSP), R10; MOVD 184(RSP), R9; FMOVQ 2464(RSP), F7; FMOVQ 2480(RSP), F31; FMOVQ 2496(RSP), F30
+	MOVD 176(RSP), R10; MOVD 184(RSP), R9; FMOVQ 2320(RSP), F7; FMOVQ 2336(RSP), F31; FMOVQ 2352(RSP), F30; FMOVQ 2368(RSP), F29
 #line 14 "kernels.go"
-	FMOVQ 2512(RSP), F29; FMOVQ 2528(RSP), F28; FMOVQ 2544(RSP), F27; FMOVQ 2560(RSP), F26; FMOVQ 2576(RSP), F24; FMOVQ 2592(RSP), F11
+	FMOVQ 2384(RSP), F28; FMOVQ 2400(RSP), F27; FMOVQ 2416(RSP), F26; FMOVQ 2432(RSP), F24; FMOVQ 2448(RSP), F11; FMOVQ 2464(RSP), F23
 #line 14 "kernels.go"
-	FMOVQ 2608(RSP), F23; FMOVQ 2624(RSP), F22; FMOVQ 2640(RSP), F21; FMOVQ 2656(RSP), F20; FMOVQ 2672(RSP), F19; FMOVQ 2688(RSP), F18
+	FMOVQ 2480(RSP), F22; FMOVQ 2496(RSP), F21; FMOVQ 2512(RSP), F20; FMOVQ 2528(RSP), F19; FMOVQ 2544(RSP), F18; FMOVQ 2560(RSP), F17
 #line 14 "kernels.go"
-	FMOVQ 2704(RSP), F17; FMOVQ 2720(RSP), F16; FMOVQ 2736(RSP), F15; FMOVQ 2752(RSP), F25; MOVD 192(RSP), R8; MOVD 200(RSP), R7
+	FMOVQ 2576(RSP), F16; FMOVQ 2592(RSP), F15; FMOVQ 2608(RSP), F25; MOVD 192(RSP), R8; MOVD 200(RSP), R7; MOVD 208(RSP), R24; MOVD 216(RSP), R19
 #line 14 "kernels.go"
-	MOVD 208(RSP), R19; FMOVQ 2768(RSP), F6; FMOVQ 2784(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 2624(RSP), F14; FMOVQ 2640(RSP), F6; FMOVQ 2656(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 14 "kernels.go"
 	CMP $3, R16; BEQ resume3
 stop:
@@ -1945,44 +1913,44 @@ DATA volley_worthKernel_NEONData<>+192(SB)/8, $0x3ea385fa3ea385fa
 DATA volley_worthKernel_NEONData<>+200(SB)/8, $0x3ea385fa3ea385fa
 DATA volley_worthKernel_NEONData<>+208(SB)/8, $0x4b4000004b400000
 DATA volley_worthKernel_NEONData<>+216(SB)/8, $0x4b4000004b400000
-DATA volley_worthKernel_NEONData<>+224(SB)/8, $0x3c0913e13c0913e1
-DATA volley_worthKernel_NEONData<>+232(SB)/8, $0x3c0913e13c0913e1
-DATA volley_worthKernel_NEONData<>+240(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_worthKernel_NEONData<>+248(SB)/8, $0x3d2aab8c3d2aab8c
-DATA volley_worthKernel_NEONData<>+256(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_worthKernel_NEONData<>+264(SB)/8, $0x3e2aaa583e2aaa58
-DATA volley_worthKernel_NEONData<>+272(SB)/8, $0x3effffff3effffff
-DATA volley_worthKernel_NEONData<>+280(SB)/8, $0x3effffff3effffff
-DATA volley_worthKernel_NEONData<>+288(SB)/8, $0x7fffffff7fffffff
-DATA volley_worthKernel_NEONData<>+296(SB)/8, $0x7fffffff7fffffff
-DATA volley_worthKernel_NEONData<>+304(SB)/8, $0x42ac000042ac0000
-DATA volley_worthKernel_NEONData<>+312(SB)/8, $0x42ac000042ac0000
-DATA volley_worthKernel_NEONData<>+320(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_worthKernel_NEONData<>+328(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_worthKernel_NEONData<>+336(SB)/8, $0xff800000ff800000
-DATA volley_worthKernel_NEONData<>+344(SB)/8, $0xff800000ff800000
-DATA volley_worthKernel_NEONData<>+352(SB)/8, $0x3db3045b3db3045b
-DATA volley_worthKernel_NEONData<>+360(SB)/8, $0x3db3045b3db3045b
-DATA volley_worthKernel_NEONData<>+368(SB)/8, $0x3f3172183f317218
-DATA volley_worthKernel_NEONData<>+376(SB)/8, $0x3f3172183f317218
-DATA volley_worthKernel_NEONData<>+384(SB)/8, $0x80000000800000
-DATA volley_worthKernel_NEONData<>+392(SB)/8, $0x80000000800000
-DATA volley_worthKernel_NEONData<>+400(SB)/8, $0x100000001000000
-DATA volley_worthKernel_NEONData<>+408(SB)/8, $0x100000001000000
-DATA volley_worthKernel_NEONData<>+416(SB)/8, $0x3e6d33893e6d3389
-DATA volley_worthKernel_NEONData<>+424(SB)/8, $0x3e6d33893e6d3389
-DATA volley_worthKernel_NEONData<>+432(SB)/8, $0x3faa466f3faa466f
-DATA volley_worthKernel_NEONData<>+440(SB)/8, $0x3faa466f3faa466f
-DATA volley_worthKernel_NEONData<>+448(SB)/8, $0xbf000000bf000000
-DATA volley_worthKernel_NEONData<>+456(SB)/8, $0xbf000000bf000000
-DATA volley_worthKernel_NEONData<>+464(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_worthKernel_NEONData<>+472(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA volley_worthKernel_NEONData<>+480(SB)/8, $0xbf317218bf317218
-DATA volley_worthKernel_NEONData<>+488(SB)/8, $0xbf317218bf317218
-DATA volley_worthKernel_NEONData<>+496(SB)/8, $0x3102e3083102e308
-DATA volley_worthKernel_NEONData<>+504(SB)/8, $0x3102e3083102e308
-DATA volley_worthKernel_NEONData<>+512(SB)/8, $0x3ab5b8d43ab5b8d4
-DATA volley_worthKernel_NEONData<>+520(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_worthKernel_NEONData<>+224(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_worthKernel_NEONData<>+232(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_worthKernel_NEONData<>+240(SB)/8, $0x3c0913e13c0913e1
+DATA volley_worthKernel_NEONData<>+248(SB)/8, $0x3c0913e13c0913e1
+DATA volley_worthKernel_NEONData<>+256(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_worthKernel_NEONData<>+264(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_worthKernel_NEONData<>+272(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_worthKernel_NEONData<>+280(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_worthKernel_NEONData<>+288(SB)/8, $0x3effffff3effffff
+DATA volley_worthKernel_NEONData<>+296(SB)/8, $0x3effffff3effffff
+DATA volley_worthKernel_NEONData<>+304(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_worthKernel_NEONData<>+312(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_worthKernel_NEONData<>+320(SB)/8, $0xff800000ff800000
+DATA volley_worthKernel_NEONData<>+328(SB)/8, $0xff800000ff800000
+DATA volley_worthKernel_NEONData<>+336(SB)/8, $0x3db3045b3db3045b
+DATA volley_worthKernel_NEONData<>+344(SB)/8, $0x3db3045b3db3045b
+DATA volley_worthKernel_NEONData<>+352(SB)/8, $0x3f3172183f317218
+DATA volley_worthKernel_NEONData<>+360(SB)/8, $0x3f3172183f317218
+DATA volley_worthKernel_NEONData<>+368(SB)/8, $0x80000000800000
+DATA volley_worthKernel_NEONData<>+376(SB)/8, $0x80000000800000
+DATA volley_worthKernel_NEONData<>+384(SB)/8, $0x100000001000000
+DATA volley_worthKernel_NEONData<>+392(SB)/8, $0x100000001000000
+DATA volley_worthKernel_NEONData<>+400(SB)/8, $0x3e6d33893e6d3389
+DATA volley_worthKernel_NEONData<>+408(SB)/8, $0x3e6d33893e6d3389
+DATA volley_worthKernel_NEONData<>+416(SB)/8, $0x3faa466f3faa466f
+DATA volley_worthKernel_NEONData<>+424(SB)/8, $0x3faa466f3faa466f
+DATA volley_worthKernel_NEONData<>+432(SB)/8, $0xbf000000bf000000
+DATA volley_worthKernel_NEONData<>+440(SB)/8, $0xbf000000bf000000
+DATA volley_worthKernel_NEONData<>+448(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_worthKernel_NEONData<>+456(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_worthKernel_NEONData<>+464(SB)/8, $0xbf317218bf317218
+DATA volley_worthKernel_NEONData<>+472(SB)/8, $0xbf317218bf317218
+DATA volley_worthKernel_NEONData<>+480(SB)/8, $0x3102e3083102e308
+DATA volley_worthKernel_NEONData<>+488(SB)/8, $0x3102e3083102e308
+DATA volley_worthKernel_NEONData<>+496(SB)/8, $0x7fffffff7fffffff
+DATA volley_worthKernel_NEONData<>+504(SB)/8, $0x7fffffff7fffffff
+DATA volley_worthKernel_NEONData<>+512(SB)/8, $0x42ac000042ac0000
+DATA volley_worthKernel_NEONData<>+520(SB)/8, $0x42ac000042ac0000
 DATA volley_worthKernel_NEONData<>+528(SB)/8, $0x3ecc422a3ecc422a
 DATA volley_worthKernel_NEONData<>+536(SB)/8, $0x3ecc422a3ecc422a
 DATA volley_worthKernel_NEONData<>+544(SB)/8, $0x100000000
@@ -2004,9 +1972,9 @@ DATA volley_worthKernel_NEONData<>+664(SB)/8, $0x42d2000042d20000
 GLOBL volley_worthKernel_NEONData<>(SB), RODATA|NOPTR, $672
 
 #line 21 "kernels.go"
-TEXT ·volley_worthKernel_NEON(SB), 0, $3496-24
+TEXT ·volley_worthKernel_NEON(SB), 0, $3368-24
 #line 21 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $2976, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $2848, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 21 "kernels.go"
 	MOVD task+0(FP), R1
 #line 21 "kernels.go"
@@ -2042,7 +2010,7 @@ l9:
 	CMP R5, R2; BLT l10
 l11:
 #line 21 "kernels.go"
-	MOVD R4, R5; SUB $15, R20, R0; MOVD R0, R6; CMP R6, R2; BGE l55; MOVD $349525, R11
+	MOVD R4, R5; SUB $15, R20, R0; MOVD R0, R6; CMP R6, R2; BGE l63; MOVD $349525, R11
 #line 21 "kernels.go"
 	MOVD task+0(FP), R0
 #line 21 "kernels.go"
@@ -2054,7 +2022,7 @@ l11:
 #line 27 "kernels.go"
 	FMOVS 4(R0), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 848(RSP)
 #line 28 "kernels.go"
-	FMOVQ 0(R25), F18; FMOVQ 16(R25), F0; FMOVQ F0, 832(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 816(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 800(RSP)
+	FMOVQ 0(R25), F14; FMOVQ 16(R25), F0; FMOVQ F0, 832(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 816(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 800(RSP)
 #line 28 "kernels.go"
 	FMOVQ 64(R25), F0; FMOVQ F0, 784(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 768(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 752(RSP); FMOVQ 112(R25), F0
 #line 28 "kernels.go"
@@ -2066,12 +2034,10 @@ l11:
 #line 35 "kernels.go"
 	FMOVQ F0, 512(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F19; FMOVQ 224(R25), F31; FMOVQ 240(R25), F30; FMOVQ 256(R25), F29; FMOVQ 272(R25), F28; FMOVQ 288(R25), F27
-#line 36 "kernels.go"
-	FMOVQ 304(R25), F26
+	FMOVQ 208(R25), F19; FMOVQ 224(R25), F30; FMOVQ 240(R25), F29; FMOVQ 256(R25), F28; FMOVQ 272(R25), F27; FMOVQ 288(R25), F26
 #line 29 "kernels.go"
 	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 704(RSP)
-l57:
+l65:
 #line 22 "kernels.go"
 	ADD R2<<2, R9, R4; FMOVQ 0(R4), F0; FMOVQ F0, 928(RSP); FMOVQ 16(R4), F0; FMOVQ F0, 944(RSP); FMOVQ 32(R4), F0; FMOVQ F0, 960(RSP)
 #line 22 "kernels.go"
@@ -2091,13 +2057,13 @@ l57:
 #line 28 "kernels.go"
 	FMOVQ 928(RSP), F0; FMOVQ 864(RSP), F1; WORD $0x6e21fc15 /* fdiv v21.4s, v0.4s, v1.4s */; FMOVQ 944(RSP), F0; FMOVQ 880(RSP), F1
 #line 28 "kernels.go"
-	WORD $0x6e21fc14 /* fdiv v20.4s, v0.4s, v1.4s */; FMOVQ 960(RSP), F0; FMOVQ 896(RSP), F1; WORD $0x6e21fc11 /* fdiv v17.4s, v0.4s, v1.4s */
+	WORD $0x6e21fc14 /* fdiv v20.4s, v0.4s, v1.4s */; FMOVQ 960(RSP), F0; FMOVQ 896(RSP), F1; WORD $0x6e21fc12 /* fdiv v18.4s, v0.4s, v1.4s */
 #line 28 "kernels.go"
-	FMOVQ 976(RSP), F0; FMOVQ 912(RSP), F1; WORD $0x6e21fc10 /* fdiv v16.4s, v0.4s, v1.4s */; FMOVQ 320(R25), F0
+	FMOVQ 976(RSP), F0; FMOVQ 912(RSP), F1; WORD $0x6e21fc11 /* fdiv v17.4s, v0.4s, v1.4s */; FMOVQ 304(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea086a4 /* add v4.4s, v21.4s, v0.4s */; WORD $0x4ea08685 /* add v5.4s, v20.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea08626 /* add v6.4s, v17.4s, v0.4s */; WORD $0x4ea08607 /* add v7.4s, v16.4s, v0.4s */; FMOVQ 336(R25), F0
+	WORD $0x4ea08646 /* add v6.4s, v18.4s, v0.4s */; WORD $0x4ea08627 /* add v7.4s, v17.4s, v0.4s */; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */
 #line 28 "kernels.go"
@@ -2105,19 +2071,19 @@ l57:
 #line 28 "kernels.go"
 	WORD $0x6ea186a1 /* sub v1.4s, v21.4s, v1.4s */; WORD $0x6ea28682 /* sub v2.4s, v20.4s, v2.4s */
 #line 28 "kernels.go"
-	WORD $0x6ea38623 /* sub v3.4s, v17.4s, v3.4s */; WORD $0x6ea08600 /* sub v0.4s, v16.4s, v0.4s */
+	WORD $0x6ea38643 /* sub v3.4s, v18.4s, v3.4s */; WORD $0x6ea08620 /* sub v0.4s, v17.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4eb2d428 /* fsub v8.4s, v1.4s, v18.4s */; WORD $0x4eb2d449 /* fsub v9.4s, v2.4s, v18.4s */
+	WORD $0x4eaed428 /* fsub v8.4s, v1.4s, v14.4s */; WORD $0x4eaed449 /* fsub v9.4s, v2.4s, v14.4s */
 #line 28 "kernels.go"
-	WORD $0x4eb2d46a /* fsub v10.4s, v3.4s, v18.4s */; WORD $0x4eb2d40b /* fsub v11.4s, v0.4s, v18.4s */
+	WORD $0x4eaed46a /* fsub v10.4s, v3.4s, v14.4s */; WORD $0x4eaed40b /* fsub v11.4s, v0.4s, v14.4s */
 #line 28 "kernels.go"
 	WORD $0x4f290480 /* sshr v0.4s, v4.4s, #23 */; WORD $0x4f2904a1 /* sshr v1.4s, v5.4s, #23 */; WORD $0x4f2904c2 /* sshr v2.4s, v6.4s, #23 */
 #line 28 "kernels.go"
 	WORD $0x4f2904e3 /* sshr v3.4s, v7.4s, #23 */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 28 "kernels.go"
-	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 832(RSP), F1; VMOV V1.B16, V5.B16
+	WORD $0x4e21d84f /* scvtf v15.4s, v2.4s */; WORD $0x4e21d870 /* scvtf v16.4s, v3.4s */; FMOVQ 832(RSP), F1; VMOV V1.B16, V5.B16
 #line 28 "kernels.go"
-	FMOVQ 352(R25), F0; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; VMOV V1.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
+	FMOVQ 336(R25), F0; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; VMOV V1.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
 #line 28 "kernels.go"
 	VMOV V1.B16, V3.B16; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; FMOVQ 816(RSP), F0
 #line 28 "kernels.go"
@@ -2155,24 +2121,22 @@ l57:
 #line 28 "kernels.go"
 	WORD $0x4e26cc69 /* fmla v9.4s, v3.4s, v6.4s */; WORD $0x4e22cc8a /* fmla v10.4s, v4.4s, v2.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20ccab /* fmla v11.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20cd88 /* fmla v8.4s, v12.4s, v0.4s */
+	WORD $0x4e20ccab /* fmla v11.4s, v5.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x4e20cd88 /* fmla v8.4s, v12.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20cda9 /* fmla v9.4s, v13.4s, v0.4s */; WORD $0x4e20cdca /* fmla v10.4s, v14.4s, v0.4s */
+	WORD $0x4e20cda9 /* fmla v9.4s, v13.4s, v0.4s */; WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20cdeb /* fmla v11.4s, v15.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea086a1 /* add v1.4s, v21.4s, v0.4s */
+	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4ea086a2 /* add v2.4s, v21.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea08682 /* add v2.4s, v20.4s, v0.4s */; WORD $0x4ea08623 /* add v3.4s, v17.4s, v0.4s */
+	WORD $0x4ea08683 /* add v3.4s, v20.4s, v0.4s */; WORD $0x4ea08644 /* add v4.4s, v18.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea08604 /* add v4.4s, v16.4s, v0.4s */; FMOVQ 400(R25), F0; WORD $0x4ea13405 /* cmgt v5.4s, v0.4s, v1.4s */
+	WORD $0x4ea08625 /* add v5.4s, v17.4s, v0.4s */; WORD $0x4ea36c40 /* smin v0.4s, v2.4s, v3.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea23402 /* cmgt v2.4s, v0.4s, v2.4s */; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */
+	WORD $0x4ea46c00 /* smin v0.4s, v0.4s, v4.4s */; WORD $0x4ea56c01 /* smin v1.4s, v0.4s, v5.4s */; FMOVQ 384(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; WORD $0x4ea21ca1 /* orr v1.16b, v5.16b, v2.16b */
+	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 28 "kernels.go"
-	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 28 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l61
-l60:
+	CBNZ R0, l70
+l69:
 #line 28 "kernels.go"
 	FMOVQ 720(RSP), F1; FMOVQ 448(RSP), F0; WORD $0x4e20cc28 /* fmla v8.4s, v1.4s, v0.4s */; FMOVQ 464(RSP), F0
 #line 28 "kernels.go"
@@ -2186,17 +2150,17 @@ l60:
 #line 34 "kernels.go"
 	WORD $0x4ea0fa81 /* fabs v1.4s, v20.4s */; WORD $0x4ea0faa2 /* fabs v2.4s, v21.4s */; WORD $0x4ea0fb05 /* fabs v5.4s, v24.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0fb26 /* fabs v6.4s, v25.4s */; VMOV V18.B16, V4.B16; FMOVQ 416(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+	WORD $0x4ea0fb26 /* fabs v6.4s, v25.4s */; VMOV V14.B16, V4.B16; FMOVQ 400(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 34 "kernels.go"
-	VMOV V18.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V18.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+	VMOV V14.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V14.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
 #line 34 "kernels.go"
-	VMOV V18.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fe48 /* fdiv v8.4s, v18.4s, v4.4s */
+	VMOV V14.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fdc8 /* fdiv v8.4s, v14.4s, v4.4s */
 #line 34 "kernels.go"
-	WORD $0x6e23fe49 /* fdiv v9.4s, v18.4s, v3.4s */; WORD $0x6e22fe4a /* fdiv v10.4s, v18.4s, v2.4s */
+	WORD $0x6e23fdc9 /* fdiv v9.4s, v14.4s, v3.4s */; WORD $0x6e22fdca /* fdiv v10.4s, v14.4s, v2.4s */
 #line 34 "kernels.go"
-	WORD $0x6e21fe4b /* fdiv v11.4s, v18.4s, v1.4s */
+	WORD $0x6e21fdcb /* fdiv v11.4s, v14.4s, v1.4s */
 #line 35 "kernels.go"
-	FMOVQ 560(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 432(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
+	FMOVQ 560(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 416(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
 #line 35 "kernels.go"
 	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; VMOV V1.B16, V3.B16; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
 #line 35 "kernels.go"
@@ -2218,74 +2182,70 @@ l60:
 #line 35 "kernels.go"
 	WORD $0x6e23dd40 /* fmul v0.4s, v10.4s, v3.4s */; FMOVQ F0, 288(RSP); WORD $0x6e24dd60 /* fmul v0.4s, v11.4s, v4.4s */; FMOVQ F0, 304(RSP)
 #line 36 "kernels.go"
-	FMOVQ 448(R25), F0; WORD $0x6e20de81 /* fmul v1.4s, v20.4s, v0.4s */; WORD $0x6e20dea2 /* fmul v2.4s, v21.4s, v0.4s */
+	FMOVQ 432(R25), F0; WORD $0x6e20de81 /* fmul v1.4s, v20.4s, v0.4s */; WORD $0x6e20dea2 /* fmul v2.4s, v21.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x6e20df03 /* fmul v3.4s, v24.4s, v0.4s */; WORD $0x6e20df20 /* fmul v0.4s, v25.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6e21de8e /* fmul v14.4s, v20.4s, v1.4s */; WORD $0x6e22deaf /* fmul v15.4s, v21.4s, v2.4s */
+	WORD $0x6e21de8f /* fmul v15.4s, v20.4s, v1.4s */; WORD $0x6e22deb0 /* fmul v16.4s, v21.4s, v2.4s */
 #line 36 "kernels.go"
-	WORD $0x6e23df10 /* fmul v16.4s, v24.4s, v3.4s */; WORD $0x6e20df31 /* fmul v17.4s, v25.4s, v0.4s */; VMOV V19.B16, V13.B16
+	WORD $0x6e23df11 /* fmul v17.4s, v24.4s, v3.4s */; WORD $0x6e20df32 /* fmul v18.4s, v25.4s, v0.4s */; VMOV V19.B16, V13.B16
 #line 36 "kernels.go"
-	FMOVQ 464(R25), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V19.B16, V12.B16
+	FMOVQ 448(R25), F0; WORD $0x4e20cded /* fmla v13.4s, v15.4s, v0.4s */; VMOV V19.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; VMOV V19.B16, V11.B16; WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */
+	WORD $0x4e20ce0c /* fmla v12.4s, v16.4s, v0.4s */; VMOV V19.B16, V11.B16; WORD $0x4e20ce2b /* fmla v11.4s, v17.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V19.B16, V10.B16; WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; WORD $0x4eb3d5a1 /* fsub v1.4s, v13.4s, v19.4s */
+	VMOV V19.B16, V10.B16; WORD $0x4e20ce4a /* fmla v10.4s, v18.4s, v0.4s */; WORD $0x4eb3d5a1 /* fsub v1.4s, v13.4s, v19.4s */
 #line 36 "kernels.go"
 	WORD $0x4eb3d582 /* fsub v2.4s, v12.4s, v19.4s */; WORD $0x4eb3d563 /* fsub v3.4s, v11.4s, v19.4s */
 #line 36 "kernels.go"
-	WORD $0x4eb3d544 /* fsub v4.4s, v10.4s, v19.4s */; VMOV V14.B16, V6.B16; FMOVQ 480(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
+	WORD $0x4eb3d544 /* fsub v4.4s, v10.4s, v19.4s */; VMOV V15.B16, V6.B16; FMOVQ 464(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V15.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V16.B16, V8.B16; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
+	VMOV V16.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V17.B16, V8.B16; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V17.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
+	VMOV V18.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 480(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; VMOV V31.B16, V4.B16; FMOVQ 512(R25), F0; WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */
+	WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; VMOV V29.B16, V0.B16; WORD $0x4e26cfc0 /* fmla v0.4s, v30.4s, v6.4s */; VMOV V29.B16, V1.B16
 #line 36 "kernels.go"
-	VMOV V31.B16, V1.B16; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; VMOV V31.B16, V2.B16; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */
+	WORD $0x4e25cfc1 /* fmla v1.4s, v30.4s, v5.4s */; VMOV V29.B16, V2.B16; WORD $0x4e28cfc2 /* fmla v2.4s, v30.4s, v8.4s */; VMOV V29.B16, V3.B16
 #line 36 "kernels.go"
-	VMOV V31.B16, V3.B16; WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; VMOV V30.B16, V0.B16; WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */
+	WORD $0x4e29cfc3 /* fmla v3.4s, v30.4s, v9.4s */; VMOV V28.B16, V4.B16; WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */; VMOV V28.B16, V0.B16
 #line 36 "kernels.go"
-	VMOV V30.B16, V4.B16; WORD $0x4e25cc24 /* fmla v4.4s, v1.4s, v5.4s */; VMOV V30.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */
+	WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; VMOV V28.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V28.B16, V2.B16
 #line 36 "kernels.go"
-	VMOV V30.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V29.B16, V3.B16; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */
+	WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V27.B16, V3.B16; WORD $0x4e26cc83 /* fmla v3.4s, v4.4s, v6.4s */; VMOV V27.B16, V4.B16
 #line 36 "kernels.go"
-	VMOV V29.B16, V0.B16; WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V29.B16, V4.B16; WORD $0x4e28cc24 /* fmla v4.4s, v1.4s, v8.4s */
+	WORD $0x4e25cc04 /* fmla v4.4s, v0.4s, v5.4s */; VMOV V27.B16, V0.B16; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; VMOV V27.B16, V1.B16
 #line 36 "kernels.go"
-	VMOV V29.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V28.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */
+	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V26.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V26.B16, V3.B16
 #line 36 "kernels.go"
-	VMOV V28.B16, V3.B16; WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; VMOV V28.B16, V0.B16; WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */
+	WORD $0x4e25cc83 /* fmla v3.4s, v4.4s, v5.4s */; VMOV V26.B16, V4.B16; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; VMOV V26.B16, V0.B16
 #line 36 "kernels.go"
-	VMOV V28.B16, V4.B16; WORD $0x4e29cc24 /* fmla v4.4s, v1.4s, v9.4s */; VMOV V18.B16, V1.B16; WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */
+	WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; VMOV V14.B16, V1.B16; WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */; VMOV V14.B16, V2.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V2.B16; WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V18.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */
+	WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V14.B16, V3.B16; WORD $0x4e28cc83 /* fmla v3.4s, v4.4s, v8.4s */; VMOV V14.B16, V4.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V0.B16; WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; VMOV V18.B16, V7.B16; WORD $0x4e26cc27 /* fmla v7.4s, v1.4s, v6.4s */
+	WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; VMOV V14.B16, V7.B16; WORD $0x4e26cc27 /* fmla v7.4s, v1.4s, v6.4s */; VMOV V14.B16, V6.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V6.B16; WORD $0x4e25cc46 /* fmla v6.4s, v2.4s, v5.4s */; VMOV V18.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */
+	WORD $0x4e25cc46 /* fmla v6.4s, v2.4s, v5.4s */; VMOV V14.B16, V1.B16; WORD $0x4e28cc61 /* fmla v1.4s, v3.4s, v8.4s */; VMOV V14.B16, V0.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V1.B16; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+	WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; WORD $0x4f3755a2 /* shl v2.4s, v13.4s, #23 */; WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */
 #line 36 "kernels.go"
-	WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */; WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */; WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */
+	WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */; WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */; WORD $0x4ea284e7 /* add v7.4s, v7.4s, v2.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48448 /* add v8.4s, v2.4s, v4.4s */
+	WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48428 /* add v8.4s, v1.4s, v4.4s */; WORD $0x4ea58409 /* add v9.4s, v0.4s, v5.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea58429 /* add v9.4s, v1.4s, v5.4s */; WORD $0x4e3b1dc0 /* and v0.16b, v14.16b, v27.16b */
+	FMOVQ 496(R25), F0; WORD $0x4e201de2 /* and v2.16b, v15.16b, v0.16b */; WORD $0x4e201e03 /* and v3.16b, v16.16b, v0.16b */
 #line 36 "kernels.go"
-	WORD $0x4e3b1de1 /* and v1.16b, v15.16b, v27.16b */; WORD $0x4e3b1e02 /* and v2.16b, v16.16b, v27.16b */
+	WORD $0x4e201e24 /* and v4.16b, v17.16b, v0.16b */; WORD $0x4e201e45 /* and v5.16b, v18.16b, v0.16b */
 #line 36 "kernels.go"
-	WORD $0x4e3b1e23 /* and v3.16b, v17.16b, v27.16b */; WORD $0x4eba3404 /* cmgt v4.4s, v0.4s, v26.4s */
+	WORD $0x4ea36440 /* smax v0.4s, v2.4s, v3.4s */; WORD $0x4ea46400 /* smax v0.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	WORD $0x4eba3425 /* cmgt v5.4s, v1.4s, v26.4s */; WORD $0x4eba3442 /* cmgt v2.4s, v2.4s, v26.4s */
+	WORD $0x4ea56401 /* smax v1.4s, v0.4s, v5.4s */; FMOVQ 512(R25), F0; WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4eba3463 /* cmgt v3.4s, v3.4s, v26.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
-#line 36 "kernels.go"
-	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 36 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l65
-l64:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l75
+l74:
 #line 36 "kernels.go"
 	FMOVQ 528(R25), F0; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */; WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */
 #line 36 "kernels.go"
@@ -2299,80 +2259,78 @@ l64:
 #line 37 "kernels.go"
 	WORD $0x6ea0e70a /* fcmgt v10.4s, v24.4s, v0.4s */; WORD $0x6ea0e72b /* fcmgt v11.4s, v25.4s, v0.4s */
 #line 38 "kernels.go"
-	WORD $0x4ea1d640 /* fsub v0.4s, v18.4s, v1.4s */; WORD $0x4ea2d645 /* fsub v5.4s, v18.4s, v2.4s */
+	WORD $0x4ea1d5c0 /* fsub v0.4s, v14.4s, v1.4s */; WORD $0x4ea2d5c5 /* fsub v5.4s, v14.4s, v2.4s */
 #line 38 "kernels.go"
-	WORD $0x4ea3d646 /* fsub v6.4s, v18.4s, v3.4s */; WORD $0x4ea4d647 /* fsub v7.4s, v18.4s, v4.4s */
+	WORD $0x4ea3d5c6 /* fsub v6.4s, v14.4s, v3.4s */; WORD $0x4ea4d5c7 /* fsub v7.4s, v14.4s, v4.4s */
 #line 40 "kernels.go"
 	WORD $0x6ea81c01 /* bit v1.16b, v0.16b, v8.16b */; FMOVQ F1, 384(RSP); WORD $0x6ea91ca2 /* bit v2.16b, v5.16b, v9.16b */; FMOVQ F2, 400(RSP)
 #line 40 "kernels.go"
 	WORD $0x6eaa1cc3 /* bit v3.16b, v6.16b, v10.16b */; FMOVQ F3, 416(RSP); WORD $0x6eab1ce4 /* bit v4.16b, v7.16b, v11.16b */; FMOVQ F4, 432(RSP)
 #line 29 "kernels.go"
-	FMOVQ 704(RSP), F1; FMOVQ 448(RSP), F0; WORD $0x6e21dc10 /* fmul v16.4s, v0.4s, v1.4s */; FMOVQ 464(RSP), F0
+	FMOVQ 704(RSP), F1; FMOVQ 448(RSP), F0; WORD $0x6e21dc12 /* fmul v18.4s, v0.4s, v1.4s */; FMOVQ 464(RSP), F0
 #line 29 "kernels.go"
-	WORD $0x6e21dc0f /* fmul v15.4s, v0.4s, v1.4s */; FMOVQ 480(RSP), F0; WORD $0x6e21dc0e /* fmul v14.4s, v0.4s, v1.4s */; FMOVQ 496(RSP), F0
+	WORD $0x6e21dc11 /* fmul v17.4s, v0.4s, v1.4s */; FMOVQ 480(RSP), F0; WORD $0x6e21dc10 /* fmul v16.4s, v0.4s, v1.4s */; FMOVQ 496(RSP), F0
 #line 29 "kernels.go"
-	WORD $0x6e21dc0d /* fmul v13.4s, v0.4s, v1.4s */; VMOV V19.B16, V12.B16; FMOVQ 464(R25), F0; WORD $0x4e20ce0c /* fmla v12.4s, v16.4s, v0.4s */
+	WORD $0x6e21dc0f /* fmul v15.4s, v0.4s, v1.4s */; VMOV V19.B16, V13.B16; FMOVQ 448(R25), F0; WORD $0x4e20ce4d /* fmla v13.4s, v18.4s, v0.4s */
 #line 29 "kernels.go"
-	VMOV V19.B16, V11.B16; WORD $0x4e20cdeb /* fmla v11.4s, v15.4s, v0.4s */; VMOV V19.B16, V10.B16
+	VMOV V19.B16, V12.B16; WORD $0x4e20ce2c /* fmla v12.4s, v17.4s, v0.4s */; VMOV V19.B16, V11.B16
 #line 29 "kernels.go"
-	WORD $0x4e20cdca /* fmla v10.4s, v14.4s, v0.4s */; VMOV V19.B16, V9.B16; WORD $0x4e20cda9 /* fmla v9.4s, v13.4s, v0.4s */
+	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; VMOV V19.B16, V10.B16; WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4eb3d581 /* fsub v1.4s, v12.4s, v19.4s */; WORD $0x4eb3d562 /* fsub v2.4s, v11.4s, v19.4s */
+	WORD $0x4eb3d5a1 /* fsub v1.4s, v13.4s, v19.4s */; WORD $0x4eb3d582 /* fsub v2.4s, v12.4s, v19.4s */
 #line 29 "kernels.go"
-	WORD $0x4eb3d543 /* fsub v3.4s, v10.4s, v19.4s */; WORD $0x4eb3d524 /* fsub v4.4s, v9.4s, v19.4s */; VMOV V16.B16, V5.B16; FMOVQ 480(R25), F0
+	WORD $0x4eb3d563 /* fsub v3.4s, v11.4s, v19.4s */; WORD $0x4eb3d544 /* fsub v4.4s, v10.4s, v19.4s */; VMOV V18.B16, V6.B16; FMOVQ 464(R25), F0
 #line 29 "kernels.go"
-	WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; VMOV V15.B16, V6.B16; WORD $0x4e20cc46 /* fmla v6.4s, v2.4s, v0.4s */; VMOV V14.B16, V7.B16
+	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; VMOV V17.B16, V7.B16; WORD $0x4e20cc47 /* fmla v7.4s, v2.4s, v0.4s */; VMOV V16.B16, V8.B16
 #line 29 "kernels.go"
-	WORD $0x4e20cc67 /* fmla v7.4s, v3.4s, v0.4s */; VMOV V13.B16, V8.B16; WORD $0x4e20cc88 /* fmla v8.4s, v4.4s, v0.4s */; FMOVQ 496(R25), F0
+	WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */; VMOV V15.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 480(R25), F0
 #line 29 "kernels.go"
-	WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; WORD $0x4e20cc46 /* fmla v6.4s, v2.4s, v0.4s */
+	WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; WORD $0x4e20cc47 /* fmla v7.4s, v2.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x4e20cc67 /* fmla v7.4s, v3.4s, v0.4s */; WORD $0x4e20cc88 /* fmla v8.4s, v4.4s, v0.4s */; VMOV V31.B16, V4.B16; FMOVQ 512(R25), F0
+	WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; VMOV V29.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x4e25cc04 /* fmla v4.4s, v0.4s, v5.4s */; VMOV V31.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; VMOV V31.B16, V2.B16
+	WORD $0x4e26cfc0 /* fmla v0.4s, v30.4s, v6.4s */; VMOV V29.B16, V1.B16; WORD $0x4e27cfc1 /* fmla v1.4s, v30.4s, v7.4s */; VMOV V29.B16, V2.B16
 #line 29 "kernels.go"
-	WORD $0x4e27cc02 /* fmla v2.4s, v0.4s, v7.4s */; VMOV V31.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */; VMOV V30.B16, V0.B16
+	WORD $0x4e28cfc2 /* fmla v2.4s, v30.4s, v8.4s */; VMOV V29.B16, V3.B16; WORD $0x4e29cfc3 /* fmla v3.4s, v30.4s, v9.4s */; VMOV V28.B16, V4.B16
 #line 29 "kernels.go"
-	WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V30.B16, V4.B16; WORD $0x4e26cc24 /* fmla v4.4s, v1.4s, v6.4s */; VMOV V30.B16, V1.B16
+	WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */; VMOV V28.B16, V0.B16; WORD $0x4e27cc20 /* fmla v0.4s, v1.4s, v7.4s */; VMOV V28.B16, V1.B16
 #line 29 "kernels.go"
-	WORD $0x4e27cc41 /* fmla v1.4s, v2.4s, v7.4s */; VMOV V30.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V29.B16, V3.B16
+	WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V28.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V27.B16, V3.B16
 #line 29 "kernels.go"
-	WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; VMOV V29.B16, V0.B16; WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */; VMOV V29.B16, V4.B16
+	WORD $0x4e26cc83 /* fmla v3.4s, v4.4s, v6.4s */; VMOV V27.B16, V4.B16; WORD $0x4e27cc04 /* fmla v4.4s, v0.4s, v7.4s */; VMOV V27.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x4e27cc24 /* fmla v4.4s, v1.4s, v7.4s */; VMOV V29.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V28.B16, V2.B16
+	WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; VMOV V27.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V26.B16, V2.B16
 #line 29 "kernels.go"
-	WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V28.B16, V3.B16; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */; VMOV V28.B16, V0.B16
+	WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V26.B16, V3.B16; WORD $0x4e27cc83 /* fmla v3.4s, v4.4s, v7.4s */; VMOV V26.B16, V4.B16
 #line 29 "kernels.go"
-	WORD $0x4e27cc80 /* fmla v0.4s, v4.4s, v7.4s */; VMOV V28.B16, V4.B16; WORD $0x4e28cc24 /* fmla v4.4s, v1.4s, v8.4s */; VMOV V18.B16, V1.B16
+	WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; VMOV V26.B16, V0.B16; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; VMOV V14.B16, V1.B16
 #line 29 "kernels.go"
-	WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */; VMOV V18.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V18.B16, V3.B16
+	WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */; VMOV V14.B16, V2.B16; WORD $0x4e27cc62 /* fmla v2.4s, v3.4s, v7.4s */; VMOV V14.B16, V3.B16
 #line 29 "kernels.go"
-	WORD $0x4e27cc03 /* fmla v3.4s, v0.4s, v7.4s */; VMOV V18.B16, V0.B16; WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */; VMOV V18.B16, V4.B16
+	WORD $0x4e28cc83 /* fmla v3.4s, v4.4s, v8.4s */; VMOV V14.B16, V4.B16; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; VMOV V14.B16, V5.B16
 #line 29 "kernels.go"
-	WORD $0x4e25cc24 /* fmla v4.4s, v1.4s, v5.4s */; VMOV V18.B16, V5.B16; WORD $0x4e26cc45 /* fmla v5.4s, v2.4s, v6.4s */; VMOV V18.B16, V2.B16
+	WORD $0x4e26cc25 /* fmla v5.4s, v1.4s, v6.4s */; VMOV V14.B16, V6.B16; WORD $0x4e27cc46 /* fmla v6.4s, v2.4s, v7.4s */; VMOV V14.B16, V2.B16
 #line 29 "kernels.go"
-	WORD $0x4e27cc62 /* fmla v2.4s, v3.4s, v7.4s */; VMOV V18.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */
+	WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V14.B16, V3.B16; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */
 #line 29 "kernels.go"
-	WORD $0x4f375580 /* shl v0.4s, v12.4s, #23 */; WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375546 /* shl v6.4s, v10.4s, #23 */
+	WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */; WORD $0x4f375581 /* shl v1.4s, v12.4s, #23 */; WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4f375527 /* shl v7.4s, v9.4s, #23 */; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 576(RSP)
+	WORD $0x4f375547 /* shl v7.4s, v10.4s, #23 */; WORD $0x4ea084a0 /* add v0.4s, v5.4s, v0.4s */; FMOVQ F0, 576(RSP)
 #line 29 "kernels.go"
-	WORD $0x4ea184a0 /* add v0.4s, v5.4s, v1.4s */; FMOVQ F0, 592(RSP); WORD $0x4ea68440 /* add v0.4s, v2.4s, v6.4s */; FMOVQ F0, 608(RSP)
+	WORD $0x4ea184c0 /* add v0.4s, v6.4s, v1.4s */; FMOVQ F0, 592(RSP); WORD $0x4ea48440 /* add v0.4s, v2.4s, v4.4s */; FMOVQ F0, 608(RSP)
 #line 29 "kernels.go"
-	WORD $0x4ea78460 /* add v0.4s, v3.4s, v7.4s */; FMOVQ F0, 624(RSP); WORD $0x4e3b1e00 /* and v0.16b, v16.16b, v27.16b */
+	WORD $0x4ea78460 /* add v0.4s, v3.4s, v7.4s */; FMOVQ F0, 624(RSP); FMOVQ 496(R25), F0; WORD $0x4e201e42 /* and v2.16b, v18.16b, v0.16b */
 #line 29 "kernels.go"
-	WORD $0x4e3b1de1 /* and v1.16b, v15.16b, v27.16b */; WORD $0x4e3b1dc2 /* and v2.16b, v14.16b, v27.16b */
+	WORD $0x4e201e23 /* and v3.16b, v17.16b, v0.16b */; WORD $0x4e201e04 /* and v4.16b, v16.16b, v0.16b */
 #line 29 "kernels.go"
-	WORD $0x4e3b1da3 /* and v3.16b, v13.16b, v27.16b */; WORD $0x4eba3404 /* cmgt v4.4s, v0.4s, v26.4s */
+	WORD $0x4e201de5 /* and v5.16b, v15.16b, v0.16b */; WORD $0x4ea36440 /* smax v0.4s, v2.4s, v3.4s */
 #line 29 "kernels.go"
-	WORD $0x4eba3425 /* cmgt v5.4s, v1.4s, v26.4s */; WORD $0x4eba3442 /* cmgt v2.4s, v2.4s, v26.4s */
+	WORD $0x4ea46400 /* smax v0.4s, v0.4s, v4.4s */; WORD $0x4ea56401 /* smax v1.4s, v0.4s, v5.4s */; FMOVQ 512(R25), F0
 #line 29 "kernels.go"
-	WORD $0x4eba3463 /* cmgt v3.4s, v3.4s, v26.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
+	WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
-	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 29 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l69
-l68:
+	CBNZ R0, l80
+l79:
 #line 29 "kernels.go"
 	FMOVQ 640(RSP), F0; WORD $0x4ea0d697 /* fsub v23.4s, v20.4s, v0.4s */; FMOVQ 656(RSP), F0; WORD $0x4ea0d6b6 /* fsub v22.4s, v21.4s, v0.4s */
 #line 29 "kernels.go"
@@ -2380,17 +2338,17 @@ l68:
 #line 34 "kernels.go"
 	WORD $0x4ea0fae1 /* fabs v1.4s, v23.4s */; WORD $0x4ea0fac2 /* fabs v2.4s, v22.4s */; WORD $0x4ea0faa5 /* fabs v5.4s, v21.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0fa86 /* fabs v6.4s, v20.4s */; VMOV V18.B16, V4.B16; FMOVQ 416(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+	WORD $0x4ea0fa86 /* fabs v6.4s, v20.4s */; VMOV V14.B16, V4.B16; FMOVQ 400(R25), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 34 "kernels.go"
-	VMOV V18.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V18.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
+	VMOV V14.B16, V3.B16; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; VMOV V14.B16, V2.B16; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */
 #line 34 "kernels.go"
-	VMOV V18.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fe48 /* fdiv v8.4s, v18.4s, v4.4s */
+	VMOV V14.B16, V1.B16; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x6e24fdc8 /* fdiv v8.4s, v14.4s, v4.4s */
 #line 34 "kernels.go"
-	WORD $0x6e23fe49 /* fdiv v9.4s, v18.4s, v3.4s */; WORD $0x6e22fe4a /* fdiv v10.4s, v18.4s, v2.4s */
+	WORD $0x6e23fdc9 /* fdiv v9.4s, v14.4s, v3.4s */; WORD $0x6e22fdca /* fdiv v10.4s, v14.4s, v2.4s */
 #line 34 "kernels.go"
-	WORD $0x6e21fe4b /* fdiv v11.4s, v18.4s, v1.4s */
+	WORD $0x6e21fdcb /* fdiv v11.4s, v14.4s, v1.4s */
 #line 35 "kernels.go"
-	FMOVQ 560(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 432(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
+	FMOVQ 560(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 416(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
 #line 35 "kernels.go"
 	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; VMOV V1.B16, V3.B16; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
 #line 35 "kernels.go"
@@ -2412,74 +2370,70 @@ l68:
 #line 35 "kernels.go"
 	WORD $0x6e23dd40 /* fmul v0.4s, v10.4s, v3.4s */; FMOVQ F0, 352(RSP); WORD $0x6e24dd60 /* fmul v0.4s, v11.4s, v4.4s */; FMOVQ F0, 368(RSP)
 #line 36 "kernels.go"
-	FMOVQ 448(R25), F0; WORD $0x6e20dee1 /* fmul v1.4s, v23.4s, v0.4s */; WORD $0x6e20dec2 /* fmul v2.4s, v22.4s, v0.4s */
+	FMOVQ 432(R25), F0; WORD $0x6e20dee1 /* fmul v1.4s, v23.4s, v0.4s */; WORD $0x6e20dec2 /* fmul v2.4s, v22.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x6e20dea3 /* fmul v3.4s, v21.4s, v0.4s */; WORD $0x6e20de80 /* fmul v0.4s, v20.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6e21deee /* fmul v14.4s, v23.4s, v1.4s */; WORD $0x6e22decf /* fmul v15.4s, v22.4s, v2.4s */
+	WORD $0x6e21deef /* fmul v15.4s, v23.4s, v1.4s */; WORD $0x6e22ded0 /* fmul v16.4s, v22.4s, v2.4s */
 #line 36 "kernels.go"
-	WORD $0x6e23deb0 /* fmul v16.4s, v21.4s, v3.4s */; WORD $0x6e20de91 /* fmul v17.4s, v20.4s, v0.4s */; VMOV V19.B16, V13.B16
+	WORD $0x6e23deb1 /* fmul v17.4s, v21.4s, v3.4s */; WORD $0x6e20de92 /* fmul v18.4s, v20.4s, v0.4s */; VMOV V19.B16, V13.B16
 #line 36 "kernels.go"
-	FMOVQ 464(R25), F0; WORD $0x4e20cdcd /* fmla v13.4s, v14.4s, v0.4s */; VMOV V19.B16, V12.B16
+	FMOVQ 448(R25), F0; WORD $0x4e20cded /* fmla v13.4s, v15.4s, v0.4s */; VMOV V19.B16, V12.B16
 #line 36 "kernels.go"
-	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; VMOV V19.B16, V11.B16; WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */
+	WORD $0x4e20ce0c /* fmla v12.4s, v16.4s, v0.4s */; VMOV V19.B16, V11.B16; WORD $0x4e20ce2b /* fmla v11.4s, v17.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V19.B16, V10.B16; WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; WORD $0x4eb3d5a1 /* fsub v1.4s, v13.4s, v19.4s */
+	VMOV V19.B16, V10.B16; WORD $0x4e20ce4a /* fmla v10.4s, v18.4s, v0.4s */; WORD $0x4eb3d5a1 /* fsub v1.4s, v13.4s, v19.4s */
 #line 36 "kernels.go"
 	WORD $0x4eb3d582 /* fsub v2.4s, v12.4s, v19.4s */; WORD $0x4eb3d563 /* fsub v3.4s, v11.4s, v19.4s */
 #line 36 "kernels.go"
-	WORD $0x4eb3d544 /* fsub v4.4s, v10.4s, v19.4s */; VMOV V14.B16, V6.B16; FMOVQ 480(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
+	WORD $0x4eb3d544 /* fsub v4.4s, v10.4s, v19.4s */; VMOV V15.B16, V6.B16; FMOVQ 464(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V15.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V16.B16, V8.B16; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
+	VMOV V16.B16, V5.B16; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; VMOV V17.B16, V8.B16; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
-	VMOV V17.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 496(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
+	VMOV V18.B16, V9.B16; WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; FMOVQ 480(R25), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; VMOV V31.B16, V4.B16; FMOVQ 512(R25), F0; WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */
+	WORD $0x4e20cc89 /* fmla v9.4s, v4.4s, v0.4s */; VMOV V29.B16, V0.B16; WORD $0x4e26cfc0 /* fmla v0.4s, v30.4s, v6.4s */; VMOV V29.B16, V1.B16
 #line 36 "kernels.go"
-	VMOV V31.B16, V1.B16; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; VMOV V31.B16, V2.B16; WORD $0x4e28cc02 /* fmla v2.4s, v0.4s, v8.4s */
+	WORD $0x4e25cfc1 /* fmla v1.4s, v30.4s, v5.4s */; VMOV V29.B16, V2.B16; WORD $0x4e28cfc2 /* fmla v2.4s, v30.4s, v8.4s */; VMOV V29.B16, V3.B16
 #line 36 "kernels.go"
-	VMOV V31.B16, V3.B16; WORD $0x4e29cc03 /* fmla v3.4s, v0.4s, v9.4s */; VMOV V30.B16, V0.B16; WORD $0x4e26cc80 /* fmla v0.4s, v4.4s, v6.4s */
+	WORD $0x4e29cfc3 /* fmla v3.4s, v30.4s, v9.4s */; VMOV V28.B16, V4.B16; WORD $0x4e26cc04 /* fmla v4.4s, v0.4s, v6.4s */; VMOV V28.B16, V0.B16
 #line 36 "kernels.go"
-	VMOV V30.B16, V4.B16; WORD $0x4e25cc24 /* fmla v4.4s, v1.4s, v5.4s */; VMOV V30.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */
+	WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; VMOV V28.B16, V1.B16; WORD $0x4e28cc41 /* fmla v1.4s, v2.4s, v8.4s */; VMOV V28.B16, V2.B16
 #line 36 "kernels.go"
-	VMOV V30.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V29.B16, V3.B16; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */
+	WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; VMOV V27.B16, V3.B16; WORD $0x4e26cc83 /* fmla v3.4s, v4.4s, v6.4s */; VMOV V27.B16, V4.B16
 #line 36 "kernels.go"
-	VMOV V29.B16, V0.B16; WORD $0x4e25cc80 /* fmla v0.4s, v4.4s, v5.4s */; VMOV V29.B16, V4.B16; WORD $0x4e28cc24 /* fmla v4.4s, v1.4s, v8.4s */
+	WORD $0x4e25cc04 /* fmla v4.4s, v0.4s, v5.4s */; VMOV V27.B16, V0.B16; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; VMOV V27.B16, V1.B16
 #line 36 "kernels.go"
-	VMOV V29.B16, V1.B16; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V28.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */
+	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; VMOV V26.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V26.B16, V3.B16
 #line 36 "kernels.go"
-	VMOV V28.B16, V3.B16; WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; VMOV V28.B16, V0.B16; WORD $0x4e28cc80 /* fmla v0.4s, v4.4s, v8.4s */
+	WORD $0x4e25cc83 /* fmla v3.4s, v4.4s, v5.4s */; VMOV V26.B16, V4.B16; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; VMOV V26.B16, V0.B16
 #line 36 "kernels.go"
-	VMOV V28.B16, V4.B16; WORD $0x4e29cc24 /* fmla v4.4s, v1.4s, v9.4s */; VMOV V18.B16, V1.B16; WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */
+	WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; VMOV V14.B16, V1.B16; WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */; VMOV V14.B16, V2.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V2.B16; WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V18.B16, V3.B16; WORD $0x4e28cc03 /* fmla v3.4s, v0.4s, v8.4s */
+	WORD $0x4e25cc62 /* fmla v2.4s, v3.4s, v5.4s */; VMOV V14.B16, V3.B16; WORD $0x4e28cc83 /* fmla v3.4s, v4.4s, v8.4s */; VMOV V14.B16, V4.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V0.B16; WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; VMOV V18.B16, V7.B16; WORD $0x4e26cc27 /* fmla v7.4s, v1.4s, v6.4s */
+	WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; VMOV V14.B16, V7.B16; WORD $0x4e26cc27 /* fmla v7.4s, v1.4s, v6.4s */; VMOV V14.B16, V6.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V6.B16; WORD $0x4e25cc46 /* fmla v6.4s, v2.4s, v5.4s */; VMOV V18.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */
+	WORD $0x4e25cc46 /* fmla v6.4s, v2.4s, v5.4s */; VMOV V14.B16, V1.B16; WORD $0x4e28cc61 /* fmla v1.4s, v3.4s, v8.4s */; VMOV V14.B16, V0.B16
 #line 36 "kernels.go"
-	VMOV V18.B16, V1.B16; WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+	WORD $0x4e29cc80 /* fmla v0.4s, v4.4s, v9.4s */; WORD $0x4f3755a2 /* shl v2.4s, v13.4s, #23 */; WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */
 #line 36 "kernels.go"
-	WORD $0x4f375583 /* shl v3.4s, v12.4s, #23 */; WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */; WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */
+	WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */; WORD $0x4f375545 /* shl v5.4s, v10.4s, #23 */; WORD $0x4ea284e7 /* add v7.4s, v7.4s, v2.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48448 /* add v8.4s, v2.4s, v4.4s */
+	WORD $0x4ea384c6 /* add v6.4s, v6.4s, v3.4s */; WORD $0x4ea48428 /* add v8.4s, v1.4s, v4.4s */; WORD $0x4ea58409 /* add v9.4s, v0.4s, v5.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea58429 /* add v9.4s, v1.4s, v5.4s */; WORD $0x4e3b1dc0 /* and v0.16b, v14.16b, v27.16b */
+	FMOVQ 496(R25), F0; WORD $0x4e201de2 /* and v2.16b, v15.16b, v0.16b */; WORD $0x4e201e03 /* and v3.16b, v16.16b, v0.16b */
 #line 36 "kernels.go"
-	WORD $0x4e3b1de1 /* and v1.16b, v15.16b, v27.16b */; WORD $0x4e3b1e02 /* and v2.16b, v16.16b, v27.16b */
+	WORD $0x4e201e24 /* and v4.16b, v17.16b, v0.16b */; WORD $0x4e201e45 /* and v5.16b, v18.16b, v0.16b */
 #line 36 "kernels.go"
-	WORD $0x4e3b1e23 /* and v3.16b, v17.16b, v27.16b */; WORD $0x4eba3404 /* cmgt v4.4s, v0.4s, v26.4s */
+	WORD $0x4ea36440 /* smax v0.4s, v2.4s, v3.4s */; WORD $0x4ea46400 /* smax v0.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	WORD $0x4eba3425 /* cmgt v5.4s, v1.4s, v26.4s */; WORD $0x4eba3442 /* cmgt v2.4s, v2.4s, v26.4s */
+	WORD $0x4ea56401 /* smax v1.4s, v0.4s, v5.4s */; FMOVQ 512(R25), F0; WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x4eba3463 /* cmgt v3.4s, v3.4s, v26.4s */; WORD $0x4ea51c81 /* orr v1.16b, v4.16b, v5.16b */
-#line 36 "kernels.go"
-	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 36 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l73
-l72:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l85
+l84:
 #line 36 "kernels.go"
 	FMOVQ 528(R25), F0; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */; WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */
 #line 36 "kernels.go"
@@ -2493,9 +2447,9 @@ l72:
 #line 37 "kernels.go"
 	WORD $0x6ea0e6a6 /* fcmgt v6.4s, v21.4s, v0.4s */; WORD $0x6ea0e687 /* fcmgt v7.4s, v20.4s, v0.4s */
 #line 38 "kernels.go"
-	WORD $0x4eabd640 /* fsub v0.4s, v18.4s, v11.4s */; WORD $0x4eaad641 /* fsub v1.4s, v18.4s, v10.4s */
+	WORD $0x4eabd5c0 /* fsub v0.4s, v14.4s, v11.4s */; WORD $0x4eaad5c1 /* fsub v1.4s, v14.4s, v10.4s */
 #line 38 "kernels.go"
-	WORD $0x4ea9d642 /* fsub v2.4s, v18.4s, v9.4s */; WORD $0x4ea8d643 /* fsub v3.4s, v18.4s, v8.4s */
+	WORD $0x4ea9d5c2 /* fsub v2.4s, v14.4s, v9.4s */; WORD $0x4ea8d5c3 /* fsub v3.4s, v14.4s, v8.4s */
 #line 40 "kernels.go"
 	WORD $0x6ea41c0b /* bit v11.16b, v0.16b, v4.16b */; WORD $0x6ea51c2a /* bit v10.16b, v1.16b, v5.16b */
 #line 40 "kernels.go"
@@ -2537,17 +2491,17 @@ l72:
 #line 21 "kernels.go"
 	FMOVQ F0, 1008(RSP); FMOVQ 1024(RSP), F0; WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */; FMOVQ F0, 1024(RSP); FMOVQ 1040(RSP), F0
 #line 21 "kernels.go"
-	WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */; FMOVQ F0, 1040(RSP); CMP R10, R11; BGE l74; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+	WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */; FMOVQ F0, 1040(RSP); CMP R10, R11; BGE l86; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
 	ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
-l74:
+l86:
 #line 21 "kernels.go"
-	ADD $16, R2, R2; CMP R6, R2; BGE l56; SUB $2174, R5, R5; TBZ $63, R5, l57; JMP l75
-l56:
-l55:
+	ADD $16, R2, R2; CMP R6, R2; BGE l64; SUB $2222, R5, R5; TBZ $63, R5, l65; JMP l87
+l64:
+l63:
 #line 21 "kernels.go"
-	MOVD R5, R4; CMP R20, R2; BLT l76
-l77:
+	MOVD R5, R4; CMP R20, R2; BLT l88
+l89:
 #line 21 "kernels.go"
 	MOVD R13, R5; CMP R13, R2; BLT l9
 l8:
@@ -2562,20 +2516,20 @@ l8:
 #line 21 "kernels.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R21, R21; RBIT R21, R0
 #line 21 "kernels.go"
-	CLZ R0, R0; SUB R0, R12, R0; CMP R14, R13; CSEL EQ, R22, R0, R1; CMP R12, R1; BGE l105
-l106:
+	CLZ R0, R0; SUB R0, R12, R0; CMP R14, R13; CSEL EQ, R22, R0, R1; CMP R12, R1; BGE l125
+l126:
 #line 21 "kernels.go"
-	SUB $1, R12, R12; LSL $3, R12, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R12, R1; BLT l106
-l105:
+	SUB $1, R12, R12; LSL $3, R12, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R12, R1; BLT l126
+l125:
 #line 21 "kernels.go"
-	CMP R14, R13; BEQ l6; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R12; MOVD R13, R2; SUB $4066, R4, R4; TBZ $63, R4, l7
+	CMP R14, R13; BEQ l6; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R12; MOVD R13, R2; MOVD $4114, R0; SUB R0, R4, R4
 #line 21 "kernels.go"
-	JMP l107
+	TBZ $63, R4, l7; JMP l127
 l6:
 #line 21 "kernels.go"
 	MOVD 88(R23), R2; MOVD 16(R23), R0; MOVD 40(RSP), R1; SUB R0, R1, R0; LSL $3, R0, R0; FMOVD F1, (R2)(R0); ADD $1, R1, R1; MOVD R1, 40(RSP)
 #line 21 "kernels.go"
-	MOVD 88(RSP), R0; CMP R0, R1; BGE l3; MOVD $4133, R0; SUB R0, R4, R4; TBZ $63, R4, l4; JMP l108
+	MOVD 88(RSP), R0; CMP R0, R1; BGE l3; MOVD $4181, R0; SUB R0, R4, R4; TBZ $63, R4, l4; JMP l128
 l3:
 #line 21 "kernels.go"
 	MOVD $0, R0
@@ -2614,11 +2568,11 @@ l10:
 #line 28 "kernels.go"
 	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1312(RSP)
 #line 35 "kernels.go"
-	FMOVQ 432(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
+	FMOVQ 416(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
 #line 36 "kernels.go"
-	FMOVQ 448(R25), F26; FMOVQ 464(R25), F24; FMOVQ 208(R25), F11; FMOVQ 480(R25), F23; FMOVQ 496(R25), F22; FMOVQ 512(R25), F21
+	FMOVQ 432(R25), F26; FMOVQ 448(R25), F24; FMOVQ 208(R25), F11; FMOVQ 464(R25), F23; FMOVQ 480(R25), F22; FMOVQ 224(R25), F21
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F20; FMOVQ 240(R25), F19; FMOVQ 256(R25), F18; FMOVQ 272(R25), F17; FMOVQ 288(R25), F16; FMOVQ 304(R25), F15
+	FMOVQ 240(R25), F20; FMOVQ 256(R25), F19; FMOVQ 272(R25), F18; FMOVQ 288(R25), F17; FMOVQ 496(R25), F16; FMOVQ 512(R25), F15
 #line 36 "kernels.go"
 	FMOVQ 528(R25), F25
 #line 29 "kernels.go"
@@ -2678,13 +2632,13 @@ l36:
 #line 27 "kernels.go"
 	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 1440(RSP), F0; WORD $0x6e20dc2c /* fmul v12.4s, v1.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6e2dfdc4 /* fdiv v4.4s, v14.4s, v13.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 336(R25), F0
+	WORD $0x6e2dfdc4 /* fdiv v4.4s, v14.4s, v13.4s */; FMOVQ 304(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
 	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 1424(RSP), F1; FMOVQ 352(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1408(RSP), F0
+	FMOVQ 1424(RSP), F1; FMOVQ 336(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1408(RSP), F0
 #line 28 "kernels.go"
 	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1392(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1376(RSP), F0
 #line 28 "kernels.go"
@@ -2692,18 +2646,18 @@ l36:
 #line 28 "kernels.go"
 	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1328(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 28 "kernels.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 368(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 352(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 384(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40
-l39:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42
+l40:
 #line 28 "kernels.go"
 	FMOVQ 1312(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2cfc45 /* fdiv v5.4s, v2.4s, v12.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 400(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 35 "kernels.go"
@@ -2731,8 +2685,8 @@ l39:
 #line 36 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l44
-l43:
+	CBNZ R0, l48
+l46:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dd29 /* fmul v9.4s, v9.4s, v0.4s */
 #line 37 "kernels.go"
@@ -2758,12 +2712,12 @@ l43:
 #line 29 "kernels.go"
 	WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
-	CBNZ R0, l48
-l47:
+	CBNZ R0, l54
+l52:
 #line 29 "kernels.go"
 	WORD $0x4eacd4a5 /* fsub v5.4s, v5.4s, v12.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 400(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
 	WORD $0x6e21fce0 /* fdiv v0.4s, v7.4s, v1.4s */
 #line 35 "kernels.go"
@@ -2791,8 +2745,8 @@ l47:
 #line 36 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l52
-l51:
+	CBNZ R0, l60
+l58:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc1 /* fmul v1.4s, v6.4s, v0.4s */
 #line 37 "kernels.go"
@@ -2818,7 +2772,7 @@ l51:
 #line 21 "kernels.go"
 	FMOVQ 1040(RSP), F0; FMOVQ F0, 1008(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 1024(RSP); VMOV V1.B16, V0.B16; FMOVQ F0, 1040(RSP); ADD $4, R3, R3
 #line 21 "kernels.go"
-	CMP R6, R3; BGE l14; SUB $842, R4, R4; TBZ $63, R4, l15; JMP l53
+	CMP R6, R3; BGE l14; SUB $842, R4, R4; TBZ $63, R4, l15; JMP l61
 l14:
 l13:
 #line 21 "kernels.go"
@@ -2856,17 +2810,17 @@ l33:
 l34:
 #line 22 "kernels.go"
 	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l33; JMP l32
-l40:
+l42:
 #line 28 "kernels.go"
-	FMOVQ 384(R25), F0; WORD $0x6ea4e40a /* fcmgt v10.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 368(R25), F0; WORD $0x6ea4e40a /* fcmgt v10.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
-	VMOV V4.B16, V3.B16; WORD $0x6eaa1c03 /* bit v3.16b, v0.16b, v10.16b */; FMOVQ 320(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
+	VMOV V4.B16, V3.B16; WORD $0x6eaa1c03 /* bit v3.16b, v0.16b, v10.16b */; FMOVQ 304(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
+	FMOVQ 320(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d809 /* scvtf v9.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x4ea0d520 /* fsub v0.4s, v9.4s, v0.4s */; WORD $0x6eaa1c09 /* bit v9.16b, v0.16b, v10.16b */; FMOVQ 352(R25), F5
+	FMOVQ 592(R25), F0; WORD $0x4ea0d520 /* fsub v0.4s, v9.4s, v0.4s */; WORD $0x6eaa1c09 /* bit v9.16b, v0.16b, v10.16b */; FMOVQ 336(R25), F5
 #line 28 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 28 "kernels.go"
@@ -2876,101 +2830,101 @@ l40:
 #line 28 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 608(R25), F0
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 608(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e409 /* movi v9.16b, #0 */
 #line 28 "kernels.go"
-	WORD $0x4e24e525 /* fcmeq v5.4s, v9.4s, v4.4s */; FMOVQ 624(R25), F10; FMOVQ 336(R25), F0; WORD $0x6e6a1c05 /* bsl v5.16b, v0.16b, v10.16b */
+	WORD $0x4e24e525 /* fcmeq v5.4s, v9.4s, v4.4s */; FMOVQ 624(R25), F10; FMOVQ 320(R25), F0; WORD $0x6e6a1c05 /* bsl v5.16b, v0.16b, v10.16b */
 #line 28 "kernels.go"
 	WORD $0x6ea9e480 /* fcmgt v0.4s, v4.4s, v9.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l39
-l44:
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l40
+l48:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 464(R25), F10; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; FMOVQ F1, 2352(RSP)
+	FMOVQ 448(R25), F10; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; FMOVQ F1, 2304(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2256(RSP); FMOVQ 480(R25), F1
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2208(RSP); FMOVQ 464(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 256(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V10.B16; WORD $0x4e24cc2a /* fmla v10.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cd40 /* fmla v0.4s, v10.4s, v4.4s */; FMOVQ F0, 2544(RSP); FMOVQ 208(R25), F10; VMOV V10.B16, V4.B16; FMOVQ 2256(RSP), F0
+	WORD $0x4e24cd40 /* fmla v0.4s, v10.4s, v4.4s */; FMOVQ F0, 2400(RSP); FMOVQ 208(R25), F10; VMOV V10.B16, V4.B16; FMOVQ 2208(RSP), F0
 #line 36 "kernels.go"
 	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2160(RSP); WORD $0x4eaad480 /* fsub v0.4s, v4.4s, v10.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2112(RSP); WORD $0x4eaad480 /* fsub v0.4s, v4.4s, v10.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2352(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2304(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2544(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2400(RSP), F0
 #line 36 "kernels.go"
-	FMOVQ 2160(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 2112(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l43
-l48:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l46
+l54:
 #line 29 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f482 /* fmax v2.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f443 /* fmin v3.4s, v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 464(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2368(RSP)
+	FMOVQ 448(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2320(RSP)
 #line 29 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2272(RSP); FMOVQ 480(R25), F2
+	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2224(RSP); FMOVQ 464(R25), F2
 #line 29 "kernels.go"
-	WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 496(R25), F2; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 512(R25), F2
+	WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 480(R25), F2; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 224(R25), F2
 #line 29 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 240(R25), F2; WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 256(R25), F2; WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */
 #line 29 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 272(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
+	FMOVQ 272(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 288(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
 #line 29 "kernels.go"
 	FMOVQ 0(R25), F6; VMOV V6.B16, V2.B16; WORD $0x4e23cc82 /* fmla v2.4s, v4.4s, v3.4s */; VMOV V6.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2608(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
+	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2464(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
 #line 29 "kernels.go"
-	FMOVQ 2272(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
+	FMOVQ 2224(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
 #line 29 "kernels.go"
 	WORD $0x4ea68404 /* add v4.4s, v0.4s, v6.4s */; WORD $0x4ea3d440 /* fsub v0.4s, v2.4s, v3.4s */; WORD $0x6ea0f802 /* fneg v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 2368(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+	FMOVQ 2320(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4ea68402 /* add v2.4s, v0.4s, v6.4s */; FMOVQ 2608(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
+	WORD $0x4ea68402 /* add v2.4s, v0.4s, v6.4s */; FMOVQ 2464(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
 #line 29 "kernels.go"
-	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; JMP l47
-l52:
+	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; JMP l52
+l60:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 464(R25), F12; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ccc81 /* fmla v1.4s, v4.4s, v12.4s */; FMOVQ F1, 2384(RSP)
+	FMOVQ 448(R25), F12; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ccc81 /* fmla v1.4s, v4.4s, v12.4s */; FMOVQ F1, 2336(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2288(RSP); FMOVQ 480(R25), F1
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2240(RSP); FMOVQ 464(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 256(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V12.B16; WORD $0x4e24cc2c /* fmla v12.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cd80 /* fmla v0.4s, v12.4s, v4.4s */; FMOVQ F0, 2560(RSP); FMOVQ 208(R25), F12; VMOV V12.B16, V4.B16; FMOVQ 2288(RSP), F0
+	WORD $0x4e24cd80 /* fmla v0.4s, v12.4s, v4.4s */; FMOVQ F0, 2416(RSP); FMOVQ 208(R25), F12; VMOV V12.B16, V4.B16; FMOVQ 2240(RSP), F0
 #line 36 "kernels.go"
 	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2192(RSP); WORD $0x4eacd480 /* fsub v0.4s, v4.4s, v12.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2144(RSP); WORD $0x4eacd480 /* fsub v0.4s, v4.4s, v12.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2384(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2336(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2560(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2416(RSP), F0
 #line 36 "kernels.go"
-	FMOVQ 2192(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 2144(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l51
-l53:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l58
+l61:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
@@ -2987,442 +2941,424 @@ resume0:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R7; ADD $2976, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R7; ADD $2848, RSP, R26
 #line 21 "kernels.go"
 	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l15
-l61:
+l70:
 #line 28 "kernels.go"
-	FMOVQ 384(R25), F0; WORD $0x6eb5e407 /* fcmgt v7.4s, v0.4s, v21.4s */; FMOVQ F7, 1792(RSP); WORD $0x6eb4e40c /* fcmgt v12.4s, v0.4s, v20.4s */
+	FMOVQ 384(R25), F1; WORD $0x4ea23420 /* cmgt v0.4s, v1.4s, v2.4s */; FMOVQ F0, 2048(RSP); WORD $0x4ea33420 /* cmgt v0.4s, v1.4s, v3.4s */
 #line 28 "kernels.go"
-	FMOVQ F12, 1808(RSP); WORD $0x6eb1e40d /* fcmgt v13.4s, v0.4s, v17.4s */; FMOVQ F13, 1824(RSP)
+	FMOVQ F0, 2064(RSP); WORD $0x4ea43420 /* cmgt v0.4s, v1.4s, v4.4s */; FMOVQ F0, 2080(RSP); WORD $0x4ea53420 /* cmgt v0.4s, v1.4s, v5.4s */
 #line 28 "kernels.go"
-	WORD $0x6eb0e400 /* fcmgt v0.4s, v0.4s, v16.4s */; FMOVQ F0, 1840(RSP); FMOVQ 576(R25), F0; WORD $0x6e20dea1 /* fmul v1.4s, v21.4s, v0.4s */
+	FMOVQ F0, 2096(RSP); FMOVQ 368(R25), F0; WORD $0x6eb5e403 /* fcmgt v3.4s, v0.4s, v21.4s */; FMOVQ F3, 1536(RSP)
 #line 28 "kernels.go"
-	WORD $0x6e20de86 /* fmul v6.4s, v20.4s, v0.4s */; WORD $0x6e20de2f /* fmul v15.4s, v17.4s, v0.4s */
+	WORD $0x6eb4e404 /* fcmgt v4.4s, v0.4s, v20.4s */; FMOVQ F4, 1552(RSP); WORD $0x6eb2e407 /* fcmgt v7.4s, v0.4s, v18.4s */; FMOVQ F7, 1568(RSP)
 #line 28 "kernels.go"
-	WORD $0x6e20de18 /* fmul v24.4s, v16.4s, v0.4s */; VMOV V21.B16, V23.B16; WORD $0x6ea71c37 /* bit v23.16b, v1.16b, v7.16b */
+	WORD $0x6eb1e400 /* fcmgt v0.4s, v0.4s, v17.4s */; FMOVQ F0, 1584(RSP); FMOVQ 576(R25), F0; WORD $0x6e20dea1 /* fmul v1.4s, v21.4s, v0.4s */
 #line 28 "kernels.go"
-	VMOV V20.B16, V22.B16; WORD $0x6eac1cd6 /* bit v22.16b, v6.16b, v12.16b */; VMOV V17.B16, V14.B16
+	WORD $0x6e20de82 /* fmul v2.4s, v20.4s, v0.4s */; WORD $0x6e20de4c /* fmul v12.4s, v18.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6ead1dee /* bit v14.16b, v15.16b, v13.16b */; VMOV V16.B16, V12.B16; FMOVQ 1840(RSP), F0
+	WORD $0x6e20de2f /* fmul v15.4s, v17.4s, v0.4s */; VMOV V21.B16, V13.B16; WORD $0x6ea31c2d /* bit v13.16b, v1.16b, v3.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea01f0c /* bit v12.16b, v24.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x4ea086ef /* add v15.4s, v23.4s, v0.4s */
+	VMOV V20.B16, V6.B16; WORD $0x6ea41c46 /* bit v6.16b, v2.16b, v4.16b */; VMOV V18.B16, V5.B16
 #line 28 "kernels.go"
-	WORD $0x4ea086d8 /* add v24.4s, v22.4s, v0.4s */; WORD $0x4ea085d9 /* add v25.4s, v14.4s, v0.4s */
+	WORD $0x6ea71d85 /* bit v5.16b, v12.16b, v7.16b */; VMOV V17.B16, V4.B16; FMOVQ 1584(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4ea08581 /* add v1.4s, v12.4s, v0.4s */; FMOVQ F1, 1456(RSP); FMOVQ 336(R25), F0; WORD $0x4e201de7 /* and v7.16b, v15.16b, v0.16b */
+	WORD $0x6ea01de4 /* bit v4.16b, v15.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x4ea085a7 /* add v7.4s, v13.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x4e201f0d /* and v13.16b, v24.16b, v0.16b */; FMOVQ 336(R25), F0
+	WORD $0x4ea084cc /* add v12.4s, v6.4s, v0.4s */; WORD $0x4ea084b6 /* add v22.4s, v5.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4e201f26 /* and v6.16b, v25.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x4ea08497 /* add v23.4s, v4.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
-	WORD $0x6ea786e7 /* sub v7.4s, v23.4s, v7.4s */; WORD $0x6ead86cd /* sub v13.4s, v22.4s, v13.4s */
+	WORD $0x4e201d83 /* and v3.16b, v12.16b, v0.16b */; FMOVQ 320(R25), F0; WORD $0x4e201ec1 /* and v1.16b, v22.16b, v0.16b */; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
-	WORD $0x6ea685c6 /* sub v6.4s, v14.4s, v6.4s */; WORD $0x6ea0858c /* sub v12.4s, v12.4s, v0.4s */; FMOVQ 0(R25), F1
+	WORD $0x4e201ee0 /* and v0.16b, v23.16b, v0.16b */; WORD $0x6ea285a2 /* sub v2.4s, v13.4s, v2.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea1d4e0 /* fsub v0.4s, v7.4s, v1.4s */; FMOVQ F0, 1472(RSP); WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 1488(RSP)
+	WORD $0x6ea384c3 /* sub v3.4s, v6.4s, v3.4s */; WORD $0x6ea184a1 /* sub v1.4s, v5.4s, v1.4s */; WORD $0x6ea08484 /* sub v4.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea1d4c0 /* fsub v0.4s, v6.4s, v1.4s */; FMOVQ F0, 1504(RSP); WORD $0x4ea1d580 /* fsub v0.4s, v12.4s, v1.4s */; FMOVQ F0, 1520(RSP)
+	FMOVQ 0(R25), F0; WORD $0x4ea0d44d /* fsub v13.4s, v2.4s, v0.4s */; WORD $0x4ea0d46f /* fsub v15.4s, v3.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4f2905e1 /* sshr v1.4s, v15.4s, #23 */; WORD $0x4f290706 /* sshr v6.4s, v24.4s, #23 */; WORD $0x4f290727 /* sshr v7.4s, v25.4s, #23 */
+	WORD $0x4ea0d430 /* fsub v16.4s, v1.4s, v0.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1456(RSP)
 #line 28 "kernels.go"
-	FMOVQ 1456(RSP), F0; WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x4f2904e0 /* sshr v0.4s, v7.4s, #23 */; WORD $0x4f290581 /* sshr v1.4s, v12.4s, #23 */; WORD $0x4f2906c2 /* sshr v2.4s, v22.4s, #23 */
 #line 28 "kernels.go"
-	WORD $0x4e21d8c6 /* scvtf v6.4s, v6.4s */; WORD $0x4e21d8e7 /* scvtf v7.4s, v7.4s */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */
+	WORD $0x4f2906e3 /* sshr v3.4s, v23.4s, #23 */; WORD $0x4e21d816 /* scvtf v22.4s, v0.4s */; WORD $0x4e21d837 /* scvtf v23.4s, v1.4s */
 #line 28 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */; WORD $0x4ea0d4ce /* fsub v14.4s, v6.4s, v0.4s */
+	WORD $0x4e21d858 /* scvtf v24.4s, v2.4s */; WORD $0x4e21d879 /* scvtf v25.4s, v3.4s */; FMOVQ 592(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4ea0d4ef /* fsub v15.4s, v7.4s, v0.4s */; WORD $0x4ea0d596 /* fsub v22.4s, v12.4s, v0.4s */; FMOVQ 1792(RSP), F0
+	WORD $0x4ea0d6c1 /* fsub v1.4s, v22.4s, v0.4s */; WORD $0x4ea0d6e2 /* fsub v2.4s, v23.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ F1, 2496(RSP); FMOVQ 1808(RSP), F0
+	WORD $0x4ea0d703 /* fsub v3.4s, v24.4s, v0.4s */; WORD $0x4ea0d724 /* fsub v4.4s, v25.4s, v0.4s */; FMOVQ 1536(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x6ea01dc6 /* bit v6.16b, v14.16b, v0.16b */; FMOVQ F6, 2512(RSP); FMOVQ 1824(RSP), F0
+	WORD $0x6ea01c36 /* bit v22.16b, v1.16b, v0.16b */; FMOVQ 1552(RSP), F0; WORD $0x6ea01c57 /* bit v23.16b, v2.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea01de7 /* bit v7.16b, v15.16b, v0.16b */; FMOVQ F7, 2528(RSP); FMOVQ 1840(RSP), F0
+	FMOVQ 1568(RSP), F0; WORD $0x6ea01c78 /* bit v24.16b, v3.16b, v0.16b */; FMOVQ 1584(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x6ea01ecc /* bit v12.16b, v22.16b, v0.16b */; FMOVQ F12, 1952(RSP); FMOVQ 352(R25), F0; FMOVQ 16(R25), F1; VMOV V1.B16, V7.B16
+	WORD $0x6ea01c99 /* bit v25.16b, v4.16b, v0.16b */; FMOVQ 336(R25), F0; FMOVQ 16(R25), F1; VMOV V1.B16, V3.B16
 #line 28 "kernels.go"
-	FMOVQ 1472(RSP), F25; WORD $0x4e39cc07 /* fmla v7.4s, v0.4s, v25.4s */; VMOV V1.B16, V12.B16; FMOVQ 1488(RSP), F23
+	WORD $0x4e2dcc03 /* fmla v3.4s, v0.4s, v13.4s */; VMOV V1.B16, V4.B16; WORD $0x4e2fcc04 /* fmla v4.4s, v0.4s, v15.4s */; VMOV V1.B16, V5.B16
 #line 28 "kernels.go"
-	WORD $0x4e37cc0c /* fmla v12.4s, v0.4s, v23.4s */; VMOV V1.B16, V13.B16; FMOVQ 1504(RSP), F15
+	WORD $0x4e30cc05 /* fmla v5.4s, v0.4s, v16.4s */; FMOVQ 1456(RSP), F6; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ 32(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e2fcc0d /* fmla v13.4s, v0.4s, v15.4s */; FMOVQ 1520(RSP), F22; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 32(R25), F0
+	VMOV V0.B16, V2.B16; WORD $0x4e2dcc62 /* fmla v2.4s, v3.4s, v13.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2fcc83 /* fmla v3.4s, v4.4s, v15.4s */
 #line 28 "kernels.go"
-	VMOV V0.B16, V6.B16; WORD $0x4e39cce6 /* fmla v6.4s, v7.4s, v25.4s */; VMOV V0.B16, V7.B16; WORD $0x4e37cd87 /* fmla v7.4s, v12.4s, v23.4s */
+	VMOV V0.B16, V4.B16; WORD $0x4e30cca4 /* fmla v4.4s, v5.4s, v16.4s */; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ 48(R25), F1
 #line 28 "kernels.go"
-	VMOV V0.B16, V12.B16; WORD $0x4e2fcdac /* fmla v12.4s, v13.4s, v15.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 48(R25), F1
+	VMOV V1.B16, V5.B16; WORD $0x4e2dcc45 /* fmla v5.4s, v2.4s, v13.4s */; VMOV V1.B16, V2.B16; WORD $0x4e2fcc62 /* fmla v2.4s, v3.4s, v15.4s */
 #line 28 "kernels.go"
-	VMOV V1.B16, V13.B16; WORD $0x4e39cccd /* fmla v13.4s, v6.4s, v25.4s */; VMOV V1.B16, V6.B16; WORD $0x4e37cce6 /* fmla v6.4s, v7.4s, v23.4s */
+	VMOV V1.B16, V3.B16; WORD $0x4e30cc83 /* fmla v3.4s, v4.4s, v16.4s */; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ 64(R25), F0
 #line 28 "kernels.go"
-	VMOV V1.B16, V7.B16; WORD $0x4e2fcd87 /* fmla v7.4s, v12.4s, v15.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 64(R25), F0
+	VMOV V0.B16, V4.B16; WORD $0x4e2dcca4 /* fmla v4.4s, v5.4s, v13.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2fcc45 /* fmla v5.4s, v2.4s, v15.4s */
 #line 28 "kernels.go"
-	VMOV V0.B16, V12.B16; WORD $0x4e39cdac /* fmla v12.4s, v13.4s, v25.4s */; VMOV V0.B16, V13.B16
+	VMOV V0.B16, V2.B16; WORD $0x4e30cc62 /* fmla v2.4s, v3.4s, v16.4s */; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ 80(R25), F1
 #line 28 "kernels.go"
-	WORD $0x4e37cccd /* fmla v13.4s, v6.4s, v23.4s */; VMOV V0.B16, V6.B16; WORD $0x4e2fcce6 /* fmla v6.4s, v7.4s, v15.4s */
+	VMOV V1.B16, V3.B16; WORD $0x4e2dcc83 /* fmla v3.4s, v4.4s, v13.4s */; VMOV V1.B16, V4.B16; WORD $0x4e2fcca4 /* fmla v4.4s, v5.4s, v15.4s */
 #line 28 "kernels.go"
-	WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V7.B16; WORD $0x4e39cd87 /* fmla v7.4s, v12.4s, v25.4s */
+	VMOV V1.B16, V5.B16; WORD $0x4e30cc45 /* fmla v5.4s, v2.4s, v16.4s */; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ 96(R25), F0
 #line 28 "kernels.go"
-	VMOV V1.B16, V12.B16; WORD $0x4e37cdac /* fmla v12.4s, v13.4s, v23.4s */; VMOV V1.B16, V13.B16
+	VMOV V0.B16, V2.B16; WORD $0x4e2dcc62 /* fmla v2.4s, v3.4s, v13.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2fcc83 /* fmla v3.4s, v4.4s, v15.4s */
 #line 28 "kernels.go"
-	WORD $0x4e2fcccd /* fmla v13.4s, v6.4s, v15.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 96(R25), F0; VMOV V0.B16, V6.B16
+	VMOV V0.B16, V4.B16; WORD $0x4e30cca4 /* fmla v4.4s, v5.4s, v16.4s */; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ 112(R25), F1
 #line 28 "kernels.go"
-	WORD $0x4e39cce6 /* fmla v6.4s, v7.4s, v25.4s */; VMOV V0.B16, V7.B16; WORD $0x4e37cd87 /* fmla v7.4s, v12.4s, v23.4s */; VMOV V0.B16, V12.B16
+	VMOV V1.B16, V12.B16; WORD $0x4e2dcc4c /* fmla v12.4s, v2.4s, v13.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2fcc65 /* fmla v5.4s, v3.4s, v15.4s */
 #line 28 "kernels.go"
-	WORD $0x4e2fcdac /* fmla v12.4s, v13.4s, v15.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V24.B16
+	VMOV V1.B16, V2.B16; WORD $0x4e30cc82 /* fmla v2.4s, v4.4s, v16.4s */; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */
 #line 28 "kernels.go"
-	WORD $0x4e39ccd8 /* fmla v24.4s, v6.4s, v25.4s */; VMOV V1.B16, V13.B16; WORD $0x4e37cced /* fmla v13.4s, v7.4s, v23.4s */
+	WORD $0x6e2ddda0 /* fmul v0.4s, v13.4s, v13.4s */; WORD $0x6e2fdde3 /* fmul v3.4s, v15.4s, v15.4s */
 #line 28 "kernels.go"
-	VMOV V1.B16, V6.B16; WORD $0x4e2fcd86 /* fmla v6.4s, v12.4s, v15.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */
+	WORD $0x6e30de04 /* fmul v4.4s, v16.4s, v16.4s */; WORD $0x6e26dcc7 /* fmul v7.4s, v6.4s, v6.4s */
 #line 28 "kernels.go"
-	WORD $0x6e39df20 /* fmul v0.4s, v25.4s, v25.4s */; WORD $0x6e37dee7 /* fmul v7.4s, v23.4s, v23.4s */
+	WORD $0x4e2ccc0d /* fmla v13.4s, v0.4s, v12.4s */; WORD $0x4e25cc6f /* fmla v15.4s, v3.4s, v5.4s */
 #line 28 "kernels.go"
-	WORD $0x6e2fddec /* fmul v12.4s, v15.4s, v15.4s */; WORD $0x6e36dece /* fmul v14.4s, v22.4s, v22.4s */
+	WORD $0x4e22cc90 /* fmla v16.4s, v4.4s, v2.4s */; WORD $0x4e21cce6 /* fmla v6.4s, v7.4s, v1.4s */; FMOVQ 352(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e38cc19 /* fmla v25.4s, v0.4s, v24.4s */; WORD $0x4e2dccf7 /* fmla v23.4s, v7.4s, v13.4s */
+	WORD $0x4e20cecd /* fmla v13.4s, v22.4s, v0.4s */; WORD $0x4e20ceef /* fmla v15.4s, v23.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4e26cd8f /* fmla v15.4s, v12.4s, v6.4s */; WORD $0x4e21cdd6 /* fmla v22.4s, v14.4s, v1.4s */; FMOVQ 368(R25), F1; FMOVQ 2496(RSP), F0
+	WORD $0x4e20cf10 /* fmla v16.4s, v24.4s, v0.4s */; WORD $0x4e20cf26 /* fmla v6.4s, v25.4s, v0.4s */; FMOVQ 608(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e21cc19 /* fmla v25.4s, v0.4s, v1.4s */; FMOVQ 2512(RSP), F0; WORD $0x4e21cc17 /* fmla v23.4s, v0.4s, v1.4s */; FMOVQ 2528(RSP), F0
+	WORD $0x4e35e401 /* fcmeq v1.4s, v0.4s, v21.4s */; WORD $0x4e34e402 /* fcmeq v2.4s, v0.4s, v20.4s */
 #line 28 "kernels.go"
-	WORD $0x4e21cc0f /* fmla v15.4s, v0.4s, v1.4s */; FMOVQ 1952(RSP), F0; WORD $0x4e21cc16 /* fmla v22.4s, v0.4s, v1.4s */; FMOVQ 608(R25), F0
+	WORD $0x4e32e403 /* fcmeq v3.4s, v0.4s, v18.4s */; WORD $0x4e31e400 /* fcmeq v0.4s, v0.4s, v17.4s */
 #line 28 "kernels.go"
-	WORD $0x4e35e401 /* fcmeq v1.4s, v0.4s, v21.4s */; WORD $0x4e34e406 /* fcmeq v6.4s, v0.4s, v20.4s */
+	WORD $0x6ea11ead /* bit v13.16b, v21.16b, v1.16b */; WORD $0x6ea21e8f /* bit v15.16b, v20.16b, v2.16b */
 #line 28 "kernels.go"
-	WORD $0x4e31e407 /* fcmeq v7.4s, v0.4s, v17.4s */; WORD $0x4e30e400 /* fcmeq v0.4s, v0.4s, v16.4s */
+	WORD $0x6ea31e50 /* bit v16.16b, v18.16b, v3.16b */; WORD $0x6ea01e26 /* bit v6.16b, v17.16b, v0.16b */; FMOVQ F6, 1456(RSP)
 #line 28 "kernels.go"
-	WORD $0x6ea11eb9 /* bit v25.16b, v21.16b, v1.16b */; FMOVQ F25, 1472(RSP); WORD $0x6ea61e97 /* bit v23.16b, v20.16b, v6.16b */
+	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e35e424 /* fcmeq v4.4s, v1.4s, v21.4s */; WORD $0x4e34e425 /* fcmeq v5.4s, v1.4s, v20.4s */
 #line 28 "kernels.go"
-	FMOVQ F23, 1488(RSP); WORD $0x6ea71e2f /* bit v15.16b, v17.16b, v7.16b */; FMOVQ F15, 1504(RSP)
+	WORD $0x4e32e426 /* fcmeq v6.4s, v1.4s, v18.4s */; WORD $0x4e31e427 /* fcmeq v7.4s, v1.4s, v17.4s */; FMOVQ 624(R25), F2; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
-	WORD $0x6ea01e16 /* bit v22.16b, v16.16b, v0.16b */; FMOVQ F22, 1520(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */
+	WORD $0x6e621c04 /* bsl v4.16b, v0.16b, v2.16b */; WORD $0x6e621c05 /* bsl v5.16b, v0.16b, v2.16b */
 #line 28 "kernels.go"
-	WORD $0x4e35e42d /* fcmeq v13.4s, v1.4s, v21.4s */; WORD $0x4e34e42e /* fcmeq v14.4s, v1.4s, v20.4s */
+	WORD $0x6e621c06 /* bsl v6.16b, v0.16b, v2.16b */; WORD $0x6e621c07 /* bsl v7.16b, v0.16b, v2.16b */
 #line 28 "kernels.go"
-	WORD $0x4e31e42f /* fcmeq v15.4s, v1.4s, v17.4s */; WORD $0x4e30e436 /* fcmeq v22.4s, v1.4s, v16.4s */; FMOVQ 624(R25), F6; FMOVQ 336(R25), F0
+	WORD $0x6ea1e6a0 /* fcmgt v0.4s, v21.4s, v1.4s */; WORD $0x6ea1e682 /* fcmgt v2.4s, v20.4s, v1.4s */
 #line 28 "kernels.go"
-	WORD $0x6e661c0d /* bsl v13.16b, v0.16b, v6.16b */; WORD $0x6e661c0e /* bsl v14.16b, v0.16b, v6.16b */
+	WORD $0x6ea1e643 /* fcmgt v3.4s, v18.4s, v1.4s */; WORD $0x6ea1e621 /* fcmgt v1.4s, v17.4s, v1.4s */
 #line 28 "kernels.go"
-	WORD $0x6e661c0f /* bsl v15.16b, v0.16b, v6.16b */; WORD $0x6e661c16 /* bsl v22.16b, v0.16b, v6.16b */
+	WORD $0x6ea01da4 /* bit v4.16b, v13.16b, v0.16b */; WORD $0x6ea21de5 /* bit v5.16b, v15.16b, v2.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea1e6a6 /* fcmgt v6.4s, v21.4s, v1.4s */; WORD $0x6ea1e687 /* fcmgt v7.4s, v20.4s, v1.4s */
+	WORD $0x6ea31e06 /* bit v6.16b, v16.16b, v3.16b */; FMOVQ 1456(RSP), F0; WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea1e62c /* fcmgt v12.4s, v17.4s, v1.4s */; WORD $0x6ea1e601 /* fcmgt v1.4s, v16.4s, v1.4s */; FMOVQ 1472(RSP), F0
+	FMOVQ 2048(RSP), F0; WORD $0x6ea01c88 /* bit v8.16b, v4.16b, v0.16b */; FMOVQ 2064(RSP), F0; WORD $0x6ea01ca9 /* bit v9.16b, v5.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea61c0d /* bit v13.16b, v0.16b, v6.16b */; FMOVQ 1488(RSP), F0; WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */
+	FMOVQ 2080(RSP), F0; WORD $0x6ea01cca /* bit v10.16b, v6.16b, v0.16b */; FMOVQ 2096(RSP), F0
 #line 28 "kernels.go"
-	FMOVQ 1504(RSP), F0; WORD $0x6eac1c0f /* bit v15.16b, v0.16b, v12.16b */; FMOVQ 1520(RSP), F0
-#line 28 "kernels.go"
-	WORD $0x6ea11c16 /* bit v22.16b, v0.16b, v1.16b */; WORD $0x6ea51da8 /* bit v8.16b, v13.16b, v5.16b */
-#line 28 "kernels.go"
-	WORD $0x6ea21dc9 /* bit v9.16b, v14.16b, v2.16b */; WORD $0x6ea31dea /* bit v10.16b, v15.16b, v3.16b */
-#line 28 "kernels.go"
-	WORD $0x6ea41ecb /* bit v11.16b, v22.16b, v4.16b */; JMP l60
-l65:
-#line 36 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f5c1 /* fmax v1.4s, v14.4s, v0.4s */; WORD $0x4e20f5ea /* fmax v10.4s, v15.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4e20f60b /* fmax v11.4s, v16.4s, v0.4s */; WORD $0x4e20f62c /* fmax v12.4s, v17.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 36 "kernels.go"
-	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f550 /* fmin v16.4s, v10.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4ea0f571 /* fmin v17.4s, v11.4s, v0.4s */; WORD $0x4ea0f596 /* fmin v22.4s, v12.4s, v0.4s */; FMOVQ 464(R25), F0; FMOVQ 208(R25), F15
-#line 36 "kernels.go"
-	VMOV V15.B16, V12.B16; WORD $0x4e20cdcc /* fmla v12.4s, v14.4s, v0.4s */; FMOVQ F12, 2112(RSP); VMOV V15.B16, V11.B16
-#line 36 "kernels.go"
-	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; FMOVQ F11, 2064(RSP); VMOV V15.B16, V10.B16
-#line 36 "kernels.go"
-	WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; FMOVQ F10, 2016(RSP); VMOV V15.B16, V1.B16
-#line 36 "kernels.go"
-	WORD $0x4e20cec1 /* fmla v1.4s, v22.4s, v0.4s */; FMOVQ F1, 1968(RSP); WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */
-#line 36 "kernels.go"
-	FMOVQ F12, 1712(RSP); WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */; FMOVQ F11, 1744(RSP)
-#line 36 "kernels.go"
-	WORD $0x4eafd54a /* fsub v10.4s, v10.4s, v15.4s */; FMOVQ F10, 1856(RSP); WORD $0x4eafd421 /* fsub v1.4s, v1.4s, v15.4s */
-#line 36 "kernels.go"
-	FMOVQ F1, 1904(RSP); FMOVQ 480(R25), F0; WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; FMOVQ 496(R25), F0
-#line 36 "kernels.go"
-	WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0; FMOVQ 224(R25), F1
-#line 36 "kernels.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16
-#line 36 "kernels.go"
-	WORD $0x4e30cc0b /* fmla v11.4s, v0.4s, v16.4s */; VMOV V1.B16, V12.B16; WORD $0x4e31cc0c /* fmla v12.4s, v0.4s, v17.4s */
-#line 36 "kernels.go"
-	WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 240(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */
-#line 36 "kernels.go"
-	VMOV V0.B16, V10.B16; WORD $0x4e30cd6a /* fmla v10.4s, v11.4s, v16.4s */; VMOV V0.B16, V11.B16
-#line 36 "kernels.go"
-	WORD $0x4e31cd8b /* fmla v11.4s, v12.4s, v17.4s */; WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 256(R25), F1; VMOV V1.B16, V12.B16
-#line 36 "kernels.go"
-	WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */; VMOV V1.B16, V13.B16; WORD $0x4e30cd4d /* fmla v13.4s, v10.4s, v16.4s */
-#line 36 "kernels.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e31cd6a /* fmla v10.4s, v11.4s, v17.4s */; WORD $0x4e36cc01 /* fmla v1.4s, v0.4s, v22.4s */; FMOVQ 272(R25), F0
-#line 36 "kernels.go"
-	VMOV V0.B16, V11.B16; WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16
-#line 36 "kernels.go"
-	WORD $0x4e30cdac /* fmla v12.4s, v13.4s, v16.4s */; VMOV V0.B16, V13.B16; WORD $0x4e31cd4d /* fmla v13.4s, v10.4s, v17.4s */
-#line 36 "kernels.go"
-	WORD $0x4e36cc20 /* fmla v0.4s, v1.4s, v22.4s */; FMOVQ 0(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */
-#line 36 "kernels.go"
-	VMOV V10.B16, V11.B16; WORD $0x4e30cd8b /* fmla v11.4s, v12.4s, v16.4s */; VMOV V10.B16, V12.B16
-#line 36 "kernels.go"
-	WORD $0x4e31cdac /* fmla v12.4s, v13.4s, v17.4s */; VMOV V10.B16, V13.B16; WORD $0x4e36cc0d /* fmla v13.4s, v0.4s, v22.4s */
-#line 36 "kernels.go"
-	VMOV V10.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 1664(RSP); VMOV V10.B16, V0.B16
-#line 36 "kernels.go"
-	WORD $0x4e30cd60 /* fmla v0.4s, v11.4s, v16.4s */; FMOVQ F0, 1632(RSP); VMOV V10.B16, V0.B16
-#line 36 "kernels.go"
-	WORD $0x4e31cd80 /* fmla v0.4s, v12.4s, v17.4s */; FMOVQ F0, 1600(RSP); VMOV V10.B16, V0.B16
-#line 36 "kernels.go"
-	WORD $0x4e36cda0 /* fmla v0.4s, v13.4s, v22.4s */; FMOVQ F0, 1568(RSP); FMOVQ 128(R25), F1; VMOV V15.B16, V17.B16; FMOVQ 1712(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; VMOV V15.B16, V16.B16; FMOVQ 1744(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */
-#line 36 "kernels.go"
-	VMOV V15.B16, V12.B16; FMOVQ 1856(RSP), F0; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; VMOV V15.B16, V11.B16; FMOVQ 1904(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375620 /* shl v0.4s, v17.4s, #23 */; WORD $0x4f375601 /* shl v1.4s, v16.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4f37558d /* shl v13.4s, v12.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4eaa8416 /* add v22.4s, v0.4s, v10.4s */; WORD $0x4eaa8420 /* add v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1536(RSP)
-#line 36 "kernels.go"
-	WORD $0x4eaa85b7 /* add v23.4s, v13.4s, v10.4s */; WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 2464(RSP)
-#line 36 "kernels.go"
-	WORD $0x4eafd620 /* fsub v0.4s, v17.4s, v15.4s */; WORD $0x4eafd601 /* fsub v1.4s, v16.4s, v15.4s */
-#line 36 "kernels.go"
-	WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
-#line 36 "kernels.go"
-	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
-#line 36 "kernels.go"
-	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 2112(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 2064(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 2016(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 1968(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
-#line 36 "kernels.go"
-	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8410 /* add v16.4s, v0.4s, v10.4s */; FMOVQ 1664(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x6e36dc0c /* fmul v12.4s, v0.4s, v22.4s */; FMOVQ 1632(RSP), F0; FMOVQ 1536(RSP), F1; WORD $0x6e21dc0a /* fmul v10.4s, v0.4s, v1.4s */
-#line 36 "kernels.go"
-	FMOVQ 1600(RSP), F0; WORD $0x6e37dc0b /* fmul v11.4s, v0.4s, v23.4s */; FMOVQ 1568(RSP), F0; FMOVQ 2464(RSP), F1
-#line 36 "kernels.go"
-	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
-#line 36 "kernels.go"
-	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
-#line 36 "kernels.go"
-	WORD $0x6e20de00 /* fmul v0.4s, v16.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
-#line 36 "kernels.go"
-	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
-#line 36 "kernels.go"
-	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l64
-l69:
-#line 29 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f601 /* fmax v1.4s, v16.4s, v0.4s */; WORD $0x4e20f5e6 /* fmax v6.4s, v15.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x4e20f5c7 /* fmax v7.4s, v14.4s, v0.4s */; WORD $0x4e20f5a8 /* fmax v8.4s, v13.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 29 "kernels.go"
-	WORD $0x4ea0f42a /* fmin v10.4s, v1.4s, v0.4s */; WORD $0x4ea0f4cb /* fmin v11.4s, v6.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x4ea0f4ed /* fmin v13.4s, v7.4s, v0.4s */; WORD $0x4ea0f50e /* fmin v14.4s, v8.4s, v0.4s */; FMOVQ 464(R25), F0; FMOVQ 208(R25), F12
-#line 29 "kernels.go"
-	VMOV V12.B16, V8.B16; WORD $0x4e20cd48 /* fmla v8.4s, v10.4s, v0.4s */; FMOVQ F8, 2128(RSP); VMOV V12.B16, V7.B16
-#line 29 "kernels.go"
-	WORD $0x4e20cd67 /* fmla v7.4s, v11.4s, v0.4s */; FMOVQ F7, 2080(RSP); VMOV V12.B16, V6.B16; WORD $0x4e20cda6 /* fmla v6.4s, v13.4s, v0.4s */
-#line 29 "kernels.go"
-	FMOVQ F6, 2032(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cdc1 /* fmla v1.4s, v14.4s, v0.4s */; FMOVQ F1, 1984(RSP)
-#line 29 "kernels.go"
-	WORD $0x4eacd50f /* fsub v15.4s, v8.4s, v12.4s */; WORD $0x4eacd4e7 /* fsub v7.4s, v7.4s, v12.4s */; FMOVQ F7, 1760(RSP)
-#line 29 "kernels.go"
-	WORD $0x4eacd4c6 /* fsub v6.4s, v6.4s, v12.4s */; FMOVQ F6, 1872(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 1920(RSP)
-#line 29 "kernels.go"
-	FMOVQ 480(R25), F0; WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */; WORD $0x4e20cceb /* fmla v11.4s, v7.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x4e20cccd /* fmla v13.4s, v6.4s, v0.4s */; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */; FMOVQ 496(R25), F0
-#line 29 "kernels.go"
-	WORD $0x4e20cdea /* fmla v10.4s, v15.4s, v0.4s */; WORD $0x4e20cceb /* fmla v11.4s, v7.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x4e20cccd /* fmla v13.4s, v6.4s, v0.4s */; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0; FMOVQ 224(R25), F1
-#line 29 "kernels.go"
-	VMOV V1.B16, V6.B16; WORD $0x4e2acc06 /* fmla v6.4s, v0.4s, v10.4s */; VMOV V1.B16, V7.B16; WORD $0x4e2bcc07 /* fmla v7.4s, v0.4s, v11.4s */
-#line 29 "kernels.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e2dcc08 /* fmla v8.4s, v0.4s, v13.4s */; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 240(R25), F0
-#line 29 "kernels.go"
-	VMOV V0.B16, V9.B16; WORD $0x4e2accc9 /* fmla v9.4s, v6.4s, v10.4s */; VMOV V0.B16, V6.B16; WORD $0x4e2bcce6 /* fmla v6.4s, v7.4s, v11.4s */
-#line 29 "kernels.go"
-	VMOV V0.B16, V7.B16; WORD $0x4e2dcd07 /* fmla v7.4s, v8.4s, v13.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 256(R25), F1
-#line 29 "kernels.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e2acd28 /* fmla v8.4s, v9.4s, v10.4s */; VMOV V1.B16, V9.B16; WORD $0x4e2bccc9 /* fmla v9.4s, v6.4s, v11.4s */
-#line 29 "kernels.go"
-	VMOV V1.B16, V6.B16; WORD $0x4e2dcce6 /* fmla v6.4s, v7.4s, v13.4s */; WORD $0x4e2ecc01 /* fmla v1.4s, v0.4s, v14.4s */; FMOVQ 272(R25), F0
-#line 29 "kernels.go"
-	VMOV V0.B16, V7.B16; WORD $0x4e2acd07 /* fmla v7.4s, v8.4s, v10.4s */; VMOV V0.B16, V8.B16; WORD $0x4e2bcd28 /* fmla v8.4s, v9.4s, v11.4s */
-#line 29 "kernels.go"
-	VMOV V0.B16, V9.B16; WORD $0x4e2dccc9 /* fmla v9.4s, v6.4s, v13.4s */; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ 0(R25), F6
-#line 29 "kernels.go"
-	VMOV V6.B16, V1.B16; WORD $0x4e2acce1 /* fmla v1.4s, v7.4s, v10.4s */; VMOV V6.B16, V7.B16; WORD $0x4e2bcd07 /* fmla v7.4s, v8.4s, v11.4s */
-#line 29 "kernels.go"
-	VMOV V6.B16, V8.B16; WORD $0x4e2dcd28 /* fmla v8.4s, v9.4s, v13.4s */; VMOV V6.B16, V9.B16; WORD $0x4e2ecc09 /* fmla v9.4s, v0.4s, v14.4s */
-#line 29 "kernels.go"
-	VMOV V6.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1680(RSP); VMOV V6.B16, V0.B16
-#line 29 "kernels.go"
-	WORD $0x4e2bcce0 /* fmla v0.4s, v7.4s, v11.4s */; FMOVQ F0, 2448(RSP); VMOV V6.B16, V23.B16; WORD $0x4e2dcd17 /* fmla v23.4s, v8.4s, v13.4s */
-#line 29 "kernels.go"
-	VMOV V6.B16, V22.B16; WORD $0x4e2ecd36 /* fmla v22.4s, v9.4s, v14.4s */; FMOVQ 128(R25), F1; VMOV V12.B16, V13.B16
-#line 29 "kernels.go"
-	WORD $0x4e21cded /* fmla v13.4s, v15.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 1760(RSP), F0
-#line 29 "kernels.go"
-	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V12.B16, V8.B16; FMOVQ 1872(RSP), F0; WORD $0x4e21cc08 /* fmla v8.4s, v0.4s, v1.4s */
-#line 29 "kernels.go"
-	VMOV V12.B16, V7.B16; FMOVQ 1920(RSP), F0; WORD $0x4e21cc07 /* fmla v7.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
-#line 29 "kernels.go"
-	WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375509 /* shl v9.4s, v8.4s, #23 */; WORD $0x4f3754ea /* shl v10.4s, v7.4s, #23 */
-#line 29 "kernels.go"
-	WORD $0x4ea6840e /* add v14.4s, v0.4s, v6.4s */; WORD $0x4ea6842f /* add v15.4s, v1.4s, v6.4s */
-#line 29 "kernels.go"
-	WORD $0x4ea68530 /* add v16.4s, v9.4s, v6.4s */; WORD $0x4ea68551 /* add v17.4s, v10.4s, v6.4s */
-#line 29 "kernels.go"
-	WORD $0x4eacd5a0 /* fsub v0.4s, v13.4s, v12.4s */; WORD $0x4eacd561 /* fsub v1.4s, v11.4s, v12.4s */
-#line 29 "kernels.go"
-	WORD $0x4eacd508 /* fsub v8.4s, v8.4s, v12.4s */; WORD $0x4eacd4e7 /* fsub v7.4s, v7.4s, v12.4s */; WORD $0x6ea0f809 /* fneg v9.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f908 /* fneg v8.4s, v8.4s */; WORD $0x6ea0f8ea /* fneg v10.4s, v7.4s */
-#line 29 "kernels.go"
-	FMOVQ 2128(RSP), F0; WORD $0x4e29d409 /* fadd v9.4s, v0.4s, v9.4s */; FMOVQ 2080(RSP), F0; WORD $0x4e21d407 /* fadd v7.4s, v0.4s, v1.4s */
-#line 29 "kernels.go"
-	FMOVQ 2032(RSP), F0; WORD $0x4e28d408 /* fadd v8.4s, v0.4s, v8.4s */; FMOVQ 1984(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
-#line 29 "kernels.go"
-	WORD $0x4f375521 /* shl v1.4s, v9.4s, #23 */; WORD $0x4f3754e7 /* shl v7.4s, v7.4s, #23 */; WORD $0x4f375508 /* shl v8.4s, v8.4s, #23 */
-#line 29 "kernels.go"
-	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea68429 /* add v9.4s, v1.4s, v6.4s */; WORD $0x4ea684ea /* add v10.4s, v7.4s, v6.4s */
-#line 29 "kernels.go"
-	WORD $0x4ea6850b /* add v11.4s, v8.4s, v6.4s */; WORD $0x4ea6840c /* add v12.4s, v0.4s, v6.4s */; FMOVQ 1680(RSP), F0
-#line 29 "kernels.go"
-	WORD $0x6e2edc07 /* fmul v7.4s, v0.4s, v14.4s */; FMOVQ 2448(RSP), F0; WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */
-#line 29 "kernels.go"
-	WORD $0x6e30dee1 /* fmul v1.4s, v23.4s, v16.4s */; WORD $0x6e31dec6 /* fmul v6.4s, v22.4s, v17.4s */
-#line 29 "kernels.go"
-	WORD $0x6e27dd27 /* fmul v7.4s, v9.4s, v7.4s */; WORD $0x6e20dd48 /* fmul v8.4s, v10.4s, v0.4s */
-#line 29 "kernels.go"
-	WORD $0x6e21dd61 /* fmul v1.4s, v11.4s, v1.4s */; WORD $0x6e26dd86 /* fmul v6.4s, v12.4s, v6.4s */; FMOVQ 576(RSP), F0
-#line 29 "kernels.go"
-	WORD $0x6ea41ce0 /* bit v0.16b, v7.16b, v4.16b */; FMOVQ F0, 576(RSP); FMOVQ 592(RSP), F0; WORD $0x6ea51d00 /* bit v0.16b, v8.16b, v5.16b */
-#line 29 "kernels.go"
-	FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0
-#line 29 "kernels.go"
-	WORD $0x6ea31cc0 /* bit v0.16b, v6.16b, v3.16b */; FMOVQ F0, 624(RSP); JMP l68
-l73:
-#line 36 "kernels.go"
-	FMOVQ 640(R25), F0; WORD $0x4e20f5c1 /* fmax v1.4s, v14.4s, v0.4s */; WORD $0x4e20f5ea /* fmax v10.4s, v15.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4e20f60b /* fmax v11.4s, v16.4s, v0.4s */; WORD $0x4e20f62c /* fmax v12.4s, v17.4s, v0.4s */; FMOVQ 656(R25), F0
-#line 36 "kernels.go"
-	WORD $0x4ea0f42e /* fmin v14.4s, v1.4s, v0.4s */; WORD $0x4ea0f550 /* fmin v16.4s, v10.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4ea0f571 /* fmin v17.4s, v11.4s, v0.4s */; WORD $0x4ea0f598 /* fmin v24.4s, v12.4s, v0.4s */; FMOVQ 464(R25), F0; FMOVQ 208(R25), F15
-#line 36 "kernels.go"
-	VMOV V15.B16, V12.B16; WORD $0x4e20cdcc /* fmla v12.4s, v14.4s, v0.4s */; FMOVQ F12, 2144(RSP); VMOV V15.B16, V11.B16
-#line 36 "kernels.go"
-	WORD $0x4e20ce0b /* fmla v11.4s, v16.4s, v0.4s */; FMOVQ F11, 2096(RSP); VMOV V15.B16, V10.B16
-#line 36 "kernels.go"
-	WORD $0x4e20ce2a /* fmla v10.4s, v17.4s, v0.4s */; FMOVQ F10, 2048(RSP); VMOV V15.B16, V1.B16
-#line 36 "kernels.go"
-	WORD $0x4e20cf01 /* fmla v1.4s, v24.4s, v0.4s */; FMOVQ F1, 2000(RSP); WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */
-#line 36 "kernels.go"
-	FMOVQ F12, 1728(RSP); WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */; FMOVQ F11, 1776(RSP)
-#line 36 "kernels.go"
-	WORD $0x4eafd54a /* fsub v10.4s, v10.4s, v15.4s */; FMOVQ F10, 1888(RSP); WORD $0x4eafd421 /* fsub v1.4s, v1.4s, v15.4s */
-#line 36 "kernels.go"
-	FMOVQ F1, 1936(RSP); FMOVQ 480(R25), F0; WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 496(R25), F0
-#line 36 "kernels.go"
-	WORD $0x4e20cd8e /* fmla v14.4s, v12.4s, v0.4s */; WORD $0x4e20cd70 /* fmla v16.4s, v11.4s, v0.4s */
-#line 36 "kernels.go"
-	WORD $0x4e20cd51 /* fmla v17.4s, v10.4s, v0.4s */; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0; FMOVQ 224(R25), F1
-#line 36 "kernels.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e2ecc0a /* fmla v10.4s, v0.4s, v14.4s */; VMOV V1.B16, V11.B16
-#line 36 "kernels.go"
-	WORD $0x4e30cc0b /* fmla v11.4s, v0.4s, v16.4s */; VMOV V1.B16, V12.B16; WORD $0x4e31cc0c /* fmla v12.4s, v0.4s, v17.4s */
-#line 36 "kernels.go"
-	WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 240(R25), F0; VMOV V0.B16, V13.B16; WORD $0x4e2ecd4d /* fmla v13.4s, v10.4s, v14.4s */
-#line 36 "kernels.go"
-	VMOV V0.B16, V10.B16; WORD $0x4e30cd6a /* fmla v10.4s, v11.4s, v16.4s */; VMOV V0.B16, V11.B16
-#line 36 "kernels.go"
-	WORD $0x4e31cd8b /* fmla v11.4s, v12.4s, v17.4s */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 256(R25), F1; VMOV V1.B16, V12.B16
-#line 36 "kernels.go"
-	WORD $0x4e2ecdac /* fmla v12.4s, v13.4s, v14.4s */; VMOV V1.B16, V13.B16; WORD $0x4e30cd4d /* fmla v13.4s, v10.4s, v16.4s */
-#line 36 "kernels.go"
-	VMOV V1.B16, V10.B16; WORD $0x4e31cd6a /* fmla v10.4s, v11.4s, v17.4s */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 272(R25), F0
-#line 36 "kernels.go"
-	VMOV V0.B16, V11.B16; WORD $0x4e2ecd8b /* fmla v11.4s, v12.4s, v14.4s */; VMOV V0.B16, V12.B16
-#line 36 "kernels.go"
-	WORD $0x4e30cdac /* fmla v12.4s, v13.4s, v16.4s */; VMOV V0.B16, V13.B16; WORD $0x4e31cd4d /* fmla v13.4s, v10.4s, v17.4s */
-#line 36 "kernels.go"
-	WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 0(R25), F10; VMOV V10.B16, V1.B16; WORD $0x4e2ecd61 /* fmla v1.4s, v11.4s, v14.4s */
-#line 36 "kernels.go"
-	VMOV V10.B16, V11.B16; WORD $0x4e30cd8b /* fmla v11.4s, v12.4s, v16.4s */; VMOV V10.B16, V12.B16
-#line 36 "kernels.go"
-	WORD $0x4e31cdac /* fmla v12.4s, v13.4s, v17.4s */; VMOV V10.B16, V13.B16; WORD $0x4e38cc0d /* fmla v13.4s, v0.4s, v24.4s */
-#line 36 "kernels.go"
-	VMOV V10.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */; FMOVQ F0, 1696(RSP); VMOV V10.B16, V0.B16
-#line 36 "kernels.go"
-	WORD $0x4e30cd60 /* fmla v0.4s, v11.4s, v16.4s */; FMOVQ F0, 1648(RSP); VMOV V10.B16, V0.B16
-#line 36 "kernels.go"
-	WORD $0x4e31cd80 /* fmla v0.4s, v12.4s, v17.4s */; FMOVQ F0, 1616(RSP); VMOV V10.B16, V0.B16
-#line 36 "kernels.go"
-	WORD $0x4e38cda0 /* fmla v0.4s, v13.4s, v24.4s */; FMOVQ F0, 1584(RSP); FMOVQ 128(R25), F1; VMOV V15.B16, V17.B16; FMOVQ 1728(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21cc11 /* fmla v17.4s, v0.4s, v1.4s */; VMOV V15.B16, V16.B16; FMOVQ 1776(RSP), F0; WORD $0x4e21cc10 /* fmla v16.4s, v0.4s, v1.4s */
-#line 36 "kernels.go"
-	VMOV V15.B16, V12.B16; FMOVQ 1888(RSP), F0; WORD $0x4e21cc0c /* fmla v12.4s, v0.4s, v1.4s */; VMOV V15.B16, V11.B16; FMOVQ 1936(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; WORD $0x4f375620 /* shl v0.4s, v17.4s, #23 */; WORD $0x4f375601 /* shl v1.4s, v16.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4f37558d /* shl v13.4s, v12.4s, #23 */; WORD $0x4f37556e /* shl v14.4s, v11.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4eaa8418 /* add v24.4s, v0.4s, v10.4s */; WORD $0x4eaa8420 /* add v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1552(RSP)
-#line 36 "kernels.go"
-	WORD $0x4eaa85b9 /* add v25.4s, v13.4s, v10.4s */; WORD $0x4eaa85c0 /* add v0.4s, v14.4s, v10.4s */; FMOVQ F0, 2480(RSP)
-#line 36 "kernels.go"
-	WORD $0x4eafd620 /* fsub v0.4s, v17.4s, v15.4s */; WORD $0x4eafd601 /* fsub v1.4s, v16.4s, v15.4s */
-#line 36 "kernels.go"
-	WORD $0x4eafd58c /* fsub v12.4s, v12.4s, v15.4s */; WORD $0x4eafd56b /* fsub v11.4s, v11.4s, v15.4s */
-#line 36 "kernels.go"
-	WORD $0x6ea0f80d /* fneg v13.4s, v0.4s */; WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f98c /* fneg v12.4s, v12.4s */
-#line 36 "kernels.go"
-	WORD $0x6ea0f96e /* fneg v14.4s, v11.4s */; FMOVQ 2144(RSP), F0; WORD $0x4e2dd40d /* fadd v13.4s, v0.4s, v13.4s */; FMOVQ 2096(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e21d40b /* fadd v11.4s, v0.4s, v1.4s */; FMOVQ 2048(RSP), F0; WORD $0x4e2cd40c /* fadd v12.4s, v0.4s, v12.4s */; FMOVQ 2000(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x4e2ed400 /* fadd v0.4s, v0.4s, v14.4s */; WORD $0x4f3755a1 /* shl v1.4s, v13.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4f37556b /* shl v11.4s, v11.4s, #23 */; WORD $0x4f37558c /* shl v12.4s, v12.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
-#line 36 "kernels.go"
-	WORD $0x4eaa842d /* add v13.4s, v1.4s, v10.4s */; WORD $0x4eaa856e /* add v14.4s, v11.4s, v10.4s */
-#line 36 "kernels.go"
-	WORD $0x4eaa858f /* add v15.4s, v12.4s, v10.4s */; WORD $0x4eaa8410 /* add v16.4s, v0.4s, v10.4s */; FMOVQ 1696(RSP), F0
-#line 36 "kernels.go"
-	WORD $0x6e38dc0c /* fmul v12.4s, v0.4s, v24.4s */; FMOVQ 1648(RSP), F0; FMOVQ 1552(RSP), F1; WORD $0x6e21dc0a /* fmul v10.4s, v0.4s, v1.4s */
-#line 36 "kernels.go"
-	FMOVQ 1616(RSP), F0; WORD $0x6e39dc0b /* fmul v11.4s, v0.4s, v25.4s */; FMOVQ 1584(RSP), F0; FMOVQ 2480(RSP), F1
-#line 36 "kernels.go"
-	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e2cdda1 /* fmul v1.4s, v13.4s, v12.4s */
-#line 36 "kernels.go"
-	WORD $0x6e2addca /* fmul v10.4s, v14.4s, v10.4s */; WORD $0x6e2bddeb /* fmul v11.4s, v15.4s, v11.4s */
-#line 36 "kernels.go"
-	WORD $0x6e20de00 /* fmul v0.4s, v16.4s, v0.4s */; WORD $0x6ea41c27 /* bit v7.16b, v1.16b, v4.16b */
-#line 36 "kernels.go"
-	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
-#line 36 "kernels.go"
-	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l72
+	WORD $0x6ea01ceb /* bit v11.16b, v7.16b, v0.16b */; JMP l69
 l75:
+#line 36 "kernels.go"
+	FMOVQ 512(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1856(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ F0, 1872(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1888(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ F0, 1904(RSP); FMOVQ 640(R25), F0; WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f602 /* fmax v2.4s, v16.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20f623 /* fmax v3.4s, v17.4s, v0.4s */; WORD $0x4e20f644 /* fmax v4.4s, v18.4s, v0.4s */; FMOVQ 656(R25), F0
+#line 36 "kernels.go"
+	WORD $0x4ea0f42a /* fmin v10.4s, v1.4s, v0.4s */; WORD $0x4ea0f44b /* fmin v11.4s, v2.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea0f46d /* fmin v13.4s, v3.4s, v0.4s */; WORD $0x4ea0f48f /* fmin v15.4s, v4.4s, v0.4s */; FMOVQ 448(R25), F0; FMOVQ 208(R25), F12
+#line 36 "kernels.go"
+	VMOV V12.B16, V4.B16; WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ F4, 1808(RSP); VMOV V12.B16, V3.B16
+#line 36 "kernels.go"
+	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ F3, 1760(RSP); VMOV V12.B16, V2.B16; WORD $0x4e20cda2 /* fmla v2.4s, v13.4s, v0.4s */
+#line 36 "kernels.go"
+	FMOVQ F2, 1712(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cde1 /* fmla v1.4s, v15.4s, v0.4s */; FMOVQ F1, 1664(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eacd490 /* fsub v16.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; FMOVQ F3, 1504(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */; FMOVQ F2, 1600(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 1632(RSP)
+#line 36 "kernels.go"
+	FMOVQ 464(R25), F0; WORD $0x4e20ce0a /* fmla v10.4s, v16.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20cc4d /* fmla v13.4s, v2.4s, v0.4s */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */; FMOVQ 480(R25), F0
+#line 36 "kernels.go"
+	WORD $0x4e20ce0a /* fmla v10.4s, v16.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20cc4d /* fmla v13.4s, v2.4s, v0.4s */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F0; FMOVQ 240(R25), F1
+#line 36 "kernels.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; VMOV V1.B16, V3.B16; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e2dcc04 /* fmla v4.4s, v0.4s, v13.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 256(R25), F0
+#line 36 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2dcc83 /* fmla v3.4s, v4.4s, v13.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 272(R25), F1
+#line 36 "kernels.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e2acca4 /* fmla v4.4s, v5.4s, v10.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e2dcc62 /* fmla v2.4s, v3.4s, v13.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 288(R25), F0
+#line 36 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e2dcc45 /* fmla v5.4s, v2.4s, v13.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 0(R25), F2
+#line 36 "kernels.go"
+	VMOV V2.B16, V1.B16; WORD $0x4e2acc61 /* fmla v1.4s, v3.4s, v10.4s */; VMOV V2.B16, V3.B16; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V2.B16, V4.B16; WORD $0x4e2dcca4 /* fmla v4.4s, v5.4s, v13.4s */; VMOV V2.B16, V5.B16; WORD $0x4e2fcc05 /* fmla v5.4s, v0.4s, v15.4s */
+#line 36 "kernels.go"
+	VMOV V2.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1472(RSP); VMOV V2.B16, V31.B16
+#line 36 "kernels.go"
+	WORD $0x4e2bcc7f /* fmla v31.4s, v3.4s, v11.4s */; VMOV V2.B16, V23.B16; WORD $0x4e2dcc97 /* fmla v23.4s, v4.4s, v13.4s */
+#line 36 "kernels.go"
+	VMOV V2.B16, V22.B16; WORD $0x4e2fccb6 /* fmla v22.4s, v5.4s, v15.4s */; FMOVQ 128(R25), F1; VMOV V12.B16, V13.B16
+#line 36 "kernels.go"
+	WORD $0x4e21ce0d /* fmla v13.4s, v16.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 1504(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V12.B16, V4.B16; FMOVQ 1600(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	VMOV V12.B16, V3.B16; FMOVQ 1632(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375485 /* shl v5.4s, v4.4s, #23 */; WORD $0x4f37546a /* shl v10.4s, v3.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4ea2840f /* add v15.4s, v0.4s, v2.4s */; WORD $0x4ea28430 /* add v16.4s, v1.4s, v2.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea284b1 /* add v17.4s, v5.4s, v2.4s */; WORD $0x4ea28552 /* add v18.4s, v10.4s, v2.4s */
+#line 36 "kernels.go"
+	WORD $0x4eacd5a0 /* fsub v0.4s, v13.4s, v12.4s */; WORD $0x4eacd561 /* fsub v1.4s, v11.4s, v12.4s */
+#line 36 "kernels.go"
+	WORD $0x4eacd484 /* fsub v4.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; WORD $0x6ea0f805 /* fneg v5.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f884 /* fneg v4.4s, v4.4s */; WORD $0x6ea0f86a /* fneg v10.4s, v3.4s */
+#line 36 "kernels.go"
+	FMOVQ 1808(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 1760(RSP), F0; WORD $0x4e21d403 /* fadd v3.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ 1712(RSP), F0; WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 1664(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
+#line 36 "kernels.go"
+	WORD $0x4f3754a1 /* shl v1.4s, v5.4s, #23 */; WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375484 /* shl v4.4s, v4.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea28425 /* add v5.4s, v1.4s, v2.4s */; WORD $0x4ea2846a /* add v10.4s, v3.4s, v2.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea2848b /* add v11.4s, v4.4s, v2.4s */; WORD $0x4ea2840c /* add v12.4s, v0.4s, v2.4s */; FMOVQ 1472(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */; WORD $0x6e30dfe1 /* fmul v1.4s, v31.4s, v16.4s */
+#line 36 "kernels.go"
+	WORD $0x6e31dee2 /* fmul v2.4s, v23.4s, v17.4s */; WORD $0x6e32dec3 /* fmul v3.4s, v22.4s, v18.4s */
+#line 36 "kernels.go"
+	WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; WORD $0x6e21dd41 /* fmul v1.4s, v10.4s, v1.4s */
+#line 36 "kernels.go"
+	WORD $0x6e22dd62 /* fmul v2.4s, v11.4s, v2.4s */; WORD $0x6e23dd83 /* fmul v3.4s, v12.4s, v3.4s */; FMOVQ 1856(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 1872(RSP), F0; WORD $0x6ea01c26 /* bit v6.16b, v1.16b, v0.16b */; FMOVQ 1888(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */; FMOVQ 1904(RSP), F0; WORD $0x6ea01c69 /* bit v9.16b, v3.16b, v0.16b */; JMP l74
+l80:
+#line 29 "kernels.go"
+	FMOVQ 512(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1920(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
+#line 29 "kernels.go"
+	FMOVQ F0, 1936(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1952(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
+#line 29 "kernels.go"
+	FMOVQ F0, 1968(RSP); FMOVQ 640(R25), F0; WORD $0x4e20f641 /* fmax v1.4s, v18.4s, v0.4s */; WORD $0x4e20f622 /* fmax v2.4s, v17.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x4e20f603 /* fmax v3.4s, v16.4s, v0.4s */; WORD $0x4e20f5e4 /* fmax v4.4s, v15.4s, v0.4s */; FMOVQ 656(R25), F0
+#line 29 "kernels.go"
+	WORD $0x4ea0f426 /* fmin v6.4s, v1.4s, v0.4s */; WORD $0x4ea0f447 /* fmin v7.4s, v2.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea0f468 /* fmin v8.4s, v3.4s, v0.4s */; WORD $0x4ea0f48a /* fmin v10.4s, v4.4s, v0.4s */; FMOVQ 448(R25), F1; FMOVQ 208(R25), F9
+#line 29 "kernels.go"
+	VMOV V9.B16, V4.B16; WORD $0x4e21ccc4 /* fmla v4.4s, v6.4s, v1.4s */; FMOVQ F4, 1824(RSP); VMOV V9.B16, V3.B16
+#line 29 "kernels.go"
+	WORD $0x4e21cce3 /* fmla v3.4s, v7.4s, v1.4s */; FMOVQ F3, 1776(RSP); VMOV V9.B16, V2.B16; WORD $0x4e21cd02 /* fmla v2.4s, v8.4s, v1.4s */
+#line 29 "kernels.go"
+	FMOVQ F2, 1728(RSP); VMOV V9.B16, V0.B16; WORD $0x4e21cd40 /* fmla v0.4s, v10.4s, v1.4s */; FMOVQ F0, 1680(RSP)
+#line 29 "kernels.go"
+	WORD $0x4ea9d48c /* fsub v12.4s, v4.4s, v9.4s */; WORD $0x4ea9d46d /* fsub v13.4s, v3.4s, v9.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea9d44f /* fsub v15.4s, v2.4s, v9.4s */; WORD $0x4ea9d416 /* fsub v22.4s, v0.4s, v9.4s */; FMOVQ 464(R25), F0
+#line 29 "kernels.go"
+	WORD $0x4e20cd86 /* fmla v6.4s, v12.4s, v0.4s */; WORD $0x4e20cda7 /* fmla v7.4s, v13.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x4e20cde8 /* fmla v8.4s, v15.4s, v0.4s */; WORD $0x4e20ceca /* fmla v10.4s, v22.4s, v0.4s */; FMOVQ 480(R25), F0
+#line 29 "kernels.go"
+	WORD $0x4e20cd86 /* fmla v6.4s, v12.4s, v0.4s */; WORD $0x4e20cda7 /* fmla v7.4s, v13.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x4e20cde8 /* fmla v8.4s, v15.4s, v0.4s */; WORD $0x4e20ceca /* fmla v10.4s, v22.4s, v0.4s */; FMOVQ 224(R25), F0; FMOVQ 240(R25), F1
+#line 29 "kernels.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; VMOV V1.B16, V3.B16; WORD $0x4e27cc03 /* fmla v3.4s, v0.4s, v7.4s */
+#line 29 "kernels.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e28cc04 /* fmla v4.4s, v0.4s, v8.4s */; WORD $0x4e2acc01 /* fmla v1.4s, v0.4s, v10.4s */; FMOVQ 256(R25), F0
+#line 29 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e26cc45 /* fmla v5.4s, v2.4s, v6.4s */; VMOV V0.B16, V2.B16; WORD $0x4e27cc62 /* fmla v2.4s, v3.4s, v7.4s */
+#line 29 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e28cc83 /* fmla v3.4s, v4.4s, v8.4s */; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ 272(R25), F1
+#line 29 "kernels.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e26cca4 /* fmla v4.4s, v5.4s, v6.4s */; VMOV V1.B16, V5.B16; WORD $0x4e27cc45 /* fmla v5.4s, v2.4s, v7.4s */
+#line 29 "kernels.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; WORD $0x4e2acc01 /* fmla v1.4s, v0.4s, v10.4s */; FMOVQ 288(R25), F0
+#line 29 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e26cc83 /* fmla v3.4s, v4.4s, v6.4s */; VMOV V0.B16, V4.B16; WORD $0x4e27cca4 /* fmla v4.4s, v5.4s, v7.4s */
+#line 29 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e28cc45 /* fmla v5.4s, v2.4s, v8.4s */; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ 0(R25), F1
+#line 29 "kernels.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e26cc62 /* fmla v2.4s, v3.4s, v6.4s */; VMOV V1.B16, V3.B16; WORD $0x4e27cc83 /* fmla v3.4s, v4.4s, v7.4s */
+#line 29 "kernels.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2acc05 /* fmla v5.4s, v0.4s, v10.4s */
+#line 29 "kernels.go"
+	VMOV V1.B16, V18.B16; WORD $0x4e26cc52 /* fmla v18.4s, v2.4s, v6.4s */; VMOV V1.B16, V17.B16; WORD $0x4e27cc71 /* fmla v17.4s, v3.4s, v7.4s */
+#line 29 "kernels.go"
+	VMOV V1.B16, V16.B16; WORD $0x4e28cc90 /* fmla v16.4s, v4.4s, v8.4s */; VMOV V1.B16, V11.B16
+#line 29 "kernels.go"
+	WORD $0x4e2accab /* fmla v11.4s, v5.4s, v10.4s */; FMOVQ 128(R25), F0; VMOV V9.B16, V5.B16; WORD $0x4e20cd85 /* fmla v5.4s, v12.4s, v0.4s */
+#line 29 "kernels.go"
+	VMOV V9.B16, V4.B16; WORD $0x4e20cda4 /* fmla v4.4s, v13.4s, v0.4s */; VMOV V9.B16, V3.B16; WORD $0x4e20cde3 /* fmla v3.4s, v15.4s, v0.4s */
+#line 29 "kernels.go"
+	VMOV V9.B16, V2.B16; WORD $0x4e20cec2 /* fmla v2.4s, v22.4s, v0.4s */; WORD $0x4f3754a0 /* shl v0.4s, v5.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4f375486 /* shl v6.4s, v4.4s, #23 */; WORD $0x4f375467 /* shl v7.4s, v3.4s, #23 */; WORD $0x4f375448 /* shl v8.4s, v2.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4ea1840a /* add v10.4s, v0.4s, v1.4s */; WORD $0x4ea184cc /* add v12.4s, v6.4s, v1.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea184ed /* add v13.4s, v7.4s, v1.4s */; WORD $0x4ea1850f /* add v15.4s, v8.4s, v1.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea9d4a0 /* fsub v0.4s, v5.4s, v9.4s */; WORD $0x4ea9d484 /* fsub v4.4s, v4.4s, v9.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea9d463 /* fsub v3.4s, v3.4s, v9.4s */; WORD $0x4ea9d442 /* fsub v2.4s, v2.4s, v9.4s */; WORD $0x6ea0f805 /* fneg v5.4s, v0.4s */
+#line 29 "kernels.go"
+	WORD $0x6ea0f884 /* fneg v4.4s, v4.4s */; WORD $0x6ea0f866 /* fneg v6.4s, v3.4s */; WORD $0x6ea0f847 /* fneg v7.4s, v2.4s */
+#line 29 "kernels.go"
+	FMOVQ 1824(RSP), F0; WORD $0x4e25d402 /* fadd v2.4s, v0.4s, v5.4s */; FMOVQ 1776(RSP), F0; WORD $0x4e24d403 /* fadd v3.4s, v0.4s, v4.4s */
+#line 29 "kernels.go"
+	FMOVQ 1728(RSP), F0; WORD $0x4e26d404 /* fadd v4.4s, v0.4s, v6.4s */; FMOVQ 1680(RSP), F0; WORD $0x4e27d400 /* fadd v0.4s, v0.4s, v7.4s */
+#line 29 "kernels.go"
+	WORD $0x4f375442 /* shl v2.4s, v2.4s, #23 */; WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375484 /* shl v4.4s, v4.4s, #23 */
+#line 29 "kernels.go"
+	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea18445 /* add v5.4s, v2.4s, v1.4s */; WORD $0x4ea18466 /* add v6.4s, v3.4s, v1.4s */
+#line 29 "kernels.go"
+	WORD $0x4ea18487 /* add v7.4s, v4.4s, v1.4s */; WORD $0x4ea18408 /* add v8.4s, v0.4s, v1.4s */
+#line 29 "kernels.go"
+	WORD $0x6e2ade40 /* fmul v0.4s, v18.4s, v10.4s */; WORD $0x6e2cde21 /* fmul v1.4s, v17.4s, v12.4s */
+#line 29 "kernels.go"
+	WORD $0x6e2dde02 /* fmul v2.4s, v16.4s, v13.4s */; WORD $0x6e2fdd63 /* fmul v3.4s, v11.4s, v15.4s */
+#line 29 "kernels.go"
+	WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; WORD $0x6e21dcc5 /* fmul v5.4s, v6.4s, v1.4s */
+#line 29 "kernels.go"
+	WORD $0x6e22dce2 /* fmul v2.4s, v7.4s, v2.4s */; WORD $0x6e23dd03 /* fmul v3.4s, v8.4s, v3.4s */; FMOVQ 576(RSP), F0; FMOVQ 1920(RSP), F1
+#line 29 "kernels.go"
+	WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */; FMOVQ F0, 576(RSP); FMOVQ 592(RSP), F0; FMOVQ 1936(RSP), F1
+#line 29 "kernels.go"
+	WORD $0x6ea11ca0 /* bit v0.16b, v5.16b, v1.16b */; FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0; FMOVQ 1952(RSP), F1
+#line 29 "kernels.go"
+	WORD $0x6ea11c40 /* bit v0.16b, v2.16b, v1.16b */; FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0; FMOVQ 1968(RSP), F1
+#line 29 "kernels.go"
+	WORD $0x6ea11c60 /* bit v0.16b, v3.16b, v1.16b */; FMOVQ F0, 624(RSP); JMP l79
+l85:
+#line 36 "kernels.go"
+	FMOVQ 512(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1984(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ F0, 2000(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 2016(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ F0, 2032(RSP); FMOVQ 640(R25), F0; WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f602 /* fmax v2.4s, v16.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20f623 /* fmax v3.4s, v17.4s, v0.4s */; WORD $0x4e20f644 /* fmax v4.4s, v18.4s, v0.4s */; FMOVQ 656(R25), F0
+#line 36 "kernels.go"
+	WORD $0x4ea0f42a /* fmin v10.4s, v1.4s, v0.4s */; WORD $0x4ea0f44b /* fmin v11.4s, v2.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea0f46d /* fmin v13.4s, v3.4s, v0.4s */; WORD $0x4ea0f48f /* fmin v15.4s, v4.4s, v0.4s */; FMOVQ 448(R25), F0; FMOVQ 208(R25), F12
+#line 36 "kernels.go"
+	VMOV V12.B16, V4.B16; WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ F4, 1840(RSP); VMOV V12.B16, V3.B16
+#line 36 "kernels.go"
+	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ F3, 1792(RSP); VMOV V12.B16, V2.B16; WORD $0x4e20cda2 /* fmla v2.4s, v13.4s, v0.4s */
+#line 36 "kernels.go"
+	FMOVQ F2, 1744(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cde1 /* fmla v1.4s, v15.4s, v0.4s */; FMOVQ F1, 1696(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eacd490 /* fsub v16.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; FMOVQ F3, 1520(RSP)
+#line 36 "kernels.go"
+	WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */; FMOVQ F2, 1616(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 1648(RSP)
+#line 36 "kernels.go"
+	FMOVQ 464(R25), F0; WORD $0x4e20ce0a /* fmla v10.4s, v16.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20cc4d /* fmla v13.4s, v2.4s, v0.4s */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */; FMOVQ 480(R25), F0
+#line 36 "kernels.go"
+	WORD $0x4e20ce0a /* fmla v10.4s, v16.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x4e20cc4d /* fmla v13.4s, v2.4s, v0.4s */; WORD $0x4e20cc2f /* fmla v15.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F0; FMOVQ 240(R25), F1
+#line 36 "kernels.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; VMOV V1.B16, V3.B16; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e2dcc04 /* fmla v4.4s, v0.4s, v13.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 256(R25), F0
+#line 36 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2dcc83 /* fmla v3.4s, v4.4s, v13.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 272(R25), F1
+#line 36 "kernels.go"
+	VMOV V1.B16, V4.B16; WORD $0x4e2acca4 /* fmla v4.4s, v5.4s, v10.4s */; VMOV V1.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V1.B16, V2.B16; WORD $0x4e2dcc62 /* fmla v2.4s, v3.4s, v13.4s */; WORD $0x4e2fcc01 /* fmla v1.4s, v0.4s, v15.4s */; FMOVQ 288(R25), F0
+#line 36 "kernels.go"
+	VMOV V0.B16, V3.B16; WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V0.B16, V5.B16; WORD $0x4e2dcc45 /* fmla v5.4s, v2.4s, v13.4s */; WORD $0x4e2fcc20 /* fmla v0.4s, v1.4s, v15.4s */; FMOVQ 0(R25), F2
+#line 36 "kernels.go"
+	VMOV V2.B16, V1.B16; WORD $0x4e2acc61 /* fmla v1.4s, v3.4s, v10.4s */; VMOV V2.B16, V3.B16; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */
+#line 36 "kernels.go"
+	VMOV V2.B16, V4.B16; WORD $0x4e2dcca4 /* fmla v4.4s, v5.4s, v13.4s */; VMOV V2.B16, V5.B16; WORD $0x4e2fcc05 /* fmla v5.4s, v0.4s, v15.4s */
+#line 36 "kernels.go"
+	VMOV V2.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1488(RSP); VMOV V2.B16, V31.B16
+#line 36 "kernels.go"
+	WORD $0x4e2bcc7f /* fmla v31.4s, v3.4s, v11.4s */; VMOV V2.B16, V25.B16; WORD $0x4e2dcc99 /* fmla v25.4s, v4.4s, v13.4s */
+#line 36 "kernels.go"
+	VMOV V2.B16, V24.B16; WORD $0x4e2fccb8 /* fmla v24.4s, v5.4s, v15.4s */; FMOVQ 128(R25), F1; VMOV V12.B16, V13.B16
+#line 36 "kernels.go"
+	WORD $0x4e21ce0d /* fmla v13.4s, v16.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 1520(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V12.B16, V4.B16; FMOVQ 1616(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	VMOV V12.B16, V3.B16; FMOVQ 1648(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375485 /* shl v5.4s, v4.4s, #23 */; WORD $0x4f37546a /* shl v10.4s, v3.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4ea2840f /* add v15.4s, v0.4s, v2.4s */; WORD $0x4ea28430 /* add v16.4s, v1.4s, v2.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea284b1 /* add v17.4s, v5.4s, v2.4s */; WORD $0x4ea28552 /* add v18.4s, v10.4s, v2.4s */
+#line 36 "kernels.go"
+	WORD $0x4eacd5a0 /* fsub v0.4s, v13.4s, v12.4s */; WORD $0x4eacd561 /* fsub v1.4s, v11.4s, v12.4s */
+#line 36 "kernels.go"
+	WORD $0x4eacd484 /* fsub v4.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; WORD $0x6ea0f805 /* fneg v5.4s, v0.4s */
+#line 36 "kernels.go"
+	WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f884 /* fneg v4.4s, v4.4s */; WORD $0x6ea0f86a /* fneg v10.4s, v3.4s */
+#line 36 "kernels.go"
+	FMOVQ 1840(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 1792(RSP), F0; WORD $0x4e21d403 /* fadd v3.4s, v0.4s, v1.4s */
+#line 36 "kernels.go"
+	FMOVQ 1744(RSP), F0; WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 1696(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
+#line 36 "kernels.go"
+	WORD $0x4f3754a1 /* shl v1.4s, v5.4s, #23 */; WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375484 /* shl v4.4s, v4.4s, #23 */
+#line 36 "kernels.go"
+	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea28425 /* add v5.4s, v1.4s, v2.4s */; WORD $0x4ea2846a /* add v10.4s, v3.4s, v2.4s */
+#line 36 "kernels.go"
+	WORD $0x4ea2848b /* add v11.4s, v4.4s, v2.4s */; WORD $0x4ea2840c /* add v12.4s, v0.4s, v2.4s */; FMOVQ 1488(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */; WORD $0x6e30dfe1 /* fmul v1.4s, v31.4s, v16.4s */
+#line 36 "kernels.go"
+	WORD $0x6e31df22 /* fmul v2.4s, v25.4s, v17.4s */; WORD $0x6e32df03 /* fmul v3.4s, v24.4s, v18.4s */
+#line 36 "kernels.go"
+	WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; WORD $0x6e21dd41 /* fmul v1.4s, v10.4s, v1.4s */
+#line 36 "kernels.go"
+	WORD $0x6e22dd62 /* fmul v2.4s, v11.4s, v2.4s */; WORD $0x6e23dd83 /* fmul v3.4s, v12.4s, v3.4s */; FMOVQ 1984(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 2000(RSP), F0; WORD $0x6ea01c26 /* bit v6.16b, v1.16b, v0.16b */; FMOVQ 2016(RSP), F0
+#line 36 "kernels.go"
+	WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */; FMOVQ 2032(RSP), F0; WORD $0x6ea01c69 /* bit v9.16b, v3.16b, v0.16b */; JMP l84
+l87:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
@@ -3439,12 +3375,12 @@ resume1:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R7; ADD $2976, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R7; ADD $2848, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l57
-l76:
+	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l65
+l88:
 #line 21 "kernels.go"
-	MOVD R2, R3; MOVD R20, R5; CMP R5, R3; BGE l79; MOVD $4, R9
+	MOVD R2, R3; MOVD R20, R5; CMP R5, R3; BGE l91; MOVD $4, R9
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
@@ -3460,16 +3396,16 @@ l76:
 #line 28 "kernels.go"
 	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1152(RSP)
 #line 35 "kernels.go"
-	FMOVQ 432(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
+	FMOVQ 416(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
 #line 36 "kernels.go"
-	FMOVQ 448(R25), F26; FMOVQ 464(R25), F24; FMOVQ 208(R25), F10; FMOVQ 480(R25), F23; FMOVQ 496(R25), F22; FMOVQ 512(R25), F21
+	FMOVQ 432(R25), F26; FMOVQ 448(R25), F24; FMOVQ 208(R25), F10; FMOVQ 464(R25), F23; FMOVQ 480(R25), F22; FMOVQ 224(R25), F21
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F20; FMOVQ 240(R25), F19; FMOVQ 256(R25), F18; FMOVQ 272(R25), F17; FMOVQ 288(R25), F16; FMOVQ 304(R25), F15
+	FMOVQ 240(R25), F20; FMOVQ 256(R25), F19; FMOVQ 272(R25), F18; FMOVQ 288(R25), F17; FMOVQ 496(R25), F16; FMOVQ 512(R25), F15
 #line 36 "kernels.go"
 	FMOVQ 528(R25), F25
 #line 29 "kernels.go"
 	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1136(RSP)
-l81:
+l93:
 #line 21 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
 #line 21 "kernels.go"
@@ -3477,8 +3413,8 @@ l81:
 #line 22 "kernels.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 22 "kernels.go"
-	CBNZ R2, l82; ADD R3<<2, R8, R0; FMOVQ 0(R0), F13; JMP l83
-l82:
+	CBNZ R2, l94; ADD R3<<2, R8, R0; FMOVQ 0(R0), F13; JMP l95
+l94:
 #line 22 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */
 #line 22 "kernels.go"
@@ -3487,10 +3423,10 @@ l82:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822d /* ld1 {v13.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922d /* ld1 {v13.s}[3], [x17] */
-l83:
+l95:
 #line 22 "kernels.go"
-	CBNZ R2, l84; ADD R3<<2, R7, R0; FMOVQ 0(R0), F12; JMP l85
-l84:
+	CBNZ R2, l96; ADD R3<<2, R7, R0; FMOVQ 0(R0), F12; JMP l97
+l96:
 #line 22 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 22 "kernels.go"
@@ -3499,10 +3435,10 @@ l84:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
-l85:
+l97:
 #line 22 "kernels.go"
-	CBNZ R2, l86; ADD R3<<2, R6, R0; FMOVQ 0(R0), F6; JMP l87
-l86:
+	CBNZ R2, l98; ADD R3<<2, R6, R0; FMOVQ 0(R0), F6; JMP l99
+l98:
 #line 22 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */
 #line 22 "kernels.go"
@@ -3511,17 +3447,17 @@ l86:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */
-l87:
+l99:
 #line 27 "kernels.go"
 	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 1280(RSP), F0; WORD $0x6e20dc2e /* fmul v14.4s, v1.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x6e2cfda4 /* fdiv v4.4s, v13.4s, v12.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 336(R25), F0
+	WORD $0x6e2cfda4 /* fdiv v4.4s, v13.4s, v12.4s */; FMOVQ 304(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x6ea08480 /* sub v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
 	WORD $0x4ea8d402 /* fsub v2.4s, v0.4s, v8.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 1264(RSP), F1; FMOVQ 352(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1248(RSP), F0
+	FMOVQ 1264(RSP), F1; FMOVQ 336(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1248(RSP), F0
 #line 28 "kernels.go"
 	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1232(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1216(RSP), F0
 #line 28 "kernels.go"
@@ -3529,18 +3465,18 @@ l87:
 #line 28 "kernels.go"
 	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1168(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 28 "kernels.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 368(R25), F0
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 352(R25), F0
 #line 28 "kernels.go"
-	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 384(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 400(R25), F0
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 384(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l91
-l90:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l105
+l103:
 #line 28 "kernels.go"
 	FMOVQ 1152(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2efc45 /* fdiv v5.4s, v2.4s, v14.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V8.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V8.B16, V1.B16; FMOVQ 400(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
 	WORD $0x6e21fd00 /* fdiv v0.4s, v8.4s, v1.4s */
 #line 35 "kernels.go"
@@ -3568,8 +3504,8 @@ l90:
 #line 36 "kernels.go"
 	WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l95
-l94:
+	CBNZ R0, l111
+l109:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dd29 /* fmul v9.4s, v9.4s, v0.4s */
 #line 37 "kernels.go"
@@ -3595,12 +3531,12 @@ l94:
 #line 29 "kernels.go"
 	WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
-	CBNZ R0, l99
-l98:
+	CBNZ R0, l117
+l115:
 #line 29 "kernels.go"
 	WORD $0x4eaed4a5 /* fsub v5.4s, v5.4s, v14.4s */
 #line 34 "kernels.go"
-	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V8.B16, V1.B16; FMOVQ 416(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V8.B16, V1.B16; FMOVQ 400(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
 	WORD $0x6e21fd00 /* fdiv v0.4s, v8.4s, v1.4s */
 #line 35 "kernels.go"
@@ -3628,8 +3564,8 @@ l98:
 #line 36 "kernels.go"
 	WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l103
-l102:
+	CBNZ R0, l123
+l121:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc1 /* fmul v1.4s, v6.4s, v0.4s */
 #line 37 "kernels.go"
@@ -3655,22 +3591,22 @@ l102:
 #line 21 "kernels.go"
 	FMOVQ 1040(RSP), F0; FMOVQ F0, 1008(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 1024(RSP); VMOV V1.B16, V0.B16; FMOVQ F0, 1040(RSP); ADD $4, R3, R3
 #line 21 "kernels.go"
-	CMP R5, R3; BGE l80; SUB $810, R4, R4; TBZ $63, R4, l81; JMP l104
-l80:
-l79:
-#line 21 "kernels.go"
-	MOVD R20, R2; JMP l77
+	CMP R5, R3; BGE l92; SUB $810, R4, R4; TBZ $63, R4, l93; JMP l124
+l92:
 l91:
+#line 21 "kernels.go"
+	MOVD R20, R2; JMP l89
+l105:
 #line 28 "kernels.go"
-	FMOVQ 384(R25), F0; WORD $0x6ea4e40b /* fcmgt v11.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 368(R25), F0; WORD $0x6ea4e40b /* fcmgt v11.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
-	VMOV V4.B16, V3.B16; WORD $0x6eab1c03 /* bit v3.16b, v0.16b, v11.16b */; FMOVQ 320(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
+	VMOV V4.B16, V3.B16; WORD $0x6eab1c03 /* bit v3.16b, v0.16b, v11.16b */; FMOVQ 304(R25), F0; WORD $0x4ea08465 /* add v5.4s, v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
+	FMOVQ 320(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 0(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904a0 /* sshr v0.4s, v5.4s, #23 */; WORD $0x4e21d809 /* scvtf v9.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x4ea0d520 /* fsub v0.4s, v9.4s, v0.4s */; WORD $0x6eab1c09 /* bit v9.16b, v0.16b, v11.16b */; FMOVQ 352(R25), F5
+	FMOVQ 592(R25), F0; WORD $0x4ea0d520 /* fsub v0.4s, v9.4s, v0.4s */; WORD $0x6eab1c09 /* bit v9.16b, v0.16b, v11.16b */; FMOVQ 336(R25), F5
 #line 28 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; FMOVQ 32(R25), F5; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */
 #line 28 "kernels.go"
@@ -3680,101 +3616,101 @@ l91:
 #line 28 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */; WORD $0x6e23dc65 /* fmul v5.4s, v3.4s, v3.4s */
 #line 28 "kernels.go"
-	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 368(R25), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 608(R25), F0
+	WORD $0x4e20cca3 /* fmla v3.4s, v5.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 608(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4e24e400 /* fcmeq v0.4s, v0.4s, v4.4s */; WORD $0x6ea01c83 /* bit v3.16b, v4.16b, v0.16b */; WORD $0x4f00e409 /* movi v9.16b, #0 */
 #line 28 "kernels.go"
-	WORD $0x4e24e525 /* fcmeq v5.4s, v9.4s, v4.4s */; FMOVQ 624(R25), F11; FMOVQ 336(R25), F0; WORD $0x6e6b1c05 /* bsl v5.16b, v0.16b, v11.16b */
+	WORD $0x4e24e525 /* fcmeq v5.4s, v9.4s, v4.4s */; FMOVQ 624(R25), F11; FMOVQ 320(R25), F0; WORD $0x6e6b1c05 /* bsl v5.16b, v0.16b, v11.16b */
 #line 28 "kernels.go"
 	WORD $0x6ea9e480 /* fcmgt v0.4s, v4.4s, v9.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l90
-l95:
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l103
+l111:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 464(R25), F11; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; FMOVQ F1, 2400(RSP)
+	FMOVQ 448(R25), F11; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; FMOVQ F1, 2352(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2304(RSP); FMOVQ 480(R25), F1
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2256(RSP); FMOVQ 464(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 256(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 2576(RSP); FMOVQ 208(R25), F11; VMOV V11.B16, V4.B16; FMOVQ 2304(RSP), F0
+	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 2432(RSP); FMOVQ 208(R25), F11; VMOV V11.B16, V4.B16; FMOVQ 2256(RSP), F0
 #line 36 "kernels.go"
 	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2208(RSP); WORD $0x4eabd480 /* fsub v0.4s, v4.4s, v11.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2160(RSP); WORD $0x4eabd480 /* fsub v0.4s, v4.4s, v11.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2400(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2352(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2576(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2432(RSP), F0
 #line 36 "kernels.go"
-	FMOVQ 2208(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 2160(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l94
-l99:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l109
+l117:
 #line 29 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f482 /* fmax v2.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f443 /* fmin v3.4s, v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 464(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2416(RSP)
+	FMOVQ 448(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2368(RSP)
 #line 29 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2320(RSP); FMOVQ 480(R25), F2
+	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2272(RSP); FMOVQ 464(R25), F2
 #line 29 "kernels.go"
-	WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 496(R25), F2; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 512(R25), F2
+	WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 480(R25), F2; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 224(R25), F2
 #line 29 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 240(R25), F2; WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 256(R25), F2; WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */
 #line 29 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 272(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
+	FMOVQ 272(R25), F0; WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ 288(R25), F4; WORD $0x4e23cc04 /* fmla v4.4s, v0.4s, v3.4s */
 #line 29 "kernels.go"
 	FMOVQ 0(R25), F6; VMOV V6.B16, V2.B16; WORD $0x4e23cc82 /* fmla v2.4s, v4.4s, v3.4s */; VMOV V6.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2624(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
+	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2480(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
 #line 29 "kernels.go"
-	FMOVQ 2320(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
+	FMOVQ 2272(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
 #line 29 "kernels.go"
 	WORD $0x4ea68404 /* add v4.4s, v0.4s, v6.4s */; WORD $0x4ea3d440 /* fsub v0.4s, v2.4s, v3.4s */; WORD $0x6ea0f802 /* fneg v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 2416(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+	FMOVQ 2368(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4ea68402 /* add v2.4s, v0.4s, v6.4s */; FMOVQ 2624(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
+	WORD $0x4ea68402 /* add v2.4s, v0.4s, v6.4s */; FMOVQ 2480(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
 #line 29 "kernels.go"
-	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; JMP l98
-l103:
+	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; JMP l115
+l123:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 464(R25), F14; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ecc81 /* fmla v1.4s, v4.4s, v14.4s */; FMOVQ F1, 2432(RSP)
+	FMOVQ 448(R25), F14; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ecc81 /* fmla v1.4s, v4.4s, v14.4s */; FMOVQ F1, 2384(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2336(RSP); FMOVQ 480(R25), F1
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2288(RSP); FMOVQ 464(R25), F1
 #line 36 "kernels.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F1
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
-	FMOVQ 224(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 240(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 240(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 256(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 272(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	FMOVQ 272(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 288(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 36 "kernels.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V14.B16; WORD $0x4e24cc2e /* fmla v14.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cdc0 /* fmla v0.4s, v14.4s, v4.4s */; FMOVQ F0, 2592(RSP); FMOVQ 208(R25), F14; VMOV V14.B16, V4.B16; FMOVQ 2336(RSP), F0
+	WORD $0x4e24cdc0 /* fmla v0.4s, v14.4s, v4.4s */; FMOVQ F0, 2448(RSP); FMOVQ 208(R25), F14; VMOV V14.B16, V4.B16; FMOVQ 2288(RSP), F0
 #line 36 "kernels.go"
 	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2240(RSP); WORD $0x4eaed480 /* fsub v0.4s, v4.4s, v14.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2192(RSP); WORD $0x4eaed480 /* fsub v0.4s, v4.4s, v14.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2432(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2384(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2592(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2448(RSP), F0
 #line 36 "kernels.go"
-	FMOVQ 2240(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 2192(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l102
-l104:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l121
+l124:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
@@ -3791,10 +3727,10 @@ resume2:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R6; ADD $2976, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R6; ADD $2848, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l81
-l107:
+	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l93
+l127:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
@@ -3803,48 +3739,48 @@ resume3:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
-	ADD R16, R23; ADD $2976, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
-l108:
+	ADD R16, R23; ADD $2848, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+l128:
 #line 21 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 21 "kernels.go"
-	ADD $2976, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	ADD $2848, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 21 "kernels.go"
-	ADD $2976, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD R23, 112(RSP); MOVD R14, 120(RSP); MOVD R22, 128(RSP)
+	ADD $2848, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD R23, 112(RSP); MOVD R14, 120(RSP); MOVD R22, 128(RSP)
 #line 21 "kernels.go"
 	MOVD R21, 136(RSP); MOVD R12, 144(RSP); MOVD R13, 152(RSP); MOVD R20, 160(RSP); MOVD R5, 168(RSP); MOVD R3, 176(RSP); MOVD R6, 184(RSP)
 #line 21 "kernels.go"
 	MOVD R19, 192(RSP); MOVD R15, 200(RSP); MOVD R11, 208(RSP); MOVD R10, 216(RSP); MOVD R9, 224(RSP); MOVD R8, 232(RSP); MOVD R7, 240(RSP)
 #line 21 "kernels.go"
-	FMOVQ F7, 2640(RSP); FMOVQ F31, 2656(RSP); FMOVQ F30, 2672(RSP); FMOVQ F29, 2688(RSP); FMOVQ F28, 2704(RSP); FMOVQ F27, 2720(RSP)
+	FMOVQ F7, 2496(RSP); FMOVQ F31, 2512(RSP); FMOVQ F30, 2528(RSP); FMOVQ F29, 2544(RSP); FMOVQ F28, 2560(RSP); FMOVQ F27, 2576(RSP)
 #line 21 "kernels.go"
-	FMOVQ F26, 2736(RSP); FMOVQ F24, 2752(RSP); FMOVQ F11, 2768(RSP); FMOVQ F23, 2784(RSP); FMOVQ F22, 2800(RSP); FMOVQ F21, 2816(RSP)
+	FMOVQ F26, 2592(RSP); FMOVQ F24, 2608(RSP); FMOVQ F11, 2624(RSP); FMOVQ F23, 2640(RSP); FMOVQ F22, 2656(RSP); FMOVQ F21, 2672(RSP)
 #line 21 "kernels.go"
-	FMOVQ F20, 2832(RSP); FMOVQ F19, 2848(RSP); FMOVQ F18, 2864(RSP); FMOVQ F17, 2880(RSP); FMOVQ F16, 2896(RSP); FMOVQ F15, 2912(RSP)
+	FMOVQ F20, 2688(RSP); FMOVQ F19, 2704(RSP); FMOVQ F18, 2720(RSP); FMOVQ F17, 2736(RSP); FMOVQ F16, 2752(RSP); FMOVQ F15, 2768(RSP)
 #line 21 "kernels.go"
-	FMOVQ F25, 2928(RSP); MOVD R2, 248(RSP); FMOVQ F8, 2944(RSP); FMOVQ F10, 2960(RSP)
+	FMOVQ F25, 2784(RSP); MOVD R2, 248(RSP); FMOVQ F14, 2800(RSP); FMOVQ F8, 2816(RSP); FMOVQ F10, 2832(RSP)
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2976, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2848, RSP, R26
 #line 21 "kernels.go"
 	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD 112(RSP), R23; MOVD 120(RSP), R14; MOVD 128(RSP), R22; MOVD 136(RSP), R21
 #line 21 "kernels.go"
 	MOVD 144(RSP), R12; MOVD 152(RSP), R13; MOVD 160(RSP), R20; MOVD 168(RSP), R5; MOVD 176(RSP), R3; MOVD 184(RSP), R6; MOVD 192(RSP), R19
 #line 21 "kernels.go"
-	MOVD 200(RSP), R15; MOVD 208(RSP), R11; MOVD 216(RSP), R10; MOVD 224(RSP), R9; MOVD 232(RSP), R8; MOVD 240(RSP), R7; FMOVQ 2640(RSP), F7
+	MOVD 200(RSP), R15; MOVD 208(RSP), R11; MOVD 216(RSP), R10; MOVD 224(RSP), R9; MOVD 232(RSP), R8; MOVD 240(RSP), R7; FMOVQ 2496(RSP), F7
 #line 21 "kernels.go"
-	FMOVQ 2656(RSP), F31; FMOVQ 2672(RSP), F30; FMOVQ 2688(RSP), F29; FMOVQ 2704(RSP), F28; FMOVQ 2720(RSP), F27; FMOVQ 2736(RSP), F26
+	FMOVQ 2512(RSP), F31; FMOVQ 2528(RSP), F30; FMOVQ 2544(RSP), F29; FMOVQ 2560(RSP), F28; FMOVQ 2576(RSP), F27; FMOVQ 2592(RSP), F26
 #line 21 "kernels.go"
-	FMOVQ 2752(RSP), F24; FMOVQ 2768(RSP), F11; FMOVQ 2784(RSP), F23; FMOVQ 2800(RSP), F22; FMOVQ 2816(RSP), F21; FMOVQ 2832(RSP), F20
+	FMOVQ 2608(RSP), F24; FMOVQ 2624(RSP), F11; FMOVQ 2640(RSP), F23; FMOVQ 2656(RSP), F22; FMOVQ 2672(RSP), F21; FMOVQ 2688(RSP), F20
 #line 21 "kernels.go"
-	FMOVQ 2848(RSP), F19; FMOVQ 2864(RSP), F18; FMOVQ 2880(RSP), F17; FMOVQ 2896(RSP), F16; FMOVQ 2912(RSP), F15; FMOVQ 2928(RSP), F25
+	FMOVQ 2704(RSP), F19; FMOVQ 2720(RSP), F18; FMOVQ 2736(RSP), F17; FMOVQ 2752(RSP), F16; FMOVQ 2768(RSP), F15; FMOVQ 2784(RSP), F25
 #line 21 "kernels.go"
-	MOVD 248(RSP), R2; FMOVQ 2944(RSP), F8; FMOVQ 2960(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 248(RSP), R2; FMOVQ 2800(RSP), F14; FMOVQ 2816(RSP), F8; FMOVQ 2832(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 21 "kernels.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
 #line 21 "kernels.go"
 	MOVD $1, R16

@@ -38,7 +38,7 @@ l7:
 	CMPQ R9, R8; JLT l8
 l9:
 #line 29 "main.go"
-	LEAQ -31(AX), BX; MOVQ BX, R11; CMPQ R9, R11; JGE l36
+	LEAQ -31(AX), BX; MOVQ BX, R11; CMPQ R9, R11; JGE l40
 #line 29 "main.go"
 	MOVQ task+0(FP), BX
 #line 29 "main.go"
@@ -59,52 +59,52 @@ l9:
 	VPBROADCASTQ volley_foldKernel_AVX2Data<>+64(SB), Y6
 #line 34 "main.go"
 	MOVQ $32, R8
-l38:
+l42:
 #line 30 "main.go"
 	VMOVUPS (R10)(R9*1), Y2
 #line 31 "main.go"
-	VPADDB Y11, Y2, Y0; VPMINUB Y10, Y0, Y1; VPCMPEQB Y0, Y1, Y4; VPMOVMSKB Y4, SI; CMPQ SI, $0; JEQ l40
+	VPADDB Y11, Y2, Y0; VPMINUB Y10, Y0, Y1; VPCMPEQB Y0, Y1, Y4; VPMOVMSKB Y4, SI; CMPQ SI, $0; JEQ l44
 #line 32 "main.go"
-	VPADDB Y9, Y2, Y1; VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l41; VMOVUPS Y1, (R10)(R9*1); JMP l40
-l41:
+	VPADDB Y9, Y2, Y1; VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l46; VMOVUPS Y1, (R10)(R9*1); JMP l44
+l46:
 #line 32 "main.go"
 	VMOVUPS Y1, 512(R14); LEAQ (R10)(R9*1), DI
-l43:
+l48:
 #line 32 "main.go"
-	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l43
-l40:
+	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l48
+l44:
 #line 31 "main.go"
-	VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JEQ l44
+	VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JEQ l49
 #line 33 "main.go"
 	VPMINUB Y2, Y8, Y0; VPCMPEQB Y8, Y0, Y0; VPXOR Y5, Y0, Y1; VPMINUB Y13, Y2, Y0; VPCMPEQB Y2, Y0, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y1, Y3
 #line 33 "main.go"
 	VPMINUB Y2, Y7, Y0; VPCMPEQB Y7, Y0, Y0; VPXOR Y5, Y0, Y1; VPMINUB Y12, Y2, Y0; VPCMPEQB Y2, Y0, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y1, Y0
 #line 33 "main.go"
-	VPAND Y0, Y3, Y1; VPMINUB Y2, Y6, Y0; VPCMPEQB Y6, Y0, Y0; VPANDN Y1, Y0, Y0; VPANDN Y0, Y4, Y0; VPMOVMSKB Y0, CX; CMPQ CX, $0; JEQ l44
+	VPAND Y0, Y3, Y1; VPMINUB Y2, Y6, Y0; VPCMPEQB Y6, Y0, Y0; VPANDN Y1, Y0, Y0; VPANDN Y0, Y4, Y0; VPMOVMSKB Y0, CX; CMPQ CX, $0; JEQ l49
 #line 34 "main.go"
-	VPXOR Y5, Y0, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l48; VMOVUPS Y9, (R10)(R9*1); JMP l44
-l48:
+	VPXOR Y5, Y0, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l56; VMOVUPS Y9, (R10)(R9*1); JMP l49
+l56:
 #line 34 "main.go"
 	LEAQ (R10)(R9*1), SI
-l50:
+l58:
 #line 34 "main.go"
-	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l50
-l44:
+	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l58
+l49:
 #line 29 "main.go"
-	CMPQ R12, $4194304; JLE l51; PREFETCHT1 2048(R10)(R9*1)
-l51:
+	CMPQ R12, $4194304; JLE l59; PREFETCHT1 2048(R10)(R9*1)
+l59:
 #line 29 "main.go"
-	LEAQ 32(R9), R9; CMPQ R9, R11; JGE l37; SUBQ $794, R13; JGE l38; JMP l52
-l37:
-l36:
+	LEAQ 32(R9), R9; CMPQ R9, R11; JGE l41; SUBQ $794, R13; JGE l42; JMP l60
+l41:
+l40:
 #line 29 "main.go"
-	CMPQ R9, AX; JLT l53
-l54:
+	CMPQ R9, AX; JLT l61
+l62:
 #line 29 "main.go"
 	MOVQ DX, R8; CMPQ R9, DX; JLT l7
 l6:
 #line 29 "main.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); CMPQ BX, 40(SP); JGE l3; SUBQ $1761, R13; JGE l4; JMP l75
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); CMPQ BX, 40(SP); JGE l3; SUBQ $1761, R13; JGE l4; JMP l87
 l3:
 #line 29 "main.go"
 	MOVQ $0, BX
@@ -156,16 +156,16 @@ l20:
 #line 31 "main.go"
 	VPADDB X11, X2, X0; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l23
 #line 32 "main.go"
-	VPADDB X9, X2, X1; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l24; VMOVSD X1, (R11)(R9*1); JMP l23
-l24:
+	VPADDB X9, X2, X1; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l25; VMOVSD X1, (R11)(R9*1); JMP l23
+l25:
 #line 32 "main.go"
 	VMOVSD X1, 512(R14); LEAQ (R11)(R9*1), DI
-l26:
+l27:
 #line 32 "main.go"
-	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
+	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27
 l23:
 #line 31 "main.go"
-	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l27
+	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l28
 #line 33 "main.go"
 	VPMINUB X2, X8, X0; VPCMPEQB X8, X0, X0; VPXOR X5, X0, X1; VPMINUB X13, X2, X0; VPCMPEQB X2, X0, X0; VPXOR X5, X0, X0; VPOR X0, X1, X3
 #line 33 "main.go"
@@ -173,18 +173,18 @@ l23:
 #line 33 "main.go"
 	VPAND X0, X3, X1; VPMINUB X2, X6, X0; VPCMPEQB X6, X0, X0; VPANDN X1, X0, X0; VPAND X0, X4, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
 #line 33 "main.go"
-	CMPQ CX, $0; JEQ l27
+	CMPQ CX, $0; JEQ l28
 #line 34 "main.go"
-	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l31; VMOVSD X9, (R11)(R9*1); JMP l27
-l31:
+	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l35; VMOVSD X9, (R11)(R9*1); JMP l28
+l35:
 #line 34 "main.go"
 	LEAQ (R11)(R9*1), SI
-l33:
+l37:
 #line 34 "main.go"
-	TZCNTQ CX, BX; MOVB R10, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l33
-l27:
+	TZCNTQ CX, BX; MOVB R10, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l37
+l28:
 #line 29 "main.go"
-	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l12; SUBQ $437, 32(SP); JGE l13; JMP l34
+	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l12; SUBQ $437, 32(SP); JGE l13; JMP l38
 l12:
 l11:
 #line 29 "main.go"
@@ -198,7 +198,7 @@ l17:
 l18:
 #line 30 "main.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
-l34:
+l38:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
@@ -208,7 +208,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
 	ADDQ 0(R14), R11; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l13
-l52:
+l60:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
@@ -217,10 +217,10 @@ resume1:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), R10; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
-l53:
+	ADDQ 0(R14), R10; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l42
+l61:
 #line 29 "main.go"
-	MOVQ AX, R11; CMPQ R9, R11; JGE l56; MOVQ $8, R12; VMOVUPS volley_foldKernel_AVX2Data<>+72(SB), X12
+	MOVQ AX, R11; CMPQ R9, R11; JGE l64; MOVQ $8, R12; VMOVUPS volley_foldKernel_AVX2Data<>+72(SB), X12
 #line 30 "main.go"
 	MOVQ args+8(FP), BX
 #line 30 "main.go"
@@ -237,31 +237,31 @@ l53:
 	VPBROADCASTQ volley_foldKernel_AVX2Data<>+64(SB), X6
 #line 34 "main.go"
 	MOVQ $32, R8
-l58:
+l66:
 #line 29 "main.go"
 	MOVQ R11, BX; SUBQ R9, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X12, X0, X4
 #line 30 "main.go"
-	VPXOR X5, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l59; VMOVSD (R10)(R9*1), X2; JMP l60
-l59:
+	VPXOR X5, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l67; VMOVSD (R10)(R9*1), X2; JMP l68
+l67:
 #line 30 "main.go"
 	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R10)(R9*1), DI
-l61:
+l69:
 #line 30 "main.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61; VMOVSD 1536(R14), X2
-l60:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l69; VMOVSD 1536(R14), X2
+l68:
 #line 31 "main.go"
-	VPADDB X11, X2, X0; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l63
+	VPADDB X11, X2, X0; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l71
 #line 32 "main.go"
-	VPADDB X9, X2, X1; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l64; VMOVSD X1, (R10)(R9*1); JMP l63
-l64:
+	VPADDB X9, X2, X1; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l73; VMOVSD X1, (R10)(R9*1); JMP l71
+l73:
 #line 32 "main.go"
 	VMOVSD X1, 512(R14); LEAQ (R10)(R9*1), DI
-l66:
+l75:
 #line 32 "main.go"
-	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l66
-l63:
+	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l75
+l71:
 #line 31 "main.go"
-	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l67
+	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l76
 #line 33 "main.go"
 	VPMINUB X2, X8, X0; VPCMPEQB X8, X0, X0; VPXOR X5, X0, X1; VPMINUB X14, X2, X0; VPCMPEQB X2, X0, X0; VPXOR X5, X0, X0; VPOR X0, X1, X3
 #line 33 "main.go"
@@ -269,23 +269,23 @@ l63:
 #line 33 "main.go"
 	VPAND X0, X3, X1; VPMINUB X2, X6, X0; VPCMPEQB X6, X0, X0; VPANDN X1, X0, X0; VPAND X0, X4, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
 #line 33 "main.go"
-	CMPQ CX, $0; JEQ l67
+	CMPQ CX, $0; JEQ l76
 #line 34 "main.go"
-	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l71; VMOVSD X9, (R10)(R9*1); JMP l67
-l71:
+	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l83; VMOVSD X9, (R10)(R9*1); JMP l76
+l83:
 #line 34 "main.go"
 	LEAQ (R10)(R9*1), SI
-l73:
+l85:
 #line 34 "main.go"
-	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l73
-l67:
+	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l85
+l76:
 #line 29 "main.go"
-	LEAQ 8(R9), R9; CMPQ R9, R11; JGE l57; SUBQ $413, R13; JGE l58; JMP l74
-l57:
-l56:
+	LEAQ 8(R9), R9; CMPQ R9, R11; JGE l65; SUBQ $413, R13; JGE l66; JMP l86
+l65:
+l64:
 #line 29 "main.go"
-	MOVQ AX, R9; JMP l54
-l74:
+	MOVQ AX, R9; JMP l62
+l86:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
@@ -294,8 +294,8 @@ resume2:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), R10; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l58
-l75:
+	ADDQ 0(R14), R10; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l66
+l87:
 #line 29 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -373,37 +373,37 @@ l6:
 #line 31 "main.go"
 	VPADDB Y11, Y2, Y0; VPMINUB Y10, Y0, Y1; VPCMPEQB Y0, Y1, Y4; VPMOVMSKB Y4, SI; CMPQ SI, $0; JEQ l8
 #line 32 "main.go"
-	VPADDB Y9, Y2, Y1; VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l9; VMOVUPS Y1, (R10)(R9*1); JMP l8
-l9:
+	VPADDB Y9, Y2, Y1; VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l10; VMOVUPS Y1, (R10)(R9*1); JMP l8
+l10:
 #line 32 "main.go"
 	VMOVUPS Y1, 512(R14); LEAQ (R10)(R9*1), DI
-l11:
+l12:
 #line 32 "main.go"
-	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l11
+	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l12
 l8:
 #line 31 "main.go"
-	VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JEQ l12
+	VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JEQ l13
 #line 33 "main.go"
 	VPMINUB Y2, Y8, Y0; VPCMPEQB Y8, Y0, Y0; VPXOR Y5, Y0, Y1; VPMINUB Y13, Y2, Y0; VPCMPEQB Y2, Y0, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y1, Y3
 #line 33 "main.go"
 	VPMINUB Y2, Y7, Y0; VPCMPEQB Y7, Y0, Y0; VPXOR Y5, Y0, Y1; VPMINUB Y12, Y2, Y0; VPCMPEQB Y2, Y0, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y1, Y0
 #line 33 "main.go"
-	VPAND Y0, Y3, Y1; VPMINUB Y2, Y6, Y0; VPCMPEQB Y6, Y0, Y0; VPANDN Y1, Y0, Y0; VPANDN Y0, Y4, Y0; VPMOVMSKB Y0, CX; CMPQ CX, $0; JEQ l12
+	VPAND Y0, Y3, Y1; VPMINUB Y2, Y6, Y0; VPCMPEQB Y6, Y0, Y0; VPANDN Y1, Y0, Y0; VPANDN Y0, Y4, Y0; VPMOVMSKB Y0, CX; CMPQ CX, $0; JEQ l13
 #line 34 "main.go"
-	VPXOR Y5, Y0, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l16; VMOVUPS Y9, (R10)(R9*1); JMP l12
-l16:
+	VPXOR Y5, Y0, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l20; VMOVUPS Y9, (R10)(R9*1); JMP l13
+l20:
 #line 34 "main.go"
 	LEAQ (R10)(R9*1), SI
-l18:
+l22:
 #line 34 "main.go"
-	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l18
-l12:
+	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l22
+l13:
 #line 29 "main.go"
 	LEAQ 32(R9), R9; CMPQ R9, R11; JLT l6
 l5:
 #line 29 "main.go"
-	CMPQ R9, R12; JLT l19
-l20:
+	CMPQ R9, R12; JLT l23
+l24:
 #line 29 "main.go"
 	MOVQ R13, ret+16(FP); VZEROUPPER; RET
 l3:
@@ -411,9 +411,9 @@ l3:
 	MOVQ $1, BX
 #line 29 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l19:
+l23:
 #line 29 "main.go"
-	CMPQ R9, R12; JGE l20; MOVQ $8, R11; VMOVUPS volley_foldKernel_BriefAVX2Data<>+72(SB), X12
+	CMPQ R9, R12; JGE l24; MOVQ $8, R11; VMOVUPS volley_foldKernel_BriefAVX2Data<>+72(SB), X12
 #line 30 "main.go"
 	MOVQ args+8(FP), BX
 #line 30 "main.go"
@@ -430,31 +430,31 @@ l19:
 	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+64(SB), X6
 #line 34 "main.go"
 	MOVQ $32, R8
-l23:
+l27:
 #line 29 "main.go"
 	MOVQ R12, BX; SUBQ R9, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X12, X0, X4
 #line 30 "main.go"
-	VPXOR X5, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l24; VMOVSD (R10)(R9*1), X2; JMP l25
-l24:
+	VPXOR X5, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l28; VMOVSD (R10)(R9*1), X2; JMP l29
+l28:
 #line 30 "main.go"
 	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R10)(R9*1), DI
-l26:
+l30:
 #line 30 "main.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; VMOVSD 1536(R14), X2
-l25:
-#line 31 "main.go"
-	VPADDB X11, X2, X0; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l28
-#line 32 "main.go"
-	VPADDB X9, X2, X1; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l29; VMOVSD X1, (R10)(R9*1); JMP l28
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X2
 l29:
+#line 31 "main.go"
+	VPADDB X11, X2, X0; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l32
+#line 32 "main.go"
+	VPADDB X9, X2, X1; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l34; VMOVSD X1, (R10)(R9*1); JMP l32
+l34:
 #line 32 "main.go"
 	VMOVSD X1, 512(R14); LEAQ (R10)(R9*1), DI
-l31:
+l36:
 #line 32 "main.go"
-	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l31
-l28:
+	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l36
+l32:
 #line 31 "main.go"
-	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l32
+	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l37
 #line 33 "main.go"
 	VPMINUB X2, X8, X0; VPCMPEQB X8, X0, X0; VPXOR X5, X0, X1; VPMINUB X14, X2, X0; VPCMPEQB X2, X0, X0; VPXOR X5, X0, X0; VPOR X0, X1, X3
 #line 33 "main.go"
@@ -462,18 +462,18 @@ l28:
 #line 33 "main.go"
 	VPAND X0, X3, X1; VPMINUB X2, X6, X0; VPCMPEQB X6, X0, X0; VPANDN X1, X0, X0; VPAND X0, X4, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
 #line 33 "main.go"
-	CMPQ CX, $0; JEQ l32
+	CMPQ CX, $0; JEQ l37
 #line 34 "main.go"
-	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l36; VMOVSD X9, (R10)(R9*1); JMP l32
-l36:
+	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l44; VMOVSD X9, (R10)(R9*1); JMP l37
+l44:
 #line 34 "main.go"
 	LEAQ (R10)(R9*1), SI
-l38:
+l46:
 #line 34 "main.go"
-	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l38
-l32:
+	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l46
+l37:
 #line 29 "main.go"
-	LEAQ 8(R9), R9; CMPQ R9, R12; JLT l23; JMP l20
+	LEAQ 8(R9), R9; CMPQ R9, R12; JLT l27; JMP l24
 
 DATA volley_foldKernel_AVX512Data<>+0(SB)/8, $0xbfbfbfbfbfbfbfbf
 DATA volley_foldKernel_AVX512Data<>+8(SB)/8, $0x1919191919191919
@@ -509,7 +509,7 @@ l7:
 	CMPQ SI, DI; JLT l8
 l9:
 #line 29 "main.go"
-	MOVQ SI, BX; LEAQ -63(R10), SI; CMPQ BX, SI; JGE l27
+	MOVQ SI, BX; LEAQ -63(R10), SI; CMPQ BX, SI; JGE l31
 #line 29 "main.go"
 	MOVQ task+0(FP), CX
 #line 29 "main.go"
@@ -528,38 +528,38 @@ l9:
 	VPBROADCASTQ volley_foldKernel_AVX512Data<>+40(SB), Z7; VPBROADCASTQ volley_foldKernel_AVX512Data<>+48(SB), Z6
 #line 33 "main.go"
 	VPBROADCASTQ volley_foldKernel_AVX512Data<>+56(SB), Z5
-l29:
+l33:
 #line 30 "main.go"
 	VMOVUPS (CX)(BX*1), Z0
 #line 31 "main.go"
-	VPADDB Z8, Z0, Z2; VPCMPUB $2, Z3, Z2, K1; KORTESTQ K1, K1; JEQ l31
+	VPADDB Z8, Z0, Z2; VPCMPUB $2, Z3, Z2, K1; KORTESTQ K1, K1; JEQ l35
 #line 32 "main.go"
 	VPADDB Z4, Z0, Z1; VMOVDQU8 Z1, K1, (CX)(BX*1)
-l31:
+l35:
 #line 31 "main.go"
-	VPCMPUB $6, Z3, Z2, K1; KORTESTQ K1, K1; JEQ l32
+	VPCMPUB $6, Z3, Z2, K1; KORTESTQ K1, K1; JEQ l37
 #line 33 "main.go"
 	VPCMPUB $1, Z10, Z0, K2; VPCMPUB $1, Z0, Z9, K1; KORQ K2, K1, K3; VPCMPUB $1, Z7, Z0, K2; VPCMPUB $1, Z0, Z6, K1; KORQ K2, K1, K1
 #line 33 "main.go"
-	KANDQ K3, K1, K1; VPCMPUB $1, Z5, Z0, K1, K1; VPCMPUB $6, Z3, Z2, K1, K1; KORTESTQ K1, K1; JEQ l32
+	KANDQ K3, K1, K1; VPCMPUB $1, Z5, Z0, K1, K1; VPCMPUB $6, Z3, Z2, K1, K1; KORTESTQ K1, K1; JEQ l37
 #line 34 "main.go"
 	VMOVDQU8 Z4, K1, (CX)(BX*1)
+l37:
+#line 29 "main.go"
+	CMPQ DI, $4194304; JLE l44; PREFETCHT1 2048(CX)(BX*1)
+l44:
+#line 29 "main.go"
+	LEAQ 64(BX), BX; CMPQ BX, SI; JGE l32; SUBQ $64, R8; JGE l33; JMP l45
 l32:
+l31:
 #line 29 "main.go"
-	CMPQ DI, $4194304; JLE l36; PREFETCHT1 2048(CX)(BX*1)
-l36:
-#line 29 "main.go"
-	LEAQ 64(BX), BX; CMPQ BX, SI; JGE l28; SUBQ $64, R8; JGE l29; JMP l37
-l28:
-l27:
-#line 29 "main.go"
-	MOVQ BX, SI; CMPQ SI, R10; JLT l38
-l39:
+	MOVQ BX, SI; CMPQ SI, R10; JLT l46
+l47:
 #line 29 "main.go"
 	MOVQ R9, DI; CMPQ SI, R9; JLT l7
 l6:
 #line 29 "main.go"
-	LEAQ 1(R12), R12; CMPQ R12, 48(SP); JGE l3; SUBQ $345, R8; JGE l4; JMP l51
+	LEAQ 1(R12), R12; CMPQ R12, 48(SP); JGE l3; SUBQ $345, R8; JGE l4; JMP l63
 l3:
 #line 29 "main.go"
 	MOVQ $0, BX
@@ -603,16 +603,16 @@ l16:
 	VPADDB X4, X0, X2; VMOVDQU8 X2, K1, (CX)(SI*1)
 l20:
 #line 31 "main.go"
-	VPCMPUB $6, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l21
+	VPCMPUB $6, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l22
 #line 33 "main.go"
 	VPCMPUB $1, X10, X0, K3; VPCMPUB $1, X0, X9, K2; KORW K3, K2, K4; VPCMPUB $1, X8, X0, K3; VPCMPUB $1, X0, X7, K2; KORW K3, K2, K2
 #line 33 "main.go"
-	KANDW K4, K2, K2; VPCMPUB $1, X5, X0, K2, K2; KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l21
+	KANDW K4, K2, K2; VPCMPUB $1, X5, X0, K2, K2; KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l22
 #line 34 "main.go"
 	VMOVDQU8 X4, K1, (CX)(SI*1)
-l21:
+l22:
 #line 29 "main.go"
-	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l12; SUBQ $90, R13; JGE l13; JMP l25
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l12; SUBQ $90, R13; JGE l13; JMP l29
 l12:
 l11:
 #line 29 "main.go"
@@ -626,7 +626,7 @@ l17:
 l18:
 #line 30 "main.go"
 	MOVQ 24(SP), BX; BLSRQ BX, AX; MOVQ AX, BX; MOVQ BX, 24(SP); CMPQ AX, $0; JNE l17; JMP l16
-l25:
+l29:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
@@ -636,7 +636,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
 	ADDQ 0(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
-l37:
+l45:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
@@ -645,10 +645,10 @@ resume1:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l29
-l38:
+	ADDQ 0(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l33
+l46:
 #line 29 "main.go"
-	MOVQ R10, DI; CMPQ SI, DI; JGE l41; MOVQ $16, R11; VMOVUPS volley_foldKernel_AVX512Data<>+64(SB), X11
+	MOVQ R10, DI; CMPQ SI, DI; JGE l49; MOVQ $16, R11; VMOVUPS volley_foldKernel_AVX512Data<>+64(SB), X11
 #line 30 "main.go"
 	MOVQ args+8(FP), BX
 #line 30 "main.go"
@@ -663,32 +663,32 @@ l38:
 	VPBROADCASTQ volley_foldKernel_AVX512Data<>+40(SB), X7; VPBROADCASTQ volley_foldKernel_AVX512Data<>+48(SB), X6
 #line 33 "main.go"
 	VPBROADCASTQ volley_foldKernel_AVX512Data<>+56(SB), X5
-l43:
+l51:
 #line 29 "main.go"
 	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X11, K2
 #line 30 "main.go"
 	VMOVDQU8.Z (CX)(SI*1), K2, X0
 #line 31 "main.go"
-	VPADDB X8, X0, X1; VPCMPUB $2, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l45
+	VPADDB X8, X0, X1; VPCMPUB $2, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l53
 #line 32 "main.go"
 	VPADDB X4, X0, X2; VMOVDQU8 X2, K1, (CX)(SI*1)
-l45:
+l53:
 #line 31 "main.go"
-	VPCMPUB $6, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l46
+	VPCMPUB $6, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l55
 #line 33 "main.go"
 	VPCMPUB $1, X10, X0, K3; VPCMPUB $1, X0, X9, K2; KORW K3, K2, K4; VPCMPUB $1, X7, X0, K3; VPCMPUB $1, X0, X6, K2; KORW K3, K2, K2
 #line 33 "main.go"
-	KANDW K4, K2, K2; VPCMPUB $1, X5, X0, K2, K2; KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l46
+	KANDW K4, K2, K2; VPCMPUB $1, X5, X0, K2, K2; KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l55
 #line 34 "main.go"
 	VMOVDQU8 X4, K1, (CX)(SI*1)
-l46:
+l55:
 #line 29 "main.go"
-	LEAQ 16(SI), SI; CMPQ SI, DI; JGE l42; SUBQ $74, R8; JGE l43; JMP l50
-l42:
-l41:
-#line 29 "main.go"
-	MOVQ R10, SI; JMP l39
+	LEAQ 16(SI), SI; CMPQ SI, DI; JGE l50; SUBQ $74, R8; JGE l51; JMP l62
 l50:
+l49:
+#line 29 "main.go"
+	MOVQ R10, SI; JMP l47
+l62:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
@@ -697,8 +697,8 @@ resume2:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l43
-l51:
+	ADDQ 0(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l51
+l63:
 #line 29 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -774,20 +774,20 @@ l6:
 	VPADDB Z4, Z0, Z1; VMOVDQU8 Z1, K1, (CX)(BX*1)
 l8:
 #line 31 "main.go"
-	VPCMPUB $6, Z3, Z2, K1; KORTESTQ K1, K1; JEQ l9
+	VPCMPUB $6, Z3, Z2, K1; KORTESTQ K1, K1; JEQ l10
 #line 33 "main.go"
 	VPCMPUB $1, Z10, Z0, K2; VPCMPUB $1, Z0, Z8, K1; KORQ K2, K1, K3; VPCMPUB $1, Z7, Z0, K2; VPCMPUB $1, Z0, Z6, K1; KORQ K2, K1, K1
 #line 33 "main.go"
-	KANDQ K3, K1, K1; VPCMPUB $1, Z5, Z0, K1, K1; VPCMPUB $6, Z3, Z2, K1, K1; KORTESTQ K1, K1; JEQ l9
+	KANDQ K3, K1, K1; VPCMPUB $1, Z5, Z0, K1, K1; VPCMPUB $6, Z3, Z2, K1, K1; KORTESTQ K1, K1; JEQ l10
 #line 34 "main.go"
 	VMOVDQU8 Z4, K1, (CX)(BX*1)
-l9:
+l10:
 #line 29 "main.go"
 	LEAQ 64(BX), BX; CMPQ BX, SI; JLT l6
 l5:
 #line 29 "main.go"
-	CMPQ BX, DI; JLT l13
-l14:
+	CMPQ BX, DI; JLT l17
+l18:
 #line 29 "main.go"
 	MOVQ R8, ret+16(FP); VZEROUPPER; RET
 l3:
@@ -795,9 +795,9 @@ l3:
 	MOVQ $1, BX
 #line 29 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l13:
+l17:
 #line 29 "main.go"
-	MOVQ BX, CX; CMPQ CX, DI; JGE l14; MOVQ $16, R9; VMOVUPS volley_foldKernel_BriefAVX512Data<>+64(SB), X11
+	MOVQ BX, CX; CMPQ CX, DI; JGE l18; MOVQ $16, R9; VMOVUPS volley_foldKernel_BriefAVX512Data<>+64(SB), X11
 #line 30 "main.go"
 	MOVQ args+8(FP), BX
 #line 30 "main.go"
@@ -812,27 +812,27 @@ l13:
 	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+40(SB), X7; VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+48(SB), X6
 #line 33 "main.go"
 	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+56(SB), X5
-l17:
+l21:
 #line 29 "main.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X11, K2
 #line 30 "main.go"
 	VMOVDQU8.Z (SI)(CX*1), K2, X0
 #line 31 "main.go"
-	VPADDB X8, X0, X1; VPCMPUB $2, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l19
+	VPADDB X8, X0, X1; VPCMPUB $2, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l23
 #line 32 "main.go"
 	VPADDB X4, X0, X2; VMOVDQU8 X2, K1, (SI)(CX*1)
-l19:
+l23:
 #line 31 "main.go"
-	VPCMPUB $6, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l20
+	VPCMPUB $6, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l25
 #line 33 "main.go"
 	VPCMPUB $1, X10, X0, K3; VPCMPUB $1, X0, X9, K2; KORW K3, K2, K4; VPCMPUB $1, X7, X0, K3; VPCMPUB $1, X0, X6, K2; KORW K3, K2, K2
 #line 33 "main.go"
-	KANDW K4, K2, K2; VPCMPUB $1, X5, X0, K2, K2; KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l20
+	KANDW K4, K2, K2; VPCMPUB $1, X5, X0, K2, K2; KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l25
 #line 34 "main.go"
 	VMOVDQU8 X4, K1, (SI)(CX*1)
-l20:
+l25:
 #line 29 "main.go"
-	LEAQ 16(CX), CX; CMPQ CX, DI; JLT l17; JMP l14
+	LEAQ 16(CX), CX; CMPQ CX, DI; JLT l21; JMP l18
 
 DATA volley_usesKernel_AVX2Data<>+0(SB)/8, $0x0
 DATA volley_usesKernel_AVX2Data<>+8(SB)/8, $0x1

@@ -31,7 +31,7 @@ l7:
 	CMP R4, R2; BLT l8
 l9:
 #line 29 "main.go"
-	SUB $31, R9, R0; MOVD R0, R4; CMP R4, R2; BGE l33; MOVD $4194304, R7
+	SUB $31, R9, R0; MOVD R0, R4; CMP R4, R2; BGE l37; MOVD $4194304, R7
 #line 29 "main.go"
 	MOVD task+0(FP), R0
 #line 29 "main.go"
@@ -48,7 +48,7 @@ l9:
 	WORD $0x4f03e431 /* movi v17.16b, #97 */; WORD $0x4f03e750 /* movi v16.16b, #122 */; WORD $0x4f01e60f /* movi v15.16b, #48 */
 #line 33 "main.go"
 	WORD $0x4f01e72e /* movi v14.16b, #57 */; WORD $0x4f04e40d /* movi v13.16b, #128 */
-l35:
+l39:
 #line 30 "main.go"
 	ADD R2, R5, R1; FMOVQ 0(R1), F7; FMOVQ 16(R1), F8
 #line 31 "main.go"
@@ -58,16 +58,16 @@ l35:
 #line 31 "main.go"
 	WORD $0x4eaa1d20 /* orr v0.16b, v9.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 31 "main.go"
-	CBZ R0, l37
+	CBZ R0, l41
 #line 32 "main.go"
 	WORD $0x4e2684e1 /* add v1.16b, v7.16b, v6.16b */; WORD $0x4e268503 /* add v3.16b, v8.16b, v6.16b */
 #line 32 "main.go"
 	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */
 #line 32 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38; FMOVQ F1, 0(R1); FMOVQ F3, 16(R1)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43; FMOVQ F1, 0(R1); FMOVQ F3, 16(R1)
 #line 32 "main.go"
-	JMP l37
-l38:
+	JMP l41
+l43:
 #line 32 "main.go"
 	WORD $0x4e083d20 /* umov x0, v9.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $1, R1, R17
 #line 32 "main.go"
@@ -144,11 +144,11 @@ l38:
 	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $31, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 32 "main.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l37:
+l41:
 #line 31 "main.go"
 	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */
 #line 31 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l40
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l45
 #line 33 "main.go"
 	WORD $0x6e273622 /* cmhi v2.16b, v17.16b, v7.16b */; WORD $0x6e283623 /* cmhi v3.16b, v17.16b, v8.16b */
 #line 33 "main.go"
@@ -172,12 +172,12 @@ l37:
 #line 33 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 33 "main.go"
-	CBZ R0, l40
+	CBZ R0, l45
 #line 34 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 34 "main.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44; FMOVQ F6, 0(R1); FMOVQ F6, 16(R1); JMP l40
-l44:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l52; FMOVQ F6, 0(R1); FMOVQ F6, 16(R1); JMP l45
+l52:
 #line 34 "main.go"
 	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000226 /* st1 {v6.b}[0], [x17] */; ADD $1, R1, R17
 #line 34 "main.go"
@@ -242,22 +242,22 @@ l44:
 	WORD $0x0d000a26 /* st1 {v6.b}[2], [x17] */; ADD $31, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 34 "main.go"
 	WORD $0x0d000e26 /* st1 {v6.b}[3], [x17] */
-l40:
+l45:
 #line 29 "main.go"
-	CMP R6, R7; BGE l46; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
-l46:
+	CMP R6, R7; BGE l54; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l54:
 #line 29 "main.go"
-	ADD $32, R2, R2; CMP R4, R2; BGE l34; SUB $662, R3, R3; TBZ $63, R3, l35; JMP l47
-l34:
-l33:
+	ADD $32, R2, R2; CMP R4, R2; BGE l38; SUB $662, R3, R3; TBZ $63, R3, l39; JMP l55
+l38:
+l37:
 #line 29 "main.go"
-	CMP R9, R2; BLT l48
-l49:
+	CMP R9, R2; BLT l56
+l57:
 #line 29 "main.go"
 	MOVD R8, R4; CMP R8, R2; BLT l7
 l6:
 #line 29 "main.go"
-	ADD $1, R11, R11; CMP R12, R11; BGE l3; SUB $1196, R3, R3; TBZ $63, R3, l4; JMP l67
+	ADD $1, R11, R11; CMP R12, R11; BGE l3; SUB $1196, R3, R3; TBZ $63, R3, l4; JMP l79
 l3:
 #line 29 "main.go"
 	MOVD $0, R0
@@ -314,8 +314,8 @@ l20:
 #line 32 "main.go"
 	WORD $0x4e268423 /* add v3.16b, v1.16b, v6.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
 #line 32 "main.go"
-	CBNZ R0, l23; ADD R2, R5, R0; FMOVS F3, 0(R0); JMP l22
-l23:
+	CBNZ R0, l24; ADD R2, R5, R0; FMOVS F3, 0(R0); JMP l22
+l24:
 #line 32 "main.go"
 	ADD R2, R5, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000223 /* st1 {v3.b}[0], [x17] */
 #line 32 "main.go"
@@ -326,7 +326,7 @@ l23:
 	WORD $0x0d000e23 /* st1 {v3.b}[3], [x17] */
 l22:
 #line 31 "main.go"
-	WORD $0x4e641ca4 /* bic v4.16b, v5.16b, v4.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l25
+	WORD $0x4e641ca4 /* bic v4.16b, v5.16b, v4.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l26
 #line 33 "main.go"
 	WORD $0x6e2135c2 /* cmhi v2.16b, v14.16b, v1.16b */; WORD $0x6e2d3420 /* cmhi v0.16b, v1.16b, v13.16b */
 #line 33 "main.go"
@@ -338,10 +338,10 @@ l22:
 #line 33 "main.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
 #line 33 "main.go"
-	CBZ R0, l25
+	CBZ R0, l26
 #line 34 "main.go"
-	WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBNZ R0, l29; ADD R2, R5, R0; FMOVS F6, 0(R0); JMP l25
-l29:
+	WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBNZ R0, l33; ADD R2, R5, R0; FMOVS F6, 0(R0); JMP l26
+l33:
 #line 34 "main.go"
 	ADD R2, R5, R1; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000226 /* st1 {v6.b}[0], [x17] */
 #line 34 "main.go"
@@ -350,9 +350,9 @@ l29:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a26 /* st1 {v6.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 34 "main.go"
 	WORD $0x0d000e26 /* st1 {v6.b}[3], [x17] */
-l25:
+l26:
 #line 29 "main.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $210, R3, R3; TBZ $63, R3, l13; JMP l31
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $210, R3, R3; TBZ $63, R3, l13; JMP l35
 l12:
 l11:
 #line 29 "main.go"
@@ -368,7 +368,7 @@ l17:
 l18:
 #line 30 "main.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l31:
+l35:
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
@@ -378,7 +378,7 @@ resume0:
 	MOVD args+8(FP), R16
 #line 29 "main.go"
 	MOVD 0(R16), R17; ADD R17, R5; ADD $336, RSP, R26; MOVD $volley_foldKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
-l47:
+l55:
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
@@ -387,10 +387,10 @@ resume1:
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $336, RSP, R26; MOVD $volley_foldKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l35
-l48:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $336, RSP, R26; MOVD $volley_foldKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l39
+l56:
 #line 29 "main.go"
-	MOVD R9, R5; CMP R5, R2; BGE l51; MOVD $4, R6; FMOVQ 0(R25), F11
+	MOVD R9, R5; CMP R5, R2; BGE l59; MOVD $4, R6; FMOVQ 0(R25), F11
 #line 30 "main.go"
 	MOVD args+8(FP), R0
 #line 30 "main.go"
@@ -403,12 +403,12 @@ l48:
 	WORD $0x4f03e42e /* movi v14.16b, #97 */; WORD $0x4f03e74d /* movi v13.16b, #122 */; WORD $0x4f01e60c /* movi v12.16b, #48 */
 #line 33 "main.go"
 	WORD $0x4f01e72a /* movi v10.16b, #57 */; WORD $0x4f04e409 /* movi v9.16b, #128 */
-l53:
+l61:
 #line 29 "main.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2b3405 /* cmgt v5.16b, v0.16b, v11.16b */
 #line 30 "main.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l54; ADD R2, R4, R0; FMOVS 0(R0), F1; JMP l55
-l54:
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l62; ADD R2, R4, R0; FMOVS 0(R0), F1; JMP l63
+l62:
 #line 30 "main.go"
 	ADD R2, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 30 "main.go"
@@ -417,16 +417,16 @@ l54:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "main.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l55:
+l63:
 #line 31 "main.go"
 	WORD $0x4e288420 /* add v0.16b, v1.16b, v8.16b */; WORD $0x6e203ce4 /* cmhs v4.16b, v7.16b, v0.16b */
 #line 31 "main.go"
-	WORD $0x4e241ca2 /* and v2.16b, v5.16b, v4.16b */; WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l57
+	WORD $0x4e241ca2 /* and v2.16b, v5.16b, v4.16b */; WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l65
 #line 32 "main.go"
 	WORD $0x4e268423 /* add v3.16b, v1.16b, v6.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
 #line 32 "main.go"
-	CBNZ R0, l58; ADD R2, R4, R0; FMOVS F3, 0(R0); JMP l57
-l58:
+	CBNZ R0, l67; ADD R2, R4, R0; FMOVS F3, 0(R0); JMP l65
+l67:
 #line 32 "main.go"
 	ADD R2, R4, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000223 /* st1 {v3.b}[0], [x17] */
 #line 32 "main.go"
@@ -435,9 +435,9 @@ l58:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a23 /* st1 {v3.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 32 "main.go"
 	WORD $0x0d000e23 /* st1 {v3.b}[3], [x17] */
-l57:
+l65:
 #line 31 "main.go"
-	WORD $0x4e641ca4 /* bic v4.16b, v5.16b, v4.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l60
+	WORD $0x4e641ca4 /* bic v4.16b, v5.16b, v4.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l69
 #line 33 "main.go"
 	WORD $0x6e2135c2 /* cmhi v2.16b, v14.16b, v1.16b */; WORD $0x6e2d3420 /* cmhi v0.16b, v1.16b, v13.16b */
 #line 33 "main.go"
@@ -449,10 +449,10 @@ l57:
 #line 33 "main.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
 #line 33 "main.go"
-	CBZ R0, l60
+	CBZ R0, l69
 #line 34 "main.go"
-	WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBNZ R0, l64; ADD R2, R4, R0; FMOVS F6, 0(R0); JMP l60
-l64:
+	WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBNZ R0, l76; ADD R2, R4, R0; FMOVS F6, 0(R0); JMP l69
+l76:
 #line 34 "main.go"
 	ADD R2, R4, R1; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000226 /* st1 {v6.b}[0], [x17] */
 #line 34 "main.go"
@@ -461,14 +461,14 @@ l64:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a26 /* st1 {v6.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 34 "main.go"
 	WORD $0x0d000e26 /* st1 {v6.b}[3], [x17] */
+l69:
+#line 29 "main.go"
+	ADD $4, R2, R2; CMP R5, R2; BGE l60; SUB $194, R3, R3; TBZ $63, R3, l61; JMP l78
 l60:
+l59:
 #line 29 "main.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l52; SUB $194, R3, R3; TBZ $63, R3, l53; JMP l66
-l52:
-l51:
-#line 29 "main.go"
-	MOVD R9, R2; JMP l49
-l66:
+	MOVD R9, R2; JMP l57
+l78:
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
@@ -477,8 +477,8 @@ resume2:
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $336, RSP, R26; MOVD $volley_foldKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l53
-l67:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $336, RSP, R26; MOVD $volley_foldKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l61
+l79:
 #line 29 "main.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -561,10 +561,10 @@ l6:
 #line 32 "main.go"
 	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */
 #line 32 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l9; FMOVQ F1, 0(R1); FMOVQ F3, 16(R1)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l10; FMOVQ F1, 0(R1); FMOVQ F3, 16(R1)
 #line 32 "main.go"
 	JMP l8
-l9:
+l10:
 #line 32 "main.go"
 	WORD $0x4e083d20 /* umov x0, v9.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $1, R1, R17
 #line 32 "main.go"
@@ -645,7 +645,7 @@ l8:
 #line 31 "main.go"
 	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */
 #line 31 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l11
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l12
 #line 33 "main.go"
 	WORD $0x6e273622 /* cmhi v2.16b, v17.16b, v7.16b */; WORD $0x6e283623 /* cmhi v3.16b, v17.16b, v8.16b */
 #line 33 "main.go"
@@ -669,12 +669,12 @@ l8:
 #line 33 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 33 "main.go"
-	CBZ R0, l11
+	CBZ R0, l12
 #line 34 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 34 "main.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l15; FMOVQ F6, 0(R1); FMOVQ F6, 16(R1); JMP l11
-l15:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l19; FMOVQ F6, 0(R1); FMOVQ F6, 16(R1); JMP l12
+l19:
 #line 34 "main.go"
 	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000226 /* st1 {v6.b}[0], [x17] */; ADD $1, R1, R17
 #line 34 "main.go"
@@ -739,13 +739,13 @@ l15:
 	WORD $0x0d000a26 /* st1 {v6.b}[2], [x17] */; ADD $31, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 34 "main.go"
 	WORD $0x0d000e26 /* st1 {v6.b}[3], [x17] */
-l11:
+l12:
 #line 29 "main.go"
 	ADD $32, R2, R2; CMP R3, R2; BLT l6
 l5:
 #line 29 "main.go"
-	CMP R5, R2; BLT l17
-l18:
+	CMP R5, R2; BLT l21
+l22:
 #line 29 "main.go"
 	MOVD R6, ret+16(FP)
 #line 29 "main.go"
@@ -757,9 +757,9 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 29 "main.go"
 	RET
-l17:
+l21:
 #line 29 "main.go"
-	MOVD R5, R4; CMP R4, R2; BGE l18; MOVD $4, R5; FMOVQ 0(R25), F11
+	MOVD R5, R4; CMP R4, R2; BGE l22; MOVD $4, R5; FMOVQ 0(R25), F11
 #line 30 "main.go"
 	MOVD args+8(FP), R0
 #line 30 "main.go"
@@ -772,12 +772,12 @@ l17:
 	WORD $0x4f03e42e /* movi v14.16b, #97 */; WORD $0x4f03e74d /* movi v13.16b, #122 */; WORD $0x4f01e60c /* movi v12.16b, #48 */
 #line 33 "main.go"
 	WORD $0x4f01e72a /* movi v10.16b, #57 */; WORD $0x4f04e409 /* movi v9.16b, #128 */
-l21:
+l25:
 #line 29 "main.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2b3405 /* cmgt v5.16b, v0.16b, v11.16b */
 #line 30 "main.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l22; ADD R2, R3, R0; FMOVS 0(R0), F1; JMP l23
-l22:
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l26; ADD R2, R3, R0; FMOVS 0(R0), F1; JMP l27
+l26:
 #line 30 "main.go"
 	ADD R2, R3, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 30 "main.go"
@@ -786,16 +786,16 @@ l22:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "main.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l23:
+l27:
 #line 31 "main.go"
 	WORD $0x4e288420 /* add v0.16b, v1.16b, v8.16b */; WORD $0x6e203ce4 /* cmhs v4.16b, v7.16b, v0.16b */
 #line 31 "main.go"
-	WORD $0x4e241ca2 /* and v2.16b, v5.16b, v4.16b */; WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l25
+	WORD $0x4e241ca2 /* and v2.16b, v5.16b, v4.16b */; WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l29
 #line 32 "main.go"
 	WORD $0x4e268423 /* add v3.16b, v1.16b, v6.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
 #line 32 "main.go"
-	CBNZ R0, l26; ADD R2, R3, R0; FMOVS F3, 0(R0); JMP l25
-l26:
+	CBNZ R0, l31; ADD R2, R3, R0; FMOVS F3, 0(R0); JMP l29
+l31:
 #line 32 "main.go"
 	ADD R2, R3, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000223 /* st1 {v3.b}[0], [x17] */
 #line 32 "main.go"
@@ -804,9 +804,9 @@ l26:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a23 /* st1 {v3.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 32 "main.go"
 	WORD $0x0d000e23 /* st1 {v3.b}[3], [x17] */
-l25:
+l29:
 #line 31 "main.go"
-	WORD $0x4e641ca4 /* bic v4.16b, v5.16b, v4.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l28
+	WORD $0x4e641ca4 /* bic v4.16b, v5.16b, v4.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l33
 #line 33 "main.go"
 	WORD $0x6e2135c2 /* cmhi v2.16b, v14.16b, v1.16b */; WORD $0x6e2d3420 /* cmhi v0.16b, v1.16b, v13.16b */
 #line 33 "main.go"
@@ -818,10 +818,10 @@ l25:
 #line 33 "main.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
 #line 33 "main.go"
-	CBZ R0, l28
+	CBZ R0, l33
 #line 34 "main.go"
-	WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBNZ R0, l32; ADD R2, R3, R0; FMOVS F6, 0(R0); JMP l28
-l32:
+	WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBNZ R0, l40; ADD R2, R3, R0; FMOVS F6, 0(R0); JMP l33
+l40:
 #line 34 "main.go"
 	ADD R2, R3, R1; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000226 /* st1 {v6.b}[0], [x17] */
 #line 34 "main.go"
@@ -830,9 +830,9 @@ l32:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a26 /* st1 {v6.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 34 "main.go"
 	WORD $0x0d000e26 /* st1 {v6.b}[3], [x17] */
-l28:
+l33:
 #line 29 "main.go"
-	ADD $4, R2, R2; CMP R4, R2; BLT l21; JMP l18
+	ADD $4, R2, R2; CMP R4, R2; BLT l25; JMP l22
 
 DATA volley_usesKernel_NEONData<>+0(SB)/8, $0x0
 DATA volley_usesKernel_NEONData<>+8(SB)/8, $0x1

@@ -1360,17 +1360,17 @@ var volley_GatherKernel = launch.Kernel[volley_GatherKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_GatherKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 405},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 377},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_GatherKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 311},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 306},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_GatherKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 538},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 473},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1824,7 +1824,7 @@ var volley_HistogramKernel = launch.Kernel[volley_HistogramKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_HistogramKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 870},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 834},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2368,7 +2368,7 @@ var volley_TallyKernel = launch.Kernel[volley_TallyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_TallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6706},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6696},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3091,7 +3091,7 @@ var volley_BandedKernel = launch.Kernel[volley_BandedKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_BandedKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1853},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1832},
 		},
 	},
 	Compiled: launch.Compiled{

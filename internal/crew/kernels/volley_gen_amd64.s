@@ -3372,14 +3372,14 @@ TEXT ·volley_PeriodicKernel_AVX512(SB), 0, $2352-24
 #line 37 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 37 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 328(SP); MOVQ BX, 392(SP); MOVQ BX, 384(SP); MOVQ BX, 400(SP); MOVQ 24(CX), BX; MOVQ BX, 536(SP); MOVQ (CX), SI
+	MOVQ 16(CX), BX; MOVQ BX, 320(SP); MOVQ BX, 392(SP); MOVQ BX, 384(SP); MOVQ BX, 400(SP); MOVQ 24(CX), BX; MOVQ BX, 536(SP); MOVQ (CX), SI
 #line 37 "kernels.go"
 	MOVQ SI, 544(SP); MOVQ 8(CX), BX; MOVQ BX, 488(SP); MOVQ BX, CX; SUBQ SI, CX; MOVQ $24, SI; MOVQ $2, BX; CMPQ CX, $1024; CMOVQLE SI, BX
 #line 37 "kernels.go"
 	MOVQ BX, 480(SP); LEAQ (BX)(BX*1), BX; MOVQ BX, 560(SP)
 l4:
 #line 37 "kernels.go"
-	MOVQ 328(SP), CX; MOVQ CX, 280(SP); MOVQ 400(SP), BX; CMPQ BX, CX; JLE l5
+	MOVQ 320(SP), CX; MOVQ CX, 280(SP); MOVQ 400(SP), BX; CMPQ BX, CX; JLE l5
 l6:
 #line 37 "kernels.go"
 	MOVQ 400(SP), DI; MOVQ DI, CX; MOVQ 280(SP), SI; SUBQ SI, CX; MOVQ 392(SP), BX; MOVQ BX, 256(SP); MOVQ 384(SP), BX; MOVQ BX, 128(SP)
@@ -3388,7 +3388,7 @@ l6:
 l14:
 l12:
 #line 37 "kernels.go"
-	MOVQ 224(SP), SI; MOVQ SI, 328(SP); MOVQ 544(SP), BX; MOVQ BX, 656(SP); MOVQ 256(SP), CX; MOVQ CX, 232(SP); MOVQ 128(SP), BX; SUBQ CX, BX
+	MOVQ 224(SP), SI; MOVQ SI, 320(SP); MOVQ 544(SP), BX; MOVQ BX, 656(SP); MOVQ 256(SP), CX; MOVQ CX, 232(SP); MOVQ 128(SP), BX; SUBQ CX, BX
 #line 37 "kernels.go"
 	MOVQ BX, 360(SP); MOVQ SI, BX; SUBQ 280(SP), BX; MOVQ BX, 352(SP); LEAQ -2(SI), BX; MOVQ BX, 416(SP)
 l19:
@@ -3456,13 +3456,13 @@ l21:
 #line 39 "kernels.go"
 	MOVQ 40(BX), R12
 #line 40 "kernels.go"
-	MOVQ 48(BX), R11; MOVQ $-1, CX; MOVQ R12, BX; NEGQ BX; MOVQ BX, 568(SP); VMOVUPS volley_PeriodicKernel_AVX512Data<>+64(SB), Z24
+	MOVQ 48(BX), R11; MOVQ $-1, CX; MOVQ R12, BX; NEGQ BX; MOVQ BX, 568(SP); VMOVUPS volley_PeriodicKernel_AVX512Data<>+64(SB), Z23
 #line 40 "kernels.go"
-	VMOVUPS volley_PeriodicKernel_AVX512Data<>+128(SB), Z23
+	VMOVUPS volley_PeriodicKernel_AVX512Data<>+128(SB), Z22
 #line 40 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 40 "kernels.go"
-	MOVQ 32(DI), BX; MOVQ BX, 608(SP); VPBROADCASTQ BX, Z22; MOVQ $15, R9; MOVQ BX, R13; CMPQ R13, R9; CMOVQCS R9, R13; SUBQ $15, R13
+	MOVQ 32(DI), BX; MOVQ BX, 608(SP); VPBROADCASTQ BX, Z27; MOVQ $15, R9; MOVQ BX, R13; CMPQ R13, R9; CMOVQCS R9, R13; SUBQ $15, R13
 #line 40 "kernels.go"
 	MOVQ 24(DI), BX; MOVQ BX, 456(SP); MOVQ $1, R8
 #line 40 "kernels.go"
@@ -3470,9 +3470,9 @@ l21:
 #line 40 "kernels.go"
 	MOVQ $4294967295, SI; MOVQ CX, BX; ANDQ SI, BX; VPBROADCASTQ BX, Z21; VPBROADCASTQ volley_PeriodicKernel_AVX512Data<>+192(SB), Z17
 #line 40 "kernels.go"
-	VMOVUPS volley_PeriodicKernel_AVX512Data<>+200(SB), Z27; VPBROADCASTD BX, Z25; VPSHUFD $0xf5, Z25, Z26
+	VMOVUPS volley_PeriodicKernel_AVX512Data<>+200(SB), Z26; VPBROADCASTD BX, Z24; VPSHUFD $0xf5, Z24, Z25
 #line 40 "kernels.go"
-	KMOVQ volley_PeriodicKernel_AVX512Data<>+264(SB), K5; SHRQ $32, CX; VPBROADCASTQ CX, Z16; VPBROADCASTQ R12, Z14; MOVQ R12, BX
+	KMOVQ volley_PeriodicKernel_AVX512Data<>+264(SB), K4; SHRQ $32, CX; VPBROADCASTQ CX, Z16; VPBROADCASTQ R12, Z14; MOVQ R12, BX
 #line 40 "kernels.go"
 	CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTQ BX, Z20; VPBROADCASTQ volley_PeriodicKernel_AVX512Data<>+272(SB), Z19; MOVQ 8(DI), BX
 #line 40 "kernels.go"
@@ -3489,7 +3489,7 @@ l36:
 #line 40 "kernels.go"
 	IMULQ R11, BX; SUBQ BX, CX; IMULQ R12, CX; MOVQ 568(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 648(SP); MOVQ 456(SP), DI; LEAQ (DI)(BX*4), BX
 #line 40 "kernels.go"
-	MOVQ BX, 320(SP); LEAQ 1(R8), BX; MOVQ BX, 424(SP)
+	MOVQ BX, 328(SP); LEAQ 1(R8), BX; MOVQ BX, 424(SP)
 #line 40 "kernels.go"
 	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, R11; JCC 8(PC); MOVQ BX, AX; ORQ R11, AX; JMI 5(PC); XORL AX, AX; CMPQ BX, R11; SETCC AX; JMP 9(PC); MOVQ BX, AX; LEAQ 1(R11), DX; CMPQ DX, $1; JHI 3(PC); IMULQ R11, AX; JMP 3(PC); CQO; IDIVQ R11; MOVQ AX, CX
 #line 40 "kernels.go"
@@ -3498,21 +3498,21 @@ l36:
 	MOVQ 576(SP), BX; LEAQ (BX)(R10*4), DX
 l38:
 #line 37 "kernels.go"
-	MOVQ 288(SP), CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z28, K4
+	MOVQ 288(SP), CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z28, K3
 #line 40 "kernels.go"
 	CMPQ R11, $0; JEQ l39; MOVQ 648(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R13, CX; JLS l41
 l42:
 #line 40 "kernels.go"
-	MOVQ 320(SP), BX; VMOVDQU32.Z (BX)(SI*4), K4, Z1; LEAQ (R8)(SI*1), CX; CMPQ R13, CX; JLS l46
+	MOVQ 328(SP), BX; VMOVDQU32.Z (BX)(SI*4), K3, Z1; LEAQ (R8)(SI*1), CX; CMPQ R13, CX; JLS l46
 l47:
 #line 40 "kernels.go"
-	VMOVDQU32.Z (AX)(SI*4), K4, Z0; VPADDD Z0, Z1, Z15; CMPQ R12, $0; JEQ l50; LEAQ 1(SI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1
+	VMOVDQU32.Z (AX)(SI*4), K3, Z0; VPADDD Z0, Z1, Z15; CMPQ R12, $0; JEQ l50; LEAQ 1(SI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z23, Z0, Z1
 #line 40 "kernels.go"
-	VPADDQ Z23, Z0, Z0; VPSRAQ $63, Z1, Z12; VPSRAQ $63, Z0, Z13; VPXORD Z12, Z1, Z1; VPXORD Z13, Z0, Z0; VPSUBQ Z12, Z1, Z10; VPSUBQ Z13, Z0, Z11
+	VPADDQ Z22, Z0, Z0; VPSRAQ $63, Z1, Z12; VPSRAQ $63, Z0, Z13; VPXORD Z12, Z1, Z1; VPXORD Z13, Z0, Z0; VPSUBQ Z12, Z1, Z10; VPSUBQ Z13, Z0, Z11
 #line 40 "kernels.go"
 	VPSRLQ $32, Z10, Z8; VPSRLQ $32, Z11, Z9; VPMULUDQ Z21, Z8, Z2; VPMULUDQ Z21, Z9, Z3; VPANDD Z17, Z10, Z4; VPANDD Z17, Z11, Z5; VMOVUPS Z4, Z0
 #line 40 "kernels.go"
-	VPERMT2D Z5, Z27, Z0; VPMULUDQ Z0, Z25, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z0, Z26, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPMOVZXDQ Y0, Z1
+	VPERMT2D Z5, Z26, Z0; VPMULUDQ Z0, Z24, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z0, Z25, Z0; VPSHUFD $0xf5, Z1, K4, Z0; VPMOVZXDQ Y0, Z1
 #line 40 "kernels.go"
 	VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPADDQ Z1, Z2, Z2; VPADDQ Z0, Z3, Z3; VPMULUDQ Z16, Z4, Z4; VPMULUDQ Z16, Z5, Z5
 #line 40 "kernels.go"
@@ -3524,18 +3524,18 @@ l47:
 #line 40 "kernels.go"
 	VMOVDQU64.Z Z20, K1, Z0; VMOVDQU64.Z Z20, K2, Z1; VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1; VPXORD Z0, Z12, Z0; VPXORD Z1, Z13, Z1
 #line 40 "kernels.go"
-	VPSUBQ Z12, Z0, Z0; VPSUBQ Z13, Z1, Z1; VPMULLQ Z14, Z0, Z2; VPMULLQ Z14, Z1, Z3; VPBROADCASTQ SI, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0
+	VPSUBQ Z12, Z0, Z0; VPSUBQ Z13, Z1, Z1; VPMULLQ Z14, Z0, Z2; VPMULLQ Z14, Z1, Z3; VPBROADCASTQ SI, Z0; VPADDQ Z23, Z0, Z1; VPADDQ Z22, Z0, Z0
 #line 40 "kernels.go"
-	VPSUBQ Z2, Z1, Z2; VPSUBQ Z3, Z0, Z3; VPADDQ Z2, Z18, Z0; VPADDQ Z3, Z18, Z1; VPADDQ Z19, Z0, Z0; VPADDQ Z19, Z1, Z1; KSHIFTRQ $8, K4, K1
+	VPSUBQ Z2, Z1, Z2; VPSUBQ Z3, Z0, Z3; VPADDQ Z2, Z18, Z0; VPADDQ Z3, Z18, Z1; VPADDQ Z19, Z0, Z4; VPADDQ Z19, Z1, Z1; KSHIFTRQ $8, K3, K2
 #line 40 "kernels.go"
-	VPCMPUQ $5, Z22, Z0, K4, K3; VPCMPUQ $5, Z22, Z1, K1, K2; KORTESTB K3, K2; JNE l51
+	VMOVDQU64.Z Z4, K3, Z0; VPMAXUQ Z1, Z0, K2, Z0; VPCMPUQ $5, Z27, Z0, K1; KORTESTB K1, K1; JNE l51
 #line 40 "kernels.go"
-	KMOVW K4, K2; VPXORD X1, X1, X1; VPGATHERQD 4(DI)(Z2*4), K2, Y1; KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERQD 4(DI)(Z3*4), K2, Y0
+	KMOVW K3, K1; VPXORD X1, X1, X1; VPGATHERQD 4(DI)(Z2*4), K1, Y1; KMOVW K2, K1; VPXORD X0, X0, X0; VPGATHERQD 4(DI)(Z3*4), K1, Y0
 #line 40 "kernels.go"
 	VINSERTI64X4 $1, Y0, Z1, Z0; VPSUBD Z0, Z15, Z0; LEAQ (R10)(SI*1), CX; MOVQ 368(SP), BX; CMPQ BX, CX; JLS l53
 l54:
 #line 40 "kernels.go"
-	VMOVDQU32 Z0, K4, (DX)(SI*4)
+	VMOVDQU32 Z0, K3, (DX)(SI*4)
 #line 37 "kernels.go"
 	LEAQ 16(SI), SI; CMPQ SI, 288(SP); JGE l37; SUBQ $387, 376(SP); JGE l38; JMP l57
 l37:
@@ -3660,7 +3660,7 @@ l59:
 	MOVQ 128(SP), BX; MOVQ BX, 656(SP); MOVQ 488(SP), BX; MOVQ BX, 232(SP); JMP l19
 l18:
 #line 37 "kernels.go"
-	MOVQ 328(SP), BX; CMPQ BX, 536(SP); JGE l3; SUBQ $1251, R13; JGE l4; JMP l88
+	MOVQ 320(SP), BX; CMPQ BX, 536(SP); JGE l3; SUBQ $1251, R13; JGE l4; JMP l88
 l3:
 #line 37 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -3846,10 +3846,10 @@ resume2:
 	MOVQ 0(R14), R14; ADDQ R14, 584(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 240(SP); JMP l24
 l39:
 #line 40 "kernels.go"
-	KMOVW K4, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ BX, 608(SP); LEAQ (SI)(CX*1), BX; MOVQ BX, 656(SP); MOVQ $2, CX; JMP l1
+	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ BX, 608(SP); LEAQ (SI)(CX*1), BX; MOVQ BX, 656(SP); MOVQ $2, CX; JMP l1
 l41:
 #line 40 "kernels.go"
-	KMOVW K4, BX; MOVQ BX, 512(SP)
+	KMOVW K3, BX; MOVQ BX, 512(SP)
 l43:
 #line 40 "kernels.go"
 	TZCNTQ 512(SP), BX; MOVQ BX, 432(SP); LEAQ (CX)(BX*1), R9; CMPQ R9, 608(SP); JCS l44; MOVQ 432(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 656(SP)
@@ -3860,7 +3860,7 @@ l44:
 	MOVQ 512(SP), BX; BLSRQ BX, R9; MOVQ R9, BX; MOVQ BX, 512(SP); CMPQ R9, $0; JNE l43; JMP l42
 l46:
 #line 40 "kernels.go"
-	KMOVW K4, BX; MOVQ BX, 520(SP)
+	KMOVW K3, BX; MOVQ BX, 520(SP)
 l48:
 #line 40 "kernels.go"
 	TZCNTQ 520(SP), BX; MOVQ BX, 440(SP); LEAQ (CX)(BX*1), R9; CMPQ R9, 608(SP); JCS l49; MOVQ 440(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 656(SP)
@@ -3871,15 +3871,19 @@ l49:
 	MOVQ 520(SP), BX; BLSRQ BX, R9; MOVQ R9, BX; MOVQ BX, 520(SP); CMPQ R9, $0; JNE l48; JMP l47
 l50:
 #line 40 "kernels.go"
-	KMOVW K4, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ BX, 608(SP); LEAQ (SI)(CX*1), BX; MOVQ BX, 656(SP); MOVQ $6, CX; JMP l1
+	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ BX, 608(SP); LEAQ (SI)(CX*1), BX; MOVQ BX, 656(SP); MOVQ $6, CX; JMP l1
 l51:
 #line 40 "kernels.go"
-	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z0, (R14); VMOVUPS Z1, 64(R14); MOVQ (R14)(BX*8), R9; LEAQ (SI)(BX*1), BX
+	MOVQ args+8(FP), BX
+#line 40 "kernels.go"
+	MOVQ 32(BX), BX; MOVQ BX, 608(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z0, Z4, K3, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+#line 40 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, (R14); VMOVUPS Z1, 64(R14); MOVQ (R14)(BX*8), R9; LEAQ (SI)(BX*1), BX
 #line 40 "kernels.go"
 	MOVQ BX, 656(SP); MOVQ $7, CX; JMP l1
 l53:
 #line 40 "kernels.go"
-	KMOVW K4, BX; MOVQ BX, 528(SP)
+	KMOVW K3, BX; MOVQ BX, 528(SP)
 l55:
 #line 40 "kernels.go"
 	TZCNTQ 528(SP), BX; MOVQ BX, 472(SP); LEAQ (CX)(BX*1), R9; MOVQ 616(SP), BX; CMPQ R9, BX; JCS l56; MOVQ BX, 608(SP); MOVQ 472(SP), BX
@@ -3896,7 +3900,7 @@ l57:
 #line 37 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, 320(SP)
+	MOVQ 24(R14), R14; SUBQ R14, 328(SP)
 #line 37 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
@@ -3909,7 +3913,7 @@ resume3:
 #line 37 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 320(SP)
+	MOVQ 24(R14), R14; ADDQ R14, 328(SP)
 #line 37 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
@@ -4056,11 +4060,11 @@ pause:
 #line 37 "kernels.go"
 	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ R10, 664(SP); MOVQ CX, 672(SP); MOVQ R8, 680(SP); MOVQ DI, 688(SP); MOVQ R13, 696(SP)
 #line 37 "kernels.go"
-	MOVQ R12, 704(SP); MOVQ SI, 712(SP); VMOVUPS Z28, 512(R14); MOVQ R11, 720(SP); VMOVUPS Z24, 576(R14); VMOVUPS Z23, 640(R14)
+	MOVQ R12, 704(SP); MOVQ SI, 712(SP); VMOVUPS Z28, 512(R14); MOVQ R11, 720(SP); VMOVUPS Z23, 576(R14); VMOVUPS Z22, 640(R14)
 #line 37 "kernels.go"
-	VMOVUPS Z22, 704(R14); MOVQ AX, 728(SP); VMOVUPS Z21, 768(R14); VMOVUPS Z17, 832(R14); VMOVUPS Z27, 896(R14); VMOVUPS Z25, 960(R14)
+	VMOVUPS Z27, 704(R14); MOVQ AX, 728(SP); VMOVUPS Z21, 768(R14); VMOVUPS Z17, 832(R14); VMOVUPS Z26, 896(R14); VMOVUPS Z24, 960(R14)
 #line 37 "kernels.go"
-	VMOVUPS Z26, 1024(R14); KMOVQ K5, 1088(R14); VMOVUPS Z16, 1152(R14); VMOVUPS Z14, 1216(R14); VMOVUPS Z20, 1280(R14); VMOVUPS Z18, 1344(R14)
+	VMOVUPS Z25, 1024(R14); KMOVQ K4, 1088(R14); VMOVUPS Z16, 1152(R14); VMOVUPS Z14, 1216(R14); VMOVUPS Z20, 1280(R14); VMOVUPS Z18, 1344(R14)
 #line 37 "kernels.go"
 	VMOVUPS Z19, 1408(R14); MOVQ DX, 736(SP); MOVQ R9, 744(SP); VMOVUPS Z2, 1472(R14)
 #line 37 "kernels.go"
@@ -4070,9 +4074,9 @@ pause:
 #line 37 "kernels.go"
 	MOVQ 672(SP), CX; MOVQ 680(SP), R8; MOVQ 688(SP), DI; MOVQ 696(SP), R13; MOVQ 704(SP), R12; MOVQ 712(SP), SI; VMOVUPS 512(R14), Z28
 #line 37 "kernels.go"
-	MOVQ 720(SP), R11; VMOVUPS 576(R14), Z24; VMOVUPS 640(R14), Z23; VMOVUPS 704(R14), Z22; MOVQ 728(SP), AX; VMOVUPS 768(R14), Z21
+	MOVQ 720(SP), R11; VMOVUPS 576(R14), Z23; VMOVUPS 640(R14), Z22; VMOVUPS 704(R14), Z27; MOVQ 728(SP), AX; VMOVUPS 768(R14), Z21
 #line 37 "kernels.go"
-	VMOVUPS 832(R14), Z17; VMOVUPS 896(R14), Z27; VMOVUPS 960(R14), Z25; VMOVUPS 1024(R14), Z26; KMOVQ 1088(R14), K5; VMOVUPS 1152(R14), Z16
+	VMOVUPS 832(R14), Z17; VMOVUPS 896(R14), Z26; VMOVUPS 960(R14), Z24; VMOVUPS 1024(R14), Z25; KMOVQ 1088(R14), K4; VMOVUPS 1152(R14), Z16
 #line 37 "kernels.go"
 	VMOVUPS 1216(R14), Z14; VMOVUPS 1280(R14), Z20; VMOVUPS 1344(R14), Z18; VMOVUPS 1408(R14), Z19; MOVQ 736(SP), DX; MOVQ 744(SP), R9
 #line 37 "kernels.go"
@@ -4212,7 +4216,7 @@ l34:
 	CMPQ SI, DI; JLT l35
 l36:
 #line 46 "kernels.go"
-	MOVQ DX, 24(SP); MOVQ SI, CX; MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; MOVQ 88(SP), DI; CMPQ CX, AX; JGE l82
+	MOVQ DX, 24(SP); MOVQ SI, CX; MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; MOVQ 88(SP), DI; CMPQ CX, AX; JGE l84
 #line 46 "kernels.go"
 	MOVQ task+0(FP), R12
 #line 46 "kernels.go"
@@ -4239,7 +4243,7 @@ l36:
 	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
 #line 63 "kernels.go"
 	VPBROADCASTQ volley_GuardedKernel_AVX2Data<>+32(SB), Y8
-l84:
+l86:
 #line 49 "kernels.go"
 	VMOVUPS (SI)(CX*4), Y4; VMOVUPS 32(SI)(CX*4), Y5; VMOVUPS 64(SI)(CX*4), Y6; VMOVUPS 96(SI)(CX*4), Y7
 #line 51 "kernels.go"
@@ -4251,40 +4255,40 @@ l84:
 #line 54 "kernels.go"
 	VPSUBD Y2, Y6, Y6; VPSUBD Y3, Y7, Y7
 #line 56 "kernels.go"
-	CMPQ R11, $0; JLE l86
+	CMPQ R11, $0; JLE l88
 #line 57 "kernels.go"
 	VMOVUPS (R10)(CX*4), Y0; VMOVUPS 32(R10)(CX*4), Y1; VMOVUPS 64(R10)(CX*4), Y2; VMOVUPS 96(R10)(CX*4), Y3; VPADDD Y0, Y4, Y4; VPADDD Y1, Y5, Y5
 #line 57 "kernels.go"
 	VPADDD Y2, Y6, Y6; VPADDD Y3, Y7, Y7
-l86:
+l88:
 #line 59 "kernels.go"
-	CMPQ R11, R12; JGE l88
+	CMPQ R11, R12; JGE l90
 #line 60 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, $524288; JLE l89; PREFETCHT1 2048(R9)(CX*4); PREFETCHT1 2112(R9)(CX*4)
-l89:
+	MOVQ 32(SP), BX; CMPQ BX, $524288; JLE l91; PREFETCHT1 2048(R9)(CX*4); PREFETCHT1 2112(R9)(CX*4)
+l91:
 #line 60 "kernels.go"
 	VMOVUPS (R9)(CX*4), Y0; VMOVUPS 32(R9)(CX*4), Y1; VMOVUPS 64(R9)(CX*4), Y2; VMOVUPS 96(R9)(CX*4), Y3; VPSUBD Y0, Y4, Y4; VPSUBD Y1, Y5, Y5
 #line 60 "kernels.go"
 	VPSUBD Y2, Y6, Y6; VPSUBD Y3, Y7, Y7
-l88:
+l90:
 #line 62 "kernels.go"
-	LEAQ (DI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l90; VMOVUPS Y4, (DI)(CX*4); VMOVUPS Y5, 32(DI)(CX*4); VMOVUPS Y6, 64(DI)(CX*4)
+	LEAQ (DI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l92; VMOVUPS Y4, (DI)(CX*4); VMOVUPS Y5, 32(DI)(CX*4); VMOVUPS Y6, 64(DI)(CX*4)
 #line 62 "kernels.go"
 	VMOVUPS Y7, 96(DI)(CX*4)
-l91:
+l93:
 #line 63 "kernels.go"
 	VCVTDQ2PS Y4, Y0; VCVTDQ2PS Y5, Y1; VCVTDQ2PS Y6, Y2; VCVTDQ2PS Y7, Y3; VDIVPS Y8, Y0, Y0; VDIVPS Y8, Y1, Y1; VDIVPS Y8, Y2, Y2
 #line 63 "kernels.go"
 	VDIVPS Y8, Y3, Y3
 #line 46 "kernels.go"
-	VADDPS Y0, Y11, Y11; VADDPS Y1, Y12, Y12; VADDPS Y2, Y9, Y9; VADDPS Y3, Y10, Y10; LEAQ 32(CX), CX; CMPQ CX, AX; JGE l83
+	VADDPS Y0, Y11, Y11; VADDPS Y1, Y12, Y12; VADDPS Y2, Y9, Y9; VADDPS Y3, Y10, Y10; LEAQ 32(CX), CX; CMPQ CX, AX; JGE l85
 #line 46 "kernels.go"
-	SUBQ $236, 24(SP); JGE l84; JMP l92
-l83:
-l82:
+	SUBQ $236, 24(SP); JGE l86; JMP l94
+l85:
+l84:
 #line 46 "kernels.go"
-	MOVQ CX, SI; MOVQ 24(SP), DX; CMPQ SI, 56(SP); JLT l93
-l94:
+	MOVQ CX, SI; MOVQ 24(SP), DX; CMPQ SI, 56(SP); JLT l95
+l96:
 #line 46 "kernels.go"
 	MOVQ 48(SP), BX; MOVQ BX, DI; CMPQ SI, BX; JLT l34
 l33:
@@ -4293,15 +4297,15 @@ l33:
 #line 46 "kernels.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); TZCNTQ BX, BX; MOVQ 40(SP), DI; MOVQ DI, SI
 #line 46 "kernels.go"
-	SUBQ BX, SI; MOVQ $0, BX; MOVQ 48(SP), CX; CMPQ CX, 168(SP); CMOVQEQ BX, SI; CMPQ SI, DI; JGE l104
-l105:
+	SUBQ BX, SI; MOVQ $0, BX; MOVQ 48(SP), CX; CMPQ CX, 168(SP); CMOVQEQ BX, SI; CMPQ SI, DI; JGE l106
+l107:
 #line 46 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 40(SP); MOVQ BX, CX; SHLQ $2, CX; VMOVSS (R14)(CX*1), X0; VADDSS X1, X0, X1; CMPQ SI, BX; JLT l105
-l104:
+	MOVQ 40(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 40(SP); MOVQ BX, CX; SHLQ $2, CX; VMOVSS (R14)(CX*1), X0; VADDSS X1, X0, X1; CMPQ SI, BX; JLT l107
+l106:
 #line 46 "kernels.go"
 	MOVQ 48(SP), CX; CMPQ CX, 168(SP); JEQ l31; MOVQ SI, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 40(SP); MOVQ CX, SI
 #line 46 "kernels.go"
-	SUBQ $795, DX; JGE l32; JMP l106
+	SUBQ $795, DX; JGE l32; JMP l108
 l31:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -4311,13 +4315,13 @@ l31:
 	MOVQ CX, 88(SP)
 l5:
 #line 46 "kernels.go"
-	MOVQ 88(SP), BX; CMPQ BX, 664(SP); JGE l3; SUBQ $1430, DX; JGE l4; JMP l107
+	MOVQ 88(SP), BX; CMPQ BX, 664(SP); JGE l3; SUBQ $1430, DX; JGE l4; JMP l109
 l3:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l108; MFENCE
-l108:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l110; MFENCE
+l110:
 #line 46 "kernels.go"
 	MOVQ $0, BX
 #line 46 "kernels.go"
@@ -4545,42 +4549,42 @@ l43:
 #line 50 "kernels.go"
 	MOVQ SI, CX; NEGQ CX; CMPQ CX, DX; CMOVQHI DX, CX; MOVQ $-1, BX; CMPQ SI, $0; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0
 #line 50 "kernels.go"
-	VPCMPGTD Y0, Y6, Y0; VMOVUPS Y2, Y3; VPAND Y0, Y4, Y1; VMOVMSKPS Y1, CX; CMPQ CX, $0; JEQ l48
+	VPCMPGTD Y0, Y6, Y0; VMOVUPS Y2, Y3; VPAND Y0, Y4, Y1; VMOVMSKPS Y1, CX; CMPQ CX, $0; JEQ l49
 #line 51 "kernels.go"
-	LEAQ -1(R8), BX; CMPQ R9, BX; JLS l50
-l51:
+	LEAQ -1(R8), BX; CMPQ R9, BX; JLS l52
+l53:
 #line 51 "kernels.go"
 	VPMASKMOVD -4(R11)(SI*4), Y1, Y0; VPADDD Y0, Y2, Y0
 #line 50 "kernels.go"
 	VBLENDVPS Y1, Y0, Y3, Y3
-l48:
+l49:
 #line 53 "kernels.go"
-	MOVQ 160(SP), BX; CMPQ BX, $0; JLE l55
+	MOVQ 160(SP), BX; CMPQ BX, $0; JLE l57
 #line 54 "kernels.go"
-	MOVQ 152(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l57
-l58:
+	MOVQ 152(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l59
+l60:
 #line 54 "kernels.go"
 	MOVQ 232(SP), BX; VPMASKMOVD (BX)(SI*4), Y4, Y0; VPSUBD Y0, Y3, Y3
-l55:
+l57:
 #line 56 "kernels.go"
-	CMPQ R12, $0; JLE l62
+	CMPQ R12, $0; JLE l64
 #line 57 "kernels.go"
-	MOVQ 136(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l64
-l65:
+	MOVQ 136(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l66
+l67:
 #line 57 "kernels.go"
 	MOVQ 224(SP), BX; VPMASKMOVD (BX)(SI*4), Y4, Y0; VPADDD Y0, Y3, Y3
-l62:
+l64:
 #line 59 "kernels.go"
-	CMPQ R12, 104(SP); JGE l69
+	CMPQ R12, 104(SP); JGE l71
 #line 60 "kernels.go"
-	MOVQ 176(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l71
-l72:
+	MOVQ 176(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l73
+l74:
 #line 60 "kernels.go"
 	MOVQ 216(SP), BX; VPMASKMOVD (BX)(SI*4), Y4, Y0; VPSUBD Y0, Y3, Y3
-l69:
+l71:
 #line 62 "kernels.go"
-	CMPQ AX, R8; JLS l76
-l77:
+	CMPQ AX, R8; JLS l78
+l79:
 #line 62 "kernels.go"
 	VPMASKMOVD Y3, Y4, (R10)(SI*4)
 #line 63 "kernels.go"
@@ -4588,7 +4592,7 @@ l77:
 #line 46 "kernels.go"
 	VPAND Y4, Y0, Y0; VADDPS Y0, Y11, Y0; VMOVUPS Y12, Y11; VMOVUPS Y9, Y12; VMOVUPS Y10, Y9; VMOVUPS Y0, Y10; LEAQ 8(SI), SI
 #line 46 "kernels.go"
-	CMPQ SI, R13; JGE l39; SUBQ $275, 120(SP); JGE l40; JMP l80
+	CMPQ SI, R13; JGE l39; SUBQ $275, 120(SP); JGE l40; JMP l82
 l39:
 l38:
 #line 46 "kernels.go"
@@ -4604,60 +4608,60 @@ l44:
 l45:
 #line 49 "kernels.go"
 	MOVQ 752(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 752(SP); CMPQ CX, $0; JNE l44; JMP l43
-l50:
 l52:
+l54:
 #line 51 "kernels.go"
-	TZCNTQ CX, BX; MOVQ BX, 720(SP); LEAQ (R8)(BX*1), BX; LEAQ -1(BX), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l53; MOVQ 720(SP), BX
+	TZCNTQ CX, BX; MOVQ BX, 720(SP); LEAQ (R8)(BX*1), BX; LEAQ -1(BX), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l55; MOVQ 720(SP), BX
 #line 51 "kernels.go"
 	LEAQ (SI)(BX*1), CX; MOVQ $3, BX; MOVQ BX, 624(SP); JMP l1
-l53:
+l55:
 #line 51 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l52; JMP l51
-l57:
-#line 54 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 632(SP)
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l54; JMP l53
 l59:
 #line 54 "kernels.go"
-	TZCNTQ 632(SP), BX; MOVQ BX, 768(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l60; MOVQ 768(SP), BX; LEAQ (SI)(BX*1), CX
+	VMOVMSKPS Y4, BX; MOVQ BX, 632(SP)
+l61:
+#line 54 "kernels.go"
+	TZCNTQ 632(SP), BX; MOVQ BX, 768(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l62; MOVQ 768(SP), BX; LEAQ (SI)(BX*1), CX
 #line 54 "kernels.go"
 	MOVQ $4, BX; MOVQ BX, 624(SP); JMP l1
-l60:
+l62:
 #line 54 "kernels.go"
-	MOVQ 632(SP), BX; BLSRQ BX, BX; MOVQ BX, 728(SP); MOVQ 728(SP), BX; MOVQ BX, 632(SP); MOVQ 728(SP), BX; CMPQ BX, $0; JNE l59; JMP l58
-l64:
-#line 57 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 640(SP)
+	MOVQ 632(SP), BX; BLSRQ BX, BX; MOVQ BX, 728(SP); MOVQ 728(SP), BX; MOVQ BX, 632(SP); MOVQ 728(SP), BX; CMPQ BX, $0; JNE l61; JMP l60
 l66:
 #line 57 "kernels.go"
-	TZCNTQ 640(SP), BX; MOVQ BX, 776(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l67; MOVQ 776(SP), BX; LEAQ (SI)(BX*1), CX
+	VMOVMSKPS Y4, BX; MOVQ BX, 640(SP)
+l68:
+#line 57 "kernels.go"
+	TZCNTQ 640(SP), BX; MOVQ BX, 776(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l69; MOVQ 776(SP), BX; LEAQ (SI)(BX*1), CX
 #line 57 "kernels.go"
 	MOVQ $5, BX; MOVQ BX, 624(SP); JMP l1
-l67:
+l69:
 #line 57 "kernels.go"
-	MOVQ 640(SP), BX; BLSRQ BX, BX; MOVQ BX, 736(SP); MOVQ 736(SP), BX; MOVQ BX, 640(SP); MOVQ 736(SP), BX; CMPQ BX, $0; JNE l66; JMP l65
-l71:
-#line 60 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 648(SP)
+	MOVQ 640(SP), BX; BLSRQ BX, BX; MOVQ BX, 736(SP); MOVQ 736(SP), BX; MOVQ BX, 640(SP); MOVQ 736(SP), BX; CMPQ BX, $0; JNE l68; JMP l67
 l73:
 #line 60 "kernels.go"
-	TZCNTQ 648(SP), BX; MOVQ BX, 784(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l74; MOVQ 784(SP), BX; LEAQ (SI)(BX*1), CX
+	VMOVMSKPS Y4, BX; MOVQ BX, 648(SP)
+l75:
+#line 60 "kernels.go"
+	TZCNTQ 648(SP), BX; MOVQ BX, 784(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l76; MOVQ 784(SP), BX; LEAQ (SI)(BX*1), CX
 #line 60 "kernels.go"
 	MOVQ $6, BX; MOVQ BX, 624(SP); JMP l1
-l74:
-#line 60 "kernels.go"
-	MOVQ 648(SP), BX; BLSRQ BX, BX; MOVQ BX, 744(SP); MOVQ 744(SP), BX; MOVQ BX, 648(SP); MOVQ 744(SP), BX; CMPQ BX, $0; JNE l73; JMP l72
 l76:
-#line 62 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 760(SP)
+#line 60 "kernels.go"
+	MOVQ 648(SP), BX; BLSRQ BX, BX; MOVQ BX, 744(SP); MOVQ 744(SP), BX; MOVQ BX, 648(SP); MOVQ 744(SP), BX; CMPQ BX, $0; JNE l75; JMP l74
 l78:
 #line 62 "kernels.go"
-	TZCNTQ 760(SP), BX; MOVQ BX, 712(SP); LEAQ (R8)(BX*1), CX; MOVQ CX, 480(SP); MOVQ 656(SP), BX; CMPQ CX, BX; JCS l79; MOVQ BX, 672(SP)
+	VMOVMSKPS Y4, BX; MOVQ BX, 760(SP)
+l80:
+#line 62 "kernels.go"
+	TZCNTQ 760(SP), BX; MOVQ BX, 712(SP); LEAQ (R8)(BX*1), CX; MOVQ CX, 480(SP); MOVQ 656(SP), BX; CMPQ CX, BX; JCS l81; MOVQ BX, 672(SP)
 #line 62 "kernels.go"
 	MOVQ 712(SP), BX; LEAQ (SI)(BX*1), CX; JMP l1
-l79:
+l81:
 #line 62 "kernels.go"
-	MOVQ 760(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 760(SP); CMPQ CX, $0; JNE l78; JMP l77
-l80:
+	MOVQ 760(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 760(SP); CMPQ CX, $0; JNE l80; JMP l79
+l82:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -4683,10 +4687,10 @@ resume2:
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, 216(SP); LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l40
-l90:
-#line 62 "kernels.go"
-	VMOVNTPS Y4, (DI)(CX*4); VMOVNTPS Y5, 32(DI)(CX*4); VMOVNTPS Y6, 64(DI)(CX*4); VMOVNTPS Y7, 96(DI)(CX*4); JMP l91
 l92:
+#line 62 "kernels.go"
+	VMOVNTPS Y4, (DI)(CX*4); VMOVNTPS Y5, 32(DI)(CX*4); VMOVNTPS Y6, 64(DI)(CX*4); VMOVNTPS Y7, 96(DI)(CX*4); JMP l93
+l94:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -4697,10 +4701,10 @@ resume3:
 #line 46 "kernels.go"
 	ADDQ 24(R14), SI; ADDQ 24(R14), R8; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 0(R14), DI; LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
 #line 46 "kernels.go"
-	MOVQ BX, 24(SP); JMP l84
-l93:
+	MOVQ BX, 24(SP); JMP l86
+l95:
 #line 46 "kernels.go"
-	MOVQ 56(SP), R8; MOVQ 88(SP), R9; CMPQ SI, R8; JGE l96; MOVQ $8, AX; VMOVUPS volley_GuardedKernel_AVX2Data<>+0(SB), Y4
+	MOVQ 56(SP), R8; MOVQ 88(SP), R9; CMPQ SI, R8; JGE l98; MOVQ $8, AX; VMOVUPS volley_GuardedKernel_AVX2Data<>+0(SB), Y4
 #line 48 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 48 "kernels.go"
@@ -4733,7 +4737,7 @@ l93:
 	MOVQ (BX), BX; LEAQ (BX)(R9*4), R9
 #line 63 "kernels.go"
 	VPBROADCASTQ volley_GuardedKernel_AVX2Data<>+32(SB), Y3
-l98:
+l100:
 #line 46 "kernels.go"
 	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1
 #line 49 "kernels.go"
@@ -4743,15 +4747,15 @@ l98:
 #line 54 "kernels.go"
 	VPMASKMOVD (R11)(SI*4), Y1, Y0; VPSUBD Y0, Y2, Y0
 #line 56 "kernels.go"
-	CMPQ DI, $0; JLE l100
+	CMPQ DI, $0; JLE l102
 #line 57 "kernels.go"
 	VPMASKMOVD (R13)(SI*4), Y1, Y2; VPADDD Y2, Y0, Y0
-l100:
+l102:
 #line 59 "kernels.go"
-	CMPQ DI, R10; JGE l102
+	CMPQ DI, R10; JGE l104
 #line 60 "kernels.go"
 	VPMASKMOVD (R12)(SI*4), Y1, Y2; VPSUBD Y2, Y0, Y0
-l102:
+l104:
 #line 62 "kernels.go"
 	VPMASKMOVD Y0, Y1, (R9)(SI*4)
 #line 63 "kernels.go"
@@ -4759,12 +4763,12 @@ l102:
 #line 46 "kernels.go"
 	VPAND Y1, Y0, Y0; VADDPS Y0, Y11, Y0; VMOVUPS Y12, Y11; VMOVUPS Y9, Y12; VMOVUPS Y10, Y9; VMOVUPS Y0, Y10; LEAQ 8(SI), SI
 #line 46 "kernels.go"
-	CMPQ SI, R8; JGE l97; SUBQ $95, DX; JGE l98; JMP l103
-l97:
-l96:
+	CMPQ SI, R8; JGE l99; SUBQ $95, DX; JGE l100; JMP l105
+l99:
+l98:
 #line 46 "kernels.go"
-	MOVQ 56(SP), SI; JMP l94
-l103:
+	MOVQ 56(SP), SI; JMP l96
+l105:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -4775,14 +4779,14 @@ resume4:
 #line 46 "kernels.go"
 	ADDQ 24(R14), CX; ADDQ 24(R14), R11; ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 0(R14), R9; LEAQ 943(SP), R14; ANDQ $-64, R14
 #line 46 "kernels.go"
-	MOVQ $131072, DX; JMP l98
-l106:
+	MOVQ $131072, DX; JMP l100
+l108:
 #line 46 "kernels.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 46 "kernels.go"
 	LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l32
-l107:
+l109:
 #line 46 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -5007,7 +5011,7 @@ l34:
 	CMPQ SI, DI; JLT l35
 l36:
 #line 46 "kernels.go"
-	MOVQ DX, 24(SP); MOVQ SI, CX; MOVQ 56(SP), BX; LEAQ -63(BX), BX; MOVQ BX, AX; MOVQ 88(SP), DI; CMPQ CX, AX; JGE l82
+	MOVQ DX, 24(SP); MOVQ SI, CX; MOVQ 56(SP), BX; LEAQ -63(BX), BX; MOVQ BX, AX; MOVQ 88(SP), DI; CMPQ CX, AX; JGE l84
 #line 46 "kernels.go"
 	MOVQ task+0(FP), R12
 #line 46 "kernels.go"
@@ -5034,7 +5038,7 @@ l36:
 	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
 #line 63 "kernels.go"
 	VPBROADCASTQ volley_GuardedKernel_AVX512Data<>+64(SB), Z8
-l84:
+l86:
 #line 49 "kernels.go"
 	VMOVUPS (SI)(CX*4), Z4; VMOVUPS 64(SI)(CX*4), Z5; VMOVUPS 128(SI)(CX*4), Z6; VMOVUPS 192(SI)(CX*4), Z7
 #line 51 "kernels.go"
@@ -5046,42 +5050,42 @@ l84:
 #line 54 "kernels.go"
 	VPSUBD Z2, Z6, Z6; VPSUBD Z3, Z7, Z7
 #line 56 "kernels.go"
-	CMPQ R11, $0; JLE l86
+	CMPQ R11, $0; JLE l88
 #line 57 "kernels.go"
 	VMOVUPS (R10)(CX*4), Z0; VMOVUPS 64(R10)(CX*4), Z1; VMOVUPS 128(R10)(CX*4), Z2; VMOVUPS 192(R10)(CX*4), Z3; VPADDD Z0, Z4, Z4
 #line 57 "kernels.go"
 	VPADDD Z1, Z5, Z5; VPADDD Z2, Z6, Z6; VPADDD Z3, Z7, Z7
-l86:
+l88:
 #line 59 "kernels.go"
-	CMPQ R11, R12; JGE l88
+	CMPQ R11, R12; JGE l90
 #line 60 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, $524288; JLE l89; PREFETCHT1 2048(R9)(CX*4); PREFETCHT1 2112(R9)(CX*4); PREFETCHT1 2176(R9)(CX*4)
+	MOVQ 32(SP), BX; CMPQ BX, $524288; JLE l91; PREFETCHT1 2048(R9)(CX*4); PREFETCHT1 2112(R9)(CX*4); PREFETCHT1 2176(R9)(CX*4)
 #line 60 "kernels.go"
 	PREFETCHT1 2240(R9)(CX*4)
-l89:
+l91:
 #line 60 "kernels.go"
 	VMOVUPS (R9)(CX*4), Z0; VMOVUPS 64(R9)(CX*4), Z1; VMOVUPS 128(R9)(CX*4), Z2; VMOVUPS 192(R9)(CX*4), Z3; VPSUBD Z0, Z4, Z4; VPSUBD Z1, Z5, Z5
 #line 60 "kernels.go"
 	VPSUBD Z2, Z6, Z6; VPSUBD Z3, Z7, Z7
-l88:
+l90:
 #line 62 "kernels.go"
-	LEAQ (DI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l90; VMOVUPS Z4, (DI)(CX*4); VMOVUPS Z5, 64(DI)(CX*4); VMOVUPS Z6, 128(DI)(CX*4)
+	LEAQ (DI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l92; VMOVUPS Z4, (DI)(CX*4); VMOVUPS Z5, 64(DI)(CX*4); VMOVUPS Z6, 128(DI)(CX*4)
 #line 62 "kernels.go"
 	VMOVUPS Z7, 192(DI)(CX*4)
-l91:
+l93:
 #line 63 "kernels.go"
 	VCVTDQ2PS Z4, Z0; VCVTDQ2PS Z5, Z1; VCVTDQ2PS Z6, Z2; VCVTDQ2PS Z7, Z3; VDIVPS Z8, Z0, Z0; VDIVPS Z8, Z1, Z1; VDIVPS Z8, Z2, Z2
 #line 63 "kernels.go"
 	VDIVPS Z8, Z3, Z3
 #line 46 "kernels.go"
-	VADDPS Z0, Z10, Z0; VADDPS Z1, Z9, Z1; VADDPS Z2, Z0, Z10; VADDPS Z3, Z1, Z9; LEAQ 64(CX), CX; CMPQ CX, AX; JGE l83
+	VADDPS Z0, Z10, Z0; VADDPS Z1, Z9, Z1; VADDPS Z2, Z0, Z10; VADDPS Z3, Z1, Z9; LEAQ 64(CX), CX; CMPQ CX, AX; JGE l85
 #line 46 "kernels.go"
-	SUBQ $234, 24(SP); JGE l84; JMP l92
-l83:
-l82:
+	SUBQ $234, 24(SP); JGE l86; JMP l94
+l85:
+l84:
 #line 46 "kernels.go"
-	MOVQ CX, SI; MOVQ 24(SP), DX; CMPQ SI, 56(SP); JLT l93
-l94:
+	MOVQ CX, SI; MOVQ 24(SP), DX; CMPQ SI, 56(SP); JLT l95
+l96:
 #line 46 "kernels.go"
 	MOVQ 48(SP), BX; MOVQ BX, DI; CMPQ SI, BX; JLT l34
 l33:
@@ -5090,15 +5094,15 @@ l33:
 #line 46 "kernels.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); TZCNTQ BX, BX; MOVQ 40(SP), DI
 #line 46 "kernels.go"
-	MOVQ DI, SI; SUBQ BX, SI; MOVQ $0, BX; MOVQ 48(SP), CX; CMPQ CX, 168(SP); CMOVQEQ BX, SI; CMPQ SI, DI; JGE l104
-l105:
+	MOVQ DI, SI; SUBQ BX, SI; MOVQ $0, BX; MOVQ 48(SP), CX; CMPQ CX, 168(SP); CMOVQEQ BX, SI; CMPQ SI, DI; JGE l106
+l107:
 #line 46 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 40(SP); MOVQ BX, CX; SHLQ $2, CX; VMOVSS (R14)(CX*1), X0; VADDSS X1, X0, X1; CMPQ SI, BX; JLT l105
-l104:
+	MOVQ 40(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 40(SP); MOVQ BX, CX; SHLQ $2, CX; VMOVSS (R14)(CX*1), X0; VADDSS X1, X0, X1; CMPQ SI, BX; JLT l107
+l106:
 #line 46 "kernels.go"
 	MOVQ 48(SP), CX; CMPQ CX, 168(SP); JEQ l31; MOVQ SI, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 40(SP); MOVQ CX, SI
 #line 46 "kernels.go"
-	SUBQ $710, DX; JGE l32; JMP l106
+	SUBQ $710, DX; JGE l32; JMP l108
 l31:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -5108,13 +5112,13 @@ l31:
 	MOVQ CX, 88(SP)
 l5:
 #line 46 "kernels.go"
-	MOVQ 88(SP), BX; CMPQ BX, 696(SP); JGE l3; SUBQ $1326, DX; JGE l4; JMP l107
+	MOVQ 88(SP), BX; CMPQ BX, 696(SP); JGE l3; SUBQ $1326, DX; JGE l4; JMP l109
 l3:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l108; MFENCE
-l108:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l110; MFENCE
+l110:
 #line 46 "kernels.go"
 	MOVQ $0, BX
 #line 46 "kernels.go"
@@ -5340,42 +5344,42 @@ l43:
 #line 50 "kernels.go"
 	MOVQ SI, CX; NEGQ CX; CMPQ CX, DX; CMOVQHI DX, CX; MOVQ $-1, BX; CMPQ SI, $0; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VMOVUPS Z1, Z2
 #line 50 "kernels.go"
-	VPCMPD $1, Z4, Z0, K2, K1; KORTESTW K1, K1; JEQ l48
+	VPCMPD $1, Z4, Z0, K2, K1; KORTESTW K1, K1; JEQ l49
 #line 51 "kernels.go"
-	LEAQ -1(R8), BX; CMPQ R9, BX; JLS l50
-l51:
+	LEAQ -1(R8), BX; CMPQ R9, BX; JLS l52
+l53:
 #line 51 "kernels.go"
 	VMOVDQU32.Z -4(R12)(SI*4), K1, Z0; VPADDD Z0, Z1, Z0
 #line 50 "kernels.go"
 	VPBLENDMD Z0, Z2, K1, Z2
-l48:
+l49:
 #line 53 "kernels.go"
-	MOVQ 176(SP), BX; CMPQ BX, $0; JLE l55
+	MOVQ 176(SP), BX; CMPQ BX, $0; JLE l57
 #line 54 "kernels.go"
-	MOVQ 152(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l57
-l58:
+	MOVQ 152(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l59
+l60:
 #line 54 "kernels.go"
 	MOVQ 232(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z0; VPSUBD Z0, Z2, Z2
-l55:
+l57:
 #line 56 "kernels.go"
-	CMPQ R11, $0; JLE l62
+	CMPQ R11, $0; JLE l64
 #line 57 "kernels.go"
-	MOVQ 144(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l64
-l65:
+	MOVQ 144(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l66
+l67:
 #line 57 "kernels.go"
 	MOVQ 224(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z0; VPADDD Z0, Z2, Z2
-l62:
+l64:
 #line 59 "kernels.go"
-	CMPQ R11, 104(SP); JGE l69
+	CMPQ R11, 104(SP); JGE l71
 #line 60 "kernels.go"
-	MOVQ 160(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l71
-l72:
+	MOVQ 160(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l73
+l74:
 #line 60 "kernels.go"
 	MOVQ 216(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z0; VPSUBD Z0, Z2, Z2
-l69:
+l71:
 #line 62 "kernels.go"
-	CMPQ AX, R8; JLS l76
-l77:
+	CMPQ AX, R8; JLS l78
+l79:
 #line 62 "kernels.go"
 	VMOVDQU32 Z2, K2, (R10)(SI*4)
 #line 63 "kernels.go"
@@ -5383,7 +5387,7 @@ l77:
 #line 46 "kernels.go"
 	VMOVDQU32.Z Z0, K2, Z0; VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R13; JGE l39
 #line 46 "kernels.go"
-	SUBQ $211, 120(SP); JGE l40; JMP l80
+	SUBQ $211, 120(SP); JGE l40; JMP l82
 l39:
 l38:
 #line 46 "kernels.go"
@@ -5397,62 +5401,62 @@ l44:
 l45:
 #line 49 "kernels.go"
 	MOVQ 336(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 336(SP); CMPQ CX, $0; JNE l44; JMP l43
-l50:
-#line 51 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 416(SP)
 l52:
 #line 51 "kernels.go"
-	TZCNTQ 416(SP), CX; LEAQ (R8)(CX*1), BX; LEAQ -1(BX), BX; MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l53; LEAQ (SI)(CX*1), SI; MOVQ $3, CX
+	KMOVW K1, BX; MOVQ BX, 416(SP)
+l54:
+#line 51 "kernels.go"
+	TZCNTQ 416(SP), CX; LEAQ (R8)(CX*1), BX; LEAQ -1(BX), BX; MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l55; LEAQ (SI)(CX*1), SI; MOVQ $3, CX
 #line 51 "kernels.go"
 	JMP l1
-l53:
+l55:
 #line 51 "kernels.go"
-	MOVQ 416(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 416(SP); CMPQ CX, $0; JNE l52; JMP l51
-l57:
-#line 54 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 512(SP)
+	MOVQ 416(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 416(SP); CMPQ CX, $0; JNE l54; JMP l53
 l59:
 #line 54 "kernels.go"
-	TZCNTQ 512(SP), BX; MOVQ BX, 352(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l60; MOVQ 352(SP), BX; LEAQ (SI)(BX*1), SI
+	KMOVW K2, BX; MOVQ BX, 512(SP)
+l61:
+#line 54 "kernels.go"
+	TZCNTQ 512(SP), BX; MOVQ BX, 352(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l62; MOVQ 352(SP), BX; LEAQ (SI)(BX*1), SI
 #line 54 "kernels.go"
 	MOVQ $4, CX; JMP l1
-l60:
+l62:
 #line 54 "kernels.go"
-	MOVQ 512(SP), BX; BLSRQ BX, BX; MOVQ BX, 744(SP); MOVQ 744(SP), BX; MOVQ BX, 512(SP); MOVQ 744(SP), BX; CMPQ BX, $0; JNE l59; JMP l58
-l64:
-#line 57 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 520(SP)
+	MOVQ 512(SP), BX; BLSRQ BX, BX; MOVQ BX, 744(SP); MOVQ 744(SP), BX; MOVQ BX, 512(SP); MOVQ 744(SP), BX; CMPQ BX, $0; JNE l61; JMP l60
 l66:
 #line 57 "kernels.go"
-	TZCNTQ 520(SP), BX; MOVQ BX, 360(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l67; MOVQ 360(SP), BX; LEAQ (SI)(BX*1), SI
+	KMOVW K2, BX; MOVQ BX, 520(SP)
+l68:
+#line 57 "kernels.go"
+	TZCNTQ 520(SP), BX; MOVQ BX, 360(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l69; MOVQ 360(SP), BX; LEAQ (SI)(BX*1), SI
 #line 57 "kernels.go"
 	MOVQ $5, CX; JMP l1
-l67:
+l69:
 #line 57 "kernels.go"
-	MOVQ 520(SP), BX; BLSRQ BX, BX; MOVQ BX, 752(SP); MOVQ 752(SP), BX; MOVQ BX, 520(SP); MOVQ 752(SP), BX; CMPQ BX, $0; JNE l66; JMP l65
-l71:
-#line 60 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 528(SP)
+	MOVQ 520(SP), BX; BLSRQ BX, BX; MOVQ BX, 752(SP); MOVQ 752(SP), BX; MOVQ BX, 520(SP); MOVQ 752(SP), BX; CMPQ BX, $0; JNE l68; JMP l67
 l73:
 #line 60 "kernels.go"
-	TZCNTQ 528(SP), BX; MOVQ BX, 368(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l74; MOVQ 368(SP), BX; LEAQ (SI)(BX*1), SI
+	KMOVW K2, BX; MOVQ BX, 528(SP)
+l75:
+#line 60 "kernels.go"
+	TZCNTQ 528(SP), BX; MOVQ BX, 368(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l76; MOVQ 368(SP), BX; LEAQ (SI)(BX*1), SI
 #line 60 "kernels.go"
 	MOVQ $6, CX; JMP l1
-l74:
-#line 60 "kernels.go"
-	MOVQ 528(SP), BX; BLSRQ BX, BX; MOVQ BX, 760(SP); MOVQ 760(SP), BX; MOVQ BX, 528(SP); MOVQ 760(SP), BX; CMPQ BX, $0; JNE l73; JMP l72
 l76:
-#line 62 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 344(SP)
+#line 60 "kernels.go"
+	MOVQ 528(SP), BX; BLSRQ BX, BX; MOVQ BX, 760(SP); MOVQ 760(SP), BX; MOVQ BX, 528(SP); MOVQ 760(SP), BX; CMPQ BX, $0; JNE l75; JMP l74
 l78:
 #line 62 "kernels.go"
-	TZCNTQ 344(SP), BX; MOVQ BX, 768(SP); LEAQ (R8)(BX*1), CX; MOVQ CX, 736(SP); MOVQ 688(SP), BX; CMPQ CX, BX; JCS l79; MOVQ BX, 680(SP)
+	KMOVW K2, BX; MOVQ BX, 344(SP)
+l80:
+#line 62 "kernels.go"
+	TZCNTQ 344(SP), BX; MOVQ BX, 768(SP); LEAQ (R8)(BX*1), CX; MOVQ CX, 736(SP); MOVQ 688(SP), BX; CMPQ CX, BX; JCS l81; MOVQ BX, 680(SP)
 #line 62 "kernels.go"
 	MOVQ 768(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $7, CX; JMP l1
-l79:
+l81:
 #line 62 "kernels.go"
-	MOVQ 344(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 344(SP); CMPQ CX, $0; JNE l78; JMP l77
-l80:
+	MOVQ 344(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 344(SP); CMPQ CX, $0; JNE l80; JMP l79
+l82:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -5478,10 +5482,10 @@ resume2:
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, 216(SP); LEAQ 927(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l40
-l90:
-#line 62 "kernels.go"
-	VMOVNTPS Z4, (DI)(CX*4); VMOVNTPS Z5, 64(DI)(CX*4); VMOVNTPS Z6, 128(DI)(CX*4); VMOVNTPS Z7, 192(DI)(CX*4); JMP l91
 l92:
+#line 62 "kernels.go"
+	VMOVNTPS Z4, (DI)(CX*4); VMOVNTPS Z5, 64(DI)(CX*4); VMOVNTPS Z6, 128(DI)(CX*4); VMOVNTPS Z7, 192(DI)(CX*4); JMP l93
+l94:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -5492,10 +5496,10 @@ resume3:
 #line 46 "kernels.go"
 	ADDQ 24(R14), SI; ADDQ 24(R14), R8; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 0(R14), DI; LEAQ 927(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
 #line 46 "kernels.go"
-	MOVQ BX, 24(SP); JMP l84
-l93:
+	MOVQ BX, 24(SP); JMP l86
+l95:
 #line 46 "kernels.go"
-	MOVQ 56(SP), R8; MOVQ 88(SP), R9; CMPQ SI, R8; JGE l96; MOVQ $16, AX; VMOVUPS volley_GuardedKernel_AVX512Data<>+0(SB), Z3
+	MOVQ 56(SP), R8; MOVQ 88(SP), R9; CMPQ SI, R8; JGE l98; MOVQ $16, AX; VMOVUPS volley_GuardedKernel_AVX512Data<>+0(SB), Z3
 #line 48 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 48 "kernels.go"
@@ -5528,7 +5532,7 @@ l93:
 	MOVQ (BX), BX; LEAQ (BX)(R9*4), R9
 #line 63 "kernels.go"
 	VPBROADCASTQ volley_GuardedKernel_AVX512Data<>+64(SB), Z2
-l98:
+l100:
 #line 46 "kernels.go"
 	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
 #line 49 "kernels.go"
@@ -5538,28 +5542,28 @@ l98:
 #line 54 "kernels.go"
 	VMOVDQU32.Z (R11)(SI*4), K1, Z0; VPSUBD Z0, Z1, Z0
 #line 56 "kernels.go"
-	CMPQ DI, $0; JLE l100
+	CMPQ DI, $0; JLE l102
 #line 57 "kernels.go"
 	VMOVDQU32.Z (R13)(SI*4), K1, Z1; VPADDD Z1, Z0, Z0
-l100:
+l102:
 #line 59 "kernels.go"
-	CMPQ DI, R10; JGE l102
+	CMPQ DI, R10; JGE l104
 #line 60 "kernels.go"
 	VMOVDQU32.Z (R12)(SI*4), K1, Z1; VPSUBD Z1, Z0, Z0
-l102:
+l104:
 #line 62 "kernels.go"
 	VMOVDQU32 Z0, K1, (R9)(SI*4)
 #line 63 "kernels.go"
 	VCVTDQ2PS Z0, Z0; VDIVPS Z2, Z0, Z0
 #line 46 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l97; SUBQ $80, DX; JGE l98
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l99; SUBQ $80, DX; JGE l100
 #line 46 "kernels.go"
-	JMP l103
-l97:
-l96:
+	JMP l105
+l99:
+l98:
 #line 46 "kernels.go"
-	MOVQ 56(SP), SI; JMP l94
-l103:
+	MOVQ 56(SP), SI; JMP l96
+l105:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -5570,14 +5574,14 @@ resume4:
 #line 46 "kernels.go"
 	ADDQ 24(R14), CX; ADDQ 24(R14), R11; ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 0(R14), R9; LEAQ 927(SP), R14; ANDQ $-64, R14
 #line 46 "kernels.go"
-	MOVQ $131072, DX; JMP l98
-l106:
+	MOVQ $131072, DX; JMP l100
+l108:
 #line 46 "kernels.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 46 "kernels.go"
 	LEAQ 927(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l32
-l107:
+l109:
 #line 46 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -6461,7 +6465,7 @@ l3:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 72 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
 l9:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -6478,9 +6482,9 @@ l12:
 	CMPQ DI, R8; JLT l13
 l14:
 #line 72 "kernels.go"
-	MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -31(BX), CX; MOVQ CX, 56(SP); MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ DI, CX; JGE l24; MOVQ 56(SP), BX
+	MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -31(BX), CX; MOVQ CX, 56(SP); MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ DI, CX; JGE l24; MOVQ 56(SP), BX
 #line 72 "kernels.go"
-	MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, 72(SP)
+	MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, 80(SP)
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 72 "kernels.go"
@@ -6492,7 +6496,7 @@ l14:
 #line 72 "kernels.go"
 	MOVQ R11, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R9; CMPB R9, $0; JEQ l25
 #line 72 "kernels.go"
-	MOVQ DI, 24(SP); MOVQ R12, 72(SP)
+	MOVQ DI, 24(SP); MOVQ R12, 80(SP)
 l25:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -6503,17 +6507,15 @@ l25:
 #line 73 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 73 "kernels.go"
-	MOVQ 48(CX), R9; MOVQ 32(CX), BX; MOVQ BX, 88(SP); MOVQ $2147483648, SI; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X10; VPBROADCASTD X10, Y10
+	MOVQ 48(CX), R9; MOVQ 32(CX), BX; MOVQ $2147483648, SI; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 72(SP); VMOVQ BX, X12; VPBROADCASTD X12, Y12
 #line 73 "kernels.go"
-	MOVQ 24(CX), SI; VPBROADCASTQ volley_GatherKernel_AVX2Data<>+0(SB), Y12; VPXOR X11, X11, X11; MOVQ (CX), R8
+	VPXOR X11, X11, X11; MOVQ 24(CX), SI; VPBROADCASTQ volley_GatherKernel_AVX2Data<>+0(SB), Y10; MOVQ (CX), R8
 l26:
 l28:
 #line 73 "kernels.go"
-	VMOVUPS (R9)(DI*4), Y5; VMOVUPS 32(R9)(DI*4), Y6; VMOVUPS 64(R9)(DI*4), Y7; VMOVUPS 96(R9)(DI*4), Y8; VPMINUD Y5, Y10, Y0
+	VMOVUPS (R9)(DI*4), Y5; VMOVUPS 32(R9)(DI*4), Y6; VMOVUPS 64(R9)(DI*4), Y7; VMOVUPS 96(R9)(DI*4), Y8; VPMAXUD Y6, Y5, Y0; VPMAXUD Y7, Y0, Y0
 #line 73 "kernels.go"
-	VPCMPEQD Y10, Y0, Y4; VPMINUD Y6, Y10, Y0; VPCMPEQD Y10, Y0, Y2; VPMINUD Y7, Y10, Y0; VPCMPEQD Y10, Y0, Y9; VPMINUD Y8, Y10, Y0
-#line 73 "kernels.go"
-	VPCMPEQD Y10, Y0, Y3; VPOR Y2, Y4, Y1; VPOR Y3, Y9, Y0; VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l29; CMPB 40(SP), $0; JNE l30
+	VPMAXUD Y8, Y0, Y0; VPMINUD Y0, Y12, Y0; VPCMPEQD Y12, Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l29; CMPB 40(SP), $0; JNE l30
 #line 73 "kernels.go"
 	LEAQ (R9)(DI*4), BX; MOVLQSX (BX), CX; VMOVSS (SI)(CX*4), X0; MOVLQSX 4(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0; MOVLQSX 8(BX), CX
 #line 73 "kernels.go"
@@ -6552,10 +6554,10 @@ l33:
 	CMPQ AX, $174762; JLE l34; PREFETCHT1 2048(R9)(DI*4); PREFETCHT1 2112(R9)(DI*4)
 l34:
 #line 72 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, 24(SP); JGE l27; SUBQ $256, 32(SP); JGE l28; JMP l35
+	LEAQ 32(DI), DI; CMPQ DI, 24(SP); JGE l27; SUBQ $262, 32(SP); JGE l28; JMP l35
 l27:
 #line 72 "kernels.go"
-	MOVQ 24(SP), BX; MOVQ 56(SP), CX; CMPQ BX, CX; JEQ l36; SUBQ 72(SP), DI; MOVQ CX, BX; MOVQ BX, 24(SP); JMP l26
+	MOVQ 24(SP), BX; MOVQ 56(SP), CX; CMPQ BX, CX; JEQ l36; SUBQ 80(SP), DI; MOVQ CX, BX; MOVQ BX, 24(SP); JMP l26
 l36:
 #line 72 "kernels.go"
 	MOVQ 48(SP), BX; CMPQ BX, DI; JLE l37
@@ -6578,7 +6580,7 @@ l39:
 	MOVQ 64(SP), BX; MOVQ BX, R8; CMPQ DI, BX; JLT l12
 l11:
 #line 72 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); CMPQ BX, 96(SP); JGE l8; SUBQ $640, R9; JGE l9; JMP l48
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); CMPQ BX, 96(SP); JGE l8; SUBQ $646, R9; JGE l9; JMP l48
 l8:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -6593,7 +6595,7 @@ l1:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 72 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ 88(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 104(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ DX, 144(SI); MOVQ DI, 120(SI); MOVQ 104(SP), BX; MOVQ BX, 128(SI)
 #line 72 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
@@ -6608,14 +6610,14 @@ resume0:
 	ADDQ 24(R14), R8; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
 l13:
 #line 72 "kernels.go"
-	MOVQ R9, R13; MOVQ R8, R12; MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ DI, R12; JGE l16
+	MOVQ R9, R13; MOVQ R8, R12; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ DI, R12; JGE l16
 #line 73 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 73 "kernels.go"
-	MOVQ 56(CX), BX; MOVQ BX, 88(SP); MOVQ 48(CX), R10; MOVQ 32(CX), R11; MOVQ 24(CX), SI; MOVQ 8(CX), R9; MOVQ (CX), CX
+	MOVQ 56(BX), DX; MOVQ 48(BX), R10; MOVQ 32(BX), R11; MOVQ 24(BX), SI; MOVQ 8(BX), R9; MOVQ (BX), CX
 l18:
 #line 73 "kernels.go"
-	CMPQ DI, 88(SP); JCC l19; MOVLQSX (R10)(DI*4), BX; CMPQ BX, R11; JCC l20; MOVL (SI)(BX*4), BX; CMPQ DI, R9; JCC l21; MOVL BX, (CX)(DI*4)
+	CMPQ DI, DX; JCC l19; MOVLQSX (R10)(DI*4), BX; CMPQ BX, R11; JCC l20; MOVL (SI)(BX*4), BX; CMPQ DI, R9; JCC l21; MOVL BX, (CX)(DI*4)
 #line 72 "kernels.go"
 	LEAQ 1(DI), DI; CMPQ DI, R12; JGE l17; SUBQ $26, R13; JGE l18; JMP l22
 l17:
@@ -6627,10 +6629,10 @@ l19:
 	MOVQ DI, BX; MOVQ $2, CX; JMP l1
 l20:
 #line 73 "kernels.go"
-	MOVQ R11, 88(SP); MOVQ $3, CX; JMP l1
+	MOVQ R11, DX; MOVQ $3, CX; JMP l1
 l21:
 #line 73 "kernels.go"
-	MOVQ DI, BX; MOVQ R9, 88(SP); MOVQ $4, CX; JMP l1
+	MOVQ DI, BX; MOVQ R9, DX; MOVQ $4, CX; JMP l1
 l22:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -6643,20 +6645,26 @@ resume1:
 	ADDQ 48(R14), R10; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l18
 l29:
 #line 73 "kernels.go"
-	VPBROADCASTQ volley_GatherKernel_AVX2Data<>+8(SB), Y0; VPAND Y0, Y4, Y4; VPAND Y0, Y2, Y1; VPACKUSDW Y1, Y4, Y1; VPERMQ $0xd8, Y1, Y4
+	VMOVQ 72(SP), X0; VPBROADCASTD X0, Y0; VPMINUD Y5, Y0, Y1; VPCMPEQD Y0, Y1, Y2; VPMINUD Y6, Y0, Y1; VPCMPEQD Y0, Y1, Y3; VPMINUD Y7, Y0, Y1
 #line 73 "kernels.go"
-	VPAND Y0, Y9, Y1; VPAND Y0, Y3, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y2; VPBROADCASTQ volley_GatherKernel_AVX2Data<>+16(SB), Y0
+	VPCMPEQD Y0, Y1, Y5; VPMINUD Y8, Y0, Y1; VPCMPEQD Y0, Y1, Y4; VPBROADCASTQ volley_GatherKernel_AVX2Data<>+8(SB), Y0; VPAND Y0, Y2, Y2
 #line 73 "kernels.go"
-	VPAND Y0, Y4, Y1; VPAND Y0, Y2, Y0; VPACKUSWB Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPMOVMSKB Y0, BX; TZCNTQ BX, CX; LEAQ (R9)(DI*4), BX
+	VPAND Y0, Y3, Y1; VPACKUSDW Y1, Y2, Y1; VPERMQ $0xd8, Y1, Y3; VPAND Y0, Y5, Y1; VPAND Y0, Y4, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y2
 #line 73 "kernels.go"
-	MOVLQSX (BX)(CX*4), BX; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
+	VPBROADCASTQ volley_GatherKernel_AVX2Data<>+16(SB), Y0; VPAND Y0, Y3, Y1; VPAND Y0, Y2, Y0; VPACKUSWB Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0
+#line 73 "kernels.go"
+	VPMOVMSKB Y0, BX; TZCNTQ BX, CX; LEAQ (R9)(DI*4), BX; MOVLQSX (BX)(CX*4), BX
+#line 73 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 73 "kernels.go"
+	MOVQ 32(SI), DX; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
 l30:
 #line 73 "kernels.go"
-	VMOVUPS (R14), Y2; VMOVUPS 32(R14), Y3; VPAND Y12, Y5, Y0; VPCMPEQD Y11, Y0, Y4; VPERMD Y2, Y5, Y1; VPERMD Y3, Y5, Y0
+	VMOVUPS (R14), Y2; VMOVUPS 32(R14), Y3; VPAND Y10, Y5, Y0; VPCMPEQD Y11, Y0, Y4; VPERMD Y2, Y5, Y1; VPERMD Y3, Y5, Y0
 #line 73 "kernels.go"
-	VBLENDVPS Y4, Y1, Y0, Y9; VPAND Y12, Y6, Y0; VPCMPEQD Y11, Y0, Y4; VPERMD Y2, Y6, Y1; VPERMD Y3, Y6, Y0; VBLENDVPS Y4, Y1, Y0, Y6
+	VBLENDVPS Y4, Y1, Y0, Y9; VPAND Y10, Y6, Y0; VPCMPEQD Y11, Y0, Y4; VPERMD Y2, Y6, Y1; VPERMD Y3, Y6, Y0; VBLENDVPS Y4, Y1, Y0, Y6
 #line 73 "kernels.go"
-	VPAND Y12, Y7, Y0; VPCMPEQD Y11, Y0, Y4; VPERMD Y2, Y7, Y1; VPERMD Y3, Y7, Y0; VBLENDVPS Y4, Y1, Y0, Y5; VPAND Y12, Y8, Y0
+	VPAND Y10, Y7, Y0; VPCMPEQD Y11, Y0, Y4; VPERMD Y2, Y7, Y1; VPERMD Y3, Y7, Y0; VBLENDVPS Y4, Y1, Y0, Y5; VPAND Y10, Y8, Y0
 #line 73 "kernels.go"
 	VPCMPEQD Y11, Y0, Y4; VPERMD Y2, Y8, Y1; VPERMD Y3, Y8, Y0; VBLENDVPS Y4, Y1, Y0, Y0; JMP l31
 l32:
@@ -6674,13 +6682,13 @@ resume2:
 	ADDQ 48(R14), R9; ADDQ 24(R14), SI; ADDQ 0(R14), R8; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l28
 l38:
 #line 72 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ DI, CX; JGE l41; MOVQ $8, R10
+	MOVQ R9, R11; MOVQ 48(SP), CX; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ DI, CX; JGE l41; MOVQ $8, R10
 #line 72 "kernels.go"
 	VMOVUPS volley_GatherKernel_AVX2Data<>+24(SB), Y9
 #line 73 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 73 "kernels.go"
-	MOVQ 48(SI), R9; MOVQ 32(SI), BX; MOVQ BX, 88(SP); MOVQ $2147483648, R8; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X6; VPBROADCASTD X6, Y6
+	MOVQ 48(SI), R9; MOVQ 32(SI), DX; MOVQ $2147483648, R8; MOVQ DX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X6; VPBROADCASTD X6, Y6
 #line 73 "kernels.go"
 	MOVQ 24(SI), R8; VPBROADCASTQ volley_GatherKernel_AVX2Data<>+0(SB), Y8; VPXOR X7, X7, X7; MOVQ (SI), SI
 l43:
@@ -6725,19 +6733,19 @@ resume4:
 	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l9
 pause:
 #line 72 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ DI, 112(SP); MOVQ R8, 120(SP); MOVQ BX, 128(SP); MOVQ R12, 136(SP); MOVQ R10, 144(SP)
+	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ DI, 112(SP); MOVQ R8, 120(SP); MOVQ BX, 128(SP); MOVQ DX, 136(SP); MOVQ R12, 144(SP)
 #line 72 "kernels.go"
-	MOVQ R11, 152(SP); MOVQ SI, 160(SP); MOVQ R9, 168(SP); MOVQ CX, 176(SP); MOVQ AX, 184(SP); MOVQ DX, 192(SP); VMOVUPS Y10, 576(R14)
+	MOVQ R10, 152(SP); MOVQ R11, 160(SP); MOVQ SI, 168(SP); MOVQ R9, 176(SP); MOVQ CX, 184(SP); MOVQ AX, 192(SP); VMOVUPS Y12, 576(R14)
 #line 72 "kernels.go"
-	VMOVUPS Y12, 640(R14); VMOVUPS Y11, 704(R14); VMOVUPS Y9, 768(R14); VMOVUPS Y6, 832(R14); VMOVUPS Y8, 896(R14); VMOVUPS Y7, 960(R14)
+	VMOVUPS Y11, 640(R14); VMOVUPS Y10, 704(R14); VMOVUPS Y9, 768(R14); VMOVUPS Y6, 832(R14); VMOVUPS Y8, 896(R14); VMOVUPS Y7, 960(R14)
 #line 72 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 72 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), DI
 #line 72 "kernels.go"
-	MOVQ 120(SP), R8; MOVQ 128(SP), BX; MOVQ 136(SP), R12; MOVQ 144(SP), R10; MOVQ 152(SP), R11; MOVQ 160(SP), SI; MOVQ 168(SP), R9
+	MOVQ 120(SP), R8; MOVQ 128(SP), BX; MOVQ 136(SP), DX; MOVQ 144(SP), R12; MOVQ 152(SP), R10; MOVQ 160(SP), R11; MOVQ 168(SP), SI
 #line 72 "kernels.go"
-	MOVQ 176(SP), CX; MOVQ 184(SP), AX; MOVQ 192(SP), DX; VMOVUPS 576(R14), Y10; VMOVUPS 640(R14), Y12; VMOVUPS 704(R14), Y11
+	MOVQ 176(SP), R9; MOVQ 184(SP), CX; MOVQ 192(SP), AX; VMOVUPS 576(R14), Y12; VMOVUPS 640(R14), Y11; VMOVUPS 704(R14), Y10
 #line 72 "kernels.go"
 	VMOVUPS 768(R14), Y9; VMOVUPS 832(R14), Y6; VMOVUPS 896(R14), Y8; VMOVUPS 960(R14), Y7; CMPQ 16(SP), $0; JEQ resume0
 #line 72 "kernels.go"
@@ -6778,7 +6786,7 @@ l3:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 72 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
 l9:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -6795,9 +6803,9 @@ l12:
 	CMPQ DI, R8; JLT l13
 l14:
 #line 72 "kernels.go"
-	MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), CX; MOVQ CX, 64(SP); MOVQ 72(SP), BX; MOVQ BX, 104(SP); CMPQ DI, CX; JGE l24; MOVQ 64(SP), BX
+	MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), CX; MOVQ CX, 64(SP); MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ DI, CX; JGE l24; MOVQ 64(SP), BX
 #line 72 "kernels.go"
-	MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, 80(SP)
+	MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, 88(SP)
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 72 "kernels.go"
@@ -6809,7 +6817,7 @@ l14:
 #line 72 "kernels.go"
 	MOVQ R11, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R9; CMPB R9, $0; JEQ l25
 #line 72 "kernels.go"
-	MOVQ DI, 24(SP); MOVQ R12, 80(SP)
+	MOVQ DI, 24(SP); MOVQ R12, 88(SP)
 l25:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -6820,25 +6828,25 @@ l25:
 #line 73 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 73 "kernels.go"
-	MOVQ 48(SI), R8; MOVQ 32(SI), BX; MOVQ BX, 88(SP); MOVQ $2147483648, CX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z12; MOVQ 24(SI), CX
+	MOVQ 48(SI), R8; MOVQ 32(SI), BX; MOVQ $2147483648, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 72(SP); VPBROADCASTD BX, Z12; MOVQ 24(SI), CX
 #line 73 "kernels.go"
 	VPBROADCASTQ volley_GatherKernel_AVX512Data<>+0(SB), Z11; MOVQ (SI), R9
 l26:
 l28:
 #line 73 "kernels.go"
-	VMOVUPS (R8)(DI*4), Z4; VMOVUPS 64(R8)(DI*4), Z7; VMOVUPS 128(R8)(DI*4), Z8; VMOVUPS 192(R8)(DI*4), Z9; VPCMPUD $5, Z12, Z4, K6
+	VMOVUPS (R8)(DI*4), Z6; VMOVUPS 64(R8)(DI*4), Z7; VMOVUPS 128(R8)(DI*4), Z8; VMOVUPS 192(R8)(DI*4), Z9; VPMAXUD Z7, Z6, Z0; VPMAXUD Z8, Z0, Z0
 #line 73 "kernels.go"
-	VPCMPUD $5, Z12, Z7, K4; VPCMPUD $5, Z12, Z8, K5; VPCMPUD $5, Z12, Z9, K3; KORW K6, K4, K2; KORW K5, K3, K1; KORTESTW K2, K1; JNE l29
+	VPMAXUD Z9, Z0, Z0; VPCMPUD $5, Z12, Z0, K1; KORTESTW K1, K1; JNE l29; CMPB 40(SP), $0; JNE l30; LEAQ (R8)(DI*4), BX; MOVLQSX (BX), SI
 #line 73 "kernels.go"
-	CMPB 40(SP), $0; JNE l30; LEAQ (R8)(DI*4), BX; MOVLQSX (BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 4(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0
+	VMOVSS (CX)(SI*4), X0; MOVLQSX 4(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 8(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0
 #line 73 "kernels.go"
-	MOVLQSX 8(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 12(BX), SI; VINSERTPS $0x30, (CX)(SI*4), X0, X1; MOVLQSX 16(BX), SI
+	MOVLQSX 12(BX), SI; VINSERTPS $0x30, (CX)(SI*4), X0, X1; MOVLQSX 16(BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 20(BX), SI
 #line 73 "kernels.go"
-	VMOVSS (CX)(SI*4), X0; MOVLQSX 20(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 24(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0
+	VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 24(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 28(BX), SI
 #line 73 "kernels.go"
-	MOVLQSX 28(BX), SI; VINSERTPS $0x30, (CX)(SI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y2; MOVLQSX 32(BX), SI; VMOVSS (CX)(SI*4), X0
+	VINSERTPS $0x30, (CX)(SI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y2; MOVLQSX 32(BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 36(BX), SI
 #line 73 "kernels.go"
-	MOVLQSX 36(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 40(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 44(BX), SI
+	VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 40(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0; MOVLQSX 44(BX), SI
 #line 73 "kernels.go"
 	VINSERTPS $0x30, (CX)(SI*4), X0, X1; MOVLQSX 48(BX), SI; VMOVSS (CX)(SI*4), X0; MOVLQSX 52(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0
 #line 73 "kernels.go"
@@ -6872,7 +6880,7 @@ l28:
 #line 73 "kernels.go"
 	VMOVSS (CX)(SI*4), X0; MOVLQSX 180(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 184(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0
 #line 73 "kernels.go"
-	MOVLQSX 188(BX), SI; VINSERTPS $0x30, (CX)(SI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y0; VINSERTI64X4 $1, Y0, Z2, Z4; MOVLQSX 192(BX), SI
+	MOVLQSX 188(BX), SI; VINSERTPS $0x30, (CX)(SI*4), X0, X0; VINSERTI32X4 $1, X0, Y1, Y0; VINSERTI64X4 $1, Y0, Z2, Z6; MOVLQSX 192(BX), SI
 #line 73 "kernels.go"
 	VMOVSS (CX)(SI*4), X0; MOVLQSX 196(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 200(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0
 #line 73 "kernels.go"
@@ -6891,7 +6899,7 @@ l28:
 	VINSERTI32X4 $1, X0, Y1, Y0; VINSERTI64X4 $1, Y0, Z2, Z0
 l31:
 #line 73 "kernels.go"
-	LEAQ (R9)(DI*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l32; VMOVUPS Z10, (R9)(DI*4); VMOVUPS Z7, 64(R9)(DI*4); VMOVUPS Z4, 128(R9)(DI*4)
+	LEAQ (R9)(DI*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l32; VMOVUPS Z10, (R9)(DI*4); VMOVUPS Z7, 64(R9)(DI*4); VMOVUPS Z6, 128(R9)(DI*4)
 #line 73 "kernels.go"
 	VMOVUPS Z0, 192(R9)(DI*4)
 l33:
@@ -6899,10 +6907,10 @@ l33:
 	CMPQ AX, $174762; JLE l34; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4); PREFETCHT1 2176(R8)(DI*4); PREFETCHT1 2240(R8)(DI*4)
 l34:
 #line 72 "kernels.go"
-	LEAQ 64(DI), DI; CMPQ DI, 24(SP); JGE l27; SUBQ $366, 32(SP); JGE l28; JMP l35
+	LEAQ 64(DI), DI; CMPQ DI, 24(SP); JGE l27; SUBQ $362, 32(SP); JGE l28; JMP l35
 l27:
 #line 72 "kernels.go"
-	MOVQ 24(SP), BX; MOVQ 64(SP), SI; CMPQ BX, SI; JEQ l36; SUBQ 80(SP), DI; MOVQ SI, BX; MOVQ BX, 24(SP); JMP l26
+	MOVQ 24(SP), BX; MOVQ 64(SP), SI; CMPQ BX, SI; JEQ l36; SUBQ 88(SP), DI; MOVQ SI, BX; MOVQ BX, 24(SP); JMP l26
 l36:
 #line 72 "kernels.go"
 	MOVQ 48(SP), BX; CMPQ BX, DI; JLE l37
@@ -6925,7 +6933,7 @@ l39:
 	MOVQ 56(SP), BX; MOVQ BX, R8; CMPQ DI, BX; JLT l12
 l11:
 #line 72 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); CMPQ BX, 96(SP); JGE l8; SUBQ $806, R9; JGE l9; JMP l48
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); CMPQ BX, 96(SP); JGE l8; SUBQ $802, R9; JGE l9; JMP l48
 l8:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -6940,7 +6948,7 @@ l1:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 72 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ 88(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 104(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ DX, 144(SI); MOVQ DI, 120(SI); MOVQ 104(SP), BX; MOVQ BX, 128(SI)
 #line 72 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
@@ -6955,14 +6963,14 @@ resume0:
 	ADDQ 24(R14), R8; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
 l13:
 #line 72 "kernels.go"
-	MOVQ R9, R13; MOVQ R8, R12; MOVQ 72(SP), BX; MOVQ BX, 104(SP); CMPQ DI, R12; JGE l16
+	MOVQ R9, R13; MOVQ R8, R12; MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ DI, R12; JGE l16
 #line 73 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 73 "kernels.go"
-	MOVQ 56(CX), BX; MOVQ BX, 88(SP); MOVQ 48(CX), R10; MOVQ 32(CX), R11; MOVQ 24(CX), SI; MOVQ 8(CX), R9; MOVQ (CX), CX
+	MOVQ 56(BX), DX; MOVQ 48(BX), R10; MOVQ 32(BX), R11; MOVQ 24(BX), SI; MOVQ 8(BX), R9; MOVQ (BX), CX
 l18:
 #line 73 "kernels.go"
-	CMPQ DI, 88(SP); JCC l19; MOVLQSX (R10)(DI*4), BX; CMPQ BX, R11; JCC l20; MOVL (SI)(BX*4), BX; CMPQ DI, R9; JCC l21; MOVL BX, (CX)(DI*4)
+	CMPQ DI, DX; JCC l19; MOVLQSX (R10)(DI*4), BX; CMPQ BX, R11; JCC l20; MOVL (SI)(BX*4), BX; CMPQ DI, R9; JCC l21; MOVL BX, (CX)(DI*4)
 #line 72 "kernels.go"
 	LEAQ 1(DI), DI; CMPQ DI, R12; JGE l17; SUBQ $26, R13; JGE l18; JMP l22
 l17:
@@ -6974,10 +6982,10 @@ l19:
 	MOVQ DI, BX; MOVQ $2, CX; JMP l1
 l20:
 #line 73 "kernels.go"
-	MOVQ R11, 88(SP); MOVQ $3, CX; JMP l1
+	MOVQ R11, DX; MOVQ $3, CX; JMP l1
 l21:
 #line 73 "kernels.go"
-	MOVQ DI, BX; MOVQ R9, 88(SP); MOVQ $4, CX; JMP l1
+	MOVQ DI, BX; MOVQ R9, DX; MOVQ $4, CX; JMP l1
 l22:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -6990,21 +6998,25 @@ resume1:
 	ADDQ 48(R14), R10; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l18
 l29:
 #line 73 "kernels.go"
-	KUNPCKWD K6, K4, K2; KUNPCKWD K5, K3, K1; KUNPCKDQ K2, K1, K1; KMOVQ K1, BX; TZCNTQ BX, CX; LEAQ (R8)(DI*4), BX; MOVLQSX (BX)(CX*4), BX
+	MOVQ 72(SP), BX; VPBROADCASTD BX, Z0; VPCMPUD $5, Z0, Z6, K4; VPCMPUD $5, Z0, Z7, K2; VPCMPUD $5, Z0, Z8, K3; VPCMPUD $5, Z0, Z9, K1
 #line 73 "kernels.go"
-	LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
+	KUNPCKWD K4, K2, K2; KUNPCKWD K3, K1, K1; KUNPCKDQ K2, K1, K1; KMOVQ K1, BX; TZCNTQ BX, CX; LEAQ (R8)(DI*4), BX; MOVLQSX (BX)(CX*4), BX
+#line 73 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 73 "kernels.go"
+	MOVQ 32(SI), DX; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
 l30:
 #line 73 "kernels.go"
-	VMOVUPS (R14), Z3; VMOVUPS 64(R14), Z6; VMOVUPS 128(R14), Z2; VMOVUPS 192(R14), Z5; VPTESTNMD Z11, Z4, K1; VMOVUPS Z3, Z1; VPERMT2D Z6, Z4, Z1
+	VMOVUPS (R14), Z3; VMOVUPS 64(R14), Z5; VMOVUPS 128(R14), Z2; VMOVUPS 192(R14), Z4; VPTESTNMD Z11, Z6, K1; VMOVUPS Z3, Z1; VPERMT2D Z5, Z6, Z1
 #line 73 "kernels.go"
-	VMOVUPS Z2, Z0; VPERMT2D Z5, Z4, Z0; VPBLENDMD Z1, Z0, K1, Z10; VPTESTNMD Z11, Z7, K1; VMOVUPS Z3, Z1; VPERMT2D Z6, Z7, Z1; VMOVUPS Z2, Z0
+	VMOVUPS Z2, Z0; VPERMT2D Z4, Z6, Z0; VPBLENDMD Z1, Z0, K1, Z10; VPTESTNMD Z11, Z7, K1; VMOVUPS Z3, Z1; VPERMT2D Z5, Z7, Z1; VMOVUPS Z2, Z0
 #line 73 "kernels.go"
-	VPERMT2D Z5, Z7, Z0; VPBLENDMD Z1, Z0, K1, Z7; VPTESTNMD Z11, Z8, K1; VMOVUPS Z3, Z1; VPERMT2D Z6, Z8, Z1; VMOVUPS Z2, Z0; VPERMT2D Z5, Z8, Z0
+	VPERMT2D Z4, Z7, Z0; VPBLENDMD Z1, Z0, K1, Z7; VPTESTNMD Z11, Z8, K1; VMOVUPS Z3, Z1; VPERMT2D Z5, Z8, Z1; VMOVUPS Z2, Z0; VPERMT2D Z4, Z8, Z0
 #line 73 "kernels.go"
-	VPBLENDMD Z1, Z0, K1, Z4; VPTESTNMD Z11, Z9, K1; VPERMT2D Z6, Z9, Z3; VPERMT2D Z5, Z9, Z2; VPBLENDMD Z3, Z2, K1, Z0; JMP l31
+	VPBLENDMD Z1, Z0, K1, Z6; VPTESTNMD Z11, Z9, K1; VPERMT2D Z5, Z9, Z3; VPERMT2D Z4, Z9, Z2; VPBLENDMD Z3, Z2, K1, Z0; JMP l31
 l32:
 #line 73 "kernels.go"
-	VMOVNTPS Z10, (R9)(DI*4); VMOVNTPS Z7, 64(R9)(DI*4); VMOVNTPS Z4, 128(R9)(DI*4); VMOVNTPS Z0, 192(R9)(DI*4); JMP l33
+	VMOVNTPS Z10, (R9)(DI*4); VMOVNTPS Z7, 64(R9)(DI*4); VMOVNTPS Z6, 128(R9)(DI*4); VMOVNTPS Z0, 192(R9)(DI*4); JMP l33
 l35:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -7017,13 +7029,13 @@ resume2:
 	ADDQ 48(R14), R8; ADDQ 24(R14), CX; ADDQ 0(R14), R9; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l28
 l38:
 #line 72 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; MOVQ 72(SP), BX; MOVQ BX, 104(SP); CMPQ DI, CX; JGE l41; MOVQ $16, R10
+	MOVQ R9, R11; MOVQ 48(SP), CX; MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ DI, CX; JGE l41; MOVQ $16, R10
 #line 72 "kernels.go"
 	VMOVUPS volley_GatherKernel_AVX512Data<>+8(SB), Z7
 #line 73 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 73 "kernels.go"
-	MOVQ 48(SI), R9; MOVQ 32(SI), BX; MOVQ BX, 88(SP); MOVQ $2147483648, R8; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z6; MOVQ 24(SI), R8
+	MOVQ 48(SI), R9; MOVQ 32(SI), DX; MOVQ $2147483648, R8; MOVQ DX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z6; MOVQ 24(SI), R8
 #line 73 "kernels.go"
 	VPBROADCASTQ volley_GatherKernel_AVX512Data<>+0(SB), Z5; MOVQ (SI), SI
 l43:
@@ -7068,9 +7080,9 @@ resume4:
 	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l9
 pause:
 #line 72 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ DI, 112(SP); MOVQ R8, 120(SP); MOVQ BX, 128(SP); MOVQ R12, 136(SP); MOVQ R10, 144(SP)
+	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ DI, 112(SP); MOVQ R8, 120(SP); MOVQ BX, 128(SP); MOVQ DX, 136(SP); MOVQ R12, 144(SP)
 #line 72 "kernels.go"
-	MOVQ R11, 152(SP); MOVQ SI, 160(SP); MOVQ R9, 168(SP); MOVQ CX, 176(SP); MOVQ AX, 184(SP); MOVQ DX, 192(SP); VMOVUPS Z12, 768(R14)
+	MOVQ R10, 152(SP); MOVQ R11, 160(SP); MOVQ SI, 168(SP); MOVQ R9, 176(SP); MOVQ CX, 184(SP); MOVQ AX, 192(SP); VMOVUPS Z12, 768(R14)
 #line 72 "kernels.go"
 	VMOVUPS Z11, 832(R14); VMOVUPS Z7, 896(R14); VMOVUPS Z6, 960(R14); VMOVUPS Z5, 1024(R14)
 #line 72 "kernels.go"
@@ -7078,9 +7090,9 @@ pause:
 #line 72 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), DI
 #line 72 "kernels.go"
-	MOVQ 120(SP), R8; MOVQ 128(SP), BX; MOVQ 136(SP), R12; MOVQ 144(SP), R10; MOVQ 152(SP), R11; MOVQ 160(SP), SI; MOVQ 168(SP), R9
+	MOVQ 120(SP), R8; MOVQ 128(SP), BX; MOVQ 136(SP), DX; MOVQ 144(SP), R12; MOVQ 152(SP), R10; MOVQ 160(SP), R11; MOVQ 168(SP), SI
 #line 72 "kernels.go"
-	MOVQ 176(SP), CX; MOVQ 184(SP), AX; MOVQ 192(SP), DX; VMOVUPS 768(R14), Z12; VMOVUPS 832(R14), Z11; VMOVUPS 896(R14), Z7; VMOVUPS 960(R14), Z6
+	MOVQ 176(SP), R9; MOVQ 184(SP), CX; MOVQ 192(SP), AX; VMOVUPS 768(R14), Z12; VMOVUPS 832(R14), Z11; VMOVUPS 896(R14), Z7; VMOVUPS 960(R14), Z6
 #line 72 "kernels.go"
 	VMOVUPS 1024(R14), Z5; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 72 "kernels.go"
@@ -7183,7 +7195,7 @@ l24:
 #line 80 "kernels.go"
 	VPXOR Y0, Y2, Y12; VPCMPEQD Y1, Y5, Y2; VPXOR Y0, Y2, Y15; VPCMPEQD Y1, Y6, Y1; VPXOR Y0, Y1, Y13; VPOR Y12, Y14, Y1; VPOR Y13, Y15, Y0
 #line 80 "kernels.go"
-	VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l27
+	VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l28
 #line 81 "kernels.go"
 	VMOVQ R8, X0; VPBROADCASTD X0, Y0; VPADDD 1920(R14), Y0, Y1; VPADDD 1856(R14), Y0, Y2; VPADDD 1792(R14), Y0, Y3; VPADDD 1728(R14), Y0, Y4
 #line 81 "kernels.go"
@@ -7208,34 +7220,34 @@ l24:
 	VPAND Y0, Y14, Y2; VPAND Y0, Y12, Y1; VPACKUSDW Y1, Y2, Y1; VPERMQ $0xd8, Y1, Y3; VPAND Y0, Y15, Y1; VPAND Y0, Y13, Y0; VPACKUSDW Y0, Y1, Y0
 #line 81 "kernels.go"
 	VPERMQ $0xd8, Y0, Y2; VMOVUPS 1664(R14), Y0; VPAND Y0, Y3, Y1; VPAND Y0, Y2, Y0; VPACKUSWB Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPMOVMSKB Y0, SI
-l28:
+l30:
 #line 81 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l28
-l27:
+	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30
+l28:
 #line 79 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l29; PREFETCHT1 2048(R9)(R8*4); PREFETCHT1 2112(R9)(R8*4)
-l29:
+	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l31; PREFETCHT1 2048(R9)(R8*4); PREFETCHT1 2112(R9)(R8*4)
+l31:
 #line 79 "kernels.go"
-	LEAQ 32(R8), R8; CMPQ R8, R12; JGE l23; SUBQ $602, 120(SP); JGE l24; JMP l30
+	LEAQ 32(R8), R8; CMPQ R8, R12; JGE l23; SUBQ $602, 120(SP); JGE l24; JMP l32
 l23:
 #line 79 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, R8; JLE l31
+	MOVQ 32(SP), BX; CMPQ BX, R8; JLE l33
 #line 79 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 79 "kernels.go"
 	MOVQ 40(BX), R10; SHLQ $2, R10; MOVQ 8(BX), R11; MOVQ 32(BX), SI; MOVQ R11, CX; SUBQ SI, CX; CMPQ R10, CX; SETLS CX; MOVQ 16(BX), BX
 #line 79 "kernels.go"
-	SHLQ $2, BX; SUBQ R11, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; CMPB CX, $0; JEQ l31; MOVQ 32(SP), BX; LEAQ -32(BX), R8; JMP l22
-l31:
+	SHLQ $2, BX; SUBQ R11, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; CMPB CX, $0; JEQ l33; MOVQ 32(SP), BX; LEAQ -32(BX), R8; JMP l22
+l33:
 l21:
 #line 79 "kernels.go"
-	MOVQ R8, R13; MOVQ 120(SP), AX; CMPQ R13, 32(SP); JLT l32
-l33:
+	MOVQ R8, R13; MOVQ 120(SP), AX; CMPQ R13, 32(SP); JLT l34
+l35:
 #line 79 "kernels.go"
 	MOVQ 40(SP), BX; MOVQ BX, R10; CMPQ R13, BX; JLT l7
 l6:
 #line 79 "kernels.go"
-	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); CMPQ BX, 104(SP); JGE l3; SUBQ $1029, AX; JGE l4; JMP l43
+	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); CMPQ BX, 104(SP); JGE l3; SUBQ $1029, AX; JGE l4; JMP l47
 l3:
 #line 79 "kernels.go"
 	MOVQ $0, BX
@@ -7296,7 +7308,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
 	ADDQ 32(R14), R12; MOVQ 8(R14), R14; ADDQ R14, 64(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l13
-l30:
+l32:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
@@ -7306,9 +7318,9 @@ resume1:
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
 	ADDQ 32(R14), R9; ADDQ 8(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l24
-l32:
+l34:
 #line 79 "kernels.go"
-	MOVQ AX, R10; MOVQ 32(SP), R8; CMPQ R13, R8; JGE l35; MOVQ $8, R11; VMOVUPS volley_ScatterKernel_AVX2Data<>+16(SB), Y6
+	MOVQ AX, R10; MOVQ 32(SP), R8; CMPQ R13, R8; JGE l37; MOVQ $8, R11; VMOVUPS volley_ScatterKernel_AVX2Data<>+16(SB), Y6
 #line 80 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 80 "kernels.go"
@@ -7319,28 +7331,28 @@ l32:
 	MOVQ SI, AX; SHRL $1, AX; CMPL AX, CX; JCC 5(PC); XORL AX, AX; CMPL SI, CX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL CX, CX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL CX; MOVQ AX, SI
 #line 81 "kernels.go"
 	VMOVQ SI, X7; VPBROADCASTD X7, Y7; VPSHUFD $0xf5, Y7, Y8; VMOVQ CX, X5; VPBROADCASTD X5, Y5; MOVQ 8(BX), DI
-l37:
+l39:
 #line 79 "kernels.go"
 	MOVQ R8, BX; SUBQ R13, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0
 #line 80 "kernels.go"
-	VPMASKMOVD (R9)(R13*4), Y0, Y4; VPAND Y10, Y4, Y1; VPCMPEQD Y9, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, SI; CMPQ SI, $0; JEQ l40
+	VPMASKMOVD (R9)(R13*4), Y0, Y4; VPAND Y10, Y4, Y1; VPCMPEQD Y9, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, SI; CMPQ SI, $0; JEQ l43
 #line 81 "kernels.go"
 	VMOVQ R13, X0; VPBROADCASTD X0, Y0; VPADDD Y6, Y0, Y0; VPMULLD Y11, Y0, Y0; VPMULUDQ Y7, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y8, Y1, Y2
 #line 81 "kernels.go"
 	VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y5, Y1; VPSUBD Y1, Y0, Y0; VPSUBD Y5, Y0, Y1; VPMINUD Y1, Y0, Y0
 #line 81 "kernels.go"
 	VMOVUPS Y0, (R14); VMOVUPS Y4, 512(R14)
-l41:
+l45:
 #line 81 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l41
-l40:
+	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l45
+l43:
 #line 79 "kernels.go"
-	LEAQ 8(R13), R13; CMPQ R13, R8; JGE l36; SUBQ $172, R10; JGE l37; JMP l42
-l36:
-l35:
+	LEAQ 8(R13), R13; CMPQ R13, R8; JGE l38; SUBQ $172, R10; JGE l39; JMP l46
+l38:
+l37:
 #line 79 "kernels.go"
-	MOVQ R10, AX; MOVQ 32(SP), R13; JMP l33
-l42:
+	MOVQ R10, AX; MOVQ 32(SP), R13; JMP l35
+l46:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
@@ -7349,8 +7361,8 @@ resume2:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	ADDQ 32(R14), R9; ADDQ 8(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l37
-l43:
+	ADDQ 32(R14), R9; ADDQ 8(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l39
+l47:
 #line 79 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -7439,7 +7451,7 @@ DATA volley_ScatterKernel_AVX512Data<>+464(SB)/8, $0x1e0000001c
 GLOBL volley_ScatterKernel_AVX512Data<>(SB), RODATA|NOPTR, $472
 
 #line 79 "kernels.go"
-TEXT ·volley_ScatterKernel_AVX512(SB), 0, $2344-24
+TEXT ·volley_ScatterKernel_AVX512(SB), 0, $2280-24
 #line 79 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 79 "kernels.go"
@@ -7472,7 +7484,7 @@ l7:
 	CMPQ DX, DI; JLT l8
 l9:
 #line 79 "kernels.go"
-	MOVQ AX, R13; MOVQ DX, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R12; CMPQ CX, R12; JGE l26
+	MOVQ AX, R13; MOVQ DX, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R12; CMPQ CX, R12; JGE l28
 #line 79 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 79 "kernels.go"
@@ -7491,12 +7503,12 @@ l9:
 	MOVQ BX, AX; SHRL $1, AX; CMPL AX, DI; JCC 5(PC); XORL AX, AX; CMPL BX, DI; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL DI, DI; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL DI; MOVQ AX, BX
 #line 81 "kernels.go"
 	VPBROADCASTD BX, Z15; VPSHUFD $0xf5, Z15, Z17; KMOVQ volley_ScatterKernel_AVX512Data<>+264(SB), K7; VPBROADCASTD DI, Z10; MOVQ 8(R8), DI
-l27:
 l29:
+l31:
 #line 80 "kernels.go"
 	VMOVUPS (SI)(CX*4), Z11; VMOVUPS 64(SI)(CX*4), Z12; VMOVUPS 128(SI)(CX*4), Z13; VMOVUPS 192(SI)(CX*4), Z14; VPTESTMD Z16, Z11, K3
 #line 80 "kernels.go"
-	VPTESTMD Z16, Z12, K4; VPTESTMD Z16, Z13, K5; VPTESTMD Z16, Z14, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l32
+	VPTESTMD Z16, Z12, K4; VPTESTMD Z16, Z13, K5; VPTESTMD Z16, Z14, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l35
 #line 81 "kernels.go"
 	VPBROADCASTD CX, Z0; VPADDD Z22, Z0, Z1; VPADDD Z21, Z0, Z2; VPADDD Z20, Z0, Z3; VPADDD Z19, Z0, Z0; VPMULLD Z18, Z1, Z6; VPMULLD Z18, Z2, Z7
 #line 81 "kernels.go"
@@ -7513,33 +7525,33 @@ l29:
 	VPMINUD Z6, Z2, Z2; VPMINUD Z7, Z3, Z3; KMOVW K3, K1; VPSCATTERDD Z11, K1, (DI)(Z0*4); KMOVW K4, K1; VPSCATTERDD Z12, K1, (DI)(Z1*4)
 #line 81 "kernels.go"
 	KMOVW K5, K1; VPSCATTERDD Z13, K1, (DI)(Z2*4); KMOVW K6, K1; VPSCATTERDD Z14, K1, (DI)(Z3*4)
-l32:
+l35:
 #line 79 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l33; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4)
+	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l37; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4)
 #line 79 "kernels.go"
 	PREFETCHT1 2240(SI)(CX*4)
-l33:
+l37:
 #line 79 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, R12; JGE l28; SUBQ $917, R13; JGE l29; JMP l34
-l28:
+	LEAQ 64(CX), CX; CMPQ CX, R12; JGE l30; SUBQ $917, R13; JGE l31; JMP l38
+l30:
 #line 79 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l35
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l39
 #line 79 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 79 "kernels.go"
 	MOVQ 40(BX), R10; SHLQ $2, R10; MOVQ 8(BX), R11; MOVQ 32(BX), R9; MOVQ R11, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 16(BX), BX
 #line 79 "kernels.go"
-	SHLQ $2, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l35; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l27
-l35:
-l26:
+	SHLQ $2, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l39; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l29
+l39:
+l28:
 #line 79 "kernels.go"
-	MOVQ CX, DX; MOVQ R13, AX; CMPQ DX, 32(SP); JLT l36
-l37:
+	MOVQ CX, DX; MOVQ R13, AX; CMPQ DX, 32(SP); JLT l40
+l41:
 #line 79 "kernels.go"
 	MOVQ 40(SP), BX; MOVQ BX, DI; CMPQ DX, BX; JLT l7
 l6:
 #line 79 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $1774, AX; JGE l4; JMP l46
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $1774, AX; JGE l4; JMP l52
 l3:
 #line 79 "kernels.go"
 	MOVQ $0, BX
@@ -7562,37 +7574,37 @@ l8:
 #line 80 "kernels.go"
 	MOVQ args+8(FP), R10
 #line 80 "kernels.go"
-	MOVQ 40(R10), BX; MOVQ BX, 80(SP); MOVQ $15, CX; MOVQ BX, R11; CMPQ R11, CX; CMOVQCS CX, R11; SUBQ $15, R11; MOVQ 32(R10), R13
+	MOVQ 40(R10), BX; MOVQ BX, 80(SP); MOVQ $15, CX; MOVQ BX, R12; CMPQ R12, CX; CMOVQCS CX, R12; SUBQ $15, R12; MOVQ 32(R10), R13
 #line 80 "kernels.go"
 	VPBROADCASTQ volley_ScatterKernel_AVX512Data<>+0(SB), Z25
 #line 81 "kernels.go"
-	MOVQ (R10), BX; MOVQ BX, 56(SP); VPBROADCASTQ BX, Z0; VPMULLQ Z0, Z1, Z27; VPMULLQ Z0, Z2, Z26; MOVQ 16(R10), R12; MOVQ $-1, BX
+	MOVQ (R10), BX; MOVQ BX, 56(SP); VPBROADCASTQ BX, Z0; VPMULLQ Z0, Z1, Z27; VPMULLQ Z0, Z2, Z26; MOVQ 16(R10), R11; MOVQ $-1, BX
 #line 81 "kernels.go"
-	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, R12; JCC 5(PC); XORL AX, AX; CMPQ BX, R12; SETCC AX; JMP 7(PC); XORL AX, AX; TESTQ R12, R12; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ R12; MOVQ AX, CX
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, R11; JCC 5(PC); XORL AX, AX; CMPQ BX, R11; SETCC AX; JMP 7(PC); XORL AX, AX; TESTQ R11, R11; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ R11; MOVQ AX, CX
 #line 81 "kernels.go"
 	MOVQ $4294967295, R8; MOVQ CX, BX; ANDQ R8, BX; VPBROADCASTQ BX, Z21; VPBROADCASTQ volley_ScatterKernel_AVX512Data<>+400(SB), Z19
 #line 81 "kernels.go"
 	VMOVUPS volley_ScatterKernel_AVX512Data<>+408(SB), Z24; VPBROADCASTD BX, Z22; VPSHUFD $0xf5, Z22, Z23
 #line 81 "kernels.go"
-	KMOVQ volley_ScatterKernel_AVX512Data<>+264(SB), K5; SHRQ $32, CX; VPBROADCASTQ CX, Z18; VPBROADCASTQ R12, Z14; MOVQ $1, CX; MOVQ R12, BX
+	KMOVQ volley_ScatterKernel_AVX512Data<>+264(SB), K4; SHRQ $32, CX; VPBROADCASTQ CX, Z18; VPBROADCASTQ R11, Z16; MOVQ $1, CX; MOVQ R11, BX
 #line 81 "kernels.go"
 	CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTQ BX, Z20; MOVQ 8(R10), R8
 l13:
 #line 79 "kernels.go"
 	MOVQ R9, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z28, K1
 #line 80 "kernels.go"
-	CMPQ R11, SI; JLS l15
+	CMPQ R12, SI; JLS l15
 l16:
 #line 80 "kernels.go"
-	VMOVDQU32.Z (R13)(SI*4), K1, Z17; VPTESTMD Z25, Z17, K1, K4; KORTESTW K4, K4; JEQ l21
+	VMOVDQU32.Z (R13)(SI*4), K1, Z17; VPTESTMD Z25, Z17, K1, K3; KORTESTW K3, K3; JEQ l22
 #line 81 "kernels.go"
-	MOVQ SI, BX; IMULQ 56(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z27, Z0, Z15; VPADDQ Z26, Z0, Z16; CMPQ R12, $0; JEQ l22; VPSRAQ $63, Z15, Z12
+	MOVQ SI, BX; IMULQ 56(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z27, Z0, Z14; VPADDQ Z26, Z0, Z15; CMPQ R11, $0; JEQ l24; VPSRAQ $63, Z14, Z12
 #line 81 "kernels.go"
-	VPSRAQ $63, Z16, Z13; VPXORD Z12, Z15, Z0; VPXORD Z13, Z16, Z1; VPSUBQ Z12, Z0, Z10; VPSUBQ Z13, Z1, Z11; VPSRLQ $32, Z10, Z8
+	VPSRAQ $63, Z15, Z13; VPXORD Z12, Z14, Z0; VPXORD Z13, Z15, Z1; VPSUBQ Z12, Z0, Z10; VPSUBQ Z13, Z1, Z11; VPSRLQ $32, Z10, Z8
 #line 81 "kernels.go"
 	VPSRLQ $32, Z11, Z9; VPMULUDQ Z21, Z8, Z2; VPMULUDQ Z21, Z9, Z3; VPANDD Z19, Z10, Z4; VPANDD Z19, Z11, Z5; VMOVUPS Z4, Z0
 #line 81 "kernels.go"
-	VPERMT2D Z5, Z24, Z0; VPMULUDQ Z0, Z22, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z0, Z23, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPMOVZXDQ Y0, Z1
+	VPERMT2D Z5, Z24, Z0; VPMULUDQ Z0, Z22, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z0, Z23, Z0; VPSHUFD $0xf5, Z1, K4, Z0; VPMOVZXDQ Y0, Z1
 #line 81 "kernels.go"
 	VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPADDQ Z1, Z2, Z2; VPADDQ Z0, Z3, Z3; VPMULUDQ Z18, Z4, Z4; VPMULUDQ Z18, Z5, Z5
 #line 81 "kernels.go"
@@ -7600,18 +7612,18 @@ l16:
 #line 81 "kernels.go"
 	VPSRLQ $32, Z3, Z1; VPADDQ Z0, Z4, Z2; VPADDQ Z1, Z5, Z3; VPSRLQ $32, Z6, Z0; VPSRLQ $32, Z7, Z1; VPADDQ Z0, Z2, Z2; VPADDQ Z1, Z3, Z3
 #line 81 "kernels.go"
-	VPMULLQ Z14, Z2, Z0; VPMULLQ Z14, Z3, Z1; VPSUBQ Z0, Z10, Z0; VPSUBQ Z1, Z11, Z1; VPCMPUQ $2, Z0, Z14, K1; VPCMPUQ $2, Z1, Z14, K2
+	VPMULLQ Z16, Z2, Z0; VPMULLQ Z16, Z3, Z1; VPSUBQ Z0, Z10, Z0; VPSUBQ Z1, Z11, Z1; VPCMPUQ $2, Z0, Z16, K1; VPCMPUQ $2, Z1, Z16, K2
 #line 81 "kernels.go"
 	VMOVDQU64.Z Z20, K1, Z0; VMOVDQU64.Z Z20, K2, Z1; VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1; VPXORD Z0, Z12, Z0; VPXORD Z1, Z13, Z1
 #line 81 "kernels.go"
-	VPSUBQ Z12, Z0, Z0; VPSUBQ Z13, Z1, Z1; VPMULLQ Z14, Z0, Z0; VPMULLQ Z14, Z1, Z1; VPSUBQ Z0, Z15, Z0; VPSUBQ Z1, Z16, Z1; KSHIFTRQ $8, K4, K1
+	VPSUBQ Z12, Z0, Z0; VPSUBQ Z13, Z1, Z1; VPMULLQ Z16, Z0, Z0; VPMULLQ Z16, Z1, Z1; VPSUBQ Z0, Z14, Z2; VPSUBQ Z1, Z15, Z1; KSHIFTRQ $8, K3, K2
 #line 81 "kernels.go"
-	VPCMPUQ $5, Z14, Z0, K4, K3; VPCMPUQ $5, Z14, Z1, K1, K2; KORTESTB K3, K2; JNE l23; KMOVW K4, K2; VPSCATTERQD Y17, K2, (R8)(Z0*4)
+	VMOVDQU64.Z Z2, K3, Z0; VPMAXUQ Z1, Z0, K2, Z0; VPCMPUQ $5, Z16, Z0, K1; KORTESTB K1, K1; JNE l25
 #line 81 "kernels.go"
-	VEXTRACTI64X4 $1, Z17, Y0; KMOVW K1, K2; VPSCATTERQD Y0, K2, (R8)(Z1*4)
-l21:
+	KMOVW K3, K1; VPSCATTERQD Y17, K1, (R8)(Z2*4); VEXTRACTI64X4 $1, Z17, Y0; KMOVW K2, K1; VPSCATTERQD Y0, K1, (R8)(Z1*4)
+l22:
 #line 79 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $404, 64(SP); JGE l13; JMP l24
+	LEAQ 16(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $404, 64(SP); JGE l13; JMP l26
 l12:
 l11:
 #line 79 "kernels.go"
@@ -7625,15 +7637,19 @@ l17:
 l18:
 #line 80 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
-l22:
-#line 81 "kernels.go"
-	KMOVW K4, BX; TZCNTQ BX, DI; MOVQ $0, CX; MOVQ CX, BX; MOVQ CX, 80(SP); LEAQ (SI)(DI*1), R10; MOVQ $4, CX; JMP l1
-l23:
-#line 81 "kernels.go"
-	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z0, (R14); VMOVUPS Z1, 64(R14); MOVQ (R14)(CX*8), BX; MOVQ R12, 80(SP)
-#line 81 "kernels.go"
-	LEAQ (SI)(CX*1), R10; MOVQ $5, CX; JMP l1
 l24:
+#line 81 "kernels.go"
+	KMOVW K3, BX; TZCNTQ BX, DI; MOVQ $0, CX; MOVQ CX, BX; MOVQ CX, 80(SP); LEAQ (SI)(DI*1), R10; MOVQ $4, CX; JMP l1
+l25:
+#line 81 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 81 "kernels.go"
+	MOVQ 16(BX), BX; MOVQ BX, 80(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z0, Z2, K3, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+#line 81 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); VMOVUPS Z1, 64(R14); MOVQ (R14)(CX*8), BX; LEAQ (SI)(CX*1), R10
+#line 81 "kernels.go"
+	MOVQ $5, CX; JMP l1
+l26:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
@@ -7643,7 +7659,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
 	ADDQ 32(R14), R13; ADDQ 8(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
-l34:
+l38:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
@@ -7652,10 +7668,10 @@ resume1:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	ADDQ 32(R14), SI; ADDQ 8(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l29
-l36:
+	ADDQ 32(R14), SI; ADDQ 8(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l31
+l40:
 #line 79 "kernels.go"
-	MOVQ AX, R9; MOVQ DX, CX; MOVQ 32(SP), SI; CMPQ CX, SI; JGE l39; MOVQ $16, R10; VMOVUPS volley_ScatterKernel_AVX512Data<>+8(SB), Z5
+	MOVQ AX, R9; MOVQ DX, CX; MOVQ 32(SP), SI; CMPQ CX, SI; JGE l43; MOVQ $16, R10; VMOVUPS volley_ScatterKernel_AVX512Data<>+8(SB), Z5
 #line 80 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 80 "kernels.go"
@@ -7666,25 +7682,25 @@ l36:
 	MOVQ DI, AX; SHRL $1, AX; CMPL AX, R11; JCC 5(PC); XORL AX, AX; CMPL DI, R11; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R11, R11; JEQ 4(PC); MOVQ DI, AX; XORL DX, DX; DIVL R11; MOVQ AX, DI
 #line 81 "kernels.go"
 	VPBROADCASTD DI, Z6; VPSHUFD $0xf5, Z6, Z7; KMOVQ volley_ScatterKernel_AVX512Data<>+264(SB), K3; VPBROADCASTD R11, Z4; MOVQ 8(BX), DI
-l41:
+l45:
 #line 79 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1
 #line 80 "kernels.go"
-	VMOVDQU32.Z (R8)(CX*4), K1, Z3; VPTESTMD Z8, Z3, K1, K1; KORTESTW K1, K1; JEQ l44
+	VMOVDQU32.Z (R8)(CX*4), K1, Z3; VPTESTMD Z8, Z3, K1, K1; KORTESTW K1, K1; JEQ l49
 #line 81 "kernels.go"
 	VPBROADCASTD CX, Z0; VPADDD Z5, Z0, Z0; VPMULLD Z9, Z0, Z1; VPMULUDQ Z6, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z7, Z0, Z0
 #line 81 "kernels.go"
 	VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z0
 #line 81 "kernels.go"
 	KMOVW K1, K2; VPSCATTERDD Z3, K2, (DI)(Z0*4)
+l49:
+#line 79 "kernels.go"
+	LEAQ 16(CX), CX; CMPQ CX, SI; JGE l44; SUBQ $252, R9; JGE l45; JMP l51
 l44:
+l43:
 #line 79 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, SI; JGE l40; SUBQ $252, R9; JGE l41; JMP l45
-l40:
-l39:
-#line 79 "kernels.go"
-	MOVQ R9, AX; MOVQ 32(SP), DX; JMP l37
-l45:
+	MOVQ R9, AX; MOVQ 32(SP), DX; JMP l41
+l51:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
@@ -7693,8 +7709,8 @@ resume2:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	ADDQ 32(R14), R8; ADDQ 8(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l41
-l46:
+	ADDQ 32(R14), R8; ADDQ 8(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l45
+l52:
 #line 79 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -7702,35 +7718,33 @@ resume3:
 	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 79 "kernels.go"
-	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ R9, 112(SP); VMOVUPS Z28, 512(R14); MOVQ R11, 120(SP)
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ R9, 112(SP); VMOVUPS Z28, 512(R14); MOVQ R12, 120(SP)
 #line 79 "kernels.go"
-	MOVQ R13, 128(SP); VMOVUPS Z25, 576(R14); VMOVUPS Z27, 640(R14); VMOVUPS Z26, 704(R14); MOVQ R12, 136(SP); VMOVUPS Z21, 768(R14)
+	MOVQ R13, 128(SP); VMOVUPS Z25, 576(R14); VMOVUPS Z27, 640(R14); VMOVUPS Z26, 704(R14); MOVQ R11, 136(SP); VMOVUPS Z21, 768(R14)
 #line 79 "kernels.go"
-	VMOVUPS Z19, 832(R14); VMOVUPS Z24, 896(R14); VMOVUPS Z22, 960(R14); VMOVUPS Z23, 1024(R14); KMOVQ K5, 1088(R14); VMOVUPS Z18, 1152(R14)
+	VMOVUPS Z19, 832(R14); VMOVUPS Z24, 896(R14); VMOVUPS Z22, 960(R14); VMOVUPS Z23, 1024(R14); KMOVQ K4, 1088(R14); VMOVUPS Z18, 1152(R14)
 #line 79 "kernels.go"
-	VMOVUPS Z14, 1216(R14); VMOVUPS Z20, 1280(R14); MOVQ R8, 144(SP); MOVQ CX, 152(SP); VMOVUPS Z16, 1344(R14); VMOVUPS Z15, 1408(R14)
+	VMOVUPS Z16, 1216(R14); VMOVUPS Z20, 1280(R14); MOVQ R8, 144(SP); MOVQ CX, 152(SP); VMOVUPS Z15, 1344(R14); VMOVUPS Z17, 1408(R14)
 #line 79 "kernels.go"
-	VMOVUPS Z17, 1472(R14); KMOVQ K7, 1536(R14); VMOVUPS Z10, 1600(R14); MOVQ R10, 160(SP); VMOVUPS Z5, 1664(R14); VMOVUPS Z8, 1728(R14)
+	KMOVQ K7, 1472(R14); VMOVUPS Z10, 1536(R14); MOVQ R10, 160(SP); VMOVUPS Z5, 1600(R14); VMOVUPS Z8, 1664(R14); VMOVUPS Z9, 1728(R14)
 #line 79 "kernels.go"
-	VMOVUPS Z9, 1792(R14); VMOVUPS Z6, 1856(R14); VMOVUPS Z7, 1920(R14); KMOVQ K3, 1984(R14); VMOVUPS Z4, 2048(R14)
+	VMOVUPS Z6, 1792(R14); VMOVUPS Z7, 1856(R14); KMOVQ K3, 1920(R14); VMOVUPS Z4, 1984(R14)
 #line 79 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 79 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), DI
 #line 79 "kernels.go"
-	MOVQ 104(SP), SI; MOVQ 112(SP), R9; VMOVUPS 512(R14), Z28; MOVQ 120(SP), R11; MOVQ 128(SP), R13; VMOVUPS 576(R14), Z25; VMOVUPS 640(R14), Z27
+	MOVQ 104(SP), SI; MOVQ 112(SP), R9; VMOVUPS 512(R14), Z28; MOVQ 120(SP), R12; MOVQ 128(SP), R13; VMOVUPS 576(R14), Z25; VMOVUPS 640(R14), Z27
 #line 79 "kernels.go"
-	VMOVUPS 704(R14), Z26; MOVQ 136(SP), R12; VMOVUPS 768(R14), Z21; VMOVUPS 832(R14), Z19; VMOVUPS 896(R14), Z24; VMOVUPS 960(R14), Z22
+	VMOVUPS 704(R14), Z26; MOVQ 136(SP), R11; VMOVUPS 768(R14), Z21; VMOVUPS 832(R14), Z19; VMOVUPS 896(R14), Z24; VMOVUPS 960(R14), Z22
 #line 79 "kernels.go"
-	VMOVUPS 1024(R14), Z23; KMOVQ 1088(R14), K5; VMOVUPS 1152(R14), Z18; VMOVUPS 1216(R14), Z14; VMOVUPS 1280(R14), Z20; MOVQ 144(SP), R8
+	VMOVUPS 1024(R14), Z23; KMOVQ 1088(R14), K4; VMOVUPS 1152(R14), Z18; VMOVUPS 1216(R14), Z16; VMOVUPS 1280(R14), Z20; MOVQ 144(SP), R8
 #line 79 "kernels.go"
-	MOVQ 152(SP), CX; VMOVUPS 1344(R14), Z16; VMOVUPS 1408(R14), Z15; VMOVUPS 1472(R14), Z17; KMOVQ 1536(R14), K7; VMOVUPS 1600(R14), Z10
+	MOVQ 152(SP), CX; VMOVUPS 1344(R14), Z15; VMOVUPS 1408(R14), Z17; KMOVQ 1472(R14), K7; VMOVUPS 1536(R14), Z10; MOVQ 160(SP), R10
 #line 79 "kernels.go"
-	MOVQ 160(SP), R10; VMOVUPS 1664(R14), Z5; VMOVUPS 1728(R14), Z8; VMOVUPS 1792(R14), Z9; VMOVUPS 1856(R14), Z6; VMOVUPS 1920(R14), Z7
+	VMOVUPS 1600(R14), Z5; VMOVUPS 1664(R14), Z8; VMOVUPS 1728(R14), Z9; VMOVUPS 1792(R14), Z6; VMOVUPS 1856(R14), Z7; KMOVQ 1920(R14), K3
 #line 79 "kernels.go"
-	KMOVQ 1984(R14), K3; VMOVUPS 2048(R14), Z4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 79 "kernels.go"
-	CMPQ 16(SP), $3; JEQ resume3
+	VMOVUPS 1984(R14), Z4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 79 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -7767,18 +7781,18 @@ l7:
 	CMPQ DI, R8; JLT l8
 l9:
 #line 86 "kernels.go"
-	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l29; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 32(SP)
+	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l31; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 32(SP)
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 86 "kernels.go"
-	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l30; LEAQ 96(CX), SI
+	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l32; LEAQ 96(CX), SI
 #line 86 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l30; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 86 "kernels.go"
-	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l30; MOVQ CX, R13
+	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, R13
 #line 86 "kernels.go"
 	MOVQ R9, 32(SP)
-l30:
+l32:
 #line 86 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 86 "kernels.go"
@@ -7791,8 +7805,8 @@ l30:
 	VPBROADCASTQ volley_KeepOddKernel_AVX2Data<>+8(SB), Y11
 #line 88 "kernels.go"
 	MOVQ (BX), DI
-l31:
 l33:
+l35:
 #line 87 "kernels.go"
 	VMOVUPS (SI)(CX*4), Y7; VMOVUPS 32(SI)(CX*4), Y8; VMOVUPS 64(SI)(CX*4), Y9; VMOVUPS 96(SI)(CX*4), Y10; VPAND Y13, Y7, Y0; VPAND Y13, Y8, Y1
 #line 87 "kernels.go"
@@ -7800,43 +7814,43 @@ l33:
 #line 87 "kernels.go"
 	VPXOR Y11, Y0, Y3; VPCMPEQD Y12, Y6, Y0; VPXOR Y11, Y0, Y2; VPOR Y4, Y5, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX
 #line 87 "kernels.go"
-	CMPQ BX, $0; JEQ l36
+	CMPQ BX, $0; JEQ l39
 #line 88 "kernels.go"
 	VPMASKMOVD Y7, Y5, (DI)(CX*4); VPMASKMOVD Y8, Y4, 32(DI)(CX*4); VPMASKMOVD Y9, Y3, 64(DI)(CX*4); VPMASKMOVD Y10, Y2, 96(DI)(CX*4)
-l36:
-#line 86 "kernels.go"
-	CMPQ R11, $524288; JLE l37; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4)
-l37:
-#line 86 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R13; JGE l32; SUBQ $107, DX; JGE l33; JMP l38
-l32:
-#line 86 "kernels.go"
-	CMPQ R13, AX; JEQ l39; SUBQ 32(SP), CX; MOVQ AX, R13; JMP l31
 l39:
 #line 86 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, CX; JLE l40
+	CMPQ R11, $524288; JLE l41; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4)
+l41:
+#line 86 "kernels.go"
+	LEAQ 32(CX), CX; CMPQ CX, R13; JGE l34; SUBQ $107, DX; JGE l35; JMP l42
+l34:
+#line 86 "kernels.go"
+	CMPQ R13, AX; JEQ l43; SUBQ 32(SP), CX; MOVQ AX, R13; JMP l33
+l43:
+#line 86 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, CX; JLE l44
 #line 86 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 86 "kernels.go"
 	MOVQ 32(BX), R10; SHLQ $2, R10; MOVQ (BX), R12; MOVQ 24(BX), R9; MOVQ R12, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 8(BX), BX
 #line 86 "kernels.go"
-	SHLQ $2, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l40; MOVQ 24(SP), BX; LEAQ -32(BX), CX; JMP l31
-l40:
-l29:
+	SHLQ $2, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l44; MOVQ 24(SP), BX; LEAQ -32(BX), CX; JMP l33
+l44:
+l31:
 #line 86 "kernels.go"
-	MOVQ CX, DI; CMPQ DI, 24(SP); JLT l41
-l42:
+	MOVQ CX, DI; CMPQ DI, 24(SP); JLT l45
+l46:
 #line 86 "kernels.go"
 	MOVQ 40(SP), BX; MOVQ BX, R8; CMPQ DI, BX; JLT l7
 l6:
 #line 86 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); CMPQ BX, 56(SP); JGE l3; SUBQ $449, DX; JGE l4; JMP l51
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); CMPQ BX, 56(SP); JGE l3; SUBQ $449, DX; JGE l4; JMP l57
 l3:
 #line 86 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 86 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l52; MFENCE
-l52:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
+l58:
 #line 86 "kernels.go"
 	MOVQ $0, BX
 #line 86 "kernels.go"
@@ -7866,15 +7880,15 @@ l13:
 	CMPQ R9, DI; JLS l15
 l16:
 #line 87 "kernels.go"
-	VPMASKMOVD (R11)(DI*4), Y2, Y1; VPAND Y4, Y1, Y0; VPCMPEQD Y3, Y0, Y0; VPANDN Y2, Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l21
+	VPMASKMOVD (R11)(DI*4), Y2, Y1; VPAND Y4, Y1, Y0; VPCMPEQD Y3, Y0, Y0; VPANDN Y2, Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l22
 #line 88 "kernels.go"
-	CMPQ SI, DI; JLS l23
-l24:
+	CMPQ SI, DI; JLS l25
+l26:
 #line 88 "kernels.go"
 	VPMASKMOVD Y1, Y0, (R10)(DI*4)
-l21:
+l22:
 #line 86 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $87, DX; JGE l13; JMP l27
+	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $87, DX; JGE l13; JMP l29
 l12:
 l11:
 #line 86 "kernels.go"
@@ -7888,14 +7902,14 @@ l17:
 l18:
 #line 87 "kernels.go"
 	MOVQ 72(SP), BX; BLSRQ BX, AX; MOVQ AX, BX; MOVQ BX, 72(SP); CMPQ AX, $0; JNE l17; JMP l16
-l23:
 l25:
-#line 88 "kernels.go"
-	TZCNTQ BX, AX; LEAQ (DI)(AX*1), AX; CMPQ AX, R13; JCS l26; MOVQ AX, BX; MOVQ R13, 64(SP); MOVQ $4, CX; JMP l1
-l26:
-#line 88 "kernels.go"
-	BLSRQ BX, AX; MOVQ AX, BX; CMPQ AX, $0; JNE l25; JMP l24
 l27:
+#line 88 "kernels.go"
+	TZCNTQ BX, AX; LEAQ (DI)(AX*1), AX; CMPQ AX, R13; JCS l28; MOVQ AX, BX; MOVQ R13, 64(SP); MOVQ $4, CX; JMP l1
+l28:
+#line 88 "kernels.go"
+	BLSRQ BX, AX; MOVQ AX, BX; CMPQ AX, $0; JNE l27; JMP l26
+l29:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
@@ -7905,7 +7919,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
 	ADDQ 24(R14), R11; ADDQ 0(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l38:
+l42:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
@@ -7914,31 +7928,31 @@ resume1:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l33
-l41:
+	ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l35
+l45:
 #line 86 "kernels.go"
-	MOVQ 24(SP), CX; CMPQ DI, CX; JGE l44; MOVQ $8, R9; VMOVUPS volley_KeepOddKernel_AVX2Data<>+16(SB), Y5
+	MOVQ 24(SP), CX; CMPQ DI, CX; JGE l48; MOVQ $8, R9; VMOVUPS volley_KeepOddKernel_AVX2Data<>+16(SB), Y5
 #line 87 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 87 "kernels.go"
 	MOVQ 24(BX), SI; VPBROADCASTQ volley_KeepOddKernel_AVX2Data<>+0(SB), Y4; VPXOR X3, X3, X3
 #line 88 "kernels.go"
 	MOVQ (BX), R8
-l46:
+l50:
 #line 86 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y0
 #line 87 "kernels.go"
-	VPMASKMOVD (SI)(DI*4), Y0, Y2; VPAND Y4, Y2, Y1; VPCMPEQD Y3, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l49
+	VPMASKMOVD (SI)(DI*4), Y0, Y2; VPAND Y4, Y2, Y1; VPCMPEQD Y3, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l54
 #line 88 "kernels.go"
 	VPMASKMOVD Y2, Y0, (R8)(DI*4)
+l54:
+#line 86 "kernels.go"
+	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l49; SUBQ $51, DX; JGE l50; JMP l56
 l49:
+l48:
 #line 86 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l45; SUBQ $51, DX; JGE l46; JMP l50
-l45:
-l44:
-#line 86 "kernels.go"
-	MOVQ 24(SP), DI; JMP l42
-l50:
+	MOVQ 24(SP), DI; JMP l46
+l56:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
@@ -7947,8 +7961,8 @@ resume2:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l46
-l51:
+	ADDQ 24(R14), SI; ADDQ 0(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l50
+l57:
 #line 86 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -8007,16 +8021,16 @@ l6:
 #line 87 "kernels.go"
 	VMOVUPS (DI)(CX*4), Y3; VMOVUPS 32(DI)(CX*4), Y4; VPAND Y7, Y3, Y0; VPAND Y7, Y4, Y1; VPCMPEQD Y6, Y0, Y0; VPXOR Y5, Y0, Y2
 #line 87 "kernels.go"
-	VPCMPEQD Y6, Y1, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y2, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l9
+	VPCMPEQD Y6, Y1, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y2, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l10
 #line 88 "kernels.go"
 	VPMASKMOVD Y3, Y2, (SI)(CX*4); VPMASKMOVD Y4, Y0, 32(SI)(CX*4)
-l9:
+l10:
 #line 86 "kernels.go"
 	LEAQ 16(CX), CX; CMPQ CX, R8; JLT l6
 l5:
 #line 86 "kernels.go"
-	CMPQ CX, R9; JLT l10
-l11:
+	CMPQ CX, R9; JLT l12
+l13:
 #line 86 "kernels.go"
 	MOVQ R10, ret+16(FP); VZEROUPPER; RET
 l3:
@@ -8024,25 +8038,25 @@ l3:
 	MOVQ $1, BX
 #line 86 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l10:
+l12:
 #line 86 "kernels.go"
-	CMPQ CX, R9; JGE l11; MOVQ $8, R8; VMOVUPS volley_KeepOddKernel_BriefAVX2Data<>+16(SB), Y5
+	CMPQ CX, R9; JGE l13; MOVQ $8, R8; VMOVUPS volley_KeepOddKernel_BriefAVX2Data<>+16(SB), Y5
 #line 87 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 87 "kernels.go"
 	MOVQ 24(BX), DI; VPBROADCASTQ volley_KeepOddKernel_BriefAVX2Data<>+0(SB), Y4; VPXOR X3, X3, X3
 #line 88 "kernels.go"
 	MOVQ (BX), SI
-l14:
+l16:
 #line 86 "kernels.go"
 	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y0
 #line 87 "kernels.go"
-	VPMASKMOVD (DI)(CX*4), Y0, Y2; VPAND Y4, Y2, Y1; VPCMPEQD Y3, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l17
+	VPMASKMOVD (DI)(CX*4), Y0, Y2; VPAND Y4, Y2, Y1; VPCMPEQD Y3, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l20
 #line 88 "kernels.go"
 	VPMASKMOVD Y2, Y0, (SI)(CX*4)
-l17:
+l20:
 #line 86 "kernels.go"
-	LEAQ 8(CX), CX; CMPQ CX, R9; JLT l14; JMP l11
+	LEAQ 8(CX), CX; CMPQ CX, R9; JLT l16; JMP l13
 
 DATA volley_KeepOddKernel_AVX512Data<>+0(SB)/8, $0x100000001
 DATA volley_KeepOddKernel_AVX512Data<>+8(SB)/8, $0x100000000
@@ -8079,18 +8093,18 @@ l7:
 	CMPQ DI, R8; JLT l8
 l9:
 #line 86 "kernels.go"
-	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l29; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 32(SP)
+	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l31; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 32(SP)
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 86 "kernels.go"
-	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l30; LEAQ 192(CX), SI
+	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l32; LEAQ 192(CX), SI
 #line 86 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l30; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 86 "kernels.go"
-	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l30; MOVQ CX, R13
+	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, R13
 #line 86 "kernels.go"
 	MOVQ R9, 32(SP)
-l30:
+l32:
 #line 86 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 86 "kernels.go"
@@ -8101,48 +8115,48 @@ l30:
 	MOVQ 24(BX), SI; VPBROADCASTQ volley_KeepOddKernel_AVX512Data<>+0(SB), Z4
 #line 88 "kernels.go"
 	MOVQ (BX), DI
-l31:
 l33:
+l35:
 #line 87 "kernels.go"
 	VMOVUPS (SI)(CX*4), Z0; VMOVUPS 64(SI)(CX*4), Z1; VMOVUPS 128(SI)(CX*4), Z2; VMOVUPS 192(SI)(CX*4), Z3; VPTESTMD Z4, Z0, K3
 #line 87 "kernels.go"
-	VPTESTMD Z4, Z1, K4; VPTESTMD Z4, Z2, K5; VPTESTMD Z4, Z3, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l36
+	VPTESTMD Z4, Z1, K4; VPTESTMD Z4, Z2, K5; VPTESTMD Z4, Z3, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l39
 #line 88 "kernels.go"
 	VMOVDQU32 Z0, K3, (DI)(CX*4); VMOVDQU32 Z1, K4, 64(DI)(CX*4); VMOVDQU32 Z2, K5, 128(DI)(CX*4); VMOVDQU32 Z3, K6, 192(DI)(CX*4)
-l36:
-#line 86 "kernels.go"
-	CMPQ R10, $524288; JLE l37; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4); PREFETCHT1 2240(SI)(CX*4)
-l37:
-#line 86 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, R13; JGE l32; SUBQ $73, DX; JGE l33; JMP l38
-l32:
-#line 86 "kernels.go"
-	CMPQ R13, AX; JEQ l39; SUBQ 32(SP), CX; MOVQ AX, R13; JMP l31
 l39:
 #line 86 "kernels.go"
-	LEAQ 8(CX), R8; MOVQ 24(SP), BX; CMPQ BX, R8; JLE l40
+	CMPQ R10, $524288; JLE l41; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4); PREFETCHT1 2240(SI)(CX*4)
+l41:
+#line 86 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, R13; JGE l34; SUBQ $73, DX; JGE l35; JMP l42
+l34:
+#line 86 "kernels.go"
+	CMPQ R13, AX; JEQ l43; SUBQ 32(SP), CX; MOVQ AX, R13; JMP l33
+l43:
+#line 86 "kernels.go"
+	LEAQ 8(CX), R8; MOVQ 24(SP), BX; CMPQ BX, R8; JLE l44
 #line 86 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 86 "kernels.go"
 	MOVQ 32(BX), R11; SHLQ $2, R11; MOVQ (BX), R12; MOVQ 24(BX), R9; MOVQ R12, R8; SUBQ R9, R8; CMPQ R11, R8; SETLS R8; MOVQ 8(BX), BX
 #line 86 "kernels.go"
-	SHLQ $2, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l40; MOVQ 24(SP), BX; LEAQ -64(BX), CX; JMP l31
-l40:
-l29:
+	SHLQ $2, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l44; MOVQ 24(SP), BX; LEAQ -64(BX), CX; JMP l33
+l44:
+l31:
 #line 86 "kernels.go"
-	MOVQ CX, DI; CMPQ DI, 24(SP); JLT l41
-l42:
+	MOVQ CX, DI; CMPQ DI, 24(SP); JLT l45
+l46:
 #line 86 "kernels.go"
 	MOVQ 40(SP), BX; MOVQ BX, R8; CMPQ DI, BX; JLT l7
 l6:
 #line 86 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); CMPQ BX, 56(SP); JGE l3; SUBQ $379, DX; JGE l4; JMP l51
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); CMPQ BX, 56(SP); JGE l3; SUBQ $379, DX; JGE l4; JMP l57
 l3:
 #line 86 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 86 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l52; MFENCE
-l52:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
+l58:
 #line 86 "kernels.go"
 	MOVQ $0, BX
 #line 86 "kernels.go"
@@ -8172,15 +8186,15 @@ l13:
 	CMPQ R9, DI; JLS l15
 l16:
 #line 87 "kernels.go"
-	VMOVDQU32.Z (R11)(DI*4), K1, Z0; VPTESTMD Z1, Z0, K1, K1; KORTESTW K1, K1; JEQ l21
+	VMOVDQU32.Z (R11)(DI*4), K1, Z0; VPTESTMD Z1, Z0, K1, K1; KORTESTW K1, K1; JEQ l22
 #line 88 "kernels.go"
-	CMPQ SI, DI; JLS l23
-l24:
+	CMPQ SI, DI; JLS l25
+l26:
 #line 88 "kernels.go"
 	VMOVDQU32 Z0, K1, (R10)(DI*4)
-l21:
+l22:
 #line 86 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $62, DX; JGE l13; JMP l27
+	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $62, DX; JGE l13; JMP l29
 l12:
 l11:
 #line 86 "kernels.go"
@@ -8194,16 +8208,16 @@ l17:
 l18:
 #line 87 "kernels.go"
 	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l17; JMP l16
-l23:
-#line 88 "kernels.go"
-	KMOVW K1, AX
 l25:
 #line 88 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R13; MOVQ 80(SP), BX; CMPQ R13, BX; JCS l26; MOVQ R13, CX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
-l26:
-#line 88 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l25; JMP l24
+	KMOVW K1, AX
 l27:
+#line 88 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R13; MOVQ 80(SP), BX; CMPQ R13, BX; JCS l28; MOVQ R13, CX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
+l28:
+#line 88 "kernels.go"
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
@@ -8213,7 +8227,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
 	ADDQ 24(R14), R11; ADDQ 0(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l38:
+l42:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
@@ -8222,31 +8236,31 @@ resume1:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l33
-l41:
+	ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l35
+l45:
 #line 86 "kernels.go"
-	MOVQ 24(SP), CX; CMPQ DI, CX; JGE l44; MOVQ $16, R9; VMOVUPS volley_KeepOddKernel_AVX512Data<>+8(SB), Z2
+	MOVQ 24(SP), CX; CMPQ DI, CX; JGE l48; MOVQ $16, R9; VMOVUPS volley_KeepOddKernel_AVX512Data<>+8(SB), Z2
 #line 87 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 87 "kernels.go"
 	MOVQ 24(BX), SI; VPBROADCASTQ volley_KeepOddKernel_AVX512Data<>+0(SB), Z1
 #line 88 "kernels.go"
 	MOVQ (BX), R8
-l46:
+l50:
 #line 86 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 87 "kernels.go"
-	VMOVDQU32.Z (SI)(DI*4), K1, Z0; VPTESTMD Z1, Z0, K1, K1; KORTESTW K1, K1; JEQ l49
+	VMOVDQU32.Z (SI)(DI*4), K1, Z0; VPTESTMD Z1, Z0, K1, K1; KORTESTW K1, K1; JEQ l54
 #line 88 "kernels.go"
 	VMOVDQU32 Z0, K1, (R8)(DI*4)
+l54:
+#line 86 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l49; SUBQ $38, DX; JGE l50; JMP l56
 l49:
+l48:
 #line 86 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l45; SUBQ $38, DX; JGE l46; JMP l50
-l45:
-l44:
-#line 86 "kernels.go"
-	MOVQ 24(SP), DI; JMP l42
-l50:
+	MOVQ 24(SP), DI; JMP l46
+l56:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
@@ -8255,8 +8269,8 @@ resume2:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l46
-l51:
+	ADDQ 24(R14), SI; ADDQ 0(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l50
+l57:
 #line 86 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -8312,16 +8326,16 @@ TEXT ·volley_KeepOddKernel_BriefAVX512(SB), NOSPLIT, $0-24
 	MOVQ (SI), SI
 l6:
 #line 87 "kernels.go"
-	VMOVUPS (CX)(BX*4), Z0; VMOVUPS 64(CX)(BX*4), Z1; VPTESTMD Z2, Z0, K1; VPTESTMD Z2, Z1, K2; KORTESTW K1, K2; JEQ l9
+	VMOVUPS (CX)(BX*4), Z0; VMOVUPS 64(CX)(BX*4), Z1; VPTESTMD Z2, Z0, K1; VPTESTMD Z2, Z1, K2; KORTESTW K1, K2; JEQ l10
 #line 88 "kernels.go"
 	VMOVDQU32 Z0, K1, (SI)(BX*4); VMOVDQU32 Z1, K2, 64(SI)(BX*4)
-l9:
+l10:
 #line 86 "kernels.go"
 	LEAQ 32(BX), BX; CMPQ BX, DI; JLT l6
 l5:
 #line 86 "kernels.go"
-	CMPQ BX, R8; JLT l10
-l11:
+	CMPQ BX, R8; JLT l12
+l13:
 #line 86 "kernels.go"
 	MOVQ R9, ret+16(FP); VZEROUPPER; RET
 l3:
@@ -8329,25 +8343,25 @@ l3:
 	MOVQ $1, BX
 #line 86 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l10:
+l12:
 #line 86 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R8; JGE l11; MOVQ $16, R10; VMOVUPS volley_KeepOddKernel_BriefAVX512Data<>+8(SB), Z2
+	MOVQ BX, CX; CMPQ CX, R8; JGE l13; MOVQ $16, R10; VMOVUPS volley_KeepOddKernel_BriefAVX512Data<>+8(SB), Z2
 #line 87 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 87 "kernels.go"
 	MOVQ 24(BX), SI; VPBROADCASTQ volley_KeepOddKernel_BriefAVX512Data<>+0(SB), Z1
 #line 88 "kernels.go"
 	MOVQ (BX), DI
-l14:
+l16:
 #line 86 "kernels.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 87 "kernels.go"
-	VMOVDQU32.Z (SI)(CX*4), K1, Z0; VPTESTMD Z1, Z0, K1, K1; KORTESTW K1, K1; JEQ l17
+	VMOVDQU32.Z (SI)(CX*4), K1, Z0; VPTESTMD Z1, Z0, K1, K1; KORTESTW K1, K1; JEQ l20
 #line 88 "kernels.go"
 	VMOVDQU32 Z0, K1, (DI)(CX*4)
-l17:
+l20:
 #line 86 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R8; JLT l14; JMP l11
+	LEAQ 16(CX), CX; CMPQ CX, R8; JLT l16; JMP l13
 
 DATA volley_HistogramKernel_AVX2Data<>+0(SB)/8, $0x3d1000003d1
 DATA volley_HistogramKernel_AVX2Data<>+8(SB)/8, $0x8000000000000000
@@ -8671,13 +8685,13 @@ DATA volley_HistogramKernel_AVX512Data<>+72(SB)/8, $0xf0000000e
 GLOBL volley_HistogramKernel_AVX512Data<>(SB), RODATA|NOPTR, $80
 
 #line 93 "kernels.go"
-TEXT ·volley_HistogramKernel_AVX512(SB), 0, $2920-24
+TEXT ·volley_HistogramKernel_AVX512(SB), 0, $3112-24
 #line 93 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 93 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 93 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
 l4:
 #line 93 "kernels.go"
 	MOVQ task+0(FP), R9
@@ -8688,15 +8702,15 @@ l4:
 #line 93 "kernels.go"
 	MOVQ 8(BX), R10; MOVQ $0, CX; MOVQ R8, SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 32(BX), CX; MOVQ R12, BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 93 "kernels.go"
-	MOVQ SI, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R10
+	MOVQ SI, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R9
 #line 93 "kernels.go"
-	CMPB CX, $0; CMOVQNE SI, R10; MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
+	CMPB CX, $0; CMOVQNE SI, R9; MOVQ R12, BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 40(SP)
 l7:
 #line 93 "kernels.go"
-	CMPQ R8, R10; JLT l8
+	CMPQ R8, R9; JLT l8
 l9:
 #line 93 "kernels.go"
-	MOVQ R11, R10; MOVQ R8, DI; LEAQ -31(R13), BX; MOVQ BX, R9; MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l27
+	MOVQ R11, R10; MOVQ R8, DI; MOVQ 40(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R9; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ DI, R9; JGE l27
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 93 "kernels.go"
@@ -8704,61 +8718,91 @@ l9:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 24(SI), R8; VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z10; MOVQ 8(SI), BX; MOVQ BX, 24(SP); MOVQ $-1, CX
+	MOVQ 24(SI), R8; VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z16; MOVQ 8(SI), BX; MOVQ $-1, CX
 #line 93 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
 #line 93 "kernels.go"
-	VPBROADCASTD CX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K7; VPBROADCASTD BX, Z7; VPBROADCASTQ BX, Z6
+	VPBROADCASTD CX, Z14; VPSHUFD $0xf5, Z14, Z15; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K2; VPBROADCASTD BX, Z13; VPBROADCASTQ BX, Z17
 #line 93 "kernels.go"
 	MOVQ (SI), CX
 l29:
 #line 93 "kernels.go"
-	VMOVUPS (R8)(DI*4), Z0; VMOVUPS 64(R8)(DI*4), Z1; VPMULLD Z10, Z0, Z2; VPMULLD Z10, Z1, Z3; VPMULUDQ Z8, Z2, Z4; VPSHUFD $0xf5, Z2, Z0
+	VMOVUPS (R8)(DI*4), Z0; VMOVUPS 64(R8)(DI*4), Z1; VMOVUPS 128(R8)(DI*4), Z2; VMOVUPS 192(R8)(DI*4), Z3; VPMULLD Z16, Z0, Z6
 #line 93 "kernels.go"
-	VPMULUDQ Z9, Z0, Z1; VPSHUFD $0xf5, Z4, K7, Z1; VPMULUDQ Z8, Z3, Z4; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z4, K7, Z0
+	VPMULLD Z16, Z1, Z7; VPMULLD Z16, Z2, Z8; VPMULLD Z16, Z3, Z9; VPMULUDQ Z14, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z15, Z0, Z4
 #line 93 "kernels.go"
-	VPMULLD Z1, Z7, Z1; VPMULLD Z0, Z7, Z4; VPSUBD Z1, Z2, Z0; VPSUBD Z4, Z3, Z1; VPSUBD Z7, Z0, Z2; VPSUBD Z7, Z1, Z3; VPMINUD Z2, Z0, Z4
+	VPSHUFD $0xf5, Z1, K2, Z4; VPMULUDQ Z14, Z7, Z1; VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z15, Z0, Z3; VPSHUFD $0xf5, Z1, K2, Z3; VPMULUDQ Z14, Z8, Z2
 #line 93 "kernels.go"
-	VPMINUD Z3, Z1, Z5; VPMOVZXDQ Y4, Z3; VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z1; VPMOVZXDQ Y5, Z2; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z0
+	VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z15, Z0, Z1; VPSHUFD $0xf5, Z2, K2, Z1; VPMULUDQ Z14, Z9, Z2; VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z15, Z0, Z0
 #line 93 "kernels.go"
-	VPCMPUQ $5, Z6, Z3, K6; VPCMPUQ $5, Z6, Z1, K4; VPCMPUQ $5, Z6, Z2, K5; VPCMPUQ $5, Z6, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1
+	VPSHUFD $0xf5, Z2, K2, Z0; VPMULLD Z4, Z13, Z2; VPMULLD Z3, Z13, Z3; VPMULLD Z1, Z13, Z4; VPMULLD Z0, Z13, Z5; VPSUBD Z2, Z6, Z0
 #line 93 "kernels.go"
-	KORTESTB K2, K1; JNE l30; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); MOVQ (R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+	VPSUBD Z3, Z7, Z1; VPSUBD Z4, Z8, Z2; VPSUBD Z5, Z9, Z3; VPSUBD Z13, Z0, Z4; VPSUBD Z13, Z1, Z5; VPSUBD Z13, Z2, Z6; VPSUBD Z13, Z3, Z7
 #line 93 "kernels.go"
-	ADDL $1, (CX)(BX*4); MOVQ 8(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 16(R14), BX; MOVL BX, SI
+	VPMINUD Z4, Z0, Z9; VPMINUD Z5, Z1, Z10; VPMINUD Z6, Z2, Z11; VPMINUD Z7, Z3, Z12; VPMOVZXDQ Y9, Z8; VEXTRACTI64X4 $1, Z9, Y0
 #line 93 "kernels.go"
-	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 24(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+	VPMOVZXDQ Y0, Z6; VPMOVZXDQ Y10, Z7; VEXTRACTI64X4 $1, Z10, Y0; VPMOVZXDQ Y0, Z4; VPMOVZXDQ Y11, Z5; VEXTRACTI64X4 $1, Z11, Y0
 #line 93 "kernels.go"
-	MOVQ 32(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 40(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+	VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y12, Z3; VEXTRACTI64X4 $1, Z12, Y0; VPMOVZXDQ Y0, Z1; VPMAXUQ Z6, Z8, Z0; VPMAXUQ Z7, Z0, Z0; VPMAXUQ Z4, Z0, Z0
 #line 93 "kernels.go"
-	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 48(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 56(R14), BX
+	VPMAXUQ Z5, Z0, Z0; VPMAXUQ Z2, Z0, Z0; VPMAXUQ Z3, Z0, Z0; VPMAXUQ Z1, Z0, Z0; VPCMPUQ $5, Z17, Z0, K1; KORTESTB K1, K1; JNE l30
 #line 93 "kernels.go"
-	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 64(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+	VMOVUPS Z9, (R14); VMOVUPS Z10, 64(R14); VMOVUPS Z11, 128(R14); VMOVUPS Z12, 192(R14); MOVQ (R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
 #line 93 "kernels.go"
-	ADDL $1, (CX)(BX*4); MOVQ 72(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 80(R14), BX; MOVL BX, SI
+	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 8(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 16(R14), BX
 #line 93 "kernels.go"
-	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 88(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 24(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
 #line 93 "kernels.go"
-	MOVQ 96(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 104(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+	ADDL $1, (CX)(BX*4); MOVQ 32(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 40(R14), BX; MOVL BX, SI
 #line 93 "kernels.go"
-	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 112(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 120(R14), BX
+	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 48(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
 #line 93 "kernels.go"
-	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); CMPQ R11, $1048576; JLE l31; PREFETCHT1 2048(R8)(DI*4)
+	MOVQ 56(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 64(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
 #line 93 "kernels.go"
-	PREFETCHT1 2112(R8)(DI*4)
+	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 72(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 80(R14), BX
+#line 93 "kernels.go"
+	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 88(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+#line 93 "kernels.go"
+	ADDL $1, (CX)(BX*4); MOVQ 96(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 104(R14), BX; MOVL BX, SI
+#line 93 "kernels.go"
+	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 112(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+#line 93 "kernels.go"
+	MOVQ 120(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 128(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+#line 93 "kernels.go"
+	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 136(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 144(R14), BX
+#line 93 "kernels.go"
+	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 152(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+#line 93 "kernels.go"
+	ADDL $1, (CX)(BX*4); MOVQ 160(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 168(R14), BX; MOVL BX, SI
+#line 93 "kernels.go"
+	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 176(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+#line 93 "kernels.go"
+	MOVQ 184(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 192(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+#line 93 "kernels.go"
+	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 200(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 208(R14), BX
+#line 93 "kernels.go"
+	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 216(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+#line 93 "kernels.go"
+	ADDL $1, (CX)(BX*4); MOVQ 224(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 232(R14), BX; MOVL BX, SI
+#line 93 "kernels.go"
+	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 240(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+#line 93 "kernels.go"
+	MOVQ 248(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); CMPQ R11, $1048576; JLE l31; PREFETCHT1 2048(R8)(DI*4)
+#line 93 "kernels.go"
+	PREFETCHT1 2112(R8)(DI*4); PREFETCHT1 2176(R8)(DI*4); PREFETCHT1 2240(R8)(DI*4)
 l31:
 #line 93 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, R9; JGE l28; SUBQ $277, R10; JGE l29; JMP l32
+	LEAQ 64(DI), DI; CMPQ DI, R9; JGE l28; SUBQ $531, R10; JGE l29; JMP l32
 l28:
 l27:
 #line 93 "kernels.go"
-	MOVQ DI, R8; MOVQ R10, R11; CMPQ R8, R13; JLT l33
+	MOVQ DI, R8; MOVQ R10, R11; CMPQ R8, 40(SP); JLT l33
 l34:
 #line 93 "kernels.go"
-	MOVQ R12, R10; CMPQ R8, R12; JLT l7
+	MOVQ R12, R9; CMPQ R8, R12; JLT l7
 l6:
 #line 93 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $2409, R11; JGE l4; JMP l42
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); CMPQ BX, 64(SP); JGE l3; SUBQ $2663, R11; JGE l4; JMP l42
 l3:
 #line 93 "kernels.go"
 	MOVQ $0, BX
@@ -8768,90 +8812,106 @@ l1:
 #line 93 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 93 "kernels.go"
-	MOVQ R10, 136(DI); MOVQ 24(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R9, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
 #line 93 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 93 "kernels.go"
-	MOVQ R11, 64(SP); MOVQ R8, R9; MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ R9, R11; JGE l11
+	MOVQ R11, 48(SP); MOVQ R8, R10; MOVQ R9, R11; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ R10, R11; JGE l11
 #line 93 "kernels.go"
-	VMOVUPS volley_HistogramKernel_AVX512Data<>+16(SB), Z8
+	VMOVUPS volley_HistogramKernel_AVX512Data<>+16(SB), Z9
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 32(SI), BX; MOVQ BX, 24(SP); MOVQ $15, CX; CMPQ BX, CX; CMOVQCS CX, BX; SUBQ $15, BX; MOVQ BX, 40(SP); MOVQ 24(SI), BX; MOVQ BX, 56(SP)
+	MOVQ 32(SI), BX; MOVQ BX, 80(SP); MOVQ $15, CX; CMPQ BX, CX; CMOVQCS CX, BX; SUBQ $15, BX; MOVQ BX, 24(SP); MOVQ 24(SI), BX; MOVQ BX, 32(SP)
 #line 93 "kernels.go"
-	VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z7; MOVQ 8(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX
+	VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z8; MOVQ 8(SI), R13; MOVQ $-1, BX
 #line 93 "kernels.go"
-	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R13; JCC 5(PC); XORL AX, AX; CMPL BX, R13; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R13, R13; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R13; MOVQ AX, BX
 #line 93 "kernels.go"
-	VPBROADCASTD CX, Z5; VPSHUFD $0xf5, Z5, Z6; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K4; VPBROADCASTD BX, Z4; VPBROADCASTQ BX, Z3
+	VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z7; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K3; VPBROADCASTD R13, Z4; VPBROADCASTQ R13, Z6
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 93 "kernels.go"
 	MOVBLZX 104(BX), DX; MOVQ (SI), DI; MOVQ $1, R8
 l13:
 #line 93 "kernels.go"
-	MOVQ R11, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z8, K3; MOVQ 40(SP), BX
+	MOVQ R11, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K2; MOVQ 24(SP), BX
 #line 93 "kernels.go"
-	CMPQ BX, R9; JLS l15
+	CMPQ BX, R10; JLS l15
 l16:
 #line 93 "kernels.go"
-	MOVQ 56(SP), BX; VMOVDQU32.Z (BX)(R9*4), K3, Z0; VPMULLD Z7, Z0, Z1; MOVQ 32(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Z5, Z1, Z2
+	MOVQ 32(SP), BX; VMOVDQU32.Z (BX)(R10*4), K2, Z0; VPMULLD Z8, Z0, Z1; CMPL R13, $0; JEQ l19; VPMULUDQ Z5, Z1, Z2; VPSHUFD $0xf5, Z1, Z0
 #line 93 "kernels.go"
-	VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1
+	VPMULUDQ Z7, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z3; VPMOVZXDQ Y3, Z2
 #line 93 "kernels.go"
-	VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z3, Z2, K3, K2
+	VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1; KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z2, K2, Z0; VPMAXUQ Z1, Z0, K1, Z0; VPCMPUQ $5, Z6, Z0, K1
 #line 93 "kernels.go"
-	VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K2, K1; JNE l20; CMPB DX, $0; JNE l21; VMOVUPS Z1, (R14); KMOVW K3, CX
+	KORTESTB K1, K1; JNE l20; CMPB DX, $0; JNE l21; VMOVUPS Z3, (R14); KMOVW K2, CX
 l23:
 #line 93 "kernels.go"
 	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (DI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l23; JMP l22
 l21:
 #line 93 "kernels.go"
-	VMOVUPS Z1, (R14); KMOVW K3, SI
+	VMOVUPS Z3, (R14); KMOVW K2, SI
 l24:
 #line 93 "kernels.go"
 	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ R8, BX; LOCK; XADDL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l24
 l22:
 #line 93 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, R11; JGE l12; SUBQ $1729, 64(SP); JGE l13; JMP l25
+	LEAQ 16(R10), R10; CMPQ R10, R11; JGE l12; SUBQ $1729, 48(SP); JGE l13; JMP l25
 l12:
 l11:
 #line 93 "kernels.go"
-	MOVQ 64(SP), R11; MOVQ R10, R8; CMPQ R10, R12; JEQ l6; JMP l9
+	MOVQ 48(SP), R11; MOVQ R9, R8; CMPQ R9, R12; JEQ l6; JMP l9
 l15:
 #line 93 "kernels.go"
-	KMOVW K3, CX
+	KMOVW K2, CX
 l17:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R9)(BX*1), SI; CMPQ SI, 24(SP); JCS l18; MOVQ SI, R10; MOVQ $2, CX; JMP l1
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 80(SP); JCS l18; MOVQ SI, R9; MOVQ $2, CX; JMP l1
 l18:
 #line 93 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 93 "kernels.go"
-	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R10; MOVQ BX, 24(SP); LEAQ (R9)(CX*1), SI; MOVQ $3, CX; JMP l1
+	KMOVW K2, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ BX, 80(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
 l20:
 #line 93 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); MOVL (R14)(CX*4), R10; MOVQ 32(SP), BX; MOVQ BX, 24(SP)
+	VPMOVZXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1
 #line 93 "kernels.go"
-	LEAQ (R9)(CX*1), SI; MOVQ $4, CX; JMP l1
+	MOVQ args+8(FP), BX
+#line 93 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ BX, 80(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z0, Z2, K2, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+#line 93 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), R9; LEAQ (R10)(BX*1), SI; MOVQ $4, CX; JMP l1
 l25:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 32(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+	ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 32(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l13
 l30:
 #line 93 "kernels.go"
-	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14)
+	VPMOVZXDQ Y9, Z8; VEXTRACTI64X4 $1, Z9, Y0; VPMOVZXDQ Y0, Z5; VPMOVZXDQ Y10, Z7; VEXTRACTI64X4 $1, Z10, Y0; VPMOVZXDQ Y0, Z4
 #line 93 "kernels.go"
-	MOVL (R14)(BX*4), R10; LEAQ (DI)(BX*1), SI; MOVQ $4, CX; JMP l1
+	VPMOVZXDQ Y11, Z6; VEXTRACTI64X4 $1, Z11, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y12, Z3; VEXTRACTI64X4 $1, Z12, Y0; VPMOVZXDQ Y0, Z1
+#line 93 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 93 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ BX, 80(SP); VPBROADCASTQ BX, Z0; VPCMPUQ $5, Z0, Z5, K2; VPCMPUQ $5, Z0, Z4, K3; VPCMPUQ $5, Z0, Z2, K6
+#line 93 "kernels.go"
+	VPCMPUQ $5, Z0, Z3, K7; VPCMPUQ $5, Z0, Z1, K5; VPCMPUQ $5, Z0, Z8, K1; KUNPCKBW K1, K2, K4; VPCMPUQ $5, Z0, Z7, K1; KUNPCKBW K1, K3, K2
+#line 93 "kernels.go"
+	VPCMPUQ $5, Z0, Z6, K1; KUNPCKBW K1, K6, K3; KUNPCKBW K7, K5, K1; KUNPCKWD K4, K2, K2; KUNPCKWD K3, K1, K1; KUNPCKDQ K2, K1, K1; KMOVQ K1, BX
+#line 93 "kernels.go"
+	TZCNTQ BX, BX; VMOVUPS Z9, (R14); VMOVUPS Z10, 64(R14); VMOVUPS Z11, 128(R14); VMOVUPS Z12, 192(R14); MOVL (R14)(BX*4), R9
+#line 93 "kernels.go"
+	LEAQ (DI)(BX*1), SI; MOVQ $4, CX; JMP l1
 l32:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -8864,26 +8924,26 @@ resume1:
 	ADDQ 24(R14), R8; ADDQ 0(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l29
 l33:
 #line 93 "kernels.go"
-	MOVQ R13, DI; MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ R8, DI; JGE l36; MOVQ $16, R10; VMOVUPS volley_HistogramKernel_AVX512Data<>+16(SB), Z8
+	MOVQ 40(SP), DI; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ R8, DI; JGE l36; MOVQ $16, R10; VMOVUPS volley_HistogramKernel_AVX512Data<>+16(SB), Z9
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 24(SI), R9; VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z7; MOVQ 8(SI), BX; MOVQ BX, 24(SP); MOVQ $-1, CX
+	MOVQ 24(SI), R9; VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z8; MOVQ 8(SI), BX; MOVQ $-1, CX
 #line 93 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
 #line 93 "kernels.go"
-	VPBROADCASTD CX, Z5; VPSHUFD $0xf5, Z5, Z6; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K4; VPBROADCASTD BX, Z4; VPBROADCASTQ BX, Z3
+	VPBROADCASTD CX, Z6; VPSHUFD $0xf5, Z6, Z7; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K3; VPBROADCASTD BX, Z4; VPBROADCASTQ BX, Z5
 #line 93 "kernels.go"
 	MOVQ (SI), SI
 l38:
 #line 93 "kernels.go"
-	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K2; VMOVDQU32.Z (R9)(R8*4), K2, Z0
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z9, K2; VMOVDQU32.Z (R9)(R8*4), K2, Z0
 #line 93 "kernels.go"
-	VPMULLD Z7, Z0, Z1; VPMULUDQ Z5, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z4, Z0
+	VPMULLD Z8, Z0, Z1; VPMULUDQ Z6, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z7, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z0, Z4, Z0
 #line 93 "kernels.go"
-	VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K2, K1
+	VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z3; VPMOVZXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1; KSHIFTRQ $8, K2, K1
 #line 93 "kernels.go"
-	VPCMPUQ $5, Z3, Z2, K2, K3; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K3, K1; JNE l39; VMOVUPS Z1, (R14); KMOVW K2, CX
+	VMOVDQU64.Z Z2, K2, Z0; VPMAXUQ Z1, Z0, K1, Z0; VPCMPUQ $5, Z5, Z0, K1; KORTESTB K1, K1; JNE l39; VMOVUPS Z3, (R14); KMOVW K2, CX
 l40:
 #line 93 "kernels.go"
 	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l40; LEAQ 16(R8), R8
@@ -8892,10 +8952,16 @@ l40:
 l37:
 l36:
 #line 93 "kernels.go"
-	MOVQ R13, R8; JMP l34
+	MOVQ 40(SP), R8; JMP l34
 l39:
 #line 93 "kernels.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); MOVL (R14)(BX*4), R10; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
+	VPMOVZXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1
+#line 93 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 93 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ BX, 80(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z0, Z2, K2, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+#line 93 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), R9; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
 l41:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -8914,25 +8980,27 @@ resume3:
 	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 93 "kernels.go"
-	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ R12, 88(SP); MOVQ R13, 96(SP); MOVQ R10, 104(SP); MOVQ R9, 112(SP); MOVQ R11, 120(SP)
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ R12, 88(SP); MOVQ R9, 96(SP); MOVQ R10, 104(SP); MOVQ R11, 112(SP); VMOVUPS Z9, 2048(R14)
 #line 93 "kernels.go"
-	VMOVUPS Z8, 2048(R14); VMOVUPS Z7, 2112(R14); VMOVUPS Z5, 2176(R14); VMOVUPS Z6, 2240(R14); KMOVQ K4, 2304(R14); VMOVUPS Z4, 2368(R14)
+	VMOVUPS Z8, 2112(R14); MOVQ R13, 120(SP); VMOVUPS Z5, 2176(R14); VMOVUPS Z7, 2240(R14); KMOVQ K3, 2304(R14); VMOVUPS Z4, 2368(R14)
 #line 93 "kernels.go"
-	VMOVUPS Z3, 2432(R14); MOVQ DX, 128(SP); MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Z10, 2496(R14); VMOVUPS Z9, 2560(R14)
+	VMOVUPS Z6, 2432(R14); MOVQ DX, 128(SP); MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Z16, 2496(R14); VMOVUPS Z14, 2560(R14)
 #line 93 "kernels.go"
-	KMOVQ K7, 2624(R14); MOVQ CX, 152(SP); MOVQ SI, 160(SP)
+	VMOVUPS Z15, 2624(R14); KMOVQ K2, 2688(R14); VMOVUPS Z13, 2752(R14); VMOVUPS Z17, 2816(R14); MOVQ CX, 152(SP); MOVQ SI, 160(SP)
 #line 93 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 93 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R12
 #line 93 "kernels.go"
-	MOVQ 96(SP), R13; MOVQ 104(SP), R10; MOVQ 112(SP), R9; MOVQ 120(SP), R11; VMOVUPS 2048(R14), Z8; VMOVUPS 2112(R14), Z7; VMOVUPS 2176(R14), Z5
+	MOVQ 96(SP), R9; MOVQ 104(SP), R10; MOVQ 112(SP), R11; VMOVUPS 2048(R14), Z9; VMOVUPS 2112(R14), Z8; MOVQ 120(SP), R13; VMOVUPS 2176(R14), Z5
 #line 93 "kernels.go"
-	VMOVUPS 2240(R14), Z6; KMOVQ 2304(R14), K4; VMOVUPS 2368(R14), Z4; VMOVUPS 2432(R14), Z3; MOVQ 128(SP), DX; MOVQ 136(SP), DI; MOVQ 144(SP), R8
+	VMOVUPS 2240(R14), Z7; KMOVQ 2304(R14), K3; VMOVUPS 2368(R14), Z4; VMOVUPS 2432(R14), Z6; MOVQ 128(SP), DX; MOVQ 136(SP), DI; MOVQ 144(SP), R8
 #line 93 "kernels.go"
-	VMOVUPS 2496(R14), Z10; VMOVUPS 2560(R14), Z9; KMOVQ 2624(R14), K7; MOVQ 152(SP), CX; MOVQ 160(SP), SI; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 2496(R14), Z16; VMOVUPS 2560(R14), Z14; VMOVUPS 2624(R14), Z15; KMOVQ 2688(R14), K2; VMOVUPS 2752(R14), Z13; VMOVUPS 2816(R14), Z17
 #line 93 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 152(SP), CX; MOVQ 160(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 93 "kernels.go"
+	CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 93 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -11560,7 +11628,7 @@ TEXT ·volley_TallyKernel_AVX512(SB), 0, $2992-24
 #line 109 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 109 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 88(SP)
 l4:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -11573,74 +11641,72 @@ l4:
 #line 109 "kernels.go"
 	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 56(BX), BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ DI, R11
 #line 109 "kernels.go"
-	CMPQ CX, BX; CMOVQLT CX, R11; MOVQ DI, SI; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ SI, 48(SP)
+	CMPQ CX, BX; CMOVQLT CX, R11; MOVQ DI, SI; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ SI, 56(SP)
 l7:
 #line 109 "kernels.go"
 	CMPQ R9, R11; JLT l8
 l9:
 #line 109 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R12; MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ R9, R12; JGE l26
+	MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R12; MOVQ 72(SP), BX; MOVQ BX, 96(SP); CMPQ R9, R12; JGE l26
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 109 "kernels.go"
 	MOVQ 160(BX), BX; MOVQ BX, 24(SP)
 #line 110 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), CX
 #line 110 "kernels.go"
-	MOVQ 48(SI), R10; MOVQ 8(SI), BX; MOVQ BX, 72(SP); MOVQ $-1, CX
+	MOVQ 48(CX), R10; MOVQ 8(CX), BX; MOVQ $-1, SI
 #line 110 "kernels.go"
-	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
+	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, SI
 #line 110 "kernels.go"
-	VPBROADCASTD CX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K7; VPBROADCASTD BX, Z7; VPBROADCASTQ BX, Z6
+	VPBROADCASTD SI, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K2; VPBROADCASTD BX, Z7; VPBROADCASTQ BX, Z12
 #line 110 "kernels.go"
-	MOVQ (SI), R8; MOVQ $2, DI
+	MOVQ (CX), R8; MOVQ $2, DI
 #line 111 "kernels.go"
-	VMOVUPS volley_TallyKernel_AVX512Data<>+8(SB), Y11; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), Y10; MOVQ 24(SI), R11
+	VMOVUPS volley_TallyKernel_AVX512Data<>+8(SB), Y11; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), Y10; MOVQ 24(CX), R11
 l28:
 #line 110 "kernels.go"
-	VMOVUPS (R10)(R9*4), Z2; VMOVUPS 64(R10)(R9*4), Z3; VPMULUDQ Z8, Z2, Z4; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z9, Z0, Z1; VPSHUFD $0xf5, Z4, K7, Z1
+	VMOVUPS (R10)(R9*4), Z2; VMOVUPS 64(R10)(R9*4), Z3; VPMULUDQ Z8, Z2, Z4; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z9, Z0, Z1; VPSHUFD $0xf5, Z4, K2, Z1
 #line 110 "kernels.go"
-	VPMULUDQ Z8, Z3, Z4; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z4, K7, Z0; VPMULLD Z1, Z7, Z1; VPMULLD Z0, Z7, Z4
+	VPMULUDQ Z8, Z3, Z4; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z4, K2, Z0; VPMULLD Z1, Z7, Z1; VPMULLD Z0, Z7, Z4
 #line 110 "kernels.go"
-	VPSUBD Z1, Z2, Z0; VPSUBD Z4, Z3, Z1; VPSUBD Z7, Z0, Z2; VPSUBD Z7, Z1, Z3; VPMINUD Z2, Z0, Z4; VPMINUD Z3, Z1, Z5; VPMOVZXDQ Y4, Z3
+	VPSUBD Z1, Z2, Z0; VPSUBD Z4, Z3, Z1; VPSUBD Z7, Z0, Z2; VPSUBD Z7, Z1, Z3; VPMINUD Z2, Z0, Z5; VPMINUD Z3, Z1, Z6; VPMOVZXDQ Y5, Z4
 #line 110 "kernels.go"
-	VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z1; VPMOVZXDQ Y5, Z2; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z0; VPCMPUQ $5, Z6, Z3, K6
+	VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y6, Z3; VEXTRACTI64X4 $1, Z6, Y0; VPMOVZXDQ Y0, Z1; VPMAXUQ Z2, Z4, Z0
 #line 110 "kernels.go"
-	VPCMPUQ $5, Z6, Z1, K4; VPCMPUQ $5, Z6, Z2, K5; VPCMPUQ $5, Z6, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l29
+	VPMAXUQ Z3, Z0, Z0; VPMAXUQ Z1, Z0, Z0; VPCMPUQ $5, Z12, Z0, K1; KORTESTB K1, K1; JNE l29; VMOVUPS Z5, (R14); VMOVUPS Z6, 64(R14)
 #line 110 "kernels.go"
-	VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); MOVQ (R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	MOVQ (R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 8(R14), BX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 8(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 16(R14), BX; MOVL BX, SI
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 16(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 24(R14), BX; MOVL BX, SI; MOVQ DI, CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 24(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 32(R14), BX; MOVL BX, SI; MOVQ DI, CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 32(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 40(R14), BX; MOVL BX, SI; MOVQ DI, CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 40(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 48(R14), BX; MOVL BX, SI; MOVQ DI, CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 48(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 56(R14), BX; MOVL BX, SI; MOVQ DI, CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 56(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 64(R14), BX; MOVL BX, SI; MOVQ DI, CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 64(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 72(R14), BX; MOVL BX, SI; MOVQ DI, CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 72(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 80(R14), BX; MOVL BX, SI; MOVQ DI, CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 80(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 88(R14), BX; MOVL BX, SI; MOVQ DI, CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 88(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 96(R14), BX; MOVL BX, SI; MOVQ DI, CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 96(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 104(R14), BX; MOVL BX, SI; MOVQ DI, CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 104(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 112(R14), BX; MOVL BX, SI; MOVQ DI, CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 112(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 120(R14), BX; MOVL BX, SI; MOVQ DI, CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4); MOVQ 120(R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX
-#line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(BX*4)
+	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4)
 #line 111 "kernels.go"
 	VMOVUPS (R10)(R9*4), Z2; VMOVUPS 64(R10)(R9*4), Z3; VPBROADCASTB R9, Y0; VPADDB Y11, Y0, Y0; VPANDD Y10, Y0, Y0; VPMOVZXBD X0, Z1
 #line 111 "kernels.go"
@@ -11656,17 +11722,17 @@ l30:
 	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l31; PREFETCHT1 2048(R10)(R9*4); PREFETCHT1 2112(R10)(R9*4)
 l31:
 #line 109 "kernels.go"
-	LEAQ 32(R9), R9; CMPQ R9, R12; JGE l27; SUBQ $2828, R13; JGE l28; JMP l32
+	LEAQ 32(R9), R9; CMPQ R9, R12; JGE l27; SUBQ $2824, R13; JGE l28; JMP l32
 l27:
 l26:
 #line 109 "kernels.go"
-	CMPQ R9, 48(SP); JLT l33
+	CMPQ R9, 56(SP); JLT l33
 l34:
 #line 109 "kernels.go"
 	MOVQ 40(SP), BX; MOVQ BX, R11; CMPQ R9, BX; JLT l7
 l6:
 #line 109 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); CMPQ BX, 96(SP); JGE l3; SUBQ $6194, R13; JGE l4; JMP l43
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); CMPQ BX, 88(SP); JGE l3; SUBQ $6190, R13; JGE l4; JMP l43
 l3:
 #line 109 "kernels.go"
 	MOVQ $0, BX
@@ -11676,24 +11742,24 @@ l1:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), R8
 #line 109 "kernels.go"
-	MOVQ DI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ 104(SP), BX; MOVQ BX, 128(R8)
+	MOVQ DI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 109 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 109 "kernels.go"
-	MOVQ R13, 88(SP); MOVQ R9, R10; MOVQ R11, CX; MOVQ CX, 32(SP); MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ R10, CX; JGE l11
+	MOVQ R13, 80(SP); MOVQ R9, R10; MOVQ R11, CX; MOVQ CX, 32(SP); MOVQ 72(SP), BX; MOVQ BX, 96(SP); CMPQ R10, CX; JGE l11
 #line 109 "kernels.go"
-	VMOVUPS volley_TallyKernel_AVX512Data<>+48(SB), Z9
+	VMOVUPS volley_TallyKernel_AVX512Data<>+48(SB), Z10
 #line 110 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 110 "kernels.go"
-	MOVQ 56(CX), BX; MOVQ BX, 72(SP); MOVQ $15, SI; CMPQ BX, SI; CMOVQCS SI, BX; SUBQ $15, BX; MOVQ BX, 64(SP); MOVQ 48(CX), R13; MOVQ 8(CX), BX
+	MOVQ 56(CX), BX; MOVQ BX, 104(SP); MOVQ $15, SI; CMPQ BX, SI; CMOVQCS SI, BX; SUBQ $15, BX; MOVQ BX, 64(SP); MOVQ 48(CX), R13; MOVQ 8(CX), BX
 #line 110 "kernels.go"
-	MOVQ BX, 56(SP); MOVQ $-1, SI
+	MOVQ BX, 48(SP); MOVQ $-1, SI
 #line 110 "kernels.go"
 	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, SI
 #line 110 "kernels.go"
-	VPBROADCASTD SI, Z7; VPSHUFD $0xf5, Z7, Z8; KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K4; VPBROADCASTD BX, Z4; VPBROADCASTQ BX, Z3
+	VPBROADCASTD SI, Z7; VPSHUFD $0xf5, Z7, Z9; KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K3; VPBROADCASTD BX, Z4; VPBROADCASTQ BX, Z8
 #line 110 "kernels.go"
 	MOVQ (CX), R8; MOVQ $2, DI
 #line 111 "kernels.go"
@@ -11702,56 +11768,60 @@ l8:
 	MOVQ 24(CX), R12
 l13:
 #line 109 "kernels.go"
-	MOVQ 32(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K3
+	MOVQ 32(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z10, K2
 #line 110 "kernels.go"
 	MOVQ 64(SP), BX; CMPQ BX, R10; JLS l15
 l16:
 #line 110 "kernels.go"
-	VMOVDQU32.Z (R13)(R10*4), K3, Z1; MOVQ 56(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z8, Z0, Z0
+	VMOVDQU32.Z (R13)(R10*4), K2, Z1; MOVQ 48(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0
 #line 110 "kernels.go"
-	VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2
+	VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z3; VPMOVZXDQ Y3, Z2
 #line 110 "kernels.go"
-	VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z3, Z2, K3, K2; VPCMPUQ $5, Z3, Z0, K1, K1
+	VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1; KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z2, K2, Z0; VPMAXUQ Z1, Z0, K1, Z0; VPCMPUQ $5, Z8, Z0, K1
 #line 110 "kernels.go"
-	KORTESTB K2, K1; JNE l20; VMOVUPS Z1, (R14); KMOVW K3, R9; MOVQ R9, SI
+	KORTESTB K1, K1; JNE l20; VMOVUPS Z3, (R14); KMOVW K2, R9; MOVQ R9, SI
 l21:
 #line 110 "kernels.go"
 	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21
 #line 111 "kernels.go"
-	CMPQ DX, $0; JLS l22; VMOVDQU32.Z (R13)(R10*4), K3, Z1; VPBROADCASTB R10, X0; VPADDB X6, X0, X0; VPANDD X5, X0, X0; VPMOVZXBD X0, Z0
+	CMPQ DX, $0; JLS l22; VMOVDQU32.Z (R13)(R10*4), K2, Z1; VPBROADCASTB R10, X0; VPADDB X6, X0, X0; VPANDD X5, X0, X0; VPMOVZXBD X0, Z0
 #line 111 "kernels.go"
-	VPSLLVD Z0, Z1, Z0; VMOVDQU32.Z Z0, K3, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPORD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPORD Z1, Z0, Z0
+	VPSLLVD Z0, Z1, Z0; VMOVDQU32.Z Z0, K2, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPORD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPORD Z1, Z0, Z0
 #line 111 "kernels.go"
 	VPSHUFD $0x4e, Z0, Z1; VPORD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPORD Z1, Z0, Z0; VMOVQ X0, SI
 l23:
 #line 111 "kernels.go"
 	MOVL (R12), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R12); JNE l23
 #line 109 "kernels.go"
-	LEAQ 16(R10), R10; CMPQ R10, 32(SP); JGE l12; SUBQ $1630, 88(SP); JGE l13; JMP l24
+	LEAQ 16(R10), R10; CMPQ R10, 32(SP); JGE l12; SUBQ $1630, 80(SP); JGE l13; JMP l24
 l12:
 l11:
 #line 109 "kernels.go"
-	MOVQ 88(SP), R13; MOVQ R11, R9; CMPQ R11, 40(SP); JEQ l6; JMP l9
+	MOVQ 80(SP), R13; MOVQ R11, R9; CMPQ R11, 40(SP); JEQ l6; JMP l9
 l15:
 #line 110 "kernels.go"
-	KMOVW K3, CX
+	KMOVW K2, CX
 l17:
 #line 110 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 72(SP); JCS l18; MOVQ SI, DI; MOVQ $2, CX; JMP l1
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 104(SP); JCS l18; MOVQ SI, DI; MOVQ $2, CX; JMP l1
 l18:
 #line 110 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 110 "kernels.go"
-	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ BX, 72(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
+	KMOVW K2, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ BX, 104(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
 l20:
 #line 110 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); MOVL (R14)(CX*4), DI; MOVQ 56(SP), BX; MOVQ BX, 72(SP)
+	VPMOVZXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1
 #line 110 "kernels.go"
-	LEAQ (R10)(CX*1), SI; MOVQ $4, CX; JMP l1
+	MOVQ args+8(FP), BX
+#line 110 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ BX, 104(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z0, Z2, K2, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+#line 110 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), DI; LEAQ (R10)(BX*1), SI; MOVQ $4, CX; JMP l1
 l22:
 #line 111 "kernels.go"
-	TZCNTQ R9, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ DX, 72(SP); LEAQ (R10)(CX*1), SI; MOVQ $5, CX; JMP l1
+	TZCNTQ R9, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ DX, 104(SP); LEAQ (R10)(CX*1), SI; MOVQ $5, CX; JMP l1
 l24:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -11761,12 +11831,18 @@ resume0:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R13; ADDQ 0(R14), R8; ADDQ 24(R14), R12; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l13
+	ADDQ 48(R14), R13; ADDQ 0(R14), R8; ADDQ 24(R14), R12; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l13
 l29:
 #line 110 "kernels.go"
-	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14)
+	VPMOVZXDQ Y5, Z4; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y6, Z3; VEXTRACTI64X4 $1, Z6, Y0; VPMOVZXDQ Y0, Z1
 #line 110 "kernels.go"
-	MOVL (R14)(BX*4), DI; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
+	MOVQ args+8(FP), BX
+#line 110 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ BX, 104(SP); VPBROADCASTQ BX, Z0; VPCMPUQ $5, Z0, Z4, K4; VPCMPUQ $5, Z0, Z2, K2; VPCMPUQ $5, Z0, Z3, K3
+#line 110 "kernels.go"
+	VPCMPUQ $5, Z0, Z1, K1; KUNPCKBW K4, K2, K2; KUNPCKBW K3, K1, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z5, (R14)
+#line 110 "kernels.go"
+	VMOVUPS Z6, 64(R14); MOVL (R14)(BX*4), DI; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
 l32:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -11779,28 +11855,30 @@ resume1:
 	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l28
 l33:
 #line 109 "kernels.go"
-	MOVQ 48(SP), R12; MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ R9, R12; JGE l36; VMOVUPS volley_TallyKernel_AVX512Data<>+48(SB), Z9
+	MOVQ 56(SP), R12; MOVQ 72(SP), BX; MOVQ BX, 96(SP); CMPQ R9, R12; JGE l36; VMOVUPS volley_TallyKernel_AVX512Data<>+48(SB), Z10
 #line 110 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), CX
 #line 110 "kernels.go"
-	MOVQ 48(SI), R11; MOVQ 8(SI), BX; MOVQ BX, 72(SP); MOVQ $-1, CX
+	MOVQ 48(CX), R11; MOVQ 8(CX), BX; MOVQ $-1, SI
 #line 110 "kernels.go"
-	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
+	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, SI
 #line 110 "kernels.go"
-	VPBROADCASTD CX, Z7; VPSHUFD $0xf5, Z7, Z8; KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K4; VPBROADCASTD BX, Z4; VPBROADCASTQ BX, Z3
+	VPBROADCASTD SI, Z7; VPSHUFD $0xf5, Z7, Z9; KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K3; VPBROADCASTD BX, Z4; VPBROADCASTQ BX, Z8
 #line 110 "kernels.go"
-	MOVQ (SI), R8; MOVQ $2, DI
+	MOVQ (CX), R8; MOVQ $2, DI
 #line 111 "kernels.go"
-	VMOVUPS volley_TallyKernel_AVX512Data<>+112(SB), X6; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), X5; MOVQ 24(SI), R10
+	VMOVUPS volley_TallyKernel_AVX512Data<>+112(SB), X6; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), X5; MOVQ 24(CX), R10
 l38:
 #line 109 "kernels.go"
-	MOVQ R12, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K2
+	MOVQ R12, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z10, K2
 #line 110 "kernels.go"
-	VMOVDQU32.Z (R11)(R9*4), K2, Z1; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z8, Z0, Z0; VPSHUFD $0xf5, Z2, K4, Z0
+	VMOVDQU32.Z (R11)(R9*4), K2, Z1; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0
 #line 110 "kernels.go"
-	VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0
+	VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z3; VPMOVZXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1
 #line 110 "kernels.go"
-	KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z3, Z2, K2, K3; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K3, K1; JNE l39; VMOVUPS Z1, (R14); KMOVW K2, SI
+	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z2, K2, Z0; VPMAXUQ Z1, Z0, K1, Z0; VPCMPUQ $5, Z8, Z0, K1; KORTESTB K1, K1; JNE l39; VMOVUPS Z3, (R14)
+#line 110 "kernels.go"
+	KMOVW K2, SI
 l40:
 #line 110 "kernels.go"
 	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l40
@@ -11818,10 +11896,16 @@ l41:
 l37:
 l36:
 #line 109 "kernels.go"
-	MOVQ 48(SP), R9; JMP l34
+	MOVQ 56(SP), R9; JMP l34
 l39:
 #line 110 "kernels.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); MOVL (R14)(BX*4), DI; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
+	VPMOVZXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1
+#line 110 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 110 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ BX, 104(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z0, Z2, K2, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+#line 110 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), DI; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
 l42:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -11840,23 +11924,23 @@ resume3:
 	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 109 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R11, 112(SP); MOVQ R10, 120(SP); VMOVUPS Z9, 2048(R14); MOVQ R13, 128(SP); VMOVUPS Z7, 2112(R14)
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R11, 112(SP); MOVQ R10, 120(SP); VMOVUPS Z10, 2048(R14); MOVQ R13, 128(SP); VMOVUPS Z7, 2112(R14)
 #line 109 "kernels.go"
-	VMOVUPS Z8, 2176(R14); KMOVQ K4, 2240(R14); VMOVUPS Z4, 2304(R14); VMOVUPS Z3, 2368(R14); MOVQ R8, 136(SP); MOVQ DI, 144(SP); MOVQ DX, 152(SP)
+	VMOVUPS Z9, 2176(R14); KMOVQ K3, 2240(R14); VMOVUPS Z4, 2304(R14); VMOVUPS Z8, 2368(R14); MOVQ R8, 136(SP); MOVQ DI, 144(SP); MOVQ DX, 152(SP)
 #line 109 "kernels.go"
-	VMOVUPS Z6, 2432(R14); VMOVUPS X5, 2496(R14); MOVQ R12, 160(SP); MOVQ R9, 168(SP); KMOVQ K7, 2560(R14); VMOVUPS Y11, 2624(R14)
+	VMOVUPS X6, 2432(R14); VMOVUPS X5, 2496(R14); MOVQ R12, 160(SP); MOVQ R9, 168(SP); KMOVQ K2, 2560(R14); VMOVUPS Z12, 2624(R14)
 #line 109 "kernels.go"
-	VMOVUPS Y10, 2688(R14)
+	VMOVUPS Y11, 2688(R14)
 #line 109 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 109 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R11
 #line 109 "kernels.go"
-	MOVQ 120(SP), R10; VMOVUPS 2048(R14), Z9; MOVQ 128(SP), R13; VMOVUPS 2112(R14), Z7; VMOVUPS 2176(R14), Z8; KMOVQ 2240(R14), K4
+	MOVQ 120(SP), R10; VMOVUPS 2048(R14), Z10; MOVQ 128(SP), R13; VMOVUPS 2112(R14), Z7; VMOVUPS 2176(R14), Z9; KMOVQ 2240(R14), K3
 #line 109 "kernels.go"
-	VMOVUPS 2304(R14), Z4; VMOVUPS 2368(R14), Z3; MOVQ 136(SP), R8; MOVQ 144(SP), DI; MOVQ 152(SP), DX; VMOVUPS 2432(R14), Z6
+	VMOVUPS 2304(R14), Z4; VMOVUPS 2368(R14), Z8; MOVQ 136(SP), R8; MOVQ 144(SP), DI; MOVQ 152(SP), DX; VMOVUPS 2432(R14), X6
 #line 109 "kernels.go"
-	VMOVUPS 2496(R14), X5; MOVQ 160(SP), R12; MOVQ 168(SP), R9; KMOVQ 2560(R14), K7; VMOVUPS 2624(R14), Y11; VMOVUPS 2688(R14), Y10
+	VMOVUPS 2496(R14), X5; MOVQ 160(SP), R12; MOVQ 168(SP), R9; KMOVQ 2560(R14), K2; VMOVUPS 2624(R14), Z12; VMOVUPS 2688(R14), Y11
 #line 109 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -12915,21 +12999,21 @@ l17:
 	MOVQ CX, BX; SUBQ $109, SI; JGE l17; JMP l18
 l16:
 #line 143 "kernels.go"
-	VPOR Y10, Y9, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l21; VPMASKMOVD Y11, Y9, (R8)(DI*4); VPMASKMOVD Y12, Y10, 32(R8)(DI*4)
-l21:
-#line 138 "kernels.go"
-	CMPQ AX, $1048576; JLE l22; PREFETCHT1 2048(R8)(DI*4)
+	VPOR Y10, Y9, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l22; VPMASKMOVD Y11, Y9, (R8)(DI*4); VPMASKMOVD Y12, Y10, 32(R8)(DI*4)
 l22:
 #line 138 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R13; JGE l8; SUBQ $266, SI; JGE l9; JMP l23
+	CMPQ AX, $1048576; JLE l24; PREFETCHT1 2048(R8)(DI*4)
+l24:
+#line 138 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, R13; JGE l8; SUBQ $266, SI; JGE l9; JMP l25
 l8:
 l7:
 l6:
 #line 138 "kernels.go"
-	CMPQ DI, 40(SP); JLT l24
-l25:
+	CMPQ DI, 40(SP); JLT l26
+l27:
 #line 138 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); CMPQ BX, 64(SP); JGE l3; SUBQ $449, SI; JGE l4; JMP l40
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); CMPQ BX, 64(SP); JGE l3; SUBQ $449, SI; JGE l4; JMP l42
 l3:
 #line 138 "kernels.go"
 	MOVQ $0, BX
@@ -12968,7 +13052,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
 	ADDQ 16(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l17
-l23:
+l25:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
@@ -12978,9 +13062,9 @@ resume1:
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
 	ADDQ 16(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
-l24:
+l26:
 #line 138 "kernels.go"
-	MOVQ SI, R8; MOVQ DI, SI; MOVQ 40(SP), R12; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ SI, R12; JGE l27; MOVQ $8, R10
+	MOVQ SI, R8; MOVQ DI, SI; MOVQ 40(SP), R12; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ SI, R12; JGE l29; MOVQ $8, R10
 #line 138 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y8
 #line 140 "kernels.go"
@@ -12991,45 +13075,45 @@ l24:
 	MOVQ (BX), R11; MOVQ $-1, DX; MOVQ 24(BX), DI; MOVQ DI, 24(SP); MOVQ $7, CX; CMPQ DI, CX; CMOVQCS CX, DI; SUBQ $7, DI; MOVQ 16(BX), R13
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+72(SB), Y5; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+80(SB), Y4
-l29:
+l31:
 #line 138 "kernels.go"
 	MOVQ R12, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y8, Y0, Y1
 #line 140 "kernels.go"
 	MOVQ AX, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQHI R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPEQD Y0, Y7, Y0; VPAND Y0, Y1, Y0
 #line 140 "kernels.go"
-	VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l30
+	VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l32
 #line 142 "kernels.go"
 	MOVQ R11, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQHI R10, BX; CMPQ R11, SI; CMOVQLT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y7, Y0, Y3
 #line 142 "kernels.go"
 	LEAQ (R13)(SI*4), CX
-l32:
+l34:
 #line 142 "kernels.go"
-	VPANDN Y1, Y3, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l31; CMPQ DI, SI; JLS l34
-l35:
+	VPANDN Y1, Y3, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l33; CMPQ DI, SI; JLS l36
+l37:
 #line 142 "kernels.go"
-	VPMASKMOVD (CX), Y2, Y0; VPCMPGTD Y0, Y6, Y1; VPANDN Y2, Y1, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l31
+	VPMASKMOVD (CX), Y2, Y0; VPCMPGTD Y0, Y6, Y1; VPANDN Y2, Y1, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l33
 #line 143 "kernels.go"
 	VPADDD Y5, Y0, Y0; VPAND Y4, Y0, Y0; VPMASKMOVD Y0, Y1, (CX)
 #line 142 "kernels.go"
-	SUBQ $44, R8; JGE l32; JMP l38
-l31:
+	SUBQ $44, R8; JGE l34; JMP l40
+l33:
 #line 138 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, R12; JGE l28; SUBQ $119, R8; JGE l29; JMP l39
-l28:
-l27:
-#line 138 "kernels.go"
-	MOVQ R8, SI; JMP l25
+	LEAQ 8(SI), SI; CMPQ SI, R12; JGE l30; SUBQ $119, R8; JGE l31; JMP l41
 l30:
+l29:
+#line 138 "kernels.go"
+	MOVQ R8, SI; JMP l27
+l32:
 #line 140 "kernels.go"
 	TZCNTQ BX, DI; MOVQ $0, CX; MOVQ CX, BX; MOVQ CX, 24(SP); LEAQ (SI)(DI*1), R9; MOVQ $2, CX; JMP l1
-l34:
 l36:
-#line 142 "kernels.go"
-	TZCNTQ BX, R9; LEAQ (SI)(R9*1), R9; CMPQ R9, 24(SP); JCS l37; MOVQ R9, BX; MOVQ $3, CX; JMP l1
-l37:
-#line 142 "kernels.go"
-	BLSRQ BX, R9; MOVQ R9, BX; CMPQ R9, $0; JNE l36; JMP l35
 l38:
+#line 142 "kernels.go"
+	TZCNTQ BX, R9; LEAQ (SI)(R9*1), R9; CMPQ R9, 24(SP); JCS l39; MOVQ R9, BX; MOVQ $3, CX; JMP l1
+l39:
+#line 142 "kernels.go"
+	BLSRQ BX, R9; MOVQ R9, BX; CMPQ R9, $0; JNE l38; JMP l37
+l40:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
@@ -13038,8 +13122,8 @@ resume2:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), R13; ADDQ 16(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l32
-l39:
+	ADDQ 16(R14), R13; ADDQ 16(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
+l41:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
@@ -13048,8 +13132,8 @@ resume3:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), R13; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l29
-l40:
+	ADDQ 16(R14), R13; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
+l42:
 #line 138 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -13166,21 +13250,21 @@ l17:
 	VPBLENDMD Z0, Z2, K5, Z2; VPBLENDMD Z1, Z3, K4, Z3; MOVQ CX, BX; SUBQ $79, SI; JGE l17; JMP l18
 l16:
 #line 143 "kernels.go"
-	KORTESTW K6, K7; JEQ l21; VMOVDQU32 Z2, K6, (R8)(DI*4); VMOVDQU32 Z3, K7, 64(R8)(DI*4)
-l21:
-#line 138 "kernels.go"
-	MOVQ 80(SP), BX; CMPQ BX, $1048576; JLE l22; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
+	KORTESTW K6, K7; JEQ l22; VMOVDQU32 Z2, K6, (R8)(DI*4); VMOVDQU32 Z3, K7, 64(R8)(DI*4)
 l22:
 #line 138 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, AX; JGE l8; SUBQ $193, SI; JGE l9; JMP l23
+	MOVQ 80(SP), BX; CMPQ BX, $1048576; JLE l24; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
+l24:
+#line 138 "kernels.go"
+	LEAQ 32(DI), DI; CMPQ DI, AX; JGE l8; SUBQ $193, SI; JGE l9; JMP l25
 l8:
 l7:
 l6:
 #line 138 "kernels.go"
-	CMPQ DI, 48(SP); JLT l24
-l25:
+	CMPQ DI, 48(SP); JLT l26
+l27:
 #line 138 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); CMPQ BX, 64(SP); JGE l3; SUBQ $343, SI; JGE l4; JMP l40
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); CMPQ BX, 64(SP); JGE l3; SUBQ $343, SI; JGE l4; JMP l42
 l3:
 #line 138 "kernels.go"
 	MOVQ $0, BX
@@ -13215,7 +13299,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
 	ADDQ 16(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l17
-l23:
+l25:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
@@ -13225,9 +13309,9 @@ resume1:
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
 	ADDQ 16(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
-l24:
+l26:
 #line 138 "kernels.go"
-	MOVQ SI, R8; MOVQ DI, CX; MOVQ 48(SP), R12; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ CX, R12; JGE l27; MOVQ $16, R10
+	MOVQ SI, R8; MOVQ DI, CX; MOVQ 48(SP), R12; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ CX, R12; JGE l29; MOVQ $16, R10
 #line 138 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z6
 #line 140 "kernels.go"
@@ -13238,43 +13322,43 @@ l24:
 	MOVQ (BX), R11; MOVQ $-1, DX; MOVQ 24(BX), SI; MOVQ SI, 32(SP); MOVQ $15, DI; CMPQ SI, DI; CMOVQCS DI, SI; SUBQ $15, SI; MOVQ 16(BX), R13
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+128(SB), Z3; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+136(SB), Z2
-l29:
+l31:
 #line 138 "kernels.go"
 	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z6, K1
 #line 140 "kernels.go"
-	MOVQ AX, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQHI R10, BX; VPBROADCASTD BX, Z0; VPCMPD $0, Z0, Z4, K1, K2; KORTESTW K2, K2; JNE l30
+	MOVQ AX, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQHI R10, BX; VPBROADCASTD BX, Z0; VPCMPD $0, Z0, Z4, K1, K2; KORTESTW K2, K2; JNE l32
 #line 142 "kernels.go"
 	MOVQ R11, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQHI R10, BX; CMPQ R11, CX; CMOVQLT DX, BX; VPBROADCASTD BX, Z1; LEAQ (R13)(CX*4), BX
-l32:
+l34:
 #line 142 "kernels.go"
-	VPCMPD $2, Z4, Z1, K1, K1; KORTESTW K1, K1; JEQ l31; CMPQ SI, CX; JLS l34
-l35:
+	VPCMPD $2, Z4, Z1, K1, K1; KORTESTW K1, K1; JEQ l33; CMPQ SI, CX; JLS l36
+l37:
 #line 142 "kernels.go"
-	VMOVDQU32.Z (BX), K1, Z0; VPCMPD $2, Z0, Z5, K1, K1; KORTESTW K1, K1; JEQ l31
+	VMOVDQU32.Z (BX), K1, Z0; VPCMPD $2, Z0, Z5, K1, K1; KORTESTW K1, K1; JEQ l33
 #line 143 "kernels.go"
 	VPADDD Z3, Z0, Z0; VPANDD Z2, Z0, Z0; VMOVDQU32 Z0, K1, (BX)
 #line 142 "kernels.go"
-	SUBQ $25, R8; JGE l32; JMP l38
-l31:
+	SUBQ $25, R8; JGE l34; JMP l40
+l33:
 #line 138 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R12; JGE l28; SUBQ $86, R8; JGE l29; JMP l39
-l28:
-l27:
-#line 138 "kernels.go"
-	MOVQ R8, SI; JMP l25
+	LEAQ 16(CX), CX; CMPQ CX, R12; JGE l30; SUBQ $86, R8; JGE l31; JMP l41
 l30:
+l29:
+#line 138 "kernels.go"
+	MOVQ R8, SI; JMP l27
+l32:
 #line 140 "kernels.go"
 	KMOVW K2, BX; TZCNTQ BX, DI; MOVQ $0, SI; MOVQ SI, BX; MOVQ SI, 32(SP); LEAQ (CX)(DI*1), DI; MOVQ $2, CX; JMP l1
-l34:
-#line 142 "kernels.go"
-	KMOVW K1, R9
 l36:
 #line 142 "kernels.go"
-	TZCNTQ R9, DI; LEAQ (CX)(DI*1), DI; CMPQ DI, 32(SP); JCS l37; MOVQ DI, BX; MOVQ $3, CX; JMP l1
-l37:
-#line 142 "kernels.go"
-	BLSRQ R9, DI; MOVQ DI, R9; CMPQ DI, $0; JNE l36; JMP l35
+	KMOVW K1, R9
 l38:
+#line 142 "kernels.go"
+	TZCNTQ R9, DI; LEAQ (CX)(DI*1), DI; CMPQ DI, 32(SP); JCS l39; MOVQ DI, BX; MOVQ $3, CX; JMP l1
+l39:
+#line 142 "kernels.go"
+	BLSRQ R9, DI; MOVQ DI, R9; CMPQ DI, $0; JNE l38; JMP l37
+l40:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
@@ -13283,8 +13367,8 @@ resume2:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), R13; ADDQ 16(R14), BX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l32
-l39:
+	ADDQ 16(R14), R13; ADDQ 16(R14), BX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
+l41:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
@@ -13293,8 +13377,8 @@ resume3:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), R13; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l29
-l40:
+	ADDQ 16(R14), R13; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
+l42:
 #line 138 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:

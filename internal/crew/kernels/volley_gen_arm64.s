@@ -2588,7 +2588,7 @@ l46:
 	CMP R5, R1; BLT l47
 l48:
 #line 46 "kernels.go"
-	MOVD R4, R2; SUB $31, R20, R0; MOVD R0, R14; MOVD R21, R3; CMP R14, R1; BGE l106; MOVD $524288, R9
+	MOVD R4, R2; SUB $31, R20, R0; MOVD R0, R14; MOVD R21, R3; CMP R14, R1; BGE l108; MOVD $524288, R9
 #line 46 "kernels.go"
 	MOVD task+0(FP), R4
 #line 46 "kernels.go"
@@ -2611,7 +2611,7 @@ l48:
 	MOVD 0(R11), R0; ADD R3<<2, R0, R3
 #line 63 "kernels.go"
 	FMOVQ 16(R25), F16
-l108:
+l110:
 #line 49 "kernels.go"
 	ADD R1<<2, R13, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10; FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F13
 #line 49 "kernels.go"
@@ -2637,7 +2637,7 @@ l108:
 #line 54 "kernels.go"
 	WORD $0x6ea685ce /* sub v14.4s, v14.4s, v6.4s */; WORD $0x6ea785ef /* sub v15.4s, v15.4s, v7.4s */
 #line 56 "kernels.go"
-	CMP $0, R7; BLE l110
+	CMP $0, R7; BLE l112
 #line 57 "kernels.go"
 	ADD R1<<2, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5
 #line 57 "kernels.go"
@@ -2648,12 +2648,12 @@ l108:
 	WORD $0x4ea4858c /* add v12.4s, v12.4s, v4.4s */; WORD $0x4ea585ad /* add v13.4s, v13.4s, v5.4s */
 #line 57 "kernels.go"
 	WORD $0x4ea685ce /* add v14.4s, v14.4s, v6.4s */; WORD $0x4ea785ef /* add v15.4s, v15.4s, v7.4s */
-l110:
+l112:
 #line 59 "kernels.go"
-	CMP R6, R7; BGE l112
+	CMP R6, R7; BGE l114
 #line 60 "kernels.go"
-	CMP R8, R9; BGE l113; ADD R1<<2, R4, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
-l113:
+	CMP R8, R9; BGE l115; ADD R1<<2, R4, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l115:
 #line 60 "kernels.go"
 	ADD R1<<2, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 60 "kernels.go"
@@ -2664,7 +2664,7 @@ l113:
 	WORD $0x6ea4858c /* sub v12.4s, v12.4s, v4.4s */; WORD $0x6ea585ad /* sub v13.4s, v13.4s, v5.4s */
 #line 60 "kernels.go"
 	WORD $0x6ea685ce /* sub v14.4s, v14.4s, v6.4s */; WORD $0x6ea785ef /* sub v15.4s, v15.4s, v7.4s */
-l112:
+l114:
 #line 62 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); FMOVQ F10, 32(R0); FMOVQ F11, 48(R0); FMOVQ F12, 64(R0); FMOVQ F13, 80(R0)
 #line 62 "kernels.go"
@@ -2690,17 +2690,17 @@ l112:
 #line 46 "kernels.go"
 	WORD $0x4e24d631 /* fadd v17.4s, v17.4s, v4.4s */; WORD $0x4e25d652 /* fadd v18.4s, v18.4s, v5.4s */
 #line 46 "kernels.go"
-	WORD $0x4e26d673 /* fadd v19.4s, v19.4s, v6.4s */; WORD $0x4e27d694 /* fadd v20.4s, v20.4s, v7.4s */; CMP R8, R9; BGE l114; ADD $2048, R0, R17
+	WORD $0x4e26d673 /* fadd v19.4s, v19.4s, v6.4s */; WORD $0x4e27d694 /* fadd v20.4s, v20.4s, v7.4s */; CMP R8, R9; BGE l116; ADD $2048, R0, R17
 #line 46 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
-l114:
+l116:
 #line 46 "kernels.go"
-	ADD $32, R1, R1; CMP R14, R1; BGE l107; SUB $399, R2, R2; TBZ $63, R2, l108; JMP l115
-l107:
-l106:
+	ADD $32, R1, R1; CMP R14, R1; BGE l109; SUB $399, R2, R2; TBZ $63, R2, l110; JMP l117
+l109:
+l108:
 #line 46 "kernels.go"
-	MOVD R2, R4; CMP R20, R1; BLT l116
-l117:
+	MOVD R2, R4; CMP R20, R1; BLT l118
+l119:
 #line 46 "kernels.go"
 	MOVD R19, R5; CMP R19, R1; BLT l46
 l45:
@@ -2715,15 +2715,15 @@ l45:
 #line 46 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 46 "kernels.go"
-	ADD $1, R22, R22; RBIT R22, R0; CLZ R0, R0; SUB R0, R15, R1; MOVD $0, R0; CMP R23, R19; CSEL EQ, R0, R1, R1; CMP R15, R1; BGE l139
-l140:
+	ADD $1, R22, R22; RBIT R22, R0; CLZ R0, R0; SUB R0, R15, R1; MOVD $0, R0; CMP R23, R19; CSEL EQ, R0, R1, R1; CMP R15, R1; BGE l141
+l142:
 #line 46 "kernels.go"
-	SUB $1, R15, R15; LSL $2, R15, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R15, R1; BLT l140
-l139:
+	SUB $1, R15, R15; LSL $2, R15, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R15, R1; BLT l142
+l141:
 #line 46 "kernels.go"
 	CMP R23, R19; BEQ l43; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R15; MOVD R19, R1; SUB $1353, R4, R4; TBZ $63, R4, l44
 #line 46 "kernels.go"
-	JMP l141
+	JMP l143
 l43:
 #line 46 "kernels.go"
 	MOVD task+0(FP), R0
@@ -2731,7 +2731,7 @@ l43:
 	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R21, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R21, R21
 l5:
 #line 46 "kernels.go"
-	MOVD 408(RSP), R0; CMP R0, R21; BGE l3; SUB $2272, R4, R4; TBZ $63, R4, l4; JMP l142
+	MOVD 408(RSP), R0; CMP R0, R21; BGE l3; SUB $2272, R4, R4; TBZ $63, R4, l4; JMP l144
 l3:
 #line 46 "kernels.go"
 	MOVD $0, R0
@@ -2936,15 +2936,15 @@ l59:
 #line 50 "kernels.go"
 	WORD $0x4ea034e0 /* cmgt v0.4s, v7.4s, v0.4s */; VMOV V2.B16, V3.B16; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
 #line 50 "kernels.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l62
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l63
 #line 51 "kernels.go"
-	SUB $1, R6, R0; CMP R0, R7; BLS l64
-l65:
+	SUB $1, R6, R0; CMP R0, R7; BLS l66
+l67:
 #line 51 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 51 "kernels.go"
-	CBNZ R0, l68; ADD R3<<2, R12, R0; FMOVQ -4(R0), F0; JMP l69
-l68:
+	CBNZ R0, l70; ADD R3<<2, R12, R0; FMOVQ -4(R0), F0; JMP l71
+l70:
 #line 51 "kernels.go"
 	ADD R3<<2, R12, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 51 "kernels.go"
@@ -2953,20 +2953,20 @@ l68:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 51 "kernels.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l69:
+l71:
 #line 51 "kernels.go"
 	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
 #line 50 "kernels.go"
 	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
-l62:
+l63:
 #line 53 "kernels.go"
-	MOVD 48(RSP), R0; CMP $0, R0; BLE l71
+	MOVD 48(RSP), R0; CMP $0, R0; BLE l73
 #line 54 "kernels.go"
-	MOVD 80(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l73
-l74:
+	MOVD 80(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l75
+l76:
 #line 54 "kernels.go"
-	CBNZ R4, l77; MOVD 112(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l78
-l77:
+	CBNZ R4, l79; MOVD 112(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l80
+l79:
 #line 54 "kernels.go"
 	MOVD 112(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 54 "kernels.go"
@@ -2977,18 +2977,18 @@ l77:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 54 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l78:
+l80:
 #line 54 "kernels.go"
 	WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */
-l71:
+l73:
 #line 56 "kernels.go"
-	CMP $0, R10; BLE l80
+	CMP $0, R10; BLE l82
 #line 57 "kernels.go"
-	MOVD 72(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l82
-l83:
+	MOVD 72(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l84
+l85:
 #line 57 "kernels.go"
-	CBNZ R4, l86; MOVD 104(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l87
-l86:
+	CBNZ R4, l88; MOVD 104(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l89
+l88:
 #line 57 "kernels.go"
 	MOVD 104(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 57 "kernels.go"
@@ -2999,18 +2999,18 @@ l86:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 57 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l87:
+l89:
 #line 57 "kernels.go"
 	WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */
-l80:
+l82:
 #line 59 "kernels.go"
-	MOVD 496(RSP), R0; CMP R0, R10; BGE l89
+	MOVD 496(RSP), R0; CMP R0, R10; BGE l91
 #line 60 "kernels.go"
-	MOVD 64(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l91
-l92:
+	MOVD 64(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l93
+l94:
 #line 60 "kernels.go"
-	CBNZ R4, l95; MOVD 88(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l96
-l95:
+	CBNZ R4, l97; MOVD 88(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l98
+l97:
 #line 60 "kernels.go"
 	MOVD 88(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 60 "kernels.go"
@@ -3021,16 +3021,16 @@ l95:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 60 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l96:
+l98:
 #line 60 "kernels.go"
 	WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */
-l89:
+l91:
 #line 62 "kernels.go"
-	CMP R6, R24; BLS l98
-l99:
+	CMP R6, R24; BLS l100
+l101:
 #line 62 "kernels.go"
-	CBNZ R4, l102; ADD R3<<2, R9, R0; FMOVQ F3, 0(R0); JMP l103
-l102:
+	CBNZ R4, l104; ADD R3<<2, R9, R0; FMOVQ F3, 0(R0); JMP l105
+l104:
 #line 62 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 62 "kernels.go"
@@ -3039,7 +3039,7 @@ l102:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 62 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l103:
+l105:
 #line 63 "kernels.go"
 	WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; WORD $0x6e25fc00 /* fdiv v0.4s, v0.4s, v5.4s */
 #line 46 "kernels.go"
@@ -3047,7 +3047,7 @@ l103:
 #line 46 "kernels.go"
 	VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16; VMOV V17.B16, V24.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V20.B16, V19.B16
 #line 46 "kernels.go"
-	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R11, R3; BGE l51; SUB $434, R8, R8; TBZ $63, R8, l52; JMP l104
+	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R11, R3; BGE l51; SUB $434, R8, R8; TBZ $63, R8, l52; JMP l106
 l51:
 l50:
 #line 46 "kernels.go"
@@ -3065,78 +3065,78 @@ l56:
 l57:
 #line 49 "kernels.go"
 	MOVD 472(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 472(RSP); CBNZ R1, l56; JMP l55
-l64:
+l66:
 #line 51 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 51 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 296(RSP)
-l66:
+l68:
 #line 51 "kernels.go"
 	MOVD 296(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 488(RSP); ADD R0, R6, R0; SUB $1, R0, R1; MOVD R1, 416(RSP); MOVD 392(RSP), R0
 #line 51 "kernels.go"
-	CMP R0, R1; BLO l67; MOVD 488(RSP), R0; ADD R0, R3, R1; JMP l1
-l67:
+	CMP R0, R1; BLO l69; MOVD 488(RSP), R0; ADD R0, R3, R1; JMP l1
+l69:
 #line 51 "kernels.go"
-	MOVD 296(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 296(RSP); CBNZ R1, l66; JMP l65
-l73:
+	MOVD 296(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 296(RSP); CBNZ R1, l68; JMP l67
+l75:
 #line 54 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 54 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 360(RSP)
-l75:
+l77:
 #line 54 "kernels.go"
 	MOVD 360(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 328(RSP); ADD R0, R2, R0; MOVD R0, 416(RSP); MOVD 392(RSP), R0; MOVD 416(RSP), R1
 #line 54 "kernels.go"
-	CMP R0, R1; BLO l76; MOVD 328(RSP), R0; ADD R0, R3, R1; MOVD R13, 384(RSP); JMP l1
-l76:
+	CMP R0, R1; BLO l78; MOVD 328(RSP), R0; ADD R0, R3, R1; MOVD R13, 384(RSP); JMP l1
+l78:
 #line 54 "kernels.go"
 	MOVD 360(RSP), R1; SUB $1, R1, R0; MOVD R0, 448(RSP); MOVD 448(RSP), R0; AND R0, R1, R0; MOVD R0, 424(RSP); MOVD 424(RSP), R1
 #line 54 "kernels.go"
-	MOVD R1, 360(RSP); MOVD 424(RSP), R0; CBNZ R0, l75; JMP l74
-l82:
+	MOVD R1, 360(RSP); MOVD 424(RSP), R0; CBNZ R0, l77; JMP l76
+l84:
 #line 57 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 57 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 368(RSP)
-l84:
+l86:
 #line 57 "kernels.go"
 	MOVD 368(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 336(RSP); ADD R0, R2, R0; MOVD R0, 416(RSP); MOVD 392(RSP), R0; MOVD 416(RSP), R1
 #line 57 "kernels.go"
-	CMP R0, R1; BLO l85; MOVD 336(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 384(RSP); JMP l1
-l85:
+	CMP R0, R1; BLO l87; MOVD 336(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 384(RSP); JMP l1
+l87:
 #line 57 "kernels.go"
 	MOVD 368(RSP), R1; SUB $1, R1, R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0; AND R0, R1, R0; MOVD R0, 432(RSP); MOVD 432(RSP), R1
 #line 57 "kernels.go"
-	MOVD R1, 368(RSP); MOVD 432(RSP), R0; CBNZ R0, l84; JMP l83
-l91:
+	MOVD R1, 368(RSP); MOVD 432(RSP), R0; CBNZ R0, l86; JMP l85
+l93:
 #line 60 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 60 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 376(RSP)
-l93:
+l95:
 #line 60 "kernels.go"
 	MOVD 376(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 344(RSP); ADD R0, R2, R0; MOVD R0, 416(RSP); MOVD 392(RSP), R0; MOVD 416(RSP), R1
 #line 60 "kernels.go"
-	CMP R0, R1; BLO l94; MOVD 344(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 384(RSP); JMP l1
-l94:
+	CMP R0, R1; BLO l96; MOVD 344(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 384(RSP); JMP l1
+l96:
 #line 60 "kernels.go"
 	MOVD 376(RSP), R1; SUB $1, R1, R0; MOVD R0, 464(RSP); MOVD 464(RSP), R0; AND R0, R1, R0; MOVD R0, 440(RSP); MOVD 440(RSP), R1
 #line 60 "kernels.go"
-	MOVD R1, 376(RSP); MOVD 440(RSP), R0; CBNZ R0, l93; JMP l92
-l98:
+	MOVD R1, 376(RSP); MOVD 440(RSP), R0; CBNZ R0, l95; JMP l94
+l100:
 #line 62 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 62 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 272(RSP)
-l100:
+l102:
 #line 62 "kernels.go"
-	MOVD 272(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 480(RSP); ADD R0, R6, R1; MOVD R1, 416(RSP); MOVD 352(RSP), R0; CMP R0, R1; BLO l101
+	MOVD 272(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 480(RSP); ADD R0, R6, R1; MOVD R1, 416(RSP); MOVD 352(RSP), R0; CMP R0, R1; BLO l103
 #line 62 "kernels.go"
 	MOVD R0, 392(RSP); MOVD 480(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 384(RSP); JMP l1
-l101:
+l103:
 #line 62 "kernels.go"
-	MOVD 272(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 272(RSP); CBNZ R1, l100; JMP l99
-l104:
+	MOVD 272(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 272(RSP); CBNZ R1, l102; JMP l101
+l106:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
@@ -3164,7 +3164,7 @@ resume2:
 	MOVD 24(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25
 #line 46 "kernels.go"
 	MOVD $131072, R8; JMP l52
-l115:
+l117:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
@@ -3177,10 +3177,10 @@ resume3:
 #line 46 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R4
 #line 46 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l108
-l116:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l110
+l118:
 #line 46 "kernels.go"
-	MOVD R1, R3; MOVD R20, R8; MOVD R21, R1; CMP R8, R3; BGE l119; MOVD $4, R13; FMOVQ 0(R25), F4
+	MOVD R1, R3; MOVD R20, R8; MOVD R21, R1; CMP R8, R3; BGE l121; MOVD $4, R13; FMOVQ 0(R25), F4
 #line 48 "kernels.go"
 	MOVD task+0(FP), R9
 #line 48 "kernels.go"
@@ -3201,14 +3201,14 @@ l116:
 	MOVD 0(R11), R0; ADD R1<<2, R0, R7
 #line 63 "kernels.go"
 	FMOVQ 16(R25), F3
-l121:
+l123:
 #line 46 "kernels.go"
 	SUB R3, R8, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
 #line 49 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 49 "kernels.go"
-	CBNZ R2, l122; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; JMP l123
-l122:
+	CBNZ R2, l124; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; JMP l125
+l124:
 #line 49 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 49 "kernels.go"
@@ -3217,10 +3217,10 @@ l122:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 49 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l123:
+l125:
 #line 51 "kernels.go"
-	CBNZ R2, l124; ADD R3<<2, R5, R0; FMOVQ -4(R0), F0; JMP l125
-l124:
+	CBNZ R2, l126; ADD R3<<2, R5, R0; FMOVQ -4(R0), F0; JMP l127
+l126:
 #line 51 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 51 "kernels.go"
@@ -3229,12 +3229,12 @@ l124:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 51 "kernels.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l125:
+l127:
 #line 51 "kernels.go"
 	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
 #line 54 "kernels.go"
-	CBNZ R2, l126; ADD R3<<2, R12, R0; FMOVQ 0(R0), F0; JMP l127
-l126:
+	CBNZ R2, l128; ADD R3<<2, R12, R0; FMOVQ 0(R0), F0; JMP l129
+l128:
 #line 54 "kernels.go"
 	ADD R3<<2, R12, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 54 "kernels.go"
@@ -3243,14 +3243,14 @@ l126:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 54 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l127:
+l129:
 #line 54 "kernels.go"
 	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */
 #line 56 "kernels.go"
-	CMP $0, R6; BLE l129
+	CMP $0, R6; BLE l131
 #line 57 "kernels.go"
-	CBNZ R2, l130; ADD R3<<2, R14, R0; FMOVQ 0(R0), F0; JMP l131
-l130:
+	CBNZ R2, l132; ADD R3<<2, R14, R0; FMOVQ 0(R0), F0; JMP l133
+l132:
 #line 57 "kernels.go"
 	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 57 "kernels.go"
@@ -3259,15 +3259,15 @@ l130:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 57 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l131:
+l133:
 #line 57 "kernels.go"
 	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
-l129:
+l131:
 #line 59 "kernels.go"
-	CMP R9, R6; BGE l133
+	CMP R9, R6; BGE l135
 #line 60 "kernels.go"
-	CBNZ R2, l134; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l135
-l134:
+	CBNZ R2, l136; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l137
+l136:
 #line 60 "kernels.go"
 	ADD R3<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 60 "kernels.go"
@@ -3276,13 +3276,13 @@ l134:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 60 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l135:
+l137:
 #line 60 "kernels.go"
 	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */
-l133:
+l135:
 #line 62 "kernels.go"
-	CBNZ R2, l136; ADD R3<<2, R7, R0; FMOVQ F1, 0(R0); JMP l137
-l136:
+	CBNZ R2, l138; ADD R3<<2, R7, R0; FMOVQ F1, 0(R0); JMP l139
+l138:
 #line 62 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 62 "kernels.go"
@@ -3291,7 +3291,7 @@ l136:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 62 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l137:
+l139:
 #line 63 "kernels.go"
 	WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; WORD $0x6e23fc00 /* fdiv v0.4s, v0.4s, v3.4s */
 #line 46 "kernels.go"
@@ -3299,12 +3299,12 @@ l137:
 #line 46 "kernels.go"
 	VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16; VMOV V17.B16, V24.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V20.B16, V19.B16
 #line 46 "kernels.go"
-	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R8, R3; BGE l120; SUB $288, R4, R4; TBZ $63, R4, l121; JMP l138
-l120:
-l119:
+	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R8, R3; BGE l122; SUB $288, R4, R4; TBZ $63, R4, l123; JMP l140
+l122:
+l121:
 #line 46 "kernels.go"
-	MOVD R20, R1; JMP l117
-l138:
+	MOVD R20, R1; JMP l119
+l140:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
@@ -3317,14 +3317,14 @@ resume4:
 #line 46 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R10
 #line 46 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l121
-l141:
+	MOVD 0(R16), R17; ADD R17, R7; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l123
+l143:
 #line 46 "kernels.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 46 "kernels.go"
 	ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l44
-l142:
+l144:
 #line 46 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
@@ -3854,24 +3854,24 @@ TEXT ·volley_GatherKernel_NEON(SB), 0, $824-24
 #line 72 "kernels.go"
 	MOVD task+0(FP), R0
 #line 72 "kernels.go"
-	MOVD 16(R0), R22; MOVD 24(R0), R23
+	MOVD 16(R0), R21; MOVD 24(R0), R23
 l4:
 #line 72 "kernels.go"
 	MOVD task+0(FP), R0
 #line 72 "kernels.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R14
+	MOVD 0(R0), R3; MOVD 8(R0), R15
 #line 72 "kernels.go"
 	MOVD args+8(FP), R0
 #line 72 "kernels.go"
-	MOVD 56(R0), R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R14
+	MOVD 56(R0), R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R15
 #line 72 "kernels.go"
-	CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R2; CMP R0, R1; CSEL LT, R0, R14, R19
+	CSEL LT, R15, R0, R0; CMP R0, R1; CSEL LT, R1, R15, R2; CMP R0, R1; CSEL LT, R0, R15, R19
 l7:
 #line 72 "kernels.go"
 	CMP R2, R3; BLT l8
 l9:
 #line 72 "kernels.go"
-	SUB $31, R19, R0; MOVD R0, R15; MOVD R22, R24; CMP R15, R3; BGE l19; MOVD R15, R11; MOVD $0, R21
+	SUB $31, R19, R0; MOVD R0, R14; MOVD R21, R24; CMP R14, R3; BGE l19; MOVD R14, R11; MOVD $0, R20
 #line 72 "kernels.go"
 	MOVD args+8(FP), R0
 #line 72 "kernels.go"
@@ -3881,44 +3881,32 @@ l9:
 #line 72 "kernels.go"
 	CMP R1, R5; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 32(R0), R1; LSL $2, R1, R2; MOVD 24(R0), R0; SUB R0, R4, R1; CMP R1, R2
 #line 72 "kernels.go"
-	CSET LS, R1; SUB R4, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l20; MOVD R3, R11; MOVD R8, R21
+	CSET LS, R1; SUB R4, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l20; MOVD R3, R11; MOVD R8, R20
 l20:
 #line 72 "kernels.go"
-	MOVD $174762, R13
+	MOVD $174762, R12
 #line 72 "kernels.go"
 	MOVD task+0(FP), R0
 #line 72 "kernels.go"
-	MOVD 160(R0), R12
+	MOVD 160(R0), R10
 #line 73 "kernels.go"
 	MOVD args+8(FP), R0
 #line 73 "kernels.go"
-	MOVD 48(R0), R10; MOVD 32(R0), R20; MOVD $2147483648, R1; CMP R1, R20; CSEL LT, R20, R1, R1; WORD $0x4e040c2b /* dup v11.4s, w1 */
+	MOVD 48(R0), R13; MOVD 32(R0), R2; MOVD $2147483648, R1; CMP R1, R2; CSEL LT, R2, R1, R22; WORD $0x4e040ec9 /* dup v9.4s, w22 */
 #line 73 "kernels.go"
 	MOVD 24(R0), R2; MOVD 0(R0), R9
 l21:
 l23:
 #line 73 "kernels.go"
-	ADD R3<<2, R10, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; FMOVQ 64(R1), F4; FMOVQ 80(R1), F5
+	ADD R3<<2, R13, R1; FMOVQ 0(R1), F1; FMOVQ 16(R1), F2; FMOVQ 32(R1), F3; FMOVQ 48(R1), F4; FMOVQ 64(R1), F5; FMOVQ 80(R1), F6
 #line 73 "kernels.go"
-	FMOVQ 96(R1), F6; FMOVQ 112(R1), F7; WORD $0x6ea03568 /* cmhi v8.4s, v11.4s, v0.4s */; WORD $0x6ea13569 /* cmhi v9.4s, v11.4s, v1.4s */
+	FMOVQ 96(R1), F7; FMOVQ 112(R1), F8; WORD $0x6ea26420 /* umax v0.4s, v1.4s, v2.4s */; WORD $0x6ea36400 /* umax v0.4s, v0.4s, v3.4s */
 #line 73 "kernels.go"
-	WORD $0x6ea23561 /* cmhi v1.4s, v11.4s, v2.4s */; WORD $0x6ea33563 /* cmhi v3.4s, v11.4s, v3.4s */
+	WORD $0x6ea46400 /* umax v0.4s, v0.4s, v4.4s */; WORD $0x6ea56400 /* umax v0.4s, v0.4s, v5.4s */
 #line 73 "kernels.go"
-	WORD $0x6ea43562 /* cmhi v2.4s, v11.4s, v4.4s */; WORD $0x6ea53564 /* cmhi v4.4s, v11.4s, v5.4s */
+	WORD $0x6ea66400 /* umax v0.4s, v0.4s, v6.4s */; WORD $0x6ea76400 /* umax v0.4s, v0.4s, v7.4s */
 #line 73 "kernels.go"
-	WORD $0x6ea63560 /* cmhi v0.4s, v11.4s, v6.4s */; WORD $0x6ea73565 /* cmhi v5.4s, v11.4s, v7.4s */; WORD $0x6e20590e /* mvn v14.16b, v8.16b */
-#line 73 "kernels.go"
-	WORD $0x6e205929 /* mvn v9.16b, v9.16b */; WORD $0x6e20582d /* mvn v13.16b, v1.16b */; WORD $0x6e205867 /* mvn v7.16b, v3.16b */
-#line 73 "kernels.go"
-	WORD $0x6e20584c /* mvn v12.16b, v2.16b */; WORD $0x6e205886 /* mvn v6.16b, v4.16b */; WORD $0x6e20580a /* mvn v10.16b, v0.16b */
-#line 73 "kernels.go"
-	WORD $0x6e2058a4 /* mvn v4.16b, v5.16b */; WORD $0x4ee81d23 /* orn v3.16b, v9.16b, v8.16b */
-#line 73 "kernels.go"
-	WORD $0x4ee11ce1 /* orn v1.16b, v7.16b, v1.16b */; WORD $0x4ee21cc2 /* orn v2.16b, v6.16b, v2.16b */
-#line 73 "kernels.go"
-	WORD $0x4ee01c80 /* orn v0.16b, v4.16b, v0.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
-#line 73 "kernels.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+	WORD $0x6ea86400 /* umax v0.4s, v0.4s, v8.4s */; WORD $0x6ea03520 /* cmhi v0.4s, v9.4s, v0.4s */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
 #line 73 "kernels.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; MOVW 0(R1), R0; ADD R0<<2, R2, R0
 #line 73 "kernels.go"
@@ -3962,15 +3950,15 @@ l23:
 #line 73 "kernels.go"
 	FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F5, 32(R0); FMOVQ F4, 48(R0); FMOVQ F3, 64(R0); FMOVQ F2, 80(R0); FMOVQ F1, 96(R0); FMOVQ F0, 112(R0)
 #line 72 "kernels.go"
-	CMP R12, R13; BGE l25; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
+	CMP R10, R12; BGE l25; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 72 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
 l25:
 #line 72 "kernels.go"
-	ADD $32, R3, R3; CMP R11, R3; BGE l22; SUB $230, R6, R6; TBZ $63, R6, l23; JMP l26
+	ADD $32, R3, R3; CMP R11, R3; BGE l22; SUB $218, R6, R6; TBZ $63, R6, l23; JMP l26
 l22:
 #line 72 "kernels.go"
-	CMP R15, R11; BEQ l27; SUB R21, R3, R3; MOVD R15, R11; JMP l21
+	CMP R14, R11; BEQ l27; SUB R20, R3, R3; MOVD R14, R11; JMP l21
 l27:
 #line 72 "kernels.go"
 	CMP R3, R19; BLE l28
@@ -3990,10 +3978,10 @@ l19:
 	CMP R19, R3; BLT l29
 l30:
 #line 72 "kernels.go"
-	MOVD R14, R2; CMP R14, R3; BLT l7
+	MOVD R15, R2; CMP R15, R3; BLT l7
 l6:
 #line 72 "kernels.go"
-	ADD $1, R22, R22; CMP R23, R22; BGE l3; SUB $635, R6, R6; TBZ $63, R6, l4; JMP l41
+	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $623, R6, R6; TBZ $63, R6, l4; JMP l41
 l3:
 #line 72 "kernels.go"
 	MOVD $0, R0
@@ -4005,36 +3993,36 @@ l1:
 #line 72 "kernels.go"
 	MOVD task+0(FP), R2
 #line 72 "kernels.go"
-	MOVD R0, 136(R2); MOVD R20, 144(R2); MOVD R3, 120(R2); MOVD R24, 128(R2)
+	MOVD R0, 136(R2); MOVD R11, 144(R2); MOVD R3, 120(R2); MOVD R24, 128(R2)
 #line 72 "kernels.go"
 	MOVD R1, ret+16(FP)
 #line 72 "kernels.go"
 	RET
 l8:
 #line 72 "kernels.go"
-	MOVD R2, R9; MOVD R22, R24; CMP R9, R3; BGE l11
+	MOVD R2, R9; MOVD R21, R24; CMP R9, R3; BGE l11
 #line 73 "kernels.go"
 	MOVD args+8(FP), R0
 #line 73 "kernels.go"
-	MOVD 56(R0), R20; MOVD 48(R0), R7; MOVD 32(R0), R8; MOVD 24(R0), R4; MOVD 8(R0), R5; MOVD 0(R0), R1
+	MOVD 56(R0), R11; MOVD 48(R0), R7; MOVD 32(R0), R8; MOVD 24(R0), R4; MOVD 8(R0), R5; MOVD 0(R0), R1
 l13:
 #line 73 "kernels.go"
-	CMP R20, R3; BHS l14; MOVW (R7)(R3<<2), R0; CMP R8, R0; BHS l15; MOVWU (R4)(R0<<2), R0; CMP R5, R3; BHS l16; MOVW R0, (R1)(R3<<2)
+	CMP R11, R3; BHS l14; MOVW (R7)(R3<<2), R0; CMP R8, R0; BHS l15; MOVWU (R4)(R0<<2), R0; CMP R5, R3; BHS l16; MOVW R0, (R1)(R3<<2)
 #line 72 "kernels.go"
 	ADD $1, R3, R3; CMP R9, R3; BGE l12; SUB $26, R6, R6; TBZ $63, R6, l13; JMP l17
 l12:
 l11:
 #line 72 "kernels.go"
-	MOVD R2, R3; CMP R14, R2; BEQ l6; JMP l9
+	MOVD R2, R3; CMP R15, R2; BEQ l6; JMP l9
 l14:
 #line 73 "kernels.go"
 	MOVD R3, R0; MOVD $2, R1; JMP l1
 l15:
 #line 73 "kernels.go"
-	MOVD R8, R20; MOVD $3, R1; JMP l1
+	MOVD R8, R11; MOVD $3, R1; JMP l1
 l16:
 #line 73 "kernels.go"
-	MOVD R3, R0; MOVD R5, R20; MOVD $4, R1; JMP l1
+	MOVD R3, R0; MOVD R5, R11; MOVD $4, R1; JMP l1
 l17:
 #line 72 "kernels.go"
 	MOVD args+8(FP), R16
@@ -4049,9 +4037,21 @@ resume0:
 	MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
 l24:
 #line 73 "kernels.go"
-	WORD $0x4e4919c3 /* uzp1 v3.8h, v14.8h, v9.8h */; WORD $0x4e4719a1 /* uzp1 v1.8h, v13.8h, v7.8h */
+	WORD $0x4e040ec0 /* dup v0.4s, w22 */; WORD $0x6ea13401 /* cmhi v1.4s, v0.4s, v1.4s */; WORD $0x6ea23402 /* cmhi v2.4s, v0.4s, v2.4s */
 #line 73 "kernels.go"
-	WORD $0x4e461982 /* uzp1 v2.8h, v12.8h, v6.8h */; WORD $0x4e441940 /* uzp1 v0.8h, v10.8h, v4.8h */
+	WORD $0x6ea33409 /* cmhi v9.4s, v0.4s, v3.4s */; WORD $0x6ea43404 /* cmhi v4.4s, v0.4s, v4.4s */
+#line 73 "kernels.go"
+	WORD $0x6ea53405 /* cmhi v5.4s, v0.4s, v5.4s */; WORD $0x6ea6340a /* cmhi v10.4s, v0.4s, v6.4s */
+#line 73 "kernels.go"
+	WORD $0x6ea73407 /* cmhi v7.4s, v0.4s, v7.4s */; WORD $0x6ea83400 /* cmhi v0.4s, v0.4s, v8.4s */; WORD $0x6e205828 /* mvn v8.16b, v1.16b */
+#line 73 "kernels.go"
+	WORD $0x6e205843 /* mvn v3.16b, v2.16b */; WORD $0x6e205926 /* mvn v6.16b, v9.16b */; WORD $0x6e205881 /* mvn v1.16b, v4.16b */
+#line 73 "kernels.go"
+	WORD $0x6e2058a5 /* mvn v5.16b, v5.16b */; WORD $0x6e205942 /* mvn v2.16b, v10.16b */; WORD $0x6e2058e4 /* mvn v4.16b, v7.16b */
+#line 73 "kernels.go"
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e431903 /* uzp1 v3.8h, v8.8h, v3.8h */; WORD $0x4e4118c1 /* uzp1 v1.8h, v6.8h, v1.8h */
+#line 73 "kernels.go"
+	WORD $0x4e4218a2 /* uzp1 v2.8h, v5.8h, v2.8h */; WORD $0x4e401880 /* uzp1 v0.8h, v4.8h, v0.8h */
 #line 73 "kernels.go"
 	WORD $0x4e011863 /* uzp1 v3.16b, v3.16b, v1.16b */; WORD $0x4e001842 /* uzp1 v2.16b, v2.16b, v0.16b */; FMOVQ 0(R25), F1
 #line 73 "kernels.go"
@@ -4059,32 +4059,34 @@ l24:
 #line 73 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 73 "kernels.go"
-	WORD $0x0e023c02 /* umov w2, v0.h[0] */; WORD $0x4e211c40 /* and v0.16b, v2.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e211c40 /* and v0.16b, v2.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 73 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 73 "kernels.go"
-	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R2, R0; RBIT R0, R2; CLZ R2, R2; MOVW (R1)(R2<<2), R0; ADD R2, R3, R3
+	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R1; CLZ R1, R1; ADD R3<<2, R13, R0; MOVW (R0)(R1<<2), R0
 #line 73 "kernels.go"
-	MOVD $3, R1; JMP l1
+	MOVD args+8(FP), R2
+#line 73 "kernels.go"
+	MOVD 32(R2), R11; ADD R1, R3, R3; MOVD $3, R1; JMP l1
 l26:
 #line 72 "kernels.go"
 	MOVD args+8(FP), R16
 #line 72 "kernels.go"
-	MOVD 48(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R2; MOVD 0(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R2; MOVD 0(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 72 "kernels.go"
 	MOVD args+8(FP), R16
 #line 72 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R2; MOVD 0(R16), R17; ADD R17, R9; ADD $240, RSP, R26
+	MOVD 48(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R2; MOVD 0(R16), R17; ADD R17, R9; ADD $240, RSP, R26
 #line 72 "kernels.go"
 	MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l23
 l29:
 #line 72 "kernels.go"
-	MOVD R3, R4; MOVD R19, R7; MOVD R22, R24; CMP R7, R4; BGE l32; MOVD $4, R10; FMOVQ 16(R25), F5
+	MOVD R3, R4; MOVD R19, R7; MOVD R21, R24; CMP R7, R4; BGE l32; MOVD $4, R10; FMOVQ 16(R25), F5
 #line 73 "kernels.go"
 	MOVD args+8(FP), R0
 #line 73 "kernels.go"
-	MOVD 48(R0), R9; MOVD 32(R0), R20; MOVD $2147483648, R1; CMP R1, R20; CSEL LT, R20, R1, R1; WORD $0x4e040c24 /* dup v4.4s, w1 */
+	MOVD 48(R0), R9; MOVD 32(R0), R11; MOVD $2147483648, R1; CMP R1, R11; CSEL LT, R11, R1, R1; WORD $0x4e040c24 /* dup v4.4s, w1 */
 #line 73 "kernels.go"
 	MOVD 24(R0), R5; MOVD 0(R0), R8
 l34:
@@ -4163,25 +4165,25 @@ resume3:
 	ADD $240, RSP, R26; MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 72 "kernels.go"
-	ADD $240, RSP, R26; MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD R20, 32(RSP); MOVD R3, 40(RSP); MOVD R24, 48(RSP); MOVD R22, 56(RSP)
+	ADD $240, RSP, R26; MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD R11, 32(RSP); MOVD R3, 40(RSP); MOVD R24, 48(RSP); MOVD R21, 56(RSP)
 #line 72 "kernels.go"
-	MOVD R23, 64(RSP); MOVD R14, 72(RSP); MOVD R19, 80(RSP); MOVD R2, 88(RSP); MOVD R9, 96(RSP); MOVD R7, 104(RSP); MOVD R8, 112(RSP)
+	MOVD R23, 64(RSP); MOVD R15, 72(RSP); MOVD R19, 80(RSP); MOVD R2, 88(RSP); MOVD R9, 96(RSP); MOVD R7, 104(RSP); MOVD R8, 112(RSP)
 #line 72 "kernels.go"
-	MOVD R4, 120(RSP); MOVD R5, 128(RSP); MOVD R1, 136(RSP); MOVD R15, 144(RSP); MOVD R11, 152(RSP); MOVD R21, 160(RSP); MOVD R13, 168(RSP)
+	MOVD R4, 120(RSP); MOVD R5, 128(RSP); MOVD R1, 136(RSP); MOVD R14, 144(RSP); MOVD R20, 152(RSP); MOVD R12, 160(RSP); MOVD R10, 168(RSP)
 #line 72 "kernels.go"
-	MOVD R12, 176(RSP); MOVD R10, 184(RSP); FMOVQ F11, 192(RSP); FMOVQ F5, 208(RSP); FMOVQ F4, 224(RSP)
+	MOVD R13, 176(RSP); MOVD R22, 184(RSP); FMOVQ F9, 192(RSP); FMOVQ F5, 208(RSP); FMOVQ F4, 224(RSP)
 #line 72 "kernels.go"
 	MOVD task+0(FP), R16
 #line 72 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $240, RSP, R26
 #line 72 "kernels.go"
-	MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD 32(RSP), R20; MOVD 40(RSP), R3; MOVD 48(RSP), R24; MOVD 56(RSP), R22; MOVD 64(RSP), R23
+	MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD 32(RSP), R11; MOVD 40(RSP), R3; MOVD 48(RSP), R24; MOVD 56(RSP), R21; MOVD 64(RSP), R23
 #line 72 "kernels.go"
-	MOVD 72(RSP), R14; MOVD 80(RSP), R19; MOVD 88(RSP), R2; MOVD 96(RSP), R9; MOVD 104(RSP), R7; MOVD 112(RSP), R8; MOVD 120(RSP), R4
+	MOVD 72(RSP), R15; MOVD 80(RSP), R19; MOVD 88(RSP), R2; MOVD 96(RSP), R9; MOVD 104(RSP), R7; MOVD 112(RSP), R8; MOVD 120(RSP), R4
 #line 72 "kernels.go"
-	MOVD 128(RSP), R5; MOVD 136(RSP), R1; MOVD 144(RSP), R15; MOVD 152(RSP), R11; MOVD 160(RSP), R21; MOVD 168(RSP), R13; MOVD 176(RSP), R12
+	MOVD 128(RSP), R5; MOVD 136(RSP), R1; MOVD 144(RSP), R14; MOVD 152(RSP), R20; MOVD 160(RSP), R12; MOVD 168(RSP), R10; MOVD 176(RSP), R13
 #line 72 "kernels.go"
-	MOVD 184(RSP), R10; FMOVQ 192(RSP), F11; FMOVQ 208(RSP), F5; FMOVQ 224(RSP), F4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 184(RSP), R22; FMOVQ 192(RSP), F9; FMOVQ 208(RSP), F5; FMOVQ 224(RSP), F4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 72 "kernels.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -4268,7 +4270,7 @@ l24:
 #line 80 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 80 "kernels.go"
-	CBZ R0, l27
+	CBZ R0, l28
 #line 81 "kernels.go"
 	WORD $0x4e040c80 /* dup v0.4s, w4 */; WORD $0x4eb98401 /* add v1.4s, v0.4s, v25.4s */; WORD $0x4eb88402 /* add v2.4s, v0.4s, v24.4s */
 #line 81 "kernels.go"
@@ -4353,31 +4355,31 @@ l24:
 	WORD $0x4e1c2c61 /* smov x1, v3.s[3] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 81 "kernels.go"
 	WORD $0x4d00922d /* st1 {v13.s}[3], [x17] */
-l27:
-#line 79 "kernels.go"
-	CMP R10, R11; BGE l28; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
 l28:
 #line 79 "kernels.go"
-	ADD $16, R4, R4; CMP R8, R4; BGE l23; SUB $312, R5, R5; TBZ $63, R5, l24; JMP l29
+	CMP R10, R11; BGE l30; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+l30:
+#line 79 "kernels.go"
+	ADD $16, R4, R4; CMP R8, R4; BGE l23; SUB $312, R5, R5; TBZ $63, R5, l24; JMP l31
 l23:
 #line 79 "kernels.go"
-	CMP R4, R15; BLE l30
+	CMP R4, R15; BLE l32
 #line 79 "kernels.go"
 	MOVD args+8(FP), R0
 #line 79 "kernels.go"
 	MOVD 40(R0), R1; LSL $2, R1, R7; MOVD 8(R0), R6; MOVD 32(R0), R1; SUB R1, R6, R3; CMP R3, R7; CSET LS, R7; MOVD 16(R0), R0; LSL $2, R0, R3
 #line 79 "kernels.go"
-	SUB R6, R1, R0; CMP R0, R3; CSET LS, R0; AND R0, R7, R0; AND $1, R0, R0; TST $1, R0; BEQ l30; SUB $16, R15, R4; JMP l22
-l30:
+	SUB R6, R1, R0; CMP R0, R3; CSET LS, R0; AND R0, R7, R0; AND $1, R0, R0; TST $1, R0; BEQ l32; SUB $16, R15, R4; JMP l22
+l32:
 l21:
 #line 79 "kernels.go"
-	MOVD R4, R6; MOVD R5, R11; CMP R15, R6; BLT l31
-l32:
+	MOVD R4, R6; MOVD R5, R11; CMP R15, R6; BLT l33
+l34:
 #line 79 "kernels.go"
 	MOVD R12, R8; CMP R12, R6; BLT l7
 l6:
 #line 79 "kernels.go"
-	ADD $1, R23, R23; CMP R24, R23; BGE l3; SUB $728, R11, R11; TBZ $63, R11, l4; JMP l43
+	ADD $1, R23, R23; CMP R24, R23; BGE l3; SUB $728, R11, R11; TBZ $63, R11, l4; JMP l47
 l3:
 #line 79 "kernels.go"
 	MOVD $0, R0
@@ -4440,7 +4442,7 @@ resume0:
 	MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R13; ADD $448, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25
 #line 79 "kernels.go"
 	MOVD $131072, R11; JMP l13
-l29:
+l31:
 #line 79 "kernels.go"
 	MOVD args+8(FP), R16
 #line 79 "kernels.go"
@@ -4452,9 +4454,9 @@ resume1:
 	MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R2; ADD $448, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25
 #line 79 "kernels.go"
 	MOVD $131072, R5; JMP l24
-l31:
+l33:
 #line 79 "kernels.go"
-	MOVD R15, R3; CMP R3, R6; BGE l34; MOVD $4, R5; FMOVQ 16(R25), F7
+	MOVD R15, R3; CMP R3, R6; BGE l36; MOVD $4, R5; FMOVQ 16(R25), F7
 #line 80 "kernels.go"
 	MOVD args+8(FP), R0
 #line 80 "kernels.go"
@@ -4463,14 +4465,14 @@ l31:
 	MOVD 0(R0), R1; WORD $0x4e040c2a /* dup v10.4s, w1 */; MOVD 16(R0), R1; MOVD $-1, R2; UDIVW R1, R2, R2; WORD $0x4e040c46 /* dup v6.4s, w2 */
 #line 81 "kernels.go"
 	WORD $0x4e040c25 /* dup v5.4s, w1 */; MOVD 8(R0), R2
-l36:
+l38:
 #line 79 "kernels.go"
 	SUB R6, R3, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73401 /* cmgt v1.4s, v0.4s, v7.4s */
 #line 80 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 80 "kernels.go"
-	CBNZ R0, l37; ADD R6<<2, R4, R0; FMOVQ 0(R0), F3; JMP l38
-l37:
+	CBNZ R0, l39; ADD R6<<2, R4, R0; FMOVQ 0(R0), F3; JMP l40
+l39:
 #line 80 "kernels.go"
 	ADD R6<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 80 "kernels.go"
@@ -4479,13 +4481,13 @@ l37:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 80 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l38:
+l40:
 #line 80 "kernels.go"
 	WORD $0x4e281c60 /* and v0.16b, v3.16b, v8.16b */; WORD $0x6ea08d20 /* cmeq v0.4s, v9.4s, v0.4s */
 #line 80 "kernels.go"
 	WORD $0x4e601c24 /* bic v4.16b, v1.16b, v0.16b */; WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 80 "kernels.go"
-	CBZ R0, l41
+	CBZ R0, l44
 #line 81 "kernels.go"
 	WORD $0x4e040cc0 /* dup v0.4s, w6 */; WORD $0x4ea78400 /* add v0.4s, v0.4s, v7.4s */; WORD $0x4eaa9c00 /* mul v0.4s, v0.4s, v10.4s */
 #line 81 "kernels.go"
@@ -4508,14 +4510,14 @@ l38:
 	WORD $0x4e1c2c01 /* smov x1, v0.s[3] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 81 "kernels.go"
 	WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l41:
+l44:
 #line 79 "kernels.go"
-	ADD $4, R6, R6; CMP R3, R6; BGE l35; SUB $146, R11, R11; TBZ $63, R11, l36; JMP l42
-l35:
-l34:
+	ADD $4, R6, R6; CMP R3, R6; BGE l37; SUB $146, R11, R11; TBZ $63, R11, l38; JMP l46
+l37:
+l36:
 #line 79 "kernels.go"
-	MOVD R15, R6; JMP l32
-l42:
+	MOVD R15, R6; JMP l34
+l46:
 #line 79 "kernels.go"
 	MOVD args+8(FP), R16
 #line 79 "kernels.go"
@@ -4526,8 +4528,8 @@ resume2:
 #line 79 "kernels.go"
 	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R2; ADD $448, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25
 #line 79 "kernels.go"
-	MOVD $131072, R11; JMP l36
-l43:
+	MOVD $131072, R11; JMP l38
+l47:
 #line 79 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -4604,16 +4606,16 @@ l7:
 	CMP R2, R3; BLT l8
 l9:
 #line 86 "kernels.go"
-	SUB $31, R14, R0; MOVD R0, R12; CMP R12, R3; BGE l33; MOVD R12, R10; MOVD $0, R15
+	SUB $31, R14, R0; MOVD R0, R12; CMP R12, R3; BGE l35; MOVD R12, R10; MOVD $0, R15
 #line 86 "kernels.go"
 	MOVD args+8(FP), R1
 #line 86 "kernels.go"
-	MOVD 0(R1), R6; LSL $2, R3, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l34; ADD $96, R3, R0; CMP R0, R14; BLT l34
+	MOVD 0(R1), R6; LSL $2, R3, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l36; ADD $96, R3, R0; CMP R0, R14; BLT l36
 #line 86 "kernels.go"
 	MOVD 32(R1), R0; LSL $2, R0, R5; MOVD 24(R1), R0; SUB R0, R6, R2; CMP R2, R5; CSET LS, R2; MOVD 8(R1), R1; LSL $2, R1, R1; SUB R6, R0, R0
 #line 86 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l34; MOVD R3, R10; MOVD R7, R15
-l34:
+	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l36; MOVD R3, R10; MOVD R7, R15
+l36:
 #line 86 "kernels.go"
 	MOVD $524288, R8
 #line 86 "kernels.go"
@@ -4626,8 +4628,8 @@ l34:
 	MOVD 24(R0), R11; FMOVQ 0(R25), F20; WORD $0x4f00e412 /* movi v18.16b, #0 */
 #line 88 "kernels.go"
 	MOVD 0(R0), R9
-l35:
 l37:
+l39:
 #line 87 "kernels.go"
 	ADD R3<<2, R11, R2; FMOVQ 0(R2), F14; FMOVQ 16(R2), F16; FMOVQ 32(R2), F17; FMOVQ 48(R2), F21; FMOVQ 64(R2), F22; FMOVQ 80(R2), F24
 #line 87 "kernels.go"
@@ -4661,7 +4663,7 @@ l37:
 #line 87 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBZ R0, l40
+	CBZ R0, l43
 #line 88 "kernels.go"
 	WORD $0x4eac1d03 /* orr v3.16b, v8.16b, v12.16b */; WORD $0x4eaa1ce1 /* orr v1.16b, v7.16b, v10.16b */
 #line 88 "kernels.go"
@@ -4671,13 +4673,13 @@ l37:
 #line 88 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 88 "kernels.go"
-	CBNZ R0, l41; CMP R7, R8; BGE l43; ADD R3<<2, R9, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	CBNZ R0, l45; CMP R7, R8; BGE l47; ADD R3<<2, R9, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l47:
 #line 88 "kernels.go"
 	ADD R3<<2, R9, R0; FMOVQ F14, 0(R0); FMOVQ F16, 16(R0); FMOVQ F17, 32(R0); FMOVQ F21, 48(R0); FMOVQ F22, 64(R0); FMOVQ F24, 80(R0)
 #line 88 "kernels.go"
-	FMOVQ F26, 96(R0); FMOVQ F27, 112(R0); JMP l40
-l41:
+	FMOVQ F26, 96(R0); FMOVQ F27, 112(R0); JMP l43
+l45:
 #line 88 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083f21 /* umov x1, v25.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00822e /* st1 {v14.s}[0], [x17] */
 #line 88 "kernels.go"
@@ -4744,34 +4746,34 @@ l41:
 	CSEL NE, R17, R26, R17; WORD $0x4d00823b /* st1 {v27.s}[2], [x17] */; ADD $124, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 88 "kernels.go"
 	WORD $0x4d00923b /* st1 {v27.s}[3], [x17] */
-l40:
+l43:
 #line 86 "kernels.go"
-	CMP R7, R8; BGE l44; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
-l44:
+	CMP R7, R8; BGE l48; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
+l48:
 #line 86 "kernels.go"
-	ADD $32, R3, R3; CMP R10, R3; BGE l36; SUB $401, R4, R4; TBZ $63, R4, l37; JMP l45
-l36:
+	ADD $32, R3, R3; CMP R10, R3; BGE l38; SUB $401, R4, R4; TBZ $63, R4, l39; JMP l49
+l38:
 #line 86 "kernels.go"
-	CMP R12, R10; BEQ l46; SUB R15, R3, R3; MOVD R12, R10; JMP l35
-l46:
+	CMP R12, R10; BEQ l50; SUB R15, R3, R3; MOVD R12, R10; JMP l37
+l50:
 #line 86 "kernels.go"
-	CMP R3, R14; BLE l47
+	CMP R3, R14; BLE l51
 #line 86 "kernels.go"
 	MOVD args+8(FP), R0
 #line 86 "kernels.go"
 	MOVD 32(R0), R1; LSL $2, R1, R6; MOVD 0(R0), R5; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R6; MOVD 8(R0), R0; LSL $2, R0, R2
 #line 86 "kernels.go"
-	SUB R5, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l47; SUB $32, R14, R3; JMP l35
-l47:
-l33:
+	SUB R5, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l51; SUB $32, R14, R3; JMP l37
+l51:
+l35:
 #line 86 "kernels.go"
-	CMP R14, R3; BLT l48
-l49:
+	CMP R14, R3; BLT l52
+l53:
 #line 86 "kernels.go"
 	MOVD R13, R2; CMP R13, R3; BLT l7
 l6:
 #line 86 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $893, R4, R4; TBZ $63, R4, l4; JMP l62
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $893, R4, R4; TBZ $63, R4, l4; JMP l68
 l3:
 #line 86 "kernels.go"
 	MOVD $0, R0
@@ -4824,15 +4826,15 @@ l20:
 #line 87 "kernels.go"
 	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBZ R0, l23
+	CBZ R0, l24
 #line 88 "kernels.go"
-	CMP R3, R9; BLS l25
-l26:
+	CMP R3, R9; BLS l27
+l28:
 #line 88 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 88 "kernels.go"
-	CBNZ R0, l29; ADD R3<<2, R6, R0; FMOVQ F2, 0(R0); JMP l23
-l29:
+	CBNZ R0, l31; ADD R3<<2, R6, R0; FMOVQ F2, 0(R0); JMP l24
+l31:
 #line 88 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 88 "kernels.go"
@@ -4841,9 +4843,9 @@ l29:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 88 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l23:
+l24:
 #line 86 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l12; SUB $149, R4, R4; TBZ $63, R4, l13; JMP l31
+	ADD $4, R3, R3; CMP R5, R3; BGE l12; SUB $149, R4, R4; TBZ $63, R4, l13; JMP l33
 l12:
 l11:
 #line 86 "kernels.go"
@@ -4859,18 +4861,18 @@ l17:
 l18:
 #line 87 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l25:
+l27:
 #line 88 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 88 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l27:
+l29:
 #line 88 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R11, R0; BLO l28; MOVD R0, R1; MOVD R11, R12; JMP l1
-l28:
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R11, R0; BLO l30; MOVD R0, R1; MOVD R11, R12; JMP l1
+l30:
 #line 88 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l27; JMP l26
-l31:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
+l33:
 #line 86 "kernels.go"
 	MOVD args+8(FP), R16
 #line 86 "kernels.go"
@@ -4882,7 +4884,7 @@ resume0:
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $240, RSP, R26; MOVD $volley_KeepOddKernel_NEONData<>(SB), R25
 #line 86 "kernels.go"
 	MOVD $131072, R4; JMP l13
-l45:
+l49:
 #line 86 "kernels.go"
 	MOVD args+8(FP), R16
 #line 86 "kernels.go"
@@ -4893,24 +4895,24 @@ resume1:
 #line 86 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R9; ADD $240, RSP, R26; MOVD $volley_KeepOddKernel_NEONData<>(SB), R25
 #line 86 "kernels.go"
-	MOVD $131072, R4; JMP l37
-l48:
+	MOVD $131072, R4; JMP l39
+l52:
 #line 86 "kernels.go"
-	MOVD R14, R2; CMP R2, R3; BGE l51; MOVD $4, R6; FMOVQ 16(R25), F5
+	MOVD R14, R2; CMP R2, R3; BGE l55; MOVD $4, R6; FMOVQ 16(R25), F5
 #line 87 "kernels.go"
 	MOVD args+8(FP), R0
 #line 87 "kernels.go"
 	MOVD 24(R0), R5; WORD $0x4f00e404 /* movi v4.16b, #0 */; FMOVQ 0(R25), F3
 #line 88 "kernels.go"
 	MOVD 0(R0), R7
-l53:
+l57:
 #line 86 "kernels.go"
 	SUB R3, R2, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53401 /* cmgt v1.4s, v0.4s, v5.4s */
 #line 87 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBNZ R0, l54; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l55
-l54:
+	CBNZ R0, l58; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l59
+l58:
 #line 87 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 87 "kernels.go"
@@ -4919,18 +4921,18 @@ l54:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 87 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l55:
+l59:
 #line 87 "kernels.go"
 	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x6ea08c80 /* cmeq v0.4s, v4.4s, v0.4s */
 #line 87 "kernels.go"
 	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBZ R0, l58
+	CBZ R0, l63
 #line 88 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 88 "kernels.go"
-	CBNZ R0, l59; ADD R3<<2, R7, R0; FMOVQ F2, 0(R0); JMP l58
-l59:
+	CBNZ R0, l65; ADD R3<<2, R7, R0; FMOVQ F2, 0(R0); JMP l63
+l65:
 #line 88 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 88 "kernels.go"
@@ -4939,14 +4941,14 @@ l59:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 88 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l58:
+l63:
 #line 86 "kernels.go"
-	ADD $4, R3, R3; CMP R2, R3; BGE l52; SUB $125, R4, R4; TBZ $63, R4, l53; JMP l61
-l52:
-l51:
+	ADD $4, R3, R3; CMP R2, R3; BGE l56; SUB $125, R4, R4; TBZ $63, R4, l57; JMP l67
+l56:
+l55:
 #line 86 "kernels.go"
-	MOVD R14, R3; JMP l49
-l61:
+	MOVD R14, R3; JMP l53
+l67:
 #line 86 "kernels.go"
 	MOVD args+8(FP), R16
 #line 86 "kernels.go"
@@ -4957,8 +4959,8 @@ resume2:
 #line 86 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R7; ADD $240, RSP, R26; MOVD $volley_KeepOddKernel_NEONData<>(SB), R25
 #line 86 "kernels.go"
-	MOVD $131072, R4; JMP l53
-l62:
+	MOVD $131072, R4; JMP l57
+l68:
 #line 86 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -5027,12 +5029,12 @@ l6:
 #line 87 "kernels.go"
 	WORD $0x6ea28ce2 /* cmeq v2.4s, v7.4s, v2.4s */; WORD $0x6e205845 /* mvn v5.16b, v2.16b */; WORD $0x4ee11ca0 /* orn v0.16b, v5.16b, v1.16b */
 #line 87 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l9
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l10
 #line 88 "kernels.go"
 	WORD $0x4ea21c20 /* orr v0.16b, v1.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 88 "kernels.go"
-	CBNZ R0, l10; ADD R2<<2, R5, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l9
-l10:
+	CBNZ R0, l12; ADD R2<<2, R5, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l10
+l12:
 #line 88 "kernels.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 88 "kernels.go"
@@ -5049,13 +5051,13 @@ l10:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
 #line 88 "kernels.go"
 	ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
-l9:
+l10:
 #line 86 "kernels.go"
 	ADD $8, R2, R2; CMP R4, R2; BLT l6
 l5:
 #line 86 "kernels.go"
-	CMP R6, R2; BLT l12
-l13:
+	CMP R6, R2; BLT l14
+l15:
 #line 86 "kernels.go"
 	MOVD R7, ret+16(FP)
 #line 86 "kernels.go"
@@ -5067,23 +5069,23 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 86 "kernels.go"
 	RET
-l12:
+l14:
 #line 86 "kernels.go"
-	CMP R6, R2; BGE l13; MOVD $4, R5; FMOVQ 16(R25), F5
+	CMP R6, R2; BGE l15; MOVD $4, R5; FMOVQ 16(R25), F5
 #line 87 "kernels.go"
 	MOVD args+8(FP), R0
 #line 87 "kernels.go"
 	MOVD 24(R0), R3; WORD $0x4f00e404 /* movi v4.16b, #0 */; FMOVQ 0(R25), F3
 #line 88 "kernels.go"
 	MOVD 0(R0), R4
-l16:
+l18:
 #line 86 "kernels.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53401 /* cmgt v1.4s, v0.4s, v5.4s */
 #line 87 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBNZ R0, l17; ADD R2<<2, R3, R0; FMOVQ 0(R0), F2; JMP l18
-l17:
+	CBNZ R0, l19; ADD R2<<2, R3, R0; FMOVQ 0(R0), F2; JMP l20
+l19:
 #line 87 "kernels.go"
 	ADD R2<<2, R3, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 87 "kernels.go"
@@ -5092,18 +5094,18 @@ l17:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 87 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l18:
+l20:
 #line 87 "kernels.go"
 	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x6ea08c80 /* cmeq v0.4s, v4.4s, v0.4s */
 #line 87 "kernels.go"
 	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBZ R0, l21
+	CBZ R0, l24
 #line 88 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 88 "kernels.go"
-	CBNZ R0, l22; ADD R2<<2, R4, R0; FMOVQ F2, 0(R0); JMP l21
-l22:
+	CBNZ R0, l26; ADD R2<<2, R4, R0; FMOVQ F2, 0(R0); JMP l24
+l26:
 #line 88 "kernels.go"
 	ADD R2<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 88 "kernels.go"
@@ -5112,9 +5114,9 @@ l22:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 88 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l21:
+l24:
 #line 86 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BLT l16; JMP l13
+	ADD $4, R2, R2; CMP R6, R2; BLT l18; JMP l15
 
 DATA volley_HistogramKernel_NEONData<>+0(SB)/8, $0x3d1000003d1
 DATA volley_HistogramKernel_NEONData<>+8(SB)/8, $0x3d1000003d1
@@ -7976,14 +7978,14 @@ l16:
 #line 143 "kernels.go"
 	WORD $0x4eb51e80 /* orr v0.16b, v20.16b, v21.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 143 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l21
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l22
 #line 143 "kernels.go"
 	WORD $0x4ef21c41 /* orn v1.16b, v2.16b, v18.16b */; WORD $0x4ef41c60 /* orn v0.16b, v3.16b, v20.16b */
 #line 143 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 143 "kernels.go"
-	CBNZ R0, l22; FMOVQ F14, 0(R2); FMOVQ F15, 16(R2); FMOVQ F16, 32(R2); FMOVQ F17, 48(R2); JMP l21
-l22:
+	CBNZ R0, l24; FMOVQ F14, 0(R2); FMOVQ F15, 16(R2); FMOVQ F16, 32(R2); FMOVQ F17, 48(R2); JMP l22
+l24:
 #line 143 "kernels.go"
 	WORD $0x4e083e40 /* umov x0, v18.d[0] */; TST $0x1, R0; CSEL NE, R2, R26, R17; WORD $0x0d00822e /* st1 {v14.s}[0], [x17] */; ADD $4, R2, R17
 #line 143 "kernels.go"
@@ -8016,20 +8018,20 @@ l22:
 	WORD $0x4d008231 /* st1 {v17.s}[2], [x17] */; ADD $60, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
 #line 143 "kernels.go"
 	WORD $0x4d009231 /* st1 {v17.s}[3], [x17] */
-l21:
+l22:
 #line 138 "kernels.go"
-	CMP R12, R13; BGE l24; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
-l24:
+	CMP R12, R13; BGE l26; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l26:
 #line 138 "kernels.go"
-	ADD $16, R4, R4; CMP R10, R4; BGE l8; SUB $488, R1, R1; TBZ $63, R1, l9; JMP l25
+	ADD $16, R4, R4; CMP R10, R4; BGE l8; SUB $488, R1, R1; TBZ $63, R1, l9; JMP l27
 l8:
 l7:
 l6:
 #line 138 "kernels.go"
-	CMP R19, R4; BLT l26
-l27:
+	CMP R19, R4; BLT l28
+l29:
 #line 138 "kernels.go"
-	ADD $1, R20, R20; CMP R21, R20; BGE l3; SUB $744, R1, R1; TBZ $63, R1, l4; JMP l46
+	ADD $1, R20, R20; CMP R21, R20; BGE l3; SUB $744, R1, R1; TBZ $63, R1, l4; JMP l48
 l3:
 #line 138 "kernels.go"
 	MOVD $0, R0
@@ -8078,7 +8080,7 @@ resume0:
 	MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R2; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
 #line 142 "kernels.go"
 	MOVD $131072, R1; JMP l17
-l25:
+l27:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
@@ -8088,9 +8090,9 @@ resume1:
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
 	MOVD 16(R16), R17; ADD R17, R7; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
-l26:
+l28:
 #line 138 "kernels.go"
-	MOVD R1, R2; MOVD R19, R7; MOVD R20, R22; CMP R7, R4; BGE l29; MOVD $4, R5; FMOVQ 0(R25), F8
+	MOVD R1, R2; MOVD R19, R7; MOVD R20, R22; CMP R7, R4; BGE l31; MOVD $4, R5; FMOVQ 0(R25), F8
 #line 140 "kernels.go"
 	MOVD args+8(FP), R0
 #line 140 "kernels.go"
@@ -8099,7 +8101,7 @@ l26:
 	MOVD 0(R0), R6; MOVD $-1, R10; MOVD 24(R0), R14; MOVD $3, R12; CMP $3, R14; CSEL LO, R12, R14, R1; SUB $3, R1, R3; MOVD 16(R0), R9
 #line 143 "kernels.go"
 	FMOVQ 64(R25), F5; FMOVQ 80(R25), F4
-l31:
+l33:
 #line 138 "kernels.go"
 	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83402 /* cmgt v2.4s, v0.4s, v8.4s */
 #line 140 "kernels.go"
@@ -8107,22 +8109,22 @@ l31:
 #line 140 "kernels.go"
 	WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 140 "kernels.go"
-	CBNZ R0, l32
+	CBNZ R0, l34
 #line 142 "kernels.go"
 	SUB R4, R6, R0; CMP $4, R0; CSEL LO, R0, R5, R0; CMP R4, R6; CSEL LT, R10, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 142 "kernels.go"
 	WORD $0x4ea03ce3 /* cmge v3.4s, v7.4s, v0.4s */; ADD R4<<2, R9, R1
-l34:
+l36:
 #line 142 "kernels.go"
 	WORD $0x4e231c42 /* and v2.16b, v2.16b, v3.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 142 "kernels.go"
-	CBZ R0, l33; CMP R4, R3; BLS l36
-l37:
+	CBZ R0, l35; CMP R4, R3; BLS l38
+l39:
 #line 142 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 142 "kernels.go"
-	CBNZ R0, l40; FMOVQ 0(R1), F1; JMP l41
-l40:
+	CBNZ R0, l42; FMOVQ 0(R1), F1; JMP l43
+l42:
 #line 142 "kernels.go"
 	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R1, R17
 #line 142 "kernels.go"
@@ -8131,16 +8133,16 @@ l40:
 	ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R1, R17; TST $0x100000000, R0
 #line 142 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l41:
+l43:
 #line 142 "kernels.go"
 	WORD $0x4ea63c20 /* cmge v0.4s, v1.4s, v6.4s */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
 #line 142 "kernels.go"
-	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l33
+	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l35
 #line 143 "kernels.go"
 	WORD $0x4ea58420 /* add v0.4s, v1.4s, v5.4s */; WORD $0x4e241c01 /* and v1.16b, v0.16b, v4.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
 #line 143 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42; FMOVQ F1, 0(R1); JMP l43
-l42:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44; FMOVQ F1, 0(R1); JMP l45
+l44:
 #line 143 "kernels.go"
 	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R1, R17
 #line 143 "kernels.go"
@@ -8149,35 +8151,35 @@ l42:
 	ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R1, R17; TST $0x100000000, R0
 #line 143 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l43:
+l45:
 #line 142 "kernels.go"
-	SUB $111, R2, R2; TBZ $63, R2, l34; JMP l44
-l33:
+	SUB $111, R2, R2; TBZ $63, R2, l36; JMP l46
+l35:
 #line 138 "kernels.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l30; SUB $186, R2, R2; TBZ $63, R2, l31; JMP l45
-l30:
-l29:
-#line 138 "kernels.go"
-	MOVD R2, R1; JMP l27
+	ADD $4, R4, R4; CMP R7, R4; BGE l32; SUB $186, R2, R2; TBZ $63, R2, l33; JMP l47
 l32:
+l31:
+#line 138 "kernels.go"
+	MOVD R2, R1; JMP l29
+l34:
 #line 140 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 140 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R13, R1; MOVD R13, R14
 #line 140 "kernels.go"
 	ADD R0, R4, R0; MOVD $2, R12; JMP l1
-l36:
+l38:
 #line 142 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 142 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c08 /* umov w8, v0.b[0] */
-l38:
+l40:
 #line 142 "kernels.go"
-	RBIT R8, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R14, R0; BLO l39; MOVD R0, R1; JMP l1
-l39:
+	RBIT R8, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R14, R0; BLO l41; MOVD R0, R1; JMP l1
+l41:
 #line 142 "kernels.go"
-	SUB $1, R8, R0; AND R0, R8, R0; MOVD R0, R8; CBNZ R0, l38; JMP l37
-l44:
+	SUB $1, R8, R0; AND R0, R8, R0; MOVD R0, R8; CBNZ R0, l40; JMP l39
+l46:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
@@ -8188,8 +8190,8 @@ resume2:
 #line 142 "kernels.go"
 	MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R1; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
 #line 142 "kernels.go"
-	MOVD $131072, R2; JMP l34
-l45:
+	MOVD $131072, R2; JMP l36
+l47:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
@@ -8198,8 +8200,8 @@ resume3:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R9; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l31
-l46:
+	MOVD 16(R16), R17; ADD R17, R9; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l33
+l48:
 #line 138 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -8298,34 +8300,34 @@ l12:
 	MOVD 56(RSP), R0; MOVD R0, 96(RSP); MOVD 160(RSP), R2; MOVD 64(RSP), R1; MOVD R1, R5; MOVD 48(RSP), R0; SUB R1, R0, R0; MOVD R0, 128(RSP)
 l19:
 #line 151 "kernels.go"
-	CMP R5, R2; BGE l20; MOVD R2, R22; MOVD R5, R15; MOVD 88(RSP), R0; MOVD R0, 80(RSP); MOVD 56(RSP), R21
+	CMP R5, R2; BGE l20; MOVD R2, R23; MOVD R5, R15; MOVD 88(RSP), R0; MOVD R0, 80(RSP); MOVD 56(RSP), R22
 #line 152 "kernels.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 152 "kernels.go"
-	MOVD 64(R1), R0; MOVD R0, 72(RSP); MOVD 56(R1), R13; MOVD 40(R1), R14
+	MOVD 64(R0), R19; MOVD 56(R0), R13; MOVD 40(R0), R14
 #line 152 "kernels.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R1
 #line 152 "kernels.go"
-	MOVD 32(R0), R3; MOVD 48(R0), R2; MUL R2, R3, R20; MOVD 40(R0), R19; MOVD 0(R1), R2; MOVD $1099511627776, R0; CMP R0, R2; CSEL LO, R2, R0, R8
+	MOVD 32(R1), R3; MOVD 48(R1), R2; MUL R2, R3, R21; MOVD 40(R1), R20; MOVD 0(R0), R2; MOVD $1099511627776, R1; CMP R1, R2; CSEL LO, R2, R1, R8
 #line 152 "kernels.go"
-	NEG R8, R10; MOVD 32(R1), R9; MOVD 16(R1), R11; MOVD 8(R1), R7
+	NEG R8, R10; MOVD 32(R0), R9; MOVD 16(R0), R11; MOVD 8(R0), R7
 l24:
 #line 151 "kernels.go"
-	MOVD R22, R3
+	MOVD R23, R3
 #line 152 "kernels.go"
-	MOVD 80(RSP), R0; ADD R0, R20, R0; MUL R19, R0, R6
+	MOVD 80(RSP), R0; ADD R0, R21, R0; MUL R20, R0, R6
 l26:
 #line 152 "kernels.go"
-	MOVD 72(RSP), R0; CMP R0, R3; BHS l27; MOVW (R13)(R3<<2), R4; CMP R14, R4; BHS l28; ADD R3, R6, R2; ADD R2, R10, R0; ADD R2, R8, R1
+	CMP R19, R3; BHS l27; MOVW (R13)(R3<<2), R4; CMP R14, R4; BHS l28; ADD R3, R6, R2; ADD R2, R10, R0; ADD R2, R8, R1; CMP R4, R0; BGT l29
 #line 152 "kernels.go"
-	CMP R4, R0; BGT l29; CMP R1, R4; BGT l29; CMP R0, R4; CSEL LT, R0, R4, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R9)(R0<<2), R0; CMP R11, R3
+	CMP R1, R4; BGT l29; CMP R0, R4; CSEL LT, R0, R4, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R9)(R0<<2), R0; CMP R11, R3; BHS l30
 #line 152 "kernels.go"
-	BHS l30; MOVW R0, (R7)(R3<<2)
+	MOVW R0, (R7)(R3<<2)
 #line 151 "kernels.go"
 	ADD $1, R3, R3; CMP R15, R3; BGE l25; SUB $46, R12, R12; TBZ $63, R12, l26; JMP l31
 l25:
 #line 151 "kernels.go"
-	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); CMP R21, R0; BGE l23; SUB $61, R12, R12; TBZ $63, R12, l24; JMP l32
+	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); CMP R22, R0; BGE l23; SUB $61, R12, R12; TBZ $63, R12, l24; JMP l32
 l23:
 l20:
 #line 151 "kernels.go"
@@ -8336,15 +8338,15 @@ l35:
 #line 151 "kernels.go"
 	CMP R1, R3; BLE l36; MOVD 128(RSP), R0; CMP $8, R0; BLO l36; MOVD 32(RSP), R1; SUB R1, R2, R0; CMP $2, R0; BLT l36; ADD $2, R1, R0
 #line 151 "kernels.go"
-	MOVD R0, 40(RSP); SUB $7, R3, R0; MOVD R0, R21; MOVD R1, 80(RSP); CMP R21, R8; BGE l40; MOVD $174762, R24
+	MOVD R0, 40(RSP); SUB $7, R3, R0; MOVD R0, R21; MOVD R1, 80(RSP); CMP R21, R8; BGE l40; MOVD $174762, R23
 #line 151 "kernels.go"
 	MOVD task+0(FP), R2
 #line 151 "kernels.go"
-	MOVD 160(R2), R23
+	MOVD 160(R2), R22
 #line 152 "kernels.go"
 	MOVD args+8(FP), R3
 #line 152 "kernels.go"
-	MOVD 56(R3), R22; MOVD 40(R3), R0; MOVD R0, 72(RSP); MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0
+	MOVD 56(R3), R24; MOVD 40(R3), R1; MOVD $2147483648, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 72(RSP)
 #line 152 "kernels.go"
 	WORD $0x4e040c1c /* dup v28.4s, w0 */; MOVD 32(R2), R1; MOVD 48(R2), R0; MUL R0, R1, R1; MOVD 80(RSP), R0; ADD R1, R0, R0; MOVD 40(R2), R1
 #line 152 "kernels.go"
@@ -8355,59 +8357,57 @@ l35:
 	CMP $7, R0; CSEL HI, R0, R1, R0; SUB $7, R0, R9; FMOVQ 64(R25), F23; FMOVQ 80(R25), F22; MOVD 32(R3), R2; MOVD 8(R3), R15
 l42:
 #line 152 "kernels.go"
-	ADD R8<<2, R22, R11; FMOVQ 0(R11), F20; FMOVQ 16(R11), F21; WORD $0x6eb43780 /* cmhi v0.4s, v28.4s, v20.4s */
+	ADD R8<<2, R24, R11; FMOVQ 0(R11), F20; FMOVQ 16(R11), F21; WORD $0x6eb56680 /* umax v0.4s, v20.4s, v21.4s */
 #line 152 "kernels.go"
-	WORD $0x6eb53781 /* cmhi v1.4s, v28.4s, v21.4s */; WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
+	WORD $0x6ea03780 /* cmhi v0.4s, v28.4s, v0.4s */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 152 "kernels.go"
-	WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43; ADD R8, R20, R1; ADD R8, R19, R5; ADD R1, R14, R3; ADD R5, R14, R4; ADD R1, R13, R6
 #line 152 "kernels.go"
-	CBNZ R0, l43; ADD R8, R20, R1; ADD R8, R19, R5; ADD R1, R14, R3; ADD R5, R14, R4; ADD R1, R13, R6; ADD R5, R13, R7
+	ADD R5, R13, R7; WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */
 #line 152 "kernels.go"
-	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */
+	WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */; WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */
 #line 152 "kernels.go"
-	WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */; WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */; WORD $0x0f20a684 /* sxtl v4.2d, v20.2s */
+	WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */; WORD $0x0f20a684 /* sxtl v4.2d, v20.2s */; WORD $0x4f20a685 /* sxtl2 v5.2d, v20.4s */
 #line 152 "kernels.go"
-	WORD $0x4f20a685 /* sxtl2 v5.2d, v20.4s */; WORD $0x0f20a6a6 /* sxtl v6.2d, v21.2s */; WORD $0x4f20a6a7 /* sxtl2 v7.2d, v21.4s */
+	WORD $0x0f20a6a6 /* sxtl v6.2d, v21.2s */; WORD $0x4f20a6a7 /* sxtl2 v7.2d, v21.4s */; WORD $0x4ee13c90 /* cmge v16.2d, v4.2d, v1.2d */
 #line 152 "kernels.go"
-	WORD $0x4ee13c90 /* cmge v16.2d, v4.2d, v1.2d */; WORD $0x4ee23cb1 /* cmge v17.2d, v5.2d, v2.2d */
+	WORD $0x4ee23cb1 /* cmge v17.2d, v5.2d, v2.2d */; WORD $0x4ee33cd2 /* cmge v18.2d, v6.2d, v3.2d */
 #line 152 "kernels.go"
-	WORD $0x4ee33cd2 /* cmge v18.2d, v6.2d, v3.2d */; WORD $0x4ee03cf3 /* cmge v19.2d, v7.2d, v0.2d */; WORD $0x4e080c80 /* dup v0.2d, x4 */
+	WORD $0x4ee03cf3 /* cmge v19.2d, v7.2d, v0.2d */; WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */
 #line 152 "kernels.go"
-	WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */
+	WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */; WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */
 #line 152 "kernels.go"
-	WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */; WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */
+	WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */; WORD $0x4ee13c8c /* cmge v12.2d, v4.2d, v1.2d */
 #line 152 "kernels.go"
-	WORD $0x4ee13c8c /* cmge v12.2d, v4.2d, v1.2d */; WORD $0x4ee23cad /* cmge v13.2d, v5.2d, v2.2d */
+	WORD $0x4ee23cad /* cmge v13.2d, v5.2d, v2.2d */; WORD $0x4ee33cce /* cmge v14.2d, v6.2d, v3.2d */
 #line 152 "kernels.go"
-	WORD $0x4ee33cce /* cmge v14.2d, v6.2d, v3.2d */; WORD $0x4ee03cef /* cmge v15.2d, v7.2d, v0.2d */; WORD $0x4e080cc0 /* dup v0.2d, x6 */
+	WORD $0x4ee03cef /* cmge v15.2d, v7.2d, v0.2d */; WORD $0x4e080cc0 /* dup v0.2d, x6 */; WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */
 #line 152 "kernels.go"
-	WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */
+	WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */; WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */
 #line 152 "kernels.go"
-	WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */; WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */
+	WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */; WORD $0x4ee43c28 /* cmge v8.2d, v1.2d, v4.2d */
 #line 152 "kernels.go"
-	WORD $0x4ee43c28 /* cmge v8.2d, v1.2d, v4.2d */; WORD $0x4ee53c49 /* cmge v9.2d, v2.2d, v5.2d */
+	WORD $0x4ee53c49 /* cmge v9.2d, v2.2d, v5.2d */; WORD $0x4ee63c6a /* cmge v10.2d, v3.2d, v6.2d */
 #line 152 "kernels.go"
-	WORD $0x4ee63c6a /* cmge v10.2d, v3.2d, v6.2d */; WORD $0x4ee73c0b /* cmge v11.2d, v0.2d, v7.2d */; WORD $0x4e080ce0 /* dup v0.2d, x7 */
+	WORD $0x4ee73c0b /* cmge v11.2d, v0.2d, v7.2d */; WORD $0x4e080ce0 /* dup v0.2d, x7 */; WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */
 #line 152 "kernels.go"
-	WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */
+	WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */; WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */
 #line 152 "kernels.go"
-	WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */; WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */
+	WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */; WORD $0x4ee43c24 /* cmge v4.2d, v1.2d, v4.2d */
 #line 152 "kernels.go"
-	WORD $0x4ee43c24 /* cmge v4.2d, v1.2d, v4.2d */; WORD $0x4ee53c42 /* cmge v2.2d, v2.2d, v5.2d */
+	WORD $0x4ee53c42 /* cmge v2.2d, v2.2d, v5.2d */; WORD $0x4ee63c63 /* cmge v3.2d, v3.2d, v6.2d */
 #line 152 "kernels.go"
-	WORD $0x4ee63c63 /* cmge v3.2d, v3.2d, v6.2d */; WORD $0x4ee73c05 /* cmge v5.2d, v0.2d, v7.2d */
+	WORD $0x4ee73c05 /* cmge v5.2d, v0.2d, v7.2d */; WORD $0x4e281e01 /* and v1.16b, v16.16b, v8.16b */
 #line 152 "kernels.go"
-	WORD $0x4e281e01 /* and v1.16b, v16.16b, v8.16b */; WORD $0x4e291e26 /* and v6.16b, v17.16b, v9.16b */
+	WORD $0x4e291e26 /* and v6.16b, v17.16b, v9.16b */; WORD $0x4e2a1e40 /* and v0.16b, v18.16b, v10.16b */
 #line 152 "kernels.go"
-	WORD $0x4e2a1e40 /* and v0.16b, v18.16b, v10.16b */; WORD $0x4e2b1e67 /* and v7.16b, v19.16b, v11.16b */
+	WORD $0x4e2b1e67 /* and v7.16b, v19.16b, v11.16b */; WORD $0x4e241d84 /* and v4.16b, v12.16b, v4.16b */
 #line 152 "kernels.go"
-	WORD $0x4e241d84 /* and v4.16b, v12.16b, v4.16b */; WORD $0x4e221da8 /* and v8.16b, v13.16b, v2.16b */
+	WORD $0x4e221da8 /* and v8.16b, v13.16b, v2.16b */; WORD $0x4e231dc2 /* and v2.16b, v14.16b, v3.16b */
 #line 152 "kernels.go"
-	WORD $0x4e231dc2 /* and v2.16b, v14.16b, v3.16b */; WORD $0x4e251de9 /* and v9.16b, v15.16b, v5.16b */
+	WORD $0x4e251de9 /* and v9.16b, v15.16b, v5.16b */; WORD $0x6e20582a /* mvn v10.16b, v1.16b */; WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */
 #line 152 "kernels.go"
-	WORD $0x6e20582a /* mvn v10.16b, v1.16b */; WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */; WORD $0x6e205806 /* mvn v6.16b, v0.16b */
-#line 152 "kernels.go"
-	WORD $0x6e2058e3 /* mvn v3.16b, v7.16b */; WORD $0x4ee11ca1 /* orn v1.16b, v5.16b, v1.16b */
+	WORD $0x6e205806 /* mvn v6.16b, v0.16b */; WORD $0x6e2058e3 /* mvn v3.16b, v7.16b */; WORD $0x4ee11ca1 /* orn v1.16b, v5.16b, v1.16b */
 #line 152 "kernels.go"
 	WORD $0x4ee01c60 /* orn v0.16b, v3.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 152 "kernels.go"
@@ -8481,7 +8481,7 @@ l63:
 #line 152 "kernels.go"
 	WORD $0x4d409000 /* ld1 {v0.s}[3], [x0] */; ADD R8<<2, R15, R0; FMOVQ F6, 0(R0); FMOVQ F4, 16(R0); FMOVQ F1, 0(R0); FMOVQ F0, 16(R0)
 #line 151 "kernels.go"
-	CMP R23, R24; BGE l66; ADD $2048, R11, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
+	CMP R22, R23; BGE l66; ADD $2048, R11, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 151 "kernels.go"
 	PRFM (R17), PLDL2KEEP
 l66:
@@ -8514,7 +8514,7 @@ l1:
 #line 151 "kernels.go"
 	MOVD task+0(FP), R2
 #line 151 "kernels.go"
-	MOVD R4, 136(R2); MOVD 72(RSP), R0; MOVD R0, 144(R2); MOVD R3, 120(R2); MOVD 80(RSP), R0; MOVD R0, 128(R2)
+	MOVD R4, 136(R2); MOVD R19, 144(R2); MOVD R3, 120(R2); MOVD 80(RSP), R0; MOVD R0, 128(R2)
 #line 151 "kernels.go"
 	MOVD R1, ret+16(FP)
 #line 151 "kernels.go"
@@ -8568,13 +8568,13 @@ l27:
 	MOVD R3, R4; MOVD $2, R1; JMP l1
 l28:
 #line 152 "kernels.go"
-	MOVD R14, 72(RSP); MOVD $3, R1; JMP l1
+	MOVD R14, R19; MOVD $3, R1; JMP l1
 l29:
 #line 152 "kernels.go"
-	MOVD R2, 72(RSP); MOVD $5, R1; JMP l1
+	MOVD R2, R19; MOVD $5, R1; JMP l1
 l30:
 #line 152 "kernels.go"
-	MOVD R3, R4; MOVD R11, 72(RSP); MOVD $4, R1; JMP l1
+	MOVD R3, R4; MOVD R11, R19; MOVD $4, R1; JMP l1
 l31:
 #line 151 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8601,13 +8601,21 @@ resume2:
 	MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l24
 l43:
 #line 152 "kernels.go"
-	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
+	MOVD 72(RSP), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x6eb43401 /* cmhi v1.4s, v0.4s, v20.4s */
+#line 152 "kernels.go"
+	WORD $0x6eb53400 /* cmhi v0.4s, v0.4s, v21.4s */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
 #line 152 "kernels.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 152 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 152 "kernels.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVW (R11)(R0<<2), R4; ADD R0, R8, R3; MOVD $3, R1; JMP l1
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R8<<2, R24, R1; MOVW (R1)(R0<<2), R4
+#line 152 "kernels.go"
+	MOVD args+8(FP), R1
+#line 152 "kernels.go"
+	MOVD 40(R1), R19; ADD R0, R8, R3; MOVD $3, R1; JMP l1
 l44:
 #line 152 "kernels.go"
 	WORD $0x4e851941 /* uzp1 v1.4s, v10.4s, v5.4s */; WORD $0x4e8318c0 /* uzp1 v0.4s, v6.4s, v3.4s */
@@ -8618,9 +8626,7 @@ l44:
 #line 152 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 152 "kernels.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; MOVW (R11)(R2<<2), R4; ADD R2, R1, R0; MOVD R0, 72(RSP); ADD R2, R8, R3
-#line 152 "kernels.go"
-	MOVD $5, R1; JMP l1
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVW (R11)(R0<<2), R4; ADD R0, R1, R19; ADD R0, R8, R3; MOVD $5, R1; JMP l1
 l45:
 #line 152 "kernels.go"
 	WORD $0x4e8518e1 /* uzp1 v1.4s, v7.4s, v5.4s */; WORD $0x4e8318c0 /* uzp1 v0.4s, v6.4s, v3.4s */
@@ -8631,9 +8637,9 @@ l45:
 #line 152 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 152 "kernels.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVW (R11)(R1<<2), R4; ADD R1, R5, R0; MOVD R0, 72(RSP); ADD R1, R8, R3
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVW (R11)(R0<<2), R4; ADD R0, R5, R19; ADD R0, R8, R3; MOVD 80(RSP), R0
 #line 152 "kernels.go"
-	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD $5, R1; JMP l1
+	ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD $5, R1; JMP l1
 l47:
 #line 152 "kernels.go"
 	MOVD $255, R0; MOVD R0, 184(RSP)
@@ -8676,23 +8682,21 @@ l67:
 #line 151 "kernels.go"
 	MOVD args+8(FP), R16
 #line 151 "kernels.go"
-	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R2; MOVD 8(R16), R17; SUB R17, R15; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R2; MOVD 8(R16), R17; SUB R17, R15; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 151 "kernels.go"
 	MOVD args+8(FP), R16
 #line 151 "kernels.go"
-	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R2; MOVD 8(R16), R17; ADD R17, R15; ADD $528, RSP, R26
+	MOVD 56(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R2; MOVD 8(R16), R17; ADD R17, R15; ADD $528, RSP, R26
 #line 151 "kernels.go"
 	MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l42
 l68:
 #line 151 "kernels.go"
-	MOVD R8, R20; MOVD 48(RSP), R6; MOVD 32(RSP), R0; MOVD R0, 80(RSP); MOVD 40(RSP), R19; MOVD $4, R13; FMOVQ 64(R25), F16
+	MOVD R8, R21; MOVD 48(RSP), R6; MOVD 32(RSP), R0; MOVD R0, 80(RSP); MOVD 40(RSP), R20; MOVD $4, R13; FMOVQ 64(R25), F16
 #line 152 "kernels.go"
 	MOVD args+8(FP), R2
 #line 152 "kernels.go"
-	MOVD 56(R2), R11; MOVD 40(R2), R0; MOVD R0, 72(RSP); MOVD $2147483648, R1; CMP R1, R0; CSEL LT, R0, R1, R0
-#line 152 "kernels.go"
-	WORD $0x4e040c0f /* dup v15.4s, w0 */
+	MOVD 56(R2), R11; MOVD 40(R2), R19; MOVD $2147483648, R0; CMP R0, R19; CSEL LT, R19, R0, R0; WORD $0x4e040c0f /* dup v15.4s, w0 */
 #line 152 "kernels.go"
 	MOVD task+0(FP), R0
 #line 152 "kernels.go"
@@ -8701,7 +8705,7 @@ l68:
 	NEG R8, R10; FMOVQ 0(R25), F14; FMOVQ 16(R25), F13; MOVD 32(R2), R5; MOVD 8(R2), R9
 l71:
 #line 151 "kernels.go"
-	MOVD R20, R3
+	MOVD R21, R3
 #line 152 "kernels.go"
 	MOVD 80(RSP), R0; ADD R0, R15, R0; MUL R14, R0, R7
 l73:
@@ -8781,7 +8785,7 @@ l79:
 	ADD $4, R3, R3; CMP R6, R3; BGE l72; SUB $219, R12, R12; TBZ $63, R12, l73; JMP l80
 l72:
 #line 151 "kernels.go"
-	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); CMP R19, R0; BGE l69; SUB $234, R12, R12; TBZ $63, R12, l71; JMP l81
+	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); CMP R20, R0; BGE l69; SUB $234, R12, R12; TBZ $63, R12, l71; JMP l81
 l76:
 #line 152 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -8795,9 +8799,9 @@ l77:
 #line 152 "kernels.go"
 	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 152 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F11, 80(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F11, 80(R26)
 #line 152 "kernels.go"
-	ADD R1<<2, R26, R17; MOVW 80(R17), R4; ADD R1, R2, R0; MOVD R0, 72(RSP); ADD R1, R3, R3; MOVD $5, R1; JMP l1
+	ADD R0<<2, R26, R17; MOVW 80(R17), R4; ADD R0, R2, R19; ADD R0, R3, R3; MOVD $5, R1; JMP l1
 l80:
 #line 151 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8838,27 +8842,25 @@ pause:
 #line 151 "kernels.go"
 	ADD $528, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD R4, 192(RSP); MOVD R2, 200(RSP); MOVD R3, 208(RSP); MOVD R1, 216(RSP)
 #line 151 "kernels.go"
-	MOVD R5, 224(RSP); MOVD R22, 232(RSP); MOVD R15, 240(RSP); MOVD R21, 248(RSP); MOVD R13, 256(RSP); MOVD R14, 264(RSP); MOVD R20, 272(RSP)
+	MOVD R19, 224(RSP); MOVD R5, 232(RSP); MOVD R23, 240(RSP); MOVD R15, 248(RSP); MOVD R22, 256(RSP); MOVD R13, 264(RSP); MOVD R14, 272(RSP)
 #line 151 "kernels.go"
-	MOVD R19, 280(RSP); MOVD R6, 288(RSP); MOVD R8, 296(RSP); MOVD R10, 304(RSP); MOVD R9, 312(RSP); MOVD R11, 320(RSP); MOVD R7, 328(RSP)
+	MOVD R21, 280(RSP); MOVD R20, 288(RSP); MOVD R6, 296(RSP); MOVD R8, 304(RSP); MOVD R10, 312(RSP); MOVD R9, 320(RSP); MOVD R11, 328(RSP)
 #line 151 "kernels.go"
-	MOVD R24, 336(RSP); MOVD R23, 344(RSP); FMOVQ F28, 352(RSP); FMOVQ F27, 368(RSP); FMOVQ F26, 384(RSP); FMOVQ F25, 400(RSP)
+	MOVD R7, 336(RSP); MOVD R24, 344(RSP); FMOVQ F28, 352(RSP); FMOVQ F27, 368(RSP); FMOVQ F26, 384(RSP); FMOVQ F25, 400(RSP); FMOVQ F24, 416(RSP)
 #line 151 "kernels.go"
-	FMOVQ F24, 416(RSP); FMOVQ F23, 432(RSP); FMOVQ F22, 448(RSP); FMOVQ F16, 464(RSP); FMOVQ F15, 480(RSP); FMOVQ F14, 496(RSP)
-#line 151 "kernels.go"
-	FMOVQ F13, 512(RSP)
+	FMOVQ F23, 432(RSP); FMOVQ F22, 448(RSP); FMOVQ F16, 464(RSP); FMOVQ F15, 480(RSP); FMOVQ F14, 496(RSP); FMOVQ F13, 512(RSP)
 #line 151 "kernels.go"
 	MOVD task+0(FP), R16
 #line 151 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $528, RSP, R26
 #line 151 "kernels.go"
-	MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD 192(RSP), R4; MOVD 200(RSP), R2; MOVD 208(RSP), R3; MOVD 216(RSP), R1; MOVD 224(RSP), R5
+	MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD 192(RSP), R4; MOVD 200(RSP), R2; MOVD 208(RSP), R3; MOVD 216(RSP), R1; MOVD 224(RSP), R19
 #line 151 "kernels.go"
-	MOVD 232(RSP), R22; MOVD 240(RSP), R15; MOVD 248(RSP), R21; MOVD 256(RSP), R13; MOVD 264(RSP), R14; MOVD 272(RSP), R20; MOVD 280(RSP), R19
+	MOVD 232(RSP), R5; MOVD 240(RSP), R23; MOVD 248(RSP), R15; MOVD 256(RSP), R22; MOVD 264(RSP), R13; MOVD 272(RSP), R14; MOVD 280(RSP), R21
 #line 151 "kernels.go"
-	MOVD 288(RSP), R6; MOVD 296(RSP), R8; MOVD 304(RSP), R10; MOVD 312(RSP), R9; MOVD 320(RSP), R11; MOVD 328(RSP), R7; MOVD 336(RSP), R24
+	MOVD 288(RSP), R20; MOVD 296(RSP), R6; MOVD 304(RSP), R8; MOVD 312(RSP), R10; MOVD 320(RSP), R9; MOVD 328(RSP), R11; MOVD 336(RSP), R7
 #line 151 "kernels.go"
-	MOVD 344(RSP), R23; FMOVQ 352(RSP), F28; FMOVQ 368(RSP), F27; FMOVQ 384(RSP), F26; FMOVQ 400(RSP), F25; FMOVQ 416(RSP), F24
+	MOVD 344(RSP), R24; FMOVQ 352(RSP), F28; FMOVQ 368(RSP), F27; FMOVQ 384(RSP), F26; FMOVQ 400(RSP), F25; FMOVQ 416(RSP), F24
 #line 151 "kernels.go"
 	FMOVQ 432(RSP), F23; FMOVQ 448(RSP), F22; FMOVQ 464(RSP), F16; FMOVQ 480(RSP), F15; FMOVQ 496(RSP), F14; FMOVQ 512(RSP), F13
 #line 151 "kernels.go"

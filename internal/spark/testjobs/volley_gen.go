@@ -270,7 +270,7 @@ var volley_divideKernel = launch.Kernel[volley_divideKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_divideKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 829},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 810},
 		},
 		{
 			ISA:    launch.NEON,

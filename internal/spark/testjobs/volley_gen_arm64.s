@@ -394,20 +394,24 @@ DATA volley_divideKernel_NEONData<>+32(SB)/8, $0x0
 DATA volley_divideKernel_NEONData<>+40(SB)/8, $0x1
 DATA volley_divideKernel_NEONData<>+48(SB)/8, $0x2
 DATA volley_divideKernel_NEONData<>+56(SB)/8, $0x3
-DATA volley_divideKernel_NEONData<>+64(SB)/8, $0x8040201
-DATA volley_divideKernel_NEONData<>+72(SB)/8, $0x0
-DATA volley_divideKernel_NEONData<>+80(SB)/8, $0x8040201008040201
-DATA volley_divideKernel_NEONData<>+88(SB)/8, $0x0
-GLOBL volley_divideKernel_NEONData<>(SB), RODATA|NOPTR, $96
+DATA volley_divideKernel_NEONData<>+64(SB)/8, $0x7fffffff7fffffff
+DATA volley_divideKernel_NEONData<>+72(SB)/8, $0x7fffffff7fffffff
+DATA volley_divideKernel_NEONData<>+80(SB)/8, $0x7fffffff
+DATA volley_divideKernel_NEONData<>+88(SB)/8, $0x7fffffff
+DATA volley_divideKernel_NEONData<>+96(SB)/8, $0x8040201
+DATA volley_divideKernel_NEONData<>+104(SB)/8, $0x0
+DATA volley_divideKernel_NEONData<>+112(SB)/8, $0x8040201008040201
+DATA volley_divideKernel_NEONData<>+120(SB)/8, $0x0
+GLOBL volley_divideKernel_NEONData<>(SB), RODATA|NOPTR, $128
 
 #line 22 "kernels.go"
-TEXT ·volley_divideKernel_NEON(SB), 0, $2472-24
+TEXT ·volley_divideKernel_NEON(SB), 0, $2488-24
 #line 22 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 22 "kernels.go"
 	MOVD task+0(FP), R0
 #line 22 "kernels.go"
-	MOVD 16(R0), R14; MOVD 24(R0), R0; MOVD R0, 40(RSP)
+	MOVD 16(R0), R14; MOVD 24(R0), R23
 l4:
 #line 22 "kernels.go"
 	MOVD task+0(FP), R0
@@ -420,34 +424,34 @@ l4:
 #line 22 "kernels.go"
 	CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R4; CSEL LT, R1, R4, R1; CMP R0, R13; CSEL LT, R13, R0, R0; CMP R0, R1
 #line 22 "kernels.go"
-	CSEL LT, R1, R13, R6; CMP R0, R1; CSEL LT, R0, R13, R15
+	CSEL LT, R1, R13, R3; CMP R0, R1; CSEL LT, R0, R13, R15
 l7:
 #line 22 "kernels.go"
-	CMP R6, R4; BLT l8
+	CMP R3, R4; BLT l8
 l9:
 #line 22 "kernels.go"
-	SUB $7, R15, R0; MOVD R0, R12; MOVD R14, 56(RSP); CMP R12, R4; BGE l52
+	SUB $7, R15, R0; MOVD R0, R12; MOVD R14, 32(RSP); CMP R12, R4; BGE l58
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
 	MOVD 56(R0), R1; LSL $3, R1, R7; MOVD 24(R0), R2; MOVD 48(R0), R1; SUB R1, R2, R10; MOVD 32(R0), R3; LSL $3, R3, R9; SUB R2, R1, R8
 #line 22 "kernels.go"
-	MOVD 0(R0), R2; SUB R1, R2, R6; MOVD 8(R0), R0; LSL $3, R0, R3; SUB R2, R1, R0; CMP R10, R7; BHI l51; CMP R8, R9; BHI l51; CMP R6, R7; BHI l51
+	MOVD 0(R0), R2; SUB R1, R2, R6; MOVD 8(R0), R0; LSL $3, R0, R3; SUB R2, R1, R0; CMP R10, R7; BHI l57; CMP R8, R9; BHI l57; CMP R6, R7; BHI l57
 #line 22 "kernels.go"
-	CMP R0, R3; BHI l51; MOVD $131072, R11
+	CMP R0, R3; BHI l57; MOVD $131072, R11
 #line 22 "kernels.go"
 	MOVD task+0(FP), R0
 #line 22 "kernels.go"
 	MOVD 160(R0), R10
 #line 22 "kernels.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 22 "kernels.go"
-	MOVD 24(R1), R9; MOVD 48(R1), R8; MOVD 0(R1), R7
+	MOVD 24(R0), R9; MOVD 48(R0), R8; MOVD 0(R0), R7
 #line 23 "kernels.go"
-	WORD $0x4f00e411 /* movi v17.16b, #0 */; MOVD $0, R0; MOVD R0, 48(RSP); FMOVQ 0(R25), F15; FMOVQ 16(R25), F14
+	WORD $0x4f00e411 /* movi v17.16b, #0 */; MOVD $0, R24; FMOVQ 0(R25), F15; FMOVQ 16(R25), F14
 #line 24 "kernels.go"
-	MOVD 72(R1), R6
-l54:
+	MOVD 72(R0), R6
+l60:
 #line 23 "kernels.go"
 	ADD R4<<3, R7, R3; FMOVQ 0(R3), F18; FMOVQ 16(R3), F19; FMOVQ 32(R3), F20; FMOVQ 48(R3), F21; ADD R4<<3, R9, R2; FMOVQ 0(R2), F11
 #line 23 "kernels.go"
@@ -459,7 +463,7 @@ l54:
 #line 23 "kernels.go"
 	WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 23 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l55
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l61
 #line 23 "kernels.go"
 	WORD $0x4eef8640 /* add v0.2d, v18.2d, v15.2d */; WORD $0x4eef8661 /* add v1.2d, v19.2d, v15.2d */
 #line 23 "kernels.go"
@@ -473,7 +477,7 @@ l54:
 #line 23 "kernels.go"
 	WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 23 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l51
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l57
 #line 23 "kernels.go"
 	WORD $0x4e931a45 /* uzp1 v5.4s, v18.4s, v19.4s */; WORD $0x4e951a86 /* uzp1 v6.4s, v20.4s, v21.4s */
 #line 23 "kernels.go"
@@ -489,7 +493,7 @@ l54:
 #line 23 "kernels.go"
 	WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 23 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l51
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l57
 #line 23 "kernels.go"
 	WORD $0x4e8c1967 /* uzp1 v7.4s, v11.4s, v12.4s */; WORD $0x4e9019a8 /* uzp1 v8.4s, v13.4s, v16.4s */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */
 #line 23 "kernels.go"
@@ -547,23 +551,23 @@ l54:
 #line 24 "kernels.go"
 	WORD $0x6ee086a0 /* sub v0.2d, v21.2d, v0.2d */; ADD R4<<3, R6, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F0, 48(R0)
 #line 22 "kernels.go"
-	CMP R10, R11; BGE l58; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
+	CMP R10, R11; BGE l64; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 22 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l64:
+#line 22 "kernels.go"
+	ADD $8, R4, R4; CMP R12, R4; BGE l59; SUB $414, R5, R5; TBZ $63, R5, l60; JMP l65
+l59:
 l58:
+l57:
 #line 22 "kernels.go"
-	ADD $8, R4, R4; CMP R12, R4; BGE l53; SUB $414, R5, R5; TBZ $63, R5, l54; JMP l59
-l53:
-l52:
-l51:
+	CMP R15, R4; BLT l66
+l67:
 #line 22 "kernels.go"
-	CMP R15, R4; BLT l60
-l61:
-#line 22 "kernels.go"
-	MOVD R13, R6; CMP R13, R4; BLT l7
+	MOVD R13, R3; CMP R13, R4; BLT l7
 l6:
 #line 22 "kernels.go"
-	ADD $1, R14, R14; MOVD 40(RSP), R0; CMP R0, R14; BGE l3; SUB $1863, R5, R5; TBZ $63, R5, l4; JMP l83
+	ADD $1, R14, R14; CMP R23, R14; BGE l3; SUB $2153, R5, R5; TBZ $63, R5, l4; JMP l95
 l3:
 #line 22 "kernels.go"
 	MOVD $0, R0
@@ -573,131 +577,147 @@ l3:
 	RET
 l1:
 #line 22 "kernels.go"
-	MOVD task+0(FP), R3
+	MOVD task+0(FP), R1
 #line 22 "kernels.go"
-	MOVD R2, 136(R3); MOVD 48(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3); MOVD 32(RSP), R0
+	MOVD R2, 136(R1); MOVD R24, 144(R1); MOVD R0, 120(R1); MOVD 32(RSP), R0; MOVD R0, 128(R1)
 #line 22 "kernels.go"
-	MOVD R0, ret+16(FP)
+	MOVD R22, ret+16(FP)
 #line 22 "kernels.go"
 	RET
 l8:
 #line 22 "kernels.go"
-	MOVD R5, R8; MOVD R6, R12; MOVD R14, 56(RSP); CMP R12, R4; BGE l11; MOVD $4, R24; FMOVQ 32(R25), F13; FMOVQ 48(R25), F12
+	MOVD R3, R9; MOVD R14, 32(RSP); CMP R9, R4; BGE l11; MOVD $4, R21; FMOVQ 32(R25), F15; FMOVQ 48(R25), F14
 #line 23 "kernels.go"
 	MOVD args+8(FP), R1
 #line 23 "kernels.go"
-	MOVD 8(R1), R0; MOVD R0, 48(RSP); MOVD $3, R2; MOVD R2, 32(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R23; MOVD 0(R1), R11
+	MOVD 8(R1), R24; MOVD $3, R22; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R20; MOVD 0(R1), R8; WORD $0x4f00e40b /* movi v11.16b, #0 */
 #line 23 "kernels.go"
-	WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD 32(R1), R0; MOVD R0, 80(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R22; MOVD 24(R1), R10
+	MOVD 32(R1), R0; MOVD R0, 56(RSP); CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R19; MOVD 24(R1), R7; FMOVQ 64(R25), F13; FMOVQ 80(R25), F12
 #line 23 "kernels.go"
-	FMOVQ 64(R25), F11; MOVD 56(R1), R0; MOVD R0, 72(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R21; MOVD 48(R1), R9
+	MOVD 56(R1), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R12; MOVD 48(R1), R6
 #line 24 "kernels.go"
-	MOVD 80(R1), R0; MOVD R0, 64(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R20; MOVD 72(R1), R19
+	MOVD 80(R1), R0; MOVD R0, 40(RSP); CMP $3, R0; CSEL LO, R22, R0, R0; SUB $3, R0, R11; MOVD 72(R1), R10
 l13:
 #line 22 "kernels.go"
-	SUB R4, R12, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3406 /* cmgt v6.2d, v0.2d, v13.2d */
+	SUB R4, R9, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eef3408 /* cmgt v8.2d, v0.2d, v15.2d */
 #line 22 "kernels.go"
-	WORD $0x4eec3407 /* cmgt v7.2d, v0.2d, v12.2d */
+	WORD $0x4eee3409 /* cmgt v9.2d, v0.2d, v14.2d */
 #line 23 "kernels.go"
-	CMP R4, R23; BLS l15
+	CMP R4, R20; BLS l15
 l16:
 #line 23 "kernels.go"
-	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x4ee81c00 /* orn v0.16b, v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 23 "kernels.go"
-	WORD $0x4e083c05 /* umov x5, v0.d[0] */; CBNZ R5, l19; ADD R4<<3, R11, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F5; JMP l20
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R4<<3, R8, R0; FMOVQ 0(R0), F10; FMOVQ 16(R0), F7; JMP l20
 l19:
 #line 23 "kernels.go"
-	ADD R4<<3, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+	ADD R4<<3, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */
 #line 23 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */
 #line 23 "kernels.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+	WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
 #line 23 "kernels.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
 l20:
 #line 23 "kernels.go"
-	CMP R4, R22; BLS l22
+	CMP R4, R19; BLS l22
 l23:
 #line 23 "kernels.go"
-	CBNZ R5, l26; ADD R4<<3, R10, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F2; JMP l27
+	CBNZ R2, l26; ADD R4<<3, R7, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F5; JMP l27
 l26:
 #line 23 "kernels.go"
-	ADD R4<<3, R10, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+	ADD R4<<3, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
 #line 23 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
 #line 23 "kernels.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 23 "kernels.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
 l27:
 #line 23 "kernels.go"
-	WORD $0x6ee48d40 /* cmeq v0.2d, v10.2d, v4.2d */; WORD $0x6ee28d41 /* cmeq v1.2d, v10.2d, v2.2d */
+	WORD $0x6ee68d60 /* cmeq v0.2d, v11.2d, v6.2d */; WORD $0x6ee58d61 /* cmeq v1.2d, v11.2d, v5.2d */
 #line 23 "kernels.go"
-	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; WORD $0x4e211ce1 /* and v1.16b, v7.16b, v1.16b */
+	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */
 #line 23 "kernels.go"
-	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 23 "kernels.go"
-	CBNZ R0, l28; FMOVQ F8, 80(R26); FMOVQ F5, 96(R26); FMOVQ F4, 592(R26); FMOVQ F2, 608(R26); WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */
+	CBNZ R0, l28; WORD $0x4e871940 /* uzp1 v0.4s, v10.4s, v7.4s */; WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */
 #line 23 "kernels.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */
+	WORD $0x4e8518c1 /* uzp1 v1.4s, v6.4s, v5.4s */; WORD $0x4e2d1c23 /* and v3.16b, v1.16b, v13.16b */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 23 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	WORD $0x4e61d824 /* scvtf v4.2d, v1.2d */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e61d802 /* scvtf v2.2d, v0.2d */
 #line 23 "kernels.go"
-	WORD $0x0e013c07 /* umov w7, v0.b[0] */; MOVD R7, R1
-l29:
+	WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4e61d801 /* scvtf v1.2d, v0.2d */; WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */
 #line 23 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R3; ADD R0<<3, R26, R17; MOVD 592(R17), R2; SDIV R2, R3, R2; ADD R0<<3, R26, R17
+	WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */; WORD $0x6e61fc81 /* fdiv v1.2d, v4.2d, v1.2d */; WORD $0x6e60fc42 /* fdiv v2.2d, v2.2d, v0.2d */
 #line 23 "kernels.go"
-	MOVD R2, 1616(R17); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; FMOVQ 1616(R26), F0; FMOVQ 1632(R26), F1; CMP R4, R21; BLS l31
+	WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */; WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */
+#line 23 "kernels.go"
+	WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; WORD $0x6ea38d60 /* cmeq v0.4s, v11.4s, v3.4s */
+#line 23 "kernels.go"
+	WORD $0x4e601c22 /* bic v2.16b, v1.16b, v0.16b */; WORD $0x4ea61d40 /* orr v0.16b, v10.16b, v6.16b */
+#line 23 "kernels.go"
+	WORD $0x4ea51ce1 /* orr v1.16b, v7.16b, v5.16b */; WORD $0x6eec3400 /* cmhi v0.2d, v0.2d, v12.2d */
+#line 23 "kernels.go"
+	WORD $0x6eec3421 /* cmhi v1.2d, v1.2d, v12.2d */; WORD $0x2f20a443 /* uxtl v3.2d, v2.2s */; WORD $0x6f20a444 /* uxtl2 v4.2d, v2.4s */
+#line 23 "kernels.go"
+	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */
+#line 23 "kernels.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 23 "kernels.go"
+	CBNZ R0, l34
 l32:
 #line 23 "kernels.go"
-	CBNZ R5, l35; ADD R4<<3, R9, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l36
-l35:
-#line 23 "kernels.go"
-	ADD R4<<3, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
-#line 23 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-#line 23 "kernels.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
-#line 23 "kernels.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
-l36:
-#line 24 "kernels.go"
-	CBNZ R5, l37; ADD R4<<3, R11, R0; FMOVQ 0(R0), F9; FMOVQ 16(R0), F8; JMP l38
-l37:
-#line 24 "kernels.go"
-	ADD R4<<3, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
-#line 24 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
-#line 24 "kernels.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
-#line 24 "kernels.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+	CMP R4, R12; BLS l37
 l38:
-#line 24 "kernels.go"
-	CBNZ R5, l39; ADD R4<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F5; JMP l40
-l39:
-#line 24 "kernels.go"
-	ADD R4<<3, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
-#line 24 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-#line 24 "kernels.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
-#line 24 "kernels.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
-l40:
-#line 24 "kernels.go"
-	CBNZ R5, l41; ADD R4<<3, R10, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l42
+#line 23 "kernels.go"
+	CBNZ R2, l41; ADD R4<<3, R6, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l42
 l41:
-#line 24 "kernels.go"
-	ADD R4<<3, R10, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
-#line 24 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-#line 24 "kernels.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
-#line 24 "kernels.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+#line 23 "kernels.go"
+	ADD R4<<3, R6, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
 l42:
+#line 24 "kernels.go"
+	CBNZ R2, l43; ADD R4<<3, R8, R0; FMOVQ 0(R0), F7; FMOVQ 16(R0), F6; JMP l44
+l43:
+#line 24 "kernels.go"
+	ADD R4<<3, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
+l44:
+#line 24 "kernels.go"
+	CBNZ R2, l45; ADD R4<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F5; JMP l46
+l45:
+#line 24 "kernels.go"
+	ADD R4<<3, R6, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+l46:
+#line 24 "kernels.go"
+	CBNZ R2, l47; ADD R4<<3, R7, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l48
+l47:
+#line 24 "kernels.go"
+	ADD R4<<3, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+l48:
 #line 24 "kernels.go"
 	WORD $0x4ea00860 /* rev64 v0.4s, v3.4s */; WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 24 "kernels.go"
@@ -709,109 +729,139 @@ l42:
 #line 24 "kernels.go"
 	WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 24 "kernels.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6ee38521 /* sub v1.2d, v9.2d, v3.2d */; WORD $0x6ee08500 /* sub v0.2d, v8.2d, v0.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6ee384e1 /* sub v1.2d, v7.2d, v3.2d */; WORD $0x6ee084c0 /* sub v0.2d, v6.2d, v0.2d */
 #line 24 "kernels.go"
-	CMP R4, R20; BLS l44
-l45:
+	CMP R4, R11; BLS l50
+l51:
 #line 24 "kernels.go"
-	CBNZ R5, l48; ADD R4<<3, R19, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l49
-l48:
+	CBNZ R2, l54; ADD R4<<3, R10, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l55
+l54:
 #line 24 "kernels.go"
-	ADD R4<<3, R19, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+	ADD R4<<3, R10, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 24 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 #line 24 "kernels.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
+	WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 24 "kernels.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l49:
+	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
+l55:
 #line 22 "kernels.go"
-	ADD $4, R4, R4; CMP R12, R4; BGE l12; SUB $655, R8, R8; TBZ $63, R8, l13; JMP l50
+	ADD $4, R4, R4; CMP R9, R4; BGE l12; SUB $800, R5, R5; TBZ $63, R5, l13; JMP l56
 l12:
 l11:
 #line 22 "kernels.go"
-	MOVD R8, R5; MOVD R6, R4; CMP R13, R6; BEQ l6; JMP l9
+	MOVD R3, R4; CMP R13, R3; BEQ l6; JMP l9
 l15:
 #line 23 "kernels.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e891900 /* uzp1 v0.4s, v8.4s, v9.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 23 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 23 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 23 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 32(RSP); JMP l1
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R24, R0; BLO l18; MOVD R0, R2; MOVD $2, R22; JMP l1
 l18:
 #line 23 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
 l22:
 #line 23 "kernels.go"
-	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e891900 /* uzp1 v0.4s, v8.4s, v9.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 23 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 23 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
 l24:
 #line 23 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD R0, 48(RSP); JMP l1
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD 56(RSP), R1; CMP R1, R0; BLO l25; MOVD R0, R2; MOVD R1, R24; JMP l1
 l25:
 #line 23 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l24; JMP l23
+	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l24; JMP l23
 l28:
 #line 23 "kernels.go"
-	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 23 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 23 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD $0, R0; MOVD R0, R2
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD $0, R24
 #line 23 "kernels.go"
-	MOVD R0, 48(RSP); ADD R1, R4, R1; MOVD R24, 32(RSP); JMP l1
-l31:
-#line 23 "kernels.go"
-	MOVD R7, R2
-l33:
-#line 23 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l34; MOVD R1, R2; MOVD R0, 48(RSP); MOVD $5, R0; MOVD R0, 32(RSP)
-#line 23 "kernels.go"
-	JMP l1
+	MOVD R24, R2; ADD R0, R4, R0; MOVD R21, R22; JMP l1
 l34:
 #line 23 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l33; JMP l32
-l44:
-l46:
+	FMOVQ F10, 80(R26); FMOVQ F7, 96(R26); FMOVQ F6, 592(R26); FMOVQ F5, 608(R26); WORD $0x4e891900 /* uzp1 v0.4s, v8.4s, v9.4s */
+#line 23 "kernels.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212805 /* xtn v5.8b, v0.8h */; FMOVQ 96(R25), F0
+#line 23 "kernels.go"
+	WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 23 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 120(RSP)
+l35:
+#line 23 "kernels.go"
+	MOVD 120(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; MOVD R0, 80(RSP)
+#line 23 "kernels.go"
+	MOVD 112(RSP), R0; ADD R0<<3, R26, R17; MOVD 592(R17), R0; MOVD R0, 64(RSP); MOVD 80(RSP), R0; MOVD 64(RSP), R1; SDIV R1, R0, R0
+#line 23 "kernels.go"
+	MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 112(RSP), R1; ADD R1<<3, R26, R17; MOVD R0, 1616(R17); MOVD 120(RSP), R0; SUB $1, R0, R1
+#line 23 "kernels.go"
+	MOVD 120(RSP), R0; AND R1, R0, R0; MOVD R0, 120(RSP); CBNZ R0, l35; FMOVQ 1616(R26), F0; FMOVQ 1632(R26), F5
+#line 23 "kernels.go"
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; WORD $0x6ea11ca4 /* bit v4.16b, v5.16b, v1.16b */; JMP l32
+l37:
+#line 23 "kernels.go"
+	WORD $0x4e891900 /* uzp1 v0.4s, v8.4s, v9.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 23 "kernels.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 23 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
+l39:
+#line 23 "kernels.go"
+	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD 48(RSP), R1; CMP R1, R0; BLO l40; MOVD R0, R2; MOVD R1, R24; MOVD $5, R22
+#line 23 "kernels.go"
+	JMP l1
+l40:
+#line 23 "kernels.go"
+	MOVD 96(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 96(RSP); CBNZ R1, l39; JMP l38
+l50:
 #line 24 "kernels.go"
-	RBIT R7, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l47; MOVD R1, R2; MOVD R0, 48(RSP); MOVD $9, R0; MOVD R0, 32(RSP)
+	WORD $0x4e891902 /* uzp1 v2.4s, v8.4s, v9.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
+#line 24 "kernels.go"
+	FMOVQ 96(R25), F2; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */
+#line 24 "kernels.go"
+	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 104(RSP)
+l52:
+#line 24 "kernels.go"
+	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD 40(RSP), R1; CMP R1, R0; BLO l53; MOVD R0, R2; MOVD R1, R24; MOVD $9, R22
 #line 24 "kernels.go"
 	JMP l1
-l47:
+l53:
 #line 24 "kernels.go"
-	SUB $1, R7, R0; AND R0, R7, R0; MOVD R0, R7; CBNZ R0, l46; JMP l45
-l50:
+	MOVD 104(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 104(RSP); CBNZ R1, l52; JMP l51
+l56:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R16
 #line 22 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R10; MOVD 48(R16), R17; SUB R17, R9; MOVD 72(R16), R17; SUB R17, R19
+	MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R10
 #line 22 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R16
 #line 22 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R9; MOVD 72(R16), R17; ADD R17, R19
+	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R10
 #line 22 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l13
-l55:
+	ADD $368, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+l61:
 #line 23 "kernels.go"
 	WORD $0x4e8318a1 /* uzp1 v1.4s, v5.4s, v3.4s */; WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */
 #line 23 "kernels.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 80(R25), F0
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 112(R25), F0
 #line 23 "kernels.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 23 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 23 "kernels.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD 48(RSP), R2; ADD R0, R4, R1; MOVD $4, R0; MOVD R0, 32(RSP); JMP l1
-l59:
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R24, R2; ADD R0, R4, R0; MOVD $4, R22; JMP l1
+l65:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R16
 #line 22 "kernels.go"
@@ -824,116 +874,130 @@ resume1:
 #line 22 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R7; MOVD 72(R16), R17; ADD R17, R6
 #line 22 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD R11, R5; JMP l54
-l60:
-#line 22 "kernels.go"
-	MOVD R5, R6; MOVD R4, R5; MOVD R15, R10; MOVD R14, 56(RSP); CMP R10, R5; BGE l63; MOVD $4, R0; MOVD R0, 32(RSP); FMOVQ 32(R25), F13
-#line 22 "kernels.go"
-	FMOVQ 48(R25), F12
-#line 23 "kernels.go"
-	MOVD args+8(FP), R1
-#line 23 "kernels.go"
-	MOVD 0(R1), R9; WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD $0, R0; MOVD R0, 48(RSP); MOVD 24(R1), R8; FMOVQ 64(R25), F11; MOVD 48(R1), R7
-#line 24 "kernels.go"
-	MOVD 72(R1), R11
-l65:
-#line 22 "kernels.go"
-	SUB R5, R10, R1; MOVD 32(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
-#line 22 "kernels.go"
-	WORD $0x4eed3406 /* cmgt v6.2d, v0.2d, v13.2d */; WORD $0x4eec3407 /* cmgt v7.2d, v0.2d, v12.2d */
-#line 23 "kernels.go"
-	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 23 "kernels.go"
-	WORD $0x4e083c04 /* umov x4, v0.d[0] */; CBNZ R4, l66; ADD R5<<3, R9, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F5; JMP l67
+	ADD $368, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD R11, R5; JMP l60
 l66:
+#line 22 "kernels.go"
+	MOVD R15, R7; MOVD R14, 32(RSP); CMP R7, R4; BGE l69; MOVD $4, R22; FMOVQ 32(R25), F15; FMOVQ 48(R25), F14
 #line 23 "kernels.go"
-	ADD R5<<3, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+	MOVD args+8(FP), R0
 #line 23 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+	MOVD 0(R0), R8; WORD $0x4f00e40b /* movi v11.16b, #0 */; MOVD $0, R24; MOVD 24(R0), R6; FMOVQ 64(R25), F13; FMOVQ 80(R25), F12
 #line 23 "kernels.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
-#line 23 "kernels.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
-l67:
-#line 23 "kernels.go"
-	CBNZ R4, l68; ADD R5<<3, R8, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F2; JMP l69
-l68:
-#line 23 "kernels.go"
-	ADD R5<<3, R8, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
-#line 23 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-#line 23 "kernels.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
-#line 23 "kernels.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l69:
-#line 23 "kernels.go"
-	WORD $0x6ee48d40 /* cmeq v0.2d, v10.2d, v4.2d */; WORD $0x6ee28d41 /* cmeq v1.2d, v10.2d, v2.2d */
-#line 23 "kernels.go"
-	WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; WORD $0x4e211ce1 /* and v1.16b, v7.16b, v1.16b */
-#line 23 "kernels.go"
-	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 23 "kernels.go"
-	CBNZ R0, l70; FMOVQ F8, 80(R26); FMOVQ F5, 96(R26); FMOVQ F4, 592(R26); FMOVQ F2, 608(R26); WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */
-#line 23 "kernels.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */
-#line 23 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 23 "kernels.go"
-	WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	MOVD 48(R0), R3
+#line 24 "kernels.go"
+	MOVD 72(R0), R9
 l71:
+#line 22 "kernels.go"
+	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eef3407 /* cmgt v7.2d, v0.2d, v15.2d */
+#line 22 "kernels.go"
+	WORD $0x4eee3408 /* cmgt v8.2d, v0.2d, v14.2d */
 #line 23 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R3; ADD R0<<3, R26, R17; MOVD 592(R17), R2; SDIV R2, R3, R2; ADD R0<<3, R26, R17
+	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x4ee71c00 /* orn v0.16b, v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 23 "kernels.go"
-	MOVD R2, 1616(R17); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l71; FMOVQ 1616(R26), F0; FMOVQ 1632(R26), F1; CBNZ R4, l72
-#line 23 "kernels.go"
-	ADD R5<<3, R7, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l73
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l72; ADD R4<<3, R8, R0; FMOVQ 0(R0), F10; FMOVQ 16(R0), F9; JMP l73
 l72:
 #line 23 "kernels.go"
-	ADD R5<<3, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
+	ADD R4<<3, R8, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */
 #line 23 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */
 #line 23 "kernels.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+	WORD $0x4e083d01 /* umov x1, v8.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
 #line 23 "kernels.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
 l73:
-#line 24 "kernels.go"
-	CBNZ R4, l74; ADD R5<<3, R9, R0; FMOVQ 0(R0), F9; FMOVQ 16(R0), F8; JMP l75
+#line 23 "kernels.go"
+	CBNZ R2, l74; ADD R4<<3, R6, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F5; JMP l75
 l74:
-#line 24 "kernels.go"
-	ADD R5<<3, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
-#line 24 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
-#line 24 "kernels.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
-#line 24 "kernels.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+#line 23 "kernels.go"
+	ADD R4<<3, R6, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e083d01 /* umov x1, v8.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
 l75:
+#line 23 "kernels.go"
+	WORD $0x6ee68d60 /* cmeq v0.2d, v11.2d, v6.2d */; WORD $0x6ee58d61 /* cmeq v1.2d, v11.2d, v5.2d */
+#line 23 "kernels.go"
+	WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; WORD $0x4e211d01 /* and v1.16b, v8.16b, v1.16b */
+#line 23 "kernels.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 23 "kernels.go"
+	CBNZ R0, l76; WORD $0x4e891940 /* uzp1 v0.4s, v10.4s, v9.4s */; WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */
+#line 23 "kernels.go"
+	WORD $0x4e8518c1 /* uzp1 v1.4s, v6.4s, v5.4s */; WORD $0x4e2d1c23 /* and v3.16b, v1.16b, v13.16b */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 23 "kernels.go"
+	WORD $0x4e61d824 /* scvtf v4.2d, v1.2d */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e61d802 /* scvtf v2.2d, v0.2d */
+#line 23 "kernels.go"
+	WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4e61d801 /* scvtf v1.2d, v0.2d */; WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */
+#line 23 "kernels.go"
+	WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */; WORD $0x6e61fc81 /* fdiv v1.2d, v4.2d, v1.2d */; WORD $0x6e60fc42 /* fdiv v2.2d, v2.2d, v0.2d */
+#line 23 "kernels.go"
+	WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */; WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */
+#line 23 "kernels.go"
+	WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; WORD $0x6ea38d60 /* cmeq v0.4s, v11.4s, v3.4s */
+#line 23 "kernels.go"
+	WORD $0x4e601c22 /* bic v2.16b, v1.16b, v0.16b */; WORD $0x4ea61d40 /* orr v0.16b, v10.16b, v6.16b */
+#line 23 "kernels.go"
+	WORD $0x4ea51d21 /* orr v1.16b, v9.16b, v5.16b */; WORD $0x6eec3400 /* cmhi v0.2d, v0.2d, v12.2d */
+#line 23 "kernels.go"
+	WORD $0x6eec3421 /* cmhi v1.2d, v1.2d, v12.2d */; WORD $0x2f20a443 /* uxtl v3.2d, v2.2s */; WORD $0x6f20a444 /* uxtl2 v4.2d, v2.4s */
+#line 23 "kernels.go"
+	WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; WORD $0x4e211d01 /* and v1.16b, v8.16b, v1.16b */
+#line 23 "kernels.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 23 "kernels.go"
+	CBNZ R0, l82
+l80:
+#line 23 "kernels.go"
+	CBNZ R2, l84; ADD R4<<3, R3, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l85
+l84:
+#line 23 "kernels.go"
+	ADD R4<<3, R3, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e083d01 /* umov x1, v8.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+#line 23 "kernels.go"
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
+l85:
 #line 24 "kernels.go"
-	CBNZ R4, l76; ADD R5<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F5; JMP l77
-l76:
+	CBNZ R2, l86; ADD R4<<3, R8, R0; FMOVQ 0(R0), F9; FMOVQ 16(R0), F6; JMP l87
+l86:
 #line 24 "kernels.go"
-	ADD R5<<3, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R4<<3, R8, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
 #line 24 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
 #line 24 "kernels.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+	WORD $0x4e083d01 /* umov x1, v8.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
 #line 24 "kernels.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
-l77:
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
+l87:
 #line 24 "kernels.go"
-	CBNZ R4, l78; ADD R5<<3, R8, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l79
-l78:
+	CBNZ R2, l88; ADD R4<<3, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F5; JMP l89
+l88:
 #line 24 "kernels.go"
-	ADD R5<<3, R8, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R4<<3, R3, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 24 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 24 "kernels.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+	WORD $0x4e083d01 /* umov x1, v8.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 24 "kernels.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l79:
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+l89:
+#line 24 "kernels.go"
+	CBNZ R2, l90; ADD R4<<3, R6, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l91
+l90:
+#line 24 "kernels.go"
+	ADD R4<<3, R6, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e083d01 /* umov x1, v8.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+#line 24 "kernels.go"
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+l91:
 #line 24 "kernels.go"
 	WORD $0x4ea00860 /* rev64 v0.4s, v3.4s */; WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 24 "kernels.go"
@@ -945,75 +1009,91 @@ l79:
 #line 24 "kernels.go"
 	WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2ea0c021 /* umull v1.2d, v1.2s, v0.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 24 "kernels.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6ee38521 /* sub v1.2d, v9.2d, v3.2d */; WORD $0x6ee08500 /* sub v0.2d, v8.2d, v0.2d */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6ee38521 /* sub v1.2d, v9.2d, v3.2d */; WORD $0x6ee084c0 /* sub v0.2d, v6.2d, v0.2d */
 #line 24 "kernels.go"
-	CBNZ R4, l80; ADD R5<<3, R11, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l81
-l80:
+	CBNZ R2, l92; ADD R4<<3, R9, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l93
+l92:
 #line 24 "kernels.go"
-	ADD R5<<3, R11, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+	ADD R4<<3, R9, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 24 "kernels.go"
-	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 #line 24 "kernels.go"
-	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
+	WORD $0x4e083d01 /* umov x1, v8.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 24 "kernels.go"
-	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l81:
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
+l93:
 #line 22 "kernels.go"
-	ADD $4, R5, R5; CMP R10, R5; BGE l64; SUB $615, R6, R6; TBZ $63, R6, l65; JMP l82
-l64:
-l63:
-#line 22 "kernels.go"
-	MOVD R6, R5; MOVD R15, R4; JMP l61
+	ADD $4, R4, R4; CMP R7, R4; BGE l70; SUB $760, R5, R5; TBZ $63, R5, l71; JMP l94
 l70:
+l69:
+#line 22 "kernels.go"
+	MOVD R15, R4; JMP l67
+l76:
 #line 23 "kernels.go"
-	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 23 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 23 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD 48(RSP), R2
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R24, R2
 #line 23 "kernels.go"
-	ADD R0, R5, R1; JMP l1
+	ADD R0, R4, R0; JMP l1
 l82:
+#line 23 "kernels.go"
+	FMOVQ F10, 80(R26); FMOVQ F9, 96(R26); FMOVQ F6, 592(R26); FMOVQ F5, 608(R26); WORD $0x4e8818e0 /* uzp1 v0.4s, v7.4s, v8.4s */
+#line 23 "kernels.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212805 /* xtn v5.8b, v0.8h */; FMOVQ 96(R25), F0
+#line 23 "kernels.go"
+	WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 23 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l83:
+#line 23 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R11; ADD R0<<3, R26, R17; MOVD 592(R17), R10; SDIV R10, R11, R10
+#line 23 "kernels.go"
+	ADD R0<<3, R26, R17; MOVD R10, 1616(R17); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l83; FMOVQ 1616(R26), F0; FMOVQ 1632(R26), F5
+#line 23 "kernels.go"
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; WORD $0x6ea11ca4 /* bit v4.16b, v5.16b, v1.16b */; JMP l80
+l94:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R16
 #line 22 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R8; MOVD 48(R16), R17; SUB R17, R7; MOVD 72(R16), R17; SUB R17, R11
+	MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R3; MOVD 72(R16), R17; SUB R17, R9
 #line 22 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R16
 #line 22 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 72(R16), R17; ADD R17, R11
+	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R9
 #line 22 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l65
-l83:
+	ADD $368, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l71
+l95:
 #line 22 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 22 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $368, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 22 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD R14, 88(RSP); MOVD R13, 96(RSP); MOVD R15, 104(RSP); MOVD R6, 112(RSP)
+	ADD $368, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD R22, 128(RSP); MOVD R24, 136(RSP); MOVD R14, 144(RSP)
 #line 22 "kernels.go"
-	MOVD R4, 120(RSP); MOVD R12, 128(RSP); MOVD R24, 136(RSP); FMOVQ F13, 240(RSP); FMOVQ F12, 256(RSP); MOVD R23, 144(RSP); MOVD R11, 152(RSP)
+	MOVD R23, 152(RSP); MOVD R13, 160(RSP); MOVD R15, 168(RSP); MOVD R3, 176(RSP); MOVD R4, 184(RSP); MOVD R9, 192(RSP); MOVD R21, 200(RSP)
 #line 22 "kernels.go"
-	FMOVQ F10, 272(RSP); MOVD R22, 160(RSP); MOVD R10, 168(RSP); FMOVQ F11, 288(RSP); MOVD R21, 176(RSP); MOVD R9, 184(RSP); MOVD R20, 192(RSP)
+	FMOVQ F15, 272(RSP); FMOVQ F14, 288(RSP); MOVD R20, 208(RSP); MOVD R8, 216(RSP); FMOVQ F11, 304(RSP); MOVD R19, 224(RSP); MOVD R7, 232(RSP)
 #line 22 "kernels.go"
-	MOVD R19, 200(RSP); MOVD R8, 208(RSP); MOVD R7, 216(RSP); FMOVQ F17, 304(RSP); FMOVQ F15, 320(RSP); FMOVQ F14, 336(RSP); MOVD R5, 224(RSP)
+	FMOVQ F13, 320(RSP); FMOVQ F12, 336(RSP); MOVD R12, 240(RSP); MOVD R6, 248(RSP); MOVD R11, 256(RSP); MOVD R10, 264(RSP); FMOVQ F17, 352(RSP)
 #line 22 "kernels.go"
 	MOVD task+0(FP), R16
 #line 22 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
 #line 22 "kernels.go"
-	MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD 88(RSP), R14; MOVD 96(RSP), R13; MOVD 104(RSP), R15; MOVD 112(RSP), R6; MOVD 120(RSP), R4
+	MOVD $volley_divideKernel_NEONData<>(SB), R25; MOVD 128(RSP), R22; MOVD 136(RSP), R24; MOVD 144(RSP), R14; MOVD 152(RSP), R23
 #line 22 "kernels.go"
-	MOVD 128(RSP), R12; MOVD 136(RSP), R24; FMOVQ 240(RSP), F13; FMOVQ 256(RSP), F12; MOVD 144(RSP), R23; MOVD 152(RSP), R11; FMOVQ 272(RSP), F10
+	MOVD 160(RSP), R13; MOVD 168(RSP), R15; MOVD 176(RSP), R3; MOVD 184(RSP), R4; MOVD 192(RSP), R9; MOVD 200(RSP), R21; FMOVQ 272(RSP), F15
 #line 22 "kernels.go"
-	MOVD 160(RSP), R22; MOVD 168(RSP), R10; FMOVQ 288(RSP), F11; MOVD 176(RSP), R21; MOVD 184(RSP), R9; MOVD 192(RSP), R20; MOVD 200(RSP), R19
+	FMOVQ 288(RSP), F14; MOVD 208(RSP), R20; MOVD 216(RSP), R8; FMOVQ 304(RSP), F11; MOVD 224(RSP), R19; MOVD 232(RSP), R7; FMOVQ 320(RSP), F13
 #line 22 "kernels.go"
-	MOVD 208(RSP), R8; MOVD 216(RSP), R7; FMOVQ 304(RSP), F17; FMOVQ 320(RSP), F15; FMOVQ 336(RSP), F14; MOVD 224(RSP), R5
+	FMOVQ 336(RSP), F12; MOVD 240(RSP), R12; MOVD 248(RSP), R6; MOVD 256(RSP), R11; MOVD 264(RSP), R10; FMOVQ 352(RSP), F17
 #line 22 "kernels.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -4602,14 +4682,14 @@ l41:
 #line 76 "kernels.go"
 	WORD $0x4ea71cc0 /* orr v0.16b, v6.16b, v7.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 76 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l46
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l47
 #line 76 "kernels.go"
 	WORD $0x4ee21c81 /* orn v1.16b, v4.16b, v2.16b */; WORD $0x4ee61ca0 /* orn v0.16b, v5.16b, v6.16b */
 #line 76 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 76 "kernels.go"
-	CBNZ R0, l47; FMOVQ F30, 0(R3); FMOVQ F31, 16(R3); FMOVQ F8, 32(R3); FMOVQ F9, 48(R3); JMP l46
-l47:
+	CBNZ R0, l49; FMOVQ F30, 0(R3); FMOVQ F31, 16(R3); FMOVQ F8, 32(R3); FMOVQ F9, 48(R3); JMP l47
+l49:
 #line 76 "kernels.go"
 	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R3, R26, R17; WORD $0x0d00863e /* st1 {v30.d}[0], [x17] */
 #line 76 "kernels.go"
@@ -4626,23 +4706,23 @@ l47:
 	WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD $48, R3, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
 #line 76 "kernels.go"
 	WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD $56, R3, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
-l46:
+l47:
 #line 74 "kernels.go"
-	CMP R11, R12; BGE l49; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
-l49:
+	CMP R11, R12; BGE l51; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+l51:
 #line 74 "kernels.go"
-	ADD $8, R4, R4; CMP R6, R4; BGE l34; SUB $550, R1, R1; TBZ $63, R1, l35; JMP l50
+	ADD $8, R4, R4; CMP R6, R4; BGE l34; SUB $550, R1, R1; TBZ $63, R1, l35; JMP l52
 l34:
 l33:
 l32:
 #line 74 "kernels.go"
-	MOVD R1, R2; CMP R15, R4; BLT l51
-l52:
+	MOVD R1, R2; CMP R15, R4; BLT l53
+l54:
 #line 74 "kernels.go"
 	MOVD R13, R5; CMP R13, R4; BLT l7
 l6:
 #line 74 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1281, R2, R2; TBZ $63, R2, l4; JMP l65
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1281, R2, R2; TBZ $63, R2, l4; JMP l67
 l3:
 #line 74 "kernels.go"
 	MOVD $0, R0
@@ -4846,7 +4926,7 @@ resume2:
 	MOVD 0(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R3
 #line 75 "kernels.go"
 	ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l42
-l50:
+l52:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
@@ -4858,9 +4938,9 @@ resume3:
 	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R8; ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
 	MOVD $131072, R1; JMP l35
-l51:
+l53:
 #line 74 "kernels.go"
-	MOVD R15, R3; CMP R3, R4; BGE l54; MOVD $4, R7; FMOVQ 64(R25), F16; FMOVQ 80(R25), F15
+	MOVD R15, R3; CMP R3, R4; BGE l56; MOVD $4, R7; FMOVQ 64(R25), F16; FMOVQ 80(R25), F15
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
@@ -4869,7 +4949,7 @@ l51:
 	MOVD 24(R0), R5
 #line 75 "kernels.go"
 	FMOVQ 16(R25), F13; FMOVQ 32(R25), F0; WORD $0x4ea0080c /* rev64 v12.4s, v0.4s */; FMOVQ 48(R25), F11
-l56:
+l58:
 #line 74 "kernels.go"
 	SUB R4, R3, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef0340a /* cmgt v10.2d, v0.2d, v16.2d */
 #line 74 "kernels.go"
@@ -4877,10 +4957,10 @@ l56:
 #line 75 "kernels.go"
 	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */
 #line 75 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l57; ADD R4<<3, R6, R0; FMOVQ 0(R0), F3
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l59; ADD R4<<3, R6, R0; FMOVQ 0(R0), F3
 #line 75 "kernels.go"
-	FMOVQ 16(R0), F4; JMP l58
-l57:
+	FMOVQ 16(R0), F4; JMP l60
+l59:
 #line 75 "kernels.go"
 	ADD R4<<3, R6, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 75 "kernels.go"
@@ -4889,10 +4969,10 @@ l57:
 	WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 75 "kernels.go"
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l58:
+l60:
 #line 76 "kernels.go"
 	ADD R4<<3, R5, R1
-l60:
+l62:
 #line 75 "kernels.go"
 	WORD $0x6ee38dc0 /* cmeq v0.2d, v14.2d, v3.2d */; WORD $0x6ee48dc1 /* cmeq v1.2d, v14.2d, v4.2d */
 #line 75 "kernels.go"
@@ -4900,14 +4980,14 @@ l60:
 #line 75 "kernels.go"
 	WORD $0x4ea91d40 /* orr v0.16b, v10.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 75 "kernels.go"
-	CBZ R0, l59
+	CBZ R0, l61
 #line 76 "kernels.go"
 	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */
 #line 76 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l61; FMOVQ F3, 0(R1); FMOVQ F4, 16(R1)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l63; FMOVQ F3, 0(R1); FMOVQ F4, 16(R1)
 #line 76 "kernels.go"
-	JMP l62
-l61:
+	JMP l64
+l63:
 #line 76 "kernels.go"
 	WORD $0x4e083d40 /* umov x0, v10.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 76 "kernels.go"
@@ -4916,7 +4996,7 @@ l61:
 	WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD $16, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 76 "kernels.go"
 	WORD $0x4e183d20 /* umov x0, v9.d[1] */; ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
-l62:
+l64:
 #line 75 "kernels.go"
 	WORD $0x4f410460 /* sshr v0.2d, v3.2d, #63 */; WORD $0x4f410481 /* sshr v1.2d, v4.2d, #63 */; WORD $0x6ee08460 /* sub v0.2d, v3.2d, v0.2d */
 #line 75 "kernels.go"
@@ -4954,15 +5034,15 @@ l62:
 #line 75 "kernels.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee384e3 /* add v3.2d, v7.2d, v3.2d */; WORD $0x4ee08504 /* add v4.2d, v8.2d, v0.2d */
 #line 75 "kernels.go"
-	SUB $199, R2, R2; TBZ $63, R2, l60; JMP l63
-l59:
+	SUB $199, R2, R2; TBZ $63, R2, l62; JMP l65
+l61:
 #line 74 "kernels.go"
-	ADD $4, R4, R4; CMP R3, R4; BGE l55; SUB $287, R2, R2; TBZ $63, R2, l56; JMP l64
-l55:
-l54:
+	ADD $4, R4, R4; CMP R3, R4; BGE l57; SUB $287, R2, R2; TBZ $63, R2, l58; JMP l66
+l57:
+l56:
 #line 74 "kernels.go"
-	MOVD R15, R4; JMP l52
-l63:
+	MOVD R15, R4; JMP l54
+l65:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
@@ -4973,8 +5053,8 @@ resume4:
 #line 75 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R1; ADD $768, RSP, R26
 #line 75 "kernels.go"
-	MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l60
-l64:
+	MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l62
+l66:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
@@ -4985,8 +5065,8 @@ resume5:
 #line 74 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
-	MOVD $131072, R2; JMP l56
-l65:
+	MOVD $131072, R2; JMP l58
+l67:
 #line 74 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
