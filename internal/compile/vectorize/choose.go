@@ -176,7 +176,7 @@ func heights(k *ir.Kernel, fast *ir.Func) []int {
 // A Choice is a kernel with its wide body for a target.
 type Choice struct {
 	wide   *body
-	spare  *body // if wide is staged, the best that is not, for rows that prove too long
+	spare  *body // if wide is staged, the best that is not, for rows that prove too long or too little used
 	plan   Plan
 	target machine.Target
 	Cost   float64 // estimated, for each item
