@@ -120,7 +120,7 @@ func supported() []driver.ISA {
 		return []driver.ISA{driver.NEON}
 	case runtime.GOARCH != "amd64" || !x.HasAVX2 || !x.HasFMA || !x.HasBMI1 || !x.HasBMI2 || !x.HasPOPCNT:
 		return nil
-	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL:
+	case x.HasAVX512F && x.HasAVX512CD && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL:
 		return []driver.ISA{driver.AVX512, driver.AVX2}
 	}
 	return []driver.ISA{driver.AVX2}

@@ -133,6 +133,8 @@ var valueRules = []rule{
 	{1, integer | deep | varying, "($wide[i]*2 + $wide[i+1]*$small - $value + $wide[i+2]*2 + $in[i]*5)"},
 	{1, integer | deep, "$T(bits.OnesCount64(uint64($value)) + bits.Len32(uint32($integer)))"},
 	{1, integer | deep, "$T(bits.RotateLeft32(uint32($value), int($integer)))"},
+	{2, integer | deep, "$T(bits.Len64(uint64($integer)>>$count) - bits.LeadingZeros32(uint32($value)>>$count) + bits.Len(uint(uint16($integer))+$small))"},
+	{1, integer | deep, "$T(bits.TrailingZeros64(uint64($value)<<$count) + bits.TrailingZeros16(uint16($integer)) - bits.LeadingZeros8(uint8($integer)))"},
 	{1, integer | deep, "$T(bits.OnesCount8(uint8($value)) + bits.OnesCount16(uint16($integer)) - bits.OnesCount32(uint32($integer)))"},
 	{1, integer | deep, "$T(bits.RotateLeft32(uint32($value), $count) ^ uint32(bits.RotateLeft64(uint64($integer), -$count)))"},
 	{2, integer | deep, "($value / ($arg | 1))"},

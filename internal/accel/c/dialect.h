@@ -48,6 +48,8 @@ typedef ulong u64;
 #define MULHI_U64 mul_hi
 #define POPCOUNT32 popcount
 #define POPCOUNT64 popcount
+#define LEADING_ZEROS32 clz
+#define LEADING_ZEROS64 clz
 
 #define ATOMIC32(opencl, cuda) atomic_##opencl
 #define ATOMIC64(opencl, cuda) atom_##opencl
@@ -90,6 +92,8 @@ typedef unsigned long long u64;
 #define MULHI_U64 __umul64hi
 #define POPCOUNT32 __popc
 #define POPCOUNT64 __popcll
+#define LEADING_ZEROS32 __clz
+#define LEADING_ZEROS64 __clzll
 
 #define ATOMIC32(opencl, cuda) atomic##cuda
 #define ATOMIC64(opencl, cuda) atomic##cuda

@@ -22,6 +22,9 @@ INTEGER(u16, i16, 16)
 INTEGER(u32, i32, 32)
 INTEGER(u64, i64, 64)
 
+FUNCTION u32 leadingzeros_u32(u32 x) { return LEADING_ZEROS32((i32)x); }
+FUNCTION u64 leadingzeros_u64(u64 x) { return LEADING_ZEROS64((i64)x); }
+
 FUNCTION u8 mulhi_u8(u8 x, u8 y) { return (i8)x * (i8)y >> 8; }
 FUNCTION u8 mulhiu_u8(u8 x, u8 y) { return x * y >> 8; }
 FUNCTION u16 mulhi_u16(u16 x, u16 y) { return (i16)x * (i16)y >> 16; }

@@ -30,7 +30,7 @@ type Target struct{ evex, vnni bool }
 var (
 	// AVX2 needs AVX2, FMA, BMI1 and BMI2.
 	AVX2 = Target{}
-	// AVX512 needs those, and AVX-512 F, BW, DQ and VL.
+	// AVX512 needs those, and AVX-512 F, CD, BW, DQ and VL.
 	AVX512 = Target{evex: true}
 	// AVX512VNNI needs those, and AVX-512 VNNI, VBMI and VPOPCNTDQ.
 	AVX512VNNI = Target{evex: true, vnni: true}
@@ -75,6 +75,8 @@ func (t Target) Supports(op ir.Op, typ ir.Type, vector bool) bool {
 		return vector && (typ == ir.I16 || typ == ir.I32) || !vector && typ == ir.I64
 	case ir.IntToFloat, ir.FloatToIntInRange:
 		return typ == ir.I32 || typ == ir.I64 && (t.evex || !vector)
+	case ir.LeadingZeros:
+		return t.evex || !vector
 	case machine.Logic, machine.Merging:
 		return t.evex
 	case machine.Rotate:

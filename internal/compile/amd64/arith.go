@@ -193,6 +193,8 @@ func (e *emitter) vectorOp(op ir.Op, s shape, a, b reg) reg {
 		return e.remember(e.vectorOp(ir.Sub, s, e.Const(s, 0), a), origin{op: ir.Neg, shape: s, a: a})
 	case ir.PopCount:
 		return e.popCount(s, a)
+	case ir.LeadingZeros:
+		return e.simple(s, "VPLZCNT"+suffix+" %v1?, %v0", a)
 	case machine.Rotate:
 		return e.simple(s, fmt.Sprintf("VPROL%s $%d, %%v1?, %%v0", suffix, e.constants[b]), a)
 	case ir.Mul:

@@ -80,6 +80,9 @@ func (e *emitter) scalarOp(op ir.Op, t ir.Type, a, b reg) reg {
 			a, suffix = e.scalarConvert(ir.ZeroExt, word, machine.Scalar(t), a), "L"
 		}
 		return e.simple(word, "POPCNT"+suffix+" %1?, %0", a)
+	case ir.LeadingZeros: // LZCNT is a feature of its own, which x/sys does not report
+		top := uint64(t.Bits() - 1)
+		return e.scalarOp(ir.Xor, t, e.value(word, inst{text: "BSR" + suffix + " %1, %0; CMOVQEQ %2, %0", early: true}, a, e.Const(word, 2*top+1)), e.Const(word, top))
 	case machine.Rotate:
 		return e.simple(word, fmt.Sprintf("RORX%s $%d, %%1?, %%0", suffix, int64(t.Bits())-c), a)
 	case machine.SwapBytes:

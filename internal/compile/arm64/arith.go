@@ -121,6 +121,8 @@ func (e *emitter) vectorOp(op ir.Op, s shape, a, b reg) reg {
 		return e.not(a)
 	case ir.Neg:
 		return e.unary(s, "neg", a)
+	case ir.LeadingZeros:
+		return e.unary(s, "clz", a)
 	case ir.PopCount:
 		a = e.unary(bytes, "cnt", a)
 		for t := ir.I16; t <= s.Type; t++ {

@@ -49,7 +49,7 @@ func withConstants(name string, s shape, emit func(b bench, x, y, z reg) reg, wa
 
 func operations(s shape) (all []routine) {
 	t := s.Type
-	unary, binary := []ir.Op{ir.Neg, ir.Not, ir.PopCount}, []ir.Op{
+	unary, binary := []ir.Op{ir.Neg, ir.Not, ir.PopCount, ir.LeadingZeros}, []ir.Op{
 		ir.Add, ir.Sub, ir.Mul, ir.Div, ir.DivU, ir.MulHi, ir.MulHiU, ir.Min, ir.Max, ir.MinU, ir.MaxU, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.ShrU,
 	}
 	if t.IsFloat() {

@@ -50,6 +50,8 @@ func (Target) Supports(op ir.Op, t ir.Type, vector bool) bool {
 	switch op {
 	case ir.Rem, ir.RemU, machine.Logic, machine.Merging, machine.Masked, machine.Widening, machine.LookupPair, machine.MulAddBytes, machine.Streaming:
 		return false
+	case ir.LeadingZeros:
+		return t == ir.I32 || t == ir.I64 && !vector
 	case machine.Lookup:
 		return t == ir.I8
 	case machine.Rotate:

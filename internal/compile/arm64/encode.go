@@ -120,7 +120,7 @@ var encodings = map[string]encoding{
 	"cmhi": {0x2e203400, integer}, "cmhs": {0x2e203c00, integer},
 
 	"and": {0x0e201c00, integer}, "bic": {0x0e601c00, integer}, "orr": {0x0ea01c00, integer}, "orn": {0x0ee01c00, integer},
-	"eor": {0x2e201c00, integer}, "mvn": {0x2e205800, integer}, "cnt": {0x0e205800, integer},
+	"eor": {0x2e201c00, integer}, "mvn": {0x2e205800, integer}, "cnt": {0x0e205800, integer}, "clz": {0x2e204800, integer},
 	"bsl": {0x2e601c00, integer}, "bit": {0x2ea01c00, integer}, "bif": {0x2ee01c00, integer},
 
 	"shl": {0x0f005400, shiftLeft}, "uqshl": {0x2f007400, shiftLeft},

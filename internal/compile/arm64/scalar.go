@@ -79,6 +79,8 @@ func (e *emitter) scalarOp(op ir.Op, t ir.Type, a, b reg) reg {
 		return e.simple(word, "MVN %1, %0", a)
 	case ir.Neg:
 		return e.simple(word, "NEG %1, %0", a)
+	case ir.LeadingZeros:
+		return e.simple(word, "CLZ"+wordSuffix(t)+" %1, %0", a)
 	case ir.PopCount:
 		lanes := e.scalarConvert(ir.Bitcast, ir.F64, ir.I64, a)
 		return e.lane(t, e.vectorOp(op, full(t), lanes, 0), 0)

@@ -59,15 +59,28 @@ func (l *lowerer) intrinsic(fn *types.Func, args []value) value {
 		l.rareCond = nodes[0]
 		return args[0]
 	case path == "math/bits" && strings.HasPrefix(name, "OnesCount"):
-		count := l.Op(ir.PopCount, nodes[0])
-		if count.Type != ir.I64 {
-			count = l.Convert(ir.ZeroExt, ir.I64, count)
-		}
-		return valueOf(count)
+		return valueOf(l.atLeast(ir.I64, l.Op(ir.PopCount, nodes[0])))
+	case path == "math/bits" && strings.HasPrefix(name, "Len"):
+		return l.bitLength(nodes[0])
+	case path == "math/bits" && strings.HasPrefix(name, "TrailingZeros"):
+		return l.bitLength(l.Op(ir.And, l.Op(ir.Sub, nodes[0], l.Int(nodes[0].Type, 1)), l.Op(ir.Not, nodes[0])))
 	case path == "math/bits" && name == "Mul64":
 		return valueOf(l.Op(ir.MulHiU, nodes[0], nodes[1]), l.Op(ir.Mul, nodes[0], nodes[1]))
 	}
 	return nil
+}
+
+func (l *lowerer) bitLength(x *ir.Node) value {
+	x = l.atLeast(ir.I32, x)
+	return valueOf(l.atLeast(ir.I64, l.Op(ir.Sub, l.Int(x.Type, int64(x.Type.Bits())), l.Op(ir.LeadingZeros, x))))
+}
+
+// atLeast extends an unsigned number that is narrower than t.
+func (l *lowerer) atLeast(t ir.Type, x *ir.Node) *ir.Node {
+	if x.Type < t {
+		return l.Convert(ir.ZeroExt, t, x)
+	}
+	return x
 }
 
 // standIn returns the function of package elementary or of the prelude that

@@ -107,6 +107,8 @@ func evalInt(op Op, t Type, a, b int64) uint64 {
 		return -ua
 	case PopCount:
 		return uint64(bits.OnesCount64(ua))
+	case LeadingZeros:
+		return uint64(t.Bits() - bits.Len64(ua))
 	case Within:
 		return ua
 	case LtU:

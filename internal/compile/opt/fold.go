@@ -61,6 +61,8 @@ func (r *Rewriter) foldUnary(op ir.Op, x *ir.Node) *ir.Node {
 	switch {
 	case x.Op == op && (op == ir.Not || op == ir.Neg):
 		return x.Args[0]
+	case op == ir.LeadingZeros && x.Type == ir.I64 && r.Ranges.Of(x).Within(Interval{Hi: math.MaxUint32}):
+		return r.Op(ir.Add, r.Convert(ir.ZeroExt, ir.I64, r.Op(op, r.Convert(ir.Trunc, ir.I32, x))), r.Int(ir.I64, int64(ir.I32.Bits())))
 	case op == ir.Not && x.Op.IsCompare() && x.Args[0].Type.IsInt():
 		op, a, b := opposite(x)
 		return r.Op(op, a, b)

@@ -81,6 +81,12 @@ func (r Ranges) derive(n *ir.Node) (Interval, bool) {
 	case ir.FloatToUint:
 		i, ok := r.BoundsOf(n.Args[0]).Integers()
 		return Interval{0, i.Hi}, ok
+	case ir.LeadingZeros:
+		width := int64(n.Type.Bits())
+		if x := r.Of(n.Args[0]); x.Lo >= 0 {
+			return Interval{width - int64(x.Bits()), width - int64(bits.Len64(uint64(x.Lo)))}, true
+		}
+		return Interval{0, width}, true
 	case ir.PopCount:
 		return Interval{0, int64(n.Type.Bits())}, true
 	case ir.Max:

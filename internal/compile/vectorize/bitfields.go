@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
+	"github.com/volley-hpc/volley/internal/compile/opt"
 )
 
 // A bitField is width bits of an integer, from bit at, moved down to bit 0.
@@ -70,4 +71,29 @@ func (l *legalizer) testBit(n *ir.Node) *ir.Node {
 		return l.with(ir.Eq, bit, 0)
 	}
 	return l.with(ir.Ne, bit, 0)
+}
+
+// leadingZeros counts those of an old value, from the exponent of a float.
+func (l *legalizer) leadingZeros(old *ir.Node) *ir.Node {
+	const significandBits, exponentOfHalf = 23, 126
+	x, half := l.Copy(old), int64(ir.I32.Bits())
+	if x.Type == ir.I64 {
+		high, low := l.Convert(ir.Trunc, ir.I32, l.with(ir.ShrU, x, half)), l.Convert(ir.Trunc, ir.I32, x)
+		short := l.with(ir.Eq, high, 0)
+		count := l.Op(ir.LeadingZeros, l.Op(ir.Select, short, low, high))
+		return l.Convert(ir.ZeroExt, ir.I64, l.Op(ir.Select, short, l.with(ir.Add, count, half), count))
+	}
+	length := func(x *ir.Node) *ir.Node {
+		exponent := l.with(ir.ShrU, l.Convert(ir.Bitcast, ir.I32, l.Convert(ir.IntToFloat, ir.F32, x)), significandBits)
+		if l.Ranges.Of(x).Lo <= 0 {
+			exponent = l.with(ir.Max, exponent, exponentOfHalf)
+		}
+		return l.with(ir.Sub, exponent, exponentOfHalf)
+	}
+	if l.old.ranges.Of(old).Within(opt.Interval{Hi: 2 << significandBits}) {
+		return l.Op(ir.Sub, l.Int(ir.I32, half), length(x))
+	}
+	upper := l.with(ir.ShrU, x, 1)
+	upper = l.Op(ir.And, upper, l.Op(ir.Not, l.with(ir.ShrU, upper, 8))) // so that it cannot round up to a power of two
+	return l.Op(ir.Sub, l.Op(ir.Sub, l.Int(ir.I32, half), l.with(ir.MinU, x, 1)), length(upper))
 }

@@ -67,6 +67,10 @@ func (l *legalizer) lower(n *ir.Node) *ir.Node {
 		}
 	case ir.Select:
 		return l.joinSelects(n)
+	case ir.LeadingZeros:
+		if !l.supports(n.Op, n.Type) {
+			return l.inRangeOf(n, l.leadingZeros(n.Args[0]))
+		}
 	case ir.Trunc:
 		return l.narrowField(n)
 	case ir.Or:

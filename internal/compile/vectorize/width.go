@@ -206,7 +206,7 @@ func (w *widthFinder) neededBits(n *ir.Node) int {
 		return max(min(w.ranges.Of(n.Args[0]).SignedBits(), demandOn(n, 0, w.demanded[n])), w.ranges.Of(n.Args[1]).Bits())
 	case ir.ShrU:
 		return max(min(unsignedBits(n.Args[0]), demandOn(n, 0, w.demanded[n])), w.ranges.Of(n.Args[1]).Bits())
-	case ir.Load, ir.Atomic, ir.Div, ir.DivU, ir.MulHi, ir.MulHiU, ir.Bitcast, ir.FloatToInt, ir.FloatToUint, ir.FloatToIntInRange:
+	case ir.Load, ir.Atomic, ir.LeadingZeros, ir.Div, ir.DivU, ir.MulHi, ir.MulHiU, ir.Bitcast, ir.FloatToInt, ir.FloatToUint, ir.FloatToIntInRange:
 		return 64
 	}
 	return low

@@ -22,7 +22,7 @@ import (
 
 const (
 	baseline = "generic64+nop+avx2+fma+bmi+bmi2+popcnt"
-	avx512   = baseline + "+avx512f+avx512bw+avx512dq+avx512vl"
+	avx512   = baseline + "+avx512f+avx512cd+avx512bw+avx512dq+avx512vl"
 )
 
 // features is the assembler's -march for the entries with each suffix.

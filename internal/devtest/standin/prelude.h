@@ -65,6 +65,8 @@ static inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsi
 static inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
 static inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
 static inline double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
+static inline int __clz(int a) { return a ? __builtin_clz(a) : 32; }
+static inline int __clzll(long long a) { return a ? __builtin_clzll(a) : 64; }
 static inline int __popc(unsigned a) { return __builtin_popcount(a); }
 static inline int __popcll(unsigned long long a) { return __builtin_popcountll(a); }
 static inline int __mulhi(int a, int b) { return (long long)a * b >> 32; }

@@ -111,41 +111,6 @@ func decodeRune[T text](s T, i int) (r rune, next int) {
 	return r, i + width
 }
 
-// BitsLen32 is bits.Len32. It reads the exponent of a float, in lanes as narrow as x.
-func BitsLen32(x uint32) int {
-	const exponentOfHalf = 126
-	half := x >> 1
-	half &^= half >> 8 // so that it cannot round up to a power of two
-	return int(max(int32(math.Float32bits(float32(int32(half)))>>23)-exponentOfHalf, 0) + int32(min(x, 1)))
-}
-
-// BitsLen64 is bits.Len64.
-func BitsLen64(x uint64) int {
-	below := 0
-	if x>>halfWord != 0 {
-		x, below = x>>halfWord, halfWord
-	}
-	return below + BitsLen32(uint32(x))
-}
-
-// BitsLen16 is bits.Len16.
-func BitsLen16(x uint16) int { return BitsLen32(uint32(x)) }
-
-// BitsLen8 is bits.Len8.
-func BitsLen8(x uint8) int { return BitsLen32(uint32(x)) }
-
-// BitsTrailingZeros64 is bits.TrailingZeros64.
-func BitsTrailingZeros64(x uint64) int { return BitsLen64((x - 1) &^ x) }
-
-// BitsTrailingZeros32 is bits.TrailingZeros32.
-func BitsTrailingZeros32(x uint32) int { return BitsLen32((x - 1) &^ x) }
-
-// BitsTrailingZeros16 is bits.TrailingZeros16.
-func BitsTrailingZeros16(x uint16) int { return BitsLen16((x - 1) &^ x) }
-
-// BitsTrailingZeros8 is bits.TrailingZeros8.
-func BitsTrailingZeros8(x uint8) int { return BitsLen8((x - 1) &^ x) }
-
 // BitsReverse8 is bits.Reverse8.
 func BitsReverse8(x uint8) uint8 {
 	x = x>>4 | x<<4

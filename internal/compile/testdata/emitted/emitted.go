@@ -1305,3 +1305,12 @@ func scaleUnsigned(it volley.Item, by float32, counts []uint32) {
 func pick(it volley.Item, at []int32, from, to []float32) {
 	to[it.X] = from[at[it.X]]
 }
+
+// avx512 has VPLZCNTD
+// avx512 lacks VPLZCNTQ
+// avx2 lacks BSR
+//
+//volley:kernel
+func magnitudes(it volley.Item, samples []uint16, lengths []uint8) {
+	lengths[it.X] = uint8(bits.Len(uint(samples[it.X])))
+}
