@@ -9,6 +9,7 @@ import (
 
 	"github.com/volley-hpc/volley/driver/footprint"
 	"github.com/volley-hpc/volley/internal/abi"
+	"github.com/volley-hpc/volley/internal/contest"
 )
 
 // A Kernel is what devices know of a compiled function. Its arguments lie in one
@@ -147,6 +148,8 @@ type Entry struct {
 	abi.Traits
 	// Measured is an item's or a group's time in picoseconds when it was last timed, or 0.
 	Measured atomic.Int64
+	// Contests is nil unless the entry has Rivals.
+	Contests *contest.Contests
 }
 
 // A Site is a place that can fault.

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/contest"
 	"github.com/volley-hpc/volley/internal/place"
 	"github.com/volley-hpc/volley/internal/stale"
 )
@@ -100,7 +101,9 @@ func newPrepared(c *Compiled, b body, blocks driver.Blocks, clearLocals func(uns
 // addEntry adds vector code, from whose traits the Go function's are guessed.
 func (p *prepared) addEntry(isa driver.ISA, entry *driver.Entry) {
 	const scalarSlowdown = 8
-	p.kernel.Entries[isa] = entry
+	if p.kernel.Entries[isa] = entry; entry.Rivals > 0 {
+		entry.Contests = contest.New(1 + entry.Rivals)
+	}
 	function := p.kernel.Entries[Go]
 	function.Cost = max(function.Cost, scalarSlowdown*min(entry.Cost, 1<<27))
 	function.Loops = function.Loops || entry.Loops

@@ -56,6 +56,8 @@ type Task struct {
 	// what it holds in the other two fields, which start as zero.
 	Panel                   unsafe.Pointer
 	PanelStart, PanelStride int
+	// Body chooses among an entry's rival bodies, from 0.
+	Body int
 }
 
 // Offsets of Task's fields on 64-bit machines.
@@ -79,6 +81,7 @@ const (
 	TaskPanel         = 176
 	TaskPanelStart    = 184
 	TaskPanelStride   = 192
+	TaskBody          = 200
 )
 
 // A Brief is a whole range of one row, of at most MaxBrief items, and its total.
@@ -123,4 +126,6 @@ type Traits struct {
 	Columns bool
 	// Turns is set when some memory is contiguous along Y, as in a transpose. Tasks that are not wide then use each of its lines while it is in the cache.
 	Turns bool
+	// Rivals is how many bodies the entry has besides its first. All give the same results, and any may prove the fastest.
+	Rivals int
 }

@@ -9,19 +9,21 @@ import (
 	"unsafe"
 
 	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/contest"
 )
 
 // A job is a launch that workers may help with. The caller starts on its tiles
 // alone; it is divided when it looks long or has turned out to be.
 type job struct {
 	// What every thread reads. None of it points into a stack.
-	ctx    context.Context
-	launch driver.Launch
-	entry  *driver.Entry
-	tiling tiling
-	totals unsafe.Pointer
-	shares []*seat // the seats that were given tiles; nil until the job is divided
-	plan   accumulationPlan
+	ctx     context.Context
+	launch  driver.Launch
+	entry   *driver.Entry
+	contest *contest.Contest // nil unless it is open
+	tiling  tiling
+	totals  unsafe.Pointer
+	shares  []*seat // the seats that were given tiles; nil until the job is divided
+	plan    accumulationPlan
 	// failed is the first tile that has failed, and failedAt when one first did.
 	failed, failedAt atomic.Int64
 
@@ -83,7 +85,7 @@ func runJob(ctx context.Context, l *driver.Launch, entry *driver.Entry, work nan
 }
 
 func (j *job) open(ctx context.Context, l *driver.Launch, entry *driver.Entry, work nanos, threads int) {
-	j.ctx, j.entry, j.threads = ctx, entry, threads
+	j.ctx, j.entry, j.threads, j.contest = ctx, entry, threads, openContest(l, entry, work)
 	j.launch = driver.Launch{Kernel: l.Kernel, Origin: l.Origin, Size: l.Size, Args: l.Kernel.Blocks.Clone(l.Args), Part: l.Part}
 	j.tiling = newTiling(l, &entry.Traits, tileCount(entry, work, threads))
 	if reduction := l.Kernel.Reduction; reduction != nil {

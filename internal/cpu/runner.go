@@ -54,6 +54,9 @@ func (r *runner) start(ctx context.Context, l *driver.Launch, entry *driver.Entr
 	width, height, depth := grid(l)
 	seeming := func(rows int) int { return int(min(float64(width)*float64(rows)*Magnification, math.MaxInt32)) }
 	r.task.Control, r.task.Items, r.task.Width = unsafe.Pointer(r), seeming(height*depth), seeming(1)
+	if entry.Rivals > 0 {
+		r.task.Body = leadingBody(l, entry)
+	}
 	if reduction := l.Kernel.Reduction; reduction != nil && reduction.Lanes > 0 {
 		r.task.Block = abi.BlockSize(l.Size[0], reduction.Lanes)
 	}

@@ -72,14 +72,11 @@ func (s *seat) work() (items float64) {
 		if j.abandons(i) {
 			continue
 		}
-		s.tile = i
-		t, column := j.tiling.tile(i)
-		if j.launch.Kernel.Reduction == nil {
-			s.runner.runTile(t)
+		if j.contest == nil {
+			items += s.run(i)
 		} else {
-			s.reduceTile(i, t, column)
+			items += s.compete(j.contest, i)
 		}
-		items += float64(t.x1-t.x0) * float64(t.row1-t.row0)
 		if s.runner.err != nil {
 			s.err, s.runner.err = s.runner.err, nil
 			if j.ctx.Err() != nil {
@@ -88,6 +85,18 @@ func (s *seat) work() (items float64) {
 			j.fail(i)
 		}
 	}
+}
+
+// run runs tile i, and returns the number of its items.
+func (s *seat) run(i int) (items float64) {
+	s.tile = i
+	t, column := s.job.tiling.tile(i)
+	if s.job.launch.Kernel.Reduction == nil {
+		s.runner.runTile(t)
+	} else {
+		s.reduceTile(i, t, column)
+	}
+	return float64(t.x1-t.x0) * float64(t.row1-t.row0)
 }
 
 // claim takes the seat's next tile, or else the last of another seat.

@@ -67,6 +67,8 @@ func newTiling(l *driver.Launch, traits *abi.Traits, want int) tiling {
 		t.across = ceilDiv(t.width, t.tileWidth)
 	case t.width/across >= 4*lineItems && !l.Kernel.HasGroups():
 		t.cutAcross(leastCommonMultiple(traits.GangX, lineItems), across)
+	case traits.Rivals > 0: // whose gangs may be wider
+		t.cutAcross(max(traits.GangX, abi.FloorPowerOfTwo(min(ceilDiv(t.width, across), lineItems))), across)
 	default:
 		t.cutAcross(traits.GangX, across)
 	}

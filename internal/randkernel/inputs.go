@@ -67,6 +67,7 @@ func newLaunch(k *frontend.Kernel, s settings, index int) *launch {
 		return rand.New(rand.NewPCG(s.seed, hash.Sum64()))
 	}
 	l := &launch{Request: runner.Request{Kernel: k.Func.Name(), AtEnd: (s.seed+uint64(index))%3 > 0, Magnify: (s.seed+uint64(index))%2 > 0}}
+	l.Body = random("which body").IntN(6)
 	l.place(k, random(""), s.axes, shapes[s.axes][index])
 	for i, param := range k.Params {
 		if k.Args[i].Local {

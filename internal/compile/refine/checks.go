@@ -120,3 +120,25 @@ func (r *round) tryMerging(h *neighbourhood, later map[*ir.Node]bool) bool {
 	r.guess(r.Op(ir.LtU, r.with(ir.Add, r.again(h.base, done, copies), h.offsets.Lo), room))
 	return true
 }
+
+// dropTestedChecks drops those of an index that is never negative, and has been tested against the same length.
+func (r *round) dropTestedChecks() {
+	dropped := map[*ir.Node]bool{}
+	ir.WalkGuarded(r.Func.Body, func(n *ir.Node, guards []ir.Guard) {
+		if !isBoundsCheck(n) || r.ranges.Of(n.Args[0].Args[0]).Lo < 0 {
+			return
+		}
+		index, length := n.Args[0].Args[0], n.Args[0].Args[1]
+		for _, g := range guards {
+			if g.If == nil {
+				continue
+			}
+			ir.Conjuncts(g.If.Args[0], g.Value, func(cond *ir.Node, holds bool) {
+				if holds && cond.Op == ir.Lt && cond.Args[0] == index && cond.Args[1] == length || !holds && cond.Op == ir.Le && cond.Args[0] == length && cond.Args[1] == index {
+					dropped[n], r.changed = true, true
+				}
+			})
+		}
+	})
+	r.rebuild(func(n *ir.Node, _ bool) bool { return !dropped[n] })
+}

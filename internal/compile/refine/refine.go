@@ -18,6 +18,8 @@ import (
 // Wide holds the functions for gangs of one lane and of several.
 type Wide struct {
 	Scalar, Vector *ir.Func
+	// Unskipping, unless nil, is Scalar with every trip of its loops, which is faster where few can be skipped.
+	Unskipping *ir.Func
 	// Stepwise is Vector with its loops along rows left as written. It is nil if there are none.
 	Stepwise *ir.Func
 	// Lengthwise, unless nil, is the kernel with its lanes along a row of one item.
@@ -32,13 +34,18 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 		return Wide{Scalar: fast, Vector: fast}
 	}
 	shared := apply(k, fast, (*round).dropRareWrites, (*round).ownElements, (*round).joinArms, (*round).hoistReads, (*round).countTrips, (*round).followCounters, (*round).holdElements, (*round).sinkStores, (*round).delayStores, (*round).reuseLoads, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).countFromZero, (*round).spareReads, (*round).markRows)
-	narrow := apply(k, shared, (*round).boundByTrial, (*round).carryBest, (*round).narrowScalars, (*round).narrowDividends, (*round).narrowCarried, (*round).narrowTables, (*round).boundTrips, (*round).shrinkSentinels, (*round).narrowLimits, (*round).multiplyForQuotients)
+	narrow := apply(k, shared, (*round).boundByTrial, (*round).narrowOffsets, (*round).boundByChecks, (*round).dropTestedChecks, (*round).carryBest, (*round).narrowScalars, (*round).narrowDividends, (*round).narrowCarried, (*round).narrowTables, (*round).boundTrips, (*round).shrinkSentinels, (*round).narrowLimits, (*round).multiplyForQuotients)
 	forVectors := func(k *ir.Kernel, f *ir.Func) *ir.Func {
 		return apply(k, f, (*round).delayStores, (*round).delayAccumulations, (*round).loadAlternatives, (*round).mergeChecks, (*round).narrowIndexes, (*round).narrowConversions, (*round).gatherPremises)
 	}
 	fused := fuseRows(k, narrow)
 	stretched := stretchRows(k, fused)
-	w := Wide{Scalar: apply(k, shared, (*round).versionLoops, (*round).skipAhead, (*round).skipQuietTrips, (*round).gatherPremises), Vector: forVectors(k, stretched), Lengthwise: lengthwise(k, narrow)}
+	versioned := apply(k, shared, (*round).versionLoops)
+	skipping := apply(k, versioned, (*round).skipAhead, (*round).skipQuietTrips)
+	w := Wide{Scalar: apply(k, skipping, (*round).gatherPremises), Vector: forVectors(k, stretched), Lengthwise: lengthwise(k, narrow)}
+	if skipping != versioned {
+		w.Unskipping = apply(k, versioned, (*round).gatherPremises)
+	}
 	if stretched != narrow {
 		w.Stepwise = forVectors(k, narrow)
 	}
@@ -48,7 +55,7 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 
 // Verify checks the IR of the functions.
 func (w Wide) Verify(k *ir.Kernel) error {
-	for _, f := range []*ir.Func{w.Scalar, w.Vector, cmp.Or(w.Stepwise, w.Vector)} {
+	for _, f := range []*ir.Func{w.Scalar, w.Vector, cmp.Or(w.Stepwise, w.Vector), cmp.Or(w.Unskipping, w.Scalar)} {
 		refined := *k
 		refined.Func = f
 		if err := refined.Verify(); err != nil {

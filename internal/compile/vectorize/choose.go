@@ -116,10 +116,11 @@ func generalBody(k *ir.Kernel, narrow Gang, target machine.Target) *body {
 	return vector
 }
 
-func (l *layout) gathers() bool {
-	return ir.Contains(l.Body, func(n *ir.Node) bool {
-		return n.Op.IsAccess() && (l.spread(n.Args[0]).varying || l.spread(n.Args[0]).stride>>1 != 0)
-	})
+func (l *layout) gathers() bool { return ir.Contains(l.Body, l.isApart) }
+
+// isApart reports whether n is an access whose lanes are neither at one element nor side by side.
+func (l *layout) isApart(n *ir.Node) bool {
+	return n.Op.IsAccess() && (l.spread(n.Args[0]).varying || l.spread(n.Args[0]).stride>>1 != 0)
 }
 
 func isLoop(n *ir.Node) bool { return n.Op == ir.Loop }
@@ -177,6 +178,7 @@ func heights(k *ir.Kernel, fast *ir.Func) []int {
 type Choice struct {
 	wide   *body
 	spare  *body // if wide is staged, the best that is not, for rows that prove too long or too little used
+	rivals []*body
 	plan   Plan
 	target machine.Target
 	Cost   float64 // estimated, for each item
@@ -222,6 +224,7 @@ func Choose(k *ir.Kernel, plan Plan, target machine.Target) Choice {
 	if plan.Wide.Staged != nil {
 		best.tryStaging(k, flat)
 	}
+	best.findRivals(flat)
 	return best
 }
 
@@ -239,8 +242,12 @@ func (c *Choice) tryStaging(k *ir.Kernel, others []Choice) {
 
 // Traits returns those of the entry.
 func (c Choice) Traits() abi.Traits {
+	rivals := len(c.rivals)
+	if c.spare != nil && ir.ContainsUsually(c.wide.Body, isLoop) {
+		rivals = 1
+	}
 	return abi.Traits{
-		GangX: c.wide.step(), GangY: c.wide.height(), Cost: int(min(max(c.Cost*picosecondsPerUnit, 1), math.MaxInt32)),
+		GangX: c.wide.step(), Rivals: rivals, GangY: c.wide.height(), Cost: int(min(max(c.Cost*picosecondsPerUnit, 1), math.MaxInt32)),
 		Loops: ir.ContainsUsually(c.wide.Body, isLoop), Columns: c.wide.readsColumns(), Turns: c.wide.turns(),
 	}
 }

@@ -362,6 +362,19 @@ func (g *gang) keeps(result *ir.Node) bool {
 		g.spread(param).varying && g.spread(param) == g.spread(result) && g.widths[param] == g.widths[result]
 }
 
+// updated returns a parameter with its next value in the lanes of a mask. A choice that may leave it as it is only narrows the mask.
+func (g *gang) updated(param, next *ir.Node, mask bundle, row int) bundle {
+	_, tabled := g.cases[next]
+	if op, _, _ := extremum(next); next.Op == ir.Select && op == ir.Invalid && !tabled && g.uses[next] == 1 && slices.Contains(next.Args[1:], param) {
+		changes := g.vector(next.Args[0], row, mask.each.Type)
+		if next.Args[1] == param {
+			return g.updated(param, next.Args[2], g.apply(ir.And, mask, g.apply(ir.Not, changes)), row)
+		}
+		return g.updated(param, next.Args[1], g.apply(ir.And, mask, changes), row)
+	}
+	return g.blend(mask, g.held(param, next, row), g.value(param, row).lanes)
+}
+
 func (g *gang) loop(c *construct) {
 	n := c.node
 	params := make([][]variable, len(n.Params))
@@ -402,13 +415,15 @@ func (g *gang) loop(c *construct) {
 		}
 		values := make([][]bundle, len(n.Params))
 		for i, param := range n.Params {
-			values[i] = eachRow(g.rows(param), func(row int) bundle { return g.held(param, next.Args[i], row) })
+			values[i] = eachRow(g.rows(param), func(row int) bundle {
+				if kept[i] {
+					return g.updated(param, next.Args[i], g.active[row], row)
+				}
+				return g.held(param, next.Args[i], row)
+			})
 		}
 		for i := range values {
 			for row, v := range values[i] {
-				if kept[i] {
-					v = g.blend(g.active[row], v, g.value(n.Params[i], row).lanes)
-				}
 				g.set(params[i][row], v)
 			}
 		}

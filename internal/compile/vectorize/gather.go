@@ -3,11 +3,9 @@ package vectorize
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
-	"github.com/volley-hpc/volley/internal/compile/poly"
 	"github.com/volley-hpc/volley/internal/compile/refine"
 )
 
@@ -150,13 +148,23 @@ func (a access) unlessHolds(first linear, count int, to machine.Label) {
 
 // either returns what usually gives, unless that goes to its label, and then what otherwise gives.
 func (c coder) either(usually func(fail machine.Label) bundle, otherwise func() bundle) bundle {
+	return c.mostly(1, usually, otherwise)
+}
+
+// mostly is either for a usual way that serves only some share of the time.
+func (c coder) mostly(share float64, usually func(fail machine.Label) bundle, otherwise func() bundle) bundle {
 	failed, done := c.b.NewLabel(), c.b.NewLabel()
 	var result variable
-	c.b.Scope(1, func() { result = c.newVariable(usually(failed)) })
-	c.b.Cold(failed, func() {
+	c.b.Scope(share, func() { result = c.newVariable(usually(failed)) })
+	other := func() {
 		c.set(result, otherwise())
 		c.b.Jump(done)
-	})
+	}
+	if share == 1 {
+		c.b.Cold(failed, other)
+	} else {
+		c.b.Aside(failed, func() { c.b.Scope(1-share, other) })
+	}
 	c.b.Mark(done)
 	return c.get(result)
 }
@@ -195,60 +203,6 @@ func (a access) gatherInWords(count int) bundle {
 		}
 		return words
 	})
-}
-
-// isNearby guesses whether a register's lanes want elements close after the first, as when an image is scaled.
-func (a access) isNearby() bool {
-	return a.scattered != nil && a.flow != nil && a.typ.Size() <= 4 && a.target.Supports(machine.Lookup, ir.I32, true) &&
-		a.inputs.Of(a.scattered)&ir.FromData == 0 && !a.progresses(a.scattered) &&
-		a.ranges.Of(a.scattered).Within(int32Range) && a.size.Lanes >= a.lanesIn(ir.I32) && !a.crossesRows(a.scattered)
-}
-
-// crossesRows reports whether an index multiplies what differs between lanes by a stride.
-func (l *layout) crossesRows(index *ir.Node) bool {
-	for index.Op == ir.Within || index.Op == ir.SignExt {
-		index = index.Args[0]
-	}
-	return slices.ContainsFunc(l.polys.Of(index), func(t poly.Term) bool {
-		return slices.ContainsFunc(t.Factors, func(atom *ir.Node) bool {
-			return !l.spread(atom).uniform() && (len(t.Factors) > 1 || atom.Op == ir.Within && l.crossesRows(atom))
-		})
-	})
-}
-
-// tryNearby looks the words up in two registers if it can, and otherwise gathers them. If they need
-// not be whole, they may end early.
-func (a access) tryNearby(whole bool, gather func() bundle) bundle {
-	if !a.isNearby() {
-		return gather()
-	}
-	each, perWord := a.full(ir.I32), 4/a.typ.Size()
-	count := 2 * each.Lanes * perWord
-	return a.either(func(fail machine.Label) bundle {
-		indexes := a.vector(a.scattered, a.row, ir.I32)
-		origin := func(i int) reg { return a.e.FirstLane(each, indexes.regs[i]) }
-		past := a.apply(ir.Sub, indexes, indexes.like(func(i int) reg { return a.e.Broadcast(each, origin(i)) }))
-		allowed := count - 1
-		if whole {
-			allowed &^= perWord - 1
-		}
-		beyond := a.with(ir.And, a.fold(ir.Or, a.blend(a.mask, past, a.constant(a.whole(ir.I32), 0))), ^allowed)
-		a.branchAny(true, fail, a.compare(ir.Ne, beyond, a.constant(each, 0)))
-		places := a.with(ir.ShrU, past, bits.TrailingZeros(uint(perWord)))
-		words := places.like(func(i int) reg {
-			first := a.first.add(inReg(a.e.Convert(ir.SignExt, word, machine.Scalar(ir.I32), origin(i))))
-			if r := a.ranges.Of(a.scattered); r.Hi-r.Lo > math.MaxUint32-int64(count) { // past may have wrapped
-				a.e.Branch(a.e.Compare(ir.Lt, machine.Scalar(ir.I32), a.e.Const(machine.Scalar(ir.I32), uint64(math.MaxInt32-count)), origin(i)), true, fail)
-			}
-			a.unlessHolds(first, count, fail)
-			at := a.at(first)
-			return a.choose(each, []reg{a.e.Load(each, at, 0), a.e.Load(each, at.Plus(each.Bytes()), 0)}, places.regs[i])
-		})
-		if whole || perWord == 1 {
-			return words
-		}
-		return a.apply(ir.ShrU, words, a.with(ir.Mul, a.with(ir.And, past, perWord-1), a.typ.Bits()))
-	}, gather)
 }
 
 // tableLanes is how many entries of a table one register holds.

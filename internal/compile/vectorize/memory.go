@@ -94,12 +94,12 @@ func (a access) store() {
 	switch {
 	case a.uniform() && a.spread(stored).uniform():
 		a.e.Store(machine.Scalar(a.typ), a.at(a.first), a.scalar(stored, a.row), 0)
-	case a.inRun():
-		a.storeLanes(a.vector(stored, a.row, a.typ))
-	case a.contiguous() && a.space == ir.Private:
+	case a.contiguous() && a.space == ir.Private && a.mask.regs != nil: // a load would wait long for a masked store
 		mask := a.mask
 		a.mask = bundle{}
 		a.storeLanes(a.blend(mask, a.vector(stored, a.row, a.typ), a.loadLanes()))
+	case a.inRun():
+		a.storeLanes(a.vector(stored, a.row, a.typ))
 	case a.contiguous():
 		a.ifAllLanes(access.store, a.scatter)
 	case a.rising().contiguous():

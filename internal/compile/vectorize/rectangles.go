@@ -79,7 +79,7 @@ func (n *entry) interiorFrom(all bodies, top reg) rectangle {
 // unlessRoomy goes to the label if a band would do nothing between lo and hi.
 func (n *entry) unlessRoomy(all bodies, lo, hi reg, to machine.Label) {
 	n.branchIf(ir.Le, hi, lo, to)
-	if all.bandRest == nil {
+	if len(all.bandRest) == 0 {
 		n.branchIf(ir.LtU, n.wordOp(ir.Sub, hi, lo), n.number(int64(all.wide.step())), to)
 	}
 }

@@ -11,7 +11,7 @@ import (
 // bodies are the copies of the kernel in one entry. Only the wide one is always there.
 type bodies struct {
 	wide     *body   // whole gangs in the interior
-	bandRest []*body // in turn, what is left of a band's interior, if the items have loops; a band may be one row
+	bandRest []*body // in turn, what is left of a band's interior, if the items have loops; a band may be one row, and rivals are left all of it
 	loneRow  *body   // whole narrow gangs of a row that is in no band, where the tail would gather in a loop
 	tail     *body   // what is left of a row's interior
 	edge     *body   // a few items of a border

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/volley-hpc/volley/internal/abi"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 	"github.com/volley-hpc/volley/internal/compile/refine"
@@ -22,6 +23,7 @@ type body struct {
 	overlaps bool    // it may finish with a gang that runs some items again
 	mayShare bool    // see gang
 	share    float64 // of the time, roughly
+	number   *int    // if set, it runs only in tasks whose Body this is
 }
 
 // step is how far X moves in each pass through the body.
@@ -47,6 +49,14 @@ func (b *body) mayStop() bool {
 
 // sweep runs a body along row y, from x while its gangs fit below end and its guesses hold, and advances x.
 func (n *entry) sweep(b *body, x machine.Var, end, y reg) {
+	if b.number == nil {
+		n.sweepAlways(b, x, end, y)
+		return
+	}
+	n.when(ir.Eq, n.task(abi.TaskBody), n.number(int64(*b.number)), func() { n.sweepAlways(b, x, end, y) })
+}
+
+func (n *entry) sweepAlways(b *body, x machine.Var, end, y reg) {
 	n.inOwnRegisters(b.share, func() {
 		at, limit, stop := n.b.NewVar(n.b.Split(n.b.Get(x))), end, n.b.NewLabel()
 		if !b.partial {

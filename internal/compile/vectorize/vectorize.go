@@ -9,6 +9,7 @@ package vectorize
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
@@ -32,9 +33,15 @@ func (p Plan) wide(size Gang) *ir.Func {
 
 // Entry compiles the kernel's entry.
 func (c Choice) Entry() *machine.Func {
-	k, plan, target, wide := c.wide.of, c.plan, c.target, c.wide
-	size := wide.size
-	all, narrow := bodies{wide: wide}, narrowGang(k, size, target)
+	contenders := c.contenders()
+	k, plan, target, wide, largest := c.wide.of, c.plan, c.target, contenders[0], slices.MaxFunc(contenders, byLanes)
+	size := largest.size
+	all, narrow := bodies{wide: wide, bandRest: contenders[1:]}, narrowGang(k, size, target)
+	for _, b := range contenders {
+		if !b.isScalar() {
+			narrow.Lanes = min(narrow.Lanes, b.size.Lanes)
+		}
+	}
 	if plan.Interior != nil {
 		all.interior = layOut(k, plan.Interior, oneItem, target)
 	}
@@ -48,7 +55,7 @@ func (c Choice) Entry() *machine.Func {
 		all.edge = narrowBody(k, k.Func, oneItem, target)
 		all.edge.mayShare = shares
 	}
-	leaves := wide.step() > 1 || wide.slotted != nil || wide.mayStop()
+	leaves := wide.step() > 1 || wide.slotted != nil || wide.mayStop() || len(c.rivals) > 0
 	if leaves && (narrow != oneItem || all.general == nil) { // one item at a time, the general body is nearly as fast
 		all.tail = narrowBody(k, plan.Fast, narrow, target)
 	}
@@ -61,11 +68,13 @@ func (c Choice) Entry() *machine.Func {
 	if wide.staged != nil {
 		masked, spare := narrowBody(k, plan.Wide.Staged.Func, narrow, target), *c.spare
 		masked.staged, spare.share = wide.staged, masked.share
-		all.bandRest = []*body{masked, &spare}
+		first := *wide
+		first.number, masked.number = new(0), new(0)
+		all.wide, all.bandRest, contenders = &first, []*body{masked, &spare}, append(contenders, &spare)
 	}
 	n := newEntry(k, target, size)
 	if size.Lanes > 1 && !k.OfGroups {
-		n.copySmallTables(wide.layout)
+		n.copySmallTables(largest.layout)
 	}
 	if pairs, _ := repeatable(k); wide.overlaps && ir.UsesY(k.Func) {
 		n.apart = n.allApart(pairs)
@@ -81,9 +90,8 @@ func (c Choice) Entry() *machine.Func {
 	} else {
 		n.runRows(all)
 	}
-	n.fenceStreams(wide)
-	if wide.staged != nil {
-		n.fenceStreams(c.spare)
+	for _, b := range contenders {
+		n.fenceStreams(b)
 	}
 	return n.finish()
 }

@@ -26,6 +26,7 @@ type Request struct {
 	Args           [][]byte // each scalar, or the elements of each slice
 	AtEnd          bool     // slices end at an unreadable page, rather than start after one
 	Magnify        bool     // the CPU treats the launch as too large for its caches
+	Body           int      // picks among rival bodies
 }
 
 // A Response is the result of a launch.
@@ -71,6 +72,7 @@ func (r *Request) launch(run reflect.Value, response *Response) error {
 	if err != nil {
 		return err
 	}
+	cpu.ForcedBody = r.Body
 	cpu.Magnification = map[bool]float64{false: 1, true: 1 << 24}[r.Magnify]
 	over := volley.Over(r.Size[:]...).From(r.Origin[:]...).On(device)
 	in := []reflect.Value{reflect.ValueOf(context.Background()), reflect.ValueOf(over)}

@@ -1,0 +1,65 @@
+package vectorize
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/volley-hpc/volley/internal/compile/ir"
+)
+
+// Which body runs a loop fastest may depend on what the compiler cannot know: the lengths of rows, how they fall in the cache,
+// and how well branches are predicted. An entry then holds rivals of its wide body, and launches time them.
+// A rival's estimate is at most so many times the best, if both are of one kind, and if only one is scalar.
+const likeDoubt, scalarDoubt = 1.5, 4
+
+// findRivals takes up to a scalar one and a vector one from the other choices, which have one row.
+func (c *Choice) findRivals(others []Choice) {
+	k, wide := c.wide.of, c.wide
+	if k.OfGroups || wide.height() > 1 || wide.staged != nil || !ir.ContainsUsually(wide.Body, isLoop) {
+		return
+	}
+	if f := c.plan.Wide.Unskipping; f != nil && wide.size.Lanes == 1 && wide.along == nil {
+		c.rivals = append(c.rivals, fullBody(k, f, oneItem, c.target))
+	}
+	others = slices.DeleteFunc(slices.Clone(others), func(o Choice) bool { return o.wide == wide || !c.doubts(o) })
+	slices.SortStableFunc(others, func(a, b Choice) int { return cmp.Compare(a.Cost, b.Cost) })
+	for _, scalar := range []bool{true, false} {
+		if at := slices.IndexFunc(others, func(o Choice) bool { return o.wide.isScalar() == scalar }); at >= 0 {
+			c.rivals = append(c.rivals, others[at].wide)
+		}
+	}
+}
+
+func (b *body) isScalar() bool { return b.size.Lanes == 1 }
+
+// doubts reports whether another choice could well be the faster. The widest gangs are not worth their code.
+func (c *Choice) doubts(other Choice) bool {
+	const mostRegisters = 2
+	switch own, rival := c.wide, other.wide; {
+	case rival.size.Lanes > mostRegisters*c.target.VectorBytes()/ir.I32.Size() || own.isScalar() && rival.isScalar():
+		return false
+	case own.isScalar() || rival.isScalar(): // a reduction's totals lie in lanes, or do not
+		return other.Cost <= scalarDoubt*c.Cost && max(own.idling(), rival.idling()) > 1 && own.of.Reduction == nil
+	default:
+		return other.Cost <= likeDoubt*c.Cost && (own.idling() > 1 || own.gathersInLoop())
+	}
+}
+
+func (l *layout) gathersInLoop() bool {
+	return ir.ContainsUsually(l.Body, func(n *ir.Node) bool { return isLoop(n) && ir.Contains(n.Body, l.isApart) })
+}
+
+// contenders returns the wide body and its rivals, each with its number if there are several.
+func (c Choice) contenders() []*body {
+	all := append([]*body{c.wide}, c.rivals...)
+	for i, b := range all {
+		if len(all) > 1 {
+			numbered := *b
+			numbered.number, all[i] = new(i), &numbered
+		}
+	}
+	return all
+}
+
+// byLanes orders bodies by the items in their gangs, those with vectors last.
+func byLanes(a, b *body) int { return cmp.Or(a.size.Lanes-b.size.Lanes, a.size.Rows-b.size.Rows) }
