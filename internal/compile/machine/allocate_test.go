@@ -196,3 +196,56 @@ func (f *Func) place(r Reg) int {
 	}
 	return int(h.Class)*100 + h.Physical
 }
+
+// newRejoiningToy has a comparison read w from its spill slot, and tempts the allocator to postpone it past a cluster of w, which then rejoins w.
+func newRejoiningToy() *Builder {
+	b := NewBuilder()
+	vector, mask := Kind{Vector, 64}, Kind{Predicate, 8}
+	emit := func(text string, to Reg, role Role, uses ...Reg) Reg {
+		in := Inst{Text: text, Operands: []Operand{{Reg: to, Role: role}}}
+		for i, r := range uses {
+			in.Operands = append(in.Operands, Operand{Reg: r, InMemory: text == "compare" && i == 1})
+		}
+		b.Add(in)
+		return to
+	}
+	u, v, w := emit("u", b.NewReg(vector), Def), emit("v", b.NewReg(vector), Def), emit("w", b.NewReg(vector), Def)
+	never := b.NewLabel()
+	pad := func(n int) {
+		for i := range n {
+			if emit("add", v, Update, u); i%8 == 7 { // short blocks are not reordered
+				b.Add(Inst{Form: Branch, Label: never})
+			}
+		}
+	}
+	long := emit("compare", b.NewReg(mask), Def, u, v)
+	pad(60)
+	m := emit("compare", b.NewReg(mask), Def, u, w)
+	pad(13)
+	emit("add", w, Update, u)
+	emit("blend", v, Update, long)
+	emit("blend", v, Update, m)
+	emit("add", w, Update, u)
+	b.Add(Inst{Form: Branch, Label: never})
+	pad(60)
+	emit("blend", v, Update, long)
+	for _, r := range []Reg{u, v, w} {
+		b.Add(Inst{Form: Effect, Operands: []Operand{{Reg: r}}})
+	}
+	b.Add(Inst{Form: Exit})
+	b.Mark(never)
+	b.Add(Inst{Form: Exit})
+	return b
+}
+
+func TestPostponedComparisonsSeeTheOldSlots(t *testing.T) {
+	// The branches are never taken.
+	straight := func(insts []*Inst) []*Inst {
+		return slices.DeleteFunc(insts, func(in *Inst) bool { return in.Form == Branch })
+	}
+	want := execute(straight(newRejoiningToy().insts()), func(r Reg) int { return int(r) })
+	f := newRejoiningToy().Draft().Allocate([Classes]int{Vector: 2, Predicate: 1})
+	if !slices.Equal(execute(straight(f.Insts), f.place), want) {
+		t.Error("the effects differ")
+	}
+}

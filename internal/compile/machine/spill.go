@@ -146,7 +146,7 @@ func (a *allocator) postpone(losers []Reg) bool {
 // A cluster's register may yet rejoin its whole, which that code might write.
 func (a *allocator) canWait(in *Inst, past []*Inst) bool {
 	reads := func(o Operand) bool {
-		return slices.ContainsFunc(in.Operands, func(own Operand) bool { return own.Reg == o.Reg })
+		return slices.ContainsFunc(in.Operands, func(own Operand) bool { return own.Reg == o.Reg || own.Reg == a.wholes[o.Reg] })
 	}
 	return in.Form == Pure && in.Operands[0].Role == Def &&
 		!slices.ContainsFunc(in.Operands[1:], func(o Operand) bool {

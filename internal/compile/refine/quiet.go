@@ -14,7 +14,7 @@ const (
 	quietBlock, maxQuietNodes = 64, 120
 	maxMarks                  = 8
 	// A loop that waits for marks is taken to pass so many elements, and to meet so many marks.
-	quietTrips, markedTrips = 64, 3
+	quietTrips, markedTrips = 128, 3
 )
 
 // A quietTrip is the path through a loop for an element that is no mark.

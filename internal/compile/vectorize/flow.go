@@ -159,6 +159,21 @@ func (a access) prefetchRows() {
 	a.fetch(eachRow(max(a.size.Lanes*machine.PieceBytes/lineBytes, 1), func(i int) machine.Address { return at.Plus(i * lineBytes) }))
 }
 
+// prefetchRecords is prefetchRows outside loops, for a piece that starts some way into the span that items take of their records.
+// The processor drops long bursts of prefetches, and branches between the pieces would cost a small launch more than these do.
+func (a access) prefetchRecords(start, span int) {
+	bytes := int(a.stride) * a.typ.Size()
+	piece := stream{a.node.Imm, a.row + start/machine.PieceBytes*a.size.Rows}
+	if !a.isSteady() || a.scattered != nil || span != bytes || a.flow.fetched[piece] {
+		return
+	}
+	a.flow.fetched[piece] = true
+	at := a.at(a.first).Plus(max(prefetchDistance, a.size.Lanes*bytes) + start*(a.size.Lanes-1))
+	for offset := 0; offset < a.size.Lanes*machine.PieceBytes; offset += lineBytes {
+		a.e.Prefetch(at.Plus(offset))
+	}
+}
+
 // prefetchRagged precedes a loop in which each item goes on from an offset of its own, as through a
 // string of a column. It guesses that the next gang's follow this one's, and are about as long.
 func (g *gang) prefetchRagged(loop *ir.Node) {

@@ -115,7 +115,7 @@ func (g *gang) leaf(n *ir.Node, row int) linear {
 	case ir.Origin:
 		return inReg(g.task(abi.TaskOrigin + 8*int(n.Imm)))
 	case ir.Address:
-		at = machine.Input{Param: machine.Args, Offset: g.kernel.Buffers[n.Imm].Offset}
+		return inReg(g.pointer(n.Imm)) // which follows a stack that moves, so that two are compared as they are at one time
 	case ir.Arg:
 		if extra := int(n.Imm) - len(g.kernel.Scalars); extra >= 0 {
 			return g.captured[extra]

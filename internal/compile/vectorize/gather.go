@@ -52,6 +52,7 @@ func (a access) loadScattered() value {
 	word, key := a.wordType().Size(), wordsKey{k.family, k.run, a.row, k.lo*size + start, bytes, a.node.Safe}
 	if bytes == machine.PieceBytes && a.inPieces() && (a.scattered == nil || a.progresses(a.scattered)) {
 		a.prefetchRows()
+		a.prefetchRecords(start, span)
 		return a.field(a.loadPieces(offset/word), offset%word, a.typ)
 	}
 	if bytes > 8 {

@@ -21,6 +21,7 @@ func (c *Choice) findRivals(others []Choice) {
 	if f := c.plan.Wide.Unskipping; f != nil && wide.size.Lanes == 1 && wide.along == nil {
 		c.rivals = append(c.rivals, fullBody(k, f, oneItem, c.target))
 	}
+
 	others = slices.DeleteFunc(slices.Clone(others), func(o Choice) bool { return o.wide == wide || !c.doubts(o) })
 	slices.SortStableFunc(others, func(a, b Choice) int { return cmp.Compare(a.Cost, b.Cost) })
 	for _, scalar := range []bool{true, false} {
