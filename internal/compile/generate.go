@@ -72,7 +72,7 @@ func Generate(k *ir.Kernel, prefix, packagePath string) (*Code, error) {
 	for _, target := range targets {
 		choice := vectorize.Choose(planned.Kernel, planned.Plan, target.Target)
 		code.add(k, choice, collector, target, prefix)
-		if extension, ok := extensions[target.Target]; ok && vectorize.WorksOnBits(planned.Fast) {
+		if extension, ok := extensions[target.Target]; ok && (vectorize.WorksOnBits(planned.Fast) || len(planned.Tabulated.Tables) > 0) {
 			if extended := vectorize.Choose(planned.Kernel, planned.Plan, extension); extended.Cost < worthExtending*choice.Cost {
 				code.add(k, extended, collector, extension, prefix)
 			}

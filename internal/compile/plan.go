@@ -27,11 +27,13 @@ func Plan(k *ir.Kernel) (Planned, error) {
 	if err := plan.Verify(k); err != nil {
 		return Planned{}, internalError(k, "speculating on", err)
 	}
-	wide := refine.Of(k, plan.Fast)
+	tabulated := refine.Tabulate(k, plan.Fast)
+	k = tabulated.Kernel
+	wide := refine.Of(k, tabulated.Func)
 	if err := wide.Verify(k); err != nil {
 		return Planned{}, internalError(k, "refining", err)
 	}
-	return Planned{k, vectorize.Plan{Plan: plan, Wide: wide}}, nil
+	return Planned{k, vectorize.Plan{Plan: plan, Wide: wide, Tabulated: tabulated}}, nil
 }
 
 // splitGroups returns the kernel that runs k's work-groups.

@@ -54,3 +54,26 @@ func shareOut(it volley.Item, cells []int32, masses, parts, grid []float32) {
 	grid[cell] += masses[it.X]
 	grid[cell+1] += masses[it.X] * parts[it.X]
 }
+
+// sumOfNumbers adds up the runs of digits in each text, and skips a letter after each.
+//
+//volley:kernel
+func sumOfNumbers(it volley.Item, offsets []int, text []byte, dst []int) {
+	s, sum := text[offsets[it.X]:offsets[it.X+1]], 0
+	for i := 0; i < len(s); i++ {
+		number := 0
+		for ; i < len(s) && s[i]-'0' <= 9; i++ {
+			number = 10*number + int(s[i]-'0')
+		}
+		if sum += number; i+1 < len(s) && s[i+1] == '-' {
+			sum, i = -sum, i+1
+		}
+	}
+	dst[it.X] = sum
+}
+
+//volley:kernel
+func toneCurve(it volley.Item, width int, knee float32, levels []int8, dst []float32) {
+	x := float32(levels[it.Y*width+it.X])
+	dst[it.Y*width+it.X] = float32(x/knee) / (float32(knee/x) + float32(x/3) + float32(7/(x+knee)))
+}

@@ -158,4 +158,12 @@ var idiomRules = []rule{
 	{2, faulty, "$variable += $table[int(rowsUint8[i])+int(rowsUint8[x]&7)*$small] - $rows[uint32(inInt32[i])>>(20+$small)]"},
 	{3, float, "$variable += $T(math.Pow10(int(int8($integer)) * $small))"},
 	{3, 0, "$variable += $T(\"0123456789abcdef\"[$integer&15]) - $T([75]int32{3, -1, 4, 9: 1e6, 40: 5, 74: $small}[uint8($integer)%75]) + $T([2][35]int16{{7, 34: 2}, {1, 20: -8}}[y&1][x%35])"},
+	{4, float | unportable, "$variable += $T(math.Sqrt(float64(rowsUint8[i])/(3+float64(w)))/(1+math.Exp(-float64(rowsUint8[i])/$small.5)))"},
+	{3, unportable, "curve := func(e int8) float32 {\nif e < $small {\nreturn float32(e) / float32(h)\n}\nreturn float32(math.Log(float64(float32(e)+float32(w)))) / 3\n}\n$variable += $T(int8(9*curve(rowsInt8[i]))) - $T(int8(5*curve(rowsInt8[i+$small])))"},
+	{3, 0, "level := int(inInt32[i]>>$small&127) - 40\nif $bool {\n$variable += $T((level*level*level+w)/(level&7+h)%(w+9) - level*w/(h+2)/(level|1) + 1000/(level|1)/(w+1))\n}"},
+	{3, unportable, "for k := range w % 21 {\ne := float32(rowsUint8[20*i+k])\n$variable += $T(uint8(e*e/(e+float32(w))/float32(h)) / (uint8(e/7) | 1))\n}"},
+	{6, 0, "from, to := int(startsInt32[i]), int(startsInt32[i+1])\ntext := rowsUint8[from:to]\nfor k := 0; k < len(text); k++ {\nfor k < len(text) && text[k] < 100 {\n$variable += $T(text[k])\nk++\n}\n" +
+		"if k+$small&1 < len(text) && text[k+$small&1] $compare 200 {\n$variable -= $T(k)\nk += int(text[k] & 1)\n}\n}"},
+	{3, 0, "for k := startsInt64[i]; k < startsInt64[i+1]; k++ {\nif e := rowsUint8[startsInt64[i]+(k*5)%(startsInt64[i+1]-startsInt64[i])]; e $compare 90 {\n$variable = $rows[k] - $T(e)\n}\n}"},
+	{2, faulty, "text := rowsInt8[startsInt32[i]+$small-2 : startsInt32[i+1]]\nfor k := 0; k < len(text); k += 1 + int(text[k]&3) {\n$variable += $T(text[k+$small&1])\n}"},
 }

@@ -19,6 +19,7 @@ var roles = map[string]func(w, h int) int{
 	"out":     func(w, h int) int { return w * h },
 	"scatter": func(w, h int) int { return w * h },
 	"perm":    func(w, h int) int { return w * h },
+	"starts":  func(w, h int) int { return w*h + 1 },
 	"wide":    func(w, h int) int { return 4*w*h + 8 },
 	"outwide": func(w, h int) int { return 4 * w * h },
 	"rows":    func(w, h int) int { return 20*w*h + 32 },
@@ -82,7 +83,7 @@ func newLaunch(k *frontend.Kernel, s settings, index int) *launch {
 		case "arg":
 			values = []uint64{mixed.draw(r, t)}
 		default:
-			values = elements(r, t, role == "perm", roles[role](l.ints["w"], l.ints["h"]))
+			values = elements(r, t, role, roles[role](l.ints["w"], l.ints["h"]))
 			// The last launch has slices that are too short.
 			if index == len(shapes[s.axes])-1 && r.IntN(4) == 0 {
 				values = values[:len(values)-pick(r, 1, r.IntN(len(values)))]
@@ -124,11 +125,18 @@ func machineType(name string) ir.Type {
 }
 
 // elements sometimes repeats values in runs, so that whole gangs branch the same way.
-func elements(r *rand.Rand, t ir.Type, permutation bool, length int) []uint64 {
+func elements(r *rand.Rand, t ir.Type, role string, length int) []uint64 {
 	values := make([]uint64, length)
-	if permutation {
+	switch role {
+	case "perm":
 		for i, v := range r.Perm(length) {
 			values[i] = uint64(v)
+		}
+		return values
+	case "starts": // of texts that take up to 20 elements each on average, and may be long
+		longest, oneIn := pick(r, 3, 19, 45, 900), pick(r, 1, 1, 30)
+		for i := 1; i < length; i++ {
+			values[i] = min(values[i-1]+uint64(r.IntN(max(longest/(1+r.IntN(oneIn)*longest), 9))), uint64(20*i))
 		}
 		return values
 	}

@@ -61,6 +61,8 @@ type Gang struct {
 	Rows  int    `json:"rows"`
 	// Along is how many of one item's alike values, such as the elements of a local array, share vectors.
 	Along int `json:"along,omitempty"`
+	// Rivals is how many other bodies launches time against this one.
+	Rivals int `json:"rivals,omitempty"`
 }
 
 // A Split says how a slice travels in a cluster.
@@ -160,7 +162,7 @@ func (s *summariser) checks() []Check {
 func (s *summariser) gangs() (gangs []Gang) {
 	for _, isa := range compile.InstructionSets() {
 		choice := s.Choose(isa)
-		gangs = append(gangs, Gang{isa, choice.Gang().Lanes, choice.Gang().Rows, choice.Along()})
+		gangs = append(gangs, Gang{isa, choice.Gang().Lanes, choice.Gang().Rows, choice.Along(), choice.Traits().Rivals})
 	}
 	return gangs
 }

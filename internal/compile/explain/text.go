@@ -40,7 +40,7 @@ func (s *Summary) write(text *strings.Builder) {
 		t.add(c.Requirement, c.where(), strconv.Quote(c.Message))
 	}
 	for _, g := range s.Gangs {
-		gangs.add(g.size(), g.ISA)
+		gangs.add(g.size()+map[int]string{1: "; launches also time a rival", 2: "; launches also time two rivals"}[g.Rivals], g.ISA)
 	}
 	for _, split := range s.Splits {
 		splits.add(split.Why, split.Word)

@@ -19,7 +19,9 @@ type wordsKey struct {
 
 // loadScattered loads elements that are neither contiguous nor closely strided.
 func (a access) loadScattered() value {
-	if a.space != ir.Global {
+	if entries := a.tableEntries(); a.space == ir.Local && entries > 0 && a.holdsTable(entries) {
+		return value{lanes: retyped(a.lookUpHeld(entries), a.typ)}
+	} else if a.space != ir.Global {
 		return value{lanes: a.gather()}
 	}
 	if entries := a.tableEntries(); entries > 0 && a.flow != nil {
@@ -239,13 +241,26 @@ func (a access) lookUp(entries int) bundle {
 	}
 	return retyped(a.either(func(fail machine.Label) bundle {
 		a.unlessHolds(a.first, entries, fail)
-		indexes := a.vector(a.scattered, a.row, t)
-		var table []reg
-		for first := 0; first < entries; first += lanes {
-			table = append(table, a.loadEntries(t, a.at(a.first.plus(int64(first))), min(entries-first, lanes)))
-		}
-		return indexes.like(func(i int) reg { return a.choose(a.full(t), table, indexes.regs[i]) })
+		return a.lookUpHeld(entries)
 	}, func() bundle { return retyped(a.gather(), t) }), a.typ)
+}
+
+// holdsTable reports whether the access starts a buffer in the frame that has so many entries, which the target can load.
+func (a access) holdsTable(entries int) bool {
+	buffer := a.kernel.Buffers[a.node.Imm]
+	bytes := buffer.Count * buffer.ElemSize
+	return len(a.first.terms) == 0 && a.first.offset == 0 && entries*a.typ.Size() <= bytes && (a.supports(machine.Masked) || entries%a.tableLanes(ir.IntOfSize(a.typ.Size())) == 0)
+}
+
+// lookUpHeld is lookUp for a table that is known to be there. Its lanes are integers.
+func (a access) lookUpHeld(entries int) bundle {
+	t := ir.IntOfSize(a.typ.Size())
+	indexes, lanes := a.vector(a.scattered, a.row, t), a.tableLanes(t)
+	var table []reg
+	for first := 0; first < entries; first += lanes {
+		table = append(table, a.loadEntries(t, a.at(a.first.plus(int64(first))), min(entries-first, lanes)))
+	}
+	return indexes.like(func(i int) reg { return a.choose(a.full(t), table, indexes.regs[i]) })
 }
 
 // loadEntries loads one register of a table. Bytes repeat in each piece.

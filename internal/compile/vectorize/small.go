@@ -3,6 +3,7 @@ package vectorize
 import (
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
+	"github.com/volley-hpc/volley/internal/compile/refine"
 )
 
 // A slice that items index by their data often turns out to be a table of a few entries. An entry keeps a copy of such a
@@ -91,4 +92,20 @@ func (a access) unlessSmall(entries int, gather func() bundle, join func(entries
 	})
 	a.b.Mark(done)
 	return a.get(result)
+}
+
+// fillTables computes the tables of the wide functions, if the launch needs them.
+func (n *entry) fillTables(t refine.Tabulated) {
+	if len(t.Tables) == 0 {
+		return
+	}
+	skip, size := n.b.NewLabel(), Gang{max(n.lanesIn(ir.I32), minLanes), 1}
+	n.b.Apart(1, func() {
+		n.e.Branch(n.test(t.NeedsTables), false, skip)
+		for _, table := range t.Tables {
+			fill := layOut(n.kernel, table.Fill, size, n.target)
+			n.countOnce(1, n.b.NewVar(n.number(0)), size.Lanes, n.number(refine.MaxTableEntries), func(first reg) { n.call(fill, inReg(first), linear{}, nil) })
+		}
+	})
+	n.b.Mark(skip)
 }

@@ -20,7 +20,8 @@ import (
 // A Plan holds the functions that a kernel's bodies are made of.
 type Plan struct {
 	speculate.Plan
-	Wide refine.Wide
+	Wide      refine.Wide
+	Tabulated refine.Tabulated // from which the wide functions come
 }
 
 // wide returns the function for a wide gang of some size.
@@ -73,6 +74,7 @@ func (c Choice) Entry() *machine.Func {
 		all.wide, all.bandRest, contenders = &first, []*body{masked, &spare}, append(contenders, &spare)
 	}
 	n := newEntry(k, target, size)
+	n.fillTables(plan.Tabulated)
 	if size.Lanes > 1 && !k.OfGroups {
 		n.copySmallTables(largest.layout)
 	}

@@ -1314,3 +1314,34 @@ func pick(it volley.Item, at []int32, from, to []float32) {
 func magnitudes(it volley.Item, samples []uint16, lengths []uint8) {
 	lengths[it.X] = uint8(bits.Len(uint(samples[it.X])))
 }
+
+// wide lacks sqrt
+// avx512 has VPERMT2D
+//
+//volley:kernel
+func toLinear(it volley.Item, gamma float64, levels []uint8, light []float32) {
+	light[it.X] = float32(math.Pow(math.Sqrt(float64(levels[it.X])/255), gamma))
+}
+
+// wide has within \w+ 0 1072693248
+// avx512 has VMOVUPS 448\(([A-Z]{2}|R[89]|R1[0-3])\)
+//
+//volley:kernel
+func rotatedSum(it volley.Item, offsets []int32, text []byte, sums []int32) {
+	word, sum := text[offsets[it.X]:offsets[it.X+1]], int32(0)
+	for i := range word {
+		sum = 31*sum + int32(word[(i+4)%len(word)])
+	}
+	sums[it.X] = sum
+}
+
+// avx512 has rivals 1
+//
+//volley:kernel
+func matrixTimesVector(it volley.Item, n int, a, x, y []float32) {
+	var sum float32
+	for k, v := range a[it.X*n : (it.X+1)*n] {
+		sum += v * x[k]
+	}
+	y[it.X] = sum
+}
