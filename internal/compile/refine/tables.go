@@ -196,7 +196,7 @@ func stepsIn(nodes []*ir.Node) (count int) {
 			count += divisionSteps * words
 		case n.Type.IsFloat():
 			count += words
-		case n.Op.IsPure() && n.Op != ir.Within && !n.Op.IsConversion(): // whose lanes may be narrower than its type
+		case n.Op.IsPure() && n.Op < ir.Within: // its lanes may be narrower than its type, and choices are cheap to look up anyway
 			count++
 		}
 		return false

@@ -92,13 +92,13 @@ func (a access) eachElement(do func(lane linear, at machine.Address, taken []reg
 	for i, arg := range a.node.Args[1:] {
 		readers = append(readers, a.reader(arg, a.row, 1+i))
 	}
-	a.eachLaneUnrolled(a.mask, func(lane linear) {
+	a.eachLaneUnrolled(a.mask, func(lane linear) func() {
 		at := address(lane)
 		var taken []reg
 		for _, read := range readers {
 			taken = append(taken, a.compute(a.typ, read(lane)))
 		}
-		do(lane, at, taken)
+		return func() { do(lane, at, taken) }
 	})
 }
 

@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 )
@@ -85,15 +87,46 @@ func (g *gang) laneBits(mask bundle) reg {
 // eachLane emits a loop over the lanes of a mask, in order. Some lane must be on.
 func (g *gang) eachLane(mask bundle, do func(lane linear)) { g.overLanes(g.b.ShortLoop, mask, do) }
 
-// eachLaneUnrolled is eachLane for a few instructions, which it repeats if all lanes are on.
-func (g *gang) eachLaneUnrolled(mask bundle, do func(lane linear)) {
-	if mask.regs != nil || g.flow == nil {
-		g.eachLane(mask, do)
-		return
+// eachLaneUnrolled is eachLane for a few instructions, which it repeats in a wide body. A lane is prepared, and then written.
+// Reading a lane back waits for the addresses of all earlier writes, so a few are prepared together.
+func (g *gang) eachLaneUnrolled(mask bundle, prepare func(lane linear) (write func())) {
+	const together = 4
+	inBatches := func(lanes []linear) {
+		for batch := range slices.Chunk(lanes, together) {
+			for _, write := range eachRow(len(batch), func(i int) func() { return prepare(batch[i]) }) {
+				write()
+			}
+		}
 	}
-	for lane := range g.size.Lanes {
-		do(linear{offset: int64(lane)})
+	switch {
+	case g.flow == nil:
+		g.eachLane(mask, func(lane linear) { prepare(lane)() })
+	case mask.regs == nil:
+		inBatches(eachRow(g.size.Lanes, func(lane int) linear { return linear{offset: int64(lane)} }))
+	default:
+		left := g.b.NewVar(g.laneBits(mask))
+		for _, count := range []int{together, 1} {
+			hasSo := func() reg {
+				return g.e.Compare(ir.Le, word, g.number(int64(count)), g.e.Op(ir.PopCount, word, g.b.Get(left)))
+			}
+			done := g.b.NewLabel()
+			g.e.Branch(hasSo(), false, done)
+			g.b.Scope(1, func() {
+				g.b.ShortLoop(max(g.size.Lanes/together*min(count-1, 1), 2), func(top machine.Label) {
+					inBatches(eachRow(count, func(int) linear { return g.takeLane(left) }))
+					g.e.Branch(hasSo(), true, top)
+				})
+			})
+			g.b.Mark(done)
+		}
 	}
+}
+
+// takeLane clears the lowest of some bits, and returns its lane.
+func (g *gang) takeLane(left machine.Var) linear {
+	bits := g.b.Get(left)
+	g.b.Set(left, g.e.Op(machine.ClearLowest, word, bits))
+	return inReg(g.e.Op(machine.LowestBit, word, bits))
 }
 
 // eachLaneAtLength is eachLane for code with loops, which charge the budget themselves.
@@ -106,11 +139,8 @@ func (g *gang) overLanes(loop func(trips int, fill func(top machine.Label)), mas
 	}
 	left := g.b.NewVar(g.laneBits(mask))
 	loop(g.size.Lanes, func(top machine.Label) {
-		bits := g.b.Get(left)
-		do(inReg(g.e.Op(machine.LowestBit, word, bits)))
-		bits = g.e.Op(machine.ClearLowest, word, bits)
-		g.b.Set(left, bits)
-		g.branchIf(ir.Ne, bits, g.number(0), top)
+		do(g.takeLane(left))
+		g.branchIf(ir.Ne, g.b.Get(left), g.number(0), top)
 	})
 }
 

@@ -141,7 +141,8 @@ func (a access) storeLanes(v bundle) {
 
 func (a access) storeEachLane() {
 	address, read := a.addresses(), a.reader(a.node.Args[1], a.row, 1)
-	a.eachLaneUnrolled(a.mask, func(lane linear) {
-		a.e.Store(machine.Scalar(a.typ), address(lane), a.compute(a.typ, read(lane)), 0)
+	a.eachLaneUnrolled(a.mask, func(lane linear) func() {
+		at, v := address(lane), a.compute(a.typ, read(lane))
+		return func() { a.e.Store(machine.Scalar(a.typ), at, v, 0) }
 	})
 }

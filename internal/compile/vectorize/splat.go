@@ -73,11 +73,13 @@ func (a access) accumulateRecords(updates []*ir.Node) {
 		a.storeRun(a.interleave(columns), operands[i], bundle{})
 	}
 	address := a.addresses()
-	a.eachLaneUnrolled(a.mask, func(lane linear) {
+	a.eachLaneUnrolled(a.mask, func(lane linear) func() {
 		at := address(lane)
 		taken := eachRow(len(operands), func(i int) reg {
 			return a.e.Load(record, a.laneAt(operands[i], a.typ, lane.scaled(int64(record.Lanes))), 0)
 		})
-		a.e.Store(record, at, a.e.Op(op, record, ir.WithElement(op, a.e.Load(record, at, 0), taken)...), 0)
+		return func() {
+			a.e.Store(record, at, a.e.Op(op, record, ir.WithElement(op, a.e.Load(record, at, 0), taken)...), 0)
+		}
 	})
 }
