@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 	"unsafe"
 
@@ -120,6 +121,33 @@ func testAccuracy[T vmath.Float](t *testing.T) {
 func TestAccuracyAndSpecialCases(t *testing.T) {
 	testAccuracy[float32](t)
 	testAccuracy[float64](t)
+}
+
+func testShortExponents[T vmath.Float](t *testing.T) {
+	xs, _ := kernels.Samples[T](kernels.Log, *samples/20)
+	specials, _ := kernels.Specials[T]()
+	xs = slices.Concat(xs, slices.Compact(specials))
+	for twice := -33; twice <= 33; twice++ {
+		for i, x := range xs {
+			if i%3 == 0 {
+				x = -vmath.Cbrt(vmath.Cbrt(x)) // whose powers seldom overflow
+			}
+			y := float64(twice) / 2
+			got := vmath.Pow(x, T(y))
+			if want := T(math.Pow(float64(x), y)); isSpecial(kernels.Pow, float64(x), y) {
+				if !kernels.Same(got, want) {
+					t.Errorf("Pow(%v, %v) is %v, but package math gives %v", x, y, got, want)
+				}
+			} else if e := ulps(got, exact(kernels.Pow, precise.Of(float64(x)), precise.Of(y))); e > 1 {
+				t.Errorf("Pow(%v, %v) is off by %.3g ULP", x, y, e)
+			}
+		}
+	}
+}
+
+func TestPowWithShortExponents(t *testing.T) {
+	testShortExponents[float32](t)
+	testShortExponents[float64](t)
 }
 
 // The float64 that is nearest of all to a multiple of π/2, and some that are near

@@ -165,5 +165,7 @@ var idiomRules = []rule{
 	{6, 0, "from, to := int(startsInt32[i]), int(startsInt32[i+1])\ntext := rowsUint8[from:to]\nfor k := 0; k < len(text); k++ {\nfor k < len(text) && text[k] < 100 {\n$variable += $T(text[k])\nk++\n}\n" +
 		"if k+$small&1 < len(text) && text[k+$small&1] $compare 200 {\n$variable -= $T(k)\nk += int(text[k] & 1)\n}\n}"},
 	{3, 0, "for k := startsInt64[i]; k < startsInt64[i+1]; k++ {\nif e := rowsUint8[startsInt64[i]+(k*5)%(startsInt64[i+1]-startsInt64[i])]; e $compare 90 {\n$variable = $rows[k] - $T(e)\n}\n}"},
+	{2, 0, "if int16($integer)%(2<<$small) == 0 || int8($integer)%-128 != 0 && int64($integer)%4 != 0 {\n$variable++\n}"},
+	{2, float | unportable, "$variable += $T(math.Pow(float64($value), $small-3) + math.Pow(float64($operand), float64(w%8)/2))"},
 	{2, faulty, "text := rowsInt8[startsInt32[i]+$small-2 : startsInt32[i+1]]\nfor k := 0; k < len(text); k += 1 + int(text[k]&3) {\n$variable += $T(text[k+$small&1])\n}"},
 }

@@ -2,6 +2,7 @@ package opt
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
@@ -244,6 +245,9 @@ func (r *Rewriter) foldCompare(op ir.Op, a, b *ir.Node) *ir.Node {
 	case ir.Le, ir.LeU:
 		always, never = x.Hi <= y.Lo, x.Lo > y.Hi
 	default:
+		if a.Op == ir.Rem && b.IsConst(0) && a.Args[1].Op == ir.Const && bits.OnesCount64(a.Args[1].Imm) == 1 {
+			return r.Op(op, r.Op(ir.And, a.Args[0], r.Int(a.Type, a.Args[1].Int()-1)), b)
+		}
 		if a.Op == ir.Select && isChoiceOfConstants(a) && b.Op == ir.Const {
 			return r.Op(ir.Select, a.Args[0], r.Op(op, a.Args[1], b), r.Op(op, a.Args[2], b))
 		}

@@ -224,8 +224,8 @@ func (w *waiter) visit(body []*ir.Node) {
 			gangs := (int(n.Args[0].Int()) + w.size.Lanes - 1) / w.size.Lanes * int(n.Args[1].Int()*n.Args[2].Int()) / w.size.Rows
 			w.total += float64(float64(gangs) * w.stalls(nil, n.Body))
 			continue
-		case ir.Accumulate:
-			if w.spread(n.Args[0]).varying {
+		case ir.Accumulate, ir.Store:
+			if w.spread(n.Args[0]).varying && (n.Op == ir.Accumulate || w.of.Buffers[n.Imm].Space == ir.Private) {
 				w.total += float64(forwardingCost * w.size.Lanes * w.size.Rows)
 			}
 		case ir.If:

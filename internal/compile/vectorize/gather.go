@@ -111,10 +111,13 @@ func (a access) gatherElements() bundle {
 }
 
 func (a access) gather() bundle {
-	if !a.supports(machine.Gather) {
-		return a.loadEachLane()
+	switch {
+	case a.supports(machine.Gather):
+		return a.gatherAs(a.typ)
+	case a.space != ir.Global && a.target.Supports(machine.Gather, ir.I32, true): // the stack goes on past the frame
+		return a.resize(ir.Trunc, a.typ, a.gatherAs(ir.I32))
 	}
-	return a.gatherAs(a.typ)
+	return a.loadEachLane()
 }
 
 // gatherAs loads a value of type t from each lane's address.

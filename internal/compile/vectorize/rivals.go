@@ -40,10 +40,20 @@ func (c *Choice) doubts(other Choice) bool {
 	case rival.size.Lanes > mostRegisters*c.target.VectorBytes()/ir.I32.Size() || own.isScalar() && rival.isScalar():
 		return false
 	case own.isScalar() || rival.isScalar(): // a reduction's totals lie in lanes, or do not
-		return other.Cost <= scalarDoubt*c.Cost && max(own.idling(), rival.idling()) > 1 && own.of.Reduction == nil
+		return other.Cost <= scalarDoubt*c.Cost && (own.dependsOnData() || rival.dependsOnData()) && own.of.Reduction == nil
 	default:
 		return other.Cost <= likeDoubt*c.Cost && (own.idling() > 1 || own.gathersInLoop())
 	}
+}
+
+// dependsOnData reports whether a body's lanes may idle or store one by one, or its vectors run along rows of unknown length.
+func (l *layout) dependsOnData() bool {
+	return l.idling() > 1 || ir.ContainsUsually(l.Body, func(n *ir.Node) bool {
+		if s := l.strips[n]; s != nil {
+			return len(s.totals) > 0 && s.constantTrips() == 0
+		}
+		return isLoop(n) && ir.Contains(n.Body, l.storesApart)
+	})
 }
 
 func (l *layout) gathersInLoop() bool {

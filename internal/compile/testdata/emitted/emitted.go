@@ -1345,3 +1345,12 @@ func matrixTimesVector(it volley.Item, n int, a, x, y []float32) {
 	}
 	y[it.X] = sum
 }
+
+// wide lacks rem
+//
+//volley:kernel
+func halveEven(it volley.Item, values []int) {
+	if values[it.X]%2 == 0 {
+		values[it.X] >>= 1
+	}
+}
