@@ -167,5 +167,6 @@ var idiomRules = []rule{
 	{3, 0, "for k := startsInt64[i]; k < startsInt64[i+1]; k++ {\nif e := rowsUint8[startsInt64[i]+(k*5)%(startsInt64[i+1]-startsInt64[i])]; e $compare 90 {\n$variable = $rows[k] - $T(e)\n}\n}"},
 	{2, 0, "if int16($integer)%(2<<$small) == 0 || int8($integer)%-128 != 0 && int64($integer)%4 != 0 {\n$variable++\n}"},
 	{2, float | unportable, "$variable += $T(math.Pow(float64($value), $small-3) + math.Pow(float64($operand), float64(w%8)/2))"},
+	{3, faulty, "row, best := $rows[20*i:][:w%21], $small&1\nfor k := range w%21 + $small/7 {\nif $table[k] $compare row[best] {\nbest = k\n}\n}\n$variable += $T(best)"},
 	{2, faulty, "text := rowsInt8[startsInt32[i]+$small-2 : startsInt32[i+1]]\nfor k := 0; k < len(text); k += 1 + int(text[k]&3) {\n$variable += $T(text[k+$small&1])\n}"},
 }

@@ -15,11 +15,38 @@ func (r *round) carryBest() {
 		}
 		for _, place := range slices.Clone(loop.Params) {
 			if choice := ir.Last(loop.Body).Args[place.Imm]; place.Type == ir.I64 && choice.Op == ir.Select && slices.Contains(choice.Args[1:], place) {
+				r.checkRivals(place, choice)
 				r.carryLoads(place, choice)
 			}
 		}
 		return true
 	})
+}
+
+// checkRivals checks an index that follows a loop's parameter at its start, and then at each other place that it may choose, which moves evenly.
+func (r *round) checkRivals(place, choice *ir.Node) {
+	loop, rival := place.Target, r.polys.Of(choice.Args[3-slices.Index(choice.Args, place)])
+	inside := ir.RegionOf(loop)
+	c, plain := ir.Stepping(loop)
+	if !plain || rival.Find(func(atom *ir.Node) bool { return atom != c.Param && inside.Defines(atom) }) != nil {
+		return
+	}
+	for _, check := range slices.Clone(loop.Body) {
+		if !isBoundsCheck(check) {
+			continue
+		}
+		index, length := check.Args[0].Args[0], check.Args[0].Args[1]
+		slope, rest := r.polys.Of(index).Split(place)
+		if len(slope) == 0 || inside.Defines(length) || slices.Concat(slope, rest).Find(inside.Defines) != nil {
+			continue
+		}
+		holdsAt := func(place poly.Poly) *ir.Node {
+			return r.Op(ir.LtU, slope.Mul(place).Add(rest).Build(r, itself), length)
+		}
+		r.guess(holdsAt(r.polys.Of(loop.Args[place.Imm])))
+		at := slices.Index(loop.Body, check)
+		loop.Body = slices.Replace(loop.Body, at, at+1, r.Builder.Body(func() { r.guess(holdsAt(rival)) })...)
+	}
 }
 
 // carryLoads takes each load at a loop's parameter, if the trip also makes it at the other place that it may choose.

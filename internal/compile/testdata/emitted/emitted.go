@@ -1354,3 +1354,16 @@ func halveEven(it volley.Item, values []int) {
 		values[it.X] >>= 1
 	}
 }
+
+// wide lacks (?s)loop.*check.*continue
+//
+//volley:kernel
+func likeliest(it volley.Item, classes int, logits []float32, labels []int32) {
+	scores, best := logits[it.X*classes:(it.X+1)*classes], 0
+	for class, score := range scores {
+		if score > scores[best] {
+			best = class
+		}
+	}
+	labels[it.X] = int32(best)
+}
