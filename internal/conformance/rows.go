@@ -30,3 +30,16 @@ func hashAndCarry(it volley.Item, n, count, length int, rows, dst, spare []int32
 		dst[it.X*32+j] = hash
 	}
 }
+
+// sumPicked adds up the rows that an item's stretch of a list picks.
+//
+//volley:kernel
+func sumPicked(it volley.Item, n, each int, table, picks, sums []int32) {
+	sum := sums[it.X*n : (it.X+1)*n]
+	for _, pick := range picks[it.X*each : (it.X+1)*each] {
+		row := table[int(pick)*n:]
+		for k := range sum {
+			sum[k] += row[k]
+		}
+	}
+}

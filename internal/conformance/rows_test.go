@@ -1,10 +1,12 @@
 package conformance
 
 import (
+	"math"
 	"slices"
 	"testing"
 
 	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/internal/conformance/fenced"
 )
 
 func TestItemsThatShareARowKeepEachOthersWrites(t *testing.T) {
@@ -31,5 +33,21 @@ func TestAWriteShowsInAnotherSlicesCapacity(t *testing.T) {
 		t.must(hashAndCarryKernel.Run(t.Context(), t.over(items), n, count, items*32, rows, got[1:], got[:0]))
 		loop(items, func(it volley.Item) { hashAndCarry(it, n, count, items*32, rows, want[1:], want[:0]) })
 		checkSame(t, got, want, "hashes")
+	})
+}
+
+func TestLookingAheadInAListStopsAtItsEnd(t *testing.T) {
+	const items, each, n, rows = 50, 3, 100, 1 << 14
+	table := tabulate(rows*n, func(i int) int32 { return int32(i % 1009) })
+	picks := fenced.Slice[int32](newRegion(t, 4*(items+1)*each), (items+1)*each, true)
+	for i := range picks {
+		picks[i] = int32(i * 7919 % rows)
+	}
+	picks[len(picks)-1] = math.MinInt32 // which no item reaches
+	onVectorDevices(t, func(t target) {
+		got, want := make([]int32, items*n), make([]int32, items*n)
+		t.must(sumPickedKernel.Run(t.Context(), t.over(items), n, each, table, picks, got))
+		loop(items, func(it volley.Item) { sumPicked(it, n, each, table, picks, want) })
+		checkSame(t, got, want, "sums")
 	})
 }

@@ -209,6 +209,8 @@ func (r *Rewriter) foldConversion(op ir.Op, t ir.Type, x *ir.Node) *ir.Node {
 		return r.Resize(x.Op, t, x.Args[0])
 	case (op == ir.SignExt || op == ir.ZeroExt) && (x.Op == op || x.Op == ir.ZeroExt):
 		return r.Convert(x.Op, t, x.Args[0])
+	case (op == ir.FloatToInt || op == ir.FloatToUint) && x.Op == ir.RoundToZero:
+		return r.Convert(op, t, x.Args[0])
 	case op == ir.UintToFloat && r.Ranges.Of(x).Lo >= 0:
 		return r.Convert(ir.IntToFloat, t, x)
 	case op == ir.UintToFloat && x.Type < ir.I32: // whose range then shows

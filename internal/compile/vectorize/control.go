@@ -382,6 +382,7 @@ func (g *gang) loop(c *construct) {
 		params[i] = eachRow(g.rows(param), func(row int) variable { return g.newVariable(g.split(g.held(param, n.Args[i], row))) })
 	}
 	if s := g.strips[n]; s != nil {
+		g.prefetchPicked(n)
 		if g.runStrip(s, params); s.leavesNoTrips() {
 			head, _ := s.Parts()
 			exit, _, _ := ir.Exits(s.Test)

@@ -218,10 +218,7 @@ func (g *gang) offsetsOf(access, loop *ir.Node) (offsets *ir.Node, bytes int64) 
 		if start.Op == ir.Param && start.Target == loop {
 			start = loop.Args[start.Imm]
 		}
-		for start.Op == ir.Within || start.Op >= ir.Trunc && start.Op <= ir.ZeroExt {
-			start = start.Args[0]
-		}
-		if start.Op == ir.Load && start.Type >= ir.I32 && g.values[start] != nil && g.spread(start.Args[0]).stride == 1 && t.Coefficient > 0 {
+		if start = unconverted(start); start.Op == ir.Load && start.Type >= ir.I32 && g.values[start] != nil && g.spread(start.Args[0]).stride == 1 && t.Coefficient > 0 {
 			return start, t.Coefficient
 		}
 	}

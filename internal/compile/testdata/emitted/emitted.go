@@ -1367,3 +1367,16 @@ func likeliest(it volley.Item, classes int, logits []float32, labels []int32) {
 	}
 	labels[it.X] = int32(best)
 }
+
+// avx512 has PREFETCHT1
+//
+//volley:kernel
+func sumPicked(it volley.Item, n, each int, table, picks, sums []int32) {
+	sum := sums[it.X*n : (it.X+1)*n]
+	for _, pick := range picks[it.X*each : (it.X+1)*each] {
+		row := table[int(pick)*n:]
+		for k := range sum {
+			sum[k] += row[k]
+		}
+	}
+}
