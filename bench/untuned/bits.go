@@ -1,22 +1,25 @@
 package untuned
 
 import (
-	"math/bits"
+	"math"
 
 	"github.com/volley-hpc/volley"
 )
 
-// mulaw packs each 16-bit sample of sound into a byte, as G.711 does: a sign, three bits of exponent and four of mantissa, all inverted.
+// A tangent's W is its handedness, 1 or -1.
+type tangent struct{ X, Y, Z, W float32 }
+
+// snorm packs each tangent of a mesh into a word, in the signed 10-10-10-2 format of graphics cards.
 //
 //volley:kernel
-func mulaw(it volley.Item, samples []int16, codes []uint8) {
-	const bias, loudest = 132, 32635
-	sample, sign := int(samples[it.X]), 0
-	if sample < 0 {
-		sample, sign = -sample, 0x80
-	}
-	sample = min(sample, loudest) + bias
-	exponent := bits.Len(uint(sample)) - 8
-	mantissa := sample >> (exponent + 3) & 15
-	codes[it.X] = ^uint8(sign | exponent<<4 | mantissa)
+func snorm(it volley.Item, tangents []tangent, packed []uint32) {
+	t := tangents[it.X]
+	packed[it.X] = toSigned(t.X, 10) | toSigned(t.Y, 10)<<10 | toSigned(t.Z, 10)<<20 | toSigned(t.W, 2)<<30
+}
+
+// toSigned maps [-1, 1] to an integer of the given width, in two's complement.
+func toSigned(v float32, width int) uint32 {
+	greatest := 1<<(width-1) - 1
+	scaled := max(-1, min(v, 1)) * float32(greatest)
+	return uint32(int32(math.Round(float64(scaled)))) & (1<<width - 1)
 }

@@ -6,19 +6,29 @@ import (
 	"github.com/volley-hpc/volley"
 )
 
-// bollinger gives the bands that lie some standard deviations below and above the moving average of a price.
+const tradingDays = 252
+
+type ratios struct{ Sharpe, Sortino float64 }
+
+// sharpe gives each fund's yearly Sharpe and Sortino ratios, over a riskless yearly rate. Each fund has a row of daily values.
 //
 //volley:kernel
-func bollinger(it volley.Item, window int, deviations float64, prices, lower, upper []float64) {
-	recent := prices[it.X : it.X+window]
-	var sum, squares float64
-	for _, price := range recent {
-		sum += price
+func sharpe(it volley.Item, days int, rate float64, values []float64, out []ratios) {
+	row := values[it.X*days : (it.X+1)*days]
+	var sum, squares, downside float64
+	for day := 1; day < len(row); day++ {
+		excess := row[day]/row[day-1] - 1 - rate/tradingDays
+		sum += excess
+		squares += excess * excess
+		if excess < 0 {
+			downside += excess * excess
+		}
 	}
-	mean := sum / float64(window)
-	for _, price := range recent {
-		squares += (price - mean) * (price - mean)
+	n := float64(days - 1)
+	mean := sum / n
+	deviation := math.Sqrt((squares - n*mean*mean) / (n - 1))
+	out[it.X] = ratios{
+		Sharpe:  mean / deviation * math.Sqrt(tradingDays),
+		Sortino: mean / math.Sqrt(downside/n) * math.Sqrt(tradingDays),
 	}
-	width := deviations * math.Sqrt(squares/float64(window))
-	lower[it.X], upper[it.X] = mean-width, mean+width
 }

@@ -1,37 +1,16 @@
 package untuned
 
-import (
-	"image/color"
-	"math"
+import "github.com/volley-hpc/volley"
 
-	"github.com/volley-hpc/volley"
-)
-
-type lab struct{ L, A, B float64 }
-
-// cielab converts sRGB pixels to CIE L*a*b*, under the D65 white point.
+// erode gives each pixel of a grey image the darkest level in the square around it. What lies outside the image is ignored.
 //
 //volley:kernel
-func cielab(it volley.Item, pixels []color.RGBA, out []lab) {
-	c := pixels[it.X]
-	r, g, b := linear(c.R), linear(c.G), linear(c.B)
-	x := perceived((0.4124*r + 0.3576*g + 0.1805*b) / 0.95047)
-	y := perceived(0.2126*r + 0.7152*g + 0.0722*b)
-	z := perceived((0.0193*r + 0.1192*g + 0.9505*b) / 1.08883)
-	out[it.X] = lab{116*y - 16, 500 * (x - y), 200 * (y - z)}
-}
-
-func linear(level uint8) float64 {
-	v := float64(level) / 255
-	if v <= 0.04045 {
-		return v / 12.92
+func erode(it volley.Item, width, height, radius int, src, dst []uint8) {
+	darkest := uint8(255)
+	for y := max(it.Y-radius, 0); y <= min(it.Y+radius, height-1); y++ {
+		for x := max(it.X-radius, 0); x <= min(it.X+radius, width-1); x++ {
+			darkest = min(darkest, src[y*width+x])
+		}
 	}
-	return math.Pow((v+0.055)/1.055, 2.4)
-}
-
-func perceived(t float64) float64 {
-	if t > 216.0/24389 {
-		return math.Cbrt(t)
-	}
-	return t*841/108 + 4.0/29
+	dst[it.Y*width+it.X] = darkest
 }

@@ -1,31 +1,34 @@
 package untuned
 
-import "github.com/volley-hpc/volley"
+import (
+	"math"
 
-type pair struct{ X, Y float32 }
+	"github.com/volley-hpc/volley"
+)
 
-func (a pair) plus(b pair) pair     { return pair{a.X + b.X, a.Y + b.Y} }
-func (a pair) times(s float32) pair { return pair{a.X * s, a.Y * s} }
-
-// tracers moves each drifting particle one Runge-Kutta step through a current, which is known at n by n points.
+// langevin moves each bead one step through a heat bath, in a periodic box. The temperature is in units of energy.
 //
 //volley:kernel
-func tracers(it volley.Item, n int, dt float32, current, before, after []pair) {
-	at := before[it.X]
-	k1 := velocityAt(current, n, at)
-	k2 := velocityAt(current, n, at.plus(k1.times(dt/2)))
-	k3 := velocityAt(current, n, at.plus(k2.times(dt/2)))
-	k4 := velocityAt(current, n, at.plus(k3.times(dt)))
-	after[it.X] = at.plus(k1.plus(k2.times(2)).plus(k3.times(2)).plus(k4).times(dt / 6))
+func langevin(it volley.Item, seed int, dt, friction, temperature, box float64, masses []float64, forces, velocities, positions [][3]float64) {
+	i := it.X
+	damping := math.Exp(-friction * dt)
+	kick := math.Sqrt((1 - damping*damping) * temperature / masses[i])
+	for axis := range 3 {
+		v := velocities[i][axis] + dt*forces[i][axis]/masses[i]
+		v = damping*v + kick*gaussian(seed, 3*i+axis)
+		x := positions[i][axis] + dt*v
+		velocities[i][axis] = v
+		positions[i][axis] = x - box*math.Floor(x/box)
+	}
 }
 
-// velocityAt interpolates between four points. Outside the grid it takes the nearest edge.
-func velocityAt(current []pair, n int, at pair) pair {
-	x, y := min(max(at.X, 0), float32(n-1)), min(max(at.Y, 0), float32(n-1))
-	column, row := min(int(x), n-2), min(int(y), n-2)
-	fx, fy := x-float32(column), y-float32(row)
-	i := row*n + column
-	south := current[i].times(1 - fx).plus(current[i+1].times(fx))
-	north := current[i+n].times(1 - fx).plus(current[i+n+1].times(fx))
-	return south.times(1 - fy).plus(north.times(fy))
+// gaussian is a normal random number, by SplitMix64 and the transform of Box and Muller.
+func gaussian(seed, counter int) float64 {
+	z := uint64(seed) + uint64(counter)*0x9E3779B97F4A7C15
+	z = (z ^ z>>30) * 0xBF58476D1CE4E5B9
+	z = (z ^ z>>27) * 0x94D049BB133111EB
+	z ^= z >> 31
+	u := (float64(z>>32) + 0.5) / (1 << 32)
+	v := float64(uint32(z)) / (1 << 32)
+	return math.Sqrt(-2*math.Log(u)) * math.Cos(2*math.Pi*v)
 }

@@ -1,24 +1,15 @@
 package untuned
 
-import (
-	"math/bits"
+import "github.com/volley-hpc/volley"
 
-	"github.com/volley-hpc/volley"
-)
-
-const fingerprintWords = 32
-
-// A fingerprint has a bit for each fragment that a molecule contains.
-type fingerprint [fingerprintWords]uint64
-
-// tanimoto is the similarity of each fingerprint to a query: the bits that both have, over the bits that either has.
+// sq8 is the squared distance from a query to each scalar-quantised vector. Each dimension has its own lowest value and step.
 //
 //volley:kernel
-func tanimoto(it volley.Item, query []uint64, library []fingerprint, scores []float32) {
-	both, either := 0, 0
-	for i, word := range library[it.X] {
-		both += bits.OnesCount64(word & query[i])
-		either += bits.OnesCount64(word | query[i])
+func sq8(it volley.Item, dim int, query, lows, steps []float32, codes []uint8, distances []float32) {
+	var sum float32
+	for d, code := range codes[it.X*dim : (it.X+1)*dim] {
+		diff := query[d] - (lows[d] + steps[d]*float32(code))
+		sum += diff * diff
 	}
-	scores[it.X] = float32(both) / float32(max(either, 1))
+	distances[it.X] = sum
 }

@@ -1,194 +1,174 @@
 #include "../kernel.h"
 
-// Both counts share one sum, in its two halves.
-void tanimoto(RANGE, IN(u64) query, IN(u64) library, OUT(float) scores) {
-    enum { WORDS = 32 };
-    for (long i = lo; i < hi; i++) {
-        u64 counts = 0;
-#pragma omp simd reduction(+ : counts)
-        for (int k = 0; k < WORDS; k++) {
-            u64 word = library[i * WORDS + k];
-            counts += (u64)__builtin_popcountll(word & query[k]) + ((u64)__builtin_popcountll(word | query[k]) << 32);
-        }
-        int both = counts, either = counts >> 32;
-        scores[i] = (float)both / MAX(either, 1);
-    }
-}
-
-static const int rotations[25] = {0, 1, 62, 28, 27, 36, 44, 6, 55, 20, 3, 10, 43, 25, 39, 41, 45, 15, 21, 8, 18, 2, 61, 56, 14};
-static const u64 round_constants[24] = {
-    0x0000000000000001, 0x0000000000008082, 0x800000000000808A, 0x8000000080008000, 0x000000000000808B, 0x0000000080000001,
-    0x8000000080008081, 0x8000000000008009, 0x000000000000008A, 0x0000000000000088, 0x0000000080008009, 0x000000008000000A,
-    0x000000008000808B, 0x800000000000008B, 0x8000000000008089, 0x8000000000008003, 0x8000000000008002, 0x8000000000000080,
-    0x000000000000800A, 0x800000008000000A, 0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008,
-};
-
-static inline u64 rotate(u64 x, int by) { return x << by | x >> (-by & 63); }
-
-// A strip of messages is transposed; the last may repeat to fill it. A round is unrolled.
-void sha3(RANGE, IN(u64) messages, OUT(u64) digests) {
-    enum { STRIP = 16 };
-    for (long first = lo; first < hi; first += STRIP) {
-        _Alignas(64) u64 a[25][STRIP] = {0};
-        for (int l = 0; l < STRIP; l++) {
-            for (int k = 0; k < 8; k++) a[k][l] = messages[8 * MIN(first + l, hi - 1) + k];
-            a[8][l] = 6, a[16][l] = 1ull << 63;
-        }
-        for (int round = 0; round < 24; round++)
-            for (int l = 0; l < STRIP; l++) {
-                u64 parity[5], b[25];
-#pragma GCC unroll 5
-                for (int x = 0; x < 5; x++) parity[x] = a[x][l] ^ a[x + 5][l] ^ a[x + 10][l] ^ a[x + 15][l] ^ a[x + 20][l];
-#pragma GCC unroll 25
-                for (int k = 0; k < 25; k++) {
-                    int x = k % 5, y = k / 5;
-                    b[y + 5 * ((2 * x + 3 * y) % 5)] = rotate(a[k][l] ^ (parity[(x + 4) % 5] ^ rotate(parity[(x + 1) % 5], 1)), rotations[k]);
-                }
-#pragma GCC unroll 25
-                for (int k = 0; k < 25; k++) a[k][l] = b[k] ^ (~b[k / 5 * 5 + (k + 1) % 5] & b[k / 5 * 5 + (k + 2) % 5]);
-                a[0][l] ^= round_constants[round];
-            }
-        for (int l = 0; l < MIN(STRIP, hi - first); l++)
-            for (int k = 0; k < 4; k++) digests[4 * (first + l) + k] = a[k][l];
-    }
-}
-
-static inline i64 parse_duration(const u8 *at, const u8 *end) {
-    static const int milliseconds[256] = {['h'] = 3600000, ['m'] = 60000, ['s'] = 1000};
-    if (at == end) return -1;
-    u64 total = 0;
-    while (at < end) {
-        const u8 *start = at;
-        u64 count = 0;
-        for (; at < end && (u8)(*at - '0') <= 9; at++) count = count * 10 + *at - '0';
-        if (at == start || at == end || !milliseconds[*at]) return -1;
-        int milli = (at[0] == 'm') & (at + 1 < end) & (at[1] == 's');
-        total += count * (milli ? 1 : milliseconds[*at]), at += 1 + milli;
-    }
-    return total * 1000000;
-}
-
-// Units come from a table, and the byte after one is read even past the end.
-void durations(RANGE, IN(int) offsets, IN(u8) text, OUT(i64) out) {
-    for (long i = lo; i < hi; i++) out[i] = parse_duration(text + offsets[i], text + offsets[i + 1]);
-}
-
-// The exponent and mantissa are the leading bits of the sample as a float.
-void mulaw(RANGE, IN(i16) samples, OUT(u8) codes) {
-#pragma omp simd
-    for (long i = lo; i < hi; i++) {
-        int sample = samples[i], size = abs(sample);
-        union { float number; int bits; } biased = {MIN(size, 32635) + 132};
-        codes[i] = ~((sample >> 8 & 0x80) | ((biased.bits >> 19) - (134 << 4)));
-    }
-}
-
-static inline double minmod(double a, double b) {
-    double least = MIN(a, b), greatest = MAX(a, b), negative = MIN(greatest, 0.0);
-    return MAX(least, negative);
-}
-
-static inline double flux(const double *q, long step, double speed) {
-    double here = q[0], there = q[step], behind = here - q[-step], ahead = q[2 * step] - there;
-    double half = 0.5 * minmod(there - here, speed > 0 ? behind : ahead);
-    return speed * (speed > 0 ? here + half : there - half);
-}
-
-// Each face is computed once. A row's north faces are the next row's south faces.
-void muscl(RANGE, long n, double ratio, IN(double) u, IN(double) v, IN(double) q, OUT(double) next) {
-    long row = n + 4;
-    double west[n + 1], south[n];
-#pragma omp simd
-    for (long x = 0; x < n; x++) south[x] = flux(q + (lo + 1) * row + 2 + x, row, v[(lo + 1) * row + 2 + x]);
+// Neighbouring windows share the least of each column. The row of those has a white margin.
+void erode(RANGE, long width, long height, long radius, IN(u8) src, OUT(u8) dst) {
+    u8 margined[width + 2 * radius], *columns = margined + radius;
+    memset(margined, 255, sizeof margined);
     for (long y = lo; y < hi; y++) {
-        long start = (y + 2) * row + 2;
+        const u8 *middle = src + y * width;
+        u8 *row = dst + y * width;
+        memcpy(columns, middle, width);
+        for (long k = 1; k <= radius; k++) {
+            const u8 *above = src + MAX(y - k, 0) * width, *below = src + MIN(y + k, height - 1) * width;
 #pragma omp simd
-        for (long x = 0; x <= n; x++) west[x] = flux(q + start + x - 1, 1, u[start + x - 1]);
+            for (long x = 0; x < width; x++) {
+                u8 outer = MIN(above[x], below[x]);
+                columns[x] = MIN(columns[x], outer);
+            }
+        }
+        memcpy(row, columns, width);
+        for (long k = 1; k <= radius; k++)
+#pragma omp simd
+            for (long x = 0; x < width; x++) {
+                u8 outer = MIN(columns[x - k], columns[x + k]);
+                row[x] = MIN(row[x], outer);
+            }
+    }
+}
+
+// The lows are taken from the query once for each block. Each of 64 lanes has its own sum, and dim is a multiple of that.
+void sq8(RANGE, long dim, IN(float) query, IN(float) lows, IN(float) steps, IN(u8) codes, OUT(float) distances) {
+    enum { LANES = 64 };
+    _Alignas(64) float shifted[dim];
+    for (long d = 0; d < dim; d++) shifted[d] = query[d] - lows[d];
+    for (long i = lo; i < hi; i++) {
+        _Alignas(64) float sums[LANES] = {0};
+        for (long d = 0; d < dim; d += LANES)
+#pragma omp simd
+            for (int l = 0; l < LANES; l++) {
+                float diff = shifted[d + l] - steps[d + l] * codes[i * dim + d + l];
+                sums[l] += diff * diff;
+            }
+#pragma omp simd
+        for (int l = 0; l < 16; l++) sums[l] = (sums[l] + sums[l + 16]) + (sums[l + 32] + sums[l + 48]);
+#pragma omp simd
+        for (int l = 0; l < 4; l++) sums[l] = (sums[l] + sums[l + 4]) + (sums[l + 8] + sums[l + 12]);
+        distances[i] = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    }
+}
+
+enum { SHORTEST_CHUNK = 128, LONGEST_CHUNK = 2048 };
+
+static inline long chunk_length(const u64 *table, const u8 *data, long limit) {
+    u64 hash = 0;
+#pragma GCC unroll 8
+    for (long i = SHORTEST_CHUNK; i < limit; i++) {
+        hash = 2 * hash + table[data[i]];
+        if (hash < 1ull << 55) return i + 1;
+    }
+    return limit;
+}
+
+void gear(RANGE, long size, IN(u64) table, IN(u8) data, OUT(int) ends, OUT(int) counts) {
+    for (long i = lo; i < hi; i++) {
+        int *list = ends + i * (size / SHORTEST_CHUNK + 1), count = 0;
+        for (long at = 0; at < size; list[count++] = at) at += chunk_length(table, data + i * size + at, MIN(size - at, LONGEST_CHUNK));
+        counts[i] = count;
+    }
+}
+
+static inline u32 big32(const u8 *at) { return (u32)at[0] << 24 | at[1] << 16 | at[2] << 8 | at[3]; }
+static inline u16 big16(const u8 *at) { return at[0] << 8 | at[1]; }
+
+typedef struct {
+    u32 source, destination, source_port, destination_port, protocol;
+} Flow;
+
+// The tag and the protocol, which are hard to predict, take no branch.
+static inline Flow parse_frame(const u8 *frame, const u8 *end) {
+    if (end - frame < 38) return (Flow){0};
+    const u8 *packet = frame + 14 + 4 * (big16(frame + 12) == 0x8100);
+    int header = (packet[0] & 15) * 4;
+    if (big16(packet - 2) != 0x0800 || (u8)(packet[0] - 0x45) > 10 || end - packet < header + 4) return (Flow){0};
+    u32 protocol = packet[9], has_ports = ((big16(packet + 6) & 0x1FFF) == 0) & ((protocol == 6) | (protocol == 17));
+    u32 ports = big32(packet + header) & -has_ports;
+    return (Flow){big32(packet + 12), big32(packet + 16), ports >> 16, ports & 0xFFFF, protocol};
+}
+
+void packets(RANGE, IN(int) offsets, IN(u8) capture, OUT(Flow) flows) {
+    for (long i = lo; i < hi; i++) flows[i] = parse_frame(capture + offsets[i], capture + offsets[i + 1]);
+}
+
+// Adding the float just below a half, and truncating, rounds halves away from zero.
+static inline u32 to_signed(float v, int width) {
+    float greatest = (1 << (width - 1)) - 1, scaled = v * greatest, size = fabsf(scaled);
+    return (int)copysignf(MIN(size, greatest) + 0.49999997f, v) & ((1 << width) - 1);
+}
+
+void snorm(RANGE, IN(float) tangents, OUT(u32) packed) {
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        const float *t = tangents + 4 * i;
+        packed[i] = to_signed(t[0], 10) | to_signed(t[1], 10) << 10 | to_signed(t[2], 10) << 20 | to_signed(t[3], 2) << 30;
+    }
+}
+
+// The flow into cell i from cell j.
+static inline double inflow(const double *k, const double *head, long i, long j) { return 2 * k[i] * k[j] / (k[i] + k[j]) * (head[j] - head[i]); }
+
+// Each face is computed once. A row's north faces are the next row's south faces. At the border, a cell is its own neighbour.
+void darcy(RANGE, long n, double dt, IN(double) conductivity, IN(double) recharge, IN(double) head, OUT(double) next) {
+    double west[n + 1], south[n];
+    west[0] = west[n] = 0;
+#pragma omp simd
+    for (long x = 0; x < n; x++) south[x] = inflow(conductivity, head, MAX(lo - 1, 0) * n + x, lo * n + x);
+    for (long y = lo; y < hi; y++) {
+        long start = y * n, up = y < n - 1 ? n : 0;
+#pragma omp simd
+        for (long x = 1; x < n; x++) west[x] = inflow(conductivity, head, start + x - 1, start + x);
 #pragma omp simd
         for (long x = 0; x < n; x++) {
-            double north = flux(q + start + x, row, v[start + x]);
-            next[y * n + x] = q[start + x] - ratio * (west[x + 1] - west[x] + north - south[x]), south[x] = north;
+            double north = inflow(conductivity, head, start + x, start + x + up);
+            next[start + x] = head[start + x] + dt * (recharge[start + x] + west[x + 1] - west[x] + north - south[x]), south[x] = north;
         }
     }
 }
 
-enum { DAYS = 32 };
-
-static inline __attribute__((always_inline)) void bands(int days, long window, double deviations, IN(double) prices, OUT(double) lower, OUT(double) upper) {
-    double means[DAYS] = {0}, squares[DAYS] = {0}, inverse = 1.0 / window;
-    for (long k = 0; k < window; k++)
-#pragma omp simd
-        for (int l = 0; l < days; l++) means[l] += prices[k + l];
-    for (int l = 0; l < days; l++) means[l] *= inverse;
-    for (long k = 0; k < window; k++)
-#pragma omp simd
-        for (int l = 0; l < days; l++) squares[l] += (prices[k + l] - means[l]) * (prices[k + l] - means[l]);
-#pragma omp simd
-    for (int l = 0; l < days; l++) {
-        double width = deviations * sqrt(squares[l] * inverse);
-        lower[l] = means[l] - width, upper[l] = means[l] + width;
+void sharpe(RANGE, long days, double rate, IN(double) values, OUT(double) out) {
+    double n = days - 1, riskless = 1 + rate / 252;
+    for (long i = lo; i < hi; i++) {
+        const double *row = values + i * days;
+        double sum = 0, squares = 0, downside = 0;
+#pragma omp simd reduction(+ : sum, squares, downside)
+        for (long day = 1; day < days; day++) {
+            double excess = row[day] / row[day - 1] - riskless, loss = MIN(excess, 0.0);
+            sum += excess, squares += excess * excess, downside += loss * loss;
+        }
+        double mean = sum / n;
+        out[2 * i] = mean * sqrt(252 * (n - 1) / (squares - sum * mean)), out[2 * i + 1] = mean * sqrt(252 * n / downside);
     }
 }
 
-// A strip of days advances together.
-void bollinger(RANGE, long window, double deviations, IN(double) prices, OUT(double) lower, OUT(double) upper) {
-    long i = lo;
-    for (; i + DAYS <= hi; i += DAYS) bands(DAYS, window, deviations, prices + i, lower + i, upper + i);
-    bands(hi - i, window, deviations, prices + i, lower + i, upper + i);
-}
+typedef struct {
+    u16 joints[4];
+    float weights[4];
+} Influences;
 
-static inline float blend(const float *f, int i, int n, float fx, float fy) {
-    float south = f[i] + fx * (f[i + 2] - f[i]), north = f[i + 2 * n] + fx * (f[i + 2 * n + 2] - f[i + 2 * n]);
-    return south + fy * (north - south);
-}
-
-// A strip of particles takes each of the four stages together.
-void tracers(RANGE, long side, float dt, IN(float) current, IN(float) before, OUT(float) after) {
-    enum { STRIP = 256 };
-    const float ahead[4] = {0, dt / 2, dt / 2, dt}, weights[4] = {dt / 6, dt / 3, dt / 3, dt / 6}, edge = side - 1;
-    int n = side;
-    for (long first = lo; first < hi; first += STRIP) {
-        _Alignas(64) float u[STRIP] = {0}, v[STRIP] = {0}, dx[STRIP] = {0}, dy[STRIP] = {0};
-        const float *at = before + 2 * first;
-        long count = MIN(STRIP, hi - first);
-        for (int stage = 0; stage < 4; stage++)
-#pragma omp simd
-            for (long l = 0; l < count; l++) {
-                float x = at[2 * l] + ahead[stage] * u[l], y = at[2 * l + 1] + ahead[stage] * v[l];
-                x = MAX(x, 0.0f), y = MAX(y, 0.0f), x = MIN(x, edge), y = MIN(y, edge);
-                int column = MIN((int)x, n - 2), row = MIN((int)y, n - 2), i = 2 * (row * n + column);
-                u[l] = blend(current, i, n, x - column, y - row), v[l] = blend(current, i + 1, n, x - column, y - row);
-                dx[l] += weights[stage] * u[l], dy[l] += weights[stage] * v[l];
-            }
-        for (long l = 0; l < count; l++) after[2 * (first + l)] = at[2 * l] + dx[l], after[2 * (first + l) + 1] = at[2 * l + 1] + dy[l];
-    }
-}
-
-// A strip of rays is transposed, and meets one triangle at a time, without branches; the last may repeat to fill it.
-void raycast(RANGE, long count, double reach, IN(double) mesh, IN(double) rays, OUT(int) hits, OUT(double) distances) {
+// The lanes share a vertex's matrix, and then its columns. A strip's normals are scaled together.
+void skinning(RANGE, IN(float) joints, IN(Influences) skin, IN(float) rest, OUT(float) posed) {
     enum { STRIP = 64 };
     for (long first = lo; first < hi; first += STRIP) {
-        _Alignas(64) double r[6][STRIP], nearest[STRIP];
-        _Alignas(64) i64 hit[STRIP];
-        for (int l = 0; l < STRIP; l++) {
-            for (int k = 0; k < 6; k++) r[k][l] = rays[6 * MIN(first + l, hi - 1) + k];
-            nearest[l] = reach, hit[l] = -1;
-        }
-        for (long i = 0; i < count; i++) {
-            const double *t = mesh + 9 * i;
-            double bx = t[3] - t[0], by = t[4] - t[1], bz = t[5] - t[2], cx = t[6] - t[0], cy = t[7] - t[1], cz = t[8] - t[2];
+        _Alignas(64) float blended[STRIP][16], positions[STRIP][4], normals[STRIP][4], scales[STRIP];
+        long n = MIN(STRIP, hi - first);
+        for (long l = 0; l < n; l++) {
+            const Influences *s = skin + first + l;
+            const float *a = joints + 16 * s->joints[0], *b = joints + 16 * s->joints[1], *c = joints + 16 * s->joints[2], *d = joints + 16 * s->joints[3];
 #pragma omp simd
-            for (int l = 0; l < STRIP; l++) {
-                double ox = r[0][l] - t[0], oy = r[1][l] - t[1], oz = r[2][l] - t[2], dx = r[3][l], dy = r[4][l], dz = r[5][l];
-                double px = dy * cz - dz * cy, py = dz * cx - dx * cz, pz = dx * cy - dy * cx;
-                double qx = oy * bz - oz * by, qy = oz * bx - ox * bz, qz = ox * by - oy * bx;
-                double determinant = bx * px + by * py + bz * pz, inverse = 1 / determinant;
-                double u = (ox * px + oy * py + oz * pz) * inverse, v = (dx * qx + dy * qy + dz * qz) * inverse;
-                double distance = (cx * qx + cy * qy + cz * qz) * inverse;
-                int closer = (fabs(determinant) >= 1e-9) & (u >= 0) & (v >= 0) & (u + v <= 1) & (distance > 1e-9) & (distance < nearest[l]);
-                nearest[l] = closer ? distance : nearest[l], hit[l] = closer ? i : hit[l];
+            for (int k = 0; k < 16; k++) blended[l][k] = s->weights[0] * a[k] + s->weights[1] * b[k] + s->weights[2] * c[k] + s->weights[3] * d[k];
+        }
+        for (long l = 0; l < n; l++) {
+            const float *m = blended[l], *v = rest + 6 * (first + l);
+#pragma omp simd
+            for (int k = 0; k < 4; k++) {
+                positions[l][k] = m[12 + k] + m[k] * v[0] + m[4 + k] * v[1] + m[8 + k] * v[2];
+                normals[l][k] = m[k] * v[3] + m[4 + k] * v[4] + m[8 + k] * v[5];
             }
         }
-        for (int l = 0; l < MIN(STRIP, hi - first); l++) hits[first + l] = hit[l], distances[first + l] = nearest[l];
+#pragma omp simd
+        for (long l = 0; l < n; l++) scales[l] = 1 / sqrtf(normals[l][0] * normals[l][0] + normals[l][1] * normals[l][1] + normals[l][2] * normals[l][2]);
+        for (long l = 0; l < n; l++) {
+            float *out = posed + 6 * (first + l);
+            for (int k = 0; k < 3; k++) out[k] = positions[l][k], out[3 + k] = normals[l][k] * scales[l];
+        }
     }
 }

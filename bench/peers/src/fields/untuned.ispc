@@ -1,180 +1,186 @@
 #include "../kernel.h"
 
-// ISPC counts the bits of a vector one lane at a time, so the words are uniform.
-export void tanimoto(RANGE, IN(i64) query, IN(i64) library, OUT(float) scores) {
-    for (uniform i64 i = lo; i < hi; i++) {
-        IN(i64) words = library + 32 * i;
-        uniform int both = 0, either = 0;
-#pragma unroll
-        for (uniform int k = 0; k < 32; k++) both += popcnt(words[k] & query[k]), either += popcnt(words[k] | query[k]);
-        scores[i] = (uniform float)both / max(either, (uniform int)1);
+#define WIDEST 8192
+
+// Neighbouring windows share the least of each column. The row of those has a white margin.
+export void erode(RANGE, uniform int width, uniform int height, uniform int radius, IN(u8) src, OUT(u8) dst) {
+    uniform u8 margined[WIDEST];
+    OUT(u8) columns = margined + radius;
+    foreach (x = 0 ... width + 2 * radius) margined[x] = 255;
+    for (uniform int y = lo; y < hi; y++) {
+        foreach (x = 0 ... width) {
+            u8 darkest = 255;
+            for (uniform int row = max(y - radius, (uniform int)0); row < min(y + radius + 1, height); row++) darkest = min(darkest, (src + row * width)[x]);
+            columns[x] = darkest;
+        }
+        foreach (x = 0 ... width) {
+            u8 darkest = columns[x];
+            for (uniform int k = 1; k <= radius; k++) darkest = min(darkest, min((columns - k)[x], (columns + k)[x]));
+            (dst + y * width)[x] = darkest;
+        }
     }
 }
 
-static const uniform int rotations[25] = {0, 1, 62, 28, 27, 36, 44, 6, 55, 20, 3, 10, 43, 25, 39, 41, 45, 15, 21, 8, 18, 2, 61, 56, 14};
-static const uniform u64 round_constants[24] = {
-    0x0000000000000001ull, 0x0000000000008082ull, 0x800000000000808Aull, 0x8000000080008000ull, 0x000000000000808Bull, 0x0000000080000001ull,
-    0x8000000080008081ull, 0x8000000000008009ull, 0x000000000000008Aull, 0x0000000000000088ull, 0x0000000080008009ull, 0x000000008000000Aull,
-    0x000000008000808Bull, 0x800000000000008Bull, 0x8000000000008089ull, 0x8000000000008003ull, 0x8000000000008002ull, 0x8000000000000080ull,
-    0x000000000000800Aull, 0x800000008000000Aull, 0x8000000080008081ull, 0x8000000000008080ull, 0x0000000080000001ull, 0x8000000080008008ull,
-};
-
-static inline u64 rotate_left(u64 x, uniform int by) { return x << by | x >> (-by & 63); }
-
-// Each lane has a message. A round is unrolled.
-export void sha3(RANGE, IN(u64) messages, OUT(u64) digests) {
-    foreach (m = lo ... hi) {
-        u64 a[25];
+// The lows are taken from the query once for each block. Four vectors go together; the last may repeat to fill them.
+export void sq8(RANGE, uniform int dim, IN(float) query, IN(float) lows, IN(float) steps, IN(u8) codes, OUT(float) distances) {
+    uniform float shifted[WIDEST];
+    foreach (d = 0 ... dim) shifted[d] = query[d] - lows[d];
+    for (uniform int first = lo; first < hi; first += 4) {
+        float sums[4] = {0, 0, 0, 0};
+        foreach (d = 0 ... dim) {
 #pragma unroll
-        for (uniform int k = 0; k < 25; k++) a[k] = 0;
-#pragma unroll
-        for (uniform int k = 0; k < 8; k++) a[k] = messages[8 * m + k];
-        a[8] = 6, a[16] = 1ull << 63;
-        for (uniform int r = 0; r < 24; r++) {
-            u64 parity[5], b[25];
-#pragma unroll
-            for (uniform int x = 0; x < 5; x++) parity[x] = a[x] ^ a[x + 5] ^ a[x + 10] ^ a[x + 15] ^ a[x + 20];
-#pragma unroll
-            for (uniform int k = 0; k < 25; k++) {
-                uniform int x = k % 5, y = k / 5;
-                b[y + 5 * ((2 * x + 3 * y) % 5)] = rotate_left(a[k] ^ (parity[(x + 4) % 5] ^ rotate_left(parity[(x + 1) % 5], 1)), rotations[k]);
+            for (uniform int k = 0; k < 4; k++) {
+                float diff = shifted[d] - steps[d] * (int)(codes + (uniform i64)min(first + k, hi - 1) * dim)[d];
+                sums[k] += diff * diff;
             }
-#pragma unroll
-            for (uniform int k = 0; k < 25; k++) a[k] = b[k] ^ (~b[k / 5 * 5 + (k + 1) % 5] & b[k / 5 * 5 + (k + 2) % 5]);
-            a[0] ^= round_constants[r];
         }
 #pragma unroll
-        for (uniform int k = 0; k < 4; k++) digests[4 * m + k] = a[k];
+        for (uniform int k = 0; k < 4; k++) distances[min(first + k, hi - 1)] = reduce_add(sums[k]);
+    }
+}
+
+static const uniform int SHORTEST_CHUNK = 128, LONGEST_CHUNK = 2048;
+
+static inline uniform int chunk_length(IN(u64) table, IN(u8) data, uniform int limit) {
+    uniform u64 hash = 0;
+#pragma unroll 8
+    for (uniform i64 i = SHORTEST_CHUNK; i < limit; i++) {
+        hash = 2 * hash + table[data[i]];
+        if (hash < 1ull << 55) return i + 1;
+    }
+    return limit;
+}
+
+// A lane for each file would gather from the table at every byte, so all is uniform.
+export void gear(RANGE, uniform int size, IN(u64) table, IN(u8) data, OUT(int) ends, OUT(int) counts) {
+    for (uniform i64 i = lo; i < hi; i++) {
+        OUT(int) list = ends + i * (size / SHORTEST_CHUNK + 1);
+        uniform int count = 0;
+        for (uniform int at = 0; at < size; list[count++] = at) at += chunk_length(table, data + i * size + at, min(size - at, LONGEST_CHUNK));
+        counts[i] = count;
     }
 }
 
 #define WORD_AT(bytes) *((const uniform u32 *varying)(bytes))
 
-// Each lane has a duration, which it loads a word at a time, past its end. A count has at most nine digits.
-export void durations(RANGE, IN(int) offsets, IN(u8) text, OUT(i64) out) {
-    const uniform int ZERO = 48, H = 104, M = 109, S = 115, HOUR = 3600000, MINUTE = 60000, SECOND = 1000;
+static inline u32 swapped(u32 w) { return w << 24 | (w & 0xFF00) << 8 | (w >> 8 & 0xFF00) | w >> 24; }
+
+// Each lane has a frame. It loads every field as a word, even past the end, and then makes every test.
+export void packets(RANGE, IN(int) offsets, IN(u8) capture, OUT(u32) flows) {
     foreach (i = lo ... hi) {
-        int at = offsets[i], end = offsets[i + 1];
-        i64 total = 0;
-        bool wrong = at == end;
-        while (at < end) {
-            int start = at, count = 0;
-            u32 word = WORD_AT(text + at);
-            while (and(at < end, (word & 255) - ZERO <= 9)) {
-                count = count * 10 + (word & 15), at++, word >>= 8;
-                if (word < 256) word = WORD_AT(text + at);
-            }
-            int c = word & 255;
-            bool milli = and((word & 0xFFFF) == (S << 8 | M), at + 1 < end);
-            int unit = milli ? 1 : c == H ? HOUR : c == M ? MINUTE : c == S ? SECOND : 0;
-            wrong = or(wrong, or(unit == 0, or(at == start, at == end)));
-            total += (i64)count * unit, at += milli ? 2 : 1;
-        }
-        out[i] = wrong ? -1ll : total * 1000000;
+        int frame = offsets[i];
+        u32 outer = WORD_AT(capture + (frame + 12));
+        int packet = frame + ((outer & 0xFFFF) == 0x0081 ? 18 : 14);
+        u32 kind = WORD_AT(capture + (packet - 2)), middle = WORD_AT(capture + (packet + 6));
+        u32 protocol = middle >> 24;
+        int header = (kind >> 16 & 15) * 4;
+        bool valid = and(and((kind & 0xF0FFFF) == 0x400008, header >= 20), packet + header + 4 <= offsets[i + 1]);
+        bool has_ports = and(valid, and((middle & 0xFF1F) == 0, or(protocol == 6, protocol == 17)));
+        u32 source = swapped(WORD_AT(capture + (packet + 12))), destination = swapped(WORD_AT(capture + (packet + 16)));
+        u32 ports = swapped(WORD_AT(capture + (packet + header)));
+        ports = has_ports ? ports : 0;
+        flows[5 * i] = valid ? source : 0, flows[5 * i + 1] = valid ? destination : 0;
+        flows[5 * i + 2] = ports >> 16, flows[5 * i + 3] = ports & 0xFFFF, flows[5 * i + 4] = valid ? protocol : 0;
     }
 }
 
-// The exponent and mantissa are the leading bits of the sample as a float.
-export void mulaw(RANGE, IN(i16) samples, OUT(u8) codes) {
-    foreach (i = lo ... hi) {
-        int sample = samples[i];
-        float biased = min(abs(sample), (int)32635) + 132;
-        codes[i] = ~((sample >> 8 & 128) | ((intbits(biased) >> 19) - 2144));
+// Adding the float just below a half, and truncating, rounds halves away from zero.
+static inline u32 to_signed(float v, uniform int width) {
+    uniform float greatest = ((uniform int)1 << (width - 1)) - 1;
+    float size = min(abs(v * greatest), greatest) + 0.49999997f;
+    return (int)floatbits(intbits(size) | signbits(v)) & (((uniform int)1 << width) - 1);
+}
+
+static inline u32 pack_tangent(float x, float y, float z, float w) {
+    return to_signed(x, 10) | to_signed(y, 10) << 10 | to_signed(z, 10) << 20 | to_signed(w, 2) << 30;
+}
+
+export void snorm(RANGE, uniform float tangents[], OUT(u32) packed) {
+    uniform int first = lo;
+    for (; first + programCount <= hi; first += programCount) {
+        float x, y, z, w;
+        aos_to_soa4(tangents + 4 * first, &x, &y, &z, &w);
+        (packed + first)[programIndex] = pack_tangent(x, y, z, w);
     }
+    foreach (i = first ... hi) packed[i] = pack_tangent(tangents[4 * i], tangents[4 * i + 1], tangents[4 * i + 2], tangents[4 * i + 3]);
 }
 
-static inline double flux(IN(double) q, int x, uniform int step, double speed) {
-    double here = q[x], there = (q + step)[x];
-    double rise = there - here, other = select(speed > 0, here - (q - step)[x], (q + 2 * step)[x] - there);
-    double half = 0.5d * max(min(rise, other), min(max(rise, other), 0.0d));
-    return speed * select(speed > 0, here + half, there - half);
+// The flow into cell i + x from cell j + x.
+static inline double inflow(IN(double) k, IN(double) head, uniform int i, uniform int j, int x) {
+    double a = (k + i)[x], b = (k + j)[x];
+    return 2 * a * b / (a + b) * ((head + j)[x] - (head + i)[x]);
 }
 
-#define WIDEST 4096
-
-// Each face is computed once. A row's north faces are the next row's south faces.
-export void muscl(RANGE, uniform int n, uniform double ratio, IN(double) u, IN(double) v, IN(double) q, OUT(double) next) {
-    uniform int row = n + 4;
+// Each face is computed once. A row's north faces are the next row's south faces. At the border, a cell is its own neighbour.
+export void darcy(RANGE, uniform int n, uniform double dt, IN(double) conductivity, IN(double) recharge, IN(double) head, OUT(double) next) {
     uniform double west[WIDEST + 1], south[WIDEST];
-    foreach (x = 0 ... n) south[x] = flux(q + (lo + 1) * row + 2, x, row, (v + (lo + 1) * row + 2)[x]);
-    for (uniform i64 y = lo; y < hi; y++) {
-        uniform i64 start = (y + 2) * row + 2;
-        foreach (x = 0 ... n + 1) west[x] = flux(q + start - 1, x, 1, (u + start - 1)[x]);
+    west[0] = west[n] = 0;
+    foreach (x = 0 ... n) south[x] = inflow(conductivity, head, max(lo - 1, (uniform int)0) * n, lo * n, x);
+    for (uniform int y = lo; y < hi; y++) {
+        uniform int start = y * n, above = min(y + 1, n - 1) * n;
+        foreach (x = 1 ... n) west[x] = inflow(conductivity, head, start - 1, start, x);
         foreach (x = 0 ... n) {
-            double north = flux(q + start, x, row, (v + start)[x]);
-            (next + y * n)[x] = (q + start)[x] - ratio * (west[x + 1] - west[x] + north - south[x]);
+            double north = inflow(conductivity, head, start, above, x);
+            (next + start)[x] = (head + start)[x] + dt * ((recharge + start)[x] + west[x + 1] - west[x] + north - south[x]);
             south[x] = north;
         }
     }
 }
 
-// Each lane has a day.
-export void bollinger(RANGE, uniform int window, uniform double deviations, IN(double) prices, OUT(double) lower, OUT(double) upper) {
-    uniform double inverse = 1.0d / window;
-    foreach (i = lo ... hi) {
-        double mean = 0, squares = 0;
-        for (uniform int k = 0; k < window; k++) mean += (prices + k)[i];
-        mean *= inverse;
-        for (uniform int k = 0; k < window; k++) {
-            double away = (prices + k)[i] - mean;
-            squares += away * away;
+// The lanes share a fund's days.
+export void sharpe(RANGE, uniform int days, uniform double rate, IN(double) values, OUT(double) out) {
+    uniform double n = days - 1, riskless = 1 + rate / 252;
+    for (uniform i64 i = lo; i < hi; i++) {
+        IN(double) row = values + i * days;
+        double sums = 0, squares = 0, downside = 0;
+        foreach (day = 0 ... days - 1) {
+            double excess = (row + 1)[day] / row[day] - riskless;
+            double loss = min(excess, 0.0d);
+            sums += excess, squares += excess * excess, downside += loss * loss;
         }
-        double width = deviations * sqrt(squares * inverse);
-        lower[i] = mean - width, upper[i] = mean + width;
+        uniform double sum = reduce_add(sums);
+        uniform double mean = sum / n;
+        out[2 * i] = mean * sqrt(252 * (n - 1) / (reduce_add(squares) - sum * mean));
+        out[2 * i + 1] = mean * sqrt(252 * n / reduce_add(downside));
     }
 }
 
-static inline float<2> load_pair(IN(u64) pairs, int i) {
-    u64 word = pairs[i];
-    float<2> pair = {floatbits((u32)word), floatbits((u32)(word >> 32))};
-    return pair;
-}
+struct Influences {
+    u16 joints[4];
+    float weights[4];
+};
 
-static inline float<2> velocity_at(IN(u64) current, uniform int n, float<2> at) {
-    float edge = n - 1;
-    float x = clamp(at.x, 0.0f, edge), y = clamp(at.y, 0.0f, edge);
-    int column = min((int)x, n - 2), row = min((int)y, n - 2);
-    int i = row * n + column;
-    float<2> south = load_pair(current, i), north = load_pair(current + n, i);
-    south = south + (load_pair(current + 1, i) - south) * (x - column);
-    north = north + (load_pair(current + n + 1, i) - north) * (x - column);
-    return south + (north - south) * (y - row);
-}
+static const uniform int STRIP = 64;
 
-// Each lane has a particle. A pair is loaded and stored as one word.
-export void tracers(RANGE, uniform int n, uniform float dt, IN(u64) current, IN(u64) before, OUT(u64) after) {
-    foreach (i = lo ... hi) {
-        float<2> at = load_pair(before, i);
-        float<2> k1 = velocity_at(current, n, at);
-        float<2> k2 = velocity_at(current, n, at + k1 * (dt / 2));
-        float<2> k3 = velocity_at(current, n, at + k2 * (dt / 2));
-        float<2> k4 = velocity_at(current, n, at + k3 * dt);
-        at = at + (k1 + (k2 + k3) * 2.0f + k4) * (dt / 6);
-        after[i] = (u64)intbits(at.x) | (u64)intbits(at.y) << 32;
-    }
-}
-
-// Each lane has a ray, and meets every triangle without branches.
-export void raycast(RANGE, uniform int count, uniform double reach, IN(double) mesh, IN(double) rays, OUT(int) hits, OUT(double) distances) {
-    const uniform double epsilon = 0.000000001d;
-    foreach (r = lo ... hi) {
-        double x = rays[6 * r], y = rays[6 * r + 1], z = rays[6 * r + 2], dx = rays[6 * r + 3], dy = rays[6 * r + 4], dz = rays[6 * r + 5];
-        double nearest = reach;
-        int hit = -1;
-        for (uniform int i = 0; i < count; i++) {
-            IN(double) t = mesh + 9 * i;
-            uniform double bx = t[3] - t[0], by = t[4] - t[1], bz = t[5] - t[2], cx = t[6] - t[0], cy = t[7] - t[1], cz = t[8] - t[2];
-            double ox = x - t[0], oy = y - t[1], oz = z - t[2];
-            double px = dy * cz - dz * cy, py = dz * cx - dx * cz, pz = dx * cy - dy * cx;
-            double qx = oy * bz - oz * by, qy = oz * bx - ox * bz, qz = ox * by - oy * bx;
-            double determinant = bx * px + by * py + bz * pz;
-            double inverse = 1 / determinant;
-            double u = (ox * px + oy * py + oz * pz) * inverse, v = (dx * qx + dy * qy + dz * qz) * inverse;
-            double distance = (cx * qx + cy * qy + cz * qz) * inverse;
-            bool inside = and(and(abs(determinant) >= epsilon, u + v <= 1), and(u >= 0, v >= 0));
-            bool closer = and(inside, and(distance > epsilon, distance < nearest));
-            nearest = select(closer, distance, nearest), hit = select(closer, (varying int)i, hit);
+// The lanes share a vertex's matrix, and then each has a vertex of a strip.
+export void skinning(RANGE, IN(float) joints, IN(Influences) skin, IN(float) rest, OUT(float) posed) {
+    for (uniform int first = lo; first < hi; first += STRIP) {
+        uniform float blended[STRIP * 16];
+        uniform int n = min(STRIP, hi - first);
+        for (uniform int l = 0; l < n; l++) {
+            IN(Influences) s = skin + first + l;
+            foreach (k = 0 ... 16) {
+                float sum = 0;
+#pragma unroll
+                for (uniform int j = 0; j < 4; j++) sum += s->weights[j] * (joints + 16 * (uniform int)s->joints[j])[k];
+                (blended + 16 * l)[k] = sum;
+            }
         }
-        hits[r] = hit, distances[r] = nearest;
+        IN(float) from = rest + 6 * first;
+        OUT(float) out = posed + 6 * first;
+        foreach (l = 0 ... n) {
+            float v[6], normal[3];
+#pragma unroll
+            for (uniform int k = 0; k < 6; k++) v[k] = from[6 * l + k];
+#pragma unroll
+            for (uniform int k = 0; k < 3; k++) {
+                float x = blended[16 * l + k], y = blended[16 * l + 4 + k], z = blended[16 * l + 8 + k];
+                out[6 * l + k] = blended[16 * l + 12 + k] + x * v[0] + y * v[1] + z * v[2];
+                normal[k] = x * v[3] + y * v[4] + z * v[5];
+            }
+            float scale = rsqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
+#pragma unroll
+            for (uniform int k = 0; k < 3; k++) out[6 * l + 3 + k] = normal[k] * scale;
+        }
     }
 }

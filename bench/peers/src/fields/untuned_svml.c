@@ -1,67 +1,59 @@
 #include "../kernel.h"
 
-// More of glibc's vector functions, declared as kernel.h does.
+// Another of glibc's vector functions, declared as kernel.h does.
 #ifdef __x86_64__
-__attribute__((simd("notinbranch"))) double pow(double, double), cbrt(double);
+__attribute__((simd("notinbranch"))) double cos(double);
 #endif
 
-// The linear value of each level is computed once for each block. A strip's roots are taken in one flat loop.
-void cielab(RANGE, IN(u32) pixels, OUT(double) out) {
-    enum { STRIP = 256 };
-    _Alignas(64) double linear[256], t[3 * STRIP], roots[3 * STRIP];
-#pragma omp simd
-    for (int k = 0; k < 256; k++) linear[k] = pow((k / 255.0 + 0.055) / 1.055, 2.4);
-    for (int k = 0; k / 255.0 <= 0.04045; k++) linear[k] = k / 255.0 / 12.92;
+// A strip's factors are computed once for each bead, and its axes then run as flat loops.
+void langevin(RANGE, long seed, double dt, double friction, double temperature, double box, IN(double) masses, IN(double) forces,
+              OUT(double) velocities, OUT(double) positions) {
+    enum { STRIP = 128 };
+    double damping = exp(-friction * dt), heat = (1 - damping * damping) * temperature, inverse_box = 1 / box;
     for (long first = lo; first < hi; first += STRIP) {
-        long n = MIN(STRIP, hi - first);
+        _Alignas(64) double inverse[3 * STRIP], radius[3 * STRIP], angle[3 * STRIP];
+        long n = MIN(STRIP, hi - first), start = 3 * first;
 #pragma omp simd
-        for (long l = 0; l < n; l++) {
-            int pixel = pixels[first + l];
-            double r = linear[pixel & 255], g = linear[pixel >> 8 & 255], b = linear[pixel >> 16 & 255];
-            t[l] = (0.4124 * r + 0.3576 * g + 0.1805 * b) * (1 / 0.95047);
-            t[n + l] = 0.2126 * r + 0.7152 * g + 0.0722 * b;
-            t[2 * n + l] = (0.0193 * r + 0.1192 * g + 0.9505 * b) * (1 / 1.08883);
+        for (long l = 0; l < n; l++) inverse[3 * l] = inverse[3 * l + 1] = inverse[3 * l + 2] = 1 / masses[first + l];
+#pragma omp simd
+        for (long k = 0; k < 3 * n; k++) {
+            u64 z = seed + (start + k) * 0x9E3779B97F4A7C15;
+            z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
+            z = (z ^ z >> 27) * 0x94D049BB133111EB;
+            z ^= z >> 31;
+            radius[k] = ((u32)(z >> 32) + 0.5) * 0x1p-32, angle[k] = (u32)z * (2 * M_PI * 0x1p-32);
         }
 #pragma omp simd
-        for (long k = 0; k < 3 * n; k++) roots[k] = cbrt(t[k]);
+        for (long k = 0; k < 3 * n; k++) radius[k] = log(radius[k]);
 #pragma omp simd
-        for (long k = 0; k < 3 * n; k++) t[k] = t[k] > 216.0 / 24389 ? roots[k] : t[k] * (841.0 / 108) + 4.0 / 29;
-        double *lab = out + 3 * first;
+        for (long k = 0; k < 3 * n; k++) angle[k] = cos(angle[k]);
 #pragma omp simd
-        for (long l = 0; l < n; l++) lab[3 * l] = 116 * t[n + l] - 16, lab[3 * l + 1] = 500 * (t[l] - t[n + l]), lab[3 * l + 2] = 200 * (t[n + l] - t[2 * n + l]);
+        for (long k = 0; k < 3 * n; k++) {
+            double v = damping * (velocities[start + k] + dt * forces[start + k] * inverse[k]) + sqrt(-2 * heat * inverse[k] * radius[k]) * angle[k];
+            double x = positions[start + k] + dt * v;
+            velocities[start + k] = v, positions[start + k] = x - box * floor(x * inverse_box);
+        }
     }
 }
 
-// The best score is found first, and then its class. A strip's exponentials are taken together.
-void yolo(RANGE, long side, long classes, float stride, IN(float) anchors, IN(float) logits, OUT(float) boxes, OUT(int) labels) {
-    enum { STRIP = 64 };
-    int count = classes, across = side;
-    for (int first = lo; first < hi; first += STRIP) {
-        _Alignas(64) float e[6][STRIP];
-        int n = MIN(STRIP, hi - first);
-        for (int l = 0; l < n; l++) {
-            const float *p = logits + (first + l) * (5 + classes), *scores = p + 5;
-            float best = -INFINITY;
-            int label = count;
-#pragma omp simd reduction(max : best)
-            for (int c = 0; c < count; c++) best = MAX(scores[c], best);
-            for (int c = 0; c < count; c++) {
-                int candidate = c | -(scores[c] != best);
-                label = MIN((u32)label, (u32)candidate);
-            }
-            labels[first + l] = label;
-            e[0][l] = -p[0], e[1][l] = -p[1], e[2][l] = p[2], e[3][l] = p[3], e[4][l] = -p[4], e[5][l] = -best;
-        }
-        for (int k = 0; k < 6; k++)
+// A channel's scale and shift are merged with the group's. The activation runs over the whole group.
+void groupnorm(RANGE, long groups, long channels, long pixels, IN(float) gamma, IN(float) beta, IN(float) in, OUT(float) out) {
+    long size = channels * pixels;
+    for (long g = lo; g < hi; g++) {
+        const float *x = in + g * size;
+        float *y = out + g * size, mean = 0, squares = 0;
+#pragma omp simd reduction(+ : mean)
+        for (long i = 0; i < size; i++) mean += x[i];
+        mean /= size;
+#pragma omp simd reduction(+ : squares)
+        for (long i = 0; i < size; i++) squares += (x[i] - mean) * (x[i] - mean);
+        float scale = 1 / sqrtf(squares / size + 1e-5f);
+        for (long c = 0; c < channels; c++) {
+            float a = scale * gamma[g % groups * channels + c], b = beta[g % groups * channels + c] - mean * a;
 #pragma omp simd
-            for (int l = 0; l < n; l++) e[k][l] = expf(e[k][l]);
-#pragma omp simd
-        for (int l = 0; l < n; l++) e[0][l] = 1 / (1 + e[0][l]), e[1][l] = 1 / (1 + e[1][l]), e[4][l] = 1 / ((1 + e[4][l]) * (1 + e[5][l]));
-        for (int l = 0; l < n; l++) {
-            int cell = (first + l) / 3, anchor = (first + l) % 3;
-            float *box = boxes + 5L * (first + l);
-            box[0] = (cell % across + e[0][l]) * stride, box[1] = (cell / across % across + e[1][l]) * stride;
-            box[2] = anchors[2 * anchor] * e[2][l], box[3] = anchors[2 * anchor + 1] * e[3][l], box[4] = e[4][l];
+            for (long i = c * pixels; i < (c + 1) * pixels; i++) y[i] = a * x[i] + b;
         }
+#pragma omp simd
+        for (long i = 0; i < size; i++) y[i] /= 1 + expf(-y[i]);
     }
 }

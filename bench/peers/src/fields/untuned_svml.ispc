@@ -1,53 +1,47 @@
 // Built with --math-lib=svml.
 #include "../kernel.h"
 
-// ISPC has no cube root.
-static inline double perceived(double t) {
-    return select(t > 216.0d / 24389, exp(log(t) * (1.0d / 3)), t * (841.0d / 108) + 4.0d / 29);
-}
+static const uniform int STRIP = 128;
 
-// The linear value of each level is computed once for each block.
-export void cielab(RANGE, IN(u32) pixels, OUT(double) out) {
-    uniform double linear[256];
-    foreach (k = 0 ... 256) {
-        double v = k / 255.0d;
-        linear[k] = select(v <= 0.04045d, v / 12.92d, pow((v + 0.055d) / 1.055d, (varying double)2.4d));
-    }
-    foreach (i = lo ... hi) {
-        int pixel = pixels[i];
-        double r = linear[pixel & 255], g = linear[pixel >> 8 & 255], b = linear[pixel >> 16 & 255];
-        double x = perceived((0.4124d * r + 0.3576d * g + 0.1805d * b) * (1 / 0.95047d));
-        double y = perceived(0.2126d * r + 0.7152d * g + 0.0722d * b);
-        double z = perceived((0.0193d * r + 0.1192d * g + 0.9505d * b) * (1 / 1.08883d));
-        out[3 * i] = 116 * y - 16, out[3 * i + 1] = 500 * (x - y), out[3 * i + 2] = 200 * (y - z);
-    }
-}
-
-static const uniform int STRIP = 64;
-
-// The lanes share the classes of one prediction, and then each has a box of a strip.
-export void yolo(RANGE, uniform int side, uniform int classes, uniform float stride, IN(float) anchors, IN(float) logits, OUT(float) boxes, OUT(int) labels) {
+// A strip's factors are computed once for each bead, and its axes then run as one flat loop.
+export void langevin(RANGE, uniform i64 seed, uniform double dt, uniform double friction, uniform double temperature, uniform double box,
+                     IN(double) masses, IN(double) forces, OUT(double) velocities, OUT(double) positions) {
+    const uniform double UNIT = 1.0d / 4294967296.0d, TURN = 6.283185307179586d;
+    uniform double damping = exp(-friction * dt);
+    uniform double heat = (1 - damping * damping) * temperature, inverse_box = 1 / box;
     for (uniform int first = lo; first < hi; first += STRIP) {
-        uniform int n = min(STRIP, hi - first);
-        uniform float bests[STRIP];
-        IN(float) strip = logits + (uniform i64)first * (5 + classes);
-        for (uniform int l = 0; l < n; l++) {
-            IN(float) scores = strip + l * (5 + classes) + 5;
-            float best = scores[0];
-            int label = 0;
-            foreach (c = 0 ... classes) label = select(scores[c] > best, c, label), best = max(scores[c], best);
-            bests[l] = reduce_max(best);
-            labels[first + l] = reduce_min(select(best == bests[l], label, (varying int)classes));
+        uniform double inverses[3 * STRIP];
+        uniform int n = min(STRIP, hi - first), start = 3 * first;
+        for (uniform int l = 0; l < n; l++) inverses[3 * l] = inverses[3 * l + 1] = inverses[3 * l + 2] = 1 / masses[first + l];
+        foreach (k = 0 ... 3 * n) {
+            u64 z = seed + (u64)(start + k) * 0x9E3779B97F4A7C15ull;
+            z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9ull;
+            z = (z ^ z >> 27) * 0x94D049BB133111EBull;
+            z ^= z >> 31;
+            double radius = log(((double)(u32)(z >> 32) + 0.5d) * UNIT), angle = (double)(u32)z * (TURN * UNIT);
+            double v = damping * ((velocities + start)[k] + dt * (forces + start)[k] * inverses[k]) + sqrt(-2 * heat * inverses[k] * radius) * cos(angle);
+            double x = (positions + start)[k] + dt * v;
+            (velocities + start)[k] = v, (positions + start)[k] = x - box * floor(x * inverse_box);
         }
-        foreach (l = 0 ... n) {
-            int i = first + l, at = l * (5 + classes);
-            int cell = i / 3, anchor = i % 3;
-            int row = cell / side;
-            boxes[5 * i] = (cell - row * side + 1 / (1 + exp(-strip[at]))) * stride;
-            boxes[5 * i + 1] = (row % side + 1 / (1 + exp(-strip[at + 1]))) * stride;
-            boxes[5 * i + 2] = anchors[2 * anchor] * exp(strip[at + 2]);
-            boxes[5 * i + 3] = anchors[2 * anchor + 1] * exp(strip[at + 3]);
-            boxes[5 * i + 4] = 1 / ((1 + exp(-strip[at + 4])) * (1 + exp(-bests[l])));
+    }
+}
+
+// A channel's scale and shift are merged with the group's. The activation runs over the whole group.
+export void groupnorm(RANGE, uniform int groups, uniform int channels, uniform int pixels, IN(float) gamma, IN(float) beta, IN(float) from, OUT(float) out) {
+    uniform int size = channels * pixels;
+    for (uniform int g = lo; g < hi; g++) {
+        IN(float) x = from + (uniform i64)g * size;
+        OUT(float) y = out + (uniform i64)g * size;
+        float sums = 0, squares = 0;
+        foreach (i = 0 ... size) sums += x[i];
+        uniform float mean = reduce_add(sums) / size;
+        foreach (i = 0 ... size) squares += (x[i] - mean) * (x[i] - mean);
+        uniform float scale = 1 / sqrt(reduce_add(squares) / size + 1e-5f);
+        for (uniform int c = 0; c < channels; c++) {
+            uniform float a = scale * gamma[g % groups * channels + c];
+            uniform float b = beta[g % groups * channels + c] - mean * a;
+            foreach (i = c * pixels ... (c + 1) * pixels) y[i] = a * x[i] + b;
         }
+        foreach (i = 0 ... size) y[i] /= 1 + exp(-y[i]);
     }
 }
