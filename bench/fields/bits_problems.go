@@ -73,6 +73,10 @@ var bitProblems = []p.Problem{
 		})
 		return p.Launch(rgb9e5Kernel, p.Over(n), p.In(colours), p.Exact[uint32](n))
 	}),
+	p.New("bits", "mulaw", 1<<17, 32_000_000, func(n int) p.Job {
+		samples := workload.Fill(n, func(i int) int16 { return int16(workload.Hash(1, i)) >> (workload.Hash(2, i) % 8) })
+		return p.Launch(mulawKernel, p.Over(n), p.In(samples), p.Exact[uint8](n))
+	}),
 }
 
 // postings returns blocks whose mean gaps are from 4 to 8,192, so that a gap takes one to three bytes.

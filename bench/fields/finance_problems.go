@@ -101,6 +101,15 @@ var financeProblems = []p.Problem{
 		})
 		return p.Launch(mortgagesKernel, p.Over(n), p.In(discounts), p.In(prepayments), p.In(loans), p.Exact[float64](n).Within(1e-11))
 	}),
+	p.New("finance_nosvml", "bollinger", 1<<14, 4_000_000, func(n int) p.Job {
+		const window = 20
+		prices, price := make([]float64, n+window-1), 100.0
+		for i := range prices {
+			price *= 1 + between(1, i, -0.001, 0.001)
+			prices[i] = price
+		}
+		return p.Launch(bollingerKernel, p.Over(n), p.Value(window), p.Value(2.0), p.In(prices), p.Exact[float64](n).Within(1e-13), p.Exact[float64](n).Within(1e-13))
+	}),
 }
 
 // call returns quote i, priced at a volatility of 15 to 60%.

@@ -68,6 +68,9 @@ var hashingProblems = []p.Problem{
 		const servers = 20
 		return p.Launch(rendezvousKernel, p.Over(n), p.Value(servers), p.Words(1, servers), p.Words(2, n), p.Exact[int32](n))
 	}),
+	p.New("hashing", "sha3", 1024, 200_000, func(n int) p.Job {
+		return p.Launch(sha3Kernel, p.Over(n), p.Bytes(1, n*messageSize), p.Exact[[32]byte](n))
+	}),
 }
 
 // filterOfSome returns a Bloom filter that holds two fifths of the keys, chosen at random.

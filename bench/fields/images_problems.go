@@ -104,6 +104,13 @@ var imageProblems = []p.Problem{
 		return p.Launch(claheKernel, p.Over(width, height), p.Value(width), p.Value(height), p.Value(tile),
 			p.In(workload.Fill(across*down, levels)), p.Bytes(1, width*height), p.Exact[uint8](width*height).Within(1))
 	}),
+	p.New("images_svml", "cielab", 1<<14, 2_000_000, func(n int) p.Job {
+		pixels := workload.Fill(n, func(i int) color.RGBA {
+			h := workload.Hash(1, i)
+			return color.RGBA{R: uint8(h), G: uint8(h >> 8), B: uint8(h >> 16), A: 255}
+		})
+		return p.Launch(cielabKernel, p.Over(n), p.In(pixels), p.Exact[lab](n).Within(1e-11))
+	}),
 }
 
 func pixels(stream uint32, n int) []color.NRGBA {

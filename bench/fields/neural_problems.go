@@ -97,4 +97,10 @@ var neuralProblems = []p.Problem{
 		return p.Launch(requantiseKernel, p.Over(channels, rows), p.Value(channels), p.Value(-5), integers(1, channels, -5000, 5000),
 			integers(2, channels, 1<<30, 1<<31), integers(3, channels, 7, 11), integers(4, rows*channels, -40_000, 40_000), p.Exact[int8](rows*channels))
 	}),
+	p.New("neural", "yolo", 3, 600, func(images int) p.Job {
+		const side, classes = 13, 80
+		n := images * side * side * anchorsPerCell
+		return p.Launch(yoloKernel, p.Over(n), p.Value(side), p.Value(classes), p.Value[float32](32), p.In([][2]float32{{116, 90}, {156, 198}, {373, 326}}),
+			p.Between(1, n*(5+classes), -3, 2), p.Exact[detection](n).Within(1e-5), p.Exact[int32](n))
+	}),
 }

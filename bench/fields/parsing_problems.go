@@ -81,6 +81,10 @@ var parsingProblems = []p.Problem{
 		offsets, text := accounts(n)
 		return p.Launch(ibanKernel, p.Over(n), p.In(offsets), p.In(text), p.Exact[bool](n))
 	}),
+	p.New("parsing", "durations", 1<<14, 4_000_000, func(n int) p.Job {
+		offsets, text := durationColumn(n)
+		return p.Launch(durationsKernel, p.Over(n), p.In(offsets), p.In(text), p.Exact[time.Duration](n))
+	}),
 }
 
 // decimalColumn returns amounts of up to five digits and two decimals, a fifth of them negative.
@@ -248,6 +252,28 @@ func accounts(n int) (offsets []int32, text []byte) {
 		account[2], account[3] = byte('0'+check/10), byte('0'+check%10)
 		if workload.Hash(3, i)%20 == 0 {
 			account[workload.Hash(4, i)%uint32(len(account))] = byte(' ' + workload.Hash(5, i)%95)
+		}
+		offsets[i+1] = int32(len(text))
+	}
+	return offsets, append(text, make([]byte, 4)...)
+}
+
+// durationColumn returns n durations of one to four parts, of which one in 50 has a character mistyped. Spare bytes follow the last, for the ISPC peer.
+func durationColumn(n int) (offsets []int32, text []byte) {
+	units := []struct {
+		name  string
+		limit uint32
+	}{{"h", 48}, {"m", 60}, {"s", 60}, {"ms", 1000}}
+	offsets = make([]int32, n+1)
+	for i := range n {
+		chosen := 1 + workload.Hash(1, i)%15
+		for k, unit := range units {
+			if chosen>>k&1 == 1 {
+				text = fmt.Appendf(text, "%d%s", workload.Hash(2, 4*i+k)%unit.limit, unit.name)
+			}
+		}
+		if last := text[offsets[i]:]; workload.Hash(3, i)%50 == 0 {
+			last[workload.Hash(4, i)%uint32(len(last))] = byte(' ' + workload.Hash(5, i)%95)
 		}
 		offsets[i+1] = int32(len(text))
 	}

@@ -93,6 +93,15 @@ var particleProblems = []p.Problem{
 		})
 		return p.Launch(shakeKernel, p.Over(n), p.Value(1e-8), p.In(before), p.In(moved), p.Exact[water](n).Within(1e-8))
 	}),
+	p.New("particles", "tracers", 1<<13, 3_000_000, func(n int) p.Job {
+		const side = 128
+		eddies := workload.Fill(side*side, func(i int) pair {
+			x, y := float64(i%side)/10, float64(i/side)/10
+			return pair{float32(math.Sin(x) * math.Cos(y)), float32(-math.Cos(x) * math.Sin(y))}
+		})
+		places := workload.Fill(n, func(i int) pair { return pair{workload.Unit(1, i), workload.Unit(2, i)}.times(side - 1) })
+		return p.Launch(tracersKernel, p.Over(n), p.Value(side), p.Value[float32](0.5), p.In(eddies), p.In(places), p.Exact[pair](n).Within(1e-5))
+	}),
 }
 
 func vectorBetween(stream uint32, i int, least, limit float64) vector {

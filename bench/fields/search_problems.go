@@ -105,6 +105,10 @@ var searchProblems = []p.Problem{
 	p.New("search", "dtw", 1024, 100_000, func(n int) p.Job {
 		return p.Launch(dtwKernel, p.Over(n), p.Between(1, seriesLength, -2, 2), p.Between(2, n*seriesLength, -2, 2), p.Floats(n))
 	}),
+	p.New("search", "tanimoto", 2048, 400_000, func(n int) p.Job {
+		query := sparseFingerprint(n)
+		return p.Launch(tanimotoKernel, p.Over(n), p.In(query[:]), p.In(workload.Fill(n, sparseFingerprint)), p.Floats(n))
+	}),
 }
 
 // appendTerms adds one embedding, whose IDs rise to about 1,000. It draws on the given stream and the next.
@@ -136,4 +140,13 @@ func distributions(stream uint32, n, topics int) []float32 {
 // coarseNumbers have so few bits that their dot products are exact, in any order.
 func coarseNumbers(stream uint32, n int) p.Arg {
 	return p.In(workload.Fill(n, func(i int) float32 { return float32(int8(workload.Hash(stream, i))) / 128 }))
+}
+
+// sparseFingerprint returns a fingerprint with an eighth of its bits set.
+func sparseFingerprint(i int) (f fingerprint) {
+	for k := range f {
+		at := i*len(f) + k
+		f[k] = p.Word(1, at) & p.Word(2, at) & p.Word(3, at)
+	}
+	return f
 }

@@ -79,4 +79,12 @@ var stencilProblems = []p.Problem{
 		}
 		return p.Launch(smagorinskyKernel, p.Over(n, n, n), p.Value(n), p.Value(0.3), velocity(1), velocity(2), velocity(3), p.Exact[float64](n*n*n).Within(1e-13))
 	}),
+	p.New("stencils", "muscl", 128, 2000, func(n int) p.Job {
+		row := n + 4
+		wave := func(at int) float64 { return math.Sin(4 * math.Pi * float64(at) / float64(n)) }
+		u := workload.Fill(row*row, func(i int) float64 { return wave(i / row) })
+		v := workload.Fill(row*row, func(i int) float64 { return wave(i % row) })
+		q := workload.Fill(row*row, func(i int) float64 { return between(1, i, 0, 1) })
+		return p.Launch(musclKernel, p.Over(n, n), p.Value(n), p.Value(0.2), p.In(u), p.In(v), p.In(q), p.Exact[float64](n*n).Within(1e-14))
+	}),
 }

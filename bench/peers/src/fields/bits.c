@@ -237,3 +237,13 @@ void rgb9e5(RANGE, IN(float) colours, OUT(u32) packed) {
         packed[i] = (int)(r * s + 0.5f) | (int)(g * s + 0.5f) << 9 | (int)(b * s + 0.5f) << 18 | (exponent - 111) << 27;
     }
 }
+
+// The exponent and mantissa are the leading bits of the sample as a float.
+void mulaw(RANGE, IN(i16) samples, OUT(u8) codes) {
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        int sample = samples[i], size = abs(sample);
+        union { float number; int bits; } biased = {MIN(size, 32635) + 132};
+        codes[i] = ~((sample >> 8 & 0x80) | ((biased.bits >> 19) - (134 << 4)));
+    }
+}

@@ -266,3 +266,12 @@ export void rgb9e5(RANGE, uniform float colours[], OUT(u32) packed) {
     }
     foreach (i = first ... hi) packed[i] = share_exponent(colours[3 * i], colours[3 * i + 1], colours[3 * i + 2]);
 }
+
+// The exponent and mantissa are the leading bits of the sample as a float.
+export void mulaw(RANGE, IN(i16) samples, OUT(u8) codes) {
+    foreach (i = lo ... hi) {
+        int sample = samples[i];
+        float biased = min(abs(sample), (int)32635) + 132;
+        codes[i] = ~((sample >> 8 & 128) | ((intbits(biased) >> 19) - 2144));
+    }
+}

@@ -28,3 +28,28 @@ export void perlin(RANGE, uniform int width, uniform int octaves, uniform float 
         }
     }
 }
+
+// Each lane has a ray, and meets every triangle without branches.
+export void raycast(RANGE, uniform int count, uniform double reach, IN(double) mesh, IN(double) rays, OUT(int) hits, OUT(double) distances) {
+    const uniform double epsilon = 0.000000001d;
+    foreach (r = lo ... hi) {
+        double x = rays[6 * r], y = rays[6 * r + 1], z = rays[6 * r + 2], dx = rays[6 * r + 3], dy = rays[6 * r + 4], dz = rays[6 * r + 5];
+        double nearest = reach;
+        int hit = -1;
+        for (uniform int i = 0; i < count; i++) {
+            IN(double) t = mesh + 9 * i;
+            uniform double bx = t[3] - t[0], by = t[4] - t[1], bz = t[5] - t[2], cx = t[6] - t[0], cy = t[7] - t[1], cz = t[8] - t[2];
+            double ox = x - t[0], oy = y - t[1], oz = z - t[2];
+            double px = dy * cz - dz * cy, py = dz * cx - dx * cz, pz = dx * cy - dy * cx;
+            double qx = oy * bz - oz * by, qy = oz * bx - ox * bz, qz = ox * by - oy * bx;
+            double determinant = bx * px + by * py + bz * pz;
+            double inverse = 1 / determinant;
+            double u = (ox * px + oy * py + oz * pz) * inverse, v = (dx * qx + dy * qy + dz * qz) * inverse;
+            double distance = (cx * qx + cy * qy + cz * qz) * inverse;
+            bool inside = and(and(abs(determinant) >= epsilon, u + v <= 1), and(u >= 0, v >= 0));
+            bool closer = and(inside, and(distance > epsilon, distance < nearest));
+            nearest = select(closer, distance, nearest), hit = select(closer, (varying int)i, hit);
+        }
+        hits[r] = hit, distances[r] = nearest;
+    }
+}

@@ -311,3 +311,41 @@ void rendezvous(RANGE, long count, IN(u64) servers, IN(u64) keys, OUT(int) owner
         for (long l = 0; l < n; l++) owners[first + l] = owner[l];
     }
 }
+
+static const int rotations[25] = {0, 1, 62, 28, 27, 36, 44, 6, 55, 20, 3, 10, 43, 25, 39, 41, 45, 15, 21, 8, 18, 2, 61, 56, 14};
+static const u64 keccak_constants[24] = {
+    0x0000000000000001, 0x0000000000008082, 0x800000000000808A, 0x8000000080008000, 0x000000000000808B, 0x0000000080000001,
+    0x8000000080008081, 0x8000000000008009, 0x000000000000008A, 0x0000000000000088, 0x0000000080008009, 0x000000008000000A,
+    0x000000008000808B, 0x800000000000008B, 0x8000000000008089, 0x8000000000008003, 0x8000000000008002, 0x8000000000000080,
+    0x000000000000800A, 0x800000008000000A, 0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008,
+};
+
+static inline u64 rotate_left(u64 x, int by) { return x << by | x >> (-by & 63); }
+
+// A strip of messages is transposed; the last may repeat to fill it. A round is unrolled.
+void sha3(RANGE, IN(u64) messages, OUT(u64) digests) {
+    enum { STRIP = 16 };
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) u64 a[25][STRIP] = {0};
+        for (int l = 0; l < STRIP; l++) {
+            for (int k = 0; k < 8; k++) a[k][l] = messages[8 * MIN(first + l, hi - 1) + k];
+            a[8][l] = 6, a[16][l] = 1ull << 63;
+        }
+        for (int round = 0; round < 24; round++)
+            for (int l = 0; l < STRIP; l++) {
+                u64 parity[5], b[25];
+#pragma GCC unroll 5
+                for (int x = 0; x < 5; x++) parity[x] = a[x][l] ^ a[x + 5][l] ^ a[x + 10][l] ^ a[x + 15][l] ^ a[x + 20][l];
+#pragma GCC unroll 25
+                for (int k = 0; k < 25; k++) {
+                    int x = k % 5, y = k / 5;
+                    b[y + 5 * ((2 * x + 3 * y) % 5)] = rotate_left(a[k][l] ^ (parity[(x + 4) % 5] ^ rotate_left(parity[(x + 1) % 5], 1)), rotations[k]);
+                }
+#pragma GCC unroll 25
+                for (int k = 0; k < 25; k++) a[k][l] = b[k] ^ (~b[k / 5 * 5 + (k + 1) % 5] & b[k / 5 * 5 + (k + 2) % 5]);
+                a[0][l] ^= keccak_constants[round];
+            }
+        for (int l = 0; l < MIN(STRIP, hi - first); l++)
+            for (int k = 0; k < 4; k++) digests[4 * (first + l) + k] = a[k][l];
+    }
+}

@@ -335,3 +335,40 @@ export void rendezvous(RANGE, uniform int count, IN(u64) servers, IN(u64) keys, 
         owners[k] = owner;
     }
 }
+
+static const uniform int rotations[25] = {0, 1, 62, 28, 27, 36, 44, 6, 55, 20, 3, 10, 43, 25, 39, 41, 45, 15, 21, 8, 18, 2, 61, 56, 14};
+static const uniform u64 keccak_constants[24] = {
+    0x0000000000000001ull, 0x0000000000008082ull, 0x800000000000808Aull, 0x8000000080008000ull, 0x000000000000808Bull, 0x0000000080000001ull,
+    0x8000000080008081ull, 0x8000000000008009ull, 0x000000000000008Aull, 0x0000000000000088ull, 0x0000000080008009ull, 0x000000008000000Aull,
+    0x000000008000808Bull, 0x800000000000008Bull, 0x8000000000008089ull, 0x8000000000008003ull, 0x8000000000008002ull, 0x8000000000000080ull,
+    0x000000000000800Aull, 0x800000008000000Aull, 0x8000000080008081ull, 0x8000000000008080ull, 0x0000000080000001ull, 0x8000000080008008ull,
+};
+
+static inline u64 rotate_left(u64 x, uniform int by) { return x << by | x >> (-by & 63); }
+
+// Each lane has a message. A round is unrolled.
+export void sha3(RANGE, IN(u64) messages, OUT(u64) digests) {
+    foreach (m = lo ... hi) {
+        u64 a[25];
+#pragma unroll
+        for (uniform int k = 0; k < 25; k++) a[k] = 0;
+#pragma unroll
+        for (uniform int k = 0; k < 8; k++) a[k] = messages[8 * m + k];
+        a[8] = 6, a[16] = 1ull << 63;
+        for (uniform int r = 0; r < 24; r++) {
+            u64 parity[5], b[25];
+#pragma unroll
+            for (uniform int x = 0; x < 5; x++) parity[x] = a[x] ^ a[x + 5] ^ a[x + 10] ^ a[x + 15] ^ a[x + 20];
+#pragma unroll
+            for (uniform int k = 0; k < 25; k++) {
+                uniform int x = k % 5, y = k / 5;
+                b[y + 5 * ((2 * x + 3 * y) % 5)] = rotate_left(a[k] ^ (parity[(x + 4) % 5] ^ rotate_left(parity[(x + 1) % 5], 1)), rotations[k]);
+            }
+#pragma unroll
+            for (uniform int k = 0; k < 25; k++) a[k] = b[k] ^ (~b[k / 5 * 5 + (k + 1) % 5] & b[k / 5 * 5 + (k + 2) % 5]);
+            a[0] ^= keccak_constants[r];
+        }
+#pragma unroll
+        for (uniform int k = 0; k < 4; k++) digests[4 * m + k] = a[k];
+    }
+}

@@ -262,3 +262,37 @@ void requantise(RANGE, long channels, int zero_point, IN(int) biases, IN(int) mu
             out[y * channels + c] = MIN(level, 127);
         }
 }
+
+// The best score is found first, and then its class. A strip's exponentials are taken together.
+void yolo(RANGE, long side, long classes, float stride, IN(float) anchors, IN(float) logits, OUT(float) boxes, OUT(int) labels) {
+    enum { STRIP = 64 };
+    int count = classes, across = side;
+    for (int first = lo; first < hi; first += STRIP) {
+        _Alignas(64) float e[6][STRIP];
+        int n = MIN(STRIP, hi - first);
+        for (int l = 0; l < n; l++) {
+            const float *p = logits + (first + l) * (5 + classes), *scores = p + 5;
+            float best = -INFINITY;
+            int label = count;
+#pragma omp simd reduction(max : best)
+            for (int c = 0; c < count; c++) best = MAX(scores[c], best);
+            for (int c = 0; c < count; c++) {
+                int candidate = c | -(scores[c] != best);
+                label = MIN((u32)label, (u32)candidate);
+            }
+            labels[first + l] = label;
+            e[0][l] = -p[0], e[1][l] = -p[1], e[2][l] = p[2], e[3][l] = p[3], e[4][l] = -p[4], e[5][l] = -best;
+        }
+        for (int k = 0; k < 6; k++)
+#pragma omp simd
+            for (int l = 0; l < n; l++) e[k][l] = expf(e[k][l]);
+#pragma omp simd
+        for (int l = 0; l < n; l++) e[0][l] = 1 / (1 + e[0][l]), e[1][l] = 1 / (1 + e[1][l]), e[4][l] = 1 / ((1 + e[4][l]) * (1 + e[5][l]));
+        for (int l = 0; l < n; l++) {
+            int cell = (first + l) / 3, anchor = (first + l) % 3;
+            float *box = boxes + 5L * (first + l);
+            box[0] = (cell % across + e[0][l]) * stride, box[1] = (cell / across % across + e[1][l]) * stride;
+            box[2] = anchors[2 * anchor] * e[2][l], box[3] = anchors[2 * anchor + 1] * e[3][l], box[4] = e[4][l];
+        }
+    }
+}

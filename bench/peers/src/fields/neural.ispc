@@ -262,3 +262,32 @@ export void requantise(RANGE, uniform int channels, uniform int zero_point, IN(i
             (out + y * channels)[c] = clamp(level, -(int)128, (int)127);
         }
 }
+
+static const uniform int STRIP = 64;
+
+// The lanes share the classes of one prediction, and then each has a box of a strip.
+export void yolo(RANGE, uniform int side, uniform int classes, uniform float stride, IN(float) anchors, IN(float) logits, OUT(float) boxes, OUT(int) labels) {
+    for (uniform int first = lo; first < hi; first += STRIP) {
+        uniform int n = min(STRIP, hi - first);
+        uniform float bests[STRIP];
+        IN(float) strip = logits + (uniform i64)first * (5 + classes);
+        for (uniform int l = 0; l < n; l++) {
+            IN(float) scores = strip + l * (5 + classes) + 5;
+            float best = scores[0];
+            int label = 0;
+            foreach (c = 0 ... classes) label = select(scores[c] > best, c, label), best = max(scores[c], best);
+            bests[l] = reduce_max(best);
+            labels[first + l] = reduce_min(select(best == bests[l], label, (varying int)classes));
+        }
+        foreach (l = 0 ... n) {
+            int i = first + l, at = l * (5 + classes);
+            int cell = i / 3, anchor = i % 3;
+            int row = cell / side;
+            boxes[5 * i] = (cell - row * side + 1 / (1 + exp(-strip[at]))) * stride;
+            boxes[5 * i + 1] = (row % side + 1 / (1 + exp(-strip[at + 1]))) * stride;
+            boxes[5 * i + 2] = anchors[2 * anchor] * exp(strip[at + 2]);
+            boxes[5 * i + 3] = anchors[2 * anchor + 1] * exp(strip[at + 3]);
+            boxes[5 * i + 4] = 1 / ((1 + exp(-strip[at + 4])) * (1 + exp(-bests[l])));
+        }
+    }
+}

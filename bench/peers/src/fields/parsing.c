@@ -289,3 +289,23 @@ void iban(RANGE, IN(int) offsets, IN(u8) text, OUT(u8) valid) {
         valid[i] = !wrong & (number % 97 == 1);
     }
 }
+
+static inline i64 parse_duration(const u8 *at, const u8 *end) {
+    static const int milliseconds[256] = {['h'] = 3600000, ['m'] = 60000, ['s'] = 1000};
+    if (at == end) return -1;
+    u64 total = 0;
+    while (at < end) {
+        const u8 *start = at;
+        u64 count = 0;
+        for (; at < end && (u8)(*at - '0') <= 9; at++) count = count * 10 + *at - '0';
+        if (at == start || at == end || !milliseconds[*at]) return -1;
+        int milli = (at[0] == 'm') & (at + 1 < end) & (at[1] == 's');
+        total += count * (milli ? 1 : milliseconds[*at]), at += 1 + milli;
+    }
+    return total * 1000000;
+}
+
+// Units come from a table, and the byte after one is read even past the end.
+void durations(RANGE, IN(int) offsets, IN(u8) text, OUT(i64) out) {
+    for (long i = lo; i < hi; i++) out[i] = parse_duration(text + offsets[i], text + offsets[i + 1]);
+}

@@ -313,3 +313,27 @@ export void iban(RANGE, IN(int) offsets, IN(u8) text, OUT(u8) valid) {
         valid[i] = select(and(!wrong, number == 1), (int)1, (int)0);
     }
 }
+
+// Each lane has a duration, which it loads a word at a time, past its end. A count has at most nine digits.
+export void durations(RANGE, IN(int) offsets, IN(u8) text, OUT(i64) out) {
+    const uniform int ZERO = 48, H = 104, M = 109, S = 115, HOUR = 3600000, MINUTE = 60000, SECOND = 1000;
+    foreach (i = lo ... hi) {
+        int at = offsets[i], end = offsets[i + 1];
+        i64 total = 0;
+        bool wrong = at == end;
+        while (at < end) {
+            int start = at, count = 0;
+            u32 word = WORD_AT(text + at);
+            while (and(at < end, (word & 255) - ZERO <= 9)) {
+                count = count * 10 + (word & 15), at++, word >>= 8;
+                if (word < 256) word = WORD_AT(text + at);
+            }
+            int c = word & 255;
+            bool milli = and((word & 0xFFFF) == (S << 8 | M), at + 1 < end);
+            int unit = milli ? 1 : c == H ? HOUR : c == M ? MINUTE : c == S ? SECOND : 0;
+            wrong = or(wrong, or(unit == 0, or(at == start, at == end)));
+            total += (i64)count * unit, at += milli ? 2 : 1;
+        }
+        out[i] = wrong ? -1ll : total * 1000000;
+    }
+}

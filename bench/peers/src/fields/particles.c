@@ -246,3 +246,30 @@ void shake(RANGE, double tolerance, IN(double) before, IN(double) moved, OUT(dou
             for (int k = 0; k < 9; k++) after[9 * (first + l) + k] = atoms[k][l];
     }
 }
+
+static inline float blend(const float *f, int i, int n, float fx, float fy) {
+    float south = f[i] + fx * (f[i + 2] - f[i]), north = f[i + 2 * n] + fx * (f[i + 2 * n + 2] - f[i + 2 * n]);
+    return south + fy * (north - south);
+}
+
+// A strip of particles takes each of the four stages together.
+void tracers(RANGE, long side, float dt, IN(float) current, IN(float) before, OUT(float) after) {
+    enum { STRIP = 256 };
+    const float ahead[4] = {0, dt / 2, dt / 2, dt}, weights[4] = {dt / 6, dt / 3, dt / 3, dt / 6}, edge = side - 1;
+    int n = side;
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) float u[STRIP] = {0}, v[STRIP] = {0}, dx[STRIP] = {0}, dy[STRIP] = {0};
+        const float *at = before + 2 * first;
+        long count = MIN(STRIP, hi - first);
+        for (int stage = 0; stage < 4; stage++)
+#pragma omp simd
+            for (long l = 0; l < count; l++) {
+                float x = at[2 * l] + ahead[stage] * u[l], y = at[2 * l + 1] + ahead[stage] * v[l];
+                x = MAX(x, 0.0f), y = MAX(y, 0.0f), x = MIN(x, edge), y = MIN(y, edge);
+                int column = MIN((int)x, n - 2), row = MIN((int)y, n - 2), i = 2 * (row * n + column);
+                u[l] = blend(current, i, n, x - column, y - row), v[l] = blend(current, i + 1, n, x - column, y - row);
+                dx[l] += weights[stage] * u[l], dy[l] += weights[stage] * v[l];
+            }
+        for (long l = 0; l < count; l++) after[2 * (first + l)] = at[2 * l] + dx[l], after[2 * (first + l) + 1] = at[2 * l + 1] + dy[l];
+    }
+}

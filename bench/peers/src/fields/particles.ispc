@@ -247,3 +247,33 @@ export void shake(RANGE, uniform double tolerance, IN(double) before, IN(double)
         for (uniform int k = 0; k < 9; k++) after[9 * m + k] = atoms[k / 3][k % 3];
     }
 }
+
+static inline float<2> load_pair(IN(u64) pairs, int i) {
+    u64 word = pairs[i];
+    float<2> pair = {floatbits((u32)word), floatbits((u32)(word >> 32))};
+    return pair;
+}
+
+static inline float<2> velocity_at(IN(u64) current, uniform int n, float<2> at) {
+    float edge = n - 1;
+    float x = clamp(at.x, 0.0f, edge), y = clamp(at.y, 0.0f, edge);
+    int column = min((int)x, n - 2), row = min((int)y, n - 2);
+    int i = row * n + column;
+    float<2> south = load_pair(current, i), north = load_pair(current + n, i);
+    south = south + (load_pair(current + 1, i) - south) * (x - column);
+    north = north + (load_pair(current + n + 1, i) - north) * (x - column);
+    return south + (north - south) * (y - row);
+}
+
+// Each lane has a particle. A pair is loaded and stored as one word.
+export void tracers(RANGE, uniform int n, uniform float dt, IN(u64) current, IN(u64) before, OUT(u64) after) {
+    foreach (i = lo ... hi) {
+        float<2> at = load_pair(before, i);
+        float<2> k1 = velocity_at(current, n, at);
+        float<2> k2 = velocity_at(current, n, at + k1 * (dt / 2));
+        float<2> k3 = velocity_at(current, n, at + k2 * (dt / 2));
+        float<2> k4 = velocity_at(current, n, at + k3 * dt);
+        at = at + (k1 + (k2 + k3) * 2.0f + k4) * (dt / 6);
+        after[i] = (u64)intbits(at.x) | (u64)intbits(at.y) << 32;
+    }
+}

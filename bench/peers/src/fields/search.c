@@ -337,3 +337,18 @@ void dtw(RANGE, IN(float) query, IN(float) series, OUT(float) distances) {
         for (int l = 0; l < MIN(STRIP, hi - first); l++) distances[first + l] = sqrtf(left[l]);
     }
 }
+
+// Both counts share one sum, in its two halves.
+void tanimoto(RANGE, IN(u64) query, IN(u64) library, OUT(float) scores) {
+    enum { WORDS = 32 };
+    for (long i = lo; i < hi; i++) {
+        u64 counts = 0;
+#pragma omp simd reduction(+ : counts)
+        for (int k = 0; k < WORDS; k++) {
+            u64 word = library[i * WORDS + k];
+            counts += (u64)__builtin_popcountll(word & query[k]) + ((u64)__builtin_popcountll(word | query[k]) << 32);
+        }
+        int both = counts, either = counts >> 32;
+        scores[i] = (float)both / MAX(either, 1);
+    }
+}

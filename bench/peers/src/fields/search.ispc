@@ -285,3 +285,14 @@ export void dtw(RANGE, IN(float) query, IN(float) series, OUT(float) distances) 
         distances[s] = sqrt(costs[LENGTH - 1]);
     }
 }
+
+// ISPC counts the bits of a vector one lane at a time, so the words are uniform.
+export void tanimoto(RANGE, IN(i64) query, IN(i64) library, OUT(float) scores) {
+    for (uniform i64 i = lo; i < hi; i++) {
+        IN(i64) words = library + 32 * i;
+        uniform int both = 0, either = 0;
+#pragma unroll
+        for (uniform int k = 0; k < 32; k++) both += popcnt(words[k] & query[k]), either += popcnt(words[k] | query[k]);
+        scores[i] = (uniform float)both / max(either, (uniform int)1);
+    }
+}

@@ -227,3 +227,32 @@ void smagorinsky(RANGE, long n, double h, IN(double) u, IN(double) v, IN(double)
             }
         }
 }
+
+static inline double minmod(double a, double b) {
+    double least = MIN(a, b), greatest = MAX(a, b), negative = MIN(greatest, 0.0);
+    return MAX(least, negative);
+}
+
+static inline double flux(const double *q, long step, double speed) {
+    double here = q[0], there = q[step], behind = here - q[-step], ahead = q[2 * step] - there;
+    double half = 0.5 * minmod(there - here, speed > 0 ? behind : ahead);
+    return speed * (speed > 0 ? here + half : there - half);
+}
+
+// Each face is computed once. A row's north faces are the next row's south faces.
+void muscl(RANGE, long n, double ratio, IN(double) u, IN(double) v, IN(double) q, OUT(double) next) {
+    long row = n + 4;
+    double west[n + 1], south[n];
+#pragma omp simd
+    for (long x = 0; x < n; x++) south[x] = flux(q + (lo + 1) * row + 2 + x, row, v[(lo + 1) * row + 2 + x]);
+    for (long y = lo; y < hi; y++) {
+        long start = (y + 2) * row + 2;
+#pragma omp simd
+        for (long x = 0; x <= n; x++) west[x] = flux(q + start + x - 1, 1, u[start + x - 1]);
+#pragma omp simd
+        for (long x = 0; x < n; x++) {
+            double north = flux(q + start + x, row, v[start + x]);
+            next[y * n + x] = q[start + x] - ratio * (west[x + 1] - west[x] + north - south[x]), south[x] = north;
+        }
+    }
+}

@@ -242,3 +242,28 @@ export void smagorinsky(RANGE, uniform int n, uniform double h, IN(double) u, IN
             }
         }
 }
+
+static inline double flux(IN(double) q, int x, uniform int step, double speed) {
+    double here = q[x], there = (q + step)[x];
+    double rise = there - here, other = select(speed > 0, here - (q - step)[x], (q + 2 * step)[x] - there);
+    double half = 0.5d * max(min(rise, other), min(max(rise, other), 0.0d));
+    return speed * select(speed > 0, here + half, there - half);
+}
+
+#define WIDEST 4096
+
+// Each face is computed once. A row's north faces are the next row's south faces.
+export void muscl(RANGE, uniform int n, uniform double ratio, IN(double) u, IN(double) v, IN(double) q, OUT(double) next) {
+    uniform int row = n + 4;
+    uniform double west[WIDEST + 1], south[WIDEST];
+    foreach (x = 0 ... n) south[x] = flux(q + (lo + 1) * row + 2, x, row, (v + (lo + 1) * row + 2)[x]);
+    for (uniform i64 y = lo; y < hi; y++) {
+        uniform i64 start = (y + 2) * row + 2;
+        foreach (x = 0 ... n + 1) west[x] = flux(q + start - 1, x, 1, (u + start - 1)[x]);
+        foreach (x = 0 ... n) {
+            double north = flux(q + start, x, row, (v + start)[x]);
+            (next + y * n)[x] = (q + start)[x] - ratio * (west[x + 1] - west[x] + north - south[x]);
+            south[x] = north;
+        }
+    }
+}
