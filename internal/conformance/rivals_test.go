@@ -56,7 +56,7 @@ func TestOffsetsBeyondNarrowLanes(t *testing.T) {
 
 func TestTablesFollowEachLaunchsArguments(t *testing.T) {
 	onVectorDevices(t, func(t target) {
-		for i, size := range [][2]int{{511, 1}, {512, 1}, {23, 23}, {3, 100}, {3000, 5}} {
+		for i, size := range [][2]int{{255, 1}, {256, 1}, {17, 15}, {3, 100}, {3000, 5}} {
 			width, n, knee := size[0], size[0]*size[1], float32(i)-1.5
 			levels, got, want := tabulate(n, func(i int) int8 { return int8(37 * i) }), make([]float32, n), make([]float32, n)
 			loop(n, func(it volley.Item) { toneCurve(it, width, knee, levels, want) })

@@ -69,7 +69,9 @@ func (r *round) boundByChecks() {
 				for i, arg := range n.Args {
 					n.Args[i] = cmp.Or(bounded[arg], arg)
 				}
-				n.Body, n.Else = visit(n.Body, maps.Clone(ordered), maps.Clone(bounded)), visit(n.Else, maps.Clone(ordered), maps.Clone(bounded))
+				if n.Op.IsConstruct() {
+					n.Body, n.Else = visit(n.Body, maps.Clone(ordered), maps.Clone(bounded)), visit(n.Else, maps.Clone(ordered), maps.Clone(bounded))
+				}
 				switch r.Append(n); {
 				case n.Op == ir.Check && n.Args[0].Op == ir.LeU:
 					ordered[[2]*ir.Node(n.Args[0].Args)] = true

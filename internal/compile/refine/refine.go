@@ -173,9 +173,9 @@ func (r *round) gatherPremises() {
 		return
 	}
 	r.guessAtStart(func() *ir.Node {
-		all, copies := r.Bool(true), map[*ir.Node]*ir.Node{}
+		all := r.Bool(true)
 		for _, premise := range premises {
-			all = r.Op(ir.And, all, r.again(premise, func(*ir.Node) bool { return false }, copies))
+			all = r.Op(ir.And, all, r.afresh(premise))
 		}
 		return all
 	})
@@ -194,6 +194,11 @@ func (r *round) again(n *ir.Node, kept func(*ir.Node) bool, copies map[*ir.Node]
 		copies[n] = r.Append(r.New(n.Op, n.Type, args...))
 	}
 	return copies[n]
+}
+
+// afresh appends a copy of a value that only the launch decides.
+func (r *round) afresh(n *ir.Node) *ir.Node {
+	return r.again(n, func(*ir.Node) bool { return false }, map[*ir.Node]*ir.Node{})
 }
 
 func itself(n *ir.Node) *ir.Node { return n }

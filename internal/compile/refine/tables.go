@@ -2,7 +2,6 @@ package refine
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
@@ -11,8 +10,10 @@ import (
 
 // A costly function of a number with few values, such as a curve of a pixel's level, is computed once for each value, and then looked up.
 const (
-	// minTableItems is how many items a plane must have to repay its tables.
-	minTableItems = 2 * MaxTableEntries
+	// minLookups is how many a plane must make to repay its tables. A loop whose ends follow the data is taken to make assumedTrips.
+	minLookups, assumedTrips = MaxTableEntries, 32
+	// maxTableBytes keeps an entry's tables within the first cache.
+	maxTableBytes = 16 << 10
 	// The steps on 32-bit lanes that a lookup is worth, for bytes and for each 32 bits of longer entries.
 	byteLookupSteps, wordLookupSteps = 16, 36
 	divisionSteps                    = 8
@@ -26,33 +27,38 @@ type Table struct {
 
 // Tabulated is a kernel with buffers for some tables, and a function that uses them.
 type Tabulated struct {
-	Kernel  *ir.Kernel
-	Func    *ir.Func
-	Tables  []Table
-	inLoops bool
+	Kernel *ir.Kernel
+	Func   *ir.Func
+	Tables []Table
+	// Needed returns whether a launch must fill the tables. In any other, Func only retries.
+	Needed *ir.Func
 }
-
-// NeedsTables appends whether a launch must fill them. In any other, the function only retries.
-func (t Tabulated) NeedsTables(b *ir.Builder) *ir.Node { return worthTables(b, t.inLoops) }
 
 // Tabulate makes the tables that the fast function of k gains by, which may be none.
 func Tabulate(k *ir.Kernel, fast *ir.Func) Tabulated {
 	out := Tabulated{Kernel: new(*k), Func: fast}
 	if !k.OfGroups {
-		out.Func = apply(out.Kernel, fast, func(r *round) { out.Tables, out.inLoops = r.tabulate() })
+		out.Func = apply(out.Kernel, fast, func(r *round) { out.Tables, out.Needed = r.tabulate() })
 	}
 	return out
 }
 
-// worthTables appends whether a launch needs its tables. Loops may use them any number of times.
-func worthTables(b *ir.Builder, inLoops bool) *ir.Node {
-	if inLoops {
-		return b.Bool(true)
+// worthTables appends whether a launch runs a step often enough.
+func (r *round) worthTables(loops []*ir.Node) *ir.Node {
+	lookups := r.Int(ir.I64, 1)
+	times := func(count *ir.Node) {
+		lookups = r.with(ir.Min, r.Op(ir.Mul, lookups, r.with(ir.MinU, count, minLookups)), minLookups)
 	}
-	side := func(axis uint64) *ir.Node {
-		return b.Op(ir.Min, b.Leaf(ir.Size, ir.I64, axis), b.Int(ir.I64, minTableItems))
+	times(r.Leaf(ir.Size, ir.I64, 0))
+	times(r.Leaf(ir.Size, ir.I64, 1))
+	for _, loop := range loops {
+		if c, plain := ir.Stepping(loop); plain && c.Param.Type == ir.I64 && r.inputs.Of(c.Start)|r.inputs.Of(c.Limit) == 0 {
+			times(r.Op(ir.Sub, r.afresh(c.Limit), r.afresh(c.Start)))
+		} else {
+			times(r.Int(ir.I64, assumedTrips))
+		}
 	}
-	return b.Op(ir.Le, b.Int(ir.I64, minTableItems), b.Op(ir.Mul, side(0), side(1)))
+	return r.with(ir.Eq, lookups, minLookups)
 }
 
 // A tabulator works on steps: pure nodes, and constructs that only compute.
@@ -60,26 +66,28 @@ type tabulator struct {
 	*round
 	steps []*ir.Node // in order, but for those within others
 	// keys has the number that each step follows from, with what the launch fixes. It is nil if there is only the latter.
-	keys   map[*ir.Node]*ir.Node
-	needs  map[*ir.Node][]*ir.Node // the values that a step takes
-	uses   map[*ir.Node]int
-	tables []Table
-	fills  map[string]uint64 // buffers, by the text of their functions
+	keys    map[*ir.Node]*ir.Node
+	needs   map[*ir.Node][]*ir.Node // the values that a step takes
+	uses    map[*ir.Node]int
+	tables  []Table
+	bytes   int               // that they take
+	buffers map[string]uint64 // by the text of their functions
 }
 
-func (r *round) tabulate() (_ []Table, inLoops bool) {
-	t := tabulator{round: r, keys: map[*ir.Node]*ir.Node{}, needs: map[*ir.Node][]*ir.Node{}, uses: ir.Uses(r.Func.Body), fills: map[string]uint64{}}
+func (r *round) tabulate() (_ []Table, needed *ir.Func) {
+	t := tabulator{round: r, keys: map[*ir.Node]*ir.Node{}, needs: map[*ir.Node][]*ir.Node{}, uses: ir.Uses(r.Func.Body), buffers: map[string]uint64{}}
 	t.findSteps(r.Func.Body)
-	loops := ir.Region{} // where there are loops, little time goes outside them
-	ir.Walk(r.Func.Body, func(n *ir.Node) {
-		if n.Op == ir.Loop && !loops[n] {
-			maps.Copy(loops, ir.RegionOf(n))
+	around := map[*ir.Node][]*ir.Node{} // the loops; where there are any, little time goes outside them
+	ir.Walk(r.Func.Body, func(loop *ir.Node) {
+		if loop.Op == ir.Loop {
+			ir.Walk(loop.Body, func(n *ir.Node) { around[n] = append(around[n], loop) })
 		}
 	})
-	fills, settled, spared, bytes := map[*ir.Node]*ir.Func{}, map[*ir.Node]bool{}, map[*ir.Node]bool{}, opt.NewBytewise()
+	var deepest []*ir.Node
+	buffers, settled, spared, bytes := map[*ir.Node]uint64{}, map[*ir.Node]bool{}, map[*ir.Node]bool{}, opt.NewBytewise()
 	for _, step := range slices.Backward(t.steps) {
 		v := valueOf(step)
-		if t.keys[step] == nil || settled[step] || v == nil || v.Type == ir.Bool || len(loops) > 0 && !loops[step] {
+		if t.keys[step] == nil || settled[step] || v == nil || v.Type == ir.Bool || len(around) > 0 && around[step] == nil {
 			continue
 		}
 		worth := wordLookupSteps * max(t.entryType(v).Size()/4, 1)
@@ -87,25 +95,33 @@ func (r *round) tabulate() (_ []Table, inLoops bool) {
 			worth = byteLookupSteps
 		}
 		if own := t.ownSteps(step); stepsIn(own) >= worth {
+			found := false
 			if t.entryType(v) != ir.I8 || bytes.Key(v) != t.keys[step] { // or else the vectoriser has it as a constant
-				fills[step] = t.fill(step)
+				buffers[step], found = t.tableOf(step)
+			}
+			if found && len(around[step]) > len(deepest) {
+				deepest = around[step]
 			}
 			for _, n := range own {
-				settled[n], spared[n] = true, fills[step] != nil
+				settled[n], spared[n] = true, found
+			}
+			if !found {
+				delete(buffers, step)
 			}
 		}
 	}
-	if len(fills) == 0 {
-		return nil, false
+	if len(buffers) == 0 {
+		return nil, nil
 	}
+	needed = &ir.Func{Body: r.Builder.Body(func() { r.Exit(ir.Return, nil, r.worthTables(deepest)) })}
 	r.rebuild(func(n *ir.Node, _ bool) bool {
-		if fills[n] != nil {
-			r.same[valueOf(n)] = t.lookUp(n, fills[n])
+		if buffer, has := buffers[n]; has {
+			r.same[valueOf(n)] = t.lookUp(n, buffer)
 		}
 		return !spared[n]
 	})
-	r.guessAtStart(func() *ir.Node { return worthTables(&r.Builder, len(loops) > 0) })
-	return t.tables, len(loops) > 0
+	r.guessAtStart(func() *ir.Node { return r.afresh(needed.Returned()[0]) })
+	return t.tables, opt.Simplify(needed)
 }
 
 // stepOf returns the step that would yield a value.
@@ -213,8 +229,21 @@ func (t *tabulator) entryType(v *ir.Node) ir.Type {
 	return narrow
 }
 
-// fill returns the function that stores a step's value for each key, to the first buffer.
-func (t *tabulator) fill(last *ir.Node) *ir.Func {
+// tableOf returns the buffer of a step's table, if there is room for it. Steps with the same function share one.
+func (t *tabulator) tableOf(step *ir.Node) (buffer uint64, ok bool) {
+	entry := t.entryType(valueOf(step))
+	text := entry.String() + t.fill(step, 0).String()
+	if buffer, ok = t.buffers[text]; ok || t.bytes+MaxTableEntries*entry.Size() > maxTableBytes {
+		return buffer, ok
+	}
+	buffer = uint64(len(t.kernel.Buffers))
+	t.buffers[text], t.tables, t.bytes = buffer, append(t.tables, Table{buffer, t.fill(step, buffer)}), t.bytes+MaxTableEntries*entry.Size()
+	t.kernel.Buffers = append(slices.Clip(t.kernel.Buffers), ir.Buffer{Name: "table", ElemSize: entry.Size(), Space: ir.Local, Count: MaxTableEntries})
+	return buffer, true
+}
+
+// fill returns the function that stores a step's value for each key.
+func (t *tabulator) fill(last *ir.Node, buffer uint64) *ir.Func {
 	needed := map[*ir.Node]bool{last: true}
 	var steps []*ir.Node
 	for _, step := range slices.Backward(t.steps) {
@@ -227,14 +256,14 @@ func (t *tabulator) fill(last *ir.Node) *ir.Func {
 	}
 	slices.Reverse(steps)
 	r, key, v := opt.NewRewriter(), t.keys[last], valueOf(last)
-	first, store := &ir.Node{Op: ir.Fence}, &ir.Node{Op: ir.Store}
+	first, store := &ir.Node{Op: ir.Fence}, &ir.Node{Op: ir.Store} // they only mark where Replace adds code
 	r.Replace = func(n *ir.Node) *ir.Node {
 		switch x := r.Leaf(ir.Item, ir.I64, 0); n {
 		case first:
 			r.Bind(key, r.Resize(ir.SignExt, key.Type, r.Op(ir.Add, x, r.Int(ir.I64, t.leastKey(key)))))
 			return x
 		case store:
-			return r.Store(0, x, r.Convert(ir.Trunc, t.entryType(v), r.Copy(v)))
+			return r.Store(int(buffer), x, r.Convert(ir.Trunc, t.entryType(v), r.Copy(v)))
 		}
 		return nil
 	}
@@ -249,17 +278,10 @@ func (t *tabulator) leastKey(key *ir.Node) int64 {
 	return t.ranges.Of(key).Lo
 }
 
-// lookUp appends what takes a step's place. Steps with the same function share a table.
-func (t *tabulator) lookUp(step *ir.Node, fill *ir.Func) *ir.Node {
+// lookUp appends what takes a step's place.
+func (t *tabulator) lookUp(step *ir.Node, buffer uint64) *ir.Node {
 	v, key := valueOf(step), t.keys[step]
 	entry := t.entryType(v)
-	buffer, known := t.fills[entry.String()+fill.String()]
-	if !known {
-		buffer = uint64(len(t.kernel.Buffers))
-		t.fills[entry.String()+fill.String()], t.tables = buffer, append(t.tables, Table{buffer, fill})
-		t.kernel.Buffers = append(slices.Clip(t.kernel.Buffers), ir.Buffer{Name: "table", ElemSize: entry.Size(), Space: ir.Local, Count: MaxTableEntries})
-		fill.Body[len(fill.Body)-2].Imm = buffer
-	}
 	place := t.with(ir.Sub, key, t.leastKey(key))
 	if key.Type != ir.I8 {
 		place = t.Convert(ir.Trunc, ir.I8, place)

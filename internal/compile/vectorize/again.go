@@ -44,13 +44,13 @@ func repeatable(k *ir.Kernel) (pairs [][2]uint64, ok bool) {
 
 // allApart returns whether the buffers of each pair have no byte in common.
 func (n *entry) allApart(pairs [][2]uint64) reg {
-	return n.test(func(b *ir.Builder) *ir.Node {
-		all := b.Bool(true)
-		for _, pair := range pairs {
-			all = b.Op(ir.And, all, n.kernel.Apart(b, pair[0], pair[1]))
-		}
-		return all
-	})
+	var b ir.Builder
+	all := b.Bool(true)
+	for _, pair := range pairs {
+		all = b.Op(ir.And, all, n.kernel.Apart(&b, pair[0], pair[1]))
+	}
+	b.Exit(ir.Return, nil, all)
+	return n.test(&ir.Func{Body: b.Open()})
 }
 
 // unlessRepeatable goes to the label if an input is also an output.

@@ -189,8 +189,6 @@ func (n *entry) call(l *layout, x, y linear, params []bundle) (results []bundle)
 }
 
 // test returns a condition that the launch decides.
-func (n *entry) test(build func(*ir.Builder) *ir.Node) reg {
-	var b ir.Builder
-	b.Exit(ir.Return, nil, build(&b))
-	return n.call(layOut(n.kernel, &ir.Func{Body: b.Open()}, oneItem, n.target), linear{}, linear{}, nil)[0].regs[0]
+func (n *entry) test(f *ir.Func) reg {
+	return n.call(layOut(n.kernel, f, oneItem, n.target), linear{}, linear{}, nil)[0].regs[0]
 }

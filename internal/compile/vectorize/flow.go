@@ -215,7 +215,7 @@ func (g *gang) offsetsOf(access, loop *ir.Node) (offsets *ir.Node, bytes int64) 
 			continue
 		}
 		start := t.Factors[0]
-		if start.Op == ir.Param && start.Target == loop {
+		if start.Op == ir.Param && loop != nil && start.Target == loop {
 			start = loop.Args[start.Imm]
 		}
 		if start = unconverted(start); start.Op == ir.Load && start.Type >= ir.I32 && g.values[start] != nil && g.spread(start.Args[0]).stride == 1 && t.Coefficient > 0 {

@@ -19,12 +19,13 @@ type wordsKey struct {
 
 // loadScattered loads elements that are neither contiguous nor closely strided.
 func (a access) loadScattered() value {
-	if entries := a.tableEntries(); a.space == ir.Local && entries > 0 && a.holdsTable(entries) {
+	entries := a.tableEntries()
+	if a.space == ir.Local && entries > 0 && a.holdsTable(entries) {
 		return value{lanes: retyped(a.lookUpHeld(entries), a.typ)}
 	} else if a.space != ir.Global {
 		return value{lanes: a.gather()}
 	}
-	if entries := a.tableEntries(); entries > 0 && a.flow != nil {
+	if entries > 0 && a.flow != nil {
 		return value{lanes: a.lookUp(entries)}
 	} else if entries > 0 { // the wide body may have found the table shorter than its indexes allow
 		return value{lanes: retyped(a.unlessSmall(1, func() bundle { return retyped(a.lookUp(entries), ir.IntOfSize(a.typ.Size())) }, a.concat), a.typ)}

@@ -104,7 +104,7 @@ func (g *gang) eachLaneUnrolled(mask bundle, prepare func(lane linear) (write fu
 	case mask.regs == nil:
 		inBatches(eachRow(g.size.Lanes, func(lane int) linear { return linear{offset: int64(lane)} }))
 	default:
-		left := g.b.NewVar(g.laneBits(mask))
+		left, usualTrips := g.b.NewVar(g.laneBits(mask)), map[int]int{together: max(g.size.Lanes/together, 2), 1: 2}
 		for _, count := range []int{together, 1} {
 			hasSo := func() reg {
 				return g.e.Compare(ir.Le, word, g.number(int64(count)), g.e.Op(ir.PopCount, word, g.b.Get(left)))
@@ -112,7 +112,7 @@ func (g *gang) eachLaneUnrolled(mask bundle, prepare func(lane linear) (write fu
 			done := g.b.NewLabel()
 			g.e.Branch(hasSo(), false, done)
 			g.b.Scope(1, func() {
-				g.b.ShortLoop(max(g.size.Lanes/together*min(count-1, 1), 2), func(top machine.Label) {
+				g.b.ShortLoop(usualTrips[count], func(top machine.Label) {
 					inBatches(eachRow(count, func(int) linear { return g.takeLane(left) }))
 					g.e.Branch(hasSo(), true, top)
 				})

@@ -79,7 +79,7 @@ func (n *entry) interiorFrom(all bodies, top reg) rectangle {
 // unlessRoomy goes to the label if a band would do nothing between lo and hi.
 func (n *entry) unlessRoomy(all bodies, lo, hi reg, to machine.Label) {
 	n.branchIf(ir.Le, hi, lo, to)
-	if len(all.bandRest) == 0 {
+	if len(all.afterWide) == 0 {
 		n.branchIf(ir.LtU, n.wordOp(ir.Sub, hi, lo), n.number(int64(all.wide.step())), to)
 	}
 }
@@ -111,7 +111,7 @@ func (n *entry) runInterior(all bodies, r rectangle) {
 			top := n.b.Get(start)
 			n.b.Set(y, n.offsetBy(top, rows))
 			n.sweep(all.wide, x, r.right, top)
-			for _, b := range all.bandRest {
+			for _, b := range all.afterWide {
 				n.seldom(ir.Lt, n.b.Get(x), r.right, func() { n.sweep(b, x, r.right, top) })
 			}
 		})

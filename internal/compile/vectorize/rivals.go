@@ -72,5 +72,5 @@ func (c Choice) contenders() []*body {
 	return all
 }
 
-// byLanes orders bodies by the items in their gangs, those with vectors last.
+// byLanes orders bodies by their lanes, and then by their rows.
 func byLanes(a, b *body) int { return cmp.Or(a.size.Lanes-b.size.Lanes, a.size.Rows-b.size.Rows) }

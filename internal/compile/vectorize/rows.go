@@ -10,14 +10,14 @@ import (
 
 // bodies are the copies of the kernel in one entry. Only the wide one is always there.
 type bodies struct {
-	wide     *body   // whole gangs in the interior
-	bandRest []*body // in turn, what is left of a band's interior, if the items have loops; a band may be one row, and rivals are left all of it
-	loneRow  *body   // whole narrow gangs of a row that is in no band, where the tail would gather in a loop
-	tail     *body   // what is left of a row's interior
-	edge     *body   // a few items of a border
-	general  *body   // everything else
-	interior *layout // from the bounds of a row to those of its interior
-	known    *knownRows
+	wide      *body   // whole gangs in the interior
+	afterWide []*body // in turn, what is left of a band's interior, if the items have loops; a band may be one row, and rivals are left all of it
+	loneRow   *body   // whole narrow gangs of a row that is in no band, where the tail would gather in a loop
+	tail      *body   // what is left of a row's interior
+	edge      *body   // a few items of a border
+	general   *body   // everything else
+	interior  *layout // from the bounds of a row to those of its interior
+	known     *knownRows
 }
 
 // A stretch is the items of row y from first to end, with their interior from lo to hi.
@@ -31,7 +31,7 @@ func (n *entry) runStretch(all bodies, s stretch) {
 	x := n.b.NewVar(s.first)
 	interior := func() {
 		n.sweep(all.wide, x, s.hi, s.y)
-		for _, b := range append(slices.Clip(all.bandRest), all.tail) {
+		for _, b := range append(slices.Clip(all.afterWide), all.tail) {
 			if b != nil {
 				n.seldom(ir.Lt, n.b.Get(x), s.hi, func() { n.sweep(b, x, s.hi, s.y) })
 			}

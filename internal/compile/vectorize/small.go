@@ -101,7 +101,7 @@ func (n *entry) fillTables(t refine.Tabulated) {
 	}
 	skip, size := n.b.NewLabel(), Gang{max(n.lanesIn(ir.I32), minLanes), 1}
 	n.b.Apart(1, func() {
-		n.e.Branch(n.test(t.NeedsTables), false, skip)
+		n.e.Branch(n.test(t.Needed), false, skip)
 		for _, table := range t.Tables {
 			fill := layOut(n.kernel, table.Fill, size, n.target)
 			n.countOnce(1, n.b.NewVar(n.number(0)), size.Lanes, n.number(refine.MaxTableEntries), func(first reg) { n.call(fill, inReg(first), linear{}, nil) })

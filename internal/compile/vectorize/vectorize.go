@@ -37,7 +37,7 @@ func (c Choice) Entry() *machine.Func {
 	contenders := c.contenders()
 	k, plan, target, wide, largest := c.wide.of, c.plan, c.target, contenders[0], slices.MaxFunc(contenders, byLanes)
 	size := largest.size
-	all, narrow := bodies{wide: wide, bandRest: contenders[1:]}, narrowGang(k, size, target)
+	all, narrow := bodies{wide: wide, afterWide: contenders[1:]}, narrowGang(k, size, target)
 	for _, b := range contenders {
 		if !b.isScalar() {
 			narrow.Lanes = min(narrow.Lanes, b.size.Lanes)
@@ -61,7 +61,7 @@ func (c Choice) Entry() *machine.Func {
 		all.tail = narrowBody(k, plan.Fast, narrow, target)
 	}
 	if wide.height() > 1 && ir.ContainsUsually(wide.Body, isLoop) {
-		all.bandRest = c.bandBodies(Gang{narrow.Lanes, size.Rows})
+		all.afterWide = c.bandBodies(Gang{narrow.Lanes, size.Rows})
 		if wide.gathers() {
 			all.loneRow = inPlaceBody(k, plan, narrow, target)
 		}
@@ -71,7 +71,7 @@ func (c Choice) Entry() *machine.Func {
 		masked.staged, spare.share = wide.staged, masked.share
 		first := *wide
 		first.number, masked.number = new(0), new(0)
-		all.wide, all.bandRest, contenders = &first, []*body{masked, &spare}, append(contenders, &spare)
+		all.wide, all.afterWide, contenders = &first, []*body{masked, &spare}, append(contenders, &spare)
 	}
 	n := newEntry(k, target, size)
 	n.fillTables(plan.Tabulated)
