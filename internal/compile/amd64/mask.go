@@ -68,6 +68,9 @@ func (e *emitter) comparison(s shape, mask reg) (origin, bool) {
 }
 
 func (e *emitter) maskOp(op ir.Op, s shape, a, b reg) reg {
+	if r := e.foldMasks(op, s, a, b); r != 0 {
+		return r
+	}
 	if op == ir.And && e.origins[a].op == ir.Not {
 		a, b = b, a
 	}
@@ -90,6 +93,23 @@ func (e *emitter) maskOp(op ir.Op, s shape, a, b reg) reg {
 	}
 	name := map[ir.Op]string{ir.And: "KAND", ir.Or: "KOR", ir.Xor: "KXOR", machine.AndNot: "KANDN"}[op]
 	return e.remember(e.simple(s, name+maskSuffix(s)+" %1, %2, %0", a, b), origin{op, s, a, b})
+}
+
+// foldMasks returns the result of an operation with a constant mask, or no register.
+func (e *emitter) foldMasks(op ir.Op, s shape, a, b reg) reg {
+	if _, known := e.constants[b]; known && (op == ir.And || op == ir.Or) {
+		a, b = b, a
+	}
+	switch v, known := e.constants[a]; {
+	case !known:
+	case op == ir.And && v != 0, op == ir.Or && v == 0:
+		return b
+	case op == ir.And, op == ir.Or, op == machine.AndNot && v == 0:
+		return a
+	case op == machine.AndNot:
+		return e.maskNot(s, b)
+	}
+	return 0
 }
 
 func (e *emitter) maskNot(s shape, a reg) reg {
@@ -123,6 +143,9 @@ func (e *emitter) isZero(r reg) bool {
 func (e *emitter) Select(s shape, cond, a, b reg) reg {
 	if s.Lanes == 0 {
 		return e.scalarSelect(s, cond, a, b)
+	}
+	if v, known := e.constants[a]; s.Mask && known && v != 0 {
+		return e.maskOp(ir.Or, s, b, cond)
 	}
 	if s.Mask {
 		return e.maskOp(ir.Or, s, e.maskOp(ir.And, s, a, cond), e.maskOp(machine.AndNot, s, b, cond))

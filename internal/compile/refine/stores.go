@@ -1,20 +1,22 @@
 package refine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
 )
 
 // Limits on the stores of one family that wait, which hold registers. Short ones may go by their bytes.
-const maxWaiting, maxWaitingBytes = 8, 16
+// More may wait for the gaps between them to be filled, as in a transpose.
+const maxWaiting, maxWaitingBytes, maxWaitingForGaps = 8, 16, 64
 
 // delayStores has each store wait for the last one that is a fixed distance from it, such as
 // to another field of its struct. They then stand together, for the vectoriser to merge. Meanwhile
 // loads take a waiting value, a second store replaces the first, and the arms of an If pass on theirs.
 func (r *round) delayStores() {
-	d := delayer{separation: r.newSeparation(), ends: map[*ir.Node]int{}, last: map[family]int{}}
-	d.survey(r.Func.Body, map[spot]bool{})
+	d := delayer{separation: r.newSeparation(), ends: map[*ir.Node]int{}, last: map[family]int{}, lastStore: map[spot]int{}}
+	d.survey(r.Func.Body)
 	r.Func.Body = d.region(r.Func.Body)
 	d.guessApart()
 }
@@ -28,20 +30,25 @@ type waiter struct {
 
 type delayer struct {
 	separation
-	ends  map[*ir.Node]int // the place in the function of each node's end
-	last  map[family]int   // the place of the last access that is worth waiting for
-	count int
+	ends      map[*ir.Node]int // the place in the function of each node's end
+	last      map[family]int   // the place of the last access that is worth waiting for
+	lastStore map[spot]int
+	count     int
 }
 
-func (d *delayer) survey(body []*ir.Node, stored map[spot]bool) {
+func (d *delayer) survey(body []*ir.Node) {
 	for _, n := range body {
-		d.survey(n.Body, stored)
-		d.survey(n.Else, stored)
+		d.survey(n.Body)
+		d.survey(n.Else)
 		d.count++
 		d.ends[n] = d.count
 		if n.Op == ir.Store || n.Op == ir.Load {
-			if s := d.spotOf(n); n.Op == ir.Store || stored[s] {
-				stored[s], d.last[s.family] = true, d.count
+			s := d.spotOf(n)
+			if n.Op == ir.Store {
+				d.lastStore[s] = d.count
+			}
+			if d.lastStore[s] > 0 {
+				d.last[s.family] = d.count
 			}
 		}
 	}
@@ -68,16 +75,32 @@ func (d *delayer) flush(waiting []waiter, match func(waiter) bool) (rest []waite
 		}
 	}
 	for len(due) > 0 {
-		next := due[0].family
-		due = slices.DeleteFunc(due, func(w waiter) bool {
-			if w.family == next {
-				d.Pos = w.pos
-				d.Store(int(w.buffer), w.index, w.value)
-			}
-			return w.family == next
-		})
+		kin := kinOf(due[0].family, due)
+		due = slices.DeleteFunc(due, func(w waiter) bool { return w.family == kin[0].family })
+		for _, w := range kin {
+			d.Pos = w.pos
+			d.Store(int(w.buffer), w.index, w.value)
+		}
 	}
 	return rest
+}
+
+// kinOf returns a family's waiters, lowest first.
+func kinOf(f family, waiting []waiter) []waiter {
+	kin := slices.DeleteFunc(slices.Clone(waiting), func(w waiter) bool { return w.family != f })
+	slices.SortFunc(kin, func(a, b waiter) int { return cmp.Compare(a.offset, b.offset) })
+	return kin
+}
+
+// expectsFilling reports whether a store after n will follow one of some kin, in a gap before the next.
+func (d *delayer) expectsFilling(kin []waiter, n *ir.Node) bool {
+	for i, next := range kin[1:] {
+		gap := kin[i].spot
+		if gap.offset += int64(gap.typ.Size()); gap.offset < next.offset && d.lastStore[gap] > d.ends[n] {
+			return true
+		}
+	}
+	return false
 }
 
 func always(waiter) bool { return true }
@@ -122,16 +145,13 @@ func (d *delayer) access(n *ir.Node, waiting []waiter) []waiter {
 		d.Append(n)
 		return waiting
 	}
-	waiting, kin := append(waiting, waiter{s, n.Args[0], n.Args[1], n.Pos}), 0
-	for _, w := range waiting {
-		if w.family == s.family {
-			kin++
-		}
+	waiting = append(waiting, waiter{s, n.Args[0], n.Args[1], n.Pos})
+	kin := kinOf(s.family, waiting)
+	d.changed = d.changed || len(kin) > 1
+	if len(kin) < max(maxWaiting, maxWaitingBytes/s.typ.Size()) || len(kin) < maxWaitingForGaps && d.expectsFilling(kin, n) {
+		return waiting
 	}
-	d.changed = d.changed || kin > 1
-	return d.flush(waiting, func(w waiter) bool {
-		return w.family == s.family && kin >= max(maxWaiting, maxWaitingBytes/s.typ.Size())
-	})
+	return d.flush(waiting, func(w waiter) bool { return w.family == s.family })
 }
 
 // joins reports whether n is an If that stores, and whose arms both run straight to its end.

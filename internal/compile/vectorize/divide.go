@@ -27,8 +27,11 @@ func (l *legalizer) divide(n, a, b *ir.Node) *ir.Node {
 		if d := ir.Unsigned(b.Type, b.Imm); !signed && b.Op == ir.Const && bits.OnesCount64(d) == 1 {
 			return l.with(ir.And, a, int64(d-1))
 		}
-		remainder := l.Op(ir.Sub, a, l.Op(ir.Mul, l.Op(n.Op-ir.Rem+ir.Div, a, b), b))
 		narrow := ir.IntOfSize(bytesFor(l.old.ranges.Of(n).SignedBits()))
+		if l.vector && n.Type > ir.I16 && operands.Within(opt.Interval{Hi: math.MaxInt16}) {
+			a, b, narrow = l.Convert(ir.Trunc, ir.I16, a), l.Convert(ir.Trunc, ir.I16, b), ir.I16
+		}
+		remainder := l.Op(ir.Sub, a, l.Op(ir.Mul, l.Op(n.Op-ir.Rem+ir.Div, a, b), b))
 		return l.inRangeOf(n, l.Convert(ir.SignExt, n.Type, l.Convert(ir.Trunc, narrow, remainder)))
 	}
 	extend := map[bool]ir.Op{true: ir.SignExt, false: ir.ZeroExt}[signed]

@@ -59,16 +59,16 @@ func (s *strip) findConflicts(l *layout) bool {
 			global := l.of.Buffers[a.Imm].Space == ir.Global && l.of.Buffers[b.Imm].Space == ir.Global
 			size := int64(a.Accessed().Size())
 			step := steps[a].Elements
-			alike, reach := steps[a] == steps[b] && !steps[a].Roams && a.Accessed().Size() == b.Accessed().Size(), maxStripLanes*size*max(step, 1)
+			alike, pace := steps[a] == steps[b] && !steps[a].Roams && a.Accessed().Size() == b.Accessed().Size(), size*max(step, 1)
 			distance, known := l.polys.Bytes(a).Sub(l.polys.Bytes(b)).Constant()
 			switch pair := [2]uint64{a.Imm, b.Imm}; {
 			case a.Op == ir.Load && b.Op == ir.Load, a.Imm != b.Imm && !global:
 			case a.Imm == b.Imm && alike && known && distance%(step*size) != 0 && distance%size == 0: // two fields of records
-			case a.Imm == b.Imm && known && distance != 0 && magnitude(distance) < uint64(reach):
+			case a.Imm == b.Imm && known && distance != 0 && magnitude(distance) < uint64(pace)*uint64(min(cmp.Or(s.constantTrips(), maxStripLanes), maxStripLanes)):
 				return false
 			case alike && l.evenlyApart(a, b) && (a.Imm == b.Imm || step == 1):
 				if a.Imm != b.Imm || a.Args[0] != b.Args[0] {
-					s.accesses = append(s.accesses, nearPair{a, b, reach})
+					s.accesses = append(s.accesses, nearPair{a, b, pace})
 				}
 			case a.Imm == b.Imm:
 				return false
@@ -80,10 +80,10 @@ func (s *strip) findConflicts(l *layout) bool {
 	return len(s.buffers)+len(s.accesses) <= maxStripPairs
 }
 
-// A nearPair is two accesses that one gang's trips may both make to an element, if they are within so many bytes.
+// A nearPair is two accesses that one gang's trips may both make to an element, if they are within that many trips.
 type nearPair struct {
-	a, b  *ir.Node
-	reach int64
+	a, b *ir.Node
+	pace int64 // bytes for each trip
 }
 
 // evenlyApart reports whether two accesses lie the same distance apart in every lane.
@@ -210,7 +210,7 @@ func (g *gang) runStrip(s *strip, params [][]variable) {
 			g.branchIf(ir.Le, end, start, skip)
 			g.branchIf(ir.LtU, g.wordOp(ir.Sub, end, start), g.number(least), skip)
 		}
-		g.unlessIndependent(s, skip)
+		g.unlessIndependent(s, g.wordOp(ir.Sub, end, start), skip)
 		if g.mayShare && ir.Contains(s.Param.Target.Body, isAccumulation) {
 			g.e.Branch(g.isAtomic(), true, skip)
 		}
@@ -297,7 +297,7 @@ func (n *entry) runTrips(b *body, counter machine.Var, end reg, expected int, pa
 }
 
 // unlessIndependent goes to the label if one trip may touch what another writes.
-func (g *gang) unlessIndependent(s *strip, to machine.Label) {
+func (g *gang) unlessIndependent(s *strip, trips reg, to machine.Label) {
 	if len(s.buffers) > 0 {
 		g.e.Branch(g.allApart(s.buffers), false, to)
 	}
@@ -308,9 +308,9 @@ func (g *gang) unlessIndependent(s *strip, to machine.Label) {
 		return g.polys.Bytes(n).Add(poly.Atom(&ir.Node{ID: -1 - int(n.Imm), Op: ir.Address, Type: ir.I64, Imm: n.Imm}))
 	}
 	for _, pair := range s.accesses {
-		distance, reach := g.evaluate(address(pair.a).Sub(address(pair.b))), pair.reach
+		distance, reach := g.evaluate(address(pair.a).Sub(address(pair.b))), inReg(g.wordOp(ir.MinU, trips, g.number(maxStripLanes))).scaled(pair.pace)
 		g.when(ir.Ne, g.compute(ir.I64, distance), g.number(0), func() {
-			g.branchIf(ir.LtU, g.compute(ir.I64, distance.plus(reach)), g.number(2*reach), to)
+			g.branchIf(ir.LtU, g.compute(ir.I64, distance.add(reach).plus(-1)), g.compute(ir.I64, reach.scaled(2).plus(-1)), to)
 		})
 	}
 }
