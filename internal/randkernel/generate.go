@@ -47,7 +47,7 @@ func Generate(seed uint64) *Kernel {
 		g.floats = append(g.floats, pick(g.Rand, floatTypes...))
 	}
 	g.facts |= when(len(g.floats) > 0, floats) | when(!g.kernel.portable, unportable) | when(g.IntN(7) == 0, faulty)
-	g.kernel.helpers = []*node{{text: fit}, {text: clampByte}, {text: clampFloat}, {text: digit}, {text: taps}}
+	g.kernel.helpers = []*node{{text: fit}, {text: clampByte}, {text: clampFloat}, {text: digit}, {text: taps}, {text: levels}}
 	if g.IntN(3) == 0 {
 		g.reduction()
 	}

@@ -1,5 +1,7 @@
 package randkernel
 
+import "encoding/binary"
+
 // A rule is Go text with $holes, which expansion.fill explains. It applies where
 // all that it needs holds.
 //
@@ -420,3 +422,18 @@ const taps = `var sampleTaps = [3]struct {
 	at     int
 	weight uint8
 }{{2, 1}, {0, 0}, {7, 6}}`
+
+// levels is a package variable that is indexed by data. The interpreter has it from levelBytes.
+const levels = `var sampleLevels = func() (levels [300]int32) {
+for k := range levels {
+levels[k] = int32(k*k) * -1640531527
+}
+return levels
+}()`
+
+func levelBytes() (bytes []byte) {
+	for k := range int32(300) {
+		bytes = binary.LittleEndian.AppendUint32(bytes, uint32(k*k*-1640531527))
+	}
+	return bytes
+}

@@ -169,4 +169,10 @@ var idiomRules = []rule{
 	{2, float | unportable, "$variable += $T(math.Pow(float64($value), $small-3) + math.Pow(float64($operand), float64(w%8)/2))"},
 	{3, faulty, "row, best := $rows[20*i:][:w%21], $small&1\nfor k := range w%21 + $small/7 {\nif $table[k] $compare row[best] {\nbest = k\n}\n}\n$variable += $T(best)"},
 	{2, faulty, "text := rowsInt8[startsInt32[i]+$small-2 : startsInt32[i+1]]\nfor k := 0; k < len(text); k += 1 + int(text[k]&3) {\n$variable += $T(text[k+$small&1])\n}"},
+	{4, 0, "$variable += $T(sampleLevels[int($integer)&(1<<$small-1)+$small] - sampleLevels[260+int(uint8($integer)%40)] + sampleLevels[x%300])"},
+	{2, faulty, "$variable += $T(sampleLevels[int(uint8($integer))+$small*7])"},
+	{4, storing, "half, row := w%11, $outrows[20*i:][:20]\nfor k := range half {\nj := k + half - $small&1*(half&1)\nrow[k], row[j] = row[k]+row[j], $rows[20*i+2*k]-row[j]\n}"},
+	{2, storing, "for k := range 10 {\n$outrows[20*i+k] -= $outrows[20*i+k+10-$small&1]\n}"},
+	{3, storing, "for k := range 20 {\n$outrows[20*i+k%5*4+k/5] = $rows[20*i+k] - $outrows[20*i+$small]\n}"},
+	{2, 0, "rest, seen := 0, false\nfor k := range $bound + w%9 {\ne := rowsUint8[i+k]\nif e < 30 {\nseen = true\ncontinue\n}\nif e > 240 {\nseen = $bool\nbreak\n}\nrest = (rest*10 + int(e)) % (97 + $small*400)\n}\nif seen {\n$variable += $T(rest)\n}"},
 }

@@ -36,6 +36,8 @@ func interpret(k *frontend.Kernel, code *ir.Kernel, l *launch) *outcome {
 		bytes := make([]byte, b.Count*b.ElemSize)
 		if b.Space == ir.Global && b.Path[0] < len(o.Args) {
 			bytes = o.Args[b.Path[0]]
+		} else if b.Space == ir.Global && k.Args[b.Path[0]].Variable != nil {
+			bytes = levelBytes()
 		} else if b.Space == ir.Global {
 			bytes = []byte(k.Args[b.Path[0]].Text)
 		}

@@ -92,11 +92,15 @@ func kinOf(f family, waiting []waiter) []waiter {
 	return kin
 }
 
-// expectsFilling reports whether a store after n will follow one of some kin, in a gap before the next.
-func (d *delayer) expectsFilling(kin []waiter, n *ir.Node) bool {
-	for i, next := range kin[1:] {
-		gap := kin[i].spot
-		if gap.offset += int64(gap.typ.Size()); gap.offset < next.offset && d.lastStore[gap] > d.ends[n] {
+// expectsFilling reports whether a store after n will follow one of some kin, in a gap before the next or, if that counts, after the last.
+func (d *delayer) expectsFilling(kin []waiter, n *ir.Node, afterLast bool) bool {
+	for i, w := range kin {
+		w.offset += int64(w.typ.Size())
+		isGap := afterLast
+		if i+1 < len(kin) {
+			isGap = w.offset < kin[i+1].offset
+		}
+		if isGap && d.lastStore[w.spot] > d.ends[n] {
 			return true
 		}
 	}
@@ -148,7 +152,7 @@ func (d *delayer) access(n *ir.Node, waiting []waiter) []waiter {
 	waiting = append(waiting, waiter{s, n.Args[0], n.Args[1], n.Pos})
 	kin := kinOf(s.family, waiting)
 	d.changed = d.changed || len(kin) > 1
-	if len(kin) < max(maxWaiting, maxWaitingBytes/s.typ.Size()) || len(kin) < maxWaitingForGaps && d.expectsFilling(kin, n) {
+	if usual := max(maxWaiting, maxWaitingBytes/s.typ.Size()); len(kin) < usual || len(kin) < maxWaitingForGaps && d.expectsFilling(kin, n, len(kin) > usual) {
 		return waiting
 	}
 	return d.flush(waiting, func(w waiter) bool { return w.family == s.family })

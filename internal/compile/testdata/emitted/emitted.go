@@ -1380,3 +1380,14 @@ func sumPicked(it volley.Item, n, each int, table, picks, sums []int32) {
 		}
 	}
 }
+
+// wide lacks (?s)store.*load
+//
+//volley:kernel
+func transposeBlocks(it volley.Item, blocks, turned []float32) {
+	for row := range 8 {
+		for column := range 8 {
+			turned[it.X*64+column*8+row] = blocks[it.X*64+row*8+column]
+		}
+	}
+}
