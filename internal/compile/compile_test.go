@@ -86,6 +86,7 @@ func TestOptimisationsShowInTheOutput(t *testing.T) {
 			}
 			stages := map[string]string{
 				"optimised": optimised.Func.String(), "fast": plan.Fast.String(), "interior": plan.Interior.String(), "wide": plan.Wide.Vector.String(),
+				"alone": plan.Wide.Alone.String(),
 			}
 			if s := plan.Wide.Staged; s != nil {
 				stages["staged"] = s.Func.String()

@@ -175,4 +175,7 @@ var idiomRules = []rule{
 	{2, storing, "for k := range 10 {\n$outrows[20*i+k] -= $outrows[20*i+k+10-$small&1]\n}"},
 	{3, storing, "for k := range 20 {\n$outrows[20*i+k%5*4+k/5] = $rows[20*i+k] - $outrows[20*i+$small]\n}"},
 	{2, 0, "rest, seen := 0, false\nfor k := range $bound + w%9 {\ne := rowsUint8[i+k]\nif e < 30 {\nseen = true\ncontinue\n}\nif e > 240 {\nseen = $bool\nbreak\n}\nrest = (rest*10 + int(e)) % (97 + $small*400)\n}\nif seen {\n$variable += $T(rest)\n}"},
+	{4, storing, "row := $outrows[20*i:][:w%21]\nfor _, e := range rowsUint8[i:][:$bound+h%7] {\nfrom := $rows[e%12:]\nfor k := range row {\nrow[k] = max(row[k], $arg) - from[k] + $T(e)\n}\n}"},
+	{3, storing | faulty, "row := $outrows[20*i:][:w%21]\nfor j := range w % 13 {\nfrom := $rows[len($rows)-12-int(rowsUint8[i+j]):]\nfor k := range row {\nrow[k] += from[k] - $table[j+k*$small]\n}\n}"},
+	{3, storing | integer, "for j := range $bound + w%5 {\nfor k := range w % 21 {\n$bins[k+x&$small] += $rows[i+j+k] ^ $table[j]\n}\n}"},
 }

@@ -76,6 +76,11 @@ func (p *separation) apart(s, t spot) bool {
 	return true
 }
 
+// wholly reports whether two buffers may be taken to have no byte in common.
+func (p *separation) wholly(a, b uint64) bool {
+	return p.apart(spot{family: family{a, "any"}}, spot{family: family{b, "other"}})
+}
+
 // guessApart guesses all that apart has taken for granted.
 func (p *separation) guessApart() {
 	if len(p.order) == 0 {

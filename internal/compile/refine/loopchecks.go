@@ -66,7 +66,7 @@ func (p *separation) takeChecks(c ir.Counter) (pass *ir.Node) {
 	inside := ir.RegionOf(loop)
 	fixed := func(n *ir.Node) bool { return !inside.Defines(n) }
 	head, rest := c.Parts()
-	kept, runs, took := slices.Concat(head, []*ir.Node{c.Test}), p.Op(ir.Lt, c.Start, c.Limit), false
+	kept, holds, took := slices.Concat(head, []*ir.Node{c.Test}), p.Bool(true), false
 	for i, n := range rest {
 		ir.Walk(rest[i:i+1], p.substitute)
 		isFixed := !slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return !fixed(arg) })
@@ -74,16 +74,16 @@ func (p *separation) takeChecks(c ir.Counter) (pass *ir.Node) {
 		case n.Op.IsPure() && isFixed:
 			delete(inside, p.Append(n))
 		case n.Op == ir.Load && isFixed && !ir.Contains(kept, isCheck) && ir.Contains(rest[i:], isCheck) && p.apartFromAll(p.spotOf(n), loop.Body, isLoad):
-			p.same[n], took = p.loadIf(runs, []*ir.Node{n}, func(index *ir.Node) *ir.Node { return index })[0], true
+			p.same[n], took = p.loadIf(p.Op(ir.And, p.Op(ir.Lt, c.Start, c.Limit), holds), []*ir.Node{n}, func(index *ir.Node) *ir.Node { return index })[0], true
 			clear(p.polys)
 		case n.Op == ir.Check && fixed(n.Args[0]):
-			runs, took = p.Op(ir.And, runs, n.Args[0]), true
+			holds, took = p.Op(ir.And, holds, n.Args[0]), true
 		case isBoundsCheck(n) && fixed(n.Args[0].Args[1]) && followsCounter(n.Args[0].Args[0], c.Param, fixed):
 			first, length := p.firstValue(n.Args[0].Args[0], c, fixed), n.Args[0].Args[1]
 			trips := p.Op(ir.Sub, p.widened(c.Limit), p.widened(c.Start))
-			runs, took = p.Op(ir.And, runs, p.Op(ir.And, p.Op(ir.LtU, first, length), p.Op(ir.LeU, trips, p.Op(ir.Sub, length, first)))), true
+			holds, took = p.Op(ir.And, holds, p.Op(ir.And, p.Op(ir.LeU, first, length), p.Op(ir.LeU, trips, p.Op(ir.Sub, length, first)))), true
 		case n.Op == ir.Check && p.movesEvenly(n.Args[0], c, fixed):
-			runs, took = p.Op(ir.And, runs, p.holdsAtBothEnds(n.Args[0], c)), true
+			holds, took = p.Op(ir.And, holds, p.holdsAtBothEnds(n.Args[0], c)), true
 		default:
 			kept = append(kept, n)
 		}
@@ -91,7 +91,7 @@ func (p *separation) takeChecks(c ir.Counter) (pass *ir.Node) {
 	if loop.Body = append(kept, ir.Last(loop.Body)); !took {
 		return nil
 	}
-	return p.Op(ir.Or, p.Op(ir.Le, c.Limit, c.Start), runs)
+	return p.Op(ir.Or, p.Op(ir.Le, c.Limit, c.Start), holds)
 }
 
 // movesEvenly reports whether cond is an unsigned comparison of values that each move by a fixed step in each trip.

@@ -35,8 +35,13 @@ func (r *round) ownElements() {
 	for i, all := range updates {
 		owned[uint64(i)] = repeated[uint64(i)] && r.kernel.Buffers[i].Space == ir.Global && r.guessOwned(all)
 	}
+	r.updateInPlace(func(n *ir.Node) bool { return owned[n.Imm] })
+}
+
+// updateInPlace turns the accumulations that match into loads and stores.
+func (r *round) updateInPlace(match func(*ir.Node) bool) {
 	r.rebuild(func(n *ir.Node, _ bool) bool {
-		if n.Op != ir.Accumulate || !owned[n.Imm] {
+		if n.Op != ir.Accumulate || !match(n) {
 			return true
 		}
 		old := r.Load(n.Accessed(), int(n.Imm), n.Args[0])

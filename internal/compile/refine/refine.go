@@ -20,6 +20,8 @@ type Wide struct {
 	Scalar, Vector *ir.Func
 	// Unskipping, unless nil, is Scalar with every trip of its loops, which is faster where few can be skipped.
 	Unskipping *ir.Func
+	// Alone is for a gang of one item. Unless it is Scalar, it must not run items abreast.
+	Alone *ir.Func
 	// Stepwise is Vector with its loops along rows left as written. It is nil if there are none.
 	Stepwise *ir.Func
 	// Lengthwise, unless nil, is the kernel with its lanes along a row of one item.
@@ -31,7 +33,7 @@ type Wide struct {
 // Of refines the fast function of k.
 func Of(k *ir.Kernel, fast *ir.Func) Wide {
 	if k.OfGroups { // its items have written to Local buffers before the next begins
-		return Wide{Scalar: fast, Vector: fast}
+		return Wide{Scalar: fast, Alone: fast, Vector: fast}
 	}
 	shared := apply(k, fast, (*round).dropRareWrites, (*round).ownElements, (*round).joinArms, (*round).hoistReads, (*round).countTrips, (*round).followCounters, (*round).holdElements, (*round).sinkStores, (*round).delayStores, (*round).reuseLoads, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).countFromZero, (*round).spareReads, (*round).markRows)
 	narrow := apply(k, shared, (*round).boundByTrial, (*round).narrowOffsets, (*round).boundByChecks, (*round).dropTestedChecks, (*round).carryBest, (*round).hoistLoopChecks, (*round).narrowScalars, (*round).narrowDividends, (*round).narrowCarried, (*round).narrowTables, (*round).boundTrips, (*round).shrinkSentinels, (*round).narrowLimits, (*round).multiplyForQuotients)
@@ -43,7 +45,11 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 	versioned := apply(k, shared, (*round).versionLoops)
 	skipping := apply(k, versioned, (*round).skipAhead, (*round).skipQuietTrips)
 	w := Wide{Scalar: apply(k, skipping, (*round).gatherPremises), Vector: forVectors(k, stretched), Lengthwise: lengthwise(k, narrow)}
-	if skipping != versioned {
+	if w.Alone = w.Scalar; skipping == versioned {
+		if jammed := jamFolds(k, shared); jammed != nil {
+			w.Alone = apply(k, jammed, (*round).versionLoops, (*round).gatherPremises)
+		}
+	} else {
 		w.Unskipping = apply(k, versioned, (*round).gatherPremises)
 	}
 	if stretched != narrow {
@@ -55,7 +61,7 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 
 // Verify checks the IR of the functions.
 func (w Wide) Verify(k *ir.Kernel) error {
-	for _, f := range []*ir.Func{w.Scalar, w.Vector, cmp.Or(w.Stepwise, w.Vector), cmp.Or(w.Unskipping, w.Scalar)} {
+	for _, f := range []*ir.Func{w.Scalar, w.Alone, w.Vector, cmp.Or(w.Stepwise, w.Vector), cmp.Or(w.Unskipping, w.Scalar)} {
 		refined := *k
 		refined.Func = f
 		if err := refined.Verify(); err != nil {

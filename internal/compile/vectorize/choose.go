@@ -230,10 +230,14 @@ func Choose(k *ir.Kernel, plan Plan, target machine.Target) Choice {
 
 // tryStaging takes a staged body if one is cheaper, with the best of the choices that fit its frame as a spare.
 func (c *Choice) tryStaging(k *ir.Kernel, others []Choice) {
-	s := c.plan.Wide.Staged
+	s, limit := c.plan.Wide.Staged, c.Cost*worthwhileGain
+	if c.wide.isScalar() && c.wide.along == nil && len(c.wide.strips) > 0 { // which stays as a rival, and is the faster only on long rows
+		limit = c.Cost * stagingDoubt
+	}
 	for lanes := c.target.VectorBytes() / 4; lanes <= widest(k, c.target) && lanes*stagedBytes(s) <= maxStagedGangBytes; lanes *= 2 {
 		wide := stagedBody(k, s, Gang{lanes, 1}, c.target)
-		if cost := wide.estimate(c.target, c.Cost*worthwhileGain); cost < c.Cost*worthwhileGain {
+		if cost := wide.estimate(c.target, limit); cost < limit {
+			limit = cost * worthwhileGain
 			fitting := slices.DeleteFunc(slices.Clone(others), func(o Choice) bool { return o.wide.size.Lanes*o.wide.size.Rows > lanes })
 			c.wide, c.Cost, c.spare = wide, cost, slices.MinFunc(fitting, func(a, b Choice) int { return cmp.Compare(a.Cost, b.Cost) }).wide
 		}

@@ -153,8 +153,13 @@ func (n *entry) countOnce(trips int, v machine.Var, step int, limit reg, body fu
 
 // seldom is when for code that lies aside.
 func (n *entry) seldom(op ir.Op, a, b reg, then func()) {
+	n.asideIf(n.e.Compare(op, word, a, b), true, then)
+}
+
+// asideIf emits code that lies aside, and runs only if a Bool has the given value.
+func (n *entry) asideIf(cond reg, value bool, then func()) {
 	aside, back := n.b.NewLabel(), n.b.NewLabel()
-	n.branchIf(op, a, b, aside)
+	n.e.Branch(cond, value, aside)
 	n.b.Aside(aside, func() {
 		then()
 		n.b.Jump(back)

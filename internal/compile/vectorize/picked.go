@@ -20,16 +20,16 @@ func (g *gang) prefetchPicked(loop *ir.Node) {
 	if !plain || g.size != oneItem || c.Param.Type != ir.I64 {
 		return
 	}
-	inside := ir.RegionOf(loop)
+	inside, fetched := ir.RegionOf(loop), map[*ir.Node]bool{}
 	for _, n := range loop.Body {
 		if n.Op != ir.Load || g.kernel.Buffers[n.Imm].Space != ir.Global {
 			continue
 		}
 		step, start := g.polys.Of(n.Args[0]).Split(c.Param)
-		if pick := start.Find(g.isListed); pick != nil && len(step.Plus(-1)) == 0 && start.Find(inside.Defines) == nil {
+		if pick := start.Find(g.isListed); pick != nil && !fetched[pick] && len(step.Plus(-1)) == 0 && start.Find(inside.Defines) == nil {
 			if pitch, rest := start.Split(pick); len(pitch.Plus(-1)) > 0 && pitch.Find(g.isListed) == nil {
 				g.fetchRow(n, c, unconverted(pick), pitch, rest)
-				return
+				fetched[pick] = true
 			}
 		}
 	}

@@ -9,8 +9,8 @@ import (
 
 // Which body runs a loop fastest may depend on what the compiler cannot know: the lengths of rows, how they fall in the cache,
 // and how well branches are predicted. An entry then holds rivals of its wide body, and launches time them.
-// A rival's estimate is at most so many times the best, if both are of one kind, and if only one is scalar.
-const likeDoubt, scalarDoubt = 1.5, 4
+// A rival's estimate is at most so many times the best, if both are of one kind, if only one is scalar, and if the other is also staged.
+const likeDoubt, scalarDoubt, stagingDoubt = 1.5, 4, 2
 
 // findRivals takes up to a scalar one and a vector one from the other choices, which have one row.
 func (c *Choice) findRivals(others []Choice) {

@@ -307,10 +307,28 @@ func (g *gang) unlessIndependent(s *strip, trips reg, to machine.Label) {
 		}
 		return g.polys.Bytes(n).Add(poly.Atom(&ir.Node{ID: -1 - int(n.Imm), Op: ir.Address, Type: ir.I64, Imm: n.Imm}))
 	}
-	for _, pair := range s.accesses {
+	test := func(pair nearPair) {
 		distance, reach := g.evaluate(address(pair.a).Sub(address(pair.b))), inReg(g.wordOp(ir.MinU, trips, g.number(maxStripLanes))).scaled(pair.pace)
 		g.when(ir.Ne, g.compute(ir.I64, distance), g.number(0), func() {
 			g.branchIf(ir.LtU, g.compute(ir.I64, distance.add(reach).plus(-1)), g.compute(ir.I64, reach.scaled(2).plus(-1)), to)
+		})
+	}
+	var across []nearPair // whose buffers are usually apart, which a launch need test only once
+	var buffers [][2]uint64
+	for _, pair := range s.accesses {
+		if pair.a.Imm == pair.b.Imm {
+			test(pair)
+		} else {
+			across, buffers = append(across, pair), append(buffers, [2]uint64{pair.a.Imm, pair.b.Imm})
+		}
+	}
+	if across != nil {
+		g.asideIf(g.allApart(buffers), false, func() {
+			g.b.Apart(seldomShare, func() {
+				for _, pair := range across {
+					test(pair)
+				}
+			})
 		})
 	}
 }

@@ -26,7 +26,10 @@ type Plan struct {
 
 // wide returns the function for a wide gang of some size.
 func (p Plan) wide(size Gang) *ir.Func {
-	if size.Lanes == 1 {
+	switch {
+	case size == oneItem:
+		return p.Wide.Alone
+	case size.Lanes == 1:
 		return p.Wide.Scalar
 	}
 	return p.Wide.Vector

@@ -1391,3 +1391,16 @@ func transposeBlocks(it volley.Item, blocks, turned []float32) {
 		}
 	}
 }
+
+// alone has (fma.*\n(.*(add|load).*\n)*.*){4}store
+// avx512 has gang 1x1
+//
+//volley:kernel
+func sparseTimesDense(it volley.Item, n int, starts, columns []int32, values, dense, out []float32) {
+	for e := starts[it.X]; e < starts[it.X+1]; e++ {
+		weight, row := values[e], dense[int(columns[e])*n:]
+		for k := range n {
+			out[it.X*n+k] += weight * row[k]
+		}
+	}
+}
