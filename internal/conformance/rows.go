@@ -43,3 +43,15 @@ func sumPicked(it volley.Item, n, each int, table, picks, sums []int32) {
 		}
 	}
 }
+
+// addWeighted adds the rows of a table that start at some places to a row that items may share.
+//
+//volley:kernel
+func addWeighted(it volley.Item, n, pitch int, starts, places, table, sums []int32) {
+	for e := starts[it.X]; e < starts[it.X+1]; e++ {
+		row := table[places[e]:]
+		for k := range n {
+			sums[it.X*pitch+k] += e * row[k]
+		}
+	}
+}

@@ -37,7 +37,7 @@ func TestAWriteShowsInAnotherSlicesCapacity(t *testing.T) {
 }
 
 func TestLookingAheadInAListStopsAtItsEnd(t *testing.T) {
-	const items, each, n, rows = 50, 3, 100, 1 << 14
+	const items, each, n, rows = 50, 6, 100, 1 << 14
 	table := tabulate(rows*n, func(i int) int32 { return int32(i % 1009) })
 	picks := fenced.Slice[int32](newRegion(t, 4*(items+1)*each), (items+1)*each, true)
 	for i := range picks {
@@ -49,5 +49,30 @@ func TestLookingAheadInAListStopsAtItsEnd(t *testing.T) {
 		t.must(sumPickedKernel.Run(t.Context(), t.over(items), n, each, table, picks, got))
 		loop(items, func(it volley.Item) { sumPicked(it, n, each, table, picks, want) })
 		checkSame(t, got, want, "sums")
+	})
+}
+
+func TestRowsFoldedTogetherGiveTheSumsAndFaultsOfEachInTurn(t *testing.T) {
+	const items, longest, size = 70, 11, 500
+	starts, table := ragged(items, longest), tabulate(size, func(i int) int32 { return int32(i * i % 1009) })
+	withEachBody(t, func(t target) {
+		for _, shape := range [][2]int{{0, 0}, {5, 5}, {100, 100}, {100, 3}, {100, 0}} {
+			n, pitch := shape[0], shape[1]
+			places := tabulate(int(starts[items]), func(i int) int32 { return int32(i * 37 % (size - n)) })
+			got, want := make([]int32, items*pitch+n), make([]int32, items*pitch+n)
+			t.must(addWeightedKernel.Run(t.Context(), t.over(items), n, pitch, starts, places, table, got))
+			loop(items, func(it volley.Item) { addWeighted(it, n, pitch, starts, places, table, want) })
+			checkSame(t, got, want, "rows of %d, %d apart", n, pitch)
+		}
+		const n, bad = 100, 2
+		starts := []int32{0, 4, 8, 8 + longest, 30}
+		for at := starts[bad]; at+1 < starts[bad+1]; at++ {
+			for _, wrong := range [][2]int32{{size - n + 1, size + 1}, {size + 1, size - n + 1}, {size - 7, size - 3}} {
+				places, sums := make([]int32, 30), make([]int32, 4*n)
+				copy(places[at:], wrong[:])
+				want := goPanicOf(func() { addWeighted(volley.Item{X: bad}, n, n, starts, places, table, sums) })
+				checkFault(t, addWeightedKernel.Run(t.Context(), t.over(4), n, n, starts, places, table, sums), "addWeighted", volley.Index{X: bad}, want)
+			}
+		}
 	})
 }
