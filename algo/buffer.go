@@ -54,7 +54,7 @@ func startTogether[T any](a, b buffer[T]) bool {
 }
 
 // reinterpret returns the same memory as elements of another type of the same size.
-func reinterpret[To, From any](b buffer[From]) buffer[To] { return *(*buffer[To])(unsafe.Pointer(&b)) }
+func reinterpret[To, From any](b buffer[From]) buffer[To] { return typed[To](b.operand()) }
 
 // read copies the elements to dst, which has their length.
 func (b buffer[T]) read(r run, dst []T) error {

@@ -117,6 +117,22 @@ func TestAWaitBehindOtherCommandsCanBeGivenUp(t *testing.T) {
 	}
 }
 
+func TestSmallCallsOnSlicesAllocateNothing(t *testing.T) {
+	ctx, x, y, keep, counts := t.Context(), make([]float32, 100), make([]float32, 100), make([]bool, 100), make([]int, 10)
+	for name, call := range map[string]func() error{
+		"Sum":       func() error { return second(algo.Sum(ctx, x)) },
+		"Scan":      func() error { return algo.Scan(ctx, x, x) },
+		"Histogram": func() error { return algo.Histogram(ctx, counts, x, 0, 1) },
+		"Select":    func() error { return second(algo.Select(ctx, y, x, keep)) },
+		"Transpose": func() error { return algo.Transpose(ctx, y, x, 10, 10) },
+	} {
+		var err error
+		if allocations := testing.AllocsPerRun(100, func() { err = call() }); err != nil || allocations > 0 {
+			t.Errorf("%s allocates %v times, with error %v", name, allocations, err)
+		}
+	}
+}
+
 func TestCallsAtOnceShareNoScratch(t *testing.T) {
 	var group sync.WaitGroup
 	for g := range int32(8) {

@@ -29,10 +29,7 @@ type integerBins struct{ low, width, span uint64 }
 //volley:kernel types=uint8,uint16,uint32,uint64
 func countIntegers[W word](it volley.Item, b integerBins, counts []int, x []W) {
 	if bin := x[it.X] - W(b.low); bin <= W(b.span) {
-		if b.width != 1 {
-			bin /= W(b.width)
-		}
-		counts[bin]++
+		counts[bin/W(b.width)]++
 	}
 }
 
@@ -41,6 +38,26 @@ func countIntegerStep(k kind) step[integerBins] {
 		stepOf(countIntegersUint8Kernel), stepOf(countIntegersUint16Kernel), stepOf(countIntegersUint32Kernel), stepOf(countIntegersUint64Kernel),
 	}[k]
 }
+
+// countValues is countIntegers for a width of 1. It spares the division.
+//
+//volley:kernel types=uint8,uint16,uint32,uint64
+func countValues[W word](it volley.Item, b integerBins, counts []int, x []W) {
+	if bin := x[it.X] - W(b.low); bin <= W(b.span) {
+		counts[bin]++
+	}
+}
+
+func countValueStep(k kind) step[integerBins] {
+	return steps[integerBins]{
+		stepOf(countValuesUint8Kernel), stepOf(countValuesUint16Kernel), stepOf(countValuesUint32Kernel), stepOf(countValuesUint64Kernel),
+	}[k]
+}
+
+// countBytes is for bins that are the bytes themselves.
+//
+//volley:kernel
+func countBytes(it volley.Item, _ integerBins, counts []int, x []uint8) { counts[x[it.X]]++ }
 
 type floatBins struct{ low, width float64 }
 
@@ -67,7 +84,19 @@ func histogram[T Number](r run, counts buffer[int], x buffer[T], low, width T) (
 	if isFloat[T]() {
 		return countFloatStep(kindOf[T]()).launch(r, volley.Over(x.len()), floatBins{float64(low), float64(width)}, counts.operand(), x.operand())
 	}
-	return countIntegerStep(kindOf[T]()).launch(r, volley.Over(x.len()), integerBinsOf(counts.len(), low, width), counts.operand(), x.operand())
+	bins := integerBinsOf(counts.len(), low, width)
+	return bins.step(kindOf[T]()).launch(r, volley.Over(x.len()), bins, counts.operand(), x.operand())
+}
+
+// step returns the quickest that counts words of a kind into these bins.
+func (b integerBins) step(k kind) step[integerBins] {
+	switch {
+	case k == word8 && b == integerBins{width: 1, span: math.MaxUint8}:
+		return stepOf(countBytesKernel)
+	case b.width == 1:
+		return countValueStep(k)
+	}
+	return countIntegerStep(k)
 }
 
 func checkBins[T Number](low, width T) error {

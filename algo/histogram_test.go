@@ -46,6 +46,16 @@ func testIntegerHistogram[T algo.Number](t *target) {
 	}
 }
 
+// Bytes have a kernel of their own when every value has its bin.
+func testByteHistogram[T int8 | uint8](t *target) {
+	x := anyBits[T](t, 3000)
+	for _, low := range []T{0, 1, slices.Min(edges[T]())} {
+		for _, bins := range []int{255, 256, 257} {
+			checkHistogram(t, x, bins, low, 1, func(v T) int { return int(v) - int(low) })
+		}
+	}
+}
+
 func testFloatHistogram[T algo.Number](t *target) {
 	x := append(edges[T](), tabulate(30_000, func(int) T { return T(t.random.NormFloat64() * 20) })...)
 	for _, bins := range []int{0, 1, 77} {
@@ -64,5 +74,5 @@ func testFloatHistogram[T algo.Number](t *target) {
 
 func TestHistogram(t *testing.T) {
 	everywhere(t, testIntegerHistogram[int8], testIntegerHistogram[uint16], testIntegerHistogram[int32], testIntegerHistogram[int64],
-		testIntegerHistogram[uint64], testFloatHistogram[celsius], testFloatHistogram[float64])
+		testIntegerHistogram[uint64], testByteHistogram[int8], testByteHistogram[uint8], testFloatHistogram[celsius], testFloatHistogram[float64])
 }

@@ -12,45 +12,44 @@ import (
 // Each element is a sum of fused products in order of k, as a kernel with three plain loops gives it.
 // If n is 1, it is a sum in the tree of [Sum].
 func MatMul[T Float](ctx context.Context, c, a, b []T, m, n, k int, options ...Option) error {
-	return product[T]{onSlices(ctx, options), ofSlice(c), ofSlice(a), ofSlice(b), m, n, k}.compute()
+	return matMul(onSlices(ctx, options), ofSlice(c), ofSlice(a), ofSlice(b), m, n, k)
 }
 
 // MatMulArray is [MatMul] on arrays.
 func MatMulArray[T Float](ctx context.Context, c, a, b *volley.Array[T], m, n, k int, options ...Option) error {
-	return product[T]{onArrays(ctx, options), ofArray(c), ofArray(a), ofArray(b), m, n, k}.compute()
+	return matMul(onArrays(ctx, options), ofArray(c), ofArray(a), ofArray(b), m, n, k)
 }
 
-// A panel is so many columns of b. Packed into consecutive memory, it stays in the second cache
-// while the rows of a go by, whatever b's own stride.
-const panelWidth = 64
+// A stretch is so many terms of each sum. A row of a has k elements, and one of b or c has n.
+type stretch struct{ terms, n, k int }
 
-// A productPlan says where b's elements lie: a row is stride on from the last, and a panel panelStep.
-type productPlan struct{ n, k, stride, panelStep int }
+func addTerms[T Float](sum T, it volley.Item, s stretch, a, b []T) T {
+	for i := range s.terms {
+		sum += a[it.Y*s.k+i] * b[i*s.n+it.X]
+	}
+	return sum
+}
 
-// multiplyPanels has an item for each element of c, and a plane of items for each panel.
+// multiply has an item for each element of c. The compiler blocks it for the registers, and packs b.
 //
 //volley:kernel types=float32,float64
-func multiplyPanels[T Float](it volley.Item, p productPlan, c, a, b []T) {
-	var sum T
-	for i := range p.k {
-		sum += a[it.Y*p.k+i] * b[it.Z*p.panelStep+i*p.stride+it.X]
-	}
-	c[it.Y*p.n+it.Z*panelWidth+it.X] = sum
+func multiply[T Float](it volley.Item, s stretch, c, a, b []T) {
+	c[it.Y*s.n+it.X] = addTerms(0, it, s, a, b)
 }
 
-func multiplyStep(k kind) step3[productPlan] {
-	return steps3[productPlan]{real32: step3Of(multiplyPanelsFloat32Kernel), real64: step3Of(multiplyPanelsFloat64Kernel)}[k]
+func multiplyStep(k kind) step3[stretch] {
+	return steps3[stretch]{real32: step3Of(multiplyFloat32Kernel), real64: step3Of(multiplyFloat64Kernel)}[k]
 }
 
-// packPanels has the panels along Y, so that it reads b in order.
+// multiplyOn continues the sums in c. It is apart from multiply, which is faster for not reading c.
 //
-//volley:kernel types=uint32,uint64
-func packPanels[W word](it volley.Item, n int, panels, b []W) {
-	panels[(it.Y*it.Size().Z+it.Z)*panelWidth+it.X] = b[it.Z*n+it.Y*panelWidth+it.X]
+//volley:kernel types=float32,float64
+func multiplyOn[T Float](it volley.Item, s stretch, c, a, b []T) {
+	c[it.Y*s.n+it.X] = addTerms(c[it.Y*s.n+it.X], it, s, a, b)
 }
 
-func packStep(k kind) step[int] {
-	return steps[int]{word32: stepOf(packPanelsUint32Kernel), word64: stepOf(packPanelsUint64Kernel)}[k]
+func multiplyOnStep(k kind) step3[stretch] {
+	return steps3[stretch]{real32: step3Of(multiplyOnFloat32Kernel), real64: step3Of(multiplyOnFloat64Kernel)}[k]
 }
 
 //volley:kernel reduce=sum along=X types=float32,float64
@@ -60,57 +59,41 @@ func multiplyVectorStep(k kind) step3[none] {
 	return steps3[none]{real32: step3Of(multiplyVectorFloat32Kernel), real64: step3Of(multiplyVectorFloat64Kernel)}[k]
 }
 
-type product[T Float] struct {
-	run
-	c, a, b buffer[T]
-	m, n, k int
-}
-
-func (p product[T]) compute() (err error) {
+func matMul[T Float](r run, c, a, b buffer[T], m, n, k int) (err error) {
 	defer named("MatMul", &err)
-	err = cmp.Or(p.admit(writes(p.c), reads(p.a), reads(p.b)),
-		checkMatrix("a", p.a.len(), p.m, p.k), checkMatrix("b", p.b.len(), p.k, p.n), checkMatrix("c", p.c.len(), p.m, p.n),
-		checkApart("c", p.c, "a", p.a), checkApart("c", p.c, "b", p.b))
-	const fewestRowsToPack = 16
+	err = cmp.Or(r.admit(writes(c), reads(a), reads(b)),
+		checkMatrix("a", a.len(), m, k), checkMatrix("b", b.len(), k, n), checkMatrix("c", c.len(), m, n),
+		checkApart("c", c, "a", a), checkApart("c", c, "b", b))
 	switch {
-	case err != nil || p.c.len() == 0:
+	case err != nil || c.len() == 0:
 		return err
-	case p.k == 0:
-		return p.c.clear(p.run)
-	case p.n == 1:
-		return multiplyVectorStep(kindOf[T]()).launch(p.run, volley.Over(p.k, p.m), none{}, p.a.operand(), p.b.operand(), p.c.operand())
-	case p.n <= panelWidth || p.m < fewestRowsToPack || !p.onHost():
-		plan := productPlan{n: p.n, k: p.k, stride: p.n}
-		return multiplyStep(kindOf[T]()).launch(p.run, volley.Over(p.n, p.m), plan, p.c.operand(), p.a.operand(), p.b.operand())
+	case k == 0:
+		return c.clear(r)
+	case n == 1:
+		return multiplyVectorStep(kindOf[T]()).launch(r, volley.Over(k, m), none{}, a.operand(), b.operand(), c.operand())
 	}
-	return p.byPanels()
-}
-
-// byPanels packs and multiplies a group of panels at a time. Where columns are left over, the last
-// panel overlaps the one before, which costs less than a narrow one.
-func (p product[T]) byPanels() error {
-	const groupElements = 1 << 19
-	whole := p.n / panelWidth
-	group := min(max(groupElements/panelWidth/p.k, p.width()), whole)
-	packed := newScratch[T](p.run, group*p.k*panelWidth)
-	defer packed.free()
-	for first := 0; first < whole; first += group {
-		if err := p.multiplyPanels(packed.buffer, first*panelWidth, min(group, whole-first)); err != nil {
-			return err
+	terms := k
+	if r.onHost() {
+		terms = termsAtOnce(m, n, k)
+	}
+	for first := 0; first < k && err == nil; first += terms {
+		add := multiplyStep(kindOf[T]())
+		if first > 0 {
+			add = multiplyOnStep(kindOf[T]())
 		}
+		a, b := a.slice(first, a.len()), b.slice(first*n, b.len())
+		err = add.launch(r, volley.Over(n, m), stretch{min(terms, k-first), n, k}, c.operand(), a.operand(), b.operand())
 	}
-	if p.n%panelWidth == 0 {
-		return nil
-	}
-	return p.multiplyPanels(packed.buffer, p.n-panelWidth, 1)
+	return err
 }
 
-// multiplyPanels computes so many panels of c, from a column on.
-func (p product[T]) multiplyPanels(packed buffer[T], column, panels int) error {
-	b, c := p.b.slice(column, p.b.len()), p.c.slice(column, p.c.len())
-	if err := packStep(wordOf[T]()).launch(p.run, volley.Over(panelWidth, panels, p.k), p.n, packed.operand(), b.operand()); err != nil {
-		return err
+// termsAtOnce returns how many rows of b one launch should walk down on a CPU.
+func termsAtOnce(m, n, k int) int {
+	switch {
+	case m < 6 && n >= 2048: // b is hardly reused, so it is best read in the order in which it lies
+		return 32
+	case k > 4096 && n > 64: // a longer column is not packed
+		return 1024
 	}
-	plan := productPlan{n: p.n, k: p.k, stride: panelWidth, panelStep: p.k * panelWidth}
-	return multiplyStep(kindOf[T]()).launch(p.run, volley.Over(panelWidth, p.m, panels), plan, c.operand(), p.a.operand(), packed.operand())
+	return k
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/volley-hpc/volley/algo"
+	"github.com/volley-hpc/volley/internal/testdevices"
 )
 
 func filter[T any](src []T, keep []bool) (kept []T) {
@@ -19,8 +20,8 @@ func filter[T any](src []T, keep []bool) (kept []T) {
 }
 
 func testSelect[T algo.Number](t *target) {
-	for _, n := range []int{0, 1, 4096, 13_000} {
-		for _, share := range []float64{0, 0.0003, 0.5, 1} {
+	for _, n := range []int{0, 1, 7, 8, 9, 4096, 13_000} {
+		for _, share := range []float64{0, 0.0003, 0.5, 0.99, 1} {
 			src, keep := anyBits[T](t, n), tabulate(n, func(int) bool { return t.random.Float64() < share })
 			kept := filter(src, keep)
 			dst := anyBits[T](t, len(kept)+t.random.IntN(3))
@@ -49,7 +50,7 @@ func transposed[T any](src []T, rows, columns int) []T {
 }
 
 func testTranspose[T algo.Number](t *target) {
-	for _, shape := range [][2]int{{0, 5}, {5, 0}, {1, 1}, {1, 100}, {100, 1}, {3, 500}, {64, 32}, {131, 70}} {
+	for _, shape := range [][2]int{{0, 5}, {5, 0}, {1, 1}, {1, 100}, {100, 1}, {3, 500}, {500, 3}, {131, 15}, {131, 16}, {64, 32}, {131, 70}} {
 		rows, columns := shape[0], shape[1]
 		src, dst := anyBits[T](t, rows*columns), make([]T, rows*columns)
 		if t.arrays {
@@ -86,8 +87,8 @@ func matMulOn[T algo.Float](t *target, c, a, b []T, m, n, k int) {
 }
 
 func testMatMul[T algo.Float](t *target) {
-	// The last has more panels than are packed at once.
-	shapes := [][3]int{{0, 3, 4}, {3, 0, 4}, {3, 4, 0}, {1, 1, 1}, {50, 1, 300}, {1, 200, 9}, {23, 7, 11}, {17, 128, 5}, {35, 131, 33}, {16, 200, 3000}}
+	// The last two take several launches.
+	shapes := [][3]int{{0, 3, 4}, {3, 0, 4}, {3, 4, 0}, {1, 1, 1}, {50, 1, 300}, {1, 200, 9}, {23, 7, 11}, {17, 128, 5}, {35, 131, 33}, {2, 2050, 70}, {7, 65, 4100}}
 	for _, shape := range shapes {
 		m, n, k := shape[0], shape[1], shape[2]
 		whole := func(int) T { return T(t.random.IntN(17) - 8) }
@@ -102,6 +103,24 @@ func testMatMul[T algo.Float](t *target) {
 			t.Fatalf("%v of %T is wrong", shape, T(0))
 		}
 	}
+}
+
+// The launches of a long product must round as the one launch for a few of its columns does.
+func TestMatMulRoundsAlikeInSeveralLaunches(t *testing.T) {
+	onDevices(t, testdevices.Compiled(), func(t *target) {
+		const m, few = 3, 2
+		for _, shape := range [][2]int{{2050, 70}, {65, 4100}} {
+			n, k := shape[0], shape[1]
+			fraction := func(int) float32 { return t.random.Float32() - 0.5 }
+			firstColumns := func(x []float32) []float32 {
+				return tabulate(len(x)/n*few, func(i int) float32 { return x[i/few*n+i%few] })
+			}
+			a, b, c, want := tabulate(m*k, fraction), tabulate(k*n, fraction), make([]float32, m*n), make([]float32, m*few)
+			matMulOn(t, c, a, b, m, n, k)
+			matMulOn(t, want, a, firstColumns(b), m, few, k)
+			checkSame(t, firstColumns(c), want, fmt.Sprint(shape))
+		}
+	})
 }
 
 func TestMatMul(t *testing.T) { everywhere(t, testMatMul[celsius], testMatMul[float64]) }

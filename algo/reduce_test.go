@@ -64,7 +64,7 @@ func summands[T algo.Number](t *target, n int) []T {
 }
 
 func testSums[T algo.Number](t *target) {
-	for _, n := range []int{0, 1, 100, 4096, 4097, 3 * 4096, 20_000} {
+	for _, n := range []int{0, 1, 100, 4096, 4097, 3 * 4096, 20_005} {
 		src, sums := summands[T](t, n), make([]T, n+1)
 		for i, v := range src {
 			sums[i+1] = sums[i] + v
@@ -83,6 +83,20 @@ func testSums[T algo.Number](t *target) {
 
 func TestSumsAndScans(t *testing.T) {
 	everywhere(t, testSums[int8], testSums[uint16], testSums[int32], testSums[int64], testSums[celsius], testSums[float64])
+}
+
+func TestFloatsAreScannedInOrderWithinABlock(t *testing.T) {
+	everywhere(t, func(t *target) {
+		for _, n := range []int{1003, 5000} {
+			x := tabulate(n, func(int) float32 { return t.random.Float32() })
+			want := make([]float32, min(n, 4096)+1)
+			for i := range len(want) - 1 {
+				want[i+1] = want[i] + x[i]
+			}
+			scanOn(t, x, x, false)
+			checkSame(t, x[:len(want)-1], want[1:], fmt.Sprint("scan of ", n))
+		}
+	})
 }
 
 // The sums of the blocks are themselves more than a block.

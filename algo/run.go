@@ -13,27 +13,40 @@ import (
 
 // A run is one call of an algorithm. Each of its launches ends before the next is given,
 // so none works on what a failed one left.
+//
+// It has at most four words, since Go copies a larger struct through memory at every call.
 type run struct {
 	ctx context.Context
-	settings
+	*settings
 	queue *volley.Queue // its own, or nil for a run on slices
 }
 
+// defaults are shared by all runs without options, and never change.
+var defaults settings
+
 func onSlices[O SortOption](ctx context.Context, options []O) run {
-	r := run{ctx: ctx}
+	if len(options) == 0 {
+		return run{ctx: ctx, settings: &defaults}
+	}
+	var chosen settings
 	for _, option := range options {
-		r.settings = option.apply(r.settings)
+		chosen = option.apply(chosen)
 	}
-	if r.device == nil {
-		r.device = volley.Default()
-	}
-	return r
+	return run{ctx: ctx, settings: &chosen}
 }
 
 func onArrays[O SortOption](ctx context.Context, options []O) run {
 	r := onSlices(ctx, options)
-	r.queue = volley.NewQueue(r.device)
+	r.queue = volley.NewQueue(r.target())
 	return r
+}
+
+// target returns the device, which is the default if none was chosen.
+func (r run) target() volley.Device {
+	if r.device == nil {
+		return volley.Default()
+	}
+	return r.device
 }
 
 func (r run) onArrays() bool { return r.queue != nil }
@@ -88,7 +101,8 @@ func (r run) await(command volley.Event) error {
 
 // onHost reports whether the run should be shaped for the host's cores and caches.
 func (r run) onHost() bool {
-	return r.device.Name() == "auto" || !place.Of(r.device).HasEngines()
+	device := r.target()
+	return device.Name() == "auto" || !place.Of(device).HasEngines()
 }
 
 // width is about how many long items it takes to keep the device busy.
@@ -102,6 +116,7 @@ func (r run) width() int {
 // home returns a run on slices, for what little an algorithm finishes on the host.
 func (r run) home() (_ run, err error) {
 	if r.queue = nil; !r.onHost() {
+		r.settings = new(settings)
 		r.device, err = volley.Open("cpu")
 	}
 	return r, err

@@ -51,16 +51,62 @@ func scanBlocks[T Number](it volley.Item, form scanForm, dst, src, before []T) {
 	in := blockOf(src, it.X, scanBlock)
 	out := dst[it.X*scanBlock:][:len(in)]
 	if form == exclusive {
-		for i, v := range in {
-			out[i] = sum
+		scanFrom(sum, exclusive, out, in)
+	} else {
+		scanFrom(sum, inclusive, out, in)
+	}
+}
+
+// scanFrom adds integers in pairs, which halves the additions that wait for each other.
+func scanFrom[T Number](sum T, form scanForm, dst, src []T) {
+	const batch = 8
+	for g := range len(src) / batch {
+		for j := 0; j < batch; j += 2 {
+			i := g*batch + j
+			a, b := src[i], src[i+1]
+			middle, last := sum+a, sum+(a+b)
+			if isFloat[T]() {
+				last = middle + b
+			}
+			if form == exclusive {
+				dst[i], dst[i+1] = sum, middle
+			} else {
+				dst[i], dst[i+1] = middle, last
+			}
+			sum = last
+		}
+	}
+	done := len(src) / batch * batch
+	scanSingly(sum, form, dst[done:], src[done:])
+}
+
+func scanSingly[T Number](sum T, form scanForm, dst, src []T) {
+	dst = dst[:len(src)]
+	if form == exclusive {
+		for i, v := range src {
+			dst[i] = sum
 			sum += v
 		}
 		return
 	}
-	for i, v := range in {
+	for i, v := range src {
 		sum += v
-		out[i] = sum
+		dst[i] = sum
 	}
+}
+
+// scanBlocksInPlace spares a launch the test of how its arguments overlap, which takes microseconds.
+//
+//volley:kernel types=uint8,uint16,uint32,uint64,float32,float64
+func scanBlocksInPlace[T Number](it volley.Item, form scanForm, x, before []T) {
+	scanBlocks(it, form, x, x, before)
+}
+
+func scanInPlaceStep(k kind) step[scanForm] {
+	return steps[scanForm]{
+		stepOf(scanBlocksInPlaceUint8Kernel), stepOf(scanBlocksInPlaceUint16Kernel), stepOf(scanBlocksInPlaceUint32Kernel), stepOf(scanBlocksInPlaceUint64Kernel),
+		stepOf(scanBlocksInPlaceFloat32Kernel), stepOf(scanBlocksInPlaceFloat64Kernel),
+	}[k]
 }
 
 func scanStep(k kind) step3[scanForm] {
@@ -84,6 +130,10 @@ func checkedScan[T Number](r run, function string, dst, src buffer[T], form scan
 
 func scan[T Number](r run, dst, src buffer[T], form scanForm) error {
 	blocks := blocksOf(src.len(), scanBlock)
+	if blocks <= 1 && !r.onArrays() { // nothing could run beside it
+		scanSingly(0, form, dst.elements, src.elements)
+		return nil
+	}
 	var before buffer[T]
 	if blocks > 1 {
 		sums := newScratch[T](r, blocks)
@@ -95,6 +145,9 @@ func scan[T Number](r run, dst, src buffer[T], form scanForm) error {
 		if err := scan(r, before, before, exclusive); err != nil {
 			return err
 		}
+	}
+	if startTogether(dst, src) {
+		return scanInPlaceStep(kindOf[T]()).launch(r, volley.Over(blocks), form, dst.operand(), before.operand())
 	}
 	return scanStep(kindOf[T]()).launch(r, volley.Over(blocks), form, dst.operand(), src.operand(), before.operand())
 }

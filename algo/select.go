@@ -21,41 +21,50 @@ func SelectArray[T Number](ctx context.Context, dst, src *volley.Array[T], keep 
 
 const selectBlock = 4096
 
-//volley:kernel reduce=sum along=X
-func countKept(it volley.Item, _ none, keep []bool) int {
-	if keep[inRows(it)] {
-		return 1
-	}
-	return 0
-}
+// A flag is a bool as the byte 0 or 1, which a kernel can add.
+type flag uint8
 
-// compact moves a block's kept elements to between two of the bounds. It stores
-// each element and then decides whether to step past it, which needs no branch.
+//volley:kernel reduce=sum along=X
+func countKept(it volley.Item, _ none, keep []flag) int { return int(keep[inRows(it)]) }
+
+// compact moves a block's kept elements to between two of the bounds. It stores each element
+// and then decides whether to step past it, which needs no branch while there is room.
 //
 //volley:kernel types=uint8,uint16,uint32,uint64
-func compact[T any](it volley.Item, dst, src []T, keep []bool, bounds []int) {
-	at, end := bounds[it.X], bounds[it.X+1]
-	for i, kept := range blockOf(keep, it.X, selectBlock) {
-		if at == end {
-			return
+func compact[T any](it volley.Item, dst, src []T, keep []flag, bounds []int) {
+	const batch = 8
+	i, at, end := 0, bounds[it.X], bounds[it.X+1]
+	in, flags := blockOf(src, it.X, selectBlock), blockOf(keep, it.X, selectBlock)
+	move := func(n int) {
+		in, flags := in[i:][:n], flags[i:][:n]
+		for j := range n {
+			dst[at] = in[j]
+			at += int(flags[j])
 		}
-		dst[at] = src[it.X*selectBlock+i]
-		if kept {
-			at++
-		}
+		i += n
+	}
+	for at+batch <= end {
+		move(batch)
+	}
+	for at < end {
+		move(1)
 	}
 }
 
 type compactLauncher[W word] interface {
-	Run(context.Context, volley.Range, []W, []W, []bool, []int) error
-	Enqueue(*volley.Queue, volley.Range, *volley.Array[W], *volley.Array[W], *volley.Array[bool], *volley.Array[int]) volley.Event
+	Run(context.Context, volley.Range, []W, []W, []flag, []int) error
+	Enqueue(*volley.Queue, volley.Range, *volley.Array[W], *volley.Array[W], *volley.Array[flag], *volley.Array[int]) volley.Event
 }
 
 // A compactor is the adapter for compact, whose bounds take the place of a plan.
-type compactor[W word] struct{ kernel compactLauncher[W] }
+type compactor[L compactLauncher[W], W word] struct{ kernel L }
 
-func (s compactor[W]) launch(r run, over volley.Range, bounds buffer[int], first, second, third operand) error {
-	dst, src, keep := typed[W](first), typed[W](second), typed[bool](third)
+func compactorOf[L compactLauncher[W], W word](kernel L) step3[buffer[int]] {
+	return compactor[L, W]{kernel}
+}
+
+func (s compactor[L, W]) launch(r run, over volley.Range, bounds buffer[int], first, second, third operand) error {
+	dst, src, keep := typed[W](first), typed[W](second), typed[flag](third)
 	if r.onArrays() {
 		return r.await(s.kernel.Enqueue(r.queue, over, dst.array, src.array, keep.array, bounds.array))
 	}
@@ -64,8 +73,7 @@ func (s compactor[W]) launch(r run, over volley.Range, bounds buffer[int], first
 
 func compactStep(k kind) step3[buffer[int]] {
 	return steps3[buffer[int]]{
-		compactor[uint8]{compactUint8Kernel}, compactor[uint16]{compactUint16Kernel},
-		compactor[uint32]{compactUint32Kernel}, compactor[uint64]{compactUint64Kernel},
+		compactorOf(compactUint8Kernel), compactorOf(compactUint16Kernel), compactorOf(compactUint32Kernel), compactorOf(compactUint64Kernel),
 	}[k]
 }
 
@@ -82,13 +90,10 @@ func selectKept[T any](r run, dst, src buffer[T], keep buffer[bool]) (_ int, err
 	if err := blockTotals(r, stepOf(countKeptKernel), none{}, bounds.buffer, keep, selectBlock); err != nil {
 		return 0, err
 	}
-	var kept int
-	err = bounds.update(r, func(counts []int) {
-		for i, count := range counts[:blocks] {
-			counts[i], kept = kept, kept+count
-		}
-		counts[blocks] = kept
-	})
+	if err := scan(r, bounds.buffer, bounds.buffer, exclusive); err != nil {
+		return 0, err
+	}
+	kept, err := bounds.at(r, blocks)
 	switch {
 	case err != nil:
 	case kept > dst.len():
@@ -96,7 +101,8 @@ func selectKept[T any](r run, dst, src buffer[T], keep buffer[bool]) (_ int, err
 	case movesAsWord[T]():
 		err = compactStep(wordOf[T]()).launch(r, volley.Over(blocks), bounds.buffer, dst.slice(0, kept).operand(), src.operand(), keep.operand())
 	default:
-		err = r.asGo(volley.Over(blocks), func(it volley.Item) { compact(it, dst.elements, src.elements, keep.elements, bounds.elements) })
+		flags := reinterpret[flag](keep).elements
+		err = r.asGo(volley.Over(blocks), func(it volley.Item) { compact(it, dst.elements, src.elements, flags, bounds.elements) })
 	}
 	if err != nil {
 		return 0, err

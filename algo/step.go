@@ -2,23 +2,28 @@ package algo
 
 import (
 	"context"
+	"unsafe"
 
 	"github.com/volley-hpc/volley"
 )
 
 // An operand is a buffer without its element type. A step takes it for its kernel's, which has the same size.
+//
+// It has at most four words, so that Go keeps it in registers.
 type operand struct {
-	buffer[struct{}]
-	size int
+	first, array unsafe.Pointer
+	length, size int
 }
 
-func (b buffer[T]) operand() operand { return operand{reinterpret[struct{}](b), sizeOf[T]()} }
+func (b buffer[T]) operand() operand {
+	return operand{unsafe.Pointer(unsafe.SliceData(b.elements)), unsafe.Pointer(b.array), len(b.elements), sizeOf[T]()}
+}
 
 func typed[T any](o operand) buffer[T] {
 	if o.size != sizeOf[T]() {
 		panic("algo: a kernel was given elements of the wrong size")
 	}
-	return reinterpret[T](o.buffer)
+	return buffer[T]{unsafe.Slice((*T)(o.first), o.length), (*volley.Array[T])(o.array)}
 }
 
 // A step launches a kernel, and waits for it. The kernel takes a plan, which holds its

@@ -47,7 +47,7 @@ func best[T Number](r run, x buffer[T], k int, o order) (values []T, indexes []i
 		values, indexes = bestOfFew(x.elements, k, o)
 		return values, indexes, nil
 	}
-	block := max(nearRoot(x.len()/k), 16)
+	block := max(2*nearRoot(x.len()/k), 16)
 	if r.onArrays() && !r.onHost() {
 		block = max(block, 1024) // each is a transfer
 	}

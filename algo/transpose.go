@@ -20,23 +20,36 @@ func TransposeArray[T Number](ctx context.Context, dst, src *volley.Array[T], ro
 
 type shape struct{ rows, columns int }
 
-// tile is the side of a square whose lines, in both matrices, stay in the first cache.
-const tile = 32
+// strip is how many elements an item moves. It fills whole cache lines, whatever their type.
+const strip = 64
 
-// transposeTiles moves a tile in each item. X runs along the rows of dst.
+// transposeDown has an item for each strip of each column of src, and writes along dst.
 //
 //volley:kernel types=uint8,uint16,uint32,uint64
-func transposeTiles[T any](it volley.Item, s shape, dst, src []T) {
-	for column := it.Y * tile; column < min((it.Y+1)*tile, s.columns); column++ {
-		for row := it.X * tile; row < min((it.X+1)*tile, s.rows); row++ {
-			dst[column*s.rows+row] = src[row*s.columns+column]
-		}
+func transposeDown[T any](it volley.Item, s shape, dst, src []T) {
+	for row := it.Y * strip; row < min(it.Y*strip+strip, s.rows); row++ {
+		dst[it.X*s.rows+row] = src[row*s.columns+it.X]
 	}
 }
 
-func transposeStep(k kind) step[shape] {
+func transposeDownStep(k kind) step[shape] {
 	return steps[shape]{
-		stepOf(transposeTilesUint8Kernel), stepOf(transposeTilesUint16Kernel), stepOf(transposeTilesUint32Kernel), stepOf(transposeTilesUint64Kernel),
+		stepOf(transposeDownUint8Kernel), stepOf(transposeDownUint16Kernel), stepOf(transposeDownUint32Kernel), stepOf(transposeDownUint64Kernel),
+	}[k]
+}
+
+// transposeAcross is its mirror, for columns that are too few to fill a vector.
+//
+//volley:kernel types=uint8,uint16,uint32,uint64
+func transposeAcross[T any](it volley.Item, s shape, dst, src []T) {
+	for column := range s.columns {
+		dst[column*s.rows+it.X] = src[it.X*s.columns+column]
+	}
+}
+
+func transposeAcrossStep(k kind) step[shape] {
+	return steps[shape]{
+		stepOf(transposeAcrossUint8Kernel), stepOf(transposeAcrossUint16Kernel), stepOf(transposeAcrossUint32Kernel), stepOf(transposeAcrossUint64Kernel),
 	}[k]
 }
 
@@ -47,9 +60,13 @@ func transpose[T any](r run, dst, src buffer[T], s shape) (err error) {
 	if err != nil || src.len() == 0 {
 		return err
 	}
-	tiles := volley.Over(blocksOf(s.rows, tile), blocksOf(s.columns, tile))
-	if !movesAsWord[T]() {
-		return r.asGo(tiles, func(it volley.Item) { transposeTiles(it, s, dst.elements, src.elements) })
+	const fewColumns = 16
+	strips := volley.Over(s.columns, blocksOf(s.rows, strip))
+	switch {
+	case !movesAsWord[T]():
+		return r.asGo(strips, func(it volley.Item) { transposeDown(it, s, dst.elements, src.elements) })
+	case s.columns < min(fewColumns, s.rows):
+		return transposeAcrossStep(wordOf[T]()).launch(r, volley.Over(s.rows), s, dst.operand(), src.operand())
 	}
-	return transposeStep(wordOf[T]()).launch(r, tiles, s, dst.operand(), src.operand())
+	return transposeDownStep(wordOf[T]()).launch(r, strips, s, dst.operand(), src.operand())
 }
