@@ -72,9 +72,9 @@ func matMul[T Float](r run, c, a, b buffer[T], m, n, k int) (err error) {
 	case n == 1:
 		return multiplyVectorStep(kindOf[T]()).launch(r, volley.Over(k, m), none{}, a.operand(), b.operand(), c.operand())
 	}
-	terms := k
-	if r.onHost() {
-		terms = termsAtOnce(m, n, k)
+	terms := termsAtOnce(m, n, k)
+	if terms < k && !r.onHost() {
+		terms = k
 	}
 	for first := 0; first < k && err == nil; first += terms {
 		add := multiplyStep(kindOf[T]())

@@ -102,7 +102,7 @@ func (r run) await(command volley.Event) error {
 // onHost reports whether the run should be shaped for the host's cores and caches.
 func (r run) onHost() bool {
 	device := r.target()
-	return device.Name() == "auto" || !place.Of(device).HasEngines()
+	return !place.Of(device).HasEngines() || device.Name() == "auto"
 }
 
 // width is about how many long items it takes to keep the device busy.

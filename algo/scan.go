@@ -50,24 +50,24 @@ func scanBlocks[T Number](it volley.Item, form scanForm, dst, src, before []T) {
 	}
 	in := blockOf(src, it.X, scanBlock)
 	out := dst[it.X*scanBlock:][:len(in)]
-	if form == exclusive {
-		scanFrom(sum, exclusive, out, in)
-	} else {
-		scanFrom(sum, inclusive, out, in)
+	switch {
+	case isFloat[T]():
+		scanSingly(sum, form, out, in)
+	case form == exclusive:
+		scanInPairs(sum, exclusive, out, in)
+	default:
+		scanInPairs(sum, inclusive, out, in)
 	}
 }
 
-// scanFrom adds integers in pairs, which halves the additions that wait for each other.
-func scanFrom[T Number](sum T, form scanForm, dst, src []T) {
+// scanInPairs halves the additions that wait for each other. It would change how floats round.
+func scanInPairs[T Number](sum T, form scanForm, dst, src []T) {
 	const batch = 8
 	for g := range len(src) / batch {
 		for j := 0; j < batch; j += 2 {
 			i := g*batch + j
 			a, b := src[i], src[i+1]
 			middle, last := sum+a, sum+(a+b)
-			if isFloat[T]() {
-				last = middle + b
-			}
 			if form == exclusive {
 				dst[i], dst[i+1] = sum, middle
 			} else {
