@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -25,12 +26,20 @@ type Declaration struct {
 // building this program. Dir is the folder of the kernel's package when the
 // program was built. Source that is missing, or newer than the program, shows nothing.
 func Changed(dir string, declarations []Declaration) (name string, changed bool) {
-	executable, err := os.Executable()
-	if err != nil || trusted.Load() {
+	if trusted.Load() {
 		return "", false
 	}
-	return changedBefore(buildTime(executable), dir, declarations)
+	return programSource().firstChanged(dir, declarations)
 }
+
+// programSource is shared by all kernels. Without a time for the program, all source is newer.
+var programSource = sync.OnceValue(func() *Tree {
+	executable, err := os.Executable()
+	if err != nil {
+		return new(Tree)
+	}
+	return &Tree{built: buildTime(executable)}
+})
 
 var trusted atomic.Bool
 
@@ -56,57 +65,19 @@ func buildTime(executable string) time.Time {
 	return info.ModTime()
 }
 
-func changedBefore(built time.Time, dir string, declarations []Declaration) (name string, changed bool) {
+func (t *Tree) firstChanged(dir string, declarations []Declaration) (name string, changed bool) {
 	if !filepath.IsAbs(dir) { // as under -trimpath
 		return "", false
 	}
-	tree := sourceTree{built, map[string]sourceFile{}}
 	for _, d := range declarations {
-		if tree.changed(filepath.Join(dir, filepath.FromSlash(d.File)), d) {
+		if t.changed(filepath.Join(dir, filepath.FromSlash(d.File)), d) {
 			return d.Name, true
 		}
 	}
 	return "", false
 }
 
-// A sourceTree reads each file once.
-type sourceTree struct {
-	built time.Time
-	files map[string]sourceFile
-}
-
-type sourceFile struct {
-	exists, newer bool
-	text          []byte
-	declared      []Found
-}
-
-func (t sourceTree) file(path string) sourceFile {
-	f, ok := t.files[path]
-	if ok {
-		return f
-	}
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		if f.newer = info.ModTime().After(t.built); !f.newer {
-			text, err := os.ReadFile(path)
-			f.exists, f.text, f.declared = err == nil, text, Scan(text)
-		}
-	}
-	t.files[path] = f
-	return f
-}
-
-// lookup reports whether the file declares d's name, and whether with the same text.
-func (f sourceFile) lookup(d Declaration) (found, same bool) {
-	for _, other := range f.declared {
-		if other.Name == d.Name {
-			return true, other.Length == d.Length && other.Hash == d.Hash
-		}
-	}
-	return false, false
-}
-
-func (t sourceTree) changed(path string, d Declaration) bool {
+func (t *Tree) changed(path string, d Declaration) bool {
 	if isSurvey(d.Name) {
 		now, known := t.survey(path, Survey(d.Name))
 		return known && (now.Length != d.Length || now.Hash != d.Hash)
@@ -117,7 +88,7 @@ func (t sourceTree) changed(path string, d Declaration) bool {
 	}
 	// It has moved within its package, or it is gone.
 	gone := home.exists
-	for _, sibling := range t.folder(filepath.Dir(path), isTest(path)) {
+	for _, sibling := range t.folder(scope{filepath.Dir(path), isTest(path)}).files {
 		found, same := sibling.lookup(d)
 		if found && !same {
 			return true
@@ -126,20 +97,3 @@ func (t sourceTree) changed(path string, d Declaration) bool {
 	}
 	return gone
 }
-
-// folder returns the files of a package, less Volley's output.
-func (t sourceTree) folder(dir string, tests bool) (files []sourceFile) {
-	entries, _ := os.ReadDir(dir) // an unreadable folder is missing source
-	for _, entry := range entries {
-		if name := entry.Name(); isSource(name) && (tests || !isTest(name)) && !strings.HasPrefix(name, "volley_gen") {
-			files = append(files, t.file(filepath.Join(dir, name)))
-		}
-	}
-	return files
-}
-
-func isSource(name string) bool {
-	return strings.HasSuffix(name, ".go") && name[0] != '_' && name[0] != '.'
-}
-
-func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }

@@ -1,6 +1,7 @@
 package stale
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -125,7 +126,7 @@ func TestEdits(t *testing.T) {
 			}
 			dir := t.TempDir()
 			write(t, dir, "p.go", strings.ReplaceAll(original, c.old, c.new), time.Hour)
-			if name, changed := changedBefore(built, dir, record(t)); name != c.want || changed != (c.want != "") {
+			if name, changed := (&Tree{built: built}).firstChanged(dir, record(t)); name != c.want || changed != (c.want != "") {
 				t.Errorf("got %q, %v; want %q", name, changed, c.want)
 			}
 		})
@@ -158,10 +159,36 @@ func TestFiles(t *testing.T) {
 			for _, f := range c.files {
 				write(t, dir, f.name, f.text, f.age)
 			}
-			if name, changed := changedBefore(built, dir, record(t)); changed != c.changed {
+			if name, changed := (&Tree{built: built}).firstChanged(dir, record(t)); changed != c.changed {
 				t.Errorf("got %q, %v", name, changed)
 			}
 		})
+	}
+}
+
+func TestATreeReadsItsSourceOnce(t *testing.T) {
+	dir, tree := t.TempDir(), NewTree()
+	write(t, dir, "p.go", "package p; var a = 1", 0)
+	write(t, dir, "q.go", "package p; func min() { a = a + b }; var b = a", 0)
+	surveys := []Survey{Meaning("max"), Meaning("min"), Mentions("a"), Mentions("b")}
+	var want []Declaration
+	for _, s := range surveys {
+		want = append(want, NewTree().Answer(dir, s))
+	}
+	tree.Answer(dir, surveys[0])
+	if err := os.RemoveAll(dir); err != nil {
+		t.Fatal(err)
+	}
+	for i, s := range surveys {
+		if got := tree.Answer(dir, s); got != want[i] || (got.Length == 0) != (i == 0) {
+			t.Errorf("got %v, want %v", got, want[i])
+		}
+	}
+	if found, err := tree.Declared(filepath.Join(dir, "p.go")); err != nil || len(found) != 1 {
+		t.Errorf("p.go declares %v, %v", found, err)
+	}
+	if _, err := tree.Declared(filepath.Join(dir, "r.go")); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("a missing file gave %v", err)
 	}
 }
 
@@ -200,6 +227,6 @@ func BenchmarkChanged(b *testing.B) {
 	dir, declarations := b.TempDir(), record(b)
 	write(b, dir, "p.go", original+strings.Repeat("func bystander(x []int) int {\n\treturn x[0] + len(x)\n}\n\n", 250), 0)
 	for b.Loop() {
-		Changed(dir, declarations)
+		NewTree().firstChanged(dir, declarations)
 	}
 }

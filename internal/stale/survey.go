@@ -2,9 +2,7 @@ package stale
 
 import (
 	"go/token"
-	"slices"
 	"strings"
-	"time"
 )
 
 // A Survey asks about a whole package, where a new declaration may matter as much
@@ -26,47 +24,58 @@ func Mentions(name string) Survey { return Survey(mentionsPrefix + name) }
 // WithTests also covers the package's test files.
 func (s Survey) WithTests() Survey { return s + testsSuffix }
 
-// Take answers the survey for the package in a folder. File is not set.
-func (s Survey) Take(dir string) Declaration {
-	d, _ := sourceTree{endOfTime, map[string]sourceFile{}}.survey(dir, s)
+// Answer takes a survey of the package in a folder. File is not set.
+func (t *Tree) Answer(dir string, s Survey) Declaration {
+	d, _ := t.survey(dir, s)
 	return d
 }
-
-var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func isSurvey(name string) bool {
 	return strings.HasPrefix(name, meaningPrefix) || strings.HasPrefix(name, mentionsPrefix)
 }
 
-// survey adds up the hashes, so that moving a declaration changes nothing. The
-// answer is not known if the source is missing or newer than the program.
-func (t sourceTree) survey(dir string, s Survey) (d Declaration, known bool) {
-	d.Name = string(s)
-	question, tests := strings.CutSuffix(d.Name, testsSuffix)
-	files := t.folder(dir, tests)
-	for _, f := range files {
-		for _, part := range Survey(question).covers(f) {
-			d.Length, d.Hash = d.Length+part.Length, d.Hash+part.Hash
-		}
+// survey also reports whether the answer is known, which it is not if the source is missing or newer than the program.
+func (t *Tree) survey(dir string, s Survey) (d Declaration, known bool) {
+	question, tests := strings.CutSuffix(string(s), testsSuffix)
+	f := t.folder(scope{dir, tests})
+	if name, ok := strings.CutPrefix(question, meaningPrefix); ok {
+		d = f.meanings()[name]
+	} else {
+		d = f.mentions()[strings.TrimPrefix(question, mentionsPrefix)]
 	}
-	return d, len(files) > 0 && !slices.ContainsFunc(files, func(f sourceFile) bool { return !f.exists })
+	d.Name = string(s)
+	return d, f.complete
 }
 
-func (s Survey) covers(f sourceFile) (parts []Declaration) {
-	if name, ok := strings.CutPrefix(string(s), meaningPrefix); ok {
+// totals answer one kind of survey for every name. They add up hashes, so that moving a declaration changes nothing.
+type totals map[string]Declaration
+
+func (t totals) add(name string, length int, hash uint64) {
+	t[name] = Declaration{Length: t[name].Length + length, Hash: t[name].Hash + hash}
+}
+
+func meaningsIn(files []*sourceFile) totals {
+	t := totals{}
+	for _, f := range files {
 		for _, found := range f.declared {
-			if found.Name == name {
-				parts = append(parts, found.Declaration)
+			t.add(found.Name, found.Length, found.Hash)
+		}
+	}
+	return t
+}
+
+func mentionsIn(files []*sourceFile) totals {
+	t := totals{}
+	for _, f := range files {
+		for _, decl := range tokenize(f.text).split(token.SEMICOLON) {
+			d, seen := new(fileScan).digest(decl), map[string]bool{}
+			for _, w := range decl {
+				if w.kind == token.IDENT && !seen[w.text] {
+					seen[w.text] = true
+					t.add(w.text, d.length, d.Sum64())
+				}
 			}
 		}
-		return parts
 	}
-	name := strings.TrimPrefix(string(s), mentionsPrefix)
-	for _, decl := range tokenize(f.text).split(token.SEMICOLON) {
-		if slices.ContainsFunc(decl, func(w word) bool { return w.kind == token.IDENT && w.text == name }) {
-			d := new(fileScan).digest(decl)
-			parts = append(parts, Declaration{Length: d.length, Hash: d.Sum64()})
-		}
-	}
-	return parts
+	return t
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // declarations identifies what a kernel was made from, within its package's module.
-func declarations(pkg *frontend.Package, k *frontend.Kernel) ([]stale.Declaration, error) {
+func declarations(tree *stale.Tree, pkg *frontend.Package, k *frontend.Kernel) ([]stale.Declaration, error) {
 	offsets := map[string][]int{}
 	for _, use := range k.Uses {
 		pos := pkg.Fset.PositionFor(use, false)
@@ -25,7 +25,7 @@ func declarations(pkg *frontend.Package, k *frontend.Kernel) ([]stale.Declaratio
 		if !inModule(cmp.Or(pkg.ModuleDir, pkg.Dir), file) {
 			continue
 		}
-		source, err := os.ReadFile(file)
+		found, err := tree.Declared(file)
 		if err != nil {
 			return nil, err
 		}
@@ -33,7 +33,6 @@ func declarations(pkg *frontend.Package, k *frontend.Kernel) ([]stale.Declaratio
 		if err != nil {
 			return nil, err
 		}
-		found := stale.Scan(source)
 		for _, offset := range offsets[file] {
 			after := sort.Search(len(found), func(i int) bool { return found[i].Offset > offset })
 			if after == 0 {
@@ -50,7 +49,7 @@ func declarations(pkg *frontend.Package, k *frontend.Kernel) ([]stale.Declaratio
 			if pkg.Scope != frontend.Ordinary && survey.Dir == pkg.Dir {
 				survey.Survey = survey.WithTests()
 			}
-			d := survey.Take(survey.Dir)
+			d := tree.Answer(survey.Dir, survey.Survey)
 			d.File = filepath.ToSlash(name)
 			list = append(list, d)
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/launcher"
 	"github.com/volley-hpc/volley/internal/compile/split"
 	"github.com/volley-hpc/volley/internal/progress"
+	"github.com/volley-hpc/volley/internal/stale"
 )
 
 // A Result says how the generated files on disk differ from what they should be.
@@ -37,9 +38,10 @@ func Plan(ctx context.Context, dir string, patterns []string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	tree := stale.NewTree()
 	folders := generate(ctx, packages, problems, func(source Source) (k launcher.Kernel, err error) {
 		if k, err = compileKernel(source); err == nil {
-			k.Declarations, err = declarations(source.Package, source.Kernel)
+			k.Declarations, err = declarations(tree, source.Package, source.Kernel)
 		}
 		return k, err
 	})

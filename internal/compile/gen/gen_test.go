@@ -12,6 +12,7 @@ import (
 
 	"github.com/volley-hpc/volley/internal/compile/frontend"
 	"github.com/volley-hpc/volley/internal/compile/launcher"
+	"github.com/volley-hpc/volley/internal/stale"
 )
 
 func loadSample(t *testing.T) *frontend.Package {
@@ -58,7 +59,7 @@ func TestPackagesThatTheCompilerCarriesCanBeMatched(t *testing.T) {
 
 func TestDeclarationsAreThoseUsedInTheModule(t *testing.T) {
 	pkg := loadSample(t)
-	list, err := declarations(pkg, pkg.Kernels[0])
+	list, err := declarations(stale.NewTree(), pkg, pkg.Kernels[0])
 	if err != nil {
 		t.Fatal(err)
 	}
