@@ -58,6 +58,9 @@ type Task struct {
 	PanelStart, PanelStride int
 	// Body chooses among an entry's rival bodies, from 0.
 	Body int
+	// Each is nil, or an array for the whole range, X first, in which an Itemwise entry puts each item's own total.
+	// X0 may then be anywhere, and what Totals receives means nothing.
+	Each unsafe.Pointer
 }
 
 // Offsets of Task's fields on 64-bit machines.
@@ -82,6 +85,7 @@ const (
 	TaskPanelStart    = 184
 	TaskPanelStride   = 192
 	TaskBody          = 200
+	TaskEach          = 208
 )
 
 // A Brief is a whole range of one row, of at most MaxBrief items, and its total.
@@ -128,4 +132,9 @@ type Traits struct {
 	Turns bool
 	// Rivals is how many bodies the entry has besides its first. All give the same results, and any may prove the fastest.
 	Rivals int
+	// Narrow, unless 0, is a part of a gang that takes much less time than the whole. Up to Lone items take the least one at a time,
+	// but those of a reduction only if the task has Each.
+	Narrow, Lone int
+	// Itemwise is set when the entry heeds a task's Each.
+	Itemwise bool
 }

@@ -69,7 +69,7 @@ func (d Device) Run(ctx context.Context, l *driver.Launch) error {
 	}
 	if !l.Serial {
 		if work := estimate(l, entry); mayNeedHelp(l, entry, work) {
-			if threads := d.Threads(); threads > 1 || openContest(l, entry, work) != nil {
+			if threads := d.Threads(); threads > 1 || openContest(l, entry, work) != nil || chooseCut(l, entry, work, threads).itemwise {
 				return runJob(ctx, l, entry, work, threads)
 			}
 		}

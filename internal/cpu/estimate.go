@@ -38,11 +38,11 @@ func (d Device) Estimate(l *driver.Launch) (work float64, sure bool) {
 }
 
 // mayNeedHelp reports whether a launch should be a job. A single task could not be
-// shared once it had begun, so any launch with loops is, unless it is one gang.
+// shared once it had begun, so any launch with loops is, unless it is one gang that cannot be cut.
 func mayNeedHelp(l *driver.Launch, entry *driver.Entry, work nanos) bool {
 	switch width, height, depth := grid(l); {
 	case width <= entry.GangX && height <= entry.GangY && depth == 1:
-		return false
+		return entry.Itemwise || width > 1 && entry.Narrow+entry.Lone > 0
 	case entry.Loops || work >= 2*workPerThread:
 		return true
 	}

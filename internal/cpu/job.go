@@ -16,14 +16,15 @@ import (
 // alone; it is divided when it looks long or has turned out to be.
 type job struct {
 	// What every thread reads. None of it points into a stack.
-	ctx     context.Context
-	launch  driver.Launch
-	entry   *driver.Entry
-	contest *contest.Contest // nil unless it is open
-	tiling  tiling
-	totals  unsafe.Pointer
-	shares  []*seat // the seats that were given tiles; nil until the job is divided
-	plan    accumulationPlan
+	ctx      context.Context
+	launch   driver.Launch
+	entry    *driver.Entry
+	contest  *contest.Contest // nil unless it is open
+	tiling   tiling
+	totals   unsafe.Pointer
+	itemwise bool    // totals has one for each item
+	shares   []*seat // the seats that were given tiles; nil until the job is divided
+	plan     accumulationPlan
 	// failed is the first tile that has failed, and failedAt when one first did.
 	failed, failedAt atomic.Int64
 
@@ -72,7 +73,10 @@ func runJob(ctx context.Context, l *driver.Launch, entry *driver.Entry, work nan
 	if err == nil {
 		j.record(busy, items)
 		j.mergeCopies()
-		if l.Kernel.Reduction != nil {
+		switch {
+		case j.itemwise:
+			err = j.foldItems(ctx, l)
+		case l.Kernel.Reduction != nil:
 			err = j.foldTiles(ctx, l)
 		}
 	}
@@ -87,7 +91,8 @@ func runJob(ctx context.Context, l *driver.Launch, entry *driver.Entry, work nan
 func (j *job) open(ctx context.Context, l *driver.Launch, entry *driver.Entry, work nanos, threads int) {
 	j.ctx, j.entry, j.threads, j.contest = ctx, entry, threads, openContest(l, entry, work)
 	j.launch = driver.Launch{Kernel: l.Kernel, Origin: l.Origin, Size: l.Size, Args: l.Kernel.Blocks.Clone(l.Args), Part: l.Part}
-	j.tiling = newTiling(l, &entry.Traits, tileCount(entry, work, threads))
+	c := chooseCut(l, entry, work, threads)
+	j.tiling, j.itemwise = newTiling(l, &entry.Traits, c, tileCount(entry, work, threads)), c.itemwise
 	if reduction := l.Kernel.Reduction; reduction != nil {
 		j.reserveTotals()
 		if reduction.AlongX {

@@ -133,10 +133,12 @@ func (r *runner) store(first int, totals unsafe.Pointer, count int) {
 }
 
 // reserveTotals makes room for what a job's tiles leave to be folded: a total for
-// each tile, or if tiles divide the rows, for each row of each tile.
+// each tile, or if tiles divide the rows, for each row of each tile, or for each item.
 func (j *job) reserveTotals() {
 	count := j.tiling.down
-	if j.tiling.across > 1 {
+	if j.itemwise {
+		count = j.launch.Rows() * j.launch.Size[0]
+	} else if j.tiling.across > 1 {
 		count = rowCount(&j.launch) * j.tiling.across
 	}
 	j.totals = start(j.scratch.reserve(count * int(j.launch.Kernel.Reduction.TotalSize)))
@@ -147,6 +149,9 @@ func (s *seat) reduceTile(i int, t tile, column int) bool {
 	j, r := s.job, &s.runner
 	reduction, across := j.launch.Kernel.Reduction, j.tiling.across
 	rows := t.row1 - t.row0
+	if j.itemwise {
+		return r.runRows(t, start(s.scratch.reserve(rows*int(reduction.TotalSize))))
+	}
 	if across > 1 {
 		totals := start(s.scratch.reserve(rows * int(reduction.TotalSize)))
 		if !r.runRows(t, totals) {

@@ -41,8 +41,8 @@ func runAlone(ctx context.Context, l *driver.Launch, entry *driver.Entry) error 
 	return r.err
 }
 
-// Magnification is how many times larger than they are launches look to an entry. Tests raise it
-// to reach, with little data, the code for launches that do not fit the caches.
+// Magnification is how many times larger than they are launches look. Tests raise it
+// to reach, with little data, the code for launches that do not fit the caches, or whose items are long.
 var Magnification = 1.0
 
 // start prepares a zero runner.

@@ -31,6 +31,9 @@ func (s *seat) sit() {
 	s.runner.start(j.ctx, &j.launch, j.entry)
 	s.runner.seat = s
 	s.runner.task.Atomic = j.plan.atomic
+	if j.itemwise {
+		s.runner.task.Each = j.totals
+	}
 	if j.tiling.byColumn {
 		memory := start(s.panel.reserve(abi.PanelBytes + cacheLine))
 		s.runner.task.Panel = unsafe.Add(memory, -uintptr(memory)%cacheLine)

@@ -26,12 +26,12 @@ type tiling struct {
 const lineItems = 64
 
 // newTiling cuts the launch's range into about want tiles, or as many as it has.
-// Those of an ordered reduction are subtrees of its tree.
-func newTiling(l *driver.Launch, traits *abi.Traits, want int) tiling {
+// Those of an ordered reduction are subtrees of its tree, unless it is itemwise.
+func newTiling(l *driver.Launch, traits *abi.Traits, c cut, want int) tiling {
 	width, height, depth := grid(l)
 	t := tiling{width: width, height: height, bandHeight: traits.GangY}
 	reduction := l.Kernel.Reduction
-	ordered := reduction != nil && reduction.Lanes > 0
+	ordered := reduction != nil && reduction.Lanes > 0 && !c.itemwise
 	foldsRows := reduction != nil && !reduction.AlongX
 	if foldsRows {
 		t.bandHeight = 1
@@ -65,6 +65,8 @@ func newTiling(l *driver.Launch, traits *abi.Traits, want int) tiling {
 			t.tileWidth = l.Part.GrainWidth >> min(bits.Len(uint((l.Part.GrainWidth-1)/t.tileWidth)), bits.Len(uint(l.Part.GrainWidth/block))-1)
 		}
 		t.across = ceilDiv(t.width, t.tileWidth)
+	case c.unit < traits.GangX:
+		t.cutAcross(c.unit, across)
 	case t.width/across >= 4*lineItems && !l.Kernel.HasGroups():
 		t.cutAcross(leastCommonMultiple(traits.GangX, lineItems), across)
 	case traits.Rivals > 0: // whose gangs may be wider

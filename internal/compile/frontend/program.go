@@ -46,6 +46,7 @@ type source struct {
 	methods   map[string][]*declaration // by the name of the receiver's type
 	ignored   []*ast.File               // for other builds; nil until they are needed
 	launchers map[string]bool           // declared so far
+	changed   map[string]bool           // see mayChange; nil until it is needed
 
 	types     *types.Package
 	checking  bool
@@ -181,7 +182,7 @@ func (p *program) index(src *source, file *ast.File) {
 	if src.files == nil {
 		src.names, src.methods = map[string][]*declaration{}, map[string][]*declaration{}
 	}
-	src.files = append(src.files, file)
+	src.files, src.changed = append(src.files, file), nil
 	for _, d := range declarationsOf(file) {
 		d.source = src
 		for _, name := range d.names {

@@ -88,18 +88,21 @@ func (s *shape) hasPointerMethods() bool {
 // mayChange reports whether anything of the given name is assigned, sliced or
 // addressed, in whole or in part, anywhere in src.
 func (src *source) mayChange(name string) bool {
-	trees := slices.Clone(src.unchecked)
-	for _, file := range src.files {
-		trees = append(trees, file)
-	}
-	for _, tree := range trees {
-		for n := range ast.Preorder(tree) {
-			if slices.ContainsFunc(changedBy(n), func(e ast.Expr) bool { return rootName(e) == name }) {
-				return true
+	if src.changed == nil {
+		src.changed = map[string]bool{}
+		trees := slices.Clone(src.unchecked)
+		for _, file := range src.files {
+			trees = append(trees, file)
+		}
+		for _, tree := range trees {
+			for n := range ast.Preorder(tree) {
+				for _, e := range changedBy(n) {
+					src.changed[rootName(e)] = true
+				}
 			}
 		}
 	}
-	return false
+	return src.changed[name]
 }
 
 // changedBy returns the operands that n writes, or makes a reference to.

@@ -179,6 +179,7 @@ type Choice struct {
 	wide   *body
 	spare  *body // if wide is staged, the best that is not, for rows that prove too long or too little used
 	rivals []*body
+	few    few
 	plan   Plan
 	target machine.Target
 	Cost   float64 // estimated, for each item
@@ -225,6 +226,7 @@ func Choose(k *ir.Kernel, plan Plan, target machine.Target) Choice {
 		best.tryStaging(k, flat)
 	}
 	best.findRivals(flat)
+	best.few = best.planFew(k)
 	return best
 }
 
@@ -250,8 +252,13 @@ func (c Choice) Traits() abi.Traits {
 	if c.spare != nil && ir.ContainsUsually(c.wide.Body, isLoop) {
 		rivals = 1
 	}
+	lone := 0
+	if c.few.lone != nil {
+		lone = c.few.lone.most
+	}
 	return abi.Traits{
 		GangX: c.wide.step(), Rivals: rivals, GangY: c.wide.height(), Cost: int(min(max(c.Cost*picosecondsPerUnit, 1), math.MaxInt32)),
 		Loops: ir.ContainsUsually(c.wide.Body, isLoop), Columns: c.wide.readsColumns(), Turns: c.wide.turns(),
+		Narrow: c.few.narrow, Lone: lone, Itemwise: c.few.itemwise,
 	}
 }

@@ -15,11 +15,12 @@ import (
 type totals struct {
 	*entry
 	*ir.Reduction
-	lanes   int
-	least   int // the lanes of the narrowest gang
-	running []variable
-	layouts map[gangFunc]*layout
-	at      stretch // names an item if Combine faults
+	lanes    int
+	least    int  // the lanes of the narrowest gang
+	itemwise bool // see [abi.Traits]
+	running  []variable
+	layouts  map[gangFunc]*layout
+	at       stretch // names an item if Combine faults
 }
 
 // A gangFunc names a function that is laid out for so many lanes.

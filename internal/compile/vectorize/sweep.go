@@ -23,7 +23,9 @@ type body struct {
 	overlaps bool    // it may finish with a gang that runs some items again
 	mayShare bool    // see gang
 	share    float64 // of the time, roughly
-	number   *int    // if set, it runs only in tasks whose Body this is
+	// If either is set, it runs only in tasks whose Body is number, and for the last few items of a row, up to most.
+	number *int
+	most   int
 }
 
 // step is how far X moves in each pass through the body.
@@ -49,11 +51,23 @@ func (b *body) mayStop() bool {
 
 // sweep runs a body along row y, from x while its gangs fit below end and its guesses hold, and advances x.
 func (n *entry) sweep(b *body, x machine.Var, end, y reg) {
-	if b.number == nil {
+	if b.number == nil && b.most == 0 {
 		n.sweepAlways(b, x, end, y)
 		return
 	}
-	n.when(ir.Eq, n.task(abi.TaskBody), n.number(int64(*b.number)), func() { n.sweepAlways(b, x, end, y) })
+	chosen, skip := n.b.NewLabel(), n.b.NewLabel()
+	switch {
+	case b.most == 0:
+		n.branchIf(ir.Ne, n.task(abi.TaskBody), n.number(int64(*b.number)), skip)
+	case b.number != nil:
+		n.branchIf(ir.Eq, n.task(abi.TaskBody), n.number(int64(*b.number)), chosen)
+		fallthrough
+	default:
+		n.b.Scope(1, func() { n.unlessFew(b, n.b.Get(x), end, skip) })
+	}
+	n.b.Mark(chosen)
+	n.b.Scope(1, func() { n.sweepAlways(b, x, end, y) })
+	n.b.Mark(skip)
 }
 
 func (n *entry) sweepAlways(b *body, x machine.Var, end, y reg) {
@@ -133,7 +147,7 @@ func (n *entry) pass(b *body, at machine.Var, first, limit, y reg, stop machine.
 			}
 		}
 		for row := 0; row < b.size.Rows && n.totals != nil && len(g.Returned()) > 0; row++ {
-			n.totals.take(g, row)
+			n.totals.deliver(g, row)
 		}
 		if g.flow != nil {
 			g.fetch(g.flow.ahead)

@@ -40,12 +40,7 @@ func (c Choice) Entry() *machine.Func {
 	contenders := c.contenders()
 	k, plan, target, wide, largest := c.wide.of, c.plan, c.target, contenders[0], slices.MaxFunc(contenders, byLanes)
 	size := largest.size
-	all, narrow := bodies{wide: wide, afterWide: contenders[1:]}, narrowGang(k, size, target)
-	for _, b := range contenders {
-		if !b.isScalar() {
-			narrow.Lanes = min(narrow.Lanes, b.size.Lanes)
-		}
-	}
+	all, narrow := bodies{wide: wide, afterWide: contenders[1:]}, c.narrowGang()
 	if plan.Interior != nil {
 		all.interior = layOut(k, plan.Interior, oneItem, target)
 	}
@@ -76,6 +71,13 @@ func (c Choice) Entry() *machine.Func {
 		first.number, masked.number = new(0), new(0)
 		all.wide, all.afterWide, contenders = &first, []*body{masked, &spare}, append(contenders, &spare)
 	}
+	switch lone := c.few.lone; {
+	case lone == nil:
+	case len(c.rivals) > 0 && c.rivals[0].size == oneItem:
+		contenders[1].most = lone.most
+	default:
+		all.afterWide = slices.Insert(slices.Clone(all.afterWide), 0, lone)
+	}
 	n := newEntry(k, target, size)
 	n.fillTables(plan.Tabulated)
 	if size.Lanes > 1 && !k.OfGroups {
@@ -89,6 +91,7 @@ func (c Choice) Entry() *machine.Func {
 	}
 	if k.Reduction != nil {
 		n.totals = n.newTotals(size.Lanes, narrow.Lanes)
+		n.totals.itemwise = c.few.itemwise
 	}
 	if inRectangles {
 		n.runRectangles(all)
@@ -99,6 +102,18 @@ func (c Choice) Entry() *machine.Func {
 		n.fenceStreams(b)
 	}
 	return n.finish()
+}
+
+// narrowGang is that of the entry's tail.
+func (c Choice) narrowGang() Gang {
+	contenders := c.contenders()
+	narrow := narrowGang(c.wide.of, slices.MaxFunc(contenders, byLanes).size, c.target)
+	for _, b := range contenders {
+		if !b.isScalar() {
+			narrow.Lanes = min(narrow.Lanes, b.size.Lanes)
+		}
+	}
+	return narrow
 }
 
 // fenceStreams waits for the stores that a wide body has streamed.
