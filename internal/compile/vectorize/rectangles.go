@@ -124,14 +124,22 @@ func (n *entry) runInterior(all bodies, r rectangle) {
 
 // runRest runs a part of the interior that no band has taken.
 func (n *entry) runRest(all bodies, r rectangle) {
-	if all.loneRow == nil {
+	if all.lastRows == nil {
 		n.cover(all.tail, r)
 		return
 	}
-	n.countOnce(outerTrips, n.b.NewVar(r.top), 1, r.bottom, func(y reg) {
-		x := n.b.NewVar(r.left)
-		n.sweep(all.loneRow, x, r.right, y)
-		n.sweep(all.tail, x, r.right, y)
+	y := n.b.NewVar(r.top)
+	n.countOnce(outerTrips, y, 0, r.bottom, func(top reg) {
+		x, swept := n.b.NewVar(r.left), n.b.NewLabel()
+		for _, b := range all.lastRows {
+			n.when(ir.Le, n.number(int64(b.height())), n.wordOp(ir.Sub, r.bottom, top), func() {
+				n.sweep(b, x, r.right, top)
+				n.b.Set(y, n.offsetBy(top, b.height()))
+				n.b.Jump(swept)
+			})
+		}
+		n.b.Mark(swept)
+		n.when(ir.Lt, n.b.Get(x), r.right, func() { n.cover(all.tail, rectangle{n.b.Get(x), r.right, top, n.b.Get(y)}) })
 	})
 }
 

@@ -12,7 +12,7 @@ import (
 type bodies struct {
 	wide      *body   // whole gangs in the interior
 	afterWide []*body // in turn, what is left of a band's interior, if the items have loops; a band may be one row, and rivals are left all of it
-	loneRow   *body   // whole narrow gangs of a row that is in no band, where the tail would gather in a loop
+	lastRows  []*body // whole gangs of the rows that are in no band
 	tail      *body   // what is left of a row's interior
 	edge      *body   // a few items of a border
 	general   *body   // everything else

@@ -60,9 +60,7 @@ func (c Choice) Entry() *machine.Func {
 	}
 	if wide.height() > 1 && ir.ContainsUsually(wide.Body, isLoop) {
 		all.afterWide = c.bandBodies(Gang{narrow.Lanes, size.Rows})
-		if wide.gathers() {
-			all.loneRow = inPlaceBody(k, plan, narrow, target)
-		}
+		all.lastRows = c.lastRowBodies(narrow)
 	}
 	if wide.staged != nil {
 		masked, spare := narrowBody(k, plan.Wide.Staged.Func, narrow, target), *c.spare
@@ -125,6 +123,26 @@ func (n *entry) fenceStreams(b *body) {
 			n.b.Mark(done)
 		}
 	})
+}
+
+// lastRowBodies returns those for rows that are in no band, tallest first. The tail would gather in a loop, or fetch a few lanes of each column for every row.
+func (c Choice) lastRowBodies(narrow Gang) []*body {
+	k, size := c.wide.of, c.wide.size
+	switch {
+	case c.wide.gathers():
+		return []*body{inPlaceBody(k, c.plan, narrow, c.target)}
+	case !c.wide.readsColumns() || size.Lanes == narrow.Lanes:
+		return nil
+	}
+	var all []*body
+	for rows := min(size.Rows/2, 2); rows > 0; rows-- {
+		b := inPlaceBody(k, c.plan, Gang{size.Lanes, rows}, c.target)
+		if b.column != nil && (c.wide.column == nil || c.wide.transposes() || c.wide.column.load.Imm != b.column.load.Imm) {
+			b.column = nil // the panel has no room for a second load's columns
+		}
+		b.overlaps, all = false, append(all, b)
+	}
+	return all
 }
 
 // bandBodies returns those that finish a band. Any that needs a panel has one after it that does not.
