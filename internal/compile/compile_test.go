@@ -93,7 +93,8 @@ func TestOptimisationsShowInTheOutput(t *testing.T) {
 			}
 			for _, target := range []amd64.Target{amd64.AVX2, amd64.AVX512, amd64.AVX512VNNI} {
 				choice, names := vectorize.Choose(plan.Kernel, plan.Plan, target), goasm.Names{File: func(pos ir.Pos) string { return pos.File }}
-				stages[target.Name()] = fmt.Sprintf("gang %dx%d\nrivals %d\n", choice.Traits().GangX, choice.Traits().GangY, choice.Traits().Rivals) + amd64.Print(choice.Entry(), names)
+				traits := choice.Traits()
+				stages[target.Name()] = fmt.Sprintf("gang %dx%d\nrivals %d\nlone %d\n", traits.GangX, traits.GangY, traits.Rivals, traits.Lone) + amd64.Print(choice.Entry(), names)
 				if brief := choice.Brief(); brief != nil {
 					stages["brief"] = amd64.Print(brief, names)
 				}

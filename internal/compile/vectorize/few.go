@@ -30,7 +30,7 @@ func (c Choice) planFew(k *ir.Kernel) (f few) {
 	if f.itemwise = k.Reduction != nil; tail.step() < c.wide.step() && !tail.scattersInLoop() {
 		f.narrow = tail.step()
 	}
-	if ir.UsesY(k.Func) || ir.Count(c.plan.Wide.Alone.Body) > maxLoneNodes {
+	if ir.Count(c.plan.Wide.Alone.Body) > maxLoneNodes {
 		return f
 	}
 	free := *k

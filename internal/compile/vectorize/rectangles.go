@@ -102,6 +102,13 @@ func (n *entry) runInterior(all bodies, r rectangle) {
 	y, rows := n.b.NewVar(r.top), all.wide.height()
 	n.countOnce(outerTrips, y, 0, r.bottom, func(top reg) {
 		x, start, narrow := n.b.NewVar(r.left), n.b.NewVar(top), n.b.NewLabel()
+		if all.lone != nil {
+			n.seldom(ir.Le, n.wordOp(ir.Sub, r.right, r.left), n.number(int64(all.lone.most)), func() {
+				n.b.Set(y, n.offsetBy(top, 1))
+				n.sweepAlways(all.lone, x, r.right, top)
+				n.b.Jump(narrow)
+			})
+		}
 		n.b.Set(y, r.bottom)
 		n.b.Scope(1, func() {
 			n.unlessRoomy(all, r.left, r.right, narrow)

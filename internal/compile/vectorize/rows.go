@@ -13,6 +13,7 @@ type bodies struct {
 	wide      *body   // whole gangs in the interior
 	afterWide []*body // in turn, what is left of a band's interior, if the items have loops; a band may be one row, and rivals are left all of it
 	lastRows  []*body // whole gangs of the rows that are in no band
+	lone      *body   // rectangles that are a few items wide
 	tail      *body   // what is left of a row's interior
 	edge      *body   // a few items of a border
 	general   *body   // everything else

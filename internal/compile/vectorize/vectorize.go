@@ -71,6 +71,8 @@ func (c Choice) Entry() *machine.Func {
 	}
 	switch lone := c.few.lone; {
 	case lone == nil:
+	case inRectangles:
+		all.lone = lone
 	case len(c.rivals) > 0 && c.rivals[0].size == oneItem:
 		contenders[1].most = lone.most
 	default:

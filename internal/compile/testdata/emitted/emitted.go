@@ -1404,3 +1404,14 @@ func sparseTimesDense(it volley.Item, n int, starts, columns []int32, values, de
 		}
 	}
 }
+
+// avx512 lacks lone [0-3]\n
+//
+//volley:kernel
+func runningSums(it volley.Item, n int, values, sums []float32) {
+	var sum float32
+	for i := it.X * n; i < (it.X+1)*n; i++ {
+		sum += values[i]
+		sums[i] = sum
+	}
+}
