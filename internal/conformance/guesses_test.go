@@ -104,7 +104,7 @@ func TestRowsOfUnequalLengths(t *testing.T) {
 
 func TestMatrixProductsOfAwkwardSizes(t *testing.T) {
 	onVectorDevices(t, func(t target) {
-		for _, size := range [][4]int{{64, 24, 1, 32}, {131, 29, 2, 37}, {7, 50, 1, 40}, {70, 5, 3, 33}, {65, 25, 1, scaled(4200, 31)}} {
+		for _, size := range [][4]int{{64, 24, 1, 32}, {131, 29, 2, 37}, {7, 50, 1, 40}, {70, 5, 3, 33}, {130, 1, 1, 9}, {64, 3, 2, 40}, {65, 25, 1, scaled(4200, 31)}} {
 			width, height, planes, depth := size[0], size[1], size[2], size[3]
 			a, b := tabulate(height*depth, func(i int) float32 { return float32(i % 5) }), make([]float32, planes*depth*width)
 			got, want, r := make([]float32, width*height*planes), make([]float32, width*height*planes), t.over(width, height, planes)
