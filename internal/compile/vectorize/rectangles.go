@@ -206,7 +206,11 @@ func (n *entry) reduceShortRows(all bodies, y machine.Var, done machine.Label) {
 		n.branchIf(ir.Ne, s.lo, s.first, other)
 		n.branchIf(ir.Ne, s.hi, s.end, other)
 		r := rectangle{s.first, s.end, s.y, n.sharedUntil(all, s.y)}
+		usual := n.totals
+		n.totals = n.newTotals(all.tail.size.Lanes, usual.least) // fewer lanes are sooner combined
+		n.totals.itemwise = usual.itemwise
 		n.cover(all.tail, r)
+		n.totals = usual
 		n.b.Set(y, r.bottom)
 		n.b.Jump(done)
 		n.b.Mark(other)

@@ -176,26 +176,26 @@ func (t *totals) collapse() (scalars []bundle) {
 	case t.lanes == 1:
 		return total
 	case t.ranks():
-		return t.halve([]bundle{total[0], t.ranksAt(total[1])})
+		return t.firstBest(total)
 	case !t.Sum:
-		return t.halve(total)
+		return t.halve(total, t.combine)
 	}
 	for i := range total { // the fields may differ in their lanes
-		scalars = append(scalars, t.halve(total[i:i+1])...)
+		scalars = append(scalars, t.halve(total[i:i+1], t.combine)...)
 	}
 	return scalars
 }
 
 // halve combines lanes by halves. Once no field takes more than a register, lanes
 // are swapped instead of dropped, so that Combine never sees an undefined one.
-func (t *totals) halve(total []bundle) []bundle {
+func (t *totals) halve(total []bundle, combine func(a, b []bundle) []bundle) []bundle {
 	lanes := total[0].lanes()
 	for lanes > minLanes && slices.ContainsFunc(total, func(v bundle) bool { return len(v.regs) > 1 }) {
 		lanes /= 2
-		total = t.combine(t.sliceAll(total, 0, lanes), t.sliceAll(total, lanes, lanes))
+		total = combine(t.sliceAll(total, 0, lanes), t.sliceAll(total, lanes, lanes))
 	}
 	for distance := lanes / 2; distance > 0; distance /= 2 {
-		total = t.combine(total, mapBundles(total, func(v bundle) bundle { return t.swap(v, distance) }))
+		total = combine(total, mapBundles(total, func(v bundle) bundle { return t.swap(v, distance) }))
 	}
 	return mapBundles(total, func(v bundle) bundle {
 		return bundle{machine.Scalar(v.each.Type), []reg{t.e.FirstLane(v.each, v.regs[0])}}
