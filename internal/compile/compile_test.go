@@ -88,6 +88,9 @@ func TestOptimisationsShowInTheOutput(t *testing.T) {
 				"optimised": optimised.Func.String(), "fast": plan.Fast.String(), "interior": plan.Interior.String(), "wide": plan.Wide.Vector.String(),
 				"alone": plan.Wide.Alone.String(),
 			}
+			for _, c := range plan.Cases {
+				stages["cases"] += c.Given.String() + c.Func.String()
+			}
 			if s := plan.Wide.Staged; s != nil {
 				stages["staged"] = s.Func.String()
 			}

@@ -33,7 +33,13 @@ func Plan(k *ir.Kernel) (Planned, error) {
 	if err := wide.Verify(k); err != nil {
 		return Planned{}, internalError(k, "refining", err)
 	}
-	return Planned{k, vectorize.Plan{Plan: plan, Wide: wide, Tabulated: tabulated}}, nil
+	cases := refine.SmallStrides(k, plan.Fast)
+	for _, c := range cases {
+		if err := (refine.Wide{Scalar: c.Func, Alone: c.Func, Vector: c.Func}).Verify(k); err != nil {
+			return Planned{}, internalError(k, "fixing the strides of", err)
+		}
+	}
+	return Planned{k, vectorize.Plan{Plan: plan, Wide: wide, Tabulated: tabulated, Cases: cases}}, nil
 }
 
 // splitGroups returns the kernel that runs k's work-groups.

@@ -5,7 +5,7 @@ import "encoding/binary"
 // A rule is Go text with $holes, which expansion.fill explains. It applies where
 // all that it needs holds.
 //
-// In a kernel, the item is at column x of w and row y of h, and is number i of n.
+// In a kernel, the item is at column x of w and row y of h, and is number i of n. The gap is from 1 to 5.
 // The lengths of the slices are in roles.
 type rule struct {
 	weight int
@@ -79,6 +79,7 @@ var valueRules = []rule{
 	{1, scalar | varying, "$in[permInt32[i]]"},
 	{3, scalar | varying, "$wide[i+$k]"},
 	{1, scalar | varying, "$wide[2*i+$k]"},
+	{2, scalar | varying, "$rows[gap*i+$small]"},
 	{1, scalar | varying, "$wide[3*i+$small]"},
 	{1, scalar | varying, "$wide[4*(n-i)+$small]"},
 	{1, scalar | varying, "$wide[uint32(i)*4+$small]"},

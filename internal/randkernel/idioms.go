@@ -178,4 +178,8 @@ var idiomRules = []rule{
 	{4, storing, "row := $outrows[20*i:][:w%21]\nfor _, e := range rowsUint8[i:][:$bound+h%7] {\nfrom := $rows[e%12:]\nfor k := range row {\nrow[k] = max(row[k], $arg) - from[k] + $T(e)\n}\n}"},
 	{3, storing | faulty, "row := $outrows[20*i:][:w%21]\nfor j := range w % 13 {\nfrom := $rows[len($rows)-12-int(rowsUint8[i+j]):]\nfor k := range row {\nrow[k] += from[k] - $table[j+k*$small]\n}\n}"},
 	{3, storing | integer, "for j := range $bound + w%5 {\nfor k := range w % 21 {\n$bins[k+x&$small] += $rows[i+j+k] ^ $table[j]\n}\n}"},
+	{4, 0, "for k := range gap {\n$variable += $rows[i*gap+k] - $table[k]\n}"},
+	{4, storing, "for k := range gap {\n$outrows[i*gap+k] -= $rows[(i+1)*gap-1-k]\n}"},
+	{2, storing | integer, "for k := range gap + $small&1 {\n$bins[x%40*gap+k] += $rows[i*gap+k]\n}"},
+	{2, faulty, "$variable += $wide[i*gap+int(rowsUint8[i]&15)]"},
 }

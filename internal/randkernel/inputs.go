@@ -107,7 +107,7 @@ func (l *launch) place(k *frontend.Kernel, r *rand.Rand, axes int, shape [2][3]i
 			grid[axis] = l.Origin[axis] + l.Size[axis] + r.IntN(margin)
 		}
 	}
-	l.ints = map[string]int{"w": grid[0], "plane": grid[1], "h": grid[1] * grid[2], "n": grid[0] * grid[1] * grid[2]}
+	l.ints = map[string]int{"w": grid[0], "plane": grid[1], "h": grid[1] * grid[2], "n": grid[0] * grid[1] * grid[2], "gap": pick(r, 1, 1, 2, 3, 4, 5)}
 	for axis, name := range []string{"x0", "y0"} {
 		shift := int(pick[int64](r, 5, -37, -1_000_003, 1<<31-20, 1<<32-3, -1<<31-3, 1<<50))
 		for _, param := range k.Params {

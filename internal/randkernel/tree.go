@@ -66,7 +66,7 @@ var (
 	labelPattern  = regexp.MustCompile(`L\d+:`)
 	helperPattern = regexp.MustCompile(`sample\w+`)
 	// A parameter is one of the ints that give the geometry, or is named for a role and a type.
-	paramPattern = regexp.MustCompile(`\b(?:[whn]|x0|y0|plane|([a-z]+)(Bool|(?:Int|Uint|Float)\d*)(?:_\d+)?)\b`)
+	paramPattern = regexp.MustCompile(`\b(?:[whn]|x0|y0|plane|gap|([a-z]+)(Bool|(?:Int|Uint|Float)\d*)(?:_\d+)?)\b`)
 )
 
 // libraries are the packages that a kernel may use.

@@ -102,11 +102,17 @@ func (n *entry) runInterior(all bodies, r rectangle) {
 	y, rows := n.b.NewVar(r.top), all.wide.height()
 	n.countOnce(outerTrips, y, 0, r.bottom, func(top reg) {
 		x, start, narrow := n.b.NewVar(r.left), n.b.NewVar(top), n.b.NewLabel()
+		oneRow := func(b *body) {
+			n.b.Set(y, n.offsetBy(top, 1))
+			n.sweepAlways(b, x, r.right, top)
+			n.b.Jump(narrow)
+		}
 		if all.lone != nil {
-			n.seldom(ir.Le, n.wordOp(ir.Sub, r.right, r.left), n.number(int64(all.lone.most)), func() {
-				n.b.Set(y, n.offsetBy(top, 1))
-				n.sweepAlways(all.lone, x, r.right, top)
-				n.b.Jump(narrow)
+			n.seldom(ir.Le, n.wordOp(ir.Sub, r.right, r.left), n.number(int64(all.lone.most)), func() { oneRow(all.lone) })
+		}
+		for _, b := range all.cases {
+			n.asideIf(n.test(b.given), true, func() {
+				n.when(ir.Le, n.number(int64(b.step())), n.wordOp(ir.Sub, r.right, r.left), func() { oneRow(b) })
 			})
 		}
 		n.b.Set(y, r.bottom)

@@ -11,6 +11,7 @@ import (
 // bodies are the copies of the kernel in one entry. Only the wide one is always there.
 type bodies struct {
 	wide      *body   // whole gangs in the interior
+	cases     []*body // the same, in the launches that they are for
 	afterWide []*body // in turn, what is left of a band's interior, if the items have loops; a band may be one row, and rivals are left all of it
 	lastRows  []*body // whole gangs of the rows that are in no band
 	lone      *body   // rectangles that are a few items wide
@@ -31,6 +32,9 @@ type stretch struct {
 func (n *entry) runStretch(all bodies, s stretch) {
 	x := n.b.NewVar(s.first)
 	interior := func() {
+		for _, b := range all.cases {
+			n.asideIf(n.test(b.given), true, func() { n.sweep(b, x, s.hi, s.y) })
+		}
 		n.sweep(all.wide, x, s.hi, s.y)
 		for _, b := range append(slices.Clip(all.afterWide), all.tail) {
 			if b != nil {

@@ -26,6 +26,7 @@ type body struct {
 	// If either is set, it runs only in tasks whose Body is number, and for the last few items of a row, up to most.
 	number *int
 	most   int
+	given  *ir.Func // of a case
 }
 
 // step is how far X moves in each pass through the body.

@@ -9,6 +9,7 @@ package vectorize
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
@@ -21,6 +22,7 @@ import (
 type Plan struct {
 	speculate.Plan
 	Wide      refine.Wide
+	Cases     []refine.Case
 	Tabulated refine.Tabulated // from which the wide functions come
 }
 
@@ -54,6 +56,7 @@ func (c Choice) Entry() *machine.Func {
 		all.edge = narrowBody(k, k.Func, oneItem, target)
 		all.edge.mayShare = shares
 	}
+	all.cases = c.caseBodies(narrow)
 	leaves := wide.step() > 1 || wide.slotted != nil || wide.mayStop() || len(c.rivals) > 0
 	if leaves && (narrow != oneItem || all.general == nil) { // one item at a time, the general body is nearly as fast
 		all.tail = narrowBody(k, plan.Fast, narrow, target)
@@ -98,7 +101,7 @@ func (c Choice) Entry() *machine.Func {
 	} else {
 		n.runRows(all)
 	}
-	for _, b := range contenders {
+	for _, b := range slices.Concat(contenders, all.cases) {
 		n.fenceStreams(b)
 	}
 	return n.finish()
@@ -125,6 +128,26 @@ func (n *entry) fenceStreams(b *body) {
 			n.b.Mark(done)
 		}
 	})
+}
+
+// caseBodies returns one for each of the plan's cases, with a full register of its narrowest elements. A scalar reduction has no lanes for them.
+func (c Choice) caseBodies(narrow Gang) (all []*body) {
+	const caseShare = 0.25
+	k := c.wide.of
+	if k.Reduction != nil && narrow == oneItem {
+		return nil
+	}
+	for _, each := range c.plan.Cases {
+		lanes := max(narrowGang(k, Gang{Lanes: math.MaxInt}, c.target).Lanes, TreeLanes(k.Reduction))
+		ir.Walk(each.Func.Body, func(n *ir.Node) {
+			if n.Op.IsAccess() {
+				lanes = max(lanes, c.target.VectorBytes()/n.Accessed().Size())
+			}
+		})
+		b := fullBody(k, each.Func, Gang{lanes, 1}, c.target)
+		b.given, b.share, all = each.Given, caseShare, append(all, b)
+	}
+	return all
 }
 
 // lastRowBodies returns those for rows that are in no band, tallest first. The tail would gather in a loop, or fetch a few lanes of each column for every row.

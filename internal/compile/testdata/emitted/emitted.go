@@ -1415,3 +1415,15 @@ func runningSums(it volley.Item, n int, values, sums []float32) {
 		sums[i] = sum
 	}
 }
+
+// cases has (?s)eq arg0 1.*eq arg0 3.*mul item.X 3
+// cases lacks loop
+//
+//volley:kernel
+func meanOfChannels(it volley.Item, channels int, pixels, grey []uint8) {
+	sum := 0
+	for _, level := range pixels[it.X*channels : (it.X+1)*channels] {
+		sum += int(level)
+	}
+	grey[it.X] = uint8(sum / channels)
+}
