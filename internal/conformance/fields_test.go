@@ -71,3 +71,26 @@ func checkElements[T comparable](t testing.TB, got, want []T) {
 		}
 	}
 }
+
+func TestStructsOfMixedFieldsAreCopiedWhole(t *testing.T) {
+	const n = pastFourGangs
+	numbered := func(first int) []order {
+		return tabulate(n, func(i int) order {
+			i += first
+			return order{int64(i) << 30, i%3 == 0, [10]byte{0: byte(i), 5: 1, 9: byte(3 * i)}, int32(-i), float64(i) / 7, byte(i), int16(i * 99), float32(i) / 3, byte(i + 1)}
+		})
+	}
+	places, orders := tabulate(n, func(i int) int32 { return int32(i * 5 % n) }), numbered(0)
+	onEveryDevice(t, func(t target) {
+		got, want := numbered(n), numbered(n)
+		check := func(name string, err error, items int, item func(volley.Item)) {
+			t.must(err)
+			if loop(items, item); !slices.Equal(got, want) {
+				t.Fatalf("%s differs from a loop", name)
+			}
+		}
+		check("copyTerms", copyTermsKernel.Run(t.Context(), t.over(n), places, orders, got), n, func(it volley.Item) { copyTerms(it, places, orders, want) })
+		check("swapOrders", swapOrdersKernel.Run(t.Context(), t.over(n/2), got), n/2, func(it volley.Item) { swapOrders(it, want) })
+		check("pickOrders", pickOrdersKernel.Run(t.Context(), t.over(n), places, orders, got), n, func(it volley.Item) { pickOrders(it, places, orders, want) })
+	})
+}

@@ -125,6 +125,9 @@ func (l *lowerer) toMemory(x *ir.Node) *ir.Node {
 	if x.Type != ir.Bool {
 		return x
 	}
+	if read := l.bytes[x]; read != nil {
+		return read
+	}
 	return l.Op(ir.Select, x, l.Int(ir.I8, 1), l.Int(ir.I8, 0))
 }
 
@@ -133,7 +136,9 @@ func (l *lowerer) fromMemory(x *ir.Node, t ir.Type) *ir.Node {
 	if t != ir.Bool {
 		return x
 	}
-	return l.Op(ir.Ne, x, l.Int(ir.I8, 0))
+	truth := l.Op(ir.Ne, x, l.Int(ir.I8, 0))
+	l.bytes[truth] = x
+	return truth
 }
 
 // choose returns a if cond holds, else b.

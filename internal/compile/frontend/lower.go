@@ -25,6 +25,7 @@ type lowerer struct {
 	kernel  *Kernel
 	uses    *uses
 	shapes  map[types.Type]*shape
+	bytes   map[*ir.Node]*ir.Node // from which bools were read
 
 	nilRegion *region
 	variables map[*types.Var]*region    // of packages
@@ -94,6 +95,7 @@ func (p *program) lower(k *Kernel) (ok bool) {
 // attempt lowers k from the start.
 func (p *program) attempt(k *Kernel, b boxing) (l *lowerer, ok bool) {
 	l = &lowerer{
+		bytes:   map[*ir.Node]*ir.Node{},
 		program: p, kernel: k, uses: p.newUses(),
 		shapes: map[types.Type]*shape{}, variables: map[*types.Var]*region{}, texts: map[string]*region{},
 		functions: map[*types.Func][]*region{}, nilRegion: &region{kind: nilRegion}, boxing: b, boxesIn: map[int]map[arrayClass]bool{},

@@ -35,7 +35,7 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 	if k.OfGroups { // its items have written to Local buffers before the next begins
 		return Wide{Scalar: fast, Alone: fast, Vector: fast}
 	}
-	shared := apply(k, fast, (*round).dropRareWrites, (*round).ownElements, (*round).joinArms, (*round).hoistReads, (*round).countTrips, (*round).followCounters, (*round).holdElements, (*round).sinkStores, (*round).delayStores, (*round).reuseLoads, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).countFromZero, (*round).spareReads, (*round).markRows)
+	shared := apply(k, fast, (*round).joinCopies, (*round).dropRareWrites, (*round).ownElements, (*round).joinArms, (*round).hoistReads, (*round).countTrips, (*round).followCounters, (*round).holdElements, (*round).sinkStores, (*round).delayStores, (*round).reuseLoads, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).countFromZero, (*round).spareReads, (*round).markRows)
 	narrow := apply(k, shared, (*round).boundByTrial, (*round).narrowOffsets, (*round).boundByChecks, (*round).dropTestedChecks, (*round).carryBest, (*round).hoistLoopChecks, (*round).narrowScalars, (*round).narrowDividends, (*round).narrowCarried, (*round).narrowTables, (*round).boundTrips, (*round).shrinkSentinels, (*round).narrowLimits, (*round).multiplyForQuotients)
 	forVectors := func(k *ir.Kernel, f *ir.Func) *ir.Func {
 		return apply(k, f, (*round).delayStores, (*round).delayAccumulations, (*round).loadAlternatives, (*round).mergeChecks, (*round).narrowIndexes, (*round).narrowConversions, (*round).gatherPremises)

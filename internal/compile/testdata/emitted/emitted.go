@@ -1427,3 +1427,16 @@ func meanOfChannels(it volley.Item, channels int, pixels, grey []uint8) {
 	}
 	grey[it.X] = uint8(sum / channels)
 }
+
+type listing struct {
+	id   int64
+	open bool
+	name [7]byte
+}
+
+// wide lacks i8 = load
+//
+//volley:kernel
+func pickListings(it volley.Item, places []int32, listings, picked []listing) {
+	picked[it.X] = listings[places[it.X]]
+}
